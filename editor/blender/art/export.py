@@ -1,0 +1,47 @@
+"""Writes the glTF files, each from a fresh scene."""
+
+from pathlib import Path
+
+import bpy
+
+from . import scene
+from .body import body
+from .proportions import Proportions
+from .rig import skeleton
+from .stage import stage
+from .wardrobe import SLOTS
+
+
+def character(build: Proportions, folder: Path) -> None:
+    bones = skeleton(build)
+    scene.reset()
+    armature = scene.add_armature(bones)
+    scene.add_mesh("Body", body().moved(build.fit), armature)
+    scene.add_clips(armature, bones)
+    _write(folder / f"{build.name}.glb")
+
+    for slot, items in SLOTS.items():
+        for item in items:
+            scene.reset()
+            scene.add_mesh(
+                item.__name__, item().moved(build.fit), scene.add_armature(bones)
+            )
+            _write(folder / slot / f"{item.__name__}.glb")
+
+
+def demo_stage(path: Path) -> None:
+    scene.reset()
+    scene.add_mesh("Stage", stage())
+    _write(path)
+
+
+def _write(path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    bpy.ops.export_scene.gltf(
+        filepath=str(path),
+        export_format="GLB",
+        export_animation_mode="ACTIONS",
+        export_vertex_color="NONE",
+    )
+    triangles = sum(len(mesh.polygons) for mesh in bpy.data.meshes)
+    print(f"{path.parent.name}/{path.name}: {triangles} triangles")

@@ -1,0 +1,178 @@
+"""Pants. They go under the top and over the shoes."""
+
+from math import tau
+
+from mathutils import Vector
+
+from .curves import ease, lerp, oval, ramp
+from .layers import ANKLE, KNEE, PANTS_AT_SHIN, PANTS_AT_WAIST, WAIST
+from .mesh import Mesh, Weights, mix
+from .palette import Colour
+from .shapes import Y, loft
+from .surface import Surface
+from .tailor import (
+    above,
+    ahead,
+    behind,
+    below,
+    beyond,
+    clip,
+    cut,
+    hemmed,
+    inflate,
+    paint,
+    patch,
+    polygon,
+    seam,
+    within,
+)
+
+
+def _fabric(colour: Colour, hem: float) -> Mesh:
+    return cut(colour, below(WAIST), above(hem))
+
+
+def _fit(fabric: Mesh, *leg: tuple[float, float]) -> Mesh:
+    """Sets the gap to the skin by height, from the hem up."""
+
+    def gap(p: Vector) -> float:
+        wanted = ramp(p.z, *leg, (0.87, PANTS_AT_WAIST))
+        # There is little room between the thighs.
+        room = lerp(
+            0.008, wanted, max(ease(abs(p.x), 0.01, 0.07), ease(p.z, 0.65, 0.5))
+        )
+        return max(wanted, PANTS_AT_SHIN) if p.z < KNEE + 0.01 else min(wanted, room)
+
+    return inflate(fabric, gap)
+
+
+def _belt(pants: Mesh, colour: Colour) -> Mesh:
+    return patch(pants, colour, 0.003, above(0.955), below(0.983)).join(
+        patch(
+            pants,
+            Colour.GOLD,
+            0.006,
+            ahead(),
+            above(0.951),
+            below(0.987),
+            within(0.019),
+        )
+    )
+
+
+def _back_pockets(pants: Mesh, colour: Colour) -> Mesh:
+    outline = polygon(
+        (0.04, 0.85), (0.075, 0.835), (0.11, 0.85), (0.11, 0.92), (0.04, 0.92)
+    )
+    return patch(pants, colour, 0.003, behind(), *outline)
+
+
+def jeans() -> Mesh:
+    pants = _fit(
+        _fabric(Colour.DENIM, ANKLE),
+        (0.145, 0.019),
+        (0.335, 0.017),
+        (0.5, 0.015),
+        (0.745, 0.01),
+    )
+    pocket = polygon((0.135, 0.885), (0.135, 0.94), (0.075, 0.94), (0.09, 0.905))
+    return hemmed(pants).join(
+        _belt(pants, Colour.LEATHER),
+        _back_pockets(pants, Colour.DENIM_DARK),
+        patch(pants, Colour.DENIM_DARK, 0.002, ahead(), *pocket),
+        patch(pants, Colour.DENIM_LIGHT, 0.005, below(0.17)),
+    )
+
+
+def shorts() -> Mesh:
+    pants = _fit(_fabric(Colour.SAND, 0.59), (0.59, 0.022), (0.745, 0.012))
+    return hemmed(pants).join(
+        _belt(pants, Colour.NAVY),
+        _back_pockets(pants, Colour.TAN),
+        patch(pants, Colour.CREAM, 0.005, below(0.622)),
+    )
+
+
+def cargo_pants() -> Mesh:
+    main, trim = Colour.OLIVE, Colour.OLIVE_DARK
+    fabric = paint(_fabric(main, 0.195), trim, below(0.23))
+    pants = _fit(
+        seam(fabric, below(0.255)),
+        (0.23, 0.017),
+        (0.255, 0.034),
+        (0.335, 0.03),
+        (0.5, 0.03),
+        (0.745, 0.018),
+    )
+    side = clip(pants, beyond(0.125), ahead(0.045), behind(-0.05))
+    return hemmed(pants).join(
+        _belt(pants, Colour.CHARCOAL),
+        patch(side, main, 0.016, above(0.56), below(0.65)),
+        patch(side, trim, 0.021, above(0.65), below(0.685)),
+        patch(pants, trim, 0.004, ahead(-0.035), above(0.42), below(0.53)),
+    )
+
+
+def flares() -> Mesh:
+    fabric = paint(_fabric(Colour.PLUM, ANKLE), Colour.PLUM_DARK, below(0.145))
+    fabric = paint(fabric, Colour.ROSE, above(0.165), below(0.18))
+    pants = _fit(
+        fabric,
+        (ANKLE, 0.054),
+        (0.23, 0.036),
+        (0.335, 0.018),
+        (0.5, 0.012),
+        (0.745, 0.008),
+    )
+    surface = Surface(pants)
+    return hemmed(pants).join(
+        patch(pants, Colour.PLUM_DARK, 0.003, above(0.958)),
+        _back_pockets(pants, Colour.PLUM_DARK),
+        *(surface.button(0.055, z, 0.008, Colour.GOLD).paired() for z in (0.9, 0.935)),
+    )
+
+
+def pleated_skirt() -> Mesh:
+    """Worn over shorts of its own colour, since a thigh can swing through any skirt."""
+    main = Colour.BRICK
+    under = _fit(_fabric(main, 0.65), (0.65, 0.005), (0.745, 0.006))
+    pleats = 16
+
+    def ring(
+        z: float, width: float, front: float, back: float, fold: float
+    ) -> list[Vector]:
+        result = []
+        for i in range(pleats * 2):
+            s, c = oval(-tau * i / (pleats * 2), 2.4)
+            size = 1 + (fold if i % 2 else -fold)
+            result.append(
+                Vector((width * s * size, -c * size * (front if c > 0 else back), z))
+            )
+        return result
+
+    def weights(p: Vector) -> Weights:
+        left = ease(p.x, -0.07, 0.07)
+        thighs = {"LeftUpLeg": left, "RightUpLeg": 1 - left}
+        share = ease(p.z, 0.93, 0.75)
+        return mix(({"Hips": 1.0}, 1 - share), (thighs, share))
+
+    rings = [
+        ring(0.895, 0.162, 0.092, 0.112, 0),
+        ring(0.835, 0.188, 0.112, 0.131, 0.012),
+        ring(0.745, 0.213, 0.133, 0.146, 0.035),
+        ring(0.668, 0.231, 0.148, 0.159, 0.05),
+        ring(0.652, 0.235, 0.151, 0.162, 0.053),
+        ring(0.63, 0.24, 0.155, 0.166, 0.057),
+    ]
+    lining = [rings[-1], ring(0.75, 0.19, 0.11, 0.12, 0)[::2]]
+    skirt = loft(rings[:4], main).join(
+        loft(rings[3:5], Colour.CREAM),
+        loft(rings[4:], main),
+        loft(lining, main, end=Y * 0.005 + Vector((0, 0, 0.8))),
+    )
+    return hemmed(under).join(
+        patch(under, Colour.CHARCOAL, 0.003, above(0.962)), skirt.skinned(weights)
+    )
+
+
+ITEMS = (jeans, shorts, cargo_pants, flares, pleated_skirt)

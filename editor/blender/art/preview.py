@@ -1,0 +1,179 @@
+"""Renders contact sheets, to check the art without starting the game."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import bpy
+from mathutils import Vector
+
+from . import scene
+from .body import body
+from .clips import idle, run, walk
+from .mesh import Mesh
+from .pose import Pose, turn
+from .proportions import Proportions
+from .rig import SIDES, Skeleton, skeleton
+from .stage import stage
+from .tailor import above, below, clip
+from .wardrobe import SLOTS
+
+SHEETS = ("body", *SLOTS, "outfits", "gaits", "sprawl", "stage")
+WIDTH = 1600
+SAMPLES = 6
+# For each slot's sheet: the middle, width and height of the part to show.
+CLOSE_UPS = {
+    "hair": (1.59, 0.56, 0.48),
+    "cloth": (1.12, 0.8, 0.72),
+    "pants": (0.54, 0.9, 1.08),
+    "shoes": (0.19, 0.56, 0.42),
+}
+
+
+@dataclass(frozen=True)
+class Figure:
+    items: list[Mesh]
+    pose: Pose
+    yaw: float
+
+
+def render(sheet: str, build: Proportions, path: Path) -> None:
+    scene.reset()
+    _studio()
+    if sheet == "stage":
+        _stage_view()
+    else:
+        rows = _figures(sheet, skeleton(build))
+        _grid(rows, build, *CLOSE_UPS.get(sheet, (0.9, 1.1, 1.9)))
+    bpy.context.scene.render.filepath = str(path)
+    bpy.ops.render.render(write_still=True)
+
+
+def _sprawl(bones: Skeleton) -> Pose:
+    """Joints bent about as far as a ragdoll bends them."""
+    pose = idle(bones, 0)
+    pose.rotations |= {
+        "Spine": turn(18, 10),
+        "Chest": turn(10, 8, 20),
+        "Head": turn(-15, -15),
+    }
+    limbs = ((-55, 100, turn(-80, -20), 105), (20, 20, turn(25, 35), 30))
+    for (side, sign), (arm, elbow, thigh, knee) in zip(SIDES, limbs, strict=True):
+        pose.rotations |= {
+            side + "Arm": turn(roll=sign * arm, yaw=-25),
+            side + "ForeArm": turn(yaw=-sign * elbow),
+            side + "UpLeg": thigh,
+            side + "Leg": turn(knee),
+            side + "Foot": turn(sign * 28),
+        }
+    return pose
+
+
+def _figures(sheet: str, bones: Skeleton) -> list[list[Figure]]:
+    standing = idle(bones, 0.13)
+    if sheet == "body":
+        views = [
+            (standing, 0),
+            (standing, 90),
+            (Pose(), 35),
+            (standing, 180),
+            (run(bones, 0.4), 40),
+        ]
+        return [[Figure([], pose, yaw) for pose, yaw in views]]
+    if sheet in SLOTS:
+        items = [item() for item in SLOTS[sheet]]
+        return [
+            [Figure([item], standing, yaw) for item in items] for yaw in (-15, 75, 160)
+        ]
+
+    def outfits(shuffle: int) -> list[list[Mesh]]:
+        slots = list(enumerate(SLOTS.values()))
+        return [
+            [items[(i + n * shuffle) % len(items)]() for n, items in slots]
+            for i in range(5)
+        ]
+
+    if sheet == "gaits":
+        pairs = zip((walk, run), outfits(0), strict=False)
+        return [
+            [Figure(outfit, gait(bones, i / 16), 90) for i in range(8)]
+            for gait, outfit in pairs
+        ]
+    if sheet == "sprawl":
+        return [
+            [Figure(outfit, _sprawl(bones), yaw) for outfit in outfits(2)]
+            for yaw in (-15, 165)
+        ]
+    views = [(standing, 20), (run(bones, 0.42), -125)]
+    return [
+        [Figure(outfit, pose, yaw) for outfit in outfits(row)]
+        for row, (pose, yaw) in enumerate(views)
+    ]
+
+
+def _grid(
+    rows: list[list[Figure]],
+    build: Proportions,
+    middle: float,
+    width: float,
+    height: float,
+) -> None:
+    """Lays the figures out in cells, each cropped to the part being shown."""
+    bare = body()
+    for row, figures in enumerate(rows):
+        for column, figure in enumerate(figures):
+            armature = scene.add_armature(skeleton(build))
+            shown = clip(bare, above(middle - height / 2), below(middle + height / 2))
+            scene.add_mesh(
+                "Figure", shown.join(*figure.items).moved(build.fit), armature
+            )
+            scene.strike(armature, figure.pose)
+            armature.rotation_euler = (turn(8) @ turn(yaw=figure.yaw)).to_euler()
+            cell = Vector(
+                (
+                    (column - (len(figures) - 1) / 2) * width,
+                    0,
+                    ((len(rows) - 1) / 2 - row) * height,
+                )
+            )
+            armature.location = cell - turn(8) @ Vector((0, 0, middle))
+    across, down = len(rows[0]) * width, len(rows) * height
+    camera = _camera(Vector((0, -10, 0)), 90, down / across)
+    camera.type, camera.ortho_scale = "ORTHO", max(across, down)
+
+
+def _stage_view() -> None:
+    scene.add_mesh("Stage", stage())
+    _camera(Vector((0.6, -5, 2)), 78, 0.5).lens = 22
+
+
+def _camera(position: Vector, pitch: float, aspect: float) -> bpy.types.Camera:
+    camera = scene.link("Camera", bpy.data.cameras.new("Camera"))
+    camera.location, camera.rotation_euler = position, turn(pitch).to_euler()
+    bpy.context.scene.camera = camera
+    settings = bpy.context.scene.render
+    settings.resolution_x, settings.resolution_y = WIDTH, round(WIDTH * aspect)
+    return camera.data
+
+
+def _studio() -> None:
+    current = bpy.context.scene
+    current.render.engine = "CYCLES"
+    current.cycles.samples = SAMPLES
+    current.cycles.use_denoising = False
+    current.cycles.diffuse_bounces = 1
+    current.view_settings.view_transform = "Standard"
+    current.world = bpy.data.worlds.new("Sky")
+    current.world.color = (0.5, 0.56, 0.64)
+    sun = scene.link("Sun", bpy.data.lights.new("Sun", "SUN"))
+    sun.data.energy = 2.2
+    sun.rotation_euler = turn(58, 0, -28).to_euler()
+
+    # The engine culls back faces. Cycles cannot, so they show in magenta as faults.
+    tree = scene.material().node_tree
+    fault = tree.nodes.new("ShaderNodeMixRGB")
+    fault.inputs[2].default_value = (1, 0, 1, 1)
+    tree.links.new(
+        tree.nodes.new("ShaderNodeNewGeometry").outputs["Backfacing"], fault.inputs[0]
+    )
+    tree.links.new(tree.nodes["Image Texture"].outputs["Color"], fault.inputs[1])
+    tree.links.new(fault.outputs[0], tree.nodes["Principled BSDF"].inputs["Base Color"])
