@@ -14,6 +14,7 @@ from .tailor import (
     Region,
     above,
     ahead,
+    armholes,
     below,
     beyond,
     border,
@@ -21,6 +22,7 @@ from .tailor import (
     hemmed,
     inflate,
     left_of,
+    neckline,
     paint,
     patch,
     polygon,
@@ -29,11 +31,6 @@ from .tailor import (
 )
 
 Keys = tuple[tuple[float, float], ...]
-
-
-def _neckline(size: float, forward: float = 0.01) -> Region:
-    centre = Vector((0, -forward, 1.405))
-    return lambda p: (p - centre).length - size
 
 
 def _fabric(colour: Colour, hem: float, *openings: Region) -> Mesh:
@@ -69,12 +66,12 @@ def _bow(centre: Vector, colour: Colour) -> Mesh:
 
 
 def t_shirt() -> Mesh:
-    neck, sleeve = _neckline(0.068), within(0.305)
+    neck, sleeve = neckline(0.068), within(0.305)
     fabric = _fabric(Colour.CORAL, 0.925, neck, sleeve)
     fabric = paint(fabric, Colour.BRICK, below(0.94))
     shirt = _fit(
         fabric,
-        ((1.0, 0.025), (1.06, 0.026), (1.2, 0.012), (1.36, 0.008)),
+        ((1.0, 0.025), (1.06, 0.026), (1.2, 0.012), (1.36, 0.01)),
         ((0.19, 0.012), (0.3, 0.018)),
     )
     surface = Surface(shirt)
@@ -96,13 +93,8 @@ def t_shirt() -> Mesh:
 
 
 def tank_top() -> Mesh:
-    neck = _neckline(0.098, forward=0.035)
-
-    def armhole(p: Vector) -> float:
-        return float(
-            Vector((max(0.19 - abs(p.x), 0), 0, max(1.3 - p.z, 0) * 0.6)).length - 0.066
-        )
-
+    neck = neckline(0.098, forward=0.035)
+    armhole = armholes(0.07)
     fabric = _fabric(Colour.WHITE, 0.985, neck, armhole)
     for z in (1.035, 1.1, 1.16):
         fabric = paint(fabric, Colour.NAVY, above(z), below(z + 0.025))
@@ -114,7 +106,7 @@ def tank_top() -> Mesh:
 
 def hoodie() -> Mesh:
     main, rib = Colour.MUSTARD, Colour.OCHRE
-    fabric = _fabric(main, 0.9, _neckline(0.064), within(0.622))
+    fabric = _fabric(main, 0.9, neckline(0.064), within(0.622))
     fabric = paint(paint(fabric, rib, below(0.94)), rib, beyond(0.59))
     top = _fit(
         seam(fabric, below(0.956), beyond(0.572)),
@@ -166,7 +158,7 @@ def _hood(colour: Colour, lining: Colour) -> Mesh:
 
 def blazer() -> Mesh:
     main, trim = Colour.TEAL, Colour.TEAL_DARK
-    neck = _neckline(0.06)
+    neck = neckline(0.06)
     fabric = _fabric(main, 0.885, neck, within(0.618))
     fabric = paint(fabric, Colour.WHITE, beyond(0.59))
     fabric = paint(
@@ -196,7 +188,6 @@ def blazer() -> Mesh:
 
 def _collar(colour: Colour) -> Mesh:
     """A folded shirt collar that opens at the throat."""
-    mesh = Mesh()
     angles = [radians(a) for a in (14, 50, 90, 135, 180, 225, 270, 310, 346)]
     rings = []
     for a in angles:
@@ -209,21 +200,21 @@ def _collar(colour: Colour) -> Mesh:
                 base + out * 0.048 - Z * 0.014,
                 base + out * 0.056 + Z * 0.017,
                 base + out * (0.082 + 0.008 * tip) + flare - Z * (0.01 + 0.024 * tip),
-            ][::-1]
+            ]
         )
     ends = [sum(ring, Vector()) / 3 for ring in (rings[0], rings[-1])]
-    return mesh.join(loft(rings, colour, *ends))
+    return loft(rings, colour, *ends)
 
 
 def blouse() -> Mesh:
     main = Colour.LILAC
-    neck, sleeve = _neckline(0.066), within(0.33)
+    neck, sleeve = neckline(0.066), within(0.33)
     fabric = seam(_fabric(main, 0.915, neck, sleeve), beyond(0.275))
     fabric = paint(fabric, Colour.WHITE, beyond(0.305))
     fabric = paint(fabric, Colour.WHITE, below(0.926))
     top = _fit(
         fabric,
-        ((0.915, 0.044), (1.0, 0.021), (1.06, 0.019), (1.2, 0.012), (1.36, 0.008)),
+        ((0.915, 0.044), (1.0, 0.021), (1.06, 0.019), (1.2, 0.012), (1.36, 0.01)),
         ((0.15, 0.012), (0.19, 0.028), (0.235, 0.04), (0.275, 0.036), (0.305, 0.009)),
     )
     surface = Surface(top)

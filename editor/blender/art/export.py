@@ -4,8 +4,9 @@ from pathlib import Path
 
 import bpy
 
-from . import scene
+from . import glb, scene
 from .body import body
+from .clips import CLIPS
 from .proportions import Proportions
 from .rig import skeleton
 from .stage import stage
@@ -18,7 +19,9 @@ def character(build: Proportions, folder: Path) -> None:
     armature = scene.add_armature(bones)
     scene.add_mesh("Body", body().moved(build.fit), armature)
     scene.add_clips(armature, bones)
-    _write(folder / f"{build.name}.glb")
+    path = folder / f"{build.name}.glb"
+    _write(path)
+    glb.tidy_clips(path, list(CLIPS))
 
     for slot, items in SLOTS.items():
         for item in items:

@@ -16,7 +16,7 @@ Outline = list[tuple[float, float]]
 
 def face() -> Mesh:
     head = Surface(skin())
-    brow = [(0.027, 1.579), (0.043, 1.586), (0.063, 1.587), (0.083, 1.578)]
+    brow = [(0.029, 1.580), (0.044, 1.585), (0.063, 1.583), (0.081, 1.572)]
     side = Mesh().join(
         _eye(head),
         _stroke(head, brow, [0.003, 0.0045, 0.004, 0.001], Colour.COCOA_LIGHT, 0.002),
@@ -56,12 +56,12 @@ def _eye(head: Surface) -> Mesh:
     x, z = EYE_X, EYE_Z
     angles = [pi * (1 - i / 6) for i in range(7)]
     lid = [(x + 0.0245 * cos(a), z + 0.024 * sin(a)) for a in angles]
-    lid[-1] = (x + 0.029, z + 0.002)
-    lashes = [0.0008, 0.0022, 0.003, 0.0035, 0.004, 0.0042, 0.001]
+    lid[-1] = (x + 0.0265, z)
+    lashes = [0.0008, 0.0022, 0.003, 0.0035, 0.0036, 0.0032, 0.0012]
     return Mesh().join(
         _spot(head, _ellipse(x, z, 0.0245, 0.024, 12), Colour.WHITE, 0.0012),
         _spot(
-            head, _ellipse(x - 0.003, z + 0.001, 0.0168, 0.021, 12), Colour.IRIS, 0.002
+            head, _ellipse(x - 0.003, z + 0.001, 0.018, 0.022, 12), Colour.IRIS, 0.002
         ),
         _spot(
             head, _ellipse(x - 0.003, z + 0.002, 0.0105, 0.0135, 10), Colour.INK, 0.0028

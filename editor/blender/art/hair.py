@@ -5,14 +5,14 @@ left ear, `drop` from the crown.
 """
 
 from functools import cache
-from math import cos, radians, sin, sqrt
+from math import acos, cos, degrees, radians, sin
 
 from mathutils import Vector
 
 from .curves import ease, lerp, ramp
 from .mesh import Mesh
 from .palette import Colour
-from .shapes import X, Y, Z, blob, circle, loft, points, tube
+from .shapes import X, Y, Z, circle, loft, points, tube
 from .skin import skin
 from .surface import Surface
 from .tailor import above, clip
@@ -24,9 +24,9 @@ HAIRLINE = (
     (54, 72),
     (72, 100),
     (90, 88),
-    (108, 104),
-    (126, 122),
-    (180, 132),
+    (108, 112),
+    (126, 134),
+    (180, 144),
 )
 Spot = tuple[float, float]
 
@@ -111,7 +111,7 @@ def _gathered(root: Spot, knot: Spot, width: float, colour: Colour) -> Mesh:
     ):
         direction = a.slerp(b, t)
         path.append(_head().hit(CENTRE, direction) + direction * lift)
-    return _strand(path, [width * size for size in (0.85, 1, 0.9, 0.6)], colour, 0.36)
+    return _strand(path, [width * size for size in (0.85, 1, 0.9, 0.6)], colour, 0.28)
 
 
 def _on_head(hair: Mesh) -> Mesh:
@@ -121,13 +121,13 @@ def _on_head(hair: Mesh) -> Mesh:
 def spikes() -> Mesh:
     tones = (Colour.CHESTNUT, Colour.CHESTNUT_LIGHT)
     hair = _cap(tones[0], 0.014)
-    for drop, count, length in ((12, 3, 0.075), (42, 8, 0.07), (72, 9, 0.052)):
+    for drop, count, length in ((14, 4, 0.06), (44, 9, 0.06), (72, 9, 0.046)):
         for i in range(count):
             turn = (
                 360 * (i + 0.3) / count if drop < 60 else lerp(70, 290, i / (count - 1))
             )
             out = _outward(turn, drop)
-            sweep = (Z * 0.7 + Y * 0.5) if out.y < 0.3 else (Y * 0.6 + Z * 0.2)
+            sweep = Y * 0.8 + Z * (0.5 if drop < 60 else -0.7)
             root = _scalp(turn, drop, -0.01)
             path = [
                 root + (out * t + sweep * t * t * 0.6) * length
@@ -147,7 +147,7 @@ def spikes() -> Mesh:
             )
         )
     for i, turn in enumerate(range(126, 235, 27)):
-        hair.join(_lock((turn, 72), (turn, 134), 0.034, tones[i % 2], flick=0.016))
+        hair.join(_lock((turn, 72), (turn, 144), 0.036, tones[i % 2], flick=0.016))
     return _on_head(hair)
 
 
@@ -158,7 +158,7 @@ def bob() -> Mesh:
         turn = lerp(62, 298, i / 12)
         path = [
             _scalp(turn, drop, lift)
-            for drop, lift in ((2, 0.012), (24, 0.019), (48, 0.022), (74, 0.025))
+            for drop, lift in ((0, 0.018), (24, 0.019), (48, 0.022), (74, 0.025))
         ]
         level = _scalp(turn, 90, 0.03) - CENTRE
         path += [
@@ -178,9 +178,9 @@ def bob() -> Mesh:
 def ponytail() -> Mesh:
     tones = (Colour.BLONDE, Colour.BLONDE_LIGHT)
     hair = _cap(tones[0])
-    for i, turn in enumerate((-140, -108, -80, -45, 0, 45, 80, 108, 140)):
+    for i, turn in enumerate((-140, -108, -80, -45, 0, 45, 80, 108, 140, 180)):
         hair.join(
-            _gathered((turn, _hairline(turn) - 2), (180, 58), 0.036, tones[i % 2])
+            _gathered((turn, _hairline(turn) - 2), (180, 58), 0.042, tones[i % 2])
         )
     hair.join(
         _lock((-30, 24), (56, 84), 0.036, tones[1], 0.022),
@@ -218,6 +218,8 @@ def twin_buns() -> Mesh:
     half = Mesh()
     for i, turn in enumerate((40, 76, 116, 144, 170)):
         half.join(_gathered((turn, _hairline(turn) - 2), knot, 0.034, tones[i % 2]))
+    for i, drop in enumerate((108, 74, 40)):
+        half.join(_gathered((179, drop), knot, 0.036, tones[1 - i % 2]))
     half.join(
         _lock((2, 24), (46, 80), 0.032, tones[1], 0.019),
         _lock((0, 34), (16, 74), 0.022, tones[0]),
@@ -251,18 +253,31 @@ def twin_buns() -> Mesh:
 
 def curls() -> Mesh:
     tones = (Colour.COCOA, Colour.COCOA_LIGHT)
-    hair = _cap(tones[0], 0.04)
-    count = 54
-    for i in range(count):
-        # A sunflower spiral spreads the curls evenly without lining them up.
-        turn, drop = i * 137.5, 2 * 57.3 * sqrt((i + 0.5) / count) * 1.18
-        if drop < _hairline(turn) - 5:
-            size = 0.046 + 0.006 * sin(i * 2.1) - 0.008 * ease(drop, 70, 120)
-            centre = _scalp(
-                turn, drop, lerp(0.034, 0.016, ease(drop - _hairline(turn), -40, -5))
-            )
-            hair.join(blob(centre, (size, size, size), tones[i % 3 == 0], 6, 3))
+    hair = _cap(tones[0], 0.034)
+    # Small curls frame the face.
+    spots: list[tuple[float, float, float, float]] = [
+        (t, _hairline(t) - 7, 0.034, 0.008) for t in (-66, -46, -24, 0, 24, 46, 66)
+    ]
+    for i in range(46):
+        # A sunflower spiral spreads the rest evenly without lining them up.
+        turn, drop = i * 137.5, degrees(acos(1 - (i + 0.5) / 27))
+        if drop < _hairline(turn) - 8:
+            size = 0.054 + 0.005 * sin(i * 2.1) - 0.012 * ease(drop, 70, 130)
+            spots.append((turn, drop, size, lerp(0.022, 0.01, ease(drop, 70, 130))))
+    for i, (turn, drop, size, lift) in enumerate(spots):
+        hair.join(_curl(turn, drop, size, lift, tones[i % 3 == 0]))
     return _on_head(hair)
+
+
+def _curl(turn: float, drop: float, size: float, lift: float, colour: Colour) -> Mesh:
+    """A ball with its rings towards the outside, where it is seen."""
+    centre, out = _scalp(turn, drop, lift), _outward(turn, drop) * size
+    u = out.orthogonal().normalized() * size
+    v = out.cross(u) / size
+    rings = [
+        circle(centre + out * h, u * r, v * r, 7) for h, r in ((0, 1), (0.62, 0.72))
+    ]
+    return loft(rings, colour, centre - out, centre + out * 0.9)
 
 
 ITEMS = (spikes, bob, ponytail, twin_buns, curls)

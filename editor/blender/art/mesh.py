@@ -119,8 +119,11 @@ class Mesh:
             )
             for v in self.vertices
         ]
+        return Mesh().join(self, Mesh(vertices, self.faces).inside_out())
+
+    def inside_out(self) -> "Mesh":
         faces = [replace(face, corners=face.corners[::-1]) for face in self.faces]
-        return Mesh().join(self, Mesh(vertices, faces))
+        return Mesh(list(self.vertices), faces)
 
     def skinned(self, weigh: Callable[[Vector], Weights]) -> "Mesh":
         vertices = [replace(v, weights=weigh(v.position)) for v in self.vertices]
@@ -153,11 +156,9 @@ class Mesh:
 
         def ear(loop: Loop, i: int) -> tuple[float, float, float]:
             a, b = (self.vertices[loop[j % len(loop)]].skin for j in (i - 1, i + 1))
-            return (
-                round((a - b).length, 5),
-                round(abs(a.x) * a.z + abs(b.x) * b.z, 5),
-                a.y * a.z + b.y * b.z,
-            )
+            # Ties are broken in a way that is the same on the left and the right.
+            slant = abs(a.x) * a.z + abs(b.x) * b.z
+            return round((a - b).length, 5), round(slant, 5), a.y * a.z + b.y * b.z
 
         result = []
         for face in self.faces:

@@ -6,9 +6,9 @@ from mathutils import Vector
 
 from .curves import ease, lerp, oval, ramp
 from .layers import ANKLE, KNEE, PANTS_AT_SHIN, PANTS_AT_WAIST, WAIST
-from .mesh import Mesh, Weights, mix
+from .mesh import Face, Mesh, Weights, mix
 from .palette import Colour
-from .shapes import Y, loft
+from .shapes import loft
 from .surface import Surface
 from .tailor import (
     above,
@@ -39,7 +39,7 @@ def _fit(fabric: Mesh, *leg: tuple[float, float]) -> Mesh:
         wanted = ramp(p.z, *leg, (0.87, PANTS_AT_WAIST))
         # There is little room between the thighs.
         room = lerp(
-            0.008, wanted, max(ease(abs(p.x), 0.01, 0.07), ease(p.z, 0.65, 0.5))
+            0.014, wanted, max(ease(abs(p.x), 0.01, 0.07), ease(p.z, 0.65, 0.5))
         )
         return max(wanted, PANTS_AT_SHIN) if p.z < KNEE + 0.01 else min(wanted, room)
 
@@ -128,14 +128,17 @@ def flares() -> Mesh:
     return hemmed(pants).join(
         patch(pants, Colour.PLUM_DARK, 0.003, above(0.958)),
         _back_pockets(pants, Colour.PLUM_DARK),
-        *(surface.button(0.055, z, 0.008, Colour.GOLD).paired() for z in (0.9, 0.935)),
+        *(
+            surface.button(0.055, z, 0.008, Colour.GOLD).paired()
+            for z in (0.915, 0.942)
+        ),
     )
 
 
 def pleated_skirt() -> Mesh:
     """Worn over shorts of its own colour, since a thigh can swing through any skirt."""
     main = Colour.BRICK
-    under = _fit(_fabric(main, 0.65), (0.65, 0.005), (0.745, 0.006))
+    under = _fit(_fabric(main, 0.64), (0.65, 0.005), (0.745, 0.006))
     pleats = 16
 
     def ring(
@@ -158,21 +161,22 @@ def pleated_skirt() -> Mesh:
 
     rings = [
         ring(0.895, 0.162, 0.092, 0.112, 0),
-        ring(0.835, 0.188, 0.112, 0.131, 0.012),
+        ring(0.835, 0.188, 0.112, 0.131, 0.022),
         ring(0.745, 0.213, 0.133, 0.146, 0.035),
         ring(0.668, 0.231, 0.148, 0.159, 0.05),
         ring(0.652, 0.235, 0.151, 0.162, 0.053),
         ring(0.63, 0.24, 0.155, 0.166, 0.057),
     ]
-    lining = [rings[-1], ring(0.75, 0.19, 0.11, 0.12, 0)[::2]]
-    skirt = loft(rings[:4], main).join(
-        loft(rings[3:5], Colour.CREAM),
-        loft(rings[4:], main),
-        loft(lining, main, end=Y * 0.005 + Vector((0, 0, 0.8))),
+    skirt = loft(rings, main).skinned(weights)
+    for i, face in enumerate(skirt.faces):
+        stripe = i // len(rings[0]) == 3
+        # Alternating groups crease the pleats.
+        skirt.faces[i] = Face(face.corners, Colour.CREAM if stripe else main, i % 2)
+    lining = skirt.inside_out().moved(
+        lambda p: p - Vector((p.x, p.y, 0)) * 0.02 * ease(p.z, 0.63, 0.65)
     )
-    return hemmed(under).join(
-        patch(under, Colour.CHARCOAL, 0.003, above(0.962)), skirt.skinned(weights)
-    )
+    waistband = patch(under, Colour.CHARCOAL, 0.003, above(0.962))
+    return hemmed(under).join(waistband, skirt, lining)
 
 
 ITEMS = (jeans, shorts, cargo_pants, flares, pleated_skirt)

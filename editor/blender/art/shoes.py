@@ -28,14 +28,14 @@ from .tailor import (
 
 # The bare foot from above, heel to toe: y and half width.
 FOOTPRINT = (
-    (0.068, 0.018),
-    (0.052, 0.035),
+    (0.064, 0.018),
+    (0.05, 0.033),
     (0.01, 0.042),
     (-0.065, 0.047),
     (-0.1, 0.05),
     (-0.14, 0.049),
     (-0.168, 0.035),
-    (-0.18, 0.014),
+    (-0.177, 0.016),
 )
 
 
@@ -69,7 +69,7 @@ def _laces(shoe: Mesh, colour: Colour) -> Mesh:
     surface = Surface(shoe)
     rows = (
         [surface.top(LEG_X + x, y, 0.002) for x in (-0.02, 0, 0.02)]
-        for y in (-0.062, -0.08, -0.098)
+        for y in (-0.058, -0.078, -0.098)
     )
     return surface.pin(*(cord(row, 0.0038, colour, Z) for row in rows))
 
@@ -85,12 +85,18 @@ def sneakers() -> Mesh:
 
 
 def tall_boots() -> Mesh:
-    boot = _fit(_leather(Colour.LEATHER, below(0.385)), 0.012)
+    leather = paint(_leather(Colour.LEATHER, below(0.385)), Colour.TAN, ahead(-0.14))
+    boot = _fit(leather, 0.012)
+    buckle = blob(
+        Vector((LEG_X + 0.046, 0.014, 0.107)), (0.005, 0.014, 0.014), Colour.GOLD, 4, 2
+    )
     return (
         hemmed(boot)
         .join(
             _sole(Colour.COCOA, 0.017, 0.02),
             patch(boot, Colour.TAN, 0.005, above(0.335)),
+            patch(boot, Colour.COCOA, 0.003, above(0.1), below(0.118)),
+            Surface(boot).pin(buckle),
         )
         .paired()
     )

@@ -28,7 +28,8 @@ TRUNK = (
     (1.268, 0.154, 0.097, 0.091, 0),
     (1.306, 0.154, 0.080, 0.082, 0),
     (1.338, 0.146, 0.059, 0.068, 0),
-    (1.360, 0.085, 0.047, 0.057, 0.003),
+    (1.351, 0.116, 0.052, 0.062, 0.002),
+    (1.362, 0.082, 0.047, 0.057, 0.003),
     (1.380, 0.049, 0.043, 0.050, 0.006),
     (1.415, 0.046, 0.044, 0.049, 0.012),
     (1.425, 0.066, 0.086, 0.056, 0.027),
@@ -77,7 +78,7 @@ FOOT = (
     ((-0.168, 0.029), (-0.168, 0.004), 0.033),
 )
 # Index to little finger: length, and spread towards the back.
-FINGERS = ((0.072, -0.12), (0.080, -0.02), (0.074, 0.08), (0.060, 0.2))
+FINGERS = ((0.072, -0.06), (0.080, 0.0), (0.074, 0.05), (0.060, 0.11))
 
 
 @cache
@@ -161,7 +162,7 @@ def _hand(mesh: Mesh, wrist: Loop, sign: int) -> None:
     )
     mesh.faces.remove(thumb)
     _finger(
-        mesh, thumb.corners, Vector((sign * 0.55, -0.8, -0.25)), X * sign, 0.064, 0.0135
+        mesh, thumb.corners, Vector((sign * 0.7, -0.7, -0.35)), X * sign, 0.064, 0.0135
     )
 
     knuckles = mesh.grow(middle, palm(0.722, 0.045, 0.014), SKIN)
@@ -171,7 +172,7 @@ def _hand(mesh: Mesh, wrist: Loop, sign: int) -> None:
     roots = [[knuckles[j] for j in (i, i + 1, -i - 2, -i - 1)] for i in range(4)]
     roots.sort(key=lambda root: sum(mesh.at(i).y for i in root))
     for root, (length, spread) in zip(roots, FINGERS, strict=True):
-        _finger(mesh, root, Vector((sign, spread, -0.1)), -Z, length, 0.0115)
+        _finger(mesh, root, Vector((sign, spread, -0.25)), -Z, length, 0.0115)
 
 
 def _finger(

@@ -51,7 +51,7 @@ def _block(rings: list[list[Vector]], colour: Colour) -> Mesh:
 
 
 def _paving(dice: Random) -> Mesh:
-    mesh = _block([circle(-Z * 0.012, X * 6.4, Y * 6.4, 32)], Colour.MORTAR)
+    mesh = _block([circle(-Z * 0.008, X * 6.4, Y * 6.4, 32)], Colour.MORTAR)
     mesh.join(_medallion())
     courses = (
         (1.0, 1.35, 16),
@@ -94,7 +94,7 @@ def _wall(dice: Random) -> Mesh:
                 _sector(inner, outer, start, end, 0.24 * (row + up) - 0.03)
                 for up in (0, 1)
             ]
-            mesh.join(loft(rings, dice.choice(STONES[1:])))
+            mesh.join(_block(rings, dice.choice(STONES[1:])))
         start, end = tau * i / count, tau * (i + 1) / count
         coping = [
             _sector(inner - 0.04, outer + 0.04, start, end, z, inset)
@@ -172,8 +172,8 @@ def _garden(dice: Random) -> Mesh:
             dice.uniform(11, 15), tau * (i + dice.uniform(0, 0.5)) / 10, -0.05
         )
         mesh.join(_tree(dice, foot, dice.uniform(0.9, 1.25), leaves[i % len(leaves)]))
-    for i in range(22):
-        foot = _polar(dice.uniform(17, 24), tau * (i + dice.random()) / 22, -0.05)
+    for i in range(18):
+        foot = _polar(dice.uniform(17, 24), tau * (i + dice.random()) / 18, -0.05)
         mesh.join(_pine(foot, dice.uniform(0.9, 1.5)))
     return mesh
 

@@ -6,6 +6,7 @@ positive inside, and roughly measure the distance to the edge.
 
 from collections.abc import Callable
 from dataclasses import replace
+from math import hypot
 
 from mathutils import Vector
 
@@ -43,6 +44,17 @@ def ahead(y: float = 0.0) -> Region:
 
 def behind(y: float = 0.0) -> Region:
     return lambda p: p.y - y
+
+
+def neckline(size: float, forward: float = 0.01) -> Region:
+    """Outside a ball round the neck. Moving it forward scoops the front."""
+    centre = Vector((0, -forward, 1.405))
+    return lambda p: (p - centre).length - size
+
+
+def armholes(size: float) -> Region:
+    """Everything but the arms and an oval round each shoulder."""
+    return lambda p: hypot(max(0.19 - abs(p.x), 0), max(1.3 - p.z, 0) * 0.6) - size
 
 
 def left_of(start: tuple[float, float], end: tuple[float, float]) -> Region:
