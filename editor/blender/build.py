@@ -1,4 +1,4 @@
-"""Builds the doll, its wardrobe and the demo stage. See docs/art.md."""
+"""Builds the characters, their wardrobe and the demo stage. See docs/art.md."""
 
 import argparse
 from pathlib import Path
@@ -37,6 +37,7 @@ def main() -> None:
 
     for build in BUILDS:
         export.character(build, REPO / "data" / "characters" / build.name)
+    export.shared(REPO / "data" / "characters" / "shared")
     export.demo_stage(REPO / "data" / "demo" / "stage.glb")
 
 

@@ -1,6 +1,7 @@
 """The finished body: skin, painted underwear, toes and a face."""
 
 from .face import face
+from .looks import Looks
 from .mesh import Face, Mesh
 from .palette import Colour
 from .rig import LEG_X
@@ -9,12 +10,12 @@ from .surface import Surface
 from .tailor import above, armholes, below, neckline, paint
 
 
-def body() -> Mesh:
+def body(looks: Looks) -> Mesh:
     # A vest and shorts, cut small enough to hide under any top and pants.
     vest = (below(1.38), neckline(0.108, forward=0.035), armholes(0.078))
     mesh = paint(skin(), Colour.CREAM, above(0.94), *vest)
     mesh = paint(mesh, Colour.SLATE, above(0.65), below(0.94))
-    return mesh.compact().join(face(), _toes())
+    return mesh.compact().join(face(looks), _toes()).recoloured(dict(looks.colours))
 
 
 def _toes() -> Mesh:

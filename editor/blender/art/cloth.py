@@ -8,6 +8,7 @@ from .curves import ease, lerp, ramp
 from .layers import TOP_AT_WAIST, WAIST
 from .mesh import Mesh
 from .palette import Colour
+from .robe import robe
 from .shapes import X, Y, Z, blob, circle, cord, loft, points, tube
 from .surface import Surface
 from .tailor import (
@@ -69,6 +70,9 @@ def t_shirt() -> Mesh:
     neck, sleeve = neckline(0.068), within(0.305)
     fabric = _fabric(Colour.CORAL, 0.925, neck, sleeve)
     fabric = paint(fabric, Colour.BRICK, below(0.94))
+    for low, high in ((0.97, 1.0), (1.03, 1.06), (1.093, 1.125), (1.155, 1.185)):
+        fabric = paint(fabric, Colour.CORAL_STRIPE, above(low), below(high))
+    fabric = paint(fabric, Colour.CORAL_STRIPE, beyond(0.235), within(0.262))
     shirt = _fit(
         fabric,
         ((1.0, 0.025), (1.06, 0.026), (1.2, 0.012), (1.36, 0.01)),
@@ -226,4 +230,4 @@ def blouse() -> Mesh:
     )
 
 
-ITEMS = (t_shirt, tank_top, hoodie, blazer, blouse)
+ITEMS = (t_shirt, tank_top, hoodie, blazer, blouse, robe)

@@ -4,20 +4,22 @@ from pathlib import Path
 
 import bpy
 
-from . import glb, scene
+from . import glb, palette, scene
 from .body import body
 from .clips import CLIPS
-from .proportions import Proportions
+from .pose import turn
+from .proportions import DOLL, Proportions
+from .repaints import REPAINTS
 from .rig import skeleton
 from .stage import stage
-from .wardrobe import SLOTS
+from .wardrobe import SHARED, SLOTS
 
 
 def character(build: Proportions, folder: Path) -> None:
     bones = skeleton(build)
     scene.reset()
     armature = scene.add_armature(bones)
-    scene.add_mesh("Body", body().moved(build.fit), armature)
+    scene.add_mesh("Body", body(build.looks).moved(build.fit), armature)
     scene.add_clips(armature, bones)
     path = folder / f"{build.name}.glb"
     _write(path)
@@ -29,6 +31,23 @@ def character(build: Proportions, folder: Path) -> None:
             scene.add_mesh(
                 item.__name__, item().moved(build.fit), scene.add_armature(bones)
             )
+            _write(folder / slot / f"{item.__name__}.glb")
+
+    for name, repaint in REPAINTS.items():
+        image = bpy.data.images.new(name, palette.SIZE, palette.SIZE)
+        image.pixels = palette.pixels(repaint)
+        image.save(filepath=str(folder / name))
+
+
+def shared(folder: Path) -> None:
+    for slot, (bone, items) in SHARED.items():
+        scene.reset()
+        rest = scene.add_armature(skeleton(DOLL)).data.bones[bone].matrix_local
+        # The exporter turns a mesh from Z up to Y up, but leaves a bone's own axes.
+        to_bone = turn(90).to_matrix().to_4x4() @ rest.inverted()
+        for item in items:
+            scene.reset()
+            scene.add_mesh(item.__name__, item()).data.transform(to_bone)
             _write(folder / slot / f"{item.__name__}.glb")
 
 

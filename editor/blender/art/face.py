@@ -4,27 +4,50 @@ from math import cos, pi, sin, tau
 
 from mathutils import Vector
 
+from .curves import ramp
+from .looks import Looks
 from .mesh import Face, Mesh
 from .palette import Colour
 from .shapes import X, Z, blob, circle, loft
 from .skin import skin
 from .surface import Surface
+from .tailor import above, ahead, below, clip, patch
 
 EYE_X, EYE_Z = 0.052, 1.532
 Outline = list[tuple[float, float]]
 
 
-def face() -> Mesh:
+def face(looks: Looks) -> Mesh:
     head = Surface(skin())
     brow = [(0.029, 1.580), (0.044, 1.585), (0.063, 1.583), (0.081, 1.572)]
-    side = Mesh().join(
-        _eye(head),
-        _stroke(head, brow, [0.003, 0.0045, 0.004, 0.001], Colour.COCOA_LIGHT, 0.002),
-        _spot(head, _ellipse(0.073, 1.487, 0.016, 0.009, 8), Colour.BLUSH, 0.0012),
-        _ear(),
+    brow = [(x, z - looks.brow_drop) for x, z in brow]
+    widths = [width * looks.brow_weight for width in (0.003, 0.0045, 0.004, 0.001)]
+    side = _eye(head, looks).join(
+        _stroke(head, brow, widths, Colour.COCOA_LIGHT, 0.002)
     )
-    nose = blob(head.front(0, 1.497, -0.002), (0.0155, 0.017, 0.0135), Colour.SKIN)
-    return side.paired().join(nose, _mouth(head)).skinned(lambda _: {"Head": 1.0})
+    if not looks.bearded:
+        cheek = _ellipse(0.073, 1.487, 0.016, 0.009, 8)
+        side.join(_spot(head, cheek, Colour.BLUSH, 0.0012))
+    size = (0.0155 * looks.nose_width, 0.017, 0.0135)
+    nose = blob(head.front(0, 1.497, -0.002), size, Colour.SKIN)
+    beard = _beard() if looks.bearded else Mesh()
+    mouth = _mouth(Surface(beard) if looks.bearded else head)
+    features = side.join(_ear()).paired().join(nose, mouth)
+    return features.skinned(lambda _: {"Head": 1.0}).join(beard)
+
+
+def _beard() -> Mesh:
+    """Covers the jaw from ear to ear, up to the nose."""
+
+    def cheeks(p: Vector) -> float:
+        top = ramp(abs(p.x), (0, 1.485), (0.07, 1.47), (0.1, 1.482), (0.122, 1.52))
+        return float(top - p.z)
+
+    def jaw(p: Vector) -> float:
+        return float(p.z - 0.3 * p.y - 1.4235)
+
+    head = clip(skin(), above(1.39), below(1.54))
+    return patch(head, Colour.COCOA, 0.006, ahead(), jaw, cheeks)
 
 
 def _ellipse(x: float, z: float, width: float, height: float, sides: int) -> Outline:
@@ -52,24 +75,28 @@ def _stroke(
     return mesh
 
 
-def _eye(head: Surface) -> Mesh:
+def _eye(head: Surface, looks: Looks) -> Mesh:
     x, z = EYE_X, EYE_Z
+
+    def sized(outline: Outline) -> Outline:
+        across, up = looks.eye_width, looks.eye_height
+        return [
+            (a + (a - x) * (across - 1), b + (b - z) * (up - 1)) for a, b in outline
+        ]
+
     angles = [pi * (1 - i / 6) for i in range(7)]
     lid = [(x + 0.0245 * cos(a), z + 0.024 * sin(a)) for a in angles]
     lid[-1] = (x + 0.0265, z)
     lashes = [0.0008, 0.0022, 0.003, 0.0035, 0.0036, 0.0032, 0.0012]
+    spots = (
+        (_ellipse(x, z, 0.0245, 0.024, 12), Colour.WHITE, 0.0012),
+        (_ellipse(x - 0.003, z + 0.001, 0.018, 0.022, 12), Colour.IRIS, 0.002),
+        (_ellipse(x - 0.003, z + 0.002, 0.0105, 0.0135, 10), Colour.INK, 0.0028),
+        (_ellipse(x + 0.003, z + 0.01, 0.0048, 0.0048, 6), Colour.WHITE, 0.0036),
+    )
     return Mesh().join(
-        _spot(head, _ellipse(x, z, 0.0245, 0.024, 12), Colour.WHITE, 0.0012),
-        _spot(
-            head, _ellipse(x - 0.003, z + 0.001, 0.018, 0.022, 12), Colour.IRIS, 0.002
-        ),
-        _spot(
-            head, _ellipse(x - 0.003, z + 0.002, 0.0105, 0.0135, 10), Colour.INK, 0.0028
-        ),
-        _spot(
-            head, _ellipse(x + 0.003, z + 0.01, 0.0048, 0.0048, 6), Colour.WHITE, 0.0036
-        ),
-        _stroke(head, lid, lashes, Colour.INK, 0.0032),
+        *(_spot(head, sized(outline), colour, lift) for outline, colour, lift in spots),
+        _stroke(head, sized(lid), lashes, Colour.INK, 0.0032),
     )
 
 

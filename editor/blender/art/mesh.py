@@ -1,6 +1,6 @@
 """A plain polygon mesh with colours and skin weights, built from rings of points."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -132,6 +132,15 @@ class Mesh:
     def moved(self, move: Callable[[Vector], Vector]) -> "Mesh":
         vertices = [replace(v, position=move(v.position)) for v in self.vertices]
         return Mesh(vertices, list(self.faces))
+
+    def recoloured(self, swaps: Mapping[Colour, Colour]) -> "Mesh":
+        faces = [replace(f, colour=swaps.get(f.colour, f.colour)) for f in self.faces]
+        return Mesh(list(self.vertices), faces)
+
+    def creased(self, group: Callable[[int], int]) -> "Mesh":
+        """With each face in the shading group that is given for its index."""
+        faces = [replace(face, group=group(i)) for i, face in enumerate(self.faces)]
+        return Mesh(list(self.vertices), faces)
 
     def with_normals(self) -> "Mesh":
         sums = [Vector() for _ in self.vertices]

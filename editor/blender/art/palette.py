@@ -1,5 +1,6 @@
 """The colours, and where each one lies in the shared texture."""
 
+from collections.abc import Mapping
 from enum import Enum
 
 CELLS = 8
@@ -63,11 +64,21 @@ class Colour(Enum):
     LEAF_LIGHT = 0x95B04F
     BARK = 0x6C4D38
     GLOW = 0xFFE6A0
+    UMBER = 0x925E42
+    UMBER_SHADE = 0x784830
+    STEEL = 0xBCC4CC
+    STEEL_DARK = 0x8993A0
+    INDIGO = 0x5351A0
+    INDIGO_DARK = 0x3D3B7A
+    CRYSTAL = 0x7FE0E0
+    ROSE_DARK = 0xD98792
+    # Looks like CORAL, but has a cell of its own, so that a repaint can show stripes.
+    CORAL_STRIPE = 0xDD6251
 
 
-def pixels() -> list[float]:
+def pixels(repaint: Mapping[Colour, Colour] | None = None) -> list[float]:
     """The texture as RGBA floats, bottom row first, as Blender wants it."""
-    colours = list(Colour)
+    colours = [(repaint or {}).get(colour, colour) for colour in Colour]
     result: list[float] = []
     for y in range(SIZE):
         for x in range(SIZE):

@@ -1,6 +1,6 @@
 """Renders contact sheets, to check the art without starting the game."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import bpy
@@ -11,18 +11,21 @@ from .body import body
 from .clips import idle, run, walk
 from .mesh import Mesh
 from .pose import Pose, turn
-from .proportions import Proportions
+from .proportions import DOLL, Proportions
 from .rig import SIDES, Skeleton, skeleton
+from .robe import robe
 from .stage import stage
 from .tailor import above, below, clip
-from .wardrobe import SLOTS
+from .wardrobe import SHARED, SLOTS
 
-SHEETS = ("body", *SLOTS, "outfits", "gaits", "sprawl", "stage")
+SHEETS = ("body", *SLOTS, *SHARED, "robe", "outfits", "gaits", "sprawl", "stage")
 WIDTH = 1600
 SAMPLES = 6
 # For each slot's sheet: the middle, width and height of the part to show.
 CLOSE_UPS = {
     "hair": (1.59, 0.56, 0.48),
+    "hat": (1.68, 0.62, 0.66),
+    "weapon": (0.95, 1.5, 2.0),
     "cloth": (1.12, 0.8, 0.72),
     "pants": (0.54, 0.9, 1.08),
     "shoes": (0.19, 0.56, 0.42),
@@ -34,6 +37,7 @@ class Figure:
     items: list[Mesh]
     pose: Pose
     yaw: float
+    rigid: list[Mesh] = field(default_factory=list)
 
 
 def render(sheet: str, build: Proportions, path: Path) -> None:
@@ -68,6 +72,35 @@ def _sprawl(bones: Skeleton) -> Pose:
     return pose
 
 
+def carried(item: Mesh, bone: str, bones: Skeleton) -> Mesh:
+    """A shared item on a build's bone, unscaled, as the game places it."""
+    shift = bones[bone].head - skeleton(DOLL)[bone].head
+    return item.moved(lambda p: p + shift).skinned(lambda _: {bone: 1.0})
+
+
+def _shared(slot: str, bones: Skeleton) -> list[list[Figure]]:
+    bone, items = SHARED[slot]
+    standing = idle(bones, 0.13)
+    views = [(standing, -15), (standing, 75), (standing, 160)]
+    if slot == "weapon":
+        views += [(walk(bones, 0.5), 60), (run(bones, 0), 20), (run(bones, 0.5), 70)]
+    return [
+        [Figure([], pose, yaw, [carried(item(), bone, bones)]) for pose, yaw in views]
+        for item in items
+    ]
+
+
+def _robes(bones: Skeleton) -> list[list[Figure]]:
+    shoes = [item() for item in SLOTS["shoes"]]
+    return [
+        [
+            Figure([robe(), shoes[i % len(shoes)]], gait(bones, i / 8), yaw)
+            for i, yaw in enumerate((25, 90, 150, -40, -90, -150, 0, 60))
+        ]
+        for gait in (walk, run)
+    ]
+
+
 def _figures(sheet: str, bones: Skeleton) -> list[list[Figure]]:
     standing = idle(bones, 0.13)
     if sheet == "body":
@@ -79,6 +112,10 @@ def _figures(sheet: str, bones: Skeleton) -> list[list[Figure]]:
             (run(bones, 0.4), 40),
         ]
         return [[Figure([], pose, yaw) for pose, yaw in views]]
+    if sheet == "robe":
+        return _robes(bones)
+    if sheet in SHARED:
+        return _shared(sheet, bones)
     if sheet in SLOTS:
         items = [item() for item in SLOTS[sheet]]
         return [
@@ -87,9 +124,13 @@ def _figures(sheet: str, bones: Skeleton) -> list[list[Figure]]:
 
     def outfits(shuffle: int) -> list[list[Mesh]]:
         slots = list(enumerate(SLOTS.values()))
-        return [
-            [items[(i + n * shuffle) % len(items)]() for n, items in slots]
+        picks = (
+            [items[(i + n * shuffle) % len(items)] for n, items in slots]
             for i in range(5)
+        )
+        return [
+            [item() for item in pick if robe not in pick or item not in SLOTS["pants"]]
+            for pick in picks
         ]
 
     if sheet == "gaits":
@@ -118,14 +159,16 @@ def _grid(
     height: float,
 ) -> None:
     """Lays the figures out in cells, each cropped to the part being shown."""
-    bare = body()
+    bare = body(build.looks)
+    centre = build.fit(Vector((0, 0, middle)))
+    zoom = build.fit(Vector((0, 0, 1.7))).z / 1.7
     for row, figures in enumerate(rows):
         for column, figure in enumerate(figures):
             armature = scene.add_armature(skeleton(build))
             shown = clip(bare, above(middle - height / 2), below(middle + height / 2))
-            scene.add_mesh(
-                "Figure", shown.join(*figure.items).moved(build.fit), armature
-            )
+            items = (clip(item, above(middle - height * 0.6)) for item in figure.items)
+            dressed = shown.join(*items).moved(build.fit).join(*figure.rigid)
+            scene.add_mesh("Figure", dressed, armature)
             scene.strike(armature, figure.pose)
             armature.rotation_euler = (turn(8) @ turn(yaw=figure.yaw)).to_euler()
             cell = Vector(
@@ -135,10 +178,10 @@ def _grid(
                     ((len(rows) - 1) / 2 - row) * height,
                 )
             )
-            armature.location = cell - turn(8) @ Vector((0, 0, middle))
+            armature.location = cell * zoom - turn(8) @ centre
     across, down = len(rows[0]) * width, len(rows) * height
     camera = _camera(Vector((0, -10, 0)), 90, down / across)
-    camera.type, camera.ortho_scale = "ORTHO", max(across, down)
+    camera.type, camera.ortho_scale = "ORTHO", max(across, down) * zoom
 
 
 def _stage_view() -> None:
@@ -151,7 +194,9 @@ def _camera(position: Vector, pitch: float, aspect: float) -> bpy.types.Camera:
     camera.location, camera.rotation_euler = position, turn(pitch).to_euler()
     bpy.context.scene.camera = camera
     settings = bpy.context.scene.render
-    settings.resolution_x, settings.resolution_y = WIDTH, round(WIDTH * aspect)
+    settings.resolution_x, settings.resolution_y = (
+        round(WIDTH * side / max(aspect, 1)) for side in (1, aspect)
+    )
     return camera.data
 
 

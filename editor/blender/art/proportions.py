@@ -1,10 +1,13 @@
-"""Body builds. Everything is modelled once, then stretched to fit each build."""
+"""Body builds. Everything is modelled once, then reshaped to fit each build."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 from mathutils import Vector
 
 from .curves import ramp
+from .looks import RUGGED, Looks
+from .physique import heavy, slight
 
 # Landmarks of the figure as it is modelled.
 ANKLE, HIP, CHEST, SHOULDER, CHIN = 0.1, 0.85, 1.2, 1.36, 1.4
@@ -23,10 +26,12 @@ class Proportions:
     shoulder_width: float = 1.0
     depth: float = 1.0
     head_size: float = 1.0
+    physique: Callable[[Vector], Vector] = slight
+    looks: Looks = field(default_factory=Looks)
 
     def fit(self, point: Vector) -> Vector:
         """Moves a point of the skin, a garment or the skeleton onto this build."""
-        x, y, z = point
+        x, y, z = self.physique(point)
         head = self.head_size
         height = (
             min(z, ANKLE)
@@ -47,4 +52,8 @@ class Proportions:
         return Vector((trunk * width + (x - trunk) * reach, y * depth, height))
 
 
-BUILDS = (Proportions("doll"),)
+DOLL = Proportions("doll")
+BURLY = Proportions(
+    "burly", leg_length=1.08, torso_length=1.12, physique=heavy, looks=RUGGED
+)
+BUILDS = (DOLL, BURLY)

@@ -6,10 +6,10 @@ from mathutils import Vector
 
 from .curves import ease, lerp
 from .mesh import Weights, flip, mix
+from .physique import ARM_Z
 from .proportions import Proportions
 
 SIDES = (("Left", 1), ("Right", -1))
-ARM_Z = 1.288
 LEG_X = 0.092
 
 # Chains of bones: the parent, the names, and the joints from root to tip.

@@ -1,4 +1,4 @@
-"""Free-standing shapes: tubes, blobs and lofts."""
+"""Free-standing shapes: tubes, blobs, lofts and lathes."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -34,6 +34,26 @@ def loft(
     if end is not None:
         mesh.cap(loops[-1], end, colour)
     return mesh
+
+
+def lathe(sides: int, *rows: tuple[float, float, Colour]) -> Mesh:
+    """Turns rows of height, radius and the colour up to the next row about Z.
+
+    A first or last radius of 0 closes that end. Sharp corners are creased.
+    """
+    mesh = Mesh()
+    loops = [mesh.ring(circle(Z * z, X * r, Y * r, sides)) for z, r, _ in rows]
+    slopes = [Vector(b[:2]) - Vector(a[:2]) for a, b in pairwise(rows)]
+    group = 0
+    for i, (low, high) in enumerate(pairwise(rows)):
+        group += i > 0 and slopes[i].angle(slopes[i - 1]) > pi / 4
+        if low[1] == 0:
+            mesh.cap(loops[i + 1][::-1], Z * low[0], low[2], group)
+        elif high[1] == 0:
+            mesh.cap(loops[i], Z * high[0], low[2], group)
+        else:
+            mesh.bridge(loops[i], loops[i + 1], low[2], group)
+    return mesh.compact()
 
 
 def blob(

@@ -9,7 +9,8 @@ from mathutils import Vector
 from .curves import oval
 from .mesh import Loop, Mesh
 from .palette import Colour
-from .rig import ARM_Z, LEG_X, SIDES, skin_weights
+from .physique import ARM_Z
+from .rig import LEG_X, SIDES, skin_weights
 from .shapes import X, Y, Z, circle
 
 SKIN = Colour.SKIN
