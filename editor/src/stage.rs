@@ -1,0 +1,115 @@
+//! The real engine with one scene, stepped by hand, for tools and tests. It never writes a file.
+
+use fyrox::{
+    asset::registry::ResourceRegistry,
+    core::{futures::executor::block_on, pool::Handle, visitor::error::VisitError},
+    engine::{ApplicationLoopController, executor::Executor},
+    event_loop::EventLoop,
+    plugin::Plugin,
+    resource::model::ModelResource,
+    scene::{
+        Scene, SceneLoader,
+        base::BaseBuilder,
+        collider::{ColliderBuilder, ColliderShape},
+        graph::Graph,
+        node::Node,
+        rigidbody::{RigidBodyBuilder, RigidBodyType},
+        transform::TransformBuilder,
+    },
+};
+use game::{
+    import::{self, ReadOnlyIo},
+    math::{Quat, Vec3},
+    problem::Problem,
+};
+use std::{cell::Cell, path::Path, sync::Arc};
+
+pub const TICK: f32 = 1.0 / 60.0;
+
+pub struct Stage {
+    pub executor: Executor,
+    pub scene: Handle<Scene>,
+}
+
+impl Stage {
+    /// Lists the files under `data`, if given. With an event loop, running the executor opens a window.
+    pub fn new(plugin: impl Plugin, data: Option<&Path>, event_loop: Option<EventLoop<()>>) -> Self {
+        let mut executor = Executor::new(event_loop);
+        executor.set_resource_hot_reloading_enabled(false);
+        executor.add_plugin(plugin);
+
+        let io = Arc::new(ReadOnlyIo::default());
+        let mut registry = ResourceRegistry::new(io.clone());
+        registry.set_path(data.unwrap_or(Path::new("<no folder>")).join("resources.registry"));
+        let mut resources = executor.resource_manager.state();
+        resources.set_resource_io(io);
+        *resources.resource_registry.lock() = registry;
+        resources.update_or_load_registry();
+        drop(resources);
+
+        let mut stage = Self { executor, scene: Handle::NONE };
+        stage.set_scene(Scene::new());
+        stage
+    }
+
+    pub fn set_scene(&mut self, scene: Scene) {
+        if self.scene.is_some() {
+            self.executor.scenes.remove(self.scene);
+        }
+        self.scene = self.executor.scenes.add(scene);
+        self.executor.register_scripted_scene(self.scene);
+    }
+
+    pub fn scene_mut(&mut self) -> &mut Scene {
+        &mut self.executor.scenes[self.scene]
+    }
+
+    pub fn graph(&self) -> &Graph {
+        &self.executor.scenes[self.scene].graph
+    }
+
+    pub fn graph_mut(&mut self) -> &mut Graph {
+        &mut self.scene_mut().graph
+    }
+
+    pub fn load_model(&self, path: impl AsRef<Path>) -> Result<ModelResource, Problem> {
+        let resources = &self.executor.resource_manager;
+        let model = import::request(resources, path.as_ref())?;
+        block_on(model.clone()).ok();
+        import::outcome(resources, &model).transpose().map(|_| model)
+    }
+
+    pub fn load_scene(&self, path: impl AsRef<Path>) -> Result<Scene, VisitError> {
+        let (engine, io) = (&self.executor, ReadOnlyIo::default());
+        let (types, constructors) =
+            (engine.serialization_context.clone(), engine.dyn_type_constructors.clone());
+        let (loader, _) = block_on(SceneLoader::from_file(
+            path,
+            &io,
+            types,
+            constructors,
+            engine.resource_manager.clone(),
+        ))?;
+        Ok(block_on(loader.finish()))
+    }
+
+    /// One frame of `dt` seconds: scripts, then physics and animation.
+    pub fn step(&mut self, dt: f32) {
+        let running = Cell::new(true);
+        self.executor.update(
+            dt,
+            ApplicationLoopController::Headless { running: &running },
+            &mut 0.0,
+            Default::default(),
+        );
+    }
+
+    /// A fixed box for things to land on.
+    pub fn add_block(&mut self, centre: Vec3, half_size: Vec3, rotation: Quat) -> Handle<Node> {
+        let shape = ColliderShape::cuboid(half_size.x, half_size.y, half_size.z);
+        let collider = ColliderBuilder::new(BaseBuilder::new()).with_shape(shape).build(self.graph_mut());
+        let place = TransformBuilder::new().with_local_position(centre).with_local_rotation(rotation).build();
+        let base = BaseBuilder::new().with_name("Block").with_local_transform(place).with_child(collider);
+        RigidBodyBuilder::new(base).with_body_type(RigidBodyType::Static).build(self.graph_mut()).to_base()
+    }
+}

@@ -1,0 +1,251 @@
+//! Finds the triangles of a body that an item covers, in the bind pose.
+//!
+//! A wrongly hidden triangle is a hole, so every doubt keeps the skin. A point is covered only if
+//! opaque cloth lies close above it, faces the same way, moves with the same bones, and also blocks
+//! the view from well to every side, as it does not near a cuff.
+
+use super::recolour;
+use crate::{
+    math::{self, Mat4, Quat, Vec3},
+    skeleton::{
+        self, MeshPlan, Rig, SurfacePlan,
+        geometry::{Geometry, influences},
+    },
+};
+use fyrox::{
+    core::algebra::Vector2,
+    fxhash::FxHashMap,
+    material::MaterialResource,
+    resource::texture::{TextureKind, TexturePixelKind},
+    scene::mesh::RenderPath,
+};
+use rapier3d::parry::{
+    query::{Ray, RayCast},
+    shape::{FeatureId, TriMesh},
+};
+use std::{f32::consts::TAU, sync::Arc};
+
+// In metres, for a body of human size.
+/// How far skin may stick out through the cloth.
+const POKE: f32 = 0.02;
+/// How far above the skin the cloth may be.
+const GAP: f32 = 0.06;
+/// How far off the cloth may be to the side.
+const SIDE: f32 = 0.25;
+const SIDE_VIEWS: usize = 6;
+/// From straight out, in radians.
+const SIDE_ANGLE: f32 = 1.25;
+
+/// For each of a rig's skins, which triangles are hidden. A missing entry hides nothing.
+pub(super) type Hidden = Vec<Vec<bool>>;
+
+/// A vertex in the host's bind pose, with the host's bones that move it.
+#[derive(Clone)]
+struct Point {
+    position: Vec3,
+    normal: Vec3,
+    bones: Vec<(usize, f32)>,
+}
+
+fn points(rig: &Rig, geometry: &Geometry, joints: &[(usize, Mat4)]) -> Vec<Point> {
+    let matrices: Vec<_> =
+        joints.iter().map(|(bone, inverse_bind)| rig.bones[*bone].bind * inverse_bind).collect();
+    let points = geometry.vertices.iter().map(|vertex| {
+        let influences = influences(vertex).filter(|&(joint, _)| joint < joints.len());
+        let matrix: Mat4 = influences.clone().map(|(joint, weight)| matrices[joint] * weight).sum();
+        Point {
+            position: math::point(&matrix, vertex.position),
+            normal: math::direction(matrix.transform_vector(&vertex.normal)).unwrap_or_default(),
+            bones: influences.map(|(joint, weight)| (joints[joint].0, weight)).collect(),
+        }
+    });
+    points.collect()
+}
+
+/// Calls `hide` with the corners of each triangle of the body's skin.
+fn each_triangle(rig: &Rig, mut hide: impl FnMut([&Point; 3]) -> bool) -> Hidden {
+    let skins = rig.skins.iter().map(|skin| {
+        let geometry = if skin.rigid { Geometry::default() } else { Geometry::read(&skin.data) };
+        let joints: Vec<_> = skin.joints.iter().map(|joint| (joint.bone, joint.inverse_bind)).collect();
+        let points = points(rig, &geometry, &joints);
+        geometry
+            .triangles
+            .iter()
+            .map(|triangle| hide(triangle.map(|index| &points[index as usize])))
+            .collect()
+    });
+    skins.collect()
+}
+
+pub(super) fn under(rig: &Rig, item: &[MeshPlan]) -> Hidden {
+    let Some(cloth) = Cloth::new(rig, item) else {
+        return Hidden::new();
+    };
+    let mut known = FxHashMap::default();
+    let mut covers = |point: &Point| {
+        *known
+            .entry([point.position, point.normal].map(|v| v.map(f32::to_bits)))
+            .or_insert_with(|| cloth.covers(point))
+    };
+    each_triangle(rig, |corners| {
+        // The points between the corners find a gap in the cloth that is smaller than the triangle.
+        let between = |of: &[usize]| Point {
+            position: of.iter().map(|&i| corners[i].position).sum::<Vec3>() / of.len() as f32,
+            normal: math::direction(of.iter().map(|&i| corners[i].normal).sum()).unwrap_or_default(),
+            bones: of
+                .iter()
+                .flat_map(|&i| &corners[i].bones)
+                .map(|&(bone, weight)| (bone, weight / of.len() as f32))
+                .collect(),
+        };
+        corners.into_iter().all(&mut covers)
+            && [&[0, 1, 2][..], &[0, 1], &[1, 2], &[2, 0]].into_iter().all(|of| covers(&between(of)))
+    })
+}
+
+/// The meshes and bones that an item's Hides names.
+pub(super) fn named(rig: &Rig, names: &[String]) -> Result<Vec<usize>, String> {
+    let mesh = |name: &str| {
+        rig.skins
+            .iter()
+            .map(|skin| skin.mesh)
+            .find(|&mesh| skeleton::name_key(&rig.bones[mesh].name) == skeleton::name_key(name))
+    };
+    let names = names.iter().filter(|name| !name.trim().is_empty());
+    names.map(|name| mesh(name).map_or_else(|| rig.find(name), Ok)).collect()
+}
+
+/// The triangles whose corners all go mostly with these bones.
+pub(super) fn on_bones(rig: &Rig, bones: &[usize]) -> Hidden {
+    if bones.is_empty() {
+        return Hidden::new();
+    }
+    let share = |point: &Point| {
+        point.bones.iter().filter(|(bone, _)| bones.contains(bone)).map(|(_, weight)| weight).sum::<f32>()
+    };
+    each_triangle(rig, |corners| corners.into_iter().all(|corner| share(corner) >= 0.5))
+}
+
+/// Leaves the hidden triangles out of one of the body's meshes. False if there are none.
+pub(super) fn cut(rig: &Rig, node: usize, mesh: &mut MeshPlan, hidden: &[Arc<Hidden>]) -> bool {
+    let mut skins = (0..rig.skins.len()).filter(|&skin| rig.skins[skin].mesh == node);
+    let mut changed = false;
+    mesh.surfaces.retain_mut(|surface| {
+        let skin = skins.next().unwrap_or(usize::MAX);
+        let masks: Vec<_> =
+            hidden.iter().filter_map(|hidden| hidden.get(skin)).filter(|mask| mask.contains(&true)).collect();
+        if masks.is_empty() {
+            return true;
+        }
+        let mut geometry = Geometry::read(&surface.data);
+        let mut indices = 0..;
+        geometry.triangles.retain(|_| {
+            indices.next().is_some_and(|index| !masks.iter().any(|mask| mask.get(index) == Some(&true)))
+        });
+        let any_left = !geometry.triangles.is_empty();
+        (surface.data, changed) = (geometry.into_data(), true);
+        any_left
+    });
+    changed
+}
+
+/// An item's opaque triangles.
+struct Cloth {
+    mesh: TriMesh,
+    points: Vec<Point>,
+    /// 1 for a body of human size.
+    size: f32,
+}
+
+impl Cloth {
+    fn new(rig: &Rig, item: &[MeshPlan]) -> Option<Self> {
+        let (mut all, mut triangles) = (Vec::new(), Vec::new());
+        let opaque = item.iter().filter(|mesh| mesh.render_path == RenderPath::Deferred);
+        for SurfacePlan { data, material, anchors } in opaque.flat_map(|mesh| &mesh.surfaces) {
+            let geometry = Geometry::read(data);
+            let joints: Vec<_> = anchors
+                .iter()
+                .map(|anchor| (anchor.host_bone, anchor.inverse_bind.unwrap_or_default()))
+                .collect();
+            let solid = solid_triangles(material, &geometry);
+            triangles
+                .extend(solid.into_iter().map(|triangle| triangle.map(|index| index + all.len() as u32)));
+            all.extend(points(rig, &geometry, &joints));
+        }
+        let positions =
+            all.iter().map(|point| math::is_finite(&point.position).then(|| point.position.into()));
+        let mesh = TriMesh::new(positions.collect::<Option<_>>()?, triangles).ok()?;
+        Some(Self { mesh, points: all, size: rig.reach().1 / 1.3 })
+    }
+
+    fn covers(&self, skin: &Point) -> bool {
+        let Some(height) = self.height_above(skin) else {
+            return false;
+        };
+        let eye = skin.position + skin.normal * (height - 0.002 * self.size).min(0.0);
+        let tilted = skin.normal * SIDE_ANGLE.cos() + math::perpendicular(skin.normal) * SIDE_ANGLE.sin();
+        (0..SIDE_VIEWS).all(|view| {
+            let direction = Quat::new(skin.normal * TAU * view as f32 / SIDE_VIEWS as f32) * tilted;
+            self.mesh.intersects_local_ray(&Ray::new(eye.into(), direction.into()), SIDE * self.size)
+        })
+    }
+
+    /// The distance to the cloth along the skin's normal. Negative where the skin pokes through.
+    fn height_above(&self, skin: &Point) -> Option<f32> {
+        let mut height = -POKE * self.size;
+        // A lining or a rim may come first.
+        for _ in 0..4 {
+            let ray = Ray::new((skin.position + skin.normal * height).into(), skin.normal.into());
+            let hit = self.mesh.cast_local_ray_and_get_normal(&ray, GAP * self.size - height, false)?;
+            height += hit.time_of_impact;
+            let FeatureId::Face(face) = hit.feature else { return None };
+            let corners = self.mesh.indices()[face as usize % self.mesh.indices().len()]
+                .map(|index| &self.points[index as usize]);
+            let outwards = (corners[1].position - corners[0].position)
+                .cross(&(corners[2].position - corners[0].position));
+            if outwards.angle(&skin.normal) < 1.2
+                && corners.iter().any(|corner| shared_weight(corner, skin) >= 0.6)
+            {
+                return Some(height);
+            }
+            height += 1e-4 * self.size;
+        }
+        None
+    }
+}
+
+/// 1 for two points that move exactly alike.
+fn shared_weight(a: &Point, b: &Point) -> f32 {
+    let on = |point: &Point, bone| {
+        point.bones.iter().filter(|(own, _)| *own == bone).map(|(_, weight)| weight).sum::<f32>()
+    };
+    a.bones.iter().map(|&(bone, weight)| weight * (on(b, bone) / on(a, bone)).min(1.0)).sum()
+}
+
+/// The triangles that the material's alpha does not cut into, as it does in lace or hair cards.
+fn solid_triangles(material: &MaterialResource, geometry: &Geometry) -> Vec<[u32; 3]> {
+    if recolour::base_colour(material).a < 128 {
+        return Vec::new();
+    }
+    let texture = material.data_ref().as_loaded_ref().and_then(|material| material.texture("diffuseTexture"));
+    let texture = texture.as_ref().map(|texture| texture.data_ref());
+    let is_solid = |uv: Vector2<f32>| {
+        let Some(texture) = texture.as_ref().and_then(|texture| texture.as_loaded_ref()) else {
+            return true;
+        };
+        let (TextureKind::Rectangle { width, height }, TexturePixelKind::RGBA8) =
+            (texture.kind(), texture.pixel_kind())
+        else {
+            return true;
+        };
+        let [x, y] =
+            [(uv.x, width), (uv.y, height)].map(|(at, size)| (at.rem_euclid(1.0) * size as f32) as usize);
+        texture.data().get(4 * (y * width as usize + x) + 3).is_none_or(|&alpha| alpha >= 128)
+    };
+    let solid = geometry.triangles.iter().filter(|triangle| {
+        let [a, b, c] = triangle.map(|index| geometry.vertices[index as usize].tex_coord);
+        let mut grid = (0..5).flat_map(|i| (0..5 - i).map(move |j| (i as f32 + 0.33, j as f32 + 0.33)));
+        grid.all(|(i, j)| is_solid(a + (b - a) * i / 5.0 + (c - a) * j / 5.0))
+    });
+    solid.copied().collect()
+}

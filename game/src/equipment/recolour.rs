@@ -1,0 +1,80 @@
+//! Gives an item's surfaces a variant's colours. It always works on copies, never on the asset.
+
+use super::{CellSwap, Recolour};
+use crate::skeleton::{SurfacePlan, geometry::Geometry};
+use fyrox::{
+    core::{algebra::Vector2, color::Color},
+    material::{MaterialProperty, MaterialResource, MaterialResourceExtension},
+    resource::texture::TextureResource,
+};
+
+#[derive(Clone, PartialEq)]
+pub(super) struct Paint {
+    pub recolour: Option<Recolour>,
+    pub palette_size: Vector2<u32>,
+    pub texture: Option<TextureResource>,
+    pub normal_map: Option<TextureResource>,
+}
+
+impl Paint {
+    pub fn check(&self) -> Result<(), String> {
+        let is_inside = |cell: &Vector2<u32>| cell.x < self.palette_size.x && cell.y < self.palette_size.y;
+        match &self.recolour {
+            Some(Recolour::Palette(swaps)) if !swaps.iter().all(|swap| is_inside(&swap.from) && is_inside(&swap.to)) => {
+                Err("its variant names a cell outside the palette. Count cells from 0, and check Palette Size.".into())
+            }
+            Some(Recolour::Material(material)) if !material.is_ok() => Err("its variant's material is missing. Choose it again.".into()),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn apply(&self, surface: &mut SurfacePlan) {
+        let mut tint = None;
+        match &self.recolour {
+            Some(Recolour::Material(material)) => surface.material = material.clone(),
+            Some(Recolour::Palette(swaps)) => self.swap_cells(surface, swaps),
+            Some(Recolour::Tint(colour)) => {
+                tint =
+                    Some(colour.as_frgba().component_mul(&base_colour(&surface.material).as_frgba()).into())
+            }
+            None => {}
+        }
+        if tint.is_none() && self.texture.is_none() && self.normal_map.is_none() {
+            return;
+        }
+        surface.material = surface.material.deep_copy_as_embedded();
+        let mut material = surface.material.data_ref();
+        let Some(material) = material.as_loaded_mut() else { return };
+        // A variant's texture shows as it was painted.
+        if let Some(colour) = tint.or(self.texture.as_ref().map(|_| Color::WHITE)) {
+            material.set_property("diffuseColor", colour);
+        }
+        for (name, texture) in [("diffuseTexture", &self.texture), ("normalTexture", &self.normal_map)] {
+            texture.iter().for_each(|texture| material.bind(name, texture.clone()));
+        }
+    }
+
+    /// A vertex keeps its place within the cell, so that a gradient in the palette still shades.
+    fn swap_cells(&self, surface: &mut SurfacePlan, swaps: &[CellSwap]) {
+        let size = self.palette_size.cast::<f32>();
+        let mut geometry = Geometry::read(&surface.data);
+        for vertex in &mut geometry.vertices {
+            let cell = vertex.tex_coord.map(|x| x.rem_euclid(1.0)).component_mul(&size).map(|x| x as u32);
+            if let Some(swap) = swaps.iter().find(|swap| swap.from == cell) {
+                vertex.tex_coord += (swap.to.cast::<f32>() - swap.from.cast::<f32>()).component_div(&size);
+            }
+        }
+        surface.data = geometry.into_data();
+    }
+}
+
+pub(super) fn base_colour(material: &MaterialResource) -> Color {
+    let material = material.data_ref();
+    match material
+        .as_loaded_ref()
+        .and_then(|material| material.property_group_ref("properties")?.property_ref("diffuseColor"))
+    {
+        Some(MaterialProperty::Color(colour)) => *colour,
+        _ => Color::WHITE,
+    }
+}

@@ -1,0 +1,223 @@
+//! What each request does to a [`Wish`]. Nothing here touches the scene.
+
+use super::{
+    Character, EquipmentMessage, ItemRef, Look, Slot, catalog, same_name,
+    wish::{Choice, Wish},
+};
+use crate::{
+    import,
+    problem::{Problem, ProblemKind, listed},
+};
+use fyrox::{
+    asset::manager::ResourceManager,
+    core::rand::{Rng, SeedableRng, rngs::StdRng, seq::SliceRandom},
+};
+
+pub(super) struct Requests<'a> {
+    pub wish: &'a mut Wish,
+    pub resources: &'a ResourceManager,
+    /// The name of the character's node, for problems.
+    pub node: &'a str,
+    /// The name of the item that each slot last stepped to, so that a broken one can be stepped past.
+    pub cursors: &'a mut Vec<(Slot, String)>,
+    pub problems: Vec<Problem>,
+}
+
+impl Requests<'_> {
+    pub fn carry_out(&mut self, request: EquipmentMessage) {
+        let result = match request {
+            EquipmentMessage::Equip(slot, item) => self.equip(&slot, item, ""),
+            EquipmentMessage::Unequip(slot) => self.unequip(&slot),
+            EquipmentMessage::Next(slot) => self.step(&slot, 1),
+            EquipmentMessage::Previous(slot) => self.step(&slot, -1),
+            EquipmentMessage::SetVariant(slot, variant) => {
+                self.choice(&slot).map(|choice| choice.set(choice.settings.item.clone(), &variant))
+            }
+            EquipmentMessage::NextVariant(slot) => self.choice(&slot).map(|choice| choice.variant_steps += 1),
+            EquipmentMessage::SetCharacter(name) => self.change_character(&name),
+            EquipmentMessage::NextCharacter => self.step_character(1),
+            EquipmentMessage::PreviousCharacter => self.step_character(-1),
+            EquipmentMessage::ApplyLook(look) => self.apply(&look),
+            EquipmentMessage::Randomize(seed, character) => self.randomize(seed, character),
+            EquipmentMessage::Refresh => Ok(()),
+        };
+        self.problems.extend(result.err());
+    }
+
+    fn choice(&mut self, slot: &Slot) -> Result<&mut Choice, Problem> {
+        let unknown = || {
+            Problem::new(
+                ProblemKind::BadSetting,
+                self.node,
+                format!("it has no slot {slot}. Add one under Slots."),
+            )
+        };
+        self.wish.choices.iter_mut().find(|choice| choice.settings.slot == *slot).ok_or_else(unknown)
+    }
+
+    fn slots(&self) -> Vec<Slot> {
+        self.wish.choices.iter().map(|choice| choice.settings.slot.clone()).collect()
+    }
+
+    fn item_name(&mut self, slot: &Slot) -> Option<String> {
+        let item = self.choice(slot).ok()?.settings.item.clone()?;
+        Some(catalog::stem(&self.resources.resource_path(item)?))
+    }
+
+    fn equip(&mut self, slot: &Slot, item: ItemRef, variant: &str) -> Result<(), Problem> {
+        self.choice(slot)?;
+        let model = match item {
+            ItemRef::Model(mut model) => {
+                self.resources.request_resource(&mut model);
+                model
+            }
+            ItemRef::Path(path) => import::request(self.resources, &path)?,
+            ItemRef::Name(name) => {
+                let (catalog, character) = (&self.wish.catalog, &self.wish.character);
+                let item = catalog.item(character, slot, &name).ok_or_else(|| {
+                    let names = listed(catalog.items(character, slot).iter().map(|item| &item.name));
+                    Problem::new(
+                        ProblemKind::NotInCatalog,
+                        self.node,
+                        format!("there is no {slot} item \"{name}\" for it. Choose from {names}."),
+                    )
+                })?;
+                import::request(self.resources, &item.path)?
+            }
+        };
+        self.cursors.retain(|(other, _)| other != slot);
+        self.choice(slot)?.set(Some(model), variant);
+        Ok(())
+    }
+
+    fn unequip(&mut self, slot: &Slot) -> Result<(), Problem> {
+        let choice = self.choice(slot)?;
+        if !choice.settings.may_be_empty {
+            let message =
+                format!("its slot {slot} may not be empty. Equip another item, or tick May Be Empty.");
+            return Err(Problem::new(ProblemKind::BadSetting, self.node, message));
+        }
+        choice.set(None, "");
+        self.cursors.retain(|(other, _)| other != slot);
+        Ok(())
+    }
+
+    fn step(&mut self, slot: &Slot, by: isize) -> Result<(), Problem> {
+        self.choice(slot)?;
+        let cursor = self.cursors.iter().find(|(other, _)| other == slot).map(|(_, name)| name.clone());
+        let from = cursor.or_else(|| self.item_name(slot)).unwrap_or_default();
+        let catalog = self.wish.catalog.clone();
+        let items = catalog.items(&self.wish.character, slot);
+        let item = stepped(&items, |item| same_name(&item.name, &from), by).ok_or_else(|| {
+            let character =
+                Some(self.wish.character.as_str()).filter(|name| !name.is_empty()).unwrap_or("shared");
+            let folder = catalog.folder().join(character).join(slot.name().to_lowercase());
+            Problem::new(
+                ProblemKind::NotInCatalog,
+                self.node,
+                format!("it has no {slot} items. Put some in {}.", folder.display()),
+            )
+        })?;
+        let result = self.equip(slot, ItemRef::Path(item.path.clone()), "");
+        self.cursors.insert(0, (slot.clone(), item.name.clone()));
+        result
+    }
+
+    fn set_body(&mut self, name: &str) -> Result<(), Problem> {
+        let catalog = self.wish.catalog.clone();
+        let Character { name, body } = catalog.character(name).ok_or_else(|| {
+            let names = listed(catalog.characters().iter().map(|character| &character.name));
+            Problem::new(
+                ProblemKind::NotInCatalog,
+                self.node,
+                format!(
+                    "there is no character \"{name}\" in {}. Choose from {names}.",
+                    catalog.folder().display()
+                ),
+            )
+        })?;
+        if *name != self.wish.character {
+            (self.wish.body, self.wish.parked) = (Some(import::request(self.resources, body)?), None);
+            self.wish.character = name.clone();
+        }
+        Ok(())
+    }
+
+    fn change_character(&mut self, name: &str) -> Result<(), Problem> {
+        if same_name(name, &self.wish.character) {
+            return Ok(());
+        }
+        self.set_body(name)?;
+        let catalog = self.wish.catalog.clone();
+        for slot in self.slots() {
+            let Some(worn) = self.item_name(&slot) else { continue };
+            let variant = self.choice(&slot)?.settings.variant.clone();
+            let items = catalog.items(name, &slot);
+            match (items.iter().find(|item| same_name(&item.name, &worn)), items.first()) {
+                (Some(same), _) => self.equip(&slot, ItemRef::Path(same.path.clone()), &variant)?,
+                (None, Some(first)) => self.equip(&slot, ItemRef::Path(first.path.clone()), "")?,
+                // A slot that may not be empty keeps its item, which is fitted to the new body.
+                (None, None) => drop(self.unequip(&slot)),
+            }
+        }
+        Ok(())
+    }
+
+    fn step_character(&mut self, by: isize) -> Result<(), Problem> {
+        let next =
+            stepped(self.wish.catalog.characters(), |character| character.name == self.wish.character, by);
+        next.map(|character| character.name.clone()).map_or(Ok(()), |name| self.change_character(&name))
+    }
+
+    fn apply(&mut self, look: &Look) -> Result<(), Problem> {
+        if !look.character.trim().is_empty() {
+            let result = self.change_character(&look.character);
+            self.problems.extend(result.err());
+        }
+        for slot in self.slots().iter().filter(|slot| look.item(slot).is_none()) {
+            // A slot that may not be empty keeps its item.
+            self.unequip(slot).ok();
+        }
+        for (slot, wanted) in &look.items {
+            let slot = Slot::named(slot);
+            // An item from outside the catalog can stay, though it could not be found by name.
+            let is_listed = self.wish.catalog.item(&self.wish.character, &slot, &wanted.item).is_some();
+            let result = match self.item_name(&slot) {
+                Some(worn) if !is_listed && same_name(&worn, &wanted.item) => {
+                    self.choice(&slot).map(|choice| choice.set(choice.settings.item.clone(), &wanted.variant))
+                }
+                _ => self.equip(&slot, ItemRef::Name(wanted.item.clone()), &wanted.variant),
+            };
+            self.problems.extend(result.err());
+        }
+        Ok(())
+    }
+
+    fn randomize(&mut self, seed: u64, character: Option<String>) -> Result<(), Problem> {
+        let (mut random, catalog) = (StdRng::seed_from_u64(seed), self.wish.catalog.clone());
+        let any = catalog.characters().choose(&mut random).map(|character| character.name.clone());
+        if let Some(name) = character.or(any).filter(|name| !same_name(name, &self.wish.character)) {
+            self.change_character(&name)?;
+        }
+        for slot in self.slots() {
+            let (roll, steps): (f32, u16) = random.r#gen();
+            let item =
+                catalog.items(&self.wish.character, &slot).choose(&mut random).map(|item| item.path.clone());
+            let settings = &self.choice(&slot)?.settings;
+            match item.filter(|_| !settings.may_be_empty || roll >= settings.empty_chance) {
+                Some(path) => {
+                    self.equip(&slot, ItemRef::Path(path), "")?;
+                    self.choice(&slot)?.variant_steps = steps.into();
+                }
+                None => drop(self.unequip(&slot)),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// From nowhere, forward gives the first and back gives the last.
+fn stepped<T>(list: &[T], is_current: impl Fn(&T) -> bool, by: isize) -> Option<&T> {
+    let from = list.iter().position(is_current).map_or(if by > 0 { -1 } else { 0 }, |index| index as isize);
+    list.get((from + by).checked_rem_euclid(list.len() as isize)? as usize)
+}

@@ -1,0 +1,70 @@
+//! Questions about where a character's limbs are. They need no physics, so they work in any state.
+
+use super::{Capsule, RagdollController, get_up};
+use crate::math::{self, Vec3};
+use fyrox::{
+    core::pool::Handle,
+    scene::{graph::Graph, node::Node},
+};
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LimbHit {
+    /// The limb's bone.
+    pub bone: Handle<Node>,
+    /// For a humanoid: which part of the body that is.
+    pub role: Option<crate::skeleton::Role>,
+    /// In metres from the ray's origin.
+    pub distance: f32,
+    pub point: Vec3,
+}
+
+impl RagdollController {
+    /// The first limb that a ray meets.
+    pub fn cast_ray(
+        &self,
+        graph: &Graph,
+        origin: Vec3,
+        direction: Vec3,
+        max_distance: f32,
+    ) -> Option<LimbHit> {
+        let direction =
+            math::direction(direction).filter(|_| math::is_finite(&origin) && max_distance >= 0.0)?;
+        let (skeleton, plan) = self.rigged(graph).ok()?;
+        let (centre, radius) = skeleton.world_reach(graph);
+        let along = (centre - origin).dot(&direction).clamp(0.0, max_distance);
+        if (origin + direction * along - centre).norm() > radius {
+            return None;
+        }
+        let pose = skeleton.world_pose(graph);
+        let hits = plan.world_capsules(&pose).zip(&plan.limbs);
+        let hits = hits.filter_map(|(capsule, limb)| {
+            Some((capsule.cast_ray(origin, direction, max_distance)?, limb.bone))
+        });
+        let (distance, bone) = hits.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        Some(LimbHit {
+            bone: skeleton.nodes[bone],
+            role: skeleton.rig.humanoid.role(bone),
+            distance,
+            point: origin + direction * distance,
+        })
+    }
+
+    /// Each limb's bone, and its shape in the world as the bones have it now.
+    pub fn limb_shapes(&self, graph: &Graph) -> Vec<(Handle<Node>, Capsule)> {
+        let Ok((skeleton, plan)) = self.rigged(graph) else {
+            return Vec::new();
+        };
+        plan.limbs
+            .iter()
+            .map(|limb| skeleton.nodes[limb.bone])
+            .zip(plan.world_capsules(&skeleton.world_pose(graph)))
+            .collect()
+    }
+
+    /// Ask before [`Self::get_up`], to choose the clip.
+    pub fn is_face_up(&self, graph: &Graph) -> bool {
+        self.rigged(graph)
+            .is_ok_and(|(skeleton, plan)| get_up::is_face_up(&skeleton, &plan, &skeleton.world_pose(graph)))
+    }
+}

@@ -1,0 +1,169 @@
+//! Works out how each of a part's bones must move, turn and stretch to lie along the host's.
+//!
+//! Only the bones' positions are compared, never their axes, so bone roll and axis conventions do
+//! not matter. Everything is in the bind pose, from the part's model space to the host's.
+
+use super::{Matching, Rig, Role};
+use crate::math::{self, Mat4, Quat, Vec3};
+
+pub(super) struct Alignment {
+    /// Turns the whole part to face the host's way.
+    pub turn: Quat,
+    /// The host's size divided by the part's.
+    pub scale: f32,
+    /// One for each matched bone of the part.
+    pub bones: Vec<Option<Placement>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Placement {
+    pub host_bone: usize,
+    pub rotation: Quat,
+    /// Moves the vertices that the bone holds.
+    pub part_to_host: Mat4,
+}
+
+/// The line from a matched bone to the next one, in each rig.
+#[derive(Clone, Copy)]
+struct Link {
+    from: usize,
+    part: Vec3,
+    host: Vec3,
+}
+
+pub(super) fn align(host: &Rig, part: &Rig, matching: &Matching) -> Alignment {
+    let link = |from: usize, to: usize| {
+        let on_host =
+            host.bind_position(matching.host_bone(to)?) - host.bind_position(matching.host_bone(from)?);
+        let link = Link { from, part: part.bind_position(to) - part.bind_position(from), host: on_host };
+        (link.part.norm() > 1e-5 && link.host.norm() > 1e-5).then_some(link)
+    };
+    let matched_parent = |bone| part.above(bone).find(|&above| matching.host_bone(above).is_some());
+    // Roots, and controls that move no skin on either side, lie wherever the rigger liked.
+    let in_body = |bone: usize| {
+        let unskinned = !part.bones[0].carries && !host.bones[0].carries;
+        matching.host_bone(bone).is_some_and(|other| {
+            !is_stem(host, other) && (host.bones[other].carries || part.bones[bone].carries || unskinned)
+        })
+    };
+    let links = part.joints().filter(|&bone| in_body(bone));
+    let links: Vec<_> = links
+        .filter_map(|bone| link(matched_parent(bone).filter(|&parent| in_body(parent))?, bone))
+        .collect();
+    let turn = facing(&links);
+    let scale = size_ratio(&links).unwrap_or_else(|| unit_ratio(host, part, matching));
+    let trunk = matching.uses_roles().then(|| trunk(host, part, turn, scale)).flatten();
+
+    let mut bones: Vec<Option<Placement>> = vec![None; part.bones.len()];
+    for bone in part.joints() {
+        let Some(host_bone) = matching.host_bone(bone) else {
+            continue;
+        };
+        let role = part.humanoid.role(bone);
+        let inherited =
+            matched_parent(bone).and_then(|parent| bones[parent]).map_or(turn, |parent| parent.rotation);
+        let long_bone = role.and_then(Role::tip).and_then(|tip| link(bone, part.humanoid.bone(tip)?));
+        let is_hand = matches!(role, Some(Role::LeftHand | Role::RightHand));
+        let rotation = match long_bone {
+            Some(link) => math::arc(inherited * link.part, link.host) * inherited,
+            // Two rigs put the joints of a spine or a foot in different places on the same stance.
+            None if trunk.is_some() && role.is_some() && !is_hand => turn,
+            None => swing(inherited, links.iter().filter(|link| link.from == bone).copied().collect()),
+        };
+        let stretch = long_bone.map_or_else(Mat4::identity, |link| {
+            stretch(link.host, link.host.norm() / (link.part.norm() * scale))
+        });
+        let placed = Mat4::new_translation(&host.bind_position(host_bone))
+            * stretch
+            * rotation.to_homogeneous()
+            * Mat4::new_scaling(scale)
+            * Mat4::new_translation(&-part.bind_position(bone));
+        let in_trunk =
+            matches!(role, Some(Role::Hips | Role::Spine | Role::LeftClavicle | Role::RightClavicle));
+        bones[bone] = Some(Placement {
+            host_bone,
+            rotation,
+            part_to_host: trunk.filter(|_| in_trunk).unwrap_or(placed),
+        });
+    }
+    Alignment { turn, scale, bones }
+}
+
+/// A node such as `Armature` or `root`: it holds the whole body, and is no part of it.
+pub(super) fn is_stem(rig: &Rig, bone: usize) -> bool {
+    let holds_all = || rig.joints().all(|other| rig.bones[other].weight == 0.0 || rig.is_under(other, bone));
+    rig.bones[bone].weight == 0.0
+        && rig.bones[bone].carries
+        && rig.humanoid.role(bone).is_none()
+        && holds_all()
+}
+
+/// Files disagree about up and forward by quarter turns. A pose alone should not tip the choice.
+fn facing(links: &[Link]) -> Quat {
+    let score = |turn: &Quat| {
+        let agreement: f32 =
+            links.iter().map(|link| (turn * link.part).normalize().dot(&link.host.normalize())).sum();
+        agreement / links.len().max(1) as f32 - 0.05 * turn.angle()
+    };
+    math::quarter_turns().max_by(|a, b| score(a).total_cmp(&score(b))).unwrap_or_default()
+}
+
+fn size_ratio(links: &[Link]) -> Option<f32> {
+    let mut ratios: Vec<_> = links.iter().map(|link| link.host.norm() / link.part.norm()).collect();
+    let [low, median, high] = [0.1, 0.5, 0.9].map(|share| math::percentile(&mut ratios, share));
+    let one_rig_rescaled = links.len() > 1 && high? / low? < 1.01;
+    // Otherwise bones of slightly other lengths mean other proportions, and no change in girth.
+    let units =
+        [1.0, 0.01, 100.0].into_iter().find(|unit| median.is_some_and(|m| (0.8..1.25).contains(&(m / unit))));
+    if one_rig_rescaled { median } else { units.or(median) }
+}
+
+/// With a single bone, as in a hat, only its height above the ground tells centimetres from metres.
+fn unit_ratio(host: &Rig, part: &Rig, matching: &Matching) -> f32 {
+    let ratio =
+        |bone| Some(host.bind_position(matching.host_bone(bone)?).norm() / part.bind_position(bone).norm());
+    let ratio =
+        part.joints().filter(|&bone| part.bones[bone].carries).filter_map(ratio).last().unwrap_or(1.0);
+    [0.01, 100.0].into_iter().find(|unit| (0.67..1.5).contains(&(ratio / unit))).unwrap_or(1.0)
+}
+
+/// Turns a bone so that its children lie along the host's.
+fn swing(inherited: Quat, mut links: Vec<Link>) -> Quat {
+    links.sort_by(|a, b| b.part.norm().total_cmp(&a.part.norm()));
+    let Some(longest) = links.first() else {
+        return inherited;
+    };
+    let spread = |link: &&Link| link.part.normalize().cross(&longest.part.normalize()).norm();
+    let Some(side) =
+        links.iter().filter(|link| spread(link) > 0.2).max_by(|a, b| spread(a).total_cmp(&spread(b)))
+    else {
+        return math::arc(inherited * longest.part, longest.host) * inherited;
+    };
+    // Children that fan out fix the whole rotation, but only if they fan out alike on both rigs.
+    let exact = math::frame(longest.host, side.host) * math::frame(longest.part, side.part).inverse();
+    let fits = links.iter().all(|link| (exact * link.part).angle(&link.host) < 0.02);
+    if fits { exact } else { inherited }
+}
+
+fn stretch(along: Vec3, factor: f32) -> Mat4 {
+    let along = math::direction(along).unwrap_or_default().push(0.0);
+    Mat4::identity() + along * along.transpose() * (factor.clamp(0.25, 4.0) - 1.0)
+}
+
+/// Between two kinds of rig the spines do not correspond bone for bone, so the trunk moves as one
+/// piece: hip joints onto hip joints, shoulders onto shoulders.
+fn trunk(host: &Rig, part: &Rig, turn: Quat, scale: f32) -> Option<Mat4> {
+    let measure = |rig: &Rig| {
+        let hips = rig.humanoid.between(rig, Role::LeftThigh, Role::RightThigh)?;
+        let shoulders = rig.humanoid.between(rig, Role::LeftUpperArm, Role::RightUpperArm)?;
+        Some((hips, shoulders - hips, rig.bind_position(rig.humanoid.bone(Role::LeftUpperArm)?) - shoulders))
+    };
+    let ((host_hips, host_up, host_side), (part_hips, part_up, part_side)) = (measure(host)?, measure(part)?);
+    let along = |host: Vec3, part: Vec3| stretch(host, host.norm() / (part.norm() * scale).max(1e-6));
+    let turn = math::arc(turn * part_up, host_up) * turn;
+    let shape = along(host_up, part_up)
+        * along(host_side, part_side)
+        * turn.to_homogeneous()
+        * Mat4::new_scaling(scale);
+    Some(Mat4::new_translation(&host_hips) * shape * Mat4::new_translation(&-part_hips))
+}

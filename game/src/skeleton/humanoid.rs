@@ -1,0 +1,268 @@
+//! Finds which bone plays which [`Role`], from names first and from the skeleton's shape after.
+
+use super::{
+    Rig,
+    Role::{self, *},
+    humanoid_by_shape, names, role,
+};
+use crate::{
+    math::{self, Quat, Vec3},
+    problem::listed,
+};
+use fyrox::{
+    core::{
+        reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable, visitor::prelude::*,
+    },
+    script::ScriptTrait,
+};
+use std::collections::BTreeMap;
+use strum::IntoEnumIterator;
+
+/// Sets humanoid roles by hand, for the rare rig on which they are not found. Put it on the character.
+#[derive(Clone, Debug, Default, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
+#[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a102")]
+#[visit(optional)]
+pub struct HumanoidMap {
+    /// The roles to set. The rest are still found by themselves.
+    pub roles: InheritableVariable<Vec<RoleBone>>,
+}
+
+impl ScriptTrait for HumanoidMap {}
+
+#[derive(Clone, Debug, Default, PartialEq, Hash, Visit, Reflect, TypeUuidProvider)]
+#[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a103")]
+#[visit(optional)]
+pub struct RoleBone {
+    /// The part of the body. Left and right are the character's own.
+    pub role: Role,
+    /// The name of the bone that plays it. Empty means that none does.
+    pub bone: String,
+}
+
+/// The roles found on a rig. A part with a few bones, or an animal, has only some.
+#[derive(Clone, Debug, Default)]
+pub struct Humanoid {
+    pub(super) roles: BTreeMap<Role, usize>,
+    spine: Vec<usize>,
+    four_legged: bool,
+}
+
+impl Humanoid {
+    pub fn bone(&self, role: Role) -> Option<usize> {
+        self.roles.get(&role).copied()
+    }
+
+    /// Every bone of the spine counts as [`Role::Spine`].
+    pub fn role(&self, bone: usize) -> Option<Role> {
+        let named = || self.roles.iter().find(|&(_, &b)| b == bone).map(|(&role, _)| role);
+        self.spine.contains(&bone).then_some(Spine).or_else(named)
+    }
+
+    /// The bones between the hips and the neck, lowest first.
+    pub fn spine(&self) -> &[usize] {
+        &self.spine
+    }
+
+    /// The roles that a whole humanoid has and this rig lacks.
+    pub fn missing(&self) -> Vec<Role> {
+        Role::iter().filter(|role| role.is_required() && !self.roles.contains_key(role)).collect()
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.missing().is_empty()
+    }
+
+    /// Why the rig is no humanoid, if it is none.
+    pub fn why_not(&self) -> Option<String> {
+        let stance = if self.four_legged { "it does not stand upright, so " } else { "" };
+        (!self.is_complete()).then(|| format!("{stance}no bone is found for {}", listed(self.missing())))
+    }
+
+    /// How a whole humanoid stands in the bind pose: X to its left, Y up, Z ahead.
+    pub fn stance(&self, rig: &Rig) -> Option<Quat> {
+        let at = |role| Some(rig.bind_position(self.bone(role)?));
+        let left = at(LeftThigh)? - at(RightThigh)? + at(LeftUpperArm)? - at(RightUpperArm)?;
+        let up = at(Head)? * 2.0 - at(LeftFoot)? - at(RightFoot)?;
+        let stance = math::frame(up, left.cross(&up));
+        // Joints lean a little where the model itself stands square.
+        Some(math::quarter_turns().find(|square| square.angle_to(&stance) < 0.3).unwrap_or(stance))
+    }
+
+    pub(super) fn find(rig: &Rig, by_hand: &[RoleBone]) -> Result<Self, String> {
+        let mut found = Self::by_name(rig);
+        if !found.is_complete() && !found.four_legged {
+            let mut by_shape =
+                Self { roles: humanoid_by_shape::find(rig).unwrap_or_default(), ..Self::default() };
+            by_shape.finish(rig);
+            if by_shape.is_complete() {
+                // Names tell left from right, which a shape can only assume.
+                let crossed = |[left, right]: [Role; 2]| {
+                    found.bone(left).is_some() && found.bone(left) == by_shape.bone(right)
+                };
+                if [[LeftHand, RightHand], [LeftFoot, RightFoot]].into_iter().any(crossed) {
+                    by_shape.swap_sides();
+                }
+                found = by_shape;
+            }
+        }
+        for RoleBone { role, bone } in by_hand {
+            found.roles.remove(role);
+            if !bone.trim().is_empty() {
+                let bone =
+                    rig.find(bone).map_err(|why| format!("the Humanoid Map sets {role}, but {why}"))?;
+                found.roles.retain(|&other, &mut b| {
+                    b != bone || matches!([other, *role], [Spine, Chest] | [Chest, Spine])
+                });
+                found.roles.insert(*role, bone);
+            }
+        }
+        if !by_hand.is_empty() {
+            let is_set = |role| by_hand.iter().any(|set| set.role == role);
+            found.roles.retain(|&role, _| !matches!(role, Spine | Chest) || is_set(role));
+            found.trace_spine(rig);
+        }
+        Ok(found)
+    }
+
+    fn by_name(rig: &Rig) -> Self {
+        let mut named: Vec<(Role, usize, usize)> = rig
+            .joints()
+            .filter_map(|bone| {
+                role::suggested_by(&rig.bones[bone].name).map(|(role, doubt)| (role, doubt, bone))
+            })
+            .collect();
+        rename_rigify_spine(rig, &mut named);
+
+        // The best name wins, on a bone that moves the skin, nearest the root. A tie is no answer.
+        let best = |role: Role, under: Option<usize>| {
+            let rank = |&(_, doubt, bone): &(Role, usize, usize)| {
+                let astray = under.is_some_and(|under| !rig.is_under(bone, under));
+                ((!rig.bones[bone].carries, astray, doubt, rig.above(bone).count()), bone)
+            };
+            let mut ranked: Vec<_> = named.iter().filter(|named| named.0 == role).map(rank).collect();
+            ranked.sort();
+            ranked
+                .first()
+                .filter(|first| ranked.get(1).is_none_or(|second| second.0 != first.0))
+                .map(|first| first.1)
+        };
+        let mut found = Self::default();
+        for chain in [&[Hips, Neck, Head][..]]
+            .into_iter()
+            .chain(Role::ARMS.iter().chain(&Role::LEGS).map(|limb| &limb[..]))
+        {
+            let mut under = None;
+            for &role in chain {
+                if let Some(bone) = best(role, under) {
+                    found.roles.insert(role, bone);
+                    under = Some(bone);
+                }
+            }
+        }
+
+        for [clavicle, upper, fore, _] in Role::ARMS {
+            // Synty's `Shoulder` is the upper arm.
+            if let (None, Some(fore)) = (found.bone(upper), found.bone(fore))
+                && let Some(bone) =
+                    rig.above(fore).find(|&bone| named.iter().any(|n| n.0 == clavicle && n.2 == bone))
+            {
+                found.roles.retain(|_, &mut b| b != bone);
+                found.roles.insert(upper, bone);
+            }
+        }
+        for [thigh, shin, ..] in Role::LEGS {
+            // `Leg` is the thigh where another bone under it is named for the lower leg.
+            let lower = found.bone(shin).and_then(|known| {
+                let mut chain = named.iter().filter(|n| {
+                    n.0 == shin && (n.2 == known || rig.is_under(n.2, known) || rig.is_under(known, n.2))
+                });
+                Some([chain.next()?.2, chain.next()?.2])
+            });
+            if let (None, Some([upper, lower])) = (found.bone(thigh), lower) {
+                found.roles.extend([(thigh, upper), (shin, lower)]);
+            }
+        }
+        // Of two bones named for the hips, take the lowest that holds both legs and the head.
+        let holds_all = |hips| {
+            [LeftThigh, RightThigh, Head]
+                .iter()
+                .all(|&role| found.bone(role).is_some_and(|bone| rig.is_under(bone, hips)))
+        };
+        let hips = named.iter().filter(|n| n.0 == Hips).map(|n| n.2).rfind(|&hips| holds_all(hips));
+        found.roles.extend(hips.map(|hips| (Hips, hips)));
+
+        // Where the head is missing, or hangs elsewhere, the spine is known only by its names.
+        let spine = named.iter().filter(|n| n.0 == Spine && n.1 < 100).map(|n| n.2);
+        let carried = spine.clone().any(|bone| rig.bones[bone].carries);
+        for bone in spine.filter(|&bone| rig.bones[bone].carries == carried) {
+            if found.spine.last().is_none_or(|&last| rig.is_under(bone, last)) {
+                found.spine.push(bone);
+            }
+        }
+        found.finish(rig);
+        found
+    }
+
+    fn finish(&mut self, rig: &Rig) {
+        self.trace_spine(rig);
+        let at = |role| Some(rig.bind_position(self.bone(role)?));
+        let leans = |[thigh, shin, foot, _]: [Role; 4]| {
+            let leg = at(thigh)? - at(foot).or(at(shin))?;
+            Some((at(Head).or(at(Chest))? - at(Hips)?).angle(&leg) > 55f32.to_radians())
+        };
+        // On an animal the "arms" are front legs, and a biped's ragdoll or coat would not suit them.
+        self.four_legged = Role::LEGS.into_iter().all(|leg| leans(leg) == Some(true));
+        if self.four_legged {
+            self.roles.retain(|role, _| !Role::ARMS.as_flattened().contains(role));
+        }
+    }
+
+    fn trace_spine(&mut self, rig: &Rig) {
+        let top = self.bone(Chest).or_else(|| rig.bones[self.bone(Neck).or(self.bone(Head))?].parent);
+        if let (Some(hips), Some(top)) = (self.bone(Hips), top)
+            && rig.is_under(top, hips)
+        {
+            self.spine =
+                std::iter::once(top).chain(rig.above(top)).take_while(|&bone| bone != hips).collect();
+            self.spine.reverse();
+        }
+        if let Some(lowest) = self.bone(Spine) {
+            self.spine.retain(|&bone| rig.is_under(bone, lowest));
+            self.spine.insert(0, lowest);
+        }
+        self.roles.extend(self.spine.first().map(|&bone| (Spine, bone)));
+        self.roles.extend(self.spine.last().map(|&bone| (Chest, bone)));
+    }
+
+    fn swap_sides(&mut self) {
+        let pairs =
+            [Role::ARMS, Role::LEGS].into_iter().flat_map(|[left, right]| left.into_iter().zip(right));
+        for (left, right) in pairs {
+            let bones = [(right, self.roles.remove(&left)), (left, self.roles.remove(&right))];
+            self.roles.extend(bones.into_iter().filter_map(|(role, bone)| Some((role, bone?))));
+        }
+    }
+
+    /// The point between a pair of bones, such as the two thighs.
+    pub(crate) fn between(&self, rig: &Rig, left: Role, right: Role) -> Option<Vec3> {
+        Some((rig.bind_position(self.bone(left)?) + rig.bind_position(self.bone(right)?)) / 2.0)
+    }
+}
+
+/// Rigify calls everything from the hips to the head `spine`, and numbers it.
+fn rename_rigify_spine(rig: &Rig, named: &mut [(Role, usize, usize)]) {
+    let has = |role| named.iter().any(|n| n.0 == role && rig.bones[n.2].carries);
+    let (has_hips, has_head) = (has(Hips), has(Head));
+    let last_word = |bone: usize| names::words(&rig.bones[bone].name).pop().unwrap_or_default();
+    if has_hips || !named.iter().any(|n| n.0 == Spine && last_word(n.2) == "003") {
+        return;
+    }
+    for (role, _, bone) in named.iter_mut().filter(|n| n.0 == Spine) {
+        match last_word(*bone).as_str() {
+            "spine" => *role = Hips,
+            "004" | "005" if !has_head => *role = Neck,
+            "006" if !has_head => *role = Head,
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! The parts of a humanoid, and what riggers call them.
+
+use super::names;
+use fyrox::core::{reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*};
+use strum_macros::{AsRefStr, Display, EnumIter, EnumString, VariantNames};
+
+/// Left and right are the character's own.
+// Saved by position: only append.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Visit,
+    Reflect,
+    TypeUuidProvider,
+    AsRefStr,
+    Display,
+    EnumIter,
+    EnumString,
+    VariantNames,
+)]
+#[strum(ascii_case_insensitive)]
+#[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a101")]
+#[non_exhaustive]
+pub enum Role {
+    #[default]
+    Hips,
+    /// The lowest bone of the spine.
+    Spine,
+    /// The highest bone of the spine.
+    Chest,
+    Neck,
+    Head,
+    LeftClavicle,
+    LeftUpperArm,
+    LeftForearm,
+    LeftHand,
+    LeftThigh,
+    LeftShin,
+    LeftFoot,
+    LeftToes,
+    RightClavicle,
+    RightUpperArm,
+    RightForearm,
+    RightHand,
+    RightThigh,
+    RightShin,
+    RightFoot,
+    RightToes,
+}
+
+use Role::*;
+
+impl Role {
+    /// Left, then right; from the trunk outwards.
+    pub const ARMS: [[Self; 4]; 2] = [
+        [LeftClavicle, LeftUpperArm, LeftForearm, LeftHand],
+        [RightClavicle, RightUpperArm, RightForearm, RightHand],
+    ];
+    /// Left, then right; from the trunk outwards.
+    pub const LEGS: [[Self; 4]; 2] =
+        [[LeftThigh, LeftShin, LeftFoot, LeftToes], [RightThigh, RightShin, RightFoot, RightToes]];
+
+    /// For the long bones of the arms and legs: the role at the far end.
+    pub(crate) fn tip(self) -> Option<Self> {
+        let long = Self::ARMS.iter().map(|arm| &arm[1..]).chain(Self::LEGS.iter().map(|leg| &leg[..3]));
+        long.flat_map(|limb| limb.windows(2)).find(|pair| pair[0] == self).map(|pair| pair[1])
+    }
+
+    pub(crate) fn is_required(self) -> bool {
+        matches!(self, Hips | Spine | Head)
+            || self.tip().is_some()
+            || matches!(self, LeftHand | RightHand | LeftFoot | RightFoot)
+    }
+}
+
+/// Names with no side. Within each list, the first name is the surest.
+const TRUNK: [(Role, &[&str]); 4] = [
+    (Hips, &["hips", "hip", "pelvis"]),
+    (
+        Spine,
+        &[
+            "spine",
+            "chest",
+            "upperchest",
+            "chestupper",
+            "chestlower",
+            "abdomen",
+            "abdomenlower",
+            "abdomenupper",
+            "torso",
+            "waist",
+        ],
+    ),
+    (Neck, &["neck", "necklower", "necktwist"]),
+    (Head, &["head"]),
+];
+/// In the order of [`Role::ARMS`], then [`Role::LEGS`].
+const LIMBS: [&[&str]; 8] = [
+    &["clavicle", "collar", "shoulder"],
+    &["upperarm", "armupper", "uparm", "shldr", "arm"],
+    &["forearm", "lowerarm", "armlower", "elbow"],
+    &["hand", "palm", "fist", "wrist"],
+    &["thigh", "upperleg", "legupper", "upleg", "hip"],
+    &["shin", "calf", "lowerleg", "leglower", "knee", "leg"],
+    &["foot", "ankle"],
+    &["toes", "toebase", "toe", "ball"],
+];
+const FINGERS: [&[&str]; 5] = [&["thumb"], &["index"], &["middle", "mid"], &["ring"], &["pinky", "little"]];
+/// Words that say nothing about the body.
+const FILLER: [&str; 13] =
+    ["def", "j", "bip", "c", "cc", "base", "b", "bone", "bn", "jnt", "joint", "bind", "bend"];
+/// Words that mark a rigger's control or helper.
+const DECOYS: [&str; 14] = [
+    "ik",
+    "fk",
+    "ctrl",
+    "control",
+    "pole",
+    "target",
+    "roll",
+    "org",
+    "mch",
+    "end",
+    "leaf",
+    "nub",
+    "socket",
+    "metacarpal",
+];
+
+/// The role that a name suggests, and a doubt: 0 for the surest names.
+pub(super) fn suggested_by(name: &str) -> Option<(Role, usize)> {
+    let (side, words) = meaningful(name)?;
+    // An unknown prefix, such as the character's name, is dropped word by word.
+    (0..words.len()).find_map(|dropped| {
+        let core = words[dropped..].concat();
+        let (side, core) = match (side, core.strip_prefix("left"), core.strip_prefix("right")) {
+            (None, Some(rest), _) => (Some(0), rest),
+            (None, _, Some(rest)) => (Some(1), rest),
+            _ => (side, core.as_str()),
+        };
+        let known = |(role, names): (Role, &[&str])| {
+            let rank = names.iter().position(|&known| known == core)?;
+            Some((role, rank + 100 * dropped))
+        };
+        match side {
+            None => TRUNK.into_iter().find_map(known),
+            Some(side) => Role::ARMS[side].into_iter().chain(Role::LEGS[side]).zip(LIMBS).find_map(known),
+        }
+    })
+}
+
+/// Which finger a name means, from 0 for the thumb.
+pub(super) fn finger(name: &str) -> Option<usize> {
+    let (_, words) = meaningful(name)?;
+    FINGERS.iter().position(|names| words.iter().any(|word| names.contains(&word.as_str())))
+}
+
+/// The side (0 for left) and the other words. `None` for a decoy.
+fn meaningful(name: &str) -> Option<(Option<usize>, Vec<String>)> {
+    let (mut side, mut rest) = (None, Vec::new());
+    for word in names::words(name) {
+        match word.as_str() {
+            "l" | "left" => side = Some(0),
+            "r" | "right" => side = Some(1),
+            decoy if DECOYS.contains(&decoy) => return None,
+            filler if FILLER.contains(&filler) || names::is_number(filler) => {}
+            _ => rest.push(word),
+        }
+    }
+    Some((side, rest))
+}

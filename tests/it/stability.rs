@@ -1,0 +1,143 @@
+//! Ragdolls hold together. Each test runs a sample of seeds; `DEATHS=200` runs them all.
+
+use fyrox::scene::{
+    base::BaseBuilder,
+    collider::{ColliderBuilder, ColliderShape, GeometrySource},
+    mesh::{
+        MeshBuilder,
+        surface::{SurfaceBuilder, SurfaceData, SurfaceResource},
+    },
+    rigidbody::{RigidBodyBuilder, RigidBodyType},
+};
+use std::ops::RangeInclusive;
+use tests::{death::*, prelude::*};
+
+fn seeds() -> std::ops::Range<u64> {
+    let number = |name, unset| std::env::var(name).map_or(unset, |number| number.parse().unwrap());
+    let first = number("FIRST_SEED", 0);
+    first..first + number("DEATHS", 12)
+}
+
+fn worst(name: &str, deaths: impl Iterator<Item = Figures>) -> Figures {
+    let worst = deaths.reduce(Figures::worst).unwrap();
+    println!("{name}: {worst:.1?}");
+    worst
+}
+
+fn on_a_floor(thickness: f32, speeds: RangeInclusive<f32>) -> Figures {
+    let mut world = World::default();
+    world.add_floor(thickness);
+    let name = format!("{speeds:?} m/s, floor of {thickness} m");
+    worst(&name, seeds().map(|seed| death(&mut world, Vec3::zeros(), seed, speeds.clone(), |_| 0.0)))
+}
+
+#[test]
+fn on_a_thick_floor() {
+    on_a_floor(2.0, 3.0..=10.0).assert_within(50.0, 15.0, 6.0);
+}
+
+#[test]
+fn on_a_thin_floor() {
+    on_a_floor(0.05, 3.0..=10.0).assert_within(50.0, 15.0, 6.0);
+}
+
+#[test]
+fn fast_on_a_thick_floor() {
+    on_a_floor(2.0, 30.0..=30.0).assert_within(100.0, 35.0, 12.0);
+}
+
+#[test]
+fn fast_on_a_thin_floor() {
+    on_a_floor(0.05, 30.0..=30.0).assert_within(100.0, 35.0, 12.0);
+}
+
+#[test]
+fn on_stairs() {
+    // Square tiers of 18 cm, so that every direction leads down.
+    let mut world = World::with_floor();
+    for tier in 1..=10 {
+        let half = 0.4 + 0.3 * (10 - tier) as f32;
+        world.add_block(
+            Vec3::y() * (0.18 * tier as f32 - 0.09),
+            Vec3::new(half, 0.09, half),
+            Quat::identity(),
+        );
+    }
+    let ground =
+        |at: Vec3| 0.18 * (10.0 - ((at.x.abs().max(at.z.abs()) - 0.4) / 0.3).ceil().max(0.0)).max(0.0);
+    worst("stairs", seeds().map(|seed| death(&mut world, Vec3::y() * 1.8, seed, 3.0..=10.0, ground)))
+        .assert_within(50.0, 15.0, 6.0);
+}
+
+#[test]
+fn on_a_slope_of_triangles() {
+    let mut world = World::default();
+    let tilt = Quat::new(Vec3::x() * 20f32.to_radians());
+    let graph = world.graph_mut();
+    let tiles =
+        (-30..30).flat_map(|x| (-30..30).map(move |z| Vec3::new(x as f32, 0.0, z as f32) * 2.0)).map(|at| {
+            let flat = Quat::new(Vec3::x() * 90f32.to_radians()).to_homogeneous() * Mat4::new_scaling(2.0);
+            SurfaceBuilder::new(SurfaceResource::new_embedded(SurfaceData::make_quad(
+                &(tilt.to_homogeneous() * flat.append_translation(&at)),
+            )))
+            .build()
+        });
+    let mesh = MeshBuilder::new(BaseBuilder::new()).with_surfaces(tiles.collect()).build(graph);
+    let collider = ColliderBuilder::new(BaseBuilder::new())
+        .with_shape(ColliderShape::trimesh(vec![GeometrySource(mesh.to_base())]))
+        .build(graph);
+    RigidBodyBuilder::new(BaseBuilder::new().with_child(collider))
+        .with_body_type(RigidBodyType::Static)
+        .build(graph);
+    let ground = |at: Vec3| -at.z * 20f32.to_radians().tan();
+    worst("slope", seeds().map(|seed| death(&mut world, Vec3::y() * 0.2, seed, 3.0..=10.0, ground)))
+        .assert_within(50.0, 15.0, 6.0);
+}
+
+#[test]
+fn through_a_long_frame() {
+    let mut world = World::default();
+    world.add_floor(0.05);
+    let deaths = seeds().map(|seed| {
+        let character = world.mortal(DOLL, seed + 1);
+        doom(&mut world, character, seed, 3.0..=10.0);
+        world.step(TICK);
+        let mut watch = Watch::new(&world, character);
+        for dt in std::iter::repeat_n(TICK, (seed * 5 % 60) as usize).chain([0.2]) {
+            world.step(dt);
+            watch.look(&world, dt);
+        }
+        let figures = watch.until_frozen(&mut world, TICK);
+        assert_above(&world, character, |_| 0.0, &format!("seed {seed}"));
+        world.graph_mut().remove_node(character);
+        figures
+    });
+    worst("200 ms frame", deaths).assert_within(50.0, 15.0, 6.0);
+}
+
+#[test]
+fn in_a_heap_of_thirty() {
+    let heaps = seeds().step_by(40).map(|seed| {
+        let mut world = World::with_floor();
+        let crowd: Vec<_> = (0..30).map(|i| world.mortal(DOLL, 100 * seed + i + 1)).collect();
+        for (i, &character) in crowd.iter().enumerate() {
+            let at = Vec3::new((i % 5) as f32 - 2.0, (i / 15) as f32 * 2.2, (i / 5 % 3) as f32 - 1.0);
+            world.graph_mut()[character].local_transform_mut().set_position(at);
+            world.play(character, "walk", i as f32 * 0.13, 1.0);
+        }
+        for &character in &crowd {
+            // From outside, so that all fall inwards.
+            let point = world.graph()[character].global_position().component_mul(&Vec3::new(2.0, 1.0, 2.0))
+                + Vec3::y();
+            world.ragdoll(character).kill_with(Blast { point, strength: 3.0, radius: 0.0, lift: 0.0 });
+        }
+        world.step(TICK);
+        let mut watches: Vec<_> = crowd.iter().map(|&character| Watch::new(&world, character)).collect();
+        while watches.iter_mut().map(|watch| watch.look(&world, TICK)).filter(|frozen| !frozen).count() > 0 {
+            world.step(TICK);
+        }
+        crowd.iter().for_each(|&character| assert_above(&world, character, |_| 0.0, "the heap"));
+        watches.iter().map(|watch| watch.figures).reduce(Figures::worst).unwrap()
+    });
+    worst("heap of 30", heaps).assert_within(50.0, 15.0, 6.0);
+}

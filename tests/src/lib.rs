@@ -1,0 +1,32 @@
+//! The harness for the tests in `it/`: the real engine with no window, and ways to measure it.
+
+pub mod death;
+pub mod glb;
+pub mod points;
+pub mod world;
+
+/// What nearly every test needs.
+pub mod prelude {
+    pub use crate::{
+        glb::Glb,
+        points::{assert_same_points, distance, reach},
+        world::{DOLL, World, case, logged},
+    };
+    pub use editor::stage::TICK;
+    pub use fyrox::{
+        core::{
+            pool::Handle,
+            rand::{Rng, SeedableRng, rngs::StdRng, seq::SliceRandom},
+        },
+        graph::SceneGraph,
+        scene::{mesh::Mesh, node::Node},
+    };
+    pub use game::{
+        equipment::*,
+        math::{self, Mat4, Quat, Vec3},
+        problem::{Problem, ProblemKind},
+        ragdoll::*,
+        skeleton::*,
+    };
+    pub use serde_json::json;
+}
