@@ -9,8 +9,8 @@ pub mod world;
 pub mod prelude {
     pub use crate::{
         glb::Glb,
-        points::{assert_same_points, distance, reach},
-        world::{DOLL, World, case, logged},
+        points::{assert_same_points, distance, expected, reach},
+        world::{DOLL, Listener, OUTFIT, Stalled, World, case, logged, png},
     };
     pub use editor::stage::TICK;
     pub use fyrox::{

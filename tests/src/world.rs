@@ -2,6 +2,7 @@
 
 use editor::stage::{Stage, TICK};
 use fyrox::{
+    asset::state::ResourceState,
     core::{
         log::{Log, LogMessage},
         pool::Handle,
@@ -11,7 +12,7 @@ use fyrox::{
     },
     graph::SceneGraph,
     plugin::error::GameResult,
-    resource::model::ModelResourceExtension,
+    resource::model::{ModelResource, ModelResourceExtension},
     scene::{Scene, base::BaseBuilder, collider::BitMask, mesh::Mesh, node::Node, pivot::PivotBuilder},
     script::{ScriptContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait},
 };
@@ -30,6 +31,8 @@ use std::{
 use tempfile::TempDir;
 
 pub const DOLL: &str = "data/characters/doll/doll.glb";
+
+pub const OUTFIT: [&str; 4] = ["bob", "hoodie", "jeans", "sneakers"];
 
 pub fn case(name: &str) -> PathBuf {
     Path::new("tests/fixtures/cases").join(name)
@@ -149,6 +152,29 @@ impl World {
         Slot::DEFAULTS.into_iter().zip(items).for_each(|(slot, item)| manager.equip(slot, *item));
         self.add(character, manager);
         self.settle(character);
+    }
+
+    /// Spawns a part, and binds it to `host` with a `SharedSkeleton`.
+    pub fn share(&mut self, host: Handle<Node>, model: impl AsRef<Path>) -> Handle<Node> {
+        let part = self.spawn(model);
+        self.add(part, skeleton::SharedSkeleton::new(host));
+        self.run(1);
+        part
+    }
+
+    /// Copies a file into the test's own folder.
+    pub fn copy(&self, from: impl AsRef<Path>, name: &str) -> PathBuf {
+        std::fs::copy(from, self.path(name)).unwrap();
+        self.path(name)
+    }
+
+    pub fn equip(&mut self, character: Handle<Node>, slot: Slot, item: impl Into<game::equipment::ItemRef>) {
+        self.manager(character).equip(slot, item);
+        self.settle(character);
+    }
+
+    pub fn look(&mut self, character: Handle<Node>) -> String {
+        self.manager(character).look().to_string()
     }
 
     pub fn script<T: ScriptTrait>(&mut self, node: Handle<Node>) -> &mut T {
@@ -349,4 +375,23 @@ impl ScriptTrait for Listener {
         self.ragdoll.extend(message.downcast_ref::<RagdollEvent>());
         Ok(())
     }
+}
+
+/// Makes a loaded model look as if it were still loading, until [`Stalled::finish`].
+pub struct Stalled(ModelResource, ResourceState);
+
+impl Stalled {
+    pub fn new(model: &ModelResource) -> Self {
+        Self(model.clone(), std::mem::replace(&mut model.header().state, ResourceState::new_pending()))
+    }
+
+    pub fn finish(self) {
+        self.0.header().state.commit(self.1);
+    }
+}
+
+/// A PNG of one colour.
+pub fn png(path: PathBuf, colour: [u8; 4]) -> PathBuf {
+    image::RgbaImage::from_pixel(4, 4, image::Rgba(colour)).save(&path).unwrap();
+    path
 }

@@ -215,7 +215,12 @@ impl Room {
         let height = bounds.max.y - bounds.min.y;
         let side = Quat::new(Vec3::y() * random.gen_range(0.0..std::f32::consts::TAU)) * Vec3::z();
         let point = bounds.center() + (side * 0.7 + Vec3::y() * random.gen_range(-0.3..0.3)) * height;
-        Ok(Blast { point, strength: random.gen_range(3.0..6.0), radius: 3.0 * height, lift: 0.2 * height })
+        Ok(Blast {
+            point,
+            strength: (random.gen_range(3.0..6.0) * (height / 1.8).sqrt()).min(30.0),
+            radius: 3.0 * height,
+            lift: 0.2 * height,
+        })
     }
 
     fn make_mortal(&mut self, seed: Option<u64>, bounds: &AxisAlignedBoundingBox) {

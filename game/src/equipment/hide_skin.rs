@@ -179,6 +179,13 @@ impl Cloth {
     }
 
     fn covers(&self, skin: &Point) -> bool {
+        // Cloth often has its edges right above the skin's, and a ray along an edge can slip through.
+        let normal = (skin.normal + Vec3::new(0.011, 0.007, 0.013)).normalize();
+        let skin = &Point {
+            position: skin.position + Vec3::new(1.3, 1.7, 1.1) * 1e-4 * self.size,
+            normal,
+            bones: skin.bones.clone(),
+        };
         let Some(height) = self.height_above(skin) else {
             return false;
         };

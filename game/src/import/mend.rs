@@ -1,6 +1,7 @@
 //! Rewrites a document's structure into a shape that the engine imports correctly.
 
 use super::document::{Document, index, list, objects_mut, take, take_list};
+use fyrox::core::ImmutableString;
 use serde_json::{Value, json};
 use std::{
     collections::{HashMap, HashSet},
@@ -22,7 +23,8 @@ pub(super) fn names(document: &mut Document, path: &Path) {
     for (number, node) in nodes {
         let wanted = node["name"].as_str().unwrap_or_default().to_owned();
         let mut name = if wanted.is_empty() { format!("#{number}") } else { wanted.clone() };
-        while !taken.insert(name.clone()) {
+        // The engine stores names by a weak hash, and turns `Feather92` into `Feather19` if it has that.
+        while ImmutableString::new(&name).as_str() != name || !taken.insert(name.clone()) {
             let count = counts.entry(wanted.clone()).or_insert(1);
             *count += 1;
             name = format!("{wanted} #{count}");

@@ -17,6 +17,8 @@ mod limb;
 mod messages;
 mod pace;
 mod plan;
+mod push;
+mod rest;
 mod shape;
 mod snag;
 mod states;

@@ -4,9 +4,9 @@ use super::{
     Blast, Freeze, RagdollChange, RagdollController, RagdollEvent, RagdollMessage,
     RagdollState::{self, *},
     bodies,
-    fall::{self, Fall},
+    fall::Fall,
     get_up::{self, Blend},
-    life,
+    life, push,
 };
 use crate::{
     math::{self, Mat4, Vec3},
@@ -145,8 +145,8 @@ impl RagdollController {
             fall.move_bones(graph, skeleton);
         }
         let done = match *self.freeze {
-            Freeze::AtRest => sound && fall.comes_to_rest(graph) || fall.age >= *self.time_limit,
-            Freeze::AfterDelay => fall.age >= *self.delay,
+            Freeze::AtRest => sound && fall.comes_to_rest(graph) || fall.rest.age >= *self.time_limit,
+            Freeze::AfterDelay => fall.rest.age >= *self.delay,
         };
         let (position, out_of_world) = (fall.position(), fall.dropped() > *self.max_drop);
         if (position - bounds.0).norm() >= bounds.1 {
@@ -167,7 +167,7 @@ impl RagdollController {
         let is_down = matches!(self.state, Falling | Frozen);
         match request {
             RagdollMessage::Kill if !is_down => {
-                let point = self.death_blast.point + fall::jitter(&mut self.random()) * *self.variety;
+                let point = self.death_blast.point + push::jitter(&mut self.random()) * *self.variety;
                 let point = math::point(&math::world_transform(graph, self.run.character), point);
                 self.throw(Blast { point, ..*self.death_blast }, graph, dt)?;
             }
@@ -230,7 +230,6 @@ impl RagdollController {
         let mut fall = fall.map_err(|error| {
             self.refuse(graph, format!("the engine refused a joint ({error}). Use Fyrox 1.0.1."))
         })?;
-        // Silently, so that it is not saved as the designer's own choice.
         let passes =
             &mut graph.physics.integration_parameters.get_value_mut_silent().num_internal_pgs_iterations;
         *passes = (*passes).max(*self.solver_passes as usize);

@@ -155,11 +155,13 @@ impl Rig {
     }
 
     /// The body's vertices in the bind pose, in model space, each with the bone that moves it most.
-    /// Rigid pieces, which are mostly things held or worn, count only if there is no skin.
+    /// Rigid pieces, which are mostly things held or worn, count only on the head or where there is no skin.
     pub fn bind_vertices(&self) -> Vec<(usize, Vec3)> {
         let skinned = self.skins.iter().any(|skin| !skin.rigid);
+        let is_helmet =
+            |skin: &Skin| skin.rigid && self.humanoid.bone(Role::Head) == Some(skin.joints[0].bone);
         let mut vertices = Vec::new();
-        for skin in self.skins.iter().filter(|skin| skin.rigid != skinned) {
+        for skin in self.skins.iter().filter(|skin| skin.rigid != skinned || is_helmet(skin)) {
             let palette: Vec<_> =
                 skin.joints.iter().map(|joint| self.bones[joint.bone].bind * joint.inverse_bind).collect();
             skinning::for_each_vertex(&skin.data, |position, influences| {

@@ -1,0 +1,85 @@
+//! Things held on bones.
+
+use tests::prelude::*;
+
+fn hold(world: &mut World, host: Handle<Node>, bone: &str) -> Handle<Node> {
+    let sword = world.spawn(Glb::triangle().write(world.path("sword.glb")));
+    world.add(sword, BoneAttachment::new(host, bone));
+    world.run(1);
+    sword
+}
+
+#[test]
+fn it_is_life_size_under_a_scaled_armature_and_keeps_its_offset() {
+    let mut world = World::default();
+    // Its bones are in centimetres, under an armature scaled by 0.01.
+    let host = world.character(case("coat_cm.glb"));
+    let sword = hold(&mut world, host, "LeftForeArm");
+    *world.script::<BoneAttachment>(sword).position = Vec3::y() * 0.25;
+    world.run(1);
+    let corners = world.vertices(sword);
+    assert!(((corners[1] - corners[0]).norm() - 1.0).abs() < 1e-4);
+    assert!(((corners[0] - world.position(host, "LeftForeArm")).norm() - 0.25).abs() < 1e-4);
+}
+
+#[test]
+fn it_is_never_a_frame_behind() {
+    let mut world = World::with_floor();
+    let host = world.mortal(DOLL, 1);
+    world.play(host, "run", 0.0, 3.0);
+    let sword = hold(&mut world, host, "RightHand");
+    for tick in 0..60 {
+        world.graph_mut()[host].local_transform_mut().offset(Vec3::x() * 10.0 * TICK);
+        if tick == 30 {
+            world.ragdoll(host).kill();
+        }
+        world.run(1);
+        assert!((world.vertices(sword)[0] - world.position(host, "RightHand")).norm() < 1e-4);
+    }
+}
+
+#[test]
+fn a_rider_keeps_its_own_animation_bones_and_life() {
+    let mut world = World::with_floor();
+    let (mount, rider) = (world.mortal(DOLL, 1), world.mortal(DOLL, 2));
+    let bones = world.skeleton(mount).nodes.len();
+    world.add(rider, BoneAttachment::new(mount, "Head"));
+    world.play(rider, "run", 0.0, 1.0);
+    assert_eq!(world.skeleton(mount).nodes.len(), bones);
+
+    world.ragdoll(mount).kill();
+    world.run_until_frozen(mount);
+    let foot = world.position(rider, "LeftFoot");
+    world.run(10);
+    assert!((world.position(rider, "LeftFoot") - foot).norm() > 0.05, "the rider still runs");
+    assert!((world.graph()[rider].global_position() - world.position(mount, "Head")).norm() < 1e-4);
+}
+
+#[test]
+fn it_survives_saving_and_lets_go_in_place() {
+    let mut world = World::default();
+    let host = world.character(DOLL);
+    world.play(host, "walk", 0.3, 0.0);
+    let sword = hold(&mut world, host, "left_hand");
+    let (held, nodes) = (world.vertices(sword), world.node_count());
+    world.save_and_load();
+    world.run(3);
+    assert_same_points(&world.vertices(sword), &held, 0.1, "loaded");
+    assert_eq!(world.node_count(), nodes);
+
+    world.script::<BoneAttachment>(sword).detach();
+    world.run(1);
+    world.play(host, "run", 0.1, 0.0);
+    assert_same_points(&world.vertices(sword), &held, 0.1, "let go");
+    assert_eq!(world.node_count(), nodes - 1);
+}
+
+#[test]
+fn a_wrong_bone_is_named() {
+    let mut world = World::default();
+    let host = world.character(DOLL);
+    let sword = hold(&mut world, host, "RihgtHand");
+    assert!(
+        world.script::<BoneAttachment>(sword).problems()[0].message.contains("nearest names are RightHand")
+    );
+}

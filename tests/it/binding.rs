@@ -1,0 +1,317 @@
+//! A part's vertices end up where Blender puts them, through either script.
+
+use std::path::Path;
+use tests::prelude::*;
+
+const PARTS: [&str; 12] = [
+    "coat.glb",
+    "coat.fbx",
+    "wings.glb",
+    "wings.fbx",
+    "trousers_reordered.glb",
+    "coat_two_pieces.glb",
+    "coat_prefixed.glb",
+    "coat_numbered.glb",
+    "coat_cm.glb",
+    "coat_rolled.glb",
+    "coat_apose.glb",
+    "skirt_extra.glb",
+];
+
+/// The body, held in the pose of the expected files.
+pub fn posed(world: &mut World, body: impl AsRef<Path>) -> Handle<Node> {
+    let host = world.character(body);
+    let player = find_player(world.graph(), host).unwrap();
+    let clip = world.graph()[player].animations().iter().next().unwrap().name().to_owned();
+    world.play(host, &clip, 0.5, 0.0);
+    host
+}
+
+#[test]
+fn all_pairs_agree_with_blender() {
+    for body in ["body.glb", "body.fbx"] {
+        let mut world = World::default();
+        let (host, dressed) = (posed(&mut world, case(body)), posed(&mut world, case(body)));
+        assert_same_points(&world.vertices(host), &expected("body"), 5.0, body);
+        world.dress(dressed, &[]);
+        *world.manager(dressed).hide_skin = false;
+        for name in PARTS {
+            let part = world.share(host, case(name));
+            assert_same_points(
+                &world.vertices(part),
+                &expected(name),
+                5.0,
+                &format!("{name} shared with {body}"),
+            );
+
+            world.equip(dressed, Slot::Cloth, case(name));
+            let meshes = world.manager(dressed).meshes().to_vec();
+            let worn: Vec<_> = meshes.into_iter().flat_map(|mesh| world.vertices(mesh)).collect();
+            assert_same_points(&worn, &expected(name), 5.0, &format!("{name} worn on {body}"));
+        }
+    }
+}
+
+#[test]
+fn a_rolled_part_rests_as_it_was_authored() {
+    let mut world = World::default();
+    let host = world.character(case("body.glb"));
+    world.stop_clips(host);
+    let (alone, bound) = (world.spawn(case("coat_rolled.glb")), world.share(host, case("coat_rolled.glb")));
+    assert_same_points(&world.vertices(bound), &world.vertices(alone), 1.0, "at rest");
+}
+
+#[test]
+fn a_host_that_is_moved_and_scaled_fits_the_same() {
+    let mut world = World::default();
+    let host = posed(&mut world, case("body.fbx"));
+    let transform = world.graph_mut()[host].local_transform_mut();
+    let place = transform
+        .set_position(Vec3::new(9.0, -2.0, 4.0))
+        .set_rotation(Quat::new(Vec3::new(0.3, 2.0, 0.1)))
+        .set_scale(Vec3::repeat(2.0))
+        .matrix();
+    let part = world.share(host, case("coat_rolled.glb"));
+    let back: Vec<_> =
+        world.vertices(part).into_iter().map(|v| math::point(&math::inverse(&place), v)).collect();
+    assert_same_points(&back, &expected("coat_rolled.glb"), 1.0, "moved host");
+}
+
+#[test]
+fn a_rest_pose_that_is_not_the_bind_pose_changes_nothing() {
+    let mut world = World::default();
+    let mut coat = Glb::read(case("coat.glb"));
+    for bone in ["Hips", "LeftArm", "Spine1", "RightForeArm"] {
+        coat.node(bone)["rotation"] = json!(Quat::new(Vec3::new(0.3, 0.2, -0.4)).coords.as_slice());
+    }
+    let host = posed(&mut world, case("body.glb"));
+    let part = world.share(host, coat.write(world.path("posed.glb")));
+    assert_same_points(&world.vertices(part), &expected("coat.glb"), 1.0, "posed at rest");
+}
+
+#[test]
+fn a_part_in_centimetres_or_facing_backwards_is_fitted() {
+    let changes: [(&str, fn(Vec3) -> Vec3); 3] = [
+        ("cm", |p| p * 100.0),
+        ("backwards", |p| Vec3::new(-p.x, p.y, -p.z)),
+        ("z_up", |p| Vec3::new(p.x, -p.z, p.y)),
+    ];
+    for (name, change) in changes {
+        let mut world = World::default();
+        let host = world.character(Glb::rig(&Glb::mixamo()).write(world.path("host.glb")));
+        let bones: Vec<_> =
+            Glb::mixamo().into_iter().map(|(name, parent, at)| (name, parent, change(at))).collect();
+        let part = world.share(host, Glb::rig(&bones).write(world.path("part.glb")));
+        // The lumps of skin are 5 cm from their bones, or 0.5 mm once scaled down.
+        let limit = if name == "cm" { 50.0 } else { 0.1 };
+        assert_same_points(&world.vertices(part), &world.vertices(host), limit, name);
+    }
+}
+
+#[test]
+fn sleeves_stretch_to_longer_arms() {
+    let mut world = World::default();
+    let longer = |at: Vec3| {
+        Vec3::new(
+            if at.x.abs() > 0.2 { at.x.signum() * (0.2 + (at.x.abs() - 0.2) * 1.5) } else { at.x },
+            at.y,
+            at.z,
+        )
+    };
+    let bones: Vec<_> =
+        Glb::mixamo().into_iter().map(|(name, parent, at)| (name, parent, longer(at))).collect();
+    let host = world.character(Glb::rig(&bones).write(world.path("host.glb")));
+    let part = world.share(host, Glb::rig(&Glb::mixamo()).write(world.path("part.glb")));
+    // Unstretched, the skin near each elbow would fall 11 cm short.
+    assert_same_points(&world.vertices(part), &world.vertices(host), 26.0, "longer arms");
+}
+
+#[test]
+fn renamed_reordered_and_rescaled_rigs_fit() {
+    for seed in 0..40 {
+        let (mut world, mut random) = (World::default(), StdRng::seed_from_u64(seed));
+        let name = *["coat.glb", "coat_rolled.glb", "wings.glb", "trousers_reordered.glb"]
+            .choose(&mut random)
+            .unwrap();
+        let prefix =
+            *["", "mixamorig:", "mixamorig7:", "mixamorig_", "Coat_", "Rig|"].choose(&mut random).unwrap();
+        let suffix = *["", ".001", "_jnt", ":1"].choose(&mut random).unwrap();
+        let style = random.gen_range(0..4);
+        let mut part = Glb::read(case(name)).renamed(|bone| {
+            let spelled = match style {
+                0 => bone.to_lowercase(),
+                1 => bone.to_uppercase(),
+                2 => bone
+                    .chars()
+                    .flat_map(|c| if c.is_uppercase() { vec!['_', c] } else { vec![c] })
+                    .skip(1)
+                    .collect(),
+                _ => bone.into(),
+            };
+            format!("{prefix}{spelled}{suffix}")
+        });
+        let scale = *[1.0, 0.01, 100.0, 0.7, 1.1, 39.37].choose(&mut random).unwrap();
+        part.node("Armature")["scale"] = json!([scale, scale, scale]);
+        shuffle_nodes(&mut part, &mut random);
+
+        let host = posed(&mut world, case(["body.glb", "body.fbx"].choose(&mut random).unwrap()));
+        let bound = world.share(host, part.write(world.path("part.glb")));
+        assert_same_points(
+            &world.vertices(bound),
+            &expected(name),
+            1.0,
+            &format!("seed {seed}: {name}, {prefix} {style} {suffix}, {scale}"),
+        );
+    }
+}
+
+fn shuffle_nodes(glb: &mut Glb, random: &mut StdRng) {
+    let nodes = std::mem::take(glb.list("nodes"));
+    let mut order: Vec<_> = (0..nodes.len()).collect();
+    order.shuffle(random);
+    let renumber = |list: &mut serde_json::Value| {
+        list.as_array_mut()
+            .into_iter()
+            .flatten()
+            .for_each(|old| *old = order.iter().position(|i| old == i).into());
+    };
+    for &old in &order {
+        let mut node = nodes[old].clone();
+        if let Some(children) = node.get_mut("children") {
+            renumber(children);
+            children.as_array_mut().unwrap().shuffle(random);
+        }
+        glb.push("nodes", node);
+    }
+    renumber(&mut glb.json["skins"][0]["joints"]);
+    renumber(&mut glb.json["scenes"][0]["nodes"]);
+}
+
+#[test]
+fn a_part_never_binds_to_another_parts_bones() {
+    let mut world = World::default();
+    let host = posed(&mut world, case("body.glb"));
+    let body = world.skeleton(host).root();
+    // Both come before the body's armature in the search: one with the script, and one without.
+    let (first, parked) = (world.share(host, case("coat_rolled.glb")), world.spawn(case("coat.glb")));
+    let armature = world.bone(host, "Armature");
+    [first, parked, armature].into_iter().for_each(|node| world.graph_mut().link_nodes(node, body));
+    let second = world.share(host, case("coat.glb"));
+    world.graph_mut().remove_node(first);
+    world.graph_mut().remove_node(parked);
+    world.run(2);
+    assert_same_points(&world.vertices(second), &expected("coat.glb"), 1.0, "after the others left");
+}
+
+#[test]
+fn a_mesh_named_like_a_bone_is_passed_over() {
+    let mut world = World::default();
+    let mut body = Glb::read(case("body.glb"));
+    body.node("Body")["name"] = "LeftArm".into();
+    let body = body.write(world.path("body.glb"));
+    let host = posed(&mut world, body);
+    let part = world.share(host, case("coat.glb"));
+    assert!(world.graph()[world.bone(host, "LeftArm")].cast::<Mesh>().is_none());
+    assert_same_points(&world.vertices(part), &expected("coat.glb"), 1.0, "mesh named LeftArm");
+}
+
+#[test]
+fn only_the_host_plays_and_a_part_under_it_needs_no_setting() {
+    let mut world = World::default();
+    let host = posed(&mut world, case("body.glb"));
+    let twin = world.spawn(case("body.fbx"));
+    world.graph_mut().link_nodes(twin, host);
+    world.add(twin, SharedSkeleton::default());
+    world.run(3);
+    assert!(!world.graph()[find_player(world.graph(), twin).unwrap()].is_enabled());
+    assert_same_points(&world.vertices(twin), &expected("body"), 1.0, "twin");
+}
+
+#[test]
+fn a_shared_part_survives_saving_and_leaves_nothing_behind() {
+    let mut world = World::default();
+    let host = posed(&mut world, case("body.glb"));
+    let bare = world.node_count();
+    let part = world.share(host, case("coat_rolled.glb"));
+    let bound = world.node_count();
+    for _ in 0..2 {
+        world.save_and_load();
+        world.run(3);
+        assert_same_points(&world.vertices(part), &expected("coat_rolled.glb"), 1.0, "after loading");
+        assert_eq!(world.node_count(), bound);
+    }
+    world.graph_mut().remove_node(part);
+    world.run(2);
+    assert_eq!(world.node_count(), bare);
+}
+
+#[test]
+fn blend_shapes_follow_the_hosts() {
+    let mut world = World::default();
+    let body = Glb::read(case("body.glb")).with_shape("Stout", Vec3::z()).write(world.path("body.glb"));
+    let host = posed(&mut world, body);
+    world.stop_clips(host);
+    let coat = Glb::read(case("coat.glb")).with_shape("stout", Vec3::x()).write(world.path("coat.glb"));
+    let part = world.share(host, &coat);
+    world.dress(host, &[]);
+    *world.manager(host).combine = true;
+    world.equip(host, Slot::Cloth, coat);
+    let before = world.vertices(part);
+
+    let body = world.graph().find_by_name(host, "Body").unwrap().0;
+    world.graph_mut()[body].as_mesh_mut().blend_shapes_mut()[0].weight = 70.0;
+    world.run(2);
+    let moved = before.iter().zip(world.vertices(part)).map(|(a, b)| (b - a).norm());
+    assert!(moved.clone().all(|by| by > 0.5 && by < 0.701) && moved.count() > 0);
+    assert!(reach(&world.vertices(part), &world.vertices(host)) < 1e-3, "the worn coat has the same shape");
+}
+
+/// The whole body, with a triangle hanging on its head.
+fn body_with_helmet(world: &World) -> std::path::PathBuf {
+    let mut file = Glb::read(case("body.glb"));
+    let mesh = file.mesh(&[Vec3::zeros(), Vec3::x() * 0.1, Vec3::y() * 0.2]);
+    file.add_node(Some("Head"), json!({ "name": "Helmet", "mesh": mesh, "translation": [0.0, 0.1, 0.05] }));
+    file.write(world.path("knight.glb"))
+}
+
+#[test]
+fn rigid_pieces_stay_on_their_bones_and_meshes_can_be_picked() {
+    let mut world = World::default();
+    let file = body_with_helmet(&world);
+    let (own, host) = (posed(&mut world, &file), posed(&mut world, case("body.fbx")));
+    let helmet = world.vertices(world.graph().find_by_name(own, "Helmet").unwrap().0);
+
+    let part = world.share(host, &file);
+    assert_same_points(&world.vertices(part), &world.vertices(own), 1.0, "shared");
+    world.save_and_load();
+    world.run(3);
+    assert_same_points(&world.vertices(part), &world.vertices(own), 1.0, "shared, and loaded");
+
+    let mut outfit = Outfit::new(Slot::Hair);
+    outfit.meshes.push("helmet".into());
+    let item = world.prefab("helmet.rgs", &file, outfit);
+    world.dress(host, &[]);
+    world.equip(host, Slot::Hair, item);
+    let worn = world.manager(host).meshes()[0];
+    assert_same_points(&world.vertices(worn), &helmet, 1.0, "picked");
+    assert_eq!(world.manager(host).meshes().len(), 1);
+}
+
+#[test]
+fn a_bad_host_is_a_problem_and_no_crash() {
+    let mut world = World::default();
+    let (gone, empty) = (world.spawn(case("body.glb")), world.add_floor(1.0));
+    world.graph_mut().remove_node(gone);
+    for (host, says) in [
+        (Some(Handle::NONE), "no Host"),
+        (Some(gone), "no longer exists"),
+        (None, "itself"),
+        (Some(empty), "no bones"),
+    ] {
+        let part = world.spawn(case("coat.glb"));
+        world.add(part, SharedSkeleton::new(host.unwrap_or(part)));
+        world.run(3);
+        let problems = world.script::<SharedSkeleton>(part).problems();
+        assert!(matches!(problems, [only] if only.message.contains(says)), "{says}: {problems:?}");
+    }
+}

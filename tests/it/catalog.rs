@@ -1,0 +1,105 @@
+//! Characters and items are listed from file names alone.
+
+use tests::prelude::*;
+
+fn listed(files: impl IntoIterator<Item = impl AsRef<str>>) -> (World, std::sync::Arc<Catalog>) {
+    let mut world = World::default();
+    files.into_iter().for_each(|file| std::fs::write(world.path(file.as_ref()), "").unwrap());
+    world.rescan();
+    let catalog = Catalog::list(&world.executor.resource_manager, world.folder.path());
+    (world, catalog)
+}
+
+fn file_names<'a>(paths: impl IntoIterator<Item = &'a std::path::PathBuf>) -> Vec<&'a str> {
+    paths.into_iter().map(|path| path.file_name().unwrap().to_str().unwrap()).collect()
+}
+
+#[test]
+fn order_is_natural_and_own_items_join_shared_ones() {
+    let (_world, catalog) = listed([
+        "elf10/body.glb",
+        "elf10/body@run.fbx",
+        "Elf2/a.glb",
+        "Elf2/elf2.fbx",
+        "nobody/hair/wig.glb",
+        "Elf2/Hair/style10.glb",
+        "Elf2/Hair/Style2.GLB",
+        "Elf2/Hair/cap.glb",
+        "Elf2/Hair/cap.rgs",
+        "Elf2/Hair/notes.txt",
+        "shared/hair/cap.fbx",
+        "shared/hair/mop.gltf",
+        "shared/back/wings.glb",
+    ]);
+    assert_eq!(
+        file_names(catalog.characters().iter().map(|character| &character.body)),
+        ["elf2.fbx", "body.glb"]
+    );
+    let items =
+        |character| file_names(catalog.items(character, &Slot::Hair).into_iter().map(|item| &item.path));
+    assert_eq!(items("elf2"), ["cap.rgs", "mop.gltf", "Style2.GLB", "style10.glb"]);
+    assert_eq!(items("elf10"), ["cap.fbx", "mop.gltf"]);
+    assert_eq!(catalog.slots("elf10"), [Slot::named("Back"), Slot::Hair]);
+}
+
+#[test]
+fn textures_beside_an_item_are_its_variants() {
+    let files = [
+        "coat.glb",
+        "coat_long.glb",
+        "coat_red.png",
+        "coat_dark_blue.png",
+        "coat_normal.png",
+        "coat_orm.png",
+        "coat_long.png",
+        "coat_long_red.png",
+    ];
+    let (_world, catalog) = listed(files.map(|file| format!("shared/cloth/{file}")));
+    let [coat, long] = ["coat", "COAT_LONG"].map(|name| catalog.item("", &Slot::Cloth, name).unwrap());
+    assert_eq!(
+        file_names(coat.textures.iter().map(|(_, path)| path)),
+        ["coat_dark_blue.png", "coat_red.png"]
+    );
+    assert_eq!(
+        (coat.textures[0].0.as_str(), file_names(&coat.normal_map)),
+        ("dark_blue", vec!["coat_normal.png"])
+    );
+    assert_eq!((long.textures.len(), long.textures[0].0.as_str(), &long.normal_map), (1, "red", &None));
+}
+
+#[test]
+fn five_thousand_items_list_with_no_model_loaded() {
+    let (world, catalog) = listed((0..5000).map(|number| format!("shared/cloth/item{number}.glb")));
+    let items = catalog.items("", &Slot::Cloth);
+    assert!(
+        items.len() == 5000
+            && items.iter().enumerate().all(|(number, item)| item.name == format!("item{number}"))
+    );
+    let resources = world.executor.resource_manager.state().resources();
+    assert!(resources.iter().all(|resource| {
+        world
+            .executor
+            .resource_manager
+            .resource_path(resource)
+            .is_none_or(|path| !game::import::is_model(&path))
+    }));
+}
+
+#[test]
+fn a_broken_file_can_be_stepped_past() {
+    let mut world = World::default();
+    ["shared/cloth/a.glb", "shared/cloth/c.glb"]
+        .into_iter()
+        .for_each(|name| _ = world.copy(case("coat.glb"), name));
+    std::fs::write(world.path("shared/cloth/b.glb"), "").unwrap();
+    world.rescan();
+    let character = world.character(case("body.glb"));
+    world.dress(character, &[]);
+    *world.manager(character).folder = world.folder.path().display().to_string();
+    let looks = [(); 3].map(|()| {
+        world.manager(character).next(Slot::Cloth);
+        world.settle(character);
+        world.look(character)
+    });
+    assert_eq!(looks, ["; cloth=a", "; cloth=a", "; cloth=c"]);
+}

@@ -1,0 +1,165 @@
+//! Each test shows one fault on the stock engine. When one fails, the engine is cured of it, and the
+//! workaround that `docs/engine-faults.md` names for it can go.
+
+use crate::import::{about_z, as_text, shuffled_meshes, turning};
+use editor::stage::Stage;
+use fyrox::{
+    core::{reflect::prelude::*, visitor::prelude::*},
+    plugin::Plugin,
+    scene::{
+        base::BaseBuilder,
+        collider::{ColliderBuilder, ColliderShape},
+        joint::{JointBuilder, JointParams, RevoluteJoint},
+        pivot::PivotBuilder,
+        rigidbody::{RigidBodyBuilder, RigidBodyType},
+        transform::TransformBuilder,
+    },
+    script::ScriptMessagePayload,
+};
+use tests::prelude::*;
+
+#[derive(Debug, Visit, Reflect)]
+#[reflect(non_cloneable)]
+struct NoGame {}
+
+impl Plugin for NoGame {}
+
+fn stock() -> World {
+    let mut world = World::default();
+    *world = Stage::new(NoGame {}, None, None);
+    *world.graph_mut().physics.gravity = Vec3::zeros();
+    world
+}
+
+fn placed(at: Vec3, rotation: Quat) -> BaseBuilder {
+    BaseBuilder::new().with_local_transform(
+        TransformBuilder::new().with_local_position(at).with_local_rotation(rotation).build(),
+    )
+}
+
+#[test]
+fn a_half_turn_is_misread() {
+    let mut world = stock();
+    let turn = Quat::new(Vec3::y() * std::f32::consts::PI);
+    let body = RigidBodyBuilder::new(placed(Vec3::zeros(), turn)).build(world.graph_mut());
+    world.run(2);
+    assert!(world.graph()[body].local_transform().rotation().angle_to(&turn) > 0.1);
+}
+
+#[test]
+fn joint_limits_count_from_the_pose_in_which_the_joint_is_made() {
+    let mut world = stock();
+    let bent = Quat::new(Vec3::x());
+    let graph = world.graph_mut();
+    let fixed = RigidBodyBuilder::new(BaseBuilder::new()).with_body_type(RigidBodyType::Static).build(graph);
+    let limb = RigidBodyBuilder::new(placed(Vec3::zeros(), bent)).build(graph);
+    let ball = ColliderBuilder::new(BaseBuilder::new()).with_shape(ColliderShape::ball(0.5)).build(graph);
+    graph.link_nodes(ball, limb);
+    let straight = JointParams::RevoluteJoint(RevoluteJoint { limits_enabled: true, limits: 0.0..0.0 });
+    JointBuilder::new(BaseBuilder::new())
+        .with_body1(fixed)
+        .with_body2(limb)
+        .with_params(straight)
+        .build(graph);
+    world.run(60);
+    assert!(world.graph()[limb].local_transform().rotation().angle_to(&bent) < 0.01);
+}
+
+#[test]
+fn a_collider_before_its_body_in_the_pool_is_a_tick_late() {
+    let mut world = stock();
+    world.add_floor(1.0);
+    let mut hits = |ticks| {
+        world.run(ticks);
+        let ray = fyrox::scene::graph::physics::RayCastOptions {
+            ray_origin: Vec3::y().into(),
+            ray_direction: -Vec3::y(),
+            max_len: 5.0,
+            groups: Default::default(),
+            sort_results: false,
+        };
+        let mut hits = Vec::new();
+        world.graph().physics.cast_ray(ray, &mut hits);
+        hits.len()
+    };
+    assert_eq!([hits(1), hits(1)], [0, 1]);
+}
+
+#[test]
+fn a_node_in_a_slot_freed_this_tick_gets_no_global_transform() {
+    let mut world = stock();
+    world.run(1);
+    let old = PivotBuilder::new(BaseBuilder::new()).build(world.graph_mut());
+    world.graph_mut().remove_node(old);
+    let new = PivotBuilder::new(placed(Vec3::x(), Quat::identity())).build(world.graph_mut());
+    world.run(1);
+    assert_eq!(world.graph()[new].global_position(), Vec3::zeros());
+}
+
+#[test]
+fn skinned_bounds_stay_behind_when_the_bones_leave() {
+    let mut world = stock();
+    let model = world.spawn(DOLL);
+    world.stop_clips(model);
+    world.run(1);
+    let hips = world.bone(model, "Hips");
+    world.graph_mut()[hips].local_transform_mut().offset(Vec3::x() * 10.0);
+    world.run(2);
+    assert!(world.graph().find_by_name(model, "Body").unwrap().1.world_bounding_box().max.x < 2.0);
+}
+
+#[test]
+fn a_message_that_nobody_hears_is_a_warning() {
+    #[derive(Debug, ScriptMessagePayload)]
+    struct Unheard4711;
+    let mut world = stock();
+    world.send(Handle::NONE, Unheard4711);
+    world.run(1);
+    assert_eq!(logged("Unheard4711").len(), 1);
+}
+
+#[test]
+fn the_gltf_importer_mixes_up_meshes_and_drops_those_with_no_material() {
+    let mut world = stock();
+    let mut glb = shuffled_meshes();
+    let model = world.spawn(glb.write(world.path("order.glb")));
+    assert_eq!(world.vertices(world.graph().find_by_name(model, "Large").unwrap().0)[1].x, 1.0);
+
+    (0..2).for_each(|mesh| _ = glb.primitive(mesh).as_object_mut().unwrap().remove("material"));
+    let model = world.spawn(glb.write(world.path("bare.glb")));
+    assert_eq!(world.triangles(model), 0);
+}
+
+#[test]
+fn the_gltf_importer_refuses_data_uris_and_loses_external_textures() {
+    let mut world = stock();
+    assert!(world.load_model(as_text(&Glb::read(DOLL), "", world.path("inline.gltf"))).is_err());
+
+    let mut doll = Glb::read(DOLL);
+    png(world.path("skin.png"), [255; 4]);
+    doll.json["images"][0] = json!({ "uri": "skin.png" });
+    let model = world.spawn(doll.write(world.path("doll.glb")));
+    assert_eq!(crate::import::texture(&world, model, "diffuseTexture"), None);
+}
+
+#[test]
+fn the_gltf_importer_drops_small_moves() {
+    let mut world = stock();
+    let model = world
+        .spawn(turning(&[about_z(0.0), about_z(1.0), about_z(0.0)], "LINEAR").write(world.path("a.glb")));
+    world.play(model, "turn", 1.0, 0.0);
+    assert_eq!(world.graph().find_by_name(model, "Large").unwrap().1.side_vector(), Vec3::x());
+}
+
+#[test]
+fn two_names_can_become_one() {
+    let names = (0..400).map(|number| format!("Feather{number}"));
+    assert!(names.into_iter().any(|name| fyrox::core::ImmutableString::new(&name).as_str() != name));
+}
+
+#[test]
+fn the_fbx_importer_ignores_units() {
+    let mut world = stock();
+    let model = world.spawn(case("body.fbx"));
+    assert!(world.vertices(model).iter().any(|vertex| vertex.norm() > 100.0));
+}

@@ -1,0 +1,350 @@
+//! The manager: equipping, stepping, loading and refusing.
+
+use fyrox::resource::model::ModelResourceExtension;
+use tests::prelude::*;
+
+fn dressed(world: &mut World) -> Handle<Node> {
+    let character = world.character(DOLL);
+    world.dress(character, &OUTFIT);
+    character
+}
+
+#[test]
+fn worn_vertices_follow_the_animated_host() {
+    let mut world = World::default();
+    let character = world.character(DOLL);
+    world.dress(character, &[]);
+    *world.manager(character).hide_skin = false;
+    world.equip(character, Slot::Pants, "jeans");
+    let jeans = world.manager(character).meshes()[0];
+    // The same file with its own bones, which are posed by hand like the host's.
+    let own = world.spawn("data/characters/doll/pants/jeans.glb");
+    let mut poses = Vec::new();
+    for time in [0.0, 0.15, 0.33] {
+        world.play(character, "run", time, 0.0);
+        let skeleton = world.skeleton(character);
+        for bone in skeleton.rig.joints() {
+            let (from, to) = (
+                world.graph()[skeleton.nodes[bone]].local_transform().clone(),
+                world.bone(own, &skeleton.rig.bones[bone].name),
+            );
+            *world.graph_mut()[to].local_transform_mut() = from;
+        }
+        world.run(1);
+        assert_same_points(&world.vertices(jeans), &world.vertices(own), 0.1, "jeans");
+        poses.push(world.vertices(jeans));
+    }
+    assert!(distance(&poses[0], &poses[1]) > 0.1);
+}
+
+#[test]
+fn a_thousand_swaps_leave_the_node_count_unchanged() {
+    let mut world = World::default();
+    let character = dressed(&mut world);
+    let (nodes, look) = (world.node_count(), world.look(character));
+    for swap in 0..1000 {
+        let slot = Slot::DEFAULTS[swap % 4].clone();
+        if swap < 500 {
+            world.manager(character).next(slot)
+        } else {
+            world.manager(character).previous(slot)
+        }
+        world.settle(character);
+    }
+    assert_eq!((world.node_count(), world.look(character)), (nodes, look));
+    assert!(world.graph().capacity() as usize <= nodes + 8);
+}
+
+#[test]
+fn stepping_wraps_around_every_item() {
+    let mut world = World::default();
+    let character = world.character(DOLL);
+    world.dress(character, &[]);
+    let mut seen = Vec::new();
+    for _ in 0..6 {
+        world.manager(character).next(Slot::Hair);
+        world.settle(character);
+        seen.push(world.manager(character).worn(&Slot::Hair).unwrap().display_name.clone());
+    }
+    assert_eq!(seen, ["Bob", "Curls", "Ponytail", "Spikes", "Twin buns", "Bob"]);
+    (0..2).for_each(|_| world.manager(character).previous(Slot::Hair));
+    world.settle(character);
+    assert_eq!(world.look(character), "doll; hair=spikes");
+}
+
+#[test]
+fn two_instances_of_a_prefab_dress_separately() {
+    let mut world = World::default();
+    let mut manager = EquipmentManager::default();
+    manager.slots[0].item = world.load_model("data/characters/doll/hair/bob.glb").ok();
+    let prefab = world.load_model(world.prefab("hero.rgs", DOLL, manager)).unwrap();
+    let [a, b] = [(); 2].map(|()| {
+        let root = prefab.instantiate(world.scene_mut());
+        let character = world.graph()[root].children()[0];
+        world.play(character, "idle", 0.0, 0.0);
+        world.settle(character);
+        character
+    });
+    let before = world.vertices(b);
+    world.equip(a, Slot::Hair, "twin_buns");
+    world.play(a, "run", 0.2, 0.0);
+    assert_eq!([world.look(a), world.look(b)], ["doll; hair=twin_buns", "doll; hair=bob"]);
+    assert_same_points(&world.vertices(b), &before, 0.0, "the other instance");
+
+    let after = world.vertices(a);
+    world.save_and_load();
+    world.settle(a);
+    world.settle(b);
+    world.run(2);
+    assert_same_points(&world.vertices(a), &after, 0.01, "loaded");
+    assert_same_points(&world.vertices(b), &before, 0.01, "the other instance, loaded");
+}
+
+#[test]
+fn messages_work_and_each_change_is_announced() {
+    let mut world = World::default();
+    let character = dressed(&mut world);
+    let listener = world.listen();
+    world.send(character, EquipmentMessage::Equip(Slot::Cloth, "blazer".into()));
+    world.send(character, EquipmentMessage::Unequip(Slot::Hair));
+    world.settle(character);
+    let heard = world
+        .script::<Listener>(listener)
+        .equipment
+        .iter()
+        .inspect(|event| assert_eq!(event.character, character));
+    let heard = heard.map(|event| match &event.change {
+        EquipmentChange::Slot(slot, item) => format!("{slot} {:?}", item.as_ref().map(|item| &item.name)),
+        other => format!("{other:?}"),
+    });
+    assert_eq!(heard.collect::<Vec<_>>(), ["Hair None", "Cloth Some(\"blazer\")", "Ready"]);
+    assert_eq!(logged("no receivers").iter().filter(|line| line.contains("EquipmentEvent")).count(), 0);
+}
+
+#[test]
+fn a_bad_item_gives_one_message_and_changes_nothing() {
+    let mut world = World::default();
+    let character = dressed(&mut world);
+    world.play(character, "idle", 0.0, 0.0);
+    let before = (world.look(character), world.vertices(character), world.node_count());
+    std::fs::write(world.path("junk.rgs"), "junk").unwrap();
+    let cases = [
+        (world.path("absent.glb"), ProblemKind::BadFile, "no such file"),
+        (world.path("junk.rgs"), ProblemKind::BadFile, ""),
+        ("data/characters/doll/hair/curls.glb".into(), ProblemKind::WrongSlot, "for Hair, not for Cloth"),
+        ("data/characters/doll/shoes/sandals.rgs".into(), ProblemKind::WrongSlot, "for Shoes, not for Cloth"),
+        (world.copy(case("wrong_rig.glb"), "tail.glb"), ProblemKind::BonesDoNotMatch, "Tail1"),
+        (Glb::triangle().write(world.path("rigid.glb")), ProblemKind::NoSkeleton, "give its slot a Bone"),
+    ];
+    for (count, (path, kind, says)) in cases.into_iter().enumerate() {
+        (0..2).for_each(|_| world.equip(character, Slot::Cloth, path.clone()));
+        let problems = world.manager(character).problems();
+        assert_eq!((problems.len(), problems[count].kind), (count + 1, kind), "{problems:?}");
+        assert!(problems[count].message.contains(says), "{}", problems[count]);
+        assert_eq!(logged(&path.display().to_string()).len(), 1, "{}", path.display());
+        assert!((world.look(character), world.vertices(character), world.node_count()) == before);
+    }
+}
+
+#[test]
+fn nonsense_in_the_slots_is_named() {
+    let mut world = World::default();
+    let character = world.character(DOLL);
+    let mut manager = EquipmentManager::default();
+    manager.slots.extend([SlotSettings::default(), SlotSettings::new(Slot::Custom("HAIR".into()))]);
+    manager.slots[2].may_be_empty = false;
+    manager.equip(Slot::Pants, "jeans");
+    manager.unequip(Slot::Pants);
+    manager.next(Slot::named("Tail"));
+    manager.equip(Slot::Hair, "mullet");
+    world.add(character, manager);
+    world.settle(character);
+    let problems = world.manager(character).problems();
+    let says = [
+        "no name",
+        "two slots called HAIR",
+        "Pants may not be empty",
+        "no slot Tail",
+        "no Hair item \"mullet\"",
+    ];
+    assert!(
+        problems.len() == says.len()
+            && problems.iter().zip(says).all(|(problem, says)| problem.message.contains(says)),
+        "{problems:?}"
+    );
+    assert_eq!(world.look(character), "doll; pants=jeans");
+
+    let rock = world.add_floor(1.0);
+    world.dress(rock, &OUTFIT);
+    assert_eq!(world.manager(rock).problems()[0].kind, ProblemKind::NoSkeleton);
+}
+
+#[test]
+fn the_old_look_stays_until_all_of_the_new_one_is_ready() {
+    let mut world = World::default();
+    let character = dressed(&mut world);
+    world.play(character, "idle", 0.0, 0.0);
+    let before = world.vertices(character);
+    let slow = Stalled::new(&world.load_model("data/characters/doll/pants/shorts.rgs").unwrap());
+    world.manager(character).apply_look("doll; cloth=blouse; pants=shorts".parse().unwrap());
+    world.wait_until(|world| world.manager(character).progress() > 0.0);
+    world.run(10);
+    assert!(world.vertices(character) == before && world.manager(character).progress() < 1.0);
+
+    slow.finish();
+    world.wait_until(|world| {
+        assert_eq!(world.vertices(character) != before, world.manager(character).is_ready());
+        world.manager(character).is_ready()
+    });
+    assert_eq!(
+        (world.look(character).as_str(), world.manager(character).progress()),
+        ("doll; cloth=blouse; pants=shorts", 1.0)
+    );
+}
+
+#[test]
+fn a_new_character_is_not_seen_naked() {
+    let mut world = World::default();
+    let character = world.character(DOLL);
+    let mut manager = EquipmentManager::default();
+    manager.equip(Slot::Pants, "jeans");
+    let slow = Stalled::new(&world.load_model("data/characters/doll/pants/jeans.rgs").unwrap());
+    world.add(character, manager);
+    world.run(3);
+    assert_eq!(world.triangles(character), 0);
+    slow.finish();
+    world.settle(character);
+    assert!(world.triangles(character) > 3000);
+}
+
+#[test]
+fn the_last_request_wins() {
+    let mut world = World::default();
+    let character = world.character(DOLL);
+    world.dress(character, &[]);
+    let slow = Stalled::new(&world.load_model("data/characters/doll/hair/curls.rgs").unwrap());
+    for (request, look) in [
+        (EquipmentMessage::Equip(Slot::Hair, "spikes".into()), "doll; hair=spikes"),
+        (EquipmentMessage::Unequip(Slot::Hair), "doll"),
+    ] {
+        world.manager(character).equip(Slot::Hair, "curls");
+        world.run(3);
+        world.manager(character).request(request);
+        world.settle(character);
+        assert_eq!(world.look(character), look);
+    }
+    slow.finish();
+    world.run(5);
+    assert_eq!(world.look(character), "doll");
+}
+
+#[test]
+fn a_covered_item_comes_back() {
+    let mut world = World::default();
+    let character = dressed(&mut world);
+    world.play(character, "idle", 0.0, 0.0);
+    let before = world.vertices(character);
+    world.equip(character, Slot::Cloth, "robe");
+    assert!(world.manager(character).worn(&Slot::Pants).unwrap().covered);
+    let robed = world.vertices(character);
+    world.equip(character, Slot::Pants, "flares");
+    assert!(world.vertices(character) == robed);
+    world.equip(character, Slot::Pants, "jeans");
+    world.equip(character, Slot::Cloth, "hoodie");
+    assert!(world.vertices(character) == before);
+}
+
+#[test]
+fn a_slot_tied_to_a_bone_holds_a_rigid_item_life_size() {
+    let mut world = World::default();
+    let character = crate::binding::posed(&mut world, case("body.fbx"));
+    world.graph_mut()[character].local_transform_mut().set_position(Vec3::x());
+    world.dress(character, &[]);
+    let mut slot = SlotSettings::new(Slot::named("Weapon"));
+    slot.bone = "RightHand".into();
+    world.manager(character).slots.push(slot);
+    let sword = Glb::triangle().write(world.path("sword.glb"));
+    world.equip(character, Slot::named("weapon"), sword);
+    let worn = world.manager(character).meshes()[0];
+    let hand = world.graph()[world.bone(character, "RightHand")].global_transform();
+    let wanted = [Vec3::zeros(), Vec3::x(), Vec3::y()]
+        .map(|corner| math::position(&hand) + math::rotation(&hand) * corner);
+    assert_same_points(&world.vertices(worn), &wanted, 0.1, "sword");
+}
+
+#[test]
+fn a_change_of_body_keeps_the_outfit_the_clip_and_what_is_held() {
+    let mut world = World::with_floor();
+    let character = world.mortal(DOLL, 1);
+    world.dress(character, &OUTFIT);
+    let mut clips = ClipPlayer::default();
+    clips.play("run");
+    world.add(character, clips);
+    let (cape, sword) = (
+        world.share(character, "data/characters/doll/cloth/robe.glb"),
+        world.spawn("data/characters/shared/weapon/sword.glb"),
+    );
+    world.add(sword, BoneAttachment::new(character, "RightHand"));
+    world.run(2);
+    let nodes = world.node_count();
+
+    for name in ["burly", "doll", "burly", "doll"] {
+        world.manager(character).next_character();
+        world.settle(character);
+        world.run(3);
+        assert_eq!(
+            world.look(character),
+            format!("{name}; cloth=hoodie; hair=bob; pants=jeans; shoes=sneakers")
+        );
+        let model = world.manager(character).worn(&Slot::Cloth).unwrap().model.clone();
+        assert!(
+            world
+                .executor
+                .resource_manager
+                .resource_path(model)
+                .unwrap()
+                .starts_with(format!("data/characters/{name}"))
+        );
+        assert!(
+            (world.graph()[sword].global_position() - world.position(character, "RightHand")).norm() < 1e-4
+        );
+        let player = find_player(world.graph(), character).unwrap();
+        assert!(
+            world.graph()[player].animations().iter().all(|clip| clip.is_enabled() == (clip.name() == "run"))
+        );
+        let root = world.skeleton(character).root();
+        assert!(
+            world.drawn(cape)[0].surfaces()[0].bones().iter().all(|&bone| math::ancestors(
+                world.graph(),
+                bone
+            )
+            .any(|node| node == root))
+        );
+    }
+    assert_eq!((world.node_count(), world.manager(character).problems()), (nodes, &[][..]));
+}
+
+#[test]
+fn what_nobody_wears_is_freed() {
+    let mut world = World::default();
+    let character = world.character(case("body.glb"));
+    world.dress(character, &[]);
+    let file = world.copy(case("coat.glb"), "coat.glb");
+    world.equip(character, Slot::Cloth, file);
+    let coat = *world.manager(character).meshes().last().unwrap();
+    let geometry =
+        std::sync::Arc::downgrade(&world.graph()[coat].as_mesh().surfaces()[0].data().into_untyped().0);
+    let age = |world: &mut World| {
+        (0..3).for_each(|_| world.step(61.0));
+        game::free_unused();
+    };
+    age(&mut world);
+    assert!(geometry.upgrade().is_some());
+    world.manager(character).unequip(Slot::Cloth);
+    world.settle(character);
+    // The loader's thread may hold it a moment longer.
+    world.wait_until(|world| {
+        age(world);
+        geometry.upgrade().is_none()
+    });
+}

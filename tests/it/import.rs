@@ -1,0 +1,203 @@
+//! Ordinary files load whole.
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use fyrox::{
+    resource::texture::TextureResource,
+    scene::mesh::buffer::{VertexAttributeUsage, VertexReadTrait},
+};
+use tests::prelude::*;
+
+/// Three nodes whose meshes are listed backwards, one of them used twice.
+pub fn shuffled_meshes() -> Glb {
+    let mut glb = Glb::default();
+    glb.push("materials", json!({}));
+    for size in [1.0, 2.0] {
+        let mesh = glb.mesh(&[Vec3::zeros(), Vec3::x() * size, Vec3::y()]);
+        glb.primitive(mesh)["material"] = 0.into();
+        let positions = glb.list("accessors").last_mut().unwrap();
+        (positions["min"], positions["max"]) = (json!([0, 0, 0]), json!([size, 1, 0]));
+    }
+    for (name, mesh) in [("Large", 1), ("Small", 0), ("Large too", 1)] {
+        glb.add_node(None, json!({ "name": name, "mesh": mesh }));
+    }
+    glb
+}
+
+/// A `.gltf` with its buffer at `uri`, or inside it if that is empty.
+pub fn as_text(glb: &Glb, uri: &str, path: std::path::PathBuf) -> std::path::PathBuf {
+    let inline = format!("data:application/octet-stream;base64,{}", BASE64_STANDARD.encode(&glb.bin));
+    let mut json = glb.json.clone();
+    json["buffers"] =
+        json!([{ "byteLength": glb.bin.len(), "uri": if uri.is_empty() { &inline } else { uri } }]);
+    std::fs::write(&path, json.to_string()).unwrap();
+    path
+}
+
+fn textured(uri: &str) -> Glb {
+    let mut glb = Glb::triangle();
+    glb.primitive(0)["material"] = glb
+        .push("materials", json!({ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } }))
+        .into();
+    glb.push("textures", json!({ "source": 0 }));
+    glb.push("images", json!({ "uri": uri }));
+    glb
+}
+
+pub fn texture(world: &World, root: Handle<Node>, name: &str) -> Option<TextureResource> {
+    world.drawn(root)[0].surfaces()[0].material().data_ref().texture(name)
+}
+
+#[test]
+fn meshes_in_any_order_or_used_twice_land_on_their_nodes() {
+    let mut world = World::default();
+    let model = world.spawn(shuffled_meshes().write(world.path("a.glb")));
+    let width = |name| world.vertices(world.graph().find_by_name(model, name).unwrap().0)[1].x;
+    assert_eq!(["Large", "Small", "Large too"].map(width), [2.0, 1.0, 2.0]);
+}
+
+#[test]
+fn a_bare_primitive_is_drawn_with_a_material_normals_and_tangents() {
+    let mut world = World::default();
+    let model = world.spawn(Glb::triangle().write(world.path("a.glb")));
+    let data = world.drawn(model)[0].surfaces()[0].data();
+    let data = data.data_ref();
+    let vertex = data.vertex_buffer.get(0).unwrap();
+    assert_eq!(vertex.read_3_f32(VertexAttributeUsage::Normal).unwrap(), Vec3::z());
+    assert!((vertex.read_4_f32(VertexAttributeUsage::Tangent).unwrap().xy().norm() - 1.0).abs() < 1e-5);
+}
+
+#[test]
+fn data_uris_and_percent_encoded_paths_are_read() {
+    let mut world = World::default();
+    let body = Glb::read(case("body.glb"));
+    std::fs::write(world.path("my files/bödy 1.bin"), &body.bin).unwrap();
+    let whole = world.spawn(case("body.glb"));
+    for (name, uri) in [("inline.gltf", ""), ("apart.GLTF", "my%20files/b%C3%B6dy%201.bin")] {
+        let model = world.spawn(as_text(&body, uri, world.path(name)));
+        assert_same_points(&world.vertices(model), &world.vertices(whole), 0.0, name);
+    }
+}
+
+#[test]
+fn textures_are_found_beside_above_or_inside_the_model() {
+    let mut world = World::default();
+    let file = png(world.path("textures/red one.png"), [255, 0, 0, 255]);
+    let inline = format!("data:image/png;base64,{}", BASE64_STANDARD.encode(std::fs::read(file).unwrap()));
+    for (number, uri) in
+        ["../textures/red%20one.png", "C:\\Artist\\red one.png", &inline].into_iter().enumerate()
+    {
+        let model = world.spawn(textured(uri).write(world.path(&format!("models/{number}.glb"))));
+        assert_eq!(
+            texture(&world, model, "diffuseTexture").unwrap().data_ref().data()[..4],
+            [255, 0, 0, 255],
+            "{uri}"
+        );
+    }
+}
+
+#[test]
+fn models_of_the_project_share_a_texture_file() {
+    let mut world = World::default();
+    png(world.path("red.png"), [255, 0, 0, 255]);
+    let files = ["a.glb", "b.glb"].map(|name| textured("red.png").write(world.path(name)));
+    world.rescan();
+    let [a, b] =
+        files.map(|file| world.spawn(file)).map(|model| texture(&world, model, "diffuseTexture").unwrap());
+    assert_eq!(a, b);
+}
+
+#[test]
+fn a_missing_or_broken_texture_is_only_a_warning() {
+    let mut world = World::default();
+    std::fs::write(world.path("broken-4711.png"), "no picture").unwrap();
+    for name in ["absent-4711.png", "broken-4711.png"] {
+        let model = world.spawn(textured(name).write(world.path(&format!("{name}.glb"))));
+        assert_eq!((world.triangles(model), texture(&world, model, "diffuseTexture")), (1, None));
+        assert_eq!(logged(&format!("the texture {name} is left out")).len(), 1);
+    }
+}
+
+/// Moves bone `i` by `i` metres along X, and returns how far the first vertex follows.
+fn pull(world: &mut World, model: Handle<Node>) -> f32 {
+    let before = world.vertices(model)[0];
+    for i in 0..5 {
+        let bone = world.bone(model, &format!("Bone{i}"));
+        world.graph_mut()[bone].local_transform_mut().offset(Vec3::x() * i as f32);
+    }
+    world.run(1);
+    (world.vertices(model)[0] - before).x
+}
+
+/// With weights of 2, 3, 4 and 5 parts on bones 1 to 4.
+const LARGEST_FOUR: f32 = (2.0 + 6.0 + 12.0 + 20.0) / 14.0;
+
+#[test]
+fn of_five_gltf_weights_the_largest_four_are_kept() {
+    let mut world = World::default();
+    let mut glb =
+        Glb::rig(&(0..5).map(|i| (format!("Bone{i}"), String::new(), Vec3::zeros())).collect::<Vec<_>>());
+    let attributes = json!({
+        "POSITION": 0,
+        "JOINTS_0": glb.joints(&[0, 1, 2, 3].repeat(60)), "WEIGHTS_0": glb.floats(4, &[1.0, 2.0, 3.0, 4.0].map(|w| w / 15.0).repeat(60)),
+        "JOINTS_1": glb.joints(&[4, 0, 0, 0].repeat(60)), "WEIGHTS_1": glb.floats(4, &[5.0 / 15.0, 0.0, 0.0, 0.0].repeat(60)),
+    });
+    glb.primitive(0)["attributes"] = attributes;
+    let model = world.spawn(glb.write(world.path("a.glb")));
+    assert!((pull(&mut world, model) - LARGEST_FOUR).abs() < 1e-4);
+}
+
+#[test]
+fn an_fbx_arrives_upright_in_metres_with_its_shapes_and_its_largest_weights() {
+    let mut world = World::default();
+    let model = world.spawn("tests/fixtures/five_weights.fbx");
+    assert_same_points(&world.vertices(model), &[Vec3::zeros(), Vec3::x(), Vec3::y() * 2.0], 0.01, "at rest");
+
+    let mesh = world.graph().find_by_name(model, "Triangle").unwrap().0;
+    let shape = &mut world.graph_mut()[mesh].as_mesh_mut().blend_shapes_mut()[0];
+    shape.weight = 100.0;
+    assert_eq!(shape.name, "Tall");
+    assert!((world.vertices(model)[2].y - 2.5).abs() < 1e-3);
+    assert!((pull(&mut world, model) - LARGEST_FOUR).abs() < 1e-4);
+}
+
+/// The triangle, turning about Z through these keys, one a second.
+pub fn turning(keys: &[[f32; 4]], interpolation: &str) -> Glb {
+    let mut glb = shuffled_meshes();
+    let per_key = if interpolation == "CUBICSPLINE" { 3 } else { 1 };
+    let times: Vec<_> = (0..keys.len() / per_key).map(|i| i as f32).collect();
+    let input = glb.floats(1, &times);
+    glb.json["accessors"][input]["max"] = json!([times.last()]);
+    let sampler = json!({ "input": input, "output": glb.floats(4, keys.as_flattened()), "interpolation": interpolation });
+    glb.push("animations", json!({ "name": "turn", "samplers": [sampler], "channels": [{ "sampler": 0, "target": { "node": 0, "path": "rotation" } }] }));
+    glb
+}
+
+pub fn about_z(degrees: f32) -> [f32; 4] {
+    Quat::new(Vec3::z() * degrees.to_radians()).coords.into()
+}
+
+#[test]
+fn clips_keep_small_moves_and_take_the_short_way() {
+    let flipped = about_z(160.0).map(|x| -x);
+    let cases = [
+        (vec![about_z(0.0), about_z(1.0), about_z(0.0)], "LINEAR", 1.0, 1.0),
+        (vec![about_z(0.0), flipped], "LINEAR", 0.25, 40.0),
+        (vec![about_z(10.0), about_z(90.0)], "STEP", 0.9, 10.0),
+        (
+            vec![[0.0; 4], about_z(0.0), [0.0; 4], [0.0; 4], about_z(10.0), [0.0; 4]],
+            "CUBICSPLINE",
+            0.25,
+            1.5625,
+        ),
+    ];
+    for (keys, interpolation, time, degrees) in cases {
+        let mut world = World::default();
+        let model = world.spawn(turning(&keys, interpolation).write(world.path("a.glb")));
+        world.play(model, "turn", time, 0.0);
+        let side = world.graph().find_by_name(model, "Large").unwrap().1.side_vector();
+        assert!(
+            (side.y.atan2(side.x).to_degrees() - degrees).abs() < 0.05,
+            "{interpolation} at {time}: {side}"
+        );
+    }
+}

@@ -1,0 +1,148 @@
+//! Looks: as text, as files, and on a character.
+
+use tests::prelude::*;
+
+const SAVED: &str = "burly; cloth=t_shirt:striped; hair=curls; pants=shorts; shoes=sandals";
+
+/// Never change the fixture: players have files like it.
+#[test]
+fn a_look_saved_in_format_1_opens_and_applies() {
+    let mut world = World::default();
+    let look = LookFile::at("tests/fixtures/look-1.txt").load().unwrap().unwrap();
+    let character = world.character(DOLL);
+    world.dress(character, &OUTFIT);
+    world.manager(character).apply_look(look.clone());
+    world.settle(character);
+    assert_eq!((world.look(character).as_str(), world.manager(character).look()), (SAVED, look));
+}
+
+#[test]
+fn any_look_survives_text_and_serde() {
+    let mut random = StdRng::seed_from_u64(1);
+    let mut name = || {
+        format!(
+            "x{}y",
+            (0..4)
+                .map(|_| *['a', 'É', ' ', ';', '=', ':', '%', '3', '\n', '猫'].choose(&mut random).unwrap())
+                .collect::<String>()
+        )
+    };
+    let looks = (0..200).map(|i| {
+        Look::new(&name()).with(&Slot::named(&name()), &name(), &name()).with(
+            &Slot::Hair,
+            &name(),
+            ["", "red"][i % 2],
+        )
+    });
+    for look in looks.chain([Look::default(), Look::new("").with(&Slot::Hair, "bob", "")]) {
+        let text = look.to_string();
+        assert!(!text.contains('\n'));
+        assert_eq!(text.parse::<Look>().unwrap(), look);
+        assert_eq!(serde_json::from_str::<Look>(&serde_json::to_string(&look).unwrap()).unwrap(), look);
+    }
+}
+
+#[test]
+fn spaces_case_crlf_and_a_bom_read_the_same() {
+    let world = World::default();
+    let plain = std::fs::read_to_string("tests/fixtures/look-1.txt").unwrap();
+    let messy = format!(
+        "\u{feff} {} ;\r\n",
+        plain.to_uppercase().replace('\n', " \r\n\t").replace('=', " = ").replace(':', " : ")
+    );
+    let wide: Vec<u8> = messy.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [messy.as_bytes(), &wide, plain.replace("; ", "\n").as_bytes()] {
+        std::fs::write(world.path("look.txt"), bytes).unwrap();
+        assert_eq!(LookFile::at(world.path("look.txt")).load().unwrap().unwrap().to_string(), SAVED);
+    }
+}
+
+#[test]
+fn text_that_is_no_look_is_refused() {
+    for text in [
+        "",
+        "doll; hair",
+        "doll; =bob",
+        "doll; hair=",
+        "doll; hair=bob; HAIR=curls",
+        "doll; hair=bob cloth=robe",
+        "\0\0",
+        &"x".repeat(20_000),
+    ] {
+        assert!(text.parse::<Look>().is_err(), "{text}");
+    }
+}
+
+#[test]
+fn it_is_saved_loaded_and_deleted() {
+    let world = World::default();
+    let file = LookFile::at(world.folder.path().join("new/look.txt"));
+    assert_eq!(file.load(), Ok(None));
+    file.save(&Look::new("doll")).unwrap();
+    file.save(&SAVED.parse().unwrap()).unwrap();
+    assert_eq!(std::fs::read(file.path()).unwrap(), std::fs::read("tests/fixtures/look-1.txt").unwrap());
+    assert_eq!(std::fs::read_dir(world.path("new")).unwrap().count(), 1);
+    file.delete().unwrap();
+    assert_eq!((file.load(), file.delete()), (Ok(None), Ok(())));
+}
+
+#[test]
+fn a_corrupt_or_newer_save_is_reported_and_kept() {
+    let world = World::default();
+    let file = LookFile::at(world.path("look.txt"));
+    let cases: [(&[u8], &str); 5] = [
+        (b"", "corrupt"),
+        (b"\xff\x00\x9c", "corrupt"),
+        (b"dollworks-look 1\n", "corrupt"),
+        (b"dollworks-look 1\ndoll; hair", "corrupt"),
+        (b"dollworks-look 2\n?", "newer"),
+    ];
+    for (number, (bytes, says)) in cases.into_iter().enumerate() {
+        std::fs::write(file.path(), bytes).unwrap();
+        assert!(file.load().unwrap_err().message.contains(says));
+        assert!(file.save(&Look::new("doll")).is_err());
+        assert_eq!(std::fs::read(file.path()).unwrap(), bytes);
+        file.delete().unwrap();
+        assert_eq!(std::fs::read(world.path(&format!("look.kept{}.txt", number + 1))).unwrap(), bytes);
+    }
+}
+
+#[test]
+fn what_has_vanished_is_named_and_the_rest_is_applied() {
+    let mut world = World::default();
+    let character = world.character(DOLL);
+    world.dress(character, &OUTFIT);
+    world
+        .manager(character)
+        .apply_look("ghost; hair=mullet; cloth=blazer:neon; pants=shorts; tail=fox".parse().unwrap());
+    world.settle(character);
+    assert_eq!(world.look(character), "doll; cloth=blazer; hair=bob; pants=shorts");
+    let problems = world.manager(character).problems();
+    for name in ["\"ghost\"", "\"mullet\"", "\"neon\"", "slot tail"] {
+        assert_eq!(
+            problems.iter().filter(|problem| problem.message.contains(name)).count(),
+            1,
+            "{name}: {problems:?}"
+        );
+    }
+}
+
+#[test]
+fn a_seed_gives_one_look_whatever_was_worn() {
+    let mut world = World::default();
+    let character = world.character(DOLL);
+    world.dress(character, &OUTFIT);
+    world.manager(character).slots[0].empty_chance = 0.5;
+    let mut roll = |seed, body| {
+        world.manager(character).randomize(seed, body);
+        world.settle(character);
+        world.manager(character).look()
+    };
+    let looks: Vec<_> = (0..12).map(|seed| roll(seed, None)).collect();
+    assert!((0..12).rev().all(|seed| roll(seed, None) == looks[seed as usize]));
+    assert!((0..6).all(|seed| roll(seed, Some("Burly")).character == "burly"));
+
+    let varies = |of: fn(&Look) -> bool| looks.iter().any(of) && !looks.iter().all(of);
+    assert!(varies(|look| look.character == "doll") && varies(|look| look.item(&Slot::Hair).is_none()));
+    assert!(varies(|look| look.item(&Slot::Cloth).unwrap().variant.is_empty()));
+}

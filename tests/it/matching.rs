@@ -1,0 +1,173 @@
+//! Which bone is taken for which.
+
+use crate::binding::posed;
+use tests::prelude::*;
+
+fn unreal(name: &str) -> String {
+    let (side, rest) = name
+        .strip_prefix("Left")
+        .map(|rest| ("_l", rest))
+        .or(name.strip_prefix("Right").map(|rest| ("_r", rest)))
+        .unwrap_or(("", name));
+    let table = "Hips=pelvis Spine=spine_01 Spine1=spine_02 Spine2=spine_03 Neck=neck_01 Head=head Shoulder=clavicle Arm=upperarm \
+        ForeArm=lowerarm Hand=hand UpLeg=thigh Leg=calf Foot=foot ToeBase=ball HandIndex1=index_01 HandIndex2=index_02 \
+        HandThumb1=thumb_01 HandThumb2=thumb_02";
+    let new = table.split_whitespace().find_map(|pair| pair.strip_prefix(rest)?.strip_prefix('='));
+    format!("{}{side}", new.unwrap_or(rest))
+}
+
+fn host_bone(
+    world: &mut World,
+    host: Handle<Node>,
+    part: Handle<Node>,
+    bone: &str,
+) -> Option<(String, MatchKind)> {
+    let rig = world.skeleton(host).rig;
+    let fit = world.script::<SharedSkeleton>(part).fit().unwrap();
+    fit.matching.bones[fit.part.find(bone).unwrap()].map(|(bone, kind)| (rig.bones[bone].name.clone(), kind))
+}
+
+#[test]
+fn unreal_names_fit_a_mixamo_body_and_the_other_way_round() {
+    for name in ["coat.glb", "coat_apose.glb", "trousers_reordered.glb"] {
+        let mut world = World::default();
+        let host = posed(&mut world, case("body.fbx"));
+        let part = world.share(host, Glb::read(case(name)).renamed(unreal).write(world.path("part.glb")));
+        assert_same_points(&world.vertices(part), &expected(name), 5.0, name);
+        assert_eq!(host_bone(&mut world, host, part, "pelvis"), Some(("Hips".into(), MatchKind::Role)));
+
+        let body = Glb::read(case("body.glb")).renamed(unreal).write(world.path("body.glb"));
+        let host = posed(&mut world, body);
+        let part = world.share(host, case(name));
+        assert_same_points(&world.vertices(part), &expected(name), 5.0, name);
+    }
+}
+
+#[test]
+fn fingers_are_matched_by_role_or_reported() {
+    let mut world = World::default();
+    let host = posed(&mut world, case("body.glb"));
+    let gloves = Glb::read(case("body.glb")).renamed(|bone| unreal(bone).replace("thumb", "pinky"));
+    let part = world.share(host, gloves.write(world.path("gloves.glb")));
+    assert_eq!(
+        host_bone(&mut world, host, part, "index_02_l"),
+        Some(("LeftHandIndex2".into(), MatchKind::Role))
+    );
+    let fit = world.script::<SharedSkeleton>(part).fit().unwrap();
+    let riders: Vec<_> = fit.riders().map(|bone| fit.part.bones[bone].name.as_str()).collect();
+    assert!(
+        riders.contains(&"pinky_01_l") && riders.iter().all(|name| name.starts_with("pinky")),
+        "{riders:?}"
+    );
+}
+
+#[test]
+fn all_spellings_of_the_hips_are_one_bone() {
+    let mut world = World::default();
+    let body =
+        Glb::read(case("body.glb")).renamed(|bone| format!("mixamorig:{bone}")).write(world.path("body.glb"));
+    let host = posed(&mut world, body);
+    for (number, name) in ["mixamorig1:Hips", "mixamorig_Hips", "mixamorigHips", "Hips", "Hips:1", "HIPS"]
+        .into_iter()
+        .enumerate()
+    {
+        let skirt = Glb::read(case("skirt_extra.glb"))
+            .renamed(|bone| if bone == "Hips" { name } else { bone }.into());
+        let part = world.share(host, skirt.write(world.path(&format!("{number}.glb"))));
+        assert_eq!(
+            host_bone(&mut world, host, part, name),
+            Some(("mixamorig:Hips".into(), MatchKind::SimilarName))
+        );
+        assert_same_points(&world.vertices(part), &expected("skirt_extra.glb"), 1.0, name);
+    }
+}
+
+#[test]
+fn renames_override_and_are_checked() {
+    let mut world = World::default();
+    let host = posed(&mut world, case("body.glb"));
+    let skirt = Glb::read(case("skirt_extra.glb")).renamed(|bone| bone.replace("Hips", "Head"));
+    let part = world.share(host, skirt.write(world.path("skirt.glb")));
+    assert!(distance(&world.vertices(part), &expected("skirt_extra.glb")) > 0.1);
+
+    world
+        .script::<SharedSkeleton>(part)
+        .renames
+        .push(BoneRename { part_bone: "Head".into(), host_bone: "Hips".into() });
+    world.run(1);
+    assert_same_points(&world.vertices(part), &expected("skirt_extra.glb"), 1.0, "renamed");
+
+    world.script::<SharedSkeleton>(part).renames[0].host_bone = "Hisp".into();
+    world.run(1);
+    assert!(
+        world.script::<SharedSkeleton>(part).problems()[0]
+            .message
+            .contains("no bone \"Hisp\". The nearest names are Hips")
+    );
+    assert_same_points(
+        &world.vertices(part),
+        &expected("skirt_extra.glb"),
+        1.0,
+        "a refused change changes nothing",
+    );
+}
+
+#[test]
+fn namesakes_are_settled_by_the_hierarchy_and_never_guessed() {
+    let mut world = World::default();
+    let bone = |name: &str, parent: &str, x: f32, y: f32| {
+        (name.to_string(), parent.to_string(), Vec3::new(x, y, 0.0))
+    };
+    let bones = [
+        bone("Root", "", 0.0, 0.0),
+        bone("Port", "Root", 1.0, 0.0),
+        bone("Fin a", "Port", 1.0, 1.0),
+        bone("Aft", "Root", -1.0, 0.0),
+        bone("Fin b", "Aft", -1.0, 1.0),
+    ];
+    let host = world.character(
+        Glb::rig(&bones).renamed(|name| name.split(' ').next().unwrap().into()).write(world.path("fish.glb")),
+    );
+
+    let settled = world.share(
+        host,
+        Glb::rig(&[bone("Aft", "", -1.0, 0.0), bone("Fin", "Aft", -1.0, 1.0)]).write(world.path("a.glb")),
+    );
+    assert!(world.vertices(settled).iter().all(|vertex| vertex.x < -0.9));
+    assert!(host_bone(&mut world, host, settled, "Fin").is_some());
+
+    let doubtful = world.share(host, Glb::rig(&[bone("Fin", "", 1.0, 1.0)]).write(world.path("b.glb")));
+    assert!(
+        world.script::<SharedSkeleton>(doubtful).problems()[0]
+            .message
+            .contains("Fin (the host has 2 of that name)")
+    );
+}
+
+#[test]
+fn a_similar_name_with_another_role_is_not_taken() {
+    let mut world = World::default();
+    let quaternius = Glb::humanoid(
+        "Hips,Abdomen,Torso,Neck,Head",
+        "Shoulder.*,UpperArm.*,LowerArm.*,Palm.*,UpperLeg.*,LowerLeg.*,Foot.*",
+        ["L", "R"],
+    );
+    let synty = Glb::humanoid(
+        "Hips,Spine_01,Spine_02,Spine_03,Neck,Head",
+        "Clavicle_*,Shoulder_*,Elbow_*,Hand_*,UpperLeg_*,LowerLeg_*,Ankle_*",
+        ["L", "R"],
+    );
+    let host = world.character(Glb::rig(&quaternius).write(world.path("host.glb")));
+    let part = world.share(host, Glb::rig(&synty).write(world.path("part.glb")));
+    assert_eq!(host_bone(&mut world, host, part, "Shoulder_L"), Some(("UpperArm.L".into(), MatchKind::Role)));
+}
+
+#[test]
+fn a_part_for_another_rig_is_refused_with_its_bones_and_the_nearest_names() {
+    let mut world = World::default();
+    let host = posed(&mut world, case("body.glb"));
+    let part = world.share(host, case("wrong_rig.glb"));
+    let problem = &world.script::<SharedSkeleton>(part).problems()[0];
+    assert_eq!((problem.kind, problem.subject.as_str()), (ProblemKind::BonesDoNotMatch, "wrong_rig.glb"));
+    assert!(problem.message.contains("Tail1 (nearest: ") && problem.message.contains("Tail2"), "{problem}");
+}

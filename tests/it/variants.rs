@@ -1,0 +1,92 @@
+//! Recolouring.
+
+use crate::import::texture;
+use fyrox::{
+    core::color::Color,
+    material::{Material, MaterialProperty, MaterialResource},
+    resource::texture::TextureKind,
+    scene::mesh::buffer::{VertexAttributeUsage, VertexReadTrait},
+};
+use std::collections::BTreeSet;
+use tests::prelude::*;
+
+/// The texture's colours at the vertices of what is drawn.
+fn colours(world: &World, root: Handle<Node>) -> BTreeSet<Vec<u8>> {
+    let mut found = BTreeSet::new();
+    for surface in world.drawn(root).iter().flat_map(|mesh| mesh.surfaces()) {
+        let texture = surface.material().data_ref().texture("diffuseTexture").unwrap();
+        let texture = texture.data_ref();
+        let TextureKind::Rectangle { width, height } = texture.kind() else { panic!() };
+        let size = texture.pixel_kind().size_in_bytes().unwrap();
+        for vertex in surface.data().data_ref().vertex_buffer.iter() {
+            let uv = vertex.read_2_f32(VertexAttributeUsage::TexCoord0).unwrap();
+            let pixel = (uv.y * height as f32) as usize * width as usize + (uv.x * width as f32) as usize;
+            found.insert(texture.data()[pixel * size..][..3].to_vec());
+        }
+    }
+    found
+}
+
+#[test]
+fn each_variant_of_a_shirt_looks_different_and_touches_nobody_else() {
+    let mut world = World::default();
+    let [a, b] = [(); 2].map(|()| world.character(DOLL));
+    [a, b].into_iter().for_each(|character| world.dress(character, &["bob", "t_shirt"]));
+    let asset = world.spawn("data/characters/doll/cloth/t_shirt.glb");
+    let before = [b, asset].map(|node| colours(&world, node));
+
+    let count = world.manager(a).worn(&Slot::Cloth).unwrap().variants.len();
+    let mut seen = BTreeSet::new();
+    for _ in 0..=count {
+        world.manager(a).next_variant(Slot::Cloth);
+        world.settle(a);
+        seen.insert(colours(&world, a));
+        assert_eq!([b, asset].map(|node| colours(&world, node)), before);
+    }
+    assert_eq!((count, seen.len(), world.look(a)), (4, 5, world.look(b)));
+}
+
+#[test]
+fn tints_materials_textures_and_normal_maps_reach_the_surface() {
+    let mut world = World::default();
+    let mut outfit = Outfit::new(Slot::Cloth);
+    let mut gold = Material::standard();
+    gold.set_property("diffuseColor", Color::GOLD);
+    let variant = |name: &str, recolour| Variant { name: name.into(), recolour };
+    *outfit.variants = vec![
+        variant("red", Recolour::Tint(Color::RED)),
+        variant("gold", Recolour::Material(MaterialResource::new_embedded(gold))),
+    ];
+    let model = world.copy(case("coat.glb"), "shared/cloth/coat.glb");
+    png(world.path("shared/cloth/coat_green.png"), [0, 200, 0, 255]);
+    png(world.path("shared/cloth/coat_normal.png"), [128, 128, 255, 255]);
+    std::fs::write(world.path("shared/cloth/coat_broken.png"), "").unwrap();
+    world.rescan();
+    // Rescanning would give the model a new id, since no `.meta` file is written here.
+    let prefab = world.prefab("shared/cloth/coat.rgs", model, outfit);
+    let character = world.character(case("body.glb"));
+    world.dress(character, &[]);
+    *world.manager(character).folder = world.folder.path().display().to_string();
+    world.equip(character, Slot::Cloth, prefab);
+
+    let wear = |world: &mut World, name: &str| {
+        world.manager(character).set_variant(Slot::Cloth, name);
+        world.settle(character);
+        let coat = *world.manager(character).meshes().last().unwrap();
+        assert_eq!(texture(world, coat, "normalTexture").unwrap().data_ref().data()[..3], [128, 128, 255]);
+        let material = world.drawn(coat)[0].surfaces()[0].material().data_ref().clone();
+        let Some(&MaterialProperty::Color(colour)) =
+            material.property_group_ref("properties").unwrap().property_ref("diffuseColor")
+        else {
+            panic!()
+        };
+        (colour, texture(world, coat, "diffuseTexture").map(|texture| texture.data_ref().data()[1]))
+    };
+    let (own, _) = wear(&mut world, "");
+    assert_eq!(wear(&mut world, "RED"), (Color::opaque(own.r, 0, 0), None));
+    assert_eq!(wear(&mut world, "gold"), (Color::GOLD, None));
+    assert_eq!(wear(&mut world, "green"), (Color::WHITE, Some(200)));
+    assert_eq!(wear(&mut world, "broken"), (Color::WHITE, Some(200)));
+    assert!(world.manager(character).problems()[0].subject.ends_with("coat_broken.png"));
+    assert_eq!(wear(&mut world, ""), (own, None));
+}
