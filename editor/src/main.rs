@@ -1,7 +1,7 @@
 //! With no arguments, opens the editor on the demo scene.
 
 use clap::{Parser, Subcommand};
-use editor::fitting_room;
+use editor::{check, fitting_room};
 use fyrox::{core::log::Log, event_loop::EventLoop};
 use std::{error::Error, process::ExitCode};
 
@@ -16,6 +16,8 @@ struct Arguments {
 enum Command {
     /// Tries parts on a body, from anywhere on disk
     Try(fitting_room::Request),
+    /// Lists the problems in all of data/, and exits with 1 if there are any
+    Check,
 }
 
 fn main() -> ExitCode {
@@ -28,6 +30,7 @@ fn main() -> ExitCode {
     };
     let result = match arguments.command {
         Some(Command::Try(request)) => fitting_room::run(&request),
+        Some(Command::Check) => check::run(),
         None => edit(),
     };
     result.map_or_else(

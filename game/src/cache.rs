@@ -28,8 +28,13 @@ impl<K: PartialEq, V> Cache<K, V> {
         Ok(value)
     }
 
-    /// Drops the values that nobody else holds.
-    pub fn free_unused(&self) {
-        self.0.lock().retain(|(_, value)| Arc::strong_count(value) > 1);
+    pub fn trim(&self, keep: Keep) {
+        self.0.lock().retain(|(_, value)| keep == Keep::InUse && Arc::strong_count(value) > 1);
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Keep {
+    Nothing,
+    InUse,
 }

@@ -64,7 +64,16 @@ impl Plugin for Game {
 /// Drops the shared meshes and plans that no character is using, as at the end of a level. Without
 /// this each cache keeps its 128 latest. The engine frees an unused file by itself after a minute.
 pub fn free_unused() {
-    equipment::free_unused();
-    ragdoll::free_unused();
-    skeleton::free_unused();
+    trim_caches(cache::Keep::InUse);
+}
+
+/// Call it after reloading a file, so that what is put on from then on is made from the new one.
+pub fn forget_plans() {
+    trim_caches(cache::Keep::Nothing);
+}
+
+fn trim_caches(keep: cache::Keep) {
+    equipment::trim_caches(keep);
+    ragdoll::trim_caches(keep);
+    skeleton::trim_caches(keep);
 }

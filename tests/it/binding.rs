@@ -91,7 +91,8 @@ fn a_rest_pose_that_is_not_the_bind_pose_changes_nothing() {
 
 #[test]
 fn a_part_in_centimetres_or_facing_backwards_is_fitted() {
-    let changes: [(&str, fn(Vec3) -> Vec3); 3] = [
+    type Change = fn(Vec3) -> Vec3;
+    let changes: [(&str, Change); 3] = [
         ("cm", |p| p * 100.0),
         ("backwards", |p| Vec3::new(-p.x, p.y, -p.z)),
         ("z_up", |p| Vec3::new(p.x, -p.z, p.y)),

@@ -94,7 +94,8 @@ fn a_part_with_its_own_chain_stays_on_the_corpse() {
 
 #[test]
 fn it_freezes_after_a_delay_at_the_time_limit_or_out_of_the_world() {
-    let cases: [(fn(&mut RagdollController), f32, RagdollChange); 3] = [
+    type Setting = fn(&mut RagdollController);
+    let cases: [(Setting, f32, RagdollChange); 3] = [
         (|r| *r.freeze = Freeze::AfterDelay, 2.0, RagdollChange::Froze),
         (|r| *r.time_limit = 3.0, 3.0, RagdollChange::Froze),
         (|r| *r.max_drop = 4.9, 1.0, RagdollChange::FellOutOfWorld),

@@ -201,3 +201,19 @@ fn clips_keep_small_moves_and_take_the_short_way() {
         );
     }
 }
+
+#[test]
+fn a_texture_transform_moves_the_texture_coordinates() {
+    let mut world = World::default();
+    png(world.path("tile.png"), [255; 4]);
+    let mut glb = textured("tile.png");
+    glb.primitive(0)["attributes"]["TEXCOORD_0"] = glb.floats(2, &[0.0, 0.0, 1.0, 0.0, 0.0, 1.0]).into();
+    glb.json["extensionsRequired"] = json!(["KHR_texture_transform", "KHR_lights_punctual"]);
+    glb.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["extensions"] =
+        json!({ "KHR_texture_transform": { "offset": [0.5, 0.0], "scale": [2.0, 3.0] } });
+    let model = world.spawn(glb.write(world.path("tiled.glb")));
+    world.run(1);
+    let data = world.drawn(model)[0].surfaces()[0].data_ref().data_ref();
+    let uvs = data.vertex_buffer.iter().map(|v| v.read_2_f32(VertexAttributeUsage::TexCoord0).unwrap());
+    assert_eq!(uvs.map(|uv| [uv.x, uv.y]).collect::<Vec<_>>(), [[0.5, 0.0], [2.5, 0.0], [0.5, 3.0]]);
+}

@@ -171,3 +171,26 @@ fn a_part_for_another_rig_is_refused_with_its_bones_and_the_nearest_names() {
     assert_eq!((problem.kind, problem.subject.as_str()), (ProblemKind::BonesDoNotMatch, "wrong_rig.glb"));
     assert!(problem.message.contains("Tail1 (nearest: ") && problem.message.contains("Tail2"), "{problem}");
 }
+
+#[test]
+fn a_rigify_hat_with_one_bone_goes_on_the_head() {
+    let mut world = World::default();
+    let host = posed(&mut world, case("body.glb"));
+    let hat = Glb::rig(&[("DEF-spine.006".into(), String::new(), Vec3::y() * 1.6)]);
+    let part = world.share(host, hat.write(world.path("hat.glb")));
+    assert_eq!(host_bone(&mut world, host, part, "DEF-spine.006"), Some(("Head".into(), MatchKind::Role)));
+}
+
+#[test]
+fn bipeds_numbered_fingers_are_matched() {
+    let mut world = World::default();
+    let host = posed(&mut world, case("body.glb"));
+    let biped = |bone: &str| {
+        let numbers = [("Thumb1", "0"), ("Thumb2", "01"), ("Index1", "1"), ("Index2", "11")];
+        let found = numbers.iter().find(|(name, _)| bone == format!("LeftHand{name}"));
+        found.map_or(bone.into(), |(_, number)| format!("Bip01 L Finger{number}"))
+    };
+    let part = world.share(host, Glb::read(case("body.glb")).renamed(biped).write(world.path("gloves.glb")));
+    assert_eq!(host_bone(&mut world, host, part, "Bip01 L Finger11").unwrap().0, "LeftHandIndex2");
+    assert_eq!(host_bone(&mut world, host, part, "Bip01 L Finger01").unwrap().0, "LeftHandThumb2");
+}

@@ -455,7 +455,8 @@ fn the_fitted_list_can_be_edited() {
 
 #[test]
 fn bad_numbers_are_refused_by_name_and_change_nothing() {
-    let cases: [(fn(&mut RagdollController), &str); 10] = [
+    type Setting = fn(&mut RagdollController);
+    let cases: [(Setting, &str); 10] = [
         (|r| *r.mass = 0.0, "Mass is 0"),
         (|r| *r.mass = f32::NAN, "Mass is NaN"),
         (|r| r.death_blast.strength = f32::NAN, "Strength is NaN"),

@@ -45,7 +45,12 @@ fn empty_cut_missing_and_wrong_files() {
 #[test]
 fn numbers_that_are_none_and_structures_that_cannot_be() {
     let world = World::default();
-    let edits: [(fn(&mut Glb), &str); 11] = [
+    type Edit = fn(&mut Glb);
+    let edits: [(Edit, &str); 12] = [
+        (
+            |glb| glb.primitive(0)["attributes"]["WEIGHTS_0"] = glb.floats(4, &[0.25; 8]).into(),
+            "does not match its vertices",
+        ),
         (
             |glb| glb.node("Spine")["translation"] = json!([1e39, 0, 0]),
             "transform of \"Spine\" is not a valid number",

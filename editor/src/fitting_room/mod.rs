@@ -1,7 +1,7 @@
 //! `editor try`: puts parts on a body with the scripts' own code, and shows or exports the result.
 
 mod obj;
-mod report;
+pub(crate) mod report;
 mod window;
 
 use crate::stage::{Stage, TICK};
@@ -36,9 +36,9 @@ pub struct Request {
     /// A part to put on, or a file of clips with no mesh; can be repeated
     #[arg(long, value_name = "FILE")]
     wear: Vec<PathBuf>,
-    /// The clip to play, or a file of clips [default: the first]
+    /// The clip to play, or a file of clips; give both to choose from a file [default: the first]
     #[arg(long, value_name = "NAME")]
-    clip: Option<String>,
+    clip: Vec<String>,
     /// The moment of the clip to export or to die from [default: the rest pose]
     #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
     at: Option<f32>,
@@ -106,9 +106,9 @@ impl Room {
         let mut room = Self { stage, body, parts: Vec::new() };
         let host =
             Skeleton::of_host(room.stage.graph(), body).map_err(|problem| about(&request.body, &problem));
-        report::body(&request.body, host.as_ref().ok());
+        print!("{}", report::body(&request.body, host.as_ref().ok()));
 
-        let clip_file = request.clip.as_ref().map(Path::new).filter(|path| import::is_model(path));
+        let clip_file = request.clip.iter().map(Path::new).find(|path| import::is_model(path));
         for path in request.wear.iter().map(PathBuf::as_path).chain(clip_file) {
             let model = room.stage.load_model(path)?;
             let (host, graph) = (host.as_ref().map_err(Problem::clone)?, room.stage.graph_mut());
@@ -128,7 +128,7 @@ impl Room {
             } else {
                 let (worn, fit) =
                     skeleton::wear(graph, host, &model, &path.to_string_lossy(), &FitOptions::default())?;
-                report::part(path, &host.rig, &fit);
+                print!("{}", report::part(path, &host.rig, &fit));
                 room.parts.push((path.file_name().unwrap_or_default().to_string_lossy().into(), worn));
             }
         }
@@ -138,7 +138,7 @@ impl Room {
     fn pose(&mut self, request: &Request) -> Result<(), Problem> {
         let graph = self.stage.graph_mut();
         let refuse = |why| Problem::new(ProblemKind::BadSetting, request.body.display(), why);
-        let name = request.clip.as_deref().filter(|name| !import::is_model(Path::new(name)));
+        let name = request.clip.iter().rfind(|name| !import::is_model(Path::new(name)));
         let Some(player) = skeleton::find_player(graph, self.body) else {
             if let Some(name) = name {
                 return Err(refuse(format!(

@@ -126,7 +126,8 @@ impl EquipmentManager {
 
     fn wish_as_set(&mut self, node: &str, resources: &ResourceManager) -> Box<Wish> {
         let mut choices: Vec<Choice> = Vec::new();
-        for mut settings in self.slots.to_vec() {
+        let slots = self.slots.to_vec();
+        for mut settings in slots {
             let fault = match settings.slot.name() {
                 "" => "a slot with no name".into(),
                 name if choices.iter().any(|choice| choice.settings.slot == settings.slot) => {

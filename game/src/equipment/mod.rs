@@ -28,9 +28,11 @@ pub use messages::{EquipmentChange, EquipmentEvent, EquipmentMessage, ItemRef};
 pub use outfit::{CellSwap, HideSkin, Outfit, Recolour, Variant};
 pub use slot::{Slot, SlotSettings};
 
-pub(crate) fn free_unused() {
-    dress::DRESSES.free_unused();
-    dress::COVERS.free_unused();
+use crate::cache::Keep;
+
+pub(crate) fn trim_caches(keep: Keep) {
+    dress::DRESSES.trim(keep);
+    dress::COVERS.trim(keep);
 }
 
 /// How names of slots, items, variants and characters compare.

@@ -137,7 +137,14 @@ fn hierarchy(parsed: &gltf::Document) -> Result<(), Refusal> {
 fn meshes(parsed: &gltf::Document) -> Result<(), Refusal> {
     let (mut vertices, mut offsets) = (0, 0);
     for primitive in parsed.meshes().flat_map(|mesh| mesh.primitives()) {
+        let count = primitive.get(&Semantic::Positions).map_or(0, |positions| positions.count());
         for (semantic, accessor) in primitive.attributes() {
+            if accessor.count() != count {
+                return Err(damaged(format!(
+                    "a mesh's {} list does not match its vertices",
+                    semantic.to_string()
+                )));
+            }
             match semantic {
                 Semantic::Positions | Semantic::Normals => holds(&accessor, &[Vec3], &[F32])?,
                 Semantic::Tangents => holds(&accessor, &[Vec4], &[F32])?,
@@ -156,7 +163,6 @@ fn meshes(parsed: &gltf::Document) -> Result<(), Refusal> {
             let lists = [shape.positions(), shape.normals(), shape.tangents()];
             lists.iter().flatten().try_for_each(|list| holds(list, &[Vec3], &[F32]))?;
         }
-        let count = primitive.get(&Semantic::Positions).map_or(0, |positions| positions.count());
         vertices += count;
         offsets += count * shapes;
     }

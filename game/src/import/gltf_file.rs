@@ -13,14 +13,15 @@ use gltf::json::texture::{CLAMP_TO_EDGE, MIRRORED_REPEAT, NEAREST};
 use serde_json::Value;
 use std::path::Path;
 
-/// The one extension that the engine reads.
-const SUPPORTED_EXTENSION: &str = "KHR_materials_emissive_strength";
+/// Blender marks these as required. Lights are left out, and a texture's transform goes into the mesh.
+const SUPPORTED_EXTENSIONS: [&str; 3] =
+    ["KHR_materials_emissive_strength", "KHR_lights_punctual", "KHR_texture_transform"];
 
 pub(super) async fn read(bytes: &[u8], path: &Path, io: &dyn ResourceIo) -> Result<Document, Refusal> {
     let (json, mut embedded) = split(bytes)?;
     let mut document = Document::new(json);
     for extension in take_list(&mut document.json, "extensionsRequired") {
-        if extension != SUPPORTED_EXTENSION {
+        if !SUPPORTED_EXTENSIONS.iter().any(|supported| extension == *supported) {
             return Err(format!(
                 "it requires the glTF extension {extension}, which is not supported. Export it without that extension."
             ));
@@ -124,6 +125,7 @@ fn take_textures(document: &mut Document) {
             ("emissionTexture", take(material, "emissiveTexture")),
             ("aoTexture", take(material, "occlusionTexture")),
         ];
+        material["uvTransform"] = uses[0].1["extensions"]["KHR_texture_transform"].clone();
         for (binding, used) in uses {
             let Some(texture) = index(&used["index"]).map(|texture| &textures[texture]) else {
                 continue;

@@ -13,6 +13,7 @@ use fyrox::{
     },
 };
 use gltf::mesh::Mode;
+use serde_json::Value;
 
 type Influences = Vec<(u8, f32)>;
 
@@ -35,6 +36,12 @@ pub(super) fn mend(document: &mut Document, parsed: &gltf::Document) -> Result<(
                 return Err(damaged(format!("a triangle of \"{name}\" uses a vertex that is not there")));
             }
             let has_normals = reader.read_normals().is_some();
+            let transform =
+                primitive.material().index().map(|i| &document.json["materials"][i]["uvTransform"]);
+            let moved_uvs =
+                transform.filter(|transform| transform.is_object()).zip(reader.read_tex_coords(0));
+            let moved_uvs: Option<Vec<_>> =
+                moved_uvs.map(|(transform, uvs)| uvs.into_f32().map(uv_transform(transform)).collect());
             let influences =
                 node.skin().map(|skin| influences(&document.bin, &primitive, &skin, positions.len(), name));
 
@@ -43,6 +50,9 @@ pub(super) fn mend(document: &mut Document, parsed: &gltf::Document) -> Result<(
             if !has_normals {
                 let normals = normals(&positions, &indices, primitive.mode());
                 attributes["NORMAL"] = document.push_floats(&normals).into();
+            }
+            if let Some(uvs) = moved_uvs {
+                attributes["TEXCOORD_0"] = document.push_floats(&uvs).into();
             }
             if let Some(influences) = influences.transpose()? {
                 document.push_influences(&mut attributes, influences.into_iter());
@@ -91,6 +101,18 @@ fn influences(
         }
     }
     Ok(vertices)
+}
+
+/// The base colour's `KHR_texture_transform`, which then serves all of the material's textures.
+fn uv_transform(transform: &Value) -> impl Fn([f32; 2]) -> [f32; 2] {
+    let number = |value: &Value, unset| value.as_f64().unwrap_or(unset) as f32;
+    let (sin, cos) = number(&transform["rotation"], 0.0).sin_cos();
+    let [offset, scale] = [("offset", 0.0), ("scale", 1.0)]
+        .map(|(key, unset)| [0, 1].map(|i| number(&transform[key][i], unset)));
+    move |[u, v]| {
+        let (u, v) = (u * scale[0], v * scale[1]);
+        [offset[0] + cos * u + sin * v, offset[1] - sin * u + cos * v]
+    }
 }
 
 fn normals(positions: &[Vec3], indices: &[u32], mode: Mode) -> Vec<[f32; 3]> {

@@ -1,7 +1,7 @@
 //! Questions about where a character's limbs are. They need no physics, so they work in any state.
 
 use super::{Capsule, RagdollController, get_up};
-use crate::math::{self, Vec3};
+use crate::math::{self, Quat, Vec3};
 use fyrox::{
     core::pool::Handle,
     scene::{graph::Graph, node::Node},
@@ -60,6 +60,32 @@ impl RagdollController {
             .map(|limb| skeleton.nodes[limb.bone])
             .zip(plan.world_capsules(&skeleton.world_pose(graph)))
             .collect()
+    }
+
+    /// For drawing: each joint's range as a line in the world, round the limit of its swing.
+    pub fn joint_limits(&self, graph: &Graph) -> Vec<Vec<Vec3>> {
+        let Ok((skeleton, plan)) = self.rigged(graph) else {
+            return Vec::new();
+        };
+        let pose = skeleton.world_pose(graph);
+        let outlines = plan.limbs.iter().filter_map(|limb| {
+            let parent = &plan.limbs[limb.parent?];
+            let (to_world, joint) = (pose[parent.bone] * parent.to_bone, math::position(&pose[limb.bone]));
+            let rim = (0..=24).map(|step| {
+                let (sin, cos) = (step as f32 / 24.0 * std::f32::consts::TAU).sin_cos();
+                let swing = Quat::new(limb.half_range.component_mul(&Vec3::new(cos, 0.0, sin)));
+                joint
+                    + to_world
+                        .transform_vector(&(limb.middle * swing * Vec3::y() * limb.capsule.length() * 0.5))
+            });
+            // A spoke at each quarter shows it as a cone, or as a fan.
+            let with_spokes =
+                rim.enumerate().flat_map(
+                    |(step, point)| if step % 6 == 0 { vec![point, joint, point] } else { vec![point] },
+                );
+            Some(with_spokes.collect())
+        });
+        outlines.collect()
     }
 
     /// Ask before [`Self::get_up`], to choose the clip.

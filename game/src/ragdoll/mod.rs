@@ -32,6 +32,8 @@ pub use limb::{JointKind, Limb};
 pub use messages::{RagdollChange, RagdollEvent, RagdollMessage, RagdollState};
 pub use shape::Capsule;
 
-pub(crate) fn free_unused() {
-    plan::PLANS.free_unused();
+use crate::cache::Keep;
+
+pub(crate) fn trim_caches(keep: Keep) {
+    plan::PLANS.trim(keep);
 }

@@ -80,8 +80,11 @@ impl Plan {
     }
 }
 
-/// Each limb with its bone and its parent's place, parents first and otherwise as listed.
-fn order<'a>(rig: &Rig, limbs: &'a [Limb]) -> Result<Vec<(&'a Limb, usize, Option<usize>)>, String> {
+/// A limb, its bone, and its parent's place in the order.
+type Placed<'a> = (&'a Limb, usize, Option<usize>);
+
+/// Parents first, and otherwise as listed.
+fn order<'a>(rig: &Rig, limbs: &'a [Limb]) -> Result<Vec<Placed<'a>>, String> {
     if limbs.len() > MAX_LIMBS {
         return Err(format!(
             "Limbs has {} entries, and the limit is {MAX_LIMBS}. Remove the smallest.",

@@ -110,7 +110,13 @@ impl RagdollController {
         if let Some(motion) = saved_motion {
             self.falling(graph, 0.0)?.set_motion(motion);
         }
-        Ok(())
+        if !self.switch_off.iter().all(|&node| graph.is_valid_handle(node)) {
+            return Err(self.refuse(
+                graph,
+                "Switch Off has an empty entry, or a node that is gone. Remove that entry.".into(),
+            ));
+        }
+        self.death_blast.check().map_err(|why| self.refuse(graph, why))
     }
 
     /// If the game has given a corpse another body, the new one falls in its turn.

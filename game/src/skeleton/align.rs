@@ -50,7 +50,9 @@ pub(super) fn align(host: &Rig, part: &Rig, matching: &Matching) -> Alignment {
     let links: Vec<_> = links
         .filter_map(|bone| link(matched_parent(bone).filter(|&parent| in_body(parent))?, bone))
         .collect();
-    let turn = facing(&links);
+    // Between whole humanoids, hips and shoulders tell the facing better than limbs in some pose.
+    let stances = host.humanoid.stance(host).zip(part.humanoid.stance(part));
+    let turn = stances.map_or_else(|| facing(&links), |(host, part)| square(host * part.inverse()));
     let scale = size_ratio(&links).unwrap_or_else(|| unit_ratio(host, part, matching));
     let trunk = matching.uses_roles().then(|| trunk(host, part, turn, scale)).flatten();
 
@@ -106,6 +108,10 @@ fn facing(links: &[Link]) -> Quat {
         agreement / links.len().max(1) as f32 - 0.05 * turn.angle()
     };
     math::quarter_turns().max_by(|a, b| score(a).total_cmp(&score(b))).unwrap_or_default()
+}
+
+fn square(turn: Quat) -> Quat {
+    math::quarter_turns().min_by(|a, b| a.angle_to(&turn).total_cmp(&b.angle_to(&turn))).unwrap_or(turn)
 }
 
 fn size_ratio(links: &[Link]) -> Option<f32> {

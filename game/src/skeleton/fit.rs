@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     cache::Cache,
-    math::{self, Mat4},
+    math::{self, Mat4, Vec3},
     problem::{Problem, ProblemKind, listed},
 };
 use fyrox::scene::mesh::surface::SurfaceResource;
@@ -63,6 +63,8 @@ pub(super) struct FittedMesh {
 
 /// A part is refused if more than this share of its skin has no bone of the host to follow.
 const MAX_LOST: f32 = 0.5;
+/// A horse and a humanoid share a few names, which is enough for a hat but not for a coat.
+const MAX_LOST_ACROSS_SPECIES: f32 = 0.1;
 
 pub(super) static FITS: Cache<(u64, u64, FitOptions), Fit> = Cache::new();
 
@@ -161,17 +163,27 @@ fn place_all(
     let solid = |bone: usize| matched[bone].filter(|placement| !align::is_stem(host, placement.host_bone));
     let carried = |bone: usize| matched[bone].or_else(|| part.above(bone).find_map(solid));
     let nearest = |bone: usize| {
-        let distance = |&other: &usize| (part.bind_position(other) - part.bind_position(bone)).norm();
+        // Go by the skin: Blender hangs unweighted vertices on a `neutral_bone` down at the origin.
+        let skin = if part.bones[bone].weight > 0.0 { part.bind_vertices() } else { Vec::new() };
+        let skin: Vec<_> = skin.into_iter().filter(|held| held.0 == bone).map(|held| held.1).collect();
+        let place = if skin.is_empty() {
+            part.bind_position(bone)
+        } else {
+            skin.iter().sum::<Vec3>() / skin.len() as f32
+        };
+        let distance = |&other: &usize| (part.bind_position(other) - place).norm();
         let others = part.joints().filter(|&other| solid(other).is_some());
         matched[others
             .min_by(|a, b| distance(a).total_cmp(&distance(b)))
             .or_else(|| matched.iter().position(Option::is_some))?]
     };
     // A skirt can ride on the hips, but a sleeve that rides on the chest is wrong.
+    let (ours, theirs) = (&part.humanoid, &host.humanoid);
+    let other_species = ours.four_legged && theirs.is_complete() || ours.is_complete() && theirs.four_legged;
     let in_lost_limb = |bone: usize| {
         let mut unmatched =
             std::iter::once(bone).chain(part.above(bone)).take_while(|&bone| matched[bone].is_none());
-        unmatched.any(|bone| part.humanoid.role(bone).is_some_and(|role| role.tip().is_some()))
+        unmatched.any(|bone| other_species || ours.role(bone).is_some_and(|role| role.tip().is_some()))
     };
     let joints = skins.iter().flat_map(|skin| &skin.joints).filter(|joint| joint.weight > 0.0);
     let total: f32 = joints.clone().map(|joint| joint.weight).sum();
@@ -180,7 +192,8 @@ fn place_all(
     let lost_share = lost.iter().map(|joint| joint.weight).sum::<f32>() / total.max(1e-6);
 
     let placements = (0..part.bones.len()).map(|bone| carried(bone).or_else(|| nearest(bone)));
-    placements.collect::<Option<_>>().filter(|_| lost_share <= MAX_LOST).ok_or_else(|| {
+    let most = if other_species { MAX_LOST_ACROSS_SPECIES } else { MAX_LOST };
+    placements.collect::<Option<_>>().filter(|_| lost_share <= most).ok_or_else(|| {
         let bones = part.joints().filter(|&bone| lost.iter().any(|joint| joint.bone == bone)).map(|bone| {
             let name = &part.bones[bone].name;
             match host.joints().filter(|&other| host.bones[other].name == *name).count() {

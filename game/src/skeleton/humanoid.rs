@@ -44,7 +44,7 @@ pub struct RoleBone {
 pub struct Humanoid {
     pub(super) roles: BTreeMap<Role, usize>,
     spine: Vec<usize>,
-    four_legged: bool,
+    pub(super) four_legged: bool,
 }
 
 impl Humanoid {
@@ -70,6 +70,14 @@ impl Humanoid {
 
     pub fn is_complete(&self) -> bool {
         self.missing().is_empty()
+    }
+
+    /// Whether the bone found for a role has a name that does not plainly say so.
+    pub fn is_doubtful(&self, rig: &Rig, role: Role) -> bool {
+        let is_plain = |(named, doubt)| {
+            named == if role == Chest { Spine } else { role } && doubt < role::UNKNOWN_PREFIX
+        };
+        self.bone(role).is_some_and(|bone| !role::suggested_by(&rig.bones[bone].name).is_some_and(is_plain))
     }
 
     /// Why the rig is no humanoid, if it is none.
@@ -192,7 +200,7 @@ impl Humanoid {
         found.roles.extend(hips.map(|hips| (Hips, hips)));
 
         // Where the head is missing, or hangs elsewhere, the spine is known only by its names.
-        let spine = named.iter().filter(|n| n.0 == Spine && n.1 < 100).map(|n| n.2);
+        let spine = named.iter().filter(|n| n.0 == Spine && n.1 < role::UNKNOWN_PREFIX).map(|n| n.2);
         let carried = spine.clone().any(|bone| rig.bones[bone].carries);
         for bone in spine.filter(|&bone| rig.bones[bone].carries == carried) {
             if found.spine.last().is_none_or(|&last| rig.is_under(bone, last)) {
@@ -254,7 +262,8 @@ fn rename_rigify_spine(rig: &Rig, named: &mut [(Role, usize, usize)]) {
     let has = |role| named.iter().any(|n| n.0 == role && rig.bones[n.2].carries);
     let (has_hips, has_head) = (has(Hips), has(Head));
     let last_word = |bone: usize| names::words(&rig.bones[bone].name).pop().unwrap_or_default();
-    if has_hips || !named.iter().any(|n| n.0 == Spine && last_word(n.2) == "003") {
+    let is_rigify = |bone: usize| last_word(bone) == "003" || rig.bones[bone].name.starts_with("DEF-spine");
+    if has_hips || !named.iter().any(|n| n.0 == Spine && is_rigify(n.2)) {
         return;
     }
     for (role, _, bone) in named.iter_mut().filter(|n| n.0 == Spine) {

@@ -34,10 +34,13 @@ fn find_turned(rig: &Rig, turn: Quat) -> Option<BTreeMap<Role, usize>> {
         chain.reverse();
         chain
     };
-    let faces_back = branch(feet[0]?)
-        .windows(2)
-        .next_back()
-        .is_some_and(|last| at(last[1]).z - at(last[0]).z < -0.03 * height);
+    let leg = branch(feet[0]?);
+    let [.., ankle, toes] = leg[..] else { return None };
+    // The skin of a foot reaches forward even where no bone does.
+    let skin = rig.bind_vertices().into_iter().filter(|(bone, _)| [ankle, toes].contains(bone));
+    let ahead = skin.map(|(_, vertex)| (turn * vertex).z).chain([at(toes).z]).map(|z| z - at(ankle).z);
+    let (back, front) = ahead.fold((0.0, 0.0), |(back, front), z| (z.min(back), z.max(front)));
+    let faces_back = back + front < -0.03 * height;
     if faces_back {
         feet.reverse();
     }

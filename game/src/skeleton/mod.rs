@@ -35,15 +35,17 @@ pub use role::Role;
 pub use search::Skeleton;
 pub use shared::SharedSkeleton;
 pub use skinning::world_vertices;
-pub use wear::{Worn, wear};
+pub use wear::{Worn, plan_fit, wear};
 
 pub(crate) use fit::Anchor;
 pub(crate) use names::key as name_key;
 pub(crate) use search::own_nodes;
 pub(crate) use wear::{MeshPlan, SurfacePlan, is_worn, plan_meshes, take_off_all};
 
-pub(crate) fn free_unused() {
-    clip_player::CLIPS.free_unused();
-    fit::FITS.free_unused();
-    rig::RIGS.free_unused();
+use crate::cache::Keep;
+
+pub(crate) fn trim_caches(keep: Keep) {
+    clip_player::CLIPS.trim(keep);
+    fit::FITS.trim(keep);
+    rig::RIGS.trim(keep);
 }

@@ -9,6 +9,7 @@ use crate::{
     problem::listed,
 };
 use fyrox::{
+    core::log::Log,
     generic_animation::{
         track::TrackBinding,
         value::{TrackValue, ValueBinding},
@@ -97,6 +98,13 @@ impl<'a> Plan<'a> {
         let by_name = matching.bones.iter().flatten().all(|&(_, kind)| kind != MatchKind::Role);
         let same_rig = by_name && pairs.iter().filter(agrees).count() * 10 >= (pairs.len() - 1) * 9;
 
+        if !same_rig && rests_in_mid_pose(source) {
+            Log::warn(format!(
+                "{}: it has no mesh, and rests in mid-pose, so its clips fit other rigs only roughly. Export it with its mesh.",
+                source.bones[0].name
+            ));
+        }
+
         let hips = host
             .humanoid
             .bone(Role::Hips)
@@ -126,7 +134,7 @@ impl<'a> Plan<'a> {
             host,
             source,
             same_rig,
-            turn: if same_rig { Quat::identity() } else { alignment.turn },
+            turn: if same_rig && source.skins.is_empty() { Quat::identity() } else { alignment.turn },
             scale,
             follows,
         })
@@ -167,6 +175,20 @@ impl<'a> Plan<'a> {
 
     /// The host's local transforms for one model-space pose of the source.
     fn host_locals(&self, source_pose: &[Mat4]) -> Vec<Mat4> {
+        let (locals, pose) = self.host_pose(source_pose, &[]);
+        // A foot that hangs on the root, and not on its shin, must still end up at the ankle.
+        let ankle = |[_, shin, foot, _]: [Role; 4]| {
+            let (shin, foot) = (self.host.humanoid.bone(shin)?, self.host.humanoid.bone(foot)?);
+            let moved = pose[shin] * math::inverse(&self.host.bones[shin].bind);
+            let is_loose = !self.same_rig && !self.host.is_under(foot, shin);
+            is_loose.then(|| (foot, math::point(&moved, self.host.bind_position(foot))))
+        };
+        let ankles: Vec<_> = Role::LEGS.into_iter().filter_map(ankle).collect();
+        if ankles.is_empty() { locals } else { self.host_pose(source_pose, &ankles).0 }
+    }
+
+    /// Local, then model-space transforms. `held` gives some bones' positions.
+    fn host_pose(&self, source_pose: &[Mat4], held: &[(usize, Vec3)]) -> (Vec<Mat4>, Vec<Mat4>) {
         let (mut locals, mut pose) = (vec![Mat4::identity()], vec![Mat4::identity()]);
         for (index, bone) in self.host.bones.iter().enumerate().skip(1) {
             let parent = bone.parent.unwrap_or(0);
@@ -181,6 +203,7 @@ impl<'a> Plan<'a> {
                             - self.turn * self.source.bind_position(follow.source) * self.scale;
                     }
                 }
+                let at = held.iter().find(|held| held.0 == index).map_or(at, |held| held.1);
                 let rotation = self.turn * math::rotation(theirs) * follow.correction;
                 model = Mat4::new_translation(&at)
                     * rotation.to_homogeneous()
@@ -189,8 +212,19 @@ impl<'a> Plan<'a> {
             locals.push(math::inverse(&pose[parent]) * model);
             pose.push(model);
         }
-        locals
+        (locals, pose)
     }
+}
+
+/// With no skin there is no bind pose. A rest pose that can stand in for one is symmetrical.
+fn rests_in_mid_pose(rig: &Rig) -> bool {
+    let is_lopsided = |[left, right]: [Role; 2]| {
+        let upright = rig.humanoid.stance(rig)?.inverse();
+        let at = |role| Some(upright * rig.bind_position(rig.humanoid.bone(role)?));
+        Some((at(left)? - at(right)?).yz().norm() > 0.1 * (at(Role::Head)? - at(Role::Hips)?).norm())
+    };
+    let pairs = [[Role::LeftFoot, Role::RightFoot], [Role::LeftHand, Role::RightHand]];
+    rig.skins.is_empty() && pairs.into_iter().any(|pair| is_lopsided(pair) == Some(true))
 }
 
 /// The source's pose at one moment of a clip, in model space.

@@ -134,6 +134,9 @@ const DECOYS: [&str; 14] = [
     "metacarpal",
 ];
 
+/// The doubt that each unknown word before a name adds.
+pub(super) const UNKNOWN_PREFIX: usize = 100;
+
 /// The role that a name suggests, and a doubt: 0 for the surest names.
 pub(super) fn suggested_by(name: &str) -> Option<(Role, usize)> {
     let (side, words) = meaningful(name)?;
@@ -147,7 +150,7 @@ pub(super) fn suggested_by(name: &str) -> Option<(Role, usize)> {
         };
         let known = |(role, names): (Role, &[&str])| {
             let rank = names.iter().position(|&known| known == core)?;
-            Some((role, rank + 100 * dropped))
+            Some((role, rank + UNKNOWN_PREFIX * dropped))
         };
         match side {
             None => TRUNK.into_iter().find_map(known),
@@ -159,7 +162,10 @@ pub(super) fn suggested_by(name: &str) -> Option<(Role, usize)> {
 /// Which finger a name means, from 0 for the thumb.
 pub(super) fn finger(name: &str) -> Option<usize> {
     let (_, words) = meaningful(name)?;
-    FINGERS.iter().position(|names| words.iter().any(|word| names.contains(&word.as_str())))
+    let named = FINGERS.iter().position(|names| words.iter().any(|word| names.contains(&word.as_str())));
+    // Biped numbers them: `Finger1` is the index finger, and `Finger12` is its tip.
+    let numbered = || name.rsplit_once("Finger")?.1.chars().next()?.to_digit(5).map(|digit| digit as usize);
+    named.or_else(numbered)
 }
 
 /// The side (0 for left) and the other words. `None` for a decoy.

@@ -87,6 +87,16 @@ pub fn wear(
     Ok((Worn::put_on(graph, host, &meshes), fit))
 }
 
+/// How a model would fit, with nothing put on.
+pub fn plan_fit(
+    host: &Rig,
+    model: &ModelResource,
+    name: &str,
+    options: &FitOptions,
+) -> Result<Arc<Fit>, Problem> {
+    plan_meshes(host, model, name, options).map(|(_, fit)| fit)
+}
+
 pub(crate) fn plan_meshes(
     host: &Rig,
     model: &ModelResource,

@@ -1,0 +1,45 @@
+//! `editor check`, on a small project of its own.
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let read = |path: PathBuf| {
+        if path.is_dir() { files(&path) } else { [(path.clone(), fs::read(path).unwrap())].into() }
+    };
+    paths.flat_map(read).collect()
+}
+
+#[test]
+fn check_names_each_bad_file_and_changes_none() {
+    let project = tempfile::TempDir::new().unwrap();
+    let ours = Path::new(env!("CARGO_MANIFEST_DIR")).join("../data/characters/doll");
+    let doll = project.path().join("data/characters/doll");
+    fs::create_dir_all(doll.join("hair")).unwrap();
+    for name in ["doll.glb", "doll.glb.meta"] {
+        fs::copy(ours.join(name), doll.join(name)).unwrap();
+    }
+    let check = || {
+        let before = files(project.path());
+        let output =
+            Command::new(env!("CARGO_BIN_EXE_editor")).arg("check").current_dir(&project).output().unwrap();
+        assert!(files(project.path()) == before, "a file was changed");
+        (output.status.code(), String::from_utf8(output.stdout).unwrap())
+    };
+    assert_eq!(check().0, Some(0));
+
+    fs::write(doll.join("hair/broken.glb"), "no model").unwrap();
+    fs::copy(ours.join("../../demo/stage.glb"), doll.join("hair/boneless.glb")).unwrap();
+    let (code, said) = check();
+    assert_eq!(code, Some(1));
+    for words in
+        ["broken.glb: this is not a glTF file", "on doll", "no mesh that is on bones", "no .meta file"]
+    {
+        assert!(said.contains(words), "no \"{words}\" in: {said}");
+    }
+}

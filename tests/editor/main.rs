@@ -1,0 +1,154 @@
+//! Our tools in the real editor. There can be one editor in a process, so one test runs all the steps.
+
+mod driver;
+
+use driver::Driver;
+use fyroxed_base::{message::Message, scene::commands::graph::DeleteSubGraphCommand};
+use tests::prelude::*;
+
+const DOLL: &str = "data/characters/doll/doll.glb";
+
+#[test]
+fn the_tools_work_in_the_real_editor() {
+    let project = driver::copy_project();
+    for name in ["body.glb", "coat.glb"] {
+        std::fs::copy(fixture(name), project.path().join("data").join(name)).unwrap();
+    }
+    let editor = Driver::start(project);
+    editor.open("data/scene.rgs");
+    editor.select(editor.node("Character"));
+    no_preview_reaches_a_saved_file(&editor);
+    each_change_is_one_undo_step(&editor);
+
+    let (demo, dressed) = (editor.with(|editor| editor.scenes.current_scene_entry_ref().id), editor.seen());
+    editor.open_new("data/own.rgs");
+    assert!(editor.seen().is_empty());
+    let body = a_model_becomes_a_dressed_character(&editor);
+    a_re_export_refreshes_the_preview(&editor);
+    nonsense_is_a_problem_and_no_crash(&editor, body);
+    editor.send(move |_| Message::SetCurrentScene(demo));
+    assert_same_points(&editor.seen(), &dressed, 0.1, "back on the first tab");
+}
+
+fn fixture(name: &str) -> String {
+    format!("{}/fixtures/cases/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+fn assert_same_file(a: &str, b: &str, what: &str) {
+    assert_eq!(a.lines().zip(b.lines()).find(|(a, b)| a != b), None, "{what}");
+    assert_eq!(a.len(), b.len(), "{what}");
+}
+
+fn height(points: &[Vec3]) -> f32 {
+    points.iter().map(|point| point.y).fold(f32::MIN, f32::max)
+}
+
+fn no_preview_reaches_a_saved_file(editor: &Driver) {
+    let (file, standing) = (editor.saved(), editor.seen());
+    assert!(editor.panel().contains("Problems in this scene: 0"), "{}", editor.panel());
+    assert!(!file.contains("Preview"));
+    let on_disk = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../data/scene.rgs")).unwrap();
+    assert_eq!(file.matches("RenderMask").count(), on_disk.matches("RenderMask").count());
+
+    editor.click("next clip");
+    editor.until("the clip moves the skin", || editor.seen() != standing);
+    assert_same_file(&editor.saved(), &file, "during a clip");
+    editor.click("stop");
+    assert_same_points(&editor.seen(), &standing, 0.1, "after a clip");
+    assert_same_file(&editor.saved(), &file, "after a clip");
+
+    editor.click("drop test");
+    editor.until("the character falls", || height(&editor.seen()) < 0.5 * height(&standing));
+    assert_same_file(&editor.saved(), &file, "during a drop test");
+    editor.until("it is put back", || height(&editor.seen()) == height(&standing));
+    assert_same_points(&editor.seen(), &standing, 0.1, "after a drop test");
+    assert_same_file(&editor.saved(), &file, "after a drop test");
+}
+
+/// Does something that changes the file, then undoes and redoes it.
+fn undoable(editor: &Driver, what: &str, act: impl FnOnce()) {
+    let before = (editor.saved(), editor.seen());
+    act();
+    let after = (editor.saved(), editor.seen());
+    assert!(after.0 != before.0, "{what} changed nothing: {}", editor.panel());
+    for (message, (file, seen)) in [(false, before), (true, after)] {
+        editor.send(move |_| {
+            if message { Message::RedoCurrentSceneCommand } else { Message::UndoCurrentSceneCommand }
+        });
+        assert_same_file(&editor.saved(), &file, what);
+        assert_same_points(&editor.seen(), &seen, 0.1, what);
+    }
+}
+
+fn each_change_is_one_undo_step(editor: &Driver) {
+    let before = editor.seen().len();
+    undoable(editor, "next", || editor.click("next Cloth"));
+    assert_ne!(editor.seen().len(), before);
+    for button in ["variant Cloth", "previous Pants", "remove Hair", "refit", "random"] {
+        undoable(editor, button, || editor.click(button));
+    }
+}
+
+fn a_model_becomes_a_dressed_character(editor: &Driver) -> Handle<Node> {
+    let body = editor.place("data/body.glb");
+    editor.select(editor.node("Hips"));
+    undoable(editor, "Make Character", || editor.click("Make Character"));
+    let limbs =
+        editor.graph(move |graph| graph[body].try_get_script::<RagdollController>().unwrap().limbs.len());
+    assert_eq!(limbs, 14);
+
+    let bare = editor.seen().len();
+    undoable(editor, "a drop", || editor.drop_asset("data/coat.glb", "slot Cloth"));
+    assert_ne!(editor.seen().len(), bare);
+    let dressed = editor.seen();
+    editor.click("make outfit Cloth");
+    assert!(editor.panel().contains("bones matched"), "{}", editor.panel());
+    assert!(std::path::Path::new("data/characters/shared/cloth/coat.rgs").exists());
+    assert_same_points(&editor.seen(), &dressed, 0.1, "as an outfit");
+    body
+}
+
+fn a_re_export_refreshes_the_preview(editor: &Driver) {
+    let before = editor.seen().len();
+    std::fs::copy(fixture("skirt_extra.glb"), "data/coat.glb").unwrap();
+    editor.until("the new export shows", || editor.seen().len() != before);
+    editor.settle();
+}
+
+fn nonsense_is_a_problem_and_no_crash(editor: &Driver, body: Handle<Node>) {
+    let (part, doomed) = (editor.place("data/coat.glb"), editor.place(DOLL));
+    let shows = |words: &str| {
+        editor.send(|_| Message::ForceSync);
+        assert!(editor.panel().contains(words), "no \"{words}\" in: {}", editor.panel());
+    };
+    let aim = |host| {
+        editor.graph(move |graph| *graph[part].try_get_script_mut::<SharedSkeleton>().unwrap().host = host)
+    };
+    editor.graph(move |graph| graph[part].add_script(SharedSkeleton::default()));
+    shows("Problems in this scene: 1");
+    editor.click("problem");
+    assert_eq!(editor.selected(), [part]);
+    aim(part);
+    shows("itself");
+
+    aim(doomed);
+    shows("Problems in this scene: 0");
+    editor.with(move |editor| editor.message_sender.do_command(DeleteSubGraphCommand::new(doomed)));
+    shows("Problems in this scene: 1");
+
+    editor.graph(move |graph| {
+        graph[body]
+            .try_get_script_mut::<EquipmentManager>()
+            .unwrap()
+            .slots
+            .push(SlotSettings::new(Slot::Hair));
+        graph[body].try_get_script_mut::<RagdollController>().unwrap().limbs[3].bone = "Nose".into();
+        graph[part].add_script(BoneAttachment::new(body, "Tentacle"));
+    });
+    ["two slots called Hair", "Nose", "Tentacle"].into_iter().for_each(shows);
+    editor.select(body);
+    for button in ["drop test", "next Hair", "random", "refit"] {
+        editor.click(button);
+    }
+    assert!(!editor.panel().contains("Nose"), "Refit mends the limbs: {}", editor.panel());
+}
