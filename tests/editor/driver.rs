@@ -98,7 +98,7 @@ impl Driver {
 
     /// The limit on frames only turns a hang into a failure.
     pub fn until(&self, what: &str, done: impl Fn() -> bool) {
-        assert!((0..6000).any(|_| done()), "never happened: {what}");
+        assert!((0..2000).any(|_| done()), "never happened: {what}");
     }
 
     /// Waits for five quiet frames in a row: a click takes a few to become a command.

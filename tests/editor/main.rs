@@ -111,7 +111,11 @@ fn a_model_becomes_a_dressed_character(editor: &Driver) -> Handle<Node> {
 fn a_re_export_refreshes_the_preview(editor: &Driver) {
     let before = editor.seen().len();
     std::fs::copy(fixture("skirt_extra.glb"), "data/coat.glb").unwrap();
-    editor.until("the new export shows", || editor.seen().len() != before);
+    editor.until("the new export shows", || {
+        // Only the window's event loop would call this.
+        editor.with(|editor| editor.engine.resource_manager.state().process_filesystem_events());
+        editor.seen().len() != before
+    });
     editor.settle();
 }
 
