@@ -11,7 +11,7 @@ const DOLL: &str = "data/characters/doll/doll.glb";
 #[test]
 fn the_tools_work_in_the_real_editor() {
     let project = driver::copy_project();
-    for name in ["body.glb", "coat.glb"] {
+    for name in ["body.glb", "coat.glb", "wings.glb"] {
         std::fs::copy(fixture(name), project.path().join("data").join(name)).unwrap();
     }
     let editor = Driver::start(project);
@@ -24,6 +24,7 @@ fn the_tools_work_in_the_real_editor() {
     editor.open_new("data/own.rgs");
     assert!(editor.seen().is_empty());
     let body = a_model_becomes_a_dressed_character(&editor);
+    a_shared_part_and_an_attachment_are_shown_in_place(&editor, body);
     a_re_export_refreshes_the_preview(&editor);
     nonsense_is_a_problem_and_no_crash(&editor, body);
     editor.send(move |_| Message::SetCurrentScene(demo));
@@ -43,12 +44,22 @@ fn height(points: &[Vec3]) -> f32 {
     points.iter().map(|point| point.y).fold(f32::MIN, f32::max)
 }
 
+/// Each node's name, and whether it is drawn.
+fn nodes_in(path: &str) -> Vec<(String, bool, u32)> {
+    let stage = editor::stage::Stage::new(game::Game::default(), Some("data".as_ref()), None);
+    let scene = stage.load_scene(path).unwrap();
+    let nodes =
+        scene.graph.linear_iter().map(|node| (node.name_owned(), node.visibility(), node.render_mask.0));
+    let mut nodes: Vec<_> = nodes.collect();
+    nodes.sort();
+    nodes
+}
+
 fn no_preview_reaches_a_saved_file(editor: &Driver) {
+    let untouched = nodes_in("data/scene.rgs");
     let (file, standing) = (editor.saved(), editor.seen());
     assert!(editor.panel().contains("Problems in this scene: 0"), "{}", editor.panel());
-    assert!(!file.contains("Preview"));
-    let on_disk = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../data/scene.rgs")).unwrap();
-    assert_eq!(file.matches("RenderMask").count(), on_disk.matches("RenderMask").count());
+    assert_eq!(nodes_in("data/scene.rgs"), untouched, "saved while the clothes are on show");
 
     editor.click("next clip");
     editor.until("the clip moves the skin", || editor.seen() != standing);
@@ -101,11 +112,33 @@ fn a_model_becomes_a_dressed_character(editor: &Driver) -> Handle<Node> {
     undoable(editor, "a drop", || editor.drop_asset("data/coat.glb", "slot Cloth"));
     assert_ne!(editor.seen().len(), bare);
     let dressed = editor.seen();
-    editor.click("make outfit Cloth");
+    undoable(editor, "Make Outfit", || editor.click("make outfit Cloth"));
     assert!(editor.panel().contains("bones matched"), "{}", editor.panel());
     assert!(std::path::Path::new("data/characters/shared/cloth/coat.rgs").exists());
     assert_same_points(&editor.seen(), &dressed, 0.1, "as an outfit");
     body
+}
+
+fn a_shared_part_and_an_attachment_are_shown_in_place(editor: &Driver, body: Handle<Node>) {
+    for is_shared in [true, false] {
+        let (alone, part) = (editor.seen(), editor.place("data/wings.glb"));
+        editor.graph(move |graph| _ = graph[part].local_transform_mut().set_position(Vec3::y() * 50.0));
+        editor.saved();
+        let nodes = nodes_in("data/own.rgs");
+        assert!(height(&editor.seen()) > 50.0);
+        editor.graph(move |graph| match is_shared {
+            true => graph[part].add_script(SharedSkeleton::new(body)),
+            false => graph[part].add_script(BoneAttachment::new(body, "RightHand")),
+        });
+        editor.send(|_| Message::ForceSync);
+        assert!(editor.seen().len() > alone.len() && height(&editor.seen()) < 5.0);
+        editor.saved();
+        assert_eq!(nodes_in("data/own.rgs"), nodes);
+        assert_eq!(editor.graph(move |graph| graph[part].local_transform().position().y), 50.0);
+        editor.with(move |editor| editor.message_sender.do_command(DeleteSubGraphCommand::new(part)));
+        editor.settle();
+        assert_same_points(&editor.seen(), &alone, 0.1, "after the part is deleted");
+    }
 }
 
 fn a_re_export_refreshes_the_preview(editor: &Driver) {

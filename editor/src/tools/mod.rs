@@ -5,6 +5,7 @@ mod edit;
 mod mirror;
 mod panel;
 mod preview;
+mod ragdoll_view;
 mod rows;
 
 use actions::Action;

@@ -3,17 +3,16 @@
 //! The rehearsal's nodes have the same handles as the scene's. The scene's own meshes are masked only
 //! while a frame is drawn, so no command, copy or save ever meets a changed node.
 
-use super::{game_scene, mirror::Mirror};
+use super::{game_scene, mirror::Mirror, ragdoll_view};
 use crate::{rehearsal, stage::Stage};
 use fyrox::{
     asset::{event::ResourceEvent, manager::ResourceManager},
-    core::{color::Color, pool::Handle},
+    core::pool::Handle,
     graph::SceneGraph,
     resource::model::{Model, ModelResource},
     scene::{
         Scene,
         collider::{BitMask, Collider},
-        debug::Line,
         graph::Graph,
         mesh::Mesh,
         node::Node,
@@ -21,7 +20,7 @@ use fyrox::{
 };
 use fyroxed_base::Editor;
 use game::{
-    math::{self, Mat4, Quat, Vec3},
+    math::{self, Quat, Vec3},
     ragdoll::{RagdollController, RagdollState},
     skeleton::{self, BoneAttachment},
 };
@@ -107,6 +106,7 @@ impl Preview {
         let current = game_scene(editor)
             .map(|scene| (scene.scene, scene.scene_content_root, scene.editor_objects_root.to_base()));
         let (handle, content, editor_root) = current.unwrap_or_default();
+        let camera = game_scene(editor).map(|scene| scene.camera_controller.camera).unwrap_or_default();
         if handle != self.scene {
             let mirror = std::mem::take(&mut self.mirror);
             editor
@@ -145,7 +145,7 @@ impl Preview {
             }
         }
         self.mask(&mut scene.graph);
-        draw_ragdoll(self.stage.graph(), selected, scene);
+        ragdoll_view::draw(self.stage.graph(), selected, scene, camera);
         self.is_ready() && !was_ready
     }
 
@@ -272,36 +272,5 @@ impl Preview {
                 resources.state().reload_resource(prefab.into_untyped());
             }
         }
-    }
-}
-
-fn draw_ragdoll(rehearsal: &Graph, character: Handle<Node>, scene: &mut Scene) {
-    let Some(ragdoll) =
-        rehearsal.try_get_node(character).ok().and_then(|node| node.try_get_script::<RagdollController>())
-    else {
-        return;
-    };
-    for (_, limb) in ragdoll.limb_shapes(rehearsal) {
-        let axis = limb.ends[1] - limb.ends[0];
-        let place: Mat4 = math::arc(Vec3::y(), axis).to_homogeneous().append_translation(&limb.centre());
-        for quarter in [0.0, std::f32::consts::FRAC_PI_2] {
-            let side = place * Quat::new(Vec3::y() * quarter).to_homogeneous();
-            scene.drawing_context.draw_flat_capsule(
-                limb.radius,
-                axis.norm(),
-                10,
-                side,
-                Color::opaque(0, 230, 255),
-            );
-        }
-    }
-    for outline in ragdoll.joint_limits(rehearsal) {
-        outline.windows(2).for_each(|pair| {
-            scene.drawing_context.add_line(Line {
-                begin: pair[0],
-                end: pair[1],
-                color: Color::opaque(255, 60, 200),
-            })
-        });
     }
 }

@@ -27,7 +27,7 @@ use std::{f32::consts::TAU, sync::Arc};
 
 // In metres, for a body of human size.
 /// How far skin may stick out through the cloth.
-const POKE: f32 = 0.02;
+const POKE: f32 = 0.05;
 /// How far above the skin the cloth may be.
 const GAP: f32 = 0.06;
 /// How far off the cloth may be to the side.

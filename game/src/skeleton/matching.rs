@@ -30,6 +30,7 @@ pub enum MatchKind {
     Role,
 }
 
+#[non_exhaustive]
 pub struct Matching {
     /// For each of the part's bones: the host's, if there is one.
     pub bones: Vec<Option<(usize, MatchKind)>>,

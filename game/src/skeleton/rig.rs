@@ -24,6 +24,7 @@ use std::{
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum BoneKind {
     /// Can be found by name.
     Joint,

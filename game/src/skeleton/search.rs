@@ -19,6 +19,7 @@ pub(super) const GENERATED: &str = "dollworks:";
 
 /// A [`Rig`], and the nodes in one graph that its bones stand for.
 #[derive(Clone)]
+#[non_exhaustive]
 pub struct Skeleton {
     pub rig: Arc<Rig>,
     /// In the order of `rig.bones`. The first is the model's root.
