@@ -51,6 +51,7 @@ fn textures_beside_an_item_are_its_variants() {
         "coat_dark_blue.png",
         "coat_normal.png",
         "coat_orm.png",
+        "coat_BaseColor.png",
         "coat_long.png",
         "coat_long_red.png",
     ];

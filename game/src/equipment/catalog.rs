@@ -20,9 +20,9 @@ use std::{
 };
 
 const SHARED: &str = "shared";
-/// Textures that are no colour of the item.
-const OTHER_MAPS: [&str; 8] =
-    ["roughness", "metallic", "metalness", "ao", "orm", "emission", "emissive", "height"];
+/// Exporters' names for an item's own textures, which are no variants of it.
+const OTHER_MAPS: &str = "diffuse albedo basecolor base_color color roughness gloss glossiness specular metallic \
+    metalness metallicroughness ao occlusion orm emission emissive height bump opacity alpha mask";
 
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -182,7 +182,7 @@ fn add_textures(items: &mut [Item], mut textures: Vec<&PathBuf>) {
                 items[item].normal_map = Some(path.clone())
             }
             Some((item, suffix))
-                if !suffix.is_empty() && !OTHER_MAPS.iter().any(|map| same_name(map, suffix)) =>
+                if !suffix.is_empty() && !OTHER_MAPS.split_whitespace().any(|map| same_name(map, suffix)) =>
             {
                 items[item].textures.push((suffix.into(), path.clone()));
             }

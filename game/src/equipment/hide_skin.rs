@@ -8,7 +8,7 @@ use super::recolour;
 use crate::{
     math::{self, Mat4, Quat, Vec3},
     skeleton::{
-        self, MeshPlan, Rig, SurfacePlan,
+        self, MeshPlan, Rig, Role, SurfacePlan,
         geometry::{Geometry, influences},
     },
 };
@@ -27,7 +27,9 @@ use std::{f32::consts::TAU, sync::Arc};
 
 // In metres, for a body of human size.
 /// How far skin may stick out through the cloth.
-const POKE: f32 = 0.05;
+const POKE: f32 = 0.02;
+/// The same on the trunk and thighs, where builds differ most, and no ear or toe is meant to stick out.
+const DEEP_POKE: f32 = 0.05;
 /// How far above the skin the cloth may be.
 const GAP: f32 = 0.06;
 /// How far off the cloth may be to the side.
@@ -155,6 +157,7 @@ struct Cloth {
     points: Vec<Point>,
     /// 1 for a body of human size.
     size: f32,
+    trunk: Vec<usize>,
 }
 
 impl Cloth {
@@ -175,7 +178,12 @@ impl Cloth {
         let positions =
             all.iter().map(|point| math::is_finite(&point.position).then(|| point.position.into()));
         let mesh = TriMesh::new(positions.collect::<Option<_>>()?, triangles).ok()?;
-        Some(Self { mesh, points: all, size: rig.reach().1 / 1.3 })
+        let roles = [Role::Hips, Role::LeftClavicle, Role::RightClavicle, Role::LeftThigh, Role::RightThigh];
+        let trunk = roles
+            .into_iter()
+            .filter_map(|role| rig.humanoid.bone(role))
+            .chain(rig.humanoid.spine().iter().copied());
+        Some(Self { mesh, points: all, size: rig.reach().1 / 1.3, trunk: trunk.collect() })
     }
 
     fn covers(&self, skin: &Point) -> bool {
@@ -199,7 +207,9 @@ impl Cloth {
 
     /// The distance to the cloth along the skin's normal. Negative where the skin pokes through.
     fn height_above(&self, skin: &Point) -> Option<f32> {
-        let mut height = -POKE * self.size;
+        let on_trunk =
+            skin.bones.iter().filter(|(bone, _)| self.trunk.contains(bone)).map(|(_, weight)| weight);
+        let mut height = -self.size * if on_trunk.sum::<f32>() > 0.5 { DEEP_POKE } else { POKE };
         // A lining or a rim may come first.
         for _ in 0..4 {
             let ray = Ray::new((skin.position + skin.normal * height).into(), skin.normal.into());
