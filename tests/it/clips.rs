@@ -73,3 +73,22 @@ fn a_wrong_name_or_file_is_named() {
     assert!(problems[0].subject.ends_with("coat.glb") && problems[0].message.contains("no clips"));
     assert!(problems[1].message.contains("no clip \"dance\". Choose from idle, walk, run"));
 }
+
+#[test]
+fn a_fast_clip_at_24_frames_a_second_keeps_its_extremes() {
+    let mut world = World::default();
+    let mut glb = Glb::rig(&Glb::mixamo());
+    let body = glb.write(world.path("hero.glb"));
+    let times: Vec<_> = (0..=24).map(|frame| frame as f32 / 24.0).collect();
+    let turns = (0..=24).map(|frame| Quat::new(Vec3::z() * (frame % 2) as f32));
+    let turns: Vec<_> = turns.flat_map(|turn| [turn.i, turn.j, turn.k, turn.w]).collect();
+    let sampler = json!({ "input": glb.floats(1, &times), "output": glb.floats(4, &turns) });
+    let channel = json!({ "sampler": 0, "target": { "node": glb.index_of("LeftArm"), "path": "rotation" } });
+    glb.push("animations", json!({ "name": "flap", "samplers": [sampler], "channels": [channel] }));
+    let file = glb.write(world.path("flap.glb"));
+
+    let (source, host) = (world.character(&file), with_clips(&mut world, body, file, "flap"));
+    [host, source].into_iter().for_each(|character| world.play(character, "flap", 3.0 / 24.0, 0.0));
+    assert!(world.position(host, "LeftHand").y > 1.8);
+    assert_same_points(&world.vertices(host), &world.vertices(source), 1.0, "on a key");
+}

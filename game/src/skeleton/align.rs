@@ -54,7 +54,8 @@ pub(super) fn align(host: &Rig, part: &Rig, matching: &Matching) -> Alignment {
     let stances = host.humanoid.stance(host).zip(part.humanoid.stance(part));
     let turn = stances.map_or_else(|| facing(&links), |(host, part)| square(host * part.inverse()));
     let scale = size_ratio(&links).unwrap_or_else(|| unit_ratio(host, part, matching));
-    let trunk = matching.uses_roles().then(|| trunk(host, part, turn, scale)).flatten();
+    let trunk =
+        (matching.uses_roles() && !rests_in_mid_pose(part)).then(|| trunk(host, part, turn, scale)).flatten();
 
     let mut bones: Vec<Option<Placement>> = vec![None; part.bones.len()];
     for bone in part.joints() {
@@ -172,4 +173,15 @@ fn trunk(host: &Rig, part: &Rig, turn: Quat, scale: f32) -> Option<Mat4> {
         * turn.to_homogeneous()
         * Mat4::new_scaling(scale);
     Some(Mat4::new_translation(&host_hips) * shape * Mat4::new_translation(&-part_hips))
+}
+
+/// With no skin there is no bind pose. A rest pose that can stand in for one is symmetrical.
+pub(super) fn rests_in_mid_pose(rig: &Rig) -> bool {
+    let is_lopsided = |[left, right]: [Role; 2]| {
+        let upright = rig.humanoid.stance(rig)?.inverse();
+        let at = |role| Some(upright * rig.bind_position(rig.humanoid.bone(role)?));
+        Some((at(left)? - at(right)?).yz().norm() > 0.1 * (at(Role::Head)? - at(Role::Hips)?).norm())
+    };
+    let pairs = [[Role::LeftFoot, Role::RightFoot], [Role::LeftHand, Role::RightHand]];
+    rig.skins.is_empty() && pairs.into_iter().any(|pair| is_lopsided(pair) == Some(true))
 }

@@ -147,7 +147,7 @@ pub fn add_clips(
             .map_err(|why| refuse(ProblemKind::BadFile, why))?;
         let key = (host.rig.id, source.rig.id, source_graph[source.root()].instance_id().0);
         CLIPS
-            .get(key, || retarget(&host.rig, source_graph, &source))
+            .get(key, || retarget(&host.rig, source_graph, &source, path))
             .map_err(|why| refuse(ProblemKind::BonesDoNotMatch, why))?
     };
     let player = find_player(graph, host.root()).unwrap_or_else(|| {

@@ -20,6 +20,7 @@ use fyrox::{
         transform::Transform,
     },
 };
+use std::path::Path;
 
 const KEYS_PER_SECOND: f32 = 30.0;
 const MAX_SECONDS: f32 = 600.0;
@@ -54,18 +55,31 @@ struct Plan<'a> {
     host: &'a Rig,
     source: &'a Rig,
     same_rig: bool,
+    /// Whether the source's rest pose says nothing of where its hips stand.
+    is_posed: bool,
     turn: Quat,
     scale: f32,
     follows: Vec<Option<Follow>>,
 }
 
-pub(super) fn retarget(host: &Rig, graph: &Graph, source: &Skeleton) -> Result<Vec<Clip>, String> {
+pub(super) fn retarget(
+    host: &Rig,
+    graph: &Graph,
+    source: &Skeleton,
+    file: &Path,
+) -> Result<Vec<Clip>, String> {
     let players = source.nodes.iter().filter_map(|&node| graph[node].cast::<AnimationPlayer>());
     let clips: Vec<_> = players.flat_map(|player| player.animations().iter()).collect();
     if clips.is_empty() {
         return Err("it has no clips. Export it with its animation.".into());
     }
     let plan = Plan::new(host, &source.rig)?;
+    if !plan.same_rig && plan.is_posed {
+        Log::warn(format!(
+            "{}: it has no mesh, and rests in mid-pose, so its clips fit other rigs only roughly. Export it with its mesh.",
+            file.display()
+        ));
+    }
     clips.into_iter().map(|clip| plan.bake(clip, graph, source)).collect()
 }
 
@@ -98,13 +112,6 @@ impl<'a> Plan<'a> {
         let by_name = matching.bones.iter().flatten().all(|&(_, kind)| kind != MatchKind::Role);
         let same_rig = by_name && pairs.iter().filter(agrees).count() * 10 >= (pairs.len() - 1) * 9;
 
-        if !same_rig && rests_in_mid_pose(source) {
-            Log::warn(format!(
-                "{}: it has no mesh, and rests in mid-pose, so its clips fit other rigs only roughly. Export it with its mesh.",
-                source.bones[0].name
-            ));
-        }
-
         let hips = host
             .humanoid
             .bone(Role::Hips)
@@ -134,6 +141,7 @@ impl<'a> Plan<'a> {
             host,
             source,
             same_rig,
+            is_posed: align::rests_in_mid_pose(source),
             turn: if same_rig && source.skins.is_empty() { Quat::identity() } else { alignment.turn },
             scale,
             follows,
@@ -147,9 +155,9 @@ impl<'a> Plan<'a> {
                 clip.name()
             ));
         }
-        let steps = (clip.length() * KEYS_PER_SECOND).round().max(1.0) as usize;
+
         let mut keys = vec![(Vec::new(), Vec::new()); self.host.bones.len()];
-        for time in (0..=steps).map(|step| clip.length() * step as f32 / steps as f32) {
+        for time in key_times(clip) {
             let pose = sample(clip, clip.time_slice().start + time, graph, source);
             for (bone, local) in self.host_locals(&pose).into_iter().enumerate() {
                 keys[bone].0.push((time, math::rotation(&local).coords));
@@ -198,7 +206,7 @@ impl<'a> Plan<'a> {
                 let mut at: Vec3 = math::position(&model);
                 if follow.travels {
                     at = self.turn * math::position(theirs) * self.scale;
-                    if !self.same_rig {
+                    if !self.same_rig && !self.is_posed {
                         at += self.host.bind_position(index)
                             - self.turn * self.source.bind_position(follow.source) * self.scale;
                     }
@@ -216,15 +224,20 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// With no skin there is no bind pose. A rest pose that can stand in for one is symmetrical.
-fn rests_in_mid_pose(rig: &Rig) -> bool {
-    let is_lopsided = |[left, right]: [Role; 2]| {
-        let upright = rig.humanoid.stance(rig)?.inverse();
-        let at = |role| Some(upright * rig.bind_position(rig.humanoid.bone(role)?));
-        Some((at(left)? - at(right)?).yz().norm() > 0.1 * (at(Role::Head)? - at(Role::Hips)?).norm())
-    };
-    let pairs = [[Role::LeftFoot, Role::RightFoot], [Role::LeftHand, Role::RightHand]];
-    rig.skins.is_empty() && pairs.into_iter().any(|pair| is_lopsided(pair) == Some(true))
+/// A clip that is keyed on every frame keeps its frames, since others would cut the corners of fast moves.
+fn key_times(clip: &Animation) -> Vec<f32> {
+    let (tracks, length) = (clip.tracks_data().data_ref(), clip.length());
+    let tracks = tracks.as_loaded_ref().into_iter().flat_map(|data| data.tracks());
+    let keys = tracks.flat_map(|track| track.data_container().curves_ref()).flat_map(|curve| curve.keys());
+    let times = keys.map(|key| (key.location - clip.time_slice().start).clamp(0.0, length));
+    let mut times: Vec<f32> = times.chain([0.0, length]).collect();
+    times.sort_by(f32::total_cmp);
+    times.dedup_by(|later, earlier| *later - *earlier < 1.0 / 130.0);
+    if times.len() > 1 && times.windows(2).all(|pair| pair[1] - pair[0] < 1.5 / KEYS_PER_SECOND) {
+        return times;
+    }
+    let steps = (length * KEYS_PER_SECOND).round().max(1.0) as usize;
+    (0..=steps).map(|step| length * step as f32 / steps as f32).collect()
 }
 
 /// The source's pose at one moment of a clip, in model space.
