@@ -29,6 +29,7 @@ fn the_tools_work_in_the_real_editor() {
     nonsense_is_a_problem_and_no_crash(&editor, body);
     editor.send(move |_| Message::SetCurrentScene(demo));
     assert_same_points(&editor.seen(), &dressed, 0.1, "back on the first tab");
+    the_subject_can_vanish_in_mid_preview(&editor);
 }
 
 fn fixture(name: &str) -> String {
@@ -182,10 +183,36 @@ fn nonsense_is_a_problem_and_no_crash(editor: &Driver, body: Handle<Node>) {
         graph[body].try_get_script_mut::<RagdollController>().unwrap().limbs[3].bone = "Nose".into();
         graph[part].add_script(BoneAttachment::new(body, "Tentacle"));
     });
+
     ["two slots called Hair", "Nose", "Tentacle"].into_iter().for_each(shows);
+    editor.graph(move |graph| graph[body].add_script(BoneAttachment::new(part, "Hips")));
+    shows("inside it");
     editor.select(body);
     for button in ["drop test", "next Hair", "random", "refit"] {
         editor.click(button);
     }
     assert!(!editor.panel().contains("Nose"), "Refit mends the limbs: {}", editor.panel());
+}
+
+fn the_subject_can_vanish_in_mid_preview(editor: &Driver) {
+    let (character, standing) = (editor.node("Character"), editor.seen());
+    editor.click("drop test");
+    editor.with(move |editor| editor.message_sender.do_command(DeleteSubGraphCommand::new(character)));
+    editor.settle();
+    assert!(editor.seen().is_empty());
+    editor.click("Make Character");
+    assert!(editor.panel().contains("Select a rigged model first"), "{}", editor.panel());
+    editor.send(|_| Message::UndoCurrentSceneCommand);
+    editor.click("stop");
+    assert_same_points(&editor.seen(), &standing, 0.1, "undeleted");
+
+    editor.click("next clip");
+    for _tab in 0..2 {
+        editor.send(|editor| Message::CloseScene(editor.scenes.current_scene_entry_ref().id));
+    }
+    editor.open("data/demo/panel.ui");
+    editor.click("Make Character");
+    assert!(editor.panel().contains("Open a scene first"), "{}", editor.panel());
+    editor.open("data/characters/doll/hair/bob.rgs");
+    assert!(!editor.seen().is_empty() && editor.panel().contains("Problems in this scene: 0"));
 }
