@@ -172,6 +172,9 @@ impl Driver {
     }
 
     pub fn drop_asset(&self, path: &'static str, on: &'static str) {
+        // Picking it up selects it.
+        self.send(move |_| Message::ShowInAssetBrowser(path.into()));
+        assert!(self.with(|editor| editor.scenes.current_scene_entry_ref().selection.as_graph().is_none()));
         self.with(move |editor| {
             let (resources, sender) = (editor.engine.resource_manager.clone(), editor.message_sender.clone());
             let ui = editor.engine.user_interfaces.first_mut();

@@ -121,7 +121,7 @@ impl EditorPlugin for Tools {
 
     fn on_post_update(&mut self, editor: &mut Editor, _: ApplicationLoopController) {
         let Some(tools) = &mut self.started else { return };
-        let selected = selection(editor);
+        let selected = selection(editor, tools.selected);
         if std::mem::replace(&mut tools.selected, selected) != selected {
             tools.stale = true;
             tools.notice.clear();
@@ -147,9 +147,11 @@ fn game_scene(editor: &Editor) -> Option<&GameScene> {
 }
 
 /// The character that the selected node is part of, or else that node.
-fn selection(editor: &Editor) -> Handle<Node> {
-    let nodes =
-        editor.scenes.current_scene_entry_ref().selection.as_graph().map(|selection| selection.nodes());
+fn selection(editor: &Editor, before: Handle<Node>) -> Handle<Node> {
+    let selection = &editor.scenes.current_scene_entry_ref().selection;
+    // Picking up an asset selects it, but the panel must stay to be dropped on.
+    let kept = (!selection.is_empty()).then_some(std::slice::from_ref(&before));
+    let nodes = selection.as_graph().map(|selection| selection.nodes()).or(kept);
     let (Some(&[node, ..]), Some(scene)) = (nodes, game_scene(editor)) else {
         return Handle::NONE;
     };
