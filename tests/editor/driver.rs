@@ -8,7 +8,7 @@ use fyrox::{
         UiNode, UserInterface,
         button::ButtonMessage,
         menu::MenuItemMessage,
-        message::UiMessage,
+        message::{ButtonState, KeyCode, KeyboardModifiers, OsEvent, UiMessage},
         text::Text,
         widget::{WidgetBuilder, WidgetMessage},
     },
@@ -163,12 +163,34 @@ impl Driver {
     pub fn click(&self, name: &'static str) {
         self.with(move |editor| {
             let ui = editor.engine.user_interfaces.first();
+            if name != "Make Character" {
+                ui.send(widget(ui, name), WidgetMessage::Focus);
+            }
             ui.send_message(match name {
                 "Make Character" => UiMessage::for_widget(widget(ui, name), MenuItemMessage::Click),
                 _ => UiMessage::from_widget(widget(ui, name), ButtonMessage::Click),
             });
         });
         self.settle();
+    }
+
+    pub fn press_control_z(&self) {
+        for control in [true, false] {
+            self.with(move |editor| {
+                let ui = editor.engine.user_interfaces.first_mut();
+                ui.process_os_event(&OsEvent::KeyboardModifiers(KeyboardModifiers {
+                    control,
+                    ..Default::default()
+                }));
+                let state = if control { ButtonState::Pressed } else { ButtonState::Released };
+                ui.process_os_event(&OsEvent::KeyboardInput {
+                    button: KeyCode::KeyZ,
+                    state,
+                    text: String::new(),
+                });
+            });
+            self.settle();
+        }
     }
 
     pub fn drop_asset(&self, path: &'static str, on: &'static str) {

@@ -94,6 +94,9 @@ fn undoable(editor: &Driver, what: &str, act: impl FnOnce()) {
 
 fn each_change_is_one_undo_step(editor: &Driver) {
     let before = editor.seen().len();
+    editor.click("next Cloth");
+    editor.press_control_z();
+    assert_eq!(editor.seen().len(), before, "the keyboard still works after a click");
     undoable(editor, "next", || editor.click("next Cloth"));
     assert_ne!(editor.seen().len(), before);
     for button in ["variant Cloth", "previous Pants", "remove Hair", "refit", "random"] {

@@ -135,6 +135,8 @@ impl Panel {
         if let (Some(ButtonMessage::Click), MessageDirection::FromWidget) =
             (message.data(), message.direction())
         {
+            // The button is about to be replaced, and with no focus the editor hears no Ctrl+Z.
+            ui.send(ui.root(), WidgetMessage::Focus);
             return cell.click.clone();
         }
         let (Some(WidgetMessage::Drop(dropped)), Some(slot)) = (message.data(), &cell.slot) else {
