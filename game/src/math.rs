@@ -99,3 +99,8 @@ pub fn quarter_turns() -> impl Iterator<Item = Quat> {
     axes.into_iter()
         .flat_map(move |y| axes.into_iter().filter(move |z| y.dot(z) == 0.0).map(move |z| frame(y, z)))
 }
+
+/// The one of [`quarter_turns`] that differs least from `turn`.
+pub(crate) fn nearest_quarter_turn(turn: Quat) -> Quat {
+    quarter_turns().min_by(|a, b| a.angle_to(&turn).total_cmp(&b.angle_to(&turn))).unwrap_or(turn)
+}

@@ -15,7 +15,7 @@ use fyroxed_base::{
     world::selection::GraphSelection,
 };
 use game::{
-    equipment::{EquipmentManager, EquipmentMessage, ItemRef, Outfit, Slot},
+    equipment::{Catalog, EquipmentManager, EquipmentMessage, ItemRef, Outfit, Slot},
     import, math,
     ragdoll::{RagdollController, fit_limbs},
     skeleton::{self, ClipPlayer, FitOptions, HumanoidMap, RoleBone, Skeleton},
@@ -115,13 +115,11 @@ impl Started {
 
     /// Writes a prefab around the model that the slot has on, into that slot's folder, and wears it.
     fn make_outfit(&mut self, slot: Slot) -> Said {
+        let resources = self.preview.stage.executor.resource_manager.clone();
         let (character, manager) = (self.selected, self.manager()?);
         let item = manager.worn(&slot).ok_or("Drop a model on the slot first.")?.clone();
-        let owner = Some(manager.character()).filter(|name| !name.is_empty()).unwrap_or("shared");
-        let path = Path::new(manager.folder.trim())
-            .join(owner)
-            .join(slot.name().to_lowercase())
-            .join(format!("{}.rgs", item.name));
+        let catalog = Catalog::list(&resources, &*manager.folder);
+        let path = catalog.slot_folder(manager.character(), &slot).join(format!("{}.rgs", item.name));
         let mut options = FitOptions::default();
         options.bone = manager
             .slots
@@ -144,7 +142,7 @@ impl Started {
             format!("{}: it cannot be written ({error}). Check the folder.", path.display())
         };
         write_prefab(&item.model, Outfit::new(slot.clone()), &path).map_err(|error| failed(&error))?;
-        let resources = self.preview.stage.executor.resource_manager.clone();
+
         let registry = resources.state().resource_registry.clone();
         registry
             .lock()

@@ -75,6 +75,12 @@ impl Catalog {
         &self.folder
     }
 
+    /// Where a character's items for a slot belong. For a character from elsewhere, with the shared ones.
+    pub fn slot_folder(&self, character: &str, slot: &Slot) -> PathBuf {
+        let owner = if character.is_empty() { SHARED } else { character };
+        self.folder.join(owner).join(slot.name().to_lowercase())
+    }
+
     /// In natural order.
     pub fn characters(&self) -> &[Character] {
         &self.characters

@@ -3,9 +3,12 @@
 //! Vertices are not moved. A bone that two parts bind differently simply gets two entries in the list,
 //! so the result is the same in every pose.
 
-use crate::skeleton::{
-    Anchor, MeshPlan, SurfacePlan,
-    geometry::{Geometry, influences},
+use crate::{
+    import::MAX_BONES,
+    skeleton::{
+        Anchor, MeshPlan, SurfacePlan,
+        geometry::{Geometry, influences},
+    },
 };
 use fyrox::{
     fxhash::hash64,
@@ -13,9 +16,6 @@ use fyrox::{
     resource::texture::TextureResource,
 };
 use std::collections::BTreeMap;
-
-/// The renderer panics past this.
-const MAX_BONES: usize = 255;
 
 pub(super) fn combine(meshes: Vec<MeshPlan>) -> Vec<MeshPlan> {
     // Blend shapes go by vertex index and by mesh, so those meshes stay as they are.

@@ -109,9 +109,7 @@ impl Requests<'_> {
         let catalog = self.wish.catalog.clone();
         let items = catalog.items(&self.wish.character, slot);
         let item = stepped(&items, |item| same_name(&item.name, &from), by).ok_or_else(|| {
-            let character =
-                Some(self.wish.character.as_str()).filter(|name| !name.is_empty()).unwrap_or("shared");
-            let folder = catalog.folder().join(character).join(slot.name().to_lowercase());
+            let folder = catalog.slot_folder(&self.wish.character, slot);
             Problem::new(
                 ProblemKind::NotInCatalog,
                 self.node,

@@ -20,7 +20,7 @@ pub(super) const MAX_NODES: usize = 10_000;
 /// The engine walks the scene by recursion.
 pub(super) const MAX_DEPTH: usize = 128;
 /// The renderer panics past this and the next.
-pub(super) const MAX_BONES: usize = 255;
+pub(crate) const MAX_BONES: usize = 255;
 const MAX_BLEND_SHAPES: usize = 128;
 pub(super) const MAX_VERTICES: usize = 4_000_000;
 

@@ -15,6 +15,7 @@ mod mend;
 mod textures;
 mod vertices;
 
+pub(crate) use check::MAX_BONES;
 pub(crate) use clips::track;
 pub use io::ReadOnlyIo;
 

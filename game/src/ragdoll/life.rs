@@ -9,7 +9,6 @@ use fyrox::{
     core::{pool::Handle, visitor::prelude::*},
     graph::SceneGraph,
     scene::{
-        animation::{AnimationPlayer, absm::AnimationBlendingStateMachine},
         collider::{Collider, ColliderShape},
         graph::Graph,
         mesh::Mesh,
@@ -76,12 +75,9 @@ impl Life {
         if self.pose.is_empty() {
             self.pose = skeleton.nodes[1..].iter().map(|&node| NodePose::of(graph, node)).collect();
         }
-        let animates = |node: &Node| {
-            node.cast::<AnimationPlayer>().is_some() || node.cast::<AnimationBlendingStateMachine>().is_some()
-        };
         let mut nodes: Vec<_> = skeleton::own_nodes(graph, character)
             .into_iter()
-            .filter(|&node| animates(&graph[node]))
+            .filter(|&node| skeleton::animates(&graph[node]))
             .collect();
         // Switching off a body would switch off the character under it, so it is held still instead.
         for node in own_bodies(graph, character) {

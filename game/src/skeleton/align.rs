@@ -11,6 +11,8 @@ pub(super) struct Alignment {
     pub turn: Quat,
     /// The host's size divided by the part's.
     pub scale: f32,
+    /// Whether the part rests in some frame of a clip, with no bind pose to go by.
+    pub is_posed: bool,
     /// One for each matched bone of the part.
     pub bones: Vec<Option<Placement>>,
 }
@@ -52,10 +54,11 @@ pub(super) fn align(host: &Rig, part: &Rig, matching: &Matching) -> Alignment {
         .collect();
     // Between whole humanoids, hips and shoulders tell the facing better than limbs in some pose.
     let stances = host.humanoid.stance(host).zip(part.humanoid.stance(part));
-    let turn = stances.map_or_else(|| facing(&links), |(host, part)| square(host * part.inverse()));
+    let turn = stances
+        .map_or_else(|| facing(&links), |(host, part)| math::nearest_quarter_turn(host * part.inverse()));
     let scale = size_ratio(&links).unwrap_or_else(|| unit_ratio(host, part, matching));
-    let trunk =
-        (matching.uses_roles() && !rests_in_mid_pose(part)).then(|| trunk(host, part, turn, scale)).flatten();
+    let is_posed = rests_in_mid_pose(part);
+    let trunk = (matching.uses_roles() && !is_posed).then(|| trunk(host, part, turn, scale)).flatten();
 
     let mut bones: Vec<Option<Placement>> = vec![None; part.bones.len()];
     for bone in part.joints() {
@@ -89,7 +92,7 @@ pub(super) fn align(host: &Rig, part: &Rig, matching: &Matching) -> Alignment {
             part_to_host: trunk.filter(|_| in_trunk).unwrap_or(placed),
         });
     }
-    Alignment { turn, scale, bones }
+    Alignment { turn, scale, is_posed, bones }
 }
 
 /// A node such as `Armature` or `root`: it holds the whole body, and is no part of it.
@@ -109,10 +112,6 @@ fn facing(links: &[Link]) -> Quat {
         agreement / links.len().max(1) as f32 - 0.05 * turn.angle()
     };
     math::quarter_turns().max_by(|a, b| score(a).total_cmp(&score(b))).unwrap_or_default()
-}
-
-fn square(turn: Quat) -> Quat {
-    math::quarter_turns().min_by(|a, b| a.angle_to(&turn).total_cmp(&b.angle_to(&turn))).unwrap_or(turn)
 }
 
 fn size_ratio(links: &[Link]) -> Option<f32> {
@@ -176,7 +175,7 @@ fn trunk(host: &Rig, part: &Rig, turn: Quat, scale: f32) -> Option<Mat4> {
 }
 
 /// With no skin there is no bind pose. A rest pose that can stand in for one is symmetrical.
-pub(super) fn rests_in_mid_pose(rig: &Rig) -> bool {
+fn rests_in_mid_pose(rig: &Rig) -> bool {
     let is_lopsided = |[left, right]: [Role; 2]| {
         let upright = rig.humanoid.stance(rig)?.inverse();
         let at = |role| Some(upright * rig.bind_position(rig.humanoid.bone(role)?));

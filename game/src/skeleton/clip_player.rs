@@ -20,7 +20,10 @@ use fyrox::{
     plugin::error::GameResult,
     resource::model::ModelResource,
     scene::{
-        animation::{Animation, AnimationContainer, AnimationPlayer, AnimationPlayerBuilder},
+        animation::{
+            Animation, AnimationContainer, AnimationPlayer, AnimationPlayerBuilder,
+            absm::AnimationBlendingStateMachine,
+        },
         base::BaseBuilder,
         graph::Graph,
         node::Node,
@@ -173,4 +176,9 @@ pub fn add_clips(
         }
     };
     Ok(clips.iter().map(add).collect())
+}
+
+/// Whether the node moves bones: an animation player or a state machine.
+pub(crate) fn animates(node: &Node) -> bool {
+    node.cast::<AnimationPlayer>().is_some() || node.cast::<AnimationBlendingStateMachine>().is_some()
 }

@@ -14,7 +14,7 @@ use crate::{
     problem::{Problem, ProblemKind, listed},
 };
 use fyrox::scene::mesh::surface::SurfaceResource;
-use std::sync::Arc;
+use std::{cell::LazyCell, sync::Arc};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -162,10 +162,11 @@ fn place_all(
 ) -> Result<Vec<Placement>, String> {
     let solid = |bone: usize| matched[bone].filter(|placement| !align::is_stem(host, placement.host_bone));
     let carried = |bone: usize| matched[bone].or_else(|| part.above(bone).find_map(solid));
+    let vertices = LazyCell::new(|| part.bind_vertices());
     let nearest = |bone: usize| {
         // Go by the skin: Blender hangs unweighted vertices on a `neutral_bone` down at the origin.
-        let skin = if part.bones[bone].weight > 0.0 { part.bind_vertices() } else { Vec::new() };
-        let skin: Vec<_> = skin.into_iter().filter(|held| held.0 == bone).map(|held| held.1).collect();
+        let skin = if part.bones[bone].weight > 0.0 { &vertices[..] } else { &[] };
+        let skin: Vec<_> = skin.iter().filter(|held| held.0 == bone).map(|held| held.1).collect();
         let place = if skin.is_empty() {
             part.bind_position(bone)
         } else {

@@ -37,6 +37,7 @@ pub use shared::SharedSkeleton;
 pub use skinning::world_vertices;
 pub use wear::{Worn, plan_fit, wear};
 
+pub(crate) use clip_player::animates;
 pub(crate) use fit::Anchor;
 pub(crate) use names::key as name_key;
 pub(crate) use search::own_nodes;

@@ -141,7 +141,7 @@ impl<'a> Plan<'a> {
             host,
             source,
             same_rig,
-            is_posed: align::rests_in_mid_pose(source),
+            is_posed: alignment.is_posed,
             turn: if same_rig && source.skins.is_empty() { Quat::identity() } else { alignment.turn },
             scale,
             follows,

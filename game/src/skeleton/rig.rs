@@ -253,9 +253,9 @@ impl Rig {
         }
         // The file rests in some other pose, which tilts the guess. Files differ by quarter turns.
         let turn = math::rotation(&guess);
-        let square = math::quarter_turns().min_by(|a, b| a.angle_to(&turn).total_cmp(&b.angle_to(&turn)));
+
         let pivot = math::position(&self.bones[top.bone].rest);
-        let level = square.unwrap_or(turn) * turn.inverse();
+        let level = math::nearest_quarter_turn(turn) * turn.inverse();
         Mat4::new_translation(&pivot) * level.to_homogeneous() * Mat4::new_translation(&-pivot) * guess
     }
 }

@@ -1,7 +1,7 @@
 //! The [`SharedSkeleton`] script.
 
 use super::{
-    BoneRename, Fit, FitOptions, Skeleton,
+    BoneRename, Fit, FitOptions, Skeleton, animates,
     binding::{self, Binding},
     body, origin,
     search::{GENERATED, walk},
@@ -19,7 +19,6 @@ use fyrox::{
     graph::SceneGraph,
     plugin::error::GameResult,
     scene::{
-        animation::{AnimationPlayer, absm::AnimationBlendingStateMachine},
         graph::Graph,
         mesh::{
             Mesh,
@@ -106,9 +105,7 @@ impl SharedSkeleton {
         }
         for &node in &part.nodes[1..] {
             let node = &mut graph[node];
-            if node.cast::<AnimationPlayer>().is_some()
-                || node.cast::<AnimationBlendingStateMachine>().is_some()
-            {
+            if animates(node) {
                 node.set_enabled(false);
             }
         }
