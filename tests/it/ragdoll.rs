@@ -1,4 +1,4 @@
-//! Fitting, dying and coming back.
+//! Dying and coming back.
 
 use fyrox::scene::{
     animation::{
@@ -13,7 +13,7 @@ use fyrox::scene::{
 };
 use tests::{death::*, prelude::*};
 
-fn weightless() -> World {
+pub fn weightless() -> World {
     let mut world = World::default();
     *world.graph_mut().physics.gravity = Vec3::zeros();
     world
@@ -24,7 +24,7 @@ pub fn push(velocity: Vec3) -> Blast {
 }
 
 /// In the rest pose, with no chance in its blasts.
-fn plain(world: &mut World) -> Handle<Node> {
+pub fn plain(world: &mut World) -> Handle<Node> {
     let character = world.character(DOLL);
     world.stop_clips(character);
     let mut ragdoll = RagdollController::default();
@@ -34,7 +34,7 @@ fn plain(world: &mut World) -> Handle<Node> {
     character
 }
 
-fn locals(world: &World, character: Handle<Node>) -> Vec<Mat4> {
+pub fn locals(world: &World, character: Handle<Node>) -> Vec<Mat4> {
     world
         .skeleton(character)
         .nodes
@@ -43,11 +43,11 @@ fn locals(world: &World, character: Handle<Node>) -> Vec<Mat4> {
         .collect()
 }
 
-fn limb_bodies(world: &World) -> impl Iterator<Item = &RigidBody> {
+pub fn limb_bodies(world: &World) -> impl Iterator<Item = &RigidBody> {
     world.graph().linear_iter().filter(|node| node.name() == "Limb body").map(|node| node.as_rigid_body())
 }
 
-fn momentum(world: &World) -> Vec3 {
+pub fn momentum(world: &World) -> Vec3 {
     // A ragdoll in slowed time has its gravity scaled by the square of the pace.
     limb_bodies(world).map(|body| body.lin_vel() * body.mass() / body.gravity_scale().sqrt()).sum()
 }
@@ -194,262 +194,6 @@ fn a_motionless_victim_falls_before_it_freezes() {
         world.run_until_frozen(character);
         assert!(world.position(character, "Head").y < 0.6, "seed {seed}");
         world.graph_mut().remove_node(character);
-    }
-}
-
-#[test]
-fn a_blast_fades_with_distance_lifts_and_reaches_all_in_range() {
-    let speed = |blast: Blast| {
-        let mut world = weightless();
-        let character = plain(&mut world);
-        blast_all(world.graph_mut(), blast);
-        world.run(2);
-        (world.ragdoll(character).state() == RagdollState::Falling).then(|| momentum(&world) / 70.0)
-    };
-    let at =
-        |z: f32, radius, lift| speed(Blast { point: Vec3::new(0.0, 1.0, -z), strength: 8.0, radius, lift });
-    assert!((at(10.0, 0.0, 0.0).unwrap() - Vec3::z() * 8.0).norm() < 0.2);
-    assert!((at(10.0, 20.0, 0.0).unwrap() - Vec3::z() * 4.0).norm() < 0.2);
-    assert!((at(10.0, 0.0, 10.0).unwrap() - Vec3::new(0.0, 1.0, 1.0).normalize() * 8.0).norm() < 0.2);
-    assert_eq!(at(10.0, 9.0, 0.0), None);
-}
-
-#[test]
-fn a_ray_finds_the_limb_and_a_shot_pushes_it() {
-    let mut world = weightless();
-    let character = plain(&mut world);
-    let aim = |world: &World, bone, offset: Vec3, reach| {
-        let ragdoll = world.graph()[character].try_get_script::<RagdollController>().unwrap();
-        ragdoll.cast_ray(
-            world.graph(),
-            world.position(character, bone) + offset + Vec3::z() * 5.0,
-            -Vec3::z(),
-            reach,
-        )
-    };
-    assert_eq!(aim(&world, "Head", Vec3::y() * 0.1, 9.0).unwrap().role, Some(Role::Head));
-    assert_eq!(aim(&world, "RightLeg", Vec3::y() * -0.15, 9.0).unwrap().role, Some(Role::RightShin));
-    assert!(
-        aim(&world, "Head", Vec3::x() * 0.5, 9.0).is_none()
-            && aim(&world, "Head", Vec3::y() * 0.1, 4.0).is_none()
-    );
-    let hit = aim(&world, "LeftHand", Vec3::x() * -0.05, 9.0).unwrap();
-    assert!(
-        hit.role == Some(Role::LeftForearm)
-            && (hit.distance - 4.96).abs() < 0.03
-            && world.count::<RigidBody>() == 0
-    );
-
-    world.ragdoll(character).shoot(Shot::at(&hit, Vec3::z() * -10.0));
-    world.run(6);
-    assert!(
-        world.position(character, "LeftHand").z < -0.15
-            && world.position(character, "RightHand").z.abs() < 0.06
-    );
-    assert!((momentum(&world).z + 10.0).abs() < 0.5);
-}
-
-#[test]
-fn a_huge_push_on_a_hand_at_30_hz_tears_nothing() {
-    for direction in [Vec3::x(), -Vec3::x(), Vec3::y(), Vec3::z(), -Vec3::z()] {
-        let mut world = World::with_floor();
-        let character = plain(&mut world);
-        let shot = Shot { point: world.position(character, "LeftHand"), impulse: direction * 500.0 };
-        world.ragdoll(character).shoot(shot);
-        world.step(2.0 * TICK);
-        let figures = Watch::new(&world, character).until_frozen(&mut world, 2.0 * TICK);
-        assert!(figures.gap < 50.0, "{direction}: {figures:?}");
-    }
-}
-
-#[test]
-fn fifty_metres_a_second_does_not_pass_a_thin_floor() {
-    let mut world = World::default();
-    world.add_floor(0.05);
-    for (seed, height) in [0.0, 0.3, 1.0, 2.7, 10.0].into_iter().enumerate() {
-        let character = world.mortal(DOLL, seed as u64 + 1);
-        world.graph_mut()[character].local_transform_mut().set_position(Vec3::y() * height);
-        world.run(1);
-        world.ragdoll(character).kill_with(push(Vec3::y() * -50.0));
-        world.run_until_frozen(character);
-        assert_above(&world, character, |_| 0.0, &format!("from {height} m"));
-        world.graph_mut().remove_node(character);
-    }
-}
-
-#[test]
-fn feet_that_start_through_a_thin_floor_come_back() {
-    let mut world = World::default();
-    world.add_floor(0.05);
-    let character = plain(&mut world);
-    world.graph_mut()[character].local_transform_mut().set_position(Vec3::y() * -0.25);
-    world.run(1);
-    world.ragdoll(character).kill();
-    world.run_until_frozen(character);
-    assert_above(&world, character, |_| 0.0, "sunk to the shins");
-}
-
-#[test]
-fn a_limb_pushed_past_its_limit_stays_near_it() {
-    let mut world = weightless();
-    let character = plain(&mut world);
-    let leg = |world: &World| {
-        let hips = math::rotation(&world.graph()[world.bone(character, "Hips")].global_transform());
-        hips.inverse() * (world.position(character, "LeftLeg") - world.position(character, "LeftUpLeg"))
-    };
-    let backwards = |leg: Vec3| (-leg.z).atan2(-leg.y).to_degrees();
-    let (rest, mut furthest) = (leg(&world), 0.0f32);
-    for _ in 0..30 {
-        let back = -world.graph()[world.bone(character, "Hips")].look_vector();
-        let shot =
-            Shot { point: world.position(character, "LeftLeg") + Vec3::y() * 0.1, impulse: back * 8.0 };
-        world.ragdoll(character).shoot(shot);
-        world.step(TICK);
-        furthest = furthest.max(backwards(leg(&world)) - backwards(rest));
-    }
-    // The thigh's limit backwards is 22 degrees.
-    assert!((15.0..35.0).contains(&furthest), "{furthest}");
-}
-
-#[test]
-fn shapes_masses_and_lengths_suit_any_scale_and_pose() {
-    for (model, scale) in [
-        (DOLL.into(), 0.1),
-        (DOLL.into(), 2.0),
-        (case("body.fbx"), 1.0),
-        (case("coat_cm.glb"), 1.0),
-        (case("coat_apose.glb"), 1.0),
-    ] {
-        let mut world = World::with_floor();
-        let character = world.character(&model);
-        world.stop_clips(character);
-        world.add(character, RagdollController::default());
-        *world.ragdoll(character).seed = 3;
-        world.run(1);
-        let sizes = |world: &World| {
-            world.graph()[character]
-                .try_get_script::<RagdollController>()
-                .unwrap()
-                .limb_shapes(world.graph())
-                .iter()
-                .map(|limb| limb.1.radius)
-                .collect::<Vec<_>>()
-        };
-        let unscaled = sizes(&world);
-        assert!(
-            unscaled.iter().all(|radius| (0.02..0.25).contains(radius)),
-            "{}: {unscaled:?}",
-            model.display()
-        );
-        world.graph_mut()[character].local_transform_mut().set_scale(Vec3::repeat(scale));
-        world.run(2);
-        assert!(sizes(&world).iter().zip(unscaled).all(|(now, was)| (now / was - scale).abs() < 1e-3));
-
-        let lengths = |world: &World| locals(world, character).iter().map(math::scale).collect::<Vec<_>>();
-        let before = lengths(&world);
-        *world.ragdoll(character).mass = 90.0;
-        world.ragdoll(character).kill();
-        world.step(TICK);
-        assert!((limb_bodies(&world).map(RigidBody::mass).sum::<f32>() - 90.0).abs() < 0.01);
-        let figures = Watch::new(&world, character).until_frozen(&mut world, TICK);
-        assert!(
-            figures.bone_stretch < 0.1 && figures.past_straight < 15.0 && figures.seconds < 10.0,
-            "{}: {figures:?}",
-            model.display()
-        );
-        let bones = world.skeleton(character).rig;
-        assert!(bones.joints().all(|bone| (lengths(&world)[bone] / before[bone] - 1.0).abs() < 1e-4));
-        assert!(world.position(character, "Head").y < 0.6 * scale);
-    }
-}
-
-#[test]
-fn feet_and_thighs_that_hang_elsewhere_stay_on() {
-    let mut world = World::with_floor();
-    let mut bones = Glb::mixamo();
-    bones.insert(0, ("Body".into(), String::new(), Vec3::y() * 0.9));
-    for (name, parent, _) in &mut bones[1..] {
-        if name == "Hips" || name.ends_with("UpLeg") {
-            *parent = "Body".into();
-        } else if name.ends_with("Foot") {
-            parent.clear();
-        }
-    }
-    let character = world.mortal(Glb::rig(&bones).write(world.path("loose.glb")), 1);
-    world.ragdoll(character).kill_with(push(Vec3::new(8.0, 3.0, 0.0)));
-    world.step(TICK);
-    assert!(Watch::new(&world, character).until_frozen(&mut world, TICK).bone_stretch < 0.1);
-    let hips = world.position(character, "Hips");
-    assert!(hips.x > 3.0 && world.vertices(character).iter().all(|vertex| (vertex - hips).norm() < 1.3));
-}
-
-#[test]
-fn a_body_of_rigid_pieces_or_of_bare_bones_falls_soundly() {
-    for pieces in [true, false] {
-        let mut world = World::with_floor();
-        let mut glb = Glb::rig(&Glb::mixamo());
-        *glb.node("Skin") = json!({ "name": "Skin" });
-        glb.list("skins").clear();
-        let corners: Vec<_> = (0..12)
-            .map(|i| {
-                Vec3::new((i % 2) as f32 - 0.5, (i / 2 % 2) as f32 - 0.5, (i / 4 % 2) as f32 - 0.5) * 0.12
-            })
-            .collect();
-        let mesh = glb.mesh(&corners);
-        for (name, ..) in Glb::mixamo().iter().filter(|_| pieces) {
-            glb.add_node(Some(name), json!({ "name": format!("{name} plate"), "mesh": mesh }));
-        }
-        let character = world.mortal(glb.write(world.path("robot.glb")), 1);
-        world.ragdoll(character).kill();
-        world.step(TICK);
-        let figures = Watch::new(&world, character).until_frozen(&mut world, TICK);
-        assert!(figures.gap < 50.0 && world.position(character, "Hips").norm() < 5.0, "{figures:?}");
-    }
-}
-
-#[test]
-fn a_beast_is_refused_until_its_limbs_are_listed() {
-    let mut world = World::with_floor();
-    let character = world.mortal(crate::humanoid::beast().write(world.path("beast.glb")), 1);
-    world.ragdoll(character).kill();
-    world.run(2);
-    let ragdoll = world.ragdoll(character);
-    assert!(
-        matches!(ragdoll.problems(), [only] if only.kind == ProblemKind::NotHumanoid && only.message.contains("LeftUpperArm"))
-    );
-    assert_eq!(ragdoll.state(), RagdollState::Alive);
-
-    *ragdoll.limbs =
-        ["Head", "Hips", "Spine2", "LeftArm", "RightArm", "LeftUpLeg", "RightUpLeg", "LeftLeg", "RightLeg"]
-            .map(Limb::on)
-            .into();
-    ragdoll.kill_with(push(Vec3::x() * 4.0));
-    world.run_until_frozen(character);
-    assert!(world.position(character, "Hips").y < 0.5);
-    assert_above(&world, character, |_| 0.0, "beast");
-}
-
-#[test]
-fn the_fitted_list_can_be_edited() {
-    let mut world = World::default();
-    let character = plain(&mut world);
-    let shapes = |world: &World| {
-        world.graph()[character].try_get_script::<RagdollController>().unwrap().limb_shapes(world.graph())
-    };
-    let fitted = shapes(&world);
-    let mut limbs = fit_limbs(&world.skeleton(character).rig, 70.0).unwrap();
-    assert!((limbs.iter().map(|limb| limb.mass).sum::<f32>() - 70.0).abs() < 0.01);
-    assert_eq!(
-        limbs.iter().filter(|limb| limb.joint == JointKind::Hinge).map(|limb| &limb.bone).collect::<Vec<_>>(),
-        ["LeftForeArm", "LeftLeg", "RightForeArm", "RightLeg"]
-    );
-    limbs[3].radius = 0.3;
-    *world.ragdoll(character).limbs = limbs;
-    for (index, ((_, now), (_, was))) in shapes(&world).into_iter().zip(fitted).enumerate() {
-        assert!(
-            (now.centre() - was.centre()).norm() < 1e-5
-                && (now.radius - if index == 3 { 0.3 } else { was.radius }).abs() < 1e-5
-        );
     }
 }
 

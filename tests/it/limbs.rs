@@ -1,0 +1,147 @@
+//! Fitting limbs to a body, and listing them by hand.
+
+use crate::ragdoll::{limb_bodies, locals, plain, push};
+use fyrox::scene::rigidbody::RigidBody;
+use tests::{death::*, prelude::*};
+
+#[test]
+fn shapes_masses_and_lengths_suit_any_scale_and_pose() {
+    for (model, scale) in [
+        (DOLL.into(), 0.1),
+        (DOLL.into(), 2.0),
+        (case("body.fbx"), 1.0),
+        (case("coat_cm.glb"), 1.0),
+        (case("coat_apose.glb"), 1.0),
+    ] {
+        let mut world = World::with_floor();
+        let character = world.character(&model);
+        world.stop_clips(character);
+        world.add(character, RagdollController::default());
+        *world.ragdoll(character).seed = 3;
+        world.run(1);
+        let sizes = |world: &World| {
+            world.graph()[character]
+                .try_get_script::<RagdollController>()
+                .unwrap()
+                .limb_shapes(world.graph())
+                .iter()
+                .map(|limb| limb.1.radius)
+                .collect::<Vec<_>>()
+        };
+        let unscaled = sizes(&world);
+        assert!(
+            unscaled.iter().all(|radius| (0.02..0.25).contains(radius)),
+            "{}: {unscaled:?}",
+            model.display()
+        );
+        world.graph_mut()[character].local_transform_mut().set_scale(Vec3::repeat(scale));
+        world.run(2);
+        assert!(sizes(&world).iter().zip(unscaled).all(|(now, was)| (now / was - scale).abs() < 1e-3));
+
+        let lengths = |world: &World| locals(world, character).iter().map(math::scale).collect::<Vec<_>>();
+        let before = lengths(&world);
+        *world.ragdoll(character).mass = 90.0;
+        world.ragdoll(character).kill();
+        world.step(TICK);
+        assert!((limb_bodies(&world).map(RigidBody::mass).sum::<f32>() - 90.0).abs() < 0.01);
+        let figures = Watch::new(&world, character).until_frozen(&mut world, TICK);
+        assert!(
+            figures.bone_stretch < 0.1 && figures.past_straight < 15.0 && figures.seconds < 10.0,
+            "{}: {figures:?}",
+            model.display()
+        );
+        let bones = world.skeleton(character).rig;
+        assert!(bones.joints().all(|bone| (lengths(&world)[bone] / before[bone] - 1.0).abs() < 1e-4));
+        assert!(world.position(character, "Head").y < 0.6 * scale);
+    }
+}
+
+#[test]
+fn feet_and_thighs_that_hang_elsewhere_stay_on() {
+    let mut world = World::with_floor();
+    let mut bones = Glb::mixamo();
+    bones.insert(0, ("Body".into(), String::new(), Vec3::y() * 0.9));
+    for (name, parent, _) in &mut bones[1..] {
+        if name == "Hips" || name.ends_with("UpLeg") {
+            *parent = "Body".into();
+        } else if name.ends_with("Foot") {
+            parent.clear();
+        }
+    }
+    let character = world.mortal(Glb::rig(&bones).write(world.path("loose.glb")), 1);
+    world.ragdoll(character).kill_with(push(Vec3::new(8.0, 3.0, 0.0)));
+    world.step(TICK);
+    assert!(Watch::new(&world, character).until_frozen(&mut world, TICK).bone_stretch < 0.1);
+    let hips = world.position(character, "Hips");
+    assert!(hips.x > 3.0 && world.vertices(character).iter().all(|vertex| (vertex - hips).norm() < 1.3));
+}
+
+#[test]
+fn a_body_of_rigid_pieces_or_of_bare_bones_falls_soundly() {
+    for pieces in [true, false] {
+        let mut world = World::with_floor();
+        let mut glb = Glb::rig(&Glb::mixamo());
+        *glb.node("Skin") = json!({ "name": "Skin" });
+        glb.list("skins").clear();
+        let corners: Vec<_> = (0..12)
+            .map(|i| {
+                Vec3::new((i % 2) as f32 - 0.5, (i / 2 % 2) as f32 - 0.5, (i / 4 % 2) as f32 - 0.5) * 0.12
+            })
+            .collect();
+        let mesh = glb.mesh(&corners);
+        for (name, ..) in Glb::mixamo().iter().filter(|_| pieces) {
+            glb.add_node(Some(name), json!({ "name": format!("{name} plate"), "mesh": mesh }));
+        }
+        let character = world.mortal(glb.write(world.path("robot.glb")), 1);
+        world.ragdoll(character).kill();
+        world.step(TICK);
+        let figures = Watch::new(&world, character).until_frozen(&mut world, TICK);
+        assert!(figures.gap < 50.0 && world.position(character, "Hips").norm() < 5.0, "{figures:?}");
+    }
+}
+
+#[test]
+fn a_beast_is_refused_until_its_limbs_are_listed() {
+    let mut world = World::with_floor();
+    let character = world.mortal(crate::humanoid::beast().write(world.path("beast.glb")), 1);
+    world.ragdoll(character).kill();
+    world.run(2);
+    let ragdoll = world.ragdoll(character);
+    assert!(
+        matches!(ragdoll.problems(), [only] if only.kind == ProblemKind::NotHumanoid && only.message.contains("LeftUpperArm"))
+    );
+    assert_eq!(ragdoll.state(), RagdollState::Alive);
+
+    *ragdoll.limbs =
+        ["Head", "Hips", "Spine2", "LeftArm", "RightArm", "LeftUpLeg", "RightUpLeg", "LeftLeg", "RightLeg"]
+            .map(Limb::on)
+            .into();
+    ragdoll.kill_with(push(Vec3::x() * 4.0));
+    world.run_until_frozen(character);
+    assert!(world.position(character, "Hips").y < 0.5);
+    assert_above(&world, character, |_| 0.0, "beast");
+}
+
+#[test]
+fn the_fitted_list_can_be_edited() {
+    let mut world = World::default();
+    let character = plain(&mut world);
+    let shapes = |world: &World| {
+        world.graph()[character].try_get_script::<RagdollController>().unwrap().limb_shapes(world.graph())
+    };
+    let fitted = shapes(&world);
+    let mut limbs = fit_limbs(&world.skeleton(character).rig, 70.0).unwrap();
+    assert!((limbs.iter().map(|limb| limb.mass).sum::<f32>() - 70.0).abs() < 0.01);
+    assert_eq!(
+        limbs.iter().filter(|limb| limb.joint == JointKind::Hinge).map(|limb| &limb.bone).collect::<Vec<_>>(),
+        ["LeftForeArm", "LeftLeg", "RightForeArm", "RightLeg"]
+    );
+    limbs[3].radius = 0.3;
+    *world.ragdoll(character).limbs = limbs;
+    for (index, ((_, now), (_, was))) in shapes(&world).into_iter().zip(fitted).enumerate() {
+        assert!(
+            (now.centre() - was.centre()).norm() < 1e-5
+                && (now.radius - if index == 3 { 0.3 } else { was.radius }).abs() < 1e-5
+        );
+    }
+}
