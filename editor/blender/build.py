@@ -1,4 +1,4 @@
-"""Builds the characters, their wardrobe and the demo stage. See docs/art.md."""
+"""Builds the characters and their wardrobe. See docs/art.md."""
 
 import argparse
 from pathlib import Path
@@ -38,7 +38,6 @@ def main() -> None:
     for build in BUILDS:
         export.character(build, REPO / "data" / "characters" / build.name)
     export.shared(REPO / "data" / "characters" / "shared")
-    export.demo_stage(REPO / "data" / "demo" / "stage.glb")
 
 
 if __name__ == "__main__":

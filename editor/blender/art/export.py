@@ -11,7 +11,6 @@ from .pose import turn
 from .proportions import DOLL, Proportions
 from .repaints import REPAINTS
 from .rig import skeleton
-from .stage import stage
 from .wardrobe import SHARED, SLOTS
 
 
@@ -49,12 +48,6 @@ def shared(folder: Path) -> None:
             scene.reset()
             scene.add_mesh(item.__name__, item()).data.transform(to_bone)
             _write(folder / slot / f"{item.__name__}.glb")
-
-
-def demo_stage(path: Path) -> None:
-    scene.reset()
-    scene.add_mesh("Stage", stage())
-    _write(path)
 
 
 def _write(path: Path) -> None:

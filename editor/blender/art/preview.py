@@ -14,11 +14,10 @@ from .pose import Pose, turn
 from .proportions import DOLL, Proportions
 from .rig import SIDES, Skeleton, skeleton
 from .robe import robe
-from .stage import stage
 from .tailor import above, below, clip
 from .wardrobe import SHARED, SLOTS
 
-SHEETS = ("body", *SLOTS, *SHARED, "robe", "outfits", "gaits", "sprawl", "stage")
+SHEETS = ("body", *SLOTS, *SHARED, "robe", "outfits", "gaits", "sprawl")
 WIDTH = 1600
 SAMPLES = 6
 # For each slot's sheet: the middle, width and height of the part to show.
@@ -43,11 +42,8 @@ class Figure:
 def render(sheet: str, build: Proportions, path: Path) -> None:
     scene.reset()
     _studio()
-    if sheet == "stage":
-        _stage_view()
-    else:
-        rows = _figures(sheet, skeleton(build))
-        _grid(rows, build, *CLOSE_UPS.get(sheet, (0.9, 1.1, 1.9)))
+    rows = _figures(sheet, skeleton(build))
+    _grid(rows, build, *CLOSE_UPS.get(sheet, (0.9, 1.1, 1.9)))
     bpy.context.scene.render.filepath = str(path)
     bpy.ops.render.render(write_still=True)
 
@@ -182,11 +178,6 @@ def _grid(
     across, down = len(rows[0]) * width, len(rows) * height
     camera = _camera(Vector((0, -10, 0)), 90, down / across)
     camera.type, camera.ortho_scale = "ORTHO", max(across, down) * zoom
-
-
-def _stage_view() -> None:
-    scene.add_mesh("Stage", stage())
-    _camera(Vector((0.6, -5, 2)), 78, 0.5).lens = 22
 
 
 def _camera(position: Vector, pitch: float, aspect: float) -> bpy.types.Camera:
