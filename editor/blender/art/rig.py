@@ -37,6 +37,12 @@ _LEG = (
         )
     ],
 )
+# Only a worn pair of wings has weights on these.
+_WING = (
+    "Chest",
+    ("Wing", "WingTip"),
+    [(0.035, 0.11, 1.22), (0.29, 0.17, 1.29), (0.555, 0.23, 1.36)],
+)
 
 
 @dataclass(frozen=True)
@@ -54,7 +60,7 @@ def skeleton(build: Proportions) -> Skeleton:
     bones: Skeleton = {}
     chains = [
         ("", _SPINE),
-        *((side, limb) for limb in (_ARM, _LEG) for side, _ in SIDES),
+        *((side, limb) for limb in (_ARM, _LEG, _WING) for side, _ in SIDES),
     ]
     for side, (parent, names, coordinates) in chains:
         joints = [build.fit(Vector(xyz)) for xyz in coordinates]
