@@ -5,13 +5,21 @@ from pathlib import Path
 
 from art import export, preview
 from art.proportions import BUILDS
+from art.sheets import SHEETS
 
 REPO = Path(__file__).resolve().parents[2]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
+    instead = parser.add_mutually_exclusive_group()
+    instead.add_argument(
+        "--blend",
+        type=Path,
+        metavar="FOLDER",
+        help="save the rigged bodies as .blend files in FOLDER instead of building",
+    )
+    instead.add_argument(
         "--preview",
         type=Path,
         metavar="FOLDER",
@@ -20,11 +28,28 @@ def main() -> None:
     parser.add_argument(
         "--sheets",
         nargs="+",
-        choices=preview.SHEETS,
-        default=preview.SHEETS,
+        choices=SHEETS,
+        default=SHEETS,
         help="the contact sheets to render (default: all)",
     )
     args = parser.parse_args()
+
+    if args.blend:
+        folder = args.blend.resolve()
+        if folder.is_relative_to((REPO / "data").resolve()):
+            parser.error(
+                "the .blend folder must be outside data/, which the game ships"
+            )
+        if any(path.is_file() for path in (folder, *folder.parents)):
+            parser.error(f"{folder} is not a folder")
+        paths = {build: folder / f"{build.name}.blend" for build in BUILDS}
+        # A file from an earlier run may hold someone's own clothes by now.
+        for path in paths.values():
+            if path.exists():
+                parser.error(f"{path} exists already: move it or name another folder")
+        for build, path in paths.items():
+            export.blend(build, path)
+        return
 
     if args.preview:
         folder = args.preview.resolve()

@@ -1,4 +1,4 @@
-"""Writes the glTF files, each from a fresh scene."""
+"""Writes the glTF and .blend files, each from a fresh scene."""
 
 from pathlib import Path
 
@@ -11,26 +11,17 @@ from .pose import turn
 from .proportions import DOLL, Proportions
 from .repaints import REPAINTS
 from .rig import skeleton
-from .wardrobe import SHARED, SLOTS
+from .wardrobe import MADE_TO_MEASURE, SHARED, SLOTS, fitted
 
 
 def character(build: Proportions, folder: Path) -> None:
-    bones = skeleton(build)
-    scene.reset()
-    armature = scene.add_armature(bones)
-    scene.add_mesh("Body", body(build.looks).moved(build.fit), armature)
-    scene.add_clips(armature, bones)
+    _rigged_body(build)
     path = folder / f"{build.name}.glb"
     _write(path)
     glb.tidy_clips(path, list(CLIPS))
 
-    for slot, items in SLOTS.items():
-        for item in items:
-            scene.reset()
-            scene.add_mesh(
-                item.__name__, item().moved(build.fit), scene.add_armature(bones)
-            )
-            _write(folder / slot / f"{item.__name__}.glb")
+    for slot in (*SLOTS, *MADE_TO_MEASURE):
+        skinned(slot, build, folder)
 
     for name, repaint in REPAINTS.items():
         image = bpy.data.images.new(name, palette.SIZE, palette.SIZE)
@@ -38,16 +29,43 @@ def character(build: Proportions, folder: Path) -> None:
         image.save(filepath=str(folder / name))
 
 
-def shared(folder: Path) -> None:
-    for slot, (bone, items) in SHARED.items():
+def skinned(slot: str, build: Proportions, folder: Path) -> None:
+    for name, mesh in fitted(slot, build).items():
         scene.reset()
-        rest = scene.add_armature(skeleton(DOLL)).data.bones[bone].matrix_local
-        # The exporter turns a mesh from Z up to Y up, but leaves a bone's own axes.
-        to_bone = turn(90).to_matrix().to_4x4() @ rest.inverted()
-        for item in items:
-            scene.reset()
-            scene.add_mesh(item.__name__, item()).data.transform(to_bone)
-            _write(folder / slot / f"{item.__name__}.glb")
+        scene.add_mesh(name, mesh, scene.add_armature(skeleton(build)))
+        _write(folder / slot / f"{name}.glb")
+
+
+def shared(folder: Path) -> None:
+    for slot in SHARED:
+        rigid(slot, folder)
+
+
+def rigid(slot: str, folder: Path) -> None:
+    bone, items = SHARED[slot]
+    scene.reset()
+    rest = scene.add_armature(skeleton(DOLL)).data.bones[bone].matrix_local
+    # The exporter turns a mesh from Z up to Y up, but leaves a bone's own axes.
+    to_bone = turn(90).to_matrix().to_4x4() @ rest.inverted()
+    for item in items:
+        scene.reset()
+        scene.add_mesh(item.__name__, item()).data.transform(to_bone)
+        _write(folder / slot / f"{item.__name__}.glb")
+
+
+def blend(build: Proportions, path: Path) -> None:
+    """Saves the rigged body in its T-pose, to model clothes on by hand."""
+    _rigged_body(build)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    bpy.ops.wm.save_as_mainfile(filepath=str(path), compress=True)
+
+
+def _rigged_body(build: Proportions) -> None:
+    bones = skeleton(build)
+    scene.reset()
+    armature = scene.add_armature(bones)
+    scene.add_mesh("Body", body(build.looks).moved(build.fit), armature)
+    scene.add_clips(armature, bones)
 
 
 def _write(path: Path) -> None:
