@@ -1,39 +1,59 @@
-"""Corrects two things about clips that Blender's exporter has no settings for."""
+"""Corrects the things about clips that Blender's exporter has no settings for."""
 
 import json
 import struct
 from pathlib import Path
+from typing import Any
+
+from .clips import CLIPS
 
 HEADER_SIZE = 20
 CHUNK_HEADER_SIZE = 8
 QUATERNION = struct.Struct("<4f")
 
+Json = dict[str, Any]
+
 
 def tidy_clips(path: Path, order: list[str]) -> None:
-    """Puts the clips in `order`, and keeps their rotations from changing sign."""
+    """Puts the clips in `order`, trims the overlays, and stores equal keys once."""
     data = path.read_bytes()
     [json_size] = struct.unpack_from("<I", data, 12)
     document = json.loads(data[HEADER_SIZE : HEADER_SIZE + json_size])
-    binary = bytearray(data[HEADER_SIZE + json_size :])
+    binary = bytearray(data[HEADER_SIZE + json_size + CHUNK_HEADER_SIZE :])
 
     document["animations"].sort(key=lambda clip: order.index(clip["name"]))
     for clip in document["animations"]:
+        if bones := CLIPS[clip["name"]].only:
+            _keep_channels(document, clip, bones)
         for channel in clip["channels"]:
             if channel["target"]["path"] != "rotation":
                 continue
             node = document["nodes"][channel["target"]["node"]]
             keys = document["accessors"][clip["samplers"][channel["sampler"]]["output"]]
-            view = document["bufferViews"][keys["bufferView"]]
-            start = CHUNK_HEADER_SIZE + view.get("byteOffset", 0)
+            start = document["bufferViews"][keys["bufferView"]].get("byteOffset", 0)
             _align_signs(
                 binary, start, keys["count"], node.get("rotation", [0, 0, 0, 1])
             )
+    binary = _repack(document, binary)
 
     text = json.dumps(document, separators=(",", ":")).encode()
     text += b" " * (-len(text) % 4)
-    size = HEADER_SIZE + len(text) + len(binary)
+    chunk = struct.pack("<I4s", len(binary), b"BIN") + binary
+    size = HEADER_SIZE + len(text) + len(chunk)
     header = struct.pack("<4sIII4s", b"glTF", 2, size, len(text), b"JSON")
-    path.write_bytes(header + text + binary)
+    path.write_bytes(header + text + chunk)
+
+
+def _keep_channels(document: Json, clip: Json, bones: frozenset[str]) -> None:
+    """The exporter writes every bone, whether it has keys or not."""
+    clip["channels"] = [
+        channel
+        for channel in clip["channels"]
+        if document["nodes"][channel["target"]["node"]]["name"] in bones
+    ]
+    clip["samplers"] = [clip["samplers"][c["sampler"]] for c in clip["channels"]]
+    for i, channel in enumerate(clip["channels"]):
+        channel["sampler"] = i
 
 
 def _align_signs(binary: bytearray, start: int, count: int, rest: list[float]) -> None:
@@ -43,3 +63,45 @@ def _align_signs(binary: bytearray, start: int, count: int, rest: list[float]) -
         key = QUATERNION.unpack_from(binary, offset)
         if sum(a * b for a, b in zip(key, rest, strict=True)) < 0:
             QUATERNION.pack_into(binary, offset, *(-n for n in key))
+
+
+def _repack(document: Json, binary: bytearray) -> bytearray:
+    """A buffer with only the data that is still used, and each accessor once."""
+    packed = bytearray()
+    views: list[Json] = []
+    accessors: list[Json] = []
+    known: dict[tuple[str, bytes], int] = {}
+
+    def content(user: Json) -> bytes:
+        view = document["bufferViews"][user["bufferView"]]
+        start = view.get("byteOffset", 0)
+        return bytes(binary[start : start + view["byteLength"]])
+
+    def stored(user: Json) -> Json:
+        view, data = document["bufferViews"][user["bufferView"]], content(user)
+        views.append(view | {"byteOffset": len(packed)})
+        packed.extend(data + bytes(-len(data) % 4))
+        return user | {"bufferView": len(views) - 1}
+
+    def relink(owner: Json, *fields: str) -> None:
+        for name in fields:
+            accessor = document["accessors"][owner[name]]
+            key = (json.dumps(accessor | {"bufferView": 0}), content(accessor))
+            if key not in known:
+                known[key] = len(accessors)
+                accessors.append(stored(accessor))
+            owner[name] = known[key]
+
+    for mesh in document["meshes"]:
+        for primitive in mesh["primitives"]:
+            relink(primitive["attributes"], *primitive["attributes"])
+            relink(primitive, "indices")
+    for skin in document["skins"]:
+        relink(skin, "inverseBindMatrices")
+    for clip in document["animations"]:
+        for sampler in clip["samplers"]:
+            relink(sampler, "input", "output")
+    document["images"] = [stored(image) for image in document["images"]]
+    document |= {"accessors": accessors, "bufferViews": views}
+    document["buffers"][0]["byteLength"] = len(packed)
+    return packed

@@ -1,12 +1,12 @@
-"""Poses, and the two-bone solver that plants the feet."""
+"""Poses, and the two-bone solvers that place the feet and hands."""
 
 from dataclasses import dataclass, field
-from math import acos, radians
+from math import acos, radians, sin, tau
 
 from mathutils import Euler, Matrix, Quaternion, Vector
 
-from .rig import Skeleton
-from .shapes import X
+from .rig import SIDES, Skeleton
+from .shapes import X, Y, Z
 
 
 def turn(pitch: float = 0, roll: float = 0, yaw: float = 0) -> Quaternion:
@@ -20,6 +20,25 @@ class Pose:
 
     hips_shift: Vector = field(default_factory=Vector)
     rotations: dict[str, Quaternion] = field(default_factory=dict)
+
+    def matrix(self, bones: Skeleton, name: str) -> Matrix:
+        """Takes a point that a bone carries from the T-pose to this pose."""
+        bone = bones[name]
+        rotation = self.rotations.get(name, turn()).to_matrix().to_4x4()
+        own = Matrix.Translation(bone.head) @ rotation @ Matrix.Translation(-bone.head)
+        if bone.parent is None:
+            return Matrix.Translation(self.hips_shift) @ own
+        return self.matrix(bones, bone.parent) @ own
+
+    def flap(self, phase: float, sweep: float, beat: float) -> None:
+        """Beats the wings `beat` degrees each way about `sweep` degrees back."""
+        for side, sign in SIDES:
+            # The tips trail the roots.
+            root, tip = (beat * sin(tau * (phase - lag)) for lag in (0, 0.14))
+            self.rotations |= {
+                side + "Wing": turn(0, -sign * root * 0.45, sign * (sweep + root)),
+                side + "WingTip": turn(0, -sign * tip * 0.3, sign * tip * 0.7),
+            }
 
     def hang_arm(
         self, side: str, sign: int, out: float, swing: float, elbow: float
@@ -55,6 +74,30 @@ class Pose:
             side + "Leg": knee,
             side + "Foot": (leg @ knee).inverted() @ turn(pitch, yaw=yaw),
         }
+
+    def reach(
+        self, bones: Skeleton, side: str, wrist: Vector, elbow: Vector, hand: Quaternion
+    ) -> dict[str, Quaternion]:
+        """The rotations that put the wrist there, with the elbow pointing that way."""
+        upper, lower = bones[side + "Arm"], bones[side + "ForeArm"]
+        arm, forearm = upper.tail - upper.head, lower.tail - lower.head
+        shoulder = self.matrix(bones, side + "Shoulder")
+        reach = wrist - shoulder @ upper.head
+
+        a, b = arm.length, forearm.length
+        cosine = (reach.length_squared - a * a - b * b) / (2 * a * b)
+        bend = Quaternion(Y.cross(arm).normalized(), acos(min(max(cosine, -1), 1)))
+        whole = _frame(reach, elbow) @ _frame(arm + bend @ forearm, Y).inverted()
+        return {
+            side + "Arm": shoulder.to_quaternion().inverted() @ whole,
+            side + "ForeArm": bend,
+            side + "Hand": (whole @ bend).inverted() @ hand,
+        }
+
+
+def hand_turn(sign: int, fingers: Vector, palm: Vector) -> Quaternion:
+    """Turns a hand from the T-pose, so that its fingers and palm face those ways."""
+    return _frame(fingers, palm) @ _frame(X * sign, -Z).inverted()
 
 
 def _frame(along: Vector, hinge: Vector) -> Quaternion:

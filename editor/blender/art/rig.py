@@ -52,12 +52,16 @@ class Bone:
     tail: Vector
 
 
-Skeleton = dict[str, Bone]
+class Skeleton(dict[str, Bone]):
+    """A build's bones by name, parents first."""
+
+    def __init__(self, build: Proportions) -> None:
+        super().__init__()
+        self.build = build
 
 
 def skeleton(build: Proportions) -> Skeleton:
-    """The bones by name, parents first."""
-    bones: Skeleton = {}
+    bones = Skeleton(build)
     chains = [
         ("", _SPINE),
         *((side, limb) for limb in (_ARM, _LEG, _WING) for side, _ in SIDES),

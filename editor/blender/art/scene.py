@@ -108,11 +108,10 @@ def strike(armature: Object, pose: Pose) -> None:
 
 def add_clips(armature: Object, bones: Skeleton) -> None:
     animation = armature.animation_data_create()
-    for name, (clip, frames) in CLIPS.items():
+    for name, clip in CLIPS.items():
         animation.action = action = bpy.data.actions.new(name)
-        # The last frame repeats the first, which closes the loop.
-        for frame in range(frames + 1):
-            strike(armature, clip(bones, frame % frames / frames))
+        for frame in range(clip.frames + 1):
+            strike(armature, clip.at(bones, frame))
             armature.pose.bones["Hips"].keyframe_insert("location", frame=frame)
             for bone in armature.pose.bones:
                 bone.keyframe_insert("rotation_quaternion", frame=frame)
