@@ -1,0 +1,106 @@
+"""Renders the demo's art, to check it without starting the game."""
+
+from pathlib import Path
+
+import bpy
+from art import scene
+from art.palette import Colour
+from art.pose import turn
+from mathutils import Vector
+
+from . import level
+from .export import add_horse, strike
+from .horse_clips import gallop, idle, walk
+from .piece import placed
+from .toys import bomb, puff
+
+Spot = tuple[float, float, float]
+
+WIDTH, HEIGHT = 960, 540
+SAMPLES = 5
+# Where the camera is, what it looks at, and its focal length in millimetres.
+CAMERAS: dict[str, tuple[Spot, Spot, float]] = {
+    "shop": ((0, -3.5, 1.2), (0, 0, 1.1), 23),
+    "gate": ((1.5, 3.2, 1.5), (0, -6, 1.8), 18),
+    "entrance": ((0, -11.5, 2.6), (0, -30, 2), 18),
+    "terrace": ((5, -37.5, 5), (-3, -20, 1), 20),
+    "paddock": ((-6, -27, 3), (12, -17, 1.5), 22),
+    "navigation": ((0, -25.9, 62), (0, -26, 0), 38),
+    "horse": ((0, -12, 3), (0, 0, 1), 64),
+    "gaits": ((0, -40, 2.3), (0, 0, 2.1), 130),
+}
+VIEWS = tuple(CAMERAS)
+
+
+def render(view: str, path: Path) -> None:
+    scene.reset()
+    _daylight()
+    if view == "horse":
+        _horses()
+    elif view == "gaits":
+        _gaits()
+    else:
+        pieces = level.pieces()
+        for name, mesh in level.looks(pieces).items():
+            scene.add_mesh(name, mesh)
+        if view == "navigation":
+            mesh = level.shapes(pieces)["Walkable"]
+            tinted = mesh.recoloured({mesh.faces[0].colour: Colour.INDIGO})
+            lifted = scene.add_mesh("Walkable", placed(tinted, (0, 0), 0.05))
+            lifted.modifiers.new("Edges", "WIREFRAME").thickness = 0.1
+            lifted.modifiers["Edges"].use_even_offset = False
+    eye, target, lens = CAMERAS[view]
+    camera = scene.link("Camera", bpy.data.cameras.new("Camera"))
+    camera.location, camera.data.lens = eye, lens
+    aim = Vector(target) - Vector(eye)
+    camera.rotation_euler = aim.to_track_quat("-Z", "Y").to_euler()
+    bpy.context.scene.camera = camera
+    bpy.context.scene.render.filepath = str(path)
+    bpy.ops.render.render(write_still=True)
+
+
+def _horses() -> None:
+    for x, yaw in ((-2.4, 25), (-0.2, 90), (2.3, 215)):
+        armature = add_horse()
+        strike(armature, idle(0))
+        armature.location.x, armature.rotation_euler = x, turn(yaw=yaw).to_euler()
+    scene.add_mesh("Bomb", placed(bomb(), (-1.3, 0), 2.3, size=2))
+    scene.add_mesh("Puff", placed(puff(), (1.4, 0), 2.4, size=0.35))
+
+
+def _gaits() -> None:
+    for row, gait in enumerate((gallop, walk)):
+        for i in range(4):
+            armature = add_horse()
+            strike(armature, gait(i / 4 + 0.1))
+            armature.location = (2.7 * (i - 1.5), 0, 2.3 * row)
+            armature.rotation_euler = turn(yaw=90).to_euler()
+
+
+def _daylight() -> None:
+    current = bpy.context.scene
+    current.render.engine = "CYCLES"
+    current.render.resolution_x, current.render.resolution_y = WIDTH, HEIGHT
+    current.cycles.samples = SAMPLES
+    current.cycles.use_denoising = False
+    current.cycles.max_bounces = 0
+    current.view_settings.view_transform = "Standard"
+    current.world = bpy.data.worlds.new("Sky")
+    current.world.color = (0.3, 0.42, 0.58)
+    sun = scene.link("Sun", bpy.data.lights.new("Sun", "SUN"))
+    sun.data.energy, sun.data.color = 2.0, (1, 0.92, 0.78)
+    sun.rotation_euler = turn(42, 0, 35).to_euler()
+
+    # The engine culls back faces. Cycles cannot, so they show in magenta as faults.
+    tree = scene.material().node_tree
+    fault = tree.nodes.new("ShaderNodeMixRGB")
+    fault.inputs[2].default_value = (1, 0, 1, 1)
+    geometry = tree.nodes.new("ShaderNodeNewGeometry")
+    tree.links.new(geometry.outputs["Backfacing"], fault.inputs[0])
+    tree.links.new(tree.nodes["Image Texture"].outputs["Color"], fault.inputs[1])
+    shader = tree.nodes["Principled BSDF"]
+    # A glow stands in for the game's ambient light.
+    shader.inputs["Emission Strength"].default_value = 0.28
+    scene.material().cycles.emission_sampling = "NONE"
+    for socket in ("Base Color", "Emission Color"):
+        tree.links.new(fault.outputs[0], shader.inputs[socket])
