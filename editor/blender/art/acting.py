@@ -58,7 +58,7 @@ class Act:
     # x, y, z, pitch, yaw
     left_foot: Keys = field(default_factory=dict)
     right_foot: Keys = field(default_factory=dict)
-    wings: Keys = field(default_factory=dict)  # Back, up.
+    wings: Keys = field(default_factory=dict)  # Back, up, and the tips back.
     kneel: Keys = field(default_factory=dict)  # 1 holds the right knee on the floor.
     touches: Sequence[Touch] = ()
     on_floor: bool = True
@@ -138,10 +138,12 @@ class Act:
             pose.rotations[name] = blend
 
     def _wings(self, pose: Pose, time: float) -> None:
-        back, up = now = Vector(self._at(self.wings, time, 2))
+        back, up, fold = self._at(self.wings, time)
         # The tips bend against the beat, and are straight again at either end.
-        trail = Vector(self._at(self.wings, time - WING_TIP_LAG, 2)) - now
+        trail = Vector(self._at(self.wings, time - WING_TIP_LAG, 2))
+        trail -= Vector((back, up))
         trail *= 0.8 * ease(time, 0, 0.1) * ease(time, self.length, self.length - 0.1)
+        trail.x += fold
         for side, sign in SIDES:
             for name, (yaw, lift) in (("Wing", (back, up)), ("WingTip", trail)):
                 extra = turn(0, -sign * lift, sign * yaw)

@@ -171,8 +171,8 @@ run = Gait(
     arm_out=21,
     arm_swing=35,
     elbow=92,
-    wing_sweep=36,
-    wing_beat=17,
+    wing_sweep=27,
+    wing_beat=16,
 )
 
 _backwards = replace(
@@ -208,7 +208,7 @@ class Sidestep:
         late = self.way * cos(tau * (phase - 0.13))
         dip = cos(2 * tau * (phase - 0.06))
         twist = self.way * (3 - 4 * apart)
-        pose = Pose(-Z * (0.052 + 0.014 * apart + 0.018 * dip))
+        pose = Pose(-Z * (0.06 + 0.02 * apart + 0.018 * dip))
         pose.rotations = {
             "Hips": turn(3, self.way * (1 + 2 * late), twist),
             "Spine": turn(2 + dip, self.way * (2 - 2 * late), -twist * 0.5),
@@ -219,13 +219,13 @@ class Sidestep:
         pose.flap(phase, walk.wing_sweep, walk.wing_beat)
         for side, sign in SIDES:
             leads = sign * self.way
-            pose.hang_arm(side, sign, 21 + 4 * late, -leads * (4 - 7 * late), 34)
+            pose.hang_arm(side, sign, 23 + 3 * late, -leads * (4 - 7 * late), 34)
             own = (phase + (0 if sign > 0 else 0.5)) % 1
             ahead, height, pitch = self._foot(own)
             # The trailing foot crosses in front of the leading one.
-            lane = 0.15 if leads > 0 else -0.13
-            shift = Vector((sign * 0.05 + self.way * ahead, lane, height))
-            step(pose, bones, side, sign, shift, pitch, self.way * 22 - sign * 5)
+            lane = 0.18 if leads > 0 else -0.15
+            shift = Vector((sign * 0.06 + self.way * ahead, lane, height))
+            step(pose, bones, side, sign, shift, pitch, self.way * 24 - sign * 5)
         return pose
 
     @staticmethod

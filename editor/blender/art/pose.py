@@ -35,8 +35,10 @@ class Pose:
         for side, sign in SIDES:
             # The tips trail the roots.
             root, tip = (beat * sin(tau * (phase - lag)) for lag in (0, 0.14))
+            # Raised much above their rest, the wings would cross behind the head.
+            lift = (root - beat * 0.6) * 0.45
             self.rotations |= {
-                side + "Wing": turn(0, -sign * root * 0.45, sign * (sweep + root)),
+                side + "Wing": turn(0, -sign * lift, sign * (sweep + root)),
                 side + "WingTip": turn(0, -sign * tip * 0.3, sign * tip * 0.7),
             }
 

@@ -10,8 +10,8 @@ from .shapes import Y, Z, cord, lathe, points, tube
 
 # The hollow between the palm and the curled fingers.
 GRIP = Vector((-0.722, 0, ARM_Z - 0.029))
-# From the grip up to a gun's barrel.
-BARREL_HEIGHT = 0.088
+# From the grip to a gun's barrel, in the axes that guns are modelled in.
+BARREL = Vector((0, 0.088, 0.014))
 
 
 def _held(weapon: Mesh, dip: float, splay: float) -> Mesh:
@@ -46,10 +46,10 @@ def staff() -> Mesh:
     wood, gold, gem = Colour.LEATHER, Colour.GOLD, Colour.CRYSTAL
     shaft = lathe(
         6,
-        (-0.46, 0, gold),
-        (-0.43, 0.015, gold),
-        (-0.39, 0.015, wood),
-        (-0.09, 0.014, Colour.CREAM),
+        (-0.15, 0, gold),
+        (-0.13, 0.019, gold),
+        (-0.1, 0.015, wood),
+        (-0.07, 0.014, Colour.CREAM),
         (0.09, 0.015, wood),
         (0.56, 0.019, gold),
         (0.6, 0.03, gold),
@@ -60,7 +60,8 @@ def staff() -> Mesh:
         path = [spin @ p for p in claw]
         shaft.join(tube(path, [0.012, 0.011], gold, 3, 1, [spin @ Y]))
     crystal = lathe(6, (0.6, 0, gem), (0.69, 0.044, gem), (0.82, 0, gem))
-    return _held(shaft.join(crystal.creased(lambda i: i)), 30, 0)
+    # Head up, and splayed so that it passes outside a hat's brim in `run`.
+    return _held(shaft.join(crystal.creased(lambda i: i)), -35, 27)
 
 
 def _gun(barrel: Mesh, grip: Colour, *parts: Mesh) -> Mesh:
@@ -73,8 +74,8 @@ def _gun(barrel: Mesh, grip: Colour, *parts: Mesh) -> Mesh:
     )
     handle = tube(path, [0.026, 0.029], grip, 6, 0.68)
     gun = barrel.join(handle, *parts)
-    rotation = turn(90) @ turn(roll=-90)
-    return gun.moved(lambda p: GRIP + rotation @ (p + Y * BARREL_HEIGHT))
+    rotation = turn(180) @ turn(roll=-90)
+    return gun.moved(lambda p: GRIP + rotation @ (p + BARREL))
 
 
 def blaster() -> Mesh:
