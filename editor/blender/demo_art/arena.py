@@ -21,13 +21,13 @@ from .layout import (
     PADDOCK_Y,
     TERRACES,
 )
-from .masonry import gate, rampart, stairs, terrace, tower
-from .piece import Piece
+from .masonry import gate, rampart, stairs, stones, terrace, tower
+from .piece import Piece, placed
 from .plants import bush, tree
 
 STONES = (C.STONE, C.STONE, C.STONE_LIGHT, C.STONE_LIGHT, C.STONE_DARK)
 TILES = (C.TERRACOTTA, C.TERRACOTTA_LIGHT)
-BANNERS = (C.CORAL, C.TEAL, C.MUSTARD, C.INDIGO)
+BANNERS = (C.CORAL, C.TEAL, C.MUSTARD)
 WALL_HEIGHT = 3.2
 
 Patches = list[tuple[Outline, C | None]]
@@ -60,7 +60,9 @@ def floor(dice: Random) -> Piece:
             for i, x in enumerate(columns)
             for j, y in enumerate(rows)
         ]
-        squares.append((rectangle(plan.x, (plan.y[1] - 0.35, plan.y[1])), TILES[1]))
+        # The border reaches out to the trim on the terrace's front.
+        border = rectangle(plan.x, (plan.y[1] - 0.35, plan.y[1] + 0.015))
+        squares.append((border, TILES[1]))
         mesh.join(inlay(squares, plan.height))
     return Piece(mesh)
 
@@ -76,7 +78,7 @@ def _plaza(dice: Random) -> Patches:
     for i, (start, end) in enumerate(cuts((0, 360), count // 2)):
         ray = ((2, start), (4.5, (start + end) / 2), (2, end))
         patches.append(
-            ([polar(*p, FOUNTAIN) for p in ray], (C.SLATE, C.MUSTARD)[i % 2])
+            ([polar(r, a, FOUNTAIN) for r, a in ray], (C.SLATE, C.MUSTARD)[i % 2])
         )
     return patches
 
@@ -96,6 +98,9 @@ def walls(dice: Random) -> Piece:
     )
     for side in (-1, 1):
         beside_gate = rampart(dice, right - gate_side, WALL_HEIGHT)
+        # The courtyard looks onto its back.
+        back = stones(dice, about(0, right - gate_side), (0.8, WALL_HEIGHT - 0.2), 0)
+        beside_gate.add(placed(back, (0, 0.815), yaw=180))
         along = rampart(dice, near - far, WALL_HEIGHT)
         piece.add(
             beside_gate.at((side * (right + gate_side) / 2, near)),
@@ -118,10 +123,11 @@ def flags() -> Mesh:
             piece.add(banner(BANNERS[i]).at((side * x, far), top + LOW, 180))
         piece.add(
             banner(C.INDIGO).at((side * 6.5, near), top),
+            banner(C.TEAL).at((side * 3.7, near + 2), 3.9, 180),
             banner(C.INDIGO).at((side * 3.2, TERRACES[2].y[1]), HIGH - 0.3, 180),
             bunting((side * 3.7, near, 5), (side * right, near + 0.2, 5.2), 0.45),
         )
-        for y, tie in ((-17.2, (3.7, near, 5.0)), (-29.8, (right, far, 6.0))):
+        for y, tie in ((-17.2, (3.7, near, 5.0)), (-29.8, (4.9, far - 1.6, 7.6))):
             end = (side * tie[0], tie[1], tie[2])
             piece.add(bunting((side * 6.6, y, 4.4), end, 0.42))
         piece.add(bunting((side * 6.6, -17.2, 4.4), (side * 6.6, -29.8, 4.4), 0.42))
@@ -163,7 +169,9 @@ def props(dice: Random) -> Piece:
         tent(C.CORAL).at((-13.9, -38.6), LOW, 135),
         market.barrel().at((6.0, -35.7), LOW),
         market.crate(C.MUSTARD).at((-6.0, -35.8), LOW, 12),
-        market.canopy(5, 2.2, C.CORAL).at((0, ARENA_Y[0]), HIGH, 180),
+        market.throne().at((0, ARENA_Y[0] + 0.1), HIGH, 180),
+        # It reaches over the wall to the town hall.
+        market.canopy(5, 3.8, C.CORAL).at((0, ARENA_Y[0] - 1.6), HIGH, 180),
         tree(dice, C.ROSE).rounded(0.26, 3).at((-12.6, -13), size=1.15),
         tree(dice, C.LEAF_LIGHT).rounded(0.26, 3).at((13.8, -38.4), LOW, size=1.1),
         *(

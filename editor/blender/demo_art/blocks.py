@@ -69,7 +69,7 @@ def panel(outline: Outline, y: float, colour: Colour) -> Mesh:
 
 def sheet(corners: Sequence[Vector], colour: Colour) -> Mesh:
     """Cloth, which needs a face on each side because the engine culls back faces."""
-    lift = normal(corners) * 0.004
+    lift = normal(corners) * 0.001
     front = face([corner + lift for corner in corners], colour)
     return front.join(face([corner - lift for corner in corners[::-1]], colour))
 

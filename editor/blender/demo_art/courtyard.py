@@ -71,7 +71,9 @@ def _paving(dice: Random) -> Mesh:
             slit = 57 * gap / inner
             stone = sector((inner + gap, outer - gap), (start + slit, end - slit))
             mesh.join(tile(stone, 0, dice.choice(TILES if row % 4 == 3 else STONES)))
-    under = flagstones(dice, LANE_X, LANE_Y)
+    # The lane reaches under its walls and the arena's floor, which leaves no crack.
+    x, y = (LANE_X[0] - 0.2, LANE_X[1] + 0.2), (LANE_Y[0] - 0.3, LANE_Y[1])
+    under = flagstones(dice, x, y)
     under.append((rectangle(SHOP_X, SHOP_Y), C.STONE))
     under.append((disc(COURTYARD_RADIUS + 0.08, 36), C.MORTAR))
     under.append((disc(1.4, 8), None))
@@ -118,10 +120,10 @@ def boutique(dice: Random) -> Piece:
     """The furniture stands in a ring, outside the camera's orbit."""
     ring = (
         (tailoring.mirror(), 4.75, 131),
-        (tailoring.rack((C.CORAL, C.WHITE, C.TEAL, C.MUSTARD, C.LILAC)), 5.3, 152),
-        (tailoring.spool(C.CORAL), 4.4, 143),
-        (tailoring.hat_stand((C.NAVY, C.MUSTARD, C.ROSE)), 5.3, 171),
-        (tailoring.hat_boxes(C.LILAC, C.TEAL, C.CORAL), 5.5, 180),
+        (tailoring.rack((C.CORAL, C.WHITE, C.TEAL, C.MUSTARD, C.LILAC)), 5.3, 155),
+        (tailoring.spool(C.CORAL), 4.4, 145),
+        (tailoring.hat_stand((C.NAVY, C.MUSTARD, C.ROSE)), 5.45, 139),
+        (tailoring.hat_boxes(C.LILAC, C.TEAL, C.CORAL), 5.5, 174),
         (tailoring.dummy(C.ROSE, C.TEAL), 4.65, 52),
         (tailoring.bolt_tub(tailoring.CLOTHS[:5]), 5.3, 42),
         (tailoring.rack((C.MUSTARD, C.DENIM, C.PLUM, C.ROSE)), 5.3, 22),

@@ -7,8 +7,8 @@ from art.palette import Colour as C
 from art.shapes import Z, lathe, points
 from mathutils import Vector
 
-from .blocks import Span, box, cuts, panel, rod, sagging, sheet, square, striped
-from .piece import Piece
+from .blocks import Span, box, cuts, face, panel, rod, sagging, sheet, square, striped
+from .piece import Piece, placed
 
 FLAGS = (C.CORAL, C.MUSTARD, C.TEAL, C.WHITE, C.LILAC)
 
@@ -82,10 +82,10 @@ def tent(colour: C) -> Piece:
     """A round tourney tent."""
     rows = ((0, 1.5), (1.9, 1.35), (1.75, 1.6), (2.0, 1.6), (2.6, 0.65), (3.5, 0))
     cloth = striped(lathe(12, *((z, r, colour) for z, r in rows)), colour, C.WHITE)
-    door = panel([(-0.5, 0), (0.5, 0), (0, 1.7)], 0, C.PLUM_DARK)
-    door = door.moved(
-        lambda p: Vector((p.x, -1.52 + p.z * 0.079 + abs(p.x) * 0.2, p.z))
+    # The door lies on one flat side, which leans in.
+    door = face(
+        points((-0.37, -1.46, 0), (0.37, -1.46, 0), (0, -1.33, 1.7)), C.PLUM_DARK
     )
-    piece = Piece(cloth).add(pennant(C.MUSTARD).at((0, 0), 3.4, size=0.6))
-    piece.add(door.moved(lambda p: p + Vector((0, -0.02, 0))))
+    piece = Piece(placed(cloth, (0, 0), yaw=15))
+    piece.add(door, pennant(C.MUSTARD).at((0, 0), 3.4, size=0.6))
     return piece.rounded(1.5, 2.4, 8)

@@ -62,6 +62,7 @@ class Gait:
     frames: int
     stance: float  # The share of the cycle that a hoof is on the ground.
     landings: tuple[float, float, float, float]  # The phase for each of `HOOVES`.
+    spread: float  # Keeps the fore and hind hooves from meeting.
     lift: float
     curl: float
     beats: int  # How often the body rises in a cycle.
@@ -89,7 +90,9 @@ class Gait:
             {"Body": Z * (self.bob * wave(0.87) - self.crouch)},
         )
         for leg, landing in zip(HOOVES, self.landings, strict=True):
-            stance.plant(leg, *self._hoof((phase - landing) % 1))
+            step, pitch = self._hoof((phase - landing) % 1)
+            step.y += self.spread if "Hind" in leg else -self.spread
+            stance.plant(leg, step, pitch)
         return stance
 
     def _hoof(self, phase: float) -> tuple[Vector, float]:
@@ -99,7 +102,7 @@ class Gait:
             return Y * (stride * phase - travel / 2), 0
         t = (phase - self.stance) / (1 - self.stance)
         # Leaving and landing while moving backwards avoids a jerk at either end.
-        drift = min(stride - travel, 1.5) * t * (1 - t) * (1 - 2 * t)
+        drift = min(stride - travel, 1.0) * t * (1 - t) * (1 - 2 * t)
         y = travel * (0.5 - ease(t, 0, 1)) + drift
         up = sin(pi * t)
         return Y * y + Z * self.lift * up**0.8, self.curl * up * ease(t, 1, 0.3)
@@ -133,6 +136,7 @@ walk = Gait(
     frames=46,
     stance=0.54,
     landings=(0, 0.25, 0.5, 0.75),
+    spread=0,
     lift=0.11,
     curl=45,
     beats=2,
@@ -147,6 +151,7 @@ gallop = Gait(
     frames=30,
     stance=7 / 30,
     landings=(0, 10 / 30, 4 / 30, 14 / 30),
+    spread=0.08,
     lift=0.3,
     curl=95,
     beats=1,

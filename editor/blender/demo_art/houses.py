@@ -41,7 +41,7 @@ def _window(shutters: C) -> Mesh:
     return Mesh().join(
         panel(rectangle((-0.62, 0.62), (0.06, 1.0)), -0.02, shutters),
         panel(rectangle((-0.36, 0.36), (0, 1.06)), -0.04, C.WHITE),
-        panel(rectangle((-0.28, 0.28), (0.08, 0.98)), -0.06, C.NAVY),
+        panel(rectangle((0.03, 0.29), (0.08, 0.98)), -0.06, C.NAVY).paired(),
     )
 
 
@@ -52,7 +52,7 @@ def house(dice: Random, number: int, storeys: int, hidden: int = 0) -> Piece:
     plaster, rise = PLASTERS[number % len(PLASTERS)], dice.uniform(1.9, 2.6)
     x = about(0, width)
     walls = box(x, (0, depth), (0, height), plaster)
-    piece = Piece(Mesh(walls.vertices, walls.faces[:4])).add(
+    piece = Piece(Mesh(walls.vertices, walls.faces[:4]), [walls]).add(
         placed(
             roof(width, depth, rise, ROOFS[number % len(ROOFS)], plaster),
             (0, depth / 2),
@@ -71,7 +71,9 @@ def house(dice: Random, number: int, storeys: int, hidden: int = 0) -> Piece:
     window = _window(SHUTTERS[number % len(SHUTTERS)])
     for storey in range(hidden, storeys):
         z = height - (storeys - storey) * STOREY + 0.7
-        piece.add(*(placed(window, (u, 0), z) for u in (-1.05, 1.05)))
+        door = panel(arched((0.55, 1.55), (0, 2)), -0.02, C.LEATHER)
+        piece.add(placed(window, (-1.05, 0), z))
+        piece.add(placed(window, (1.05, 0), z) if storey else door)
         if storey == storeys - 1:
             for side in (-1, 1):
                 piece.add(placed(window, (side * width / 2, depth / 2), z, 90 * side))
@@ -80,7 +82,8 @@ def house(dice: Random, number: int, storeys: int, hidden: int = 0) -> Piece:
 
 def town_hall() -> Piece:
     """With a clock tower, as a landmark at the far end of the arena."""
-    piece = Piece(box((-5, 5), (0.6, 5.6), (0, 8), C.WHITE)).add(
+    piece = Piece().add_solid(box((-5, 5), (0.6, 5.6), (0, 8), C.WHITE))
+    piece.boxed((-1.8, 1.8), (0, 3.6), (0, 11.3)).add(
         placed(roof(5, 10, 2.4, C.CORAL, C.WHITE), (0, 3.1), 8, 90)
     )
     tower = square(

@@ -10,6 +10,7 @@ from mathutils import Vector
 
 from .blocks import (
     about,
+    arched,
     box,
     cuts,
     disc,
@@ -191,3 +192,14 @@ def canopy(width: float, depth: float, colour: C) -> Piece:
             box(about(u, 0.12), about(0.15 - depth, 0.12), (0, 2.72), C.LEATHER)
         )
     return piece
+
+
+def throne() -> Piece:
+    """Its back is on y = 0."""
+    arm = box((0.4, 0.55), (-0.8, -0.15), (0, 0.75), C.GOLD)
+    piece = Piece(arm.paired()).add(
+        slab(arched((-0.55, 0.55), (0, 1.9)), (-0.15, 0), C.GOLD),
+        panel(arched((-0.4, 0.4), (0.5, 1.75)), -0.16, C.PLUM),
+        box((-0.4, 0.4), (-0.75, -0.15), (0, 0.5), C.PLUM_DARK, C.PLUM),
+    )
+    return piece.boxed((-0.55, 0.55), (-0.8, 0), (0, 0.6))

@@ -54,7 +54,7 @@ def gate(depth: float, wall: C, roof: C) -> Piece:
     piece = Piece()
     for side in (-1, 1):
         piece.add_solid(box((side * half, side * outer), y, (0, top), wall))
-        for z in ((0, 0.5), (JAMB - 0.2, JAMB)):
+        for z in ((0, 0.5), (JAMB - 0.2, JAMB + 0.01)):
             x = (side * (half - 0.04), side * (outer + 0.04))
             piece.add(box(x, about(0, depth + 0.1), z, C.STONE_DARK))
 
@@ -64,7 +64,10 @@ def gate(depth: float, wall: C, roof: C) -> Piece:
 
     for i, j in pairwise(range(8)):
         a, b = curve(i), curve(j)
-        piece.add_solid(slab([a, b, (b[0], top), (a[0], top)], y, wall))
+        span = slab([a, b, (b[0], top), (a[0], top)], y, wall)
+        piece.solids.append(span)
+        # Only its underside, front and back can be seen.
+        piece.add(Mesh(span.vertices, [span.faces[0], *span.faces[4:]]))
         block = [a, b, curve(j, 0.4), curve(i, 0.4)]
         front = panel(block, y[0] - 0.02, (C.TERRACOTTA, C.WHITE)[i % 2])
         piece.add(front, placed(front, (0, 0), yaw=180))
@@ -120,8 +123,7 @@ def stairs(flight: Flight) -> Piece:
     for i in range(STEPS):
         y0, z = -TREAD * i - 0.025, RISE * (STEPS - i) + 0.008
         piece.add(panel(rectangle((a, b), (z - RISE, z)), y0, C.BRICK))
-        if i:
-            piece.add(tile(rectangle((a, b), (y0, y0 + TREAD)), z, C.CORAL))
+        piece.add(tile(rectangle((a, b), (y0, y0 + TREAD)), z, C.CORAL))
     return piece.at(flight.top, flight.floor, flight.yaw)
 
 

@@ -33,9 +33,9 @@ def tree(dice: Random, colour: C) -> Piece:
 
 
 def pine(colour: C) -> Piece:
-    rows = ((0, 0.25, C.BARK), (0.7, 0.2, colour), (0.7, 1.3, colour))
-    boughs = ((2.2, 0.55, colour), (2.1, 0.95, colour), (4.4, 0, colour))
-    return Piece(lathe(5, *rows, *boughs))
+    """Without a trunk, since pines only stand far away."""
+    rows = ((0, 1.35), (2.0, 0.6), (1.9, 0.95), (4.2, 0))
+    return Piece(lathe(5, *((z, radius, colour) for z, radius in rows)))
 
 
 def flower(centre: Vector, colour: C, radius: float = 0.06) -> Mesh:

@@ -5,31 +5,33 @@ from random import Random
 
 from art.mesh import Mesh
 from art.palette import Colour as C
+from art.shapes import X, Z
 from mathutils import Vector
 
 from .blocks import (
     Outline,
     about,
     box,
+    capped,
     cuts,
     disc,
     face,
     panel,
     rod,
-    sheet,
     slab,
+    striped,
     stroke,
 )
 from .festive import awning, lantern
 from .houses import roof
 from .layout import SHOP_X, SHOP_Y
-from .piece import Piece, placed, tilted
+from .piece import Piece, placed
 from .plants import flower_box
 from .tailoring import CLOTHS, bolt, garment, hat
 
 HALF = SHOP_X[1]
 DEPTH = SHOP_Y[1] - SHOP_Y[0]
-HEIGHT = 3.75
+HEIGHT = 4.05
 DOOR, DOOR_HEIGHT, DOOR_DEPTH = 0.95, 2.5, 1.7
 WINDOW_X, WINDOW_Z, WINDOW_DEPTH = (1.35, 2.9), (0.7, 2.25), 0.4
 
@@ -39,9 +41,9 @@ LETTERS = {
     "D": ["00 20 31 42 44 35 26 06 00"],
     "O": ["10 30 41 45 36 16 05 01 10"],
     "L": ["06 00 40"],
-    "W": ["06 10 24 30 46"],
+    "W": ["06 10", "10 24", "24 30", "30 46"],
     "R": ["00 06 36 45 44 33 03", "23 40"],
-    "K": ["00 06", "46 13 40"],
+    "K": ["00 06", "46 02", "13 40"],
     "S": ["01 10 30 41 42 33 13 04 05 16 36 45"],
 }
 
@@ -53,8 +55,12 @@ def shop(dice: Random) -> Piece:
         awning((-HALF - 0.05, HALF + 0.05), slope, C.CORAL, 17),
         rod((HALF - 0.1, 0, 2.2), (HALF - 0.1, -0.83, 2.61), 0.02, C.GOLD).paired(),
         placed(
-            roof(DEPTH, 2 * HALF, 1.7, C.TEAL_DARK, C.CREAM), (0, DEPTH / 2), HEIGHT, 90
+            roof(DEPTH, 2 * HALF, 1.3, C.TERRACOTTA, C.CREAM),
+            (0, DEPTH / 2),
+            HEIGHT,
+            90,
         ),
+        _tiles(),
         _hats().at((sum(WINDOW_X) / 2, 0.2)),
         _bolts().at((-sum(WINDOW_X) / 2, 0.2)),
     )
@@ -99,25 +105,31 @@ def _walls() -> Piece:
     return piece
 
 
+def _tiles() -> Mesh:
+    """Ridges down the front of the roof."""
+    mesh = Mesh()
+    for span in cuts((-HALF - 0.2, HALF + 0.2), 13):
+        x = sum(span) / 2
+        eave, ridge = Vector((x, -0.32, HEIGHT)), Vector((x, DEPTH / 2, HEIGHT + 1.54))
+        rings = [[p - X * 0.14, p + X * 0.14, p + Z * 0.14] for p in (ridge, eave)]
+        mesh.join(capped(rings, C.TERRACOTTA_LIGHT, None))
+    return mesh
+
+
 def _doorway() -> Mesh:
     """Curtains tied back, with another drawn across the far end."""
-    folds = 7
     rows = ((DOOR_HEIGHT, 0.9), (1.95, 0.55), (1.25, 0.2), (1.15, 0.2), (0.02, 0.34))
+    # Each ring zigzags across the folds and returns behind them.
+    folds = [(i / 7, 0.14 + 0.06 * (i % 2)) for i in range(8)]
+    folds += [(1, 0.3), (0, 0.3)]
     curtain = Mesh()
-    for row, (top, bottom) in enumerate(pairwise(rows)):
-        for i, (a, b) in enumerate(cuts((0, 1), folds)):
-            corners = [
-                Vector((DOOR - width * share, 0.16 + 0.07 * (fold % 2), z))
-                for (z, width), share, fold in (
-                    (top, a, i),
-                    (top, b, i + 1),
-                    (bottom, b, i + 1),
-                    (bottom, a, i),
-                )
-            ]
-            colour = C.GOLD if row == 2 else (C.CORAL, C.BRICK)[i % 2]
-            curtain.join(sheet(corners, colour))
-    mesh = curtain.paired()
+    rings = [
+        curtain.ring(Vector((DOOR - width * share, y, z)) for share, y in folds)
+        for z, width in rows
+    ]
+    for row, (top, bottom) in enumerate(pairwise(rings)):
+        curtain.bridge(top, bottom, C.GOLD if row == 2 else C.CORAL)
+    mesh = striped(curtain, C.CORAL, C.BRICK).paired()
     for i, (a, b) in enumerate(cuts((-DOOR, DOOR), 12)):
         ends = (
             (a, DOOR_DEPTH - 0.02 - 0.1 * (i % 2)),
@@ -150,7 +162,7 @@ def _sign() -> Mesh:
         mesh.join(slab(disc(0.25, 10, (x, 0)), (-0.06, 0), colour))
         for hole in disc(0.09, 4, (x, 0)):
             mesh.join(panel(disc(0.035, 5, hole), -0.066, C.COCOA))
-    return placed(mesh, (0, 0), 3.33)
+    return placed(mesh, (0, 0), 3.37)
 
 
 def _shelves(*heights: float) -> Piece:
@@ -162,9 +174,10 @@ def _bolts() -> Piece:
     heights = (WINDOW_Z[0] + 0.02, 1.22, 1.72)
     piece = _shelves(*heights[1:])
     for row, z in enumerate(heights):
-        for i, span in enumerate(cuts((-0.72, 0.72), 5)):
-            roll = tilted(bolt(CLOTHS[(i + 3 * row) % len(CLOTHS)], 0.36, 0.14), 90)
-            piece.add(placed(roll, (sum(span) / 2, 0.2), z + 0.121))
+        for i, span in enumerate(cuts((-0.7, 0.7), 5)):
+            colour = CLOTHS[(i + 3 * row) % len(CLOTHS)]
+            roll = bolt(colour, 0.4 - 0.06 * ((i + row) % 3), 0.125)
+            piece.add(placed(roll, (sum(span) / 2, -0.03), z))
     return piece
 
 

@@ -17,7 +17,7 @@ from .plants import PETALS, bush, pine, tree
 CENTRE = (0.0, -18.0)
 PLAIN_RADIUS = 40.0
 SIDES = 32
-LEAVES = (C.LEAF, C.LEAF_LIGHT, C.OCHRE, C.LEAF, C.ROSE)
+LEAVES = (C.LEAF, C.LEAF_LIGHT, C.OCHRE, C.LEAF)
 
 
 def garden(dice: Random) -> Piece:

@@ -1,10 +1,11 @@
 """The bomb, and the puff that the game scales for blasts and hits."""
 
-from math import cos, pi, sin
+from itertools import pairwise, product
+from math import atan2, cos, pi, sin
 
 from art.mesh import Mesh
 from art.palette import Colour as C
-from art.shapes import blob, lathe, points, tube
+from art.shapes import blob, lathe, loft, points, tube
 from mathutils import Vector
 
 BOMB_RADIUS = 0.11
@@ -36,26 +37,22 @@ def bomb() -> Mesh:
 
 
 def puff() -> Mesh:
-    """A core with a lump towards each corner of an octahedron."""
-    mesh = blob(Vector(), (0.72, 0.72, 0.72), C.GLOW, 6, 2)
-    ways = points(
-        (1, 0.2, 0.1),
-        (-1, 0.1, 0.3),
-        (0.1, 1, -0.2),
-        (-0.2, -1, 0),
-        (0.2, -0.1, 1),
-        (0, 0.1, -1),
-    )
-    for i, way in enumerate(ways):
-        r = 0.56 - 0.05 * (i % 3)
-        mesh.join(
-            blob(
-                way.normalized() * (1 - r),
-                (r, r, r),
-                (C.WHITE, C.GLOW)[i % 3 == 1],
-                7,
-                2,
-            )
-        )
-    reach = max(vertex.position.length for vertex in mesh.vertices)
-    return mesh.moved(lambda p: p / reach)
+    """A ball with a lump at each of the twelve corners of an icosahedron."""
+    golden = (1 + 5**0.5) / 2
+    tips = [
+        Vector(([0, a, b] * 2)[i : i + 3]).normalized()
+        for i, a, b in product(range(3), (-1, 1), (-golden, golden))
+    ]
+    mesh = Mesh()
+    for i, tip in enumerate(tips):
+        beside = [other for other in tips if 0 < other.dot(tip) < 0.9]
+        start = beside[0].cross(tip)
+        beside.sort(key=lambda p: atan2(p.dot(tip.cross(start)), p.dot(start)))
+        hollows = [tip + a + b for a, b in pairwise([*beside, beside[0]])]
+        size = 1 - 0.05 * (i % 3)
+        rings = [
+            [way.normalized() * 0.66 for way in hollows],
+            [(tip * 1.1 + way).normalized() * 0.93 * size for way in hollows],
+        ]
+        mesh.join(loft(rings, C.WHITE if i % 4 else C.GLOW, end=tip * size))
+    return mesh

@@ -10,6 +10,7 @@ from mathutils.geometry import convex_hull_2d
 
 from .blocks import Outline, rectangle, triangulate
 from .layout import ARENA_X, ARENA_Y, FLIGHTS, PADDOCK_X, PADDOCK_Y, TERRACES
+from .masonry import JAMB
 from .piece import UNSEEN
 
 MARGIN = 0.5
@@ -28,7 +29,11 @@ def walkable(floors: Mesh, obstacles: Sequence[Mesh]) -> Mesh:
     arena = zones(_shrunk(rectangle(ARENA_X, ARENA_Y)))
     blocked = zones(
         _grown(rectangle(PADDOCK_X, PADDOCK_Y)),
-        *(_grown(_footprint(obstacle)) for obstacle in obstacles),
+        *(
+            _grown(_footprint(obstacle))
+            for obstacle in obstacles
+            if not _overhead(obstacle)
+        ),
     )
     plans = [rectangle(terrace.x, terrace.y) for terrace in TERRACES]
     ledges = [(zones(_grown(plan)), zones(_shrunk(plan))) for plan in plans]
@@ -59,6 +64,10 @@ def _dropped(point: Vector, tree: BVHTree) -> Vector:
     starts = (point + Vector((shift, shift, 10)) for shift in (-1e-4, 1e-4))
     height = max(tree.ray_cast(start, (0, 0, -1))[0].z for start in starts)
     return Vector((point.x, point.y, round(height, 3)))
+
+
+def _overhead(solid: Mesh) -> bool:
+    return all(vertex.position.z >= JAMB for vertex in solid.vertices)
 
 
 def _footprint(solid: Mesh) -> Outline:
@@ -131,4 +140,5 @@ def _largest_island(triangles: list[list[int]]) -> list[list[int]]:
             unseen -= beside
             island += beside
         islands.append(island)
-    return [triangles[i] for i in sorted(max(islands, key=len))]
+    largest = max(islands, key=len)
+    return [triangles[i] for i in sorted(largest)]
