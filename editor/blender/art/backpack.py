@@ -15,15 +15,16 @@ from .skin import skin
 from .surface import Surface
 
 CANVAS, FLAP, STRAP = Colour.TEAL, Colour.TEAL_DARK, Colour.LEATHER
+ON_CHEST = {"Chest": 1.0}
 
 
 def backpack(build: Proportions) -> Mesh:
     # Scaled as a whole: the build's own fit would warp it.
-    back = Vector((0, 0.085, 1.13))
+    back = Vector((0, 0.094, 1.13))
     seat = build.fit(back)
     size = build.fit(Z * 1.7).z / 1.7
     wider = (build.fit(X * 0.135 + Z * back.z).x / 0.135 + size) / 2
-    pack = _bag().join(_bedroll()).skinned(lambda _: {"Chest": 1.0})
+    pack = _bag().join(_bedroll()).skinned(lambda _: ON_CHEST)
     pack = pack.moved(lambda p: seat + Vector((p.x * wider, p.y * size, p.z * size)))
     return pack.join(_strap().moved(build.fit).paired())
 
@@ -71,7 +72,7 @@ def _bedroll() -> Mesh:
         (0.182, 0.028, blanket),
         (0.19, 0, blanket),
     )
-    lying = half.moved(lambda p: turn(roll=90) @ p + Vector((0, 0.13, 0.135)))
+    lying = half.moved(lambda p: turn(roll=90) @ p + Vector((0, 0.14, 0.128)))
     return lying.paired()
 
 
@@ -80,29 +81,34 @@ def _strap() -> Mesh:
     body = Surface(skin())
     # A point inside the body, the way out from it, and the height above the skin.
     route = (
-        ((0.108, 0, 1.22), (0, 1, 0), 0.028),
-        ((0.112, 0, 1.28), (0, 1, 0.6), 0.023),
-        ((0.114, 0, 1.3), (0, 0.45, 1), 0.02),
-        ((0.114, 0, 1.3), (0, -0.5, 1), 0.021),
-        ((0.108, 0, 1.27), (0, -1, 0.4), 0.026),
-        ((0.1, 0, 1.2), (0, -1, 0), 0.028),
-        ((0.06, 0, 1.13), (1, -1.1, 0), 0.037),
-        ((0, 0, 1.1), (1, 0, 0), 0.042),
-        ((0.04, 0, 1.07), (1, 1, 0), 0.044),
+        ((0.112, 0, 1.28), (0, 1, 0.6), 0.026),
+        ((0.114, 0, 1.3), (0, 0.45, 1), 0.024),
+        ((0.114, 0, 1.3), (0, -0.5, 1), 0.025),
+        ((0.108, 0, 1.27), (0, -1, 0.4), 0.029),
+        ((0.085, 0, 1.2), (0.2, -1, 0), 0.034),
+        ((0.06, 0, 1.13), (1, -1, 0), 0.044),
+        ((0, 0, 1.1), (1, 0, 0), 0.048),
     )
     ways = [way.normalized() for way in points(*(way for _, way, _ in route))]
     starts = points(*(start for start, _, _ in route))
     path = [body.hit(start, way) for start, way in zip(starts, ways, strict=True)]
+    weights = [body.weights(spot) for spot in path]
+    lifts = [lift for _, _, lift in route]
+    # Both ends lie inside the bag, and move with it.
+    path = [Vector((0.085, 0.135, 1.195)), *path, Vector((0.09, 0.135, 1.03))]
+    ways, lifts = [Y, *ways, X], [0.02, *lifts, 0.02]
+    weights = [ON_CHEST, *weights, ON_CHEST]
+
     strap, rings = Mesh(), []
-    for i, (spot, (_, _, lift)) in enumerate(zip(path, route, strict=True)):
+    for i, (spot, out, lift) in enumerate(zip(path, ways, lifts, strict=True)):
         along = path[min(i + 1, len(path) - 1)] - path[max(i - 1, 0)]
-        out = ways[i]
         across = along.cross(out).normalized() * 0.016
         top, foot = spot + out * lift, spot - out * 0.004
         corners = (foot - across, top - across, top + across, foot + across)
-        weights = body.weights(spot)
-        rings.append([strap.add(Vertex(p, p, weights=weights)) for p in corners])
+        rings.append([strap.add(Vertex(p, p, weights=weights[i])) for p in corners])
     for a, b in pairwise(rings):
-        for i in range(3):
-            strap.faces.append(Face([a[i], a[i + 1], b[i + 1], b[i]], STRAP, i))
+        # The underside shows only where the strap leaves the body for the bag.
+        for i in range(4 if a is rings[0] or b is rings[-1] else 3):
+            j = (i + 1) % 4
+            strap.faces.append(Face([a[i], a[j], b[j], b[i]], STRAP, i))
     return strap

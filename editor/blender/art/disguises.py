@@ -15,8 +15,19 @@ from .surface import Surface
 NOSE_Z = 1.497
 
 
+def _rise(build: Proportions) -> Vector:
+    return build.fit(Z * NOSE_Z) - Z * NOSE_Z
+
+
+def _head(build: Proportions) -> Surface:
+    """The build's own head, brought down to the height of the doll's."""
+    rise = _rise(build)
+    return Surface(body(build.looks).moved(lambda p: build.fit(p) - rise))
+
+
 def _worn(item: Mesh, build: Proportions) -> Mesh:
-    return item.moved(build.fit).skinned(lambda _: {"Head": 1.0})
+    rise = _rise(build)
+    return item.moved(lambda p: p + rise).skinned(lambda _: {"Head": 1.0})
 
 
 def _dot(on: Surface, x: float, z: float, radius: float, colour: Colour) -> Mesh:
@@ -28,7 +39,7 @@ def _dot(on: Surface, x: float, z: float, radius: float, colour: Colour) -> Mesh
 
 def moustache(build: Proportions) -> Mesh:
     """A handlebar, with its ends curled up."""
-    lip = Surface(body(build.looks)).front(0, 1.474, 0.006)
+    lip = _head(build).front(0, 1.474, 0.006)
     curl = points(
         (-0.002, 0, 0.005),
         (0.009, -0.002, 0.004),
@@ -39,12 +50,14 @@ def moustache(build: Proportions) -> Mesh:
         (0.072, 0.015, 0.027),
     )
     radii = [0.009, 0.0145, 0.011, 0.007, 0.0045]
-    half = tube([lip + p for p in curl], radii, Colour.CHESTNUT, 6, 0.75, [Y])
+    size = 0.6 + 0.4 * build.looks.nose_width
+    path = [lip + p * size for p in curl]
+    half = tube(path, [r * size for r in radii], Colour.GINGER, 6, 0.75, [Y])
     return _worn(half.paired(), build)
 
 
 def clown_nose(build: Proportions) -> Mesh:
-    head = Surface(body(build.looks))
+    head = _head(build)
     size = 0.021 + 0.006 * build.looks.nose_width
     centre = head.front(0, NOSE_Z, -0.005)
     nose = blob(centre, (size, size, size), Colour.CORAL, 10, 6)
@@ -56,7 +69,7 @@ def clown_nose(build: Proportions) -> Mesh:
 
 def whiskers(build: Proportions) -> Mesh:
     """A cat's muzzle."""
-    head = Surface(body(build.looks))
+    head = _head(build)
     tip = head.front(0, NOSE_Z)
     wide = 0.014 + 0.009 * build.looks.nose_width
     pad = tip + Vector((0.019, 0.008, -0.019))
@@ -78,7 +91,7 @@ def whiskers(build: Proportions) -> Mesh:
 def kerchief(build: Proportions) -> Mesh:
     """A bandit's mask: over the nose, under the ears, and knotted at the nape."""
     cloth = Colour.BRICK
-    head = Surface(body(build.looks))
+    head = _head(build)
     angles = (0, 22, 50, 82, 114, 147, 180, 213, 246, 278, 310, 338)
 
     def ring(lift: float, *heights: tuple[float, float]) -> list[Vector]:
@@ -91,12 +104,12 @@ def kerchief(build: Proportions) -> Mesh:
 
     seam = ring(-0.003, (0, 1.516), (22, 1.503), (85, 1.486), (180, 1.466))
     top = ring(0.012, (0, 1.505), (22, 1.497), (85, 1.482), (180, 1.463))
-    jaw = ring(0.015, (0, 1.45), (50, 1.445), (85, 1.442), (180, 1.445))
+    jaw = ring(0.018, (0, 1.45), (50, 1.445), (85, 1.442), (180, 1.445))
     jaw[0].y = top[0].y + 0.004
-    hem = ring(0.006, (0, 1.4), (85, 1.412), (180, 1.425))
+    hem = ring(0.016, (0, 1.41), (85, 1.42), (180, 1.428))
     # The front hangs free from the jaw, down to a point.
     for i, fall in ((0, 0.098), (1, 0.062), (2, 0.03), (-2, 0.03), (-1, 0.062)):
-        hem[i] = Vector((jaw[i].x * 0.88, jaw[i].y * 0.88, jaw[i].z - fall))
+        hem[i] = Vector((jaw[i].x * 0.92, jaw[i].y * 0.92, jaw[i].z - fall))
     mask = loft([hem, jaw, top, seam], cloth, start=Z * 1.43)
     mask = mask.creased(lambda i: i >= 3 * len(angles))
 

@@ -56,6 +56,7 @@ def rigid(slot: str, folder: Path) -> None:
 def blend(build: Proportions, path: Path) -> None:
     """Saves the rigged body in its T-pose, to model clothes on by hand."""
     _rigged_body(build)
+    bpy.data.objects["Armature"].show_in_front = True
     path.parent.mkdir(parents=True, exist_ok=True)
     bpy.ops.wm.save_as_mainfile(filepath=str(path), compress=True)
 

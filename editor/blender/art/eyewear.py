@@ -7,7 +7,6 @@ close to the skull, so that hair and hats cover them.
 from collections.abc import Sequence
 from math import cos, radians, sin
 
-from collections.abc import Sequence
 from mathutils import Vector
 
 from .curves import ramp
@@ -122,8 +121,8 @@ def _strap(spots: Sequence[tuple[float, float]], width: float, colour: Colour) -
 def goggles() -> Mesh:
     cup = _lens(_oval(0.045, 0.037, 10), Colour.OCHRE, Colour.CRYSTAL, 0.036, 0.76)
     spots = [(48 + 22 * i, min(1.538 + 0.014 * i, 1.564)) for i in range(7)]
-    side = cup.join(_strap(spots, 0.024, Colour.LEATHER))
-    return side.paired().join(_bridge(0.011, 0.002, 0.007, Colour.LEATHER), _glints())
+    side = cup.join(_strap(spots, 0.024, Colour.CHARCOAL))
+    return side.paired().join(_bridge(0.011, 0.002, 0.007, Colour.CHARCOAL), _glints())
 
 
 def eye_patch() -> Mesh:

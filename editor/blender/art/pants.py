@@ -1,6 +1,6 @@
 """Pants. They go under the top and over the shoes."""
 
-from math import tau
+from math import sin, tau
 
 from mathutils import Vector
 
@@ -146,7 +146,9 @@ def pleated_skirt() -> Mesh:
     ) -> list[Vector]:
         result = []
         for i in range(pleats * 2):
-            s, c = oval(-tau * i / (pleats * 2), 2.4)
+            # Pleats crowd in front and behind, where a stride pulls them open.
+            angle = -tau * i / (pleats * 2)
+            s, c = oval(angle - 0.17 * sin(2 * angle), 2.4)
             size = 1 + (fold if i % 2 else -fold)
             result.append(
                 Vector((width * s * size, -c * size * (front if c > 0 else back), z))
@@ -154,7 +156,7 @@ def pleated_skirt() -> Mesh:
         return result
 
     def weights(p: Vector) -> Weights:
-        left = ease(p.x, -0.07, 0.07)
+        left = ease(p.x, -0.13, 0.13)
         thighs = {"LeftUpLeg": left, "RightUpLeg": 1 - left}
         share = ease(p.z, 0.93, 0.75)
         return mix(({"Hips": 1.0}, 1 - share), (thighs, share))

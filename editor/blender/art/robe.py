@@ -1,15 +1,14 @@
 """A top that reaches the shins. It is worn without pants."""
 
-from dataclasses import replace
-from math import copysign
+from itertools import pairwise
 
 from mathutils import Vector
 
 from .curves import ease, lerp, ramp
-from .mesh import Mesh, Weights, mix
+from .mesh import Face, Mesh, Weights, mix
 from .palette import Colour
-from .rig import skin_weights
-from .shapes import Y, blob, loft, tube
+from .rig import LEG_X, skin_weights
+from .shapes import Y, blob, tube
 from .surface import Surface
 from .tailor import (
     above,
@@ -44,8 +43,10 @@ SKIRT = (
     (0.295, 0.222, 0.118, 0.135),
     (0.26, 0.225, 0.118, 0.139),
 )
+# The heights between which the halves of the skirt part.
+SLIT = (0.745, 0.545)
 # A quarter of the skirt's outline, from the middle to the side.
-QUARTER = ((0, 1), (0.09, 1), (0.27, 1), (0.52, 0.95), (0.77, 0.75), (0.94, 0.4))
+QUARTER = ((0, 1), (0.08, 1), (0.27, 1), (0.52, 0.95), (0.77, 0.75), (0.94, 0.4))
 
 
 def robe() -> Mesh:
@@ -66,45 +67,41 @@ def robe() -> Mesh:
         patch(top, SASH, 0.006, below(1.04)),
         _sash_ends(Surface(Mesh().join(top, skirt))),
         skirt,
-        _lining(skirt),
     )
 
 
 def _ring(z: float, width: float, front: float, back: float) -> list[Vector]:
+    """The left half of the outline, from the front to the back."""
     half = [(x, -y * front) for x, y in QUARTER] + [(1, 0)]
     half += [(x, y * back) for x, y in reversed(QUARTER)]
-    outline = half + [(-x, y) for x, y in reversed(half[1:-1])]
-    return [Vector((x * width, y, z)) for x, y in outline]
+    # Just off the middle, so that the halves' inner walls do not lie on each other.
+    gap = 0.002 * ease(z, *SLIT)
+    return [Vector((max(x * width, gap), y, z)) for x, y in half]
 
 
 def _weights(p: Vector) -> Weights:
-    """Each half follows its own leg, so only the strip between the legs stretches."""
-    left = ease(p.x, -0.07, 0.07)
+    """The halves share both legs above the slit. Below it each follows its own."""
+    left = lerp(ease(p.x, -0.07, 0.07), p.x > 0, ease(p.z, *SLIT))
     reach = max(abs(p.x), 0.001)
     sides = ((1, left), (-1, 1 - left))
-    return mix(
-        *((skin_weights(Vector((copysign(reach, s), 0, p.z))), w) for s, w in sides)
-    )
+    return mix(*((skin_weights(Vector((reach * s, 0, p.z))), w) for s, w in sides))
 
 
 def _skirt() -> Mesh:
-    skirt = loft([_ring(*row) for row in reversed(SKIRT)], MAIN).skinned(_weights)
-    around = len(_ring(*SKIRT[0]))
-    skirt.faces[:around] = [replace(f, colour=TRIM) for f in skirt.faces[:around]]
-    return skirt
-
-
-def _lining(skirt: Mesh) -> Mesh:
-    hem = SKIRT[-1][0]
-
-    def inset(p: Vector) -> Vector:
-        # Not sideways in the middle, where a stride would shear it through the skirt.
-        outward = Vector((p.x * ease(abs(p.x), 0.12, 0.2), p.y, 0))
-        return p - outward * 0.06 * ease(p.z, hem, hem + 0.03)
-
-    inner = skirt.inside_out().moved(inset)
-    faces = [f for f in inner.faces if all(inner.at(i).z < 0.9 for i in f.corners)]
-    return Mesh(inner.vertices, [replace(face, colour=LINING) for face in faces])
+    """Slit in front and behind, like a riding coat, so no stride stretches it."""
+    half = Mesh()
+    rings = [half.ring(_ring(*row)) for row in reversed(SKIRT)]
+    for row, (low, high) in enumerate(pairwise(rings)):
+        slit = half.at(low[0]).z < SLIT[0] - 0.01
+        for i in range(len(low) - 1):
+            edge = i == 0 or (slit and i == len(low) - 2)
+            corners = [low[i], low[i + 1], high[i + 1], high[i]]
+            half.faces.append(Face(corners, TRIM if edge or row == 0 else MAIN))
+        if slit:
+            wall = [low[-1], low[0], high[0], high[-1]]
+            half.faces.append(Face(wall, LINING if row else TRIM, 1))
+    half.cap(rings[0][::-1], Vector((LEG_X, 0.01, SKIRT[-1][0] + 0.06)), LINING, 2)
+    return half.paired().skinned(_weights)
 
 
 def _sash_ends(surface: Surface) -> Mesh:

@@ -20,9 +20,10 @@ CLOSE_UPS = {
     "weapon": (0.95, 1.5, 2.0),
     "cloth": (1.12, 0.8, 0.72),
     "back": (1.25, 1.55, 1.2),
-    "backs": (1.3, 1.1, 1.0),
+    "backs": (1.3, 1.25, 1.05),
     "pants": (0.54, 0.9, 1.08),
     "shoes": (0.19, 0.56, 0.42),
+    "skirts": (0.8, 1.1, 1.75),
     "clips": (0.9, 1.6, 1.9),
 }
 
@@ -85,7 +86,9 @@ def figures(sheet: str, bones: Skeleton) -> list[list[Figure]]:
 
 
 def _pose(bones: Skeleton, clip: str, phase: float) -> Pose:
-    return CLIPS[clip][0](bones, phase)
+    pose = CLIPS[clip].pose(bones, phase)
+    # The hips stay where they are, which keeps a rider or a jumper in the cell.
+    return Pose(rotations=pose.rotations)
 
 
 def _pick(slot: str, index: int) -> str:

@@ -17,30 +17,36 @@ from .rig import skeleton
 from .shapes import X, Y, Z, circle, loft, points, tube
 
 
-def _worn(wing: Mesh, build: Proportions, bend: float = 1.0) -> Mesh:
-    """`bend` is how closely the outer half follows the tip's bone."""
+def _worn(wing: Mesh, build: Proportions, beat: float, bend: float = 1.0) -> Mesh:
+    """`beat` is how closely the wing follows its bones, and `bend` the tip's bone.
+
+    A tall wing takes less of the beat, or it would hit the head and its twin.
+    """
     bone, modelled = (skeleton(b)["LeftWing"] for b in (build, DOLL))
     size = build.fit(Z * 1.7).z / 1.7
-    along = modelled.tail - modelled.head
-    elbow = along.x
+    elbow = modelled.tail.x - modelled.head.x
 
     def weights(p: Vector) -> Weights:
         if p.y < -0.04:
             return {"Chest": 1.0}
         tip = bend * ease(p.x, elbow - 0.14, elbow + 0.14)
-        return mix(({"LeftWing": 1.0}, 1 - tip), ({"LeftWingTip": 1.0}, tip))
+        bones = mix(({"LeftWing": 1.0}, 1 - tip), ({"LeftWingTip": 1.0}, tip))
+        return mix((bones, beat), ({"Chest": 1.0}, 1 - beat))
 
     def placed(p: Vector) -> Vector:
-        # Off the back, to pass the hood; cupped, to pass the elbows and a hat's brim.
-        back = 0.04 + 0.04 * ease(p.x, 0, 0.14) + 0.16 * p.x + 0.3 * p.z**2
-        return bone.head + (p + Y * back) * size
+        # Off the back, to pass the hood; cupped, to pass the hips and a hat's brim.
+        # No sweep: the clips add that.
+        back = 0.04 + 0.045 * ease(p.x, 0, 0.16) + 0.3 * p.z**2
+        return bone.head + (p + X * 0.03 + Y * back) * size
 
     return wing.skinned(weights).moved(placed).paired()
 
 
 def _stalk(colour: Colour) -> Mesh:
     """Reaches into the back, under the hood, so that no top leaves a wing afloat."""
-    path = points((0, -0.1, -0.05), (0, -0.07, -0.045), (0.01, 0, -0.02), (0.03, 0, 0))
+    path = points(
+        (-0.03, -0.11, -0.05), (-0.03, -0.08, -0.045), (0.01, 0, -0.02), (0.03, 0, 0)
+    )
     return tube(path, [0.026, 0.02], colour, 4, facing=[Z])
 
 
@@ -108,7 +114,7 @@ def feather_wings(build: Proportions) -> Mesh:
     )
     outline = [p + Y * 0.03 for p in arm[:10]] + arm[10:]
     wing.join(_pillow(outline, Vector((0.2, 0.012, 0.15)), 0.045, Colour.WHITE))
-    return _worn(wing, build)
+    return _worn(wing, build, 0.75)
 
 
 def bat_wings(build: Proportions) -> Mesh:
@@ -142,7 +148,7 @@ def bat_wings(build: Proportions) -> Mesh:
         middle = wrist.lerp(lower.lerp(upper, 0.5), 0.55)
         colour = Colour.PLUM_DARK if i % 2 else Colour.PLUM
         wing.join(_pillow(outline, middle, 0.007, colour))
-    return _worn(wing, build)
+    return _worn(wing, build, 0.85)
 
 
 def _lobe(edge: list[Vector], colours: tuple[Colour, Colour, Colour]) -> Mesh:
@@ -174,11 +180,11 @@ def butterfly_wings(build: Proportions) -> Mesh:
         (0.605, 0.38),
         (0.565, 0.445),
         (0.48, 0.46),
-        (0.28, 0.38),
-        (0.12, 0.21),
+        (0.3, 0.38),
+        (0.15, 0.22),
     )
     hind = _flat(
-        (0.03, -0.22),
+        (0.05, -0.22),
         (0.11, -0.35),
         (0.21, -0.39),
         (0.33, -0.47),
@@ -196,7 +202,7 @@ def butterfly_wings(build: Proportions) -> Mesh:
     )
     front = side.moved(lambda p: p - Y * 0.0005)
     back = front.moved(lambda p: Vector((p.x, -p.y, p.z))).inside_out()
-    return _worn(_stalk(colours[0]).join(front, back), build, bend=0)
+    return _worn(_stalk(colours[0]).join(front, back), build, 0.65, bend=0)
 
 
 ITEMS = (feather_wings, bat_wings, butterfly_wings)
