@@ -2,6 +2,8 @@
 
 pub mod check;
 pub mod fitting_room;
+pub mod pack;
+pub mod package;
 mod rehearsal;
 pub mod stage;
 pub mod tools;
@@ -27,8 +29,7 @@ fn first_settings() -> Settings {
     settings.debugging.show_bounds = false;
     // Text can be compared and merged.
     settings.debugging.save_scene_in_text_form = true;
-    // The demo's character faces +Z.
-    settings.scene_settings.entry("data/scene.rgs".into()).or_default().camera_settings.yaw =
-        std::f32::consts::PI;
+    // The character faces +Z.
+    settings.scene_settings.entry(game::SCENE.into()).or_default().camera_settings.yaw = std::f32::consts::PI;
     settings
 }

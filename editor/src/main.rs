@@ -1,7 +1,7 @@
-//! With no arguments, opens the editor on the demo scene.
+//! With no arguments, opens the editor on the game's first scene.
 
 use clap::{Parser, Subcommand};
-use editor::{check, fitting_room};
+use editor::{check, fitting_room, pack, package};
 use fyrox::{core::log::Log, event_loop::EventLoop};
 use std::{error::Error, process::ExitCode};
 
@@ -18,6 +18,10 @@ enum Command {
     Try(fitting_room::Request),
     /// Lists the problems in all of data/, and exits with 1 if there are any
     Check,
+    /// Bundles items into an outfit pack, to add to a game that has shipped
+    Pack(pack::Request),
+    /// Makes a folder and an archive in build/, to hand to players
+    Package,
 }
 
 fn main() -> ExitCode {
@@ -31,6 +35,8 @@ fn main() -> ExitCode {
     let result = match arguments.command {
         Some(Command::Try(request)) => fitting_room::run(&request),
         Some(Command::Check) => check::run(),
+        Some(Command::Pack(request)) => pack::run(&request),
+        Some(Command::Package) => package::run(),
         None => edit(),
     };
     result.map_or_else(
@@ -45,6 +51,6 @@ fn main() -> ExitCode {
 fn edit() -> Result<(), Box<dyn Error>> {
     Log::set_file_name("editor.log");
     let event_loop = EventLoop::new()?;
-    editor::open(vec!["data/scene.rgs".into()]).run(event_loop);
+    editor::open(vec![game::SCENE.into()]).run(event_loop);
     Ok(())
 }

@@ -7,15 +7,7 @@ use fyrox::{
     event_loop::EventLoop,
     plugin::Plugin,
     resource::model::ModelResource,
-    scene::{
-        Scene, SceneLoader,
-        base::BaseBuilder,
-        collider::{ColliderBuilder, ColliderShape},
-        graph::Graph,
-        node::Node,
-        rigidbody::{RigidBodyBuilder, RigidBodyType},
-        transform::TransformBuilder,
-    },
+    scene::{Scene, SceneLoader, graph::Graph, node::Node},
 };
 use game::{
     import::{self, ReadOnlyIo},
@@ -106,10 +98,6 @@ impl Stage {
 
     /// A fixed box for things to land on.
     pub fn add_block(&mut self, centre: Vec3, half_size: Vec3, rotation: Quat) -> Handle<Node> {
-        let shape = ColliderShape::cuboid(half_size.x, half_size.y, half_size.z);
-        let collider = ColliderBuilder::new(BaseBuilder::new()).with_shape(shape).build(self.graph_mut());
-        let place = TransformBuilder::new().with_local_position(centre).with_local_rotation(rotation).build();
-        let base = BaseBuilder::new().with_name("Block").with_local_transform(place).with_child(collider);
-        RigidBodyBuilder::new(base).with_body_type(RigidBodyType::Static).build(self.graph_mut()).to_base()
+        game::showroom::add_block(self.graph_mut(), centre, half_size, rotation)
     }
 }

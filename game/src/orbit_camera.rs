@@ -12,6 +12,7 @@ use fyrox::{
     },
     event::{ElementState, Event, MouseScrollDelta, WindowEvent},
     graph::SceneGraph,
+    gui::UiContainer,
     plugin::error::GameResult,
     scene::node::Node,
     script::{ScriptContext, ScriptTrait},
@@ -61,6 +62,17 @@ impl Default for OrbitCamera {
     }
 }
 
+pub(crate) fn is_over_ui(uis: &UiContainer) -> bool {
+    uis.iter().any(|ui| ![Handle::NONE, ui.root()].contains(&ui.hit_test(ui.cursor_position())))
+}
+
+pub(crate) fn notches(delta: &MouseScrollDelta) -> f32 {
+    match delta {
+        MouseScrollDelta::LineDelta(_, lines) => *lines,
+        MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / 40.0,
+    }
+}
+
 impl ScriptTrait for OrbitCamera {
     fn on_os_event(&mut self, event: &Event<()>, ctx: &mut ScriptContext) -> GameResult {
         const DEGREES_PER_PIXEL: f32 = 0.3;
@@ -69,11 +81,7 @@ impl ScriptTrait for OrbitCamera {
         };
         match event {
             WindowEvent::MouseInput { state, .. } => {
-                let over_panel = ctx
-                    .user_interfaces
-                    .iter()
-                    .any(|ui| ![Handle::NONE, ui.root()].contains(&ui.hit_test(ui.cursor_position())));
-                self.run.dragging = *state == ElementState::Pressed && !over_panel;
+                self.run.dragging = *state == ElementState::Pressed && !is_over_ui(ctx.user_interfaces);
             }
             WindowEvent::CursorMoved { position, .. } => {
                 let (x, y) = std::mem::replace(&mut self.run.cursor, (position.x as f32, position.y as f32));
@@ -84,11 +92,7 @@ impl ScriptTrait for OrbitCamera {
                 }
             }
             WindowEvent::MouseWheel { delta, .. } => {
-                let notches = match delta {
-                    MouseScrollDelta::LineDelta(_, lines) => *lines,
-                    MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / 40.0,
-                };
-                *self.distance = (*self.distance * 0.9f32.powf(notches)).clamp(0.1, 1000.0);
+                *self.distance = (*self.distance * 0.9f32.powf(notches(delta))).clamp(0.1, 1000.0);
             }
             _ => {}
         }
@@ -100,10 +104,7 @@ impl ScriptTrait for OrbitCamera {
         let wanted = graph.try_get_node(*self.target).map_or(Vec3::zeros(), |node| {
             match node.try_get_script::<RagdollController>() {
                 // A corpse leaves its node behind.
-                Some(ragdoll) if ragdoll.state() != RagdollState::Alive => ragdoll
-                    .limb_shapes(graph)
-                    .first()
-                    .map_or(node.global_position(), |(_, hips)| hips.centre()),
+                Some(ragdoll) if ragdoll.state() != RagdollState::Alive => ragdoll.centre(graph),
                 _ => node.global_position() + Vec3::y() * *self.height,
             }
         });

@@ -7,10 +7,12 @@ use crate::{
     ragdoll::{Blast, Freeze, JointKind, Limb, OldCorpse, RagdollBudget, RagdollController},
     skeleton::{BoneAttachment, BoneRename, ClipPlayer, HumanoidMap, Role, RoleBone, SharedSkeleton},
 };
-use fyrox::plugin::PluginRegistrationContext;
+use fyrox::{core::reflect::Reflect, plugin::PluginRegistrationContext};
 use fyrox_ui::inspector::editors::{
-    PropertyEditorDefinitionContainer, collection::VecCollectionPropertyEditorDefinition,
-    enumeration::EnumPropertyEditorDefinition, inherit::InheritablePropertyEditorDefinition,
+    PropertyEditorDefinitionContainer,
+    collection::{CollectionItem, VecCollectionPropertyEditorDefinition},
+    enumeration::EnumPropertyEditorDefinition,
+    inherit::InheritablePropertyEditorDefinition,
     inspectable::InspectablePropertyEditorDefinition,
 };
 
@@ -32,20 +34,28 @@ pub fn register(ctx: &PluginRegistrationContext) {
 
 /// Lets the Inspector show the scripts' fields. Call it in `Plugin::register_property_editors`.
 pub fn register_property_editors(editors: &PropertyEditorDefinitionContainer) {
-    // The engine's `register_*` helpers panic on a type that is already there.
-    macro_rules! add {
-        ($editor:ident: $($ty:ty),*) => {$(
-            editors.insert($editor::<$ty>::new());
+    macro_rules! for_each {
+        ($add:ident: $($ty:ty),*) => {$($add::<$ty>(editors);)*};
+    }
+    macro_rules! add_enums {
+        ($($ty:ty),*) => {$(
+            editors.insert(EnumPropertyEditorDefinition::<$ty>::new());
             editors.insert(InheritablePropertyEditorDefinition::<$ty>::new());
         )*};
     }
-    macro_rules! add_lists {
-        ($($ty:ty),*) => {$(
-            editors.insert(VecCollectionPropertyEditorDefinition::<$ty>::new());
-            editors.insert(InheritablePropertyEditorDefinition::<Vec<$ty>>::new());
-        )*};
-    }
-    add!(EnumPropertyEditorDefinition: Freeze, HideSkin, JointKind, OldCorpse, Recolour, Role, Slot);
-    add!(InspectablePropertyEditorDefinition: Blast, BoneRename, CellSwap, Limb, RoleBone, SlotSettings, Variant);
-    add_lists!(BoneRename, CellSwap, Limb, RoleBone, Slot, SlotSettings, String, Variant);
+    add_enums!(Freeze, HideSkin, JointKind, OldCorpse, Recolour, Role, Slot);
+    for_each!(add_editors: Blast, BoneRename, CellSwap, Limb, RoleBone, SlotSettings, Variant);
+    for_each!(add_list_editors: BoneRename, CellSwap, Limb, RoleBone, Slot, SlotSettings, String, Variant);
+}
+
+// The engine's own `register_*` helpers panic on a type that is already there.
+
+pub(crate) fn add_editors<T: Reflect + Clone + PartialEq>(editors: &PropertyEditorDefinitionContainer) {
+    editors.insert(InspectablePropertyEditorDefinition::<T>::new());
+    editors.insert(InheritablePropertyEditorDefinition::<T>::new());
+}
+
+pub(crate) fn add_list_editors<T: CollectionItem + PartialEq>(editors: &PropertyEditorDefinitionContainer) {
+    editors.insert(VecCollectionPropertyEditorDefinition::<T>::new());
+    editors.insert(InheritablePropertyEditorDefinition::<Vec<T>>::new());
 }

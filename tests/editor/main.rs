@@ -15,7 +15,7 @@ fn the_tools_work_in_the_real_editor() {
         std::fs::copy(fixture(name), project.path().join("data").join(name)).unwrap();
     }
     let editor = Driver::start(project);
-    editor.open("data/scene.rgs");
+    editor.open("data/starter.rgs");
     editor.select(editor.node("Character"));
     no_preview_reaches_a_saved_file(&editor);
     each_change_is_one_undo_step(&editor);
@@ -57,10 +57,10 @@ fn nodes_in(path: &str) -> Vec<(String, bool, u32)> {
 }
 
 fn no_preview_reaches_a_saved_file(editor: &Driver) {
-    let untouched = nodes_in("data/scene.rgs");
+    let untouched = nodes_in("data/starter.rgs");
     let (file, standing) = (editor.saved(), editor.seen());
     assert!(editor.panel().contains("Problems in this scene: 0"), "{}", editor.panel());
-    assert_eq!(nodes_in("data/scene.rgs"), untouched, "saved while the clothes are on show");
+    assert_eq!(nodes_in("data/starter.rgs"), untouched, "saved while the clothes are on show");
 
     editor.click("next clip");
     editor.until("the clip moves the skin", || editor.seen() != standing);
@@ -213,7 +213,7 @@ fn the_subject_can_vanish_in_mid_preview(editor: &Driver) {
     for _tab in 0..2 {
         editor.send(|editor| Message::CloseScene(editor.scenes.current_scene_entry_ref().id));
     }
-    editor.open("data/demo/panel.ui");
+    editor.send(|_| Message::NewUiScene);
     editor.click("Make Character");
     assert!(editor.panel().contains("Open a scene first"), "{}", editor.panel());
     editor.open("data/characters/doll/hair/bob.rgs");

@@ -1,24 +1,98 @@
-//! The demo's own scripts. Delete this folder, and the two lines in `lib.rs` that use it, at will.
+//! The demo: a dressing room and an arena. It uses only the public interface of the other modules.
+//!
+//! [`Controls`] turns input into an [`Intent`], which the other scripts read. They find each other by
+//! kind, and each does without one that has been removed. `docs/demo.md` has the map.
 
+mod animator;
+mod arena;
+mod bomb;
+mod camera;
+mod controls;
+mod dressing_room;
+mod fighter;
+mod gun;
+mod horse;
+mod hud;
+mod intent;
+mod loot;
+mod opponent;
 mod panel;
+mod player;
+mod prelude;
+mod puff;
+mod quality;
+mod screen;
+mod walker;
 
+pub use animator::Animator;
+pub use arena::Arena;
+pub use bomb::Bomb;
+pub use camera::{GameCamera, View};
+pub use controls::Controls;
+pub use dressing_room::{CloseUp, DressingRoom};
+pub use fighter::Fighter;
+pub use gun::Gun;
+pub use horse::Horse;
+pub use hud::Hud;
+pub use intent::Intent;
+pub use opponent::Opponent;
 pub use panel::DemoPanel;
+pub use player::{Offer, Player};
+pub use puff::Puff;
+pub use quality::AutoQuality;
 
-use fyrox::{
-    core::pool::Handle, graph::SceneGraph, plugin::PluginRegistrationContext, scene::SceneContainer,
+use crate::register::{add_editors, add_list_editors};
+use fyrox::{core::pool::Handle, plugin::PluginRegistrationContext, scene::SceneContainer};
+use fyrox_ui::{
+    UserInterface, button::ButtonMessage, inspector::editors::PropertyEditorDefinitionContainer,
+    message::UiMessage,
 };
-use fyrox_ui::{UserInterface, button::ButtonMessage, message::UiMessage};
 
 pub fn register(ctx: &PluginRegistrationContext) {
-    ctx.serialization_context.script_constructors.add::<DemoPanel>("Demo Panel");
+    let scripts = &ctx.serialization_context.script_constructors;
+    scripts
+        .add::<Animator>("Demo Animator")
+        .add::<Arena>("Demo Arena")
+        .add::<AutoQuality>("Demo Auto Quality")
+        .add::<Bomb>("Demo Bomb")
+        .add::<Controls>("Demo Controls")
+        .add::<DemoPanel>("Demo Panel")
+        .add::<DressingRoom>("Demo Dressing Room")
+        .add::<Fighter>("Demo Fighter")
+        .add::<GameCamera>("Demo Game Camera")
+        .add::<Gun>("Demo Gun")
+        .add::<Horse>("Demo Horse")
+        .add::<Hud>("Demo Hud")
+        .add::<Opponent>("Demo Opponent")
+        .add::<Player>("Demo Player")
+        .add::<Puff>("Demo Puff");
+}
+
+pub fn register_property_editors(editors: &PropertyEditorDefinitionContainer) {
+    add_editors::<View>(editors);
+    add_editors::<CloseUp>(editors);
+    add_list_editors::<CloseUp>(editors);
 }
 
 /// The engine tells only plugins about clicks, so this passes them on to the panel's script.
 pub fn on_ui_message(scenes: &mut SceneContainer, message: &UiMessage, ui: Handle<UserInterface>) {
     if let Some(ButtonMessage::Click) = message.data() {
-        let nodes = scenes.iter_mut().flat_map(|scene| scene.graph.linear_iter_mut());
-        for panel in nodes.filter_map(|node| node.try_get_script_mut::<DemoPanel>()) {
-            panel.click(ui, message.destination());
+        for scene in scenes.iter_mut() {
+            prelude::tell_first(&mut scene.graph, |panel: &mut DemoPanel| {
+                panel.click(ui, message.destination())
+            });
+        }
+    }
+}
+
+/// The engine draws only the scenes that it updates. So a paused scene is switched off before each tick,
+/// and on again after it.
+pub fn hold_paused_scenes(scenes: &mut SceneContainer, hold: bool) {
+    for scene in scenes.iter_mut() {
+        if let Some((_, controls)) = prelude::find::<Controls>(&scene.graph)
+            && controls.holds_the_scene()
+        {
+            scene.enabled.set_value_silent(!hold);
         }
     }
 }

@@ -1,29 +1,27 @@
 //! The [`DemoPanel`] script.
 //!
 //! The panel is a UI file, and its widgets are found by name: `next Hair` is the button that steps the
-//! Hair slot, and `item Hair` is the text that names the item. See `act` and `labels` for the rest.
+//! Hair slot, and `item Hair` is the text that names the item. See `act` and `show_slot` for the rest.
 
+use super::{
+    prelude::*,
+    screen::{Screen, Show},
+};
 use crate::{
-    equipment::{EquipmentChange, EquipmentEvent, EquipmentManager, Look, LookFile, Slot},
+    equipment::{EquipmentChange, EquipmentEvent, Look, LookFile, WornItem},
     problem::{Problem, ProblemKind},
-    ragdoll::RagdollController,
-    runtime::Runtime,
     skeleton::ClipPlayer,
 };
 use fyrox::{
     asset::Resource,
-    core::{
-        log::Log, pool::Handle, rand, reflect::prelude::*, type_traits::prelude::*,
-        variable::InheritableVariable, visitor::prelude::*,
-    },
-    graph::SceneGraph,
-    plugin::error::GameResult,
-    scene::node::Node,
-    script::{ScriptContext, ScriptDeinitContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait},
+    core::{color::Color, rand},
+    scene::mesh::Mesh,
+    script::{ScriptDeinitContext, ScriptMessageContext, ScriptMessagePayload},
 };
-use fyrox_ui::{
-    UiNode, UserInterface, copypasta::ClipboardProvider, progress_bar::ProgressBarMessage, text::TextMessage,
-};
+use fyrox_ui::{UiNode, UserInterface, copypasta::ClipboardProvider};
+
+/// The most colours of one item that the panel has buttons for.
+const SWATCHES: usize = 6;
 
 /// Shows the demo's panel, and works a character with it.
 #[derive(Clone, Debug, Default, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
@@ -32,7 +30,7 @@ use fyrox_ui::{
 pub struct DemoPanel {
     /// The UI file to show.
     pub panel: InheritableVariable<Option<Resource<UserInterface>>>,
-    /// The node with the Equipment Manager, Ragdoll Controller and Clip Player.
+    /// The node with the Equipment Manager and the Ragdoll Controller.
     pub character: InheritableVariable<Handle<Node>>,
     /// The file that Save writes. Empty uses the platform's folder for user data.
     pub look_file: InheritableVariable<String>,
@@ -43,23 +41,57 @@ pub struct DemoPanel {
 
 #[derive(Default)]
 struct Run {
-    ui: Handle<UserInterface>,
+    screen: Screen,
     clicks: Vec<Handle<UiNode>>,
     status: String,
-    labels: Vec<(String, String)>,
-    progress: f32,
+    hidden: bool,
+    touched: Option<Slot>,
+    done: bool,
+    /// The one that the slots' widgets show.
+    look: Option<Look>,
 }
 
 impl DemoPanel {
     pub fn click(&mut self, ui: Handle<UserInterface>, button: Handle<UiNode>) {
-        if ui == self.run.ui {
+        if ui == self.run.screen.ui && !self.run.hidden {
             self.run.clicks.push(button);
         }
     }
 
+    pub(super) fn show(&mut self, show: bool) {
+        self.run.hidden = !show;
+    }
+
+    /// The slot whose buttons were last used. Any other button gives a slot that there is not.
+    pub(super) fn take_touched(&mut self) -> Option<Slot> {
+        self.run.touched.take()
+    }
+
+    pub(super) fn take_done(&mut self) -> bool {
+        std::mem::take(&mut self.run.done)
+    }
+
+    /// A file that cannot be read is reported on the panel.
+    pub(super) fn saved_look(&mut self) -> Option<Look> {
+        let look = self.file().and_then(|file| file.load());
+        look.map_err(|problem| self.run.status = problem.to_string()).ok()?
+    }
+
+    fn file(&self) -> Result<LookFile, Problem> {
+        if self.look_file.is_empty() {
+            LookFile::for_game(crate::NAME)
+        } else {
+            Ok(LookFile::at(&*self.look_file))
+        }
+    }
+
     /// Does what the button of this name does, and returns what to say about it.
-    fn act(&self, button: &str, character: &mut Node, ui: &UserInterface) -> Result<String, Problem> {
+    fn act(&mut self, button: &str, character: &mut Node, ui: &UserInterface) -> Result<String, Problem> {
         let (verb, subject) = button.split_once(' ').unwrap_or((button, ""));
+        // `swatch Hair 2` is a slot's third colour.
+        let (subject, place) = subject.rsplit_once(' ').filter(|_| verb == "swatch").unwrap_or((subject, ""));
+        self.run.touched = Some(Slot::named(subject));
+        self.run.done = verb == "done";
         let name = character.name_owned();
         let lacks =
             |script| Problem::new(ProblemKind::BadSetting, &name, format!("it has no {script}. Add one."));
@@ -84,6 +116,12 @@ impl DemoPanel {
                 ("previous", slot) => manager.previous(Slot::named(slot)),
                 ("next", slot) => manager.next(Slot::named(slot)),
                 ("colour", slot) => manager.next_variant(Slot::named(slot)),
+                ("swatch", slot) => {
+                    let variants = manager.worn(&Slot::named(slot)).map_or(&[][..], |item| &item.variants);
+                    let variant =
+                        place.parse::<usize>().ok().and_then(|place| variants.get(place.checked_sub(1)?));
+                    manager.set_variant(Slot::named(slot), &variant.cloned().unwrap_or_default());
+                }
                 ("remove", slot) => manager.unequip(Slot::named(slot)),
                 ("switch", "skin") => *manager.hide_skin = !*manager.hide_skin,
                 ("switch", "combine") => *manager.combine = !*manager.combine,
@@ -100,13 +138,6 @@ impl DemoPanel {
         manager: &mut EquipmentManager,
         ui: &UserInterface,
     ) -> Result<String, Problem> {
-        let file = || {
-            if self.look_file.is_empty() {
-                LookFile::for_game(crate::NAME)
-            } else {
-                Ok(LookFile::at(&*self.look_file))
-            }
-        };
         let no_clipboard = || {
             Problem::new(
                 ProblemKind::BadSetting,
@@ -115,9 +146,10 @@ impl DemoPanel {
             )
         };
         let said = match action {
-            "save" => file()?.save(&manager.look()).map(|()| "Saved.")?,
-            "delete" => file()?.delete().map(|()| "The saved look is deleted.")?,
-            "load" => file()?
+            "save" => self.file()?.save(&manager.look()).map(|()| "Saved.")?,
+            "delete" => self.file()?.delete().map(|()| "The saved look is deleted.")?,
+            "load" => self
+                .file()?
                 .load()?
                 .map(|look| manager.apply_look(look))
                 .map_or("No look is saved.", |()| "Loaded."),
@@ -140,42 +172,38 @@ impl DemoPanel {
         Ok(said.into())
     }
 
-    /// Each text widget's name, and what it should say.
-    fn labels(&self, manager: &EquipmentManager, surfaces: usize) -> Vec<(String, String)> {
-        let on_off = |on: bool| if on { "on" } else { "off" };
-        let mut labels = vec![
-            ("item Character".into(), manager.character().into()),
-            ("state skin".into(), format!("Hide skin: {}", on_off(*manager.hide_skin))),
-            ("state combine".into(), format!("Combine: {}", on_off(*manager.combine))),
-            ("surfaces".into(), format!("Surfaces drawn: {surfaces}")),
-            ("status".into(), self.run.status.clone()),
-        ];
-        for slot in manager.slots.iter().map(|settings| &settings.slot) {
-            let item = manager.worn(slot);
-            let name = item
-                .map(|item| format!("{}{}", item.display_name, if item.covered { " (covered)" } else { "" }));
-            let variant = item.map(|item| if item.variant.is_empty() { "original" } else { &item.variant });
-            labels.push((format!("item {slot}"), name.unwrap_or_else(|| "None".into())));
-            labels.push((format!("variant {slot}"), variant.unwrap_or_default().into()));
+    fn show_slot(screen: &mut Screen, ui: &UserInterface, slot: &Slot, item: Option<&WornItem>) {
+        let name =
+            item.map(|item| format!("{}{}", item.display_name, if item.covered { " (covered)" } else { "" }));
+        let variant = item.map(|item| if item.variant.is_empty() { "original" } else { &item.variant });
+        screen.set(ui, &format!("item {slot}"), Show::Text(name.unwrap_or_else(|| "None".into())));
+        screen.set(ui, &format!("variant {slot}"), Show::Text(variant.unwrap_or_default().into()));
+
+        let swatches = item.map(WornItem::swatches).unwrap_or_default();
+        let chosen = item.and_then(|item| item.variants.iter().position(|name| *name == item.variant));
+        for place in 0..SWATCHES {
+            let (swatch, is_chosen) = (swatches.get(place), chosen.map_or(0, |index| index + 1) == place);
+            screen.set(ui, &format!("swatch {slot} {place}"), Show::Visible(swatch.is_some()));
+            screen.set(ui, &format!("chosen {slot} {place}"), Show::Visible(is_chosen));
+            // A variant that is a texture has no one colour.
+            screen.set(ui, &format!("pattern {slot} {place}"), Show::Visible(swatch == Some(&None)));
+            let colour = swatch.copied().flatten().unwrap_or(Color::WHITE);
+            screen.set(ui, &format!("paint {slot} {place}"), Show::Colour(colour));
         }
-        labels
     }
 }
 
 impl ScriptTrait for DemoPanel {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
         ctx.message_dispatcher.subscribe_to::<EquipmentEvent>(ctx.handle);
-        match self.panel.as_ref().and_then(|panel| panel.data_ref().as_loaded_ref().cloned()) {
-            Some(panel) => self.run.ui = ctx.user_interfaces.add(panel),
-            None => Log::err("Demo Panel: its Panel is not set, or did not load. Choose data/demo/panel.ui."),
-        }
+        self.run.screen = Screen::open(ctx.user_interfaces, &self.panel, "Demo Panel: its Panel");
         Ok(())
     }
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let graph = &mut ctx.scene.graph;
         let (Ok(ui), Ok(character)) =
-            (ctx.user_interfaces.try_get(self.run.ui), graph.try_get_node_mut(*self.character))
+            (ctx.user_interfaces.try_get(self.run.screen.ui), graph.try_get_node_mut(*self.character))
         else {
             return Ok(());
         };
@@ -185,24 +213,32 @@ impl ScriptTrait for DemoPanel {
                 .unwrap_or_else(|problem| problem.to_string());
         }
 
-        let Some(manager) = graph[*self.character].try_get_script::<EquipmentManager>() else {
+        let Run { screen, hidden, status, look, .. } = &mut *self.run;
+        screen.fit(ui);
+        screen.set(ui, "panel", Show::Visible(!*hidden));
+        let Some(manager) = script::<EquipmentManager>(graph, *self.character).filter(|_| !*hidden) else {
             return Ok(());
         };
-        let meshes = graph
-            .traverse_iter(*self.character)
-            .filter_map(|(_, node)| node.cast::<fyrox::scene::mesh::Mesh>());
+        let meshes = graph.traverse_iter(*self.character).filter_map(|(_, node)| node.cast::<Mesh>());
         let drawn = meshes.filter(|mesh| mesh.is_globally_enabled() && mesh.render_mask.0 != 0);
-        let labels = self.labels(manager, drawn.map(|mesh| mesh.surfaces().len()).sum());
-        let widget = |name: &str| ui.find_by_name_from_root(name).map(|(widget, _)| widget);
-        for (name, text) in labels.iter().filter(|label| !self.run.labels.contains(label)) {
-            widget(name).into_iter().for_each(|widget| ui.send(widget, TextMessage::Text(text.clone())));
+        let surfaces: usize = drawn.map(|mesh| mesh.surfaces().len()).sum();
+        let on_off = |on: bool| if on { "on" } else { "off" };
+        for (widget, text) in [
+            ("item Character", manager.character().into()),
+            ("state skin", format!("Hide skin: {}", on_off(*manager.hide_skin))),
+            ("state combine", format!("Combine: {}", on_off(*manager.combine))),
+            ("surfaces", format!("Surfaces drawn: {surfaces}")),
+            ("status", status.clone()),
+        ] {
+            screen.set(ui, widget, Show::Text(text));
         }
-        if self.run.progress != manager.progress() {
-            widget("progress")
-                .into_iter()
-                .for_each(|widget| ui.send(widget, ProgressBarMessage::Progress(manager.progress())));
+        screen.set(ui, "progress", Show::Progress(manager.progress()));
+        if look.replace(manager.look()) != *look {
+            manager
+                .slots
+                .iter()
+                .for_each(|own| Self::show_slot(screen, ui, &own.slot, manager.worn(&own.slot)));
         }
-        (self.run.labels, self.run.progress) = (labels, manager.progress());
         Ok(())
     }
 
@@ -211,7 +247,9 @@ impl ScriptTrait for DemoPanel {
         message: &mut dyn ScriptMessagePayload,
         _: &mut ScriptMessageContext,
     ) -> GameResult {
-        if let Some(EquipmentEvent { change: EquipmentChange::Refused(problem), .. }) = message.downcast_ref()
+        if let Some(EquipmentEvent { character, change: EquipmentChange::Refused(problem) }) =
+            message.downcast_ref()
+            && *character == *self.character
         {
             self.run.status = problem.to_string();
         }
@@ -219,9 +257,7 @@ impl ScriptTrait for DemoPanel {
     }
 
     fn on_deinit(&mut self, ctx: &mut ScriptDeinitContext) -> GameResult {
-        if ctx.user_interfaces.is_valid_handle(self.run.ui) {
-            ctx.user_interfaces.remove(self.run.ui);
-        }
+        self.run.screen.close(ctx.user_interfaces);
         Ok(())
     }
 }

@@ -58,8 +58,7 @@ impl Catalog {
 
     /// Reads the resource registry, which unlike the disk can be listed on every platform.
     pub fn list(resources: &ResourceManager, folder: impl AsRef<Path>) -> Arc<Self> {
-        let folder = PathBuf::from(folder.as_ref().to_string_lossy().trim().replace('\\', "/"));
-        let folder = folder.strip_prefix(".").unwrap_or(&folder);
+        let folder = &tidy_folder(folder.as_ref());
         let registry = resources.state().resource_registry.clone();
         let registry = registry.lock();
         let contents = registry
@@ -195,6 +194,11 @@ fn add_textures(items: &mut [Item], mut textures: Vec<&PathBuf>) {
             _ => {}
         }
     }
+}
+
+/// A folder as someone typed it, in the form that the registry has.
+pub(crate) fn tidy_folder(folder: &Path) -> PathBuf {
+    import::tidy(Path::new(&folder.to_string_lossy().trim().replace('\\', "/")))
 }
 
 fn parts(folder: &Path, path: &Path) -> Vec<String> {

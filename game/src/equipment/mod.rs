@@ -18,6 +18,7 @@ mod outfit;
 mod recolour;
 mod requests;
 mod slot;
+mod swatch;
 mod wish;
 
 pub use catalog::{Catalog, Character, Item};
@@ -27,6 +28,8 @@ pub use manager::{EquipmentManager, WornItem};
 pub use messages::{EquipmentChange, EquipmentEvent, EquipmentMessage, ItemRef};
 pub use outfit::{CellSwap, HideSkin, Outfit, Recolour, Variant};
 pub use slot::{Slot, SlotSettings};
+
+pub(crate) use catalog::tidy_folder;
 
 use crate::cache::Keep;
 

@@ -3,9 +3,10 @@
 use super::{Refusal, check::MAX_FILE_BYTES};
 use fyrox::{
     asset::io::{FileReader, FsResourceIo, PathIter, ResourceIo, ResourceIoFuture},
-    core::io::FileError,
+    core::{io::FileError, parking_lot::Mutex},
 };
 use std::{
+    collections::BTreeSet,
     ffi::OsStr,
     future::ready,
     path::{Component, Path, PathBuf},
@@ -16,7 +17,10 @@ pub(super) async fn read(io: &dyn ResourceIo, path: &Path) -> Result<Vec<u8>, Re
     if io.can_read_directories() && !io.is_file(path).await {
         return Err("there is no such file. Check the path and its letter case.".into());
     }
-    let unreadable = |error: FileError| format!("it cannot be read ({error}). Check its permissions.");
+    let unreadable = |error| match error {
+        FileError::Io(error) => format!("it cannot be read ({error}). Check its permissions."),
+        FileError::Custom(why) => why,
+    };
     let size = io.file_reader(path).await.map_err(unreadable)?.byte_len();
     match size {
         Some(0) => Err("the file is empty. Export or download it again.".into()),
@@ -30,7 +34,7 @@ pub(super) async fn read(io: &dyn ResourceIo, path: &Path) -> Result<Vec<u8>, Re
 }
 
 /// Resolves `.` and `..` without asking the disk.
-pub(super) fn tidy(path: &Path) -> PathBuf {
+pub(crate) fn tidy(path: &Path) -> PathBuf {
     let mut tidy = PathBuf::new();
     for part in path.components() {
         match part {
@@ -46,11 +50,17 @@ pub(super) fn tidy(path: &Path) -> PathBuf {
 #[derive(Default)]
 pub struct ReadOnlyIo {
     in_memory: Option<(PathBuf, Vec<u8>)>,
+    read: Mutex<BTreeSet<PathBuf>>,
 }
 
 impl ReadOnlyIo {
     pub(super) fn holding(path: &str, bytes: Vec<u8>) -> Self {
-        Self { in_memory: Some((path.into(), bytes)) }
+        Self { in_memory: Some((path.into(), bytes)), ..Self::default() }
+    }
+
+    /// The files on disk that have been loaded through this.
+    pub fn files_read(&self) -> BTreeSet<PathBuf> {
+        self.read.lock().clone()
     }
 }
 
@@ -69,7 +79,9 @@ impl ResourceIo for ReadOnlyIo {
     fn load_file<'a>(&'a self, path: &'a Path) -> Done<'a, Vec<u8>> {
         match &self.in_memory {
             Some((held, bytes)) if held == path => Box::pin(ready(Ok(bytes.clone()))),
-            _ => FsResourceIo.load_file(path),
+            _ => Box::pin(async {
+                FsResourceIo.load_file(path).await.inspect(|_| _ = self.read.lock().insert(tidy(path)))
+            }),
         }
     }
 

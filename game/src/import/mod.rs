@@ -18,6 +18,7 @@ mod vertices;
 pub(crate) use check::MAX_BONES;
 pub(crate) use clips::track;
 pub use io::ReadOnlyIo;
+pub(crate) use io::tidy;
 
 use crate::problem::{Problem, ProblemKind};
 use document::Document;
@@ -85,6 +86,10 @@ pub fn request(resources: &ResourceManager, path: &Path) -> Result<ModelResource
     let path = io.canonicalize_path(&path);
     let path = path.map_err(|_| refuse("this file is outside the project. Move it under data/."))?;
     let mut model = resources.find::<Model>(path);
+    // The file may have been mended since, or a pack's server may be back.
+    if model.is_failed_to_load() {
+        resources.state().reload_resource(model.clone().into_untyped());
+    }
     resources.request_resource(&mut model);
     Ok(model)
 }

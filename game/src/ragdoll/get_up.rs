@@ -2,11 +2,11 @@
 
 use super::{
     life::{self, NodePose},
-    pace,
     plan::Plan,
 };
 use crate::{
     math::{self, Mat4, Quat, Vec3},
+    ray::first_solid,
     skeleton::{BoneKind, Skeleton},
 };
 use fyrox::{
@@ -48,7 +48,7 @@ pub(super) fn move_under_corpse(
         .world_capsules(&pose)
         .flat_map(|capsule| capsule.ends.map(|end| end.y - capsule.radius))
         .fold(hips.y, f32::min);
-    let ground = pace::first_solid(graph, hips, -Vec3::y(), 2.0 * (hips.y - lowest), level)
+    let ground = first_solid(graph, hips, -Vec3::y(), 2.0 * (hips.y - lowest), level)
         .map_or(lowest, |hit| hit.position.y);
     // Some models have their origin at the hips, and not between the soles.
     let soles = plan

@@ -1,9 +1,13 @@
 //! Questions about where a character's limbs are. They need no physics, so they work in any state.
 
 use super::{Capsule, RagdollController, get_up};
-use crate::math::{self, Quat, Vec3};
+use crate::{
+    math::{self, Quat, Vec3},
+    skeleton::{Skeleton, body},
+};
 use fyrox::{
     core::pool::Handle,
+    graph::SceneGraph,
     scene::{graph::Graph, node::Node},
 };
 
@@ -19,7 +23,34 @@ pub struct LimbHit {
     pub point: Vec3,
 }
 
+/// The first character that a ray meets, living or dead, and where. `except` is for the one who shoots.
+pub fn cast_ray_all(
+    graph: &Graph,
+    origin: Vec3,
+    direction: Vec3,
+    max_distance: f32,
+    except: Handle<Node>,
+) -> Option<(Handle<Node>, LimbHit)> {
+    let nodes = graph.pair_iter().filter(|(handle, node)| *handle != except && node.is_globally_enabled());
+    let hits = nodes.filter_map(|(handle, node)| {
+        Some((
+            handle,
+            node.try_get_script::<RagdollController>()?.cast_ray(graph, origin, direction, max_distance)?,
+        ))
+    });
+    hits.min_by(|a, b| a.1.distance.total_cmp(&b.1.distance))
+}
+
 impl RagdollController {
+    /// Where the middle of the body is in the world. A corpse leaves its character's node behind.
+    pub fn centre(&self, graph: &Graph) -> Vec3 {
+        let middle = |skeleton: &Skeleton| skeleton.nodes[skeleton.rig.reach().0];
+        let known =
+            self.run.skeleton.as_ref().filter(|own| !body::is_replaced(graph, own.root())).map(middle);
+        let bone = known.or_else(|| Skeleton::of_host(graph, self.run.character).ok().as_ref().map(middle));
+        math::position(&math::world_transform(graph, bone.unwrap_or(self.run.character)))
+    }
+
     /// The first limb that a ray meets.
     pub fn cast_ray(
         &self,

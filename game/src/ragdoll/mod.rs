@@ -27,7 +27,7 @@ pub use blast::{Blast, Shot, blast_all};
 pub use budget::{OldCorpse, RagdollBudget};
 pub use controller::{Freeze, RagdollController};
 pub use fitting::fit_limbs;
-pub use hit::LimbHit;
+pub use hit::{LimbHit, cast_ray_all};
 pub use limb::{JointKind, Limb};
 pub use messages::{RagdollChange, RagdollEvent, RagdollMessage, RagdollState};
 pub use shape::Capsule;

@@ -6,17 +6,8 @@
 //! and loses no momentum.
 
 use super::fall::Moving;
-use crate::math::Vec3;
-use fyrox::{
-    graph::SceneGraph,
-    scene::{
-        collider::InteractionGroups,
-        graph::{
-            Graph,
-            physics::{Intersection, RayCastOptions},
-        },
-    },
-};
+use crate::{math::Vec3, ray::first_solid};
+use fyrox::scene::{collider::InteractionGroups, graph::Graph};
 
 /// In seconds. A game that ticks at 30 Hz is not slowed.
 const LONGEST_STEP: f32 = 1.0 / 29.0;
@@ -59,25 +50,4 @@ pub(super) fn safe_pace(
     let spread = limbs.iter().map(|limb| (limb.velocity - mean).norm()).fold(0.0, f32::max);
     step = step.min(MOST_SPREAD * size / spread.max(1e-6));
     (step / dt).clamp(SLOWEST, 1.0)
-}
-
-/// The nearest thing along a ray that a limb would hit, sensors aside.
-pub(super) fn first_solid(
-    graph: &Graph,
-    origin: Vec3,
-    direction: Vec3,
-    length: f32,
-    groups: InteractionGroups,
-) -> Option<Intersection> {
-    let ray = RayCastOptions {
-        ray_origin: origin.into(),
-        ray_direction: direction,
-        max_len: length,
-        groups,
-        sort_results: true,
-    };
-    let mut hits = Vec::new();
-    graph.physics.cast_ray(ray, &mut hits);
-    hits.into_iter()
-        .find(|hit| hit.toi > 0.0 && graph.try_get(hit.collider).is_ok_and(|collider| !collider.is_sensor()))
 }

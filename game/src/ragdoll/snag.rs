@@ -5,11 +5,13 @@
 
 use super::{
     fall::{Fall, Moving},
-    pace::first_solid,
     plan::Plan,
     rest::REST_TIME,
 };
-use crate::math::{self, Vec3};
+use crate::{
+    math::{self, Vec3},
+    ray::first_solid,
+};
 use fyrox::{
     graph::SceneGraph,
     scene::{

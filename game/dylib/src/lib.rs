@@ -1,0 +1,8 @@
+//! The game as a library that a running executor can load again, for hot reloading.
+
+use fyrox::plugin::Plugin;
+
+#[unsafe(no_mangle)]
+pub fn fyrox_plugin() -> Box<dyn Plugin> {
+    Box::new(game::Game::default())
+}

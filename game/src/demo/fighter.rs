@@ -1,0 +1,87 @@
+//! The [`Fighter`] script.
+
+use super::prelude::*;
+
+/// Gets a character up again after a fall, unless the fall was deadly. Put it beside a Ragdoll Controller.
+#[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
+#[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a405")]
+#[visit(optional)]
+pub struct Fighter {
+    /// The most seconds that it lies when knocked down. It gets up sooner if it has come to rest.
+    #[reflect(min_value = 0.0, step = 0.5)]
+    pub down_time: InheritableVariable<f32>,
+    /// The clip that gets it up from its back.
+    pub from_back: InheritableVariable<String>,
+    /// The clip that gets it up from its front.
+    pub from_front: InheritableVariable<String>,
+    #[reflect(hidden)]
+    dead: bool,
+    #[reflect(hidden)]
+    down_for: f32,
+    #[reflect(hidden)]
+    busy: bool,
+}
+
+impl Default for Fighter {
+    fn default() -> Self {
+        Self {
+            down_time: 3.0.into(),
+            from_back: "get_up_back".to_owned().into(),
+            from_front: "get_up_front".to_owned().into(),
+            dead: false,
+            down_for: 0.0,
+            busy: false,
+        }
+    }
+}
+
+impl Fighter {
+    /// Makes the fall that it is in, or is about to have, its last.
+    pub fn die(&mut self) {
+        self.dead = true;
+    }
+
+    pub fn is_dead(&self) -> bool {
+        self.dead
+    }
+
+    /// Whether it is on its feet, and done with getting up.
+    pub fn is_up(graph: &Graph, character: Handle<Node>) -> bool {
+        script::<RagdollController>(graph, character)
+            .is_none_or(|ragdoll| ragdoll.state() == RagdollState::Alive)
+            && script::<Self>(graph, character).is_none_or(|fighter| !fighter.dead && !fighter.busy)
+    }
+
+    /// For how many seconds it has lain dead.
+    pub(super) fn dead_for(&self) -> f32 {
+        if self.dead { self.down_for } else { 0.0 }
+    }
+
+    pub(super) fn revive(graph: &mut Graph, character: Handle<Node>) {
+        tell(graph, character, |fighter: &mut Self| (fighter.dead, fighter.down_for) = (false, 0.0));
+        tell(graph, character, RagdollController::reset);
+        tell(graph, character, |animator: &mut Animator| animator.cut_to(None));
+    }
+}
+
+impl ScriptTrait for Fighter {
+    fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        let graph = &mut ctx.scene.graph;
+        let Some(ragdoll) = script::<RagdollController>(graph, ctx.handle) else { return Ok(()) };
+        let state = ragdoll.state();
+        if !self.dead && matches!(state, RagdollState::Alive | RagdollState::GettingUp) {
+            self.busy &= script::<Animator>(graph, ctx.handle).is_some_and(Animator::is_gesturing);
+            self.down_for = 0.0;
+            return Ok(());
+        }
+        self.down_for += ctx.dt;
+        let has_rested = state == RagdollState::Frozen && self.down_for > *self.down_time / 2.0;
+        if !self.dead && (has_rested || self.down_for > *self.down_time) {
+            let clip = if ragdoll.is_face_up(graph) { &self.from_back } else { &self.from_front };
+            tell(graph, ctx.handle, |animator: &mut Animator| animator.cut_to(Some(clip)));
+            tell(graph, ctx.handle, RagdollController::get_up);
+            (self.busy, self.down_for) = (true, 0.0);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,192 @@
+//! The [`Player`] script.
+
+use super::{
+    Gun, Horse,
+    animator::Motion,
+    loot,
+    prelude::*,
+    walker::{self, Walker},
+};
+
+/// Moves the player by the intent. Put it on the character, under a capsule.
+#[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
+#[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a406")]
+#[visit(optional)]
+pub struct Player {
+    /// In metres per second, also while aiming. The clips match the ground at 1.1.
+    #[reflect(min_value = 0.0, max_value = 30.0, step = 0.1)]
+    pub walk_speed: InheritableVariable<f32>,
+    /// In metres per second.
+    #[reflect(min_value = 0.0, max_value = 30.0, step = 0.1)]
+    pub run_speed: InheritableVariable<f32>,
+    /// The upward speed of a jump, in metres per second.
+    #[reflect(min_value = 0.0, max_value = 30.0, step = 0.1)]
+    pub jump_speed: InheritableVariable<f32>,
+    /// How near a corpse or a horse must be to be used, in metres.
+    #[reflect(min_value = 0.0, step = 0.1)]
+    pub reach: InheritableVariable<f32>,
+    /// The slots that are taken from a corpse.
+    pub loot: InheritableVariable<Vec<Slot>>,
+    /// Where the player comes back. If unassigned, at the scene's origin.
+    pub respawn_point: InheritableVariable<Handle<Node>>,
+    /// The seconds from a death until then.
+    #[reflect(min_value = 0.0, step = 0.5)]
+    pub respawn_time: InheritableVariable<f32>,
+    #[reflect(hidden)]
+    horse: Handle<Node>,
+    #[visit(skip)]
+    #[reflect(hidden)]
+    run: Runtime<Run>,
+}
+
+/// What the interact key would do now.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Offer {
+    Loot(Handle<Node>),
+    Mount(Handle<Node>),
+    Dismount,
+}
+
+#[derive(Default)]
+struct Run {
+    walker: Walker,
+    offer: Option<Offer>,
+    mark: Option<(Vec3, Vec3)>,
+}
+
+impl Default for Player {
+    fn default() -> Self {
+        Self {
+            walk_speed: 1.1.into(),
+            run_speed: 3.9.into(),
+            jump_speed: 5.2.into(),
+            reach: 1.9.into(),
+            loot: Vec::from(["Cloth", "Pants", "Shoes", "Hat", "Eyes", "Back"].map(Slot::named)).into(),
+            respawn_point: Handle::NONE.into(),
+            respawn_time: 4.0.into(),
+            horse: Handle::NONE,
+            run: Runtime::default(),
+        }
+    }
+}
+
+impl Player {
+    pub fn offer(&self) -> Option<Offer> {
+        self.run.offer
+    }
+
+    pub fn is_riding(&self) -> bool {
+        self.horse.is_some()
+    }
+
+    /// With a place and a direction, the player walks there, faces that way, and ignores the intent.
+    pub(super) fn stand_on(&mut self, mark: Option<(Vec3, Vec3)>) {
+        self.run.mark = mark;
+    }
+
+    pub(super) fn is_led(&self) -> bool {
+        self.run.mark.is_some()
+    }
+
+    pub(super) fn put_at(graph: &mut Graph, character: Handle<Node>, point: Handle<Node>) {
+        let (capsule, place, ahead) =
+            (graph[character].parent(), place_of(graph, point), walker::facing(graph, point));
+        graph[capsule].local_transform_mut().set_position(place).set_rotation(Quat::identity());
+        walker::turn(graph, character, ahead, 1.0);
+    }
+
+    fn find_offer(&self, graph: &Graph, me: Handle<Node>) -> Option<Offer> {
+        if self.is_riding() {
+            return Some(Offer::Dismount);
+        }
+        let here = place_of(graph, me);
+        let horse =
+            find::<Horse>(graph).filter(|&(horse, _)| (place_of(graph, horse) - here).norm() < *self.reach);
+        loot::nearest(graph, here, *self.reach, &self.loot)
+            .map(Offer::Loot)
+            .or(horse.map(|(horse, _)| Offer::Mount(horse)))
+    }
+
+    fn take_offer(&mut self, graph: &mut Graph, me: Handle<Node>) {
+        match self.run.offer {
+            Some(Offer::Loot(corpse)) => {
+                loot::take(graph, corpse, me, &self.loot);
+                tell(graph, me, |animator: &mut Animator| animator.gesture("loot"));
+            }
+            Some(Offer::Mount(horse)) => {
+                self.horse = horse;
+                Horse::mount(graph, horse, me);
+            }
+            Some(Offer::Dismount) => Horse::dismount(graph, std::mem::take(&mut self.horse), me, true),
+            None => {}
+        }
+    }
+
+    fn step(&mut self, graph: &mut Graph, me: Handle<Node>, intent: Intent, dt: f32) -> Motion {
+        let view = find::<GameCamera>(graph).map_or(Vec3::z(), |(_, camera)| camera.direction());
+        let ahead = math::direction(flat(view)).unwrap_or(Vec3::z());
+        let aiming = script::<Gun>(graph, me).is_some_and(Gun::is_raised);
+        let aim = aiming.then_some(view.y.asin());
+        // The sideways clips mix into a diamond, not a circle.
+        let walk = intent.walk / if aiming { intent.walk.abs().sum() } else { intent.walk.norm() }.max(1.0);
+        let wish = ahead * walk.y + ahead.cross(&Vec3::y()) * walk.x;
+        if self.is_riding() {
+            tell(graph, self.horse, |horse: &mut Horse| horse.urge(wish, intent.slowly, intent.jump));
+            return Motion { riding: true, aim, ..Motion::default() };
+        }
+
+        let speed = if intent.slowly || aiming { *self.walk_speed } else { *self.run_speed };
+        let (wanted, face) = match self.run.mark {
+            Some((mark, face)) => {
+                let way = flat(mark - place_of(graph, me));
+                ((way * 5.0).cap_magnitude(*self.walk_speed), if way.norm() > 0.15 { way } else { face })
+            }
+            None => (wish * speed, if aiming { ahead } else { wish }),
+        };
+        let jump = if intent.jump { *self.jump_speed } else { 0.0 };
+        self.run.walker.walk(graph, me, wanted, jump, dt);
+        walker::turn(graph, me, face, ease(14.0, dt));
+        if wish != Vec3::zeros() || intent.jump {
+            tell(graph, me, Animator::end_gesture);
+        }
+        Motion { velocity: self.run.walker.velocity, airborne: self.run.walker.airborne, riding: false, aim }
+    }
+}
+
+impl ScriptTrait for Player {
+    fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        const OUT_OF_THE_WORLD: f32 = -30.0;
+        let (graph, me) = (&mut ctx.scene.graph, ctx.handle);
+        let dead_for = script::<Fighter>(graph, me).map_or(0.0, Fighter::dead_for);
+        if dead_for > *self.respawn_time || place_of(graph, me).y < OUT_OF_THE_WORLD {
+            Fighter::revive(graph, me);
+            Self::put_at(graph, me, *self.respawn_point);
+            let ahead = walker::facing(graph, me);
+            tell_first(graph, |camera: &mut GameCamera| camera.swing_to(ahead));
+            return Ok(());
+        }
+        if !Fighter::is_up(graph, me) {
+            if self.is_riding() {
+                Horse::dismount(graph, std::mem::take(&mut self.horse), me, false);
+            }
+            (self.run.offer, self.run.walker) = (None, Walker::default());
+            // One who is getting up still needs the floor.
+            if script::<RagdollController>(graph, me)
+                .is_some_and(|own| matches!(own.state(), RagdollState::Alive | RagdollState::GettingUp))
+            {
+                self.run.walker.walk(graph, me, Vec3::zeros(), 0.0, ctx.dt);
+            }
+            return Ok(());
+        }
+
+        let intent = if self.is_led() { Intent::default() } else { Intent::of(graph) };
+        self.run.offer = self.find_offer(graph, me);
+        let motion = self.step(graph, me, intent, ctx.dt);
+        tell(graph, me, |animator: &mut Animator| animator.set_motion(motion));
+        if intent.interact {
+            self.take_offer(graph, me);
+        }
+        Ok(())
+    }
+}

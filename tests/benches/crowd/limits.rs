@@ -1,0 +1,68 @@
+//! The worst frames, and how many characters fit in one.
+
+use crate::crowd::{Crowd, median};
+use std::time::Duration;
+
+const FRAME: f32 = 16.0;
+
+/// Each is the median of five runs.
+pub fn worst_frames() {
+    let deaths = (0..5).map(|_| {
+        let mut crowd = Crowd::bare(100).dressed().mortal(true);
+        crowd.kill();
+        let worst = (0..240).map(|_| crowd.tick()).fold(0.0, f32::max);
+        assert!(crowd.members.iter().all(|&member| crowd.world.position(member, "Head").y < 1.2));
+        worst
+    });
+    println!("worst frame when 100 die at once: {:.1} ms", median(deaths.collect()));
+
+    for combine in [false, true] {
+        let (worst, frames): (Vec<_>, Vec<_>) = (0..5).map(|run| new_looks(combine, run)).unzip();
+        let (worst, frames) = (median(worst), median(frames));
+        println!(
+            "worst frame when 100 take new looks, Combine {combine}: {worst:.1} ms; all are on after {frames} frames"
+        );
+    }
+}
+
+/// No file is loaded and nothing is cached but the look that they start in.
+fn new_looks(combine: bool, run: u64) -> (f32, f32) {
+    game::forget_plans();
+    let mut crowd = Crowd::bare(100).dressed();
+    for (seed, &member) in (run * 100..).zip(&crowd.members) {
+        *crowd.world.manager(member).combine = combine;
+        crowd.world.manager(member).randomize(seed, Some("doll"));
+    }
+    let mut times = Vec::new();
+    while !crowd.is_ready() {
+        let time = crowd.tick();
+        times.push(time);
+        // Background work gets the rest of each frame, as in a game.
+        std::thread::sleep(Duration::from_secs_f32((FRAME - time).max(0.0) / 1000.0));
+    }
+    assert!(crowd.members.iter().all(|&member| crowd.world.manager(member).problems().is_empty()));
+    (times.iter().copied().fold(0.0, f32::max), times.len() as f32)
+}
+
+pub fn fit_in_a_frame() {
+    let alive = |count| Crowd::bare(count).dressed().mortal(false);
+    let falling = |count| {
+        let mut crowd = alive(count);
+        crowd.kill();
+        crowd.world.run(20);
+        crowd
+    };
+    fit("living", 500, alive);
+    fit("falling", 80, falling);
+    fit("dead", 3000, |count| alive(count).dead());
+}
+
+/// Scales a guess by what it measures, twice, and reports the last crowd that was timed.
+fn fit(name: &str, guess: usize, make: impl Fn(usize) -> Crowd) {
+    let time = |count| {
+        let mut crowd = make(count);
+        median((0..90).map(|_| crowd.tick()).collect())
+    };
+    let count = (0..2).fold(guess, |count, _| (count as f32 * FRAME / time(count)) as usize);
+    println!("{name} characters in about {FRAME} ms: {count}, timed at {:.1} ms", time(count));
+}

@@ -1,0 +1,32 @@
+//! `cargo bench -p tests [NAME]...`: crowds with our scripts, beside the stock ways of doing the same.
+//! `docs/performance.md` has the figures and the method.
+
+mod crowd;
+mod limits;
+mod memory;
+mod ratios;
+mod stock;
+
+fn main() {
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let benchmarks: [(&str, fn()); 9] = [
+        ("dressed", ratios::dressed),
+        ("swap", ratios::swap),
+        ("mortal", ratios::mortal),
+        ("falling", ratios::falling),
+        ("corpse", ratios::corpse),
+        ("scale", ratios::scale),
+        ("worst", limits::worst_frames),
+        ("fit", limits::fit_in_a_frame),
+        ("memory", memory::report),
+    ];
+    let names = benchmarks.map(|(name, _)| name);
+    if let Some(unknown) = wanted.iter().find(|name| !names.contains(&name.as_str())) {
+        eprintln!("There is no benchmark \"{unknown}\". Choose from {}.", names.join(", "));
+        std::process::exit(1);
+    }
+    benchmarks
+        .iter()
+        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|own| own == name))
+        .for_each(|(_, run)| run());
+}

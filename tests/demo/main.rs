@@ -1,0 +1,7 @@
+//! The demo's real scene, played with no window. It has a process of its own, so that every error in the
+//! log is the demo's.
+
+mod arena;
+mod dressing_room;
+mod files;
+mod player;

@@ -1,0 +1,342 @@
+//! Outfit packs, from a folder and from a server on loopback.
+
+use game::packs::{Download, Index, Pack, PackFile};
+use std::{
+    fs,
+    io::{BufRead, BufReader, Write},
+    net::TcpListener,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, mpsc},
+    time::Duration,
+};
+use tests::prelude::*;
+
+const BLAZER: &str = "doll/cloth/blazer.glb";
+
+/// A game that shipped with one top, and a pack that `editor pack` made of two more.
+struct Shipped {
+    world: World,
+    character: Handle<Node>,
+    pack: tempfile::TempDir,
+}
+
+impl Shipped {
+    fn new() -> Self {
+        let (mut world, pack) = (World::default(), tempfile::TempDir::new().unwrap());
+        let items =
+            ["blazer.rgs", "t_shirt.glb"].map(|item| Path::new("data/characters/doll/cloth").join(item));
+        editor::pack::run(&editor::pack::Request {
+            out: pack.path().into(),
+            items: items.into(),
+            catalog: Catalog::DEFAULT_FOLDER.into(),
+        })
+        .unwrap();
+
+        let body = world.copy(DOLL, "characters/doll/doll.glb");
+        world.copy("data/characters/doll/cloth/hoodie.glb", "characters/doll/cloth/hoodie.glb");
+        world.rescan();
+        let (character, mut manager) = (world.character(body), EquipmentManager::default());
+        *manager.folder = world.path("characters").display().to_string();
+        manager.equip(Slot::Cloth, "hoodie");
+        world.add(character, manager);
+        world.settle(character);
+        world.stop_clips(character);
+        Self { world, character, pack }
+    }
+
+    fn add(&self, pack: &Pack) -> Result<(), Problem> {
+        pack.add_to(&self.world.executor.resource_manager, self.world.path("characters"))
+    }
+
+    fn tops(&self) -> Vec<String> {
+        let catalog = Catalog::list(&self.world.executor.resource_manager, self.world.path("characters"));
+        catalog.items("doll", &Slot::Cloth).iter().map(|item| item.name.clone()).collect()
+    }
+
+    fn wear(&mut self, look: &str) -> String {
+        self.world.manager(self.character).apply_look(look.parse().unwrap());
+        self.world.settle(self.character);
+        self.world.look(self.character)
+    }
+
+    #[track_caller]
+    fn assert_refuses_the_blazer(&mut self, cause: &str) {
+        let skin = self.world.triangles(self.character);
+        assert_eq!(self.wear("cloth=blazer"), "doll; cloth=hoodie");
+        assert_eq!(self.world.triangles(self.character), skin);
+        let problem = self.world.manager(self.character).problems().last().unwrap().to_string();
+        assert!(problem.contains(cause) && problem.contains("blazer.glb"), "{problem}");
+    }
+}
+
+#[derive(Clone)]
+enum Fault {
+    Missing,
+    Changed,
+    Cut,
+    Endless,
+    /// Sends half, and the rest when it is told to.
+    Stalls(Arc<Mutex<mpsc::Receiver<()>>>),
+}
+
+struct Server {
+    url: String,
+    asked: Arc<Mutex<Vec<String>>>,
+    /// For the file whose path ends like this.
+    fault: Arc<Mutex<Option<(&'static str, Fault)>>>,
+}
+
+impl Server {
+    fn start(folder: PathBuf) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let server = Self {
+            url: format!("http://{}/", listener.local_addr().unwrap()),
+            asked: Arc::default(),
+            fault: Arc::default(),
+        };
+        let (asked, fault) = (server.asked.clone(), server.fault.clone());
+        std::thread::spawn(move || {
+            for mut stream in listener.incoming().flatten() {
+                let request: Vec<_> = BufReader::new(&stream)
+                    .lines()
+                    .map_while(Result::ok)
+                    .take_while(|line| !line.is_empty())
+                    .collect();
+                let path = request[0].split(' ').nth(1).unwrap()[1..].to_owned();
+                let fault = fault
+                    .lock()
+                    .unwrap()
+                    .clone()
+                    .filter(|(name, _)| path.ends_with(name))
+                    .map(|(_, fault)| fault);
+                let mut body = fs::read(folder.join(&path)).unwrap();
+                asked.lock().unwrap().push(path);
+                let (half, length) = (body.len() / 2, format!("Content-Length: {}\r\n", body.len()));
+                let head = match fault {
+                    Some(Fault::Missing) => format!("404 Not Found\r\n{length}"),
+                    Some(Fault::Endless) => "200 OK\r\n".into(),
+                    _ => format!("200 OK\r\n{length}"),
+                };
+                body[half] ^= u8::from(matches!(fault, Some(Fault::Changed)));
+                write!(stream, "HTTP/1.1 {head}Connection: close\r\n\r\n")
+                    .and_then(|()| stream.write_all(&body[..half]))
+                    .ok();
+                match fault {
+                    Some(Fault::Cut) => continue,
+                    Some(Fault::Endless) => while stream.write_all(&body).is_ok() {},
+                    Some(Fault::Stalls(go)) => drop(go.lock().unwrap().recv()),
+                    _ => {}
+                }
+                stream.write_all(&body[half..]).ok();
+            }
+        });
+        server
+    }
+
+    fn break_on(&self, fault: Option<(&'static str, Fault)>) {
+        *self.fault.lock().unwrap() = fault;
+    }
+
+    /// Since the last call.
+    fn asked(&self) -> Vec<String> {
+        std::mem::take(&mut self.asked.lock().unwrap())
+    }
+
+    fn stall(&self, file: &'static str) -> mpsc::Sender<()> {
+        let (go, wait) = mpsc::channel();
+        self.break_on(Some((file, Fault::Stalls(Arc::new(wait.into())))));
+        go
+    }
+}
+
+fn download(cache: impl Into<PathBuf>) -> Download {
+    let mut download = Download::new(cache);
+    download.index_timeout = download.file_timeout;
+    download
+}
+
+#[test]
+fn a_folder_adds_items_with_their_colours_and_textures() {
+    let mut game = Shipped::new();
+    assert_eq!(game.tops(), ["hoodie"]);
+    let pack = Pack::from_folder(game.pack.path()).unwrap();
+    (0..2).for_each(|_| game.add(&pack).unwrap());
+    assert_eq!(game.tops(), ["blazer", "hoodie", "t_shirt"]);
+    assert_eq!(game.wear("cloth=t_shirt:striped"), "doll; cloth=t_shirt:striped");
+    assert_eq!(game.wear("cloth=blazer"), "doll; cloth=blazer");
+
+    let mut own = World::default();
+    let character = own.character(DOLL);
+    own.dress(character, &[]);
+    own.equip(character, Slot::Cloth, "blazer");
+    [(&mut own, character), (&mut game.world, game.character)]
+        .into_iter()
+        .for_each(|(world, one)| world.play(one, "run", 0.2, 0.0));
+    assert_same_points(
+        &game.world.vertices(game.character),
+        &own.vertices(character),
+        0.01,
+        "the packed blazer",
+    );
+    assert_eq!(
+        game.world.manager(game.character).worn(&Slot::Cloth).unwrap().variants,
+        own.manager(character).worn(&Slot::Cloth).unwrap().variants
+    );
+    assert_eq!(game.world.manager(game.character).problems(), []);
+}
+
+#[test]
+fn a_pack_of_format_1_still_opens() {
+    let mut game = Shipped::new();
+    game.add(&Pack::from_folder("tests/fixtures/pack-1").unwrap()).unwrap();
+    assert_eq!(game.wear("cloth=tank_top:navy"), "doll; cloth=tank_top:navy");
+}
+
+#[test]
+fn a_changed_or_missing_file_in_a_folder_is_refused() {
+    let mut game = Shipped::new();
+    game.add(&Pack::from_folder(game.pack.path()).unwrap()).unwrap();
+    let file = game.pack.path().join(BLAZER);
+    let sound = fs::read(&file).unwrap();
+    for (bytes, cause) in
+        [(vec![0; sound.len()], "SHA-256"), (vec![0; 9], "shorter"), (sound.repeat(2), "larger")]
+    {
+        fs::write(&file, bytes).unwrap();
+        game.assert_refuses_the_blazer(cause);
+    }
+    fs::remove_file(&file).unwrap();
+    game.assert_refuses_the_blazer("cannot be read");
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink(Path::new("data/characters").join(BLAZER).canonicalize().unwrap(), &file)
+            .unwrap();
+        game.assert_refuses_the_blazer("leaves the pack");
+    }
+}
+
+#[test]
+fn a_bad_index_is_refused_whole() {
+    let game = Shipped::new();
+    let sound: serde_json::Value =
+        serde_json::from_slice(&fs::read(game.pack.path().join(Index::FILE)).unwrap()).unwrap();
+    let leaving = [
+        "../../scene.rgs",
+        "/doll/cloth/a.glb",
+        "doll/../../a/b.glb",
+        "doll\\..\\a.png",
+        "C:/doll/cloth/a.glb",
+        "doll/.. /a/b.png",
+    ];
+    let cases = leaving.map(|path| ("/files/0/path", json!(path), "leaves the pack")).into_iter().chain([
+        ("/files/0/path", json!("doll/cloth/run.sh"), "none of the kinds"),
+        ("/files/0/path", json!("giant/giant.rgs"), "is no item"),
+        ("/files/0/path", sound["files"][1]["path"].clone(), "twice"),
+        ("/files/0/path", json!("doll/cloth/other.glb"), "is needed, and not listed"),
+        ("/files/0/size", json!(PackFile::MAX_SIZE + 1), "limit of 64 MiB"),
+        ("/files/0/sha256", json!("../".repeat(21) + "a"), "no SHA-256"),
+        ("/files", json!(7), "damaged"),
+        ("/format", json!(2), "newer game"),
+    ]);
+    for (place, value, cause) in cases {
+        let mut index = sound.clone();
+        *index.pointer_mut(place).unwrap() = value;
+        fs::write(game.pack.path().join(Index::FILE), index.to_string()).unwrap();
+        let problem = Pack::from_folder(game.pack.path())
+            .err()
+            .unwrap_or_else(|| panic!("took {}", index.pointer(place).unwrap()));
+        assert!(problem.message.contains(cause), "{problem}");
+    }
+
+    let mut index = sound;
+    index["files"][4]["path"] = json!("doll/cloth/hoodie.glb");
+    index["files"][3]["needs"] = json!([]);
+    fs::write(game.pack.path().join(Index::FILE), index.to_string()).unwrap();
+    let problem = game.add(&Pack::from_folder(game.pack.path()).unwrap()).unwrap_err();
+    assert!(problem.message.contains("clashes"), "{problem}");
+    assert_eq!(game.tops(), ["hoodie"]);
+}
+
+#[test]
+fn a_server_gives_the_index_first_and_an_item_once() {
+    let mut game = Shipped::new();
+    let (server, cache) = (Server::start(game.pack.path().into()), game.world.path("downloads"));
+    let pack = Pack::from_url(&server.url, download(&cache)).unwrap();
+    game.add(&pack).unwrap();
+    assert_eq!((game.tops().len(), server.asked(), pack.progress()), (3, vec![Index::FILE.into()], None));
+
+    let (go, character) = (server.stall("blazer.glb"), game.character);
+    game.world.manager(character).equip(Slot::Cloth, "blazer");
+    game.world.wait_until(|_| pack.progress().is_some_and(|share| share > 0.2));
+    assert!(pack.progress().unwrap() < 0.6 && game.world.manager(character).progress() < 1.0);
+    assert_eq!(game.world.look(character), "doll; cloth=hoodie");
+    drop(go);
+    game.world.settle(character);
+    assert_eq!((game.world.look(character).as_str(), pack.progress()), ("doll; cloth=blazer", None));
+    assert_eq!(server.asked(), [BLAZER, "doll/cloth/blazer.rgs"]);
+
+    // The next run finds the server down.
+    server.break_on(Some(("", Fault::Missing)));
+    let mut later = Shipped::new();
+    later.add(&Pack::from_url(&server.url, download(&cache)).unwrap()).unwrap();
+    assert_eq!(
+        (later.wear("cloth=blazer").as_str(), server.asked()),
+        ("doll; cloth=blazer", vec![Index::FILE.into()])
+    );
+    assert!(
+        Pack::from_url(&server.url, download(later.world.path("empty")))
+            .err()
+            .unwrap()
+            .message
+            .contains("404")
+    );
+}
+
+#[test]
+fn a_failed_download_leaves_the_clothes_on_and_can_be_tried_again() {
+    let mut game = Shipped::new();
+    let (server, cache) = (Server::start(game.pack.path().into()), game.world.path("downloads"));
+    let pack = Pack::from_url(&server.url, download(&cache)).unwrap();
+    game.add(&pack).unwrap();
+    for (fault, cause) in [
+        (Fault::Missing, "404"),
+        (Fault::Changed, "SHA-256"),
+        (Fault::Cut, "was cut"),
+        (Fault::Endless, "larger"),
+    ] {
+        server.break_on(Some(("blazer.glb", fault)));
+        game.assert_refuses_the_blazer(cause);
+        assert_eq!(fs::read_dir(&cache).unwrap().count(), 1, "only the index is kept");
+    }
+
+    // A damaged copy in the cache is fetched again.
+    fs::write(cache.join(&pack.index().files[0].sha256), "half").unwrap();
+    server.break_on(None);
+    assert_eq!(game.wear("cloth=blazer"), "doll; cloth=blazer");
+}
+
+#[test]
+fn a_server_that_stalls_times_out() {
+    let mut game = Shipped::new();
+    let server = Server::start(game.pack.path().into());
+    let mut download = download(game.world.path("downloads"));
+    download.file_timeout = Duration::from_millis(300);
+    game.add(&Pack::from_url(&server.url, download).unwrap()).unwrap();
+    let _never = server.stall("blazer.glb");
+    game.assert_refuses_the_blazer("timed out");
+}
+
+#[test]
+fn the_command_refuses_what_is_no_item_and_spares_other_files() {
+    let world = World::default();
+    let pack = |out: PathBuf, item: &str| {
+        let request =
+            editor::pack::Request { out, items: vec![item.into()], catalog: Catalog::DEFAULT_FOLDER.into() };
+        editor::pack::run(&request).unwrap_err().to_string()
+    };
+    assert!(pack(world.path("new"), DOLL).contains("is no item"));
+    assert!(pack(world.path("new"), "data/characters/doll/cloth/cape.glb").contains("Check the path"));
+    assert!(pack("data/pack".into(), "data/characters/doll/cloth").contains("would ship"));
+    world.copy(DOLL, "mine/doll.glb");
+    assert!(pack(world.path("mine"), "data/characters/doll/cloth").contains("holds other files"));
+    assert!(!world.path("new").exists());
+}
