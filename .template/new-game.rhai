@@ -1,0 +1,41 @@
+// Names the new game, and takes the demo out of it on `--define demo=false`.
+
+// It is no placeholder, since cargo-generate would ask for one.
+let answer = if variable::is_set("demo") { variable::get("demo").to_string().to_lower() } else { "true" };
+if answer != "true" && answer != "false" {
+    abort(`demo is "${answer}". Use --define demo=true or --define demo=false.`);
+}
+let demo = answer == "true";
+variable::set("with_demo", demo);
+
+file::write("game/src/project.rs", [
+    "/// Names the window, the log, the folder for saved looks, and the packaged game.",
+    `pub const NAME: &str = "${variable::get("project-name")}";`,
+    "",
+    "/// The scene that the game starts on, and that the editor opens.",
+    `pub const SCENE: &str = "data/${if demo { "scene" } else { "starter" }}.rgs";`,
+]);
+file::delete("README.md");
+file::rename(".template/README.md", "README.md");
+file::delete(".ci/generate");
+file::delete("docs/images/demo");
+
+if !demo {
+    for path in [
+        "data/demo",
+        "data/scene.rgs",
+        "data/scene.rgs.meta",
+        // It lists the demo's files. The first run writes it anew.
+        "data/resources.registry",
+        "docs/demo.md",
+        "docs/demo-art.md",
+        "editor/blender/build_demo.py",
+        "editor/blender/demo_art",
+        "game/src/demo",
+        "tests/demo",
+        "tests/fixtures/scene-1.rgs",
+        "tests/it/old_scene.rs",
+    ] {
+        file::delete(path);
+    }
+}
