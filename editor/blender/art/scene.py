@@ -39,6 +39,8 @@ def material() -> Material:
     shader.inputs["Metallic"].default_value = 0
     texture = result.node_tree.nodes.new("ShaderNodeTexImage")
     texture.image = image
+    # Cells must not blur into each other. It is also far cheaper to draw.
+    texture.interpolation = "Closest"
     result.node_tree.links.new(texture.outputs["Color"], shader.inputs["Base Color"])
     return result
 

@@ -52,9 +52,9 @@ struct Run {
 impl Default for GameCamera {
     fn default() -> Self {
         Self {
-            running: View { height: 1.5, distance: 3.8, side: 0.55 }.into(),
-            aiming: View { height: 1.55, distance: 2.0, side: 0.7 }.into(),
-            riding: View { height: 0.9, distance: 5.0, side: 0.5 }.into(),
+            running: View { height: 1.85, distance: 4.6, side: 0.6 }.into(),
+            aiming: View { height: 1.85, distance: 2.6, side: 0.85 }.into(),
+            riding: View { height: 1.1, distance: 5.8, side: 0.6 }.into(),
             run: Runtime::default(),
         }
     }

@@ -1,6 +1,6 @@
 //! The [`AutoQuality`] script.
 
-use super::{prelude::*, screen::Screen};
+use super::{DressingRoom, prelude::*, screen::Screen};
 use fyrox::{
     core::log::Log,
     engine::GraphicsContext,
@@ -28,6 +28,9 @@ pub struct AutoQuality {
     /// The fewest lines of pixels that the scene is drawn with.
     #[reflect(min_value = 90.0, max_value = 4320.0)]
     pub least_lines: InheritableVariable<u32>,
+    /// The same in the dressing room, where detail counts for more than speed.
+    #[reflect(min_value = 90.0, max_value = 4320.0)]
+    pub least_lines_dressing: InheritableVariable<u32>,
     #[visit(skip)]
     #[reflect(hidden)]
     run: Runtime<Run>,
@@ -46,14 +49,8 @@ struct Run {
 
 impl Default for AutoQuality {
     fn default() -> Self {
-        Self { frame_rate: 20.0.into(), least_lines: 360.into(), run: Runtime::default() }
+        Self { frame_rate: 20.0.into(), least_lines: 240.into(), least_lines_dressing: 400.into(), run: Runtime::default() }
     }
-}
-
-fn few_effects() -> QualitySettings {
-    let mut settings = QualitySettings::low();
-    settings.csm_settings.size = 1024;
-    settings
 }
 
 impl ScriptTrait for AutoQuality {
@@ -84,15 +81,17 @@ impl ScriptTrait for AutoQuality {
             // Much later means that the game was paused or hidden.
             if rate < *self.frame_rate && late < wait && run.step < 8 {
                 run.step += if rate < *self.frame_rate / 3.0 { 2 } else { 1 };
-                if let Err(error) = graphics.renderer.set_quality_settings(&few_effects()) {
+                if let Err(error) = graphics.renderer.set_quality_settings(&QualitySettings::low()) {
                     Log::err(format!("Auto Quality: the renderer refused lower settings ({error})."));
                 }
             }
         }
 
+        let dressing = find::<DressingRoom>(&ctx.scene.graph).is_some_and(|(_, room)| room.is_occupied());
+        let lines = if dressing { *self.least_lines_dressing } else { *self.least_lines };
         let window = graphics.window.inner_size();
         let share =
-            0.5f32.sqrt().powi(run.step - 1).max(*self.least_lines as f32 / window.height.max(1) as f32);
+            0.5f32.sqrt().powi(run.step - 1).max(lines as f32 / window.height.max(1) as f32);
         let scaled = |pixels: u32| ((pixels as f32 * share) as u32).max(1);
         let size = (share < 1.0).then(|| (scaled(window.width), scaled(window.height)));
         if std::mem::replace(&mut run.size, size) != size {

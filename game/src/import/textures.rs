@@ -52,6 +52,8 @@ pub(super) async fn load(
                     data.set_t_wrap_mode(v);
                     if sharp {
                         data.set_magnification_filter(TextureMagnificationFilter::Nearest);
+                        // It would blur a palette's cells together.
+                        data.set_anisotropy_level(1.0);
                     }
                 }
                 textures[number] = Some(texture);
