@@ -34,7 +34,7 @@ fn check_names_each_bad_file_and_changes_none() {
     assert_eq!(check().0, Some(0));
 
     fs::write(doll.join("hair/broken.glb"), "no model").unwrap();
-    fs::copy(ours.join("../../demo/stage.glb"), doll.join("hair/boneless.glb")).unwrap();
+    fs::copy(ours.join("../shared/weapon/sword.glb"), doll.join("hair/boneless.glb")).unwrap();
     let (code, said) = check();
     assert_eq!(code, Some(1));
     for words in

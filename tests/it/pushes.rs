@@ -117,3 +117,23 @@ fn a_limb_pushed_past_its_limit_stays_near_it() {
     // The thigh's limit backwards is 22 degrees.
     assert!((15.0..35.0).contains(&furthest), "{furthest}");
 }
+
+#[test]
+fn a_crowd_gets_its_bodies_in_turns_and_nobody_loses_the_push() {
+    let mut world = weightless();
+    let crowd: Vec<_> = (0..25).map(|_| plain(&mut world)).collect();
+    for (place, &character) in crowd.iter().enumerate() {
+        world.graph_mut()[character].local_transform_mut().set_position(Vec3::x() * 3.0 * place as f32);
+    }
+    world.run(2);
+    crowd.iter().for_each(|&character| world.ragdoll(character).kill_with(push(Vec3::z() * 3.0)));
+    for built in [10, 20, 25] {
+        world.run(1);
+        assert_eq!(world.count::<RigidBody>(), built * 14);
+        assert!(crowd.iter().all(|&character| world.ragdoll(character).state() == RagdollState::Falling));
+    }
+    world.run(20);
+    for character in crowd {
+        assert!((0.85..1.15).contains(&world.position(character, "Hips").z));
+    }
+}

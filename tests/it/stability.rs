@@ -131,10 +131,13 @@ fn in_a_heap_of_thirty() {
                 + Vec3::y();
             world.ragdoll(character).kill_with(Blast { point, strength: 3.0, radius: 0.0, lift: 0.0 });
         }
-        world.step(TICK);
-        let mut watches: Vec<_> = crowd.iter().map(|&character| Watch::new(&world, character)).collect();
-        while watches.iter_mut().map(|watch| watch.look(&world, TICK)).filter(|frozen| !frozen).count() > 0 {
+        let (mut waiting, mut watches) = (crowd.clone(), Vec::<Watch>::new());
+        while watches.iter_mut().map(|watch| watch.look(&world, TICK)).filter(|frozen| !frozen).count()
+            + waiting.len()
+            > 0
+        {
             world.step(TICK);
+            waiting.retain(|&one| Watch::once_built(&world, one).map(|watch| watches.push(watch)).is_none());
         }
         crowd.iter().for_each(|&character| assert_above(&world, character, |_| 0.0, "the heap"));
         watches.iter().map(|watch| watch.figures).reduce(Figures::worst).unwrap()

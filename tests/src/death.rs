@@ -74,11 +74,13 @@ fn pose(graph: &Graph, pivot: Handle<Node>) -> Isometry3<f32> {
 impl Watch {
     /// Call it after the tick on which the character fell.
     pub fn new(world: &World, character: Handle<Node>) -> Self {
-        let graph = world.graph();
-        let root = graph
-            .linear_iter()
-            .find(|node| node.tag() == format!("dollworks:ragdoll {character}"))
-            .expect("it did not fall");
+        Self::once_built(world, character).expect("it did not fall")
+    }
+
+    /// `None` while the ragdoll waits for its turn to get bodies.
+    pub fn once_built(world: &World, character: Handle<Node>) -> Option<Self> {
+        let (graph, tag) = (world.graph(), format!("dollworks:ragdoll {character}"));
+        let root = graph.linear_iter().find(|node| node.tag() == tag)?;
         let limbs = graph[character].try_get_script::<RagdollController>().unwrap().limb_shapes(graph);
         let pivots = root.children()[..limbs.len()].to_vec();
         let joints = root.children().iter().filter_map(|&node| graph[node].cast::<Joint>()).map(|joint| {
@@ -92,13 +94,13 @@ impl Watch {
                 length: (at[1] - at[0]).norm(),
             }
         });
-        Self {
+        Some(Self {
             character,
             skeleton: world.skeleton(character),
             joints: joints.collect(),
             pivots,
             figures: Figures::default(),
-        }
+        })
     }
 
     /// Call it after each tick. True once the corpse is frozen.

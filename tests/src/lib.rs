@@ -5,6 +5,9 @@ pub mod glb;
 pub mod points;
 pub mod world;
 
+#[cfg(doctest)]
+include!(concat!(env!("OUT_DIR"), "/manual.rs"));
+
 /// What nearly every test needs.
 pub mod prelude {
     pub use crate::{

@@ -49,7 +49,12 @@ struct Run {
 
 impl Default for AutoQuality {
     fn default() -> Self {
-        Self { frame_rate: 20.0.into(), least_lines: 240.into(), least_lines_dressing: 400.into(), run: Runtime::default() }
+        Self {
+            frame_rate: 20.0.into(),
+            least_lines: 240.into(),
+            least_lines_dressing: 400.into(),
+            run: Runtime::default(),
+        }
     }
 }
 
@@ -90,8 +95,7 @@ impl ScriptTrait for AutoQuality {
         let dressing = find::<DressingRoom>(&ctx.scene.graph).is_some_and(|(_, room)| room.is_occupied());
         let lines = if dressing { *self.least_lines_dressing } else { *self.least_lines };
         let window = graphics.window.inner_size();
-        let share =
-            0.5f32.sqrt().powi(run.step - 1).max(lines as f32 / window.height.max(1) as f32);
+        let share = 0.5f32.sqrt().powi(run.step - 1).max(lines as f32 / window.height.max(1) as f32);
         let scaled = |pixels: u32| ((pixels as f32 * share) as u32).max(1);
         let size = (share < 1.0).then(|| (scaled(window.width), scaled(window.height)));
         if std::mem::replace(&mut run.size, size) != size {

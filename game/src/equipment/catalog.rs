@@ -10,7 +10,11 @@
 
 use super::{Slot, same_name};
 use crate::{cache::Cache, import};
-use fyrox::asset::manager::ResourceManager;
+use fyrox::{
+    asset::{manager::ResourceManager, registry::RegistryContainer},
+    core::{Uuid, rand},
+    resource::model::ModelResource,
+};
 use std::{
     cmp::Ordering,
     collections::{BTreeMap, HashMap},
@@ -41,10 +45,24 @@ pub struct Item {
     /// The name and file of each variant that is a texture. A prefab can have more.
     pub textures: Vec<(String, PathBuf)>,
     pub normal_map: Option<PathBuf>,
+    id: Uuid,
+}
+
+impl Item {
+    /// Starts to load it. By its id, since the engine's search by path is slow.
+    pub(super) fn request(&self, resources: &ResourceManager) -> ModelResource {
+        let mut model = resources.find_uuid(self.id);
+        if !model.is_ok() {
+            import::start(resources, &mut model);
+        }
+        model
+    }
 }
 
 #[derive(Default)]
 pub struct Catalog {
+    /// Tells it from other listings.
+    pub(super) stamp: u64,
     folder: PathBuf,
     characters: Vec<Character>,
     /// By the lower-case names of a character's folder and of a slot's.
@@ -65,7 +83,7 @@ impl Catalog {
             .inner()
             .iter()
             .fold(0u128, |sum, (id, path)| sum.wrapping_add(id.as_u128() ^ path.as_os_str().len() as u128));
-        let make = || Ok::<_, Infallible>(Self::from_paths(folder, registry.inner().values()));
+        let make = || Ok::<_, Infallible>(Self::from_registry(folder, registry.inner()));
         let Ok(catalog) = CATALOGS.get((contents, folder.into()), make);
         catalog
     }
@@ -98,17 +116,21 @@ impl Catalog {
 
     /// A character's own items and the shared ones, in natural order. Of two namesakes its own is listed.
     pub fn items(&self, character: &str, slot: &Slot) -> Vec<&Item> {
-        let shelf = |owner: &str| {
-            self.shelves.get(&(owner.trim().to_lowercase(), slot.name().to_lowercase())).into_iter().flatten()
-        };
-        let mut items: Vec<_> = shelf(character).chain(shelf(SHARED)).collect();
+        let mut items: Vec<_> = self.unsorted(character, slot).collect();
         items.sort_by(|a, b| natural_order(&a.name, &b.name));
         items.dedup_by(|a, b| same_name(&a.name, &b.name));
         items
     }
 
     pub fn item(&self, character: &str, slot: &Slot, name: &str) -> Option<&Item> {
-        self.items(character, slot).into_iter().find(|item| same_name(&item.name, name))
+        self.unsorted(character, slot).find(|item| same_name(&item.name, name))
+    }
+
+    /// The character's own come first.
+    fn unsorted(&self, character: &str, slot: &Slot) -> impl Iterator<Item = &Item> + use<'_> {
+        let shelf =
+            |owner: &str| self.shelves.get(&(owner.trim().to_lowercase(), slot.name().to_lowercase()));
+        [shelf(character), shelf(SHARED)].into_iter().flatten().flatten()
     }
 
     /// The name of the character in whose folder a file is.
@@ -130,21 +152,21 @@ impl Catalog {
         Some((Slot::named(slot), item))
     }
 
-    fn from_paths<'a>(folder: &Path, paths: impl Iterator<Item = &'a PathBuf>) -> Self {
-        let mut catalog = Self { folder: folder.into(), ..Self::default() };
-        let mut paths: Vec<_> = paths.filter(|path| path.starts_with(folder)).collect();
+    fn from_registry(folder: &Path, registry: &RegistryContainer) -> Self {
+        let mut catalog = Self { stamp: rand::random(), folder: folder.into(), ..Self::default() };
+        let mut paths: Vec<_> = registry.iter().filter(|(_, path)| path.starts_with(folder)).collect();
         // Of files with one name, the prefab comes first and is kept.
-        paths.sort_by_cached_key(|path| {
+        paths.sort_by_cached_key(|(_, path)| {
             (import::MODEL_EXTENSIONS.iter().position(|kind| import::has_extension(path, kind)), *path)
         });
         let mut textures: HashMap<_, Vec<_>> = HashMap::new();
-        for path in paths {
+        for (&id, path) in paths {
             match &parts(folder, path)[..] {
                 [name, _] if import::is_model(path) && !same_name(name, SHARED) => {
                     catalog.characters.push(Character { name: name.clone(), body: path.clone() });
                 }
                 [owner, slot, _] if import::is_model(path) => {
-                    let item = Item { name: stem(path), path: path.clone(), ..Item::default() };
+                    let item = Item { name: stem(path), path: path.clone(), id, ..Item::default() };
                     catalog
                         .shelves
                         .entry((owner.to_lowercase(), slot.to_lowercase()))

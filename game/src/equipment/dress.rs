@@ -2,6 +2,7 @@
 
 use super::{
     HideSkin, Outfit, combine,
+    facts::{Facts, ItemId},
     hide_skin::{self, Hidden},
     recolour::Paint,
 };
@@ -9,25 +10,22 @@ use crate::{
     cache::Cache,
     math,
     problem::{Problem, ProblemKind},
-    skeleton::{self, Anchor, FitOptions, MeshPlan, Rig, Skeleton},
+    skeleton::{self, Anchor, BoneKind, FitOptions, MeshPlan, Rig, Skeleton},
 };
 use fyrox::{
     asset::manager::ResourceManager,
-    core::Uuid,
     resource::model::ModelResource,
     scene::{graph::Graph, mesh::Mesh},
 };
 use std::{
     convert::Infallible,
-    path::PathBuf,
     sync::{Arc, OnceLock},
 };
 
 /// One loaded item.
 pub(super) struct Piece {
-    pub path: PathBuf,
+    pub facts: Arc<Facts>,
     pub model: ModelResource,
-    pub outfit: Outfit,
     /// The slot's bone, for a rigid item.
     pub bone: String,
     pub paint: Paint,
@@ -44,8 +42,8 @@ pub(super) struct Dress {
 /// Filled in by a background task.
 pub(super) type Job = OnceLock<Dress>;
 
-/// An item by its file's id and by one that a reload of the file changes; and the slot's bone.
-type ItemKey = (Uuid, Uuid, String);
+/// An item, and the slot's bone.
+type ItemKey = (ItemId, String);
 
 /// Holds no item, so that a look in the cache does not keep its files loaded.
 #[derive(PartialEq)]
@@ -112,14 +110,12 @@ pub(super) fn start(
 }
 
 fn item_key(piece: &Piece) -> ItemKey {
-    let id = piece.model.resource_uuid();
-    let model = piece.model.data_ref();
-    let graph = model.as_loaded_ref().map(|model| &model.get_scene().graph);
-    (id, graph.map_or(id, |graph| graph[graph.get_root()].instance_id().0), piece.bone.clone())
+    (piece.facts.id, piece.bone.clone())
 }
 
 fn plan(rig: &Rig, piece: &Piece, hide_skin: bool) -> Result<PlannedItem, Problem> {
-    let (outfit, name) = (&piece.outfit, piece.path.display().to_string());
+    let (outfit, name) =
+        (Outfit::of(&piece.model).unwrap_or_default(), piece.facts.path.display().to_string());
     let options = FitOptions {
         renames: outfit.renames.to_vec(),
         meshes: outfit.meshes.to_vec(),
@@ -141,8 +137,8 @@ fn plan(rig: &Rig, piece: &Piece, hide_skin: bool) -> Result<PlannedItem, Proble
 
 /// The body's visible meshes that are skinned throughout. Rigid pieces are left alone.
 fn body_meshes<'a>(graph: &'a Graph, host: &'a Skeleton) -> impl Iterator<Item = (usize, &'a Mesh)> {
-    let meshes =
-        host.nodes.iter().enumerate().filter_map(|(index, &node)| Some((index, graph[node].cast::<Mesh>()?)));
+    let meshes = (0..host.nodes.len()).filter(|&index| host.rig.bones[index].kind == BoneKind::Mesh);
+    let meshes = meshes.filter_map(|index| Some((index, graph[host.nodes[index]].cast::<Mesh>()?)));
     meshes.filter(|&(index, _)| {
         let mut path = math::ancestors(graph, host.nodes[index]).take_while(|&node| node != host.root());
         let is_visible = path.all(|node| graph[node].visibility() && graph[node].is_enabled());

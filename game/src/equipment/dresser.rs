@@ -85,6 +85,7 @@ impl EquipmentManager {
         let pending = self.run.wish.take();
         if !self.run.skeleton.as_ref().is_some_and(|skeleton| skeleton.is_intact(graph)) {
             self.run.skeleton = None;
+            std::mem::take(&mut self.run.worn).take_off(graph);
             let skeleton = Skeleton::of_host(graph, node)?;
             self.run.character =
                 character_of(graph, &skeleton, &Catalog::list(resources, &*self.folder), resources);
@@ -260,7 +261,7 @@ impl EquipmentManager {
         // Putting it all together counts as one more step.
         wish.progress = loaded.len() as f32 / (loaded.len() + waiting + body + 1) as f32;
 
-        let covers = |a: usize, b: usize| a != b && loaded[a].0.outfit.covers.contains(&loaded[b].1.slot);
+        let covers = |a: usize, b: usize| a != b && loaded[a].0.facts.covers.contains(&loaded[b].1.slot);
         // Of two items that cover each other, the earlier slot's shows.
         let is_covered = |b| (0..loaded.len()).any(|a| covers(a, b) && !(covers(b, a) && b < a));
         let covered: Vec<bool> = (0..loaded.len()).map(is_covered).collect();
@@ -285,14 +286,22 @@ impl EquipmentManager {
     }
 
     fn show(&mut self, graph: &mut Graph, node: Handle<Node>, wish: &Wish, host: &Skeleton, dress: &Dress) {
-        self.undress(graph);
-        let old = self.run.skeleton.as_ref().and_then(|skeleton| body::of(graph, node, skeleton));
-        if let (Some((new, _)), Some(old)) = (&wish.parked, old) {
+        self.unmask(graph);
+        if let (Some((new, _)), Some(own)) = (&wish.parked, &self.run.skeleton)
+            && let Some(old) = body::of(graph, node, own)
+        {
+            self.undress(graph);
             body::swap(graph, node, old, *new);
             self.run.character = wish.character.clone();
             self.run.changes.push(EquipmentChange::Character(wish.character.clone()));
         }
-        self.run.worn = Worn::put_on(graph, host, &dress.meshes);
+        let Run { job, worn, .. } = &mut *self.run;
+        worn.change(
+            graph,
+            host,
+            job.as_ref().and_then(|job| job.get()).map_or(&[], |old| &old.meshes),
+            &dress.meshes,
+        );
         dress.replaced.iter().for_each(|&mesh| self.mask(graph, host.nodes[mesh]));
     }
 

@@ -9,6 +9,7 @@ mod catalog;
 mod combine;
 mod dress;
 mod dresser;
+mod facts;
 mod hide_skin;
 mod look;
 mod look_file;
@@ -36,9 +37,10 @@ use crate::cache::Keep;
 pub(crate) fn trim_caches(keep: Keep) {
     dress::DRESSES.trim(keep);
     dress::COVERS.trim(keep);
+    facts::FACTS.trim(keep);
 }
 
 /// How names of slots, items, variants and characters compare.
 fn same_name(a: &str, b: &str) -> bool {
-    a.trim().chars().flat_map(char::to_lowercase).eq(b.trim().chars().flat_map(char::to_lowercase))
+    a == b || a.trim().chars().flat_map(char::to_lowercase).eq(b.trim().chars().flat_map(char::to_lowercase))
 }

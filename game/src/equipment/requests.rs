@@ -11,6 +11,7 @@ use crate::{
 use fyrox::{
     asset::manager::ResourceManager,
     core::rand::{Rng, SeedableRng, rngs::StdRng, seq::SliceRandom},
+    resource::model::ModelResource,
 };
 
 pub(super) struct Requests<'a> {
@@ -68,7 +69,7 @@ impl Requests<'_> {
         self.choice(slot)?;
         let model = match item {
             ItemRef::Model(mut model) => {
-                self.resources.request_resource(&mut model);
+                import::start(self.resources, &mut model);
                 model
             }
             ItemRef::Path(path) => import::request(self.resources, &path)?,
@@ -82,9 +83,13 @@ impl Requests<'_> {
                         format!("there is no {slot} item \"{name}\" for it. Choose from {names}."),
                     )
                 })?;
-                import::request(self.resources, &item.path)?
+                item.request(self.resources)
             }
         };
+        self.put(slot, model, variant)
+    }
+
+    fn put(&mut self, slot: &Slot, model: ModelResource, variant: &str) -> Result<(), Problem> {
         self.cursors.retain(|(other, _)| other != slot);
         self.choice(slot)?.set(Some(model), variant);
         Ok(())
@@ -116,7 +121,7 @@ impl Requests<'_> {
                 format!("it has no {slot} items. Put some in {}.", folder.display()),
             )
         })?;
-        let result = self.equip(slot, ItemRef::Path(item.path.clone()), "");
+        let result = self.put(slot, item.request(self.resources), "");
         self.cursors.insert(0, (slot.clone(), item.name.clone()));
         result
     }
@@ -152,8 +157,8 @@ impl Requests<'_> {
             let variant = self.choice(&slot)?.settings.variant.clone();
             let items = catalog.items(name, &slot);
             match (items.iter().find(|item| same_name(&item.name, &worn)), items.first()) {
-                (Some(same), _) => self.equip(&slot, ItemRef::Path(same.path.clone()), &variant)?,
-                (None, Some(first)) => self.equip(&slot, ItemRef::Path(first.path.clone()), "")?,
+                (Some(same), _) => self.put(&slot, same.request(self.resources), &variant)?,
+                (None, Some(first)) => self.put(&slot, first.request(self.resources), "")?,
                 // A slot that may not be empty keeps its item, which is fitted to the new body.
                 (None, None) => drop(self.unequip(&slot)),
             }
@@ -199,12 +204,11 @@ impl Requests<'_> {
         }
         for slot in self.slots() {
             let (roll, steps): (f32, u16) = random.r#gen();
-            let item =
-                catalog.items(&self.wish.character, &slot).choose(&mut random).map(|item| item.path.clone());
+            let item = catalog.items(&self.wish.character, &slot).choose(&mut random).copied();
             let settings = &self.choice(&slot)?.settings;
             match item.filter(|_| !settings.may_be_empty || roll >= settings.empty_chance) {
-                Some(path) => {
-                    self.equip(&slot, ItemRef::Path(path), "")?;
+                Some(item) => {
+                    self.put(&slot, item.request(self.resources), "")?;
                     self.choice(&slot)?.variant_steps = steps.into();
                 }
                 None => drop(self.unequip(&slot)),

@@ -44,7 +44,10 @@ impl Slot {
 
 impl PartialEq for Slot {
     fn eq(&self, other: &Self) -> bool {
-        same_name(self.name(), other.name())
+        match (self, other) {
+            (Self::Custom(_), _) | (_, Self::Custom(_)) => same_name(self.name(), other.name()),
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
     }
 }
 

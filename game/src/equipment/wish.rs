@@ -1,13 +1,13 @@
 //! The look that a character is about to have, while its files load.
 
 use super::{
-    Catalog, Item, Outfit, Slot, SlotSettings, WornItem, catalog,
+    Catalog, Slot, SlotSettings, WornItem,
     dress::{Job, Piece},
+    facts::Facts,
     recolour::Paint,
     same_name,
 };
 use crate::{
-    import,
     problem::{Problem, ProblemKind, listed},
     skeleton::Skeleton,
 };
@@ -66,61 +66,41 @@ impl Choice {
         resources: &ResourceManager,
         minor: &mut Vec<Problem>,
     ) -> Option<Result<(Piece, WornItem), Problem>> {
-        let path = match import::outcome(resources, model)? {
-            Ok(path) => path,
+        let facts = match Facts::of(model, catalog, resources)? {
+            Ok(facts) => facts,
             Err(problem) => return Some(Err(problem)),
         };
-        let slot = self.settings.slot.clone();
-        let outfit = Outfit::of(model);
-        let shelved = catalog.shelved(&path);
+        let (Facts { path, files, variants, .. }, slot) = (&*facts, self.settings.slot.clone());
         // A folder such as `misc` says nothing about the slot.
-        let folder = shelved
+        let folder = facts
+            .folder
             .as_ref()
-            .map(|(slot, _)| slot)
             .filter(|&slot| Slot::DEFAULTS.contains(slot) || slots.iter().any(|other| other.slot == *slot));
-        if let Some(own) = outfit.as_ref().map(|outfit| &*outfit.slot).or(folder).filter(|&own| *own != slot)
-        {
-            let fix = if outfit.is_some() {
-                "change the Slot of its Outfit"
-            } else {
-                "move it to that slot's folder"
-            };
+        let (own, fix) = match &facts.slot {
+            None => (folder, "move it to that slot's folder"),
+            Some(own) => (Some(own), "change the Slot of its Outfit"),
+        };
+        if let Some(own) = own.filter(|&own| *own != slot) {
             let message = format!("it is an item for {own}, not for {slot}. Equip it in {own}, or {fix}.");
             return Some(Err(Problem::new(ProblemKind::WrongSlot, path.display(), message)));
         }
-        let outfit = outfit.unwrap_or_else(|| Outfit::new(slot.clone()));
-        let unlisted = Item::default();
-        let files = shelved.map_or(&unlisted, |(_, item)| item);
 
-        let mut variants: Vec<_> =
-            outfit.variants.iter().map(|variant| variant.name.trim().to_owned()).collect();
-        variants.extend(
-            files
-                .textures
-                .iter()
-                .map(|(name, _)| name.clone())
-                .filter(|name| !outfit.variants.iter().any(|own| same_name(&own.name, name))),
-        );
-        variants.retain(|name| !name.is_empty());
         // Place 0 is the item's own colours.
         let place = variants
             .iter()
             .position(|name| same_name(name, &self.settings.variant))
             .map_or(0, |index| index + 1);
         if place == 0 && !self.settings.variant.trim().is_empty() {
-            let message = format!(
-                "it has no variant \"{}\". Choose from {}.",
-                self.settings.variant,
-                listed(&variants)
-            );
+            let message =
+                format!("it has no variant \"{}\". Choose from {}.", self.settings.variant, listed(variants));
             minor.push(Problem::new(ProblemKind::NotInCatalog, path.display(), message));
         }
         let place = (place + std::mem::take(&mut self.variant_steps)) % (variants.len() + 1);
         self.settings.variant = place.checked_sub(1).map(|index| variants[index].clone()).unwrap_or_default();
 
         let variant = self.settings.variant.clone();
-        let recolour = outfit
-            .variants
+        let recolour = facts
+            .recolours
             .iter()
             .find(|own| !variant.is_empty() && same_name(&own.name, &variant))
             .map(|own| own.recolour.clone());
@@ -139,24 +119,14 @@ impl Choice {
         }
         let [texture, normal_map] = maps.map(|map| map.map(|(_, texture)| texture));
 
-        let name = catalog::stem(&path);
-        let display_name = Some(outfit.display_name.trim().to_owned())
-            .filter(|own| !own.is_empty())
-            .unwrap_or_else(|| readable(&name));
-        let paint = Paint { recolour, palette_size: *outfit.palette_size, texture, normal_map };
+        let paint = Paint { recolour, palette_size: facts.palette_size, texture, normal_map };
+        let (name, display_name, variants) =
+            (facts.name.clone(), facts.display_name.clone(), variants.clone());
         let worn =
             WornItem { slot, name, display_name, model: model.clone(), variant, variants, covered: false };
-        Some(Ok((
-            Piece {
-                path,
-                model: model.clone(),
-                outfit,
-                bone: self.settings.bone.clone(),
-                paint,
-                covered: false,
-            },
-            worn,
-        )))
+        let piece =
+            Piece { facts, model: model.clone(), bone: self.settings.bone.clone(), paint, covered: false };
+        Some(Ok((piece, worn)))
     }
 
     fn texture(&mut self, path: &Path, resources: &ResourceManager) -> Option<TextureResource> {
@@ -165,11 +135,4 @@ impl Choice {
         }
         self.textures.get(path).cloned()
     }
-}
-
-/// `twin_buns` gives "Twin buns".
-fn readable(name: &str) -> String {
-    let spaced = name.replace('_', " ");
-    let mut letters = spaced.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

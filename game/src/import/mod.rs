@@ -86,12 +86,16 @@ pub fn request(resources: &ResourceManager, path: &Path) -> Result<ModelResource
     let path = io.canonicalize_path(&path);
     let path = path.map_err(|_| refuse("this file is outside the project. Move it under data/."))?;
     let mut model = resources.find::<Model>(path);
-    // The file may have been mended since, or a pack's server may be back.
+    start(resources, &mut model);
+    Ok(model)
+}
+
+/// One that failed is tried again: its file may have been mended, or its pack's server be back.
+pub(crate) fn start(resources: &ResourceManager, model: &mut ModelResource) {
     if model.is_failed_to_load() {
         resources.state().reload_resource(model.clone().into_untyped());
     }
-    resources.request_resource(&mut model);
-    Ok(model)
+    resources.request_resource(model);
 }
 
 /// `None` while the model is still loading; then its path, or why it failed.

@@ -44,6 +44,7 @@ pub(super) struct Material {
     pub level: InteractionGroups,
 }
 
+#[derive(Default)]
 pub(super) struct Bodies {
     pub root: Handle<Node>,
     pub limbs: Vec<Body>,
@@ -53,8 +54,22 @@ pub(super) struct Body {
     pub node: Handle<RigidBody>,
     pub collider: Handle<Collider>,
     pub pin: Pin,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Weight {
     pub mass: f32,
     pub inertia: f32,
+}
+
+impl Weight {
+    pub fn of(limb: &PlannedLimb, capsule: &Capsule, material: &Material) -> Self {
+        let mass = limb.mass_share * material.mass;
+        Self {
+            mass,
+            inertia: INERTIA_BOOST * mass * (capsule.length().powi(2) / 12.0 + capsule.radius.powi(2)),
+        }
+    }
 }
 
 /// Marks the root, which is under the scene's root so that moving the character does not move it.
@@ -85,19 +100,15 @@ pub(super) fn build(
         graph.add_node_at_handle(node, handle);
         handle
     };
-    let weights = plan.limbs.iter().zip(&capsules).map(|(limb, capsule)| {
-        let mass = limb.mass_share * material.mass;
-        (mass, INERTIA_BOOST * mass * (capsule.length().powi(2) / 12.0 + capsule.radius.powi(2)))
-    });
-    let nodes: Vec<_> =
-        weights.map(|(mass, inertia)| (add(graph, body(mass, inertia)), mass, inertia)).collect();
+    let weights = plan.limbs.iter().zip(&capsules).map(|(limb, capsule)| Weight::of(limb, capsule, material));
+    let nodes: Vec<_> = weights.map(|weight| add(graph, body(weight))).collect();
 
     let root = add(
         graph,
         PivotBuilder::new(BaseBuilder::new().with_name("Ragdoll").with_tag(tag(character))).build_node(),
     );
     let mut limbs = Vec::new();
-    for (index, &(node, mass, inertia)) in nodes.iter().enumerate() {
+    for (index, &node) in nodes.iter().enumerate() {
         let at = TransformBuilder::new().with_local_position(capsules[index].centre()).build();
         let pivot = add(
             graph,
@@ -111,8 +122,6 @@ pub(super) fn build(
             node: node.transmute(),
             collider: collider.transmute(),
             pin: Pin::new(pivot, node),
-            mass,
-            inertia,
         });
     }
     for (mut joint, parent, child) in joints {
@@ -126,7 +135,7 @@ pub(super) fn build(
     Ok(Bodies { root, limbs })
 }
 
-fn body(mass: f32, inertia: f32) -> Node {
+fn body(Weight { mass, inertia }: Weight) -> Node {
     let spread = RigidBodyMassPropertiesType::Additional {
         center_of_mass: Vec3::zeros(),
         principal_inertia: Vec3::repeat(inertia),

@@ -40,6 +40,8 @@ impl Moving {
 pub(super) struct Fall {
     pub plan: Arc<Plan>,
     pub bodies: Bodies,
+    /// The ticks for which it has had no bodies. See `turns.rs`.
+    pub waited: u32,
     pub material: Material,
     /// Each bone's world transform, and each limb's capsule, when the fall began.
     pub start_pose: Vec<Mat4>,
@@ -59,14 +61,8 @@ pub(super) struct Fall {
 }
 
 impl Fall {
-    pub fn begin(
-        graph: &mut Graph,
-        character: Handle<Node>,
-        plan: Arc<Plan>,
-        pose: Vec<Mat4>,
-        material: &Material,
-    ) -> Result<Self, VisitError> {
-        let bodies = bodies::build(graph, character, &plan, &pose, material)?;
+    /// It has no bodies until [`Self::build`], but can be pushed.
+    pub fn begin(plan: Arc<Plan>, pose: Vec<Mat4>, material: &Material) -> Self {
         let capsules: Vec<_> = plan.world_capsules(&pose).collect();
         let still = |&capsule| Moving {
             capsule,
@@ -76,9 +72,10 @@ impl Fall {
         };
         let limbs = capsules.iter().map(still).collect();
         let size = capsules.iter().map(Capsule::length).sum::<f32>() / capsules.len() as f32 / 0.35;
-        Ok(Self {
+        Self {
             plan,
-            bodies,
+            bodies: Bodies::default(),
+            waited: 0,
             material: *material,
             start_pose: pose,
             start_capsules: capsules,
@@ -90,7 +87,16 @@ impl Fall {
             may_topple: false,
             snags: Snags::default(),
             rest: Rest::default(),
-        })
+        }
+    }
+
+    pub fn is_built(&self) -> bool {
+        self.bodies.root.is_some()
+    }
+
+    pub fn build(&mut self, graph: &mut Graph, character: Handle<Node>) -> Result<(), VisitError> {
+        self.bodies = bodies::build(graph, character, &self.plan, &self.start_pose, &self.material)?;
+        Ok(())
     }
 
     /// Reads the last physics step. False if the bodies are gone, or their numbers are.

@@ -1,6 +1,6 @@
 //! Everything that sets a falling ragdoll's limbs moving.
 
-use super::{Blast, JointKind, Shot, fall::Fall};
+use super::{Blast, JointKind, Shot, bodies::Weight, fall::Fall};
 use crate::math::{self, Mat4, Vec3};
 use fyrox::core::rand::{Rng, rngs::StdRng};
 
@@ -86,7 +86,8 @@ impl Fall {
         let hit = (0..self.limbs.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)));
         let mut left = shot.impulse;
         for index in std::iter::successors(hit, |&index| self.plan.limbs[index].parent) {
-            let (limb, body) = (&mut self.limbs[index], &self.bodies.limbs[index]);
+            let body = Weight::of(&self.plan.limbs[index], &self.start_capsules[index], &self.material);
+            let limb = &mut self.limbs[index];
             let taken = left.cap_magnitude(MOST_SPEED * body.mass);
             limb.velocity += taken / body.mass;
             if Some(index) == hit {
@@ -95,8 +96,7 @@ impl Fall {
             }
             left -= taken;
         }
-        let mass: f32 = self.bodies.limbs.iter().map(|body| body.mass).sum();
-        self.limbs.iter_mut().for_each(|limb| limb.velocity += left / mass);
+        self.limbs.iter_mut().for_each(|limb| limb.velocity += left / self.material.mass);
         self.pushed = true;
         self.rest.restart();
     }

@@ -6,7 +6,7 @@ use super::{
     bodies,
     fall::Fall,
     get_up::{self, Blend},
-    life, push,
+    life, push, turns,
 };
 use crate::{
     math::{self, Mat4, Vec3},
@@ -54,12 +54,15 @@ impl ScriptTrait for RagdollController {
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         // Messages arrive after every script's update, so a death sees all of this tick's movement.
-        for request in self.run.requests.drain(..) {
-            ctx.message_sender.send_to_target(ctx.handle, request);
+        if !self.run.requests.is_empty() {
+            self.run
+                .requests
+                .drain(..)
+                .for_each(|request| ctx.message_sender.send_to_target(ctx.handle, request));
         }
         if self.state != Alive {
             let result = self.advance(&mut ctx.scene.graph, ctx.dt);
-            self.finish_tick(result, &mut ctx.scene.graph, ctx.dt, ctx.message_sender);
+            self.finish_tick(result, &mut ctx.scene.graph, ctx.dt, ctx.elapsed_time, ctx.message_sender);
         }
         Ok(())
     }
@@ -71,7 +74,7 @@ impl ScriptTrait for RagdollController {
     ) -> GameResult {
         if let Some(&request) = message.downcast_ref::<RagdollMessage>() {
             let result = self.obey(request, &mut ctx.scene.graph, ctx.dt);
-            self.finish_tick(result, &mut ctx.scene.graph, ctx.dt, ctx.message_sender);
+            self.finish_tick(result, &mut ctx.scene.graph, ctx.dt, ctx.elapsed_time, ctx.message_sender);
         }
         Ok(())
     }
@@ -146,6 +149,10 @@ impl RagdollController {
         let Run { fall: Some(fall), skeleton: Some(skeleton), bounds, .. } = &mut *self.run else {
             return Ok(());
         };
+        if !fall.is_built() {
+            fall.waited += 1;
+            return Ok(());
+        }
         let sound = fall.read(graph, dt);
         if sound {
             fall.move_bones(graph, skeleton);
@@ -205,10 +212,16 @@ impl RagdollController {
         result: Result<(), Problem>,
         graph: &mut Graph,
         dt: f32,
+        now: f32,
         sender: &ScriptMessageSender,
     ) {
         self.run.problems.check(result);
-        if let Some(fall) = &mut self.run.fall {
+        if self.run.fall.as_ref().is_some_and(|fall| !fall.is_built() && turns::take(graph, now, fall.waited))
+        {
+            let result = self.build_bodies(graph);
+            self.run.problems.check(result);
+        }
+        if let Some(fall) = self.run.fall.as_mut().filter(|fall| fall.is_built()) {
             let step = graph.physics.integration_parameters.dt.filter(|&step| step > 0.0).unwrap_or(dt);
             fall.steer(graph, step.max(1e-6));
         }
@@ -216,6 +229,14 @@ impl RagdollController {
         for change in self.run.changes.drain(..) {
             sender.send_global(RagdollEvent { character, change });
         }
+    }
+
+    fn build_bodies(&mut self, graph: &mut Graph) -> Result<(), Problem> {
+        let character = self.run.character;
+        self.run.fall.as_mut().map_or(Ok(()), |fall| fall.build(graph, character)).map_err(|error| {
+            self.revive(graph);
+            self.refuse(graph, format!("the engine refused a joint ({error}). Use Fyrox 1.0.1."))
+        })
     }
 
     fn throw(&mut self, blast: Blast, graph: &mut Graph, dt: f32) -> Result<(), Problem> {
@@ -232,10 +253,7 @@ impl RagdollController {
         }
         let (skeleton, plan) = self.rigged(graph)?;
         self.check(graph, &skeleton)?;
-        let fall = Fall::begin(graph, self.run.character, plan, skeleton.world_pose(graph), &self.material());
-        let mut fall = fall.map_err(|error| {
-            self.refuse(graph, format!("the engine refused a joint ({error}). Use Fyrox 1.0.1."))
-        })?;
+        let mut fall = Fall::begin(plan, skeleton.world_pose(graph), &self.material());
         let passes =
             &mut graph.physics.integration_parameters.get_value_mut_silent().num_internal_pgs_iterations;
         *passes = (*passes).max(*self.solver_passes as usize);

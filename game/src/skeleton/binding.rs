@@ -70,6 +70,11 @@ impl Binding {
         }
     }
 
+    /// Whether it has made no node, and follows no blend shape.
+    pub fn is_empty(&self) -> bool {
+        self.pivots.is_empty() && self.shapes.is_empty()
+    }
+
     pub fn remove(self, graph: &mut Graph) {
         remove_all(graph, self.pivots.into_iter().map(|(_, pivot)| pivot));
     }

@@ -39,7 +39,7 @@ pub struct Fit {
 }
 
 /// What one of the part's bones becomes: a host bone, and the inverse bind matrix to use with it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Anchor {
     pub host_bone: usize,
     /// `None` if no vertex uses the bone.

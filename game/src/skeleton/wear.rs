@@ -12,13 +12,14 @@ use crate::{
 };
 use fyrox::{
     core::{pool::Handle, reflect::prelude::*},
+    graph::SceneGraph,
     material::MaterialResource,
     resource::model::ModelResource,
     scene::{
         base::BaseBuilder,
         graph::Graph,
         mesh::{
-            Mesh, MeshBuilder, RenderPath,
+            Mesh, RenderPath,
             surface::{BlendShape, SurfaceBuilder, SurfaceResource},
         },
         node::Node,
@@ -38,7 +39,7 @@ pub(crate) struct MeshPlan {
     pub render_path: RenderPath,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct SurfacePlan {
     pub data: SurfaceResource,
     pub material: MaterialResource,
@@ -125,29 +126,57 @@ impl Worn {
         let mut worn = Self::default();
         let (centre, radius) = host.world_reach(graph);
         for plan in plans {
-            let surfaces = plan.surfaces.iter().map(|surface| {
-                let bones = worn.binding.bones(graph, host, &surface.anchors, TAG);
-                SurfaceBuilder::new(surface.data.clone())
-                    .with_material(surface.material.clone())
-                    .with_bones(bones)
-                    .build()
-            });
-            // Not the original's name, which might hide a bone from the engine's search by name.
-            let base = BaseBuilder::new().with_name(format!("Worn {}", plan.name)).with_tag(TAG.into());
-            let mut node = MeshBuilder::new(base.with_cast_shadows(plan.cast_shadows))
-                .with_surfaces(surfaces.collect())
-                .with_blend_shapes(plan.blend_shapes.clone())
-                .with_render_path(plan.render_path)
-                .build_node();
-            leave_surfaces_unsaved(&mut node);
-            let mesh = binding::add_child(graph, host.root(), node);
+            let base = BaseBuilder::new().with_tag(TAG.into()).with_cast_shadows(plan.cast_shadows);
+            let mesh = bounds::unit_box_mesh(base).with_blend_shapes(plan.blend_shapes.clone());
+            let mesh =
+                binding::add_child(graph, host.root(), mesh.with_render_path(plan.render_path).build_node());
             bounds::enclose(graph, mesh, centre, radius);
             graph.update_hierarchical_data_for_descendants(mesh);
+            worn.fill(graph, host, mesh, plan);
             worn.binding.link_shapes(graph, host, mesh);
             worn.meshes.push(mesh);
         }
         worn.follow_shapes(graph);
         worn
+    }
+
+    /// Goes from the plans `old` to `new`, on the same host. Where it can, it keeps the nodes, and touches
+    /// only those that differ.
+    pub(crate) fn change(&mut self, graph: &mut Graph, host: &Skeleton, old: &[MeshPlan], new: &[MeshPlan]) {
+        let is_alike = |((old, new), &node): ((&MeshPlan, &MeshPlan), _)| {
+            (old.cast_shadows, old.render_path) == (new.cast_shadows, new.render_path)
+                && old.blend_shapes.is_empty()
+                && new.blend_shapes.is_empty()
+                && graph.is_valid_handle(node)
+        };
+        let can_keep = [old.len(), new.len()] == [self.meshes.len(); 2]
+            && self.binding.is_empty()
+            && old.iter().zip(new).zip(&self.meshes).all(is_alike);
+        if !can_keep {
+            std::mem::take(self).take_off(graph);
+            *self = Self::put_on(graph, host, new);
+            return;
+        }
+        for (place, plan) in
+            new.iter().enumerate().filter(|&(place, plan)| plan.surfaces != old[place].surfaces)
+        {
+            self.fill(graph, host, self.meshes[place], plan);
+        }
+    }
+
+    fn fill(&mut self, graph: &mut Graph, host: &Skeleton, mesh: Handle<Node>, plan: &MeshPlan) {
+        let surfaces = plan.surfaces.iter().map(|surface| {
+            let bones = self.binding.bones(graph, host, &surface.anchors, TAG);
+            SurfaceBuilder::new(surface.data.clone())
+                .with_material(surface.material.clone())
+                .with_bones(bones)
+                .build()
+        });
+        let (surfaces, node) = (surfaces.collect(), &mut graph[mesh]);
+        // Not the original's name, which might hide a bone from the engine's search by name.
+        node.set_name(["Worn ", &plan.name].concat());
+        node.as_mesh_mut().set_surfaces(surfaces);
+        leave_surfaces_unsaved(node);
     }
 
     pub fn meshes(&self) -> &[Handle<Node>] {

@@ -7,8 +7,25 @@ use crate::math::{self, Mat4, Vec3};
 use fyrox::{
     core::pool::Handle,
     graph::SceneGraph,
-    scene::{graph::Graph, node::Node},
+    scene::{
+        base::BaseBuilder,
+        graph::Graph,
+        mesh::{
+            MeshBuilder,
+            surface::{SurfaceBuilder, SurfaceData, SurfaceResource},
+        },
+        node::Node,
+    },
 };
+use std::sync::LazyLock;
+
+/// The engine reads every vertex to find a new mesh's box, which `enclose` then stretches anyway. So a mesh
+/// starts as a cube, and gets its real surfaces after that: `set_surfaces` keeps the box.
+pub(crate) fn unit_box_mesh(base: BaseBuilder) -> MeshBuilder {
+    static CUBE: LazyLock<SurfaceResource> =
+        LazyLock::new(|| SurfaceResource::new_embedded(SurfaceData::make_cube(Mat4::identity())));
+    MeshBuilder::new(base).with_surfaces(vec![SurfaceBuilder::new(CUBE.clone()).build()])
+}
 
 /// Makes the bounds of a mesh whose surfaces are all skinned hold this sphere.
 pub(crate) fn enclose(graph: &mut Graph, mesh: Handle<Node>, world_centre: Vec3, world_radius: f32) {

@@ -13,7 +13,13 @@ fn report(name: &str, [ours, baseline]: [f32; 2]) {
 }
 
 pub fn dressed() {
-    report("dressed", in_turn([&mut Crowd::bare(300).dressed(), &mut Crowd::bare(300)], 600));
+    let (mut apart, mut combined) = (Crowd::bare(300).dressed(), Crowd::bare(300).dressed());
+    combined.members.iter().for_each(|&member| *combined.world.manager(member).combine = true);
+    combined.world.run(1);
+    combined.settle();
+    let [apart, combined, bare] = in_turn([&mut apart, &mut combined, &mut Crowd::bare(300)], 400);
+    report("dressed", [apart, bare]);
+    report("dressed_combined", [combined, bare]);
 }
 
 pub fn mortal() {
@@ -77,14 +83,15 @@ pub fn swap() {
 /// The three seconds in which the piles fall and settle.
 pub fn falling() {
     let (mut ours, mut theirs) = (Crowd::piles().mortal(false), Crowd::piles());
-    for &member in &ours.members {
-        ours.world.ragdoll(member).kill_with(Blast::default());
+    // Ours get their bodies ten in a tick, so the baseline's do too.
+    for pile in 0..16 {
+        for place in pile * 10..(pile + 1) * 10 {
+            ours.world.ragdoll(ours.members[place]).kill_with(Blast::default());
+            theirs.world.stop_clips(theirs.members[place]);
+            stock::add_ragdoll(theirs.world.graph_mut(), theirs.members[place]);
+        }
+        in_turn([&mut ours, &mut theirs], 1);
     }
-    for &member in &theirs.members {
-        theirs.world.stop_clips(member);
-        stock::add_ragdoll(theirs.world.graph_mut(), member);
-    }
-    in_turn([&mut ours, &mut theirs], 20);
     let times = in_turn([&mut ours, &mut theirs], 180);
     assert!(ours.all_are(RagdollState::Falling));
     for (crowd, bodies) in [(&ours, 14), (&theirs, 20)] {
