@@ -224,6 +224,7 @@ fn a_crowd_comes_in_many_looks_and_wanders_up_the_stairs() {
     for _ in 0..60 {
         demo.run(20);
         for feet in places(&demo) {
+            assert!((feet - demo.here()).norm() > 0.7, "one walks through the player");
             let floor = game::ray::first_solid(
                 demo.graph(),
                 feet + Vec3::y() * 0.5,

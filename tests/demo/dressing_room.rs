@@ -118,7 +118,7 @@ fn the_camera_frames_the_slot_and_the_character_reacts() {
 #[test]
 fn the_panel_keeps_its_share_of_any_screen() {
     let mut demo = Demo::start();
-    let shares = [(1280.0, 720.0), (3840.0, 2160.0)].map(|(width, height)| {
+    let shares = [(1280.0, 720.0), (3840.0, 2160.0), (640.0, 360.0)].map(|(width, height)| {
         demo.executor
             .user_interfaces
             .iter_mut()
@@ -132,9 +132,10 @@ fn the_panel_keeps_its_share_of_any_screen() {
             bounds.right_bottom_corner().x <= width && bounds.right_bottom_corner().y <= height,
             "{bounds:?}"
         );
+        assert_eq!(demo.widget("panel").2.clip_bounds(), bounds, "it is cut off");
         Vector2::new(bounds.x() / width, bounds.h() / height)
     });
-    assert!((shares[0] - shares[1]).norm() < 0.02 && shares[0].y > 0.8, "{shares:?}");
+    assert!(shares.iter().all(|share| (share - shares[0]).norm() < 0.02) && shares[0].y > 0.8, "{shares:?}");
 }
 
 #[test]

@@ -54,5 +54,6 @@ def puff() -> Mesh:
             [way.normalized() * 0.66 for way in hollows],
             [(tip * 1.1 + way).normalized() * 0.93 * size for way in hollows],
         ]
-        mesh.join(loft(rings, C.WHITE if i % 4 else C.GLOW, end=tip * size))
+        colour = (C.CORAL, C.GOLD, C.GLOW, C.MUSTARD)[i % 4]
+        mesh.join(loft(rings, colour, end=tip * size))
     return mesh

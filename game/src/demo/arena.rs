@@ -103,6 +103,15 @@ impl Arena {
         self.opponents.push(opponent);
     }
 
+    fn make_way(&self, graph: &mut Graph, player: Vec3) {
+        for &one in &self.opponents {
+            let here = graph[one].global_position();
+            if (here - player).norm() < 1.2 {
+                tell(graph, one, |opponent: &mut Opponent| opponent.keep_off(here, player));
+            }
+        }
+    }
+
     fn attack(&mut self, graph: &mut Graph, target: Vec3) {
         let can_throw = |&one: &Handle<Node>| {
             let way = target - place_of(graph, one);
@@ -160,6 +169,7 @@ impl ScriptTrait for Arena {
         {
             self.attack(graph, target);
         }
+        player.into_iter().for_each(|player| self.make_way(graph, player));
         // One in a tick, so that a crowd causes no hitch.
         if self.run.waiting > 0 {
             self.add_opponent(ctx, player);

@@ -65,12 +65,12 @@ impl Bomb {
             graph.pair_iter().filter(|(_, node)| is_near(node)).map(|(handle, _)| handle).collect();
         near.into_iter().for_each(|character| tell(graph, character, Fighter::die));
 
-        Puff::ball(scene, &self.puff, centre + Vec3::y() * 0.3, *self.deadly_radius * 0.4);
+        Puff::ball(scene, &self.puff, centre + Vec3::y() * 0.3, *self.deadly_radius * 0.55);
         for spoke in 0..7 {
             let way = Quat::new(Vec3::y() * spoke as f32 * 2.4)
                 * Vec3::new(1.0, 0.15 * spoke as f32, 0.0).normalize();
-            let distance = walker::clear_distance(&scene.graph, centre, way, *self.deadly_radius * 0.55);
-            Puff::ball(scene, &self.puff, centre + way * distance, 0.45 - 0.03 * spoke as f32);
+            let distance = walker::clear_distance(&scene.graph, centre, way, *self.deadly_radius * 0.7);
+            Puff::ball(scene, &self.puff, centre + way * distance, 0.6 - 0.04 * spoke as f32);
         }
     }
 }

@@ -67,6 +67,13 @@ impl Opponent {
         (self.run.throw, self.run.rest) = (Some((target, 0.5 + Animator::WIND_UP)), 1.0);
     }
 
+    /// It has no body, so it stops short of what is in its way, and then goes somewhere else.
+    pub(super) fn keep_off(&mut self, here: Vec3, obstacle: Vec3) {
+        if self.run.path.last().is_some_and(|corner| flat(corner - here).dot(&(obstacle - here)) > 0.0) {
+            self.run.path.clear();
+        }
+    }
+
     fn plan(&mut self, graph: &Graph, here: Vec3) {
         let mut random = StdRng::seed_from_u64(self.seed);
         self.seed = random.r#gen();

@@ -46,6 +46,8 @@ impl Screen {
         old.into_iter().for_each(|old| uis.remove(old));
         let root = ui.root();
         ui[root].set_name(name);
+        // Scaled down, the root would cut off what is under it.
+        *ui[root].clip_to_bounds = false;
         Self { ui: uis.add(ui), ..Self::default() }
     }
 
