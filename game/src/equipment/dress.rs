@@ -42,8 +42,8 @@ pub(super) struct Dress {
 /// Filled in by a background task.
 pub(super) type Job = OnceLock<Dress>;
 
-/// An item, and the slot's bone.
-type ItemKey = (ItemId, String);
+/// An item, and the slot's bone if it has one.
+type ItemKey = (ItemId, Option<String>);
 
 /// Holds no item, so that a look in the cache does not keep its files loaded.
 #[derive(PartialEq)]
@@ -110,7 +110,7 @@ pub(super) fn start(
 }
 
 fn item_key(piece: &Piece) -> ItemKey {
-    (piece.facts.id, piece.bone.clone())
+    (piece.facts.id, (!piece.bone.is_empty()).then(|| piece.bone.clone()))
 }
 
 fn plan(rig: &Rig, piece: &Piece, hide_skin: bool) -> Result<PlannedItem, Problem> {

@@ -296,21 +296,16 @@ impl EquipmentManager {
             self.run.changes.push(EquipmentChange::Character(wish.character.clone()));
         }
         let Run { job, worn, .. } = &mut *self.run;
-        worn.change(
-            graph,
-            host,
-            job.as_ref().and_then(|job| job.get()).map_or(&[], |old| &old.meshes),
-            &dress.meshes,
-        );
+        let old = job.as_ref().and_then(|job| job.get()).map_or(&[][..], |old| &old.meshes);
+        worn.change(graph, host, old, &dress.meshes);
         dress.replaced.iter().for_each(|&mesh| self.mask(graph, host.nodes[mesh]));
     }
 
     /// The settings are the saved truth, so they take what is now worn.
     fn record(&mut self, wish: &Wish, items: Vec<WornItem>) {
         for SlotSettings { slot, item, variant, .. } in wish.choices.iter().map(|choice| &choice.settings) {
-            let now = items.iter().find(|worn| worn.slot == *slot);
-            if now.map(|worn| (&worn.model, &worn.variant))
-                != self.worn(slot).map(|worn| (&worn.model, &worn.variant))
+            let (now, before) = (items.iter().find(|worn| worn.slot == *slot), self.worn(slot));
+            if now.map(|worn| (&worn.model, &worn.variant)) != before.map(|worn| (&worn.model, &worn.variant))
             {
                 self.run.changes.push(EquipmentChange::Slot(slot.clone(), now.cloned()));
             }

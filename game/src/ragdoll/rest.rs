@@ -17,6 +17,8 @@ use fyrox::{
 
 /// In seconds. Long enough for gravity to show, at the top of a throw.
 pub(super) const REST_TIME: f32 = 0.5;
+/// One that is caught gets a while longer to come free.
+pub(super) const LONGEST_REST_TIME: f32 = 2.5 * REST_TIME;
 
 #[derive(Default)]
 pub(super) struct Rest {
@@ -55,8 +57,7 @@ impl Fall {
     /// A ragdoll at rest stays on, fixed, while it bears one that still moves. Otherwise each corpse in
     /// a heap would sink into the one that had just frozen beneath it.
     pub fn comes_to_rest(&mut self, graph: &mut Graph) -> bool {
-        // One that is caught gets a while longer to come free.
-        let wait = if self.snags.are_clear() { REST_TIME } else { 2.5 * REST_TIME };
+        let wait = if self.snags.are_clear() { REST_TIME } else { LONGEST_REST_TIME };
         if !self.rest.reached && self.rest.still_for >= wait {
             self.rest.reached = true;
             for body in &self.bodies.limbs {

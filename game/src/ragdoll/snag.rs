@@ -6,7 +6,7 @@
 use super::{
     fall::{Fall, Moving},
     plan::Plan,
-    rest::REST_TIME,
+    rest::{LONGEST_REST_TIME, REST_TIME},
 };
 use crate::{
     math::{self, Vec3},
@@ -46,7 +46,8 @@ impl Fall {
         }
         let snags = find(graph, &self.plan, &self.limbs, self.material.level);
         let (any_snag, still_for) = (snags.iter().any(Option::is_some), self.rest.still_for);
-        self.snags.next_check = if any_snag || still_for >= REST_TIME - 0.1 { 0.0 } else { 0.1 };
+        let is_about_to_rest = (REST_TIME - 0.1..=LONGEST_REST_TIME).contains(&still_for);
+        self.snags.next_check = if any_snag || is_about_to_rest { 0.0 } else { 0.1 };
         let is_clear = !any_snag && !(0..self.limbs.len()).any(|limb| self.is_open(limb));
         self.snags.clear_checks = if is_clear { self.snags.clear_checks + 1 } else { 0 };
 

@@ -49,7 +49,11 @@ pub(crate) struct Anchor {
 impl Anchor {
     /// Whether the two move a vertex alike, rounding aside.
     pub fn is_like(&self, other: &Self) -> bool {
-        let near = |(a, b): (Mat4, Mat4)| (a - b).amax() <= 5e-5 * b.fixed_view::<3, 4>(0, 0).amax();
+        // On plain arrays, since a swap asks this for every bone, and nalgebra's `amax` is slow.
+        let near = |(a, b): (Mat4, Mat4)| {
+            let size = b.data.0.iter().flat_map(|column| &column[..3]).fold(0.0, |most, x| x.abs().max(most));
+            a.as_slice().iter().zip(b.as_slice()).all(|(a, b)| (a - b).abs() <= 5e-5 * size)
+        };
         self.host_bone == other.host_bone && self.inverse_bind.zip(other.inverse_bind).is_none_or(near)
     }
 }

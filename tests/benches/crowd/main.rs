@@ -6,10 +6,11 @@ mod limits;
 mod memory;
 mod ratios;
 mod stock;
+mod window;
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let benchmarks: [(&str, fn()); 9] = [
+    let benchmarks: [(&str, fn()); 10] = [
         ("dressed", ratios::dressed),
         ("swap", ratios::swap),
         ("mortal", ratios::mortal),
@@ -19,6 +20,7 @@ fn main() {
         ("worst", limits::worst_frames),
         ("fit", limits::fit_in_a_frame),
         ("memory", memory::report),
+        ("window", window::report),
     ];
     let names = benchmarks.map(|(name, _)| name);
     if let Some(unknown) = wanted.iter().find(|name| !names.contains(&name.as_str())) {

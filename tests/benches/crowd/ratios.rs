@@ -27,19 +27,31 @@ pub fn mortal() {
 }
 
 pub fn corpse() {
-    report(
-        "corpse",
-        in_turn([&mut Crowd::bare(1000).mortal(true).dead(), &mut Crowd::bare(1000).mortal(true)], 200),
-    );
+    // What the engine takes for the same nodes, with no script and no clip.
+    let mut statues = Crowd::bare(1000);
+    for &member in &statues.members {
+        let player = find_player(statues.world.graph(), member).unwrap();
+        statues.world.graph_mut()[player].set_enabled(false);
+    }
+    let (mut dead, mut living) = (Crowd::bare(1000).mortal(true).dead(), Crowd::bare(1000).mortal(true));
+    let [dead, living, statues] = in_turn([&mut dead, &mut living, &mut statues], 200);
+    report("corpse", [dead, living]);
+    report("corpse_engine_alone", [statues, living]);
 }
 
 pub fn scale() {
-    let [mut large, mut small] = [3000, 300].map(|count| Crowd::bare(count).dressed().mortal(true));
-    // The small crowd gets ten ticks in a row, as it would in a game, with its own data in the caches.
-    let times: Vec<_> = (0..40)
-        .map(|_| (large.tick() / 3000.0, median((0..10).map(|_| small.tick()).collect()) / 300.0))
-        .collect();
-    report("scale", <[Vec<f32>; 2]>::from(<(Vec<_>, Vec<_>)>::from_iter(times)).map(median));
+    report("scale", for_each_at_two_sizes(|count| Crowd::bare(count).dressed().mortal(true)));
+    report("scale_engine_alone", for_each_at_two_sizes(Crowd::bare));
+}
+
+fn for_each_at_two_sizes(make: fn(usize) -> Crowd) -> [f32; 2] {
+    let (mut large, mut small, mut times) = (make(3000), make(300), [Vec::new(), Vec::new()]);
+    for _ in 0..40 {
+        times[0].push(large.tick() / 3000.0);
+        // Ten ticks in a row, as it would get in a game, with its own data in the caches.
+        times[1].push(median((0..10).map(|_| small.tick()).collect()) / 300.0);
+    }
+    times.map(median)
 }
 
 /// Each side's time is that of its calls and the tick after them, less an idle tick, for one character.
