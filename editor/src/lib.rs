@@ -27,8 +27,6 @@ fn first_settings() -> Settings {
     let mut settings = Settings::default();
     // A box around every bone would hide the character.
     settings.debugging.show_bounds = false;
-    // Text can be compared and merged.
-    settings.debugging.save_scene_in_text_form = true;
     // The character faces +Z.
     settings.scene_settings.entry(game::SCENE.into()).or_default().camera_settings.yaw = std::f32::consts::PI;
     settings

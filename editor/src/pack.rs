@@ -73,7 +73,7 @@ pub fn run(request: &Request) -> Result<(), Box<dyn Error>> {
         let written = fs::create_dir_all(path.with_file_name("")).and_then(|()| fs::write(&path, bytes));
         written.map_err(|error| format!("{} cannot be written ({error}).", path.display()))?;
     }
-    println!("Packed {} items, in {} files, into {}.", items.len(), files.len(), out.display());
+    println!("Made {}. Items: {}. Files: {}.", out.display(), items.len(), files.len());
     Ok(())
 }
 

@@ -20,14 +20,15 @@ fn the_tools_work_in_the_real_editor() {
     no_preview_reaches_a_saved_file(&editor);
     each_change_is_one_undo_step(&editor);
 
-    let (demo, dressed) = (editor.with(|editor| editor.scenes.current_scene_entry_ref().id), editor.seen());
+    let (starter, dressed) =
+        (editor.with(|editor| editor.scenes.current_scene_entry_ref().id), editor.seen());
     editor.open_new("data/own.rgs");
     assert!(editor.seen().is_empty());
     let body = a_model_becomes_a_dressed_character(&editor);
     a_shared_part_and_an_attachment_are_shown_in_place(&editor, body);
     a_re_export_refreshes_the_preview(&editor);
     nonsense_is_a_problem_and_no_crash(&editor, body);
-    editor.send(move |_| Message::SetCurrentScene(demo));
+    editor.send(move |_| Message::SetCurrentScene(starter));
     assert_same_points(&editor.seen(), &dressed, 0.1, "back on the first tab");
     the_subject_can_vanish_in_mid_preview(&editor);
 }
