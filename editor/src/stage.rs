@@ -1,7 +1,6 @@
 //! The real engine with one scene, stepped by hand, for tools and tests. It never writes a file.
 
 use fyrox::{
-    asset::registry::ResourceRegistry,
     core::{futures::executor::block_on, pool::Handle, visitor::error::VisitError},
     engine::{ApplicationLoopController, executor::Executor},
     event_loop::EventLoop,
@@ -14,7 +13,7 @@ use game::{
     math::{Quat, Vec3},
     problem::Problem,
 };
-use std::{cell::Cell, path::Path, sync::Arc};
+use std::{cell::Cell, path::Path};
 
 pub const TICK: f32 = 1.0 / 60.0;
 
@@ -30,14 +29,8 @@ impl Stage {
         executor.set_resource_hot_reloading_enabled(false);
         executor.add_plugin(plugin);
 
-        let io = Arc::new(ReadOnlyIo::default());
-        let mut registry = ResourceRegistry::new(io.clone());
-        registry.set_path(data.unwrap_or(Path::new("<no folder>")).join("resources.registry"));
-        let mut resources = executor.resource_manager.state();
-        resources.set_resource_io(io);
-        *resources.resource_registry.lock() = registry;
-        resources.update_or_load_registry();
-        drop(resources);
+        ReadOnlyIo::install(&executor.resource_manager, data.unwrap_or(Path::new("<no folder>")));
+        executor.resource_manager.update_or_load_registry();
 
         let mut stage = Self { executor, scene: Handle::NONE };
         stage.set_scene(Scene::new());

@@ -17,7 +17,8 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<(), Box<dyn Error>> {
-    let log_folder = move_in()?;
+    let is_packaged = move_in()?;
+    let log_folder = if is_packaged { user_folder() } else { PathBuf::new() };
     Log::set_file_name(log_folder.join(format!("{}.log", game::NAME)));
     // The engine logs every rigid body that comes or goes, which a ragdoll makes dozens of.
     Log::set_log_info(false);
@@ -30,6 +31,10 @@ fn run() -> Result<(), Box<dyn Error>> {
     }
     // It would watch every file under `target/`, and a game reloads nothing anyway.
     executor.set_resource_hot_reloading_enabled(false);
+    if is_packaged {
+        // The engine would write its registry at every start.
+        game::import::ReadOnlyIo::install(&executor.resource_manager, "data".as_ref());
+    }
     #[cfg(feature = "dylib")]
     executor.add_dynamic_plugin_custom(hot_reload::Reloading::new()?);
     #[cfg(not(feature = "dylib"))]
@@ -41,17 +46,21 @@ fn run() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-/// Makes the folder with `data/` the working directory, and returns the folder for the log.
+/// Makes the folder with `data/` the working directory, and returns whether the game is packaged.
 /// A packaged game has `data/` beside it, may be started from anywhere, and may not write there.
-fn move_in() -> Result<PathBuf, Box<dyn Error>> {
+fn move_in() -> Result<bool, Box<dyn Error>> {
     let home = env::current_exe()?.canonicalize()?.with_file_name("");
     if home.join(game::SCENE).is_file() {
         env::set_current_dir(home)?;
-        let own = dirs::data_dir().map(|folder| folder.join(game::NAME));
-        Ok(own.filter(|own| std::fs::create_dir_all(own).is_ok()).unwrap_or_else(env::temp_dir))
+        Ok(true)
     } else if std::path::Path::new("data").is_dir() {
-        Ok(PathBuf::new())
+        Ok(false)
     } else {
         Err("there is no data folder here, or beside the program. Unpack the whole game, or run it from the project's root.".into())
     }
+}
+
+fn user_folder() -> PathBuf {
+    let own = dirs::data_dir().map(|folder| folder.join(game::NAME));
+    own.filter(|own| std::fs::create_dir_all(own).is_ok()).unwrap_or_else(env::temp_dir)
 }

@@ -69,6 +69,8 @@ impl Opponent {
 
     /// It has no body, so it stops short of what is in its way, and then goes somewhere else.
     pub(super) fn keep_off(&mut self, here: Vec3, obstacle: Vec3) {
+        // Or they would gather round it.
+        self.run.rest = self.run.rest.min(0.3);
         if self.run.path.last().is_some_and(|corner| flat(corner - here).dot(&(obstacle - here)) > 0.0) {
             self.run.path.clear();
         }

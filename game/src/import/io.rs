@@ -2,7 +2,11 @@
 
 use super::{Refusal, check::MAX_FILE_BYTES};
 use fyrox::{
-    asset::io::{FileReader, FsResourceIo, PathIter, ResourceIo, ResourceIoFuture},
+    asset::{
+        io::{FileReader, FsResourceIo, PathIter, ResourceIo, ResourceIoFuture},
+        manager::ResourceManager,
+        registry::ResourceRegistry,
+    },
     core::{io::FileError, parking_lot::Mutex},
 };
 use std::{
@@ -10,6 +14,7 @@ use std::{
     ffi::OsStr,
     future::ready,
     path::{Component, Path, PathBuf},
+    sync::Arc,
 };
 
 pub(super) async fn read(io: &dyn ResourceIo, path: &Path) -> Result<Vec<u8>, Refusal> {
@@ -56,6 +61,16 @@ pub struct ReadOnlyIo {
 impl ReadOnlyIo {
     pub(super) fn holding(path: &str, bytes: Vec<u8>) -> Self {
         Self { in_memory: Some((path.into(), bytes)), ..Self::default() }
+    }
+
+    /// Makes the engine read through a new one, and look for its files under `data`.
+    pub fn install(resources: &ResourceManager, data: &Path) {
+        let io = Arc::new(Self::default());
+        let mut registry = ResourceRegistry::new(io.clone());
+        registry.set_path(data.join("resources.registry"));
+        let mut state = resources.state();
+        state.set_resource_io(io);
+        *state.resource_registry.lock() = registry;
     }
 
     /// The files on disk that have been loaded through this.
