@@ -23,6 +23,7 @@ mod runtime;
 pub mod showroom;
 pub mod skeleton;
 mod start;
+mod turns;
 mod workarounds;
 
 pub use fyrox;

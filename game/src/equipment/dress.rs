@@ -68,15 +68,21 @@ struct PlannedItem {
     hides: Vec<usize>,
 }
 
-/// Fits the items now, and leaves the heavy work to a background task. An error has the item's index.
+pub(super) enum NotStarted {
+    NoTurn,
+    /// With the item's index.
+    Refused(usize, Problem),
+}
+
+/// Fits the items now, and leaves the heavy work to a background task. Only a new look needs a turn.
 pub(super) fn start(
     graph: &Graph,
     host: &Skeleton,
     pieces: Vec<Piece>,
-    hide_skin: bool,
-    combine: bool,
+    (hide_skin, combine): (bool, bool),
     resources: &ResourceManager,
-) -> Result<Arc<Job>, (usize, Problem)> {
+    take_turn: impl FnOnce() -> bool,
+) -> Result<Arc<Job>, NotStarted> {
     let body: Vec<_> = body_meshes(graph, host).collect();
     let materials = |mesh: &Mesh| mesh.surfaces().iter().map(|surface| surface.material().key()).collect();
     let key = DressKey {
@@ -87,10 +93,12 @@ pub(super) fn start(
     };
     let mut items = None;
     let job = DRESSES.get(key, || {
-        let planned = pieces
-            .iter()
-            .enumerate()
-            .map(|(index, piece)| plan(&host.rig, piece, hide_skin).map_err(|problem| (index, problem)));
+        if !take_turn() {
+            return Err(NotStarted::NoTurn);
+        }
+        let planned = pieces.iter().enumerate().map(|(index, piece)| {
+            plan(&host.rig, piece, hide_skin).map_err(|problem| NotStarted::Refused(index, problem))
+        });
         let shown = planned
             .collect::<Result<Vec<_>, _>>()?
             .into_iter()

@@ -2,7 +2,7 @@
 
 use super::{
     Catalog, EquipmentChange, EquipmentManager, EquipmentMessage, Slot, SlotSettings, WornItem,
-    dress::{self, Dress, Job, Piece},
+    dress::{self, Dress, Job, NotStarted, Piece},
     requests::Requests,
     wish::{Choice, Wish},
 };
@@ -10,6 +10,7 @@ use crate::{
     import,
     problem::{Problem, ProblemKind, Problems},
     skeleton::{self, BoneKind, Skeleton, Worn, body},
+    turns::{self, Work},
 };
 use fyrox::{
     asset::manager::ResourceManager,
@@ -40,7 +41,13 @@ pub(super) struct Run {
 }
 
 impl EquipmentManager {
-    pub(super) fn update(&mut self, scene: &mut Scene, node: Handle<Node>, resources: &ResourceManager) {
+    pub(super) fn update(
+        &mut self,
+        scene: &mut Scene,
+        node: Handle<Node>,
+        resources: &ResourceManager,
+        now: f32,
+    ) {
         self.run.worn.follow_shapes(&mut scene.graph);
         let switches = (*self.hide_skin, *self.combine);
         if std::mem::replace(&mut self.run.switches, switches) != switches || !self.run.started {
@@ -51,7 +58,7 @@ impl EquipmentManager {
         }
         let result = self
             .take_requests(&mut scene.graph, node, resources)
-            .and_then(|wish| self.advance(wish, scene, node, resources));
+            .and_then(|wish| self.advance(wish, scene, node, resources, now));
         if let Err(problem) = result {
             self.refuse(problem);
             if self.run.job.is_none() {
@@ -159,6 +166,7 @@ impl EquipmentManager {
             choices,
             job: None,
             progress: 0.0,
+            waited: 0,
         })
     }
 
@@ -169,6 +177,7 @@ impl EquipmentManager {
         scene: &mut Scene,
         node: Handle<Node>,
         resources: &ResourceManager,
+        now: f32,
     ) -> Result<(), Problem> {
         if let Err(problem) = self.prepare_body(&mut wish, scene, node, resources) {
             // The items were chosen for that body, so the whole wish goes.
@@ -185,9 +194,16 @@ impl EquipmentManager {
             let (Some((pieces, items)), Some(host)) = (self.load_items(&mut wish, resources), &host) else {
                 break;
             };
-            match dress::start(graph, host, pieces, *self.hide_skin, *self.combine, resources) {
+            let take_turn = || turns::take(Work::PlanLook, graph, now, wish.waited);
+            match dress::start(graph, host, pieces, self.run.switches, resources, take_turn) {
                 Ok(job) => wish.job = Some((job, items)),
-                Err((piece, problem)) => self.fall_back(&mut wish, &items[piece].slot, problem),
+                Err(NotStarted::Refused(piece, problem)) => {
+                    self.fall_back(&mut wish, &items[piece].slot, problem)
+                }
+                Err(NotStarted::NoTurn) => {
+                    wish.waited += 1;
+                    break;
+                }
             }
         }
         match (wish.job.clone(), host) {

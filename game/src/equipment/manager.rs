@@ -179,7 +179,7 @@ impl ScriptTrait for EquipmentManager {
     }
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        self.update(ctx.scene, ctx.handle, ctx.resource_manager);
+        self.update(ctx.scene, ctx.handle, ctx.resource_manager, ctx.elapsed_time);
         self.announce(ctx.handle, ctx.message_sender);
         Ok(())
     }

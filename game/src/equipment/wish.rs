@@ -37,6 +37,8 @@ pub(super) struct Wish {
     /// Set once everything has loaded. Any further request clears it.
     pub job: Option<(Arc<Job>, Vec<WornItem>)>,
     pub progress: f32,
+    /// The ticks for which it has waited for a turn to be planned.
+    pub waited: u32,
 }
 
 #[derive(Clone)]

@@ -40,7 +40,7 @@ impl Moving {
 pub(super) struct Fall {
     pub plan: Arc<Plan>,
     pub bodies: Bodies,
-    /// The ticks for which it has had no bodies. See `turns.rs`.
+    /// The ticks for which it has waited for its bodies, holding its pose and keeping its pushes.
     pub waited: u32,
     pub material: Material,
     /// Each bone's world transform, and each limb's capsule, when the fall began.

@@ -22,7 +22,6 @@ mod rest;
 mod shape;
 mod snag;
 mod states;
-mod turns;
 
 pub use blast::{Blast, Shot, blast_all};
 pub use budget::{OldCorpse, RagdollBudget};

@@ -6,12 +6,13 @@ use super::{
     bodies,
     fall::Fall,
     get_up::{self, Blend},
-    life, push, turns,
+    life, push,
 };
 use crate::{
     math::{self, Mat4, Vec3},
     problem::{Problem, Problems},
     skeleton::{Skeleton, body},
+    turns::{self, Work},
     workarounds::announce,
 };
 use fyrox::{
@@ -216,7 +217,11 @@ impl RagdollController {
         sender: &ScriptMessageSender,
     ) {
         self.run.problems.check(result);
-        if self.run.fall.as_ref().is_some_and(|fall| !fall.is_built() && turns::take(graph, now, fall.waited))
+        if self
+            .run
+            .fall
+            .as_ref()
+            .is_some_and(|fall| !fall.is_built() && turns::take(Work::BuildRagdoll, graph, now, fall.waited))
         {
             let result = self.build_bodies(graph);
             self.run.problems.check(result);

@@ -68,9 +68,11 @@ impl Crowd {
 
     /// They die a hundred at a time, as in a game, so that the graph has no more empty slots than a game's.
     pub fn dead(mut self) -> Self {
+        self.members.iter().for_each(|&member| self.world.stop_clips(member));
         for batch in self.members.clone().chunks(100) {
             batch.iter().for_each(|&member| self.world.ragdoll(member).kill());
-            self.world.run(60);
+            // Long enough for all to get their bodies. How they lie does not change what they cost.
+            self.world.run(11);
             batch.iter().for_each(|&member| self.world.ragdoll(member).freeze_now());
             self.world.run(2);
         }
