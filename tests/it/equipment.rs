@@ -56,6 +56,21 @@ fn a_thousand_swaps_leave_the_node_count_unchanged() {
 }
 
 #[test]
+fn what_the_game_did_to_a_worn_mesh_goes_with_it() {
+    let mut world = World::default();
+    let character = world.character(DOLL);
+    world.dress(character, &OUTFIT);
+    let (whole, shoes) = (world.triangles(character), *world.manager(character).meshes().last().unwrap());
+    world.graph_mut()[shoes].set_visibility(false);
+    world.run(2);
+    assert!(world.triangles(character) < whole);
+    world.manager(character).refresh();
+    world.settle(character);
+    world.run(1);
+    assert_eq!(world.triangles(character), whole);
+}
+
+#[test]
 fn stepping_wraps_around_every_item() {
     let mut world = World::default();
     let character = world.character(DOLL);

@@ -115,15 +115,10 @@ impl Room {
             if Some(path) == clip_file || !has_mesh(&model) {
                 let clips = skeleton::add_clips(graph, host, &model, path)?;
                 println!("{}: {} clips", path.display(), clips.len());
-                let player = skeleton::find_player(graph, body).filter(|_| Some(path) == clip_file);
-                for (handle, clip) in player
-                    .into_iter()
-                    .next()
-                    .map(|player| graph[player].animations_mut().pair_iter_mut())
-                    .into_iter()
-                    .flatten()
-                {
-                    clip.set_enabled(Some(&handle) == clips.first());
+                if let Some(player) = skeleton::find_player(graph, body).filter(|_| Some(path) == clip_file) {
+                    for (handle, clip) in graph[player].animations_mut().pair_iter_mut() {
+                        clip.set_enabled(Some(&handle) == clips.first());
+                    }
                 }
             } else {
                 let (worn, fit) =

@@ -17,6 +17,7 @@ use fyrox::{
     resource::model::ModelResource,
     scene::{
         base::BaseBuilder,
+        collider::BitMask,
         graph::Graph,
         mesh::{
             Mesh, RenderPath,
@@ -47,6 +48,16 @@ pub(crate) struct SurfacePlan {
 }
 
 impl MeshPlan {
+    /// False once the game has hidden or repainted the mesh, which must not pass to the next item.
+    fn is_drawn_by(&self, mesh: &Mesh) -> bool {
+        let materials = mesh.surfaces().iter().map(|surface| surface.material().key());
+        mesh.visibility()
+            && mesh.is_enabled()
+            && mesh.children().is_empty()
+            && (*mesh.render_mask, mesh.cast_shadows()) == (BitMask::all(), self.cast_shadows)
+            && materials.eq(self.surfaces.iter().map(|surface| surface.material.key()))
+    }
+
     /// `mesh`, with other geometry and bones for each of its surfaces.
     pub fn like(mesh: &Mesh, surfaces: impl IntoIterator<Item = (SurfaceResource, Vec<Anchor>)>) -> Self {
         let surfaces = mesh.surfaces().iter().zip(surfaces);
@@ -147,7 +158,7 @@ impl Worn {
             (old.cast_shadows, old.render_path) == (new.cast_shadows, new.render_path)
                 && old.blend_shapes.is_empty()
                 && new.blend_shapes.is_empty()
-                && graph.is_valid_handle(node)
+                && graph.try_get_of_type::<Mesh>(node).is_ok_and(|mesh| old.is_drawn_by(mesh))
         };
         let can_keep = [old.len(), new.len()] == [self.meshes.len(); 2]
             && self.binding.is_empty()
