@@ -105,13 +105,16 @@ def _studio() -> None:
     sun = scene.link("Sun", bpy.data.lights.new("Sun", "SUN"))
     sun.data.energy = 2.2
     sun.rotation_euler = turn(58, 0, -28).to_euler()
+    paint_back_faces("Base Color")
 
-    # The engine culls back faces. Cycles cannot, so they show in magenta as faults.
+
+def paint_back_faces(*sockets: str) -> None:
+    """The engine culls back faces. Cycles cannot, so they show in magenta as faults."""
     tree = scene.material().node_tree
     fault = tree.nodes.new("ShaderNodeMixRGB")
     fault.inputs[2].default_value = (1, 0, 1, 1)
-    tree.links.new(
-        tree.nodes.new("ShaderNodeNewGeometry").outputs["Backfacing"], fault.inputs[0]
-    )
+    geometry = tree.nodes.new("ShaderNodeNewGeometry")
+    tree.links.new(geometry.outputs["Backfacing"], fault.inputs[0])
     tree.links.new(tree.nodes["Image Texture"].outputs["Color"], fault.inputs[1])
-    tree.links.new(fault.outputs[0], tree.nodes["Principled BSDF"].inputs["Base Color"])
+    for socket in sockets:
+        tree.links.new(fault.outputs[0], tree.nodes["Principled BSDF"].inputs[socket])

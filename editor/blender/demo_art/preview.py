@@ -6,6 +6,7 @@ import bpy
 from art import scene
 from art.palette import Colour
 from art.pose import turn
+from art.preview import paint_back_faces
 from mathutils import Vector
 
 from . import level
@@ -91,16 +92,8 @@ def _daylight() -> None:
     sun.data.energy, sun.data.color = 2.0, (1, 0.92, 0.78)
     sun.rotation_euler = turn(42, 0, 35).to_euler()
 
-    # The engine culls back faces. Cycles cannot, so they show in magenta as faults.
-    tree = scene.material().node_tree
-    fault = tree.nodes.new("ShaderNodeMixRGB")
-    fault.inputs[2].default_value = (1, 0, 1, 1)
-    geometry = tree.nodes.new("ShaderNodeNewGeometry")
-    tree.links.new(geometry.outputs["Backfacing"], fault.inputs[0])
-    tree.links.new(tree.nodes["Image Texture"].outputs["Color"], fault.inputs[1])
-    shader = tree.nodes["Principled BSDF"]
+    paint_back_faces("Base Color", "Emission Color")
     # A glow stands in for the game's ambient light.
+    shader = scene.material().node_tree.nodes["Principled BSDF"]
     shader.inputs["Emission Strength"].default_value = 0.28
     scene.material().cycles.emission_sampling = "NONE"
-    for socket in ("Base Color", "Emission Color"):
-        tree.links.new(fault.outputs[0], shader.inputs[socket])
