@@ -1,5 +1,6 @@
 """The horse's skeleton."""
 
+from art.rig import SIDES
 from mathutils import Vector
 
 SEAT = Vector((0, -0.02, 1.3))
@@ -10,7 +11,6 @@ LEGS = {
     "Hind": ((0.44, 0.95), (0.57, 0.48), (0.52, 0.14)),
 }
 PARTS = ("Upper", "Lower", "Hoof")
-SIDES = (("Left", 1), ("Right", -1))
 
 
 def _joints() -> dict[str, tuple[str | None, Vector]]:
