@@ -255,7 +255,7 @@ fn ten_minutes_of_random_play_leave_no_error_and_no_litter() {
     *demo.script::<RagdollBudget>(budget).max_corpses = CORPSES as u32;
     let own = demo.script::<Arena>(arena);
     (*own.count, *own.crowd, *own.most, *own.attack_time) = (10, 3, 14, 7.0);
-    let belongs = |demo: &Demo, node| demo.graph().traverse_iter(node).count();
+    let at_first = other_nodes(&mut demo).unwrap();
     let (mut litter, mut seen) = (Vec::new(), std::collections::HashSet::new());
 
     for half_second in 0..1200 {
@@ -287,22 +287,38 @@ fn ten_minutes_of_random_play_leave_no_error_and_no_litter() {
         let opponents = demo.script::<Arena>(arena).opponents().to_vec();
         assert!(opponents.len() <= 14 + CORPSES, "{} opponents", opponents.len());
         seen.extend(opponents.iter().copied());
-        // All else is the level, unless something is in the air.
-        let is_passing =
-            |node: &Node| node.has_script::<Puff>() || node.has_script::<Bomb>() || node.name() == "Ragdoll";
-        if !demo.graph().linear_iter().any(is_passing) && !demo.the::<Player>().is_riding() {
-            let characters = opponents.iter().chain([&me]).filter(|&&one| demo.graph().is_valid_handle(one));
-            let sizes: Vec<_> = characters.map(|&one| belongs(&demo, one)).collect();
-            assert!(sizes.iter().all(|&size| size < 100), "a character has grown: {sizes:?}");
-            litter.push((half_second, demo.node_count() - sizes.iter().sum::<usize>()));
+        // A bot that strays from the arena hits few, and the budget must fill whatever it does.
+        let living = opponents.iter().find(|&&one| Fighter::is_up(demo.graph(), one));
+        if let Some(&victim) = living.filter(|_| half_second % 20 == 0) {
+            demo.ragdoll(victim).kill();
+            demo.script::<Fighter>(victim).die();
         }
+        litter.extend(other_nodes(&mut demo));
     }
+    *demo.intent() = Intent::default();
+    *demo.the::<Arena>().attack_time = 0.0;
+    demo.until("all is calm", 60.0, |demo| {
+        demo.intent().interact = demo.the::<Player>().is_riding();
+        demo.run(10);
+        other_nodes(demo).inspect(|&count| litter.push(count)).is_some()
+    });
     assert!(seen.len() > 14 + 2 * CORPSES, "only {} opponents came and went", seen.len());
-    assert!(
-        litter.last().unwrap().0 > 1100 && litter.iter().all(|(_, rest)| *rest == litter[0].1),
-        "{litter:?}"
-    );
+    assert!(litter.iter().all(|&count| count == at_first), "{at_first} became {litter:?}");
     assert_eq!(logged(""), Vec::<String>::new());
+}
+
+/// How many nodes are no character's. `None` while something is in the air, or the player rides.
+fn other_nodes(demo: &mut Demo) -> Option<usize> {
+    let is_passing =
+        |node: &Node| node.has_script::<Puff>() || node.has_script::<Bomb>() || node.name() == "Ragdoll";
+    if demo.graph().linear_iter().any(is_passing) || demo.the::<Player>().is_riding() {
+        return None;
+    }
+    let characters = demo.the::<Arena>().opponents().to_vec().into_iter().chain([demo.me]);
+    let characters = characters.filter(|&one| demo.graph().is_valid_handle(one));
+    let sizes: Vec<_> = characters.map(|one| demo.graph().traverse_iter(one).count()).collect();
+    assert!(sizes.iter().all(|&size| size < 100), "a character has grown: {sizes:?}");
+    Some(demo.node_count() - sizes.iter().sum::<usize>())
 }
 
 /// A point inside the level's closed shapes sees their back faces whichever way it looks.
