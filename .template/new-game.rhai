@@ -1,4 +1,4 @@
-// Names the new game, and takes the demo out of it on `--define demo=false`.
+// Names the new game, and takes out the template's own tests, and the demo on `--define demo=false`.
 
 // It is no placeholder, since cargo-generate would ask for one.
 let answer = if variable::is_set("demo") { variable::get("demo").to_string().to_lower() } else { "true" };
@@ -7,6 +7,7 @@ if answer != "true" && answer != "false" {
 }
 let demo = answer == "true";
 variable::set("with_demo", demo);
+variable::set("is_template", false);
 
 file::write("game/src/project.rs", [
     "/// Names the window, the log, the folder for saved looks, and the packaged game.",
@@ -17,8 +18,23 @@ file::write("game/src/project.rs", [
 ]);
 file::delete("README.md");
 file::rename(".template/README.md", "README.md");
-file::delete(".ci/generate");
-file::delete("docs/images/demo");
+// It covers what came from the template, and not what the new game adds.
+file::rename("LICENSE", "LICENSE-DOLLWORKS");
+for path in [
+    ".ci/generate",
+    "docs/images/demo",
+    "editor/tests",
+    "executor/tests",
+    "tests/benches",
+    "tests/build.rs",
+    "tests/demo",
+    "tests/editor",
+    "tests/fixtures",
+    "tests/it",
+    "tests/src",
+] {
+    file::delete(path);
+}
 
 if !demo {
     for path in [
@@ -32,9 +48,6 @@ if !demo {
         "editor/blender/build_demo.py",
         "editor/blender/demo_art",
         "game/src/demo",
-        "tests/demo",
-        "tests/fixtures/scene-1.rgs",
-        "tests/it/old_scene.rs",
     ] {
         file::delete(path);
     }

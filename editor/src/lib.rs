@@ -1,33 +1,28 @@
-//! The Fyrox editor with our game in it, and our command-line tools.
+//! The editor tools of Dollworks, with this game filled in. The tools are in `editor/dollworks`.
 
-pub mod check;
-pub mod fitting_room;
-pub mod pack;
-pub mod package;
-mod rehearsal;
-pub mod stage;
-pub mod tools;
+pub use dollworks_editor::{fitting_room, stage, tools};
 
-use fyroxed_base::{Editor, StartupData, settings::Settings};
-use std::path::{Path, PathBuf};
-
-/// An editor for the project in the working directory. It has no window until it is run.
-pub fn open(scenes: Vec<PathBuf>) -> Editor {
-    if !Path::new("settings.ron").exists() {
-        first_settings().force_save();
-    }
-    let mut editor =
-        Editor::new(Some(StartupData { working_directory: PathBuf::new(), scenes, named_objects: false }));
-    editor.add_game_plugin(game::Game::default());
-    editor.add_editor_plugin(tools::Tools::default());
-    editor
+/// Add your own editor plugins here.
+pub fn open(scenes: Vec<std::path::PathBuf>) -> fyroxed_base::Editor {
+    dollworks_editor::open::<game::Game>(scenes)
 }
 
-fn first_settings() -> Settings {
-    let mut settings = Settings::default();
-    // A box around every bone would hide the character.
-    settings.debugging.show_bounds = false;
-    // The character faces +Z.
-    settings.scene_settings.entry(game::SCENE.into()).or_default().camera_settings.yaw = std::f32::consts::PI;
-    settings
+pub mod check {
+    pub fn run() -> Result<(), Box<dyn std::error::Error>> {
+        dollworks_editor::check::run::<game::Game>()
+    }
+}
+
+pub mod pack {
+    pub use dollworks_editor::pack::Request;
+
+    pub fn run(request: &Request) -> Result<(), Box<dyn std::error::Error>> {
+        dollworks_editor::pack::run::<game::Game>(request)
+    }
+}
+
+pub mod package {
+    pub fn run() -> Result<(), Box<dyn std::error::Error>> {
+        dollworks_editor::package::run::<game::Game>(game::NAME)
+    }
 }

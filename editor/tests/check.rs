@@ -18,7 +18,7 @@ fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 #[test]
 fn check_names_each_bad_file_and_changes_none() {
     let project = tempfile::TempDir::new().unwrap();
-    let ours = Path::new(env!("CARGO_MANIFEST_DIR")).join("../data/characters/doll");
+    let ours = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures/data/characters/doll");
     let doll = project.path().join("data/characters/doll");
     fs::create_dir_all(doll.join("hair")).unwrap();
     for name in ["doll.glb", "doll.glb.meta"] {

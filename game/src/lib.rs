@@ -1,40 +1,29 @@
-//! Modular characters for Fyrox: equipment, shared skeletons and ragdolls.
+//! Your game. Everything in this folder is yours to change.
 //!
-//! [`Game`] is yours to grow. Another game takes the scripts with [`register`] and
-//! [`register_property_editors`].
+//! The characters' scripts are in the library `dollworks`, in `game/dollworks`. An upgrade replaces that
+//! folder, so keep your own code out of it.
 
 // {% if with_demo %}A new game can leave out the demo. These tags tell cargo-generate what goes with it.
 #[cfg(feature = "demo")]
 pub mod demo;
 
 // {% endif %}Add your own modules here.
-mod cache;
-pub mod equipment;
-pub mod import;
-pub mod math;
-pub mod orbit_camera;
-pub mod packs;
-pub mod problem;
 mod project;
-pub mod ragdoll;
-pub mod ray;
-mod register;
-mod runtime;
-pub mod showroom;
-pub mod skeleton;
-mod start;
-mod turns;
-mod workarounds;
 
-pub use fyrox;
 pub use project::{NAME, SCENE};
-pub use register::{register, register_property_editors};
+
+// These let code say `game::equipment` as well as `dollworks::equipment`.
+pub use dollworks::{
+    equipment, forget_plans, free_unused, import, math, orbit_camera, packs, pose, problem, ragdoll, ray,
+    register_property_editors, showroom, skeleton,
+};
+pub use fyrox;
 
 use fyrox::{
     core::{reflect::prelude::*, visitor::prelude::*},
+    gui::inspector::editors::PropertyEditorDefinitionContainer,
     plugin::{Plugin, PluginContext, PluginRegistrationContext, error::GameResult},
 };
-use fyrox_ui::inspector::editors::PropertyEditorDefinitionContainer;
 use std::sync::Arc;
 
 #[derive(Debug, Default, Visit, Reflect)]
@@ -77,8 +66,8 @@ impl Plugin for Game {
     fn on_ui_message(
         &mut self,
         ctx: &mut PluginContext,
-        message: &fyrox_ui::message::UiMessage,
-        ui: fyrox::core::pool::Handle<fyrox_ui::UserInterface>,
+        message: &fyrox::gui::message::UiMessage,
+        ui: fyrox::core::pool::Handle<fyrox::gui::UserInterface>,
     ) -> GameResult {
         demo::on_ui_message(ctx.scenes, message, ui);
         Ok(())
@@ -86,24 +75,12 @@ impl Plugin for Game {
 
     // {% endif %}`scene` is the file that the editor's Play button gives, if any.
     fn init(&mut self, scene: Option<&str>, mut ctx: PluginContext) -> GameResult {
-        start::start::<Self>(&mut ctx, scene);
+        dollworks::start::<Self>(&mut ctx, NAME, SCENE, scene);
         Ok(())
     }
 }
 
-/// Drops the shared meshes and plans that no character is using, as at the end of a level. Without
-/// this each cache keeps its 128 latest. The engine frees an unused file by itself after a minute.
-pub fn free_unused() {
-    trim_caches(cache::Keep::InUse);
-}
-
-/// Call it after reloading a file, so that what is put on from then on is made from the new one.
-pub fn forget_plans() {
-    trim_caches(cache::Keep::Nothing);
-}
-
-fn trim_caches(keep: cache::Keep) {
-    equipment::trim_caches(keep);
-    ragdoll::trim_caches(keep);
-    skeleton::trim_caches(keep);
+/// Adds the library's scripts, and its importer for glTF and FBX files.
+pub fn register(ctx: &PluginRegistrationContext) {
+    dollworks::register::<Game>(ctx);
 }

@@ -33,7 +33,7 @@ fn every_item_fits_every_character_in_every_variant() {
 
 #[test]
 fn every_asset_has_its_meta_file_and_is_in_the_registry() {
-    let world = World::default();
+    let world = World::shipped();
     let saved = std::fs::read_to_string("data/resources.registry").unwrap();
     let registry = world.executor.resource_manager.state().resource_registry.lock().inner().clone();
     assert_eq!(saved.matches("\"data/").count(), registry.len());

@@ -4,4 +4,5 @@
 mod arena;
 mod dressing_room;
 mod files;
+mod old_scenes;
 mod player;

@@ -30,7 +30,7 @@ impl DerefMut for Demo {
 impl Demo {
     /// A first run, in an arena where nobody attacks.
     pub fn start() -> Self {
-        Self::start_in(World::default())
+        Self::start_in(World::shipped())
     }
 
     /// Keeps the saved look of the world's folder.

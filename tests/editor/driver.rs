@@ -1,4 +1,4 @@
-//! Runs the real editor, headless, on a copy of `data/`, and works it from the test's thread.
+//! Runs the real editor, headless, on a copy of `tests/fixtures/data`, and works it from the test's thread.
 
 use editor::tools::Tools;
 use fyrox::{
@@ -57,7 +57,7 @@ pub fn copy_project() -> tempfile::TempDir {
         }
     }
     let project = tempfile::TempDir::new().unwrap();
-    copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../data"), &project.path().join("data"));
+    copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/data"), &project.path().join("data"));
     project
 }
 

@@ -316,3 +316,20 @@ fn a_bad_host_is_a_problem_and_no_crash() {
         assert!(matches!(problems, [only] if only.message.contains(says)), "{says}: {problems:?}");
     }
 }
+
+#[test]
+fn a_part_that_loses_its_script_is_as_it_was_even_after_a_save() {
+    let mut world = World::default();
+    let file = body_with_helmet(&world);
+    let (host, untouched) = (posed(&mut world, case("body.fbx")), world.spawn(&file));
+    world.stop_clips(untouched);
+    let part = world.spawn(&file);
+    world.stop_clips(part);
+    world.add(part, SharedSkeleton::new(host));
+    world.run(2);
+    world.save_and_load();
+    world.wait_until(|world| world.script::<SharedSkeleton>(part).fit().is_some());
+    world.graph_mut()[part].remove_all_scripts();
+    world.run(2);
+    assert_same_points(&world.vertices(part), &world.vertices(untouched), 0.1, "unbound");
+}

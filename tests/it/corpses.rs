@@ -11,17 +11,23 @@ fn dressed(world: &mut World) -> Handle<Node> {
     character
 }
 
+/// `size` is the largest half-width that the bounds may have.
 #[track_caller]
-fn assert_not_culled(world: &World, character: Handle<Node>) {
+fn assert_in_bounds(world: &World, character: Handle<Node>, size: f32) {
     for mesh in world.drawn(character).into_iter().map(|mesh| &world.graph()[mesh.handle()]) {
         let bounds = mesh.world_bounding_box();
-        assert!(mesh.frustum_culling() && bounds.half_extents().max() < 30.0);
+        assert!(mesh.frustum_culling() && bounds.half_extents().max() < size, "{bounds:?}");
         assert!(
             world.vertices(mesh.handle()).into_iter().all(|vertex| bounds.is_contains_point(vertex)),
             "{}",
             mesh.name()
         );
     }
+}
+
+#[track_caller]
+fn assert_not_culled(world: &World, character: Handle<Node>) {
+    assert_in_bounds(world, character, 30.0);
 }
 
 #[test]
@@ -42,6 +48,35 @@ fn bounds_hold_the_skin_through_a_long_throw_and_back() {
         world.ragdoll(character).reset();
         world.play(character, "idle", 0.0, 0.0);
         assert_not_culled(&world, character);
+    }
+}
+
+#[test]
+fn a_shared_part_is_culled_by_where_its_host_is() {
+    for is_under_host in [true, false] {
+        let mut world = World::with_floor();
+        let character = world.mortal(DOLL, 1);
+        let wings = world.share(character, "data/characters/doll/back/butterfly_wings.glb");
+        if is_under_host {
+            world.graph_mut().link_nodes(wings, character);
+        }
+        world.graph_mut()[character].local_transform_mut().set_position(Vec3::z() * 100.0);
+        for size in [60.0, 6.0] {
+            world.run(1);
+            assert_in_bounds(&world, wings, size);
+        }
+        world.ragdoll(character).kill_with(push(Vec3::new(25.0, 8.0, 0.0)));
+        for _ in 0..90 {
+            world.run(1);
+            assert_in_bounds(&world, wings, 6.0);
+        }
+        world.save_and_load();
+        world.wait_until(|world| world.script::<SharedSkeleton>(wings).fit().is_some());
+        assert_not_culled(&world, wings);
+        assert!(world.position(character, "Hips").x > 20.0);
+        world.ragdoll(character).reset();
+        world.run(1);
+        assert_not_culled(&world, wings);
     }
 }
 

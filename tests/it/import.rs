@@ -149,7 +149,7 @@ fn of_five_gltf_weights_the_largest_four_are_kept() {
 #[test]
 fn an_fbx_arrives_upright_in_metres_with_its_shapes_and_its_largest_weights() {
     let mut world = World::default();
-    let model = world.spawn("tests/fixtures/five_weights.fbx");
+    let model = world.spawn("five_weights.fbx");
     assert_same_points(&world.vertices(model), &[Vec3::zeros(), Vec3::x(), Vec3::y() * 2.0], 0.01, "at rest");
 
     let mesh = world.graph().find_by_name(model, "Triangle").unwrap().0;

@@ -17,6 +17,10 @@ struct Walk {
     mentioned: BTreeSet<String>,
 }
 
+fn is_ours(type_name: &str) -> bool {
+    ["game::", "dollworks::"].iter().any(|package| type_name.starts_with(package))
+}
+
 impl Walk {
     fn fields(&mut self, owner: &dyn Reflect, editors: &PropertyEditorDefinitionContainer) {
         self.entered.insert(owner.type_name().into());
@@ -35,9 +39,8 @@ impl Walk {
         if !editors.definitions().contains_key(&(value as &dyn Any).type_id()) {
             self.faults.push(format!("{place} has no editor for {}", value.type_name()));
         }
-        self.mentioned.extend(
-            value.type_name().split(['<', '>']).filter(|name| name.starts_with("game::")).map(String::from),
-        );
+        self.mentioned
+            .extend(value.type_name().split(['<', '>']).filter(|name| is_ours(name)).map(String::from));
         let mut is_wrapper = false;
         value.as_inheritable_variable(&mut |variable| {
             is_wrapper = variable.is_some();
@@ -51,7 +54,7 @@ impl Walk {
                 list.iter().flat_map(|list| (0..list.reflect_len()).filter_map(|i| list.reflect_index(i)));
             items.for_each(|item| self.value(item, place, editors));
         });
-        if value.type_name().starts_with("game::") {
+        if is_ours(value.type_name()) {
             self.fields(value, editors);
         }
     }
@@ -110,7 +113,7 @@ fn every_field_has_an_editor_and_a_tooltip() {
         Vec::<&String>::new(),
         "add these to the samples"
     );
-    assert!(walk.entered.contains("game::skeleton::shared::SharedSkeleton"));
+    assert!(walk.entered.contains("dollworks::skeleton::shared::SharedSkeleton"));
 }
 
 #[test]

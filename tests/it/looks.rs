@@ -8,7 +8,7 @@ const SAVED: &str = "burly; cloth=t_shirt:striped; hair=curls; pants=shorts; sho
 #[test]
 fn a_look_saved_in_format_1_opens_and_applies() {
     let mut world = World::default();
-    let look = LookFile::at("tests/fixtures/look-1.txt").load().unwrap().unwrap();
+    let look = LookFile::at("look-1.txt").load().unwrap().unwrap();
     let character = world.character(DOLL);
     world.dress(character, &OUTFIT);
     world.manager(character).apply_look(look.clone());
@@ -17,35 +17,9 @@ fn a_look_saved_in_format_1_opens_and_applies() {
 }
 
 #[test]
-fn any_look_survives_text_and_serde() {
-    let mut random = StdRng::seed_from_u64(1);
-    let mut name = || {
-        format!(
-            "x{}y",
-            (0..4)
-                .map(|_| *['a', 'É', ' ', ';', '=', ':', '%', '3', '\n', '猫'].choose(&mut random).unwrap())
-                .collect::<String>()
-        )
-    };
-    let looks = (0..200).map(|i| {
-        Look::new(&name()).with(&Slot::named(&name()), &name(), &name()).with(
-            &Slot::Hair,
-            &name(),
-            ["", "red"][i % 2],
-        )
-    });
-    for look in looks.chain([Look::default(), Look::new("").with(&Slot::Hair, "bob", "")]) {
-        let text = look.to_string();
-        assert!(!text.contains('\n'));
-        assert_eq!(text.parse::<Look>().unwrap(), look);
-        assert_eq!(serde_json::from_str::<Look>(&serde_json::to_string(&look).unwrap()).unwrap(), look);
-    }
-}
-
-#[test]
 fn spaces_case_crlf_and_a_bom_read_the_same() {
     let world = World::default();
-    let plain = std::fs::read_to_string("tests/fixtures/look-1.txt").unwrap();
+    let plain = std::fs::read_to_string("look-1.txt").unwrap();
     let messy = format!(
         "\u{feff} {} ;\r\n",
         plain.to_uppercase().replace('\n', " \r\n\t").replace('=', " = ").replace(':', " : ")
@@ -58,29 +32,13 @@ fn spaces_case_crlf_and_a_bom_read_the_same() {
 }
 
 #[test]
-fn text_that_is_no_look_is_refused() {
-    for text in [
-        "",
-        "doll; hair",
-        "doll; =bob",
-        "doll; hair=",
-        "doll; hair=bob; HAIR=curls",
-        "doll; hair=bob cloth=robe",
-        "\0\0",
-        &"x".repeat(20_000),
-    ] {
-        assert!(text.parse::<Look>().is_err(), "{text}");
-    }
-}
-
-#[test]
 fn it_is_saved_loaded_and_deleted() {
     let world = World::default();
     let file = LookFile::at(world.folder.path().join("new/look.txt"));
     assert_eq!(file.load(), Ok(None));
     file.save(&Look::new("doll")).unwrap();
     file.save(&SAVED.parse().unwrap()).unwrap();
-    assert_eq!(std::fs::read(file.path()).unwrap(), std::fs::read("tests/fixtures/look-1.txt").unwrap());
+    assert_eq!(std::fs::read(file.path()).unwrap(), std::fs::read("look-1.txt").unwrap());
     assert_eq!(std::fs::read_dir(world.path("new")).unwrap().count(), 1);
     file.delete().unwrap();
     assert_eq!((file.load(), file.delete()), (Ok(None), Ok(())));

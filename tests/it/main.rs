@@ -1,9 +1,5 @@
 //! One binary for all tests, since each binary takes seconds to link against the engine.
 
-// {% if with_demo %}This scene has a script of the demo.
-mod old_scene;
-
-// {% endif %}One module for each topic.
 mod attachment;
 mod binding;
 mod catalog;
@@ -18,12 +14,16 @@ mod inspector;
 mod limbs;
 mod looks;
 mod matching;
+mod old_scenes;
 mod other_rigs;
 mod packs;
+mod pose;
 mod pushes;
 mod ragdoll;
 mod random_play;
 mod refusals;
+mod released;
 mod skin;
 mod stability;
+mod structure;
 mod variants;

@@ -188,7 +188,7 @@ fn a_folder_adds_items_with_their_colours_and_textures() {
 #[test]
 fn a_pack_of_format_1_still_opens() {
     let mut game = Shipped::new();
-    game.add(&Pack::from_folder("tests/fixtures/pack-1").unwrap()).unwrap();
+    game.add(&Pack::from_folder("pack-1").unwrap()).unwrap();
     assert_eq!(game.wear("cloth=tank_top:navy"), "doll; cloth=tank_top:navy");
 }
 

@@ -43,6 +43,21 @@ pub fn locals(world: &World, character: Handle<Node>) -> Vec<Mat4> {
         .collect()
 }
 
+/// A state machine that plays one of the character's clips. It is at the scene's root.
+pub fn state_machine(world: &mut World, character: Handle<Node>, clip: &str) -> Handle<Node> {
+    let player = find_player(world.graph(), character).unwrap();
+    let clips = world.graph_mut()[player].animations_mut();
+    let (clip, mut layer, mut machine) =
+        (find_clip(clips, clip).unwrap(), MachineLayer::new(), Machine::new());
+    play_only(clips, clip);
+    let pose = layer.add_node(PoseNode::make_play_animation(clip));
+    let state = layer.add_state(State::new("Only", pose));
+    layer.set_entry_state(state);
+    machine.add_layer(layer);
+    let machine = AnimationBlendingStateMachineBuilder::new(BaseBuilder::new()).with_machine(machine);
+    machine.with_animation_player(player).build(world.graph_mut()).to_base()
+}
+
 pub fn limb_bodies(world: &World) -> impl Iterator<Item = &RigidBody> {
     world.graph().linear_iter().filter(|node| node.name() == "Limb body").map(|node| node.as_rigid_body())
 }
@@ -266,19 +281,7 @@ fn death_switches_off_the_body_the_state_machine_and_listed_nodes() {
     let mut world = World::with_floor();
     let (character, collider) = walker(&mut world, Vec3::zeros());
     let player = find_player(world.graph(), character).unwrap();
-    let mut layer = MachineLayer::new();
-    let pose = layer.add_node(PoseNode::make_play_animation(
-        find_clip(world.graph()[player].animations(), "idle").unwrap(),
-    ));
-    let state = layer.add_state(State::new("Idle", pose));
-    layer.set_entry_state(state);
-    let mut machine = Machine::new();
-    machine.add_layer(layer);
-    let machine = AnimationBlendingStateMachineBuilder::new(BaseBuilder::new())
-        .with_machine(machine)
-        .with_animation_player(player)
-        .build(world.graph_mut())
-        .to_base();
+    let machine = state_machine(&mut world, character, "idle");
     world.graph_mut().link_nodes(machine, character);
     let agent = world.listen();
     world.ragdoll(character).switch_off.push(agent);

@@ -81,7 +81,7 @@ fn numbers_that_are_none_and_structures_that_cannot_be() {
         assert_refused(&world, glb.write(world.path(&format!("{number}.glb"))), says);
     }
 
-    let text = std::fs::read_to_string("tests/fixtures/five_weights.fbx").unwrap();
+    let text = std::fs::read_to_string("five_weights.fbx").unwrap();
     let nan = "\"LimbNode\" {\nProperties70: {\nP: \"Lcl Translation\", \"Lcl Translation\", \"\", \"A\",nan,0,0\n}\n";
     std::fs::write(world.path("nan.fbx"), text.replacen("\"LimbNode\" {", nan, 1)).unwrap();
     assert_refused(&world, world.path("nan.fbx"), "transform of \"Bone0\" is not a valid number");

@@ -120,3 +120,42 @@ fn no_hidden_triangle_can_be_seen_in_any_item() {
         assert_eq!(seen.count(), 0, "{}", world.look(character));
     }
 }
+
+#[test]
+fn looks_share_the_cut_body_and_the_painted_items_that_they_have_in_common() {
+    let mut world = World::default();
+    let mut surfaces = |look: &str| {
+        let character = world.character(DOLL);
+        world.dress(character, &[]);
+        world.manager(character).apply_look(look.parse().unwrap());
+        world.settle(character);
+        let data = world.drawn(character).into_iter().map(|mesh| mesh.surfaces()[0].data());
+        <[_; 3]>::try_from(data.collect::<Vec<_>>()).unwrap()
+    };
+    // The body, the top and the pants.
+    let [a, b, c] = [
+        "cloth=hoodie:forest; pants=jeans",
+        "cloth=hoodie; pants=jeans",
+        "cloth=hoodie:forest; pants=shorts",
+    ]
+    .map(&mut surfaces);
+    assert_eq!([0, 1, 2].map(|mesh| a[mesh] == b[mesh]), [true, false, true]);
+    assert_eq!([0, 1, 2].map(|mesh| a[mesh] == c[mesh]), [false, true, false]);
+}
+
+#[test]
+fn a_see_through_variant_hides_no_skin() {
+    let mut world = World::default();
+    let mut outfit = Outfit::new(Slot::Cloth);
+    let recolour = Recolour::Tint(fyrox::core::color::Color::from_rgba(255, 255, 255, 40));
+    outfit.variants.push(Variant { name: "sheer".into(), recolour });
+    let (item, character) =
+        (world.prefab("top.rgs", "data/characters/doll/cloth/t_shirt.glb", outfit), world.character(DOLL));
+    let (bare, top) = (world.triangles(character), world.spawn(&item));
+    world.dress(character, &[]);
+    world.equip(character, Slot::Cloth, item);
+    assert!(world.triangles(character) < bare + world.triangles(top));
+    world.manager(character).set_variant(Slot::Cloth, "sheer");
+    world.settle(character);
+    assert_eq!(world.triangles(character), bare + world.triangles(top));
+}

@@ -3,6 +3,7 @@
 pub mod death;
 pub mod glb;
 pub mod points;
+pub mod released;
 pub mod world;
 
 #[cfg(doctest)]

@@ -25,7 +25,7 @@ use game::{
 use std::{
     ops::{Deref, DerefMut},
     path::{Path, PathBuf},
-    sync::{LazyLock, Mutex, mpsc},
+    sync::{LazyLock, Mutex, OnceLock, mpsc},
     time::{Duration, Instant},
 };
 use tempfile::TempDir;
@@ -35,13 +35,12 @@ pub const DOLL: &str = "data/characters/doll/doll.glb";
 pub const OUTFIT: [&str; 4] = ["bob", "hoodie", "jeans", "sneakers"];
 
 pub fn case(name: &str) -> PathBuf {
-    Path::new("tests/fixtures/cases").join(name)
+    Path::new("cases").join(name)
 }
 
 type Lines = (mpsc::Receiver<LogMessage>, Vec<String>);
 
 static LOG: LazyLock<Mutex<Lines>> = LazyLock::new(|| {
-    std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/..")).unwrap();
     Log::set_log_info(false);
     Log::enable_writing_to_stdout(false);
     let (sender, receiver) = mpsc::channel();
@@ -56,8 +55,19 @@ pub fn logged(text: &str) -> Vec<String> {
     lines.iter().filter(|line| line.contains(text)).cloned().collect()
 }
 
-/// Moves to the project's root, and starts listening to the log.
+/// Moves to `tests/fixtures`, which has a `data/` of its own, and starts listening to the log.
 pub fn set_up() {
+    set_up_in("fixtures");
+}
+
+/// `folder` is from `tests/`. A process has one working directory, so all its tests must agree.
+fn set_up_in(folder: &'static str) {
+    static FOLDER: OnceLock<&str> = OnceLock::new();
+    let first = FOLDER.get_or_init(|| {
+        std::env::set_current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap();
+        folder
+    });
+    assert_eq!(*first, folder, "the tests of one binary must all use the same data");
     LazyLock::force(&LOG);
 }
 
@@ -82,16 +92,26 @@ impl DerefMut for World {
 }
 
 impl Default for World {
-    /// Knows the project's `data/`.
+    /// Knows `tests/fixtures/data`.
     fn default() -> Self {
         set_up();
-        let stage = Stage::new(game::Game::default(), Some(Path::new("data")), None);
-        stage.executor.serialization_context.script_constructors.add::<Listener>("Listener");
-        Self { stage, folder: TempDir::new().unwrap() }
+        Self::new()
     }
 }
 
 impl World {
+    /// Knows the project's own `data/`.
+    pub fn shipped() -> Self {
+        set_up_in("..");
+        Self::new()
+    }
+
+    fn new() -> Self {
+        let stage = Stage::new(game::Game::default(), Some(Path::new("data")), None);
+        stage.executor.serialization_context.script_constructors.add::<Listener>("Listener");
+        Self { stage, folder: TempDir::new().unwrap() }
+    }
+
     pub fn with_floor() -> Self {
         let mut world = Self::default();
         world.add_floor(2.0);
@@ -233,15 +253,14 @@ impl World {
         let player = skeleton::find_player(self.graph(), character).unwrap();
         let clips = self.graph_mut()[player].animations_mut();
         let chosen = skeleton::find_clip(clips, clip).unwrap();
-        for (handle, clip) in clips.pair_iter_mut() {
-            clip.set_enabled(handle == chosen).set_time_position(time).set_speed(speed);
-        }
+        skeleton::play_only(clips, chosen);
+        clips.iter_mut().for_each(|clip| _ = clip.set_time_position(time).set_speed(speed));
         self.run(2);
     }
 
     pub fn stop_clips(&mut self, character: Handle<Node>) {
         if let Some(player) = skeleton::find_player(self.graph(), character) {
-            self.graph_mut()[player].animations_mut().iter_mut().for_each(|clip| _ = clip.set_enabled(false));
+            skeleton::play_only(self.graph_mut()[player].animations_mut(), Handle::NONE);
         }
     }
 

@@ -4,9 +4,13 @@
 //! model's file, so every body must list the same clips in the same order.
 
 use super::{prelude::*, walker};
-use crate::skeleton::{Skeleton, find_clip, find_player};
+use dollworks::{
+    pose,
+    skeleton::{find_clip, find_player},
+};
 use fyrox::{
     core::log::Log,
+    plugin::error::GameError,
     scene::animation::{AnimationContainer, AnimationPlayer, absm::prelude::*},
 };
 
@@ -39,7 +43,6 @@ pub(super) struct Motion {
 struct Run {
     motion: Motion,
     clips: Handle<AnimationPlayer>,
-    chest: Handle<Node>,
     gesture: Handle<fyrox::scene::animation::Animation>,
     next_gesture: Option<String>,
     cut: bool,
@@ -75,9 +78,8 @@ impl Animator {
 
     /// Drops whatever was playing, with no blend, as after a fall.
     pub(super) fn cut_to(&mut self, gesture: Option<&str>) {
-        let Run { clips, chest, .. } = *self.run;
-        *self.run =
-            Run { clips, chest, next_gesture: gesture.map(String::from), cut: true, ..Run::default() };
+        let clips = self.run.clips;
+        *self.run = Run { clips, next_gesture: gesture.map(String::from), cut: true, ..Run::default() };
     }
 
     pub(super) fn throw(&mut self) {
@@ -91,10 +93,7 @@ impl Animator {
     /// Takes up a new body.
     fn bind(&mut self, graph: &mut Graph, character: Handle<Node>, machine: &Machine) {
         let Some(player) = find_player(graph, character) else { return };
-        let skeleton = Skeleton::of_host(graph, character).ok();
-        let chest = skeleton.and_then(|skeleton| Some(skeleton.nodes[skeleton.rig.find("Chest").ok()?]));
-        (self.run.clips, self.run.chest, self.run.gesture) =
-            (player, chest.unwrap_or_default(), Handle::NONE);
+        (self.run.clips, self.run.gesture) = (player, Handle::NONE);
         graph[player].set_auto_apply(false);
         let clips = graph[player].animations_mut().get_value_mut_silent();
         clips.iter_mut().for_each(|clip| _ = clip.set_enabled(true));
@@ -187,12 +186,14 @@ impl ScriptTrait for Animator {
         }
         graph[node].machine_mut().set_value_silent(machine);
 
-        // Scripts run after the animation, so this is drawn, and is gone by the next tick.
-        if self.run.lean.abs() > 1e-3 && graph.is_valid_handle(self.run.chest) {
-            let turn = math::rotation(&math::world_transform(graph, self.run.chest));
-            let lean = Quat::new(turn.inverse() * ahead.cross(&Vec3::y()) * self.run.lean);
-            let transform = graph[self.run.chest].local_transform_mut();
-            transform.set_rotation(**transform.rotation() * lean);
+        if self.run.lean.abs() > 1e-3 {
+            let lean = Quat::new(ahead.cross(&Vec3::y()) * self.run.lean);
+            let edit = pose::edit(graph, ctx.handle, move |pose| {
+                // A body with no chest aims without leaning.
+                pose.find("Chest").into_iter().for_each(|chest| pose.turn(chest, lean));
+                Ok(())
+            });
+            edit.map_err(GameError::user)?;
         }
         Ok(())
     }

@@ -1,10 +1,17 @@
 //! The [`Arena`] script.
 
-use super::{Opponent, prelude::*, walker};
+use super::{
+    controls::Controls,
+    fighter::Fighter,
+    navigation::{Walkable, random_point},
+    opponent::Opponent,
+    player::Player,
+    prelude::*,
+    walker,
+};
 use fyrox::{
-    core::rand::{self, Rng, SeedableRng, rngs::StdRng, seq::SliceRandom},
+    core::rand::{self, Rng, SeedableRng, rngs::StdRng},
     scene::navmesh::NavigationalMesh,
-    utils::navmesh::{Navmesh, NavmeshAgent},
 };
 
 /// Keeps the arena full of opponents, and lets one at a time attack. Put it on the navigation mesh.
@@ -37,11 +44,14 @@ pub struct Arena {
     #[visit(skip)]
     #[reflect(hidden)]
     run: Runtime<Run>,
+    #[component(include)]
+    #[visit(skip)]
+    #[reflect(hidden)]
+    walkable: Walkable,
 }
 
 #[derive(Default)]
 struct Run {
-    mesh: Handle<Node>,
     random: Option<StdRng>,
     waiting: u32,
     since_refill: f32,
@@ -61,6 +71,7 @@ impl Default for Arena {
             seed: 0.into(),
             opponents: Vec::new(),
             run: Runtime::default(),
+            walkable: Walkable,
         }
     }
 }
@@ -75,15 +86,6 @@ impl Arena {
             .iter()
             .filter(|&&one| script::<Fighter>(graph, one).is_some_and(|one| !one.is_dead()))
             .count()
-    }
-
-    /// The corners of a walk from here to somewhere else. Empty if there is no way.
-    pub(super) fn stroll(&self, graph: &Graph, from: Vec3, random: &mut StdRng) -> Vec<Vec3> {
-        let Ok(mesh) = graph.try_get_of_type::<NavigationalMesh>(self.run.mesh) else { return Vec::new() };
-        let (mesh, mut agent) = (mesh.navmesh_ref(), NavmeshAgent::new());
-        let found =
-            random_point(&mesh, random).is_some_and(|to| agent.calculate_path(&mesh, from, to).is_ok());
-        if found { agent.path().to_vec() } else { Vec::new() }
     }
 
     /// It tries again on the next tick if the place is right beside the player.
@@ -128,20 +130,8 @@ impl Arena {
     }
 }
 
-/// Every square metre is as likely as any other.
-fn random_point(mesh: &Navmesh, random: &mut StdRng) -> Option<Vec3> {
-    let corners = |triangle: &fyrox::core::math::TriangleDefinition| {
-        triangle.0.map(|corner| mesh.vertices()[corner as usize])
-    };
-    let area = |[a, b, c]: [Vec3; 3]| (b - a).cross(&(c - a)).norm();
-    let [a, b, c] =
-        corners(mesh.triangles().choose_weighted(random, |triangle| area(corners(triangle))).ok()?);
-    Some(a.lerp(&b.lerp(&c, random.r#gen()), random.r#gen::<f32>().sqrt()))
-}
-
 impl ScriptTrait for Arena {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        self.run.mesh = ctx.handle;
         self.run.waiting = self.count.saturating_sub(self.living(&ctx.scene.graph) as u32);
         Ok(())
     }
@@ -155,7 +145,7 @@ impl ScriptTrait for Arena {
         if run.since_refill > *self.refill_time {
             (run.waiting, run.since_refill) = (run.waiting + 1, 0.0);
         }
-        if Intent::of(graph).add_crowd {
+        if Controls::now(graph).add_crowd {
             run.waiting = run.waiting.saturating_add(*self.crowd);
         }
         run.waiting = run.waiting.min(self.most.saturating_sub(living));

@@ -1,7 +1,7 @@
 //! The [`Bomb`] script.
 
-use super::{Puff, prelude::*, walker};
-use crate::ragdoll::blast_all;
+use super::{fighter::Fighter, prelude::*, puff::Puff, walker};
+use dollworks::ragdoll::blast_all;
 use fyrox::scene::{Scene, rigidbody::RigidBody};
 
 /// Blows up when its fuse has burnt down. Put it on a rigid body, at the root of a prefab.

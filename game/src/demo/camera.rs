@@ -1,6 +1,6 @@
 //! The [`GameCamera`] script.
 
-use super::{prelude::*, walker};
+use super::{controls::Controls, fighter::Fighter, prelude::*, walker};
 use std::f32::consts::{PI, TAU};
 
 /// Follows the player from over the shoulder, and stays out of walls. Put it on a camera at the scene's root.
@@ -35,6 +35,8 @@ pub struct View {
 
 #[derive(Default)]
 struct Run {
+    player: Handle<Node>,
+    is_riding: bool,
     /// In radians. At a yaw of 0 it looks along +Z, and a positive pitch looks up.
     yaw: f32,
     pitch: f32,
@@ -64,6 +66,10 @@ impl GameCamera {
     /// Where it looks, or will once a swing is over.
     pub fn direction(&self) -> Vec3 {
         rotation(self.run.yaw, self.run.pitch) * Vec3::z()
+    }
+
+    pub(super) fn follow(&mut self, player: Handle<Node>, is_riding: bool) {
+        (self.run.player, self.run.is_riding) = (player, is_riding);
     }
 
     pub(super) fn swing_to(&mut self, ahead: Vec3) {
@@ -99,14 +105,17 @@ fn free_share(graph: &Graph, from: Vec3, way: Vec3, turn: Quat) -> f32 {
 impl ScriptTrait for GameCamera {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let (graph, run, dt) = (&mut ctx.scene.graph, &mut *self.run, ctx.dt);
-        let Some((node, player)) = find::<Player>(graph) else { return Ok(()) };
-        let intent = Intent::of(graph);
+        let node = run.player;
+        if !graph.is_valid_handle(node) {
+            return Ok(());
+        }
+        let intent = Controls::now(graph);
         run.yaw -= intent.look.x.to_radians();
         run.pitch = (run.pitch + intent.look.y.to_radians()).clamp(-1.25, 0.9);
         run.zoom = (run.zoom + intent.zoom).clamp(-6.0, 8.0);
         run.trail *= 1.0 - ease(5.0, dt);
 
-        let own = if player.is_riding() {
+        let own = if run.is_riding {
             &self.riding
         } else if intent.aim {
             &self.aiming

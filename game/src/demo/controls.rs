@@ -1,7 +1,7 @@
 //! The [`Controls`] script.
 
-use super::prelude::*;
-use crate::orbit_camera::{is_over_ui, notches};
+use super::{intent::Intent, prelude::*};
+use dollworks::orbit_camera::{is_over_ui, notches};
 use fyrox::{
     engine::GraphicsContext,
     event::{DeviceEvent, Event, MouseButton, WindowEvent},
@@ -95,8 +95,9 @@ impl Controls {
         self.run.paused && !self.run.next.pause
     }
 
-    pub(super) fn now(&self) -> Intent {
-        self.run.now
+    /// The intent of this tick.
+    pub(super) fn now(graph: &Graph) -> Intent {
+        find::<Self>(graph).map(|(_, controls)| controls.run.now).unwrap_or_default()
     }
 
     /// A captured mouse turns the camera. A free one works the panel, and turns the camera by dragging.

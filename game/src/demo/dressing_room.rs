@@ -1,6 +1,15 @@
 //! The [`DressingRoom`] script.
 
-use super::{View, prelude::*, walker};
+use super::{
+    animator::Animator,
+    camera::{GameCamera, View},
+    controls::Controls,
+    fighter::Fighter,
+    panel::DemoPanel,
+    player::Player,
+    prelude::*,
+    walker,
+};
 
 /// Brings the player to this node, shows the panel, and frames the slot that is being changed.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
@@ -143,7 +152,7 @@ impl ScriptTrait for DressingRoom {
         else {
             return Ok(());
         };
-        let (intent, mark) = (Intent::of(graph), (place_of(graph, spot), walker::facing(graph, spot)));
+        let (intent, mark) = (Controls::now(graph), (place_of(graph, spot), walker::facing(graph, spot)));
         let is_first = !std::mem::replace(&mut self.run.started, true);
         if is_first {
             self.start(graph, player, spot);

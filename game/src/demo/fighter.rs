@@ -1,6 +1,6 @@
 //! The [`Fighter`] script.
 
-use super::prelude::*;
+use super::{animator::Animator, prelude::*};
 
 /// Gets a character up again after a fall, unless the fall was deadly. Put it beside a Ragdoll Controller.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]

@@ -1,7 +1,10 @@
 //! The [`Gun`] script.
 
-use super::{Bomb, Puff, prelude::*, walker};
-use crate::ragdoll::{Shot, cast_ray_all};
+use super::{
+    animator::Animator, bomb::Bomb, camera::GameCamera, controls::Controls, fighter::Fighter, prelude::*,
+    puff::Puff, walker,
+};
+use dollworks::ragdoll::{Shot, cast_ray_all};
 
 /// Shoots where the camera looks, and throws bombs. Put it on the player.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
@@ -32,9 +35,10 @@ pub struct Gun {
     run: Runtime<Run>,
 }
 
-/// Each in seconds from now.
 #[derive(Default)]
 struct Run {
+    holstered: bool,
+    /// These three are in seconds from now.
     raised: f32,
     reloaded: f32,
     release: Option<f32>,
@@ -56,6 +60,10 @@ impl Default for Gun {
 }
 
 impl Gun {
+    pub(super) fn holster(&mut self, holstered: bool) {
+        self.run.holstered = holstered;
+    }
+
     pub(super) fn is_raised(&self) -> bool {
         self.run.raised > 0.0
     }
@@ -90,11 +98,11 @@ impl Gun {
 impl ScriptTrait for Gun {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let (graph, me) = (&mut ctx.scene.graph, ctx.handle);
-        if !Fighter::is_up(graph, me) || script::<Player>(graph, me).is_some_and(Player::is_led) {
-            *self.run = Run::default();
+        if !Fighter::is_up(graph, me) || self.run.holstered {
+            *self.run = Run { holstered: self.run.holstered, ..Run::default() };
             return Ok(());
         }
-        let (intent, run) = (Intent::of(graph), &mut *self.run);
+        let (intent, run) = (Controls::now(graph), &mut *self.run);
         run.reloaded -= ctx.dt;
         run.raised -= ctx.dt;
         if intent.aim || intent.shoot || intent.throw {

@@ -1,11 +1,13 @@
 //! The [`Horse`] script.
 
 use super::{
-    animator::Motion,
+    animator::{Animator, Motion},
+    fighter::Fighter,
+    opponent::Opponent,
     prelude::*,
     walker::{self, Walker},
 };
-use crate::skeleton::BoneAttachment;
+use dollworks::skeleton::BoneAttachment;
 use fyrox::scene::{
     collider::Collider,
     rigidbody::{RigidBody, RigidBodyType},
@@ -88,7 +90,6 @@ impl Horse {
     }
 
     fn trample(&self, graph: &mut Graph, chest: Vec3) {
-        let Some((_, arena)) = find::<Arena>(graph) else { return };
         let is_hit = |&other: &Handle<Node>| {
             Fighter::is_up(graph, other) && (place_of(graph, other) - chest).norm() < 0.9
         };
@@ -98,7 +99,7 @@ impl Horse {
             radius: 0.0,
             lift: 0.0,
         };
-        for other in arena.opponents().iter().copied().filter(is_hit).collect::<Vec<_>>() {
+        for other in Opponent::all(graph).filter(is_hit).collect::<Vec<_>>() {
             tell(graph, other, |ragdoll: &mut RagdollController| ragdoll.kill_with(blast));
         }
     }

@@ -1,11 +1,15 @@
 //! The [`Hud`] script.
 
 use super::{
-    DressingRoom, Offer,
+    arena::Arena,
+    controls::Controls,
+    dressing_room::DressingRoom,
+    fighter::Fighter,
+    player::{Offer, Player},
     prelude::*,
     screen::{Screen, Show},
 };
-use crate::ragdoll::RagdollBudget;
+use dollworks::ragdoll::RagdollBudget;
 use fyrox::{
     asset::Resource,
     engine::GraphicsContext,
@@ -105,7 +109,7 @@ impl ScriptTrait for Hud {
         else {
             return Ok(());
         };
-        *wants_statistics ^= Intent::of(graph).statistics;
+        *wants_statistics ^= Controls::now(graph).statistics;
         let dressing = find::<DressingRoom>(graph).is_some_and(|(_, room)| room.is_occupied());
         let crowd = find::<Arena>(graph).map_or(0, |(_, arena)| *arena.crowd);
         let (keys, actions): (Vec<_>, Vec<_>) = help(controls, crowd, dressing).into_iter().unzip();

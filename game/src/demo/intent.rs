@@ -24,11 +24,6 @@ pub struct Intent {
 }
 
 impl Intent {
-    /// The intent of this tick.
-    pub(super) fn of(graph: &Graph) -> Self {
-        find::<Controls>(graph).map(|(_, controls)| controls.now()).unwrap_or_default()
-    }
-
     /// Leaves only what holds.
     pub(super) fn take(&mut self) -> Self {
         let held = Self { walk: self.walk, slowly: self.slowly, aim: self.aim, ..Self::default() };

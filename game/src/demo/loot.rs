@@ -1,18 +1,17 @@
 //! Takes the clothes of the dead. They go by name, so that each body gets its own size.
 
-use super::prelude::*;
+use super::{fighter::Fighter, opponent::Opponent, prelude::*};
 
 /// The nearest corpse that still wears something in one of `slots`.
 pub fn nearest(graph: &Graph, to: Vec3, reach: f32, slots: &[Slot]) -> Option<Handle<Node>> {
-    let (_, arena) = find::<Arena>(graph)?;
-    let distance = |&corpse: &Handle<Node>| {
+    let distance = |corpse: Handle<Node>| {
         script::<Fighter>(graph, corpse).filter(|fighter| fighter.is_dead())?;
         let distance = (script::<RagdollController>(graph, corpse)?.centre(graph) - to).norm();
         let manager = script::<EquipmentManager>(graph, corpse)?;
         (distance < reach && slots.iter().any(|slot| manager.worn(slot).is_some()))
             .then_some((corpse, distance))
     };
-    arena.opponents().iter().filter_map(distance).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(corpse, _)| corpse)
+    Opponent::all(graph).filter_map(distance).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(corpse, _)| corpse)
 }
 
 pub fn take(graph: &mut Graph, corpse: Handle<Node>, taker: Handle<Node>, slots: &[Slot]) {

@@ -1,4 +1,4 @@
-//! The demo: a dressing room and an arena. It uses only the public interface of the other modules.
+//! The demo: a dressing room and an arena. It uses only the library's public interface.
 //!
 //! [`Controls`] turns input into an [`Intent`], which the other scripts read. They find each other by
 //! kind, and each does without one that has been removed. `docs/demo.md` has the map.
@@ -15,6 +15,7 @@ mod horse;
 mod hud;
 mod intent;
 mod loot;
+mod navigation;
 mod opponent;
 mod panel;
 mod player;
@@ -41,12 +42,12 @@ pub use player::{Offer, Player};
 pub use puff::Puff;
 pub use quality::AutoQuality;
 
-use crate::register::{add_editors, add_list_editors};
-use fyrox::{core::pool::Handle, plugin::PluginRegistrationContext, scene::SceneContainer};
-use fyrox_ui::{
+use dollworks::inspector::{add_editors, add_list_editors};
+use fyrox::gui::{
     UserInterface, button::ButtonMessage, inspector::editors::PropertyEditorDefinitionContainer,
     message::UiMessage,
 };
+use fyrox::{core::pool::Handle, plugin::PluginRegistrationContext, scene::SceneContainer};
 
 pub fn register(ctx: &PluginRegistrationContext) {
     let scripts = &ctx.serialization_context.script_constructors;

@@ -1,6 +1,13 @@
 //! The [`Opponent`] script.
 
-use super::{Bomb, animator::Motion, prelude::*, walker};
+use super::{
+    animator::{Animator, Motion},
+    bomb::Bomb,
+    fighter::Fighter,
+    navigation,
+    prelude::*,
+    walker,
+};
 use fyrox::core::rand::{Rng, SeedableRng, rngs::StdRng};
 
 /// Dresses at random, wanders over the arena's navigation mesh, and throws a bomb when the arena says so.
@@ -55,6 +62,13 @@ impl Default for Opponent {
 }
 
 impl Opponent {
+    /// Living and dead.
+    pub(super) fn all(graph: &Graph) -> impl Iterator<Item = Handle<Node>> {
+        let nodes =
+            graph.pair_iter().filter(|(_, node)| node.has_script::<Self>() && node.is_globally_enabled());
+        nodes.map(|(handle, _)| handle)
+    }
+
     /// One seed gives one look, one walk and one death.
     pub(super) fn roll(graph: &mut Graph, opponent: Handle<Node>, seed: u64) {
         tell(graph, opponent, |own: &mut Self| own.seed = seed);
@@ -79,8 +93,7 @@ impl Opponent {
     fn plan(&mut self, graph: &Graph, here: Vec3) {
         let mut random = StdRng::seed_from_u64(self.seed);
         self.seed = random.r#gen();
-        self.run.path =
-            find::<Arena>(graph).map(|(_, arena)| arena.stroll(graph, here, &mut random)).unwrap_or_default();
+        self.run.path = navigation::stroll(graph, here, &mut random);
         self.run.path.reverse();
         self.run.pace =
             if random.r#gen::<f32>() < *self.run_chance { *self.run_speed } else { *self.walk_speed };

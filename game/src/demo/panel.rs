@@ -7,18 +7,18 @@ use super::{
     prelude::*,
     screen::{Screen, Show},
 };
-use crate::{
+use dollworks::{
     equipment::{EquipmentChange, EquipmentEvent, Look, LookFile, WornItem},
     problem::{Problem, ProblemKind},
     skeleton::ClipPlayer,
 };
+use fyrox::gui::{UiNode, UserInterface, copypasta::ClipboardProvider};
 use fyrox::{
     asset::Resource,
     core::{color::Color, rand},
     scene::mesh::Mesh,
     script::{ScriptDeinitContext, ScriptMessageContext, ScriptMessagePayload},
 };
-use fyrox_ui::{UiNode, UserInterface, copypasta::ClipboardProvider};
 
 /// The most colours of one item that the panel has buttons for.
 const SWATCHES: usize = 6;
@@ -79,7 +79,7 @@ impl DemoPanel {
 
     fn file(&self) -> Result<LookFile, Problem> {
         if self.look_file.is_empty() {
-            LookFile::for_game(crate::NAME)
+            LookFile::for_game(crate::project::NAME)
         } else {
             Ok(LookFile::at(&*self.look_file))
         }
@@ -247,7 +247,7 @@ impl ScriptTrait for DemoPanel {
         message: &mut dyn ScriptMessagePayload,
         _: &mut ScriptMessageContext,
     ) -> GameResult {
-        if let Some(EquipmentEvent { character, change: EquipmentChange::Refused(problem) }) =
+        if let Some(EquipmentEvent { character, change: EquipmentChange::Refused(problem), .. }) =
             message.downcast_ref()
             && *character == *self.character
         {

@@ -1,8 +1,13 @@
 //! The [`Player`] script.
 
 use super::{
-    Gun, Horse,
-    animator::Motion,
+    animator::{Animator, Motion},
+    camera::GameCamera,
+    controls::Controls,
+    fighter::Fighter,
+    gun::Gun,
+    horse::Horse,
+    intent::Intent,
     loot,
     prelude::*,
     walker::{self, Walker},
@@ -85,8 +90,13 @@ impl Player {
         self.run.mark = mark;
     }
 
-    pub(super) fn is_led(&self) -> bool {
+    fn is_led(&self) -> bool {
         self.run.mark.is_some()
+    }
+
+    fn tell_camera_and_gun(&self, graph: &mut Graph, me: Handle<Node>) {
+        tell_first(graph, |camera: &mut GameCamera| camera.follow(me, self.is_riding()));
+        tell(graph, me, |gun: &mut Gun| gun.holster(self.is_led()));
     }
 
     pub(super) fn put_at(graph: &mut Graph, character: Handle<Node>, point: Handle<Node>) {
@@ -155,9 +165,15 @@ impl Player {
 }
 
 impl ScriptTrait for Player {
+    fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        self.tell_camera_and_gun(&mut ctx.scene.graph, ctx.handle);
+        Ok(())
+    }
+
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         const OUT_OF_THE_WORLD: f32 = -30.0;
         let (graph, me) = (&mut ctx.scene.graph, ctx.handle);
+        self.tell_camera_and_gun(graph, me);
         let dead_for = script::<Fighter>(graph, me).map_or(0.0, Fighter::dead_for);
         if dead_for > *self.respawn_time || place_of(graph, me).y < OUT_OF_THE_WORLD {
             Fighter::revive(graph, me);
@@ -180,7 +196,7 @@ impl ScriptTrait for Player {
             return Ok(());
         }
 
-        let intent = if self.is_led() { Intent::default() } else { Intent::of(graph) };
+        let intent = if self.is_led() { Intent::default() } else { Controls::now(graph) };
         self.run.offer = self.find_offer(graph, me);
         let motion = self.step(graph, me, intent, ctx.dt);
         tell(graph, me, |animator: &mut Animator| animator.set_motion(motion));

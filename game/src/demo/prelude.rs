@@ -1,8 +1,7 @@
 //! What nearly every script of the demo needs.
 
-pub use super::{Animator, Arena, Controls, DemoPanel, Fighter, GameCamera, Intent, Player};
-pub(crate) use crate::runtime::Runtime;
-pub use crate::{
+pub use dollworks::{
+    Runtime,
     equipment::{EquipmentManager, Slot},
     math::{self, Quat, Vec3},
     ragdoll::{Blast, RagdollController, RagdollState},

@@ -1,6 +1,6 @@
 //! The [`AutoQuality`] script.
 
-use super::{DressingRoom, prelude::*, screen::Screen};
+use super::{dressing_room::DressingRoom, prelude::*, screen::Screen};
 use fyrox::{
     core::log::Log,
     engine::GraphicsContext,

@@ -4,7 +4,7 @@
 //! ray, so it climbs steps and stands still on a slope.
 
 use super::prelude::*;
-use crate::ray::first_solid;
+use dollworks::ray::first_solid;
 use fyrox::scene::{
     collider::{BitMask, InteractionGroups},
     rigidbody::{RigidBody, RigidBodyType},

@@ -1,0 +1,143 @@
+//! `editor check`: finds the problems in all of `data/`, with no window, and changes no file.
+
+use crate::{
+    rehearsal,
+    stage::{Stage, quietly},
+};
+use dollworks::{
+    equipment::{Catalog, EquipmentManager, Slot, SlotSettings},
+    import,
+};
+use fyrox::{
+    core::log::Log,
+    plugin::Plugin,
+    resource::model::{ModelResource, ModelResourceExtension},
+    scene::Scene,
+};
+use std::{collections::BTreeSet, error::Error, path::Path, time::Duration};
+
+struct Checker {
+    stage: Stage,
+    problems: BTreeSet<String>,
+    /// What the scenes' managers say: where catalogs are, and which slots hold things on a bone.
+    folders: BTreeSet<String>,
+    slots: Vec<SlotSettings>,
+}
+
+/// `P` is the game's plugin, which has the scripts that its scenes need.
+pub fn run<P: Plugin + Default>() -> Result<(), Box<dyn Error>> {
+    if !Path::new("data").is_dir() {
+        return Err("there is no data folder here. Run this from the project's root.".into());
+    }
+    Log::set_log_info(false);
+    let stage = Stage::quiet(P::default(), Some(Path::new("data")));
+    let files: BTreeSet<_> =
+        stage.executor.resource_manager.state().resource_registry.lock().inner().values().cloned().collect();
+    let mut checker = Checker {
+        stage,
+        problems: BTreeSet::new(),
+        folders: [Catalog::DEFAULT_FOLDER.into()].into(),
+        slots: Vec::new(),
+    };
+    files.iter().for_each(|path| checker.file(path));
+    let fittings: usize = checker.folders.clone().iter().map(|folder| checker.catalog(folder)).sum();
+
+    checker.problems.iter().for_each(|problem| println!("{problem}"));
+    println!("Checked {} files, and {fittings} items on their characters.", files.len());
+    match checker.problems.len() {
+        0 => Ok(()),
+        count => Err(format!("problems found: {count}").into()),
+    }
+}
+
+impl Checker {
+    fn file(&mut self, path: &Path) {
+        let name = path.display();
+        if !path.with_added_extension("meta").exists() {
+            self.problems.insert(format!("{name}: it has no .meta file, so scenes cannot refer to it. Start the editor once, and commit the file that it writes."));
+        }
+        if !import::is_model(path) {
+            return;
+        }
+        let is_scene = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rgs"));
+        let load = || self.stage.load_model(path);
+        // A model's own warnings, such as a missing texture, are worth seeing.
+        let model = match if is_scene { quietly(load) } else { load() } {
+            Ok(model) if is_scene => model,
+            other => return self.problems.extend(other.err().map(|problem| problem.to_string())),
+        };
+        let scene = quietly(|| model.data_ref().get_scene().clone());
+        for lost in scene.collect_used_resources().into_iter().filter(|used| used.is_failed_to_load()) {
+            let id = lost.resource_uuid();
+            let file = self
+                .stage
+                .executor
+                .resource_manager
+                .uuid_to_resource_path(id)
+                .map_or(format!("the file with id {id}"), |path| path.display().to_string());
+            self.problems.insert(format!("{name}: it uses {file}, which is gone or does not load. Restore it with its .meta file, or choose another."));
+        }
+        for manager in scene.graph.linear_iter().filter_map(|node| node.try_get_script::<EquipmentManager>())
+        {
+            self.folders.insert(manager.folder.to_string());
+            self.slots.extend(manager.slots.iter().filter(|slot| !slot.bone.is_empty()).cloned());
+        }
+        rehearsal::begin(&mut self.stage, scene);
+        self.settle(&format!("in {name}, "));
+    }
+
+    /// Returns how many items were tried.
+    fn catalog(&mut self, folder: &str) -> usize {
+        let catalog = Catalog::list(&self.stage.executor.resource_manager, folder);
+        let mut count = 0;
+        for character in catalog.characters() {
+            let Ok(body) = self.stage.load_model(&character.body) else { continue };
+            for slot in catalog.slots(&character.name) {
+                for item in catalog.items(&character.name, &slot) {
+                    // One that does not load has been reported.
+                    let Ok(model) = quietly(|| self.stage.load_model(&item.path)) else {
+                        continue;
+                    };
+                    self.item(&body, model, &slot, folder, &format!("on {}, ", character.name));
+                    count += 1;
+                }
+            }
+        }
+        count
+    }
+
+    fn item(&mut self, body: &ModelResource, model: ModelResource, slot: &Slot, folder: &str, place: &str) {
+        let mut settings = self
+            .slots
+            .iter()
+            .find(|known| known.slot == *slot)
+            .cloned()
+            .unwrap_or_else(|| SlotSettings::new(slot.clone()));
+        (settings.item, settings.variant) = (Some(model), String::new());
+        let mut manager = EquipmentManager::default();
+        (*manager.slots, *manager.folder) = (vec![settings], folder.into());
+        let mut scene = Scene::new();
+        let character = body.instantiate(&mut scene);
+        scene.graph[character].add_script(manager);
+        rehearsal::begin(&mut self.stage, scene);
+        self.settle(place);
+
+        let worn = self.stage.graph()[character]
+            .try_get_script::<EquipmentManager>()
+            .and_then(|manager| manager.worn(slot));
+        for variant in worn.map(|worn| worn.variants.clone()).unwrap_or_default() {
+            let manager = self.stage.graph_mut()[character].try_get_script_mut::<EquipmentManager>();
+            manager.into_iter().for_each(|manager| manager.set_variant(slot.clone(), &variant));
+            self.settle(place);
+        }
+    }
+
+    fn settle(&mut self, place: &str) {
+        while !rehearsal::step(&mut self.stage) {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        self.problems.extend(
+            rehearsal::problems(&self.stage).into_iter().map(|(_, problem)| format!("{place}{problem}")),
+        );
+    }
+}

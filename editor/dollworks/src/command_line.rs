@@ -1,0 +1,59 @@
+//! What the editor's `main` calls.
+
+use crate::{check, fitting_room, pack, package};
+use clap::{Parser, Subcommand};
+use fyrox::{core::log::Log, event_loop::EventLoop, plugin::Plugin};
+use fyroxed_base::Editor;
+use std::{error::Error, process::ExitCode};
+
+#[derive(Parser)]
+#[command(about = "The Fyrox editor, with this game's scripts and tools")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Tries parts on a body, from anywhere on disk
+    Try(fitting_room::Request),
+    /// Lists the problems in all of data/, and exits with 1 if there are any
+    Check,
+    /// Bundles items into an outfit pack, to add to a game that has shipped
+    Pack(pack::Request),
+    /// Makes a folder and an archive in build/, to hand to players
+    Package,
+}
+
+/// Runs the command that the command line gives, or else the editor that `open` makes. `P` is the game's
+/// plugin, and `name` names its package for players.
+pub fn run<P: Plugin + Default>(name: &str, open: impl FnOnce() -> Editor) -> ExitCode {
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) => {
+            error.print().ok();
+            return u8::from(error.use_stderr()).into();
+        }
+    };
+    let result = match arguments.command {
+        Some(Command::Try(request)) => fitting_room::run(&request),
+        Some(Command::Check) => check::run::<P>(),
+        Some(Command::Pack(request)) => pack::run::<P>(&request),
+        Some(Command::Package) => package::run::<P>(name),
+        None => edit(open),
+    };
+    result.map_or_else(
+        |error| {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn edit(open: impl FnOnce() -> Editor) -> Result<(), Box<dyn Error>> {
+    Log::set_file_name("editor.log");
+    let event_loop = EventLoop::new()?;
+    open().run(event_loop);
+    Ok(())
+}

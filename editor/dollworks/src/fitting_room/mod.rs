@@ -1,0 +1,266 @@
+//! `editor try`: puts parts on a body with the scripts' own code, and shows or exports the result.
+
+mod obj;
+pub(crate) mod report;
+mod window;
+
+use crate::stage::{Stage, TICK};
+use dollworks::{
+    import,
+    math::{Quat, Vec3},
+    problem::{Problem, ProblemKind},
+    ragdoll::{Blast, RagdollController, RagdollState, fit_limbs},
+    skeleton::{self, FitOptions, Skeleton, Worn},
+};
+use fyrox::{
+    core::{
+        log::Log,
+        math::aabb::AxisAlignedBoundingBox,
+        pool::Handle,
+        rand::{Rng, SeedableRng, rngs::StdRng},
+    },
+    event_loop::EventLoop,
+    graph::SceneGraph,
+    resource::model::{ModelResource, ModelResourceExtension},
+    scene::{animation::AnimationPoseExt, mesh::Mesh, node::Node},
+};
+use std::{
+    error::Error,
+    path::{Path, PathBuf},
+};
+
+#[derive(clap::Args)]
+pub struct Request {
+    /// A .glb, .gltf or .fbx file
+    body: PathBuf,
+    /// A part to put on, or a file of clips with no mesh; can be repeated
+    #[arg(long, value_name = "FILE")]
+    wear: Vec<PathBuf>,
+    /// The clip to play, or a file of clips; give both to choose from a file [default: the first]
+    #[arg(long, value_name = "NAME")]
+    clip: Vec<String>,
+    /// The moment of the clip to export or to die from [default: the rest pose]
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    at: Option<f32>,
+    /// Writes the posed triangles as Wavefront OBJ, and opens no window
+    #[arg(long, value_name = "OUT")]
+    obj: Option<PathBuf>,
+    /// Kills the character with a blast that this number chooses
+    #[arg(long, value_name = "SEED")]
+    kill: Option<u64>,
+}
+
+struct Room {
+    stage: Stage,
+    body: Handle<Node>,
+    /// Each part's file name, and its meshes.
+    parts: Vec<(String, Worn)>,
+}
+
+pub fn run(request: &Request) -> Result<(), Box<dyn Error>> {
+    Log::set_log_info(false);
+    if request.at.is_some_and(|at| !(0.0..f32::INFINITY).contains(&at)) {
+        return Err("--at must be a number of seconds, 0 or more.".into());
+    }
+    if let Some(out) = request.obj.as_ref().filter(|out| import::is_model(out)) {
+        return Err(format!(
+            "{}: --obj would overwrite a model. Give it a name that ends in .obj.",
+            out.display()
+        )
+        .into());
+    }
+    // A bad file is the more useful thing to hear about, so a missing display waits its turn.
+    let (event_loop, no_display) = match request.obj.is_none().then(EventLoop::new) {
+        Some(Err(error)) => (None, Some(error)),
+        other => (other.and_then(Result::ok), None),
+    };
+    let mut room = Room::dress(request, event_loop)?;
+    room.pose(request)?;
+    let bounds = room.bounds();
+    let blast = request.kill.map(|seed| room.seeded_blast(request, seed, &bounds)).transpose()?;
+
+    let Some(out) = &request.obj else {
+        if let Some(error) = no_display {
+            return Err(format!(
+                "no window can be opened ({error}). Use --obj to write the result to a file."
+            )
+            .into());
+        }
+        room.make_mortal(request.kill, &bounds);
+        let parts = room.parts.into_iter().map(|(_, worn)| worn).collect();
+        window::open(room.stage, room.body, parts, &bounds, blast);
+        return Ok(());
+    };
+    if let Some(blast) = blast {
+        room.make_mortal(request.kill, &bounds);
+        room.kill(blast, &request.body)?;
+    }
+    std::fs::write(out, obj::text(room.stage.graph(), &room.objects())).map_err(|error| {
+        format!("{}: it cannot be written ({error}). Check the folder.", out.display()).into()
+    })
+}
+
+impl Room {
+    fn dress(request: &Request, event_loop: Option<EventLoop<()>>) -> Result<Self, Problem> {
+        let mut stage = Stage::new(window::Controls::default(), None, event_loop);
+        let body = stage.load_model(&request.body)?.instantiate(stage.scene_mut());
+        let mut room = Self { stage, body, parts: Vec::new() };
+        let host =
+            Skeleton::of_host(room.stage.graph(), body).map_err(|problem| about(&request.body, &problem));
+        print!("{}", report::body(&request.body, host.as_ref().ok()));
+
+        let clip_file = request.clip.iter().map(Path::new).find(|path| import::is_model(path));
+        for path in request.wear.iter().map(PathBuf::as_path).chain(clip_file) {
+            let model = room.stage.load_model(path)?;
+            let (host, graph) = (host.as_ref().map_err(Problem::clone)?, room.stage.graph_mut());
+            if Some(path) == clip_file || !has_mesh(&model) {
+                let clips = skeleton::add_clips(graph, host, &model, path)?;
+                println!("{}: {} clips", path.display(), clips.len());
+                if let Some(player) = skeleton::find_player(graph, body).filter(|_| Some(path) == clip_file) {
+                    skeleton::play_only(
+                        graph[player].animations_mut(),
+                        clips.first().copied().unwrap_or_default(),
+                    );
+                }
+            } else {
+                let (worn, fit) =
+                    skeleton::wear(graph, host, &model, &path.to_string_lossy(), &FitOptions::default())?;
+                print!("{}", report::part(path, &host.rig, &fit));
+                room.parts.push((path.file_name().unwrap_or_default().to_string_lossy().into(), worn));
+            }
+        }
+        Ok(room)
+    }
+
+    fn pose(&mut self, request: &Request) -> Result<(), Problem> {
+        let graph = self.stage.graph_mut();
+        let refuse = |why| Problem::new(ProblemKind::BadSetting, request.body.display(), why);
+        let name = request.clip.iter().rfind(|name| !import::is_model(Path::new(name)));
+        let Some(player) = skeleton::find_player(graph, self.body) else {
+            if let Some(name) = name {
+                return Err(refuse(format!(
+                    "there is no clip \"{name}\", or any other. Give --clip a file of clips."
+                )));
+            }
+            println!("No clips: this is the rest pose.");
+            graph.update_hierarchical_data();
+            return Ok(());
+        };
+        let clips = graph[player].animations_mut();
+        let first = clips
+            .pair_iter()
+            .find(|(_, clip)| clip.is_enabled())
+            .or(clips.pair_iter().next())
+            .map(|(handle, _)| handle);
+        let chosen = name.map(|name| skeleton::find_clip(clips, name)).transpose().map_err(refuse)?.or(first);
+        let chosen = chosen.filter(|_| request.at.is_some() || request.obj.is_none()).unwrap_or_default();
+        skeleton::play_only(clips, chosen);
+        let pose = clips.try_get_mut(chosen).map(|clip| {
+            println!("Clip: {} ({:.2} s)", clip.name(), clip.length());
+            // Past its end, a clip holds its last pose.
+            clip.set_loop(false).set_time_position(request.at.unwrap_or(0.0)).tick(0.0);
+            clip.set_loop(request.obj.is_none()).pose().clone()
+        });
+        pose.into_iter().for_each(|pose| pose.apply(graph));
+        self.parts.iter().for_each(|(_, worn)| worn.follow_shapes(graph));
+        graph.update_hierarchical_data();
+        Ok(())
+    }
+
+    /// The body's own meshes, then each part's.
+    fn objects(&self) -> Vec<(&str, Vec<Handle<Node>>)> {
+        let parts = self.parts.iter().map(|(name, worn)| (name.as_str(), worn.meshes().to_vec()));
+        let is_worn = |node: &Handle<Node>| self.parts.iter().any(|(_, worn)| worn.meshes().contains(node));
+        let meshes = self
+            .stage
+            .graph()
+            .pair_iter()
+            .filter(|(_, node)| node.cast::<Mesh>().is_some())
+            .map(|(handle, _)| handle);
+        std::iter::once(("body", meshes.filter(|node| !is_worn(node)).collect())).chain(parts).collect()
+    }
+
+    fn bounds(&self) -> AxisAlignedBoundingBox {
+        let graph = self.stage.graph();
+        let meshes =
+            self.objects().into_iter().flat_map(|(_, meshes)| meshes).map(|mesh| graph[mesh].as_mesh());
+        let points: Vec<_> = meshes
+            .flat_map(|mesh| {
+                mesh.surfaces().iter().flat_map(|surface| skeleton::world_vertices(graph, mesh, surface))
+            })
+            .collect();
+        if points.is_empty() {
+            AxisAlignedBoundingBox::from_min_max(Vec3::zeros(), Vec3::y())
+        } else {
+            AxisAlignedBoundingBox::from_points(&points)
+        }
+    }
+
+    fn seeded_blast(
+        &self,
+        request: &Request,
+        seed: u64,
+        bounds: &AxisAlignedBoundingBox,
+    ) -> Result<Blast, Problem> {
+        let host = Skeleton::of_host(self.stage.graph(), self.body)
+            .map_err(|problem| about(&request.body, &problem))?;
+        fit_limbs(&host.rig, 1.0)
+            .map_err(|why| Problem::new(ProblemKind::NotHumanoid, request.body.display(), why))?;
+        let mut random = StdRng::seed_from_u64(seed);
+        let height = bounds.max.y - bounds.min.y;
+        let side = Quat::new(Vec3::y() * random.gen_range(0.0..std::f32::consts::TAU)) * Vec3::z();
+        let point = bounds.center() + (side * 0.7 + Vec3::y() * random.gen_range(-0.3..0.3)) * height;
+        Ok(Blast {
+            point,
+            strength: (random.gen_range(3.0..6.0) * (height / 1.8).sqrt()).min(30.0),
+            radius: 3.0 * height,
+            lift: 0.2 * height,
+        })
+    }
+
+    fn make_mortal(&mut self, seed: Option<u64>, bounds: &AxisAlignedBoundingBox) {
+        self.stage.add_block(
+            Vec3::new(0.0, bounds.min.y - 1.0, 0.0),
+            Vec3::new(500.0, 1.0, 500.0),
+            Quat::identity(),
+        );
+        let graph = self.stage.graph_mut();
+        if Skeleton::of_host(graph, self.body).is_ok_and(|host| host.rig.humanoid.is_complete()) {
+            let mut ragdoll = RagdollController::default();
+            // The controller takes 0 for no seed.
+            *ragdoll.seed = seed.map_or(0, |seed| seed.saturating_add(1));
+            graph[self.body].add_script(ragdoll);
+        }
+    }
+
+    fn kill(&mut self, blast: Blast, path: &Path) -> Result<(), Problem> {
+        self.stage.graph_mut()[self.body]
+            .try_get_script_mut::<RagdollController>()
+            .into_iter()
+            .for_each(|ragdoll| ragdoll.kill_with(blast));
+        // The controller's time limit ends this.
+        for tick in 1.. {
+            self.stage.step(TICK);
+            let Some(ragdoll) = self.stage.graph()[self.body].try_get_script::<RagdollController>() else {
+                break;
+            };
+            if let Some(problem) = ragdoll.problems().first() {
+                return Err(about(path, problem));
+            }
+            if ragdoll.state() == RagdollState::Frozen {
+                println!("Frozen after {:.1} s.", tick as f32 * TICK);
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn has_mesh(model: &ModelResource) -> bool {
+    model.data_ref().get_scene().graph.linear_iter().any(|node| node.cast::<Mesh>().is_some())
+}
+
+/// Here a problem names the file, and not a node.
+fn about(path: &Path, problem: &Problem) -> Problem {
+    Problem::new(problem.kind, path.display(), &problem.message)
+}

@@ -1,0 +1,216 @@
+//! What the panel's buttons do. Each change to the scene is one undo step.
+
+use super::{
+    edit::SetScripts,
+    open_scene::game_scene,
+    preview::{Motion, Preview},
+};
+use crate::fitting_room::report;
+use dollworks::{
+    equipment::{Catalog, EquipmentManager, EquipmentMessage, ItemRef, Outfit, Slot},
+    import, math,
+    ragdoll::{RagdollController, fit_limbs},
+    skeleton::{self, ClipPlayer, FitOptions, HumanoidMap, RoleBone, Skeleton},
+};
+use fyrox::{
+    core::{Uuid, futures::executor::block_on, pool::Handle, rand, visitor::prelude::*},
+    graph::SceneGraph,
+    resource::model::{ModelResource, ModelResourceExtension},
+    scene::{Scene, graph::Graph, node::Node},
+};
+use fyroxed_base::{
+    Editor,
+    message::Message,
+    scene::{Selection, commands::ChangeSelectionCommand},
+    world::selection::GraphSelection,
+};
+use std::path::Path;
+
+#[derive(Clone)]
+pub(super) enum Action {
+    MakeCharacter,
+    MakeOutfit(Slot),
+    /// Asks the preview's manager, and keeps what it then wears in this slot, or in all of them.
+    Dress(Option<Slot>, EquipmentMessage),
+    Random,
+    Move(Motion),
+    Refit,
+    Select(Handle<Node>),
+}
+
+pub(super) struct Pending {
+    character: Handle<Node>,
+    slot: Option<Slot>,
+}
+
+/// What to tell the user, whether it went well or not.
+type Said = Result<String, String>;
+
+/// What the actions work on.
+pub(super) struct Workbench {
+    pub preview: Preview,
+    /// The selection that the panel shows.
+    pub selected: Handle<Node>,
+    /// An action that waits for the preview to carry it out.
+    pub pending: Option<Pending>,
+}
+
+impl Workbench {
+    pub fn act(&mut self, action: Action, editor: &mut Editor) -> Said {
+        if let Action::Select(node) = action {
+            editor.message_sender.do_command(ChangeSelectionCommand::new(Selection::new(
+                GraphSelection::single_or_empty(node),
+            )));
+            editor.message_sender.send(Message::LocateObject { handle: node.into() });
+            return Ok(String::new());
+        }
+        let scene = game_scene(editor).ok_or("Open a scene first.")?;
+        let graph = &editor.engine.scenes[scene.scene].graph;
+        let node = graph.try_get_node(self.selected).map_err(|_| "Select a rigged model first.")?;
+        match action {
+            Action::MakeCharacter => editor.message_sender.do_command(make_character(graph, self.selected)?),
+            Action::Refit => {
+                let rig = Skeleton::of_host(graph, self.selected).map_err(|problem| problem.to_string())?.rig;
+                let mass = node.try_get_script::<RagdollController>().map_or(1.0, |ragdoll| *ragdoll.mass);
+                let limbs = fit_limbs(&rig, mass).map_err(|why| format!("{}: {why}", node.name()))?;
+                editor.message_sender.do_command(SetScripts::new("Refit Ragdoll", node, |node| {
+                    node.try_get_script_mut::<RagdollController>()
+                        .into_iter()
+                        .for_each(|ragdoll| *ragdoll.limbs = limbs.clone());
+                }));
+            }
+            Action::Move(motion) => self.preview.set_motion(motion),
+            Action::Random => {
+                let character = self.manager()?.character().into();
+                self.dress(None, EquipmentMessage::Randomize(rand::random(), Some(character)))?;
+            }
+            Action::Dress(slot, request) => self.dress(slot, request)?,
+            Action::MakeOutfit(slot) => return self.make_outfit(slot),
+            Action::Select(_) => {}
+        }
+        Ok(String::new())
+    }
+
+    fn manager(&mut self) -> Result<&mut EquipmentManager, String> {
+        let node = self.preview.stage.graph_mut().try_get_node_mut(self.selected).ok();
+        node.and_then(|node| node.try_get_script_mut()).ok_or_else(|| "Use Make Character first.".into())
+    }
+
+    fn dress(&mut self, slot: Option<Slot>, request: EquipmentMessage) -> Result<(), String> {
+        self.manager()?.request(request);
+        self.preview.expect_change();
+        // A second click may come before the first is done.
+        let slot = slot
+            .filter(|slot| self.pending.as_ref().is_none_or(|earlier| earlier.slot.as_ref() == Some(slot)));
+        self.pending = Some(Pending { character: self.selected, slot });
+        Ok(())
+    }
+
+    /// Writes what the preview now wears into the scene. After a refusal that is no change.
+    pub fn finish_pending(&mut self, editor: &Editor) -> Option<()> {
+        let Pending { character, slot } = self.pending.take()?;
+        let worn =
+            self.preview.stage.graph().try_get_node(character).ok()?.try_get_script::<EquipmentManager>()?;
+        let node = editor.engine.scenes[game_scene(editor)?.scene].graph.try_get_node(character).ok()?;
+        let before = node.try_get_script::<EquipmentManager>()?.slots.to_vec();
+        let keep = |(old, new): (&_, &dollworks::equipment::SlotSettings)| {
+            Clone::clone(if slot.as_ref().is_none_or(|slot| *slot == new.slot) { new } else { old })
+        };
+        let slots: Vec<_> = before.iter().zip(worn.slots.iter()).map(keep).collect();
+        (slots != before).then(|| {
+            editor.message_sender.do_command(SetScripts::new("Change Outfit", node, |node| {
+                node.try_get_script_mut::<EquipmentManager>()
+                    .into_iter()
+                    .for_each(|manager| *manager.slots = slots.clone());
+            }));
+        })
+    }
+
+    /// Writes a prefab around the model that the slot has on, into that slot's folder, and wears it.
+    fn make_outfit(&mut self, slot: Slot) -> Said {
+        let resources = self.preview.stage.executor.resource_manager.clone();
+        let (character, manager) = (self.selected, self.manager()?);
+        let item = manager.worn(&slot).ok_or("Drop a model on the slot first.")?.clone();
+        let catalog = Catalog::list(&resources, &*manager.folder);
+        let path = catalog.slot_folder(manager.character(), &slot).join(format!("{}.rgs", item.name));
+        let mut options = FitOptions::default();
+        options.bone = manager
+            .slots
+            .iter()
+            .find(|settings| settings.slot == slot)
+            .map(|settings| settings.bone.clone())
+            .unwrap_or_default();
+        if path.exists() {
+            return Err(format!(
+                "{}: it exists already. Open it to change it, or rename the model.",
+                path.display()
+            ));
+        }
+        let host = Skeleton::of_host(self.preview.stage.graph(), character)
+            .map_err(|problem| problem.to_string())?;
+        let fit = skeleton::plan_fit(&host.rig, &item.model, &item.name, &options)
+            .map_err(|problem| problem.to_string())?;
+
+        let failed = |error: &dyn std::fmt::Display| {
+            format!("{}: it cannot be written ({error}). Check the folder.", path.display())
+        };
+        write_prefab(&item.model, Outfit::new(slot.clone()), &path).map_err(|error| failed(&error))?;
+
+        let registry = resources.state().resource_registry.clone();
+        registry
+            .lock()
+            .modify()
+            .write_metadata(Uuid::new_v4(), path.clone())
+            .map_err(|error| failed(&error))?;
+        let prefab = import::request(&resources, &path).map_err(|problem| problem.to_string())?;
+        block_on(prefab.clone()).map_err(|error| failed(&error))?;
+        self.dress(Some(slot.clone()), EquipmentMessage::Equip(slot, ItemRef::Model(prefab)))?;
+        Ok(report::part(&path, &host.rig, &fit))
+    }
+}
+
+fn write_prefab(
+    model: &ModelResource,
+    outfit: Outfit,
+    path: &Path,
+) -> Result<(), Box<dyn std::error::Error>> {
+    let (mut scene, mut visitor) = (Scene::new(), Visitor::new());
+    let root = model.instantiate(&mut scene);
+    scene.graph[root].add_script(outfit);
+    scene.save("Scene", &mut visitor)?;
+    std::fs::create_dir_all(path.parent().unwrap_or(path))?;
+    Ok(visitor.save_ascii_to_file(path)?)
+}
+
+/// Adds whichever of the scripts the model lacks. A selected bone or mesh stands for its whole model.
+fn make_character(graph: &Graph, selected: Handle<Node>) -> Result<SetScripts, String> {
+    let instance = math::ancestors(graph, selected)
+        .take_while(|&node| graph[node].resource().is_some())
+        .find(|&node| graph[node].is_resource_instance_root());
+    let character = instance.filter(|_| !graph[selected].has_scripts_assigned()).unwrap_or(selected);
+    let rig = Skeleton::of_host(graph, character).map_err(|problem| problem.to_string())?.rig;
+    let player = skeleton::find_player(graph, character).map(|player| graph[player].animations());
+    let names = player.into_iter().flat_map(|clips| clips.iter()).map(|clip| clip.name());
+    let idle = names.filter(|name| name.to_lowercase().contains("idle")).min_by_key(|name| name.len());
+
+    Ok(SetScripts::new("Make Character", &graph[character], |node| {
+        if !node.has_script::<EquipmentManager>() {
+            node.add_script(EquipmentManager::default());
+        }
+        if !node.has_script::<RagdollController>() {
+            let mut ragdoll = RagdollController::default();
+            *ragdoll.limbs = fit_limbs(&rig, *ragdoll.mass).unwrap_or_default();
+            node.add_script(ragdoll);
+        }
+        if !node.has_script::<ClipPlayer>() {
+            let mut clips = ClipPlayer::default();
+            *clips.clip = idle.unwrap_or_default().into();
+            node.add_script(clips);
+        }
+        if !node.has_script::<HumanoidMap>() && !rig.humanoid.is_complete() {
+            let blanks =
+                rig.humanoid.missing().into_iter().map(|role| RoleBone { role, bone: String::new() });
+            node.add_script(HumanoidMap { roles: blanks.collect::<Vec<_>>().into() });
+        }
+    }))
+}

@@ -1,0 +1,135 @@
+//! Our editor plugin: live previews, the Character panel, and the commands on it.
+
+mod actions;
+mod edit;
+mod mirror;
+mod open_scene;
+mod panel;
+mod preview;
+mod ragdoll_view;
+mod rows;
+
+use actions::{Action, Workbench};
+use fyrox::{
+    core::{pool::Handle, uuid},
+    engine::ApplicationLoopController,
+    gui::{
+        menu::{MenuItem, MenuItemMessage},
+        message::UiMessage,
+    },
+};
+use fyroxed_base::{Editor, menu::create_menu_item, message::Message, plugin::EditorPlugin};
+use open_scene::selection;
+use panel::Panel;
+use preview::Preview;
+
+#[derive(Default)]
+pub struct Tools {
+    /// Made when the editor has started.
+    started: Option<Started>,
+}
+
+struct Started {
+    bench: Workbench,
+    panel: Panel,
+    make_character: Handle<MenuItem>,
+    open_panel: Handle<MenuItem>,
+    /// What the last action has to say.
+    notice: String,
+    /// Whether the panel is out of date.
+    stale: bool,
+}
+
+impl Tools {
+    /// Whether the preview and the panel have caught up with the scene.
+    pub fn is_settled(&self) -> bool {
+        self.started.as_ref().is_some_and(|tools| {
+            tools.bench.preview.is_ready() && tools.bench.pending.is_none() && !tools.stale
+        })
+    }
+}
+
+impl EditorPlugin for Tools {
+    fn on_start(&mut self, editor: &mut Editor) {
+        let preview = Preview::new(&editor.engine.resource_manager);
+        let ui = editor.engine.user_interfaces.first_mut();
+        let items = [
+            ("Make Character", uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a602")),
+            ("Character Panel", uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a603")),
+        ];
+        let [make_character, open_panel] = items.map(|(text, id)| {
+            let item = create_menu_item(text, id, Vec::new(), &mut ui.build_ctx());
+            ui[item].set_name(text);
+            ui.send(editor.menu.utils_menu.menu, MenuItemMessage::AddItem(item));
+            item
+        });
+        let panel = Panel::new(ui);
+        self.started = Some(Started {
+            bench: Workbench { preview, pending: None, selected: Handle::NONE },
+            panel,
+            make_character,
+            open_panel,
+            notice: String::new(),
+            stale: true,
+        });
+    }
+
+    fn on_message(&mut self, message: &Message, _: &mut Editor) {
+        let changes_scene = match message {
+            // Selecting is a command too.
+            Message::DoCommand(command) => command.is_significant(),
+            other => matches!(
+                other,
+                Message::UndoCurrentSceneCommand | Message::RedoCurrentSceneCommand | Message::ForceSync
+            ),
+        };
+        if let Some(tools) = self.started.as_mut().filter(|_| changes_scene) {
+            tools.bench.preview.invalidate();
+            tools.bench.pending = None;
+        }
+    }
+
+    fn on_ui_message(&mut self, message: &mut UiMessage, editor: &mut Editor) {
+        let Some(tools) = &mut self.started else { return };
+        let ui = editor.engine.user_interfaces.first();
+        let mut action = tools.panel.action(message, ui);
+        if let Some(MenuItemMessage::Click) = message.data() {
+            if message.destination() == tools.make_character {
+                action = Some(Action::MakeCharacter);
+            }
+            if action.is_some() || message.destination() == tools.open_panel {
+                tools.panel.open(ui);
+            }
+        }
+        if let Some(action) = action {
+            tools.notice = tools.bench.act(action, editor).unwrap_or_else(|why| why);
+            tools.stale = true;
+        }
+    }
+
+    fn on_update(&mut self, editor: &mut Editor, _: ApplicationLoopController) {
+        self.started.iter_mut().for_each(|tools| tools.bench.preview.before_editing(editor));
+    }
+
+    fn on_post_update(&mut self, editor: &mut Editor, _: ApplicationLoopController) {
+        let Some(tools) = &mut self.started else { return };
+        let selected = selection(editor, tools.bench.selected);
+        if std::mem::replace(&mut tools.bench.selected, selected) != selected {
+            tools.stale = true;
+            tools.notice.clear();
+        }
+        tools.stale |= tools.bench.preview.before_drawing(editor, selected);
+        if tools.bench.preview.is_ready() {
+            tools.bench.finish_pending(editor);
+            if std::mem::take(&mut tools.stale) {
+                let rows = rows::describe(&tools.bench.preview, selected, &tools.notice);
+                tools.panel.show(rows, editor.engine.user_interfaces.first_mut());
+            }
+        }
+    }
+
+    /// Keeps the editor from idling.
+    fn is_in_preview_mode(&self, _: &Editor) -> bool {
+        self.started.as_ref().is_some_and(|tools| tools.bench.preview.is_moving()) || !self.is_settled()
+    }
+}

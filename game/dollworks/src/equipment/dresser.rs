@@ -1,0 +1,357 @@
+//! Takes a character from its requests to a changed scene.
+
+use super::{
+    body,
+    catalog::Catalog,
+    messages::{EquipmentChange, EquipmentMessage},
+    pending::{Choice, LoadedChoice, NextBody, NextMeshes, PendingLook},
+    requests::Requests,
+    slot::{Slot, SlotSettings},
+    worn_item::WornItem,
+};
+use crate::{
+    import, math,
+    mesh::{
+        Masks, Worn,
+        pipeline::{self, LoadedItem, LookJob, LookMeshes, LookOptions, NotStarted},
+        worn,
+    },
+    pose,
+    problem::{Problem, ProblemKind, Problems},
+    rig::{BoneKind, Skeleton},
+    turns::{self, Work},
+};
+use fyrox::{
+    asset::manager::ResourceManager,
+    core::{pool::Handle, variable::InheritableVariable},
+    scene::{Scene, collider::BitMask, graph::Graph, node::Node},
+};
+use std::sync::Arc;
+
+/// What is not saved.
+#[derive(Default)]
+pub(super) struct Run {
+    pub requests: Vec<EquipmentMessage>,
+    pub pending: Option<Box<PendingLook>>,
+    pub character: String,
+    pub shown: Vec<WornItem>,
+    pub worn: Worn,
+    pub changes: Vec<EquipmentChange>,
+    pub problems: Problems,
+    started: bool,
+    skeleton: Option<Skeleton>,
+    /// Held so that the cache keeps what is on show.
+    job: Option<Arc<LookJob>>,
+    /// The body's meshes that are not drawn.
+    masks: Masks,
+    options: LookOptions,
+    cursors: Vec<(Slot, String)>,
+}
+
+impl Run {
+    pub fn is_ready(&self) -> bool {
+        self.started && self.requests.is_empty() && self.pending.is_none()
+    }
+
+    /// Other options than the last need new meshes.
+    pub fn set_options(&mut self, options: LookOptions) {
+        if std::mem::replace(&mut self.options, options) != options {
+            self.requests.insert(0, EquipmentMessage::Refresh);
+        }
+    }
+
+    pub fn undress(&mut self, graph: &mut Graph) {
+        std::mem::take(&mut self.worn).take_off(graph);
+        self.masks.show_all(graph);
+    }
+
+    fn refuse(&mut self, problem: Problem) {
+        self.problems.report(problem.clone());
+        self.changes.push(EquipmentChange::Refused(problem));
+    }
+
+    pub fn shown_in(&self, slot: &Slot) -> Option<&WornItem> {
+        self.shown.iter().find(|item| item.slot == *slot)
+    }
+}
+
+/// One character's wardrobe, lent for the length of one update.
+pub(super) struct Dresser<'a> {
+    pub slots: &'a mut InheritableVariable<Vec<SlotSettings>>,
+    pub folder: &'a str,
+    pub run: &'a mut Run,
+    pub scene: &'a mut Scene,
+    pub node: Handle<Node>,
+    pub resources: &'a ResourceManager,
+    /// The engine's elapsed time.
+    pub now: f32,
+}
+
+impl Dresser<'_> {
+    pub fn update(mut self) {
+        match self.take_requests() {
+            Ok(look) => self.advance(look),
+            Err(problem) => {
+                self.run.refuse(problem);
+                if self.run.job.is_none() {
+                    self.run.masks.show_all(&mut self.scene.graph);
+                }
+            }
+        }
+        if self.run.pending.is_none() {
+            body::clear_parking(&mut self.scene.graph, self.node);
+            self.run.changes.push(EquipmentChange::Ready);
+        }
+    }
+
+    fn take_requests(&mut self) -> Result<Box<PendingLook>, Problem> {
+        let requests = std::mem::take(&mut self.run.requests);
+        let is_first = !std::mem::replace(&mut self.run.started, true);
+        let (pending, graph) = (self.run.pending.take(), &mut self.scene.graph);
+        if !self.run.skeleton.as_ref().is_some_and(|skeleton| skeleton.is_intact(graph)) {
+            self.run.skeleton = None;
+            std::mem::take(&mut self.run.worn).take_off(graph);
+            let skeleton = Skeleton::of_host(graph, self.node)?;
+            let catalog = Catalog::list(self.resources, self.folder);
+            self.run.character = character_of(graph, &skeleton, &catalog, self.resources);
+            if is_first {
+                self.clear_leftovers(&skeleton);
+            }
+            self.run.skeleton = Some(skeleton);
+        }
+
+        let mut look = pending.unwrap_or_else(|| self.look_as_set());
+        if !requests.is_empty() && matches!(look.meshes, NextMeshes::Started { .. }) {
+            look.meshes = NextMeshes::Waiting { turns_missed: 0 };
+        }
+        let mut carrier = Requests {
+            pending: &mut look,
+            resources: self.resources,
+            node: self.scene.graph[self.node].name(),
+            cursors: &mut self.run.cursors,
+            problems: Vec::new(),
+        };
+        requests.into_iter().for_each(|request| carrier.carry_out(request));
+        carrier.problems.into_iter().for_each(|problem| self.run.refuse(problem));
+        Ok(look)
+    }
+
+    /// A saved or copied character brings along what it wore. It is hidden until dressed, not left naked.
+    fn clear_leftovers(&mut self, skeleton: &Skeleton) {
+        let graph = &mut self.scene.graph;
+        worn::take_off_all(graph, skeleton);
+        let meshes =
+            (0..skeleton.nodes.len()).filter(|&bone| skeleton.rig.bones[bone].kind == BoneKind::Mesh);
+        for mesh in meshes.map(|bone| skeleton.nodes[bone]) {
+            let mask = &mut graph[mesh].render_mask;
+            if **mask == BitMask::none() && !mask.is_modified() {
+                mask.set_value_silent(BitMask::all());
+            }
+            self.run.masks.hide(graph, mesh);
+        }
+    }
+
+    fn look_as_set(&mut self) -> Box<PendingLook> {
+        let mut choices: Vec<Choice> = Vec::new();
+        for mut settings in self.slots.iter().cloned() {
+            let fault = match settings.slot.name() {
+                "" => "a slot with no name".into(),
+                name if choices.iter().any(|choice| choice.settings.slot == settings.slot) => {
+                    format!("two slots called {name}")
+                }
+                _ => {
+                    let unloaded = settings.item.iter_mut().filter(|item| !item.is_ok());
+                    unloaded.for_each(|item| self.resources.request_resource(item));
+                    choices.push(Choice::new(settings));
+                    continue;
+                }
+            };
+            let message = format!("it has {fault}. Rename or remove one under Slots.");
+            self.run.refuse(Problem::new(
+                ProblemKind::BadSetting,
+                self.scene.graph[self.node].name(),
+                message,
+            ));
+        }
+        Box::new(PendingLook {
+            catalog: Catalog::list(self.resources, self.folder),
+            character: self.run.character.clone(),
+            body: NextBody::Same,
+            choices,
+            meshes: NextMeshes::Waiting { turns_missed: 0 },
+            progress: 0.0,
+        })
+    }
+
+    /// Shows the look if it is ready, and otherwise keeps it for the next tick.
+    fn advance(&mut self, mut look: Box<PendingLook>) {
+        if let Err(problem) = self.prepare_body(&mut look) {
+            // The items were chosen for that body, so the whole look goes.
+            self.run.refuse(problem);
+            look = self.look_as_set();
+        }
+        let host = match &look.body {
+            NextBody::Same => self.run.skeleton.clone(),
+            NextBody::Loading(_) => None,
+            NextBody::Parked { skeleton, .. } => Some(skeleton.clone()),
+        };
+        self.start_meshes(&mut look, host.as_ref());
+        if let (NextMeshes::Started { job, items }, Some(host)) = (&mut look.meshes, host)
+            && let Some(meshes) = job.get()
+        {
+            self.change_body(&look.body, &look.character);
+            self.show(&host, meshes);
+            self.record(&look.choices, std::mem::take(items));
+            (self.run.job, self.run.skeleton) = (Some(job.clone()), Some(host));
+        } else {
+            self.run.pending = Some(look);
+        }
+    }
+
+    fn prepare_body(&mut self, look: &mut PendingLook) -> Result<(), Problem> {
+        if look.character == self.run.character {
+            look.body = NextBody::Same;
+        }
+        let (NextBody::Loading(model), Some(skeleton)) = (&look.body, &self.run.skeleton) else {
+            return Ok(());
+        };
+        let (graph, node) = (&self.scene.graph, self.node);
+        if body::of(graph, node, skeleton).is_none() {
+            let message = "it cannot change its body, since the script is on the model itself. Put the script on a parent node.";
+            return Err(Problem::new(ProblemKind::BadSetting, graph[node].name(), message));
+        }
+        let Some(path) = import::outcome(self.resources, model).transpose()? else {
+            return Ok(());
+        };
+        let is_wanted = |&body: &Handle<Node>| {
+            Skeleton::of_host(graph, body)
+                .is_ok_and(|own| character_of(graph, &own, &look.catalog, self.resources) == look.character)
+        };
+        let original = body::parked_original(graph, node).filter(is_wanted);
+        let root = original.unwrap_or_else(|| body::spawn_parked(self.scene, node, model));
+        let skeleton = Skeleton::of_host(&self.scene.graph, root)
+            .map_err(|problem| Problem::new(problem.kind, path.display(), problem.message))?;
+        look.body = NextBody::Parked { root, skeleton };
+        Ok(())
+    }
+
+    /// Gives the look to the mesh pipeline, once its files have loaded. There is no `host` while its body loads.
+    fn start_meshes(&mut self, look: &mut PendingLook, host: Option<&Skeleton>) {
+        // Each refusal puts one slot back, so this ends.
+        while let NextMeshes::Waiting { turns_missed } = look.meshes {
+            let (Some((loaded, items)), Some(host)) = (self.load_items(look), host) else { return };
+            let graph = &self.scene.graph;
+            let take_turn = || turns::take(Work::PlanLook, graph, self.now, turns_missed);
+            match pipeline::start(graph, host, &loaded, self.run.options, self.resources, take_turn) {
+                Ok(job) => look.meshes = NextMeshes::Started { job, items },
+                Err(NotStarted::Refused { item, problem }) => {
+                    self.fall_back(look, &items[item].slot, problem)
+                }
+                Err(NotStarted::NoTurn) => {
+                    return look.meshes = NextMeshes::Waiting { turns_missed: turns_missed + 1 };
+                }
+            }
+        }
+    }
+
+    /// `None` while any is loading.
+    fn load_items(&mut self, look: &mut PendingLook) -> Option<(Vec<LoadedItem>, Vec<WornItem>)> {
+        let (mut done, mut waiting, mut minor) = (Vec::new(), 0, Vec::new());
+        for index in 0..look.choices.len() {
+            while let Some(model) = look.choices[index].settings.item.clone() {
+                match look.choices[index].load(&model, &look.catalog, self.slots, self.resources, &mut minor)
+                {
+                    Some(Err(problem)) => {
+                        let slot = look.choices[index].settings.slot.clone();
+                        self.fall_back(look, &slot, problem);
+                        continue;
+                    }
+                    Some(Ok(item)) => done.push(item),
+                    None => waiting += 1,
+                }
+                break;
+            }
+        }
+        minor.into_iter().for_each(|problem| self.run.refuse(problem));
+        let body = usize::from(matches!(look.body, NextBody::Loading(_)));
+        // Putting it all together counts as one more step.
+        look.progress = done.len() as f32 / (done.len() + waiting + body + 1) as f32;
+
+        let covers = |a: usize, b: usize| a != b && done[a].info.covers.contains(&done[b].worn.slot);
+        // Of two items that cover each other, the earlier slot's shows.
+        let is_covered = |b| (0..done.len()).any(|a| covers(a, b) && !(covers(b, a) && b < a));
+        let covered: Vec<bool> = (0..done.len()).map(is_covered).collect();
+        let items = done.into_iter().zip(covered).map(|(LoadedChoice { loaded, worn, .. }, covered)| {
+            (LoadedItem { covered, ..loaded }, WornItem { covered, ..worn })
+        });
+        (waiting == 0).then(|| items.unzip())
+    }
+
+    /// A slot whose item is refused goes back to what it has on, and if that is the one refused, to nothing.
+    fn fall_back(&mut self, look: &mut PendingLook, slot: &Slot, problem: Problem) {
+        self.run.refuse(problem);
+        for choice in look.choices.iter_mut().filter(|choice| choice.settings.slot == *slot) {
+            let is_other = |old: &&WornItem| {
+                Some(&old.model) != choice.settings.item.as_ref() || old.variant != choice.settings.variant
+            };
+            match self.run.shown_in(slot).filter(is_other) {
+                Some(old) => choice.set(Some(old.model.clone()), &old.variant),
+                None => choice.set(None, ""),
+            }
+        }
+    }
+
+    fn change_body(&mut self, next: &NextBody, character: &str) {
+        let graph = &mut self.scene.graph;
+        if let (NextBody::Parked { root, .. }, Some(own)) = (next, &self.run.skeleton)
+            && let Some(old) = body::of(graph, self.node, own)
+        {
+            // The scripts of a parked body do not run, so its pipeline would never end.
+            pose::with_pipeline(graph, self.node, own, |pose, graph| pose.stop(graph, self.now));
+            self.run.undress(graph);
+            body::swap(graph, self.node, old, *root);
+            self.run.character = character.into();
+            self.run.changes.push(EquipmentChange::Character(character.into()));
+        }
+    }
+
+    fn show(&mut self, host: &Skeleton, look: &LookMeshes) {
+        let (Run { job, worn, masks, .. }, graph) = (&mut *self.run, &mut self.scene.graph);
+        masks.show_all(graph);
+        let old = job.as_ref().and_then(|job| job.get()).map_or(&[][..], |old| &old.meshes);
+        worn.change(graph, host, old, &look.meshes);
+        look.replaced.iter().for_each(|&mesh| masks.hide(graph, host.nodes[mesh]));
+    }
+
+    /// The settings are what is saved, so they take what is now worn.
+    fn record(&mut self, choices: &[Choice], items: Vec<WornItem>) {
+        for SlotSettings { slot, item, variant, .. } in choices.iter().map(|choice| &choice.settings) {
+            let (now, before) = (items.iter().find(|worn| worn.slot == *slot), self.run.shown_in(slot));
+            if now.map(|worn| (&worn.model, &worn.variant)) != before.map(|worn| (&worn.model, &worn.variant))
+            {
+                self.run.changes.push(EquipmentChange::Slot(slot.clone(), now.cloned()));
+            }
+            // Writing an equal value would still cut the link to the character's prefab.
+            let index = self.slots.iter().position(|own| own.slot == *slot);
+            let differs =
+                |&index: &usize| (&self.slots[index].item, &self.slots[index].variant) != (item, variant);
+            if let Some(index) = index.filter(differs) {
+                (self.slots[index].item, self.slots[index].variant) = (item.clone(), variant.clone());
+            }
+        }
+        self.run.shown = items;
+    }
+}
+
+fn character_of(
+    graph: &Graph,
+    skeleton: &Skeleton,
+    catalog: &Catalog,
+    resources: &ResourceManager,
+) -> String {
+    // A body may be a prefab in the character's folder around a model from elsewhere.
+    let prefabs = math::ancestors(graph, skeleton.root()).filter_map(|node| graph[node].resource());
+    let mut paths =
+        skeleton.model(graph).into_iter().chain(prefabs).filter_map(|model| resources.resource_path(model));
+    paths.find_map(|path| catalog.owner(&path)).unwrap_or_default().into()
+}

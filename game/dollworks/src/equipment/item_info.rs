@@ -1,0 +1,109 @@
+//! What an item's file, and its place in the catalog, say about it. It is read once for all who wear it.
+
+use super::{
+    catalog::{self, Catalog, Item},
+    names::same_name,
+    outfit::{HideSkin, Outfit, Variant},
+    slot::Slot,
+};
+use crate::{
+    cache::Cache,
+    import,
+    mesh::pipeline::{ItemId, ItemSettings},
+    problem::Problem,
+    rig::FitOptions,
+};
+use fyrox::{asset::manager::ResourceManager, core::algebra::Vector2, resource::model::ModelResource};
+use std::{path::PathBuf, sync::Arc};
+
+/// Holds no model, so that the cache does not keep files loaded.
+pub(super) struct ItemInfo {
+    pub settings: Arc<ItemSettings>,
+    pub path: PathBuf,
+    pub name: String,
+    pub display_name: String,
+    /// These four are from its Outfit, so a plain model has no slot.
+    pub slot: Option<Slot>,
+    pub covers: Vec<Slot>,
+    pub recolours: Vec<Variant>,
+    pub palette_size: Vector2<u32>,
+    /// The slot in whose folder it is.
+    pub folder: Option<Slot>,
+    /// Its textures in the catalog.
+    pub files: Item,
+    /// The names of the recolours and of the textures.
+    pub variants: Vec<String>,
+}
+
+pub(super) static ITEMS: Cache<(ItemId, u64), ItemInfo> = Cache::new();
+
+impl ItemInfo {
+    /// `None` while the model is loading.
+    pub fn of(
+        model: &ModelResource,
+        catalog: &Catalog,
+        resources: &ResourceManager,
+    ) -> Option<Result<Arc<Self>, Problem>> {
+        let load = model.data_ref().as_loaded_ref().map(|model| {
+            let graph = &model.get_scene().graph;
+            graph[graph.get_root()].instance_id().0
+        });
+        let Some(id) = load.map(|load| (model.resource_uuid(), load)) else {
+            return import::outcome(resources, model)?.err().map(Err);
+        };
+        Some(ITEMS.get((id, catalog.stamp), || {
+            let path = import::outcome(resources, model).transpose()?.unwrap_or_default();
+            Ok(Self::read(id, path, model, catalog))
+        }))
+    }
+
+    fn read(id: ItemId, path: PathBuf, model: &ModelResource, catalog: &Catalog) -> Self {
+        let (folder, files) = catalog.shelved(&path).map(|(slot, item)| (slot, item.clone())).unzip();
+        let (outfit, files) = (Outfit::of(model), files.unwrap_or_default());
+        let (slot, outfit) =
+            (outfit.as_ref().map(|outfit| (*outfit.slot).clone()), outfit.unwrap_or_default());
+
+        let own = outfit.variants.iter().map(|variant| variant.name.trim().to_owned());
+        let textures = files.textures.iter().map(|(name, _)| name.clone());
+        let textures = textures.filter(|name| !outfit.variants.iter().any(|own| same_name(&own.name, name)));
+        let variants = own.chain(textures).filter(|name| !name.is_empty()).collect();
+
+        let name = catalog::stem(&path);
+        let display_name = Some(outfit.display_name.trim().to_owned())
+            .filter(|own| !own.is_empty())
+            .unwrap_or_else(|| readable(&name));
+        let (covers, recolours, palette_size) =
+            (outfit.covers.take(), outfit.variants.take(), *outfit.palette_size);
+        let settings = Arc::new(ItemSettings {
+            id,
+            name: path.display().to_string(),
+            fit: FitOptions {
+                renames: outfit.renames.take(),
+                meshes: outfit.meshes.take(),
+                bone: String::new(),
+            },
+            hides_skin: *outfit.hide_skin == HideSkin::Automatic,
+            hides: outfit.hides.take(),
+        });
+        Self {
+            settings,
+            path,
+            name,
+            display_name,
+            slot,
+            covers,
+            recolours,
+            palette_size,
+            folder,
+            files,
+            variants,
+        }
+    }
+}
+
+/// `twin_buns` gives "Twin buns".
+fn readable(name: &str) -> String {
+    let spaced = name.replace('_', " ");
+    let mut letters = spaced.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}

@@ -1,0 +1,196 @@
+//! The [`EquipmentManager`] script: its settings and its calls.
+
+use super::{
+    catalog::Catalog,
+    dresser::{Dresser, Run},
+    look::Look,
+    messages::{
+        EquipmentEvent,
+        EquipmentMessage::{self, *},
+        ItemRef,
+    },
+    slot::{Slot, SlotSettings},
+    worn_item::WornItem,
+};
+use crate::{mesh::pipeline::LookOptions, problem::Problem, runtime::Runtime, workarounds::announce};
+use fyrox::{
+    core::{
+        pool::Handle, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,
+        visitor::prelude::*,
+    },
+    plugin::error::GameResult,
+    scene::node::Node,
+    script::{ScriptContext, ScriptDeinitContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait},
+};
+
+/// Dresses a character. Put it on the character, at or above its model; above, if it is to change bodies.
+#[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
+#[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a308")]
+#[visit(optional)]
+pub struct EquipmentManager {
+    /// The slots, and what the character starts with in each. Add your own at will.
+    pub slots: InheritableVariable<Vec<SlotSettings>>,
+    /// Whether the body's triangles that clothes cover are left out, so that no skin shows through.
+    pub hide_skin: InheritableVariable<bool>,
+    /// Whether body and clothes become one mesh, with one draw call for each material.
+    pub combine: InheritableVariable<bool>,
+    /// The folder with one folder for each character, and in each of those one for each slot.
+    pub folder: InheritableVariable<String>,
+    #[visit(skip)]
+    #[reflect(hidden)]
+    run: Runtime<Run>,
+}
+
+impl Default for EquipmentManager {
+    fn default() -> Self {
+        Self {
+            slots: Vec::from(Slot::DEFAULTS.map(SlotSettings::new)).into(),
+            hide_skin: true.into(),
+            combine: false.into(),
+            folder: Catalog::DEFAULT_FOLDER.to_owned().into(),
+            run: Runtime::default(),
+        }
+    }
+}
+
+/// Each call starts on the script's next update. The old look stays until the whole new one is ready.
+impl EquipmentManager {
+    /// Takes an item's name, such as `"hoodie"`, or a path, or a model.
+    pub fn equip(&mut self, slot: Slot, item: impl Into<ItemRef>) {
+        self.request(Equip(slot, item.into()));
+    }
+
+    pub fn unequip(&mut self, slot: Slot) {
+        self.request(Unequip(slot));
+    }
+
+    /// Steps through the catalog, and wraps around.
+    pub fn next(&mut self, slot: Slot) {
+        self.request(Next(slot));
+    }
+
+    pub fn previous(&mut self, slot: Slot) {
+        self.request(Previous(slot));
+    }
+
+    /// An empty name gives the item's own colours.
+    pub fn set_variant(&mut self, slot: Slot, variant: &str) {
+        self.request(SetVariant(slot, variant.into()));
+    }
+
+    pub fn next_variant(&mut self, slot: Slot) {
+        self.request(NextVariant(slot));
+    }
+
+    /// Changes the body. Each slot takes the new character's item of the same name, or else its first.
+    pub fn set_character(&mut self, name: &str) {
+        self.request(SetCharacter(name.into()));
+    }
+
+    pub fn next_character(&mut self) {
+        self.request(NextCharacter);
+    }
+
+    pub fn previous_character(&mut self) {
+        self.request(PreviousCharacter);
+    }
+
+    /// What the look names and the catalog lacks is reported. The rest is applied.
+    pub fn apply_look(&mut self, look: Look) {
+        self.request(ApplyLook(look));
+    }
+
+    /// One seed and one catalog always give one look. `None` rolls the character too.
+    pub fn randomize(&mut self, seed: u64, character: Option<&str>) {
+        self.request(Randomize(seed, character.map(String::from)));
+    }
+
+    /// Dresses afresh. Call it after changing `slots`, or the materials or visibility of the body's meshes.
+    pub fn refresh(&mut self) {
+        self.request(Refresh);
+    }
+
+    pub fn request(&mut self, request: EquipmentMessage) {
+        self.run.requests.push(request);
+    }
+
+    pub fn worn(&self, slot: &Slot) -> Option<&WornItem> {
+        self.run.shown_in(slot)
+    }
+
+    /// The name of the body's folder in the catalog. Empty if it is from elsewhere.
+    pub fn character(&self) -> &str {
+        &self.run.character
+    }
+
+    /// What is on show, and not what is still loading.
+    pub fn look(&self) -> Look {
+        self.run
+            .shown
+            .iter()
+            .fold(Look::new(self.character()), |look, item| look.with(&item.slot, &item.name, &item.variant))
+    }
+
+    /// Whether everything asked for is on show, or refused.
+    pub fn is_ready(&self) -> bool {
+        self.run.is_ready()
+    }
+
+    /// From 0 to 1, which it reaches only when ready.
+    pub fn progress(&self) -> f32 {
+        if self.is_ready() { 1.0 } else { self.run.pending.as_ref().map_or(0.0, |look| look.progress) }
+    }
+
+    /// The nodes that draw the clothes, and the body wherever it has been changed.
+    pub fn meshes(&self) -> &[Handle<Node>] {
+        self.run.worn.meshes()
+    }
+
+    pub fn problems(&self) -> &[Problem] {
+        self.run.problems.list()
+    }
+}
+
+impl ScriptTrait for EquipmentManager {
+    fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        ctx.message_dispatcher.subscribe_to::<EquipmentMessage>(ctx.handle);
+        announce::allow_unheard::<EquipmentEvent>(ctx);
+        Ok(())
+    }
+
+    fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        self.run.worn.follow_shapes(&mut ctx.scene.graph);
+        self.run.set_options(LookOptions { hide_skin: *self.hide_skin, combine: *self.combine });
+        if self.run.is_ready() {
+            return Ok(());
+        }
+        let dresser = Dresser {
+            slots: &mut self.slots,
+            folder: &self.folder,
+            run: &mut self.run,
+            scene: ctx.scene,
+            node: ctx.handle,
+            resources: ctx.resource_manager,
+            now: ctx.elapsed_time,
+        };
+        dresser.update();
+        for change in self.run.changes.drain(..) {
+            ctx.message_sender.send_global(EquipmentEvent { character: ctx.handle, change });
+        }
+        Ok(())
+    }
+
+    fn on_message(
+        &mut self,
+        message: &mut dyn ScriptMessagePayload,
+        _: &mut ScriptMessageContext,
+    ) -> GameResult {
+        self.run.requests.extend(message.downcast_ref::<EquipmentMessage>().cloned());
+        Ok(())
+    }
+
+    fn on_deinit(&mut self, ctx: &mut ScriptDeinitContext) -> GameResult {
+        self.run.undress(&mut ctx.scene.graph);
+        Ok(())
+    }
+}

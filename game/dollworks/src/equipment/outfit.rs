@@ -1,0 +1,108 @@
+//! The [`Outfit`] script: what a prefab says about itself as an item.
+
+use super::slot::Slot;
+use crate::{mesh::Recolour, rig::BoneRename};
+use fyrox::{
+    core::{
+        algebra::Vector2, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,
+        visitor::prelude::*,
+    },
+    resource::model::ModelResource,
+    script::ScriptTrait,
+};
+use strum_macros::{AsRefStr, EnumString, VariantNames};
+
+/// Describes an item. Put it on any node of a prefab that holds the item's model.
+#[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
+#[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a303")]
+#[visit(optional)]
+#[non_exhaustive]
+pub struct Outfit {
+    /// The one slot that this item goes in.
+    pub slot: InheritableVariable<Slot>,
+    /// The name that players see. Empty makes one from the file's name.
+    pub display_name: InheritableVariable<String>,
+    /// Slots whose items are hidden while this is worn, as a robe hides the pants.
+    pub covers: InheritableVariable<Vec<Slot>>,
+    /// Other colours that it comes in.
+    pub variants: InheritableVariable<Vec<Variant>>,
+    /// For Palette variants: the columns and rows of cells in the item's texture.
+    #[reflect(min_value = 1.0, max_value = 4096.0, step = 1.0)]
+    pub palette_size: InheritableVariable<Vector2<u32>>,
+    /// Whether the skin that it covers is found and left out. Switch it off for see-through cloth.
+    pub hide_skin: InheritableVariable<HideSkin>,
+    /// More of the body to leave out: names of its meshes, or of bones or roles whose skin goes.
+    pub hides: InheritableVariable<Vec<String>>,
+    /// The names of the meshes to take from the model, as from a whole character. Empty takes all.
+    pub meshes: InheritableVariable<Vec<String>>,
+    /// Pairs of bones, for those that are not matched, or are matched wrongly.
+    pub renames: InheritableVariable<Vec<BoneRename>>,
+}
+
+impl Default for Outfit {
+    fn default() -> Self {
+        Self::new(Slot::Cloth)
+    }
+}
+
+impl Outfit {
+    pub fn new(slot: Slot) -> Self {
+        Self {
+            slot: slot.into(),
+            display_name: String::new().into(),
+            covers: Vec::new().into(),
+            variants: Vec::new().into(),
+            palette_size: Vector2::repeat(8).into(),
+            hide_skin: HideSkin::Automatic.into(),
+            hides: Vec::new().into(),
+            meshes: Vec::new().into(),
+            renames: Vec::new().into(),
+        }
+    }
+
+    /// `None` for a plain model file.
+    pub fn of(item: &ModelResource) -> Option<Self> {
+        item.data_ref()
+            .as_loaded_ref()?
+            .get_scene()
+            .graph
+            .linear_iter()
+            .find_map(|node| node.try_get_script::<Self>())
+            .cloned()
+    }
+}
+
+impl ScriptTrait for Outfit {}
+
+// Saved by position: only append.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Visit,
+    Reflect,
+    TypeUuidProvider,
+    AsRefStr,
+    EnumString,
+    VariantNames,
+)]
+#[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a304")]
+#[non_exhaustive]
+pub enum HideSkin {
+    #[default]
+    Automatic,
+    Off,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Visit, Reflect, TypeUuidProvider)]
+#[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a305")]
+#[visit(optional)]
+pub struct Variant {
+    /// Saved looks go by this name, so keep it once the game has shipped.
+    pub name: String,
+    /// What changes.
+    pub recolour: Recolour,
+}

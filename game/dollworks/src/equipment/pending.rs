@@ -1,0 +1,171 @@
+//! The look that a character is about to have, while its files load.
+
+use super::{
+    catalog::Catalog,
+    item_info::ItemInfo,
+    names::same_name,
+    slot::{Slot, SlotSettings},
+    worn_item::WornItem,
+};
+use crate::{
+    mesh::{
+        Paint,
+        pipeline::{LoadedItem, LookJob},
+    },
+    problem::{Problem, ProblemKind, listed},
+    rig::Skeleton,
+};
+use fyrox::{
+    asset::manager::ResourceManager,
+    core::pool::Handle,
+    resource::{
+        model::ModelResource,
+        texture::{Texture, TextureResource},
+    },
+    scene::node::Node,
+};
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+pub(super) struct PendingLook {
+    pub catalog: Arc<Catalog>,
+    pub character: String,
+    pub body: NextBody,
+    /// One for each slot.
+    pub choices: Vec<Choice>,
+    pub meshes: NextMeshes,
+    /// From 0 to 1.
+    pub progress: f32,
+}
+
+pub(super) enum NextBody {
+    Same,
+    Loading(ModelResource),
+    /// It is in the scene, disabled, until its clothes are ready.
+    Parked {
+        root: Handle<Node>,
+        skeleton: Skeleton,
+    },
+}
+
+pub(super) enum NextMeshes {
+    /// For files, or for a turn in the mesh pipeline.
+    Waiting {
+        turns_missed: u32,
+    },
+    Started {
+        job: Arc<LookJob>,
+        items: Vec<WornItem>,
+    },
+}
+
+#[derive(Clone)]
+pub(super) struct Choice {
+    /// The item and variant in here are the wanted ones.
+    pub settings: SlotSettings,
+    /// A prefab's variants are known only once it has loaded, so "the next" or "any" waits until then.
+    pub variant_steps: usize,
+    textures: HashMap<PathBuf, TextureResource>,
+}
+
+pub(super) struct LoadedChoice {
+    pub info: Arc<ItemInfo>,
+    pub loaded: LoadedItem,
+    pub worn: WornItem,
+}
+
+impl Choice {
+    pub fn new(settings: SlotSettings) -> Self {
+        Self { settings, variant_steps: 0, textures: HashMap::new() }
+    }
+
+    pub fn set(&mut self, item: Option<ModelResource>, variant: &str) {
+        (self.settings.item, self.settings.variant, self.variant_steps) = (item, variant.into(), 0);
+    }
+
+    /// `None` while a file is loading. A variant that cannot be had is noted in `minor`, and left off.
+    pub fn load(
+        &mut self,
+        model: &ModelResource,
+        catalog: &Catalog,
+        slots: &[SlotSettings],
+        resources: &ResourceManager,
+        minor: &mut Vec<Problem>,
+    ) -> Option<Result<LoadedChoice, Problem>> {
+        let info = match ItemInfo::of(model, catalog, resources)? {
+            Ok(info) => info,
+            Err(problem) => return Some(Err(problem)),
+        };
+        let (ItemInfo { path, files, variants, .. }, slot) = (&*info, self.settings.slot.clone());
+        // A folder such as `misc` says nothing about the slot.
+        let folder = info
+            .folder
+            .as_ref()
+            .filter(|&slot| Slot::DEFAULTS.contains(slot) || slots.iter().any(|other| other.slot == *slot));
+        let (own, fix) = match &info.slot {
+            None => (folder, "move it to that slot's folder"),
+            Some(own) => (Some(own), "change the Slot of its Outfit"),
+        };
+        if let Some(own) = own.filter(|&own| *own != slot) {
+            let message = format!("it is an item for {own}, not for {slot}. Equip it in {own}, or {fix}.");
+            return Some(Err(Problem::new(ProblemKind::WrongSlot, path.display(), message)));
+        }
+
+        // Place 0 is the item's own colours.
+        let place = variants
+            .iter()
+            .position(|name| same_name(name, &self.settings.variant))
+            .map_or(0, |index| index + 1);
+        if place == 0 && !self.settings.variant.trim().is_empty() {
+            let message =
+                format!("it has no variant \"{}\". Choose from {}.", self.settings.variant, listed(variants));
+            minor.push(Problem::new(ProblemKind::NotInCatalog, path.display(), message));
+        }
+        let place = (place + std::mem::take(&mut self.variant_steps)) % (variants.len() + 1);
+        self.settings.variant = place.checked_sub(1).map(|index| variants[index].clone()).unwrap_or_default();
+
+        let variant = self.settings.variant.clone();
+        let recolour = info
+            .recolours
+            .iter()
+            .find(|own| !variant.is_empty() && same_name(&own.name, &variant))
+            .map(|own| own.recolour.clone());
+        let texture = files.textures.iter().find(|(name, _)| recolour.is_none() && *name == variant);
+        let maps = [texture.map(|(_, path)| path), files.normal_map.as_ref()]
+            .map(|path| path.and_then(|path| self.texture(path, resources).map(|texture| (path, texture))));
+        if maps.iter().flatten().any(|(_, texture)| texture.is_loading()) {
+            return None;
+        }
+        if let Some((path, _)) = maps.iter().flatten().find(|(_, texture)| !texture.is_ok()) {
+            return Some(Err(Problem::new(
+                ProblemKind::BadFile,
+                path.display(),
+                "this texture cannot be read. Save it again as PNG or JPEG.",
+            )));
+        }
+        let [texture, normal_map] = maps.map(|map| map.map(|(_, texture)| texture));
+
+        let paint = Paint { recolour, palette_size: info.palette_size, texture, normal_map };
+        let (name, display_name, variants) = (info.name.clone(), info.display_name.clone(), variants.clone());
+        let worn =
+            WornItem { slot, name, display_name, model: model.clone(), variant, variants, covered: false };
+        let loaded = LoadedItem {
+            settings: info.settings.clone(),
+            model: model.clone(),
+            bone: self.settings.bone.clone(),
+            paint,
+            covered: false,
+        };
+        Some(Ok(LoadedChoice { info, loaded, worn }))
+    }
+
+    fn texture(&mut self, path: &Path, resources: &ResourceManager) -> Option<TextureResource> {
+        if !self.textures.contains_key(path) {
+            self.textures.insert(path.into(), resources.try_request::<Texture>(path)?);
+        }
+        self.textures.get(path).cloned()
+    }
+}

@@ -1,0 +1,232 @@
+//! What each request does to a [`PendingLook`]. Nothing here touches the scene.
+
+use super::{
+    catalog::{self, Character},
+    look::Look,
+    messages::{EquipmentMessage, ItemRef},
+    names::same_name,
+    pending::{Choice, NextBody, PendingLook},
+    slot::Slot,
+};
+use crate::{
+    import,
+    problem::{Problem, ProblemKind, listed},
+};
+use fyrox::{
+    asset::manager::ResourceManager,
+    core::rand::{Rng, SeedableRng, rngs::StdRng, seq::SliceRandom},
+    resource::model::ModelResource,
+};
+
+pub(super) struct Requests<'a> {
+    pub pending: &'a mut PendingLook,
+    pub resources: &'a ResourceManager,
+    /// The name of the character's node, for problems.
+    pub node: &'a str,
+    /// The name of the item that each slot last stepped to, so that a broken one can be stepped past.
+    pub cursors: &'a mut Vec<(Slot, String)>,
+    pub problems: Vec<Problem>,
+}
+
+impl Requests<'_> {
+    pub fn carry_out(&mut self, request: EquipmentMessage) {
+        let result = match request {
+            EquipmentMessage::Equip(slot, item) => self.equip(&slot, item, ""),
+            EquipmentMessage::Unequip(slot) => self.unequip(&slot),
+            EquipmentMessage::Next(slot) => self.step(&slot, 1),
+            EquipmentMessage::Previous(slot) => self.step(&slot, -1),
+            EquipmentMessage::SetVariant(slot, variant) => {
+                self.choice(&slot).map(|choice| choice.set(choice.settings.item.clone(), &variant))
+            }
+            EquipmentMessage::NextVariant(slot) => self.choice(&slot).map(|choice| choice.variant_steps += 1),
+            EquipmentMessage::SetCharacter(name) => self.change_character(&name),
+            EquipmentMessage::NextCharacter => self.step_character(1),
+            EquipmentMessage::PreviousCharacter => self.step_character(-1),
+            EquipmentMessage::ApplyLook(look) => self.apply(&look),
+            EquipmentMessage::Randomize(seed, character) => self.randomize(seed, character),
+            EquipmentMessage::Refresh => Ok(()),
+        };
+        self.problems.extend(result.err());
+    }
+
+    fn choice(&mut self, slot: &Slot) -> Result<&mut Choice, Problem> {
+        let unknown = || {
+            Problem::new(
+                ProblemKind::BadSetting,
+                self.node,
+                format!("it has no slot {slot}. Add one under Slots."),
+            )
+        };
+        self.pending.choices.iter_mut().find(|choice| choice.settings.slot == *slot).ok_or_else(unknown)
+    }
+
+    fn slots(&self) -> Vec<Slot> {
+        self.pending.choices.iter().map(|choice| choice.settings.slot.clone()).collect()
+    }
+
+    fn item_name(&mut self, slot: &Slot) -> Option<String> {
+        let item = self.choice(slot).ok()?.settings.item.clone()?;
+        Some(catalog::stem(&self.resources.resource_path(item)?))
+    }
+
+    fn equip(&mut self, slot: &Slot, item: ItemRef, variant: &str) -> Result<(), Problem> {
+        self.choice(slot)?;
+        let model = match item {
+            ItemRef::Model(mut model) => {
+                import::start(self.resources, &mut model);
+                model
+            }
+            ItemRef::Path(path) => import::request(self.resources, &path)?,
+            ItemRef::Name(name) => {
+                let (catalog, character) = (&self.pending.catalog, &self.pending.character);
+                let item = catalog.item(character, slot, &name).ok_or_else(|| {
+                    let names = listed(catalog.items(character, slot).iter().map(|item| &item.name));
+                    Problem::new(
+                        ProblemKind::NotInCatalog,
+                        self.node,
+                        format!("there is no {slot} item \"{name}\" for it. Choose from {names}."),
+                    )
+                })?;
+                item.request(self.resources)
+            }
+        };
+        self.put(slot, model, variant)
+    }
+
+    fn put(&mut self, slot: &Slot, model: ModelResource, variant: &str) -> Result<(), Problem> {
+        self.cursors.retain(|(other, _)| other != slot);
+        self.choice(slot)?.set(Some(model), variant);
+        Ok(())
+    }
+
+    fn unequip(&mut self, slot: &Slot) -> Result<(), Problem> {
+        let choice = self.choice(slot)?;
+        if !choice.settings.may_be_empty {
+            let message =
+                format!("its slot {slot} may not be empty. Equip another item, or tick May Be Empty.");
+            return Err(Problem::new(ProblemKind::BadSetting, self.node, message));
+        }
+        choice.set(None, "");
+        self.cursors.retain(|(other, _)| other != slot);
+        Ok(())
+    }
+
+    fn step(&mut self, slot: &Slot, by: isize) -> Result<(), Problem> {
+        self.choice(slot)?;
+        let cursor = self.cursors.iter().find(|(other, _)| other == slot).map(|(_, name)| name.clone());
+        let from = cursor.or_else(|| self.item_name(slot)).unwrap_or_default();
+        let catalog = self.pending.catalog.clone();
+        let items = catalog.items(&self.pending.character, slot);
+        let item = stepped(&items, |item| same_name(&item.name, &from), by).ok_or_else(|| {
+            let folder = catalog.slot_folder(&self.pending.character, slot);
+            Problem::new(
+                ProblemKind::NotInCatalog,
+                self.node,
+                format!("it has no {slot} items. Put some in {}.", folder.display()),
+            )
+        })?;
+        let result = self.put(slot, item.request(self.resources), "");
+        self.cursors.insert(0, (slot.clone(), item.name.clone()));
+        result
+    }
+
+    fn set_body(&mut self, name: &str) -> Result<(), Problem> {
+        let catalog = self.pending.catalog.clone();
+        let Character { name, body } = catalog.character(name).ok_or_else(|| {
+            let names = listed(catalog.characters().iter().map(|character| &character.name));
+            Problem::new(
+                ProblemKind::NotInCatalog,
+                self.node,
+                format!(
+                    "there is no character \"{name}\" in {}. Choose from {names}.",
+                    catalog.folder().display()
+                ),
+            )
+        })?;
+        if *name != self.pending.character {
+            self.pending.body = NextBody::Loading(import::request(self.resources, body)?);
+            self.pending.character = name.clone();
+        }
+        Ok(())
+    }
+
+    fn change_character(&mut self, name: &str) -> Result<(), Problem> {
+        if same_name(name, &self.pending.character) {
+            return Ok(());
+        }
+        self.set_body(name)?;
+        let catalog = self.pending.catalog.clone();
+        for slot in self.slots() {
+            let Some(worn) = self.item_name(&slot) else { continue };
+            let variant = self.choice(&slot)?.settings.variant.clone();
+            let items = catalog.items(name, &slot);
+            match (items.iter().find(|item| same_name(&item.name, &worn)), items.first()) {
+                (Some(same), _) => self.put(&slot, same.request(self.resources), &variant)?,
+                (None, Some(first)) => self.put(&slot, first.request(self.resources), "")?,
+                // A slot that may not be empty keeps its item, which is fitted to the new body.
+                (None, None) => drop(self.unequip(&slot)),
+            }
+        }
+        Ok(())
+    }
+
+    fn step_character(&mut self, by: isize) -> Result<(), Problem> {
+        let next = stepped(
+            self.pending.catalog.characters(),
+            |character| character.name == self.pending.character,
+            by,
+        );
+        next.map(|character| character.name.clone()).map_or(Ok(()), |name| self.change_character(&name))
+    }
+
+    fn apply(&mut self, look: &Look) -> Result<(), Problem> {
+        if !look.character.trim().is_empty() {
+            let result = self.change_character(&look.character);
+            self.problems.extend(result.err());
+        }
+        for slot in self.slots().iter().filter(|slot| look.item(slot).is_none()) {
+            // A slot that may not be empty keeps its item.
+            self.unequip(slot).ok();
+        }
+        for (slot, wanted) in &look.items {
+            let slot = Slot::named(slot);
+            // An item from outside the catalog can stay, though it could not be found by name.
+            let is_listed = self.pending.catalog.item(&self.pending.character, &slot, &wanted.item).is_some();
+            let result = match self.item_name(&slot) {
+                Some(worn) if !is_listed && same_name(&worn, &wanted.item) => {
+                    self.choice(&slot).map(|choice| choice.set(choice.settings.item.clone(), &wanted.variant))
+                }
+                _ => self.equip(&slot, ItemRef::Name(wanted.item.clone()), &wanted.variant),
+            };
+            self.problems.extend(result.err());
+        }
+        Ok(())
+    }
+
+    fn randomize(&mut self, seed: u64, character: Option<String>) -> Result<(), Problem> {
+        let (mut random, catalog) = (StdRng::seed_from_u64(seed), self.pending.catalog.clone());
+        let any = catalog.characters().choose(&mut random).map(|character| character.name.clone());
+        if let Some(name) = character.or(any).filter(|name| !same_name(name, &self.pending.character)) {
+            self.change_character(&name)?;
+        }
+        for slot in self.slots() {
+            let (roll, steps): (f32, u16) = random.r#gen();
+            let item = catalog.items(&self.pending.character, &slot).choose(&mut random).copied();
+            let settings = &self.choice(&slot)?.settings;
+            match item.filter(|_| !settings.may_be_empty || roll >= settings.empty_chance) {
+                Some(item) => {
+                    self.put(&slot, item.request(self.resources), "")?;
+                    self.choice(&slot)?.variant_steps = steps.into();
+                }
+                None => drop(self.unequip(&slot)),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// From nowhere, forward gives the first and back gives the last.
+fn stepped<T>(list: &[T], is_current: impl Fn(&T) -> bool, by: isize) -> Option<&T> {
+    let from = list.iter().position(is_current).map_or(if by > 0 { -1 } else { 0 }, |index| index as isize);
+    list.get((from + by).checked_rem_euclid(list.len() as isize)? as usize)
+}

@@ -1,0 +1,99 @@
+//! The places in which a character wears things.
+
+use super::names::same_name;
+use fyrox::{
+    core::{reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*},
+    resource::model::ModelResource,
+};
+use std::fmt;
+use strum_macros::{AsRefStr, EnumString, VariantNames};
+
+/// Slots are equal if their names are, in any letter case.
+// Saved by position: only append.
+#[derive(Clone, Debug, Default, Visit, Reflect, TypeUuidProvider, AsRefStr, EnumString, VariantNames)]
+#[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a301")]
+pub enum Slot {
+    #[default]
+    Hair,
+    Cloth,
+    Pants,
+    Shoes,
+    Custom(
+        /// The slot's name, which is also that of the folder with its items.
+        String,
+    ),
+}
+
+impl Slot {
+    pub const DEFAULTS: [Self; 4] = [Self::Hair, Self::Cloth, Self::Pants, Self::Shoes];
+
+    pub fn named(name: &str) -> Self {
+        Self::DEFAULTS
+            .into_iter()
+            .find(|slot| same_name(slot.name(), name))
+            .unwrap_or_else(|| Self::Custom(name.trim().into()))
+    }
+
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Custom(name) => name.trim(),
+            built_in => built_in.as_ref(),
+        }
+    }
+}
+
+impl PartialEq for Slot {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Custom(_), _) | (_, Self::Custom(_)) => same_name(self.name(), other.name()),
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
+}
+
+impl Eq for Slot {}
+
+impl fmt::Display for Slot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Visit, Reflect, TypeUuidProvider)]
+#[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a302")]
+#[visit(optional)]
+#[non_exhaustive]
+pub struct SlotSettings {
+    /// Which slot this is. Choose Custom to name one of your own.
+    pub slot: Slot,
+    /// What is worn in it: a model file, or a prefab with an Outfit script.
+    pub item: Option<ModelResource>,
+    /// The name of one of the item's variants. Empty gives its own colours.
+    pub variant: String,
+    /// Whether it can be emptied.
+    pub may_be_empty: bool,
+    /// How often a random look leaves it empty, from 0 for never to 1.
+    #[reflect(min_value = 0.0, max_value = 1.0, step = 0.1)]
+    pub empty_chance: f32,
+    /// For items with no skin, such as a hat or a sword: the bone that holds them, by name or by a role such as RightHand.
+    pub bone: String,
+}
+
+impl SlotSettings {
+    pub fn new(slot: Slot) -> Self {
+        Self {
+            slot,
+            item: None,
+            variant: String::new(),
+            may_be_empty: true,
+            empty_chance: 0.0,
+            bone: String::new(),
+        }
+    }
+}
+
+impl Default for SlotSettings {
+    fn default() -> Self {
+        Self::new(Slot::Custom(String::new()))
+    }
+}

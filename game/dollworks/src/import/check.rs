@@ -1,0 +1,183 @@
+//! The limits on a model file, and the checks that keep a bad one away from the engine.
+
+use super::{
+    document::{Document, index, list},
+    refusal::{Refusal, damaged},
+};
+use gltf::{
+    Accessor, Semantic,
+    accessor::{
+        DataType::{self, F32, I8, I16, U8, U16, U32},
+        Dimensions::{self, Mat4, Scalar, Vec2, Vec3, Vec4},
+    },
+    animation::Property,
+    buffer::View,
+};
+use serde_json::Value;
+
+pub(super) const MAX_FILE_BYTES: u64 = 256 << 20;
+pub(super) const MAX_NODES: usize = 10_000;
+/// The engine walks the scene by recursion.
+pub(super) const MAX_DEPTH: usize = 128;
+/// The renderer panics past this and the next.
+pub(crate) const MAX_BONES: usize = 255;
+const MAX_BLEND_SHAPES: usize = 128;
+pub(super) const MAX_VERTICES: usize = 4_000_000;
+
+pub(super) fn limit(what: &str, count: usize, most: usize) -> Result<(), Refusal> {
+    if count > most {
+        return Err(format!("it has {count} {what}, and the limit is {most}. Export it with fewer."));
+    }
+    Ok(())
+}
+
+/// A document that passes can be read with the `gltf` crate's readers, which panic on a bad one.
+pub(super) fn parse(document: &Document) -> Result<gltf::Document, Refusal> {
+    limit("nodes", list(&document.json, "nodes").len(), MAX_NODES)?;
+    unchecked_indices(&document.json)?;
+    let root = serde_json::from_str(&document.json.to_string()).map_err(damaged)?;
+    let parsed = gltf::Document::from_json(root).map_err(damaged)?;
+    if parsed.nodes().len() == 0 {
+        return Err("there is nothing in it. Check what was selected when it was exported.".into());
+    }
+    parsed.accessors().try_for_each(|accessor| bounds(&accessor, &document.bin))?;
+    hierarchy(&parsed)?;
+    meshes(&parsed)?;
+    for skin in parsed.skins() {
+        let bones = skin.joints().len();
+        limit("bones in one skin", bones, MAX_BONES)?;
+        if let Some(matrices) = skin.inverse_bind_matrices() {
+            holds(&matrices, &[Mat4], &[F32])?;
+            if matrices.count() < bones {
+                return Err(damaged("a skin has fewer bind matrices than bones"));
+            }
+        }
+    }
+    for channel in parsed.animations().flat_map(|clip| clip.channels()) {
+        holds(&channel.sampler().input(), &[Scalar], &[F32])?;
+        let output = channel.sampler().output();
+        match channel.target().property() {
+            Property::Translation | Property::Scale => holds(&output, &[Vec3], &[F32])?,
+            Property::Rotation => holds(&output, &[Vec4], &[F32, I8, U8, I16, U16])?,
+            Property::MorphTargetWeights => holds(&output, &[Scalar], &[F32, I8, U8, I16, U16])?,
+        }
+    }
+    Ok(parsed)
+}
+
+/// What the parser follows without checking it first.
+fn unchecked_indices(json: &Value) -> Result<(), Refusal> {
+    let within = |value: &Value, name| index(value).is_some_and(|i| i < list(json, name).len());
+    let mut primitives = list(json, "meshes").iter().flat_map(|mesh| list(mesh, "primitives"));
+    if !primitives.all(|primitive| within(&primitive["attributes"]["POSITION"], "accessors")) {
+        return Err(damaged("a mesh has no positions"));
+    }
+    let mut channels = list(json, "animations").iter().flat_map(|clip| list(clip, "channels"));
+    let known = |path: &Value| ["translation", "rotation", "scale", "weights"].iter().any(|p| path == p);
+    if !channels
+        .all(|channel| within(&channel["target"]["node"], "nodes") && known(&channel["target"]["path"]))
+    {
+        return Err(damaged("a clip moves something that is not there"));
+    }
+    Ok(())
+}
+
+fn bounds(accessor: &Accessor, bin: &[u8]) -> Result<(), Refusal> {
+    limit("values in one list", accessor.count(), 6 * MAX_VERTICES)?;
+    let fits = |view: View, offset: usize, count: usize, size: usize| {
+        let stride = view.stride().unwrap_or(size);
+        let end = count
+            .checked_sub(1)
+            .map(|last| last.saturating_mul(stride).saturating_add(offset).saturating_add(size));
+        stride >= size
+            && end.is_some_and(|end| end <= view.length())
+            && view.offset().saturating_add(view.length()) <= bin.len()
+    };
+    let size = accessor.size();
+    let dense = accessor.view().is_none_or(|view| fits(view, accessor.offset(), accessor.count(), size));
+    let sparse = accessor.sparse().is_none_or(|sparse| {
+        let (indices, values) = (sparse.indices(), sparse.values());
+        fits(indices.view(), indices.offset(), sparse.count(), indices.index_type().size())
+            && fits(values.view(), values.offset(), sparse.count(), size)
+    });
+    if !(dense && sparse) {
+        return Err(damaged(format!("accessor {} is empty, or runs past its data", accessor.index())));
+    }
+    Ok(())
+}
+
+fn holds(accessor: &Accessor, shapes: &[Dimensions], types: &[DataType]) -> Result<(), Refusal> {
+    if !shapes.contains(&accessor.dimensions()) || !types.contains(&accessor.data_type()) {
+        return Err(damaged(format!("accessor {} holds the wrong kind of numbers", accessor.index())));
+    }
+    Ok(())
+}
+
+fn hierarchy(parsed: &gltf::Document) -> Result<(), Refusal> {
+    let mut parents = vec![None; parsed.nodes().len()];
+    for node in parsed.nodes() {
+        let name = node.name().unwrap_or_default();
+        let (position, rotation, scale) = node.transform().decomposed();
+        let finite = position.iter().chain(&rotation).chain(&scale).all(|x| x.is_finite());
+        if !finite || rotation == [0.0; 4] {
+            return Err(not_a_number(&format!("the transform of \"{name}\"")));
+        }
+        if node.children().any(|child| parents[child.index()].replace(node.index()).is_some()) {
+            return Err(damaged(format!("a child of \"{name}\" has two parents")));
+        }
+    }
+    for node in 0..parents.len() {
+        if std::iter::successors(Some(node), |&node| parents[node]).nth(MAX_DEPTH).is_some() {
+            return Err(too_deep());
+        }
+    }
+    Ok(())
+}
+
+fn meshes(parsed: &gltf::Document) -> Result<(), Refusal> {
+    let (mut vertices, mut offsets) = (0, 0);
+    for primitive in parsed.meshes().flat_map(|mesh| mesh.primitives()) {
+        let count = primitive.get(&Semantic::Positions).map_or(0, |positions| positions.count());
+        for (semantic, accessor) in primitive.attributes() {
+            if accessor.count() != count {
+                return Err(damaged(format!(
+                    "a mesh's {} list does not match its vertices",
+                    semantic.to_string()
+                )));
+            }
+            match semantic {
+                Semantic::Positions | Semantic::Normals => holds(&accessor, &[Vec3], &[F32])?,
+                Semantic::Tangents => holds(&accessor, &[Vec4], &[F32])?,
+                Semantic::TexCoords(0) => holds(&accessor, &[Vec2], &[F32, U8, U16])?,
+                Semantic::Joints(_) => holds(&accessor, &[Vec4], &[U8, U16])?,
+                Semantic::Weights(_) => holds(&accessor, &[Vec4], &[F32, U8, U16])?,
+                _ => {}
+            }
+        }
+        if let Some(indices) = primitive.indices() {
+            holds(&indices, &[Scalar], &[U8, U16, U32])?;
+        }
+        let shapes = primitive.morph_targets().len();
+        limit("blend shapes on one mesh", shapes, MAX_BLEND_SHAPES)?;
+        for shape in primitive.morph_targets() {
+            let lists = [shape.positions(), shape.normals(), shape.tangents()];
+            lists.iter().flatten().try_for_each(|list| holds(list, &[Vec3], &[F32]))?;
+        }
+        vertices += count;
+        offsets += count * shapes;
+    }
+    limit("vertices", vertices, MAX_VERTICES)?;
+    limit("blend shape offsets", offsets, 8 * MAX_VERTICES)
+}
+
+pub(super) fn too_deep() -> Refusal {
+    format!(
+        "its nodes form a loop, or are nested past the depth limit of {MAX_DEPTH}. Flatten the hierarchy."
+    )
+}
+
+pub(super) fn not_a_number(what: &str) -> Refusal {
+    format!(
+        "{what} is not a valid number (NaN or infinite). Reset it in your modelling tool, and export again."
+    )
+}

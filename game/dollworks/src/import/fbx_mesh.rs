@@ -1,0 +1,148 @@
+//! Translates one FBX mesh, with its skin and blend shapes, into glTF.
+
+use super::{
+    check::{self, MAX_BONES, MAX_VERTICES},
+    document::Document,
+    refusal::Refusal,
+};
+use serde_json::{Value, json};
+use std::collections::HashMap;
+
+/// The first inverse bind matrix seen for each bone.
+pub(super) type Binds = HashMap<u32, [f32; 16]>;
+
+pub(super) fn add(
+    document: &mut Document,
+    json: &mut Value,
+    node: &ufbx::Node,
+    mesh: &ufbx::Mesh,
+    binds: &mut Binds,
+) -> Result<(), Refusal> {
+    check::limit("vertices", mesh.num_vertices, MAX_VERTICES)?;
+    check::limit("MiB of geometry", document.bin.len() >> 20, check::MAX_FILE_BYTES as usize >> 18)?;
+    let shapes: Vec<_> = blend_shapes(mesh).collect();
+    let skin = mesh.skin_deformers.first().filter(|skin| !skin.weights.is_empty());
+    let influences = skin.map(|skin| add_skin(document, json, skin, binds)).transpose()?;
+
+    let mut primitives = Vec::new();
+    for part in mesh.material_parts.iter().filter(|part| part.num_triangles > 0) {
+        let (corners, indices) = triangulate(mesh, part);
+        let vertices = || corners.iter().map(|&corner| mesh.vertex_indices[corner] as usize);
+        let vectors =
+            |list: &ufbx::VertexVec3| corners.iter().map(|&corner| vec3(list[corner])).collect::<Vec<_>>();
+        let mut attributes = json!({
+            "POSITION": document.push_floats(&vectors(&mesh.vertex_position)),
+            "NORMAL": document.push_floats(&vectors(&mesh.vertex_normal)),
+        });
+        if mesh.vertex_uv.exists {
+            let uvs: Vec<_> = corners.iter().map(|&corner| uv(mesh, corner)).collect();
+            attributes["TEXCOORD_0"] = document.push_floats(&uvs).into();
+        }
+        if let Some(influences) = &influences {
+            let influences = vertices().map(|vertex| influences.get(vertex).cloned().unwrap_or_default());
+            document.push_influences(&mut attributes, influences);
+        }
+        let mut primitive = json!({ "attributes": attributes, "indices": document.push_indices(&indices) });
+        if let Some(material) = node.materials.get(part.index as usize) {
+            primitive["material"] = material.element.typed_id.into();
+        }
+        let targets = shapes.iter().filter_map(|channel| channel.target_shape.as_ref()).map(|shape| {
+            let offsets = vertices().map(|vertex| vec3(ufbx::get_blend_shape_vertex_offset(shape, vertex)));
+            json!({ "POSITION": document.push_floats(&offsets.collect::<Vec<_>>()) })
+        });
+        primitive["targets"] = targets.collect();
+        primitives.push(primitive);
+    }
+
+    let weights: Vec<f64> = shapes.iter().map(|shape| shape.weight).collect();
+    // Some exporters put the name of the deformer, and a dot, before the shape's.
+    let name = |shape: &&ufbx::BlendChannel| {
+        let name: &str = &shape.element.name;
+        let inner = |deformer: &ufbx::Ref<ufbx::BlendDeformer>| {
+            name.strip_prefix(&*deformer.element.name)?.strip_prefix('.')
+        };
+        mesh.blend_deformers.iter().find_map(inner).unwrap_or(name).to_owned()
+    };
+    let names: Vec<_> = shapes.iter().map(name).collect();
+    let mesh = json!({ "primitives": primitives, "weights": weights, "extras": { "targetNames": names } });
+    json["mesh"] = document.push("meshes", mesh).into();
+    Ok(())
+}
+
+pub(super) fn blend_shapes(mesh: &ufbx::Mesh) -> impl Iterator<Item = &ufbx::BlendChannel> {
+    let channels = mesh.blend_deformers.iter().flat_map(|deformer| &deformer.channels);
+    channels.filter(|channel| channel.target_shape.is_some())
+}
+
+fn uv(mesh: &ufbx::Mesh, corner: usize) -> [f32; 2] {
+    let uv = if mesh.vertex_uv.exists { mesh.vertex_uv[corner] } else { Default::default() };
+    [uv.x as f32, 1.0 - uv.y as f32]
+}
+
+/// The distinct face corners of a part, and its triangles as indices into them.
+fn triangulate(mesh: &ufbx::Mesh, part: &ufbx::MeshPart) -> (Vec<usize>, Vec<u32>) {
+    let (mut corners, mut indices, mut seen) = (Vec::new(), Vec::new(), HashMap::new());
+    let mut triangles = vec![0; mesh.max_face_triangles * 3];
+    for &face in &part.face_indices {
+        let count = ufbx::triangulate_face(&mut triangles, mesh, mesh.faces[face as usize]);
+        for corner in triangles[..count as usize * 3].iter().map(|&corner| corner as usize) {
+            let normal = vec3(mesh.vertex_normal[corner]).map(f32::to_bits);
+            let key = (mesh.vertex_indices[corner], normal, uv(mesh, corner).map(f32::to_bits));
+            indices.push(*seen.entry(key).or_insert_with(|| {
+                corners.push(corner);
+                corners.len() as u32 - 1
+            }));
+        }
+    }
+    (corners, indices)
+}
+
+/// Returns the influences on each of the mesh's vertices.
+fn add_skin(
+    document: &mut Document,
+    json: &mut Value,
+    skin: &ufbx::SkinDeformer,
+    binds: &mut Binds,
+) -> Result<Vec<Vec<(u8, f32)>>, Refusal> {
+    let clusters = skin.clusters.iter().filter_map(|cluster| Some((cluster, cluster.bone_node.as_ref()?)));
+    // A bone with no weight still tells its bind pose, so it is kept while there is room.
+    let room = skin.clusters.len() <= MAX_BONES;
+    let mut clusters: Vec<_> = clusters.filter(|(cluster, _)| room || cluster.num_weights > 0).collect();
+    check::limit("bones in one skin", clusters.len(), MAX_BONES)?;
+    // A vertex with no weight follows the first bone.
+    clusters.sort_by_key(|(_, bone)| bone.node_depth);
+
+    let mut influences = vec![Vec::new(); skin.vertices.len()];
+    let (mut joints, mut matrices) = (Vec::new(), Vec::new());
+    for (joint, (cluster, bone)) in clusters.into_iter().enumerate() {
+        for (&vertex, &weight) in cluster.vertices.iter().zip(&cluster.weights) {
+            if let Some(influences) = influences.get_mut(vertex as usize) {
+                influences.push((joint as u8, weight as f32));
+            }
+        }
+        let m = &cluster.geometry_to_bone;
+        let matrix = [
+            m.m00, m.m10, m.m20, 0.0, m.m01, m.m11, m.m21, 0.0, m.m02, m.m12, m.m22, 0.0, m.m03, m.m13,
+            m.m23, 1.0,
+        ];
+        let matrix = matrix.map(|x| x as f32);
+        // The engine adds a node wherever two skins' matrices differ at all, if only by rounding.
+        let first = *binds.entry(node_index(bone)).or_insert(matrix);
+        let size = matrix[..3].iter().map(|x| x.abs()).sum::<f32>();
+        let same = first.iter().zip(matrix).all(|(a, b)| (a - b).abs() <= 1e-5 * b.abs().max(size));
+        joints.push(node_index(bone));
+        matrices.push(if same { first } else { matrix });
+    }
+    let skin = json!({ "joints": joints, "inverseBindMatrices": document.push_floats(&matrices) });
+    json["skin"] = document.push("skins", skin).into();
+    Ok(influences)
+}
+
+/// FBX's own root, which comes first, is left out.
+pub(super) fn node_index(node: &ufbx::Node) -> u32 {
+    node.element.typed_id.saturating_sub(1)
+}
+
+pub(super) fn vec3(v: ufbx::Vec3) -> [f32; 3] {
+    [v.x as f32, v.y as f32, v.z as f32]
+}

@@ -1,0 +1,32 @@
+//! What a path says about its file, and the form in which the registry keeps paths.
+
+use std::path::{Component, Path, PathBuf};
+
+/// The extensions of the files that hold a model or a prefab.
+pub const MODEL_EXTENSIONS: [&str; 4] = ["rgs", "glb", "gltf", "fbx"];
+
+pub fn is_model(path: &Path) -> bool {
+    MODEL_EXTENSIONS.iter().any(|extension| has_extension(path, extension))
+}
+
+pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|e| e.eq_ignore_ascii_case(extension))
+}
+
+/// Resolves `.` and `..` without asking the disk.
+pub(crate) fn tidy(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if tidy.file_name().is_some() => drop(tidy.pop()),
+            part => tidy.push(part),
+        }
+    }
+    tidy
+}
+
+/// A folder as someone typed it, in the form that the registry has.
+pub(crate) fn tidy_folder(folder: &Path) -> PathBuf {
+    tidy(Path::new(&folder.to_string_lossy().trim().replace('\\', "/")))
+}

@@ -1,0 +1,10 @@
+//! Why a model file is refused.
+
+/// The cause, then the fix.
+pub(super) type Refusal = String;
+
+pub(super) const DAMAGED: &str = "the file is damaged. Export or download it again.";
+
+pub(super) fn damaged(cause: impl std::fmt::Display) -> Refusal {
+    format!("the file is damaged or cut short ({cause}). Export or download it again.")
+}

@@ -1,0 +1,60 @@
+//! Asks the engine for a model, and says how the loading went.
+
+use super::paths::{is_model, tidy};
+use crate::problem::{Problem, ProblemKind};
+use fyrox::{
+    asset::{manager::ResourceManager, state::ResourceState},
+    resource::model::{Model, ModelResource},
+};
+use std::path::{Path, PathBuf};
+
+/// Starts to load a model. `ResourceManager::request` panics on some paths, and writes a mistyped
+/// one into the registry; this refuses them.
+pub fn request(resources: &ResourceManager, path: &Path) -> Result<ModelResource, Problem> {
+    let refuse = |message| Problem::new(ProblemKind::BadFile, path.display(), message);
+    let io = resources.resource_io();
+    if !resources.state().resource_registry.lock().is_registered(path) && !io.exists_sync(path) {
+        return Err(refuse("there is no such file. Check the path and its letter case."));
+    }
+    if !is_model(path) {
+        return Err(refuse("this is not a model. Use a .glb, .gltf, .fbx or .rgs file."));
+    }
+    // The engine's own file system panics on a path that climbs out of the working directory.
+    let whole = std::path::absolute(path).map(|path| tidy(&path));
+    let path = match whole {
+        Ok(whole) if tidy(path).starts_with("..") => whole,
+        _ => path.to_owned(),
+    };
+    let path = io.canonicalize_path(&path);
+    let path = path.map_err(|_| refuse("this file is outside the project. Move it under data/."))?;
+    let mut model = resources.find::<Model>(path);
+    start(resources, &mut model);
+    Ok(model)
+}
+
+/// One that failed is tried again: its file may have been repaired, or its pack's server be back.
+pub(crate) fn start(resources: &ResourceManager, model: &mut ModelResource) {
+    if model.is_failed_to_load() {
+        resources.state().reload_resource(model.clone().into_untyped());
+    }
+    resources.request_resource(model);
+}
+
+/// `None` while the model is still loading; then its path, or why it failed.
+pub fn outcome(resources: &ResourceManager, model: &ModelResource) -> Option<Result<PathBuf, Problem>> {
+    let error = match &model.header().state {
+        ResourceState::Pending { .. } => return None,
+        ResourceState::Ok { .. } => None,
+        ResourceState::Unloaded => Some("it was never requested. Request it first.".to_string()),
+        ResourceState::LoadError { error, .. } => Some(error.to_string()),
+    };
+    Some(match (resources.resource_path(model), error) {
+        (path, None) => Ok(path.unwrap_or_else(|| "a model made in code".into())),
+        (Some(path), Some(error)) => Err(Problem::new(ProblemKind::BadFile, path.display(), error)),
+        (None, Some(_)) => Err(Problem::new(
+            ProblemKind::BadFile,
+            format!("the file with id {}", model.resource_uuid()),
+            "it is gone, or has lost its .meta file. Restore both, or choose the file again.",
+        )),
+    })
+}

@@ -1,0 +1,45 @@
+//! Lets the editor's Inspector show the scripts' fields, and those of your own types.
+
+use crate::{
+    equipment::{CellSwap, HideSkin, Recolour, Slot, SlotSettings, Variant},
+    ragdoll::{Blast, Freeze, JointKind, Limb, OldCorpse},
+    skeleton::{BoneRename, Role, RoleBone},
+};
+use fyrox::core::reflect::Reflect;
+use fyrox_ui::inspector::editors::{
+    PropertyEditorDefinitionContainer,
+    collection::{CollectionItem, VecCollectionPropertyEditorDefinition},
+    enumeration::EnumPropertyEditorDefinition,
+    inherit::InheritablePropertyEditorDefinition,
+    inspectable::InspectablePropertyEditorDefinition,
+};
+
+/// Lets the Inspector show the scripts' fields. Call it in `Plugin::register_property_editors`.
+pub fn register_property_editors(editors: &PropertyEditorDefinitionContainer) {
+    macro_rules! for_each {
+        ($add:ident: $($ty:ty),*) => {$($add::<$ty>(editors);)*};
+    }
+    macro_rules! add_enums {
+        ($($ty:ty),*) => {$(
+            editors.insert(EnumPropertyEditorDefinition::<$ty>::new());
+            editors.insert(InheritablePropertyEditorDefinition::<$ty>::new());
+        )*};
+    }
+    add_enums!(Freeze, HideSkin, JointKind, OldCorpse, Recolour, Role, Slot);
+    for_each!(add_editors: Blast, BoneRename, CellSwap, Limb, RoleBone, SlotSettings, Variant);
+    for_each!(add_list_editors: BoneRename, CellSwap, Limb, RoleBone, Slot, SlotSettings, String, Variant);
+}
+
+// The engine's own `register_*` helpers panic on a type that is already there.
+
+/// For a struct that is a field of a script.
+pub fn add_editors<T: Reflect + Clone + PartialEq>(editors: &PropertyEditorDefinitionContainer) {
+    editors.insert(InspectablePropertyEditorDefinition::<T>::new());
+    editors.insert(InheritablePropertyEditorDefinition::<T>::new());
+}
+
+/// For a list of `T`.
+pub fn add_list_editors<T: CollectionItem + PartialEq>(editors: &PropertyEditorDefinitionContainer) {
+    editors.insert(VecCollectionPropertyEditorDefinition::<T>::new());
+    editors.insert(InheritablePropertyEditorDefinition::<Vec<T>>::new());
+}

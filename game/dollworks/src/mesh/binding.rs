@@ -1,0 +1,129 @@
+//! The one way in which a mesh in the scene is bound to a host's bones.
+
+use super::plan::{MeshPlan, SurfacePlan};
+use crate::{
+    rig::{
+        Anchor, Skeleton, names,
+        nodes::{add_child, remove_all},
+    },
+    workarounds::unsaved,
+};
+use fyrox::{
+    core::pool::Handle,
+    graph::SceneGraph,
+    scene::{
+        base::BaseBuilder,
+        graph::Graph,
+        mesh::{Mesh, surface::SurfaceBuilder},
+        node::Node,
+        pivot::PivotBuilder,
+    },
+};
+
+#[derive(Default)]
+pub(crate) struct Binding {
+    pivots: Vec<(Anchor, Handle<Node>)>,
+    /// The host's blend shape, then the part's that follows it.
+    shapes: Vec<[(Handle<Node>, usize); 2]>,
+}
+
+impl Binding {
+    /// Gives `mesh` the plan's surfaces, skinned to the host. Nodes that this needs get the `tag`.
+    /// Nothing is marked as changed, so a scene is saved without the binding.
+    pub fn bind(
+        &mut self,
+        graph: &mut Graph,
+        host: &Skeleton,
+        mesh: Handle<Node>,
+        plan: &MeshPlan,
+        tag: &str,
+    ) {
+        let mut surfaces = Vec::with_capacity(plan.surfaces.len());
+        for (index, SurfacePlan { data, material, anchors }) in plan.surfaces.iter().enumerate() {
+            // A surface that has this geometry already keeps its link to its file.
+            let own = graph[mesh].as_mesh().surfaces().get(index).filter(|own| own.data_ref() == data);
+            let mut surface = own
+                .cloned()
+                .unwrap_or_else(|| SurfaceBuilder::new(data.clone()).with_material(material.clone()).build());
+            if surface.material() != material {
+                surface.set_material(material.clone());
+            }
+            surface.bones.set_value_silent(self.bones(graph, host, anchors, tag));
+            surfaces.push(surface);
+        }
+        unsaved::set_surfaces(&mut graph[mesh], surfaces);
+        self.link_shapes(graph, host, mesh);
+    }
+
+    /// The nodes to skin a surface to.
+    ///
+    /// The engine keeps an inverse bind matrix on the bone, not on the mesh. So wherever the part
+    /// needs another one than the host's, it is skinned to a child of the bone that carries its own.
+    fn bones(
+        &mut self,
+        graph: &mut Graph,
+        host: &Skeleton,
+        anchors: &[Anchor],
+        tag: &str,
+    ) -> Vec<Handle<Node>> {
+        let node_for = |anchor: &Anchor| {
+            let bone = host.nodes[anchor.host_bone];
+            if anchor
+                .is_like(&Anchor { inverse_bind: Some(graph[bone].inv_bind_pose_transform()), ..*anchor })
+            {
+                return bone;
+            }
+            if let Some(&(_, pivot)) = self.pivots.iter().find(|(known, _)| known.is_like(anchor)) {
+                return pivot;
+            }
+            let base = BaseBuilder::new().with_name("Bind pose").with_tag(tag.into());
+            let base = base.with_inv_bind_pose_transform(anchor.inverse_bind.unwrap_or_default());
+            let pivot = add_child(graph, bone, PivotBuilder::new(base).build_node());
+            self.pivots.push((*anchor, pivot));
+            pivot
+        };
+        anchors.iter().map(node_for).collect()
+    }
+
+    /// Makes the blend shapes of `mesh` follow the host's of the same name.
+    fn link_shapes(&mut self, graph: &Graph, host: &Skeleton, mesh: Handle<Node>) {
+        let shapes = |node: Handle<Node>| {
+            let shapes = graph[node].cast::<Mesh>().map_or(&[][..], Mesh::blend_shapes);
+            shapes.iter().enumerate().map(move |(index, shape)| ((node, index), names::key(&shape.name)))
+        };
+        for (ours, name) in shapes(mesh) {
+            let theirs = host.nodes.iter().flat_map(|&node| shapes(node)).find(|(_, other)| *other == name);
+            self.shapes.extend(theirs.map(|(theirs, _)| [theirs, ours]));
+        }
+    }
+
+    pub fn follow_shapes(&self, graph: &mut Graph) {
+        for &[theirs, ours] in &self.shapes {
+            let weight = |(node, index): (Handle<Node>, usize)| {
+                Some(graph.try_get_of_type::<Mesh>(node).ok()?.blend_shapes().get(index)?.weight)
+            };
+            if let (Some(wanted), Some(now)) = (weight(theirs), weight(ours))
+                && wanted != now
+            {
+                graph[ours.0].as_mesh_mut().blend_shapes_mut()[ours.1].weight = wanted;
+            }
+        }
+    }
+
+    /// Whether it has made no node, and follows no blend shape.
+    pub fn is_empty(&self) -> bool {
+        self.pivots.is_empty() && self.shapes.is_empty()
+    }
+
+    pub fn remove(self, graph: &mut Graph) {
+        remove_all(graph, self.pivots.into_iter().map(|(_, pivot)| pivot));
+    }
+}
+
+/// Removes what a saved or copied scene brought along, so that it can be built afresh.
+pub(crate) fn remove_tagged(graph: &mut Graph, host: &Skeleton, tag: &str) {
+    let children =
+        host.nodes.iter().filter_map(|&node| graph.try_get_node(node).ok()).flat_map(|node| node.children());
+    let tagged: Vec<_> = children.copied().filter(|&child| graph[child].tag() == tag).collect();
+    remove_all(graph, tagged);
+}

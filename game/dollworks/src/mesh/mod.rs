@@ -1,0 +1,29 @@
+//! The mesh pipeline: from a body and its items to the meshes that are drawn.
+//!
+//! ```text
+//! fit to the bones > paint > hide what is covered > combine
+//! ```
+//!
+//! The steps make plans, and never touch a scene. [`Worn`] then puts the plans into one.
+
+pub(crate) mod binding;
+mod body;
+mod combine;
+mod fit;
+mod hide;
+mod masks;
+mod paint;
+pub(crate) mod pipeline;
+mod plan;
+mod skinning;
+pub(crate) mod texels;
+pub(crate) mod worn;
+
+pub use fit::plan_fit;
+pub use masks::Masks;
+pub use paint::{CellSwap, Recolour};
+pub use skinning::world_vertices;
+pub use worn::{Worn, wear};
+
+pub(crate) use paint::Paint;
+pub(crate) use plan::MeshPlan;

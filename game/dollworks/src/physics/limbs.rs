@@ -1,0 +1,77 @@
+//! Where the limbs of one ragdoll are, and how they move. Nothing here touches a scene.
+
+use super::{plan::RagdollPlan, shape::Capsule};
+use crate::math::{self, Mat4, Quat, Vec3};
+use std::sync::Arc;
+
+/// The mean length of a human's limbs, in metres.
+const HUMAN_LIMB: f32 = 0.35;
+
+/// One limb in the world, as of now.
+#[derive(Clone, Copy)]
+pub(super) struct LimbState {
+    pub capsule: Capsule,
+    /// Since the start pose.
+    pub turn: Quat,
+    pub velocity: Vec3,
+    pub spin: Vec3,
+}
+
+impl LimbState {
+    pub fn velocity_at(&self, point: Vec3) -> Vec3 {
+        self.velocity + self.spin.cross(&(point - self.capsule.centre()))
+    }
+}
+
+/// Each list is in the order of the plan, so the first limb is the one that the others hang from.
+pub(super) struct Limbs {
+    pub plan: Arc<RagdollPlan>,
+    /// Each bone's world transform in the pose that the bodies are built around.
+    pub start_pose: Vec<Mat4>,
+    pub start_capsules: Vec<Capsule>,
+    pub states: Vec<LimbState>,
+    /// About 1 for a human.
+    pub size: f32,
+}
+
+impl Limbs {
+    pub fn at_rest(plan: Arc<RagdollPlan>, start_pose: Vec<Mat4>) -> Self {
+        let capsules: Vec<_> = plan.world_capsules(&start_pose).collect();
+        let still = |&capsule| LimbState {
+            capsule,
+            turn: Quat::identity(),
+            velocity: Vec3::zeros(),
+            spin: Vec3::zeros(),
+        };
+        let states = capsules.iter().map(still).collect();
+        let size = capsules.iter().map(Capsule::length).sum::<f32>() / capsules.len() as f32 / HUMAN_LIMB;
+        Self { plan, start_pose, start_capsules: capsules, states, size }
+    }
+
+    /// How far a limb's joint to its parent has come apart, in metres.
+    pub fn joint_gap(&self, index: usize) -> f32 {
+        let planned = &self.plan.limbs[index];
+        let joint = math::position(&self.start_pose[planned.bone]);
+        let on = |limb: usize| {
+            self.states[limb].capsule.centre()
+                + self.states[limb].turn * (joint - self.start_capsules[limb].centre())
+        };
+        planned.parent.map_or(0.0, |parent| (on(parent) - on(index)).norm())
+    }
+
+    /// Takes only the first limb's position and each limb's rotation, so that bones keep their lengths
+    /// and the skin cannot tear even when a joint gives.
+    pub fn bone_targets(&self) -> Vec<Option<Mat4>> {
+        let mut moves: Vec<Mat4> = Vec::with_capacity(self.states.len());
+        for (limb, planned) in self.states.iter().zip(&self.plan.limbs) {
+            let joint = math::position(&self.start_pose[planned.bone]);
+            let (from, to) = match planned.parent {
+                Some(parent) => (joint, math::point(&moves[parent], joint)),
+                None => (self.start_capsules[0].centre(), limb.capsule.centre()),
+            };
+            moves.push(limb.turn.to_homogeneous().append_translation(&(to - limb.turn * from)));
+        }
+        let bones = self.plan.drivers.iter().zip(&self.start_pose);
+        bones.map(|(driver, start)| driver.map(|limb| moves[limb] * start)).collect()
+    }
+}

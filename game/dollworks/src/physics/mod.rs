@@ -1,0 +1,33 @@
+//! Bodies and joints for a skeleton. Nothing here knows of life and death, or writes a bone.
+//!
+//! A list of [`Limb`]s, fitted to the skin or written by hand, becomes a [`RagdollPlan`] that characters
+//! share. A [`PhysicalRig`] builds that plan around one pose.
+
+mod blast;
+mod bodies;
+mod humanoid_limbs;
+mod limb;
+mod limbs;
+mod pace;
+mod plan;
+mod push;
+mod rest;
+mod rig;
+mod shape;
+mod snag;
+
+pub use blast::{Blast, Shot};
+pub use limb::{JointKind, Limb};
+pub use plan::fit_limbs;
+pub use shape::Capsule;
+
+pub(crate) use bodies::{BodySettings, NODE_NAMES, remove_saved_bodies};
+pub(crate) use plan::RagdollPlan;
+pub(crate) use push::{Push, jitter};
+pub(crate) use rig::PhysicalRig;
+
+use crate::cache::Keep;
+
+pub(crate) fn trim_caches(keep: Keep) {
+    plan::PLANS.trim(keep);
+}

@@ -1,0 +1,205 @@
+//! Checks a list of limbs against a rig, and turns names into indices and zeros into fitted shapes.
+//! Everything here is in the model's space, in its bind pose.
+
+use super::{
+    humanoid_limbs::humanoid_limbs,
+    limb::{JointKind, Limb},
+    shape::Capsule,
+};
+use crate::{
+    cache::Cache,
+    math::{self, Mat4, Quat, Vec3},
+    problem::{Problem, ProblemKind},
+    rig::{BoneKind, Rig},
+};
+use std::sync::Arc;
+
+/// Each limb takes one bit of the solver groups.
+const MAX_LIMBS: usize = 32;
+
+pub(crate) struct RagdollPlan {
+    /// Parents come first.
+    pub limbs: Vec<PlannedLimb>,
+    /// For each bone that the ragdoll must place itself: the limb that it goes with.
+    pub drivers: Vec<Option<usize>>,
+}
+
+pub(crate) struct PlannedLimb {
+    pub bone: usize,
+    pub parent: Option<usize>,
+    /// From the model's space to the bone's.
+    pub to_bone: Mat4,
+    pub capsule: Capsule,
+    pub mass_share: f32,
+    pub joint: JointKind,
+    /// Y runs along the limb, and a bend about X takes it toward Z.
+    pub frame: Quat,
+    /// The same frame in the middle of the joint's range.
+    pub middle: Quat,
+    /// How far it turns each way from there about X, Y and Z, in radians.
+    pub half_range: Vec3,
+}
+
+pub(super) static PLANS: Cache<(u64, Vec<Limb>), RagdollPlan> = Cache::new();
+
+impl RagdollPlan {
+    /// An empty list means a humanoid's.
+    pub fn shared(rig: &Rig, limbs: &[Limb], character: &str) -> Result<Arc<Self>, Problem> {
+        PLANS.get((rig.id, limbs.to_vec()), || {
+            let fitted = limbs.is_empty().then(|| humanoid_limbs(rig)).transpose();
+            let fitted = fitted.map_err(|why| Problem::new(ProblemKind::NotHumanoid, character, why))?;
+            Self::new(rig, fitted.as_deref().unwrap_or(limbs))
+                .map_err(|why| Problem::new(ProblemKind::BadSetting, character, why))
+        })
+    }
+
+    pub fn new(rig: &Rig, limbs: &[Limb]) -> Result<Self, String> {
+        let ordered = order(rig, limbs)?;
+        let total_mass: f32 = limbs.iter().map(|limb| limb.mass).sum();
+        let mut limbs: Vec<_> = ordered
+            .iter()
+            .map(|&(limb, bone, parent)| plan_limb(rig, limb, bone, parent, total_mass))
+            .collect();
+        let drivers = drivers(rig, &limbs);
+
+        let mut skin = vec![Vec::new(); limbs.len()];
+        for (bone, vertex) in rig.bind_vertices() {
+            if let Some(limb) = std::iter::once(bone).chain(rig.above(bone)).find_map(|bone| drivers[bone]) {
+                skin[limb].push(vertex);
+            }
+        }
+        for ((planned, skin), (limb, ..)) in limbs.iter_mut().zip(skin).zip(ordered) {
+            let origin = rig.bind_position(planned.bone);
+            planned.capsule = match limb.radius > 0.0 {
+                true => Capsule { ends: [origin + limb.from, origin + limb.to], radius: limb.radius },
+                false => Capsule::around(&skin, planned.frame).unwrap_or(planned.capsule),
+            };
+        }
+        Ok(Self { limbs, drivers })
+    }
+
+    /// Each limb's capsule in the world, given each bone's world transform.
+    pub fn world_capsules(&self, pose: &[Mat4]) -> impl Iterator<Item = Capsule> {
+        self.limbs.iter().map(|limb| limb.capsule.transformed(&(pose[limb.bone] * limb.to_bone)))
+    }
+}
+
+/// The limbs that a `RagdollController` uses when its own list is empty, with `mass` kilograms in all.
+pub fn fit_limbs(rig: &Rig, mass: f32) -> Result<Vec<Limb>, String> {
+    let mut limbs = humanoid_limbs(rig)?;
+    let plan = RagdollPlan::new(rig, &limbs)?;
+    for (limb, planned) in limbs.iter_mut().zip(&plan.limbs) {
+        [limb.from, limb.to] = planned.capsule.ends.map(|end| end - rig.bind_position(planned.bone));
+        limb.radius = planned.capsule.radius;
+        limb.mass = planned.mass_share * mass;
+    }
+    Ok(limbs)
+}
+
+/// A limb, its bone, and its parent's place in the order.
+type Placed<'a> = (&'a Limb, usize, Option<usize>);
+
+/// Parents first, and otherwise as listed.
+fn order<'a>(rig: &Rig, limbs: &'a [Limb]) -> Result<Vec<Placed<'a>>, String> {
+    if limbs.len() > MAX_LIMBS {
+        return Err(format!(
+            "Limbs has {} entries, and the limit is {MAX_LIMBS}. Remove the smallest.",
+            limbs.len()
+        ));
+    }
+    let wrong = |limb: &Limb, why: &str| format!("in Limbs, \"{}\" is wrong: {why}", limb.bone);
+    let mut bones = Vec::new();
+    for limb in limbs {
+        if let Some(rule) = limb.fault() {
+            return Err(wrong(limb, &format!("{rule}.")));
+        }
+        let bone = rig.find(&limb.bone).map_err(|why| wrong(limb, &why))?;
+        if bones.contains(&bone) {
+            return Err(wrong(limb, "its bone has two limbs. Remove one."));
+        }
+        bones.push(bone);
+    }
+    let mut waiting = Vec::new();
+    for (limb, &bone) in limbs.iter().zip(&bones) {
+        let parent = match limb.parent.trim() {
+            "" => rig.above(bone).find(|above| bones.contains(above)),
+            name => Some(rig.find(name).map_err(|why| wrong(limb, &why))?),
+        };
+        waiting.push((limb, bone, parent));
+    }
+
+    let mut ordered: Vec<(&Limb, usize, Option<usize>)> = Vec::new();
+    while let Some(&(stuck, ..)) = waiting.first() {
+        let place = |bone| ordered.iter().position(|done| done.1 == bone);
+        let next = waiting
+            .iter()
+            .position(|&(.., parent)| parent.map_or(ordered.is_empty(), |parent| place(parent).is_some()));
+        let next = next.ok_or_else(|| {
+            wrong(stuck, "it is not joined to the other limbs. Set its Parent to one of their bones.")
+        })?;
+        let (limb, bone, parent) = waiting.remove(next);
+        ordered.push((limb, bone, parent.and_then(place)));
+    }
+    Ok(ordered)
+}
+
+fn plan_limb(rig: &Rig, limb: &Limb, bone: usize, parent: Option<usize>, total_mass: f32) -> PlannedLimb {
+    let origin = rig.bind_position(bone);
+    let children: Vec<_> = rig.joints().filter(|&child| rig.bones[child].parent == Some(bone)).collect();
+    let to_children = children.iter().map(|&child| rig.bind_position(child) - origin).sum::<Vec3>()
+        / children.len().max(1) as f32;
+    let from_parent = origin - rig.bind_position(rig.bones[bone].parent.unwrap_or(0));
+    let axis =
+        [limb.axis, to_children, from_parent].into_iter().find_map(math::direction).unwrap_or(Vec3::y());
+    let frame = math::frame(axis, limb.bend_toward);
+
+    let ranges = [&limb.bend, &limb.twist, &limb.lean];
+    let free = if limb.joint == JointKind::Hinge { Vec3::x() } else { Vec3::repeat(1.0) };
+    let middle = Vec3::from_fn(|i, _| free[i] * (ranges[i].end + ranges[i].start).to_radians() / 2.0);
+    let half_range = Vec3::from_fn(|i, _| free[i] * (ranges[i].end - ranges[i].start).to_radians() / 2.0);
+    let middle = frame * Quat::new(Vec3::new(middle.x, 0.0, middle.z)) * Quat::new(Vec3::y() * middle.y);
+
+    // For a limb with no skin to measure.
+    let size = rig.joints().map(|other| (rig.bind_position(other) - origin).norm()).fold(1e-3, f32::max);
+    let length = to_children.norm().max(0.1 * size);
+    let capsule = Capsule {
+        ends: [0.2, 0.8].map(|share| origin + axis * length * share),
+        radius: (0.15 * length).max(0.04 * size),
+    };
+    let to_bone = math::inverse(&rig.bones[bone].bind);
+    PlannedLimb {
+        bone,
+        parent,
+        to_bone,
+        capsule,
+        mass_share: limb.mass / total_mass,
+        joint: limb.joint,
+        frame,
+        middle,
+        half_range,
+    }
+}
+
+/// A bone under a limb is carried along. Any other would be left behind, and the skin with it.
+fn drivers(rig: &Rig, limbs: &[PlannedLimb]) -> Vec<Option<usize>> {
+    let limb_under = |bone| limbs.iter().position(|limb| rig.is_under(limb.bone, bone));
+    let driver = |bone: usize| {
+        let own = limbs.iter().position(|limb| limb.bone == bone);
+        if own.is_some()
+            || rig.bones[bone].kind != BoneKind::Joint
+            || limbs.iter().any(|limb| rig.is_under(bone, limb.bone))
+        {
+            return own;
+        }
+        let distance = |&limb: &usize| limbs[limb].capsule.distance(rig.bind_position(bone));
+        let nearest = (0..limbs.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        let in_armature =
+            rig.bones[bone].carries || rig.above(bone).any(|above| above != 0 && limb_under(above).is_some());
+        match limb_under(bone) {
+            Some(limb) => (rig.bones[bone].weight > 0.0).then_some(limb),
+            None if rig.bones[bone].weight > 0.0 => nearest,
+            None => nearest.filter(|_| in_armature && rig.bones[bone].parent.and_then(limb_under).is_some()),
+        }
+    };
+    (0..rig.bones.len()).map(driver).collect()
+}

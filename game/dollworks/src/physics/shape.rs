@@ -1,0 +1,84 @@
+//! The capsule that every limb collides as.
+
+use crate::math::{self, Mat4, Quat, Vec3};
+use rapier3d::parry::{
+    math::Pose,
+    query::{self, Ray, RayCast},
+    shape,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Capsule {
+    /// The centres of its two ends.
+    pub ends: [Vec3; 2],
+    pub radius: f32,
+}
+
+impl Capsule {
+    /// Lies along whichever axis of `frame` the points spread furthest on. `None` for too few points.
+    pub(super) fn around(points: &[Vec3], frame: Quat) -> Option<Self> {
+        // The outermost few are ears, thumbs and buckles.
+        const OUTLIERS: f32 = 0.02;
+        const FEWEST_POINTS: usize = 8;
+        /// The least radius, as a share of half the length.
+        const THINNEST: f32 = 0.12;
+        if points.len() < FEWEST_POINTS {
+            return None;
+        }
+        let (mut centre, mut half) = (Vec3::zeros(), Vec3::zeros());
+        for axis in 0..3 {
+            let along = frame * Vec3::ith(axis, 1.0);
+            let mut values: Vec<_> = points.iter().map(|point| point.dot(&along)).collect();
+            let (low, high) =
+                (math::percentile(&mut values, OUTLIERS)?, math::percentile(&mut values, 1.0 - OUTLIERS)?);
+            (centre[axis], half[axis]) = ((low + high) / 2.0, (high - low) / 2.0);
+        }
+        let longest = half.imax();
+        let radius = ((half.sum() - half[longest]) / 2.0).max(THINNEST * half[longest]);
+        let reach = Vec3::ith(longest, half[longest] - radius);
+        (radius > 0.0).then(|| Self { ends: [frame * (centre - reach), frame * (centre + reach)], radius })
+    }
+
+    pub fn centre(&self) -> Vec3 {
+        (self.ends[0] + self.ends[1]) / 2.0
+    }
+
+    pub(crate) fn length(&self) -> f32 {
+        (self.ends[1] - self.ends[0]).norm() + 2.0 * self.radius
+    }
+
+    pub(super) fn transformed(&self, matrix: &Mat4) -> Self {
+        Self {
+            ends: self.ends.map(|end| math::point(matrix, end)),
+            radius: self.radius * math::scale(matrix),
+        }
+    }
+
+    pub(super) fn nearest_on_axis(&self, point: Vec3) -> Vec3 {
+        let axis = self.ends[1] - self.ends[0];
+        self.ends[0]
+            + axis * ((point - self.ends[0]).dot(&axis) / axis.norm_squared().max(1e-12)).clamp(0.0, 1.0)
+    }
+
+    /// 0 for a point inside.
+    pub(super) fn distance(&self, point: Vec3) -> f32 {
+        ((point - self.nearest_on_axis(point)).norm() - self.radius).max(0.0)
+    }
+
+    /// Whether they overlap by more than a light touch.
+    pub(super) fn sinks_into(&self, other: &Self) -> bool {
+        /// The share of the radius that is not a light touch.
+        const CORE: f32 = 0.9;
+        let core = |capsule: &Self| Self { radius: capsule.radius * CORE, ..*capsule }.shape();
+        query::intersection_test(&Pose::IDENTITY, &core(self), &Pose::IDENTITY, &core(other)).unwrap_or(false)
+    }
+
+    /// The distance along a unit direction at which a ray enters.
+    pub(crate) fn cast_ray(&self, origin: Vec3, direction: Vec3, max_distance: f32) -> Option<f32> {
+        self.shape().cast_local_ray(&Ray::new(origin.into(), direction.into()), max_distance, true)
+    }
+
+    fn shape(&self) -> shape::Capsule {
+        shape::Capsule::new(self.ends[0].into(), self.ends[1].into(), self.radius)
+    }
+}

@@ -1,0 +1,170 @@
+//! The pose buffer: one character's bones, flat and parent-first.
+
+use crate::{
+    math::{self, Mat4, Quat, Vec3},
+    rig::{Rig, Skeleton},
+};
+use fyrox::{
+    core::visitor::prelude::*,
+    graph::SceneGraph,
+    scene::{graph::Graph, transform::Transform},
+};
+
+/// A bone's place in the space of its parent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Visit)]
+#[non_exhaustive]
+pub struct LocalPose {
+    pub position: Vec3,
+    pub rotation: Quat,
+    pub scale: Vec3,
+}
+
+impl LocalPose {
+    pub(crate) fn of(transform: &Transform) -> Self {
+        Self {
+            position: **transform.position(),
+            rotation: **transform.rotation(),
+            scale: **transform.scale(),
+        }
+    }
+
+    pub(super) fn is_finite(&self) -> bool {
+        let numbers = self.position.iter().chain(&self.rotation.coords).chain(&self.scale);
+        numbers.into_iter().all(|number| number.is_finite())
+    }
+}
+
+/// A bone that a stage has changed, and where it was before any stage.
+#[derive(Clone, Copy, Debug, Default, Visit)]
+pub(super) struct Changed {
+    pub bone: u32,
+    pub source: LocalPose,
+}
+
+/// A character's pose in this tick. A bone is an index into the bones of [`Self::rig`].
+pub struct Pose {
+    pub(super) skeleton: Skeleton,
+    root_to_world: Mat4,
+    locals: Vec<Transform>,
+    pub(super) changed: Vec<Changed>,
+    is_changed: Vec<bool>,
+}
+
+impl Pose {
+    pub fn rig(&self) -> &Rig {
+        &self.skeleton.rig
+    }
+
+    /// Finds a bone by its name, or by a role such as `Head`. The error says what to try instead.
+    pub fn find(&self, name: &str) -> Result<usize, String> {
+        self.rig().find(name)
+    }
+
+    pub fn local(&self, bone: usize) -> LocalPose {
+        LocalPose::of(&self.locals[bone])
+    }
+
+    /// Bone 0 is the model's root. It is the game's to move, so it stays as it is.
+    pub fn set_local(&mut self, bone: usize, local: LocalPose) {
+        if bone != 0 {
+            self.note_change(bone);
+            self.overwrite(bone, local);
+        }
+    }
+
+    pub fn world(&self, bone: usize) -> Mat4 {
+        let path = std::iter::once(bone).chain(self.rig().above(bone)).take_while(|&bone| bone != 0);
+        self.root_to_world * path.fold(Mat4::identity(), |below, bone| self.locals[bone].matrix() * below)
+    }
+
+    /// In the world.
+    pub fn position(&self, bone: usize) -> Vec3 {
+        math::position(&self.world(bone))
+    }
+
+    /// The way in the world that the bone faces, whatever its own axes are. In the bind pose that is
+    /// straight ahead of the character.
+    pub fn facing(&self, bone: usize) -> Vec3 {
+        let rig = self.rig();
+        let ahead = rig.humanoid.stance(rig).unwrap_or_default() * Vec3::z();
+        let from_bind = self.world(bone) * math::inverse(&rig.bones[bone].bind);
+        math::direction(from_bind.transform_vector(&ahead)).unwrap_or(ahead)
+    }
+
+    /// Turns a bone about its joint by a rotation in the world. The bones under it go along.
+    pub fn turn(&mut self, bone: usize, world_turn: Quat) {
+        let (world, local) = (self.world(bone), self.local(bone));
+        // In a mirrored space, a turn about the same axis goes the other way.
+        let axis =
+            math::inverse(&world).transform_vector(&world_turn.scaled_axis()) * world.determinant().signum();
+        let turn = Quat::new(axis.try_normalize(0.0).unwrap_or(axis) * world_turn.angle());
+        self.set_local(bone, LocalPose { rotation: local.rotation * turn, ..local });
+    }
+}
+
+impl Pose {
+    pub(super) fn new(skeleton: Skeleton) -> Self {
+        let is_changed = vec![false; skeleton.nodes.len()];
+        Self {
+            skeleton,
+            root_to_world: Mat4::identity(),
+            locals: Vec::new(),
+            changed: Vec::new(),
+            is_changed,
+        }
+    }
+
+    /// Takes the bones as the scene has them. A node that is gone stays at its parent.
+    pub(super) fn read(&mut self, graph: &Graph) {
+        self.root_to_world = math::world_transform(graph, self.skeleton.root());
+        let nodes = self.skeleton.nodes.iter().map(|&node| graph.try_get_node(node));
+        self.locals.clear();
+        self.locals
+            .extend(nodes.map(|node| node.map(|node| node.local_transform().clone()).unwrap_or_default()));
+        self.changed.clear();
+        self.is_changed.fill(false);
+    }
+
+    /// Sets a bone, and does not count that as a stage's change.
+    pub(super) fn overwrite(&mut self, bone: usize, local: LocalPose) {
+        // Setting an equal value would still cut its link to the prefab.
+        if self.local(bone) != local {
+            self.locals[bone]
+                .set_position(local.position)
+                .set_rotation(local.rotation)
+                .set_scale(local.scale);
+        }
+    }
+
+    /// Moves and turns each bone that has a target in the world. The rest are carried along.
+    pub(super) fn set_world(&mut self, targets: &[Option<Mat4>]) {
+        let mut world = Vec::with_capacity(self.locals.len());
+        world.push(self.root_to_world);
+        for bone in 1..self.locals.len() {
+            let parent: Mat4 = world[self.rig().bones[bone].parent.unwrap_or(0)];
+            if let Some(Some(target)) = targets.get(bone) {
+                self.note_change(bone);
+                math::set_matrix(&mut self.locals[bone], &(math::inverse(&parent) * target));
+            }
+            world.push(parent * self.locals[bone].matrix());
+        }
+    }
+
+    /// The only code that writes a character's bones. Each write costs the engine a message, so a bone
+    /// that is already in place is left alone.
+    pub(super) fn write(&self, graph: &mut Graph, bones: impl IntoIterator<Item = usize>) {
+        for bone in bones {
+            if let Ok(node) = graph.try_get_node_mut(self.skeleton.nodes[bone])
+                && LocalPose::of(node.local_transform()) != self.local(bone)
+            {
+                node.local_transform_mut().clone_from(&self.locals[bone]);
+            }
+        }
+    }
+
+    fn note_change(&mut self, bone: usize) {
+        if !std::mem::replace(&mut self.is_changed[bone], true) {
+            self.changed.push(Changed { bone: bone as u32, source: self.local(bone) });
+        }
+    }
+}

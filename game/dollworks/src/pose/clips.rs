@@ -1,0 +1,103 @@
+//! Finds, adds and chooses the clips of the engine's animation player.
+
+use super::retarget::{Clip, retarget};
+use crate::{
+    cache::Cache,
+    problem::{Problem, ProblemKind, listed},
+    rig::{
+        Skeleton, names,
+        nodes::{add_child, own_nodes},
+    },
+};
+use fyrox::{
+    core::{Uuid, pool::Handle},
+    graph::SceneGraph,
+    resource::model::ModelResource,
+    scene::{
+        animation::{
+            Animation, AnimationContainer, AnimationPlayer, AnimationPlayerBuilder,
+            absm::AnimationBlendingStateMachine,
+        },
+        base::BaseBuilder,
+        graph::Graph,
+        node::Node,
+    },
+};
+use std::path::Path;
+
+/// The character's own animation player, and not that of a thing that it wears or carries.
+pub fn find_player(graph: &Graph, character: Handle<Node>) -> Option<Handle<AnimationPlayer>> {
+    let own = graph.is_valid_handle(character).then(|| own_nodes(graph, character))?;
+    own.into_iter().find(|&node| graph[node].cast::<AnimationPlayer>().is_some()).map(|node| node.transmute())
+}
+
+/// Letter case is ignored, and so is the `Armature|` that exporters put before a name.
+pub fn find_clip(clips: &AnimationContainer, name: &str) -> Result<Handle<Animation>, String> {
+    let exact = clips.pair_iter().find(|(_, clip)| clip.name() == name);
+    let similar = || clips.pair_iter().find(|(_, clip)| names::key(clip.name()) == names::key(name));
+    let found = exact.or_else(similar).map(|(handle, _)| handle);
+    found.ok_or_else(|| {
+        format!("there is no clip \"{name}\". Choose from {}.", listed(clips.iter().map(Animation::name)))
+    })
+}
+
+/// Enables one clip, and disables all the others. `Handle::NONE` disables them all.
+pub fn play_only(clips: &mut AnimationContainer, chosen: Handle<Animation>) {
+    for (handle, clip) in clips.pair_iter_mut() {
+        clip.set_enabled(handle == chosen);
+    }
+}
+
+pub(super) static CLIPS: Cache<(u64, u64, Uuid), Vec<Clip>> = Cache::new();
+
+/// Adds a loaded file's clips, stopped, to the host's animation player, which is made if need be.
+/// They replace any of the same name. The one clip of a file is named after it: `hero@run.fbx` gives `run`.
+pub fn add_clips(
+    graph: &mut Graph,
+    host: &Skeleton,
+    file: &ModelResource,
+    path: &Path,
+) -> Result<Vec<Handle<Animation>>, Problem> {
+    let clips = {
+        let refuse = |kind, why| Problem::new(kind, path.display(), why);
+        let model = file.data_ref();
+        let model = model
+            .as_loaded_ref()
+            .ok_or_else(|| refuse(ProblemKind::BadFile, "it is not loaded. Wait for it first.".into()))?;
+        let source_graph = &model.get_scene().graph;
+        let source = Skeleton::of_part(source_graph, source_graph.get_root())
+            .map_err(|why| refuse(ProblemKind::BadFile, why))?;
+        let key = (host.rig.id, source.rig.id, source_graph[source.root()].instance_id().0);
+        CLIPS
+            .get(key, || retarget(&host.rig, source_graph, &source, path))
+            .map_err(|why| refuse(ProblemKind::BonesDoNotMatch, why))?
+    };
+    let player = find_player(graph, host.root()).unwrap_or_else(|| {
+        let player = AnimationPlayerBuilder::new(BaseBuilder::new().with_name("Clips")).build_node();
+        add_child(graph, host.root(), player).transmute()
+    });
+    let own = graph[player].animations_mut().get_value_mut_silent();
+    let add = |clip: &Clip| {
+        let mut clip = clip.for_instance(host);
+        if clips.len() == 1 {
+            let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+            clip.set_name(stem.rsplit('@').next().unwrap_or_default());
+        }
+        let namesake =
+            own.pair_iter().find(|(_, other)| other.name() == clip.name()).map(|(handle, _)| handle);
+        match namesake {
+            Some(handle) => {
+                clip.set_enabled(own[handle].is_enabled());
+                own[handle] = clip;
+                handle
+            }
+            None => own.add(clip),
+        }
+    };
+    Ok(clips.iter().map(add).collect())
+}
+
+/// Whether the node moves bones: an animation player or a state machine.
+pub(crate) fn animates(node: &Node) -> bool {
+    node.cast::<AnimationPlayer>().is_some() || node.cast::<AnimationBlendingStateMachine>().is_some()
+}

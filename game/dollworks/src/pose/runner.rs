@@ -1,0 +1,185 @@
+//! Keeps a character's pipeline in the scene while a stage is active, and runs it at the end of each tick.
+//!
+//! It lives on a node of its own under the model's root. So a character has one pipeline whichever
+//! scripts it has, and a character with no active stage has none.
+
+use super::{
+    buffer::{Changed, Pose},
+    pipeline::Pipeline,
+};
+use crate::{
+    math,
+    problem::Problem,
+    rig::{Skeleton, nodes},
+    runtime::Runtime,
+};
+use fyrox::{
+    core::{pool::Handle, reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*},
+    graph::SceneGraph,
+    plugin::error::GameResult,
+    scene::{base::BaseBuilder, graph::Graph, node::Node, pivot::PivotBuilder},
+    script::{ScriptContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait},
+};
+use std::collections::VecDeque;
+
+const TAG: &str = "dollworks:pose";
+
+/// A script provides this as a component. It has the root of the model that the script holds limp, if any.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct HeldLimp(pub Handle<Node>);
+
+/// Runs a character's pose pipeline. It is added and removed by itself, and does nothing if added by hand.
+#[derive(Debug, Default, Visit, Reflect, TypeUuidProvider, ComponentProvider, Clone)]
+#[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a108")]
+#[visit(optional)]
+pub(crate) struct PoseRunner {
+    /// A copy of the pipeline's, so that a saved or copied character can go back to its source pose.
+    #[reflect(hidden)]
+    displaced: Vec<Changed>,
+    #[visit(skip)]
+    #[reflect(hidden)]
+    pipeline: Runtime<Option<Box<Pipeline>>>,
+}
+
+/// Messages arrive after every script's update, whatever the order of the nodes.
+#[derive(Debug, ScriptMessagePayload)]
+struct EndOfTick;
+
+impl ScriptTrait for PoseRunner {
+    fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        ctx.message_dispatcher.subscribe_to::<EndOfTick>(ctx.handle);
+        Ok(())
+    }
+
+    fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        if ctx.scene.graph[ctx.handle].tag() == TAG {
+            ctx.message_sender.send_to_target(ctx.handle, EndOfTick);
+        }
+        Ok(())
+    }
+
+    fn on_message(
+        &mut self,
+        message: &mut dyn ScriptMessagePayload,
+        ctx: &mut ScriptMessageContext,
+    ) -> GameResult {
+        if message.downcast_ref::<EndOfTick>().is_none() {
+            return Ok(());
+        }
+        let graph = &mut ctx.scene.graph;
+        let root = graph[ctx.handle].parent();
+        let pipeline =
+            self.pipeline.take().or_else(|| Some(self.resume(root, Skeleton::of_host(graph, root).ok()?)));
+        let Some(mut pipeline) = pipeline else {
+            graph.remove_node(ctx.handle);
+            return Ok(());
+        };
+        pipeline.run(graph, ctx.elapsed_time);
+        if pipeline.is_idle() {
+            graph.remove_node(ctx.handle);
+        } else {
+            pipeline.drop_input();
+            pipeline.watch_animators(graph);
+            self.keep(pipeline);
+        }
+        Ok(())
+    }
+}
+
+impl PoseRunner {
+    /// The pipeline of a runner that is new, loaded or copied.
+    fn resume(&mut self, character: Handle<Node>, skeleton: Skeleton) -> Box<Pipeline> {
+        Box::new(Pipeline::new(character, skeleton, std::mem::take(&mut self.displaced)))
+    }
+
+    fn keep(&mut self, pipeline: Box<Pipeline>) {
+        self.displaced.clone_from(&pipeline.displaced);
+        *self.pipeline = Some(pipeline);
+    }
+}
+
+/// Changes a character's pose in this tick, on top of its animation. Call it in each `on_update` for as
+/// long as the change is wanted: the bones go back when you stop.
+///
+/// `change` runs later in the tick, perhaps more than once, and not at all on a corpse. Its error is
+/// logged once. This fails if `character` has no rigged model at or under it.
+pub fn edit(
+    graph: &mut Graph,
+    character: Handle<Node>,
+    change: impl Fn(&mut Pose) -> Result<(), String> + Send + 'static,
+) -> Result<(), Problem> {
+    let held = |node: &Node| node.try_get_script_component::<HeldLimp>().map_or(Handle::NONE, |held| held.0);
+    // This spares a corpse the search for its skeleton.
+    if graph.try_get_node(character).is_ok_and(|node| held(node).is_some()) {
+        return Ok(());
+    }
+    let skeleton =
+        running_skeleton(graph, character).map_or_else(|| Skeleton::of_host(graph, character), Ok)?;
+    if !math::ancestors(graph, skeleton.root()).any(|node| held(&graph[node]) == skeleton.root()) {
+        let mut pipeline = take(graph, character, &skeleton);
+        pipeline.add_edit(Box::new(change));
+        put_back(graph, pipeline);
+    }
+    Ok(())
+}
+
+/// Lends the pipeline of a character to a stage.
+pub(crate) fn with_pipeline<T>(
+    graph: &mut Graph,
+    character: Handle<Node>,
+    skeleton: &Skeleton,
+    act: impl FnOnce(&mut Pipeline, &mut Graph) -> T,
+) -> T {
+    let mut pipeline = take(graph, character, skeleton);
+    pipeline.character = character;
+    let result = act(&mut pipeline, graph);
+    // The end of the tick may have passed already.
+    pipeline.watch_animators(graph);
+    put_back(graph, pipeline);
+    result
+}
+
+/// The skeleton of the character's pipeline, if it has one. This is far quicker than a search for it.
+fn running_skeleton(graph: &Graph, character: Handle<Node>) -> Option<Skeleton> {
+    let mut queue = VecDeque::from_iter(graph.try_get_node(character).ok()?.children());
+    while let Some(&handle) = queue.pop_front() {
+        let node = &graph[handle];
+        let pipeline = node.try_get_script::<PoseRunner>().and_then(|runner| runner.pipeline.as_ref());
+        if let Some(pipeline) = pipeline.filter(|pipeline| pipeline.character == character) {
+            return pipeline.skeleton().is_intact(graph).then(|| pipeline.skeleton().clone());
+        } else if !nodes::is_guest(node) {
+            queue.extend(node.children());
+        }
+    }
+    None
+}
+
+fn runner<'a>(graph: &'a mut Graph, skeleton: &Skeleton) -> Option<&'a mut PoseRunner> {
+    let node = nodes::tagged_child(graph, skeleton.root(), TAG)?;
+    graph[node].try_get_script_mut()
+}
+
+fn take(graph: &mut Graph, character: Handle<Node>, skeleton: &Skeleton) -> Box<Pipeline> {
+    let mut new = PoseRunner::default();
+    let runner = runner(graph, skeleton).unwrap_or(&mut new);
+    let mut pipeline = runner.pipeline.take().unwrap_or_else(|| runner.resume(character, skeleton.clone()));
+    if pipeline.skeleton().nodes != skeleton.nodes {
+        pipeline.set_skeleton(skeleton);
+    }
+    pipeline
+}
+
+fn put_back(graph: &mut Graph, pipeline: Box<Pipeline>) {
+    let root = pipeline.skeleton().root();
+    if pipeline.is_idle() {
+        let node = nodes::tagged_child(graph, root, TAG);
+        nodes::remove_all(graph, node);
+    } else if let Some(runner) = runner(graph, pipeline.skeleton()) {
+        runner.keep(pipeline);
+    } else if graph.is_valid_handle(root) {
+        let mut runner = PoseRunner::default();
+        runner.keep(pipeline);
+        let base = BaseBuilder::new().with_name("Pose").with_tag(TAG.into()).with_script(runner);
+        nodes::add_child(graph, root, PivotBuilder::new(base).build_node());
+    }
+}

@@ -1,0 +1,270 @@
+//! The [`RagdollController`] script: its settings, its calls and its questions.
+
+use super::{
+    lifecycle::{Lifecycle, Run},
+    messages::{RagdollEvent, RagdollMessage, RagdollState},
+    settings::{Freeze, Settings},
+    shapes::LimbHit,
+    suspend::Suspended,
+};
+use crate::{
+    math::{self, Vec3},
+    physics::{Blast, Capsule, Limb, Shot},
+    pose::HeldLimp,
+    problem::Problem,
+    runtime::Runtime,
+    workarounds::announce,
+};
+use fyrox::{
+    core::{
+        pool::Handle, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,
+        visitor::prelude::*,
+    },
+    plugin::error::GameResult,
+    scene::{collider::BitMask, graph::Graph, node::Node},
+    script::{ScriptContext, ScriptDeinitContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait},
+};
+
+/// Makes a character mortal. Put it on the character, at or above its model.
+#[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
+#[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a204")]
+#[visit(optional)]
+pub struct RagdollController {
+    /// The mass of the whole body, in kilograms.
+    #[reflect(min_value = 0.001, max_value = 100000.0, step = 1.0)]
+    pub mass: InheritableVariable<f32>,
+    /// The push that a plain kill gives. Its point is in the character's own space, with Z ahead.
+    pub death_blast: InheritableVariable<Blast>,
+    /// How much chance adds to a blast, from 0 for nothing to 1.
+    #[reflect(min_value = 0.0, max_value = 1.0, step = 0.1)]
+    pub variety: InheritableVariable<f32>,
+    /// Any number but 0 gives the same series of deaths on every run.
+    pub seed: InheritableVariable<u64>,
+    /// When a corpse keeps its pose and gives up its physics: on coming to rest, or after Delay.
+    pub freeze: InheritableVariable<Freeze>,
+    /// For freezing after a delay: the seconds from the last push.
+    #[reflect(min_value = 0.0, max_value = 3600.0, step = 0.5)]
+    pub delay: InheritableVariable<f32>,
+    /// For freezing at rest: the seconds after which a body that still moves is frozen anyway.
+    #[reflect(min_value = 0.0, max_value = 3600.0, step = 1.0)]
+    pub time_limit: InheritableVariable<f32>,
+    /// A body that drops this many metres has fallen out of the world, and is frozen.
+    #[reflect(min_value = 0.0, step = 10.0)]
+    pub max_drop: InheritableVariable<f32>,
+    /// The seconds that it takes to blend from the corpse into the animation.
+    #[reflect(min_value = 0.0, max_value = 3600.0, step = 0.1)]
+    pub get_up_time: InheritableVariable<f32>,
+    /// More nodes to switch off while dead, such as a navigation agent. Animation and the character's own body always are.
+    pub switch_off: InheritableVariable<Vec<Handle<Node>>>,
+    /// How well limbs grip the ground. At 0 a corpse slides for ever.
+    #[reflect(min_value = 0.0, max_value = 10.0, step = 0.1)]
+    pub friction: InheritableVariable<f32>,
+    /// The collision group of the limbs. Use it for nothing else.
+    pub group: InheritableVariable<BitMask>,
+    /// The collision groups of the level that limbs hit.
+    pub hits_groups: InheritableVariable<BitMask>,
+    /// Whether limbs hit other limbs: their own, and those of other corpses that are still falling.
+    pub hits_corpses: InheritableVariable<bool>,
+    /// Whether falling corpses hit this character while it lives. Read when the scene starts.
+    pub hit_while_alive: InheritableVariable<bool>,
+    /// At a death, the scene's Num Internal Pgs Iterations is raised to this, or joints would give. 1 leaves the scene alone.
+    #[reflect(min_value = 1.0, max_value = 16.0)]
+    pub solver_passes: InheritableVariable<u32>,
+    /// The pieces of the ragdoll. Leave it empty for a humanoid, and they are fitted by themselves.
+    pub limbs: InheritableVariable<Vec<Limb>>,
+    #[reflect(hidden)]
+    state: RagdollState,
+    #[reflect(hidden)]
+    life: Suspended,
+    /// Counts the draws from the seed.
+    #[reflect(hidden)]
+    pushes: u64,
+    #[component(include, path = "run.held", dest_type = "HeldLimp")]
+    #[visit(skip)]
+    #[reflect(hidden)]
+    run: Runtime<Run>,
+}
+
+impl Default for RagdollController {
+    fn default() -> Self {
+        Self {
+            mass: 70.0.into(),
+            death_blast: Blast { point: Vec3::new(0.0, 1.1, 1.0), strength: 4.0, radius: 4.0, lift: 0.5 }
+                .into(),
+            variety: 0.5.into(),
+            seed: 0.into(),
+            freeze: Freeze::AtRest.into(),
+            delay: 2.0.into(),
+            time_limit: 15.0.into(),
+            max_drop: 200.0.into(),
+            get_up_time: 0.6.into(),
+            switch_off: Vec::new().into(),
+            friction: 0.8.into(),
+            group: BitMask::none().with(31).into(),
+            hits_groups: BitMask::all().into(),
+            hits_corpses: true.into(),
+            hit_while_alive: false.into(),
+            solver_passes: 4.into(),
+            limbs: Vec::new().into(),
+            state: RagdollState::Alive,
+            life: Suspended::default(),
+            pushes: 0,
+            run: Runtime::default(),
+        }
+    }
+}
+
+/// Each call takes effect on the script's next update, before the physics step that follows it.
+impl RagdollController {
+    /// Fells the character with its own Death Blast. Does nothing to a corpse.
+    pub fn kill(&mut self) {
+        self.run.requests.push(RagdollMessage::Kill);
+    }
+
+    /// Fells the character with a blast in the world, even one that is out of range. Does nothing to a corpse.
+    pub fn kill_with(&mut self, blast: Blast) {
+        self.run.requests.push(RagdollMessage::KillWith(blast));
+    }
+
+    /// Fells the character or throws its corpse, if the blast reaches it.
+    pub fn blast(&mut self, blast: Blast) {
+        self.run.requests.push(RagdollMessage::Blast(blast));
+    }
+
+    /// Fells the character or wakes its corpse, and pushes one limb.
+    pub fn shoot(&mut self, shot: Shot) {
+        self.run.requests.push(RagdollMessage::Shoot(shot));
+    }
+
+    /// Stops a fall where it is.
+    pub fn freeze_now(&mut self) {
+        self.run.requests.push(RagdollMessage::Freeze);
+    }
+
+    /// Lets a frozen corpse fall again, as when its floor is gone.
+    pub fn wake(&mut self) {
+        self.run.requests.push(RagdollMessage::Wake);
+    }
+
+    /// Moves the character to where its hips lie, and blends into its animation.
+    pub fn get_up(&mut self) {
+        self.run.requests.push(RagdollMessage::GetUp);
+    }
+
+    /// Brings the character back at once, exactly as it was before it fell.
+    pub fn reset(&mut self) {
+        self.run.requests.push(RagdollMessage::Reset);
+    }
+
+    pub fn state(&self) -> RagdollState {
+        self.state
+    }
+
+    pub fn problems(&self) -> &[Problem] {
+        self.run.problems.list()
+    }
+}
+
+/// These need no physics, so they work in any state.
+impl RagdollController {
+    /// Where the middle of the body is in the world. A corpse leaves its character's node behind.
+    pub fn centre(&self, graph: &Graph) -> Vec3 {
+        let middle = self.run.skeleton(graph).map(|skeleton| skeleton.nodes[skeleton.rig.reach().0]);
+        math::position(&math::world_transform(graph, middle.unwrap_or(self.run.character)))
+    }
+
+    /// The first limb that a ray meets.
+    pub fn cast_ray(
+        &self,
+        graph: &Graph,
+        origin: Vec3,
+        direction: Vec3,
+        max_distance: f32,
+    ) -> Option<LimbHit> {
+        self.run.shapes(graph, &self.limbs).ok()?.cast_ray(graph, origin, direction, max_distance)
+    }
+
+    /// Each limb's bone, and its shape in the world as the bones have it now.
+    pub fn limb_shapes(&self, graph: &Graph) -> Vec<(Handle<Node>, Capsule)> {
+        self.run.shapes(graph, &self.limbs).map(|shapes| shapes.capsules(graph)).unwrap_or_default()
+    }
+
+    /// For drawing: each joint's range as a line in the world, round the limit of its swing.
+    pub fn joint_limits(&self, graph: &Graph) -> Vec<Vec<Vec3>> {
+        self.run.shapes(graph, &self.limbs).map(|shapes| shapes.joint_limits(graph)).unwrap_or_default()
+    }
+
+    /// Ask before [`Self::get_up`], to choose the clip.
+    pub fn is_face_up(&self, graph: &Graph) -> bool {
+        self.run.shapes(graph, &self.limbs).is_ok_and(|shapes| shapes.is_face_up(graph))
+    }
+
+    fn lifecycle<'a>(&'a mut self, graph: &'a mut Graph, now: f32) -> Lifecycle<'a> {
+        let settings = Settings {
+            mass: *self.mass,
+            death_blast: *self.death_blast,
+            variety: *self.variety,
+            seed: *self.seed,
+            freeze: *self.freeze,
+            delay: *self.delay,
+            time_limit: *self.time_limit,
+            max_drop: *self.max_drop,
+            get_up_time: *self.get_up_time,
+            switch_off: &self.switch_off,
+            friction: *self.friction,
+            group: *self.group,
+            hits_groups: *self.hits_groups,
+            hits_corpses: *self.hits_corpses,
+            hit_while_alive: *self.hit_while_alive,
+            solver_passes: *self.solver_passes,
+            limbs: &self.limbs,
+        };
+        let Self { state, life, pushes, run, .. } = self;
+        Lifecycle { settings, state, suspended: life, draws: pushes, run, graph, now }
+    }
+}
+
+impl ScriptTrait for RagdollController {
+    fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        ctx.message_dispatcher.subscribe_to::<RagdollMessage>(ctx.handle);
+        announce::allow_unheard::<RagdollEvent>(ctx);
+        self.run.character = ctx.handle;
+        let result = self.lifecycle(&mut ctx.scene.graph, ctx.elapsed_time).start();
+        self.run.problems.check(result);
+        Ok(())
+    }
+
+    fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        // Messages arrive after every script's update, so a death sees all of this tick's movement.
+        if !self.run.requests.is_empty() {
+            self.run
+                .requests
+                .drain(..)
+                .for_each(|request| ctx.message_sender.send_to_target(ctx.handle, request));
+        }
+        if self.state != RagdollState::Alive {
+            let mut lifecycle = self.lifecycle(&mut ctx.scene.graph, ctx.elapsed_time);
+            let result = lifecycle.advance(ctx.dt);
+            lifecycle.finish(result, ctx.dt, ctx.message_sender);
+        }
+        Ok(())
+    }
+
+    fn on_message(
+        &mut self,
+        message: &mut dyn ScriptMessagePayload,
+        ctx: &mut ScriptMessageContext,
+    ) -> GameResult {
+        if let Some(&request) = message.downcast_ref::<RagdollMessage>() {
+            let mut lifecycle = self.lifecycle(&mut ctx.scene.graph, ctx.elapsed_time);
+            let result = lifecycle.obey(request, ctx.dt);
+            lifecycle.finish(result, ctx.dt, ctx.message_sender);
+        }
+        Ok(())
+    }
+
+    fn on_deinit(&mut self, ctx: &mut ScriptDeinitContext) -> GameResult {
+        self.lifecycle(&mut ctx.scene.graph, ctx.elapsed_time).stop_moving();
+        Ok(())
+    }
+}

@@ -1,0 +1,160 @@
+//! A model's bones and skins as its file has them, whatever pose it is in now.
+//!
+//! "Model space" is that of the model's root node.
+
+use super::{
+    geometry::{Geometry, influences},
+    humanoid::Humanoid,
+    names,
+    role::Role,
+};
+use crate::{
+    math::{self, Mat4, Vec3},
+    problem::listed,
+};
+use fyrox::scene::mesh::surface::SurfaceResource;
+use std::sync::OnceLock;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BoneKind {
+    /// Can be found by name.
+    Joint,
+    Mesh,
+    /// The model's root, an animation player, a light and so on.
+    Other,
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Bone {
+    pub name: String,
+    pub kind: BoneKind,
+    pub parent: Option<usize>,
+    /// Where the file puts the node, in model space.
+    pub rest: Mat4,
+    /// Where it was when the skin was bound, in model space. Often the same as `rest`.
+    pub bind: Mat4,
+    /// The sum of its weights over all vertices.
+    pub weight: f32,
+    /// Whether it, or a bone under it, moves any vertex.
+    pub carries: bool,
+    /// The name in the form that all its spellings share.
+    pub(crate) key: String,
+}
+
+/// One surface of a mesh. A rigid one counts as skinned to the bone that it hangs on.
+pub(crate) struct Skin {
+    pub mesh: usize,
+    pub data: SurfaceResource,
+    pub rigid: bool,
+    pub joints: Vec<Joint>,
+}
+
+pub(crate) struct Joint {
+    pub bone: usize,
+    pub inverse_bind: Mat4,
+    pub weight: f32,
+}
+
+/// Shared by all instances of a model.
+pub struct Rig {
+    /// Parents come before their children.
+    pub bones: Vec<Bone>,
+    pub humanoid: Humanoid,
+    pub(crate) skins: Vec<Skin>,
+    /// Equal for equal rigs: the key for caches.
+    pub(crate) id: u64,
+    pub(super) reach: OnceLock<(usize, f32)>,
+}
+
+impl Rig {
+    /// The bones that can be found by name.
+    pub fn joints(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.bones.len()).filter(|&bone| self.bones[bone].kind == BoneKind::Joint)
+    }
+
+    /// The bone's parent, its parent's parent, and so on.
+    pub fn above(&self, bone: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.bones[bone].parent, |&bone| self.bones[bone].parent)
+    }
+
+    pub fn is_under(&self, bone: usize, ancestor: usize) -> bool {
+        self.above(bone).any(|above| above == ancestor)
+    }
+
+    pub fn bind_position(&self, bone: usize) -> Vec3 {
+        math::position(&self.bones[bone].bind)
+    }
+
+    /// Finds a bone by its name, then by a looser spelling of it, then as a role such as `RightHand`.
+    /// The error says what to try instead.
+    pub fn find(&self, name: &str) -> Result<usize, String> {
+        let (name, key) = (name.trim(), names::key(name));
+        let mut found: Vec<_> = self.joints().filter(|&bone| self.bones[bone].name == name).collect();
+        if found.is_empty() {
+            found.extend(self.joints().filter(|&bone| self.bones[bone].key == key));
+        }
+        if found.len() != 1
+            && let Some(bone) = key.parse().ok().and_then(|role| self.humanoid.bone(role))
+        {
+            return Ok(bone);
+        }
+        match found[..] {
+            [bone] => Ok(bone),
+            [] => Err(format!(
+                "there is no bone \"{name}\". The nearest names are {}.",
+                listed(self.nearest_names(name, 3))
+            )),
+            _ => Err(format!("{} bones are called \"{name}\". Rename one in the model.", found.len())),
+        }
+    }
+
+    pub(super) fn nearest_names(&self, name: &str, count: usize) -> Vec<&str> {
+        let key = names::key(name);
+        let mut all: Vec<_> = self.joints().map(|bone| self.bones[bone].name.as_str()).collect();
+        all.sort_by_cached_key(|name| (-1000.0 * strsim::jaro_winkler(&key, &names::key(name))) as i32);
+        all.truncate(count);
+        all
+    }
+
+    /// The body's vertices in the bind pose, in model space, each with the bone that moves it most.
+    /// Rigid pieces, which are mostly things held or worn, count only on the head or where there is no skin.
+    pub fn bind_vertices(&self) -> Vec<(usize, Vec3)> {
+        let skinned = self.skins.iter().any(|skin| !skin.rigid);
+        let is_helmet =
+            |skin: &Skin| skin.rigid && self.humanoid.bone(Role::Head) == Some(skin.joints[0].bone);
+        let mut vertices = Vec::new();
+        for skin in self.skins.iter().filter(|skin| skin.rigid != skinned || is_helmet(skin)) {
+            let palette: Vec<_> =
+                skin.joints.iter().map(|joint| self.bones[joint.bone].bind * joint.inverse_bind).collect();
+            for vertex in Geometry::read(&skin.data).vertices {
+                let strongest = influences(&vertex).max_by(|a, b| a.1.total_cmp(&b.1));
+                let joint = strongest.filter(|_| !skin.rigid).map_or(0, |(joint, _)| joint);
+                if let Some(matrix) = palette.get(joint) {
+                    vertices.push((skin.joints[joint].bone, math::point(matrix, vertex.position)));
+                }
+            }
+        }
+        vertices
+    }
+
+    /// A bone in the middle of the body, and how far from it any pose can take a vertex.
+    pub(crate) fn reach(&self) -> (usize, f32) {
+        *self.reach.get_or_init(|| {
+            let first = self.joints().find(|&bone| self.bones[bone].weight > 0.0);
+            let centre = self.humanoid.bone(Role::Hips).or(first).unwrap_or(0);
+            let mut path: Vec<f32> = Vec::new();
+            for (index, bone) in self.bones.iter().enumerate() {
+                let from = bone.parent.filter(|_| self.is_under(index, centre));
+                let step = (self.bind_position(index) - self.bind_position(from.unwrap_or(centre))).norm();
+                path.push(from.map_or(0.0, |parent| path[parent]) + step);
+            }
+            let vertices = self.bind_vertices().into_iter();
+            let to_skin =
+                vertices.map(|(bone, vertex)| path[bone] + (vertex - self.bind_position(bone)).norm());
+            let to_bones = self.joints().map(|bone| path[bone]);
+            (centre, to_skin.chain(to_bones).fold(0.0, f32::max))
+        })
+    }
+}

@@ -1,0 +1,216 @@
+//! The plan for putting one part on one host. Making it changes nothing, and it is shared by all
+//! characters with the same two rigs.
+
+use super::{
+    align::{self, Placement},
+    bones::{BoneKind, Rig, Skin},
+    geometry::Geometry,
+    matching::{BoneRename, Matching},
+    names,
+};
+use crate::{
+    cache::Cache,
+    math::{self, Mat4, Vec3},
+    problem::{Problem, ProblemKind, listed},
+};
+use fyrox::scene::mesh::surface::SurfaceResource;
+use std::{cell::LazyCell, sync::Arc};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct FitOptions {
+    /// These override the automatic matching.
+    pub renames: Vec<BoneRename>,
+    /// The names of the meshes to take. Empty takes all.
+    pub meshes: Vec<String>,
+    /// The bone, by name or role, that holds a model with no skin.
+    pub bone: String,
+}
+
+#[non_exhaustive]
+pub struct Fit {
+    pub part: Arc<Rig>,
+    pub matching: Matching,
+    /// The host's size divided by the part's.
+    pub scale: f32,
+    /// For each of the part's bones: the host's bone that moves it, matched or not.
+    pub carriers: Vec<usize>,
+    pub(crate) meshes: Vec<FittedMesh>,
+}
+
+/// What one of the part's bones becomes: a host bone, and the inverse bind matrix to use with it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Anchor {
+    pub host_bone: usize,
+    /// `None` if no vertex uses the bone.
+    pub inverse_bind: Option<Mat4>,
+}
+
+impl Anchor {
+    /// Whether the two move a vertex alike, rounding aside.
+    pub fn is_like(&self, other: &Self) -> bool {
+        /// As a share of the matrix's largest number.
+        const ROUNDING: f32 = 5e-5;
+        // On plain arrays, since a swap asks this for every bone, and nalgebra's `amax` is slow.
+        let near = |(a, b): (Mat4, Mat4)| {
+            let size = b.data.0.iter().flat_map(|column| &column[..3]).fold(0.0, |most, x| x.abs().max(most));
+            a.as_slice().iter().zip(b.as_slice()).all(|(a, b)| (a - b).abs() <= ROUNDING * size)
+        };
+        self.host_bone == other.host_bone && self.inverse_bind.zip(other.inverse_bind).is_none_or(near)
+    }
+}
+
+pub(crate) struct FittedMesh {
+    /// An index into the part's bones.
+    pub node: usize,
+    /// Each surface's skinned geometry, and its anchors in the part's own bone order.
+    pub surfaces: Vec<(SurfaceResource, Vec<Anchor>)>,
+}
+
+/// A part is refused if more than this share of its skin has no bone of the host to follow.
+const MAX_LOST: f32 = 0.5;
+/// A horse and a humanoid share a few names, which is enough for a hat but not for a coat.
+const MAX_LOST_ACROSS_SPECIES: f32 = 0.1;
+
+pub(super) static FITS: Cache<(u64, u64, FitOptions), Fit> = Cache::new();
+
+impl Fit {
+    /// `name` is what a problem calls the part.
+    pub fn plan(host: &Rig, part: &Arc<Rig>, name: &str, options: &FitOptions) -> Result<Arc<Self>, Problem> {
+        let fit = FITS.get((host.id, part.id, options.clone()), || Self::new(host, part, options));
+        fit.map_err(|(kind, message)| Problem::new(kind, name, message))
+    }
+
+    fn new(host: &Rig, part: &Arc<Rig>, options: &FitOptions) -> Result<Self, (ProblemKind, String)> {
+        let skins = pick(part, &options.meshes).map_err(|message| (ProblemKind::BadSetting, message))?;
+        let (matching, scale, placements) = if !options.bone.trim().is_empty()
+            && !skins.is_empty()
+            && skins.iter().all(|skin| skin.rigid)
+        {
+            let host_bone = host
+                .find(&options.bone)
+                .map_err(|why| (ProblemKind::BadSetting, format!("the Bone of its slot is wrong: {why}")))?;
+            let bind = &host.bones[host_bone].bind;
+            let part_to_host = bind * Mat4::new_scaling(1.0 / math::scale(bind).max(1e-9));
+            let placement = Placement { host_bone, rotation: math::rotation(bind), part_to_host };
+            (Matching { bones: vec![None; part.bones.len()] }, 1.0, vec![placement; part.bones.len()])
+        } else if skins.iter().all(|skin| skin.rigid && skin.joints[0].bone == 0) {
+            let message = "it has no mesh that is on bones. Export it with its armature. For a rigid thing, give its slot a Bone, or use a Bone Attachment.";
+            return Err((ProblemKind::NoSkeleton, message.into()));
+        } else {
+            let matching =
+                Matching::new(host, part, &options.renames).map_err(|why| (ProblemKind::BadSetting, why))?;
+            let alignment = align::align(host, part, &matching);
+            let placements = place_all(host, part, &skins, &alignment.bones)
+                .map_err(|why| (ProblemKind::BonesDoNotMatch, why))?;
+            (matching, alignment.scale, placements)
+        };
+
+        let mut meshes = Vec::<FittedMesh>::new();
+        for skin in skins {
+            let anchors = skin.joints.iter().map(|joint| {
+                let Placement { host_bone, part_to_host, .. } = placements[joint.bone];
+                let to_host_bone = math::inverse(&host.bones[host_bone].bind) * part_to_host;
+                let inverse_bind = to_host_bone * part.bones[joint.bone].bind * joint.inverse_bind;
+                Anchor { host_bone, inverse_bind: (joint.weight > 0.0).then_some(inverse_bind) }
+            });
+            let data = if skin.rigid { on_one_bone(&skin.data) } else { skin.data.clone() };
+            let surface = (data, anchors.collect());
+            match meshes.last_mut() {
+                Some(mesh) if mesh.node == skin.mesh => mesh.surfaces.push(surface),
+                _ => meshes.push(FittedMesh { node: skin.mesh, surfaces: vec![surface] }),
+            }
+        }
+        let carriers = placements.iter().map(|placement| placement.host_bone).collect();
+        Ok(Self { part: part.clone(), matching, scale, carriers, meshes })
+    }
+
+    /// The bones that move vertices but have no match, and so ride on another.
+    pub fn riders(&self) -> impl Iterator<Item = usize> {
+        self.part
+            .joints()
+            .filter(|&bone| self.part.bones[bone].weight > 0.0 && self.matching.bones[bone].is_none())
+    }
+}
+
+fn on_one_bone(data: &SurfaceResource) -> SurfaceResource {
+    let mut geometry = Geometry::read(data);
+    for vertex in &mut geometry.vertices {
+        (vertex.bone_indices, vertex.bone_weights) = ([0; 4], [1.0, 0.0, 0.0, 0.0]);
+    }
+    geometry.into_data()
+}
+
+fn pick<'a>(part: &'a Rig, wanted: &[String]) -> Result<Vec<&'a Skin>, String> {
+    let is_named =
+        |skin: &Skin, name: &String| part.bones[skin.mesh].key == names::key(names::without_count(name));
+    if let Some(unknown) = wanted.iter().find(|name| !part.skins.iter().any(|skin| is_named(skin, name))) {
+        let meshes = part.bones.iter().filter(|bone| bone.kind == BoneKind::Mesh).map(|bone| &bone.name);
+        return Err(format!(
+            "Meshes names \"{unknown}\", which is not in the model. Choose from {}.",
+            listed(meshes)
+        ));
+    }
+    Ok(part
+        .skins
+        .iter()
+        .filter(|skin| wanted.is_empty() || wanted.iter().any(|name| is_named(skin, name)))
+        .collect())
+}
+
+/// An unmatched bone rides on its nearest matched ancestor, or failing that on the nearest matched bone.
+fn place_all(
+    host: &Rig,
+    part: &Rig,
+    skins: &[&Skin],
+    matched: &[Option<Placement>],
+) -> Result<Vec<Placement>, String> {
+    let solid = |bone: usize| matched[bone].filter(|placement| !align::is_stem(host, placement.host_bone));
+    let carried = |bone: usize| matched[bone].or_else(|| part.above(bone).find_map(solid));
+    let vertices = LazyCell::new(|| part.bind_vertices());
+    let nearest = |bone: usize| {
+        // Go by the skin: Blender hangs unweighted vertices on a `neutral_bone` down at the origin.
+        let skin = if part.bones[bone].weight > 0.0 { &vertices[..] } else { &[] };
+        let skin: Vec<_> = skin.iter().filter(|held| held.0 == bone).map(|held| held.1).collect();
+        let place = if skin.is_empty() {
+            part.bind_position(bone)
+        } else {
+            skin.iter().sum::<Vec3>() / skin.len() as f32
+        };
+        let distance = |&other: &usize| (part.bind_position(other) - place).norm();
+        let others = part.joints().filter(|&other| solid(other).is_some());
+        matched[others
+            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+            .or_else(|| matched.iter().position(Option::is_some))?]
+    };
+    // A skirt can ride on the hips, but a sleeve that rides on the chest is wrong.
+    let (ours, theirs) = (&part.humanoid, &host.humanoid);
+    let other_species = ours.four_legged && theirs.is_complete() || ours.is_complete() && theirs.four_legged;
+    let in_lost_limb = |bone: usize| {
+        let mut unmatched =
+            std::iter::once(bone).chain(part.above(bone)).take_while(|&bone| matched[bone].is_none());
+        unmatched.any(|bone| other_species || ours.role(bone).is_some_and(|role| role.tip().is_some()))
+    };
+    let joints = skins.iter().flat_map(|skin| &skin.joints).filter(|joint| joint.weight > 0.0);
+    let total: f32 = joints.clone().map(|joint| joint.weight).sum();
+    let lost: Vec<_> =
+        joints.filter(|joint| carried(joint.bone).is_none() || in_lost_limb(joint.bone)).collect();
+    let lost_share = lost.iter().map(|joint| joint.weight).sum::<f32>() / total.max(1e-6);
+
+    let placements = (0..part.bones.len()).map(|bone| carried(bone).or_else(|| nearest(bone)));
+    let most = if other_species { MAX_LOST_ACROSS_SPECIES } else { MAX_LOST };
+    placements.collect::<Option<_>>().filter(|_| lost_share <= most).ok_or_else(|| {
+        let bones = part.joints().filter(|&bone| lost.iter().any(|joint| joint.bone == bone)).map(|bone| {
+            let name = &part.bones[bone].name;
+            match host.joints().filter(|&other| host.bones[other].name == *name).count() {
+                0 => format!("{name} (nearest: {})", listed(host.nearest_names(name, 1))),
+                count => format!("{name} (the host has {count} of that name)"),
+            }
+        });
+        format!(
+            "{:.0}% of it is on bones that have no match on the host: {}. Use a part made for this rig, or pair the bones under Renames.",
+            lost_share * 100.0,
+            listed(bones)
+        )
+    })
+}

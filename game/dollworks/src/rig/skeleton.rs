@@ -1,0 +1,169 @@
+//! The recursive search for a character's bones in a scene.
+
+use super::{
+    bones::Rig,
+    humanoid::RoleBone,
+    nodes::{is_generated, is_guest, walk},
+    origin,
+};
+use crate::{
+    math::{self, Mat4, Vec3},
+    problem::{Problem, ProblemKind},
+};
+use fyrox::{
+    core::{pool::Handle, variable::InheritableVariable},
+    fxhash::FxHashSet,
+    graph::SceneGraph,
+    resource::model::ModelResource,
+    scene::{graph::Graph, mesh::Mesh, node::Node},
+};
+use std::sync::Arc;
+
+/// A [`Rig`], and the nodes in one graph that its bones stand for.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Skeleton {
+    pub rig: Arc<Rig>,
+    /// In the order of `rig.bones`. The first is the model's root.
+    pub nodes: Vec<Handle<Node>>,
+}
+
+impl Skeleton {
+    /// The skeleton of the body at or under `host`, whatever else it wears or carries.
+    pub fn of_host(graph: &Graph, host: Handle<Node>) -> Result<Self, Problem> {
+        Self::of_host_without(graph, host, Handle::NONE)
+    }
+
+    /// A running script is out of its node for the moment, so it must name that node as `guest`.
+    fn of_host_without(graph: &Graph, host: Handle<Node>, guest: Handle<Node>) -> Result<Self, Problem> {
+        let Ok(host_node) = graph.try_get_node(host) else {
+            return Err(Problem::new(
+                ProblemKind::BadSetting,
+                "the host",
+                "its node no longer exists. Choose another.",
+            ));
+        };
+        let near = walk(graph, host, |node| node == guest || is_guest(&graph[node]));
+        let roles = near.iter().find_map(|&node| roles_set_on(&graph[node]));
+
+        // Other skinned models may be parked under the host. The body is the least nested, then the
+        // one with the most bones.
+        let mut armatures: Vec<_> = near.iter().filter_map(|&node| armature(graph, node, host)).collect();
+        armatures.sort_by_cached_key(|(top, bones)| {
+            (math::ancestors(graph, *top).count(), usize::MAX - bones.len())
+        });
+        let (mut root, mut foreign) = (host, FxHashSet::default());
+        if let Some((top, bones)) = armatures.first() {
+            let above = math::ancestors(graph, *top).take_while(|&node| node != host);
+            root = above.into_iter().find(|&node| origin::is_model_root(&graph[node])).unwrap_or(host);
+            let ours: FxHashSet<_> = bones.iter().flat_map(|&bone| math::ancestors(graph, bone)).collect();
+            let file = |node| math::ancestors(graph, node).find(|&node| origin::is_model_root(&graph[node]));
+            let others = armatures
+                .iter()
+                .map(|&(top, _)| file(top).filter(|file| !ours.contains(file)).unwrap_or(top));
+            foreign.extend(others.filter(|top| !ours.contains(top)));
+        }
+
+        let nodes =
+            walk(graph, root, |node| node == guest || foreign.contains(&node) || is_guest(&graph[node]));
+        let rig = Rig::read(graph, &nodes, roles.unwrap_or_default());
+        let rig = rig.map_err(|message| Problem::new(ProblemKind::BadSetting, host_node.name(), message))?;
+        if rig.joints().next().is_none() {
+            let message = "it has no bones. Choose a node that has a rigged model at or under it.";
+            return Err(Problem::new(ProblemKind::NoSkeleton, host_node.name(), message));
+        }
+        Ok(Self { rig, nodes })
+    }
+
+    /// The host that a script on `guest` means: the one it names, or else its nearest rigged ancestor.
+    pub(crate) fn for_guest(
+        graph: &Graph,
+        guest: Handle<Node>,
+        named: Handle<Node>,
+    ) -> Result<Self, Problem> {
+        let refuse = |message| Err(Problem::new(ProblemKind::BadSetting, graph[guest].name(), message));
+        if named.is_some() {
+            if !graph.is_valid_handle(named) {
+                return refuse("its Host no longer exists. Choose another in the Inspector.");
+            }
+            if math::ancestors(graph, named).any(|node| node == guest) {
+                return refuse("its Host is itself, or inside it. Set Host to the character.");
+            }
+            return Self::of_host_without(graph, named, guest);
+        }
+        let has_body = |&node: &Handle<Node>| {
+            let near = walk(graph, node, |node| node == guest || is_guest(&graph[node]));
+            near.iter().any(|&mesh| armature(graph, mesh, node).is_some())
+        };
+        let above = || math::ancestors(graph, guest).skip(1).take_while(|&node| node != graph.get_root());
+        let Some(body) = above().find(has_body) else {
+            return refuse("it has no Host. Set Host in the Inspector, or put it under the character.");
+        };
+        // From the model's root, or from the character above it if that is what sets the roles.
+        let model = math::ancestors(graph, body)
+            .find(|&node| node != graph.get_root() && origin::is_model_root(&graph[node]));
+        let model = model.unwrap_or(body);
+        let mapped = math::ancestors(graph, model).take(2).find(|&node| roles_set_on(&graph[node]).is_some());
+        Self::of_host_without(graph, mapped.unwrap_or(model), guest)
+    }
+
+    /// Everything at and under `root`, as one part.
+    pub(crate) fn of_part(graph: &Graph, root: Handle<Node>) -> Result<Self, String> {
+        let nodes = walk(graph, root, |node| is_generated(&graph[node]));
+        Ok(Self { rig: Rig::read(graph, &nodes, &[])?, nodes })
+    }
+
+    pub fn root(&self) -> Handle<Node> {
+        self.nodes[0]
+    }
+
+    /// The model file that the body came from.
+    pub fn model(&self, graph: &Graph) -> Option<ModelResource> {
+        origin::with(graph.try_get_node(self.root()).ok()?, |model, _, _| model.clone())
+    }
+
+    /// False once a node has been removed from the scene.
+    pub fn is_intact(&self, graph: &Graph) -> bool {
+        self.nodes.iter().all(|&node| graph.is_valid_handle(node))
+    }
+
+    /// Each bone's world transform as of now, which is a tick ahead of `global_transform`.
+    pub fn world_pose(&self, graph: &Graph) -> Vec<Mat4> {
+        let mut pose: Vec<Mat4> = Vec::with_capacity(self.nodes.len());
+        for (bone, &node) in self.rig.bones.iter().zip(&self.nodes) {
+            pose.push(match (bone.parent, graph.try_get_node(node)) {
+                (Some(parent), Ok(node)) => pose[parent] * node.local_transform().matrix(),
+                _ => math::world_transform(graph, node),
+            });
+        }
+        pose
+    }
+
+    /// The centre and radius of a sphere that holds the dressed body, however its limbs move.
+    pub(crate) fn world_reach(&self, graph: &Graph) -> (Vec3, f32) {
+        const ROOM_FOR_CLOTHES: f32 = 1.2;
+        let (centre, reach) = self.rig.reach();
+        let world = math::world_transform(graph, self.nodes[centre]);
+        let scale = math::scale(&world) / math::scale(&self.rig.bones[centre].bind);
+        (math::position(&world), reach * scale * ROOM_FOR_CLOTHES)
+    }
+}
+
+/// The roles that a script on the node sets by hand, and provides as a component.
+fn roles_set_on(node: &Node) -> Option<&[RoleBone]> {
+    node.try_get_script_component::<InheritableVariable<Vec<RoleBone>>>().map(|roles| roles.as_slice())
+}
+
+/// For a skinned mesh: the lowest node that holds both it and its bones, if under `host`; and the bones.
+fn armature(
+    graph: &Graph,
+    mesh: Handle<Node>,
+    host: Handle<Node>,
+) -> Option<(Handle<Node>, &[Handle<Node>])> {
+    let surfaces = graph[mesh].cast::<Mesh>()?.surfaces();
+    let bones = surfaces.iter().map(|surface| surface.bones()).max_by_key(|bones| bones.len())?;
+    let first = *bones.first()?;
+    let holds = |node, bone| math::ancestors(graph, bone).any(|above| above == node);
+    let top = math::ancestors(graph, mesh).find(|&node| holds(node, first))?;
+    holds(host, top).then_some((top, bones))
+}

@@ -1,0 +1,158 @@
+//! The [`SharedSkeleton`] script.
+
+use super::{part_bounds::PartBounds, part_meshes::PartMeshes};
+use crate::{
+    mesh::{
+        MeshPlan,
+        binding::{self, Binding},
+    },
+    pose::clips::animates,
+    problem::{Problem, ProblemKind, Problems},
+    rig::{
+        BoneRename, Fit, FitOptions, Skeleton,
+        nodes::{self, GENERATED, Guest},
+    },
+    runtime::Runtime,
+};
+use fyrox::{
+    core::{
+        pool::Handle, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,
+        visitor::prelude::*,
+    },
+    plugin::error::GameResult,
+    scene::{graph::Graph, node::Node},
+    script::{ScriptContext, ScriptDeinitContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait},
+};
+use std::sync::Arc;
+
+/// Makes a part, such as a coat or a pair of wings, follow a host's bones. Put it on the part's root.
+#[derive(Clone, Debug, Default, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
+#[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a105")]
+#[visit(optional)]
+pub struct SharedSkeleton {
+    /// The character to follow. If unassigned, the nearest rigged node above this one.
+    pub host: InheritableVariable<Handle<Node>>,
+    /// Pairs of bones, for those that are not matched, or are matched wrongly.
+    pub renames: InheritableVariable<Vec<BoneRename>>,
+    #[visit(skip)]
+    #[reflect(hidden)]
+    run: Runtime<Run>,
+    #[component(include)]
+    #[visit(skip)]
+    #[reflect(hidden)]
+    guest: Guest,
+}
+
+#[derive(Default)]
+struct Run {
+    /// The settings that were last tried.
+    tried: Option<(Handle<Node>, Vec<BoneRename>)>,
+    fit: Option<Arc<Fit>>,
+    host_root: Handle<Node>,
+    binding: Binding,
+    bounds: Option<PartBounds>,
+    unbound: PartMeshes,
+    problems: Problems,
+}
+
+impl SharedSkeleton {
+    pub fn new(host: Handle<Node>) -> Self {
+        Self { host: host.into(), ..Self::default() }
+    }
+
+    /// How the part's bones matched. `None` until it is bound.
+    pub fn fit(&self) -> Option<&Fit> {
+        self.run.fit.as_deref()
+    }
+
+    pub fn problems(&self) -> &[Problem] {
+        self.run.problems.list()
+    }
+
+    fn bind(&mut self, graph: &mut Graph, root: Handle<Node>) -> Result<(), Problem> {
+        let host = Skeleton::for_guest(graph, root, *self.host)?;
+        self.run.host_root = host.root();
+        let name = graph[root].name_owned();
+        // The plan needs the part on its own bones. If it is refused, the part goes back to where it was.
+        let before = PartMeshes::of(graph, root);
+        self.run.unbound.restore(graph);
+        PartMeshes::restore_from_files(graph, root);
+        let unbound = PartMeshes::of(graph, root);
+        let options = FitOptions { renames: self.renames.to_vec(), ..FitOptions::default() };
+        let part =
+            Skeleton::of_part(graph, root).map_err(|why| Problem::new(ProblemKind::BadSetting, &name, why));
+        let planned = part.and_then(|part| Ok((Fit::plan(&host.rig, &part.rig, &name, &options)?, part)));
+        let (fit, part) = planned.inspect_err(|_| before.restore(graph))?;
+
+        let tag = format!("{GENERATED}shared {root}");
+        std::mem::take(&mut self.run.binding).remove(graph);
+        binding::remove_tagged(graph, &host, &tag);
+        for fitted in &fit.meshes {
+            let mesh = part.nodes[fitted.node];
+            let plan = MeshPlan::like(graph[mesh].as_mesh(), fitted.surfaces.clone());
+            self.run.binding.bind(graph, &host, mesh, &plan, &tag);
+        }
+        for &node in &part.nodes[1..] {
+            if animates(&graph[node]) {
+                graph[node].set_enabled(false);
+            }
+        }
+        let meshes = fit.meshes.iter().map(|fitted| part.nodes[fitted.node]);
+        self.run.bounds = Some(PartBounds::new(graph, host, &fit, meshes));
+        (self.run.fit, self.run.unbound) = (Some(fit), unbound);
+        Ok(())
+    }
+}
+
+/// Sent twice, so that the second arrives after the messages that move the host in this tick.
+#[derive(Debug, ScriptMessagePayload)]
+struct FollowHost {
+    script: usize,
+    is_second: bool,
+}
+
+impl ScriptTrait for SharedSkeleton {
+    fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        ctx.message_dispatcher.subscribe_to::<FollowHost>(ctx.handle);
+        Ok(())
+    }
+
+    fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        let graph = &mut ctx.scene.graph;
+        if self.run.host_root.is_some() && nodes::is_replaced(graph, self.run.host_root) {
+            (self.run.tried, self.run.host_root) = (None, Handle::NONE);
+        }
+        let is_current = |(host, renames): &(_, Vec<_>)| *host == *self.host && *renames == *self.renames;
+        if !self.run.tried.as_ref().is_some_and(is_current) {
+            self.run.tried = Some((*self.host, self.renames.to_vec()));
+            let result = self.bind(graph, ctx.handle);
+            self.run.problems.check(result);
+        }
+        self.run.binding.follow_shapes(graph);
+        ctx.message_sender
+            .send_to_target(ctx.handle, FollowHost { script: ctx.script_index, is_second: false });
+        Ok(())
+    }
+
+    fn on_message(
+        &mut self,
+        message: &mut dyn ScriptMessagePayload,
+        ctx: &mut ScriptMessageContext,
+    ) -> GameResult {
+        let own = message.downcast_ref::<FollowHost>().filter(|message| message.script == ctx.script_index);
+        match (own, &mut self.run.bounds) {
+            (Some(FollowHost { is_second: true, .. }), Some(bounds)) => bounds.follow(&mut ctx.scene.graph),
+            (Some(first), Some(_)) => {
+                ctx.message_sender.send_to_target(ctx.handle, FollowHost { is_second: true, ..*first })
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn on_deinit(&mut self, ctx: &mut ScriptDeinitContext) -> GameResult {
+        self.run.unbound.restore(&mut ctx.scene.graph);
+        std::mem::take(&mut self.run.binding).remove(&mut ctx.scene.graph);
+        Ok(())
+    }
+}

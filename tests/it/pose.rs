@@ -1,0 +1,234 @@
+//! The pose pipeline: a game's own edits, on top of clips and under the physics.
+
+use crate::ragdoll::{locals, plain, state_machine, weightless};
+use dollworks::pose;
+use tests::prelude::*;
+
+fn nod(world: &mut World, character: Handle<Node>, radians: f32) {
+    let edit = move |pose: &mut pose::Pose| {
+        pose.turn(pose.find("Head")?, Quat::new(Vec3::x() * radians));
+        Ok(())
+    };
+    pose::edit(world.graph_mut(), character, edit).unwrap();
+}
+
+/// As it is drawn.
+fn head(world: &World, character: Handle<Node>) -> Quat {
+    math::rotation(&world.graph()[world.bone(character, "Head")].global_transform())
+}
+
+#[track_caller]
+fn assert_nodded(world: &World, character: Handle<Node>, twin: Handle<Node>, radians: f32) {
+    let turn = (head(world, character) * head(world, twin).inverse()).scaled_axis();
+    assert!((turn - Vec3::x() * radians).norm() < 1e-3, "{turn:?}");
+}
+
+#[test]
+fn an_edit_lies_on_top_of_any_animation_and_leaves_no_trace() {
+    type Animate = fn(&mut World, Handle<Node>);
+    let sources: [Animate; 4] = [
+        |world, character| world.stop_clips(character),
+        |world, character| world.play(character, "run", 0.0, 1.0),
+        |world, character| {
+            let machine = state_machine(world, character, "run");
+            world.graph_mut().link_nodes(machine, character);
+        },
+        |world, character| _ = state_machine(world, character, "run"),
+    ];
+    for (index, animate) in sources.into_iter().enumerate() {
+        // Each has an engine of its own, so that their clips start on the same tick.
+        let [(mut world, character), (mut other, twin)] = [(); 2].map(|()| {
+            let mut world = World::default();
+            let character = world.character(DOLL);
+            animate(&mut world, character);
+            world.run(2);
+            (world, character)
+        });
+        let (nodes, start) = (world.node_count(), head(&other, twin));
+        for tick in 0..20 {
+            // Edits add up within a tick, and never from one tick to the next.
+            (0..2).for_each(|_| nod(&mut world, character, 0.25));
+            [&mut world, &mut other].into_iter().for_each(|world| world.run(1));
+            let turn = (head(&world, character) * head(&other, twin).inverse()).scaled_axis();
+            assert!((turn - Vec3::x() * 0.5).norm() < 1e-3, "source {index}, tick {tick}: {turn:?}");
+        }
+        assert_eq!(start.angle_to(&head(&other, twin)) > 0.01, index > 0, "source {index}");
+        [&mut world, &mut other].into_iter().for_each(|world| world.run(1));
+        assert!(world.vertices(character) == other.vertices(twin), "source {index}");
+        assert_eq!(world.node_count(), nodes);
+    }
+}
+
+#[test]
+fn an_edit_does_not_pile_up_when_the_clip_stops_or_starts() {
+    let mut world = World::default();
+    let [character, twin] = [(); 2].map(|()| world.character(DOLL));
+    for tick in 0..30 {
+        for one in [character, twin] {
+            let player = find_player(world.graph(), one).unwrap();
+            let clips = world.graph_mut()[player].animations_mut();
+            let clip = find_clip(clips, ["walk", "none", "run"][tick / 3 % 3]).unwrap_or_default();
+            play_only(clips, clip);
+        }
+        nod(&mut world, character, 0.4);
+        world.run(1);
+        assert_nodded(&world, character, twin, 0.4);
+    }
+}
+
+#[test]
+fn a_head_faces_its_target_whatever_its_axes_and_the_characters_place() {
+    let target = Vec3::new(4.0, 3.0, 1.0);
+    for (model, scale) in [
+        (DOLL.into(), Vec3::repeat(1.0)),
+        (case("body.fbx"), Vec3::new(-2.0, 2.0, 2.0)),
+        (case("coat_rolled.glb"), Vec3::repeat(0.5)),
+    ] {
+        let mut world = World::default();
+        let character = world.character(&model);
+        world.stop_clips(character);
+        world.graph_mut()[character]
+            .local_transform_mut()
+            .set_rotation(Quat::new(Vec3::y()))
+            .set_scale(scale);
+        world.run(1);
+        // A nose: a point that starts straight ahead of the head.
+        let bone = world.bone(character, "Head");
+        let ahead = world.position(character, "Head") + Quat::new(Vec3::y()) * Vec3::z();
+        let nose = math::point(&math::inverse(&world.graph()[bone].global_transform()), ahead);
+
+        let look = move |pose: &mut pose::Pose| {
+            let head = pose.find("Head")?;
+            pose.turn(head, math::arc(pose.facing(head), target - pose.position(head)));
+            Ok(())
+        };
+        pose::edit(world.graph_mut(), character, look).unwrap();
+        world.run(1);
+        let (at, nose) =
+            (world.position(character, "Head"), math::point(&world.graph()[bone].global_transform(), nose));
+        assert!((nose - at).angle(&(target - at)) < 0.01, "{model:?}");
+    }
+}
+
+#[test]
+fn a_save_or_a_copy_in_mid_edit_goes_back_to_the_pose_before_it() {
+    let mut world = World::default();
+    let character = plain(&mut world);
+    let (rest, nodes) = (locals(&world, character), world.node_count());
+    nod(&mut world, character, 0.5);
+    world.run(1);
+    assert!(locals(&world, character) != rest);
+    world.save_and_load();
+    world.wait_until(|world| world.node_count() == nodes);
+    assert!(locals(&world, character) == rest);
+
+    let root = world.graph().get_root();
+    nod(&mut world, character, 0.5);
+    world.run(1);
+    let source = world.scene_mut().clone();
+    let (copy, _) = source.graph.copy_node(
+        character,
+        world.graph_mut(),
+        false,
+        &mut |_, _| true,
+        &mut |_, _| {},
+        &mut |_, _, _| {},
+    );
+    world.graph_mut().link_nodes(copy, root);
+    world.run(2);
+    assert!(locals(&world, copy) == rest && locals(&world, character) == rest);
+}
+
+#[test]
+fn death_keeps_the_edited_pose_a_corpse_takes_no_edit_and_a_reset_drops_it() {
+    let mut world = weightless();
+    let [character, twin] = [(); 2].map(|()| plain(&mut world));
+    world.graph_mut()[twin].local_transform_mut().set_position(Vec3::x() * 5.0);
+    let (rest, model) = (locals(&world, character), world.skeleton(character).root());
+    for tick in 0..90 {
+        // By the model's node too, which is under the one with the controller.
+        nod(&mut world, [character, model][tick % 2], 0.3);
+        if tick == 4 {
+            world.ragdoll(character).kill_with(Blast::default());
+        }
+        world.run(1);
+        assert_nodded(&world, character, twin, 0.3);
+    }
+    assert_eq!(world.ragdoll(character).state(), RagdollState::Frozen);
+    world.ragdoll(character).reset();
+    world.run(1);
+    assert!(locals(&world, character) == rest);
+}
+
+#[test]
+fn getting_up_blends_into_the_edited_animation() {
+    let mut world = World::with_floor();
+    let character = world.mortal(DOLL, 1);
+    world.play(character, "idle", 0.0, 0.0);
+    let standing = head(&world, character);
+    world.ragdoll(character).kill();
+    world.run_until_frozen(character);
+    world.ragdoll(character).get_up();
+    let mut last = head(&world, character);
+    for tick in 0..45 {
+        let facing = math::rotation(&world.graph()[character].global_transform());
+        let edit = move |pose: &mut pose::Pose| {
+            let head = pose.find("Head")?;
+            let mut local = pose.local(head);
+            local.rotation *= Quat::new(Vec3::y() * 0.8);
+            pose.set_local(head, local);
+            Ok(())
+        };
+        pose::edit(world.graph_mut(), character, edit).unwrap();
+        world.run(1);
+        let step = std::mem::replace(&mut last, head(&world, character)).angle_to(&last);
+        assert!(step < 0.25, "tick {tick}: {step}");
+        if tick == 44 {
+            assert!(last.angle_to(&(facing * standing * Quat::new(Vec3::y() * 0.8))) < 0.01);
+        }
+    }
+}
+
+#[test]
+fn a_bad_edit_is_logged_once_and_spoils_nothing() {
+    let mut world = World::with_floor();
+    let character = plain(&mut world);
+    world.graph_mut()[character].set_name("Editor4711");
+    let rest = world.vertices(character);
+    for _ in 0..5 {
+        nod(&mut world, character, f32::NAN);
+        pose::edit(world.graph_mut(), character, |pose| pose.find("Haed").map(drop)).unwrap();
+        world.run(1);
+        assert!(world.vertices(character) == rest);
+    }
+    let lines = logged("Editor4711");
+    assert!(
+        matches!(&lines[..], [a, b] if a.contains("nearest names are Head") && b.contains("not a number")),
+        "{lines:?}"
+    );
+
+    let floor = world.add_floor(1.0);
+    for (node, says) in [(floor, "no bones"), (Handle::NONE, "no longer exists")] {
+        assert!(pose::edit(world.graph_mut(), node, |_| Ok(())).unwrap_err().message.contains(says));
+    }
+}
+
+#[test]
+fn an_edit_goes_on_through_a_change_of_body() {
+    let mut world = World::default();
+    let [character, twin] = [(); 2].map(|()| world.character(DOLL));
+    for one in [character, twin] {
+        world.dress(one, &OUTFIT);
+    }
+    for name in ["burly", "doll"] {
+        [character, twin].into_iter().for_each(|one| world.manager(one).set_character(name));
+        world.wait_until(|world| {
+            nod(world, character, 0.4);
+            [character, twin].into_iter().all(|one| world.manager(one).is_ready())
+        });
+        [character, twin].into_iter().for_each(|one| world.play(one, "idle", 0.0, 0.0));
+        nod(&mut world, character, 0.4);
+        world.run(1);
+        assert_nodded(&world, character, twin, 0.4);
+    }
+}
