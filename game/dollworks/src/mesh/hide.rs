@@ -12,7 +12,7 @@ use crate::{
     math::{self, Mat4, Quat, Vec3},
     rig::{
         Rig, Role,
-        geometry::{Geometry, influences, skinning_matrix},
+        geometry::{Geometry, influences},
         names,
     },
 };
@@ -66,7 +66,7 @@ fn points(rig: &Rig, geometry: &Geometry, joints: &[(usize, Mat4)]) -> Vec<Point
         joints.iter().map(|(bone, inverse_bind)| rig.bones[*bone].bind * inverse_bind).collect();
     let points = geometry.vertices.iter().map(|vertex| {
         let influences = influences(vertex).filter(|&(joint, _)| joint < joints.len());
-        let matrix = skinning_matrix(vertex, &matrices);
+        let matrix: Mat4 = influences.clone().map(|(joint, weight)| matrices[joint] * weight).sum();
         Point {
             position: math::point(&matrix, vertex.position),
             normal: math::direction(matrix.transform_vector(&vertex.normal)).unwrap_or_default(),

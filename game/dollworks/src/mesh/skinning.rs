@@ -2,7 +2,7 @@
 
 use crate::{
     math::{self, Mat4, Vec3},
-    rig::geometry::{Geometry, skinning_matrix},
+    rig::geometry::{Geometry, influences},
 };
 use fyrox::{
     graph::SceneGraph,
@@ -23,9 +23,12 @@ pub fn world_vertices(graph: &Graph, mesh: &Mesh, surface: &Surface) -> Vec<Vec3
     let palette: Vec<_> = surface.bones().iter().map(matrix).collect();
     let mut offsets = blend_offsets(mesh, surface).unwrap_or_default().into_iter();
     let vertices = Geometry::read(surface.data_ref()).vertices.into_iter().map(|vertex| {
-        let matrix =
-            if palette.is_empty() { mesh.global_transform() } else { skinning_matrix(&vertex, &palette) };
-        math::point(&matrix, vertex.position + offsets.next().unwrap_or_default())
+        let position = vertex.position + offsets.next().unwrap_or_default();
+        let moved = |(joint, weight): (usize, f32)| Some(math::point(palette.get(joint)?, position) * weight);
+        match palette.is_empty() {
+            true => math::point(&mesh.global_transform(), position),
+            false => influences(&vertex).filter_map(moved).sum(),
+        }
     });
     vertices.collect()
 }

@@ -1,6 +1,6 @@
 //! The one way to read a surface's vertices and triangles. They are copied, and can be changed.
 
-use crate::math::{Mat4, Vec3};
+use crate::math::Vec3;
 use fyrox::{
     core::{algebra::Vector4, math::TriangleDefinition},
     scene::mesh::{
@@ -59,9 +59,4 @@ pub(crate) fn influences(vertex: &AnimatedVertex) -> impl Iterator<Item = (usize
         .into_iter()
         .zip(vertex.bone_weights)
         .filter(|&(_, weight)| weight > 0.0)
-}
-
-/// The matrix that skins a vertex, given one for each of its surface's bones.
-pub(crate) fn skinning_matrix(vertex: &AnimatedVertex, palette: &[Mat4]) -> Mat4 {
-    influences(vertex).filter_map(|(joint, weight)| Some(palette.get(joint)? * weight)).sum()
 }
