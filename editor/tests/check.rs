@@ -1,5 +1,10 @@
 //! `editor check`, on a small project of its own.
 
+use game::fyrox::{
+    core::{pool::Handle, visitor::Visitor},
+    scene::{Scene, base::BaseBuilder, pivot::PivotBuilder},
+};
+use game::orbit_camera::OrbitCamera;
 use std::{
     collections::BTreeMap,
     fs,
@@ -39,6 +44,31 @@ fn check_names_each_bad_file_and_changes_none() {
     assert_eq!(code, Some(1));
     for words in
         ["broken.glb: this is not a glTF file", "on doll", "no mesh that is on bones", "no .meta file"]
+    {
+        assert!(said.contains(words), "no \"{words}\" in: {said}");
+    }
+}
+
+#[test]
+fn check_names_the_nodes_that_have_lost_a_file_or_a_target() {
+    let project = tempfile::TempDir::new().unwrap();
+    let ours = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures/data");
+    let data = project.path().join("data");
+    fs::create_dir(&data).unwrap();
+    for name in ["starter.rgs", "starter.rgs.meta"] {
+        fs::copy(ours.join(name), data.join(name)).unwrap();
+    }
+    let (mut scene, mut camera, mut visitor) = (Scene::new(), OrbitCamera::default(), Visitor::new());
+    *camera.target = Handle::new(7, 1);
+    PivotBuilder::new(BaseBuilder::new().with_name("Eye").with_script(camera)).build(&mut scene.graph);
+    scene.save("Scene", &mut visitor).unwrap();
+    visitor.save_binary_to_file(data.join("level.rgs")).unwrap();
+
+    let output =
+        Command::new(env!("CARGO_BIN_EXE_editor")).arg("check").current_dir(&project).output().unwrap();
+    let said = String::from_utf8(output.stdout).unwrap();
+    for words in
+        ["starter.rgs: its node \"Character\" uses the file with id", "level.rgs, Eye: its Orbit Camera's"]
     {
         assert!(said.contains(words), "no \"{words}\" in: {said}");
     }

@@ -25,5 +25,6 @@ fn it_plays_from_anywhere_and_writes_nothing_beside_itself() {
         command.arg("--headless").current_dir(&user).env("XDG_DATA_HOME", user.path()).output().unwrap();
     let said = String::from_utf8(output.stdout).unwrap();
     assert!(output.status.success() && said.contains(" wears ") && said.contains(" items"), "{said}");
+    assert!(!said.contains("[INFO]"), "the engine's routine lines are logged: {said}");
     assert_eq!(count(), before);
 }

@@ -21,9 +21,14 @@ fn is_ours(type_name: &str) -> bool {
     ["game::", "dollworks::"].iter().any(|package| type_name.starts_with(package))
 }
 
+/// A type's own name has its released path, and a list's name has its present one.
+fn short(type_name: &str) -> String {
+    type_name.rsplit("::").next().unwrap().into()
+}
+
 impl Walk {
     fn fields(&mut self, owner: &dyn Reflect, editors: &PropertyEditorDefinitionContainer) {
-        self.entered.insert(owner.type_name().into());
+        self.entered.insert(short(owner.type_name()));
         owner.fields_ref(&mut |fields| {
             for field in fields {
                 let place = format!("{}.{}", owner.type_name(), field.name);
@@ -39,8 +44,7 @@ impl Walk {
         if !editors.definitions().contains_key(&(value as &dyn Any).type_id()) {
             self.faults.push(format!("{place} has no editor for {}", value.type_name()));
         }
-        self.mentioned
-            .extend(value.type_name().split(['<', '>']).filter(|name| is_ours(name)).map(String::from));
+        self.mentioned.extend(value.type_name().split(['<', '>']).filter(|name| is_ours(name)).map(short));
         let mut is_wrapper = false;
         value.as_inheritable_variable(&mut |variable| {
             is_wrapper = variable.is_some();
@@ -113,7 +117,7 @@ fn every_field_has_an_editor_and_a_tooltip() {
         Vec::<&String>::new(),
         "add these to the samples"
     );
-    assert!(walk.entered.contains("dollworks::skeleton::shared::SharedSkeleton"));
+    assert!(walk.entered.contains("SharedSkeleton"));
 }
 
 #[test]

@@ -442,3 +442,37 @@ fn the_scripts_keep_their_ids_and_belong_to_the_games_package() {
     // A hot reload would keep any other script's old code.
     assert!(scripts.values().all(|script| script.assembly_name == "game" || script.name == "Listener"));
 }
+
+#[test]
+fn the_types_keep_their_reflected_names() {
+    use fyrox::core::reflect::Reflect;
+    fn name<T: Reflect + Default>() -> &'static str {
+        T::default().type_name()
+    }
+    let names = [
+        (name::<EquipmentManager>(), "game::equipment::manager::EquipmentManager"),
+        (name::<CellSwap>(), "game::equipment::outfit::CellSwap"),
+        (name::<HideSkin>(), "game::equipment::outfit::HideSkin"),
+        (name::<Outfit>(), "game::equipment::outfit::Outfit"),
+        (name::<Recolour>(), "game::equipment::outfit::Recolour"),
+        (name::<Variant>(), "game::equipment::outfit::Variant"),
+        (name::<Slot>(), "game::equipment::slot::Slot"),
+        (name::<SlotSettings>(), "game::equipment::slot::SlotSettings"),
+        (name::<OrbitCamera>(), "game::orbit_camera::OrbitCamera"),
+        (name::<Blast>(), "game::ragdoll::blast::Blast"),
+        (name::<OldCorpse>(), "game::ragdoll::budget::OldCorpse"),
+        (name::<RagdollBudget>(), "game::ragdoll::budget::RagdollBudget"),
+        (name::<Freeze>(), "game::ragdoll::controller::Freeze"),
+        (name::<RagdollController>(), "game::ragdoll::controller::RagdollController"),
+        (name::<JointKind>(), "game::ragdoll::limb::JointKind"),
+        (name::<Limb>(), "game::ragdoll::limb::Limb"),
+        (name::<BoneAttachment>(), "game::skeleton::attachment::BoneAttachment"),
+        (name::<ClipPlayer>(), "game::skeleton::clip_player::ClipPlayer"),
+        (name::<HumanoidMap>(), "game::skeleton::humanoid::HumanoidMap"),
+        (name::<RoleBone>(), "game::skeleton::humanoid::RoleBone"),
+        (name::<BoneRename>(), "game::skeleton::matching::BoneRename"),
+        (name::<Role>(), "game::skeleton::role::Role"),
+        (name::<SharedSkeleton>(), "game::skeleton::shared::SharedSkeleton"),
+    ];
+    names.into_iter().for_each(|(name, released)| assert_eq!(name, released));
+}

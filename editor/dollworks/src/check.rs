@@ -7,9 +7,12 @@ use crate::{
 use dollworks::{
     equipment::{Catalog, EquipmentManager, Slot, SlotSettings},
     import,
+    orbit_camera::OrbitCamera,
 };
 use fyrox::{
+    asset::collect_used_resources,
     core::log::Log,
+    graph::SceneGraph,
     plugin::Plugin,
     resource::model::{ModelResource, ModelResourceExtension},
     scene::Scene,
@@ -67,15 +70,11 @@ impl Checker {
             other => return self.problems.extend(other.err().map(|problem| problem.to_string())),
         };
         let scene = quietly(|| model.data_ref().get_scene().clone());
-        for lost in scene.collect_used_resources().into_iter().filter(|used| used.is_failed_to_load()) {
-            let id = lost.resource_uuid();
-            let file = self
-                .stage
-                .executor
-                .resource_manager
-                .uuid_to_resource_path(id)
-                .map_or(format!("the file with id {id}"), |path| path.display().to_string());
-            self.problems.insert(format!("{name}: it uses {file}, which is gone or does not load. Restore it with its .meta file, or choose another."));
+        self.lost_files(&scene, path);
+        for (handle, node) in scene.graph.pair_iter() {
+            let camera = node.try_get_script::<OrbitCamera>();
+            let problem = camera.and_then(|camera| camera.lost_target(&scene.graph, handle));
+            self.problems.extend(problem.map(|problem| format!("in {name}, {problem}")));
         }
         for manager in scene.graph.linear_iter().filter_map(|node| node.try_get_script::<EquipmentManager>())
         {
@@ -84,6 +83,21 @@ impl Checker {
         }
         rehearsal::begin(&mut self.stage, scene);
         self.settle(&format!("in {name}, "));
+    }
+
+    fn lost_files(&mut self, scene: &Scene, path: &Path) {
+        for lost in scene.collect_used_resources().into_iter().filter(|used| used.is_failed_to_load()) {
+            let id = lost.resource_uuid();
+            let file = self.stage.executor.resource_manager.uuid_to_resource_path(id);
+            let file = file.map_or(format!("the file with id {id}"), |path| path.display().to_string());
+            let user = scene.graph.find_from_root(&mut |node| {
+                let mut used = Default::default();
+                collect_used_resources(node, &mut used);
+                used.contains(&lost)
+            });
+            let user = user.map_or("it".into(), |(_, node)| format!("its node \"{}\"", node.name()));
+            self.problems.insert(format!("{}: {user} uses {file}, which is gone or does not load. Restore it with its .meta file, or choose another.", path.display()));
+        }
     }
 
     /// Returns how many items were tried.

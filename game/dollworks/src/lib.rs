@@ -30,6 +30,7 @@ mod cache;
 pub mod math;
 pub mod problem;
 pub mod ray;
+mod released_names;
 mod runtime;
 mod text;
 mod turns;

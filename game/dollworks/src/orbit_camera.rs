@@ -2,19 +2,21 @@
 
 use crate::{
     math::{Quat, Vec3},
+    problem::{Problem, ProblemKind},
     ragdoll::{RagdollController, RagdollState},
+    released_names::std,
     runtime::Runtime,
 };
 use fyrox::{
     core::{
-        pool::Handle, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,
+        log::Log, pool::Handle, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,
         visitor::prelude::*,
     },
     event::{ElementState, Event, MouseScrollDelta, WindowEvent},
     graph::SceneGraph,
     gui::UiContainer,
     plugin::error::GameResult,
-    scene::node::Node,
+    scene::{graph::Graph, node::Node},
     script::{ScriptContext, ScriptTrait},
 };
 
@@ -78,7 +80,24 @@ pub fn notches(delta: &MouseScrollDelta) -> f32 {
     }
 }
 
+impl OrbitCamera {
+    /// The engine keeps the handle of a node that was deleted in the editor.
+    #[doc(hidden)]
+    pub fn lost_target(&self, graph: &Graph, camera: Handle<Node>) -> Option<Problem> {
+        let message = "its Orbit Camera's Target is no longer in the scene. Choose another, or none.";
+        (self.target.is_some() && !graph.is_valid_handle(*self.target))
+            .then(|| Problem::new(ProblemKind::BadSetting, graph[camera].name(), message))
+    }
+}
+
 impl ScriptTrait for OrbitCamera {
+    fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        if let Some(problem) = self.lost_target(&ctx.scene.graph, ctx.handle) {
+            Log::warn(problem.to_string());
+        }
+        Ok(())
+    }
+
     fn on_os_event(&mut self, event: &Event<()>, ctx: &mut ScriptContext) -> GameResult {
         const DEGREES_PER_PIXEL: f32 = 0.3;
         let Event::WindowEvent { event, .. } = event else {

@@ -12,7 +12,10 @@ use super::{
     slot::{Slot, SlotSettings},
     worn_item::WornItem,
 };
-use crate::{mesh::pipeline::LookOptions, problem::Problem, runtime::Runtime, workarounds::announce};
+use crate::{
+    mesh::pipeline::LookOptions, problem::Problem, released_names::std, runtime::Runtime,
+    workarounds::announce,
+};
 use fyrox::{
     core::{
         pool::Handle, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,

@@ -1,7 +1,7 @@
 //! The [`Outfit`] script: what a prefab says about itself as an item.
 
 use super::slot::Slot;
-use crate::{mesh::Recolour, rig::BoneRename};
+use crate::{mesh::Recolour, released_names::std, rig::BoneRename};
 use fyrox::{
     core::{
         algebra::Vector2, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,

@@ -1,9 +1,8 @@
-//! Writes the engine's log to the terminal and to a file, without its lines about ragdolls.
+//! Writes the engine's log to the terminal and to a file, without the engine's routine lines.
 //!
-//! The engine logs each body, collider and joint that comes or goes, which is 82 lines for one death.
-//! Its only switch for those would silence the game's own `Log::info` too.
+//! The engine logs a thousand lines at the start, and 82 for each death. Its only switch for those would
+//! silence the game's own `Log::info` too.
 
-use crate::physics::NODE_NAMES;
 use fyrox::core::log::{Log, LogMessage, MessageKind};
 use std::{
     fs::File,
@@ -13,6 +12,36 @@ use std::{
     thread::JoinHandle,
     time::Duration,
 };
+
+/// How the routine lines of Fyrox 1.0.1 start and end.
+const ROUTINE: &[(&str, &str)] = &[
+    ("A new associated scene rendering data was created", ""),
+    ("Associated scene rendering data was re-created", ""),
+    ("Checking integrity...", ""),
+    ("Graph resolved successfully!", ""),
+    ("Initializing resource registry.", ""),
+    ("Integrity restored for ", " new nodes were added!"),
+    ("Native collider was ", ""),
+    ("Native joint was ", ""),
+    ("Native rigid body was ", ""),
+    ("Native sound source was ", ""),
+    ("Original handles resolved!", ""),
+    ("Registered: ", "\""),
+    ("Registry remove ", "\""),
+    ("Registry update: ", "\""),
+    ("Resolve succeeded!", ""),
+    ("Resolving graph...", ""),
+    ("Resource ", " destroyed because it is not used anymore!"),
+    ("Resource ", " UUID."),
+    ("Resource ", " was loaded successfully!"),
+    ("Resource registry ", ""),
+    ("Scanning ", " folder for supported resources..."),
+    ("SceneLoader::finish() - ", ""),
+    ("Starting resolve...", ""),
+    ("Supported GL Extensions: ", ""),
+    ("The registry was successfully saved to ", ""),
+    ("Trying to load or update the registry at ", ""),
+];
 
 /// The time of the message that ends the thread. The engine never lets go of a listener.
 const END: Duration = Duration::MAX;
@@ -50,13 +79,30 @@ impl Drop for LogWriter {
 }
 
 fn line(LogMessage { kind, content, .. }: LogMessage) -> Option<String> {
-    let is_about_limb =
-        content.starts_with("Native ") && NODE_NAMES.iter().any(|name| content.trim_end().ends_with(name));
+    let is_routine =
+        |(start, end): &(&str, &str)| content.starts_with(start) && content.trim_end().ends_with(end);
     let kind = match kind {
-        MessageKind::Information if is_about_limb => return None,
+        MessageKind::Information if ROUTINE.iter().any(is_routine) => return None,
         MessageKind::Information => "INFO",
         MessageKind::Warning => "WARNING",
         MessageKind::Error => "ERROR",
     };
     Some(format!("[{kind}]: {content}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_engines_routine_lines_are_left_out() {
+        let line =
+            |kind, text: &str| line(LogMessage { kind, content: format!("{text}\n"), time: Duration::ZERO });
+        let info = |text| line(MessageKind::Information, text);
+        assert_eq!(info("Native joint was created for node Joint"), None);
+        assert_eq!(info("Resource data/hero.glb was loaded successfully!"), None);
+        assert_eq!(info("Resource wood is at 12").unwrap(), "[INFO]: Resource wood is at 12\n");
+        assert!(info("Resource \"a.png\" failed to load. Reason: gone").is_some());
+        assert!(line(MessageKind::Warning, "Resource registry is lost").is_some());
+    }
 }

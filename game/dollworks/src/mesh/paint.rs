@@ -4,7 +4,7 @@ use super::{
     plan::SurfacePlan,
     texels::{base_colour, cell_at, multiply},
 };
-use crate::rig::geometry::Geometry;
+use crate::{released_names::std, rig::geometry::Geometry};
 use fyrox::{
     core::{
         algebra::Vector2, color::Color, reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*,

@@ -1,7 +1,10 @@
 //! The pushes that a ragdoll can take.
 
 use super::shape::Capsule;
-use crate::math::{self, Vec3};
+use crate::{
+    math::{self, Vec3},
+    released_names::std,
+};
 use fyrox::core::{reflect::prelude::*, visitor::prelude::*};
 
 /// In metres per second. No limb goes faster.

@@ -35,8 +35,6 @@ use fyrox::{
 const BODY: &str = "Limb body";
 const COLLIDER: &str = "Limb shape";
 const JOINT: &str = "Limb joint";
-/// The names of the nodes that take part in the physics.
-pub(crate) const NODE_NAMES: [&str; 3] = [BODY, COLLIDER, JOINT];
 
 pub(super) const ANGULAR_DAMPING: f32 = 2.0;
 /// Limbs that are harder to spin than real ones hold their joints and limits far better.

@@ -1,6 +1,6 @@
 //! One rigid piece of a ragdoll, as a designer sees it.
 
-use crate::math::Vec3;
+use crate::{math::Vec3, released_names::std};
 use fyrox::core::{reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*};
 use std::ops::Range;
 use strum_macros::{AsRefStr, EnumString, VariantNames};

@@ -21,7 +21,7 @@ pub use limb::{JointKind, Limb};
 pub use plan::fit_limbs;
 pub use shape::Capsule;
 
-pub(crate) use bodies::{BodySettings, NODE_NAMES, remove_saved_bodies};
+pub(crate) use bodies::{BodySettings, remove_saved_bodies};
 pub(crate) use plan::RagdollPlan;
 pub(crate) use push::{Push, jitter};
 pub(crate) use rig::PhysicalRig;

@@ -5,7 +5,7 @@ use super::{
     messages::{RagdollChange, RagdollEvent, RagdollMessage, RagdollState},
     suspend::capsule_above,
 };
-use crate::workarounds::announce;
+use crate::{released_names::std, workarounds::announce};
 use fyrox::{
     core::{
         pool::Handle, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,

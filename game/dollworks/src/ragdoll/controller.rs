@@ -12,6 +12,7 @@ use crate::{
     physics::{Blast, Capsule, Limb, Shot},
     pose::HeldLimp,
     problem::Problem,
+    released_names::std,
     runtime::Runtime,
     workarounds::announce,
 };

@@ -3,6 +3,7 @@
 use crate::{
     math::{self, Vec3},
     physics::{Blast, BodySettings, Limb},
+    released_names::std,
 };
 use fyrox::{
     core::{pool::Handle, reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*},

@@ -1,7 +1,7 @@
 //! Which bone plays which [`Role`].
 
 use super::role::Role;
-use crate::problem::listed;
+use crate::{problem::listed, released_names::std};
 use fyrox::core::{reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*};
 use std::collections::BTreeMap;
 use strum::IntoEnumIterator;

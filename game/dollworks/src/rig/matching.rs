@@ -5,6 +5,7 @@ use super::{
     names,
     role::{self, Role},
 };
+use crate::released_names::std;
 use fyrox::core::{reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*};
 use std::collections::HashMap;
 use strum_macros::Display;

@@ -1,6 +1,7 @@
 //! The parts of a humanoid, and what riggers call them.
 
 use super::names;
+use crate::released_names::std;
 use fyrox::core::{reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*};
 use strum_macros::{AsRefStr, Display, EnumIter, EnumString, VariantNames};
 

@@ -3,6 +3,7 @@
 use crate::{
     math::{self, Quat, Vec3},
     problem::{Problem, ProblemKind, Problems},
+    released_names::std,
     rig::{
         Skeleton,
         nodes::{self, Guest},

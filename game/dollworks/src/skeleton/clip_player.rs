@@ -4,6 +4,7 @@ use crate::{
     import,
     pose::clips::{add_clips, find_clip, find_player, play_only},
     problem::{Problem, ProblemKind, Problems},
+    released_names::std,
     rig::{Skeleton, nodes},
     runtime::Runtime,
 };

@@ -1,6 +1,6 @@
 //! The [`HumanoidMap`] script.
 
-use crate::rig::RoleBone;
+use crate::{released_names::std, rig::RoleBone};
 use fyrox::{
     core::{
         reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable, visitor::prelude::*,

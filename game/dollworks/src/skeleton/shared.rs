@@ -8,6 +8,7 @@ use crate::{
     },
     pose::clips::animates,
     problem::{Problem, ProblemKind, Problems},
+    released_names::std,
     rig::{
         BoneRename, Fit, FitOptions, Skeleton,
         nodes::{self, GENERATED, Guest},
