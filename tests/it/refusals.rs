@@ -162,3 +162,194 @@ fn a_file_with_any_value_changed_loads_or_is_refused_for_a_reason() {
         }
     }
 }
+
+/// An accessor that takes no room in the file: all but its first value are zero.
+fn zeros(glb: &mut Glb, count: usize, kind: &str, component: u32) -> usize {
+    let (index, value) = (glb.view(&[0; 4]), glb.view(&[0; 64]));
+    let sparse = json!({ "count": 1, "indices": { "bufferView": index, "componentType": 5125 }, "values": { "bufferView": value } });
+    glb.push(
+        "accessors",
+        json!({ "count": count, "type": kind, "componentType": component, "sparse": sparse }),
+    )
+}
+
+fn repeat_primitive(glb: &mut Glb, count: usize) {
+    glb.json["meshes"][0]["primitives"] = vec![glb.primitive(0).clone(); count].into();
+}
+
+fn add_clip(glb: &mut Glb, sampler: serde_json::Value, path: &str, channels: usize) {
+    let channels = vec![json!({ "sampler": 0, "target": { "node": 1, "path": path } }); channels];
+    glb.push("animations", json!({ "samplers": [sampler], "channels": channels }));
+}
+
+/// The start of a PNG of 8,192 by 8,192 pixels.
+fn huge_png() -> Vec<u8> {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    image::GrayImage::new(8192, 8192).write_to(&mut bytes, image::ImageFormat::Png).unwrap();
+    bytes.into_inner()[..200].into()
+}
+
+#[test]
+fn small_files_that_ask_for_vast_memory() {
+    let world = World::default();
+    std::fs::write(world.path("huge.png"), huge_png()).unwrap();
+    fn textures(glb: &mut Glb, image: serde_json::Value) {
+        for number in 0..20 {
+            glb.push("images", image.clone());
+            glb.push("textures", json!({ "source": number }));
+            glb.push("materials", json!({ "normalTexture": { "index": number } }));
+        }
+    }
+    type Edit = fn(&mut Glb);
+    let edits: [(Edit, &str); 13] = [
+        (
+            |glb| {
+                glb.primitive(0)["indices"] = zeros(glb, 24_000_000, "SCALAR", 5125).into();
+                repeat_primitive(glb, 50)
+            },
+            "triangles",
+        ),
+        (
+            |glb| {
+                let lists = [("VEC3", 5126), ("VEC4", 5121), ("VEC4", 5126)]
+                    .map(|(kind, component)| zeros(glb, 3_000_000, kind, component));
+                glb.primitive(0)["attributes"] = json!({ "POSITION": lists[0] });
+                for set in 0..100 {
+                    glb.primitive(0)["attributes"][format!("JOINTS_{set}")] = lists[1].into();
+                    glb.primitive(0)["attributes"][format!("WEIGHTS_{set}")] = lists[2].into();
+                }
+            },
+            "skin weights",
+        ),
+        (
+            |glb| {
+                glb.primitive(0)["targets"] =
+                    vec![json!({ "POSITION": zeros(glb, 24_000_000, "VEC3", 5126) }); 100].into()
+            },
+            "a blend shape does not match",
+        ),
+        (
+            |glb| glb.json["skins"][0]["inverseBindMatrices"] = zeros(glb, 24_000_000, "MAT4", 5126).into(),
+            "bind matrices",
+        ),
+        (
+            |glb| {
+                let sampler = json!({ "input": zeros(glb, 24_000_000, "SCALAR", 5126), "output": zeros(glb, 24_000_000, "VEC3", 5126) });
+                add_clip(glb, sampler, "translation", 1)
+            },
+            "keys in one track",
+        ),
+        (
+            |glb| {
+                let sampler = json!({ "input": zeros(glb, 400_000, "SCALAR", 5126), "output": zeros(glb, 400_000, "VEC3", 5126) });
+                add_clip(glb, sampler, "translation", 500)
+            },
+            "keys, and the limit",
+        ),
+        (
+            |glb| {
+                let sampler = json!({ "input": glb.floats(1, &[0.0]), "output": zeros(glb, 4_000_000, "SCALAR", 5126) });
+                add_clip(glb, sampler, "weights", 1)
+            },
+            "blend shapes on one mesh",
+        ),
+        (
+            |glb| {
+                let times: Vec<_> = (0..1000).map(|key| key as f32 * 2.0).collect();
+                let sampler = json!({ "input": glb.floats(1, &times), "output": zeros(glb, 3000, "VEC3", 5126), "interpolation": "CUBICSPLINE" });
+                add_clip(glb, sampler, "translation", 2000)
+            },
+            "keys, and the limit",
+        ),
+        (
+            |glb| {
+                repeat_primitive(glb, 2000);
+                glb.list("nodes").resize(20_000, json!({ "mesh": 0 }))
+            },
+            "nodes",
+        ),
+        (
+            |glb| {
+                repeat_primitive(glb, 2000);
+                glb.list("nodes").resize(9000, json!({ "mesh": 0 }))
+            },
+            "surfaces",
+        ),
+        (
+            |glb| {
+                glb.json["meshes"][0]["name"] = "x".repeat(1 << 20).into();
+                glb.list("nodes").resize(9000, json!({ "mesh": 0 }))
+            },
+            "notes on its meshes",
+        ),
+        (
+            |glb| {
+                let view = glb.view(&huge_png());
+                textures(glb, json!({ "bufferView": view }))
+            },
+            "MiB of textures",
+        ),
+        (|glb| textures(glb, json!({ "uri": "huge.png" })), "MiB of textures"),
+    ];
+    for (number, (edit, says)) in edits.into_iter().enumerate() {
+        let mut glb = Glb::rig(&Glb::mixamo());
+        edit(&mut glb);
+        assert_refused(&world, glb.write(world.path(&format!("{number}.glb"))), says);
+    }
+}
+
+#[test]
+fn no_number_in_a_file_brings_a_nan_out_of_it() {
+    use fyrox::scene::mesh::buffer::{VertexAttributeUsage::*, VertexReadTrait};
+    let mut source = Glb::rig(&Glb::mixamo()).with_shape("Stout", Vec3::z());
+    for (name, width) in [("NORMAL", 3), ("TANGENT", 4), ("TEXCOORD_0", 2)] {
+        source.primitive(0)["attributes"][name] = source.floats(width, &vec![0.5; width * 240]).into();
+    }
+    for (path, width, interpolation) in
+        [("rotation", 4, "STEP"), ("rotation", 4, "CUBICSPLINE"), ("scale", 3, "LINEAR")]
+    {
+        let sampler = json!({ "input": source.floats(1, &[0.0, 1.0]), "output": source.floats(width, &vec![0.5; width * 6]), "interpolation": interpolation });
+        add_clip(&mut source, sampler, path, 1);
+    }
+    let (mut world, mut loaded) = (World::default(), 0);
+    let lists =
+        source.list("accessors").clone().into_iter().filter(|accessor| accessor["componentType"] == 5126);
+    let values = [f32::NAN, f32::INFINITY, f32::MAX, 1e20, 1e6, 0.0, 1e-42];
+    for (number, (list, value)) in
+        lists.flat_map(|list| values.map(|value| (list.clone(), value))).enumerate()
+    {
+        let mut glb = source.clone();
+        let view = &source.json["bufferViews"][list["bufferView"].as_u64().unwrap() as usize];
+        let [start, length] = ["byteOffset", "byteLength"].map(|key| view[key].as_u64().unwrap() as usize);
+        glb.bin[start..][..length.min(96)]
+            .chunks_mut(4)
+            .for_each(|bytes| bytes.copy_from_slice(&value.to_le_bytes()));
+        let path = glb.write(world.path(&format!("{number}.glb")));
+        if world.load_model(&path).is_err() {
+            continue;
+        }
+        let model = world.spawn(path);
+        for clip in ["Animation 0", "Animation 1", "Animation 2"] {
+            world.play(model, clip, 0.0, 1.0);
+            assert!(world.vertices(model).iter().all(math::is_finite), "{list} with {value}, in {clip}");
+        }
+        for vertex in world.drawn(model)[0].surfaces()[0].data().data_ref().vertex_buffer.iter() {
+            let (normal, tangent, uv) = (
+                vertex.read_3_f32(Normal).unwrap(),
+                vertex.read_4_f32(Tangent).unwrap(),
+                vertex.read_2_f32(TexCoord0).unwrap(),
+            );
+            assert!(
+                (normal.normalize().sum() + tangent.normalize().sum() + uv.sum()).is_finite(),
+                "{list} with {value}"
+            );
+        }
+        world.graph_mut().remove_node(model);
+        loaded += 1;
+    }
+    assert!(loaded > 40, "{loaded}");
+
+    let mut towering = Glb::rig(&Glb::mixamo());
+    towering.list("nodes").iter_mut().for_each(|node| node["scale"] = json!([1e6, 1e6, 1e6]));
+    assert_refused(&world, towering.write(world.path("towering.glb")), "far too large");
+}

@@ -1,9 +1,11 @@
-//! The limits on a model file, and the checks that keep a bad one away from the engine.
+//! The checks that keep a damaged model file away from the engine.
 
 use super::{
     document::{Document, index, list},
+    limits::{LARGEST, MAX_BONES, MAX_DEPTH, MAX_VERTICES, are_numbers, limit},
     refusal::{Refusal, damaged},
 };
+use fyrox::scene::graph::Graph;
 use gltf::{
     Accessor, Semantic,
     accessor::{
@@ -15,25 +17,8 @@ use gltf::{
 };
 use serde_json::Value;
 
-pub(super) const MAX_FILE_BYTES: u64 = 256 << 20;
-pub(super) const MAX_NODES: usize = 10_000;
-/// The engine walks the scene by recursion.
-pub(super) const MAX_DEPTH: usize = 128;
-/// The renderer panics past this and the next.
-pub(crate) const MAX_BONES: usize = 255;
-const MAX_BLEND_SHAPES: usize = 128;
-pub(super) const MAX_VERTICES: usize = 4_000_000;
-
-pub(super) fn limit(what: &str, count: usize, most: usize) -> Result<(), Refusal> {
-    if count > most {
-        return Err(format!("it has {count} {what}, and the limit is {most}. Export it with fewer."));
-    }
-    Ok(())
-}
-
 /// A document that passes can be read with the `gltf` crate's readers, which panic on a bad one.
 pub(super) fn parse(document: &Document) -> Result<gltf::Document, Refusal> {
-    limit("nodes", list(&document.json, "nodes").len(), MAX_NODES)?;
     unchecked_indices(&document.json)?;
     let root = serde_json::from_str(&document.json.to_string()).map_err(damaged)?;
     let parsed = gltf::Document::from_json(root).map_err(damaged)?;
@@ -118,8 +103,9 @@ fn hierarchy(parsed: &gltf::Document) -> Result<(), Refusal> {
     for node in parsed.nodes() {
         let name = node.name().unwrap_or_default();
         let (position, rotation, scale) = node.transform().decomposed();
-        let finite = position.iter().chain(&rotation).chain(&scale).all(|x| x.is_finite());
-        if !finite || rotation == [0.0; 4] {
+        if !are_numbers(position.iter().chain(&rotation).chain(&scale))
+            || rotation.iter().all(|x| x.abs() < 1.0 / LARGEST)
+        {
             return Err(not_a_number(&format!("the transform of \"{name}\"")));
         }
         if node.children().any(|child| parents[child.index()].replace(node.index()).is_some()) {
@@ -135,7 +121,12 @@ fn hierarchy(parsed: &gltf::Document) -> Result<(), Refusal> {
 }
 
 fn meshes(parsed: &gltf::Document) -> Result<(), Refusal> {
-    let (mut vertices, mut offsets) = (0, 0);
+    if let Some(mesh) = parsed.meshes().find(|mesh| !are_numbers(mesh.weights().unwrap_or_default())) {
+        return Err(not_a_number(&format!(
+            "a blend shape's weight in \"{}\"",
+            mesh.name().unwrap_or_default()
+        )));
+    }
     for primitive in parsed.meshes().flat_map(|mesh| mesh.primitives()) {
         let count = primitive.get(&Semantic::Positions).map_or(0, |positions| positions.count());
         for (semantic, accessor) in primitive.attributes() {
@@ -157,17 +148,26 @@ fn meshes(parsed: &gltf::Document) -> Result<(), Refusal> {
         if let Some(indices) = primitive.indices() {
             holds(&indices, &[Scalar], &[U8, U16, U32])?;
         }
-        let shapes = primitive.morph_targets().len();
-        limit("blend shapes on one mesh", shapes, MAX_BLEND_SHAPES)?;
-        for shape in primitive.morph_targets() {
-            let lists = [shape.positions(), shape.normals(), shape.tangents()];
-            lists.iter().flatten().try_for_each(|list| holds(list, &[Vec3], &[F32]))?;
+        for list in primitive
+            .morph_targets()
+            .flat_map(|shape| [shape.positions(), shape.normals(), shape.tangents()])
+            .flatten()
+        {
+            holds(&list, &[Vec3], &[F32])?;
+            if list.count() != count {
+                return Err(damaged("a blend shape does not match its mesh's vertices"));
+            }
         }
-        vertices += count;
-        offsets += count * shapes;
     }
-    limit("vertices", vertices, MAX_VERTICES)?;
-    limit("blend shape offsets", offsets, 8 * MAX_VERTICES)
+    Ok(())
+}
+
+/// Scales that are each in range can still multiply out of it.
+pub(super) fn placed(graph: &Graph) -> Result<(), Refusal> {
+    match graph.linear_iter().find(|node| !are_numbers(&node.global_transform())) {
+        Some(node) => Err(not_a_number(&format!("the transform of \"{}\"", node.name()))),
+        None => Ok(()),
+    }
 }
 
 pub(super) fn too_deep() -> Refusal {
@@ -178,6 +178,6 @@ pub(super) fn too_deep() -> Refusal {
 
 pub(super) fn not_a_number(what: &str) -> Refusal {
     format!(
-        "{what} is not a valid number (NaN or infinite). Reset it in your modelling tool, and export again."
+        "{what} is not a valid number (NaN, or far too large). Reset it in your modelling tool, and export again."
     )
 }

@@ -4,6 +4,7 @@
 use super::{
     check::not_a_number,
     document::Document,
+    limits::{MAX_BLEND_SHAPES, MAX_KEYS, are_numbers, limit},
     refusal::{Refusal, damaged},
 };
 use fyrox::{
@@ -33,6 +34,9 @@ type Key = (f32, Vector4<f32>);
 /// Values nearer than this are the same.
 const TOLERANCE: f32 = 2e-6;
 
+/// A track takes the memory of this many keys.
+const TRACK_COST: usize = 4;
+
 struct Motion {
     node: Handle<Node>,
     binding: ValueBinding,
@@ -46,12 +50,12 @@ pub(super) fn add(
     nodes: &[Handle<Node>],
     graph: &mut Graph,
 ) -> Result<(), Refusal> {
-    let mut clips = Vec::new();
+    let (mut clips, mut total) = (Vec::new(), 0);
     for clip in parsed.animations() {
         let name = clip.name().map_or_else(|| format!("Animation {}", clip.index()), String::from);
         let mut motions = Vec::new();
         for channel in clip.channels() {
-            motions.extend(read(&channel, &document.bin, nodes, &name)?);
+            motions.extend(read(&channel, &document.bin, nodes, &name, &mut total)?);
         }
         clips.push((name, motions));
     }
@@ -97,7 +101,14 @@ fn rests(motion: &Motion, node: &Node) -> bool {
     motion.keys.iter().all(|(_, value)| (value - rest).norm() <= TOLERANCE * rest.norm().max(1.0))
 }
 
-fn read(channel: &Channel, bin: &[u8], nodes: &[Handle<Node>], clip: &str) -> Result<Vec<Motion>, Refusal> {
+/// `total` counts the keys of all clips, with those that are added between the file's own.
+fn read(
+    channel: &Channel,
+    bin: &[u8],
+    nodes: &[Handle<Node>],
+    clip: &str,
+    total: &mut usize,
+) -> Result<Vec<Motion>, Refusal> {
     let reader = channel.reader(|_| Some(bin));
     let times: Vec<f32> = reader.read_inputs().into_iter().flatten().collect();
     let interpolation = channel.sampler().interpolation();
@@ -112,6 +123,7 @@ fn read(channel: &Channel, bin: &[u8], nodes: &[Handle<Node>], clip: &str) -> Re
         Some(ReadOutputs::MorphTargetWeights(v)) => {
             let percents: Vec<_> = v.into_f32().map(|weight| Vector4::x() * weight * 100.0).collect();
             let shapes = percents.len() / (times.len() * per_time).max(1);
+            limit("blend shapes on one mesh", shapes, MAX_BLEND_SHAPES)?;
             let list = |shape| {
                 let name = format!("blend_shapes[{shape}].weight").into();
                 let binding = ValueBinding::Property { name, value_type: ValueType::F32 };
@@ -127,16 +139,27 @@ fn read(channel: &Channel, bin: &[u8], nodes: &[Handle<Node>], clip: &str) -> Re
         if values.len() < times.len() * per_time {
             return Err(damaged(format!("the clip \"{clip}\" has fewer values than keys")));
         }
-        if !values.iter().flatten().chain(&times).all(|x| x.is_finite()) {
+        if !are_numbers(values.iter().flatten().chain(&times)) {
             return Err(not_a_number(&format!(
                 "a key of \"{}\" in the clip \"{clip}\"",
                 target.name().unwrap_or_default()
             )));
         }
-        let keys = match interpolation {
-            Interpolation::CubicSpline => sample_spline(&times, &values),
-            _ => times.iter().copied().zip(values).collect(),
+        let is_spline = interpolation == Interpolation::CubicSpline;
+        let count = if is_spline {
+            times.windows(2).map(|span| spline_steps(span) as usize).sum()
+        } else {
+            times.len()
         };
+        limit("keys", *total + count, MAX_KEYS)?;
+        let keys = if is_spline {
+            sample_spline(&times, &values)
+        } else {
+            times.iter().copied().zip(values).collect()
+        };
+        let is_blended_turn = binding == ValueBinding::Rotation && interpolation != Interpolation::Step;
+        *total += TRACK_COST + if is_blended_turn { short_turns(&keys).len() } else { keys.len() };
+        limit("keys", *total, MAX_KEYS)?;
         Ok(Motion {
             node: nodes[target.index()],
             binding,
@@ -147,13 +170,18 @@ fn read(channel: &Channel, bin: &[u8], nodes: &[Handle<Node>], clip: &str) -> Re
     lists.into_iter().map(motion).collect()
 }
 
+/// One for each tick between two keys, up to a limit.
+fn spline_steps(span: &[f32]) -> f32 {
+    ((span[1] - span[0]) * 60.0).clamp(1.0, 64.0).round()
+}
+
 /// Each key of a spline is a tangent in, a value, and a tangent out.
 fn sample_spline(times: &[f32], values: &[Vector4<f32>]) -> Vec<Key> {
     let mut keys: Vec<Key> = times.iter().take(1).map(|&time| (time, values[1])).collect();
     for (i, span) in times.windows(2).enumerate() {
         let length = span[1] - span[0];
         let [from, out, into, to] = [1, 2, 3, 4].map(|offset| values[3 * i + offset]);
-        let steps = (length * 60.0).clamp(1.0, 64.0).round();
+        let steps = spline_steps(span);
         for t in (1..=steps as u32).map(|step| step as f32 / steps) {
             let tangents = (out * (1.0 - t) - into * t) * t * (1.0 - t) * length;
             keys.push((span[0] + t * length, from.lerp(&to, t * t * (3.0 - 2.0 * t)) + tangents));
@@ -168,7 +196,9 @@ pub(crate) fn track(binding: ValueBinding, mut keys: Vec<Key>, stepped: bool) ->
         ValueBinding::Rotation => TrackValueKind::UnitQuaternion,
         ValueBinding::Property { .. } => TrackValueKind::Real,
     };
-    if binding == ValueBinding::Rotation && !stepped {
+    if binding == ValueBinding::Rotation && stepped {
+        keys.iter_mut().for_each(|key| key.1 = unit(key.1));
+    } else if binding == ValueBinding::Rotation {
         keys = short_turns(&keys);
     }
     let interpolation = if stepped { CurveKeyKind::Constant } else { CurveKeyKind::Linear };
@@ -187,7 +217,7 @@ fn short_turns(keys: &[Key]) -> Vec<Key> {
     const MAX_STEP: f32 = 0.15;
     let mut turns: Vec<Key> = Vec::with_capacity(keys.len());
     for &(time, value) in keys {
-        let mut to = value.try_normalize(0.0).unwrap_or(Vector4::w());
+        let mut to = unit(value);
         if let Some(&(before, from)) = turns.last() {
             to *= from.dot(&to).signum();
             let angle = from.dot(&to).min(1.0).acos();
@@ -200,4 +230,8 @@ fn short_turns(keys: &[Key]) -> Vec<Key> {
         turns.push((time, to));
     }
     turns
+}
+
+fn unit(rotation: Vector4<f32>) -> Vector4<f32> {
+    rotation.try_normalize(0.0).unwrap_or(Vector4::w())
 }

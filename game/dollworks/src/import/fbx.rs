@@ -4,16 +4,29 @@
 //! the weights past the fourth, each mesh's own bind pose, and all takes but one.
 
 use super::{
-    check::{self, MAX_DEPTH, MAX_NODES},
+    check,
     document::{Document, Image, TextureUse},
     fbx_mesh::{self, Binds, node_index, vec3},
+    limits::{MAX_DEPTH, MAX_KEYS, MAX_NODES, MAX_OFFSETS, MAX_SURFACES, MAX_VERTICES, limit},
     refusal::{Refusal, damaged},
 };
 use serde_json::{Value, json};
 
 pub(super) fn translate(bytes: &[u8]) -> Result<Document, Refusal> {
     let scene = load(bytes)?;
-    check::limit("nodes", scene.nodes.len(), MAX_NODES)?;
+    limit("nodes", scene.nodes.len(), MAX_NODES)?;
+    // Each node gets a copy of its mesh.
+    let total = |count: fn(&ufbx::Mesh) -> usize| {
+        scene.nodes.iter().flat_map(|node| &node.mesh).map(|mesh| count(mesh)).sum()
+    };
+    limit("surfaces", total(|mesh| mesh.material_parts.len()), MAX_SURFACES)?;
+    limit("vertices", total(|mesh| mesh.num_vertices), MAX_VERTICES)?;
+    limit("triangles", total(|mesh| mesh.num_triangles), 2 * MAX_VERTICES)?;
+    limit(
+        "blend shape offsets",
+        total(|mesh| mesh.num_vertices * fbx_mesh::blend_shapes(mesh).count()),
+        MAX_OFFSETS,
+    )?;
     let mut document = Document::new(json!({ "asset": { "version": "2.0" } }));
     for material in &scene.materials {
         add_material(&mut document, material);
@@ -36,8 +49,9 @@ pub(super) fn translate(bytes: &[u8]) -> Result<Document, Refusal> {
         }
         document.push("nodes", json);
     }
+    let mut keys = 0;
     for take in &scene.anim_stacks {
-        add_clip(&mut document, &scene, take)?;
+        add_clip(&mut document, &scene, take, &mut keys)?;
     }
     Ok(document)
 }
@@ -120,7 +134,13 @@ fn add_material(document: &mut Document, material: &ufbx::Material) {
     }
 }
 
-fn add_clip(document: &mut Document, scene: &ufbx::Scene, take: &ufbx::AnimStack) -> Result<(), Refusal> {
+/// `total` counts the keys of all clips.
+fn add_clip(
+    document: &mut Document,
+    scene: &ufbx::Scene,
+    take: &ufbx::AnimStack,
+    total: &mut usize,
+) -> Result<(), Refusal> {
     let options = ufbx::BakeOpts {
         trim_start_time: true,
         temp_allocator: bounded_memory(),
@@ -128,6 +148,12 @@ fn add_clip(document: &mut Document, scene: &ufbx::Scene, take: &ufbx::AnimStack
         ..Default::default()
     };
     let baked = ufbx::bake_anim(scene, &take.anim, options).map_err(|error| damaged(&error.description))?;
+    *total += baked
+        .nodes
+        .iter()
+        .map(|node| node.translation_keys.len() + node.rotation_keys.len() + node.scale_keys.len())
+        .sum::<usize>();
+    limit("keys", *total, MAX_KEYS)?;
     let mut clip = Clip::default();
     for keyed in baked.nodes.iter().filter(|keyed| keyed.typed_id != 0) {
         let node = node_index(&scene.nodes[keyed.typed_id as usize]);
@@ -157,6 +183,8 @@ fn add_clip(document: &mut Document, scene: &ufbx::Scene, take: &ufbx::AnimStack
             shapes.iter().filter_map(|shape| keys(shape)).flatten().map(|key| key.time).collect();
         times.sort_by(f64::total_cmp);
         times.dedup();
+        *total += times.len() * shapes.len();
+        limit("keys", *total, MAX_KEYS)?;
         let weight = |shape, time| {
             keys(shape).map_or(shape.weight, |keys| ufbx::evaluate_baked_vec3(keys, time).x / 100.0)
         };

@@ -1,8 +1,8 @@
 //! Translates one FBX mesh, with its skin and blend shapes, into glTF.
 
 use super::{
-    check::{self, MAX_BONES, MAX_VERTICES},
     document::Document,
+    limits::{MAX_BONES, MAX_FILE_BYTES, limit},
     refusal::Refusal,
 };
 use serde_json::{Value, json};
@@ -18,8 +18,6 @@ pub(super) fn add(
     mesh: &ufbx::Mesh,
     binds: &mut Binds,
 ) -> Result<(), Refusal> {
-    check::limit("vertices", mesh.num_vertices, MAX_VERTICES)?;
-    check::limit("MiB of geometry", document.bin.len() >> 20, check::MAX_FILE_BYTES as usize >> 18)?;
     let shapes: Vec<_> = blend_shapes(mesh).collect();
     let skin = mesh.skin_deformers.first().filter(|skin| !skin.weights.is_empty());
     let influences = skin.map(|skin| add_skin(document, json, skin, binds)).transpose()?;
@@ -27,6 +25,9 @@ pub(super) fn add(
     let mut primitives = Vec::new();
     for part in mesh.material_parts.iter().filter(|part| part.num_triangles > 0) {
         let (corners, indices) = triangulate(mesh, part);
+        // A vertex is split wherever its faces disagree, so only now is their number known.
+        let bytes = document.bin.len() + corners.len() * size_of::<[f32; 3]>() * (2 + shapes.len());
+        limit("MiB of geometry", bytes >> 20, 3 * (MAX_FILE_BYTES as usize >> 20))?;
         let vertices = || corners.iter().map(|&corner| mesh.vertex_indices[corner] as usize);
         let vectors =
             |list: &ufbx::VertexVec3| corners.iter().map(|&corner| vec3(list[corner])).collect::<Vec<_>>();
@@ -108,7 +109,7 @@ fn add_skin(
     // A bone with no weight still tells its bind pose, so it is kept while there is room.
     let room = skin.clusters.len() <= MAX_BONES;
     let mut clusters: Vec<_> = clusters.filter(|(cluster, _)| room || cluster.num_weights > 0).collect();
-    check::limit("bones in one skin", clusters.len(), MAX_BONES)?;
+    limit("bones in one skin", clusters.len(), MAX_BONES)?;
     // A vertex with no weight follows the first bone.
     clusters.sort_by_key(|(_, bone)| bone.node_depth);
 

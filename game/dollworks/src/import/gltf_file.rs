@@ -1,9 +1,9 @@
 //! Reads a `.gltf` or `.glb` file, and the buffers that it names, into a [`Document`].
 
 use super::{
-    check,
     document::{Document, Image, TextureUse, index, list, objects_mut, take, take_list},
     io,
+    limits::{MAX_FILE_BYTES, limit},
     refusal::{Refusal, damaged},
 };
 use crate::text;
@@ -40,11 +40,7 @@ pub(super) async fn read(bytes: &[u8], path: &Path, io: &dyn ResourceIo) -> Resu
             }
         };
         let length = bytes.len();
-        check::limit(
-            "MiB of buffers",
-            (document.bin.len() + length) >> 20,
-            check::MAX_FILE_BYTES as usize >> 20,
-        )?;
+        limit("MiB of buffers", (document.bin.len() + length) >> 20, MAX_FILE_BYTES as usize >> 20)?;
         buffers.push((document.push_bytes(bytes), length));
     }
     for view in objects_mut(&mut document.json, "bufferViews") {
@@ -57,7 +53,7 @@ pub(super) async fn read(bytes: &[u8], path: &Path, io: &dyn ResourceIo) -> Resu
         view["buffer"] = 0.into();
         view["byteOffset"] = (offset + start).into();
     }
-    take_textures(&mut document);
+    take_textures(&mut document)?;
     Ok(document)
 }
 
@@ -99,7 +95,8 @@ fn decode(uri: &str) -> Result<Uri, Refusal> {
 }
 
 /// Moves the images, and the materials' references to them, out of the JSON.
-fn take_textures(document: &mut Document) {
+fn take_textures(document: &mut Document) -> Result<(), Refusal> {
+    let mut total = 0;
     for (number, image) in take_list(&mut document.json, "images").iter().enumerate() {
         let name = image["name"].as_str().map_or_else(|| format!("image {number}"), String::from);
         let in_buffer = || {
@@ -112,6 +109,8 @@ fn take_textures(document: &mut Document) {
             Some(Ok(Uri::Data(bytes))) => Image { name, embedded: Some(bytes) },
             _ => Image { name, embedded: Some(in_buffer().unwrap_or_default()) },
         };
+        total += image.embedded.as_ref().map_or(0, Vec::len);
+        limit("MiB of images", total >> 20, MAX_FILE_BYTES as usize >> 20)?;
         document.images.push(image);
     }
 
@@ -144,4 +143,5 @@ fn take_textures(document: &mut Document) {
             document.textures.push(TextureUse { material: number, binding, image, sampler });
         }
     }
+    Ok(())
 }

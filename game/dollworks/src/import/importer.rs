@@ -5,7 +5,8 @@ use super::{
     document::Document,
     fbx, gltf_file,
     io::{self, ReadOnlyIo},
-    paths::{MODEL_EXTENSIONS, has_extension},
+    limits,
+    paths::has_extension,
     refusal::{DAMAGED, Refusal, damaged},
     repair, textures, vertices,
 };
@@ -34,25 +35,27 @@ use std::{
 
 /// Puts our importer in the place of the engine's two model loaders.
 pub fn install(ctx: &PluginRegistrationContext) {
-    let importer = || {
-        Importer(ModelLoader {
+    let importer = |extensions| {
+        let scenes = ModelLoader {
             resource_manager: ctx.resource_manager.clone(),
             serialization_context: ctx.serialization_context.clone(),
             dyn_type_constructors: ctx.dyn_type_constructors.clone(),
             default_import_options: Default::default(),
-        })
+        };
+        Importer(scenes, extensions)
     };
+    // The editor lists a file once for each loader that takes it.
     let loaders = ctx.resource_manager.state().loaders.clone();
-    loaders.lock().try_replace::<ModelLoader, _>(importer());
-    loaders.lock().try_replace::<GltfLoader, _>(importer());
+    loaders.lock().try_replace::<ModelLoader, _>(importer(["rgs", "fbx"]));
+    loaders.lock().try_replace::<GltfLoader, _>(importer(["gltf", "glb"]));
 }
 
 /// Imports model files, and leaves scenes and prefabs to the engine's loader that it wraps.
-struct Importer(ModelLoader);
+struct Importer(ModelLoader, [&'static str; 2]);
 
 impl ResourceLoader for Importer {
     fn extensions(&self) -> &[&str] {
-        &MODEL_EXTENSIONS
+        &self.1
     }
 
     fn is_native_extension(&self, extension: &str) -> bool {
@@ -94,10 +97,14 @@ async fn import(path: &Path, io: &dyn ResourceIo, resources: &ResourceManager) -
     } else {
         gltf_file::read(&bytes, path, io).await?
     };
+    limits::structure(&document.json)?;
     repair::names(&mut document, path);
     repair::meshes(&mut document);
     repair::materials(&mut document);
     let parsed = check::parse(&document)?;
+    limits::lists(&parsed)?;
+    let options: ModelImportOptions = try_get_import_settings(path, io).await.unwrap_or_default();
+    let images = textures::find(&document, path, &options, io, resources).await?;
     vertices::repair(&mut document, &parsed)?;
     document.json["animations"] = serde_json::json!([]);
 
@@ -107,12 +114,12 @@ async fn import(path: &Path, io: &dyn ResourceIo, resources: &ResourceManager) -
     let nodes = parsed.nodes().map(|node| named.get(node.name()?).copied());
     let nodes: Vec<_> = nodes.collect::<Option<_>>().ok_or(DAMAGED)?;
 
-    let options: ModelImportOptions = try_get_import_settings(path, io).await.unwrap_or_default();
-    let textures = textures::load(&document, path, &options, io, resources).await;
+    let textures = textures::load(&document, images, path, resources).await;
     textures::bind(&document, &textures, &parsed, &nodes, &scene.graph);
     vertices::repair_tangents(&scene.graph);
     clips::add(&document, &parsed, &nodes, &mut scene.graph)?;
     scene.graph.update_hierarchical_data();
+    check::placed(&scene.graph)?;
     Ok(Model::new(NodeMapping::UseNames, scene))
 }
 

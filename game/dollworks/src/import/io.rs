@@ -1,6 +1,6 @@
 //! Reading files: with a size limit, from memory, or from outside the project.
 
-use super::{check::MAX_FILE_BYTES, paths::tidy, refusal::Refusal};
+use super::{limits::MAX_FILE_BYTES, paths::tidy, refusal::Refusal};
 use fyrox::{
     asset::{
         io::{FileReader, FsResourceIo, PathIter, ResourceIo, ResourceIoFuture},

@@ -12,6 +12,7 @@ mod fbx_mesh;
 mod gltf_file;
 mod importer;
 mod io;
+mod limits;
 mod paths;
 mod refusal;
 mod repair;
@@ -24,7 +25,7 @@ pub use io::ReadOnlyIo;
 pub use paths::{MODEL_EXTENSIONS, is_model};
 pub use request::{outcome, request};
 
-pub(crate) use check::MAX_BONES;
 pub(crate) use clips::track;
+pub(crate) use limits::MAX_BONES;
 pub(crate) use paths::{has_extension, tidy, tidy_folder};
 pub(crate) use request::start;

@@ -1,6 +1,9 @@
 //! Rewrites a document's structure into a shape that the engine imports correctly.
 
-use super::document::{Document, index, list, objects_mut, take, take_list};
+use super::{
+    document::{Document, index, list, objects_mut, take, take_list},
+    limits::LARGEST,
+};
 use fyrox::core::ImmutableString;
 use serde_json::{Value, json};
 use std::{
@@ -88,12 +91,26 @@ pub(super) fn meshes(document: &mut Document) {
 /// A base colour is linear in the file, but the engine lights it as sRGB, which is far too dark.
 pub(super) fn materials(document: &mut Document) {
     for material in objects_mut(&mut document.json, "materials") {
+        clamp(material);
         if material["pbrMetallicRoughness"].is_null() {
             material["pbrMetallicRoughness"] = json!({});
         }
         let colour = material.pointer_mut("/pbrMetallicRoughness/baseColorFactor");
         for channel in colour.and_then(Value::as_array_mut).into_iter().flatten().take(3) {
             *channel = channel.as_f64().unwrap_or(1.0).max(0.0).powf(1.0 / 2.2).into();
+        }
+    }
+}
+
+/// Exporters write the largest float for a factor with no end.
+fn clamp(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(clamp),
+        Value::Object(fields) => fields.values_mut().for_each(clamp),
+        _ => {
+            if let Some(number) = value.as_f64().filter(|number| number.abs() > LARGEST.into()) {
+                *value = (LARGEST.copysign(number as f32)).into();
+            }
         }
     }
 }

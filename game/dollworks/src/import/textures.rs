@@ -1,6 +1,12 @@
 //! Finds a model's textures and puts them on its materials. One that is missing is only a warning.
 
-use super::{document::Document, io, paths::tidy, refusal::Refusal};
+use super::{
+    document::Document,
+    io,
+    limits::{MAX_TEXTURE_MIB, limit},
+    paths::tidy,
+    refusal::Refusal,
+};
 use fyrox::{
     asset::{io::ResourceIo, manager::ResourceManager},
     core::{log::Log, pool::Handle},
@@ -10,28 +16,78 @@ use fyrox::{
     },
     scene::{graph::Graph, mesh::Mesh, node::Node},
 };
-use std::path::{Path, PathBuf};
+use image::{ImageDecoder, ImageFormat, ImageReader};
+use std::{
+    collections::BTreeSet,
+    io::Cursor,
+    path::{Path, PathBuf},
+};
 
-/// One entry for each of the document's images.
-pub(super) async fn load(
+/// An image that has been found, and not yet decoded.
+pub(super) enum Source {
+    Embedded,
+    /// A file of the project is shared between the models that use it.
+    Registered(PathBuf),
+    Loose(Vec<u8>),
+}
+
+/// Each image that a material uses, by its number. A model whose images are too large in all is refused.
+pub(super) async fn find(
     document: &Document,
     model: &Path,
     options: &ModelImportOptions,
     io: &dyn ResourceIo,
     resources: &ResourceManager,
+) -> Result<Vec<(usize, Result<Source, Refusal>)>, Refusal> {
+    let used: BTreeSet<_> = document.textures.iter().map(|used| used.image).collect();
+    let (mut found, mut total) = (Vec::new(), 0usize);
+    for (number, image) in document.images.iter().enumerate().filter(|(number, _)| used.contains(number)) {
+        let source = match &image.embedded {
+            Some(bytes) => Ok((Source::Embedded, decoded_size(bytes))),
+            None => open(places(&image.name, model, options), io, resources).await,
+        };
+        total = total.saturating_add(source.as_ref().map_or(0, |(_, size)| *size));
+        limit("MiB of textures or more", total >> 20, MAX_TEXTURE_MIB)?;
+        found.push((number, source.map(|(source, _)| source)));
+    }
+    Ok(found)
+}
+
+/// In bytes, from the image's header. A graphics card gives a pixel four bytes at least.
+fn decoded_size(bytes: &[u8]) -> usize {
+    // As in the engine, what has no signature is a TGA file.
+    let reader =
+        ImageReader::with_format(Cursor::new(bytes), image::guess_format(bytes).unwrap_or(ImageFormat::Tga));
+    reader.into_decoder().map_or(bytes.len(), |image| {
+        let (width, height) = image.dimensions();
+        image.total_bytes().max((u64::from(width) * u64::from(height)).saturating_mul(4)) as usize
+    })
+}
+
+/// One entry for each of the document's images.
+pub(super) async fn load(
+    document: &Document,
+    sources: Vec<(usize, Result<Source, Refusal>)>,
+    model: &Path,
+    resources: &ResourceManager,
 ) -> Vec<Option<TextureResource>> {
     let mut textures = vec![None; document.images.len()];
-    for (number, image) in document.images.iter().enumerate() {
-        let Some(used) = document.textures.iter().find(|used| used.image == number) else {
-            continue;
-        };
-        let texture = match &image.embedded {
-            Some(bytes) => decode(bytes),
-            None => open(places(&image.name, model, options), io, resources).await,
+    for (number, source) in sources {
+        let image = &document.images[number];
+        let sampler =
+            document.textures.iter().find(|used| used.image == number).and_then(|used| used.sampler);
+        let texture = match source {
+            Ok(Source::Embedded) => decode(image.embedded.as_deref().unwrap_or_default()),
+            Ok(Source::Loose(bytes)) => decode(&bytes),
+            Ok(Source::Registered(path)) => match resources.try_request::<Texture>(path) {
+                Some(texture) => texture.await.map_err(unreadable),
+                None => Err(unreadable("it is no image")),
+            },
+            Err(why) => Err(why),
         };
         match texture {
             Ok(texture) => {
-                if let Some((sharp, [u, v])) = used.sampler {
+                if let Some((sharp, [u, v])) = sampler {
                     let mut data = texture.data_ref();
                     data.set_s_wrap_mode(u);
                     data.set_t_wrap_mode(v);
@@ -65,20 +121,18 @@ fn places(name: &str, model: &Path, options: &ModelImportOptions) -> Vec<PathBuf
     places
 }
 
+/// The first of the places that has a file, and that image's decoded size.
 async fn open(
     places: Vec<PathBuf>,
     io: &dyn ResourceIo,
     resources: &ResourceManager,
-) -> Result<TextureResource, Refusal> {
+) -> Result<(Source, usize), Refusal> {
     for place in places.iter().map(|place| tidy(place)) {
-        // A file of the project is shared between the models that use it.
-        if resources.state().resource_registry.lock().is_registered(&place)
-            && let Some(texture) = resources.try_request::<Texture>(&place)
-        {
-            return texture.await.map_err(unreadable);
-        }
-        if io.is_file(&place).await {
-            return decode(&io::read(io, &place).await?);
+        let is_registered = resources.state().resource_registry.lock().is_registered(&place);
+        if is_registered || io.is_file(&place).await {
+            let bytes = io::read(io, &place).await?;
+            let size = decoded_size(&bytes);
+            return Ok((if is_registered { Source::Registered(place) } else { Source::Loose(bytes) }, size));
         }
     }
     Err("it is not found. Put it beside the model.".into())

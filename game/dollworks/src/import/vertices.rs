@@ -3,6 +3,7 @@
 use super::{
     check::not_a_number,
     document::Document,
+    limits::are_numbers,
     refusal::{Refusal, damaged},
 };
 use crate::math::{self, Mat4, Vec3};
@@ -17,6 +18,7 @@ use fyrox::{
     },
 };
 use gltf::mesh::Mode;
+use half::f16;
 use serde_json::Value;
 
 type Influences = Vec<(u8, f32)>;
@@ -29,7 +31,7 @@ pub(super) fn repair(document: &mut Document, parsed: &gltf::Document) -> Result
             let reader = primitive.reader(|_| Some(&document.bin));
             let positions: Vec<Vec3> =
                 reader.read_positions().into_iter().flatten().map(Vec3::from).collect();
-            if !positions.iter().all(math::is_finite) {
+            if !are_numbers(positions.iter().flatten()) {
                 return Err(not_a_number(&format!("a vertex of \"{name}\"")));
             }
             let indices: Vec<u32> = match reader.read_indices() {
@@ -39,13 +41,20 @@ pub(super) fn repair(document: &mut Document, parsed: &gltf::Document) -> Result
             if indices.iter().any(|&index| index as usize >= positions.len()) {
                 return Err(damaged(format!("a triangle of \"{name}\" uses a vertex that is not there")));
             }
-            let has_normals = reader.read_normals().is_some();
+            let shapes = reader
+                .read_morph_targets()
+                .flat_map(|(positions, normals, tangents)| [positions, normals, tangents]);
+            // The engine keeps these as 16-bit floats.
+            if !shapes.flatten().flatten().flatten().all(|x| x.abs() <= f16::MAX.to_f32()) {
+                return Err(not_a_number(&format!("a blend shape of \"{name}\"")));
+            }
+            let has_normals =
+                reader.read_normals().is_some_and(|mut normals| normals.all(|normal| are_numbers(&normal)));
             let transform =
                 primitive.material().index().map(|i| &document.json["materials"][i]["uvTransform"]);
-            let moved_uvs =
-                transform.filter(|transform| transform.is_object()).zip(reader.read_tex_coords(0));
-            let moved_uvs: Option<Vec<_>> =
-                moved_uvs.map(|(transform, uvs)| uvs.into_f32().map(uv_transform(transform)).collect());
+            let moved_uvs = reader
+                .read_tex_coords(0)
+                .and_then(|uvs| repaired_uvs(uvs.into_f32().collect(), transform.unwrap_or(&Value::Null)));
             let influences =
                 node.skin().map(|skin| influences(&document.bin, &primitive, &skin, positions.len(), name));
 
@@ -77,8 +86,8 @@ fn influences(
 ) -> Result<Vec<Influences>, Refusal> {
     let bones: Vec<_> = skin.joints().map(|joint| joint.name().unwrap_or_default()).collect();
     let binds = skin.reader(|_| Some(bin)).read_inverse_bind_matrices();
-    let binds: Vec<Mat4> = binds.into_iter().flatten().map(Mat4::from).collect();
-    if let Some((bone, _)) = bones.iter().zip(&binds).find(|(_, bind)| !bind.iter().all(|x| x.is_finite())) {
+    let binds: Vec<Mat4> = binds.into_iter().flatten().take(bones.len()).map(Mat4::from).collect();
+    if let Some((bone, _)) = bones.iter().zip(&binds).find(|(_, bind)| !are_numbers(*bind)) {
         return Err(not_a_number(&format!("the bind pose of \"{bone}\"")));
     }
     let flat: Vec<bool> = binds.iter().map(|bind| !bind.is_invertible()).collect();
@@ -92,7 +101,7 @@ fn influences(
                 let Some(bone) = bones.get(joint as usize) else {
                     return Err(damaged(format!("\"{mesh}\" is weighted to a bone that is not there")));
                 };
-                if !weight.is_finite() {
+                if !are_numbers(&[weight]) {
                     return Err(not_a_number(&format!("a skin weight of \"{mesh}\"")));
                 }
                 if flat.get(joint as usize) == Some(&true) {
@@ -105,6 +114,13 @@ fn influences(
         }
     }
     Ok(vertices)
+}
+
+/// `None` if they can stay as they are.
+fn repaired_uvs(uvs: Vec<[f32; 2]>, transform: &Value) -> Option<Vec<[f32; 2]>> {
+    let is_sound = transform.is_null() && are_numbers(uvs.as_flattened());
+    let moved = uvs.into_iter().map(uv_transform(transform));
+    (!is_sound).then(|| moved.map(|uv| if are_numbers(&uv) { uv } else { [0.0; 2] }).collect())
 }
 
 /// The base colour's `KHR_texture_transform`, which then serves all of the material's textures.
@@ -133,7 +149,9 @@ fn normals(positions: &[Vec3], indices: &[u32], mode: Mode) -> Vec<[f32; 3]> {
             sums[index as usize] += (b - a).cross(&(c - a));
         }
     }
-    sums.into_iter().map(|sum| sum.try_normalize(0.0).unwrap_or(Vec3::y()).into()).collect()
+    sums.into_iter()
+        .map(|sum| sum.try_normalize(0.0).filter(|normal| normal.norm() > 0.5).unwrap_or(Vec3::y()).into())
+        .collect()
 }
 
 /// With no texture coordinates, or with all of a triangle's on one spot of a palette, the engine's
@@ -143,12 +161,19 @@ pub(super) fn repair_tangents(graph: &Graph) {
     for surface in meshes.flat_map(Mesh::surfaces) {
         let mut data = surface.data_ref().data_ref();
         for mut vertex in data.vertex_buffer.modify().iter_mut() {
-            let normal = vertex.read_3_f32(VertexAttributeUsage::Normal).ok().and_then(math::direction);
-            let (Some(normal), Ok(tangent)) = (normal, vertex.read_4_f32(VertexAttributeUsage::Tangent))
-            else {
+            let (Ok(normal), Ok(tangent)) = (
+                vertex.read_3_f32(VertexAttributeUsage::Normal),
+                vertex.read_4_f32(VertexAttributeUsage::Tangent),
+            ) else {
                 continue;
             };
-            let usable = tangent.xyz().cross(&normal).norm() > 0.1 && tangent.w.abs() > 0.5;
+            // The shader divides by its length.
+            let normal = math::direction(normal).unwrap_or_else(|| {
+                vertex.write_3_f32(VertexAttributeUsage::Normal, Vec3::y()).ok();
+                Vec3::y()
+            });
+            let usable =
+                are_numbers(&tangent) && tangent.xyz().cross(&normal).norm() > 0.1 && tangent.w.abs() > 0.5;
             if !usable {
                 let tangent: Vector4<f32> = math::perpendicular(normal).push(1.0);
                 vertex.write_4_f32(VertexAttributeUsage::Tangent, tangent).ok();
