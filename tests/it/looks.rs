@@ -104,3 +104,14 @@ fn a_seed_gives_one_look_whatever_was_worn() {
     assert!(varies(|look| look.character == "doll") && varies(|look| look.item(&Slot::Hair).is_none()));
     assert!(varies(|look| look.item(&Slot::Cloth).unwrap().variant.is_empty()));
 }
+
+#[test]
+fn a_save_clears_away_the_drafts_that_crashes_have_left_and_no_other_file() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let names = ["look.123.tmp", "look.456.tmp", "look.mine.tmp", "notes.123.tmp"];
+    let [_, in_use, ..] = names.map(|name| std::fs::File::create(folder.path().join(name)).unwrap());
+    in_use.lock().unwrap();
+    LookFile::at(folder.path().join("look.txt")).save(&Look::new("doll")).unwrap();
+    assert_eq!(names.map(|name| folder.path().join(name).exists()), [false, true, true, true]);
+    assert_eq!(folder.path().read_dir().unwrap().count(), 4);
+}

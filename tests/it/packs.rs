@@ -75,6 +75,8 @@ enum Fault {
     Changed,
     Cut,
     Endless,
+    /// A network that wants a sign-in sends this in its place.
+    Page(&'static str),
     /// Sends half, and the rest when it is told to.
     Stalls(Arc<Mutex<mpsc::Receiver<()>>>),
 }
@@ -109,7 +111,10 @@ impl Server {
                     .clone()
                     .filter(|(name, _)| path.ends_with(name))
                     .map(|(_, fault)| fault);
-                let mut body = fs::read(folder.join(&path)).unwrap();
+                let mut body = match fault {
+                    Some(Fault::Page(page)) => page.into(),
+                    _ => fs::read(folder.join(path.replace("%20", " "))).unwrap(),
+                };
                 asked.lock().unwrap().push(path);
                 let (half, length) = (body.len() / 2, format!("Content-Length: {}\r\n", body.len()));
                 let head = match fault {
@@ -339,4 +344,43 @@ fn the_command_refuses_what_is_no_item_and_spares_other_files() {
     world.copy(DOLL, "mine/doll.glb");
     assert!(pack(world.path("mine"), "data/characters/doll/cloth").contains("holds other files"));
     assert!(!world.path("new").exists());
+}
+
+#[test]
+fn what_was_downloaded_can_be_worn_behind_a_sign_in_page_and_on_a_full_disk() {
+    let mut game = Shipped::new();
+    let (server, cache) = (Server::start(game.pack.path().into()), game.world.path("downloads"));
+    game.add(&Pack::from_url(&server.url, download(&cache)).unwrap()).unwrap();
+    game.wear("cloth=blazer");
+    let assert_worn = || {
+        let mut later = Shipped::new();
+        later.add(&Pack::from_url(&server.url, download(&cache)).unwrap()).unwrap();
+        assert_eq!(later.wear("cloth=blazer"), "doll; cloth=blazer");
+    };
+    for page in ["\n<!DOCTYPE html><title>Sign in</title>", "{\"format\": 1, \"fil", "{\"format\": 99}"] {
+        server.break_on(Some(("", Fault::Page(page))));
+        assert_worn();
+    }
+    server.break_on(Some(("", Fault::Page("<html>"))));
+    let refusal = Pack::from_url(&server.url, download(game.world.path("empty"))).err().unwrap();
+    assert!(refusal.message.contains("a web page"), "{refusal}");
+
+    // A folder in the place of the kept index refuses the write, as a full disk does.
+    server.break_on(None);
+    let files = || fs::read_dir(&cache).unwrap().map(|entry| entry.unwrap().path());
+    let index = files().find(|path| path.extension().is_some()).unwrap();
+    fs::remove_file(&index).and_then(|()| fs::create_dir(&index)).unwrap();
+    assert_worn();
+    assert_eq!(files().filter(|path| path.extension().is_some()).count(), 1, "no draft is left");
+}
+
+#[test]
+fn an_address_can_have_a_space_or_name_the_index() {
+    let game = Shipped::new();
+    fs::copy(game.pack.path().join(Index::FILE), game.world.path("site/winter pack/index.json")).unwrap();
+    let server = Server::start(game.world.path("site"));
+    for end in ["winter pack", "winter%20pack/", "winter pack/index.json"] {
+        Pack::from_url(&format!("{}{end}", server.url), download(game.world.path("downloads"))).unwrap();
+        assert_eq!(server.asked(), ["winter%20pack/index.json"]);
+    }
 }

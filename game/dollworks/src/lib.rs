@@ -35,6 +35,7 @@ mod runtime;
 mod text;
 mod turns;
 mod user_folder;
+mod whole_file;
 mod workarounds;
 
 pub use inspector::register_property_editors;
@@ -50,7 +51,7 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 pub const LICENSE: &str = include_str!("../LICENSE");
 
 /// Drops the shared meshes and plans that no character is using, as at the end of a level. Without
-/// this each cache keeps its 128 latest. The engine frees an unused file by itself after a minute.
+/// this each cache keeps its latest, up to a limit. The engine frees an unused file by itself after a minute.
 pub fn free_unused() {
     trim_caches(cache::Keep::InUse);
 }

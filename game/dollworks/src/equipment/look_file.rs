@@ -5,10 +5,11 @@ use crate::{
     problem::{Problem, ProblemKind},
     text,
     user_folder::user_folder,
+    whole_file,
 };
 use std::{
     fs::{self, File},
-    io::{self, ErrorKind, Read, Write},
+    io::{self, ErrorKind, Read},
     path::{Path, PathBuf},
 };
 
@@ -56,18 +57,7 @@ impl LookFile {
         let text = format!("{HEADER} {VERSION}\n{look}\n");
         // What could not be read back must not replace what can.
         look.to_string().parse::<Look>()?;
-        let draft = self.path.with_extension(format!("{}.tmp", std::process::id()));
-        let write = || {
-            fs::create_dir_all(self.path.parent().unwrap_or(Path::new("")))?;
-            let mut file = File::create(&draft)?;
-            file.write_all(text.as_bytes())?;
-            file.sync_all()?;
-            fs::rename(&draft, &self.path)
-        };
-        write().map_err(|error| {
-            fs::remove_file(&draft).ok();
-            self.failed("written", &error)
-        })
+        whole_file::write(&self.path, text.as_bytes()).map_err(|error| self.failed("written", &error))
     }
 
     /// A file that cannot be loaded is set aside as `look.kept1.txt`, which frees the way to save.

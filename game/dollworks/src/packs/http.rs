@@ -4,8 +4,9 @@ use super::{
     index::{Index, PackFile, sha256},
     source::{Folder, Source, refuse},
 };
+use crate::whole_file;
 use fyrox::core::{log::Log, parking_lot::Mutex};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
 use std::{
     io::{self, Read},
     path::PathBuf,
@@ -15,6 +16,8 @@ use std::{
 use ureq::{Agent, tls::TlsConfig};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'_').remove(b'-');
+/// An address may be typed as a browser shows it, or be escaped already.
+const ESCAPED_IN_ADDRESS: &AsciiSet = &CONTROLS.add(b' ').add(b'<').add(b'>').add(b'`');
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -54,7 +57,7 @@ impl Server {
             .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
         let agent = Agent::config_builder().tls_config(tls.build()).build().into();
         Self {
-            url: url.trim_end_matches('/').into(),
+            url: url.trim_end_matches("/index.json").trim_end_matches('/').into(),
             agent,
             download,
             turn: Mutex::default(),
@@ -68,14 +71,18 @@ impl Server {
 
     pub fn index(&self) -> Result<Index, String> {
         let kept = format!("{}.json", sha256(self.url.as_bytes()));
-        match self.get(Index::FILE, Index::MAX_SIZE, self.download.index_timeout, |_| {}) {
-            Ok(bytes) => Index::parse(&bytes).and_then(|index| self.keep(&kept, &bytes).map(|()| index)),
+        let fetched = self.get(Index::FILE, Index::MAX_SIZE, self.download.index_timeout, |_| {});
+        let warn = |why: &String, then| Log::warn(format!("{} {then}", refuse(&self.url, why.clone())));
+        match fetched.and_then(|bytes| Ok((parse_answer(&bytes)?, bytes))) {
+            Ok((index, bytes)) => {
+                if let Err(why) = self.keep(&kept, &bytes) {
+                    warn(&why, "What has been downloaded can still be worn.");
+                }
+                Ok(index)
+            }
             Err(why) => {
                 let old = self.cache().read(&kept, Index::MAX_SIZE).and_then(|bytes| Index::parse(&bytes));
-                old.inspect(|_| {
-                    Log::warn(format!("{} Its last index is used.", refuse(&self.url, why.clone())))
-                })
-                .or(Err(why))
+                old.inspect(|_| warn(&why, "Its last index is used.")).or(Err(why))
             }
         }
     }
@@ -94,7 +101,11 @@ impl Server {
             }
             error => format!("{name} cannot be fetched ({error}). Check the address and the connection."),
         };
-        let request = self.agent.get(format!("{}/{}", self.url, utf8_percent_encode(name, ESCAPED)));
+        let request = self.agent.get(format!(
+            "{}/{}",
+            utf8_percent_encode(&self.url, ESCAPED_IN_ADDRESS),
+            utf8_percent_encode(name, ESCAPED)
+        ));
         let response = request.config().timeout_global(Some(timeout)).build().call().map_err(failed)?;
         let (mut body, mut bytes, mut piece) =
             (response.into_body().into_reader().take(limit + 1), Vec::new(), [0; 16 << 10]);
@@ -109,17 +120,11 @@ impl Server {
         }
     }
 
-    /// A crash in mid-write leaves a file that fails its check, and is fetched again.
     fn keep(&self, name: &str, bytes: &[u8]) -> Result<(), String> {
         let folder = &self.download.cache;
-        std::fs::create_dir_all(folder).and_then(|()| std::fs::write(folder.join(name), bytes)).map_err(
-            |error| {
-                format!(
-                    "{} cannot be written ({error}). Check its permissions and free space.",
-                    folder.display()
-                )
-            },
-        )
+        whole_file::write(&folder.join(name), bytes).map_err(|error| {
+            format!("{} cannot be written ({error}). Check its permissions and free space.", folder.display())
+        })
     }
 
     fn download(&self, files: &[&PackFile]) -> Result<(), String> {
@@ -138,6 +143,16 @@ impl Server {
     fn kept(&self, file: &PackFile) -> Result<Vec<u8>, String> {
         self.cache().read_sound(&file.sha256, file)
     }
+}
+
+fn parse_answer(bytes: &[u8]) -> Result<Index, String> {
+    if bytes.trim_ascii_start().starts_with(b"<") {
+        return Err(
+            "the server sends a web page, and not its index. Sign in to the network, or check the address."
+                .into(),
+        );
+    }
+    Index::parse(bytes)
 }
 
 impl Source for Server {

@@ -35,10 +35,31 @@ fn from_link(path: &Path, own: Option<&Path>) -> Result<Pack, Problem> {
     let cache = own.ok_or_else(|| {
         refuse(path.display(), "this system has no folder for downloads. Use a pack's folder instead.".into())
     })?;
-    Pack::from_url(text.trim(), Download::new(cache.join("downloads")))
+    Pack::from_url(address(&text), Download::new(cache.join("downloads")))
+}
+
+/// A shortcut that Windows or a browser has saved is an INI file. Any other text is the address itself.
+#[cfg(feature = "http")]
+fn address(text: &str) -> &str {
+    let mut keys = text.lines().filter_map(|line| line.split_once('='));
+    keys.find(|(key, _)| key.trim().eq_ignore_ascii_case("url")).map_or(text, |(_, value)| value).trim()
 }
 
 #[cfg(not(feature = "http"))]
 fn from_link(path: &Path, _: Option<&Path>) -> Result<Pack, Problem> {
     Err(refuse(path.display(), "this game does not download packs. Build it with the feature `http`.".into()))
+}
+
+#[cfg(feature = "http")]
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_shortcut_reads_like_a_plain_address() {
+        let windows = "[{000214A0-0000-0000-C000-000000000046}]\r\nProp3=19,11\r\n[DEFAULT]\r\nBASEURL=http://a/\r\n\
+            [InternetShortcut]\r\nIDList=\r\nURL=https://example.com/a=b\r\nIconIndex=0\r\n";
+        assert_eq!(
+            [windows, " https://example.com/a=b\r\n"].map(super::address),
+            ["https://example.com/a=b"; 2]
+        );
+    }
 }
