@@ -26,7 +26,7 @@ fn assert_in_bounds(world: &World, character: Handle<Node>, size: f32) {
 }
 
 #[track_caller]
-fn assert_not_culled(world: &World, character: Handle<Node>) {
+pub fn assert_not_culled(world: &World, character: Handle<Node>) {
     assert_in_bounds(world, character, 30.0);
 }
 

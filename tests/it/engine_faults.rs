@@ -163,3 +163,23 @@ fn the_fbx_importer_ignores_units() {
     let model = world.spawn(case("body.fbx"));
     assert!(world.vertices(model).iter().any(|vertex| vertex.norm() > 100.0));
 }
+
+#[test]
+#[should_panic(expected = "the physics has panicked")]
+fn a_step_from_many_colliders_to_one_makes_a_later_step_panic() {
+    let mut world = stock();
+    let at = Vec3::new(100.0, 0.0, 100.0);
+    world.add_block(at, Vec3::new(20.0, 0.5, 20.0), Quat::identity());
+    for _ in 0..8 {
+        let blocks: Vec<_> = (1..15)
+            .map(|level| world.add_block(at + Vec3::y() * level as f32, Vec3::repeat(0.1), Quat::identity()))
+            .collect();
+        let run = |world: &mut World| {
+            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| world.run(5)))
+                .expect("the physics has panicked")
+        };
+        run(&mut world);
+        blocks.into_iter().for_each(|block| world.graph_mut().remove_node(block));
+        run(&mut world);
+    }
+}

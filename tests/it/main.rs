@@ -2,15 +2,18 @@
 
 mod attachment;
 mod binding;
+mod budget;
 mod catalog;
 mod clips;
 mod combining;
 mod corpses;
 mod engine_faults;
 mod equipment;
+mod handling;
 mod humanoid;
 mod import;
 mod inspector;
+mod level;
 mod limbs;
 mod looks;
 mod matching;

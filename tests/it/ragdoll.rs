@@ -262,7 +262,7 @@ fn killing_twice_and_removing_in_mid_fall_are_harmless() {
 }
 
 /// A model under a dynamic capsule, as a player usually is.
-fn walker(world: &mut World, at: Vec3) -> (Handle<Node>, Handle<Node>) {
+pub fn walker(world: &mut World, at: Vec3) -> (Handle<Node>, Handle<Node>) {
     let model = world.spawn(DOLL);
     let shape = ColliderShape::capsule(Vec3::y() * 0.3, Vec3::y() * 1.4, 0.3);
     let collider = ColliderBuilder::new(BaseBuilder::new()).with_shape(shape).build(world.graph_mut());

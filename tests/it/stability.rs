@@ -1,4 +1,4 @@
-//! Ragdolls hold together. Each test runs a sample of seeds; `DEATHS=200` runs them all.
+//! Ragdolls hold together. The limits are those of `docs/ragdolls.md`, and `DEATHS` sets how many seeds each test runs.
 
 use fyrox::scene::{
     base::BaseBuilder,
@@ -12,23 +12,41 @@ use fyrox::scene::{
 use std::ops::RangeInclusive;
 use tests::{death::*, prelude::*};
 
-fn seeds() -> std::ops::Range<u64> {
+pub fn seeds() -> std::ops::Range<u64> {
     let number = |name, unset| std::env::var(name).map_or(unset, |number| number.parse().unwrap());
-    let first = number("FIRST_SEED", 0);
+    // Tune on seeds below this, so that these stay a fair sample.
+    let first = number("FIRST_SEED", 7_000_000);
     first..first + number("DEATHS", 12)
 }
 
-fn worst(name: &str, deaths: impl Iterator<Item = Figures>) -> Figures {
-    let worst = deaths.reduce(Figures::worst).unwrap();
-    println!("{name}: {worst:.1?}");
-    worst
+struct Deaths(Vec<Figures>);
+
+impl Deaths {
+    fn new(name: &str, deaths: impl Iterator<Item = Figures>) -> Self {
+        let deaths: Vec<_> = deaths.collect();
+        println!(
+            "{name}, the worst of {}: {:.2?}",
+            deaths.len(),
+            deaths.iter().copied().reduce(Figures::worst).unwrap()
+        );
+        Self(deaths)
+    }
+
+    /// None may be torn, and 99 in 100 must be within these limits. Of fewer than 100, that is all.
+    #[track_caller]
+    fn assert_within(&self, gap: f32, past_straight: f32, seconds: f32) {
+        self.0.iter().for_each(Figures::assert_whole);
+        let rare: Vec<_> =
+            self.0.iter().filter(|death| death.fault(gap, past_straight, seconds).is_some()).collect();
+        assert!(rare.len() <= self.0.len() / 100, "{rare:?}");
+    }
 }
 
-fn on_a_floor(thickness: f32, speeds: RangeInclusive<f32>) -> Figures {
+fn on_a_floor(thickness: f32, speeds: RangeInclusive<f32>) -> Deaths {
     let mut world = World::default();
     world.add_floor(thickness);
     let name = format!("{speeds:?} m/s, floor of {thickness} m");
-    worst(&name, seeds().map(|seed| death(&mut world, Vec3::zeros(), seed, speeds.clone(), |_| 0.0)))
+    Deaths::new(&name, seeds().map(|seed| death(&mut world, Vec3::zeros(), seed, speeds.clone(), |_| 0.0)))
 }
 
 #[test]
@@ -43,12 +61,12 @@ fn on_a_thin_floor() {
 
 #[test]
 fn fast_on_a_thick_floor() {
-    on_a_floor(2.0, 30.0..=30.0).assert_within(100.0, 35.0, 12.0);
+    on_a_floor(2.0, 30.0..=30.0).assert_within(50.0, 35.0, 12.0);
 }
 
 #[test]
 fn fast_on_a_thin_floor() {
-    on_a_floor(0.05, 30.0..=30.0).assert_within(100.0, 35.0, 12.0);
+    on_a_floor(0.05, 30.0..=30.0).assert_within(50.0, 35.0, 12.0);
 }
 
 #[test]
@@ -65,7 +83,7 @@ fn on_stairs() {
     }
     let ground =
         |at: Vec3| 0.18 * (10.0 - ((at.x.abs().max(at.z.abs()) - 0.4) / 0.3).ceil().max(0.0)).max(0.0);
-    worst("stairs", seeds().map(|seed| death(&mut world, Vec3::y() * 1.8, seed, 3.0..=10.0, ground)))
+    Deaths::new("stairs", seeds().map(|seed| death(&mut world, Vec3::y() * 1.8, seed, 3.0..=10.0, ground)))
         .assert_within(50.0, 15.0, 6.0);
 }
 
@@ -90,7 +108,7 @@ fn on_a_slope_of_triangles() {
         .with_body_type(RigidBodyType::Static)
         .build(graph);
     let ground = |at: Vec3| -at.z * 20f32.to_radians().tan();
-    worst("slope", seeds().map(|seed| death(&mut world, Vec3::y() * 0.2, seed, 3.0..=10.0, ground)))
+    Deaths::new("slope", seeds().map(|seed| death(&mut world, Vec3::y() * 0.2, seed, 3.0..=10.0, ground)))
         .assert_within(50.0, 15.0, 6.0);
 }
 
@@ -112,12 +130,12 @@ fn through_a_long_frame() {
         world.graph_mut().remove_node(character);
         figures
     });
-    worst("200 ms frame", deaths).assert_within(50.0, 15.0, 6.0);
+    Deaths::new("200 ms frame", deaths).assert_within(50.0, 15.0, 6.0);
 }
 
 #[test]
 fn in_a_heap_of_thirty() {
-    let heaps = seeds().step_by(40).map(|seed| {
+    let heaps = seeds().step_by(40).flat_map(|seed| {
         let mut world = World::with_floor();
         let crowd: Vec<_> = (0..30).map(|i| world.mortal(DOLL, 100 * seed + i + 1)).collect();
         for (i, &character) in crowd.iter().enumerate() {
@@ -140,7 +158,7 @@ fn in_a_heap_of_thirty() {
             waiting.retain(|&one| Watch::once_built(&world, one).map(|watch| watches.push(watch)).is_none());
         }
         crowd.iter().for_each(|&character| assert_above(&world, character, |_| 0.0, "the heap"));
-        watches.iter().map(|watch| watch.figures).reduce(Figures::worst).unwrap()
+        watches.into_iter().map(|watch| watch.figures)
     });
-    worst("heap of 30", heaps).assert_within(50.0, 15.0, 6.0);
+    Deaths::new("heap of 30", heaps).assert_within(50.0, 15.0, 6.0);
 }

@@ -36,17 +36,29 @@ impl Figures {
         }
     }
 
+    pub fn fault(&self, gap: f32, past_straight: f32, seconds: f32) -> Option<&str> {
+        let checks = [
+            (self.gap <= gap && self.gap_at_rest <= 2.0, "joints came apart"),
+            (self.bone_stretch <= 0.1 && self.bone_drift <= gap, "the drawn bones strayed"),
+            (
+                self.past_straight <= past_straight && self.past_straight_at_rest <= 1.0,
+                "a hinge bent backwards",
+            ),
+            (self.seconds <= seconds, "it froze late"),
+        ];
+        checks.into_iter().find(|(holds, _)| !holds).map(|(_, fault)| fault)
+    }
+
     #[track_caller]
     pub fn assert_within(&self, gap: f32, past_straight: f32, seconds: f32) {
-        assert!(
-            self.gap <= gap && self.bone_stretch <= gap && self.gap_at_rest <= 2.0,
-            "joints came apart: {self:?}"
-        );
-        assert!(
-            self.past_straight <= past_straight && self.past_straight_at_rest <= 1.0,
-            "a hinge bent backwards: {self:?}"
-        );
-        assert!(self.seconds <= seconds, "it froze late: {self:?}");
+        assert_eq!(self.fault(gap, past_straight, seconds), None, "{self:?}");
+    }
+
+    /// The limits that no death may pass, however rare.
+    #[track_caller]
+    pub fn assert_whole(&self) {
+        assert!(self.gap_at_rest <= 5.0, "it rests torn: {self:?}");
+        Self { gap_at_rest: 0.0, ..*self }.assert_within(100.0, 35.0, 12.0);
     }
 }
 

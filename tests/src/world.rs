@@ -234,6 +234,11 @@ impl World {
         }
     }
 
+    /// No script runs until then.
+    pub fn wait_for_files(&mut self) {
+        self.wait_until(|world| world.executor.resource_manager.state().count_pending_resources() == 0);
+    }
+
     pub fn settle(&mut self, character: Handle<Node>) {
         self.wait_until(|world| world.manager(character).is_ready());
     }

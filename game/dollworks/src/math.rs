@@ -2,7 +2,7 @@
 
 use fyrox::{
     core::{
-        algebra::{Matrix3, Matrix4, Rotation3, Unit, UnitQuaternion, Vector3},
+        algebra::{Isometry3, Matrix3, Matrix4, Rotation3, Unit, UnitQuaternion, Vector3},
         pool::Handle,
     },
     graph::SceneGraph,
@@ -83,6 +83,16 @@ pub fn world_transform(graph: &Graph, node: Handle<Node>) -> Mat4 {
 pub fn ancestors(graph: &Graph, node: Handle<Node>) -> impl Iterator<Item = Handle<Node>> {
     let valid = move |node: Handle<Node>| graph.is_valid_handle(node).then_some(node);
     std::iter::successors(valid(node), move |&node| valid(graph[node].parent()))
+}
+
+/// Whether a node is in the scene and enabled, as of now. `is_globally_enabled` trails by a tick.
+pub(crate) fn is_active(graph: &Graph, node: Handle<Node>) -> bool {
+    graph.is_valid_handle(node) && ancestors(graph, node).all(|node| graph[node].is_enabled())
+}
+
+/// Ignores scale.
+pub(crate) fn isometry(m: &Mat4) -> Isometry3<f32> {
+    Isometry3::from_parts(position(m).into(), rotation(m))
 }
 
 /// Sets a node's position and rotation so that its local transform is `local`. Its scale stays.

@@ -12,8 +12,8 @@ use fyrox::{
     },
 };
 
-/// The nearest thing along a ray that these groups would hit. Sensors, and a shape that the ray
-/// starts in, do not count.
+/// The nearest thing along a ray that these groups would hit. Sensors, what has just been disabled, and a
+/// shape that the ray starts in, do not count.
 pub fn first_solid(
     graph: &Graph,
     origin: Vec3,
@@ -21,6 +21,17 @@ pub fn first_solid(
     length: f32,
     groups: InteractionGroups,
 ) -> Option<Intersection> {
+    solids(graph, origin, direction, length, groups).find(|hit| hit.toi > 0.0)
+}
+
+/// The nearest first. A shape that the ray starts in is hit at a distance of 0.
+pub(crate) fn solids(
+    graph: &Graph,
+    origin: Vec3,
+    direction: Vec3,
+    length: f32,
+    groups: InteractionGroups,
+) -> impl Iterator<Item = Intersection> {
     let ray = RayCastOptions {
         ray_origin: origin.into(),
         ray_direction: direction,
@@ -30,6 +41,7 @@ pub fn first_solid(
     };
     let mut hits = Vec::new();
     graph.physics.cast_ray(ray, &mut hits);
-    hits.into_iter()
-        .find(|hit| hit.toi > 0.0 && graph.try_get(hit.collider).is_ok_and(|collider| !collider.is_sensor()))
+    hits.into_iter().filter(|hit| {
+        graph.try_get(hit.collider).is_ok_and(|collider| !collider.is_sensor() && collider.is_enabled())
+    })
 }

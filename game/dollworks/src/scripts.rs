@@ -4,6 +4,7 @@ use crate::{
     equipment::{EquipmentManager, Outfit},
     import,
     orbit_camera::OrbitCamera,
+    physics::Sweeper,
     pose::PoseRunner,
     problem::Problem,
     ragdoll::{RagdollBudget, RagdollController},
@@ -28,7 +29,7 @@ struct Kind {
     problems: Option<ProblemsOf>,
 }
 
-static KINDS: LazyLock<[Kind; 10]> = LazyLock::new(|| {
+static KINDS: LazyLock<[Kind; 11]> = LazyLock::new(|| {
     let map_problems = |_: &_, graph: &_, node| Vec::from_iter(Skeleton::of_host(graph, node).err());
     [
         Kind::previewed("Bone Attachment", BoneAttachment::problems),
@@ -40,6 +41,7 @@ static KINDS: LazyLock<[Kind; 10]> = LazyLock::new(|| {
         Kind::of::<PoseRunner>("Pose Runner (internal)"),
         Kind::of::<RagdollBudget>("Ragdoll Budget"),
         Kind::previewed("Ragdoll Controller", RagdollController::problems),
+        Kind::of::<Sweeper>("Ragdoll Sweeper (internal)"),
         Kind::previewed("Shared Skeleton", SharedSkeleton::problems),
     ]
 });

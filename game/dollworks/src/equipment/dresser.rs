@@ -306,6 +306,7 @@ impl Dresser<'_> {
         if let (NextBody::Parked { root, .. }, Some(own)) = (next, &self.run.skeleton)
             && let Some(old) = body::of(graph, self.node, own)
         {
+            pose::leave_behind(graph, own);
             // The scripts of a parked body do not run, so its pipeline would never end.
             pose::with_pipeline(graph, self.node, own, |pose, graph| pose.stop(graph, self.now));
             self.run.undress(graph);

@@ -5,7 +5,7 @@ use super::{
     dresser::{Dresser, Run},
     look::Look,
     messages::{
-        EquipmentEvent,
+        EquipmentChange, EquipmentEvent,
         EquipmentMessage::{self, *},
         ItemRef,
     },
@@ -13,8 +13,8 @@ use super::{
     worn_item::WornItem,
 };
 use crate::{
-    mesh::pipeline::LookOptions, problem::Problem, released_names::std, runtime::Runtime,
-    workarounds::announce,
+    math, mesh::pipeline::LookOptions, pose::BodyChanged, problem::Problem, released_names::std,
+    runtime::Runtime, workarounds::announce,
 };
 use fyrox::{
     core::{
@@ -158,6 +158,7 @@ impl ScriptTrait for EquipmentManager {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
         ctx.message_dispatcher.subscribe_to::<EquipmentMessage>(ctx.handle);
         announce::allow_unheard::<EquipmentEvent>(ctx);
+        announce::allow_unheard::<BodyChanged>(ctx);
         Ok(())
     }
 
@@ -178,6 +179,10 @@ impl ScriptTrait for EquipmentManager {
         };
         dresser.update();
         for change in self.run.changes.drain(..) {
+            if matches!(change, EquipmentChange::Character(_)) {
+                let above = math::ancestors(&ctx.scene.graph, ctx.handle);
+                above.for_each(|node| ctx.message_sender.send_to_target(node, BodyChanged));
+            }
             ctx.message_sender.send_global(EquipmentEvent { character: ctx.handle, change });
         }
         Ok(())

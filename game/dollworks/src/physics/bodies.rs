@@ -6,6 +6,7 @@
 use super::{
     limb::JointKind,
     plan::{PlannedLimb, RagdollPlan},
+    removal::{self, Sweeper},
     shape::Capsule,
 };
 use crate::{
@@ -31,6 +32,7 @@ use fyrox::{
         transform::TransformBuilder,
     },
 };
+use std::sync::Arc;
 
 const BODY: &str = "Limb body";
 const COLLIDER: &str = "Limb shape";
@@ -55,6 +57,8 @@ pub(crate) struct BodySettings {
 #[derive(Default)]
 pub(super) struct Bodies {
     pub root: Handle<Node>,
+    /// The root's sweeper removes it once this is dropped.
+    _owner: Arc<Handle<Node>>,
     pub limbs: Vec<Body>,
 }
 
@@ -112,10 +116,10 @@ pub(super) fn build(
         plan.limbs.iter().zip(&capsules).map(|(limb, capsule)| MassProperties::of(limb, capsule, settings));
     let nodes: Vec<_> = weights.map(|weight| add(graph, body(weight))).collect();
 
-    let root = add(
-        graph,
-        PivotBuilder::new(BaseBuilder::new().with_name("Ragdoll").with_tag(tag(character))).build_node(),
-    );
+    let owner = Arc::new(character);
+    let root =
+        BaseBuilder::new().with_name("Ragdoll").with_tag(tag(character)).with_script(Sweeper::new(&owner));
+    let root = add(graph, PivotBuilder::new(root).build_node());
     let mut limbs = Vec::new();
     for (index, &node) in nodes.iter().enumerate() {
         let at = TransformBuilder::new().with_local_position(capsules[index].centre()).build();
@@ -141,7 +145,7 @@ pub(super) fn build(
     }
     // The engine would miss a node that takes a slot which was freed during this tick.
     graph.update_hierarchical_data_for_descendants(root);
-    Ok(Bodies { root, limbs })
+    Ok(Bodies { root, _owner: owner, limbs })
 }
 
 /// A scene that was saved in mid-fall holds the bodies. This removes them, and returns each one's
@@ -161,7 +165,7 @@ pub(crate) fn remove_saved_bodies(graph: &mut Graph, character: Handle<Node>) ->
             (body.lin_vel() / body.gravity_scale().sqrt(), body.ang_vel() / body.gravity_scale().sqrt())
         })
         .collect();
-    graph.remove_node(root);
+    removal::remove(graph, root);
     motion
 }
 
@@ -200,12 +204,7 @@ fn joint(
     pose: &[Mat4],
     centres: [Vec3; 2],
 ) -> Result<Joint, VisitError> {
-    let in_world = |on: &PlannedLimb, frame: Quat| {
-        let to_world = pose[on.bone] * on.to_bone;
-        let [y, z] = [Vec3::y(), Vec3::z()].map(|axis| to_world.transform_vector(&(frame * axis)));
-        math::frame(y, z)
-    };
-    let (middle, mut now) = (in_world(parent, limb.middle), in_world(limb, limb.frame));
+    let (middle, mut now) = (parent.in_world(pose, limb.middle), limb.in_world(pose, limb.frame));
     let turned = middle.inverse() * now;
     let range =
         |axis: usize, angle: f32| (-limb.half_range[axis]).min(angle)..limb.half_range[axis].max(angle);

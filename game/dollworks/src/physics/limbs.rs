@@ -48,6 +48,15 @@ impl Limbs {
         Self { plan, start_pose, start_capsules: capsules, states, size }
     }
 
+    /// Of the centre of mass.
+    pub fn velocity(&self) -> Vec3 {
+        self.states
+            .iter()
+            .zip(&self.plan.limbs)
+            .map(|(limb, planned)| limb.velocity * planned.mass_share)
+            .sum()
+    }
+
     /// How far a limb's joint to its parent has come apart, in metres.
     pub fn joint_gap(&self, index: usize) -> f32 {
         let planned = &self.plan.limbs[index];

@@ -5,16 +5,22 @@
 
 mod blast;
 mod bodies;
+mod ground;
 mod humanoid_limbs;
 mod limb;
 mod limbs;
+mod momentum;
 mod pace;
 mod plan;
+mod posture;
 mod push;
+mod removal;
 mod rest;
 mod rig;
 mod shape;
+mod slump;
 mod snag;
+mod way_out;
 
 pub use blast::{Blast, Shot};
 pub use limb::{JointKind, Limb};
@@ -22,9 +28,14 @@ pub use plan::fit_limbs;
 pub use shape::Capsule;
 
 pub(crate) use bodies::{BodySettings, remove_saved_bodies};
+pub(crate) use momentum::Track;
+pub(crate) use pace::step_time;
 pub(crate) use plan::RagdollPlan;
+pub(crate) use posture::Posture;
 pub(crate) use push::{Push, jitter};
+pub(crate) use removal::Sweeper;
 pub(crate) use rig::PhysicalRig;
+pub(crate) use slump::Slump;
 
 use crate::cache::Keep;
 

@@ -50,3 +50,20 @@ pub(super) fn safe_pace(
     step = step.min(MOST_SPREAD * size / spread.max(1e-6));
     (step / dt).clamp(SLOWEST, 1.0)
 }
+
+/// The level pushes a slowed ragdoll at full speed, which would be multiplied when its time speeds up again.
+/// `before` is the body's velocity before the step. Returns whether the limbs' velocities have changed.
+pub(super) fn drop_false_speed(graph: &Graph, limbs: &mut Limbs, before: Vec3, pace: f32, dt: f32) -> bool {
+    let (now, most) = (limbs.velocity(), before.norm() + 2.0 * graph.physics.gravity.norm() * dt * pace);
+    let has_gained = pace < 1.0 && now.norm() > most;
+    if has_gained {
+        let excess = (now - now.cap_magnitude(most)) * (1.0 - pace);
+        limbs.states.iter_mut().for_each(|limb| limb.velocity -= excess);
+    }
+    has_gained
+}
+
+/// The seconds that the scene's physics advances in a tick of `dt` seconds. It is 0 in a pause.
+pub(crate) fn step_time(graph: &Graph, dt: f32) -> f32 {
+    if *graph.physics.enabled { graph.physics.integration_parameters.dt.unwrap_or(dt).max(0.0) } else { 0.0 }
+}

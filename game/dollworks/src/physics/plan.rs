@@ -40,6 +40,15 @@ pub(crate) struct PlannedLimb {
     pub half_range: Vec3,
 }
 
+impl PlannedLimb {
+    /// A frame of the model's bind pose, where this limb has taken it in `pose`.
+    pub(super) fn in_world(&self, pose: &[Mat4], frame: Quat) -> Quat {
+        let to_world = pose[self.bone] * self.to_bone;
+        let [y, z] = [Vec3::y(), Vec3::z()].map(|axis| to_world.transform_vector(&(frame * axis)));
+        math::frame(y, z)
+    }
+}
+
 pub(super) static PLANS: Cache<(u64, Vec<Limb>), RagdollPlan> = Cache::new();
 
 impl RagdollPlan {
@@ -76,6 +85,11 @@ impl RagdollPlan {
             };
         }
         Ok(Self { limbs, drivers })
+    }
+
+    /// The targets that put each bone that a limb drives where `pose` has it.
+    pub fn targets(&self, pose: impl IntoIterator<Item = Mat4>) -> Vec<Option<Mat4>> {
+        self.drivers.iter().zip(pose).map(|(driver, world)| driver.map(|_| world)).collect()
     }
 
     /// Each limb's capsule in the world, given each bone's world transform.

@@ -15,6 +15,8 @@ pub(crate) enum Push<'a> {
     Momentum {
         before: &'a [Mat4],
         dt: f32,
+        /// Takes the place of that for all limbs, if the body has jumped.
+        instead: Option<Vec3>,
     },
     /// Each limb's velocity and spin, in order.
     Motion(&'a [(Vec3, Vec3)]),
@@ -32,7 +34,7 @@ pub(crate) enum Push<'a> {
 impl Push<'_> {
     pub(super) fn apply(self, limbs: &mut Limbs, settings: &BodySettings) {
         match self {
-            Self::Momentum { before, dt } => keep_momentum(limbs, before, dt),
+            Self::Momentum { before, dt, instead } => keep_momentum(limbs, before, dt, instead),
             Self::Motion(motion) => limbs
                 .states
                 .iter_mut()
@@ -45,17 +47,28 @@ impl Push<'_> {
     }
 }
 
-fn keep_momentum(Limbs { plan, start_pose, states, size, .. }: &mut Limbs, before: &[Mat4], dt: f32) {
+fn keep_momentum(
+    Limbs { plan, start_pose, states, size, .. }: &mut Limbs,
+    before: &[Mat4],
+    dt: f32,
+    instead: Option<Vec3>,
+) {
     // In metres per second. Anything faster is a teleport, or a cut between clips.
     const FASTEST_BODY: f32 = 60.0;
     const FASTEST_LIMB: f32 = 20.0;
+    /// The same for the first limb's turning, in radians per second.
+    const FASTEST_TURN: f32 = 12.0;
     for ((limb, planned), was) in states.iter_mut().zip(&plan.limbs).zip(plan.world_capsules(before)) {
         limb.velocity = (limb.capsule.centre() - was.centre()) / dt;
         let [now, was] = [&start_pose[..], before].map(|pose| math::rotation(&pose[planned.bone]));
         limb.spin = (now * was.inverse()).scaled_axis() / dt;
     }
-    let whole = Some(states[0].velocity).filter(|whole| whole.norm() < FASTEST_BODY).unwrap_or_default();
-    if !states.iter().all(|limb| (limb.velocity - whole).norm() < FASTEST_LIMB * *size) {
+    let whole =
+        instead.or(Some(states[0].velocity)).filter(|whole| whole.norm() < FASTEST_BODY).unwrap_or_default();
+    let is_smooth = instead.is_none()
+        && states[0].spin.norm() < FASTEST_TURN
+        && states.iter().all(|limb| (limb.velocity - whole).norm() < FASTEST_LIMB * *size);
+    if !is_smooth {
         states.iter_mut().for_each(|limb| (limb.velocity, limb.spin) = (whole, Vec3::zeros()));
     }
 }

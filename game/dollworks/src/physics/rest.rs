@@ -7,6 +7,7 @@ use super::{
     limbs::{LimbState, Limbs},
     shape::Capsule,
 };
+use crate::math::Mat4;
 
 /// In seconds. Long enough for gravity to show, at the top of a throw.
 pub(super) const REST_TIME: f32 = 0.5;
@@ -33,6 +34,11 @@ pub(super) struct Rest {
 }
 
 impl Rest {
+    /// Limbs that go with the ground are still.
+    pub fn carry(&mut self, shift: &Mat4) {
+        self.places.iter_mut().for_each(|place| *place = place.transformed(shift));
+    }
+
     pub fn watch(&mut self, Limbs { states, size, .. }: &Limbs, dt: f32, pace: f32) {
         self.age += dt;
         self.overtime = (self.age / size.sqrt() - FALL_TIME).max(0.0);

@@ -6,19 +6,20 @@
 use super::{
     blast::MAX_SPEED,
     bodies::{self, ANGULAR_DAMPING, Bodies, BodySettings},
+    ground::{self, Ground, Motion},
     limbs::Limbs,
     pace,
     plan::RagdollPlan,
     push::{self, Push},
+    removal,
     rest::{LONGEST_REST_TIME, REST_TIME, Rest},
+    slump::Slump,
     snag::Snags,
+    way_out,
 };
-use crate::{
-    math::{self, Mat4, Vec3},
-    rig::nodes,
-};
+use crate::math::{self, Mat4, Vec3};
 use fyrox::{
-    core::{pool::Handle, visitor::error::VisitError},
+    core::{algebra::Isometry3, pool::Handle, visitor::error::VisitError},
     graph::SceneGraph,
     scene::{
         collider::Collider,
@@ -38,7 +39,7 @@ pub(crate) struct PhysicalRig {
     limbs: Limbs,
     settings: BodySettings,
     bodies: Bodies,
-    /// See `pace.rs`. The bodies' velocities are the limbs' times this.
+    /// See `pace.rs`. The bodies' velocities are the limbs' times this, and the ground's drift.
     pace: f32,
     damping: f32,
     /// Whether the limbs have velocities that the bodies have yet to get.
@@ -46,6 +47,7 @@ pub(crate) struct PhysicalRig {
     may_topple: bool,
     /// Whether it has come to rest, and its bodies are static.
     is_fixed: bool,
+    ground: Ground,
     snags: Snags,
     rest: Rest,
 }
@@ -62,9 +64,21 @@ impl PhysicalRig {
             is_pushed: true,
             may_topple: false,
             is_fixed: false,
+            ground: Ground::default(),
             snags: Snags::default(),
             rest: Rest::default(),
         }
+    }
+
+    /// Call it before [`Self::build`]. If the limbs are in the level, it moves them out, and returns the bones' targets.
+    pub fn leave_level(&mut self, graph: &Graph) -> Option<Vec<Option<Mat4>>> {
+        let shift = Some(way_out::find(graph, &self.limbs, self.settings.level))
+            .filter(|shift| *shift != Vec3::zeros())?;
+        let Limbs { start_pose, start_capsules, states, .. } = &mut self.limbs;
+        start_pose.iter_mut().for_each(|bone| bone.append_translation_mut(&shift));
+        let capsules = start_capsules.iter_mut().chain(states.iter_mut().map(|limb| &mut limb.capsule));
+        capsules.flat_map(|capsule| &mut capsule.ends).for_each(|end| *end += shift);
+        Some(self.limbs.bone_targets())
     }
 
     /// Adds the bodies and joints to the scene, marked as those of `owner`.
@@ -77,23 +91,52 @@ impl PhysicalRig {
         self.bodies.root.is_some()
     }
 
-    /// Reads the last physics step, and returns a target in the world for each bone that a limb drives.
-    /// `None` if the bodies are gone, or their place is not a number.
+    /// Whether bodies that it had are gone, as after its owner was disabled.
+    pub fn is_lost(&self, graph: &Graph) -> bool {
+        !self.bodies.limbs.iter().all(|body| graph.is_valid_handle(body.node))
+    }
+
+    /// Reads the last physics step, of `dt` seconds, and returns a target in the world for each bone that a limb
+    /// drives. `None` if the bodies are gone, or their place is not a number.
     pub fn read(&mut self, graph: &mut Graph, dt: f32) -> Option<Vec<Option<Mat4>>> {
+        let before = self.limbs.velocity();
         let Limbs { states, start_capsules, .. } = &mut self.limbs;
         for ((limb, body), start) in states.iter_mut().zip(&mut self.bodies.limbs).zip(&*start_capsules) {
             let node = graph.try_get(body.node).ok()?;
             if !self.is_pushed {
-                (limb.velocity, limb.spin) = (node.lin_vel() / self.pace, node.ang_vel() / self.pace);
+                (limb.velocity, limb.spin) =
+                    ((node.lin_vel() - self.ground.drift) / self.pace, node.ang_vel() / self.pace);
             }
             let pose = body.pin.update(graph);
             limb.turn = pose.rotation;
             limb.capsule.ends =
                 start.ends.map(|end| pose.translation.vector + pose.rotation * (end - start.centre()));
         }
-        self.rest.watch(&self.limbs, dt, self.pace);
+        if dt > 0.0 {
+            self.is_pushed |= pace::drop_false_speed(graph, &mut self.limbs, before, self.pace, dt);
+            self.go_with_ground(graph, dt);
+            self.rest.watch(&self.limbs, dt, self.pace);
+        }
         let is_finite = self.limbs.states.iter().all(|limb| math::is_finite(&limb.capsule.centre()));
         is_finite.then(|| self.limbs.bone_targets())
+    }
+
+    fn go_with_ground(&mut self, graph: &mut Graph, dt: f32) {
+        let (motion, is_pushed) = self.ground.follow(graph, &mut self.limbs, self.settings.level, dt);
+        self.is_pushed |= is_pushed;
+        let Some(Motion { shift, is_simulated }) = motion else { return };
+        self.rest.carry(&shift.to_homogeneous());
+        if is_simulated && !self.is_fixed {
+            return;
+        }
+        for (limb, body) in self.limbs.states.iter_mut().zip(&mut self.bodies.limbs) {
+            let pose = shift * Isometry3::from_parts(limb.capsule.centre().into(), limb.turn);
+            // Its joints bring along a limb that cannot be placed.
+            if body.pin.place(graph, pose) {
+                (limb.capsule, limb.turn) =
+                    (limb.capsule.transformed(&shift.to_homogeneous()), pose.rotation);
+            }
+        }
     }
 
     pub fn push(&mut self, push: Push) {
@@ -135,7 +178,7 @@ impl PhysicalRig {
             if node.body_type() != RigidBodyType::Dynamic {
                 node.set_body_type(RigidBodyType::Dynamic);
             }
-            node.set_lin_vel(limb.velocity * pace);
+            node.set_lin_vel(limb.velocity * pace + self.ground.drift);
             node.set_ang_vel(limb.spin * pace);
             node.set_gravity_scale(pace * pace);
             node.set_ang_damping(damping * pace);
@@ -167,7 +210,22 @@ impl PhysicalRig {
     }
 
     pub fn remove(self, graph: &mut Graph) {
-        nodes::remove_all(graph, [self.bodies.root]);
+        removal::remove(graph, self.bodies.root);
+    }
+
+    /// Each limb's velocity and spin, for [`Push::Motion`].
+    pub fn motion(&self) -> Vec<(Vec3, Vec3)> {
+        self.limbs.states.iter().map(|limb| (limb.velocity + self.ground.drift, limb.spin)).collect()
+    }
+
+    /// The body of the level that it is over, if any.
+    pub fn ground(&self, graph: &Graph) -> Handle<Node> {
+        ground::under(graph, &self.limbs, self.settings.level)
+    }
+
+    /// A way to the ground that needs no bodies.
+    pub fn slump(&self, graph: &Graph) -> Option<Slump> {
+        Slump::new(graph, &self.limbs, self.settings.level)
     }
 
     /// In seconds.
@@ -175,13 +233,8 @@ impl PhysicalRig {
         self.rest.age
     }
 
-    /// Of the first limb, in the world.
-    pub fn position(&self) -> Vec3 {
-        self.limbs.states[0].capsule.centre()
-    }
-
     /// How far the first limb is below where it started, in metres.
     pub fn dropped(&self) -> f32 {
-        self.limbs.start_capsules[0].centre().y - self.position().y
+        self.limbs.start_capsules[0].centre().y - self.limbs.states[0].capsule.centre().y
     }
 }

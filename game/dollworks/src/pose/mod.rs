@@ -9,6 +9,7 @@
 mod animators;
 mod buffer;
 pub(crate) mod clips;
+mod held;
 mod pipeline;
 mod retarget;
 mod runner;
@@ -16,8 +17,9 @@ mod runner;
 pub use buffer::{LocalPose, Pose};
 pub use runner::edit;
 
+pub(crate) use held::{BodyChanged, HeldLimp, leave_behind};
 pub(crate) use pipeline::Physics;
-pub(crate) use runner::{HeldLimp, PoseRunner, with_pipeline};
+pub(crate) use runner::{PoseRunner, with_pipeline};
 
 use crate::cache::Keep;
 

@@ -5,10 +5,10 @@
 
 use super::{
     buffer::{Changed, Pose},
+    held::{held_by, holder},
     pipeline::Pipeline,
 };
 use crate::{
-    math,
     problem::Problem,
     rig::{Skeleton, nodes},
     runtime::Runtime,
@@ -23,10 +23,6 @@ use fyrox::{
 use std::collections::VecDeque;
 
 const TAG: &str = "dollworks:pose";
-
-/// A script provides this as a component. It has the root of the model that the script holds limp, if any.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct HeldLimp(pub Handle<Node>);
 
 /// Runs a character's pose pipeline. It is added and removed by itself, and does nothing if added by hand.
 #[derive(Debug, Default, Visit, Reflect, TypeUuidProvider, ComponentProvider, Clone)]
@@ -108,14 +104,13 @@ pub fn edit(
     character: Handle<Node>,
     change: impl Fn(&mut Pose) -> Result<(), String> + Send + 'static,
 ) -> Result<(), Problem> {
-    let held = |node: &Node| node.try_get_script_component::<HeldLimp>().map_or(Handle::NONE, |held| held.0);
     // This spares a corpse the search for its skeleton.
-    if graph.try_get_node(character).is_ok_and(|node| held(node).is_some()) {
+    if graph.try_get_node(character).is_ok_and(|node| held_by(node).is_some()) {
         return Ok(());
     }
     let skeleton =
         running_skeleton(graph, character).map_or_else(|| Skeleton::of_host(graph, character), Ok)?;
-    if !math::ancestors(graph, skeleton.root()).any(|node| held(&graph[node]) == skeleton.root()) {
+    if holder(graph, &skeleton).is_none() {
         let mut pipeline = take(graph, character, &skeleton);
         pipeline.add_edit(Box::new(change));
         put_back(graph, pipeline);

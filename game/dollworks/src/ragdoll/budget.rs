@@ -1,11 +1,11 @@
-//! The [`RagdollBudget`] script. It uses only the controllers' public messages.
+//! The [`RagdollBudget`] script. It acts on the controllers by messages alone.
 
 use super::{
     controller::RagdollController,
-    messages::{RagdollChange, RagdollEvent, RagdollMessage, RagdollState},
+    messages::{Interrupt, RagdollChange, RagdollEvent, RagdollMessage, RagdollState},
     suspend::capsule_above,
 };
-use crate::{released_names::std, workarounds::announce};
+use crate::{math, released_names::std, workarounds::announce};
 use fyrox::{
     core::{
         pool::Handle, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,
@@ -46,7 +46,7 @@ pub enum OldCorpse {
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a206")]
 #[visit(optional)]
 pub struct RagdollBudget {
-    /// The most ragdolls that fall at once. Past it the oldest is frozen, and falls on when there is room. 0 means no limit.
+    /// The most ragdolls that fall at once. Past it the oldest is laid down with no physics, and settles when there is room. 0 means no limit.
     pub max_falling: InheritableVariable<u32>,
     /// The most corpses that are kept, falling or frozen. Past it the oldest goes. 0 means no limit.
     pub max_corpses: InheritableVariable<u32>,
@@ -103,7 +103,6 @@ impl RagdollBudget {
     }
 
     fn enforce(&mut self, graph: &mut Graph, sender: &ScriptMessageSender) {
-        let limit = |most: u32| if most == 0 { usize::MAX } else { most as usize };
         self.corpses.retain(|&node| graph.is_valid_handle(node) && !self.keep.contains(&node));
         while self.corpses.len() > limit(*self.max_corpses) {
             let oldest = self.corpses.remove(0);
@@ -122,21 +121,28 @@ impl RagdollBudget {
             self.corpses.retain(|&node| graph.is_valid_handle(node));
         }
 
-        let is_active =
-            |&node: &Handle<Node>| graph.try_get_node(node).is_ok_and(|node| node.is_globally_enabled());
+        let is_active = |&node: &Handle<Node>| math::is_active(graph, node);
         self.falling.retain(is_active);
         self.interrupted.retain(is_active);
         while self.falling.len() > limit(*self.max_falling) {
             let oldest = self.falling.remove(0);
-            sender.send_to_target(oldest, RagdollMessage::Freeze);
+            sender.send_to_target(oldest, Interrupt);
             self.interrupted.push(oldest);
         }
+    }
+
+    /// Not in answer to an event, or two corpses could take each other's place without end in one tick.
+    fn wake_interrupted(&mut self, sender: &ScriptMessageSender) {
         while self.falling.len() < limit(*self.max_falling) && !self.interrupted.is_empty() {
             let next = self.interrupted.remove(0);
             sender.send_to_target(next, RagdollMessage::Wake);
             self.falling.push(next);
         }
     }
+}
+
+fn limit(most: u32) -> usize {
+    if most == 0 { usize::MAX } else { most as usize }
 }
 
 impl ScriptTrait for RagdollBudget {
@@ -150,6 +156,7 @@ impl ScriptTrait for RagdollBudget {
         // A falling corpse that the game removes makes room, and sends no event.
         if !self.interrupted.is_empty() {
             self.enforce(&mut ctx.scene.graph, ctx.message_sender);
+            self.wake_interrupted(ctx.message_sender);
         }
         Ok(())
     }
@@ -160,7 +167,10 @@ impl ScriptTrait for RagdollBudget {
         ctx: &mut ScriptMessageContext,
     ) -> GameResult {
         if let Some(&event) = message.downcast_ref::<RagdollEvent>() {
-            self.note(event);
+            // One that this budget has just disabled may still have had a Wake on its way.
+            if math::is_active(&ctx.scene.graph, event.character) {
+                self.note(event);
+            }
             self.enforce(&mut ctx.scene.graph, ctx.message_sender);
         }
         Ok(())

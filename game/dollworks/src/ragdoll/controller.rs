@@ -1,16 +1,18 @@
 //! The [`RagdollController`] script: its settings, its calls and its questions.
 
 use super::{
-    lifecycle::{Lifecycle, Run},
-    messages::{RagdollEvent, RagdollMessage, RagdollState},
+    lifecycle::Lifecycle,
+    made_for::MadeFor,
+    messages::{Interrupt, RagdollEvent, RagdollMessage, RagdollState},
+    run::Run,
     settings::{Freeze, Settings},
-    shapes::LimbHit,
+    shapes::{LimbHit, Shapes},
     suspend::Suspended,
 };
 use crate::{
     math::{self, Vec3},
     physics::{Blast, Capsule, Limb, Shot},
-    pose::HeldLimp,
+    pose::{BodyChanged, HeldLimp},
     problem::Problem,
     released_names::std,
     runtime::Runtime,
@@ -71,12 +73,14 @@ pub struct RagdollController {
     /// At a death, the scene's Num Internal Pgs Iterations is raised to this, or joints would give. 1 leaves the scene alone.
     #[reflect(min_value = 1.0, max_value = 16.0)]
     pub solver_passes: InheritableVariable<u32>,
-    /// The pieces of the ragdoll. Leave it empty for a humanoid, and they are fitted by themselves.
+    /// The pieces of the ragdoll. Leave it empty for a humanoid, and they are fitted by themselves. After a change of body, they are fitted anew.
     pub limbs: InheritableVariable<Vec<Limb>>,
     #[reflect(hidden)]
     state: RagdollState,
     #[reflect(hidden)]
     life: Suspended,
+    #[reflect(hidden)]
+    made_for: MadeFor,
     /// Counts the draws from the seed.
     #[reflect(hidden)]
     pushes: u64,
@@ -109,6 +113,7 @@ impl Default for RagdollController {
             limbs: Vec::new().into(),
             state: RagdollState::Alive,
             life: Suspended::default(),
+            made_for: MadeFor::default(),
             pushes: 0,
             run: Runtime::default(),
         }
@@ -182,22 +187,26 @@ impl RagdollController {
         direction: Vec3,
         max_distance: f32,
     ) -> Option<LimbHit> {
-        self.run.shapes(graph, &self.limbs).ok()?.cast_ray(graph, origin, direction, max_distance)
+        self.shapes(graph).ok()?.cast_ray(graph, origin, direction, max_distance)
     }
 
     /// Each limb's bone, and its shape in the world as the bones have it now.
     pub fn limb_shapes(&self, graph: &Graph) -> Vec<(Handle<Node>, Capsule)> {
-        self.run.shapes(graph, &self.limbs).map(|shapes| shapes.capsules(graph)).unwrap_or_default()
+        self.shapes(graph).map(|shapes| shapes.capsules(graph)).unwrap_or_default()
     }
 
     /// For drawing: each joint's range as a line in the world, round the limit of its swing.
     pub fn joint_limits(&self, graph: &Graph) -> Vec<Vec<Vec3>> {
-        self.run.shapes(graph, &self.limbs).map(|shapes| shapes.joint_limits(graph)).unwrap_or_default()
+        self.shapes(graph).map(|shapes| shapes.joint_limits(graph)).unwrap_or_default()
     }
 
     /// Ask before [`Self::get_up`], to choose the clip.
     pub fn is_face_up(&self, graph: &Graph) -> bool {
-        self.run.shapes(graph, &self.limbs).is_ok_and(|shapes| shapes.is_face_up(graph))
+        self.shapes(graph).is_ok_and(|shapes| shapes.is_face_up(graph))
+    }
+
+    fn shapes(&self, graph: &Graph) -> Result<Shapes, Problem> {
+        self.run.shapes(graph, &self.limbs, &self.made_for)
     }
 
     fn lifecycle<'a>(&'a mut self, graph: &'a mut Graph, now: f32) -> Lifecycle<'a> {
@@ -220,14 +229,16 @@ impl RagdollController {
             solver_passes: *self.solver_passes,
             limbs: &self.limbs,
         };
-        let Self { state, life, pushes, run, .. } = self;
-        Lifecycle { settings, state, suspended: life, draws: pushes, run, graph, now }
+        let Self { state, life, made_for, pushes, run, .. } = self;
+        Lifecycle { settings, state, suspended: life, made_for, draws: pushes, run, graph, now }
     }
 }
 
 impl ScriptTrait for RagdollController {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
         ctx.message_dispatcher.subscribe_to::<RagdollMessage>(ctx.handle);
+        ctx.message_dispatcher.subscribe_to::<Interrupt>(ctx.handle);
+        ctx.message_dispatcher.subscribe_to::<BodyChanged>(ctx.handle);
         announce::allow_unheard::<RagdollEvent>(ctx);
         self.run.character = ctx.handle;
         let result = self.lifecycle(&mut ctx.scene.graph, ctx.elapsed_time).start();
@@ -243,6 +254,9 @@ impl ScriptTrait for RagdollController {
                 .drain(..)
                 .for_each(|request| ctx.message_sender.send_to_target(ctx.handle, request));
         }
+        if matches!(self.state, RagdollState::Alive | RagdollState::GettingUp) {
+            self.run.track.watch(&ctx.scene.graph, ctx.elapsed_time, ctx.dt);
+        }
         if self.state != RagdollState::Alive {
             let mut lifecycle = self.lifecycle(&mut ctx.scene.graph, ctx.elapsed_time);
             let result = lifecycle.advance(ctx.dt);
@@ -256,11 +270,17 @@ impl ScriptTrait for RagdollController {
         message: &mut dyn ScriptMessagePayload,
         ctx: &mut ScriptMessageContext,
     ) -> GameResult {
-        if let Some(&request) = message.downcast_ref::<RagdollMessage>() {
-            let mut lifecycle = self.lifecycle(&mut ctx.scene.graph, ctx.elapsed_time);
-            let result = lifecycle.obey(request, ctx.dt);
-            lifecycle.finish(result, ctx.dt, ctx.message_sender);
-        }
+        let mut lifecycle = self.lifecycle(&mut ctx.scene.graph, ctx.elapsed_time);
+        let result = if let Some(&request) = message.downcast_ref::<RagdollMessage>() {
+            lifecycle.obey(request, ctx.dt)
+        } else if message.downcast_ref::<Interrupt>().is_some() {
+            lifecycle.follow_body().map(|()| lifecycle.interrupt())
+        } else if message.downcast_ref::<BodyChanged>().is_some() {
+            lifecycle.follow_body()
+        } else {
+            return Ok(());
+        };
+        lifecycle.finish(result, ctx.dt, ctx.message_sender);
         Ok(())
     }
 

@@ -53,5 +53,5 @@ pub(super) fn move_under_corpse(
         * shift
         * math::world_transform(graph, mover);
     math::set_local(&mut graph[mover], &local);
-    plan.drivers.iter().zip(pose).map(|(driver, world)| driver.map(|_| world)).collect()
+    plan.targets(pose)
 }

@@ -5,19 +5,22 @@
 use super::{
     culling::refresh_bounds,
     get_up,
+    made_for::MadeFor,
     messages::{
         RagdollChange, RagdollEvent, RagdollMessage,
         RagdollState::{self, *},
     },
+    ride::Ride,
+    run::{Corpse, Fall, Rise, Run},
     settings::{Freeze, Settings},
     shapes::Shapes,
     suspend::{self, Suspended},
 };
 use crate::{
     math::{self, Mat4, Vec3},
-    physics::{self, Blast, Limb, PhysicalRig, Push, RagdollPlan},
-    pose::{self, HeldLimp, LocalPose, Physics},
-    problem::{Problem, ProblemKind, Problems},
+    physics::{self, Blast, PhysicalRig, Push},
+    pose::{self, LocalPose, Physics},
+    problem::{Problem, ProblemKind},
     rig::{Skeleton, nodes},
     turns::{self, Work},
 };
@@ -35,58 +38,15 @@ use std::sync::Arc;
 /// In seconds. The rig divides by the length of a step.
 const SHORTEST_STEP: f32 = 1e-6;
 
-/// What is not saved.
-#[derive(Default)]
-pub(super) struct Run {
-    pub character: Handle<Node>,
-    pub requests: Vec<RagdollMessage>,
-    pub problems: Problems,
-    pub held: HeldLimp,
-    skeleton: Option<Skeleton>,
-    // Boxed, since most characters are doing neither.
-    fall: Option<Box<Fall>>,
-    rise: Option<Box<Rise>>,
-    changes: Vec<RagdollChange>,
-}
-
-struct Fall {
-    rig: PhysicalRig,
-    /// The ticks for which it has waited for its turn to be built.
-    waited: u32,
-    /// Where the rig was when the bounds were last set, and how far it may move from there.
-    bounds_centre: Vec3,
-    bounds_slack: f32,
-}
-
-struct Rise {
-    corpse: Arc<[LocalPose]>,
-    /// In seconds.
-    elapsed: f32,
-}
-
-impl Run {
-    /// Searches again if the known one has lost a node, or is no longer the character's.
-    pub fn skeleton(&self, graph: &Graph) -> Result<Skeleton, Problem> {
-        let is_current = |own: &&Skeleton| own.is_intact(graph) && !nodes::is_replaced(graph, own.root());
-        self.skeleton
-            .as_ref()
-            .filter(is_current)
-            .cloned()
-            .map_or_else(|| Skeleton::of_host(graph, self.character), Ok)
-    }
-
-    pub fn shapes(&self, graph: &Graph, limbs: &[Limb]) -> Result<Shapes, Problem> {
-        let skeleton = self.skeleton(graph)?;
-        let name = graph.try_get_node(self.character).map_or("", |node| node.name());
-        Ok(Shapes { plan: RagdollPlan::shared(&skeleton.rig, limbs, name)?, skeleton })
-    }
-}
+/// A loaded scene's colliders are all in the physics after this many steps.
+const STEPS_TO_LOAD: u8 = 2;
 
 /// One character's state, lent for the length of one call from the engine.
 pub(super) struct Lifecycle<'a> {
     pub settings: Settings<'a>,
     pub state: &'a mut RagdollState,
     pub suspended: &'a mut Suspended,
+    pub made_for: &'a mut MadeFor,
     /// How many times the seed has been drawn from.
     pub draws: &'a mut u64,
     pub run: &'a mut Run,
@@ -104,13 +64,19 @@ impl Lifecycle<'_> {
         }
         let saved_motion =
             (*self.state == Falling).then(|| physics::remove_saved_bodies(self.graph, character));
-        self.run.skeleton = Skeleton::of_host(self.graph, character).ok();
+        self.run.set_skeleton(Skeleton::of_host(self.graph, character).ok());
+        if *self.state != Alive {
+            self.suspended.adopt(self.graph, character, self.settings.switch_off);
+        }
         match self.state {
-            Falling | Frozen => self.set_state(Frozen),
+            Falling | Frozen => {
+                self.set_state(Frozen);
+                self.run.corpse = Some(Box::new(Corpse::Loaded { steps: 0 }));
+            }
             GettingUp => self.revive(),
             Alive => {}
         }
-        self.checked_shapes()?;
+        self.run.plan = Some(self.checked_shapes()?.plan);
         if let Some(motion) = saved_motion {
             self.fall(0.0)?.push(Push::Motion(&motion));
         }
@@ -125,8 +91,20 @@ impl Lifecycle<'_> {
     pub fn advance(&mut self, dt: f32) -> Result<(), Problem> {
         self.follow_body()?;
         self.advance_rise(dt);
-        self.advance_fall(dt);
+        if self.run.fall.as_ref().is_some_and(|fall| fall.rig.is_lost(self.graph)) {
+            return self.fall_anew(&self.motion());
+        }
+        let step = physics::step_time(self.graph, dt);
+        self.advance_corpse(step);
+        self.advance_fall(step);
         Ok(())
+    }
+
+    /// Freezes a fall for the budget. The body goes down all the same.
+    pub fn interrupt(&mut self) {
+        let Some(slump) = self.run.fall.as_ref().map(|fall| fall.rig.slump(self.graph)) else { return };
+        self.freeze(RagdollChange::Froze);
+        self.run.corpse = slump.map(|slump| Box::new(Corpse::Slumping(slump)));
     }
 
     pub fn obey(&mut self, request: RagdollMessage, dt: f32) -> Result<(), Problem> {
@@ -142,8 +120,7 @@ impl Lifecycle<'_> {
             RagdollMessage::KillWith(blast) if !is_down => self.throw(blast, dt)?,
             RagdollMessage::Blast(blast) => {
                 blast.check().map_err(|why| self.refuse(why))?;
-                let limbs =
-                    self.run.shapes(self.graph, self.settings.limbs).map(|own| own.capsules(self.graph));
+                let limbs = self.shapes().map(|own| own.capsules(self.graph));
                 if limbs.iter().flatten().any(|(_, limb)| blast.velocity(limb) != Vec3::zeros()) {
                     self.throw(blast, dt)?;
                 }
@@ -167,6 +144,7 @@ impl Lifecycle<'_> {
         let result = self.build_in_turn();
         self.run.problems.check(result);
         if let Some(fall) = &mut self.run.fall {
+            // The game may end a pause later in this tick.
             let step = self.graph.physics.integration_parameters.dt.filter(|&step| step > 0.0).unwrap_or(dt);
             fall.rig.drive(self.graph, step.max(SHORTEST_STEP));
         }
@@ -177,24 +155,54 @@ impl Lifecycle<'_> {
     /// Removes the physical rig, and ends the physics stage of the pose.
     pub fn stop_moving(&mut self) {
         self.run.fall.take().into_iter().for_each(|fall| fall.rig.remove(self.graph));
-        self.run.rise = None;
+        (self.run.corpse, self.run.rise, self.run.bounds) = Default::default();
         self.set_pose(None, &[]);
     }
 
-    /// If the game has given a corpse another body, the new one falls in its turn.
-    fn follow_body(&mut self) -> Result<(), Problem> {
+    /// Takes up another body, if the game has given it one. That of a corpse lies as the old one did.
+    pub fn follow_body(&mut self) -> Result<(), Problem> {
         if !self.run.skeleton.as_ref().is_some_and(|own| nodes::is_replaced(self.graph, own.root())) {
             return Ok(());
         }
-        let state = *self.state;
-        if state != Alive {
-            self.revive();
+        let posture = self.run.posture_left_behind();
+        let motion = self.motion();
+        match self.state {
+            Alive => {}
+            GettingUp => self.revive(),
+            // The old body may be parked, and come back.
+            Falling | Frozen => self.restore(),
         }
-        self.run.skeleton = Skeleton::of_host(self.graph, self.run.character).ok();
-        if matches!(state, Falling | Frozen) {
-            self.fall(0.0)?;
+        self.run.set_skeleton(Skeleton::of_host(self.graph, self.run.character).ok());
+        if *self.state == Alive {
+            return Ok(());
         }
+        let Shapes { skeleton, plan } = self.checked_shapes().inspect_err(|_| self.revive())?;
+        self.suspend(&skeleton);
+        let lying =
+            posture.map(|posture| posture.targets(&skeleton.rig, &plan, skeleton.world_pose(self.graph)));
+        lying.into_iter().for_each(|lying| self.move_bones(lying));
+        self.fall_anew(&motion)
+    }
+
+    fn motion(&self) -> Vec<(Vec3, Vec3)> {
+        self.run.fall.as_ref().map(|fall| fall.rig.motion()).unwrap_or_default()
+    }
+
+    /// Goes on with new bodies, from the pose that the bones have.
+    fn fall_anew(&mut self, motion: &[(Vec3, Vec3)]) -> Result<(), Problem> {
+        self.stop_moving();
+        self.set_state(Frozen);
+        self.fall(0.0)?.push(Push::Motion(motion));
         Ok(())
+    }
+
+    /// Keeps the living pose, and switches off what would move the body.
+    fn suspend(&mut self, skeleton: &Skeleton) {
+        let (character, now) = (self.run.character, self.now);
+        let living =
+            pose::with_pipeline(self.graph, character, skeleton, |pose, graph| pose.bake(graph, now));
+        self.suspended.keep_pose(skeleton, &living);
+        self.suspended.switch_off(self.graph, character, self.settings.switch_off);
     }
 
     fn throw(&mut self, blast: Blast, dt: f32) -> Result<(), Problem> {
@@ -210,33 +218,35 @@ impl Lifecycle<'_> {
         if let Some(fall) = self.run.fall.take() {
             return Ok(&mut self.run.fall.insert(fall).rig);
         }
-        let (Shapes { skeleton, plan }, character, now) =
-            (self.checked_shapes()?, self.run.character, self.now);
-        let living =
-            pose::with_pipeline(self.graph, character, &skeleton, |pose, graph| pose.bake(graph, now));
-        let mut rig = PhysicalRig::new(plan, skeleton.world_pose(self.graph), self.settings.bodies());
+        let (Shapes { skeleton, plan }, is_waking) = (self.checked_shapes()?, *self.state == Frozen);
+        if !is_waking {
+            self.suspend(&skeleton);
+        }
+        let mut rig = PhysicalRig::new(plan.clone(), skeleton.world_pose(self.graph), self.settings.bodies());
         let solver = self.graph.physics.integration_parameters.get_value_mut_silent();
         solver.num_internal_pgs_iterations =
             solver.num_internal_pgs_iterations.max(self.settings.solver_passes as usize);
 
-        let is_waking = *self.state == Frozen;
-        if !is_waking {
-            if dt > 0.0 {
-                // Global transforms are a tick old, so they give the momentum at no cost.
-                let before: Vec<Mat4> =
-                    skeleton.nodes.iter().map(|&node| self.graph[node].global_transform()).collect();
-                rig.push(Push::Momentum { before: &before, dt });
-            }
-            if *self.graph.physics.gravity != Vec3::zeros() {
-                rig.push(Push::Buckle(&mut self.random()));
-            }
-            self.suspended.keep_pose(&skeleton, &living);
-            self.suspended.switch_off(self.graph, character, self.settings.switch_off);
+        if !is_waking && dt > 0.0 {
+            // Global transforms are a tick old, so they give the momentum at no cost.
+            let before: Vec<Mat4> =
+                skeleton.nodes.iter().map(|&node| self.graph[node].global_transform()).collect();
+            rig.push(Push::Momentum {
+                before: &before,
+                dt,
+                instead: self.run.track.across_jump(self.graph, dt),
+            });
         }
-        (self.run.skeleton, self.run.rise) = (Some(skeleton), None);
+        if !is_waking && *self.graph.physics.gravity != Vec3::zeros() {
+            rig.push(Push::Buckle(&mut self.random()));
+        }
+        self.run.set_skeleton(Some(skeleton));
+        (self.run.plan, self.run.corpse, self.run.rise) = (Some(plan), None, None);
+        if let Some(outside) = rig.leave_level(self.graph) {
+            self.move_bones(outside);
+        }
         self.enter(Falling, if is_waking { RagdollChange::Woke } else { RagdollChange::Fell });
-        let fall = Fall { rig, waited: 0, bounds_centre: Vec3::zeros(), bounds_slack: 0.0 };
-        Ok(&mut self.run.fall.insert(Box::new(fall)).rig)
+        Ok(&mut self.run.fall.insert(Box::new(Fall { rig, waited: 0 })).rig)
     }
 
     fn build_in_turn(&mut self) -> Result<(), Problem> {
@@ -256,18 +266,13 @@ impl Lifecycle<'_> {
         };
         let targets = fall.rig.read(self.graph, dt);
         let is_broken = targets.is_none();
-        self.set_pose(targets.map(Physics::Limp), &[]);
-        let (time, position) = (fall.rig.time_since_push(), fall.rig.position());
+        targets.into_iter().for_each(|targets| self.move_bones(targets));
+        let time = fall.rig.time_since_push();
         let is_over = is_broken
             || match self.settings.freeze {
                 Freeze::AtRest => fall.rig.settle(self.graph) || time >= self.settings.time_limit,
                 Freeze::AfterDelay => time >= self.settings.delay,
             };
-        if let Some(skeleton) = &self.run.skeleton
-            && (position - fall.bounds_centre).norm() >= fall.bounds_slack
-        {
-            (fall.bounds_centre, fall.bounds_slack) = (position, refresh_bounds(self.graph, skeleton, true));
-        }
         let is_out_of_world = fall.rig.dropped() > self.settings.max_drop;
         self.run.fall = Some(fall);
         if is_out_of_world {
@@ -278,12 +283,46 @@ impl Lifecycle<'_> {
     }
 
     fn freeze(&mut self, change: RagdollChange) {
+        let ground = self.run.fall.as_ref().map(|fall| fall.rig.ground(self.graph));
         self.stop_moving();
+        self.ride(ground.unwrap_or_default());
         self.enter(Frozen, change);
     }
 
+    fn ride(&mut self, ground: Handle<Node>) {
+        let ride = self.run.skeleton.as_ref().and_then(|skeleton| Ride::new(self.graph, ground, skeleton));
+        self.run.corpse = ride.map(|ride| Box::new(Corpse::Riding(ride)));
+    }
+
+    /// `step` is the time that the physics has advanced.
+    fn advance_corpse(&mut self, step: f32) {
+        let Run { corpse: Some(corpse), skeleton: Some(skeleton), plan: Some(plan), .. } = self.run else {
+            return;
+        };
+        let mut targets = None;
+        match &mut **corpse {
+            Corpse::Riding(ride) => targets = ride.follow(self.graph, skeleton, plan),
+            _ if step == 0.0 => {}
+            Corpse::Slumping(slump) if !slump.is_over() => targets = Some(slump.advance(step)),
+            Corpse::Loaded { steps } if *steps < STEPS_TO_LOAD => *steps += 1,
+            Corpse::Slumping(_) | Corpse::Loaded { .. } => {
+                let rig =
+                    PhysicalRig::new(plan.clone(), skeleton.world_pose(self.graph), self.settings.bodies());
+                self.ride(rig.ground(self.graph));
+            }
+        }
+        targets.into_iter().for_each(|targets| self.move_bones(targets));
+    }
+
+    fn move_bones(&mut self, targets: Vec<Option<Mat4>>) {
+        self.set_pose(Some(Physics::Limp(targets)), &[]);
+        if let Some(skeleton) = &self.run.skeleton {
+            self.run.bounds.follow(self.graph, skeleton);
+        }
+    }
+
     fn begin_rise(&mut self) -> Result<(), Problem> {
-        let shapes = self.run.shapes(self.graph, self.settings.limbs)?;
+        let shapes = self.shapes()?;
         let (skeleton, character, now) = (&shapes.skeleton, self.run.character, self.now);
         self.stop_moving();
         let face_up = shapes.is_face_up(self.graph);
@@ -294,7 +333,7 @@ impl Lifecycle<'_> {
             pose.bake(graph, now).into()
         });
         self.suspended.resume(self.graph);
-        self.run.skeleton = Some(skeleton.clone());
+        self.run.set_skeleton(Some(skeleton.clone()));
         // The pose before the fall is the goal for each bone that no clip moves.
         let living = self.suspended.living_pose(skeleton);
         self.set_pose(Some(Physics::Blend { from: corpse.clone(), progress: 0.0 }), &living);
@@ -318,17 +357,24 @@ impl Lifecycle<'_> {
     }
 
     fn revive(&mut self) {
+        self.restore();
+        self.enter(Alive, RagdollChange::Revived);
+    }
+
+    /// Gives back all that death has taken.
+    fn restore(&mut self) {
         self.stop_moving();
         self.suspended.resume(self.graph);
         let living = self.run.skeleton.as_ref().map(|skeleton| self.suspended.living_pose(skeleton));
         self.set_pose(None, &living.unwrap_or_default());
         self.suspended.forget_pose();
-        if let Some(skeleton) = self.run.skeleton.as_ref().filter(|skeleton| skeleton.is_intact(self.graph)) {
+        if let Some(skeleton) =
+            self.run.skeleton.as_ref().filter(|own| self.graph.is_valid_handle(own.root()))
+        {
             refresh_bounds(self.graph, skeleton, false);
             // Or a death on this same tick would take the jump back for momentum.
             self.graph.update_hierarchical_data_for_descendants(skeleton.root());
         }
-        self.enter(Alive, RagdollChange::Revived);
     }
 
     /// Gives the pipeline its physics stage and a new `source` pose for some bones, and runs it.
@@ -350,11 +396,17 @@ impl Lifecycle<'_> {
 
     fn set_state(&mut self, state: RagdollState) {
         let limp = self.run.skeleton.as_ref().filter(|_| matches!(state, Falling | Frozen));
-        (*self.state, self.run.held) = (state, HeldLimp(limp.map(Skeleton::root).unwrap_or_default()));
+        (*self.state, self.run.held.root) = (state, limp.map(Skeleton::root).unwrap_or_default());
     }
 
-    fn checked_shapes(&self) -> Result<Shapes, Problem> {
-        let shapes = self.run.shapes(self.graph, self.settings.limbs)?;
+    fn shapes(&mut self) -> Result<Shapes, Problem> {
+        let shapes = self.run.shapes(self.graph, self.settings.limbs, self.made_for)?;
+        self.made_for.note(self.graph, &shapes.skeleton, self.settings.limbs);
+        Ok(shapes)
+    }
+
+    fn checked_shapes(&mut self) -> Result<Shapes, Problem> {
+        let shapes = self.shapes()?;
         self.settings.check(self.graph, shapes.skeleton.root()).map_err(|why| self.refuse(why))?;
         Ok(shapes)
     }

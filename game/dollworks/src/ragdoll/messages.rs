@@ -59,3 +59,7 @@ pub enum RagdollChange {
     /// It was reset, or has finished getting up.
     Revived,
 }
+
+/// From the budget to a character that it has no room for.
+#[derive(Debug, ScriptMessagePayload)]
+pub(super) struct Interrupt;

@@ -6,7 +6,7 @@ use crate::{
     rig::{Skeleton, nodes::own_nodes},
 };
 use fyrox::{
-    core::{pool::Handle, visitor::prelude::*},
+    core::{Uuid, pool::Handle, visitor::prelude::*},
     fxhash::FxHashMap,
     graph::SceneGraph,
     scene::{
@@ -23,6 +23,14 @@ pub(super) struct Suspended {
     pose: Vec<NodePose>,
     switched_off: Vec<Handle<Node>>,
     held_bodies: Vec<HeldBody>,
+    /// The instance id of each of those nodes. A copy has the original's handles, and finds its own by these.
+    ids: Vec<NodeId>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Visit)]
+struct NodeId {
+    node: Handle<Node>,
+    id: Uuid,
 }
 
 /// A node's local transform.
@@ -70,6 +78,40 @@ impl Suspended {
                 self.switched_off.push(node);
             }
         }
+        self.note_ids(graph);
+    }
+
+    fn nodes(&self) -> impl Iterator<Item = Handle<Node>> {
+        let bones = self.pose.iter().map(|bone| bone.node);
+        bones.chain(self.switched_off.iter().copied()).chain(self.held_bodies.iter().map(|body| body.node))
+    }
+
+    fn note_ids(&mut self, graph: &Graph) {
+        let id = |node| Some(NodeId { node, id: graph.try_get_node(node).ok()?.instance_id().0 });
+        self.ids = self.nodes().filter_map(id).collect();
+    }
+
+    /// In a copy of a character, changes the original's nodes for the copy's own.
+    pub fn adopt(&mut self, graph: &Graph, character: Handle<Node>, also: &[Handle<Node>]) {
+        let mut own = own_nodes(graph, character);
+        own.extend(
+            capsule_above(graph, character)
+                .into_iter()
+                .flat_map(|body| colliders(graph, body).into_iter().chain([body])),
+        );
+        own.extend(also.iter().filter(|&&node| graph.is_valid_handle(node)));
+        let find = |&NodeId { node, id }: &NodeId| {
+            let alike = own.iter().copied().filter(|&other| graph[other].instance_id().0 == id);
+            Some((node, alike.min_by_key(|&other| other != node)?))
+        };
+        let new: FxHashMap<_, _> = self.ids.iter().filter_map(find).collect();
+        if new.iter().any(|(old, new)| old != new) {
+            let adopt = |node: &mut Handle<Node>| new.get(node).map(|new| *node = *new).is_some();
+            self.pose.retain_mut(|bone| adopt(&mut bone.node));
+            self.switched_off.retain_mut(adopt);
+            self.held_bodies.retain_mut(|body| adopt(&mut body.node));
+        }
+        self.note_ids(graph);
     }
 
     /// Switches on what [`Self::switch_off`] switched off.
@@ -98,6 +140,7 @@ impl Suspended {
 
     pub fn forget_pose(&mut self) {
         self.pose.clear();
+        self.ids.clear();
     }
 }
 

@@ -74,6 +74,11 @@ impl Rig {
         (0..self.bones.len()).filter(|&bone| self.bones[bone].kind == BoneKind::Joint)
     }
 
+    /// The nodes that draw something. One of them may be a joint too.
+    pub(crate) fn meshes(&self) -> impl Iterator<Item = usize> {
+        self.skins.chunk_by(|a, b| a.mesh == b.mesh).map(|skins| skins[0].mesh)
+    }
+
     /// The bone's parent, its parent's parent, and so on.
     pub fn above(&self, bone: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(self.bones[bone].parent, |&bone| self.bones[bone].parent)

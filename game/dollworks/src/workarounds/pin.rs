@@ -5,7 +5,7 @@
 //! So each body gets a pivot that we keep at its true pose, leaving the engine a small turn to read,
 //! and a local transform that holds its global one still. **Read the pivot, never the body.**
 
-use crate::math;
+use crate::math::{self, Quat};
 use fyrox::{
     core::{algebra::Isometry3, pool::Handle},
     scene::{graph::Graph, node::Node},
@@ -32,16 +32,37 @@ impl Pin {
         }
         let mut pose = pivot * body;
         pose.rotation.renormalize();
-        let held = graph[self.body].global_transform();
-        let held = Isometry3::from_parts(math::position(&held).into(), math::rotation(&held));
-        self.written = pose.inv_mul(&held);
-        for (node, local) in [(self.pivot, pose), (self.body, self.written)] {
+        let held = math::isometry(&graph[self.body].global_transform());
+        self.write(graph, pose, pose.inv_mul(&held));
+        pose
+    }
+
+    /// Puts the body at `pose`, unless the engine would misread that. Returns whether it did.
+    pub fn place(&mut self, graph: &mut Graph, pose: Isometry3<f32>) -> bool {
+        /// In radians.
+        const MISREAD: f32 = 2e-3;
+        // As the engine reads it.
+        let read = Quat::from_matrix_eps(
+            pose.rotation.to_rotation_matrix().matrix(),
+            f32::EPSILON,
+            16,
+            Quat::identity(),
+        );
+        let is_read_well = 2.0 * (read.inverse() * pose.rotation).imag().norm() < MISREAD;
+        if is_read_well {
+            self.write(graph, pose, Isometry3::identity());
+        }
+        is_read_well
+    }
+
+    fn write(&mut self, graph: &mut Graph, pivot: Isometry3<f32>, body: Isometry3<f32>) {
+        self.written = body;
+        for (node, local) in [(self.pivot, pivot), (self.body, body)] {
             graph[node]
                 .local_transform_mut()
                 .set_position(local.translation.vector)
                 .set_rotation(local.rotation);
         }
-        pose
     }
 }
 

@@ -1,0 +1,94 @@
+//! What a controller works out while the game runs. None of it is saved.
+
+use super::{
+    culling::MovingBounds,
+    made_for::MadeFor,
+    messages::{RagdollChange, RagdollMessage},
+    ride::Ride,
+    shapes::Shapes,
+};
+use crate::{
+    physics::{Limb, PhysicalRig, Posture, RagdollPlan, Slump, Track},
+    pose::{HeldLimp, LocalPose},
+    problem::{Problem, Problems},
+    rig::{Skeleton, nodes},
+};
+use fyrox::{
+    core::pool::Handle,
+    fxhash::FxHashMap,
+    graph::SceneGraph,
+    scene::{graph::Graph, node::Node},
+};
+use std::sync::Arc;
+
+#[derive(Default)]
+pub(super) struct Run {
+    pub character: Handle<Node>,
+    pub requests: Vec<RagdollMessage>,
+    pub problems: Problems,
+    pub held: HeldLimp,
+    pub track: Track,
+    pub skeleton: Option<Skeleton>,
+    /// That of the skeleton, since its last fall.
+    pub plan: Option<Arc<RagdollPlan>>,
+    // Boxed, since most characters are doing none of these.
+    pub fall: Option<Box<Fall>>,
+    pub corpse: Option<Box<Corpse>>,
+    pub rise: Option<Box<Rise>>,
+    pub bounds: MovingBounds,
+    pub changes: Vec<RagdollChange>,
+}
+
+pub(super) struct Fall {
+    pub rig: PhysicalRig,
+    /// The ticks for which it has waited for its turn to be built.
+    pub waited: u32,
+}
+
+/// What moves a frozen corpse.
+pub(super) enum Corpse {
+    Slumping(Slump),
+    /// It has yet to look for its ground.
+    Loaded {
+        steps: u8,
+    },
+    Riding(Ride),
+}
+
+pub(super) struct Rise {
+    pub corpse: Arc<[LocalPose]>,
+    /// In seconds.
+    pub elapsed: f32,
+}
+
+impl Run {
+    pub fn set_skeleton(&mut self, skeleton: Option<Skeleton>) {
+        self.track = Track::new(skeleton.as_ref().map_or(self.character, |own| own.nodes[own.rig.reach().0]));
+        self.skeleton = skeleton;
+    }
+
+    /// How the body lay when it was replaced, if the wardrobe has said.
+    pub fn posture_left_behind(&mut self) -> Option<Posture> {
+        let left: FxHashMap<_, _> = std::mem::take(&mut self.held.left_behind).into_iter().collect();
+        let (skeleton, plan) = self.skeleton.as_ref().zip(self.plan.as_ref()).filter(|_| !left.is_empty())?;
+        let pose: Vec<_> =
+            skeleton.nodes.iter().map(|node| left.get(node).copied().unwrap_or_default()).collect();
+        Some(Posture::of(&skeleton.rig, plan, &pose))
+    }
+
+    /// Searches again if the known one has lost a node, or is no longer the character's.
+    pub fn skeleton(&self, graph: &Graph) -> Result<Skeleton, Problem> {
+        let is_current = |own: &&Skeleton| own.is_intact(graph) && !nodes::is_replaced(graph, own.root());
+        self.skeleton
+            .as_ref()
+            .filter(is_current)
+            .cloned()
+            .map_or_else(|| Skeleton::of_host(graph, self.character), Ok)
+    }
+
+    pub fn shapes(&self, graph: &Graph, limbs: &[Limb], made_for: &MadeFor) -> Result<Shapes, Problem> {
+        let skeleton = self.skeleton(graph)?;
+        let name = graph.try_get_node(self.character).map_or("", |node| node.name());
+        Ok(Shapes { plan: made_for.plan(graph, &skeleton, limbs, name)?, skeleton })
+    }
+}

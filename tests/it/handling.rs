@@ -1,0 +1,323 @@
+//! What a game ordinarily does to a character in any state: moving, pooling, pausing, copying, changing its body.
+
+use crate::ragdoll::{locals, momentum, plain, push, walker, weightless};
+use fyrox::scene::{
+    collider::InteractionGroups,
+    graph::Graph,
+    joint::Joint,
+    rigidbody::{RigidBody, RigidBodyType},
+};
+use tests::{death::*, prelude::*};
+
+fn offset(world: &mut World, node: Handle<Node>, by: Vec3) {
+    world.graph_mut()[node].local_transform_mut().offset(by);
+}
+
+/// The engine's `copy_node_inplace` loses all below the node's children.
+pub fn copy(world: &mut World, node: Handle<Node>) -> Handle<Node> {
+    let copy = |from: &Graph, node: Handle<Node>, to: &mut Graph| {
+        from.copy_node(node, to, false, &mut |_, _| true, &mut |_, _| {}, &mut |_, _, _| {}).0
+    };
+    let mut between = Graph::new();
+    let node = copy(world.graph(), node, &mut between);
+    copy(&between, node, world.graph_mut())
+}
+
+#[test]
+fn falls_come_and_go_in_a_scene_with_one_collider() {
+    for (at, pause) in [(100.0, false), (0.0, false), (-30.0, true), (7.0, true)] {
+        let (mut world, at) = (World::default(), Vec3::new(at, 0.0, at));
+        world.add_block(at, Vec3::new(20.0, 0.5, 20.0), Quat::identity());
+        let character = world.mortal(DOLL, 1);
+        offset(&mut world, character, at + Vec3::y() * 0.5);
+        for round in 0..8 {
+            world.ragdoll(character).kill();
+            world.run(40);
+            *world.graph_mut().physics.enabled = !pause;
+            match round % 3 {
+                0 => world.ragdoll(character).freeze_now(),
+                1 => _ = world.graph_mut()[character].set_enabled(false),
+                _ => world.ragdoll(character).reset(),
+            }
+            world.run(3);
+            *world.graph_mut().physics.enabled = true;
+            world.run(1);
+            assert_eq!(world.count::<RigidBody>(), 1, "round {round}");
+            world.graph_mut()[character].set_enabled(true);
+            world.ragdoll(character).reset();
+            world.run(2);
+        }
+    }
+}
+
+#[test]
+fn a_jump_in_place_is_no_speed_and_running_still_is() {
+    type Jump = fn(&mut World, Handle<Node>);
+    let jumps: [Jump; 5] = [
+        |_, _| {},
+        |world, character| offset(world, character, Vec3::x() * 0.5),
+        |world, character| offset(world, character, Vec3::y() * 0.05),
+        |world, character| offset(world, world.graph()[character].children()[0], Vec3::x() * 0.2),
+        |world, character| {
+            _ = world.graph_mut()[character].local_transform_mut().set_rotation(Quat::new(Vec3::y() * 0.4))
+        },
+    ];
+    for (number, jump) in jumps.into_iter().enumerate() {
+        for (speed, ticks_before) in [(0.0, 0), (0.0, 1), (4.0, 0), (4.0, 1)] {
+            let mut world = weightless();
+            let character = plain(&mut world);
+            for left in (0..6).rev() {
+                offset(&mut world, character, Vec3::z() * speed * TICK);
+                if left == ticks_before {
+                    jump(&mut world, character);
+                }
+                if left == 0 {
+                    world.ragdoll(character).kill_with(Blast::default());
+                }
+                world.step(TICK);
+            }
+            let fastest =
+                crate::ragdoll::limb_bodies(&world).map(|body| body.lin_vel().norm()).fold(0.0, f32::max);
+            let velocity = momentum(&world) / 70.0;
+            assert!(
+                (velocity - Vec3::z() * speed).norm() < 0.3 && fastest < speed + 0.5,
+                "{number}, {ticks_before}: {velocity} {fastest}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_character_that_is_spawned_or_unpooled_and_then_placed_dies_where_it_is_put() {
+    for (is_pooled, ticks) in [(false, 0), (false, 1), (true, 0), (true, 1)] {
+        let mut world = weightless();
+        let character = world.character(DOLL);
+        world.stop_clips(character);
+        world.add(character, RagdollController::default());
+        if is_pooled {
+            world.run(3);
+            world.graph_mut()[character].set_enabled(false);
+            world.run(3);
+            world.graph_mut()[character].set_enabled(true);
+        }
+        offset(&mut world, character, Vec3::x() * 0.4);
+        world.run(ticks);
+        offset(&mut world, character, Vec3::x() * 0.4);
+        world.ragdoll(character).kill_with(Blast::default());
+        world.run(20);
+        assert_eq!(world.ragdoll(character).state(), RagdollState::Falling);
+        assert!((world.position(character, "Hips").x - 0.8).abs() < 0.02, "{is_pooled}, {ticks}");
+    }
+}
+
+#[test]
+fn a_disabled_character_has_no_bodies_and_falls_on_when_enabled() {
+    let mut world = World::with_floor();
+    let character = world.mortal(DOLL, 1);
+    world.ragdoll(character).kill_with(push(Vec3::new(4.0, 4.0, 0.0)));
+    world.run(20);
+    let hips = world.position(character, "Hips");
+    world.graph_mut()[character].set_enabled(false);
+    world.run(2);
+    let hit = game::ray::first_solid(
+        world.graph(),
+        hips + Vec3::y() * 3.0,
+        -Vec3::y(),
+        9.0,
+        InteractionGroups::default(),
+    );
+    assert!(hit.unwrap().position.y < 1e-3 && world.count::<RigidBody>() == 1);
+
+    world.graph_mut()[character].set_enabled(true);
+    world.run_until_frozen(character);
+    assert!(world.position(character, "Hips").x > hips.x + 1.5 && world.position(character, "Head").y < 0.6);
+}
+
+#[test]
+fn no_bodies_outlive_a_character_that_is_removed_around_a_save() {
+    for (is_removed_first, ticks) in [(true, 0), (false, 0), (false, 1)] {
+        let mut world = World::with_floor();
+        let nodes = world.node_count();
+        let character = world.mortal(DOLL, 1);
+        world.ragdoll(character).kill();
+        world.run(5);
+        if is_removed_first {
+            world.graph_mut().remove_node(character);
+        }
+        world.save_and_load();
+        world.run(ticks);
+        if !is_removed_first {
+            world.graph_mut().remove_node(character);
+        }
+        world.wait_for_files();
+        world.run(2);
+        assert_eq!(world.node_count(), nodes);
+    }
+}
+
+#[test]
+fn a_pause_or_slow_motion_ends_no_fall() {
+    type Set = fn(&mut World, bool);
+    let ways: [Set; 3] = [
+        |world, on| *world.graph_mut().physics.enabled = !on,
+        |world, on| world.graph_mut().physics.integration_parameters.dt = on.then_some(0.0),
+        |world, on| world.graph_mut().physics.integration_parameters.dt = on.then_some(TICK / 200.0),
+    ];
+    for (number, set) in ways.into_iter().enumerate() {
+        for (freeze, ticks) in [(Freeze::AtRest, 0), (Freeze::AtRest, 5), (Freeze::AfterDelay, 5)] {
+            let mut world = World::with_floor();
+            let character = world.mortal(DOLL, 1);
+            *world.ragdoll(character).freeze = freeze;
+            world.ragdoll(character).kill();
+            world.run(ticks);
+            set(&mut world, true);
+            world.run(200);
+            assert_eq!(world.ragdoll(character).state(), RagdollState::Falling, "{number}");
+            set(&mut world, false);
+            world.run_until_frozen(character);
+            assert!(world.position(character, "Head").y < 0.7, "{number}, {ticks}");
+        }
+    }
+}
+
+#[test]
+fn a_copy_of_a_corpse_comes_back_by_itself() {
+    for (ticks, is_original_removed) in [(20, false), (400, false), (400, true)] {
+        let mut world = World::with_floor();
+        let (original, collider) = walker(&mut world, Vec3::zeros());
+        world.play(original, "walk", 0.3, 0.0);
+        let living = locals(&world, original);
+        world.ragdoll(original).kill();
+        world.run(ticks);
+        let twin = copy(&mut world, original);
+        offset(&mut world, twin, Vec3::x() * 9.0);
+        if is_original_removed {
+            world.graph_mut().remove_node(original);
+        }
+        world.ragdoll(twin).reset();
+        world.run(200);
+
+        assert!(locals(&world, twin) == living, "{ticks}");
+        assert!(world.graph().traverse_iter(twin).all(|(_, node)| node.is_enabled()));
+        assert_eq!(world.graph()[twin].as_rigid_body().body_type(), RigidBodyType::Dynamic);
+        if !is_original_removed {
+            assert!(world.position(original, "Head").y < 0.7 && !world.graph()[collider].is_enabled());
+            world.ragdoll(original).reset();
+            world.run(2);
+            assert!(locals(&world, original) == living);
+        }
+    }
+}
+
+/// A character with the limbs that Make Character writes, and other bodies in its catalog.
+fn with_other_bodies(world: &mut World) -> Handle<Node> {
+    let doll = world.copy(DOLL, "doll/doll.glb");
+    world.copy("data/characters/burly/burly.glb", "burly/burly.glb");
+    world.copy(case("body.fbx"), "plain/plain.fbx");
+    let mut bones = Glb::humanoid(
+        "pelvis,spine_01,spine_02,neck_01,head",
+        "clavicle_*,upperarm_*,lowerarm_*,hand_*,thigh_*,calf_*,foot_*",
+        ["l", "r"],
+    );
+    bones.iter_mut().for_each(|bone| bone.2 *= 0.8);
+    Glb::rig(&bones).write(world.path("small/small.glb"));
+    world.rescan();
+    let (character, mut ragdoll, mut manager) =
+        (world.character(doll), RagdollController::default(), EquipmentManager::default());
+    (*ragdoll.limbs, *ragdoll.seed) = (fit_limbs(&world.skeleton(character).rig, 70.0).unwrap(), 1);
+    *manager.folder = world.folder.path().display().to_string();
+    world.add(character, ragdoll);
+    world.add(character, manager);
+    world.settle(character);
+    character
+}
+
+fn radii(world: &World, character: Handle<Node>) -> Vec<f32> {
+    let ragdoll = world.graph()[character].try_get_script::<RagdollController>().unwrap();
+    ragdoll.limb_shapes(world.graph()).iter().map(|(_, capsule)| (capsule.radius * 1000.0).round()).collect()
+}
+
+#[test]
+fn another_body_gets_limbs_of_its_own_and_the_first_keeps_those_that_were_set() {
+    let mut world = World::with_floor();
+    let character = with_other_bodies(&mut world);
+    world.ragdoll(character).limbs[0].radius = 0.2;
+    world.ragdoll(character).kill();
+    world.ragdoll(character).reset();
+    world.run(2);
+    for body in ["burly", "small", "plain"] {
+        world.manager(character).set_character(body);
+        world.settle(character);
+        let fitted = fit_limbs(&world.skeleton(character).rig, 70.0).unwrap();
+        assert_eq!(
+            radii(&world, character),
+            fitted.iter().map(|limb| (limb.radius * 1000.0).round()).collect::<Vec<_>>()
+        );
+        world.ragdoll(character).kill();
+        world.run_until_frozen(character);
+        world.ragdoll(character).reset();
+        world.run(1);
+    }
+    world.manager(character).set_character("doll");
+    world.settle(character);
+    assert_eq!((radii(&world, character)[0], world.ragdoll(character).problems()), (200.0, &[][..]));
+
+    // A list that the game sets for another body is that body's.
+    world.manager(character).set_character("burly");
+    world.settle(character);
+    world.ragdoll(character).limbs[0].radius = 0.25;
+    assert_eq!(radii(&world, character)[0], 250.0);
+}
+
+#[test]
+fn the_new_body_of_a_corpse_lies_where_the_old_one_did() {
+    let mut world = World::with_floor();
+    let (character, listener) = (with_other_bodies(&mut world), world.listen());
+    world.ragdoll(character).kill_with(push(Vec3::new(6.0, 2.0, 0.0)));
+    world.run_until_frozen(character);
+    for body in ["burly", "small", "plain", "doll"] {
+        let [hips, head] = ["Hips", "Head"].map(|bone| world.position(character, bone));
+        world.manager(character).set_character(body);
+        world.wait_until(|world| {
+            assert!(
+                world.vertices(character).iter().all(|vertex| vertex.y < 1.0 && vertex.x > 2.0),
+                "{body} stands"
+            );
+            world.manager(character).is_ready()
+        });
+        world.run_until_frozen(character);
+        let [new_hips, new_head] = ["Hips", "Head"].map(|bone| world.position(character, bone));
+        assert!(
+            (new_hips - hips).norm() < 0.25 && (new_head - new_hips).angle(&(head - hips)) < 0.5,
+            "{body}: {hips} {new_hips}"
+        );
+        assert_above(&world, character, |_| 0.0, body);
+    }
+    assert!(
+        world.script::<Listener>(listener).ragdoll.iter().all(|event| event.change != RagdollChange::Revived)
+    );
+    world.stop_clips(character);
+    world.ragdoll(character).reset();
+    world.run(2);
+    assert!(
+        world.position(character, "Head").y > 1.3
+            && world.position(character, "Hips").xz().norm() < 0.1
+            && world.count::<Joint>() == 0
+    );
+}
+
+#[test]
+fn a_corpse_that_has_lost_a_node_is_in_view_after_a_reset() {
+    let mut world = World::with_floor();
+    let character = world.character(DOLL);
+    let (trinket, hand) = (world.listen(), world.bone(character, "LeftHand"));
+    world.graph_mut().link_nodes(trinket, hand);
+    world.add(character, RagdollController::default());
+    world.dress(character, &OUTFIT);
+    world.ragdoll(character).kill_with(push(Vec3::new(9.0, 4.0, 0.0)));
+    world.run_until_frozen(character);
+    world.graph_mut().remove_node(trinket);
+    world.ragdoll(character).reset();
+    world.run(2);
+    crate::corpses::assert_not_culled(&world, character);
+}
