@@ -31,6 +31,7 @@ for path in [
     "tests/editor",
     "tests/fixtures",
     "tests/it",
+    "tests/memory",
     "tests/src",
 ] {
     file::delete(path);

@@ -104,3 +104,46 @@ fn a_broken_file_can_be_stepped_past() {
     });
     assert_eq!(looks, ["; cloth=a", "; cloth=a", "; cloth=c"]);
 }
+
+#[test]
+fn a_file_that_is_moved_or_renamed_is_listed_anew() {
+    let (world, _) = listed(["shared/cloth/kilt.glb"]);
+    let resources = &world.executor.resource_manager;
+    let registry = resources.state().resource_registry.clone();
+    let id = registry.lock().path_to_uuid(&world.path("shared/cloth/kilt.glb")).unwrap();
+    for (path, slot, name) in
+        [("shared/pants/kilt.glb", Slot::Pants, "kilt"), ("shared/pants/tutu.glb", Slot::Pants, "tutu")]
+    {
+        registry.lock().modify().register(id, world.path(path));
+        let catalog = Catalog::list(resources, world.folder.path());
+        assert_eq!((catalog.slots(""), catalog.items("", &slot)[0].name.as_str()), (vec![slot], name));
+    }
+}
+
+#[test]
+fn an_exporters_textures_are_no_variants() {
+    let files = [
+        "coat.glb",
+        "coat_Fabric_Normal.png",
+        "coat_Mixed_AO.png",
+        "coat_N.png",
+        "coat_D.png",
+        "coat_red.png",
+    ];
+    let (_world, catalog) = listed(files.map(|file| format!("shared/cloth/{file}")));
+    let coat = catalog.item("", &Slot::Cloth, "coat").unwrap();
+    assert_eq!(file_names(coat.textures.iter().map(|(_, path)| path)), ["coat_red.png"]);
+}
+
+#[test]
+fn names_compare_in_one_unicode_form() {
+    let (_world, catalog) = listed([
+        "Zoe\u{308}/a.glb",
+        "Zoe\u{308}/e\u{301}pe\u{301}e/be\u{301}ret.glb",
+        "Zoe\u{308}/e\u{301}pe\u{301}e/b\u{e9}ret_red.png",
+    ]);
+    let slot = Slot::named("\u{c9}p\u{e9}e");
+    assert_eq!(catalog.item("zo\u{eb}", &slot, "B\u{c9}RET").unwrap().textures.len(), 1);
+    assert!(catalog.character("zo\u{eb}").is_some() && catalog.slots("zo\u{eb}") == [slot]);
+    assert_eq!("hair=be\u{301}ret".parse::<Look>(), "hair=b\u{e9}ret".parse::<Look>());
+}

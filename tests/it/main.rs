@@ -1,5 +1,6 @@
 //! One binary for all tests, since each binary takes seconds to link against the engine.
 
+mod anything;
 mod attachment;
 mod binding;
 mod budget;
@@ -29,4 +30,5 @@ mod released;
 mod skin;
 mod stability;
 mod structure;
+mod swaps;
 mod variants;

@@ -4,7 +4,7 @@ use crate::import::texture;
 use fyrox::{
     core::color::Color,
     material::{Material, MaterialProperty, MaterialResource},
-    resource::texture::TextureKind,
+    resource::texture::{TextureKind, TextureMagnificationFilter, TextureWrapMode},
     scene::mesh::buffer::{VertexAttributeUsage, VertexReadTrait},
 };
 use std::collections::BTreeSet;
@@ -89,4 +89,65 @@ fn tints_materials_textures_and_normal_maps_reach_the_surface() {
     assert_eq!(wear(&mut world, "broken"), (Color::WHITE, Some(200)));
     assert!(world.manager(character).problems()[0].subject.ends_with("coat_broken.png"));
     assert_eq!(wear(&mut world, ""), (own, None));
+}
+
+/// A coat with a sharp, clamped texture of its own, worn from the test's own catalog.
+fn in_a_coat(world: &mut World) -> Handle<Node> {
+    let mut coat = Glb::read(case("coat.glb"));
+    coat.json["materials"] = json!([{ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } }]);
+    coat.primitive(0)["material"] = 0.into();
+    coat.json["textures"] = json!([{ "source": 0, "sampler": 0 }]);
+    coat.json["samplers"] = json!([{ "magFilter": 9728, "wrapS": 33071, "wrapT": 33648 }]);
+    coat.json["images"] = json!([{ "uri": "own.png" }]);
+    coat.write(world.path("shared/cloth/coat.glb"));
+    png(world.path("shared/cloth/own.png"), [255; 4]);
+    world.rescan();
+    let character = world.character(case("body.glb"));
+    world.dress(character, &[]);
+    *world.manager(character).folder = world.folder.path().display().to_string();
+    world.equip(character, Slot::Cloth, "coat");
+    character
+}
+
+#[test]
+fn a_variant_that_was_mended_is_tried_again_and_is_sampled_as_the_models_texture_is() {
+    let mut world = World::default();
+    std::fs::write(world.path("shared/cloth/coat_red.png"), "").unwrap();
+    let character = in_a_coat(&mut world);
+    for look in ["; cloth=coat", "; cloth=coat:red"] {
+        world.manager(character).set_variant(Slot::Cloth, "red");
+        world.settle(character);
+        assert_eq!(world.look(character), look);
+        png(world.path("shared/cloth/coat_red.png"), [200, 0, 0, 255]);
+    }
+    let coat = *world.manager(character).meshes().last().unwrap();
+    let red = texture(&world, coat, "diffuseTexture").unwrap();
+    let red = red.data_ref();
+    assert_eq!(
+        (red.data()[0], red.magnification_filter(), red.s_wrap_mode(), red.t_wrap_mode()),
+        (
+            200,
+            TextureMagnificationFilter::Nearest,
+            TextureWrapMode::ClampToEdge,
+            TextureWrapMode::MirroredRepeat
+        )
+    );
+}
+
+#[test]
+fn a_see_through_variant_leaves_no_hole() {
+    let mut world = World::default();
+    png(world.path("shared/cloth/coat_glass.png"), [200, 0, 0, 20]);
+    let character = in_a_coat(&mut world);
+    let whole: usize = ["body.glb", "coat.glb"]
+        .map(|name| {
+            let model = world.spawn(case(name));
+            world.triangles(model)
+        })
+        .iter()
+        .sum();
+    assert!(world.triangles(character) < whole);
+    world.manager(character).set_variant(Slot::Cloth, "glass");
+    world.settle(character);
+    assert_eq!(world.triangles(character), whole);
 }

@@ -2,6 +2,7 @@
 
 pub mod death;
 pub mod glb;
+pub mod heap;
 pub mod points;
 pub mod released;
 pub mod world;

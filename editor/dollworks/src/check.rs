@@ -42,7 +42,10 @@ pub fn run<P: Plugin + Default>() -> Result<(), Box<dyn Error>> {
         folders: [Catalog::DEFAULT_FOLDER.into()].into(),
         slots: Vec::new(),
     };
-    files.iter().for_each(|path| checker.file(path));
+    for path in &files {
+        checker.file(path);
+        checker.free_files();
+    }
     let fittings: usize = checker.folders.clone().iter().map(|folder| checker.catalog(folder)).sum();
 
     checker.problems.iter().for_each(|problem| println!("{problem}"));
@@ -54,6 +57,11 @@ pub fn run<P: Plugin + Default>() -> Result<(), Box<dyn Error>> {
 }
 
 impl Checker {
+    /// The engine keeps an unused file for a minute, and looks through all that it keeps at each request.
+    fn free_files(&mut self) {
+        self.stage.executor.resource_manager.state().destroy_unused_resources();
+    }
+
     fn file(&mut self, path: &Path) {
         let name = path.display();
         if !path.with_added_extension("meta").exists() {
@@ -113,6 +121,7 @@ impl Checker {
                         continue;
                     };
                     self.item(&body, model, &slot, folder, &format!("on {}, ", character.name));
+                    self.free_files();
                     count += 1;
                 }
             }

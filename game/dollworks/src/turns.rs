@@ -15,13 +15,17 @@ pub(crate) enum Work {
 }
 
 /// A scene, and the engine's elapsed time.
-type Tick = (Uuid, f32);
+pub(crate) type Tick = (Uuid, f32);
+
+pub(crate) fn tick(graph: &Graph, now: f32) -> Tick {
+    (graph[graph.get_root()].instance_id().0, now)
+}
 
 /// Whether a caller that has `waited` this many ticks may do its work now. `now` is the engine's elapsed time.
 pub(crate) fn take(work: Work, graph: &Graph, now: f32, waited: u32) -> bool {
     // A scene's scripts all run on one thread, one after another.
     thread_local!(static TAKEN: Cell<(Tick, [u32; 2])> = Cell::default());
-    let (tick, (last, taken)) = ((graph[graph.get_root()].instance_id().0, now), TAKEN.get());
+    let (tick, (last, taken)) = (tick(graph, now), TAKEN.get());
     let mut taken = if last == tick { taken } else { [0; 2] };
     taken[work as usize] = taken[work as usize].saturating_add(1);
     TAKEN.set((tick, taken));

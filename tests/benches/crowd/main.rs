@@ -1,6 +1,7 @@
 //! `cargo bench -p tests [NAME]...`: crowds with our scripts, beside the stock ways of doing the same.
 //! `docs/performance.md` has the figures and the method.
 
+mod catalog;
 mod crowd;
 mod limits;
 mod memory;
@@ -10,7 +11,7 @@ mod window;
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let benchmarks: [(&str, fn()); 10] = [
+    let benchmarks: [(&str, fn()); 11] = [
         ("dressed", ratios::dressed),
         ("swap", ratios::swap),
         ("mortal", ratios::mortal),
@@ -19,6 +20,7 @@ fn main() {
         ("scale", ratios::scale),
         ("worst", limits::worst_frames),
         ("fit", limits::fit_in_a_frame),
+        ("catalog", catalog::report),
         ("memory", memory::report),
         ("window", window::report),
     ];

@@ -1,51 +1,16 @@
-//! Heap in use, counted at the allocator.
+//! The heap that characters take, and its growth.
 
 use crate::crowd::Crowd;
-use std::{
-    alloc::{GlobalAlloc, Layout, System},
-    sync::atomic::{AtomicBool, AtomicIsize, Ordering::Relaxed},
+use tests::{
+    heap::{Counter, kibibytes, set_counting},
+    prelude::*,
 };
-use tests::prelude::*;
-
-/// Off while anything is timed.
-static COUNTING: AtomicBool = AtomicBool::new(false);
-static BYTES: AtomicIsize = AtomicIsize::new(0);
-
-struct Counter;
-
-fn count(bytes: isize) {
-    if COUNTING.load(Relaxed) {
-        BYTES.fetch_add(bytes, Relaxed);
-    }
-}
-
-// SAFETY: each call goes straight to the system's allocator.
-unsafe impl GlobalAlloc for Counter {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        count(layout.size() as isize);
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
-        count(-(layout.size() as isize));
-        unsafe { System.dealloc(memory, layout) }
-    }
-
-    unsafe fn realloc(&self, memory: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        count(size as isize - layout.size() as isize);
-        unsafe { System.realloc(memory, layout, size) }
-    }
-}
 
 #[global_allocator]
 static ALLOCATOR: Counter = Counter;
 
-fn kibibytes() -> f32 {
-    BYTES.load(Relaxed) as f32 / 1024.0
-}
-
 pub fn report() {
-    COUNTING.store(true, Relaxed);
+    set_counting(true);
     // The difference between two sizes leaves out the engine and the files.
     let each = |make: fn(usize) -> Crowd| {
         let [small, large] = [100, 600].map(|count| {
@@ -71,7 +36,7 @@ pub fn report() {
         crowd.members.iter().for_each(|&member| crowd.world.ragdoll(member).reset());
         crowd.world.run(2);
     });
-    COUNTING.store(false, Relaxed);
+    set_counting(false);
 }
 
 /// Warms up for a quarter as many rounds first, which fills the caches and the engine's pools.

@@ -8,24 +8,25 @@
 //! data/characters/shared/hat/cap.glb          an item for every character
 //! ```
 
-use super::{names::same_name, slot::Slot};
-use crate::{cache::Cache, import};
+use super::{
+    names::{key, same_name},
+    shelf::{Item, Shelf, natural_order, stem},
+    slot::Slot,
+};
+use crate::{cache::Cache, import, turns::Tick};
 use fyrox::{
     asset::{manager::ResourceManager, registry::RegistryContainer},
-    core::{Uuid, rand},
-    resource::model::ModelResource,
+    core::rand,
 };
 use std::{
-    cmp::Ordering,
+    cell::RefCell,
     collections::{BTreeMap, HashMap},
+    hash::{DefaultHasher, Hash, Hasher},
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, LazyLock},
 };
 
 const SHARED: &str = "shared";
-/// Exporters' names for an item's own textures, which are no variants of it.
-const OTHER_MAPS: &str = "diffuse albedo basecolor base_color color roughness gloss glossiness specular metallic \
-    metalness metallicroughness ao occlusion orm emission emissive height bump opacity alpha mask";
 
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -35,40 +36,17 @@ pub struct Character {
     pub body: PathBuf,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Item {
-    /// The name of its file, without the extension.
-    pub name: String,
-    pub path: PathBuf,
-    /// The name and file of each variant that is a texture. A prefab can have more.
-    pub textures: Vec<(String, PathBuf)>,
-    pub normal_map: Option<PathBuf>,
-    id: Uuid,
-}
-
-impl Item {
-    /// Starts to load it. By its id, since the engine's search by path is slow.
-    pub(super) fn request(&self, resources: &ResourceManager) -> ModelResource {
-        let mut model = resources.find_uuid(self.id);
-        if !model.is_ok() {
-            import::start(resources, &mut model);
-        }
-        model
-    }
-}
-
 #[derive(Default)]
 pub struct Catalog {
     /// Tells it from other listings.
     pub(super) stamp: u64,
     folder: PathBuf,
     characters: Vec<Character>,
-    /// By the lower-case names of a character's folder and of a slot's.
-    shelves: BTreeMap<(String, String), Vec<Item>>,
+    /// By the keys of a character's folder and of a slot's. Each has the shared items too.
+    shelves: BTreeMap<(String, String), Shelf>,
 }
 
-static CATALOGS: Cache<(u128, PathBuf), Catalog> = Cache::new();
+static CATALOGS: Cache<(u64, PathBuf), Catalog> = Cache::new();
 
 impl Catalog {
     pub const DEFAULT_FOLDER: &str = "data/characters";
@@ -78,11 +56,21 @@ impl Catalog {
         let folder = &import::tidy_folder(folder.as_ref());
         let registry = resources.state().resource_registry.clone();
         let registry = registry.lock();
-        let contents = registry
-            .inner()
-            .iter()
-            .fold(0u128, |sum, (id, path)| sum.wrapping_add(id.as_u128() ^ path.as_os_str().len() as u128));
-        CATALOGS.get_or_make((contents, folder.into()), || Self::from_registry(folder, registry.inner()))
+        let mut contents = DefaultHasher::new();
+        registry.inner().iter().for_each(|(id, path)| (id.as_u128(), path.as_os_str()).hash(&mut contents));
+        CATALOGS
+            .get_or_make((contents.finish(), folder.into()), || Self::from_registry(folder, registry.inner()))
+    }
+
+    /// The registry does not tell of its changes. So a crowd looks through it once in a tick.
+    pub(super) fn in_tick(resources: &ResourceManager, folder: &str, tick: Tick) -> Arc<Self> {
+        thread_local!(static LISTED: RefCell<(Tick, HashMap<String, Arc<Catalog>>)> = RefCell::default());
+        LISTED.with_borrow_mut(|(last, listed)| {
+            if std::mem::replace(last, tick) != tick {
+                listed.clear();
+            }
+            listed.entry(folder.into()).or_insert_with(|| Self::list(resources, folder)).clone()
+        })
     }
 
     pub fn folder(&self) -> &Path {
@@ -113,21 +101,17 @@ impl Catalog {
 
     /// A character's own items and the shared ones, in natural order. Of two namesakes its own is listed.
     pub fn items(&self, character: &str, slot: &Slot) -> Vec<&Item> {
-        let mut items: Vec<_> = self.unsorted(character, slot).collect();
-        items.sort_by(|a, b| natural_order(&a.name, &b.name));
-        items.dedup_by(|a, b| same_name(&a.name, &b.name));
-        items
+        self.shelf(character, slot).items.iter().map(|item| &**item).collect()
     }
 
     pub fn item(&self, character: &str, slot: &Slot, name: &str) -> Option<&Item> {
-        self.unsorted(character, slot).find(|item| same_name(&item.name, name))
+        self.shelf(character, slot).item(name)
     }
 
-    /// The character's own come first.
-    fn unsorted(&self, character: &str, slot: &Slot) -> impl Iterator<Item = &Item> + use<'_> {
-        let shelf =
-            |owner: &str| self.shelves.get(&(owner.trim().to_lowercase(), slot.name().to_lowercase()));
-        [shelf(character), shelf(SHARED)].into_iter().flatten().flatten()
+    pub(super) fn shelf(&self, character: &str, slot: &Slot) -> &Shelf {
+        static EMPTY: LazyLock<Shelf> = LazyLock::new(Shelf::default);
+        let of = |owner: &str| self.shelves.get(&(key(owner), key(slot.name())));
+        of(character).or_else(|| of(SHARED)).unwrap_or(&EMPTY)
     }
 
     /// The name of the character in whose folder a file is.
@@ -141,11 +125,7 @@ impl Catalog {
         let [owner, slot, _] = &parts(&self.folder, path)[..] else {
             return None;
         };
-        let item = self
-            .shelves
-            .get(&(owner.to_lowercase(), slot.to_lowercase()))?
-            .iter()
-            .find(|item| same_name(&item.name, &stem(path)))?;
+        let item = self.shelves.get(&(key(owner), key(slot)))?.item(&stem(path))?;
         Some((Slot::named(slot), item))
     }
 
@@ -156,24 +136,19 @@ impl Catalog {
         paths.sort_by_cached_key(|(_, path)| {
             (import::MODEL_EXTENSIONS.iter().position(|kind| import::has_extension(path, kind)), *path)
         });
-        let mut textures: HashMap<_, Vec<_>> = HashMap::new();
+        let (mut items, mut textures) = (BTreeMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
         for (&id, path) in paths {
             match &parts(folder, path)[..] {
                 [name, _] if import::is_model(path) && !same_name(name, SHARED) => {
                     catalog.characters.push(Character { name: name.clone(), body: path.clone() });
                 }
                 [owner, slot, _] if import::is_model(path) => {
-                    let item = Item { name: stem(path), path: path.clone(), id, ..Item::default() };
-                    catalog
-                        .shelves
-                        .entry((owner.to_lowercase(), slot.to_lowercase()))
-                        .or_default()
-                        .push(item);
+                    items.entry((key(owner), key(slot))).or_default().push(Arc::new(Item::new(id, path)));
                 }
                 [owner, slot, _]
                     if ["png", "jpg", "jpeg"].iter().any(|kind| import::has_extension(path, kind)) =>
                 {
-                    textures.entry((owner.to_lowercase(), slot.to_lowercase())).or_default().push(path);
+                    textures.entry((key(owner), key(slot))).or_default().push(path);
                 }
                 _ => {}
             }
@@ -182,48 +157,22 @@ impl Catalog {
         let doubt = |c: &Character| (!same_name(&stem(&c.body), &c.name), stem(&c.body).contains('@'));
         catalog.characters.sort_by(|a, b| natural_order(&a.name, &b.name).then(doubt(a).cmp(&doubt(b))));
         catalog.characters.dedup_by(|a, b| same_name(&a.name, &b.name));
-        for (place, items) in &mut catalog.shelves {
-            items.sort_by(|a, b| natural_order(&a.name, &b.name));
-            items.dedup_by(|a, b| same_name(&a.name, &b.name));
-            add_textures(items, textures.remove(place).unwrap_or_default());
+        let own: BTreeMap<_, _> = items
+            .into_iter()
+            .map(|(place, items)| {
+                let shelf = Shelf::new(items).with_textures(textures.remove(&place).unwrap_or_default());
+                (place, shelf)
+            })
+            .collect();
+        for (place, shelf) in &own {
+            let shared =
+                own.get(&(SHARED.into(), place.1.clone())).into_iter().flat_map(|shared| &shared.items);
+            catalog.shelves.insert(place.clone(), Shelf::new(shelf.items.iter().chain(shared).cloned()));
         }
         catalog
     }
 }
 
-fn add_textures(items: &mut [Item], mut textures: Vec<&PathBuf>) {
-    let by_name: HashMap<_, _> =
-        items.iter().enumerate().map(|(index, item)| (item.name.to_lowercase(), index)).collect();
-    textures.sort_by(|a, b| natural_order(&stem(a), &stem(b)));
-    for path in textures.into_iter().filter(|path| !by_name.contains_key(&stem(path).to_lowercase())) {
-        // `coat_long_red` belongs to `coat_long` sooner than to `coat`.
-        let name = stem(path);
-        let mut splits = name
-            .rmatch_indices('_')
-            .filter_map(|(at, _)| Some((*by_name.get(&name[..at].to_lowercase())?, &name[at + 1..])));
-        match splits.next() {
-            Some((item, suffix)) if same_name(suffix, "normal") => {
-                items[item].normal_map = Some(path.clone())
-            }
-            Some((item, suffix))
-                if !suffix.is_empty() && !OTHER_MAPS.split_whitespace().any(|map| same_name(map, suffix)) =>
-            {
-                items[item].textures.push((suffix.into(), path.clone()));
-            }
-            _ => {}
-        }
-    }
-}
-
 fn parts(folder: &Path, path: &Path) -> Vec<String> {
     path.strip_prefix(folder).into_iter().flatten().map(|part| part.to_string_lossy().into_owned()).collect()
-}
-
-pub(super) fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().trim().into()
-}
-
-/// `hat2` before `hat10`, in any letter case.
-fn natural_order(a: &str, b: &str) -> Ordering {
-    natord::compare_ignore_case(a, b).then_with(|| a.to_lowercase().cmp(&b.to_lowercase()))
 }

@@ -12,19 +12,19 @@ use super::{
 use crate::{
     import, math,
     mesh::{
-        Masks, Worn,
+        Masks, Worn, masks,
         pipeline::{self, LoadedItem, LookJob, LookMeshes, LookOptions, NotStarted},
         worn,
     },
     pose,
     problem::{Problem, ProblemKind, Problems},
-    rig::{BoneKind, Skeleton},
+    rig::Skeleton,
     turns::{self, Work},
 };
 use fyrox::{
     asset::manager::ResourceManager,
     core::{pool::Handle, variable::InheritableVariable},
-    scene::{Scene, collider::BitMask, graph::Graph, node::Node},
+    scene::{Scene, graph::Graph, node::Node},
 };
 use std::sync::Arc;
 
@@ -93,9 +93,7 @@ impl Dresser<'_> {
             Ok(look) => self.advance(look),
             Err(problem) => {
                 self.run.refuse(problem);
-                if self.run.job.is_none() {
-                    self.run.masks.show_all(&mut self.scene.graph);
-                }
+                self.run.undress(&mut self.scene.graph);
             }
         }
         if self.run.pending.is_none() {
@@ -107,13 +105,13 @@ impl Dresser<'_> {
     fn take_requests(&mut self) -> Result<Box<PendingLook>, Problem> {
         let requests = std::mem::take(&mut self.run.requests);
         let is_first = !std::mem::replace(&mut self.run.started, true);
-        let (pending, graph) = (self.run.pending.take(), &mut self.scene.graph);
-        if !self.run.skeleton.as_ref().is_some_and(|skeleton| skeleton.is_intact(graph)) {
-            self.run.skeleton = None;
-            std::mem::take(&mut self.run.worn).take_off(graph);
+        let (pending, graph) = (self.run.pending.take(), &self.scene.graph);
+        let is_new_skeleton = !self.run.skeleton.as_ref().is_some_and(|skeleton| skeleton.is_intact(graph));
+        if is_new_skeleton {
+            // What is worn stays on until the meshes for these nodes are ready.
+            (self.run.skeleton, self.run.job) = (None, None);
             let skeleton = Skeleton::of_host(graph, self.node)?;
-            let catalog = Catalog::list(self.resources, self.folder);
-            self.run.character = character_of(graph, &skeleton, &catalog, self.resources);
+            self.run.character = character_of(graph, &skeleton, &self.catalog(), self.resources);
             if is_first {
                 self.clear_leftovers(&skeleton);
             }
@@ -121,7 +119,7 @@ impl Dresser<'_> {
         }
 
         let mut look = pending.unwrap_or_else(|| self.look_as_set());
-        if !requests.is_empty() && matches!(look.meshes, NextMeshes::Started { .. }) {
+        if (is_new_skeleton || !requests.is_empty()) && matches!(look.meshes, NextMeshes::Started { .. }) {
             look.meshes = NextMeshes::Waiting { turns_missed: 0 };
         }
         let mut carrier = Requests {
@@ -140,15 +138,14 @@ impl Dresser<'_> {
     fn clear_leftovers(&mut self, skeleton: &Skeleton) {
         let graph = &mut self.scene.graph;
         worn::take_off_all(graph, skeleton);
-        let meshes =
-            (0..skeleton.nodes.len()).filter(|&bone| skeleton.rig.bones[bone].kind == BoneKind::Mesh);
-        for mesh in meshes.map(|bone| skeleton.nodes[bone]) {
-            let mask = &mut graph[mesh].render_mask;
-            if **mask == BitMask::none() && !mask.is_modified() {
-                mask.set_value_silent(BitMask::all());
-            }
-            self.run.masks.hide(graph, mesh);
+        for mesh in skeleton.rig.meshes().map(|bone| skeleton.nodes[bone]) {
+            masks::recover(&mut graph[mesh]);
+            self.run.masks.hide_with_note(graph, mesh);
         }
+    }
+
+    fn catalog(&self) -> Arc<Catalog> {
+        Catalog::in_tick(self.resources, self.folder, turns::tick(&self.scene.graph, self.now))
     }
 
     fn look_as_set(&mut self) -> Box<PendingLook> {
@@ -174,7 +171,7 @@ impl Dresser<'_> {
             ));
         }
         Box::new(PendingLook {
-            catalog: Catalog::list(self.resources, self.folder),
+            catalog: self.catalog(),
             character: self.run.character.clone(),
             body: NextBody::Same,
             choices,
@@ -242,7 +239,15 @@ impl Dresser<'_> {
             let (Some((loaded, items)), Some(host)) = (self.load_items(look), host) else { return };
             let graph = &self.scene.graph;
             let take_turn = || turns::take(Work::PlanLook, graph, self.now, turns_missed);
-            match pipeline::start(graph, host, &loaded, self.run.options, self.resources, take_turn) {
+            match pipeline::start(
+                graph,
+                host,
+                &self.run.masks,
+                &loaded,
+                self.run.options,
+                self.resources,
+                take_turn,
+            ) {
                 Ok(job) => look.meshes = NextMeshes::Started { job, items },
                 Err(NotStarted::Refused { item, problem }) => {
                     self.fall_back(look, &items[item].slot, problem)
@@ -321,7 +326,7 @@ impl Dresser<'_> {
         masks.show_all(graph);
         let old = job.as_ref().and_then(|job| job.get()).map_or(&[][..], |old| &old.meshes);
         worn.change(graph, host, old, &look.meshes);
-        look.replaced.iter().for_each(|&mesh| masks.hide(graph, host.nodes[mesh]));
+        look.replaced.iter().for_each(|&mesh| masks.hide_with_note(graph, host.nodes[mesh]));
     }
 
     /// The settings are what is saved, so they take what is now worn.

@@ -1,9 +1,10 @@
 //! What an item's file, and its place in the catalog, say about it. It is read once for all who wear it.
 
 use super::{
-    catalog::{self, Catalog, Item},
+    catalog::Catalog,
     names::same_name,
     outfit::{HideSkin, Outfit, Variant},
+    shelf::{self, Item},
     slot::Slot,
 };
 use crate::{
@@ -68,7 +69,7 @@ impl ItemInfo {
         let textures = textures.filter(|name| !outfit.variants.iter().any(|own| same_name(&own.name, name)));
         let variants = own.chain(textures).filter(|name| !name.is_empty()).collect();
 
-        let name = catalog::stem(&path);
+        let name = shelf::stem(&path);
         let display_name = Some(outfit.display_name.trim().to_owned())
             .filter(|own| !own.is_empty())
             .unwrap_or_else(|| readable(&name));

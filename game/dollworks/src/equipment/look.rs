@@ -1,6 +1,6 @@
 //! A whole appearance, by names that stay the same when files are moved or added.
 
-use super::slot::Slot;
+use super::{names::key, slot::Slot};
 use crate::problem::{Problem, ProblemKind};
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
@@ -31,21 +31,17 @@ impl Look {
     pub const MAX_TEXT: usize = 16 << 10;
 
     pub fn new(character: &str) -> Self {
-        Self { character: tidy(character), items: BTreeMap::new() }
+        Self { character: key(character), items: BTreeMap::new() }
     }
 
     pub fn with(mut self, slot: &Slot, item: &str, variant: &str) -> Self {
-        self.items.insert(tidy(slot.name()), LookItem { item: tidy(item), variant: tidy(variant) });
+        self.items.insert(key(slot.name()), LookItem { item: key(item), variant: key(variant) });
         self
     }
 
     pub fn item(&self, slot: &Slot) -> Option<&LookItem> {
         self.items.iter().find(|(name, _)| Slot::named(name) == *slot).map(|(_, item)| item)
     }
-}
-
-fn tidy(name: &str) -> String {
-    name.trim().to_lowercase()
 }
 
 fn escape(name: &str) -> String {
@@ -94,7 +90,7 @@ impl FromStr for Look {
                 if place > 0 {
                     return refuse(format!("\"{entry}\" has no \"=\""));
                 }
-                look.character = tidy(&name(entry));
+                look.character = key(&name(entry));
                 continue;
             };
             let (item, variant) = rest.split_once(':').unwrap_or((rest, ""));

@@ -11,21 +11,24 @@ mod item_info;
 mod look;
 mod look_file;
 mod manager;
+mod maps;
 mod messages;
 mod names;
 mod outfit;
 mod pending;
 mod requests;
+mod shelf;
 mod slot;
 mod worn_item;
 
 pub use crate::mesh::{CellSwap, Recolour};
-pub use catalog::{Catalog, Character, Item};
+pub use catalog::{Catalog, Character};
 pub use look::{Look, LookItem};
 pub use look_file::LookFile;
 pub use manager::EquipmentManager;
 pub use messages::{EquipmentChange, EquipmentEvent, EquipmentMessage, ItemRef};
 pub use outfit::{HideSkin, Outfit, Variant};
+pub use shelf::Item;
 pub use slot::{Slot, SlotSettings};
 pub use worn_item::WornItem;
 

@@ -1,6 +1,12 @@
 //! How the names of slots, items, variants and characters compare.
 
-/// Letter case and spaces at the ends do not count.
+use crate::text;
+
+/// Letter case, spaces at the ends, and the Unicode form do not count.
+pub(super) fn key(name: &str) -> String {
+    text::composed(&name.trim().to_lowercase()).into_owned()
+}
+
 pub(super) fn same_name(a: &str, b: &str) -> bool {
-    a == b || a.trim().chars().flat_map(char::to_lowercase).eq(b.trim().chars().flat_map(char::to_lowercase))
+    if a.is_ascii() && b.is_ascii() { a.trim().eq_ignore_ascii_case(b.trim()) } else { key(a) == key(b) }
 }

@@ -8,6 +8,7 @@ use super::{
     worn_item::WornItem,
 };
 use crate::{
+    import,
     mesh::{
         Paint,
         pipeline::{LoadedItem, LookJob},
@@ -164,7 +165,9 @@ impl Choice {
 
     fn texture(&mut self, path: &Path, resources: &ResourceManager) -> Option<TextureResource> {
         if !self.textures.contains_key(path) {
-            self.textures.insert(path.into(), resources.try_request::<Texture>(path)?);
+            let texture = resources.try_request::<Texture>(path)?;
+            import::try_again(resources, &texture);
+            self.textures.insert(path.into(), texture);
         }
         self.textures.get(path).cloned()
     }

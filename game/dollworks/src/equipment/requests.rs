@@ -1,11 +1,12 @@
 //! What each request does to a [`PendingLook`]. Nothing here touches the scene.
 
 use super::{
-    catalog::{self, Character},
+    catalog::Character,
     look::Look,
     messages::{EquipmentMessage, ItemRef},
     names::same_name,
     pending::{Choice, NextBody, PendingLook},
+    shelf,
     slot::Slot,
 };
 use crate::{
@@ -66,7 +67,7 @@ impl Requests<'_> {
 
     fn item_name(&mut self, slot: &Slot) -> Option<String> {
         let item = self.choice(slot).ok()?.settings.item.clone()?;
-        Some(catalog::stem(&self.resources.resource_path(item)?))
+        Some(shelf::stem(&self.resources.resource_path(item)?))
     }
 
     fn equip(&mut self, slot: &Slot, item: ItemRef, variant: &str) -> Result<(), Problem> {
@@ -80,7 +81,7 @@ impl Requests<'_> {
             ItemRef::Name(name) => {
                 let (catalog, character) = (&self.pending.catalog, &self.pending.character);
                 let item = catalog.item(character, slot, &name).ok_or_else(|| {
-                    let names = listed(catalog.items(character, slot).iter().map(|item| &item.name));
+                    let names = listed(catalog.shelf(character, slot).items.iter().map(|item| &item.name));
                     Problem::new(
                         ProblemKind::NotInCatalog,
                         self.node,
@@ -116,8 +117,8 @@ impl Requests<'_> {
         let cursor = self.cursors.iter().find(|(other, _)| other == slot).map(|(_, name)| name.clone());
         let from = cursor.or_else(|| self.item_name(slot)).unwrap_or_default();
         let catalog = self.pending.catalog.clone();
-        let items = catalog.items(&self.pending.character, slot);
-        let item = stepped(&items, |item| same_name(&item.name, &from), by).ok_or_else(|| {
+        let shelf = catalog.shelf(&self.pending.character, slot);
+        let item = stepped(&shelf.items, shelf.place(&from), by).ok_or_else(|| {
             let folder = catalog.slot_folder(&self.pending.character, slot);
             Problem::new(
                 ProblemKind::NotInCatalog,
@@ -159,8 +160,8 @@ impl Requests<'_> {
         for slot in self.slots() {
             let Some(worn) = self.item_name(&slot) else { continue };
             let variant = self.choice(&slot)?.settings.variant.clone();
-            let items = catalog.items(name, &slot);
-            match (items.iter().find(|item| same_name(&item.name, &worn)), items.first()) {
+            let shelf = catalog.shelf(name, &slot);
+            match (shelf.item(&worn), shelf.items.first()) {
                 (Some(same), _) => self.put(&slot, same.request(self.resources), &variant)?,
                 (None, Some(first)) => self.put(&slot, first.request(self.resources), "")?,
                 // A slot that may not be empty keeps its item, which is fitted to the new body.
@@ -171,11 +172,9 @@ impl Requests<'_> {
     }
 
     fn step_character(&mut self, by: isize) -> Result<(), Problem> {
-        let next = stepped(
-            self.pending.catalog.characters(),
-            |character| character.name == self.pending.character,
-            by,
-        );
+        let characters = self.pending.catalog.characters();
+        let next =
+            stepped(characters, characters.iter().position(|other| other.name == self.pending.character), by);
         next.map(|character| character.name.clone()).map_or(Ok(()), |name| self.change_character(&name))
     }
 
@@ -211,7 +210,7 @@ impl Requests<'_> {
         }
         for slot in self.slots() {
             let (roll, steps): (f32, u16) = random.r#gen();
-            let item = catalog.items(&self.pending.character, &slot).choose(&mut random).copied();
+            let item = catalog.shelf(&self.pending.character, &slot).items.choose(&mut random);
             let settings = &self.choice(&slot)?.settings;
             match item.filter(|_| !settings.may_be_empty || roll >= settings.empty_chance) {
                 Some(item) => {
@@ -226,7 +225,7 @@ impl Requests<'_> {
 }
 
 /// From nowhere, forward gives the first and back gives the last.
-fn stepped<T>(list: &[T], is_current: impl Fn(&T) -> bool, by: isize) -> Option<&T> {
-    let from = list.iter().position(is_current).map_or(if by > 0 { -1 } else { 0 }, |index| index as isize);
+fn stepped<T>(list: &[T], from: Option<usize>, by: isize) -> Option<&T> {
+    let from = from.map_or(if by > 0 { -1 } else { 0 }, |index| index as isize);
     list.get((from + by).checked_rem_euclid(list.len() as isize)? as usize)
 }

@@ -28,4 +28,4 @@ pub use request::{outcome, request};
 pub(crate) use clips::track;
 pub(crate) use limits::MAX_BONES;
 pub(crate) use paths::{has_extension, tidy, tidy_folder};
-pub(crate) use request::start;
+pub(crate) use request::{start, try_again};

@@ -3,7 +3,7 @@
 use super::paths::{is_model, tidy};
 use crate::problem::{Problem, ProblemKind};
 use fyrox::{
-    asset::{manager::ResourceManager, state::ResourceState},
+    asset::{Resource, TypedResourceData, manager::ResourceManager, state::ResourceState},
     resource::model::{Model, ModelResource},
 };
 use std::path::{Path, PathBuf};
@@ -32,12 +32,16 @@ pub fn request(resources: &ResourceManager, path: &Path) -> Result<ModelResource
     Ok(model)
 }
 
-/// One that failed is tried again: its file may have been repaired, or its pack's server be back.
 pub(crate) fn start(resources: &ResourceManager, model: &mut ModelResource) {
-    if model.is_failed_to_load() {
-        resources.state().reload_resource(model.clone().into_untyped());
-    }
+    try_again(resources, model);
     resources.request_resource(model);
+}
+
+/// The file of one that failed may have been repaired, or its pack's server be back.
+pub(crate) fn try_again<T: TypedResourceData>(resources: &ResourceManager, resource: &Resource<T>) {
+    if resource.is_failed_to_load() {
+        resources.state().reload_resource(resource.clone().into_untyped());
+    }
 }
 
 /// `None` while the model is still loading; then its path, or why it failed.

@@ -3,13 +3,13 @@
 use super::{hide::Cut, plan::MeshPlan};
 use crate::{
     math,
-    rig::{Anchor, BoneKind, Rig, Skeleton},
+    rig::{Anchor, Rig, Skeleton},
 };
-use fyrox::scene::{graph::Graph, mesh::Mesh};
+use fyrox::scene::{collider::BitMask, graph::Graph, mesh::Mesh};
 
 /// The body's visible meshes that are skinned throughout. Rigid pieces are left alone.
 pub(super) fn meshes<'a>(graph: &'a Graph, host: &'a Skeleton) -> impl Iterator<Item = (usize, &'a Mesh)> {
-    let meshes = (0..host.nodes.len()).filter(|&index| host.rig.bones[index].kind == BoneKind::Mesh);
+    let meshes = host.rig.meshes();
     let meshes = meshes.filter_map(|index| Some((index, graph[host.nodes[index]].cast::<Mesh>()?)));
     meshes.filter(|&(index, _)| {
         let mut path = math::ancestors(graph, host.nodes[index]).take_while(|&node| node != host.root());
@@ -19,7 +19,7 @@ pub(super) fn meshes<'a>(graph: &'a Graph, host: &'a Skeleton) -> impl Iterator<
 }
 
 /// `index` is the mesh's place among the rig's bones.
-pub(super) fn plan(rig: &Rig, index: usize, mesh: &Mesh) -> MeshPlan {
+pub(super) fn plan(rig: &Rig, index: usize, mesh: &Mesh, render_mask: BitMask) -> MeshPlan {
     let surfaces = rig.skins.iter().filter(|skin| skin.mesh == index).map(|skin| {
         let anchors = skin.joints.iter().map(|joint| Anchor {
             host_bone: joint.bone,
@@ -27,7 +27,7 @@ pub(super) fn plan(rig: &Rig, index: usize, mesh: &Mesh) -> MeshPlan {
         });
         (skin.data.clone(), anchors.collect())
     });
-    MeshPlan::like(mesh, surfaces)
+    MeshPlan { render_mask, ..MeshPlan::like(mesh, surfaces) }
 }
 
 /// Gives one of the body's meshes what is left of its skins. False if they are all whole.

@@ -24,10 +24,7 @@ pub(super) fn combine(meshes: Vec<MeshPlan>) -> Vec<MeshPlan> {
         meshes.into_iter().partition(|mesh| mesh.blend_shapes.is_empty());
     let mut groups: Vec<MeshPlan> = Vec::new();
     for mesh in plain {
-        match groups
-            .iter_mut()
-            .find(|group| (group.cast_shadows, group.render_path) == (mesh.cast_shadows, mesh.render_path))
-        {
+        match groups.iter_mut().find(|group| group.is_drawn_like(&mesh)) {
             Some(group) => group.surfaces.extend(mesh.surfaces),
             None => groups.push(MeshPlan { name: "Combined".into(), ..mesh }),
         }

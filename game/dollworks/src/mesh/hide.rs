@@ -157,7 +157,11 @@ pub(super) fn cut(rig: &Rig, hidden: &[Arc<Hidden>]) -> Vec<Cut> {
         geometry.triangles.retain(|_| {
             indices.next().is_some_and(|index| !masks.iter().any(|mask| mask.get(index) == Some(&true)))
         });
-        if geometry.triangles.is_empty() { Cut::Nothing } else { Cut::Part(geometry.into_data()) }
+        if geometry.triangles.is_empty() {
+            Cut::Nothing
+        } else {
+            Cut::Part(geometry.without_loose_vertices().into_data())
+        }
     };
     (0..rig.skins.len()).map(cut_skin).collect()
 }

@@ -11,7 +11,7 @@ mod body;
 mod combine;
 mod fit;
 mod hide;
-mod masks;
+pub(crate) mod masks;
 mod paint;
 pub(crate) mod pipeline;
 mod plan;

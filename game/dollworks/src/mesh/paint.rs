@@ -1,4 +1,4 @@
-//! The second step: gives an item's surfaces a variant's colours. It always works on copies, never on the asset.
+//! The second step: gives an item's surfaces a variant's colours. It never changes the model.
 
 use super::{
     plan::SurfacePlan,
@@ -10,7 +10,7 @@ use fyrox::{
         algebra::Vector2, color::Color, reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*,
     },
     material::{MaterialResource, MaterialResourceExtension},
-    resource::texture::TextureResource,
+    resource::texture::{TextureMagnificationFilter, TextureResource, TextureWrapMode},
 };
 use strum_macros::{AsRefStr, EnumString, VariantNames};
 
@@ -80,6 +80,13 @@ impl Paint {
         if tint.is_none() && self.texture.is_none() && self.normal_map.is_none() {
             return;
         }
+        let own = surface.material.data_ref().as_loaded_ref().and_then(|own| own.texture("diffuseTexture"));
+        for (own, texture) in own
+            .iter()
+            .flat_map(|own| self.texture.iter().chain(&self.normal_map).map(move |texture| (own, texture)))
+        {
+            copy_sampler(own, texture);
+        }
         surface.material = surface.material.deep_copy_as_embedded();
         let mut material = surface.material.data_ref();
         let Some(material) = material.as_loaded_mut() else { return };
@@ -103,5 +110,23 @@ impl Paint {
             }
         }
         surface.data = geometry.into_data();
+    }
+}
+
+/// A texture beside a model has the same layout as the model's own, so it must wrap and stay sharp as that does.
+fn copy_sampler(from: &TextureResource, to: &TextureResource) {
+    let sampler = from.data_ref().as_loaded_ref().map(|own| {
+        (own.s_wrap_mode(), own.t_wrap_mode(), own.magnification_filter(), own.anisotropy_level())
+    });
+    let mut to = to.data_ref();
+    let (Some((s, t, filter, anisotropy)), Some(to)) = (sampler, to.as_loaded_mut()) else { return };
+    // A model that asks for nothing leaves the texture its own import options.
+    if [s, t] != [TextureWrapMode::Repeat; 2] {
+        to.set_s_wrap_mode(s);
+        to.set_t_wrap_mode(t);
+    }
+    if filter == TextureMagnificationFilter::Nearest {
+        to.set_magnification_filter(filter);
+        to.set_anisotropy_level(anisotropy);
     }
 }

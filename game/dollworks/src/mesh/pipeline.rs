@@ -6,20 +6,21 @@
 use super::{
     body, combine, fit,
     hide::{self, Cut, Hidden, Opaque},
+    masks::Masks,
     paint::Paint,
-    plan::MeshPlan,
+    plan::{self, MeshPlan},
 };
 use crate::{
     cache::{Cache, Keep},
     problem::{Problem, ProblemKind},
-    rig::{FitOptions, Rig, Skeleton},
+    rig::{FitOptions, Rig, Skeleton, geometry},
 };
 use fyrox::{
     asset::manager::ResourceManager,
     core::Uuid,
     fxhash::hash64,
     resource::model::ModelResource,
-    scene::{graph::Graph, mesh::Mesh},
+    scene::{collider::BitMask, graph::Graph, mesh::Mesh},
 };
 use std::sync::{Arc, OnceLock};
 
@@ -59,6 +60,7 @@ pub(crate) struct LookMeshes {
     pub meshes: Vec<MeshPlan>,
     /// The body's own meshes that are not to be drawn, as indices into the rig's bones.
     pub replaced: Vec<usize>,
+    bytes: usize,
 }
 
 /// Filled in by a background task.
@@ -95,8 +97,8 @@ struct CutKey {
 #[derive(PartialEq)]
 struct LookKey {
     rig: u64,
-    /// Each of the body's visible meshes, and its materials.
-    body: Vec<(usize, Vec<u64>)>,
+    /// Each of the body's visible meshes, with its render mask and its materials.
+    body: Vec<(usize, BitMask, Vec<u64>)>,
     /// Each item, and whether it is covered.
     items: Vec<(FitKey, Paint, bool)>,
     options: LookOptions,
@@ -113,13 +115,17 @@ struct FittedItem {
 struct PaintedItem {
     meshes: Vec<MeshPlan>,
     opaque: Opaque,
+    bytes: usize,
 }
 
 static FITTED: Cache<FitKey, FittedItem> = Cache::new();
-static PAINTED: Cache<(FitKey, Paint), PaintedItem> = Cache::new();
-static COVERS: Cache<CoverKey, Hidden> = Cache::new();
-static CUTS: Cache<CutKey, Vec<Cut>> = Cache::new();
-static LOOKS: Cache<LookKey, LookJob> = Cache::new();
+static PAINTED: Cache<(FitKey, Paint), PaintedItem> = Cache::bounded(16 << 20, |painted| painted.bytes);
+static COVERS: Cache<CoverKey, Hidden> = Cache::bounded(8 << 20, |hidden| hidden.iter().map(Vec::len).sum());
+static CUTS: Cache<CutKey, Vec<Cut>> = Cache::bounded(24 << 20, |cuts| {
+    cuts.iter().map(|cut| if let Cut::Part(data) = cut { geometry::bytes(data) } else { 0 }).sum()
+});
+static LOOKS: Cache<LookKey, LookJob> =
+    Cache::bounded(64 << 20, |job| job.get().map_or(0, |look| look.bytes));
 
 pub(crate) fn trim_caches(keep: Keep) {
     LOOKS.trim(keep);
@@ -134,6 +140,7 @@ pub(crate) fn trim_caches(keep: Keep) {
 pub(crate) fn start(
     graph: &Graph,
     host: &Skeleton,
+    masks: &Masks,
     items: &[LoadedItem],
     options: LookOptions,
     resources: &ResourceManager,
@@ -141,9 +148,10 @@ pub(crate) fn start(
 ) -> Result<Arc<LookJob>, NotStarted> {
     let (rig, body): (_, Vec<_>) = (&host.rig, body::meshes(graph, host).collect());
     let materials = |mesh: &Mesh| mesh.surfaces().iter().map(|surface| surface.material().key()).collect();
+    let mask = |index: usize| masks.own(graph, host.nodes[index]);
     let key = LookKey {
         rig: rig.id,
-        body: body.iter().map(|&(index, mesh)| (index, materials(mesh))).collect(),
+        body: body.iter().map(|&(index, mesh)| (index, mask(index), materials(mesh))).collect(),
         items: items.iter().map(|item| (fit_key(rig, item), item.paint.clone(), item.covered)).collect(),
         options,
     };
@@ -161,10 +169,15 @@ pub(crate) fn start(
         Ok(LookJob::new())
     })?;
     if let Some(items) = new_items {
-        let body = body.into_iter().map(|(index, mesh)| (index, body::plan(rig, index, mesh))).collect();
+        let body = body
+            .into_iter()
+            .map(|(index, mesh)| (index, body::plan(rig, index, mesh, mask(index))))
+            .collect();
         let (job, rig) = (job.clone(), rig.clone());
         resources.task_pool().spawn_task(async move {
             job.get_or_init(|| finish(&rig, body, &items, options));
+            // Only now is its size known.
+            LOOKS.shrink();
         });
     }
     Ok(job)
@@ -192,7 +205,7 @@ fn paint(item: &FittedItem, paint: &Paint) -> Arc<PaintedItem> {
     PAINTED.get_or_make((item.key.clone(), paint.clone()), || {
         let mut meshes = item.meshes.clone();
         meshes.iter_mut().flat_map(|mesh| &mut mesh.surfaces).for_each(|surface| paint.apply(surface));
-        PaintedItem { opaque: hide::opaque_triangles(&meshes), meshes }
+        PaintedItem { opaque: hide::opaque_triangles(&meshes), bytes: plan::bytes(&meshes), meshes }
     })
 }
 
@@ -231,5 +244,6 @@ fn finish(
     }
     meshes.extend(items.iter().flat_map(|(_, painted)| painted.meshes.clone()));
     meshes.retain(|mesh| !mesh.surfaces.is_empty());
-    LookMeshes { meshes: if options.combine { combine::combine(meshes) } else { meshes }, replaced }
+    let meshes = if options.combine { combine::combine(meshes) } else { meshes };
+    LookMeshes { bytes: plan::bytes(&meshes), meshes, replaced }
 }

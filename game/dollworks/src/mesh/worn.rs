@@ -56,6 +56,7 @@ impl Worn {
             let mesh = bounds::unit_box_mesh(base).with_blend_shapes(plan.blend_shapes.clone());
             let mesh =
                 nodes::add_child(graph, host.root(), mesh.with_render_path(plan.render_path).build_node());
+            graph[mesh].render_mask.set_value_silent(plan.render_mask);
             unsaved::leave_out_surfaces(&mut graph[mesh]);
             bounds::enclose(graph, mesh, centre, radius);
             graph.update_hierarchical_data_for_descendants(mesh);
@@ -70,7 +71,7 @@ impl Worn {
     /// only those that differ.
     pub(crate) fn change(&mut self, graph: &mut Graph, host: &Skeleton, old: &[MeshPlan], new: &[MeshPlan]) {
         let is_alike = |((old, new), &node): ((&MeshPlan, &MeshPlan), _)| {
-            (old.cast_shadows, old.render_path) == (new.cast_shadows, new.render_path)
+            old.is_drawn_like(new)
                 && old.blend_shapes.is_empty()
                 && new.blend_shapes.is_empty()
                 && graph.try_get_of_type::<Mesh>(node).is_ok_and(|mesh| old.is_drawn_by(mesh))

@@ -3,7 +3,7 @@
 
 use super::{
     align::{self, Placement},
-    bones::{BoneKind, Rig, Skin},
+    bones::{Rig, Skin},
     geometry::Geometry,
     matching::{BoneRename, Matching},
     names,
@@ -145,7 +145,7 @@ fn pick<'a>(part: &'a Rig, wanted: &[String]) -> Result<Vec<&'a Skin>, String> {
     let is_named =
         |skin: &Skin, name: &String| part.bones[skin.mesh].key == names::key(names::without_count(name));
     if let Some(unknown) = wanted.iter().find(|name| !part.skins.iter().any(|skin| is_named(skin, name))) {
-        let meshes = part.bones.iter().filter(|bone| bone.kind == BoneKind::Mesh).map(|bone| &bone.name);
+        let meshes = part.meshes().map(|mesh| &part.bones[mesh].name);
         return Err(format!(
             "Meshes names \"{unknown}\", which is not in the model. Choose from {}.",
             listed(meshes)

@@ -41,8 +41,26 @@ impl Geometry {
         Self { vertices, triangles, shapes: data.blend_shapes_container.clone() }
     }
 
+    /// Drops the vertices that no triangle uses, unless blend shapes go by their order.
+    pub fn without_loose_vertices(self) -> Self {
+        if self.shapes.is_some() {
+            return self;
+        }
+        let (mut places, mut vertices) = (vec![None; self.vertices.len()], Vec::new());
+        let mut place = |index: u32| {
+            *places[index as usize].get_or_insert_with(|| {
+                vertices.push(self.vertices[index as usize]);
+                vertices.len() as u32 - 1
+            })
+        };
+        let triangles = self.triangles.iter().map(|triangle| triangle.map(&mut place)).collect();
+        Self { vertices, triangles, shapes: None }
+    }
+
     /// Always new data: a clone of the old would share its buffer on the GPU.
-    pub fn into_data(self) -> SurfaceResource {
+    pub fn into_data(mut self) -> SurfaceResource {
+        self.vertices.shrink_to_fit();
+        self.triangles.shrink_to_fit();
         let vertices = VertexBuffer::new(self.vertices.len(), self.vertices).unwrap_or_default();
         let triangles = TriangleBuffer::new(self.triangles.into_iter().map(TriangleDefinition).collect());
         let mut data = SurfaceData::new(vertices, triangles);
@@ -59,4 +77,12 @@ pub(crate) fn influences(vertex: &AnimatedVertex) -> impl Iterator<Item = (usize
         .into_iter()
         .zip(vertex.bone_weights)
         .filter(|&(_, weight)| weight > 0.0)
+}
+
+/// The size of a surface's vertices and triangles.
+pub(crate) fn bytes(data: &SurfaceResource) -> usize {
+    let data = data.data_ref();
+    data.as_loaded_ref().map_or(0, |data| {
+        data.vertex_buffer.raw_data().len() + size_of_val(data.geometry_buffer.triangles_ref())
+    })
 }

@@ -1,5 +1,7 @@
 //! Takes bone names apart, so that different exporters' spellings compare equal.
 
+use crate::text;
+
 /// Drops the ` #2` that the importer gives to namesakes.
 pub(super) fn without_count(name: &str) -> &str {
     name.rsplit_once(" #").filter(|(_, count)| is_number(count)).map_or(name, |(name, _)| name)
@@ -16,13 +18,13 @@ pub(super) fn is_number(word: &str) -> bool {
 
 /// The lower-case words and numbers of a name, without its namespace: `mixamorig1:LeftUpLeg` gives
 /// `left`, `up`, `leg`.
-pub(super) fn words(name: &str) -> Vec<String> {
+pub(crate) fn words(name: &str) -> Vec<String> {
     let name = name.rsplit([':', '|']).find(|part| !is_number(part)).unwrap_or(name);
     // Some formats cannot hold the colon, and glue Mixamo's namespace to the name.
     let glued = name.get(..9).is_some_and(|start| start.eq_ignore_ascii_case("mixamorig"));
     let name = if glued { name[9..].trim_start_matches(|c: char| c.is_ascii_digit()) } else { name };
 
-    let letters: Vec<char> = name.chars().collect();
+    let letters: Vec<char> = text::composed(name).chars().collect();
     let mut words: Vec<String> = Vec::new();
     for (i, letter) in letters.iter().enumerate().filter(|(_, letter)| letter.is_alphanumeric()) {
         let continues = i.checked_sub(1).map(|i| letters[i]).is_some_and(|before| {
@@ -69,6 +71,7 @@ mod tests {
     fn spellings_share_a_key_and_other_bones_do_not() {
         let spellings = ["LeftForeArm", "left_fore_arm", "LEFTFOREARM", "Rig|Left Forearm"];
         assert_eq!(spellings.map(key), ["leftforearm"; 4]);
+        assert_eq!(key("E\u{301}paule"), key("\u{c9}paule"));
         assert_ne!(key("Spine1"), key("Spine2"));
     }
 
