@@ -18,6 +18,7 @@ const ROUTINE: &[(&str, &str)] = &[
     ("A new associated scene rendering data was created", ""),
     ("Associated scene rendering data was re-created", ""),
     ("Checking integrity...", ""),
+    ("Deserializing ", " prefab content..."),
     ("Graph resolved successfully!", ""),
     ("Initializing resource registry.", ""),
     ("Integrity restored for ", " new nodes were added!"),
@@ -37,10 +38,14 @@ const ROUTINE: &[(&str, &str)] = &[
     ("Resource registry ", ""),
     ("Scanning ", " folder for supported resources..."),
     ("SceneLoader::finish() - ", ""),
+    ("Script ", " was successfully deserialized."),
+    ("Shader ", " compiled successfully!"),
+    ("Shader ", " linked successfully!"),
     ("Starting resolve...", ""),
     ("Supported GL Extensions: ", ""),
     ("The registry was successfully saved to ", ""),
     ("Trying to load or update the registry at ", ""),
+    ("UserInterface - ", ""),
 ];
 
 /// The time of the message that ends the thread. The engine never lets go of a listener.
