@@ -33,7 +33,7 @@ pub fn as_text(glb: &Glb, uri: &str, path: std::path::PathBuf) -> std::path::Pat
     path
 }
 
-pub fn textured(uri: &str) -> Glb {
+fn textured(uri: &str) -> Glb {
     let mut glb = Glb::triangle();
     glb.primitive(0)["material"] = glb
         .push("materials", json!({ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } }))

@@ -62,6 +62,50 @@ fn a_body_that_dies_against_a_wall_stays_on_its_side() {
 }
 
 #[test]
+fn an_arm_in_a_wall_neither_moves_the_body_nor_holds_it_up() {
+    for (half_width, sides) in [(0.35, &[1.0][..]), (0.4, &[1.0, -1.0]), (0.5, &[1.0, -1.0])] {
+        let mut world = World::with_floor();
+        for &side in sides {
+            world.add_block(
+                Vec3::x() * side * (half_width + 0.025),
+                Vec3::new(0.025, 9.0, 30.0),
+                Quat::identity(),
+            );
+        }
+        // Its arms are straight out to the sides.
+        let body = Glb::rig(&Glb::mixamo()).write(world.path("t_pose.glb"));
+        for seed in seeds().take(4) {
+            let character = world.mortal(&body, seed + 1);
+            let hips = world.position(character, "Hips");
+            world.ragdoll(character).kill();
+            world.step(TICK);
+            assert!((world.position(character, "Hips") - hips).norm() < 0.01);
+            world.run_until_frozen(character);
+            assert!(
+                limb_ends(&world, character).iter().all(|end| end.x < half_width && end.y < 0.9),
+                "{half_width}, seed {seed}"
+            );
+            world.graph_mut().remove_node(character);
+        }
+    }
+}
+
+#[test]
+fn a_body_that_leans_through_a_wall_falls_on_the_side_that_it_stands_on() {
+    let mut world = World::with_floor();
+    world.add_block(Vec3::z() * 0.2, Vec3::new(30.0, 9.0, 0.025), Quat::identity());
+    let character = crate::ragdoll::plain(&mut world);
+    let hips = world.bone(character, "Hips");
+    let leaning = math::world_transform(world.graph(), hips).append_translation(&(Vec3::z() * 0.4));
+    let local = math::inverse(&math::world_transform(world.graph(), world.graph()[hips].parent())) * leaning;
+    math::set_local(&mut world.graph_mut()[hips], &local);
+    world.run(3);
+    world.ragdoll(character).kill_with(Blast::default());
+    world.run_until_frozen(character);
+    assert!(limb_ends(&world, character).iter().all(|end| end.z < 0.2));
+}
+
+#[test]
 fn a_body_that_is_wholly_inside_a_solid_is_not_thrown_out() {
     // One with a side in reach, and one with none.
     for half_width in [1.0, 20.0] {
@@ -193,4 +237,41 @@ fn a_saved_corpse_rides_a_floor_that_starts_to_move_and_is_not_taken_by_a_crate(
     world.graph_mut()[loose].as_rigid_body_mut().set_lin_vel(Vec3::z() * 3.0);
     world.run(30);
     assert_eq!(world.position(character, "Hips"), hips);
+}
+
+#[test]
+fn a_crowd_that_dies_at_once_on_a_moving_floor_stays_aboard_with_a_budget_or_without() {
+    let kinds = [RigidBodyType::KinematicVelocityBased, RigidBodyType::KinematicPositionBased];
+    let velocities = [Vec3::y() * 3.0, Vec3::y() * -3.0, Vec3::x() * 6.0];
+    for (kind, velocity) in kinds.into_iter().flat_map(|kind| velocities.map(|velocity| (kind, velocity))) {
+        for (count, max_falling) in [(3, 1), (25, 0)] {
+            let (mut world, mut budget) = (World::default(), RagdollBudget::default());
+            *budget.max_falling = max_falling;
+            let crowd: Vec<_> = (1..=count).map(|seed| world.mortal(DOLL, seed)).collect();
+            let platform = Platform { kind, velocity, spin: 0.0 };
+            let floor = platform.add(&mut world);
+            world.add(floor, budget);
+            let place = |index: usize| {
+                Vec3::new((index % 5) as f32 * 1.3 - 2.6, 0.25, (index / 5) as f32 * 1.3 - 2.6)
+            };
+            for (index, &one) in crowd.iter().enumerate() {
+                world.graph_mut().link_nodes(one, floor);
+                world.graph_mut()[one].local_transform_mut().set_position(place(index));
+            }
+            (0..10).for_each(|_| platform.step(&mut world, floor));
+            crowd.iter().for_each(|&one| world.ragdoll(one).kill_with(Blast::default()));
+            for tick in 0..if count == 3 { 500 } else { 100 } {
+                platform.step(&mut world, floor);
+                for (index, &one) in crowd.iter().enumerate() {
+                    let hips =
+                        world.position(one, "Hips") - world.graph()[floor].global_position() - place(index);
+                    let highest = if tick < 90 { 1.2 } else { 0.7 };
+                    assert!(
+                        (0.0..highest).contains(&hips.y) && hips.xz().norm() < 1.4,
+                        "{platform:?}, {index} of {count}, tick {tick}: {hips}"
+                    );
+                }
+            }
+        }
+    }
 }

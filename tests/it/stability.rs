@@ -15,7 +15,7 @@ use tests::{death::*, prelude::*};
 pub fn seeds() -> std::ops::Range<u64> {
     let number = |name, unset| std::env::var(name).map_or(unset, |number| number.parse().unwrap());
     // Tune on seeds below this, so that these stay a fair sample.
-    let first = number("FIRST_SEED", 7_000_000);
+    let first = number("FIRST_SEED", 9_000_000);
     first..first + number("DEATHS", 12)
 }
 

@@ -11,7 +11,7 @@ const VAGUE: &str = "color colour mask";
 /// These also count variants, so they are maps only beside an `_N`.
 const LETTERS: &str = "bc d e h m r s";
 /// What exporters write after the kind of map.
-const NOTES: &str = "directx dx gl map ogl open opengl tex texture";
+const NOTES: &str = "directx dx gl jpg map ogl open opengl png tex texture";
 
 fn has(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|own| own == word)
@@ -26,6 +26,7 @@ pub(super) fn is_map(suffix: &str, others: &[&str]) -> bool {
         // Sizes and tiles look like `2K`, `2048` and `1001`.
         let notes = match words[..] {
             [.., "base" | "mask", "map"] => return true,
+            [.., "arm" | "metal" | "rough", size, "k"] if is_number(size) => return true,
             [_, .., size, "k"] if is_number(size) => 2,
             [_, .., "direct", "x"] => 2,
             [_, .., last] if has(NOTES, last) || is_number(last) && last.len() == 4 => 1,
@@ -51,9 +52,11 @@ mod tests {
     #[test]
     fn exporters_names_are_maps_and_colours_are_not() {
         let maps = "Fabric_Normal Mixed_AO N Base_Color BaseColor color NormalGL Normal_OpenGL Normal_DirectX nor_gl_2k \
-            OcclusionRoughnessMetallic AlbedoTransparency MaskMap Roughness.1001 normal-map Diffuse_2048";
+            OcclusionRoughnessMetallic AlbedoTransparency MaskMap Roughness.1001 normal-map Diffuse_2048 \
+            rough_4k arm_4k Normal_png";
         maps.split_whitespace().for_each(|name| assert!(is_map(name, &[]), "{name}"));
-        let colours = "red dark_blue color2 water_color ski_mask 2 1920 d normal_blue map treasure_map 赤";
+        let colours =
+            "red dark_blue color2 water_color ski_mask 2 1920 d normal_blue map treasure_map metal rough 赤";
         colours.split_whitespace().for_each(|name| assert!(!is_map(name, &["c", "d"]), "{name}"));
         assert!(is_map("D", &["D", "N"]));
     }

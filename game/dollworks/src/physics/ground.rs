@@ -29,11 +29,15 @@ pub(super) struct Ground {
     body: Handle<Node>,
     place: Isometry3<f32>,
     /// The limbs' velocities count from this. `None` until it has been measured.
-    velocity: Option<Vec3>,
+    pub velocity: Option<Vec3>,
     /// The same, if the physics knows of it. It takes a body that is moved by its transform for a still one.
     pub drift: Vec3,
     /// In seconds from now.
     next_search: f32,
+    /// Whether `place` is from the middle of a tick, and so gives no velocity.
+    is_new: bool,
+    /// Whether the limbs' first velocities count from the ground's already.
+    is_aboard: bool,
 }
 
 pub(super) struct Motion {
@@ -43,6 +47,17 @@ pub(super) struct Motion {
 }
 
 impl Ground {
+    pub fn new(graph: &Graph, body: Handle<Node>, is_aboard: bool) -> Self {
+        Self {
+            body,
+            place: place(graph, body),
+            next_search: INTERVAL,
+            is_new: true,
+            is_aboard,
+            ..Self::default()
+        }
+    }
+
     /// Call it after each step of `dt` seconds. Returns how the ground has moved, and whether the limbs'
     /// bodies need their velocities again.
     pub fn follow(
@@ -60,7 +75,7 @@ impl Ground {
             self.next_search = INTERVAL;
             under(graph, limbs, level)
         };
-        let place = math::isometry(&math::world_transform(graph, body));
+        let place = place(graph, body);
         let is_same = std::mem::replace(&mut self.body, body) == body && graph.is_valid_handle(body);
         let last = std::mem::replace(&mut self.place, place);
         let shift = (is_same && last != place).then(|| place * last.inverse());
@@ -72,10 +87,12 @@ impl Ground {
         let drift =
             simulated.map(|body| body.lin_vel() + body.ang_vel().cross(&(hips - place.translation.vector)));
         let measured = shift.map_or(Vec3::zeros(), |shift| ((shift * Point3::from(hips)).coords - hips) / dt);
-        (self.velocity, self.drift) = (drift.or(is_same.then_some(measured)), drift.unwrap_or_default());
+        let is_measured = !std::mem::take(&mut self.is_new) && is_same;
+        (self.velocity, self.drift) = (drift.or(is_measured.then_some(measured)), drift.unwrap_or_default());
 
         // A transform can jump, so only a change of ground passes its speed on to the limbs.
-        let is_carried = is_same && drift.is_none() && before.is_some();
+        let is_carried = is_same && drift.is_none() && before.is_some() || self.is_aboard;
+        self.is_aboard &= is_same && self.velocity.is_none();
         let change = if is_carried {
             Vec3::zeros()
         } else {
@@ -87,6 +104,11 @@ impl Ground {
             change != drift_before - self.drift,
         )
     }
+}
+
+/// The identity for a body that is gone.
+pub(super) fn place(graph: &Graph, body: Handle<Node>) -> Isometry3<f32> {
+    math::isometry(&math::world_transform(graph, body))
 }
 
 /// The body under the first limb. A loose one counts only if it is under every limb, as a crate is not.

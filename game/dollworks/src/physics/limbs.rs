@@ -2,6 +2,7 @@
 
 use super::{plan::RagdollPlan, shape::Capsule};
 use crate::math::{self, Mat4, Quat, Vec3};
+use fyrox::core::algebra::Isometry3;
 use std::sync::Arc;
 
 /// The mean length of a human's limbs, in metres.
@@ -46,6 +47,20 @@ impl Limbs {
         let states = capsules.iter().map(still).collect();
         let size = capsules.iter().map(Capsule::length).sum::<f32>() / capsules.len() as f32 / HUMAN_LIMB;
         Self { plan, start_pose, start_capsules: capsules, states, size }
+    }
+
+    /// Moves the start pose. That can be done only until there are bodies.
+    pub fn shift(&mut self, shift: &Isometry3<f32>) {
+        self.shift_some(shift, |_| true);
+    }
+
+    pub fn shift_some(&mut self, shift: &Isometry3<f32>, is_moved: impl Fn(usize) -> bool) {
+        let bones = self.start_pose.iter_mut().zip(&self.plan.drivers);
+        bones
+            .filter(|(_, driver)| driver.is_some_and(&is_moved))
+            .for_each(|(bone, _)| *bone = shift.to_homogeneous() * *bone);
+        self.start_capsules = self.plan.world_capsules(&self.start_pose).collect();
+        self.states.iter_mut().zip(&self.start_capsules).for_each(|(limb, start)| limb.capsule = *start);
     }
 
     /// Of the centre of mass.

@@ -87,6 +87,11 @@ impl RagdollPlan {
         Ok(Self { limbs, drivers })
     }
 
+    /// A limb, its parent, and so on.
+    pub(super) fn above(&self, limb: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(limb), |&limb| self.limbs[limb].parent)
+    }
+
     /// The targets that put each bone that a limb drives where `pose` has it.
     pub fn targets(&self, pose: impl IntoIterator<Item = Mat4>) -> Vec<Option<Mat4>> {
         self.drivers.iter().zip(pose).map(|(driver, world)| driver.map(|_| world)).collect()

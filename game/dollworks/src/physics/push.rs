@@ -138,7 +138,7 @@ fn shoot(Limbs { plan, start_capsules, states, .. }: &mut Limbs, shot: &Shot, se
     let distance = |&index: &usize| states[index].capsule.distance(shot.point);
     let hit = (0..states.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)));
     let mut left = shot.impulse;
-    for index in std::iter::successors(hit, |&index| plan.limbs[index].parent) {
+    for index in hit.into_iter().flat_map(|hit| plan.above(hit)) {
         let body = MassProperties::of(&plan.limbs[index], &start_capsules[index], settings);
         let limb = &mut states[index];
         let taken = left.cap_magnitude(MOST_SPEED * body.mass);

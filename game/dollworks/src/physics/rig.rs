@@ -71,13 +71,22 @@ impl PhysicalRig {
     }
 
     /// Call it before [`Self::build`]. If the limbs are in the level, it moves them out, and returns the bones' targets.
-    pub fn leave_level(&mut self, graph: &Graph) -> Option<Vec<Option<Mat4>>> {
-        let shift = Some(way_out::find(graph, &self.limbs, self.settings.level))
-            .filter(|shift| *shift != Vec3::zeros())?;
-        let Limbs { start_pose, start_capsules, states, .. } = &mut self.limbs;
-        start_pose.iter_mut().for_each(|bone| bone.append_translation_mut(&shift));
-        let capsules = start_capsules.iter_mut().chain(states.iter_mut().map(|limb| &mut limb.capsule));
-        capsules.flat_map(|capsule| &mut capsule.ends).for_each(|end| *end += shift);
+    /// `is_at_node` says that the body still stands at its model's root, as a corpse does not.
+    pub fn leave_level(&mut self, graph: &Graph, is_at_node: bool) -> Option<Vec<Option<Mat4>>> {
+        let home = is_at_node.then(|| math::position(&self.limbs.start_pose[0]));
+        way_out::clear(graph, &mut self.limbs, home, self.settings.level).then(|| self.limbs.bone_targets())
+    }
+
+    /// Call it before [`Self::build`]. With `is_aboard`, the limbs start with the ground's speed.
+    pub fn find_ground(&mut self, graph: &Graph, is_aboard: bool) {
+        self.ground = Ground::new(graph, self.ground(graph), is_aboard);
+    }
+
+    /// Takes the place of [`Self::read`] while it has no bodies. It returns targets if the ground has moved.
+    pub fn wait(&mut self, graph: &Graph, dt: f32) -> Option<Vec<Option<Mat4>>> {
+        let motion =
+            (dt > 0.0).then(|| self.ground.follow(graph, &mut self.limbs, self.settings.level, dt))?.0?;
+        self.limbs.shift(&motion.shift);
         Some(self.limbs.bone_targets())
     }
 
@@ -215,7 +224,11 @@ impl PhysicalRig {
 
     /// Each limb's velocity and spin, for [`Push::Motion`].
     pub fn motion(&self) -> Vec<(Vec3, Vec3)> {
-        self.limbs.states.iter().map(|limb| (limb.velocity + self.ground.drift, limb.spin)).collect()
+        self.limbs
+            .states
+            .iter()
+            .map(|limb| (limb.velocity + self.ground.velocity.unwrap_or_default(), limb.spin))
+            .collect()
     }
 
     /// The body of the level that it is over, if any.

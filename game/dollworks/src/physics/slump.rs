@@ -1,11 +1,15 @@
 //! Lays a body down in one piece, with no physics, when the budget has no room for its fall.
 
-use super::limbs::Limbs;
+use super::{ground, limbs::Limbs};
 use crate::{
     math::{self, Mat4, Quat, Vec3},
     ray::first_solid,
 };
-use fyrox::scene::{collider::InteractionGroups, graph::Graph};
+use fyrox::{
+    core::{algebra::Isometry3, pool::Handle},
+    graph::SceneGraph,
+    scene::{collider::InteractionGroups, graph::Graph, node::Node},
+};
 
 /// In seconds. A drop from a height takes as long as gravity needs.
 const TIME: f32 = 0.4;
@@ -16,6 +20,9 @@ const LYING: f32 = 0.5;
 
 pub(crate) struct Slump {
     start: Vec<Option<Mat4>>,
+    /// It goes along with this body of the level, which was at `ground_place` at the start.
+    ground: Handle<Node>,
+    ground_place: Isometry3<f32>,
     pivot: Vec3,
     /// The axis, times the angle.
     turn: Vec3,
@@ -56,20 +63,34 @@ impl Slump {
         let down = turn.inverse() * -Vec3::y();
         let lowest = pivot.y - (top(down) - pivot.dot(&down));
         let above = pivot + turn * (centre - pivot);
-        let ground = first_solid(graph, Vec3::new(above.x, centre.y, above.z), -Vec3::y(), DEPTH, level);
-        let drop = lowest - ground.map_or(pivot.y, |hit| hit.position.y);
+        let floor = first_solid(graph, Vec3::new(above.x, centre.y, above.z), -Vec3::y(), DEPTH, level);
+        let drop = lowest - floor.map_or(pivot.y, |hit| hit.position.y);
         let time = TIME.max((2.0 * drop.max(0.0) / gravity).sqrt());
-        Some(Self { start: limbs.bone_targets(), pivot, turn: turn.scaled_axis(), drop, time, elapsed: 0.0 })
+        let ground = ground::under(graph, limbs, level);
+        Some(Self {
+            start: limbs.bone_targets(),
+            ground,
+            ground_place: ground::place(graph, ground),
+            pivot,
+            turn: turn.scaled_axis(),
+            drop,
+            time,
+            elapsed: 0.0,
+        })
     }
 
     /// A target in the world for each bone that a limb drives, after `dt` more seconds.
-    pub fn advance(&mut self, dt: f32) -> Vec<Option<Mat4>> {
+    pub fn advance(&mut self, graph: &Graph, dt: f32) -> Vec<Option<Mat4>> {
         self.elapsed += dt;
         let share = (self.elapsed / self.time).min(1.0).powi(2);
         let turn = Quat::new(self.turn * share);
         let shift = turn
             .to_homogeneous()
             .append_translation(&(self.pivot - turn * self.pivot - Vec3::y() * self.drop * share));
+        let carried = graph
+            .is_valid_handle(self.ground)
+            .then(|| ground::place(graph, self.ground) * self.ground_place.inverse());
+        let shift = carried.unwrap_or_default().to_homogeneous() * shift;
         self.start.iter().map(|start| start.map(|start| shift * start)).collect()
     }
 

@@ -3,6 +3,7 @@
 //! It decides when the physical rig is built, pushed and removed, and feeds the pose pipeline from it.
 
 use super::{
+    corpse::Corpse,
     culling::refresh_bounds,
     get_up,
     made_for::MadeFor,
@@ -10,8 +11,7 @@ use super::{
         RagdollChange, RagdollEvent, RagdollMessage,
         RagdollState::{self, *},
     },
-    ride::Ride,
-    run::{Corpse, Fall, Rise, Run},
+    run::{Fall, Rise, Run},
     settings::{Freeze, Settings},
     shapes::Shapes,
     suspend::{self, Suspended},
@@ -25,21 +25,15 @@ use crate::{
     turns::{self, Work},
 };
 use fyrox::{
-    core::{
-        pool::Handle,
-        rand::{self, SeedableRng, rngs::StdRng},
-    },
+    core::rand::{self, SeedableRng, rngs::StdRng},
     graph::SceneGraph,
-    scene::{graph::Graph, node::Node},
+    scene::graph::Graph,
     script::ScriptMessageSender,
 };
 use std::sync::Arc;
 
 /// In seconds. The rig divides by the length of a step.
 const SHORTEST_STEP: f32 = 1e-6;
-
-/// A loaded scene's colliders are all in the physics after this many steps.
-const STEPS_TO_LOAD: u8 = 2;
 
 /// One character's state, lent for the length of one call from the engine.
 pub(super) struct Lifecycle<'a> {
@@ -78,6 +72,7 @@ impl Lifecycle<'_> {
         }
         self.run.plan = Some(self.checked_shapes()?.plan);
         if let Some(motion) = saved_motion {
+            self.run.corpse = None;
             self.fall(0.0)?.push(Push::Motion(&motion));
         }
         if !self.settings.switch_off.iter().all(|&node| self.graph.is_valid_handle(node)) {
@@ -241,10 +236,11 @@ impl Lifecycle<'_> {
             rig.push(Push::Buckle(&mut self.random()));
         }
         self.run.set_skeleton(Some(skeleton));
-        (self.run.plan, self.run.corpse, self.run.rise) = (Some(plan), None, None);
-        if let Some(outside) = rig.leave_level(self.graph) {
+        (self.run.plan, self.run.rise) = (Some(plan), None);
+        if let Some(outside) = rig.leave_level(self.graph, !is_waking) {
             self.move_bones(outside);
         }
+        rig.find_ground(self.graph, self.run.corpse.take().is_some());
         self.enter(Falling, if is_waking { RagdollChange::Woke } else { RagdollChange::Fell });
         Ok(&mut self.run.fall.insert(Box::new(Fall { rig, waited: 0 })).rig)
     }
@@ -262,7 +258,9 @@ impl Lifecycle<'_> {
 
     fn advance_fall(&mut self, dt: f32) {
         let Some(mut fall) = self.run.fall.take_if(|fall| fall.rig.is_built()) else {
-            return self.run.fall.iter_mut().for_each(|fall| fall.waited += 1);
+            let Some(fall) = &mut self.run.fall else { return };
+            fall.waited += 1;
+            return fall.rig.wait(self.graph, dt).into_iter().for_each(|targets| self.move_bones(targets));
         };
         let targets = fall.rig.read(self.graph, dt);
         let is_broken = targets.is_none();
@@ -285,33 +283,17 @@ impl Lifecycle<'_> {
     fn freeze(&mut self, change: RagdollChange) {
         let ground = self.run.fall.as_ref().map(|fall| fall.rig.ground(self.graph));
         self.stop_moving();
-        self.ride(ground.unwrap_or_default());
+        let lying = self.run.skeleton.as_ref().zip(ground);
+        self.run.corpse = lying.map(|(skeleton, ground)| Box::new(Corpse::on(self.graph, ground, skeleton)));
         self.enter(Frozen, change);
     }
 
-    fn ride(&mut self, ground: Handle<Node>) {
-        let ride = self.run.skeleton.as_ref().and_then(|skeleton| Ride::new(self.graph, ground, skeleton));
-        self.run.corpse = ride.map(|ride| Box::new(Corpse::Riding(ride)));
-    }
-
-    /// `step` is the time that the physics has advanced.
-    fn advance_corpse(&mut self, step: f32) {
-        let Run { corpse: Some(corpse), skeleton: Some(skeleton), plan: Some(plan), .. } = self.run else {
-            return;
-        };
-        let mut targets = None;
-        match &mut **corpse {
-            Corpse::Riding(ride) => targets = ride.follow(self.graph, skeleton, plan),
-            _ if step == 0.0 => {}
-            Corpse::Slumping(slump) if !slump.is_over() => targets = Some(slump.advance(step)),
-            Corpse::Loaded { steps } if *steps < STEPS_TO_LOAD => *steps += 1,
-            Corpse::Slumping(_) | Corpse::Loaded { .. } => {
-                let rig =
-                    PhysicalRig::new(plan.clone(), skeleton.world_pose(self.graph), self.settings.bodies());
-                self.ride(rig.ground(self.graph));
-            }
+    fn advance_corpse(&mut self, dt: f32) {
+        if let Run { corpse: Some(corpse), skeleton: Some(skeleton), plan: Some(plan), .. } = self.run
+            && let Some(targets) = corpse.advance(self.graph, skeleton, plan, self.settings.bodies(), dt)
+        {
+            self.move_bones(targets);
         }
-        targets.into_iter().for_each(|targets| self.move_bones(targets));
     }
 
     fn move_bones(&mut self, targets: Vec<Option<Mat4>>) {

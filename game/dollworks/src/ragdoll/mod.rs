@@ -5,6 +5,7 @@
 
 mod budget;
 mod controller;
+mod corpse;
 mod culling;
 mod get_up;
 mod lifecycle;

@@ -1,14 +1,14 @@
 //! What a controller works out while the game runs. None of it is saved.
 
 use super::{
+    corpse::Corpse,
     culling::MovingBounds,
     made_for::MadeFor,
     messages::{RagdollChange, RagdollMessage},
-    ride::Ride,
     shapes::Shapes,
 };
 use crate::{
-    physics::{Limb, PhysicalRig, Posture, RagdollPlan, Slump, Track},
+    physics::{Limb, PhysicalRig, Posture, RagdollPlan, Track},
     pose::{HeldLimp, LocalPose},
     problem::{Problem, Problems},
     rig::{Skeleton, nodes},
@@ -43,16 +43,6 @@ pub(super) struct Fall {
     pub rig: PhysicalRig,
     /// The ticks for which it has waited for its turn to be built.
     pub waited: u32,
-}
-
-/// What moves a frozen corpse.
-pub(super) enum Corpse {
-    Slumping(Slump),
-    /// It has yet to look for its ground.
-    Loaded {
-        steps: u8,
-    },
-    Riding(Ride),
 }
 
 pub(super) struct Rise {
