@@ -24,7 +24,7 @@ struct Game {
     world: World,
     random: StdRng,
     members: Vec<Member>,
-    /// Plain nodes that were linked under bones.
+    /// Plain nodes that were linked under bones, and things that were let go.
     trinkets: Vec<Handle<Node>>,
     /// A node that characters can be linked under.
     cart: Handle<Node>,
@@ -155,6 +155,39 @@ impl Game {
         self.world.script::<ClipPlayer>(node).play(clip);
     }
 
+    /// Parts and attachments are under their character, so they are copied and removed with it.
+    fn carry(&mut self, node: Handle<Node>) {
+        let is_guest =
+            |node: &Node| node.has_script::<SharedSkeleton>() || node.has_script::<BoneAttachment>();
+        let guests: Vec<_> = self
+            .world
+            .graph()
+            .traverse_iter(node)
+            .filter(|(_, node)| is_guest(node))
+            .map(|(guest, _)| guest)
+            .collect();
+        let choice = self.random.gen_range(0..5);
+        println!("{node}: carry {choice}");
+        match (choice, guests.choose(&mut self.random)) {
+            (0, _) => {
+                let wings = self.world.spawn("data/characters/doll/back/butterfly_wings.glb");
+                self.world.add(wings, SharedSkeleton::new(node));
+                self.world.graph_mut().link_nodes(wings, node);
+            }
+            (1, _) => {
+                let sword = self.world.spawn("data/characters/shared/weapon/sword.glb");
+                self.world.add(sword, BoneAttachment::new(node, "RightHand"));
+                self.world.graph_mut().link_nodes(sword, node);
+            }
+            (2, Some(&guest)) if self.world.graph()[guest].has_script::<BoneAttachment>() => {
+                self.world.script::<BoneAttachment>(guest).detach();
+                self.trinkets.push(guest);
+            }
+            (3, Some(&guest)) => self.world.graph_mut().remove_node(guest),
+            _ => game::forget_plans(),
+        }
+    }
+
     fn handle(&mut self, node: Handle<Node>) {
         let (choice, by, root) =
             (self.random.gen_range(0..14), self.vector(4.0), self.world.graph().get_root());
@@ -194,12 +227,7 @@ impl Game {
                 self.world.graph_mut().link_nodes(trinket, hand);
                 self.trinkets.push(trinket.to_base());
             }
-            11 => {
-                let graph = self.world.graph_mut();
-                self.trinkets.drain(..).for_each(|trinket| {
-                    _ = graph.is_valid_handle(trinket).then(|| graph.remove_node(trinket))
-                });
-            }
+            11 => self.remove_trinkets(),
             12 if by.x > 2.0 => {
                 self.world.save_and_load();
                 self.members.iter_mut().for_each(|member| member.was_seen = false);
@@ -212,11 +240,12 @@ impl Game {
         let graph = self.world.graph();
         self.members.retain(|member| graph.is_valid_handle(member.node));
         let node = self.members.choose(&mut self.random).map(|member| member.node);
-        match (self.random.gen_range(0..20), node) {
+        match (self.random.gen_range(0..22), node) {
             (0, _) | (_, None) if self.members.len() < MOST_CHARACTERS => self.spawn(),
             (1..=5, Some(node)) => self.dress(node),
             (6..=11, Some(node)) => self.hurt(node),
             (12, Some(node)) => self.ask_and_animate(node),
+            (13 | 14, Some(node)) => self.carry(node),
             (_, node) => self.handle(node.unwrap()),
         }
         let ticks = *[0, 0, 0, 1, 1, 2, 5, 20].choose(&mut self.random).unwrap();
@@ -242,6 +271,33 @@ impl Game {
             assert!(is_seen || !member.was_seen, "{} is invisible, with its head at {head}", member.node);
             let manager = world.graph()[member.node].try_get_script::<EquipmentManager>().unwrap();
             member.was_seen |= is_seen && manager.is_ready();
+        }
+    }
+
+    fn remove_trinkets(&mut self) {
+        let graph = self.world.graph_mut();
+        self.trinkets
+            .drain(..)
+            .for_each(|trinket| _ = graph.is_valid_handle(trinket).then(|| graph.remove_node(trinket)));
+    }
+
+    fn assert_guests_follow(&self, character: Handle<Node>) {
+        let [chest, hand] = ["Chest", "RightHand"].map(|bone| self.world.position(character, bone));
+        for (guest, node) in self.world.graph().traverse_iter(character) {
+            if let Some(part) = node.try_get_script::<SharedSkeleton>() {
+                let vertices = self.world.vertices(guest);
+                let is_on =
+                    !vertices.is_empty() && vertices.iter().all(|vertex| (vertex - chest).norm() < 1.2);
+                assert!(is_on && part.problems().is_empty(), "{guest} is left behind: {:?}", part.problems());
+            } else if let Some(held) =
+                node.try_get_script::<BoneAttachment>().filter(|held| !held.bone.is_empty())
+            {
+                assert!(
+                    (node.global_position() - hand).norm() < 0.01,
+                    "{guest} is not held: {:?}",
+                    held.problems()
+                );
+            }
         }
     }
 
@@ -286,9 +342,11 @@ impl Game {
                     "it does not stand: {head}"
                 );
                 assert!(self.world.triangles(node) > 500 && self.world.ragdoll(node).problems().is_empty());
+                self.assert_guests_follow(node);
                 self.world.graph_mut().remove_node(node);
             }
         }
+        self.remove_trinkets();
         self.world.run(3);
         let left: Vec<_> = self.world.graph().linear_iter().map(|node| node.name()).collect();
         assert_eq!(left.len(), self.nodes_at_start, "{left:?}");

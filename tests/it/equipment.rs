@@ -156,7 +156,8 @@ fn a_bad_item_gives_one_message_and_changes_nothing() {
         let problems = world.manager(character).problems();
         assert_eq!((problems.len(), problems[count].kind), (count + 1, kind), "{problems:?}");
         assert!(problems[count].message.contains(says), "{}", problems[count]);
-        assert_eq!(logged(&path.display().to_string()).len(), 1, "{}", path.display());
+        assert_eq!(problems[count].subject, path.display().to_string());
+        assert_eq!(logged(&problems[count].to_string()).len(), 1, "{}", path.display());
         assert!((world.look(character), world.vertices(character), world.node_count()) == before);
     }
 }

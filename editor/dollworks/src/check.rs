@@ -99,6 +99,7 @@ impl Checker {
             let file = self.stage.executor.resource_manager.uuid_to_resource_path(id);
             let file = file.map_or(format!("the file with id {id}"), |path| path.display().to_string());
             let user = scene.graph.find_from_root(&mut |node| {
+                #[expect(clippy::mutable_key_type, reason = "the engine asks for this type")]
                 let mut used = Default::default();
                 collect_used_resources(node, &mut used);
                 used.contains(&lost)

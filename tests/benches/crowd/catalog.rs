@@ -15,7 +15,8 @@ pub fn report() {
         world.add(member, manager);
         world.settle(member);
     }
-    let requests: [(&str, fn(u64) -> EquipmentMessage); 2] = [
+    type Request = fn(u64) -> EquipmentMessage;
+    let requests: [(&str, Request); 2] = [
         ("next", |_| EquipmentMessage::Next(Slot::Cloth)),
         ("randomize", |seed| EquipmentMessage::Randomize(seed, None)),
     ];
