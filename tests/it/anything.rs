@@ -214,6 +214,12 @@ impl Game {
             4 if self.members.len() < MOST_CHARACTERS => {
                 let node = copy(&mut self.world, node);
                 self.members.push(Member { node, was_seen: false });
+                // The copy of a thing that is about to be let go is let go too.
+                let is_let_go = |node: &Node| {
+                    node.try_get_script::<BoneAttachment>().is_some_and(|held| held.bone.is_empty())
+                };
+                let things = self.world.graph().traverse_iter(node).filter(|(_, node)| is_let_go(node));
+                self.trinkets.extend(things.map(|(thing, _)| thing));
             }
             5 => _ = self.world.graph_mut()[node].set_enabled(false),
             6 | 7 => _ = self.world.graph_mut()[node].set_enabled(true),
