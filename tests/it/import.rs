@@ -117,6 +117,15 @@ fn a_missing_or_broken_texture_is_only_a_warning() {
     }
 }
 
+#[test]
+fn a_texture_too_large_to_decode_is_left_out_for_its_size() {
+    let mut world = World::default();
+    std::fs::write(world.path("vast-4711.png"), crate::refusals::huge_png(16_384)).unwrap();
+    let model = world.spawn(textured("vast-4711.png").write(world.path("vast.glb")));
+    assert_eq!((world.triangles(model), texture(&world, model, "diffuseTexture")), (1, None));
+    assert_eq!(logged("vast-4711.png is left out: it takes 1024 MiB, and the limit is 512").len(), 1);
+}
+
 /// Moves bone `i` by `i` metres along X, and returns how far the first vertex follows.
 fn pull(world: &mut World, model: Handle<Node>) -> f32 {
     let before = world.vertices(model)[0];

@@ -182,26 +182,26 @@ fn add_clip(glb: &mut Glb, sampler: serde_json::Value, path: &str, channels: usi
     glb.push("animations", json!({ "samplers": [sampler], "channels": channels }));
 }
 
-/// The start of a PNG of 8,192 by 8,192 pixels.
-fn huge_png() -> Vec<u8> {
+/// The start of a square PNG.
+pub fn huge_png(side: u32) -> Vec<u8> {
     let mut bytes = std::io::Cursor::new(Vec::new());
-    image::GrayImage::new(8192, 8192).write_to(&mut bytes, image::ImageFormat::Png).unwrap();
+    image::GrayImage::new(side, side).write_to(&mut bytes, image::ImageFormat::Png).unwrap();
     bytes.into_inner()[..200].into()
 }
 
 #[test]
 fn small_files_that_ask_for_vast_memory() {
     let world = World::default();
-    std::fs::write(world.path("huge.png"), huge_png()).unwrap();
-    fn textures(glb: &mut Glb, image: serde_json::Value) {
-        for number in 0..20 {
+    std::fs::write(world.path("huge.png"), huge_png(8192)).unwrap();
+    fn textures(glb: &mut Glb, count: usize, image: serde_json::Value) {
+        for number in 0..count {
             glb.push("images", image.clone());
             glb.push("textures", json!({ "source": number }));
             glb.push("materials", json!({ "normalTexture": { "index": number } }));
         }
     }
     type Edit = fn(&mut Glb);
-    let edits: [(Edit, &str); 13] = [
+    let edits: [(Edit, &str); 15] = [
         (
             |glb| {
                 glb.primitive(0)["indices"] = zeros(glb, 24_000_000, "SCALAR", 5125).into();
@@ -284,12 +284,26 @@ fn small_files_that_ask_for_vast_memory() {
         ),
         (
             |glb| {
-                let view = glb.view(&huge_png());
-                textures(glb, json!({ "bufferView": view }))
+                let view = glb.view(&huge_png(8192));
+                textures(glb, 20, json!({ "bufferView": view }))
             },
             "MiB of textures",
         ),
-        (|glb| textures(glb, json!({ "uri": "huge.png" })), "MiB of textures"),
+        (|glb| textures(glb, 20, json!({ "uri": "huge.png" })), "MiB of textures"),
+        (
+            |glb| {
+                let view = glb.view(&huge_png(11_500));
+                textures(glb, 2, json!({ "bufferView": view }))
+            },
+            "MiB of memory to load",
+        ),
+        (
+            |glb| {
+                glb.primitive(0)["attributes"] = json!({ "POSITION": zeros(glb, 3_900_000, "VEC3", 5126) });
+                textures(glb, 5, json!({ "uri": "huge.png" }))
+            },
+            "MiB of memory to load",
+        ),
     ];
     for (number, (edit, says)) in edits.into_iter().enumerate() {
         let mut glb = Glb::rig(&Glb::mixamo());

@@ -102,9 +102,9 @@ async fn import(path: &Path, io: &dyn ResourceIo, resources: &ResourceManager) -
     repair::meshes(&mut document);
     repair::materials(&mut document);
     let parsed = check::parse(&document)?;
-    limits::lists(&parsed)?;
+    let list_bytes = limits::lists(&parsed)?;
     let options: ModelImportOptions = try_get_import_settings(path, io).await.unwrap_or_default();
-    let images = textures::find(&document, path, &options, io, resources).await?;
+    let images = textures::find(&document, list_bytes, path, &options, io, resources).await?;
     vertices::repair(&mut document, &parsed)?;
     document.json["animations"] = serde_json::json!([]);
 

@@ -22,6 +22,10 @@ pub(super) const MAX_KEYS: usize = 8_000_000;
 const MAX_KEYS_IN_A_TRACK: usize = 500_000;
 /// Once decoded.
 pub(super) const MAX_TEXTURE_MIB: usize = 1280;
+/// The engine's decoder gives up past this, and blames the file's format.
+pub(super) const MAX_ONE_TEXTURE_MIB: usize = 512;
+/// A file near several limits at once must still load in a process of 4 GB.
+const MAX_LOADING_MIB: usize = 3456;
 const MAX_MESH_TEXT_MIB: usize = 32;
 /// Larger numbers overflow when they are multiplied.
 pub(super) const LARGEST: f32 = 1e9;
@@ -49,14 +53,16 @@ pub(super) fn structure(json: &Value) -> Result<(), Refusal> {
     limit("MiB of notes on its meshes", used.map(|size| size.1).sum::<usize>() >> 20, MAX_MESH_TEXT_MIB)
 }
 
-pub(super) fn lists(parsed: &gltf::Document) -> Result<(), Refusal> {
-    let (mut vertices, mut indices, mut weights, mut offsets) = (0, 0, 0, 0);
+/// Returns about how many bytes the meshes and clips take while they load.
+pub(super) fn lists(parsed: &gltf::Document) -> Result<usize, Refusal> {
+    let (mut surfaces, mut vertices, mut indices, mut weights, mut offsets) = (0, 0, 0, 0, 0);
     for primitive in parsed.meshes().flat_map(|mesh| mesh.primitives()) {
         let (count, shapes) = (
             primitive.get(&Semantic::Positions).map_or(0, |list| list.count()),
             primitive.morph_targets().len(),
         );
         limit("blend shapes on one mesh", shapes, MAX_BLEND_SHAPES)?;
+        surfaces += 1;
         vertices += count;
         indices += primitive.indices().map_or(count, |list| list.count());
         weights += 4
@@ -76,5 +82,19 @@ pub(super) fn lists(parsed: &gltf::Document) -> Result<(), Refusal> {
         limit("keys in one track", sampler.input().count(), MAX_KEYS_IN_A_TRACK)?;
         keys += sampler.input().count().max(sampler.output().count());
     }
-    limit("keys", keys, MAX_KEYS)
+    limit("keys", keys, MAX_KEYS)?;
+    // The bytes for each are from the peak memory of files at one limit.
+    Ok(10_000 * surfaces + 200 * vertices + 8 * indices + 20 * offsets + 20 * keys)
+}
+
+/// All sizes are in bytes. The engine reserves twice a texture's size for its mipmaps, and holds three more
+/// copies of the one that it is decoding.
+pub(super) fn memory(lists: usize, textures: usize, largest_texture: usize) -> Result<(), Refusal> {
+    let needed = (lists + 2 * textures + 3 * largest_texture) >> 20;
+    if needed > MAX_LOADING_MIB {
+        return Err(format!(
+            "it needs about {needed} MiB of memory to load, and the limit is {MAX_LOADING_MIB}. Export it with smaller textures, or fewer vertices."
+        ));
+    }
+    Ok(())
 }

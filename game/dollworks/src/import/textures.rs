@@ -3,7 +3,7 @@
 use super::{
     document::Document,
     io,
-    limits::{MAX_TEXTURE_MIB, limit},
+    limits::{self, MAX_ONE_TEXTURE_MIB, MAX_TEXTURE_MIB, limit},
     paths::tidy,
     refusal::Refusal,
 };
@@ -31,25 +31,37 @@ pub(super) enum Source {
     Loose(Vec<u8>),
 }
 
-/// Each image that a material uses, by its number. A model whose images are too large in all is refused.
+/// Each image that a material uses, by its number. The model is refused if they are too large in all, or
+/// beside the `list_bytes` of its meshes and clips.
 pub(super) async fn find(
     document: &Document,
+    list_bytes: usize,
     model: &Path,
     options: &ModelImportOptions,
     io: &dyn ResourceIo,
     resources: &ResourceManager,
 ) -> Result<Vec<(usize, Result<Source, Refusal>)>, Refusal> {
     let used: BTreeSet<_> = document.textures.iter().map(|used| used.image).collect();
-    let (mut found, mut total) = (Vec::new(), 0usize);
+    let (mut found, mut total, mut largest) = (Vec::new(), 0, 0);
     for (number, image) in document.images.iter().enumerate().filter(|(number, _)| used.contains(number)) {
         let source = match &image.embedded {
             Some(bytes) => Ok((Source::Embedded, decoded_size(bytes))),
             None => open(places(&image.name, model, options), io, resources).await,
         };
-        total = total.saturating_add(source.as_ref().map_or(0, |(_, size)| *size));
+        let source = source.and_then(|(source, size)| {
+            if size > MAX_ONE_TEXTURE_MIB << 20 {
+                return Err(format!(
+                    "it takes {} MiB, and the limit is {MAX_ONE_TEXTURE_MIB}. Scale it down to 8K.",
+                    size >> 20
+                ));
+            }
+            (total, largest) = (total + size, largest.max(size));
+            Ok(source)
+        });
         limit("MiB of textures or more", total >> 20, MAX_TEXTURE_MIB)?;
-        found.push((number, source.map(|(source, _)| source)));
+        found.push((number, source));
     }
+    limits::memory(list_bytes, total, largest)?;
     Ok(found)
 }
 
