@@ -6,7 +6,7 @@
 
 use super::{
     plan::{MeshPlan, SurfacePlan},
-    texels::{base_colour, with_texels},
+    texels::{base_colour, has_alpha, with_texels},
 };
 use crate::{
     math::{self, Mat4, Quat, Vec3},
@@ -272,6 +272,9 @@ fn solid_triangles(SurfacePlan { data, material, .. }: &SurfacePlan) -> Vec<[u32
         return Vec::new();
     }
     let Geometry { vertices, mut triangles, .. } = Geometry::read(data);
+    if !has_alpha(material) {
+        return triangles;
+    }
     // A third of a step in from the edges.
     let share = |step: usize| (step as f32 + 0.33) / SAMPLES as f32;
     with_texels(material, |texel| {

@@ -55,9 +55,9 @@ pub(crate) fn walk(
     found
 }
 
-/// The first child with this tag.
+/// The last child with this tag. Ours are added late, so the search from the end is short.
 pub(crate) fn tagged_child(graph: &Graph, parent: Handle<Node>, tag: &str) -> Option<Handle<Node>> {
-    graph.try_get_node(parent).ok()?.children().iter().copied().find(|&child| graph[child].tag() == tag)
+    graph.try_get_node(parent).ok()?.children().iter().copied().rfind(|&child| graph[child].tag() == tag)
 }
 
 pub(crate) fn add_child(graph: &mut Graph, parent: Handle<Node>, node: Node) -> Handle<Node> {
