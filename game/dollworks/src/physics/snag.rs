@@ -23,6 +23,8 @@ const INTERVAL: f32 = 0.1;
 const CLEAR_CHECKS: u32 = 3;
 /// A joint with a wider gap is open. In metres, for a human.
 const OPEN_GAP: f32 = 0.0012;
+/// In metres. A shorter path is a rounding error.
+const SHORTEST_PATH: f32 = 1e-5;
 /// The speed at which a limb is brought back through the level. In metres per second, for a human.
 const RETURN_SPEED: f32 = 2.0;
 
@@ -103,7 +105,11 @@ fn find(
     Limbs { plan, states: limbs, .. }: &Limbs,
     level: InteractionGroups,
 ) -> Vec<Option<Snag>> {
-    let cast = |from: Vec3, to: Vec3| first_solid(graph, from, to - from, (to - from).norm(), level);
+    // A path often starts at its own end, and a ray of no length costs as much as any other.
+    let cast = |from: Vec3, to: Vec3| {
+        let length = (to - from).norm();
+        (length > SHORTEST_PATH).then(|| first_solid(graph, from, to - from, length, level))?
+    };
     let crossing =
         |from, to| cast(from, to).map(|hit| Snag { way_back: hit.normal, through: cast(to, from).is_some() });
     let mut snags: Vec<Option<Snag>> = Vec::with_capacity(limbs.len());

@@ -125,6 +125,11 @@ impl Pose {
         self.is_changed.fill(false);
     }
 
+    /// Frees the bones until the next read. The next character then gets memory that the processor has cached.
+    pub(super) fn release(&mut self) {
+        self.locals = Vec::new();
+    }
+
     /// Sets a bone, and does not count that as a stage's change.
     pub(super) fn overwrite(&mut self, bone: usize, local: LocalPose) {
         // Setting an equal value would still cut its link to the prefab.

@@ -125,6 +125,7 @@ impl Pipeline {
         self.run_physics();
         let bones = self.displaced.iter().chain(&self.pose.changed).map(|changed| changed.bone as usize);
         self.pose.write(graph, bones);
+        self.pose.release();
         self.displaced.clear();
         if !matches!(self.physics, Some(Physics::Limp(_))) {
             self.displaced.extend(&self.pose.changed);
