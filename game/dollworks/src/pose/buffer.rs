@@ -117,10 +117,13 @@ impl Pose {
     /// Takes the bones as the scene has them. A node that is gone stays at its parent.
     pub(super) fn read(&mut self, graph: &Graph) {
         self.root_to_world = math::world_transform(graph, self.skeleton.root());
-        let nodes = self.skeleton.nodes.iter().map(|&node| graph.try_get_node(node));
-        self.locals.clear();
-        self.locals
-            .extend(nodes.map(|node| node.map(|node| node.local_transform().clone()).unwrap_or_default()));
+        let nodes = self.skeleton.nodes.iter().map(|&node| graph.try_get_node(node).ok());
+        let locals: Vec<_> = nodes.map(|node| node.map(|node| node.local_transform())).collect();
+        // In this short loop the processor waits for all the nodes' memory at once, and not for each in turn.
+        for local in locals.iter().flatten() {
+            std::hint::black_box((LocalPose::of(local), **local.pre_rotation(), **local.scaling_pivot()));
+        }
+        self.locals = locals.into_iter().map(|local| local.cloned().unwrap_or_default()).collect();
         self.changed.clear();
         self.is_changed.fill(false);
     }
