@@ -2,7 +2,7 @@
 
 use super::{
     plan::SurfacePlan,
-    texels::{base_colour, cell_at, multiply},
+    texels::{base_colour, base_texture, cell_at, multiply},
 };
 use crate::{released_names::std, rig::geometry::Geometry};
 use fyrox::{
@@ -80,7 +80,7 @@ impl Paint {
         if tint.is_none() && self.texture.is_none() && self.normal_map.is_none() {
             return;
         }
-        let own = surface.material.data_ref().as_loaded_ref().and_then(|own| own.texture("diffuseTexture"));
+        let own = base_texture(&surface.material);
         for (own, texture) in own
             .iter()
             .flat_map(|own| self.texture.iter().chain(&self.normal_map).map(move |texture| (own, texture)))

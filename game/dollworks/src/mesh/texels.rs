@@ -26,13 +26,14 @@ pub(crate) fn cell_at(uv: Vector2<f32>, size: Vector2<u32>) -> Vector2<u32> {
     uv.map(|x| x.rem_euclid(1.0)).component_mul(&size.cast()).map(|x| x as u32)
 }
 
-fn texture(material: &MaterialResource) -> Option<TextureResource> {
+pub(super) fn base_texture(material: &MaterialResource) -> Option<TextureResource> {
     material.data_ref().as_loaded_ref()?.texture("diffuseTexture")
 }
 
 /// Whether any texel can be see-through.
 pub(crate) fn has_alpha(material: &MaterialResource) -> bool {
-    texture(material).is_some_and(|texture| texture.data_ref().as_loaded_ref().and_then(channels) == Some(4))
+    base_texture(material)
+        .is_some_and(|texture| texture.data_ref().as_loaded_ref().and_then(channels) == Some(4))
 }
 
 /// Lends `read` a function from texture coordinates to the colour of the material's texture there.
@@ -41,7 +42,7 @@ pub(crate) fn with_texels<T>(
     material: &MaterialResource,
     read: impl FnOnce(&dyn Fn(Vector2<f32>) -> Color) -> T,
 ) -> T {
-    let texture = texture(material);
+    let texture = base_texture(material);
     let texture = texture.as_ref().map(|texture| texture.data_ref());
     let texture = texture.as_ref().and_then(|texture| texture.as_loaded_ref());
     read(&|uv| texture.and_then(|texture| texel(texture, uv)).unwrap_or(Color::WHITE))
