@@ -110,6 +110,7 @@ fn skinned_bounds_stay_behind_when_the_bones_leave() {
 
 #[test]
 fn a_message_that_nobody_hears_is_a_warning() {
+    let _log = hold_log();
     #[derive(Debug, ScriptMessagePayload)]
     struct Unheard4711;
     let mut world = stock();

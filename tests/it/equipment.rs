@@ -117,6 +117,7 @@ fn two_instances_of_a_prefab_dress_separately() {
 
 #[test]
 fn messages_work_and_each_change_is_announced() {
+    let _log = hold_log();
     let mut world = World::default();
     let character = dressed(&mut world);
     let listener = world.listen();
@@ -138,6 +139,7 @@ fn messages_work_and_each_change_is_announced() {
 
 #[test]
 fn a_bad_item_gives_one_message_and_changes_nothing() {
+    let _log = hold_log();
     let mut world = World::default();
     let character = dressed(&mut world);
     world.play(character, "idle", 0.0, 0.0);

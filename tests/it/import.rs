@@ -108,6 +108,7 @@ fn models_of_the_project_share_a_texture_file() {
 
 #[test]
 fn a_missing_or_broken_texture_is_only_a_warning() {
+    let _log = hold_log();
     let mut world = World::default();
     std::fs::write(world.path("broken-4711.png"), "no picture").unwrap();
     for name in ["absent-4711.png", "broken-4711.png"] {
@@ -119,6 +120,7 @@ fn a_missing_or_broken_texture_is_only_a_warning() {
 
 #[test]
 fn a_texture_too_large_to_decode_is_left_out_for_its_size() {
+    let _log = hold_log();
     let mut world = World::default();
     std::fs::write(world.path("vast-4711.png"), crate::refusals::huge_png(16_384)).unwrap();
     let model = world.spawn(textured("vast-4711.png").write(world.path("vast.glb")));

@@ -20,12 +20,17 @@ struct Shipped {
     pack: tempfile::TempDir,
 }
 
+fn run_pack(request: &editor::pack::Request) -> Result<(), Box<dyn std::error::Error>> {
+    let _log = hold_log();
+    editor::pack::run(request)
+}
+
 impl Shipped {
     fn new() -> Self {
         let (mut world, pack) = (World::default(), tempfile::TempDir::new().unwrap());
         let items =
             ["blazer.rgs", "t_shirt.glb"].map(|item| Path::new("data/characters/doll/cloth").join(item));
-        editor::pack::run(&editor::pack::Request {
+        run_pack(&editor::pack::Request {
             out: pack.path().into(),
             items: items.into(),
             catalog: Catalog::DEFAULT_FOLDER.into(),
@@ -336,7 +341,7 @@ fn the_command_refuses_what_is_no_item_and_spares_other_files() {
     let pack = |out: PathBuf, item: &str| {
         let request =
             editor::pack::Request { out, items: vec![item.into()], catalog: Catalog::DEFAULT_FOLDER.into() };
-        editor::pack::run(&request).unwrap_err().to_string()
+        run_pack(&request).unwrap_err().to_string()
     };
     assert!(pack(world.path("new"), DOLL).contains("is no item"));
     assert!(pack(world.path("new"), "data/characters/doll/cloth/cape.glb").contains("Check the path"));

@@ -191,6 +191,7 @@ fn getting_up_blends_into_the_edited_animation() {
 
 #[test]
 fn a_bad_edit_is_logged_once_and_spoils_nothing() {
+    let _log = hold_log();
     let mut world = World::with_floor();
     let character = plain(&mut world);
     world.graph_mut()[character].set_name("Editor4711");

@@ -15,7 +15,7 @@ pub mod prelude {
     pub use crate::{
         glb::Glb,
         points::{assert_same_points, distance, expected, reach},
-        world::{DOLL, Listener, OUTFIT, Stalled, World, case, logged, png},
+        world::{DOLL, Listener, OUTFIT, Stalled, World, case, hold_log, logged, png},
     };
     pub use editor::stage::TICK;
     pub use fyrox::{

@@ -25,7 +25,7 @@ use game::{
 use std::{
     ops::{Deref, DerefMut},
     path::{Path, PathBuf},
-    sync::{LazyLock, Mutex, OnceLock, mpsc},
+    sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError, mpsc},
     time::{Duration, Instant},
 };
 use tempfile::TempDir;
@@ -48,7 +48,14 @@ static LOG: LazyLock<Mutex<Lines>> = LazyLock::new(|| {
     Mutex::new((receiver, Vec::new()))
 });
 
-/// The warnings and errors that hold `text`. All tests share one log, so make it a test's own.
+/// A command such as `pack` switches the whole process's log off for a moment. Hold this while running
+/// one, and throughout a test that reads the log in the same binary.
+pub fn hold_log() -> MutexGuard<'static, ()> {
+    static TURN: Mutex<()> = Mutex::new(());
+    TURN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The warnings and errors that hold `text`. All tests share one log, so make it a test's own, and see [`hold_log`].
 pub fn logged(text: &str) -> Vec<String> {
     let (receiver, lines) = &mut *LOG.lock().unwrap();
     lines.extend(receiver.try_iter().map(|message| message.content));
