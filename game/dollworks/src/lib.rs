@@ -27,6 +27,8 @@ mod rig;
 
 // What all of them use.
 mod cache;
+mod geometry;
+mod material;
 pub mod math;
 pub mod problem;
 pub mod ray;

@@ -31,7 +31,7 @@ use std::{
 
 #[derive(clap::Args)]
 pub struct Request {
-    /// A .glb, .gltf or .fbx file
+    /// A .glb, .gltf, .vrm or .fbx file
     body: PathBuf,
     /// A part to put on, or a file of clips with no mesh; can be repeated
     #[arg(long, value_name = "FILE")]

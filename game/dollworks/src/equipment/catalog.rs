@@ -133,9 +133,7 @@ impl Catalog {
         let mut catalog = Self { stamp: rand::random(), folder: folder.into(), ..Self::default() };
         let mut paths: Vec<_> = registry.iter().filter(|(_, path)| path.starts_with(folder)).collect();
         // Of files with one name, the prefab comes first and is kept.
-        paths.sort_by_cached_key(|(_, path)| {
-            (import::MODEL_EXTENSIONS.iter().position(|kind| import::has_extension(path, kind)), *path)
-        });
+        paths.sort_by_cached_key(|(_, path)| (import::model_rank(path), *path));
         let (mut items, mut textures) = (BTreeMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
         for (&id, path) in paths {
             match &parts(folder, path)[..] {

@@ -2,11 +2,9 @@
 
 use super::{names::same_name, outfit::Outfit, slot::Slot};
 use crate::{
-    mesh::{
-        Recolour,
-        texels::{base_colour, cell_at, multiply, with_texels},
-    },
-    rig::geometry::Geometry,
+    geometry::Geometry,
+    material::texels::{base_colour, cell_at, multiply, with_texels},
+    mesh::Recolour,
 };
 use fyrox::{
     core::{algebra::Vector2, color::Color},

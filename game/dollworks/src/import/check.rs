@@ -1,8 +1,8 @@
 //! The checks that keep a damaged model file away from the engine.
 
 use super::{
-    document::{Document, index, list},
-    limits::{LARGEST, MAX_BONES, MAX_DEPTH, MAX_VERTICES, are_numbers, limit},
+    document::{Document, LARGEST, index, list},
+    limits::{MAX_DEPTH, MAX_NODES, MAX_VERTICES, are_numbers, limit},
     refusal::{Refusal, damaged},
 };
 use fyrox::scene::graph::Graph;
@@ -17,8 +17,12 @@ use gltf::{
 };
 use serde_json::Value;
 
+/// Floats, or what they are quantised to.
+const NUMBERS: &[DataType] = &[F32, I8, U8, I16, U16];
+
 /// A document that passes can be read with the `gltf` crate's readers, which panic on a bad one.
 pub(super) fn parse(document: &Document) -> Result<gltf::Document, Refusal> {
+    limit("nodes", list(&document.json, "nodes").len(), MAX_NODES)?;
     unchecked_indices(&document.json)?;
     let root = serde_json::from_str(&document.json.to_string()).map_err(damaged)?;
     let parsed = gltf::Document::from_json(root).map_err(damaged)?;
@@ -28,9 +32,11 @@ pub(super) fn parse(document: &Document) -> Result<gltf::Document, Refusal> {
     parsed.accessors().try_for_each(|accessor| bounds(&accessor, &document.bin))?;
     hierarchy(&parsed)?;
     meshes(&parsed)?;
+    if document.roots.iter().any(|&root| root >= parsed.nodes().len()) {
+        return Err(damaged("its scene lists a node that is not there"));
+    }
     for skin in parsed.skins() {
         let bones = skin.joints().len();
-        limit("bones in one skin", bones, MAX_BONES)?;
         if let Some(matrices) = skin.inverse_bind_matrices() {
             holds(&matrices, &[Mat4], &[F32])?;
             if matrices.count() < bones {
@@ -43,8 +49,8 @@ pub(super) fn parse(document: &Document) -> Result<gltf::Document, Refusal> {
         let output = channel.sampler().output();
         match channel.target().property() {
             Property::Translation | Property::Scale => holds(&output, &[Vec3], &[F32])?,
-            Property::Rotation => holds(&output, &[Vec4], &[F32, I8, U8, I16, U16])?,
-            Property::MorphTargetWeights => holds(&output, &[Scalar], &[F32, I8, U8, I16, U16])?,
+            Property::Rotation => holds(&output, &[Vec4], NUMBERS)?,
+            Property::MorphTargetWeights => holds(&output, &[Scalar], NUMBERS)?,
         }
     }
     Ok(parsed)
@@ -58,10 +64,7 @@ fn unchecked_indices(json: &Value) -> Result<(), Refusal> {
         return Err(damaged("a mesh has no positions"));
     }
     let mut channels = list(json, "animations").iter().flat_map(|clip| list(clip, "channels"));
-    let known = |path: &Value| ["translation", "rotation", "scale", "weights"].iter().any(|p| path == p);
-    if !channels
-        .all(|channel| within(&channel["target"]["node"], "nodes") && known(&channel["target"]["path"]))
-    {
+    if !channels.all(|channel| within(&channel["target"]["node"], "nodes")) {
         return Err(damaged("a clip moves something that is not there"));
     }
     Ok(())
@@ -121,11 +124,10 @@ fn hierarchy(parsed: &gltf::Document) -> Result<(), Refusal> {
 }
 
 fn meshes(parsed: &gltf::Document) -> Result<(), Refusal> {
-    if let Some(mesh) = parsed.meshes().find(|mesh| !are_numbers(mesh.weights().unwrap_or_default())) {
-        return Err(not_a_number(&format!(
-            "a blend shape's weight in \"{}\"",
-            mesh.name().unwrap_or_default()
-        )));
+    let of_meshes = parsed.meshes().map(|mesh| (mesh.name(), mesh.weights()));
+    let mut weights = of_meshes.chain(parsed.nodes().map(|node| (node.name(), node.weights())));
+    if let Some((name, _)) = weights.find(|(_, weights)| !are_numbers(weights.unwrap_or_default())) {
+        return Err(not_a_number(&format!("a blend shape's weight in \"{}\"", name.unwrap_or_default())));
     }
     for primitive in parsed.meshes().flat_map(|mesh| mesh.primitives()) {
         let count = primitive.get(&Semantic::Positions).map_or(0, |positions| positions.count());
@@ -137,9 +139,10 @@ fn meshes(parsed: &gltf::Document) -> Result<(), Refusal> {
                 )));
             }
             match semantic {
-                Semantic::Positions | Semantic::Normals => holds(&accessor, &[Vec3], &[F32])?,
-                Semantic::Tangents => holds(&accessor, &[Vec4], &[F32])?,
-                Semantic::TexCoords(0) => holds(&accessor, &[Vec2], &[F32, U8, U16])?,
+                Semantic::Positions | Semantic::Normals => holds(&accessor, &[Vec3], NUMBERS)?,
+                Semantic::Tangents => holds(&accessor, &[Vec4], NUMBERS)?,
+                Semantic::TexCoords(_) => holds(&accessor, &[Vec2], NUMBERS)?,
+                Semantic::Colors(_) => holds(&accessor, &[Vec3, Vec4], NUMBERS)?,
                 Semantic::Joints(_) => holds(&accessor, &[Vec4], &[U8, U16])?,
                 Semantic::Weights(_) => holds(&accessor, &[Vec4], &[F32, U8, U16])?,
                 _ => {}
@@ -153,7 +156,7 @@ fn meshes(parsed: &gltf::Document) -> Result<(), Refusal> {
             .flat_map(|shape| [shape.positions(), shape.normals(), shape.tangents()])
             .flatten()
         {
-            holds(&list, &[Vec3], &[F32])?;
+            holds(&list, &[Vec3], NUMBERS)?;
             if list.count() != count {
                 return Err(damaged("a blend shape does not match its mesh's vertices"));
             }

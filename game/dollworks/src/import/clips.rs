@@ -22,6 +22,7 @@ use fyrox::{
         animation::{Animation, AnimationContainer, AnimationPlayerBuilder, Track},
         base::BaseBuilder,
         graph::Graph,
+        mesh::Mesh,
         node::Node,
     },
 };
@@ -54,10 +55,16 @@ pub(super) fn add(
     for clip in parsed.animations() {
         let name = clip.name().map_or_else(|| format!("Animation {}", clip.index()), String::from);
         let mut motions = Vec::new();
-        for channel in clip.channels() {
+        for channel in clip.channels().filter(|channel| nodes[channel.target().node().index()].is_some()) {
             motions.extend(read(&channel, &document.bin, nodes, &name, &mut total)?);
         }
-        clips.push((name, motions));
+        let start = motions.iter().flat_map(|motion| &motion.keys).map(|key| key.0).fold(f32::MAX, f32::min);
+        motions.iter_mut().flat_map(|motion| &mut motion.keys).for_each(|key| key.0 -= start);
+        // The engine would log an error on every tick for a blend shape that is not there.
+        motions.retain(|motion| has(&graph[motion.node], &motion.binding));
+        if !motions.is_empty() {
+            clips.push((name, motions));
+        }
     }
 
     // Exporters key every bone. What stays at rest in all clips would only cost time.
@@ -88,6 +95,19 @@ pub(super) fn add(
         player.with_animations(container).build(graph);
     }
     Ok(())
+}
+
+pub(crate) fn shape_binding(shape: usize) -> ValueBinding {
+    ValueBinding::Property {
+        name: format!("blend_shapes[{shape}].weight").into(),
+        value_type: ValueType::F32,
+    }
+}
+
+fn has(node: &Node, binding: &ValueBinding) -> bool {
+    let shapes = node.cast::<Mesh>().map_or(0, |mesh| mesh.blend_shapes().len());
+    !matches!(binding, ValueBinding::Property { .. })
+        || (0..shapes).any(|shape| shape_binding(shape) == *binding)
 }
 
 fn rests(motion: &Motion, node: &Node) -> bool {
@@ -125,9 +145,7 @@ fn read(
             let shapes = percents.len() / (times.len() * per_time).max(1);
             limit("blend shapes on one mesh", shapes, MAX_BLEND_SHAPES)?;
             let list = |shape| {
-                let name = format!("blend_shapes[{shape}].weight").into();
-                let binding = ValueBinding::Property { name, value_type: ValueType::F32 };
-                (binding, percents.iter().skip(shape).step_by(shapes).copied().collect())
+                (shape_binding(shape), percents.iter().skip(shape).step_by(shapes).copied().collect())
             };
             (0..shapes).map(list).collect()
         }

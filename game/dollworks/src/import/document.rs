@@ -1,16 +1,21 @@
 //! A glTF file in memory, in a form that is easy to change.
 
-use super::refusal::{Refusal, damaged};
-use fyrox::resource::texture::TextureWrapMode;
+use super::appearance::Appearance;
+use crate::math::Vec3;
 use serde_json::{Value, json};
+
+/// Larger numbers overflow when they are multiplied.
+pub(super) const LARGEST: f32 = 1e9;
 
 pub(super) struct Document {
     pub json: Value,
     /// The one buffer that every view points into.
     pub bin: Vec<u8>,
-    /// Images and their uses are kept out of `json`, so that the engine never sees them.
+    /// The top nodes of the default scene.
+    pub roots: Vec<usize>,
+    /// These two are kept out of `json`, since glTF cannot say all that FBX can.
+    pub materials: Vec<Appearance>,
     pub images: Vec<Image>,
-    pub textures: Vec<TextureUse>,
 }
 
 pub(super) struct Image {
@@ -19,18 +24,20 @@ pub(super) struct Image {
     pub embedded: Option<Vec<u8>>,
 }
 
-pub(super) struct TextureUse {
-    pub material: usize,
-    /// The texture's name in the engine's glTF shader.
-    pub binding: &'static str,
-    pub image: usize,
-    /// Whether its pixels stay sharp, and how it wraps along U and V.
-    pub sampler: Option<(bool, [TextureWrapMode; 2])>,
-}
-
 impl Document {
     pub fn new(json: Value) -> Self {
-        Self { json, bin: Vec::new(), images: Vec::new(), textures: Vec::new() }
+        Self { json, bin: Vec::new(), roots: Vec::new(), materials: Vec::new(), images: Vec::new() }
+    }
+
+    /// Its place in `materials`. Once repaired, every primitive has one.
+    pub fn material_of(&self, primitive: &gltf::Primitive) -> usize {
+        primitive.material().index().unwrap_or_default()
+    }
+
+    /// The bytes of the buffer view with this number.
+    pub fn view(&self, number: &Value) -> Option<&[u8]> {
+        let view = list(&self.json, "bufferViews").get(index(number)?)?;
+        self.bin.get(index(&view["byteOffset"])?..)?.get(..index(&view["byteLength"])?)
     }
 
     /// Appends to a top-level list, and returns the new index.
@@ -66,30 +73,17 @@ impl Document {
         self.push_accessor(bytes, values.len(), gltf::json::accessor::UNSIGNED_INT, "SCALAR")
     }
 
-    /// Gives a primitive the four largest influences of each vertex, scaled to sum to one.
-    pub fn push_influences(
-        &mut self,
-        attributes: &mut Value,
-        vertices: impl Iterator<Item = Vec<(u8, f32)>>,
-    ) {
-        let (joints, weights): (Vec<[u8; 4]>, Vec<[f32; 4]>) = vertices
-            .map(|mut influences| {
-                influences.retain(|&(_, weight)| weight > 0.0);
-                influences.sort_by(|a, b| b.1.total_cmp(&a.1));
-                influences.truncate(4);
-                if influences.is_empty() {
-                    // With no weight at all, the vertex would be drawn at the world's origin.
-                    influences.push((0, 1.0));
-                }
-                let sum: f32 = influences.iter().map(|&(_, weight)| weight).sum();
-                influences.resize(4, (0, 0.0));
-                (std::array::from_fn(|i| influences[i].0), std::array::from_fn(|i| influences[i].1 / sum))
-            })
-            .unzip();
-        let bytes = joints.iter().flatten().copied();
-        attributes["JOINTS_0"] =
-            self.push_accessor(bytes, joints.len(), gltf::json::accessor::UNSIGNED_BYTE, "VEC4").into();
-        attributes["WEIGHTS_0"] = self.push_floats(&weights).into();
+    pub fn push_joints(&mut self, values: &[[u16; 4]]) -> usize {
+        let bytes = values.iter().flatten().flat_map(|x| x.to_le_bytes());
+        self.push_accessor(bytes, values.len(), gltf::json::accessor::UNSIGNED_SHORT, "VEC4")
+    }
+
+    pub fn push_view(&mut self, bytes: impl IntoIterator<Item = u8>) -> usize {
+        let offset = self.push_bytes(bytes);
+        self.push(
+            "bufferViews",
+            json!({ "buffer": 0, "byteOffset": offset, "byteLength": self.bin.len() - offset }),
+        )
     }
 
     fn push_accessor(
@@ -99,22 +93,11 @@ impl Document {
         component: u32,
         kind: &str,
     ) -> usize {
-        let offset = self.push_bytes(bytes);
-        let view = json!({ "buffer": 0, "byteOffset": offset, "byteLength": self.bin.len() - offset });
-        let view = self.push("bufferViews", view);
+        let view = self.push_view(bytes);
         self.push(
             "accessors",
             json!({ "bufferView": view, "componentType": component, "count": count, "type": kind }),
         )
-    }
-
-    pub fn to_glb(&self) -> Result<Vec<u8>, Refusal> {
-        let glb = gltf::Glb {
-            header: gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 },
-            json: self.json.to_string().into_bytes().into(),
-            bin: Some((&self.bin).into()),
-        };
-        glb.to_vec().map_err(damaged)
     }
 }
 
@@ -147,4 +130,14 @@ pub(super) fn take_list(owner: &mut Value, name: &str) -> Vec<Value> {
 
 pub(super) fn index(value: &Value) -> Option<usize> {
     value.as_u64()?.try_into().ok()
+}
+
+/// Exporters write the largest float for a factor with no end.
+pub(super) fn number(value: &Value, unset: f32) -> f32 {
+    value.as_f64().map_or(unset, |number| (number as f32).clamp(-LARGEST, LARGEST))
+}
+
+/// The first three numbers of a list.
+pub(super) fn vector(value: &Value, unset: f32) -> Vec3 {
+    Vec3::from_fn(|i, _| number(&value[i], unset))
 }

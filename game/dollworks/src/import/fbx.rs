@@ -5,14 +5,16 @@
 
 use super::{
     check,
-    document::{Document, Image, TextureUse},
+    document::Document,
+    fbx_material,
     fbx_mesh::{self, Binds, node_index, vec3},
     limits::{MAX_DEPTH, MAX_KEYS, MAX_NODES, MAX_OFFSETS, MAX_SURFACES, MAX_VERTICES, limit},
     refusal::{Refusal, damaged},
+    warnings::Warnings,
 };
 use serde_json::{Value, json};
 
-pub(super) fn translate(bytes: &[u8]) -> Result<Document, Refusal> {
+pub(super) fn translate(bytes: &[u8], warnings: &mut Warnings) -> Result<Document, Refusal> {
     let scene = load(bytes)?;
     limit("nodes", scene.nodes.len(), MAX_NODES)?;
     // Each node gets a copy of its mesh.
@@ -29,8 +31,9 @@ pub(super) fn translate(bytes: &[u8]) -> Result<Document, Refusal> {
     )?;
     let mut document = Document::new(json!({ "asset": { "version": "2.0" } }));
     for material in &scene.materials {
-        add_material(&mut document, material);
+        document.materials.push(fbx_material::read(&scene, material, &mut document.images));
     }
+    document.roots = scene.root_node.children.iter().map(|node| node_index(node) as usize).collect();
     let mut binds = Binds::new();
     for node in scene.nodes.iter().filter(|node| !node.is_root) {
         let name = node.element.name.to_string();
@@ -45,7 +48,7 @@ pub(super) fn translate(bytes: &[u8]) -> Result<Document, Refusal> {
             "name": name, "children": children, "translation": translation, "rotation": rotation, "scale": scale,
         });
         if let Some(mesh) = &node.mesh {
-            fbx_mesh::add(&mut document, &mut json, node, mesh, &mut binds)?;
+            fbx_mesh::add(&mut document, &mut json, node, mesh, &mut binds, warnings)?;
         }
         document.push("nodes", json);
     }
@@ -69,6 +72,7 @@ fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot, Refusal> {
         generate_missing_normals: true,
         normalize_normals: true,
         clean_skin_weights: true,
+        use_blender_pbr_material: true,
         node_depth_limit: MAX_DEPTH as u32,
         temp_allocator: bounded_memory(),
         result_allocator: bounded_memory(),
@@ -90,48 +94,6 @@ fn bounded_memory() -> ufbx::AllocatorOpts {
 
 fn quat(q: ufbx::Quat) -> [f32; 4] {
     [q.x as f32, q.y as f32, q.z as f32, q.w as f32]
-}
-
-fn add_material(document: &mut Document, material: &ufbx::Material) {
-    let pbr = &material.pbr;
-    // A texture replaces the colour in FBX, but is multiplied by it in glTF.
-    let colour = match pbr.base_color.value_vec4 {
-        c if pbr.base_color.has_value && pbr.base_color.texture.is_none() => [c.x, c.y, c.z, 1.0],
-        _ => [1.0; 4],
-    };
-    let number =
-        |map: &ufbx::MaterialMap, unset| if map.has_value { map.value_vec4.x.clamp(0.0, 1.0) } else { unset };
-    let json = json!({
-        "name": material.element.name.as_ref(),
-        "pbrMetallicRoughness": {
-            "baseColorFactor": colour,
-            "metallicFactor": number(&pbr.metalness, 0.0),
-            "roughnessFactor": number(&pbr.roughness, 0.8).max(0.3),
-        },
-    });
-    let material = document.push("materials", json);
-
-    let maps = [
-        ("diffuseTexture", &pbr.base_color),
-        ("normalTexture", &pbr.normal_map),
-        ("aoTexture", &pbr.ambient_occlusion),
-    ];
-    for (binding, map) in maps {
-        let Some(texture) = map.texture.as_ref().and_then(|texture| texture.file_textures.first()) else {
-            continue;
-        };
-        let names = [&texture.relative_filename, &texture.filename, &texture.element.name];
-        let name = names
-            .iter()
-            .find(|name| !name.is_empty())
-            .map_or_else(String::new, |name| name.replace('\\', "/"));
-        let image = document.images.iter().position(|image| image.name == name).unwrap_or_else(|| {
-            let embedded = (!texture.content.is_empty()).then(|| texture.content.to_vec());
-            document.images.push(Image { name, embedded });
-            document.images.len() - 1
-        });
-        document.textures.push(TextureUse { material, binding, image, sampler: None });
-    }
 }
 
 /// `total` counts the keys of all clips.

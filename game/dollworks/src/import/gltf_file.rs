@@ -1,38 +1,76 @@
-//! Reads a `.gltf` or `.glb` file, and the buffers that it names, into a [`Document`].
+//! Reads a `.gltf`, `.glb` or `.vrm` file, and the buffers that it names, into a [`Document`].
 
 use super::{
-    document::{Document, Image, TextureUse, index, list, objects_mut, take, take_list},
-    io,
+    compression::{self, DRACO, MESHOPT},
+    document::{Document, Image, index, list, take, take_list},
+    gltf_material, io,
     limits::{MAX_FILE_BYTES, limit},
     refusal::{Refusal, damaged},
+    vrm,
+    warnings::Warnings,
 };
 use crate::text;
 use base64::{Engine, prelude::BASE64_STANDARD_NO_PAD};
 use fyrox::asset::io::ResourceIo;
-use fyrox::resource::texture::TextureWrapMode;
-use gltf::json::texture::{CLAMP_TO_EDGE, MIRRORED_REPEAT, NEAREST};
 use serde_json::Value;
-use std::path::Path;
+use std::{collections::HashSet, ops::Range, path::Path};
 
-/// Blender marks these as required. Lights are left out, and a texture's transform goes into the mesh.
-const SUPPORTED_EXTENSIONS: [&str; 3] =
-    ["KHR_materials_emissive_strength", "KHR_lights_punctual", "KHR_texture_transform"];
+/// The starts of the names of those that we read, or that are no part of a character's look.
+const KNOWN_EXTENSIONS: [&str; 26] = [
+    DRACO,
+    MESHOPT[0],
+    MESHOPT[1],
+    "KHR_mesh_quantization",
+    "KHR_texture_transform",
+    "KHR_materials_unlit",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_pbrSpecularGlossiness",
+    "EXT_texture_webp",
+    "VRM",
+    "KHR_lights_punctual",
+    "EXT_lights_",
+    "KHR_xmp",
+    // What these lose gets a warning of its own.
+    "KHR_animation_pointer",
+    "KHR_texture_basisu",
+    "EXT_texture_avif",
+    "KHR_materials_clearcoat",
+    "KHR_materials_sheen",
+    "KHR_materials_iridescence",
+    "KHR_materials_anisotropy",
+    "KHR_materials_transmission",
+    "KHR_materials_volume",
+    "KHR_materials_dispersion",
+    "KHR_materials_diffuse_transmission",
+    "KHR_materials_specular",
+    "KHR_materials_ior",
+];
 
-pub(super) async fn read(bytes: &[u8], path: &Path, io: &dyn ResourceIo) -> Result<Document, Refusal> {
+/// Those that a model can do without, and what differs then.
+const LEFT_OUT_EXTENSIONS: [(&str, &str); 3] = [
+    ("KHR_materials_variants", "only the default materials are drawn"),
+    ("EXT_mesh_gpu_instancing", "each instanced mesh is drawn once"),
+    ("VRMC_node_constraint", "bones that should follow others stay still"),
+];
+
+pub(super) async fn read(
+    bytes: &[u8],
+    path: &Path,
+    io: &dyn ResourceIo,
+    warnings: &mut Warnings,
+) -> Result<Document, Refusal> {
     let (json, mut embedded) = split(bytes)?;
     let mut document = Document::new(json);
-    for extension in take_list(&mut document.json, "extensionsRequired") {
-        if !SUPPORTED_EXTENSIONS.iter().any(|supported| extension == *supported) {
-            return Err(format!(
-                "it requires the glTF extension {extension}, which is not supported. Export it without that extension."
-            ));
-        }
-    }
+    extensions(&mut document.json, warnings)?;
 
     let mut buffers = Vec::new();
     for buffer in take_list(&mut document.json, "buffers") {
         let bytes = match buffer["uri"].as_str().map(decode).transpose()? {
-            None => embedded.take().ok_or_else(|| damaged("a buffer is missing"))?,
+            // It is only for readers that cannot expand the views in it.
+            _ if compression::meshopt_of(&buffer).is_some_and(|meshopt| meshopt["fallback"] == true) => {
+                Vec::new()
+            }
+            None => embedded.take().unwrap_or_default(),
             Some(Uri::Data(bytes)) => bytes,
             Some(Uri::File(name)) => {
                 let read = io::read(io, &path.with_file_name(&name)).await;
@@ -41,20 +79,74 @@ pub(super) async fn read(bytes: &[u8], path: &Path, io: &dyn ResourceIo) -> Resu
         };
         let length = bytes.len();
         limit("MiB of buffers", (document.bin.len() + length) >> 20, MAX_FILE_BYTES as usize >> 20)?;
-        buffers.push((document.push_bytes(bytes), length));
+        let offset = document.push_bytes(bytes);
+        buffers.push(offset..offset + length);
     }
-    for view in objects_mut(&mut document.json, "bufferViews") {
-        let start = index(&view["byteOffset"]).unwrap_or(0);
-        let end = start.saturating_add(index(&view["byteLength"]).unwrap_or(0));
-        let buffer = index(&view["buffer"]).and_then(|buffer| buffers.get(buffer));
-        let Some((offset, _)) = buffer.filter(|&&(_, length)| end <= length) else {
-            return Err(damaged("a buffer is shorter than its contents"));
-        };
+    for mut view in take_list(&mut document.json, "bufferViews") {
+        let meshopt = compression::meshopt_of(&view);
+        let mut place = place(meshopt.unwrap_or(&view), &buffers)?;
+        if let Some(settings) = meshopt {
+            let bytes = compression::meshopt(&document, settings, &document.bin[place])?;
+            place = document.bin.len()..document.bin.len() + bytes.len();
+            document.push_bytes(bytes);
+        }
         view["buffer"] = 0.into();
-        view["byteOffset"] = (offset + start).into();
+        view["byteOffset"] = place.start.into();
+        view["byteLength"] = place.len().into();
+        document.push("bufferViews", view);
     }
-    take_textures(&mut document)?;
+    compression::draco(&mut document)?;
+    take_images(&mut document)?;
+    document.materials = gltf_material::read(&document.json);
+    document.roots = default_scene(&document.json);
+    vrm::translate(&mut document);
+    for name in ["textures", "samplers", "scenes", "scene"] {
+        take(&mut document.json, name);
+    }
     Ok(document)
+}
+
+fn extensions(json: &mut Value, warnings: &mut Warnings) -> Result<(), Refusal> {
+    let required = take_list(json, "extensionsRequired");
+    for extension in required.iter().chain(list(json, "extensionsUsed")) {
+        let name = extension.as_str().unwrap_or_default();
+        match LEFT_OUT_EXTENSIONS.iter().find(|left_out| left_out.0 == name) {
+            Some((_, effect)) => warnings.add(format!("the extension {name} is left out, so {effect}.")),
+            None if KNOWN_EXTENSIONS.iter().any(|known| name.starts_with(known)) => {}
+            None if required.contains(extension) => {
+                return Err(format!(
+                    "it requires the glTF extension {extension}, which is not supported. Export it without that extension."
+                ));
+            }
+            None => {
+                warnings.add(format!("the extension {extension} is not known, so what it adds is not shown."))
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Where a view's bytes are, given where each of the file's buffers is.
+fn place(view: &Value, buffers: &[Range<usize>]) -> Result<Range<usize>, Refusal> {
+    let start = index(&view["byteOffset"]).unwrap_or(0);
+    let end = start.saturating_add(index(&view["byteLength"]).unwrap_or(0));
+    match index(&view["buffer"]).and_then(|buffer| buffers.get(buffer)) {
+        Some(buffer) if end <= buffer.len() => Ok(buffer.start + start..buffer.start + end),
+        _ => Err(damaged("a buffer is missing, or shorter than its contents")),
+    }
+}
+
+/// Its top nodes. A file that has no scene with any gives all of its own.
+fn default_scene(json: &Value) -> Vec<usize> {
+    let chosen = index(&json["scene"]).map(|scene| &json["scenes"][scene]);
+    let mut scenes = chosen.into_iter().chain(list(json, "scenes")).map(|scene| list(scene, "nodes"));
+    let nodes = list(json, "nodes");
+    let children: HashSet<_> =
+        nodes.iter().flat_map(|node| list(node, "children")).filter_map(index).collect();
+    match scenes.find(|roots| !roots.is_empty()) {
+        Some(roots) => roots.iter().filter_map(index).collect(),
+        None => (0..nodes.len()).filter(|node| !children.contains(node)).collect(),
+    }
 }
 
 /// The JSON, and the binary chunk if this is a `.glb`.
@@ -94,54 +186,20 @@ fn decode(uri: &str) -> Result<Uri, Refusal> {
     BASE64_STANDARD_NO_PAD.decode(data).map(Uri::Data).map_err(damaged)
 }
 
-/// Moves the images, and the materials' references to them, out of the JSON.
-fn take_textures(document: &mut Document) -> Result<(), Refusal> {
+fn take_images(document: &mut Document) -> Result<(), Refusal> {
     let mut total = 0;
     for (number, image) in take_list(&mut document.json, "images").iter().enumerate() {
         let name = image["name"].as_str().map_or_else(|| format!("image {number}"), String::from);
-        let in_buffer = || {
-            let view = list(&document.json, "bufferViews").get(index(&image["bufferView"])?)?;
-            let bytes = document.bin.get(index(&view["byteOffset"])?..)?;
-            bytes.get(..index(&view["byteLength"])?).map(Vec::from)
-        };
         let image = match image["uri"].as_str().map(decode) {
             Some(Ok(Uri::File(name))) => Image { name, embedded: None },
             Some(Ok(Uri::Data(bytes))) => Image { name, embedded: Some(bytes) },
-            _ => Image { name, embedded: Some(in_buffer().unwrap_or_default()) },
+            _ => {
+                Image { name, embedded: Some(document.view(&image["bufferView"]).unwrap_or_default().into()) }
+            }
         };
         total += image.embedded.as_ref().map_or(0, Vec::len);
         limit("MiB of images", total >> 20, MAX_FILE_BYTES as usize >> 20)?;
         document.images.push(image);
-    }
-
-    let textures = take(&mut document.json, "textures");
-    let samplers = take(&mut document.json, "samplers");
-    for (number, material) in objects_mut(&mut document.json, "materials").enumerate() {
-        let pbr = &mut material["pbrMetallicRoughness"];
-        let uses = [
-            ("diffuseTexture", take(pbr, "baseColorTexture")),
-            ("metallicRoughnessTexture", take(pbr, "metallicRoughnessTexture")),
-            ("normalTexture", take(material, "normalTexture")),
-            ("emissionTexture", take(material, "emissiveTexture")),
-            ("aoTexture", take(material, "occlusionTexture")),
-        ];
-        material["uvTransform"] = uses[0].1["extensions"]["KHR_texture_transform"].clone();
-        for (binding, used) in uses {
-            let Some(texture) = index(&used["index"]).map(|texture| &textures[texture]) else {
-                continue;
-            };
-            let Some(image) = index(&texture["source"]) else {
-                continue;
-            };
-            let sampler = index(&texture["sampler"]).map_or(&Value::Null, |sampler| &samplers[sampler]);
-            let wrap = ["wrapS", "wrapT"].map(|axis| match &sampler[axis] {
-                mode if *mode == CLAMP_TO_EDGE => TextureWrapMode::ClampToEdge,
-                mode if *mode == MIRRORED_REPEAT => TextureWrapMode::MirroredRepeat,
-                _ => TextureWrapMode::Repeat,
-            });
-            let sampler = Some((sampler["magFilter"] == NEAREST, wrap));
-            document.textures.push(TextureUse { material: number, binding, image, sampler });
-        }
     }
     Ok(())
 }

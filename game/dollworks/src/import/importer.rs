@@ -3,13 +3,17 @@
 use super::{
     check, clips,
     document::Document,
-    fbx, gltf_file,
-    io::{self, ReadOnlyIo},
-    limits,
+    fbx, gltf_file, io, limits,
+    materials::Materials,
+    nodes::Nodes,
     paths::has_extension,
-    refusal::{DAMAGED, Refusal, damaged},
-    repair, textures, vertices,
+    refusal::{DAMAGED, Refusal},
+    repair, scene,
+    texture_search::Search,
+    textures, vrm,
+    warnings::Warnings,
 };
+use crate::material::shader;
 use fyrox::{
     asset::{
         io::ResourceIo,
@@ -19,15 +23,16 @@ use fyrox::{
         state::LoadError,
     },
     core::{Uuid, futures::FutureExt},
-    graph::{NodeMapping, SceneGraph},
+    graph::NodeMapping,
     plugin::PluginRegistrationContext,
     resource::{
         gltf::GltfLoader,
-        model::{Model, ModelImportOptions, loader::ModelLoader},
+        model::{MaterialSearchOptions, Model, ModelImportOptions, loader::ModelLoader},
     },
     scene::Scene,
 };
 use std::{
+    collections::BTreeSet,
     panic::AssertUnwindSafe,
     path::{Path, PathBuf},
     sync::Arc,
@@ -35,6 +40,7 @@ use std::{
 
 /// Puts our importer in the place of the engine's two model loaders.
 pub fn install(ctx: &PluginRegistrationContext) {
+    shader::register(ctx.resource_manager);
     let importer = |extensions| {
         let scenes = ModelLoader {
             resource_manager: ctx.resource_manager.clone(),
@@ -46,16 +52,16 @@ pub fn install(ctx: &PluginRegistrationContext) {
     };
     // The editor lists a file once for each loader that takes it.
     let loaders = ctx.resource_manager.state().loaders.clone();
-    loaders.lock().try_replace::<ModelLoader, _>(importer(["rgs", "fbx"]));
-    loaders.lock().try_replace::<GltfLoader, _>(importer(["gltf", "glb"]));
+    loaders.lock().try_replace::<ModelLoader, _>(importer(&["rgs", "fbx"]));
+    loaders.lock().try_replace::<GltfLoader, _>(importer(&["gltf", "glb", "vrm"]));
 }
 
 /// Imports model files, and leaves scenes and prefabs to the engine's loader that it wraps.
-struct Importer(ModelLoader, [&'static str; 2]);
+struct Importer(ModelLoader, &'static [&'static str]);
 
 impl ResourceLoader for Importer {
     fn extensions(&self) -> &[&str] {
-        &self.1
+        self.1
     }
 
     fn is_native_extension(&self, extension: &str) -> bool {
@@ -91,73 +97,54 @@ impl ResourceLoader for Importer {
 }
 
 async fn import(path: &Path, io: &dyn ResourceIo, resources: &ResourceManager) -> Result<Model, Refusal> {
-    let bytes = io::read(io, path).await?;
-    let mut document = if has_extension(path, "fbx") {
-        fbx::translate(&bytes)?
-    } else {
-        gltf_file::read(&bytes, path, io).await?
-    };
-    limits::structure(&document.json)?;
-    repair::names(&mut document, path);
-    repair::meshes(&mut document);
-    repair::materials(&mut document);
+    let mut warnings = Warnings::default();
+    let mut document = read(path, io, &mut warnings).await?;
     let parsed = check::parse(&document)?;
-    let list_bytes = limits::lists(&parsed)?;
+    let nodes = Nodes::new(&parsed, &document.roots);
+    let list_bytes = limits::lists(&parsed, &nodes)?;
+
     let options: ModelImportOptions = try_get_import_settings(path, io).await.unwrap_or_default();
-    let images = textures::find(&document, list_bytes, path, &options, io, resources).await?;
-    vertices::repair(&mut document, &parsed)?;
-    document.json["animations"] = serde_json::json!([]);
+    let folder = match &options.material_search_options {
+        MaterialSearchOptions::MaterialsDirectory(folder) => Some(folder.as_path()),
+        _ => None,
+    };
+    let search = Search { model: path, folder, io, resources };
+    let primitives = || nodes.meshes(&parsed).flat_map(|(_, mesh)| mesh.primitives());
+    let used: BTreeSet<_> = primitives().map(|primitive| document.material_of(&primitive)).collect();
+    if primitives().any(|primitive| primitive.get(&gltf::Semantic::TexCoords(0)).is_some()) {
+        textures::give_namesake(&mut document, &used, &search).await;
+    }
+    let images = textures::find(&document, &used, list_bytes, &search).await?;
+    let textures = textures::load(&document, images, resources, &mut warnings).await;
+    for material in used.iter().map(|&place| &document.materials[place]) {
+        material.losses().for_each(|effect| warnings.about_material(&material.name, effect));
+    }
 
-    let mut scene = engine_import(&document, path, resources).await?;
-    let named = scene.graph.pair_iter().map(|(handle, node)| (node.name(), handle));
-    let named: std::collections::HashMap<_, _> = named.collect();
-    let nodes = parsed.nodes().map(|node| named.get(node.name()?).copied());
-    let nodes: Vec<_> = nodes.collect::<Option<_>>().ok_or(DAMAGED)?;
-
-    let textures = textures::load(&document, images, path, resources).await;
-    textures::bind(&document, &textures, &parsed, &nodes, &scene.graph);
-    vertices::repair_tangents(&scene.graph);
-    clips::add(&document, &parsed, &nodes, &mut scene.graph)?;
-    scene.graph.update_hierarchical_data();
-    check::placed(&scene.graph)?;
+    let mut scene = Scene::new();
+    let (graph, mut materials) = (&mut scene.graph, Materials::new(&document.materials, &textures));
+    let root = graph.get_root();
+    graph[root].set_name(path.file_name().unwrap_or_default().to_string_lossy());
+    let handles = scene::build(&document, &parsed, &nodes, &mut materials, &mut warnings, graph)?;
+    vrm::annotate(&document.json, &handles, graph);
+    clips::add(&document, &parsed, &handles, graph)?;
+    graph.update_hierarchical_data();
+    check::placed(graph)?;
+    warnings.log(path);
     Ok(Model::new(NodeMapping::UseNames, scene))
 }
 
-/// Only a resource manager can open what a loader returns, so a private one runs the engine's.
-async fn engine_import(
-    document: &Document,
-    path: &Path,
-    resources: &ResourceManager,
-) -> Result<Scene, Refusal> {
-    const NAME: &str = "repaired.glb";
-    let io = ReadOnlyIo::holding(NAME, document.to_glb()?);
-    let private = ResourceManager::new(Arc::new(io), resources.task_pool());
-    private.add_loader(Guarded(GltfLoader {
-        resource_manager: resources.clone(),
-        default_import_options: Default::default(),
-    }));
-    private.state().resource_registry.lock().status_flag().mark_as_loaded();
-    let model = private.request::<Model>(NAME).await.map_err(damaged)?;
-    let mut scene = model.data_ref().get_scene().clone();
-    let root = scene.graph.get_root();
-    scene.graph[root].set_name(path.file_name().unwrap_or_default().to_string_lossy());
-    Ok(scene)
-}
-
-struct Guarded(GltfLoader);
-
-impl ResourceLoader for Guarded {
-    fn extensions(&self) -> &[&str] {
-        self.0.extensions()
-    }
-
-    fn data_type_uuid(&self) -> Uuid {
-        self.0.data_type_uuid()
-    }
-
-    fn load(&self, path: PathBuf, io: Arc<dyn ResourceIo>) -> BoxedLoaderFuture {
-        without_panic(self.0.load(path, io))
-    }
+async fn read(path: &Path, io: &dyn ResourceIo, warnings: &mut Warnings) -> Result<Document, Refusal> {
+    let bytes = io::read(io, path).await?;
+    let mut document = if has_extension(path, "fbx") {
+        fbx::translate(&bytes, warnings)?
+    } else {
+        gltf_file::read(&bytes, path, io, warnings).await?
+    };
+    repair::names(&mut document, path);
+    repair::meshes(&mut document, warnings);
+    repair::accessors(&mut document);
+    repair::channels(&mut document, warnings);
+    Ok(document)
 }
 
 /// A loader that panics would leave its resource pending, and every script waiting, for ever.

@@ -1,4 +1,4 @@
-//! Reading files: with a size limit, from memory, or from outside the project.
+//! Reading files: with a size limit, or from outside the project.
 
 use super::{limits::MAX_FILE_BYTES, paths::tidy, refusal::Refusal};
 use fyrox::{
@@ -41,15 +41,10 @@ pub(super) async fn read(io: &dyn ResourceIo, path: &Path) -> Result<Vec<u8>, Re
 /// Reads from anywhere on disk, and drops every write, so that no `.meta` or registry file appears.
 #[derive(Default)]
 pub struct ReadOnlyIo {
-    in_memory: Option<(PathBuf, Vec<u8>)>,
     read: Mutex<BTreeSet<PathBuf>>,
 }
 
 impl ReadOnlyIo {
-    pub(super) fn holding(path: &str, bytes: Vec<u8>) -> Self {
-        Self { in_memory: Some((path.into(), bytes)), ..Self::default() }
-    }
-
     /// Makes the engine read through a new one, and look for its files under `data`.
     pub fn install(resources: &ResourceManager, data: &Path) {
         let io = Arc::new(Self::default());
@@ -79,12 +74,9 @@ impl ResourceIo for ReadOnlyIo {
     }
 
     fn load_file<'a>(&'a self, path: &'a Path) -> Done<'a, Vec<u8>> {
-        match &self.in_memory {
-            Some((held, bytes)) if held == path => Box::pin(ready(Ok(bytes.clone()))),
-            _ => Box::pin(async {
-                FsResourceIo.load_file(path).await.inspect(|_| _ = self.read.lock().insert(tidy(path)))
-            }),
-        }
+        Box::pin(async {
+            FsResourceIo.load_file(path).await.inspect(|_| _ = self.read.lock().insert(tidy(path)))
+        })
     }
 
     fn file_reader<'a>(&'a self, path: &'a Path) -> Done<'a, Box<dyn FileReader>> {

@@ -1,12 +1,8 @@
 //! The limits on a model file. A small file can use one list many times, so they are on totals, and each
 //! is checked before its memory is taken.
 
-use super::{
-    document::{index, list},
-    refusal::Refusal,
-};
+use super::{document::LARGEST, nodes::Nodes, refusal::Refusal};
 use gltf::Semantic;
-use serde_json::Value;
 
 pub(super) const MAX_FILE_BYTES: u64 = 256 << 20;
 pub(super) const MAX_NODES: usize = 10_000;
@@ -15,6 +11,7 @@ pub(super) const MAX_DEPTH: usize = 128;
 /// The renderer panics past this and the next.
 pub(crate) const MAX_BONES: usize = 255;
 pub(super) const MAX_BLEND_SHAPES: usize = 128;
+const MAX_JOINTS: usize = 1_000_000;
 pub(super) const MAX_SURFACES: usize = 20_000;
 pub(super) const MAX_VERTICES: usize = 4_000_000;
 pub(super) const MAX_OFFSETS: usize = 8 * MAX_VERTICES;
@@ -26,9 +23,6 @@ pub(super) const MAX_TEXTURE_MIB: usize = 1280;
 pub(super) const MAX_ONE_TEXTURE_MIB: usize = 512;
 /// A file near several limits at once must still load in a process of 4 GB.
 const MAX_LOADING_MIB: usize = 3456;
-const MAX_MESH_TEXT_MIB: usize = 32;
-/// Larger numbers overflow when they are multiplied.
-pub(super) const LARGEST: f32 = 1e9;
 
 pub(super) fn limit(what: &str, count: usize, most: usize) -> Result<(), Refusal> {
     if count > most {
@@ -41,28 +35,18 @@ pub(super) fn are_numbers<'a>(values: impl IntoIterator<Item = &'a f32>) -> bool
     values.into_iter().all(|x| x.abs() <= LARGEST)
 }
 
-/// Each node gets a copy of its mesh, so a mesh counts once for each.
-pub(super) fn structure(json: &Value) -> Result<(), Refusal> {
-    limit("nodes", list(json, "nodes").len(), MAX_NODES)?;
-    let sizes: Vec<_> = list(json, "meshes")
-        .iter()
-        .map(|mesh| (list(mesh, "primitives").len(), mesh.to_string().len()))
-        .collect();
-    let used = list(json, "nodes").iter().filter_map(|node| sizes.get(index(&node["mesh"])?));
-    limit("surfaces", used.clone().map(|size| size.0).sum(), MAX_SURFACES)?;
-    limit("MiB of notes on its meshes", used.map(|size| size.1).sum::<usize>() >> 20, MAX_MESH_TEXT_MIB)
-}
-
-/// Returns about how many bytes the meshes and clips take while they load.
-pub(super) fn lists(parsed: &gltf::Document) -> Result<usize, Refusal> {
-    let (mut surfaces, mut vertices, mut indices, mut weights, mut offsets) = (0, 0, 0, 0, 0);
-    for primitive in parsed.meshes().flat_map(|mesh| mesh.primitives()) {
+/// Returns about how many bytes the meshes and clips take while they load. Each node gets a copy of its mesh,
+/// so a mesh counts once for each.
+pub(super) fn lists(parsed: &gltf::Document, nodes: &Nodes) -> Result<usize, Refusal> {
+    let surfaces = nodes.meshes(parsed).map(|(_, mesh)| mesh.primitives().len()).sum();
+    limit("surfaces", surfaces, MAX_SURFACES)?;
+    let (mut vertices, mut indices, mut weights, mut offsets) = (0, 0, 0, 0);
+    for primitive in nodes.meshes(parsed).flat_map(|(_, mesh)| mesh.primitives()) {
         let (count, shapes) = (
             primitive.get(&Semantic::Positions).map_or(0, |list| list.count()),
             primitive.morph_targets().len(),
         );
         limit("blend shapes on one mesh", shapes, MAX_BLEND_SHAPES)?;
-        surfaces += 1;
         vertices += count;
         indices += primitive.indices().map_or(count, |list| list.count());
         weights += 4
@@ -74,8 +58,14 @@ pub(super) fn lists(parsed: &gltf::Document) -> Result<usize, Refusal> {
     limit("triangles", indices / 3, 2 * MAX_VERTICES)?;
     limit("skin weights", weights, 8 * MAX_VERTICES)?;
     limit("blend shape offsets", offsets, MAX_OFFSETS)?;
-    for matrices in parsed.skins().filter_map(|skin| skin.inverse_bind_matrices()) {
-        limit("bind matrices in one skin", matrices.count(), MAX_NODES)?;
+    limit("joints in all skins", parsed.skins().map(|skin| skin.joints().len()).sum(), MAX_JOINTS)?;
+    for skin in parsed.skins() {
+        limit("joints in one skin", skin.joints().len(), MAX_NODES)?;
+        limit(
+            "bind matrices in one skin",
+            skin.inverse_bind_matrices().map_or(0, |list| list.count()),
+            MAX_NODES,
+        )?;
     }
     let mut keys = 0;
     for sampler in parsed.animations().flat_map(|clip| clip.channels()).map(|channel| channel.sampler()) {

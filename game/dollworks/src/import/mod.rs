@@ -1,31 +1,45 @@
-//! Makes ordinary glTF and FBX files load correctly, in the game and in the editor.
+//! Makes ordinary glTF, VRM and FBX files load correctly, in the game and in the editor.
 //!
-//! Either format becomes one glTF document in memory, which is checked, repaired, and handed to
-//! the engine's glTF importer. Textures and clips, which that importer loses or coarsens, are added
-//! to what comes out. `docs/engine-faults.md` lists the faults.
+//! Each format becomes one glTF document in memory, which is checked, repaired, and built into a scene.
+//! `docs/engine-faults.md` lists the faults of the engine's own importers.
 
+mod accessors;
+mod appearance;
 mod check;
 mod clips;
+mod compression;
 mod document;
 mod fbx;
+mod fbx_material;
 mod fbx_mesh;
 mod gltf_file;
+mod gltf_material;
 mod importer;
 mod io;
 mod limits;
+mod materials;
+mod nodes;
 mod paths;
 mod refusal;
 mod repair;
 mod request;
+mod scene;
+mod shading;
+mod skins;
+mod surfaces;
+mod texture_search;
 mod textures;
 mod vertices;
+mod vrm;
+mod warnings;
 
 pub use importer::install;
 pub use io::ReadOnlyIo;
 pub use paths::{MODEL_EXTENSIONS, is_model};
 pub use request::{outcome, request};
 
-pub(crate) use clips::track;
+pub(crate) use clips::{shape_binding, track};
 pub(crate) use limits::MAX_BONES;
-pub(crate) use paths::{has_extension, tidy, tidy_folder};
+pub(crate) use paths::{has_extension, model_rank, tidy, tidy_folder};
 pub(crate) use request::{start, try_again};
+pub(crate) use vrm::declared_bone;

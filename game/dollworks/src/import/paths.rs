@@ -2,11 +2,16 @@
 
 use std::path::{Component, Path, PathBuf};
 
-/// The extensions of the files that hold a model or a prefab.
+/// The extensions of prefabs, glTF files and FBX files. [`is_model`] also takes `.vrm`.
 pub const MODEL_EXTENSIONS: [&str; 4] = ["rgs", "glb", "gltf", "fbx"];
 
 pub fn is_model(path: &Path) -> bool {
-    MODEL_EXTENSIONS.iter().any(|extension| has_extension(path, extension))
+    model_rank(path).is_some()
+}
+
+/// Of models with one name, the lowest is used.
+pub(crate) fn model_rank(path: &Path) -> Option<usize> {
+    MODEL_EXTENSIONS.iter().chain(&["vrm"]).position(|extension| has_extension(path, extension))
 }
 
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {

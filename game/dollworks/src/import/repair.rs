@@ -1,19 +1,20 @@
-//! Rewrites a document's structure into a shape that the engine imports correctly.
+//! Rewrites a document into a shape that the parser takes, and that saved scenes can refer to.
 
 use super::{
+    appearance::Appearance,
     document::{Document, index, list, objects_mut, take, take_list},
-    limits::LARGEST,
+    warnings::Warnings,
 };
 use fyrox::core::ImmutableString;
+use gltf::json::accessor::UNSIGNED_BYTE;
 use serde_json::{Value, json};
 use std::{
     collections::{HashMap, HashSet},
     path::Path,
 };
 
-/// Saved scenes find a model's nodes by name, so each needs its own. Left to itself, the engine
-/// renames both of two namesakes, and a mesh called `Head` would cost the bone its name. Here bones
-/// choose first, and the rest get ` #2`, ` #3`, which the bone search ignores.
+/// Saved scenes find a model's nodes by name, so each needs its own. Bones choose first, so that a mesh
+/// called `Head` does not cost the bone its name. The rest get ` #2`, ` #3`, which the bone search ignores.
 pub(super) fn names(document: &mut Document, path: &Path) {
     let skins = list(&document.json, "skins").iter();
     let joints: HashSet<_> = skins.flat_map(|skin| list(skin, "joints")).filter_map(index).collect();
@@ -36,81 +37,78 @@ pub(super) fn names(document: &mut Document, path: &Path) {
     }
 }
 
-/// The engine assumes that the k-th node with a mesh uses mesh k, and drops a primitive that has no
-/// material.
-pub(super) fn meshes(document: &mut Document) {
-    let plain =
-        json!({ "name": "Default", "pbrMetallicRoughness": { "metallicFactor": 0, "roughnessFactor": 0.8 } });
-    let plain = document.push("materials", plain);
-    let meshes = take_list(&mut document.json, "meshes");
-    let mut in_node_order = Vec::new();
-    for node in objects_mut(&mut document.json, "nodes") {
-        let Some(number) = node.get("mesh") else {
-            continue;
-        };
-        let mesh = index(number).and_then(|number| meshes.get(number));
-        let Some(mut mesh) = mesh.filter(|mesh| mesh.is_object()).cloned() else {
-            // An index that the parser is sure to refuse.
-            node["mesh"] = u32::MAX.into();
-            continue;
-        };
-        let mut primitives = take_list(&mut mesh, "primitives");
-        // Modes below 4 are points and lines, which the engine does not draw.
-        primitives.retain(|primitive| index(&primitive["mode"]).is_none_or(|mode| mode >= 4));
+/// Leaves only primitives with triangles, each with a material and with no list that we do not read.
+pub(super) fn meshes(document: &mut Document, warnings: &mut Warnings) {
+    let plain = document.materials.len();
+    document.materials.push(Appearance::default());
+    document.json["materials"] = vec![json!({}); plain + 1].into();
+    let mut is_weighted = Vec::new();
+    for mesh in objects_mut(&mut document.json, "meshes") {
+        let mut primitives = take_list(mesh, "primitives");
+        // Modes below 4 are points and lines.
+        let (count, is_faces) =
+            (primitives.len(), |primitive: &Value| index(&primitive["mode"]).is_none_or(|mode| mode >= 4));
+        primitives
+            .retain(|primitive| is_faces(primitive) && primitive["attributes"].get("POSITION").is_some());
+        if primitives.len() < count {
+            warnings.add("loose points and lines are left out, and so is a mesh with no positions.");
+        }
+        is_weighted
+            .push(primitives.iter().any(|primitive| primitive["attributes"].get("WEIGHTS_0").is_some()));
         mesh["primitives"] = primitives.into();
-        for primitive in objects_mut(&mut mesh, "primitives") {
+        for primitive in objects_mut(mesh, "primitives") {
             if primitive["material"].is_null() {
                 primitive["material"] = plain.into();
             }
+            let is_read = |name: &str| {
+                ["POSITION", "NORMAL", "TANGENT", "TEXCOORD_", "COLOR_0", "JOINTS_", "WEIGHTS_"]
+                    .iter()
+                    .any(|start| name.starts_with(start))
+            };
+            primitive["attributes"]
+                .as_object_mut()
+                .into_iter()
+                .for_each(|lists| lists.retain(|name, _| is_read(name)));
         }
-        if !list(&mesh, "primitives").iter().any(|p| p["attributes"].get("WEIGHTS_0").is_some()) {
+    }
+    take(&mut document.json, "cameras");
+    for node in objects_mut(&mut document.json, "nodes") {
+        take(node, "camera");
+        if index(&node["mesh"]).and_then(|mesh| is_weighted.get(mesh)) != Some(&true) {
             take(node, "skin");
         }
-        if let weights @ Value::Array(_) = take(node, "weights") {
-            mesh["weights"] = weights;
-        }
-        // The engine warns about any other extras.
-        let names = take_list(&mut take(&mut mesh, "extras"), "targetNames");
-        if !names.is_empty() {
-            mesh["extras"] = json!({ "targetNames": names });
-        }
-        node["mesh"] = in_node_order.len().into();
-        in_node_order.push(mesh);
     }
-    document.json["meshes"] = in_node_order.into();
+}
 
-    // The parser insists on the bounds of positions. Nothing reads them, and some files omit them.
+pub(super) fn accessors(document: &mut Document) {
+    let zeros = document.push_view([0; size_of::<[f32; 16]>()]);
     for accessor in objects_mut(&mut document.json, "accessors") {
+        // The parser insists on the bounds of positions. Nothing reads them, and some files omit them.
         if accessor["type"] == "VEC3" {
             accessor["min"] = json!([0, 0, 0]);
             accessor["max"] = json!([0, 0, 0]);
         }
-    }
-}
-
-/// A base colour is linear in the file, but the engine lights it as sRGB, which is far too dark.
-pub(super) fn materials(document: &mut Document) {
-    for material in objects_mut(&mut document.json, "materials") {
-        clamp(material);
-        if material["pbrMetallicRoughness"].is_null() {
-            material["pbrMetallicRoughness"] = json!({});
-        }
-        let colour = material.pointer_mut("/pbrMetallicRoughness/baseColorFactor");
-        for channel in colour.and_then(Value::as_array_mut).into_iter().flatten().take(3) {
-            *channel = channel.as_f64().unwrap_or(1.0).max(0.0).powf(1.0 / 2.2).into();
+        // A list with no view is all zeros. The parser takes that only from a sparse one.
+        if accessor.get("bufferView").is_none() && accessor.get("sparse").is_none() {
+            let indices = json!({ "bufferView": zeros, "componentType": UNSIGNED_BYTE });
+            accessor["sparse"] = json!({ "count": 1, "indices": indices, "values": { "bufferView": zeros } });
         }
     }
 }
 
-/// Exporters write the largest float for a factor with no end.
-fn clamp(value: &mut Value) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(clamp),
-        Value::Object(fields) => fields.values_mut().for_each(clamp),
-        _ => {
-            if let Some(number) = value.as_f64().filter(|number| number.abs() > LARGEST.into()) {
-                *value = (LARGEST.copysign(number as f32)).into();
-            }
+/// Leaves only the channels that move a node or its blend shapes.
+pub(super) fn channels(document: &mut Document, warnings: &mut Warnings) {
+    for clip in objects_mut(&mut document.json, "animations") {
+        let mut channels = take_list(clip, "channels");
+        let count = channels.len();
+        channels.retain(|channel| {
+            let target = &channel["target"];
+            target.get("node").is_some()
+                && ["translation", "rotation", "scale", "weights"].iter().any(|path| target["path"] == *path)
+        });
+        if channels.len() < count {
+            warnings.add("a clip changes a material, a light or the like. That part of it is not played.");
         }
+        clip["channels"] = channels.into();
     }
 }

@@ -17,7 +17,7 @@ pub fn request(resources: &ResourceManager, path: &Path) -> Result<ModelResource
         return Err(refuse("there is no such file. Check the path and its letter case."));
     }
     if !is_model(path) {
-        return Err(refuse("this is not a model. Use a .glb, .gltf, .fbx or .rgs file."));
+        return Err(refuse("this is not a model. Use a .glb, .gltf, .vrm, .fbx or .rgs file."));
     }
     // The engine's own file system panics on a path that climbs out of the working directory.
     let whole = std::path::absolute(path).map(|path| tidy(&path));

@@ -1,27 +1,21 @@
-//! Finds a model's textures and puts them on its materials. One that is missing is only a warning.
+//! Finds and decodes a model's textures. One that is missing is only a warning.
 
 use super::{
-    document::Document,
+    appearance::{Alpha, Mapping, TextureUse},
+    document::{Document, Image},
     io,
     limits::{self, MAX_ONE_TEXTURE_MIB, MAX_TEXTURE_MIB, limit},
-    paths::tidy,
     refusal::Refusal,
+    texture_search::Search,
+    warnings::Warnings,
 };
+use crate::{material::shader, math::Vec3};
 use fyrox::{
-    asset::{io::ResourceIo, manager::ResourceManager},
-    core::{log::Log, pool::Handle},
-    resource::{
-        model::{MaterialSearchOptions, ModelImportOptions},
-        texture::{Texture, TextureMagnificationFilter, TextureResource},
-    },
-    scene::{graph::Graph, mesh::Mesh, node::Node},
+    asset::manager::ResourceManager,
+    resource::texture::{Texture, TextureMagnificationFilter, TextureResource},
 };
 use image::{ImageDecoder, ImageFormat, ImageReader};
-use std::{
-    collections::BTreeSet,
-    io::Cursor,
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeSet, io::Cursor, path::PathBuf};
 
 /// An image that has been found, and not yet decoded.
 pub(super) enum Source {
@@ -31,22 +25,45 @@ pub(super) enum Source {
     Loose(Vec<u8>),
 }
 
-/// Each image that a material uses, by its number. The model is refused if they are too large in all, or
+/// A model that is one plain grey all over takes the image of its own name, if there is one beside it.
+/// `used` lists the materials that it draws.
+pub(super) async fn give_namesake(document: &mut Document, used: &BTreeSet<usize>, search: &Search<'_>) {
+    const SAME: f32 = 0.02;
+    let own = || used.iter().map(|&place| &document.materials[place]);
+    let grey = Vec3::repeat(own().next().map_or(0.0, |first| first.colour.x));
+    if own().any(|own| own.texture(shader::BASE).is_some() || (own.colour - grey).amax() > SAME) {
+        return;
+    }
+    let Some(file) = search.namesake().await else { return };
+    let name = file.file_name().unwrap_or_default().to_string_lossy().into();
+    let image = document.images.len();
+    document.images.push(Image { name, embedded: None });
+    for &place in used {
+        let material = &mut document.materials[place];
+        material.colour = Vec3::repeat(1.0);
+        material.alpha = Alpha::Blend;
+        material.textures.insert(
+            0,
+            TextureUse { binding: shader::BASE, image, sampler: None, mapping: Mapping::default() },
+        );
+    }
+}
+
+/// Each image of the `used` materials, by its number. The model is refused if they are too large in all, or
 /// beside the `list_bytes` of its meshes and clips.
 pub(super) async fn find(
     document: &Document,
+    used: &BTreeSet<usize>,
     list_bytes: usize,
-    model: &Path,
-    options: &ModelImportOptions,
-    io: &dyn ResourceIo,
-    resources: &ResourceManager,
+    search: &Search<'_>,
 ) -> Result<Vec<(usize, Result<Source, Refusal>)>, Refusal> {
-    let used: BTreeSet<_> = document.textures.iter().map(|used| used.image).collect();
+    let uses = used.iter().flat_map(|&place| &document.materials[place].textures);
+    let used: BTreeSet<_> = uses.map(|used| used.image).collect();
     let (mut found, mut total, mut largest) = (Vec::new(), 0, 0);
     for (number, image) in document.images.iter().enumerate().filter(|(number, _)| used.contains(number)) {
         let source = match &image.embedded {
             Some(bytes) => Ok((Source::Embedded, decoded_size(bytes))),
-            None => open(places(&image.name, model, options), io, resources).await,
+            None => open(&image.name, search).await,
         };
         let source = source.and_then(|(source, size)| {
             if size > MAX_ONE_TEXTURE_MIB << 20 {
@@ -80,14 +97,14 @@ fn decoded_size(bytes: &[u8]) -> usize {
 pub(super) async fn load(
     document: &Document,
     sources: Vec<(usize, Result<Source, Refusal>)>,
-    model: &Path,
     resources: &ResourceManager,
+    warnings: &mut Warnings,
 ) -> Vec<Option<TextureResource>> {
     let mut textures = vec![None; document.images.len()];
     for (number, source) in sources {
         let image = &document.images[number];
-        let sampler =
-            document.textures.iter().find(|used| used.image == number).and_then(|used| used.sampler);
+        let mut uses = document.materials.iter().flat_map(|material| &material.textures);
+        let sampler = uses.find(|used| used.image == number).and_then(|used| used.sampler);
         let texture = match source {
             Ok(Source::Embedded) => decode(image.embedded.as_deref().unwrap_or_default()),
             Ok(Source::Loose(bytes)) => decode(&bytes),
@@ -111,43 +128,18 @@ pub(super) async fn load(
                 }
                 textures[number] = Some(texture);
             }
-            Err(why) => {
-                Log::warn(format!("{}: the texture {} is left out: {why}", model.display(), image.name))
-            }
+            Err(why) => warnings.add(format!("the texture {} is left out: {why}", image.name)),
         }
     }
     textures
 }
 
-/// Where the file may be. Exporters often store a path on the artist's own disk.
-fn places(name: &str, model: &Path, options: &ModelImportOptions) -> Vec<PathBuf> {
-    let file = Path::new(name).file_name().unwrap_or_default();
-    let mut places = Vec::new();
-    if let MaterialSearchOptions::MaterialsDirectory(folder) = &options.material_search_options {
-        places.push(folder.join(file));
-    }
-    places.extend([model.with_file_name(name), model.with_extension("fbm").join(file)]);
-    for folder in model.ancestors().skip(1) {
-        places.extend(["", "textures", "Textures"].map(|inner| folder.join(inner).join(file)));
-    }
-    places
-}
-
-/// The first of the places that has a file, and that image's decoded size.
-async fn open(
-    places: Vec<PathBuf>,
-    io: &dyn ResourceIo,
-    resources: &ResourceManager,
-) -> Result<(Source, usize), Refusal> {
-    for place in places.iter().map(|place| tidy(place)) {
-        let is_registered = resources.state().resource_registry.lock().is_registered(&place);
-        if is_registered || io.is_file(&place).await {
-            let bytes = io::read(io, &place).await?;
-            let size = decoded_size(&bytes);
-            return Ok((if is_registered { Source::Registered(place) } else { Source::Loose(bytes) }, size));
-        }
-    }
-    Err("it is not found. Put it beside the model.".into())
+/// With the image's decoded size.
+async fn open(name: &str, search: &Search<'_>) -> Result<(Source, usize), Refusal> {
+    let place = search.find(name).await.ok_or("it is not found. Put it beside the model.")?;
+    let bytes = io::read(search.io, &place).await?;
+    let size = decoded_size(&bytes);
+    Ok((if search.is_registered(&place) { Source::Registered(place) } else { Source::Loose(bytes) }, size))
 }
 
 fn decode(bytes: &[u8]) -> Result<TextureResource, Refusal> {
@@ -157,35 +149,4 @@ fn decode(bytes: &[u8]) -> Result<TextureResource, Refusal> {
 
 fn unreadable(cause: impl std::fmt::Display) -> Refusal {
     format!("it cannot be read ({cause}). Save it as PNG or JPEG.")
-}
-
-pub(super) fn bind(
-    document: &Document,
-    textures: &[Option<TextureResource>],
-    parsed: &gltf::Document,
-    nodes: &[Handle<Node>],
-    graph: &Graph,
-) {
-    for (node, &handle) in parsed.nodes().zip(nodes) {
-        let (Some(source), Some(mesh)) = (node.mesh(), graph[handle].cast::<Mesh>()) else {
-            continue;
-        };
-        for (primitive, surface) in source.primitives().zip(mesh.surfaces()) {
-            let material = primitive.material().index();
-            for used in document.textures.iter().filter(|used| Some(used.material) == material) {
-                let mut material = surface.material().data_ref();
-                match textures.get(used.image) {
-                    Some(Some(texture)) => material.bind(used.binding, texture.clone()),
-                    // These maps are scaled by a factor of one, which alone gives metal or a glow.
-                    _ if used.binding == "metallicRoughnessTexture" => {
-                        material.set_property("metallicFactor", 0.0f32)
-                    }
-                    _ if used.binding == "emissionTexture" => {
-                        material.set_property("emissionStrength", crate::math::Vec3::zeros())
-                    }
-                    _ => {}
-                }
-            }
-        }
-    }
 }

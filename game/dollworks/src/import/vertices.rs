@@ -1,183 +1,171 @@
-//! Checks and repairs vertex data: indices, normals, skin weights and tangents.
+//! Reads one primitive's triangles, vertices and blend shapes, and checks their numbers.
 
 use super::{
+    accessors::floats,
+    appearance::{Alpha, Appearance, Mapping},
     check::not_a_number,
-    document::Document,
     limits::are_numbers,
     refusal::{Refusal, damaged},
+    shading,
 };
-use crate::math::{self, Mat4, Vec3};
+use crate::{
+    geometry::{Extra, Geometry},
+    material::{shader, texels},
+    math::Vec3,
+};
 use fyrox::{
-    core::algebra::Vector4,
-    scene::{
-        graph::Graph,
-        mesh::{
-            Mesh,
-            buffer::{VertexAttributeUsage, VertexReadTrait, VertexWriteTrait},
-        },
+    core::algebra::{Vector2, Vector3},
+    fxhash::FxHashMap,
+    scene::mesh::{
+        surface::{BlendShape, InputBlendShapeData},
+        vertex::AnimatedVertex,
     },
 };
-use gltf::mesh::Mode;
+use gltf::{Accessor, Primitive, Semantic, accessor::Dimensions, mesh::Mode};
 use half::f16;
-use serde_json::Value;
 
-type Influences = Vec<(u8, f32)>;
-
-pub(super) fn repair(document: &mut Document, parsed: &gltf::Document) -> Result<(), Refusal> {
-    for node in parsed.nodes() {
-        let Some(mesh) = node.mesh() else { continue };
-        let name = node.name().unwrap_or_default();
-        for primitive in mesh.primitives() {
-            let reader = primitive.reader(|_| Some(&document.bin));
-            let positions: Vec<Vec3> =
-                reader.read_positions().into_iter().flatten().map(Vec3::from).collect();
-            if !are_numbers(positions.iter().flatten()) {
-                return Err(not_a_number(&format!("a vertex of \"{name}\"")));
-            }
-            let indices: Vec<u32> = match reader.read_indices() {
-                Some(indices) => indices.into_u32().collect(),
-                None => (0..positions.len() as u32).collect(),
-            };
-            if indices.iter().any(|&index| index as usize >= positions.len()) {
-                return Err(damaged(format!("a triangle of \"{name}\" uses a vertex that is not there")));
-            }
-            let shapes = reader
-                .read_morph_targets()
-                .flat_map(|(positions, normals, tangents)| [positions, normals, tangents]);
-            // The engine keeps these as 16-bit floats.
-            if !shapes.flatten().flatten().flatten().all(|x| x.abs() <= f16::MAX.to_f32()) {
-                return Err(not_a_number(&format!("a blend shape of \"{name}\"")));
-            }
-            let has_normals =
-                reader.read_normals().is_some_and(|mut normals| normals.all(|normal| are_numbers(&normal)));
-            let transform =
-                primitive.material().index().map(|i| &document.json["materials"][i]["uvTransform"]);
-            let moved_uvs = reader
-                .read_tex_coords(0)
-                .and_then(|uvs| repaired_uvs(uvs.into_f32().collect(), transform.unwrap_or(&Value::Null)));
-            let influences =
-                node.skin().map(|skin| influences(&document.bin, &primitive, &skin, positions.len(), name));
-
-            let mut attributes =
-                document.json["meshes"][mesh.index()]["primitives"][primitive.index()]["attributes"].take();
-            if !has_normals {
-                let normals = normals(&positions, &indices, primitive.mode());
-                attributes["NORMAL"] = document.push_floats(&normals).into();
-            }
-            if let Some(uvs) = moved_uvs {
-                attributes["TEXCOORD_0"] = document.push_floats(&uvs).into();
-            }
-            if let Some(influences) = influences.transpose()? {
-                document.push_influences(&mut attributes, influences.into_iter());
-            }
-            document.json["meshes"][mesh.index()]["primitives"][primitive.index()]["attributes"] = attributes;
-        }
-    }
-    Ok(())
-}
-
-/// Every set of joints and weights. The engine would read the first set alone.
-fn influences(
+/// The geometry with no weights yet, and each vertex's place in the primitive's lists. `mesh` is a name for messages.
+pub(super) fn read(
+    primitive: &Primitive,
+    appearance: &Appearance,
     bin: &[u8],
-    primitive: &gltf::Primitive,
-    skin: &gltf::Skin,
-    count: usize,
     mesh: &str,
-) -> Result<Vec<Influences>, Refusal> {
-    let bones: Vec<_> = skin.joints().map(|joint| joint.name().unwrap_or_default()).collect();
-    let binds = skin.reader(|_| Some(bin)).read_inverse_bind_matrices();
-    let binds: Vec<Mat4> = binds.into_iter().flatten().take(bones.len()).map(Mat4::from).collect();
-    if let Some((bone, _)) = bones.iter().zip(&binds).find(|(_, bind)| !are_numbers(*bind)) {
-        return Err(not_a_number(&format!("the bind pose of \"{bone}\"")));
+) -> Result<(Geometry, Vec<u32>), Refusal> {
+    let positions =
+        primitive.get(&Semantic::Positions).map(|list| floats::<3>(&list, bin)).unwrap_or_default();
+    if !are_numbers(positions.as_flattened()) {
+        return Err(not_a_number(&format!("a vertex of \"{mesh}\"")));
     }
-    let flat: Vec<bool> = binds.iter().map(|bind| !bind.is_invertible()).collect();
+    let mut triangles = triangles(primitive, positions.len(), bin, mesh)?;
+    let normals = primitive.get(&Semantic::Normals).map(|list| floats::<3>(&list, bin));
+    let normals = match normals.filter(|normals| are_numbers(normals.as_flattened())) {
+        Some(normals) => normals.into_iter().map(shading::unit_normal).collect(),
+        None => shading::normals(&positions, &triangles),
+    };
+    let uvs = |set| {
+        let list =
+            primitive.get(&Semantic::TexCoords(set)).or_else(|| primitive.get(&Semantic::TexCoords(0)));
+        list.map(|list| floats::<2>(&list, bin))
+    };
 
-    let reader = primitive.reader(|_| Some(bin));
-    let mut vertices = vec![Influences::new(); count];
-    for (joints, weights) in (0..).map_while(|set| reader.read_joints(set).zip(reader.read_weights(set))) {
-        for (vertex, (joints, weights)) in vertices.iter_mut().zip(joints.into_u16().zip(weights.into_f32()))
-        {
-            for (joint, weight) in joints.into_iter().zip(weights).filter(|&(_, weight)| weight != 0.0) {
-                let Some(bone) = bones.get(joint as usize) else {
-                    return Err(damaged(format!("\"{mesh}\" is weighted to a bone that is not there")));
-                };
-                if !are_numbers(&[weight]) {
-                    return Err(not_a_number(&format!("a skin weight of \"{mesh}\"")));
-                }
-                if flat.get(joint as usize) == Some(&true) {
-                    return Err(format!(
-                        "the bind pose of \"{bone}\" has a scale of zero, so \"{mesh}\" would be invisible. Apply the armature's scale, and export again."
-                    ));
-                }
-                vertex.push((joint as u8, weight));
-            }
+    let normal_map = appearance.texture(shader::NORMAL);
+    let given = primitive.get(&Semantic::Tangents).map(|list| floats::<4>(&list, bin));
+    let corners = given.is_none().then(|| uvs(normal_map.map_or(0, |map| map.mapping.set))).flatten();
+    let corners = corners.map(|uvs| shading::corner_tangents(&positions, &normals, &uvs, &triangles));
+    let mut sources = drop_unused(&mut triangles, positions.len());
+    let tangents = match given {
+        Some(given) => sources.iter().map(|&source| given[source as usize]).collect(),
+        None => shading::vertex_tangents(
+            &corners.unwrap_or_default(),
+            &mut triangles,
+            &mut sources,
+            normal_map.is_some(),
+        ),
+    };
+
+    let mapped = |mapping: &Mapping| {
+        let (uvs, mapping) = (uvs(mapping.set), *mapping);
+        move |source: usize| {
+            let uv = mapping.apply(uvs.as_ref().map_or([0.0; 2], |uvs| uvs[source]));
+            if are_numbers(&uv) { uv } else { Vector2::zeros() }
         }
+    };
+    let mappings = appearance.mappings();
+    let (first_uv, second_uv) =
+        (mapped(&mappings.first().copied().unwrap_or_default()), mappings.get(1).map(mapped));
+    let places = || sources.iter().map(|&source| source as usize);
+    let vertices = places().zip(tangents).map(|(source, tangent)| AnimatedVertex {
+        position: positions[source].into(),
+        tex_coord: first_uv(source),
+        normal: normals[source].into(),
+        tangent: shading::usable_tangent(tangent, normals[source].into()),
+        bone_weights: [1.0, 0.0, 0.0, 0.0],
+        bone_indices: [0; 4],
+    });
+
+    let colours = primitive.get(&Semantic::Colors(0)).map(|list| colours(&list, appearance.alpha, bin));
+    let colours = colours.filter(|colours| places().any(|source| colours[source] != Extra::WHITE));
+    let extras = places().filter(|_| colours.is_some() || second_uv.is_some()).map(|source| Extra {
+        second_uv: second_uv.as_ref().map_or(Vector2::zeros(), |uv| uv(source)),
+        colour: colours.as_ref().map_or(Extra::WHITE, |colours| colours[source]),
+    });
+    Ok((
+        Geometry { vertices: vertices.collect(), extras: extras.collect(), triangles, shapes: None },
+        sources,
+    ))
+}
+
+fn triangles(primitive: &Primitive, count: usize, bin: &[u8], mesh: &str) -> Result<Vec<[u32; 3]>, Refusal> {
+    let indices: Vec<u32> = match primitive.reader(|_| Some(bin)).read_indices() {
+        Some(indices) => indices.into_u32().collect(),
+        None => (0..count as u32).collect(),
+    };
+    if indices.iter().any(|&index| index as usize >= count) {
+        return Err(damaged(format!("a triangle of \"{mesh}\" uses a vertex that is not there")));
     }
-    Ok(vertices)
-}
-
-/// `None` if they can stay as they are.
-fn repaired_uvs(uvs: Vec<[f32; 2]>, transform: &Value) -> Option<Vec<[f32; 2]>> {
-    let is_sound = transform.is_null() && are_numbers(uvs.as_flattened());
-    let moved = uvs.into_iter().map(uv_transform(transform));
-    (!is_sound).then(|| moved.map(|uv| if are_numbers(&uv) { uv } else { [0.0; 2] }).collect())
-}
-
-/// The base colour's `KHR_texture_transform`, which then serves all of the material's textures.
-fn uv_transform(transform: &Value) -> impl Fn([f32; 2]) -> [f32; 2] {
-    let number = |value: &Value, unset| value.as_f64().unwrap_or(unset) as f32;
-    let (sin, cos) = number(&transform["rotation"], 0.0).sin_cos();
-    let [offset, scale] = [("offset", 0.0), ("scale", 1.0)]
-        .map(|(key, unset)| [0, 1].map(|i| number(&transform[key][i], unset)));
-    move |[u, v]| {
-        let (u, v) = (u * scale[0], v * scale[1]);
-        [offset[0] + cos * u + sin * v, offset[1] - sin * u + cos * v]
+    if indices.len() < 3 || primitive.mode() == Mode::Triangles && !indices.len().is_multiple_of(3) {
+        return Err(damaged(format!("a triangle of \"{mesh}\" lacks a corner")));
     }
+    let triangles = indices.windows(3).enumerate().filter_map(|(i, corners)| match primitive.mode() {
+        Mode::TriangleFan => Some([indices[0], corners[1], corners[2]]),
+        Mode::TriangleStrip if i % 2 == 1 => Some([corners[1], corners[0], corners[2]]),
+        Mode::Triangles if i % 3 != 0 => None,
+        _ => Some([corners[0], corners[1], corners[2]]),
+    });
+    Ok(triangles.collect())
 }
 
-fn normals(positions: &[Vec3], indices: &[u32], mode: Mode) -> Vec<[f32; 3]> {
-    let mut sums = vec![Vec3::zeros(); positions.len()];
-    for (i, corners) in indices.windows(3).enumerate() {
-        let triangle = match mode {
-            Mode::TriangleFan => [indices[0], corners[1], corners[2]],
-            Mode::TriangleStrip if i % 2 == 1 => [corners[1], corners[0], corners[2]],
-            Mode::Triangles if i % 3 != 0 => continue,
-            _ => [corners[0], corners[1], corners[2]],
-        };
-        let [a, b, c] = triangle.map(|index| positions[index as usize]);
-        for index in triangle {
-            sums[index as usize] += (b - a).cross(&(c - a));
+/// Renumbers the triangles, and returns the vertices that they use. A VRM's primitives all share one list.
+fn drop_unused(triangles: &mut [[u32; 3]], count: usize) -> Vec<u32> {
+    let mut places = vec![None; count];
+    triangles.as_flattened().iter().for_each(|&index| places[index as usize] = Some(0));
+    let sources: Vec<u32> = (0..count as u32).filter(|&index| places[index as usize].is_some()).collect();
+    sources.iter().zip(0..).for_each(|(&source, place)| places[source as usize] = Some(place));
+    triangles.as_flattened_mut().iter_mut().for_each(|index| *index = places[*index as usize].unwrap_or(0));
+    sources
+}
+
+fn colours(list: &Accessor, alpha: Alpha, bin: &[u8]) -> Vec<[u8; 4]> {
+    let encode = |[r, g, b, a]: [f32; 4]| {
+        let colour = texels::encoded(Vec3::new(r, g, b), if alpha == Alpha::Opaque { 1.0 } else { a });
+        [colour.r, colour.g, colour.b, colour.a]
+    };
+    match list.dimensions() {
+        Dimensions::Vec3 => {
+            floats::<3>(list, bin).into_iter().map(|[r, g, b]| encode([r, g, b, 1.0])).collect()
         }
+        _ => floats::<4>(list, bin).into_iter().map(encode).collect(),
     }
-    sums.into_iter()
-        .map(|sum| sum.try_normalize(0.0).filter(|normal| normal.norm() > 0.5).unwrap_or(Vec3::y()).into())
-        .collect()
 }
 
-/// With no texture coordinates, or with all of a triangle's on one spot of a palette, the engine's
-/// tangents are zero or NaN, and the triangle is drawn black.
-pub(super) fn repair_tangents(graph: &Graph) {
-    let meshes = graph.linear_iter().filter_map(|node| node.cast::<Mesh>());
-    for surface in meshes.flat_map(Mesh::surfaces) {
-        let mut data = surface.data_ref().data_ref();
-        for mut vertex in data.vertex_buffer.modify().iter_mut() {
-            let (Ok(normal), Ok(tangent)) = (
-                vertex.read_3_f32(VertexAttributeUsage::Normal),
-                vertex.read_4_f32(VertexAttributeUsage::Tangent),
-            ) else {
-                continue;
-            };
-            // The shader divides by its length.
-            let normal = math::direction(normal).unwrap_or_else(|| {
-                vertex.write_3_f32(VertexAttributeUsage::Normal, Vec3::y()).ok();
-                Vec3::y()
-            });
-            let usable =
-                are_numbers(&tangent) && tangent.xyz().cross(&normal).norm() > 0.1 && tangent.w.abs() > 0.5;
-            if !usable {
-                let tangent: Vector4<f32> = math::perpendicular(normal).push(1.0);
-                vertex.write_4_f32(VertexAttributeUsage::Tangent, tangent).ok();
-            }
+/// `shapes` gives the mesh's names and weights for them.
+pub(super) fn blend_shapes(
+    primitive: &Primitive,
+    shapes: &[BlendShape],
+    sources: &[u32],
+    bin: &[u8],
+    mesh: &str,
+) -> Result<Vec<InputBlendShapeData>, Refusal> {
+    let offsets = |list: Option<Accessor>| -> Result<FxHashMap<u32, Vector3<f16>>, Refusal> {
+        let Some(all) = list.map(|list| floats::<3>(&list, bin)) else { return Ok(Default::default()) };
+        // The engine keeps these as 16-bit floats.
+        if !all.as_flattened().iter().all(|x| x.abs() <= f16::MAX.to_f32()) {
+            return Err(not_a_number(&format!("a blend shape of \"{mesh}\"")));
         }
-    }
+        let own = (0..).zip(sources.iter().map(|&source| all[source as usize]));
+        Ok(own
+            .filter(|(_, offset)| *offset != [0.0; 3])
+            .map(|(i, offset)| (i, offset.map(f16::from_f32).into()))
+            .collect())
+    };
+    let read = |(target, shape): (gltf::mesh::MorphTarget, &BlendShape)| {
+        Ok(InputBlendShapeData {
+            default_weight: shape.weight,
+            name: shape.name.clone(),
+            positions: offsets(target.positions())?,
+            normals: offsets(target.normals())?,
+            tangents: offsets(target.tangents())?,
+        })
+    };
+    primitive.morph_targets().zip(shapes).map(read).collect()
 }

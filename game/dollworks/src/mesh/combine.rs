@@ -5,11 +5,9 @@
 
 use super::plan::{MeshPlan, SurfacePlan};
 use crate::{
+    geometry::{Geometry, influences},
     import::MAX_BONES,
-    rig::{
-        Anchor,
-        geometry::{Geometry, influences},
-    },
+    rig::Anchor,
 };
 use fyrox::{
     fxhash::hash64,
@@ -83,15 +81,15 @@ fn add(merged: &mut Vec<Merged>, surface: &SurfacePlan) {
         };
         let corners = triangle.map(|index| {
             *vertices[index as usize].get_or_insert_with(|| {
-                let mut vertex = source.vertices[index as usize];
+                let place = geometry.copy_vertex(&source, index);
+                let vertex = &mut geometry.vertices[place as usize];
                 for (joint, weight) in vertex.bone_indices.iter_mut().zip(vertex.bone_weights) {
                     let anchor = surface.anchors.get(*joint as usize).filter(|_| weight > 0.0);
                     *joint = anchor.map_or(0, |anchor| {
                         *bones[*joint as usize].get_or_insert_with(|| place_bone(anchor) as u8)
                     });
                 }
-                geometry.vertices.push(vertex);
-                geometry.vertices.len() as u32 - 1
+                place
             })
         });
         geometry.triangles.push(corners);

@@ -4,17 +4,12 @@
 //! opaque cloth lies close above it, faces the same way, moves with the same bones, and also blocks
 //! the view from well to every side, as it does not near a cuff.
 
-use super::{
-    plan::{MeshPlan, SurfacePlan},
-    texels::{base_colour, has_alpha, with_texels},
-};
+use super::plan::{MeshPlan, SurfacePlan};
 use crate::{
+    geometry::{Geometry, influences},
+    material::texels::{self, with_texels},
     math::{self, Mat4, Quat, Vec3},
-    rig::{
-        Rig, Role,
-        geometry::{Geometry, influences},
-        names,
-    },
+    rig::{Rig, Role, names},
 };
 use fyrox::{
     fxhash::FxHashMap,
@@ -119,11 +114,18 @@ pub(super) fn under(rig: &Rig, item: &[MeshPlan], opaque: &Opaque) -> Hidden {
 
 /// The meshes and bones that an item's Hides names.
 pub(super) fn named(rig: &Rig, names: &[String]) -> Result<Vec<usize>, String> {
-    let mesh = |name: &str| {
-        rig.skins.iter().map(|skin| skin.mesh).find(|&mesh| rig.bones[mesh].key == names::key(name))
-    };
-    let names = names.iter().filter(|name| !name.trim().is_empty());
-    names.map(|name| mesh(name).map_or_else(|| rig.find(name), Ok)).collect()
+    let mut found = Vec::new();
+    for name in names.iter().filter(|name| !name.trim().is_empty()) {
+        let meshes: Vec<_> = rig.meshes().filter(|&mesh| rig.bones[mesh].key == names::key(name)).collect();
+        match meshes.first() {
+            // With the see-through half of it, which is a child of the same name.
+            Some(&first) => found.extend(
+                meshes.iter().filter(|&&mesh| mesh == first || rig.bones[mesh].parent == Some(first)),
+            ),
+            None => found.push(rig.find(name)?),
+        }
+    }
+    Ok(found)
 }
 
 /// The triangles whose corners all go mostly with these bones.
@@ -253,26 +255,24 @@ fn shared_weight(a: &Point, b: &Point) -> f32 {
 }
 
 pub(super) fn opaque_triangles(item: &[MeshPlan]) -> Opaque {
-    let of_mesh = |mesh: &MeshPlan| {
-        let is_blended = mesh.render_path != RenderPath::Deferred;
-        let surfaces = mesh.surfaces.iter();
-        surfaces
-            .map(|surface| if is_blended { Vec::new() } else { solid_triangles(surface) })
-            .collect::<Vec<_>>()
+    let of_surface = |mesh: &MeshPlan, surface: &SurfacePlan| {
+        let is_blended = mesh.render_path != RenderPath::Deferred && texels::blends(&surface.material);
+        if is_blended { Vec::new() } else { solid_triangles(surface) }
     };
-    item.iter().flat_map(of_mesh).collect()
+    item.iter().flat_map(|mesh| mesh.surfaces.iter().map(move |surface| of_surface(mesh, surface))).collect()
 }
 
 /// The triangles that the material's alpha does not cut into, as it does in lace or hair cards.
 fn solid_triangles(SurfacePlan { data, material, .. }: &SurfacePlan) -> Vec<[u32; 3]> {
-    const MIN_ALPHA: u8 = 128;
     /// Along each edge of a triangle.
     const SAMPLES: usize = 5;
-    if base_colour(material).a < MIN_ALPHA {
+    let Some(least) = texels::least_solid_alpha(material) else {
         return Vec::new();
-    }
-    let Geometry { vertices, mut triangles, .. } = Geometry::read(data);
-    if !has_alpha(material) {
+    };
+    let Geometry { vertices, extras, mut triangles, .. } = Geometry::read(data);
+    let is_faded = |index: &u32| extras.get(*index as usize).is_some_and(|extra| extra.colour[3] < u8::MAX);
+    triangles.retain(|triangle| !triangle.iter().any(is_faded));
+    if least == 0 {
         return triangles;
     }
     // A third of a step in from the edges.
@@ -281,7 +281,7 @@ fn solid_triangles(SurfacePlan { data, material, .. }: &SurfacePlan) -> Vec<[u32
         triangles.retain(|triangle| {
             let [a, b, c] = triangle.map(|index| vertices[index as usize].tex_coord);
             let mut grid = (0..SAMPLES).flat_map(|i| (0..SAMPLES - i).map(move |j| (share(i), share(j))));
-            grid.all(|(i, j)| texel(a + (b - a) * i + (c - a) * j).a >= MIN_ALPHA)
+            grid.all(|(i, j)| texel(a + (b - a) * i + (c - a) * j).a >= least)
         })
     });
     triangles

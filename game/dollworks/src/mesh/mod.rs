@@ -16,7 +16,6 @@ mod paint;
 pub(crate) mod pipeline;
 mod plan;
 mod skinning;
-pub(crate) mod texels;
 pub(crate) mod worn;
 
 pub use fit::plan_fit;

@@ -1,10 +1,14 @@
 //! The second step: gives an item's surfaces a variant's colours. It never changes the model.
 
-use super::{
-    plan::SurfacePlan,
-    texels::{base_colour, base_texture, cell_at, multiply},
+use super::plan::SurfacePlan;
+use crate::{
+    geometry::Geometry,
+    material::{
+        shader,
+        texels::{base_colour, base_texture, cell_at, multiply},
+    },
+    released_names::std,
 };
-use crate::{released_names::std, rig::geometry::Geometry};
 use fyrox::{
     core::{
         algebra::Vector2, color::Color, reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*,
@@ -87,14 +91,15 @@ impl Paint {
         {
             copy_sampler(own, texture);
         }
+        let alpha = base_colour(&surface.material).a;
         surface.material = surface.material.deep_copy_as_embedded();
         let mut material = surface.material.data_ref();
         let Some(material) = material.as_loaded_mut() else { return };
         // A variant's texture shows as it was painted.
-        if let Some(colour) = tint.or(self.texture.as_ref().map(|_| Color::WHITE)) {
+        if let Some(colour) = tint.or(self.texture.as_ref().map(|_| Color::WHITE.with_new_alpha(alpha))) {
             material.set_property("diffuseColor", colour);
         }
-        for (name, texture) in [("diffuseTexture", &self.texture), ("normalTexture", &self.normal_map)] {
+        for (name, texture) in [(shader::BASE, &self.texture), (shader::NORMAL, &self.normal_map)] {
             texture.iter().for_each(|texture| material.bind(name, texture.clone()));
         }
     }

@@ -12,8 +12,9 @@ use super::{
 };
 use crate::{
     cache::{Cache, Keep},
+    geometry,
     problem::{Problem, ProblemKind},
-    rig::{FitOptions, Rig, Skeleton, geometry},
+    rig::{FitOptions, Rig, Skeleton},
 };
 use fyrox::{
     asset::manager::ResourceManager,

@@ -1,6 +1,6 @@
 //! What each step of the pipeline takes and gives: meshes that are not yet in a scene.
 
-use crate::rig::{Anchor, geometry};
+use crate::{geometry, rig::Anchor};
 use fyrox::{
     material::MaterialResource,
     scene::{

@@ -1,8 +1,8 @@
 //! Skins vertices on the CPU as the engine's shader does.
 
 use crate::{
+    geometry::{Geometry, influences},
     math::{self, Mat4, Vec3},
-    rig::geometry::{Geometry, influences},
 };
 use fyrox::{
     graph::SceneGraph,

@@ -7,8 +7,8 @@ use sha2::{Digest, Sha256};
 use std::{collections::HashSet, path::Path};
 
 const FORMAT: u32 = 1;
-const KINDS: [&str; 11] =
-    ["rgs", "glb", "gltf", "bin", "fbx", "png", "jpg", "jpeg", "tga", "material", "options"];
+const KINDS: [&str; 13] =
+    ["rgs", "glb", "gltf", "bin", "vrm", "fbx", "png", "jpg", "jpeg", "tga", "webp", "material", "options"];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

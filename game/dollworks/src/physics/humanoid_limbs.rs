@@ -62,14 +62,16 @@ pub(super) fn humanoid_limbs(rig: &Rig) -> Result<Vec<Limb>, String> {
     for (side, outwards) in [left, -left].into_iter().enumerate() {
         let ([_, arm, forearm, hand], [thigh, shin, foot, _]) =
             (Role::ARMS[side].map(bone), Role::LEGS[side].map(bone));
-        let (arm, forearm, hand, thigh, shin, foot) = (arm?, forearm?, hand?, thigh?, shin?, foot?);
+        let (arm, forearm, thigh, shin, foot) = (arm?, forearm?, thigh?, shin?, foot?);
+        let wrist = hand.ok().map(|hand| rig.bind_position(hand)).or_else(|| rig.skin_end(forearm));
+        let to_wrist = wrist.map_or(line(arm, forearm), |wrist| wrist - rig.bind_position(forearm));
         limbs.extend([
             ball(
                 limb(arm, Some(chest), 2.7, line(arm, forearm)),
                 outwards * 0.8 - up * 0.4 + ahead * 0.4,
                 [65.0, 70.0, 50.0],
             ),
-            hinge(limb(forearm, Some(arm), 2.2, line(forearm, hand)), line(arm, forearm), ahead, 135.0),
+            hinge(limb(forearm, Some(arm), 2.2, to_wrist), line(arm, forearm), ahead, 135.0),
             ball(
                 limb(thigh, Some(hips), 14.2, line(thigh, shin)),
                 outwards * 0.2 - up * 0.85 + ahead * 0.5,

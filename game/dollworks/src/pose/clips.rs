@@ -7,10 +7,12 @@ use crate::{
     rig::{
         Skeleton, names,
         nodes::{add_child, own_nodes},
+        origin,
     },
 };
 use fyrox::{
     core::{Uuid, pool::Handle},
+    generic_animation::value::ValueBinding,
     graph::SceneGraph,
     resource::model::ModelResource,
     scene::{
@@ -45,6 +47,39 @@ pub fn find_clip(clips: &AnimationContainer, name: &str) -> Result<Handle<Animat
 pub fn play_only(clips: &mut AnimationContainer, chosen: Handle<Animation>) {
     for (handle, clip) in clips.pair_iter_mut() {
         clip.set_enabled(handle == chosen);
+    }
+}
+
+/// Puts back to rest what the enabled clips move and `next` does not. It would otherwise stay in mid-move.
+pub(crate) fn rest_before(graph: &mut Graph, player: Handle<AnimationPlayer>, next: Handle<Animation>) {
+    let moved = |clip: &Animation| -> Vec<_> {
+        let tracks = clip.tracks_data().data_ref();
+        let tracks = tracks.as_loaded_ref().into_iter().flat_map(|data| data.tracks());
+        tracks
+            .filter_map(|track| {
+                Some((clip.track_bindings().get(&track.id())?.target(), track.value_binding().clone()))
+            })
+            .collect()
+    };
+    let clips = graph[player].animations();
+    let (kept, mut left) = (
+        moved(&clips[next]),
+        clips.iter().filter(|clip| clip.is_enabled()).flat_map(moved).collect::<Vec<_>>(),
+    );
+    left.retain(|target| !kept.contains(target));
+    for (node, binding) in left {
+        let Ok(node) = graph.try_get_node_mut(node) else { continue };
+        let Some(rest) = origin::with(node, |_, graph, source| graph[source].local_transform().clone())
+        else {
+            continue;
+        };
+        let local = node.local_transform_mut();
+        match binding {
+            ValueBinding::Position => local.set_position(**rest.position()),
+            ValueBinding::Rotation => local.set_rotation(**rest.rotation()),
+            ValueBinding::Scale => local.set_scale(**rest.scale()),
+            ValueBinding::Property { .. } => continue,
+        };
     }
 }
 

@@ -13,6 +13,8 @@ mod held;
 mod pipeline;
 mod retarget;
 mod runner;
+mod sampling;
+mod twins;
 
 pub use buffer::{LocalPose, Pose};
 pub use runner::edit;

@@ -1,7 +1,12 @@
 //! Rewrites another file's clips for a host's bones.
 //!
 //! Poses are carried over in model space, so units, up axes and the nodes above the hips do not matter.
+//! Where the file has the host's own rig, its tracks are copied.
 
+use super::{
+    sampling::Sampler,
+    twins::{self, Twin, local_rest, offset},
+};
 use crate::{
     import,
     math::{self, Mat4, Quat, Vec3},
@@ -10,24 +15,19 @@ use crate::{
 };
 use fyrox::{
     core::log::Log,
-    generic_animation::{
-        track::TrackBinding,
-        value::{TrackValue, ValueBinding},
-    },
+    generic_animation::{track::TrackBinding, value::ValueBinding},
     scene::{
-        animation::{Animation, AnimationPlayer},
+        animation::{Animation, AnimationPlayer, Track},
         graph::Graph,
-        transform::Transform,
     },
 };
-use std::path::Path;
+use std::{cell::LazyCell, collections::BTreeSet, path::Path};
 
-const KEYS_PER_SECOND: f32 = 30.0;
 const MAX_SECONDS: f32 = 600.0;
-/// Keys that are nearer than this count as one. In seconds.
-const SAME_TIME: f32 = 1.0 / 130.0;
 /// Two bones have the same axes if the offsets from their parents are within this angle. In radians.
 const SAME_AXES: f32 = 0.6;
+/// Nearer than this, a bone is where it rests. In radians, or as a share of its offset.
+const AT_REST: f32 = 0.005;
 
 /// A clip that any instance of the host's rig can share.
 pub(super) struct Clip {
@@ -64,6 +64,9 @@ struct Plan<'a> {
     turn: Quat,
     scale: f32,
     follows: Vec<Option<Follow>>,
+    twins: Vec<Option<Twin>>,
+    /// Whether the bones are as long in both, so that positions hold as they are.
+    same_build: bool,
 }
 
 pub(super) fn retarget(
@@ -84,7 +87,7 @@ pub(super) fn retarget(
             file.display()
         ));
     }
-    clips.into_iter().map(|clip| plan.bake(clip, graph, source)).collect()
+    clips.into_iter().map(|clip| plan.convert(&Sampler::new(clip, graph, source))).collect()
 }
 
 impl<'a> Plan<'a> {
@@ -104,14 +107,8 @@ impl<'a> Plan<'a> {
 
         // A file of clips for the host's own rig often rests in some frame of a clip, so its rest pose
         // must not be used. Such a file has the host's names, and its bones have the host's axes.
-        let local_offset = |rig: &Rig, bone: usize| {
-            Some(math::position(
-                &(math::inverse(&rig.bones[rig.bones[bone].parent?].rest) * rig.bones[bone].rest),
-            ))
-        };
         let agrees = |(bone, placement): &&(usize, align::Placement)| {
-            let offsets = local_offset(source, *bone).zip(local_offset(host, placement.host_bone));
-            offsets.is_some_and(|(a, b)| a.angle(&b) < SAME_AXES)
+            offset(source, *bone).angle(&offset(host, placement.host_bone)) < SAME_AXES
         };
         let by_name = matching.bones.iter().flatten().all(|&(_, kind)| kind != MatchKind::Role);
         let same_rig = by_name && pairs.iter().filter(agrees).count() * 10 >= (pairs.len() - 1) * 9;
@@ -140,49 +137,174 @@ impl<'a> Plan<'a> {
                 Role::LEGS[0].map(|role| Some(rig.bind_position(rig.humanoid.bone(role)?)));
             Some((thigh? - shin?).norm() + (shin? - foot?).norm()).filter(|length| *length > 0.0)
         };
-        let scale = leg(host).zip(leg(source)).map_or(alignment.scale, |(host, source)| host / source);
+        let turn = if same_rig && source.skins.is_empty() { Quat::identity() } else { alignment.turn };
+        let sources: Vec<_> =
+            follows.iter().map(|follow| follow.filter(|_| same_rig).map(|follow| follow.source)).collect();
+        let twins = |scale, from_root| twins::find(host, source, &sources, scale, from_root);
+        let same_build = twins::have_same_build(host, source, &twins(alignment.scale, false));
+        let legs = leg(host).zip(leg(source)).filter(|_| !same_build);
+        let scale = legs.map_or(alignment.scale, |(host, source)| host / source);
+        // A bone that is carried over in model space has the moves of the nodes above it already.
+        let is_whole = |twins: &Vec<Option<Twin>>| {
+            follows
+                .iter()
+                .zip(twins)
+                .all(|(follow, twin)| twin.is_some() || !follow.is_some_and(|follow| follow.travels))
+        };
+        let twins = Some(twins(scale, same_rig && turn.angle() == 0.0))
+            .filter(is_whole)
+            .unwrap_or_else(|| twins(scale, false));
         Ok(Self {
             host,
             source,
             same_rig,
             is_posed: alignment.is_posed,
-            turn: if same_rig && source.skins.is_empty() { Quat::identity() } else { alignment.turn },
+            turn,
             scale,
             follows,
+            twins,
+            same_build,
         })
     }
 
-    fn bake(&self, clip: &Animation, graph: &Graph, source: &Skeleton) -> Result<Clip, String> {
+    fn convert(&self, sampler: &Sampler) -> Result<Clip, String> {
+        let clip = sampler.clip;
         if clip.length() > MAX_SECONDS {
             return Err(format!(
                 "its clip \"{}\" is longer than the limit of {MAX_SECONDS} s. Split it.",
                 clip.name()
             ));
         }
-
-        let mut keys = vec![(Vec::new(), Vec::new()); self.host.bones.len()];
-        for time in key_times(clip) {
-            let pose = sample(clip, clip.time_slice().start + time, graph, source);
-            for (bone, local) in self.host_locals(&pose).into_iter().enumerate() {
-                keys[bone].0.push((time, math::rotation(&local).coords));
-                keys[bone].1.push((time, math::position(&local).push(0.0)));
-            }
-        }
-
         let (mut animation, mut targets) = (Animation::default(), Vec::new());
         animation.set_name(clip.name());
         animation.set_time_slice(0.0..clip.length());
         animation.set_loop(clip.is_loop()).set_enabled(false);
-        for (bone, (rotations, positions)) in keys.into_iter().enumerate() {
-            let Some(follow) = self.follows[bone] else { continue };
-            let positions = follow.travels.then_some((ValueBinding::Position, positions));
-            for (binding, keys) in std::iter::once((ValueBinding::Rotation, rotations)).chain(positions) {
-                let track = import::track(binding, keys, false);
-                targets.push((track.id(), bone));
-                animation.add_track_with_binding(TrackBinding::default(), track);
-            }
+        let tracks =
+            [self.baked(sampler), self.copied(sampler), twins::shape_tracks(self.host, self.source, sampler)];
+        for (bone, track) in tracks.into_iter().flatten() {
+            targets.push((track.id(), bone));
+            animation.add_track_with_binding(TrackBinding::default(), track);
         }
         Ok(Clip { animation, targets })
+    }
+
+    /// Whether the source's rest pose may be part of its clips, which then have no tracks for it.
+    fn is_held(&self, bone: usize) -> bool {
+        let Some(parent) = self.source.bones[bone].parent else { return false };
+        if self.source.skins.is_empty() {
+            return self.same_rig || self.is_posed;
+        }
+        let bind = math::inverse(&self.source.bones[parent].bind) * self.source.bones[bone].bind;
+        math::rotation(&bind).angle_to(&math::rotation(&local_rest(self.source, bone))) > AT_REST
+    }
+
+    /// A track that holds one of the host's bones at `local`, unless it rests there.
+    fn holding(&self, bone: usize, binding: ValueBinding, local: &Mat4) -> Option<Track> {
+        let rest = local_rest(self.host, bone);
+        let (value, is_at_rest) = match binding {
+            ValueBinding::Rotation => (
+                math::rotation(local).coords,
+                math::rotation(local).angle_to(&math::rotation(&rest)) < AT_REST,
+            ),
+            _ => (
+                math::position(local).push(0.0),
+                math::position(&(local - rest)).norm() <= AT_REST * math::position(&rest).norm() + 1e-6,
+            ),
+        };
+        (!is_at_rest).then(|| import::track(binding, vec![(0.0, value)], false))
+    }
+
+    fn copied(&self, sampler: &Sampler) -> Vec<(usize, Track)> {
+        let mut tracks = Vec::new();
+        for (bone, follow) in self.follows.iter().enumerate() {
+            let copy = |source, binding: ValueBinding, factor, shift| {
+                Some(twins::copy(sampler, sampler.track(source, &binding)?, binding, factor, shift))
+            };
+            let Some(Twin { source, unit }) = self.twins[bone] else {
+                // The topmost bone may hold the file's units in its scale.
+                let scale = follow.filter(|_| self.same_rig).and_then(|Follow { source, .. }| {
+                    let factor = math::scale(&local_rest(self.host, bone))
+                        / math::scale(&local_rest(self.source, source));
+                    copy(source, ValueBinding::Scale, factor, Vec3::zeros()).filter(|_| factor.is_finite())
+                });
+                tracks.extend(scale.map(|track| (bone, track)));
+                continue;
+            };
+            // On another build, a bone slides as far from its own place as the source's does.
+            let is_absolute = self.same_build || follow.is_none_or(|follow| follow.travels);
+            let shift = if is_absolute {
+                Vec3::zeros()
+            } else {
+                offset(self.host, bone) - offset(self.source, source) * unit
+            };
+            let mut rest = local_rest(self.source, source);
+            rest.set_column(3, &(math::position(&rest) * unit + shift).push(1.0));
+            let held = |binding| {
+                (follow.is_some() && self.is_held(source))
+                    .then(|| self.holding(bone, binding, &rest))
+                    .flatten()
+            };
+            let own = [
+                copy(source, ValueBinding::Rotation, 1.0, Vec3::zeros())
+                    .or_else(|| held(ValueBinding::Rotation)),
+                copy(source, ValueBinding::Position, unit, shift).or_else(|| held(ValueBinding::Position)),
+                copy(source, ValueBinding::Scale, 1.0, Vec3::zeros()),
+            ];
+            tracks.extend(own.into_iter().flatten().map(|track| (bone, track)));
+        }
+        tracks
+    }
+
+    /// The tracks of the bones that have no twin.
+    fn baked(&self, sampler: &Sampler) -> Vec<(usize, Track)> {
+        let times = sampler.key_times();
+        let poses = LazyCell::new(|| {
+            times.iter().map(|&time| self.host_locals(&sampler.pose(time))).collect::<Vec<_>>()
+        });
+        let mut tracks = Vec::new();
+        for (bone, follow) in self.follows.iter().enumerate().filter(|(bone, _)| self.twins[*bone].is_none())
+        {
+            let Some(follow) = follow else { continue };
+            for binding in
+                [ValueBinding::Rotation].into_iter().chain(follow.travels.then_some(ValueBinding::Position))
+            {
+                let causes = self.causes(bone, follow.source, &binding);
+                let value = |local: &Mat4| match binding {
+                    ValueBinding::Rotation => math::rotation(local).coords,
+                    _ => math::position(local).push(0.0),
+                };
+                if causes.iter().any(|(cause, binding)| sampler.track(*cause, binding).is_some()) {
+                    let keys =
+                        times.iter().zip(&*poses).map(|(&time, pose)| (time, value(&pose[bone]))).collect();
+                    tracks.push((bone, import::track(binding, keys, false)));
+                } else if causes.iter().any(|&(cause, _)| self.is_held(cause)) {
+                    tracks.extend(self.holding(bone, binding, &poses[0][bone]).map(|track| (bone, track)));
+                }
+            }
+        }
+        tracks
+    }
+
+    /// The source's tracks that can change one local value of the host's `bone`, which follows `source`.
+    fn causes(&self, bone: usize, source: usize, binding: &ValueBinding) -> Vec<(usize, ValueBinding)> {
+        let path =
+            |bone: usize| std::iter::once(bone).chain(self.source.above(bone)).collect::<BTreeSet<_>>();
+        let parent = self.host.above(bone).find_map(|above| self.follows[above]);
+        let mut between = &path(source) ^ &parent.map(|parent| path(parent.source)).unwrap_or_default();
+        if *binding == ValueBinding::Rotation {
+            return between.into_iter().map(|cause| (cause, ValueBinding::Rotation)).collect();
+        }
+        between.remove(&source);
+        // A loose foot goes where its shin does.
+        let shins = Role::LEGS.into_iter().filter(|leg| self.host.humanoid.bone(leg[2]) == Some(bone));
+        between.extend(
+            shins
+                .filter_map(|leg| self.follows[self.host.humanoid.bone(leg[1])?])
+                .flat_map(|shin| path(shin.source)),
+        );
+        let all = [ValueBinding::Position, ValueBinding::Rotation, ValueBinding::Scale];
+        let above = between.into_iter().flat_map(|cause| all.clone().map(|binding| (cause, binding)));
+        above.chain([(source, ValueBinding::Position)]).collect()
     }
 
     /// The host's local transforms for one model-space pose of the source.
@@ -226,47 +348,4 @@ impl<'a> Plan<'a> {
         }
         (locals, pose)
     }
-}
-
-/// A clip that is keyed on every frame keeps its frames, since others would cut the corners of fast moves.
-fn key_times(clip: &Animation) -> Vec<f32> {
-    let (tracks, length) = (clip.tracks_data().data_ref(), clip.length());
-    let tracks = tracks.as_loaded_ref().into_iter().flat_map(|data| data.tracks());
-    let keys = tracks.flat_map(|track| track.data_container().curves_ref()).flat_map(|curve| curve.keys());
-    let times = keys.map(|key| (key.location - clip.time_slice().start).clamp(0.0, length));
-    let mut times: Vec<f32> = times.chain([0.0, length]).collect();
-    times.sort_by(f32::total_cmp);
-    times.dedup_by(|later, earlier| *later - *earlier < SAME_TIME);
-    if times.len() > 1 && times.windows(2).all(|pair| pair[1] - pair[0] < 1.5 / KEYS_PER_SECOND) {
-        return times;
-    }
-    let steps = (length * KEYS_PER_SECOND).round().max(1.0) as usize;
-    (0..=steps).map(|step| length * step as f32 / steps as f32).collect()
-}
-
-/// The source's pose at one moment of a clip, in model space.
-fn sample(clip: &Animation, time: f32, graph: &Graph, source: &Skeleton) -> Vec<Mat4> {
-    let mut locals: Vec<Transform> =
-        source.nodes.iter().map(|&node| graph[node].local_transform().clone()).collect();
-    let tracks = clip.tracks_data().data_ref();
-    for track in tracks.as_loaded_ref().into_iter().flat_map(|data| data.tracks()) {
-        let binding = clip.track_bindings().get(&track.id()).filter(|binding| binding.is_enabled());
-        let bone = binding.and_then(|binding| source.nodes.iter().position(|&node| node == binding.target()));
-        let (Some(bone), Some(value)) = (bone, track.data_container().fetch(time)) else {
-            continue;
-        };
-        match (track.value_binding(), value) {
-            (ValueBinding::Position, TrackValue::Vector3(position)) => locals[bone].set_position(position),
-            (ValueBinding::Rotation, TrackValue::UnitQuaternion(rotation)) => {
-                locals[bone].set_rotation(rotation)
-            }
-            (ValueBinding::Scale, TrackValue::Vector3(scale)) => locals[bone].set_scale(scale),
-            _ => continue,
-        };
-    }
-    let mut pose: Vec<Mat4> = Vec::with_capacity(locals.len());
-    for (bone, local) in source.rig.bones.iter().zip(locals) {
-        pose.push(bone.parent.map_or_else(Mat4::identity, |parent| pose[parent] * local.matrix()));
-    }
-    pose
 }

@@ -3,7 +3,7 @@
 //! Only the bones' positions are compared, never their axes, so bone roll and axis conventions do
 //! not matter. Everything is in the bind pose, from the part's model space to the host's.
 
-use super::{bones::Rig, matching::Matching, role::Role};
+use super::{bones::Rig, matching::Matching, names, role::Role};
 use crate::math::{self, Mat4, Quat, Vec3};
 use std::ops::{Range, RangeInclusive};
 
@@ -37,6 +37,7 @@ pub(crate) struct Placement {
 #[derive(Clone, Copy)]
 struct Link {
     from: usize,
+    to: usize,
     part: Vec3,
     host: Vec3,
 }
@@ -45,7 +46,7 @@ pub(crate) fn align(host: &Rig, part: &Rig, matching: &Matching) -> Alignment {
     let link = |from: usize, to: usize| {
         let on_host =
             host.bind_position(matching.host_bone(to)?) - host.bind_position(matching.host_bone(from)?);
-        let link = Link { from, part: part.bind_position(to) - part.bind_position(from), host: on_host };
+        let link = Link { from, to, part: part.bind_position(to) - part.bind_position(from), host: on_host };
         (link.part.norm() > SHORTEST_LINK && link.host.norm() > SHORTEST_LINK).then_some(link)
     };
     let matched_parent = |bone| part.above(bone).find(|&above| matching.host_bone(above).is_some());
@@ -60,12 +61,28 @@ pub(crate) fn align(host: &Rig, part: &Rig, matching: &Matching) -> Alignment {
     let links: Vec<_> = links
         .filter_map(|bone| link(matched_parent(bone).filter(|&parent| in_body(parent))?, bone))
         .collect();
-    // Between whole humanoids, hips and shoulders tell the facing better than limbs in some pose.
-    let stances = host.humanoid.stance(host).zip(part.humanoid.stance(part));
-    let turn = stances
-        .map_or_else(|| facing(&links), |(host, part)| math::nearest_quarter_turn(host * part.inverse()));
-    let scale = size_ratio(&links).unwrap_or_else(|| unit_ratio(host, part, matching));
     let is_posed = rests_in_mid_pose(part);
+    // A part with no pair of limbs is taken to be turned as its host is.
+    let (host_yaw, part_yaw) = (host.humanoid.yaw(host), part.humanoid.yaw(part).filter(|_| !is_posed));
+    let (host_yaw, part_yaw) =
+        (host_yaw.or(part_yaw).unwrap_or_default(), part_yaw.or(host_yaw).unwrap_or_default());
+    let turns = math::quarter_turns().map(|square| host_yaw * square * part_yaw.inverse());
+    // Between whole humanoids, hips and shoulders tell the facing better than limbs in some pose.
+    let turn = match host.humanoid.stance(host).zip(part.humanoid.stance(part)) {
+        Some((host, part)) => {
+            turns.min_by(|a, b| (a * part).angle_to(&host).total_cmp(&(b * part).angle_to(&host)))
+        }
+        None => facing(turns, &links),
+    };
+    let turn = turn.unwrap_or_default();
+    // One or two namesakes such as `Bone` may be chance.
+    let mut sure = links.clone();
+    sure.retain(|link| {
+        links.len() > 2
+            || part.humanoid.role(link.to).is_some()
+            || !names::says_nothing(&part.bones[link.to].name)
+    });
+    let scale = size_ratio(&sure).unwrap_or_else(|| unit_ratio(host, part, matching));
     let trunk = (matching.uses_roles() && !is_posed).then(|| trunk(host, part, turn, scale)).flatten();
 
     let mut bones: Vec<Option<Placement>> = vec![None; part.bones.len()];
@@ -113,14 +130,14 @@ pub(crate) fn is_stem(rig: &Rig, bone: usize) -> bool {
 }
 
 /// Files disagree about up and forward by quarter turns. A pose alone should not tip the choice.
-fn facing(links: &[Link]) -> Quat {
+fn facing(turns: impl Iterator<Item = Quat>, links: &[Link]) -> Option<Quat> {
     const COST_OF_A_RADIAN: f32 = 0.05;
     let score = |turn: &Quat| {
         let agreement: f32 =
             links.iter().map(|link| (turn * link.part).normalize().dot(&link.host.normalize())).sum();
         agreement / links.len().max(1) as f32 - COST_OF_A_RADIAN * turn.angle()
     };
-    math::quarter_turns().max_by(|a, b| score(a).total_cmp(&score(b))).unwrap_or_default()
+    turns.max_by(|a, b| score(a).total_cmp(&score(b)))
 }
 
 fn size_ratio(links: &[Link]) -> Option<f32> {

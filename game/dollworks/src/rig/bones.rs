@@ -2,18 +2,14 @@
 //!
 //! "Model space" is that of the model's root node.
 
-use super::{
-    geometry::{Geometry, influences},
-    humanoid::Humanoid,
-    names,
-    role::Role,
-};
+use super::{humanoid::Humanoid, names, role::Role};
 use crate::{
+    geometry::{Geometry, influences},
     math::{self, Mat4, Vec3},
     problem::listed,
 };
 use fyrox::scene::mesh::surface::SurfaceResource;
-use std::sync::OnceLock;
+use std::sync::{Once, OnceLock};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -41,6 +37,8 @@ pub struct Bone {
     pub carries: bool,
     /// The name in the form that all its spellings share.
     pub(crate) key: String,
+    /// What its file says that it is, such as `leftUpperArm`.
+    pub(super) declared: Option<String>,
 }
 
 /// One surface of a mesh. A rigid one counts as skinned to the bone that it hangs on.
@@ -66,6 +64,8 @@ pub struct Rig {
     /// Equal for equal rigs: the key for caches.
     pub(crate) id: u64,
     pub(super) reach: OnceLock<(usize, f32)>,
+    /// For the line that says which of a file's rigs this is.
+    pub(super) reported: Once,
 }
 
 impl Rig {
@@ -97,7 +97,7 @@ impl Rig {
     pub fn find(&self, name: &str) -> Result<usize, String> {
         let (name, key) = (name.trim(), names::key(name));
         let mut found: Vec<_> = self.joints().filter(|&bone| self.bones[bone].name == name).collect();
-        if found.is_empty() {
+        if found.is_empty() && !key.is_empty() {
             found.extend(self.joints().filter(|&bone| self.bones[bone].key == key));
         }
         if found.len() != 1
@@ -142,6 +142,31 @@ impl Rig {
             }
         }
         vertices
+    }
+
+    /// About where the skin of a bone and of those under it ends, for a bone with no joint at its far end.
+    pub(crate) fn skin_end(&self, bone: usize) -> Option<Vec3> {
+        let (start, vertices) = (self.bind_position(bone), self.bind_vertices());
+        let own = vertices
+            .iter()
+            .filter(|(other, _)| *other == bone || self.is_under(*other, bone))
+            .map(|held| held.1 - start);
+        let along = math::direction(own.clone().sum())?;
+        Some(start + along * own.map(|vertex| vertex.dot(&along)).fold(0.0, f32::max))
+    }
+
+    /// The names of a mesh's blend shapes.
+    pub(crate) fn blend_shapes(&self, mesh: usize) -> Vec<String> {
+        let names = |skin: &Skin| {
+            let data = skin.data.data_ref();
+            let shapes = &data.as_loaded_ref()?.blend_shapes_container.as_ref()?.blend_shapes;
+            Some(shapes.iter().map(|shape| shape.name.clone()).collect())
+        };
+        // The see-through half of a mesh has the surfaces, but not the shapes.
+        let is_half = self.bones[mesh].parent.is_some_and(|parent| {
+            self.bones[parent].key == self.bones[mesh].key && self.bones[parent].kind == BoneKind::Mesh
+        });
+        self.skins.iter().filter(|skin| skin.mesh == mesh && !is_half).find_map(names).unwrap_or_default()
     }
 
     /// A bone in the middle of the body, and how far from it any pose can take a vertex.

@@ -4,12 +4,12 @@
 use super::{
     align::{self, Placement},
     bones::{Rig, Skin},
-    geometry::Geometry,
     matching::{BoneRename, Matching},
     names,
 };
 use crate::{
     cache::Cache,
+    geometry::Geometry,
     math::{self, Mat4, Vec3},
     problem::{Problem, ProblemKind, listed},
 };

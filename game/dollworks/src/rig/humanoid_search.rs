@@ -1,4 +1,4 @@
-//! Finds a rig's humanoid roles, from names first and from the skeleton's shape after.
+//! Finds a rig's humanoid roles, from what its file declares, then from names, and from the skeleton's shape last.
 
 use super::{
     bones::Rig,
@@ -6,6 +6,7 @@ use super::{
     humanoid_by_shape, names,
     role::{self, Role, Role::*},
 };
+use std::collections::HashSet;
 
 /// A trunk that is further than this from the line of both legs is an animal's. In degrees.
 const MAX_LEAN: f32 = 55.0;
@@ -16,11 +17,13 @@ impl Humanoid {
         let is_plain = |(named, doubt)| {
             named == if role == Chest { Spine } else { role } && doubt < role::UNKNOWN_PREFIX
         };
-        self.bone(role).is_some_and(|bone| !role::suggested_by(&rig.bones[bone].name).is_some_and(is_plain))
+        let bone = self.bone(role).map(|bone| &rig.bones[bone]).filter(|bone| bone.declared.is_none());
+        bone.is_some_and(|bone| !role::suggested_by(&bone.name).is_some_and(is_plain))
     }
 
     pub(super) fn find(rig: &Rig, by_hand: &[RoleBone]) -> Result<Self, String> {
-        let mut found = Self::by_name(rig);
+        let mut found =
+            Some(Self::declared(rig)).filter(Self::is_complete).unwrap_or_else(|| Self::by_best_names(rig));
         if !found.is_complete() && !found.four_legged {
             let mut by_shape =
                 Self { roles: humanoid_by_shape::find(rig).unwrap_or_default(), ..Self::default() };
@@ -30,7 +33,7 @@ impl Humanoid {
                 let crossed = |[left, right]: [Role; 2]| {
                     found.bone(left).is_some() && found.bone(left) == by_shape.bone(right)
                 };
-                if [[LeftHand, RightHand], [LeftFoot, RightFoot]].into_iter().any(crossed) {
+                if side_pairs().any(crossed) {
                     by_shape.swap_sides();
                 }
                 found = by_shape;
@@ -55,14 +58,45 @@ impl Humanoid {
         Ok(found)
     }
 
-    fn by_name(rig: &Rig) -> Self {
+    fn declared(rig: &Rig) -> Self {
+        let mut found = Self::default();
+        for (bone, name) in rig.joints().filter_map(|bone| Some((bone, rig.bones[bone].declared.as_deref()?)))
+        {
+            // `upperChest` is under `chest`, so it comes later, and stays.
+            let role = if matches!(name, "chest" | "upperChest") {
+                Some(Chest)
+            } else {
+                role::suggested_by(name).map(|found| found.0)
+            };
+            found.roles.extend(role.map(|role| (role, bone)));
+        }
+        found.trace_spine(rig);
+        found
+    }
+
+    /// With the names as they are, or else without what they all share.
+    fn by_best_names(rig: &Rig) -> Self {
+        let names: Vec<_> = rig.bones.iter().map(|bone| bone.name.as_str()).collect();
+        let plain = Self::by_name(rig, &names);
+        let is_skinned = rig.joints().any(|bone| rig.bones[bone].weight > 0.0);
+        let sample: Vec<_> =
+            rig.joints().filter(|&bone| rig.bones[bone].weight > 0.0 || !is_skinned).collect();
+        let cut = names::without_affixes(&names, &sample);
+        let cut = Self::by_name(rig, &cut.iter().map(String::as_str).collect::<Vec<_>>());
+        // The few bones of a glove all start with its side.
+        if !plain.is_complete() && !plain.four_legged && cut.roles.len() > plain.roles.len() {
+            cut
+        } else {
+            plain
+        }
+    }
+
+    fn by_name(rig: &Rig, names: &[&str]) -> Self {
         let mut named: Vec<(Role, usize, usize)> = rig
             .joints()
-            .filter_map(|bone| {
-                role::suggested_by(&rig.bones[bone].name).map(|(role, doubt)| (role, doubt, bone))
-            })
+            .filter_map(|bone| role::suggested_by(names[bone]).map(|(role, doubt)| (role, doubt, bone)))
             .collect();
-        rename_rigify_spine(rig, &mut named);
+        rename_rigify_spine(rig, names, &mut named);
 
         // The best name wins, on a bone that moves the skin, nearest the root. A tie is no answer.
         let best = |role: Role, under: Option<usize>| {
@@ -161,34 +195,44 @@ impl Humanoid {
             self.spine.retain(|&bone| rig.is_under(bone, lowest));
             self.spine.insert(0, lowest);
         }
+        // No bone plays two roles, but a spine of one bone is its own lowest and highest.
+        let mut taken = HashSet::new();
+        self.roles.retain(|&role, &mut bone| matches!(role, Spine | Chest) || taken.insert(bone));
+        self.roles.retain(|&role, bone| !matches!(role, Spine | Chest) || !taken.contains(bone));
+        self.spine.retain(|bone| !taken.contains(bone));
         self.roles.extend(self.spine.first().map(|&bone| (Spine, bone)));
         self.roles.extend(self.spine.last().map(|&bone| (Chest, bone)));
     }
 
     fn swap_sides(&mut self) {
-        let pairs =
-            [Role::ARMS, Role::LEGS].into_iter().flat_map(|[left, right]| left.into_iter().zip(right));
-        for (left, right) in pairs {
+        for [left, right] in side_pairs() {
             let bones = [(right, self.roles.remove(&left)), (left, self.roles.remove(&right))];
             self.roles.extend(bones.into_iter().filter_map(|(role, bone)| Some((role, bone?))));
         }
     }
 }
 
+fn side_pairs() -> impl Iterator<Item = [Role; 2]> {
+    [Role::ARMS, Role::LEGS].into_iter().flat_map(|[left, right]| left.into_iter().zip(right).map(Into::into))
+}
+
 /// Rigify calls everything from the hips to the head `spine`, and numbers it.
-fn rename_rigify_spine(rig: &Rig, named: &mut [(Role, usize, usize)]) {
+fn rename_rigify_spine(rig: &Rig, names: &[&str], named: &mut [(Role, usize, usize)]) {
     let has = |role| named.iter().any(|n| n.0 == role && rig.bones[n.2].carries);
     let (has_hips, has_head) = (has(Hips), has(Head));
-    let last_word = |bone: usize| names::words(&rig.bones[bone].name).pop().unwrap_or_default();
-    let is_rigify = |bone: usize| last_word(bone) == "003" || rig.bones[bone].name.starts_with("DEF-spine");
+    let last_word = |bone: usize| names::words(names[bone]).pop().unwrap_or_default();
+    let is_rigify = |bone: usize| last_word(bone) == "003" || names[bone].starts_with("DEF-spine");
     if has_hips || !named.iter().any(|n| n.0 == Spine && is_rigify(n.2)) {
         return;
     }
+    // A rig with a shorter neck ends sooner.
+    let is_there = |number: &&str| named.iter().any(|n| n.0 == Spine && last_word(n.2) == *number);
+    let head = ["006", "005", "004"].into_iter().find(is_there);
     for (role, _, bone) in named.iter_mut().filter(|n| n.0 == Spine) {
         match last_word(*bone).as_str() {
             "spine" => *role = Hips,
+            number if !has_head && Some(number) == head => *role = Head,
             "004" | "005" if !has_head => *role = Neck,
-            "006" if !has_head => *role = Head,
             _ => {}
         }
     }

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::released_names::std;
 use fyrox::core::{reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use strum_macros::Display;
 
 #[derive(Clone, Debug, Default, PartialEq, Visit, Reflect, TypeUuidProvider)]
@@ -64,8 +64,10 @@ impl Matching {
         }
         matching.by_name(host, part, &host_keys, &part_keys, MatchKind::SimilarName);
         if host.humanoid.is_complete() {
+            matching.drop_wrong_roles(host, part);
             matching.by_role(host, part);
         }
+        matching.drop_strays(host, part);
         Ok(matching)
     }
 
@@ -121,6 +123,65 @@ impl Matching {
         }
     }
 
+    /// The bones that are matched by a name alone, each with the host's.
+    fn namesakes(&self) -> Vec<(usize, usize)> {
+        let by_name = |(bone, found): (usize, &Option<(usize, MatchKind)>)| match *found {
+            Some((other, MatchKind::ExactName | MatchKind::SimilarName)) => Some((bone, other)),
+            _ => None,
+        };
+        self.bones.iter().enumerate().filter_map(by_name).collect()
+    }
+
+    /// Two rigs that only number their bones need not count in the same order.
+    fn drop_wrong_roles(&mut self, host: &Rig, part: &Rig) {
+        let is_numbered = |&(bone, _): &(usize, usize)| names::says_nothing(&part.bones[bone].name);
+        let numbered: Vec<_> = self.namesakes().into_iter().filter(is_numbered).collect();
+        let disagrees = |&(bone, other): &(usize, usize)| {
+            part.humanoid
+                .role(bone)
+                .zip(host.humanoid.role(other))
+                .is_some_and(|(ours, theirs)| ours != theirs && ours.tip().is_some())
+        };
+        if numbered.iter().any(disagrees) {
+            numbered.into_iter().for_each(|(bone, _)| self.bones[bone] = None);
+        }
+    }
+
+    /// A namesake that hangs elsewhere, and lies elsewhere, is another bone: a cap's `Bone` is not a tail's.
+    fn drop_strays(&mut self, host: &Rig, part: &Rig) {
+        /// As a share of the distance from the parent.
+        const SAME_PLACE: f32 = 0.3;
+        let matched: HashSet<_> = self.bones.iter().flatten().map(|found| found.0).collect();
+        let mut strays = HashSet::new();
+        for (bone, other) in self.namesakes() {
+            let Some((parent, theirs)) =
+                part.above(bone).find_map(|above| Some((above, self.host_bone(above)?)))
+            else {
+                continue;
+            };
+            let hangs_alike = match names::says_nothing(&part.bones[bone].name) {
+                true => {
+                    host.above(other).find(|above| matched.contains(above) && !strays.contains(above))
+                        == Some(theirs)
+                }
+                false => host.is_under(other, theirs),
+            };
+            let (ours, wanted) = (
+                part.bind_position(bone) - part.bind_position(parent),
+                host.bind_position(other) - host.bind_position(theirs),
+            );
+            let lies_alike = [1.0, 0.01, 100.0]
+                .iter()
+                .any(|unit| (ours * *unit - wanted).norm() <= SAME_PLACE * wanted.norm());
+            let plays_alike =
+                part.humanoid.role(bone).is_some_and(|role| host.humanoid.role(other) == Some(role));
+            if !(hangs_alike || lies_alike || plays_alike) {
+                self.bones[bone] = None;
+                strays.insert(other);
+            }
+        }
+    }
+
     fn by_role(&mut self, host: &Rig, part: &Rig) {
         let (theirs, ours) = (host.humanoid.spine(), part.humanoid.spine());
         let mut pairs = Vec::new();
@@ -129,8 +190,8 @@ impl Matching {
             pairs.push((bone, theirs.get((share * (theirs.len() as f32 - 1.0)).round() as usize).copied()));
         }
         pairs.extend(part.humanoid.roles.iter().map(|(&role, &bone)| (bone, host.humanoid.bone(role))));
-        for [.., hand] in Role::ARMS {
-            for (theirs, ours) in fingers(host, hand).into_iter().zip(fingers(part, hand)) {
+        for arm in Role::ARMS {
+            for (theirs, ours) in fingers(host, arm).into_iter().zip(fingers(part, arm)) {
                 pairs.extend(ours.into_iter().zip(theirs.into_iter().map(Some)));
             }
         }
@@ -143,12 +204,12 @@ impl Matching {
 }
 
 /// The bones of each finger, from the knuckle outwards.
-fn fingers(rig: &Rig, hand: Role) -> [Vec<usize>; 5] {
+fn fingers(rig: &Rig, [.., forearm, hand]: [Role; 4]) -> [Vec<usize>; 5] {
     let mut fingers: [Vec<usize>; 5] = Default::default();
-    let on_hand =
-        rig.joints().filter(|&bone| rig.humanoid.bone(hand).is_some_and(|hand| rig.is_under(bone, hand)));
-    for bone in on_hand {
-        if let Some(finger) = role::finger(&rig.bones[bone].name) {
+    let hand = rig.humanoid.bone(hand).or(rig.humanoid.bone(forearm));
+    for bone in rig.joints().filter(|&bone| hand.is_some_and(|hand| rig.is_under(bone, hand))) {
+        if let Some(finger) = role::finger(rig.bones[bone].declared.as_ref().unwrap_or(&rig.bones[bone].name))
+        {
             fingers[finger].push(bone);
         }
     }
@@ -160,7 +221,7 @@ fn best_keys(host: &Rig, part: &Rig) -> (Vec<String>, Vec<String>, bool) {
     let (host_cuts, part_cuts) = (cuts(host), cuts(part));
     let (mut best, mut most) = ((0, 0), 0);
     for (h, host_keys) in host_cuts.iter().enumerate() {
-        let known: std::collections::HashSet<_> = host.joints().map(|bone| &host_keys[bone]).collect();
+        let known: HashSet<_> = host.joints().map(|bone| &host_keys[bone]).collect();
         for (p, part_keys) in part_cuts.iter().enumerate() {
             let count = part
                 .joints()

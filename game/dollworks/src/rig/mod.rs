@@ -7,7 +7,6 @@
 pub(crate) mod align;
 mod bones;
 mod fit;
-pub(crate) mod geometry;
 mod humanoid;
 mod humanoid_by_shape;
 mod humanoid_search;

@@ -12,8 +12,39 @@ pub(super) fn is_unnamed(name: &str) -> bool {
     name.is_empty() || name.strip_prefix('#').is_some_and(is_number)
 }
 
-pub(super) fn is_number(word: &str) -> bool {
+pub(crate) fn is_number(word: &str) -> bool {
     !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Whether a name is one that a tool gave, such as `Bone.003`, or nothing at all once tidied.
+pub(super) fn says_nothing(name: &str) -> bool {
+    const STOCK: [&str; 7] = ["bone", "joint", "node", "object", "null", "ボーン", "骨"];
+    words(name).iter().all(|word| is_number(word) || STOCK.contains(&word.as_str()))
+}
+
+/// The names without the letters that most of `sample` start and end with, nor a number that most end with.
+pub(super) fn without_affixes(names: &[&str], sample: &[usize]) -> Vec<String> {
+    let is_most = |count: usize| count * 4 >= sample.len() * 3;
+    let is_numbered =
+        is_most(sample.iter().filter(|&&i| names[i].ends_with(|c: char| c.is_ascii_digit())).count());
+    let unnumbered =
+        |name: &&str| name.trim_end_matches(|c: char| is_numbered && c.is_ascii_digit()).chars().collect();
+    let mut names: Vec<Vec<char>> = names.iter().map(unnumbered).collect();
+    // Once from the front, and once from the back.
+    for _ in 0..2 {
+        let mut sorted: Vec<_> = sample.iter().map(|&i| names[i].clone()).collect();
+        sorted.sort();
+        // What most names start with, the middle one does.
+        let middle = sorted.get(sorted.len() / 2).cloned().unwrap_or_default();
+        let is_shared = |&length: &usize| {
+            is_most(sorted.iter().filter(|name| name.starts_with(&middle[..length])).count())
+        };
+        let affix = &middle[..(0..=middle.len()).take_while(is_shared).last().unwrap_or(0)];
+        for name in &mut names {
+            *name = name.strip_prefix(affix).unwrap_or(name).iter().rev().copied().collect();
+        }
+    }
+    names.into_iter().map(String::from_iter).collect()
 }
 
 /// The lower-case words and numbers of a name, without its namespace: `mixamorig1:LeftUpLeg` gives

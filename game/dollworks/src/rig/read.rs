@@ -2,12 +2,13 @@
 
 use super::{
     bones::{Bone, BoneKind, Joint, Rig, Skin},
-    geometry::{Geometry, influences},
     humanoid::{Humanoid, RoleBone},
     names, origin,
 };
 use crate::{
     cache::Cache,
+    geometry::{Geometry, influences},
+    import,
     math::{self, Mat4},
 };
 use fyrox::{
@@ -17,7 +18,7 @@ use fyrox::{
 };
 use std::{
     hash::{DefaultHasher, Hash, Hasher},
-    sync::{Arc, OnceLock},
+    sync::{Arc, Once, OnceLock},
 };
 
 pub(super) static RIGS: Cache<u64, Rig> = Cache::new();
@@ -35,7 +36,8 @@ impl Rig {
 
         let mut hasher = DefaultHasher::new();
         for bone in &bones {
-            (&bone.name, bone.kind, bone.parent, bone.rest.map(f32::to_bits)).hash(&mut hasher);
+            (&bone.name, &bone.declared, bone.kind, bone.parent, bone.rest.map(f32::to_bits))
+                .hash(&mut hasher);
         }
         for skin in &skins {
             (skin.mesh, skin.data.key(), skin.joints.len()).hash(&mut hasher);
@@ -44,7 +46,14 @@ impl Rig {
         let id = hasher.finish();
 
         RIGS.get(id, || {
-            let mut rig = Self { bones, humanoid: Humanoid::default(), skins, id, reach: OnceLock::new() };
+            let mut rig = Self {
+                bones,
+                humanoid: Humanoid::default(),
+                skins,
+                id,
+                reach: OnceLock::new(),
+                reported: Once::new(),
+            };
             rig.bones.iter_mut().for_each(|bone| bone.key = names::key(&bone.name));
             rig.weigh();
             rig.find_bind_pose();
@@ -151,6 +160,7 @@ fn read_bones(graph: &Graph, nodes: &[Handle<Node>], index: &FxHashMap<Handle<No
             weight: 0.0,
             carries: false,
             key: String::new(),
+            declared: import::declared_bone(node).map(String::from),
         });
     }
     bones

@@ -75,15 +75,13 @@ impl Role {
     }
 
     pub(crate) fn is_required(self) -> bool {
-        matches!(self, Hips | Spine | Head)
-            || self.tip().is_some()
-            || matches!(self, LeftHand | RightHand | LeftFoot | RightFoot)
+        matches!(self, Hips | Spine | Head | LeftFoot | RightFoot) || self.tip().is_some()
     }
 }
 
 /// Names with no side. Within each list, the first name is the surest.
 const TRUNK: [(Role, &[&str]); 4] = [
-    (Hips, &["hips", "hip", "pelvis"]),
+    (Hips, &["hips", "hip", "pelvis", "腰", "下半身", "センター", "グルーブ"]),
     (
         Spine,
         &[
@@ -97,23 +95,33 @@ const TRUNK: [(Role, &[&str]); 4] = [
             "abdomenupper",
             "torso",
             "waist",
+            "upperbody",
+            "上半身",
+            "背骨",
+            "胸",
         ],
     ),
-    (Neck, &["neck", "necklower", "necktwist"]),
-    (Head, &["head"]),
+    (Neck, &["neck", "necklower", "necktwist", "首"]),
+    (Head, &["head", "頭"]),
 ];
 /// In the order of [`Role::ARMS`], then [`Role::LEGS`].
 const LIMBS: [&[&str]; 8] = [
-    &["clavicle", "collar", "shoulder"],
-    &["upperarm", "armupper", "uparm", "shldr", "arm"],
-    &["forearm", "lowerarm", "armlower", "elbow"],
-    &["hand", "palm", "fist", "wrist"],
-    &["thigh", "upperleg", "legupper", "upleg", "hip"],
-    &["shin", "calf", "lowerleg", "leglower", "knee", "leg"],
-    &["foot", "ankle"],
-    &["toes", "toebase", "toe", "ball"],
+    &["clavicle", "collar", "shoulder", "肩", "鎖骨"],
+    &["upperarm", "armupper", "uparm", "shldr", "arm", "腕", "上腕"],
+    &["forearm", "lowerarm", "armlower", "elbow", "ひじ", "肘", "前腕"],
+    &["hand", "palm", "fist", "wrist", "手首", "手"],
+    &["thigh", "upperleg", "legupper", "upleg", "hip", "足d", "足", "太もも", "太腿"],
+    &["shin", "calf", "lowerleg", "leglower", "knee", "leg", "ひざd", "ひざ", "膝", "すね"],
+    &["foot", "ankle", "足首d", "足首"],
+    &["toes", "toebase", "toe", "ball", "足先ex", "つま先", "爪先"],
 ];
-const FINGERS: [&[&str]; 5] = [&["thumb"], &["index"], &["middle", "mid"], &["ring"], &["pinky", "little"]];
+const FINGERS: [&[&str]; 5] = [
+    &["thumb", "親指"],
+    &["index", "人指", "人差指", "人差し指"],
+    &["middle", "mid", "中指"],
+    &["ring", "薬指"],
+    &["pinky", "little", "小指"],
+];
 /// Words that say nothing about the body.
 const FILLER: [&str; 13] =
     ["def", "j", "bip", "c", "cc", "base", "b", "bone", "bn", "jnt", "joint", "bind", "bend"];
@@ -162,7 +170,7 @@ pub(super) fn suggested_by(name: &str) -> Option<(Role, usize)> {
 
 /// Which finger a name means, from 0 for the thumb.
 pub(super) fn finger(name: &str) -> Option<usize> {
-    let (_, words) = meaningful(name)?;
+    let (_, words) = meaningful(&name.replace("ThumbMetacarpal", "Thumb"))?;
     let named = FINGERS.iter().position(|names| words.iter().any(|word| names.contains(&word.as_str())));
     // Biped numbers them: `Finger1` is the index finger, and `Finger12` is its tip.
     let numbered = || name.rsplit_once("Finger")?.1.chars().next()?.to_digit(5).map(|digit| digit as usize);
@@ -173,11 +181,14 @@ pub(super) fn finger(name: &str) -> Option<usize> {
 fn meaningful(name: &str) -> Option<(Option<usize>, Vec<String>)> {
     let (mut side, mut rest) = (None, Vec::new());
     for word in names::words(name) {
+        // Japanese joins the side to the name.
+        side = side.or(['左', '右'].iter().position(|&mark| word.contains(mark)));
+        let word = word.replace(['左', '右'], "");
         match word.as_str() {
             "l" | "left" => side = Some(0),
             "r" | "right" => side = Some(1),
             decoy if DECOYS.contains(&decoy) => return None,
-            filler if FILLER.contains(&filler) || names::is_number(filler) => {}
+            filler if FILLER.contains(&filler) || filler.chars().all(char::is_numeric) => {}
             _ => rest.push(word),
         }
     }

@@ -8,10 +8,10 @@ use super::{
 };
 use crate::{
     math::{self, Mat4, Vec3},
-    problem::{Problem, ProblemKind},
+    problem::{Problem, ProblemKind, listed},
 };
 use fyrox::{
-    core::{pool::Handle, variable::InheritableVariable},
+    core::{log::Log, pool::Handle, variable::InheritableVariable},
     fxhash::FxHashSet,
     graph::SceneGraph,
     resource::model::ModelResource,
@@ -52,7 +52,7 @@ impl Skeleton {
         armatures.sort_by_cached_key(|(top, bones)| {
             (math::ancestors(graph, *top).count(), usize::MAX - bones.len())
         });
-        let (mut root, mut foreign) = (host, FxHashSet::default());
+        let (mut root, mut foreign, mut rivals) = (host, FxHashSet::default(), Vec::new());
         if let Some((top, bones)) = armatures.first() {
             let above = math::ancestors(graph, *top).take_while(|&node| node != host);
             root = above.into_iter().find(|&node| origin::is_model_root(&graph[node])).unwrap_or(host);
@@ -62,6 +62,8 @@ impl Skeleton {
                 .iter()
                 .map(|&(top, _)| file(top).filter(|file| !ours.contains(file)).unwrap_or(top));
             foreign.extend(others.filter(|top| !ours.contains(top)));
+            rivals = rigs_beside(graph, *top, bones, &armatures);
+            foreign.extend(rivals.iter().skip(1));
         }
 
         let nodes =
@@ -71,6 +73,18 @@ impl Skeleton {
         if rig.joints().next().is_none() {
             let message = "it has no bones. Choose a node that has a rigged model at or under it.";
             return Err(Problem::new(ProblemKind::NoSkeleton, host_node.name(), message));
+        }
+        if let [used, others @ ..] = &rivals[..]
+            && !others.is_empty()
+        {
+            rig.reported.call_once(|| {
+                let (count, others) = (rivals.len(), listed(others.iter().map(|&other| format!("\"{}\"", graph[other].name()))));
+                Log::warn(format!(
+                    "{}: it holds {count} rigs. \"{}\" is used, and not {others}. To use another, export it alone.",
+                    graph[root].name(),
+                    graph[*used].name(),
+                ))
+            });
         }
         Ok(Self { rig, nodes })
     }
@@ -152,6 +166,38 @@ impl Skeleton {
 /// The roles that a script on the node sets by hand, and provides as a component.
 fn roles_set_on(node: &Node) -> Option<&[RoleBone]> {
     node.try_get_script_component::<InheritableVariable<Vec<RoleBone>>>().map(|roles| roles.as_slice())
+}
+
+/// The top node of the rig that has `bones`, and of each other rig in its file.
+fn rigs_beside(
+    graph: &Graph,
+    top: Handle<Node>,
+    bones: &[Handle<Node>],
+    armatures: &[(Handle<Node>, &[Handle<Node>])],
+) -> Vec<Handle<Node>> {
+    /// With fewer, it may be a loose hand of the body itself.
+    const MIN_BONES: usize = 8;
+    let file = |node| math::ancestors(graph, node).find(|&node| origin::is_model_root(&graph[node]));
+    // The highest node above a rig's first bone that holds none of the other's bones.
+    let own_top = |own: &[Handle<Node>], other: &[Handle<Node>]| {
+        let shared: FxHashSet<_> = other.iter().flat_map(|&bone| math::ancestors(graph, bone)).collect();
+        let highest = math::ancestors(graph, own[0]).take_while(|node| !shared.contains(node)).last()?;
+        // A rig that hangs on one of the other's bones is a piece of it.
+        (!math::ancestors(graph, highest).any(|node| other.contains(&node))).then_some(highest)
+    };
+    let mut tops = Vec::new();
+    for &(other_top, other) in armatures.iter().filter(|other| other.1.len() >= MIN_BONES && other.1 != bones)
+    {
+        let Some(pair) = own_top(bones, other)
+            .zip(own_top(other, bones))
+            .filter(|_| file(top).is_some() && file(other_top) == file(top))
+        else {
+            continue;
+        };
+        tops.extend(tops.is_empty().then_some(pair.0));
+        tops.extend(Some(pair.1).filter(|top| !tops.contains(top)));
+    }
+    tops
 }
 
 /// For a skinned mesh: the lowest node that holds both it and its bones, if under `host`; and the bones.

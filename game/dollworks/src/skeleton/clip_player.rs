@@ -2,7 +2,7 @@
 
 use crate::{
     import,
-    pose::clips::{add_clips, find_clip, find_player, play_only},
+    pose::clips::{add_clips, find_clip, find_player, play_only, rest_before},
     problem::{Problem, ProblemKind, Problems},
     released_names::std,
     rig::{Skeleton, nodes},
@@ -57,8 +57,12 @@ impl ClipPlayer {
         let refuse = |why| Problem::new(ProblemKind::BadSetting, &name, format!("its Clip is wrong: {why}"));
         let player = find_player(graph, character)
             .ok_or_else(|| refuse("it has no clips. Add a file of them to Files.".into()))?;
+        let wanted = find_clip(graph[player].animations(), &self.clip).map_err(refuse)?;
+        // A ragdoll switches the player off, and its bones must lie where they fell.
+        if graph[player].is_enabled() && graph[player].is_auto_apply() {
+            rest_before(graph, player, wanted);
+        }
         let clips = graph[player].animations_mut().get_value_mut_silent();
-        let wanted = find_clip(clips, &self.clip).map_err(refuse)?;
         play_only(clips, wanted);
         clips[wanted].rewind();
         Ok(())

@@ -1,0 +1,13 @@
+
+#ifdef WRITES_DISTANCE
+layout(location = 0) out float outDistance;
+#endif
+
+void main() {
+    if (baseColour(bothUvs).a < min(properties.alphaCutoff, 0.5)) {
+        discard;
+    }
+#ifdef WRITES_DISTANCE
+    outDistance = distance(worldPosition, fyrox_lightData.lightPosition);
+#endif
+}
