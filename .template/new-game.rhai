@@ -32,6 +32,7 @@ for path in [
     "tests/fixtures",
     "tests/it",
     "tests/memory",
+    "tests/pixels",
     "tests/src",
 ] {
     file::delete(path);

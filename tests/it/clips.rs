@@ -92,3 +92,102 @@ fn a_fast_clip_at_24_frames_a_second_keeps_its_extremes() {
     assert!(world.position(host, "LeftHand").y > 1.8);
     assert_same_points(&world.vertices(host), &world.vertices(source), 1.0, "on a key");
 }
+
+fn turn(angle: f32) -> Vec<f32> {
+    [Quat::identity(), Quat::new(Vec3::z() * angle)].iter().flat_map(|turn| turn.coords.data.0[0]).collect()
+}
+
+#[test]
+fn a_clip_for_the_same_rig_keeps_its_moves_scales_and_blend_shapes() {
+    let (mut world, mut glb) =
+        (World::default(), Glb::rig(&Glb::mixamo()).with_shape("Smile", Vec3::z() * 0.3));
+    let mesh = glb.mesh(&[Vec3::zeros(), Vec3::x(), Vec3::y()]);
+    glb.add_node(Some("RightHand"), json!({ "name": "Sword", "mesh": mesh }));
+    let body = glb.write(world.path("hero.glb"));
+    glb.clip(
+        "all",
+        &[
+            ("Armature", "translation", &[0.0, 0.0, 0.0, 0.0, 0.0, 1.0]),
+            ("Hips", "rotation", &turn(0.4)),
+            ("LeftForeArm", "translation", &[0.28, 0.0, 0.0, 0.5, 0.1, 0.0]),
+            ("Head", "scale", &[1.0, 1.0, 1.0, 3.0, 2.0, 1.0]),
+            ("Sword", "rotation", &turn(1.0)),
+            ("Skin", "weights", &[0.0, 1.0]),
+        ],
+    );
+    let file = glb.write(world.path("all.glb"));
+    let (source, host) = (world.character(&file), with_clips(&mut world, body, file, "all"));
+    [host, source].into_iter().for_each(|character| world.play(character, "all", 0.7, 0.0));
+    assert_same_points(&world.vertices(host), &world.vertices(source), 0.01, "a copy");
+    assert!((world.position(host, "Armature").z - 0.7).abs() < 1e-4, "root motion stays on the root");
+}
+
+#[test]
+fn on_another_build_a_bone_slides_from_its_own_place() {
+    let (mut world, mut glb) = (World::default(), Glb::rig(&Glb::mixamo()));
+    let mut wide = Glb::mixamo();
+    wide.iter_mut().for_each(|bone| bone.2.x *= 1.5);
+    let body = Glb::rig(&wide).write(world.path("hero.glb"));
+    glb.clip("reach", &[("LeftForeArm", "translation", &[0.28, 0.0, 0.0, 0.48, 0.0, 0.0])]);
+    let file = glb.write(world.path("reach.glb"));
+    let host = with_clips(&mut world, body, file, "reach");
+    world.play(host, "reach", 0.5, 0.0);
+    assert!((world.position(host, "LeftForeArm").x - (0.48 * 1.5 + 0.1)).abs() < 1e-4);
+}
+
+#[test]
+fn an_overlay_moves_only_its_own_bones() {
+    let unreal = "pelvis,spine_01,spine_02,spine_03,neck_01,head";
+    let unreal =
+        Glb::humanoid(unreal, "clavicle_*,upperarm_*,lowerarm_*,hand_*,thigh_*,calf_*,foot_*", ["l", "r"]);
+    for bones in [Glb::mixamo(), unreal] {
+        let (mut world, mut glb) = (World::default(), Glb::rig(&Glb::mixamo()));
+        glb.clip("wave", &[("LeftArm", "rotation", &turn(1.0)), ("RightLeg", "rotation", &turn(0.0))]);
+        let (body, file) =
+            (Glb::rig(&bones).write(world.path("hero.glb")), glb.write(world.path("wave.glb")));
+        let host = with_clips(&mut world, body, file, "wave");
+        let clips = world.graph()[find_player(world.graph(), host).unwrap()].animations();
+        let keyed: Vec<_> = clips
+            .iter()
+            .flat_map(|clip| clip.track_bindings().values())
+            .map(|track| track.target())
+            .collect();
+        assert_eq!(keyed, [world.bone(host, "LeftUpperArm")]);
+    }
+}
+
+#[test]
+fn a_file_with_no_mesh_still_holds_the_bones_that_it_rests_in_a_pose() {
+    let (mut world, mut glb) = (World::default(), Glb::rig(&Glb::mixamo()));
+    let body = glb.write(world.path("hero.glb"));
+    glb.node("RightArm")["rotation"] = turn(1.0)[4..].into();
+    glb.clip(
+        "wave",
+        &[("LeftArm", "rotation", &turn(1.0)), ("RightArm", "rotation", &turn(1.0)[4..].repeat(2))],
+    );
+    let source = world.character(glb.write(world.path("whole.glb")));
+    *glb.node("Skin") = json!({});
+    let file = glb.write(world.path("wave.glb"));
+    let host = with_clips(&mut world, body, file, "wave");
+    [host, source].into_iter().for_each(|character| world.play(character, "wave", 0.5, 0.0));
+    assert_same_points(&world.vertices(host), &world.vertices(source), 0.01, "held");
+}
+
+#[test]
+fn the_next_clip_does_not_keep_what_the_last_one_moved() {
+    let mut world = World::default();
+    let files = [("wave", "LeftArm"), ("kick", "RightUpLeg")].map(|(name, bone)| {
+        let mut glb = Glb::rig(&Glb::mixamo());
+        glb.clip(name, &[(bone, "rotation", &turn(1.0))]);
+        glb.write(world.path(&format!("{name}.glb")))
+    });
+    let (body, kick) =
+        (Glb::rig(&Glb::mixamo()).write(world.path("hero.glb")), world.load_model(&files[1]).unwrap());
+    let host = with_clips(&mut world, body, files[0].clone(), "wave");
+    world.run(30);
+    assert!(world.position(host, "LeftHand").y > 1.6);
+    world.script::<ClipPlayer>(host).files.push(Some(kick));
+    world.script::<ClipPlayer>(host).play("kick");
+    world.run(3);
+    assert!((world.position(host, "LeftHand").y - 1.43).abs() < 1e-4);
+}

@@ -168,7 +168,7 @@ fn any_role_can_be_set_by_hand() {
         [Role::Spine, Role::Chest, Role::Neck, Role::Head].map(name),
         [Some("Spine"), Some("Spine1"), None, Some("Neck")]
     );
-    assert_eq!(rig.humanoid.missing(), [Role::LeftHand]);
+    assert_eq!((name(Role::LeftHand), rig.humanoid.missing()), (None, vec![]));
 
     world.script::<HumanoidMap>(host).roles[0].bone = "Spien".into();
     assert!(

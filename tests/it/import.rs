@@ -33,7 +33,7 @@ pub fn as_text(glb: &Glb, uri: &str, path: std::path::PathBuf) -> std::path::Pat
     path
 }
 
-fn textured(uri: &str) -> Glb {
+pub fn textured(uri: &str) -> Glb {
     let mut glb = Glb::triangle();
     glb.primitive(0)["material"] = glb
         .push("materials", json!({ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } }))
@@ -227,4 +227,43 @@ fn a_texture_transform_moves_the_texture_coordinates() {
     let data = world.drawn(model)[0].surfaces()[0].data_ref().data_ref();
     let uvs = data.vertex_buffer.iter().map(|v| v.read_2_f32(VertexAttributeUsage::TexCoord0).unwrap());
     assert_eq!(uvs.map(|uv| [uv.x, uv.y]).collect::<Vec<_>>(), [[0.5, 0.0], [2.5, 0.0], [0.5, 3.0]]);
+}
+
+#[test]
+fn a_texture_is_found_by_a_similar_name() {
+    for (asked, file) in [
+        ("Skin.PNG", "source/skin.png"),
+        ("skin.tga", "source/skin.png"),
+        ("C:\\Art\\Skin Tone.psd", "source/TEXTURES/skin_tone.png"),
+        ("skin.tga", "textures/skin.tga.png"),
+        ("Maps/Skin.png", "source/maps/skin.png"),
+    ] {
+        for is_registered in [false, true] {
+            let mut world = World::default();
+            png(world.path(file), [1, 2, 3, 255]);
+            png(world.path("source/skin_normal.png"), [9; 4]);
+            let model = textured(asked).write(world.path("source/a.glb"));
+            if is_registered {
+                world.rescan();
+            }
+            let model = world.spawn(model);
+            assert_eq!(
+                texture(&world, model, "diffuseTexture").expect(file).data_ref().data()[..3],
+                [1, 2, 3]
+            );
+        }
+    }
+}
+
+#[test]
+fn only_a_model_with_no_colours_takes_the_image_of_its_name() {
+    for (colour, takes) in [([0.8, 0.8, 0.8, 1.0], true), ([0.8, 0.1, 0.1, 1.0], false)] {
+        let (mut world, mut glb) = (World::default(), Glb::triangle());
+        glb.primitive(0)["attributes"]["TEXCOORD_0"] = glb.floats(2, &[0.0; 6]).into();
+        glb.primitive(0)["material"] =
+            glb.push("materials", json!({ "pbrMetallicRoughness": { "baseColorFactor": colour } })).into();
+        png(world.path("hero.png"), [1, 2, 3, 255]);
+        let model = world.spawn(glb.write(world.path("hero.glb")));
+        assert_eq!(texture(&world, model, "diffuseTexture").is_some(), takes);
+    }
 }

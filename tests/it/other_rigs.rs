@@ -157,3 +157,39 @@ fn every_humanoid_falls_and_lies_down() {
         }
     }
 }
+
+#[test]
+#[cfg_attr(not(has_rigs), ignore = "the folder of rigs is not here")]
+fn a_bodys_own_clips_from_a_second_copy_play_the_same() {
+    for file in [
+        "kaykit-adventurers/Knight.glb",
+        "quaternius-classic-fbx/Male_Casual.fbx",
+        "khronos/Fox.glb",
+        "khronos/CesiumMan.glb",
+    ] {
+        let mut world = World::default();
+        let path = world.copy(rig(file), &file.replace('/', "_"));
+        let (source, host, copy) =
+            (world.character(rig(file)), world.character(rig(file)), world.load_model(&path).unwrap());
+        let skeleton = world.skeleton(host);
+        let added = add_clips(world.graph_mut(), &skeleton, &copy, &path).unwrap();
+        let names = |world: &World, character| -> Vec<String> {
+            world.graph()[find_player(world.graph(), character).unwrap()]
+                .animations()
+                .iter()
+                .map(|clip| clip.name().into())
+                .collect()
+        };
+        let (ours, theirs) = (names(&world, host), names(&world, source));
+        for (copied, own) in ours[ours.len() - added.len()..].iter().zip(theirs).step_by(4) {
+            world.play(host, copied, 0.3, 0.0);
+            world.play(source, &own, 0.3, 0.0);
+            assert_same_points(
+                &world.vertices(host),
+                &world.vertices(source),
+                0.1,
+                &format!("{own} of {file}"),
+            );
+        }
+    }
+}

@@ -64,16 +64,20 @@ fn an_item_can_switch_it_off_or_name_what_it_hides() {
 }
 
 #[test]
-fn cloth_that_its_texture_cuts_away_hides_nothing() {
+fn cloth_that_its_texture_cuts_away_hides_nothing_unless_it_is_opaque() {
     let mut world = World::default();
     let character = t_posed(&mut world);
     let whole = skin(&world, character);
     png(world.path("lace.png"), [255, 255, 255, 0]);
     let mut lace = Glb::read("data/characters/doll/cloth/t_shirt.glb");
     lace.json["images"][0] = json!({ "uri": "lace.png" });
-    let lace = lace.write(world.path("lace.glb"));
-    world.equip(character, Slot::Cloth, lace);
-    assert!(world.manager(character).worn(&Slot::Cloth).is_some() && skin(&world, character) == whole);
+    for (mode, hides) in [("MASK", false), ("BLEND", false), ("OPAQUE", true)] {
+        lace.json["materials"][0]["alphaMode"] = mode.into();
+        let file = lace.write(world.path(&format!("{mode}.glb")));
+        world.equip(character, Slot::Cloth, file);
+        assert!(world.manager(character).worn(&Slot::Cloth).is_some());
+        assert_eq!(skin(&world, character) != whole, hides, "{mode}");
+    }
 }
 
 /// The triangles that are drawn, and whether each is the body's.

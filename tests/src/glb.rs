@@ -77,6 +77,8 @@ impl Glb {
             let mut children = self.json["nodes"][parent]["children"].as_array().cloned().unwrap_or_default();
             children.push(index.into());
             self.json["nodes"][parent]["children"] = children.into();
+        } else if let Some(roots) = self.json.pointer_mut("/scenes/0/nodes").and_then(Value::as_array_mut) {
+            roots.push(index.into());
         }
         index
     }
@@ -127,6 +129,31 @@ impl Glb {
         let mesh = glb.mesh(&[Vec3::zeros(), Vec3::x(), Vec3::y()]);
         glb.add_node(None, json!({ "name": "Triangle", "mesh": mesh }));
         glb
+    }
+
+    /// Adds an embedded texture of one row, whose pixels stay sharp.
+    pub fn texture(&mut self, pixels: &[[u8; 4]]) -> Value {
+        let (row, mut png) = (
+            image::RgbaImage::from_fn(8 * pixels.len() as u32, 8, |x, _| pixels[x as usize / 8].into()),
+            Vec::new(),
+        );
+        row.write_to(&mut std::io::Cursor::new(&mut png), image::ImageFormat::Png).unwrap();
+        let view = self.view(&png);
+        let source = self.push("images", json!({ "bufferView": view, "mimeType": "image/png" }));
+        let sampler = self.push("samplers", json!({ "magFilter": 9728 }));
+        json!({ "index": self.push("textures", json!({ "source": source, "sampler": sampler })) })
+    }
+
+    /// Adds a clip of one second. Each channel is a node, a path, and its two keys.
+    pub fn clip(&mut self, name: &str, channels: &[(&str, &str, &[f32])]) {
+        let (input, mut clip) = (self.floats(1, &[0.0, 1.0]), (Vec::new(), Vec::new()));
+        for &(node, path, keys) in channels {
+            clip.0.push(
+                json!({ "sampler": clip.1.len(), "target": { "node": self.index_of(node), "path": path } }),
+            );
+            clip.1.push(json!({ "input": input, "output": self.floats(keys.len() / 2, keys) }));
+        }
+        self.push("animations", json!({ "name": name, "channels": clip.0, "samplers": clip.1 }));
     }
 
     pub fn primitive(&mut self, mesh: usize) -> &mut Value {

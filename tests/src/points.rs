@@ -36,7 +36,11 @@ pub fn assert_same_points(a: &[Vec3], b: &[Vec3], millimetres: f32, what: &str) 
 
 /// Where Blender puts the vertices of one of `fixtures/cases`, at 0.5 s of the body's clip.
 pub fn expected(name: &str) -> Vec<Vec3> {
-    let text = std::fs::read_to_string(crate::world::case(&format!("expected/{name}.xyz"))).unwrap();
+    read_points(crate::world::case(&format!("expected/{name}.xyz")))
+}
+
+pub fn read_points(path: std::path::PathBuf) -> Vec<Vec3> {
+    let text = std::fs::read_to_string(path).unwrap();
     text.lines()
         .map(|line| Vec3::from_iterator(line.split_whitespace().map(|x| x.parse().unwrap())))
         .collect()

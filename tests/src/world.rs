@@ -38,6 +38,10 @@ pub fn case(name: &str) -> PathBuf {
     Path::new("cases").join(name)
 }
 
+pub fn fault(name: &str) -> PathBuf {
+    Path::new("faults").join(name)
+}
+
 type Lines = (mpsc::Receiver<LogMessage>, Vec<String>);
 
 static LOG: LazyLock<Mutex<Lines>> = LazyLock::new(|| {

@@ -1,0 +1,190 @@
+//! The small files of `fixtures/faults`, each a kind of fault in downloaded characters. `pixels/` has their colours.
+
+use crate::{binding::posed, import::texture};
+use tests::{death::Watch, prelude::*};
+
+#[track_caller]
+fn assert_at(world: &World, model: Handle<Node>, points: &str) {
+    assert_same_points(&world.vertices(model), &read_points(fault(&format!("{points}.xyz"))), 5.0, points);
+}
+
+fn names(world: &World, character: Handle<Node>, roles: &[Role]) -> Vec<String> {
+    let rig = world.skeleton(character).rig;
+    roles
+        .iter()
+        .map(|&role| rig.humanoid.bone(role).map_or("none".into(), |bone| rig.bones[bone].name.clone()))
+        .collect()
+}
+
+#[track_caller]
+pub fn assert_falls(world: &mut World, character: Handle<Node>) {
+    world.ragdoll(character).kill();
+    world.step(TICK);
+    assert_eq!(world.ragdoll(character).problems(), []);
+    Watch::new(world, character).until_frozen(world, TICK).assert_whole();
+    assert!(["Hips", "Head"].iter().all(|bone| world.position(character, bone).y < 0.6));
+}
+
+#[test]
+fn a_body_with_no_arms_loads_and_is_no_humanoid() {
+    let mut world = World::default();
+    let body = world.character(fault("armless_body.glb"));
+    world.run(1);
+    assert_at(&world, body, "armless_body.glb");
+    assert!(world.skeleton(body).rig.humanoid.why_not().unwrap().contains("LeftUpperArm"));
+}
+
+#[test]
+fn a_body_that_faces_along_x_has_its_sides_and_falls() {
+    let mut world = World::with_floor();
+    let body = world.mortal(fault("metarig_sideways_body.glb"), 1);
+    let roles = [Role::LeftThigh, Role::RightThigh, Role::LeftHand, Role::Hips, Role::Neck, Role::Head];
+    assert_eq!(
+        names(&world, body, &roles),
+        ["thigh.L", "thigh.R", "hand.L", "spine", "spine.004", "spine.005"]
+    );
+    let rig = world.skeleton(body).rig;
+    assert!((rig.humanoid.stance(&rig).unwrap() * Vec3::z()).x.abs() > 0.999);
+    assert_falls(&mut world, body);
+}
+
+#[test]
+fn a_robot_with_no_hands_falls() {
+    let mut world = World::with_floor();
+    let body = world.mortal(fault("robot_skinned_body.glb"), 1);
+    assert_eq!(names(&world, body, &[Role::LeftForearm, Role::LeftHand]), ["LeftForeArm", "none"]);
+    assert_falls(&mut world, body);
+}
+
+#[test]
+fn a_body_with_japanese_names_wears_the_coat() {
+    let mut world = World::default();
+    let (host, clips) =
+        (world.character(fault("names_mmd_body.glb")), world.load_model(case("body.glb")).unwrap());
+    assert_eq!(names(&world, host, &[Role::LeftClavicle, Role::RightToes]), ["左肩", "右つま先"]);
+    let skeleton = world.skeleton(host);
+    add_clips(world.graph_mut(), &skeleton, &clips, &case("body.glb")).unwrap();
+    world.play(host, "body", 0.5, 0.0);
+    let coat = world.share(host, case("coat.glb"));
+    assert_same_points(&world.vertices(coat), &expected("coat.glb"), 5.0, "coat");
+}
+
+#[test]
+fn a_caps_bone_is_not_a_tails_bone() {
+    let mut world = World::default();
+    let host = world.character(fault("namesake_body.glb"));
+    let cap = world.share(host, fault("namesake_cap.glb"));
+    assert_at(&world, cap, "namesake_cap.glb");
+    let model = world.load_model(fault("namesake_cap.glb")).unwrap();
+    let fit = plan_fit(&world.skeleton(host).rig, &model, "cap", &FitOptions::default()).unwrap();
+    assert_eq!(
+        (fit.scale, fit.riders().map(|bone| &*fit.part.bones[bone].name).collect()),
+        (1.0, vec!["Bone"])
+    );
+}
+
+#[test]
+fn a_file_with_two_rigs_says_which_is_used() {
+    let _log = hold_log();
+    let mut flat = Glb::read(fault("two_rigs.glb"));
+    // As in many FBX files, the meshes are beside the bones and not under them.
+    for (mesh, armature) in [("A", "Armature"), ("B", "Armature.001")] {
+        let mesh = flat.index_of(mesh);
+        flat.node(armature)["children"].as_array_mut().unwrap().retain(|child| *child != mesh);
+        flat.json["scenes"][0]["nodes"].as_array_mut().unwrap().push(mesh.into());
+    }
+    for (glb, name) in [(Glb::read(fault("two_rigs.glb")), "pair-4711.glb"), (flat, "flat-4711.glb")] {
+        let mut world = World::default();
+        let host = world.character(glb.write(world.path(name)));
+        assert!(world.skeleton(host).rig.humanoid.is_complete());
+        assert_eq!(world.graph()[world.graph()[world.bone(host, "Hips")].parent()].name(), "Armature");
+        assert_eq!(logged(&format!("{name}: it holds 2 rigs. \"Armature\" is used")).len(), 1);
+    }
+}
+
+#[test]
+fn bones_with_no_weights_do_not_count_towards_the_limit() {
+    let mut world = World::default();
+    let body = world.character(fault("rigify_human_body.glb"));
+    world.run(1);
+    assert_at(&world, body, "rigify_human_rest");
+    let rig = world.skeleton(body).rig;
+    assert!(rig.joints().count() >= 706);
+    assert_eq!(rig.bones.iter().filter(|bone| bone.weight > 0.0).count(), 31);
+}
+
+#[test]
+fn only_the_default_scene_is_loaded() {
+    let mut world = World::default();
+    let [body, cube] = ["scenes_body.glb", "second_scene_selected.glb"].map(|file| world.spawn(fault(file)));
+    world.run(1);
+    assert_at(&world, body, "scenes_body.glb");
+    assert_eq!(world.triangles(cube), 12);
+}
+
+#[test]
+fn a_clip_starts_at_its_first_key() {
+    let mut world = World::default();
+    let body = posed(&mut world, fault("latestart_body.glb"));
+    assert_at(&world, body, "latestart_body.glb");
+    let clips = world.graph()[find_player(world.graph(), body).unwrap()].animations();
+    assert!(clips.iter().all(|clip| (clip.length() - 1.0).abs() < 1e-4));
+}
+
+fn signed_volume(world: &World, root: Handle<Node>) -> f32 {
+    let of_surface = |mesh, surface: &fyrox::scene::mesh::surface::Surface| -> f32 {
+        let (at, data) = (world_vertices(world.graph(), mesh, surface), surface.data());
+        let data = data.data_ref();
+        let corners = data.geometry_buffer.iter().map(|triangle| triangle.0.map(|index| at[index as usize]));
+        corners.map(|[a, b, c]| a.dot(&b.cross(&c)) / 6.0).sum()
+    };
+    world
+        .drawn(root)
+        .into_iter()
+        .flat_map(|mesh| mesh.surfaces().iter().map(move |surface| of_surface(mesh, surface)))
+        .sum()
+}
+
+#[test]
+fn a_mirrored_object_is_not_inside_out() {
+    let mut world = World::default();
+    let mut skinned = Glb::read(fault("green_body.glb"));
+    skinned.node("Armature")["scale"] = json!([-1, 1, 1]);
+    let files =
+        [fault("mirrored_pad.glb"), fault("green_body.glb"), skinned.write(world.path("mirrored.glb"))];
+    let models = files.map(|file| world.spawn(file));
+    world.run(1);
+    let [pad, plain, mirrored] = models.map(|model| signed_volume(&world, model));
+    assert!((pad - 0.004).abs() < 1e-4, "{pad}");
+    assert!(plain > 0.0 && (mirrored - plain).abs() < 1e-4, "{mirrored} for {plain}");
+}
+
+#[test]
+fn every_encoding_gives_the_same_body() {
+    for kind in ["green", "specgloss", "unlit", "gltfpack", "webp", "draco"] {
+        let mut world = World::default();
+        let body = world.character(fault(&format!("{kind}_body.glb")));
+        world.run(1);
+        assert_at(&world, body, "plain_body.glb");
+        assert!(world.skeleton(body).rig.humanoid.is_complete(), "{kind}");
+    }
+}
+
+#[test]
+fn a_meshopt_body_plays_and_wears_the_coat() {
+    let mut world = World::default();
+    let body = posed(&mut world, fault("meshopt_body.glb"));
+    assert_same_points(&world.vertices(body), &expected("body"), 5.0, "body");
+    let coat = world.share(body, case("coat.glb"));
+    assert_same_points(&world.vertices(coat), &expected("coat.glb"), 5.0, "coat");
+}
+
+#[test]
+fn a_texture_is_found_in_another_letter_case() {
+    let mut world = World::default();
+    let model = world.spawn(fault("texture_case.fbx"));
+    let halves = image::open(fault("halves.png")).unwrap();
+    assert!(
+        texture(&world, model, "diffuseTexture").unwrap().data_ref().data().starts_with(halves.as_bytes())
+    );
+}

@@ -1,0 +1,138 @@
+//! What glTF allows is loaded, and what is left out of it is named.
+
+use crate::import::{about_z, textured, turning};
+use tests::prelude::*;
+
+#[test]
+fn a_list_with_no_buffer_view_is_all_zeros() {
+    let (mut world, mut glb) = (World::default(), Glb::triangle());
+    let zeros = glb.push("accessors", json!({ "componentType": 5126, "count": 3, "type": "VEC3" }));
+    glb.primitive(0)["targets"] = json!([{ "POSITION": zeros }]);
+    glb.primitive(0)["attributes"]["NORMAL"] = zeros.into();
+    glb.json["meshes"][0]["weights"] = json!([1]);
+    let model = world.spawn(glb.write(world.path("a.glb")));
+    assert_eq!(world.vertices(model), [Vec3::zeros(), Vec3::x(), Vec3::y()]);
+}
+
+#[test]
+fn a_channel_that_cannot_be_played_is_a_warning_and_the_rest_plays() {
+    let _log = hold_log();
+    let (mut world, mut glb) = (World::default(), turning(&[about_z(0.0), about_z(90.0)], "LINEAR"));
+    glb.json["extensionsRequired"] = json!(["KHR_animation_pointer"]);
+    let others = [json!({ "path": "pointer" }), json!({ "path": "rotation" })]
+        .map(|target| json!({ "sampler": 0, "target": target }));
+    glb.json["animations"][0]["channels"].as_array_mut().unwrap().extend(others);
+    let model = world.spawn(glb.write(world.path("pointer-4711.glb")));
+    world.play(model, "turn", 0.5, 0.0);
+    assert!(
+        (world.graph().find_by_name(model, "Large").unwrap().1.side_vector().y - 0.5f32.sqrt()).abs() < 1e-3
+    );
+    assert_eq!(logged("pointer-4711.glb: a clip changes a material").len(), 1);
+}
+
+#[test]
+fn a_skin_may_have_its_bones_outside_the_scene() {
+    let (mut world, mut glb) = (World::default(), Glb::rig(&Glb::mixamo()));
+    let whole = world.spawn(glb.write(world.path("whole.glb")));
+    glb.json["scenes"] = json!([{ "nodes": [glb.index_of("Skin")] }]);
+    let model = world.spawn(glb.write(world.path("a.glb")));
+    world.run(1);
+    assert_eq!(world.vertices(model), world.vertices(whole));
+}
+
+#[test]
+fn what_is_left_out_says_what_will_differ() {
+    let _log = hold_log();
+    let moved =
+        |by: f32| json!({ "index": 0, "extensions": { "KHR_texture_transform": { "offset": [by, 0] } } });
+    let cases = [
+        (
+            "/materials/0",
+            json!({ "name": "Boots", "extensions": { "KHR_materials_clearcoat": { "clearcoatFactor": 1 } } }),
+            "\"Boots\", the clear coat is left out, so it looks less glossy",
+        ),
+        (
+            "/materials/0",
+            json!({ "emissiveFactor": [1, 1, 1], "extensions": { "KHR_materials_emissive_strength": { "emissiveStrength": 5 } } }),
+            "looks dimmer",
+        ),
+        (
+            "/materials/0",
+            json!({ "normalTexture": moved(0.1), "emissiveTexture": moved(0.2), "occlusionTexture": moved(0.3) }),
+            "more than two ways",
+        ),
+        (
+            "/meshes/0/primitives/0",
+            json!({ "attributes": { "POSITION": 0 }, "mode": 1 }),
+            "points and lines are left out",
+        ),
+        ("/extensionsUsed", json!(["EXT_mesh_gpu_instancing"]), "drawn once"),
+        ("/extensionsUsed", json!(["ACME_fur"]), "\"ACME_fur\" is not known"),
+        (
+            "/textures/0",
+            json!({ "extensions": { "KHR_texture_basisu": { "source": 1 } } }),
+            "skin.ktx2 is left out: it cannot be read",
+        ),
+        ("/extensionsUsed", json!(["KHR_materials_unlit", "KHR_materials_clearcoat"]), ""),
+    ];
+    for (number, (place, value, says)) in cases.into_iter().enumerate() {
+        let (mut world, mut glb, name) =
+            (World::default(), textured("skin.png"), format!("loss{number}-4711.glb"));
+        png(world.path("skin.png"), [255; 4]);
+        glb.push("images", json!({ "name": "skin.ktx2", "bufferView": 0 }));
+        glb.json["extensionsUsed"] = json!([]);
+        *glb.json.pointer_mut(place).unwrap() = value;
+        world.spawn(glb.write(world.path(&name)));
+        let lines = logged(&name);
+        assert!(
+            lines.len() == usize::from(!says.is_empty()) && lines.concat().contains(says),
+            "{lines:?} lacks {says}"
+        );
+    }
+}
+
+#[test]
+fn damaged_compressed_data_loads_or_is_refused_for_a_reason() {
+    let (world, mut random) = (World::default(), StdRng::seed_from_u64(15));
+    for file in ["draco_body.glb", "meshopt_body.glb"] {
+        let (whole, mut refused) = (std::fs::read(fault(file)).unwrap(), 0);
+        let start = whole.len() - Glb::read(fault(file)).bin.len();
+        for number in 0..60 {
+            let (mut bytes, path) = (whole.clone(), world.path(&format!("{number}{file}")));
+            (0..4).for_each(|_| bytes[random.gen_range(start..whole.len())] = random.gen_range(0..=255));
+            std::fs::write(&path, bytes).unwrap();
+            if let Err(problem) = world.load_model(path) {
+                assert!(
+                    !problem.message.starts_with("the file is damaged. "),
+                    "{file} panics in round {number}"
+                );
+                refused += 1;
+            }
+        }
+        assert!(refused > 0, "{file}");
+    }
+}
+
+#[test]
+fn a_small_meshopt_view_cannot_ask_for_vast_memory() {
+    let (world, mut glb) = (World::default(), Glb::triangle());
+    let settings = json!({ "buffer": 0, "byteLength": 36, "byteStride": 256, "count": 1u64 << 40, "mode": "ATTRIBUTES" });
+    glb.json["bufferViews"][0]["extensions"] = json!({ "EXT_meshopt_compression": settings });
+    assert!(
+        world.load_model(glb.write(world.path("a.glb"))).unwrap_err().message.contains("the limit is 256")
+    );
+}
+
+#[test]
+fn a_saved_copy_of_a_material_finds_its_shader() {
+    use fyrox::material::MaterialResourceExtension;
+    let mut world = World::default();
+    let model = world.spawn(fault("green_body.glb"));
+    let material = world.drawn(model)[0].surfaces()[0].material().deep_copy_as_embedded();
+    let shader = material.data_ref().shader().clone();
+    let sprite = fyrox::scene::sprite::SpriteBuilder::new(Default::default())
+        .with_material(material)
+        .build(world.graph_mut());
+    world.save_and_load();
+    assert_eq!(*world.graph()[sprite].material().data_ref().shader(), shader);
+}

@@ -1,0 +1,158 @@
+//! The files of `fixtures/faults`, as Blender draws them.
+
+use crate::studio::{Photo, View, assert_alike, clear, hue, photo};
+use tests::prelude::*;
+
+crate::list![
+    the_gltf_board,
+    the_fbx_board,
+    fbx_maps,
+    every_encoding_is_green,
+    a_cape_shows_from_behind_and_panes_are_see_through,
+    vertex_colours_survive_cutting_and_combining,
+    a_texture_in_another_letter_case_is_drawn,
+];
+
+pub const BODY: View = View { centre: Vec3::new(0.0, 0.9, 0.0), width: 2.4, side: 1.0 };
+
+/// A place on a swatch, from -1 to 1 across and up it.
+fn swatch(board: &Photo, number: usize, across: f32, up: f32) -> Vec3 {
+    board.at(-1.65 + 1.1 * (number % 4) as f32 + 0.4 * across, 3.0 - 1.15 * (number / 4) as f32 + 0.4 * up)
+}
+
+/// Checks the swatches that both formats have alike.
+fn board(world: &mut World, file: &str) -> Photo {
+    world.spawn(fault(file));
+    let board = photo(world, View { centre: Vec3::y() * 1.8, width: 4.6, side: 1.0 });
+    let middle = |number| swatch(&board, number, 0.0, 0.0);
+    assert_eq!([0, 2, 3, 5].map(|number| hue(middle(number))), ["r", "b", "b", "gb"]);
+    assert!(middle(0).x > 0.9 * swatch(&board, 4, 0.5, 0.0).x, "the back face is lit");
+    assert!(middle(2).z + 15.0 < middle(3).z && middle(2).x > middle(3).x + 5.0, "alpha 0.4 and 0.7");
+    assert!(middle(5).y > 200.0, "the glow");
+
+    let (highlight, shade) = (swatch(&board, 7, 0.21, 0.38), swatch(&board, 7, -0.2, 0.6));
+    assert!(
+        highlight.x > highlight.z + 30.0 && highlight.x > shade.x + 80.0,
+        "gold: {highlight:?}, {shade:?}"
+    );
+    for (across, up) in [(0.0, 0.6), (0.0, -0.6), (0.6, 0.0), (-0.6, 0.0)] {
+        assert_alike(
+            swatch(&board, 8, across, up),
+            swatch(&board, 9, across, up),
+            12.0,
+            "the dome and the ball",
+        );
+    }
+    assert!(
+        swatch(&board, 8, 0.0, 0.6).x > swatch(&board, 8, 0.0, -0.6).x + 30.0,
+        "the dome is lit from above"
+    );
+    for stripe in 0..8 {
+        let colour = swatch(&board, 10, (stripe as f32 - 3.5) / 4.0, 0.0);
+        assert_eq!(hue(colour), ["", "r"][stripe % 2], "stripe {stripe}");
+    }
+    board
+}
+
+fn the_gltf_board(world: &mut World) {
+    let board = board(world, "board.glb");
+    assert_eq!([1, 6].map(|number| hue(swatch(&board, number, 0.0, 0.0))), ["g", "g"]);
+    assert_eq!([-0.5, 0.5].map(|across| hue(swatch(&board, 4, across, 0.0))), ["r", "r"]);
+    for stripe in 0..8 {
+        assert_eq!(hue(swatch(&board, 11, (stripe as f32 - 3.5) / 4.0, 0.0)), ["r", "g"][stripe % 2]);
+    }
+}
+
+/// FBX loses the vertex colours' use, the second UV set's, and the tiling, and it cannot ignore alpha.
+fn the_fbx_board(world: &mut World) {
+    let board = board(world, "board.fbx");
+    assert_eq!([1, 6, 11].map(|number| hue(swatch(&board, number, 0.3, 0.0))), ["", "r", "r"]);
+    assert_eq!([-0.5, 0.5].map(|across| hue(swatch(&board, 4, across, 0.0))), ["", "r"]);
+    assert_eq!(
+        logged("board.fbx: in the material \"vcol\", the mesh's vertex colours are not shown").len(),
+        1
+    );
+}
+
+fn fbx_maps(world: &mut World) {
+    world.spawn(fault("maps.fbx"));
+    let maps = photo(world, View { centre: Vec3::x() * 1.5, width: 4.0, side: 1.0 });
+    let [clear, half, solid] = [-0.27, 0.0, 0.27].map(|x| maps.at(x, 0.0));
+    assert_eq!(clear, maps.background());
+    assert!(clear.x + 30.0 < half.x && half.x + 20.0 < solid.x, "{half:?}, {solid:?}");
+    assert_eq!([0.7, 0.9, 1.1, 1.3].map(|x| hue(maps.at(x, 0.0))), ["g", "r", "g", "r"]);
+    assert!((maps.at(1.8, 0.0).x - maps.at(2.2, 0.0).x).abs() > 10.0, "half is metal");
+    assert_eq!(hue(maps.at(3.0, 0.0)), "b");
+}
+
+fn every_encoding_is_green(world: &mut World) {
+    let mut chest = |kind| {
+        clear(world);
+        world.spawn(fault(&format!("{kind}_body.glb")));
+        photo(world, BODY).at(0.0, 1.2)
+    };
+    let green = chest("green");
+    assert_eq!([green, chest("unlit")].map(hue), ["g", "g"]);
+    for kind in ["specgloss", "gltfpack", "webp", "draco"] {
+        assert_alike(chest(kind), green, 15.0, kind);
+    }
+}
+
+fn a_cape_shows_from_behind_and_panes_are_see_through(world: &mut World) {
+    let model = world.spawn(fault("alpha_body.glb"));
+    world.run(1);
+    let middle = |name| {
+        let corners = world.vertices(world.graph().find_by_name(model, name).unwrap().0);
+        corners.iter().sum::<Vec3>() / corners.len() as f32
+    };
+    let (cape, panes) = (middle("Cape"), ["Lens25", "Lens75"].map(middle));
+    assert_eq!(hue(photo(world, View { side: -1.0, ..BODY }).at(cape.x, cape.y)), "g");
+
+    let with = photo(world, BODY);
+    for name in ["Lens25", "Lens75"] {
+        let pane = world.graph().find_by_name(model, name).unwrap().0;
+        world.graph_mut()[pane].set_visibility(false);
+    }
+    let without = photo(world, BODY);
+    let [(thin, behind), (thick, _)] = panes.map(|at| (with.at(at.x, at.y), without.at(at.x, at.y)));
+    assert!(behind.z + 20.0 < thin.z && thin.z + 20.0 < thick.z, "{behind:?}, {thin:?}, {thick:?}");
+    assert!(
+        thick.xy().max() > 20.0 && thin.xy().max() > thick.xy().max(),
+        "what is behind shows: {thin:?}, {thick:?}"
+    );
+}
+
+fn vertex_colours_survive_cutting_and_combining(world: &mut World) {
+    let body = world.character(fault("vertexcolour_body.glb"));
+    let colours = |world: &mut World| {
+        let photo = photo(world, BODY);
+        [(0.0, 1.65), (0.0, 1.2), (0.1, 0.3)].map(|(x, y)| hue(photo.at(x, y)))
+    };
+    assert_eq!(colours(world), ["r", "r", "b"]);
+    world.dress(body, &[]);
+    let mut coat = Glb::read(case("coat.glb"));
+    coat.primitive(0)["material"] = coat
+        .push(
+            "materials",
+            json!({ "pbrMetallicRoughness": { "baseColorFactor": [0, 1, 0, 1], "metallicFactor": 0 } }),
+        )
+        .into();
+    let coat = coat.write(world.path("green coat.glb"));
+    world.equip(body, Slot::Cloth, coat);
+    for combine in [false, true] {
+        *world.manager(body).combine = combine;
+        world.settle(body);
+        assert_eq!(colours(world), ["r", "g", "b"]);
+    }
+}
+
+fn a_texture_in_another_letter_case_is_drawn(world: &mut World) {
+    let model = world.spawn(fault("texture_case.fbx"));
+    world.run(1);
+    let bounds = fyrox::core::math::aabb::AxisAlignedBoundingBox::from_points(&world.vertices(model));
+    let photo =
+        photo(world, View { centre: bounds.center(), width: (bounds.max - bounds.min).max(), side: 1.0 });
+    let hues: std::collections::BTreeSet<_> =
+        photo.image.pixels().map(|pixel| hue(Vec3::from_fn(|i, _| pixel[i].into()))).collect();
+    assert!(hues.contains("r") && hues.len() > 2, "{hues:?}");
+}
