@@ -80,7 +80,7 @@ impl Plugin for Game {
     }
 }
 
-/// Adds the library's scripts, and its importer for glTF and FBX files.
+/// Adds the library's scripts, and its importer for model files.
 pub fn register(ctx: &PluginRegistrationContext) {
     dollworks::register::<Game>(ctx);
 }

@@ -87,10 +87,8 @@ fn no_skeleton_panics_or_gives_a_bone_two_roles() {
         let skeleton = world.skeleton(host);
         let (rig, humanoid) = (&skeleton.rig, &skeleton.rig.humanoid);
 
-        // A spine of one bone is its own chest.
-        let own =
-            roles().filter(|&role| role != Role::Chest || humanoid.bone(role) != humanoid.bone(Role::Spine));
-        let found: Vec<_> = own.filter_map(|role| humanoid.bone(role)).collect();
+        let found: Vec<_> = roles().filter_map(|role| humanoid.bone(role)).collect();
+        assert!(humanoid.spine().is_empty() || rig.find("Chest").is_ok(), "seed {seed}");
         assert_eq!(found.iter().collect::<HashSet<_>>().len(), found.len(), "seed {seed}: {humanoid:?}");
         let in_spine = |role| humanoid.bone(role).is_some_and(|bone| humanoid.spine().contains(&bone));
         assert!(

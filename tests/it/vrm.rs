@@ -121,6 +121,6 @@ fn the_catalog_lists_a_vrm_body() {
     let mut world = World::default();
     let file = Glb::read(DOLL).write(world.path("characters/hero/hero.VRM"));
     world.rescan();
-    let catalog = Catalog::of(&world.executor.resource_manager, world.path("characters"));
+    let catalog = Catalog::list(&world.executor.resource_manager, world.path("characters"));
     assert_eq!(catalog.character("hero").unwrap().body, file);
 }

@@ -61,7 +61,7 @@ impl Kind {
     }
 }
 
-/// Adds the scripts, and our importer for glTF and FBX files. Call it in `Plugin::register`, with `P`
+/// Adds the scripts, and our importer for model files. Call it in `Plugin::register`, with `P`
 /// as `Self`.
 pub fn register<P: Plugin>(ctx: &PluginRegistrationContext) {
     import::install(ctx);

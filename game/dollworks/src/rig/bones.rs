@@ -100,8 +100,10 @@ impl Rig {
         if found.is_empty() && !key.is_empty() {
             found.extend(self.joints().filter(|&bone| self.bones[bone].key == key));
         }
+        // A spine of one bone stands in for the chest.
+        let playing = |role| self.humanoid.bone(role).or(self.humanoid.bone(Role::Spine).filter(|_| role == Role::Chest));
         if found.len() != 1
-            && let Some(bone) = key.parse().ok().and_then(|role| self.humanoid.bone(role))
+            && let Some(bone) = key.parse().ok().and_then(playing)
         {
             return Ok(bone);
         }

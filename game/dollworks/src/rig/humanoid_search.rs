@@ -173,7 +173,7 @@ impl Humanoid {
         let at = |role| Some(rig.bind_position(self.bone(role)?));
         let leans = |[thigh, shin, foot, _]: [Role; 4]| {
             let leg = at(thigh)? - at(foot).or(at(shin))?;
-            Some((at(Head).or(at(Chest))? - at(Hips)?).angle(&leg) > MAX_LEAN.to_radians())
+            Some((at(Head).or(at(Chest)).or(at(Spine))? - at(Hips)?).angle(&leg) > MAX_LEAN.to_radians())
         };
         // On an animal the "arms" are front legs, and a biped's ragdoll or coat would not suit them.
         self.four_legged = Role::LEGS.into_iter().all(|leg| leans(leg) == Some(true));
@@ -195,13 +195,16 @@ impl Humanoid {
             self.spine.retain(|&bone| rig.is_under(bone, lowest));
             self.spine.insert(0, lowest);
         }
-        // No bone plays two roles, but a spine of one bone is its own lowest and highest.
+        // No bone plays two roles, so a spine of one bone has no chest.
         let mut taken = HashSet::new();
         self.roles.retain(|&role, &mut bone| matches!(role, Spine | Chest) || taken.insert(bone));
         self.roles.retain(|&role, bone| !matches!(role, Spine | Chest) || !taken.contains(bone));
         self.spine.retain(|bone| !taken.contains(bone));
         self.roles.extend(self.spine.first().map(|&bone| (Spine, bone)));
         self.roles.extend(self.spine.last().map(|&bone| (Chest, bone)));
+        if self.bone(Chest) == self.bone(Spine) {
+            self.roles.remove(&Chest);
+        }
     }
 
     fn swap_sides(&mut self) {

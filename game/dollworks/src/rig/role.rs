@@ -34,7 +34,7 @@ pub enum Role {
     Hips,
     /// The lowest bone of the spine.
     Spine,
-    /// The highest bone of the spine.
+    /// The highest bone of a spine that has several.
     Chest,
     Neck,
     Head,
