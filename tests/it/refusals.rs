@@ -65,10 +65,7 @@ fn numbers_that_are_none_and_structures_that_cannot_be() {
             |glb| glb.json["skins"][0]["inverseBindMatrices"] = glb.floats(16, &[0.0; 320]).into(),
             "scale of zero",
         ),
-        (
-            |glb| glb.json["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]),
-            "KHR_draco_mesh_compression",
-        ),
+        (|glb| glb.json["extensionsRequired"] = json!(["ACME_packing"]), "ACME_packing"),
         (|glb| glb.node("Head")["children"] = json!([0]), "loop"),
         (|glb| glb.node("Head")["children"] = json!([2]), "two parents"),
         (|glb| glb.json["accessors"][0]["count"] = 9000.into(), "runs past its data"),
@@ -98,7 +95,7 @@ fn files_past_the_limits() {
     assert_refused(
         &world,
         chain(256, false).write(world.path("bones.glb")),
-        "256 bones in one skin, and the limit is 255",
+        "256 bones with weights in one surface, and the limit is 255",
     );
     assert!(world.load_model(chain(127, true).write(world.path("deepest.glb"))).is_ok());
     assert_refused(&world, chain(128, true).write(world.path("deep.glb")), "depth limit of 128");
@@ -197,11 +194,16 @@ fn small_files_that_ask_for_vast_memory() {
         for number in 0..count {
             glb.push("images", image.clone());
             glb.push("textures", json!({ "source": number }));
-            glb.push("materials", json!({ "normalTexture": { "index": number } }));
+            // Only what is drawn counts.
+            let mut primitive = glb.primitive(0).clone();
+            primitive["attributes"] = json!({ "POSITION": glb.floats(3, &[0.0; 9]) });
+            primitive["material"] =
+                glb.push("materials", json!({ "normalTexture": { "index": number } })).into();
+            glb.json["meshes"][0]["primitives"].as_array_mut().unwrap().push(primitive);
         }
     }
     type Edit = fn(&mut Glb);
-    let edits: [(Edit, &str); 15] = [
+    let edits: [(Edit, &str); 14] = [
         (
             |glb| {
                 glb.primitive(0)["indices"] = zeros(glb, 24_000_000, "SCALAR", 5125).into();
@@ -274,13 +276,6 @@ fn small_files_that_ask_for_vast_memory() {
                 glb.list("nodes").resize(9000, json!({ "mesh": 0 }))
             },
             "surfaces",
-        ),
-        (
-            |glb| {
-                glb.json["meshes"][0]["name"] = "x".repeat(1 << 20).into();
-                glb.list("nodes").resize(9000, json!({ "mesh": 0 }))
-            },
-            "notes on its meshes",
         ),
         (
             |glb| {

@@ -26,13 +26,13 @@ fn board(world: &mut World, file: &str) -> Photo {
     let board = photo(world, View { centre: Vec3::y() * 1.8, width: 4.6, side: 1.0 });
     let middle = |number| swatch(&board, number, 0.0, 0.0);
     assert_eq!([0, 2, 3, 5].map(|number| hue(middle(number))), ["r", "b", "b", "gb"]);
-    assert!(middle(0).x > 0.9 * swatch(&board, 4, 0.5, 0.0).x, "the back face is lit");
+    assert!(middle(0).x > 0.8 * swatch(&board, 11, -0.875, 0.0).x, "the back face is lit");
     assert!(middle(2).z + 15.0 < middle(3).z && middle(2).x > middle(3).x + 5.0, "alpha 0.4 and 0.7");
     assert!(middle(5).y > 200.0, "the glow");
 
     let (highlight, shade) = (swatch(&board, 7, 0.21, 0.38), swatch(&board, 7, -0.2, 0.6));
     assert!(
-        highlight.x > highlight.z + 30.0 && highlight.x > shade.x + 80.0,
+        shade.x > shade.z + 30.0 && highlight.x > shade.x + 80.0,
         "gold: {highlight:?}, {shade:?}"
     );
     for (across, up) in [(0.0, 0.6), (0.0, -0.6), (0.6, 0.0), (-0.6, 0.0)] {

@@ -10,6 +10,7 @@ use fyrox::{
     application::ApplicationHandler,
     event::WindowEvent,
     event_loop::{ActiveEventLoop, EventLoop},
+    renderer::QualitySettings,
     window::WindowId,
 };
 use std::{
@@ -38,6 +39,10 @@ impl ApplicationHandler for Runner {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let mut world = World::default();
         world.executor.initialize_graphics_context(event_loop).expect("the display has no OpenGL");
+        // Its noise would differ from one photo to the next.
+        let renderer = &mut world.executor.graphics_context.as_initialized_mut().renderer;
+        let quality = QualitySettings { use_ssao: false, ..renderer.get_quality_settings() };
+        renderer.set_quality_settings(&quality).unwrap();
         self.models.iter().for_each(|model| save_picture(&mut world, model));
         for (name, test) in self.tests.iter().filter(|_| self.models.is_empty()) {
             studio::clear(&mut world);

@@ -57,7 +57,7 @@ pub fn photo(world: &mut World, view: View) -> Photo {
     scene.set_skybox(None);
     let options = &mut *scene.rendering_options;
     options.render_target = Some(TextureResource::new_render_target(PIXELS, PIXELS));
-    options.clear_color = Some(Color::opaque(40, 40, 40));
+    options.clear_color = Some(Color::opaque(8, 8, 8));
     options.environment_lighting_source = EnvironmentLightingSource::AmbientColor;
     options.ambient_lighting_color = Color::opaque(110, 110, 110);
 

@@ -161,7 +161,8 @@ fn past_straight(graph: &Graph, skeleton: &Skeleton) -> f32 {
     let ahead = rig.humanoid.stance(rig).unwrap() * Vec3::z();
     let arms = Role::ARMS.map(|[_, a, b, c]| ([a, b, c], ahead));
     let legs = Role::LEGS.map(|[a, b, c, _]| ([a, b, c], -ahead));
-    let angles = arms.into_iter().chain(legs).map(|(roles, toward)| {
+    let limbs = arms.into_iter().chain(legs).filter(|(roles, _)| rig.humanoid.bone(roles[2]).is_some());
+    let angles = limbs.map(|(roles, toward)| {
         let bones = roles.map(|role| rig.humanoid.bone(role).unwrap());
         let to_world =
             graph[skeleton.nodes[bones[0]]].global_transform() * math::inverse(&rig.bones[bones[0]].bind);

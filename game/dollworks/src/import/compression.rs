@@ -1,7 +1,7 @@
 //! Expands meshopt's buffer views and Draco's meshes, so that later steps see plain lists.
 
 use super::{
-    document::{Document, index, list, objects_mut, take},
+    document::{Document, index, list, objects_mut, take, take_list},
     limits::{MAX_FILE_BYTES, MAX_VERTICES, limit},
     refusal::{Refusal, damaged},
 };
@@ -57,7 +57,7 @@ pub(super) fn meshopt(document: &Document, settings: &Value, packed: &[u8]) -> R
 
 /// Gives each Draco primitive plain accessors.
 pub(super) fn draco(document: &mut Document) -> Result<(), Refusal> {
-    let mut meshes = serde_json::json!({ "meshes": take(&mut document.json, "meshes") });
+    let mut meshes = serde_json::json!({ "meshes": take_list(&mut document.json, "meshes") });
     for primitive in objects_mut(&mut meshes, "meshes").flat_map(|mesh| objects_mut(mesh, "primitives")) {
         let Some(settings) = primitive["extensions"].get(DRACO).cloned() else { continue };
         let mesh = draco_mesh(document.view(&settings["bufferView"]).unwrap_or_default())?;

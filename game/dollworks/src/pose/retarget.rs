@@ -304,7 +304,7 @@ impl<'a> Plan<'a> {
         );
         let all = [ValueBinding::Position, ValueBinding::Rotation, ValueBinding::Scale];
         let above = between.into_iter().flat_map(|cause| all.clone().map(|binding| (cause, binding)));
-        above.chain([(source, ValueBinding::Position)]).collect()
+        above.chain([(source, ValueBinding::Position), (source, ValueBinding::Rotation)]).collect()
     }
 
     /// The host's local transforms for one model-space pose of the source.
@@ -321,6 +321,15 @@ impl<'a> Plan<'a> {
         if ankles.is_empty() { locals } else { self.host_pose(source_pose, &ankles).0 }
     }
 
+    /// The points of the host and of the source that travel alike. Rigs put their hips anywhere from the knees to
+    /// the waist, so those go by the point between the thighs.
+    fn pivots(&self, bone: usize, source: usize) -> [Vec3; 2] {
+        let pelvis = |rig: &Rig| rig.humanoid.between(rig, Role::LeftThigh, Role::RightThigh);
+        let both = pelvis(self.host).zip(pelvis(self.source));
+        both.filter(|_| self.host.humanoid.bone(Role::Hips) == Some(bone))
+            .map_or([self.host.bind_position(bone), self.source.bind_position(source)], Into::into)
+    }
+
     /// Local, then model-space transforms. `held` gives some bones' positions.
     fn host_pose(&self, source_pose: &[Mat4], held: &[(usize, Vec3)]) -> (Vec<Mat4>, Vec<Mat4>) {
         let (mut locals, mut pose) = (vec![Mat4::identity()], vec![Mat4::identity()]);
@@ -329,16 +338,19 @@ impl<'a> Plan<'a> {
             let mut model: Mat4 = pose[parent] * math::inverse(&self.host.bones[parent].rest) * bone.rest;
             if let Some(follow) = self.follows[index] {
                 let theirs = &source_pose[follow.source];
+                let rotation = self.turn * math::rotation(theirs) * follow.correction;
                 let mut at: Vec3 = math::position(&model);
-                if follow.travels {
+                if follow.travels && !self.same_rig && !self.is_posed {
+                    let [ours, pivot] = self.pivots(index, follow.source);
+                    let moved = theirs * math::inverse(&self.source.bones[follow.source].bind);
+                    let turned = rotation * math::rotation(&bone.bind).inverse();
+                    at = ours
+                        + self.turn * (math::point(&moved, pivot) - pivot) * self.scale
+                        + turned * (self.host.bind_position(index) - ours);
+                } else if follow.travels {
                     at = self.turn * math::position(theirs) * self.scale;
-                    if !self.same_rig && !self.is_posed {
-                        at += self.host.bind_position(index)
-                            - self.turn * self.source.bind_position(follow.source) * self.scale;
-                    }
                 }
                 let at = held.iter().find(|held| held.0 == index).map_or(at, |held| held.1);
-                let rotation = self.turn * math::rotation(theirs) * follow.correction;
                 model = Mat4::new_translation(&at)
                     * rotation.to_homogeneous()
                     * Mat4::new_scaling(math::scale(&model));

@@ -101,7 +101,9 @@ impl Rig {
             found.extend(self.joints().filter(|&bone| self.bones[bone].key == key));
         }
         // A spine of one bone stands in for the chest.
-        let playing = |role| self.humanoid.bone(role).or(self.humanoid.bone(Role::Spine).filter(|_| role == Role::Chest));
+        let playing = |role| {
+            self.humanoid.bone(role).or(self.humanoid.bone(Role::Spine).filter(|_| role == Role::Chest))
+        };
         if found.len() != 1
             && let Some(bone) = key.parse().ok().and_then(playing)
         {
