@@ -56,6 +56,12 @@ fn what_is_left_out_says_what_will_differ() {
             json!({ "emissiveFactor": [1, 1, 1], "extensions": { "KHR_materials_emissive_strength": { "emissiveStrength": 5 } } }),
             "looks dimmer",
         ),
+        ("/materials/0", json!({ "normalTexture": { "index": 7 } }), "a texture has no image"),
+        (
+            "/materials/0",
+            json!({ "extensions": { "KHR_materials_specular": { "specularFactor": 0.2 } } }),
+            "specular strength",
+        ),
         (
             "/materials/0",
             json!({ "normalTexture": moved(0.1), "emissiveTexture": moved(0.2), "occlusionTexture": moved(0.3) }),
@@ -135,4 +141,58 @@ fn a_saved_copy_of_a_material_finds_its_shader() {
         .build(world.graph_mut());
     world.save_and_load();
     assert_eq!(*world.graph()[sprite].material().data_ref().shader(), shader);
+}
+
+#[test]
+fn an_uncompressed_dds_texture_keeps_its_colours() {
+    for size in [3, 4] {
+        let (mut world, mut glb) = (World::default(), Glb::triangle());
+        // One pixel, with the masks for blue first.
+        let mut header = [0u32; 31];
+        header[..5].copy_from_slice(&[124, 0x100f, 1, 1, size]);
+        header[18..27].copy_from_slice(&[
+            32,
+            0x40 + size - 3,
+            0,
+            size * 8,
+            0xff0000,
+            0xff00,
+            0xff,
+            (size - 3) * 0xff00_0000,
+            0x1000,
+        ]);
+        let pixel = &[0, 0, 255, 255][..size as usize];
+        std::fs::write(
+            world.path("red.dds"),
+            [b"DDS ", header.map(u32::to_le_bytes).as_flattened(), pixel].concat(),
+        )
+        .unwrap();
+        let texture = glb.texture(&[[0; 4]]);
+        glb.json["images"][0] = json!({ "uri": "red.dds" });
+        glb.primitive(0)["material"] =
+            glb.push("materials", json!({ "pbrMetallicRoughness": { "baseColorTexture": texture } })).into();
+        let model = world.spawn(glb.write(world.path("a.glb")));
+        world.run(1);
+        let texture =
+            world.drawn(model)[0].surfaces()[0].material().data_ref().texture("diffuseTexture").unwrap();
+        assert_eq!(texture.data_ref().data()[..3], [255, 0, 0]);
+    }
+}
+
+#[test]
+fn a_skinned_mesh_that_is_wound_against_its_normals_is_turned_out() {
+    let (mut world, mut glb) = (World::default(), Glb::rig(&Glb::mixamo()));
+    glb.primitive(0)["attributes"] = json!({
+        "POSITION": glb.floats(3, &[0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 1.0, 0.0, 0.0]),
+        "NORMAL": glb.floats(3, &[0.0, 0.0, 1.0].repeat(3)),
+        "JOINTS_0": glb.joints(&[0; 12]),
+        "WEIGHTS_0": glb.floats(4, &[1.0, 0.0, 0.0, 0.0].repeat(3)),
+    });
+    let model = world.spawn(glb.write(world.path("a.glb")));
+    world.run(1);
+    let corners = world.vertices(model);
+    let [a, b, c] = world.drawn(model)[0].surfaces()[0].data().data_ref().geometry_buffer[0]
+        .0
+        .map(|index| corners[index as usize]);
+    assert!((b - a).cross(&(c - a)).z > 0.0);
 }

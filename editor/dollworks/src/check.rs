@@ -114,7 +114,7 @@ impl Checker {
         let catalog = Catalog::list(&self.stage.executor.resource_manager, folder);
         let mut count = 0;
         for character in catalog.characters() {
-            let Ok(body) = self.stage.load_model(&character.body) else { continue };
+            let Ok(body) = quietly(|| self.stage.load_model(&character.body)) else { continue };
             for slot in catalog.slots(&character.name) {
                 for item in catalog.items(&character.name, &slot) {
                     // One that does not load has been reported.

@@ -124,7 +124,10 @@ fn image(texture: &ufbx::Texture, images: &mut Vec<Image>) -> usize {
     let names = [&texture.relative_filename, &texture.filename, &texture.element.name];
     let name =
         names.iter().find(|name| !name.is_empty()).map_or_else(String::new, |name| name.replace('\\', "/"));
-    let place = images.iter().position(|image| image.name == name).unwrap_or_else(|| {
+    // Exporters drop the folders from the names of what they embed.
+    let differs = |bytes: &Vec<u8>| !texture.content.is_empty() && bytes[..] != texture.content[..];
+    let is_same = |image: &Image| image.name == name && !image.embedded.as_ref().is_some_and(differs);
+    let place = images.iter().position(is_same).unwrap_or_else(|| {
         images.push(Image { name, embedded: None });
         images.len() - 1
     });

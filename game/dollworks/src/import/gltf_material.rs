@@ -80,7 +80,14 @@ fn one(json: &Value, place: usize, material: &Value) -> Appearance {
         },
         (shader::OCCLUSION, &material["occlusionTexture"]),
     ];
-    appearance.textures.extend(maps.into_iter().filter_map(|(binding, used)| texture(json, binding, used)));
+    for (binding, used) in maps.into_iter().filter(|map| !map.1.is_null()) {
+        match texture(json, binding, used) {
+            Some(texture) => appearance.textures.push(texture),
+            None => appearance
+                .left_out
+                .push("a texture has no image, so it is left out. Export it as PNG or JPEG"),
+        }
+    }
     appearance
 }
 
@@ -95,7 +102,7 @@ fn left_out(extensions: &Value) -> Vec<&'static str> {
     let mirrored = ((ior - 1.0) / (ior + 1.0)).powi(2)
         * number(&specular["specularFactor"], 1.0)
         * vector(&specular["specularColorFactor"], 1.0).max();
-    if (mirrored - 0.04).abs() > 0.05 || specular.get("specularTexture").is_some() {
+    if (mirrored - 0.04).abs() > 0.02 || specular.get("specularTexture").is_some() {
         effects.push("its own specular strength is left out, so its highlights look like plastic's");
     }
     effects

@@ -1,7 +1,10 @@
 //! Works out the normals and tangents that a file leaves out.
 
 use super::limits::are_numbers;
-use crate::math::{self, Vec3};
+use crate::{
+    geometry::Geometry,
+    math::{self, Vec3},
+};
 use fyrox::{core::algebra::Vector4, fxhash::FxHashMap};
 use meshopt::TangentOptions;
 
@@ -12,6 +15,16 @@ pub(super) fn normals(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Vec<[f3
         triangle.iter().for_each(|&index| sums[index as usize] += (b - a).cross(&(c - a)));
     }
     sums.into_iter().map(|sum| unit_normal(sum.into())).collect()
+}
+
+/// Whether nearly every triangle faces away from its own normals.
+pub(super) fn is_wound_backwards(geometry: &Geometry) -> bool {
+    let opposes = |triangle: &&[u32; 3]| {
+        let [a, b, c] = triangle.map(|index| &geometry.vertices[index as usize]);
+        (b.position - a.position).cross(&(c.position - a.position)).dot(&(a.normal + b.normal + c.normal))
+            < 0.0
+    };
+    geometry.triangles.iter().filter(opposes).count() * 20 > geometry.triangles.len() * 19
 }
 
 pub(super) fn unit_normal(normal: [f32; 3]) -> [f32; 3] {

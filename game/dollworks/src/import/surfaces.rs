@@ -4,6 +4,7 @@ use super::{
     document::Document,
     materials::{Materials, Paths},
     refusal::Refusal,
+    shading,
     skins::{self, Joint},
     vertices,
     warnings::Warnings,
@@ -56,10 +57,12 @@ impl Source<'_> {
                 [] => Vec::new(),
                 _ => skins::weigh(&mut geometry.vertices, &sources, &primitive, skin, &document.bin, name)?,
             };
+            // Blender bakes a mirror into a skinned mesh, and leaves the winding as it was.
+            let is_reversed = !skin.is_empty() && shading::is_wound_backwards(&geometry);
             // The engine culls by the winding on screen, which a mirror reverses.
             for triangle in &mut geometry.triangles {
                 let strongest = joints.get(geometry.vertices[triangle[0] as usize].bone_indices[0] as usize);
-                if strongest.map_or(self.mirrors, |&joint| skin[joint].mirrors) {
+                if strongest.map_or(self.mirrors, |&joint| skin[joint].mirrors) != is_reversed {
                     triangle.swap(1, 2);
                 }
             }

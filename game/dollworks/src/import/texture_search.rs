@@ -31,9 +31,11 @@ impl Search<'_> {
         None
     }
 
-    /// An image beside the model, with the model's own name.
+    /// An image of the model's own name, beside it or in `textures`.
     pub async fn namesake(&self) -> Option<PathBuf> {
-        self.first_file(READABLE.map(|extension| self.model.with_extension(extension))).await
+        let beside = self.model.with_extension("png");
+        let inside = self.model.with_file_name("textures").join(beside.file_name()?);
+        self.similar(&[beside, inside]).await
     }
 
     /// `name` is the path as the model gives it.

@@ -136,15 +136,37 @@ pub(super) async fn load(
 
 /// With the image's decoded size.
 async fn open(name: &str, search: &Search<'_>) -> Result<(Source, usize), Refusal> {
-    let place = search.find(name).await.ok_or("it is not found. Put it beside the model.")?;
+    let place = search
+        .find(name)
+        .await
+        .ok_or("it is not found. Put it beside the model, or at that path from there.")?;
     let bytes = io::read(search.io, &place).await?;
     let size = decoded_size(&bytes);
-    Ok((if search.is_registered(&place) { Source::Registered(place) } else { Source::Loose(bytes) }, size))
+    Ok((
+        if search.is_registered(&place) && bgr_size(&bytes).is_none() {
+            Source::Registered(place)
+        } else {
+            Source::Loose(bytes)
+        },
+        size,
+    ))
 }
 
 fn decode(bytes: &[u8]) -> Result<TextureResource, Refusal> {
-    let texture = Texture::load_from_memory(bytes, Default::default());
-    texture.map(TextureResource::new_embedded).map_err(unreadable)
+    let mut texture = Texture::load_from_memory(bytes, Default::default()).map_err(unreadable)?;
+    if let Some(size) = bgr_size(bytes) {
+        texture.modify().data_mut().chunks_exact_mut(size).for_each(|pixel| pixel.swap(0, 2));
+    }
+    Ok(TextureResource::new_embedded(texture))
+}
+
+/// The size of a pixel, for a DDS file that has blue first. The engine takes that for red.
+fn bgr_size(bytes: &[u8]) -> Option<usize> {
+    // Its bits for each pixel, and its mask for red.
+    let &[bits @ (24 | 32), 0, 0, 0, 0, 0, 255, 0] = bytes.strip_prefix(b"DDS ")?.get(84..92)? else {
+        return None;
+    };
+    Some(usize::from(bits) / 8)
 }
 
 fn unreadable(cause: impl std::fmt::Display) -> Refusal {
