@@ -30,6 +30,7 @@ for path in [
     "tests/demo",
     "tests/editor",
     "tests/fixtures",
+    "tests/guests",
     "tests/it",
     "tests/memory",
     "tests/pixels",

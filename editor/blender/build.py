@@ -63,6 +63,7 @@ def main() -> None:
     for build in BUILDS:
         export.character(build, REPO / "data" / "characters" / build.name)
     export.shared(REPO / "data" / "characters" / "shared")
+    export.library(REPO / "game" / "dollworks" / "clips.glb")
 
 
 if __name__ == "__main__":

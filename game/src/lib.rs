@@ -8,14 +8,17 @@
 pub mod demo;
 
 // {% endif %}Add your own modules here.
+pub mod camera;
+pub mod player;
 mod project;
+mod walker;
 
 pub use project::{NAME, SCENE};
 
 // These let code say `game::equipment` as well as `dollworks::equipment`.
 pub use dollworks::{
-    equipment, forget_plans, free_unused, import, math, orbit_camera, packs, pose, problem, ragdoll, ray,
-    register_property_editors, showroom, skeleton,
+    equipment, forget_plans, free_unused, import, locomotion, math, orbit_camera, packs, pose, problem,
+    ragdoll, ray, register_property_editors, showroom, skeleton,
 };
 pub use fyrox;
 
@@ -34,10 +37,13 @@ pub struct Game {}
 impl Plugin for Game {
     fn register(&self, ctx: PluginRegistrationContext) -> GameResult {
         register(&ctx);
+        let scripts = &ctx.serialization_context.script_constructors;
+        scripts.add::<player::PlayerController>("Player Controller");
+        scripts.add::<camera::FollowCamera>("Follow Camera");
         // {% if with_demo %}The demo's scripts.
         #[cfg(feature = "demo")]
         demo::register(&ctx);
-        // {% endif %}Add your own: ctx.serialization_context.script_constructors.add::<Mine>("Mine");
+        // {% endif %}Add your own: scripts.add::<Mine>("Mine");
         Ok(())
     }
 

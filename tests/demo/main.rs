@@ -6,3 +6,4 @@ mod dressing_room;
 mod files;
 mod old_scenes;
 mod player;
+mod starter;

@@ -94,7 +94,7 @@ impl Demo {
         self.graph()[self.node::<GameCamera>()].global_position()
     }
 
-    fn turn_to(&mut self, way: Vec3) {
+    pub fn turn_to(&mut self, way: Vec3) {
         let now = self.the::<GameCamera>().direction();
         let turn = now.cross(&way).y.atan2(now.xz().dot(&way.xz()));
         self.intent().look =

@@ -14,6 +14,8 @@ fn the_tools_work_in_the_real_editor() {
     for name in ["body.glb", "coat.glb", "wings.glb"] {
         std::fs::copy(fixture(name), project.path().join("data").join(name)).unwrap();
     }
+    std::fs::copy(fixture("../faults/names_mmd_body.glb"), project.path().join("data/names_mmd_body.glb"))
+        .unwrap();
     let editor = Driver::start(project);
     editor.open("data/starter.rgs");
     editor.select(editor.node("Character"));
@@ -22,6 +24,10 @@ fn the_tools_work_in_the_real_editor() {
 
     let (starter, dressed) =
         (editor.with(|editor| editor.scenes.current_scene_entry_ref().id), editor.seen());
+    editor.open_new("data/players.rgs");
+    a_model_becomes_the_player_and_the_last_one_steps_aside(&editor);
+    library_clips_reach_the_animation_player_and_the_file(&editor);
+    editor.send(|editor| Message::CloseScene(editor.scenes.current_scene_entry_ref().id));
     editor.open_new("data/own.rgs");
     assert!(editor.seen().is_empty());
     let body = a_model_becomes_a_dressed_character(&editor);
@@ -122,6 +128,73 @@ fn a_model_becomes_a_dressed_character(editor: &Driver) -> Handle<Node> {
     assert!(std::path::Path::new("data/characters/shared/cloth/coat.rgs").exists());
     assert_same_points(&editor.seen(), &dressed, 0.1, "as an outfit");
     body
+}
+
+/// The saved scene, as the game runs it.
+fn played(editor: &Driver) -> editor::stage::Stage {
+    editor.saved();
+    let mut stage = editor::stage::Stage::new(game::Game::default(), Some("data".as_ref()), None);
+    let scene = stage.load_scene("data/players.rgs").unwrap();
+    stage.set_scene(scene);
+    stage.add_block(-Vec3::y(), Vec3::new(50.0, 1.0, 50.0), Quat::identity());
+    stage
+}
+
+fn a_model_becomes_the_player_and_the_last_one_steps_aside(editor: &Driver) {
+    for model in [DOLL, "data/body.glb"] {
+        editor.select(editor.place(model));
+        let before = editor.seen();
+        editor.click("Make Player");
+        assert!(
+            editor.panel().contains("Problems in this scene: 0")
+                && editor.panel().contains("Run Left: run_left")
+        );
+        let player = editor.seen();
+        editor.send(|_| Message::UndoCurrentSceneCommand);
+        assert_same_points(&editor.seen(), &before, 0.1, "undone");
+        editor.send(|_| Message::RedoCurrentSceneCommand);
+        assert_same_points(&editor.seen(), &player, 0.1, "redone");
+    }
+    editor.click("Make Player");
+    assert!(editor.panel().contains("it is a player already"), "{}", editor.panel());
+
+    let (mut game, me) = (played(editor), editor.selected()[0]);
+    game.graph_mut()[me].try_get_script_mut::<game::player::PlayerController>().unwrap().input().walk.y = 1.0;
+    let start = std::time::Instant::now();
+    while game.graph()[me].global_position().z < 5.0 {
+        assert!(start.elapsed().as_secs() < 60, "it does not run");
+        game.step(TICK);
+    }
+    let place = |name| game.graph().find_by_name_from_root(name).unwrap().1.global_position();
+    assert!(place("doll.glb").norm() < 0.1 && place("Camera").z > 0.5);
+}
+
+fn library_clips_reach_the_animation_player_and_the_file(editor: &Driver) {
+    // One has an animation player, and one has none.
+    for model in ["data/body.glb", "data/names_mmd_body.glb"] {
+        let body = editor.place(model);
+        editor.select(body);
+        let clips = move |graph: &fyrox::scene::graph::Graph| {
+            find_player(graph, body).map_or(0, |player| graph[player].animations().alive_count())
+        };
+        let before = editor.graph(move |graph| clips(graph));
+        editor.click("Add Library Clips");
+        editor.send(|_| Message::UndoCurrentSceneCommand);
+        assert_eq!(editor.graph(move |graph| clips(graph)), before);
+        editor.send(|_| Message::RedoCurrentSceneCommand);
+
+        let mut game = played(editor);
+        assert_eq!(clips(game.graph()), before + 25);
+        let player = find_player(game.graph(), body).unwrap();
+        let own = game.graph_mut()[player].animations_mut();
+        let ride = find_clip(own, "ride").unwrap();
+        play_only(own, ride);
+        (0..3).for_each(|_| game.step(TICK));
+        let skeleton = Skeleton::of_host(game.graph(), body).unwrap();
+        assert!(
+            game.graph()[skeleton.nodes[skeleton.rig.find("LeftFoot").unwrap()]].global_position().y < -0.2
+        );
+    }
 }
 
 fn a_shared_part_and_an_attachment_are_shown_in_place(editor: &Driver, body: Handle<Node>) {

@@ -89,7 +89,7 @@ fn no_layer_of_the_library_imports_a_higher_one() {
         &["import"][..],
         &["rig", "packs"],
         &["mesh", "physics", "pose"],
-        &["equipment", "ragdoll", "skeleton"],
+        &["equipment", "locomotion", "ragdoll", "skeleton"],
     ];
     let source = project("game/dollworks/src");
     let layer = |file: &Path| {

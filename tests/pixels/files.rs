@@ -31,10 +31,7 @@ fn board(world: &mut World, file: &str) -> Photo {
     assert!(middle(5).y > 200.0, "the glow");
 
     let (highlight, shade) = (swatch(&board, 7, 0.21, 0.38), swatch(&board, 7, -0.2, 0.6));
-    assert!(
-        shade.x > shade.z + 30.0 && highlight.x > shade.x + 80.0,
-        "gold: {highlight:?}, {shade:?}"
-    );
+    assert!(shade.x > shade.z + 30.0 && highlight.x > shade.x + 80.0, "gold: {highlight:?}, {shade:?}");
     for (across, up) in [(0.0, 0.6), (0.0, -0.6), (0.6, 0.0), (-0.6, 0.0)] {
         assert_alike(
             swatch(&board, 8, across, up),

@@ -1,9 +1,11 @@
 //! Materials, tested on rendered pixels. With no display, each test is skipped by name.
 //!
 //! `cargo test -p tests --test pixels -- FILE...` saves a picture of each model under the target folder instead.
+//! With `motions BODY CLIPS...` it saves a contact sheet of the body in every motion.
 
 mod files;
 mod materials;
+mod sheet;
 mod studio;
 
 use fyrox::{
@@ -32,6 +34,7 @@ macro_rules! list {
 struct Runner {
     tests: Vec<Test>,
     models: Vec<PathBuf>,
+    wants_motions: bool,
     failed: usize,
 }
 
@@ -43,7 +46,12 @@ impl ApplicationHandler for Runner {
         let renderer = &mut world.executor.graphics_context.as_initialized_mut().renderer;
         let quality = QualitySettings { use_ssao: false, ..renderer.get_quality_settings() };
         renderer.set_quality_settings(&quality).unwrap();
-        self.models.iter().for_each(|model| save_picture(&mut world, model));
+        if self.wants_motions {
+            let files: Vec<_> = self.models.iter().map(PathBuf::as_path).collect();
+            save(&sheet::draw(&mut world, &files), files[0]);
+        } else {
+            self.models.iter().for_each(|model| save_picture(&mut world, model));
+        }
         for (name, test) in self.tests.iter().filter(|_| self.models.is_empty()) {
             studio::clear(&mut world);
             let passed = catch_unwind(AssertUnwindSafe(|| test(&mut world))).is_ok();
@@ -66,9 +74,13 @@ fn save_picture(world: &mut World, file: &Path) {
     let bounds = fyrox::core::math::aabb::AxisAlignedBoundingBox::from_points(&world.vertices(model));
     let view =
         studio::View { centre: bounds.center(), width: 1.1 * (bounds.max - bounds.min).max(), side: 1.0 };
+    save(&studio::photo(world, view).image, file);
+}
+
+fn save(image: &image::RgbaImage, file: &Path) {
     let out =
         Path::new(env!("CARGO_TARGET_TMPDIR")).join(file.file_name().unwrap()).with_added_extension("png");
-    studio::photo(world, view).image.save(&out).unwrap();
+    image.save(&out).unwrap();
     println!("{}", [vec![out.display().to_string()], logged(&file.to_string_lossy())].concat().join("\n  "));
 }
 
@@ -83,8 +95,9 @@ fn main() -> ExitCode {
         // CI sets this, so that a display that does not start cannot pass for success.
         return ExitCode::from(u8::from(std::env::var_os("DOLLWORKS_NEEDS_DISPLAY").is_some()));
     };
+    let wants_motions = filters == ["motions"] && !models.is_empty();
     let models = models.iter().map(|model| std::path::absolute(model).unwrap()).collect();
-    let mut runner = Runner { tests, models, failed: 0 };
+    let mut runner = Runner { tests, models, wants_motions, failed: 0 };
     event_loop.run_app(&mut runner).unwrap();
     ExitCode::from(u8::from(runner.failed > 0))
 }

@@ -1,6 +1,7 @@
 //! The harness for the tests in `it/`: the real engine with no window, and ways to measure it.
 
 pub mod death;
+pub mod feet;
 pub mod glb;
 pub mod heap;
 pub mod points;
@@ -28,6 +29,7 @@ pub mod prelude {
     };
     pub use game::{
         equipment::*,
+        locomotion::*,
         math::{self, Mat4, Quat, Vec3},
         problem::{Problem, ProblemKind},
         ragdoll::*,

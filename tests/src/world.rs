@@ -68,17 +68,17 @@ pub fn logged(text: &str) -> Vec<String> {
 
 /// Moves to `tests/fixtures`, which has a `data/` of its own, and starts listening to the log.
 pub fn set_up() {
-    set_up_in("fixtures");
+    set_up_in("fixtures".as_ref());
 }
 
 /// `folder` is from `tests/`. A process has one working directory, so all its tests must agree.
-fn set_up_in(folder: &'static str) {
-    static FOLDER: OnceLock<&str> = OnceLock::new();
+fn set_up_in(folder: &Path) {
+    static FOLDER: OnceLock<PathBuf> = OnceLock::new();
     let first = FOLDER.get_or_init(|| {
         std::env::set_current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap();
-        folder
+        folder.into()
     });
-    assert_eq!(*first, folder, "the tests of one binary must all use the same data");
+    assert_eq!(first, folder, "the tests of one binary must all use the same data");
     LazyLock::force(&LOG);
 }
 
@@ -113,7 +113,12 @@ impl Default for World {
 impl World {
     /// Knows the project's own `data/`.
     pub fn shipped() -> Self {
-        set_up_in("..");
+        Self::in_project("..".as_ref())
+    }
+
+    /// Knows the `data/` in this folder.
+    pub fn in_project(folder: &Path) -> Self {
+        set_up_in(folder);
         Self::new()
     }
 
@@ -392,12 +397,15 @@ pub struct Listener {
     pub equipment: Vec<EquipmentEvent>,
     #[visit(skip)]
     pub ragdoll: Vec<RagdollEvent>,
+    #[visit(skip)]
+    pub clips: Vec<skeleton::ClipEvent>,
 }
 
 impl ScriptTrait for Listener {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
         ctx.message_dispatcher.subscribe_to::<EquipmentEvent>(ctx.handle);
         ctx.message_dispatcher.subscribe_to::<RagdollEvent>(ctx.handle);
+        ctx.message_dispatcher.subscribe_to::<skeleton::ClipEvent>(ctx.handle);
         Ok(())
     }
 
@@ -407,6 +415,7 @@ impl ScriptTrait for Listener {
         _: &mut ScriptMessageContext,
     ) -> GameResult {
         self.equipment.extend(message.downcast_ref().cloned());
+        self.clips.extend(message.downcast_ref().cloned());
         self.ragdoll.extend(message.downcast_ref::<RagdollEvent>());
         Ok(())
     }

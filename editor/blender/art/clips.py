@@ -1,11 +1,11 @@
-"""The list of clips that every body has. See docs/clips.md."""
+"""The lists of clips: those of our bodies, and those of the library. See docs/clips.md."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from . import moves, reactions
 from .acting import Act
-from .gaits import Sidestep, idle, run, walk, walk_back
+from .gaits import SideRun, Sidestep, idle, run, run_back, walk, walk_back
 from .get_up import get_up_back, get_up_front
 from .pose import Pose
 from .rig import SIDES, Skeleton
@@ -61,4 +61,11 @@ CLIPS = {
     "react_face": _acted(reactions.react_face),
     "react_back": _acted(reactions.react_back),
     "react_weapon": _acted(reactions.react_weapon),
+}
+
+LIBRARY = CLIPS | {
+    "run_back": Clip(run_back, 20),
+    "run_left": Clip(SideRun(1), 20),
+    "run_right": Clip(SideRun(-1), 20),
+    "fall": _acted(moves.fall, loops=True),
 }

@@ -6,7 +6,7 @@ import bpy
 
 from . import glb, palette, scene
 from .body import body
-from .clips import CLIPS
+from .clips import CLIPS, LIBRARY, Clip
 from .pose import turn
 from .proportions import DOLL, Proportions
 from .repaints import REPAINTS
@@ -14,11 +14,18 @@ from .rig import skeleton
 from .wardrobe import MADE_TO_MEASURE, SHARED, SLOTS, fitted
 
 
+def library(path: Path) -> None:
+    """The doll with every clip. Its mesh is there only to give the bind pose."""
+    _rigged_body(DOLL, LIBRARY)
+    _write(path)
+    glb.tidy_clips(path, LIBRARY, bare=True)
+
+
 def character(build: Proportions, folder: Path) -> None:
     _rigged_body(build)
     path = folder / f"{build.name}.glb"
     _write(path)
-    glb.tidy_clips(path, list(CLIPS))
+    glb.tidy_clips(path, CLIPS)
 
     for slot in (*SLOTS, *MADE_TO_MEASURE):
         skinned(slot, build, folder)
@@ -61,12 +68,12 @@ def blend(build: Proportions, path: Path) -> None:
     bpy.ops.wm.save_as_mainfile(filepath=str(path), compress=True)
 
 
-def _rigged_body(build: Proportions) -> None:
+def _rigged_body(build: Proportions, clips: dict[str, Clip] = CLIPS) -> None:
     bones = skeleton(build)
     scene.reset()
     armature = scene.add_armature(bones)
     scene.add_mesh("Body", body(build.looks).moved(build.fit), armature)
-    scene.add_clips(armature, bones)
+    scene.add_clips(armature, bones, clips)
 
 
 def _write(path: Path) -> None:

@@ -67,10 +67,10 @@ class Gait:
                 self.arm_swing * swing - self.elbow * 0.12,
                 elbow,
             )
-            step(pose, bones, side, sign, *self._foot(own))
+            step(pose, bones, side, sign, *self.foot(own))
         return pose
 
-    def _foot(self, phase: float) -> tuple[Vector, float]:
+    def foot(self, phase: float) -> tuple[Vector, float]:
         """The foot's shift from rest, and its pitch."""
         travel = self.front + self.back
         if phase < self.stance:
@@ -194,6 +194,30 @@ def walk_back(bones: Skeleton, phase: float) -> Pose:
     pose = _backwards(bones, (walk.stance - phase) % 1)
     pose.flap(phase, _backwards.wing_sweep, _backwards.wing_beat)
     return pose
+
+
+def run_back(bones: Skeleton, phase: float) -> Pose:
+    gait = replace(run, lift=0.15, lean=0, twist=4, arm_swing=20, toe_off=48)
+    return gait(bones, (run.stance - phase) % 1)
+
+
+@dataclass(frozen=True)
+class SideRun:
+    """A run with the legs turned to one side, while the chest faces ahead."""
+
+    way: int  # 1 is to the left.
+
+    def __call__(self, bones: Skeleton, phase: float) -> Pose:
+        gait = replace(run, lean=4, twist=4, arm_swing=18)
+        pose = gait(bones, phase)
+        for name, yaw in (("Hips", 60), ("Spine", -25), ("Chest", -25), ("Neck", -10)):
+            pose.rotations[name] = turn(yaw=self.way * yaw) @ pose.rotations[name]
+        for side, sign in SIDES:
+            shift, pitch = gait.foot((phase + (0 if sign > 0 else 0.5)) % 1)
+            rest = X * bones[side + "Foot"].head.x
+            place = turn(yaw=self.way * 90) @ (shift + rest * 0.9)
+            step(pose, bones, side, sign, place - rest, pitch, self.way * 75)
+        return pose
 
 
 @dataclass(frozen=True)

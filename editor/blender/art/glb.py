@@ -5,7 +5,7 @@ import struct
 from pathlib import Path
 from typing import Any
 
-from .clips import CLIPS
+from .clips import Clip
 
 HEADER_SIZE = 20
 CHUNK_HEADER_SIZE = 8
@@ -14,16 +14,21 @@ QUATERNION = struct.Struct("<4f")
 Json = dict[str, Any]
 
 
-def tidy_clips(path: Path, order: list[str]) -> None:
-    """Puts the clips in `order`, trims the overlays, and stores equal keys once."""
+def tidy_clips(path: Path, clips: dict[str, Clip], bare: bool = False) -> None:
+    """Orders the clips, trims the overlays, and stores equal keys once.
+
+    A `bare` file keeps only what retargeting needs.
+    """
     data = path.read_bytes()
     [json_size] = struct.unpack_from("<I", data, 12)
     document = json.loads(data[HEADER_SIZE : HEADER_SIZE + json_size])
     binary = bytearray(data[HEADER_SIZE + json_size + CHUNK_HEADER_SIZE :])
 
-    document["animations"].sort(key=lambda clip: order.index(clip["name"]))
+    if bare:
+        _strip(document)
+    document["animations"].sort(key=lambda clip: list(clips).index(clip["name"]))
     for clip in document["animations"]:
-        if bones := CLIPS[clip["name"]].only:
+        if bones := clips[clip["name"]].only:
             _keep_channels(document, clip, bones)
         for channel in clip["channels"]:
             if channel["target"]["path"] != "rotation":
@@ -44,6 +49,25 @@ def tidy_clips(path: Path, order: list[str]) -> None:
     path.write_bytes(header + text + chunk)
 
 
+def _strip(document: Json) -> None:
+    for name in ("materials", "textures", "samplers"):
+        del document[name]
+    document["images"] = []
+    for primitive in document["meshes"][0]["primitives"]:
+        attributes = primitive["attributes"]
+        del primitive["material"], attributes["NORMAL"], attributes["TEXCOORD_0"]
+
+    def is_needed(target: Json) -> bool:
+        bone = document["nodes"][target["node"]]["name"]
+        if target["path"] == "rotation":
+            return "Wing" not in bone
+        return (bone, target["path"]) == ("Hips", "translation")
+
+    for clip in document["animations"]:
+        clip["channels"] = [c for c in clip["channels"] if is_needed(c["target"])]
+        _renumber_samplers(clip)
+
+
 def _keep_channels(document: Json, clip: Json, bones: frozenset[str]) -> None:
     """The exporter writes every bone, whether it has keys or not."""
     clip["channels"] = [
@@ -51,6 +75,10 @@ def _keep_channels(document: Json, clip: Json, bones: frozenset[str]) -> None:
         for channel in clip["channels"]
         if document["nodes"][channel["target"]["node"]]["name"] in bones
     ]
+    _renumber_samplers(clip)
+
+
+def _renumber_samplers(clip: Json) -> None:
     clip["samplers"] = [clip["samplers"][c["sampler"]] for c in clip["channels"]]
     for i, channel in enumerate(clip["channels"]):
         channel["sampler"] = i

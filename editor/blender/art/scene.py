@@ -4,7 +4,7 @@ import bpy
 from bpy.types import Material, Object
 
 from . import palette
-from .clips import CLIPS, FPS
+from .clips import Clip, FPS
 from .mesh import Mesh, Weights, edges
 from .pose import Pose, turn
 from .rig import Skeleton
@@ -108,9 +108,9 @@ def strike(armature: Object, pose: Pose) -> None:
             bone.location = rest.inverted() @ pose.hips_shift
 
 
-def add_clips(armature: Object, bones: Skeleton) -> None:
+def add_clips(armature: Object, bones: Skeleton, clips: dict[str, Clip]) -> None:
     animation = armature.animation_data_create()
-    for name, clip in CLIPS.items():
+    for name, clip in clips.items():
         animation.action = action = bpy.data.actions.new(name)
         for frame in range(clip.frames + 1):
             strike(armature, clip.at(bones, frame))

@@ -4,7 +4,9 @@
 //! report is what the game will do, and the scene itself is never touched.
 
 use crate::stage::{Stage, TICK, quietly};
-use dollworks::{equipment::EquipmentManager, problem::Problem, scripts};
+use dollworks::{
+    equipment::EquipmentManager, locomotion::Locomotion, problem::Problem, scripts, skeleton::ClipPlayer,
+};
 use fyrox::{
     core::{pool::Handle, reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*},
     graph::SceneGraph,
@@ -41,11 +43,14 @@ pub fn begin(stage: &mut Stage, mut scene: Scene) {
     stage.set_scene(scene);
 }
 
-/// One tick. Returns whether every character has on what it should.
+/// One tick. Returns whether every character has on what it should, and has its clips.
 pub fn step(stage: &mut Stage) -> bool {
     quietly(|| stage.step(TICK));
-    let nodes = stage.graph().linear_iter().filter(|node| node.is_globally_enabled());
-    nodes.filter_map(|node| node.try_get_script::<EquipmentManager>()).all(EquipmentManager::is_ready)
+    stage.graph().linear_iter().filter(|node| node.is_globally_enabled()).all(|node| {
+        node.try_get_script().is_none_or(EquipmentManager::is_ready)
+            && node.try_get_script().is_none_or(ClipPlayer::is_ready)
+            && node.try_get_script().is_none_or(Locomotion::is_ready)
+    })
 }
 
 /// Each problem, and the node whose script has it.

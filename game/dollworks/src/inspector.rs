@@ -2,6 +2,7 @@
 
 use crate::{
     equipment::{CellSwap, HideSkin, Recolour, Slot, SlotSettings, Variant},
+    locomotion::Motions,
     ragdoll::{Blast, Freeze, JointKind, Limb, OldCorpse},
     skeleton::{BoneRename, Role, RoleBone},
 };
@@ -26,7 +27,7 @@ pub fn register_property_editors(editors: &PropertyEditorDefinitionContainer) {
         )*};
     }
     add_enums!(Freeze, HideSkin, JointKind, OldCorpse, Recolour, Role, Slot);
-    for_each!(add_editors: Blast, BoneRename, CellSwap, Limb, RoleBone, SlotSettings, Variant);
+    for_each!(add_editors: Blast, BoneRename, CellSwap, Limb, Motions, RoleBone, SlotSettings, Variant);
     for_each!(add_list_editors: BoneRename, CellSwap, Limb, RoleBone, Slot, SlotSettings, String, Variant);
 }
 

@@ -7,6 +7,7 @@
 pub mod equipment;
 pub mod executor;
 pub mod inspector;
+pub mod locomotion;
 pub mod orbit_camera;
 pub mod ragdoll;
 #[doc(hidden)]

@@ -117,3 +117,13 @@ pub fn quarter_turns() -> impl Iterator<Item = Quat> {
 pub(crate) fn nearest_quarter_turn(turn: Quat) -> Quat {
     quarter_turns().min_by(|a, b| a.angle_to(&turn).total_cmp(&b.angle_to(&turn))).unwrap_or(turn)
 }
+
+/// The share of the way to a goal to cover in `dt` seconds, at any frame rate. A higher `rate` is quicker.
+pub fn ease(rate: f32, dt: f32) -> f32 {
+    1.0 - (-rate * dt).exp()
+}
+
+/// `share` of the short way from one rotation to another.
+pub(crate) fn blend(from: Quat, to: Quat, share: f32) -> Quat {
+    Quat::new_normalize(from.lerp(&Quat::new_unchecked(*to * from.dot(&to).signum()), share))
+}

@@ -64,6 +64,15 @@ impl Problems {
         self.0.push(problem);
     }
 
+    /// Lists problems that have been logged already.
+    pub fn adopt(&mut self, problems: &[Problem]) {
+        for problem in problems {
+            if !self.0.contains(problem) && self.0.len() < Self::KEPT {
+                self.0.push(problem.clone());
+            }
+        }
+    }
+
     /// The value, or `None` with the problem reported.
     pub fn check<T>(&mut self, result: Result<T, Problem>) -> Option<T> {
         result.map_err(|problem| self.report(problem)).ok()

@@ -3,6 +3,7 @@
 use crate::{
     equipment::{EquipmentManager, Outfit},
     import,
+    locomotion::Locomotion,
     orbit_camera::OrbitCamera,
     physics::Sweeper,
     pose::PoseRunner,
@@ -29,13 +30,14 @@ struct Kind {
     problems: Option<ProblemsOf>,
 }
 
-static KINDS: LazyLock<[Kind; 11]> = LazyLock::new(|| {
+static KINDS: LazyLock<[Kind; 12]> = LazyLock::new(|| {
     let map_problems = |_: &_, graph: &_, node| Vec::from_iter(Skeleton::of_host(graph, node).err());
     [
         Kind::previewed("Bone Attachment", BoneAttachment::problems),
         Kind::previewed("Clip Player", ClipPlayer::problems),
         Kind::previewed("Equipment Manager", EquipmentManager::problems),
         Kind { problems: Some(Box::new(map_problems)), ..Kind::of::<HumanoidMap>("Humanoid Map") },
+        Kind::previewed("Locomotion", Locomotion::problems),
         Kind::of::<OrbitCamera>("Orbit Camera"),
         Kind::of::<Outfit>("Outfit"),
         Kind::of::<PoseRunner>("Pose Runner (internal)"),

@@ -1,9 +1,12 @@
 //! The [`Animator`] script.
 //!
-//! The machine is a node of the prefab, to be edited in the editor. It knows clips by their place in the
-//! model's file, so every body must list the same clips in the same order.
+//! A state machine knows clips by their place in the model's file, so it suits only bodies that list the same
+//! clips in the same order. The horse has one. A humanoid has `Locomotion` instead, which suits any body.
 
-use super::{prelude::*, walker};
+use super::{
+    acting::{Acting, Motion},
+    prelude::*,
+};
 use dollworks::{
     pose,
     skeleton::{find_clip, find_player},
@@ -14,7 +17,7 @@ use fyrox::{
     scene::animation::{AnimationContainer, AnimationPlayer, absm::prelude::*},
 };
 
-/// Sets the parameters of the state machine under this node: the rules moving, airborne, strafing, riding,
+/// Shows what the body is doing, with its Locomotion or the state machine under it. A machine is given the rules moving, airborne, strafing, riding,
 /// gesturing and throwing, and the points speed and velocity. A state called Gesture is given its clip by name.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a404")]
@@ -28,23 +31,13 @@ pub struct Animator {
     run: Runtime<Run>,
 }
 
-/// What the body is doing.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Motion {
-    /// In the world.
-    pub velocity: Vec3,
-    pub airborne: bool,
-    pub riding: bool,
-    /// If aiming: how far above level, in radians.
-    pub aim: Option<f32>,
-}
-
 #[derive(Default)]
 struct Run {
     motion: Motion,
+    acting: Acting,
+    /// The rest is for a state machine.
     clips: Handle<AnimationPlayer>,
     gesture: Handle<fyrox::scene::animation::Animation>,
-    next_gesture: Option<String>,
     cut: bool,
     /// Seconds left of a throw.
     throwing: f32,
@@ -69,25 +62,27 @@ impl Animator {
 
     /// Plays a clip once, in the place of any other gesture.
     pub(super) fn gesture(&mut self, clip: &str) {
-        (self.run.gesture, self.run.next_gesture) = (Handle::NONE, Some(clip.into()));
+        (self.run.gesture, self.run.acting.next_gesture) = (Handle::NONE, Some(clip.into()));
     }
 
     pub(super) fn end_gesture(&mut self) {
-        (self.run.gesture, self.run.next_gesture) = (Handle::NONE, None);
+        (self.run.gesture, self.run.acting.next_gesture, self.run.acting.ends_gesture) =
+            (Handle::NONE, None, true);
     }
 
     /// Drops whatever was playing, with no blend, as after a fall.
     pub(super) fn cut_to(&mut self, gesture: Option<&str>) {
         let clips = self.run.clips;
-        *self.run = Run { clips, next_gesture: gesture.map(String::from), cut: true, ..Run::default() };
+        *self.run = Run { clips, cut: true, ..Run::default() };
+        self.run.acting.next_gesture = gesture.map(String::from);
     }
 
     pub(super) fn throw(&mut self) {
-        self.run.throwing = 2.0 * Self::WIND_UP;
+        (self.run.throwing, self.run.acting.throws) = (2.0 * Self::WIND_UP, true);
     }
 
     pub fn is_gesturing(&self) -> bool {
-        self.run.gesture.is_some() || self.run.next_gesture.is_some()
+        self.run.gesture.is_some() || self.run.acting.is_gesturing()
     }
 
     /// Takes up a new body.
@@ -117,7 +112,7 @@ impl Animator {
         };
         // The last one must have blended out first.
         let is_free = self.run.cut || ![state, Handle::NONE].contains(&layer.active_state());
-        let Some(name) = self.run.next_gesture.take_if(|_| is_free) else { return };
+        let Some(name) = self.run.acting.next_gesture.take_if(|_| is_free) else { return };
         match (find_clip(clips, &name), layer.nodes_mut().try_borrow_mut(root)) {
             (Ok(clip), Ok(PoseNode::PlayAnimation(node))) => {
                 (node.animation, self.run.gesture) = (clip, clip);
@@ -171,6 +166,10 @@ impl ScriptTrait for Animator {
         let is_machine =
             |&child: &Handle<Node>| graph[child].cast::<AnimationBlendingStateMachine>().is_some();
         let node = graph[ctx.handle].children().iter().copied().find(is_machine);
+        if node.is_none() {
+            let run = &mut *self.run;
+            run.acting.update(graph, ctx.handle, run.motion);
+        }
         // A ragdoll switches the machine off.
         let Some(node) = node.filter(|&node| graph[node].is_enabled() || self.run.cut) else { return Ok(()) };
         let (node, is_on) = (node.transmute::<AnimationBlendingStateMachine>(), graph[node].is_enabled());

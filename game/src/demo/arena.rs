@@ -3,11 +3,11 @@
 use super::{
     controls::Controls,
     fighter::Fighter,
+    level,
     navigation::{Walkable, random_point},
     opponent::Opponent,
     player::Player,
     prelude::*,
-    walker,
 };
 use fyrox::{
     core::rand::{self, Rng, SeedableRng, rngs::StdRng},
@@ -118,7 +118,7 @@ impl Arena {
         let can_throw = |&one: &Handle<Node>| {
             let way = target - place_of(graph, one);
             let sees = || {
-                walker::clear_distance(graph, place_of(graph, one) + Vec3::y() * 1.4, way, way.norm())
+                level::clear_distance(graph, place_of(graph, one) + Vec3::y() * 1.4, way, way.norm())
                     >= way.norm()
             };
             (4.0..*self.attack_range).contains(&way.norm()) && Fighter::is_up(graph, one) && sees()

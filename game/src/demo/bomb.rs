@@ -1,6 +1,6 @@
 //! The [`Bomb`] script.
 
-use super::{fighter::Fighter, prelude::*, puff::Puff, walker};
+use super::{fighter::Fighter, level, prelude::*, puff::Puff};
 use dollworks::ragdoll::blast_all;
 use fyrox::scene::{Scene, rigidbody::RigidBody};
 
@@ -69,7 +69,7 @@ impl Bomb {
         for spoke in 0..7 {
             let way = Quat::new(Vec3::y() * spoke as f32 * 2.4)
                 * Vec3::new(1.0, 0.15 * spoke as f32, 0.0).normalize();
-            let distance = walker::clear_distance(&scene.graph, centre, way, *self.deadly_radius * 0.7);
+            let distance = level::clear_distance(&scene.graph, centre, way, *self.deadly_radius * 0.7);
             Puff::ball(scene, &self.puff, centre + way * distance, 0.6 - 0.04 * spoke as f32);
         }
     }

@@ -1,6 +1,7 @@
 //! The [`GameCamera`] script.
 
-use super::{controls::Controls, fighter::Fighter, prelude::*, walker};
+use super::{controls::Controls, fighter::Fighter, level, prelude::*};
+use crate::camera::{free_share, rotation};
 use std::f32::consts::{PI, TAU};
 
 /// Follows the player from over the shoulder, and stays out of walls. Put it on a camera at the scene's root.
@@ -89,19 +90,6 @@ impl GameCamera {
     }
 }
 
-fn rotation(yaw: f32, pitch: f32) -> Quat {
-    Quat::new(Vec3::y() * yaw) * Quat::new(-Vec3::x() * pitch)
-}
-
-/// The share of `way` that is free of the level, for a lens with some width.
-fn free_share(graph: &Graph, from: Vec3, way: Vec3, turn: Quat) -> f32 {
-    const LENS: f32 = 0.2;
-    let rims =
-        [Vec3::zeros(), Vec3::x(), -Vec3::x(), Vec3::y(), -Vec3::y()].map(|rim| way + turn * rim * LENS);
-    let share = |rim: Vec3| (walker::clear_distance(graph, from, rim, rim.norm() + LENS) - LENS) / rim.norm();
-    rims.into_iter().map(share).fold(1.0, f32::min).max(0.0)
-}
-
 impl ScriptTrait for GameCamera {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let (graph, run, dt) = (&mut ctx.scene.graph, &mut *self.run, ctx.dt);
@@ -139,7 +127,8 @@ impl ScriptTrait for GameCamera {
         // A camera looks along its +Z, and has +X to its left. It jumps in at a wall, and eases back out.
         let turn = rotation(run.yaw + run.trail.x, run.pitch + run.trail.y);
         let way = turn * Vec3::new(-arm.y, 0.0, -arm.x);
-        run.blocked = (run.blocked * (1.0 - ease(4.0, dt))).max(1.0 - free_share(graph, focus, way, turn));
+        run.blocked = (run.blocked * (1.0 - ease(4.0, dt)))
+            .max(1.0 - free_share(graph, focus, way, turn, level::LEVEL));
         graph[ctx.handle]
             .local_transform_mut()
             .set_position(focus + way * (1.0 - run.blocked))

@@ -3,12 +3,10 @@
 use super::{intent::Intent, prelude::*};
 use dollworks::orbit_camera::{is_over_ui, notches};
 use fyrox::{
-    engine::GraphicsContext,
     event::{DeviceEvent, Event, MouseButton, WindowEvent},
     gui::{key::KeyBinding, message::KeyCode},
     keyboard::PhysicalKey,
     utils::translate_key_to_ui,
-    window::CursorGrabMode,
 };
 
 type Key = InheritableVariable<KeyBinding>;
@@ -175,17 +173,8 @@ impl ScriptTrait for Controls {
         run.paused ^= intent.pause;
 
         let capture = run.wants_mouse && !run.paused;
-        if std::mem::replace(&mut run.has_mouse, capture) != capture
-            && let GraphicsContext::Initialized(graphics) = ctx.graphics_context
-        {
-            // Each platform has only one of the two ways to hold the mouse.
-            let modes = if capture {
-                [CursorGrabMode::Locked, CursorGrabMode::Confined]
-            } else {
-                [CursorGrabMode::None; 2]
-            };
-            let held = modes.into_iter().any(|mode| graphics.window.set_cursor_grab(mode).is_ok());
-            graphics.window.set_cursor_visible(!(capture && held));
+        if std::mem::replace(&mut run.has_mouse, capture) != capture {
+            crate::camera::capture_mouse(ctx.graphics_context, capture);
         }
         Ok(())
     }

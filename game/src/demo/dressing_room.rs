@@ -8,7 +8,6 @@ use super::{
     panel::DemoPanel,
     player::Player,
     prelude::*,
-    walker,
 };
 
 /// Brings the player to this node, shows the panel, and frames the slot that is being changed.

@@ -1,6 +1,7 @@
 //! The [`Fighter`] script.
 
 use super::{animator::Animator, prelude::*};
+use dollworks::locomotion::Locomotion;
 
 /// Gets a character up again after a fall, unless the fall was deadly. Put it beside a Ragdoll Controller.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
@@ -10,9 +11,9 @@ pub struct Fighter {
     /// The most seconds that it lies when knocked down. It gets up sooner if it has come to rest.
     #[reflect(min_value = 0.0, step = 0.5)]
     pub down_time: InheritableVariable<f32>,
-    /// The clip that gets it up from its back.
+    /// For a state machine: the clip that gets it up from its back.
     pub from_back: InheritableVariable<String>,
-    /// The clip that gets it up from its front.
+    /// For a state machine: the clip that gets it up from its front.
     pub from_front: InheritableVariable<String>,
     #[reflect(hidden)]
     dead: bool,
@@ -70,7 +71,8 @@ impl ScriptTrait for Fighter {
         let Some(ragdoll) = script::<RagdollController>(graph, ctx.handle) else { return Ok(()) };
         let state = ragdoll.state();
         if !self.dead && matches!(state, RagdollState::Alive | RagdollState::GettingUp) {
-            self.busy &= script::<Animator>(graph, ctx.handle).is_some_and(Animator::is_gesturing);
+            self.busy &= script::<Animator>(graph, ctx.handle).is_some_and(Animator::is_gesturing)
+                || script::<Locomotion>(graph, ctx.handle).is_some_and(Locomotion::is_getting_up);
             self.down_for = 0.0;
             return Ok(());
         }
@@ -78,7 +80,9 @@ impl ScriptTrait for Fighter {
         let has_rested = state == RagdollState::Frozen && self.down_for > *self.down_time / 2.0;
         if !self.dead && (has_rested || self.down_for > *self.down_time) {
             let clip = if ragdoll.is_face_up(graph) { &self.from_back } else { &self.from_front };
-            tell(graph, ctx.handle, |animator: &mut Animator| animator.cut_to(Some(clip)));
+            // Locomotion has clips of its own for this.
+            let clip = script::<Locomotion>(graph, ctx.handle).is_none().then_some(clip.as_str());
+            tell(graph, ctx.handle, |animator: &mut Animator| animator.cut_to(clip));
             tell(graph, ctx.handle, RagdollController::get_up);
             (self.busy, self.down_for) = (true, 0.0);
         }

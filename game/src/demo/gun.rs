@@ -1,8 +1,8 @@
 //! The [`Gun`] script.
 
 use super::{
-    animator::Animator, bomb::Bomb, camera::GameCamera, controls::Controls, fighter::Fighter, prelude::*,
-    puff::Puff, walker,
+    animator::Animator, bomb::Bomb, camera::GameCamera, controls::Controls, fighter::Fighter, level,
+    prelude::*, puff::Puff,
 };
 use dollworks::ragdoll::{Shot, cast_ray_all};
 
@@ -74,7 +74,7 @@ impl Gun {
             find::<GameCamera>(graph).map(|(node, camera)| (place_of(graph, node), camera.direction()))?;
         // From beside the player, so that nothing behind is hit.
         let from = camera + way * (place_of(graph, me) + Vec3::y() * 1.4 - camera).dot(&way).max(0.0);
-        let clear = walker::clear_distance(graph, from, way, range);
+        let clear = level::clear_distance(graph, from, way, range);
         Some(match cast_ray_all(graph, from, way, clear, me) {
             Some((character, hit)) => (hit.point, way, Some(character)),
             None => (from + way * clear, way, None),

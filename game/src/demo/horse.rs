@@ -1,12 +1,6 @@
 //! The [`Horse`] script.
 
-use super::{
-    animator::{Animator, Motion},
-    fighter::Fighter,
-    opponent::Opponent,
-    prelude::*,
-    walker::{self, Walker},
-};
+use super::{acting::Motion, animator::Animator, fighter::Fighter, level, opponent::Opponent, prelude::*};
 use dollworks::skeleton::BoneAttachment;
 use fyrox::scene::{
     collider::Collider,
@@ -83,7 +77,7 @@ impl Horse {
         if step_down {
             let (middle, left) =
                 (place_of(graph, horse) + Vec3::y() * 0.6, Vec3::y().cross(&walker::facing(graph, horse)));
-            let beside = middle + left * (walker::clear_distance(graph, middle, left, 1.0 + ROOM) - ROOM);
+            let beside = middle + left * (level::clear_distance(graph, middle, left, 1.0 + ROOM) - ROOM);
             let to_socket = math::inverse(&math::world_transform(graph, graph[capsule].parent()));
             graph[capsule].local_transform_mut().set_position(math::point(&to_socket, beside));
         }
@@ -121,7 +115,7 @@ impl ScriptTrait for Horse {
         walker::turn(graph, me, wanted, ease(3.5, ctx.dt));
         run.speed += (wanted.norm() - run.speed) * ease(3.5, ctx.dt);
         let ahead = walker::facing(graph, me);
-        run.walker.walk(graph, me, ahead * run.speed, jump, ctx.dt);
+        run.walker.walk(graph, me, ahead * run.speed, jump, level::FLOORS, ctx.dt);
         let motion = Motion { velocity: run.walker.velocity, ..Motion::default() };
         tell(graph, me, |animator: &mut Animator| animator.set_motion(motion));
         if motion.velocity.norm() > 2.0 * *self.walk_speed {

@@ -3,6 +3,7 @@
 //! [`Controls`] turns input into an [`Intent`], which the other scripts read. They find each other by
 //! kind, and each does without one that has been removed. `docs/demo.md` has the map.
 
+mod acting;
 mod animator;
 mod arena;
 mod bomb;
@@ -14,6 +15,7 @@ mod gun;
 mod horse;
 mod hud;
 mod intent;
+mod level;
 mod loot;
 mod navigation;
 mod opponent;
@@ -23,7 +25,6 @@ mod prelude;
 mod puff;
 mod quality;
 mod screen;
-mod walker;
 
 pub use animator::Animator;
 pub use arena::Arena;

@@ -1,12 +1,7 @@
 //! The [`Opponent`] script.
 
 use super::{
-    animator::{Animator, Motion},
-    bomb::Bomb,
-    fighter::Fighter,
-    navigation,
-    prelude::*,
-    walker,
+    acting::Motion, animator::Animator, bomb::Bomb, fighter::Fighter, level, navigation, prelude::*,
 };
 use fyrox::core::rand::{Rng, SeedableRng, rngs::StdRng};
 
@@ -137,7 +132,7 @@ impl ScriptTrait for Opponent {
             run.path.pop_if(|_| way.norm() <= run.speed * dt + 1e-3);
             here += way.cap_magnitude(run.speed * dt);
             // A path runs straight from corner to corner, so the height comes from the level.
-            let floor = walker::ground(graph, here, 4.0).unwrap_or(corner.y);
+            let floor = walker::ground(graph, here, 4.0, level::FLOORS).unwrap_or(corner.y);
             here.y = floor.max(here.y - 5.0 * dt);
             graph[me].local_transform_mut().set_position(here);
             walker::turn(graph, me, way, ease(10.0, dt));

@@ -1,24 +1,17 @@
 //! The [`Player`] script.
 
 use super::{
-    animator::{Animator, Motion},
-    camera::GameCamera,
-    controls::Controls,
-    fighter::Fighter,
-    gun::Gun,
-    horse::Horse,
-    intent::Intent,
-    loot,
-    prelude::*,
-    walker::{self, Walker},
+    acting::Motion, animator::Animator, camera::GameCamera, controls::Controls, fighter::Fighter, gun::Gun,
+    horse::Horse, intent::Intent, level, loot, prelude::*,
 };
+use fyrox::asset::manager::ResourceManager;
 
 /// Moves the player by the intent. Put it on the character, under a capsule.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a406")]
 #[visit(optional)]
 pub struct Player {
-    /// In metres per second, also while aiming. The clips match the ground at 1.1.
+    /// In metres per second, also while aiming.
     #[reflect(min_value = 0.0, max_value = 30.0, step = 0.1)]
     pub walk_speed: InheritableVariable<f32>,
     /// In metres per second.
@@ -118,10 +111,10 @@ impl Player {
             .or(horse.map(|(horse, _)| Offer::Mount(horse)))
     }
 
-    fn take_offer(&mut self, graph: &mut Graph, me: Handle<Node>) {
+    fn take_offer(&mut self, graph: &mut Graph, me: Handle<Node>, resources: &ResourceManager) {
         match self.run.offer {
             Some(Offer::Loot(corpse)) => {
-                loot::take(graph, corpse, me, &self.loot);
+                loot::take(graph, corpse, me, &self.loot, resources);
                 tell(graph, me, |animator: &mut Animator| animator.gesture("loot"));
             }
             Some(Offer::Mount(horse)) => {
@@ -155,7 +148,7 @@ impl Player {
             None => (wish * speed, if aiming { ahead } else { wish }),
         };
         let jump = if intent.jump { *self.jump_speed } else { 0.0 };
-        self.run.walker.walk(graph, me, wanted, jump, dt);
+        self.run.walker.walk(graph, me, wanted, jump, level::FLOORS, dt);
         walker::turn(graph, me, face, ease(14.0, dt));
         if wish != Vec3::zeros() || intent.jump {
             tell(graph, me, Animator::end_gesture);
@@ -191,7 +184,7 @@ impl ScriptTrait for Player {
             if script::<RagdollController>(graph, me)
                 .is_some_and(|own| matches!(own.state(), RagdollState::Alive | RagdollState::GettingUp))
             {
-                self.run.walker.walk(graph, me, Vec3::zeros(), 0.0, ctx.dt);
+                self.run.walker.walk(graph, me, Vec3::zeros(), 0.0, level::FLOORS, ctx.dt);
             }
             return Ok(());
         }
@@ -201,7 +194,7 @@ impl ScriptTrait for Player {
         let motion = self.step(graph, me, intent, ctx.dt);
         tell(graph, me, |animator: &mut Animator| animator.set_motion(motion));
         if intent.interact {
-            self.take_offer(graph, me);
+            self.take_offer(graph, me, ctx.resource_manager);
         }
         Ok(())
     }

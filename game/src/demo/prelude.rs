@@ -1,9 +1,10 @@
 //! What nearly every script of the demo needs.
 
+pub(super) use crate::walker::{self, Walker, flat, place_of};
 pub use dollworks::{
     Runtime,
     equipment::{EquipmentManager, Slot},
-    math::{self, Quat, Vec3},
+    math::{self, Quat, Vec3, ease},
     ragdoll::{Blast, RagdollController, RagdollState},
 };
 pub use fyrox::{
@@ -45,17 +46,4 @@ pub fn spawn(scene: &mut Scene, prefab: &Option<ModelResource>, at: Vec3) -> Opt
     scene.graph[node].local_transform_mut().set_position(at);
     scene.graph.update_hierarchical_data_for_descendants(node);
     Some(node)
-}
-
-pub fn place_of(graph: &Graph, node: Handle<Node>) -> Vec3 {
-    math::position(&math::world_transform(graph, node))
-}
-
-pub fn flat(v: Vec3) -> Vec3 {
-    Vec3::new(v.x, 0.0, v.z)
-}
-
-/// The share of the way to a goal to cover in `dt`, at any frame rate. A higher `rate` is quicker.
-pub fn ease(rate: f32, dt: f32) -> f32 {
-    1.0 - (-rate * dt).exp()
 }

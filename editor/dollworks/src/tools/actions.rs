@@ -1,14 +1,16 @@
 //! What the panel's buttons do. Each change to the scene is one undo step.
 
 use super::{
-    edit::SetScripts,
+    add_clips,
+    edit::{SetScripts, model_of},
+    make_player,
     open_scene::game_scene,
     preview::{Motion, Preview},
 };
 use crate::fitting_room::report;
 use dollworks::{
     equipment::{Catalog, EquipmentManager, EquipmentMessage, ItemRef, Outfit, Slot},
-    import, math,
+    import,
     ragdoll::{RagdollController, fit_limbs},
     skeleton::{self, ClipPlayer, FitOptions, HumanoidMap, RoleBone, Skeleton},
 };
@@ -29,6 +31,8 @@ use std::path::Path;
 #[derive(Clone)]
 pub(super) enum Action {
     MakeCharacter,
+    MakePlayer,
+    AddClips,
     MakeOutfit(Slot),
     /// Asks the preview's manager, and keeps what it then wears in this slot, or in all of them.
     Dress(Option<Slot>, EquipmentMessage),
@@ -69,6 +73,23 @@ impl Workbench {
         let node = graph.try_get_node(self.selected).map_err(|_| "Select a rigged model first.")?;
         match action {
             Action::MakeCharacter => editor.message_sender.do_command(make_character(graph, self.selected)?),
+            Action::MakePlayer => {
+                let (handle, content) = (scene.scene, scene.scene_content_root);
+                let engine = &mut editor.engine;
+                let graph = &mut engine.scenes[handle].graph;
+                let (mut command, character) =
+                    make_player::command(graph, content, self.selected, &engine.serialization_context)?;
+                command.push(ChangeSelectionCommand::new(Selection::new(GraphSelection::single_or_empty(
+                    character,
+                ))));
+                editor.message_sender.do_command(command);
+            }
+            Action::AddClips => {
+                let (command, said) =
+                    add_clips::command(graph, self.selected, &editor.engine.resource_manager)?;
+                editor.message_sender.send_command(command);
+                return Ok(said);
+            }
             Action::Refit => {
                 let rig = Skeleton::of_host(graph, self.selected).map_err(|problem| problem.to_string())?.rig;
                 let mass = node.try_get_script::<RagdollController>().map_or(1.0, |ragdoll| *ragdoll.mass);
@@ -182,12 +203,9 @@ fn write_prefab(
     Ok(visitor.save_ascii_to_file(path)?)
 }
 
-/// Adds whichever of the scripts the model lacks. A selected bone or mesh stands for its whole model.
+/// Adds whichever of the scripts the model lacks.
 fn make_character(graph: &Graph, selected: Handle<Node>) -> Result<SetScripts, String> {
-    let instance = math::ancestors(graph, selected)
-        .take_while(|&node| graph[node].resource().is_some())
-        .find(|&node| graph[node].is_resource_instance_root());
-    let character = instance.filter(|_| !graph[selected].has_scripts_assigned()).unwrap_or(selected);
+    let character = model_of(graph, selected);
     let rig = Skeleton::of_host(graph, character).map_err(|problem| problem.to_string())?.rig;
     let player = skeleton::find_player(graph, character).map(|player| graph[player].animations());
     let names = player.into_iter().flat_map(|clips| clips.iter()).map(|clip| clip.name());
@@ -204,7 +222,8 @@ fn make_character(graph: &Graph, selected: Handle<Node>) -> Result<SetScripts, S
         }
         if !node.has_script::<ClipPlayer>() {
             let mut clips = ClipPlayer::default();
-            *clips.clip = idle.unwrap_or_default().into();
+            // The library has an idle for any humanoid.
+            *clips.clip = idle.or(rig.humanoid.is_complete().then_some("idle")).unwrap_or_default().into();
             node.add_script(clips);
         }
         if !node.has_script::<HumanoidMap>() && !rig.humanoid.is_complete() {

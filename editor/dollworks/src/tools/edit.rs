@@ -1,10 +1,12 @@
-//! The one undoable command behind all of our tools: it swaps a node's whole list of scripts.
+//! The undoable command behind most of our tools: it swaps a node's whole list of scripts.
 
+use dollworks::math;
 use fyrox::{
     core::{pool::Handle, reflect::prelude::*},
     graph::SceneGraph,
     scene::{
         base::{Base, ScriptRecord},
+        graph::Graph,
         node::Node,
     },
 };
@@ -23,11 +25,25 @@ pub(super) struct SetScripts {
 impl SetScripts {
     /// `change` works on a stand-in that holds copies of the node's scripts.
     pub fn new(name: &'static str, node: &Node, change: impl FnOnce(&mut Base)) -> Self {
-        let (mut stand_in, mut scripts) = (Base::clone(node), Vec::new());
+        let mut stand_in = Base::clone(node);
         change(&mut stand_in);
-        swap(&mut stand_in, &mut scripts);
-        Self { name, node: node.handle(), scripts }
+        Self::to(name, node.handle(), stand_in)
     }
+
+    /// Gives a node the scripts of `stand_in`.
+    pub fn to(name: &'static str, node: Handle<Node>, mut stand_in: Base) -> Self {
+        let mut scripts = Vec::new();
+        swap(&mut stand_in, &mut scripts);
+        Self { name, node, scripts }
+    }
+}
+
+/// The node that a command is for. A selected bone or mesh stands for its whole model.
+pub(super) fn model_of(graph: &Graph, selected: Handle<Node>) -> Handle<Node> {
+    let instance = math::ancestors(graph, selected)
+        .take_while(|&node| graph[node].resource().is_some())
+        .find(|&node| graph[node].is_resource_instance_root());
+    instance.filter(|_| !graph[selected].has_scripts_assigned()).unwrap_or(selected)
 }
 
 impl CommandTrait for SetScripts {

@@ -1,7 +1,9 @@
 //! Our editor plugin: live previews, the Character panel, and the commands on it.
 
 mod actions;
+mod add_clips;
 mod edit;
+mod make_player;
 mod mirror;
 mod open_scene;
 mod panel;
@@ -32,8 +34,8 @@ pub struct Tools {
 struct Started {
     bench: Workbench,
     panel: Panel,
-    make_character: Handle<MenuItem>,
-    open_panel: Handle<MenuItem>,
+    /// Each opens the panel too.
+    menu: [(Handle<MenuItem>, Option<Action>); 4],
     /// What the last action has to say.
     notice: String,
     /// Whether the panel is out of date.
@@ -54,21 +56,22 @@ impl EditorPlugin for Tools {
         let preview = Preview::new(&editor.engine.resource_manager);
         let ui = editor.engine.user_interfaces.first_mut();
         let items = [
-            ("Make Character", uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a602")),
-            ("Character Panel", uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a603")),
+            ("Make Character", uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a602"), Some(Action::MakeCharacter)),
+            ("Make Player", uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a604"), Some(Action::MakePlayer)),
+            ("Add Library Clips", uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a605"), Some(Action::AddClips)),
+            ("Character Panel", uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a603"), None),
         ];
-        let [make_character, open_panel] = items.map(|(text, id)| {
+        let menu = items.map(|(text, id, action)| {
             let item = create_menu_item(text, id, Vec::new(), &mut ui.build_ctx());
             ui[item].set_name(text);
             ui.send(editor.menu.utils_menu.menu, MenuItemMessage::AddItem(item));
-            item
+            (item, action)
         });
         let panel = Panel::new(ui);
         self.started = Some(Started {
             bench: Workbench { preview, pending: None, selected: Handle::NONE },
             panel,
-            make_character,
-            open_panel,
+            menu,
             notice: String::new(),
             stale: true,
         });
@@ -93,13 +96,11 @@ impl EditorPlugin for Tools {
         let Some(tools) = &mut self.started else { return };
         let ui = editor.engine.user_interfaces.first();
         let mut action = tools.panel.action(message, ui);
-        if let Some(MenuItemMessage::Click) = message.data() {
-            if message.destination() == tools.make_character {
-                action = Some(Action::MakeCharacter);
-            }
-            if action.is_some() || message.destination() == tools.open_panel {
-                tools.panel.open(ui);
-            }
+        if let Some(MenuItemMessage::Click) = message.data()
+            && let Some((_, chosen)) = tools.menu.iter().find(|(item, _)| message.destination() == *item)
+        {
+            action = chosen.clone();
+            tools.panel.open(ui);
         }
         if let Some(action) = action {
             tools.notice = tools.bench.act(action, editor).unwrap_or_else(|why| why);

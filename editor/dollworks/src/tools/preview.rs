@@ -13,7 +13,7 @@ use dollworks::{
     math::{self, Quat, Vec3},
     ragdoll::{RagdollController, RagdollState},
     scripts,
-    skeleton::{self, BoneAttachment},
+    skeleton::{self, BoneAttachment, ClipPlayer, Play},
 };
 use fyrox::{
     asset::{event::ResourceEvent, manager::ResourceManager},
@@ -169,6 +169,10 @@ impl Preview {
             Motion::Still => {}
             Motion::Clip(character, name) => {
                 let graph = self.stage.graph_mut();
+                let node = graph.try_get_node_mut(character).ok();
+                if let Some(clips) = node.and_then(|node| node.try_get_script_mut::<ClipPlayer>()) {
+                    return clips.start(Play::looped(&name).fade(0.0));
+                }
                 let player = skeleton::find_player(graph, character).map(|player| &mut graph[player]);
                 let Some(player) = player else { return self.motion = Motion::Still };
                 player.set_auto_apply(true);

@@ -8,8 +8,9 @@ use super::{
 use crate::rehearsal;
 use dollworks::{
     equipment::{EquipmentManager, EquipmentMessage, Outfit},
+    locomotion::Locomotion,
     ragdoll::RagdollController,
-    skeleton::{self, HumanoidMap, Role, Skeleton},
+    skeleton::{self, ClipPlayer, HumanoidMap, Role, Skeleton},
 };
 use fyrox::{
     core::pool::Handle,
@@ -43,6 +44,7 @@ pub(super) fn describe(preview: &Preview, selected: Handle<Node>, notice: &str) 
     rows.extend(manager.into_iter().flat_map(wardrobe));
     if manager.is_some() || ragdoll {
         rows.extend(motion(graph, selected, &preview.motion, ragdoll));
+        rows.extend(node.and_then(|node| node.try_get_script()).into_iter().flat_map(motions));
         rows.extend(humanoid(graph, selected));
     }
     rows
@@ -79,8 +81,15 @@ fn wardrobe(manager: &EquipmentManager) -> Vec<Row> {
 
 fn motion(graph: &Graph, character: Handle<Node>, motion: &Motion, has_ragdoll: bool) -> Vec<Row> {
     let player = skeleton::find_player(graph, character);
-    let clips: Vec<_> =
-        player.iter().flat_map(|&player| graph[player].animations().iter()).map(|clip| clip.name()).collect();
+    let own = || {
+        player
+            .iter()
+            .flat_map(|&player| graph[player].animations().iter())
+            .map(|clip| clip.name().into())
+            .collect()
+    };
+    let names = graph[character].try_get_script::<ClipPlayer>().map_or_else(own, ClipPlayer::names);
+    let clips: Vec<_> = names.iter().map(String::as_str).collect();
     let playing = clips.iter().position(|&name| *motion == Motion::Clip(character, name.into()));
     let play = |name, label, index: usize| {
         let clip = clips.get(index % clips.len().max(1)).map(|&clip| Motion::Clip(character, clip.into()));
@@ -100,6 +109,11 @@ fn motion(graph: &Graph, character: Handle<Node>, motion: &Motion, has_ragdoll: 
         rows.push(Row::of([Cell::text("Ragdoll"), Cell::button("refit", "Refit", Action::Refit), drop]));
     }
     rows
+}
+
+fn motions(locomotion: &Locomotion) -> Vec<Row> {
+    let rows = locomotion.clips().map(|(motion, clip)| Row::text(&format!("{motion}: {clip}"), Tone::Plain));
+    std::iter::once(Row::text("Locomotion: the clip for each motion", Tone::Heading)).chain(rows).collect()
 }
 
 fn humanoid(graph: &Graph, character: Handle<Node>) -> Vec<Row> {

@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! data/characters/doll/doll.glb               a character's body
+//! data/characters/doll/doll@wave.fbx         clips for it
 //! data/characters/doll/hair/bob.glb           an item; a prefab `bob.rgs` beside it takes its place
 //! data/characters/doll/hair/bob_red.png       a variant of it
 //! data/characters/doll/hair/bob_normal.png    its normal map
@@ -16,11 +17,11 @@ use super::{
 use crate::{cache::Cache, import, turns::Tick};
 use fyrox::{
     asset::{manager::ResourceManager, registry::RegistryContainer},
-    core::rand,
+    core::{parking_lot::Mutex, rand},
 };
 use std::{
     cell::RefCell,
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, HashMap, HashSet},
     hash::{DefaultHasher, Hash, Hasher},
     path::{Path, PathBuf},
     sync::{Arc, LazyLock},
@@ -42,6 +43,10 @@ pub struct Catalog {
     pub(super) stamp: u64,
     folder: PathBuf,
     characters: Vec<Character>,
+    /// The model files that are straight in a character's folder.
+    models: Vec<PathBuf>,
+    /// The characters that have turned out to be no humanoids, or not to load.
+    pub(super) misfits: Mutex<HashSet<String>>,
     /// By the keys of a character's folder and of a slot's. Each has the shared items too.
     shelves: BTreeMap<(String, String), Shelf>,
 }
@@ -63,7 +68,7 @@ impl Catalog {
     }
 
     /// The registry does not tell of its changes. So a crowd looks through it once in a tick.
-    pub(super) fn in_tick(resources: &ResourceManager, folder: &str, tick: Tick) -> Arc<Self> {
+    pub(crate) fn in_tick(resources: &ResourceManager, folder: &str, tick: Tick) -> Arc<Self> {
         thread_local!(static LISTED: RefCell<(Tick, HashMap<String, Arc<Catalog>>)> = RefCell::default());
         LISTED.with_borrow_mut(|(last, listed)| {
             if std::mem::replace(last, tick) != tick {
@@ -114,6 +119,11 @@ impl Catalog {
         of(character).or_else(|| of(SHARED)).unwrap_or(&EMPTY)
     }
 
+    /// The other model files in the folder of a body.
+    pub fn models_beside(&self, body: &Path) -> impl Iterator<Item = &PathBuf> {
+        self.models.iter().filter(move |path| path.parent() == body.parent() && stem(path) != stem(body))
+    }
+
     /// The name of the character in whose folder a file is.
     pub(super) fn owner(&self, path: &Path) -> Option<&str> {
         let folder = path.strip_prefix(&self.folder).ok()?.iter().next()?;
@@ -139,6 +149,7 @@ impl Catalog {
             match &parts(folder, path)[..] {
                 [name, _] if import::is_model(path) && !same_name(name, SHARED) => {
                     catalog.characters.push(Character { name: name.clone(), body: path.clone() });
+                    catalog.models.extend((!import::has_extension(path, "rgs")).then(|| path.clone()));
                 }
                 [owner, slot, _] if import::is_model(path) => {
                     items.entry((key(owner), key(slot))).or_default().push(Arc::new(Item::new(id, path)));
@@ -151,8 +162,13 @@ impl Catalog {
                 _ => {}
             }
         }
-        // The body is the file named after the folder, or else the first that is not a `hero@run` clip.
-        let doubt = |c: &Character| (!same_name(&stem(&c.body), &c.name), stem(&c.body).contains('@'));
+        // The body is the file named after the folder, or else the first that is not named like clips.
+        let has_clips = |name: String| {
+            name.contains('@')
+                || name.to_lowercase().contains("animations")
+                || name.to_lowercase().contains("library")
+        };
+        let doubt = |c: &Character| (!same_name(&stem(&c.body), &c.name), has_clips(stem(&c.body)));
         catalog.characters.sort_by(|a, b| natural_order(&a.name, &b.name).then(doubt(a).cmp(&doubt(b))));
         catalog.characters.dedup_by(|a, b| same_name(&a.name, &b.name));
         let own: BTreeMap<_, _> = items

@@ -79,6 +79,7 @@ impl Run {
 pub(super) struct Dresser<'a> {
     pub slots: &'a mut InheritableVariable<Vec<SlotSettings>>,
     pub folder: &'a str,
+    pub humanoids_only: bool,
     pub run: &'a mut Run,
     pub scene: &'a mut Scene,
     pub node: Handle<Node>,
@@ -127,6 +128,7 @@ impl Dresser<'_> {
             resources: self.resources,
             node: self.scene.graph[self.node].name(),
             cursors: &mut self.run.cursors,
+            humanoids_only: self.humanoids_only,
             problems: Vec::new(),
         };
         requests.into_iter().for_each(|request| carrier.carry_out(request));
@@ -174,6 +176,7 @@ impl Dresser<'_> {
             catalog: self.catalog(),
             character: self.run.character.clone(),
             body: NextBody::Same,
+            chosen_by: None,
             choices,
             meshes: NextMeshes::Waiting { turns_missed: 0 },
             progress: 0.0,
@@ -184,8 +187,16 @@ impl Dresser<'_> {
     fn advance(&mut self, mut look: Box<PendingLook>) {
         if let Err(problem) = self.prepare_body(&mut look) {
             // The items were chosen for that body, so the whole look goes.
-            self.run.refuse(problem);
+            let again = look.chosen_by.take().filter(|_| self.humanoids_only);
+            if again.is_none() || look.catalog.misfits.lock().insert(look.character.clone()) {
+                self.run.refuse(problem);
+            }
             look = self.look_as_set();
+            if let Some(request) = again {
+                self.run.requests.push(request);
+                self.run.pending = Some(look);
+                return;
+            }
         }
         let host = match &look.body {
             NextBody::Same => self.run.skeleton.clone(),
@@ -228,6 +239,11 @@ impl Dresser<'_> {
         let root = original.unwrap_or_else(|| body::spawn_parked(self.scene, node, model));
         let skeleton = Skeleton::of_host(&self.scene.graph, root)
             .map_err(|problem| Problem::new(problem.kind, path.display(), problem.message))?;
+        if let Some(why) = skeleton.rig.humanoid.why_not().filter(|_| self.humanoids_only) {
+            let message =
+                format!("it is left out, since it is no humanoid: {why}. Move it out of {}.", self.folder);
+            return Err(Problem::new(ProblemKind::NotHumanoid, path.display(), message));
+        }
         look.body = NextBody::Parked { root, skeleton };
         Ok(())
     }

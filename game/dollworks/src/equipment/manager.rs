@@ -39,6 +39,8 @@ pub struct EquipmentManager {
     pub combine: InheritableVariable<bool>,
     /// The folder with one folder for each character, and in each of those one for each slot.
     pub folder: InheritableVariable<String>,
+    /// Whether bodies that are no humanoids, or do not load, are passed over in steps and random looks.
+    pub humanoids_only: InheritableVariable<bool>,
     #[visit(skip)]
     #[reflect(hidden)]
     run: Runtime<Run>,
@@ -51,6 +53,7 @@ impl Default for EquipmentManager {
             hide_skin: true.into(),
             combine: false.into(),
             folder: Catalog::DEFAULT_FOLDER.to_owned().into(),
+            humanoids_only: false.into(),
             run: Runtime::default(),
         }
     }
@@ -171,6 +174,7 @@ impl ScriptTrait for EquipmentManager {
         let dresser = Dresser {
             slots: &mut self.slots,
             folder: &self.folder,
+            humanoids_only: *self.humanoids_only,
             run: &mut self.run,
             scene: ctx.scene,
             node: ctx.handle,

@@ -3,6 +3,7 @@
 use super::{
     catalog::Catalog,
     item_info::ItemInfo,
+    messages::EquipmentMessage,
     names::same_name,
     slot::{Slot, SlotSettings},
     worn_item::WornItem,
@@ -35,6 +36,8 @@ pub(super) struct PendingLook {
     pub catalog: Arc<Catalog>,
     pub character: String,
     pub body: NextBody,
+    /// The request that chose the body, if any other body would do as well.
+    pub chosen_by: Option<EquipmentMessage>,
     /// One for each slot.
     pub choices: Vec<Choice>,
     pub meshes: NextMeshes,

@@ -26,11 +26,25 @@ pub(super) struct Requests<'a> {
     pub node: &'a str,
     /// The name of the item that each slot last stepped to, so that a broken one can be stepped past.
     pub cursors: &'a mut Vec<(Slot, String)>,
+    pub humanoids_only: bool,
     pub problems: Vec<Problem>,
 }
 
 impl Requests<'_> {
     pub fn carry_out(&mut self, request: EquipmentMessage) {
+        match request {
+            EquipmentMessage::NextCharacter
+            | EquipmentMessage::PreviousCharacter
+            | EquipmentMessage::Randomize(_, None) => {
+                self.pending.chosen_by = Some(request.clone());
+            }
+            EquipmentMessage::SetCharacter(_)
+            | EquipmentMessage::ApplyLook(_)
+            | EquipmentMessage::Randomize(..) => {
+                self.pending.chosen_by = None;
+            }
+            _ => {}
+        }
         let result = match request {
             EquipmentMessage::Equip(slot, item) => self.equip(&slot, item, ""),
             EquipmentMessage::Unequip(slot) => self.unequip(&slot),
@@ -173,9 +187,18 @@ impl Requests<'_> {
 
     fn step_character(&mut self, by: isize) -> Result<(), Problem> {
         let characters = self.pending.catalog.characters();
-        let next =
-            stepped(characters, characters.iter().position(|other| other.name == self.pending.character), by);
-        next.map(|character| character.name.clone()).map_or(Ok(()), |name| self.change_character(&name))
+        let from = characters.iter().position(|other| other.name == self.pending.character);
+        let next = self.first_fit(
+            (1..=characters.len() as isize).filter_map(|steps| stepped(characters, from, by * steps)),
+        );
+        next.map_or(Ok(()), |name| self.change_character(&name))
+    }
+
+    fn first_fit<'a>(&self, mut characters: impl Iterator<Item = &'a Character>) -> Option<String> {
+        let misfits = self.pending.catalog.misfits.lock();
+        characters
+            .find(|own| !self.humanoids_only || !misfits.contains(&own.name))
+            .map(|own| own.name.clone())
     }
 
     fn apply(&mut self, look: &Look) -> Result<(), Problem> {
@@ -204,7 +227,9 @@ impl Requests<'_> {
 
     fn randomize(&mut self, seed: u64, character: Option<String>) -> Result<(), Problem> {
         let (mut random, catalog) = (StdRng::seed_from_u64(seed), self.pending.catalog.clone());
-        let any = catalog.characters().choose(&mut random).map(|character| character.name.clone());
+        // A misfit hands its turn on, so that one seed gives one look before and after it is found out.
+        let (all, drawn) = (catalog.characters(), catalog.characters().choose(&mut random));
+        let any = self.first_fit(all.iter().skip_while(|&own| Some(own) != drawn).chain(all));
         if let Some(name) = character.or(any).filter(|name| !same_name(name, &self.pending.character)) {
             self.change_character(&name)?;
         }

@@ -104,6 +104,12 @@ pub(crate) fn shape_binding(shape: usize) -> ValueBinding {
     }
 }
 
+/// The blend shape that a track moves, if it moves one.
+pub(crate) fn bound_shape(binding: &ValueBinding) -> Option<usize> {
+    let ValueBinding::Property { name, .. } = binding else { return None };
+    name.strip_prefix("blend_shapes[")?.strip_suffix("].weight")?.parse().ok()
+}
+
 fn has(node: &Node, binding: &ValueBinding) -> bool {
     let shapes = node.cast::<Mesh>().map_or(0, |mesh| mesh.blend_shapes().len());
     !matches!(binding, ValueBinding::Property { .. })

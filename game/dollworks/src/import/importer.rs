@@ -16,7 +16,7 @@ use super::{
 use crate::material::shader;
 use fyrox::{
     asset::{
-        io::ResourceIo,
+        io::{FsResourceIo, ResourceIo},
         loader::{BoxedImportOptionsLoaderFuture, BoxedLoaderFuture, LoaderPayload, ResourceLoader},
         manager::ResourceManager,
         options::{BaseImportOptions, try_get_import_settings},
@@ -28,6 +28,7 @@ use fyrox::{
     resource::{
         gltf::GltfLoader,
         model::{MaterialSearchOptions, Model, ModelImportOptions, loader::ModelLoader},
+        texture::TextureResource,
     },
     scene::Scene,
 };
@@ -98,7 +99,7 @@ impl ResourceLoader for Importer {
 
 async fn import(path: &Path, io: &dyn ResourceIo, resources: &ResourceManager) -> Result<Model, Refusal> {
     let mut warnings = Warnings::default();
-    let mut document = read(path, io, &mut warnings).await?;
+    let mut document = translate(&io::read(io, path).await?, path, io, &mut warnings).await?;
     let parsed = check::parse(&document)?;
     let nodes = Nodes::new(&parsed, &document.roots);
     let list_bytes = limits::lists(&parsed, &nodes)?;
@@ -120,25 +121,52 @@ async fn import(path: &Path, io: &dyn ResourceIo, resources: &ResourceManager) -
         material.losses().for_each(|effect| warnings.about_material(&material.name, effect));
     }
 
+    build(path, &document, &parsed, &nodes, &textures, warnings)
+}
+
+/// A file of our own that is part of the program. It has no textures, and needs no other file.
+pub(crate) fn built_in(name: &str, bytes: &[u8]) -> Model {
+    let (path, mut warnings) = (Path::new(name), Warnings::default());
+    let document =
+        translate(bytes, path, &FsResourceIo, &mut warnings).now_or_never().expect("it reads no file");
+    let model = document.and_then(|document| {
+        let parsed = check::parse(&document)?;
+        build(path, &document, &parsed, &Nodes::new(&parsed, &document.roots), &[], warnings)
+    });
+    model.expect("our own file is sound")
+}
+
+fn build(
+    path: &Path,
+    document: &Document,
+    parsed: &gltf::Document,
+    nodes: &Nodes,
+    textures: &[Option<TextureResource>],
+    mut warnings: Warnings,
+) -> Result<Model, Refusal> {
     let mut scene = Scene::new();
-    let (graph, mut materials) = (&mut scene.graph, Materials::new(&document.materials, &textures));
+    let (graph, mut materials) = (&mut scene.graph, Materials::new(&document.materials, textures));
     let root = graph.get_root();
     graph[root].set_name(path.file_name().unwrap_or_default().to_string_lossy());
-    let handles = scene::build(&document, &parsed, &nodes, &mut materials, &mut warnings, graph)?;
+    let handles = scene::build(document, parsed, nodes, &mut materials, &mut warnings, graph)?;
     vrm::annotate(&document.json, &handles, graph);
-    clips::add(&document, &parsed, &handles, graph)?;
+    clips::add(document, parsed, &handles, graph)?;
     graph.update_hierarchical_data();
     check::placed(graph)?;
     warnings.log(path);
     Ok(Model::new(NodeMapping::UseNames, scene))
 }
 
-async fn read(path: &Path, io: &dyn ResourceIo, warnings: &mut Warnings) -> Result<Document, Refusal> {
-    let bytes = io::read(io, path).await?;
+async fn translate(
+    bytes: &[u8],
+    path: &Path,
+    io: &dyn ResourceIo,
+    warnings: &mut Warnings,
+) -> Result<Document, Refusal> {
     let mut document = if has_extension(path, "fbx") {
-        fbx::translate(&bytes, warnings)?
+        fbx::translate(bytes, warnings)?
     } else {
-        gltf_file::read(&bytes, path, io, warnings).await?
+        gltf_file::read(bytes, path, io, warnings).await?
     };
     repair::names(&mut document, path);
     repair::meshes(&mut document, warnings);

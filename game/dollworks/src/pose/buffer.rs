@@ -28,6 +28,21 @@ impl LocalPose {
         }
     }
 
+    pub(super) fn matrix(&self) -> Mat4 {
+        self.rotation
+            .to_homogeneous()
+            .prepend_nonuniform_scaling(&self.scale)
+            .append_translation(&self.position)
+    }
+
+    pub(super) fn lerp(&self, to: &Self, share: f32) -> Self {
+        Self {
+            position: self.position.lerp(&to.position, share),
+            rotation: math::blend(self.rotation, to.rotation, share),
+            scale: self.scale.lerp(&to.scale, share),
+        }
+    }
+
     pub(super) fn is_finite(&self) -> bool {
         let numbers = self.position.iter().chain(&self.rotation.coords).chain(&self.scale);
         numbers.into_iter().all(|number| number.is_finite())

@@ -1,11 +1,11 @@
 //! Finds, adds and chooses the clips of the engine's animation player.
 
-use super::retarget::{Clip, retarget};
+use super::{clip::Clip, retarget::retarget};
 use crate::{
     cache::Cache,
     problem::{Problem, ProblemKind, listed},
     rig::{
-        Skeleton, names,
+        Rig, Skeleton, names,
         nodes::{add_child, own_nodes},
         origin,
     },
@@ -25,7 +25,7 @@ use fyrox::{
         node::Node,
     },
 };
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
 /// The character's own animation player, and not that of a thing that it wears or carries.
 pub fn find_player(graph: &Graph, character: Handle<Node>) -> Option<Handle<AnimationPlayer>> {
@@ -39,8 +39,17 @@ pub fn find_clip(clips: &AnimationContainer, name: &str) -> Result<Handle<Animat
     let similar = || clips.pair_iter().find(|(_, clip)| names::key(clip.name()) == names::key(name));
     let found = exact.or_else(similar).map(|(handle, _)| handle);
     found.ok_or_else(|| {
-        format!("there is no clip \"{name}\". Choose from {}.", listed(clips.iter().map(Animation::name)))
+        format!(
+            "there is no clip \"{name}\". Choose from {}.",
+            nearest(name, clips.iter().map(|clip| clip.name().into()).collect())
+        )
     })
+}
+
+/// A list for a message, which is cut short. So those that hold `name` come first.
+pub(super) fn nearest(name: &str, mut clips: Vec<String>) -> String {
+    clips.sort_by_cached_key(|clip| !names::key(clip).contains(&names::key(name)));
+    listed(clips)
 }
 
 /// Enables one clip, and disables all the others. `Handle::NONE` disables them all.
@@ -50,8 +59,19 @@ pub fn play_only(clips: &mut AnimationContainer, chosen: Handle<Animation>) {
     }
 }
 
+/// Plays only `next`, from its start. `Handle::NONE` plays nothing.
+pub(crate) fn switch(graph: &mut Graph, player: Handle<AnimationPlayer>, next: Handle<Animation>) {
+    // A ragdoll switches the player off, and its bones must lie where they fell.
+    if graph[player].is_enabled() && graph[player].is_auto_apply() {
+        rest_before(graph, player, next);
+    }
+    let clips = graph[player].animations_mut().get_value_mut_silent();
+    play_only(clips, next);
+    clips.try_get_mut(next).into_iter().for_each(|clip| _ = clip.rewind());
+}
+
 /// Puts back to rest what the enabled clips move and `next` does not. It would otherwise stay in mid-move.
-pub(crate) fn rest_before(graph: &mut Graph, player: Handle<AnimationPlayer>, next: Handle<Animation>) {
+fn rest_before(graph: &mut Graph, player: Handle<AnimationPlayer>, next: Handle<Animation>) {
     let moved = |clip: &Animation| -> Vec<_> {
         let tracks = clip.tracks_data().data_ref();
         let tracks = tracks.as_loaded_ref().into_iter().flat_map(|data| data.tracks());
@@ -63,7 +83,7 @@ pub(crate) fn rest_before(graph: &mut Graph, player: Handle<AnimationPlayer>, ne
     };
     let clips = graph[player].animations();
     let (kept, mut left) = (
-        moved(&clips[next]),
+        clips.try_get(next).map(moved).unwrap_or_default(),
         clips.iter().filter(|clip| clip.is_enabled()).flat_map(moved).collect::<Vec<_>>(),
     );
     left.retain(|target| !kept.contains(target));
@@ -85,6 +105,27 @@ pub(crate) fn rest_before(graph: &mut Graph, player: Handle<AnimationPlayer>, ne
 
 pub(super) static CLIPS: Cache<(u64, u64, Uuid), Vec<Clip>> = Cache::new();
 
+/// A loaded file's clips, for the host's bones.
+pub(super) fn retargeted(host: &Rig, file: &ModelResource, path: &Path) -> Result<Arc<Vec<Clip>>, Problem> {
+    let refuse = |kind, why| Problem::new(kind, path.display(), why);
+    let model = file.data_ref();
+    let model = model
+        .as_loaded_ref()
+        .ok_or_else(|| refuse(ProblemKind::BadFile, "it is not loaded. Wait for it first.".into()))?;
+    let graph = &model.get_scene().graph;
+    let source =
+        Skeleton::of_part(graph, graph.get_root()).map_err(|why| refuse(ProblemKind::BadFile, why))?;
+    let key = (host.id, source.rig.id, graph[source.root()].instance_id().0);
+    CLIPS
+        .get(key, || retarget(host, graph, &source, path))
+        .map_err(|why| refuse(ProblemKind::BonesDoNotMatch, why))
+}
+
+/// The name of a file's only clip.
+pub(super) fn single_name(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().rsplit('@').next().unwrap_or_default().into()
+}
+
 /// Adds a loaded file's clips, stopped, to the host's animation player, which is made if need be.
 /// They replace any of the same name. The one clip of a file is named after it: `hero@run.fbx` gives `run`.
 pub fn add_clips(
@@ -93,20 +134,7 @@ pub fn add_clips(
     file: &ModelResource,
     path: &Path,
 ) -> Result<Vec<Handle<Animation>>, Problem> {
-    let clips = {
-        let refuse = |kind, why| Problem::new(kind, path.display(), why);
-        let model = file.data_ref();
-        let model = model
-            .as_loaded_ref()
-            .ok_or_else(|| refuse(ProblemKind::BadFile, "it is not loaded. Wait for it first.".into()))?;
-        let source_graph = &model.get_scene().graph;
-        let source = Skeleton::of_part(source_graph, source_graph.get_root())
-            .map_err(|why| refuse(ProblemKind::BadFile, why))?;
-        let key = (host.rig.id, source.rig.id, source_graph[source.root()].instance_id().0);
-        CLIPS
-            .get(key, || retarget(&host.rig, source_graph, &source, path))
-            .map_err(|why| refuse(ProblemKind::BonesDoNotMatch, why))?
-    };
+    let clips = retargeted(&host.rig, file, path)?;
     let player = find_player(graph, host.root()).unwrap_or_else(|| {
         let player = AnimationPlayerBuilder::new(BaseBuilder::new().with_name("Clips")).build_node();
         add_child(graph, host.root(), player).transmute()
@@ -115,8 +143,7 @@ pub fn add_clips(
     let add = |clip: &Clip| {
         let mut clip = clip.for_instance(host);
         if clips.len() == 1 {
-            let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-            clip.set_name(stem.rsplit('@').next().unwrap_or_default());
+            clip.set_name(single_name(path));
         }
         let namesake =
             own.pair_iter().find(|(_, other)| other.name() == clip.name()).map(|(handle, _)| handle);

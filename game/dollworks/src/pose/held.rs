@@ -23,12 +23,19 @@ pub(crate) struct HeldLimp {
 #[derive(Debug, ScriptMessagePayload)]
 pub(crate) struct BodyChanged;
 
+/// Goes to a model's root and to the nodes above it, in the tick in which it is no longer held limp.
+#[derive(Debug, ScriptMessagePayload)]
+pub(crate) struct Revived {
+    /// If it is to get up: whether it lies on its back.
+    pub face_up: Option<bool>,
+}
+
 /// The root of the model that a script on this node holds limp.
 pub(super) fn held_by(node: &Node) -> Handle<Node> {
     node.try_get_script_component::<HeldLimp>().map_or(Handle::NONE, |held| held.root)
 }
 
-pub(super) fn holder(graph: &Graph, skeleton: &Skeleton) -> Option<Handle<Node>> {
+pub(crate) fn holder(graph: &Graph, skeleton: &Skeleton) -> Option<Handle<Node>> {
     math::ancestors(graph, skeleton.root()).find(|&node| held_by(&graph[node]) == skeleton.root())
 }
 

@@ -1,30 +1,55 @@
 //! The pose pipeline: one buffer for each character, stages in a fixed order, and one writer of its bones.
 //!
 //! ```text
-//! what the engine's player or state machine wrote > the game's edits > physics > write what changed
+//! what the engine's player or state machine wrote > our clips > the game's edits > physics > write what changed
 //! ```
 //!
 //! A game adds its own changes with [`edit`]. With no active stage, a character has no pipeline at all.
 
 mod animators;
 mod buffer;
+mod clip;
 pub(crate) mod clips;
+mod figure;
+mod flat;
+mod footwork;
+mod frame;
+mod gait;
+mod girth;
 mod held;
+mod layers;
+mod mixer;
+mod motion;
+mod moves;
 mod pipeline;
+pub(crate) mod repertoire;
 mod retarget;
 mod runner;
 mod sampling;
+mod stride;
 mod twins;
 
 pub use buffer::{LocalPose, Pose};
 pub use runner::edit;
+// The manual has these under `skeleton` and `locomotion`.
+#[doc(hidden)]
+pub use {mixer::Play, motion::Motion};
 
-pub(crate) use held::{BodyChanged, HeldLimp, leave_behind};
+pub(crate) use figure::Figure;
+pub(crate) use held::{BodyChanged, HeldLimp, Revived, holder, leave_behind};
+pub(crate) use layers::{Layer, Part, Playback};
+pub(crate) use mixer::{Lane, Mixer};
+pub(crate) use moves::Moves;
 pub(crate) use pipeline::Physics;
-pub(crate) use runner::{PoseRunner, with_pipeline};
+pub(crate) use repertoire::Repertoire;
+pub(crate) use runner::{PoseRunner, play, with_pipeline};
+pub(crate) use stride::{Movement, Stride, Strode};
 
 use crate::cache::Keep;
 
 pub(crate) fn trim_caches(keep: Keep) {
+    moves::MOVES.trim(keep);
     clips::CLIPS.trim(keep);
+    girth::GIRTHS.trim(keep);
+    figure::FIGURES.trim(keep);
 }

@@ -6,6 +6,7 @@
 use super::{
     animators::Animators,
     buffer::{Changed, LocalPose, Pose},
+    layers::{ClipStage, Playback},
 };
 use crate::{
     math::Mat4,
@@ -32,6 +33,7 @@ pub(crate) enum Physics {
 pub(crate) struct Pipeline {
     pub(super) character: Handle<Node>,
     pose: Pose,
+    clips: ClipStage,
     edits: Vec<Edit>,
     physics: Option<Physics>,
     /// The bones in the scene that hold a stage's result, with their source pose.
@@ -49,6 +51,7 @@ impl Pipeline {
         Self {
             character,
             pose: Pose::new(skeleton),
+            clips: ClipStage::default(),
             edits: Vec::new(),
             physics: None,
             displaced,
@@ -70,11 +73,16 @@ impl Pipeline {
             let bone = skeleton.nodes.iter().position(|&node| node == old.nodes[changed.bone as usize]);
             bone.inspect(|&bone| changed.bone = bone as u32).is_some()
         });
+        self.clips = ClipStage::default();
         self.set_physics(None);
     }
 
     pub(super) fn is_idle(&self) -> bool {
-        self.edits.is_empty() && self.physics.is_none() && self.displaced.is_empty()
+        self.clips.is_idle() && self.edits.is_empty() && self.physics.is_none() && self.displaced.is_empty()
+    }
+
+    pub(super) fn set_playback(&mut self, playback: Playback) {
+        (self.clips.input, self.has_new_input) = (Some(playback), true);
     }
 
     pub(super) fn add_edit(&mut self, edit: Edit) {
@@ -121,6 +129,7 @@ impl Pipeline {
             return;
         }
         self.read_source(graph, is_new_tick);
+        self.clips.run(graph, &mut self.pose, now);
         self.run_edits(graph);
         self.run_physics();
         let bones = self.displaced.iter().chain(&self.pose.changed).map(|changed| changed.bone as usize);
@@ -133,6 +142,7 @@ impl Pipeline {
     }
 
     pub(super) fn drop_input(&mut self) {
+        self.clips.input = None;
         self.edits.clear();
         self.physics = None;
     }

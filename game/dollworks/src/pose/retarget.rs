@@ -4,7 +4,8 @@
 //! Where the file has the host's own rig, its tracks are copied.
 
 use super::{
-    sampling::Sampler,
+    clip::{Clip, MadeFor},
+    sampling::{self, Sampler},
     twins::{self, Twin, local_rest, offset},
 };
 use crate::{
@@ -15,9 +16,9 @@ use crate::{
 };
 use fyrox::{
     core::log::Log,
-    generic_animation::{track::TrackBinding, value::ValueBinding},
+    generic_animation::value::ValueBinding,
     scene::{
-        animation::{Animation, AnimationPlayer, Track},
+        animation::{AnimationPlayer, Track},
         graph::Graph,
     },
 };
@@ -28,22 +29,6 @@ const MAX_SECONDS: f32 = 600.0;
 const SAME_AXES: f32 = 0.6;
 /// Nearer than this, a bone is where it rests. In radians, or as a share of its offset.
 const AT_REST: f32 = 0.005;
-
-/// A clip that any instance of the host's rig can share.
-pub(super) struct Clip {
-    animation: Animation,
-    /// Each track's id, and the host's bone that it moves.
-    targets: Vec<(fyrox::core::Uuid, usize)>,
-}
-
-impl Clip {
-    pub fn for_instance(&self, host: &Skeleton) -> Animation {
-        let mut animation = self.animation.clone();
-        let bindings = self.targets.iter().map(|&(track, bone)| (track, TrackBinding::new(host.nodes[bone])));
-        animation.track_bindings_mut().extend(bindings);
-        animation
-    }
-}
 
 /// How one of the host's bones follows one of the source's.
 #[derive(Clone, Copy)]
@@ -81,7 +66,12 @@ pub(super) fn retarget(
         return Err("it has no clips. Export it with its animation.".into());
     }
     let plan = Plan::new(host, &source.rig)?;
-    if !plan.same_rig && plan.is_posed {
+    if !plan.same_rig && host.humanoid.is_four_legged() != source.rig.humanoid.is_four_legged() {
+        Log::warn(format!(
+            "{}: it and the body do not both stand on two legs, so its clips will bend the body out of shape. Use clips for the same kind of body.",
+            file.display()
+        ));
+    } else if !plan.same_rig && plan.is_posed {
         Log::warn(format!(
             "{}: it has no mesh, and rests in mid-pose, so its clips fit other rigs only roughly. Export it with its mesh.",
             file.display()
@@ -107,8 +97,14 @@ impl<'a> Plan<'a> {
 
         // A file of clips for the host's own rig often rests in some frame of a clip, so its rest pose
         // must not be used. Such a file has the host's names, and its bones have the host's axes.
+        let bind = |rig: &Rig, bone: usize| math::rotation(&rig.bones[bone].bind);
+        let correction = |bone, placement: &align::Placement| {
+            (placement.rotation * bind(source, bone)).inverse() * bind(host, placement.host_bone)
+        };
         let agrees = |(bone, placement): &&(usize, align::Placement)| {
+            // Offsets do not show a bone's roll. Only a file with a mesh tells that.
             offset(source, *bone).angle(&offset(host, placement.host_bone)) < SAME_AXES
+                && (source.skins.is_empty() || correction(*bone, placement).angle() < SAME_AXES)
         };
         let by_name = matching.bones.iter().flatten().all(|&(_, kind)| kind != MatchKind::Role);
         let same_rig = by_name && pairs.iter().filter(agrees).count() * 10 >= (pairs.len() - 1) * 9;
@@ -120,14 +116,12 @@ impl<'a> Plan<'a> {
         let mut follows = vec![None; host.bones.len()];
         for &(bone, placement) in &pairs {
             let own = placement.host_bone;
-            let bind = |rig: &Rig, bone: usize| math::rotation(&rig.bones[bone].bind);
-            let correction = (placement.rotation * bind(source, bone)).inverse() * bind(host, own);
             let hangs_free =
                 !host.above(own).any(|above| pairs.iter().any(|(_, placement)| placement.host_bone == above));
             let travels = Some(own) == hips || hangs_free;
             follows[own] = Some(Follow {
                 source: bone,
-                correction: if same_rig { Quat::identity() } else { correction },
+                correction: if same_rig { Quat::identity() } else { correction(bone, &placement) },
                 travels,
             });
         }
@@ -175,17 +169,15 @@ impl<'a> Plan<'a> {
                 clip.name()
             ));
         }
-        let (mut animation, mut targets) = (Animation::default(), Vec::new());
-        animation.set_name(clip.name());
-        animation.set_time_slice(0.0..clip.length());
-        animation.set_loop(clip.is_loop()).set_enabled(false);
         let tracks =
             [self.baked(sampler), self.copied(sampler), twins::shape_tracks(self.host, self.source, sampler)];
-        for (bone, track) in tracks.into_iter().flatten() {
-            targets.push((track.id(), bone));
-            animation.add_track_with_binding(TrackBinding::default(), track);
-        }
-        Ok(Clip { animation, targets })
+        let skin = |rig: &Rig| rig.bones.iter().map(|bone| bone.weight).sum::<f32>().round();
+        let made_for = match (self.same_rig, self.same_build && skin(self.host) == skin(self.source)) {
+            (true, true) => MadeFor::ThisBody,
+            (true, false) => MadeFor::ThisRig,
+            (false, _) => MadeFor::AnotherRig,
+        };
+        Ok(Clip::new(clip, tracks.into_iter().flatten(), made_for))
     }
 
     /// Whether the source's rest pose may be part of its clips, which then have no tracks for it.
@@ -257,7 +249,7 @@ impl<'a> Plan<'a> {
 
     /// The tracks of the bones that have no twin.
     fn baked(&self, sampler: &Sampler) -> Vec<(usize, Track)> {
-        let times = sampler.key_times();
+        let times = sampling::key_times(sampler.tracks.iter().flatten(), sampler.clip.time_slice());
         let poses = LazyCell::new(|| {
             times.iter().map(|&time| self.host_locals(&sampler.pose(time))).collect::<Vec<_>>()
         });

@@ -6,6 +6,7 @@
 use super::{
     buffer::{Changed, Pose},
     held::{held_by, holder},
+    layers::Playback,
     pipeline::Pipeline,
 };
 use crate::{
@@ -116,6 +117,24 @@ pub fn edit(
         put_back(graph, pipeline);
     }
     Ok(())
+}
+
+/// Gives the clips stage its input for this tick. A message may come after the end of the tick, so it says `now`,
+/// and the pipeline then runs at once.
+pub(crate) fn play(
+    graph: &mut Graph,
+    character: Handle<Node>,
+    skeleton: &Skeleton,
+    playback: Playback,
+    now: Option<f32>,
+) {
+    let mut pipeline = take(graph, character, skeleton);
+    pipeline.set_playback(playback);
+    if let Some(now) = now {
+        pipeline.run(graph, now);
+        pipeline.watch_animators(graph);
+    }
+    put_back(graph, pipeline);
 }
 
 /// Lends the pipeline of a character to a stage.

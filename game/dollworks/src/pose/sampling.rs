@@ -9,8 +9,11 @@ use fyrox::{
         transform::Transform,
     },
 };
+use std::ops::Range;
 
 const KEYS_PER_SECOND: f32 = 30.0;
+/// Ten minutes. A body's own clip may be longer, and is then sampled less often.
+const MAX_STEPS: f32 = 18_000.0;
 /// Keys that are nearer than this count as one. In seconds.
 const SAME_TIME: f32 = 1.0 / 130.0;
 
@@ -40,27 +43,6 @@ impl<'a> Sampler<'a> {
         self.tracks[bone].iter().find(|track| track.value_binding() == binding)
     }
 
-    /// From the clip's start. A clip that is keyed on every frame keeps its frames, since others would cut the
-    /// corners of fast moves.
-    pub fn key_times(&self) -> Vec<f32> {
-        let (start, length) = (self.clip.time_slice().start, self.clip.length());
-        let keys = self
-            .tracks
-            .iter()
-            .flatten()
-            .flat_map(|track| track.data_container().curves_ref())
-            .flat_map(|curve| curve.keys());
-        let mut times: Vec<f32> =
-            keys.map(|key| (key.location - start).clamp(0.0, length)).chain([0.0, length]).collect();
-        times.sort_by(f32::total_cmp);
-        times.dedup_by(|later, earlier| *later - *earlier < SAME_TIME);
-        if times.len() > 1 && times.windows(2).all(|pair| pair[1] - pair[0] < 1.5 / KEYS_PER_SECOND) {
-            return times;
-        }
-        let steps = (length * KEYS_PER_SECOND).round().max(1.0) as usize;
-        (0..=steps).map(|step| length * step as f32 / steps as f32).collect()
-    }
-
     /// In model space, `time` seconds from the clip's start.
     pub fn pose(&self, time: f32) -> Vec<Mat4> {
         let mut pose: Vec<Mat4> = Vec::with_capacity(self.tracks.len());
@@ -86,4 +68,20 @@ impl<'a> Sampler<'a> {
         }
         pose
     }
+}
+
+/// From the start of `span`. A clip that is keyed on every frame keeps its frames, since others would cut the
+/// corners of fast moves.
+pub(super) fn key_times<'a>(tracks: impl Iterator<Item = &'a Track>, span: Range<f32>) -> Vec<f32> {
+    let length = (span.end - span.start).max(0.0);
+    let keys = tracks.flat_map(|track| track.data_container().curves_ref()).flat_map(|curve| curve.keys());
+    let mut times: Vec<f32> =
+        keys.map(|key| (key.location - span.start).clamp(0.0, length)).chain([0.0, length]).collect();
+    times.sort_by(f32::total_cmp);
+    times.dedup_by(|later, earlier| *later - *earlier < SAME_TIME);
+    if times.len() > 1 && times.windows(2).all(|pair| pair[1] - pair[0] < 1.5 / KEYS_PER_SECOND) {
+        return times;
+    }
+    let steps = (length * KEYS_PER_SECOND).round().clamp(1.0, MAX_STEPS) as usize;
+    (0..=steps).map(|step| length * step as f32 / steps as f32).collect()
 }

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     math::{self, Vec3},
     physics::{Blast, Capsule, Limb, Shot},
-    pose::{BodyChanged, HeldLimp},
+    pose::{BodyChanged, HeldLimp, Revived},
     problem::Problem,
     released_names::std,
     runtime::Runtime,
@@ -240,6 +240,7 @@ impl ScriptTrait for RagdollController {
         ctx.message_dispatcher.subscribe_to::<Interrupt>(ctx.handle);
         ctx.message_dispatcher.subscribe_to::<BodyChanged>(ctx.handle);
         announce::allow_unheard::<RagdollEvent>(ctx);
+        announce::allow_unheard::<Revived>(ctx);
         self.run.character = ctx.handle;
         let result = self.lifecycle(&mut ctx.scene.graph, ctx.elapsed_time).start();
         self.run.problems.check(result);

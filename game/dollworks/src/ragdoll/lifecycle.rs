@@ -19,7 +19,7 @@ use super::{
 use crate::{
     math::{self, Mat4, Vec3},
     physics::{self, Blast, PhysicalRig, Push},
-    pose::{self, LocalPose, Physics},
+    pose::{self, LocalPose, Physics, Revived},
     problem::{Problem, ProblemKind},
     rig::{Skeleton, nodes},
     turns::{self, Work},
@@ -127,7 +127,10 @@ impl Lifecycle<'_> {
             RagdollMessage::Freeze if *self.state == Falling => self.freeze(RagdollChange::Froze),
             RagdollMessage::Wake if *self.state == Frozen => _ = self.fall(dt)?,
             RagdollMessage::GetUp if is_down => self.begin_rise()?,
-            RagdollMessage::Reset if *self.state != Alive => self.revive(),
+            RagdollMessage::Reset if *self.state != Alive => {
+                self.revive();
+                self.run.revived = Some(None);
+            }
             _ => {}
         }
         Ok(())
@@ -145,6 +148,10 @@ impl Lifecycle<'_> {
         }
         let character = self.run.character;
         self.run.changes.drain(..).for_each(|change| sender.send_global(RagdollEvent { character, change }));
+        if let (Some(face_up), Some(skeleton)) = (self.run.revived.take(), &self.run.skeleton) {
+            let nodes = math::ancestors(self.graph, skeleton.root());
+            nodes.for_each(|node| sender.send_to_target(node, Revived { face_up }));
+        }
     }
 
     /// Removes the physical rig, and ends the physics stage of the pose.
@@ -321,6 +328,7 @@ impl Lifecycle<'_> {
         self.set_pose(Some(Physics::Blend { from: corpse.clone(), progress: 0.0 }), &living);
         refresh_bounds(self.graph, skeleton, true);
         self.run.rise = Some(Box::new(Rise { corpse, elapsed: 0.0 }));
+        self.run.revived = Some(Some(face_up));
         self.enter(GettingUp, RagdollChange::BeganGettingUp { face_up });
         Ok(())
     }

@@ -36,6 +36,8 @@ pub(super) struct Run {
     pub corpse: Option<Box<Corpse>>,
     pub rise: Option<Box<Rise>>,
     pub bounds: MovingBounds,
+    /// For the `Revived` message that is still to be sent.
+    pub revived: Option<Option<bool>>,
     pub changes: Vec<RagdollChange>,
 }
 

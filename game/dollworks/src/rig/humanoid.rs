@@ -49,6 +49,10 @@ impl Humanoid {
         self.missing().is_empty()
     }
 
+    pub(crate) fn is_four_legged(&self) -> bool {
+        self.four_legged
+    }
+
     /// Why the rig is no humanoid, if it is none.
     pub fn why_not(&self) -> Option<String> {
         let stance = if self.four_legged { "it does not stand upright, so " } else { "" };

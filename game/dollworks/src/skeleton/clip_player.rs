@@ -1,33 +1,43 @@
 //! The [`ClipPlayer`] script.
 
+use super::performer::{ClipEvent, Performer, Turn};
 use crate::{
-    import,
-    pose::clips::{add_clips, find_clip, find_player, play_only, rest_before},
-    problem::{Problem, ProblemKind, Problems},
+    pose::{
+        BodyChanged, Lane, Play, Revived, Strode,
+        clips::{self, find_clip, find_player},
+    },
+    problem::Problem,
     released_names::std,
-    rig::{Skeleton, nodes},
+    rig::names,
     runtime::Runtime,
+    workarounds::announce,
 };
 use fyrox::{
     core::{
-        pool::Handle, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,
-        visitor::prelude::*,
+        reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable, visitor::prelude::*,
     },
     plugin::error::GameResult,
     resource::model::ModelResource,
-    scene::{graph::Graph, node::Node},
-    script::{ScriptContext, ScriptTrait},
+    script::{ScriptContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait},
 };
 
-/// Gives a character the clips of other files, and plays one clip by name. Put it on the character.
-#[derive(Clone, Debug, Default, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
+/// Plays clips by name: the character's own, those of other files, and the library's. Put it on the character.
+#[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a107")]
 #[visit(optional)]
 pub struct ClipPlayer {
     /// Model files whose clips are added to the character's own. Their meshes and bones stay out of the scene.
     pub files: InheritableVariable<Vec<Option<ModelResource>>>,
-    /// The name of the clip to play. Empty leaves the choice to the animation player or a state machine.
+    /// The name of the clip to play. Empty leaves the choice to Locomotion, the animation player or a state machine.
     pub clip: InheritableVariable<String>,
+    /// The seconds in which one Clip fades into the next.
+    #[reflect(min_value = 0.0, max_value = 3600.0, step = 0.05)]
+    pub fade: InheritableVariable<f32>,
+    /// How fast Clip plays. Below 0 it plays backwards.
+    #[reflect(min_value = -100.0, max_value = 100.0, step = 0.1)]
+    pub speed: InheritableVariable<f32>,
+    /// Whether Clip plays once and stays in its last pose, and does not loop.
+    pub once: InheritableVariable<bool>,
     #[visit(skip)]
     #[reflect(hidden)]
     run: Runtime<Run>,
@@ -35,68 +45,194 @@ pub struct ClipPlayer {
 
 #[derive(Default)]
 struct Run {
-    added: Vec<ModelResource>,
-    playing: String,
-    body: Handle<Node>,
-    problems: Problems,
+    performer: Performer,
+    /// Clip and Once as they were started, and whether the engine's player has that clip.
+    playing: Option<(String, bool, bool)>,
+    /// The updates for which Locomotion runs this player in its place.
+    led: u8,
 }
 
+impl Default for ClipPlayer {
+    fn default() -> Self {
+        Self {
+            files: Vec::new().into(),
+            clip: String::new().into(),
+            fade: 0.0.into(),
+            speed: 1.0.into(),
+            once: false.into(),
+            run: Runtime::default(),
+        }
+    }
+}
+
+/// Each call takes effect on the next update.
 impl ClipPlayer {
-    /// Plays the clip from its start, on the next tick.
+    /// Sets Clip, and plays it from its start.
     pub fn play(&mut self, clip: &str) {
         self.clip.set_value_and_mark_modified(clip.into());
-        self.run.playing.clear();
+        self.run.playing.iter_mut().for_each(|playing| playing.0.clear());
+    }
+
+    /// Plays a clip over Clip or Locomotion. It replaces the last one that was started on the same part.
+    pub fn start(&mut self, play: Play) {
+        self.run.performer.mixer.start(play, false);
+    }
+
+    /// Fades out what was started on the whole body.
+    pub fn stop(&mut self) {
+        self.run.performer.mixer.stop(Lane::Action, None);
+    }
+
+    /// Fades out what was started on this part.
+    pub fn stop_on(&mut self, part: impl ToString) {
+        self.run.performer.mixer.stop(Lane::Overlay, Some(&part.to_string()));
+    }
+
+    /// Changes the speed of a clip that was started.
+    pub fn set_speed(&mut self, clip: &str, speed: f32) {
+        let key = names::key(clip);
+        self.run.performer.mixer.set_speed(|_, own| names::key(own) == key, speed);
+    }
+
+    /// False once it has ended, been stopped or been replaced.
+    pub fn is_playing(&self, clip: &str) -> bool {
+        let by_engine = self.run.playing.iter().filter(|playing| playing.2).map(|playing| playing.0.as_str());
+        self.run
+            .performer
+            .mixer
+            .playing()
+            .chain(by_engine)
+            .any(|own| own == clip || names::key(own) == names::key(clip))
+    }
+
+    /// Whether all of its files have loaded, or been refused.
+    pub fn is_ready(&self) -> bool {
+        self.run.performer.is_ready
+    }
+
+    /// The clips that it can play now.
+    pub fn names(&self) -> Vec<String> {
+        self.run.performer.repertoire().map(|own| own.names()).unwrap_or_default()
+    }
+
+    /// A clip's length in seconds.
+    pub fn length(&self, clip: &str) -> Option<f32> {
+        Some(self.run.performer.repertoire()?.find(clip).ok()?.length())
     }
 
     pub fn problems(&self) -> &[Problem] {
-        self.run.problems.list()
-    }
-
-    fn switch(&self, graph: &mut Graph, character: Handle<Node>) -> Result<(), Problem> {
-        let name = graph[character].name_owned();
-        let refuse = |why| Problem::new(ProblemKind::BadSetting, &name, format!("its Clip is wrong: {why}"));
-        let player = find_player(graph, character)
-            .ok_or_else(|| refuse("it has no clips. Add a file of them to Files.".into()))?;
-        let wanted = find_clip(graph[player].animations(), &self.clip).map_err(refuse)?;
-        // A ragdoll switches the player off, and its bones must lie where they fell.
-        if graph[player].is_enabled() && graph[player].is_auto_apply() {
-            rest_before(graph, player, wanted);
-        }
-        let clips = graph[player].animations_mut().get_value_mut_silent();
-        play_only(clips, wanted);
-        clips[wanted].rewind();
-        Ok(())
+        self.run.performer.problems.list()
     }
 }
 
+impl ClipPlayer {
+    pub(crate) fn performer(&mut self) -> &mut Performer {
+        &mut self.run.performer
+    }
+
+    /// Leaves this update and the next to the caller, whichever of the two scripts comes first.
+    pub(crate) fn lead(&mut self) {
+        self.run.led = 2;
+    }
+
+    /// Takes up a new body, and the files that have loaded. `more` gives the files to add for a new body.
+    pub(crate) fn prepare(&mut self, turn: &mut Turn, more: impl FnOnce(&Turn) -> Vec<ModelResource>) {
+        let run = &mut *self.run;
+        if run.performer.follow_body(turn) {
+            run.performer.more_files = more(turn);
+            // The mixer's clip goes on from where it is.
+            if run.playing.take_if(|playing| playing.2).is_none() && (run.led > 0 || run.playing.is_some()) {
+                run.performer.take_over(turn);
+            }
+        }
+        run.performer.load(turn, &self.files);
+    }
+
+    pub(crate) fn perform(&mut self, turn: &mut Turn, strode: Option<Strode>) {
+        if self.is_ready() {
+            self.follow_settings(turn);
+        }
+        self.run.performer.play(turn, strode);
+    }
+
+    fn follow_settings(&mut self, turn: &mut Turn) {
+        let Run { performer, playing, led } = &mut *self.run;
+        performer.mixer.set_speed(|lane, _| lane == Lane::Setting, *self.speed);
+        // A game may read the engine's player, or change its clips, so a plain loop is left to that.
+        let is_plain = *self.fade == 0.0 && *self.speed == 1.0 && !*self.once && *led == 0;
+        let (clip, once) = (&*self.clip, *self.once);
+        if playing.as_ref().map_or(clip.is_empty(), |own| {
+            (&own.0, own.1) == (clip, once) && !clip.is_empty() && (is_plain || !own.2)
+        }) {
+            return;
+        }
+        let player = find_player(turn.graph, turn.node).filter(|_| is_plain && !clip.is_empty());
+        let own =
+            player.and_then(|player| Some((player, find_clip(turn.graph[player].animations(), clip).ok()?)));
+        *playing = (!clip.is_empty()).then(|| (clip.clone(), once, own.is_some()));
+        let found = performer.repertoire().map(|own| own.find(clip).map(drop));
+        match (own, found) {
+            _ if clip.is_empty() => performer.mixer.stop(Lane::Setting, None),
+            (Some((player, own)), _) => {
+                performer.mixer.clear(Lane::Setting);
+                clips::switch(turn.graph, player, own);
+            }
+            (None, Some(Ok(()))) => {
+                performer.take_over(turn);
+                let play = if once { Play::held(clip) } else { Play::looped(clip) };
+                performer.mixer.start(play.fade(*self.fade).speed(*self.speed), true);
+            }
+            (None, found) => {
+                let why = found
+                    .and_then(Result::err)
+                    .unwrap_or_else(|| "it has no clips. Add a file of them to Files.".into());
+                performer.problems.report(turn.bad_setting(format!("its Clip is wrong: {why}")));
+            }
+        }
+    }
+
+    /// A revived character starts again from Clip or Locomotion.
+    pub(crate) fn drop_actions(&mut self) {
+        [Lane::Action, Lane::Overlay].into_iter().for_each(|lane| self.run.performer.mixer.clear(lane));
+    }
+}
+
+/// For a script that plays clips.
+pub(crate) fn subscribe(ctx: &mut ScriptContext) {
+    ctx.message_dispatcher.subscribe_to::<BodyChanged>(ctx.handle);
+    ctx.message_dispatcher.subscribe_to::<Revived>(ctx.handle);
+    announce::allow_unheard::<ClipEvent>(ctx);
+}
+
 impl ScriptTrait for ClipPlayer {
+    fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        subscribe(ctx);
+        Ok(())
+    }
+
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        let (graph, run) = (&mut ctx.scene.graph, &mut *self.run);
-        if run.body.is_none() || nodes::is_replaced(graph, run.body) {
-            run.body = Skeleton::of_host(graph, ctx.handle).map_or(ctx.handle, |host| host.root());
-            run.added.clear();
-            run.playing.clear();
+        self.run.led = self.run.led.saturating_sub(1);
+        if self.run.led == 0 {
+            let turn = &mut Turn::update(ctx);
+            self.prepare(turn, |_| Vec::new());
+            self.perform(turn, None);
         }
-        for file in self.files.iter().flatten() {
-            if run.added.contains(file) {
-                continue;
-            }
-            let Some(loaded) = import::outcome(ctx.resource_manager, file) else {
-                return Ok(());
-            };
-            run.added.push(file.clone());
-            let added = loaded.and_then(|path| {
-                let host = Skeleton::of_host(graph, ctx.handle)?;
-                add_clips(graph, &host, file, &path)
-            });
-            run.problems.check(added);
-        }
-        if run.playing != *self.clip {
-            run.playing = self.clip.to_string();
-            if !self.clip.is_empty() {
-                let result = self.switch(graph, ctx.handle);
-                self.run.problems.check(result);
-            }
+        Ok(())
+    }
+
+    /// A new or revived body would otherwise be drawn in its rest pose for a frame.
+    fn on_message(
+        &mut self,
+        message: &mut dyn ScriptMessagePayload,
+        ctx: &mut ScriptMessageContext,
+    ) -> GameResult {
+        if self.run.led == 0
+            && (message.downcast_ref::<BodyChanged>().is_some()
+                || message.downcast_ref::<Revived>().is_some())
+        {
+            let turn = &mut Turn::message(ctx);
+            self.prepare(turn, |_| Vec::new());
+            self.perform(turn, None);
         }
         Ok(())
     }

@@ -8,11 +8,16 @@ mod clip_player;
 mod humanoid_map;
 mod part_bounds;
 mod part_meshes;
+mod performer;
 mod shared;
 
 pub use crate::{
     mesh::{Worn, plan_fit, wear, world_vertices},
-    pose::clips::{add_clips, find_clip, find_player, play_only},
+    pose::{
+        Play,
+        clips::{add_clips, find_clip, find_player, play_only},
+        repertoire::missing_clips,
+    },
     rig::{
         Bone, BoneKind, BoneRename, Fit, FitOptions, Humanoid, MatchKind, Matching, Rig, Role, RoleBone,
         Skeleton,
@@ -21,4 +26,8 @@ pub use crate::{
 pub use attachment::BoneAttachment;
 pub use clip_player::ClipPlayer;
 pub use humanoid_map::HumanoidMap;
+pub use performer::{ClipChange, ClipEvent};
 pub use shared::SharedSkeleton;
+
+pub(crate) use clip_player::subscribe;
+pub(crate) use performer::Turn;

@@ -1,0 +1,64 @@
+//! The settings that name a clip for each motion.
+
+use fyrox::core::{reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*};
+
+/// An empty name takes the body's own clip of a usual name, or else the library's.
+#[derive(Clone, Debug, Default, PartialEq, Visit, Reflect, TypeUuidProvider)]
+#[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a802")]
+#[visit(optional)]
+#[non_exhaustive]
+pub struct Motions {
+    /// A loop of standing.
+    pub idle: String,
+    /// A loop of steps ahead. It may travel, or stay in place.
+    pub walk: String,
+    /// A loop of steps backwards.
+    pub walk_back: String,
+    /// A loop of steps to the character's own left, facing ahead.
+    pub walk_left: String,
+    /// A loop of steps to the character's own right, facing ahead.
+    pub walk_right: String,
+    /// A loop of running ahead. It may travel, or stay in place.
+    pub run: String,
+    /// A loop of running backwards.
+    pub run_back: String,
+    /// A loop of running to the character's own left, facing ahead.
+    pub run_left: String,
+    /// A loop of running to the character's own right, facing ahead.
+    pub run_right: String,
+    /// It is played from its push-off to its highest point.
+    pub jump: String,
+    /// A loop in the air.
+    pub fall: String,
+    /// It is played from its touchdown.
+    pub land: String,
+    /// It should point straight ahead. Only the spine and what is above it are used.
+    pub aim: String,
+    /// It starts face up, with the feet ahead.
+    pub get_up_back: String,
+    /// It starts face down, with the head ahead.
+    pub get_up_front: String,
+}
+
+impl Motions {
+    /// In the order of `Motion`.
+    pub(super) fn names(self) -> Vec<String> {
+        vec![
+            self.idle,
+            self.walk,
+            self.walk_back,
+            self.walk_left,
+            self.walk_right,
+            self.run,
+            self.run_back,
+            self.run_left,
+            self.run_right,
+            self.jump,
+            self.fall,
+            self.land,
+            self.aim,
+            self.get_up_back,
+            self.get_up_front,
+        ]
+    }
+}

@@ -1,0 +1,127 @@
+//! Measures a loop of steps: how fast it goes, and when each foot is down.
+
+use super::{figure::Figure, flat::Flat};
+use crate::math::{self, Vec3};
+use std::sync::Arc;
+
+/// The share of a swing in which the foot rises, and in which it comes down.
+const RISE: f32 = 0.25;
+/// A foot moves back at least this share of its longest way, in what counts as a step.
+const LEAST_STROKE: f32 = 0.4;
+
+pub(super) struct Gait {
+    /// On the spot, and on the floor.
+    pub clip: Arc<Flat>,
+    /// The way that one cycle of two steps covers, in the model's units.
+    pub stride: f32,
+    /// The seconds of one cycle. A clip may hold several.
+    pub period: f32,
+    /// A time at which the left foot is half-way through its stance.
+    start: f32,
+    /// Evenly over the clip, for each foot: 0 while it is down, and 1 in mid-swing.
+    air: Vec<[f32; 2]>,
+}
+
+/// One foot from one sample to the next.
+struct Step {
+    height: f32,
+    /// How far back its ankle moves.
+    stroke: f32,
+    /// How its lowest point moves.
+    slide: Vec3,
+}
+
+impl Gait {
+    /// `way` is where the clip should be going, in upright space.
+    pub fn measure(figure: &Figure, clip: &Flat, way: Vec3) -> Result<Self, &'static str> {
+        let mut clip = clip.clone();
+        clip.keep_in_place();
+        let count = ((clip.length() * 60.0) as usize).clamp(48, 600);
+        let (mut frame, mut feet) = (figure.at_rest(), [const { Vec::new() }; 2]);
+        for sample in 0..=count {
+            clip.pose(clip.length() * sample as f32 / count as f32, &mut frame.locals);
+            for (foot, leg) in feet.iter_mut().zip(&figure.legs) {
+                foot.push((frame.position(leg.foot), leg.sole.places(&frame).collect::<Vec<_>>()));
+            }
+        }
+        let steps = feet.map(|foot| {
+            let step = |pair: &[(Vec3, Vec<Vec3>)]| {
+                let points = pair[0].1.iter().zip(&pair[1].1);
+                let (from, to) = points.min_by(|a, b| (a.0.y + a.1.y).total_cmp(&(b.0.y + b.1.y)))?;
+                Some(Step {
+                    height: (from.y + to.y) / 2.0,
+                    stroke: (pair[0].0 - pair[1].0).dot(&way),
+                    slide: to - from,
+                })
+            };
+            foot.windows(2).filter_map(step).collect::<Vec<_>>()
+        });
+        let stances = steps.each_ref().map(|steps| stances(figure, steps));
+        let down =
+            || (0..2).flat_map(|side| stances[side].iter().flatten().map(move |&sample| (side, sample)));
+        let slide = down().map(|(side, sample)| steps[side][sample].slide).sum::<Vec3>()
+            / down().count().max(1) as f32;
+        let (cycles, back) = (stances[0].len().min(stances[1].len()), -slide.dot(&way));
+        let stride = back * count as f32 / cycles.max(1) as f32;
+        if cycles == 0 || stride < 0.2 * figure.leg || slide.cross(&way).y.abs() > 0.6 * back {
+            return Err("its feet take no steps that way");
+        }
+
+        let mut heights: Vec<_> = down().map(|(side, sample)| steps[side][sample].height).collect();
+        settle(figure, &mut clip, math::percentile(&mut heights, 0.5).unwrap_or(0.0));
+        let air = |side: usize, sample: usize| {
+            let own = || stances[side].iter().flatten();
+            let gap = own().map(|&other| sample.abs_diff(other).min(count - sample.abs_diff(other))).min();
+            let swing = (count - own().count()) as f32 / stances[side].len() as f32;
+            (gap.unwrap_or(0) as f32 / (RISE * swing).max(1.0)).min(1.0)
+        };
+        let first = &stances[0][0];
+        Ok(Self {
+            stride,
+            period: clip.length() / cycles as f32,
+            start: (first[0] as f32 + first.len() as f32 / 2.0) * clip.length() / count as f32,
+            air: (0..count).map(|sample| [air(0, sample), air(1, sample)]).collect(),
+            clip: Arc::new(clip),
+        })
+    }
+
+    /// In the model's units per second.
+    pub fn speed(&self) -> f32 {
+        self.stride / self.period
+    }
+
+    /// The clip's time after some cycles, and how far in the air each foot is then.
+    pub fn at(&self, cycles: f64) -> (f32, [f32; 2]) {
+        let time = (f64::from(self.start) + cycles * f64::from(self.period))
+            .rem_euclid(self.clip.length().into()) as f32;
+        // A sample stands for the middle of its span.
+        let place = time / self.clip.length() * self.air.len() as f32 + self.air.len() as f32 - 0.5;
+        let [last, next] = [0, 1].map(|ahead| self.air[(place as usize + ahead) % self.air.len()]);
+        (time, [0, 1].map(|side| last[side] + (next[side] - last[side]) * place.fract()))
+    }
+}
+
+/// The samples of each time that the foot is down: those of a long move backwards in which it is low.
+fn stances(figure: &Figure, steps: &[Step]) -> Vec<Vec<usize>> {
+    let mut heights: Vec<_> = steps.iter().map(|step| step.height).collect();
+    let [floor, top] = [0.1, 1.0].map(|share| math::percentile(&mut heights, share).unwrap_or(0.0));
+    let low = floor + (0.25 * (top - floor)).clamp(0.01 * figure.leg, 0.04 * figure.leg);
+
+    let start = steps.iter().position(|step| step.stroke <= 0.0).unwrap_or(0);
+    let order: Vec<_> = (0..steps.len()).map(|sample| (start + sample) % steps.len()).collect();
+    let strokes = order.split(|&sample| steps[sample].stroke <= 0.0);
+    let length = |stroke: &[usize]| stroke.iter().map(|&sample| steps[sample].stroke).sum::<f32>();
+    let longest = strokes.clone().map(length).fold(0.0, f32::max);
+    let stance = |stroke: &[usize]| {
+        let is_low = |&sample: &usize| steps[sample].height < low;
+        Some(stroke[stroke.iter().position(is_low)?..=stroke.iter().rposition(is_low)?].to_vec())
+    };
+    strokes.filter(|stroke| length(stroke) > LEAST_STROKE * longest).filter_map(stance).collect()
+}
+
+/// Lowers a whole clip by `height`.
+pub(super) fn settle(figure: &Figure, clip: &mut Flat, height: f32) {
+    let rest = figure.at_rest();
+    figure.carriers().for_each(|bone| clip.key_position(bone, &rest.locals[bone]));
+    clip.rewrite(&rest, |frame| figure.shift(frame, Vec3::y() * -height));
+}

@@ -1,0 +1,156 @@
+//! The first stage of the pipeline: it lays flat clips over each other, and then puts the feet on the ground.
+
+use super::{
+    buffer::{LocalPose, Pose},
+    figure::Figure,
+    flat::Flat,
+    footwork::{Feet, Footing},
+    frame::Frame,
+};
+use crate::{
+    math::{self, Mat4, Quat},
+    rig::{Rig, Role},
+};
+use fyrox::{
+    graph::SceneGraph,
+    scene::{graph::Graph, mesh::Mesh},
+};
+use std::sync::Arc;
+
+pub(crate) struct Layer {
+    pub clip: Arc<Flat>,
+    pub time: f32,
+    /// How much of what is under it it replaces, from 0 to 1.
+    pub weight: f32,
+    pub part: Part,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Part {
+    /// What the clip does not key goes back to the source pose.
+    Whole,
+    /// This bone and those under it, as far as the clip keys them.
+    From(usize),
+    /// The same, but it faces as in the clip, however the hips under it swing.
+    Steady(usize),
+}
+
+/// The stage's input for one tick.
+#[derive(Default)]
+pub(crate) struct Playback {
+    /// The lowest first.
+    pub layers: Vec<Layer>,
+    pub figure: Option<Arc<Figure>>,
+    /// A turn of the chest, in upright space.
+    pub lean: Option<Quat>,
+    pub footing: Option<Footing>,
+}
+
+#[derive(Default)]
+pub(super) struct ClipStage {
+    pub input: Option<Playback>,
+    feet: Feet,
+    /// The blend shapes that clips have moved: a mesh, a shape, and its weight before that.
+    shapes: Vec<(usize, usize, f32)>,
+}
+
+impl ClipStage {
+    pub fn is_idle(&self) -> bool {
+        self.input.is_none() && self.shapes.is_empty()
+    }
+
+    pub fn run(&mut self, graph: &mut Graph, pose: &mut Pose, now: f32) {
+        let layers = self.input.as_ref().map_or(&[][..], |input| &input.layers);
+        let covering = layers.iter().rposition(|layer| layer.part == Part::Whole && layer.weight >= 1.0);
+        let layers = &layers[covering.unwrap_or(0)..];
+        move_shapes(graph, pose, layers, &mut self.shapes);
+        let Some(Playback { figure, lean, footing, .. }) = &self.input else { return };
+
+        let rig = pose.skeleton.rig.clone();
+        let source: Vec<_> = (0..rig.bones.len()).map(|bone| pose.local(bone)).collect();
+        let root = figure.as_ref().map_or(Mat4::identity(), |figure| figure.upright);
+        let mut frame = Frame { rig: &rig, root, locals: source.clone() };
+        let mut above = frame.clone();
+        layers.iter().for_each(|layer| lay(layer, &source, &mut above, &mut frame));
+        if let (Some(lean), Some(&chest)) = (lean, rig.humanoid.spine().last()) {
+            frame.turn(chest, *lean);
+        }
+        if let (Some(figure), Some(footing)) = (figure, footing) {
+            let to_world = pose.world(0) * math::inverse(&root);
+            self.feet.plant(graph, figure, footing, to_world, &mut frame, now);
+        }
+        for (bone, local) in frame.locals.into_iter().enumerate() {
+            if local != source[bone] && local.is_finite() {
+                pose.set_local(bone, local);
+            }
+        }
+    }
+}
+
+/// `above` is room for the layer's own pose.
+fn lay(layer: &Layer, source: &[LocalPose], above: &mut Frame, frame: &mut Frame) {
+    let steady = if let Part::Steady(top) = layer.part {
+        above.locals.copy_from_slice(source);
+        layer.clip.pose(layer.time, &mut above.locals);
+        let [from, to] = [&*frame, &*above].map(|frame| math::rotation(&frame.matrix(top)));
+        Some((top, math::blend(from, to, layer.weight)))
+    } else {
+        None
+    };
+    above.locals.copy_from_slice(if layer.part == Part::Whole { source } else { &frame.locals });
+    layer.clip.pose(layer.time, &mut above.locals);
+    for (bone, (local, above)) in frame.locals.iter_mut().zip(&above.locals).enumerate() {
+        if local != above && is_in(frame.rig, bone, layer.part) {
+            *local = if layer.weight < 1.0 { local.lerp(above, layer.weight) } else { *above };
+        }
+    }
+    steady.into_iter().for_each(|(top, rotation)| frame.turn_to(top, rotation));
+}
+
+fn is_in(rig: &Rig, bone: usize, part: Part) -> bool {
+    let (Part::From(top) | Part::Steady(top)) = part else { return true };
+    // A Biped's legs hang on its spine.
+    let is_thigh =
+        |own| [Role::LeftThigh, Role::RightThigh].map(|role| rig.humanoid.bone(role)).contains(&Some(own));
+    let is_spine = rig.humanoid.spine().contains(&top);
+    std::iter::once(bone)
+        .chain(rig.above(bone))
+        .take_while(|&own| !(is_spine && is_thigh(own)))
+        .any(|own| own == top)
+}
+
+fn move_shapes(graph: &mut Graph, pose: &Pose, layers: &[Layer], moved: &mut Vec<(usize, usize, f32)>) {
+    let mut weights: Vec<_> = moved.iter().map(|&(.., source)| (source, false)).collect();
+    let node = |mesh: usize| pose.skeleton.nodes[mesh];
+    for layer in layers {
+        let below = weights.clone();
+        if layer.part == Part::Whole {
+            weights
+                .iter_mut()
+                .zip(&*moved)
+                .for_each(|(own, moved)| own.0 += (moved.2 - own.0) * layer.weight);
+        }
+        for (mesh, shape, weight) in layer.clip.shapes(layer.time) {
+            let Some(own) =
+                graph.try_get_of_type::<Mesh>(node(mesh)).ok().and_then(|own| own.blend_shapes().get(shape))
+            else {
+                continue;
+            };
+            let place =
+                moved.iter().position(|moved| (moved.0, moved.1) == (mesh, shape)).unwrap_or_else(|| {
+                    moved.push((mesh, shape, own.weight));
+                    weights.push((own.weight, false));
+                    moved.len() - 1
+                });
+            let from = below.get(place).map_or(moved[place].2, |below| below.0);
+            weights[place] = (from + (weight - from) * layer.weight, true);
+        }
+    }
+    let mut weights = weights.into_iter();
+    moved.retain(|&(mesh, shape, _)| {
+        let (weight, is_keyed) = weights.next().unwrap_or_default();
+        let mesh = graph.try_get_mut_of_type::<Mesh>(node(mesh)).ok();
+        mesh.and_then(|mesh| mesh.blend_shapes_mut().get_mut(shape)).map(|own| own.weight = weight).is_some()
+            && is_keyed
+    });
+}

@@ -1,0 +1,94 @@
+//! The starter scene is a game.
+
+use fyrox::core::algebra::Vector2;
+use game::{
+    camera::FollowCamera,
+    player::{Input, PlayerController},
+};
+use tests::prelude::*;
+
+struct Starter {
+    world: World,
+    me: Handle<Node>,
+    camera: Handle<Node>,
+}
+
+impl Starter {
+    fn start() -> Self {
+        let mut world = World::shipped();
+        let scene = world.load_scene("data/starter.rgs").unwrap();
+        world.set_scene(scene);
+        let [me, camera] =
+            ["Character", "Camera"].map(|name| world.graph().find_by_name_from_root(name).unwrap().0);
+        world.settle(me);
+        Self { world, me, camera }
+    }
+
+    fn input(&mut self) -> &mut Input {
+        self.world.script::<PlayerController>(self.me).input()
+    }
+
+    /// Returns the place after each tick.
+    fn run(&mut self, ticks: usize) -> Vec<Vec3> {
+        (0..ticks).map(|_| (self.world.run(1), self.world.graph()[self.me].global_position()).1).collect()
+    }
+}
+
+#[test]
+fn the_player_runs_up_the_steps_and_jumps() {
+    let mut game = Starter::start();
+    game.input().walk = Vector2::y();
+    game.run(140);
+    game.input().walk = Vector2::zeros();
+    let top = game.run(40)[39];
+    assert!((top.y - 1.0).abs() < 0.01 && top.z > 7.5, "{top:?}");
+    game.input().jump = true;
+    let heights: Vec<_> = game.run(70).iter().map(|place| place.y - top.y).collect();
+    assert!(
+        heights[20] > 0.7 && heights[69].abs() < 0.01 && heights.iter().all(|&y| y > -0.01),
+        "{heights:?}"
+    );
+}
+
+#[test]
+fn the_wall_stops_the_player_and_the_camera() {
+    const WALL: f32 = 4.3;
+    let mut game = Starter::start();
+    game.input().walk = -Vector2::x();
+    assert!((3.8..WALL).contains(&game.run(120)[119].x));
+    game.input().walk = Vector2::zeros();
+    for _ in 0..120 {
+        game.world.script::<FollowCamera>(game.camera).turn(1.0, 0.0);
+        game.run(1);
+        let camera = game.world.graph()[game.camera].global_position();
+        assert!(camera.x < WALL || camera.z < -1.0, "{camera:?}");
+    }
+}
+
+#[test]
+fn the_player_falls_on_a_key_gets_up_and_runs_on_in_another_body() {
+    let mut game = Starter::start();
+    let me = game.me;
+    game.input().fall = true;
+    game.run(120);
+    assert!(game.world.position(me, "Head").y < 0.6);
+    game.run(200);
+    assert!(game.world.position(me, "Head").y > 1.3);
+    game.input().next_body = true;
+    game.run(1);
+    game.world.settle(me);
+    assert_eq!(game.world.manager(me).character(), "burly");
+    game.input().walk = -Vector2::y();
+    let way = game.run(60);
+    assert!((way[59] - way[0]).norm() > 3.0 && way[59].y.abs() < 0.01);
+}
+
+#[test]
+fn the_users_code_is_short() {
+    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../game/src")).unwrap().flatten();
+    let lines: usize = files
+        .filter_map(|file| std::fs::read_to_string(file.path()).ok())
+        .map(|code| code.lines().count())
+        .sum();
+    assert!((100..700).contains(&lines), "{lines}");
+}
