@@ -129,7 +129,9 @@ fn play_as(demo: &mut Demo, name: &str) -> Vec<Result<String, String>> {
         let line = |text| format!("{name}, {motion}: {text}");
         lines.push(feet.verdict(steps).map(line).map_err(line));
     };
-    let hand = |demo: &Demo| demo.position(me, "RightForearm") - demo.position(me, "RightUpperArm");
+    let has_hands = demo.skeleton(me).rig.find("RightHand").is_ok();
+    let end = if has_hands { "RightHand" } else { "RightForearm" };
+    let hand = |demo: &Demo| demo.position(me, end) - demo.position(me, "RightUpperArm");
 
     demo.put(OPEN_GROUND, Vec3::x());
     watch(demo, "idle", 90, 0);
@@ -189,8 +191,12 @@ fn all_play(names: impl IntoIterator<Item = &'static str>) {
     demo.intent().walk = Vector2::y();
     demo.run(5);
     demo.intent().walk = Vector2::zeros();
-    let lines: Vec<_> = names.into_iter().flat_map(|name| play_as(&mut demo, name)).collect();
-    lines.iter().for_each(|line| println!("{line:?}"));
+    let only = std::env::var("ONLY").ok();
+    let lines = names
+        .into_iter()
+        .filter(|name| only.as_ref().is_none_or(|o| o == name))
+        .flat_map(|name| play_as(&mut demo, name));
+    let lines: Vec<_> = lines.inspect(|line| println!("{line:?}")).collect();
     assert_eq!(lines.into_iter().filter_map(Result::err).collect::<Vec<_>>(), [""; 0]);
 }
 

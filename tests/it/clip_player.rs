@@ -60,7 +60,7 @@ fn a_clip_that_plays_once_says_so_and_holds_or_gives_way() {
     assert_near(world.position(body, "Hips").x, -0.5);
     world.run(20);
     assert_near(world.position(body, "Hips").x, 1.0);
-    clips(&mut world, body).start(Play::held("right"));
+    world.send(body, Play::held("right"));
     world.run(90);
     assert_near(world.position(body, "Hips").x, -1.0);
     let heard: Vec<_> =

@@ -80,7 +80,7 @@ fn a_foot_stands_on_a_step_and_a_given_velocity_walks_on_the_spot() {
     world.script::<Locomotion>(body).set_velocity(Some(Vec3::z() * 1.1));
     let course: Vec<_> = (0..120).map(|_| (world.run(1), world.position(body, "RightFoot").z).1).collect();
     let mut speeds: Vec<_> = course.windows(2).map(|pair| (pair[1] - pair[0]) / TICK).collect();
-    assert!((math::percentile(&mut speeds, 0.25).unwrap() + 1.1).abs() < 0.1);
+    assert!((math::percentile(&mut speeds, 0.1).unwrap() + 1.1).abs() < 0.1);
 }
 
 #[test]

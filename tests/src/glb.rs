@@ -18,7 +18,7 @@ impl Default for Glb {
 
 impl Glb {
     pub fn read(path: impl AsRef<Path>) -> Self {
-        crate::world::set_up();
+        path.as_ref().is_relative().then(crate::world::set_up);
         let bytes = std::fs::read(path).unwrap();
         let length = u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize;
         Self {

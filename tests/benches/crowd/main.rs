@@ -11,10 +11,11 @@ mod window;
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let benchmarks: [(&str, fn()); 11] = [
+    let benchmarks: [(&str, fn()); 12] = [
         ("dressed", ratios::dressed),
         ("swap", ratios::swap),
         ("mortal", ratios::mortal),
+        ("locomotion", ratios::locomotion),
         ("falling", ratios::falling),
         ("corpse", ratios::corpse),
         ("scale", ratios::scale),

@@ -113,3 +113,14 @@ pub fn falling() {
     }
     report("falling", times);
 }
+
+pub fn locomotion() {
+    let mut ours = Crowd::bare(300);
+    for &member in &ours.members {
+        let mut locomotion = Locomotion::default();
+        locomotion.set_velocity(Some(Vec3::z() * 1.1));
+        ours.world.add(member, locomotion);
+    }
+    ours.world.run(30);
+    report("locomotion", in_turn([&mut ours, &mut Crowd::bare(300)], 400));
+}

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 // As shares of the height.
 /// Soles that are nearer to the floor than this stand on it.
-const NEAR_FLOOR: f32 = 0.02;
+const NEAR_FLOOR: f32 = 0.004;
 /// A model that is further than this from its origin was not made to stand on it.
 const OFF_ORIGIN: f32 = 0.2;
 
@@ -25,7 +25,7 @@ pub(crate) struct Figure {
     pub height: f32,
     /// From the hip to the ankle.
     pub(super) leg: f32,
-    /// How far above the floor the soles are in the bind pose, in a file that rests in mid-air.
+    /// How far above the floor the soles are in the bind pose, in a file that does not stand on it.
     pub(super) hover: f32,
     /// The lowest bone that carries the head and both legs.
     pub(super) pelvis: usize,

@@ -44,6 +44,10 @@ const TIDYING_STEP: f32 = 0.22;
 pub(crate) struct Footing {
     /// For each foot: 0 while it is down, and 1 in mid-swing.
     pub air: [f32; 2],
+    /// Where the gaits want the ankles. A mix of their joints' turns would miss that, most of all on a slant.
+    pub ankles: [Vec3; 2],
+    /// How much `ankles` counts.
+    pub guidance: f32,
     /// How much of the pose is the gait's. Only that is held in place.
     pub hold: f32,
     /// How much of the pose belongs above the floor.
@@ -69,6 +73,8 @@ impl Footing {
 struct Foot {
     offset: Vec3,
     twist: f32,
+    /// How firmly it was held.
+    grip: f32,
     /// The height of the ground under it.
     ground: f32,
     /// The seconds left of a tidying step.
@@ -134,7 +140,7 @@ impl Feet {
             .legs
             .iter()
             .zip(&goals)
-            .map(|(leg, goal)| shortfall(frame, leg, goal.ankle) * (1.0 - goal.air));
+            .map(|(leg, goal)| shortfall(frame, leg, goal.ankle) * (1.0 - 5.0 * goal.air).max(0.0));
         let sunk = -state.feet[0].ground.min(state.feet[1].ground) * input.above;
         let needed = short.fold(0.0, f32::max).min(MAX_CROUCH * figure.leg + sunk.max(0.0)) * input.hold;
         state.crouch = needed.max(state.crouch * (1.0 - math::ease(12.0, input.dt)));
@@ -168,26 +174,27 @@ impl Place<'_> {
     fn goal(&self, frame: &Frame, side: usize, foot: &mut Foot) -> Goal {
         let (Self { figure, input, carry, .. }, leg) = (self, &self.figure.legs[side]);
         let (own, mut sole): (_, Vec<_>) = (frame.matrix(leg.foot), leg.sole.places(frame).collect());
-        let (ankle, low) = (math::position(&own), sole.iter().map(|point| point.y).fold(f32::MAX, f32::min));
+        let guide = (input.ankles[side] - math::position(&own)) * input.guidance * input.hold;
+        sole.iter_mut().for_each(|point| *point += guide);
+        let (ankle, low) =
+            (math::position(&own) + guide, sole.iter().map(|point| point.y).fold(f32::MAX, f32::min));
         foot.step -= input.dt;
         let air = input.air[side].max((PI * foot.step.max(0.0) / TIDYING_STEP).sin());
         let clearance = (CLEARANCE * figure.height).min(0.3 * figure.leg);
         let height = low.max(0.0) + (air * low.max(clearance) - low.max(0.0)) * input.hold;
         let [held, free] = HELD.map(|share| share * clearance / CLEARANCE);
         let grip = input.hold * ((free - height) / (free - held)).clamp(0.0, 1.0);
+        // A foot that has just come down is held from where it lands.
+        let grip = grip.min(std::mem::replace(&mut foot.grip, grip));
         let fade = 1.0 - math::ease(input.cadence.mul_add(8.0, 14.0) * (1.0 - grip), input.dt);
 
         foot.twist = ((foot.twist + grip * carry.m13.atan2(carry.m33)) * fade).clamp(-MAX_TWIST, MAX_TWIST);
         let middle = sole.iter().sum::<Vec3>() / sole.len() as f32 + foot.offset;
         let (ground, normal) = self.ground(middle).unwrap_or((0.0, Vec3::y()));
         let last = foot.ground + carry.m24;
-        foot.ground = last
-            + (ground - last)
-                * if foot.sole.is_empty() || air == 0.0 && (ground - last).abs() < held {
-                    1.0
-                } else {
-                    math::ease(30.0, input.dt)
-                };
+        // A foot that swings over an edge must not jump.
+        let is_settled = foot.sole.is_empty() || air == 0.0 && (ground - last).abs() < held;
+        foot.ground = if is_settled { ground } else { last + (ground - last) * math::ease(30.0, input.dt) };
         let tilt = Quat::new(
             math::arc(Vec3::y(), normal).scaled_axis().cap_magnitude(MAX_TILT) * (1.0 - air) * input.hold,
         );

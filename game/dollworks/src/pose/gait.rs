@@ -18,13 +18,22 @@ pub(super) struct Gait {
     pub period: f32,
     /// A time at which the left foot is half-way through its stance.
     start: f32,
-    /// Evenly over the clip, for each foot: 0 while it is down, and 1 in mid-swing.
-    air: Vec<[f32; 2]>,
+    /// Evenly over the clip, for each foot.
+    treads: Vec<[Tread; 2]>,
+}
+
+/// One foot at one moment. Unlike the turns of its joints, these can be summed over gaits.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tread {
+    /// 0 while it is down, and 1 in mid-swing.
+    pub air: f32,
+    pub ankle: Vec3,
 }
 
 /// One foot from one sample to the next.
 struct Step {
     height: f32,
+    ankle: Vec3,
     /// How far back its ankle moves.
     stroke: f32,
     /// How its lowest point moves.
@@ -32,8 +41,8 @@ struct Step {
 }
 
 impl Gait {
-    /// `way` is where the clip should be going, in upright space.
-    pub fn measure(figure: &Figure, clip: &Flat, way: Vec3) -> Result<Self, &'static str> {
+    /// `way` is where the clip should be going, in upright space. `is_sure` is for a clip that is known to.
+    pub fn measure(figure: &Figure, clip: &Flat, way: Vec3, is_sure: bool) -> Result<Self, &'static str> {
         let mut clip = clip.clone();
         clip.keep_in_place();
         let count = ((clip.length() * 60.0) as usize).clamp(48, 600);
@@ -50,37 +59,46 @@ impl Gait {
                 let (from, to) = points.min_by(|a, b| (a.0.y + a.1.y).total_cmp(&(b.0.y + b.1.y)))?;
                 Some(Step {
                     height: (from.y + to.y) / 2.0,
+                    ankle: (pair[0].0 + pair[1].0) / 2.0,
                     stroke: (pair[0].0 - pair[1].0).dot(&way),
                     slide: to - from,
                 })
             };
             foot.windows(2).filter_map(step).collect::<Vec<_>>()
         });
-        let stances = steps.each_ref().map(|steps| stances(figure, steps));
+        let stances = steps.each_ref().map(|steps| stances(figure, steps, is_sure));
         let down =
             || (0..2).flat_map(|side| stances[side].iter().flatten().map(move |&sample| (side, sample)));
-        let slide = down().map(|(side, sample)| steps[side][sample].slide).sum::<Vec3>()
-            / down().count().max(1) as f32;
-        let (cycles, back) = (stances[0].len().min(stances[1].len()), -slide.dot(&way));
+        let mean = |measure: &dyn Fn(&Step) -> f32| {
+            down().map(|(side, sample)| measure(&steps[side][sample])).sum::<f32>()
+                / down().count().max(1) as f32
+        };
+        // On a large foot that rolls, the lowest point says little.
+        let back = mean(&|step| -step.slide.dot(&way)).max(0.7 * mean(&|step| step.stroke));
+        let cycles = stances[0].len().min(stances[1].len());
         let stride = back * count as f32 / cycles.max(1) as f32;
-        if cycles == 0 || stride < 0.2 * figure.leg || slide.cross(&way).y.abs() > 0.6 * back {
+        let goes_astray =
+            stride < 0.2 * figure.leg || mean(&|step| step.slide.cross(&way).y).abs() > 0.6 * back;
+        if cycles == 0 || goes_astray && !is_sure {
             return Err("its feet take no steps that way");
         }
 
         let mut heights: Vec<_> = down().map(|(side, sample)| steps[side][sample].height).collect();
-        settle(figure, &mut clip, math::percentile(&mut heights, 0.5).unwrap_or(0.0));
-        let air = |side: usize, sample: usize| {
+        let floor = math::percentile(&mut heights, 0.5).unwrap_or(0.0);
+        settle(figure, &mut clip, floor);
+        let tread = |side: usize, sample: usize| {
             let own = || stances[side].iter().flatten();
             let gap = own().map(|&other| sample.abs_diff(other).min(count - sample.abs_diff(other))).min();
             let swing = (count - own().count()) as f32 / stances[side].len() as f32;
-            (gap.unwrap_or(0) as f32 / (RISE * swing).max(1.0)).min(1.0)
+            let air = (gap.unwrap_or(0) as f32 / (RISE * swing).max(1.0)).min(1.0);
+            Tread { air, ankle: steps[side][sample].ankle - Vec3::y() * floor }
         };
         let first = &stances[0][0];
         Ok(Self {
             stride,
             period: clip.length() / cycles as f32,
             start: (first[0] as f32 + first.len() as f32 / 2.0) * clip.length() / count as f32,
-            air: (0..count).map(|sample| [air(0, sample), air(1, sample)]).collect(),
+            treads: (0..count).map(|sample| [tread(0, sample), tread(1, sample)]).collect(),
             clip: Arc::new(clip),
         })
     }
@@ -90,19 +108,23 @@ impl Gait {
         self.stride / self.period
     }
 
-    /// The clip's time after some cycles, and how far in the air each foot is then.
-    pub fn at(&self, cycles: f64) -> (f32, [f32; 2]) {
+    /// The clip's time after some cycles, and where the feet are then.
+    pub fn at(&self, cycles: f64) -> (f32, [Tread; 2]) {
         let time = (f64::from(self.start) + cycles * f64::from(self.period))
             .rem_euclid(self.clip.length().into()) as f32;
         // A sample stands for the middle of its span.
-        let place = time / self.clip.length() * self.air.len() as f32 + self.air.len() as f32 - 0.5;
-        let [last, next] = [0, 1].map(|ahead| self.air[(place as usize + ahead) % self.air.len()]);
-        (time, [0, 1].map(|side| last[side] + (next[side] - last[side]) * place.fract()))
+        let place = time / self.clip.length() * self.treads.len() as f32 + self.treads.len() as f32 - 0.5;
+        let [last, next] = [0, 1].map(|ahead| self.treads[(place as usize + ahead) % self.treads.len()]);
+        let between = |last: Tread, next: Tread| Tread {
+            air: last.air + (next.air - last.air) * place.fract(),
+            ankle: last.ankle.lerp(&next.ankle, place.fract()),
+        };
+        (time, [0, 1].map(|side| between(last[side], next[side])))
     }
 }
 
 /// The samples of each time that the foot is down: those of a long move backwards in which it is low.
-fn stances(figure: &Figure, steps: &[Step]) -> Vec<Vec<usize>> {
+fn stances(figure: &Figure, steps: &[Step], is_sure: bool) -> Vec<Vec<usize>> {
     let mut heights: Vec<_> = steps.iter().map(|step| step.height).collect();
     let [floor, top] = [0.1, 1.0].map(|share| math::percentile(&mut heights, share).unwrap_or(0.0));
     let low = floor + (0.25 * (top - floor)).clamp(0.01 * figure.leg, 0.04 * figure.leg);
@@ -113,7 +135,10 @@ fn stances(figure: &Figure, steps: &[Step]) -> Vec<Vec<usize>> {
     let length = |stroke: &[usize]| stroke.iter().map(|&sample| steps[sample].stroke).sum::<f32>();
     let longest = strokes.clone().map(length).fold(0.0, f32::max);
     let stance = |stroke: &[usize]| {
-        let is_low = |&sample: &usize| steps[sample].height < low;
+        let lowest = stroke.iter().map(|&sample| steps[sample].height).fold(f32::MAX, f32::min);
+        let is_low = |&sample: &usize| {
+            steps[sample].height < low + if is_sure { (lowest - floor).max(0.0) } else { 0.0 }
+        };
         Some(stroke[stroke.iter().position(is_low)?..=stroke.iter().rposition(is_low)?].to_vec())
     };
     strokes.filter(|stroke| length(stroke) > LEAST_STROKE * longest).filter_map(stance).collect()

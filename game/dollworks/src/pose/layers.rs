@@ -92,7 +92,11 @@ fn lay(layer: &Layer, source: &[LocalPose], above: &mut Frame, frame: &mut Frame
     let steady = if let Part::Steady(top) = layer.part {
         above.locals.copy_from_slice(source);
         layer.clip.pose(layer.time, &mut above.locals);
-        let [from, to] = [&*frame, &*above].map(|frame| math::rotation(&frame.matrix(top)));
+        let [from, mut to] = [&*frame, &*above].map(|frame| math::rotation(&frame.matrix(top)));
+        // The hips that an overlay leaves out stand as they were bound. A file may rest in any pose.
+        if let Some(hips) = frame.rig.bones[top].parent.filter(|&hips| !layer.clip.turns(hips)) {
+            to = math::rotation(&(frame.root * frame.rig.bones[hips].bind * above.locals[top].matrix()));
+        }
         Some((top, math::blend(from, to, layer.weight)))
     } else {
         None

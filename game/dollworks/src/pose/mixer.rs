@@ -5,10 +5,11 @@ use super::{
     layers::{Layer, Part},
     repertoire::Repertoire,
 };
+use fyrox::script::ScriptMessagePayload;
 use std::sync::Arc;
 
-/// A clip, and how to play it.
-#[derive(Clone, Debug, PartialEq)]
+/// A clip, and how to play it. As a message to a character, it starts that.
+#[derive(Clone, Debug, PartialEq, ScriptMessagePayload)]
 pub struct Play {
     clip: String,
     ending: Ending,

@@ -49,14 +49,14 @@ impl Moves {
             let mut choose = |(motion, name): (Motion, &String)| {
                 let named = Some(name.trim()).filter(|name| !name.is_empty()).map(|name| {
                     let unfit = |why| format!("\"{name}\" will not do, since {why}. Choose another clip.");
-                    prepare(&figure, motion, name, repertoire.find(name)?).map_err(unfit)
+                    prepare(&figure, motion, name, repertoire.find(name)?, false).map_err(unfit)
                 });
                 let named = named.and_then(|own| {
                     own.map_err(|why| refusals.push(format!("its {motion} is wrong: {why}"))).ok()
                 });
                 named
-                    .or_else(|| by_usual_name(&figure, motion, &repertoire.sets, true))
-                    .or_else(|| by_usual_name(&figure, motion, library.as_slice(), false))
+                    .or_else(|| by_usual_name(&figure, motion, &repertoire.sets, false))
+                    .or_else(|| by_usual_name(&figure, motion, library.as_slice(), true))
                     .ok_or_else(|| format!("no clip for {motion} suits its legs"))
             };
             let moves = Motion::iter().zip(&wanted).map(&mut choose).collect::<Result<_, _>>()?;
@@ -73,8 +73,8 @@ impl Moves {
     }
 }
 
-/// With `is_doubted`, a name is not enough: some packs call a death `Fall`.
-fn by_usual_name(figure: &Figure, motion: Motion, sets: &[Set], is_doubted: bool) -> Option<Move> {
+/// Unless the clips are ours, a name is not enough: some packs call a death `Fall`.
+fn by_usual_name(figure: &Figure, motion: Motion, sets: &[Set], is_ours: bool) -> Option<Move> {
     let mut ranked = Vec::new();
     for set in sets {
         let shared = motion::shared_words(set.named().map(|own| own.0));
@@ -84,8 +84,8 @@ fn by_usual_name(figure: &Figure, motion: Motion, sets: &[Set], is_doubted: bool
     ranked.into_iter().find_map(|(_, name, clip)| {
         let clip = clip.flat(Some(figure));
         let may_lie = matches!(motion, Motion::GetUpBack | Motion::GetUpFront);
-        (!is_doubted || may_lie || is_upright(figure, &clip))
-            .then(|| prepare(figure, motion, name, clip).ok())?
+        (is_ours || may_lie || is_upright(figure, &clip))
+            .then(|| prepare(figure, motion, name, clip, is_ours).ok())?
     })
 }
 
@@ -117,7 +117,13 @@ fn is_upright(figure: &Figure, clip: &Flat) -> bool {
     course(figure, clip, rise).iter().all(|sample| sample.1 > 0.3)
 }
 
-fn prepare(figure: &Figure, motion: Motion, name: &str, clip: Arc<Flat>) -> Result<Move, &'static str> {
+fn prepare(
+    figure: &Figure,
+    motion: Motion,
+    name: &str,
+    clip: Arc<Flat>,
+    is_ours: bool,
+) -> Result<Move, &'static str> {
     let mut own = Move { name: name.into(), span: 0.0..clip.length(), loops: clip.loops(), gait: None, clip };
     let soles = course(figure, &own.clip, |frame| figure.soles(frame));
     let hips = course(figure, &own.clip, |frame| figure.hips(frame).y);
@@ -125,7 +131,7 @@ fn prepare(figure: &Figure, motion: Motion, name: &str, clip: Arc<Flat>) -> Resu
         [Motion::WALKS, Motion::RUNS].iter().find_map(|gaits| gaits.iter().position(|&own| own == motion));
     match motion {
         _ if let Some(place) = place => {
-            own.gait = Some(Gait::measure(figure, &own.clip, Motion::WAYS[place])?)
+            own.gait = Some(Gait::measure(figure, &own.clip, Motion::WAYS[place], is_ours)?)
         }
         Motion::Idle => {
             let mut heights: Vec<_> = soles.iter().map(|sample| sample.1).collect();

@@ -125,6 +125,16 @@ impl<'a> Plan<'a> {
                 travels,
             });
         }
+        // Some rigs hang the hips and the thighs on one more bone, which has skin of its own.
+        if let Some((hips, follow)) = hips.and_then(|hips| Some((hips, follows[hips]?))).filter(|_| !same_rig)
+            && let Some(thigh) =
+                host.humanoid.bone(Role::LeftThigh).filter(|&thigh| !host.is_under(thigh, hips))
+            && let Some(pelvis) = host.above(hips).find(|&bone| host.is_under(thigh, bone))
+            && !align::is_stem(host, pelvis)
+        {
+            let correction = follow.correction * bind(host, hips).inverse() * bind(host, pelvis);
+            follows[pelvis].get_or_insert(Follow { correction, ..follow });
+        }
         // Strides and crouches scale with the legs.
         let leg = |rig: &Rig| {
             let [thigh, shin, foot, _] =
@@ -318,7 +328,7 @@ impl<'a> Plan<'a> {
     fn pivots(&self, bone: usize, source: usize) -> [Vec3; 2] {
         let pelvis = |rig: &Rig| rig.humanoid.between(rig, Role::LeftThigh, Role::RightThigh);
         let both = pelvis(self.host).zip(pelvis(self.source));
-        both.filter(|_| self.host.humanoid.bone(Role::Hips) == Some(bone))
+        both.filter(|_| self.source.humanoid.bone(Role::Hips) == Some(source))
             .map_or([self.host.bind_position(bone), self.source.bind_position(source)], Into::into)
     }
 

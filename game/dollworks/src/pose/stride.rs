@@ -149,13 +149,14 @@ impl Stride {
         let idle = &moves.get(Motion::Idle).clip;
         let time = self.clock.rem_euclid(idle.length().max(1e-6).into()) as f32;
         let (mut total, mut air) = (if is_standing { 1.0 } else { 1.0 - moving }, [0.0; 2]);
+        let mut ankles = [Vec3::zeros(); 2];
         layers.push(Layer { clip: idle.clone(), time, weight: 1.0, part: Part::Whole });
         let gaits =
             ways.flat_map(|(walk, run, running, own)| [(walk, own * (1.0 - running)), (run, own * running)]);
         for (gait, share) in
             gaits.map(|(gait, own)| (gait, own / needed)).filter(|own| own.1 > 0.0 && !is_standing)
         {
-            let (time, own_air) = gait.at(self.cycles);
+            let (time, treads) = gait.at(self.cycles);
             total += share * moving;
             layers.push(Layer {
                 clip: gait.clip.clone(),
@@ -163,10 +164,13 @@ impl Stride {
                 weight: share * moving / total,
                 part: Part::Whole,
             });
-            air = [0, 1].map(|side| air[side] + own_air[side] * share * (4.0 * moving).min(1.0));
+            air = [0, 1].map(|side| air[side] + treads[side].air * share * (4.0 * moving).min(1.0));
+            ankles = [0, 1].map(|side| ankles[side] + treads[side].ankle * share);
         }
         Footing {
             air,
+            ankles,
+            guidance: (4.0 * moving - 3.0).max(0.0),
             hold: 1.0,
             above: 1.0,
             is_standing,

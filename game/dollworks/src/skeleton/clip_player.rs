@@ -207,6 +207,7 @@ pub(crate) fn subscribe(ctx: &mut ScriptContext) {
 impl ScriptTrait for ClipPlayer {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
         subscribe(ctx);
+        ctx.message_dispatcher.subscribe_to::<Play>(ctx.handle);
         Ok(())
     }
 
@@ -220,12 +221,13 @@ impl ScriptTrait for ClipPlayer {
         Ok(())
     }
 
-    /// A new or revived body would otherwise be drawn in its rest pose for a frame.
     fn on_message(
         &mut self,
         message: &mut dyn ScriptMessagePayload,
         ctx: &mut ScriptMessageContext,
     ) -> GameResult {
+        message.downcast_ref::<Play>().into_iter().for_each(|play| self.start(play.clone()));
+        // A new or revived body would otherwise be drawn in its rest pose for a frame.
         if self.run.led == 0
             && (message.downcast_ref::<BodyChanged>().is_some()
                 || message.downcast_ref::<Revived>().is_some())
