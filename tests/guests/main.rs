@@ -137,7 +137,7 @@ fn play_as(demo: &mut Demo, name: &str) -> Vec<Result<String, String>> {
     watch(demo, "idle", 90, 0);
     assert!(hand(demo).normalize().y < -0.35, "{name} holds its arms out");
     for (motion, walk, slowly, aim, steps) in [
-        ("run", [0.0, 1.0], false, false, 4),
+        ("run", [0.0, 1.0], false, false, 3),
         ("walk", [0.0, 1.0], true, false, 2),
         ("aim ahead", [0.0, 1.0], false, true, 2),
         ("aim back", [0.0, -1.0], false, true, 2),
@@ -191,11 +191,7 @@ fn all_play(names: impl IntoIterator<Item = &'static str>) {
     demo.intent().walk = Vector2::y();
     demo.run(5);
     demo.intent().walk = Vector2::zeros();
-    let only = std::env::var("ONLY").ok();
-    let lines = names
-        .into_iter()
-        .filter(|name| only.as_ref().is_none_or(|o| o == name))
-        .flat_map(|name| play_as(&mut demo, name));
+    let lines = names.into_iter().flat_map(|name| play_as(&mut demo, name));
     let lines: Vec<_> = lines.inspect(|line| println!("{line:?}")).collect();
     assert_eq!(lines.into_iter().filter_map(Result::err).collect::<Vec<_>>(), [""; 0]);
 }

@@ -178,6 +178,10 @@ impl Place<'_> {
         sole.iter_mut().for_each(|point| *point += guide);
         let (ankle, low) =
             (math::position(&own) + guide, sole.iter().map(|point| point.y).fold(f32::MAX, f32::min));
+        // A foot that can be held no longer steps, and is not dragged.
+        if foot.step <= 0.0 && foot.offset.norm() > 0.9 * MAX_OFFSET * figure.leg {
+            foot.step = TIDYING_STEP;
+        }
         foot.step -= input.dt;
         let air = input.air[side].max((PI * foot.step.max(0.0) / TIDYING_STEP).sin());
         let clearance = (CLEARANCE * figure.height).min(0.3 * figure.leg);

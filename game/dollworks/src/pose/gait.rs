@@ -14,6 +14,9 @@ pub(super) struct Gait {
     pub clip: Arc<Flat>,
     /// The way that one cycle of two steps covers, in the model's units.
     pub stride: f32,
+    way: Vec3,
+    /// The mean place of each ankle.
+    middles: [Vec3; 2],
     /// The seconds of one cycle. A clip may hold several.
     pub period: f32,
     /// A time at which the left foot is half-way through its stance.
@@ -78,7 +81,7 @@ impl Gait {
         let cycles = stances[0].len().min(stances[1].len());
         let stride = back * count as f32 / cycles.max(1) as f32;
         let goes_astray =
-            stride < 0.2 * figure.leg || mean(&|step| step.slide.cross(&way).y).abs() > 0.6 * back;
+            stride < 0.2 * figure.leg || mean(&|step| step.slide.cross(&way).y).abs() > 0.4 * back;
         if cycles == 0 || goes_astray && !is_sure {
             return Err("its feet take no steps that way");
         }
@@ -86,16 +89,19 @@ impl Gait {
         let mut heights: Vec<_> = down().map(|(side, sample)| steps[side][sample].height).collect();
         let floor = math::percentile(&mut heights, 0.5).unwrap_or(0.0);
         settle(figure, &mut clip, floor);
+        let ankles = [0, 1].map(|side| steadied(&steps[side], &stances[side], way * back));
         let tread = |side: usize, sample: usize| {
             let own = || stances[side].iter().flatten();
             let gap = own().map(|&other| sample.abs_diff(other).min(count - sample.abs_diff(other))).min();
             let swing = (count - own().count()) as f32 / stances[side].len() as f32;
             let air = (gap.unwrap_or(0) as f32 / (RISE * swing).max(1.0)).min(1.0);
-            Tread { air, ankle: steps[side][sample].ankle - Vec3::y() * floor }
+            Tread { air, ankle: ankles[side][sample] - Vec3::y() * floor }
         };
         let first = &stances[0][0];
         Ok(Self {
             stride,
+            way,
+            middles: ankles.each_ref().map(|own| own.iter().sum::<Vec3>() / count as f32),
             period: clip.length() / cycles as f32,
             start: (first[0] as f32 + first.len() as f32 / 2.0) * clip.length() / count as f32,
             treads: (0..count).map(|sample| [tread(0, sample), tread(1, sample)]).collect(),
@@ -108,26 +114,59 @@ impl Gait {
         self.stride / self.period
     }
 
+    /// The share of its stride to take at a speed. A clip that only slowed down would seem to float.
+    pub fn shortening(&self, speed: f32) -> f32 {
+        (speed / self.speed()).powf(0.7).clamp(0.5, 1.0)
+    }
+
     /// The clip's time after some cycles, and where the feet are then.
-    pub fn at(&self, cycles: f64) -> (f32, [Tread; 2]) {
+    pub fn at(&self, cycles: f64, shortening: f32) -> (f32, [Tread; 2]) {
         let time = (f64::from(self.start) + cycles * f64::from(self.period))
             .rem_euclid(self.clip.length().into()) as f32;
         // A sample stands for the middle of its span.
         let place = time / self.clip.length() * self.treads.len() as f32 + self.treads.len() as f32 - 0.5;
         let [last, next] = [0, 1].map(|ahead| self.treads[(place as usize + ahead) % self.treads.len()]);
-        let between = |last: Tread, next: Tread| Tread {
-            air: last.air + (next.air - last.air) * place.fract(),
-            ankle: last.ankle.lerp(&next.ankle, place.fract()),
+        let tread = |side: usize| {
+            let ankle = last[side].ankle.lerp(&next[side].ankle, place.fract());
+            Tread {
+                air: last[side].air + (next[side].air - last[side].air) * place.fract(),
+                ankle: ankle - self.way * (ankle - self.middles[side]).dot(&self.way) * (1.0 - shortening),
+            }
         };
-        (time, [0, 1].map(|side| between(last[side], next[side])))
+        (time, [0, 1].map(tread))
     }
+}
+
+/// The ankle's path, moved so that in each stance the sole goes straight back by `advance` in each sample.
+fn steadied(steps: &[Step], stances: &[Vec<usize>], advance: Vec3) -> Vec<Vec3> {
+    let mut shifts = vec![None; steps.len()];
+    for stance in stances {
+        let slips = stance.iter().scan(Vec3::zeros(), |sum, &sample| {
+            let slip = (steps[sample].slide + advance).component_mul(&Vec3::new(1.0, 0.0, 1.0));
+            *sum += slip;
+            Some(*sum - slip / 2.0)
+        });
+        let mean = slips.clone().sum::<Vec3>() / stance.len() as f32;
+        stance.iter().zip(slips).for_each(|(&sample, slip)| shifts[sample] = Some(mean - slip));
+    }
+    // A swing leads from the shift of one stance to that of the next.
+    let nearest = |sample: usize, step: usize| {
+        (0..steps.len())
+            .find_map(|gap| Some((gap as f32, shifts[(sample + gap * step) % steps.len()]?)))
+            .unwrap_or_default()
+    };
+    let ankle = |(sample, own): (usize, &Step)| {
+        let ((behind, from), (ahead, to)) = (nearest(sample, steps.len() - 1), nearest(sample, 1));
+        own.ankle + from.lerp(&to, behind / (behind + ahead).max(1.0))
+    };
+    steps.iter().enumerate().map(ankle).collect()
 }
 
 /// The samples of each time that the foot is down: those of a long move backwards in which it is low.
 fn stances(figure: &Figure, steps: &[Step], is_sure: bool) -> Vec<Vec<usize>> {
     let mut heights: Vec<_> = steps.iter().map(|step| step.height).collect();
-    let [floor, top] = [0.1, 1.0].map(|share| math::percentile(&mut heights, share).unwrap_or(0.0));
-    let low = floor + (0.25 * (top - floor)).clamp(0.01 * figure.leg, 0.04 * figure.leg);
+    let [floor, top] = [0.15, 1.0].map(|share| math::percentile(&mut heights, share).unwrap_or(0.0));
+    let low = floor + (0.25 * (top - floor)).clamp(0.005 * figure.height, 0.02 * figure.height);
 
     let start = steps.iter().position(|step| step.stroke <= 0.0).unwrap_or(0);
     let order: Vec<_> = (0..steps.len()).map(|sample| (start + sample) % steps.len()).collect();

@@ -15,7 +15,7 @@ const JUMP_TO_FALL: f32 = 0.35;
 const LONGEST_LANDING: f32 = 0.5;
 /// A shorter drop needs no landing.
 const SHORTEST_FLIGHT: f32 = 0.2;
-/// The end of a clip that plays once fades out in this time.
+/// A walk fades into a run in this time, and so does the end of a clip that plays once.
 const FADE: f32 = 0.2;
 
 /// How far the chest turns to aim, in radians.
@@ -35,6 +35,9 @@ pub(crate) struct Stride {
     cycles: f64,
     /// The eased velocity over the ground, as a share of the leg, so that it holds for the next body.
     pace: Vec3,
+    runs: bool,
+    /// How much of the gait is the run.
+    running: f32,
     /// The seconds since it left the ground, and whether it jumped.
     flight: Option<(f32, bool)>,
     /// The last flight, which fades out.
@@ -125,19 +128,24 @@ impl Stride {
         self.pace += (velocity / leg - self.pace) * math::ease(20.0, dt);
         let pace = self.pace * leg;
 
-        // For each way: its walk and its run, how much of it is the run, and the cycles per second that it needs.
-        let ways =
-            (0..4).filter(|&way| pace.dot(&Motion::WAYS[way]) > 1e-3 * pace.norm()).filter_map(|way| {
-                let [walk, run] =
-                    [Motion::WALKS, Motion::RUNS].map(|gaits| moves.get(gaits[way]).gait.as_ref());
-                let (walk, run) = (walk?, run?);
-                // A mix of the two has no clear stance, so its range is kept narrow.
-                let between = (walk.speed() * run.speed()).sqrt().max(1.4 * walk.speed());
-                let running = ((pace.norm() / between - 0.85) / 0.3).clamp(0.0, 1.0);
-                let stride = walk.stride + (run.stride - walk.stride) * running;
-                Some((walk, run, running, pace.dot(&Motion::WAYS[way]) / stride))
-            });
-        let needed: f32 = ways.clone().map(|way| way.3).sum();
+        // For each way that it goes: the speed that way, the walk and the run.
+        let ways = (0..4).filter_map(|way| {
+            let [walk, run] = [Motion::WALKS, Motion::RUNS].map(|gaits| moves.get(gaits[way]).gait.as_ref());
+            Some((pace.dot(&Motion::WAYS[way]), walk?, run?)).filter(|way| way.0 > 1e-3 * pace.norm())
+        });
+        // A walk and a run have no clear stance together, so one fades into the other, and they never stay mixed.
+        let urge = ways.clone().map(|(speed, walk, run)| {
+            (speed / (walk.speed() * run.speed()).sqrt().max(1.4 * walk.speed())).powi(2)
+        });
+        self.runs = urge.sum::<f32>().sqrt() > if self.runs { 0.9 } else { 1.0 };
+        self.running = (self.running + if self.runs { dt } else { -dt } / FADE).clamp(0.0, 1.0);
+        let running = self.running;
+        // With the cycles per second that each way needs.
+        let ways = ways.map(|(speed, walk, run)| {
+            let [short, long] = [walk, run].map(|gait| gait.stride * gait.shortening(pace.norm()));
+            (walk, run, speed / (short + (long - short) * running))
+        });
+        let needed: f32 = ways.clone().map(|way| way.2).sum();
         // Below this cadence the steps get shorter, and no slower.
         let slowest = moves.get(Motion::Walk).gait.as_ref().map_or(1.0, |walk| 0.6 / walk.period);
         let moving = (needed / slowest).min(1.0);
@@ -151,12 +159,11 @@ impl Stride {
         let (mut total, mut air) = (if is_standing { 1.0 } else { 1.0 - moving }, [0.0; 2]);
         let mut ankles = [Vec3::zeros(); 2];
         layers.push(Layer { clip: idle.clone(), time, weight: 1.0, part: Part::Whole });
-        let gaits =
-            ways.flat_map(|(walk, run, running, own)| [(walk, own * (1.0 - running)), (run, own * running)]);
+        let gaits = ways.flat_map(|(walk, run, own)| [(walk, own * (1.0 - running)), (run, own * running)]);
         for (gait, share) in
             gaits.map(|(gait, own)| (gait, own / needed)).filter(|own| own.1 > 0.0 && !is_standing)
         {
-            let (time, treads) = gait.at(self.cycles);
+            let (time, treads) = gait.at(self.cycles, gait.shortening(pace.norm()));
             total += share * moving;
             layers.push(Layer {
                 clip: gait.clip.clone(),
@@ -164,11 +171,12 @@ impl Stride {
                 weight: share * moving / total,
                 part: Part::Whole,
             });
-            air = [0, 1].map(|side| air[side] + treads[side].air * share * (4.0 * moving).min(1.0));
+            air = [0, 1].map(|side| air[side] + treads[side].air.powi(2) * share);
             ankles = [0, 1].map(|side| ankles[side] + treads[side].ankle * share);
         }
         Footing {
-            air,
+            // Where gaits disagree, a foot is better off in the air.
+            air: air.map(|air: f32| air.sqrt() * (4.0 * moving).min(1.0)),
             ankles,
             guidance: (4.0 * moving - 3.0).max(0.0),
             hold: 1.0,
