@@ -42,6 +42,8 @@ fn the_player_runs_up_the_steps_and_jumps() {
     game.input().walk = Vector2::zeros();
     let top = game.run(40)[39];
     assert!((top.y - 1.0).abs() < 0.01 && top.z > 7.5, "{top:?}");
+    let camera = game.world.graph()[game.camera].global_position() - top;
+    assert!(camera.z < -3.0 && camera.x.abs() < 0.1 && camera.y > 1.5, "the camera is behind: {camera:?}");
     game.input().jump = true;
     let heights: Vec<_> = game.run(70).iter().map(|place| place.y - top.y).collect();
     assert!(

@@ -163,12 +163,13 @@ impl Driver {
     pub fn click(&self, name: &'static str) {
         self.with(move |editor| {
             let ui = editor.engine.user_interfaces.first();
-            if name != "Make Character" {
+            let is_menu = ["Make Character", "Make Player", "Add Library Clips"].contains(&name);
+            if !is_menu {
                 ui.send(widget(ui, name), WidgetMessage::Focus);
             }
-            ui.send_message(match name {
-                "Make Character" => UiMessage::for_widget(widget(ui, name), MenuItemMessage::Click),
-                _ => UiMessage::from_widget(widget(ui, name), ButtonMessage::Click),
+            ui.send_message(match is_menu {
+                true => UiMessage::for_widget(widget(ui, name), MenuItemMessage::Click),
+                false => UiMessage::from_widget(widget(ui, name), ButtonMessage::Click),
             });
         });
         self.settle();

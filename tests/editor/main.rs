@@ -145,9 +145,10 @@ fn a_model_becomes_the_player_and_the_last_one_steps_aside(editor: &Driver) {
         editor.select(editor.place(model));
         let before = editor.seen();
         editor.click("Make Player");
+        let panel = editor.panel();
         assert!(
-            editor.panel().contains("Problems in this scene: 0")
-                && editor.panel().contains("Run Left: run_left")
+            panel.contains("Problems in this scene: 0") && panel.contains("Run Left: run_left"),
+            "{panel}"
         );
         let player = editor.seen();
         editor.send(|_| Message::UndoCurrentSceneCommand);

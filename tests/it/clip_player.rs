@@ -174,7 +174,7 @@ fn what_cannot_be_played_is_named() {
     let mut world = World::default();
     let body = slider(&mut world, |_| {});
     for (play, says) in [
-        (Play::once("dance"), "there is no clip \"dance\". Choose from left, right, nod, idle"),
+        (Play::once("trow"), "there is no clip \"trow\". Choose from throw, "),
         (Play::once("nod").on("Tail"), "there is no bone \"Tail\""),
         (Play::once("nod").speed(f32::NAN), "a speed of NaN"),
         (Play::once("nod").fade(-1.0), "a fade of -1"),

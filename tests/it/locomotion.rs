@@ -286,3 +286,36 @@ fn what_is_no_humanoid_or_no_height_is_a_problem() {
     assert!(world.script::<Locomotion>(doll).problems()[0].message.contains("its Height is NaN"));
     assert!(world.vertices(doll).iter().all(math::is_finite));
 }
+
+#[test]
+fn clips_for_the_engines_player_play_alike_with_fewer_keys_and_leave_a_packs_motions_alone() {
+    let (mut world, mut pack) = (World::with_floor(), Glb::read(DOLL));
+    pack.list("animations").retain(|clip| clip["name"] == "walk");
+    let path = pack.write(world.path("Walk_Loop.glb"));
+    let files = [(world.load_model(&path).unwrap(), path)];
+    let [stock, flat] = [(); 2].map(|()| world.character(BURLY));
+    let bare = world.character(without_clips(&world, BURLY));
+    let added = missing_clips(world.graph(), &world.skeleton(bare), &files);
+    let has = |name| added.iter().any(|clip| clip.name() == name);
+    assert!(has("Walk_Loop") && has("run") && !has("walk"));
+
+    let added = missing_clips(world.graph(), &world.skeleton(stock), &[]);
+    let fall = added.into_iter().find(|clip| clip.name() == "fall").unwrap();
+    let keys: Vec<_> = fall
+        .tracks_data()
+        .data_ref()
+        .tracks()
+        .iter()
+        .map(|track| track.data_container().curves_ref()[0].keys().len())
+        .collect();
+    assert!(keys.iter().sum::<usize>() < keys.len() * 25 / 2, "{keys:?}");
+    let player = find_player(world.graph(), stock).unwrap();
+    world.graph_mut()[player].animations_mut().add(fall);
+    world.add(flat, ClipPlayer::default());
+    world.script::<ClipPlayer>(flat).start(Play::held("fall").fade(0.0));
+    world.run(17);
+    world.script::<ClipPlayer>(flat).set_speed("fall", 0.0);
+    world.play(stock, "fall", 17.0 * TICK, 0.0);
+    let hand = |body| world.position(body, "LeftHand");
+    assert!((hand(stock) - hand(flat)).norm() < 0.01);
+}

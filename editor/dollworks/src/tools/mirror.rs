@@ -73,6 +73,13 @@ impl Mirror {
         scene.update_hierarchical_data_for_descendants(self.root);
     }
 
+    pub fn show(&self, scene: &mut Graph, is_shown: bool) {
+        if scene.try_get_node(self.root).is_ok_and(|root| root.visibility() != is_shown) {
+            scene[self.root].set_visibility(is_shown);
+            scene.update_hierarchical_data_for_descendants(self.root);
+        }
+    }
+
     pub fn remove(&self, scene: &mut Graph) {
         if scene.is_valid_handle(self.root) {
             scene.remove_node(self.root);

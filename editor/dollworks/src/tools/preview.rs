@@ -122,6 +122,8 @@ impl Preview {
             self.set_motion(Motion::Still);
         }
         let was_ready = self.is_ready();
+        // The Animation and state machine editors move the scene's own bones, so the scene's own meshes must show.
+        let gives_way = editor.plugins.0.iter().flatten().any(|plugin| plugin.is_in_preview_mode(editor));
         let Ok(scene) = editor.engine.scenes.try_get_mut(handle) else {
             if std::mem::take(&mut self.outdated) {
                 self.stage.set_scene(Scene::new());
@@ -147,7 +149,10 @@ impl Preview {
                 self.watch_drop();
             }
         }
-        self.mask(&mut scene.graph);
+        self.mirror.show(&mut scene.graph, !gives_way);
+        if !gives_way {
+            self.mask(&mut scene.graph);
+        }
         ragdoll_view::draw(self.stage.graph(), selected, scene, camera);
         self.is_ready() && !was_ready
     }

@@ -146,7 +146,7 @@ impl Flat {
         }
     }
 
-    /// As the engine's tracks, each with its bone.
+    /// As the engine's tracks, each with its bone. They have few keys, since a scene takes 300 bytes to save one.
     pub(super) fn tracks(&self) -> impl Iterator<Item = (usize, Track)> {
         self.columns.iter().enumerate().map(|(column, &(bone, channel))| {
             let binding = match channel {
@@ -156,7 +156,29 @@ impl Flat {
                 Channel::Shape(shape) => import::shape_binding(shape),
             };
             let keys = self.times.iter().enumerate().map(|(row, &time)| (time, self.row(row)[column]));
-            (bone, import::track(binding, keys.collect(), false))
+            (bone, import::track(binding, thinned(keys.collect()), false))
         })
     }
+}
+
+/// Leaves out each key that a straight line between the others nearly meets.
+fn thinned(keys: Vec<(f32, Vector4<f32>)>) -> Vec<(f32, Vector4<f32>)> {
+    /// As a share of the largest value. For a rotation it is a third of a degree.
+    const NEAR: f32 = 0.003;
+    /// It bounds the work on a long clip.
+    const LONGEST_GAP: usize = 120;
+    let near = NEAR * keys.iter().map(|key| key.1.norm()).fold(0.0, f32::max);
+    let (mut kept, mut last) = (Vec::from_iter(keys.first().copied()), 0);
+    for next in 2..keys.len() {
+        let (from, to) = (keys[last], keys[next]);
+        let strays = |key: &(f32, Vector4<f32>)| {
+            (from.1.lerp(&to.1, (key.0 - from.0) / (to.0 - from.0)) - key.1).norm() > near
+        };
+        if next - last > LONGEST_GAP || keys[last + 1..next].iter().any(strays) {
+            last = next - 1;
+            kept.push(keys[last]);
+        }
+    }
+    kept.extend(keys.last().filter(|_| keys.len() > 1));
+    kept
 }

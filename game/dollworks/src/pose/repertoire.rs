@@ -5,6 +5,7 @@ use super::{
     clips::{CLIPS, find_player, nearest, retargeted, single_name},
     figure::Figure,
     flat::Flat,
+    motion::{self, Motion},
 };
 use crate::{
     import,
@@ -22,6 +23,7 @@ use std::{
     path::{Path, PathBuf},
     sync::{Arc, LazyLock},
 };
+use strum::IntoEnumIterator;
 
 const LIBRARY_FILE: &str = "clips.glb";
 
@@ -143,5 +145,16 @@ pub fn missing_clips(graph: &Graph, host: &Skeleton, files: &[(ModelResource, Pa
         };
         all.with_clip(name, with_tracks).ok()
     };
-    all.names().iter().skip(own).filter_map(copy).collect()
+    // The library's `walk` would take the place of a pack's `Walk_Loop` as the usual one.
+    let is_covered = |name: &str| {
+        let covers = |motion: Motion| {
+            motion.rank(name, &[]).is_some()
+                && all.sets.iter().any(|set| {
+                    let shared = motion::shared_words(set.named().map(|own| own.0));
+                    set.named().any(|own| motion.rank(own.0, &shared).is_some())
+                })
+        };
+        all.sets.iter().all(|set| set.named().all(|own| own.0 != name)) && Motion::iter().any(covers)
+    };
+    all.names().iter().skip(own).filter(|name| !is_covered(name)).filter_map(copy).collect()
 }
