@@ -34,6 +34,7 @@ pub fn begin(stage: &mut Stage, mut scene: Scene) {
         node.scripts_mut()
             .filter(|script| !scripts::is_previewed(script))
             .for_each(|script| *script = Script::new(StandIn {}));
+        node.try_get_script_mut::<ClipPlayer>().into_iter().for_each(|clips| clips.set_still(true));
         if let Some(player) = node.cast_mut::<AnimationPlayer>() {
             player.set_auto_apply(false);
         } else if node.cast::<AnimationBlendingStateMachine>().is_some() {

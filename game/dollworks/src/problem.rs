@@ -83,11 +83,9 @@ impl Problems {
     }
 }
 
-/// The most items that [`listed`] shows.
-pub(crate) const SHOWN: usize = 12;
-
 /// "a, b, c and 12 more": a list short enough for a message.
 pub(crate) fn listed<T: fmt::Display>(items: impl IntoIterator<Item = T>) -> String {
+    const SHOWN: usize = 12;
     let mut items = items.into_iter();
     let shown: Vec<_> = items.by_ref().take(SHOWN).map(|item| item.to_string()).collect();
     match items.count() {

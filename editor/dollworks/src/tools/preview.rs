@@ -176,6 +176,7 @@ impl Preview {
                 let graph = self.stage.graph_mut();
                 let node = graph.try_get_node_mut(character).ok();
                 if let Some(clips) = node.and_then(|node| node.try_get_script_mut::<ClipPlayer>()) {
+                    clips.set_still(false);
                     return clips.start(Play::looped(&name).fade(0.0));
                 }
                 let player = skeleton::find_player(graph, character).map(|player| &mut graph[player]);

@@ -3,7 +3,7 @@
 use super::{clip::Clip, retarget::retarget};
 use crate::{
     cache::Cache,
-    problem::{Problem, ProblemKind, SHOWN, listed},
+    problem::{Problem, ProblemKind, listed},
     rig::{
         Rig, Skeleton, names,
         nodes::{add_child, own_nodes},
@@ -46,12 +46,10 @@ pub fn find_clip(clips: &AnimationContainer, name: &str) -> Result<Handle<Animat
     })
 }
 
-/// A list for a message, which is cut short. So in a long one, those that are like `name` come first.
+/// A list for a message, which is cut short. So those that are like `name` come first.
 pub(super) fn nearest(name: &str, mut clips: Vec<String>) -> String {
-    let likeness = |clip: &String| strsim::jaro_winkler(&names::key(clip), &names::key(name));
-    if clips.len() > SHOWN {
-        clips.sort_by_cached_key(|clip| (-1000.0 * likeness(clip)) as i32);
-    }
+    const ALIKE: f64 = 0.8;
+    clips.sort_by_cached_key(|clip| strsim::jaro_winkler(&names::key(clip), &names::key(name)) < ALIKE);
     listed(clips)
 }
 

@@ -50,6 +50,7 @@ struct Run {
     playing: Option<(String, bool, bool)>,
     /// The updates for which Locomotion runs this player in its place.
     led: u8,
+    is_still: bool,
 }
 
 impl Default for ClipPlayer {
@@ -126,6 +127,12 @@ impl ClipPlayer {
 }
 
 impl ClipPlayer {
+    /// Stops time for this player and the character's Locomotion, as the editor's previews need.
+    #[doc(hidden)]
+    pub fn set_still(&mut self, is_still: bool) {
+        self.run.is_still = is_still;
+    }
+
     pub(crate) fn performer(&mut self) -> &mut Performer {
         &mut self.run.performer
     }
@@ -138,6 +145,7 @@ impl ClipPlayer {
     /// Takes up a new body, and the files that have loaded. `more` gives the files to add for a new body.
     pub(crate) fn prepare(&mut self, turn: &mut Turn, more: impl FnOnce(&Turn) -> Vec<ModelResource>) {
         let run = &mut *self.run;
+        turn.dt *= f32::from(!run.is_still);
         if run.performer.follow_body(turn) {
             run.performer.more_files = more(turn);
             // The mixer's clip goes on from where it is.
@@ -156,7 +164,7 @@ impl ClipPlayer {
     }
 
     fn follow_settings(&mut self, turn: &mut Turn) {
-        let Run { performer, playing, led } = &mut *self.run;
+        let Run { performer, playing, led, .. } = &mut *self.run;
         performer.mixer.set_speed(|lane, _| lane == Lane::Setting, *self.speed);
         // A game may read the engine's player, or change its clips, so a plain loop is left to that.
         let is_plain = *self.fade == 0.0 && *self.speed == 1.0 && !*self.once && *led == 0;
