@@ -17,8 +17,10 @@ use fyrox::{
     scene::animation::{AnimationContainer, AnimationPlayer, absm::prelude::*},
 };
 
-/// Shows what the body is doing, with its Locomotion or the state machine under it. A machine is given the rules moving, airborne, strafing, riding,
-/// gesturing and throwing, and the points speed and velocity. A state called Gesture is given its clip by name.
+/// Shows what the body is doing, with its Locomotion or the state machine under it.
+///
+/// A machine is given the rules moving, airborne, strafing, riding, gesturing and throwing, and the points
+/// speed and velocity. A state called Gesture is given its clip by name.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a404")]
 #[visit(optional)]

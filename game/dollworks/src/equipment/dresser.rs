@@ -187,7 +187,8 @@ impl Dresser<'_> {
     fn advance(&mut self, mut look: Box<PendingLook>) {
         if let Err(problem) = self.prepare_body(&mut look) {
             // The items were chosen for that body, so the whole look goes.
-            let again = look.chosen_by.take().filter(|_| self.humanoids_only);
+            let is_misfit = self.humanoids_only && problem.kind != ProblemKind::BadSetting;
+            let again = look.chosen_by.take().filter(|_| is_misfit);
             if again.is_none() || look.catalog.misfits.lock().insert(look.character.clone()) {
                 self.run.refuse(problem);
             }
