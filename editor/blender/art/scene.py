@@ -4,7 +4,7 @@ import bpy
 from bpy.types import Material, Object
 
 from . import palette
-from .clips import Clip, FPS
+from .clips import FPS, Clip
 from .mesh import Mesh, Weights, edges
 from .pose import Pose, turn
 from .rig import Skeleton
