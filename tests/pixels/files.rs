@@ -64,7 +64,8 @@ fn the_gltf_board(world: &mut World) {
 fn the_fbx_board(world: &mut World) {
     let board = board(world, "board.fbx");
     assert_eq!([1, 6, 11].map(|number| hue(swatch(&board, number, 0.3, 0.0))), ["", "r", "r"]);
-    assert_eq!([-0.5, 0.5].map(|across| hue(swatch(&board, 4, across, 0.0))), ["", "r"]);
+    let [faint, solid] = [-0.5, 0.5].map(|across| swatch(&board, 4, across, 0.0).x - board.background().x);
+    assert!((0.15..0.35).contains(&(faint / solid)), "the texture's alpha of 0.2: {faint} of {solid}");
     assert_eq!(
         logged("board.fbx: in the material \"vcol\", the mesh's vertex colours are not shown").len(),
         1
