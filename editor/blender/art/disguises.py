@@ -110,8 +110,10 @@ def kerchief(build: Proportions) -> Mesh:
     # The front hangs free from the jaw, down to a point.
     for i, fall in ((0, 0.098), (1, 0.062), (2, 0.03), (-2, 0.03), (-1, 0.062)):
         hem[i] = Vector((jaw[i].x * 0.92, jaw[i].y * 0.92, jaw[i].z - fall))
-    mask = loft([hem, jaw, top, seam], cloth, start=Z * 1.43)
-    mask = mask.creased(lambda i: i >= 3 * len(angles))
+    # It ends on the neck, so that little of it is inside any wearer.
+    throat = ring(0.003, (0, 1.398), (85, 1.41), (180, 1.42))
+    mask = loft([throat, hem, jaw, top, seam], cloth)
+    mask = mask.creased(lambda i: (i >= len(angles)) + (i >= 4 * len(angles)))
 
     outside = Surface(mask)
     spots = ((0, 1.405, 0.009), (0.036, 1.44, 0.008), (0.066, 1.47, 0.007))
