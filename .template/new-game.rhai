@@ -35,6 +35,7 @@ for path in [
     "tests/memory",
     "tests/pixels",
     "tests/src",
+    "tests/tailoring",
 ] {
     file::delete(path);
 }

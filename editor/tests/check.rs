@@ -73,3 +73,26 @@ fn check_names_the_nodes_that_have_lost_a_file_or_a_target() {
         assert!(said.contains(words), "no \"{words}\" in: {said}");
     }
 }
+
+#[test]
+fn check_warns_of_an_item_that_the_body_pokes_through() {
+    let project = tempfile::TempDir::new().unwrap();
+    let ours = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures/data/characters");
+    let burly = project.path().join("data/characters/burly");
+    fs::create_dir_all(burly.join("cloth")).unwrap();
+    for (from, to) in [
+        ("burly/burly.glb", "burly.glb"),
+        ("burly/cloth/hoodie.glb", "cloth/his.glb"),
+        ("doll/cloth/hoodie.glb", "cloth/hers.glb"),
+    ] {
+        for end in ["", ".meta"] {
+            fs::copy(ours.join(format!("{from}{end}")), burly.join(format!("{to}{end}"))).unwrap();
+        }
+    }
+    let output =
+        Command::new(env!("CARGO_BIN_EXE_editor")).arg("check").current_dir(&project).output().unwrap();
+    let said = String::from_utf8(output.stdout).unwrap();
+    let figure = said.split_once("hers.glb: the body pokes through ").and_then(|rest| rest.1.split_once('%'));
+    assert!(figure.is_some_and(|figure| figure.0.parse::<u32>().unwrap() > 40), "{said}");
+    assert!(output.status.success() && !said.contains("his.glb"), "{said}");
+}

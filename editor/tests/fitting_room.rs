@@ -79,6 +79,24 @@ fn it_writes_the_posed_body_and_parts_and_nothing_else() {
 }
 
 #[test]
+fn it_tailors_only_when_asked_and_prints_what_is_sunk() {
+    let from = "../data/characters";
+    let plain = format!("{from}/burly/burly.glb --wear {from}/doll/cloth/hoodie.glb");
+    let [plain, by_folder, named] = ["", " --tailor", &format!(" --made-for {from}/doll/doll.glb")]
+        .map(|flags| run(&format!("{plain}{flags}")));
+    assert!(!plain.said.contains("sunk"), "{}", plain.said);
+    assert!(by_folder.objects == named.objects && named.objects[0] == plain.objects[0]);
+    let depth = |outcome: &Outcome| outcome.objects[1].1.iter().map(|v| v[2]).fold(0.0, f32::max);
+    assert!(depth(&named) > depth(&plain) + 0.02);
+    let hers = run(&format!("{from}/doll/doll.glb --wear {from}/doll/cloth/hoodie.glb --tailor"));
+    let share = |outcome: &Outcome| {
+        let line = outcome.said.split("hoodie.glb: ").last().unwrap();
+        line.split_once("% sunk").unwrap().0.parse::<f32>().unwrap()
+    };
+    assert!(share(&hers) > 0.0 && share(&named) < share(&hers) + 2.0, "{}{}", hers.said, named.said);
+}
+
+#[test]
 fn it_writes_the_same_corpse_for_the_same_seed() {
     let [first, again, other] =
         [0, 0, 1].map(|seed| run(&format!("body.glb --wear coat.glb --kill {seed}")).objects);

@@ -109,6 +109,13 @@ fn each_change_is_one_undo_step(editor: &Driver) {
     for button in ["variant Cloth", "previous Pants", "remove Hair", "refit", "random"] {
         undoable(editor, button, || editor.click(button));
     }
+    let plain = editor.seen();
+    undoable(editor, "a slider", || editor.click("more height"));
+    assert!((height(&editor.seen()) / height(&plain) - 1.0375).abs() < 0.005, "{}", editor.panel());
+    undoable(editor, "another slider", || editor.click("more weight"));
+    assert!(editor.panel().contains("Weight: 25"), "{}", editor.panel());
+    ["reset weight", "reset height"].into_iter().for_each(|button| editor.click(button));
+    assert_same_points(&editor.seen(), &plain, 0.1, "with the sliders set back");
 }
 
 fn a_model_becomes_a_dressed_character(editor: &Driver) -> Handle<Node> {

@@ -1,7 +1,6 @@
 //! Random sequences of every public call, and of the engine's own, leave no orphan, invisible frame or stuck
 //! state. `OPERATIONS=100000` plays more of them.
 
-use crate::handling::copy;
 use fyrox::scene::{
     base::BaseBuilder,
     collider::{Collider, ColliderBuilder, ColliderShape},
@@ -81,7 +80,7 @@ impl Game {
         use EquipmentMessage::*;
         let slot = Slot::DEFAULTS.choose(&mut self.random).unwrap().clone();
         let name = |names: &[&str], random: &mut StdRng| names.choose(random).unwrap().to_string();
-        let request = match self.random.gen_range(0..14) {
+        let request = match self.random.gen_range(0..16) {
             0 => Equip(
                 slot,
                 name(&["bob", "hoodie", "jeans", "sneakers", "nothing"], &mut self.random).as_str().into(),
@@ -99,7 +98,12 @@ impl Game {
             ),
             10 => Randomize(self.random.r#gen(), None),
             11 => Refresh,
-            12 => return *self.world.manager(node).combine ^= true,
+            12 => SetShape(BodyShape::default().with(
+                &name(&["weight", "height", "head", "tone", "nothing"], &mut self.random),
+                self.random.gen_range(-2..4) * 50,
+            )),
+            13 => return *self.world.manager(node).tailor ^= true,
+            14 => return *self.world.manager(node).combine ^= true,
             _ => return *self.world.manager(node).hide_skin ^= true,
         };
         println!("{node}: {request:?}");
@@ -212,7 +216,7 @@ impl Game {
             }
             3 => self.world.graph_mut().link_nodes(node, if by.x > 0.0 { self.cart } else { root }),
             4 if self.members.len() < MOST_CHARACTERS => {
-                let node = copy(&mut self.world, node);
+                let node = self.world.copy_node(node);
                 self.members.push(Member { node, was_seen: false });
                 // The copy of a thing that is about to be let go is let go too.
                 let is_let_go = |node: &Node| {

@@ -3,7 +3,6 @@
 use crate::ragdoll::{locals, momentum, plain, push, walker, weightless};
 use fyrox::scene::{
     collider::InteractionGroups,
-    graph::Graph,
     joint::Joint,
     rigidbody::{RigidBody, RigidBodyType},
 };
@@ -11,16 +10,6 @@ use tests::{death::*, prelude::*};
 
 fn offset(world: &mut World, node: Handle<Node>, by: Vec3) {
     world.graph_mut()[node].local_transform_mut().offset(by);
-}
-
-/// The engine's `copy_node_inplace` loses all below the node's children.
-pub fn copy(world: &mut World, node: Handle<Node>) -> Handle<Node> {
-    let copy = |from: &Graph, node: Handle<Node>, to: &mut Graph| {
-        from.copy_node(node, to, false, &mut |_, _| true, &mut |_, _| {}, &mut |_, _, _| {}).0
-    };
-    let mut between = Graph::new();
-    let node = copy(world.graph(), node, &mut between);
-    copy(&between, node, world.graph_mut())
 }
 
 #[test]
@@ -189,7 +178,7 @@ fn a_copy_of_a_corpse_comes_back_by_itself() {
         let living = locals(&world, original);
         world.ragdoll(original).kill();
         world.run(ticks);
-        let twin = copy(&mut world, original);
+        let twin = world.copy_node(original);
         offset(&mut world, twin, Vec3::x() * 9.0);
         if is_original_removed {
             world.graph_mut().remove_node(original);

@@ -88,6 +88,7 @@ fn no_layer_of_the_library_imports_a_higher_one() {
     let layers = [
         &["import"][..],
         &["rig", "packs"],
+        &["tailor"],
         &["mesh", "physics", "pose"],
         &["equipment", "locomotion", "ragdoll", "skeleton"],
     ];

@@ -1,6 +1,5 @@
 //! A body keeps what the game has given it, through every change of clothes.
 
-use crate::handling::copy;
 use fyrox::scene::{base::BaseBuilder, collider::BitMask, pivot::PivotBuilder};
 use tests::prelude::*;
 
@@ -49,7 +48,7 @@ fn a_body_keeps_its_render_mask_when_cut_combined_copied_or_saved() {
         }
         *world.manager(character).combine = combine;
         world.manager(character).refresh();
-        let twin = is_set_first.then(|| copy(&mut world, character));
+        let twin = is_set_first.then(|| world.copy_node(character));
         let clothes: usize = ["hair/bob", "cloth/hoodie", "pants/jeans", "shoes/sneakers"]
             .map(|item| {
                 let item = world.spawn(format!("data/characters/doll/{item}.glb"));

@@ -1,10 +1,12 @@
 //! Materials, tested on rendered pixels. With no display, each test is skipped by name.
 //!
 //! `cargo test -p tests --test pixels -- FILE...` saves a picture of each model under the target folder instead.
-//! With `motions BODY CLIPS...` it saves a contact sheet of the body in every motion.
+//! With `motions BODY CLIPS...` it saves a contact sheet of the body in every motion, and with `outfits [LOOK]... BODY...` one of
+//! the bodies in the doll's clothes.
 
 mod files;
 mod materials;
+mod outfits;
 mod sheet;
 mod studio;
 
@@ -34,19 +36,28 @@ macro_rules! list {
 struct Runner {
     tests: Vec<Test>,
     models: Vec<PathBuf>,
-    wants_motions: bool,
+    /// The words that are no files.
+    words: Vec<String>,
     failed: usize,
 }
 
 impl ApplicationHandler for Runner {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        let mut world = World::default();
+        let mut world = if self.words.first().is_some_and(|word| word == "outfits") {
+            World::shipped()
+        } else {
+            World::default()
+        };
         world.executor.initialize_graphics_context(event_loop).expect("the display has no OpenGL");
         // Its noise would differ from one photo to the next.
         let renderer = &mut world.executor.graphics_context.as_initialized_mut().renderer;
         let quality = QualitySettings { use_ssao: false, ..renderer.get_quality_settings() };
         renderer.set_quality_settings(&quality).unwrap();
-        if self.wants_motions {
+        if let ([_, ..], Some(("outfits", looks))) =
+            (&self.models[..], self.words.split_first().map(|(first, rest)| (&**first, rest)))
+        {
+            save(&outfits::draw(&mut world, &self.models, looks), "outfits".as_ref());
+        } else if self.words == ["motions"] && !self.models.is_empty() {
             let files: Vec<_> = self.models.iter().map(PathBuf::as_path).collect();
             save(&sheet::draw(&mut world, &files), files[0]);
         } else {
@@ -87,17 +98,16 @@ fn save(image: &image::RgbaImage, file: &Path) {
 fn main() -> ExitCode {
     let words = std::env::args().skip(1).filter(|word| !word.starts_with('-'));
     let (models, filters): (Vec<_>, Vec<_>) =
-        words.partition(|word| dollworks::import::is_model(word.as_ref()));
-    let mut tests = [files::TESTS, materials::TESTS].concat();
+        words.partition(|word| dollworks::import::is_model(word.as_ref()) && !word.contains('='));
+    let mut tests = [files::TESTS, materials::TESTS, outfits::TESTS].concat();
     tests.retain(|(name, _)| filters.is_empty() || filters.iter().any(|filter| name.contains(filter)));
     let Ok(event_loop) = EventLoop::new() else {
         tests.iter().for_each(|(name, _)| println!("test {name} ... ignored, there is no display"));
         // CI sets this, so that a display that does not start cannot pass for success.
         return ExitCode::from(u8::from(std::env::var_os("DOLLWORKS_NEEDS_DISPLAY").is_some()));
     };
-    let wants_motions = filters == ["motions"] && !models.is_empty();
     let models = models.iter().map(|model| std::path::absolute(model).unwrap()).collect();
-    let mut runner = Runner { tests, models, wants_motions, failed: 0 };
+    let mut runner = Runner { tests, models, words: filters, failed: 0 };
     event_loop.run_app(&mut runner).unwrap();
     ExitCode::from(u8::from(runner.failed > 0))
 }

@@ -236,6 +236,71 @@ impl Glb {
         )
     }
 
+    /// The numbers of an accessor whose view holds nothing else.
+    fn numbers(&self, accessor: &Value) -> Vec<f32> {
+        let accessor = &self.json["accessors"][accessor.as_u64().unwrap() as usize];
+        let view = &self.json["bufferViews"][accessor["bufferView"].as_u64().unwrap() as usize];
+        let [start, length] =
+            ["byteOffset", "byteLength"].map(|key| view[key].as_u64().unwrap_or(0) as usize);
+        let bytes = &self.bin[start..start + length];
+        match accessor["componentType"].as_u64().unwrap() {
+            5121 => bytes.iter().map(|&byte| byte.into()).collect(),
+            5123 => bytes.as_chunks().0.iter().map(|&own| u16::from_le_bytes(own).into()).collect(),
+            _ => bytes.as_chunks().0.iter().map(|&own| f32::from_le_bytes(own)).collect(),
+        }
+    }
+
+    /// Splits the triangles of the first skinned mesh until it has about `count`. Its surface stays where it is.
+    pub fn refined(mut self, count: usize) -> Self {
+        let old = self.primitive(0).clone();
+        let lists = [("POSITION", 3), ("NORMAL", 3), ("TEXCOORD_0", 2), ("WEIGHTS_0", 4), ("JOINTS_0", 4)];
+        let mut values = lists.map(|(name, _)| self.numbers(&old["attributes"][name]));
+        let corners = self.numbers(&old["indices"]);
+        let mut faces: Vec<_> =
+            corners.as_chunks::<3>().0.iter().map(|face| face.map(|own| own as usize)).collect();
+        let mut known = std::collections::HashMap::new();
+        let mut between = |of: &[usize]| {
+            let mut of = of.to_vec();
+            of.sort();
+            *known.entry(of.clone()).or_insert_with(|| {
+                for (place, (list, (_, width))) in values.iter_mut().zip(lists).enumerate() {
+                    // The weights are those of one corner, since the corners have other bones.
+                    let of = if place < 3 { &of[..] } else { &of[..1] };
+                    for axis in 0..width {
+                        list.push(
+                            of.iter().map(|own| list[own * width + axis]).sum::<f32>() / of.len() as f32,
+                        );
+                    }
+                }
+                values[0].len() / 3 - 1
+            })
+        };
+        while 4 * faces.len() <= count {
+            let quarters = |[a, b, c]: [usize; 3]| {
+                let [x, y, z] = [[a, b], [b, c], [c, a]].map(|edge| between(&edge));
+                [[a, x, z], [x, b, y], [y, c, z], [x, y, z]]
+            };
+            faces = faces.into_iter().flat_map(quarters).collect();
+        }
+        for place in 0..count.saturating_sub(faces.len()) / 2 {
+            let ([a, b, c], middle) = (faces[place], between(&faces[place]));
+            faces[place] = [a, b, middle];
+            faces.extend([[b, c, middle], [c, a, middle]]);
+        }
+        let mut attributes =
+            json!({ "JOINTS_0": self.joints(&values[4].iter().map(|&own| own as u8).collect::<Vec<_>>()) });
+        for (list, (name, width)) in values.iter().zip(lists).take(4) {
+            attributes[name] = self.floats(width, list).into();
+        }
+        let view = self.view(
+            &faces.as_flattened().iter().flat_map(|&own| (own as u32).to_le_bytes()).collect::<Vec<_>>(),
+        );
+        let indices =
+            json!({ "bufferView": view, "componentType": 5125, "count": 3 * faces.len(), "type": "SCALAR" });
+        *self.primitive(0) = json!({ "attributes": attributes, "indices": self.push("accessors", indices), "material": old["material"] });
+        self
+    }
+
     /// Gives the first mesh a blend shape that moves every vertex by `offset`.
     pub fn with_shape(mut self, name: &str, offset: Vec3) -> Self {
         let positions = self.primitive(0)["attributes"]["POSITION"].as_u64().unwrap() as usize;

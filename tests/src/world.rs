@@ -13,6 +13,7 @@ use fyrox::{
     graph::SceneGraph,
     plugin::error::GameResult,
     resource::model::{ModelResource, ModelResourceExtension},
+    scene::graph::Graph,
     scene::{Scene, base::BaseBuilder, collider::BitMask, mesh::Mesh, node::Node, pivot::PivotBuilder},
     script::{ScriptContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait},
 };
@@ -363,6 +364,16 @@ impl World {
         let path = self.save("saved.rgs");
         let scene = self.load_scene(path).unwrap();
         self.set_scene(scene);
+    }
+
+    /// The engine's `copy_node_inplace` loses all below the node's children.
+    pub fn copy_node(&mut self, node: Handle<Node>) -> Handle<Node> {
+        let copy = |from: &Graph, node: Handle<Node>, to: &mut Graph| {
+            from.copy_node(node, to, false, &mut |_, _| true, &mut |_, _| {}, &mut |_, _, _| {}).0
+        };
+        let mut between = Graph::new();
+        let node = copy(self.graph(), node, &mut between);
+        copy(&between, node, self.graph_mut())
     }
 
     /// Writes a prefab that holds a model with a script on it.

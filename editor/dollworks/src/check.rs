@@ -8,23 +8,40 @@ use dollworks::{
     equipment::{Catalog, EquipmentManager, Slot, SlotSettings},
     import,
     orbit_camera::OrbitCamera,
+    skeleton::{self, Skeleton},
 };
 use fyrox::{
     asset::collect_used_resources,
-    core::log::Log,
+    core::{log::Log, pool::Handle},
     graph::SceneGraph,
     plugin::Plugin,
     resource::model::{ModelResource, ModelResourceExtension},
-    scene::Scene,
+    scene::{Scene, collider::BitMask, mesh::Mesh, node::Node},
 };
-use std::{collections::BTreeSet, error::Error, path::Path, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    error::Error,
+    path::Path,
+    time::Duration,
+};
+
+/// The share of an item through which the body may show.
+const MOST_SHOWING: f32 = 0.03;
 
 struct Checker {
     stage: Stage,
     problems: BTreeSet<String>,
-    /// What the scenes' managers say: where catalogs are, and which slots hold things on a bone.
-    folders: BTreeSet<String>,
+    /// These do not fail the check.
+    warnings: BTreeSet<String>,
+    /// What the scenes' managers say: where catalogs are and how they are used, and which slots hold things on a bone.
+    folders: BTreeMap<String, Usage>,
     slots: Vec<SlotSettings>,
+}
+
+#[derive(Clone, Default)]
+struct Usage {
+    tailor: bool,
+    lenders: Vec<String>,
 }
 
 /// `P` is the game's plugin, which has the scripts that its scenes need.
@@ -39,15 +56,18 @@ pub fn run<P: Plugin + Default>() -> Result<(), Box<dyn Error>> {
     let mut checker = Checker {
         stage,
         problems: BTreeSet::new(),
-        folders: [Catalog::DEFAULT_FOLDER.into()].into(),
+        warnings: BTreeSet::new(),
+        folders: [(Catalog::DEFAULT_FOLDER.into(), Usage::default())].into(),
         slots: Vec::new(),
     };
     for path in &files {
         checker.file(path);
         checker.free_files();
     }
-    let fittings: usize = checker.folders.clone().iter().map(|folder| checker.catalog(folder)).sum();
+    let fittings: usize =
+        checker.folders.clone().iter().map(|(folder, usage)| checker.catalog(folder, usage)).sum();
 
+    checker.warnings.iter().for_each(|warning| println!("Warning: {warning}"));
     checker.problems.iter().for_each(|problem| println!("{problem}"));
     println!("Checked {} files, and {fittings} items on their characters.", files.len());
     match checker.problems.len() {
@@ -86,7 +106,16 @@ impl Checker {
         }
         for manager in scene.graph.linear_iter().filter_map(|node| node.try_get_script::<EquipmentManager>())
         {
-            self.folders.insert(manager.folder.to_string());
+            let usage = self.folders.entry(manager.folder.to_string()).or_default();
+            usage.tailor |= *manager.tailor;
+            usage.lenders.extend(
+                manager
+                    .borrow_from
+                    .iter()
+                    .filter(|name| !usage.lenders.contains(name))
+                    .cloned()
+                    .collect::<Vec<_>>(),
+            );
             self.slots.extend(manager.slots.iter().filter(|slot| !slot.bone.is_empty()).cloned());
         }
         rehearsal::begin(&mut self.stage, scene);
@@ -110,18 +139,37 @@ impl Checker {
     }
 
     /// Returns how many items were tried.
-    fn catalog(&mut self, folder: &str) -> usize {
-        let catalog = Catalog::list(&self.stage.executor.resource_manager, folder);
+    fn catalog(&mut self, folder: &str, usage: &Usage) -> usize {
+        let own = Catalog::list(&self.stage.executor.resource_manager, folder);
+        let borrowing = own.borrowing(&usage.lenders);
         let mut count = 0;
-        for character in catalog.characters() {
+        for character in own.characters() {
             let Ok(body) = quietly(|| self.stage.load_model(&character.body)) else { continue };
+            let skeleton = {
+                let body = body.data_ref();
+                Skeleton::of_host(&body.get_scene().graph, body.get_scene().graph.get_root())
+            };
+            // A horse in the catalog is not expected to wear what it borrows.
+            let is_humanoid = skeleton.is_ok_and(|skeleton| skeleton.rig.humanoid.is_complete());
+            let catalog = if is_humanoid { &borrowing } else { &own };
             for slot in catalog.slots(&character.name) {
                 for item in catalog.items(&character.name, &slot) {
                     // One that does not load has been reported.
                     let Ok(model) = quietly(|| self.stage.load_model(&item.path)) else {
                         continue;
                     };
-                    self.item(&body, model, &slot, folder, &format!("on {}, ", character.name));
+                    let mut manager = EquipmentManager::default();
+                    (*manager.folder, *manager.tailor) = (folder.into(), usage.tailor);
+                    let place = format!("on {}, ", character.name);
+                    let showing = self.item(&body, model, &slot, manager, &place);
+                    if showing > MOST_SHOWING {
+                        let fix = if usage.tailor { "Model it for this body" } else { "Switch Tailor on" };
+                        self.warnings.insert(format!(
+                            "{place}{}: the body pokes through {:.0}% of it. {fix}, or rely on Hide Skin.",
+                            item.path.display(),
+                            showing * 100.0
+                        ));
+                    }
                     self.free_files();
                     count += 1;
                 }
@@ -130,7 +178,15 @@ impl Checker {
         count
     }
 
-    fn item(&mut self, body: &ModelResource, model: ModelResource, slot: &Slot, folder: &str, place: &str) {
+    /// Returns the share of the item through which the body shows.
+    fn item(
+        &mut self,
+        body: &ModelResource,
+        model: ModelResource,
+        slot: &Slot,
+        mut manager: EquipmentManager,
+        place: &str,
+    ) -> f32 {
         let mut settings = self
             .slots
             .iter()
@@ -138,8 +194,8 @@ impl Checker {
             .cloned()
             .unwrap_or_else(|| SlotSettings::new(slot.clone()));
         (settings.item, settings.variant) = (Some(model), String::new());
-        let mut manager = EquipmentManager::default();
-        (*manager.slots, *manager.folder) = (vec![settings], folder.into());
+        let is_held = !settings.bone.is_empty();
+        *manager.slots = vec![settings];
         let mut scene = Scene::new();
         let character = body.instantiate(&mut scene);
         scene.graph[character].add_script(manager);
@@ -154,6 +210,30 @@ impl Checker {
             manager.into_iter().for_each(|manager| manager.set_variant(slot.clone(), &variant));
             self.settle(place);
         }
+        if is_held { 0.0 } else { self.showing(character) }
+    }
+
+    /// A mesh of the body that the item replaces or hides whole does not count. The others count uncut.
+    fn showing(&mut self, character: Handle<Node>) -> f32 {
+        let graph = self.stage.graph();
+        let Ok(host) = Skeleton::of_host(graph, character) else { return 0.0 };
+        let worn =
+            graph[character].try_get_script::<EquipmentManager>().map_or(&[][..], EquipmentManager::meshes);
+        let is_copy = |own: Handle<Node>, worn: Handle<Node>| {
+            graph[worn].name().strip_prefix("Worn ") == Some(graph[own].name())
+        };
+        let is_skin = |own: Handle<Node>| {
+            graph[own]
+                .cast::<Mesh>()
+                .is_some_and(|mesh| mesh.surfaces().iter().any(|surface| !surface.bones().is_empty()))
+        };
+        let is_left = |own: Handle<Node>| {
+            *graph[own].render_mask != BitMask::none() || worn.iter().any(|&worn| is_copy(own, worn))
+        };
+        let body: Vec<_> = host.nodes.iter().copied().filter(|&own| is_skin(own) && is_left(own)).collect();
+        let item: Vec<_> =
+            worn.iter().copied().filter(|&worn| !body.iter().any(|&own| is_copy(own, worn))).collect();
+        skeleton::sunk(graph, &body, &item).showing
     }
 
     fn settle(&mut self, place: &str) {

@@ -5,7 +5,11 @@
 
 use crate::stage::{Stage, TICK, quietly};
 use dollworks::{
-    equipment::EquipmentManager, locomotion::Locomotion, problem::Problem, scripts, skeleton::ClipPlayer,
+    equipment::EquipmentManager,
+    locomotion::Locomotion,
+    problem::Problem,
+    scripts,
+    skeleton::{ClipPlayer, SharedSkeleton},
 };
 use fyrox::{
     core::{pool::Handle, reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*},
@@ -50,6 +54,7 @@ pub fn step(stage: &mut Stage) -> bool {
     stage.graph().linear_iter().filter(|node| node.is_globally_enabled()).all(|node| {
         node.try_get_script().is_none_or(EquipmentManager::is_ready)
             && node.try_get_script().is_none_or(ClipPlayer::is_ready)
+            && node.try_get_script().is_none_or(SharedSkeleton::is_ready)
             && node.try_get_script().is_none_or(Locomotion::is_ready)
     })
 }

@@ -2,10 +2,13 @@
 
 use crate::math::Vec3;
 use fyrox::{
+    asset::untyped::ResourceKind,
     core::{
+        Uuid,
         algebra::{Vector2, Vector4},
         math::TriangleDefinition,
     },
+    resource::texture::{Texture, TextureKind, TextureResource, TextureResourceExtension},
     scene::mesh::{
         buffer::{
             TriangleBuffer, VertexAttributeDataType as DataType, VertexAttributeDescriptor,
@@ -15,6 +18,7 @@ use fyrox::{
         vertex::{AnimatedVertex, StaticVertex},
     },
 };
+use half::f16;
 
 #[derive(Default)]
 pub(crate) struct Geometry {
@@ -31,13 +35,13 @@ pub(crate) struct Geometry {
 #[derive(Clone, Copy)]
 pub(crate) struct Extra {
     pub second_uv: Vector2<f32>,
-    /// In sRGB, with alpha.
-    pub colour: [u8; 4],
+    /// In sRGB, with alpha. Over 1 it lightens.
+    pub colour: Vector4<f32>,
 }
 
 impl Extra {
-    pub const WHITE: [u8; 4] = [u8::MAX; 4];
-    const PLAIN: Self = Self { second_uv: Vector2::new(0.0, 0.0), colour: Self::WHITE };
+    pub const WHITE: Vector4<f32> = Vector4::new(1.0, 1.0, 1.0, 1.0);
+    pub const PLAIN: Self = Self { second_uv: Vector2::new(0.0, 0.0), colour: Self::WHITE };
 }
 
 impl Geometry {
@@ -61,9 +65,18 @@ impl Geometry {
             .collect();
         let has_extras =
             [Usage::TexCoord1, Usage::Color].into_iter().any(|usage| data.vertex_buffer.has_attribute(usage));
+        let has_bytes = data
+            .vertex_buffer
+            .layout()
+            .iter()
+            .any(|own| own.usage == Usage::Color && own.data_type == DataType::U8);
         let extras = data.vertex_buffer.iter().take_while(|_| has_extras).map(|vertex| Extra {
             second_uv: vertex.read_2_f32(Usage::TexCoord1).unwrap_or_default(),
-            colour: vertex.read_4_u8(Usage::Color).map_or(Extra::WHITE, Into::into),
+            colour: match has_bytes {
+                true => vertex.read_4_u8(Usage::Color).map(|colour| colour.cast() / 255.0),
+                false => vertex.read_4_f32(Usage::Color),
+            }
+            .unwrap_or(Extra::WHITE),
         });
         Self { vertices, extras: extras.collect(), triangles, shapes: data.blend_shapes_container.clone() }
     }
@@ -95,6 +108,53 @@ impl Geometry {
         Self { triangles, ..kept }
     }
 
+    /// For each vertex: how far one blend shape moves its position, its normal and its tangent.
+    pub fn shape_offsets(&self, layer: usize) -> Vec<[Vec3; 3]> {
+        let texture = self.shapes.as_ref().and_then(|shapes| shapes.blend_shape_storage.as_ref());
+        let texture = texture.map(|texture| texture.data_ref());
+        let layers = texture.as_ref().and_then(|texture| shape_layers(texture.as_loaded_ref()?)?.nth(layer));
+        layers.unwrap_or_default().chunks_exact(OFFSET_BYTES).take(self.vertices.len()).map(offsets).collect()
+    }
+
+    /// Keeps some of the blend shapes, and changes the offsets of each vertex that they move.
+    pub fn edit_shapes(
+        &mut self,
+        keep: impl Fn(usize) -> bool,
+        edit: impl Fn(usize, [Vec3; 3]) -> [Vec3; 3],
+    ) {
+        let Some(BlendShapesContainer { blend_shapes, blend_shape_storage: Some(texture) }) =
+            self.shapes.take()
+        else {
+            return;
+        };
+        let (texture, mut bytes) = (texture.data_ref(), Vec::new());
+        let TextureKind::Volume { width, height, .. } = texture.kind() else { return };
+        for (_, layer) in shape_layers(&texture).into_iter().flatten().enumerate().filter(|own| keep(own.0)) {
+            let start = bytes.len();
+            bytes.extend(layer);
+            let all = bytes[start..].chunks_exact_mut(OFFSET_BYTES).take(self.vertices.len()).enumerate();
+            for (vertex, own) in all.filter(|own| own.1.iter().any(|&byte| byte != 0)) {
+                let numbers = edit(vertex, offsets(own)).map(|offset| offset.data.0[0]);
+                for (pair, &number) in own.chunks_exact_mut(2).zip(numbers.as_flattened()) {
+                    pair.copy_from_slice(&f16::from_f32(number).to_ne_bytes());
+                }
+            }
+        }
+        let kept = blend_shapes.into_iter().enumerate().filter(|own| keep(own.0));
+        let blend_shapes: Vec<_> = kept.map(|own| own.1).collect();
+        let kind = TextureKind::Volume { width, height, depth: blend_shapes.len() as u32 };
+        self.shapes = (!blend_shapes.is_empty()).then(|| BlendShapesContainer {
+            blend_shapes,
+            blend_shape_storage: TextureResource::from_bytes(
+                Uuid::new_v4(),
+                kind,
+                texture.pixel_kind(),
+                bytes,
+                ResourceKind::Embedded,
+            ),
+        });
+    }
+
     /// Always new data: a clone of the old would share its buffer on the GPU.
     pub fn into_data(self) -> SurfaceResource {
         SurfaceResource::new_embedded(self.into_surface_data(true))
@@ -124,6 +184,46 @@ impl Geometry {
     }
 }
 
+/// The engine keeps blend shapes in a texture: a layer for each, and in it three half-float pixels for each vertex.
+const OFFSET_BYTES: usize = 18;
+
+fn shape_layers(texture: &Texture) -> Option<impl Iterator<Item = &[u8]>> {
+    let TextureKind::Volume { width, height, .. } = texture.kind() else { return None };
+    Some(texture.data().chunks_exact((width / 3 * height).max(1) as usize * OFFSET_BYTES))
+}
+
+fn offsets(bytes: &[u8]) -> [Vec3; 3] {
+    let number = |place: usize| f16::from_ne_bytes([bytes[2 * place], bytes[2 * place + 1]]).to_f32();
+    [0, 3, 6].map(|first| Vec3::from_fn(|axis, _| number(first + axis)))
+}
+
+/// The names of a surface's blend shapes.
+pub(crate) fn shape_names(data: &SurfaceResource) -> Vec<String> {
+    let data = data.data_ref();
+    let shapes = data.as_loaded_ref().and_then(|data| data.blend_shapes_container.as_ref());
+    shapes.iter().flat_map(|shapes| &shapes.blend_shapes).map(|shape| shape.name.clone()).collect()
+}
+
+/// The vertices of each piece of a mesh that is not joined to the others.
+pub(crate) fn pieces(vertices: usize, triangles: &[[u32; 3]]) -> Vec<Vec<usize>> {
+    fn root(parents: &mut [usize], mut vertex: usize) -> usize {
+        while parents[vertex] != vertex {
+            parents[vertex] = parents[parents[vertex]];
+            vertex = parents[vertex];
+        }
+        vertex
+    }
+    let mut parents: Vec<_> = (0..vertices).collect();
+    for triangle in triangles {
+        let roots = triangle.map(|corner| root(&mut parents, corner as usize));
+        roots.into_iter().for_each(|own| parents[own] = roots[0]);
+    }
+    let mut pieces = vec![Vec::new(); vertices];
+    (0..vertices).for_each(|vertex| pieces[root(&mut parents, vertex)].push(vertex));
+    pieces.retain(|piece| !piece.is_empty());
+    pieces
+}
+
 /// The locations are those of `material/vertex.glsl`.
 fn add_extras(vertices: &mut VertexBuffer, extras: &[Extra]) {
     let attribute = |usage, data_type, size, shader_location| VertexAttributeDescriptor {
@@ -132,14 +232,14 @@ fn add_extras(vertices: &mut VertexBuffer, extras: &[Extra]) {
         size,
         divisor: 0,
         shader_location,
-        normalized: usage == Usage::Color,
+        normalized: false,
     };
     let mut vertices = vertices.modify();
     vertices.add_attribute(attribute(Usage::TexCoord1, DataType::F32, 2, 6), [0f32; 2]).ok();
-    vertices.add_attribute(attribute(Usage::Color, DataType::U8, 4, 7), Extra::WHITE).ok();
+    vertices.add_attribute(attribute(Usage::Color, DataType::F32, 4, 7), [1f32; 4]).ok();
     for (mut vertex, extra) in vertices.iter_mut().zip(extras) {
         vertex.write_2_f32(Usage::TexCoord1, extra.second_uv).ok();
-        vertex.write_4_u8(Usage::Color, extra.colour.into()).ok();
+        vertex.write_4_f32(Usage::Color, extra.colour).ok();
     }
 }
 

@@ -1,7 +1,7 @@
 //! Lets the editor's Inspector show the scripts' fields, and those of your own types.
 
 use crate::{
-    equipment::{CellSwap, HideSkin, Recolour, Slot, SlotSettings, Variant},
+    equipment::{BlendShapeWeight, BodyShape, CellSwap, HideSkin, Recolour, Slot, SlotSettings, Variant},
     locomotion::Motions,
     ragdoll::{Blast, Freeze, JointKind, Limb, OldCorpse},
     skeleton::{BoneRename, Role, RoleBone},
@@ -27,8 +27,8 @@ pub fn register_property_editors(editors: &PropertyEditorDefinitionContainer) {
         )*};
     }
     add_enums!(Freeze, HideSkin, JointKind, OldCorpse, Recolour, Role, Slot);
-    for_each!(add_editors: Blast, BoneRename, CellSwap, Limb, Motions, RoleBone, SlotSettings, Variant);
-    for_each!(add_list_editors: BoneRename, CellSwap, Limb, RoleBone, Slot, SlotSettings, String, Variant);
+    for_each!(add_editors: Blast, BlendShapeWeight, BodyShape, BoneRename, CellSwap, Limb, Motions, RoleBone, SlotSettings, Variant);
+    for_each!(add_list_editors: BlendShapeWeight, BoneRename, CellSwap, Limb, RoleBone, Slot, SlotSettings, String, Variant);
 }
 
 // The engine's own `register_*` helpers panic on a type that is already there.

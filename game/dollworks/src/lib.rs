@@ -25,6 +25,7 @@ pub mod pose;
 pub mod import;
 pub mod packs;
 mod rig;
+mod tailor;
 
 // What all of them use.
 mod cache;
@@ -69,5 +70,6 @@ fn trim_caches(keep: cache::Keep) {
     mesh::pipeline::trim_caches(keep);
     physics::trim_caches(keep);
     pose::trim_caches(keep);
+    tailor::trim_caches(keep);
     rig::trim_caches(keep);
 }

@@ -21,6 +21,18 @@ pub fn point(m: &Mat4, p: Vec3) -> Vec3 {
     (m * p.push(1.0)).xyz()
 }
 
+/// Without the translation.
+pub(crate) fn linear(m: &Mat4) -> Matrix3<f32> {
+    m.fixed_view::<3, 3>(0, 0).into()
+}
+
+/// Keeps a normal upright on a surface that `m` moves, though not its length.
+pub(crate) fn cofactors(m: &Matrix3<f32>) -> Matrix3<f32> {
+    let [x, y, z] = [0, 1, 2].map(|axis| Vec3::from(m.column(axis)));
+    let cofactors = Matrix3::from_columns(&[y.cross(&z), z.cross(&x), x.cross(&y)]);
+    cofactors * m.determinant().signum() / cofactors.norm().max(f32::MIN_POSITIVE)
+}
+
 /// The mean length of the three axes.
 pub fn scale(m: &Mat4) -> f32 {
     (0..3).map(|i| m.column(i).xyz().norm()).sum::<f32>() / 3.0

@@ -20,6 +20,8 @@ pub enum ProblemKind {
     BonesDoNotMatch,
     /// Humanoid roles are needed, and are not found.
     NotHumanoid,
+    /// An item is worn as it was made, since it cannot be tailored to this body.
+    NotTailored,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

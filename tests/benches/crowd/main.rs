@@ -7,11 +7,12 @@ mod limits;
 mod memory;
 mod ratios;
 mod stock;
+mod tailoring;
 mod window;
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let benchmarks: [(&str, fn()); 12] = [
+    let benchmarks: [(&str, fn()); 13] = [
         ("dressed", ratios::dressed),
         ("swap", ratios::swap),
         ("mortal", ratios::mortal),
@@ -22,6 +23,7 @@ fn main() {
         ("worst", limits::worst_frames),
         ("fit", limits::fit_in_a_frame),
         ("catalog", catalog::report),
+        ("tailoring", tailoring::report),
         ("memory", memory::report),
         ("window", window::report),
     ];

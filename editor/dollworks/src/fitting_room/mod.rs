@@ -10,7 +10,7 @@ use dollworks::{
     math::{Quat, Vec3},
     problem::{Problem, ProblemKind},
     ragdoll::{Blast, RagdollController, RagdollState, fit_limbs},
-    skeleton::{self, FitOptions, Skeleton, Worn},
+    skeleton::{self, Fit, FitOptions, Fitting, Skeleton, Worn},
 };
 use fyrox::{
     core::{
@@ -48,6 +48,12 @@ pub struct Request {
     /// Kills the character with a blast that this number chooses
     #[arg(long, value_name = "SEED")]
     kill: Option<u64>,
+    /// Reshapes the parts for the body, and prints how much of each is still inside it
+    #[arg(long)]
+    tailor: bool,
+    /// The body that the parts were modelled on; implies --tailor [default: that of each part's folder]
+    #[arg(long, value_name = "BODY")]
+    made_for: Option<PathBuf>,
 }
 
 struct Room {
@@ -76,6 +82,9 @@ pub fn run(request: &Request) -> Result<(), Box<dyn Error>> {
     };
     let mut room = Room::dress(request, event_loop)?;
     room.pose(request)?;
+    if request.tailors() {
+        room.report_sunk();
+    }
     let bounds = room.bounds();
     let blast = request.kill.map(|seed| room.seeded_blast(request, seed, &bounds)).transpose()?;
 
@@ -100,6 +109,12 @@ pub fn run(request: &Request) -> Result<(), Box<dyn Error>> {
     })
 }
 
+impl Request {
+    fn tailors(&self) -> bool {
+        self.tailor || self.made_for.is_some()
+    }
+}
+
 impl Room {
     fn dress(request: &Request, event_loop: Option<EventLoop<()>>) -> Result<Self, Problem> {
         let mut stage = Stage::new(window::Controls::default(), None, event_loop);
@@ -110,8 +125,16 @@ impl Room {
         print!("{}", report::body(&request.body, host.as_ref().ok()));
 
         let clip_file = request.clip.iter().map(Path::new).find(|path| import::is_model(path));
+        let mut fittings = Vec::new();
         for path in request.wear.iter().map(PathBuf::as_path).chain(clip_file) {
             let model = room.stage.load_model(path)?;
+            if Some(path) != clip_file
+                && !has_mesh(&model)
+                && path.extension().is_some_and(|kind| kind == "rgs")
+            {
+                let why = "the fitting room does not open the models that a prefab refers to. Name the model's own file.";
+                return Err(Problem::new(ProblemKind::BadSetting, path.display(), why));
+            }
             let (host, graph) = (host.as_ref().map_err(Problem::clone)?, room.stage.graph_mut());
             if Some(path) == clip_file || !has_mesh(&model) {
                 let clips = skeleton::add_clips(graph, host, &model, path)?;
@@ -122,14 +145,49 @@ impl Room {
                         clips.first().copied().unwrap_or_default(),
                     );
                 }
+            } else if request.tailors() {
+                let source = request.made_for.clone().or_else(|| body_by_folder(path));
+                match &source {
+                    Some(body) => println!("{}: made for {}", path.display(), body.display()),
+                    None => println!("{}: made for no known body, so it is only let out", path.display()),
+                }
+                let made_for = source.map(|body| room.stage.load_model(body)).transpose()?;
+                fittings.push(Fitting { model, name: path.to_string_lossy().into(), made_for });
             } else {
                 let (worn, fit) =
                     skeleton::wear(graph, host, &model, &path.to_string_lossy(), &FitOptions::default())?;
-                print!("{}", report::part(path, &host.rig, &fit));
-                room.parts.push((path.file_name().unwrap_or_default().to_string_lossy().into(), worn));
+                room.add_part(path, host, worn, &fit);
             }
         }
+        let Ok(host) = &host else { return Ok(room) };
+        for (part, fitted) in
+            fittings.iter().zip(skeleton::wear_tailored(room.stage.graph_mut(), host, &fittings)?)
+        {
+            room.add_part(part.name.as_ref(), host, fitted.worn, &fitted.fit);
+            fitted.problem.iter().for_each(|problem| println!("{problem}"));
+        }
         Ok(room)
+    }
+
+    fn add_part(&mut self, path: &Path, host: &Skeleton, worn: Worn, fit: &Fit) {
+        print!("{}", report::part(path, &host.rig, fit));
+        self.parts.push((path.file_name().unwrap_or_default().to_string_lossy().into(), worn));
+    }
+
+    fn report_sunk(&self) {
+        let (graph, objects) = (self.stage.graph(), self.objects());
+        // A helmet or a shield that came with the body is not its skin.
+        let is_skin =
+            |&mesh: &Handle<Node>| graph[mesh].as_mesh().surfaces().iter().any(|own| !own.bones().is_empty());
+        let skin: Vec<Handle<Node>> = objects[0].1.iter().copied().filter(is_skin).collect();
+        for (name, meshes) in &objects[1..] {
+            let sunk = skeleton::sunk(graph, if skin.is_empty() { &objects[0].1 } else { &skin }, meshes);
+            println!(
+                "{name}: {:.1}% sunk, and skin shows through {:.1}%",
+                sunk.share * 100.0,
+                sunk.showing * 100.0
+            );
+        }
     }
 
     fn pose(&mut self, request: &Request) -> Result<(), Problem> {
@@ -254,6 +312,19 @@ impl Room {
         }
         Ok(())
     }
+}
+
+/// `doll/doll.glb` for `doll/hair/bob.glb`, as in a catalog.
+fn body_by_folder(part: &Path) -> Option<PathBuf> {
+    let part = part.canonicalize().ok()?;
+    let folder = part.parent()?.parent()?;
+    let name = folder.file_name()?.to_string_lossy().to_lowercase();
+    let is_body = |path: &PathBuf| {
+        import::is_model(path)
+            && path.extension().is_some_and(|kind| kind != "rgs")
+            && path.file_stem().is_some_and(|stem| stem.to_string_lossy().to_lowercase() == name)
+    };
+    folder.read_dir().ok()?.flatten().map(|entry| entry.path()).filter(is_body).min()
 }
 
 fn has_mesh(model: &ModelResource) -> bool {

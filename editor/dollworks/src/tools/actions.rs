@@ -2,14 +2,14 @@
 
 use super::{
     add_clips,
-    edit::{SetScripts, model_of},
+    edit::{SetScripts, model_of, new_manager},
     make_player,
     open_scene::game_scene,
     preview::{Motion, Preview},
 };
 use crate::fitting_room::report;
 use dollworks::{
-    equipment::{Catalog, EquipmentManager, EquipmentMessage, ItemRef, Outfit, Slot},
+    equipment::{BodyShape, Catalog, EquipmentManager, EquipmentMessage, ItemRef, Outfit, Slot},
     import,
     ragdoll::{RagdollController, fit_limbs},
     skeleton::{self, ClipPlayer, FitOptions, HumanoidMap, RoleBone, Skeleton},
@@ -36,6 +36,8 @@ pub(super) enum Action {
     MakeOutfit(Slot),
     /// Asks the preview's manager, and keeps what it then wears in this slot, or in all of them.
     Dress(Option<Slot>, EquipmentMessage),
+    /// Adds to a slider of the body shape, or sets it back with `None`.
+    Shape(&'static str, Option<i32>),
     Random,
     Move(Motion),
     Refit,
@@ -45,6 +47,8 @@ pub(super) enum Action {
 pub(super) struct Pending {
     character: Handle<Node>,
     slot: Option<Slot>,
+    /// What was last asked for.
+    shape: Option<BodyShape>,
 }
 
 /// What to tell the user, whether it went well or not.
@@ -105,6 +109,15 @@ impl Workbench {
                 let character = self.manager()?.character().into();
                 self.dress(None, EquipmentMessage::Randomize(rand::random(), Some(character)))?;
             }
+            Action::Shape(slider, step) => {
+                let asked = self.pending.as_ref().and_then(|pending| pending.shape.clone());
+                let shape = asked.unwrap_or(self.manager()?.look().shape);
+                let now = BodyShape::SLIDERS.into_iter().zip(shape.sliders()).find(|own| own.0 == slider);
+                let value = now.zip(step).map_or(0, |(now, step)| now.1 + step);
+                let shape = shape.with(slider, value.clamp(-BodyShape::LIMIT, BodyShape::LIMIT));
+                self.dress(None, EquipmentMessage::SetShape(shape.clone()))?;
+                self.pending.iter_mut().for_each(|pending| pending.shape = Some(shape.clone()));
+            }
             Action::Dress(slot, request) => self.dress(slot, request)?,
             Action::MakeOutfit(slot) => return self.make_outfit(slot),
             Action::Select(_) => {}
@@ -123,27 +136,37 @@ impl Workbench {
         // A second click may come before the first is done.
         let slot = slot
             .filter(|slot| self.pending.as_ref().is_none_or(|earlier| earlier.slot.as_ref() == Some(slot)));
-        self.pending = Some(Pending { character: self.selected, slot });
+        self.pending = Some(Pending { character: self.selected, slot, shape: None });
         Ok(())
     }
 
     /// Writes what the preview now wears into the scene. After a refusal that is no change.
     pub fn finish_pending(&mut self, editor: &Editor) -> Option<()> {
-        let Pending { character, slot } = self.pending.take()?;
+        let Pending { character, slot, .. } = self.pending.take()?;
         let worn =
             self.preview.stage.graph().try_get_node(character).ok()?.try_get_script::<EquipmentManager>()?;
         let node = editor.engine.scenes[game_scene(editor)?.scene].graph.try_get_node(character).ok()?;
-        let before = node.try_get_script::<EquipmentManager>()?.slots.to_vec();
+        let manager = node.try_get_script::<EquipmentManager>()?;
+        let (before, shape) = (manager.slots.to_vec(), worn.look().shape);
         let keep = |(old, new): (&_, &dollworks::equipment::SlotSettings)| {
             Clone::clone(if slot.as_ref().is_none_or(|slot| *slot == new.slot) { new } else { old })
         };
         let slots: Vec<_> = before.iter().zip(worn.slots.iter()).map(keep).collect();
-        (slots != before).then(|| {
-            editor.message_sender.do_command(SetScripts::new("Change Outfit", node, |node| {
-                node.try_get_script_mut::<EquipmentManager>()
-                    .into_iter()
-                    .for_each(|manager| *manager.slots = slots.clone());
-            }));
+        // Setting an equal value would still cut its link to the prefab.
+        let (slots, shape) = (
+            Some(slots).filter(|new| *new != before),
+            Some(shape).filter(|new| slot.is_none() && *new != *manager.shape),
+        );
+        (slots.is_some() || shape.is_some()).then(|| {
+            editor.message_sender.do_command(SetScripts::new(
+                if slots.is_some() { "Change Outfit" } else { "Change Body Shape" },
+                node,
+                |node| {
+                    let Some(manager) = node.try_get_script_mut::<EquipmentManager>() else { return };
+                    slots.iter().for_each(|slots| *manager.slots = slots.clone());
+                    shape.iter().for_each(|shape| *manager.shape = shape.clone());
+                },
+            ));
         })
     }
 
@@ -213,7 +236,7 @@ fn make_character(graph: &Graph, selected: Handle<Node>) -> Result<SetScripts, S
 
     Ok(SetScripts::new("Make Character", &graph[character], |node| {
         if !node.has_script::<EquipmentManager>() {
-            node.add_script(EquipmentManager::default());
+            node.add_script(new_manager());
         }
         if !node.has_script::<RagdollController>() {
             let mut ragdoll = RagdollController::default();

@@ -1,5 +1,6 @@
 //! The undoable command behind most of our tools: it swaps a node's whole list of scripts.
 
+use dollworks::equipment::EquipmentManager;
 use dollworks::math;
 use fyrox::{
     core::{pool::Handle, reflect::prelude::*},
@@ -70,4 +71,11 @@ fn swap(node: &mut Base, scripts: &mut Vec<ScriptRecord>) {
             own.into_iter().for_each(|own| std::mem::swap(own, scripts))
         });
     });
+}
+
+/// With the settings on that are off by default only for the sake of older scenes.
+pub(super) fn new_manager() -> EquipmentManager {
+    let mut manager = EquipmentManager::default();
+    (*manager.tailor, *manager.borrow_from) = (true, vec!["*".into()]);
+    manager
 }

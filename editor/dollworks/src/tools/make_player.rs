@@ -1,6 +1,6 @@
 //! Utils > Make Player: puts a model under a capsule, with all the scripts that a player needs.
 
-use super::edit::{SetScripts, model_of};
+use super::edit::{SetScripts, model_of, new_manager};
 use dollworks::{
     equipment::EquipmentManager,
     locomotion::Locomotion,
@@ -108,7 +108,7 @@ pub(super) fn command(
 
 fn add_scripts(node: &mut Base, player: Script) {
     if !node.has_script::<EquipmentManager>() {
-        node.add_script(EquipmentManager::default());
+        node.add_script(new_manager());
     }
     if !node.has_script::<RagdollController>() {
         node.add_script(RagdollController::default());

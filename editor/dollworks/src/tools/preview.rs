@@ -233,10 +233,13 @@ impl Preview {
         for node in self.subjects.iter().flat_map(|&subject| math::ancestors(scene, subject)) {
             let wanted = scene[node].local_transform();
             let Ok(own) = copy.try_get_node_mut(node) else { continue };
+            let taller = skeleton::height_factor(own) / skeleton::height_factor(&scene[node]);
+            let mut wanted = wanted.clone();
+            wanted.set_scale(**wanted.scale() * taller);
             if !own.has_script::<BoneAttachment>()
                 && own.local_transform().matrix().map(f32::to_bits) != wanted.matrix().map(f32::to_bits)
             {
-                (*own.local_transform_mut(), moved) = (wanted.clone(), true);
+                (*own.local_transform_mut(), moved) = (wanted, true);
             }
         }
         moved

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::rehearsal;
 use dollworks::{
-    equipment::{EquipmentManager, EquipmentMessage, Outfit},
+    equipment::{BodyShape, EquipmentManager, EquipmentMessage, Outfit},
     locomotion::Locomotion,
     ragdoll::RagdollController,
     skeleton::{self, ClipPlayer, HumanoidMap, Role, Skeleton},
@@ -76,7 +76,21 @@ fn wardrobe(manager: &EquipmentManager) -> Vec<Row> {
         rows.push(Row::of(cells));
     }
     rows.push(Row::of([Cell::text(""), Cell::button("random", "Random look", Action::Random)]));
+    rows.extend(shape(manager.look().shape));
     rows
+}
+
+fn shape(shape: BodyShape) -> Vec<Row> {
+    const STEP: i32 = 25;
+    let slider = |(name, value): (&'static str, i32)| {
+        let set = |button: &str, label, step| {
+            Cell::button(&format!("{button} {name}"), label, Action::Shape(name, step))
+        };
+        let text = Cell::text(&format!("{}{}: {value}", name[..1].to_uppercase(), &name[1..]));
+        Row::of([text, set("less", "-", Some(-STEP)), set("more", "+", Some(STEP)), set("reset", "×", None)])
+    };
+    let sliders = BodyShape::SLIDERS.into_iter().zip(shape.sliders()).map(slider);
+    std::iter::once(Row::text("Body shape", Tone::Heading)).chain(sliders).collect()
 }
 
 fn motion(graph: &Graph, character: Handle<Node>, motion: &Motion, has_ragdoll: bool) -> Vec<Row> {

@@ -17,17 +17,18 @@ use super::{
 use crate::{cache::Cache, import, turns::Tick};
 use fyrox::{
     asset::{manager::ResourceManager, registry::RegistryContainer},
-    core::{parking_lot::Mutex, rand},
+    core::{Uuid, parking_lot::Mutex, rand},
 };
 use std::{
     cell::RefCell,
-    collections::{BTreeMap, HashMap, HashSet},
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
     hash::{DefaultHasher, Hash, Hasher},
     path::{Path, PathBuf},
     sync::{Arc, LazyLock},
 };
 
 const SHARED: &str = "shared";
+const ALL: &str = "*";
 
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -35,6 +36,7 @@ pub struct Character {
     /// The name of its folder.
     pub name: String,
     pub body: PathBuf,
+    pub(super) id: Uuid,
 }
 
 #[derive(Default)]
@@ -46,12 +48,13 @@ pub struct Catalog {
     /// The model files that are straight in a character's folder.
     models: Vec<PathBuf>,
     /// The characters that have turned out to be no humanoids, or not to load.
-    pub(super) misfits: Mutex<HashSet<String>>,
+    pub(super) misfits: Arc<Mutex<HashSet<String>>>,
     /// By the keys of a character's folder and of a slot's. Each has the shared items too.
     shelves: BTreeMap<(String, String), Shelf>,
 }
 
 static CATALOGS: Cache<(u64, PathBuf), Catalog> = Cache::new();
+static BORROWING: Cache<(u64, Vec<String>), Catalog> = Cache::new();
 
 impl Catalog {
     pub const DEFAULT_FOLDER: &str = "data/characters";
@@ -78,6 +81,38 @@ impl Catalog {
         })
     }
 
+    /// The same, with the items of the `lenders` as every character's. `*` stands for all characters. Of namesakes,
+    /// a character's own is listed, then a shared one, then the first lender's.
+    pub fn borrowing(self: &Arc<Self>, lenders: &[String]) -> Arc<Self> {
+        if lenders.is_empty() {
+            return self.clone();
+        }
+        BORROWING.get_or_make((self.stamp, lenders.into()), || {
+            let all = || self.characters.iter().map(|character| key(&character.name));
+            let named = |name: &String| if name.trim() == ALL { all().collect() } else { vec![key(name)] };
+            let lenders: Vec<_> = lenders.iter().flat_map(named).collect();
+            let slots: BTreeSet<_> = self.shelves.keys().map(|place| &place.1).collect();
+            let owners: BTreeSet<_> =
+                self.shelves.keys().map(|place| place.0.as_str()).chain([SHARED]).collect();
+            let mut shelves = BTreeMap::new();
+            for (owner, slot) in owners.iter().flat_map(|&owner| slots.iter().map(move |&slot| (owner, slot)))
+            {
+                let from = [owner, SHARED].into_iter().chain(lenders.iter().map(String::as_str));
+                let own = from.filter_map(|owner| self.shelves.get(&(owner.into(), slot.clone())));
+                let shelf = Shelf::new(own.flat_map(|shelf| shelf.items.iter().cloned()));
+                shelves.extend((!shelf.items.is_empty()).then(|| ((owner.into(), slot.clone()), shelf)));
+            }
+            let (folder, characters, models) =
+                (self.folder.clone(), self.characters.clone(), self.models.clone());
+            Self { stamp: self.stamp, folder, characters, models, misfits: self.misfits.clone(), shelves }
+        })
+    }
+
+    /// The first of the names that is no character's.
+    pub(super) fn unknown_lender<'a>(&self, lenders: &'a [String]) -> Option<&'a String> {
+        lenders.iter().find(|name| ![ALL, ""].contains(&name.trim()) && self.character(name).is_none())
+    }
+
     pub fn folder(&self) -> &Path {
         &self.folder
     }
@@ -100,7 +135,7 @@ impl Catalog {
     /// The slots for which a character has any item.
     pub fn slots(&self, character: &str) -> Vec<Slot> {
         let owned = self.shelves.keys().filter(|(owner, _)| owner == SHARED || same_name(owner, character));
-        let names: std::collections::BTreeSet<_> = owned.map(|(_, slot)| slot).collect();
+        let names: BTreeSet<_> = owned.map(|(_, slot)| slot).collect();
         names.into_iter().map(|name| Slot::named(name)).collect()
     }
 
@@ -125,7 +160,7 @@ impl Catalog {
     }
 
     /// The name of the character in whose folder a file is.
-    pub(super) fn owner(&self, path: &Path) -> Option<&str> {
+    pub(crate) fn owner(&self, path: &Path) -> Option<&str> {
         let folder = path.strip_prefix(&self.folder).ok()?.iter().next()?;
         self.character(&folder.to_string_lossy()).map(|character| character.name.as_str())
     }
@@ -148,7 +183,7 @@ impl Catalog {
         for (&id, path) in paths {
             match &parts(folder, path)[..] {
                 [name, _] if import::is_model(path) && !same_name(name, SHARED) => {
-                    catalog.characters.push(Character { name: name.clone(), body: path.clone() });
+                    catalog.characters.push(Character { name: name.clone(), body: path.clone(), id });
                     catalog.models.extend((!import::has_extension(path, "rgs")).then(|| path.clone()));
                 }
                 [owner, slot, _] if import::is_model(path) => {

@@ -3,22 +3,27 @@
 use super::{
     body,
     catalog::Catalog,
-    messages::{EquipmentChange, EquipmentMessage},
-    pending::{Choice, LoadedChoice, NextBody, NextMeshes, PendingLook},
+    messages::EquipmentChange,
+    pending::{Choice, LoadedChoice, NextBody, NextMeshes, PendingLook, Wearer},
     requests::Requests,
+    run::Run,
+    shapes,
     slot::{Slot, SlotSettings},
     worn_item::WornItem,
 };
 use crate::{
     import, math,
     mesh::{
-        Masks, Worn, masks,
-        pipeline::{self, LoadedItem, LookJob, LookMeshes, LookOptions, NotStarted},
+        LookMeshes,
+        item::LoadedItem,
+        masks,
+        pipeline::{self, NotStarted, Order},
         worn,
     },
     pose,
-    problem::{Problem, ProblemKind, Problems},
+    problem::{Problem, ProblemKind, listed},
     rig::Skeleton,
+    tailor::BodyShape,
     turns::{self, Work},
 };
 use fyrox::{
@@ -28,58 +33,14 @@ use fyrox::{
 };
 use std::sync::Arc;
 
-/// What is not saved.
-#[derive(Default)]
-pub(super) struct Run {
-    pub requests: Vec<EquipmentMessage>,
-    pub pending: Option<Box<PendingLook>>,
-    pub character: String,
-    pub shown: Vec<WornItem>,
-    pub worn: Worn,
-    pub changes: Vec<EquipmentChange>,
-    pub problems: Problems,
-    started: bool,
-    skeleton: Option<Skeleton>,
-    /// Held so that the cache keeps what is on show.
-    job: Option<Arc<LookJob>>,
-    /// The body's meshes that are not drawn.
-    masks: Masks,
-    options: LookOptions,
-    cursors: Vec<(Slot, String)>,
-}
-
-impl Run {
-    pub fn is_ready(&self) -> bool {
-        self.started && self.requests.is_empty() && self.pending.is_none()
-    }
-
-    /// Other options than the last need new meshes.
-    pub fn set_options(&mut self, options: LookOptions) {
-        if std::mem::replace(&mut self.options, options) != options {
-            self.requests.insert(0, EquipmentMessage::Refresh);
-        }
-    }
-
-    pub fn undress(&mut self, graph: &mut Graph) {
-        std::mem::take(&mut self.worn).take_off(graph);
-        self.masks.show_all(graph);
-    }
-
-    fn refuse(&mut self, problem: Problem) {
-        self.problems.report(problem.clone());
-        self.changes.push(EquipmentChange::Refused(problem));
-    }
-
-    pub fn shown_in(&self, slot: &Slot) -> Option<&WornItem> {
-        self.shown.iter().find(|item| item.slot == *slot)
-    }
-}
-
 /// One character's wardrobe, lent for the length of one update.
 pub(super) struct Dresser<'a> {
     pub slots: &'a mut InheritableVariable<Vec<SlotSettings>>,
     pub folder: &'a str,
     pub humanoids_only: bool,
+    pub lenders: &'a [String],
+    pub shape: &'a mut InheritableVariable<BodyShape>,
+    pub random_shapes: [&'a BodyShape; 2],
     pub run: &'a mut Run,
     pub scene: &'a mut Scene,
     pub node: Handle<Node>,
@@ -129,6 +90,7 @@ impl Dresser<'_> {
             node: self.scene.graph[self.node].name(),
             cursors: &mut self.run.cursors,
             humanoids_only: self.humanoids_only,
+            random_shapes: self.random_shapes,
             problems: Vec::new(),
         };
         requests.into_iter().for_each(|request| carrier.carry_out(request));
@@ -148,6 +110,7 @@ impl Dresser<'_> {
 
     fn catalog(&self) -> Arc<Catalog> {
         Catalog::in_tick(self.resources, self.folder, turns::tick(&self.scene.graph, self.now))
+            .borrowing(self.lenders)
     }
 
     fn look_as_set(&mut self) -> Box<PendingLook> {
@@ -172,8 +135,21 @@ impl Dresser<'_> {
                 message,
             ));
         }
+        let catalog = self.catalog();
+        if let Some(name) = catalog.unknown_lender(self.lenders) {
+            let names = listed(catalog.characters().iter().map(|character| &character.name));
+            let message =
+                format!("its Borrow From has \"{name}\", which is no character. Choose from {names}, or *.");
+            self.run.problems.report(Problem::new(
+                ProblemKind::NotInCatalog,
+                self.scene.graph[self.node].name(),
+                message,
+            ));
+        }
         Box::new(PendingLook {
-            catalog: self.catalog(),
+            catalog,
+            shape: self.run.shape.clone(),
+            is_shape_loose: false,
             character: self.run.character.clone(),
             body: NextBody::Same,
             chosen_by: None,
@@ -211,6 +187,7 @@ impl Dresser<'_> {
             self.change_body(&look.body, &look.character);
             self.show(&host, meshes);
             self.record(&look.choices, std::mem::take(items));
+            self.record_shape(&host, &look.shape);
             (self.run.job, self.run.skeleton) = (Some(job.clone()), Some(host));
         } else {
             self.run.pending = Some(look);
@@ -254,17 +231,19 @@ impl Dresser<'_> {
         // Each refusal puts one slot back, so this ends.
         while let NextMeshes::Waiting { turns_missed } = look.meshes {
             let (Some((loaded, items)), Some(host)) = (self.load_items(look), host) else { return };
-            let graph = &self.scene.graph;
+            for why in
+                shapes::confine(&mut look.shape, &host.rig).into_iter().filter(|_| !look.is_shape_loose)
+            {
+                self.run.refuse(Problem::new(
+                    ProblemKind::BadSetting,
+                    self.scene.graph[self.node].name(),
+                    why,
+                ));
+            }
+            let (graph, order) =
+                (&self.scene.graph, Order { items: &loaded, options: self.run.options, shape: &look.shape });
             let take_turn = || turns::take(Work::PlanLook, graph, self.now, turns_missed);
-            match pipeline::start(
-                graph,
-                host,
-                &self.run.masks,
-                &loaded,
-                self.run.options,
-                self.resources,
-                take_turn,
-            ) {
+            match pipeline::start(graph, host, &self.run.masks, order, self.resources, take_turn) {
                 Ok(job) => look.meshes = NextMeshes::Started { job, items },
                 Err(NotStarted::Refused { item, problem }) => {
                     self.fall_back(look, &items[item].slot, problem)
@@ -281,8 +260,10 @@ impl Dresser<'_> {
         let (mut done, mut waiting, mut minor) = (Vec::new(), 0, Vec::new());
         for index in 0..look.choices.len() {
             while let Some(model) = look.choices[index].settings.item.clone() {
-                match look.choices[index].load(&model, &look.catalog, self.slots, self.resources, &mut minor)
-                {
+                let (catalog, character) = (&*look.catalog, &*look.character);
+                let wearer =
+                    Wearer { catalog, character, slots: self.slots, is_tailored: self.run.options.tailor };
+                match look.choices[index].load(&model, &wearer, self.resources, &mut minor) {
                     Some(Err(problem)) => {
                         let slot = look.choices[index].settings.slot.clone();
                         self.fall_back(look, &slot, problem);
@@ -331,6 +312,7 @@ impl Dresser<'_> {
             pose::leave_behind(graph, own);
             // The scripts of a parked body do not run, so its pipeline would never end.
             pose::with_pipeline(graph, self.node, own, |pose, graph| pose.stop(graph, self.now));
+            shapes::set_height(graph, own, 1.0);
             self.run.undress(graph);
             body::swap(graph, self.node, old, *root);
             self.run.character = character.into();
@@ -344,6 +326,18 @@ impl Dresser<'_> {
         let old = job.as_ref().and_then(|job| job.get()).map_or(&[][..], |old| &old.meshes);
         worn.change(graph, host, old, &look.meshes);
         look.replaced.iter().for_each(|&mesh| masks.hide_with_note(graph, host.nodes[mesh]));
+        look.problems.iter().for_each(|problem| self.run.problems.report(problem.clone()));
+    }
+
+    fn record_shape(&mut self, host: &Skeleton, shape: &BodyShape) {
+        shapes::set_height(&mut self.scene.graph, host, shape.scale());
+        if self.run.shape != *shape {
+            self.run.shape = shape.clone();
+            self.run.changes.push(EquipmentChange::Shape(shape.clone()));
+        }
+        if **self.shape != *shape {
+            (**self.shape, self.run.shape_as_set) = (shape.clone(), shape.clone());
+        }
     }
 
     /// The settings are what is saved, so they take what is now worn.

@@ -1,7 +1,7 @@
 //! What an item's file, and its place in the catalog, say about it. It is read once for all who wear it.
 
 use super::{
-    catalog::Catalog,
+    catalog::{Catalog, Character},
     names::same_name,
     outfit::{HideSkin, Outfit, Variant},
     shelf::{self, Item},
@@ -10,11 +10,15 @@ use super::{
 use crate::{
     cache::Cache,
     import,
-    mesh::pipeline::{ItemId, ItemSettings},
+    mesh::item::{self, ItemId, ItemSettings},
     problem::Problem,
     rig::FitOptions,
 };
-use fyrox::{asset::manager::ResourceManager, core::algebra::Vector2, resource::model::ModelResource};
+use fyrox::{
+    asset::manager::ResourceManager,
+    core::{Uuid, algebra::Vector2},
+    resource::model::ModelResource,
+};
 use std::{path::PathBuf, sync::Arc};
 
 /// Holds no model, so that the cache does not keep files loaded.
@@ -23,11 +27,16 @@ pub(super) struct ItemInfo {
     pub path: PathBuf,
     pub name: String,
     pub display_name: String,
-    /// These four are from its Outfit, so a plain model has no slot.
+    /// These five are from its Outfit, so a plain model has no slot.
     pub slot: Option<Slot>,
+    pub layer: i32,
     pub covers: Vec<Slot>,
     pub recolours: Vec<Variant>,
     pub palette_size: Vector2<u32>,
+    /// The id of the body that its Outfit names.
+    pub made_for: Option<Uuid>,
+    /// The character in whose folder it is.
+    pub owner: Option<Character>,
     /// The slot in whose folder it is.
     pub folder: Option<Slot>,
     /// Its textures in the catalog.
@@ -45,11 +54,7 @@ impl ItemInfo {
         catalog: &Catalog,
         resources: &ResourceManager,
     ) -> Option<Result<Arc<Self>, Problem>> {
-        let load = model.data_ref().as_loaded_ref().map(|model| {
-            let graph = &model.get_scene().graph;
-            graph[graph.get_root()].instance_id().0
-        });
-        let Some(id) = load.map(|load| (model.resource_uuid(), load)) else {
+        let Some(id) = item::id_of(model) else {
             return import::outcome(resources, model)?.err().map(Err);
         };
         Some(ITEMS.get((id, catalog.stamp), || {
@@ -85,8 +90,13 @@ impl ItemInfo {
             },
             hides_skin: *outfit.hide_skin == HideSkin::Automatic,
             hides: outfit.hides.take(),
+            tailor: *outfit.tailor,
+            skin: outfit.skin_materials.take(),
         });
         Self {
+            layer: *outfit.layer,
+            made_for: outfit.made_for.as_ref().map(|body| body.resource_uuid()),
+            owner: catalog.owner(&path).and_then(|name| catalog.character(name)).cloned(),
             settings,
             path,
             name,

@@ -1,12 +1,15 @@
 //! A whole appearance, by names that stay the same when files are moved or added.
 
 use super::{names::key, slot::Slot};
-use crate::problem::{Problem, ProblemKind};
+use crate::{
+    problem::{Problem, ProblemKind},
+    tailor::BodyShape,
+};
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use std::{collections::BTreeMap, fmt, str::FromStr};
 
-/// Its text form is `doll; cloth=hoodie:teal; hair=bob`. Names are kept in lower case.
+/// Its text form is `doll; cloth=hoodie:teal; hair=bob; weight:40`. Names are kept in lower case.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -15,6 +18,8 @@ pub struct Look {
     pub character: String,
     /// By slot. A slot that is not listed is empty.
     pub items: BTreeMap<String, LookItem>,
+    #[serde(skip_serializing_if = "BodyShape::is_plain")]
+    pub shape: BodyShape,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,7 +36,7 @@ impl Look {
     pub const MAX_TEXT: usize = 16 << 10;
 
     pub fn new(character: &str) -> Self {
-        Self { character: key(character), items: BTreeMap::new() }
+        Self { character: key(character), ..Self::default() }
     }
 
     pub fn with(mut self, slot: &Slot, item: &str, variant: &str) -> Self {
@@ -39,9 +44,36 @@ impl Look {
         self
     }
 
+    pub fn with_shape(mut self, shape: BodyShape) -> Self {
+        self.shape = BodyShape { blend_shapes: Vec::new(), ..shape };
+        for own in shape.blend_shapes {
+            self.shape = self.shape.with_blend_shape(&own.name, own.percent);
+        }
+        self
+    }
+
     pub fn item(&self, slot: &Slot) -> Option<&LookItem> {
         self.items.iter().find(|(name, _)| Slot::named(name) == *slot).map(|(_, item)| item)
     }
+}
+
+/// Comes before the name of a blend shape.
+const BLEND: &str = "blend ";
+
+/// Adds an entry such as `weight:40` or `blend smile:100`.
+fn with_entry(shape: BodyShape, entry: &str) -> Result<BodyShape, String> {
+    let (name, value) = entry.split_once(':').ok_or_else(|| format!("\"{entry}\" has no \"=\""))?;
+    let name = name.trim().to_lowercase();
+    let value =
+        value.trim().parse().map_err(|_| format!("\"{entry}\" has no whole number after its \":\""))?;
+    let shape = match name.strip_prefix(BLEND) {
+        Some(name) => shape.with_blend_shape(&percent_decode_str(name).decode_utf8_lossy(), value),
+        None if BodyShape::SLIDERS.contains(&&*name) => shape.with(&name, value),
+        None => {
+            return Err(format!("\"{name}\" is none of {}, and has no \"=\"", BodyShape::SLIDERS.join(", ")));
+        }
+    };
+    shape.check().map(|()| shape)
 }
 
 fn escape(name: &str) -> String {
@@ -59,7 +91,14 @@ impl fmt::Display for Look {
                 write!(f, ":{}", escape(variant))?;
             }
         }
-        Ok(())
+        for (name, value) in BodyShape::SLIDERS.into_iter().zip(self.shape.sliders()).filter(|own| own.1 != 0)
+        {
+            write!(f, "; {name}:{value}")?;
+        }
+        self.shape
+            .blend_shapes
+            .iter()
+            .try_for_each(|own| write!(f, "; {BLEND}{}:{}", escape(&own.name), own.percent))
     }
 }
 
@@ -71,7 +110,7 @@ impl FromStr for Look {
             Err(Problem::new(
                 ProblemKind::BadSetting,
                 "the look",
-                format!("{why}. A look reads like \"doll; hair=bob:ginger\"."),
+                format!("{why}. A look reads like \"doll; hair=bob:ginger; weight:40\"."),
             ))
         };
         let text = text.trim_start_matches('\u{feff}').trim();
@@ -87,10 +126,14 @@ impl FromStr for Look {
             text.split([';', '\n', '\r']).map(str::trim).enumerate().filter(|(_, entry)| !entry.is_empty())
         {
             let Some((slot, rest)) = entry.split_once('=') else {
-                if place > 0 {
-                    return refuse(format!("\"{entry}\" has no \"=\""));
+                if place == 0 && with_entry(BodyShape::default(), entry).is_err() {
+                    look.character = key(&name(entry));
+                } else {
+                    match with_entry(look.shape, entry) {
+                        Ok(shape) => look.shape = shape,
+                        Err(why) => return refuse(why),
+                    }
                 }
-                look.character = key(&name(entry));
                 continue;
             };
             let (item, variant) = rest.split_once(':').unwrap_or((rest, ""));
@@ -133,11 +176,10 @@ mod tests {
             )
         };
         let looks = (0..200).map(|i| {
-            Look::new(&name()).with(&Slot::named(&name()), &name(), &name()).with(
-                &Slot::Hair,
-                &name(),
-                ["", "red"][i % 2],
-            )
+            Look::new(&name())
+                .with(&Slot::named(&name()), &name(), &name())
+                .with(&Slot::Hair, &name(), ["", "red"][i % 2])
+                .with_shape(BodyShape::default().with("head", i as i32 - 100).with_blend_shape(&name(), -7))
         });
         for look in looks.chain([Look::default(), Look::new("").with(&Slot::Hair, "bob", "")]) {
             let text = look.to_string();
@@ -156,6 +198,9 @@ mod tests {
             "doll; hair=",
             "doll; hair=bob; HAIR=curls",
             "doll; hair=bob cloth=robe",
+            "doll; weight:101",
+            "doll; weight:0.5",
+            "doll; girth:10",
             "\0\0",
             &"x".repeat(20_000),
         ] {

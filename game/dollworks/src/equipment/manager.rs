@@ -2,19 +2,20 @@
 
 use super::{
     catalog::Catalog,
-    dresser::{Dresser, Run},
+    dresser::Dresser,
     look::Look,
     messages::{
         EquipmentChange, EquipmentEvent,
         EquipmentMessage::{self, *},
         ItemRef,
     },
+    run::Run,
     slot::{Slot, SlotSettings},
     worn_item::WornItem,
 };
 use crate::{
-    math, mesh::pipeline::LookOptions, pose::BodyChanged, problem::Problem, released_names::std,
-    runtime::Runtime, workarounds::announce,
+    math, mesh::LookOptions, pose::BodyChanged, problem::Problem, released_names::std, runtime::Runtime,
+    tailor::BodyShape, workarounds::announce,
 };
 use fyrox::{
     core::{
@@ -41,6 +42,17 @@ pub struct EquipmentManager {
     pub folder: InheritableVariable<String>,
     /// Whether bodies that are no humanoids, or do not load, are passed over in steps and random looks.
     pub humanoids_only: InheritableVariable<bool>,
+    /// Whether items are reshaped for this body, and kept in their layers.
+    pub tailor: InheritableVariable<bool>,
+    /// The names of the characters whose items it offers as its own. `*` stands for all. Use it with Tailor.
+    pub borrow_from: InheritableVariable<Vec<String>>,
+    /// The body's weight, muscle, height, head size and skin tone.
+    #[component(include)]
+    pub shape: InheritableVariable<BodyShape>,
+    /// The least of each slider in a random look. A slider whose two limits are 0 is left alone.
+    pub least_shape: InheritableVariable<BodyShape>,
+    /// The most of each slider in a random look.
+    pub most_shape: InheritableVariable<BodyShape>,
     #[visit(skip)]
     #[reflect(hidden)]
     run: Runtime<Run>,
@@ -54,6 +66,11 @@ impl Default for EquipmentManager {
             combine: false.into(),
             folder: Catalog::DEFAULT_FOLDER.to_owned().into(),
             humanoids_only: false.into(),
+            tailor: false.into(),
+            borrow_from: Vec::new().into(),
+            shape: BodyShape::default().into(),
+            least_shape: BodyShape::default().into(),
+            most_shape: BodyShape::default().into(),
             run: Runtime::default(),
         }
     }
@@ -101,6 +118,10 @@ impl EquipmentManager {
         self.request(PreviousCharacter);
     }
 
+    pub fn set_shape(&mut self, shape: BodyShape) {
+        self.request(SetShape(shape));
+    }
+
     /// What the look names and the catalog lacks is reported. The rest is applied.
     pub fn apply_look(&mut self, look: Look) {
         self.request(ApplyLook(look));
@@ -134,7 +155,9 @@ impl EquipmentManager {
         self.run
             .shown
             .iter()
-            .fold(Look::new(self.character()), |look, item| look.with(&item.slot, &item.name, &item.variant))
+            .fold(Look::new(self.character()).with_shape(self.run.shape.clone()), |look, item| {
+                look.with(&item.slot, &item.name, &item.variant)
+            })
     }
 
     /// Whether everything asked for is on show, or refused.
@@ -167,7 +190,12 @@ impl ScriptTrait for EquipmentManager {
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         self.run.worn.follow_shapes(&mut ctx.scene.graph);
-        self.run.set_options(LookOptions { hide_skin: *self.hide_skin, combine: *self.combine });
+        self.run.set_options(LookOptions {
+            hide_skin: *self.hide_skin,
+            combine: *self.combine,
+            tailor: *self.tailor,
+        });
+        self.run.follow_shape(&self.shape);
         if self.run.is_ready() {
             return Ok(());
         }
@@ -175,6 +203,9 @@ impl ScriptTrait for EquipmentManager {
             slots: &mut self.slots,
             folder: &self.folder,
             humanoids_only: *self.humanoids_only,
+            lenders: &self.borrow_from,
+            shape: &mut self.shape,
+            random_shapes: [&self.least_shape, &self.most_shape],
             run: &mut self.run,
             scene: ctx.scene,
             node: ctx.handle,

@@ -1,7 +1,7 @@
 //! What an `EquipmentManager` can be told, and what it tells.
 
 use super::{look::Look, slot::Slot, worn_item::WornItem};
-use crate::problem::Problem;
+use crate::{problem::Problem, tailor::BodyShape};
 use fyrox::{
     core::pool::Handle, resource::model::ModelResource, scene::node::Node, script::ScriptMessagePayload,
 };
@@ -63,6 +63,7 @@ pub enum EquipmentMessage {
     /// A seed, and the character to roll for, or `None` for any.
     Randomize(u64, Option<String>),
     Refresh,
+    SetShape(BodyShape),
 }
 
 /// Sent to every script that subscribes to it.
@@ -84,4 +85,6 @@ pub enum EquipmentChange {
     Refused(Problem),
     /// Everything asked for so far is on show, or refused.
     Ready,
+    /// The body has another shape.
+    Shape(BodyShape),
 }

@@ -17,11 +17,16 @@ mod names;
 mod outfit;
 mod pending;
 mod requests;
+mod run;
+mod shapes;
 mod shelf;
 mod slot;
 mod worn_item;
 
-pub use crate::mesh::{CellSwap, Recolour};
+pub use crate::{
+    mesh::{CellSwap, Recolour},
+    tailor::{BlendShapeWeight, BodyShape},
+};
 pub use catalog::{Catalog, Character};
 pub use look::{Look, LookItem};
 pub use look_file::LookFile;

@@ -37,6 +37,15 @@ pub struct Outfit {
     pub meshes: InheritableVariable<Vec<String>>,
     /// Pairs of bones, for those that are not matched, or are matched wrongly.
     pub renames: InheritableVariable<Vec<BoneRename>>,
+    /// Whether a manager with Tailor on may reshape it for its wearer.
+    pub tailor: InheritableVariable<bool>,
+    /// The body that it was modelled on. If unassigned, that of the character in whose folder it is.
+    pub made_for: InheritableVariable<Option<ModelResource>>,
+    /// It lies over items of lower layers, as boots at 25 lie over Pants at 20. 0 takes its slot's.
+    #[reflect(min_value = 0.0, max_value = 1000.0, step = 5.0)]
+    pub layer: InheritableVariable<i32>,
+    /// The names of its materials that are bare skin. Variants leave them alone, and they take the look's skin tone.
+    pub skin_materials: InheritableVariable<Vec<String>>,
 }
 
 impl Default for Outfit {
@@ -57,6 +66,10 @@ impl Outfit {
             hides: Vec::new().into(),
             meshes: Vec::new().into(),
             renames: Vec::new().into(),
+            tailor: true.into(),
+            made_for: None.into(),
+            layer: 0.into(),
+            skin_materials: Vec::new().into(),
         }
     }
 

@@ -10,12 +10,10 @@ use super::{
 };
 use crate::{
     import,
-    mesh::{
-        Paint,
-        pipeline::{LoadedItem, LookJob},
-    },
+    mesh::{Paint, item::LoadedItem, pipeline::LookJob},
     problem::{Problem, ProblemKind, listed},
     rig::Skeleton,
+    tailor::BodyShape,
 };
 use fyrox::{
     asset::manager::ResourceManager,
@@ -40,6 +38,9 @@ pub(super) struct PendingLook {
     pub chosen_by: Option<EquipmentMessage>,
     /// One for each slot.
     pub choices: Vec<Choice>,
+    pub shape: BodyShape,
+    /// Whether the shape was drawn at random, or came along from another body. Then it is no fault if this body cannot have it.
+    pub is_shape_loose: bool,
     pub meshes: NextMeshes,
     /// From 0 to 1.
     pub progress: f32,
@@ -73,6 +74,16 @@ pub(super) struct Choice {
     /// A prefab's variants are known only once it has loaded, so "the next" or "any" waits until then.
     pub variant_steps: usize,
     textures: HashMap<PathBuf, TextureResource>,
+    /// The body that the item was made for, from the time that it is asked for.
+    made_for: Option<ModelResource>,
+}
+
+/// What loading an item needs to know of its wearer.
+pub(super) struct Wearer<'a> {
+    pub catalog: &'a Catalog,
+    pub character: &'a str,
+    pub slots: &'a [SlotSettings],
+    pub is_tailored: bool,
 }
 
 pub(super) struct LoadedChoice {
@@ -83,7 +94,7 @@ pub(super) struct LoadedChoice {
 
 impl Choice {
     pub fn new(settings: SlotSettings) -> Self {
-        Self { settings, variant_steps: 0, textures: HashMap::new() }
+        Self { settings, variant_steps: 0, textures: HashMap::new(), made_for: None }
     }
 
     pub fn set(&mut self, item: Option<ModelResource>, variant: &str) {
@@ -94,8 +105,7 @@ impl Choice {
     pub fn load(
         &mut self,
         model: &ModelResource,
-        catalog: &Catalog,
-        slots: &[SlotSettings],
+        &Wearer { catalog, character, slots, is_tailored }: &Wearer,
         resources: &ResourceManager,
         minor: &mut Vec<Problem>,
     ) -> Option<Result<LoadedChoice, Problem>> {
@@ -116,6 +126,26 @@ impl Choice {
         if let Some(own) = own.filter(|&own| *own != slot) {
             let message = format!("it is an item for {own}, not for {slot}. Equip it in {own}, or {fix}.");
             return Some(Err(Problem::new(ProblemKind::WrongSlot, path.display(), message)));
+        }
+
+        let is_tailored = is_tailored && info.settings.tailor;
+        let owner = info.owner.as_ref().filter(|owner| is_tailored && owner.name != character);
+        let named = info.made_for.filter(|_| is_tailored);
+        self.made_for = named.or(owner.map(|owner| owner.id)).map(|id| {
+            self.made_for.take().filter(|body| body.resource_uuid() == id).unwrap_or_else(|| {
+                let mut body = resources.find_uuid(id);
+                import::start(resources, &mut body);
+                body
+            })
+        });
+        let mut made_for = self.made_for.clone();
+        if let Some(body) = &made_for
+            && let Err(why) = import::outcome(resources, body)?
+        {
+            let message =
+                format!("the body that it was made for does not load, so it is only let out. {why}");
+            minor.push(Problem::new(ProblemKind::BadFile, path.display(), message));
+            made_for = None;
         }
 
         // Place 0 is the item's own colours.
@@ -154,14 +184,28 @@ impl Choice {
 
         let paint = Paint { recolour, palette_size: info.palette_size, texture, normal_map };
         let (name, display_name, variants) = (info.name.clone(), info.display_name.clone(), variants.clone());
-        let worn =
-            WornItem { slot, name, display_name, model: model.clone(), variant, variants, covered: false };
+        let layer = [info.layer, self.settings.layer]
+            .into_iter()
+            .find(|&layer| layer != 0)
+            .unwrap_or(slot.usual_layer());
+        let worn = WornItem {
+            slot,
+            name,
+            display_name,
+            model: model.clone(),
+            variant,
+            variants,
+            covered: false,
+            made_for: made_for.clone(),
+        };
         let loaded = LoadedItem {
             settings: info.settings.clone(),
             model: model.clone(),
             bone: self.settings.bone.clone(),
             paint,
             covered: false,
+            layer,
+            made_for,
         };
         Some(Ok(LoadedChoice { info, loaded, worn }))
     }

@@ -6,12 +6,13 @@ use super::{
     messages::{EquipmentMessage, ItemRef},
     names::same_name,
     pending::{Choice, NextBody, PendingLook},
-    shelf,
+    shapes, shelf,
     slot::Slot,
 };
 use crate::{
     import,
     problem::{Problem, ProblemKind, listed},
+    tailor::BodyShape,
 };
 use fyrox::{
     asset::manager::ResourceManager,
@@ -27,6 +28,8 @@ pub(super) struct Requests<'a> {
     /// The name of the item that each slot last stepped to, so that a broken one can be stepped past.
     pub cursors: &'a mut Vec<(Slot, String)>,
     pub humanoids_only: bool,
+    /// The least and the most of a random look's shape.
+    pub random_shapes: [&'a BodyShape; 2],
     pub problems: Vec<Problem>,
 }
 
@@ -60,8 +63,17 @@ impl Requests<'_> {
             EquipmentMessage::ApplyLook(look) => self.apply(&look),
             EquipmentMessage::Randomize(seed, character) => self.randomize(seed, character),
             EquipmentMessage::Refresh => Ok(()),
+            EquipmentMessage::SetShape(shape) => self.set_shape(shape),
         };
         self.problems.extend(result.err());
+    }
+
+    fn set_shape(&mut self, shape: BodyShape) -> Result<(), Problem> {
+        shape.check().map_err(|why| {
+            Problem::new(ProblemKind::BadSetting, self.node, format!("in its Shape, {why}."))
+        })?;
+        (self.pending.shape, self.pending.is_shape_loose) = (shape, false);
+        Ok(())
     }
 
     fn choice(&mut self, slot: &Slot) -> Result<&mut Choice, Problem> {
@@ -69,7 +81,12 @@ impl Requests<'_> {
             Problem::new(
                 ProblemKind::BadSetting,
                 self.node,
-                format!("it has no slot {slot}. Add one under Slots."),
+                match BodyShape::SLIDERS.into_iter().find(|own| slot.to_string().eq_ignore_ascii_case(own)) {
+                    Some(own) => format!(
+                        "it has no slot {slot}. Add one under Slots, or write \"{own}:40\" for the body's shape."
+                    ),
+                    None => format!("it has no slot {slot}. Add one under Slots."),
+                },
             )
         };
         self.pending.choices.iter_mut().find(|choice| choice.settings.slot == *slot).ok_or_else(unknown)
@@ -147,7 +164,7 @@ impl Requests<'_> {
 
     fn set_body(&mut self, name: &str) -> Result<(), Problem> {
         let catalog = self.pending.catalog.clone();
-        let Character { name, body } = catalog.character(name).ok_or_else(|| {
+        let Character { name, body, .. } = catalog.character(name).ok_or_else(|| {
             let names = listed(catalog.characters().iter().map(|character| &character.name));
             Problem::new(
                 ProblemKind::NotInCatalog,
@@ -160,7 +177,7 @@ impl Requests<'_> {
         })?;
         if *name != self.pending.character {
             self.pending.body = NextBody::Loading(import::request(self.resources, body)?);
-            self.pending.character = name.clone();
+            (self.pending.character, self.pending.is_shape_loose) = (name.clone(), true);
         }
         Ok(())
     }
@@ -206,6 +223,8 @@ impl Requests<'_> {
             let result = self.change_character(&look.character);
             self.problems.extend(result.err());
         }
+        let result = self.set_shape(look.shape.clone());
+        self.problems.extend(result.err());
         for slot in self.slots().iter().filter(|slot| look.item(slot).is_none()) {
             // A slot that may not be empty keeps its item.
             self.unequip(slot).ok();
@@ -245,6 +264,8 @@ impl Requests<'_> {
                 None => drop(self.unequip(&slot)),
             }
         }
+        self.set_shape(shapes::roll(self.pending.shape.clone(), self.random_shapes, &mut random))?;
+        self.pending.is_shape_loose = true;
         Ok(())
     }
 }

@@ -35,6 +35,11 @@ impl Slot {
             .unwrap_or_else(|| Self::Custom(name.trim().into()))
     }
 
+    pub(super) fn usual_layer(&self) -> i32 {
+        let order = [Self::Shoes, Self::Pants, Self::Cloth, Self::Hair];
+        10 + 10 * order.iter().position(|own| own == self).unwrap_or(order.len()) as i32
+    }
+
     pub fn name(&self) -> &str {
         match self {
             Self::Custom(name) => name.trim(),
@@ -78,6 +83,9 @@ pub struct SlotSettings {
     pub empty_chance: f32,
     /// For items with no skin, such as a hat or a sword: the bone that holds them, by name or by a role such as RightHand.
     pub bone: String,
+    /// With Tailor on, an item lies over those of lower layers. 0 is the usual: Shoes 10, Pants 20, Cloth 30, Hair 40, any other 50.
+    #[reflect(min_value = 0.0, max_value = 1000.0, step = 5.0)]
+    pub layer: i32,
 }
 
 impl SlotSettings {
@@ -89,6 +97,7 @@ impl SlotSettings {
             may_be_empty: true,
             empty_chance: 0.0,
             bone: String::new(),
+            layer: 0,
         }
     }
 }

@@ -27,6 +27,8 @@ pub struct WornItem {
     pub variants: Vec<String>,
     /// Whether another item hides it for now.
     pub covered: bool,
+    /// Held so that it stays loaded, and the next item of that body is tailored sooner.
+    pub(super) made_for: Option<ModelResource>,
 }
 
 /// A palette cell of one material, and how much of the item it covers.

@@ -64,7 +64,7 @@ impl<'a> Materials<'a> {
         let mut alpha = self.alpha(place);
         if !geometry.extras.is_empty() {
             // Between a clear vertex and a solid one is every value.
-            let vertices = AlphaRange::of(geometry.extras.iter().map(|extra| extra.colour[3]));
+            let vertices = AlphaRange::of(geometry.extras.iter().map(|extra| texels::byte(extra.colour.w)));
             alpha = alpha.times(AlphaRange { partial: vertices.partial || vertices.clear, ..vertices });
         }
         match (alpha.solid, alpha.partial) {
@@ -79,7 +79,7 @@ impl<'a> Materials<'a> {
         let key = (place, is_painted, paths);
         if !self.made.contains_key(&key) {
             let mut material = self.make(place, paths);
-            material.set_property("useVertexColor", is_painted);
+            material.set_property(shader::VERTEX_COLOUR, is_painted);
             self.made.insert(key, MaterialResource::new_embedded(material));
         }
         self.made[&key].clone()

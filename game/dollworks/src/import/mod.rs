@@ -43,4 +43,5 @@ pub(crate) use importer::built_in;
 pub(crate) use limits::MAX_BONES;
 pub(crate) use paths::{has_extension, model_rank, tidy, tidy_folder};
 pub(crate) use request::{start, try_again};
+pub(crate) use scene::material_names;
 pub(crate) use vrm::declared_bone;

@@ -14,7 +14,7 @@ use fyrox::{
     core::pool::Handle,
     graph::SceneGraph,
     scene::{
-        base::BaseBuilder,
+        base::{BaseBuilder, Property, PropertyValue},
         graph::Graph,
         mesh::{MeshBuilder, RenderPath},
         node::Node,
@@ -23,6 +23,17 @@ use fyrox::{
     },
 };
 use std::collections::HashMap;
+
+/// A mesh's property: a line for each surface, with the name of its material. The engine's materials have no names.
+const MATERIALS: &str = "dollworks:materials";
+
+/// The name that the file gives to the material of each of a mesh's surfaces.
+pub(crate) fn material_names(mesh: &Node) -> impl Iterator<Item = &str> {
+    let names = mesh.properties.iter().filter(|property| property.name == MATERIALS);
+    names.flat_map(|names| {
+        if let PropertyValue::String(names) = &names.value { names.split('\n') } else { "".split('\n') }
+    })
+}
 
 /// Returns the handle of each of the document's nodes, which is `NONE` for those of other scenes.
 pub(super) fn build(
@@ -100,8 +111,12 @@ fn add_meshes(
     let mut add = |mesh: MeshBuilder, path| {
         let other = if path == RenderPath::Deferred { Paths::Forward } else { Paths::Deferred };
         let own = pieces.iter().filter(|piece| piece.paths != other);
+        let names: Vec<_> = own.clone().map(|piece| piece.material.replace('\n', " ")).collect();
         let (surfaces, joints) = own.map(|piece| (piece.surface.clone(), piece.joints.clone())).unzip();
-        (graph.add_node(mesh.with_surfaces(surfaces).with_render_path(path).build_node()), joints)
+        let mut node = mesh.with_surfaces(surfaces).with_render_path(path).build_node();
+        node.properties
+            .push(Property { name: MATERIALS.into(), value: PropertyValue::String(names.join("\n")) });
+        (graph.add_node(node), joints)
     };
     let mesh = MeshBuilder::new(base).with_blend_shapes(source.blend_shapes());
     let all_on = |paths| pieces.iter().all(|piece| piece.paths == paths);

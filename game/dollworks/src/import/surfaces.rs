@@ -19,6 +19,8 @@ use fyrox::{
 pub(super) struct Piece {
     pub surface: Surface,
     pub paths: Paths,
+    /// The name of its material.
+    pub material: String,
     /// The places in its skin of the joints that its bone indices stand for.
     pub joints: Vec<usize>,
 }
@@ -75,7 +77,12 @@ impl Source<'_> {
             }
             let surface = Surface::new(SurfaceResource::new_ok(Uuid::new_v4(), ResourceKind::External, data));
             let is_morphed = shapes.iter().any(|shape| !shape.positions.is_empty());
-            read.push((Piece { surface, paths, joints }, place, is_painted, is_morphed));
+            read.push((
+                Piece { surface, paths, joints, material: document.materials[place].name.clone() },
+                place,
+                is_painted,
+                is_morphed,
+            ));
         }
 
         let has_deferred = read.iter().any(|(piece, ..)| piece.paths != Paths::Forward);

@@ -84,10 +84,12 @@ pub(super) fn read(
     });
 
     let colours = primitive.get(&Semantic::Colors(0)).map(|list| colours(&list, appearance.alpha, bin));
-    let colours = colours.filter(|colours| places().any(|source| colours[source] != Extra::WHITE));
+    let colours = colours.filter(|colours| places().any(|source| colours[source] != [u8::MAX; 4]));
     let extras = places().filter(|_| colours.is_some() || second_uv.is_some()).map(|source| Extra {
         second_uv: second_uv.as_ref().map_or(Vector2::zeros(), |uv| uv(source)),
-        colour: colours.as_ref().map_or(Extra::WHITE, |colours| colours[source]),
+        colour: colours
+            .as_ref()
+            .map_or(Extra::WHITE, |colours| colours[source].map(|byte| f32::from(byte) / 255.0).into()),
     });
     Ok((
         Geometry { vertices: vertices.collect(), extras: extras.collect(), triangles, shapes: None },

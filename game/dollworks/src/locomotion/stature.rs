@@ -3,6 +3,7 @@
 use crate::{
     math::{self, Vec3},
     pose::Figure,
+    rig::height::height_factor,
 };
 use fyrox::{
     core::pool::Handle,
@@ -19,6 +20,7 @@ pub(super) fn fit(
     leeway: f32,
 ) {
     let scale = if (figure.height / height - 1.0).abs() <= leeway { 1.0 } else { height / figure.height };
+    let scale = scale * height_factor(&graph[model]);
     let mut wanted = graph[model].local_transform().clone();
     wanted.set_scale(Vec3::repeat(scale));
     // The character's own node is the game's to move and turn.

@@ -6,7 +6,10 @@ use fyrox::{
     asset::{builtin::BuiltInResource, manager::ResourceManager, untyped::ResourceKind},
     core::{Uuid, uuid},
     graphics::CullFace,
-    material::shader::{Shader, ShaderResource, ShaderSourceCode},
+    material::{
+        MaterialResource,
+        shader::{Shader, ShaderResource, ShaderSourceCode},
+    },
 };
 use std::sync::LazyLock;
 
@@ -19,6 +22,8 @@ pub(crate) const OPACITY: &str = "opacityTexture";
 pub(crate) const METALLIC: &str = "metallicTexture";
 pub(crate) const ROUGHNESS: &str = "roughnessTexture";
 pub(crate) const SPECULAR_GLOSSINESS: &str = "specularGlossinessTexture";
+
+pub(crate) const VERTEX_COLOUR: &str = "useVertexColor";
 
 /// A texture's place here is its bit in `secondUvMaps`, and its number in `surface.glsl`.
 pub(crate) const MAPS: [&str; 9] = [
@@ -51,6 +56,10 @@ static SHADERS: LazyLock<[ShaderResource; 4]> = LazyLock::new(|| {
 /// `writes_depth` is for the forward pass. The other passes always write it.
 pub(crate) fn get(two_sided: bool, writes_depth: bool) -> ShaderResource {
     SHADERS[usize::from(two_sided) + 2 * usize::from(!writes_depth)].clone()
+}
+
+pub(crate) fn is_ours(material: &MaterialResource) -> bool {
+    material.data_ref().as_loaded_ref().is_some_and(|material| SHADERS.contains(material.shader()))
 }
 
 /// Lets saved scenes and the editor find the shaders.

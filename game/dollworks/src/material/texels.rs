@@ -16,10 +16,13 @@ pub(crate) fn linear(x: f32) -> f32 {
     if x < 0.04045 { x / 12.92 } else { ((x + 0.055) / 1.055).powf(2.4) }
 }
 
+pub(crate) fn srgb(linear: f32) -> f32 {
+    if linear < 0.003_130_8 { linear * 12.92 } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
+}
+
 /// From a linear colour. The engine lights colours as sRGB.
 pub(crate) fn encoded(colour: Vec3, alpha: f32) -> Color {
-    let srgb =
-        colour.map(|x| byte(if x < 0.003_130_8 { x * 12.92 } else { 1.055 * x.powf(1.0 / 2.4) - 0.055 }));
+    let srgb = colour.map(|x| byte(srgb(x)));
     Color::from_rgba(srgb.x, srgb.y, srgb.z, byte(alpha))
 }
 
@@ -33,6 +36,10 @@ fn property(material: &MaterialResource, name: &str) -> Option<MaterialProperty>
 
 pub(crate) fn base_colour(material: &MaterialResource) -> Color {
     property(material, "diffuseColor").and_then(|colour| colour.as_color()).unwrap_or(Color::WHITE)
+}
+
+pub(crate) fn uses_vertex_colour(material: &MaterialResource) -> bool {
+    property(material, shader::VERTEX_COLOUR).and_then(|uses| uses.as_bool()) == Some(true)
 }
 
 /// Whether the forward path lets what is behind show through it.

@@ -39,7 +39,7 @@ impl Binding {
         tag: &str,
     ) {
         let mut surfaces = Vec::with_capacity(plan.surfaces.len());
-        for (index, SurfacePlan { data, material, anchors }) in plan.surfaces.iter().enumerate() {
+        for (index, SurfacePlan { data, material, anchors, .. }) in plan.surfaces.iter().enumerate() {
             // A surface that has this geometry already keeps its link to its file.
             let own = graph[mesh].as_mesh().surfaces().get(index).filter(|own| own.data_ref() == data);
             let mut surface = own

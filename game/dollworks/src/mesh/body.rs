@@ -3,30 +3,39 @@
 use super::{hide::Cut, plan::MeshPlan};
 use crate::{
     math,
-    rig::{Anchor, Rig, Skeleton},
+    rig::{Rig, Skeleton, Skin},
+    tailor::{Anatomy, BodyShape, Bound},
 };
 use fyrox::scene::{collider::BitMask, graph::Graph, mesh::Mesh};
+use std::sync::Arc;
 
-/// The body's visible meshes that are skinned throughout. Rigid pieces are left alone.
-pub(super) fn meshes<'a>(graph: &'a Graph, host: &'a Skeleton) -> impl Iterator<Item = (usize, &'a Mesh)> {
+/// The body's visible meshes that are skinned throughout. Rigid pieces are left alone, unless the shape moves them:
+/// those on the head, or all of a body that has no others.
+pub(super) fn meshes<'a>(
+    graph: &'a Graph,
+    host: &'a Skeleton,
+    shape: &BodyShape,
+) -> impl Iterator<Item = (usize, &'a Mesh)> + use<'a> {
+    let body = shape.changes_build().then(|| Anatomy::of(&host.rig).ok()).flatten();
+    let is_taken = move |skin: &Skin| {
+        let is_moved = |body: &Arc<Anatomy>| {
+            body.is_in_head(skin.joints[0].bone) || host.rig.skins.iter().all(|own| own.rigid)
+        };
+        !skin.rigid || body.as_ref().is_some_and(is_moved)
+    };
     let meshes = host.rig.meshes();
     let meshes = meshes.filter_map(|index| Some((index, graph[host.nodes[index]].cast::<Mesh>()?)));
-    meshes.filter(|&(index, _)| {
+    meshes.filter(move |&(index, _)| {
         let mut path = math::ancestors(graph, host.nodes[index]).take_while(|&node| node != host.root());
         let is_visible = path.all(|node| graph[node].visibility() && graph[node].is_enabled());
-        is_visible && host.rig.skins.iter().all(|skin| skin.mesh != index || !skin.rigid)
+        is_visible && host.rig.skins.iter().all(|skin| skin.mesh != index || is_taken(skin))
     })
 }
 
 /// `index` is the mesh's place among the rig's bones.
 pub(super) fn plan(rig: &Rig, index: usize, mesh: &Mesh, render_mask: BitMask) -> MeshPlan {
-    let surfaces = rig.skins.iter().filter(|skin| skin.mesh == index).map(|skin| {
-        let anchors = skin.joints.iter().map(|joint| Anchor {
-            host_bone: joint.bone,
-            inverse_bind: (joint.weight > 0.0).then_some(joint.inverse_bind),
-        });
-        (skin.data.clone(), anchors.collect())
-    });
+    let surfaces =
+        rig.skins.iter().filter(|skin| skin.mesh == index).map(|skin| (skin.data.clone(), skin.anchors()));
     MeshPlan { render_mask, ..MeshPlan::like(mesh, surfaces) }
 }
 
@@ -34,13 +43,11 @@ pub(super) fn plan(rig: &Rig, index: usize, mesh: &Mesh, render_mask: BitMask) -
 pub(super) fn apply_cuts(rig: &Rig, index: usize, mesh: &mut MeshPlan, cuts: &[Cut]) -> bool {
     let own = || rig.skins.iter().zip(cuts).filter(|(skin, _)| skin.mesh == index).map(|(_, cut)| cut);
     let mut cuts = own();
-    mesh.surfaces.retain_mut(|surface| match cuts.next() {
-        Some(Cut::Part(data)) => {
-            surface.data = data.clone();
-            true
-        }
-        Some(Cut::Nothing) => false,
-        Some(Cut::Whole) | None => true,
-    });
+    mesh.surfaces.retain_mut(|surface| cuts.next().is_none_or(|cut| cut.apply(surface)));
     !own().all(|cut| matches!(cut, Cut::Whole))
+}
+
+/// Each of the rig's surfaces, with `None` for a rigid one.
+pub(super) fn skins(rig: &Rig) -> Vec<Option<Bound>> {
+    rig.skins.iter().map(|skin| (!skin.rigid).then(|| (skin.data.clone(), skin.anchors()))).collect()
 }

@@ -7,6 +7,7 @@ use super::plan::{MeshPlan, SurfacePlan};
 use crate::{
     geometry::{Geometry, influences},
     import::MAX_BONES,
+    material::{shader, texels},
     rig::Anchor,
 };
 use fyrox::{
@@ -34,6 +35,7 @@ pub(super) fn combine(meshes: Vec<MeshPlan>) -> Vec<MeshPlan> {
             data: geometry.into_data(),
             material,
             anchors,
+            is_skin: false,
         };
         result.push(MeshPlan { surfaces: merged.into_iter().map(finish).collect(), ..group });
     }
@@ -48,8 +50,11 @@ struct Merged {
 }
 
 fn add(merged: &mut Vec<Merged>, surface: &SurfacePlan) {
-    let appearance = appearance(&surface.material);
     let source = Geometry::read(&surface.data);
+    // A surface with no vertex colours gets white ones, so it can join one that has them.
+    let is_painted = texels::uses_vertex_colour(&surface.material);
+    let appearance =
+        appearance(&surface.material) + if source.is_painted() && !is_painted { " unpainted" } else { "" };
     let mut target = merged.iter().rposition(|other| other.appearance == appearance);
     // Where each of the source's vertices and bones is in the target, once it is there.
     let (mut vertices, mut bones) = (vec![None; source.vertices.len()], [None; u8::MAX as usize + 1]);
@@ -72,7 +77,10 @@ fn add(merged: &mut Vec<Merged>, surface: &SurfacePlan) {
             });
         target = Some(index);
 
-        let Merged { geometry, anchors, .. } = &mut merged[index];
+        let Merged { geometry, anchors, material, .. } = &mut merged[index];
+        if is_painted && *material != surface.material {
+            *material = surface.material.clone();
+        }
         let mut place_bone = |anchor: &Anchor| {
             anchors.iter().position(|known| known.is_like(anchor)).unwrap_or_else(|| {
                 anchors.push(*anchor);
@@ -112,6 +120,7 @@ fn appearance(material: &MaterialResource) -> String {
                     group
                         .properties()
                         .iter()
+                        .filter(|(property, _)| property.as_str() != shader::VERTEX_COLOUR)
                         .map(|(property, value)| (format!("{name}.{property}"), format!("{value:?}"))),
                 );
             }

@@ -2,11 +2,12 @@
 
 use super::plan::MeshPlan;
 use crate::{
-    math,
+    cache::Cache,
+    import, math,
     problem::{Problem, ProblemKind},
     rig::{Fit, FitOptions, Rig, Skeleton},
 };
-use fyrox::resource::model::ModelResource;
+use fyrox::{core::Uuid, resource::model::ModelResource};
 use std::sync::Arc;
 
 /// How a model would fit, with nothing put on.
@@ -36,8 +37,26 @@ pub(super) fn plan_meshes(
         .meshes
         .iter()
         .filter(|mesh| math::ancestors(source, part.nodes[mesh.node]).all(|node| source[node].visibility()));
-    let meshes = visible
-        .map(|mesh| MeshPlan::like(source[part.nodes[mesh.node]].as_mesh(), mesh.surfaces.clone()))
-        .collect();
-    Ok((meshes, fit))
+    let meshes = visible.map(|mesh| {
+        let node = &source[part.nodes[mesh.node]];
+        let material_names = import::material_names(node).map(String::from).collect();
+        MeshPlan { material_names, ..MeshPlan::like(node.as_mesh(), mesh.surfaces.clone()) }
+    });
+    Ok((meshes.collect(), fit))
+}
+
+pub(super) static SOURCES: Cache<Option<Uuid>, Arc<Rig>> = Cache::new();
+
+/// The rig of the loaded body that `item` was made for.
+pub(crate) fn source_rig(body: &ModelResource, item: &str) -> Result<Arc<Rig>, Problem> {
+    let body = body.data_ref();
+    let graph = body.as_loaded_ref().map(|body| &body.get_scene().graph);
+    let rig = SOURCES.get(graph.map(|graph| graph[graph.get_root()].instance_id().0), || {
+        let skeleton = graph.and_then(|graph| Skeleton::of_host(graph, graph.get_root()).ok());
+        let message = "the body that it is Made For has no bones. Choose a rigged character, or none.";
+        skeleton
+            .map(|skeleton| skeleton.rig)
+            .ok_or_else(|| Problem::new(ProblemKind::NoSkeleton, item, message))
+    });
+    rig.map(|rig| (*rig).clone())
 }

@@ -1,4 +1,4 @@
-//! The third step: finds the triangles of a body that an item covers in the bind pose, and cuts them out.
+//! Finds the triangles of a body, or of an inner item, that an item covers in the bind pose, and cuts them out.
 //!
 //! A wrongly hidden triangle is a hole, so every doubt keeps the skin. A point is covered only if
 //! opaque cloth lies close above it, faces the same way, moves with the same bones, and also blocks
@@ -9,7 +9,8 @@ use crate::{
     geometry::{Geometry, influences},
     material::texels::{self, with_texels},
     math::{self, Mat4, Quat, Vec3},
-    rig::{Rig, Role, names},
+    rig::{Anchor, Rig, Role, names},
+    tailor::Bound,
 };
 use fyrox::{
     fxhash::FxHashMap,
@@ -20,6 +21,7 @@ use rapier3d::parry::{
     shape::{FeatureId, TriMesh},
 };
 use std::{f32::consts::TAU, sync::Arc};
+use strum::IntoEnumIterator;
 
 /// The reach of a body of human size, in metres.
 const HUMAN_REACH: f32 = 1.3;
@@ -42,7 +44,7 @@ const MIN_SHARED_WEIGHT: f32 = 0.6;
 /// How many surfaces a ray may pass before it finds the cloth. A lining or a rim may come first.
 const MAX_LAYERS: usize = 4;
 
-/// For each of a rig's skins, which triangles are hidden. A missing entry hides nothing.
+/// For each surface, which triangles are hidden. A missing entry hides nothing.
 pub(super) type Hidden = Vec<Vec<bool>>;
 
 /// For each of an item's surfaces, the triangles that cannot be seen through.
@@ -56,27 +58,29 @@ struct Point {
     bones: Vec<(usize, f32)>,
 }
 
-fn points(rig: &Rig, geometry: &Geometry, joints: &[(usize, Mat4)]) -> Vec<Point> {
-    let matrices: Vec<_> =
-        joints.iter().map(|(bone, inverse_bind)| rig.bones[*bone].bind * inverse_bind).collect();
+fn points(rig: &Rig, geometry: &Geometry, joints: &[Anchor]) -> Vec<Point> {
+    let matrices: Vec<_> = joints
+        .iter()
+        .map(|joint| rig.bones[joint.host_bone].bind * joint.inverse_bind.unwrap_or_default())
+        .collect();
     let points = geometry.vertices.iter().map(|vertex| {
         let influences = influences(vertex).filter(|&(joint, _)| joint < joints.len());
         let matrix: Mat4 = influences.clone().map(|(joint, weight)| matrices[joint] * weight).sum();
         Point {
             position: math::point(&matrix, vertex.position),
             normal: math::direction(matrix.transform_vector(&vertex.normal)).unwrap_or_default(),
-            bones: influences.map(|(joint, weight)| (joints[joint].0, weight)).collect(),
+            bones: influences.map(|(joint, weight)| (joints[joint].host_bone, weight)).collect(),
         }
     });
     points.collect()
 }
 
-/// Calls `hide` with the corners of each triangle of the body's skin.
-fn each_triangle(rig: &Rig, mut hide: impl FnMut([&Point; 3]) -> bool) -> Hidden {
-    let skins = rig.skins.iter().map(|skin| {
-        let geometry = if skin.rigid { Geometry::default() } else { Geometry::read(&skin.data) };
-        let joints: Vec<_> = skin.joints.iter().map(|joint| (joint.bone, joint.inverse_bind)).collect();
-        let points = points(rig, &geometry, &joints);
+/// Calls `hide` with the corners of each triangle.
+fn each_triangle(rig: &Rig, skins: &[Option<Bound>], mut hide: impl FnMut([&Point; 3]) -> bool) -> Hidden {
+    let skins = skins.iter().map(|skin| {
+        let Some((data, anchors)) = skin else { return Vec::new() };
+        let geometry = Geometry::read(data);
+        let points = points(rig, &geometry, anchors);
         geometry
             .triangles
             .iter()
@@ -86,7 +90,7 @@ fn each_triangle(rig: &Rig, mut hide: impl FnMut([&Point; 3]) -> bool) -> Hidden
     skins.collect()
 }
 
-pub(super) fn under(rig: &Rig, item: &[MeshPlan], opaque: &Opaque) -> Hidden {
+pub(super) fn under(rig: &Rig, skins: &[Option<Bound>], item: &[MeshPlan], opaque: &Opaque) -> Hidden {
     let Some(cloth) = Cloth::new(rig, item, opaque) else {
         return Hidden::new();
     };
@@ -96,7 +100,7 @@ pub(super) fn under(rig: &Rig, item: &[MeshPlan], opaque: &Opaque) -> Hidden {
             .entry([point.position, point.normal].map(|v| v.map(f32::to_bits)))
             .or_insert_with(|| cloth.covers(point))
     };
-    each_triangle(rig, |corners| {
+    each_triangle(rig, skins, |corners| {
         // The points between the corners find a gap in the cloth that is smaller than the triangle.
         let between = |of: &[usize]| Point {
             position: of.iter().map(|&i| corners[i].position).sum::<Vec3>() / of.len() as f32,
@@ -112,9 +116,9 @@ pub(super) fn under(rig: &Rig, item: &[MeshPlan], opaque: &Opaque) -> Hidden {
     })
 }
 
-/// The meshes and bones that an item's Hides names.
-pub(super) fn named(rig: &Rig, names: &[String]) -> Result<Vec<usize>, String> {
-    let mut found = Vec::new();
+/// The meshes and bones that an item's Hides names, and what is wrong with the first name that is neither.
+pub(super) fn named(rig: &Rig, names: &[String]) -> (Vec<usize>, Option<String>) {
+    let (mut found, mut fault) = (Vec::new(), None);
     for name in names.iter().filter(|name| !name.trim().is_empty()) {
         let meshes: Vec<_> = rig.meshes().filter(|&mesh| rig.bones[mesh].key == names::key(name)).collect();
         match meshes.first() {
@@ -122,50 +126,69 @@ pub(super) fn named(rig: &Rig, names: &[String]) -> Result<Vec<usize>, String> {
             Some(&first) => found.extend(
                 meshes.iter().filter(|&&mesh| mesh == first || rig.bones[mesh].parent == Some(first)),
             ),
-            None => found.push(rig.find(name)?),
+            None => match rig.find(name) {
+                Ok(bone) if names::key(name).parse::<Role>().is_ok() => found.extend(with_role_of(rig, bone)),
+                Ok(bone) => found.push(bone),
+                Err(why) => fault = fault.or(Some(why)),
+            },
         }
     }
-    Ok(found)
+    (found, fault)
+}
+
+/// A role's bone, and those between it and the next roles, such as twist bones and fingers.
+fn with_role_of(rig: &Rig, bone: usize) -> Vec<usize> {
+    let plays = |own: usize| own == bone || Role::iter().any(|role| rig.humanoid.bone(role) == Some(own));
+    rig.joints()
+        .filter(|&own| std::iter::once(own).chain(rig.above(own)).find(|&own| plays(own)) == Some(bone))
+        .collect()
 }
 
 /// The triangles whose corners all go mostly with these bones.
-pub(super) fn on_bones(rig: &Rig, bones: &[usize]) -> Hidden {
+pub(super) fn on_bones(rig: &Rig, skins: &[Option<Bound>], bones: &[usize]) -> Hidden {
     if bones.is_empty() {
         return Hidden::new();
     }
     let share = |point: &Point| {
         point.bones.iter().filter(|(bone, _)| bones.contains(bone)).map(|(_, weight)| weight).sum::<f32>()
     };
-    each_triangle(rig, |corners| corners.into_iter().all(|corner| share(corner) >= 0.5))
+    each_triangle(rig, skins, |corners| corners.into_iter().all(|corner| share(corner) >= 0.5))
 }
 
-/// What is left of one of the body's skins.
+/// What is left of a surface.
 pub(super) enum Cut {
     Whole,
     Part(SurfaceResource),
     Nothing,
 }
 
-/// Leaves the hidden triangles out of each of the rig's skins.
-pub(super) fn cut(rig: &Rig, hidden: &[Arc<Hidden>]) -> Vec<Cut> {
-    let cut_skin = |skin: usize| {
-        let masks: Vec<_> =
-            hidden.iter().filter_map(|hidden| hidden.get(skin)).filter(|mask| mask.contains(&true)).collect();
-        if masks.is_empty() {
-            return Cut::Whole;
+impl Cut {
+    /// Returns whether anything is left.
+    pub fn apply(&self, surface: &mut SurfacePlan) -> bool {
+        if let Self::Part(data) = self {
+            surface.data = data.clone();
         }
-        let mut geometry = Geometry::read(&rig.skins[skin].data);
-        let mut indices = 0..;
-        geometry.triangles.retain(|_| {
-            indices.next().is_some_and(|index| !masks.iter().any(|mask| mask.get(index) == Some(&true)))
-        });
-        if geometry.triangles.is_empty() {
-            Cut::Nothing
-        } else {
-            Cut::Part(geometry.without_loose_vertices().into_data())
-        }
-    };
-    (0..rig.skins.len()).map(cut_skin).collect()
+        !matches!(self, Self::Nothing)
+    }
+}
+
+/// Leaves the hidden triangles out of the surface that has this `place` in each list.
+pub(super) fn cut(data: &SurfaceResource, place: usize, hidden: &[Arc<Hidden>]) -> Cut {
+    let masks: Vec<_> =
+        hidden.iter().filter_map(|hidden| hidden.get(place)).filter(|mask| mask.contains(&true)).collect();
+    if masks.is_empty() {
+        return Cut::Whole;
+    }
+    let mut geometry = Geometry::read(data);
+    let mut indices = 0..;
+    geometry.triangles.retain(|_| {
+        indices.next().is_some_and(|index| !masks.iter().any(|mask| mask.get(index) == Some(&true)))
+    });
+    if geometry.triangles.is_empty() {
+        Cut::Nothing
+    } else {
+        Cut::Part(geometry.without_loose_vertices().into_data())
+    }
 }
 
 /// An item's opaque triangles.
@@ -184,12 +207,8 @@ impl Cloth {
             item.iter().flat_map(|mesh| &mesh.surfaces).zip(opaque)
         {
             let geometry = Geometry::read(data);
-            let joints: Vec<_> = anchors
-                .iter()
-                .map(|anchor| (anchor.host_bone, anchor.inverse_bind.unwrap_or_default()))
-                .collect();
             triangles.extend(solid.iter().map(|triangle| triangle.map(|index| index + all.len() as u32)));
-            all.extend(points(rig, &geometry, &joints));
+            all.extend(points(rig, &geometry, anchors));
         }
         let positions =
             all.iter().map(|point| math::is_finite(&point.position).then(|| point.position.into()));
@@ -270,7 +289,7 @@ fn solid_triangles(SurfacePlan { data, material, .. }: &SurfacePlan) -> Vec<[u32
         return Vec::new();
     };
     let Geometry { vertices, extras, mut triangles, .. } = Geometry::read(data);
-    let is_faded = |index: &u32| extras.get(*index as usize).is_some_and(|extra| extra.colour[3] < u8::MAX);
+    let is_faded = |index: &u32| extras.get(*index as usize).is_some_and(|extra| extra.colour.w < 1.0);
     triangles.retain(|triangle| !triangle.iter().any(is_faded));
     if least == 0 {
         return triangles;

@@ -1,7 +1,7 @@
 //! The mesh pipeline: from a body and its items to the meshes that are drawn.
 //!
 //! ```text
-//! fit to the bones > paint > hide what is covered > combine
+//! fit to the bones > tailor > paint > hide what is covered > shape > combine
 //! ```
 //!
 //! The steps make plans, and never touch a scene. [`Worn`] then puts the plans into one.
@@ -9,20 +9,26 @@
 pub(crate) mod binding;
 mod body;
 mod combine;
-mod fit;
+pub(crate) mod fit;
 mod hide;
+pub(crate) mod item;
 pub(crate) mod masks;
 mod paint;
+pub(crate) mod part;
 pub(crate) mod pipeline;
 mod plan;
+mod shaping;
 mod skinning;
+mod steps;
 pub(crate) mod worn;
 
 pub use fit::plan_fit;
 pub use masks::Masks;
 pub use paint::{CellSwap, Recolour};
+pub use part::{Fitted, Fitting, sunk, wear_tailored};
 pub use skinning::world_vertices;
 pub use worn::{Worn, wear};
 
 pub(crate) use paint::Paint;
 pub(crate) use plan::MeshPlan;
+pub(crate) use steps::{LookMeshes, LookOptions};

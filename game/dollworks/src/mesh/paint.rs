@@ -1,4 +1,4 @@
-//! The second step: gives an item's surfaces a variant's colours. It never changes the model.
+//! Gives an item's surfaces a variant's colours. It never changes the model.
 
 use super::plan::SurfacePlan;
 use crate::{

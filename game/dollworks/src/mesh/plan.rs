@@ -1,6 +1,11 @@
 //! What each step of the pipeline takes and gives: meshes that are not yet in a scene.
 
-use crate::{geometry, rig::Anchor};
+use crate::{
+    geometry,
+    problem::listed,
+    rig::{Anchor, names},
+    tailor::Bound,
+};
 use fyrox::{
     material::MaterialResource,
     scene::{
@@ -18,6 +23,8 @@ pub(crate) struct MeshPlan {
     pub name: String,
     pub surfaces: Vec<SurfacePlan>,
     pub blend_shapes: Vec<BlendShape>,
+    /// What an item's file calls the material of each surface.
+    pub material_names: Vec<String>,
     pub cast_shadows: bool,
     pub render_path: RenderPath,
     pub render_mask: BitMask,
@@ -28,6 +35,8 @@ pub(crate) struct SurfacePlan {
     pub data: SurfaceResource,
     pub material: MaterialResource,
     pub anchors: Vec<Anchor>,
+    /// Whether it is bare skin that comes with an item.
+    pub is_skin: bool,
 }
 
 impl MeshPlan {
@@ -53,9 +62,15 @@ impl MeshPlan {
         Self {
             name: mesh.name_owned(),
             surfaces: surfaces
-                .map(|(own, (data, anchors))| SurfacePlan { data, material: own.material().clone(), anchors })
+                .map(|(own, (data, anchors))| SurfacePlan {
+                    data,
+                    material: own.material().clone(),
+                    anchors,
+                    is_skin: false,
+                })
                 .collect(),
             blend_shapes: mesh.blend_shapes().to_vec(),
+            material_names: Vec::new(),
             cast_shadows: mesh.cast_shadows(),
             render_path: mesh.render_path(),
             render_mask: *mesh.render_mask,
@@ -66,4 +81,31 @@ impl MeshPlan {
 /// Of the geometry.
 pub(super) fn bytes(meshes: &[MeshPlan]) -> usize {
     meshes.iter().flat_map(|mesh| &mesh.surfaces).map(|surface| geometry::bytes(&surface.data)).sum()
+}
+
+pub(super) fn bound(meshes: &[MeshPlan]) -> Vec<Bound> {
+    meshes.iter().flat_map(|mesh| &mesh.surfaces).map(|own| (own.data.clone(), own.anchors.clone())).collect()
+}
+
+/// The reverse of [`bound`].
+pub(super) fn rebind(meshes: &mut [MeshPlan], surfaces: &[Bound]) {
+    for (own, new) in meshes.iter_mut().flat_map(|mesh| &mut mesh.surfaces).zip(surfaces) {
+        (own.data, own.anchors) = new.clone();
+    }
+}
+
+pub(super) fn mark_skin(meshes: &mut [MeshPlan], materials: &[String]) -> Result<(), String> {
+    for wanted in materials.iter().filter(|name| !name.trim().is_empty()) {
+        let named = meshes.iter_mut().flat_map(|mesh| mesh.surfaces.iter_mut().zip(&mesh.material_names));
+        let own = named.filter(|(_, name)| names::key(name) == names::key(wanted));
+        if own.map(|(surface, _)| surface.is_skin = true).count() == 0 {
+            let all: std::collections::BTreeSet<_> =
+                meshes.iter().flat_map(|mesh| &mesh.material_names).collect();
+            return Err(format!(
+                "its Skin Materials has \"{wanted}\", which is not in the model. Choose from {}.",
+                listed(all)
+            ));
+        }
+    }
+    Ok(())
 }

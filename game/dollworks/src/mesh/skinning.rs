@@ -5,25 +5,31 @@ use crate::{
     math::{self, Mat4, Vec3},
 };
 use fyrox::{
+    core::pool::Handle,
     graph::SceneGraph,
-    resource::texture::TextureKind,
     scene::{
         graph::Graph,
         mesh::{Mesh, surface::Surface},
+        node::Node,
     },
 };
-use half::f16;
 
 /// Where a surface's vertices are drawn, blend shapes included.
 pub fn world_vertices(graph: &Graph, mesh: &Mesh, surface: &Surface) -> Vec<Vec3> {
+    const FULL_WEIGHT: f32 = 100.0;
     let matrix = |&bone| match graph.try_get_node(bone) {
         Ok(bone) => bone.global_transform() * bone.inv_bind_pose_transform(),
         Err(_) => Mat4::identity(),
     };
     let palette: Vec<_> = surface.bones().iter().map(matrix).collect();
-    let mut offsets = blend_offsets(mesh, surface).unwrap_or_default().into_iter();
-    let vertices = Geometry::read(surface.data_ref()).vertices.into_iter().map(|vertex| {
-        let position = vertex.position + offsets.next().unwrap_or_default();
+    let mut geometry = Geometry::read(surface.data_ref());
+    for (layer, shape) in mesh.blend_shapes().iter().enumerate().filter(|own| own.1.weight != 0.0) {
+        for (offsets, vertex) in geometry.shape_offsets(layer).into_iter().zip(&mut geometry.vertices) {
+            vertex.position += offsets[0] * shape.weight / FULL_WEIGHT;
+        }
+    }
+    let vertices = geometry.vertices.into_iter().map(|vertex| {
+        let position = vertex.position;
         let moved = |(joint, weight): (usize, f32)| Some(math::point(palette.get(joint)?, position) * weight);
         match palette.is_empty() {
             true => math::point(&mesh.global_transform(), position),
@@ -33,23 +39,15 @@ pub fn world_vertices(graph: &Graph, mesh: &Mesh, surface: &Surface) -> Vec<Vec3
     vertices.collect()
 }
 
-/// The engine keeps offsets in a texture: a layer for each shape, and in it three half-float pixels
-/// (position, normal, tangent) for each vertex.
-fn blend_offsets(mesh: &Mesh, surface: &Surface) -> Option<Vec<Vec3>> {
-    const VERTEX_BYTES: usize = 18;
-    const FULL_WEIGHT: f32 = 100.0;
-    let data = surface.data_ref().data_ref();
-    let texture =
-        data.as_loaded_ref()?.blend_shapes_container.as_ref()?.blend_shape_storage.as_ref()?.data_ref();
-    let TextureKind::Volume { width, height, .. } = texture.kind() else {
-        return None;
-    };
-    let mut offsets = vec![Vec3::zeros(); (width / 3 * height).max(1) as usize];
-    for (layer, shape) in texture.data().chunks_exact(offsets.len() * VERTEX_BYTES).zip(mesh.blend_shapes()) {
-        for (offset, bytes) in offsets.iter_mut().zip(layer.chunks_exact(VERTEX_BYTES)) {
-            let full = Vec3::from_fn(|i, _| f16::from_ne_bytes([bytes[2 * i], bytes[2 * i + 1]]).to_f32());
-            *offset += full * shape.weight / FULL_WEIGHT;
+/// The corners of all the triangles that these meshes draw.
+pub(super) fn world_triangles(graph: &Graph, meshes: &[Handle<Node>]) -> Vec<[Vec3; 3]> {
+    let mut triangles = Vec::new();
+    for mesh in meshes.iter().filter_map(|&mesh| graph.try_get_of_type::<Mesh>(mesh).ok()) {
+        for surface in mesh.surfaces() {
+            let (vertices, own) =
+                (world_vertices(graph, mesh, surface), Geometry::read(surface.data_ref()).triangles);
+            triangles.extend(own.iter().map(|triangle| triangle.map(|corner| vertices[corner as usize])));
         }
     }
-    Some(offsets)
+    triangles
 }

@@ -40,5 +40,6 @@ pub(crate) use slump::Slump;
 use crate::cache::Keep;
 
 pub(crate) fn trim_caches(keep: Keep) {
+    plan::SHAPED.trim(keep);
     plan::PLANS.trim(keep);
 }

@@ -11,6 +11,7 @@ use crate::{
     math::{self, Mat4, Quat, Vec3},
     problem::{Problem, ProblemKind},
     rig::{BoneKind, Rig},
+    tailor::{self, BodyShape},
 };
 use std::sync::Arc;
 
@@ -24,6 +25,7 @@ pub(crate) struct RagdollPlan {
     pub drivers: Vec<Option<usize>>,
 }
 
+#[derive(Clone)]
 pub(crate) struct PlannedLimb {
     pub bone: usize,
     pub parent: Option<usize>,
@@ -50,6 +52,9 @@ impl PlannedLimb {
 }
 
 pub(super) static PLANS: Cache<(u64, Vec<Limb>), RagdollPlan> = Cache::new();
+/// The rig, the bone and capsule of each limb, and the shape.
+type ShapedKey = (u64, Vec<(usize, Capsule)>, BodyShape);
+pub(super) static SHAPED: Cache<ShapedKey, Vec<Capsule>> = Cache::new();
 
 impl RagdollPlan {
     /// An empty list means a humanoid's.
@@ -71,12 +76,7 @@ impl RagdollPlan {
             .collect();
         let drivers = drivers(rig, &limbs);
 
-        let mut skin = vec![Vec::new(); limbs.len()];
-        for (bone, vertex) in rig.bind_vertices() {
-            if let Some(limb) = std::iter::once(bone).chain(rig.above(bone)).find_map(|bone| drivers[bone]) {
-                skin[limb].push(vertex);
-            }
-        }
+        let skin = by_limb(rig, &drivers, rig.bind_vertices());
         for ((planned, skin), (limb, ..)) in limbs.iter_mut().zip(skin).zip(ordered) {
             let origin = rig.bind_position(planned.bone);
             planned.capsule = match limb.radius > 0.0 {
@@ -85,6 +85,36 @@ impl RagdollPlan {
             };
         }
         Ok(Self { limbs, drivers })
+    }
+
+    /// Each capsule grows or shrinks as the skin round it does, whether it was fitted or set by hand.
+    pub fn shaped(self: Arc<Self>, rig: &Arc<Rig>, shape: &BodyShape) -> Arc<Self> {
+        if !shape.changes_build() && shape.blend_shapes.is_empty() {
+            return self;
+        }
+        let capsules: Vec<_> = self.limbs.iter().map(|limb| (limb.bone, limb.capsule)).collect();
+        let capsules = SHAPED.get_or_make((rig.id, capsules, shape.build()), || {
+            let [plain, shaped] = [rig.bind_vertices(), tailor::shaped_skin(rig, shape)]
+                .map(|skin| by_limb(rig, &self.drivers, skin));
+            let capsule = |((limb, plain), shaped): ((&PlannedLimb, Vec<_>), Vec<_>)| {
+                let own = limb.capsule;
+                let both = Capsule::around(&plain, limb.frame).zip(Capsule::around(&shaped, limb.frame));
+                both.map_or(own, |(old, new)| {
+                    let radius = own.radius * new.radius / old.radius;
+                    let half = (own.length() * new.length() / old.length() / 2.0 - radius).max(0.0);
+                    let along = math::direction(own.ends[1] - own.ends[0]).unwrap_or_default() * half;
+                    let centre = own.centre() + new.centre() - old.centre();
+                    Capsule { ends: [centre - along, centre + along], radius }
+                })
+            };
+            self.limbs.iter().zip(plain).zip(shaped).map(capsule).collect()
+        });
+        let limbs = self
+            .limbs
+            .iter()
+            .zip(capsules.iter())
+            .map(|(limb, &capsule)| PlannedLimb { capsule, ..limb.clone() });
+        Arc::new(Self { limbs: limbs.collect(), drivers: self.drivers.clone() })
     }
 
     /// A limb, its parent, and so on.
@@ -113,6 +143,17 @@ pub fn fit_limbs(rig: &Rig, mass: f32) -> Result<Vec<Limb>, String> {
         limb.mass = planned.mass_share * mass;
     }
     Ok(limbs)
+}
+
+/// Sorts the vertices of a body by the limb that they go with.
+fn by_limb(rig: &Rig, drivers: &[Option<usize>], vertices: Vec<(usize, Vec3)>) -> Vec<Vec<Vec3>> {
+    let mut skin = vec![Vec::new(); drivers.iter().flatten().max().map_or(0, |last| last + 1)];
+    for (bone, vertex) in vertices {
+        if let Some(limb) = std::iter::once(bone).chain(rig.above(bone)).find_map(|bone| drivers[bone]) {
+            skin[limb].push(vertex);
+        }
+    }
+    skin
 }
 
 /// A limb, its bone, and its parent's place in the order.

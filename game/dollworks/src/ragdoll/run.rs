@@ -12,6 +12,7 @@ use crate::{
     pose::{HeldLimp, LocalPose},
     problem::{Problem, Problems},
     rig::{Skeleton, nodes},
+    tailor::BodyShape,
 };
 use fyrox::{
     core::pool::Handle,
@@ -81,6 +82,10 @@ impl Run {
     pub fn shapes(&self, graph: &Graph, limbs: &[Limb], made_for: &MadeFor) -> Result<Shapes, Problem> {
         let skeleton = self.skeleton(graph)?;
         let name = graph.try_get_node(self.character).map_or("", |node| node.name());
-        Ok(Shapes { plan: made_for.plan(graph, &skeleton, limbs, name)?, skeleton })
+        let mut plan = made_for.plan(graph, &skeleton, limbs, name)?;
+        if let Some(shape) = BodyShape::above(graph, skeleton.root()) {
+            plan = plan.shaped(&skeleton.rig, shape);
+        }
+        Ok(Shapes { plan, skeleton })
     }
 }

@@ -4,7 +4,7 @@
 
 use super::{humanoid::Humanoid, names, role::Role};
 use crate::{
-    geometry::{Geometry, influences},
+    geometry::{self, Geometry, influences},
     math::{self, Mat4, Vec3},
     problem::listed,
 };
@@ -49,6 +49,39 @@ pub(crate) struct Skin {
     pub joints: Vec<Joint>,
 }
 
+impl Skin {
+    pub fn anchors(&self) -> Vec<Anchor> {
+        let anchor = |joint: &Joint| Anchor {
+            host_bone: joint.bone,
+            inverse_bind: (joint.weight > 0.0).then_some(joint.inverse_bind),
+        };
+        self.joints.iter().map(anchor).collect()
+    }
+}
+
+/// What one of the part's bones becomes: a host bone, and the inverse bind matrix to use with it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Anchor {
+    pub host_bone: usize,
+    /// `None` if no vertex uses the bone.
+    pub inverse_bind: Option<Mat4>,
+}
+
+impl Anchor {
+    /// Whether the two move a vertex alike, rounding aside.
+    pub fn is_like(&self, other: &Self) -> bool {
+        /// As a share of the matrix's largest number.
+        const ROUNDING: f32 = 5e-5;
+        // On plain arrays, since a swap asks this for every bone, and nalgebra's `amax` is slow.
+        let near = |(a, b): (Mat4, Mat4)| {
+            let size = b.data.0.iter().flat_map(|column| &column[..3]).fold(0.0, |most, x| x.abs().max(most));
+            a.as_slice().iter().zip(b.as_slice()).all(|(a, b)| (a - b).abs() <= ROUNDING * size)
+        };
+        self.host_bone == other.host_bone && self.inverse_bind.zip(other.inverse_bind).is_none_or(near)
+    }
+}
+
+#[derive(Clone)]
 pub(crate) struct Joint {
     pub bone: usize,
     pub inverse_bind: Mat4,
@@ -69,6 +102,19 @@ pub struct Rig {
 }
 
 impl Rig {
+    /// The same bones with other geometry. `id` must be of its own.
+    pub(crate) fn with_skins(&self, id: u64, data: impl Fn(&SurfaceResource) -> SurfaceResource) -> Self {
+        let skin = |skin: &Skin| Skin { data: data(&skin.data), joints: skin.joints.clone(), ..*skin };
+        Self {
+            bones: self.bones.clone(),
+            humanoid: self.humanoid.clone(),
+            skins: self.skins.iter().map(skin).collect(),
+            id,
+            reach: OnceLock::new(),
+            reported: Once::new(),
+        }
+    }
+
     /// The bones that can be found by name.
     pub fn joints(&self) -> impl Iterator<Item = usize> + Clone {
         (0..self.bones.len()).filter(|&bone| self.bones[bone].kind == BoneKind::Joint)
@@ -161,11 +207,7 @@ impl Rig {
 
     /// The names of a mesh's blend shapes.
     pub(crate) fn blend_shapes(&self, mesh: usize) -> Vec<String> {
-        let names = |skin: &Skin| {
-            let data = skin.data.data_ref();
-            let shapes = &data.as_loaded_ref()?.blend_shapes_container.as_ref()?.blend_shapes;
-            Some(shapes.iter().map(|shape| shape.name.clone()).collect())
-        };
+        let names = |skin: &Skin| Some(geometry::shape_names(&skin.data)).filter(|names| !names.is_empty());
         // The see-through half of a mesh has the surfaces, but not the shapes.
         let is_half = self.bones[mesh].parent.is_some_and(|parent| {
             self.bones[parent].key == self.bones[mesh].key && self.bones[parent].kind == BoneKind::Mesh

@@ -3,7 +3,7 @@
 
 use super::{
     align::{self, Placement},
-    bones::{Rig, Skin},
+    bones::{Anchor, Rig, Skin},
     matching::{BoneRename, Matching},
     names,
 };
@@ -35,29 +35,11 @@ pub struct Fit {
     pub scale: f32,
     /// For each of the part's bones: the host's bone that moves it, matched or not.
     pub carriers: Vec<usize>,
+    /// For each of the part's bones: from the part's model space to the host's.
+    pub(crate) placements: Vec<Mat4>,
     pub(crate) meshes: Vec<FittedMesh>,
-}
-
-/// What one of the part's bones becomes: a host bone, and the inverse bind matrix to use with it.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Anchor {
-    pub host_bone: usize,
-    /// `None` if no vertex uses the bone.
-    pub inverse_bind: Option<Mat4>,
-}
-
-impl Anchor {
-    /// Whether the two move a vertex alike, rounding aside.
-    pub fn is_like(&self, other: &Self) -> bool {
-        /// As a share of the matrix's largest number.
-        const ROUNDING: f32 = 5e-5;
-        // On plain arrays, since a swap asks this for every bone, and nalgebra's `amax` is slow.
-        let near = |(a, b): (Mat4, Mat4)| {
-            let size = b.data.0.iter().flat_map(|column| &column[..3]).fold(0.0, |most, x| x.abs().max(most));
-            a.as_slice().iter().zip(b.as_slice()).all(|(a, b)| (a - b).abs() <= ROUNDING * size)
-        };
-        self.host_bone == other.host_bone && self.inverse_bind.zip(other.inverse_bind).is_none_or(near)
-    }
+    /// False if all of its meshes are rigid.
+    pub(crate) is_skinned: bool,
 }
 
 pub(crate) struct FittedMesh {
@@ -106,7 +88,7 @@ impl Fit {
             (matching, alignment.scale, placements)
         };
 
-        let mut meshes = Vec::<FittedMesh>::new();
+        let (mut meshes, is_skinned) = (Vec::<FittedMesh>::new(), skins.iter().any(|skin| !skin.rigid));
         for skin in skins {
             let anchors = skin.joints.iter().map(|joint| {
                 let Placement { host_bone, part_to_host, .. } = placements[joint.bone];
@@ -122,7 +104,8 @@ impl Fit {
             }
         }
         let carriers = placements.iter().map(|placement| placement.host_bone).collect();
-        Ok(Self { part: part.clone(), matching, scale, carriers, meshes })
+        let placements = placements.iter().map(|placement| placement.part_to_host).collect();
+        Ok(Self { part: part.clone(), matching, scale, carriers, placements, meshes, is_skinned })
     }
 
     /// The bones that move vertices but have no match, and so ride on another.

@@ -75,7 +75,7 @@ impl Matching {
         self.bones[part_bone].map(|(bone, _)| bone)
     }
 
-    pub(super) fn uses_roles(&self) -> bool {
+    pub(crate) fn uses_roles(&self) -> bool {
         self.bones.iter().flatten().any(|&(_, kind)| kind == MatchKind::Role)
     }
 

@@ -7,6 +7,7 @@
 pub(crate) mod align;
 mod bones;
 mod fit;
+pub(crate) mod height;
 mod humanoid;
 mod humanoid_by_shape;
 mod humanoid_search;
@@ -28,7 +29,7 @@ pub use matching::{BoneRename, MatchKind, Matching};
 pub use role::Role;
 pub use skeleton::Skeleton;
 
-pub(crate) use fit::Anchor;
+pub(crate) use bones::{Anchor, Skin};
 
 use crate::cache::Keep;
 

@@ -10,9 +10,16 @@ mod part_bounds;
 mod part_meshes;
 mod performer;
 mod shared;
+mod tailoring;
 
+/// For the editor's tools.
+#[doc(hidden)]
 pub use crate::{
-    mesh::{Worn, plan_fit, wear, world_vertices},
+    mesh::{Fitted, Fitting, wear_tailored},
+    rig::height::height_factor,
+};
+pub use crate::{
+    mesh::{Worn, plan_fit, sunk, wear, world_vertices},
     pose::{
         Play,
         clips::{add_clips, find_clip, find_player, play_only},
@@ -22,6 +29,7 @@ pub use crate::{
         Bone, BoneKind, BoneRename, Fit, FitOptions, Humanoid, MatchKind, Matching, Rig, Role, RoleBone,
         Skeleton,
     },
+    tailor::Sunk,
 };
 pub use attachment::BoneAttachment;
 pub use clip_player::ClipPlayer;

@@ -56,8 +56,9 @@ impl PartMeshes {
         }
     }
 
-    /// A part that was copied or saved while bound remembers nothing, so its file gives its bones and places.
-    pub fn restore_from_files(graph: &mut Graph, root: Handle<Node>) {
+    /// A part that was copied or saved while bound remembers nothing, so its file gives its bones and places,
+    /// and `with_geometry` its vertices too.
+    pub fn restore_from_files(graph: &mut Graph, root: Handle<Node>, with_geometry: bool) {
         let mut meshes = Self::of(graph, root);
         for PartMesh { node, surfaces, transform } in &mut meshes.0 {
             let is_model_root = |node: Handle<Node>| origin::is_model_root(&graph[node]);
@@ -73,6 +74,9 @@ impl PartMeshes {
                         own.iter().copied().find(|&node| graph[node].name() == name)
                     };
                     if let Some(bones) = source.bones().iter().map(find).collect() {
+                        if with_geometry {
+                            *surface = source.clone();
+                        }
                         surface.bones.set_value_silent(bones);
                     }
                 }

@@ -1,6 +1,10 @@
 //! The [`SharedSkeleton`] script.
 
-use super::{part_bounds::PartBounds, part_meshes::PartMeshes};
+use super::{
+    part_bounds::PartBounds,
+    part_meshes::PartMeshes,
+    tailoring::{self, Tailoring},
+};
 use crate::{
     mesh::{
         MeshPlan,
@@ -14,13 +18,17 @@ use crate::{
         nodes::{self, GENERATED, Guest},
     },
     runtime::Runtime,
+    tailor::Bound,
 };
 use fyrox::{
+    asset::manager::ResourceManager,
     core::{
         pool::Handle, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,
         visitor::prelude::*,
     },
+    graph::SceneGraph,
     plugin::error::GameResult,
+    resource::model::ModelResource,
     scene::{graph::Graph, node::Node},
     script::{ScriptContext, ScriptDeinitContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait},
 };
@@ -35,6 +43,10 @@ pub struct SharedSkeleton {
     pub host: InheritableVariable<Handle<Node>>,
     /// Pairs of bones, for those that are not matched, or are matched wrongly.
     pub renames: InheritableVariable<Vec<BoneRename>>,
+    /// Whether the part is reshaped for its host, and follows the host's body shape.
+    pub tailor: InheritableVariable<bool>,
+    /// For Tailor: the body that the part was modelled on. If unassigned, that of the character in whose folder it is.
+    pub made_for: InheritableVariable<Option<ModelResource>>,
     #[visit(skip)]
     #[reflect(hidden)]
     run: Runtime<Run>,
@@ -47,13 +59,23 @@ pub struct SharedSkeleton {
 #[derive(Default)]
 struct Run {
     /// The settings that were last tried.
-    tried: Option<(Handle<Node>, Vec<BoneRename>)>,
+    tried: Option<Tried>,
+    tailoring: Option<Tailoring>,
+    /// The mesh for each of the fit's.
+    meshes: Vec<Handle<Node>>,
     fit: Option<Arc<Fit>>,
     host_root: Handle<Node>,
     binding: Binding,
     bounds: Option<PartBounds>,
     unbound: PartMeshes,
     problems: Problems,
+}
+
+struct Tried {
+    host: Handle<Node>,
+    renames: Vec<BoneRename>,
+    tailor: bool,
+    made_for: Option<ModelResource>,
 }
 
 impl SharedSkeleton {
@@ -66,18 +88,28 @@ impl SharedSkeleton {
         self.run.fit.as_deref()
     }
 
+    /// Whether it has been bound and tailored, or refused.
+    pub fn is_ready(&self) -> bool {
+        self.run.tried.is_some() && self.run.tailoring.as_ref().is_none_or(Tailoring::is_ready)
+    }
+
     pub fn problems(&self) -> &[Problem] {
         self.run.problems.list()
     }
 
-    fn bind(&mut self, graph: &mut Graph, root: Handle<Node>) -> Result<(), Problem> {
+    fn bind(
+        &mut self,
+        graph: &mut Graph,
+        root: Handle<Node>,
+        resources: &ResourceManager,
+    ) -> Result<(), Problem> {
         let host = Skeleton::for_guest(graph, root, *self.host)?;
         self.run.host_root = host.root();
         let name = graph[root].name_owned();
         // The plan needs the part on its own bones. If it is refused, the part goes back to where it was.
         let before = PartMeshes::of(graph, root);
         self.run.unbound.restore(graph);
-        PartMeshes::restore_from_files(graph, root);
+        PartMeshes::restore_from_files(graph, root, *self.tailor);
         let unbound = PartMeshes::of(graph, root);
         let options = FitOptions { renames: self.renames.to_vec(), ..FitOptions::default() };
         let part =
@@ -85,23 +117,52 @@ impl SharedSkeleton {
         let planned = part.and_then(|part| Ok((Fit::plan(&host.rig, &part.rig, &name, &options)?, part)));
         let (fit, part) = planned.inspect_err(|_| before.restore(graph))?;
 
-        let tag = format!("{GENERATED}shared {root}");
-        std::mem::take(&mut self.run.binding).remove(graph);
-        binding::remove_tagged(graph, &host, &tag);
-        for fitted in &fit.meshes {
-            let mesh = part.nodes[fitted.node];
-            let plan = MeshPlan::like(graph[mesh].as_mesh(), fitted.surfaces.clone());
-            self.run.binding.bind(graph, &host, mesh, &plan, &tag);
-        }
+        self.run.meshes = fit.meshes.iter().map(|fitted| part.nodes[fitted.node]).collect();
+        self.run.show(graph, root, &host, fit.meshes.iter().flat_map(|fitted| fitted.surfaces.clone()));
+        self.run.tailoring = self.tailor.then(|| {
+            let by_folder = || self.run.problems.check(tailoring::body_by_folder(graph, root, resources)?);
+            Tailoring::new(host.clone(), options, (*self.made_for).clone().or_else(by_folder))
+        });
         for &node in &part.nodes[1..] {
             if animates(&graph[node]) {
                 graph[node].set_enabled(false);
             }
         }
-        let meshes = fit.meshes.iter().map(|fitted| part.nodes[fitted.node]);
-        self.run.bounds = Some(PartBounds::new(graph, host, &fit, meshes));
+        self.run.bounds = Some(PartBounds::new(graph, host, &fit, self.run.meshes.iter().copied()));
         (self.run.fit, self.run.unbound) = (Some(fit), unbound);
         Ok(())
+    }
+}
+
+impl Run {
+    /// `surfaces` has those of all the meshes, in their order.
+    fn show(
+        &mut self,
+        graph: &mut Graph,
+        root: Handle<Node>,
+        host: &Skeleton,
+        mut surfaces: impl Iterator<Item = Bound>,
+    ) {
+        let tag = format!("{GENERATED}shared {root}");
+        std::mem::take(&mut self.binding).remove(graph);
+        binding::remove_tagged(graph, host, &tag);
+        for &mesh in &self.meshes {
+            let plan = MeshPlan::like(graph[mesh].as_mesh(), &mut surfaces);
+            self.binding.bind(graph, host, mesh, &plan, &tag);
+        }
+    }
+
+    fn follow_tailoring(&mut self, graph: &mut Graph, root: Handle<Node>, resources: &ResourceManager) {
+        let (Some(tailoring), Some(fit)) = (&mut self.tailoring, &self.fit) else { return };
+        let Some(surfaces) = tailoring.update(graph, fit, graph[root].name(), resources, &mut self.problems)
+        else {
+            return;
+        };
+        let (surfaces, host) = (surfaces.to_vec(), tailoring.host.clone());
+        // The game may have removed nodes while the part was being tailored.
+        if host.is_intact(graph) && self.meshes.iter().all(|&mesh| graph.is_valid_handle(mesh)) {
+            self.show(graph, root, &host, surfaces.into_iter());
+        }
     }
 }
 
@@ -123,12 +184,21 @@ impl ScriptTrait for SharedSkeleton {
         if self.run.host_root.is_some() && nodes::is_replaced(graph, self.run.host_root) {
             (self.run.tried, self.run.host_root) = (None, Handle::NONE);
         }
-        let is_current = |(host, renames): &(_, Vec<_>)| *host == *self.host && *renames == *self.renames;
+        let is_current = |old: &Tried| {
+            (old.host, &old.renames, old.tailor, &old.made_for)
+                == (*self.host, &*self.renames, *self.tailor, &*self.made_for)
+        };
         if !self.run.tried.as_ref().is_some_and(is_current) {
-            self.run.tried = Some((*self.host, self.renames.to_vec()));
-            let result = self.bind(graph, ctx.handle);
+            self.run.tried = Some(Tried {
+                host: *self.host,
+                renames: self.renames.to_vec(),
+                tailor: *self.tailor,
+                made_for: (*self.made_for).clone(),
+            });
+            let result = self.bind(graph, ctx.handle, ctx.resource_manager);
             self.run.problems.check(result);
         }
+        self.run.follow_tailoring(graph, ctx.handle, ctx.resource_manager);
         self.run.binding.follow_shapes(graph);
         ctx.message_sender
             .send_to_target(ctx.handle, FollowHost { script: ctx.script_index, is_second: false });

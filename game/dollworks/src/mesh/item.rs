@@ -1,0 +1,122 @@
+//! An item as the pipeline takes it, and fitted to a host's bones.
+
+use super::{
+    fit, hide,
+    paint::Paint,
+    plan::{self, MeshPlan},
+};
+use crate::{
+    cache::Cache,
+    problem::{Problem, ProblemKind},
+    rig::{Fit, FitOptions, Rig},
+    tailor,
+};
+use fyrox::{core::Uuid, resource::model::ModelResource};
+use std::sync::{Arc, OnceLock};
+
+/// A file by its id, and by one that a reload of the file changes.
+pub(crate) type ItemId = (Uuid, Uuid);
+
+/// `None` until it has loaded.
+pub(crate) fn id_of(model: &ModelResource) -> Option<ItemId> {
+    let load = model.data_ref().as_loaded_ref().map(|model| {
+        let graph = &model.get_scene().graph;
+        graph[graph.get_root()].instance_id().0
+    });
+    Some((model.resource_uuid(), load?))
+}
+
+/// What an item's file asks of the pipeline.
+pub(crate) struct ItemSettings {
+    pub id: ItemId,
+    /// What a problem calls it.
+    pub name: String,
+    pub fit: FitOptions,
+    /// Whether the skin under it is found and left out.
+    pub hides_skin: bool,
+    /// The names of more meshes and bones of the body to leave out.
+    pub hides: Vec<String>,
+    pub tailor: bool,
+    /// The names of its materials that are bare skin.
+    pub skin: Vec<String>,
+}
+
+/// One loaded item of a look.
+pub(crate) struct LoadedItem {
+    pub settings: Arc<ItemSettings>,
+    pub model: ModelResource,
+    /// The slot's bone, for a rigid item.
+    pub bone: String,
+    pub paint: Paint,
+    /// Whether another item hides it. It is checked, and not drawn.
+    pub covered: bool,
+    pub layer: i32,
+    /// The loaded body that it was made for, if that is not the wearer.
+    pub made_for: Option<ModelResource>,
+}
+
+#[derive(Clone, PartialEq, Hash)]
+pub(super) struct FitKey {
+    rig: u64,
+    item: ItemId,
+    bone: Option<String>,
+}
+
+pub(super) struct FittedItem {
+    pub key: FitKey,
+    pub settings: Arc<ItemSettings>,
+    pub meshes: Vec<MeshPlan>,
+    pub can_be_tailored: bool,
+    /// The body's bones and meshes that it names under Hides, and what is wrong with the other names.
+    pub hides: Vec<usize>,
+    pub wrong_hides: Option<String>,
+    fit: Arc<Fit>,
+    replaces: OnceLock<Vec<usize>>,
+}
+
+pub(super) static FITTED: Cache<FitKey, FittedItem> = Cache::new();
+
+impl LoadedItem {
+    pub(super) fn key(&self, rig: &Rig) -> FitKey {
+        FitKey {
+            rig: rig.id,
+            item: self.settings.id,
+            bone: (!self.bone.is_empty()).then(|| self.bone.clone()),
+        }
+    }
+
+    pub(super) fn fit(&self, rig: &Rig) -> Result<Arc<FittedItem>, Problem> {
+        let (key, settings) = (self.key(rig), self.settings.clone());
+        FITTED.get(key.clone(), || {
+            let options = FitOptions { bone: self.bone.clone(), ..settings.fit.clone() };
+            let (mut meshes, fit) = fit::plan_meshes(rig, &self.model, &settings.name, &options)?;
+            plan::mark_skin(&mut meshes, &settings.skin).map_err(|why| self.refusal(why))?;
+            let (hides, wrong_hides) = hide::named(rig, &settings.hides);
+            let can_be_tailored = settings.tailor && fit.is_skinned;
+            Ok(FittedItem {
+                key,
+                settings,
+                meshes,
+                can_be_tailored,
+                hides,
+                wrong_hides,
+                fit,
+                replaces: OnceLock::new(),
+            })
+        })
+    }
+
+    pub(super) fn refusal(&self, why: String) -> Problem {
+        Problem::new(ProblemKind::BadSetting, &self.settings.name, why)
+    }
+}
+
+impl FittedItem {
+    /// The body's meshes that it stands in for.
+    pub fn replaces(&self, rig: &Arc<Rig>) -> &[usize] {
+        self.replaces.get_or_init(|| match self.settings.hides_skin {
+            true => tailor::replaced_meshes(rig, &self.fit, &plan::bound(&self.meshes)),
+            false => Vec::new(),
+        })
+    }
+}

@@ -1,0 +1,129 @@
+//! Tailors parts that are worn with no wardrobe: those of a shared skeleton, and of the fitting room.
+
+use super::{
+    fit::{plan_meshes, source_rig},
+    plan,
+    skinning::world_triangles,
+    worn::Worn,
+};
+use crate::{
+    cache::Cache,
+    geometry,
+    problem::Problem,
+    rig::{Fit, FitOptions, Rig, Skeleton},
+    tailor::{self, Anatomy, BodyShape, Bound, Garment, Source, Sunk},
+};
+use fyrox::{
+    asset::manager::ResourceManager,
+    core::pool::Handle,
+    resource::model::ModelResource,
+    scene::{graph::Graph, node::Node},
+};
+use std::sync::{Arc, OnceLock};
+
+/// All of a part's surfaces, and why they are not tailored, if they are not. A background task fills it in.
+pub(crate) type PartJob = OnceLock<(Vec<Bound>, Option<String>)>;
+
+/// The wearer, the part and the source.
+type PartKey = ([u64; 3], FitOptions, BodyShape);
+
+pub(super) static PARTS: Cache<PartKey, PartJob> = Cache::bounded(16 << 20, |job| {
+    job.get().map_or(0, |(surfaces, _)| surfaces.iter().map(|own| geometry::bytes(&own.0)).sum())
+});
+
+pub(crate) fn start(
+    host: &Arc<Rig>,
+    (fit, options): (&Arc<Fit>, &FitOptions),
+    source: Option<Arc<Rig>>,
+    shape: &BodyShape,
+    resources: &ResourceManager,
+) -> Arc<PartJob> {
+    let key =
+        ([host.id, fit.part.id, source.as_ref().map_or(0, |rig| rig.id)], options.clone(), shape.clone());
+    let mut is_new = false;
+    let job = PARTS.get_or_make(key, || {
+        is_new = true;
+        PartJob::new()
+    });
+    if is_new {
+        let (job, host, fit, options, shape) =
+            (job.clone(), host.clone(), fit.clone(), options.clone(), shape.clone());
+        resources.task_pool().spawn_task(async move {
+            job.get_or_init(|| finish(&host, &fit, &options, source, &shape));
+        });
+    }
+    job
+}
+
+fn finish(
+    host: &Arc<Rig>,
+    fit: &Fit,
+    options: &FitOptions,
+    source: Option<Arc<Rig>>,
+    shape: &BodyShape,
+) -> (Vec<Bound>, Option<String>) {
+    let surfaces = |fit: &Fit| fit.meshes.iter().flat_map(|mesh| mesh.surfaces.clone()).collect::<Vec<_>>();
+    let wearer = tailor::morphed(host, shape);
+    let source = Some(source.unwrap_or_else(|| host.clone())).filter(|source| source.id != wearer.id);
+    let source = source.and_then(|rig| {
+        Some(Source { surfaces: surfaces(&*Fit::plan(&rig, &fit.part, "", options).ok()?), rig })
+    });
+    let garment =
+        fit.is_skinned.then(|| Garment::tailor(&wearer, surfaces(fit), source.as_ref())).transpose();
+    let why_not = garment.as_ref().err().cloned();
+    let tailored =
+        garment.ok().flatten().and_then(|garment| garment.surfaces).unwrap_or_else(|| surfaces(fit));
+    let shaped = Anatomy::of(host).ok().and_then(|body| tailor::reshape(&body, shape, &tailored));
+    (shaped.unwrap_or(tailored), why_not)
+}
+
+/// A part for [`wear_tailored`].
+pub struct Fitting {
+    pub model: ModelResource,
+    /// What a problem calls it.
+    pub name: String,
+    /// The loaded body that it was made for.
+    pub made_for: Option<ModelResource>,
+}
+
+pub struct Fitted {
+    pub worn: Worn,
+    pub fit: Arc<Fit>,
+    /// Why it is worn as it was made.
+    pub problem: Option<Problem>,
+}
+
+/// Tailors the parts at once, and puts them on. Where two overlap, they keep the order that they mostly have.
+pub fn wear_tailored(graph: &mut Graph, host: &Skeleton, parts: &[Fitting]) -> Result<Vec<Fitted>, Problem> {
+    let plan = |rig: &Rig, part: &Fitting| plan_meshes(rig, &part.model, &part.name, &FitOptions::default());
+    let tailor = |part: &Fitting| {
+        let (meshes, fit) = plan(&host.rig, part)?;
+        let source = part.made_for.as_ref().map(|body| source_rig(body, &part.name)).transpose()?;
+        let source = source.filter(|rig| rig.id != host.rig.id);
+        let on_source = |rig: Arc<Rig>| match plan(&rig, part) {
+            Ok((meshes, _)) => Ok(Source { surfaces: plan::bound(&meshes), rig }),
+            Err(_) => Err("it does not go on the bones of the body that it is said to be made for"),
+        };
+        let garment = fit.is_skinned.then(|| {
+            Garment::tailor(&host.rig, plan::bound(&meshes), source.map(on_source).transpose()?.as_ref())
+        });
+        Ok((meshes, fit, garment.transpose().map_err(|why| tailor::refusal(&part.name, &why))))
+    };
+    let parts = parts.iter().map(tailor).collect::<Result<Vec<_>, Problem>>()?;
+    let garments: Vec<_> =
+        parts.iter().filter_map(|part| Some((part.2.as_ref().ok()?.as_ref()?, 0))).collect();
+    let mut layered = tailor::layer(&garments).into_iter();
+    let fitted = parts.into_iter().map(|(mut meshes, fit, garment)| {
+        let problem = garment.as_ref().err().cloned();
+        let surfaces =
+            garment.ok().flatten().and_then(|garment| layered.next().flatten().or(garment.surfaces));
+        plan::rebind(&mut meshes, &surfaces.unwrap_or_default());
+        Fitted { worn: Worn::put_on(graph, host, &meshes), fit, problem }
+    });
+    Ok(fitted.collect())
+}
+
+/// How much of an item's meshes is inside a body's, in the present pose.
+pub fn sunk(graph: &Graph, body: &[Handle<Node>], item: &[Handle<Node>]) -> Sunk {
+    Sunk::measure(&world_triangles(graph, body), &world_triangles(graph, item))
+}

@@ -1,0 +1,110 @@
+//! Restores what gives an item its character, where following the skin would bend it.
+
+use super::{
+    anatomy::{Kind, PARTS, kind},
+    field::Field,
+    form::{Form, Near},
+    shell::{Shell, ramp},
+};
+use crate::{
+    geometry,
+    math::{self, Quat, Vec3},
+};
+use fyrox::core::algebra::Matrix3;
+
+/// The small loose pieces, such as buttons and buckles.
+pub(super) fn details(made: &[Vec3], shell: &Shell) -> Vec<Vec<usize>> {
+    const LARGEST: f32 = 0.06;
+    let mut pieces = geometry::pieces(made.len(), &shell.triangles);
+    pieces.retain(|piece| piece.iter().all(|&point| (made[point] - made[piece[0]]).norm() < LARGEST));
+    pieces
+}
+
+/// Gives each piece the shape that it was made with, in its new place, turn and size.
+pub(super) fn shapes(made: &[Vec3], pieces: &[Vec<usize>], points: &mut [Vec3]) {
+    const LARGEST_GROWTH: f32 = 1.05;
+    for piece in pieces {
+        let middle = |all: &[Vec3]| piece.iter().map(|&own| all[own]).sum::<Vec3>() / piece.len() as f32;
+        let (from, to) = (middle(made), middle(points));
+        let spread: f32 = piece.iter().map(|&own| (made[own] - from).norm_squared()).sum();
+        let pairs = piece.iter().map(|&own| (points[own] - to) * (made[own] - from).transpose());
+        let moment = pairs.sum::<Matrix3<f32>>() / spread.max(1e-12);
+        let turn = Quat::from_matrix_eps(&moment, 1e-4, 12, Quat::identity());
+        let scale = (turn.to_rotation_matrix().matrix().transpose() * moment).trace().min(LARGEST_GROWTH);
+        piece.iter().for_each(|&own| points[own] = to + turn * (made[own] - from) * scale);
+    }
+}
+
+/// Lifts each piece that was set into the skin, as a false nose is, until it lies no deeper than it did.
+pub(super) fn seated(
+    form: &Form,
+    pieces: &[Vec<usize>],
+    made: &[Near],
+    points: &mut [Vec3],
+    outwards: &[Vec3],
+) {
+    /// A flat face takes in more of a piece than a nose does.
+    const SHALLOWER: f32 = 0.4;
+    for piece in pieces.iter().filter(|piece| piece.iter().any(|&own| made[own].clearance < 0.0)) {
+        let Some(way) = math::direction(piece.iter().map(|&own| outwards[own]).sum()) else { continue };
+        let sunk = piece.iter().filter(|&&own| made[own].clearance < 0.0).count() as f32 / piece.len() as f32;
+        let mut now: Vec<_> = piece.iter().map(|&own| form.near(points[own], None).clearance).collect();
+        let depth = -math::percentile(&mut now, SHALLOWER * sunk).unwrap_or(0.0);
+        piece.iter().filter(|_| sunk < 0.7).for_each(|&own| points[own] += way * depth.max(0.0));
+    }
+}
+
+/// What stands far off the skin, as a wing does, moves with the cloth that holds it and not with the skin.
+pub(super) fn standing_off(field: &Field, pattern: &Shell, clearances: &[f32], points: &mut [Vec3]) {
+    const NEAR: f32 = 0.04;
+    const FAR: f32 = 0.09;
+    const MOST_HOLDS: usize = 200;
+    let placed = pattern.points.iter().zip(&pattern.weights).map(|(&at, weights)| field.place(at, weights));
+    let placed: Vec<_> = placed.collect();
+    let near: Vec<_> = (0..points.len()).filter(|&own| clearances[own].abs() < NEAR).collect();
+    let holds = near.iter().step_by(near.len().div_ceil(MOST_HOLDS).max(1));
+    let holds: Vec<_> = holds.map(|&own| (placed[own], points[own] - placed[own])).collect();
+    for own in (0..points.len()).filter(|&own| clearances[own] > NEAR && !holds.is_empty()) {
+        let (mut sum, mut total) = (Vec3::zeros(), 0.0);
+        for (at, shift) in &holds {
+            let weight = ((at - placed[own]).norm_squared() + NEAR * NEAR).powi(-3);
+            (sum, total) = (sum + shift * weight, total + weight);
+        }
+        let wanted = field.place_by_extras(pattern.points[own], &pattern.weights[own]);
+        points[own] =
+            points[own].lerp(&wanted.unwrap_or(placed[own] + sum / total), ramp(clearances[own], NEAR, FAR));
+    }
+}
+
+/// Makes each sole as flat as it is in `pattern`. It may tilt with the foot.
+pub(super) fn soles(pattern: &Shell, points: &mut [Vec3]) {
+    const THICK: f32 = 0.008;
+    const UPPER: f32 = 0.04;
+    for foot in (0..PARTS).filter(|&part| kind(part) == Kind::Foot) {
+        let shoe = || (0..pattern.points.len()).filter(|&own| pattern.parts[own].main() == foot);
+        let lowest = shoe().map(|own| pattern.points[own].y).fold(f32::MAX, f32::min);
+        let sole: Vec<_> = shoe().filter(|&own| pattern.points[own].y < lowest + THICK).collect();
+        if lowest > THICK || sole.len() < 4 {
+            continue;
+        }
+        // The plane that is nearest to how far its points have risen.
+        let middle = sole.iter().map(|&own| points[own]).sum::<Vec3>() / sole.len() as f32;
+        let row = |at: Vec3| Vec3::new(at.x - middle.x, 1.0, at.z - middle.z);
+        let rise = |own: usize| points[own].y - pattern.points[own].y;
+        let rows: Matrix3<f32> =
+            sole.iter().map(|&own| row(points[own]) * row(points[own]).transpose()).sum();
+        let Some(inverse) = rows.try_inverse() else { continue };
+        let mut plane = inverse * sole.iter().map(|&own| row(points[own]) * rise(own)).sum::<Vec3>();
+        // A slight tilt comes from the pushes, and not from the foot.
+        let tilt = ramp(plane.xz().norm(), 0.1, 0.2);
+        (plane.x, plane.z) = (plane.x * tilt, plane.z * tilt);
+        let mut above: Vec<_> = sole.iter().map(|&own| rise(own) - plane.dot(&row(points[own]))).collect();
+        plane.y += math::percentile(&mut above, 0.05).unwrap_or(0.0);
+        // Lower than this, it would be seen to go through the floor.
+        plane.y = plane.y.max(-THICK - lowest.max(0.0) - tilt);
+        for own in shoe() {
+            let (made, at) = (pattern.points[own].y, &mut points[own]);
+            at.y += (made + plane.dot(&row(*at)) - at.y) * ramp(made - lowest, UPPER, THICK);
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Makes cloth that lay close on one skin, and bent with it, bend with the wearer's.
+
+use super::{
+    anatomy::{HEAD, Weights},
+    form::{Form, Near},
+    shell::{Shell, ramp},
+};
+use crate::math::Vec3;
+use fyrox::fxhash::FxHashMap;
+
+/// `pattern` is the item on `source`, and `nears` has the skin that is nearest to its points there.
+pub(super) fn take(
+    wearer: &Form,
+    shell: &mut Shell,
+    outwards: &[Vec3],
+    (source, pattern, nears): (&Form, &Shell, &[Near]),
+) {
+    let under = |point: usize| {
+        let (own, Near { skin, clearance, .. }) = (&pattern.parts[point], nears[point]);
+        let share = ramp(clearance, 0.08, 0.04) * ramp(source.shell.parts_at(&skin).likeness(own), 0.3, 0.7);
+        (share > 0.0 && own.0[HEAD] < 0.95 && !own.is_hand()).then_some(())?;
+        Some((point, share, wearer.under(shell.points[point], outwards[point], &shell.parts[point])?.weights))
+    };
+    let close: Vec<_> = (0..shell.points.len()).filter_map(under).collect();
+
+    // They are blurred on a grid, so that a pocket or a belt gets the weights of the cloth under it.
+    let mut grid = FxHashMap::<_, Vec<(usize, f32)>>::default();
+    let nodes = |point: usize| corners(shell.points[point], pattern.parts[point].main() / 3);
+    for &(point, _, weights) in &close {
+        for (node, share) in nodes(point) {
+            let sums = grid.entry(node).or_default();
+            for (bone, weight) in weights.times(share) {
+                match sums.iter_mut().find(|sum| sum.0 == bone) {
+                    Some(sum) => sum.1 += weight,
+                    None => sums.push((bone, weight)),
+                }
+            }
+        }
+    }
+    let blurred = |point: usize| {
+        let sums =
+            nodes(point).flat_map(|(node, share)| grid[&node].iter().map(move |sum| (sum.0, sum.1 * share)));
+        Weights::mix(sums)
+    };
+    let blurred: Vec<_> = close.iter().map(|own| blurred(own.0)).collect();
+    for (&(point, share, _), taken) in close.iter().zip(blurred) {
+        let weights = Weights::mix(taken.times(share).chain(shell.weights[point].times(1.0 - share)));
+        (shell.parts[point], shell.weights[point]) = (wearer.body.parts_of(&weights), weights);
+    }
+}
+
+/// The grid's nodes round a point, with their shares. Each limb has a grid of its own.
+fn corners(at: Vec3, limb: usize) -> impl Iterator<Item = (([i32; 3], usize), f32)> {
+    const CELL: f32 = 0.015;
+    let at = at / CELL;
+    (0..8).map(move |corner| {
+        let node = Vec3::from_fn(|axis, _| at[axis].floor() + (corner >> axis & 1) as f32);
+        (([node.x, node.y, node.z].map(|x| x as i32), limb), (at - node).map(|x| 1.0 - x.abs()).product())
+    })
+}
