@@ -53,7 +53,7 @@ fn a_corrupt_or_newer_save_is_reported_and_kept() {
         (b"\xff\x00\x9c", "corrupt"),
         (b"dollworks-look 1\n", "corrupt"),
         (b"dollworks-look 1\ndoll; hair", "corrupt"),
-        (b"dollworks-look 2\n?", "newer"),
+        (b"dollworks-look 3\n?", "newer"),
     ];
     for (number, (bytes, says)) in cases.into_iter().enumerate() {
         std::fs::write(file.path(), bytes).unwrap();

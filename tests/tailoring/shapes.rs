@@ -214,6 +214,19 @@ fn a_shape_that_cannot_be_had_is_a_problem_and_changes_nothing() {
 }
 
 #[test]
+fn only_a_look_with_a_shape_is_saved_in_format_2() {
+    let world = World::shipped();
+    let file = LookFile::at(world.path("look.txt"));
+    let shaped = LookFile::at(fixture("look-2.txt")).load().unwrap().unwrap();
+    assert_eq!(shaped.shape.sliders(), [40, -15, 100, 0, -60]);
+    assert_eq!(shaped.shape.blend_shapes[0].percent, 80);
+    for name in ["look-1.txt", "look-2.txt"] {
+        file.save(&LookFile::at(fixture(name)).load().unwrap().unwrap()).unwrap();
+        assert_eq!(std::fs::read(file.path()).unwrap(), std::fs::read(fixture(name)).unwrap());
+    }
+}
+
+#[test]
 fn a_look_may_start_with_a_slider_and_a_slider_written_as_a_slot_is_named() {
     let look: Look = "weight:90; cloth=hoodie".parse().unwrap();
     assert_eq!((look.character.as_str(), look.shape.weight), ("", 90));

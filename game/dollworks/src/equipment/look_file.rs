@@ -14,7 +14,8 @@ use std::{
 };
 
 const HEADER: &str = "dollworks-look";
-const VERSION: u32 = 1;
+/// Format 2 adds the body shape.
+const VERSION: u32 = 2;
 
 /// A file that is corrupt, or from a newer version, is reported and never overwritten.
 #[derive(Clone, Debug)]
@@ -54,7 +55,9 @@ impl LookFile {
     /// A crash in mid-write leaves the old file whole.
     pub fn save(&self, look: &Look) -> Result<(), Problem> {
         self.load()?;
-        let text = format!("{HEADER} {VERSION}\n{look}\n");
+        // A game that knows only format 1 can still read a look with no shape.
+        let version = if look.shape.is_plain() { 1 } else { VERSION };
+        let text = format!("{HEADER} {version}\n{look}\n");
         // What could not be read back must not replace what can.
         look.to_string().parse::<Look>()?;
         whole_file::write(&self.path, text.as_bytes()).map_err(|error| self.failed("written", &error))
@@ -92,6 +95,6 @@ fn parse(bytes: &[u8]) -> Result<Look, String> {
         Some(newer) if newer > VERSION => Err(format!(
             "it was saved by a newer game (format {newer}; this one reads {VERSION}), and is kept as it is. Update the game."
         )),
-        _ => Err(corrupt(&format!("its first line is not \"{HEADER} {VERSION}\"."))),
+        _ => Err(corrupt(&format!("its first line is not \"{HEADER} 1\" or \"{HEADER} {VERSION}\"."))),
     }
 }
