@@ -5,11 +5,11 @@ use super::{
     field::Field,
     form::{Form, Near},
     keep,
-    let_out::{Probe, SUNK, let_out},
+    let_out::{Probe, SUNK, let_out, make_room},
     probes::{ROOM, probes, survey},
     rebuild::rebuild,
     shell::Shell,
-    stride, weights,
+    weights,
 };
 use crate::{
     math::Vec3,
@@ -131,7 +131,7 @@ impl Garment {
     ) -> f32 {
         let sights = let_out(&self.form, &mut self.shell, &self.outwards, probes, rounds);
         weights::take(&self.form, &mut self.shell, &self.outwards, (source, pattern, nears));
-        stride::make_room(&self.form, &mut self.shell, &self.outwards, &sights);
+        make_room(&self.form, &mut self.shell, &self.outwards, &sights);
         let details = keep::details(&self.made_points, &self.shell);
         keep::shapes(&self.made_points, &details, &mut self.shell.points);
         keep::seated(&self.form, &details, nears, &mut self.shell.points, &self.outwards);

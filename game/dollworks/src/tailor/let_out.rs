@@ -3,8 +3,9 @@
 use super::{
     form::{Form, Near},
     press::{Contact, press},
-    shell::{Shell, Spot},
+    shell::{Shell, Spot, area_vector},
     solid::Solid,
+    stride::Stride,
 };
 use crate::math::{self, Vec3};
 
@@ -77,6 +78,30 @@ fn contact(form: &Form, shell: &Shell, probe: &Probe, out: Vec3, near: Near) -> 
     }
     let Probe { spot, room, ease } = *probe;
     plane.map(|(way, skin)| Contact::new(spot, way, skin.dot(&way) + room, ease))
+}
+
+/// Lets cloth out where the skin right under it would come through in a stride.
+pub(super) fn make_room(form: &Form, shell: &mut Shell, outwards: &[Vec3], sights: &[Sight]) {
+    const LOOSE: f32 = 0.03;
+    const ROOM: f32 = 0.002;
+    const MOST: f32 = 0.02;
+    let posed = form.strides.each_ref().map(|stride| stride.pose(shell));
+    let contact = |sight: &Sight| {
+        let Contact { spot, way, .. } =
+            sight.contact.filter(|_| (0.0..LOOSE).contains(&sight.near.clearance))?;
+        let facing =
+            math::direction(area_vector(&form.shell.points, &sight.near.skin.corners) * 1e6)?.dot(&way);
+        let clearance = |(stride, cloth): (&Stride, &Vec<Vec3>)| {
+            let normal = math::direction(area_vector(&stride.skin, &sight.near.skin.corners) * 1e6)?;
+            Some((spot.of(cloth) - sight.near.skin.of(&stride.skin)).dot(&normal))
+        };
+        let least = form.strides.iter().zip(&posed).filter_map(clearance).reduce(f32::min)?;
+        let level = spot.of(&shell.points).dot(&way)
+            + (ROOM - least).min(MOST).min(ROOM + 2.0 * sight.near.clearance);
+        (least < ROOM && facing > 0.5).then_some(Contact::new(spot, way, level, 0.0))
+    };
+    let mut contacts: Vec<_> = sights.iter().filter_map(contact).collect();
+    press(shell, outwards, &mut contacts);
 }
 
 /// Whether skin shows at a spot that is sunk, and faces along `normal`. It does not where more of the item lies

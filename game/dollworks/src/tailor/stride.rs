@@ -1,11 +1,8 @@
-//! Gives cloth room to move. Cloth and skin have other triangles, so they bend differently at a joint.
+//! A pose in which to try cloth on. Cloth and skin have different triangles, so they bend differently at a joint.
 
 use super::{
     anatomy::{Anatomy, Weights},
-    form::Form,
-    let_out::Sight,
-    press::{Contact, press},
-    shell::{Shell, area_vector},
+    shell::Shell,
 };
 use crate::{
     math::{self, Mat4, Quat, Vec3},
@@ -15,7 +12,7 @@ use crate::{
 /// A body in the middle of a running step.
 pub(super) struct Stride {
     bones: Vec<Mat4>,
-    skin: Vec<Vec3>,
+    pub skin: Vec<Vec3>,
 }
 
 impl Stride {
@@ -51,34 +48,10 @@ impl Stride {
         stride
     }
 
-    fn pose(&self, shell: &Shell) -> Vec<Vec3> {
+    pub fn pose(&self, shell: &Shell) -> Vec<Vec3> {
         let moved = |(&at, weights): (&Vec3, &Weights)| {
             weights.iter().map(|(bone, weight)| math::point(&self.bones[bone], at) * weight).sum()
         };
         shell.points.iter().zip(&shell.weights).map(moved).collect()
     }
-}
-
-/// Lets cloth out where the skin right under it would come through in a stride.
-pub(super) fn make_room(form: &Form, shell: &mut Shell, outwards: &[Vec3], sights: &[Sight]) {
-    const LOOSE: f32 = 0.03;
-    const ROOM: f32 = 0.002;
-    const MOST: f32 = 0.02;
-    let posed = form.strides.each_ref().map(|stride| stride.pose(shell));
-    let contact = |sight: &Sight| {
-        let Contact { spot, way, .. } =
-            sight.contact.filter(|_| (0.0..LOOSE).contains(&sight.near.clearance))?;
-        let facing =
-            math::direction(area_vector(&form.shell.points, &sight.near.skin.corners) * 1e6)?.dot(&way);
-        let clearance = |(stride, cloth): (&Stride, &Vec<Vec3>)| {
-            let normal = math::direction(area_vector(&stride.skin, &sight.near.skin.corners) * 1e6)?;
-            Some((spot.of(cloth) - sight.near.skin.of(&stride.skin)).dot(&normal))
-        };
-        let least = form.strides.iter().zip(&posed).filter_map(clearance).reduce(f32::min)?;
-        let level = spot.of(&shell.points).dot(&way)
-            + (ROOM - least).min(MOST).min(ROOM + 2.0 * sight.near.clearance);
-        (least < ROOM && facing > 0.5).then_some(Contact::new(spot, way, level, 0.0))
-    };
-    let mut contacts: Vec<_> = sights.iter().filter_map(contact).collect();
-    press(shell, outwards, &mut contacts);
 }
