@@ -139,9 +139,7 @@ pub(super) fn named(rig: &Rig, names: &[String]) -> (Vec<usize>, Option<String>)
 /// A role's bone, and those between it and the next roles, such as twist bones and fingers.
 fn with_role_of(rig: &Rig, bone: usize) -> Vec<usize> {
     let plays = |own: usize| own == bone || Role::iter().any(|role| rig.humanoid.bone(role) == Some(own));
-    rig.joints()
-        .filter(|&own| std::iter::once(own).chain(rig.above(own)).find(|&own| plays(own)) == Some(bone))
-        .collect()
+    rig.joints().filter(|&own| rig.upwards(own).find(|&own| plays(own)) == Some(bone)).collect()
 }
 
 /// The triangles whose corners all go mostly with these bones.

@@ -149,7 +149,7 @@ pub fn fit_limbs(rig: &Rig, mass: f32) -> Result<Vec<Limb>, String> {
 fn by_limb(rig: &Rig, drivers: &[Option<usize>], vertices: Vec<(usize, Vec3)>) -> Vec<Vec<Vec3>> {
     let mut skin = vec![Vec::new(); drivers.iter().flatten().max().map_or(0, |last| last + 1)];
     for (bone, vertex) in vertices {
-        if let Some(limb) = std::iter::once(bone).chain(rig.above(bone)).find_map(|bone| drivers[bone]) {
+        if let Some(limb) = rig.upwards(bone).find_map(|bone| drivers[bone]) {
             skin[limb].push(vertex);
         }
     }

@@ -16,7 +16,7 @@ pub(super) struct Frame<'a> {
 
 impl Frame<'_> {
     pub fn matrix(&self, bone: usize) -> Mat4 {
-        let path = std::iter::once(bone).chain(self.rig.above(bone)).take_while(|&bone| bone != 0);
+        let path = self.rig.upwards(bone).take_while(|&bone| bone != 0);
         self.root * path.fold(Mat4::identity(), |below, bone| self.locals[bone].matrix() * below)
     }
 

@@ -60,9 +60,7 @@ impl Girth {
         let mut skin = rig.bind_vertices();
         skin.iter_mut().for_each(|vertex| vertex.1 = math::point(&figure.upright, vertex.1));
         // A bone with no role counts as the nearest one above it that has one.
-        let part = |bone: usize| {
-            std::iter::once(bone).chain(rig.above(bone)).find(|&own| humanoid.role(own).is_some())
-        };
+        let part = |bone: usize| rig.upwards(bone).find(|&own| humanoid.role(own).is_some());
         let parts: Vec<_> = (0..rig.bones.len()).map(|bone| part(bone).unwrap_or(figure.pelvis)).collect();
         let skin_of = |bones: &[usize]| -> Vec<_> {
             skin.iter()

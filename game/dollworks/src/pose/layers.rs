@@ -117,10 +117,7 @@ fn is_in(rig: &Rig, bone: usize, part: Part) -> bool {
     let is_thigh =
         |own| [Role::LeftThigh, Role::RightThigh].map(|role| rig.humanoid.bone(role)).contains(&Some(own));
     let is_spine = rig.humanoid.spine().contains(&top);
-    std::iter::once(bone)
-        .chain(rig.above(bone))
-        .take_while(|&own| !(is_spine && is_thigh(own)))
-        .any(|own| own == top)
+    rig.upwards(bone).take_while(|&own| !(is_spine && is_thigh(own))).any(|own| own == top)
 }
 
 fn move_shapes(graph: &mut Graph, pose: &Pose, layers: &[Layer], moved: &mut Vec<(usize, usize, f32)>) {

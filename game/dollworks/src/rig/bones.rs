@@ -115,6 +115,11 @@ impl Rig {
         }
     }
 
+    /// A bone, its parent, and so on.
+    pub(crate) fn upwards(&self, bone: usize) -> impl Iterator<Item = usize> {
+        std::iter::once(bone).chain(self.above(bone))
+    }
+
     /// The bones that can be found by name.
     pub fn joints(&self) -> impl Iterator<Item = usize> + Clone {
         (0..self.bones.len()).filter(|&bone| self.bones[bone].kind == BoneKind::Joint)

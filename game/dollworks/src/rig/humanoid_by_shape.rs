@@ -85,8 +85,7 @@ impl Body<'_> {
     /// The bones from just below where `tip` branches off the way to the head, down to `tip`.
     fn branch(&self, tip: usize) -> Vec<usize> {
         let rig = self.rig;
-        let own =
-            std::iter::once(tip).chain(rig.above(tip)).take_while(|&bone| !rig.is_under(self.top, bone));
+        let own = rig.upwards(tip).take_while(|&bone| !rig.is_under(self.top, bone));
         let mut chain: Vec<_> = own.filter(|&bone| rig.bones[bone].kind == BoneKind::Joint).collect();
         chain.reverse();
         chain

@@ -187,8 +187,7 @@ impl Humanoid {
         if let (Some(hips), Some(top)) = (self.bone(Hips), top)
             && rig.is_under(top, hips)
         {
-            self.spine =
-                std::iter::once(top).chain(rig.above(top)).take_while(|&bone| bone != hips).collect();
+            self.spine = rig.upwards(top).take_while(|&bone| bone != hips).collect();
             self.spine.reverse();
         }
         if let Some(lowest) = self.bone(Spine) {

@@ -145,7 +145,7 @@ impl Anatomy {
         /// From the nearest joint that has a role.
         const DANGLING: f32 = 0.25;
         let (humanoid, bones) = (&rig.humanoid, 0..rig.bones.len());
-        let path = |bone| std::iter::once(bone).chain(rig.above(bone));
+        let path = |bone| rig.upwards(bone);
         let own = |bone| humanoid.role(bone).map(|role| ROLES.iter().position(|&own| own == role));
         let part = |bone| match path(bone).find_map(|bone| humanoid.role(bone).zip(own(bone))) {
             Some((Role::LeftToes, _)) => 11,

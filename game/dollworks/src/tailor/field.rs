@@ -58,7 +58,7 @@ impl Field {
         let (fit, rig) = (fit.map_err(|problem| problem.message)?, &source.body.rig);
         // A bone that moves no skin, such as a wing's, says nothing about where the skin is.
         let with_skin = |bone: usize| {
-            let mut path = std::iter::once(bone).chain(rig.above(bone));
+            let mut path = rig.upwards(bone);
             path.find(|&own| rig.bones[own].weight > 0.0 || rig.humanoid.role(own).is_some()).unwrap_or(bone)
         };
         let bones: Vec<_> =
@@ -72,13 +72,7 @@ impl Field {
             turn.prepend_translation(&-joint).append_translation(&math::point(&matrix, joint))
         };
         let extras = (0..bones.len())
-            .map(|bone| {
-                std::iter::once(bone)
-                    .chain(rig.above(bone))
-                    .take_while(|&own| is_extra(own))
-                    .last()
-                    .map(extra)
-            })
+            .map(|bone| rig.upwards(bone).take_while(|&own| is_extra(own)).last().map(extra))
             .collect();
         let carry = |sample: &Sample| {
             let matrix = blend(&bones, &sample.weights);

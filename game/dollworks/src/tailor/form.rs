@@ -3,13 +3,13 @@
 use super::{
     anatomy::{Anatomy, Bound, HEAD, PARTS, Parts, TRUNK, Weights, are_joined},
     cloud::Cloud,
-    shell::{Shell, Spot, area_vector},
+    shell::{Shell, Spot, face_normal},
     solid::Solid,
     stride::Stride,
 };
 use crate::{
     cache::Cache,
-    math::{self, Vec3},
+    math::Vec3,
     rig::{Rig, Skin},
 };
 use std::sync::Arc;
@@ -62,7 +62,7 @@ impl Form {
         shell.triangles.retain(|triangle| !triangle.iter().any(dangles));
         let solid = Solid::new(&shell.points, &shell.triangles)?;
         let sample = |spot: Spot| {
-            let normal = math::direction(area_vector(&shell.points, &spot.corners) * 1e6)?;
+            let normal = face_normal(&shell.points, &spot.corners)?;
             let (at, parts) = (spot.of(&shell.points), shell.parts_at(&spot));
             (!solid.contains(at + normal * LIFT)).then(|| Sample {
                 at,

@@ -108,7 +108,7 @@ impl Garment {
         self.find_outwards();
 
         let probes = probes(&form, &pattern, &nears).0;
-        Ok(Some(self.finish(&form, &pattern, &nears, &probes, 4)))
+        Ok(Some(self.finish(&form, &pattern, &nears, &probes, &details, 4)))
     }
 
     fn let_out_alone(&mut self) -> Option<f32> {
@@ -117,7 +117,7 @@ impl Garment {
         let nears = survey(&form, &made);
         let (mut probes, fits) = probes(&form, &made, &nears);
         probes.iter_mut().for_each(|probe| probe.room = probe.room.max(ROOM));
-        (!fits).then(|| self.finish(&form, &made, &nears, &probes, 8))
+        (!fits).then(|| self.finish(&form, &made, &nears, &probes, &keep::details(&made.points, &made), 8))
     }
 
     /// `pattern` is the item on `source`. Returns the share of the probes that are still sunk.
@@ -127,14 +127,14 @@ impl Garment {
         pattern: &Shell,
         nears: &[Near],
         probes: &[Probe],
+        details: &[Vec<usize>],
         rounds: usize,
     ) -> f32 {
         let sights = let_out(&self.form, &mut self.shell, &self.outwards, probes, rounds);
         weights::take(&self.form, &mut self.shell, &self.outwards, (source, pattern, nears));
         make_room(&self.form, &mut self.shell, &self.outwards, &sights);
-        let details = keep::details(&self.made_points, &self.shell);
-        keep::shapes(&self.made_points, &details, &mut self.shell.points);
-        keep::seated(&self.form, &details, nears, &mut self.shell.points, &self.outwards);
+        keep::shapes(&self.made_points, details, &mut self.shell.points);
+        keep::seated(&self.form, details, nears, &mut self.shell.points, &self.outwards);
         keep::soles(pattern, &mut self.shell.points);
         sights.iter().filter(|sight| sight.near.clearance < -SUNK).count() as f32 / sights.len().max(1) as f32
     }

@@ -45,12 +45,15 @@ pub(super) fn seated(
 ) {
     /// A flat face takes in more of a piece than a nose does.
     const SHALLOWER: f32 = 0.4;
-    for piece in pieces.iter().filter(|piece| piece.iter().any(|&own| made[own].clearance < 0.0)) {
-        let Some(way) = math::direction(piece.iter().map(|&own| outwards[own]).sum()) else { continue };
+    /// A piece with more of it in the skin than this was meant to be buried.
+    const BURIED: f32 = 0.7;
+    for piece in pieces {
         let sunk = piece.iter().filter(|&&own| made[own].clearance < 0.0).count() as f32 / piece.len() as f32;
+        let way = math::direction(piece.iter().map(|&own| outwards[own]).sum());
+        let Some(way) = way.filter(|_| sunk > 0.0 && sunk < BURIED) else { continue };
         let mut now: Vec<_> = piece.iter().map(|&own| form.near(points[own], None).clearance).collect();
         let depth = -math::percentile(&mut now, SHALLOWER * sunk).unwrap_or(0.0);
-        piece.iter().filter(|_| sunk < 0.7).for_each(|&own| points[own] += way * depth.max(0.0));
+        piece.iter().for_each(|&own| points[own] += way * depth.max(0.0));
     }
 }
 

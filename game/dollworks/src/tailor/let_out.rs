@@ -3,7 +3,7 @@
 use super::{
     form::{Form, Near},
     press::{Contact, press},
-    shell::{Shell, Spot, area_vector},
+    shell::{Shell, Spot, face_normal},
     solid::Solid,
     stride::Stride,
 };
@@ -89,10 +89,9 @@ pub(super) fn make_room(form: &Form, shell: &mut Shell, outwards: &[Vec3], sight
     let contact = |sight: &Sight| {
         let Contact { spot, way, .. } =
             sight.contact.filter(|_| (0.0..LOOSE).contains(&sight.near.clearance))?;
-        let facing =
-            math::direction(area_vector(&form.shell.points, &sight.near.skin.corners) * 1e6)?.dot(&way);
+        let facing = face_normal(&form.shell.points, &sight.near.skin.corners)?.dot(&way);
         let clearance = |(stride, cloth): (&Stride, &Vec<Vec3>)| {
-            let normal = math::direction(area_vector(&stride.skin, &sight.near.skin.corners) * 1e6)?;
+            let normal = face_normal(&stride.skin, &sight.near.skin.corners)?;
             Some((spot.of(cloth) - sight.near.skin.of(&stride.skin)).dot(&normal))
         };
         let least = form.strides.iter().zip(&posed).filter_map(clearance).reduce(f32::min)?;

@@ -3,13 +3,10 @@
 
 use super::{
     anatomy::{Anatomy, Bound, PARTS},
-    shell::{Shell, Spot, area_vector},
+    shell::{Shell, Spot, face_normal},
     solid::Solid,
 };
-use crate::{
-    math,
-    rig::{Fit, Rig},
-};
+use crate::rig::{Fit, Rig};
 use std::sync::Arc;
 
 /// How far apart the two may be, in and out.
@@ -39,7 +36,7 @@ pub(crate) fn replaced_meshes(rig: &Arc<Rig>, fit: &Fit, surfaces: &[Bound]) -> 
         let (mut counts, mut under) = ([[0.0; 2]; PARTS], 0);
         for spot in &spots {
             let (at, parts) = (spot.of(&own.points), own.parts_at(spot));
-            let normal = math::direction(area_vector(&own.points, &spot.corners) * 1e6).unwrap_or_default();
+            let normal = face_normal(&own.points, &spot.corners).unwrap_or_default();
             let is_met = (solid.nearest(at).0 - at).norm() < 0.02
                 || solid.hits(at - normal * REACH, normal, 2.0 * REACH).any(|hit| {
                     hit.normal.dot(&normal) > 0.0 && item.parts_at(&hit.spot).likeness(&parts) > 0.0

@@ -69,6 +69,12 @@ pub(super) fn area_vector(points: &[Vec3], triangle: &[u32; 3]) -> Vec3 {
     (b - a).cross(&(c - a)) / 2.0
 }
 
+/// `None` for a triangle with no area.
+pub(super) fn face_normal(points: &[Vec3], triangle: &[u32; 3]) -> Option<Vec3> {
+    // The area of a small triangle would count as no length.
+    math::direction(area_vector(points, triangle) * 1e6)
+}
+
 /// Takes a surface's vertices into form space.
 pub(super) struct Palette(Vec<(usize, Mat4)>);
 

@@ -40,7 +40,7 @@ impl Stride {
         let posed = |bone: usize| {
             // A foot that is made for inverse kinematics hangs on the root, and not on its shin.
             let bone = body.limb_above(bone).unwrap_or(bone);
-            let path = std::iter::once(bone).chain(rig.above(bone));
+            let path = rig.upwards(bone);
             path.filter_map(|own| turns[own]).fold(Mat4::identity(), |inner, outer| outer * inner)
         };
         let mut stride = Self { bones: (0..turns.len()).map(posed).collect(), skin: Vec::new() };
