@@ -161,6 +161,11 @@ impl Driver {
 
     /// Clicks a button of the panel, or one of our menu items.
     pub fn click(&self, name: &'static str) {
+        self.click_and_go_on(name);
+        self.settle();
+    }
+
+    pub fn click_and_go_on(&self, name: &'static str) {
         self.with(move |editor| {
             let ui = editor.engine.user_interfaces.first();
             let is_menu = ["Make Character", "Make Player", "Add Library Clips"].contains(&name);
@@ -172,7 +177,6 @@ impl Driver {
                 false => UiMessage::from_widget(widget(ui, name), ButtonMessage::Click),
             });
         });
-        self.settle();
     }
 
     pub fn press_control_z(&self) {

@@ -114,6 +114,9 @@ fn each_change_is_one_undo_step(editor: &Driver) {
     assert!((height(&editor.seen()) / height(&plain) - 1.0375).abs() < 0.005, "{}", editor.panel());
     undoable(editor, "another slider", || editor.click("more weight"));
     assert!(editor.panel().contains("Weight: 25"), "{}", editor.panel());
+    (0..4).for_each(|_| editor.click_and_go_on("less weight"));
+    editor.settle();
+    assert!(editor.panel().contains("Weight: -75"), "no quick click is lost: {}", editor.panel());
     ["reset weight", "reset height"].into_iter().for_each(|button| editor.click(button));
     assert_same_points(&editor.seen(), &plain, 0.1, "with the sliders set back");
 }

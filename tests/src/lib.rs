@@ -6,6 +6,7 @@ pub mod glb;
 pub mod heap;
 pub mod points;
 pub mod released;
+pub mod views;
 pub mod wardrobe;
 pub mod world;
 

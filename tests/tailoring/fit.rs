@@ -41,8 +41,7 @@ fn measure(world: &mut World, body: &Path) -> Vec<Measures> {
     measures
 }
 
-/// `misses` has the bodies and the items that are known to be past a bound. `docs/tailoring.md` has their figures.
-fn all_fit(world: &mut World, bodies: impl IntoIterator<Item = PathBuf>, misses: &[(&str, &[&str])]) {
+fn all_fit(world: &mut World, bodies: impl IntoIterator<Item = PathBuf>) {
     let (hers, mut faults) = (measure(world, DOLL.as_ref()), Vec::new());
     assert!(hers.len() > 25);
     for body in bodies {
@@ -55,8 +54,7 @@ fn all_fit(world: &mut World, bodies: impl IntoIterator<Item = PathBuf>, misses:
                 own.item
             );
             println!("{line}");
-            let is_known = misses.iter().any(|miss| body.ends_with(miss.0) && miss.1.contains(&&*own.item));
-            faults.extend((!is_known && (rest > 2.0 || run > 8.0 || gap > 2.0)).then_some(line));
+            faults.extend((rest > 2.0 || run > 8.0 || gap > 2.0).then_some(line));
         }
     }
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
@@ -74,21 +72,13 @@ fn her_wardrobe_fits_our_other_body_in_any_size_and_with_any_names() {
     let roots = std::mem::replace(&mut giant.json["scenes"][0]["nodes"], json!([]));
     giant.add_node(None, json!({ "scale": [4, 4, 4], "rotation": [0, 1, 0, 0], "children": roots }));
     let giant = giant.write(world.path("giant.glb"));
-    all_fit(&mut world, [BURLY.into(), giant], &[]);
+    all_fit(&mut world, [BURLY.into(), giant]);
 }
 
 #[test]
 #[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
 fn her_wardrobe_fits_other_peoples_bodies() {
-    let misses: [(&str, &[&str]); 6] = [
-        ("Animated Woman.fbx", &["kerchief"]),
-        ("Male_Casual.fbx", &["mary_janes"]),
-        ("RiggedFigure.glb", &["flares", "kerchief", "mary_janes", "tank_top", "twin_buns"]),
-        ("Superhero_Male_FullBody.fbx", &["moustache"]),
-        ("characterLargeMale.fbx", &["t_shirt"]),
-        ("characterMedium.fbx", &["whiskers"]),
-    ];
-    all_fit(&mut World::shipped(), UNARMOURED.map(rig), &misses);
+    all_fit(&mut World::shipped(), UNARMOURED.map(rig));
 }
 
 #[test]
@@ -105,8 +95,7 @@ fn on_burly_her_items_are_where_his_own_are() {
         let (hers, his) = (world.worn(hers).1, world.worn(his).1);
         let apart = sunk(world.graph(), &his, &hers).gap * 1000.0;
         println!("{}: {apart:.1} mm", item.name);
-        // A known miss, whose figure is in `docs/tailoring.md`.
-        faults.extend((apart > 4.0 && item.name != "backpack").then_some((item.name, apart)));
+        faults.extend((apart > 4.0).then_some((item.name, apart)));
     }
     assert_eq!(faults, []);
 }
@@ -163,8 +152,10 @@ fn a_packs_own_outfit_clears_its_larger_body() {
     for share in [0.0, 0.25, 0.5, 0.75] {
         world.hold_in_run(hero, share);
         let sunk = world.sunk(hero);
-        println!("{sunk:?}");
-        assert!(sunk.showing < 0.005, "{share}: {sunk:?}");
+        let (skin, items) = (world.skin(hero), world.worn(hero).1);
+        let seen = tests::views::shows_through([&world.faces(&skin), &world.faces(&items), &[]], 1.0);
+        println!("{sunk:?}, seen {seen}");
+        assert!(sunk.showing < 0.005 && seen < 0.0025, "{share}: {sunk:?}, {seen}");
     }
     assert_eq!(world.manager(hero).problems(), []);
 }

@@ -3,35 +3,12 @@
 use crate::BURLY;
 use tests::{
     prelude::*,
+    views,
     wardrobe::{UNARMOURED, rig},
 };
 
-/// The share of the views from all round in which the inner item is seen, though the outer one is just behind it.
 fn shows_through(world: &World, inner: &[Handle<Node>], outer: &[Handle<Node>], size: f32) -> f32 {
-    let (inner, outer) = (world.faces(inner), world.faces(outer));
-    let front = |faces: &[[Vec3; 3]], from: Vec3, way: Vec3| {
-        let hit = |&[a, b, c]: &[Vec3; 3]| {
-            let normal = (b - a).cross(&(c - a));
-            let distance = (a - from).dot(&normal) / way.dot(&normal);
-            let at = from + way * distance;
-            let is_in =
-                [[a, b], [b, c], [c, a]].iter().all(|[p, q]| (q - p).cross(&(at - p)).dot(&normal) >= 0.0);
-            (is_in && distance > 0.0 && way.dot(&normal) < 0.0).then_some(distance)
-        };
-        faces.iter().filter_map(hit).fold(f32::MAX, f32::min)
-    };
-    let (mut wrong, mut all) = (0.0, 0.0);
-    for [a, b, c] in &outer {
-        let area = (b - a).cross(&(c - a));
-        let from = (a + b + c) / 3.0 + area.normalize() * 0.015 * size;
-        all += area.norm();
-        wrong += area.norm()
-            * f32::from(
-                front(&inner, from, -area.normalize()) < front(&outer, from, -area.normalize())
-                    && area.normalize().y.abs() < 0.8,
-            );
-    }
-    wrong / all
+    views::shows_through([&world.faces(inner), &world.faces(outer), &[]], size)
 }
 
 /// Returns the meshes of the inner item and of the outer one.
@@ -72,7 +49,10 @@ fn layers_keep_their_order(bodies: &[std::path::PathBuf]) {
             world.hold_in_run(character, 0.25);
             let running = shows_through(&world, &inner, &outer, size);
             println!("{body:?} {items:?}: {at_rest} {running}");
-            assert!(at_rest < 0.01 && running < 0.02, "{body:?} {items:?}: {at_rest}, and {running} running");
+            assert!(
+                at_rest < 0.005 && running < 0.005,
+                "{body:?} {items:?}: {at_rest}, and {running} running"
+            );
         }
     }
 }

@@ -245,6 +245,12 @@ fn a_wrong_body_to_go_by_is_a_problem() {
         let problem = wear_tailored(world.graph_mut(), &host, &[part]).unwrap().remove(0).problem.unwrap();
         assert!(problem.kind == ProblemKind::NotTailored && problem.message.contains(why), "{problem}");
     }
+
+    let (burly, mut outfit) = (world.customer(BURLY), Outfit::new(Slot::Cloth));
+    *outfit.made_for = world.load_model("data/demo/horse.glb").ok();
+    let prefab = world.prefab("top.rgs", "data/characters/doll/cloth/tank_top.glb", outfit);
+    world.equip(burly, Slot::Cloth, prefab);
+    assert!(world.manager(burly).problems()[0].message.contains("does not go on the bones"));
 }
 
 #[test]

@@ -47,8 +47,6 @@ pub(super) enum Action {
 pub(super) struct Pending {
     character: Handle<Node>,
     slot: Option<Slot>,
-    /// What was last asked for.
-    shape: Option<BodyShape>,
 }
 
 /// What to tell the user, whether it went well or not.
@@ -110,13 +108,11 @@ impl Workbench {
                 self.dress(None, EquipmentMessage::Randomize(rand::random(), Some(character)))?;
             }
             Action::Shape(slider, step) => {
-                let asked = self.pending.as_ref().and_then(|pending| pending.shape.clone());
-                let shape = asked.unwrap_or(self.manager()?.look().shape);
+                let shape = self.manager()?.look().shape;
                 let now = BodyShape::SLIDERS.into_iter().zip(shape.sliders()).find(|own| own.0 == slider);
                 let value = now.zip(step).map_or(0, |(now, step)| now.1 + step);
                 let shape = shape.with(slider, value.clamp(-BodyShape::LIMIT, BodyShape::LIMIT));
-                self.dress(None, EquipmentMessage::SetShape(shape.clone()))?;
-                self.pending.iter_mut().for_each(|pending| pending.shape = Some(shape.clone()));
+                self.dress(None, EquipmentMessage::SetShape(shape))?;
             }
             Action::Dress(slot, request) => self.dress(slot, request)?,
             Action::MakeOutfit(slot) => return self.make_outfit(slot),
@@ -133,16 +129,13 @@ impl Workbench {
     fn dress(&mut self, slot: Option<Slot>, request: EquipmentMessage) -> Result<(), String> {
         self.manager()?.request(request);
         self.preview.expect_change();
-        // A second click may come before the first is done.
-        let slot = slot
-            .filter(|slot| self.pending.as_ref().is_none_or(|earlier| earlier.slot.as_ref() == Some(slot)));
-        self.pending = Some(Pending { character: self.selected, slot, shape: None });
+        self.pending = Some(Pending { character: self.selected, slot });
         Ok(())
     }
 
     /// Writes what the preview now wears into the scene. After a refusal that is no change.
     pub fn finish_pending(&mut self, editor: &Editor) -> Option<()> {
-        let Pending { character, slot, .. } = self.pending.take()?;
+        let Pending { character, slot } = self.pending.take()?;
         let worn =
             self.preview.stage.graph().try_get_node(character).ok()?.try_get_script::<EquipmentManager>()?;
         let node = editor.engine.scenes[game_scene(editor)?.scene].graph.try_get_node(character).ok()?;

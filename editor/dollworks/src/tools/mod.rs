@@ -24,6 +24,7 @@ use fyroxed_base::{Editor, menu::create_menu_item, message::Message, plugin::Edi
 use open_scene::selection;
 use panel::Panel;
 use preview::Preview;
+use std::collections::VecDeque;
 
 #[derive(Default)]
 pub struct Tools {
@@ -36,6 +37,8 @@ struct Started {
     panel: Panel,
     /// Each opens the panel too.
     menu: [(Handle<MenuItem>, Option<Action>); 4],
+    /// Clicks that wait for the one before.
+    waiting: VecDeque<Action>,
     /// What the last action has to say.
     notice: String,
     /// Whether the panel is out of date.
@@ -46,7 +49,10 @@ impl Tools {
     /// Whether the preview and the panel have caught up with the scene.
     pub fn is_settled(&self) -> bool {
         self.started.as_ref().is_some_and(|tools| {
-            tools.bench.preview.is_ready() && tools.bench.pending.is_none() && !tools.stale
+            tools.bench.preview.is_ready()
+                && tools.bench.pending.is_none()
+                && tools.waiting.is_empty()
+                && !tools.stale
         })
     }
 }
@@ -72,6 +78,7 @@ impl EditorPlugin for Tools {
             bench: Workbench { preview, pending: None, selected: Handle::NONE },
             panel,
             menu,
+            waiting: VecDeque::new(),
             notice: String::new(),
             stale: true,
         });
@@ -102,10 +109,7 @@ impl EditorPlugin for Tools {
             action = chosen.clone();
             tools.panel.open(ui);
         }
-        if let Some(action) = action {
-            tools.notice = tools.bench.act(action, editor).unwrap_or_else(|why| why);
-            tools.stale = true;
-        }
+        tools.waiting.extend(action);
     }
 
     fn on_update(&mut self, editor: &mut Editor, _: ApplicationLoopController) {
@@ -120,12 +124,17 @@ impl EditorPlugin for Tools {
             tools.notice.clear();
         }
         tools.stale |= tools.bench.preview.before_drawing(editor, selected);
-        if tools.bench.preview.is_ready() {
-            tools.bench.finish_pending(editor);
-            if std::mem::take(&mut tools.stale) {
-                let rows = rows::describe(&tools.bench.preview, selected, &tools.notice);
-                tools.panel.show(rows, editor.engine.user_interfaces.first_mut());
-            }
+        // A command starts the preview afresh, which would lose an action that began meanwhile.
+        if !tools.bench.preview.is_ready() || tools.bench.finish_pending(editor).is_some() {
+            return;
+        }
+        let is_pressed = tools.panel.is_pressed(editor.engine.user_interfaces.first());
+        if let Some(action) = tools.waiting.pop_front() {
+            tools.notice = tools.bench.act(action, editor).unwrap_or_else(|why| why);
+            tools.stale = true;
+        } else if !is_pressed && std::mem::take(&mut tools.stale) {
+            let rows = rows::describe(&tools.bench.preview, selected, &tools.notice);
+            tools.panel.show(rows, editor.engine.user_interfaces.first_mut());
         }
     }
 

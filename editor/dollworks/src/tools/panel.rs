@@ -108,6 +108,11 @@ impl Panel {
         }
     }
 
+    /// A button that is replaced between press and release loses its click.
+    pub fn is_pressed(&self, ui: &UserInterface) -> bool {
+        ui.find_up(ui.captured_node(), &mut |node| node.handle() == self.list).is_some()
+    }
+
     pub fn show(&mut self, rows: Vec<Row>, ui: &mut UserInterface) {
         self.cells.clear();
         let mut widgets = Vec::new();

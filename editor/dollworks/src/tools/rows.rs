@@ -25,10 +25,8 @@ pub(super) fn describe(preview: &Preview, selected: Handle<Node>, notice: &str) 
         node.and_then(|node| node.try_get_script::<EquipmentManager>()),
         node.is_some_and(|node| node.has_script::<RagdollController>()),
     );
-    let mut rows = Vec::new();
-    if !notice.is_empty() {
-        rows.push(Row::text(notice, Tone::Warning));
-    }
+    // The notice has its row even when it is empty, so that the buttons stay where they are.
+    let mut rows = vec![Row::text(if notice.is_empty() { " " } else { notice }, Tone::Warning)];
     if manager.is_none() || !ragdoll {
         rows.push(Row::of([
             Cell::text("Select a rigged model, then:"),

@@ -10,7 +10,10 @@ use super::{
 use crate::{
     cache::Cache,
     import,
-    mesh::item::{self, ItemId, ItemSettings},
+    mesh::{
+        fit::{self, ItemId},
+        item::ItemSettings,
+    },
     problem::Problem,
     rig::FitOptions,
 };
@@ -54,7 +57,7 @@ impl ItemInfo {
         catalog: &Catalog,
         resources: &ResourceManager,
     ) -> Option<Result<Arc<Self>, Problem>> {
-        let Some(id) = item::id_of(model) else {
+        let Some(id) = fit::id_of(model) else {
             return import::outcome(resources, model)?.err().map(Err);
         };
         Some(ITEMS.get((id, catalog.stamp), || {

@@ -10,6 +10,18 @@ use crate::{
 use fyrox::{core::Uuid, resource::model::ModelResource};
 use std::sync::Arc;
 
+/// A file by its id, and by one that a reload of the file changes.
+pub(crate) type ItemId = (Uuid, Uuid);
+
+/// `None` until it has loaded.
+pub(crate) fn id_of(model: &ModelResource) -> Option<ItemId> {
+    let load = model.data_ref().as_loaded_ref().map(|model| {
+        let graph = &model.get_scene().graph;
+        graph[graph.get_root()].instance_id().0
+    });
+    Some((model.resource_uuid(), load?))
+}
+
 /// How a model would fit, with nothing put on.
 pub fn plan_fit(
     host: &Rig,
@@ -45,13 +57,13 @@ pub(super) fn plan_meshes(
     Ok((meshes.collect(), fit))
 }
 
-pub(super) static SOURCES: Cache<Option<Uuid>, Arc<Rig>> = Cache::new();
+pub(super) static SOURCES: Cache<Option<ItemId>, Arc<Rig>> = Cache::new();
 
 /// The rig of the loaded body that `item` was made for.
 pub(crate) fn source_rig(body: &ModelResource, item: &str) -> Result<Arc<Rig>, Problem> {
-    let body = body.data_ref();
-    let graph = body.as_loaded_ref().map(|body| &body.get_scene().graph);
-    let rig = SOURCES.get(graph.map(|graph| graph[graph.get_root()].instance_id().0), || {
+    let rig = SOURCES.get(id_of(body), || {
+        let body = body.data_ref();
+        let graph = body.as_loaded_ref().map(|body| &body.get_scene().graph);
         let skeleton = graph.and_then(|graph| Skeleton::of_host(graph, graph.get_root()).ok());
         let message = "the body that it is Made For has no bones. Choose a rigged character, or none.";
         skeleton

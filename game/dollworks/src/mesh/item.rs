@@ -1,7 +1,8 @@
 //! An item as the pipeline takes it, and fitted to a host's bones.
 
 use super::{
-    fit, hide,
+    fit::{self, ItemId},
+    hide,
     paint::Paint,
     plan::{self, MeshPlan},
 };
@@ -11,20 +12,8 @@ use crate::{
     rig::{Fit, FitOptions, Rig},
     tailor,
 };
-use fyrox::{core::Uuid, resource::model::ModelResource};
+use fyrox::resource::model::ModelResource;
 use std::sync::{Arc, OnceLock};
-
-/// A file by its id, and by one that a reload of the file changes.
-pub(crate) type ItemId = (Uuid, Uuid);
-
-/// `None` until it has loaded.
-pub(crate) fn id_of(model: &ModelResource) -> Option<ItemId> {
-    let load = model.data_ref().as_loaded_ref().map(|model| {
-        let graph = &model.get_scene().graph;
-        graph[graph.get_root()].instance_id().0
-    });
-    Some((model.resource_uuid(), load?))
-}
 
 /// What an item's file asks of the pipeline.
 pub(crate) struct ItemSettings {

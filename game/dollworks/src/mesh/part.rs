@@ -64,12 +64,10 @@ fn finish(
 ) -> (Vec<Bound>, Option<String>) {
     let surfaces = |fit: &Fit| fit.meshes.iter().flat_map(|mesh| mesh.surfaces.clone()).collect::<Vec<_>>();
     let wearer = tailor::morphed(host, shape);
-    let source = Some(source.unwrap_or_else(|| host.clone())).filter(|source| source.id != wearer.id);
-    let source = source.and_then(|rig| {
-        Some(Source { surfaces: surfaces(&*Fit::plan(&rig, &fit.part, "", options).ok()?), rig })
-    });
-    let garment =
-        fit.is_skinned.then(|| Garment::tailor(&wearer, surfaces(fit), source.as_ref())).transpose();
+    let rig = source.unwrap_or_else(|| host.clone());
+    let source =
+        Source { surfaces: Fit::plan(&rig, &fit.part, "", options).ok().map(|fit| surfaces(&fit)), rig };
+    let garment = fit.is_skinned.then(|| Garment::tailor(&wearer, surfaces(fit), Some(&source))).transpose();
     let why_not = garment.as_ref().err().cloned();
     let tailored =
         garment.ok().flatten().and_then(|garment| garment.surfaces).unwrap_or_else(|| surfaces(fit));
@@ -99,14 +97,10 @@ pub fn wear_tailored(graph: &mut Graph, host: &Skeleton, parts: &[Fitting]) -> R
     let tailor = |part: &Fitting| {
         let (meshes, fit) = plan(&host.rig, part)?;
         let source = part.made_for.as_ref().map(|body| source_rig(body, &part.name)).transpose()?;
-        let source = source.filter(|rig| rig.id != host.rig.id);
-        let on_source = |rig: Arc<Rig>| match plan(&rig, part) {
-            Ok((meshes, _)) => Ok(Source { surfaces: plan::bound(&meshes), rig }),
-            Err(_) => Err("it does not go on the bones of the body that it is said to be made for"),
-        };
-        let garment = fit.is_skinned.then(|| {
-            Garment::tailor(&host.rig, plan::bound(&meshes), source.map(on_source).transpose()?.as_ref())
-        });
+        let source =
+            source.map(|rig| Source { surfaces: plan(&rig, part).ok().map(|own| plan::bound(&own.0)), rig });
+        let garment =
+            fit.is_skinned.then(|| Garment::tailor(&host.rig, plan::bound(&meshes), source.as_ref()));
         Ok((meshes, fit, garment.transpose().map_err(|why| tailor::refusal(&part.name, &why))))
     };
     let parts = parts.iter().map(tailor).collect::<Result<Vec<_>, Problem>>()?;

@@ -1,8 +1,9 @@
 //! Starts a body and its items on their way to the meshes of a look.
 
 use super::{
-    body, fit,
-    item::{self, FITTED, FitKey, ItemId, LoadedItem},
+    body,
+    fit::{self, ItemId},
+    item::{FITTED, FitKey, LoadedItem},
     masks::Masks,
     paint::Paint,
     part,
@@ -83,7 +84,7 @@ pub(crate) fn start(
         paint: item.paint.clone(),
         covered: item.covered,
         layer: item.layer,
-        made_for: item.made_for.as_ref().and_then(item::id_of),
+        made_for: item.made_for.as_ref().and_then(fit::id_of),
     };
     let key = LookKey {
         rig: rig.id,
@@ -127,12 +128,10 @@ fn prepare(rig: &Rig, item: &LoadedItem) -> Result<ShownItem, Problem> {
     let made_for = item.made_for.as_ref().filter(|_| fitted.can_be_tailored);
     let source = made_for.map(|body| fit::source_rig(body, &item.settings.name)).transpose()?;
     let source = source.filter(|source| source.id != rig.id);
-    // An item that does not go on that body was not made for it, whatever its folder says.
-    let source = source.and_then(|source| Some((source.clone(), item.fit(&source).ok()?)));
+    let source = source.map(|source| (source.clone(), item.fit(&source).ok()));
     // The names of another body's meshes say nothing about this one.
-    if let Some(why) =
-        source.as_ref().map_or(&fitted, |own| &own.1).wrong_hides.as_ref().and(fitted.wrong_hides.as_ref())
-    {
+    let at_home = source.as_ref().and_then(|own| own.1.as_ref()).unwrap_or(&fitted);
+    if let Some(why) = at_home.wrong_hides.as_ref().and(fitted.wrong_hides.as_ref()) {
         return Err(item.refusal(format!("its Hides is wrong: {why}")));
     }
     item.paint.check().map_err(|why| item.refusal(why))?;

@@ -41,8 +41,8 @@ pub(super) struct ShownItem {
     pub fitted: Arc<FittedItem>,
     pub paint: Paint,
     pub layer: i32,
-    /// The body that it was made for, if that is another one, and the item on it.
-    pub source: Option<(Arc<Rig>, Arc<FittedItem>)>,
+    /// The body that it was made for, if that is another one, and the item on it, if it goes on.
+    pub source: Option<(Arc<Rig>, Option<Arc<FittedItem>>)>,
 }
 
 /// An item's geometry. The number stands for all that has changed it since it was fitted.
@@ -157,12 +157,14 @@ impl<'a> Piece<'a> {
             // An item that has the body's blend shapes follows them by itself.
             let mut own = fitted.meshes.iter().flat_map(|mesh| &mesh.blend_shapes);
             let wearer = if own.any(|own| shape.blend_shape(&own.name).is_some()) { rig } else { wearer };
-            let source = item.source.as_ref().map(|(rig, on_it)| (rig, &**on_it));
-            let source = source.or((wearer.id != rig.id).then_some((rig, fitted)));
+            let source = item.source.as_ref().map(|(rig, on_it)| (rig, on_it.as_deref()));
+            let source = source.or((wearer.id != rig.id).then_some((rig, Some(fitted))));
             version.1 = hash64(&(wearer.id, source.map(|source| source.0.id)));
             TAILORED.get_or_make(version.clone(), || {
-                let source = source
-                    .map(|(rig, on_it)| Source { rig: rig.clone(), surfaces: plan::bound(&on_it.meshes) });
+                let source = source.map(|(rig, on_it)| Source {
+                    rig: rig.clone(),
+                    surfaces: on_it.map(|own| plan::bound(&own.meshes)),
+                });
                 Garment::tailor(wearer, plan::bound(&fitted.meshes), source.as_ref())
             })
         });

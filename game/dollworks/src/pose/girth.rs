@@ -12,10 +12,10 @@ use crate::{
 };
 
 const SLICES: usize = 8;
-/// The share of a slice's vertices that are inside its ellipse. The rest may be a cape or a buckle.
+/// The share of a slice's vertices that are inside its outline. The rest may be a cape or a buckle.
 const INSIDE: f32 = 0.92;
 /// An arm may sink into the trunk until this share of its radius is left, as flesh and cloth would let it.
-const SQUEEZE: f32 = 0.7;
+const SQUEEZE: f32 = 0.9;
 
 pub(super) static GIRTHS: Cache<u64, Girth> = Cache::new();
 
@@ -27,17 +27,19 @@ pub(super) struct Girth {
     bulk: Vec<Markers>,
 }
 
-/// A level ellipse of the trunk, in the upright bind pose.
+/// A level outline of the trunk, in the upright bind pose.
 struct Slice {
     bone: usize,
     centre: Vec3,
     radii: [f32; 2],
+    /// 2 for an ellipse, and more for an outline with corners.
+    power: f32,
 }
 
 struct Arm {
     upper: usize,
-    /// From the elbow to the hand, each in the space of its bone.
-    points: Vec<(usize, Vec3)>,
+    /// From above the elbow to the hand: each in the space of its bone, and with the arm's radius there.
+    points: Vec<(usize, Vec3, f32)>,
     radius: f32,
 }
 
@@ -75,16 +77,23 @@ impl Girth {
             let end = |bone| Some(math::point(&figure.upright, rig.skin_end(bone)?));
             let (elbow, wrist) = (at(fore), hand.map(at).or_else(|| end(fore))?);
             let along = math::direction(wrist - elbow)?;
-            let mut radii: Vec<_> =
-                skin_of(&[fore]).iter().map(|vertex| (vertex.1 - elbow).cross(&along).norm()).collect();
+            let radius = |bone, along: Vec3| {
+                let from_axis = |vertex: &(usize, Vec3)| (vertex.1 - elbow).cross(&along).norm();
+                math::percentile(&mut skin_of(&[bone]).iter().map(from_axis).collect::<Vec<_>>(), 0.5)
+            };
+            let biceps = radius(upper, math::direction(elbow - at(upper))?).unwrap_or(0.0);
+            let radius = radius(fore, along).unwrap_or(0.0);
             let palm = hand.and_then(|hand| Some((hand, wrist.lerp(&end(hand)?, 0.5))));
             let points =
                 [0.0, 0.5, 1.0].map(|share| (fore, elbow.lerp(&wrist, share))).into_iter().chain(palm);
-            let local = |(bone, point)| (bone, math::point(&math::inverse(&figure.bind(bone)), point));
+            let local = |(bone, point), radius| {
+                (bone, math::point(&math::inverse(&figure.bind(bone)), point), radius)
+            };
+            let biceps = local((upper, at(upper).lerp(&elbow, 0.7)), biceps);
             Some(Arm {
                 upper,
-                points: points.map(local).collect(),
-                radius: math::percentile(&mut radii, 0.5).unwrap_or(0.0),
+                points: points.map(|point| local(point, radius)).chain([biceps]).collect(),
+                radius,
             })
         };
         let arms: Vec<_> = Role::ARMS.into_iter().filter_map(arm).collect();
@@ -98,19 +107,20 @@ impl Girth {
         let slice = |number: usize| {
             let y = bottom + thickness * (number as f32 + 0.5);
             // A coarse mesh has few vertices at any one height.
+            let mut apart: Vec<_> = trunk.iter().map(|vertex| (vertex.1.y - y).abs()).collect();
+            let reach = math::percentile(&mut apart, 0.15)?.max(1.5 * thickness);
             let near: Vec<_> =
-                trunk.iter().map(|vertex| vertex.1).filter(|at| (at.y - y).abs() < 1.5 * thickness).collect();
+                trunk.iter().map(|vertex| vertex.1).filter(|at| (at.y - y).abs() <= reach).collect();
             let edge = |axis: usize, share| {
                 math::percentile(&mut near.iter().map(|at| at[axis]).collect::<Vec<_>>(), share)
             };
             let corner = |share| Some(Vec3::new(edge(0, share)?, y, edge(2, share)?));
             let (low, high) = (corner((1.0 - INSIDE) / 2.0)?, corner((1.0 + INSIDE) / 2.0)?);
             let bone = *spine.iter().rfind(|&&bone| at(bone).y <= y).or(spine.first())?;
-            Some(Slice {
-                bone,
-                centre: (low + high) / 2.0,
-                radii: [(high.x - low.x) / 2.0, (high.z - low.z) / 2.0],
-            })
+            let (centre, radii) = ((low + high) / 2.0, [(high.x - low.x) / 2.0, (high.z - low.z) / 2.0]);
+            let out = |at: &Vec3| ((at.x - centre.x) / radii[0]).hypot((at.z - centre.z) / radii[1]);
+            let corners = math::percentile(&mut near.iter().map(out).collect::<Vec<_>>(), 0.7)?;
+            Some(Slice { bone, centre, radii, power: 1.0 / (0.5 - corners.log2()).max(0.125).min(0.5) })
         };
         let slices = (0..SLICES).filter_map(slice).collect();
 
@@ -129,12 +139,16 @@ impl Girth {
         let to_bind = |slice: &Slice| figure.bind(slice.bone) * math::inverse(&frame.matrix(slice.bone));
         let to_bind: Vec<Mat4> = self.slices.iter().map(to_bind).collect();
         for _ in 0..ROUNDS {
-            let points = arm.points.iter().map(|&(bone, point)| math::point(&frame.matrix(bone), point));
-            let pushes = points.flat_map(|point| {
+            let points = arm
+                .points
+                .iter()
+                .map(|&(bone, point, radius)| (math::point(&frame.matrix(bone), point), radius));
+            let pushes = points.flat_map(|(point, own)| {
                 self.slices.iter().zip(&to_bind).filter_map(move |(slice, to_bind)| {
                     let from = math::point(to_bind, point) - slice.centre;
-                    let [wide, deep] = slice.radii.map(|radius| radius + SQUEEZE * arm.radius);
-                    let out = (from.x / wide).hypot(from.z / deep).max(0.1);
+                    let [wide, deep] = slice.radii.map(|radius| radius + SQUEEZE * own);
+                    let sides = [from.x / wide, from.z / deep].map(|side| side.abs().powf(slice.power));
+                    let out = (sides[0] + sides[1]).powf(1.0 / slice.power).max(0.1);
                     // It fades above and below, or the arm would jump as it enters a slice.
                     let nearness = (1.5 - from.y.abs() / self.thickness).min(1.0);
                     let push = Vec3::new(from.x, 0.0, from.z) * (nearness / out - 1.0);

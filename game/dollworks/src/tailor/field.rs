@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     cache::Cache,
-    math::{self, Mat4, Vec3},
+    math::{self, Mat4, Quat, Vec3},
     rig::{Fit, FitOptions},
 };
 use fyrox::core::algebra::Matrix3;
@@ -28,8 +28,6 @@ pub(super) struct Field {
     /// The same for each bone that moves no skin, as a wing's, if the wearer has that bone too.
     extras: Vec<Option<Mat4>>,
     parts: [Part; PARTS],
-    /// The height of the source's soles, on the wearer's bones.
-    sole: f32,
 }
 
 struct Part {
@@ -93,18 +91,12 @@ impl Field {
             let (stretch, moves) = (stretches[part], cloud.gather(&moves));
             Part { stretch, thickness: thickness(&stretch), skin: cloud, moves }
         });
-        let feet = skin.iter().filter(|sample| kind(sample.parts.main()) == Kind::Foot);
-        Ok(Self {
-            bones,
-            extras,
-            parts,
-            sole: feet.map(|sample| sample.at.y).reduce(f32::min).unwrap_or(0.0),
-        })
+        Ok(Self { bones, extras, parts })
     }
 
-    /// Where the wearer's bones alone take a point.
-    pub fn place(&self, at: Vec3, weights: &Weights) -> Vec3 {
-        math::point(&blend(&self.bones, weights), at)
+    /// How the wearer's bones turn a point.
+    pub fn turn(&self, weights: &Weights) -> Quat {
+        math::rotation(&blend(&self.bones, weights))
     }
 
     /// Where bones that both bodies have for such an item take a point.
@@ -117,18 +109,13 @@ impl Field {
 
     /// Where a point that is `clearance` from the source's skin belongs on the wearer, and the way out there.
     pub fn carry(&self, at: Vec3, weights: &Weights, parts: &Parts, clearance: f32) -> (Vec3, Vec3) {
-        let at = self.place(at, weights);
+        let at = math::point(&blend(&self.bones, weights), at);
         let (mut moved, mut outwards) = (Vec3::zeros(), Vec3::zeros());
         for (part, share) in parts.iter() {
             let Part { stretch, thickness, skin, moves } = &self.parts[part];
-            let [mut shift, middle] =
+            let [shift, middle] =
                 skin.mean(moves, at, Vec3::zeros(), SMOOTHING).unwrap_or([Vec3::zeros(), at]);
-            match kind(part) {
-                // A sole stays flat.
-                Kind::Foot => shift.y *= ramp(at.y - self.sole, 0.015, 0.05),
-                Kind::Hand => shift = Vec3::zeros(),
-                _ => {}
-            }
+            let shift = if kind(part) == Kind::Hand { Vec3::zeros() } else { shift };
             let lift = (at - middle).cap_magnitude(clearance.max(0.0));
             moved += (math::point(stretch, at - lift) + shift + thickness * lift) * share;
             outwards += (at - middle) * share;

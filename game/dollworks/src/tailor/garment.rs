@@ -9,19 +9,21 @@ use super::{
     probes::{ROOM, probes, survey},
     rebuild::rebuild,
     shell::Shell,
-    weights,
+    snug, weights,
 };
 use crate::{
     math::Vec3,
     problem::{Problem, ProblemKind},
     rig::Rig,
 };
+use fyrox::fxhash::FxHashSet;
 use std::sync::Arc;
 
 /// The body that an item was made for, and the item on that body's bones.
 pub(crate) struct Source {
     pub rig: Arc<Rig>,
-    pub surfaces: Vec<Bound>,
+    /// `None` if it does not go on them.
+    pub surfaces: Option<Vec<Bound>>,
 }
 
 pub(crate) struct Garment {
@@ -55,7 +57,7 @@ impl Garment {
         let reach =
             Parts(std::array::from_fn(|part| shell.parts.iter().map(|own| own.0[part]).fold(0.0, f32::max)));
         let mut garment = Self { form, made, made_points, shell, outwards, reach, surfaces: None };
-        let sunk = match source {
+        let sunk = match source.filter(|source| source.rig.id != wearer.id) {
             Some(source) => garment.carry_over(source)?,
             None => garment.let_out_alone(),
         };
@@ -83,10 +85,13 @@ impl Garment {
     fn carry_over(&mut self, source: &Source) -> Result<Option<f32>, String> {
         const UNMOVED: f32 = 0.001;
         const BURIED: f32 = 0.015;
+        let surfaces = source.surfaces.as_ref();
+        let surfaces =
+            surfaces.ok_or("it does not go on the bones of the body that it is said to be made for")?;
         let form = Form::of(&source.rig).map_err(|why| format!("the body that it was made for {why}"))?;
         let field = Field::of(&form, &self.form)
             .map_err(|_| "the body that it was made for has too few bones in common with the wearer")?;
-        let pattern = self.shell.on_other_body(&form.body, &source.surfaces);
+        let pattern = self.shell.on_other_body(&form.body, surfaces);
         let nears = survey(&form, &pattern);
         let clearances: Vec<_> = nears.iter().map(|near| near.clearance).collect();
         if 2 * clearances.iter().filter(|&&own| own < -BURIED).count() > clearances.len() {
@@ -102,8 +107,8 @@ impl Garment {
         }
         keep::standing_off(&field, &pattern, &clearances, &mut points);
         (self.shell.points, self.outwards) = (points, outwards);
-        let details = keep::details(&self.made_points, &self.shell);
-        keep::shapes(&self.made_points, &details, &mut self.shell.points);
+        let details = keep::details(&pattern);
+        keep::shapes(&pattern.points, &details, &mut self.shell.points);
         keep::soles(&pattern, &mut self.shell.points);
         self.find_outwards();
 
@@ -116,8 +121,11 @@ impl Garment {
         let (form, made) = (self.form.clone(), self.shell.clone());
         let nears = survey(&form, &made);
         let (mut probes, fits) = probes(&form, &made, &nears);
-        probes.iter_mut().for_each(|probe| probe.room = probe.room.max(ROOM));
-        (!fits).then(|| self.finish(&form, &made, &nears, &probes, &keep::details(&made.points, &made), 8))
+        probes
+            .iter_mut()
+            .filter(|probe| !probe.is_buried)
+            .for_each(|probe| probe.room = probe.room.max(ROOM));
+        (!fits).then(|| self.finish(&form, &made, &nears, &probes, &keep::details(&made), 8))
     }
 
     /// `pattern` is the item on `source`. Returns the share of the probes that are still sunk.
@@ -130,11 +138,24 @@ impl Garment {
         details: &[Vec<usize>],
         rounds: usize,
     ) -> f32 {
-        let sights = let_out(&self.form, &mut self.shell, &self.outwards, probes, rounds);
-        weights::take(&self.form, &mut self.shell, &self.outwards, (source, pattern, nears));
+        const SNUG_ROUNDS: usize = 3;
+        let set_in = keep::set_in(details, nears);
+        let seated: FxHashSet<_> = set_in.iter().flat_map(|piece| piece.0).collect();
+        let probes = probes.iter().filter(|probe| !seated.contains(&probe.spot.nearest_corner()));
+        let probes = &probes.copied().collect::<Vec<_>>();
+        let mut sights = let_out(&self.form, &mut self.shell, &self.outwards, probes, rounds);
+        for _ in 0..if snug::is_needed(probes, &sights) { SNUG_ROUNDS } else { 0 } {
+            snug::take_in(&mut self.shell, probes, &sights);
+            sights = let_out(&self.form, &mut self.shell, &self.outwards, probes, 0);
+        }
+        let firm = keep::firm(pattern, nears);
+        let is_cloth = |probe: &Probe| !probe.is_buried && !firm.contains(&probe.spot.nearest_corner());
+        let sights: Vec<_> =
+            sights.into_iter().zip(probes).filter(|own| is_cloth(own.1)).map(|own| own.0).collect();
+        weights::take(&self.form, &mut self.shell, &self.outwards, (source, pattern, nears), &firm);
         make_room(&self.form, &mut self.shell, &self.outwards, &sights);
-        keep::shapes(&self.made_points, details, &mut self.shell.points);
-        keep::seated(&self.form, details, nears, &mut self.shell.points, &self.outwards);
+        keep::shapes(&pattern.points, details, &mut self.shell.points);
+        keep::seat(&self.form, &set_in, &mut self.shell.points, &self.outwards);
         keep::soles(pattern, &mut self.shell.points);
         sights.iter().filter(|sight| sight.near.clearance < -SUNK).count() as f32 / sights.len().max(1) as f32
     }

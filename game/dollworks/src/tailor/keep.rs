@@ -10,12 +10,16 @@ use crate::{
     geometry,
     math::{self, Quat, Vec3},
 };
-use fyrox::core::algebra::Matrix3;
+use fyrox::{core::algebra::Matrix3, fxhash::FxHashSet};
+
+/// Cloth that is further from the skin than the first begins to stand off it, and at the second does so wholly.
+const NEAR: f32 = 0.03;
+const FAR: f32 = 0.06;
 
 /// The small loose pieces, such as buttons and buckles.
-pub(super) fn details(made: &[Vec3], shell: &Shell) -> Vec<Vec<usize>> {
+pub(super) fn details(pattern: &Shell) -> Vec<Vec<usize>> {
     const LARGEST: f32 = 0.06;
-    let mut pieces = geometry::pieces(made.len(), &shell.triangles);
+    let (made, mut pieces) = (&pattern.points, geometry::pieces(pattern.points.len(), &pattern.triangles));
     pieces.retain(|piece| piece.iter().all(|&point| (made[point] - made[piece[0]]).norm() < LARGEST));
     pieces
 }
@@ -35,48 +39,54 @@ pub(super) fn shapes(made: &[Vec3], pieces: &[Vec<usize>], points: &mut [Vec3]) 
     }
 }
 
-/// Lifts each piece that was set into the skin, as a false nose is, until it lies no deeper than it did.
-pub(super) fn seated(
-    form: &Form,
-    pieces: &[Vec<usize>],
-    made: &[Near],
-    points: &mut [Vec3],
-    outwards: &[Vec3],
-) {
-    /// A flat face takes in more of a piece than a nose does.
-    const SHALLOWER: f32 = 0.4;
+/// The pieces that were set into the skin, as a false nose is, each with the share of it that is inside.
+pub(super) fn set_in<'a>(pieces: &'a [Vec<usize>], made: &[Near]) -> Vec<(&'a [usize], f32)> {
     /// A piece with more of it in the skin than this was meant to be buried.
     const BURIED: f32 = 0.7;
-    for piece in pieces {
-        let sunk = piece.iter().filter(|&&own| made[own].clearance < 0.0).count() as f32 / piece.len() as f32;
-        let way = math::direction(piece.iter().map(|&own| outwards[own]).sum());
-        let Some(way) = way.filter(|_| sunk > 0.0 && sunk < BURIED) else { continue };
+    let sunk = |piece: &[usize]| piece.iter().filter(|&&own| made[own].clearance < 0.0).count() as f32;
+    let pieces = pieces.iter().map(|piece| (&piece[..], sunk(piece) / piece.len() as f32));
+    pieces.filter(|&(_, sunk)| sunk > 0.0 && sunk < BURIED).collect()
+}
+
+/// Moves each of those straight in or out, until it lies about as deep as it did. Pushes would slide it off its place.
+pub(super) fn seat(form: &Form, pieces: &[(&[usize], f32)], points: &mut [Vec3], outwards: &[Vec3]) {
+    /// A flat face takes in more of a piece than a nose does.
+    const SHALLOWER: f32 = 0.4;
+    const ROUNDS: usize = 3;
+    for &(piece, sunk) in pieces.iter().flat_map(|piece| [piece; ROUNDS]) {
+        let way = math::direction(piece.iter().map(|&own| outwards[own]).sum()).unwrap_or_default();
         let mut now: Vec<_> = piece.iter().map(|&own| form.near(points[own], None).clearance).collect();
         let depth = -math::percentile(&mut now, SHALLOWER * sunk).unwrap_or(0.0);
-        piece.iter().for_each(|&own| points[own] += way * depth.max(0.0));
+        piece.iter().for_each(|&own| points[own] += way * depth);
     }
 }
 
 /// What stands far off the skin, as a wing does, moves with the cloth that holds it and not with the skin.
 pub(super) fn standing_off(field: &Field, pattern: &Shell, clearances: &[f32], points: &mut [Vec3]) {
-    const NEAR: f32 = 0.04;
-    const FAR: f32 = 0.09;
     const MOST_HOLDS: usize = 200;
-    let placed = pattern.points.iter().zip(&pattern.weights).map(|(&at, weights)| field.place(at, weights));
-    let placed: Vec<_> = placed.collect();
     let near: Vec<_> = (0..points.len()).filter(|&own| clearances[own].abs() < NEAR).collect();
     let holds = near.iter().step_by(near.len().div_ceil(MOST_HOLDS).max(1));
-    let holds: Vec<_> = holds.map(|&own| (placed[own], points[own] - placed[own])).collect();
+    let holds: Vec<_> = holds.map(|&own| [pattern.points[own], points[own]]).collect();
     for own in (0..points.len()).filter(|&own| clearances[own] > NEAR && !holds.is_empty()) {
-        let (mut sum, mut total) = (Vec3::zeros(), 0.0);
-        for (at, shift) in &holds {
-            let weight = ((at - placed[own]).norm_squared() + NEAR * NEAR).powi(-3);
-            (sum, total) = (sum + shift * weight, total + weight);
+        let (made, weights) = (pattern.points[own], &pattern.weights[own]);
+        let (turn, mut sum, mut total) = (field.turn(weights), Vec3::zeros(), 0.0);
+        for [from, to] in &holds {
+            let weight = ((made - from).norm_squared() + NEAR * NEAR).powi(-3);
+            (sum, total) = (sum + (to + turn * (made - from)) * weight, total + weight);
         }
-        let wanted = field.place_by_extras(pattern.points[own], &pattern.weights[own]);
-        points[own] =
-            points[own].lerp(&wanted.unwrap_or(placed[own] + sum / total), ramp(clearances[own], NEAR, FAR));
+        let wanted = field.place_by_extras(made, weights).unwrap_or(sum / total);
+        points[own] = points[own].lerp(&wanted, ramp(clearances[own], NEAR, FAR));
     }
+}
+
+/// The points of each piece that is on one bone and mostly stands off, as a bag. The skin under it does not bend it.
+pub(super) fn firm(pattern: &Shell, made: &[Near]) -> FxHashSet<usize> {
+    let bone = |point: usize| pattern.weights[point].iter().find(|own| own.1 > 0.99).map(|own| own.0);
+    let is_firm = |piece: &Vec<usize>| {
+        piece.iter().all(|&own| bone(own).is_some() && bone(own) == bone(piece[0]))
+            && 2 * piece.iter().filter(|&&own| made[own].clearance > NEAR).count() > piece.len()
+    };
+    geometry::pieces(made.len(), &pattern.triangles).into_iter().filter(is_firm).flatten().collect()
 }
 
 /// Makes each sole as flat as it is in `pattern`. It may tilt with the foot.

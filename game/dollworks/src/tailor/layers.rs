@@ -97,7 +97,7 @@ fn clear_skin(form: &Form, before: &Shell, shell: &mut Shell, outwards: &[Vec3])
     let probes = before.probes().into_iter().filter_map(|spot| {
         let at = spot.of(&before.points);
         let room = (at != spot.of(&shell.points)).then(|| form.near(at, None).clearance)?;
-        (room > 0.0).then_some(Probe { spot, room: room.min(0.7 * LEAST_ROOM), ease: 0.0 })
+        (room > 0.0).then_some(Probe { spot, room: room.min(0.7 * LEAST_ROOM), ease: 0.0, is_buried: false })
     });
     let probes: Vec<_> = probes.collect();
     let_out(form, shell, outwards, &probes, 3);

@@ -19,6 +19,13 @@ pub(super) struct Probe {
     pub room: f32,
     /// See [`Contact::ease`].
     pub ease: f32,
+    /// Whether its maker sank its face on purpose, as the root of a hair. It makes no broad push.
+    pub is_buried: bool,
+}
+
+impl Probe {
+    /// Cloth that was made to stand further off counts as this.
+    pub const MOST_EASE: f32 = 0.06;
 }
 
 /// What was found where a probe last looked.
@@ -52,12 +59,13 @@ pub(super) fn let_out(
                 corners[corner] = Some(near);
             }
         }
-        let mut contacts: Vec<_> = sights.iter().flatten().filter_map(|sight| sight.contact).collect();
+        let pushing = sights.iter_mut().flatten().zip(probes).filter(|own| !own.1.is_buried);
+        let old: Vec<_> = pushing.filter_map(|own| own.0.contact.as_mut()).collect();
+        let mut contacts: Vec<_> = old.iter().map(|old| **old).collect();
         if round == rounds || !press(shell, outwards, &mut contacts) {
             break;
         }
-        let old = sights.iter_mut().flatten().filter_map(|sight| sight.contact.as_mut());
-        old.zip(contacts).for_each(|(old, new)| *old = new);
+        old.into_iter().zip(contacts).for_each(|(old, new)| *old = new);
     }
     sights.into_iter().flatten().collect()
 }
@@ -76,7 +84,7 @@ fn contact(form: &Form, shell: &Shell, probe: &Probe, out: Vec3, near: Near) -> 
             plane = Some((own.normal, own.at));
         }
     }
-    let Probe { spot, room, ease } = *probe;
+    let Probe { spot, room, ease, .. } = *probe;
     plane.map(|(way, skin)| Contact::new(spot, way, skin.dot(&way) + room, ease))
 }
 

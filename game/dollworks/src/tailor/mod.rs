@@ -21,6 +21,7 @@ mod rebuild;
 mod replace;
 mod shape;
 mod shell;
+mod snug;
 mod solid;
 mod stride;
 mod weights;

@@ -47,18 +47,24 @@ pub(super) fn probes(form: &Form, shell: &Shell, nears: &[Near]) -> (Vec<Probe>,
         if near.clearance < 0.0 && !shows {
             buried.insert(spot.corners);
         }
-        found.push((spot, near.clearance, shows));
+        found.push((spot, near, shows));
     }
     let share = showing / (spots.len() - shell.points.len()).max(1) as f32;
     let fits = share <= FITS || share * shell.area() < UNNOTICED;
     // A face that a maker sank on purpose, such as the root of a hair or the top of a sole, stays sunk.
-    let probes = found.into_iter().filter(|&(spot, clearance, shows)| {
-        clearance > 0.0 && !buried.contains(&spot.corners) || shows && !fits
-    });
-    let probes = probes.map(|(spot, clearance, _)| Probe {
-        spot,
-        room: (KEPT_ROOM * clearance).clamp(if fits { 0.0 } else { ROOM }, MOST_ROOM),
-        ease: clearance.clamp(0.0, 0.06),
+    // Where it was near the surface, it sinks no deeper.
+    let probes = found.into_iter().filter_map(|(spot, Near { from, skin, clearance }, shows)| {
+        // On a body that is too large, a hem that turns in is sunk by chance, unless more of the item covers it.
+        let is_bare = || shows_skin(&form.solid, &solid, from, skin.of(&form.shell.points) - from);
+        let is_buried = match clearance > 0.0 {
+            true => buried.contains(&spot.corners),
+            false => fits || !(shows || is_bare()),
+        };
+        let room = match is_buried {
+            true => (clearance > -2.0 * SUNK).then_some(clearance.min(0.0))?,
+            false => (KEPT_ROOM * clearance).clamp(if fits { 0.0 } else { ROOM }, MOST_ROOM),
+        };
+        Some(Probe { spot, room, ease: clearance.clamp(0.0, Probe::MOST_EASE), is_buried })
     });
     (probes.collect(), fits)
 }

@@ -171,7 +171,7 @@ impl Shell {
     pub fn probes(&self) -> Vec<Spot> {
         const AREA_FOR_EACH: f32 = 5e-4;
         const MOST: usize = 5000;
-        let count = |area: f32| ((area / AREA_FOR_EACH) as usize).clamp(100, MOST);
+        let count = |area: f32| ((area / AREA_FOR_EACH) as usize).clamp(600, MOST);
         let points = (0..self.points.len()).map(Spot::at_point);
         points.chain(Spot::spread(&self.points, &self.triangles, count)).collect()
     }
@@ -183,6 +183,15 @@ impl Shell {
 
 pub(super) fn cell(at: Vec3, size: f32) -> [i32; 3] {
     [at.x, at.y, at.z].map(|x| (x / size).round() as i32)
+}
+
+/// The nodes of a grid round a point, with their shares. Each limb has a grid of its own.
+pub(super) fn grid_nodes(at: Vec3, part: usize, size: f32) -> [(([i32; 3], usize), f32); 8] {
+    let at = at / size;
+    std::array::from_fn(|corner| {
+        let node = Vec3::from_fn(|axis, _| at[axis].floor() + (corner >> axis & 1) as f32);
+        (([node.x, node.y, node.z].map(|x| x as i32), part / 3), (at - node).map(|x| 1.0 - x.abs()).product())
+    })
 }
 
 /// 0 at `from`, and 1 at `to`, with smooth ends.

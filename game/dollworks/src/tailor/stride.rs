@@ -24,7 +24,7 @@ impl Stride {
             let arm = |side: f32| math::arc(along, Vec3::new(0.35 * side, -0.8, -0.6 * side * lead));
             let thigh = |side: f32| Quat::new(Vec3::x() * (-0.3 - 0.75 * side * lead));
             let turn = match rig.humanoid.role(bone)? {
-                Role::Spine | Role::Chest => Quat::new(Vec3::new(0.1, 0.2 * lead, 0.0)),
+                Role::Spine | Role::Chest => Quat::new(Vec3::new(0.1, 0.35 * lead, 0.0)),
                 Role::LeftUpperArm => arm(1.0),
                 Role::RightUpperArm => arm(-1.0),
                 Role::LeftForearm | Role::RightForearm => math::arc(along, Vec3::z() - along * 0.35),

@@ -3,10 +3,10 @@
 use super::{
     anatomy::{HEAD, Weights},
     form::{Form, Near},
-    shell::{Shell, ramp},
+    shell::{Shell, grid_nodes, ramp},
 };
 use crate::math::Vec3;
-use fyrox::fxhash::FxHashMap;
+use fyrox::fxhash::{FxHashMap, FxHashSet};
 
 /// `pattern` is the item on `source`, and `nears` has the skin that is nearest to its points there.
 pub(super) fn take(
@@ -14,18 +14,20 @@ pub(super) fn take(
     shell: &mut Shell,
     outwards: &[Vec3],
     (source, pattern, nears): (&Form, &Shell, &[Near]),
+    firm: &FxHashSet<usize>,
 ) {
+    const CELL: f32 = 0.015;
     let under = |point: usize| {
         let (own, Near { skin, clearance, .. }) = (&pattern.parts[point], nears[point]);
         let share = ramp(clearance, 0.08, 0.04) * ramp(source.shell.parts_at(&skin).likeness(own), 0.3, 0.7);
-        (share > 0.0 && own.0[HEAD] < 0.95 && !own.is_hand()).then_some(())?;
+        (share > 0.0 && own.0[HEAD] < 0.95 && !own.is_hand() && !firm.contains(&point)).then_some(())?;
         Some((point, share, wearer.under(shell.points[point], outwards[point], &shell.parts[point])?.weights))
     };
     let close: Vec<_> = (0..shell.points.len()).filter_map(under).collect();
 
     // They are blurred on a grid, so that a pocket or a belt gets the weights of the cloth under it.
     let mut grid = FxHashMap::<_, Vec<(usize, f32)>>::default();
-    let nodes = |point: usize| corners(shell.points[point], pattern.parts[point].main() / 3);
+    let nodes = |point: usize| grid_nodes(shell.points[point], pattern.parts[point].main(), CELL).into_iter();
     for &(point, _, weights) in &close {
         for (node, share) in nodes(point) {
             let sums = grid.entry(node).or_default();
@@ -47,14 +49,4 @@ pub(super) fn take(
         let weights = Weights::mix(taken.times(share).chain(shell.weights[point].times(1.0 - share)));
         (shell.parts[point], shell.weights[point]) = (wearer.body.parts_of(&weights), weights);
     }
-}
-
-/// The grid's nodes round a point, with their shares. Each limb has a grid of its own.
-fn corners(at: Vec3, limb: usize) -> impl Iterator<Item = (([i32; 3], usize), f32)> {
-    const CELL: f32 = 0.015;
-    let at = at / CELL;
-    (0..8).map(move |corner| {
-        let node = Vec3::from_fn(|axis, _| at[axis].floor() + (corner >> axis & 1) as f32);
-        (([node.x, node.y, node.z].map(|x| x as i32), limb), (at - node).map(|x| 1.0 - x.abs()).product())
-    })
 }
