@@ -32,6 +32,7 @@ for path in [
     "tests/fixtures",
     "tests/guests",
     "tests/it",
+    "tests/items",
     "tests/memory",
     "tests/pixels",
     "tests/src",

@@ -1,10 +1,13 @@
-//! `editor check`, on a small project of its own.
+//! `editor check` and `editor icons`, on a small project of its own.
 
 use game::fyrox::{
     core::{pool::Handle, visitor::Visitor},
     scene::{Scene, base::BaseBuilder, pivot::PivotBuilder},
 };
-use game::orbit_camera::OrbitCamera;
+use game::{
+    equipment::{EquipmentManager, Slot, SlotSettings},
+    orbit_camera::OrbitCamera,
+};
 use std::{
     collections::BTreeMap,
     fs,
@@ -95,4 +98,62 @@ fn check_warns_of_an_item_that_the_body_pokes_through() {
     let figure = said.split_once("hers.glb: the body pokes through ").and_then(|rest| rest.1.split_once('%'));
     assert!(figure.is_some_and(|figure| figure.0.parse::<u32>().unwrap() > 40), "{said}");
     assert!(output.status.success() && !said.contains("his.glb"), "{said}");
+}
+
+/// The doll, and a sword for everybody.
+fn armoury() -> tempfile::TempDir {
+    let project = tempfile::TempDir::new().unwrap();
+    let ours = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures");
+    for file in ["data/characters/doll/doll.glb", "data/characters/shared/weapon/sword.glb"] {
+        fs::create_dir_all(project.path().join(file).parent().unwrap()).unwrap();
+        for file in [file.into(), format!("{file}.meta")] {
+            fs::copy(ours.join(&file), project.path().join(&file)).unwrap();
+        }
+    }
+    project
+}
+
+fn editor(project: &tempfile::TempDir, arguments: &[&str]) -> (bool, String) {
+    let output =
+        Command::new(env!("CARGO_BIN_EXE_editor")).args(arguments).current_dir(project).output().unwrap();
+    (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+}
+
+#[test]
+fn check_fails_on_an_item_that_ends_far_from_its_bone() {
+    let project = armoury();
+    for (height, is_far) in [(0.1, false), (2.0, true)] {
+        let (mut scene, mut manager) = (Scene::new(), EquipmentManager::default());
+        let mut slot = SlotSettings::new(Slot::named("Weapon"));
+        (slot.bone, slot.offset.position.y) = ("RightHand".into(), height);
+        *manager.slots = vec![slot];
+        PivotBuilder::new(BaseBuilder::new().with_enabled(false).with_script(manager))
+            .build(&mut scene.graph);
+        let mut visitor = Visitor::new();
+        scene.save("Scene", &mut visitor).unwrap();
+        visitor.save_ascii_to_file(project.path().join("data/scene.rgs")).unwrap();
+        fs::write(
+            project.path().join("data/scene.rgs.meta"),
+            "(resource_id: \"7c1f0a52-8d3e-4b7a-9f21-5e4d7c0b93aa\")",
+        )
+        .unwrap();
+        let (passed, said) = editor(&project, &["check"]);
+        assert_eq!((passed, said.contains("m from the bone \"RightHand\"")), (!is_far, is_far), "{said}");
+    }
+}
+
+#[test]
+fn icons_are_drawn_once_and_pass_the_check_and_go_into_packs() {
+    let (project, icon) = (armoury(), "shared/weapon/sword.icon.png");
+    let path = project.path().join("data/characters").join(icon);
+    assert!(editor(&project, &["icons"]).0 && fs::read(&path).unwrap().starts_with(b"\x89PNG"));
+    assert!(fs::read_to_string(project.path().join("data/resources.registry")).unwrap().contains(icon));
+    let before = files(project.path());
+    assert!(
+        editor(&project, &["icons", "--size", "64"]).1.contains("drawn: 0")
+            && files(project.path()) == before
+    );
+    assert!(!editor(&project, &["check"]).1.contains("icon"));
+    assert!(editor(&project, &["pack", "out", "data/characters/shared"]).0);
+    assert_eq!(fs::read(project.path().join("out").join(icon)).unwrap(), fs::read(path).unwrap());
 }

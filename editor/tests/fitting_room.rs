@@ -24,9 +24,11 @@ fn numbers(line: &str) -> [f32; 3] {
 
 fn run(arguments: &str) -> Outcome {
     let folder = TempDir::new().unwrap();
-    let arguments = arguments
-        .split(' ')
-        .map(|word| if word.ends_with(".glb") || word.ends_with(".fbx") { case(word) } else { word.into() });
+    let arguments = arguments.split(' ').map(|word| match word.split_once('=') {
+        _ if !word.ends_with(".glb") && !word.ends_with(".fbx") => word.into(),
+        Some((bone, file)) => format!("{bone}={}", case(file).display()).into(),
+        None => case(word),
+    });
     let output = Command::new(env!("CARGO_BIN_EXE_editor"))
         .current_dir(&folder)
         .arg("try")
@@ -94,6 +96,30 @@ fn it_tailors_only_when_asked_and_prints_what_is_sunk() {
         line.split_once("% sunk").unwrap().0.parse::<f32>().unwrap()
     };
     assert!(share(&hers) > 0.0 && share(&named) < share(&hers) + 2.0, "{}{}", hers.said, named.said);
+}
+
+#[test]
+fn it_holds_a_rigid_thing_as_an_object_of_its_own() {
+    let shared = "../data/characters/shared";
+    let held =
+        format!("--hold RightHand={shared}/weapon/sword.glb --hold Head={shared}/eyes/round_glasses.glb");
+    let [plain, tailored] = ["", " --tailor"].map(|flag| run(&format!("body.fbx {held}{flag}")));
+    let names: Vec<_> = plain.objects.iter().map(|object| &object.0).collect();
+    assert_eq!(names, ["body", "sword.glb", "round_glasses.glb"], "{}", plain.said);
+    assert!(plain.objects[1] == tailored.objects[1] && plain.objects[2] != tailored.objects[2]);
+    let most = |object: usize, axis: usize, sign: f32| {
+        plain.objects[object].1.iter().map(|vertex| vertex[axis] * sign).fold(f32::MIN, f32::max)
+    };
+    // The sword points ahead from the right hand, and the glasses are just under the top of the head.
+    assert!(most(1, 2, 1.0) > 0.4 && most(1, 0, 1.0) < -0.5 * most(0, 0, -1.0));
+    assert!((0.0..0.25).contains(&(most(0, 1, 1.0) - most(2, 1, 1.0))));
+
+    for (wrong, cause) in
+        [("Paw=coat.glb", "there is no bone"), ("Head=coat.glb", "it is skinned"), ("Head", "BONE=FILE")]
+    {
+        let outcome = run(&format!("body.fbx --hold {wrong}"));
+        assert!(outcome.code == Some(1) && outcome.said.contains(cause), "{}", outcome.said);
+    }
 }
 
 #[test]

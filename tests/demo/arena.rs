@@ -127,6 +127,27 @@ fn the_whole_game_can_be_played() {
 }
 
 #[test]
+fn a_shot_starts_at_the_muzzle_of_the_gun_in_hand() {
+    let mut demo = in_the_arena(0);
+    let (player, weapon) = (demo.node::<game::demo::Gun>(), Slot::named("Weapon"));
+    for gun in ["blaster", "cork_gun"] {
+        demo.equip(player, weapon.clone(), gun);
+        demo.intent().aim = true;
+        demo.run(90);
+        demo.intent().shoot = true;
+        demo.run(1);
+        demo.intent().shoot = false;
+        demo.run(1);
+        let graph = demo.graph();
+        let muzzle =
+            graph[player].try_get_script::<EquipmentManager>().unwrap().node(graph, &weapon, "Muzzle");
+        let puffs = graph.linear_iter().filter(|node| node.has_script::<game::demo::Puff>());
+        let starts: Vec<_> = puffs.map(|puff| math::point(&puff.global_transform(), -Vec3::z())).collect();
+        assert!(reach(&[graph[muzzle.unwrap()].global_position()], &starts) < 0.03, "{gun}: {starts:?}");
+    }
+}
+
+#[test]
 fn the_player_jumps_climbs_stairs_and_drops_off_a_ledge() {
     let mut demo = in_the_arena(0);
     demo.press(|intent| &mut intent.jump);

@@ -28,6 +28,7 @@ fn the_tools_work_in_the_real_editor() {
     a_model_becomes_the_player_and_the_last_one_steps_aside(&editor);
     library_clips_reach_the_animation_player_and_the_file(&editor);
     editor.send(|editor| Message::CloseScene(editor.scenes.current_scene_entry_ref().id));
+    an_open_item_is_shown_in_a_hand(&editor);
     editor.open_new("data/own.rgs");
     assert!(editor.seen().is_empty());
     let body = a_model_becomes_a_dressed_character(&editor);
@@ -228,6 +229,31 @@ fn a_shared_part_and_an_attachment_are_shown_in_place(editor: &Driver, body: Han
         editor.settle();
         assert_same_points(&editor.seen(), &alone, 0.1, "after the part is deleted");
     }
+}
+
+fn an_open_item_is_shown_in_a_hand(editor: &Driver) {
+    editor.open("data/characters/shared/weapon/sword.rgs");
+    let (sword, nodes) = (editor.node("sword.glb"), nodes_in("data/characters/shared/weapon/sword.rgs"));
+    assert!(editor.seen().is_empty());
+    let [held, moved] = [0.0, 0.3].map(|up| {
+        editor.graph(move |graph| {
+            let outfit = graph[sword].try_get_script_mut::<Outfit>().unwrap();
+            (*outfit.bone, outfit.offset.position.y) = ("RightHand".into(), up);
+        });
+        editor.send(|_| Message::ForceSync);
+        editor.seen()
+    });
+    assert!(reach(&[Vec3::new(-0.029, 0.092, 0.0)], &held) < 0.04);
+    // The item stays, and the body moves the other way.
+    assert_same_points(
+        &moved,
+        &held.iter().map(|point| point - Vec3::z() * 0.3).collect::<Vec<_>>(),
+        2.0,
+        "the body",
+    );
+    editor.saved();
+    assert_eq!(nodes_in("data/characters/shared/weapon/sword.rgs"), nodes);
+    editor.send(|editor| Message::CloseScene(editor.scenes.current_scene_entry_ref().id));
 }
 
 fn a_re_export_refreshes_the_preview(editor: &Driver) {

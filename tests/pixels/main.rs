@@ -2,9 +2,10 @@
 //!
 //! `cargo test -p tests --test pixels -- FILE...` saves a picture of each model under the target folder instead.
 //! With `motions BODY CLIPS...` it saves a contact sheet of the body in every motion, and with `outfits [LOOK]... BODY...` one of
-//! the bodies in the doll's clothes.
+//! the bodies in the doll's clothes. `held BODY...` shows them with hats and weapons.
 
 mod files;
+mod held;
 mod materials;
 mod outfits;
 mod sheet;
@@ -43,7 +44,7 @@ struct Runner {
 
 impl ApplicationHandler for Runner {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        let mut world = if self.words.first().is_some_and(|word| word == "outfits") {
+        let mut world = if self.words.first().is_some_and(|word| word == "outfits" || word == "held") {
             World::shipped()
         } else {
             World::default()
@@ -57,6 +58,8 @@ impl ApplicationHandler for Runner {
             (&self.models[..], self.words.split_first().map(|(first, rest)| (&**first, rest)))
         {
             save(&outfits::draw(&mut world, &self.models, looks), "outfits".as_ref());
+        } else if self.words == ["held"] && !self.models.is_empty() {
+            save(&held::draw(&mut world, &self.models), "held".as_ref());
         } else if self.words == ["motions"] && !self.models.is_empty() {
             let files: Vec<_> = self.models.iter().map(PathBuf::as_path).collect();
             save(&sheet::draw(&mut world, &files), files[0]);

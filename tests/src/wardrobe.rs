@@ -34,6 +34,25 @@ impl World {
         character
     }
 
+    /// A customer that also has slots for a hat, glasses and a weapon.
+    pub fn holder(&mut self, body: impl AsRef<Path>) -> Handle<Node> {
+        let character = self.customer(body);
+        let manager = self.manager(character);
+        for (slot, bone) in [("Hat", "Head"), ("Eyes", "Head"), ("Weapon", "RightHand")] {
+            let mut settings = SlotSettings::new(Slot::named(slot));
+            settings.bone = bone.into();
+            manager.slots.push(settings);
+        }
+        character
+    }
+
+    /// Writes an item that is one mesh of a whole character.
+    pub fn piece(&self, character: impl AsRef<Path>, mesh: &str, slot: &str) -> PathBuf {
+        let mut outfit = Outfit::new(Slot::named(slot));
+        *outfit.meshes = vec![mesh.into()];
+        self.prefab(&format!("{mesh}.rgs"), character, outfit)
+    }
+
     /// Some files rest in another pose, such as a jump.
     pub fn hold_in_bind_pose(&mut self, character: Handle<Node>) {
         let Skeleton { rig, nodes, .. } = self.skeleton(character);

@@ -378,9 +378,19 @@ impl World {
 
     /// Writes a prefab that holds a model with a script on it.
     pub fn prefab(&self, name: &str, model: impl AsRef<Path>, script: impl ScriptTrait) -> PathBuf {
+        self.prefab_with(name, model, |graph, root| graph[root].add_script(script))
+    }
+
+    /// `change` gets the root of the model.
+    pub fn prefab_with(
+        &self,
+        name: &str,
+        model: impl AsRef<Path>,
+        change: impl FnOnce(&mut Graph, Handle<Node>),
+    ) -> PathBuf {
         let (mut scene, path) = (Scene::new(), self.path(name));
         let root = self.load_model(model).unwrap().instantiate(&mut scene);
-        scene.graph[root].add_script(script);
+        change(&mut scene.graph, root);
         save(&mut scene, &path);
         path
     }

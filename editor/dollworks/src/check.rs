@@ -5,7 +5,7 @@ use crate::{
     stage::{Stage, quietly},
 };
 use dollworks::{
-    equipment::{Catalog, EquipmentManager, Slot, SlotSettings},
+    equipment::{Catalog, EquipmentManager, Outfit, Slot, SlotSettings},
     import,
     orbit_camera::OrbitCamera,
     skeleton::{self, Skeleton},
@@ -193,8 +193,9 @@ impl Checker {
             .find(|known| known.slot == *slot)
             .cloned()
             .unwrap_or_else(|| SlotSettings::new(slot.clone()));
+        let own_bone = Outfit::of(&model).is_some_and(|outfit| !outfit.bone.trim().is_empty());
         (settings.item, settings.variant) = (Some(model), String::new());
-        let is_held = !settings.bone.is_empty();
+        let is_held = !settings.bone.is_empty() || own_bone;
         *manager.slots = vec![settings];
         let mut scene = Scene::new();
         let character = body.instantiate(&mut scene);

@@ -1,6 +1,6 @@
 //! What the editor's `main` calls.
 
-use crate::{check, fitting_room, pack, package};
+use crate::{check, fitting_room, icons, pack, package};
 use clap::{Parser, Subcommand};
 use fyrox::{core::log::Log, event_loop::EventLoop, plugin::Plugin};
 use fyroxed_base::Editor;
@@ -19,6 +19,8 @@ enum Command {
     Try(fitting_room::Request),
     /// Lists the problems in all of data/, and exits with 1 if there are any
     Check,
+    /// Draws an icon beside each item that has none
+    Icons(icons::Request),
     /// Bundles items into an outfit pack, to add to a game that has shipped
     Pack(pack::Request),
     /// Makes a folder and an archive in build/, to hand to players
@@ -38,6 +40,7 @@ pub fn run<P: Plugin + Default>(name: &str, open: impl FnOnce() -> Editor) -> Ex
     let result = match arguments.command {
         Some(Command::Try(request)) => fitting_room::run(&request),
         Some(Command::Check) => check::run::<P>(),
+        Some(Command::Icons(request)) => icons::run::<P>(&request),
         Some(Command::Pack(request)) => pack::run::<P>(&request),
         Some(Command::Package) => package::run::<P>(name),
         None => edit(open),

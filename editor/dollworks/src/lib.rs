@@ -1,10 +1,11 @@
-//! The editor tools of Dollworks: previews and a panel for the Fyrox editor, and four commands.
+//! The editor tools of Dollworks: previews and a panel for the Fyrox editor, and five commands.
 //!
 //! An upgrade replaces this package whole, so keep your own code out of it.
 
 pub mod check;
 mod command_line;
 pub mod fitting_room;
+pub mod icons;
 mod open;
 pub mod pack;
 pub mod package;

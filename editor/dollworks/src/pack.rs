@@ -106,7 +106,7 @@ fn chosen<'a>(catalog: &'a Catalog, paths: &[PathBuf]) -> Result<Vec<&'a Item>, 
     Ok(items.into_values().collect())
 }
 
-/// Whatever a fresh engine reads to load the item, and its variants' textures; each with its id.
+/// Whatever a fresh engine reads to load the item, its variants' textures and its icon; each with its id.
 fn files_of(item: &Item, stage: &Stage) -> Result<BTreeMap<PathBuf, Option<Uuid>>, Box<dyn Error>> {
     let io = Arc::new(ReadOnlyIo::default());
     let resources = &stage.executor.resource_manager;
@@ -118,7 +118,13 @@ fn files_of(item: &Item, stage: &Stage) -> Result<BTreeMap<PathBuf, Option<Uuid>
         );
     }
     let mut paths = io.files_read();
-    paths.extend(item.textures.iter().map(|(_, path)| path.clone()).chain(item.normal_map.clone()));
+    paths.extend(
+        item.textures
+            .iter()
+            .map(|(_, path)| path.clone())
+            .chain(item.normal_map.clone())
+            .chain(item.icon.clone()),
+    );
     let registry = resources.state().resource_registry.clone();
     let with_id = |path: PathBuf| match registry.lock().path_to_uuid(&path) {
         Some(_) if !path.with_added_extension("meta").exists() => {

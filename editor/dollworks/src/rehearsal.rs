@@ -5,7 +5,7 @@
 
 use crate::stage::{Stage, TICK, quietly};
 use dollworks::{
-    equipment::EquipmentManager,
+    equipment::{DroppedItem, EquipmentManager},
     locomotion::Locomotion,
     problem::Problem,
     scripts,
@@ -39,6 +39,8 @@ pub fn begin(stage: &mut Stage, mut scene: Scene) {
             .filter(|script| !scripts::is_previewed(script))
             .for_each(|script| *script = Script::new(StandIn {}));
         node.try_get_script_mut::<ClipPlayer>().into_iter().for_each(|clips| clips.set_still(true));
+        node.try_get_script_mut().into_iter().for_each(EquipmentManager::set_still);
+        node.try_get_script_mut().into_iter().for_each(DroppedItem::set_still);
         if let Some(player) = node.cast_mut::<AnimationPlayer>() {
             player.set_auto_apply(false);
         } else if node.cast::<AnimationBlendingStateMachine>().is_some() {
@@ -53,6 +55,7 @@ pub fn step(stage: &mut Stage) -> bool {
     quietly(|| stage.step(TICK));
     stage.graph().linear_iter().filter(|node| node.is_globally_enabled()).all(|node| {
         node.try_get_script().is_none_or(EquipmentManager::is_ready)
+            && node.try_get_script().is_none_or(DroppedItem::is_ready)
             && node.try_get_script().is_none_or(ClipPlayer::is_ready)
             && node.try_get_script().is_none_or(SharedSkeleton::is_ready)
             && node.try_get_script().is_none_or(Locomotion::is_ready)

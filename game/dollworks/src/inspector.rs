@@ -1,7 +1,10 @@
 //! Lets the editor's Inspector show the scripts' fields, and those of your own types.
 
 use crate::{
-    equipment::{BlendShapeWeight, BodyShape, CellSwap, HideSkin, Recolour, Slot, SlotSettings, Variant},
+    equipment::{
+        BlendShapeWeight, BodyShape, CellSwap, HideSkin, Offset, Origin, Recolour, Slot, SlotSettings,
+        Variant,
+    },
     locomotion::Motions,
     ragdoll::{Blast, Freeze, JointKind, Limb, OldCorpse},
     skeleton::{BoneRename, Role, RoleBone},
@@ -26,8 +29,8 @@ pub fn register_property_editors(editors: &PropertyEditorDefinitionContainer) {
             editors.insert(InheritablePropertyEditorDefinition::<$ty>::new());
         )*};
     }
-    add_enums!(Freeze, HideSkin, JointKind, OldCorpse, Recolour, Role, Slot);
-    for_each!(add_editors: Blast, BlendShapeWeight, BodyShape, BoneRename, CellSwap, Limb, Motions, RoleBone, SlotSettings, Variant);
+    add_enums!(Freeze, HideSkin, JointKind, OldCorpse, Origin, Recolour, Role, Slot);
+    for_each!(add_editors: Blast, BlendShapeWeight, BodyShape, BoneRename, CellSwap, Limb, Motions, Offset, RoleBone, SlotSettings, Variant);
     for_each!(add_list_editors: BlendShapeWeight, BoneRename, CellSwap, Limb, RoleBone, Slot, SlotSettings, String, Variant);
 }
 

@@ -139,3 +139,9 @@ pub fn ease(rate: f32, dt: f32) -> f32 {
 pub(crate) fn blend(from: Quat, to: Quat, share: f32) -> Quat {
     Quat::new_normalize(from.lerp(&Quat::new_unchecked(*to * from.dot(&to).signum()), share))
 }
+
+/// The least and the most of the points on each axis.
+pub(crate) fn bounds(points: impl IntoIterator<Item = Vec3>) -> (Vec3, Vec3) {
+    let empty = (Vec3::repeat(f32::MAX), Vec3::repeat(f32::MIN));
+    points.into_iter().fold(empty, |(least, most), point| (least.inf(&point), most.sup(&point)))
+}

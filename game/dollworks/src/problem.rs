@@ -22,6 +22,10 @@ pub enum ProblemKind {
     NotHumanoid,
     /// An item is worn as it was made, since it cannot be tailored to this body.
     NotTailored,
+    /// A rigid item is shown far from the bone that holds it.
+    FarFromBone,
+    /// There is no item to drop or to pick up.
+    NoItem,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! The one list of our scripts, for the engine and for the editor's previews.
 
 use crate::{
-    equipment::{EquipmentManager, Outfit},
+    equipment::{DroppedItem, EquipmentManager, Outfit},
     import,
     locomotion::Locomotion,
     orbit_camera::OrbitCamera,
@@ -30,11 +30,12 @@ struct Kind {
     problems: Option<ProblemsOf>,
 }
 
-static KINDS: LazyLock<[Kind; 12]> = LazyLock::new(|| {
+static KINDS: LazyLock<[Kind; 13]> = LazyLock::new(|| {
     let map_problems = |_: &_, graph: &_, node| Vec::from_iter(Skeleton::of_host(graph, node).err());
     [
         Kind::previewed("Bone Attachment", BoneAttachment::problems),
         Kind::previewed("Clip Player", ClipPlayer::problems),
+        Kind::previewed("Dropped Item", DroppedItem::problems),
         Kind::previewed("Equipment Manager", EquipmentManager::problems),
         Kind { problems: Some(Box::new(map_problems)), ..Kind::of::<HumanoidMap>("Humanoid Map") },
         Kind::previewed("Locomotion", Locomotion::problems),

@@ -20,7 +20,7 @@ pub struct Gun {
     /// The least seconds between two shots.
     #[reflect(min_value = 0.0, step = 0.05)]
     pub interval: InheritableVariable<f32>,
-    /// Where a shot is seen to start, in the character's own space while it aims.
+    /// For a weapon with no node called Muzzle: where a shot is seen to start, in the character's own space.
     #[reflect(step = 0.05)]
     pub muzzle: InheritableVariable<Vec3>,
     /// The prefab that draws a shot and its hit.
@@ -89,7 +89,11 @@ impl Gun {
             tell(graph, character, |ragdoll: &mut RagdollController| ragdoll.shoot(shot));
             tell(graph, character, Fighter::die);
         }
-        let muzzle = math::point(&math::world_transform(graph, ctx.handle), *self.muzzle);
+        let manager = script::<EquipmentManager>(graph, ctx.handle);
+        let muzzle = match manager.and_then(|manager| manager.node(graph, &Slot::named("Weapon"), "Muzzle")) {
+            Some(muzzle) => place_of(graph, muzzle),
+            None => math::point(&math::world_transform(graph, ctx.handle), *self.muzzle),
+        };
         Puff::streak(ctx.scene, &self.puff, muzzle, point);
         Puff::ball(ctx.scene, &self.puff, point, 0.16);
     }

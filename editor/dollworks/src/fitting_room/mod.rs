@@ -1,9 +1,11 @@
 //! `editor try`: puts parts on a body with the scripts' own code, and shows or exports the result.
 
+mod holding;
 mod obj;
 pub(crate) mod report;
 mod window;
 
+use self::holding::Holding;
 use crate::stage::{Stage, TICK};
 use dollworks::{
     import,
@@ -36,6 +38,9 @@ pub struct Request {
     /// A part to put on, or a file of clips with no mesh; can be repeated
     #[arg(long, value_name = "FILE")]
     wear: Vec<PathBuf>,
+    /// A rigid thing to hold, on a bone or a role: RightHand=sword.glb, or Head=knight.glb#Helmet for one mesh; can be repeated
+    #[arg(long, value_name = "BONE=FILE", value_parser = Holding::parse)]
+    hold: Vec<Holding>,
     /// The clip to play, or a file of clips; give both to choose from a file [default: the first]
     #[arg(long, value_name = "NAME")]
     clip: Vec<String>,
@@ -48,7 +53,7 @@ pub struct Request {
     /// Kills the character with a blast that this number chooses
     #[arg(long, value_name = "SEED")]
     kill: Option<u64>,
-    /// Reshapes the parts for the body, and prints how much of each is still inside it
+    /// Reshapes the parts for the body, gives hats its size, and prints how much of each is still inside it
     #[arg(long)]
     tailor: bool,
     /// The body that the parts were modelled on; implies --tailor [default: that of each part's folder]
@@ -61,6 +66,8 @@ struct Room {
     body: Handle<Node>,
     /// Each part's file name, and its meshes.
     parts: Vec<(String, Worn)>,
+    /// How many of the last parts are held.
+    held: usize,
 }
 
 pub fn run(request: &Request) -> Result<(), Box<dyn Error>> {
@@ -119,7 +126,7 @@ impl Room {
     fn dress(request: &Request, event_loop: Option<EventLoop<()>>) -> Result<Self, Problem> {
         let mut stage = Stage::new(window::Controls::default(), None, event_loop);
         let body = stage.load_model(&request.body)?.instantiate(stage.scene_mut());
-        let mut room = Self { stage, body, parts: Vec::new() };
+        let mut room = Self { stage, body, parts: Vec::new(), held: request.hold.len() };
         let host =
             Skeleton::of_host(room.stage.graph(), body).map_err(|problem| about(&request.body, &problem));
         print!("{}", report::body(&request.body, host.as_ref().ok()));
@@ -159,12 +166,20 @@ impl Room {
                 room.add_part(path, host, worn, &fit);
             }
         }
-        let Ok(host) = &host else { return Ok(room) };
+        let host = match &host {
+            Ok(host) => host,
+            Err(_) if request.hold.is_empty() => return Ok(room),
+            Err(problem) => return Err(problem.clone()),
+        };
         for (part, fitted) in
             fittings.iter().zip(skeleton::wear_tailored(room.stage.graph_mut(), host, &fittings)?)
         {
             room.add_part(part.name.as_ref(), host, fitted.worn, &fitted.fit);
             fitted.problem.iter().for_each(|problem| println!("{problem}"));
+        }
+        for holding in &request.hold {
+            let source = request.made_for.clone().or_else(|| body_by_folder(&holding.file));
+            room.parts.push(holding.put_on(&mut room.stage, host, source.as_deref(), request.tailors())?);
         }
         Ok(room)
     }
@@ -180,7 +195,7 @@ impl Room {
         let is_skin =
             |&mesh: &Handle<Node>| graph[mesh].as_mesh().surfaces().iter().any(|own| !own.bones().is_empty());
         let skin: Vec<Handle<Node>> = objects[0].1.iter().copied().filter(is_skin).collect();
-        for (name, meshes) in &objects[1..] {
+        for (name, meshes) in &objects[1..objects.len() - self.held] {
             let sunk = skeleton::sunk(graph, if skin.is_empty() { &objects[0].1 } else { &skin }, meshes);
             println!(
                 "{name}: {:.1}% sunk, and skin shows through {:.1}%",
@@ -233,7 +248,7 @@ impl Room {
             .stage
             .graph()
             .pair_iter()
-            .filter(|(_, node)| node.cast::<Mesh>().is_some())
+            .filter(|(_, node)| node.cast::<Mesh>().is_some() && (self.held == 0 || node.visibility()))
             .map(|(handle, _)| handle);
         std::iter::once(("body", meshes.filter(|node| !is_worn(node)).collect())).chain(parts).collect()
     }

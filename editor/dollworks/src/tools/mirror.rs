@@ -23,10 +23,11 @@ pub(super) struct Mirror {
 }
 
 impl Mirror {
-    /// Takes the meshes at and under `subjects`, their bones, and all that is above those.
+    /// Takes the meshes at and under `subjects` and `extra`, their bones, and all that is above those.
     pub fn new(
         source: &Graph,
         subjects: &[Handle<Node>],
+        extra: Option<Handle<Node>>,
         scene: &mut Graph,
         editor_root: Handle<Node>,
     ) -> Self {
@@ -35,7 +36,8 @@ impl Mirror {
         let mut mirror =
             Self { subjects: subjects.into(), nodes: [(Handle::NONE, root)].into_iter().collect(), root };
         let nodes = source.pair_iter().filter(|(node, _)| {
-            dollworks::math::ancestors(source, *node).any(|above| subjects.contains(&above))
+            dollworks::math::ancestors(source, *node)
+                .any(|above| subjects.contains(&above) || extra == Some(above))
         });
         let drawn = nodes.filter(|(_, node)| node.should_be_rendered(None, BitMask::all()));
         for (handle, mesh) in drawn.filter_map(|(handle, node)| Some((handle, node.cast::<Mesh>()?))) {

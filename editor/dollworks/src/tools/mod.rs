@@ -3,6 +3,7 @@
 mod actions;
 mod add_clips;
 mod edit;
+mod holder;
 mod make_player;
 mod mirror;
 mod open_scene;

@@ -3,13 +3,13 @@
 //! The rehearsal's nodes have the same handles as the scene's. The scene's own meshes are masked only
 //! while a frame is drawn, so no command, copy or save ever meets a changed node.
 
-use super::{mirror::Mirror, open_scene::game_scene, ragdoll_view};
+use super::{holder, mirror::Mirror, open_scene::game_scene, ragdoll_view};
 use crate::{
     rehearsal,
     stage::{Stage, quietly},
 };
 use dollworks::{
-    equipment::Masks,
+    equipment::{Masks, Outfit},
     math::{self, Quat, Vec3},
     ragdoll::{RagdollController, RagdollState},
     scripts,
@@ -48,6 +48,8 @@ pub(super) struct Preview {
     scene: Handle<Scene>,
     /// The nodes that have our scripts.
     subjects: Vec<Handle<Node>>,
+    /// The body that holds the open item. It is only in the rehearsal.
+    holder: Option<Handle<Node>>,
     mirror: Mirror,
     masks: Masks,
     reloads: Receiver<ResourceEvent>,
@@ -66,6 +68,7 @@ impl Preview {
             motion: Motion::Still,
             scene: Handle::NONE,
             subjects: Vec::new(),
+            holder: None,
             mirror: Mirror::default(),
             masks: Masks::default(),
             reloads,
@@ -140,7 +143,13 @@ impl Preview {
             if ready && !self.ready {
                 // Until now the last picture has stayed up, so that nothing flickers.
                 self.mirror.remove(&mut scene.graph);
-                self.mirror = Mirror::new(self.stage.graph(), &self.subjects, &mut scene.graph, editor_root);
+                self.mirror = Mirror::new(
+                    self.stage.graph(),
+                    &self.subjects,
+                    self.holder,
+                    &mut scene.graph,
+                    editor_root,
+                );
                 self.start_motion();
             }
             self.ready = ready;
@@ -162,9 +171,13 @@ impl Preview {
             scene.graph.traverse_iter(content).filter(|(_, node)| node.scripts().any(scripts::is_previewed));
         self.subjects = subjects.map(|(handle, _)| handle).collect();
         // A scene with none of our scripts is not worth copying.
-        let wanted = !self.subjects.is_empty();
-        let (copy, _) =
+        let has_outfit = || scene.graph.traverse_iter(content).any(|(_, node)| node.has_script::<Outfit>());
+        let is_item = self.subjects.is_empty() && has_outfit();
+        let wanted = is_item || !self.subjects.is_empty();
+        let (mut copy, _) =
             quietly(|| scene.clone_ex(content, true, &mut |_, _| wanted, &mut |_, _| {}, &mut |_, _, _| {}));
+        self.holder =
+            is_item.then(|| holder::add(&mut copy, content, &self.stage.executor.resource_manager)).flatten();
         rehearsal::begin(&mut self.stage, copy);
         self.ready = false;
     }

@@ -6,6 +6,7 @@
 //! data/characters/doll/hair/bob.glb           an item; a prefab `bob.rgs` beside it takes its place
 //! data/characters/doll/hair/bob_red.png       a variant of it
 //! data/characters/doll/hair/bob_normal.png    its normal map
+//! data/characters/doll/hair/bob.icon.png      its icon
 //! data/characters/shared/hat/cap.glb          an item for every character
 //! ```
 

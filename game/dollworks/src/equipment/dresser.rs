@@ -1,22 +1,23 @@
 //! Takes a character from its requests to a changed scene.
 
 use super::{
-    body,
+    body, carried,
     catalog::Catalog,
-    messages::EquipmentChange,
-    pending::{Choice, LoadedChoice, NextBody, NextMeshes, PendingLook, Wearer},
+    draw::TagRules,
+    loading,
+    messages::{EquipmentChange, EquipmentMessage},
+    pending::{Choice, NextBody, NextMeshes, PendingLook},
     requests::Requests,
     run::Run,
     shapes,
-    slot::{Slot, SlotSettings},
+    slot::SlotSettings,
+    transfer,
     worn_item::WornItem,
 };
 use crate::{
     import, math,
     mesh::{
-        LookMeshes,
-        item::LoadedItem,
-        masks,
+        LookMeshes, live, masks,
         pipeline::{self, NotStarted, Order},
         worn,
     },
@@ -41,12 +42,14 @@ pub(super) struct Dresser<'a> {
     pub lenders: &'a [String],
     pub shape: &'a mut InheritableVariable<BodyShape>,
     pub random_shapes: [&'a BodyShape; 2],
+    pub tags: &'a TagRules,
     pub run: &'a mut Run,
     pub scene: &'a mut Scene,
     pub node: Handle<Node>,
     pub resources: &'a ResourceManager,
     /// The engine's elapsed time.
     pub now: f32,
+    pub dt: f32,
 }
 
 impl Dresser<'_> {
@@ -56,16 +59,17 @@ impl Dresser<'_> {
             Err(problem) => {
                 self.run.refuse(problem);
                 self.run.undress(&mut self.scene.graph);
+                self.run.carried.clear(&mut self.scene.graph);
             }
         }
         if self.run.pending.is_none() {
             body::clear_parking(&mut self.scene.graph, self.node);
-            self.run.changes.push(EquipmentChange::Ready);
+            self.run.changes.extend(self.run.requests.is_empty().then_some(EquipmentChange::Ready));
         }
     }
 
     fn take_requests(&mut self) -> Result<Box<PendingLook>, Problem> {
-        let requests = std::mem::take(&mut self.run.requests);
+        let requests = self.run.take_requests();
         let is_first = !std::mem::replace(&mut self.run.started, true);
         let (pending, graph) = (self.run.pending.take(), &self.scene.graph);
         let is_new_skeleton = !self.run.skeleton.as_ref().is_some_and(|skeleton| skeleton.is_intact(graph));
@@ -84,16 +88,27 @@ impl Dresser<'_> {
         if (is_new_skeleton || !requests.is_empty()) && matches!(look.meshes, NextMeshes::Started { .. }) {
             look.meshes = NextMeshes::Waiting { turns_missed: 0 };
         }
+        let name = self.scene.graph[self.node].name_owned();
+        let taken = match requests[..] {
+            [EquipmentMessage::PickUp(node)] => Some(transfer::claim(&mut self.scene.graph, node, &name)),
+            _ => None,
+        };
         let mut carrier = Requests {
             pending: &mut look,
             resources: self.resources,
-            node: self.scene.graph[self.node].name(),
+            node: &name,
             cursors: &mut self.run.cursors,
             humanoids_only: self.humanoids_only,
             random_shapes: self.random_shapes,
+            tags: self.tags,
             problems: Vec::new(),
         };
         requests.into_iter().for_each(|request| carrier.carry_out(request));
+        if let Some(Err(problem)) = taken
+            .map(|own| own.and_then(|(transfer, model, variant)| carrier.pick_up(transfer, model, &variant)))
+        {
+            carrier.problems.push(problem);
+        }
         carrier.problems.into_iter().for_each(|problem| self.run.refuse(problem));
         Ok(look)
     }
@@ -102,6 +117,7 @@ impl Dresser<'_> {
     fn clear_leftovers(&mut self, skeleton: &Skeleton) {
         let graph = &mut self.scene.graph;
         worn::take_off_all(graph, skeleton);
+        self.run.carried.spare = live::mounts_under(graph, &skeleton.nodes);
         for mesh in skeleton.rig.meshes().map(|bone| skeleton.nodes[bone]) {
             masks::recover(&mut graph[mesh]);
             self.run.masks.hide_with_note(graph, mesh);
@@ -156,6 +172,7 @@ impl Dresser<'_> {
             choices,
             meshes: NextMeshes::Waiting { turns_missed: 0 },
             progress: 0.0,
+            transfer: None,
         })
     }
 
@@ -181,11 +198,21 @@ impl Dresser<'_> {
             NextBody::Parked { skeleton, .. } => Some(skeleton.clone()),
         };
         self.start_meshes(&mut look, host.as_ref());
-        if let (NextMeshes::Started { job, items }, Some(host)) = (&mut look.meshes, host)
+        if let (NextMeshes::Started { job, items, loaded }, Some(host)) = (&mut look.meshes, host)
             && let Some(meshes) = job.get()
         {
+            if let Some(own) = look.transfer.take() {
+                transfer::carry_out(self.run, &mut self.scene.graph, own, self.folder, self.dt);
+            }
             self.change_body(&look.body, &look.character);
             self.show(&host, meshes);
+            self.run.carried.change(
+                &mut self.scene.graph,
+                &host,
+                items,
+                std::mem::take(loaded),
+                !self.run.is_still,
+            );
             self.record(&look.choices, std::mem::take(items));
             self.record_shape(&host, &look.shape);
             (self.run.job, self.run.skeleton) = (Some(job.clone()), Some(host));
@@ -230,7 +257,9 @@ impl Dresser<'_> {
     fn start_meshes(&mut self, look: &mut PendingLook, host: Option<&Skeleton>) {
         // Each refusal puts one slot back, so this ends.
         while let NextMeshes::Waiting { turns_missed } = look.meshes {
-            let (Some((loaded, items)), Some(host)) = (self.load_items(look), host) else { return };
+            let metre = host.map_or(1.0, |host| carried::metre(&self.scene.graph, host));
+            let items = loading::load_items(look, self.run, self.slots, metre, self.resources);
+            let (Some((loaded, items)), Some(host)) = (items, host) else { return };
             for why in
                 shapes::confine(&mut look.shape, &host.rig).into_iter().filter(|_| !look.is_shape_loose)
             {
@@ -244,62 +273,13 @@ impl Dresser<'_> {
                 (&self.scene.graph, Order { items: &loaded, options: self.run.options, shape: &look.shape });
             let take_turn = || turns::take(Work::PlanLook, graph, self.now, turns_missed);
             match pipeline::start(graph, host, &self.run.masks, order, self.resources, take_turn) {
-                Ok(job) => look.meshes = NextMeshes::Started { job, items },
+                Ok(job) => look.meshes = NextMeshes::Started { job, items, loaded },
                 Err(NotStarted::Refused { item, problem }) => {
-                    self.fall_back(look, &items[item].slot, problem)
+                    loading::fall_back(look, self.run, &items[item].slot, problem)
                 }
                 Err(NotStarted::NoTurn) => {
                     return look.meshes = NextMeshes::Waiting { turns_missed: turns_missed + 1 };
                 }
-            }
-        }
-    }
-
-    /// `None` while any is loading.
-    fn load_items(&mut self, look: &mut PendingLook) -> Option<(Vec<LoadedItem>, Vec<WornItem>)> {
-        let (mut done, mut waiting, mut minor) = (Vec::new(), 0, Vec::new());
-        for index in 0..look.choices.len() {
-            while let Some(model) = look.choices[index].settings.item.clone() {
-                let (catalog, character) = (&*look.catalog, &*look.character);
-                let wearer =
-                    Wearer { catalog, character, slots: self.slots, is_tailored: self.run.options.tailor };
-                match look.choices[index].load(&model, &wearer, self.resources, &mut minor) {
-                    Some(Err(problem)) => {
-                        let slot = look.choices[index].settings.slot.clone();
-                        self.fall_back(look, &slot, problem);
-                        continue;
-                    }
-                    Some(Ok(item)) => done.push(item),
-                    None => waiting += 1,
-                }
-                break;
-            }
-        }
-        minor.into_iter().for_each(|problem| self.run.refuse(problem));
-        let body = usize::from(matches!(look.body, NextBody::Loading(_)));
-        // Putting it all together counts as one more step.
-        look.progress = done.len() as f32 / (done.len() + waiting + body + 1) as f32;
-
-        let covers = |a: usize, b: usize| a != b && done[a].info.covers.contains(&done[b].worn.slot);
-        // Of two items that cover each other, the earlier slot's shows.
-        let is_covered = |b| (0..done.len()).any(|a| covers(a, b) && !(covers(b, a) && b < a));
-        let covered: Vec<bool> = (0..done.len()).map(is_covered).collect();
-        let items = done.into_iter().zip(covered).map(|(LoadedChoice { loaded, worn, .. }, covered)| {
-            (LoadedItem { covered, ..loaded }, WornItem { covered, ..worn })
-        });
-        (waiting == 0).then(|| items.unzip())
-    }
-
-    /// A slot whose item is refused goes back to what it has on, and if that is the one refused, to nothing.
-    fn fall_back(&mut self, look: &mut PendingLook, slot: &Slot, problem: Problem) {
-        self.run.refuse(problem);
-        for choice in look.choices.iter_mut().filter(|choice| choice.settings.slot == *slot) {
-            let is_other = |old: &&WornItem| {
-                Some(&old.model) != choice.settings.item.as_ref() || old.variant != choice.settings.variant
-            };
-            match self.run.shown_in(slot).filter(is_other) {
-                Some(old) => choice.set(Some(old.model.clone()), &old.variant),
-                None => choice.set(None, ""),
             }
         }
     }
@@ -314,6 +294,7 @@ impl Dresser<'_> {
             pose::with_pipeline(graph, self.node, own, |pose, graph| pose.stop(graph, self.now));
             shapes::set_height(graph, own, 1.0);
             self.run.undress(graph);
+            self.run.carried.move_to(graph, self.node);
             body::swap(graph, self.node, old, *root);
             self.run.character = character.into();
             self.run.changes.push(EquipmentChange::Character(character.into()));

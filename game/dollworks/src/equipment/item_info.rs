@@ -13,9 +13,10 @@ use crate::{
     mesh::{
         fit::{self, ItemId},
         item::ItemSettings,
+        live::{self, LiveNode},
     },
-    problem::Problem,
-    rig::FitOptions,
+    problem::{Problem, ProblemKind},
+    rig::{self, FitOptions, Offset, Origin, Skeleton},
 };
 use fyrox::{
     asset::manager::ResourceManager,
@@ -30,12 +31,17 @@ pub(super) struct ItemInfo {
     pub path: PathBuf,
     pub name: String,
     pub display_name: String,
-    /// These five are from its Outfit, so a plain model has no slot.
+    /// These ten are from its Outfit, so a plain model has no slot.
     pub slot: Option<Slot>,
     pub layer: i32,
     pub covers: Vec<Slot>,
     pub recolours: Vec<Variant>,
     pub palette_size: Vector2<u32>,
+    pub bone: String,
+    pub origin: Origin,
+    pub offset: Offset,
+    pub tags: Vec<String>,
+    pub weight: f32,
     /// The id of the body that its Outfit names.
     pub made_for: Option<Uuid>,
     /// The character in whose folder it is.
@@ -62,7 +68,12 @@ impl ItemInfo {
         };
         Some(ITEMS.get((id, catalog.stamp), || {
             let path = import::outcome(resources, model).transpose()?.unwrap_or_default();
-            Ok(Self::read(id, path, model, catalog))
+            let info = Self::read(id, path, model, catalog);
+            let why = "the Weight of its Outfit is outside 0 to 1. Use 1 for a common item, and less for a rare one.";
+            match (0.0..=1.0).contains(&info.weight) {
+                true => Ok(info),
+                false => Err(Problem::new(ProblemKind::BadSetting, info.path.display(), why)),
+            }
         }))
     }
 
@@ -83,7 +94,11 @@ impl ItemInfo {
             .unwrap_or_else(|| readable(&name));
         let (covers, recolours, palette_size) =
             (outfit.covers.take(), outfit.variants.take(), *outfit.palette_size);
+        let (is_rigid, live) =
+            survey(model, &outfit.meshes, import::has_extension(&path, "rgs")).unwrap_or_default();
         let settings = Arc::new(ItemSettings {
+            is_rigid,
+            live,
             id,
             name: path.display().to_string(),
             fit: FitOptions {
@@ -98,6 +113,11 @@ impl ItemInfo {
         });
         Self {
             layer: *outfit.layer,
+            bone: outfit.bone.trim().into(),
+            origin: *outfit.origin,
+            offset: *outfit.offset,
+            tags: outfit.tags.iter().map(|tag| tag.trim().to_owned()).filter(|tag| !tag.is_empty()).collect(),
+            weight: *outfit.weight,
             made_for: outfit.made_for.as_ref().map(|body| body.resource_uuid()),
             owner: catalog.owner(&path).and_then(|name| catalog.character(name)).cloned(),
             settings,
@@ -113,6 +133,15 @@ impl ItemInfo {
             variants,
         }
     }
+}
+
+/// Whether the item is rigid, and its other nodes. Fitting it reports whatever is wrong.
+fn survey(model: &ModelResource, meshes: &[String], is_prefab: bool) -> Option<(bool, Vec<LiveNode>)> {
+    let model = model.data_ref();
+    let graph = &model.as_loaded_ref()?.get_scene().graph;
+    let part = Skeleton::of_part(graph, graph.get_root()).ok()?;
+    let is_rigid = rig::pick(&part.rig, meshes).ok()?.iter().all(|skin| skin.rigid);
+    Some((is_rigid, live::plan(graph, &part, meshes, is_prefab)))
 }
 
 /// `twin_buns` gives "Twin buns".

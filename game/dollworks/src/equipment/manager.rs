@@ -2,6 +2,7 @@
 
 use super::{
     catalog::Catalog,
+    draw::TagRules,
     dresser::Dresser,
     look::Look,
     messages::{
@@ -14,8 +15,14 @@ use super::{
     worn_item::WornItem,
 };
 use crate::{
-    math, mesh::LookOptions, pose::BodyChanged, problem::Problem, released_names::std, runtime::Runtime,
-    tailor::BodyShape, workarounds::announce,
+    math,
+    mesh::{LookOptions, live},
+    pose::BodyChanged,
+    problem::Problem,
+    released_names::std,
+    runtime::Runtime,
+    tailor::BodyShape,
+    workarounds::announce,
 };
 use fyrox::{
     core::{
@@ -23,7 +30,7 @@ use fyrox::{
         visitor::prelude::*,
     },
     plugin::error::GameResult,
-    scene::node::Node,
+    scene::{graph::Graph, node::Node},
     script::{ScriptContext, ScriptDeinitContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait},
 };
 
@@ -53,6 +60,10 @@ pub struct EquipmentManager {
     pub least_shape: InheritableVariable<BodyShape>,
     /// The most of each slider in a random look.
     pub most_shape: InheritableVariable<BodyShape>,
+    /// A random look takes items that have one of these tags. A slot that has no such item takes one with no tags.
+    pub wanted_tags: InheritableVariable<Vec<String>>,
+    /// A random look takes no item that has one of these tags.
+    pub ruled_out_tags: InheritableVariable<Vec<String>>,
     #[visit(skip)]
     #[reflect(hidden)]
     run: Runtime<Run>,
@@ -71,6 +82,8 @@ impl Default for EquipmentManager {
             shape: BodyShape::default().into(),
             least_shape: BodyShape::default().into(),
             most_shape: BodyShape::default().into(),
+            wanted_tags: Vec::new().into(),
+            ruled_out_tags: Vec::new().into(),
             run: Runtime::default(),
         }
     }
@@ -85,6 +98,16 @@ impl EquipmentManager {
 
     pub fn unequip(&mut self, slot: Slot) {
         self.request(Unequip(slot));
+    }
+
+    /// Takes the slot's item off, and leaves it in the world. The event `Dropped` gives its node.
+    pub fn drop_item(&mut self, slot: Slot) {
+        self.request(DropItem(slot));
+    }
+
+    /// Puts on the item of a node that has a `DroppedItem` script, and removes that node. It drops what was in the slot.
+    pub fn pick_up(&mut self, node: Handle<Node>) {
+        self.request(PickUp(node));
     }
 
     /// Steps through the catalog, and wraps around.
@@ -145,6 +168,22 @@ impl EquipmentManager {
         self.run.shown_in(slot)
     }
 
+    /// A node of the prefab that is worn in the slot, such as a gun's `Muzzle`.
+    pub fn node(&self, graph: &Graph, slot: &Slot, name: &str) -> Option<Handle<Node>> {
+        live::find(graph, self.run.carried.mounts(slot), |node| node.name() == name)
+    }
+
+    /// The node of the prefab in the slot on which a script of your own is running.
+    pub fn node_with<T: ScriptTrait>(&self, graph: &Graph, slot: &Slot) -> Option<Handle<Node>> {
+        live::find(graph, self.run.carried.mounts(slot), |node| node.has_script::<T>())
+    }
+
+    /// For the editor's previews: items are only drawn, and none is dropped at death.
+    #[doc(hidden)]
+    pub fn set_still(&mut self) {
+        self.run.is_still = true;
+    }
+
     /// The name of the body's folder in the catalog. Empty if it is from elsewhere.
     pub fn character(&self) -> &str {
         &self.run.character
@@ -189,7 +228,7 @@ impl ScriptTrait for EquipmentManager {
     }
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        self.run.worn.follow_shapes(&mut ctx.scene.graph);
+        self.run.follow_body(&mut ctx.scene.graph, ctx.handle, &self.slots);
         self.run.set_options(LookOptions {
             hide_skin: *self.hide_skin,
             combine: *self.combine,
@@ -206,11 +245,13 @@ impl ScriptTrait for EquipmentManager {
             lenders: &self.borrow_from,
             shape: &mut self.shape,
             random_shapes: [&self.least_shape, &self.most_shape],
+            tags: &TagRules { wanted: self.wanted_tags.to_vec(), ruled_out: self.ruled_out_tags.to_vec() },
             run: &mut self.run,
             scene: ctx.scene,
             node: ctx.handle,
             resources: ctx.resource_manager,
             now: ctx.elapsed_time,
+            dt: ctx.dt,
         };
         dresser.update();
         for change in self.run.changes.drain(..) {
@@ -234,6 +275,7 @@ impl ScriptTrait for EquipmentManager {
 
     fn on_deinit(&mut self, ctx: &mut ScriptDeinitContext) -> GameResult {
         self.run.undress(&mut ctx.scene.graph);
+        self.run.carried.clear(&mut ctx.scene.graph);
         Ok(())
     }
 }

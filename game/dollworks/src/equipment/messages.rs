@@ -64,6 +64,15 @@ pub enum EquipmentMessage {
     Randomize(u64, Option<String>),
     Refresh,
     SetShape(BodyShape),
+    DropItem(Slot),
+    /// A node with a `DroppedItem` script.
+    PickUp(Handle<Node>),
+}
+
+impl EquipmentMessage {
+    pub(super) fn is_transfer(&self) -> bool {
+        matches!(self, Self::DropItem(_) | Self::PickUp(_))
+    }
 }
 
 /// Sent to every script that subscribes to it.
@@ -87,4 +96,8 @@ pub enum EquipmentChange {
     Ready,
     /// The body has another shape.
     Shape(BodyShape),
+    /// The slot's item now lies in the world, as this node.
+    Dropped(Slot, Handle<Node>),
+    /// The item of this node is now in the slot, and the node is gone.
+    PickedUp(Slot, Handle<Node>),
 }

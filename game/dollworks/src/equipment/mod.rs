@@ -5,9 +5,13 @@
 //! all at once.
 
 mod body;
+mod carried;
 mod catalog;
+mod draw;
 mod dresser;
+mod dropped;
 mod item_info;
+mod loading;
 mod look;
 mod look_file;
 mod manager;
@@ -21,18 +25,23 @@ mod run;
 mod shapes;
 mod shelf;
 mod slot;
+#[doc(hidden)]
+pub mod tools;
+mod transfer;
 mod worn_item;
 
 pub use crate::{
     mesh::{CellSwap, Recolour},
+    rig::{Offset, Origin},
     tailor::{BlendShapeWeight, BodyShape},
 };
 pub use catalog::{Catalog, Character};
+pub use dropped::DroppedItem;
 pub use look::{Look, LookItem};
 pub use look_file::LookFile;
 pub use manager::EquipmentManager;
 pub use messages::{EquipmentChange, EquipmentEvent, EquipmentMessage, ItemRef};
-pub use outfit::{HideSkin, Outfit, Variant};
+pub use outfit::{HideSkin, Outfit, Variant, script_of};
 pub use shelf::Item;
 pub use slot::{Slot, SlotSettings};
 pub use worn_item::WornItem;

@@ -1,7 +1,11 @@
 //! The [`Outfit`] script: what a prefab says about itself as an item.
 
 use super::slot::Slot;
-use crate::{mesh::Recolour, released_names::std, rig::BoneRename};
+use crate::{
+    mesh::Recolour,
+    released_names::std,
+    rig::{BoneRename, Offset, Origin},
+};
 use fyrox::{
     core::{
         algebra::Vector2, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,
@@ -46,6 +50,17 @@ pub struct Outfit {
     pub layer: InheritableVariable<i32>,
     /// The names of its materials that are bare skin. Variants leave them alone, and they take the look's skin tone.
     pub skin_materials: InheritableVariable<Vec<String>>,
+    /// For a rigid item: the bone that holds it where its slot names none, such as RightHand or Head. The editor shows it there.
+    pub bone: InheritableVariable<String>,
+    /// For a rigid item: where its model's origin is. With Automatic, it is placed for its wearer only if Tailor is on.
+    pub origin: InheritableVariable<Origin>,
+    /// For a rigid item: moves it on every wearer.
+    pub offset: InheritableVariable<Offset>,
+    /// Words of your own, such as "medieval". A random look can ask for them, or rule them out.
+    pub tags: InheritableVariable<Vec<String>>,
+    /// How often a random look takes it, beside the slot's other items: from 0 for never to 1 for a common one.
+    #[reflect(min_value = 0.0, max_value = 1.0, step = 0.05)]
+    pub weight: InheritableVariable<f32>,
 }
 
 impl Default for Outfit {
@@ -70,19 +85,24 @@ impl Outfit {
             made_for: None.into(),
             layer: 0.into(),
             skin_materials: Vec::new().into(),
+            bone: String::new().into(),
+            origin: Origin::Automatic.into(),
+            offset: Offset::default().into(),
+            tags: Vec::new().into(),
+            weight: 1.0.into(),
         }
     }
 
     /// `None` for a plain model file.
     pub fn of(item: &ModelResource) -> Option<Self> {
-        item.data_ref()
-            .as_loaded_ref()?
-            .get_scene()
-            .graph
-            .linear_iter()
-            .find_map(|node| node.try_get_script::<Self>())
-            .cloned()
+        script_of(item)
     }
+}
+
+/// A copy of the first script of this type on any node of a loaded prefab.
+pub fn script_of<T: ScriptTrait + Clone>(item: &ModelResource) -> Option<T> {
+    let item = item.data_ref();
+    item.as_loaded_ref()?.get_scene().graph.linear_iter().find_map(|node| node.try_get_script::<T>()).cloned()
 }
 
 impl ScriptTrait for Outfit {}

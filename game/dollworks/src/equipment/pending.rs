@@ -2,6 +2,7 @@
 
 use super::{
     catalog::Catalog,
+    draw::Draw,
     item_info::ItemInfo,
     messages::EquipmentMessage,
     names::same_name,
@@ -10,9 +11,9 @@ use super::{
 };
 use crate::{
     import,
-    mesh::{Paint, item::LoadedItem, pipeline::LookJob},
+    mesh::{Paint, fit, item::LoadedItem, pipeline::LookJob},
     problem::{Problem, ProblemKind, listed},
-    rig::Skeleton,
+    rig::{Hold, Origin, Skeleton},
     tailor::BodyShape,
 };
 use fyrox::{
@@ -44,6 +45,14 @@ pub(super) struct PendingLook {
     pub meshes: NextMeshes,
     /// From 0 to 1.
     pub progress: f32,
+    pub transfer: Option<Transfer>,
+}
+
+/// What the slot has on falls to the ground when the look is shown.
+pub(super) struct Transfer {
+    pub slot: Slot,
+    /// The dropped item that takes its place, and the claim on that.
+    pub taken: Option<(Handle<Node>, Arc<()>)>,
 }
 
 pub(super) enum NextBody {
@@ -64,6 +73,7 @@ pub(super) enum NextMeshes {
     Started {
         job: Arc<LookJob>,
         items: Vec<WornItem>,
+        loaded: Vec<LoadedItem>,
     },
 }
 
@@ -73,6 +83,8 @@ pub(super) struct Choice {
     pub settings: SlotSettings,
     /// A prefab's variants are known only once it has loaded, so "the next" or "any" waits until then.
     pub variant_steps: usize,
+    /// Until a random item is known to have the right tags.
+    pub draw: Option<Box<Draw>>,
     textures: HashMap<PathBuf, TextureResource>,
     /// The body that the item was made for, from the time that it is asked for.
     made_for: Option<ModelResource>,
@@ -84,6 +96,14 @@ pub(super) struct Wearer<'a> {
     pub character: &'a str,
     pub slots: &'a [SlotSettings],
     pub is_tailored: bool,
+    /// In the units of its model.
+    pub metre: f32,
+}
+
+impl<'a> Wearer<'a> {
+    pub fn nobody(catalog: &'a Catalog) -> Self {
+        Self { catalog, character: "", slots: &[], is_tailored: false, metre: 1.0 }
+    }
 }
 
 pub(super) struct LoadedChoice {
@@ -94,7 +114,7 @@ pub(super) struct LoadedChoice {
 
 impl Choice {
     pub fn new(settings: SlotSettings) -> Self {
-        Self { settings, variant_steps: 0, textures: HashMap::new(), made_for: None }
+        Self { settings, variant_steps: 0, draw: None, textures: HashMap::new(), made_for: None }
     }
 
     pub fn set(&mut self, item: Option<ModelResource>, variant: &str) {
@@ -105,7 +125,7 @@ impl Choice {
     pub fn load(
         &mut self,
         model: &ModelResource,
-        &Wearer { catalog, character, slots, is_tailored }: &Wearer,
+        &Wearer { catalog, character, slots, is_tailored, metre }: &Wearer,
         resources: &ResourceManager,
         minor: &mut Vec<Problem>,
     ) -> Option<Result<LoadedChoice, Problem>> {
@@ -129,8 +149,12 @@ impl Choice {
         }
 
         let is_tailored = is_tailored && info.settings.tailor;
-        let owner = info.owner.as_ref().filter(|owner| is_tailored && owner.name != character);
-        let named = info.made_for.filter(|_| is_tailored);
+        let bone =
+            if self.settings.bone.trim().is_empty() { &info.bone } else { &self.settings.bone }.clone();
+        let may_be_held = info.settings.is_rigid || !bone.is_empty();
+        let is_seated = may_be_held && (is_tailored || info.origin != Origin::Automatic);
+        let owner = info.owner.as_ref().filter(|owner| is_seated || is_tailored && owner.name != character);
+        let named = info.made_for.filter(|_| is_seated || is_tailored);
         self.made_for = named.or(owner.map(|owner| owner.id)).map(|id| {
             self.made_for.take().filter(|body| body.resource_uuid() == id).unwrap_or_else(|| {
                 let mut body = resources.find_uuid(id);
@@ -147,6 +171,15 @@ impl Choice {
             minor.push(Problem::new(ProblemKind::BadFile, path.display(), message));
             made_for = None;
         }
+
+        let hold = match may_be_held {
+            true => self.hold(&info, made_for.as_ref(), is_seated, metre),
+            false => Ok(Hold::default()),
+        };
+        let hold = match hold {
+            Ok(hold) => hold,
+            Err(problem) => return Some(Err(problem)),
+        };
 
         // Place 0 is the item's own colours.
         let place = variants
@@ -196,18 +229,41 @@ impl Choice {
             variant,
             variants,
             covered: false,
+            icon: files.icon.clone(),
+            tags: info.tags.clone(),
             made_for: made_for.clone(),
         };
         let loaded = LoadedItem {
             settings: info.settings.clone(),
             model: model.clone(),
-            bone: self.settings.bone.clone(),
+            bone,
+            hold,
             paint,
             covered: false,
             layer,
             made_for,
         };
         Some(Ok(LoadedChoice { info, loaded, worn }))
+    }
+
+    fn hold(
+        &self,
+        info: &ItemInfo,
+        made_for: Option<&ModelResource>,
+        is_seated: bool,
+        metre: f32,
+    ) -> Result<Hold, Problem> {
+        let refuse = |whose, why| {
+            Problem::new(
+                ProblemKind::BadSetting,
+                info.path.display(),
+                format!("the Offset of its {whose} {why}."),
+            )
+        };
+        let offset = self.settings.offset.matrix().map_err(|why| refuse("slot", why))?
+            * info.offset.matrix().map_err(|why| refuse("Outfit", why))?;
+        let source = made_for.map(|body| fit::source_rig(body, &info.settings.name)).transpose()?;
+        Ok(Hold { is_seated, is_sized: info.settings.tailor, origin: info.origin, source, metre, offset })
     }
 
     fn texture(&mut self, path: &Path, resources: &ResourceManager) -> Option<TextureResource> {

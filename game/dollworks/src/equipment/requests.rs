@@ -2,10 +2,11 @@
 
 use super::{
     catalog::Character,
+    draw::{Draw, TagRules},
     look::Look,
     messages::{EquipmentMessage, ItemRef},
     names::same_name,
-    pending::{Choice, NextBody, PendingLook},
+    pending::{Choice, NextBody, PendingLook, Transfer},
     shapes, shelf,
     slot::Slot,
 };
@@ -30,6 +31,7 @@ pub(super) struct Requests<'a> {
     pub humanoids_only: bool,
     /// The least and the most of a random look's shape.
     pub random_shapes: [&'a BodyShape; 2],
+    pub tags: &'a TagRules,
     pub problems: Vec<Problem>,
 }
 
@@ -64,8 +66,35 @@ impl Requests<'_> {
             EquipmentMessage::Randomize(seed, character) => self.randomize(seed, character),
             EquipmentMessage::Refresh => Ok(()),
             EquipmentMessage::SetShape(shape) => self.set_shape(shape),
+            EquipmentMessage::DropItem(slot) => self.drop_item(slot),
+            // It needs the scene, so the dresser calls `pick_up`.
+            EquipmentMessage::PickUp(_) => Ok(()),
         };
         self.problems.extend(result.err());
+    }
+
+    pub fn pick_up(
+        &mut self,
+        transfer: Transfer,
+        model: ModelResource,
+        variant: &str,
+    ) -> Result<(), Problem> {
+        self.equip(&transfer.slot, ItemRef::Model(model), variant)?;
+        self.pending.transfer = Some(transfer);
+        Ok(())
+    }
+
+    fn drop_item(&mut self, slot: Slot) -> Result<(), Problem> {
+        if self.choice(&slot)?.settings.item.is_none() {
+            return Err(Problem::new(
+                ProblemKind::NoItem,
+                self.node,
+                format!("it has nothing to drop in its slot {slot}."),
+            ));
+        }
+        self.unequip(&slot)?;
+        self.pending.transfer = Some(Transfer { slot, taken: None });
+        Ok(())
     }
 
     fn set_shape(&mut self, shape: BodyShape) -> Result<(), Problem> {
@@ -127,7 +156,9 @@ impl Requests<'_> {
 
     fn put(&mut self, slot: &Slot, model: ModelResource, variant: &str) -> Result<(), Problem> {
         self.cursors.retain(|(other, _)| other != slot);
-        self.choice(slot)?.set(Some(model), variant);
+        let choice = self.choice(slot)?;
+        choice.set(Some(model), variant);
+        choice.draw = None;
         Ok(())
     }
 
@@ -191,13 +222,14 @@ impl Requests<'_> {
         for slot in self.slots() {
             let Some(worn) = self.item_name(&slot) else { continue };
             let variant = self.choice(&slot)?.settings.variant.clone();
-            let shelf = catalog.shelf(name, &slot);
+            let (shelf, draw) = (catalog.shelf(name, &slot), self.choice(&slot)?.draw.take());
             match (shelf.item(&worn), shelf.items.first()) {
                 (Some(same), _) => self.put(&slot, same.request(self.resources), &variant)?,
                 (None, Some(first)) => self.put(&slot, first.request(self.resources), "")?,
                 // A slot that may not be empty keeps its item, which is fitted to the new body.
                 (None, None) => drop(self.unequip(&slot)),
             }
+            self.choice(&slot)?.draw = draw;
         }
         Ok(())
     }
@@ -259,7 +291,10 @@ impl Requests<'_> {
             match item.filter(|_| !settings.may_be_empty || roll >= settings.empty_chance) {
                 Some(item) => {
                     self.put(&slot, item.request(self.resources), "")?;
-                    self.choice(&slot)?.variant_steps = steps.into();
+                    // With numbers of its own, so that tags in one slot do not change the others.
+                    let draw = Draw::new(seed ^ u64::from(roll.to_bits()) << 16, self.tags);
+                    let choice = self.choice(&slot)?;
+                    (choice.variant_steps, choice.draw) = (steps.into(), Some(draw));
                 }
                 None => drop(self.unequip(&slot)),
             }

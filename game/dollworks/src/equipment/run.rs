@@ -1,18 +1,23 @@
 //! What a manager works out while the game runs.
 
 use super::{
+    carried::Carried,
     messages::{EquipmentChange, EquipmentMessage},
     pending::PendingLook,
-    slot::Slot,
+    slot::{Slot, SlotSettings},
     worn_item::WornItem,
 };
 use crate::{
     mesh::{LookOptions, Masks, Worn, pipeline::LookJob},
+    pose,
     problem::{Problem, Problems},
     rig::Skeleton,
     tailor::BodyShape,
 };
-use fyrox::scene::graph::Graph;
+use fyrox::{
+    core::pool::Handle,
+    scene::{graph::Graph, node::Node},
+};
 use std::sync::Arc;
 
 /// None of it is saved.
@@ -27,6 +32,11 @@ pub(super) struct Run {
     /// The manager's setting, when it was last looked at.
     pub shape_as_set: BodyShape,
     pub worn: Worn,
+    pub carried: Carried,
+    /// Whether its ragdoll was down in the last tick.
+    pub was_limp: bool,
+    /// Whether items' other nodes are left out, and nothing is dropped at death.
+    pub is_still: bool,
     pub changes: Vec<EquipmentChange>,
     pub problems: Problems,
     pub started: bool,
@@ -55,6 +65,33 @@ impl Run {
         if self.shape_as_set != *setting {
             self.shape_as_set = setting.clone();
             self.requests.insert(0, EquipmentMessage::SetShape(setting.clone()));
+        }
+    }
+
+    /// The requests that go into the next look. A transfer waits for the look before it, and has one to itself.
+    pub fn take_requests(&mut self) -> Vec<EquipmentMessage> {
+        let count = match self.requests.iter().position(EquipmentMessage::is_transfer) {
+            _ if self.pending.as_ref().is_some_and(|look| look.transfer.is_some()) => 0,
+            Some(0) => usize::from(self.started && self.pending.is_none()),
+            first => first.unwrap_or(self.requests.len()),
+        };
+        self.requests.drain(..count).collect()
+    }
+
+    /// Call it on every tick.
+    pub fn follow_body(&mut self, graph: &mut Graph, character: Handle<Node>, slots: &[SlotSettings]) {
+        self.worn.follow_shapes(graph);
+        let Some(host) = &self.skeleton else { return };
+        if self.carried.hold_on(graph, character, host) {
+            self.requests.push(EquipmentMessage::Refresh);
+        }
+        let dropping = || slots.iter().filter(|own| own.drop_at_death);
+        if !self.is_still && dropping().next().is_some() {
+            let is_limp = pose::holder(graph, host).is_some();
+            if !std::mem::replace(&mut self.was_limp, is_limp) && is_limp {
+                let filled = dropping().filter(|own| self.shown.iter().any(|worn| worn.slot == own.slot));
+                self.requests.extend(filled.map(|own| EquipmentMessage::DropItem(own.slot.clone())));
+            }
         }
     }
 

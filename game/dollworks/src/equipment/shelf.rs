@@ -3,15 +3,22 @@
 use super::{
     maps::is_map,
     names::{key, same_name},
+    outfit::script_of,
 };
 use crate::import;
-use fyrox::{asset::manager::ResourceManager, core::Uuid, resource::model::ModelResource};
+use fyrox::{
+    asset::manager::ResourceManager, core::Uuid, resource::model::ModelResource, script::ScriptTrait,
+};
 use std::{
     cmp::Ordering,
     collections::HashMap,
     path::{Path, PathBuf},
     sync::Arc,
+    task::Poll,
 };
+
+/// With a dot, since `coat_icon.png` is a variant.
+const ICON: &str = ".icon";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -22,6 +29,8 @@ pub struct Item {
     /// The name and file of each variant that is a texture. A prefab can have more.
     pub textures: Vec<(String, PathBuf)>,
     pub normal_map: Option<PathBuf>,
+    /// The picture `<name>.icon.png` beside it.
+    pub icon: Option<PathBuf>,
     id: Uuid,
 }
 
@@ -31,12 +40,27 @@ impl Item {
     }
 
     /// Starts to load it. By its id, since the engine's search by path is slow.
-    pub(super) fn request(&self, resources: &ResourceManager) -> ModelResource {
+    pub fn request(&self, resources: &ResourceManager) -> ModelResource {
         let mut model = resources.find_uuid(self.id);
         if !model.is_ok() {
             import::start(resources, &mut model);
         }
         model
+    }
+
+    /// A copy of your own script on its prefab, if it has one. It loads the prefab, so ask again while it is pending.
+    pub fn script<T: ScriptTrait + Clone>(&self, resources: &ResourceManager) -> Poll<Option<T>> {
+        if !import::has_extension(&self.path, "rgs") {
+            return Poll::Ready(None);
+        }
+        let model: ModelResource = resources.find_uuid(self.id);
+        let model = if model.is_failed_to_load() { model } else { self.request(resources) };
+        if model.is_loading() { Poll::Pending } else { Poll::Ready(script_of(&model)) }
+    }
+
+    /// Where its icon is, or belongs.
+    pub fn icon_path(&self) -> PathBuf {
+        self.icon.clone().unwrap_or_else(|| self.path.with_file_name(format!("{}{ICON}.png", self.name)))
     }
 }
 
@@ -69,9 +93,16 @@ impl Shelf {
     pub fn with_textures(mut self, mut textures: Vec<&PathBuf>) -> Self {
         textures.sort_by(|a, b| natural_order(&stem(a), &stem(b)));
         let mut owned: HashMap<usize, Vec<(String, &PathBuf)>> = HashMap::new();
-        for (name, path) in
-            textures.into_iter().map(|path| (stem(path), path)).filter(|(name, _)| self.place(name).is_none())
-        {
+        for (name, path) in textures.into_iter().map(|path| (stem(path), path)) {
+            if self.place(&name).is_some() {
+                continue;
+            }
+            if let Some(item) = name.to_lowercase().strip_suffix(ICON) {
+                self.place(item)
+                    .into_iter()
+                    .for_each(|place| Arc::make_mut(&mut self.items[place]).icon = Some(path.clone()));
+                continue;
+            }
             // `coat_long_red` belongs to `coat_long` sooner than to `coat`.
             let mut splits = name
                 .rmatch_indices('_')

@@ -1,7 +1,7 @@
 //! The places in which a character wears things.
 
 use super::names::same_name;
-use crate::released_names::std;
+use crate::{released_names::std, rig::Offset};
 use fyrox::{
     core::{reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*},
     resource::model::ModelResource,
@@ -86,6 +86,10 @@ pub struct SlotSettings {
     /// With Tailor on, an item lies over those of lower layers. 0 is the usual: Shoes 10, Pants 20, Cloth 30, Hair 40, any other 50.
     #[reflect(min_value = 0.0, max_value = 1000.0, step = 5.0)]
     pub layer: i32,
+    /// Moves each rigid item that is worn in it.
+    pub offset: Offset,
+    /// Whether its item falls to the ground when the character's ragdoll does.
+    pub drop_at_death: bool,
 }
 
 impl SlotSettings {
@@ -98,6 +102,8 @@ impl SlotSettings {
             empty_chance: 0.0,
             bone: String::new(),
             layer: 0,
+            offset: Offset::default(),
+            drop_at_death: false,
         }
     }
 }

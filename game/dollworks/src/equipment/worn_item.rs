@@ -1,6 +1,10 @@
 //! An item that is being worn, and its colours for a wardrobe's buttons.
 
-use super::{names::same_name, outfit::Outfit, slot::Slot};
+use super::{
+    names::same_name,
+    outfit::{Outfit, script_of},
+    slot::Slot,
+};
 use crate::{
     geometry::Geometry,
     material::texels::{base_colour, cell_at, multiply, with_texels},
@@ -11,7 +15,9 @@ use fyrox::{
     material::MaterialResource,
     resource::model::ModelResource,
     scene::mesh::Mesh,
+    script::ScriptTrait,
 };
+use std::path::PathBuf;
 
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -27,6 +33,8 @@ pub struct WornItem {
     pub variants: Vec<String>,
     /// Whether another item hides it for now.
     pub covered: bool,
+    pub icon: Option<PathBuf>,
+    pub tags: Vec<String>,
     /// Held so that it stays loaded, and the next item of that body is tailored sooner.
     pub(super) made_for: Option<ModelResource>,
 }
@@ -39,6 +47,11 @@ struct Patch {
 }
 
 impl WornItem {
+    /// A copy of your own script, as its prefab has it.
+    pub fn script<T: ScriptTrait + Clone>(&self) -> Option<T> {
+        script_of(&self.model)
+    }
+
     /// The item's own colour, then one for each of `variants`. It is the colour of the largest area that a
     /// variant changes. A variant that is a texture has none. It reads the meshes, so keep the result.
     pub fn swatches(&self) -> Vec<Option<Color>> {

@@ -5,7 +5,7 @@ use crate::{
     cache::Cache,
     import, math,
     problem::{Problem, ProblemKind},
-    rig::{Fit, FitOptions, Rig, Skeleton},
+    rig::{Fit, FitOptions, Hold, Rig, Skeleton},
 };
 use fyrox::{core::Uuid, resource::model::ModelResource};
 use std::sync::Arc;
@@ -38,13 +38,32 @@ pub(super) fn plan_meshes(
     name: &str,
     options: &FitOptions,
 ) -> Result<(Vec<MeshPlan>, Arc<Fit>), Problem> {
+    plan_held(host, model, name, options, &Hold::default())
+}
+
+pub(super) fn plan_held(
+    host: &Rig,
+    model: &ModelResource,
+    name: &str,
+    options: &FitOptions,
+    hold: &Hold,
+) -> Result<(Vec<MeshPlan>, Arc<Fit>), Problem> {
+    plan_by(model, name, |part| Fit::plan_held(host, part, name, options, hold))
+}
+
+/// The model's visible meshes, where `place` puts them.
+pub(super) fn plan_by(
+    model: &ModelResource,
+    name: &str,
+    place: impl FnOnce(&Arc<Rig>) -> Result<Arc<Fit>, Problem>,
+) -> Result<(Vec<MeshPlan>, Arc<Fit>), Problem> {
     let model = model.data_ref();
     let Some(source) = model.as_loaded_ref().map(|model| &model.get_scene().graph) else {
         return Err(Problem::new(ProblemKind::BadFile, name, "it is not loaded. Wait for it first."));
     };
     let part = Skeleton::of_part(source, source.get_root())
         .map_err(|why| Problem::new(ProblemKind::BadFile, name, why))?;
-    let fit = Fit::plan(host, &part.rig, name, options)?;
+    let fit = place(&part.rig)?;
     let visible = fit
         .meshes
         .iter()
@@ -71,4 +90,14 @@ pub(crate) fn source_rig(body: &ModelResource, item: &str) -> Result<Arc<Rig>, P
             .ok_or_else(|| Problem::new(ProblemKind::NoSkeleton, item, message))
     });
     rig.map(|rig| (*rig).clone())
+}
+
+/// The problem of a rigid item that ends far from its bone. It is shown all the same.
+pub(super) fn far_from_bone(host: &Rig, fit: &Fit, name: &str) -> Option<Problem> {
+    let held = fit.held.as_ref()?;
+    let message = format!(
+        "it ends {:.2} m from the bone \"{}\". Model it at the origin, or set the Origin, Made For or Offset of its Outfit.",
+        held.gap?, host.bones[held.bone].name
+    );
+    Some(Problem::new(ProblemKind::FarFromBone, name, message))
 }

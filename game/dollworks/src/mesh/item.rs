@@ -3,13 +3,14 @@
 use super::{
     fit::{self, ItemId},
     hide,
+    live::LiveNode,
     paint::Paint,
     plan::{self, MeshPlan},
 };
 use crate::{
     cache::Cache,
     problem::{Problem, ProblemKind},
-    rig::{Fit, FitOptions, Rig},
+    rig::{Fit, FitOptions, Hold, Rig},
     tailor,
 };
 use fyrox::resource::model::ModelResource;
@@ -28,14 +29,19 @@ pub(crate) struct ItemSettings {
     pub tailor: bool,
     /// The names of its materials that are bare skin.
     pub skin: Vec<String>,
+    /// Whether none of its meshes is skinned.
+    pub is_rigid: bool,
+    pub live: Vec<LiveNode>,
 }
 
 /// One loaded item of a look.
+#[derive(Clone)]
 pub(crate) struct LoadedItem {
     pub settings: Arc<ItemSettings>,
     pub model: ModelResource,
     /// The slot's bone, for a rigid item.
     pub bone: String,
+    pub hold: Hold,
     pub paint: Paint,
     /// Whether another item hides it. It is checked, and not drawn.
     pub covered: bool,
@@ -49,6 +55,7 @@ pub(super) struct FitKey {
     rig: u64,
     item: ItemId,
     bone: Option<String>,
+    hold: u64,
 }
 
 pub(super) struct FittedItem {
@@ -59,18 +66,23 @@ pub(super) struct FittedItem {
     /// The body's bones and meshes that it names under Hides, and what is wrong with the other names.
     pub hides: Vec<usize>,
     pub wrong_hides: Option<String>,
-    fit: Arc<Fit>,
+    pub fit: Arc<Fit>,
     replaces: OnceLock<Vec<usize>>,
 }
 
 pub(super) static FITTED: Cache<FitKey, FittedItem> = Cache::new();
 
 impl LoadedItem {
+    pub fn may_be_held(&self) -> bool {
+        self.settings.is_rigid || !self.bone.is_empty()
+    }
+
     pub(super) fn key(&self, rig: &Rig) -> FitKey {
         FitKey {
             rig: rig.id,
             item: self.settings.id,
             bone: (!self.bone.is_empty()).then(|| self.bone.clone()),
+            hold: self.hold.key(),
         }
     }
 
@@ -78,7 +90,7 @@ impl LoadedItem {
         let (key, settings) = (self.key(rig), self.settings.clone());
         FITTED.get(key.clone(), || {
             let options = FitOptions { bone: self.bone.clone(), ..settings.fit.clone() };
-            let (mut meshes, fit) = fit::plan_meshes(rig, &self.model, &settings.name, &options)?;
+            let (mut meshes, fit) = fit::plan_held(rig, &self.model, &settings.name, &options, &self.hold)?;
             plan::mark_skin(&mut meshes, &settings.skin).map_err(|why| self.refusal(why))?;
             let (hides, wrong_hides) = hide::named(rig, &settings.hides);
             let can_be_tailored = settings.tailor && fit.is_skinned;
@@ -93,6 +105,11 @@ impl LoadedItem {
                 replaces: OnceLock::new(),
             })
         })
+    }
+
+    /// Where its bones go on the host.
+    pub fn placed(&self, rig: &Rig) -> Option<Arc<Fit>> {
+        self.fit(rig).ok().map(|fitted| fitted.fit.clone())
     }
 
     pub(super) fn refusal(&self, why: String) -> Problem {

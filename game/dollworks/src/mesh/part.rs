@@ -1,23 +1,24 @@
 //! Tailors parts that are worn with no wardrobe: those of a shared skeleton, and of the fitting room.
 
 use super::{
-    fit::{plan_meshes, source_rig},
+    fit::{far_from_bone, plan_by, plan_held, plan_meshes, source_rig},
     plan,
     skinning::world_triangles,
     worn::Worn,
 };
 use crate::{
     cache::Cache,
-    geometry,
-    problem::Problem,
-    rig::{Fit, FitOptions, Rig, Skeleton},
+    geometry, math,
+    problem::{Problem, ProblemKind},
+    rig::{Fit, FitOptions, Hold, Rig, Skeleton},
     tailor::{self, Anatomy, BodyShape, Bound, Garment, Source, Sunk},
 };
 use fyrox::{
     asset::manager::ResourceManager,
     core::pool::Handle,
+    graph::SceneGraph,
     resource::model::ModelResource,
-    scene::{graph::Graph, node::Node},
+    scene::{animation::AnimationPlayer, graph::Graph, node::Node},
 };
 use std::sync::{Arc, OnceLock};
 
@@ -87,7 +88,7 @@ pub struct Fitting {
 pub struct Fitted {
     pub worn: Worn,
     pub fit: Arc<Fit>,
-    /// Why it is worn as it was made.
+    /// What is wrong with the way that it is worn.
     pub problem: Option<Problem>,
 }
 
@@ -115,6 +116,44 @@ pub fn wear_tailored(graph: &mut Graph, host: &Skeleton, parts: &[Fitting]) -> R
         Fitted { worn: Worn::put_on(graph, host, &meshes), fit, problem }
     });
     Ok(fitted.collect())
+}
+
+/// Puts a rigid part on a bone's socket, in the place of what the body had there. The fingers stay closed round it,
+/// whatever clip plays. From a whole character with no `meshes` named, it takes what that character has on the bone.
+pub fn wear_held(
+    graph: &mut Graph,
+    host: &Skeleton,
+    part: &Fitting,
+    mut options: FitOptions,
+    is_sized: bool,
+) -> Result<Fitted, Problem> {
+    let refuse = |why: String| Problem::new(ProblemKind::BadSetting, &part.name, why);
+    let bone = host.rig.find(&options.bone).map_err(refuse)?;
+    let (_, whole) = plan_by(&part.model, &part.name, |rig| Fit::alone(rig, "", &[]).map(Arc::new))?;
+    if whole.meshes.is_empty() {
+        return Err(refuse(
+            "it has no mesh. Name a model's own file, and not a prefab or a file of clips.".into(),
+        ));
+    } else if options.meshes.is_empty() {
+        options.meshes = whole.part.props_on(host.rig.humanoid.role(bone));
+    }
+    let source = part.made_for.as_ref().map(|body| source_rig(body, &part.name)).transpose()?;
+    let hold = Hold { is_seated: true, is_sized, source, ..Hold::default() };
+    let (meshes, fit) = plan_held(&host.rig, &part.model, &part.name, &options, &hold)?;
+    let held = fit.held.as_ref().ok_or_else(|| {
+        refuse("it is skinned, so no one bone can hold it. Wear it, or name one of its rigid meshes.".into())
+    })?;
+    held.displaces.iter().for_each(|&mesh| _ = graph[host.nodes[mesh]].set_visibility(false));
+    for (bone, local) in &held.fingers {
+        math::set_local(&mut graph[host.nodes[*bone]], local);
+    }
+    for player in graph.linear_iter_mut().filter_map(|node| node.cast_mut::<AnimationPlayer>()) {
+        for clip in player.animations_mut().iter_mut() {
+            held.fingers.iter().for_each(|own| clip.set_node_track_enabled(host.nodes[own.0], false));
+        }
+    }
+    let problem = far_from_bone(&host.rig, &fit, &part.name);
+    Ok(Fitted { worn: Worn::put_on(graph, host, &meshes), fit, problem })
 }
 
 /// How much of an item's meshes is inside a body's, in the present pose.

@@ -4,6 +4,7 @@ use super::{
     body,
     fit::{self, ItemId},
     item::{FITTED, FitKey, LoadedItem},
+    loose,
     masks::Masks,
     paint::Paint,
     part,
@@ -61,6 +62,7 @@ static LOOKS: Cache<LookKey, LookJob> =
 pub(crate) fn trim_caches(keep: Keep) {
     LOOKS.trim(keep);
     part::PARTS.trim(keep);
+    loose::LOOSE.trim(keep);
     steps::trim_caches(keep);
     FITTED.trim(keep);
     fit::SOURCES.trim(keep);

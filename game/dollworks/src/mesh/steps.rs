@@ -4,7 +4,7 @@
 //! common. No key holds an item's model, so the caches keep no file loaded.
 
 use super::{
-    body, combine,
+    body, combine, fit,
     hide::{self, Cut, Hidden, Opaque},
     item::{FitKey, FittedItem},
     paint::Paint,
@@ -109,6 +109,8 @@ pub(super) fn finish(
     let wearer = if options.tailor { tailor::morphed(rig, shape) } else { rig.clone() };
     let pieces: Vec<_> = items.iter().map(|item| Piece::new(rig, &wearer, item, options, shape)).collect();
     let mut problems: Vec<_> = pieces.iter().filter_map(Piece::problem).collect();
+    let fits = || items.iter().map(|item| (&*item.fitted.fit, &item.fitted.settings.name));
+    problems.extend(fits().filter_map(|(fit, name)| fit::far_from_bone(rig, fit, name)));
 
     let hiding = if options.hide_skin { &pieces[..] } else { &[] };
     let named: Vec<usize> = hiding.iter().flat_map(|piece| piece.item.fitted.hides.clone()).collect();
@@ -118,6 +120,7 @@ pub(super) fn finish(
     let is_mesh = |node: &usize| rig.skins.iter().any(|skin| skin.mesh == *node);
     let mut replaced: Vec<_> = named.into_iter().filter(is_mesh).collect();
     replaced.extend(pieces.iter().flat_map(|piece| piece.replaces));
+    replaced.extend(fits().flat_map(|(fit, _)| &fit.held).flat_map(|held| &held.displaces));
     let is_shaped = !BodyShape { height: 0, ..shape.clone() }.is_plain();
     body.retain_mut(|(index, mesh)| {
         !replaced.contains(index)

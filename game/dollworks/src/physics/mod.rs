@@ -5,6 +5,7 @@
 
 mod blast;
 mod bodies;
+mod boxes;
 mod ground;
 mod humanoid_limbs;
 mod limb;
@@ -28,12 +29,13 @@ pub use plan::fit_limbs;
 pub use shape::Capsule;
 
 pub(crate) use bodies::{BodySettings, remove_saved_bodies};
+pub(crate) use boxes::{Block, Tipper, fit_boxes};
 pub(crate) use momentum::Track;
 pub(crate) use pace::step_time;
 pub(crate) use plan::RagdollPlan;
 pub(crate) use posture::Posture;
 pub(crate) use push::{Push, jitter};
-pub(crate) use removal::Sweeper;
+pub(crate) use removal::{Sweeper, remove};
 pub(crate) use rig::PhysicalRig;
 pub(crate) use slump::Slump;
 

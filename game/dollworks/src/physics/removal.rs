@@ -44,7 +44,7 @@ impl ScriptTrait for Sweeper {
 }
 
 /// `root` has the bodies under it.
-pub(super) fn remove(graph: &mut Graph, root: Handle<Node>) {
+pub(crate) fn remove(graph: &mut Graph, root: Handle<Node>) {
     if graph.is_valid_handle(root) {
         graph.remove_node(root);
         last_collider::add_spare(graph, Sweeper::default());

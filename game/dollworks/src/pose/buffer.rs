@@ -159,6 +159,12 @@ impl Pose {
         }
     }
 
+    /// Moves and turns a bone in the space of its parent.
+    pub(crate) fn set_matrix(&mut self, bone: usize, local: &Mat4) {
+        self.note_change(bone);
+        math::set_matrix(&mut self.locals[bone], local);
+    }
+
     /// Moves and turns each bone that has a target in the world. The rest are carried along.
     pub(super) fn set_world(&mut self, targets: &[Option<Mat4>]) {
         let mut world = Vec::with_capacity(self.locals.len());

@@ -20,7 +20,7 @@ use fyrox::{
 };
 use std::sync::Arc;
 
-pub(super) type Edit = Box<dyn Fn(&mut Pose) -> Result<(), String> + Send>;
+pub(crate) type Edit = Box<dyn Fn(&mut Pose) -> Result<(), String> + Send>;
 
 /// The input of the physics stage.
 pub(crate) enum Physics {

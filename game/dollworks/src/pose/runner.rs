@@ -7,7 +7,7 @@ use super::{
     buffer::{Changed, Pose},
     held::{held_by, holder},
     layers::Playback,
-    pipeline::Pipeline,
+    pipeline::{Edit, Pipeline},
 };
 use crate::{
     problem::Problem,
@@ -111,12 +111,16 @@ pub fn edit(
     }
     let skeleton =
         running_skeleton(graph, character).map_or_else(|| Skeleton::of_host(graph, character), Ok)?;
-    if holder(graph, &skeleton).is_none() {
-        let mut pipeline = take(graph, character, &skeleton);
-        pipeline.add_edit(Box::new(change));
+    edit_skeleton(graph, character, &skeleton, Box::new(change));
+    Ok(())
+}
+
+pub(crate) fn edit_skeleton(graph: &mut Graph, character: Handle<Node>, skeleton: &Skeleton, change: Edit) {
+    if holder(graph, skeleton).is_none() {
+        let mut pipeline = take(graph, character, skeleton);
+        pipeline.add_edit(change);
         put_back(graph, pipeline);
     }
-    Ok(())
 }
 
 /// Gives the clips stage its input for this tick. A message may come after the end of the tick, so it says `now`,

@@ -50,6 +50,12 @@ pub(crate) struct Skin {
 }
 
 impl Skin {
+    /// The bone that moves all of it, if one does.
+    pub fn sole_bone(&self) -> Option<usize> {
+        let mut used = self.joints.iter().filter(|joint| self.rigid || joint.weight > 0.0);
+        used.next().filter(|_| used.next().is_none()).map(|joint| joint.bone)
+    }
+
     pub fn anchors(&self) -> Vec<Anchor> {
         let anchor = |joint: &Joint| Anchor {
             host_bone: joint.bone,
@@ -120,6 +126,11 @@ impl Rig {
         std::iter::once(bone).chain(self.above(bone))
     }
 
+    /// The role of a bone, or of the nearest above it that has one.
+    pub(crate) fn role_over(&self, bone: usize) -> Option<Role> {
+        self.upwards(bone).find_map(|bone| self.humanoid.role(bone))
+    }
+
     /// The bones that can be found by name.
     pub fn joints(&self) -> impl Iterator<Item = usize> + Clone {
         (0..self.bones.len()).filter(|&bone| self.bones[bone].kind == BoneKind::Joint)
@@ -184,8 +195,42 @@ impl Rig {
         let skinned = self.skins.iter().any(|skin| !skin.rigid);
         let is_helmet =
             |skin: &Skin| skin.rigid && self.humanoid.bone(Role::Head) == Some(skin.joints[0].bone);
+        self.vertices_of(self.skins.iter().filter(|skin| skin.rigid != skinned || is_helmet(skin)))
+    }
+
+    /// The same, with nothing that is held or worn.
+    pub(super) fn bare_vertices(&self) -> Vec<(usize, Vec3)> {
+        self.vertices_of(self.skins.iter().filter(|skin| !self.is_prop(skin)))
+    }
+
+    /// Whether a mesh is a rigid thing on a part of the body that has a skin of its own.
+    pub(super) fn is_prop(&self, skin: &Skin) -> bool {
+        let part = || self.upwards(skin.joints[0].bone).find(|&bone| self.humanoid.role(bone).is_some());
+        skin.rigid
+            && self.skins.iter().any(|other| !other.rigid)
+            && part().is_none_or(|bone| self.bones[bone].carries)
+    }
+
+    /// The names of the rigid things that a character has on the bone of a role.
+    pub(crate) fn props_on(&self, role: Option<Role>) -> Vec<String> {
+        let is_there = |skin: &&Skin| self.role_over(skin.joints[0].bone) == role;
+        let props = self.skins.iter().filter(|skin| self.is_prop(skin)).filter(is_there);
+        props.map(|skin| self.bones[skin.mesh].name.clone()).collect()
+    }
+
+    /// For a mesh that one bone moves: the corners of its triangles in the bind pose, in model space.
+    pub(super) fn bind_triangles(&self, skin: &Skin) -> Vec<[Vec3; 3]> {
+        let joint = skin.joints.iter().max_by(|a, b| a.weight.total_cmp(&b.weight));
+        let matrix =
+            joint.map_or_else(Mat4::identity, |joint| self.bones[joint.bone].bind * joint.inverse_bind);
+        let Geometry { vertices, triangles, .. } = Geometry::read(&skin.data);
+        let corner = |index: u32| math::point(&matrix, vertices[index as usize].position);
+        triangles.iter().map(|triangle| triangle.map(corner)).collect()
+    }
+
+    fn vertices_of<'a>(&self, skins: impl Iterator<Item = &'a Skin>) -> Vec<(usize, Vec3)> {
         let mut vertices = Vec::new();
-        for skin in self.skins.iter().filter(|skin| skin.rigid != skinned || is_helmet(skin)) {
+        for skin in skins {
             let palette: Vec<_> =
                 skin.joints.iter().map(|joint| self.bones[joint.bone].bind * joint.inverse_bind).collect();
             for vertex in Geometry::read(&skin.data).vertices {

@@ -4,8 +4,10 @@
 use super::{
     align::{self, Placement},
     bones::{Anchor, Rig, Skin},
+    hold::{self, Held, Hold},
     matching::{BoneRename, Matching},
     names,
+    role::Role,
 };
 use crate::{
     cache::Cache,
@@ -40,6 +42,8 @@ pub struct Fit {
     pub(crate) meshes: Vec<FittedMesh>,
     /// False if all of its meshes are rigid.
     pub(crate) is_skinned: bool,
+    /// For a rigid item on one bone.
+    pub(crate) held: Option<Held>,
 }
 
 pub(crate) struct FittedMesh {
@@ -54,40 +58,64 @@ const MAX_LOST: f32 = 0.5;
 /// A horse and a humanoid share a few names, which is enough for a hat but not for a coat.
 const MAX_LOST_ACROSS_SPECIES: f32 = 0.1;
 
-pub(super) static FITS: Cache<(u64, u64, FitOptions), Fit> = Cache::new();
+pub(super) static FITS: Cache<([u64; 3], FitOptions), Fit> = Cache::new();
 
 impl Fit {
     /// `name` is what a problem calls the part.
     pub fn plan(host: &Rig, part: &Arc<Rig>, name: &str, options: &FitOptions) -> Result<Arc<Self>, Problem> {
-        let fit = FITS.get((host.id, part.id, options.clone()), || Self::new(host, part, options));
+        Self::plan_held(host, part, name, options, &Hold::default())
+    }
+
+    pub(crate) fn plan_held(
+        host: &Rig,
+        part: &Arc<Rig>,
+        name: &str,
+        options: &FitOptions,
+        hold: &Hold,
+    ) -> Result<Arc<Self>, Problem> {
+        let key = ([host.id, part.id, hold.key()], options.clone());
+        let fit = FITS.get(key, || Self::new(host, part, options, hold));
         fit.map_err(|(kind, message)| Problem::new(kind, name, message))
     }
 
-    fn new(host: &Rig, part: &Arc<Rig>, options: &FitOptions) -> Result<Self, (ProblemKind, String)> {
+    /// A part by itself, as it was made. It is its own host.
+    pub(crate) fn alone(part: &Arc<Rig>, name: &str, meshes: &[String]) -> Result<Self, Problem> {
+        let skins = pick(part, meshes).map_err(|why| Problem::new(ProblemKind::BadSetting, name, why))?;
+        let unmoved =
+            |host_bone| Placement { host_bone, rotation: Default::default(), part_to_host: Mat4::identity() };
+        let placements: Vec<_> = (0..part.bones.len()).map(unmoved).collect();
+        Ok(Self::placed(part, part, &skins, &placements))
+    }
+
+    fn new(
+        host: &Rig,
+        part: &Arc<Rig>,
+        options: &FitOptions,
+        hold: &Hold,
+    ) -> Result<Self, (ProblemKind, String)> {
         let skins = pick(part, &options.meshes).map_err(|message| (ProblemKind::BadSetting, message))?;
-        let (matching, scale, placements) = if !options.bone.trim().is_empty()
-            && !skins.is_empty()
-            && skins.iter().all(|skin| skin.rigid)
-        {
-            let host_bone = host
-                .find(&options.bone)
-                .map_err(|why| (ProblemKind::BadSetting, format!("the Bone of its slot is wrong: {why}")))?;
-            let bind = &host.bones[host_bone].bind;
-            let part_to_host = bind * Mat4::new_scaling(1.0 / math::scale(bind).max(1e-9));
-            let placement = Placement { host_bone, rotation: math::rotation(bind), part_to_host };
-            (Matching { bones: vec![None; part.bones.len()] }, 1.0, vec![placement; part.bones.len()])
+        let bone = holding_bone(host, part, &skins, &options.bone, hold)
+            .map_err(|why| (ProblemKind::BadSetting, format!("the Bone of its slot is wrong: {why}")))?;
+        if let Some(host_bone) = bone {
+            let held = hold.place(host, host_bone, part, &skins);
+            let (rotation, part_to_host) = (math::rotation(&held.placement), held.placement);
+            let placements = vec![Placement { host_bone, rotation, part_to_host }; part.bones.len()];
+            let fit = Self::placed(host, part, &skins, &placements);
+            Ok(Self { scale: math::scale(&part_to_host), is_skinned: false, held: Some(held), ..fit })
         } else if skins.iter().all(|skin| skin.rigid && skin.joints[0].bone == 0) {
             let message = "it has no mesh that is on bones. Export it with its armature. For a rigid thing, give its slot a Bone, or use a Bone Attachment.";
-            return Err((ProblemKind::NoSkeleton, message.into()));
+            Err((ProblemKind::NoSkeleton, message.into()))
         } else {
             let matching =
                 Matching::new(host, part, &options.renames).map_err(|why| (ProblemKind::BadSetting, why))?;
             let alignment = align::align(host, part, &matching);
             let placements = place_all(host, part, &skins, &alignment.bones)
                 .map_err(|why| (ProblemKind::BonesDoNotMatch, why))?;
-            (matching, alignment.scale, placements)
-        };
+            Ok(Self { matching, scale: alignment.scale, ..Self::placed(host, part, &skins, &placements) })
+        }
+    }
 
+    fn placed(host: &Rig, part: &Arc<Rig>, skins: &[&Skin], placements: &[Placement]) -> Self {
         let (mut meshes, is_skinned) = (Vec::<FittedMesh>::new(), skins.iter().any(|skin| !skin.rigid));
         for skin in skins {
             let anchors = skin.joints.iter().map(|joint| {
@@ -105,7 +133,17 @@ impl Fit {
         }
         let carriers = placements.iter().map(|placement| placement.host_bone).collect();
         let placements = placements.iter().map(|placement| placement.part_to_host).collect();
-        Ok(Self { part: part.clone(), matching, scale, carriers, placements, meshes, is_skinned })
+        let matching = Matching { bones: vec![None; part.bones.len()] };
+        Self {
+            part: part.clone(),
+            matching,
+            scale: 1.0,
+            carriers,
+            placements,
+            meshes,
+            is_skinned,
+            held: None,
+        }
     }
 
     /// The bones that move vertices but have no match, and so ride on another.
@@ -113,6 +151,28 @@ impl Fit {
         self.part
             .joints()
             .filter(|&bone| self.part.bones[bone].weight > 0.0 && self.matching.bones[bone].is_none())
+    }
+}
+
+/// The host's bone for an item that is one rigid thing. `None` for any other item.
+fn holding_bone(
+    host: &Rig,
+    part: &Rig,
+    skins: &[&Skin],
+    named: &str,
+    hold: &Hold,
+) -> Result<Option<usize>, String> {
+    let role_of = |skin: &Skin| part.role_over(skin.sole_bone()?);
+    let role = hold::own_bone(part, skins).and_then(|bone| part.role_over(bone));
+    let role = role.filter(|&role| hold.is_seated && skins.iter().all(|skin| role_of(skin) == Some(role)));
+    let is_rigid = !skins.is_empty() && skins.iter().all(|skin| skin.rigid);
+    if named.trim().is_empty() {
+        // A piece of a character knows its own hand or head.
+        let role = role.filter(|&role| is_rigid && (role == Role::Head || hold::is_hand(role)));
+        Ok(role.and_then(|role| host.humanoid.bone(role)))
+    } else {
+        // Some files skin a weapon to the hand.
+        (is_rigid || role.is_some_and(hold::is_hand)).then(|| host.find(named)).transpose()
     }
 }
 
@@ -124,7 +184,7 @@ fn on_one_bone(data: &SurfaceResource) -> SurfaceResource {
     geometry.into_data()
 }
 
-fn pick<'a>(part: &'a Rig, wanted: &[String]) -> Result<Vec<&'a Skin>, String> {
+pub(crate) fn pick<'a>(part: &'a Rig, wanted: &[String]) -> Result<Vec<&'a Skin>, String> {
     let is_named =
         |skin: &Skin, name: &String| part.bones[skin.mesh].key == names::key(names::without_count(name));
     if let Some(unknown) = wanted.iter().find(|name| !part.skins.iter().any(|skin| is_named(skin, name))) {

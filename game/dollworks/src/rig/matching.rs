@@ -204,7 +204,7 @@ impl Matching {
 }
 
 /// The bones of each finger, from the knuckle outwards.
-fn fingers(rig: &Rig, [.., forearm, hand]: [Role; 4]) -> [Vec<usize>; 5] {
+pub(super) fn fingers(rig: &Rig, [.., forearm, hand]: [Role; 4]) -> [Vec<usize>; 5] {
     let mut fingers: [Vec<usize>; 5] = Default::default();
     let hand = rig.humanoid.bone(hand).or(rig.humanoid.bone(forearm));
     for bone in rig.joints().filter(|&bone| hand.is_some_and(|hand| rig.is_under(bone, hand))) {

@@ -6,34 +6,42 @@
 
 pub(crate) mod align;
 mod bones;
+mod fist;
 mod fit;
 pub(crate) mod height;
+mod hold;
 mod humanoid;
 mod humanoid_by_shape;
 mod humanoid_search;
 mod matching;
 pub(crate) mod names;
 pub(crate) mod nodes;
+mod offset;
 pub(crate) mod origin;
 mod read;
 mod role;
 #[cfg(test)]
 mod samples;
 mod skeleton;
+mod sockets;
 mod stance;
 
 pub use bones::{Bone, BoneKind, Rig};
 pub use fit::{Fit, FitOptions};
 pub use humanoid::{Humanoid, RoleBone};
 pub use matching::{BoneRename, MatchKind, Matching};
+pub use offset::{Offset, Origin};
 pub use role::Role;
 pub use skeleton::Skeleton;
 
 pub(crate) use bones::{Anchor, Skin};
+pub(crate) use fit::pick;
+pub(crate) use hold::Hold;
 
 use crate::cache::Keep;
 
 pub(crate) fn trim_caches(keep: Keep) {
     fit::FITS.trim(keep);
+    sockets::SOCKETS.trim(keep);
     read::RIGS.trim(keep);
 }

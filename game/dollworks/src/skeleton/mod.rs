@@ -15,7 +15,7 @@ mod tailoring;
 /// For the editor's tools.
 #[doc(hidden)]
 pub use crate::{
-    mesh::{Fitted, Fitting, wear_tailored},
+    mesh::{Fitted, Fitting, wear_held, wear_tailored},
     rig::height::height_factor,
 };
 pub use crate::{
