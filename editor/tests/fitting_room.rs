@@ -131,12 +131,17 @@ fn it_writes_the_same_corpse_for_the_same_seed() {
 }
 
 #[test]
+fn what_is_no_humanoid_falls_too() {
+    let [standing, fallen] = ["wings.glb", "wings.glb --kill 1"].map(run);
+    assert!(fallen.said.contains("Frozen after") && fallen.objects != standing.objects, "{}", fallen.said);
+}
+
+#[test]
 fn it_fails_with_the_file_and_the_cause_and_writes_nothing() {
     let cases = [
         ("absent.glb", "absent.glb: there is no such file"),
         ("body.glb --wear wrong_rig.glb", "wrong_rig.glb: 100%"),
         ("body.glb --clip dance", "body.glb: there is no clip \"dance\". Choose from Stretch"),
-        ("wings.glb --kill 1", "wings.glb: it is no humanoid: no bone is found for Hips"),
         ("body.glb --at -1", "--at must be"),
         ("body.glb --at soon", "invalid value"),
     ];

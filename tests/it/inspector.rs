@@ -78,6 +78,7 @@ fn filled_samples() -> Vec<Box<dyn Reflect>> {
     let (mut ragdoll, mut clips) = (RagdollController::default(), ClipPlayer::default());
     (*ragdoll.limbs, *ragdoll.switch_off, *clips.files) =
         (vec![Limb::default()], vec![Handle::NONE], vec![None]);
+    ragdoll.strengths.push(LimbStrength::default());
     vec![
         Box::new(outfit),
         Box::new(ragdoll),

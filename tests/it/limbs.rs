@@ -101,24 +101,17 @@ fn a_body_of_rigid_pieces_or_of_bare_bones_falls_soundly() {
 }
 
 #[test]
-fn a_beast_is_refused_until_its_limbs_are_listed() {
+fn a_beast_falls_by_the_limbs_that_are_listed() {
     let mut world = World::with_floor();
     let character = world.mortal(crate::humanoid::beast().write(world.path("beast.glb")), 1);
-    world.ragdoll(character).kill();
-    world.run(2);
     let ragdoll = world.ragdoll(character);
-    assert!(
-        matches!(ragdoll.problems(), [only] if only.kind == ProblemKind::NotHumanoid && only.message.contains("LeftUpperArm"))
-    );
-    assert_eq!(ragdoll.state(), RagdollState::Alive);
-
     *ragdoll.limbs =
         ["Head", "Hips", "Spine2", "LeftArm", "RightArm", "LeftUpLeg", "RightUpLeg", "LeftLeg", "RightLeg"]
             .map(Limb::on)
             .into();
     ragdoll.kill_with(push(Vec3::x() * 4.0));
     world.run_until_frozen(character);
-    assert!(world.position(character, "Hips").y < 0.5);
+    assert!(world.position(character, "Hips").y < 0.5 && world.limbs(character).len() == 9);
     assert_above(&world, character, |_| 0.0, "beast");
 }
 

@@ -96,8 +96,10 @@ fn no_skeleton_panics_or_gives_a_bone_two_roles() {
             "seed {seed}"
         );
 
-        assert!(humanoid.is_complete() || fit_limbs(rig, 1.0).is_err(), "seed {seed}");
-        complete += usize::from(fit_limbs(rig, 1.0).is_ok());
+        let has_knees =
+            fit_limbs(rig, 1.0).is_ok_and(|limbs| limbs.iter().any(|limb| limb.joint == JointKind::Hinge));
+        assert!(humanoid.is_complete() || !has_knees, "seed {seed}");
+        complete += usize::from(has_knees);
         wear(world.graph_mut(), &skeleton, &coat, "coat", &FitOptions::default()).ok();
         if add_clips(world.graph_mut(), &skeleton, &clips, "body".as_ref()).is_ok() {
             world.play(host, "body", 0.5, 0.0);

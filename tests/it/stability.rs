@@ -19,16 +19,20 @@ pub fn seeds() -> std::ops::Range<u64> {
     first..first + number("DEATHS", 12)
 }
 
+/// Each seed, limp and then with muscle.
+fn cases() -> impl Iterator<Item = (u64, f32)> {
+    [0.0, 1.0].into_iter().flat_map(|muscle| seeds().map(move |seed| (seed, muscle)))
+}
+
 struct Deaths(Vec<Figures>);
 
 impl Deaths {
     fn new(name: &str, deaths: impl Iterator<Item = Figures>) -> Self {
         let deaths: Vec<_> = deaths.collect();
-        println!(
-            "{name}, the worst of {}: {:.2?}",
-            deaths.len(),
-            deaths.iter().copied().reduce(Figures::worst).unwrap()
-        );
+        for (half, kind) in deaths.chunks(deaths.len() / 2).zip(["limp", "with muscle"]) {
+            let worst = half.iter().copied().reduce(Figures::worst).unwrap();
+            println!("{name}, {kind}, the worst of {}: {worst:.2?}", half.len());
+        }
         Self(deaths)
     }
 
@@ -36,9 +40,11 @@ impl Deaths {
     #[track_caller]
     fn assert_within(&self, gap: f32, past_straight: f32, seconds: f32) {
         self.0.iter().for_each(Figures::assert_whole);
-        let rare: Vec<_> =
-            self.0.iter().filter(|death| death.fault(gap, past_straight, seconds).is_some()).collect();
-        assert!(rare.len() <= self.0.len() / 100, "{rare:?}");
+        for half in self.0.chunks(self.0.len() / 2) {
+            let rare: Vec<_> =
+                half.iter().filter(|death| death.fault(gap, past_straight, seconds).is_some()).collect();
+            assert!(rare.len() <= half.len() / 100, "{rare:?}");
+        }
     }
 }
 
@@ -46,7 +52,7 @@ fn on_a_floor(thickness: f32, speeds: RangeInclusive<f32>) -> Deaths {
     let mut world = World::default();
     world.add_floor(thickness);
     let name = format!("{speeds:?} m/s, floor of {thickness} m");
-    Deaths::new(&name, seeds().map(|seed| death(&mut world, Vec3::zeros(), seed, speeds.clone(), |_| 0.0)))
+    Deaths::new(&name, cases().map(|case| death(&mut world, Vec3::zeros(), case, speeds.clone(), |_| 0.0)))
 }
 
 #[test]
@@ -83,7 +89,7 @@ fn on_stairs() {
     }
     let ground =
         |at: Vec3| 0.18 * (10.0 - ((at.x.abs().max(at.z.abs()) - 0.4) / 0.3).ceil().max(0.0)).max(0.0);
-    Deaths::new("stairs", seeds().map(|seed| death(&mut world, Vec3::y() * 1.8, seed, 3.0..=10.0, ground)))
+    Deaths::new("stairs", cases().map(|case| death(&mut world, Vec3::y() * 1.8, case, 3.0..=10.0, ground)))
         .assert_within(50.0, 15.0, 6.0);
 }
 
@@ -108,7 +114,7 @@ fn on_a_slope_of_triangles() {
         .with_body_type(RigidBodyType::Static)
         .build(graph);
     let ground = |at: Vec3| -at.z * 20f32.to_radians().tan();
-    Deaths::new("slope", seeds().map(|seed| death(&mut world, Vec3::y() * 0.2, seed, 3.0..=10.0, ground)))
+    Deaths::new("slope", cases().map(|case| death(&mut world, Vec3::y() * 0.2, case, 3.0..=10.0, ground)))
         .assert_within(50.0, 15.0, 6.0);
 }
 
@@ -116,8 +122,9 @@ fn on_a_slope_of_triangles() {
 fn through_a_long_frame() {
     let mut world = World::default();
     world.add_floor(0.05);
-    let deaths = seeds().map(|seed| {
+    let deaths = cases().map(|(seed, muscle)| {
         let character = world.mortal(DOLL, seed + 1);
+        *world.ragdoll(character).muscle = muscle;
         doom(&mut world, character, seed, 3.0..=10.0);
         world.step(TICK);
         let mut watch = Watch::new(&world, character);
@@ -135,12 +142,13 @@ fn through_a_long_frame() {
 
 #[test]
 fn in_a_heap_of_thirty() {
-    let heaps = seeds().step_by(40).flat_map(|seed| {
+    let heaps = cases().filter(|(seed, _)| (seed - seeds().start) % 40 == 0).flat_map(|(seed, muscle)| {
         let mut world = World::with_floor();
         let crowd: Vec<_> = (0..30).map(|i| world.mortal(DOLL, 100 * seed + i + 1)).collect();
         for (i, &character) in crowd.iter().enumerate() {
             let at = Vec3::new((i % 5) as f32 - 2.0, (i / 15) as f32 * 2.2, (i / 5 % 3) as f32 - 1.0);
             world.graph_mut()[character].local_transform_mut().set_position(at);
+            (*world.ragdoll(character).muscle, *world.ragdoll(character).piles_up) = (muscle, muscle > 0.0);
             world.play(character, "walk", i as f32 * 0.13, 1.0);
         }
         for &character in &crowd {

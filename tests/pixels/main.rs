@@ -2,9 +2,11 @@
 //!
 //! `cargo test -p tests --test pixels -- FILE...` saves a picture of each model under the target folder instead.
 //! With `motions BODY CLIPS...` it saves a contact sheet of the body in every motion, and with `outfits [LOOK]... BODY...` one of
-//! the bodies in the doll's clothes. `held BODY...` shows them with hats and weapons.
+//! the bodies in the doll's clothes. `held BODY...` shows them with hats and weapons, and `films WORD... BODY...`
+//! their hits and deaths.
 
 mod files;
+mod films;
 mod held;
 mod materials;
 mod outfits;
@@ -58,6 +60,8 @@ impl ApplicationHandler for Runner {
             (&self.models[..], self.words.split_first().map(|(first, rest)| (&**first, rest)))
         {
             save(&outfits::draw(&mut world, &self.models, looks), "outfits".as_ref());
+        } else if self.words.first().is_some_and(|word| word == "films") && !self.models.is_empty() {
+            save(&films::draw(&mut world, &self.models, &self.words[1..]), "films".as_ref());
         } else if self.words == ["held"] && !self.models.is_empty() {
             save(&held::draw(&mut world, &self.models), "held".as_ref());
         } else if self.words == ["motions"] && !self.models.is_empty() {

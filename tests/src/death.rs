@@ -177,6 +177,36 @@ fn past_straight(graph: &Graph, skeleton: &Skeleton) -> f32 {
     angles.fold(0.0, f32::max)
 }
 
+impl World {
+    /// A started character with a seeded ragdoll that has muscle, and piles up.
+    pub fn lifelike(&mut self, model: impl AsRef<std::path::Path>, seed: u64) -> Handle<Node> {
+        let character = self.character(model);
+        let mut ragdoll = RagdollController::lifelike();
+        *ragdoll.seed = seed;
+        self.add(character, ragdoll);
+        self.run(2);
+        character
+    }
+
+    pub fn controller(&self, character: Handle<Node>) -> &RagdollController {
+        self.graph()[character].try_get_script().unwrap()
+    }
+
+    pub fn limbs(&self, character: Handle<Node>) -> Vec<Capsule> {
+        self.controller(character).limb_shapes(self.graph()).into_iter().map(|limb| limb.1).collect()
+    }
+
+    /// On the skin of the limb that a bone moves.
+    pub fn shot(&self, character: Handle<Node>, bone: &str, impulse: Vec3) -> Shot {
+        let (bone, limbs) =
+            (self.bone(character, bone), self.controller(character).limb_shapes(self.graph()));
+        let limb =
+            math::ancestors(self.graph(), bone).find_map(|bone| limbs.iter().find(|limb| limb.0 == bone));
+        let capsule = limb.unwrap().1;
+        Shot { point: capsule.centre() - impulse.normalize() * 0.8 * capsule.radius, impulse }
+    }
+}
+
 /// Puts the character in a seeded frame of a clip, and queues a seeded blast from 1 to 2.5 m away.
 pub fn doom(world: &mut World, character: Handle<Node>, seed: u64, speeds: RangeInclusive<f32>) {
     let mut random = StdRng::seed_from_u64(seed);
@@ -204,11 +234,12 @@ pub fn doom(world: &mut World, character: Handle<Node>, seed: u64, speeds: Range
 pub fn death(
     world: &mut World,
     at: Vec3,
-    seed: u64,
+    (seed, muscle): (u64, f32),
     speeds: RangeInclusive<f32>,
     ground: impl Fn(Vec3) -> f32,
 ) -> Figures {
     let character = world.mortal(DOLL, seed + 1);
+    *world.ragdoll(character).muscle = muscle;
     world.graph_mut()[character].local_transform_mut().set_position(at);
     doom(world, character, seed, speeds);
     world.step(TICK);

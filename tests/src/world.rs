@@ -20,7 +20,7 @@ use fyrox::{
 use game::{
     equipment::{EquipmentEvent, EquipmentManager, Slot},
     math::{self, Quat, Vec3},
-    ragdoll::{RagdollController, RagdollEvent, RagdollState},
+    ragdoll::{LimbImpact, RagdollController, RagdollEvent, RagdollState},
     skeleton::{self, Skeleton},
 };
 use std::{
@@ -420,12 +420,15 @@ pub struct Listener {
     pub ragdoll: Vec<RagdollEvent>,
     #[visit(skip)]
     pub clips: Vec<skeleton::ClipEvent>,
+    #[visit(skip)]
+    pub impacts: Vec<LimbImpact>,
 }
 
 impl ScriptTrait for Listener {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
         ctx.message_dispatcher.subscribe_to::<EquipmentEvent>(ctx.handle);
         ctx.message_dispatcher.subscribe_to::<RagdollEvent>(ctx.handle);
+        ctx.message_dispatcher.subscribe_to::<LimbImpact>(ctx.handle);
         ctx.message_dispatcher.subscribe_to::<skeleton::ClipEvent>(ctx.handle);
         Ok(())
     }
@@ -436,6 +439,7 @@ impl ScriptTrait for Listener {
         _: &mut ScriptMessageContext,
     ) -> GameResult {
         self.equipment.extend(message.downcast_ref().cloned());
+        self.impacts.extend(message.downcast_ref::<LimbImpact>());
         self.clips.extend(message.downcast_ref().cloned());
         self.ragdoll.extend(message.downcast_ref::<RagdollEvent>());
         Ok(())

@@ -36,6 +36,9 @@ struct Checker {
     /// What the scenes' managers say: where catalogs are and how they are used, and which slots hold things on a bone.
     folders: BTreeMap<String, Usage>,
     slots: Vec<SlotSettings>,
+    /// In lower case: the tags that items have, and those that managers name, each with its scene.
+    tags: BTreeSet<String>,
+    named_tags: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Default)]
@@ -59,6 +62,8 @@ pub fn run<P: Plugin + Default>() -> Result<(), Box<dyn Error>> {
         warnings: BTreeSet::new(),
         folders: [(Catalog::DEFAULT_FOLDER.into(), Usage::default())].into(),
         slots: Vec::new(),
+        tags: BTreeSet::new(),
+        named_tags: BTreeMap::new(),
     };
     for path in &files {
         checker.file(path);
@@ -67,6 +72,11 @@ pub fn run<P: Plugin + Default>() -> Result<(), Box<dyn Error>> {
     let fittings: usize =
         checker.folders.clone().iter().map(|(folder, usage)| checker.catalog(folder, usage)).sum();
 
+    for (tag, scene) in checker.named_tags.iter().filter(|(tag, _)| !checker.tags.contains(*tag)) {
+        checker.warnings.insert(format!(
+            "in {scene}, a manager names the tag \"{tag}\", which no item has. Check its spelling."
+        ));
+    }
     checker.warnings.iter().for_each(|warning| println!("Warning: {warning}"));
     checker.problems.iter().for_each(|problem| println!("{problem}"));
     println!("Checked {} files, and {fittings} items on their characters.", files.len());
@@ -104,8 +114,12 @@ impl Checker {
             let problem = camera.and_then(|camera| camera.lost_target(&scene.graph, handle));
             self.problems.extend(problem.map(|problem| format!("in {name}, {problem}")));
         }
+        let plain = |tag: &String| Some(tag.trim().to_lowercase()).filter(|tag| !tag.is_empty());
+        self.tags.extend(Outfit::of(&model).iter().flat_map(|outfit| outfit.tags.iter().filter_map(plain)));
         for manager in scene.graph.linear_iter().filter_map(|node| node.try_get_script::<EquipmentManager>())
         {
+            let named = manager.wanted_tags.iter().chain(manager.ruled_out_tags.iter()).filter_map(plain);
+            self.named_tags.extend(named.map(|tag| (tag, name.to_string())));
             let usage = self.folders.entry(manager.folder.to_string()).or_default();
             usage.tailor |= *manager.tailor;
             usage.lenders.extend(

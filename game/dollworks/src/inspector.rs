@@ -6,7 +6,7 @@ use crate::{
         Variant,
     },
     locomotion::Motions,
-    ragdoll::{Blast, Freeze, JointKind, Limb, OldCorpse},
+    ragdoll::{Blast, Freeze, JointKind, Limb, LimbStrength, OldCorpse},
     skeleton::{BoneRename, Role, RoleBone},
 };
 use fyrox::core::reflect::Reflect;
@@ -30,8 +30,8 @@ pub fn register_property_editors(editors: &PropertyEditorDefinitionContainer) {
         )*};
     }
     add_enums!(Freeze, HideSkin, JointKind, OldCorpse, Origin, Recolour, Role, Slot);
-    for_each!(add_editors: Blast, BlendShapeWeight, BodyShape, BoneRename, CellSwap, Limb, Motions, Offset, RoleBone, SlotSettings, Variant);
-    for_each!(add_list_editors: BlendShapeWeight, BoneRename, CellSwap, Limb, RoleBone, Slot, SlotSettings, String, Variant);
+    for_each!(add_editors: Blast, BlendShapeWeight, BodyShape, BoneRename, CellSwap, Limb, LimbStrength, Motions, Offset, RoleBone, SlotSettings, Variant);
+    for_each!(add_list_editors: BlendShapeWeight, BoneRename, CellSwap, Limb, LimbStrength, RoleBone, Slot, SlotSettings, String, Variant);
 }
 
 // The engine's own `register_*` helpers panic on a type that is already there.

@@ -94,7 +94,7 @@ impl Horse {
             lift: 0.0,
         };
         for other in Opponent::all(graph).filter(is_hit).collect::<Vec<_>>() {
-            tell(graph, other, |ragdoll: &mut RagdollController| ragdoll.kill_with(blast));
+            tell(graph, other, |ragdoll: &mut RagdollController| ragdoll.knock_down_with(blast));
         }
     }
 }

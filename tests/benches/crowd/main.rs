@@ -12,11 +12,12 @@ mod window;
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let benchmarks: [(&str, fn()); 13] = [
+    let benchmarks: [(&str, fn()); 14] = [
         ("dressed", ratios::dressed),
         ("swap", ratios::swap),
         ("mortal", ratios::mortal),
         ("locomotion", ratios::locomotion),
+        ("flinch", ratios::flinch),
         ("falling", ratios::falling),
         ("corpse", ratios::corpse),
         ("scale", ratios::scale),

@@ -124,3 +124,32 @@ pub fn locomotion() {
     ours.world.run(30);
     report("locomotion", in_turn([&mut ours, &mut Crowd::bare(300)], 400));
 }
+
+/// Each is hit twice a second, so none is ever at rest.
+pub fn flinch() {
+    for (name, has_locomotion) in [("flinch", false), ("flinch_locomotion", true)] {
+        let [mut hit, mut calm] = [(); 2].map(|()| {
+            let mut crowd = Crowd::bare(300).mortal(true);
+            for &member in crowd.members.iter().filter(|_| has_locomotion) {
+                let mut locomotion = Locomotion::default();
+                locomotion.set_velocity(Some(Vec3::z() * 1.1));
+                crowd.world.add(member, locomotion);
+            }
+            crowd
+        });
+        let mut times = [Vec::new(), Vec::new()];
+        for tick in 0..430 {
+            for &member in hit.members.iter().skip(tick % 30).step_by(30) {
+                let shot = hit.world.shot(
+                    member,
+                    ["Chest", "Head", "LeftForearm"][tick / 30 % 3],
+                    Vec3::z() * -40.0,
+                );
+                hit.world.ragdoll(member).flinch(shot);
+            }
+            times[0].push(hit.tick());
+            times[1].push(calm.tick());
+        }
+        report(name, times.map(|times| median(times[30..].to_vec())));
+    }
+}

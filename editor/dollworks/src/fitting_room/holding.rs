@@ -3,7 +3,7 @@
 use crate::stage::Stage;
 use dollworks::{
     problem::Problem,
-    skeleton::{self, FitOptions, Fitting, Skeleton, Worn},
+    skeleton::{self, FitOptions, Fitting, Role, Skeleton, Worn},
 };
 use std::path::{Path, PathBuf};
 
@@ -38,7 +38,11 @@ impl Holding {
         (options.bone, options.meshes) = (self.bone.clone(), self.mesh.iter().cloned().collect());
         let held = skeleton::wear_held(stage.graph_mut(), host, &part, options, is_sized)?;
         let bone = &host.rig.bones[held.fit.carriers[0]].name;
-        println!("{}: held by {bone}, scaled by {:.3}", part.name, held.fit.scale);
+        let piece = self.mesh.as_ref().map(|mesh| format!("#{mesh}")).unwrap_or_default();
+        println!("{}{piece}: held by {bone}, scaled by {:.3}", part.name, held.fit.scale);
+        if !is_sized && host.rig.humanoid.role(held.fit.carriers[0]) == Some(Role::Head) {
+            println!("  It keeps its own size. Add --tailor to give it that of the head.");
+        }
         held.problem.iter().for_each(|problem| println!("{problem}"));
         Ok((self.file.file_name().unwrap_or_default().to_string_lossy().into(), held.worn))
     }

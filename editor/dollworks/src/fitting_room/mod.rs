@@ -11,7 +11,7 @@ use dollworks::{
     import,
     math::{Quat, Vec3},
     problem::{Problem, ProblemKind},
-    ragdoll::{Blast, RagdollController, RagdollState, fit_limbs},
+    ragdoll::{Blast, RagdollController, RagdollState},
     skeleton::{self, Fit, FitOptions, Fitting, Skeleton, Worn},
 };
 use fyrox::{
@@ -38,7 +38,7 @@ pub struct Request {
     /// A part to put on, or a file of clips with no mesh; can be repeated
     #[arg(long, value_name = "FILE")]
     wear: Vec<PathBuf>,
-    /// A rigid thing to hold, on a bone or a role: RightHand=sword.glb, or Head=knight.glb#Helmet for one mesh; can be repeated
+    /// A rigid thing to hold, on a bone or a role: RightHand=sword.glb, or Head=Knight.glb#Knight_Helmet for one mesh; can be repeated
     #[arg(long, value_name = "BONE=FILE", value_parser = Holding::parse)]
     hold: Vec<Holding>,
     /// The clip to play, or a file of clips; give both to choose from a file [default: the first]
@@ -275,10 +275,7 @@ impl Room {
         seed: u64,
         bounds: &AxisAlignedBoundingBox,
     ) -> Result<Blast, Problem> {
-        let host = Skeleton::of_host(self.stage.graph(), self.body)
-            .map_err(|problem| about(&request.body, &problem))?;
-        fit_limbs(&host.rig, 1.0)
-            .map_err(|why| Problem::new(ProblemKind::NotHumanoid, request.body.display(), why))?;
+        Skeleton::of_host(self.stage.graph(), self.body).map_err(|problem| about(&request.body, &problem))?;
         let mut random = StdRng::seed_from_u64(seed);
         let height = bounds.max.y - bounds.min.y;
         let side = Quat::new(Vec3::y() * random.gen_range(0.0..std::f32::consts::TAU)) * Vec3::z();
@@ -292,14 +289,13 @@ impl Room {
     }
 
     fn make_mortal(&mut self, seed: Option<u64>, bounds: &AxisAlignedBoundingBox) {
-        self.stage.add_block(
-            Vec3::new(0.0, bounds.min.y - 1.0, 0.0),
-            Vec3::new(500.0, 1.0, 500.0),
-            Quat::identity(),
-        );
+        // A model in centimetres needs as much room as any other.
+        let size = ((bounds.max - bounds.min).max() / 2.0).max(1.0);
+        let half = Vec3::new(500.0, 1.0, 500.0) * size;
+        self.stage.add_block(Vec3::y() * (bounds.min.y - size), half, Quat::identity());
         let graph = self.stage.graph_mut();
-        if Skeleton::of_host(graph, self.body).is_ok_and(|host| host.rig.humanoid.is_complete()) {
-            let mut ragdoll = RagdollController::default();
+        if Skeleton::of_host(graph, self.body).is_ok() {
+            let mut ragdoll = RagdollController::lifelike();
             // The controller takes 0 for no seed.
             *ragdoll.seed = seed.map_or(0, |seed| seed.saturating_add(1));
             graph[self.body].add_script(ragdoll);

@@ -1,19 +1,23 @@
-//! The fitting room's window, and its one key.
+//! The fitting room's window, its one key, and its clicks.
 
 use crate::stage::Stage;
 use dollworks::{
-    ragdoll::{Blast, RagdollController, RagdollState},
+    ragdoll::{Blast, RagdollController, RagdollState, Shot},
     showroom::furnish,
     skeleton::Worn,
 };
 use fyrox::{
-    core::{math::aabb::AxisAlignedBoundingBox, pool::Handle, reflect::prelude::*, visitor::prelude::*},
+    core::{
+        algebra::Vector2, math::aabb::AxisAlignedBoundingBox, pool::Handle, reflect::prelude::*,
+        visitor::prelude::*,
+    },
     dpi::LogicalSize,
     engine::GraphicsContext,
+    event::{ElementState, Event, MouseButton, WindowEvent},
     graph::SceneGraph,
     keyboard::KeyCode,
     plugin::{Plugin, PluginContext, PluginRegistrationContext, error::GameResult},
-    scene::node::Node,
+    scene::{camera::Camera, graph::Graph, node::Node},
 };
 
 #[derive(Default, Visit, Reflect)]
@@ -27,6 +31,29 @@ pub(super) struct Controls {
     #[reflect(hidden)]
     blast: Option<Blast>,
     kill_now: bool,
+    /// In pixels.
+    cursor: Vector2<f32>,
+    pressed_at: Vector2<f32>,
+    /// Since it was last revived.
+    hits: u32,
+}
+
+impl Controls {
+    /// The first hit makes it flinch, the second stumble, and the third fall. `frame` is the window's size.
+    fn shoot(&mut self, graph: &mut Graph, frame: Vector2<f32>, is_deadly: bool) -> Option<()> {
+        let ray = graph.linear_iter().find_map(|node| node.cast::<Camera>())?.make_ray(self.cursor, frame);
+        let ragdoll = graph.try_get_node(self.body).ok()?.try_get_script::<RagdollController>()?;
+        let hit = ragdoll.cast_ray(graph, ray.origin, ray.dir, ray.dir.norm())?;
+        let ragdoll = graph[self.body].try_get_script_mut::<RagdollController>()?;
+        let push = ray.dir.normalize() * *ragdoll.mass;
+        self.hits += 1;
+        match self.hits {
+            1 if !is_deadly => ragdoll.flinch(Shot::at(&hit, push * 0.7)),
+            2 if !is_deadly => ragdoll.stumble(Shot::at(&hit, push * 1.2)),
+            _ => ragdoll.shoot(Shot::at(&hit, push * 0.7)),
+        }
+        Some(())
+    }
 }
 
 impl std::fmt::Debug for Controls {
@@ -41,8 +68,36 @@ impl Plugin for Controls {
         Ok(())
     }
 
+    fn on_os_event(&mut self, event: &Event<()>, ctx: PluginContext) -> GameResult {
+        /// In pixels. A longer move turns the camera.
+        const CLICK: f32 = 5.0;
+        let (Event::WindowEvent { event, .. }, GraphicsContext::Initialized(graphics)) =
+            (event, &*ctx.graphics_context)
+        else {
+            return Ok(());
+        };
+        match event {
+            WindowEvent::CursorMoved { position, .. } => {
+                self.cursor = Vector2::new(position.x, position.y).cast()
+            }
+            WindowEvent::MouseInput { state: ElementState::Pressed, .. } => self.pressed_at = self.cursor,
+            WindowEvent::MouseInput { button, .. } if (self.cursor - self.pressed_at).norm() < CLICK => {
+                for scene in ctx.scenes.iter_mut() {
+                    self.shoot(
+                        &mut scene.graph,
+                        graphics.renderer.get_frame_bounds(),
+                        *button == MouseButton::Right,
+                    );
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
     fn update(&mut self, ctx: &mut PluginContext) -> GameResult {
         let pressed = std::mem::take(&mut self.kill_now) || ctx.input_state.is_key_pressed(KeyCode::KeyK);
+        self.hits *= u32::from(!pressed);
         for scene in ctx.scenes.iter_mut() {
             self.parts.iter().for_each(|worn| worn.follow_shapes(&mut scene.graph));
             let ragdoll = scene.graph.try_get_node_mut(self.body)?.try_get_script_mut::<RagdollController>();
@@ -68,11 +123,11 @@ pub(super) fn open(
     if let Some(controls) =
         stage.executor.plugins_mut().iter_mut().find_map(|plugin| plugin.cast_mut::<Controls>())
     {
-        *controls = Controls { parts, body, blast, kill_now: blast.is_some() };
+        *controls = Controls { parts, body, blast, kill_now: blast.is_some(), ..Controls::default() };
     }
     if let GraphicsContext::Uninitialized(graphics) = &mut stage.executor.graphics_context {
         graphics.window_attributes.title =
-            "Fitting room: drag to turn, wheel to zoom, K to kill and revive".into();
+            "Fitting room: drag to turn, wheel to zoom, click to shoot, K to kill and revive".into();
         graphics.window_attributes.inner_size = Some(LogicalSize::new(960, 720).into());
     }
     stage.executor.run();

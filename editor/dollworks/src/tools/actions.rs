@@ -163,13 +163,17 @@ impl Workbench {
         })
     }
 
-    /// Writes a prefab around the model that the slot has on, into that slot's folder, and wears it.
+    /// Writes a prefab around the model that the slot has on, and wears it. A model from outside the catalog gets it in that slot's folder.
     fn make_outfit(&mut self, slot: Slot) -> Said {
         let resources = self.preview.stage.executor.resource_manager.clone();
         let (character, manager) = (self.selected, self.manager()?);
         let item = manager.worn(&slot).ok_or("Drop a model on the slot first.")?.clone();
         let catalog = Catalog::list(&resources, &*manager.folder);
-        let path = catalog.slot_folder(manager.character(), &slot).join(format!("{}.rgs", item.name));
+        // Its folder says which body it was made for, and who may wear it.
+        let own = resources.resource_path(&item.model).and_then(|path| Some(path.parent()?.to_owned()));
+        let own = own.filter(|own| own.parent().and_then(Path::parent) == Some(catalog.folder()));
+        let folder = own.unwrap_or_else(|| catalog.slot_folder(manager.character(), &slot));
+        let path = folder.join(format!("{}.rgs", item.name));
         let mut options = FitOptions::default();
         options.bone = manager
             .slots
@@ -191,7 +195,9 @@ impl Workbench {
         let failed = |error: &dyn std::fmt::Display| {
             format!("{}: it cannot be written ({error}). Check the folder.", path.display())
         };
-        write_prefab(&item.model, Outfit::new(slot.clone()), &path).map_err(|error| failed(&error))?;
+        let mut outfit = Outfit::new(slot.clone());
+        *outfit.bone = options.bone.clone();
+        write_prefab(&item.model, outfit, &path).map_err(|error| failed(&error))?;
 
         let registry = resources.state().resource_registry.clone();
         registry
@@ -202,7 +208,10 @@ impl Workbench {
         let prefab = import::request(&resources, &path).map_err(|problem| problem.to_string())?;
         block_on(prefab.clone()).map_err(|error| failed(&error))?;
         self.dress(Some(slot.clone()), EquipmentMessage::Equip(slot, ItemRef::Model(prefab)))?;
-        Ok(report::part(&path, &host.rig, &fit))
+        Ok(match options.bone.is_empty() {
+            true => report::part(&path, &host.rig, &fit),
+            false => format!("{}: written, and held by {}", path.display(), options.bone),
+        })
     }
 }
 
@@ -232,7 +241,7 @@ fn make_character(graph: &Graph, selected: Handle<Node>) -> Result<SetScripts, S
             node.add_script(new_manager());
         }
         if !node.has_script::<RagdollController>() {
-            let mut ragdoll = RagdollController::default();
+            let mut ragdoll = RagdollController::lifelike();
             *ragdoll.limbs = fit_limbs(&rig, *ragdoll.mass).unwrap_or_default();
             node.add_script(ragdoll);
         }

@@ -111,7 +111,7 @@ fn add_scripts(node: &mut Base, player: Script) {
         node.add_script(new_manager());
     }
     if !node.has_script::<RagdollController>() {
-        node.add_script(RagdollController::default());
+        node.add_script(RagdollController::lifelike());
     }
     if !node.has_script::<ClipPlayer>() {
         node.add_script(ClipPlayer::default());

@@ -11,6 +11,7 @@ mod panel;
 mod preview;
 mod ragdoll_view;
 mod rows;
+mod trial;
 
 use actions::{Action, Workbench};
 use fyrox::{

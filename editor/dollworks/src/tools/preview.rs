@@ -3,7 +3,7 @@
 //! The rehearsal's nodes have the same handles as the scene's. The scene's own meshes are masked only
 //! while a frame is drawn, so no command, copy or save ever meets a changed node.
 
-use super::{holder, mirror::Mirror, open_scene::game_scene, ragdoll_view};
+use super::{holder, mirror::Mirror, open_scene::game_scene, ragdoll_view, trial::Trial};
 use crate::{
     rehearsal,
     stage::{Stage, quietly},
@@ -31,8 +31,8 @@ pub(super) enum Motion {
     #[default]
     Still,
     Clip(Handle<Node>, String),
-    /// A character, and the ticks for which it has lain frozen.
-    Drop(Handle<Node>, u32),
+    /// A character, and the ticks for which it has not been falling.
+    Trial(Handle<Node>, Trial, u32),
 }
 
 /// A copy of a scene brings its scripts along, and files come from the editor. So nothing is registered.
@@ -155,7 +155,7 @@ impl Preview {
             self.ready = ready;
             if ready {
                 self.mirror.follow(self.stage.graph(), &mut scene.graph);
-                self.watch_drop();
+                self.watch_trial();
             }
         }
         self.mirror.show(&mut scene.graph, !gives_way);
@@ -198,18 +198,14 @@ impl Preview {
                 let clip = skeleton::find_clip(player.animations(), &name).unwrap_or_default();
                 skeleton::play_only(player.animations_mut(), clip);
             }
-            Motion::Drop(character, _) => {
+            Motion::Trial(character, trial, _) => {
                 let graph = self.stage.graph_mut();
                 *graph.physics.enabled = true;
                 let (at, has_ground) = (
                     math::position(&math::world_transform(graph, character)),
                     graph.linear_iter().any(|node| node.cast::<Collider>().is_some()),
                 );
-                let ragdoll = graph
-                    .try_get_node_mut(character)
-                    .ok()
-                    .and_then(|node| node.try_get_script_mut::<RagdollController>());
-                ragdoll.into_iter().for_each(RagdollController::kill);
+                trial.start(graph, character);
                 if !has_ground {
                     self.stage.add_block(at - Vec3::y(), Vec3::new(100.0, 1.0, 100.0), Quat::identity());
                 }
@@ -218,9 +214,9 @@ impl Preview {
     }
 
     /// Puts everything back a while after the ragdoll has stopped, or if it was refused.
-    fn watch_drop(&mut self) {
+    fn watch_trial(&mut self) {
         const TICKS_ON_SHOW: u32 = 90;
-        let Motion::Drop(character, ticks) = &mut self.motion else { return };
+        let Motion::Trial(character, _, ticks) = &mut self.motion else { return };
         let ragdoll = self
             .stage
             .graph()
@@ -239,7 +235,7 @@ impl Preview {
 
     /// A gizmo moves its node long before it issues a command.
     fn follow_dragging(&mut self, scene: &Graph) -> bool {
-        if matches!(self.motion, Motion::Drop(..)) {
+        if matches!(self.motion, Motion::Trial(..)) {
             return false;
         }
         let (copy, mut moved) = (self.stage.graph_mut(), false);

@@ -4,6 +4,7 @@ use super::{
     actions::Action,
     panel::{Cell, Row, Tone},
     preview::{Motion, Preview},
+    trial::Trial,
 };
 use crate::rehearsal;
 use dollworks::{
@@ -117,8 +118,23 @@ fn motion(graph: &Graph, character: Handle<Node>, motion: &Motion, has_ragdoll: 
         ]),
     ];
     if has_ragdoll {
-        let drop = Cell::button("drop test", "Drop test", Action::Move(Motion::Drop(character, 0)));
-        rows.push(Row::of([Cell::text("Ragdoll"), Cell::button("refit", "Refit", Action::Refit), drop]));
+        let trial = |label: &str, trial| {
+            Cell::button(&label.to_lowercase(), label, Action::Move(Motion::Trial(character, trial, 0)))
+        };
+        rows.extend([
+            Row::of([
+                Cell::text("Ragdoll"),
+                Cell::button("refit", "Refit", Action::Refit),
+                trial("Drop test", Trial::Drop),
+            ]),
+            Row::of([
+                Cell::text("Hit"),
+                trial("Flinch", Trial::Flinch),
+                trial("Stumble", Trial::Stumble),
+                trial("Knock down", Trial::KnockDown),
+                trial("Shoot", Trial::Shoot),
+            ]),
+        ]);
     }
     rows
 }

@@ -213,7 +213,18 @@ impl DroppedItem {
         let mut minor = Vec::new();
         let loaded = choice.load(model, &Wearer::nobody(&catalog), resources, &mut minor);
         minor.into_iter().for_each(|problem| self.run.problems.report(problem));
-        Some(loaded?.map(|own| own.loaded))
+        let wrong_slot = |problem: Problem| {
+            let why = format!(
+                "its Slot is {}, and {} is not made for that. Set Slot to that of the item.",
+                *self.slot, problem.subject
+            );
+            if problem.kind == ProblemKind::WrongSlot {
+                Problem::new(problem.kind, graph[ctx.handle].name(), why)
+            } else {
+                problem
+            }
+        };
+        Some(loaded?.map(|own| own.loaded).map_err(wrong_slot))
     }
 }
 

@@ -74,7 +74,9 @@ pub(crate) fn draw(item: &Loose, role: Option<Role>, pixels: u32) -> RgbaImage {
 fn view(item: &Loose, role: Option<Role>, triangles: &[[Vec3; 3]]) -> Quat {
     let (least, most) = math::bounds(triangles.iter().flatten().copied());
     let size = most - least;
-    if item.is_skinned || role == Some(Role::Head) {
+    // A weapon is thin one way, and a hat is not.
+    let is_round = role.is_none() && size.x.min(size.z) > 0.55 * size.max();
+    if item.is_skinned || role == Some(Role::Head) || is_round {
         let is_behind = item.is_skinned && role != Some(Role::Head) && item.centre.z < -0.2 * size.z;
         let yaw = if size.x > 2.0 * size.z { -0.25 } else { -0.6 };
         return Quat::new(Vec3::x() * 0.25)
@@ -92,8 +94,13 @@ fn view(item: &Loose, role: Option<Role>, triangles: &[[Vec3; 3]]) -> Quat {
     let turns = (0..12).map(|step| first * Quat::new(Vec3::y() * step as f32 * std::f32::consts::PI / 12.0));
     let turn =
         turns.reduce(|best, own| if seen(&own) > 1.05 * seen(&best) { own } else { best }).unwrap_or(first);
-    // A gun's handle, where its origin is, hangs down.
-    let is_upside_down = (turn.inverse() * item.centre).x > 0.02 * size.max();
+    // A gun's handle hangs down. It reaches further from the bulk than anything on top does.
+    let across = |point: Vec3| (turn.inverse() * point).x;
+    let area = |[a, b, c]: &[Vec3; 3]| (b - a).cross(&(c - a)).norm();
+    let bulk = triangles.iter().map(|own| across(own.iter().sum::<Vec3>() / 3.0) * area(own)).sum::<f32>()
+        / triangles.iter().map(area).sum::<f32>();
+    let (near, far) = math::bounds(triangles.iter().flatten().map(|point| turn.inverse() * point));
+    let is_upside_down = bulk - (near.x + far.x) / 2.0 > 0.01 * size.max();
     let turn = if is_upside_down { turn * Quat::new(Vec3::y() * std::f32::consts::PI) } else { turn };
     Quat::new(Vec3::z() * -std::f32::consts::FRAC_PI_4) * turn.inverse()
 }

@@ -66,6 +66,12 @@ pub struct Shot {
 }
 
 impl Shot {
+    /// Which of these it pushes.
+    pub(super) fn limb(&self, limbs: &[Capsule]) -> Option<usize> {
+        (0..limbs.len())
+            .min_by(|&a, &b| limbs[a].distance(self.point).total_cmp(&limbs[b].distance(self.point)))
+    }
+
     pub(crate) fn check(&self) -> Result<(), String> {
         let finite = math::is_finite(&self.point) && self.impulse.norm().is_finite();
         finite

@@ -11,16 +11,12 @@ use crate::{
 };
 use std::ops::Range;
 
-/// Joints and masses, parents first. The capsules are left to be fitted to the skin.
-pub(super) fn humanoid_limbs(rig: &Rig) -> Result<Vec<Limb>, String> {
+/// Joints and masses, parents first. The capsules are left to be fitted to the skin. `None` for what is no humanoid.
+pub(super) fn humanoid_limbs(rig: &Rig) -> Option<Vec<Limb>> {
     let humanoid = &rig.humanoid;
-    let refusal = || {
-        let why = humanoid.why_not().unwrap_or_default();
-        format!("it is no humanoid: {why}. Set those roles in a Humanoid Map, or fill in Limbs by hand.")
-    };
-    let stance = humanoid.stance(rig).filter(|_| humanoid.is_complete()).ok_or_else(refusal)?;
+    let stance = humanoid.stance(rig).filter(|_| humanoid.is_complete())?;
     let [left, up, ahead] = [Vec3::x(), Vec3::y(), Vec3::z()].map(|axis| stance * axis);
-    let bone = |role| humanoid.bone(role).ok_or_else(refusal);
+    let bone = |role| humanoid.bone(role);
     // Two bones can share a name, but not a role.
     let name = |bone: usize| {
         let name = &rig.bones[bone].name;
@@ -63,7 +59,7 @@ pub(super) fn humanoid_limbs(rig: &Rig) -> Result<Vec<Limb>, String> {
         let ([_, arm, forearm, hand], [thigh, shin, foot, _]) =
             (Role::ARMS[side].map(bone), Role::LEGS[side].map(bone));
         let (arm, forearm, thigh, shin, foot) = (arm?, forearm?, thigh?, shin?, foot?);
-        let wrist = hand.ok().map(|hand| rig.bind_position(hand)).or_else(|| rig.skin_end(forearm));
+        let wrist = hand.map(|hand| rig.bind_position(hand)).or_else(|| rig.skin_end(forearm));
         let to_wrist = wrist.map_or(line(arm, forearm), |wrist| wrist - rig.bind_position(forearm));
         limbs.extend([
             ball(
@@ -81,7 +77,7 @@ pub(super) fn humanoid_limbs(rig: &Rig) -> Result<Vec<Limb>, String> {
             Limb { bend: -40.0..20.0, lean: around(0.0, 15.0), ..limb(foot, Some(shin), 2.5, -up) },
         ]);
     }
-    Ok(limbs)
+    Some(limbs)
 }
 
 fn around(middle: f32, half: f32) -> Range<f32> {

@@ -72,6 +72,28 @@ impl Limbs {
             .sum()
     }
 
+    /// From the bind pose, to where a limb has taken it.
+    pub fn to_world(&self, index: usize) -> Mat4 {
+        let (limb, planned) = (&self.states[index], &self.plan.limbs[index]);
+        let shift = limb.capsule.centre() - limb.turn * self.start_capsules[index].centre();
+        limb.turn.to_homogeneous().append_translation(&shift)
+            * self.start_pose[planned.bone]
+            * planned.to_bone
+    }
+
+    /// The same for a frame.
+    pub fn in_world(&self, index: usize, frame: Quat) -> Quat {
+        self.states[index].turn * self.plan.limbs[index].in_world(&self.start_pose, frame)
+    }
+
+    /// Adds a turning of the whole body about a point.
+    pub fn spin_about(&mut self, pivot: Vec3, spin: Vec3) {
+        for limb in &mut self.states {
+            limb.velocity += spin.cross(&(limb.capsule.centre() - pivot));
+            limb.spin += spin;
+        }
+    }
+
     /// How far a limb's joint to its parent has come apart, in metres.
     pub fn joint_gap(&self, index: usize) -> f32 {
         let planned = &self.plan.limbs[index];

@@ -5,12 +5,13 @@ use super::{
     humanoid_limbs::humanoid_limbs,
     limb::{JointKind, Limb},
     shape::Capsule,
+    skin_limbs::{Placed, skin_limbs},
 };
 use crate::{
     cache::Cache,
     math::{self, Mat4, Quat, Vec3},
     problem::{Problem, ProblemKind},
-    rig::{BoneKind, Rig},
+    rig::{BoneKind, Rig, Role},
     tailor::{self, BodyShape},
 };
 use std::sync::Arc;
@@ -23,12 +24,18 @@ pub(crate) struct RagdollPlan {
     pub limbs: Vec<PlannedLimb>,
     /// For each bone that the ragdoll must place itself: the limb that it goes with.
     pub drivers: Vec<Option<usize>>,
+    /// How a humanoid stands: X to its left, Y up, Z ahead.
+    pub stance: Option<Quat>,
 }
 
 #[derive(Clone)]
 pub(crate) struct PlannedLimb {
     pub bone: usize,
     pub parent: Option<usize>,
+    /// Only on a whole humanoid.
+    pub role: Option<Role>,
+    /// In the bind pose.
+    pub joint_position: Vec3,
     /// From the model's space to the bone's.
     pub to_bone: Mat4,
     pub capsule: Capsule,
@@ -57,22 +64,22 @@ type ShapedKey = (u64, Vec<(usize, Capsule)>, BodyShape);
 pub(super) static SHAPED: Cache<ShapedKey, Vec<Capsule>> = Cache::new();
 
 impl RagdollPlan {
-    /// An empty list means a humanoid's.
+    /// An empty list means a fitted one.
     pub fn shared(rig: &Rig, limbs: &[Limb], character: &str) -> Result<Arc<Self>, Problem> {
         PLANS.get((rig.id, limbs.to_vec()), || {
-            let fitted = limbs.is_empty().then(|| humanoid_limbs(rig)).transpose();
-            let fitted = fitted.map_err(|why| Problem::new(ProblemKind::NotHumanoid, character, why))?;
-            Self::new(rig, fitted.as_deref().unwrap_or(limbs))
-                .map_err(|why| Problem::new(ProblemKind::BadSetting, character, why))
+            let (placed, kind) = match limbs {
+                [] => (fitted(rig), ProblemKind::NotHumanoid),
+                _ => (order(rig, limbs), ProblemKind::BadSetting),
+            };
+            Ok(Self::new(rig, &placed.map_err(|why| Problem::new(kind, character, why))?))
         })
     }
 
-    pub fn new(rig: &Rig, limbs: &[Limb]) -> Result<Self, String> {
-        let ordered = order(rig, limbs)?;
-        let total_mass: f32 = limbs.iter().map(|limb| limb.mass).sum();
+    fn new(rig: &Rig, ordered: &[Placed]) -> Self {
+        let total_mass: f32 = ordered.iter().map(|placed| placed.0.mass).sum();
         let mut limbs: Vec<_> = ordered
             .iter()
-            .map(|&(limb, bone, parent)| plan_limb(rig, limb, bone, parent, total_mass))
+            .map(|(limb, bone, parent)| plan_limb(rig, limb, *bone, *parent, total_mass))
             .collect();
         let drivers = drivers(rig, &limbs);
 
@@ -84,7 +91,7 @@ impl RagdollPlan {
                 false => Capsule::around(&skin, planned.frame).unwrap_or(planned.capsule),
             };
         }
-        Ok(Self { limbs, drivers })
+        Self { limbs, drivers, stance: rig.humanoid.stance(rig).filter(|_| rig.humanoid.is_complete()) }
     }
 
     /// Each capsule grows or shrinks as the skin round it does, whether it was fitted or set by hand.
@@ -114,12 +121,21 @@ impl RagdollPlan {
             .iter()
             .zip(capsules.iter())
             .map(|(limb, &capsule)| PlannedLimb { capsule, ..limb.clone() });
-        Arc::new(Self { limbs: limbs.collect(), drivers: self.drivers.clone() })
+        Arc::new(Self { limbs: limbs.collect(), drivers: self.drivers.clone(), stance: self.stance })
     }
 
     /// A limb, its parent, and so on.
     pub(super) fn above(&self, limb: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(limb), |&limb| self.limbs[limb].parent)
+    }
+
+    pub(super) fn children(&self, limb: usize) -> impl Iterator<Item = usize> {
+        (limb..self.limbs.len()).filter(move |&child| self.limbs[child].parent == Some(limb))
+    }
+
+    /// The limb that a bone goes with.
+    pub fn limb_of(&self, rig: &Rig, bone: usize) -> Option<usize> {
+        rig.upwards(bone).find_map(|bone| self.drivers[bone])
     }
 
     /// The targets that put each bone that a limb drives where `pose` has it.
@@ -135,14 +151,19 @@ impl RagdollPlan {
 
 /// The limbs that a `RagdollController` uses when its own list is empty, with `mass` kilograms in all.
 pub fn fit_limbs(rig: &Rig, mass: f32) -> Result<Vec<Limb>, String> {
-    let mut limbs = humanoid_limbs(rig)?;
-    let plan = RagdollPlan::new(rig, &limbs)?;
+    let mut limbs: Vec<_> = fitted(rig)?.into_iter().map(|placed| placed.0).collect();
+    // A list goes by names, and those may not tell the bones apart.
+    let plan = RagdollPlan::new(rig, &order(rig, &limbs)?);
     for (limb, planned) in limbs.iter_mut().zip(&plan.limbs) {
         [limb.from, limb.to] = planned.capsule.ends.map(|end| end - rig.bind_position(planned.bone));
         limb.radius = planned.capsule.radius;
         limb.mass = planned.mass_share * mass;
     }
     Ok(limbs)
+}
+
+fn fitted(rig: &Rig) -> Result<Vec<Placed>, String> {
+    humanoid_limbs(rig).map_or_else(|| skin_limbs(rig), |limbs| order(rig, &limbs))
 }
 
 /// Sorts the vertices of a body by the limb that they go with.
@@ -156,11 +177,8 @@ fn by_limb(rig: &Rig, drivers: &[Option<usize>], vertices: Vec<(usize, Vec3)>) -
     skin
 }
 
-/// A limb, its bone, and its parent's place in the order.
-type Placed<'a> = (&'a Limb, usize, Option<usize>);
-
 /// Parents first, and otherwise as listed.
-fn order<'a>(rig: &Rig, limbs: &'a [Limb]) -> Result<Vec<Placed<'a>>, String> {
+fn order(rig: &Rig, limbs: &[Limb]) -> Result<Vec<Placed>, String> {
     if limbs.len() > MAX_LIMBS {
         return Err(format!(
             "Limbs has {} entries, and the limit is {MAX_LIMBS}. Remove the smallest.",
@@ -188,7 +206,7 @@ fn order<'a>(rig: &Rig, limbs: &'a [Limb]) -> Result<Vec<Placed<'a>>, String> {
         waiting.push((limb, bone, parent));
     }
 
-    let mut ordered: Vec<(&Limb, usize, Option<usize>)> = Vec::new();
+    let mut ordered: Vec<Placed> = Vec::new();
     while let Some(&(stuck, ..)) = waiting.first() {
         let place = |bone| ordered.iter().position(|done| done.1 == bone);
         let next = waiting
@@ -198,7 +216,7 @@ fn order<'a>(rig: &Rig, limbs: &'a [Limb]) -> Result<Vec<Placed<'a>>, String> {
             wrong(stuck, "it is not joined to the other limbs. Set its Parent to one of their bones.")
         })?;
         let (limb, bone, parent) = waiting.remove(next);
-        ordered.push((limb, bone, parent.and_then(place)));
+        ordered.push((limb.clone(), bone, parent.and_then(place)));
     }
     Ok(ordered)
 }
@@ -230,6 +248,8 @@ fn plan_limb(rig: &Rig, limb: &Limb, bone: usize, parent: Option<usize>, total_m
     PlannedLimb {
         bone,
         parent,
+        role: rig.humanoid.role(bone).filter(|_| rig.humanoid.is_complete()),
+        joint_position: origin,
         to_bone,
         capsule,
         mass_share: limb.mass / total_mass,

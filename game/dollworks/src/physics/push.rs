@@ -29,6 +29,13 @@ pub(crate) enum Push<'a> {
         random: &'a mut StdRng,
     },
     Shot(Shot),
+    /// For a step of `dt` seconds: draws the point `from`, on a limb, toward `to`.
+    Drag {
+        limb: usize,
+        from: Vec3,
+        to: Vec3,
+        dt: f32,
+    },
 }
 
 impl Push<'_> {
@@ -43,6 +50,7 @@ impl Push<'_> {
             Self::Buckle(random) => buckle(limbs, random),
             Self::Blast { blast, variety, random } => throw(limbs, &blast, variety, random),
             Self::Shot(shot) => shoot(limbs, &shot, settings),
+            Self::Drag { limb, from, to, dt } => drag(limbs, limb, to - from, dt),
         }
     }
 }
@@ -91,11 +99,12 @@ fn buckle(Limbs { plan, start_pose, states, .. }: &mut Limbs, random: &mut StdRn
 }
 
 /// Tips over a body that has dropped straight down, and sits or kneels. False if it does not.
-pub(super) fn topple(Limbs { plan, start_pose, states, size, .. }: &mut Limbs) -> bool {
+pub(super) fn topple(limbs: &mut Limbs) -> bool {
     /// The cosine of the largest angle from upright at which it sits.
     const SITTING: f32 = 0.4;
     /// In radians per second, for a human.
     const SPIN: f32 = 5.0;
+    let Limbs { plan, start_pose, states, size, .. } = &*limbs;
     let (first, hips) = (&plan.limbs[0], states[0]);
     let to_world = hips.turn.to_homogeneous() * start_pose[first.bone] * first.to_bone;
     let [side, up] =
@@ -103,10 +112,7 @@ pub(super) fn topple(Limbs { plan, start_pose, states, size, .. }: &mut Limbs) -
     let sits = up.y > SITTING && hips.velocity.norm() < size.sqrt();
     if sits {
         let spin = Vec3::y().cross(&side) * -side.y.signum() * SPIN / size.sqrt();
-        for limb in states {
-            limb.velocity += spin.cross(&(limb.capsule.centre() - hips.capsule.centre()));
-            limb.spin += spin;
-        }
+        limbs.spin_about(hips.capsule.centre(), spin);
     }
     sits
 }
@@ -135,8 +141,7 @@ fn shoot(Limbs { plan, start_capsules, states, .. }: &mut Limbs, shot: &Shot, se
     const MOST_SPEED: f32 = 8.0;
     /// In radians per second.
     const MOST_SPIN: f32 = 15.0;
-    let distance = |&index: &usize| states[index].capsule.distance(shot.point);
-    let hit = (0..states.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)));
+    let hit = shot.limb(&states.iter().map(|limb| limb.capsule).collect::<Vec<_>>());
     let mut left = shot.impulse;
     for index in hit.into_iter().flat_map(|hit| plan.above(hit)) {
         let body = MassProperties::of(&plan.limbs[index], &start_capsules[index], settings);
@@ -150,6 +155,22 @@ fn shoot(Limbs { plan, start_capsules, states, .. }: &mut Limbs, shot: &Shot, se
         left -= taken;
     }
     states.iter_mut().for_each(|limb| limb.velocity += left / settings.mass);
+}
+
+/// The limbs above it take some of the pull, or the joints between would open.
+fn drag(Limbs { plan, states, size, .. }: &mut Limbs, limb: usize, way: Vec3, dt: f32) {
+    /// The share of the way in a second.
+    const RATE: f32 = 10.0;
+    // For a human, in metres and seconds.
+    const MOST_SPEED: f32 = 5.0;
+    const MOST_ACCELERATION: f32 = 150.0;
+    const PASSED_ON: f32 = 0.55;
+    let wanted = (way * RATE.min(0.5 / dt)).cap_magnitude(MOST_SPEED * size.sqrt());
+    let mut change = (wanted - states[limb].velocity).cap_magnitude(MOST_ACCELERATION * dt);
+    for limb in plan.above(limb) {
+        states[limb].velocity += change;
+        change *= PASSED_ON;
+    }
 }
 
 /// Each coordinate is from -1 to 1.

@@ -7,19 +7,24 @@ use super::{
     blast::MAX_SPEED,
     bodies::{self, ANGULAR_DAMPING, Bodies, BodySettings},
     ground::{self, Ground, Motion},
+    impact::{Impact, Impacts},
+    keel::Keel,
     limbs::Limbs,
+    muscle::{Aim, Guide, Muscle},
     pace,
     plan::RagdollPlan,
     push::{self, Push},
+    reflex::{Cause, Reflex},
     removal,
     rest::{LONGEST_REST_TIME, REST_TIME, Rest},
+    shape::Capsule,
     slump::Slump,
     snag::Snags,
     way_out,
 };
 use crate::math::{self, Mat4, Vec3};
 use fyrox::{
-    core::{algebra::Isometry3, pool::Handle, visitor::error::VisitError},
+    core::{algebra::Isometry3, pool::Handle, rand::rngs::StdRng, visitor::error::VisitError},
     graph::SceneGraph,
     scene::{
         collider::Collider,
@@ -50,6 +55,10 @@ pub(crate) struct PhysicalRig {
     ground: Ground,
     snags: Snags,
     rest: Rest,
+    muscle: Option<Muscle>,
+    /// For a body that has had muscle. It takes the place of toppling.
+    keel: Option<Keel>,
+    impacts: Impacts,
 }
 
 impl PhysicalRig {
@@ -67,6 +76,9 @@ impl PhysicalRig {
             ground: Ground::default(),
             snags: Snags::default(),
             rest: Rest::default(),
+            muscle: None,
+            keel: None,
+            impacts: Impacts::default(),
         }
     }
 
@@ -108,7 +120,7 @@ impl PhysicalRig {
     /// Reads the last physics step, of `dt` seconds, and returns a target in the world for each bone that a limb
     /// drives. `None` if the bodies are gone, or their place is not a number.
     pub fn read(&mut self, graph: &mut Graph, dt: f32) -> Option<Vec<Option<Mat4>>> {
-        let before = self.limbs.velocity();
+        let (before, was) = (self.limbs.velocity(), self.limbs.states.clone());
         let Limbs { states, start_capsules, .. } = &mut self.limbs;
         for ((limb, body), start) in states.iter_mut().zip(&mut self.bodies.limbs).zip(&*start_capsules) {
             let node = graph.try_get(body.node).ok()?;
@@ -122,12 +134,59 @@ impl PhysicalRig {
                 start.ends.map(|end| pose.translation.vector + pose.rotation * (end - start.centre()));
         }
         if dt > 0.0 {
+            self.impacts.find(graph, &self.bodies, [&was, &self.limbs.states], self.limbs.size, dt);
             self.is_pushed |= pace::drop_false_speed(graph, &mut self.limbs, before, self.pace, dt);
             self.go_with_ground(graph, dt);
             self.rest.watch(&self.limbs, dt, self.pace);
+            self.flex(*graph.physics.gravity != Vec3::zeros(), dt * self.pace);
         }
         let is_finite = self.limbs.states.iter().all(|limb| math::is_finite(&limb.capsule.centre()));
         is_finite.then(|| self.limbs.bone_targets())
+    }
+
+    fn flex(&mut self, has_weight: bool, dt: f32) {
+        let Self { muscle, keel, limbs, settings, rest, .. } = self;
+        muscle.take_if(|muscle| !muscle.flex(limbs, settings, dt));
+        let may_lean = has_weight && !self.is_fixed && muscle.as_ref().is_none_or(Muscle::may_keel);
+        let leans = may_lean && keel.as_mut().is_some_and(|keel| keel.lean(limbs, rest.age, dt));
+        if leans || muscle.is_some() {
+            (self.is_pushed, rest.still_for) = (true, 0.0);
+        }
+    }
+
+    /// Makes the limbs answer to what has just pushed them. `strengths` has each one's, from 0 to 1, and they
+    /// fade over `time` seconds.
+    pub fn react(&mut self, cause: Cause, strengths: Vec<f32>, time: f32, random: &mut StdRng) {
+        let reflex = Reflex::new(&self.limbs, cause, self.settings.mass, random);
+        // It takes feet on the ground to turn, as it does to buckle.
+        if self.may_topple {
+            let (hips, spin) = (self.limbs.states[0].capsule.centre(), reflex.twist / self.limbs.size.sqrt());
+            self.limbs.spin_about(hips, Vec3::y() * spin);
+        }
+        self.tense(Muscle::new(Aim::Reflex(reflex), strengths, time));
+    }
+
+    /// The same, but they follow a clip of `length` seconds, and fade at its end.
+    pub fn follow(&mut self, guide: Guide, length: f32, strengths: Vec<f32>, time: f32) {
+        self.tense(Muscle::new(Aim::Clip { guide, length, is_lost: false }, strengths, time));
+    }
+
+    fn tense(&mut self, muscle: Muscle) {
+        (self.muscle, self.keel, self.may_topple) = (Some(muscle), Some(Keel::default()), false);
+    }
+
+    /// Those since the last call.
+    pub fn take_impacts(&mut self) -> Vec<Impact> {
+        std::mem::take(&mut self.impacts.found)
+    }
+
+    pub fn capsules(&self) -> Vec<Capsule> {
+        self.limbs.states.iter().map(|limb| limb.capsule).collect()
+    }
+
+    /// Of its fastest limb, in metres per second.
+    pub fn speed(&self) -> f32 {
+        self.limbs.states.iter().map(|limb| limb.velocity.norm()).fold(0.0, f32::max)
     }
 
     fn go_with_ground(&mut self, graph: &mut Graph, dt: f32) {

@@ -73,6 +73,11 @@ impl Capsule {
         query::intersection_test(&Pose::IDENTITY, &core(self), &Pose::IDENTITY, &core(other)).unwrap_or(false)
     }
 
+    /// Whether it touches another from above, or nearly does.
+    pub(crate) fn lies_on(&self, other: &Self) -> bool {
+        self.centre().y > other.centre().y && Self { radius: self.radius * 1.6, ..*self }.sinks_into(other)
+    }
+
     /// The distance along a unit direction at which a ray enters.
     pub(crate) fn cast_ray(&self, origin: Vec3, direction: Vec3, max_distance: f32) -> Option<f32> {
         self.shape().cast_local_ray(&Ray::new(origin.into(), direction.into()), max_distance, true)

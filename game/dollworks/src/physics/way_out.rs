@@ -66,12 +66,10 @@ pub(super) fn clear(graph: &Graph, limbs: &mut Limbs, home: Option<Vec3>, level:
 
 /// The top limb of the arm, leg or tail that a limb is in. `None` for the trunk, which has branches.
 fn chain_of(Limbs { plan, .. }: &Limbs, limb: usize) -> Option<usize> {
-    let children =
-        |parent| (0..plan.limbs.len()).filter(move |&child| plan.limbs[child].parent == Some(parent));
     let is_chain = |&top: &usize| {
         top != 0
-            && std::iter::successors(Some(top), |&limb| children(limb).next())
-                .all(|limb| children(limb).count() < 2)
+            && std::iter::successors(Some(top), |&limb| plan.children(limb).next())
+                .all(|limb| plan.children(limb).count() < 2)
     };
     plan.above(limb).take_while(is_chain).last()
 }

@@ -165,6 +165,32 @@ impl Pose {
         math::set_matrix(&mut self.locals[bone], local);
     }
 
+    /// Each bone's transform along the world's axes, from the model's root. Far from the origin, that is more exact.
+    pub(super) fn about_root(&self) -> Vec<Mat4> {
+        let mut pose = Vec::with_capacity(self.locals.len());
+        pose.push(math::linear(&self.root_to_world).to_homogeneous());
+        for (bone, local) in self.rig().bones.iter().zip(&self.locals).skip(1) {
+            pose.push(pose[bone.parent.unwrap_or(0)] * local.matrix());
+        }
+        pose
+    }
+
+    /// Turns a bone about its joint, and moves it. Both are in the space of `pose`, which has each bone's transform.
+    pub(super) fn nudge(&mut self, pose: &[Mat4], bone: usize, turn: Quat, shift: Vec3) {
+        let (own, mut local) = (math::linear(&pose[bone]), self.local(bone));
+        // In a mirrored space, a turn about the same axis goes the other way.
+        let axis =
+            own.tr_mul(&turn.imag()).try_normalize(0.0).unwrap_or_default() * own.determinant().signum();
+        local.rotation *= Quat::new_normalize((axis * turn.imag().norm()).push(turn.w).into());
+        if shift != Vec3::zeros() {
+            let parent = math::linear(&pose[self.rig().bones[bone].parent.unwrap_or(0)]);
+            local.position += parent.try_inverse().unwrap_or_default() * shift;
+        }
+        if local.is_finite() {
+            self.set_local(bone, local);
+        }
+    }
+
     /// Moves and turns each bone that has a target in the world. The rest are carried along.
     pub(super) fn set_world(&mut self, targets: &[Option<Mat4>]) {
         let mut world = Vec::with_capacity(self.locals.len());

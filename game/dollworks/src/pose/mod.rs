@@ -1,7 +1,7 @@
 //! The pose pipeline: one buffer for each character, stages in a fixed order, and one writer of its bones.
 //!
 //! ```text
-//! what the engine's player or state machine wrote > our clips > the game's edits > physics > write what changed
+//! what the engine's player or state machine wrote > our clips > the game's edits > reactions > physics > write what changed
 //! ```
 //!
 //! A game adds its own changes with [`edit`]. With no active stage, a character has no pipeline at all.
@@ -16,6 +16,7 @@ mod footwork;
 mod frame;
 mod gait;
 mod girth;
+mod guide;
 mod held;
 mod layers;
 mod mixer;
@@ -36,13 +37,14 @@ pub use runner::edit;
 pub use {mixer::Play, motion::Motion};
 
 pub(crate) use figure::Figure;
+pub(crate) use guide::guide;
 pub(crate) use held::{BodyChanged, HeldLimp, Revived, holder, leave_behind};
 pub(crate) use layers::{Layer, Part, Playback};
 pub(crate) use mixer::{Lane, Mixer};
 pub(crate) use moves::Moves;
 pub(crate) use pipeline::Physics;
 pub(crate) use repertoire::Repertoire;
-pub(crate) use runner::{PoseRunner, edit_skeleton, play, with_pipeline};
+pub(crate) use runner::{PoseRunner, edit_skeleton, play, react, with_pipeline};
 pub(crate) use stride::{Movement, Stride, Strode};
 
 use crate::cache::Keep;

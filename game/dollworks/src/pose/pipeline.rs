@@ -9,7 +9,7 @@ use super::{
     layers::{ClipStage, Playback},
 };
 use crate::{
-    math::Mat4,
+    math::{Mat4, Quat, Vec3},
     problem::{Problem, ProblemKind, Problems},
     rig::{BoneKind, Skeleton},
 };
@@ -21,6 +21,10 @@ use fyrox::{
 use std::sync::Arc;
 
 pub(crate) type Edit = Box<dyn Fn(&mut Pose) -> Result<(), String> + Send>;
+
+/// Takes each bone's transform along the world's axes, and whether the clips leave a step to it. Gives what
+/// [`Pose::nudge`] takes.
+pub(crate) type React = Box<dyn Fn(&[Mat4], bool) -> Vec<(usize, Quat, Vec3)> + Send>;
 
 /// The input of the physics stage.
 pub(crate) enum Physics {
@@ -35,6 +39,7 @@ pub(crate) struct Pipeline {
     pose: Pose,
     clips: ClipStage,
     edits: Vec<Edit>,
+    reaction: Option<React>,
     physics: Option<Physics>,
     /// The bones in the scene that hold a stage's result, with their source pose.
     pub(super) displaced: Vec<Changed>,
@@ -53,6 +58,7 @@ impl Pipeline {
             pose: Pose::new(skeleton),
             clips: ClipStage::default(),
             edits: Vec::new(),
+            reaction: None,
             physics: None,
             displaced,
             animators: Animators::default(),
@@ -73,12 +79,16 @@ impl Pipeline {
             let bone = skeleton.nodes.iter().position(|&node| node == old.nodes[changed.bone as usize]);
             bone.inspect(|&bone| changed.bone = bone as u32).is_some()
         });
-        self.clips = ClipStage::default();
+        (self.clips, self.reaction) = (ClipStage::default(), None);
         self.set_physics(None);
     }
 
     pub(super) fn is_idle(&self) -> bool {
-        self.clips.is_idle() && self.edits.is_empty() && self.physics.is_none() && self.displaced.is_empty()
+        self.clips.is_idle()
+            && self.edits.is_empty()
+            && self.reaction.is_none()
+            && self.physics.is_none()
+            && self.displaced.is_empty()
     }
 
     pub(super) fn set_playback(&mut self, playback: Playback) {
@@ -88,6 +98,10 @@ impl Pipeline {
     pub(super) fn add_edit(&mut self, edit: Edit) {
         self.edits.push(edit);
         self.has_new_input = true;
+    }
+
+    pub(super) fn set_reaction(&mut self, reaction: React) {
+        (self.reaction, self.has_new_input) = (Some(reaction), true);
     }
 
     pub fn set_physics(&mut self, physics: Option<Physics>) {
@@ -131,6 +145,7 @@ impl Pipeline {
         self.read_source(graph, is_new_tick);
         self.clips.run(graph, &mut self.pose, now);
         self.run_edits(graph);
+        self.run_reaction();
         self.run_physics();
         let bones = self.displaced.iter().chain(&self.pose.changed).map(|changed| changed.bone as usize);
         self.pose.write(graph, bones);
@@ -144,7 +159,7 @@ impl Pipeline {
     pub(super) fn drop_input(&mut self) {
         self.clips.input = None;
         self.edits.clear();
-        self.physics = None;
+        (self.reaction, self.physics) = (None, None);
     }
 
     /// Call it before the engine's update, after the last run.
@@ -189,6 +204,17 @@ impl Pipeline {
                 name,
                 format!("a pose edit is wrong: {why}"),
             ));
+        }
+    }
+
+    fn run_reaction(&mut self) {
+        let Some(reaction) = &self.reaction else { return };
+        // With a velocity from the game, the gait does not see that the node moves.
+        let footing = self.clips.input.as_ref().and_then(|input| input.footing.as_ref());
+        let takes_steps = footing.is_none_or(|footing| footing.velocity.is_some());
+        let pose = self.pose.about_root();
+        for (bone, turn, shift) in reaction(&pose, takes_steps) {
+            self.pose.nudge(&pose, bone, turn, shift);
         }
     }
 

@@ -7,7 +7,7 @@ use super::{
     buffer::{Changed, Pose},
     held::{held_by, holder},
     layers::Playback,
-    pipeline::{Edit, Pipeline},
+    pipeline::{Edit, Pipeline, React},
 };
 use crate::{
     problem::Problem,
@@ -121,6 +121,13 @@ pub(crate) fn edit_skeleton(graph: &mut Graph, character: Handle<Node>, skeleton
         pipeline.add_edit(change);
         put_back(graph, pipeline);
     }
+}
+
+/// Gives the reactions stage its input for this tick.
+pub(crate) fn react(graph: &mut Graph, character: Handle<Node>, skeleton: &Skeleton, reaction: React) {
+    let mut pipeline = take(graph, character, skeleton);
+    pipeline.set_reaction(reaction);
+    put_back(graph, pipeline);
 }
 
 /// Gives the clips stage its input for this tick. A message may come after the end of the tick, so it says `now`,

@@ -102,13 +102,14 @@ impl RagdollBudget {
         }
     }
 
-    fn enforce(&mut self, graph: &mut Graph, sender: &ScriptMessageSender) {
+    fn enforce(&mut self, graph: &mut Graph, now: f32, sender: &ScriptMessageSender) {
         self.corpses.retain(|&node| graph.is_valid_handle(node) && !self.keep.contains(&node));
         while self.corpses.len() > limit(*self.max_corpses) {
             let oldest = self.corpses.remove(0);
-            let is_falling = graph[oldest]
-                .try_get_script::<RagdollController>()
-                .is_some_and(|corpse| corpse.state() == RagdollState::Falling);
+            let corpse = graph[oldest].try_get_script::<RagdollController>();
+            let is_falling = corpse.is_some_and(|corpse| corpse.state() == RagdollState::Falling);
+            // A script does not hear that it is disabled.
+            corpse.into_iter().for_each(|corpse| corpse.run.tell_of_leaving(graph, now));
             let whole = capsule_above(graph, oldest).unwrap_or(oldest);
             if is_falling {
                 sender.send_to_target(oldest, RagdollMessage::Freeze);
@@ -155,7 +156,7 @@ impl ScriptTrait for RagdollBudget {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         // A falling corpse that the game removes makes room, and sends no event.
         if !self.interrupted.is_empty() {
-            self.enforce(&mut ctx.scene.graph, ctx.message_sender);
+            self.enforce(&mut ctx.scene.graph, ctx.elapsed_time, ctx.message_sender);
             self.wake_interrupted(ctx.message_sender);
         }
         Ok(())
@@ -171,7 +172,7 @@ impl ScriptTrait for RagdollBudget {
             if math::is_active(&ctx.scene.graph, event.character) {
                 self.note(event);
             }
-            self.enforce(&mut ctx.scene.graph, ctx.message_sender);
+            self.enforce(&mut ctx.scene.graph, ctx.elapsed_time, ctx.message_sender);
         }
         Ok(())
     }

@@ -1,19 +1,17 @@
-//! The [`RagdollController`] script: its settings, its calls and its questions.
+//! The [`RagdollController`] script: its settings, and its place in the tick.
 
 use super::{
     lifecycle::Lifecycle,
     made_for::MadeFor,
-    messages::{Interrupt, RagdollEvent, RagdollMessage, RagdollState},
-    run::Run,
-    settings::{Freeze, Settings},
-    shapes::{LimbHit, Shapes},
+    messages::{Interrupt, LimbImpact, RagdollEvent, RagdollMessage, RagdollState},
+    run::{Request, Run},
+    settings::{Freeze, LimbStrength, Settings},
     suspend::Suspended,
 };
 use crate::{
-    math::{self, Vec3},
-    physics::{Blast, Capsule, Limb, Shot},
+    math::Vec3,
+    physics::{Blast, Limb, Posture},
     pose::{BodyChanged, HeldLimp, Revived},
-    problem::Problem,
     released_names::std,
     runtime::Runtime,
     workarounds::announce,
@@ -43,6 +41,19 @@ pub struct RagdollController {
     pub variety: InheritableVariable<f32>,
     /// Any number but 0 gives the same series of deaths on every run.
     pub seed: InheritableVariable<u64>,
+    /// How strongly a falling body clutches, buckles or braces before it goes limp, from 0 for not at all to 1.
+    #[reflect(min_value = 0.0, max_value = 1.0, step = 0.1)]
+    pub muscle: InheritableVariable<f32>,
+    /// About how many seconds a dying human takes to lose its Muscle. A larger body takes longer.
+    #[reflect(min_value = 0.1, max_value = 10.0, step = 0.1)]
+    pub muscle_time: InheritableVariable<f32>,
+    /// A clip that a plain kill follows with its Muscle, in the place of Death Blast. Physics takes over toward its end.
+    pub death_clip: InheritableVariable<String>,
+    /// Weak limbs. They hang while the character lives, and have less Muscle when it falls.
+    pub strengths: InheritableVariable<Vec<LimbStrength>>,
+    /// The most that a flinch turns one joint, in degrees.
+    #[reflect(min_value = 0.0, max_value = 60.0, step = 1.0)]
+    pub flinch_angle: InheritableVariable<f32>,
     /// When a corpse keeps its pose and gives up its physics: on coming to rest, or after Delay.
     pub freeze: InheritableVariable<Freeze>,
     /// For freezing after a delay: the seconds from the last push.
@@ -68,26 +79,28 @@ pub struct RagdollController {
     pub hits_groups: InheritableVariable<BitMask>,
     /// Whether limbs hit other limbs: their own, and those of other corpses that are still falling.
     pub hits_corpses: InheritableVariable<bool>,
+    /// Whether it lands on frozen corpses too, and comes down when one under it goes. It needs Hits Corpses.
+    pub piles_up: InheritableVariable<bool>,
     /// Whether falling corpses hit this character while it lives. Read when the scene starts.
     pub hit_while_alive: InheritableVariable<bool>,
     /// At a death, the scene's Num Internal Pgs Iterations is raised to this, or joints would give. 1 leaves the scene alone.
     #[reflect(min_value = 1.0, max_value = 16.0)]
     pub solver_passes: InheritableVariable<u32>,
-    /// The pieces of the ragdoll. Leave it empty for a humanoid, and they are fitted by themselves. After a change of body, they are fitted anew.
+    /// The pieces of the ragdoll. Leave it empty, and they are fitted by themselves. After a change of body, they are fitted anew.
     pub limbs: InheritableVariable<Vec<Limb>>,
     #[reflect(hidden)]
-    state: RagdollState,
+    pub(super) state: RagdollState,
     #[reflect(hidden)]
     life: Suspended,
     #[reflect(hidden)]
-    made_for: MadeFor,
+    pub(super) made_for: MadeFor,
     /// Counts the draws from the seed.
     #[reflect(hidden)]
     pushes: u64,
     #[component(include, path = "run.held", dest_type = "HeldLimp")]
     #[visit(skip)]
     #[reflect(hidden)]
-    run: Runtime<Run>,
+    pub(super) run: Runtime<Run>,
 }
 
 impl Default for RagdollController {
@@ -98,6 +111,11 @@ impl Default for RagdollController {
                 .into(),
             variety: 0.5.into(),
             seed: 0.into(),
+            muscle: 0.0.into(),
+            muscle_time: 1.2.into(),
+            death_clip: String::new().into(),
+            strengths: Vec::new().into(),
+            flinch_angle: 25.0.into(),
             freeze: Freeze::AtRest.into(),
             delay: 2.0.into(),
             time_limit: 15.0.into(),
@@ -108,6 +126,7 @@ impl Default for RagdollController {
             group: BitMask::none().with(31).into(),
             hits_groups: BitMask::all().into(),
             hits_corpses: true.into(),
+            piles_up: false.into(),
             hit_while_alive: false.into(),
             solver_passes: 4.into(),
             limbs: Vec::new().into(),
@@ -120,93 +139,10 @@ impl Default for RagdollController {
     }
 }
 
-/// Each call takes effect on the script's next update, before the physics step that follows it.
 impl RagdollController {
-    /// Fells the character with its own Death Blast. Does nothing to a corpse.
-    pub fn kill(&mut self) {
-        self.run.requests.push(RagdollMessage::Kill);
-    }
-
-    /// Fells the character with a blast in the world, even one that is out of range. Does nothing to a corpse.
-    pub fn kill_with(&mut self, blast: Blast) {
-        self.run.requests.push(RagdollMessage::KillWith(blast));
-    }
-
-    /// Fells the character or throws its corpse, if the blast reaches it.
-    pub fn blast(&mut self, blast: Blast) {
-        self.run.requests.push(RagdollMessage::Blast(blast));
-    }
-
-    /// Fells the character or wakes its corpse, and pushes one limb.
-    pub fn shoot(&mut self, shot: Shot) {
-        self.run.requests.push(RagdollMessage::Shoot(shot));
-    }
-
-    /// Stops a fall where it is.
-    pub fn freeze_now(&mut self) {
-        self.run.requests.push(RagdollMessage::Freeze);
-    }
-
-    /// Lets a frozen corpse fall again, as when its floor is gone.
-    pub fn wake(&mut self) {
-        self.run.requests.push(RagdollMessage::Wake);
-    }
-
-    /// Moves the character to where its hips lie, and blends into its animation.
-    pub fn get_up(&mut self) {
-        self.run.requests.push(RagdollMessage::GetUp);
-    }
-
-    /// Brings the character back at once, exactly as it was before it fell.
-    pub fn reset(&mut self) {
-        self.run.requests.push(RagdollMessage::Reset);
-    }
-
-    pub fn state(&self) -> RagdollState {
-        self.state
-    }
-
-    pub fn problems(&self) -> &[Problem] {
-        self.run.problems.list()
-    }
-}
-
-/// These need no physics, so they work in any state.
-impl RagdollController {
-    /// Where the middle of the body is in the world. A corpse leaves its character's node behind.
-    pub fn centre(&self, graph: &Graph) -> Vec3 {
-        let middle = self.run.skeleton(graph).map(|skeleton| skeleton.nodes[skeleton.rig.reach().0]);
-        math::position(&math::world_transform(graph, middle.unwrap_or(self.run.character)))
-    }
-
-    /// The first limb that a ray meets.
-    pub fn cast_ray(
-        &self,
-        graph: &Graph,
-        origin: Vec3,
-        direction: Vec3,
-        max_distance: f32,
-    ) -> Option<LimbHit> {
-        self.shapes(graph).ok()?.cast_ray(graph, origin, direction, max_distance)
-    }
-
-    /// Each limb's bone, and its shape in the world as the bones have it now.
-    pub fn limb_shapes(&self, graph: &Graph) -> Vec<(Handle<Node>, Capsule)> {
-        self.shapes(graph).map(|shapes| shapes.capsules(graph)).unwrap_or_default()
-    }
-
-    /// For drawing: each joint's range as a line in the world, round the limit of its swing.
-    pub fn joint_limits(&self, graph: &Graph) -> Vec<Vec<Vec3>> {
-        self.shapes(graph).map(|shapes| shapes.joint_limits(graph)).unwrap_or_default()
-    }
-
-    /// Ask before [`Self::get_up`], to choose the clip.
-    pub fn is_face_up(&self, graph: &Graph) -> bool {
-        self.shapes(graph).is_ok_and(|shapes| shapes.is_face_up(graph))
-    }
-
-    fn shapes(&self, graph: &Graph) -> Result<Shapes, Problem> {
-        self.run.shapes(graph, &self.limbs, &self.made_for)
+    /// What a new character gets: it has Muscle, and piles up. The default falls limp.
+    pub fn lifelike() -> Self {
+        Self { muscle: 1.0.into(), piles_up: true.into(), ..Self::default() }
     }
 
     fn lifecycle<'a>(&'a mut self, graph: &'a mut Graph, now: f32) -> Lifecycle<'a> {
@@ -215,6 +151,12 @@ impl RagdollController {
             death_blast: *self.death_blast,
             variety: *self.variety,
             seed: *self.seed,
+            muscle: *self.muscle,
+            muscle_time: *self.muscle_time,
+            death_clip: self.death_clip.trim(),
+            strengths: &self.strengths,
+            flinch_angle: *self.flinch_angle,
+            piles_up: *self.piles_up,
             freeze: *self.freeze,
             delay: *self.delay,
             time_limit: *self.time_limit,
@@ -237,9 +179,11 @@ impl RagdollController {
 impl ScriptTrait for RagdollController {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
         ctx.message_dispatcher.subscribe_to::<RagdollMessage>(ctx.handle);
+        ctx.message_dispatcher.subscribe_to::<Posture>(ctx.handle);
         ctx.message_dispatcher.subscribe_to::<Interrupt>(ctx.handle);
         ctx.message_dispatcher.subscribe_to::<BodyChanged>(ctx.handle);
         announce::allow_unheard::<RagdollEvent>(ctx);
+        announce::allow_unheard::<LimbImpact>(ctx);
         announce::allow_unheard::<Revived>(ctx);
         self.run.character = ctx.handle;
         let result = self.lifecycle(&mut ctx.scene.graph, ctx.elapsed_time).start();
@@ -250,13 +194,19 @@ impl ScriptTrait for RagdollController {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         // Messages arrive after every script's update, so a death sees all of this tick's movement.
         if !self.run.requests.is_empty() {
-            self.run
-                .requests
-                .drain(..)
-                .for_each(|request| ctx.message_sender.send_to_target(ctx.handle, request));
+            for request in self.run.requests.drain(..) {
+                match request {
+                    Request::Plain(message) => ctx.message_sender.send_to_target(ctx.handle, message),
+                    Request::Lie(posture) => ctx.message_sender.send_to_target(ctx.handle, posture),
+                }
+            }
         }
         if matches!(self.state, RagdollState::Alive | RagdollState::GettingUp) {
             self.run.track.watch(&ctx.scene.graph, ctx.elapsed_time, ctx.dt);
+            if self.run.reacting.is_some() || !self.strengths.is_empty() {
+                let result = self.lifecycle(&mut ctx.scene.graph, ctx.elapsed_time).react(ctx.dt);
+                self.run.problems.check(result);
+            }
         }
         if self.state != RagdollState::Alive {
             let mut lifecycle = self.lifecycle(&mut ctx.scene.graph, ctx.elapsed_time);
@@ -274,6 +224,8 @@ impl ScriptTrait for RagdollController {
         let mut lifecycle = self.lifecycle(&mut ctx.scene.graph, ctx.elapsed_time);
         let result = if let Some(&request) = message.downcast_ref::<RagdollMessage>() {
             lifecycle.obey(request, ctx.dt)
+        } else if let Some(posture) = message.downcast_ref() {
+            lifecycle.lie(posture)
         } else if message.downcast_ref::<Interrupt>().is_some() {
             lifecycle.follow_body().map(|()| lifecycle.interrupt())
         } else if message.downcast_ref::<BodyChanged>().is_some() {

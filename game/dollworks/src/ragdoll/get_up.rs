@@ -1,22 +1,70 @@
-//! Moves a character to where its corpse lies.
+//! Moves a character to where its corpse lies, and blends from that into its animation.
 
-use super::{shapes::Shapes, suspend};
+use super::{
+    culling::refresh_bounds,
+    lifecycle::Lifecycle,
+    messages::{RagdollChange, RagdollState::GettingUp},
+    run::Rise,
+    shapes::Shapes,
+    suspend,
+};
 use crate::{
     math::{self, Mat4, Quat, Vec3},
+    pose::{self, Physics},
+    problem::Problem,
     ray::first_solid,
 };
 use fyrox::{
     core::pool::Handle,
     scene::{collider::InteractionGroups, graph::Graph, node::Node},
 };
+use std::sync::Arc;
 
 /// Limbs that reach further below the model's origin show that it is not at the soles. As a share of
 /// the body's reach.
 const SOLE_MARGIN: f32 = 0.1;
 
+impl Lifecycle<'_> {
+    pub fn begin_rise(&mut self) -> Result<(), Problem> {
+        let shapes = self.shapes()?;
+        let (skeleton, character, now) = (&shapes.skeleton, self.run.character, self.now);
+        self.stop_moving();
+        self.run.grip = None;
+        let face_up = shapes.is_face_up(self.graph);
+        let in_place = move_under_corpse(self.graph, character, &shapes, self.settings.bodies().level);
+        let corpse: Arc<[_]> = pose::with_pipeline(self.graph, character, skeleton, |pose, graph| {
+            pose.set_physics(Some(Physics::Limp(in_place)));
+            pose.bake(graph, now).into()
+        });
+        self.suspended.resume(self.graph);
+        self.run.set_skeleton(Some(skeleton.clone()));
+        // The pose before the fall is the goal for each bone that no clip moves.
+        let living = self.suspended.living_pose(skeleton);
+        self.set_pose(Some(Physics::Blend { from: corpse.clone(), progress: 0.0 }), &living);
+        refresh_bounds(self.graph, skeleton, true);
+        self.run.rise = Some(Box::new(Rise { corpse, elapsed: 0.0 }));
+        self.run.revived = Some(Some(face_up));
+        self.enter(GettingUp, RagdollChange::BeganGettingUp { face_up });
+        Ok(())
+    }
+
+    pub fn advance_rise(&mut self, dt: f32) {
+        let Some(rise) = &mut self.run.rise else { return };
+        rise.elapsed += dt;
+        let t = rise.elapsed / self.settings.get_up_time;
+        if t < 1.0 {
+            let blend = Physics::Blend { from: rise.corpse.clone(), progress: t * t * (3.0 - 2.0 * t) };
+            self.set_pose(Some(blend), &[]);
+        } else {
+            self.suspended.forget_pose();
+            self.revive();
+        }
+    }
+}
+
 /// Puts the model's origin on the ground under the hips, facing the way that the body would rise: to
 /// its feet from its back, to its head from its front. Returns the targets that keep the corpse where it is.
-pub(super) fn move_under_corpse(
+fn move_under_corpse(
     graph: &mut Graph,
     character: Handle<Node>,
     shapes: &Shapes,
@@ -27,7 +75,9 @@ pub(super) fn move_under_corpse(
     let [to_head, front] = shapes.trunk_axes(&pose);
     let stance = skeleton.rig.humanoid.stance(&skeleton.rig).unwrap_or_default();
     let heading = |v: Vec3| v.x.atan2(v.z);
-    let rises_to = front + to_head * if front.y > 0.0 { -1.0 } else { 1.0 };
+    // An animal on its side rises where it faces.
+    let is_on_side = plan.stance.is_none() && front.y.abs() < 0.5 * front.norm();
+    let rises_to = if is_on_side { front } else { front + to_head * if front.y > 0.0 { -1.0 } else { 1.0 } };
     let turn =
         Quat::new(Vec3::y() * (heading(rises_to) - heading(pose[0].transform_vector(&(stance * Vec3::z())))));
 

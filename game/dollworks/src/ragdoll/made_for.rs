@@ -51,7 +51,9 @@ impl MadeFor {
             plan(limbs).or_else(|problem| plan(&[]).or(Err(problem)))
         } else {
             let unmeasured = limbs.iter().map(|limb| Limb { radius: 0.0, ..limb.clone() });
-            plan(&[]).or_else(|_| plan(&unmeasured.collect::<Vec<_>>()))
+            let kept =
+                (!skeleton.rig.humanoid.is_complete()).then(|| plan(&unmeasured.collect::<Vec<_>>()).ok());
+            kept.flatten().map_or_else(|| plan(&[]), Ok)
         }
     }
 }

@@ -1,9 +1,13 @@
 //! What a `RagdollController` can be told, and what it tells.
 
-use crate::physics::{Blast, Shot};
+use crate::{
+    math::Vec3,
+    physics::{Blast, Shot},
+    rig::Role,
+};
 use fyrox::{
     core::{pool::Handle, visitor::prelude::*},
-    scene::node::Node,
+    scene::{collider::Collider, node::Node},
     script::ScriptMessagePayload,
 };
 
@@ -33,6 +37,31 @@ pub enum RagdollMessage {
     Wake,
     GetUp,
     Reset,
+    Flinch(Shot),
+    Stumble(Shot),
+    KnockDown(Shot),
+    KnockDownWith(Blast),
+    Drag { bone: Handle<Node>, to: Vec3 },
+    LetGo,
+}
+
+/// Sent to every script that subscribes to it, when a falling limb strikes the level or another body.
+#[derive(Clone, Copy, Debug, PartialEq, ScriptMessagePayload)]
+#[non_exhaustive]
+pub struct LimbImpact {
+    pub character: Handle<Node>,
+    /// The limb's bone.
+    pub bone: Handle<Node>,
+    /// For a humanoid: which part of the body that is.
+    pub role: Option<Role>,
+    /// In the world.
+    pub point: Vec3,
+    /// Of the surface that it struck.
+    pub normal: Vec3,
+    /// Toward that surface, in metres per second.
+    pub speed: f32,
+    /// What it struck.
+    pub collider: Handle<Collider>,
 }
 
 /// Sent to every script that subscribes to it, on each change of state.

@@ -1,16 +1,20 @@
-//! Makes characters fall, lie as corpses, and come back.
+//! Makes characters flinch, fall, lie as corpses, and come back.
 //!
 //! Bodies and joints exist only while a character falls. A living character and a frozen corpse have no
 //! physics at all.
 
 mod budget;
+mod calls;
 mod controller;
 mod corpse;
 mod culling;
+mod falling;
 mod get_up;
 mod lifecycle;
+mod lying;
 mod made_for;
 mod messages;
+mod reacting;
 mod ride;
 mod run;
 mod scene_wide;
@@ -18,10 +22,10 @@ mod settings;
 mod shapes;
 mod suspend;
 
-pub use crate::physics::{Blast, Capsule, JointKind, Limb, Shot, fit_limbs};
+pub use crate::physics::{Blast, Capsule, JointKind, Limb, Posture, Shot, fit_limbs};
 pub use budget::{OldCorpse, RagdollBudget};
 pub use controller::RagdollController;
-pub use messages::{RagdollChange, RagdollEvent, RagdollMessage, RagdollState};
+pub use messages::{LimbImpact, RagdollChange, RagdollEvent, RagdollMessage, RagdollState};
 pub use scene_wide::{blast_all, cast_ray_all};
-pub use settings::Freeze;
+pub use settings::{Freeze, LimbStrength};
 pub use shapes::LimbHit;

@@ -5,10 +5,15 @@ use super::{
     culling::MovingBounds,
     made_for::MadeFor,
     messages::{RagdollChange, RagdollMessage},
+    settings::LimbStrength,
     shapes::Shapes,
 };
 use crate::{
-    physics::{Limb, PhysicalRig, Posture, RagdollPlan, Track},
+    math::Vec3,
+    physics::{
+        Capsule, Limb, Obstacle, PhysicalRig, Posture, RagdollPlan, Reaction, Track,
+        notices::{self, News},
+    },
     pose::{HeldLimp, LocalPose},
     problem::{Problem, Problems},
     rig::{Skeleton, nodes},
@@ -25,7 +30,7 @@ use std::sync::Arc;
 #[derive(Default)]
 pub(super) struct Run {
     pub character: Handle<Node>,
-    pub requests: Vec<RagdollMessage>,
+    pub requests: Vec<Request>,
     pub problems: Problems,
     pub held: HeldLimp,
     pub track: Track,
@@ -33,19 +38,53 @@ pub(super) struct Run {
     /// That of the skeleton, since its last fall.
     pub plan: Option<Arc<RagdollPlan>>,
     // Boxed, since most characters are doing none of these.
+    pub reacting: Option<Box<Reacting>>,
     pub fall: Option<Box<Fall>>,
     pub corpse: Option<Box<Corpse>>,
+    pub lying: Option<Box<Lying>>,
     pub rise: Option<Box<Rise>>,
+    pub grip: Option<Grip>,
     pub bounds: MovingBounds,
     /// For the `Revived` message that is still to be sent.
     pub revived: Option<Option<bool>>,
     pub changes: Vec<RagdollChange>,
 }
 
+pub(super) enum Request {
+    Plain(RagdollMessage),
+    Lie(Posture),
+}
+
+pub(super) struct Reacting {
+    pub skeleton: Skeleton,
+    /// The pose pipeline shares it until the end of the tick.
+    pub reaction: Arc<Reaction>,
+    /// The setting, and what that gives each limb.
+    pub listed: Vec<LimbStrength>,
+    pub strengths: Vec<f32>,
+}
+
 pub(super) struct Fall {
     pub rig: PhysicalRig,
     /// The ticks for which it has waited for its turn to be built.
     pub waited: u32,
+    /// The physics steps since then.
+    pub steps: u8,
+}
+
+/// Where a frozen corpse is. It is known even once the corpse's nodes have gone.
+pub(super) struct Lying {
+    pub middle: Vec3,
+    pub limbs: Vec<Capsule>,
+    pub obstacle: Option<Obstacle>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Grip {
+    pub limb: usize,
+    /// A bone on the limb, such as a hand. With none it is held by its middle.
+    pub bone: Option<Handle<Node>>,
+    pub to: Vec3,
 }
 
 pub(super) struct Rise {
@@ -58,6 +97,17 @@ impl Run {
     pub fn set_skeleton(&mut self, skeleton: Option<Skeleton>) {
         self.track = Track::new(skeleton.as_ref().map_or(self.character, |own| own.nodes[own.rig.reach().0]));
         self.skeleton = skeleton;
+    }
+
+    pub fn ask(&mut self, message: RagdollMessage) {
+        self.requests.push(Request::Plain(message));
+    }
+
+    /// So that those which lie on this corpse come down.
+    pub fn tell_of_leaving(&self, graph: &Graph, now: f32) {
+        if let Some(lying) = &self.lying {
+            notices::post(graph, now, self.character, News::HasLeft, lying.limbs.clone(), 0.0);
+        }
     }
 
     /// How the body lay when it was replaced, if the wardrobe has said.

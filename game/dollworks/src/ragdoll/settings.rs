@@ -41,12 +41,37 @@ pub enum Freeze {
     AfterDelay,
 }
 
+/// Weakens a limb, and those that hang from it.
+#[derive(Clone, Debug, Default, PartialEq, Visit, Reflect, TypeUuidProvider)]
+#[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a208")]
+#[visit(optional)]
+#[non_exhaustive]
+pub struct LimbStrength {
+    /// A bone of the limb: a name, or a role such as LeftUpperArm.
+    pub bone: String,
+    /// How well it follows its pose: 1 fully, and at 0 it hangs.
+    #[reflect(min_value = 0.0, max_value = 1.0, step = 0.1)]
+    pub strength: f32,
+}
+
+impl LimbStrength {
+    pub fn new(bone: impl ToString, strength: f32) -> Self {
+        Self { bone: bone.to_string(), strength }
+    }
+}
+
 /// Each is the controller's field of that name.
 pub(super) struct Settings<'a> {
     pub mass: f32,
     pub death_blast: Blast,
     pub variety: f32,
     pub seed: u64,
+    pub muscle: f32,
+    pub muscle_time: f32,
+    pub death_clip: &'a str,
+    pub strengths: &'a [LimbStrength],
+    pub flinch_angle: f32,
+    pub piles_up: bool,
     pub freeze: Freeze,
     pub delay: f32,
     pub time_limit: f32,
@@ -75,6 +100,9 @@ impl Settings<'_> {
         let ranges = [
             ("Mass", self.mass, 0.001..=100_000.0),
             ("Variety", self.variety, 0.0..=1.0),
+            ("Muscle", self.muscle, 0.0..=1.0),
+            ("Muscle Time", self.muscle_time, 0.1..=10.0),
+            ("Flinch Angle", self.flinch_angle, 0.0..=60.0),
             ("Delay", self.delay, 0.0..=3600.0),
             ("Time Limit", self.time_limit, 0.0..=3600.0),
             ("Max Drop", self.max_drop, 0.0..=f32::INFINITY),

@@ -188,7 +188,9 @@ pub(crate) fn pick<'a>(part: &'a Rig, wanted: &[String]) -> Result<Vec<&'a Skin>
     let is_named =
         |skin: &Skin, name: &String| part.bones[skin.mesh].key == names::key(names::without_count(name));
     if let Some(unknown) = wanted.iter().find(|name| !part.skins.iter().any(|skin| is_named(skin, name))) {
-        let meshes = part.meshes().map(|mesh| &part.bones[mesh].name);
+        let mut meshes: Vec<_> = part.meshes().map(|mesh| &part.bones[mesh].name).collect();
+        // Only the first are listed.
+        meshes.sort_by_key(|name| !name.to_lowercase().contains(&unknown.to_lowercase()));
         return Err(format!(
             "Meshes names \"{unknown}\", which is not in the model. Choose from {}.",
             listed(meshes)

@@ -25,6 +25,7 @@ mod samples;
 mod skeleton;
 mod sockets;
 mod stance;
+mod surface;
 
 pub use bones::{Bone, BoneKind, Rig};
 pub use fit::{Fit, FitOptions};

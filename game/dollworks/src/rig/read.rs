@@ -24,15 +24,19 @@ use std::{
 pub(super) static RIGS: Cache<u64, Rig> = Cache::new();
 
 impl Rig {
-    /// `nodes` is a root and its descendants, parents first.
+    /// `nodes` is a root and its descendants, parents first. `roles` is `None` for what is no character.
     pub(super) fn read(
         graph: &Graph,
         nodes: &[Handle<Node>],
-        roles: &[RoleBone],
+        roles: Option<&[RoleBone]>,
     ) -> Result<Arc<Self>, String> {
         let index: FxHashMap<_, _> = nodes.iter().enumerate().map(|(i, &node)| (node, i)).collect();
         let mut bones = read_bones(graph, nodes, &index);
-        let skins = read_skins(graph, nodes, &index, &mut bones);
+        let mut skins = read_skins(graph, nodes, &index, &mut bones);
+        if roles.is_some() {
+            make_pieces_joints(&mut bones, &mut skins);
+        }
+        let roles = roles.unwrap_or_default();
 
         let mut hasher = DefaultHasher::new();
         for bone in &bones {
@@ -129,6 +133,30 @@ impl Rig {
         let pivot = math::position(&self.bones[top.bone].rest);
         let level = math::nearest_quarter_turn(turn) * turn.inverse();
         Mat4::new_translation(&pivot) * level.to_homogeneous() * Mat4::new_translation(&-pivot) * guess
+    }
+}
+
+/// A robot may have no bones but its pieces, which then hang on each other.
+fn make_pieces_joints(bones: &mut [Bone], skins: &mut [Skin]) {
+    let holder =
+        |bone: &Bone| bone.parent.map(|parent| &bones[parent]).filter(|own| own.kind == BoneKind::Mesh);
+    // The see-through half of a mesh hangs on it, and has its name.
+    let is_piece = |bone: &Bone| {
+        bone.kind == BoneKind::Mesh
+            && bone.parent.is_some()
+            && holder(bone).is_none_or(|own| own.name != bone.name)
+    };
+    let pieces: Vec<_> = (0..bones.len()).filter(|&bone| is_piece(&bones[bone])).collect();
+    let nested = pieces.iter().filter(|&&piece| holder(&bones[piece]).is_some()).count();
+    if nested == 0 || 2 * nested < pieces.len() || skins.iter().any(|skin| !skin.rigid) {
+        return;
+    }
+    pieces.iter().for_each(|&piece| bones[piece].kind = BoneKind::Joint);
+    for skin in skins {
+        let mut upwards = std::iter::successors(Some(skin.mesh), |&bone| bones[bone].parent);
+        let bone = upwards.find(|&bone| bones[bone].kind == BoneKind::Joint).unwrap_or(0);
+        let inverse_bind = math::inverse(&bones[bone].rest) * bones[skin.mesh].rest;
+        skin.joints = vec![Joint { bone, inverse_bind, weight: 0.0 }];
     }
 }
 

@@ -59,5 +59,5 @@ pub fn rig(bones: &[SampleBone]) -> Arc<Rig> {
         graph.link_nodes(node, nodes[parent.map_or(0, |parent| parent + 1)]);
         nodes.push(node.to_base());
     }
-    Rig::read(&graph, &nodes, &[]).unwrap()
+    Rig::read(&graph, &nodes, None).unwrap()
 }

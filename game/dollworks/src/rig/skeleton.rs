@@ -68,7 +68,7 @@ impl Skeleton {
 
         let nodes =
             walk(graph, root, |node| node == guest || foreign.contains(&node) || is_guest(&graph[node]));
-        let rig = Rig::read(graph, &nodes, roles.unwrap_or_default());
+        let rig = Rig::read(graph, &nodes, Some(roles.unwrap_or_default()));
         let rig = rig.map_err(|message| Problem::new(ProblemKind::BadSetting, host_node.name(), message))?;
         if rig.joints().next().is_none() {
             let message = "it has no bones. Choose a node that has a rigged model at or under it.";
@@ -124,7 +124,7 @@ impl Skeleton {
     /// Everything at and under `root`, as one part.
     pub(crate) fn of_part(graph: &Graph, root: Handle<Node>) -> Result<Self, String> {
         let nodes = walk(graph, root, |node| is_generated(&graph[node]));
-        Ok(Self { rig: Rig::read(graph, &nodes, &[])?, nodes })
+        Ok(Self { rig: Rig::read(graph, &nodes, None)?, nodes })
     }
 
     pub fn root(&self) -> Handle<Node> {

@@ -1,0 +1,59 @@
+//! Leans over a body that would come to rest sitting, kneeling, or on stiff legs.
+
+use super::limbs::Limbs;
+use crate::{
+    math::{self, Vec3},
+    rig::Role,
+};
+use std::ops::Range;
+
+// For a human, in radians and seconds.
+/// The part of a fall in which it acts. One that is still upright after that is held by the level.
+const WHEN: Range<f32> = 0.8..4.0;
+const ACCELERATION: f32 = 16.0;
+const MOST_SPIN: f32 = 1.8;
+/// The cosine of the largest angle from upright at which a trunk or a thigh props the body up.
+const UPRIGHT: f32 = 0.5;
+
+#[derive(Default)]
+pub(super) struct Keel {
+    /// It keeps to one side once it has begun: 1 for the left.
+    side: Option<f32>,
+}
+
+impl Keel {
+    /// Acts for a step of `dt` seconds, `age` seconds after the last push. Returns whether it did.
+    pub fn lean(&mut self, limbs: &mut Limbs, age: f32, dt: f32) -> bool {
+        let (slowness, hips) = (limbs.size.sqrt(), limbs.states[0]);
+        if !WHEN.contains(&(age / slowness)) || hips.velocity.norm() > slowness {
+            return false;
+        }
+        let axis = |limb: usize, axis: Vec3| limbs.in_world(limb, limbs.plan.limbs[limb].frame) * axis;
+        let bottoms =
+            limbs.states.iter().flat_map(|limb| limb.capsule.ends.map(|end| end.y - limb.capsule.radius));
+        let floor = bottoms.fold(f32::MAX, f32::min);
+        let is_raised = hips.capsule.centre().y - floor > 1.5 * hips.capsule.radius;
+        let with_role = |roles: &'static [Role]| {
+            let all = limbs.plan.limbs.iter().enumerate();
+            all.filter(move |(_, limb)| limb.role.is_some_and(|role| roles.contains(&role)))
+                .map(|(limb, _)| axis(limb, Vec3::y()).y)
+        };
+        let is_propped = match limbs.plan.stance {
+            Some(_) => {
+                with_role(&[Role::Hips, Role::Spine]).any(|up| up > UPRIGHT)
+                    || is_raised && with_role(&[Role::LeftThigh, Role::RightThigh]).all(|up| up < -UPRIGHT)
+            }
+            None => is_raised && axis(0, Vec3::y()).y > UPRIGHT,
+        };
+        let left = axis(0, Vec3::x());
+        let Some(about) = math::direction(Vec3::y().cross(&left)).filter(|_| is_propped) else {
+            return false;
+        };
+        let about = about * *self.side.get_or_insert(-left.y.signum());
+        let more =
+            (MOST_SPIN / slowness - hips.spin.dot(&about)).min(ACCELERATION * dt / limbs.size).max(0.0);
+        let centre = hips.capsule.centre();
+        limbs.spin_about(Vec3::new(centre.x, floor, centre.z), about * more);
+        true
+    }
+}

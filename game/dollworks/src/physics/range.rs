@@ -1,0 +1,34 @@
+//! Keeps a turn of a limb within its joint's range.
+
+use super::{limb::JointKind, plan::PlannedLimb};
+use crate::math::{Quat, Vec3};
+
+impl PlannedLimb {
+    /// As much of `turn` as the joint allows. `now` is the limb's frame, and `middle` that in the middle of its
+    /// range, all in one space. A limb that is past a limit may stay there.
+    pub(super) fn allowed(&self, middle: Quat, now: Quat, turn: Quat) -> Quat {
+        let turned = middle.inverse() * now;
+        if self.joint == JointKind::Hinge {
+            let (along, axis, half) = (turned * Vec3::y(), middle * Vec3::x(), self.half_range.x);
+            let angle = along.z.atan2(along.y);
+            let more =
+                turn.scaled_axis().dot(&axis).min((half - angle).max(0.0)).max((-half - angle).min(0.0));
+            return Quat::new(axis * more);
+        }
+        // As the physics engine measures them: the sine of half of each angle.
+        let [before, after] = [turned, middle.inverse() * turn * now].map(|own| own.imag() * own.w.signum());
+        let most = self.half_range.map(|half| (half / 2.0).sin());
+        let kept = after.inf(&most.sup(&before)).sup(&(-most).inf(&before));
+        if kept == after {
+            return turn;
+        }
+        middle
+            * Quat::new_normalize(kept.push((1.0 - kept.norm_squared()).max(0.0).sqrt()).into())
+            * now.inverse()
+    }
+
+    /// The frame that is these shares of the range from its middle: of the bend, the twist and the lean.
+    pub(super) fn at_shares(&self, shares: Vec3) -> Quat {
+        self.middle * Quat::new(self.half_range.component_mul(&shares))
+    }
+}
