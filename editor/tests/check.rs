@@ -120,13 +120,13 @@ fn editor(project: &tempfile::TempDir, arguments: &[&str]) -> (bool, String) {
 }
 
 #[test]
-fn check_fails_on_an_item_that_ends_far_from_its_bone() {
+fn check_fails_on_an_item_that_ends_far_from_its_bone_and_warns_of_an_unknown_tag() {
     let project = armoury();
     for (height, is_far) in [(0.1, false), (2.0, true)] {
         let (mut scene, mut manager) = (Scene::new(), EquipmentManager::default());
         let mut slot = SlotSettings::new(Slot::named("Weapon"));
         (slot.bone, slot.offset.position.y) = ("RightHand".into(), height);
-        *manager.slots = vec![slot];
+        (*manager.slots, *manager.wanted_tags) = (vec![slot], vec!["Raer".into()]);
         PivotBuilder::new(BaseBuilder::new().with_enabled(false).with_script(manager))
             .build(&mut scene.graph);
         let mut visitor = Visitor::new();
@@ -139,6 +139,7 @@ fn check_fails_on_an_item_that_ends_far_from_its_bone() {
         .unwrap();
         let (passed, said) = editor(&project, &["check"]);
         assert_eq!((passed, said.contains("m from the bone \"RightHand\"")), (!is_far, is_far), "{said}");
+        assert!(said.contains("the tag \"raer\", which no item has"), "{said}");
     }
 }
 

@@ -133,7 +133,11 @@ fn it_writes_the_same_corpse_for_the_same_seed() {
 #[test]
 fn what_is_no_humanoid_falls_too() {
     let [standing, fallen] = ["wings.glb", "wings.glb --kill 1"].map(run);
-    assert!(fallen.said.contains("Frozen after") && fallen.objects != standing.objects, "{}", fallen.said);
+    assert!(
+        fallen.said.contains("limbs chosen from its skin") && fallen.objects != standing.objects,
+        "{}",
+        fallen.said
+    );
 }
 
 #[test]

@@ -330,8 +330,9 @@ fn ten_minutes_of_random_play_leave_no_error_and_no_litter() {
 
 /// How many nodes are no character's. `None` while something is in the air, or the player rides.
 fn other_nodes(demo: &mut Demo) -> Option<usize> {
-    let is_passing =
-        |node: &Node| node.has_script::<Puff>() || node.has_script::<Bomb>() || node.name() == "Ragdoll";
+    let is_passing = |node: &Node| {
+        node.has_script::<Puff>() || node.has_script::<Bomb>() || ["Ragdoll", "Corpse"].contains(&node.name())
+    };
     if demo.graph().linear_iter().any(is_passing) || demo.the::<Player>().is_riding() {
         return None;
     }

@@ -142,31 +142,35 @@ fn through_a_long_frame() {
 
 #[test]
 fn in_a_heap_of_thirty() {
-    let heaps = cases().filter(|(seed, _)| (seed - seeds().start) % 40 == 0).flat_map(|(seed, muscle)| {
-        let mut world = World::with_floor();
-        let crowd: Vec<_> = (0..30).map(|i| world.mortal(DOLL, 100 * seed + i + 1)).collect();
-        for (i, &character) in crowd.iter().enumerate() {
-            let at = Vec3::new((i % 5) as f32 - 2.0, (i / 15) as f32 * 2.2, (i / 5 % 3) as f32 - 1.0);
-            world.graph_mut()[character].local_transform_mut().set_position(at);
-            (*world.ragdoll(character).muscle, *world.ragdoll(character).piles_up) = (muscle, muscle > 0.0);
-            world.play(character, "walk", i as f32 * 0.13, 1.0);
-        }
-        for &character in &crowd {
-            // From outside, so that all fall inwards.
-            let point = world.graph()[character].global_position().component_mul(&Vec3::new(2.0, 1.0, 2.0))
-                + Vec3::y();
-            world.ragdoll(character).kill_with(Blast { point, strength: 3.0, radius: 0.0, lift: 0.0 });
-        }
-        let (mut waiting, mut watches) = (crowd.clone(), Vec::<Watch>::new());
-        while watches.iter_mut().map(|watch| watch.look(&world, TICK)).filter(|frozen| !frozen).count()
-            + waiting.len()
-            > 0
-        {
-            world.step(TICK);
-            waiting.retain(|&one| Watch::once_built(&world, one).map(|watch| watches.push(watch)).is_none());
-        }
-        crowd.iter().for_each(|&character| assert_above(&world, character, |_| 0.0, "the heap"));
-        watches.into_iter().map(|watch| watch.figures)
-    });
+    let heaps =
+        cases().filter(|(seed, _)| (seed - seeds().start).is_multiple_of(40)).flat_map(|(seed, muscle)| {
+            let mut world = World::with_floor();
+            let crowd: Vec<_> = (0..30).map(|i| world.mortal(DOLL, 100 * seed + i + 1)).collect();
+            for (i, &character) in crowd.iter().enumerate() {
+                let at = Vec3::new((i % 5) as f32 - 2.0, (i / 15) as f32 * 2.2, (i / 5 % 3) as f32 - 1.0);
+                world.graph_mut()[character].local_transform_mut().set_position(at);
+                (*world.ragdoll(character).muscle, *world.ragdoll(character).piles_up) =
+                    (muscle, muscle > 0.0);
+                world.play(character, "walk", i as f32 * 0.13, 1.0);
+            }
+            for &character in &crowd {
+                // From outside, so that all fall inwards.
+                let point =
+                    world.graph()[character].global_position().component_mul(&Vec3::new(2.0, 1.0, 2.0))
+                        + Vec3::y();
+                world.ragdoll(character).kill_with(Blast { point, strength: 3.0, radius: 0.0, lift: 0.0 });
+            }
+            let (mut waiting, mut watches) = (crowd.clone(), Vec::<Watch>::new());
+            while watches.iter_mut().map(|watch| watch.look(&world, TICK)).filter(|frozen| !frozen).count()
+                + waiting.len()
+                > 0
+            {
+                world.step(TICK);
+                waiting
+                    .retain(|&one| Watch::once_built(&world, one).map(|watch| watches.push(watch)).is_none());
+            }
+            crowd.iter().for_each(|&character| assert_above(&world, character, |_| 0.0, "the heap"));
+            watches.into_iter().map(|watch| watch.figures)
+        });
     Deaths::new("heap of 30", heaps).assert_within(50.0, 15.0, 6.0);
 }

@@ -199,7 +199,7 @@ fn public_bodies_wear_a_hat_over_the_head_and_hold_a_sword_in_the_hand() {
             let (character, points) = held(&mut world, &body, "Weapon", weapon.clone());
             let [hand, elbow] = ["RightHand", "RightForearm"].map(|bone| world.position(character, bone));
             assert!(reach(&[hand], &points) < 1.0 * (hand - elbow).norm(), "{body:?} {weapon:?}");
-            assert!(weapon != PathBuf::from(SWORD) || (length(&points) - sword).abs() < 0.001, "{body:?}");
+            assert!(weapon.as_os_str() != SWORD || (length(&points) - sword).abs() < 0.001, "{body:?}");
         }
     }
 }

@@ -253,8 +253,7 @@ fn follow(world: &mut World, model: &Path, clip: &str) -> f32 {
     for _ in 0..((length - 0.3) / TICK) as usize {
         world.step(TICK);
         let gaps = ["Hips", "Head", "RightForearm", "LeftShin"]
-            .map(|bone| (joint(world, dying, bone) - joint(world, acting, bone)).norm());
-        println!("{gaps:.2?} {:.2?} {:.2?}", joint(world, dying, "Hips"), joint(world, acting, "Hips"));
+            .map(|bone| (world.position(dying, bone) - world.position(acting, bone)).norm());
         worst = gaps.into_iter().fold(worst, f32::max);
     }
     world.run_until_frozen(dying);
@@ -284,8 +283,9 @@ fn a_death_clip_that_cannot_be_followed_is_a_problem_and_it_falls_all_the_same()
         let character = idler(&mut world, 1);
         let ragdoll = world.ragdoll(character);
         (*ragdoll.death_clip, *ragdoll.muscle) = (clip.into(), muscle);
-        ragdoll.kill();
         assert!(only_problem(&mut world, character).contains(says));
+        world.ragdoll(character).kill();
+        world.run(2);
         assert_eq!(world.controller(character).state(), RagdollState::Falling);
     }
 }

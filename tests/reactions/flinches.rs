@@ -255,7 +255,9 @@ fn a_death_or_a_save_in_mid_flinch_loses_nothing() {
 #[test]
 fn what_cannot_work_is_a_problem() {
     type Case = (fn(&mut RagdollController), &'static str);
-    let cases: [Case; 4] = [
+    let cases: [Case; 6] = [
+        (|own| own.strengths.push(LimbStrength::default()), "has no Bone"),
+        (|own| own.strengths.push(LimbStrength::new("LeftUperArm", 0.0)), "nearest role is LeftUpperArm"),
         (|own| own.flinch(Shot { point: Vec3::zeros(), impulse: Vec3::x() * f32::NAN }), "not a number"),
         (|own| own.strengths.push(LimbStrength::new("Tail", 0.0)), "there is no bone \"Tail\""),
         (|own| own.strengths.push(LimbStrength::new("Head", -1.0)), "from 0 to 1"),

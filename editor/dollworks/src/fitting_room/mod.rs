@@ -277,7 +277,8 @@ impl Room {
     ) -> Result<Blast, Problem> {
         Skeleton::of_host(self.stage.graph(), self.body).map_err(|problem| about(&request.body, &problem))?;
         let mut random = StdRng::seed_from_u64(seed);
-        let height = bounds.max.y - bounds.min.y;
+        // A snake has hardly any height.
+        let height = (bounds.max.y - bounds.min.y).max((bounds.max - bounds.min).max() / 2.0);
         let side = Quat::new(Vec3::y() * random.gen_range(0.0..std::f32::consts::TAU)) * Vec3::z();
         let point = bounds.center() + (side * 0.7 + Vec3::y() * random.gen_range(-0.3..0.3)) * height;
         Ok(Blast {
@@ -294,8 +295,11 @@ impl Room {
         let half = Vec3::new(500.0, 1.0, 500.0) * size;
         self.stage.add_block(Vec3::y() * (bounds.min.y - size), half, Quat::identity());
         let graph = self.stage.graph_mut();
-        if Skeleton::of_host(graph, self.body).is_ok() {
+        if let Ok(host) = Skeleton::of_host(graph, self.body) {
+            print!("{}", report::limbs(&host.rig));
             let mut ragdoll = RagdollController::lifelike();
+            // A larger body falls more slowly.
+            *ragdoll.time_limit = (*ragdoll.time_limit * size.sqrt()).min(3600.0);
             // The controller takes 0 for no seed.
             *ragdoll.seed = seed.map_or(0, |seed| seed.saturating_add(1));
             graph[self.body].add_script(ragdoll);

@@ -1,6 +1,9 @@
 //! Says what matched, how, and what did not.
 
-use dollworks::skeleton::{Fit, MatchKind, Rig, Role, Skeleton};
+use dollworks::{
+    ragdoll::fit_limbs,
+    skeleton::{Fit, MatchKind, Rig, Role, Skeleton},
+};
 use std::path::Path;
 
 pub(super) fn body(path: &Path, host: Option<&Skeleton>) -> String {
@@ -20,6 +23,12 @@ pub(super) fn body(path: &Path, host: Option<&Skeleton>) -> String {
         );
     }
     text
+}
+
+/// Nothing for a humanoid, whose limbs are always the same.
+pub(super) fn limbs(rig: &Rig) -> String {
+    let limbs = (!rig.humanoid.is_complete()).then(|| fit_limbs(rig, 1.0).ok()).flatten().unwrap_or_default();
+    line("It falls with limbs chosen from its skin: ", limbs.into_iter().map(|limb| limb.bone))
 }
 
 pub(crate) fn part(path: &Path, host: &Rig, fit: &Fit) -> String {

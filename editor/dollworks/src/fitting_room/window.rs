@@ -44,6 +44,7 @@ impl Controls {
         let ray = graph.linear_iter().find_map(|node| node.cast::<Camera>())?.make_ray(self.cursor, frame);
         let ragdoll = graph.try_get_node(self.body).ok()?.try_get_script::<RagdollController>()?;
         let hit = ragdoll.cast_ray(graph, ray.origin, ray.dir, ray.dir.norm())?;
+        println!("Hit: {}", graph[hit.bone].name());
         let ragdoll = graph[self.body].try_get_script_mut::<RagdollController>()?;
         let push = ray.dir.normalize() * *ragdoll.mass;
         self.hits += 1;
@@ -127,7 +128,7 @@ pub(super) fn open(
     }
     if let GraphicsContext::Uninitialized(graphics) = &mut stage.executor.graphics_context {
         graphics.window_attributes.title =
-            "Fitting room: drag to turn, wheel to zoom, click to shoot, K to kill and revive".into();
+            "Fitting room: drag to turn, wheel to zoom, click to hit, right click to fell, K to kill and revive".into();
         graphics.window_attributes.inner_size = Some(LogicalSize::new(960, 720).into());
     }
     stage.executor.run();

@@ -46,6 +46,7 @@ pub(crate) use bodies::{BodySettings, remove_saved_bodies};
 pub(crate) use boxes::{Block, Tipper, fit_boxes};
 pub(crate) use impact::Impact;
 pub(crate) use momentum::Track;
+pub(crate) use muscle::Guide;
 pub(crate) use obstacle::Obstacle;
 pub(crate) use pace::step_time;
 pub(crate) use plan::RagdollPlan;

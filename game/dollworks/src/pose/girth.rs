@@ -120,7 +120,7 @@ impl Girth {
             let (centre, radii) = ((low + high) / 2.0, [(high.x - low.x) / 2.0, (high.z - low.z) / 2.0]);
             let out = |at: &Vec3| ((at.x - centre.x) / radii[0]).hypot((at.z - centre.z) / radii[1]);
             let corners = math::percentile(&mut near.iter().map(out).collect::<Vec<_>>(), 0.7)?;
-            Some(Slice { bone, centre, radii, power: 1.0 / (0.5 - corners.log2()).max(0.125).min(0.5) })
+            Some(Slice { bone, centre, radii, power: (1.0 / (0.5 - corners.log2()).max(0.125)).max(2.0) })
         };
         let slices = (0..SLICES).filter_map(slice).collect();
 

@@ -201,6 +201,9 @@ impl ScriptTrait for RagdollController {
                 }
             }
         }
+        if !self.death_clip.trim().is_empty() && !self.run.is_clip_checked {
+            self.lifecycle(&mut ctx.scene.graph, ctx.elapsed_time).check_death_clip();
+        }
         if matches!(self.state, RagdollState::Alive | RagdollState::GettingUp) {
             self.run.track.watch(&ctx.scene.graph, ctx.elapsed_time, ctx.dt);
             if self.run.reacting.is_some() || !self.strengths.is_empty() {

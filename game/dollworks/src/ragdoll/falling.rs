@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     math::{self, Mat4, Vec3},
-    physics::{self, Blast, Cause, PhysicalRig, Push, Shot},
+    physics::{self, Blast, Cause, Guide, PhysicalRig, Push, Shot},
     pose::{self, Repertoire},
     problem::Problem,
     skeleton::ClipPlayer,
@@ -37,6 +37,24 @@ impl Lifecycle<'_> {
     }
 
     fn follow_death_clip(&mut self, dt: f32) -> Result<(), Problem> {
+        let (length, guide) = self.death_clip()?;
+        let (strengths, time) = (self.muscles(), self.settings.muscle_time);
+        self.begin_fall(dt, false)?.follow(guide, length, strengths, time);
+        Ok(())
+    }
+
+    /// Reports a wrong Death Clip long before the death, once the files that may have it are loaded.
+    pub fn check_death_clip(&mut self) {
+        let clips = self.graph[self.run.character].try_get_script::<ClipPlayer>();
+        self.run.is_clip_checked = clips.is_none_or(|clips| clips.files.is_empty() || clips.is_ready());
+        if self.run.is_clip_checked {
+            let result = self.death_clip();
+            self.run.problems.check(result);
+        }
+    }
+
+    /// With its length in seconds.
+    fn death_clip(&mut self) -> Result<(f32, Guide), Problem> {
         let host = self.checked_shapes()?.skeleton;
         if self.settings.muscle == 0.0 {
             return Err(self.refuse("it has a Death Clip, but no Muscle to follow it with. Set Muscle to 1."));
@@ -47,9 +65,7 @@ impl Lifecycle<'_> {
         let repertoire = repertoire.unwrap_or_else(|| Repertoire::new(self.graph, host));
         let (length, guide) = pose::guide(self.graph, &repertoire, self.settings.death_clip)
             .map_err(|why| self.refuse(format!("its Death Clip is wrong: {why}")))?;
-        let (strengths, time) = (self.muscles(), self.settings.muscle_time);
-        self.begin_fall(dt, false)?.follow(Box::new(guide), length, strengths, time);
-        Ok(())
+        Ok((length, Box::new(guide)))
     }
 
     pub fn throw(&mut self, blast: Blast, cause: Cause, dt: f32) -> Result<(), Problem> {

@@ -64,6 +64,11 @@ impl Lifecycle<'_> {
         let mut listed = vec![None; plan.limbs.len()];
         for entry in self.settings.strengths {
             let wrong = |why: &str| self.refuse(format!("in Strengths, \"{}\" is wrong: {why}", entry.bone));
+            if entry.bone.trim().is_empty() {
+                return Err(
+                    self.refuse("an entry of Strengths has no Bone. Fill that in, or remove the entry.")
+                );
+            }
             let bone = skeleton.rig.find(&entry.bone).map_err(|why| wrong(&why))?;
             let limb = plan
                 .limb_of(&skeleton.rig, bone)

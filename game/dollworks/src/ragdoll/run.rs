@@ -32,6 +32,7 @@ pub(super) struct Run {
     pub character: Handle<Node>,
     pub requests: Vec<Request>,
     pub problems: Problems,
+    pub is_clip_checked: bool,
     pub held: HeldLimp,
     pub track: Track,
     pub skeleton: Option<Skeleton>,

@@ -10,6 +10,7 @@ use crate::{
 };
 use fyrox::scene::mesh::surface::SurfaceResource;
 use std::sync::{Once, OnceLock};
+use strum::IntoEnumIterator;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -173,10 +174,17 @@ impl Rig {
         }
         match found[..] {
             [bone] => Ok(bone),
-            [] => Err(format!(
-                "there is no bone \"{name}\". The nearest names are {}.",
-                listed(self.nearest_names(name, 3))
-            )),
+            [] => {
+                let roles = Role::iter().filter(|&role| playing(role).is_some());
+                let typed =
+                    roles.filter(|role| strsim::damerau_levenshtein(&key, &names::key(role.as_ref())) == 1);
+                let role: String =
+                    typed.take(1).map(|role| format!(" The nearest role is {role}.")).collect();
+                Err(format!(
+                    "there is no bone \"{name}\".{role} The nearest names are {}.",
+                    listed(self.nearest_names(name, 3))
+                ))
+            }
             _ => Err(format!("{} bones are called \"{name}\". Rename one in the model.", found.len())),
         }
     }
