@@ -36,6 +36,7 @@ for path in [
     "tests/memory",
     "tests/pixels",
     "tests/src",
+    "tests/reactions",
     "tests/tailoring",
 ] {
     file::delete(path);
