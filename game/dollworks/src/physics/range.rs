@@ -1,7 +1,29 @@
-//! Keeps a turn of a limb within its joint's range.
+//! The ranges of joints, apart from the physics.
 
-use super::{limb::JointKind, plan::PlannedLimb};
-use crate::math::{Quat, Vec3};
+use super::{
+    limb::JointKind,
+    plan::{PlannedLimb, RagdollPlan},
+};
+use crate::math::{Mat4, Quat, Vec3};
+
+impl RagdollPlan {
+    /// With ball joints that allow each of these poses. A clip goes further than a limp body should.
+    pub(super) fn widened(&self, poses: impl Iterator<Item = Vec<Mat4>>) -> Self {
+        /// The sine of half of the widest range.
+        const MOST: f32 = 0.95;
+        let mut limbs = self.limbs.clone();
+        for pose in poses {
+            for limb in limbs.iter_mut().filter(|limb| limb.joint == JointKind::Ball) {
+                let Some(parent) = limb.parent else { continue };
+                let turned = self.limbs[parent].in_world(&pose, limb.middle).inverse()
+                    * limb.in_world(&pose, limb.frame);
+                limb.half_range =
+                    limb.half_range.sup(&turned.imag().map(|sine| 2.0 * sine.abs().min(MOST).asin()));
+            }
+        }
+        Self { limbs, drivers: self.drivers.clone(), stance: self.stance }
+    }
+}
 
 impl PlannedLimb {
     /// As much of `turn` as the joint allows. `now` is the limb's frame, and `middle` that in the middle of its

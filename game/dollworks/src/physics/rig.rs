@@ -166,8 +166,11 @@ impl PhysicalRig {
         self.tense(Muscle::new(Aim::Reflex(reflex), strengths, time));
     }
 
-    /// The same, but they follow a clip of `length` seconds, and fade at its end.
-    pub fn follow(&mut self, guide: Guide, length: f32, strengths: Vec<f32>, time: f32) {
+    /// The same, but they follow a clip of `length` seconds, and fade at its end. Call it before [`Self::build`].
+    pub fn follow(&mut self, mut guide: Guide, length: f32, strengths: Vec<f32>, time: f32) {
+        const SAMPLES: u8 = 24;
+        let poses = (0..=SAMPLES).map(|step| guide(length * f32::from(step) / f32::from(SAMPLES)));
+        self.limbs.plan = Arc::new(self.limbs.plan.widened(poses));
         self.tense(Muscle::new(Aim::Clip { guide, length, is_lost: false }, strengths, time));
     }
 
