@@ -83,6 +83,16 @@ fn no_preview_reaches_a_saved_file(editor: &Driver) {
     editor.until("it is put back", || height(&editor.seen()) == height(&standing));
     assert_same_points(&editor.seen(), &standing, 0.1, "after a drop test");
     assert_same_file(&editor.saved(), &file, "after a drop test");
+
+    for (button, falls) in [("stumble", false), ("knock down", true), ("shoot", true)] {
+        editor.click(button);
+        editor.until(button, || {
+            if falls { height(&editor.seen()) < 0.5 * height(&standing) } else { editor.seen() != standing }
+        });
+        editor.click("stop");
+        assert_same_points(&editor.seen(), &standing, 0.1, button);
+    }
+    assert_same_file(&editor.saved(), &file, "after the hits");
 }
 
 /// Does something that changes the file, then undoes and redoes it.

@@ -95,12 +95,12 @@ fn view(item: &Loose, role: Option<Role>, triangles: &[[Vec3; 3]]) -> Quat {
     let turn =
         turns.reduce(|best, own| if seen(&own) > 1.05 * seen(&best) { own } else { best }).unwrap_or(first);
     // A gun's handle hangs down. It reaches further from the bulk than anything on top does.
-    let across = |point: Vec3| (turn.inverse() * point).x;
     let area = |[a, b, c]: &[Vec3; 3]| (b - a).cross(&(c - a)).norm();
-    let bulk = triangles.iter().map(|own| across(own.iter().sum::<Vec3>() / 3.0) * area(own)).sum::<f32>()
+    let bulk = triangles.iter().map(|own| own.iter().sum::<Vec3>() / 3.0 * area(own)).sum::<Vec3>()
         / triangles.iter().map(area).sum::<f32>();
-    let (near, far) = math::bounds(triangles.iter().flatten().map(|point| turn.inverse() * point));
-    let is_upside_down = bulk - (near.x + far.x) / 2.0 > 0.01 * size.max();
+    let mut top = bulk - (least + most) / 2.0;
+    top[size.imax()] = 0.0;
+    let is_upside_down = (turn.inverse() * top).x > 0.005 * size.max();
     let turn = if is_upside_down { turn * Quat::new(Vec3::y() * std::f32::consts::PI) } else { turn };
     Quat::new(Vec3::z() * -std::f32::consts::FRAC_PI_4) * turn.inverse()
 }

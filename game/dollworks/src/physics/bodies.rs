@@ -127,7 +127,7 @@ pub(super) fn build(
             graph,
             PivotBuilder::new(BaseBuilder::new().with_name("Limb").with_local_transform(at)).build_node(),
         );
-        let collider = add(graph, collider(index, &capsules, settings));
+        let collider = add(graph, collider(index, &plan.limbs[index], &capsules, settings));
         for (child, parent) in [(pivot, root), (node, pivot), (collider, node)] {
             graph.link_nodes(child, parent);
         }
@@ -178,7 +178,7 @@ fn body(MassProperties { mass, inertia }: MassProperties) -> Node {
     body.with_mass(mass).with_mass_properties_type(spread).with_ang_damping(ANGULAR_DAMPING).build_node()
 }
 
-fn collider(index: usize, capsules: &[Capsule], settings: &BodySettings) -> Node {
+fn collider(index: usize, limb: &PlannedLimb, capsules: &[Capsule], settings: &BodySettings) -> Node {
     let capsule = &capsules[index];
     // Limbs that start inside each other would be thrown apart, so they go on ignoring each other.
     let inside = (0..capsules.len()).filter(|&other| other != index && capsule.sinks_into(&capsules[other]));
@@ -192,7 +192,7 @@ fn collider(index: usize, capsules: &[Capsule], settings: &BodySettings) -> Node
         .with_collision_groups(settings.groups)
         .with_solver_groups(InteractionGroups::new(
             BitMask::none().with(index),
-            inside.fold(BitMask::all(), BitMask::without),
+            inside.fold(BitMask(!limb.passes_through), BitMask::without),
         ))
         .build_node()
 }

@@ -47,6 +47,8 @@ pub(crate) struct PlannedLimb {
     pub middle: Quat,
     /// How far it turns each way from there about X, Y and Z, in radians.
     pub half_range: Vec3,
+    /// A bit for each other limb that it does not hit.
+    pub passes_through: u32,
 }
 
 impl PlannedLimb {
@@ -257,6 +259,7 @@ fn plan_limb(rig: &Rig, limb: &Limb, bone: usize, parent: Option<usize>, total_m
         frame,
         middle,
         half_range,
+        passes_through: 0,
     }
 }
 

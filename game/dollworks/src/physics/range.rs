@@ -3,16 +3,25 @@
 use super::{
     limb::JointKind,
     plan::{PlannedLimb, RagdollPlan},
+    shape::Capsule,
 };
 use crate::math::{Mat4, Quat, Vec3};
 
 impl RagdollPlan {
-    /// With ball joints that allow each of these poses. A clip goes further than a limp body should.
+    /// With ball joints and contacts that allow each of these poses. A clip goes further than a limp body should.
     pub(super) fn widened(&self, poses: impl Iterator<Item = Vec<Mat4>>) -> Self {
         /// The sine of half of the widest range.
         const MOST: f32 = 0.95;
         let mut limbs = self.limbs.clone();
         for pose in poses {
+            let capsules: Vec<_> = self.world_capsules(&pose).collect();
+            for (limb, own) in limbs.iter_mut().zip(&capsules) {
+                // A clip also moves bones that are no limbs, such as a clavicle, so its path is not quite a ragdoll's.
+                let wide = Capsule { radius: 2.0 * own.radius, ..*own };
+                let near = (0..capsules.len())
+                    .filter(|&other| *own != capsules[other] && wide.sinks_into(&capsules[other]));
+                near.for_each(|other| limb.passes_through |= 1 << other);
+            }
             for limb in limbs.iter_mut().filter(|limb| limb.joint == JointKind::Ball) {
                 let Some(parent) = limb.parent else { continue };
                 let turned = self.limbs[parent].in_world(&pose, limb.middle).inverse()
