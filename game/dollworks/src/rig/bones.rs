@@ -181,7 +181,7 @@ impl Rig {
                 let role: String =
                     typed.take(1).map(|role| format!(" The nearest role is {role}.")).collect();
                 Err(format!(
-                    "there is no bone \"{name}\".{role} The nearest names are {}.",
+                    "there is no bone \"{name}\". The nearest names are {}.{role}",
                     listed(self.nearest_names(name, 3))
                 ))
             }
