@@ -120,6 +120,8 @@ fn each_change_is_one_undo_step(editor: &Driver) {
     for button in ["variant Cloth", "previous Pants", "remove Hair", "refit", "random"] {
         undoable(editor, button, || editor.click(button));
     }
+    // The draw has no seed, and could hold an item that a later step edits.
+    editor.send(|_| Message::UndoCurrentSceneCommand);
     let plain = editor.seen();
     undoable(editor, "a slider", || editor.click("more height"));
     assert!((height(&editor.seen()) / height(&plain) - 1.0375).abs() < 0.005, "{}", editor.panel());
