@@ -37,6 +37,7 @@ for path in [
     "tests/pixels",
     "tests/src",
     "tests/reactions",
+    "tests/springs",
     "tests/tailoring",
 ] {
     file::delete(path);

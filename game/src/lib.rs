@@ -18,7 +18,7 @@ pub use project::{NAME, SCENE};
 // These let code say `game::equipment` as well as `dollworks::equipment`.
 pub use dollworks::{
     equipment, forget_plans, free_unused, import, locomotion, math, orbit_camera, packs, pose, problem,
-    ragdoll, ray, register_property_editors, showroom, skeleton,
+    ragdoll, ray, register_property_editors, showroom, skeleton, springs,
 };
 pub use fyrox;
 

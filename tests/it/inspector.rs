@@ -75,6 +75,7 @@ fn filled_samples() -> Vec<Box<dyn Reflect>> {
     *outfit.variants = recolours.map(|recolour| Variant { name: String::new(), recolour }).into();
     (*outfit.covers, *outfit.hides, *outfit.renames) =
         (vec![Slot::Hair], vec![String::new()], vec![BoneRename::default()]);
+    outfit.springs.push(Spring::default());
     let (mut ragdoll, mut clips) = (RagdollController::default(), ClipPlayer::default());
     (*ragdoll.limbs, *ragdoll.switch_off, *clips.files) =
         (vec![Limb::default()], vec![Handle::NONE], vec![None]);

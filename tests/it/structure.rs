@@ -89,8 +89,8 @@ fn no_layer_of_the_library_imports_a_higher_one() {
         &["import"][..],
         &["rig", "packs"],
         &["tailor"],
-        &["mesh", "physics", "pose"],
-        &["equipment", "locomotion", "ragdoll", "skeleton"],
+        &["chains", "mesh", "physics", "pose"],
+        &["equipment", "locomotion", "ragdoll", "skeleton", "springs.rs"],
     ];
     let source = project("game/dollworks/src");
     let layer = |file: &Path| {

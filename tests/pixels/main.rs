@@ -3,7 +3,7 @@
 //! `cargo test -p tests --test pixels -- FILE...` saves a picture of each model under the target folder instead.
 //! With `motions BODY CLIPS...` it saves a contact sheet of the body in every motion, and with `outfits [LOOK]... BODY...` one of
 //! the bodies in the doll's clothes. `held BODY...` shows them with hats and weapons, and `films WORD... BODY...`
-//! their hits and deaths.
+//! their hits and deaths. `swings LOOK... BODY...` shows hair and cloth on the move.
 
 mod files;
 mod films;
@@ -12,6 +12,7 @@ mod materials;
 mod outfits;
 mod sheet;
 mod studio;
+mod swings;
 
 use fyrox::{
     application::ApplicationHandler,
@@ -46,11 +47,12 @@ struct Runner {
 
 impl ApplicationHandler for Runner {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        let mut world = if self.words.first().is_some_and(|word| word == "outfits" || word == "held") {
-            World::shipped()
-        } else {
-            World::default()
-        };
+        let mut world =
+            if self.words.first().is_some_and(|word| ["outfits", "held", "swings"].contains(&&**word)) {
+                World::shipped()
+            } else {
+                World::default()
+            };
         world.executor.initialize_graphics_context(event_loop).expect("the display has no OpenGL");
         // Its noise would differ from one photo to the next.
         let renderer = &mut world.executor.graphics_context.as_initialized_mut().renderer;
@@ -62,6 +64,8 @@ impl ApplicationHandler for Runner {
             save(&outfits::draw(&mut world, &self.models, looks), "outfits".as_ref());
         } else if self.words.first().is_some_and(|word| word == "films") && !self.models.is_empty() {
             save(&films::draw(&mut world, &self.models, &self.words[1..]), "films".as_ref());
+        } else if self.words.first().is_some_and(|word| word == "swings") && !self.models.is_empty() {
+            save(&swings::draw(&mut world, &self.models, &self.words[1..]), "swings".as_ref());
         } else if self.words == ["held"] && !self.models.is_empty() {
             save(&held::draw(&mut world, &self.models), "held".as_ref());
         } else if self.words == ["motions"] && !self.models.is_empty() {

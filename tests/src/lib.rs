@@ -6,6 +6,7 @@ pub mod glb;
 pub mod heap;
 pub mod points;
 pub mod released;
+pub mod swings;
 pub mod views;
 pub mod wardrobe;
 pub mod world;
@@ -36,6 +37,7 @@ pub mod prelude {
         problem::{Problem, ProblemKind},
         ragdoll::*,
         skeleton::*,
+        springs::*,
     };
     pub use serde_json::json;
 }

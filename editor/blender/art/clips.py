@@ -69,3 +69,14 @@ LIBRARY = CLIPS | {
     "run_right": Clip(SideRun(-1), 20),
     "fall": _acted(moves.fall, loops=True),
 }
+
+
+def _flap(_: Skeleton, phase: float) -> Pose:
+    pose = Pose()
+    pose.flap(phase, 24, 14)
+    return pose
+
+
+# A pair of wings plays this on a body that has no wing bones.
+WINGS = frozenset(side + bone for side, _ in SIDES for bone in ("Wing", "WingTip"))
+WING_CLIPS = {"flap": Clip(_flap, 45, only=WINGS)}

@@ -6,12 +6,12 @@ import bpy
 
 from . import glb, palette, scene
 from .body import body
-from .clips import CLIPS, LIBRARY, Clip
+from .clips import CLIPS, LIBRARY, WING_CLIPS, Clip
 from .pose import turn
 from .proportions import DOLL, Proportions
 from .repaints import REPAINTS
 from .rig import skeleton
-from .wardrobe import MADE_TO_MEASURE, SHARED, SLOTS, fitted
+from .wardrobe import CHAINS, MODELLED_ONCE, SHARED, SLOTS, fitted
 
 
 def library(path: Path) -> None:
@@ -27,7 +27,7 @@ def character(build: Proportions, folder: Path) -> None:
     _write(path)
     glb.tidy_clips(path, CLIPS)
 
-    for slot in (*SLOTS, *MADE_TO_MEASURE):
+    for slot in SLOTS:
         skinned(slot, build, folder)
 
     for name, repaint in REPAINTS.items():
@@ -38,9 +38,18 @@ def character(build: Proportions, folder: Path) -> None:
 
 def skinned(slot: str, build: Proportions, folder: Path) -> None:
     for name, mesh in fitted(slot, build).items():
+        if name in MODELLED_ONCE and build != DOLL:
+            continue
         scene.reset()
-        scene.add_mesh(name, mesh, scene.add_armature(skeleton(build)))
-        _write(folder / slot / f"{name}.glb")
+        bones, path = skeleton(build, CHAINS.get(name, ())), folder / slot / f"{name}.glb"
+        armature = scene.add_armature(bones)
+        scene.add_mesh(name, mesh, armature)
+        flaps = any("LeftWing" in vertex.weights for vertex in mesh.vertices)
+        if flaps:
+            scene.add_clips(armature, bones, WING_CLIPS)
+        _write(path)
+        if flaps:
+            glb.tidy_clips(path, WING_CLIPS)
 
 
 def shared(folder: Path) -> None:

@@ -9,6 +9,7 @@ from math import acos, cos, degrees, radians, sin
 
 from mathutils import Vector
 
+from .chains import Chain, paired
 from .curves import ease, lerp, ramp
 from .mesh import Mesh
 from .palette import Colour
@@ -118,6 +119,60 @@ def _on_head(hair: Mesh) -> Mesh:
     return hair.skinned(lambda _: {"Head": 1.0})
 
 
+PONYTAIL = Chain(
+    "Ponytail",
+    "Head",
+    points(
+        (0, 0.15, 1.66),
+        (0, 0.228, 1.64),
+        (0, 0.238, 1.555),
+        (0, 0.22, 1.475),
+        (0, 0.235, 1.39),
+    ),
+)
+# The turn of each lock of the long hair.
+LOCKS = (180, 150, 118, 78)
+LONG_HAIR = [
+    Chain(
+        "HairBack",
+        "Head",
+        points((0, 0.14, 1.55), (0, 0.15, 1.42), (0, 0.168, 1.28), (0, 0.165, 1.1)),
+    ),
+    *paired(
+        Chain(
+            "LeftHairBack",
+            "Head",
+            points(
+                (0.066, 0.122, 1.55),
+                (0.07, 0.135, 1.42),
+                (0.07, 0.158, 1.28),
+                (0.064, 0.155, 1.12),
+            ),
+        ),
+        Chain(
+            "LeftHairSide",
+            "Head",
+            points(
+                (0.118, 0.068, 1.55),
+                (0.122, 0.092, 1.43),
+                (0.124, 0.124, 1.31),
+                (0.115, 0.132, 1.17),
+            ),
+        ),
+        Chain(
+            "LeftHairFront",
+            "Head",
+            points(
+                (0.128, -0.026, 1.55),
+                (0.122, -0.05, 1.45),
+                (0.112, -0.092, 1.36),
+                (0.1, -0.125, 1.26),
+            ),
+        ),
+    ),
+]
+
+
 def spikes() -> Mesh:
     tones = (Colour.CHESTNUT, Colour.CHESTNUT_LIGHT)
     hair = _cap(tones[0], 0.014)
@@ -204,12 +259,33 @@ def ponytail() -> Mesh:
     ]
     axis = (tail[1] - tail[0]).normalized()
     band = [tail[1] + axis * step for step in (-0.016, -0.012, 0.008, 0.012)]
-    hair.join(
-        tube(tail, radii, tones[1]),
-        tube(side, [r * 0.65 for r in radii], tones[0], 5).paired(),
-        tube(band, [0.032, 0.032], Colour.TEAL, 8),
+    loose = tube(tail, radii, tones[1]).join(
+        tube(side, [r * 0.65 for r in radii], tones[0], 5).paired()
     )
-    return _on_head(hair)
+    hair.join(tube(band, [0.032, 0.032], Colour.TEAL, 8))
+    return _on_head(hair).join(loose.skinned(PONYTAIL.weights))
+
+
+def long_hair() -> Mesh:
+    """It hangs far enough back to pass a hood."""
+    tones = (Colour.RAVEN, Colour.RAVEN_LIGHT)
+    hair = _on_head(
+        _cap(tones[0], 0.013).join(
+            _lock((8, 12), (52, 80), 0.04, tones[1], 0.021),
+            _lock((-4, 14), (-50, 78), 0.04, tones[1], 0.021),
+            _lock((0, 20), (20, 68), 0.026, tones[0], 0.017).paired(),
+        )
+    )
+    for i, (turn, chain) in enumerate(zip(LOCKS, LONG_HAIR, strict=False)):
+        path = [_scalp(turn, drop, 0.018) for drop in (6, 32, 62)] + list(chain.joints)
+        path.insert(-1, path[-2].lerp(path[-1], 0.6))
+        width = 0.026 if turn < 90 else 0.052
+        sizes = (0.6, 0.95, 1.05, 1, 0.95, 0.8)
+        facing = [_outward(turn, min(drop, 90)) for drop in range(32, 200, 30)]
+        lock = tube(path, [width * s for s in sizes], tones[i % 2], 4, 0.4, facing)
+        lock = lock.skinned(chain.weights)
+        hair.join(lock.paired() if turn < 180 else lock)
+    return hair
 
 
 def twin_buns() -> Mesh:
@@ -280,4 +356,4 @@ def _curl(turn: float, drop: float, size: float, lift: float, colour: Colour) ->
     return loft(rings, colour, centre - out, centre + out * 0.9)
 
 
-ITEMS = (spikes, bob, ponytail, twin_buns, curls)
+ITEMS = (spikes, bob, ponytail, twin_buns, curls, long_hair)

@@ -1,9 +1,10 @@
 """Pants. They go under the top and over the shoes."""
 
-from math import sin, tau
+from math import atan2, degrees, radians, sin, tau
 
 from mathutils import Vector
 
+from .chains import Chain, paired, shares
 from .curves import ease, lerp, oval, ramp
 from .layers import ANKLE, KNEE, PANTS_AT_SHIN, PANTS_AT_WAIST, WAIST
 from .mesh import Face, Mesh, Weights, mix
@@ -135,6 +136,19 @@ def flares() -> Mesh:
     )
 
 
+def _pleat(name: str, angle: float) -> Chain:
+    s, c = oval(radians(angle), 2.4)
+    rows = ((0.835, 0.188, 0.112, 0.131), (0.745, 0.213, 0.133, 0.146), (0.63, 0.24, 0.155, 0.166))
+    joints = [Vector((w * s, -c * (front if c > 0 else back), z)) for z, w, front, back in rows]
+    return Chain(f"LeftSkirt{name}", "LeftUpLeg", joints)
+
+
+# Each chain's angle from the front. They hang on the thighs, so that the skirt
+# follows the legs with no springs too.
+PLEATS = {"Front": 15.0, "Fore": 62.0, "Aft": 118.0, "Back": 165.0}
+SKIRT = paired(*(_pleat(name, angle) for name, angle in PLEATS.items()))
+
+
 def pleated_skirt() -> Mesh:
     """Worn over shorts of its own colour, since a thigh can swing through any skirt."""
     main = Colour.BRICK
@@ -155,9 +169,16 @@ def pleated_skirt() -> Mesh:
             )
         return result
 
+    def half(p: Vector, side: str, sign: int) -> Weights:
+        if p.z > 0.8:
+            return {side + "UpLeg": 1.0}
+        angle = degrees(atan2(max(p.x * sign, 0) / 0.24, -p.y / 0.16))
+        bones = [f"{side}Skirt{name}{1 + (p.z < 0.7)}" for name in PLEATS]
+        return dict(zip(bones, shares(angle, list(PLEATS.values())), strict=True))
+
     def weights(p: Vector) -> Weights:
         left = ease(p.x, -0.13, 0.13)
-        thighs = {"LeftUpLeg": left, "RightUpLeg": 1 - left}
+        thighs = mix((half(p, "Left", 1), left), (half(p, "Right", -1), 1 - left))
         share = ease(p.z, 0.93, 0.75)
         return mix(({"Hips": 1.0}, 1 - share), (thighs, share))
 

@@ -14,7 +14,7 @@ from .proportions import DOLL, Proportions
 from .rig import Skeleton, skeleton
 from .sheets import CLOSE_UPS, Figure, figures
 from .tailor import above, below, clip
-from .wardrobe import MADE_TO_MEASURE, SHARED, SLOTS, fitted
+from .wardrobe import CHAINS, MADE_TO_MEASURE, SHARED, SLOTS, fitted
 
 WIDTH = 1600
 SAMPLES = 6
@@ -41,9 +41,10 @@ def _items(build: Proportions, floor: float) -> dict[str, Mesh]:
     """Every item by name, with the garments cut off below `floor`."""
     items: dict[str, Mesh] = {}
     for slot in SLOTS:
-        items |= {n: clip(m, above(floor)) for n, m in fitted(slot, build).items()}
-    for slot in MADE_TO_MEASURE:
-        items |= fitted(slot, build)
+        own = fitted(slot, build)
+        if slot not in MADE_TO_MEASURE:
+            own = {name: clip(mesh, above(floor)) for name, mesh in own.items()}
+        items |= own
     for bone, shared in SHARED.values():
         items |= {i.__name__: carried(i(), bone, skeleton(build)) for i in shared}
     return items
@@ -64,7 +65,8 @@ def _grid(
     zoom = build.fit(Vector((0, 0, 1.7))).z / 1.7
     for row, cells in enumerate(rows):
         for column, figure in enumerate(cells):
-            armature = scene.add_armature(skeleton(build))
+            chains = [chain for own in CHAINS.values() for chain in own]
+            armature = scene.add_armature(skeleton(build, chains))
             dressed = Mesh().join(shown, *(items[name] for name in figure.items))
             scene.add_mesh("Figure", dressed, armature)
             scene.strike(armature, figure.pose)

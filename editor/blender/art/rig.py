@@ -1,9 +1,11 @@
 """The skeleton, and how much each bone moves a point of the skin."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mathutils import Vector
 
+from .chains import Chain
 from .curves import ease, lerp
 from .mesh import Weights, flip, mix
 from .physique import ARM_Z
@@ -60,7 +62,8 @@ class Skeleton(dict[str, Bone]):
         self.build = build
 
 
-def skeleton(build: Proportions) -> Skeleton:
+def skeleton(build: Proportions, own: Sequence[Chain] = ()) -> Skeleton:
+    """With the chains that an item has of its `own`."""
     bones = Skeleton(build)
     chains = [
         ("", _SPINE),
@@ -73,6 +76,11 @@ def skeleton(build: Proportions) -> Skeleton:
         for i, name in enumerate(names):
             bones[side + name] = Bone(parent, joints[i], joints[i + 1])
             parent = side + name
+    for chain in own:
+        parent, joints = chain.parent, [build.fit(joint) for joint in chain.joints]
+        for i, name in enumerate(chain.bones()):
+            bones[name] = Bone(parent, joints[i], joints[i + 1])
+            parent = name
     return bones
 
 

@@ -1,9 +1,11 @@
 """A top that reaches the shins. It is worn without pants."""
 
 from itertools import pairwise
+from math import atan2
 
 from mathutils import Vector
 
+from .chains import Chain, paired, shares
 from .curves import ease, lerp, ramp
 from .mesh import Face, Mesh, Weights, mix
 from .palette import Colour
@@ -84,7 +86,20 @@ def _weights(p: Vector) -> Weights:
     left = lerp(ease(p.x, -0.07, 0.07), p.x > 0, ease(p.z, *SLIT))
     reach = max(abs(p.x), 0.001)
     sides = ((1, left), (-1, 1 - left))
-    return mix(*((skin_weights(Vector((reach * s, 0, p.z))), w) for s, w in sides))
+    if p.z > 0.43 or (reach - LEG_X) ** 2 + p.y**2 < 0.05**2:
+        return mix(*((skin_weights(Vector((reach * s, 0, p.z))), w) for s, w in sides))
+    angles = [atan2(chain.joints[-1].x, -chain.joints[-1].y) for chain in HEM[:4]]
+    bones = [chain.bones()[0] for chain in (HEM[:4] if p.x > 0 else HEM[4:])]
+    return dict(zip(bones, shares(atan2(reach, -p.y), angles), strict=True))
+
+
+# They hang on the shins, so that the robe follows the legs with no springs too.
+HEM = paired(
+    *(
+        Chain(f"LeftRobe{name}", "LeftLeg", [_ring(*SKIRT[row])[i] for row in (7, -1)])
+        for name, i in (("Front", 2), ("Fore", 5), ("Aft", 7), ("Back", 10))
+    )
+)
 
 
 def _skirt() -> Mesh:

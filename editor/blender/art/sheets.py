@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from .clips import CLIPS
 from .pose import Pose, turn
 from .rig import SIDES, Skeleton
-from .wardrobe import MADE_TO_MEASURE, SHARED, SLOTS, names
+from .wardrobe import SHARED, SLOTS, names
 
-_SLOTS = (*SLOTS, *MADE_TO_MEASURE, *SHARED)
+_SLOTS = (*SLOTS, *SHARED)
 SHEETS = ("body", *_SLOTS, "heads", "backs", "skirts", "outfits", "clips", "sprawl")
 # The middle, width and height of the part to show, where it is not the whole figure.
 CLOSE_UPS = {
@@ -96,7 +96,7 @@ def _pick(slot: str, index: int) -> str:
 
 
 def _outfit(index: int, shuffle: int) -> list[str]:
-    slots = (*SLOTS, "back", "eyes" if index % 2 else "face")
+    slots = ("hair", "cloth", "pants", "shoes", "back", "eyes" if index % 2 else "face")
     outfit = {slot: _pick(slot, index + n * shuffle) for n, slot in enumerate(slots)}
     if outfit["cloth"] == "robe":
         del outfit["pants"]

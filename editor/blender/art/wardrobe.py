@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from . import cloth, disguises, eyewear, hair, hats, pants, shoes, weapons, wings
+from . import cloth, disguises, eyewear, hair, hats, pants, robe, shoes, trailing, weapons, wings
 from .backpack import backpack
+from .chains import Chain
 from .mesh import Mesh
 from .proportions import Proportions
 
@@ -13,6 +14,22 @@ SLOTS: dict[str, Sequence[Callable[[], Mesh]]] = {
     "cloth": cloth.ITEMS,
     "pants": pants.ITEMS,
     "shoes": shoes.ITEMS,
+    "face": (trailing.scarf,),
+    "back": (trailing.cape, trailing.tail),
+}
+
+# Only the doll has a file of these. The game tailors them to other bodies.
+MODELLED_ONCE = frozenset(["long_hair", "scarf", "cape", "tail"])
+
+# The bones that items have of their own.
+CHAINS: dict[str, Sequence[Chain]] = {
+    "ponytail": [hair.PONYTAIL],
+    "long_hair": hair.LONG_HAIR,
+    "pleated_skirt": pants.SKIRT,
+    "robe": robe.HEM,
+    "scarf": trailing.SCARF,
+    "cape": trailing.CAPE,
+    "tail": [trailing.TAIL],
 }
 
 # Skinned items that fit themselves to a build, since stretching would spoil them.
@@ -32,11 +49,11 @@ SHARED: dict[str, tuple[str, Sequence[Callable[[], Mesh]]]] = {
 def names(slot: str) -> list[str]:
     if slot in SHARED:
         return [item.__name__ for item in SHARED[slot][1]]
-    return [item.__name__ for item in {**SLOTS, **MADE_TO_MEASURE}[slot]]
+    items = (*SLOTS.get(slot, ()), *MADE_TO_MEASURE.get(slot, ()))
+    return [item.__name__ for item in items]
 
 
 def fitted(slot: str, build: Proportions) -> dict[str, Mesh]:
     """The items of a skinned slot by name, in the size of `build`."""
-    if slot in SLOTS:
-        return {item.__name__: item().moved(build.fit) for item in SLOTS[slot]}
-    return {item.__name__: item(build) for item in MADE_TO_MEASURE[slot]}
+    stretched = {item.__name__: item().moved(build.fit) for item in SLOTS[slot]}
+    return stretched | {item.__name__: item(build) for item in MADE_TO_MEASURE.get(slot, ())}

@@ -1,4 +1,4 @@
-"""Wings. They hang on the wing bones, which the body's clips flap.
+"""Wings. They hang on the wing bones, which the body's clips flap, or their own.
 
 The left wing is drawn flat, in metres from its root: X outwards, Z up, and Y towards
 someone who stands behind the doll. `_worn` bends it and sets the pair on the back.

@@ -9,6 +9,7 @@ use dollworks::{
     import,
     orbit_camera::OrbitCamera,
     skeleton::{self, Skeleton},
+    springs::Springs,
 };
 use fyrox::{
     asset::collect_used_resources,
@@ -214,6 +215,7 @@ impl Checker {
         let mut scene = Scene::new();
         let character = body.instantiate(&mut scene);
         scene.graph[character].add_script(manager);
+        scene.graph[character].add_script(Springs::default());
         rehearsal::begin(&mut self.stage, scene);
         self.settle(place);
 

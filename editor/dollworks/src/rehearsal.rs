@@ -10,6 +10,7 @@ use dollworks::{
     problem::Problem,
     scripts,
     skeleton::{ClipPlayer, SharedSkeleton},
+    springs::Springs,
 };
 use fyrox::{
     core::{pool::Handle, reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*},
@@ -39,6 +40,7 @@ pub fn begin(stage: &mut Stage, mut scene: Scene) {
             .filter(|script| !scripts::is_previewed(script))
             .for_each(|script| *script = Script::new(StandIn {}));
         node.try_get_script_mut::<ClipPlayer>().into_iter().for_each(|clips| clips.set_still(true));
+        node.try_get_script_mut::<Springs>().into_iter().for_each(|springs| springs.set_still(true));
         node.try_get_script_mut().into_iter().for_each(EquipmentManager::set_still);
         node.try_get_script_mut().into_iter().for_each(DroppedItem::set_still);
         if let Some(player) = node.cast_mut::<AnimationPlayer>() {

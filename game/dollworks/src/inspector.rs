@@ -8,6 +8,7 @@ use crate::{
     locomotion::Motions,
     ragdoll::{Blast, Freeze, JointKind, Limb, LimbStrength, OldCorpse},
     skeleton::{BoneRename, Role, RoleBone},
+    springs::{Spring, SpringPreset},
 };
 use fyrox::core::reflect::Reflect;
 use fyrox_ui::inspector::editors::{
@@ -29,9 +30,9 @@ pub fn register_property_editors(editors: &PropertyEditorDefinitionContainer) {
             editors.insert(InheritablePropertyEditorDefinition::<$ty>::new());
         )*};
     }
-    add_enums!(Freeze, HideSkin, JointKind, OldCorpse, Origin, Recolour, Role, Slot);
-    for_each!(add_editors: Blast, BlendShapeWeight, BodyShape, BoneRename, CellSwap, Limb, LimbStrength, Motions, Offset, RoleBone, SlotSettings, Variant);
-    for_each!(add_list_editors: BlendShapeWeight, BoneRename, CellSwap, Limb, LimbStrength, RoleBone, Slot, SlotSettings, String, Variant);
+    add_enums!(Freeze, HideSkin, JointKind, OldCorpse, Origin, Recolour, Role, Slot, SpringPreset);
+    for_each!(add_editors: Blast, BlendShapeWeight, BodyShape, BoneRename, CellSwap, Limb, LimbStrength, Motions, Offset, RoleBone, SlotSettings, Spring, Variant);
+    for_each!(add_list_editors: BlendShapeWeight, BoneRename, CellSwap, Limb, LimbStrength, RoleBone, Slot, SlotSettings, Spring, String, Variant);
 }
 
 // The engine's own `register_*` helpers panic on a type that is already there.

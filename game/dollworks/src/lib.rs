@@ -14,9 +14,11 @@ pub mod ragdoll;
 pub mod scripts;
 pub mod showroom;
 pub mod skeleton;
+pub mod springs;
 mod start;
 
 // What the scripts use.
+mod chains;
 mod mesh;
 mod physics;
 pub mod pose;
@@ -36,6 +38,7 @@ pub mod problem;
 pub mod ray;
 mod released_names;
 mod runtime;
+mod simd;
 mod text;
 mod turns;
 mod user_folder;
@@ -68,6 +71,7 @@ pub fn forget_plans() {
 fn trim_caches(keep: cache::Keep) {
     equipment::trim_caches(keep);
     mesh::pipeline::trim_caches(keep);
+    chains::trim_caches(keep);
     physics::trim_caches(keep);
     pose::trim_caches(keep);
     tailor::trim_caches(keep);

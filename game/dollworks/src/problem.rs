@@ -26,6 +26,8 @@ pub enum ProblemKind {
     FarFromBone,
     /// There is no item to drop or to pick up.
     NoItem,
+    /// A chain of bones cannot swing as its model has it.
+    BadChain,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,6 +1,7 @@
 //! The one list of our scripts, for the engine and for the editor's previews.
 
 use crate::{
+    chains::KeptBones,
     equipment::{DroppedItem, EquipmentManager, Outfit},
     import,
     locomotion::Locomotion,
@@ -10,6 +11,7 @@ use crate::{
     problem::Problem,
     ragdoll::{RagdollBudget, RagdollController},
     skeleton::{BoneAttachment, ClipPlayer, HumanoidMap, SharedSkeleton, Skeleton},
+    springs::Springs,
 };
 use fyrox::{
     core::{Uuid, log::Log, pool::Handle, type_traits::TypeUuidProvider},
@@ -30,7 +32,7 @@ struct Kind {
     problems: Option<ProblemsOf>,
 }
 
-static KINDS: LazyLock<[Kind; 13]> = LazyLock::new(|| {
+static KINDS: LazyLock<[Kind; 15]> = LazyLock::new(|| {
     let map_problems = |_: &_, graph: &_, node| Vec::from_iter(Skeleton::of_host(graph, node).err());
     [
         Kind::previewed("Bone Attachment", BoneAttachment::problems),
@@ -38,6 +40,7 @@ static KINDS: LazyLock<[Kind; 13]> = LazyLock::new(|| {
         Kind::previewed("Dropped Item", DroppedItem::problems),
         Kind::previewed("Equipment Manager", EquipmentManager::problems),
         Kind { problems: Some(Box::new(map_problems)), ..Kind::of::<HumanoidMap>("Humanoid Map") },
+        Kind::of::<KeptBones>("Kept Bones (internal)"),
         Kind::previewed("Locomotion", Locomotion::problems),
         Kind::of::<OrbitCamera>("Orbit Camera"),
         Kind::of::<Outfit>("Outfit"),
@@ -46,6 +49,7 @@ static KINDS: LazyLock<[Kind; 13]> = LazyLock::new(|| {
         Kind::previewed("Ragdoll Controller", RagdollController::problems),
         Kind::of::<Sweeper>("Ragdoll Sweeper (internal)"),
         Kind::previewed("Shared Skeleton", SharedSkeleton::problems),
+        Kind::previewed("Springs", Springs::problems),
     ]
 });
 

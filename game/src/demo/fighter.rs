@@ -1,7 +1,7 @@
 //! The [`Fighter`] script.
 
 use super::{animator::Animator, prelude::*};
-use dollworks::locomotion::Locomotion;
+use dollworks::{locomotion::Locomotion, springs::Springs};
 
 /// Gets a character up again after a fall, unless the fall was deadly. Put it beside a Ragdoll Controller.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
@@ -66,6 +66,15 @@ impl Fighter {
 }
 
 impl ScriptTrait for Fighter {
+    // The prefabs cannot have the script: a saved instance inherits nothing once its prefab has more scripts than it.
+    fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        let node = &mut ctx.scene.graph[ctx.handle];
+        if !node.has_script::<Springs>() {
+            node.add_script(Springs::default());
+        }
+        Ok(())
+    }
+
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let graph = &mut ctx.scene.graph;
         let Some(ragdoll) = script::<RagdollController>(graph, ctx.handle) else { return Ok(()) };

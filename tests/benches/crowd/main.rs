@@ -12,12 +12,13 @@ mod window;
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let benchmarks: [(&str, fn()); 14] = [
+    let benchmarks: [(&str, fn()); 15] = [
         ("dressed", ratios::dressed),
         ("swap", ratios::swap),
         ("mortal", ratios::mortal),
         ("locomotion", ratios::locomotion),
         ("flinch", ratios::flinch),
+        ("springs", ratios::springs),
         ("falling", ratios::falling),
         ("corpse", ratios::corpse),
         ("scale", ratios::scale),

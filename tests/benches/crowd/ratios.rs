@@ -153,3 +153,34 @@ pub fn flinch() {
         report(name, times.map(|times| median(times[30..].to_vec())));
     }
 }
+
+/// A ponytail and a skirt. Rigid chains keep their nodes.
+pub fn springs() {
+    let [mut swinging, mut rigid] = [true, false].map(|swings| {
+        let mut crowd = Crowd::bare(300);
+        for &member in &crowd.members {
+            let mut manager = EquipmentManager::default();
+            for (slot, file) in [(Slot::Hair, "hair/ponytail.glb"), (Slot::Pants, "pants/pleated_skirt.glb")]
+            {
+                manager.equip(
+                    slot,
+                    std::fs::canonicalize(format!("../../data/characters/doll/{file}")).unwrap(),
+                );
+            }
+            crowd.world.add(member, manager);
+            swings.then(|| crowd.world.add(member, Springs::default()));
+        }
+        crowd.settle();
+        crowd.world.run(10);
+        crowd
+    });
+    let times = in_turn([&mut swinging, &mut rigid], 400);
+    for &member in &swinging.members {
+        let springs = swinging.world.script::<Springs>(member);
+        assert!(
+            !springs.is_asleep() && springs.list().iter().map(|own| own.bones.len()).sum::<usize>() == 20
+        );
+    }
+    report("springs", times);
+    println!("springs: {:.2} µs for each joint", (times[0] - times[1]) * 1000.0 / (300.0 * 20.0));
+}

@@ -13,6 +13,7 @@ use dollworks::{
     problem::{Problem, ProblemKind},
     ragdoll::{Blast, RagdollController, RagdollState},
     skeleton::{self, Fit, FitOptions, Fitting, Skeleton, Worn},
+    springs::Springs,
 };
 use fyrox::{
     core::{
@@ -89,6 +90,11 @@ pub fn run(request: &Request) -> Result<(), Box<dyn Error>> {
     };
     let mut room = Room::dress(request, event_loop)?;
     room.pose(request)?;
+    let mut springs = Springs::default();
+    if Skeleton::of_host(room.stage.graph(), room.body).is_ok() {
+        springs.find_chains(room.stage.graph_mut(), room.body);
+    }
+    print!("{}", report::chains(room.stage.graph(), &springs));
     if request.tailors() {
         room.report_sunk();
     }
@@ -103,6 +109,9 @@ pub fn run(request: &Request) -> Result<(), Box<dyn Error>> {
             .into());
         }
         room.make_mortal(request.kill, &bounds);
+        if !springs.list().is_empty() {
+            room.stage.graph_mut()[room.body].add_script(springs);
+        }
         let parts = room.parts.into_iter().map(|(_, worn)| worn).collect();
         window::open(room.stage, room.body, parts, &bounds, blast);
         return Ok(());

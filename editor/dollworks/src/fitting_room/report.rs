@@ -3,7 +3,9 @@
 use dollworks::{
     ragdoll::fit_limbs,
     skeleton::{Fit, MatchKind, Rig, Role, Skeleton},
+    springs::{SpringPreset, Springs},
 };
+use fyrox::scene::graph::Graph;
 use std::path::Path;
 
 pub(super) fn body(path: &Path, host: Option<&Skeleton>) -> String {
@@ -29,6 +31,23 @@ pub(super) fn body(path: &Path, host: Option<&Skeleton>) -> String {
 pub(super) fn limbs(rig: &Rig) -> String {
     let limbs = (!rig.humanoid.is_complete()).then(|| fit_limbs(rig, 1.0).ok()).flatten().unwrap_or_default();
     line("It falls with limbs chosen from its skin: ", limbs.into_iter().map(|limb| limb.bone))
+}
+
+pub(super) fn chains(graph: &Graph, springs: &Springs) -> String {
+    let lines = springs.list().iter().map(|chain| {
+        let how = match chain.preset {
+            None => "moved by the item's clip".into(),
+            Some(SpringPreset::Automatic) => "as the VRM file says".into(),
+            Some(preset) => format!("as {preset}"),
+        };
+        let count = chain.bones.len();
+        format!(
+            "  {}: {count} {}, {how}\n",
+            graph[chain.bones[0].0].name(),
+            if count == 1 { "bone" } else { "bones" }
+        )
+    });
+    format!("Spring chains: {}\n{}", springs.list().len(), lines.collect::<String>())
 }
 
 pub(crate) fn part(path: &Path, host: &Rig, fit: &Fit) -> String {

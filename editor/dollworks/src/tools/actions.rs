@@ -13,6 +13,7 @@ use dollworks::{
     import,
     ragdoll::{RagdollController, fit_limbs},
     skeleton::{self, ClipPlayer, FitOptions, HumanoidMap, RoleBone, Skeleton},
+    springs::Springs,
 };
 use fyrox::{
     core::{Uuid, futures::executor::block_on, pool::Handle, rand, visitor::prelude::*},
@@ -250,6 +251,9 @@ fn make_character(graph: &Graph, selected: Handle<Node>) -> Result<SetScripts, S
             // The library has an idle for any humanoid.
             *clips.clip = idle.or(rig.humanoid.is_complete().then_some("idle")).unwrap_or_default().into();
             node.add_script(clips);
+        }
+        if !node.has_script::<Springs>() {
+            node.add_script(Springs::default());
         }
         if !node.has_script::<HumanoidMap>() && !rig.humanoid.is_complete() {
             let blanks =

@@ -7,6 +7,7 @@ use dollworks::{
     math::{self, Vec3},
     ragdoll::RagdollController,
     skeleton::{ClipPlayer, Skeleton},
+    springs::Springs,
 };
 use fyrox::{
     core::{Uuid, pool::Handle, uuid},
@@ -120,6 +121,9 @@ fn add_scripts(node: &mut Base, player: Script) {
         let mut locomotion = Locomotion::default();
         (*locomotion.height, *locomotion.height_leeway) = (HEIGHT, 0.15);
         node.add_script(locomotion);
+    }
+    if !node.has_script::<Springs>() {
+        node.add_script(Springs::default());
     }
     node.try_get_script_mut::<EquipmentManager>()
         .into_iter()

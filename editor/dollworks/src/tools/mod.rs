@@ -7,9 +7,9 @@ mod holder;
 mod make_player;
 mod mirror;
 mod open_scene;
+mod overlay;
 mod panel;
 mod preview;
-mod ragdoll_view;
 mod rows;
 mod trial;
 

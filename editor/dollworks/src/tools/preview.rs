@@ -3,7 +3,7 @@
 //! The rehearsal's nodes have the same handles as the scene's. The scene's own meshes are masked only
 //! while a frame is drawn, so no command, copy or save ever meets a changed node.
 
-use super::{holder, mirror::Mirror, open_scene::game_scene, ragdoll_view, trial::Trial};
+use super::{holder, mirror::Mirror, open_scene::game_scene, overlay, trial::Trial};
 use crate::{
     rehearsal,
     stage::{Stage, quietly},
@@ -14,6 +14,7 @@ use dollworks::{
     ragdoll::{RagdollController, RagdollState},
     scripts,
     skeleton::{self, BoneAttachment, ClipPlayer, Play},
+    springs::Springs,
 };
 use fyrox::{
     asset::{event::ResourceEvent, manager::ResourceManager},
@@ -162,7 +163,7 @@ impl Preview {
         if !gives_way {
             self.mask(&mut scene.graph);
         }
-        ragdoll_view::draw(self.stage.graph(), selected, scene, camera);
+        overlay::draw(self.stage.graph(), selected, scene, camera);
         self.is_ready() && !was_ready
     }
 
@@ -183,6 +184,12 @@ impl Preview {
     }
 
     fn start_motion(&mut self) {
+        if let Motion::Clip(character, _) | Motion::Trial(character, ..) = self.motion {
+            let node = self.stage.graph_mut().try_get_node_mut(character).ok();
+            node.and_then(|node| node.try_get_script_mut::<Springs>())
+                .into_iter()
+                .for_each(|own| own.set_still(false));
+        }
         match self.motion.clone() {
             Motion::Still => {}
             Motion::Clip(character, name) => {

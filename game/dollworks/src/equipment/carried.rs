@@ -3,7 +3,7 @@
 use super::{slot::Slot, worn_item::WornItem};
 use crate::{
     math,
-    mesh::{item::LoadedItem, live},
+    mesh::{Worn, item::LoadedItem, live},
     pose,
     rig::{Fit, Skeleton, height::height_factor, nodes},
 };
@@ -45,7 +45,7 @@ impl Carried {
     pub fn change(
         &mut self,
         graph: &mut Graph,
-        host: &Skeleton,
+        (host, meshes): (&Skeleton, &Worn),
         worn: &[WornItem],
         items: Vec<LoadedItem>,
         is_alive: bool,
@@ -59,6 +59,10 @@ impl Carried {
             // Of two slots with one item, each keeps its own nodes.
             self.spare.splice(..0, old.extract_if(.., |own| own.0 == worn.slot).flat_map(|own| own.1));
             let mounts = live::mount(graph, (&item.model, &fit.part, nodes), &mut self.spare, |node| {
+                let kept = |bone: usize| Some((meshes.kept_bone(fit.own_bones[bone])?, bone));
+                if let Some((parent, bone)) = fit.part.upwards(node.bone).find_map(kept) {
+                    return (parent, math::inverse(&fit.part.bones[bone].bind));
+                }
                 let is_whole = node.holds_meshes && fit.is_skinned;
                 let bone = if is_whole { host.rig.reach().0 } else { fit.carriers[node.bone] };
                 (host.nodes[bone], math::inverse(&host.rig.bones[bone].bind) * fit.placements[node.bone])
@@ -74,7 +78,7 @@ impl Carried {
         self.items = items;
     }
 
-    /// Moves the mounts off a body that is about to go.
+    /// Moves the mounts off a body, or off the bones of items, before those go.
     pub fn move_to(&self, graph: &mut Graph, node: Handle<Node>) {
         for &mount in self.mounts.iter().flat_map(|own| &own.1).chain(&self.spare) {
             if graph.is_valid_handle(mount) {

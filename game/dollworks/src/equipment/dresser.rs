@@ -116,8 +116,9 @@ impl Dresser<'_> {
     /// A saved or copied character brings along what it wore. It is hidden until dressed, not left naked.
     fn clear_leftovers(&mut self, skeleton: &Skeleton) {
         let graph = &mut self.scene.graph;
+        self.run.carried.spare = live::mounts_under(graph, &worn::bones(graph, skeleton));
+        self.run.carried.move_to(graph, skeleton.root());
         worn::take_off_all(graph, skeleton);
-        self.run.carried.spare = live::mounts_under(graph, &skeleton.nodes);
         for mesh in skeleton.rig.meshes().map(|bone| skeleton.nodes[bone]) {
             masks::recover(&mut graph[mesh]);
             self.run.masks.hide_with_note(graph, mesh);
@@ -208,7 +209,7 @@ impl Dresser<'_> {
             self.show(&host, meshes);
             self.run.carried.change(
                 &mut self.scene.graph,
-                &host,
+                (&host, &self.run.worn),
                 items,
                 std::mem::take(loaded),
                 !self.run.is_still,
@@ -293,8 +294,8 @@ impl Dresser<'_> {
             // The scripts of a parked body do not run, so its pipeline would never end.
             pose::with_pipeline(graph, self.node, own, |pose, graph| pose.stop(graph, self.now));
             shapes::set_height(graph, own, 1.0);
-            self.run.undress(graph);
             self.run.carried.move_to(graph, self.node);
+            self.run.undress(graph);
             body::swap(graph, self.node, old, *root);
             self.run.character = character.into();
             self.run.changes.push(EquipmentChange::Character(character.into()));
@@ -302,9 +303,12 @@ impl Dresser<'_> {
     }
 
     fn show(&mut self, host: &Skeleton, look: &LookMeshes) {
-        let (Run { job, worn, masks, .. }, graph) = (&mut *self.run, &mut self.scene.graph);
+        let (Run { job, worn, masks, carried, .. }, graph) = (&mut *self.run, &mut self.scene.graph);
         masks.show_all(graph);
         let old = job.as_ref().and_then(|job| job.get()).map_or(&[][..], |old| &old.meshes);
+        if job.is_none() || old.iter().any(|mesh| !mesh.chains.is_empty()) {
+            carried.move_to(graph, host.root());
+        }
         worn.change(graph, host, old, &look.meshes);
         look.replaced.iter().for_each(|&mesh| masks.hide_with_note(graph, host.nodes[mesh]));
         look.problems.iter().for_each(|problem| self.run.problems.report(problem.clone()));

@@ -110,6 +110,8 @@ impl ItemInfo {
             hides: outfit.hides.take(),
             tailor: *outfit.tailor,
             skin: outfit.skin_materials.take(),
+            springs: outfit.springs.take(),
+            clip: outfit.clip.take(),
         });
         Self {
             layer: *outfit.layer,

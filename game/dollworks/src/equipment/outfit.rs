@@ -2,6 +2,7 @@
 
 use super::slot::Slot;
 use crate::{
+    chains::Spring,
     mesh::Recolour,
     released_names::std,
     rig::{BoneRename, Offset, Origin},
@@ -61,6 +62,10 @@ pub struct Outfit {
     /// How often a random look takes it, beside the slot's other items: from 0 for never to 1 for a common one.
     #[reflect(min_value = 0.0, max_value = 1.0, step = 0.05)]
     pub weight: InheritableVariable<f32>,
+    /// Settings for the chains of bones that it has and its wearer lacks. With none, they are chosen by themselves.
+    pub springs: InheritableVariable<Vec<Spring>>,
+    /// The clip of its own that it plays on those bones. If empty: its only clip, if it has just one.
+    pub clip: InheritableVariable<String>,
 }
 
 impl Default for Outfit {
@@ -90,6 +95,8 @@ impl Outfit {
             offset: Offset::default().into(),
             tags: Vec::new().into(),
             weight: 1.0.into(),
+            springs: Vec::new().into(),
+            clip: String::new().into(),
         }
     }
 

@@ -103,7 +103,7 @@ impl Document {
 
 // A file can hold anything where the format asks for a list, an object or an index.
 
-pub(super) fn list<'a>(owner: &'a Value, name: &str) -> &'a [Value] {
+pub(crate) fn list<'a>(owner: &'a Value, name: &str) -> &'a [Value] {
     owner[name].as_array().map_or(&[], Vec::as_slice)
 }
 
@@ -128,16 +128,16 @@ pub(super) fn take_list(owner: &mut Value, name: &str) -> Vec<Value> {
     }
 }
 
-pub(super) fn index(value: &Value) -> Option<usize> {
+pub(crate) fn index(value: &Value) -> Option<usize> {
     value.as_u64()?.try_into().ok()
 }
 
 /// Exporters write the largest float for a factor with no end.
-pub(super) fn number(value: &Value, unset: f32) -> f32 {
+pub(crate) fn number(value: &Value, unset: f32) -> f32 {
     value.as_f64().map_or(unset, |number| (number as f32).clamp(-LARGEST, LARGEST))
 }
 
 /// The first three numbers of a list.
-pub(super) fn vector(value: &Value, unset: f32) -> Vec3 {
+pub(crate) fn vector(value: &Value, unset: f32) -> Vec3 {
     Vec3::from_fn(|i, _| number(&value[i], unset))
 }

@@ -23,8 +23,17 @@ const SPRINGS: &str = "vrm:springs";
 
 /// What the file says that this bone is.
 pub(crate) fn declared_bone(node: &Node) -> Option<&str> {
-    match &node.properties.iter().find(|property| property.name == BONE)?.value {
-        PropertyValue::String(name) => Some(name),
+    property(node, BONE)
+}
+
+/// Only the root of a model has them.
+pub(crate) fn declared_springs(node: &Node) -> Option<Value> {
+    serde_json::from_str(property(node, SPRINGS)?).ok()
+}
+
+fn property<'a>(node: &'a Node, name: &str) -> Option<&'a str> {
+    match &node.properties.iter().find(|property| property.name == name)?.value {
+        PropertyValue::String(text) => Some(text),
         _ => None,
     }
 }

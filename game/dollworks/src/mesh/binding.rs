@@ -2,6 +2,7 @@
 
 use super::plan::{MeshPlan, SurfacePlan};
 use crate::{
+    chains::Kept,
     rig::{
         Anchor, Skeleton, names,
         nodes::{add_child, remove_all},
@@ -22,12 +23,27 @@ use fyrox::{
 
 #[derive(Default)]
 pub(crate) struct Binding {
+    kept: Vec<Kept>,
     pivots: Vec<(Anchor, Handle<Node>)>,
     /// The host's blend shape, then the part's that follows it.
     shapes: Vec<[(Handle<Node>, usize); 2]>,
 }
 
 impl Binding {
+    /// Gives the plan's own bones their nodes, unless an earlier plan has. Call it before [`Self::bind`].
+    pub fn keep_bones(&mut self, graph: &mut Graph, host: &Skeleton, plan: &MeshPlan, tag: &str) {
+        for chains in &plan.chains {
+            if chains.first_id().is_some_and(|id| self.kept_bone(id).is_none()) {
+                let anchors: Vec<_> = plan.surfaces.iter().flat_map(|surface| &surface.anchors).collect();
+                self.kept.push(Kept::add(graph, host, chains, &anchors, tag));
+            }
+        }
+    }
+
+    pub fn kept_bone(&self, id: u32) -> Option<Handle<Node>> {
+        self.kept.iter().find_map(|kept| kept.node(id))
+    }
+
     /// Gives `mesh` the plan's surfaces, skinned to the host. Nodes that this needs get the `tag`.
     /// Nothing is marked as changed, so a scene is saved without the binding.
     pub fn bind(
@@ -67,7 +83,9 @@ impl Binding {
         tag: &str,
     ) -> Vec<Handle<Node>> {
         let node_for = |anchor: &Anchor| {
-            let bone = host.nodes[anchor.host_bone];
+            let own = self.kept.iter().find_map(|kept| kept.follow(&host.rig, anchor));
+            let bone = own.map_or(host.nodes[anchor.host_bone], |own| own.0);
+            let anchor = &Anchor { inverse_bind: own.map(|own| own.1).or(anchor.inverse_bind), ..*anchor };
             if anchor
                 .is_like(&Anchor { inverse_bind: Some(graph[bone].inv_bind_pose_transform()), ..*anchor })
             {
@@ -112,11 +130,12 @@ impl Binding {
 
     /// Whether it has made no node, and follows no blend shape.
     pub fn is_empty(&self) -> bool {
-        self.pivots.is_empty() && self.shapes.is_empty()
+        self.kept.is_empty() && self.pivots.is_empty() && self.shapes.is_empty()
     }
 
     pub fn remove(self, graph: &mut Graph) {
         remove_all(graph, self.pivots.into_iter().map(|(_, pivot)| pivot));
+        self.kept.into_iter().for_each(|kept| kept.remove(graph));
     }
 }
 

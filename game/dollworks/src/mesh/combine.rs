@@ -24,7 +24,10 @@ pub(super) fn combine(meshes: Vec<MeshPlan>) -> Vec<MeshPlan> {
     let mut groups: Vec<MeshPlan> = Vec::new();
     for mesh in plain {
         match groups.iter_mut().find(|group| group.is_drawn_like(&mesh)) {
-            Some(group) => group.surfaces.extend(mesh.surfaces),
+            Some(group) => {
+                group.surfaces.extend(mesh.surfaces);
+                group.chains.extend(mesh.chains);
+            }
             None => groups.push(MeshPlan { name: "Combined".into(), ..mesh }),
         }
     }

@@ -1,17 +1,21 @@
 //! The first step: fits the meshes of a model to a host's bones.
 
-use super::plan::MeshPlan;
+use super::plan::{self, MeshPlan};
 use crate::{
     cache::Cache,
+    chains::{self, Chains},
     import, math,
     problem::{Problem, ProblemKind},
     rig::{Fit, FitOptions, Hold, Rig, Skeleton},
 };
-use fyrox::{core::Uuid, resource::model::ModelResource};
+use fyrox::{core::Uuid, resource::model::ModelResource, scene::graph::Graph};
 use std::sync::Arc;
 
 /// A file by its id, and by one that a reload of the file changes.
 pub(crate) type ItemId = (Uuid, Uuid);
+
+/// A model's visible meshes on a host, how it fits, and the bones that it keeps.
+pub(super) type Planned = (Vec<MeshPlan>, Arc<Fit>, Arc<Chains>);
 
 /// `None` until it has loaded.
 pub(crate) fn id_of(model: &ModelResource) -> Option<ItemId> {
@@ -29,7 +33,7 @@ pub fn plan_fit(
     name: &str,
     options: &FitOptions,
 ) -> Result<Arc<Fit>, Problem> {
-    plan_meshes(host, model, name, options).map(|(_, fit)| fit)
+    plan_by(model, name, |part| Fit::plan(host, part, name, options)).map(|(_, fit)| fit)
 }
 
 pub(super) fn plan_meshes(
@@ -37,7 +41,7 @@ pub(super) fn plan_meshes(
     model: &ModelResource,
     name: &str,
     options: &FitOptions,
-) -> Result<(Vec<MeshPlan>, Arc<Fit>), Problem> {
+) -> Result<Planned, Problem> {
     plan_held(host, model, name, options, &Hold::default())
 }
 
@@ -47,8 +51,14 @@ pub(super) fn plan_held(
     name: &str,
     options: &FitOptions,
     hold: &Hold,
-) -> Result<(Vec<MeshPlan>, Arc<Fit>), Problem> {
-    plan_by(model, name, |part| Fit::plan_held(host, part, name, options, hold))
+) -> Result<Planned, Problem> {
+    with_part(model, name, |source, part| {
+        let fit = Fit::plan_held(host, &part.rig, name, options, hold)?;
+        let (mut meshes, chains) =
+            (visible(source, part, &fit), chains::of_item(host, &fit, (source, part), name));
+        plan::set_chains(&mut meshes, &chains);
+        Ok((meshes, fit, chains))
+    })
 }
 
 /// The model's visible meshes, where `place` puts them.
@@ -57,13 +67,24 @@ pub(super) fn plan_by(
     name: &str,
     place: impl FnOnce(&Arc<Rig>) -> Result<Arc<Fit>, Problem>,
 ) -> Result<(Vec<MeshPlan>, Arc<Fit>), Problem> {
+    with_part(model, name, |source, part| place(&part.rig).map(|fit| (visible(source, part, &fit), fit)))
+}
+
+fn with_part<T>(
+    model: &ModelResource,
+    name: &str,
+    read: impl FnOnce(&Graph, &Skeleton) -> Result<T, Problem>,
+) -> Result<T, Problem> {
     let model = model.data_ref();
     let Some(source) = model.as_loaded_ref().map(|model| &model.get_scene().graph) else {
         return Err(Problem::new(ProblemKind::BadFile, name, "it is not loaded. Wait for it first."));
     };
     let part = Skeleton::of_part(source, source.get_root())
         .map_err(|why| Problem::new(ProblemKind::BadFile, name, why))?;
-    let fit = place(&part.rig)?;
+    read(source, &part)
+}
+
+fn visible(source: &Graph, part: &Skeleton, fit: &Fit) -> Vec<MeshPlan> {
     let visible = fit
         .meshes
         .iter()
@@ -73,7 +94,7 @@ pub(super) fn plan_by(
         let material_names = import::material_names(node).map(String::from).collect();
         MeshPlan { material_names, ..MeshPlan::like(node.as_mesh(), mesh.surfaces.clone()) }
     });
-    Ok((meshes.collect(), fit))
+    meshes.collect()
 }
 
 pub(super) static SOURCES: Cache<Option<ItemId>, Arc<Rig>> = Cache::new();

@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     cache::Cache,
+    chains::{self, Chains, Spring},
     problem::{Problem, ProblemKind},
     rig::{Fit, FitOptions, Hold, Rig},
     tailor,
@@ -32,6 +33,8 @@ pub(crate) struct ItemSettings {
     /// Whether none of its meshes is skinned.
     pub is_rigid: bool,
     pub live: Vec<LiveNode>,
+    pub springs: Vec<Spring>,
+    pub clip: String,
 }
 
 /// One loaded item of a look.
@@ -67,6 +70,9 @@ pub(super) struct FittedItem {
     pub hides: Vec<usize>,
     pub wrong_hides: Option<String>,
     pub fit: Arc<Fit>,
+    pub chains: Arc<Chains>,
+    /// What is wrong in its Springs and its Clip.
+    pub wrong_springs: Vec<Problem>,
     replaces: OnceLock<Vec<usize>>,
 }
 
@@ -90,7 +96,10 @@ impl LoadedItem {
         let (key, settings) = (self.key(rig), self.settings.clone());
         FITTED.get(key.clone(), || {
             let options = FitOptions { bone: self.bone.clone(), ..settings.fit.clone() };
-            let (mut meshes, fit) = fit::plan_held(rig, &self.model, &settings.name, &options, &self.hold)?;
+            let (mut meshes, fit, mut chains) =
+                fit::plan_held(rig, &self.model, &settings.name, &options, &self.hold)?;
+            let wrong_springs =
+                chains::set_for_item(&mut chains, rig, &fit, &settings.springs, &settings.clip);
             plan::mark_skin(&mut meshes, &settings.skin).map_err(|why| self.refusal(why))?;
             let (hides, wrong_hides) = hide::named(rig, &settings.hides);
             let can_be_tailored = settings.tailor && fit.is_skinned;
@@ -102,6 +111,8 @@ impl LoadedItem {
                 hides,
                 wrong_hides,
                 fit,
+                chains,
+                wrong_springs,
                 replaces: OnceLock::new(),
             })
         })

@@ -8,6 +8,7 @@
 
 pub(crate) mod binding;
 mod body;
+pub(crate) mod bounds;
 mod combine;
 pub(crate) mod fit;
 mod hide;

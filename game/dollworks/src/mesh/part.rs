@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     cache::Cache,
-    geometry, math,
+    chains, geometry, math,
     problem::{Problem, ProblemKind},
     rig::{Fit, FitOptions, Hold, Rig, Skeleton},
     tailor::{self, Anatomy, BodyShape, Bound, Garment, Source, Sunk},
@@ -63,15 +63,14 @@ fn finish(
     source: Option<Arc<Rig>>,
     shape: &BodyShape,
 ) -> (Vec<Bound>, Option<String>) {
-    let surfaces = |fit: &Fit| fit.meshes.iter().flat_map(|mesh| mesh.surfaces.clone()).collect::<Vec<_>>();
     let wearer = tailor::morphed(host, shape);
     let rig = source.unwrap_or_else(|| host.clone());
     let source =
-        Source { surfaces: Fit::plan(&rig, &fit.part, "", options).ok().map(|fit| surfaces(&fit)), rig };
-    let garment = fit.is_skinned.then(|| Garment::tailor(&wearer, surfaces(fit), Some(&source))).transpose();
+        Source { surfaces: Fit::plan(&rig, &fit.part, "", options).ok().map(|fit| fit.surfaces()), rig };
+    let garment = fit.is_skinned.then(|| Garment::tailor(&wearer, fit.surfaces(), Some(&source))).transpose();
     let why_not = garment.as_ref().err().cloned();
     let tailored =
-        garment.ok().flatten().and_then(|garment| garment.surfaces).unwrap_or_else(|| surfaces(fit));
+        garment.ok().flatten().and_then(|garment| garment.surfaces).unwrap_or_else(|| fit.surfaces());
     let shaped = Anatomy::of(host).ok().and_then(|body| tailor::reshape(&body, shape, &tailored));
     (shaped.unwrap_or(tailored), why_not)
 }
@@ -96,23 +95,26 @@ pub struct Fitted {
 pub fn wear_tailored(graph: &mut Graph, host: &Skeleton, parts: &[Fitting]) -> Result<Vec<Fitted>, Problem> {
     let plan = |rig: &Rig, part: &Fitting| plan_meshes(rig, &part.model, &part.name, &FitOptions::default());
     let tailor = |part: &Fitting| {
-        let (meshes, fit) = plan(&host.rig, part)?;
+        let (meshes, fit, chains) = plan(&host.rig, part)?;
         let source = part.made_for.as_ref().map(|body| source_rig(body, &part.name)).transpose()?;
         let source =
             source.map(|rig| Source { surfaces: plan(&rig, part).ok().map(|own| plan::bound(&own.0)), rig });
         let garment =
             fit.is_skinned.then(|| Garment::tailor(&host.rig, plan::bound(&meshes), source.as_ref()));
-        Ok((meshes, fit, garment.transpose().map_err(|why| tailor::refusal(&part.name, &why))))
+        Ok((meshes, fit, garment.transpose().map_err(|why| tailor::refusal(&part.name, &why)), chains))
     };
     let parts = parts.iter().map(tailor).collect::<Result<Vec<_>, Problem>>()?;
     let garments: Vec<_> =
         parts.iter().filter_map(|part| Some((part.2.as_ref().ok()?.as_ref()?, 0))).collect();
     let mut layered = tailor::layer(&garments).into_iter();
-    let fitted = parts.into_iter().map(|(mut meshes, fit, garment)| {
+    let fitted = parts.into_iter().map(|(mut meshes, fit, garment, own)| {
         let problem = garment.as_ref().err().cloned();
         let surfaces =
             garment.ok().flatten().and_then(|garment| layered.next().flatten().or(garment.surfaces));
+        let made = plan::bound(&meshes);
         plan::rebind(&mut meshes, &surfaces.unwrap_or_default());
+        let own = chains::follow_tailoring(&own, &host.rig, &made, &plan::bound(&meshes));
+        plan::set_chains(&mut meshes, &own);
         Fitted { worn: Worn::put_on(graph, host, &meshes), fit, problem }
     });
     Ok(fitted.collect())
@@ -139,7 +141,7 @@ pub fn wear_held(
     }
     let source = part.made_for.as_ref().map(|body| source_rig(body, &part.name)).transpose()?;
     let hold = Hold { is_seated: true, is_sized, source, ..Hold::default() };
-    let (meshes, fit) = plan_held(&host.rig, &part.model, &part.name, &options, &hold)?;
+    let (meshes, fit, _) = plan_held(&host.rig, &part.model, &part.name, &options, &hold)?;
     let held = fit.held.as_ref().ok_or_else(|| {
         refuse("it is skinned, so no one bone can hold it. Wear it, or name one of its rigid meshes.".into())
     })?;

@@ -1,6 +1,7 @@
 //! What each step of the pipeline takes and gives: meshes that are not yet in a scene.
 
 use crate::{
+    chains::Chains,
     geometry,
     problem::listed,
     rig::{Anchor, names},
@@ -16,6 +17,7 @@ use fyrox::{
         },
     },
 };
+use std::sync::Arc;
 
 /// A mesh for any instance of one host.
 #[derive(Clone)]
@@ -25,6 +27,8 @@ pub(crate) struct MeshPlan {
     pub blend_shapes: Vec<BlendShape>,
     /// What an item's file calls the material of each surface.
     pub material_names: Vec<String>,
+    /// The bones of their own that its surfaces may be on.
+    pub chains: Vec<Arc<Chains>>,
     pub cast_shadows: bool,
     pub render_path: RenderPath,
     pub render_mask: BitMask,
@@ -71,11 +75,17 @@ impl MeshPlan {
                 .collect(),
             blend_shapes: mesh.blend_shapes().to_vec(),
             material_names: Vec::new(),
+            chains: Vec::new(),
             cast_shadows: mesh.cast_shadows(),
             render_path: mesh.render_path(),
             render_mask: *mesh.render_mask,
         }
     }
+}
+
+/// Gives an item's chains to all of its meshes.
+pub(super) fn set_chains(meshes: &mut [MeshPlan], chains: &Arc<Chains>) {
+    meshes.iter_mut().filter(|_| !chains.is_empty()).for_each(|mesh| mesh.chains = vec![chains.clone()]);
 }
 
 /// Of the geometry.

@@ -13,10 +13,10 @@ use super::{
 };
 use crate::{
     cache::{Cache, Keep},
-    geometry,
+    chains, geometry,
     problem::Problem,
     rig::Rig,
-    tailor::{self, BodyShape, Garment, Source},
+    tailor::{self, Anatomy, BodyShape, Garment, Source},
 };
 use fyrox::fxhash::hash64;
 use std::sync::Arc;
@@ -111,6 +111,7 @@ pub(super) fn finish(
     let mut problems: Vec<_> = pieces.iter().filter_map(Piece::problem).collect();
     let fits = || items.iter().map(|item| (&*item.fitted.fit, &item.fitted.settings.name));
     problems.extend(fits().filter_map(|(fit, name)| fit::far_from_bone(rig, fit, name)));
+    problems.extend(items.iter().flat_map(|item| item.fitted.wrong_springs.clone()));
 
     let hiding = if options.hide_skin { &pieces[..] } else { &[] };
     let named: Vec<usize> = hiding.iter().flat_map(|piece| piece.item.fitted.hides.clone()).collect();
@@ -132,6 +133,7 @@ pub(super) fn finish(
     problems.extend(tone.as_ref().and_then(|tone| tone.apply(&mut meshes, true).err()));
     for (piece, mut own) in pieces.iter().zip(layered(&pieces)) {
         let outer = hiding.iter().filter(|outer| outer.item.layer > piece.item.layer);
+        piece.place_chains(rig, shape, &mut own);
         piece.cut_under(rig, outer, &mut own);
         problems
             .extend(tone.as_ref().and_then(|tone| tone.apply(&mut own, !piece.replaces.is_empty()).err()));
@@ -195,6 +197,20 @@ impl<'a> Piece<'a> {
         self.item.fitted.settings.hides_skin.then_some(())?;
         let hidden = COVERS.get_or_make((key.clone(), id), || hide::under(rig, &under(), meshes, opaque));
         hidden.iter().any(|surface| surface.contains(&true)).then_some((key, hidden))
+    }
+
+    /// Moves its own bones with its `meshes`, which still have all of their vertices and have no shape yet.
+    fn place_chains(&self, rig: &Arc<Rig>, shape: &BodyShape, meshes: &mut [MeshPlan]) {
+        let fitted = &self.item.fitted;
+        if !fitted.chains.is_empty() {
+            let now = plan::bound(meshes);
+            let now =
+                Anatomy::of(rig).ok().and_then(|body| tailor::reshape(&body, shape, &now)).unwrap_or(now);
+            plan::set_chains(
+                meshes,
+                &chains::follow_tailoring(&fitted.chains, rig, &plan::bound(&fitted.meshes), &now),
+            );
+        }
     }
 
     /// Leaves out of its `meshes` what the outer items hide.

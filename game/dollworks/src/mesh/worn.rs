@@ -3,6 +3,7 @@
 
 use super::{
     binding::{self, Binding},
+    bounds::{WORN as TAG, reach},
     fit::plan_meshes,
     plan::MeshPlan,
 };
@@ -18,8 +19,6 @@ use fyrox::{
     scene::{base::BaseBuilder, graph::Graph, mesh::Mesh, node::Node},
 };
 use std::sync::Arc;
-
-const TAG: &str = "dollworks:worn";
 
 /// Meshes that are being worn.
 #[derive(Default)]
@@ -43,14 +42,15 @@ pub fn wear(
             "some of its host's nodes are gone. Find the skeleton again.",
         ));
     }
-    let (meshes, fit) = plan_meshes(&host.rig, model, name, options)?;
+    let (meshes, fit, _) = plan_meshes(&host.rig, model, name, options)?;
     Ok((Worn::put_on(graph, host, &meshes), fit))
 }
 
 impl Worn {
     pub(crate) fn put_on(graph: &mut Graph, host: &Skeleton, plans: &[MeshPlan]) -> Self {
         let mut worn = Self::default();
-        let (centre, radius) = host.world_reach(graph);
+        plans.iter().for_each(|plan| worn.binding.keep_bones(graph, host, plan, TAG));
+        let (centre, radius) = reach(graph, host);
         for plan in plans {
             let base = BaseBuilder::new().with_tag(TAG.into()).with_cast_shadows(plan.cast_shadows);
             let mesh = bounds::unit_box_mesh(base).with_blend_shapes(plan.blend_shapes.clone());
@@ -74,6 +74,7 @@ impl Worn {
             old.is_drawn_like(new)
                 && old.blend_shapes.is_empty()
                 && new.blend_shapes.is_empty()
+                && new.chains.is_empty()
                 && graph.try_get_of_type::<Mesh>(node).is_ok_and(|mesh| old.is_drawn_by(mesh))
         };
         let can_keep = [old.len(), new.len()] == [self.meshes.len(); 2]
@@ -97,6 +98,11 @@ impl Worn {
         self.binding.bind(graph, host, mesh, plan, TAG);
     }
 
+    /// The node of a bone that an item keeps.
+    pub(crate) fn kept_bone(&self, id: u32) -> Option<Handle<Node>> {
+        self.binding.kept_bone(id)
+    }
+
     pub fn meshes(&self) -> &[Handle<Node>] {
         &self.meshes
     }
@@ -112,8 +118,9 @@ impl Worn {
     }
 }
 
-pub(crate) fn is_worn(node: &Node) -> bool {
-    node.tag() == TAG
+/// The host's nodes, and those under them that worn items have brought.
+pub(crate) fn bones(graph: &Graph, host: &Skeleton) -> Vec<Handle<Node>> {
+    host.nodes.iter().flat_map(|&bone| nodes::walk(graph, bone, |node| graph[node].tag() != TAG)).collect()
 }
 
 /// Also removes the empty meshes that are left of what was worn when the scene was saved.

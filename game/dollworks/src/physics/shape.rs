@@ -54,14 +54,14 @@ impl Capsule {
         }
     }
 
-    pub(super) fn nearest_on_axis(&self, point: Vec3) -> Vec3 {
+    pub(crate) fn nearest_on_axis(&self, point: Vec3) -> Vec3 {
         let axis = self.ends[1] - self.ends[0];
         self.ends[0]
             + axis * ((point - self.ends[0]).dot(&axis) / axis.norm_squared().max(1e-12)).clamp(0.0, 1.0)
     }
 
     /// 0 for a point inside.
-    pub(super) fn distance(&self, point: Vec3) -> f32 {
+    pub(crate) fn distance(&self, point: Vec3) -> f32 {
         ((point - self.nearest_on_axis(point)).norm() - self.radius).max(0.0)
     }
 

@@ -3,6 +3,7 @@
 use crate::{
     math::{self, Mat4, Quat, Vec3},
     rig::{Rig, Skeleton},
+    simd,
 };
 use fyrox::{
     core::visitor::prelude::*,
@@ -28,11 +29,36 @@ impl LocalPose {
         }
     }
 
-    pub(super) fn matrix(&self) -> Mat4 {
+    /// Any shear is lost.
+    pub(crate) fn from_matrix(matrix: &Mat4) -> Self {
+        let mut scale = Vec3::from_fn(|axis, _| matrix.column(axis).norm());
+        scale.x *= matrix.determinant().signum();
+        Self { position: math::position(matrix), rotation: math::rotation(matrix), scale }
+    }
+
+    pub(crate) fn matrix(&self) -> Mat4 {
         self.rotation
             .to_homogeneous()
             .prepend_nonuniform_scaling(&self.scale)
             .append_translation(&self.position)
+    }
+
+    pub(crate) fn simd(&self) -> simd::Affine {
+        let [position, scale] = [self.position, self.scale].map(|own| simd::vector(own).into());
+        simd::Affine::from_scale_rotation_translation(scale, simd::rotation(self.rotation), position)
+    }
+
+    /// Setting an equal value would still cut its link to the prefab.
+    pub(crate) fn apply(&self, transform: &mut Transform) {
+        if **transform.position() != self.position {
+            transform.set_position(self.position);
+        }
+        if **transform.rotation() != self.rotation {
+            transform.set_rotation(self.rotation);
+        }
+        if **transform.scale() != self.scale {
+            transform.set_scale(self.scale);
+        }
     }
 
     pub(super) fn lerp(&self, to: &Self, share: f32) -> Self {
@@ -43,7 +69,7 @@ impl LocalPose {
         }
     }
 
-    pub(super) fn is_finite(&self) -> bool {
+    pub(crate) fn is_finite(&self) -> bool {
         let numbers = self.position.iter().chain(&self.rotation.coords).chain(&self.scale);
         numbers.into_iter().all(|number| number.is_finite())
     }
@@ -54,13 +80,30 @@ impl LocalPose {
 pub(super) struct Changed {
     pub bone: u32,
     pub source: LocalPose,
+    /// What the scene's bone was given.
+    #[visit(skip)]
+    pub written: Option<LocalPose>,
+}
+
+impl Changed {
+    /// What differs from what we wrote is from the engine's animation or from the game, and is the new source.
+    pub fn source_under(&self, now: LocalPose) -> LocalPose {
+        let (source, written) = (self.source, self.written.unwrap_or(now));
+        LocalPose {
+            position: if now.position == written.position { source.position } else { now.position },
+            rotation: if now.rotation == written.rotation { source.rotation } else { now.rotation },
+            scale: if now.scale == written.scale { source.scale } else { now.scale },
+        }
+    }
 }
 
 /// A character's pose in this tick. A bone is an index into the bones of [`Self::rig`].
 pub struct Pose {
     pub(super) skeleton: Skeleton,
     root_to_world: Mat4,
-    locals: Vec<Transform>,
+    locals: Vec<LocalPose>,
+    /// The few nodes that have pivots or a pre-rotation too, as of the first read.
+    pivoted: Option<Vec<(usize, Transform)>>,
     pub(super) changed: Vec<Changed>,
     is_changed: Vec<bool>,
 }
@@ -76,7 +119,7 @@ impl Pose {
     }
 
     pub fn local(&self, bone: usize) -> LocalPose {
-        LocalPose::of(&self.locals[bone])
+        self.locals[bone]
     }
 
     /// Bone 0 is the model's root. It is the game's to move, so it stays as it is.
@@ -89,7 +132,7 @@ impl Pose {
 
     pub fn world(&self, bone: usize) -> Mat4 {
         let path = std::iter::once(bone).chain(self.rig().above(bone)).take_while(|&bone| bone != 0);
-        self.root_to_world * path.fold(Mat4::identity(), |below, bone| self.locals[bone].matrix() * below)
+        self.root_to_world * path.fold(Mat4::identity(), |below, bone| self.matrix(bone) * below)
     }
 
     /// In the world.
@@ -124,6 +167,7 @@ impl Pose {
             skeleton,
             root_to_world: Mat4::identity(),
             locals: Vec::new(),
+            pivoted: None,
             changed: Vec::new(),
             is_changed,
         }
@@ -133,12 +177,14 @@ impl Pose {
     pub(super) fn read(&mut self, graph: &Graph) {
         self.root_to_world = math::world_transform(graph, self.skeleton.root());
         let nodes = self.skeleton.nodes.iter().map(|&node| graph.try_get_node(node).ok());
+        // In short loops the processor waits for all the nodes' memory at once, and not for each in turn.
         let locals: Vec<_> = nodes.map(|node| node.map(|node| node.local_transform())).collect();
-        // In this short loop the processor waits for all the nodes' memory at once, and not for each in turn.
-        for local in locals.iter().flatten() {
-            std::hint::black_box((LocalPose::of(local), **local.pre_rotation(), **local.scaling_pivot()));
-        }
-        self.locals = locals.into_iter().map(|local| local.cloned().unwrap_or_default()).collect();
+        let unmoved = LocalPose { scale: Vec3::repeat(1.0), ..LocalPose::default() };
+        self.locals = locals.iter().map(|local| local.map_or(unmoved, LocalPose::of)).collect();
+        self.pivoted.get_or_insert_with(|| {
+            let all = locals.into_iter().enumerate().filter_map(|(bone, local)| Some((bone, local?)));
+            all.filter(|own| is_pivoted(own.1)).map(|(bone, local)| (bone, local.clone())).collect()
+        });
         self.changed.clear();
         self.is_changed.fill(false);
     }
@@ -150,27 +196,40 @@ impl Pose {
 
     /// Sets a bone, and does not count that as a stage's change.
     pub(super) fn overwrite(&mut self, bone: usize, local: LocalPose) {
-        // Setting an equal value would still cut its link to the prefab.
-        if self.local(bone) != local {
-            self.locals[bone]
-                .set_position(local.position)
-                .set_rotation(local.rotation)
-                .set_scale(local.scale);
+        self.locals[bone] = local;
+    }
+
+    /// The whole transform of a bone that has more than a [`LocalPose`].
+    fn pivoted(&self, bone: usize) -> Option<Transform> {
+        let mut transform = self.pivoted.iter().flatten().find(|own| own.0 == bone)?.1.clone();
+        self.locals[bone].apply(&mut transform);
+        Some(transform)
+    }
+
+    /// In the space of its parent.
+    fn matrix(&self, bone: usize) -> Mat4 {
+        match self.pivoted(bone) {
+            Some(transform) => transform.matrix(),
+            None => simd::matrix(self.locals[bone].simd()),
         }
     }
 
     /// Moves and turns a bone in the space of its parent.
     pub(crate) fn set_matrix(&mut self, bone: usize, local: &Mat4) {
         self.note_change(bone);
-        math::set_matrix(&mut self.locals[bone], local);
+        let mut transform = self.pivoted(bone).unwrap_or_default();
+        math::set_matrix(transform.set_scale(self.locals[bone].scale), local);
+        self.locals[bone] = LocalPose::of(&transform);
     }
 
     /// Each bone's transform along the world's axes, from the model's root. Far from the origin, that is more exact.
     pub(super) fn about_root(&self) -> Vec<Mat4> {
         let mut pose = Vec::with_capacity(self.locals.len());
         pose.push(math::linear(&self.root_to_world).to_homogeneous());
-        for (bone, local) in self.rig().bones.iter().zip(&self.locals).skip(1) {
-            pose.push(pose[bone.parent.unwrap_or(0)] * local.matrix());
+        for (bone, own) in self.rig().bones.iter().enumerate().skip(1) {
+            pose.push(simd::matrix(
+                simd::affine(&pose[own.parent.unwrap_or(0)]) * simd::affine(&self.matrix(bone)),
+            ));
         }
         pose
     }
@@ -198,28 +257,32 @@ impl Pose {
         for bone in 1..self.locals.len() {
             let parent: Mat4 = world[self.rig().bones[bone].parent.unwrap_or(0)];
             if let Some(Some(target)) = targets.get(bone) {
-                self.note_change(bone);
-                math::set_matrix(&mut self.locals[bone], &(math::inverse(&parent) * target));
+                self.set_matrix(bone, &(math::inverse(&parent) * target));
             }
-            world.push(parent * self.locals[bone].matrix());
+            world.push(parent * self.matrix(bone));
         }
     }
 
-    /// The only code that writes a character's bones. Each write costs the engine a message, so a bone
-    /// that is already in place is left alone.
+    /// Each write costs the engine a message, so a bone that is already in place is left alone.
     pub(super) fn write(&self, graph: &mut Graph, bones: impl IntoIterator<Item = usize>) {
         for bone in bones {
             if let Ok(node) = graph.try_get_node_mut(self.skeleton.nodes[bone])
                 && LocalPose::of(node.local_transform()) != self.local(bone)
             {
-                node.local_transform_mut().clone_from(&self.locals[bone]);
+                self.locals[bone].apply(node.local_transform_mut());
             }
         }
     }
 
     fn note_change(&mut self, bone: usize) {
         if !std::mem::replace(&mut self.is_changed[bone], true) {
-            self.changed.push(Changed { bone: bone as u32, source: self.local(bone) });
+            self.changed.push(Changed { bone: bone as u32, source: self.local(bone), written: None });
         }
     }
+}
+
+fn is_pivoted(own: &Transform) -> bool {
+    let offsets = [own.rotation_offset(), own.rotation_pivot(), own.scaling_offset(), own.scaling_pivot()];
+    offsets.iter().any(|offset| ***offset != Vec3::zeros())
+        || [own.pre_rotation(), own.post_rotation()].iter().any(|turn| ***turn != Quat::identity())
 }

@@ -86,7 +86,7 @@ impl Flat {
     }
 
     /// Sets what it keys, and leaves the rest.
-    pub(super) fn pose(&self, time: f32, locals: &mut [LocalPose]) {
+    pub fn pose(&self, time: f32, locals: &mut [LocalPose]) {
         for (bone, channel, value) in self.sample(time) {
             match channel {
                 Channel::Position => locals[bone].position = value.xyz(),
@@ -97,7 +97,7 @@ impl Flat {
         }
     }
 
-    pub(super) fn turns(&self, bone: usize) -> bool {
+    pub fn turns(&self, bone: usize) -> bool {
         self.columns.contains(&(bone, Channel::Rotation))
     }
 

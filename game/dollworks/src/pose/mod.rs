@@ -4,9 +4,10 @@
 //! what the engine's player or state machine wrote > our clips > the game's edits > reactions > physics > write what changed
 //! ```
 //!
+//! Springs come after that, and turn only the bones of their chains.
+//!
 //! A game adds its own changes with [`edit`]. With no active stage, a character has no pipeline at all.
 
-mod animators;
 mod buffer;
 mod clip;
 pub(crate) mod clips;
@@ -36,7 +37,9 @@ pub use runner::edit;
 #[doc(hidden)]
 pub use {mixer::Play, motion::Motion};
 
+pub(crate) use clip::own_clips;
 pub(crate) use figure::Figure;
+pub(crate) use flat::Flat;
 pub(crate) use guide::guide;
 pub(crate) use held::{BodyChanged, HeldLimp, Revived, holder, leave_behind};
 pub(crate) use layers::{Layer, Part, Playback};
@@ -44,7 +47,7 @@ pub(crate) use mixer::{Lane, Mixer};
 pub(crate) use moves::Moves;
 pub(crate) use pipeline::Physics;
 pub(crate) use repertoire::Repertoire;
-pub(crate) use runner::{PoseRunner, edit_skeleton, play, react, with_pipeline};
+pub(crate) use runner::{PoseRunner, edit_skeleton, play, with_pipeline};
 pub(crate) use stride::{Movement, Stride, Strode};
 
 use crate::cache::Keep;

@@ -4,7 +4,6 @@
 //! the end of the tick, and a stage with no input is idle.
 
 use super::{
-    animators::Animators,
     buffer::{Changed, LocalPose, Pose},
     layers::{ClipStage, Playback},
 };
@@ -43,7 +42,6 @@ pub(crate) struct Pipeline {
     physics: Option<Physics>,
     /// The bones in the scene that hold a stage's result, with their source pose.
     pub(super) displaced: Vec<Changed>,
-    animators: Animators,
     /// The engine's elapsed time at the last run.
     last_run: Option<f32>,
     has_new_input: bool,
@@ -61,7 +59,6 @@ impl Pipeline {
             reaction: None,
             physics: None,
             displaced,
-            animators: Animators::default(),
             last_run: None,
             has_new_input: false,
             problems: Problems::default(),
@@ -100,7 +97,7 @@ impl Pipeline {
         self.has_new_input = true;
     }
 
-    pub(super) fn set_reaction(&mut self, reaction: React) {
+    pub fn set_reaction(&mut self, reaction: React) {
         (self.reaction, self.has_new_input) = (Some(reaction), true);
     }
 
@@ -110,11 +107,11 @@ impl Pipeline {
 
     /// Replaces the source pose of these bones.
     pub fn set_source(&mut self, graph: &mut Graph, now: f32, bones: &[(usize, LocalPose)]) {
-        // This takes in what the animators have written, so that the next run does not.
+        // This takes in what the engine has written, so that the next run does not.
         self.run(graph, now);
         for &(bone, source) in bones {
             self.displaced.retain(|changed| changed.bone as usize != bone);
-            self.displaced.push(Changed { bone: bone as u32, source });
+            self.displaced.push(Changed { bone: bone as u32, source, written: None });
         }
         self.has_new_input = true;
     }
@@ -142,18 +139,20 @@ impl Pipeline {
         if !std::mem::take(&mut self.has_new_input) && !is_new_tick || self.is_idle() {
             return;
         }
-        self.read_source(graph, is_new_tick);
+        self.read_source(graph);
         self.clips.run(graph, &mut self.pose, now);
         self.run_edits(graph);
         self.run_reaction();
         self.run_physics();
         let bones = self.displaced.iter().chain(&self.pose.changed).map(|changed| changed.bone as usize);
         self.pose.write(graph, bones);
-        self.pose.release();
         self.displaced.clear();
         if !matches!(self.physics, Some(Physics::Limp(_))) {
-            self.displaced.extend(&self.pose.changed);
+            let written =
+                |own: &Changed| Changed { written: Some(self.pose.local(own.bone as usize)), ..*own };
+            self.displaced.extend(self.pose.changed.iter().map(written));
         }
+        self.pose.release();
     }
 
     pub(super) fn drop_input(&mut self) {
@@ -162,33 +161,18 @@ impl Pipeline {
         (self.reaction, self.physics) = (None, None);
     }
 
-    /// Call it before the engine's update, after the last run.
-    pub(super) fn watch_animators(&mut self, graph: &Graph) {
-        if !self.displaced.is_empty() && graph.is_valid_handle(self.character) {
-            self.animators.find(graph, self.character);
-        }
-    }
-
-    fn read_source(&mut self, graph: &Graph, has_engine_run: bool) {
+    fn read_source(&mut self, graph: &Graph) {
         self.pose.read(graph);
-        for &Changed { bone, mut source } in &self.displaced {
-            let bone = bone as usize;
-            if has_engine_run {
-                source = self.animators.update(
-                    graph,
-                    self.pose.skeleton.nodes[bone],
-                    source,
-                    self.pose.local(bone),
-                );
-            }
-            self.pose.overwrite(bone, source);
+        for changed in &self.displaced {
+            let bone = changed.bone as usize;
+            self.pose.overwrite(bone, changed.source_under(self.pose.local(bone)));
         }
     }
 
     fn run_edits(&mut self, graph: &Graph) {
         let mut errors: Vec<_> = self.edits.iter().filter_map(|edit| edit(&mut self.pose).err()).collect();
         for index in 0..self.pose.changed.len() {
-            let Changed { bone, source } = self.pose.changed[index];
+            let Changed { bone, source, .. } = self.pose.changed[index];
             if !self.pose.local(bone as usize).is_finite() {
                 self.pose.overwrite(bone as usize, source);
                 let name = &self.pose.rig().bones[bone as usize].name;

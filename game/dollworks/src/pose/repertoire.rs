@@ -122,6 +122,11 @@ impl Repertoire {
         self.with_clip(name, |clip| clip.flat(self.figure.as_deref()))
     }
 
+    /// Whether a clip of the body or of its files turns a bone.
+    pub fn turns(&self, bone: usize) -> bool {
+        self.sets.iter().flat_map(Set::named).any(|own| own.1.turned().contains(&bone))
+    }
+
     /// Equal for two with the same clips, for as long as one of them lives.
     pub(super) fn id(&self) -> Vec<(usize, Option<String>)> {
         self.sets.iter().map(|set| (Arc::as_ptr(&set.clips) as usize, set.name.clone())).collect()

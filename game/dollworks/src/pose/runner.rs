@@ -7,7 +7,7 @@ use super::{
     buffer::{Changed, Pose},
     held::{held_by, holder},
     layers::Playback,
-    pipeline::{Edit, Pipeline, React},
+    pipeline::{Edit, Pipeline},
 };
 use crate::{
     problem::Problem,
@@ -76,7 +76,6 @@ impl ScriptTrait for PoseRunner {
             graph.remove_node(ctx.handle);
         } else {
             pipeline.drop_input();
-            pipeline.watch_animators(graph);
             self.keep(pipeline);
         }
         Ok(())
@@ -123,13 +122,6 @@ pub(crate) fn edit_skeleton(graph: &mut Graph, character: Handle<Node>, skeleton
     }
 }
 
-/// Gives the reactions stage its input for this tick.
-pub(crate) fn react(graph: &mut Graph, character: Handle<Node>, skeleton: &Skeleton, reaction: React) {
-    let mut pipeline = take(graph, character, skeleton);
-    pipeline.set_reaction(reaction);
-    put_back(graph, pipeline);
-}
-
 /// Gives the clips stage its input for this tick. A message may come after the end of the tick, so it says `now`,
 /// and the pipeline then runs at once.
 pub(crate) fn play(
@@ -143,7 +135,6 @@ pub(crate) fn play(
     pipeline.set_playback(playback);
     if let Some(now) = now {
         pipeline.run(graph, now);
-        pipeline.watch_animators(graph);
     }
     put_back(graph, pipeline);
 }
@@ -158,8 +149,6 @@ pub(crate) fn with_pipeline<T>(
     let mut pipeline = take(graph, character, skeleton);
     pipeline.character = character;
     let result = act(&mut pipeline, graph);
-    // The end of the tick may have passed already.
-    pipeline.watch_animators(graph);
     put_back(graph, pipeline);
     result
 }

@@ -5,7 +5,7 @@ use super::{
     made_for::MadeFor,
     messages::{Interrupt, LimbImpact, RagdollEvent, RagdollMessage, RagdollState},
     run::{Request, Run},
-    settings::{Freeze, LimbStrength, Settings},
+    settings::{Freeze, LimbStrength, Settings, level},
     suspend::Suspended,
 };
 use crate::{
@@ -22,7 +22,11 @@ use fyrox::{
         visitor::prelude::*,
     },
     plugin::error::GameResult,
-    scene::{collider::BitMask, graph::Graph, node::Node},
+    scene::{
+        collider::{BitMask, InteractionGroups},
+        graph::Graph,
+        node::Node,
+    },
     script::{ScriptContext, ScriptDeinitContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait},
 };
 
@@ -143,6 +147,11 @@ impl RagdollController {
     /// What a new character gets: it has Muscle, and piles up. The default falls limp.
     pub fn lifelike() -> Self {
         Self { muscle: 1.0.into(), piles_up: true.into(), ..Self::default() }
+    }
+
+    /// What its limbs hit, other limbs aside.
+    pub(crate) fn level(&self) -> InteractionGroups {
+        level(*self.group, *self.hits_groups)
     }
 
     fn lifecycle<'a>(&'a mut self, graph: &'a mut Graph, now: f32) -> Lifecycle<'a> {

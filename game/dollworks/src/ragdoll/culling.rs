@@ -2,41 +2,10 @@
 
 use crate::{
     math::{self, Vec3},
-    mesh::worn::is_worn,
-    rig::{BoneKind, Skeleton},
-    workarounds::bounds,
+    mesh::bounds::refresh_bounds,
+    rig::Skeleton,
 };
-use fyrox::{
-    graph::SceneGraph,
-    scene::{graph::Graph, mesh::Mesh, node::Node},
-};
-
-/// Puts the bounds of the body's skin, if `with_body`, and of its clothes around where it lies now.
-/// Returns how far the hips may move before this is needed again.
-pub(super) fn refresh_bounds(graph: &mut Graph, skeleton: &Skeleton, with_body: bool) -> f32 {
-    let (centre, radius) = skeleton.world_reach(graph);
-    let worn = graph[skeleton.root()].children().iter().filter(|&&child| is_worn(&graph[child]));
-    let is_skinned = |node: &Node| {
-        node.cast::<Mesh>()
-            .is_some_and(|mesh| mesh.surfaces().iter().all(|surface| !surface.bones().is_empty()))
-    };
-    let nodes = worn.chain(skeleton.nodes[1..].iter().filter(|_| with_body));
-    let meshes: Vec<_> =
-        nodes.copied().filter(|&node| graph.try_get_node(node).is_ok_and(is_skinned)).collect();
-    for mesh in meshes {
-        // Moving a mesh that is a joint too would move the skin.
-        if skeleton
-            .rig
-            .meshes()
-            .any(|bone| skeleton.nodes[bone] == mesh && skeleton.rig.bones[bone].kind == BoneKind::Joint)
-        {
-            graph[mesh].set_frustum_culling(false);
-        } else {
-            bounds::enclose(graph, mesh, centre, radius);
-        }
-    }
-    radius * bounds::SLACK
-}
+use fyrox::{graph::SceneGraph, scene::graph::Graph};
 
 /// Refreshes the bounds of a body whose bones are on the move, as seldom as it can.
 #[derive(Default)]

@@ -1,7 +1,6 @@
 //! Moves a character to where its corpse lies, and blends from that into its animation.
 
 use super::{
-    culling::refresh_bounds,
     lifecycle::Lifecycle,
     messages::{RagdollChange, RagdollState::GettingUp},
     run::Rise,
@@ -10,6 +9,7 @@ use super::{
 };
 use crate::{
     math::{self, Mat4, Quat, Vec3},
+    mesh::bounds::refresh_bounds,
     pose::{self, Physics},
     problem::Problem,
     ray::first_solid,

@@ -4,7 +4,6 @@
 
 use super::{
     corpse::Corpse,
-    culling::refresh_bounds,
     made_for::MadeFor,
     messages::{
         RagdollChange, RagdollEvent, RagdollMessage,
@@ -17,6 +16,7 @@ use super::{
 };
 use crate::{
     math::{self, Mat4, Vec3},
+    mesh::bounds::refresh_bounds,
     physics::{self, Cause, Push},
     pose::{self, LocalPose, Physics, Revived},
     problem::{Problem, ProblemKind},

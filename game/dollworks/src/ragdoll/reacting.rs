@@ -12,8 +12,13 @@ use std::sync::Arc;
 impl Lifecycle<'_> {
     pub fn flinch(&mut self, shot: Shot, stumbles: bool) -> Result<(), Problem> {
         shot.check().map_err(|why| self.refuse(why))?;
-        let shapes = self.checked_shapes()?;
-        let mut reacting = self.run.reacting.take().unwrap_or_else(|| Reacting::new(shapes));
+        if let Some(root) = self.run.reacting.as_ref().map(|own| own.skeleton.root()) {
+            self.settings.check(self.graph, root).map_err(|why| self.refuse(why))?;
+        }
+        let mut reacting = match self.run.reacting.take() {
+            Some(reacting) => reacting,
+            None => Reacting::new(self.checked_shapes()?),
+        };
         let (pose, reaction) =
             (reacting.skeleton.world_pose(self.graph), Arc::make_mut(&mut reacting.reaction));
         reaction.flinch(&pose, &shot, self.settings.mass, self.settings.flinch_angle.to_radians());
@@ -47,12 +52,9 @@ impl Lifecycle<'_> {
         let is_over = own.is_over();
         if !is_over {
             let reaction = reaction.clone();
-            pose::react(
-                graph,
-                character,
-                skeleton,
-                Box::new(move |pose, takes_steps| reaction.changes(pose, takes_steps)),
-            );
+            pose::with_pipeline(graph, character, skeleton, |pipeline, _| {
+                pipeline.set_reaction(Box::new(move |pose, takes_steps| reaction.changes(pose, takes_steps)));
+            });
         }
         self.run.reacting = (!is_over || !reacting.listed.is_empty()).then_some(reacting);
         Ok(())

@@ -89,7 +89,7 @@ pub(super) struct Settings<'a> {
 
 impl Settings<'_> {
     pub fn bodies(&self) -> BodySettings {
-        let level = InteractionGroups::new(self.group, BitMask(self.hits_groups.0 & !self.group.0));
+        let level = level(self.group, self.hits_groups);
         let others = if self.hits_corpses { self.group } else { BitMask::none() };
         let groups = InteractionGroups { filter: level.filter | others, ..level };
         BodySettings { mass: self.mass, friction: self.friction, level, groups }
@@ -124,4 +124,8 @@ impl Settings<'_> {
             Ok(())
         }
     }
+}
+
+pub(super) fn level(group: BitMask, hits_groups: BitMask) -> InteractionGroups {
+    InteractionGroups::new(group, BitMask(hits_groups.0 & !group.0))
 }

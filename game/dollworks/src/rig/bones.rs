@@ -60,6 +60,7 @@ impl Skin {
     pub fn anchors(&self) -> Vec<Anchor> {
         let anchor = |joint: &Joint| Anchor {
             host_bone: joint.bone,
+            own_bone: 0,
             inverse_bind: (joint.weight > 0.0).then_some(joint.inverse_bind),
         };
         self.joints.iter().map(anchor).collect()
@@ -70,6 +71,8 @@ impl Skin {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Anchor {
     pub host_bone: usize,
+    /// The id of a bone that the part keeps, or 0. That hangs under the host's, and at rest moves a vertex as it does.
+    pub own_bone: u32,
     /// `None` if no vertex uses the bone.
     pub inverse_bind: Option<Mat4>,
 }
@@ -84,7 +87,8 @@ impl Anchor {
             let size = b.data.0.iter().flat_map(|column| &column[..3]).fold(0.0, |most, x| x.abs().max(most));
             a.as_slice().iter().zip(b.as_slice()).all(|(a, b)| (a - b).abs() <= ROUNDING * size)
         };
-        self.host_bone == other.host_bone && self.inverse_bind.zip(other.inverse_bind).is_none_or(near)
+        (self.host_bone, self.own_bone) == (other.host_bone, other.own_bone)
+            && self.inverse_bind.zip(other.inverse_bind).is_none_or(near)
     }
 }
 

@@ -16,7 +16,11 @@ use crate::{
     problem::{Problem, ProblemKind, listed},
 };
 use fyrox::scene::mesh::surface::SurfaceResource;
-use std::{cell::LazyCell, sync::Arc};
+use std::{
+    cell::LazyCell,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    sync::Arc,
+};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -39,6 +43,8 @@ pub struct Fit {
     pub carriers: Vec<usize>,
     /// For each of the part's bones: from the part's model space to the host's.
     pub(crate) placements: Vec<Mat4>,
+    /// For each of the part's bones: an id if it is kept, as those of a skirt are, and otherwise 0.
+    pub(crate) own_bones: Vec<u32>,
     pub(crate) meshes: Vec<FittedMesh>,
     /// False if all of its meshes are rigid.
     pub(crate) is_skinned: bool,
@@ -84,7 +90,7 @@ impl Fit {
         let unmoved =
             |host_bone| Placement { host_bone, rotation: Default::default(), part_to_host: Mat4::identity() };
         let placements: Vec<_> = (0..part.bones.len()).map(unmoved).collect();
-        Ok(Self::placed(part, part, &skins, &placements))
+        Ok(Self::placed(part, part, &skins, &placements, None))
     }
 
     fn new(
@@ -100,7 +106,7 @@ impl Fit {
             let held = hold.place(host, host_bone, part, &skins);
             let (rotation, part_to_host) = (math::rotation(&held.placement), held.placement);
             let placements = vec![Placement { host_bone, rotation, part_to_host }; part.bones.len()];
-            let fit = Self::placed(host, part, &skins, &placements);
+            let fit = Self::placed(host, part, &skins, &placements, None);
             Ok(Self { scale: math::scale(&part_to_host), is_skinned: false, held: Some(held), ..fit })
         } else if skins.iter().all(|skin| skin.rigid && skin.joints[0].bone == 0) {
             let message = "it has no mesh that is on bones. Export it with its armature. For a rigid thing, give its slot a Bone, or use a Bone Attachment.";
@@ -111,18 +117,34 @@ impl Fit {
             let alignment = align::align(host, part, &matching);
             let placements = place_all(host, part, &skins, &alignment.bones)
                 .map_err(|why| (ProblemKind::BonesDoNotMatch, why))?;
-            Ok(Self { matching, scale: alignment.scale, ..Self::placed(host, part, &skins, &placements) })
+            let fit = Self::placed(host, part, &skins, &placements, Some(&matching));
+            Ok(Self { matching, scale: alignment.scale, ..fit })
         }
     }
 
-    fn placed(host: &Rig, part: &Arc<Rig>, skins: &[&Skin], placements: &[Placement]) -> Self {
+    fn placed(
+        host: &Rig,
+        part: &Arc<Rig>,
+        skins: &[&Skin],
+        placements: &[Placement],
+        matching: Option<&Matching>,
+    ) -> Self {
+        let own_bones = matching.map_or_else(
+            || vec![0; part.bones.len()],
+            |matching| own_bones(host, part, skins, placements, matching),
+        );
         let (mut meshes, is_skinned) = (Vec::<FittedMesh>::new(), skins.iter().any(|skin| !skin.rigid));
         for skin in skins {
             let anchors = skin.joints.iter().map(|joint| {
                 let Placement { host_bone, part_to_host, .. } = placements[joint.bone];
                 let to_host_bone = math::inverse(&host.bones[host_bone].bind) * part_to_host;
                 let inverse_bind = to_host_bone * part.bones[joint.bone].bind * joint.inverse_bind;
-                Anchor { host_bone, inverse_bind: (joint.weight > 0.0).then_some(inverse_bind) }
+                let inverse_bind = (joint.weight > 0.0).then_some(inverse_bind);
+                Anchor {
+                    host_bone,
+                    own_bone: inverse_bind.map_or(0, |_| own_bones[joint.bone]),
+                    inverse_bind,
+                }
             });
             let data = if skin.rigid { on_one_bone(&skin.data) } else { skin.data.clone() };
             let surface = (data, anchors.collect());
@@ -140,18 +162,40 @@ impl Fit {
             scale: 1.0,
             carriers,
             placements,
+            own_bones,
             meshes,
             is_skinned,
             held: None,
         }
     }
 
-    /// The bones that move vertices but have no match, and so ride on another.
+    /// Those of all its meshes, in their order.
+    pub(crate) fn surfaces(&self) -> Vec<(SurfaceResource, Vec<Anchor>)> {
+        self.meshes.iter().flat_map(|mesh| mesh.surfaces.clone()).collect()
+    }
+
+    /// The bones that move vertices but have no match, and so ride on another or hang from it.
     pub fn riders(&self) -> impl Iterator<Item = usize> {
         self.part
             .joints()
             .filter(|&bone| self.part.bones[bone].weight > 0.0 && self.matching.bones[bone].is_none())
     }
+}
+
+fn own_bones(
+    host: &Rig,
+    part: &Rig,
+    skins: &[&Skin],
+    placements: &[Placement],
+    matching: &Matching,
+) -> Vec<u32> {
+    let is_matched = |bone: usize| matching.bones[bone].is_some();
+    let hangs = part.hanging(skins, is_matched, |_| false, |bone| host.role_over(placements[bone].host_bone));
+    let meshes: Vec<_> = skins.iter().map(|skin| skin.mesh).collect();
+    let id = |bone: usize| {
+        (BuildHasherDefault::<DefaultHasher>::new().hash_one((part.id, &meshes, bone)) as u32).max(1)
+    };
+    (0..hangs.len()).map(|bone| if hangs[bone] { id(bone) } else { 0 }).collect()
 }
 
 /// The host's bone for an item that is one rigid thing. `None` for any other item.

@@ -8,6 +8,7 @@ pub(crate) mod align;
 mod bones;
 mod fist;
 mod fit;
+pub(crate) mod hanging;
 pub(crate) mod height;
 mod hold;
 mod humanoid;
@@ -35,7 +36,7 @@ pub use offset::{Offset, Origin};
 pub use role::Role;
 pub use skeleton::Skeleton;
 
-pub(crate) use bones::{Anchor, Skin};
+pub(crate) use bones::{Anchor, Joint, Skin};
 pub(crate) use fit::pick;
 pub(crate) use hold::Hold;
 

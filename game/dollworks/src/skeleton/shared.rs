@@ -6,6 +6,7 @@ use super::{
     tailoring::{self, Tailoring},
 };
 use crate::{
+    chains::{self, Chains, Spring},
     mesh::{
         MeshPlan,
         binding::{self, Binding},
@@ -47,6 +48,10 @@ pub struct SharedSkeleton {
     pub tailor: InheritableVariable<bool>,
     /// For Tailor: the body that the part was modelled on. If unassigned, that of the character in whose folder it is.
     pub made_for: InheritableVariable<Option<ModelResource>>,
+    /// Settings for the chains of bones that it has and its wearer lacks. With none, they are chosen by themselves.
+    pub springs: InheritableVariable<Vec<Spring>>,
+    /// The clip of its own that it plays on those bones. If empty: its only clip, if it has just one.
+    pub clip: InheritableVariable<String>,
     #[visit(skip)]
     #[reflect(hidden)]
     run: Runtime<Run>,
@@ -64,6 +69,8 @@ struct Run {
     /// The mesh for each of the fit's.
     meshes: Vec<Handle<Node>>,
     fit: Option<Arc<Fit>>,
+    /// Before tailoring.
+    chains: Arc<Chains>,
     host_root: Handle<Node>,
     binding: Binding,
     bounds: Option<PartBounds>,
@@ -76,6 +83,8 @@ struct Tried {
     renames: Vec<BoneRename>,
     tailor: bool,
     made_for: Option<ModelResource>,
+    springs: Vec<Spring>,
+    clip: String,
 }
 
 impl SharedSkeleton {
@@ -118,7 +127,12 @@ impl SharedSkeleton {
         let (fit, part) = planned.inspect_err(|_| before.restore(graph))?;
 
         self.run.meshes = fit.meshes.iter().map(|fitted| part.nodes[fitted.node]).collect();
-        self.run.show(graph, root, &host, fit.meshes.iter().flat_map(|fitted| fitted.surfaces.clone()));
+        self.run.chains = chains::of_item(&host.rig, &fit, (graph, &part), &name);
+        for problem in chains::set_for_item(&mut self.run.chains, &host.rig, &fit, &self.springs, &self.clip)
+        {
+            self.run.problems.report(problem);
+        }
+        self.run.show(graph, root, &host, &fit, fit.surfaces());
         self.run.tailoring = self.tailor.then(|| {
             let by_folder = || self.run.problems.check(tailoring::body_by_folder(graph, root, resources)?);
             Tailoring::new(host.clone(), options, (*self.made_for).clone().or_else(by_folder))
@@ -141,13 +155,20 @@ impl Run {
         graph: &mut Graph,
         root: Handle<Node>,
         host: &Skeleton,
-        mut surfaces: impl Iterator<Item = Bound>,
+        fit: &Fit,
+        surfaces: Vec<Bound>,
     ) {
+        let chains = chains::follow_tailoring(&self.chains, &host.rig, &fit.surfaces(), &surfaces);
+        let mut surfaces = surfaces.into_iter();
         let tag = format!("{GENERATED}shared {root}");
         std::mem::take(&mut self.binding).remove(graph);
         binding::remove_tagged(graph, host, &tag);
         for &mesh in &self.meshes {
-            let plan = MeshPlan::like(graph[mesh].as_mesh(), &mut surfaces);
+            let plan = MeshPlan {
+                chains: vec![chains.clone()],
+                ..MeshPlan::like(graph[mesh].as_mesh(), &mut surfaces)
+            };
+            self.binding.keep_bones(graph, host, &plan, &tag);
             self.binding.bind(graph, host, mesh, &plan, &tag);
         }
     }
@@ -158,10 +179,10 @@ impl Run {
         else {
             return;
         };
-        let (surfaces, host) = (surfaces.to_vec(), tailoring.host.clone());
+        let (surfaces, host, fit) = (surfaces.to_vec(), tailoring.host.clone(), fit.clone());
         // The game may have removed nodes while the part was being tailored.
         if host.is_intact(graph) && self.meshes.iter().all(|&mesh| graph.is_valid_handle(mesh)) {
-            self.show(graph, root, &host, surfaces.into_iter());
+            self.show(graph, root, &host, &fit, surfaces);
         }
     }
 }
@@ -187,6 +208,7 @@ impl ScriptTrait for SharedSkeleton {
         let is_current = |old: &Tried| {
             (old.host, &old.renames, old.tailor, &old.made_for)
                 == (*self.host, &*self.renames, *self.tailor, &*self.made_for)
+                && (&old.springs, &old.clip) == (&*self.springs, &*self.clip)
         };
         if !self.run.tried.as_ref().is_some_and(is_current) {
             self.run.tried = Some(Tried {
@@ -194,6 +216,8 @@ impl ScriptTrait for SharedSkeleton {
                 renames: self.renames.to_vec(),
                 tailor: *self.tailor,
                 made_for: (*self.made_for).clone(),
+                springs: self.springs.to_vec(),
+                clip: self.clip.to_string(),
             });
             let result = self.bind(graph, ctx.handle, ctx.resource_manager);
             self.run.problems.check(result);

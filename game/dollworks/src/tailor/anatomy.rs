@@ -87,17 +87,20 @@ impl Parts {
     }
 }
 
+/// A host's bone, and the id of an item's own bone under it, or 0.
+pub(super) type Mover = (u32, u32);
+
 /// The four bones that move a point most, strongest first.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Weights([(u32, f32); 4]);
+pub(super) struct Weights([(Mover, f32); 4]);
 
 impl Weights {
-    pub fn mix(weights: impl IntoIterator<Item = (usize, f32)>) -> Self {
-        let (mut all, mut count) = ([(0, 0.0); 16], 0);
+    pub fn mix(weights: impl IntoIterator<Item = (Mover, f32)>) -> Self {
+        let (mut all, mut count) = ([((0, 0), 0.0); 16], 0);
         for (bone, weight) in weights {
-            let place = all[..count].iter().position(|own| own.0 == bone as u32).unwrap_or(count);
+            let place = all[..count].iter().position(|own| own.0 == bone).unwrap_or(count);
             if place < all.len() {
-                (all[place], count) = ((bone as u32, all[place].1 + weight), count.max(place + 1));
+                (all[place], count) = ((bone, all[place].1 + weight), count.max(place + 1));
             }
         }
         all[..count].sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -105,12 +108,24 @@ impl Weights {
         Self(std::array::from_fn(|place| (all[place].0, all[place].1 / total)))
     }
 
+    /// By the host's bones, of which one may come twice.
     pub fn iter(&self) -> impl Iterator<Item = (usize, f32)> + Clone + use<> {
-        self.0.into_iter().filter(|own| own.1 > 0.0).map(|(bone, weight)| (bone as usize, weight))
+        self.times(1.0).map(|(mover, weight)| (mover.0 as usize, weight))
     }
 
-    pub fn times(&self, share: f32) -> impl Iterator<Item = (usize, f32)> + use<> {
-        self.iter().map(move |(bone, weight)| (bone, weight * share))
+    pub fn times(&self, share: f32) -> impl Iterator<Item = (Mover, f32)> + Clone + use<> {
+        self.0.into_iter().filter(|own| own.1 > 0.0).map(move |(mover, weight)| (mover, weight * share))
+    }
+
+    /// The share that is on an item's own bones.
+    pub fn loose(&self) -> f32 {
+        self.times(1.0).filter(|own| own.0.1 != 0).map(|own| own.1).sum()
+    }
+
+    /// The host's bone that moves all of it, if one does.
+    pub fn sole_bone(&self) -> Option<usize> {
+        let first = self.iter().next()?.0;
+        (self.iter().filter(|own| own.0 == first).map(|own| own.1).sum::<f32>() > 0.99).then_some(first)
     }
 }
 

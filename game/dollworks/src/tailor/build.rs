@@ -31,7 +31,7 @@ pub(crate) fn shaped_skin(rig: &Arc<Rig>, shape: &BodyShape) -> Vec<(usize, Vec3
     if let Ok(body) = Anatomy::of(rig) {
         let back = math::inverse(&body.space);
         for (bone, at) in &mut skin {
-            let parts = body.parts_of(&Weights::mix([(*bone, 1.0)]));
+            let parts = body.parts_of(&Weights::mix([((*bone as u32, 0), 1.0)]));
             *at = math::point(&back, moved(&body, shape, math::point(&body.space, *at), &parts));
         }
     }

@@ -81,7 +81,7 @@ pub(super) fn standing_off(field: &Field, pattern: &Shell, clearances: &[f32], p
 
 /// The points of each piece that is on one bone and mostly stands off, as a bag. The skin under it does not bend it.
 pub(super) fn firm(pattern: &Shell, made: &[Near]) -> FxHashSet<usize> {
-    let bone = |point: usize| pattern.weights[point].iter().find(|own| own.1 > 0.99).map(|own| own.0);
+    let bone = |point: usize| pattern.weights[point].sole_bone();
     let is_firm = |piece: &Vec<usize>| {
         piece.iter().all(|&own| bone(own).is_some() && bone(own) == bone(piece[0]))
             && 2 * piece.iter().filter(|&&own| made[own].clearance > NEAR).count() > piece.len()

@@ -1,7 +1,7 @@
 //! Makes surfaces again from a shell whose points have moved.
 
 use super::{
-    anatomy::{Anatomy, Bound},
+    anatomy::{Anatomy, Bound, Mover},
     shell::{Palette, Shell, area_vector},
 };
 use crate::{
@@ -50,7 +50,7 @@ pub(super) fn rebuild(
             maps.extend(geometry.shapes.is_some().then(|| [lines * growth, normals, tangents]));
 
             (vertex.bone_indices, vertex.bone_weights) = ([0; 4], [0.0; 4]);
-            for (slot, (bone, weight)) in shell.weights[place].iter().enumerate() {
+            for (slot, (bone, weight)) in shell.weights[place].times(1.0).enumerate() {
                 let known = bones.iter().position(|&own| own == bone).unwrap_or(bones.len());
                 bones.extend((known == bones.len()).then_some(bone));
                 (vertex.bone_indices[slot], vertex.bone_weights[slot]) = (known as u8, weight);
@@ -63,9 +63,10 @@ pub(super) fn rebuild(
             |_| true,
             |vertex, offsets| std::array::from_fn(|kind| maps[vertex][kind] * offsets[kind]),
         );
-        let anchor = |host_bone: usize| Anchor {
-            host_bone,
-            inverse_bind: Some(math::inverse(&body.rig.bones[host_bone].bind) * body.mesh_to_model),
+        let anchor = |(host_bone, own_bone): Mover| Anchor {
+            host_bone: host_bone as usize,
+            own_bone,
+            inverse_bind: Some(math::inverse(&body.rig.bones[host_bone as usize].bind) * body.mesh_to_model),
         };
         Ok((geometry.into_data(), bones.into_iter().map(anchor).collect()))
     };

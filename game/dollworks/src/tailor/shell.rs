@@ -1,6 +1,6 @@
 //! Surfaces as one mesh in form space. Vertices in one place become one point, so that seams stay shut.
 
-use super::anatomy::{Anatomy, Bound, Parts, Weights};
+use super::anatomy::{Anatomy, Bound, Mover, Parts, Weights};
 use crate::{
     geometry::{Geometry, influences},
     math::{self, Mat4, Vec3},
@@ -76,17 +76,20 @@ pub(super) fn face_normal(points: &[Vec3], triangle: &[u32; 3]) -> Option<Vec3> 
 }
 
 /// Takes a surface's vertices into form space.
-pub(super) struct Palette(Vec<(usize, Mat4)>);
+pub(super) struct Palette(Vec<(Mover, Mat4)>);
 
 impl Palette {
     pub fn new(body: &Anatomy, anchors: &[Anchor]) -> Self {
-        let place = |&Anchor { host_bone, inverse_bind }: &_| {
-            (host_bone, body.space * body.rig.bones[host_bone].bind * inverse_bind.unwrap_or_default())
+        let place = |&Anchor { host_bone, own_bone, inverse_bind }: &_| {
+            (
+                (host_bone as u32, own_bone),
+                body.space * body.rig.bones[host_bone].bind * inverse_bind.unwrap_or_default(),
+            )
         };
         Self(anchors.iter().map(place).collect())
     }
 
-    fn joints(&self, vertex: &AnimatedVertex) -> impl Iterator<Item = (&(usize, Mat4), f32)> {
+    fn joints(&self, vertex: &AnimatedVertex) -> impl Iterator<Item = (&(Mover, Mat4), f32)> {
         influences(vertex).filter_map(|(joint, weight)| Some((self.0.get(joint)?, weight)))
     }
 

@@ -1,7 +1,7 @@
 //! Makes cloth that lay close on one skin, and bent with it, bend with the wearer's.
 
 use super::{
-    anatomy::{HEAD, Weights},
+    anatomy::{HEAD, Mover, Weights},
     form::{Form, Near},
     shell::{Shell, grid_nodes, ramp},
 };
@@ -26,7 +26,7 @@ pub(super) fn take(
     let close: Vec<_> = (0..shell.points.len()).filter_map(under).collect();
 
     // They are blurred on a grid, so that a pocket or a belt gets the weights of the cloth under it.
-    let mut grid = FxHashMap::<_, Vec<(usize, f32)>>::default();
+    let mut grid = FxHashMap::<_, Vec<(Mover, f32)>>::default();
     let nodes = |point: usize| grid_nodes(shell.points[point], pattern.parts[point].main(), CELL).into_iter();
     for &(point, _, weights) in &close {
         for (node, share) in nodes(point) {
@@ -46,7 +46,12 @@ pub(super) fn take(
     };
     let blurred: Vec<_> = close.iter().map(|own| blurred(own.0)).collect();
     for (&(point, share, _), taken) in close.iter().zip(blurred) {
-        let weights = Weights::mix(taken.times(share).chain(shell.weights[point].times(1.0 - share)));
+        // What is on the item's own bones stays there.
+        let made = shell.weights[point];
+        let kept = made
+            .times(1.0)
+            .map(|(mover, weight)| (mover, if mover.1 == 0 { weight * (1.0 - share) } else { weight }));
+        let weights = Weights::mix(taken.times(share * (1.0 - made.loose()).max(0.0)).chain(kept));
         (shell.parts[point], shell.weights[point]) = (wearer.body.parts_of(&weights), weights);
     }
 }
