@@ -199,9 +199,29 @@ fn bounds_hold_a_chain_that_is_longer_than_the_body() {
         let rest = world.tails(character);
         world.run(60);
         assert!(furthest(&world.tails(character), &rest) > 1.0);
-        let mesh = *world.drawn(character).last().unwrap();
-        let points = world_vertices(world.graph(), mesh, &mesh.surfaces()[0]);
-        let bounds = fyrox::scene::node::NodeTrait::world_bounding_box(mesh);
-        assert!(points.iter().all(|&point| bounds.is_contains_point(point)));
+        for mesh in world.drawn(character) {
+            let mut bounds = fyrox::scene::node::NodeTrait::world_bounding_box(mesh);
+            bounds.inflate(Vec3::repeat(1e-4));
+            let points = world_vertices(world.graph(), mesh, &mesh.surfaces()[0]);
+            assert_eq!(
+                points.iter().find(|&&point| !bounds.is_contains_point(point)),
+                None,
+                "{}",
+                mesh.name()
+            );
+        }
     }
+}
+
+#[test]
+fn what_swings_hides_nothing_under_it() {
+    let mut world = world();
+    let (character, skirt) = (statue(&mut world, ""), world.hip_skirt());
+    *world.manager(character).hide_skin = true;
+    world.equip(character, Slot::Pants, skirt);
+    let (cut, whole) = (world.worn(character).0, world.skin(character));
+    let thighs = |meshes: &[Handle<Node>]| {
+        world.faces(meshes).iter().filter(|face| face.iter().all(|own| (0.5..0.75).contains(&own.y))).count()
+    };
+    assert!(thighs(&whole) > 20 && (cut.is_empty() || thighs(&cut) == thighs(&whole)));
 }

@@ -216,10 +216,13 @@ impl ScriptTrait for Springs {
     }
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        self.find_chains(&mut ctx.scene.graph, ctx.handle);
-        if self.run.is_still
-            || self.run.swing.as_ref().is_some_and(|swing| !swing.lies_still(&ctx.scene.graph))
-        {
+        let moves =
+            |run: &Run, graph: &Graph| run.swing.as_ref().is_some_and(|swing| !swing.lies_still(graph));
+        // One that moves looks for changes at the end of the tick.
+        if !moves(&self.run, &ctx.scene.graph) {
+            self.find_chains(&mut ctx.scene.graph, ctx.handle);
+        }
+        if self.run.is_still || moves(&self.run, &ctx.scene.graph) {
             ctx.message_sender.send_to_target(ctx.handle, EndOfTick { is_second: false });
         }
         Ok(())

@@ -12,11 +12,11 @@ use crate::{
     pose::Repertoire,
     rig::{Skeleton, hanging},
 };
-use fyrox::scene::graph::Graph;
+use fyrox::{fxhash::hash64, scene::graph::Graph};
 use std::sync::Arc;
 
-/// The rig, the bones that clips turn, and the settings.
-type Key = (u64, Vec<usize>, Vec<Spring>);
+/// The rig, its VRM springs, the bones that clips turn, and the settings.
+type Key = (u64, u64, Vec<usize>, Vec<Spring>);
 
 pub(super) static BODIES: Cache<Key, Chains> = Cache::new();
 
@@ -24,7 +24,7 @@ pub(super) static BODIES: Cache<Key, Chains> = Cache::new();
 pub(crate) fn of_body(graph: &Graph, host: &Skeleton, clips: &Repertoire, springs: &[Spring]) -> Arc<Chains> {
     let rig = &host.rig;
     let turned: Vec<_> = rig.joints().filter(|&bone| clips.turns(bone)).collect();
-    BODIES.get_or_make((rig.id, turned.clone(), springs.into()), || {
+    BODIES.get_or_make((rig.id, hash64(&vrm::text(graph, host)), turned.clone(), springs.into()), || {
         let named = springs.iter().filter(|spring| !spring.bone.trim().is_empty());
         let asked: Vec<_> = named
             .flat_map(|own| matching(rig.bones.iter().map(|bone| bone.name.as_str()), &own.bone))

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     math::{self, Vec3},
-    physics::{Capsule, RagdollPlan},
+    physics::{Capsule, PlannedLimb, RagdollPlan},
     rig::{Rig, Role},
     simd::{self, Affine, Linear, Vector},
 };
@@ -46,8 +46,6 @@ pub(super) struct Leg {
     pub bones: [usize; 2],
     /// From the model's axes to each of those.
     to_bones: [Linear; 2],
-    /// In its bone's space.
-    ends: [Vector; 2],
     /// In the bind pose.
     along: Vector,
 }
@@ -55,7 +53,7 @@ pub(super) struct Leg {
 /// A leg in the world.
 #[derive(Clone, Copy)]
 pub(super) struct Stride {
-    pub ends: [Vector; 2],
+    pub start: Vector,
     /// The side to which it has swung: in the bind pose, and square to the leg as it is now.
     pub way: Vector,
     pub normal: Vector,
@@ -69,9 +67,11 @@ impl Leg {
         let [leg, hips] = [0, 1].map(|own| frames[own].matrix3 * self.to_bones[own]);
         let now = hips.transpose().mul_vec3a(leg * self.along).normalize_or(self.along);
         let cos = now.dot(self.along);
-        let (way, sin) = ((now - self.along * cos).normalize_or_zero(), (1.0 - cos * cos).max(0.0).sqrt());
+        let (aside, sin) = (now - self.along * cos, (1.0 - cos * cos).max(0.0).sqrt());
+        // Rounding would choose the side of a leg that hangs straight.
+        let way = if sin > 0.02 { aside.normalize_or_zero() } else { Vector::ZERO };
         Stride {
-            ends: self.ends.map(|end| frames[0].transform_point3a(end)),
+            start: frames[0].translation,
             way,
             normal: (hips * (way * cos - self.along * sin)).normalize_or_zero(),
             amount: if cos < 0.0 { 1.0 } else { sin },
@@ -107,6 +107,28 @@ impl Colliders {
             self.shape(own.bone, own.ends, own.side, distance.max(0.0))
         };
         written.colliders.iter().map(contact).collect()
+    }
+
+    /// The chains of a cape would slip round both sides of the trunk, and pull the cloth through it. So beside
+    /// such a limb they stay behind a plane.
+    fn wall(
+        &mut self,
+        limb: &PlannedLimb,
+        &Place { chains, bone, spans }: &Place,
+        margin: f32,
+    ) -> Option<Contact> {
+        let is_trunk = matches!(limb.role, Some(Role::Hips | Role::Spine | Role::Chest));
+        let is_sheet = chains.bones[bone].natural.0 != SpringPreset::Skirt
+            && chains.links.iter().any(|own| own.contains(&bone));
+        let (centre, up, [head, tail]) = (limb.capsule.centre(), limb.frame * Vec3::y(), spans[bone]);
+        (is_trunk && is_sheet && (head - centre).dot(&up) > -limb.capsule.radius).then_some(())?;
+        let ahead = limb.frame * Vec3::z();
+        let depth = (tail - centre).dot(&ahead);
+        // What hangs beside the body has no side to keep to.
+        let out = (depth.abs() > 0.7 * limb.capsule.radius).then_some(ahead * depth.signum())?;
+        let height = (limb.capsule.radius + margin).min(0.98 * depth.abs());
+        let ends = [centre, centre + out * margin].map(|end| math::point(&limb.to_bone, end));
+        Some(self.shape(limb.bone, ends, Side::Above, height))
     }
 
     /// None of them touches the joint at rest, since a capsule is only roughly the body.
@@ -145,6 +167,10 @@ impl Colliders {
         near.sort_by(|a, b| a.capsule.distance(tail).total_cmp(&b.capsule.distance(tail)));
         let mut contacts = Vec::new();
         for limb in near.into_iter().take(NEAREST) {
+            if let Some(wall) = self.wall(limb, place, margin) {
+                contacts.push(wall);
+                continue;
+            }
             let distance = (limb.capsule.radius + margin).min(0.98 * away(&limb.capsule).norm());
             let ends = limb.capsule.ends.map(|end| math::point(&limb.to_bone, end));
             contacts.push(self.shape(limb.bone, ends, Side::Outside, distance));
@@ -168,7 +194,6 @@ impl Colliders {
                 self.legs.push(Leg {
                     bones,
                     to_bones: [limb, &body.limbs[0]].map(|own| simd::affine(&own.to_bone).matrix3),
-                    ends: [start, end].map(|own| simd::vector(math::point(&limb.to_bone, own))),
                     along: simd::vector(along),
                 });
                 self.legs.len() - 1

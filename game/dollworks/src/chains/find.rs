@@ -192,6 +192,9 @@ fn choose(host: &Rig, chains: &mut Chains, starts: bool) {
         let is_meant = hint.is_some() || preset == SpringPreset::Skirt || chain.len() > 1;
         let tuning =
             Tuning::of(preset, length, size).filter(|_| starts && is_meant && length > SHORTEST_CHAIN);
+        // Cloth that goes with a leg would slide up it.
+        let is_on_leg = Role::LEGS.as_flattened().iter().any(|&own| host.role_over(top.carrier) == Some(own));
+        let tuning = tuning.map(|own| Tuning { slackens: own.slackens && !is_on_leg, ..own });
         for &place in &chain {
             (chains.bones[place].natural, chains.bones[place].tuning) = ((preset, length), tuning.clone());
         }

@@ -10,7 +10,7 @@ use crate::{
     math::{self, Vec3},
     physics::RagdollPlan,
     pose::{Flat, LocalPose},
-    rig::{Rig, names},
+    rig::{Rig, Role, names},
     simd::{self, Vector},
     tailor::BodyShape,
 };
@@ -34,6 +34,9 @@ pub(crate) struct Plan {
     pub(super) floor: [Vector; 2],
     /// A metre on a body of human size, in the model's units.
     pub(super) size: f32,
+    /// The ends of the host's legs.
+    pub(super) feet: Vec<usize>,
+    pub(super) has_written: bool,
 }
 
 pub(super) struct Joint {
@@ -160,6 +163,11 @@ impl Plan {
         if !plan.joints.is_empty() {
             let lowest = host.bind_vertices().iter().map(|own| own.1.dot(&up)).reduce(f32::min);
             plan.floor = [up * lowest.unwrap_or(0.0), up].map(simd::vector);
+            plan.feet = [Role::LeftFoot, Role::RightFoot]
+                .into_iter()
+                .filter_map(|own| host.humanoid.bone(own))
+                .collect();
+            plan.has_written = plan.joints.iter().flat_map(|own| &own.spring).any(|own| own.is_written);
             plan.number_frames(host, &is_top);
         }
         plan

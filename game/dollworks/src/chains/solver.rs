@@ -32,6 +32,8 @@ pub(super) struct Tail {
     pub rigid: Vector,
     /// The joint's, in its parent's space.
     pub rotation: Rotation,
+    /// The same at the last whole step.
+    pub stepped: Rotation,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -54,7 +56,7 @@ pub(super) struct Step<'a> {
     pub frames_before: &'a [Affine],
     /// Each joint that a clip turns, in their order.
     pub played: &'a [(usize, LocalPose)],
-    /// For a limp body: the ground under each carrier.
+    /// The ground under each carrier.
     pub grounds: &'a [Option<Plane>],
     pub around: Surroundings,
     /// From 0 for a living body to 1 for a limp one.
@@ -78,7 +80,7 @@ impl Step<'_> {
         let shapes: Vec<_> = shapes.collect();
         let strides: Vec<_> =
             plan.colliders.legs.iter().map(|leg| leg.stride(leg.bones.map(frame))).collect();
-        let (pulls, floor) = (self.pulls(tails, scale), self.floor(&strides));
+        let (pulls, unturned) = (self.pulls(tails, scale), self.unturned(tails));
 
         let mut worlds = Vec::with_capacity(self.frames.len() + tails.len());
         worlds.extend_from_slice(self.frames);
@@ -101,16 +103,18 @@ impl Step<'_> {
                     + (force * self.haste.unwrap_or(1.0) + pulls.get(place).unwrap_or(&Vector::ZERO))
                         * self.share;
 
+                // A hard swing must not shrink or stretch it by much.
+                let length = match spring.is_written {
+                    true => head.distance(unturned[place]).clamp(0.8 * length, 1.25 * length),
+                    false => length,
+                };
                 let mut bone = Bone { head, length, way: (from + by - head).normalize_or(along) };
                 bone.keep_in_cone(along, spring.cone);
                 for contact in &plan.contacts[spring.contacts.clone()] {
                     bone.meet(contact, &shapes, &strides, scale);
                 }
-                let ground = if self.around.is_limp {
-                    self.grounds[joint.carrier]
-                } else {
-                    floor.filter(|_| !spring.is_written)
-                };
+                let ground =
+                    self.grounds[joint.carrier].filter(|_| self.around.is_limp || !spring.is_written);
                 let rubs = ground.is_some_and(|plane| bone.lift(plane, THICKNESS * plan.size * scale));
 
                 if self.share == 1.0 {
@@ -124,9 +128,10 @@ impl Step<'_> {
                     (tail.place, tail.rigid) = (to, rigid);
                     tail.velocity = if self.haste.is_some() { Vector::ZERO } else { velocity };
                 }
-                let [from, to] =
-                    [spring.arm, parent.matrix3.transpose().mul_vec3a(bone.way)].map(Vector::normalize);
-                tail.rotation = Rotation::from_rotation_arc(from.into(), to.into()) * tail.rotation;
+                tail.rotation = simd::arc(spring.arm, parent.matrix3.transpose() * bone.way) * tail.rotation;
+            }
+            if self.share == 1.0 {
+                tail.stepped = tail.rotation;
             }
             worlds.push(match joint.has_children {
                 true => {
@@ -175,6 +180,24 @@ impl Step<'_> {
         living.lerp(along * tuning.stiffness.min(SLACK_STIFFNESS * weight) + gravity * weight, self.slack)
     }
 
+    /// Where each far end is before this step turns any joint. three-vrm measures a bone up to there, and this follows
+    /// it. Empty if there are no such joints.
+    fn unturned(&self, tails: &[Tail]) -> Vec<Vector> {
+        if !self.plan.has_written {
+            return Vec::new();
+        }
+        let (mut worlds, mut ends) = (self.frames.to_vec(), Vec::with_capacity(tails.len()));
+        for (joint, tail) in self.plan.joints.iter().zip(tails) {
+            let (parent, rest) =
+                (worlds[joint.parent], LocalPose { rotation: simd::quat(tail.stepped), ..joint.rest });
+            let turn = tail.stepped * simd::rotation(joint.rest.rotation).conjugate();
+            let arm = joint.spring.as_ref().map_or(Vector::ZERO, |spring| turn * spring.arm);
+            ends.push(parent.transform_point3a(simd::vector(rest.position) + arm));
+            worlds.push(parent * rest.simd());
+        }
+        ends
+    }
+
     /// What its neighbours in a sheet add to each joint's move.
     fn pulls(&self, tails: &[Tail], scale: f32) -> Vec<Vector> {
         const STRETCH: f32 = 1.1;
@@ -189,17 +212,6 @@ impl Step<'_> {
             }
         }
         pulls
-    }
-
-    /// Of a living character: where its model stands. A rider's legs reach lower, and take it along.
-    fn floor(&self, strides: &[Stride]) -> Option<Plane> {
-        let (root, [point, up]) = (&self.frames[0], self.plan.floor);
-        let (point, up) = (root.transform_point3a(point), (root.matrix3 * up).try_normalize()?);
-        let lowest =
-            self.frames.iter().map(|own| own.translation).chain(strides.iter().map(|own| own.ends[1]));
-        let is_under =
-            |own: Vector| (own - point).dot(up) < -0.1 * self.plan.size * root.matrix3.x_axis.length();
-        (!lowest.into_iter().any(is_under)).then_some([point, up])
     }
 }
 
@@ -254,12 +266,12 @@ impl Bone {
                 const SLOPE: f32 = 4.0;
                 /// A leg that has swung less than this lifts less.
                 const FULL_SWING: f32 = 0.3;
-                let Stride { ends, way, normal, amount } = strides[leg];
+                let Stride { start, way, normal, amount } = strides[leg];
                 let ahead = offset.dot(way);
                 let clear = (-ahead).max(0.0) + ((offset - way * ahead).length() - width).max(0.0);
                 let least = ahead.min(height) - SLOPE * clear - height * (1.0 - amount / FULL_SWING).max(0.0);
-                if normal != Vector::ZERO {
-                    self.lift([ends[0], normal], least * scale);
+                if way != Vector::ZERO {
+                    self.lift([start, normal], least * scale);
                 }
             }
         }

@@ -29,6 +29,7 @@ pub(crate) struct Swing {
     /// One for each of the plan's frames, and one for each of its joints.
     frame_nodes: Vec<Handle<Node>>,
     nodes: Vec<Handle<Node>>,
+    feet: Vec<Handle<Node>>,
     tails: Vec<Tail>,
     /// At the last tick, and at the last whole step. Both are empty until it has started.
     frames: Vec<Affine>,
@@ -55,6 +56,7 @@ impl Swing {
         Self {
             frame_nodes: plan.frames.iter().map(|own| host.nodes[own.0]).collect(),
             nodes,
+            feet: plan.feet.iter().map(|&own| host.nodes[own]).collect(),
             tails: vec![Tail::default(); plan.joints.len()],
             frames: Vec::new(),
             stepped: Vec::new(),
@@ -116,13 +118,14 @@ impl Swing {
         if !self.is_asleep() && (dt > 0.0 || !is_same) {
             // A slow creep must add up until it counts.
             let frames = if is_same { self.frames.clone() } else { frames };
-            let depth = 3.0 * self.metre(&frames);
             let under = |&carrier: &usize| {
-                let place = frames[carrier].translation.to_array().into();
-                Some(ground(graph, place, depth)?.map(simd::vector))
+                let found = ground(graph, simd::vec3(frames[carrier].translation), 3.0 * self.metre(&frames));
+                found.map(|plane| plane.map(simd::vector))
             };
-            let grounds: Vec<Option<Plane>> =
-                plan.carriers.iter().filter(|_| around.is_limp).map(under).collect();
+            let grounds = match around.is_limp {
+                true => plan.carriers.iter().map(under).collect(),
+                false => vec![self.floor(graph, &frames); plan.carriers.len()],
+            };
             let change = dt / SLACKENING;
             self.slack += (f32::from(around.is_limp) - self.slack).clamp(-change, change);
             let step = Step {
@@ -153,6 +156,17 @@ impl Swing {
             );
         }
         Some(frames)
+    }
+
+    /// Of a living character: where its model stands. A rider has none, since its feet reach lower.
+    fn floor(&self, graph: &Graph, frames: &[Affine]) -> Option<Plane> {
+        let (root, [point, up], metre) = (&frames[0], self.plan.floor, self.metre(frames));
+        let (point, up) = (root.transform_point3a(point), (root.matrix3 * up).try_normalize()?);
+        let is_under = |place: Vector, height: f32| (place - point).dot(up) < height * metre;
+        let is_low = self.plan.carriers.iter().any(|&own| is_under(frames[own].translation, 0.6));
+        let mut feet =
+            self.feet.iter().map(|&foot| simd::affine(&math::world_transform(graph, foot)).translation);
+        (!(is_low && feet.any(|foot| is_under(foot, -0.1)))).then_some([point, up])
     }
 
     /// A metre on a body of human size, in the world.
@@ -273,7 +287,8 @@ impl Swing {
         for (joint, tail) in step.plan.joints.iter().zip(&mut self.tails) {
             let carrier = &step.frames[step.plan.carriers[joint.carrier]];
             let rigid = joint.spring.as_ref().map_or(Vector::ZERO, |own| carrier.transform_point3a(own.tail));
-            *tail = Tail { place: rigid, rigid, ..Tail::default() };
+            *tail =
+                Tail { place: rigid, rigid, stepped: simd::rotation(joint.rest.rotation), ..Tail::default() };
         }
         let step = Step { slack: self.slack, ..step };
         (0..STEPS).for_each(|_| Step { haste: Some(HASTE), ..step }.take(&mut self.tails));
@@ -293,6 +308,10 @@ impl Swing {
 
     /// A clip that keys a still bone puts it back on each tick, so sleeping joints are written too.
     fn write(&mut self, graph: &mut Graph, played: &[(usize, LocalPose)]) -> bool {
+        // In this short loop the processor waits for all the nodes' memory at once, and not for each in turn.
+        for node in self.nodes.iter().filter_map(|&node| graph.try_get_node(node).ok()) {
+            std::hint::black_box((**node.local_transform().rotation(), node.parent()));
+        }
         let mut played = played.iter().peekable();
         for (place, ((joint, tail), &node)) in
             self.plan.joints.iter().zip(&self.tails).zip(&self.nodes).enumerate()

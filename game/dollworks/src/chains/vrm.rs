@@ -43,9 +43,13 @@ struct Reader<'a> {
     vrm: Vrm,
 }
 
+pub(super) fn text<'a>(graph: &'a Graph, model: &Skeleton) -> Option<&'a str> {
+    model.nodes.iter().find_map(|&node| import::declared_springs(&graph[node]))
+}
+
 /// `None` for a model that lists no springs.
 pub(super) fn read(graph: &Graph, model: &Skeleton) -> Option<Vrm> {
-    let json = model.nodes.iter().find_map(|&node| import::declared_springs(&graph[node]))?;
+    let json: Value = serde_json::from_str(text(graph, model)?).ok()?;
     let bears = model.rig.load_bearing(|_| false);
     let mut reader = Reader { graph, model, bears, groups: Vec::new(), vrm: Vrm::default() };
     reader.version_0(&json["secondaryAnimation"]);

@@ -26,9 +26,9 @@ pub(crate) fn declared_bone(node: &Node) -> Option<&str> {
     property(node, BONE)
 }
 
-/// Only the root of a model has them.
-pub(crate) fn declared_springs(node: &Node) -> Option<Value> {
-    serde_json::from_str(property(node, SPRINGS)?).ok()
+/// As JSON. Only the root of a model has them.
+pub(crate) fn declared_springs(node: &Node) -> Option<&str> {
+    property(node, SPRINGS)
 }
 
 fn property<'a>(node: &'a Node, name: &str) -> Option<&'a str> {

@@ -205,7 +205,14 @@ impl Cloth {
             item.iter().flat_map(|mesh| &mesh.surfaces).zip(opaque)
         {
             let geometry = Geometry::read(data);
-            triangles.extend(solid.iter().map(|triangle| triangle.map(|index| index + all.len() as u32)));
+            // Cloth on the item's own bones can swing away from what it covers.
+            let swings = |corner: &u32| {
+                let joints = influences(&geometry.vertices[*corner as usize]);
+                let own = joints.filter(|joint| anchors.get(joint.0).is_some_and(|own| own.own_bone != 0));
+                own.map(|joint| joint.1).sum::<f32>() > 0.25
+            };
+            let solid = solid.iter().filter(|triangle| !triangle.iter().any(swings));
+            triangles.extend(solid.map(|triangle| triangle.map(|index| index + all.len() as u32)));
             all.extend(points(rig, &geometry, anchors));
         }
         let positions =

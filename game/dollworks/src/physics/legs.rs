@@ -1,23 +1,24 @@
 //! Finds the limbs that a body stands on, and keeps their feet in place while the rest of it moves.
 
 use super::plan::RagdollPlan;
-use crate::math::{self, Mat4, Quat, Vec3};
-use fyrox::core::algebra::{Isometry3, Point3};
+use crate::{
+    math::{self, Vec3},
+    simd::{self, Affine, Move, Rotation, Vector},
+};
 
 /// A foot is within this share of the body's height from its lowest point.
 const SOLE: f32 = 0.08;
 /// The body sinks by at most this share of a leg, for a foot that is out of reach.
 const MOST_CROUCH: f32 = 0.25;
 
-/// How far each limb is from where the animation has it. `None` for one that has not moved.
-pub(super) type Moves = [Option<Isometry3<f32>>];
-
 #[derive(Clone)]
 pub(super) struct Leg {
     /// From the top down.
     pub limbs: Vec<usize>,
-    /// In the bind pose: the point that stays, and the limb that it is on.
-    ankle: (Vec3, usize),
+    /// The point that stays, in the space of the limb that it is on, and that limb.
+    ankle: (Vector, usize),
+    /// The way in which the knee bends, in the shin's space.
+    behind: Vector,
 }
 
 pub(super) fn find(plan: &RagdollPlan) -> Vec<Leg> {
@@ -41,70 +42,73 @@ pub(super) fn find(plan: &RagdollPlan) -> Vec<Leg> {
             [.., _, shin, _] => (own.joint_position, shin),
             _ => (own.capsule.centre() * 2.0 - own.joint_position, foot),
         };
-        Leg { limbs, ankle }
+        let (on, shin) = (&plan.limbs[ankle.1], &plan.limbs[limbs.get(1).copied().unwrap_or(foot)]);
+        let behind = simd::vector(shin.to_bone.transform_vector(&(shin.frame * Vec3::z())));
+        Leg { limbs, ankle: (simd::vector(math::point(&on.to_bone, ankle.0)), ankle.1), behind }
     };
     feet.map(leg).collect()
 }
 
+// `moves` has how far each limb is from where the animation has it.
 impl Leg {
     /// The hip, the knee and the ankle, as the animation has them. A leg of one limb has its knee at its hip.
-    fn joints(&self, plan: &RagdollPlan, pose: &[Mat4]) -> [Vec3; 3] {
-        let joint = |place: usize| {
-            math::position(&pose[plan.limbs[self.limbs[place.min(self.limbs.len() - 1)]].bone])
-        };
-        let on = &plan.limbs[self.ankle.1];
-        [joint(0), joint(1), math::point(&pose[on.bone], math::point(&on.to_bone, self.ankle.0))]
+    fn joints(&self, plan: &RagdollPlan, pose: &[Affine]) -> [Vector; 3] {
+        let joint =
+            |place: usize| pose[plan.limbs[self.limbs[place.min(self.limbs.len() - 1)]].bone].translation;
+        [joint(0), joint(1), pose[plan.limbs[self.ankle.1].bone].transform_point3a(self.ankle.0)]
     }
 
-    pub fn length(&self, plan: &RagdollPlan, pose: &[Mat4]) -> f32 {
+    pub fn length(&self, plan: &RagdollPlan, pose: &[Affine]) -> f32 {
         let [hip, knee, ankle] = self.joints(plan, pose);
-        (knee - hip).norm() + (ankle - knee).norm()
+        hip.distance(knee) + knee.distance(ankle)
     }
 
-    fn hip_move(&self, plan: &RagdollPlan, moves: &Moves) -> Option<Isometry3<f32>> {
-        moves[plan.limbs[self.limbs[0]].parent?]
+    fn hip(&self, plan: &RagdollPlan, moves: &[Move], was: Vector) -> Vector {
+        plan.limbs[self.limbs[0]].parent.map_or(was, |parent| moves[parent].point(was))
     }
 
     /// How far the body must sink, for the foot to be `step` from where the animation has it.
-    pub fn crouch(&self, plan: &RagdollPlan, pose: &[Mat4], moves: &Moves, step: Vec3) -> f32 {
+    pub fn crouch(&self, plan: &RagdollPlan, pose: &[Affine], moves: &[Move], step: Vector) -> f32 {
         let [hip, knee, ankle] = self.joints(plan, pose);
-        let length = (knee - hip).norm() + (ankle - knee).norm();
-        let way = (self.hip_move(plan, moves).unwrap_or_default() * Point3::from(hip)).coords - ankle - step;
-        (way.y - (length * length - way.xz().norm_squared()).max(0.0).sqrt())
-            .min(MOST_CROUCH * length)
-            .max(0.0)
+        let (length, way) =
+            (hip.distance(knee) + knee.distance(ankle), self.hip(plan, moves, hip) - ankle - step);
+        let height = (length * length - way.with_y(0.0).length_squared()).max(0.0).sqrt();
+        (way.y - height).min(MOST_CROUCH * length).max(0.0)
     }
 
     /// Puts the foot there. `push` is a turn of the leg's top limb, which only swings the knee aside.
-    pub fn plant(&self, plan: &RagdollPlan, pose: &[Mat4], moves: &mut Moves, step: Vec3, push: Vec3) {
+    pub fn plant(
+        &self,
+        plan: &RagdollPlan,
+        pose: &[Affine],
+        moves: &mut [Move],
+        step: Vector,
+        push: Option<Vector>,
+    ) {
         let [was_hip, was_knee, was_ankle] = self.joints(plan, pose);
-        let hip = (self.hip_move(plan, moves).unwrap_or_default() * Point3::from(was_hip)).coords;
+        let hip = self.hip(plan, moves, was_hip);
         let (upper, lower, goal) = (was_knee - was_hip, was_ankle - was_knee, was_ankle + step - hip);
-        let moved =
-            |turn: Quat, from: Vec3, to: Vec3| Some(Isometry3::from_parts((to - turn * from).into(), turn));
-        let (swing, along) = (math::arc(upper + lower, goal), math::direction(goal).unwrap_or(-Vec3::y()));
+        let (swing, along) = (simd::arc(upper + lower, goal), goal.normalize_or(-Vector::Y));
         let [top, shin, ..] = self.limbs[..] else {
-            moves[self.limbs[0]] = moved(swing, was_hip, hip);
+            moves[self.limbs[0]] = Move::new(swing, was_hip, hip);
             return;
         };
-        let (a, b) = (upper.norm(), lower.norm());
-        let span = goal.norm().min(a + b).max((a - b).abs() + 1e-3 * a);
+        let (a, b) = (upper.length(), lower.length());
+        let span = goal.length().min(a + b).max((a - b).abs() + 1e-3 * a);
         // A straight leg does not say where its knee points.
-        let own = &plan.limbs[shin];
-        let behind = pose[own.bone].transform_vector(&own.to_bone.transform_vector(&(own.frame * Vec3::z())));
-        let out = upper - math::direction(behind).unwrap_or_default() * 1e-3 * a;
-        let out =
-            math::direction((swing * out).cross(&along)).map_or(Vec3::zeros(), |side| along.cross(&side));
-        let aside = Quat::new(along * push.cross(&along).dot(&along.cross(&out)));
-        let forward = (span * span + a * a - b * b) / (2.0 * span);
+        let out = upper - (pose[plan.limbs[shin].bone].matrix3 * self.behind).normalize_or_zero() * 1e-3 * a;
+        let out = along.cross((swing * out).cross(along).normalize_or_zero());
+        let aside =
+            push.map(|push| Rotation::from_axis_angle(along.into(), push.cross(along).dot(along.cross(out))));
+        let (aside, forward) = (aside.unwrap_or_default(), (span * span + a * a - b * b) / (2.0 * span));
         let knee = along * forward + aside * out * (a * a - forward * forward).max(0.0).sqrt();
 
         let (whole, ankle) = (aside * swing, along * span);
-        moves[top] = moved(math::arc(whole * upper, knee) * whole, was_hip, hip);
-        let below = moved(math::arc(whole * lower, ankle - knee) * whole, was_knee, hip + knee);
+        moves[top] = Move::new(simd::arc(whole * upper, knee) * whole, was_hip, hip);
+        let below = Move::new(simd::arc(whole * lower, ankle - knee) * whole, was_knee, hip + knee);
         for &limb in &self.limbs[1..] {
             let is_foot = plan.limbs[limb].parent == Some(self.ankle.1);
-            moves[limb] = if is_foot { moved(Quat::identity(), was_ankle, hip + ankle) } else { below };
+            moves[limb] = if is_foot { Move::new(Rotation::IDENTITY, was_ankle, hip + ankle) } else { below };
         }
     }
 }

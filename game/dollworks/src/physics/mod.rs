@@ -49,7 +49,7 @@ pub(crate) use momentum::Track;
 pub(crate) use muscle::Guide;
 pub(crate) use obstacle::Obstacle;
 pub(crate) use pace::step_time;
-pub(crate) use plan::RagdollPlan;
+pub(crate) use plan::{PlannedLimb, RagdollPlan};
 pub(crate) use push::{Push, jitter};
 pub(crate) use reaction::Reaction;
 pub(crate) use reflex::Cause;

@@ -11,6 +11,7 @@ use super::{
 use crate::{
     math::{self, Mat4, Quat, Vec3},
     rig::Role::{self, *},
+    simd,
 };
 use fyrox::core::algebra::Matrix3;
 
@@ -101,7 +102,8 @@ impl Muscle {
             };
             let first = above.turn * own.turn.inverse() * now;
             let goal = math::blend(first, goal, ((age / slowness - delay) / ONSET).clamp(0.0, 1.0));
-            let way = limb.allowed(middle, now, goal * now.inverse());
+            let [middle, from, to_goal] = [middle, now, goal * now.inverse()].map(simd::rotation);
+            let way = simd::quat(limb.allowed(middle, from, to_goal));
             let change = turn(way, own.spin - above.spin, limb.role, self.strengths[index] * left);
 
             let (centre, joint) =

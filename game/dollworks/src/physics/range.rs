@@ -5,7 +5,10 @@ use super::{
     plan::{PlannedLimb, RagdollPlan},
     shape::Capsule,
 };
-use crate::math::{Mat4, Quat, Vec3};
+use crate::{
+    math::{Mat4, Quat, Vec3},
+    simd::{self, Affine, Rotation, Vector},
+};
 
 impl RagdollPlan {
     /// With ball joints and contacts that allow each of these poses. A clip goes further than a limp body should.
@@ -35,27 +38,35 @@ impl RagdollPlan {
 }
 
 impl PlannedLimb {
+    /// A frame of the model's bind pose, where this limb has taken it in `pose`.
+    pub(super) fn placed(&self, pose: &[Affine], frame: Quat) -> Rotation {
+        let (to_world, frame) =
+            (pose[self.bone].matrix3 * simd::affine(&self.to_bone).matrix3, simd::rotation(frame));
+        simd::frame(to_world * (frame * Vector::Y), to_world * (frame * Vector::Z))
+    }
+
     /// As much of `turn` as the joint allows. `now` is the limb's frame, and `middle` that in the middle of its
     /// range, all in one space. A limb that is past a limit may stay there.
-    pub(super) fn allowed(&self, middle: Quat, now: Quat, turn: Quat) -> Quat {
-        let turned = middle.inverse() * now;
+    pub(super) fn allowed(&self, middle: Rotation, now: Rotation, turn: Rotation) -> Rotation {
+        let turned = middle.conjugate() * now;
         if self.joint == JointKind::Hinge {
-            let (along, axis, half) = (turned * Vec3::y(), middle * Vec3::x(), self.half_range.x);
-            let angle = along.z.atan2(along.y);
-            let more =
-                turn.scaled_axis().dot(&axis).min((half - angle).max(0.0)).max((-half - angle).min(0.0));
-            return Quat::new(axis * more);
+            let (along, axis, half) = (turned * Vector::Y, middle * Vector::X, self.half_range.x);
+            let (angle, asked) = (along.z.atan2(along.y), turn.to_scaled_axis().dot(axis.into()));
+            return Rotation::from_axis_angle(
+                axis.into(),
+                asked.min((half - angle).max(0.0)).max((-half - angle).min(0.0)),
+            );
         }
         // As the physics engine measures them: the sine of half of each angle.
-        let [before, after] = [turned, middle.inverse() * turn * now].map(|own| own.imag() * own.w.signum());
-        let most = self.half_range.map(|half| (half / 2.0).sin());
-        let kept = after.inf(&most.sup(&before)).sup(&(-most).inf(&before));
+        let [before, after] = [turned, middle.conjugate() * turn * now].map(|own| own.xyz() * own.w.signum());
+        let most = simd::vector(self.half_range.map(|half| (half / 2.0).sin())).to_vec3();
+        let kept = after.min(most.max(before)).max((-most).min(before));
         if kept == after {
             return turn;
         }
         middle
-            * Quat::new_normalize(kept.push((1.0 - kept.norm_squared()).max(0.0).sqrt()).into())
-            * now.inverse()
+            * Rotation::from_vec4(kept.extend((1.0 - kept.length_squared()).max(0.0).sqrt())).normalize()
+            * now.conjugate()
     }
 
     /// The frame that is these shares of the range from its middle: of the bend, the twist and the lean.

@@ -10,13 +10,11 @@ use super::{
     stumble::Stumble,
 };
 use crate::{
-    math::{self, Mat4, Quat, Vec3},
+    math::{self, Mat4, Vec3},
     rig::Rig,
+    simd::{self, Affine, Move, Rotation, Vector},
 };
-use fyrox::{
-    core::algebra::{Isometry3, Point3},
-    scene::graph::Graph,
-};
+use fyrox::scene::graph::Graph;
 use std::sync::Arc;
 
 /// How far a flinch can move the hips, as a share of the leg for each radian of its largest angle.
@@ -28,6 +26,8 @@ pub(crate) struct Reaction {
     legs: Vec<Leg>,
     /// Each bone that a limb drives, that limb, and the one that the skeleton carries the bone with.
     driven: Vec<(usize, usize, Option<usize>)>,
+    /// For each bone: whether it is one of those, or above one.
+    pub reads: Vec<bool>,
     flinch: Flinch,
     /// The largest, in radians.
     angle: f32,
@@ -45,6 +45,7 @@ impl Reaction {
         Self {
             legs: legs::find(&plan),
             driven: driven.collect(),
+            reads: rig.at_or_above(|bone| plan.drivers[bone].is_some()),
             plan,
             flinch: Flinch::default(),
             angle: 0.0,
@@ -58,7 +59,8 @@ impl Reaction {
     pub fn flinch(&mut self, pose: &[Mat4], shot: &Shot, mass: f32, angle: f32) {
         let Self { plan, legs, flinch, .. } = self;
         flinch.hit(plan, pose, shot, mass, |limb| legs.iter().any(|leg| leg.limbs.contains(&limb)));
-        self.leg_length = legs.iter().map(|leg| leg.length(plan, pose)).fold(0.0, f32::max);
+        let pose: Vec<_> = pose.iter().map(simd::affine).collect();
+        self.leg_length = legs.iter().map(|leg| leg.length(plan, &pose)).fold(0.0, f32::max);
         self.angle = angle;
     }
 
@@ -96,53 +98,60 @@ impl Reaction {
         self.flinch.is_over() && self.stumble.is_none() && self.hang.is_over()
     }
 
-    /// For each bone that changes: a turn about its joint, and a move, before those above it have theirs. `pose` is
-    /// along the world's axes, with any origin. `takes_steps` is false if the animation moves the feet in a stumble.
-    pub fn changes(&self, pose: &[Mat4], takes_steps: bool) -> Vec<(usize, Quat, Vec3)> {
+    /// Gives `change` each bone that changes: a turn about its joint, and a move, before those above it have theirs.
+    /// `pose` is along the world's axes, with any origin. `takes_steps` is false if the animation moves the feet in a stumble.
+    pub fn changes(
+        &self,
+        pose: &[Affine],
+        takes_steps: bool,
+        mut change: impl FnMut(usize, Rotation, Option<Vector>),
+    ) {
         /// As a share of the distance from the origin.
         const ROUNDING: f32 = 2e-6;
         let moves = self.moves(pose, takes_steps);
-        let change = |&(bone, limb, carrier): &(usize, usize, Option<usize>)| {
-            let carried = carrier.and_then(|carrier| moves[carrier]);
-            (moves[limb] != carried).then(|| {
-                let own = carried.unwrap_or_default().inv_mul(&moves[limb].unwrap_or_default());
-                let joint = Point3::from(math::position(&pose[bone]));
-                let shift = Some(own * joint - joint).filter(|by| by.amax() > ROUNDING * joint.coords.amax());
-                (bone, own.rotation, shift.unwrap_or_default())
-            })
-        };
-        self.driven.iter().filter_map(change).collect()
+        for &(bone, limb, carrier) in &self.driven {
+            let (own, carried) = (moves[limb], carrier.map(|carrier| moves[carrier]).unwrap_or_default());
+            if own != carried {
+                let (back, joint) = (carried.turn.conjugate(), pose[bone].translation);
+                let shift = back * (own.point(joint) - carried.point(joint));
+                let is_shifted = shift.abs().max_element() > ROUNDING * joint.abs().max_element();
+                change(bone, back * own.turn, is_shifted.then_some(shift));
+            }
+        }
     }
 
-    fn moves(&self, pose: &[Mat4], takes_steps: bool) -> Vec<Option<Isometry3<f32>>> {
-        let (plan, facing) = (&*self.plan, math::rotation(&pose[0]));
-        let push = |limb: usize| self.flinch.turn(limb).map(|turn| facing * turn * self.angle);
-        let shift = self.flinch.shift().map(|shift| facing * shift * self.angle * SHIFT * self.leg_length);
-        let mut moves: Vec<Option<Isometry3<f32>>> = Vec::with_capacity(plan.limbs.len());
+    fn moves(&self, pose: &[Affine], takes_steps: bool) -> Vec<Move> {
+        let (plan, facing) = (&*self.plan, simd::frame(pose[0].matrix3.y_axis, pose[0].matrix3.z_axis));
+        let in_world = |own: Vec3| facing * simd::vector(own) * self.angle;
+        let push = |limb: usize| self.flinch.turn(limb).map(in_world);
+        let shift =
+            self.flinch.shift().map_or(Vector::ZERO, |shift| in_world(shift) * SHIFT * self.leg_length);
+        let mut moves: Vec<Move> = Vec::with_capacity(plan.limbs.len());
         for (index, limb) in plan.limbs.iter().enumerate() {
-            let joint = math::position(&pose[limb.bone]);
-            let above = limb.parent.map_or(shift.map(Isometry3::from), |parent| moves[parent]);
-            let mut turn = push(index).map(Quat::new);
+            let above = limb.parent.map_or(Move { shift, ..Move::default() }, |parent| moves[parent]);
+            let mut turn = push(index).map(|push| Rotation::from_scaled_axis(push.into()));
             if self.hang.is_slack(index) {
-                let way = math::point(&(pose[limb.bone] * limb.to_bone), limb.capsule.centre()) - joint;
-                let carried = above.unwrap_or_default().rotation;
-                let hanging = self.hang.turn(index, carried * way).unwrap_or_default();
-                turn = Some(turn.unwrap_or_default() * carried.inverse() * hanging * carried);
+                let way =
+                    pose[limb.bone].matrix3 * simd::vector(math::point(&limb.to_bone, limb.capsule.centre()));
+                let hanging =
+                    simd::rotation(self.hang.turn(index, simd::vec3(above.turn * way)).unwrap_or_default());
+                turn = Some(turn.unwrap_or_default() * above.turn.conjugate() * hanging * above.turn);
             }
-            let own = turn.map(|turn| {
-                let middle = limb.parent.map(|parent| plan.limbs[parent].in_world(pose, limb.middle));
+            moves.push(turn.map_or(above, |turn| {
+                let middle = limb.parent.map(|parent| plan.limbs[parent].placed(pose, limb.middle));
                 let turn =
-                    middle.map_or(turn, |middle| limb.allowed(middle, limb.in_world(pose, limb.frame), turn));
-                above.unwrap_or_default() * Isometry3::rotation_wrt_point(turn, joint.into())
-            });
-            moves.push(own.or(above));
+                    middle.map_or(turn, |middle| limb.allowed(middle, limb.placed(pose, limb.frame), turn));
+                let joint = pose[limb.bone].translation;
+                Move::new(above.turn * turn, joint, above.point(joint))
+            }));
         }
         if self.flinch.is_over() && self.stumble.is_none() {
             return moves;
         }
 
-        let step =
-            |leg: usize| self.stumble.filter(|_| takes_steps).map_or(Vec3::zeros(), |own| own.foot(leg));
+        let step = |leg: usize| {
+            self.stumble.filter(|_| takes_steps).map_or(Vector::ZERO, |own| simd::vector(own.foot(leg)))
+        };
         let firm = || {
             self.legs
                 .iter()
@@ -151,9 +160,9 @@ impl Reaction {
         };
         let crouch =
             firm().map(|(place, leg)| leg.crouch(plan, pose, &moves, step(place))).fold(0.0, f32::max);
-        moves.iter_mut().for_each(|own| own.get_or_insert_default().translation.y -= crouch);
+        moves.iter_mut().for_each(|own| own.shift -= Vector::Y * crouch);
         for (place, leg) in firm() {
-            leg.plant(plan, pose, &mut moves, step(place), push(leg.limbs[0]).unwrap_or_default());
+            leg.plant(plan, pose, &mut moves, step(place), push(leg.limbs[0]));
         }
         moves
     }

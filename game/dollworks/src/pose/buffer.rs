@@ -3,7 +3,7 @@
 use crate::{
     math::{self, Mat4, Quat, Vec3},
     rig::{Rig, Skeleton},
-    simd,
+    simd::{self, Affine, Rotation, Vector},
 };
 use fyrox::{
     core::visitor::prelude::*,
@@ -43,9 +43,9 @@ impl LocalPose {
             .append_translation(&self.position)
     }
 
-    pub(crate) fn simd(&self) -> simd::Affine {
+    pub(crate) fn simd(&self) -> Affine {
         let [position, scale] = [self.position, self.scale].map(|own| simd::vector(own).into());
-        simd::Affine::from_scale_rotation_translation(scale, simd::rotation(self.rotation), position)
+        Affine::from_scale_rotation_translation(scale, simd::rotation(self.rotation), position)
     }
 
     /// Setting an equal value would still cut its link to the prefab.
@@ -70,8 +70,9 @@ impl LocalPose {
     }
 
     pub(crate) fn is_finite(&self) -> bool {
-        let numbers = self.position.iter().chain(&self.rotation.coords).chain(&self.scale);
-        numbers.into_iter().all(|number| number.is_finite())
+        simd::vector(self.position).is_finite()
+            && simd::rotation(self.rotation).is_finite()
+            && simd::vector(self.scale).is_finite()
     }
 }
 
@@ -132,7 +133,8 @@ impl Pose {
 
     pub fn world(&self, bone: usize) -> Mat4 {
         let path = std::iter::once(bone).chain(self.rig().above(bone)).take_while(|&bone| bone != 0);
-        self.root_to_world * path.fold(Mat4::identity(), |below, bone| self.matrix(bone) * below)
+        self.root_to_world
+            * path.fold(Mat4::identity(), |below, bone| simd::matrix(self.affine(bone)) * below)
     }
 
     /// In the world.
@@ -173,10 +175,13 @@ impl Pose {
         }
     }
 
-    /// Takes the bones as the scene has them. A node that is gone stays at its parent.
-    pub(super) fn read(&mut self, graph: &Graph) {
+    /// Takes the bones as the scene has them. A node that is gone, or not wanted, stays at its parent.
+    pub(super) fn read(&mut self, graph: &Graph, is_wanted: impl Fn(usize) -> bool) {
         self.root_to_world = math::world_transform(graph, self.skeleton.root());
-        let nodes = self.skeleton.nodes.iter().map(|&node| graph.try_get_node(node).ok());
+        let wanted = |(bone, &node)| {
+            (is_wanted(bone) || self.pivoted.is_none()).then(|| graph.try_get_node(node).ok())?
+        };
+        let nodes = self.skeleton.nodes.iter().enumerate().map(wanted);
         // In short loops the processor waits for all the nodes' memory at once, and not for each in turn.
         let locals: Vec<_> = nodes.map(|node| node.map(|node| node.local_transform())).collect();
         let unmoved = LocalPose { scale: Vec3::repeat(1.0), ..LocalPose::default() };
@@ -207,11 +212,10 @@ impl Pose {
     }
 
     /// In the space of its parent.
-    fn matrix(&self, bone: usize) -> Mat4 {
-        match self.pivoted(bone) {
-            Some(transform) => transform.matrix(),
-            None => simd::matrix(self.locals[bone].simd()),
-        }
+    #[inline]
+    fn affine(&self, bone: usize) -> Affine {
+        let pivoted = self.pivoted.as_ref().filter(|all| !all.is_empty()).and_then(|_| self.pivoted(bone));
+        pivoted.map_or_else(|| self.locals[bone].simd(), |transform| simd::affine(&transform.matrix()))
     }
 
     /// Moves and turns a bone in the space of its parent.
@@ -222,30 +226,28 @@ impl Pose {
         self.locals[bone] = LocalPose::of(&transform);
     }
 
-    /// Each bone's transform along the world's axes, from the model's root. Far from the origin, that is more exact.
-    pub(super) fn about_root(&self) -> Vec<Mat4> {
-        let mut pose = Vec::with_capacity(self.locals.len());
-        pose.push(math::linear(&self.root_to_world).to_homogeneous());
-        for (bone, own) in self.rig().bones.iter().enumerate().skip(1) {
-            pose.push(simd::matrix(
-                simd::affine(&pose[own.parent.unwrap_or(0)]) * simd::affine(&self.matrix(bone)),
-            ));
+    /// Each wanted bone's transform along the world's axes, from the model's root. Far from the origin, that is more exact.
+    pub(super) fn about_root(&self, wanted: &[bool]) -> Vec<Affine> {
+        let mut pose =
+            vec![Affine { translation: Vector::ZERO, ..simd::affine(&self.root_to_world) }; wanted.len()];
+        for (bone, own) in self.rig().bones.iter().enumerate().skip(1).filter(|own| wanted[own.0]) {
+            pose[bone] = pose[own.parent.unwrap_or(0)] * self.affine(bone);
         }
         pose
     }
 
     /// Turns a bone about its joint, and moves it. Both are in the space of `pose`, which has each bone's transform.
-    pub(super) fn nudge(&mut self, pose: &[Mat4], bone: usize, turn: Quat, shift: Vec3) {
-        let (own, mut local) = (math::linear(&pose[bone]), self.local(bone));
+    pub(super) fn nudge(&mut self, pose: &[Affine], bone: usize, turn: Rotation, shift: Option<Vector>) {
+        let (own, about, mut local) = (pose[bone].matrix3, Vector::from(turn.xyz()), self.local(bone));
         // In a mirrored space, a turn about the same axis goes the other way.
-        let axis =
-            own.tr_mul(&turn.imag()).try_normalize(0.0).unwrap_or_default() * own.determinant().signum();
-        local.rotation *= Quat::new_normalize((axis * turn.imag().norm()).push(turn.w).into());
-        if shift != Vec3::zeros() {
-            let parent = math::linear(&pose[self.rig().bones[bone].parent.unwrap_or(0)]);
-            local.position += parent.try_inverse().unwrap_or_default() * shift;
-        }
-        if local.is_finite() {
+        let axis = (own.transpose() * about).normalize_or_zero() * about.length().copysign(own.determinant());
+        let rotation =
+            (simd::rotation(local.rotation) * Rotation::from_vec4(axis.extend(turn.w))).normalize();
+        let shift =
+            shift.map(|shift| pose[self.rig().bones[bone].parent.unwrap_or(0)].matrix3.inverse() * shift);
+        if rotation.is_finite() && shift.is_none_or(Vector::is_finite) {
+            local.rotation = simd::quat(rotation);
+            shift.into_iter().for_each(|shift| local.position += simd::vec3(shift));
             self.set_local(bone, local);
         }
     }
@@ -259,7 +261,7 @@ impl Pose {
             if let Some(Some(target)) = targets.get(bone) {
                 self.set_matrix(bone, &(math::inverse(&parent) * target));
             }
-            world.push(parent * self.matrix(bone));
+            world.push(simd::matrix(simd::affine(&parent) * self.affine(bone)));
         }
     }
 

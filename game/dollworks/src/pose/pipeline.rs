@@ -8,7 +8,8 @@ use super::{
     layers::{ClipStage, Playback},
 };
 use crate::{
-    math::{Mat4, Quat, Vec3},
+    math::Mat4,
+    physics::Reaction,
     problem::{Problem, ProblemKind, Problems},
     rig::{BoneKind, Skeleton},
 };
@@ -20,10 +21,6 @@ use fyrox::{
 use std::sync::Arc;
 
 pub(crate) type Edit = Box<dyn Fn(&mut Pose) -> Result<(), String> + Send>;
-
-/// Takes each bone's transform along the world's axes, and whether the clips leave a step to it. Gives what
-/// [`Pose::nudge`] takes.
-pub(crate) type React = Box<dyn Fn(&[Mat4], bool) -> Vec<(usize, Quat, Vec3)> + Send>;
 
 /// The input of the physics stage.
 pub(crate) enum Physics {
@@ -38,7 +35,7 @@ pub(crate) struct Pipeline {
     pose: Pose,
     clips: ClipStage,
     edits: Vec<Edit>,
-    reaction: Option<React>,
+    reaction: Option<Arc<Reaction>>,
     physics: Option<Physics>,
     /// The bones in the scene that hold a stage's result, with their source pose.
     pub(super) displaced: Vec<Changed>,
@@ -97,7 +94,7 @@ impl Pipeline {
         self.has_new_input = true;
     }
 
-    pub fn set_reaction(&mut self, reaction: React) {
+    pub fn set_reaction(&mut self, reaction: Arc<Reaction>) {
         (self.reaction, self.has_new_input) = (Some(reaction), true);
     }
 
@@ -119,7 +116,7 @@ impl Pipeline {
     /// Makes this tick's result the source pose, and drops all input. Returns the source pose before that.
     pub fn bake(&mut self, graph: &mut Graph, now: f32) -> Vec<LocalPose> {
         self.run(graph, now);
-        self.pose.read(graph);
+        self.pose.read(graph, |_| true);
         let mut source: Vec<_> = (0..self.skeleton().nodes.len()).map(|bone| self.pose.local(bone)).collect();
         self.displaced.drain(..).for_each(|changed| source[changed.bone as usize] = changed.source);
         self.drop_input();
@@ -162,7 +159,13 @@ impl Pipeline {
     }
 
     fn read_source(&mut self, graph: &Graph) {
-        self.pose.read(graph);
+        // A reaction by itself needs no fingers, and most of a read is the wait for each node's memory.
+        let is_alone = self.clips.is_idle() && self.edits.is_empty() && self.physics.is_none();
+        let reads =
+            self.reaction.as_ref().map(|reaction| &reaction.reads).filter(|reads| {
+                is_alone && self.displaced.iter().all(|changed| reads[changed.bone as usize])
+            });
+        self.pose.read(graph, |bone| reads.is_none_or(|reads| reads[bone]));
         for changed in &self.displaced {
             let bone = changed.bone as usize;
             self.pose.overwrite(bone, changed.source_under(self.pose.local(bone)));
@@ -196,10 +199,8 @@ impl Pipeline {
         // With a velocity from the game, the gait does not see that the node moves.
         let footing = self.clips.input.as_ref().and_then(|input| input.footing.as_ref());
         let takes_steps = footing.is_none_or(|footing| footing.velocity.is_some());
-        let pose = self.pose.about_root();
-        for (bone, turn, shift) in reaction(&pose, takes_steps) {
-            self.pose.nudge(&pose, bone, turn, shift);
-        }
+        let pose = self.pose.about_root(&reaction.reads);
+        reaction.changes(&pose, takes_steps, |bone, turn, shift| self.pose.nudge(&pose, bone, turn, shift));
     }
 
     fn run_physics(&mut self) {

@@ -51,9 +51,8 @@ impl Lifecycle<'_> {
         own.hang(|| skeleton.world_pose(graph), strengths, *graph.physics.gravity, dt);
         let is_over = own.is_over();
         if !is_over {
-            let reaction = reaction.clone();
             pose::with_pipeline(graph, character, skeleton, |pipeline, _| {
-                pipeline.set_reaction(Box::new(move |pose, takes_steps| reaction.changes(pose, takes_steps)));
+                pipeline.set_reaction(reaction.clone())
             });
         }
         self.run.reacting = (!is_over || !reacting.listed.is_empty()).then_some(reacting);
