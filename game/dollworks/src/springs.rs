@@ -63,6 +63,7 @@ struct Run {
     tried: Option<(Vec<Spring>, String)>,
     /// Those of the model's root when the worn chains were last listed. Putting any on or off changes them.
     children: Vec<Handle<Node>>,
+    has_pipeline: bool,
     /// The first bone of each item's.
     worn: Vec<Handle<Node>>,
     swing: Option<Swing>,
@@ -73,7 +74,7 @@ struct Run {
     problems: Problems,
 }
 
-/// Sent twice, so that the second arrives after the messages that move the character in this tick.
+/// Messages arrive after every script's update. A second one arrives after the pose pipeline's.
 #[derive(Debug, ScriptMessagePayload)]
 struct EndOfTick {
     is_second: bool,
@@ -130,6 +131,7 @@ impl Springs {
         let Some((host, _)) = &run.body else { return (run.swing, run.list) = (None, Vec::new()) };
         if is_new || run.children != graph[host.root()].children() {
             run.children = graph[host.root()].children().into();
+            run.has_pipeline = pose::has_pipeline(graph, host);
             let worn: Vec<_> = chains::kept_on(graph, host).map(|own| own.nodes[0]).collect();
             if std::mem::replace(&mut run.worn, worn) != run.worn || is_new {
                 run.plan(graph, character, self.item_clip.trim());
@@ -138,7 +140,6 @@ impl Springs {
     }
 
     fn swing(&mut self, graph: &mut Graph, character: Handle<Node>, now: f32, dt: f32) {
-        self.find_chains(graph, character);
         let run = &mut *self.run;
         let (Some(swing), Some((host, _)), false) = (&mut run.swing, &run.body, run.is_still) else { return };
         let holder = pose::holder(graph, host);
@@ -233,12 +234,16 @@ impl ScriptTrait for Springs {
         message: &mut dyn ScriptMessagePayload,
         ctx: &mut ScriptMessageContext,
     ) -> GameResult {
-        match message.downcast_ref() {
-            Some(EndOfTick { is_second: false }) => {
-                ctx.message_sender.send_to_target(ctx.handle, EndOfTick { is_second: true });
-            }
-            None if message.downcast_ref::<Revived>().is_none() => {}
-            _ => self.swing(&mut ctx.scene.graph, ctx.handle, ctx.elapsed_time, ctx.dt),
+        let is_first = match message.downcast_ref::<EndOfTick>() {
+            Some(own) => !own.is_second,
+            None if message.downcast_ref::<Revived>().is_some() => false,
+            None => return Ok(()),
+        };
+        self.find_chains(&mut ctx.scene.graph, ctx.handle);
+        if is_first && self.run.has_pipeline {
+            ctx.message_sender.send_to_target(ctx.handle, EndOfTick { is_second: true });
+        } else {
+            self.swing(&mut ctx.scene.graph, ctx.handle, ctx.elapsed_time, ctx.dt);
         }
         Ok(())
     }

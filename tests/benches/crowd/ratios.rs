@@ -156,19 +156,20 @@ pub fn flinch() {
 
 /// A ponytail and a skirt. Rigid chains keep their nodes.
 pub fn springs() {
-    let [mut swinging, mut rigid] = [true, false].map(|swings| {
+    let [mut swinging, mut rigid] = [SpringPreset::Automatic, SpringPreset::Rigid].map(|preset| {
         let mut crowd = Crowd::bare(300);
+        let items =
+            [(Slot::Hair, "hair/ponytail"), (Slot::Pants, "pants/pleated_skirt")].map(|(slot, file)| {
+                let mut outfit = Outfit::new(slot.clone());
+                outfit.springs.push(Spring::new("", preset));
+                let model = std::fs::canonicalize(format!("../../data/characters/doll/{file}.glb")).unwrap();
+                (slot, crowd.world.prefab(&format!("{file}.rgs"), model, outfit))
+            });
         for &member in &crowd.members {
             let mut manager = EquipmentManager::default();
-            for (slot, file) in [(Slot::Hair, "hair/ponytail.glb"), (Slot::Pants, "pants/pleated_skirt.glb")]
-            {
-                manager.equip(
-                    slot,
-                    std::fs::canonicalize(format!("../../data/characters/doll/{file}")).unwrap(),
-                );
-            }
+            items.iter().for_each(|(slot, item)| manager.equip(slot.clone(), item.clone()));
             crowd.world.add(member, manager);
-            swings.then(|| crowd.world.add(member, Springs::default()));
+            crowd.world.add(member, Springs::default());
         }
         crowd.settle();
         crowd.world.run(10);

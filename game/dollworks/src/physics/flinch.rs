@@ -19,6 +19,9 @@ const FADE: f32 = 0.3;
 const FULL_SPEED: f32 = 0.6;
 /// No hit swings a spring further, or it would not be over in time.
 const MOST_SWING: f32 = 2.5;
+/// So much is taken off the turn and the move of the first limb, which is under a degree and a few millimetres for a
+/// human. While they are nothing, the legs need no work.
+const UNSEEN: [f32; 2] = [0.025, 0.05];
 
 #[derive(Clone, Copy, Default)]
 struct Spring {
@@ -101,17 +104,17 @@ impl Flinch {
 
     /// A limb's axis of turning. Its length is from 0 to 1.
     pub fn turn(&self, limb: usize) -> Option<Vec3> {
-        self.bounded(self.turns.get(limb)?)
+        self.bounded(self.turns.get(limb)?, if limb == 0 { UNSEEN[0] } else { 0.0 })
     }
 
     /// The same for the move of the whole body.
     pub fn shift(&self) -> Option<Vec3> {
-        self.bounded(&self.shift)
+        self.bounded(&self.shift, UNSEEN[1])
     }
 
-    fn bounded(&self, spring: &Spring) -> Option<Vec3> {
-        let fade = (self.left / FADE).min(1.0).powi(2);
-        (spring.place != Vec3::zeros())
-            .then(|| spring.place * fade / (1.0 + spring.place.norm_squared()).sqrt())
+    fn bounded(&self, spring: &Spring, unseen: f32) -> Option<Vec3> {
+        let (square, fade) = (spring.place.norm_squared(), (self.left / FADE).min(1.0).powi(2));
+        (square > unseen * unseen)
+            .then(|| spring.place * ((1.0 - unseen / square.sqrt()) * fade / (1.0 + square).sqrt()))
     }
 }

@@ -145,7 +145,8 @@ impl Reaction {
                 Move::new(above.turn * turn, joint, above.point(joint))
             }));
         }
-        if self.flinch.is_over() && self.stumble.is_none() {
+        let is_moved = |leg: &Leg| leg.limbs.iter().any(|&own| moves[own] != Move::default());
+        if self.stumble.is_none() && (self.flinch.is_over() || !self.legs.iter().any(is_moved)) {
             return moves;
         }
 

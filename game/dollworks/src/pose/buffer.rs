@@ -184,6 +184,9 @@ impl Pose {
         let nodes = self.skeleton.nodes.iter().enumerate().map(wanted);
         // In short loops the processor waits for all the nodes' memory at once, and not for each in turn.
         let locals: Vec<_> = nodes.map(|node| node.map(|node| node.local_transform())).collect();
+        for local in locals.iter().flatten() {
+            std::hint::black_box((local.position().x, local.pre_rotation().w, local.scaling_pivot().x));
+        }
         let unmoved = LocalPose { scale: Vec3::repeat(1.0), ..LocalPose::default() };
         self.locals = locals.iter().map(|local| local.map_or(unmoved, LocalPose::of)).collect();
         self.pivoted.get_or_insert_with(|| {

@@ -47,7 +47,7 @@ pub(crate) use mixer::{Lane, Mixer};
 pub(crate) use moves::Moves;
 pub(crate) use pipeline::Physics;
 pub(crate) use repertoire::Repertoire;
-pub(crate) use runner::{PoseRunner, edit_skeleton, play, with_pipeline};
+pub(crate) use runner::{PoseRunner, edit_skeleton, has_pipeline, play, with_pipeline};
 pub(crate) use stride::{Movement, Stride, Strode};
 
 use crate::cache::Keep;

@@ -30,7 +30,7 @@ const TAG: &str = "dollworks:pose";
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a108")]
 #[visit(optional)]
 pub(crate) struct PoseRunner {
-    /// A copy of the pipeline's, so that a saved or copied character can go back to its source pose.
+    /// The pipeline's, kept here so that a saved or copied character can go back to its source pose.
     #[reflect(hidden)]
     displaced: Vec<Changed>,
     #[visit(skip)]
@@ -65,8 +65,7 @@ impl ScriptTrait for PoseRunner {
         }
         let graph = &mut ctx.scene.graph;
         let root = graph[ctx.handle].parent();
-        let pipeline =
-            self.pipeline.take().or_else(|| Some(self.resume(root, Skeleton::of_host(graph, root).ok()?)));
+        let pipeline = self.lend().or_else(|| Some(self.resume(root, Skeleton::of_host(graph, root).ok()?)));
         let Some(mut pipeline) = pipeline else {
             graph.remove_node(ctx.handle);
             return Ok(());
@@ -88,8 +87,14 @@ impl PoseRunner {
         Box::new(Pipeline::new(character, skeleton, std::mem::take(&mut self.displaced)))
     }
 
-    fn keep(&mut self, pipeline: Box<Pipeline>) {
-        self.displaced.clone_from(&pipeline.displaced);
+    fn lend(&mut self) -> Option<Box<Pipeline>> {
+        let mut pipeline = self.pipeline.take()?;
+        pipeline.displaced = std::mem::take(&mut self.displaced);
+        Some(pipeline)
+    }
+
+    fn keep(&mut self, mut pipeline: Box<Pipeline>) {
+        self.displaced = std::mem::take(&mut pipeline.displaced);
         *self.pipeline = Some(pipeline);
     }
 }
@@ -153,6 +158,11 @@ pub(crate) fn with_pipeline<T>(
     result
 }
 
+/// Whether the bones may still change at the end of this tick.
+pub(crate) fn has_pipeline(graph: &Graph, skeleton: &Skeleton) -> bool {
+    nodes::tagged_child(graph, skeleton.root(), TAG).is_some()
+}
+
 /// The skeleton of the character's pipeline, if it has one. This is far quicker than a search for it.
 fn running_skeleton(graph: &Graph, character: Handle<Node>) -> Option<Skeleton> {
     let mut queue = VecDeque::from_iter(graph.try_get_node(character).ok()?.children());
@@ -176,7 +186,7 @@ fn runner<'a>(graph: &'a mut Graph, skeleton: &Skeleton) -> Option<&'a mut PoseR
 fn take(graph: &mut Graph, character: Handle<Node>, skeleton: &Skeleton) -> Box<Pipeline> {
     let mut new = PoseRunner::default();
     let runner = runner(graph, skeleton).unwrap_or(&mut new);
-    let mut pipeline = runner.pipeline.take().unwrap_or_else(|| runner.resume(character, skeleton.clone()));
+    let mut pipeline = runner.lend().unwrap_or_else(|| runner.resume(character, skeleton.clone()));
     if pipeline.skeleton().nodes != skeleton.nodes {
         pipeline.set_skeleton(skeleton);
     }
