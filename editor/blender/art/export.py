@@ -41,7 +41,10 @@ def skinned(slot: str, build: Proportions, folder: Path) -> None:
         if name in MODELLED_ONCE and build != DOLL:
             continue
         scene.reset()
-        bones, path = skeleton(build, CHAINS.get(name, ())), folder / slot / f"{name}.glb"
+        bones, path = (
+            skeleton(build, CHAINS.get(name, ())),
+            folder / slot / f"{name}.glb",
+        )
         armature = scene.add_armature(bones)
         scene.add_mesh(name, mesh, armature)
         flaps = any("LeftWing" in vertex.weights for vertex in mesh.vertices)

@@ -138,8 +138,15 @@ def flares() -> Mesh:
 
 def _pleat(name: str, angle: float) -> Chain:
     s, c = oval(radians(angle), 2.4)
-    rows = ((0.835, 0.188, 0.112, 0.131), (0.745, 0.213, 0.133, 0.146), (0.63, 0.24, 0.155, 0.166))
-    joints = [Vector((w * s, -c * (front if c > 0 else back), z)) for z, w, front, back in rows]
+    rows = (
+        (0.835, 0.188, 0.112, 0.131),
+        (0.745, 0.213, 0.133, 0.146),
+        (0.63, 0.24, 0.155, 0.166),
+    )
+    joints = [
+        Vector((w * s, -c * (front if c > 0 else back), z))
+        for z, w, front, back in rows
+    ]
     return Chain(f"LeftSkirt{name}", "LeftUpLeg", joints)
 
 

@@ -86,7 +86,8 @@ def _weights(p: Vector) -> Weights:
     left = lerp(ease(p.x, -0.07, 0.07), p.x > 0, ease(p.z, *SLIT))
     reach = max(abs(p.x), 0.001)
     sides = ((1, left), (-1, 1 - left))
-    if p.z > 0.43 or (reach - LEG_X) ** 2 + p.y**2 < 0.05**2:
+    # The lining stays on the leg.
+    if p.z > 0.43 or reach < 0.01 or (reach - LEG_X) ** 2 + p.y**2 < 0.05**2:
         return mix(*((skin_weights(Vector((reach * s, 0, p.z))), w) for s, w in sides))
     angles = [atan2(chain.joints[-1].x, -chain.joints[-1].y) for chain in HEM[:4]]
     bones = [chain.bones()[0] for chain in (HEM[:4] if p.x > 0 else HEM[4:])]

@@ -37,7 +37,9 @@ def _cape_chain(name: str, across: float) -> Chain:
 
 CAPE = [
     _cape_chain(name, across)
-    for name, across in zip(("RightCape", "Cape", "LeftCape"), CAPE_COLUMNS, strict=True)
+    for name, across in zip(
+        ("RightCape", "Cape", "LeftCape"), CAPE_COLUMNS, strict=True
+    )
 ]
 SCARF = [
     Chain(
@@ -95,10 +97,18 @@ def cape() -> Mesh:
 
     def weights(p: Vector) -> Weights:
         row = min(CAPE_ROWS, key=lambda row: abs(row[0] - p.z))
-        own = [c.weights(_cape_point(row, x)) for c, x in zip(CAPE, CAPE_COLUMNS, strict=True)]
+        own = [
+            c.weights(_cape_point(row, x))
+            for c, x in zip(CAPE, CAPE_COLUMNS, strict=True)
+        ]
         return mix(*zip(own, shares(p.x / row[1], CAPE_COLUMNS), strict=True))
 
-    cord = points((0.085, 0.04, 1.383), (0.082, -0.02, 1.376), (0.045, -0.072, 1.35), (0, -0.092, 1.33))
+    cord = points(
+        (0.085, 0.04, 1.383),
+        (0.082, -0.02, 1.376),
+        (0.045, -0.072, 1.35),
+        (0, -0.092, 1.33),
+    )
     collar = tube(cord, [0.011, 0.009], trim, 4, facing=[Z]).paired()
     collar.join(blob(cord[-1], (0.018, 0.01, 0.018), trim, 6, 1))
     cloth = outside.join(inside.moved(lambda p: p - Y * 0.004)).skinned(weights)
@@ -122,7 +132,14 @@ def scarf() -> Mesh:
     mesh = mesh.skinned(lambda _: {"Chest": 1.0})
     for chain in SCARF:
         first, *middle, last = chain.joints
-        path = [first + Z * 0.01, first, *middle, last + Z * 0.04, last, last - Z * 0.004]
+        path = [
+            first + Z * 0.01,
+            first,
+            *middle,
+            last + Z * 0.04,
+            last,
+            last - Z * 0.004,
+        ]
         end = tube(path, [0.026, 0.036, 0.038, 0.04, 0.04], main, 4, 0.2, [Y])
         end.faces[12:16] = [Face(face.corners, stripe) for face in end.faces[12:16]]
         mesh.join(end.skinned(chain.weights))
@@ -131,7 +148,9 @@ def scarf() -> Mesh:
 
 def tail() -> Mesh:
     path = [Vector((0, 0.07, 0.9)), *TAIL.joints]
-    fur = tube(path, [0.022, 0.042, 0.066, 0.076, 0.058], Colour.GINGER_LIGHT, 8, facing=[X])
+    fur = tube(
+        path, [0.022, 0.042, 0.066, 0.076, 0.058], Colour.GINGER_LIGHT, 8, facing=[X]
+    )
     for i, face in enumerate(fur.faces):
         if min(fur.at(corner).y for corner in face.corners) > 0.46:
             fur.faces[i] = Face(face.corners, Colour.WHITE)

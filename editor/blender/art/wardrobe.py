@@ -2,7 +2,19 @@
 
 from collections.abc import Callable, Sequence
 
-from . import cloth, disguises, eyewear, hair, hats, pants, robe, shoes, trailing, weapons, wings
+from . import (
+    cloth,
+    disguises,
+    eyewear,
+    hair,
+    hats,
+    pants,
+    robe,
+    shoes,
+    trailing,
+    weapons,
+    wings,
+)
 from .backpack import backpack
 from .chains import Chain
 from .mesh import Mesh
@@ -56,4 +68,6 @@ def names(slot: str) -> list[str]:
 def fitted(slot: str, build: Proportions) -> dict[str, Mesh]:
     """The items of a skinned slot by name, in the size of `build`."""
     stretched = {item.__name__: item().moved(build.fit) for item in SLOTS[slot]}
-    return stretched | {item.__name__: item(build) for item in MADE_TO_MEASURE.get(slot, ())}
+    return stretched | {
+        item.__name__: item(build) for item in MADE_TO_MEASURE.get(slot, ())
+    }

@@ -34,6 +34,7 @@ mod cache;
 mod geometry;
 mod material;
 pub mod math;
+mod prefetch;
 pub mod problem;
 pub mod ray;
 mod released_names;

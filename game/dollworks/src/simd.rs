@@ -29,6 +29,7 @@ pub(crate) fn vec3(own: Vector) -> Vec3 {
 }
 
 /// The shortest turn that points `from` along `to`. The library's own drops the smallest turns.
+#[inline]
 pub(crate) fn arc(from: Vector, to: Vector) -> Rotation {
     let lengths = (from.length_squared() * to.length_squared()).sqrt();
     match from.cross(to).extend(lengths + from.dot(to)).try_normalize() {
@@ -38,6 +39,7 @@ pub(crate) fn arc(from: Vector, to: Vector) -> Rotation {
 }
 
 /// The rotation whose Y axis is `y`, and whose Z axis is as near to `z` as that allows.
+#[inline]
 pub(crate) fn frame(y: Vector, z: Vector) -> Rotation {
     let y = y.normalize_or(Vector::Y);
     let x = y.cross(z).try_normalize().unwrap_or_else(|| y.any_orthonormal_vector());

@@ -125,11 +125,11 @@ pub fn locomotion() {
     report("locomotion", in_turn([&mut ours, &mut Crowd::bare(300)], 400));
 }
 
-/// Each is hit twice a second, so none is ever at rest.
+/// Dressed walkers. Each is hit twice a second, so none is ever at rest.
 pub fn flinch() {
     for (name, has_locomotion) in [("flinch", false), ("flinch_locomotion", true)] {
         let [mut hit, mut calm] = [(); 2].map(|()| {
-            let mut crowd = Crowd::bare(300).mortal(true);
+            let mut crowd = Crowd::bare(300).dressed().mortal(true);
             for &member in crowd.members.iter().filter(|_| has_locomotion) {
                 let mut locomotion = Locomotion::default();
                 locomotion.set_velocity(Some(Vec3::z() * 1.1));
@@ -154,10 +154,10 @@ pub fn flinch() {
     }
 }
 
-/// A ponytail and a skirt. Rigid chains keep their nodes.
+/// Dressed walkers with a ponytail and a skirt. Rigid chains keep their nodes.
 pub fn springs() {
     let [mut swinging, mut rigid] = [SpringPreset::Automatic, SpringPreset::Rigid].map(|preset| {
-        let mut crowd = Crowd::bare(300);
+        let mut crowd = Crowd::bare(300).dressed();
         let items =
             [(Slot::Hair, "hair/ponytail"), (Slot::Pants, "pants/pleated_skirt")].map(|(slot, file)| {
                 let mut outfit = Outfit::new(slot.clone());
@@ -166,9 +166,9 @@ pub fn springs() {
                 (slot, crowd.world.prefab(&format!("{file}.rgs"), model, outfit))
             });
         for &member in &crowd.members {
-            let mut manager = EquipmentManager::default();
-            items.iter().for_each(|(slot, item)| manager.equip(slot.clone(), item.clone()));
-            crowd.world.add(member, manager);
+            items
+                .iter()
+                .for_each(|(slot, item)| crowd.world.manager(member).equip(slot.clone(), item.clone()));
             crowd.world.add(member, Springs::default());
         }
         crowd.settle();

@@ -7,6 +7,7 @@ use super::{
 use crate::{
     math::{self, Vec3},
     pose::LocalPose,
+    prefetch,
     rig::Skeleton,
     simd::{self, Affine, Vector},
 };
@@ -98,7 +99,11 @@ impl Swing {
         ground: impl Fn(&Graph, Vec3, f32) -> Option<[Vec3; 2]>,
         dt: f32,
     ) -> bool {
+        prefetch::value(&self.tails[..]);
+        prefetch::value(&self.frames[..]);
+        prefetch::transforms(graph, self.frame_nodes.iter().copied());
         let Some(frames) = self.read(graph) else { return false };
+        prefetch::transforms(graph, self.nodes.iter().copied());
         if !frames.iter().all(|own| own.is_finite() && own.matrix3.determinant().abs() > 1e-30) {
             (self.frames, self.since_move) = (Vec::new(), 0.0);
             return true;
@@ -308,10 +313,6 @@ impl Swing {
 
     /// A clip that keys a still bone puts it back on each tick, so sleeping joints are written too.
     fn write(&mut self, graph: &mut Graph, played: &[(usize, LocalPose)]) -> bool {
-        // In this short loop the processor waits for all the nodes' memory at once, and not for each in turn.
-        for node in self.nodes.iter().filter_map(|&node| graph.try_get_node(node).ok()) {
-            std::hint::black_box((**node.local_transform().rotation(), node.parent()));
-        }
         let mut played = played.iter().peekable();
         for (place, ((joint, tail), &node)) in
             self.plan.joints.iter().zip(&self.tails).zip(&self.nodes).enumerate()
@@ -326,7 +327,8 @@ impl Swing {
             } else if joint.spring.is_some()
                 && **node.local_transform().rotation() != simd::quat(tail.rotation)
             {
-                node.local_transform_mut().set_rotation(simd::quat(tail.rotation));
+                // The engine keeps the matrix, which is quicker to work out while the node is at hand.
+                node.local_transform_mut().set_rotation(simd::quat(tail.rotation)).matrix();
             }
         }
         self.since_move *= f32::from(!self.frames.is_empty());

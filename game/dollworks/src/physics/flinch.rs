@@ -4,7 +4,10 @@
 //! read from them is bounded. Vectors are along the model's axes, and so turn with the character.
 
 use super::{blast::Shot, plan::RagdollPlan};
-use crate::math::{self, Mat4, Vec3};
+use crate::{
+    math::{self, Mat4, Vec3},
+    prefetch,
+};
 use std::f32::consts::TAU;
 
 /// In radians per second.
@@ -90,12 +93,19 @@ impl Flinch {
         }
         let (decay, ring) = (DAMPING * FREQUENCY, FREQUENCY * (1.0 - DAMPING * DAMPING).sqrt());
         let ((sin, cos), kept) = ((ring * dt).sin_cos(), (-decay * dt).exp());
-        for Spring { place, velocity } in self.turns.iter_mut().chain([&mut self.shift]) {
+        let (sin, all) = (sin / ring, self.turns.iter_mut().chain([&mut self.shift]));
+        for Spring { place, velocity } in
+            all.filter(|own| own.velocity != Vec3::zeros() || own.place != Vec3::zeros())
+        {
             (*place, *velocity) = (
-                (*place * cos + (*velocity + *place * decay) * sin / ring) * kept,
-                (*velocity * cos - (*velocity * decay + *place * FREQUENCY.powi(2)) * sin / ring) * kept,
+                (*place * cos + (*velocity + *place * decay) * sin) * kept,
+                (*velocity * cos - (*velocity * decay + *place * FREQUENCY.powi(2)) * sin) * kept,
             );
         }
+    }
+
+    pub fn prefetch(&self) {
+        prefetch::value(&self.turns[..]);
     }
 
     pub fn is_over(&self) -> bool {
@@ -113,8 +123,8 @@ impl Flinch {
     }
 
     fn bounded(&self, spring: &Spring, unseen: f32) -> Option<Vec3> {
-        let (square, fade) = (spring.place.norm_squared(), (self.left / FADE).min(1.0).powi(2));
+        let (square, fade) = (spring.place.norm_squared(), || (self.left / FADE).min(1.0).powi(2));
         (square > unseen * unseen)
-            .then(|| spring.place * ((1.0 - unseen / square.sqrt()) * fade / (1.0 + square).sqrt()))
+            .then(|| spring.place * ((1.0 - unseen / square.sqrt()) * fade() / (1.0 + square).sqrt()))
     }
 }

@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     math::{self, Mat4, Vec3},
+    prefetch,
     rig::Rig,
     simd::{self, Affine, Move, Rotation, Vector},
 };
@@ -96,6 +97,13 @@ impl Reaction {
 
     pub fn is_over(&self) -> bool {
         self.flinch.is_over() && self.stumble.is_none() && self.hang.is_over()
+    }
+
+    /// Call it a little before [`Self::changes`].
+    pub fn prefetch(&self) {
+        prefetch::value(&self.driven[..]);
+        prefetch::value(&self.legs[..]);
+        self.flinch.prefetch();
     }
 
     /// Gives `change` each bone that changes: a turn about its joint, and a move, before those above it have theirs.

@@ -2,6 +2,7 @@
 
 use crate::{
     math::{self, Mat4, Quat, Vec3},
+    prefetch,
     rig::{Rig, Skeleton},
     simd::{self, Affine, Rotation, Vector},
 };
@@ -182,11 +183,8 @@ impl Pose {
             (is_wanted(bone) || self.pivoted.is_none()).then(|| graph.try_get_node(node).ok())?
         };
         let nodes = self.skeleton.nodes.iter().enumerate().map(wanted);
-        // In short loops the processor waits for all the nodes' memory at once, and not for each in turn.
         let locals: Vec<_> = nodes.map(|node| node.map(|node| node.local_transform())).collect();
-        for local in locals.iter().flatten() {
-            std::hint::black_box((local.position().x, local.pre_rotation().w, local.scaling_pivot().x));
-        }
+        locals.iter().flatten().for_each(|&local| prefetch::value(local));
         let unmoved = LocalPose { scale: Vec3::repeat(1.0), ..LocalPose::default() };
         self.locals = locals.iter().map(|local| local.map_or(unmoved, LocalPose::of)).collect();
         self.pivoted.get_or_insert_with(|| {
@@ -275,6 +273,8 @@ impl Pose {
                 && LocalPose::of(node.local_transform()) != self.local(bone)
             {
                 self.locals[bone].apply(node.local_transform_mut());
+                // The engine keeps the matrix, which is quicker to work out while the node is at hand.
+                node.local_transform().matrix();
             }
         }
     }

@@ -10,6 +10,7 @@ use super::{
 use crate::{
     math::Mat4,
     physics::Reaction,
+    prefetch,
     problem::{Problem, ProblemKind, Problems},
     rig::{BoneKind, Skeleton},
 };
@@ -136,6 +137,9 @@ impl Pipeline {
         if !std::mem::take(&mut self.has_new_input) && !is_new_tick || self.is_idle() {
             return;
         }
+        prefetch::value(&self.displaced[..]);
+        prefetch::value(&self.pose.changed[..]);
+        self.reaction.iter().for_each(|reaction| reaction.prefetch());
         self.read_source(graph);
         self.clips.run(graph, &mut self.pose, now);
         self.run_edits(graph);

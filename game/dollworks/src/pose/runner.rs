@@ -10,6 +10,7 @@ use super::{
     pipeline::{Edit, Pipeline},
 };
 use crate::{
+    prefetch,
     problem::Problem,
     rig::{Skeleton, nodes},
     runtime::Runtime,
@@ -89,6 +90,7 @@ impl PoseRunner {
 
     fn lend(&mut self) -> Option<Box<Pipeline>> {
         let mut pipeline = self.pipeline.take()?;
+        prefetch::value(&*pipeline);
         pipeline.displaced = std::mem::take(&mut self.displaced);
         Some(pipeline)
     }
