@@ -27,6 +27,7 @@ for path in [
     "executor/tests",
     "tests/benches",
     "tests/build.rs",
+    "tests/crowds",
     "tests/demo",
     "tests/editor",
     "tests/fixtures",

@@ -17,8 +17,8 @@ pub use project::{NAME, SCENE};
 
 // These let code say `game::equipment` as well as `dollworks::equipment`.
 pub use dollworks::{
-    equipment, forget_plans, free_unused, import, locomotion, math, orbit_camera, packs, pose, problem,
-    ragdoll, ray, register_property_editors, showroom, skeleton, springs,
+    crowd, equipment, forget_plans, free_unused, import, locomotion, math, orbit_camera, packs, pose,
+    problem, ragdoll, ray, register_property_editors, showroom, skeleton, springs,
 };
 pub use fyrox;
 

@@ -184,3 +184,14 @@ fn a_step_from_many_colliders_to_one_makes_a_later_step_panic() {
         run(&mut world);
     }
 }
+
+#[test]
+fn a_reserved_handle_is_lost_in_a_saved_scene() {
+    let mut world = stock();
+    let add = |world: &mut World| world.add_block(Vec3::zeros(), Vec3::repeat(1.0), Quat::identity());
+    let (block, count) = (add(&mut world), world.node_count());
+    std::mem::forget(world.graph_mut().take_reserve_sub_graph(block));
+    world.save_and_load();
+    add(&mut world);
+    assert!(world.node_count() == count && world.graph().capacity() as usize > count);
+}

@@ -5,6 +5,7 @@
 //! the bodies in the doll's clothes. `held BODY...` shows them with hats and weapons, and `films WORD... BODY...`
 //! their hits and deaths. `swings LOOK... BODY...` shows hair and cloth on the move.
 
+mod crowds;
 mod files;
 mod films;
 mod held;
@@ -110,7 +111,7 @@ fn main() -> ExitCode {
     let words = std::env::args().skip(1).filter(|word| !word.starts_with('-'));
     let (models, filters): (Vec<_>, Vec<_>) =
         words.partition(|word| dollworks::import::is_model(word.as_ref()) && !word.contains('='));
-    let mut tests = [files::TESTS, materials::TESTS, outfits::TESTS].concat();
+    let mut tests = [crowds::TESTS, files::TESTS, materials::TESTS, outfits::TESTS].concat();
     tests.retain(|(name, _)| filters.is_empty() || filters.iter().any(|filter| name.contains(filter)));
     let Ok(event_loop) = EventLoop::new() else {
         tests.iter().for_each(|(name, _)| println!("test {name} ... ignored, there is no display"));

@@ -31,7 +31,7 @@ fn square(material: impl FnOnce(&mut Glb) -> Value) -> Glb {
     glb
 }
 
-fn add_square(glb: &mut Glb, x: f32, material: impl FnOnce(&mut Glb) -> Value) {
+pub fn add_square(glb: &mut Glb, x: f32, material: impl FnOnce(&mut Glb) -> Value) {
     let attributes = json!({
         "POSITION": glb.floats(3, CORNERS.map(|[u, v]| [x + u - 0.5, 1.5 - v, 0.0]).as_flattened()),
         "TEXCOORD_0": glb.floats(2, CORNERS.as_flattened()),
@@ -44,7 +44,7 @@ fn add_square(glb: &mut Glb, x: f32, material: impl FnOnce(&mut Glb) -> Value) {
     glb.json["meshes"][0]["primitives"].as_array_mut().unwrap().push(primitive);
 }
 
-fn file(world: &World, glb: &Glb, extension: &str) -> std::path::PathBuf {
+pub fn file(world: &World, glb: &Glb, extension: &str) -> std::path::PathBuf {
     glb.write(world.path(&format!("{}.{extension}", fyrox::core::Uuid::new_v4())))
 }
 

@@ -1,5 +1,6 @@
 //! The harness for the tests in `it/`: the real engine with no window, and ways to measure it.
 
+pub mod crowds;
 pub mod death;
 pub mod feet;
 pub mod glb;
@@ -31,6 +32,7 @@ pub mod prelude {
         scene::{mesh::Mesh, node::Node},
     };
     pub use game::{
+        crowd::*,
         equipment::*,
         locomotion::*,
         math::{self, Mat4, Quat, Vec3},

@@ -4,6 +4,7 @@
 //! package whole, so keep your own code out of it.
 
 // The scripts, and what a game calls.
+pub mod crowd;
 pub mod equipment;
 pub mod executor;
 pub mod inspector;
@@ -32,6 +33,7 @@ mod tailor;
 // What all of them use.
 mod cache;
 mod geometry;
+mod importance;
 mod material;
 pub mod math;
 mod prefetch;

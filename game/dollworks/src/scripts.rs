@@ -2,6 +2,7 @@
 
 use crate::{
     chains::KeptBones,
+    crowd::CrowdBudget,
     equipment::{DroppedItem, EquipmentManager, Outfit},
     import,
     locomotion::Locomotion,
@@ -10,11 +11,13 @@ use crate::{
     pose::PoseRunner,
     problem::Problem,
     ragdoll::{RagdollBudget, RagdollController},
+    rig::packed::Packed,
     skeleton::{BoneAttachment, ClipPlayer, HumanoidMap, SharedSkeleton, Skeleton},
     springs::Springs,
 };
 use fyrox::{
     core::{Uuid, log::Log, pool::Handle, type_traits::TypeUuidProvider},
+    graph::constructor::ConstructorProvider,
     plugin::{Plugin, PluginRegistrationContext},
     scene::{graph::Graph, node::Node},
     script::{Script, ScriptTrait, constructor::ScriptConstructor},
@@ -32,11 +35,12 @@ struct Kind {
     problems: Option<ProblemsOf>,
 }
 
-static KINDS: LazyLock<[Kind; 15]> = LazyLock::new(|| {
+static KINDS: LazyLock<[Kind; 16]> = LazyLock::new(|| {
     let map_problems = |_: &_, graph: &_, node| Vec::from_iter(Skeleton::of_host(graph, node).err());
     [
         Kind::previewed("Bone Attachment", BoneAttachment::problems),
         Kind::previewed("Clip Player", ClipPlayer::problems),
+        Kind::of::<CrowdBudget>("Crowd Budget"),
         Kind::previewed("Dropped Item", DroppedItem::problems),
         Kind::previewed("Equipment Manager", EquipmentManager::problems),
         Kind { problems: Some(Box::new(map_problems)), ..Kind::of::<HumanoidMap>("Humanoid Map") },
@@ -72,6 +76,7 @@ impl Kind {
 /// as `Self`.
 pub fn register<P: Plugin>(ctx: &PluginRegistrationContext) {
     import::install(ctx);
+    ctx.serialization_context.node_constructors.add_custom(Packed::type_uuid(), Packed::constructor());
     for &Kind { id, name, source_path, new, .. } in KINDS.iter() {
         // A hot reload replaces only the scripts that are registered under the plugin's package.
         let assembly_name = P::type_assembly_name();

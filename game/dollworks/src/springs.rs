@@ -4,6 +4,7 @@ pub use crate::chains::{Spring, SpringPreset};
 
 use crate::{
     chains::{self, Chains, Plan, Surroundings, Swing},
+    importance::{self, Pin},
     math::{self, Vec3},
     mesh::bounds::refresh_bounds,
     pose::{self, Repertoire, Revived},
@@ -29,6 +30,8 @@ use std::sync::Arc;
 
 /// In metres per second.
 const STRONGEST_WIND: f32 = 50.0;
+/// In ticks. On a character that is animated less often, chains are too small to be seen swinging.
+const LONGEST_WAIT: u32 = 3;
 
 /// Swings the character's hair and tail, and the loose parts of all that it wears. Put it beside its other scripts.
 #[derive(Clone, Debug, Default, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
@@ -70,6 +73,8 @@ struct Run {
     list: Vec<Chain>,
     /// The engine's elapsed time at the last swing.
     swung_at: Option<f32>,
+    /// The seconds since then in which a Crowd Budget has let them wait.
+    missed: f32,
     is_still: bool,
     problems: Problems,
 }
@@ -105,6 +110,9 @@ impl Springs {
     #[doc(hidden)]
     pub fn find_chains(&mut self, graph: &mut Graph, character: Handle<Node>) {
         let run = &mut *self.run;
+        if run.body.as_ref().is_some_and(|own| own.0.packed(graph).is_some()) {
+            return;
+        }
         let is_tried =
             run.tried.as_ref().is_some_and(|own| (&own.0, &own.1) == (&*self.chains, &*self.item_clip));
         let is_replaced = run.body.as_ref().is_some_and(|own| nodes::is_replaced(graph, own.0.root()));
@@ -159,6 +167,10 @@ impl Springs {
         }
         let around = Surroundings { gravity: *graph.physics.gravity, wind, is_limp: holder.is_some() };
         let dt = if run.swung_at.replace(now) == Some(now) { 0.0 } else { dt };
+        if run.has_pipeline && importance::has_budget(graph, now) && pose::was_behind(graph, host, now) {
+            return run.missed += dt;
+        }
+        let dt = dt + std::mem::take(&mut run.missed);
         if !swing.advance(graph, around, ground, dt) {
             (run.tried, run.swing) = (None, None);
         }
@@ -217,8 +229,24 @@ impl ScriptTrait for Springs {
     }
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        let moves =
-            |run: &Run, graph: &Graph| run.swing.as_ref().is_some_and(|swing| !swing.lies_still(graph));
+        let (graph, now) = (&ctx.scene.graph, ctx.elapsed_time);
+        let mut is_small = false;
+        if let Some((host, _)) = &self.run.body {
+            if host.packed(graph).is_some() {
+                return Ok(());
+            }
+            is_small = importance::interval(graph, now, || host.body()).is_none_or(|own| own > LONGEST_WAIT);
+            // A corpse's chains must lie down before it is packed, seen or not.
+            if !self.is_asleep() && importance::has_budget(graph, now) && pose::holder(graph, host).is_some()
+            {
+                importance::pin(graph, now, host.root(), Pin::InScene);
+            }
+            is_small = is_small && pose::holder(graph, host).is_none();
+        }
+        self.run.missed += if is_small { ctx.dt } else { 0.0 };
+        let moves = |run: &Run, graph: &Graph| {
+            !is_small && run.swing.as_ref().is_some_and(|swing| !swing.lies_still(graph))
+        };
         // One that moves looks for changes at the end of the tick.
         if !moves(&self.run, &ctx.scene.graph) {
             self.find_chains(&mut ctx.scene.graph, ctx.handle);

@@ -12,6 +12,7 @@ const LONGEST_WAIT: u32 = 30;
 pub(crate) enum Work {
     BuildRagdoll,
     PlanLook,
+    PackCorpse,
 }
 
 /// A scene, and the engine's elapsed time.
@@ -24,9 +25,9 @@ pub(crate) fn tick(graph: &Graph, now: f32) -> Tick {
 /// Whether a caller that has `waited` this many ticks may do its work now. `now` is the engine's elapsed time.
 pub(crate) fn take(work: Work, graph: &Graph, now: f32, waited: u32) -> bool {
     // A scene's scripts all run on one thread, one after another.
-    thread_local!(static TAKEN: Cell<(Tick, [u32; 2])> = Cell::default());
+    thread_local!(static TAKEN: Cell<(Tick, [u32; 3])> = Cell::default());
     let (tick, (last, taken)) = (tick(graph, now), TAKEN.get());
-    let mut taken = if last == tick { taken } else { [0; 2] };
+    let mut taken = if last == tick { taken } else { [0; 3] };
     taken[work as usize] = taken[work as usize].saturating_add(1);
     TAKEN.set((tick, taken));
     taken[work as usize] <= TURNS_IN_A_TICK || waited >= LONGEST_WAIT

@@ -4,15 +4,27 @@ use fyrox::resource::model::ModelResourceExtension;
 use std::time::Instant;
 use tests::prelude::*;
 
+pub const WALK: Vec3 = Vec3::new(0.0, 0.0, 1.1);
+
 pub struct Crowd {
     pub world: World,
     pub members: Vec<Handle<Node>>,
+    /// In metres per second. With none they walk on the spot.
+    pub velocity: Option<Vec3>,
 }
 
 impl Crowd {
     /// On a grid, 3 m apart, with no scripts.
     pub fn bare(count: usize) -> Self {
         Self::placed((0..count).map(|place| Vec3::new((place % 60) as f32, 0.0, (place / 60) as f32) * 3.0))
+    }
+
+    /// The same on a square, walking ahead.
+    pub fn field(count: usize) -> Self {
+        let side = count.isqrt() + 1;
+        let places =
+            (0..count).map(|place| Vec3::new((place % side) as f32, 0.0, (place / side) as f32) * 3.0);
+        Self { velocity: Some(WALK), ..Self::placed(places) }
     }
 
     /// 16 piles of 10, each about to land on itself.
@@ -39,7 +51,7 @@ impl Crowd {
         };
         let members = places.enumerate().map(add).collect();
         world.run(2);
-        Self { world, members }
+        Self { world, members, velocity: None }
     }
 
     pub fn dressed(mut self) -> Self {
@@ -100,9 +112,17 @@ impl Crowd {
         });
     }
 
-    /// In milliseconds: one whole update of the engine.
+    /// In milliseconds: their move, and one whole update of the engine.
     pub fn tick(&mut self) -> f32 {
-        milliseconds(|| self.world.step(TICK))
+        milliseconds(|| {
+            if let Some(velocity) = self.velocity {
+                let graph = self.world.graph_mut();
+                self.members
+                    .iter()
+                    .for_each(|&own| _ = graph[own].local_transform_mut().offset(velocity * TICK));
+            }
+            self.world.step(TICK)
+        })
     }
 }
 

@@ -1,12 +1,19 @@
 //! The worst frames, and how many characters fit in one.
 
-use crate::crowd::{Crowd, median};
+use crate::{
+    budget,
+    crowd::{Crowd, median},
+    ratios::report,
+};
 use std::time::Duration;
+use tests::prelude::*;
 
 const FRAME: f32 = 16.0;
 
-/// Each is the median of five runs.
+/// Each is the median of five runs, divided by a tick of 300 bare walkers.
 pub fn worst_frames() {
+    let mut stock = Crowd::bare(300);
+    let mut stock = || median((0..100).map(|_| stock.tick()).collect());
     let deaths = (0..5).map(|_| {
         let mut crowd = Crowd::bare(100).dressed().mortal(true);
         crowd.kill();
@@ -14,24 +21,28 @@ pub fn worst_frames() {
         assert!(crowd.members.iter().all(|&member| crowd.world.position(member, "Head").y < 1.2));
         worst
     });
-    println!("worst frame when 100 die at once: {:.1} ms", median(deaths.collect()));
+    report("worst_deaths", [median(deaths.collect()), stock()]);
 
-    for combine in [false, true] {
+    for (name, combine) in [("worst_looks", false), ("worst_looks_combined", true)] {
         let (worst, frames): (Vec<_>, Vec<_>) = (0..5).map(|run| new_looks(combine, run)).unzip();
-        let (worst, frames) = (median(worst), median(frames));
-        println!(
-            "worst frame when 100 take new looks, Combine {combine}: {worst:.1} ms; all are on after {frames} frames"
-        );
+        report(name, [median(worst), stock()]);
+        println!("{name}: all are on after {} frames", median(frames));
     }
 }
 
-/// No file is loaded and nothing is cached but the look that they start in.
+/// Dolls take `burly`'s clothes, tailored. No file is loaded and nothing is cached but the look that they start in.
 fn new_looks(combine: bool, run: u64) -> (f32, f32) {
     game::forget_plans();
     let mut crowd = Crowd::bare(100).dressed();
+    let catalog = Catalog::list(&crowd.world.executor.resource_manager, Catalog::DEFAULT_FOLDER);
     for (seed, &member) in (run * 100..).zip(&crowd.members) {
         *crowd.world.manager(member).combine = combine;
-        crowd.world.manager(member).randomize(seed, Some("doll"));
+        *crowd.world.manager(member).tailor = true;
+        let random = &mut StdRng::seed_from_u64(seed);
+        for slot in Slot::DEFAULTS {
+            let items = catalog.items("burly", &slot);
+            crowd.world.manager(member).equip(slot, items.choose(random).unwrap().path.clone());
+        }
     }
     let mut times = Vec::new();
     while !crowd.is_ready() {
@@ -46,6 +57,8 @@ fn new_looks(combine: bool, run: u64) -> (f32, f32) {
 
 pub fn fit_in_a_frame() {
     let alive = |count| Crowd::bare(count).dressed().mortal(false);
+    let field = |count| budget::ours(Crowd::field(count), budget::ACROSS, false, |_, _| {});
+    let packed = |count| budget::packed(alive(count).dead());
     let falling = |count| {
         let mut crowd = alive(count);
         crowd.kill();
@@ -53,8 +66,10 @@ pub fn fit_in_a_frame() {
         crowd
     };
     fit("living", 500, alive);
+    fit("field", 1500, field);
     fit("falling", 80, falling);
     fit("dead", 3000, |count| alive(count).dead());
+    fit("packed", 10000, packed);
 }
 
 /// Scales a guess by what it measures, twice, and reports the last crowd that was timed.

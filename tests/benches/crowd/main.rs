@@ -1,6 +1,7 @@
 //! `cargo bench -p tests [NAME]...`: crowds with our scripts, beside the stock ways of doing the same.
 //! `docs/performance.md` has the figures and the method.
 
+mod budget;
 mod catalog;
 mod crowd;
 mod limits;
@@ -12,9 +13,14 @@ mod window;
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let benchmarks: [(&str, fn()); 15] = [
+    let benchmarks: [(&str, fn()); 20] = [
+        ("near", budget::near),
+        ("field", budget::field),
+        ("unseen", budget::unseen),
+        ("corpse_packed", budget::corpse_packed),
         ("dressed", ratios::dressed),
         ("swap", ratios::swap),
+        ("swap_any", ratios::swap_any),
         ("mortal", ratios::mortal),
         ("locomotion", ratios::locomotion),
         ("flinch", ratios::flinch),

@@ -7,7 +7,7 @@ use crate::{
 use fyrox::scene::rigidbody::RigidBody;
 use tests::prelude::*;
 
-fn report(name: &str, [ours, baseline]: [f32; 2]) {
+pub fn report(name: &str, [ours, baseline]: [f32; 2]) {
     println!("{name}: {ours:.4} ms against {baseline:.4} ms");
     println!("ratio {name} {:.3}", ours / baseline);
 }
@@ -54,22 +54,50 @@ fn for_each_at_two_sizes(make: fn(usize) -> Crowd) -> [f32; 2] {
     times.map(median)
 }
 
-/// Each side's time is that of its calls and the tick after them, less an idle tick, for one character.
 pub fn swap() {
-    const COUNT: usize = 100;
-    const ITEMS: [&str; 2] = ["blazer", "hoodie"];
-    let (mut ours, mut theirs) = (Crowd::bare(COUNT).dressed(), Crowd::bare(COUNT));
-    let parts =
-        ITEMS.map(|item| theirs.world.load_model(format!("data/characters/doll/cloth/{item}.glb")).unwrap());
-    let mut worn = vec![Vec::new(); COUNT];
+    let items = ["blazer", "hoodie"];
+    let files = items.map(|item| format!("data/characters/doll/cloth/{item}.glb").into());
+    report("swap", swaps([Crowd::bare(100).dressed(), Crowd::bare(100)], items, files));
+}
+
+/// One coat has its bones rolled, and the other is in centimetres.
+pub fn swap_any() {
+    let sides = [true, false].map(|is_ours| {
+        let mut world = World::default();
+        let body = world.copy(case("body.glb"), "hero/hero.glb");
+        for number in 0..if is_ours { 5000 } else { 0 } {
+            world.copy(
+                case(["coat_rolled.glb", "coat_cm.glb"][number % 2]),
+                &format!("hero/cloth/coat{number}.glb"),
+            );
+        }
+        world.rescan();
+        let members: Vec<_> = (0..100).map(|_| world.spawn(&body)).collect();
+        for &member in members.iter().filter(|_| is_ours) {
+            let mut manager = EquipmentManager::default();
+            *manager.folder = world.folder.path().display().to_string();
+            manager.equip(Slot::Cloth, "coat2500");
+            world.add(member, manager);
+            world.settle(member);
+            assert!(world.graph().find_by_name(member, "Bind pose").is_some());
+        }
+        Crowd { world, members, velocity: None }
+    });
+    report("swap_any", swaps(sides, ["coat2500", "coat2501"], ["coat_rolled.glb", "coat_cm.glb"].map(case)));
+}
+
+/// Each side's time is that of its calls and the tick after them, less an idle tick, for one character.
+fn swaps([mut ours, mut theirs]: [Crowd; 2], items: [&str; 2], files: [std::path::PathBuf; 2]) -> [f32; 2] {
+    let (count, parts) = (ours.members.len(), files.map(|file| theirs.world.load_model(file).unwrap()));
+    let mut worn = vec![Vec::new(); count];
     let mut times = [Vec::new(), Vec::new()];
     for round in 0..204 {
-        let (item, part) = (ITEMS[round % 2], &parts[round % 2]);
+        let (item, part) = (items[round % 2], &parts[round % 2]);
         let idle = ours.tick().min(ours.tick());
         let calls = milliseconds(|| {
             ours.members.iter().for_each(|&member| ours.world.manager(member).equip(Slot::Cloth, item))
         });
-        times[0].push((calls + ours.tick() - idle) / COUNT as f32);
+        times[0].push((calls + ours.tick() - idle) / count as f32);
         // The first rounds warm the caches.
         if round < 4 {
             ours.settle();
@@ -87,9 +115,9 @@ pub fn swap() {
                 *worn = stock::wear(theirs.world.scene_mut(), member, part);
             }
         });
-        times[1].push((calls + theirs.tick() - idle) / COUNT as f32);
+        times[1].push((calls + theirs.tick() - idle) / count as f32);
     }
-    report("swap", times.map(|times| median(times[4..].to_vec())));
+    times.map(|times| median(times[4..].to_vec()))
 }
 
 /// The three seconds in which the piles fall and settle.
@@ -112,6 +140,7 @@ pub fn falling() {
         assert!((0.0..1.2).contains(&median(heads.collect())), "the piles did not land");
     }
     report("falling", times);
+    report("falling_body", [times[0] / 14.0, times[1] / 20.0]);
 }
 
 pub fn locomotion() {

@@ -38,6 +38,10 @@ impl Carried {
         self.mounts.iter().find(|own| own.0 == *slot).map_or(&[], |own| &own.1)
     }
 
+    pub fn has_mounts(&self) -> bool {
+        self.mounts.iter().any(|own| !own.1.is_empty())
+    }
+
     pub fn take_mounts(&mut self, slot: &Slot) -> Vec<Handle<Node>> {
         self.mounts.extract_if(.., |own| own.0 == *slot).flat_map(|own| own.1).collect()
     }

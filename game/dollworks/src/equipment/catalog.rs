@@ -19,13 +19,14 @@ use crate::{cache::Cache, import, turns::Tick};
 use fyrox::{
     asset::{manager::ResourceManager, registry::RegistryContainer},
     core::{Uuid, parking_lot::Mutex, rand},
+    fxhash::FxHasher,
 };
 use std::{
     cell::RefCell,
     collections::{BTreeMap, BTreeSet, HashMap, HashSet},
     hash::{DefaultHasher, Hash, Hasher},
     path::{Path, PathBuf},
-    sync::{Arc, LazyLock},
+    sync::{Arc, LazyLock, Weak},
 };
 
 const SHARED: &str = "shared";
@@ -71,14 +72,27 @@ impl Catalog {
             .get_or_make((contents.finish(), folder.into()), || Self::from_registry(folder, registry.inner()))
     }
 
-    /// The registry does not tell of its changes. So a crowd looks through it once in a tick.
+    /// The registry does not tell of its changes. So a crowd glances at it once in a tick: a new path lies elsewhere
+    /// in memory, and need not be read.
     pub(crate) fn in_tick(resources: &ResourceManager, folder: &str, tick: Tick) -> Arc<Self> {
-        thread_local!(static LISTED: RefCell<(Tick, HashMap<String, Arc<Catalog>>)> = RefCell::default());
-        LISTED.with_borrow_mut(|(last, listed)| {
+        type Listed = HashMap<String, Weak<Catalog>>;
+        thread_local!(static LISTED: RefCell<(Tick, u64, Listed)> = RefCell::default());
+        LISTED.with_borrow_mut(|(last, seen, listed)| {
             if std::mem::replace(last, tick) != tick {
-                listed.clear();
+                let (registry, mut glance) =
+                    (resources.state().resource_registry.clone(), FxHasher::default());
+                for (id, path) in registry.lock().inner() {
+                    (id.as_u128(), std::ptr::from_ref(path.as_os_str().as_encoded_bytes())).hash(&mut glance);
+                }
+                if std::mem::replace(seen, glance.finish()) != *seen {
+                    listed.clear();
+                }
             }
-            listed.entry(folder.into()).or_insert_with(|| Self::list(resources, folder)).clone()
+            listed.get(folder).and_then(Weak::upgrade).unwrap_or_else(|| {
+                let catalog = Self::list(resources, folder);
+                listed.insert(folder.into(), Arc::downgrade(&catalog));
+                catalog
+            })
         })
     }
 

@@ -18,7 +18,7 @@ use crate::{
     math,
     mesh::{LookOptions, live},
     pose::BodyChanged,
-    problem::Problem,
+    problem::{Problem, ProblemKind},
     released_names::std,
     runtime::Runtime,
     tailor::BodyShape,
@@ -45,6 +45,9 @@ pub struct EquipmentManager {
     pub hide_skin: InheritableVariable<bool>,
     /// Whether body and clothes become one mesh, with one draw call for each material.
     pub combine: InheritableVariable<bool>,
+    /// With Combine: the pixels each way into which the look's textures are packed, so that it has one material. 0 means no atlas.
+    #[reflect(min_value = 0.0, max_value = 4096.0, step = 256.0)]
+    pub atlas_size: InheritableVariable<u32>,
     /// The folder with one folder for each character, and in each of those one for each slot.
     pub folder: InheritableVariable<String>,
     /// Whether bodies that are no humanoids, or do not load, are passed over in steps and random looks.
@@ -75,6 +78,7 @@ impl Default for EquipmentManager {
             slots: Vec::from(Slot::DEFAULTS.map(SlotSettings::new)).into(),
             hide_skin: true.into(),
             combine: false.into(),
+            atlas_size: 0.into(),
             folder: Catalog::DEFAULT_FOLDER.to_owned().into(),
             humanoids_only: false.into(),
             tailor: false.into(),
@@ -219,6 +223,26 @@ impl EquipmentManager {
     }
 }
 
+impl EquipmentManager {
+    /// A wrong setting is a problem, and counts as 0.
+    fn atlas_size(&mut self, ctx: &ScriptContext) -> u32 {
+        let why = match *self.atlas_size {
+            0 => return 0,
+            size @ 256..=4096 if *self.combine => return size,
+            256..=4096 => {
+                "it has an Atlas Size, which needs Combine. Switch that on, or set the size to 0.".into()
+            }
+            size => format!("its Atlas Size is {size}. Use 256 to 4096, or 0 for no atlas."),
+        };
+        self.run.problems.report(Problem::new(
+            ProblemKind::BadSetting,
+            ctx.scene.graph[ctx.handle].name(),
+            why,
+        ));
+        0
+    }
+}
+
 impl ScriptTrait for EquipmentManager {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
         ctx.message_dispatcher.subscribe_to::<EquipmentMessage>(ctx.handle);
@@ -228,16 +252,19 @@ impl ScriptTrait for EquipmentManager {
     }
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        self.run.follow_body(&mut ctx.scene.graph, ctx.handle, &self.slots);
+        let atlas_size = self.atlas_size(ctx);
+        self.run.follow_body(&mut ctx.scene.graph, ctx.handle, &self.slots, ctx.elapsed_time);
         self.run.set_options(LookOptions {
             hide_skin: *self.hide_skin,
             combine: *self.combine,
             tailor: *self.tailor,
+            atlas_size,
         });
         self.run.follow_shape(&self.shape);
         if self.run.is_ready() {
             return Ok(());
         }
+        self.run.unpack(&mut ctx.scene.graph);
         let dresser = Dresser {
             slots: &mut self.slots,
             folder: &self.folder,
@@ -274,6 +301,7 @@ impl ScriptTrait for EquipmentManager {
     }
 
     fn on_deinit(&mut self, ctx: &mut ScriptDeinitContext) -> GameResult {
+        self.run.unpack(&mut ctx.scene.graph);
         self.run.undress(&mut ctx.scene.graph);
         self.run.carried.clear(&mut ctx.scene.graph);
         Ok(())

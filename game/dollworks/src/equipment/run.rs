@@ -8,6 +8,7 @@ use super::{
     worn_item::WornItem,
 };
 use crate::{
+    importance::{self, Pin},
     mesh::{LookOptions, Masks, Worn, pipeline::LookJob},
     pose,
     problem::{Problem, Problems},
@@ -79,9 +80,18 @@ impl Run {
     }
 
     /// Call it on every tick.
-    pub fn follow_body(&mut self, graph: &mut Graph, character: Handle<Node>, slots: &[SlotSettings]) {
+    pub fn follow_body(
+        &mut self,
+        graph: &mut Graph,
+        character: Handle<Node>,
+        slots: &[SlotSettings],
+        now: f32,
+    ) {
         self.worn.follow_shapes(graph);
         let Some(host) = &self.skeleton else { return };
+        if self.carried.has_mounts() {
+            importance::pin(graph, now, host.root(), Pin::Posed);
+        }
         if self.carried.hold_on(graph, character, host) {
             self.requests.push(EquipmentMessage::Refresh);
         }
@@ -93,6 +103,10 @@ impl Run {
                 self.requests.extend(filled.map(|own| EquipmentMessage::DropItem(own.slot.clone())));
             }
         }
+    }
+
+    pub fn unpack(&self, graph: &mut Graph) {
+        self.skeleton.iter().for_each(|host| host.unpack(graph));
     }
 
     pub fn undress(&mut self, graph: &mut Graph) {

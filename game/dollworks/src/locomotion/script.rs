@@ -47,9 +47,10 @@ pub struct Locomotion {
 #[derive(Default)]
 struct Run {
     /// For a character that has no Clip Player.
-    spare: Option<Box<ClipPlayer>>,
+    spare: Option<ClipPlayer>,
     /// The edition of the repertoire, and the settings, that `moves` was made for.
     made_for: Option<(u32, Motions, [u32; 2])>,
+    host: Option<Skeleton>,
     moves: Option<Arc<Moves>>,
     is_ready: bool,
     stride: Stride,
@@ -115,7 +116,7 @@ impl Locomotion {
     fn animate(&mut self, turn: &mut Turn, is_revived: bool) {
         let own = turn.graph[turn.node].try_get_script_mut::<ClipPlayer>().map(std::mem::take);
         let has_own = own.is_some();
-        let mut clips = own.or_else(|| self.run.spare.take().map(|spare| *spare)).unwrap_or_default();
+        let mut clips = own.or_else(|| self.run.spare.take()).unwrap_or_default();
         clips.lead();
         if is_revived {
             clips.drop_actions();
@@ -129,7 +130,7 @@ impl Locomotion {
             Some(own) => *own = clips,
             None => {
                 self.run.problems.adopt(clips.problems());
-                self.run.spare = Some(Box::new(clips));
+                self.run.spare = Some(clips);
             }
         }
     }
@@ -146,6 +147,7 @@ impl Locomotion {
             return;
         }
         (run.made_for, run.moves) = (Some((performer.edition, (*self.motions).clone(), sizes)), None);
+        run.host = performer.repertoire().map(|own| own.host.clone());
         let Some(repertoire) = performer.repertoire() else {
             run.problems.check(Skeleton::of_host(turn.graph, turn.node));
             return;
@@ -225,7 +227,9 @@ impl ScriptTrait for Locomotion {
     }
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        self.animate(&mut Turn::update(ctx), false);
+        if self.run.host.as_ref().is_none_or(|host| host.packed(&ctx.scene.graph).is_none()) {
+            self.animate(&mut Turn::update(ctx), false);
+        }
         Ok(())
     }
 

@@ -58,8 +58,14 @@ pub(crate) fn get(two_sided: bool, writes_depth: bool) -> ShaderResource {
     SHADERS[usize::from(two_sided) + 2 * usize::from(!writes_depth)].clone()
 }
 
+/// The reverse of [`get`].
+pub(crate) fn variant(material: &MaterialResource) -> Option<(bool, bool)> {
+    let shader = material.data_ref().as_loaded_ref()?.shader().clone();
+    SHADERS.iter().position(|own| *own == shader).map(|place| (place % 2 == 1, place < 2))
+}
+
 pub(crate) fn is_ours(material: &MaterialResource) -> bool {
-    material.data_ref().as_loaded_ref().is_some_and(|material| SHADERS.contains(material.shader()))
+    variant(material).is_some()
 }
 
 /// Lets saved scenes and the editor find the shaders.

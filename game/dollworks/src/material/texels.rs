@@ -4,6 +4,7 @@ use super::shader;
 use crate::math::Vec3;
 use fyrox::{
     core::{algebra::Vector2, color::Color},
+    fxhash::hash64,
     material::{MaterialProperty, MaterialResource},
     resource::texture::{Texture, TextureKind, TexturePixelKind, TextureResource},
 };
@@ -30,8 +31,16 @@ pub(crate) fn byte(share: f32) -> u8 {
     (share * 255.0).round() as u8
 }
 
-fn property(material: &MaterialResource, name: &str) -> Option<MaterialProperty> {
+pub(crate) fn property(material: &MaterialResource, name: &str) -> Option<MaterialProperty> {
     material.data_ref().as_loaded_ref()?.property_group_ref("properties")?.property_ref(name).cloned()
+}
+
+pub(crate) fn number(material: &MaterialResource, name: &str, default: f32) -> f32 {
+    property(material, name).and_then(|own| own.as_float()).unwrap_or(default)
+}
+
+pub(crate) fn flag(material: &MaterialResource, name: &str) -> bool {
+    property(material, name).and_then(|own| own.as_bool()) == Some(true)
 }
 
 pub(crate) fn base_colour(material: &MaterialResource) -> Color {
@@ -39,7 +48,7 @@ pub(crate) fn base_colour(material: &MaterialResource) -> Color {
 }
 
 pub(crate) fn uses_vertex_colour(material: &MaterialResource) -> bool {
-    property(material, shader::VERTEX_COLOUR).and_then(|uses| uses.as_bool()) == Some(true)
+    flag(material, shader::VERTEX_COLOUR)
 }
 
 /// Whether the forward path lets what is behind show through it.
@@ -49,11 +58,10 @@ pub(crate) fn blends(material: &MaterialResource) -> bool {
 
 /// The alpha that a texel of the base texture needs to be drawn solid. `None` if none is sure to be.
 pub(crate) fn least_solid_alpha(material: &MaterialResource) -> Option<u8> {
-    let cutoff = property(material, "alphaCutoff").and_then(|cutoff| cutoff.as_float()).unwrap_or(0.5);
+    let cutoff = number(material, "alphaCutoff", 0.5);
     let least = cutoff * 255.0 / f32::from(base_colour(material).a.max(1));
     let has_opacity_map = material.data_ref().as_loaded_ref()?.texture(shader::OPACITY).is_some();
-    let ignores_texels = property(material, "ignoreTextureAlpha").and_then(|ignores| ignores.as_bool())
-        == Some(true)
+    let ignores_texels = flag(material, "ignoreTextureAlpha")
         || base_texture(material).is_none_or(|base| {
             base.data_ref().as_loaded_ref().and_then(layout).is_none_or(|own| own.alpha.is_none())
         });
@@ -86,14 +94,22 @@ pub(crate) fn with_texels<T>(
 }
 
 /// The size of a pixel, and where in it the highest byte of each channel is.
-struct Layout {
+pub(super) struct Layout {
     size: usize,
     colour: [usize; 3],
     alpha: Option<usize>,
 }
 
+impl Layout {
+    pub fn read(&self, bytes: &[u8], pixel: usize) -> Option<Color> {
+        let pixel = bytes.get(pixel * self.size..)?.get(..self.size)?;
+        let [r, g, b] = self.colour.map(|place| pixel[place]);
+        Some(Color::from_rgba(r, g, b, self.alpha.map_or(u8::MAX, |place| pixel[place])))
+    }
+}
+
 /// `None` for a format that we do not read.
-fn layout(texture: &Texture) -> Option<Layout> {
+pub(super) fn layout(texture: &Texture) -> Option<Layout> {
     use TexturePixelKind::*;
     let (size, colour, alpha) = match texture.pixel_kind() {
         Luminance8 => (1, [0; 3], None),
@@ -111,11 +127,16 @@ fn layout(texture: &Texture) -> Option<Layout> {
 
 fn texel(texture: &Texture, uv: Vector2<f32>) -> Option<Color> {
     let TextureKind::Rectangle { width, height } = texture.kind() else { return None };
-    let Layout { size, colour, alpha } = layout(texture)?;
     let at = cell_at(uv, Vector2::new(width, height)).cast::<usize>();
-    let pixel = texture.data().get((at.y * width as usize + at.x) * size..)?.get(..size)?;
-    let [r, g, b] = colour.map(|place| pixel[place]);
-    Some(Color::from_rgba(r, g, b, alpha.map_or(u8::MAX, |place| pixel[place])))
+    layout(texture)?.read(texture.data(), at.y * width as usize + at.x)
+}
+
+/// Equal for textures that draw alike, though each file has a copy of its own.
+pub(crate) fn fingerprint(texture: &TextureResource) -> String {
+    let data = texture.data_ref();
+    let Some(own) = data.as_loaded_ref() else { return texture.key().to_string() };
+    let sampler = (own.magnification_filter(), own.s_wrap_mode(), own.t_wrap_mode());
+    format!("{:?}", (own.kind(), own.pixel_kind(), sampler, hash64(own.data())))
 }
 
 /// Which kinds of alpha occur.

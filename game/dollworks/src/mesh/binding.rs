@@ -91,7 +91,9 @@ impl Binding {
             {
                 return bone;
             }
-            if let Some(&(_, pivot)) = self.pivots.iter().find(|(known, _)| known.is_like(anchor)) {
+            if let Some(&(_, pivot)) =
+                self.pivots.iter().find(|own| own.0.is_like(anchor) && graph.is_valid_handle(own.1))
+            {
                 return pivot;
             }
             let base = BaseBuilder::new().with_name("Bind pose").with_tag(tag.into());
@@ -128,9 +130,18 @@ impl Binding {
         }
     }
 
-    /// Whether it has made no node, and follows no blend shape.
-    pub fn is_empty(&self) -> bool {
-        self.kept.is_empty() && self.pivots.is_empty() && self.shapes.is_empty()
+    /// Whether it keeps no bones, and follows no blend shape.
+    pub fn has_only_pivots(&self) -> bool {
+        self.kept.is_empty() && self.shapes.is_empty()
+    }
+
+    /// `meshes` are all that it has bound.
+    pub fn remove_unused_pivots(&mut self, graph: &mut Graph, meshes: &[Handle<Node>]) {
+        let surfaces = || meshes.iter().flat_map(|&mesh| graph[mesh].as_mesh().surfaces());
+        let unused =
+            self.pivots.extract_if(.., |own| surfaces().all(|surface| !surface.bones().contains(&own.1)));
+        let unused: Vec<_> = unused.map(|own| own.1).collect();
+        remove_all(graph, unused);
     }
 
     pub fn remove(self, graph: &mut Graph) {

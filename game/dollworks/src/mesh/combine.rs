@@ -10,11 +10,7 @@ use crate::{
     material::{shader, texels},
     rig::Anchor,
 };
-use fyrox::{
-    fxhash::hash64,
-    material::{MaterialResource, MaterialResourceBinding},
-    resource::texture::TextureResource,
-};
+use fyrox::material::{MaterialResource, MaterialResourceBinding};
 use std::collections::BTreeMap;
 
 pub(super) fn combine(meshes: Vec<MeshPlan>) -> Vec<MeshPlan> {
@@ -32,8 +28,12 @@ pub(super) fn combine(meshes: Vec<MeshPlan>) -> Vec<MeshPlan> {
         }
     }
     for group in groups {
-        let mut merged: Vec<Merged> = Vec::new();
-        group.surfaces.iter().for_each(|surface| add(&mut merged, surface));
+        let (mut merged, mut known) = (Vec::new(), BTreeMap::new());
+        for surface in &group.surfaces {
+            let appearance =
+                known.entry(surface.material.key()).or_insert_with(|| appearance(&surface.material));
+            add(&mut merged, surface, appearance.clone());
+        }
         let finish = |Merged { material, geometry, anchors, .. }| SurfacePlan {
             data: geometry.into_data(),
             material,
@@ -52,12 +52,11 @@ struct Merged {
     anchors: Vec<Anchor>,
 }
 
-fn add(merged: &mut Vec<Merged>, surface: &SurfacePlan) {
+fn add(merged: &mut Vec<Merged>, surface: &SurfacePlan, appearance: String) {
     let source = Geometry::read(&surface.data);
     // A surface with no vertex colours gets white ones, so it can join one that has them.
     let is_painted = texels::uses_vertex_colour(&surface.material);
-    let appearance =
-        appearance(&surface.material) + if source.is_painted() && !is_painted { " unpainted" } else { "" };
+    let appearance = appearance + if source.is_painted() && !is_painted { " unpainted" } else { "" };
     let mut target = merged.iter().rposition(|other| other.appearance == appearance);
     // Where each of the source's vertices and bones is in the target, once it is there.
     let (mut vertices, mut bones) = (vec![None; source.vertices.len()], [None; u8::MAX as usize + 1]);
@@ -115,9 +114,8 @@ fn appearance(material: &MaterialResource) -> String {
     let mut parts = BTreeMap::new();
     for (name, binding) in material.bindings() {
         match binding {
-            MaterialResourceBinding::Texture(binding) => {
-                parts.extend(binding.value.iter().map(|texture| (name.to_string(), pixels(texture))))
-            }
+            MaterialResourceBinding::Texture(binding) => parts
+                .extend(binding.value.iter().map(|texture| (name.to_string(), texels::fingerprint(texture)))),
             MaterialResourceBinding::PropertyGroup(group) => {
                 parts.extend(
                     group
@@ -130,22 +128,4 @@ fn appearance(material: &MaterialResource) -> String {
         }
     }
     format!("{} {parts:?}", material.shader().key())
-}
-
-fn pixels(texture: &TextureResource) -> String {
-    let data = texture.data_ref();
-    let Some(t) = data.as_loaded_ref() else {
-        return texture.key().to_string();
-    };
-    format!(
-        "{:?}",
-        (
-            t.kind(),
-            t.pixel_kind(),
-            t.magnification_filter(),
-            t.s_wrap_mode(),
-            t.t_wrap_mode(),
-            hash64(t.data())
-        )
-    )
 }

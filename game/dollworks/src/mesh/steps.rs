@@ -4,7 +4,7 @@
 //! common. No key holds an item's model, so the caches keep no file loaded.
 
 use super::{
-    body, combine, fit,
+    atlas, body, combine, fit,
     hide::{self, Cut, Hidden, Opaque},
     item::{FitKey, FittedItem},
     paint::Paint,
@@ -26,6 +26,8 @@ pub(crate) struct LookOptions {
     pub hide_skin: bool,
     pub combine: bool,
     pub tailor: bool,
+    /// In pixels. 0 is for none.
+    pub atlas_size: u32,
 }
 
 pub(crate) struct LookMeshes {
@@ -35,6 +37,7 @@ pub(crate) struct LookMeshes {
     /// What could not be done. The look is shown without it.
     pub problems: Vec<Problem>,
     pub(super) bytes: usize,
+    _atlas: Option<Arc<atlas::Atlas>>,
 }
 
 pub(super) struct ShownItem {
@@ -92,6 +95,7 @@ static CUTS: Cache<CutKey, Vec<Cut>> = Cache::bounded(24 << 20, |cuts| {
 });
 
 pub(super) fn trim_caches(keep: Keep) {
+    atlas::trim_caches(keep);
     CUTS.trim(keep);
     COVERS.trim(keep);
     PAINTED.trim(keep);
@@ -141,8 +145,10 @@ pub(super) fn finish(
     }
     meshes.retain(|mesh| !mesh.surfaces.is_empty());
     shaping::apply(rig, shape, &mut meshes);
+    let atlas = (options.atlas_size > 0).then(|| atlas::apply(&mut meshes, options.atlas_size)).flatten();
     let meshes = if options.combine { combine::combine(meshes) } else { meshes };
-    LookMeshes { bytes: plan::bytes(&meshes), meshes, replaced, problems }
+    let bytes = plan::bytes(&meshes) + atlas.as_ref().map_or(0, |atlas| atlas.bytes);
+    LookMeshes { bytes, meshes, replaced, problems, _atlas: atlas }
 }
 
 impl<'a> Piece<'a> {

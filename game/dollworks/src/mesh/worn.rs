@@ -78,7 +78,7 @@ impl Worn {
                 && graph.try_get_of_type::<Mesh>(node).is_ok_and(|mesh| old.is_drawn_by(mesh))
         };
         let can_keep = [old.len(), new.len()] == [self.meshes.len(); 2]
-            && self.binding.is_empty()
+            && self.binding.has_only_pivots()
             && old.iter().zip(new).zip(&self.meshes).all(is_alike);
         if !can_keep {
             std::mem::take(self).take_off(graph);
@@ -90,6 +90,7 @@ impl Worn {
         {
             self.fill(graph, host, self.meshes[place], plan);
         }
+        self.binding.remove_unused_pivots(graph, &self.meshes);
     }
 
     fn fill(&mut self, graph: &mut Graph, host: &Skeleton, mesh: Handle<Node>, plan: &MeshPlan) {

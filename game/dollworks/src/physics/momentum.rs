@@ -35,11 +35,12 @@ impl Track {
         (self.last, self.velocity) = (Some((position, now)), velocity);
     }
 
-    /// If this tick's move or the last one's was a jump: the velocity of the other.
-    pub fn across_jump(&self, graph: &Graph, dt: f32) -> Option<Vec3> {
+    /// If this tick's move or the last one's was a jump: the velocity of the other. Bones that were
+    /// behind have caught up with a jump.
+    pub fn across_jump(&self, graph: &Graph, dt: f32, was_behind: bool) -> Option<Vec3> {
         let Ok(node) = graph.try_get_node(self.node) else { return Some(Vec3::zeros()) };
         let latest = (math::position(&math::world_transform(graph, self.node)) - node.global_position()) / dt;
         let slower = if latest.norm() < self.velocity.norm() { latest } else { self.velocity };
-        ((latest - self.velocity).norm() > LARGEST_CHANGE).then_some(slower)
+        (was_behind || (latest - self.velocity).norm() > LARGEST_CHANGE).then_some(slower)
     }
 }

@@ -1,5 +1,6 @@
 //! The pose buffer: one character's bones, flat and parent-first.
 
+use super::spare::Spare;
 use crate::{
     math::{self, Mat4, Quat, Vec3},
     prefetch,
@@ -11,6 +12,11 @@ use fyrox::{
     graph::SceneGraph,
     scene::{graph::Graph, transform::Transform},
 };
+
+thread_local! {
+    pub(super) static LOCALS: Spare<LocalPose> = Spare::default();
+    static CHANGES: Spare<Changed> = Spare::default();
+}
 
 /// A bone's place in the space of its parent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Visit)]
@@ -179,25 +185,41 @@ impl Pose {
     /// Takes the bones as the scene has them. A node that is gone, or not wanted, stays at its parent.
     pub(super) fn read(&mut self, graph: &Graph, is_wanted: impl Fn(usize) -> bool) {
         self.root_to_world = math::world_transform(graph, self.skeleton.root());
-        let wanted = |(bone, &node)| {
-            (is_wanted(bone) || self.pivoted.is_none()).then(|| graph.try_get_node(node).ok())?
-        };
-        let nodes = self.skeleton.nodes.iter().enumerate().map(wanted);
-        let locals: Vec<_> = nodes.map(|node| node.map(|node| node.local_transform())).collect();
-        locals.iter().flatten().for_each(|&local| prefetch::value(local));
-        let unmoved = LocalPose { scale: Vec3::repeat(1.0), ..LocalPose::default() };
-        self.locals = locals.iter().map(|local| local.map_or(unmoved, LocalPose::of)).collect();
-        self.pivoted.get_or_insert_with(|| {
-            let all = locals.into_iter().enumerate().filter_map(|(bone, local)| Some((bone, local?)));
-            all.filter(|own| is_pivoted(own.1)).map(|(bone, local)| (bone, local.clone())).collect()
+        let (nodes, is_first) = (&self.skeleton.nodes, self.pivoted.is_none());
+        let wanted = nodes.iter().enumerate().map(|(bone, &node)| {
+            (is_first || is_wanted(bone)).then(|| Some(graph.try_get_node(node).ok()?.local_transform()))?
         });
-        self.changed.clear();
+        wanted.clone().flatten().for_each(prefetch::value);
+        let unmoved = LocalPose { scale: Vec3::repeat(1.0), ..LocalPose::default() };
+        let locals =
+            LOCALS.with(|own| own.take(wanted.clone().map(|local| local.map_or(unmoved, LocalPose::of))));
+        if is_first {
+            let all = wanted.enumerate().filter_map(|(bone, local)| Some((bone, local?)));
+            self.pivoted =
+                Some(all.filter(|own| is_pivoted(own.1)).map(|(bone, own)| (bone, own.clone())).collect());
+        }
+        self.release();
+        (self.locals, self.changed) = (locals, CHANGES.with(|own| own.take([])));
         self.is_changed.fill(false);
     }
 
-    /// Frees the bones until the next read. The next character then gets memory that the processor has cached.
+    /// Gives up the bones until the next read.
     pub(super) fn release(&mut self) {
-        self.locals = Vec::new();
+        LOCALS.with(|own| own.give_back(std::mem::take(&mut self.locals)));
+        CHANGES.with(|own| own.give_back(std::mem::take(&mut self.changed)));
+    }
+
+    pub(super) fn locals(&self) -> &[LocalPose] {
+        &self.locals
+    }
+
+    /// Each bone's transform, as [`Skeleton::world_pose`] gives it.
+    pub(super) fn in_world(&self) -> Vec<Mat4> {
+        let about_root = self.about_root(&vec![true; self.locals.len()]);
+        about_root
+            .into_iter()
+            .map(|own| simd::matrix(own).append_translation(&math::position(&self.root_to_world)))
+            .collect()
     }
 
     /// Sets a bone, and does not count that as a stage's change.

@@ -90,7 +90,7 @@ struct State {
     to_world: Option<Mat4>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Feet {
     now: f32,
     /// A tick can have several runs, and each starts from this.

@@ -4,6 +4,7 @@ use super::buffer::LocalPose;
 use crate::{
     math::{self, Mat4, Quat, Vec3},
     rig::Rig,
+    simd::{self, Affine},
 };
 
 #[derive(Clone)]
@@ -17,7 +18,7 @@ pub(super) struct Frame<'a> {
 impl Frame<'_> {
     pub fn matrix(&self, bone: usize) -> Mat4 {
         let path = self.rig.upwards(bone).take_while(|&bone| bone != 0);
-        self.root * path.fold(Mat4::identity(), |below, bone| self.locals[bone].matrix() * below)
+        self.root * simd::matrix(path.fold(Affine::IDENTITY, |below, bone| self.locals[bone].simd() * below))
     }
 
     pub fn position(&self, bone: usize) -> Vec3 {

@@ -1,7 +1,7 @@
 //! The first stage of the pipeline: it lays flat clips over each other, and then puts the feet on the ground.
 
 use super::{
-    buffer::{LocalPose, Pose},
+    buffer::{LOCALS, LocalPose, Pose},
     figure::Figure,
     flat::Flat,
     footwork::{Feet, Footing},
@@ -46,44 +46,40 @@ pub(crate) struct Playback {
     pub footing: Option<Footing>,
 }
 
-#[derive(Default)]
-pub(super) struct ClipStage {
-    pub input: Option<Playback>,
-    feet: Feet,
-    /// The blend shapes that clips have moved: a mesh, a shape, and its weight before that.
-    shapes: Vec<(usize, usize, f32)>,
-}
+/// The blend shapes that clips have moved: a mesh, a shape, and its weight before that.
+pub(super) type MovedShapes = Vec<(usize, usize, f32)>;
 
-impl ClipStage {
-    pub fn is_idle(&self) -> bool {
-        self.input.is_none() && self.shapes.is_empty()
+impl Playback {
+    /// From the last one that hides all under it.
+    pub(super) fn shown(&self) -> &[Layer] {
+        let covering = self.layers.iter().rposition(|layer| layer.part == Part::Whole && layer.weight >= 1.0);
+        &self.layers[covering.unwrap_or(0)..]
     }
 
-    pub fn run(&mut self, graph: &mut Graph, pose: &mut Pose, now: f32) {
-        let layers = self.input.as_ref().map_or(&[][..], |input| &input.layers);
-        let covering = layers.iter().rposition(|layer| layer.part == Part::Whole && layer.weight >= 1.0);
-        let layers = &layers[covering.unwrap_or(0)..];
-        move_shapes(graph, pose, layers, &mut self.shapes);
-        let Some(Playback { figure, lean, footing, .. }) = &self.input else { return };
-
-        let rig = pose.skeleton.rig.clone();
-        let source: Vec<_> = (0..rig.bones.len()).map(|bone| pose.local(bone)).collect();
-        let root = figure.as_ref().map_or(Mat4::identity(), |figure| figure.upright);
-        let mut frame = Frame { rig: &rig, root, locals: source.clone() };
-        let mut above = frame.clone();
-        layers.iter().for_each(|layer| lay(layer, &source, &mut above, &mut frame));
-        if let (Some(lean), Some(&chest)) = (lean, rig.humanoid.spine().last()) {
-            frame.turn(chest, *lean);
+    pub(super) fn apply(&self, graph: &Graph, pose: &mut Pose, feet: &mut Feet, now: f32) {
+        let (rig, copy) =
+            (pose.skeleton.rig.clone(), || LOCALS.with(|own| own.take(pose.locals().iter().copied())));
+        let root = self.figure.as_ref().map_or(Mat4::identity(), |figure| figure.upright);
+        let [mut frame, mut above] = [(); 2].map(|()| Frame { rig: &rig, root, locals: copy() });
+        for (place, layer) in self.shown().iter().enumerate() {
+            match place == 0 && layer.part == Part::Whole && layer.weight >= 1.0 {
+                true => layer.clip.pose(layer.time, &mut frame.locals),
+                false => lay(layer, pose.locals(), &mut above, &mut frame),
+            }
         }
-        if let (Some(figure), Some(footing)) = (figure, footing) {
+        if let (Some(lean), Some(&chest)) = (self.lean, rig.humanoid.spine().last()) {
+            frame.turn(chest, lean);
+        }
+        if let (Some(figure), Some(footing)) = (&self.figure, &self.footing) {
             let to_world = pose.world(0) * math::inverse(&root);
-            self.feet.plant(graph, figure, footing, to_world, &mut frame, now);
+            feet.plant(graph, figure, footing, to_world, &mut frame, now);
         }
-        for (bone, local) in frame.locals.into_iter().enumerate() {
-            if local != source[bone] && local.is_finite() {
+        for (bone, &local) in frame.locals.iter().enumerate() {
+            if local != pose.local(bone) && local.is_finite() {
                 pose.set_local(bone, local);
             }
         }
+        [above, frame].into_iter().for_each(|own| LOCALS.with(|spare| spare.give_back(own.locals)));
     }
 }
 
@@ -120,7 +116,7 @@ fn is_in(rig: &Rig, bone: usize, part: Part) -> bool {
     rig.upwards(bone).take_while(|&own| !(is_spine && is_thigh(own))).any(|own| own == top)
 }
 
-fn move_shapes(graph: &mut Graph, pose: &Pose, layers: &[Layer], moved: &mut Vec<(usize, usize, f32)>) {
+pub(super) fn move_shapes(graph: &mut Graph, pose: &Pose, layers: &[Layer], moved: &mut MovedShapes) {
     let mut weights: Vec<_> = moved.iter().map(|&(.., source)| (source, false)).collect();
     let node = |mesh: usize| pose.skeleton.nodes[mesh];
     for layer in layers {

@@ -28,6 +28,8 @@ pub(crate) mod repertoire;
 mod retarget;
 mod runner;
 mod sampling;
+mod spare;
+mod stages;
 mod stride;
 mod twins;
 
@@ -47,7 +49,9 @@ pub(crate) use mixer::{Lane, Mixer};
 pub(crate) use moves::Moves;
 pub(crate) use pipeline::Physics;
 pub(crate) use repertoire::Repertoire;
-pub(crate) use runner::{PoseRunner, edit_skeleton, has_pipeline, play, with_pipeline};
+pub(crate) use runner::{
+    PoseRunner, edit_skeleton, has_pipeline, play, true_pose, was_behind, with_pipeline,
+};
 pub(crate) use stride::{Movement, Stride, Strode};
 
 use crate::cache::Keep;

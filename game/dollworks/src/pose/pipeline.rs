@@ -5,7 +5,9 @@
 
 use super::{
     buffer::{Changed, LocalPose, Pose},
-    layers::{ClipStage, Playback},
+    footwork::Feet,
+    layers::{self, MovedShapes, Playback},
+    stages::{Edit, Input},
 };
 use crate::{
     math::Mat4,
@@ -21,7 +23,8 @@ use fyrox::{
 };
 use std::sync::Arc;
 
-pub(crate) type Edit = Box<dyn Fn(&mut Pose) -> Result<(), String> + Send>;
+/// In seconds. After a longer wait, the feet are planted anew.
+const LONGEST_STEP: f32 = 0.25;
 
 /// The input of the physics stage.
 pub(crate) enum Physics {
@@ -34,15 +37,23 @@ pub(crate) enum Physics {
 pub(crate) struct Pipeline {
     pub(super) character: Handle<Node>,
     pose: Pose,
-    clips: ClipStage,
-    edits: Vec<Edit>,
-    reaction: Option<Arc<Reaction>>,
+    input: Input,
+    feet: Feet,
+    shapes: MovedShapes,
     physics: Option<Physics>,
     /// The bones in the scene that hold a stage's result, with their source pose.
     pub(super) displaced: Vec<Changed>,
     /// The engine's elapsed time at the last run.
     last_run: Option<f32>,
     has_new_input: bool,
+    /// While the bones in the scene are behind: the input of the last tick.
+    skipped: Option<Input>,
+    /// The engine's elapsed time at the last tick that was skipped.
+    pub(super) skipped_at: Option<f32>,
+    /// The ticks that have been skipped since the last run, and their seconds.
+    pub(super) waited: (u32, f32),
+    /// Whether something else may write the same bones on each tick.
+    pub(super) is_shared: bool,
     problems: Problems,
 }
 
@@ -52,13 +63,17 @@ impl Pipeline {
         Self {
             character,
             pose: Pose::new(skeleton),
-            clips: ClipStage::default(),
-            edits: Vec::new(),
-            reaction: None,
+            input: Input::default(),
+            feet: Feet::default(),
+            shapes: Vec::new(),
             physics: None,
             displaced,
             last_run: None,
             has_new_input: false,
+            skipped: None,
+            skipped_at: None,
+            waited: (0, 0.0),
+            is_shared: true,
             problems: Problems::default(),
         }
     }
@@ -74,29 +89,29 @@ impl Pipeline {
             let bone = skeleton.nodes.iter().position(|&node| node == old.nodes[changed.bone as usize]);
             bone.inspect(|&bone| changed.bone = bone as u32).is_some()
         });
-        (self.clips, self.reaction) = (ClipStage::default(), None);
+        (self.input.playback, self.input.reaction, self.skipped, self.feet, self.shapes) = Default::default();
         self.set_physics(None);
     }
 
     pub(super) fn is_idle(&self) -> bool {
-        self.clips.is_idle()
-            && self.edits.is_empty()
-            && self.reaction.is_none()
+        self.input.is_empty()
+            && self.skipped.is_none()
+            && self.shapes.is_empty()
             && self.physics.is_none()
             && self.displaced.is_empty()
     }
 
     pub(super) fn set_playback(&mut self, playback: Playback) {
-        (self.clips.input, self.has_new_input) = (Some(playback), true);
+        (self.input.playback, self.has_new_input) = (Some(playback), true);
     }
 
     pub(super) fn add_edit(&mut self, edit: Edit) {
-        self.edits.push(edit);
+        self.input.edits.push(edit);
         self.has_new_input = true;
     }
 
     pub fn set_reaction(&mut self, reaction: Arc<Reaction>) {
-        (self.reaction, self.has_new_input) = (Some(reaction), true);
+        (self.input.reaction, self.has_new_input) = (Some(reaction), true);
     }
 
     pub fn set_physics(&mut self, physics: Option<Physics>) {
@@ -116,6 +131,9 @@ impl Pipeline {
 
     /// Makes this tick's result the source pose, and drops all input. Returns the source pose before that.
     pub fn bake(&mut self, graph: &mut Graph, now: f32) -> Vec<LocalPose> {
+        if let Some(skipped) = self.skipped.take().filter(|_| self.skipped_at == Some(now)) {
+            (self.input, self.has_new_input) = (skipped, true);
+        }
         self.run(graph, now);
         self.pose.read(graph, |_| true);
         let mut source: Vec<_> = (0..self.skeleton().nodes.len()).map(|bone| self.pose.local(bone)).collect();
@@ -134,16 +152,28 @@ impl Pipeline {
     /// Brings the bones in the scene up to date. `now` is the engine's elapsed time.
     pub fn run(&mut self, graph: &mut Graph, now: f32) {
         let is_new_tick = self.last_run.replace(now) != Some(now);
-        if !std::mem::take(&mut self.has_new_input) && !is_new_tick || self.is_idle() {
+        if !std::mem::take(&mut self.has_new_input) && !is_new_tick {
+            return;
+        }
+        self.skipped = None;
+        if self.is_idle() {
             return;
         }
         prefetch::value(&self.displaced[..]);
-        prefetch::value(&self.pose.changed[..]);
-        self.reaction.iter().for_each(|reaction| reaction.prefetch());
-        self.read_source(graph);
-        self.clips.run(graph, &mut self.pose, now);
-        self.run_edits(graph);
-        self.run_reaction();
+        self.input.reaction.iter().for_each(|reaction| reaction.prefetch());
+        self.catch_up();
+        self.is_shared =
+            read_source(graph, &mut self.pose, &self.displaced, &self.input, self.physics.is_some());
+        let layers = self.input.playback.as_ref().map_or(&[][..], Playback::shown);
+        layers::move_shapes(graph, &self.pose, layers, &mut self.shapes);
+        for why in self.input.apply(graph, &mut self.pose, &mut self.feet, now) {
+            let name = graph.try_get_node(self.character).map_or("", |node| node.name());
+            self.problems.report(Problem::new(
+                ProblemKind::BadSetting,
+                name,
+                format!("a pose edit is wrong: {why}"),
+            ));
+        }
         self.run_physics();
         let bones = self.displaced.iter().chain(&self.pose.changed).map(|changed| changed.bone as usize);
         self.pose.write(graph, bones);
@@ -156,55 +186,40 @@ impl Pipeline {
         self.pose.release();
     }
 
+    /// Ends a tick of `dt` seconds with no run, if the bones can wait. Returns whether they do.
+    pub(super) fn skip(&mut self, now: f32, dt: f32) -> bool {
+        let can_wait =
+            self.physics.is_none() && !self.input.is_empty() && self.last_run.is_some_and(|last| last != now);
+        if can_wait {
+            (self.skipped, self.skipped_at) = (Some(std::mem::take(&mut self.input)), Some(now));
+            self.waited = (self.waited.0.saturating_add(1), self.waited.1 + dt);
+        }
+        can_wait
+    }
+
+    /// Each bone's transform in the world, had the last tick not been skipped. `None` if it was not.
+    pub(super) fn true_pose(&self, graph: &Graph, displaced: &[Changed]) -> Option<Vec<Mat4>> {
+        let (input, mut pose) = (self.skipped.as_ref()?, Pose::new(self.skeleton().clone()));
+        read_source(graph, &mut pose, displaced, input, true);
+        input.apply(graph, &mut pose, &mut Feet::default(), self.skipped_at?);
+        let world = pose.in_world();
+        pose.release();
+        Some(world)
+    }
+
     pub(super) fn drop_input(&mut self) {
-        self.clips.input = None;
-        self.edits.clear();
-        (self.reaction, self.physics) = (None, None);
+        (self.input.playback, self.input.reaction, self.physics) = (None, None, None);
+        self.input.edits.clear();
     }
 
-    fn read_source(&mut self, graph: &Graph) {
-        // A reaction by itself needs no fingers, and most of a read is the wait for each node's memory.
-        let is_alone = self.clips.is_idle() && self.edits.is_empty() && self.physics.is_none();
-        let reads =
-            self.reaction.as_ref().map(|reaction| &reaction.reads).filter(|reads| {
-                is_alone && self.displaced.iter().all(|changed| reads[changed.bone as usize])
-            });
-        self.pose.read(graph, |bone| reads.is_none_or(|reads| reads[bone]));
-        for changed in &self.displaced {
-            let bone = changed.bone as usize;
-            self.pose.overwrite(bone, changed.source_under(self.pose.local(bone)));
+    /// The feet take the skipped ticks as one step.
+    fn catch_up(&mut self) {
+        let (_, seconds) = std::mem::take(&mut self.waited);
+        if seconds > LONGEST_STEP {
+            self.feet = Feet::default();
+        } else if let Some(footing) = self.input.playback.as_mut().and_then(|own| own.footing.as_mut()) {
+            footing.dt += seconds;
         }
-    }
-
-    fn run_edits(&mut self, graph: &Graph) {
-        let mut errors: Vec<_> = self.edits.iter().filter_map(|edit| edit(&mut self.pose).err()).collect();
-        for index in 0..self.pose.changed.len() {
-            let Changed { bone, source, .. } = self.pose.changed[index];
-            if !self.pose.local(bone as usize).is_finite() {
-                self.pose.overwrite(bone as usize, source);
-                let name = &self.pose.rig().bones[bone as usize].name;
-                errors.push(format!(
-                    "it gives \"{name}\" a value that is not a number. Check how that is worked out."
-                ));
-            }
-        }
-        for why in errors {
-            let name = graph.try_get_node(self.character).map_or("", |node| node.name());
-            self.problems.report(Problem::new(
-                ProblemKind::BadSetting,
-                name,
-                format!("a pose edit is wrong: {why}"),
-            ));
-        }
-    }
-
-    fn run_reaction(&mut self) {
-        let Some(reaction) = &self.reaction else { return };
-        // With a velocity from the game, the gait does not see that the node moves.
-        let footing = self.clips.input.as_ref().and_then(|input| input.footing.as_ref());
-        let takes_steps = footing.is_none_or(|footing| footing.velocity.is_some());
-        let pose = self.pose.about_root(&reaction.reads);
-        reaction.changes(&pose, takes_steps, |bone, turn, shift| self.pose.nudge(&pose, bone, turn, shift));
     }
 
     fn run_physics(&mut self) {
@@ -225,4 +240,28 @@ impl Pipeline {
             }
         }
     }
+}
+
+/// Returns false if the bones are sure to be as the last run has left them.
+fn read_source(
+    graph: &Graph,
+    pose: &mut Pose,
+    displaced: &[Changed],
+    input: &Input,
+    needs_all: bool,
+) -> bool {
+    // A reaction by itself needs no fingers, and most of a read is the wait for each node's memory.
+    let is_alone = input.playback.is_none() && input.edits.is_empty() && !needs_all;
+    let reads = input.reaction.as_ref().map(|reaction| &reaction.reads);
+    let reads =
+        reads.filter(|reads| is_alone && displaced.iter().all(|changed| reads[changed.bone as usize]));
+    pose.read(graph, |bone| reads.is_none_or(|reads| reads[bone]));
+    let mut is_shared = displaced.is_empty();
+    for changed in displaced {
+        let (bone, now) = (changed.bone as usize, pose.local(changed.bone as usize));
+        let is_ours = changed.written == Some(now);
+        pose.overwrite(bone, if is_ours { changed.source } else { changed.source_under(now) });
+        is_shared |= !is_ours;
+    }
+    is_shared
 }

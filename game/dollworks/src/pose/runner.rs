@@ -7,10 +7,12 @@ use super::{
     buffer::{Changed, Pose},
     held::{held_by, holder},
     layers::Playback,
-    pipeline::{Edit, Pipeline},
+    pipeline::Pipeline,
+    stages::Edit,
 };
 use crate::{
-    prefetch,
+    importance::{self, Wish},
+    math::Mat4,
     problem::Problem,
     rig::{Skeleton, nodes},
     runtime::Runtime,
@@ -37,6 +39,10 @@ pub(crate) struct PoseRunner {
     #[visit(skip)]
     #[reflect(hidden)]
     pipeline: Runtime<Option<Box<Pipeline>>>,
+    /// Its place among those that wait for a Crowd Budget's choice in this tick.
+    #[visit(skip)]
+    #[reflect(hidden)]
+    number: Runtime<Option<usize>>,
 }
 
 /// Messages arrive after every script's update, whatever the order of the nodes.
@@ -52,6 +58,14 @@ impl ScriptTrait for PoseRunner {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         if ctx.scene.graph[ctx.handle].tag() == TAG {
             ctx.message_sender.send_to_target(ctx.handle, EndOfTick);
+            *self.number = self.pipeline.as_ref().and_then(|own| {
+                let wish = || Wish {
+                    body: own.skeleton().body(),
+                    waited: own.waited.0.saturating_add(1),
+                    is_shared: own.is_shared,
+                };
+                importance::enrol(&ctx.scene.graph, ctx.elapsed_time, wish)
+            });
         }
         Ok(())
     }
@@ -65,6 +79,10 @@ impl ScriptTrait for PoseRunner {
             return Ok(());
         }
         let graph = &mut ctx.scene.graph;
+        let may_wait = self.number.is_some_and(|own| !importance::is_chosen(graph, ctx.elapsed_time, own));
+        if may_wait && self.pipeline.as_mut().is_some_and(|own| own.skip(ctx.elapsed_time, ctx.dt)) {
+            return Ok(());
+        }
         let root = graph[ctx.handle].parent();
         let pipeline = self.lend().or_else(|| Some(self.resume(root, Skeleton::of_host(graph, root).ok()?)));
         let Some(mut pipeline) = pipeline else {
@@ -90,7 +108,6 @@ impl PoseRunner {
 
     fn lend(&mut self) -> Option<Box<Pipeline>> {
         let mut pipeline = self.pipeline.take()?;
-        prefetch::value(&*pipeline);
         pipeline.displaced = std::mem::take(&mut self.displaced);
         Some(pipeline)
     }
@@ -138,6 +155,11 @@ pub(crate) fn play(
     playback: Playback,
     now: Option<f32>,
 ) {
+    // As on nearly every tick of every character.
+    let running = runner(graph, skeleton).and_then(|runner| runner.pipeline.as_mut());
+    if let Some(pipeline) = running.filter(|own| now.is_none() && own.skeleton().nodes == skeleton.nodes) {
+        return pipeline.set_playback(playback);
+    }
     let mut pipeline = take(graph, character, skeleton);
     pipeline.set_playback(playback);
     if let Some(now) = now {
@@ -163,6 +185,23 @@ pub(crate) fn with_pipeline<T>(
 /// Whether the bones may still change at the end of this tick.
 pub(crate) fn has_pipeline(graph: &Graph, skeleton: &Skeleton) -> bool {
     nodes::tagged_child(graph, skeleton.root(), TAG).is_some()
+}
+
+/// Each bone's transform in the world, even if a Crowd Budget has let the bones in the scene fall behind.
+pub(crate) fn true_pose(graph: &Graph, skeleton: &Skeleton) -> Vec<Mat4> {
+    let own = running(graph, skeleton).filter(|own| own.1.skeleton().nodes == skeleton.nodes);
+    let pose = own.and_then(|(runner, pipeline)| pipeline.true_pose(graph, &runner.displaced));
+    pose.unwrap_or_else(|| skeleton.world_pose(graph))
+}
+
+/// Whether its bones were left as they were in a tick at or after this elapsed time.
+pub(crate) fn was_behind(graph: &Graph, skeleton: &Skeleton, since: f32) -> bool {
+    running(graph, skeleton).and_then(|own| own.1.skipped_at).is_some_and(|time| time >= since)
+}
+
+fn running<'a>(graph: &'a Graph, skeleton: &Skeleton) -> Option<(&'a PoseRunner, &'a Pipeline)> {
+    let runner: &PoseRunner = graph[nodes::tagged_child(graph, skeleton.root(), TAG)?].try_get_script()?;
+    Some((runner, runner.pipeline.as_deref()?))
 }
 
 /// The skeleton of the character's pipeline, if it has one. This is far quicker than a search for it.

@@ -9,12 +9,14 @@ use super::{
 use crate::{
     math::{self, Vec3},
     physics::{Blast, Capsule, Posture, Shot},
+    pose,
     problem::Problem,
 };
 use fyrox::{
     core::pool::Handle,
     scene::{graph::Graph, node::Node},
 };
+use std::sync::atomic::Ordering;
 
 /// Each call takes effect on the script's next update, before the physics step that follows it.
 impl RagdollController {
@@ -109,8 +111,10 @@ impl RagdollController {
 impl RagdollController {
     /// Where the middle of the body is in the world. A corpse leaves its character's node behind.
     pub fn centre(&self, graph: &Graph) -> Vec3 {
-        let middle = self.run.skeleton(graph).map(|skeleton| skeleton.nodes[skeleton.rig.reach().0]);
-        math::position(&math::world_transform(graph, middle.unwrap_or(self.run.character)))
+        math::position(&match self.run.skeleton(graph) {
+            Ok(skeleton) => pose::true_pose(graph, &skeleton)[skeleton.rig.reach().0],
+            Err(_) => math::world_transform(graph, self.run.character),
+        })
     }
 
     /// The first limb that a ray meets.
@@ -121,11 +125,15 @@ impl RagdollController {
         direction: Vec3,
         max_distance: f32,
     ) -> Option<LimbHit> {
-        self.shapes(graph).ok()?.cast_ray(graph, origin, direction, max_distance)
+        self.shapes(graph)
+            .ok()?
+            .cast_ray(graph, origin, direction, max_distance)
+            .inspect(|_| self.note_question())
     }
 
     /// Each limb's bone, and its shape in the world as the bones have it now.
     pub fn limb_shapes(&self, graph: &Graph) -> Vec<(Handle<Node>, Capsule)> {
+        self.note_question();
         self.shapes(graph).map(|shapes| shapes.capsules(graph)).unwrap_or_default()
     }
 
@@ -141,8 +149,12 @@ impl RagdollController {
 
     /// How it lies now, for [`Self::set_posture`].
     pub fn posture(&self, graph: &Graph) -> Result<Posture, Problem> {
-        let Shapes { skeleton, plan } = self.shapes(graph)?;
-        Ok(Posture::of(&skeleton.rig, &plan, &skeleton.world_pose(graph)))
+        let shapes = self.shapes(graph)?;
+        Ok(Posture::of(&shapes.skeleton.rig, &shapes.plan, &shapes.pose(graph)))
+    }
+
+    fn note_question(&self) {
+        self.run.is_asked.store(true, Ordering::Relaxed);
     }
 
     fn shapes(&self, graph: &Graph) -> Result<Shapes, Problem> {

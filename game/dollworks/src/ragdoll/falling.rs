@@ -125,7 +125,9 @@ impl Lifecycle<'_> {
     }
 
     fn begin_fall(&mut self, dt: f32, buckles: bool) -> Result<&mut PhysicalRig, Problem> {
+        self.unpack();
         let (Shapes { skeleton, plan }, is_waking) = (self.checked_shapes()?, *self.state == Frozen);
+        let was_behind = pose::was_behind(self.graph, &skeleton, self.now - 1.5 * dt);
         if !is_waking {
             self.suspend(&skeleton);
         }
@@ -141,7 +143,7 @@ impl Lifecycle<'_> {
             rig.push(Push::Momentum {
                 before: &before,
                 dt,
-                instead: self.run.track.across_jump(self.graph, dt),
+                instead: self.run.track.across_jump(self.graph, dt, was_behind),
             });
         }
         if buckles && !is_waking && *self.graph.physics.gravity != Vec3::zeros() {

@@ -26,6 +26,7 @@ const SOLE_MARGIN: f32 = 0.1;
 
 impl Lifecycle<'_> {
     pub fn begin_rise(&mut self) -> Result<(), Problem> {
+        self.unpack();
         let shapes = self.shapes()?;
         let (skeleton, character, now) = (&shapes.skeleton, self.run.character, self.now);
         self.stop_moving();

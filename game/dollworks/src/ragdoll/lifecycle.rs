@@ -20,7 +20,7 @@ use crate::{
     physics::{self, Cause, Push},
     pose::{self, LocalPose, Physics, Revived},
     problem::{Problem, ProblemKind},
-    rig::{Skeleton, nodes},
+    rig::{Skeleton, nodes, packed},
 };
 use fyrox::{
     core::rand::{self, SeedableRng, rngs::StdRng},
@@ -47,6 +47,8 @@ impl Lifecycle<'_> {
     /// Takes up the state that was saved, and checks the settings.
     pub fn start(&mut self) -> Result<(), Problem> {
         let character = self.run.character;
+        // A saved or copied corpse has no bones to be found until then.
+        packed::unpack_all(self.graph, character);
         if !self.settings.hit_while_alive {
             suspend::ignore_group(self.graph, character, self.settings.group);
         }
@@ -142,6 +144,7 @@ impl Lifecycle<'_> {
 
     /// Removes the physical rig, and ends the physics stage of the pose.
     pub fn stop_moving(&mut self) {
+        self.unpack();
         self.run.fall.take().into_iter().for_each(|fall| fall.rig.remove(self.graph));
         self.leave_pile();
         (self.run.corpse, self.run.rise, self.run.bounds) = Default::default();
@@ -185,6 +188,7 @@ impl Lifecycle<'_> {
     }
 
     pub fn move_bones(&mut self, targets: Vec<Option<Mat4>>) {
+        self.unpack();
         self.set_pose(Some(Physics::Limp(targets)), &[]);
         if let Some(skeleton) = &self.run.skeleton {
             self.run.bounds.follow(self.graph, skeleton);

@@ -14,6 +14,7 @@ mod lifecycle;
 mod lying;
 mod made_for;
 mod messages;
+mod packing;
 mod reacting;
 mod ride;
 mod run;

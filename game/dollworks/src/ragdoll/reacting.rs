@@ -20,7 +20,7 @@ impl Lifecycle<'_> {
             None => Reacting::new(self.checked_shapes()?),
         };
         let (pose, reaction) =
-            (reacting.skeleton.world_pose(self.graph), Arc::make_mut(&mut reacting.reaction));
+            (pose::true_pose(self.graph, &reacting.skeleton), Arc::make_mut(&mut reacting.reaction));
         reaction.flinch(&pose, &shot, self.settings.mass, self.settings.flinch_angle.to_radians());
         if stumbles {
             reaction.stumble(self.graph, &pose, &shot, &self.settings.bodies());

@@ -25,7 +25,7 @@ use fyrox::{
     graph::SceneGraph,
     scene::{graph::Graph, node::Node},
 };
-use std::sync::Arc;
+use std::sync::{Arc, atomic::AtomicBool};
 
 #[derive(Default)]
 pub(super) struct Run {
@@ -44,6 +44,10 @@ pub(super) struct Run {
     pub corpse: Option<Box<Corpse>>,
     pub lying: Option<Box<Lying>>,
     pub rise: Option<Box<Rise>>,
+    /// The seconds for which a corpse has not moved or been needed.
+    pub lain: f32,
+    /// Whether the game has been given handles to its bones, so that a packed corpse must bring those back.
+    pub is_asked: AtomicBool,
     pub grip: Option<Grip>,
     pub bounds: MovingBounds,
     /// For the `Revived` message that is still to be sent.
@@ -96,7 +100,7 @@ pub(super) struct Rise {
 
 impl Run {
     pub fn set_skeleton(&mut self, skeleton: Option<Skeleton>) {
-        self.track = Track::new(skeleton.as_ref().map_or(self.character, |own| own.nodes[own.rig.reach().0]));
+        self.track = Track::new(skeleton.as_ref().map_or(self.character, Skeleton::middle));
         self.skeleton = skeleton;
     }
 
@@ -122,7 +126,9 @@ impl Run {
 
     /// Searches again if the known one has lost a node, or is no longer the character's.
     pub fn skeleton(&self, graph: &Graph) -> Result<Skeleton, Problem> {
-        let is_current = |own: &&Skeleton| own.is_intact(graph) && !nodes::is_replaced(graph, own.root());
+        let is_current = |own: &&Skeleton| {
+            (own.is_intact(graph) || own.packed(graph).is_some()) && !nodes::is_replaced(graph, own.root())
+        };
         self.skeleton
             .as_ref()
             .filter(is_current)

@@ -3,6 +3,7 @@
 use crate::{
     math::{self, Mat4, Quat, Vec3},
     physics::{Capsule, RagdollPlan, Shot},
+    pose,
     rig::{Role, Skeleton},
 };
 use fyrox::{
@@ -35,9 +36,13 @@ pub(super) struct Shapes {
 }
 
 impl Shapes {
+    pub fn pose(&self, graph: &Graph) -> Vec<Mat4> {
+        pose::true_pose(graph, &self.skeleton)
+    }
+
     pub fn capsules(&self, graph: &Graph) -> Vec<(Handle<Node>, Capsule)> {
         let bones = self.plan.limbs.iter().map(|limb| self.skeleton.nodes[limb.bone]);
-        bones.zip(self.plan.world_capsules(&self.skeleton.world_pose(graph))).collect()
+        bones.zip(self.plan.world_capsules(&self.pose(graph))).collect()
     }
 
     pub fn cast_ray(
@@ -52,10 +57,11 @@ impl Shapes {
             math::direction(direction).filter(|_| math::is_finite(&origin) && max_distance >= 0.0)?;
         let (centre, radius) = skeleton.world_reach(graph);
         let along = (centre - origin).dot(&direction).clamp(0.0, max_distance);
-        if (origin + direction * along - centre).norm() > radius {
+        // The bones of one that waits for its turn may be some way from its pose.
+        if (origin + direction * along - centre).norm() > 2.0 * radius {
             return None;
         }
-        let pose = skeleton.world_pose(graph);
+        let pose = self.pose(graph);
         let hits = plan.world_capsules(&pose).zip(&plan.limbs);
         let hits = hits.filter_map(|(capsule, limb)| {
             Some((capsule.cast_ray(origin, direction, max_distance)?, limb.bone))
@@ -71,7 +77,7 @@ impl Shapes {
 
     pub fn joint_limits(&self, graph: &Graph) -> Vec<Vec<Vec3>> {
         const SEGMENTS: usize = 24;
-        let pose = self.skeleton.world_pose(graph);
+        let pose = self.pose(graph);
         let outlines = self.plan.limbs.iter().filter_map(|limb| {
             let parent = &self.plan.limbs[limb.parent?];
             let (to_world, joint) = (pose[parent.bone] * parent.to_bone, math::position(&pose[limb.bone]));
@@ -89,7 +95,7 @@ impl Shapes {
     }
 
     pub fn is_face_up(&self, graph: &Graph) -> bool {
-        let [_, front] = self.trunk_axes(&self.skeleton.world_pose(graph));
+        let [_, front] = self.trunk_axes(&self.pose(graph));
         front.y > 0.0
     }
 

@@ -19,6 +19,7 @@ pub(crate) mod names;
 pub(crate) mod nodes;
 mod offset;
 pub(crate) mod origin;
+pub(crate) mod packed;
 mod read;
 mod role;
 #[cfg(test)]

@@ -5,8 +5,10 @@ use super::{
     humanoid::RoleBone,
     nodes::{is_generated, is_guest, walk},
     origin,
+    packed::{self, Packed},
 };
 use crate::{
+    importance::Body,
     math::{self, Mat4, Vec3},
     problem::{Problem, ProblemKind, listed},
 };
@@ -71,7 +73,10 @@ impl Skeleton {
         let rig = Rig::read(graph, &nodes, Some(roles.unwrap_or_default()));
         let rig = rig.map_err(|message| Problem::new(ProblemKind::BadSetting, host_node.name(), message))?;
         if rig.joints().next().is_none() {
-            let message = "it has no bones. Choose a node that has a rigged model at or under it.";
+            let message = match near.iter().any(|&node| packed::under(graph, node).is_some()) {
+                true => "it is a packed corpse, whose bones are not in the scene. Call crowd::unpack first.",
+                false => "it has no bones. Choose a node that has a rigged model at or under it.",
+            };
             return Err(Problem::new(ProblemKind::NoSkeleton, host_node.name(), message));
         }
         if let [used, others @ ..] = &rivals[..]
@@ -141,12 +146,33 @@ impl Skeleton {
         self.nodes.iter().all(|&node| graph.is_valid_handle(node))
     }
 
+    /// The node of the hips, or of the like.
+    pub(crate) fn middle(&self) -> Handle<Node> {
+        self.nodes[self.rig.reach().0]
+    }
+
+    /// What holds its nodes while they are out of the scene.
+    pub(crate) fn packed<'a>(&self, graph: &'a Graph) -> Option<&'a Packed> {
+        (!graph.is_valid_handle(self.middle())).then(|| packed::under(graph, self.root()))?
+    }
+
+    pub(crate) fn unpack(&self, graph: &mut Graph) {
+        if self.packed(graph).is_some() {
+            packed::unpack(graph, self.root());
+        }
+    }
+
+    pub(crate) fn body(&self) -> Body {
+        let (centre, radius) = self.rig.reach();
+        Body { root: self.root(), centre: self.rig.bind_position(centre), radius }
+    }
+
     /// Each bone's world transform as of now, which is a tick ahead of `global_transform`.
     pub fn world_pose(&self, graph: &Graph) -> Vec<Mat4> {
-        let mut pose: Vec<Mat4> = Vec::with_capacity(self.nodes.len());
+        let (mut pose, packed): (Vec<Mat4>, _) = (Vec::with_capacity(self.nodes.len()), self.packed(graph));
         for (bone, &node) in self.rig.bones.iter().zip(&self.nodes) {
-            pose.push(match (bone.parent, graph.try_get_node(node)) {
-                (Some(parent), Ok(node)) => pose[parent] * node.local_transform().matrix(),
+            pose.push(match (bone.parent, graph.try_get_node(node).ok().or_else(|| packed?.node(node))) {
+                (Some(parent), Some(node)) => pose[parent] * node.local_transform().matrix(),
                 _ => math::world_transform(graph, node),
             });
         }
@@ -157,7 +183,10 @@ impl Skeleton {
     pub(crate) fn world_reach(&self, graph: &Graph) -> (Vec3, f32) {
         const ROOM_FOR_CLOTHES: f32 = 1.2;
         let (centre, reach) = self.rig.reach();
-        let world = math::world_transform(graph, self.nodes[centre]);
+        let world = match self.packed(graph) {
+            Some(packed) => math::world_transform(graph, self.root()) * packed.middle,
+            None => math::world_transform(graph, self.middle()),
+        };
         let scale = math::scale(&world) / math::scale(&self.rig.bones[centre].bind);
         (math::position(&world), reach * scale * ROOM_FOR_CLOTHES)
     }

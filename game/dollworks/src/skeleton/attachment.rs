@@ -1,12 +1,14 @@
 //! The [`BoneAttachment`] script.
 
 use crate::{
+    importance::{self, Pin},
     math::{self, Quat, Vec3},
     problem::{Problem, ProblemKind, Problems},
     released_names::std,
     rig::{
         Skeleton,
         nodes::{self, Guest},
+        packed,
     },
     runtime::Runtime,
 };
@@ -53,6 +55,7 @@ struct Run {
     /// The settings that were last tried.
     tried: Option<(Handle<Node>, String, Vec3, Quat)>,
     socket: Handle<Node>,
+    host_root: Handle<Node>,
     problems: Problems,
 }
 
@@ -84,6 +87,7 @@ impl BoneAttachment {
     }
 
     fn attach(&mut self, graph: &mut Graph, thing: Handle<Node>) -> Result<(), Problem> {
+        packed::unpack_all(graph, *self.host);
         let refuse = |why| Problem::new(ProblemKind::BadSetting, graph[thing].name(), why);
         if !math::is_finite(&self.position) || !math::is_finite(&self.rotation.imag()) {
             return Err(refuse("its Position or Rotation is not a number. Set them again.".into()));
@@ -104,7 +108,7 @@ impl BoneAttachment {
         let socket = nodes::add_child(graph, host.nodes[bone], PivotBuilder::new(base).build_node());
         graph[thing].local_transform_mut().set_position(Vec3::zeros()).set_rotation(Quat::identity());
         move_to(graph, thing, socket);
-        self.run.socket = socket;
+        (self.run.socket, self.run.host_root) = (socket, host.root());
         Ok(())
     }
 }
@@ -119,6 +123,9 @@ impl ScriptTrait for BoneAttachment {
                 && offset
                 && rotation.coords.map(f32::to_bits) == self.rotation.coords.map(f32::to_bits)
         };
+        if ctx.scene.graph.is_valid_handle(self.run.socket) {
+            importance::pin(&ctx.scene.graph, ctx.elapsed_time, self.run.host_root, Pin::Posed);
+        }
         // A change of body leaves the thing under the character, off its socket.
         let is_loose = self.run.socket.is_some() && ctx.scene.graph[ctx.handle].parent() != self.run.socket;
         if is_loose {

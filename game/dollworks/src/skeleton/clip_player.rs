@@ -2,6 +2,7 @@
 
 use super::performer::{ClipEvent, Performer, Turn};
 use crate::{
+    importance,
     pose::{
         BodyChanged, Lane, Play, Revived, Strode,
         clips::{self, find_clip, find_player},
@@ -51,6 +52,8 @@ struct Run {
     /// The updates for which Locomotion runs this player in its place.
     led: u8,
     is_still: bool,
+    /// Whether the scene had a Crowd Budget when Clip was started.
+    had_budget: bool,
 }
 
 impl Default for ClipPlayer {
@@ -164,19 +167,29 @@ impl ClipPlayer {
     }
 
     fn follow_settings(&mut self, turn: &mut Turn) {
-        let Run { performer, playing, led, .. } = &mut *self.run;
+        let Run { performer, playing, led, had_budget, .. } = &mut *self.run;
         performer.mixer.set_speed(|lane, _| lane == Lane::Setting, *self.speed);
         // A game may read the engine's player, or change its clips, so a plain loop is left to that.
         let is_plain = *self.fade == 0.0 && *self.speed == 1.0 && !*self.once && *led == 0;
         let (clip, once) = (&*self.clip, *self.once);
+        let has_budget = || importance::has_budget(turn.graph, turn.now);
         if playing.as_ref().map_or(clip.is_empty(), |own| {
-            (&own.0, own.1) == (clip, once) && !clip.is_empty() && (is_plain || !own.2)
+            (&own.0, own.1) == (clip, once)
+                && !clip.is_empty()
+                && (!own.2 || is_plain && (*had_budget || !has_budget()))
         }) {
             return;
         }
         let player = find_player(turn.graph, turn.node).filter(|_| is_plain && !clip.is_empty());
         let own =
             player.and_then(|player| Some((player, find_clip(turn.graph[player].animations(), clip).ok()?)));
+        *had_budget = has_budget();
+        // A budget can only slow down our own clips.
+        let own = own.filter(|&(player, own)| {
+            let own = &turn.graph[player].animations()[own];
+            let is_special = !own.signals().is_empty() || own.root_motion_settings_ref().is_some();
+            !*had_budget || is_special || !own.is_loop() || own.speed() != 1.0
+        });
         *playing = (!clip.is_empty()).then(|| (clip.clone(), once, own.is_some()));
         let found = performer.repertoire().map(|own| own.find(clip).map(drop));
         match (own, found) {
@@ -221,7 +234,7 @@ impl ScriptTrait for ClipPlayer {
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         self.run.led = self.run.led.saturating_sub(1);
-        if self.run.led == 0 {
+        if self.run.led == 0 && !self.run.performer.is_packed(&ctx.scene.graph) {
             let turn = &mut Turn::update(ctx);
             self.prepare(turn, |_| Vec::new());
             self.perform(turn, None);

@@ -152,6 +152,10 @@ impl Performer {
         }
     }
 
+    pub fn is_packed(&self, graph: &Graph) -> bool {
+        self.repertoire.as_ref().is_some_and(|own| own.host.packed(graph).is_some())
+    }
+
     /// Whether a ragdoll has the body.
     pub fn is_limp(&self, graph: &Graph) -> bool {
         self.repertoire.as_ref().is_some_and(|own| pose::holder(graph, &own.host).is_some())

@@ -7,6 +7,7 @@ use super::{
 };
 use crate::{
     chains::{self, Chains, Spring},
+    importance::{self, Pin},
     mesh::{
         MeshPlan,
         binding::{self, Binding},
@@ -14,6 +15,7 @@ use crate::{
     pose::clips::animates,
     problem::{Problem, ProblemKind, Problems},
     released_names::std,
+    rig::packed,
     rig::{
         BoneRename, Fit, FitOptions, Skeleton,
         nodes::{self, GENERATED, Guest},
@@ -219,11 +221,13 @@ impl ScriptTrait for SharedSkeleton {
                 springs: self.springs.to_vec(),
                 clip: self.clip.to_string(),
             });
+            packed::unpack_all(graph, *self.host);
             let result = self.bind(graph, ctx.handle, ctx.resource_manager);
             self.run.problems.check(result);
         }
         self.run.follow_tailoring(graph, ctx.handle, ctx.resource_manager);
         self.run.binding.follow_shapes(graph);
+        importance::pin(graph, ctx.elapsed_time, self.run.host_root, Pin::InScene);
         ctx.message_sender
             .send_to_target(ctx.handle, FollowHost { script: ctx.script_index, is_second: false });
         Ok(())

@@ -7,4 +7,5 @@ pub(crate) mod joint_frames;
 pub(crate) mod last_collider;
 pub(crate) mod pin;
 pub(crate) mod slots;
+pub(crate) mod tickets;
 pub(crate) mod unsaved;

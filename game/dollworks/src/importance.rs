@@ -1,0 +1,224 @@
+//! Decides which characters of a scene are animated in a tick, by their size on the screen.
+//!
+//! A budget posts its rules on each tick, and characters enrol in their updates. The choice is made when the first
+//! of them asks, at the end of the tick. By then the game has moved its cameras.
+
+use crate::math::{self, Mat4, Vec3};
+use fyrox::{
+    core::{math::frustum::Frustum, pool::Handle},
+    fxhash::FxHashMap,
+    graph::SceneGraph,
+    scene::{camera::Camera, graph::Graph, node::Node},
+};
+use std::cell::RefCell;
+
+/// In seconds. Rules and pins that are not renewed lapse after it.
+const LIFETIME: f32 = 0.25;
+/// A scene that is removed leaves its last rules behind.
+const MOST_SCENES: usize = 8;
+/// A body counts as seen this many of its radii outside the view, since its shadow may be in it.
+const SHADOW: f32 = 3.0;
+
+#[derive(Default)]
+pub(crate) struct Rules {
+    pub full_rate_size: f32,
+    pub longest_wait: u32,
+    pub max_animated: u32,
+    pub pack_after: f32,
+    pub cameras: Vec<Handle<Node>>,
+    pub keep: Vec<Handle<Node>>,
+}
+
+/// What something else needs of a model's bones.
+#[derive(Clone, Copy)]
+pub(crate) enum Pin {
+    InScene,
+    /// In the scene, and where they belong on each tick.
+    Posed,
+}
+
+/// A model's root, and a sphere round the body in that node's space.
+#[derive(Clone, Copy)]
+pub(crate) struct Body {
+    pub root: Handle<Node>,
+    pub centre: Vec3,
+    pub radius: f32,
+}
+
+pub(crate) struct Wish {
+    pub body: Body,
+    /// The ticks since it was last animated, this one included.
+    pub waited: u32,
+    /// Whether something else writes its bones on each tick, so that it would flicker if it waited.
+    pub is_shared: bool,
+}
+
+struct View {
+    frustum: Frustum,
+    to_screen: Mat4,
+    /// The share of the screen's height that a sphere of one metre's radius fills, at one metre.
+    zoom: f32,
+}
+
+#[derive(Default)]
+struct Scene {
+    address: usize,
+    posted: f32,
+    tick: u32,
+    rules: Rules,
+    views: Vec<View>,
+    pins: [FxHashMap<Handle<Node>, f32>; 2],
+    wishes: Vec<Wish>,
+    /// One for each wish, once the choice is made.
+    chosen: Vec<bool>,
+}
+
+// A scene's scripts all run on one thread, one after another.
+thread_local!(static SCENES: RefCell<Vec<Scene>> = RefCell::default());
+
+fn is_fresh(time: f32, now: f32) -> bool {
+    (0.0..LIFETIME).contains(&(now - time))
+}
+
+/// `None` in a scene with no budget.
+fn with_scene<T>(graph: &Graph, now: f32, act: impl FnOnce(&mut Scene) -> T) -> Option<T> {
+    let address = std::ptr::from_ref(graph).addr();
+    SCENES.with_borrow_mut(|scenes| {
+        scenes.iter_mut().find(|own| own.address == address && is_fresh(own.posted, now)).map(act)
+    })
+}
+
+fn take(graph: &Graph) -> Scene {
+    let address = std::ptr::from_ref(graph).addr();
+    let old = SCENES.with_borrow_mut(|scenes| scenes.extract_if(.., |own| own.address == address).next());
+    old.unwrap_or(Scene { address, ..Scene::default() })
+}
+
+pub(crate) fn post(graph: &Graph, now: f32, rules: Rules) {
+    let mut scene = take(graph);
+    (scene.posted, scene.tick, scene.rules) = (now, scene.tick.wrapping_add(1), rules);
+    scene.pins.iter_mut().for_each(|pins| pins.retain(|_, &mut time| is_fresh(time, now)));
+    scene.look(graph);
+    SCENES.with_borrow_mut(|scenes| {
+        scenes.insert(0, scene);
+        scenes.truncate(MOST_SCENES);
+    });
+}
+
+pub(crate) fn withdraw(graph: &Graph) {
+    take(graph);
+}
+
+pub(crate) fn has_budget(graph: &Graph, now: f32) -> bool {
+    with_scene(graph, now, |_| ()).is_some()
+}
+
+/// Call it on each tick, with the model's root.
+pub(crate) fn pin(graph: &Graph, now: f32, root: Handle<Node>, pin: Pin) {
+    with_scene(graph, now, |scene| scene.pins[pin as usize].insert(root, now));
+}
+
+/// Whether a corpse that has lain for this many seconds may be packed.
+pub(crate) fn may_pack(graph: &Graph, now: f32, root: Handle<Node>, lain: f32) -> bool {
+    with_scene(graph, now, |scene| {
+        scene.rules.pack_after > 0.0
+            && lain >= scene.rules.pack_after
+            && !scene.is_posed(graph, root)
+            && !scene.pins[Pin::InScene as usize].contains_key(&root)
+    }) == Some(true)
+}
+
+/// The ticks from one pose of a body to the next. `None` while it is unseen.
+pub(crate) fn interval(graph: &Graph, now: f32, body: impl FnOnce() -> Body) -> Option<u32> {
+    let interval = |scene: &mut Scene| {
+        let body = body();
+        if scene.is_posed(graph, body.root) {
+            Some(1)
+        } else {
+            Some(scene.interval(scene.size(graph, &body)?))
+        }
+    };
+    with_scene(graph, now, interval).unwrap_or(Some(1))
+}
+
+/// Returns the number to give to [`is_chosen`] at the end of this tick.
+pub(crate) fn enrol(graph: &Graph, now: f32, wish: impl FnOnce() -> Wish) -> Option<usize> {
+    with_scene(graph, now, |scene| {
+        if !scene.chosen.is_empty() {
+            scene.chosen.clear();
+            scene.wishes.clear();
+        }
+        scene.wishes.push(wish());
+        scene.wishes.len() - 1
+    })
+}
+
+pub(crate) fn is_chosen(graph: &Graph, now: f32, number: usize) -> bool {
+    let chosen = with_scene(graph, now, |scene| {
+        if scene.chosen.is_empty() {
+            scene.choose(graph);
+        }
+        scene.chosen.get(number).copied()
+    });
+    chosen.flatten().unwrap_or(true)
+}
+
+impl Scene {
+    fn look(&mut self, graph: &Graph) {
+        let view = |&node: &Handle<Node>| {
+            let camera = graph.try_get_of_type::<Camera>(node).ok().filter(|own| own.is_enabled())?;
+            let (world, projection) = (math::world_transform(graph, node), camera.projection_matrix());
+            let [up, ahead] = [1, 2].map(|axis| world.column(axis).xyz());
+            let eye = math::position(&world);
+            let to_screen = projection * Mat4::look_at_rh(&eye.into(), &(eye + ahead).into(), &up);
+            let frustum = Frustum::from_view_projection_matrix(to_screen)?;
+            Some(View { frustum, to_screen, zoom: projection.m22.abs() })
+        };
+        self.views = self.rules.cameras.iter().filter_map(view).collect();
+    }
+
+    fn is_posed(&self, graph: &Graph, root: Handle<Node>) -> bool {
+        let keep = &self.rules.keep;
+        self.pins[Pin::Posed as usize].contains_key(&root)
+            || !keep.is_empty() && math::ancestors(graph, root).any(|node| keep.contains(&node))
+    }
+
+    /// As a share of the height of the screen on which it is largest. `None` while it is unseen.
+    fn size(&self, graph: &Graph, body: &Body) -> Option<f32> {
+        let world = graph.try_get_node(body.root).ok()?.global_transform();
+        let (centre, radius) = (math::point(&world, body.centre), body.radius * world.column(1).norm());
+        let seeing = self
+            .views
+            .iter()
+            .filter(|view| view.frustum.planes.iter().all(|plane| plane.dot(&centre) > -SHADOW * radius));
+        let size = |view: &View| radius * view.zoom / (view.to_screen * centre.push(1.0)).w.abs().max(1e-3);
+        seeing.map(size).reduce(f32::max)
+    }
+
+    /// So a limb's jump from one pose to the next is about as many pixels at any distance.
+    fn interval(&self, size: f32) -> u32 {
+        ((self.rules.full_rate_size / size).ceil() as u32).clamp(1, self.rules.longest_wait.max(1))
+    }
+
+    fn choose(&mut self, graph: &Graph) {
+        self.look(graph);
+        // How far behind each one that is due would look.
+        let lag = |Wish { body, waited, is_shared }: &Wish| {
+            if self.is_posed(graph, body.root) {
+                return Some(f32::INFINITY);
+            }
+            let size = self.size(graph, body)?;
+            let (interval, phase) = (self.interval(size), body.root.index().wrapping_mul(0x9e37_79b9) >> 16);
+            let is_due = *waited >= interval || self.tick.wrapping_add(phase).is_multiple_of(interval);
+            if *is_shared { Some(f32::INFINITY) } else { is_due.then_some(size * *waited as f32) }
+        };
+        let due = self.wishes.iter().enumerate().filter_map(|(number, wish)| Some((lag(wish)?, number)));
+        let (mut due, most): (Vec<_>, _) = (due.collect(), self.rules.max_animated as usize);
+        if (1..due.len()).contains(&most) {
+            due.sort_by(|a, b| b.0.total_cmp(&a.0));
+            due.truncate(most.max(due.partition_point(|own| own.0 == f32::INFINITY)));
+        }
+        self.chosen.resize(self.wishes.len(), false);
+        due.into_iter().for_each(|(_, number)| self.chosen[number] = true);
+    }
+}

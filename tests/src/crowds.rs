@@ -1,0 +1,111 @@
+//! A camera and a budget for a crowd, and what a scene hands to the renderer.
+
+use crate::world::World;
+use fyrox::{
+    core::{ImmutableString, pool::Handle},
+    material::MaterialResource,
+    renderer::{
+        bundle::{RenderContext, RenderDataBundleStorageTrait, SurfaceInstanceData},
+        cache::DynamicSurfaceCache,
+        observer::ObserverPosition,
+    },
+    resource::texture::{TextureResource, TextureResourceExtension},
+    scene::{
+        base::BaseBuilder,
+        camera::CameraBuilder,
+        collider::BitMask,
+        mesh::{
+            RenderPath,
+            buffer::{
+                TriangleBufferRefMut, VertexAttributeDescriptor, VertexAttributeUsage as Usage,
+                VertexBufferRefMut, VertexReadTrait,
+            },
+            surface::SurfaceResource,
+        },
+        node::Node,
+        pivot::PivotBuilder,
+    },
+};
+use game::{
+    crowd::CrowdBudget,
+    math::{self, Mat4, Vec3},
+};
+
+/// The vertices of each draw call, in the world.
+#[derive(Default)]
+struct Calls(Vec<Vec<Vec3>>);
+
+impl RenderDataBundleStorageTrait for Calls {
+    fn push_triangles(
+        &mut self,
+        _: &mut DynamicSurfaceCache,
+        _: &[VertexAttributeDescriptor],
+        _: &MaterialResource,
+        _: RenderPath,
+        _: u64,
+        _: Handle<Node>,
+        _: &mut dyn FnMut(VertexBufferRefMut, TriangleBufferRefMut),
+    ) {
+        unreachable!("characters are not batched");
+    }
+
+    fn push(
+        &mut self,
+        data: &SurfaceResource,
+        _: &MaterialResource,
+        _: RenderPath,
+        _: u64,
+        own: SurfaceInstanceData,
+    ) {
+        let data = data.data_ref();
+        let vertices = data.vertex_buffer.iter().map(|vertex| {
+            let skin = match vertex.read_4_u8(Usage::BoneIndices) {
+                Ok(bones) if !own.bone_matrices.is_empty() => {
+                    let weights = vertex.read_4_f32(Usage::BoneWeight).unwrap();
+                    (0..4).map(|place| own.bone_matrices[usize::from(bones[place])] * weights[place]).sum()
+                }
+                _ => Mat4::identity(),
+            };
+            math::point(&(own.world_transform * skin), vertex.read_3_f32(Usage::Position).unwrap())
+        });
+        self.0.push(vertices.collect());
+    }
+}
+
+impl World {
+    /// With the engine's usual lens, on a screen of 1920 by 1080.
+    pub fn add_camera(&mut self, eye: Vec3, ahead: Vec3) -> Handle<Node> {
+        self.scene_mut().rendering_options.render_target =
+            Some(TextureResource::new_render_target(1920, 1080));
+        let camera: Handle<Node> = CameraBuilder::new(BaseBuilder::new()).build(self.graph_mut()).to_base();
+        self.graph_mut()[camera]
+            .local_transform_mut()
+            .set_position(eye)
+            .set_rotation(math::frame(Vec3::y(), ahead));
+        camera
+    }
+
+    pub fn add_budget(&mut self, pack_after: f32) -> Handle<Node> {
+        let mut budget = CrowdBudget::default();
+        *budget.pack_after = pack_after;
+        PivotBuilder::new(BaseBuilder::new().with_script(budget)).build(self.graph_mut()).to_base()
+    }
+
+    /// The vertices of each draw call that the nodes at or under `root` ask for.
+    pub fn draw_calls(&self, root: Handle<Node>) -> Vec<Vec<Vec3>> {
+        let mut calls = Calls::default();
+        let mut ctx = RenderContext {
+            render_mask: BitMask::all(),
+            elapsed_time: 0.0,
+            observer_position: &ObserverPosition::default(),
+            frustum: None,
+            storage: &mut calls,
+            graph: self.graph(),
+            render_pass_name: &ImmutableString::new("GBuffer"),
+            dynamic_surface_cache: &mut DynamicSurfaceCache::default(),
+        };
+        fyrox::graph::SceneGraph::traverse_iter(self.graph(), root)
+            .for_each(|own| _ = own.1.collect_render_data(&mut ctx));
+        calls.0
+    }
+}
