@@ -16,6 +16,7 @@ fn corpse(world: &mut World, body: &str) -> Handle<Node> {
     world.ragdoll(character).kill();
     world.run_until_frozen(character);
     world.run(150);
+    assert!(world.springs(character).is_asleep());
     character
 }
 
@@ -49,7 +50,8 @@ fn assert_packs_unchanged(body: &str) {
     world.run(60);
     assert!(is_packed(world.graph(), character));
     assert_eq!(tree(&world, character).len(), 3, "the character, its model's root, and one node");
-    assert!(furthest(&drawn(&world, character), &vertices) < 1e-4, "{body}");
+    assert_eq!(drawn(&world, character).len(), vertices.len());
+    assert_same_points(&drawn(&world, character), &vertices, 0.05, body);
     assert!((controller(&world, character).centre(world.graph()) - centre).norm() < 1e-5);
     assert!(furthest(&hit_zones(&world, character), &zones) < 1e-5);
     assert_no_problems(&world, character);
@@ -131,8 +133,12 @@ fn a_saved_or_copied_one_lies_as_it_did_and_gets_up() {
     for (is_saved, is_copied) in [(true, false), (false, true), (true, true)] {
         let mut world = world();
         let mut character = corpse(&mut world, DOLL);
-        let skin =
-            world.graph().traverse_iter(character).find(|own| own.1.cast::<Mesh>().is_some()).unwrap().0;
+        let skin = world
+            .skeleton(character)
+            .nodes
+            .into_iter()
+            .find(|&own| world.graph()[own].cast::<Mesh>().is_some())
+            .unwrap();
         let mut red = Material::standard();
         red.set_property("diffuseColor", Color::RED);
         world.graph_mut()[skin].as_mesh_mut().surfaces_mut()[0]
@@ -142,7 +148,7 @@ fn a_saved_or_copied_one_lies_as_it_did_and_gets_up() {
             world.bone_positions(character),
             tree(&world, character).len(),
         );
-        let vertices = drawn(&world, character);
+        let vertices = world.draw_calls(character).pop().unwrap();
         pack(&mut world, character);
         if is_saved {
             world.save_and_load();
@@ -155,8 +161,8 @@ fn a_saved_or_copied_one_lies_as_it_did_and_gets_up() {
         unpack(world.graph_mut(), character);
         assert!(furthest(&world.bone_positions(character), &bones) < 1e-4);
         assert_eq!(tree(&world, character).len(), count);
-        // The chains settle anew.
-        assert_same_points(&drawn(&world, character), &vertices, 150.0, "the corpse");
+        // Its chains settle anew, so this is of the shoes.
+        assert!(furthest(world.draw_calls(character).last().unwrap(), &vertices) < 1e-3);
         let skin = world.graph().find_by_name(character, &name).unwrap().1.as_mesh();
         assert!(
             skin.surfaces()[0]

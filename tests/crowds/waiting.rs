@@ -151,13 +151,16 @@ fn hit_zones_follow_locomotion_too() {
         world.run(60);
         character
     });
-    let apart = (0..90).map(|_| {
+    for _ in 0..90 {
         world.run(1);
         plain.run(1);
-        furthest(&hit_zones(&world, own), &hit_zones(&plain, twin))
-    });
-    let worst = apart.fold(0.0, f32::max);
-    assert!(worst < 0.04, "{worst} m");
+        let shapes = controller(&world, own).limb_shapes(world.graph());
+        for ((bone, shape), twin) in shapes.iter().zip(controller(&plain, twin).limb_shapes(plain.graph())) {
+            // Its feet are not held where they came down.
+            let is_leg = ["Leg", "Foot"].iter().any(|part| world.graph()[*bone].name().contains(part));
+            assert!(furthest(&shape.ends, &twin.1.ends) < if is_leg { 0.08 } else { 0.002 });
+        }
+    }
 }
 
 #[test]

@@ -29,7 +29,7 @@ fn every_item_falls_and_rests_on_the_floor_and_clothes_lie_flat() {
             dropped.push((drop_item(&mut world, character, slot.clone()), slot.clone(), &item.name));
         }
     }
-    assert_eq!((dropped.len(), world.manager(character).problems()), (41, &[][..]));
+    assert_eq!((dropped.len(), world.manager(character).problems()), (45, &[][..]));
     world.run(400);
     for (node, slot, name) in dropped {
         let (least, most) = bounds(&world.vertices(node));

@@ -103,12 +103,9 @@ fn it_ends_exactly_in_the_animation_within_a_second_and_leaves_nothing() {
             let mut last = 0.0;
             for _ in 1..rate {
                 twins.world.step(dt);
-                if !twins.are_alike() {
-                    last = ["Head", "LeftShin", "RightHand"]
-                        .map(|bone| twins.offset(bone).norm())
-                        .into_iter()
-                        .sum();
-                }
+                let apart: f32 =
+                    ["Head", "LeftShin", "RightHand"].map(|bone| twins.offset(bone).norm()).iter().sum();
+                last = if apart > 0.0 && !twins.are_alike() { apart } else { last };
             }
             assert!(last > 0.0 && last < 1e-3, "{clip} at {rate} Hz ends with a jump of {last} m");
             assert!(twins.are_alike() && twins.world.node_count() == nodes, "{clip} at {rate} Hz");

@@ -18,6 +18,7 @@ struct Measures {
 
 fn measure(world: &mut World, body: &Path) -> Vec<Measures> {
     let [standing, running] = [(); 2].map(|()| world.customer(body));
+    world.add(running, Springs::default());
     world.hold_in_bind_pose(standing);
     world.hold_in_run(running, 0.25);
     let height = world.height(&world.skin(standing));
@@ -81,13 +82,22 @@ fn her_wardrobe_fits_other_peoples_bodies() {
     all_fit(&mut World::shipped(), UNARMOURED.map(rig));
 }
 
+/// Those of her items of which a character has a model of its own.
+fn modelled_for(world: &World, character: &str) -> Vec<(Slot, Item)> {
+    let catalog = Catalog::list(&world.executor.resource_manager, Catalog::DEFAULT_FOLDER);
+    let mut items = wardrobe(world);
+    items.retain(|(slot, item)| catalog.item(character, slot, &item.name).is_some());
+    assert!(items.len() > 25);
+    items
+}
+
 #[test]
 fn on_burly_her_items_are_where_his_own_are() {
     let mut world = World::shipped();
     let [hers, his] = [(); 2].map(|()| world.customer(BURLY));
     *world.manager(his).tailor = false;
     let mut faults = Vec::new();
-    for (slot, item) in wardrobe(&world) {
+    for (slot, item) in modelled_for(&world, "burly") {
         [hers, his].into_iter().for_each(|character| world.wear(character, ""));
         world.equip(hers, slot.clone(), item.path);
         world.equip(his, slot, item.name.as_str());
@@ -104,11 +114,11 @@ fn on_burly_her_items_are_where_his_own_are() {
 fn an_item_that_fits_is_left_as_it_was_made() {
     let mut world = World::shipped();
     let twin = world.copy(DOLL, "twin.glb");
-    for body in [DOLL.into(), BURLY.into(), twin] {
+    for (body, name) in [(DOLL.into(), "doll"), (BURLY.into(), "burly"), (twin, "doll")] {
         let [tailored, plain] = [(); 2].map(|()| world.customer(&body));
         *world.manager(plain).tailor = false;
         let mut looks: Vec<_> =
-            wardrobe(&world).iter().map(|(slot, item)| format!("{slot}={}", item.name)).collect();
+            modelled_for(&world, name).iter().map(|(slot, item)| format!("{slot}={}", item.name)).collect();
         looks.extend(
             ["hair=bob; cloth=hoodie; pants=jeans; shoes=sneakers", "cloth=blazer; pants=cargo_pants"]
                 .map(String::from),

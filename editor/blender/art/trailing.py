@@ -119,7 +119,7 @@ def scarf() -> Mesh:
     main, stripe = Colour.TEAL, Colour.CREAM
     mesh = Mesh()
     angles = [radians(a) for a in range(0, 360, 45)]
-    profile = ((0.062, 0.035), (0.1, 0.012), (0.104, -0.022), (0.066, -0.03))
+    profile = ((0.062, 0.035), (0.1, 0.018), (0.108, -0.01), (0.084, -0.016))
     rings = [
         mesh.ring(
             Vector((r * sin(a), 0.016 - r * 1.08 * cos(a), 1.376 + up - 0.018 * cos(a)))

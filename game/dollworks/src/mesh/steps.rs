@@ -14,6 +14,7 @@ use super::{
 use crate::{
     cache::{Cache, Keep},
     chains, geometry,
+    material::atlas::{ATLASES, Atlas},
     problem::Problem,
     rig::Rig,
     tailor::{self, Anatomy, BodyShape, Garment, Source},
@@ -37,7 +38,7 @@ pub(crate) struct LookMeshes {
     /// What could not be done. The look is shown without it.
     pub problems: Vec<Problem>,
     pub(super) bytes: usize,
-    _atlas: Option<Arc<atlas::Atlas>>,
+    _atlas: Option<Arc<Atlas>>,
 }
 
 pub(super) struct ShownItem {
@@ -95,7 +96,7 @@ static CUTS: Cache<CutKey, Vec<Cut>> = Cache::bounded(24 << 20, |cuts| {
 });
 
 pub(super) fn trim_caches(keep: Keep) {
-    atlas::trim_caches(keep);
+    ATLASES.trim(keep);
     CUTS.trim(keep);
     COVERS.trim(keep);
     PAINTED.trim(keep);

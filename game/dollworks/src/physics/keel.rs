@@ -14,11 +14,17 @@ const ACCELERATION: f32 = 16.0;
 const MOST_SPIN: f32 = 1.8;
 /// The cosine of the largest angle from upright at which a trunk or a thigh props the body up.
 const UPRIGHT: f32 = 0.5;
+/// From this age on, it lifts a body by no more than so many metres. That side is then barred, and it tries the other.
+const LIMP: f32 = 1.6;
+const MOST_LIFT: f32 = 0.008;
 
 #[derive(Default)]
 pub(super) struct Keel {
     /// It keeps to one side once it has begun: 1 for the left.
     side: Option<f32>,
+    /// The least height of the body's mass since it has been limp.
+    lowest: Option<f32>,
+    is_lifted: bool,
 }
 
 impl Keel {
@@ -49,6 +55,20 @@ impl Keel {
         let Some(about) = math::direction(Vec3::y().cross(&left)).filter(|_| is_propped) else {
             return false;
         };
+        let height = limbs
+            .states
+            .iter()
+            .zip(&limbs.plan.limbs)
+            .map(|(own, limb)| own.capsule.centre().y * limb.mass_share)
+            .sum();
+        self.lowest = (age / slowness > LIMP).then(|| self.lowest.unwrap_or(height).min(height));
+        let is_lifted = self.lowest.is_some_and(|lowest| height - lowest > MOST_LIFT * limbs.size);
+        if !std::mem::replace(&mut self.is_lifted, is_lifted) && is_lifted {
+            self.side = self.side.map(|side| -side);
+        }
+        if is_lifted {
+            return false;
+        }
         let about = about * *self.side.get_or_insert(-left.y.signum());
         let more =
             (MOST_SPIN / slowness - hips.spin.dot(&about)).min(ACCELERATION * dt / limbs.size).max(0.0);

@@ -6,6 +6,7 @@
 
 pub(crate) mod align;
 mod bones;
+mod drawing;
 mod fist;
 mod fit;
 pub(crate) mod hanging;
@@ -27,6 +28,7 @@ mod samples;
 mod skeleton;
 mod sockets;
 mod stance;
+mod store;
 mod surface;
 
 pub use bones::{Bone, BoneKind, Rig};

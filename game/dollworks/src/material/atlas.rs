@@ -1,7 +1,10 @@
 //! Lays tiles out, and paints the atlas's textures.
 
-use super::tile::{Page, Tile};
-use crate::{cache::Cache, material::texels};
+use super::{
+    texels,
+    tile::{Page, Tile},
+};
+use crate::cache::Cache;
 use fyrox::{
     core::{algebra::Vector2, math::Rect, rectpack::RectPacker},
     resource::texture::{Texture, TextureMagnificationFilter, TextureResource},
@@ -16,16 +19,16 @@ const ENLARGED: u32 = 256;
 
 pub(crate) struct Atlas {
     /// Each with its name in the shader.
-    pub(super) pages: Vec<(&'static str, TextureResource)>,
+    pub(crate) pages: Vec<(&'static str, TextureResource)>,
     /// By the tile's id: its corner and its size, in texture coordinates.
     places: Vec<(String, [Vector2<f32>; 2])>,
     pub bytes: usize,
 }
 
-pub(super) static ATLASES: Cache<(Vec<String>, u32), Atlas> = Cache::bounded(64 << 20, |atlas| atlas.bytes);
+pub(crate) static ATLASES: Cache<(Vec<String>, u32), Atlas> = Cache::bounded(64 << 20, |atlas| atlas.bytes);
 
 /// `None` if there are more tiles than fit at any size.
-pub(super) fn shared<'a>(tiles: impl Iterator<Item = &'a Tile>, size: u32) -> Option<Arc<Atlas>> {
+pub(crate) fn shared<'a>(tiles: impl Iterator<Item = &'a Tile>, size: u32) -> Option<Arc<Atlas>> {
     let mut tiles: Vec<_> = tiles.collect();
     tiles.sort_by(|a, b| a.id.cmp(&b.id));
     tiles.dedup_by(|a, b| a.id == b.id);
@@ -82,7 +85,7 @@ impl Atlas {
         Some(atlas)
     }
 
-    pub(super) fn place(&self, tile: &Tile) -> (Vector2<f32>, Vector2<f32>) {
+    pub(crate) fn place(&self, tile: &Tile) -> (Vector2<f32>, Vector2<f32>) {
         self.places.iter().find(|own| own.0 == tile.id).map(|own| own.1.into()).unwrap_or_default()
     }
 }

@@ -2,30 +2,24 @@
 //!
 //! Textures go into an atlas, and colours into the vertices. So looks that differ only in tints share an atlas.
 
-mod pages;
-mod tile;
-
 use super::plan::{MeshPlan, SurfacePlan};
 use crate::{
-    cache::Keep,
     geometry::{self, Extra, Geometry},
-    material::{shader, texels},
+    material::{
+        atlas::{self, Atlas},
+        shader, texels,
+        tile::Tile,
+    },
 };
 use fyrox::{
     core::algebra::{Vector2, Vector4},
     material::{Material, MaterialResource},
     scene::mesh::RenderPath,
 };
-pub(super) use pages::Atlas;
 use std::sync::Arc;
-use tile::Tile;
 
 /// How far texture coordinates may reach past their texture, as a share of it.
 const OVERHANG: f32 = 1.0 / 128.0;
-
-pub(super) fn trim_caches(keep: Keep) {
-    pages::ATLASES.trim(keep);
-}
 
 /// What the surfaces of one material must have in common.
 #[derive(Clone, Copy, PartialEq)]
@@ -61,7 +55,7 @@ pub(super) fn apply(meshes: &mut [MeshPlan], size: u32) -> Option<Arc<Atlas>> {
     if looks.next().is_none_or(|first| looks.all(|other| other == first)) {
         return None;
     }
-    let atlas = pages::shared(members.iter().map(|own| &own.tile), size)?;
+    let atlas = atlas::shared(members.iter().map(|own| &own.tile), size)?;
     let sides: Vec<_> = members.iter().map(|own| (own.way, own.is_two_sided)).collect();
     let mut materials: Vec<(Way, MaterialResource)> = Vec::new();
     for mut member in members {

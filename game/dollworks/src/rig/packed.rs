@@ -2,12 +2,12 @@
 //!
 //! The engine visits each node of a scene three times in a tick, even a disabled one. These are out of its reach.
 
-mod drawing;
-mod store;
-
-use super::nodes;
+use super::{
+    drawing::Drawing,
+    nodes,
+    store::{self, Store},
+};
 use crate::math::{self, Mat4};
-use drawing::Drawing;
 use fyrox::{
     core::{
         Uuid, math::aabb::AxisAlignedBoundingBox, pool::Handle, reflect::prelude::*, type_traits::prelude::*,
@@ -22,7 +22,6 @@ use fyrox::{
     },
 };
 use std::ops::{Deref, DerefMut};
-use store::Store;
 
 const TAG: &str = "dollworks:packed";
 

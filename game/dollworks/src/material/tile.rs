@@ -1,13 +1,11 @@
-//! One material's share of an atlas: its textures, with its factors worked in. It follows `material/surface.glsl`.
+//! One material's share of an atlas: its textures, with its factors worked in. It follows `surface.glsl`.
 
-use crate::{
-    material::{
-        picture::Picture,
-        shader::{self, BASE, EMISSION, METALLIC, METALLIC_ROUGHNESS, NORMAL, OCCLUSION, OPACITY, ROUGHNESS},
-        texels::{self, flag, number},
-    },
-    math::Vec3,
+use super::{
+    picture::Picture,
+    shader::{self, BASE, EMISSION, METALLIC, METALLIC_ROUGHNESS, NORMAL, OCCLUSION, OPACITY, ROUGHNESS},
+    texels::{self, flag, number},
 };
+use crate::math::Vec3;
 use fyrox::{
     core::algebra::{Vector2, Vector4},
     material::{MaterialProperty, MaterialResource},
@@ -15,7 +13,7 @@ use fyrox::{
 };
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Page {
+pub(crate) enum Page {
     Base,
     Normal,
     /// Occlusion, roughness and metal, as glTF packs them.
@@ -40,7 +38,7 @@ impl Page {
     }
 }
 
-pub(super) struct Tile {
+pub(crate) struct Tile {
     /// Equal for two that have the same pixels.
     pub id: String,
     maps: Vec<(&'static str, TextureResource)>,

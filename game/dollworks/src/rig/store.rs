@@ -1,6 +1,7 @@
 //! Keeps nodes out of their graph, and puts them back: in the same scene, in a copy, or after a load.
 
-use crate::{rig::nodes, runtime::Runtime, workarounds::tickets};
+use super::nodes;
+use crate::{runtime::Runtime, workarounds::tickets};
 use fyrox::{
     asset::untyped::UntypedResource,
     core::{
