@@ -1,5 +1,6 @@
 //! Crowds under a budget, each beside a twin in a scene with none.
 
+mod far;
 mod packing;
 mod waiting;
 

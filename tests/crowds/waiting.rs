@@ -5,16 +5,16 @@ use fyrox::scene::{base::BaseBuilder, pivot::PivotBuilder};
 use game::pose;
 use tests::{prelude::*, swings::Pace};
 
-const EYE: Vec3 = Vec3::new(0.0, 1.7, 0.0);
+pub const EYE: Vec3 = Vec3::new(0.0, 1.7, 0.0);
 
 /// The camera looks along +Z.
-fn watched() -> (World, Handle<Node>, Handle<Node>) {
+pub fn watched() -> (World, Handle<Node>, Handle<Node>) {
     let mut world = world();
     let (camera, budget) = (world.add_camera(EYE, Vec3::z()), world.add_budget(0.0));
     (world, camera, budget)
 }
 
-fn walker(world: &mut World, at: Vec3) -> Handle<Node> {
+pub fn walker(world: &mut World, at: Vec3) -> Handle<Node> {
     let (character, mut clips, mut ragdoll) =
         (world.character(DOLL), ClipPlayer::default(), RagdollController::default());
     clips.play("walk");
@@ -26,7 +26,7 @@ fn walker(world: &mut World, at: Vec3) -> Handle<Node> {
 }
 
 /// With our own clips, though its scene has no budget.
-fn plain_walker(world: &mut World, at: Vec3) -> Handle<Node> {
+pub fn plain_walker(world: &mut World, at: Vec3) -> Handle<Node> {
     let character = walker(world, at);
     *world.script::<ClipPlayer>(character).fade = 0.01;
     character

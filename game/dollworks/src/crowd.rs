@@ -20,7 +20,7 @@ use fyrox::{
 /// The search for new cameras is spread over this many ticks.
 const SEARCH_TICKS: u32 = 30;
 
-/// Animates each character of a scene only as often as it shows, and packs old corpses. Put one on any node.
+/// Animates each character of a scene only as often as it shows, and packs far ones and old corpses. Put one on any node.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0ab01")]
 #[visit(optional)]
@@ -36,6 +36,9 @@ pub struct CrowdBudget {
     /// The seconds after which a still corpse becomes one node. Handles to its bones are not valid meanwhile. 0 means never.
     #[reflect(min_value = 0.0, max_value = 3600.0, step = 1.0)]
     pub pack_after: InheritableVariable<f32>,
+    /// A living character under this share of the screen's height becomes one node too, and goes on moving. 0 means never.
+    #[reflect(min_value = 0.0, max_value = 1.0, step = 0.01)]
+    pub pack_below_size: InheritableVariable<f32>,
     /// Characters that are animated on every tick and never packed, such as those whose bones the game reads.
     pub keep: InheritableVariable<Vec<Handle<Node>>>,
     #[visit(skip)]
@@ -59,6 +62,7 @@ impl Default for CrowdBudget {
             longest_wait: 6.into(),
             max_animated: 0.into(),
             pack_after: 0.0.into(),
+            pack_below_size: 0.0.into(),
             keep: Vec::new().into(),
             run: Runtime::default(),
         }
@@ -85,26 +89,31 @@ impl CrowdBudget {
     fn post(&mut self, ctx: &ScriptContext, is_first: bool) {
         let graph = &ctx.scene.graph;
         self.find_cameras(graph, is_first);
-        let (full_rate_size, longest_wait, pack_after) =
-            (*self.full_rate_size, *self.longest_wait, *self.pack_after);
-        if !((0.0..=1.0).contains(&full_rate_size)
-            && (1..=60).contains(&longest_wait)
-            && (0.0..=3600.0).contains(&pack_after))
-        {
-            let message = format!(
-                "its Full Rate Size is {full_rate_size}, its Longest Wait {longest_wait} and its Pack After {pack_after}. \
-                Use 0 to 1, 1 to 60, and 0 to 3600."
-            );
-            self.run.problems.report(Problem::new(
-                ProblemKind::BadSetting,
-                graph[ctx.handle].name(),
-                message,
-            ));
-            return importance::withdraw(graph);
+        let rules = Rules {
+            full_rate_size: *self.full_rate_size,
+            longest_wait: *self.longest_wait,
+            max_animated: *self.max_animated,
+            pack_after: *self.pack_after,
+            pack_below_size: *self.pack_below_size,
+            cameras: self.run.cameras.clone(),
+            keep: self.keep.to_vec(),
+        };
+        for (name, value, least, most) in [
+            ("Full Rate Size", rules.full_rate_size, 0.0, 1.0),
+            ("Longest Wait", rules.longest_wait as f32, 1.0, 60.0),
+            ("Pack After", rules.pack_after, 0.0, 3600.0),
+            ("Pack Below Size", rules.pack_below_size, 0.0, 1.0),
+        ] {
+            if !(least..=most).contains(&value) {
+                let message = format!("its {name} is {value}, so it does nothing. Use {least} to {most}.");
+                self.run.problems.report(Problem::new(
+                    ProblemKind::BadSetting,
+                    graph[ctx.handle].name(),
+                    message,
+                ));
+                return importance::withdraw(graph);
+            }
         }
-        let (max_animated, cameras, keep) =
-            (*self.max_animated, self.run.cameras.clone(), self.keep.to_vec());
-        let rules = Rules { full_rate_size, longest_wait, max_animated, pack_after, cameras, keep };
         importance::post(graph, ctx.elapsed_time, rules);
     }
 }
@@ -126,12 +135,12 @@ impl ScriptTrait for CrowdBudget {
     }
 }
 
-/// Whether a corpse at or under this node is packed.
+/// Whether a body at or under this node is packed.
 pub fn is_packed(graph: &Graph, character: Handle<Node>) -> bool {
     !packed::roots(graph, character).is_empty()
 }
 
-/// Gives each packed corpse at or under this node its own nodes back at once, under their old handles.
+/// Gives each packed body at or under this node its own nodes back at once, under their old handles.
 pub fn unpack(graph: &mut Graph, character: Handle<Node>) {
     packed::unpack_all(graph, character);
 }

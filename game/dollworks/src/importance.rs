@@ -18,6 +18,8 @@ const LIFETIME: f32 = 0.25;
 const MOST_SCENES: usize = 8;
 /// A body counts as seen this many of its radii outside the view, since its shadow may be in it.
 const SHADOW: f32 = 3.0;
+/// A packed body grows by this factor before it is unpacked, so that one at the limit does not go to and fro.
+const LEEWAY: f32 = 1.25;
 
 #[derive(Default)]
 pub(crate) struct Rules {
@@ -25,6 +27,7 @@ pub(crate) struct Rules {
     pub longest_wait: u32,
     pub max_animated: u32,
     pub pack_after: f32,
+    pub pack_below_size: f32,
     pub cameras: Vec<Handle<Node>>,
     pub keep: Vec<Handle<Node>>,
 }
@@ -51,11 +54,23 @@ pub(crate) struct Wish {
     pub waited: u32,
     /// Whether something else writes its bones on each tick, so that it would flicker if it waited.
     pub is_shared: bool,
+    pub is_packed: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Choice {
+    pub is_due: bool,
+    pub is_packed: bool,
+}
+
+impl Choice {
+    pub const PLAIN: Self = Self { is_due: true, is_packed: false };
 }
 
 struct View {
     frustum: Frustum,
-    to_screen: Mat4,
+    /// `None` for an orthographic camera.
+    eye: Option<Vec3>,
     /// The share of the screen's height that a sphere of one metre's radius fills, at one metre.
     zoom: f32,
 }
@@ -70,7 +85,7 @@ struct Scene {
     pins: [FxHashMap<Handle<Node>, f32>; 2],
     wishes: Vec<Wish>,
     /// One for each wish, once the choice is made.
-    chosen: Vec<bool>,
+    chosen: Vec<Choice>,
 }
 
 // A scene's scripts all run on one thread, one after another.
@@ -135,13 +150,13 @@ pub(crate) fn interval(graph: &Graph, now: f32, body: impl FnOnce() -> Body) -> 
         if scene.is_posed(graph, body.root) {
             Some(1)
         } else {
-            Some(scene.interval(scene.size(graph, &body)?))
+            Some(scene.interval(scene.sizes(graph, &body).0?))
         }
     };
     with_scene(graph, now, interval).unwrap_or(Some(1))
 }
 
-/// Returns the number to give to [`is_chosen`] at the end of this tick.
+/// Returns the number to give to [`choice`] at the end of this tick.
 pub(crate) fn enrol(graph: &Graph, now: f32, wish: impl FnOnce() -> Wish) -> Option<usize> {
     with_scene(graph, now, |scene| {
         if !scene.chosen.is_empty() {
@@ -153,14 +168,14 @@ pub(crate) fn enrol(graph: &Graph, now: f32, wish: impl FnOnce() -> Wish) -> Opt
     })
 }
 
-pub(crate) fn is_chosen(graph: &Graph, now: f32, number: usize) -> bool {
+pub(crate) fn choice(graph: &Graph, now: f32, number: usize) -> Choice {
     let chosen = with_scene(graph, now, |scene| {
         if scene.chosen.is_empty() {
             scene.choose(graph);
         }
         scene.chosen.get(number).copied()
     });
-    chosen.flatten().unwrap_or(true)
+    chosen.flatten().unwrap_or(Choice::PLAIN)
 }
 
 impl Scene {
@@ -172,7 +187,7 @@ impl Scene {
             let eye = math::position(&world);
             let to_screen = projection * Mat4::look_at_rh(&eye.into(), &(eye + ahead).into(), &up);
             let frustum = Frustum::from_view_projection_matrix(to_screen)?;
-            Some(View { frustum, to_screen, zoom: projection.m22.abs() })
+            Some(View { frustum, eye: (projection.m44 == 0.0).then_some(eye), zoom: projection.m22.abs() })
         };
         self.views = self.rules.cameras.iter().filter_map(view).collect();
     }
@@ -183,16 +198,15 @@ impl Scene {
             || !keep.is_empty() && math::ancestors(graph, root).any(|node| keep.contains(&node))
     }
 
-    /// As a share of the height of the screen on which it is largest. `None` while it is unseen.
-    fn size(&self, graph: &Graph, body: &Body) -> Option<f32> {
-        let world = graph.try_get_node(body.root).ok()?.global_transform();
+    /// As a share of a screen's height: its largest size in a view that has it, and what that would be if the cameras turned.
+    fn sizes(&self, graph: &Graph, body: &Body) -> (Option<f32>, f32) {
+        let world = graph.try_get_node(body.root).map_or(Mat4::identity(), |root| root.global_transform());
         let (centre, radius) = (math::point(&world, body.centre), body.radius * world.column(1).norm());
-        let seeing = self
-            .views
-            .iter()
-            .filter(|view| view.frustum.planes.iter().all(|plane| plane.dot(&centre) > -SHADOW * radius));
-        let size = |view: &View| radius * view.zoom / (view.to_screen * centre.push(1.0)).w.abs().max(1e-3);
-        seeing.map(size).reduce(f32::max)
+        self.views.iter().fold((None, 0.0), |(seen, any), view| {
+            let size = radius * view.zoom / view.eye.map_or(1.0, |eye| (centre - eye).norm().max(1e-3));
+            let is_seen = view.frustum.planes.iter().all(|plane| plane.dot(&centre) > -SHADOW * radius);
+            (if is_seen { Some(size.max(seen.unwrap_or(0.0))) } else { seen }, size.max(any))
+        })
     }
 
     /// So a limb's jump from one pose to the next is about as many pixels at any distance.
@@ -202,23 +216,29 @@ impl Scene {
 
     fn choose(&mut self, graph: &Graph) {
         self.look(graph);
-        // How far behind each one that is due would look.
-        let lag = |Wish { body, waited, is_shared }: &Wish| {
-            if self.is_posed(graph, body.root) {
-                return Some(f32::INFINITY);
-            }
-            let size = self.size(graph, body)?;
-            let (interval, phase) = (self.interval(size), body.root.index().wrapping_mul(0x9e37_79b9) >> 16);
-            let is_due = *waited >= interval || self.tick.wrapping_add(phase).is_multiple_of(interval);
-            if *is_shared { Some(f32::INFINITY) } else { is_due.then_some(size * *waited as f32) }
-        };
-        let due = self.wishes.iter().enumerate().filter_map(|(number, wish)| Some((lag(wish)?, number)));
-        let (mut due, most): (Vec<_>, _) = (due.collect(), self.rules.max_animated as usize);
+        // Each one that is due, with how far behind it would look.
+        let mut due = Vec::new();
+        for (number, Wish { body, waited, is_shared, is_packed }) in self.wishes.iter().enumerate() {
+            let (is_posed, (seen, size)) = (self.is_posed(graph, body.root), self.sizes(graph, body));
+            let lag = |size: f32| {
+                let (interval, phase) =
+                    (self.interval(size), body.root.index().wrapping_mul(0x9e37_79b9) >> 16);
+                let is_due = *waited >= interval || self.tick.wrapping_add(phase).is_multiple_of(interval);
+                if *is_shared { Some(f32::INFINITY) } else { is_due.then_some(size * *waited as f32) }
+            };
+            due.extend(
+                if is_posed { Some(f32::INFINITY) } else { seen.and_then(lag) }.map(|lag| (lag, number)),
+            );
+            let is_packed = size < self.rules.pack_below_size * if *is_packed { LEEWAY } else { 1.0 }
+                && !is_posed
+                && !self.pins[Pin::InScene as usize].contains_key(&body.root);
+            self.chosen.push(Choice { is_due: false, is_packed });
+        }
+        let most = self.rules.max_animated as usize;
         if (1..due.len()).contains(&most) {
             due.sort_by(|a, b| b.0.total_cmp(&a.0));
             due.truncate(most.max(due.partition_point(|own| own.0 == f32::INFINITY)));
         }
-        self.chosen.resize(self.wishes.len(), false);
-        due.into_iter().for_each(|(_, number)| self.chosen[number] = true);
+        due.into_iter().for_each(|(_, number)| self.chosen[number].is_due = true);
     }
 }

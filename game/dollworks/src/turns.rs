@@ -12,7 +12,7 @@ const LONGEST_WAIT: u32 = 30;
 pub(crate) enum Work {
     BuildRagdoll,
     PlanLook,
-    PackCorpse,
+    Pack,
 }
 
 /// A scene, and the engine's elapsed time.

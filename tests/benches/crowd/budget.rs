@@ -29,7 +29,8 @@ pub fn ours(bare: Crowd, ahead: Vec3, has_locomotion: bool, set_up: SetUp) -> Cr
         }
         world.run(1);
     }
-    world.run(20);
+    // Ten are packed in a tick.
+    world.run(20 + members.len() / 10);
     crowd
 }
 
@@ -70,16 +71,27 @@ pub fn near() {
     }
 }
 
+pub const PACKING: SetUp = |world, budget| *world.script::<CrowdBudget>(budget).pack_below_size = 0.06;
+
 pub fn field() {
-    report_sides("field", in_turn(sides(|| Crowd::field(1000), ACROSS, |_, _| {}).each_mut(), 200));
+    report_field("field", || Crowd::field(1000), ACROSS);
 }
 
 pub fn unseen() {
-    let mut sides = sides(|| Crowd { velocity: None, ..Crowd::field(1000) }, -ACROSS, |_, _| {});
-    report_sides("unseen", in_turn(sides.each_mut(), 200));
+    report_field("unseen", || Crowd { velocity: None, ..Crowd::field(1000) }, -ACROSS);
+}
+
+fn report_field(name: &str, make: fn() -> Crowd, ahead: Vec3) {
+    let ([a, b, c], d) = (&mut sides(make, ahead, PACKING), &mut ours(make(), ahead, false, |_, _| {}));
+    let [clips, locomotion, stock, unpacked] = in_turn([a, b, c, d], 150);
+    report_sides(name, [clips, locomotion, stock]);
+    report(&format!("{name}_unpacked"), [unpacked, stock]);
 }
 
 pub fn corpse_packed() {
-    let mut dead = packed(Crowd::bare(1000).dressed().mortal(true).dead());
-    report("corpse_packed", in_turn([&mut dead, &mut Crowd::bare(1000)], 200));
+    let [mut bare, mut dressed] =
+        [Crowd::bare(1000), Crowd::bare(1000).dressed()].map(|crowd| packed(crowd.mortal(true).dead()));
+    let [bare, dressed, living] = in_turn([&mut bare, &mut dressed, &mut Crowd::bare(1000)], 200);
+    report("corpse_packed", [bare, living]);
+    report("corpse_packed_dressed", [dressed, living]);
 }

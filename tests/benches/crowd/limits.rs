@@ -57,7 +57,7 @@ fn new_looks(combine: bool, run: u64) -> (f32, f32) {
 
 pub fn fit_in_a_frame() {
     let alive = |count| Crowd::bare(count).dressed().mortal(false);
-    let field = |count| budget::ours(Crowd::field(count), budget::ACROSS, false, |_, _| {});
+    let field = |count| budget::ours(Crowd::field(count), budget::ACROSS, false, budget::PACKING);
     let packed = |count| budget::packed(alive(count).dead());
     let falling = |count| {
         let mut crowd = alive(count);
@@ -66,7 +66,7 @@ pub fn fit_in_a_frame() {
         crowd
     };
     fit("living", 500, alive);
-    fit("field", 1500, field);
+    fit("field", 2000, field);
     fit("falling", 80, falling);
     fit("dead", 3000, |count| alive(count).dead());
     fit("packed", 10000, packed);

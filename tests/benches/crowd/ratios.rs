@@ -60,16 +60,13 @@ pub fn swap() {
     report("swap", swaps([Crowd::bare(100).dressed(), Crowd::bare(100)], items, files));
 }
 
-/// One coat has its bones rolled, and the other is in centimetres.
+/// The coats were modelled in another pose than the body.
 pub fn swap_any() {
     let sides = [true, false].map(|is_ours| {
         let mut world = World::default();
         let body = world.copy(case("body.glb"), "hero/hero.glb");
         for number in 0..if is_ours { 5000 } else { 0 } {
-            world.copy(
-                case(["coat_rolled.glb", "coat_cm.glb"][number % 2]),
-                &format!("hero/cloth/coat{number}.glb"),
-            );
+            world.copy(case("coat_apose.glb"), &format!("hero/cloth/coat{number}.glb"));
         }
         world.rescan();
         let members: Vec<_> = (0..100).map(|_| world.spawn(&body)).collect();
@@ -83,7 +80,7 @@ pub fn swap_any() {
         }
         Crowd { world, members, velocity: None }
     });
-    report("swap_any", swaps(sides, ["coat2500", "coat2501"], ["coat_rolled.glb", "coat_cm.glb"].map(case)));
+    report("swap_any", swaps(sides, ["coat2500", "coat2501"], ["coat_apose.glb"; 2].map(case)));
 }
 
 /// Each side's time is that of its calls and the tick after them, less an idle tick, for one character.

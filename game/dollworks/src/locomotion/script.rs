@@ -50,7 +50,6 @@ struct Run {
     spare: Option<ClipPlayer>,
     /// The edition of the repertoire, and the settings, that `moves` was made for.
     made_for: Option<(u32, Motions, [u32; 2])>,
-    host: Option<Skeleton>,
     moves: Option<Arc<Moves>>,
     is_ready: bool,
     stride: Stride,
@@ -147,7 +146,6 @@ impl Locomotion {
             return;
         }
         (run.made_for, run.moves) = (Some((performer.edition, (*self.motions).clone(), sizes)), None);
-        run.host = performer.repertoire().map(|own| own.host.clone());
         let Some(repertoire) = performer.repertoire() else {
             run.problems.check(Skeleton::of_host(turn.graph, turn.node));
             return;
@@ -227,9 +225,7 @@ impl ScriptTrait for Locomotion {
     }
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        if self.run.host.as_ref().is_none_or(|host| host.packed(&ctx.scene.graph).is_none()) {
-            self.animate(&mut Turn::update(ctx), false);
-        }
+        self.animate(&mut Turn::update(ctx), false);
         Ok(())
     }
 

@@ -17,15 +17,24 @@ pub(crate) struct Track {
     /// Where it was drawn, and the engine's elapsed time at that look.
     last: Option<(Vec3, f32)>,
     velocity: Vec3,
+    root: Handle<Node>,
+    /// Where the model's root was drawn, and its velocity in the last two ticks.
+    root_was: Option<Vec3>,
+    travels: [Vec3; 2],
 }
 
 impl Track {
-    pub fn new(node: Handle<Node>) -> Self {
-        Self { node, ..Self::default() }
+    pub fn new([node, root]: [Handle<Node>; 2]) -> Self {
+        Self { node, root, ..Self::default() }
     }
 
     /// Call it on each tick. `now` is the engine's elapsed time.
     pub fn watch(&mut self, graph: &Graph, now: f32, dt: f32) {
+        if let Some(place) =
+            graph.try_get_node(self.root).ok().filter(|_| dt > 0.0).map(|own| own.global_position())
+        {
+            self.travels = [self.travels[1], (place - self.root_was.replace(place).unwrap_or(place)) / dt];
+        }
         let Ok(node) = graph.try_get_node(self.node) else { return };
         // A node that is new, or was disabled, may not have been drawn where it is.
         let (position, velocity) = match self.last.filter(|&(_, time)| dt > 0.0 && now - time < 1.5 * dt) {
@@ -35,12 +44,16 @@ impl Track {
         (self.last, self.velocity) = (Some((position, now)), velocity);
     }
 
-    /// If this tick's move or the last one's was a jump: the velocity of the other. Bones that were
-    /// behind have caught up with a jump.
-    pub fn across_jump(&self, graph: &Graph, dt: f32, was_behind: bool) -> Option<Vec3> {
+    /// For a body whose bones have not moved on each tick: the velocity of its root, which a jump does not count for.
+    pub fn travel(&self) -> Vec3 {
+        self.travels[usize::from(self.travels[1].norm() < self.travels[0].norm())]
+    }
+
+    /// If this tick's move or the last one's was a jump: the velocity of the other.
+    pub fn across_jump(&self, graph: &Graph, dt: f32) -> Option<Vec3> {
         let Ok(node) = graph.try_get_node(self.node) else { return Some(Vec3::zeros()) };
         let latest = (math::position(&math::world_transform(graph, self.node)) - node.global_position()) / dt;
         let slower = if latest.norm() < self.velocity.norm() { latest } else { self.velocity };
-        (was_behind || (latest - self.velocity).norm() > LARGEST_CHANGE).then_some(slower)
+        ((latest - self.velocity).norm() > LARGEST_CHANGE).then_some(slower)
     }
 }

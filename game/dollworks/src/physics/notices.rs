@@ -66,6 +66,10 @@ pub(crate) fn post(
     });
 }
 
+pub(crate) fn are_none(graph: &Graph, now: f32) -> bool {
+    SCENES.with_borrow(|scenes| scenes.iter().all(|own| own.0 != turns::tick(graph, now).0))
+}
+
 /// Those of other characters that reach into a sphere, which is asked for only if the scene has any.
 pub(crate) fn near(
     graph: &Graph,

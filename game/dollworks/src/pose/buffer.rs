@@ -198,9 +198,24 @@ impl Pose {
             self.pivoted =
                 Some(all.filter(|own| is_pivoted(own.1)).map(|(bone, own)| (bone, own.clone())).collect());
         }
+        self.start(locals);
+    }
+
+    /// Takes the bones from a list, for a body whose nodes are out of the scene.
+    pub(super) fn fill(&mut self, graph: &Graph, locals: &[LocalPose]) {
+        self.root_to_world = math::world_transform(graph, self.skeleton.root());
+        self.start(LOCALS.with(|own| own.take(locals.iter().copied())));
+    }
+
+    fn start(&mut self, locals: Vec<LocalPose>) {
         self.release();
         (self.locals, self.changed) = (locals, CHANGES.with(|own| own.take([])));
         self.is_changed.fill(false);
+    }
+
+    /// Another for the same bones.
+    pub(super) fn twin(&self) -> Self {
+        Self { pivoted: self.pivoted.clone(), ..Self::new(self.skeleton.clone()) }
     }
 
     /// Gives up the bones until the next read.
@@ -213,13 +228,13 @@ impl Pose {
         &self.locals
     }
 
-    /// Each bone's transform, as [`Skeleton::world_pose`] gives it.
-    pub(super) fn in_world(&self) -> Vec<Mat4> {
-        let about_root = self.about_root(&vec![true; self.locals.len()]);
-        about_root
-            .into_iter()
-            .map(|own| simd::matrix(own).append_translation(&math::position(&self.root_to_world)))
-            .collect()
+    /// Each bone's transform in the space of the model's root.
+    pub(super) fn in_model(&self) -> Vec<Affine> {
+        let mut pose = vec![Affine::IDENTITY; self.locals.len()];
+        for (bone, own) in self.rig().bones.iter().enumerate().skip(1) {
+            pose[bone] = pose[own.parent.unwrap_or(0)] * self.affine(bone);
+        }
+        pose
     }
 
     /// Sets a bone, and does not count that as a stage's change.

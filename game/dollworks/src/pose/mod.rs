@@ -32,6 +32,7 @@ mod spare;
 mod stages;
 mod stride;
 mod twins;
+mod waiting;
 
 pub use buffer::{LocalPose, Pose};
 pub use runner::edit;

@@ -36,24 +36,29 @@ pub(crate) enum Physics {
 
 pub(crate) struct Pipeline {
     pub(super) character: Handle<Node>,
-    pose: Pose,
-    input: Input,
+    pub(super) pose: Pose,
+    pub(super) input: Input,
     feet: Feet,
     shapes: MovedShapes,
-    physics: Option<Physics>,
+    pub(super) physics: Option<Physics>,
     /// The bones in the scene that hold a stage's result, with their source pose.
     pub(super) displaced: Vec<Changed>,
     /// The engine's elapsed time at the last run.
-    last_run: Option<f32>,
+    pub(super) last_run: Option<f32>,
+    pub(super) runs: u8,
     has_new_input: bool,
     /// While the bones in the scene are behind: the input of the last tick.
-    skipped: Option<Input>,
+    pub(super) skipped: Option<Input>,
     /// The engine's elapsed time at the last tick that was skipped.
     pub(super) skipped_at: Option<f32>,
     /// The ticks that have been skipped since the last run, and their seconds.
     pub(super) waited: (u32, f32),
     /// Whether something else may write the same bones on each tick.
     pub(super) is_shared: bool,
+    /// While it has packed the body: the source pose.
+    pub(super) packed_source: Option<Vec<LocalPose>>,
+    /// In ticks.
+    pub(super) unpacked_for: u16,
     problems: Problems,
 }
 
@@ -74,6 +79,9 @@ impl Pipeline {
             skipped_at: None,
             waited: (0, 0.0),
             is_shared: true,
+            runs: 0,
+            packed_source: None,
+            unpacked_for: 0,
             problems: Problems::default(),
         }
     }
@@ -84,6 +92,7 @@ impl Pipeline {
 
     /// Goes on with other nodes for the same body, as when one has been added or removed.
     pub(super) fn set_skeleton(&mut self, skeleton: &Skeleton) {
+        (self.packed_source, self.runs) = (None, 0);
         let old = std::mem::replace(&mut self.pose, Pose::new(skeleton.clone())).skeleton;
         self.displaced.retain_mut(|changed| {
             let bone = skeleton.nodes.iter().position(|&node| node == old.nodes[changed.bone as usize]);
@@ -96,6 +105,7 @@ impl Pipeline {
     pub(super) fn is_idle(&self) -> bool {
         self.input.is_empty()
             && self.skipped.is_none()
+            && self.packed_source.is_none()
             && self.shapes.is_empty()
             && self.physics.is_none()
             && self.displaced.is_empty()
@@ -155,7 +165,10 @@ impl Pipeline {
         if !std::mem::take(&mut self.has_new_input) && !is_new_tick {
             return;
         }
-        self.skipped = None;
+        (self.skipped, self.runs) = (None, self.runs.saturating_add(1));
+        if self.packed_source.take().is_some() {
+            self.skeleton().unpack(graph);
+        }
         if self.is_idle() {
             return;
         }
@@ -166,14 +179,7 @@ impl Pipeline {
             read_source(graph, &mut self.pose, &self.displaced, &self.input, self.physics.is_some());
         let layers = self.input.playback.as_ref().map_or(&[][..], Playback::shown);
         layers::move_shapes(graph, &self.pose, layers, &mut self.shapes);
-        for why in self.input.apply(graph, &mut self.pose, &mut self.feet, now) {
-            let name = graph.try_get_node(self.character).map_or("", |node| node.name());
-            self.problems.report(Problem::new(
-                ProblemKind::BadSetting,
-                name,
-                format!("a pose edit is wrong: {why}"),
-            ));
-        }
+        self.apply(graph, now);
         self.run_physics();
         let bones = self.displaced.iter().chain(&self.pose.changed).map(|changed| changed.bone as usize);
         self.pose.write(graph, bones);
@@ -186,25 +192,15 @@ impl Pipeline {
         self.pose.release();
     }
 
-    /// Ends a tick of `dt` seconds with no run, if the bones can wait. Returns whether they do.
-    pub(super) fn skip(&mut self, now: f32, dt: f32) -> bool {
-        let can_wait =
-            self.physics.is_none() && !self.input.is_empty() && self.last_run.is_some_and(|last| last != now);
-        if can_wait {
-            (self.skipped, self.skipped_at) = (Some(std::mem::take(&mut self.input)), Some(now));
-            self.waited = (self.waited.0.saturating_add(1), self.waited.1 + dt);
+    pub(super) fn apply(&mut self, graph: &Graph, now: f32) {
+        for why in self.input.apply(graph, &mut self.pose, &mut self.feet, now) {
+            let name = graph.try_get_node(self.character).map_or("", |node| node.name());
+            self.problems.report(Problem::new(
+                ProblemKind::BadSetting,
+                name,
+                format!("a pose edit is wrong: {why}"),
+            ));
         }
-        can_wait
-    }
-
-    /// Each bone's transform in the world, had the last tick not been skipped. `None` if it was not.
-    pub(super) fn true_pose(&self, graph: &Graph, displaced: &[Changed]) -> Option<Vec<Mat4>> {
-        let (input, mut pose) = (self.skipped.as_ref()?, Pose::new(self.skeleton().clone()));
-        read_source(graph, &mut pose, displaced, input, true);
-        input.apply(graph, &mut pose, &mut Feet::default(), self.skipped_at?);
-        let world = pose.in_world();
-        pose.release();
-        Some(world)
     }
 
     pub(super) fn drop_input(&mut self) {
@@ -213,7 +209,7 @@ impl Pipeline {
     }
 
     /// The feet take the skipped ticks as one step.
-    fn catch_up(&mut self) {
+    pub(super) fn catch_up(&mut self) {
         let (_, seconds) = std::mem::take(&mut self.waited);
         if seconds > LONGEST_STEP {
             self.feet = Feet::default();
@@ -243,7 +239,7 @@ impl Pipeline {
 }
 
 /// Returns false if the bones are sure to be as the last run has left them.
-fn read_source(
+pub(super) fn read_source(
     graph: &Graph,
     pose: &mut Pose,
     displaced: &[Changed],

@@ -11,10 +11,10 @@ use super::{
     stages::Edit,
 };
 use crate::{
-    importance::{self, Wish},
+    importance,
     math::Mat4,
     problem::Problem,
-    rig::{Skeleton, nodes},
+    rig::{Skeleton, nodes, packed},
     runtime::Runtime,
 };
 use fyrox::{
@@ -24,7 +24,7 @@ use fyrox::{
     scene::{base::BaseBuilder, graph::Graph, node::Node, pivot::PivotBuilder},
     script::{ScriptContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait},
 };
-use std::collections::VecDeque;
+use std::{collections::VecDeque, sync::Arc};
 
 const TAG: &str = "dollworks:pose";
 
@@ -52,20 +52,20 @@ struct EndOfTick;
 impl ScriptTrait for PoseRunner {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
         ctx.message_dispatcher.subscribe_to::<EndOfTick>(ctx.handle);
+        // A saved or copied body has no bones to be found until then.
+        let root = ctx.scene.graph[ctx.handle].parent();
+        packed::unpack(&mut ctx.scene.graph, root);
         Ok(())
     }
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        if ctx.scene.graph[ctx.handle].tag() == TAG {
+        let graph = &ctx.scene.graph;
+        if self.pipeline.is_some() || graph[ctx.handle].tag() == TAG {
             ctx.message_sender.send_to_target(ctx.handle, EndOfTick);
-            *self.number = self.pipeline.as_ref().and_then(|own| {
-                let wish = || Wish {
-                    body: own.skeleton().body(),
-                    waited: own.waited.0.saturating_add(1),
-                    is_shared: own.is_shared,
-                };
-                importance::enrol(&ctx.scene.graph, ctx.elapsed_time, wish)
-            });
+            *self.number = self
+                .pipeline
+                .as_ref()
+                .and_then(|own| importance::enrol(graph, ctx.elapsed_time, || own.wish()));
         }
         Ok(())
     }
@@ -79,9 +79,11 @@ impl ScriptTrait for PoseRunner {
             return Ok(());
         }
         let graph = &mut ctx.scene.graph;
-        let may_wait = self.number.is_some_and(|own| !importance::is_chosen(graph, ctx.elapsed_time, own));
-        if may_wait && self.pipeline.as_mut().is_some_and(|own| own.skip(ctx.elapsed_time, ctx.dt)) {
-            return Ok(());
+        if let Some((number, pipeline)) = self.number.zip(self.pipeline.as_mut()) {
+            let choice = importance::choice(graph, ctx.elapsed_time, number);
+            if pipeline.wait(graph, &self.displaced, choice, ctx.elapsed_time, ctx.dt) {
+                return Ok(());
+            }
         }
         let root = graph[ctx.handle].parent();
         let pipeline = self.lend().or_else(|| Some(self.resume(root, Skeleton::of_host(graph, root).ok()?)));
@@ -147,17 +149,21 @@ pub(crate) fn edit_skeleton(graph: &mut Graph, character: Handle<Node>, skeleton
 }
 
 /// Gives the clips stage its input for this tick. A message may come after the end of the tick, so it says `now`,
-/// and the pipeline then runs at once.
+/// and the pipeline then runs at once. `known` keeps the runner's node from call to call, for one skeleton.
 pub(crate) fn play(
     graph: &mut Graph,
     character: Handle<Node>,
     skeleton: &Skeleton,
     playback: Playback,
     now: Option<f32>,
+    known: &mut Handle<Node>,
 ) {
     // As on nearly every tick of every character.
-    let running = runner(graph, skeleton).and_then(|runner| runner.pipeline.as_mut());
-    if let Some(pipeline) = running.filter(|own| now.is_none() && own.skeleton().nodes == skeleton.nodes) {
+    let running =
+        graph.try_get_script_of_mut::<PoseRunner>(*known).ok().and_then(|own| own.pipeline.as_mut());
+    if let Some(pipeline) =
+        running.filter(|own| now.is_none() && Arc::ptr_eq(&own.skeleton().rig, &skeleton.rig))
+    {
         return pipeline.set_playback(playback);
     }
     let mut pipeline = take(graph, character, skeleton);
@@ -166,6 +172,7 @@ pub(crate) fn play(
         pipeline.run(graph, now);
     }
     put_back(graph, pipeline);
+    *known = nodes::tagged_child(graph, skeleton.root(), TAG).unwrap_or_default();
 }
 
 /// Lends the pipeline of a character to a stage.
@@ -211,7 +218,7 @@ fn running_skeleton(graph: &Graph, character: Handle<Node>) -> Option<Skeleton> 
         let node = &graph[handle];
         let pipeline = node.try_get_script::<PoseRunner>().and_then(|runner| runner.pipeline.as_ref());
         if let Some(pipeline) = pipeline.filter(|pipeline| pipeline.character == character) {
-            return pipeline.skeleton().is_intact(graph).then(|| pipeline.skeleton().clone());
+            return pipeline.skeleton().is_whole(graph).then(|| pipeline.skeleton().clone());
         } else if !nodes::is_guest(node) {
             queue.extend(node.children());
         }

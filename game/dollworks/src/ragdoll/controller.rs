@@ -210,7 +210,12 @@ impl ScriptTrait for RagdollController {
                 }
             }
         }
-        if !self.death_clip.trim().is_empty() && !self.run.is_clip_checked {
+        if std::mem::take(self.run.is_asked.get_mut()) {
+            self.lifecycle(&mut ctx.scene.graph, ctx.elapsed_time).unpack();
+        } else if self.run.is_undisturbed(&ctx.scene.graph, ctx.elapsed_time) {
+            return Ok(());
+        }
+        if !self.run.is_clip_checked && !self.death_clip.trim().is_empty() {
             self.lifecycle(&mut ctx.scene.graph, ctx.elapsed_time).check_death_clip();
         }
         if matches!(self.state, RagdollState::Alive | RagdollState::GettingUp) {

@@ -31,6 +31,13 @@ impl Corpse {
         Ride::new(graph, ground, skeleton).map_or(Self::Afloat, Self::Riding)
     }
 
+    pub fn is_unmoved(&self, graph: &Graph) -> bool {
+        match self {
+            Self::Riding(ride) => ride.is_unmoved(graph),
+            own => matches!(own, Self::Afloat),
+        }
+    }
+
     /// If it has moved in a physics step of `dt` seconds: a target in the world for each bone that a limb drives.
     pub fn advance(
         &mut self,

@@ -55,6 +55,7 @@ impl Lifecycle<'_> {
 
     /// With its length in seconds.
     fn death_clip(&mut self) -> Result<(f32, Guide), Problem> {
+        self.unpack();
         let host = self.checked_shapes()?.skeleton;
         if self.settings.muscle == 0.0 {
             return Err(self.refuse("it has a Death Clip, but no Muscle to follow it with. Set Muscle to 1."));
@@ -143,7 +144,11 @@ impl Lifecycle<'_> {
             rig.push(Push::Momentum {
                 before: &before,
                 dt,
-                instead: self.run.track.across_jump(self.graph, dt, was_behind),
+                instead: if was_behind {
+                    Some(self.run.track.travel())
+                } else {
+                    self.run.track.across_jump(self.graph, dt)
+                },
             });
         }
         if buckles && !is_waking && *self.graph.physics.gravity != Vec3::zeros() {

@@ -30,8 +30,7 @@ impl Lifecycle<'_> {
             return Ok(());
         };
         let Some(targets) = corpse.advance(self.graph, skeleton, plan, self.settings.bodies(), dt) else {
-            self.lie_still(dt);
-            return self.heed_notices();
+            return self.heed_notices().map(|()| self.lie_still(dt));
         };
         self.move_bones(targets);
         self.forget_place();

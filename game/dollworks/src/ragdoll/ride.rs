@@ -34,6 +34,13 @@ impl Ride {
         })
     }
 
+    /// Whether [`Self::follow`] would find all as it was.
+    pub fn is_unmoved(&self, graph: &Graph) -> bool {
+        let is_there =
+            |(&node, place)| graph.try_get_node(node).ok().is_none_or(|own| own.global_transform() == place);
+        [self.ground, self.root].iter().zip(self.at_rest).all(is_there)
+    }
+
     /// Call it on each tick. If the ground has moved, it returns a target in the world for each driven bone.
     pub fn follow(
         &mut self,

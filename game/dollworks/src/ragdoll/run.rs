@@ -46,7 +46,9 @@ pub(super) struct Run {
     pub rise: Option<Box<Rise>>,
     /// The seconds for which a corpse has not moved or been needed.
     pub lain: f32,
-    /// Whether the game has been given handles to its bones, so that a packed corpse must bring those back.
+    /// While a packed corpse lies undisturbed: its model's root, and a bone.
+    pub packed: Option<[Handle<Node>; 2]>,
+    /// Whether the game has been given handles to its bones, so that a packed body must bring those back.
     pub is_asked: AtomicBool,
     pub grip: Option<Grip>,
     pub bounds: MovingBounds,
@@ -100,7 +102,8 @@ pub(super) struct Rise {
 
 impl Run {
     pub fn set_skeleton(&mut self, skeleton: Option<Skeleton>) {
-        self.track = Track::new(skeleton.as_ref().map_or(self.character, Skeleton::middle));
+        self.track =
+            Track::new(skeleton.as_ref().map_or([self.character; 2], |own| [own.middle(), own.root()]));
         self.skeleton = skeleton;
     }
 
@@ -126,9 +129,7 @@ impl Run {
 
     /// Searches again if the known one has lost a node, or is no longer the character's.
     pub fn skeleton(&self, graph: &Graph) -> Result<Skeleton, Problem> {
-        let is_current = |own: &&Skeleton| {
-            (own.is_intact(graph) || own.packed(graph).is_some()) && !nodes::is_replaced(graph, own.root())
-        };
+        let is_current = |own: &&Skeleton| own.is_whole(graph) && !nodes::is_replaced(graph, own.root());
         self.skeleton
             .as_ref()
             .filter(is_current)

@@ -1,4 +1,4 @@
-//! One node that holds and draws all the nodes of a still body.
+//! One node that holds and draws all the nodes of a body.
 //!
 //! The engine visits each node of a scene three times in a tick, even a disabled one. These are out of its reach.
 
@@ -7,7 +7,6 @@ use super::{
     nodes,
     store::{self, Store},
 };
-use crate::math::{self, Mat4};
 use fyrox::{
     core::{
         Uuid, math::aabb::AxisAlignedBoundingBox, pool::Handle, reflect::prelude::*, type_traits::prelude::*,
@@ -25,7 +24,7 @@ use std::ops::{Deref, DerefMut};
 
 const TAG: &str = "dollworks:packed";
 
-/// A corpse's bones and meshes. It is added and removed by itself.
+/// A body's bones and meshes. It is added and removed by itself.
 #[derive(Clone, Debug, Default, Visit, Reflect, ComponentProvider, TypeUuidProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0ab02")]
 #[reflect(derived_type = "Node")]
@@ -35,48 +34,41 @@ pub(crate) struct Packed {
     store: Store,
     #[visit(skip)]
     #[reflect(hidden)]
-    drawing: Drawing,
-    /// The bone in the middle of the body, in the space of the model's root.
-    #[visit(skip)]
-    #[reflect(hidden)]
-    pub middle: Mat4,
+    pub drawing: Drawing,
 }
 
-impl Packed {
-    pub fn node(&self, handle: Handle<Node>) -> Option<&Node> {
-        self.store.node(handle)
-    }
+fn find(graph: &Graph, root: Handle<Node>) -> Option<Handle<Packed>> {
+    let children = graph.try_get_node(root).ok()?.children().iter();
+    children.copied().rfind(|&child| graph[child].cast::<Packed>().is_some()).map(|own| own.transmute())
 }
 
 pub(crate) fn under(graph: &Graph, root: Handle<Node>) -> Option<&Packed> {
-    graph[nodes::tagged_child(graph, root, TAG)?].cast()
+    find(graph, root).map(|own| &graph[own])
 }
 
-/// Packs what is under a model's root. It does nothing unless `middle` and all of `needed` can go in.
-pub(crate) fn pack(
+pub(crate) fn under_mut(graph: &mut Graph, root: Handle<Node>) -> Option<&mut Packed> {
+    find(graph, root).map(|own| &mut graph[own])
+}
+
+/// Packs what is under a model's root, which is the first of its `bones`. It does nothing unless all of `needed` can go in.
+pub(super) fn pack(
     graph: &mut Graph,
-    root: Handle<Node>,
-    middle: Handle<Node>,
+    bones: &[Handle<Node>],
     mut needed: impl Iterator<Item = Handle<Node>>,
 ) {
-    let all = store::storable(graph, root);
-    if !graph[root].global_visibility() || !all.contains(&middle) || !needed.all(|node| all.contains(&node)) {
-        return;
+    let (root, all) = (bones[0], store::storable(graph, bones[0]));
+    if graph[root].global_visibility() && needed.all(|node| all.contains(&node)) {
+        let base = BaseBuilder::new().with_name("Packed").with_tag(TAG.into()).build_base();
+        let packed =
+            Packed { base, drawing: Drawing::new(graph, bones, &all), store: Store::take(graph, root, &all) };
+        nodes::add_child(graph, root, Node::new(packed));
     }
-    graph.update_hierarchical_data_for_descendants(root);
-    let middle = math::inverse(&graph[root].global_transform()) * graph[middle].global_transform();
-    let (base, drawing) =
-        (BaseBuilder::new().with_name("Packed").with_tag(TAG.into()), Drawing::new(graph, root, &all));
-    let packed = Packed { base: base.build_base(), drawing, middle, store: Store::take(graph, root, &all) };
-    nodes::add_child(graph, root, Node::new(packed));
 }
 
 /// Does nothing to a model that is not packed.
 pub(crate) fn unpack(graph: &mut Graph, root: Handle<Node>) {
-    let Some(node) = nodes::tagged_child(graph, root, TAG) else { return };
-    let Some(store) = graph[node].cast_mut::<Packed>().map(|own| std::mem::take(&mut own.store)) else {
-        return;
-    };
+    let Some(node) = find(graph, root) else { return };
+    let store = std::mem::take(&mut graph[node].store);
     graph.remove_node(node);
     store.put_back(graph, root);
     graph.update_hierarchical_data_for_descendants(root);
@@ -94,6 +86,12 @@ pub(crate) fn roots(graph: &Graph, top: Handle<Node>) -> Vec<Handle<Node>> {
 
 pub(crate) fn unpack_all(graph: &mut Graph, top: Handle<Node>) {
     roots(graph, top).into_iter().for_each(|root| unpack(graph, root));
+}
+
+/// For a part or an attachment on `guest`, which names its `host` or lies under it.
+pub(crate) fn unpack_host(graph: &mut Graph, guest: Handle<Node>, host: Handle<Node>) {
+    let parent = Some(graph[guest].parent()).filter(|&own| host.is_none() && own != graph.get_root());
+    unpack_all(graph, parent.unwrap_or(host));
 }
 
 impl NodeTrait for Packed {

@@ -11,6 +11,7 @@ use crate::{
     importance::Body,
     math::{self, Mat4, Vec3},
     problem::{Problem, ProblemKind, listed},
+    simd,
 };
 use fyrox::{
     core::{log::Log, pool::Handle, variable::InheritableVariable},
@@ -74,7 +75,7 @@ impl Skeleton {
         let rig = rig.map_err(|message| Problem::new(ProblemKind::BadSetting, host_node.name(), message))?;
         if rig.joints().next().is_none() {
             let message = match near.iter().any(|&node| packed::under(graph, node).is_some()) {
-                true => "it is a packed corpse, whose bones are not in the scene. Call crowd::unpack first.",
+                true => "it is packed, so its bones are not in the scene. Call crowd::unpack first.",
                 false => "it has no bones. Choose a node that has a rigged model at or under it.",
             };
             return Err(Problem::new(ProblemKind::NoSkeleton, host_node.name(), message));
@@ -153,11 +154,26 @@ impl Skeleton {
 
     /// What holds its nodes while they are out of the scene.
     pub(crate) fn packed<'a>(&self, graph: &'a Graph) -> Option<&'a Packed> {
-        (!graph.is_valid_handle(self.middle())).then(|| packed::under(graph, self.root()))?
+        (!graph.is_valid_handle(self.middle()))
+            .then(|| packed::under(graph, self.root()))?
+            .filter(|own| own.drawing.bones().len() == self.nodes.len())
+    }
+
+    /// Whether it still has all of its nodes, in the scene or packed.
+    pub(crate) fn is_whole(&self, graph: &Graph) -> bool {
+        self.packed(graph).is_some() || self.is_intact(graph)
+    }
+
+    /// Does nothing to a body that carries anything which must stay in the scene.
+    pub(crate) fn pack(&self, graph: &mut Graph) {
+        if self.is_intact(graph) {
+            let needed = self.rig.joints().chain(self.rig.meshes()).filter(|&bone| bone != 0);
+            packed::pack(graph, &self.nodes, needed.map(|bone| self.nodes[bone]).chain([self.middle()]));
+        }
     }
 
     pub(crate) fn unpack(&self, graph: &mut Graph) {
-        if self.packed(graph).is_some() {
+        if !graph.is_valid_handle(self.middle()) {
             packed::unpack(graph, self.root());
         }
     }
@@ -169,10 +185,14 @@ impl Skeleton {
 
     /// Each bone's world transform as of now, which is a tick ahead of `global_transform`.
     pub fn world_pose(&self, graph: &Graph) -> Vec<Mat4> {
-        let (mut pose, packed): (Vec<Mat4>, _) = (Vec::with_capacity(self.nodes.len()), self.packed(graph));
+        if let Some(packed) = self.packed(graph) {
+            let root = math::world_transform(graph, self.root());
+            return packed.drawing.bones().iter().map(|&bone| root * simd::matrix(bone)).collect();
+        }
+        let mut pose: Vec<Mat4> = Vec::with_capacity(self.nodes.len());
         for (bone, &node) in self.rig.bones.iter().zip(&self.nodes) {
-            pose.push(match (bone.parent, graph.try_get_node(node).ok().or_else(|| packed?.node(node))) {
-                (Some(parent), Some(node)) => pose[parent] * node.local_transform().matrix(),
+            pose.push(match (bone.parent, graph.try_get_node(node)) {
+                (Some(parent), Ok(node)) => pose[parent] * node.local_transform().matrix(),
                 _ => math::world_transform(graph, node),
             });
         }
@@ -184,7 +204,9 @@ impl Skeleton {
         const ROOM_FOR_CLOTHES: f32 = 1.2;
         let (centre, reach) = self.rig.reach();
         let world = match self.packed(graph) {
-            Some(packed) => math::world_transform(graph, self.root()) * packed.middle,
+            Some(packed) => {
+                math::world_transform(graph, self.root()) * simd::matrix(packed.drawing.bones()[centre])
+            }
             None => math::world_transform(graph, self.middle()),
         };
         let scale = math::scale(&world) / math::scale(&self.rig.bones[centre].bind);

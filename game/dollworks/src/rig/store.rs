@@ -56,7 +56,9 @@ pub(super) fn storable(graph: &Graph, root: Handle<Node>) -> Vec<Handle<Node>> {
     let is_idle = |node: &Node| {
         let is_plain = node.cast::<Pivot>().is_some()
             || node.cast::<Mesh>().is_some()
-            || node.cast::<AnimationPlayer>().is_some() && !node.is_enabled();
+            || node.cast::<AnimationPlayer>().is_some_and(|own| {
+                !node.is_enabled() || own.animations().iter().all(|clip| !clip.is_enabled())
+            });
         is_plain
             && (node.script_count() == 0 || nodes::is_generated(node) && !node.is_enabled())
             && node.lod_group().is_none()
@@ -84,10 +86,6 @@ impl Store {
         store.entries.reverse();
         *store.is_original = true;
         store
-    }
-
-    pub fn node(&self, handle: Handle<Node>) -> Option<&Node> {
-        self.entries.iter().find(|own| own.handle == handle)?.node.as_ref()
     }
 
     pub fn free_handles(&mut self, graph: &mut Graph) {

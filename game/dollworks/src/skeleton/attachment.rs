@@ -87,7 +87,7 @@ impl BoneAttachment {
     }
 
     fn attach(&mut self, graph: &mut Graph, thing: Handle<Node>) -> Result<(), Problem> {
-        packed::unpack_all(graph, *self.host);
+        packed::unpack_host(graph, thing, *self.host);
         let refuse = |why| Problem::new(ProblemKind::BadSetting, graph[thing].name(), why);
         if !math::is_finite(&self.position) || !math::is_finite(&self.rotation.imag()) {
             return Err(refuse("its Position or Rotation is not a number. Set them again.".into()));

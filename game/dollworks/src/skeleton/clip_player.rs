@@ -180,10 +180,11 @@ impl ClipPlayer {
         }) {
             return;
         }
+        performer.unpack(turn.graph);
         let player = find_player(turn.graph, turn.node).filter(|_| is_plain && !clip.is_empty());
         let own =
             player.and_then(|player| Some((player, find_clip(turn.graph[player].animations(), clip).ok()?)));
-        *had_budget = has_budget();
+        *had_budget = importance::has_budget(turn.graph, turn.now);
         // A budget can only slow down our own clips.
         let own = own.filter(|&(player, own)| {
             let own = &turn.graph[player].animations()[own];
@@ -234,7 +235,7 @@ impl ScriptTrait for ClipPlayer {
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         self.run.led = self.run.led.saturating_sub(1);
-        if self.run.led == 0 && !self.run.performer.is_packed(&ctx.scene.graph) {
+        if self.run.led == 0 {
             let turn = &mut Turn::update(ctx);
             self.prepare(turn, |_| Vec::new());
             self.perform(turn, None);

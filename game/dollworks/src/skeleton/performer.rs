@@ -92,6 +92,7 @@ pub(crate) struct Performer {
     /// The files that the repertoire was made with, and how many of all had loaded.
     made_with: Option<(Vec<Option<ModelResource>>, usize)>,
     repertoire: Option<Repertoire>,
+    runner: Handle<Node>,
     /// Counts the repertoires.
     pub edition: u32,
     pub is_ready: bool,
@@ -105,7 +106,7 @@ impl Performer {
 
     /// Returns whether the character has a body that it did not have before.
     pub fn follow_body(&mut self, turn: &Turn) -> bool {
-        let is_whole = self.repertoire.as_ref().is_none_or(|own| own.host.is_intact(turn.graph));
+        let is_whole = self.repertoire.as_ref().is_none_or(|own| own.host.is_whole(turn.graph));
         if self.body.is_some() && is_whole && !nodes::is_replaced(turn.graph, self.body) {
             return false;
         }
@@ -131,6 +132,8 @@ impl Performer {
             return;
         }
         (self.made_with, self.is_ready) = (Some((files.into(), loaded.len())), loaded.len() == all().count());
+        self.unpack(turn.graph);
+        self.runner = Handle::NONE;
         let host = Skeleton::of_host(turn.graph, turn.node);
         self.repertoire = host.clone().ok().map(|host| Repertoire::new(turn.graph, host));
         for (place, (file, path)) in loaded.into_iter().enumerate() {
@@ -152,8 +155,8 @@ impl Performer {
         }
     }
 
-    pub fn is_packed(&self, graph: &Graph) -> bool {
-        self.repertoire.as_ref().is_some_and(|own| own.host.packed(graph).is_some())
+    pub fn unpack(&self, graph: &mut Graph) {
+        self.repertoire.iter().for_each(|own| own.host.unpack(graph));
     }
 
     /// Whether a ragdoll has the body.
@@ -192,6 +195,7 @@ impl Performer {
                 &repertoire.host,
                 playback,
                 (turn.dt == 0.0).then_some(turn.now),
+                &mut self.runner,
             );
         }
     }

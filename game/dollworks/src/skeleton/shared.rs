@@ -221,7 +221,7 @@ impl ScriptTrait for SharedSkeleton {
                 springs: self.springs.to_vec(),
                 clip: self.clip.to_string(),
             });
-            packed::unpack_all(graph, *self.host);
+            packed::unpack_host(graph, ctx.handle, *self.host);
             let result = self.bind(graph, ctx.handle, ctx.resource_manager);
             self.run.problems.check(result);
         }
