@@ -158,3 +158,14 @@ fn it_fails_with_the_file_and_the_cause_and_writes_nothing() {
         );
     }
 }
+
+#[test]
+fn it_lists_the_spring_chains() {
+    let outcome = run("body.glb --wear ../../../data/characters/doll/back/tail.glb");
+    assert!(
+        outcome.said.contains("Spring chains: 1\n") && outcome.said.contains("5 bones, as Tail"),
+        "{}",
+        outcome.said
+    );
+    assert!(run("body.glb --wear coat.glb").said.contains("Spring chains: 0\n"));
+}

@@ -1,7 +1,7 @@
 //! Living characters that are packed while they are far away.
 
 use crate::{
-    controller, furthest, hit_zones, place,
+    controller, furthest, hit_zones,
     waiting::{EYE, plain_walker, walker, watched},
     world,
 };

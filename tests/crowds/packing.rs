@@ -141,8 +141,10 @@ fn a_saved_or_copied_one_lies_as_it_did_and_gets_up() {
             .unwrap();
         let mut red = Material::standard();
         red.set_property("diffuseColor", Color::RED);
-        world.graph_mut()[skin].as_mesh_mut().surfaces_mut()[0]
-            .set_material(MaterialResource::new_embedded(red));
+        let mesh = world.graph_mut()[skin].as_mesh_mut();
+        let mut surfaces = mesh.surfaces().to_vec();
+        surfaces[0].set_material(MaterialResource::new_embedded(red));
+        mesh.set_surfaces(surfaces);
         let (name, bones, count) = (
             world.graph()[skin].name_owned(),
             world.bone_positions(character),
@@ -159,7 +161,8 @@ fn a_saved_or_copied_one_lies_as_it_did_and_gets_up() {
         world.wait_for_files();
         world.settle(character);
         unpack(world.graph_mut(), character);
-        assert!(furthest(&world.bone_positions(character), &bones) < 1e-4);
+        let apart = furthest(&world.bone_positions(character), &bones);
+        assert!(apart < 1e-4, "saved: {is_saved}, copied: {is_copied}: {apart} m {}", distance(&world.bone_positions(character), &bones));
         assert_eq!(tree(&world, character).len(), count);
         // Its chains settle anew, so this is of the shoes.
         assert!(furthest(world.draw_calls(character).last().unwrap(), &vertices) < 1e-3);

@@ -90,7 +90,7 @@ fn no_layer_of_the_library_imports_a_higher_one() {
         &["rig", "packs"],
         &["tailor"],
         &["chains", "mesh", "physics", "pose"],
-        &["equipment", "locomotion", "ragdoll", "skeleton", "springs.rs"],
+        &["crowd.rs", "equipment", "locomotion", "ragdoll", "skeleton", "springs.rs"],
     ];
     let source = project("game/dollworks/src");
     let layer = |file: &Path| {

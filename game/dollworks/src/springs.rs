@@ -15,6 +15,7 @@ use crate::{
     runtime::Runtime,
     skeleton::ClipPlayer,
     tailor::BodyShape,
+    text,
 };
 use fyrox::{
     core::{
@@ -113,8 +114,10 @@ impl Springs {
         if run.body.as_ref().is_some_and(|own| own.0.packed(graph).is_some()) {
             return;
         }
-        let is_tried =
-            run.tried.as_ref().is_some_and(|own| (&own.0, &own.1) == (&*self.chains, &*self.item_clip));
+        let is_tried = run
+            .tried
+            .as_ref()
+            .is_some_and(|own| own.0 == *self.chains && text::is_same(&own.1, &self.item_clip));
         let is_replaced = run.body.as_ref().is_some_and(|own| nodes::is_replaced(graph, own.0.root()));
         let is_new = !is_tried || is_replaced;
         if is_new {

@@ -1,5 +1,6 @@
 //! The settings that name a clip for each motion.
 
+use crate::text;
 use fyrox::core::{reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*};
 
 /// An empty name takes the body's own clip of a usual name, or else the library's.
@@ -41,24 +42,28 @@ pub struct Motions {
 }
 
 impl Motions {
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        self.names().into_iter().zip(other.names()).all(|(a, b)| text::is_same(a, b))
+    }
+
     /// In the order of `Motion`.
-    pub(super) fn names(self) -> Vec<String> {
-        vec![
-            self.idle,
-            self.walk,
-            self.walk_back,
-            self.walk_left,
-            self.walk_right,
-            self.run,
-            self.run_back,
-            self.run_left,
-            self.run_right,
-            self.jump,
-            self.fall,
-            self.land,
-            self.aim,
-            self.get_up_back,
-            self.get_up_front,
+    pub(super) fn names(&self) -> [&str; 15] {
+        [
+            &self.idle,
+            &self.walk,
+            &self.walk_back,
+            &self.walk_left,
+            &self.walk_right,
+            &self.run,
+            &self.run_back,
+            &self.run_left,
+            &self.run_right,
+            &self.jump,
+            &self.fall,
+            &self.land,
+            &self.aim,
+            &self.get_up_back,
+            &self.get_up_front,
         ]
     }
 }

@@ -141,7 +141,7 @@ impl Locomotion {
         if run
             .made_for
             .as_ref()
-            .is_some_and(|old| (old.0, &old.1, old.2) == (performer.edition, &*self.motions, sizes))
+            .is_some_and(|old| (old.0, old.2) == (performer.edition, sizes) && old.1.is_same(&self.motions))
         {
             return;
         }
@@ -150,7 +150,7 @@ impl Locomotion {
             run.problems.check(Skeleton::of_host(turn.graph, turn.node));
             return;
         };
-        let moves = Moves::of(repertoire, (*self.motions).clone().names()).map_err(|why| {
+        let moves = Moves::of(repertoire, self.motions.names().map(String::from).into()).map_err(|why| {
             let message = format!(
                 "it is no humanoid, so Locomotion cannot move it: {why}. Set its roles in a Humanoid Map."
             );

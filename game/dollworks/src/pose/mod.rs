@@ -51,7 +51,7 @@ pub(crate) use moves::Moves;
 pub(crate) use pipeline::Physics;
 pub(crate) use repertoire::Repertoire;
 pub(crate) use runner::{
-    PoseRunner, edit_skeleton, has_pipeline, play, true_pose, was_behind, with_pipeline,
+    Feeder, PoseRunner, edit_skeleton, has_pipeline, true_pose, was_behind, with_pipeline,
 };
 pub(crate) use stride::{Movement, Stride, Strode};
 

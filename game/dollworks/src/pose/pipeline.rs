@@ -111,7 +111,7 @@ impl Pipeline {
             && self.displaced.is_empty()
     }
 
-    pub(super) fn set_playback(&mut self, playback: Playback) {
+    pub fn set_playback(&mut self, playback: Playback) {
         (self.input.playback, self.has_new_input) = (Some(playback), true);
     }
 

@@ -6,7 +6,6 @@
 use super::{
     buffer::{Changed, Pose},
     held::{held_by, holder},
-    layers::Playback,
     pipeline::Pipeline,
     stages::Edit,
 };
@@ -148,31 +147,27 @@ pub(crate) fn edit_skeleton(graph: &mut Graph, character: Handle<Node>, skeleton
     }
 }
 
-/// Gives the clips stage its input for this tick. A message may come after the end of the tick, so it says `now`,
-/// and the pipeline then runs at once. `known` keeps the runner's node from call to call, for one skeleton.
-pub(crate) fn play(
-    graph: &mut Graph,
-    character: Handle<Node>,
-    skeleton: &Skeleton,
-    playback: Playback,
-    now: Option<f32>,
-    known: &mut Handle<Node>,
-) {
-    // As on nearly every tick of every character.
-    let running =
-        graph.try_get_script_of_mut::<PoseRunner>(*known).ok().and_then(|own| own.pipeline.as_mut());
-    if let Some(pipeline) =
-        running.filter(|own| now.is_none() && Arc::ptr_eq(&own.skeleton().rig, &skeleton.rig))
-    {
-        return pipeline.set_playback(playback);
+/// Gives a stage its input on each tick. It remembers the runner's node, which is quicker than a search.
+/// Make a new one for each skeleton.
+#[derive(Default)]
+pub(crate) struct Feeder(Handle<Node>);
+
+impl Feeder {
+    pub fn feed(
+        &mut self,
+        graph: &mut Graph,
+        character: Handle<Node>,
+        skeleton: &Skeleton,
+        give: impl FnOnce(&mut Pipeline),
+    ) {
+        let running =
+            graph.try_get_script_of_mut::<PoseRunner>(self.0).ok().and_then(|own| own.pipeline.as_mut());
+        if let Some(pipeline) = running.filter(|own| Arc::ptr_eq(&own.skeleton().rig, &skeleton.rig)) {
+            return give(pipeline);
+        }
+        with_pipeline(graph, character, skeleton, |pipeline, _| give(pipeline));
+        self.0 = nodes::tagged_child(graph, skeleton.root(), TAG).unwrap_or_default();
     }
-    let mut pipeline = take(graph, character, skeleton);
-    pipeline.set_playback(playback);
-    if let Some(now) = now {
-        pipeline.run(graph, now);
-    }
-    put_back(graph, pipeline);
-    *known = nodes::tagged_child(graph, skeleton.root(), TAG).unwrap_or_default();
 }
 
 /// Lends the pipeline of a character to a stage.

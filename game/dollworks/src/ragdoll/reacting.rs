@@ -40,7 +40,7 @@ impl Lifecycle<'_> {
             (reacting.listed, reacting.strengths) =
                 (self.settings.strengths.into(), self.strengths_or_full());
         }
-        let Reacting { skeleton, reaction, strengths, .. } = &mut *reacting;
+        let Reacting { skeleton, reaction, strengths, feeder, .. } = &mut *reacting;
         let (graph, character, own) = (&mut *self.graph, self.run.character, Arc::make_mut(reaction));
         if let Some(step) = own.advance(dt) {
             let mover = suspend::capsule_above(graph, character).unwrap_or(character);
@@ -51,9 +51,7 @@ impl Lifecycle<'_> {
         own.hang(|| skeleton.world_pose(graph), strengths, *graph.physics.gravity, dt);
         let is_over = own.is_over();
         if !is_over {
-            pose::with_pipeline(graph, character, skeleton, |pipeline, _| {
-                pipeline.set_reaction(reaction.clone())
-            });
+            feeder.feed(graph, character, skeleton, |pipeline| pipeline.set_reaction(reaction.clone()));
         }
         self.run.reacting = (!is_over || !reacting.listed.is_empty()).then_some(reacting);
         Ok(())
@@ -100,6 +98,7 @@ impl Reacting {
         Box::new(Self {
             reaction: Arc::new(Reaction::new(&skeleton.rig, plan)),
             skeleton,
+            feeder: Default::default(),
             listed: Vec::new(),
             strengths,
         })

@@ -14,7 +14,7 @@ use crate::{
         Capsule, Limb, Obstacle, PhysicalRig, Posture, RagdollPlan, Reaction, Track,
         notices::{self, News},
     },
-    pose::{HeldLimp, LocalPose},
+    pose::{Feeder, HeldLimp, LocalPose},
     problem::{Problem, Problems},
     rig::{Skeleton, nodes},
     tailor::BodyShape,
@@ -66,6 +66,7 @@ pub(super) struct Reacting {
     pub skeleton: Skeleton,
     /// The pose pipeline shares it until the end of the tick.
     pub reaction: Arc<Reaction>,
+    pub feeder: Feeder,
     /// The setting, and what that gives each limb.
     pub listed: Vec<LimbStrength>,
     pub strengths: Vec<f32>,

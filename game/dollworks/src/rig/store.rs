@@ -105,9 +105,7 @@ impl Store {
             graph.put_back(tickets::ticket(handle), node);
             graph.link_nodes(handle, parent);
         }
-        let place =
-            |child: &Handle<Node>| self.order.iter().position(|own| own == child).unwrap_or(usize::MAX);
-        graph[root].children_mut().sort_by_key(place);
+        sort_children(&mut graph[root], &self.order);
     }
 
     /// Under new handles. On a load, the engine has made the model's own nodes again, as its file has them.
@@ -138,6 +136,15 @@ impl Store {
                 }
             }
         }
+        // A saved pose knows its bones by their order.
+        let new = |old: &Handle<Node>| from_old.inner().get(old).copied();
+        let mut stayed = graph[root].children().to_vec();
+        stayed.retain(|&own| self.order.iter().all(|old| new(old) != Some(own)));
+        let mut stayed = stayed.into_iter();
+        sort_children(
+            &mut graph[root],
+            &Vec::from_iter(self.order.iter().filter_map(|old| new(old).or_else(|| stayed.next()))),
+        );
         added.into_iter().for_each(|node| from_old.remap_handles(&mut graph[node], &ignored));
         for (twin, mut node) in saved {
             from_old.remap_handles(&mut node, &ignored);
@@ -147,6 +154,10 @@ impl Store {
             }
         }
     }
+}
+
+fn sort_children(node: &mut Node, order: &[Handle<Node>]) {
+    node.children_mut().sort_by_key(|child| order.iter().position(|own| own == child).unwrap_or(usize::MAX));
 }
 
 /// A saved node has only the values that differ from its file's.

@@ -3,7 +3,7 @@
 use crate::{
     import,
     pose::{
-        self, Lane, Layer, Mixer, Part, Playback, Repertoire, Strode,
+        self, Feeder, Lane, Layer, Mixer, Part, Playback, Repertoire, Strode,
         clips::{add_clips, find_player},
     },
     problem::{Problem, ProblemKind, Problems},
@@ -92,7 +92,7 @@ pub(crate) struct Performer {
     /// The files that the repertoire was made with, and how many of all had loaded.
     made_with: Option<(Vec<Option<ModelResource>>, usize)>,
     repertoire: Option<Repertoire>,
-    runner: Handle<Node>,
+    feeder: Feeder,
     /// Counts the repertoires.
     pub edition: u32,
     pub is_ready: bool,
@@ -133,7 +133,7 @@ impl Performer {
         }
         (self.made_with, self.is_ready) = (Some((files.into(), loaded.len())), loaded.len() == all().count());
         self.unpack(turn.graph);
-        self.runner = Handle::NONE;
+        self.feeder = Feeder::default();
         let host = Skeleton::of_host(turn.graph, turn.node);
         self.repertoire = host.clone().ok().map(|host| Repertoire::new(turn.graph, host));
         for (place, (file, path)) in loaded.into_iter().enumerate() {
@@ -188,16 +188,19 @@ impl Performer {
             }
             playback.layers.push(layer);
         }
-        if !playback.layers.is_empty() {
-            pose::play(
-                turn.graph,
-                turn.node,
-                &repertoire.host,
-                playback,
-                (turn.dt == 0.0).then_some(turn.now),
-                &mut self.runner,
-            );
+        if playback.layers.is_empty() {
+            return;
         }
+        if turn.dt > 0.0 {
+            return self
+                .feeder
+                .feed(turn.graph, turn.node, &repertoire.host, |own| own.set_playback(playback));
+        }
+        // A message may come after the end of the tick.
+        pose::with_pipeline(turn.graph, turn.node, &repertoire.host, |pipeline, graph| {
+            pipeline.set_playback(playback);
+            pipeline.run(graph, turn.now);
+        });
     }
 }
 
