@@ -1,11 +1,7 @@
 //! Corpses that are packed into one node.
 
 use crate::{controller, furthest, hit_zones, place, world};
-use fyrox::{
-    core::color::Color,
-    material::{Material, MaterialResource},
-    scene::{base::BaseBuilder, pivot::PivotBuilder},
-};
+use fyrox::scene::{base::BaseBuilder, mesh::RenderPath, pivot::PivotBuilder};
 use tests::prelude::*;
 
 const LOOK: &str = "hair=ponytail; cloth=hoodie; pants=pleated_skirt; shoes=sneakers";
@@ -139,12 +135,8 @@ fn a_saved_or_copied_one_lies_as_it_did_and_gets_up() {
             .into_iter()
             .find(|&own| world.graph()[own].cast::<Mesh>().is_some())
             .unwrap();
-        let mut red = Material::standard();
-        red.set_property("diffuseColor", Color::RED);
-        let mesh = world.graph_mut()[skin].as_mesh_mut();
-        let mut surfaces = mesh.surfaces().to_vec();
-        surfaces[0].set_material(MaterialResource::new_embedded(red));
-        mesh.set_surfaces(surfaces);
+        world.graph_mut()[skin].as_mesh_mut().set_render_path(RenderPath::Forward);
+        world.graph_mut()[skin].set_cast_shadows(false);
         let (name, bones, count) = (
             world.graph()[skin].name_owned(),
             world.bone_positions(character),
@@ -162,7 +154,7 @@ fn a_saved_or_copied_one_lies_as_it_did_and_gets_up() {
         world.settle(character);
         unpack(world.graph_mut(), character);
         let apart = furthest(&world.bone_positions(character), &bones);
-        assert!(apart < 1e-4, "saved: {is_saved}, copied: {is_copied}: {apart} m {}", distance(&world.bone_positions(character), &bones));
+        assert!(apart < 1e-4, "saved: {is_saved}, copied: {is_copied}: {apart} m");
         assert_eq!(tree(&world, character).len(), count);
         // Its chains settle anew, so this is of the shoes.
         assert!(furthest(world.draw_calls(character).last().unwrap(), &vertices) < 1e-3);
@@ -173,7 +165,7 @@ fn a_saved_or_copied_one_lies_as_it_did_and_gets_up() {
                 .iter()
                 .all(|&own| math::ancestors(world.graph(), own).any(|own| own == character))
         );
-        assert!(skin.surfaces()[0].material().data_ref().shader() == Material::standard().shader());
+        assert_eq!((skin.render_path(), skin.cast_shadows()), (RenderPath::Forward, false));
         world.ragdoll(character).get_up();
         world.run(240);
         assert!(world.position(character, "Head").y > 1.3);
