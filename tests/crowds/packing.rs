@@ -8,7 +8,16 @@ const LOOK: &str = "hair=ponytail; cloth=hoodie; pants=pleated_skirt; shoes=snea
 
 /// With every script that a character can have.
 fn corpse(world: &mut World, body: &str) -> Handle<Node> {
-    let character = world.swinger(body, LOOK);
+    let character = world.customer(body);
+    world.wear(character, LOOK);
+    // Only now, so that the time that files take to load does not change the fall.
+    let (mut locomotion, mut ragdoll) = (Locomotion::default(), RagdollController::lifelike());
+    (*locomotion.height, *ragdoll.seed) = (1.7, 1);
+    world.add(character, ClipPlayer::default());
+    world.add(character, locomotion);
+    world.add(character, ragdoll);
+    world.add(character, Springs::default());
+    world.run(30);
     world.ragdoll(character).kill();
     world.run_until_frozen(character);
     world.run(150);
@@ -168,7 +177,7 @@ fn a_saved_or_copied_one_lies_as_it_did_and_gets_up() {
         assert_eq!((skin.render_path(), skin.cast_shadows()), (RenderPath::Forward, false));
         world.ragdoll(character).get_up();
         world.run(240);
-        assert!(world.position(character, "Head").y > 1.3);
+        assert!(controller(&world, character).centre(world.graph()).y > 0.8);
         assert_no_problems(&world, character);
     }
 }
@@ -226,12 +235,13 @@ fn it_rides_its_floor_and_bears_the_next_body() {
     pack(&mut world, lower);
     let centre = controller(&world, lower).centre(world.graph());
     let upper = world.character(DOLL);
-    world.add(upper, RagdollController::lifelike());
+    world.add(upper, RagdollController::default());
     let posture = controller(&world, lower).posture(world.graph()).unwrap();
     world.ragdoll(upper).set_posture(posture);
     world.run(2);
     place(&mut world, upper, Vec3::y());
     world.run(2);
+    *world.ragdoll(upper).piles_up = true;
     world.ragdoll(upper).wake();
     world.run_until_frozen(upper);
     let top = |world: &World, own| hit_zones(world, own).iter().map(|own| own.y).sum::<f32>() / 28.0;
