@@ -5,8 +5,10 @@ use game::fyrox::{
     scene::{Scene, base::BaseBuilder, pivot::PivotBuilder},
 };
 use game::{
+    crowd::CrowdBudget,
     equipment::{EquipmentManager, Slot, SlotSettings},
     orbit_camera::OrbitCamera,
+    springs::Springs,
 };
 use std::{
     collections::BTreeMap,
@@ -53,7 +55,7 @@ fn check_names_each_bad_file_and_changes_none() {
 }
 
 #[test]
-fn check_names_the_nodes_that_have_lost_a_file_or_a_target() {
+fn check_names_the_nodes_that_have_lost_a_file_or_have_a_wrong_setting() {
     let project = tempfile::TempDir::new().unwrap();
     let ours = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures/data");
     let data = project.path().join("data");
@@ -64,15 +66,22 @@ fn check_names_the_nodes_that_have_lost_a_file_or_a_target() {
     let (mut scene, mut camera, mut visitor) = (Scene::new(), OrbitCamera::default(), Visitor::new());
     *camera.target = Handle::new(7, 1);
     PivotBuilder::new(BaseBuilder::new().with_name("Eye").with_script(camera)).build(&mut scene.graph);
+    let (mut budget, mut springs) = (CrowdBudget::default(), Springs::default());
+    (*budget.longest_wait, *budget.pack_after, springs.wind.x) = (0, -3.0, 99.0);
+    PivotBuilder::new(BaseBuilder::new().with_script(budget).with_script(springs)).build(&mut scene.graph);
     scene.save("Scene", &mut visitor).unwrap();
     visitor.save_binary_to_file(data.join("level.rgs")).unwrap();
 
     let output =
         Command::new(env!("CARGO_BIN_EXE_editor")).arg("check").current_dir(&project).output().unwrap();
     let said = String::from_utf8(output.stdout).unwrap();
-    for words in
-        ["starter.rgs: its node \"Character\" uses the file with id", "level.rgs, Eye: its Orbit Camera's"]
-    {
+    for words in [
+        "starter.rgs: its node \"Character\" uses the file with id",
+        "level.rgs, Eye: its Orbit Camera's",
+        "Longest Wait is 0",
+        "Pack After is -3",
+        "its Wind is over",
+    ] {
         assert!(said.contains(words), "no \"{words}\" in: {said}");
     }
 }

@@ -11,16 +11,16 @@ crate::list![
     an_atlas_draws_each_kind_of_material_as_it_was,
     tiling_textures_stay_apart_and_a_wrong_size_is_named,
     a_public_body_in_four_items_is_two_surfaces_at_most,
+    large_smooth_textures_are_shrunk_to_fit,
     a_packed_corpse_looks_the_same,
 ];
 
-/// The share of the pixels, of those that show anything, that differ by more than 8 levels.
+/// The share of the pixels that show anything which differ by more than 8 levels. A far side may show few.
 fn changed(a: &RgbaImage, b: &RgbaImage) -> f32 {
     let differs =
         |(a, b): &(&image::Rgba<u8>, &image::Rgba<u8>)| (0..3).any(|own| a[own].abs_diff(b[own]) > 8);
     let shown = a.pixels().filter(|&own| *own != a[(1, 1)]).count();
-    assert!(shown > 2000, "there is nothing to see");
-    a.pixels().zip(b.pixels()).filter(differs).count() as f32 / shown as f32
+    a.pixels().zip(b.pixels()).filter(differs).count() as f32 / shown.max(2000) as f32
 }
 
 /// Returns the draw calls with the atlas.
@@ -37,6 +37,10 @@ fn assert_alike_with_atlas(
         [1.0, -1.0].map(|side| photo(world, View { side, ..view }).image)
     };
     let (plain, atlased) = (photos(0), photos(size));
+    assert!(
+        plain[0].pixels().filter(|&own| *own != plain[0][(1, 1)]).count() > 2000,
+        "there is nothing to see"
+    );
     for (side, (plain, atlased)) in plain.iter().zip(&atlased).enumerate() {
         let save = |image: &RgbaImage, name| {
             image.save(format!("{}/{name}-{side}.png", env!("CARGO_TARGET_TMPDIR")))
@@ -94,6 +98,32 @@ fn tiling_textures_stay_apart_and_a_wrong_size_is_named(world: &mut World) {
     assert!(world.manager(character).problems()[0].message.contains("256 to 4096"));
 }
 
+fn large_smooth_textures_are_shrunk_to_fit(world: &mut World) {
+    let character = board(world, |glb| {
+        for (place, size) in [(0, [512, 300]), (1, [256, 512]), (5, [100, 100])] {
+            let wave = |at: u32, of: u32| {
+                (128.0 + 100.0 * (at as f32 / of as f32 * std::f32::consts::TAU).sin()) as u8
+            };
+            let (image, mut png) = (
+                RgbaImage::from_fn(size[0], size[1], |x, y| {
+                    [wave(x, size[0]), wave(y, size[1]), 90, 255].into()
+                }),
+                Vec::new(),
+            );
+            image.write_to(&mut std::io::Cursor::new(&mut png), image::ImageFormat::Png).unwrap();
+            let view = glb.view(&png);
+            let source = glb.push("images", json!({ "bufferView": view, "mimeType": "image/png" }));
+            let texture = json!({ "index": glb.push("textures", json!({ "source": source })) });
+            glb.json["materials"][place]["pbrMetallicRoughness"]["baseColorTexture"] = texture;
+        }
+    });
+    let view = View { centre: Vec3::new(0.5, 1.0, 0.0), width: 2.2, side: 1.0 };
+    assert_eq!(assert_alike_with_atlas(world, character, view, 512, 0.02), 2);
+    let surface = &world.drawn(character)[0].surfaces()[0];
+    let atlas = surface.material().data_ref().texture("diffuseTexture").unwrap();
+    assert!(atlas.data_ref().kind().rectangle_size().unwrap().max() <= 576);
+}
+
 fn a_public_body_in_four_items_is_two_surfaces_at_most(world: &mut World) {
     if !cfg!(has_rigs) {
         return println!("It is skipped: set DOLLWORKS_RIGS.");
@@ -116,6 +146,11 @@ fn a_public_body_in_four_items_is_two_surfaces_at_most(world: &mut World) {
         let view = View { centre: Vec3::y() * 0.95, width: 2.1, side: 1.0 };
         assert!(assert_alike_with_atlas(world, character, view, 2048, 0.03) <= 2);
     }
+    clear(world);
+    let character = world.customer(format!("{rigs}/khronos/CesiumMan.glb"));
+    world.wear(character, "hair=bob; pants=shorts; shoes=sneakers");
+    let view = View { centre: Vec3::y() * 0.8, width: 1.8, side: 1.0 };
+    assert_eq!(assert_alike_with_atlas(world, character, view, 1024, 0.03), 1);
 }
 
 fn a_packed_corpse_looks_the_same(world: &mut World) {
@@ -127,6 +162,7 @@ fn a_packed_corpse_looks_the_same(world: &mut World) {
     world.run(2);
     let view = View { centre: world.position(character, "Hips"), width: 2.2, side: 1.0 };
     let before = photo(world, view).image;
+    assert!(before.pixels().any(|own| own[0] > 100), "there is nothing to see");
     world.add_budget(0.1);
     world.run(10);
     assert!(is_packed(world.graph(), character));

@@ -89,7 +89,7 @@ fn a_wrong_setting_is_named_and_the_rest_still_swings() {
         (with(|own| own.stiffness = -1.0), "", "its Stiffness is -1. Use a number from 0 to 10"),
         (with(|own| own.drag = f32::NAN), "", "its Drag is NaN"),
         (with(|own| own.cone = 400.0), "", "from 0 to 180"),
-        (Spring::new("Pigtail", Rigid), "", "The chains start at: Ponytail1"),
+        (Spring::new("Pigtail", Rigid), "", "The chains here start at: Ponytail1"),
         (Spring::new("Head", Rigid), "", "no bone that can swing"),
         (Spring::default(), "wag", "its Clip is \"wag\""),
     ] {

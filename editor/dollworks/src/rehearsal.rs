@@ -5,6 +5,7 @@
 
 use crate::stage::{Stage, TICK, quietly};
 use dollworks::{
+    crowd::CrowdBudget,
     equipment::{DroppedItem, EquipmentManager},
     locomotion::Locomotion,
     problem::Problem,
@@ -43,6 +44,7 @@ pub fn begin(stage: &mut Stage, mut scene: Scene) {
         node.try_get_script_mut::<Springs>().into_iter().for_each(|springs| springs.set_still(true));
         node.try_get_script_mut().into_iter().for_each(EquipmentManager::set_still);
         node.try_get_script_mut().into_iter().for_each(DroppedItem::set_still);
+        node.try_get_script_mut().into_iter().for_each(CrowdBudget::set_still);
         if let Some(player) = node.cast_mut::<AnimationPlayer>() {
             player.set_auto_apply(false);
         } else if node.cast::<AnimationBlendingStateMachine>().is_some() {

@@ -52,6 +52,7 @@ struct Run {
     cameras: Vec<Handle<Node>>,
     /// The place in the graph at which the search goes on.
     searched: u32,
+    is_still: bool,
     problems: Problems,
 }
 
@@ -72,6 +73,12 @@ impl Default for CrowdBudget {
 impl CrowdBudget {
     pub fn problems(&self) -> &[Problem] {
         self.run.problems.list()
+    }
+
+    /// For the editor's previews: it only checks its settings.
+    #[doc(hidden)]
+    pub fn set_still(&mut self) {
+        self.run.is_still = true;
     }
 
     fn find_cameras(&mut self, graph: &Graph, is_first: bool) {
@@ -98,23 +105,23 @@ impl CrowdBudget {
             cameras: self.run.cameras.clone(),
             keep: self.keep.to_vec(),
         };
-        for (name, value, least, most) in [
+        let ranges = [
             ("Full Rate Size", rules.full_rate_size, 0.0, 1.0),
             ("Longest Wait", rules.longest_wait as f32, 1.0, 60.0),
             ("Pack After", rules.pack_after, 0.0, 3600.0),
             ("Pack Below Size", rules.pack_below_size, 0.0, 1.0),
-        ] {
-            if !(least..=most).contains(&value) {
-                let message = format!("its {name} is {value}, so it does nothing. Use {least} to {most}.");
-                self.run.problems.report(Problem::new(
-                    ProblemKind::BadSetting,
-                    graph[ctx.handle].name(),
-                    message,
-                ));
-                return importance::withdraw(graph);
-            }
+        ];
+        let mut is_on = !self.run.is_still;
+        for (name, value, least, most) in ranges.into_iter().filter(|own| !(own.2..=own.3).contains(&own.1)) {
+            let message = format!("its Crowd Budget is off, since {name} is {value}. Use {least} to {most}.");
+            self.run.problems.report(Problem::new(
+                ProblemKind::BadSetting,
+                graph[ctx.handle].name(),
+                message,
+            ));
+            is_on = false;
         }
-        importance::post(graph, ctx.elapsed_time, rules);
+        if is_on { importance::post(graph, ctx.elapsed_time, rules) } else { importance::withdraw(graph) }
     }
 }
 

@@ -31,7 +31,7 @@ struct Kind {
     name: &'static str,
     source_path: &'static str,
     new: fn() -> Script,
-    /// Only for those that act on a character. They are the ones that run in a preview.
+    /// Only for those that act on characters. They are the ones that run in a preview.
     problems: Option<ProblemsOf>,
 }
 
@@ -40,7 +40,7 @@ static KINDS: LazyLock<[Kind; 16]> = LazyLock::new(|| {
     [
         Kind::previewed("Bone Attachment", BoneAttachment::problems),
         Kind::previewed("Clip Player", ClipPlayer::problems),
-        Kind::of::<CrowdBudget>("Crowd Budget"),
+        Kind::previewed("Crowd Budget", CrowdBudget::problems),
         Kind::previewed("Dropped Item", DroppedItem::problems),
         Kind::previewed("Equipment Manager", EquipmentManager::problems),
         Kind { problems: Some(Box::new(map_problems)), ..Kind::of::<HumanoidMap>("Humanoid Map") },

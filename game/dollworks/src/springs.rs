@@ -5,7 +5,7 @@ pub use crate::chains::{Spring, SpringPreset};
 use crate::{
     chains::{self, Chains, Plan, Surroundings, Swing},
     importance::{self, Pin},
-    math::{self, Vec3},
+    math::Vec3,
     mesh::bounds::refresh_bounds,
     pose::{self, Repertoire, Revived},
     problem::{Problem, ProblemKind, Problems},
@@ -150,7 +150,7 @@ impl Springs {
         }
     }
 
-    fn swing(&mut self, graph: &mut Graph, character: Handle<Node>, now: f32, dt: f32) {
+    fn swing(&mut self, graph: &mut Graph, now: f32, dt: f32) {
         let run = &mut *self.run;
         let (Some(swing), Some((host, _)), false) = (&mut run.swing, &run.body, run.is_still) else { return };
         let holder = pose::holder(graph, host);
@@ -159,15 +159,8 @@ impl Springs {
             let hit = first_solid(graph, place, -Vec3::y(), depth, level?)?;
             Some([hit.position.coords, hit.normal])
         };
-        let mut wind = if holder.is_some() { Vec3::zeros() } else { *self.wind };
-        if wind.norm() > STRONGEST_WIND || !math::is_finite(&wind) {
-            let message =
-                format!("its Wind is over {STRONGEST_WIND} metres a second, or no number. Use less.");
-            run.problems.report(Problem::new(ProblemKind::BadSetting, graph[character].name(), message));
-            wind = Vec3::zeros();
-        } else if wind != Vec3::zeros() {
-            wind *= 1.0 + 0.25 * (2.3 * now).sin() + 0.15 * (6.1 * now).sin();
-        }
+        let gusts = 1.0 + 0.25 * (2.3 * now).sin() + 0.15 * (6.1 * now).sin();
+        let wind = if holder.is_none() && is_usable(&self.wind) { *self.wind * gusts } else { Vec3::zeros() };
         let around = Surroundings { gravity: *graph.physics.gravity, wind, is_limp: holder.is_some() };
         let dt = if run.swung_at.replace(now) == Some(now) { 0.0 } else { dt };
         if run.has_pipeline && importance::has_budget(graph, now) && pose::was_behind(graph, host, now) {
@@ -178,6 +171,10 @@ impl Springs {
             (run.tried, run.swing) = (None, None);
         }
     }
+}
+
+fn is_usable(wind: &Vec3) -> bool {
+    wind.norm() <= STRONGEST_WIND
 }
 
 impl Run {
@@ -233,6 +230,15 @@ impl ScriptTrait for Springs {
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let (graph, now) = (&ctx.scene.graph, ctx.elapsed_time);
+        if !is_usable(&self.wind) {
+            let message =
+                format!("its Wind is over {STRONGEST_WIND} metres a second, or no number. Use less.");
+            self.run.problems.report(Problem::new(
+                ProblemKind::BadSetting,
+                graph[ctx.handle].name(),
+                message,
+            ));
+        }
         let mut is_small = false;
         if let Some((host, _)) = &self.run.body {
             if host.packed(graph).is_some() {
@@ -274,7 +280,7 @@ impl ScriptTrait for Springs {
         if is_first && self.run.has_pipeline {
             ctx.message_sender.send_to_target(ctx.handle, EndOfTick { is_second: true });
         } else {
-            self.swing(&mut ctx.scene.graph, ctx.handle, ctx.elapsed_time, ctx.dt);
+            self.swing(&mut ctx.scene.graph, ctx.elapsed_time, ctx.dt);
         }
         Ok(())
     }

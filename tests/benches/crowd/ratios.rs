@@ -151,10 +151,11 @@ pub fn locomotion() {
     report("locomotion", in_turn([&mut ours, &mut Crowd::bare(300)], 400));
 }
 
-/// Dressed walkers. Each is hit twice a second, so none is ever at rest.
+/// Dressed walkers. Each is hit twice a second, so none is ever at rest. Two like crowds differ by up to a tenth, so
+/// they change sides halfway.
 pub fn flinch() {
     for (name, has_locomotion) in [("flinch", false), ("flinch_locomotion", true)] {
-        let [mut hit, mut calm] = [(); 2].map(|()| {
+        let mut crowds = [(); 2].map(|()| {
             let mut crowd = Crowd::bare(300).dressed().mortal(true);
             for &member in crowd.members.iter().filter(|_| has_locomotion) {
                 let mut locomotion = Locomotion::default();
@@ -163,21 +164,29 @@ pub fn flinch() {
             }
             crowd
         });
-        let mut times = [Vec::new(), Vec::new()];
-        for tick in 0..430 {
-            for &member in hit.members.iter().skip(tick % 30).step_by(30) {
-                let shot = hit.world.shot(
-                    member,
-                    ["Chest", "Head", "LeftForearm"][tick / 30 % 3],
-                    Vec3::z() * -40.0,
-                );
-                hit.world.ragdoll(member).flinch(shot);
-            }
-            times[0].push(hit.tick());
-            times[1].push(calm.tick());
-        }
-        report(name, times.map(|times| median(times[30..].to_vec())));
+        let [first, second] = [(); 2].map(|()| {
+            crowds.reverse();
+            hit_and_calm(&mut crowds)
+        });
+        report(name, [0, 1].map(|side| (first[side] + second[side]) / 2.0));
     }
+}
+
+fn hit_and_calm([hit, calm]: &mut [Crowd; 2]) -> [f32; 2] {
+    /// The ticks in which the last flinches of the calm side end.
+    const WARM_UP: usize = 60;
+    let aim = |&member| {
+        ["Chest", "Head", "LeftForearm"].map(|bone| hit.world.shot(member, bone, Vec3::z() * -40.0))
+    };
+    let (shots, mut times): (Vec<_>, _) = (hit.members.iter().map(aim).collect(), [Vec::new(), Vec::new()]);
+    for tick in 0..WARM_UP + 270 {
+        for (&member, shots) in hit.members.iter().zip(&shots).skip(tick % 30).step_by(30) {
+            hit.world.ragdoll(member).flinch(shots[tick / 30 % 3]);
+        }
+        times[0].push(hit.tick());
+        times[1].push(calm.tick());
+    }
+    times.map(|times| median(times[WARM_UP..].to_vec()))
 }
 
 /// Dressed walkers with a ponytail and a skirt. Rigid chains keep their nodes.

@@ -47,7 +47,9 @@ pub(super) fn chains(graph: &Graph, springs: &Springs) -> String {
             if count == 1 { "bone" } else { "bones" }
         )
     });
-    format!("Spring chains: {}\n{}", springs.list().len(), lines.collect::<String>())
+    let none = "  Only bones that no clip moves swing by themselves, and an item needs bones of its own.\n";
+    let lines = if springs.list().is_empty() { none.into() } else { lines.collect::<String>() };
+    format!("Spring chains: {}\n{lines}", springs.list().len())
 }
 
 pub(crate) fn part(path: &Path, host: &Rig, fit: &Fit) -> String {

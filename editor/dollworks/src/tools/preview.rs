@@ -9,6 +9,7 @@ use crate::{
     stage::{Stage, quietly},
 };
 use dollworks::{
+    crowd::CrowdBudget,
     equipment::{Masks, Outfit},
     math::{self, Quat, Vec3},
     ragdoll::{RagdollController, RagdollState},
@@ -23,6 +24,7 @@ use fyrox::{
     plugin::Plugin,
     resource::model::{Model, ModelResource},
     scene::{Scene, collider::Collider, graph::Graph, mesh::Mesh, node::Node},
+    script::Script,
 };
 use fyroxed_base::Editor;
 use std::sync::mpsc::{self, Receiver};
@@ -89,6 +91,10 @@ impl Preview {
     /// The scene has changed, so the rehearsal starts afresh.
     pub fn invalidate(&mut self) {
         self.outdated = true;
+        // A clip goes on. A fall would begin again at each edit.
+        if matches!(self.motion, Motion::Trial(..)) {
+            self.motion = Motion::Still;
+        }
     }
 
     /// A script in the rehearsal has been given something to do.
@@ -168,8 +174,8 @@ impl Preview {
     }
 
     fn restart(&mut self, scene: &Scene, content: Handle<Node>) {
-        let subjects =
-            scene.graph.traverse_iter(content).filter(|(_, node)| node.scripts().any(scripts::is_previewed));
+        let shows = |script: &Script| scripts::is_previewed(script) && script.cast::<CrowdBudget>().is_none();
+        let subjects = scene.graph.traverse_iter(content).filter(|(_, node)| node.scripts().any(shows));
         self.subjects = subjects.map(|(handle, _)| handle).collect();
         // A scene with none of our scripts is not worth copying.
         let has_outfit = || scene.graph.traverse_iter(content).any(|(_, node)| node.has_script::<Outfit>());

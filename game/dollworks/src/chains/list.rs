@@ -163,7 +163,10 @@ impl Chains {
             let named = matching(self.bones.iter().map(|bone| bone.name.as_str()), name);
             let unknown = (named.is_empty() && !name.is_empty() && !elsewhere(name)).then(|| {
                 let tops = self.bones.iter().filter(|bone| bone.parent.is_none()).map(|bone| &bone.name);
-                format!("no bone that can swing has that name. The chains start at: {}.", listed(tops))
+                format!(
+                    "no bone that can swing has that name. The chains here start at: {}. An item's are set in its Outfit, and a body's in its Springs script.",
+                    listed(tops)
+                )
             });
             if let Some(why) = spring.check().err().or(unknown) {
                 let message = format!("in {setting}, \"{name}\" is wrong: {why}");

@@ -31,9 +31,12 @@ impl Picture {
         let whole = Self::size(texture)?;
         let (texture, size) = (texture.data_ref(), |level: u32| whole.map(|x| x >> level));
         let level = (0..texture.mip_count()).rfind(|&level| size(level) >= least).unwrap_or(0);
+        // The engine's `mip_level_data` panics on any level but the first.
+        let layout = layout(&texture)?;
+        let bytes = |level: u32| size(level).product() as usize * layout.size;
         Some(Self {
-            bytes: texture.mip_level_data(level as usize).into(),
-            layout: layout(&texture)?,
+            bytes: texture.data().get((0..level).map(bytes).sum::<usize>()..)?.get(..bytes(level))?.into(),
+            layout,
             size: size(level),
             wraps: [texture.s_wrap_mode(), texture.t_wrap_mode()],
             is_sharp: texture.magnification_filter() == TextureMagnificationFilter::Nearest,

@@ -95,7 +95,7 @@ pub(crate) fn with_texels<T>(
 
 /// The size of a pixel, and where in it the highest byte of each channel is.
 pub(super) struct Layout {
-    size: usize,
+    pub size: usize,
     colour: [usize; 3],
     alpha: Option<usize>,
 }

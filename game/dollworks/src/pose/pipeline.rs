@@ -92,7 +92,7 @@ impl Pipeline {
 
     /// Goes on with other nodes for the same body, as when one has been added or removed.
     pub(super) fn set_skeleton(&mut self, skeleton: &Skeleton) {
-        (self.packed_source, self.runs) = (None, 0);
+        self.runs = 0;
         let old = std::mem::replace(&mut self.pose, Pose::new(skeleton.clone())).skeleton;
         self.displaced.retain_mut(|changed| {
             let bone = skeleton.nodes.iter().position(|&node| node == old.nodes[changed.bone as usize]);
@@ -246,12 +246,15 @@ pub(super) fn read_source(
     input: &Input,
     needs_all: bool,
 ) -> bool {
-    // A reaction by itself needs no fingers, and most of a read is the wait for each node's memory.
+    // A reaction by itself needs few bones, and most of a read is the wait for each node's memory.
     let is_alone = input.playback.is_none() && input.edits.is_empty() && !needs_all;
     let reads = input.reaction.as_ref().map(|reaction| &reaction.reads);
-    let reads =
-        reads.filter(|reads| is_alone && displaced.iter().all(|changed| reads[changed.bone as usize]));
-    pose.read(graph, |bone| reads.is_none_or(|reads| reads[bone]));
+    match reads.filter(|_| is_alone) {
+        Some(reads) if displaced.iter().all(|changed| reads[changed.bone as usize]) => {
+            pose.read(graph, |bone| reads[bone])
+        }
+        _ => pose.read(graph, |_| true),
+    }
     let mut is_shared = displaced.is_empty();
     for changed in displaced {
         let (bone, now) = (changed.bone as usize, pose.local(changed.bone as usize));

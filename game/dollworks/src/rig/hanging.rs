@@ -16,7 +16,7 @@ pub(crate) enum Hint {
 }
 
 const HINTS: [(Hint, &str); 4] = [
-    (Hint::Hair, "hair ponytail pigtail twintail braid bang fringe mane beard ahoge 髪"),
+    (Hint::Hair, "hair pony pigtail twin braid bang fringe mane beard ahoge 髪"),
     (
         Hint::Cloth,
         "skirt cape cloak coat robe dress mantle scarf ribbon sleeve cloth sash tassel apron earring スカート マント リボン 袖",
@@ -103,7 +103,8 @@ mod tests {
     fn names_say_what_a_bone_moves() {
         for (name, expected) in [
             ("J_Sec_Hair1_03", Some(Hint::Hair)),
-            ("PonyTail.001", Some(Hint::Tail)),
+            ("PonyTail.001", Some(Hint::Hair)),
+            ("Tail_02", Some(Hint::Tail)),
             ("skirt_back_L", Some(Hint::Cloth)),
             ("左スカート前", Some(Hint::Cloth)),
             ("Ears", Some(Hint::Stiff)),
