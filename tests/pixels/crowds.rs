@@ -117,7 +117,7 @@ fn large_smooth_textures_are_shrunk_to_fit(world: &mut World) {
             glb.json["materials"][place]["pbrMetallicRoughness"]["baseColorTexture"] = texture;
         }
     });
-    let view = View { centre: Vec3::new(0.5, 1.0, 0.0), width: 2.2, side: 1.0 };
+    let view = View { centre: Vec3::new(0.5, 1.0, 0.0), width: 1.96, side: 1.0 };
     assert_eq!(assert_alike_with_atlas(world, character, view, 512, 0.02), 2);
     let surface = &world.drawn(character)[0].surfaces()[0];
     let atlas = surface.material().data_ref().texture("diffuseTexture").unwrap();

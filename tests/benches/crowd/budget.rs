@@ -34,7 +34,7 @@ pub fn ours(bare: Crowd, ahead: Vec3, has_locomotion: bool, set_up: SetUp) -> Cr
     crowd
 }
 
-pub fn packed(mut dead: Crowd) -> Crowd {
+fn packed(mut dead: Crowd) -> Crowd {
     dead.world.add_budget(0.1);
     dead.world.run(10 + dead.members.len() / 10);
     assert!(dead.members.iter().all(|&own| is_packed(dead.world.graph(), own)));

@@ -10,28 +10,27 @@ use tests::prelude::*;
 
 const FRAME: f32 = 16.0;
 
-/// Each is the median of five runs, divided by a tick of 300 bare walkers.
+/// Each is the median of five runs, divided by a tick of 300 bare walkers, which is timed after each run.
 pub fn worst_frames() {
     let mut stock = Crowd::bare(300);
-    let mut stock = || median((0..100).map(|_| stock.tick()).collect());
-    let deaths = (0..5).map(|_| {
+    let mut report_runs = |name: &str, run: &dyn Fn(u64) -> f32| {
+        let times = (0..5).map(|number| (run(number), median((0..40).map(|_| stock.tick()).collect())));
+        let (ours, stock) = times.unzip();
+        report(name, [median(ours), median(stock)]);
+    };
+    report_runs("worst_deaths", &|_| {
         let mut crowd = Crowd::bare(100).dressed().mortal(true);
         crowd.kill();
         let worst = (0..240).map(|_| crowd.tick()).fold(0.0, f32::max);
         assert!(crowd.members.iter().all(|&member| crowd.world.position(member, "Head").y < 1.2));
         worst
     });
-    report("worst_deaths", [median(deaths.collect()), stock()]);
-
-    for (name, combine) in [("worst_looks", false), ("worst_looks_combined", true)] {
-        let (worst, frames): (Vec<_>, Vec<_>) = (0..5).map(|run| new_looks(combine, run)).unzip();
-        report(name, [median(worst), stock()]);
-        println!("{name}: all are on after {} frames", median(frames));
-    }
+    report_runs("worst_looks", &|run| new_looks(false, run));
+    report_runs("worst_looks_combined", &|run| new_looks(true, run));
 }
 
 /// Dolls take `burly`'s clothes, tailored. No file is loaded and nothing is cached but the look that they start in.
-fn new_looks(combine: bool, run: u64) -> (f32, f32) {
+fn new_looks(combine: bool, run: u64) -> f32 {
     game::forget_plans();
     let mut crowd = Crowd::bare(100).dressed();
     let catalog = Catalog::list(&crowd.world.executor.resource_manager, Catalog::DEFAULT_FOLDER);
@@ -52,13 +51,13 @@ fn new_looks(combine: bool, run: u64) -> (f32, f32) {
         std::thread::sleep(Duration::from_secs_f32((FRAME - time).max(0.0) / 1000.0));
     }
     assert!(crowd.members.iter().all(|&member| crowd.world.manager(member).problems().is_empty()));
-    (times.iter().copied().fold(0.0, f32::max), times.len() as f32)
+    println!("All looks are on after {} frames", times.len());
+    times.into_iter().fold(0.0, f32::max)
 }
 
 pub fn fit_in_a_frame() {
     let alive = |count| Crowd::bare(count).dressed().mortal(false);
     let field = |count| budget::ours(Crowd::field(count), budget::ACROSS, false, budget::PACKING);
-    let packed = |count| budget::packed(alive(count).dead());
     let falling = |count| {
         let mut crowd = alive(count);
         crowd.kill();
@@ -69,7 +68,6 @@ pub fn fit_in_a_frame() {
     fit("field", 2000, field);
     fit("falling", 80, falling);
     fit("dead", 3000, |count| alive(count).dead());
-    fit("packed", 10000, packed);
 }
 
 /// Scales a guess by what it measures, twice, and reports the last crowd that was timed.
