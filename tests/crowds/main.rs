@@ -2,6 +2,7 @@
 
 mod far;
 mod packing;
+mod random;
 mod waiting;
 
 use tests::prelude::*;
