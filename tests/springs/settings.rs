@@ -109,7 +109,7 @@ fn a_wrong_setting_is_named_and_the_rest_still_swings() {
     world.run(3);
     let problems = world.springs(character).problems();
     assert!(
-        matches!(problems, [a, b] if a.message.contains("\"Tial\"") && b.message.contains("Wind")),
+        matches!(problems, [a, b] if a.message.contains("Wind") && b.message.contains("\"Tial\"")),
         "{problems:?}"
     );
     assert!(trail(&mut world, character) > 0.05);
