@@ -7,13 +7,25 @@ from art.palette import Colour as C
 from art.shapes import Z, lathe, points
 from mathutils import Vector
 
-from .blocks import Span, box, cuts, face, panel, rod, sagging, sheet, square, striped
-from .piece import Piece, placed
+from .blocks import (
+    Span,
+    box,
+    capped,
+    cuts,
+    face,
+    panel,
+    rod,
+    sagging,
+    sheet,
+    square,
+    striped,
+)
+from .piece import UNSEEN, Piece, placed, spire
 
 FLAGS = (C.CORAL, C.MUSTARD, C.TEAL, C.WHITE, C.LILAC)
 
 
-def awning(x: Span, slope: list[Span], colour: C, stripes: int) -> Mesh:
+def awning(x: Span, slope: list[Span], colour: C, stripes: int) -> Piece:
     """Striped cloth over the (y, z) points of `slope`, from the back to the front."""
     mesh = Mesh()
     y, z = slope[-1]
@@ -25,7 +37,10 @@ def awning(x: Span, slope: list[Span], colour: C, stripes: int) -> Mesh:
         cut = (b - a) * 0.28
         hem = [(a, 0), (a, 0.12), (a + cut, 0.2), (b - cut, 0.2), (b, 0.12), (b, 0)]
         mesh.join(sheet([Vector((u, y, z - drop)) for u, drop in hem], shade))
-    return mesh
+    rear, height = slope[0]
+    side = [(rear, height - 0.05), *((d, h + 0.03) for d, h in slope), (y, z - 0.2)]
+    rings = [[Vector((u, d, h)) for d, h in side] for u in x]
+    return Piece(mesh, canopies=[capped(rings, UNSEEN, None)])
 
 
 def bunting(
@@ -88,4 +103,5 @@ def tent(colour: C) -> Piece:
     )
     piece = Piece(placed(cloth, (0, 0), yaw=15))
     piece.add(door, pennant(C.MUSTARD).at((0, 0), 3.4, size=0.6))
+    piece.canopies.append(spire(8, 3.55, (1.72, 1.75), (2.02, 1.75)))
     return piece.rounded(1.5, 2.4, 8)

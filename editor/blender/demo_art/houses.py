@@ -17,7 +17,7 @@ from .blocks import (
     stroke,
 )
 from .festive import pennant
-from .piece import Piece, placed
+from .piece import UNSEEN, Piece, placed
 
 PLASTERS = (C.WHITE, C.ROSE, C.BLONDE_LIGHT, C.DENIM_LIGHT, C.CREAM, C.LILAC, C.SKIN)
 ROOFS = (C.CORAL, C.TEAL_DARK, C.BRICK, C.TERRACOTTA, C.DENIM)
@@ -25,7 +25,7 @@ SHUTTERS = (C.TEAL, C.CORAL, C.DENIM, C.LEAF)
 STOREY = 2.2
 
 
-def roof(width: float, depth: float, rise: float, colour: C, gable: C) -> Mesh:
+def roof(width: float, depth: float, rise: float, colour: C, gable: C) -> Piece:
     """A pitched roof whose ridge runs along Y."""
     half = width / 2
     eave = (half + 0.3, -0.3 * rise / half)
@@ -34,7 +34,11 @@ def roof(width: float, depth: float, rise: float, colour: C, gable: C) -> Mesh:
     # The last side would lie against the other slope.
     del slope.faces[3]
     end = panel([(-half, 0), (half, 0), (0, rise)], -depth / 2, gable)
-    return slope.paired().join(end, placed(end, (0, 0), yaw=180))
+    look = slope.paired().join(end, placed(end, (0, 0), yaw=180))
+    # It is high enough for a row of tiles on top.
+    left = [(-eave[0] - 0.05, eave[1] + 0.36), (-eave[0] - 0.05, eave[1])]
+    outline = [*left, *((-x, z) for x, z in left[::-1]), (0, rise + 0.4)]
+    return Piece(look, canopies=[slab(outline, about(0, depth + 0.5), UNSEEN)])
 
 
 def _window(shutters: C) -> Mesh:
@@ -53,10 +57,8 @@ def house(dice: Random, number: int, storeys: int, hidden: int = 0) -> Piece:
     x = about(0, width)
     walls = box(x, (0, depth), (0, height), plaster)
     piece = Piece(Mesh(walls.vertices, walls.faces[:4]), [walls]).add(
-        placed(
-            roof(width, depth, rise, ROOFS[number % len(ROOFS)], plaster),
-            (0, depth / 2),
-            height,
+        roof(width, depth, rise, ROOFS[number % len(ROOFS)], plaster).at(
+            (0, depth / 2), height
         ),
         panel(rectangle(x, about(height, 0.18)), -0.02, C.LEATHER),
         panel(disc(0.32, 6, (0, height + 0.8)), -0.02, C.NAVY),
@@ -84,7 +86,7 @@ def town_hall() -> Piece:
     """With a clock tower, as a landmark at the far end of the arena."""
     piece = Piece().add_solid(box((-5, 5), (0.6, 5.6), (0, 8), C.WHITE))
     piece.boxed((-1.8, 1.8), (0, 3.6), (0, 11.3)).add(
-        placed(roof(5, 10, 2.4, C.CORAL, C.WHITE), (0, 3.1), 8, 90)
+        roof(5, 10, 2.4, C.CORAL, C.WHITE).at((0, 3.1), 8, 90)
     )
     tower = square(
         (0, 1.8, C.CREAM),

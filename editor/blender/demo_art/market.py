@@ -186,7 +186,7 @@ def trough() -> Piece:
 def canopy(width: float, depth: float, colour: C) -> Piece:
     """A lean-to of striped cloth, against a wall on y = 0."""
     slope = [(0, 3.1), (-depth * 0.6, 2.95), (-depth, 2.7)]
-    piece = Piece(awning(about(0, width), slope, colour, 2 * round(width) + 1))
+    piece = awning(about(0, width), slope, colour, 2 * round(width) + 1)
     for u in about(0, width - 0.3):
         piece.add_solid(
             box(about(u, 0.12), about(0.15 - depth, 0.12), (0, 2.72), C.LEATHER)

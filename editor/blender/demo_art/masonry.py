@@ -12,7 +12,7 @@ from mathutils import Vector
 from .blocks import Span, about, arched, box, capped, cuts, panel, rectangle, slab, tile
 from .festive import pennant
 from .layout import GATE_WIDTH, RISE, STEPS, TREAD, Flight, Terrace
-from .piece import UNSEEN, Piece, placed
+from .piece import UNSEEN, Piece, placed, spire
 
 # The height of a gate's upright sides, and of the arch above them.
 JAMB, ARCH = 3.1, 1.2
@@ -73,9 +73,9 @@ def gate(depth: float, wall: C, roof: C) -> Piece:
         piece.add(front, placed(front, (0, 0), yaw=180))
     eaves = [(-depth / 2 - 0.3, 0), (depth / 2 + 0.3, 0), (depth / 2 + 0.3, 0.1)]
     gable = [*eaves, (0, 0.75), (-depth / 2 - 0.3, 0.1)]
-    return piece.add(
-        placed(slab(gable, about(0, 2 * outer + 0.5), roof), (0, 0), top, 90)
-    )
+    cover = placed(slab(gable, about(0, 2 * outer + 0.5), roof), (0, 0), top, 90)
+    piece.canopies.append(cover)
+    return piece.add(cover)
 
 
 def tower(radius: float, height: float, roof: C) -> Piece:
@@ -92,6 +92,9 @@ def tower(radius: float, height: float, roof: C) -> Piece:
         (tip, 0, roof),
     )
     piece = Piece(body).rounded(radius, height, 8)
+    # One shape holds the roof and the overhanging storey under it.
+    rows = ((height - 1.6, wide), (height, wide + 0.37))
+    piece.canopies.append(spire(8, tip, *rows))
     window = panel(arched((-0.2, 0.2), (-1.05, -0.3), 3), -wide * 0.924 - 0.02, C.NAVY)
     for i in range(4):
         piece.add(placed(window, (0, 0), height, 22.5 + 90 * i))

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Self
 
-from art.mesh import Mesh
+from art.mesh import Face, Mesh
 from art.palette import Colour
 from art.pose import turn
+from art.shapes import Z, loft
 from mathutils import Vector
 from mathutils.geometry import normal
 
@@ -22,12 +23,15 @@ class Piece:
     look: Mesh = field(default_factory=Mesh)
     # Closed, convex shapes.
     solids: list[Mesh] = field(default_factory=list)
+    # Closed shapes round cloth, roofs and treetops. They stop only the camera.
+    canopies: list[Mesh] = field(default_factory=list)
 
     def add(self, *parts: "Mesh | Piece") -> Self:
         for part in parts:
             if isinstance(part, Piece):
                 self.look.join(part.look)
                 self.solids += part.solids
+                self.canopies += part.canopies
             else:
                 self.look.join(part)
         return self
@@ -50,7 +54,16 @@ class Piece:
         return Piece(
             placed(without_underside(self.look), spot, z, yaw, size),
             [placed(solid, spot, z, yaw, size) for solid in self.solids],
+            [placed(canopy, spot, z, yaw, size) for canopy in self.canopies],
         )
+
+
+def spire(sides: int, tip: float, *rows: tuple[float, float]) -> Mesh:
+    """A closed, unseen shape: rows of height and radius, and a point at `tip`."""
+    rings = [[Vector((x, y, z)) for x, y in disc(r, sides)] for z, r in rows]
+    mesh = loft(rings, UNSEEN, end=Z * tip)
+    mesh.faces.append(Face(list(range(sides))[::-1], UNSEEN))
+    return mesh
 
 
 def placed(

@@ -2,13 +2,14 @@
 
 from random import Random
 
+from art.curves import ramp
 from art.mesh import Mesh
 from art.palette import Colour as C
 from art.shapes import Z, blob, lathe
 from mathutils import Vector
 
 from .blocks import box, polar, rod
-from .piece import Piece
+from .piece import Piece, placed, spire
 
 PETALS = (C.ROSE, C.WHITE, C.MUSTARD, C.CORAL, C.LILAC)
 
@@ -24,8 +25,14 @@ def foliage(
 
 def tree(dice: Random, colour: C) -> Piece:
     trunk = lathe(5, (0, 0.32, C.BARK), (0.5, 0.2, C.BARK), (2.9, 0.14, C.BARK))
-    side = Vector((*polar(0.95, dice.uniform(0, 360)), 0))
-    return Piece(trunk).add(
+    yaw = dice.uniform(0, 360)
+    side = Vector((*polar(0.95, yaw), 0))
+    # The crown's lower part is stretched to hold the two smaller balls of leaves.
+    stretch = ((2.05, 1.7), (3.1, 1.35), (4.35, 1))
+    crown = spire(6, 5.05, (2.05, 1), (3.1, 1.72), (4.35, 1.55)).moved(
+        lambda p: Vector((p.x * ramp(p.z, *stretch), p.y, p.z))
+    )
+    return Piece(trunk, canopies=[placed(crown, (0, 0), yaw=yaw)]).add(
         foliage(dice, Z * 3.6, 1.35, colour),
         foliage(dice, Z * 2.9 + side, 0.9, colour, 6),
         foliage(dice, Z * 3.05 - side, 0.85, colour, 6),
@@ -35,7 +42,8 @@ def tree(dice: Random, colour: C) -> Piece:
 def pine(colour: C) -> Piece:
     """Without a trunk, since pines only stand far away."""
     rows = ((0, 1.35), (2.0, 0.6), (1.9, 0.95), (4.2, 0))
-    return Piece(lathe(5, *((z, radius, colour) for z, radius in rows)))
+    look = lathe(5, *((z, radius, colour) for z, radius in rows))
+    return Piece(look, canopies=[spire(5, 4.2, (0, 1.35), (1.9, 0.97))])
 
 
 def flower(centre: Vector, colour: C, radius: float = 0.06) -> Mesh:

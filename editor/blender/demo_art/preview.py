@@ -4,6 +4,7 @@ from pathlib import Path
 
 import bpy
 from art import scene
+from art.mesh import Mesh
 from art.palette import Colour
 from art.pose import turn
 from art.preview import paint_back_faces
@@ -27,6 +28,7 @@ CAMERAS: dict[str, tuple[Spot, Spot, float]] = {
     "terrace": ((5, -37.5, 5), (-3, -20, 1), 20),
     "paddock": ((3, -22, 2.6), (13, -17, 1.2), 18),
     "navigation": ((0, -25.9, 62), (0, -26, 0), 38),
+    "canopies": ((24, -50, 30), (-1, -17, 0), 30),
     "horse": ((0, -12, 3), (0, 0, 1), 64),
     "gaits": ((0, -40, 2.3), (0, 0, 2.1), 130),
 }
@@ -45,11 +47,9 @@ def render(view: str, path: Path) -> None:
         for name, mesh in level.looks(pieces).items():
             scene.add_mesh(name, mesh)
         if view == "navigation":
-            mesh = level.shapes(pieces)["Walkable"]
-            tinted = mesh.recoloured({mesh.faces[0].colour: Colour.INDIGO})
-            lifted = scene.add_mesh("Walkable", placed(tinted, (0, 0), 0.05))
-            lifted.modifiers.new("Edges", "WIREFRAME").thickness = 0.1
-            lifted.modifiers["Edges"].use_even_offset = False
+            _wires(placed(level.shapes(pieces)["Walkable"], (0, 0), 0.05))
+        elif view == "canopies":
+            _wires(level.shapes(pieces)["Canopies"])
     eye, target, lens = CAMERAS[view]
     camera = scene.link("Camera", bpy.data.cameras.new("Camera"))
     camera.location, camera.data.lens = eye, lens
@@ -58,6 +58,12 @@ def render(view: str, path: Path) -> None:
     bpy.context.scene.camera = camera
     bpy.context.scene.render.filepath = str(path)
     bpy.ops.render.render(write_still=True)
+
+
+def _wires(mesh: Mesh) -> None:
+    tinted = mesh.recoloured({face.colour: Colour.INDIGO for face in mesh.faces})
+    wires = scene.add_mesh("Wires", tinted).modifiers.new("Edges", "WIREFRAME")
+    wires.thickness, wires.use_even_offset = 0.1, False
 
 
 def _horses() -> None:

@@ -54,11 +54,8 @@ def shop(dice: Random) -> Piece:
     piece.add(
         awning((-HALF - 0.05, HALF + 0.05), slope, C.CORAL, 17),
         rod((HALF - 0.1, 0, 2.2), (HALF - 0.1, -0.83, 2.61), 0.02, C.GOLD).paired(),
-        placed(
-            roof(DEPTH, 2 * HALF, 1.3, C.TERRACOTTA, C.CREAM),
-            (0, DEPTH / 2),
-            HEIGHT,
-            90,
+        roof(DEPTH, 2 * HALF, 1.3, C.TERRACOTTA, C.CREAM).at(
+            (0, DEPTH / 2), HEIGHT, 90
         ),
         _tiles(),
         _hats().at((sum(WINDOW_X) / 2, 0.2)),
