@@ -52,9 +52,9 @@ if !demo {
         // It lists the demo's files. The first run writes it anew.
         "data/resources.registry",
         "docs/demo.md",
-        "docs/demo-art.md",
         "editor/blender/build_demo.py",
         "editor/blender/demo_art",
+        "editor/sound",
         "game/src/demo",
     ] {
         file::delete(path);
