@@ -29,7 +29,7 @@ use std::{
     sync::{Arc, LazyLock, Weak},
 };
 
-const SHARED: &str = "shared";
+pub(super) const SHARED: &str = "shared";
 const ALL: &str = "*";
 
 #[derive(Clone, Debug, PartialEq)]

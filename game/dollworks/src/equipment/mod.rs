@@ -9,6 +9,7 @@ mod carried;
 mod catalog;
 mod draw;
 mod dresser;
+mod drop_in;
 mod dropped;
 mod item_info;
 mod loading;
@@ -25,6 +26,7 @@ mod run;
 mod shapes;
 mod shelf;
 mod slot;
+mod sorting;
 #[doc(hidden)]
 pub mod tools;
 mod transfer;
@@ -36,6 +38,7 @@ pub use crate::{
     tailor::{BlendShapeWeight, BodyShape},
 };
 pub use catalog::{Catalog, Character};
+pub use drop_in::{Arrival, DropIn};
 pub use dropped::DroppedItem;
 pub use look::{Look, LookItem};
 pub use look_file::LookFile;

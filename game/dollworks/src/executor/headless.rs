@@ -29,7 +29,9 @@ impl Plugin for Watch {
             .filter(|node| node.is_globally_enabled())
             .filter_map(|node| Some((node.name(), node.try_get_script::<EquipmentManager>()?)))
             .collect();
-        if ctx.scenes.iter().next().is_some() && managers.iter().all(|(_, manager)| manager.is_ready()) {
+        let has_loaded =
+            ctx.scenes.iter().next().is_some() && ctx.resource_manager.state().count_pending_resources() == 0;
+        if has_loaded && managers.iter().all(|(_, manager)| manager.is_ready()) {
             self.played += ctx.dt;
         }
         if ctx.loop_controller.exiting() {

@@ -88,6 +88,9 @@ fn line(LogMessage { kind, content, .. }: LogMessage) -> Option<String> {
         |(start, end): &(&str, &str)| content.starts_with(start) && content.trim_end().ends_with(end);
     let kind = match kind {
         MessageKind::Information if ROUTINE.iter().any(is_routine) => return None,
+        MessageKind::Error if content.starts_with("Unable to initialize audio output device") => {
+            return Some("[INFO]: No audio device is found, so the game is silent.\n".into());
+        }
         MessageKind::Information => "INFO",
         MessageKind::Warning => "WARNING",
         MessageKind::Error => "ERROR",
@@ -109,5 +112,7 @@ mod tests {
         assert_eq!(info("Resource wood is at 12").unwrap(), "[INFO]: Resource wood is at 12\n");
         assert!(info("Resource \"a.png\" failed to load. Reason: gone").is_some());
         assert!(line(MessageKind::Warning, "Resource registry is lost").is_some());
+        let silent = line(MessageKind::Error, "Unable to initialize audio output device! Reason: none");
+        assert!(silent.unwrap().starts_with("[INFO]: No audio device"));
     }
 }

@@ -7,4 +7,4 @@ mod run;
 
 pub use headless::play_headless;
 pub use hot_reload::Reloading;
-pub use run::run;
+pub use run::{named_files, run};

@@ -6,9 +6,28 @@ use fyrox::{engine::executor::Executor, event_loop::EventLoop};
 use std::{
     env,
     error::Error,
+    ffi::OsString,
     path::{Path, PathBuf},
     process::ExitCode,
+    sync::OnceLock,
 };
+
+static NAMED_FILES: OnceLock<Vec<PathBuf>> = OnceLock::new();
+
+/// The files on the game's command line, as whole paths. Empty unless [`run`] started the game.
+pub fn named_files() -> &'static [PathBuf] {
+    NAMED_FILES.get().map_or(&[], Vec::as_slice)
+}
+
+/// Leaves out options, and the scene that one of the engine's options takes.
+fn files_among(arguments: impl Iterator<Item = OsString>) -> Vec<PathBuf> {
+    let mut is_scene = false;
+    let files = arguments.filter(|own| {
+        let was_scene = std::mem::replace(&mut is_scene, own == "--override-scene" || own == "-o");
+        !was_scene && !own.as_encoded_bytes().starts_with(b"-")
+    });
+    files.filter_map(|file| std::path::absolute(file).ok()).collect()
+}
 
 /// Finds `data/`, starts the log `<name>.log`, and runs the engine until the game ends. `set_up` adds the
 /// game's plugin. With `--headless` on the command line, it plays for a moment with no window.
@@ -26,6 +45,7 @@ fn play(
     first_scene: &str,
     set_up: impl FnOnce(&mut Executor) -> Result<(), Box<dyn Error>>,
 ) -> Result<(), Box<dyn Error>> {
+    NAMED_FILES.get_or_init(|| files_among(env::args_os().skip(1)));
     let is_packaged = enter_game_folder(first_scene)?;
     let log_folder = if is_packaged { writable_folder(name) } else { PathBuf::new() };
     let _log = LogWriter::start(&log_folder.join(format!("{name}.log")));

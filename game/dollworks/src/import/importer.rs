@@ -79,8 +79,10 @@ impl ResourceLoader for Importer {
         }
         let resources = self.0.resource_manager.clone();
         without_panic(Box::pin(async move {
-            let model = import(&path, &*io, &resources).await;
-            model.map(LoaderPayload::new).map_err(LoadError::new)
+            let mut warnings = Warnings::default();
+            let model = import(&path, &*io, &resources, &mut warnings).await.map_err(LoadError::new)?;
+            warnings.log(&path);
+            Ok(LoaderPayload::new(model))
         }))
     }
 
@@ -97,9 +99,13 @@ impl ResourceLoader for Importer {
     }
 }
 
-async fn import(path: &Path, io: &dyn ResourceIo, resources: &ResourceManager) -> Result<Model, Refusal> {
-    let mut warnings = Warnings::default();
-    let mut document = translate(&io::read(io, path).await?, path, io, &mut warnings).await?;
+pub(super) async fn import(
+    path: &Path,
+    io: &dyn ResourceIo,
+    resources: &ResourceManager,
+    warnings: &mut Warnings,
+) -> Result<Model, Refusal> {
+    let mut document = translate(&io::read(io, path).await?, path, io, warnings).await?;
     let parsed = check::parse(&document)?;
     let nodes = Nodes::new(&parsed, &document.roots);
     let list_bytes = limits::lists(&parsed, &nodes)?;
@@ -116,7 +122,7 @@ async fn import(path: &Path, io: &dyn ResourceIo, resources: &ResourceManager) -
         textures::give_namesake(&mut document, &used, &search).await;
     }
     let images = textures::find(&document, &used, list_bytes, &search).await?;
-    let textures = textures::load(&document, images, resources, &mut warnings).await;
+    let textures = textures::load(&document, images, resources, warnings).await;
     for material in used.iter().map(|&place| &document.materials[place]) {
         material.losses().for_each(|effect| warnings.about_material(&material.name, effect));
     }
@@ -131,7 +137,7 @@ pub(crate) fn built_in(name: &str, bytes: &[u8]) -> Model {
         translate(bytes, path, &FsResourceIo, &mut warnings).now_or_never().expect("it reads no file");
     let model = document.and_then(|document| {
         let parsed = check::parse(&document)?;
-        build(path, &document, &parsed, &Nodes::new(&parsed, &document.roots), &[], warnings)
+        build(path, &document, &parsed, &Nodes::new(&parsed, &document.roots), &[], &mut warnings)
     });
     model.expect("our own file is sound")
 }
@@ -142,18 +148,17 @@ fn build(
     parsed: &gltf::Document,
     nodes: &Nodes,
     textures: &[Option<TextureResource>],
-    mut warnings: Warnings,
+    warnings: &mut Warnings,
 ) -> Result<Model, Refusal> {
     let mut scene = Scene::new();
     let (graph, mut materials) = (&mut scene.graph, Materials::new(&document.materials, textures));
     let root = graph.get_root();
     graph[root].set_name(path.file_name().unwrap_or_default().to_string_lossy());
-    let handles = scene::build(document, parsed, nodes, &mut materials, &mut warnings, graph)?;
+    let handles = scene::build(document, parsed, nodes, &mut materials, warnings, graph)?;
     vrm::annotate(&document.json, &handles, graph);
     clips::add(document, parsed, &handles, graph)?;
     graph.update_hierarchical_data();
     check::placed(graph)?;
-    warnings.log(path);
     Ok(Model::new(NodeMapping::UseNames, scene))
 }
 

@@ -48,14 +48,14 @@ impl Pack {
     /// Adds the items to the catalog in `folder`, such as `Catalog::DEFAULT_FOLDER`. Call it in
     /// `Plugin::init` or later. A file that the game already has is left as it is. A refusal adds nothing.
     pub fn add_to(&self, resources: &ResourceManager, folder: impl AsRef<Path>) -> Result<(), Problem> {
-        let (folder, mut state) = (import::tidy_folder(folder.as_ref()), resources.state());
-        let registry = state.resource_registry.clone();
-        let mut registry = registry.lock();
+        let (folder, below) = (import::tidy_folder(folder.as_ref()), resources.resource_io());
+        let registry = resources.state().resource_registry.clone();
+        let registry = registry.lock();
         let mut files = Vec::new();
         for (place, file) in self.index.files.iter().enumerate() {
             let path = folder.join(&file.path);
             match (registry.path_to_uuid(&path), file.id.and_then(|id| registry.uuid_to_path(id))) {
-                (None, None) if !state.resource_io.exists_sync(&path) => files.push((path, place)),
+                (None, None) if !below.exists_sync(&path) => files.push((path, place)),
                 (None, None) => {}
                 (known, _) if known == file.id => {}
                 (_, other) => {
@@ -68,14 +68,10 @@ impl Pack {
                 }
             }
         }
-        let mut changes = registry.modify();
-        for (path, place) in &files {
-            self.index.files[*place].id.map(|id| changes.register(id, path.clone()));
-        }
-        // Dropping it would write the pack's files into the project's own registry.
-        std::mem::forget(changes);
-        let below = state.resource_io.clone();
-        state.set_resource_io(Arc::new(Overlay {
+        drop(registry);
+        let ids = files.iter().filter_map(|(path, place)| Some((self.index.files[*place].id?, path.clone())));
+        import::list_for_now(resources, ids);
+        resources.state().set_resource_io(Arc::new(Overlay {
             below,
             name: self.name.clone(),
             index: self.index.clone(),
