@@ -253,6 +253,11 @@ pub(crate) fn influences(vertex: &AnimatedVertex) -> impl Iterator<Item = (usize
         .filter(|&(_, weight)| weight > 0.0)
 }
 
+/// The one of [`influences`] with the most weight.
+pub(crate) fn strongest_joint(vertex: &AnimatedVertex) -> Option<usize> {
+    influences(vertex).max_by(|a, b| a.1.total_cmp(&b.1)).map(|(joint, _)| joint)
+}
+
 /// The size of a surface's vertices and triangles.
 pub(crate) fn bytes(data: &SurfaceResource) -> usize {
     let data = data.data_ref();

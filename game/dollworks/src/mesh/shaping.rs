@@ -2,7 +2,7 @@
 
 use super::plan::{self, MeshPlan, SurfacePlan};
 use crate::{
-    geometry::{Extra, Geometry, influences},
+    geometry::{Extra, Geometry, strongest_joint},
     material::{
         shader,
         texels::{self, base_colour, with_texels},
@@ -46,9 +46,8 @@ impl Tone {
             let geometry = Geometry::read(&surface.data);
             let colours = colours(surface, &geometry);
             for triangle in &geometry.triangles {
-                let first = &geometry.vertices[triangle[0] as usize];
-                let joint = influences(first).max_by(|a, b| a.1.total_cmp(&b.1));
-                let Some(anchor) = joint.and_then(|joint| surface.anchors.get(joint.0)) else { continue };
+                let joint = strongest_joint(&geometry.vertices[triangle[0] as usize]);
+                let Some(anchor) = joint.and_then(|joint| surface.anchors.get(joint)) else { continue };
                 let matrix = rig.bones[anchor.host_bone].bind * anchor.inverse_bind.unwrap_or_default();
                 let [a, b, c] =
                     triangle.map(|own| math::point(&matrix, geometry.vertices[own as usize].position));

@@ -4,7 +4,7 @@
 
 use super::{humanoid::Humanoid, names, role::Role};
 use crate::{
-    geometry::{self, Geometry, influences},
+    geometry::{self, Geometry, strongest_joint},
     math::{self, Mat4, Vec3},
     problem::listed,
 };
@@ -246,8 +246,7 @@ impl Rig {
             let palette: Vec<_> =
                 skin.joints.iter().map(|joint| self.bones[joint.bone].bind * joint.inverse_bind).collect();
             for vertex in Geometry::read(&skin.data).vertices {
-                let strongest = influences(&vertex).max_by(|a, b| a.1.total_cmp(&b.1));
-                let joint = strongest.filter(|_| !skin.rigid).map_or(0, |(joint, _)| joint);
+                let joint = strongest_joint(&vertex).filter(|_| !skin.rigid).unwrap_or(0);
                 if let Some(matrix) = palette.get(joint) {
                     vertices.push((skin.joints[joint].bone, math::point(matrix, vertex.position)));
                 }

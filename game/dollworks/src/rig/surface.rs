@@ -2,7 +2,7 @@
 
 use super::bones::{Rig, Skin};
 use crate::{
-    geometry::{Geometry, influences},
+    geometry::{Geometry, strongest_joint},
     math::{self, Vec3},
 };
 
@@ -40,8 +40,7 @@ impl Rig {
         let Geometry { vertices, triangles, .. } = Geometry::read(&skin.data);
         let corner = |index: u32| {
             let vertex = vertices.get(index as usize)?;
-            let strongest = influences(vertex).max_by(|a, b| a.1.total_cmp(&b.1)).filter(|_| !skin.rigid);
-            let joint = skin.joints.get(strongest.map_or(0, |(joint, _)| joint))?;
+            let joint = skin.joints.get(strongest_joint(vertex).filter(|_| !skin.rigid).unwrap_or(0))?;
             let position = math::point(&joint.inverse_bind, vertex.position);
             Some((joint.bone, math::point(&self.bones[joint.bone].bind, position)))
         };
