@@ -22,6 +22,7 @@ use fyrox::{
 };
 use std::ops::{Deref, DerefMut};
 
+/// Marks the node as generated. It is found by its type.
 const TAG: &str = "dollworks:packed";
 
 /// A body's bones and meshes. It is added and removed by itself.
@@ -79,7 +80,7 @@ pub(crate) fn roots(graph: &Graph, top: Handle<Node>) -> Vec<Handle<Node>> {
     let all = graph.is_valid_handle(top).then(|| nodes::walk(graph, top, |_| false));
     all.into_iter()
         .flatten()
-        .filter(|&node| graph[node].tag() == TAG)
+        .filter(|&node| graph[node].cast::<Packed>().is_some())
         .map(|node| graph[node].parent())
         .collect()
 }
