@@ -10,9 +10,10 @@ use crate::{
         shader, texels,
         tile::Tile,
     },
+    math::Vec3,
 };
 use fyrox::{
-    core::algebra::{Vector2, Vector4},
+    core::algebra::Vector2,
     material::{Material, MaterialResource},
     scene::mesh::RenderPath,
 };
@@ -38,6 +39,8 @@ struct Member<'a> {
     tile: Tile,
     way: Way,
     is_two_sided: bool,
+    /// Its material's, which may differ from that of its `way`.
+    cutoff: f32,
 }
 
 /// Hold the result for as long as the meshes, so that other looks find it.
@@ -48,9 +51,9 @@ pub(super) fn apply(meshes: &mut [MeshPlan], size: u32) -> Option<Arc<Atlas>> {
         mesh.surfaces.iter_mut().filter_map(move |surface| Member::new(surface, path))
     });
     let members: Vec<_> = members.collect();
-    let mut looks = members.iter().map(|own| {
-        (&own.tile.id, texels::base_colour(&own.surface.material), own.is_two_sided, own.own_cutoff())
-    });
+    let mut looks = members
+        .iter()
+        .map(|own| (&own.tile.id, texels::base_colour(&own.surface.material), own.is_two_sided, own.cutoff));
     // These combine as they are.
     if looks.next().is_none_or(|first| looks.all(|other| other == first)) {
         return None;
@@ -89,28 +92,24 @@ impl<'a> Member<'a> {
             blends,
             cutoff: if blends { cutoff } else { 0.5 },
         };
-        let mut geometry = Geometry::read(&surface.data);
+        let (mut geometry, repeats) = (Geometry::read(&surface.data), tile.repeats());
         for piece in geometry::pieces(geometry.vertices.len(), &geometry.triangles) {
             let middle = piece.iter().map(|&own| geometry.vertices[own].tex_coord).sum::<Vector2<f32>>();
-            let shift = (middle / piece.len() as f32).map(|x| if tile.repeats() { x.floor() } else { 0.0 });
+            let shift = (middle / piece.len() as f32).map(|x| if repeats { x.floor() } else { 0.0 });
             for &vertex in &piece {
                 let uv = &mut geometry.vertices[vertex].tex_coord;
                 *uv = if tile.is_flat() { Vector2::repeat(0.5) } else { *uv - shift };
                 uv.iter().all(|x| (-OVERHANG..=1.0 + OVERHANG).contains(x)).then_some(())?;
             }
         }
-        Some(Self { surface, geometry, tile, way, is_two_sided })
-    }
-
-    fn own_cutoff(&self) -> f32 {
-        texels::number(&self.surface.material, "alphaCutoff", 0.5)
+        Some(Self { surface, geometry, tile, way, is_two_sided, cutoff })
     }
 
     fn move_into(&mut self, atlas: &Atlas) {
         let (material, (corner, size)) = (&self.surface.material, atlas.place(&self.tile));
         let mut factor = texels::base_colour(material).as_frgba();
         // So each keeps its own outline under the one cutoff.
-        factor.w *= self.way.cutoff / self.own_cutoff();
+        factor.w *= self.way.cutoff / self.cutoff;
         if !texels::uses_vertex_colour(material) {
             self.geometry.extras.clear();
         }
@@ -143,7 +142,7 @@ fn material(atlas: &Atlas, way: Way, is_two_sided: bool) -> MaterialResource {
     let mut material = Material::from_shader(shader::get(is_two_sided, way.writes_depth));
     atlas.pages.iter().for_each(|(name, texture)| material.bind(*name, texture.clone()));
     let glows = atlas.pages.iter().any(|page| page.0 == shader::EMISSION);
-    material.set_property("emissionStrength", Vector4::repeat(f32::from(glows)).xyz());
+    material.set_property("emissionStrength", Vec3::repeat(f32::from(glows)));
     material.set_property("metallicFactor", 1.0f32);
     material.set_property("alphaCutoff", way.cutoff);
     material.set_property("unlit", way.is_unlit);
