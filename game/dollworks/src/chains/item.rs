@@ -111,10 +111,7 @@ pub(crate) fn follow_tailoring(
 fn points(host: &Rig, surfaces: &[Bound]) -> Vec<Vec3> {
     let mut points = Vec::new();
     for (data, anchors) in surfaces {
-        let palette: Vec<_> = anchors
-            .iter()
-            .map(|own| host.bones[own.host_bone].bind * own.inverse_bind.unwrap_or_default())
-            .collect();
+        let palette: Vec<_> = anchors.iter().map(|own| own.matrix(host)).collect();
         points.extend(Geometry::read(data).vertices.iter().map(|vertex| {
             let moved = |(joint, weight): (usize, f32)| {
                 Some(math::point(palette.get(joint)?, vertex.position) * weight)

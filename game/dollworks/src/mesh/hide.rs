@@ -59,10 +59,7 @@ struct Point {
 }
 
 fn points(rig: &Rig, geometry: &Geometry, joints: &[Anchor]) -> Vec<Point> {
-    let matrices: Vec<_> = joints
-        .iter()
-        .map(|joint| rig.bones[joint.host_bone].bind * joint.inverse_bind.unwrap_or_default())
-        .collect();
+    let matrices: Vec<_> = joints.iter().map(|joint| joint.matrix(rig)).collect();
     let points = geometry.vertices.iter().map(|vertex| {
         let influences = influences(vertex).filter(|&(joint, _)| joint < joints.len());
         let matrix: Mat4 = influences.clone().map(|(joint, weight)| matrices[joint] * weight).sum();

@@ -122,7 +122,7 @@ fn unskin(rig: &Rig, data: &SurfaceResource, anchors: &[Anchor], weights: &mut [
     for vertex in &mut geometry.vertices {
         let mut matrix = Mat4::zeros();
         for (anchor, weight) in influences(vertex).filter_map(|own| Some((anchors.get(own.0)?, own.1))) {
-            matrix += rig.bones[anchor.host_bone].bind * anchor.inverse_bind.unwrap_or_default() * weight;
+            matrix += anchor.matrix(rig) * weight;
             weights[anchor.host_bone] += weight;
         }
         let linear = math::linear(&matrix);

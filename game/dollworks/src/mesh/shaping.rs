@@ -48,7 +48,7 @@ impl Tone {
             for triangle in &geometry.triangles {
                 let joint = strongest_joint(&geometry.vertices[triangle[0] as usize]);
                 let Some(anchor) = joint.and_then(|joint| surface.anchors.get(joint)) else { continue };
-                let matrix = rig.bones[anchor.host_bone].bind * anchor.inverse_bind.unwrap_or_default();
+                let matrix = anchor.matrix(rig);
                 let [a, b, c] =
                     triangle.map(|own| math::point(&matrix, geometry.vertices[own as usize].position));
                 if anatomy.is_often_bare(anchor.host_bone, a) {

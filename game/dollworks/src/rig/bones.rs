@@ -78,6 +78,11 @@ pub(crate) struct Anchor {
 }
 
 impl Anchor {
+    /// Takes a vertex into the host's model, in the bind pose. It is zero for a bone that no vertex uses.
+    pub fn matrix(&self, host: &Rig) -> Mat4 {
+        host.bones[self.host_bone].bind * self.inverse_bind.unwrap_or_default()
+    }
+
     /// Whether the two move a vertex alike, rounding aside.
     pub fn is_like(&self, other: &Self) -> bool {
         /// As a share of the matrix's largest number.
