@@ -34,8 +34,7 @@ pub(super) fn meshes<'a>(
 
 /// `index` is the mesh's place among the rig's bones.
 pub(super) fn plan(rig: &Rig, index: usize, mesh: &Mesh, render_mask: BitMask) -> MeshPlan {
-    let surfaces =
-        rig.skins.iter().filter(|skin| skin.mesh == index).map(|skin| (skin.data.clone(), skin.anchors()));
+    let surfaces = rig.skins.iter().filter(|skin| skin.mesh == index).map(Skin::bound);
     MeshPlan { render_mask, ..MeshPlan::like(mesh, surfaces) }
 }
 
@@ -49,5 +48,5 @@ pub(super) fn apply_cuts(rig: &Rig, index: usize, mesh: &mut MeshPlan, cuts: &[C
 
 /// Each of the rig's surfaces, with `None` for a rigid one.
 pub(super) fn skins(rig: &Rig) -> Vec<Option<Bound>> {
-    rig.skins.iter().map(|skin| (!skin.rigid).then(|| (skin.data.clone(), skin.anchors()))).collect()
+    rig.skins.iter().map(|skin| (!skin.rigid).then(|| skin.bound())).collect()
 }

@@ -57,13 +57,14 @@ impl Skin {
         used.next().filter(|_| used.next().is_none()).map(|joint| joint.bone)
     }
 
-    pub fn anchors(&self) -> Vec<Anchor> {
+    /// Its geometry, on the bones of its own rig.
+    pub fn bound(&self) -> (SurfaceResource, Vec<Anchor>) {
         let anchor = |joint: &Joint| Anchor {
             host_bone: joint.bone,
             own_bone: 0,
             inverse_bind: (joint.weight > 0.0).then_some(joint.inverse_bind),
         };
-        self.joints.iter().map(anchor).collect()
+        (self.data.clone(), self.joints.iter().map(anchor).collect())
     }
 }
 

@@ -111,7 +111,7 @@ fn skin(body: &Anatomy) -> Vec<Bound> {
     let counts = |skin: &&Skin| {
         !skin.rigid || skin.joints[0].bone != 0 && skinned[body.parts[skin.joints[0].bone]] < FEW_VERTICES
     };
-    body.rig.skins.iter().filter(counts).map(|skin| (skin.data.clone(), skin.anchors())).collect()
+    body.rig.skins.iter().filter(counts).map(Skin::bound).collect()
 }
 
 fn cloud(body: &Anatomy, samples: &[Sample], part: usize) -> Cloud {

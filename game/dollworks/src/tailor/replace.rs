@@ -6,7 +6,7 @@ use super::{
     shell::{Shell, Spot, face_normal},
     solid::Solid,
 };
-use crate::rig::{Fit, Rig};
+use crate::rig::{Fit, Rig, Skin};
 use std::sync::Arc;
 
 /// How far apart the two may be, in and out.
@@ -29,8 +29,7 @@ pub(crate) fn replaced_meshes(rig: &Arc<Rig>, fit: &Fit, surfaces: &[Bound]) -> 
     let mut total = 0.0;
     let is_replaced = |&mesh: &usize| {
         let skins = rig.skins.iter().filter(|skin| skin.mesh == mesh && !skin.rigid);
-        let own =
-            Shell::read(&body, &skins.map(|skin| (skin.data.clone(), skin.anchors())).collect::<Vec<_>>());
+        let own = Shell::read(&body, &skins.map(Skin::bound).collect::<Vec<_>>());
         let spots = Spot::spread(&own.points, &own.triangles, |_| 600);
         // For each part: its spots, and those that the item stands in for.
         let (mut counts, mut under) = ([[0.0; 2]; PARTS], 0);
