@@ -78,10 +78,9 @@ pub(super) enum Side {
     Above,
 }
 
-/// A metre on a body of human size, in the model's units.
+/// A metre on a body of human size, in the model's units. It is never 0, so it can divide.
 pub(super) fn size(host: &Rig) -> f32 {
-    const HUMAN_REACH: f32 = 1.3;
-    (host.reach().1 / HUMAN_REACH).max(1e-6)
+    host.size().max(1e-6)
 }
 
 /// The places of the names that are `wanted`, or failing that, of those that hold it.

@@ -23,8 +23,6 @@ use rapier3d::parry::{
 use std::{f32::consts::TAU, sync::Arc};
 use strum::IntoEnumIterator;
 
-/// The reach of a body of human size, in metres.
-const HUMAN_REACH: f32 = 1.3;
 // In metres, for a body of human size.
 /// How far skin may stick out through the cloth.
 const POKE: f32 = 0.02;
@@ -220,7 +218,7 @@ impl Cloth {
             .into_iter()
             .filter_map(|role| rig.humanoid.bone(role))
             .chain(rig.humanoid.spine().iter().copied());
-        Some(Self { mesh, points: all, size: rig.reach().1 / HUMAN_REACH, trunk: trunk.collect() })
+        Some(Self { mesh, points: all, size: rig.size(), trunk: trunk.collect() })
     }
 
     fn covers(&self, skin: &Point) -> bool {

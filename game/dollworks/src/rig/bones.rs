@@ -282,6 +282,13 @@ impl Rig {
         self.skins.iter().filter(|skin| skin.mesh == mesh && !is_half).find_map(names).unwrap_or_default()
     }
 
+    /// A metre on a body of human size, in the model's units.
+    pub(crate) fn size(&self) -> f32 {
+        /// In metres.
+        const HUMAN_REACH: f32 = 1.3;
+        self.reach().1 / HUMAN_REACH
+    }
+
     /// A bone in the middle of the body, and how far from it any pose can take a vertex.
     pub(crate) fn reach(&self) -> (usize, f32) {
         *self.reach.get_or_init(|| {
