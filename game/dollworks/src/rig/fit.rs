@@ -276,8 +276,7 @@ fn place_all(
     let (ours, theirs) = (&part.humanoid, &host.humanoid);
     let other_species = ours.four_legged && theirs.is_complete() || ours.is_complete() && theirs.four_legged;
     let in_lost_limb = |bone: usize| {
-        let mut unmatched =
-            std::iter::once(bone).chain(part.above(bone)).take_while(|&bone| matched[bone].is_none());
+        let mut unmatched = part.upwards(bone).take_while(|&bone| matched[bone].is_none());
         unmatched.any(|bone| other_species || ours.role(bone).is_some_and(|role| role.tip().is_some()))
     };
     let joints = skins.iter().flat_map(|skin| &skin.joints).filter(|joint| joint.weight > 0.0);

@@ -158,8 +158,7 @@ impl Body<'_> {
             roles.extend(arm[..upper_arm].first().map(|&bone| (clavicle, bone)));
         }
 
-        let mut neck: Vec<_> =
-            std::iter::once(self.top).chain(rig.above(self.top)).take_while(|&bone| bone != chest).collect();
+        let mut neck: Vec<_> = rig.upwards(self.top).take_while(|&bone| bone != chest).collect();
         neck.reverse();
         let heaviest = rig.bones[most(&neck, |bone| rig.bones[bone].weight)?].weight;
         let head = *neck.iter().rfind(|&&bone| rig.bones[bone].weight >= MIN_HEAD_WEIGHT * heaviest)?;

@@ -160,12 +160,14 @@ impl Anatomy {
         /// From the nearest joint that has a role.
         const DANGLING: f32 = 0.25;
         let (humanoid, bones) = (&rig.humanoid, 0..rig.bones.len());
-        let path = |bone| rig.upwards(bone);
-        let own = |bone| humanoid.role(bone).map(|role| ROLES.iter().position(|&own| own == role));
-        let part = |bone| match path(bone).find_map(|bone| humanoid.role(bone).zip(own(bone))) {
-            Some((Role::LeftToes, _)) => 11,
-            Some((Role::RightToes, _)) => 14,
-            found => found.and_then(|found| found.1).unwrap_or(TRUNK),
+        let has_role = |bone: usize| humanoid.role(bone).is_some();
+        let part = |bone: usize| {
+            let role = match rig.role_over(bone) {
+                Some(Role::LeftToes) => Some(Role::LeftFoot),
+                Some(Role::RightToes) => Some(Role::RightFoot),
+                role => role,
+            };
+            ROLES.iter().position(|&own| Some(own) == role).unwrap_or(TRUNK)
         };
         let parts: Vec<_> = bones.clone().map(part).collect();
 
@@ -179,11 +181,11 @@ impl Anatomy {
         space.iter().all(|x| x.is_finite()).then_some(())?;
 
         let at = |bone| math::point(&space, rig.bind_position(bone));
-        let joints: Vec<_> = rig.joints().filter(|&bone| own(bone).is_some()).map(at).collect();
+        let joints: Vec<_> = rig.joints().filter(|&bone| has_role(bone)).map(at).collect();
         let dangles = bones.map(|bone| {
             parts[bone] <= HEAD
-                && path(bone).take(2).all(|bone| own(bone).is_none())
-                && path(bone).any(|bone| own(bone).is_some())
+                && !rig.upwards(bone).take(2).any(has_role)
+                && rig.role_over(bone).is_some()
                 && joints.iter().all(|joint| (joint - at(bone)).norm() > DANGLING)
         });
 
