@@ -153,11 +153,15 @@ fn make_pieces_joints(bones: &mut [Bone], skins: &mut [Skin]) {
     }
     pieces.iter().for_each(|&piece| bones[piece].kind = BoneKind::Joint);
     for skin in skins {
-        let mut upwards = std::iter::successors(Some(skin.mesh), |&bone| bones[bone].parent);
-        let bone = upwards.find(|&bone| bones[bone].kind == BoneKind::Joint).unwrap_or(0);
-        let inverse_bind = math::inverse(&bones[bone].rest) * bones[skin.mesh].rest;
-        skin.joints = vec![Joint { bone, inverse_bind, weight: 0.0 }];
+        skin.joints = vec![rigid_joint(bones, skin.mesh, Some(skin.mesh))];
     }
+}
+
+/// Binds a rigid mesh to the nearest joint at or above `from`, or else to the root.
+fn rigid_joint(bones: &[Bone], mesh: usize, from: Option<usize>) -> Joint {
+    let mut upwards = std::iter::successors(from, |&bone| bones[bone].parent);
+    let bone = upwards.find(|&bone| bones[bone].kind == BoneKind::Joint).unwrap_or(0);
+    Joint { bone, inverse_bind: math::inverse(&bones[bone].rest) * bones[mesh].rest, weight: 0.0 }
 }
 
 fn read_bones(graph: &Graph, nodes: &[Handle<Node>], index: &FxHashMap<Handle<Node>, usize>) -> Vec<Bone> {
@@ -222,13 +226,7 @@ fn read_skins(
                 surface.bones().iter().map(joint).collect::<Option<_>>().unwrap_or_default();
             let rigid = joints.is_empty();
             if rigid {
-                let mut above = std::iter::successors(bones[mesh].parent, |&bone| bones[bone].parent);
-                let bone = above.find(|&bone| bones[bone].kind == BoneKind::Joint).unwrap_or(0);
-                joints.push(Joint {
-                    bone,
-                    inverse_bind: math::inverse(&bones[bone].rest) * bones[mesh].rest,
-                    weight: 0.0,
-                });
+                joints.push(rigid_joint(bones, mesh, bones[mesh].parent));
             } else {
                 // Whatever a skin is bound to is a bone, even if it has a mesh of its own.
                 joints
