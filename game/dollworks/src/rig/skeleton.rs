@@ -57,13 +57,12 @@ impl Skeleton {
         });
         let (mut root, mut foreign, mut rivals) = (host, FxHashSet::default(), Vec::new());
         if let Some((top, bones)) = armatures.first() {
-            let above = math::ancestors(graph, *top).take_while(|&node| node != host);
-            root = above.into_iter().find(|&node| origin::is_model_root(&graph[node])).unwrap_or(host);
+            let mut above = math::ancestors(graph, *top).take_while(|&node| node != host);
+            root = above.find(|&node| origin::is_model_root(&graph[node])).unwrap_or(host);
             let ours: FxHashSet<_> = bones.iter().flat_map(|&bone| math::ancestors(graph, bone)).collect();
-            let file = |node| math::ancestors(graph, node).find(|&node| origin::is_model_root(&graph[node]));
             let others = armatures
                 .iter()
-                .map(|&(top, _)| file(top).filter(|file| !ours.contains(file)).unwrap_or(top));
+                .map(|&(top, _)| model_root(graph, top).filter(|root| !ours.contains(root)).unwrap_or(top));
             foreign.extend(others.filter(|top| !ours.contains(top)));
             rivals = rigs_beside(graph, *top, bones, &armatures);
             foreign.extend(rivals.iter().skip(1));
@@ -219,6 +218,11 @@ fn roles_set_on(node: &Node) -> Option<&[RoleBone]> {
     node.try_get_script_component::<InheritableVariable<Vec<RoleBone>>>().map(|roles| roles.as_slice())
 }
 
+/// The root of the model file or prefab that a node is in.
+fn model_root(graph: &Graph, node: Handle<Node>) -> Option<Handle<Node>> {
+    math::ancestors(graph, node).find(|&node| origin::is_model_root(&graph[node]))
+}
+
 /// The top node of the rig that has `bones`, and of each other rig in its file.
 fn rigs_beside(
     graph: &Graph,
@@ -228,7 +232,7 @@ fn rigs_beside(
 ) -> Vec<Handle<Node>> {
     /// With fewer, it may be a loose hand of the body itself.
     const MIN_BONES: usize = 8;
-    let file = |node| math::ancestors(graph, node).find(|&node| origin::is_model_root(&graph[node]));
+    let file = model_root(graph, top);
     // The highest node above a rig's first bone that holds none of the other's bones.
     let own_top = |own: &[Handle<Node>], other: &[Handle<Node>]| {
         let shared: FxHashSet<_> = other.iter().flat_map(|&bone| math::ancestors(graph, bone)).collect();
@@ -241,7 +245,7 @@ fn rigs_beside(
     {
         let Some(pair) = own_top(bones, other)
             .zip(own_top(other, bones))
-            .filter(|_| file(top).is_some() && file(other_top) == file(top))
+            .filter(|_| file.is_some() && model_root(graph, other_top) == file)
         else {
             continue;
         };
