@@ -5,7 +5,7 @@ use crate::{
     chains::Kept,
     rig::{
         Anchor, Skeleton, names,
-        nodes::{add_child, remove_all},
+        nodes::{add_child, children_where, remove_all},
     },
     workarounds::unsaved,
 };
@@ -152,8 +152,6 @@ impl Binding {
 
 /// Removes what a saved or copied scene brought along, so that it can be built afresh.
 pub(crate) fn remove_tagged(graph: &mut Graph, host: &Skeleton, tag: &str) {
-    let children =
-        host.nodes.iter().filter_map(|&node| graph.try_get_node(node).ok()).flat_map(|node| node.children());
-    let tagged: Vec<_> = children.copied().filter(|&child| graph[child].tag() == tag).collect();
+    let tagged = children_where(graph, &host.nodes, |node| node.tag() == tag);
     remove_all(graph, tagged);
 }

@@ -5,7 +5,10 @@
 
 use crate::{
     math::{self, Mat4, Vec3},
-    rig::{Rig, Skeleton, names, nodes::add_child},
+    rig::{
+        Rig, Skeleton, names,
+        nodes::{add_child, children_where},
+    },
 };
 use fyrox::{
     asset::untyped::UntypedResource,
@@ -95,15 +98,9 @@ pub(crate) fn plan(graph: &Graph, part: &Skeleton, picked: &[String], is_prefab:
     live
 }
 
-fn is_mount(node: &Node) -> bool {
-    node.tag().starts_with(TAG)
-}
-
 /// The mounts that hang straight under these nodes.
 pub(crate) fn mounts_under(graph: &Graph, nodes: &[Handle<Node>]) -> Vec<Handle<Node>> {
-    let children =
-        nodes.iter().filter_map(|&node| graph.try_get_node(node).ok()).flat_map(|node| node.children());
-    children.copied().filter(|&child| is_mount(&graph[child])).collect()
+    children_where(graph, nodes, |node| node.tag().starts_with(TAG))
 }
 
 /// Returns the item's mounts. They are taken out of `spare` if they are there, and are otherwise new. `place`

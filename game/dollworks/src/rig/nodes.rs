@@ -60,6 +60,17 @@ pub(crate) fn tagged_child(graph: &Graph, parent: Handle<Node>, tag: &str) -> Op
     graph.try_get_node(parent).ok()?.children().iter().copied().rfind(|&child| graph[child].tag() == tag)
 }
 
+/// The wanted children of those `parents` that are still in the scene.
+pub(crate) fn children_where(
+    graph: &Graph,
+    parents: &[Handle<Node>],
+    is_wanted: impl Fn(&Node) -> bool,
+) -> Vec<Handle<Node>> {
+    let children =
+        parents.iter().filter_map(|&node| graph.try_get_node(node).ok()).flat_map(|node| node.children());
+    children.copied().filter(|&child| is_wanted(&graph[child])).collect()
+}
+
 pub(crate) fn add_child(graph: &mut Graph, parent: Handle<Node>, node: Node) -> Handle<Node> {
     let node = graph.add_node(node);
     graph.link_nodes(node, parent);
