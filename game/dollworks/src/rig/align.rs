@@ -94,11 +94,10 @@ pub(crate) fn align(host: &Rig, part: &Rig, matching: &Matching) -> Alignment {
         let inherited =
             matched_parent(bone).and_then(|parent| bones[parent]).map_or(turn, |parent| parent.rotation);
         let long_bone = role.and_then(Role::tip).and_then(|tip| link(bone, part.humanoid.bone(tip)?));
-        let is_hand = matches!(role, Some(Role::LeftHand | Role::RightHand));
         let rotation = match long_bone {
             Some(link) => math::arc(inherited * link.part, link.host) * inherited,
             // Two rigs put the joints of a spine or a foot in different places on the same stance.
-            None if trunk.is_some() && role.is_some() && !is_hand => turn,
+            None if trunk.is_some() && role.is_some_and(|role| !role.is_hand()) => turn,
             None => swing(inherited, links.iter().filter(|link| link.from == bone).copied().collect()),
         };
         let stretch = long_bone.map_or_else(Mat4::identity, |link| {

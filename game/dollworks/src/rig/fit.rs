@@ -212,11 +212,11 @@ fn holding_bone(
     let is_rigid = !skins.is_empty() && skins.iter().all(|skin| skin.rigid);
     if named.trim().is_empty() {
         // A piece of a character knows its own hand or head.
-        let role = role.filter(|&role| is_rigid && (role == Role::Head || hold::is_hand(role)));
+        let role = role.filter(|&role| is_rigid && (role == Role::Head || role.is_hand()));
         Ok(role.and_then(|role| host.humanoid.bone(role)))
     } else {
         // Some files skin a weapon to the hand.
-        (is_rigid || role.is_some_and(hold::is_hand)).then(|| host.find(named)).transpose()
+        (is_rigid || role.is_some_and(Role::is_hand)).then(|| host.find(named)).transpose()
     }
 }
 

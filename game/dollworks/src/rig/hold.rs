@@ -61,10 +61,6 @@ pub(super) fn own_bone(part: &Rig, skins: &[&Skin]) -> Option<usize> {
     (is_character && skins.iter().all(|skin| skin.sole_bone().is_some())).then_some(joint)
 }
 
-pub(super) fn is_hand(role: Role) -> bool {
-    matches!(role, LeftHand | RightHand)
-}
-
 /// The bone's axes, in the model's units.
 fn bone_space(rig: &Rig, bone: usize) -> Mat4 {
     let bind = &rig.bones[bone].bind;
@@ -120,7 +116,7 @@ impl Hold {
         let gap = distance(&placed, socket.map_or(host.bind_position(bone), |own| own.origin))
             - crown.map_or(0.0, |own| own.size.max());
         let height = sockets.map_or_else(|| 2.0 * host.reach().1, |own| own.height);
-        let grip = seat.map(|seat| seat.0).filter(|_| is_hand(role));
+        let grip = seat.map(|seat| seat.0).filter(|_| role.is_hand());
         let is_hat = |triangles: &[[Vec3; 3]]| crown.is_some_and(|own| is_over(&own, triangles));
         let displaced = host.skins.iter().filter(|skin| {
             seat.is_some()
@@ -167,7 +163,7 @@ impl Hold {
     /// For a model with no bones. `space` is that of the host's bone.
     fn carry_loose(&self, role: Role, to: &Socket, space: &Mat4, triangles: &[[Vec3; 3]]) -> Option<Mat4> {
         let is_gripped = match self.origin {
-            Origin::Automatic => is_hand(role) && self.source.is_none() && surrounds_origin(triangles),
+            Origin::Automatic => role.is_hand() && self.source.is_none() && surrounds_origin(triangles),
             origin => origin == Origin::Grip,
         };
         let spots = |role: Role| match &self.source {

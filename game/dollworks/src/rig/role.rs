@@ -74,6 +74,10 @@ impl Role {
         long.flat_map(|limb| limb.windows(2)).find(|pair| pair[0] == self).map(|pair| pair[1])
     }
 
+    pub(super) fn is_hand(self) -> bool {
+        matches!(self, LeftHand | RightHand)
+    }
+
     pub(crate) fn is_required(self) -> bool {
         matches!(self, Hips | Spine | Head | LeftFoot | RightFoot) || self.tip().is_some()
     }
