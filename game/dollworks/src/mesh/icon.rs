@@ -3,7 +3,7 @@
 use super::loose::Loose;
 use crate::{
     geometry::{Extra, Geometry},
-    material::texels::{base_colour, least_solid_alpha, with_texels},
+    material::texels::{base_colour, byte, least_solid_alpha, with_texels},
     math::{self, Quat, Vec3},
     rig::Role,
 };
@@ -66,7 +66,7 @@ pub(crate) fn draw(item: &Loose, role: Option<Role>, pixels: u32) -> RgbaImage {
             (0..SAMPLES * SAMPLES).map(|n| samples[((y + n / SAMPLES) * side + x + n % SAMPLES) as usize].1);
         let sum: Vector4<f32> = own.sum();
         let colour = (sum.xyz() / sum.w.max(1.0)).push(sum.w / (SAMPLES * SAMPLES) as f32);
-        Rgba(colour.map(|share| (share * 255.0).round() as u8).into())
+        Rgba(colour.map(byte).into())
     })
 }
 

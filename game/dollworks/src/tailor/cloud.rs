@@ -2,7 +2,7 @@
 //!
 //! A part of a body has about a thousand. For so few, a flat list of patches beats a tree.
 
-use crate::math::Vec3;
+use crate::math::{self, Vec3};
 use std::array::from_fn;
 
 const LANES: usize = 8;
@@ -56,8 +56,7 @@ fn closest(distances: &[f32]) -> Option<usize> {
 }
 
 fn bounds(points: &[(u32, Vec3)]) -> [Vec3; 2] {
-    let none = [Vec3::repeat(f32::MAX), Vec3::repeat(f32::MIN)];
-    points.iter().fold(none, |[low, high], (_, at)| [low.inf(at), high.sup(at)])
+    math::bounds(points.iter().map(|own| own.1)).into()
 }
 
 fn sort_into_patches(points: &mut [(u32, Vec3)]) {

@@ -23,9 +23,7 @@ pub struct Sunk {
 impl Sunk {
     pub(crate) fn measure(body: &[[Vec3; 3]], item: &[[Vec3; 3]]) -> Self {
         const SAMPLES: usize = 4000;
-        let corners = || body.as_flattened().iter().copied();
-        let bounds = corners().reduce(|a, b| a.inf(&b)).zip(corners().reduce(|a, b| a.sup(&b)));
-        let (low, high) = bounds.unwrap_or_default();
+        let (low, high) = math::bounds(body.as_flattened().iter().copied());
         let mesh = |triangles: &[[Vec3; 3]]| {
             let points = triangles.as_flattened().iter().map(|at| (at - low) * HEIGHT / (high - low).max());
             let indices = (0..triangles.len() as u32).map(|face| [0, 1, 2].map(|corner| 3 * face + corner));
