@@ -2,7 +2,7 @@
 
 use super::{
     document::{Document, index, list, objects_mut, take, take_list},
-    limits::{MAX_FILE_BYTES, MAX_VERTICES, limit},
+    limits::{MAX_FILE_BYTES, MAX_VERTICES, room_for},
     refusal::{Refusal, damaged},
 };
 use draco_core::{DecodeLimits, DecoderBuffer, ErrorKind, Mesh, MeshDecoder};
@@ -16,10 +16,6 @@ pub(super) const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_c
 /// A buffer's or a view's meshopt settings.
 pub(super) fn meshopt_of(owner: &Value) -> Option<&Value> {
     MESHOPT.iter().find_map(|name| owner["extensions"].get(name))
-}
-
-fn room_for(document: &Document, bytes: usize) -> Result<(), Refusal> {
-    limit("MiB of buffers", document.bin.len().saturating_add(bytes) >> 20, MAX_FILE_BYTES as usize >> 20)
 }
 
 /// The contents of one buffer view, from its `packed` bytes.

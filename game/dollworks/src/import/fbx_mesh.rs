@@ -2,7 +2,7 @@
 
 use super::{
     document::Document,
-    limits::{MAX_FILE_BYTES, limit},
+    limits::{MAX_FILE_MIB, limit},
     refusal::Refusal,
     skins::{self, Influences},
     warnings::Warnings,
@@ -48,7 +48,7 @@ pub(super) fn add(
         let (corners, indices) = triangulate(mesh, part, &sets, is_painted);
         // A vertex is split wherever its faces disagree, so only now is their number known.
         let bytes = document.bin.len() + corners.len() * size_of::<[f32; 3]>() * (2 + shapes.len());
-        limit("MiB of geometry", bytes >> 20, 3 * (MAX_FILE_BYTES as usize >> 20))?;
+        limit("MiB of geometry", bytes >> 20, 3 * MAX_FILE_MIB)?;
         let vertices = || corners.iter().map(|&corner| mesh.vertex_indices[corner] as usize);
         let vectors =
             |list: &ufbx::VertexVec3| corners.iter().map(|&corner| vec3(list[corner])).collect::<Vec<_>>();

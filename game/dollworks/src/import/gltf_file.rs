@@ -4,7 +4,7 @@ use super::{
     compression::{self, DRACO, MESHOPT},
     document::{Document, Image, index, list, take, take_list},
     gltf_material, io,
-    limits::{MAX_FILE_BYTES, limit},
+    limits::{MAX_FILE_MIB, limit, room_for},
     refusal::{Refusal, damaged},
     vrm,
     warnings::Warnings,
@@ -78,7 +78,7 @@ pub(super) async fn read(
             }
         };
         let length = bytes.len();
-        limit("MiB of buffers", (document.bin.len() + length) >> 20, MAX_FILE_BYTES as usize >> 20)?;
+        room_for(&document, length)?;
         let offset = document.push_bytes(bytes);
         buffers.push(offset..offset + length);
     }
@@ -198,7 +198,7 @@ fn take_images(document: &mut Document) -> Result<(), Refusal> {
             }
         };
         total += image.embedded.as_ref().map_or(0, Vec::len);
-        limit("MiB of images", total >> 20, MAX_FILE_BYTES as usize >> 20)?;
+        limit("MiB of images", total >> 20, MAX_FILE_MIB)?;
         document.images.push(image);
     }
     Ok(())

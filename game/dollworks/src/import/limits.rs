@@ -1,10 +1,15 @@
 //! The limits on a model file. A small file can use one list many times, so they are on totals, and each
 //! is checked before its memory is taken.
 
-use super::{document::LARGEST, nodes::Nodes, refusal::Refusal};
+use super::{
+    document::{Document, LARGEST},
+    nodes::Nodes,
+    refusal::Refusal,
+};
 use gltf::Semantic;
 
-pub(super) const MAX_FILE_BYTES: u64 = 256 << 20;
+pub(super) const MAX_FILE_MIB: usize = 256;
+pub(super) const MAX_FILE_BYTES: u64 = (MAX_FILE_MIB as u64) << 20;
 pub(super) const MAX_NODES: usize = 10_000;
 /// The engine walks the scene by recursion.
 pub(super) const MAX_DEPTH: usize = 128;
@@ -29,6 +34,11 @@ pub(super) fn limit(what: &str, count: usize, most: usize) -> Result<(), Refusal
         return Err(format!("it has {count} {what}, and the limit is {most}. Export it with fewer."));
     }
     Ok(())
+}
+
+/// Call it before adding `bytes` to the document's buffer.
+pub(super) fn room_for(document: &Document, bytes: usize) -> Result<(), Refusal> {
+    limit("MiB of buffers", document.bin.len().saturating_add(bytes) >> 20, MAX_FILE_MIB)
 }
 
 pub(super) fn are_numbers<'a>(values: impl IntoIterator<Item = &'a f32>) -> bool {
