@@ -2,8 +2,8 @@
 
 use super::{
     document::{Document, LARGEST, index, list},
-    limits::{MAX_DEPTH, MAX_NODES, MAX_VERTICES, are_numbers, limit},
-    refusal::{Refusal, damaged},
+    limits::{MAX_DEPTH, MAX_NODES, MAX_VERTICES, are_numbers, limit, too_deep},
+    refusal::{Refusal, damaged, not_a_number},
 };
 use fyrox::scene::graph::Graph;
 use gltf::{
@@ -171,16 +171,4 @@ pub(super) fn placed(graph: &Graph) -> Result<(), Refusal> {
         Some(node) => Err(not_a_number(&format!("the transform of \"{}\"", node.name()))),
         None => Ok(()),
     }
-}
-
-pub(super) fn too_deep() -> Refusal {
-    format!(
-        "its nodes form a loop, or are nested past the depth limit of {MAX_DEPTH}. Flatten the hierarchy."
-    )
-}
-
-pub(super) fn not_a_number(what: &str) -> Refusal {
-    format!(
-        "{what} is not a valid number (NaN, or far too large). Reset it in your modelling tool, and export again."
-    )
 }

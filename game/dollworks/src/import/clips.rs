@@ -2,10 +2,9 @@
 //! bone the long way round when a quaternion changes sign between keys.
 
 use super::{
-    check::not_a_number,
     document::Document,
     limits::{MAX_BLEND_SHAPES, MAX_KEYS, are_numbers, limit},
-    refusal::{Refusal, damaged},
+    refusal::{Refusal, damaged, not_a_number},
 };
 use fyrox::{
     core::{

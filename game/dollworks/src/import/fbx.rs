@@ -4,12 +4,11 @@
 //! the weights past the fourth, each mesh's own bind pose, and all takes but one.
 
 use super::{
-    check,
     document::Document,
     fbx_material,
     fbx_mesh::{self, Binds, node_index, vec3},
-    limits::{MAX_DEPTH, MAX_KEYS, MAX_NODES, MAX_OFFSETS, MAX_SURFACES, MAX_VERTICES, limit},
-    refusal::{Refusal, damaged},
+    limits::{MAX_DEPTH, MAX_KEYS, MAX_NODES, MAX_OFFSETS, MAX_SURFACES, MAX_VERTICES, limit, too_deep},
+    refusal::{Refusal, damaged, not_a_number},
     warnings::Warnings,
 };
 use serde_json::{Value, json};
@@ -41,7 +40,7 @@ pub(super) fn translate(bytes: &[u8], warnings: &mut Warnings) -> Result<Documen
         let (translation, rotation, scale) =
             (vec3(transform.translation), quat(transform.rotation), vec3(transform.scale));
         if !translation.iter().chain(&rotation).chain(&scale).all(|x| x.is_finite()) {
-            return Err(check::not_a_number(&format!("the transform of \"{name}\"")));
+            return Err(not_a_number(&format!("the transform of \"{name}\"")));
         }
         let children: Vec<_> = node.children.iter().map(|child| node_index(child)).collect();
         let mut json = json!({
@@ -83,7 +82,7 @@ fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot, Refusal> {
         return Err("this is not an FBX file, whatever its name says. Export it as FBX or glTF.".into());
     }
     ufbx::load_memory(bytes, options).map_err(|error| match error.type_ {
-        ufbx::ErrorType::NodeDepthLimit => check::too_deep(),
+        ufbx::ErrorType::NodeDepthLimit => too_deep(),
         _ => damaged(&error.description),
     })
 }

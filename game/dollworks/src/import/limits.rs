@@ -36,6 +36,12 @@ pub(super) fn limit(what: &str, count: usize, most: usize) -> Result<(), Refusal
     Ok(())
 }
 
+pub(super) fn too_deep() -> Refusal {
+    format!(
+        "its nodes form a loop, or are nested past the depth limit of {MAX_DEPTH}. Flatten the hierarchy."
+    )
+}
+
 /// Call it before adding `bytes` to the document's buffer.
 pub(super) fn room_for(document: &Document, bytes: usize) -> Result<(), Refusal> {
     limit("MiB of buffers", document.bin.len().saturating_add(bytes) >> 20, MAX_FILE_MIB)

@@ -8,3 +8,9 @@ pub(super) const DAMAGED: &str = "the file is damaged. Export or download it aga
 pub(super) fn damaged(cause: impl std::fmt::Display) -> Refusal {
     format!("the file is damaged or cut short ({cause}). Export or download it again.")
 }
+
+pub(super) fn not_a_number(what: &str) -> Refusal {
+    format!(
+        "{what} is not a valid number (NaN, or far too large). Reset it in your modelling tool, and export again."
+    )
+}

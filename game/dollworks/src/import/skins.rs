@@ -2,9 +2,8 @@
 
 use super::{
     accessors::floats,
-    check::not_a_number,
     limits::{MAX_BONES, are_numbers, limit},
-    refusal::{Refusal, damaged},
+    refusal::{Refusal, damaged, not_a_number},
 };
 use crate::math::Mat4;
 use fyrox::scene::mesh::vertex::AnimatedVertex;

@@ -3,9 +3,8 @@
 use super::{
     accessors::floats,
     appearance::{Alpha, Appearance, Mapping},
-    check::not_a_number,
     limits::are_numbers,
-    refusal::{Refusal, damaged},
+    refusal::{Refusal, damaged, not_a_number},
     shading,
 };
 use crate::{
