@@ -131,7 +131,7 @@ impl Colliders {
         Some(self.shape(limb.bone, ends, Side::Above, height))
     }
 
-    /// None of them touches the joint at rest, since a capsule is only roughly the body.
+    /// A joint's contacts with the body's capsules. None touches it at rest, since a capsule is only roughly the body.
     fn fitted(&mut self, host: &Rig, body: &RagdollPlan, place: &Place) -> Vec<Contact> {
         use Role::*;
         let Place { chains, bone, spans } = *place;

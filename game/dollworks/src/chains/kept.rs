@@ -19,7 +19,7 @@ pub(crate) struct Kept {
     pub chains: Arc<Chains>,
     /// One for each of their bones.
     pub nodes: Vec<Handle<Node>>,
-    /// Has a copy of this, under the host's root.
+    /// The node under the host's root whose [`KeptBones`] holds a copy of this.
     note: Handle<Node>,
     /// For each bone: from the host's model to the bone, at rest.
     to_bones: Vec<Mat4>,
@@ -37,7 +37,7 @@ pub(crate) struct KeptBones {
 
 impl ScriptTrait for KeptBones {}
 
-/// Those of all that the host wears, whoever put it on.
+/// The kept bones of all that the host wears, whoever put it on.
 pub(crate) fn kept_on<'a>(graph: &'a Graph, host: &Skeleton) -> impl Iterator<Item = &'a Kept> + use<'a> {
     let children = graph.try_get_node(host.root()).map_or(&[][..], |root| root.children());
     children.iter().filter_map(|&child| graph[child].try_get_script::<KeptBones>()?.kept.as_ref())

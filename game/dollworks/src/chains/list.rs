@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 #[derive(Clone, Default)]
 pub(crate) struct Chains {
-    /// Stands for all that is below.
+    /// A hash of the bones, the colliders and the clip: the key for caches.
     pub(super) id: u64,
     /// What a problem calls the model.
     pub(super) subject: String,
@@ -20,7 +20,7 @@ pub(crate) struct Chains {
     /// Pairs of bones in neighbouring chains, which keep together.
     pub(super) links: Vec<[usize; 2]>,
     pub(super) colliders: Vec<WrittenCollider>,
-    /// An item's own, which number the bones as this list does.
+    /// An item's own clips, which number the bones as this list does.
     pub(super) clips: Vec<(String, Arc<Flat>)>,
     /// The one that plays unless the game asks for another.
     pub(super) clip: Option<usize>,
@@ -38,8 +38,9 @@ pub(super) struct ChainBone {
     pub parent: Option<usize>,
     /// The host's bone that its chain hangs from.
     pub carrier: usize,
-    /// On the host, and in its own model.
+    /// Its local transform at rest on the host.
     pub rest: LocalPose,
+    /// The same in its own model.
     pub made: LocalPose,
     /// Its far end, in its own space.
     pub tail: Vec3,

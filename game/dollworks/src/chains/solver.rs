@@ -22,11 +22,11 @@ pub(super) const STEP: f32 = 1.0 / RATE;
 /// How far chains keep above the ground, in metres on a body of human size.
 const THICKNESS: f32 = 0.025;
 
-/// In the world.
+/// The state of a joint's far end, in the world.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Tail {
     pub place: Vector,
-    /// For each step.
+    /// The distance that it goes in one step.
     pub velocity: Vector,
     /// Where it would be if it did not swing.
     pub rigid: Vector,
@@ -51,7 +51,7 @@ pub(super) type Plane = [Vector; 2];
 #[derive(Clone, Copy)]
 pub(super) struct Step<'a> {
     pub plan: &'a Plan,
-    /// The world transform of each of the plan's, now and at the last whole step.
+    /// The world transform of each of the plan's frames, now and at the last whole step.
     pub frames: &'a [Affine],
     pub frames_before: &'a [Affine],
     /// Each joint that a clip turns, in their order.

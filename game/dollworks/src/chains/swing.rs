@@ -32,10 +32,10 @@ pub(crate) struct Swing {
     nodes: Vec<Handle<Node>>,
     feet: Vec<Handle<Node>>,
     tails: Vec<Tail>,
-    /// At the last tick, and at the last whole step. Both are empty until it has started.
+    /// Each frame's world transform at the last tick, and at the last whole step. Empty until it has started.
     frames: Vec<Affine>,
     stepped: Vec<Affine>,
-    /// Each carrier's, in the last tick.
+    /// Each carrier's velocity in the last tick.
     velocities: Vec<Vector>,
     /// The joints that it takes over from an earlier plan, by id.
     inherited: Vec<(u32, Tail)>,
@@ -163,7 +163,7 @@ impl Swing {
         Some(frames)
     }
 
-    /// Of a living character: where its model stands. A rider has none, since its feet reach lower.
+    /// The plane that a living character's model stands on. A rider has none, since its feet reach lower.
     fn floor(&self, graph: &Graph, frames: &[Affine]) -> Option<Plane> {
         let (root, [point, up], metre) = (&frames[0], self.plan.floor, self.metre(frames));
         let (point, up) = (root.transform_point3a(point), (root.matrix3 * up).try_normalize()?);

@@ -13,7 +13,7 @@ pub(super) struct Document {
     pub bin: Vec<u8>,
     /// The top nodes of the default scene.
     pub roots: Vec<usize>,
-    /// These two are kept out of `json`, since glTF cannot say all that FBX can.
+    /// Materials and images are kept out of `json`, since glTF cannot say all that FBX can.
     pub materials: Vec<Appearance>,
     pub images: Vec<Image>,
 }
@@ -29,7 +29,7 @@ impl Document {
         Self { json, bin: Vec::new(), roots: Vec::new(), materials: Vec::new(), images: Vec::new() }
     }
 
-    /// Its place in `materials`. Once repaired, every primitive has one.
+    /// The place of a primitive's material in `materials`. Once repaired, every primitive has one.
     pub fn material_of(&self, primitive: &gltf::Primitive) -> usize {
         primitive.material().index().unwrap_or_default()
     }

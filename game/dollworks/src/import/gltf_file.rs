@@ -15,7 +15,7 @@ use fyrox::asset::io::ResourceIo;
 use serde_json::Value;
 use std::{collections::HashSet, ops::Range, path::Path};
 
-/// The starts of the names of those that we read, or that are no part of a character's look.
+/// The starts of the names of the extensions that we read, or that are no part of a character's look.
 const KNOWN_EXTENSIONS: [&str; 26] = [
     DRACO,
     MESHOPT[0],
@@ -46,7 +46,7 @@ const KNOWN_EXTENSIONS: [&str; 26] = [
     "KHR_materials_ior",
 ];
 
-/// Those that a model can do without, and what differs then.
+/// The extensions that a model can do without, and what differs then.
 const LEFT_OUT_EXTENSIONS: [(&str, &str); 3] = [
     ("KHR_materials_variants", "only the default materials are drawn"),
     ("EXT_mesh_gpu_instancing", "each instanced mesh is drawn once"),
@@ -136,7 +136,7 @@ fn place(view: &Value, buffers: &[Range<usize>]) -> Result<Range<usize>, Refusal
     }
 }
 
-/// Its top nodes. A file that has no scene with any gives all of its own.
+/// The top nodes of the default scene. If no scene has any, all nodes with no parent.
 fn default_scene(json: &Value) -> Vec<usize> {
     let chosen = index(&json["scene"]).map(|scene| &json["scenes"][scene]);
     let mut scenes = chosen.into_iter().chain(list(json, "scenes")).map(|scene| list(scene, "nodes"));

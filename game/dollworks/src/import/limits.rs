@@ -13,8 +13,9 @@ pub(super) const MAX_FILE_BYTES: u64 = (MAX_FILE_MIB as u64) << 20;
 pub(super) const MAX_NODES: usize = 10_000;
 /// The engine walks the scene by recursion.
 pub(super) const MAX_DEPTH: usize = 128;
-/// The renderer panics past this and the next.
+/// In one surface. The renderer panics past this.
 pub(crate) const MAX_BONES: usize = 255;
+/// On one mesh. The renderer panics past this.
 pub(super) const MAX_BLEND_SHAPES: usize = 128;
 const MAX_JOINTS: usize = 1_000_000;
 pub(super) const MAX_SURFACES: usize = 20_000;

@@ -43,7 +43,7 @@ impl<'a> Materials<'a> {
         self.textures.get(self.appearances[place].texture(binding)?.image)?.as_ref()
     }
 
-    /// Of a material's colour and textures.
+    /// The kinds of alpha that a material's colour and textures give together.
     fn alpha(&mut self, place: usize) -> AlphaRange {
         let (base, opacity) = (self.texture(place, shader::BASE), self.texture(place, shader::OPACITY));
         let factor = AlphaRange::of([texels::byte(self.appearances[place].opacity)]);

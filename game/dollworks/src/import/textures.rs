@@ -134,7 +134,7 @@ pub(super) async fn load(
     textures
 }
 
-/// With the image's decoded size.
+/// Finds and reads an image's file. Also returns its decoded size, in bytes.
 async fn open(name: &str, search: &Search<'_>) -> Result<(Source, usize), Refusal> {
     let place = search
         .find(name)

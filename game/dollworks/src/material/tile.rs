@@ -102,7 +102,7 @@ impl Tile {
             .all(|own| [own.s_wrap_mode(), own.t_wrap_mode()] == [TextureWrapMode::Repeat; 2])
     }
 
-    /// As a palette is.
+    /// Whether all of its textures are drawn unfiltered, as a palette is.
     pub fn is_sharp(&self) -> bool {
         self.maps
             .iter()

@@ -116,7 +116,7 @@ impl Loose {
     }
 }
 
-/// Into the model's space, in the bind pose. It adds to each bone's share of the `weights`.
+/// Moves a surface into the model's space, in the bind pose. It adds to each bone's share of the `weights`.
 fn unskin(rig: &Rig, data: &SurfaceResource, anchors: &[Anchor], weights: &mut [f32]) -> Geometry {
     let mut geometry = Geometry { shapes: None, ..Geometry::read(data) };
     for vertex in &mut geometry.vertices {

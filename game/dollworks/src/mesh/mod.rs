@@ -1,7 +1,7 @@
 //! The mesh pipeline: from a body and its items to the meshes that are drawn.
 //!
 //! ```text
-//! fit to the bones > tailor > paint > hide what is covered > shape > atlas > combine
+//! fit to the bones > tailor > paint > layer > hide what is covered > shape > atlas > combine
 //! ```
 //!
 //! The steps make plans, and never touch a scene. [`Worn`] then puts the plans into one.

@@ -93,7 +93,7 @@ pub(crate) fn start(
         body: body.iter().map(|&(index, mesh)| (index, mask(index), materials(mesh))).collect(),
         items: items.iter().map(item_key).collect(),
         options,
-        // The height is the scale of the model's root, and no matter of its meshes.
+        // The height is the scale of the model's root, and changes no mesh.
         shape: BodyShape { height: 0, ..shape.clone() },
     };
     let mut new_items = None;

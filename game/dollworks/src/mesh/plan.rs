@@ -88,7 +88,7 @@ pub(super) fn set_chains(meshes: &mut [MeshPlan], chains: &Arc<Chains>) {
     meshes.iter_mut().filter(|_| !chains.is_empty()).for_each(|mesh| mesh.chains = vec![chains.clone()]);
 }
 
-/// Of the geometry.
+/// The size of their vertices and triangles.
 pub(super) fn bytes(meshes: &[MeshPlan]) -> usize {
     meshes.iter().flat_map(|mesh| &mesh.surfaces).map(|surface| geometry::bytes(&surface.data)).sum()
 }

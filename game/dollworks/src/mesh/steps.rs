@@ -49,7 +49,7 @@ pub(super) struct ShownItem {
     pub source: Option<(Arc<Rig>, Option<Arc<FittedItem>>)>,
 }
 
-/// An item's geometry. The number stands for all that has changed it since it was fitted.
+/// An item's geometry. The number is a hash of all that has changed it since it was fitted.
 type Version = (FitKey, u64);
 
 /// A paint changes what an item covers only if it changes which triangles are opaque.

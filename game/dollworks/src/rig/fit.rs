@@ -169,7 +169,7 @@ impl Fit {
         }
     }
 
-    /// Those of all its meshes, in their order.
+    /// The surfaces of all its meshes, in their order.
     pub(crate) fn surfaces(&self) -> Vec<(SurfaceResource, Vec<Anchor>)> {
         self.meshes.iter().flat_map(|mesh| mesh.surfaces.clone()).collect()
     }
@@ -182,6 +182,7 @@ impl Fit {
     }
 }
 
+/// For each of the part's bones: an id if it hangs off the body and is kept, and otherwise 0.
 fn own_bones(
     host: &Rig,
     part: &Rig,

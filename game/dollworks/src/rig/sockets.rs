@@ -38,7 +38,7 @@ impl Socket {
         Self { origin, turn, size: Vec3::repeat(1.0), fullness: 1.0 }
     }
 
-    /// The doll's, in the space of her bone. Items for no particular body are modelled on these.
+    /// The doll's socket for a role, in the space of that bone. Items for no particular body are modelled on these.
     pub fn standard(role: Role) -> Self {
         let grip =
             |side: f32| Self::at(Vec3::new(0.029 * side, 0.092, 0.0), math::frame(Vec3::z(), Vec3::y()));

@@ -108,7 +108,8 @@ impl Store {
         sort_children(&mut graph[root], &self.order);
     }
 
-    /// Under new handles. On a load, the engine has made the model's own nodes again, as its file has them.
+    /// Puts the nodes back under new handles. On a load, the engine has made the model's own nodes again, as its
+    /// file has them.
     fn settle_in(self, graph: &mut Graph, root: Handle<Node>) {
         let ignored = [TypeId::of::<UntypedResource>()];
         let mut remade = nodes::walk(graph, root, |node| graph[node].resource() != graph[root].resource());

@@ -108,7 +108,7 @@ impl Weights {
         Self(std::array::from_fn(|place| (all[place].0, all[place].1 / total)))
     }
 
-    /// By the host's bones, of which one may come twice.
+    /// Each weight with its bone of the host. A bone comes twice if an item's own bone hangs from it.
     pub fn iter(&self) -> impl Iterator<Item = (usize, f32)> + Clone + use<> {
         self.times(1.0).map(|(mover, weight)| (mover.0 as usize, weight))
     }
@@ -157,7 +157,7 @@ impl Anatomy {
     }
 
     fn measure(rig: &Arc<Rig>) -> Option<Self> {
-        /// From the nearest joint that has a role.
+        /// A bone dangles if it is further than this from every joint that has a role.
         const DANGLING: f32 = 0.25;
         let (humanoid, bones) = (&rig.humanoid, 0..rig.bones.len());
         let has_role = |bone: usize| humanoid.role(bone).is_some();
@@ -240,7 +240,7 @@ impl Anatomy {
         self.rig.humanoid.bone(ROLES[part - 1])
     }
 
-    /// Its Y runs along a limb, and is up for the other parts.
+    /// A part's axes. Y runs along a limb, and is up for the other parts.
     pub(super) fn frame(&self, part: usize) -> Quat {
         let along = |part: usize| math::direction(self.axes[part][1] - self.axes[part][0]);
         let along = match kind(part) {

@@ -95,7 +95,7 @@ impl BodyShape {
             .map_or(Ok(()), |(name, value)| Err(format!("{name} is {value}, and must be from -100 to 100")))
     }
 
-    /// Only what moves the skin against the bones.
+    /// The same shape with no height or tone, since those do not move the skin against the bones.
     pub(crate) fn build(&self) -> Self {
         Self { height: 0, tone: 0, ..self.clone() }
     }

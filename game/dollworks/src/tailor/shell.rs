@@ -34,7 +34,7 @@ impl Spot {
         self.corners.map(|corner| corner as usize).into_iter().zip(self.shares)
     }
 
-    /// What a value for each point comes to here.
+    /// Interpolates `values`, which has one for each of the shell's points.
     pub fn of<T: Copy + std::ops::Mul<f32, Output = T> + std::iter::Sum>(&self, values: &[T]) -> T {
         self.iter().map(|(corner, share)| values[corner] * share).sum()
     }
