@@ -45,21 +45,28 @@ pub(crate) struct Pipeline {
     pub(super) displaced: Vec<Changed>,
     /// The engine's elapsed time at the last run.
     pub(super) last_run: Option<f32>,
-    pub(super) runs: u8,
     has_new_input: bool,
-    /// While the bones in the scene are behind: the input of the last tick.
-    pub(super) skipped: Option<Input>,
-    /// The engine's elapsed time at the last tick that was skipped.
-    pub(super) skipped_at: Option<f32>,
-    /// The ticks that have been skipped since the last run, and their seconds.
-    pub(super) waited: (u32, f32),
-    /// Whether something else may write the same bones on each tick.
-    pub(super) is_shared: bool,
-    /// While it has packed the body: the source pose.
-    pub(super) packed_source: Option<Vec<LocalPose>>,
-    /// In ticks.
-    pub(super) unpacked_for: u16,
+    pub(super) waiting: Waiting,
     problems: Problems,
+}
+
+/// What a pipeline needs in order to skip ticks under a Crowd Budget. See `waiting.rs`.
+#[derive(Default)]
+pub(super) struct Waiting {
+    /// The runs so far with this skeleton.
+    pub runs: u8,
+    /// Whether something else may write the same bones on each tick.
+    pub is_shared: bool,
+    /// While the bones in the scene are behind: the input of the last tick.
+    pub skipped: Option<Input>,
+    /// The engine's elapsed time at the last tick that was skipped.
+    pub skipped_at: Option<f32>,
+    /// The ticks that have been skipped since the last run, and their seconds.
+    pub missed: (u32, f32),
+    /// While it has packed the body: the source pose.
+    pub packed_source: Option<Vec<LocalPose>>,
+    /// In ticks.
+    pub unpacked_for: u16,
 }
 
 impl Pipeline {
@@ -75,13 +82,7 @@ impl Pipeline {
             displaced,
             last_run: None,
             has_new_input: false,
-            skipped: None,
-            skipped_at: None,
-            waited: (0, 0.0),
-            is_shared: true,
-            runs: 0,
-            packed_source: None,
-            unpacked_for: 0,
+            waiting: Waiting { is_shared: true, ..Waiting::default() },
             problems: Problems::default(),
         }
     }
@@ -92,20 +93,21 @@ impl Pipeline {
 
     /// Goes on with other nodes for the same body, as when one has been added or removed.
     pub(super) fn set_skeleton(&mut self, skeleton: &Skeleton) {
-        self.runs = 0;
+        self.waiting.runs = 0;
         let old = std::mem::replace(&mut self.pose, Pose::new(skeleton.clone())).skeleton;
         self.displaced.retain_mut(|changed| {
             let bone = skeleton.nodes.iter().position(|&node| node == old.nodes[changed.bone as usize]);
             bone.inspect(|&bone| changed.bone = bone as u32).is_some()
         });
-        (self.input.playback, self.input.reaction, self.skipped, self.feet, self.shapes) = Default::default();
+        (self.input.playback, self.input.reaction, self.waiting.skipped, self.feet, self.shapes) =
+            Default::default();
         self.set_physics(None);
     }
 
     pub(super) fn is_idle(&self) -> bool {
         self.input.is_empty()
-            && self.skipped.is_none()
-            && self.packed_source.is_none()
+            && self.waiting.skipped.is_none()
+            && self.waiting.packed_source.is_none()
             && self.shapes.is_empty()
             && self.physics.is_none()
             && self.displaced.is_empty()
@@ -141,7 +143,7 @@ impl Pipeline {
 
     /// Makes this tick's result the source pose, and drops all input. Returns the source pose before that.
     pub fn bake(&mut self, graph: &mut Graph, now: f32) -> Vec<LocalPose> {
-        if let Some(skipped) = self.skipped.take().filter(|_| self.skipped_at == Some(now)) {
+        if let Some(skipped) = self.waiting.skipped.take().filter(|_| self.waiting.skipped_at == Some(now)) {
             (self.input, self.has_new_input) = (skipped, true);
         }
         self.run(graph, now);
@@ -165,8 +167,8 @@ impl Pipeline {
         if !std::mem::take(&mut self.has_new_input) && !is_new_tick {
             return;
         }
-        (self.skipped, self.runs) = (None, self.runs.saturating_add(1));
-        if self.packed_source.take().is_some() {
+        (self.waiting.skipped, self.waiting.runs) = (None, self.waiting.runs.saturating_add(1));
+        if self.waiting.packed_source.take().is_some() {
             self.skeleton().unpack(graph);
         }
         if self.is_idle() {
@@ -175,7 +177,7 @@ impl Pipeline {
         prefetch::value(&self.displaced[..]);
         self.input.reaction.iter().for_each(|reaction| reaction.prefetch());
         self.catch_up();
-        self.is_shared =
+        self.waiting.is_shared =
             read_source(graph, &mut self.pose, &self.displaced, &self.input, self.physics.is_some());
         let layers = self.input.playback.as_ref().map_or(&[][..], Playback::shown);
         layers::move_shapes(graph, &self.pose, layers, &mut self.shapes);
@@ -210,7 +212,7 @@ impl Pipeline {
 
     /// The feet take the skipped ticks as one step.
     pub(super) fn catch_up(&mut self) {
-        let (_, seconds) = std::mem::take(&mut self.waited);
+        let (_, seconds) = std::mem::take(&mut self.waiting.missed);
         if seconds > LONGEST_STEP {
             self.feet = Feet::default();
         } else if let Some(footing) = self.input.playback.as_mut().and_then(|own| own.footing.as_mut()) {

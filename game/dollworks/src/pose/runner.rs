@@ -198,7 +198,7 @@ pub(crate) fn true_pose(graph: &Graph, skeleton: &Skeleton) -> Vec<Mat4> {
 
 /// Whether its bones were left as they were in a tick at or after this elapsed time.
 pub(crate) fn was_behind(graph: &Graph, skeleton: &Skeleton, since: f32) -> bool {
-    running(graph, skeleton).and_then(|own| own.1.skipped_at).is_some_and(|time| time >= since)
+    running(graph, skeleton).and_then(|own| own.1.waiting.skipped_at).is_some_and(|time| time >= since)
 }
 
 fn running<'a>(graph: &'a Graph, skeleton: &Skeleton) -> Option<(&'a PoseRunner, &'a Pipeline)> {
