@@ -48,7 +48,8 @@ pub(crate) struct Body {
     pub radius: f32,
 }
 
-pub(crate) struct Wish {
+/// A character that has enrolled for this tick's choice.
+pub(crate) struct Candidate {
     pub body: Body,
     /// The ticks since it was last animated, this one included.
     pub waited: u32,
@@ -82,9 +83,10 @@ struct Scene {
     tick: u32,
     rules: Rules,
     views: Vec<View>,
+    /// For each kind of pin: the models' roots, with the time at which each was last pinned.
     pins: [FxHashMap<Handle<Node>, f32>; 2],
-    wishes: Vec<Wish>,
-    /// One for each wish, once the choice is made.
+    candidates: Vec<Candidate>,
+    /// One for each candidate, once the choice is made.
     chosen: Vec<Choice>,
 }
 
@@ -139,7 +141,7 @@ pub(crate) fn may_pack(graph: &Graph, now: f32, root: Handle<Node>, lain: f32) -
         scene.rules.pack_after > 0.0
             && lain >= scene.rules.pack_after
             && !scene.is_posed(graph, root)
-            && !scene.pins[Pin::InScene as usize].contains_key(&root)
+            && !scene.has_pin(root, Pin::InScene)
     }) == Some(true)
 }
 
@@ -157,14 +159,14 @@ pub(crate) fn interval(graph: &Graph, now: f32, body: impl FnOnce() -> Body) -> 
 }
 
 /// Returns the number to give to [`choice`] at the end of this tick.
-pub(crate) fn enrol(graph: &Graph, now: f32, wish: impl FnOnce() -> Wish) -> Option<usize> {
+pub(crate) fn enrol(graph: &Graph, now: f32, candidate: impl FnOnce() -> Candidate) -> Option<usize> {
     with_scene(graph, now, |scene| {
         if !scene.chosen.is_empty() {
             scene.chosen.clear();
-            scene.wishes.clear();
+            scene.candidates.clear();
         }
-        scene.wishes.push(wish());
-        scene.wishes.len() - 1
+        scene.candidates.push(candidate());
+        scene.candidates.len() - 1
     })
 }
 
@@ -192,9 +194,13 @@ impl Scene {
         self.views = self.rules.cameras.iter().filter_map(view).collect();
     }
 
+    fn has_pin(&self, root: Handle<Node>, pin: Pin) -> bool {
+        self.pins[pin as usize].contains_key(&root)
+    }
+
     fn is_posed(&self, graph: &Graph, root: Handle<Node>) -> bool {
         let keep = &self.rules.keep;
-        self.pins[Pin::Posed as usize].contains_key(&root)
+        self.has_pin(root, Pin::Posed)
             || !keep.is_empty() && math::ancestors(graph, root).any(|node| keep.contains(&node))
     }
 
@@ -209,7 +215,7 @@ impl Scene {
         })
     }
 
-    /// So a limb's jump from one pose to the next is about as many pixels at any distance.
+    /// In ticks. It grows as the size shrinks, so that a limb jumps by about as many pixels at any distance.
     fn interval(&self, size: f32) -> u32 {
         ((self.rules.full_rate_size / size).ceil() as u32).clamp(1, self.rules.longest_wait.max(1))
     }
@@ -218,7 +224,7 @@ impl Scene {
         self.look(graph);
         // Each one that is due, with how far behind it would look.
         let mut due = Vec::new();
-        for (number, Wish { body, waited, is_shared, is_packed }) in self.wishes.iter().enumerate() {
+        for (number, Candidate { body, waited, is_shared, is_packed }) in self.candidates.iter().enumerate() {
             let (is_posed, (seen, size)) = (self.is_posed(graph, body.root), self.sizes(graph, body));
             let lag = |size: f32| {
                 let (interval, phase) =
@@ -231,7 +237,7 @@ impl Scene {
             );
             let is_packed = size < self.rules.pack_below_size * if *is_packed { LEEWAY } else { 1.0 }
                 && !is_posed
-                && !self.pins[Pin::InScene as usize].contains_key(&body.root);
+                && !self.has_pin(body.root, Pin::InScene);
             self.chosen.push(Choice { is_due: false, is_packed });
         }
         let most = self.rules.max_animated as usize;

@@ -64,7 +64,7 @@ impl ScriptTrait for PoseRunner {
             *self.number = self
                 .pipeline
                 .as_ref()
-                .and_then(|own| importance::enrol(graph, ctx.elapsed_time, || own.wish()));
+                .and_then(|own| importance::enrol(graph, ctx.elapsed_time, || own.candidate()));
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use super::{
     pipeline::{Pipeline, read_source},
 };
 use crate::{
-    importance::{Choice, Wish},
+    importance::{Candidate, Choice},
     math::Mat4,
     rig::packed,
     simd,
@@ -18,10 +18,10 @@ use fyrox::{graph::SceneGraph, scene::graph::Graph};
 const UNPACKED: u16 = 60;
 
 impl Pipeline {
-    pub(super) fn wish(&self) -> Wish {
+    pub(super) fn candidate(&self) -> Candidate {
         let (waited, is_packed) =
             (self.waiting.missed.0.saturating_add(1), self.waiting.packed_source.is_some());
-        Wish { body: self.skeleton().body(), waited, is_shared: self.waiting.is_shared, is_packed }
+        Candidate { body: self.skeleton().body(), waited, is_shared: self.waiting.is_shared, is_packed }
     }
 
     /// Ends a tick of `dt` seconds with no run, if it is not due or is packed. Returns whether it has.
