@@ -230,8 +230,20 @@ impl Pose {
 
     /// Each bone's transform in the space of the model's root.
     pub(super) fn in_model(&self) -> Vec<Affine> {
-        let mut pose = vec![Affine::IDENTITY; self.locals.len()];
-        for (bone, own) in self.rig().bones.iter().enumerate().skip(1) {
+        self.composed(Affine::IDENTITY, |_| true)
+    }
+
+    /// Each wanted bone's transform along the world's axes, from the model's root. Far from the origin, that is more exact.
+    pub(super) fn about_root(&self, wanted: &[bool]) -> Vec<Affine> {
+        self.composed(Affine { translation: Vector::ZERO, ..simd::affine(&self.root_to_world) }, |bone| {
+            wanted[bone]
+        })
+    }
+
+    /// Each wanted bone's transform in a space that has the model's root at `root`. The other bones get `root`.
+    fn composed(&self, root: Affine, is_wanted: impl Fn(usize) -> bool) -> Vec<Affine> {
+        let mut pose = vec![root; self.locals.len()];
+        for (bone, own) in self.rig().bones.iter().enumerate().skip(1).filter(|own| is_wanted(own.0)) {
             pose[bone] = pose[own.parent.unwrap_or(0)] * self.affine(bone);
         }
         pose
@@ -262,16 +274,6 @@ impl Pose {
         let mut transform = self.pivoted(bone).unwrap_or_default();
         math::set_matrix(transform.set_scale(self.locals[bone].scale), local);
         self.locals[bone] = LocalPose::of(&transform);
-    }
-
-    /// Each wanted bone's transform along the world's axes, from the model's root. Far from the origin, that is more exact.
-    pub(super) fn about_root(&self, wanted: &[bool]) -> Vec<Affine> {
-        let mut pose =
-            vec![Affine { translation: Vector::ZERO, ..simd::affine(&self.root_to_world) }; wanted.len()];
-        for (bone, own) in self.rig().bones.iter().enumerate().skip(1).filter(|own| wanted[own.0]) {
-            pose[bone] = pose[own.parent.unwrap_or(0)] * self.affine(bone);
-        }
-        pose
     }
 
     /// Turns a bone about its joint, and moves it. Both are in the space of `pose`, which has each bone's transform.
