@@ -1,7 +1,7 @@
 //! The [`OrbitCamera`] script.
 
 use crate::{
-    math::{Quat, Vec3},
+    math::{self, Quat, Vec3},
     problem::{Problem, ProblemKind},
     ragdoll::{RagdollController, RagdollState},
     released_names::std,
@@ -132,7 +132,7 @@ impl ScriptTrait for OrbitCamera {
                 _ => node.global_position() + Vec3::y() * *self.height,
             }
         });
-        let focus = self.run.focus.map_or(wanted, |focus| focus.lerp(&wanted, 1.0 - (-4.0 * ctx.dt).exp()));
+        let focus = self.run.focus.map_or(wanted, |focus| focus.lerp(&wanted, math::ease(4.0, ctx.dt)));
         self.run.focus = Some(focus);
 
         // A camera looks along its +Z.

@@ -139,7 +139,7 @@ impl Pose {
     }
 
     pub fn world(&self, bone: usize) -> Mat4 {
-        let path = std::iter::once(bone).chain(self.rig().above(bone)).take_while(|&bone| bone != 0);
+        let path = self.rig().upwards(bone).take_while(|&bone| bone != 0);
         self.root_to_world
             * path.fold(Mat4::identity(), |below, bone| simd::matrix(self.affine(bone)) * below)
     }

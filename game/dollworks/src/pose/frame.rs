@@ -31,7 +31,7 @@ impl Frame<'_> {
 
     /// About its joint.
     pub fn turn(&mut self, bone: usize, turn: Quat) {
-        let parent = self.parent_matrix(bone).fixed_view::<3, 3>(0, 0).into_owned();
+        let parent = math::linear(&self.parent_matrix(bone));
         // In a mirrored space, a turn about the same axis goes the other way.
         let axis = (parent.transpose() * turn.imag()).try_normalize(0.0).unwrap_or_default();
         let axis = axis * parent.determinant().signum() * turn.imag().norm();

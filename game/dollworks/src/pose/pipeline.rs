@@ -148,7 +148,7 @@ impl Pipeline {
         }
         self.run(graph, now);
         self.pose.read(graph, |_| true);
-        let mut source: Vec<_> = (0..self.skeleton().nodes.len()).map(|bone| self.pose.local(bone)).collect();
+        let mut source = self.pose.locals().to_vec();
         self.displaced.drain(..).for_each(|changed| source[changed.bone as usize] = changed.source);
         self.drop_input();
         source

@@ -289,8 +289,7 @@ impl<'a> Plan<'a> {
 
     /// The source's tracks that can change one local value of the host's `bone`, which follows `source`.
     fn causes(&self, bone: usize, source: usize, binding: &ValueBinding) -> Vec<(usize, ValueBinding)> {
-        let path =
-            |bone: usize| std::iter::once(bone).chain(self.source.above(bone)).collect::<BTreeSet<_>>();
+        let path = |bone: usize| self.source.upwards(bone).collect::<BTreeSet<_>>();
         let parent = self.host.above(bone).find_map(|above| self.follows[above]);
         let mut between = &path(source) ^ &parent.map(|parent| path(parent.source)).unwrap_or_default();
         if *binding == ValueBinding::Rotation {

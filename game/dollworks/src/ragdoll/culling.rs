@@ -18,7 +18,7 @@ pub(super) struct MovingBounds {
 impl MovingBounds {
     pub fn follow(&mut self, graph: &mut Graph, skeleton: &Skeleton) {
         let [root, middle] =
-            [0, skeleton.rig.reach().0].map(|bone| math::world_transform(graph, skeleton.nodes[bone]));
+            [skeleton.root(), skeleton.middle()].map(|node| math::world_transform(graph, node));
         let middle = math::position(&middle);
         if (middle - math::point(&root, self.centre)).norm() >= self.slack
             && graph.is_valid_handle(skeleton.root())

@@ -40,7 +40,7 @@ impl PartBounds {
         let radius = radius * self.growth;
         let sphere = Mat4::new_scaling(radius).append_translation(&centre);
         // The engine adds the bones' last places to the bounds. After a jump, they are set again in the next tick.
-        let middle = graph.try_get_node(self.host.nodes[self.host.rig.reach().0]);
+        let middle = graph.try_get_node(self.host.middle());
         let has_jumped = middle.is_ok_and(|bone| (bone.global_position() - centre).norm() > radius);
         for (mesh, held) in &mut self.meshes {
             let Ok(node) = graph.try_get_node(*mesh) else { continue };
