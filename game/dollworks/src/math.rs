@@ -75,6 +75,13 @@ pub fn arc(from: Vec3, to: Vec3) -> Quat {
     Quat::from_axis_angle(&Unit::new_unchecked(axis), normal.norm().atan2(from.dot(&to)))
 }
 
+/// The middle joint of two bones whose far ends are `span` apart: how far it is along that line, and how far aside.
+#[inline]
+pub(crate) fn two_bone_bend(upper: f32, lower: f32, span: f32) -> (f32, f32) {
+    let forward = (span * span + upper * upper - lower * lower) / (2.0 * span);
+    (forward, (upper * upper - forward * forward).max(0.0).sqrt())
+}
+
 pub fn is_finite(v: &Vec3) -> bool {
     v.iter().all(|x| x.is_finite())
 }

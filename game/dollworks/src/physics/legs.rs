@@ -100,8 +100,8 @@ impl Leg {
         let out = along.cross((swing * out).cross(along).normalize_or_zero());
         let aside =
             push.map(|push| Rotation::from_axis_angle(along.into(), push.cross(along).dot(along.cross(out))));
-        let (aside, forward) = (aside.unwrap_or_default(), (span * span + a * a - b * b) / (2.0 * span));
-        let knee = along * forward + aside * out * (a * a - forward * forward).max(0.0).sqrt();
+        let (aside, (forward, sideways)) = (aside.unwrap_or_default(), math::two_bone_bend(a, b, span));
+        let knee = along * forward + aside * out * sideways;
 
         let (whole, ankle) = (aside * swing, along * span);
         moves[top] = Move::new(simd::arc(whole * upper, knee) * whole, was_hip, hip);

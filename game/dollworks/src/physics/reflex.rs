@@ -119,10 +119,10 @@ impl Reflex {
             };
             let Some(along) = math::direction(to_hand) else { continue };
             let span = to_hand.norm().min(0.99 * (a + b)).max((a - b).abs() + 0.1 * a);
-            let forward = (span * span + a * a - b * b) / (2.0 * span);
+            let (forward, sideways) = math::two_bone_bend(a, b, span);
             let hint = out - up * 0.5 - ahead * 0.2;
             let aside = math::direction(hint - along * hint.dot(&along)).unwrap_or(-up);
-            let elbow = along * forward + aside * (a * a - forward * forward).max(0.0).sqrt();
+            let elbow = along * forward + aside * sideways;
             let wrist = along * span - elbow;
             goals[arm] = math::frame(elbow, wrist);
             goals[forearm] = lower.middle * Quat::new(Vec3::x() * (elbow.angle(&wrist) - lower.half_range.x));

@@ -264,8 +264,8 @@ fn reach(frame: &mut Frame, leg: &Leg, goal: Vec3, rotation: Quat) {
     let ahead = frame.matrix(leg.thigh).transform_vector(&leg.ahead).normalize();
     let out = math::arc(before, along) * (knee - hip + ahead * 0.03 * thigh);
     let Some(out) = math::direction(out - along * out.dot(&along)) else { return };
-    let forward = (span * span + thigh * thigh - shin * shin) / (2.0 * span);
-    let bent = hip + along * forward + out * (thigh * thigh - forward * forward).max(0.0).sqrt();
+    let (forward, sideways) = math::two_bone_bend(thigh, shin, span);
+    let bent = hip + along * forward + out * sideways;
 
     frame.turn(leg.thigh, math::arc(knee - hip, bent - hip));
     if !frame.rig.is_under(leg.shin, leg.thigh) {
