@@ -79,21 +79,23 @@ impl RagdollPlan {
 
     fn new(rig: &Rig, ordered: &[Placed]) -> Self {
         let total_mass: f32 = ordered.iter().map(|placed| placed.0.mass).sum();
-        let mut limbs: Vec<_> = ordered
+        let limbs: Vec<_> = ordered
             .iter()
             .map(|(limb, bone, parent)| plan_limb(rig, limb, *bone, *parent, total_mass))
             .collect();
         let drivers = drivers(rig, &limbs);
 
-        let skin = by_limb(rig, &drivers, rig.bind_vertices());
-        for ((planned, skin), (limb, ..)) in limbs.iter_mut().zip(skin).zip(ordered) {
+        let stance = rig.humanoid.stance(rig).filter(|_| rig.humanoid.is_complete());
+        let mut plan = Self { limbs, drivers, stance };
+        let skin = plan.by_limb(rig, rig.bind_vertices());
+        for ((planned, skin), (limb, ..)) in plan.limbs.iter_mut().zip(skin).zip(ordered) {
             let origin = rig.bind_position(planned.bone);
             planned.capsule = match limb.radius > 0.0 {
                 true => Capsule { ends: [origin + limb.from, origin + limb.to], radius: limb.radius },
                 false => Capsule::around(&skin, planned.frame).unwrap_or(planned.capsule),
             };
         }
-        Self { limbs, drivers, stance: rig.humanoid.stance(rig).filter(|_| rig.humanoid.is_complete()) }
+        plan
     }
 
     /// Each capsule grows or shrinks as the skin round it does, whether it was fitted or set by hand.
@@ -103,8 +105,8 @@ impl RagdollPlan {
         }
         let capsules: Vec<_> = self.limbs.iter().map(|limb| (limb.bone, limb.capsule)).collect();
         let capsules = SHAPED.get_or_make((rig.id, capsules, shape.build()), || {
-            let [plain, shaped] = [rig.bind_vertices(), tailor::shaped_skin(rig, shape)]
-                .map(|skin| by_limb(rig, &self.drivers, skin));
+            let [plain, shaped] =
+                [rig.bind_vertices(), tailor::shaped_skin(rig, shape)].map(|skin| self.by_limb(rig, skin));
             let capsule = |((limb, plain), shaped): ((&PlannedLimb, Vec<_>), Vec<_>)| {
                 let own = limb.capsule;
                 let both = Capsule::around(&plain, limb.frame).zip(Capsule::around(&shaped, limb.frame));
@@ -140,6 +142,17 @@ impl RagdollPlan {
         rig.upwards(bone).find_map(|bone| self.drivers[bone])
     }
 
+    /// Sorts the vertices of a body by the limb that they go with.
+    fn by_limb(&self, rig: &Rig, vertices: Vec<(usize, Vec3)>) -> Vec<Vec<Vec3>> {
+        let mut skin = vec![Vec::new(); self.limbs.len()];
+        for (bone, vertex) in vertices {
+            if let Some(limb) = self.limb_of(rig, bone) {
+                skin[limb].push(vertex);
+            }
+        }
+        skin
+    }
+
     /// The targets that put each bone that a limb drives where `pose` has it.
     pub fn targets(&self, pose: impl IntoIterator<Item = Mat4>) -> Vec<Option<Mat4>> {
         self.drivers.iter().zip(pose).map(|(driver, world)| driver.map(|_| world)).collect()
@@ -166,17 +179,6 @@ pub fn fit_limbs(rig: &Rig, mass: f32) -> Result<Vec<Limb>, String> {
 
 fn fitted(rig: &Rig) -> Result<Vec<Placed>, String> {
     humanoid_limbs(rig).map_or_else(|| skin_limbs(rig), |limbs| order(rig, &limbs))
-}
-
-/// Sorts the vertices of a body by the limb that they go with.
-fn by_limb(rig: &Rig, drivers: &[Option<usize>], vertices: Vec<(usize, Vec3)>) -> Vec<Vec<Vec3>> {
-    let mut skin = vec![Vec::new(); drivers.iter().flatten().max().map_or(0, |last| last + 1)];
-    for (bone, vertex) in vertices {
-        if let Some(limb) = rig.upwards(bone).find_map(|bone| drivers[bone]) {
-            skin[limb].push(vertex);
-        }
-    }
-    skin
 }
 
 /// Parents first, and otherwise as listed.
