@@ -35,9 +35,7 @@ impl Keel {
             return false;
         }
         let axis = |limb: usize, axis: Vec3| limbs.in_world(limb, limbs.plan.limbs[limb].frame) * axis;
-        let bottoms =
-            limbs.states.iter().flat_map(|limb| limb.capsule.ends.map(|end| end.y - limb.capsule.radius));
-        let floor = bottoms.fold(f32::MAX, f32::min);
+        let floor = limbs.states.iter().map(|limb| limb.capsule.bottom()).fold(f32::MAX, f32::min);
         let is_raised = hips.capsule.centre().y - floor > 1.5 * hips.capsule.radius;
         let with_role = |roles: &'static [Role]| {
             let all = limbs.plan.limbs.iter().enumerate();

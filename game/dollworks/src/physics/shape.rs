@@ -47,6 +47,11 @@ impl Capsule {
         (self.ends[1] - self.ends[0]).norm() + 2.0 * self.radius
     }
 
+    /// The height of its lowest point.
+    pub(crate) fn bottom(&self) -> f32 {
+        self.ends[0].y.min(self.ends[1].y) - self.radius
+    }
+
     pub(super) fn transformed(&self, matrix: &Mat4) -> Self {
         Self {
             ends: self.ends.map(|end| math::point(matrix, end)),

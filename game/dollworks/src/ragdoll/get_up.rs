@@ -83,18 +83,11 @@ fn move_under_corpse(
         Quat::new(Vec3::y() * (heading(rises_to) - heading(pose[0].transform_vector(&(stance * Vec3::z())))));
 
     let hips = math::position(&pose[plan.limbs[0].bone]);
-    let lowest = plan
-        .world_capsules(&pose)
-        .flat_map(|capsule| capsule.ends.map(|end| end.y - capsule.radius))
-        .fold(hips.y, f32::min);
+    let lowest = plan.world_capsules(&pose).map(|capsule| capsule.bottom()).fold(hips.y, f32::min);
     let ground = first_solid(graph, hips, -Vec3::y(), 2.0 * (hips.y - lowest), level)
         .map_or(lowest, |hit| hit.position.y);
     // Some models have their origin at the hips, and not between the soles.
-    let soles = plan
-        .limbs
-        .iter()
-        .flat_map(|limb| limb.capsule.ends.map(|end| end.y - limb.capsule.radius))
-        .fold(0.0, f32::min);
+    let soles = plan.limbs.iter().map(|limb| limb.capsule.bottom()).fold(0.0, f32::min);
     let soles = if soles < -SOLE_MARGIN * skeleton.rig.reach().1 { soles } else { 0.0 };
     let from = math::point(&pose[0], Vec3::y() * soles);
     let shift = turn.to_homogeneous().append_translation(&(Vec3::new(hips.x, ground, hips.z) - turn * from));
