@@ -47,13 +47,20 @@ pub struct ClipPlayer {
 #[derive(Default)]
 struct Run {
     performer: Performer,
-    /// Clip and Once as they were started, and whether the engine's player has that clip.
-    playing: Option<(String, bool, bool)>,
+    playing: Option<Started>,
     /// The updates for which Locomotion runs this player in its place.
     led: u8,
     is_still: bool,
     /// Whether the scene had a Crowd Budget when Clip was started.
     had_budget: bool,
+}
+
+/// Clip and Once as they were started.
+struct Started {
+    clip: String,
+    once: bool,
+    /// Whether the engine's animation player has the clip, and not our mixer.
+    by_engine: bool,
 }
 
 impl Default for ClipPlayer {
@@ -74,7 +81,7 @@ impl ClipPlayer {
     /// Sets Clip, and plays it from its start.
     pub fn play(&mut self, clip: &str) {
         self.clip.set_value_and_mark_modified(clip.into());
-        self.run.playing.iter_mut().for_each(|playing| playing.0.clear());
+        self.run.playing.iter_mut().for_each(|playing| playing.clip.clear());
     }
 
     /// Plays a clip over Clip or Locomotion. It replaces the last one that was started on the same part.
@@ -100,7 +107,7 @@ impl ClipPlayer {
 
     /// False once it has ended, been stopped or been replaced.
     pub fn is_playing(&self, clip: &str) -> bool {
-        let by_engine = self.run.playing.iter().filter(|playing| playing.2).map(|playing| playing.0.as_str());
+        let by_engine = self.run.playing.iter().filter(|own| own.by_engine).map(|own| own.clip.as_str());
         self.run
             .performer
             .mixer
@@ -152,7 +159,7 @@ impl ClipPlayer {
         if run.performer.follow_body(turn) {
             run.performer.more_files = more(turn);
             // The mixer's clip goes on from where it is.
-            if run.playing.take_if(|playing| playing.2).is_none() && (run.led > 0 || run.playing.is_some()) {
+            if run.playing.take_if(|own| own.by_engine).is_none() && (run.led > 0 || run.playing.is_some()) {
                 run.performer.take_over(turn);
             }
         }
@@ -174,9 +181,9 @@ impl ClipPlayer {
         let (clip, once) = (&*self.clip, *self.once);
         let has_budget = || importance::has_budget(turn.graph, turn.now);
         if playing.as_ref().map_or(clip.is_empty(), |own| {
-            (&own.0, own.1) == (clip, once)
+            (&own.clip, own.once) == (clip, once)
                 && !clip.is_empty()
-                && (!own.2 || is_plain && (*had_budget || !has_budget()))
+                && (!own.by_engine || is_plain && (*had_budget || !has_budget()))
         }) {
             return;
         }
@@ -191,7 +198,7 @@ impl ClipPlayer {
             let is_special = !own.signals().is_empty() || own.root_motion_settings_ref().is_some();
             !*had_budget || is_special || !own.is_loop() || own.speed() != 1.0
         });
-        *playing = (!clip.is_empty()).then(|| (clip.clone(), once, own.is_some()));
+        *playing = (!clip.is_empty()).then(|| Started { clip: clip.clone(), once, by_engine: own.is_some() });
         let found = performer.repertoire().map(|own| own.find(clip).map(drop));
         match (own, found) {
             _ if clip.is_empty() => performer.mixer.stop(Lane::Setting, None),
