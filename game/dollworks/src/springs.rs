@@ -7,13 +7,13 @@ use crate::{
     importance::{self, Pin},
     math::Vec3,
     mesh::bounds::refresh_bounds,
-    pose::{self, Repertoire, Revived},
+    pose::{self, Revived},
     problem::{Problem, ProblemKind, Problems},
     ragdoll::RagdollController,
     ray::first_solid,
     rig::{Skeleton, nodes},
     runtime::Runtime,
-    skeleton::ClipPlayer,
+    skeleton::{ClipPlayer, repertoire_of},
     tailor::BodyShape,
     text,
 };
@@ -122,19 +122,16 @@ impl Springs {
         let is_new = !is_tried || is_replaced;
         if is_new {
             // Its files may have clips that move a tail.
-            let mut clips = graph[character].try_get_script_mut::<ClipPlayer>();
             if !is_replaced
-                && clips.as_ref().is_some_and(|clips| !clips.files.is_empty() && !clips.is_ready())
+                && graph[character].try_get_script::<ClipPlayer>().is_some_and(ClipPlayer::is_loading)
             {
                 return;
             }
-            let known = clips.as_mut().and_then(|clips| clips.performer().repertoire().cloned());
             run.swing.iter().for_each(|swing| swing.put_back(graph));
             run.swing.take_if(|_| is_replaced);
             run.tried = Some((self.chains.to_vec(), self.item_clip.to_string()));
             run.body = run.problems.check(Skeleton::of_host(graph, character)).map(|host| {
-                let clips = known.filter(|own| own.host.nodes == host.nodes);
-                let clips = clips.unwrap_or_else(|| Repertoire::new(graph, host.clone()));
+                let clips = repertoire_of(graph, character, &host);
                 let chains = chains::of_body(graph, &host, &clips, &self.chains);
                 (host, chains)
             });

@@ -11,9 +11,9 @@ use super::{
 use crate::{
     math::{self, Mat4, Vec3},
     physics::{self, Blast, Cause, Guide, PhysicalRig, Push, Shot},
-    pose::{self, Repertoire},
+    pose,
     problem::Problem,
-    skeleton::ClipPlayer,
+    skeleton::{ClipPlayer, repertoire_of},
     turns::{self, Work},
 };
 use fyrox::script::ScriptMessageSender;
@@ -46,7 +46,7 @@ impl Lifecycle<'_> {
     /// Reports a wrong Death Clip long before the death, once the files that may have it are loaded.
     pub fn check_death_clip(&mut self) {
         let clips = self.graph[self.run.character].try_get_script::<ClipPlayer>();
-        self.run.is_clip_checked = clips.is_none_or(|clips| clips.files.is_empty() || clips.is_ready());
+        self.run.is_clip_checked = !clips.is_some_and(ClipPlayer::is_loading);
         if self.run.is_clip_checked {
             let result = self.death_clip();
             self.run.problems.check(result);
@@ -60,10 +60,7 @@ impl Lifecycle<'_> {
         if self.settings.muscle == 0.0 {
             return Err(self.refuse("it has a Death Clip, but no Muscle to follow it with. Set Muscle to 1."));
         }
-        let clips = self.graph[self.run.character].try_get_script_mut::<ClipPlayer>();
-        let known = clips.and_then(|clips| clips.performer().repertoire().cloned());
-        let repertoire = known.filter(|own| own.host.nodes == host.nodes);
-        let repertoire = repertoire.unwrap_or_else(|| Repertoire::new(self.graph, host));
+        let repertoire = repertoire_of(self.graph, self.run.character, &host);
         let (length, guide) = pose::guide(self.graph, &repertoire, self.settings.death_clip)
             .map_err(|why| self.refuse(format!("its Death Clip is wrong: {why}")))?;
         Ok((length, Box::new(guide)))

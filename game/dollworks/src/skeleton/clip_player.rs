@@ -4,21 +4,23 @@ use super::performer::{ClipEvent, Performer, Turn};
 use crate::{
     importance,
     pose::{
-        BodyChanged, Lane, Play, Revived, Strode,
+        BodyChanged, Lane, Play, Repertoire, Revived, Strode,
         clips::{self, find_clip, find_player},
     },
     problem::Problem,
     released_names::std,
-    rig::names,
+    rig::{Skeleton, names},
     runtime::Runtime,
     workarounds::announce,
 };
 use fyrox::{
     core::{
-        reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable, visitor::prelude::*,
+        pool::Handle, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,
+        visitor::prelude::*,
     },
     plugin::error::GameResult,
     resource::model::ModelResource,
+    scene::{graph::Graph, node::Node},
     script::{ScriptContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait},
 };
 
@@ -147,6 +149,11 @@ impl ClipPlayer {
         &mut self.run.performer
     }
 
+    /// Whether a file that it lists may still bring clips.
+    pub(crate) fn is_loading(&self) -> bool {
+        !self.files.is_empty() && !self.is_ready()
+    }
+
     /// Leaves this update and the next to the caller, whichever of the two scripts comes first.
     pub(crate) fn lead(&mut self) {
         self.run.led = 2;
@@ -224,6 +231,14 @@ impl ClipPlayer {
     pub(crate) fn drop_actions(&mut self) {
         [Lane::Action, Lane::Overlay].into_iter().for_each(|lane| self.run.performer.mixer.clear(lane));
     }
+}
+
+/// All that the character's Clip Player has for this body, or else the body's own clips and the library's.
+pub(crate) fn repertoire_of(graph: &Graph, character: Handle<Node>, host: &Skeleton) -> Repertoire {
+    let clips = graph[character].try_get_script::<ClipPlayer>();
+    let known = clips.and_then(|clips| clips.run.performer.repertoire());
+    let known = known.filter(|own| own.host.nodes == host.nodes).cloned();
+    known.unwrap_or_else(|| Repertoire::new(graph, host.clone()))
 }
 
 /// For a script that plays clips.

@@ -37,5 +37,5 @@ pub use humanoid_map::HumanoidMap;
 pub use performer::{ClipChange, ClipEvent};
 pub use shared::SharedSkeleton;
 
-pub(crate) use clip_player::subscribe;
+pub(crate) use clip_player::{repertoire_of, subscribe};
 pub(crate) use performer::Turn;
