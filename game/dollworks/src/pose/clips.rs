@@ -38,19 +38,14 @@ pub fn find_clip(clips: &AnimationContainer, name: &str) -> Result<Handle<Animat
     let exact = clips.pair_iter().find(|(_, clip)| clip.name() == name);
     let similar = || clips.pair_iter().find(|(_, clip)| names::key(clip.name()) == names::key(name));
     let found = exact.or_else(similar).map(|(handle, _)| handle);
-    found.ok_or_else(|| {
-        format!(
-            "there is no clip \"{name}\". Choose from {}.",
-            nearest(name, clips.iter().map(|clip| clip.name().into()).collect())
-        )
-    })
+    found.ok_or_else(|| no_such_clip(name, clips.iter().map(|clip| clip.name().into()).collect()))
 }
 
-/// A list for a message, which is cut short. So those that are like `name` come first.
-pub(super) fn nearest(name: &str, mut clips: Vec<String>) -> String {
+/// The message's list is cut short, so the clips that are like `name` come first.
+pub(super) fn no_such_clip(name: &str, mut clips: Vec<String>) -> String {
     const ALIKE: f64 = 0.8;
     clips.sort_by_cached_key(|clip| strsim::jaro_winkler(&names::key(clip), &names::key(name)) < ALIKE);
-    listed(clips)
+    format!("there is no clip \"{name}\". Choose from {}.", listed(clips))
 }
 
 /// Enables one clip, and disables all the others. `Handle::NONE` disables them all.

@@ -2,7 +2,7 @@
 
 use super::{
     clip::{Clip, MadeFor},
-    clips::{CLIPS, find_player, nearest, retargeted, single_name},
+    clips::{CLIPS, find_player, no_such_clip, retargeted, single_name},
     figure::Figure,
     flat::Flat,
     motion::{self, Motion},
@@ -112,9 +112,7 @@ impl Repertoire {
             let similar = || set.named().find(|own| names::key(own.0) == key);
             set.named().find(|own| own.0 == name).or_else(similar).map(|own| read(own.1))
         });
-        found.ok_or_else(|| {
-            format!("there is no clip \"{name}\". Choose from {}.", nearest(name, self.names()))
-        })
+        found.ok_or_else(|| no_such_clip(name, self.names()))
     }
 
     /// Letter case is ignored, and so is the `Armature|` that exporters put before a name.
