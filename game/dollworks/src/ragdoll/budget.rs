@@ -3,7 +3,7 @@
 use super::{
     controller::RagdollController,
     messages::{Interrupt, RagdollChange, RagdollEvent, RagdollMessage, RagdollState},
-    suspend::capsule_above,
+    suspend::top_node,
 };
 use crate::{math, released_names::std, workarounds::announce};
 use fyrox::{
@@ -110,7 +110,7 @@ impl RagdollBudget {
             let is_falling = corpse.is_some_and(|corpse| corpse.state() == RagdollState::Falling);
             // A script does not hear that it is disabled.
             corpse.into_iter().for_each(|corpse| corpse.run.tell_of_leaving(graph, now));
-            let whole = capsule_above(graph, oldest).unwrap_or(oldest);
+            let whole = top_node(graph, oldest);
             if is_falling {
                 sender.send_to_target(oldest, RagdollMessage::Freeze);
             }

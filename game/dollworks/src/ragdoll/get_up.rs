@@ -92,7 +92,7 @@ fn move_under_corpse(
     let from = math::point(&pose[0], Vec3::y() * soles);
     let shift = turn.to_homogeneous().append_translation(&(Vec3::new(hips.x, ground, hips.z) - turn * from));
 
-    let mover = suspend::capsule_above(graph, character).unwrap_or(character);
+    let mover = suspend::top_node(graph, character);
     let local = math::inverse(&math::world_transform(graph, graph[mover].parent()))
         * shift
         * math::world_transform(graph, mover);

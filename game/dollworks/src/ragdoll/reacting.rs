@@ -43,7 +43,7 @@ impl Lifecycle<'_> {
         let Reacting { skeleton, reaction, strengths, feeder, .. } = &mut *reacting;
         let (graph, character, own) = (&mut *self.graph, self.run.character, Arc::make_mut(reaction));
         if let Some(step) = own.advance(dt) {
-            let mover = suspend::capsule_above(graph, character).unwrap_or(character);
+            let mover = suspend::top_node(graph, character);
             let step =
                 math::inverse(&math::world_transform(graph, graph[mover].parent())).transform_vector(&step);
             graph[mover].local_transform_mut().offset(step);

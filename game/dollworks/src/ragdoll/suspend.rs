@@ -166,8 +166,13 @@ fn own_bodies(graph: &Graph, character: Handle<Node>) -> Vec<Handle<Node>> {
     nodes
 }
 
+/// The node to move or remove with the character: its capsule if it is the child of one, or else itself.
+pub(super) fn top_node(graph: &Graph, character: Handle<Node>) -> Handle<Node> {
+    capsule_above(graph, character).unwrap_or(character)
+}
+
 /// A lift or a boat that carries the character is a body too, but not a capsule.
-pub(super) fn capsule_above(graph: &Graph, character: Handle<Node>) -> Option<Handle<Node>> {
+fn capsule_above(graph: &Graph, character: Handle<Node>) -> Option<Handle<Node>> {
     let parent = graph[character].parent();
     graph.try_get_of_type::<RigidBody>(parent).ok()?;
     let is_capsule =
