@@ -10,7 +10,7 @@ use super::{
 use crate::{
     math::{self, Mat4, Quat, Vec3},
     mesh::bounds::refresh_bounds,
-    pose::{self, Physics},
+    pose::{self, Physics, Revived},
     problem::Problem,
     ray::first_solid,
 };
@@ -44,7 +44,7 @@ impl Lifecycle<'_> {
         self.set_pose(Some(Physics::Blend { from: corpse.clone(), progress: 0.0 }), &living);
         refresh_bounds(self.graph, skeleton, true);
         self.run.rise = Some(Box::new(Rise { corpse, elapsed: 0.0 }));
-        self.run.revived = Some(Some(face_up));
+        self.run.revived = Some(Revived { face_up: Some(face_up) });
         self.enter(GettingUp, RagdollChange::BeganGettingUp { face_up });
         Ok(())
     }

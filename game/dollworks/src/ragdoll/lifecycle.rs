@@ -123,7 +123,7 @@ impl Lifecycle<'_> {
             RagdollMessage::GetUp if is_down => self.begin_rise()?,
             RagdollMessage::Reset if *self.state != Alive => {
                 self.revive();
-                self.run.revived = Some(None);
+                self.run.revived = Some(Revived { face_up: None });
             }
             _ => {}
         }
@@ -136,7 +136,7 @@ impl Lifecycle<'_> {
         self.prepare_step(dt, sender);
         let character = self.run.character;
         self.run.changes.drain(..).for_each(|change| sender.send_global(RagdollEvent { character, change }));
-        if let (Some(face_up), Some(skeleton)) = (self.run.revived.take(), &self.run.skeleton) {
+        if let (Some(Revived { face_up }), Some(skeleton)) = (self.run.revived.take(), &self.run.skeleton) {
             let nodes = math::ancestors(self.graph, skeleton.root());
             nodes.for_each(|node| sender.send_to_target(node, Revived { face_up }));
         }

@@ -14,7 +14,7 @@ use crate::{
         Capsule, Limb, Obstacle, PhysicalRig, Posture, RagdollPlan, Reaction, Track,
         notices::{self, News},
     },
-    pose::{Feeder, HeldLimp, LocalPose},
+    pose::{Feeder, HeldLimp, LocalPose, Revived},
     problem::{Problem, Problems},
     rig::{Skeleton, nodes},
     tailor::BodyShape,
@@ -52,8 +52,8 @@ pub(super) struct Run {
     pub is_asked: AtomicBool,
     pub grip: Option<Grip>,
     pub bounds: MovingBounds,
-    /// For the `Revived` message that is still to be sent.
-    pub revived: Option<Option<bool>>,
+    /// The message that is still to be sent.
+    pub revived: Option<Revived>,
     pub changes: Vec<RagdollChange>,
 }
 
