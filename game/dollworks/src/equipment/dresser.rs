@@ -125,6 +125,10 @@ impl Dresser<'_> {
         }
     }
 
+    fn problem(&self, kind: ProblemKind, message: String) -> Problem {
+        Problem::new(kind, self.scene.graph[self.node].name(), message)
+    }
+
     fn catalog(&self) -> Arc<Catalog> {
         Catalog::in_tick(self.resources, self.folder, turns::tick(&self.scene.graph, self.now))
             .borrowing(self.lenders)
@@ -146,22 +150,16 @@ impl Dresser<'_> {
                 }
             };
             let message = format!("it has {fault}. Rename or remove one under Slots.");
-            self.run.refuse(Problem::new(
-                ProblemKind::BadSetting,
-                self.scene.graph[self.node].name(),
-                message,
-            ));
+            let problem = self.problem(ProblemKind::BadSetting, message);
+            self.run.refuse(problem);
         }
         let catalog = self.catalog();
         if let Some(name) = catalog.unknown_lender(self.lenders) {
             let names = listed(catalog.characters().iter().map(|character| &character.name));
             let message =
                 format!("its Borrow From has \"{name}\", which is no character. Choose from {names}, or *.");
-            self.run.problems.report(Problem::new(
-                ProblemKind::NotInCatalog,
-                self.scene.graph[self.node].name(),
-                message,
-            ));
+            let problem = self.problem(ProblemKind::NotInCatalog, message);
+            self.run.problems.report(problem);
         }
         Box::new(PendingLook {
             catalog,
@@ -264,11 +262,8 @@ impl Dresser<'_> {
             for why in
                 shapes::confine(&mut look.shape, &host.rig).into_iter().filter(|_| !look.is_shape_loose)
             {
-                self.run.refuse(Problem::new(
-                    ProblemKind::BadSetting,
-                    self.scene.graph[self.node].name(),
-                    why,
-                ));
+                let problem = self.problem(ProblemKind::BadSetting, why);
+                self.run.refuse(problem);
             }
             let (graph, order) =
                 (&self.scene.graph, Order { items: &loaded, options: self.run.options, shape: &look.shape });
