@@ -13,8 +13,10 @@ use fyrox::{
     graph::SceneGraph,
     plugin::error::GameResult,
     resource::model::{ModelResource, ModelResourceExtension},
-    scene::graph::Graph,
-    scene::{Scene, base::BaseBuilder, collider::BitMask, mesh::Mesh, node::Node, pivot::PivotBuilder},
+    scene::{
+        Scene, base::BaseBuilder, collider::BitMask, graph::Graph, mesh::Mesh, node::Node,
+        pivot::PivotBuilder,
+    },
     script::{ScriptContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait},
 };
 use game::{

@@ -1,7 +1,6 @@
 //! The undoable command behind most of our tools: it swaps a node's whole list of scripts.
 
-use dollworks::equipment::EquipmentManager;
-use dollworks::math;
+use dollworks::{equipment::EquipmentManager, math};
 use fyrox::{
     core::{pool::Handle, reflect::prelude::*},
     graph::SceneGraph,

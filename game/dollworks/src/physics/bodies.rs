@@ -24,7 +24,7 @@ use fyrox::{
     scene::{
         base::BaseBuilder,
         collider::{BitMask, CapsuleShape, Collider, ColliderBuilder, ColliderShape, InteractionGroups},
-        graph::Graph,
+        graph::{Graph, physics::CoefficientCombineRule},
         joint::{BallJoint, Joint, JointParams, RevoluteJoint},
         node::Node,
         pivot::PivotBuilder,
@@ -188,7 +188,7 @@ fn collider(index: usize, limb: &PlannedLimb, capsules: &[Capsule], settings: &B
         .with_density(Some(0.0))
         .with_friction(settings.friction)
         // The level's own friction is 0 unless its designer has thought to raise it.
-        .with_friction_combine_rule(fyrox::scene::graph::physics::CoefficientCombineRule::Max)
+        .with_friction_combine_rule(CoefficientCombineRule::Max)
         .with_collision_groups(settings.groups)
         .with_solver_groups(InteractionGroups::new(
             BitMask::none().with(index),

@@ -5,7 +5,7 @@ use crate::{
     math::{self, Mat4, Quat, Vec3},
     rig::{BoneKind, Rig, Role},
 };
-use fyrox::script::ScriptMessagePayload;
+use fyrox::{core::algebra::Vector4, script::ScriptMessagePayload};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -31,7 +31,7 @@ fn pack(turn: Quat) -> Packed {
 }
 
 fn unpack(packed: Packed) -> Quat {
-    Quat::try_new(fyrox::core::algebra::Vector4::from(packed).cast().into(), 0.0).unwrap_or_default()
+    Quat::try_new(Vector4::from(packed).cast().into(), 0.0).unwrap_or_default()
 }
 
 fn name(rig: &Rig, plan: &RagdollPlan, limb: usize) -> String {

@@ -15,10 +15,10 @@ use crate::{
     pose::clips::animates,
     problem::{Problem, ProblemKind, Problems},
     released_names::std,
-    rig::packed,
     rig::{
         BoneRename, Fit, FitOptions, Skeleton,
         nodes::{self, GENERATED, Guest},
+        packed,
     },
     runtime::Runtime,
     tailor::Bound,
