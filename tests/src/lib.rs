@@ -1,4 +1,4 @@
-//! The harness for the tests in `it/`: the real engine with no window, and ways to measure it.
+//! The harness for the tests and the benchmarks: the real engine with no window, and ways to measure it.
 
 pub mod crowds;
 pub mod death;

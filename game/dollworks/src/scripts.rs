@@ -31,7 +31,7 @@ struct Kind {
     name: &'static str,
     source_path: &'static str,
     new: fn() -> Script,
-    /// Only for those that act on characters. They are the ones that run in a preview.
+    /// Only for those that can have problems. They are the ones that run in a preview.
     problems: Option<ProblemsOf>,
 }
 

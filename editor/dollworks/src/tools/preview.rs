@@ -174,6 +174,7 @@ impl Preview {
     }
 
     fn restart(&mut self, scene: &Scene, content: Handle<Node>) {
+        // A Crowd Budget runs only to check its settings, so what is under its node needs no mirror.
         let shows = |script: &Script| scripts::is_previewed(script) && script.cast::<CrowdBudget>().is_none();
         let subjects = scene.graph.traverse_iter(content).filter(|(_, node)| node.scripts().any(shows));
         self.subjects = subjects.map(|(handle, _)| handle).collect();

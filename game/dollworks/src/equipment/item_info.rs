@@ -31,7 +31,7 @@ pub(super) struct ItemInfo {
     pub path: PathBuf,
     pub name: String,
     pub display_name: String,
-    /// These ten are from its Outfit, so a plain model has no slot.
+    // From here to `weight`, each is from its Outfit. So a plain model has no slot.
     pub slot: Option<Slot>,
     pub layer: i32,
     pub covers: Vec<Slot>,

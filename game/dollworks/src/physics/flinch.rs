@@ -22,8 +22,8 @@ const FADE: f32 = 0.3;
 const FULL_SPEED: f32 = 0.6;
 /// No hit swings a spring further, or it would not be over in time.
 const MOST_SWING: f32 = 2.5;
-/// So much is taken off the turn and the move of the first limb, which is under a degree and a few millimetres for a
-/// human. While they are nothing, the legs need no work.
+/// A dead zone for the first limb's turn and for its move: under a degree and a few millimetres for a human.
+/// While both are within it, the legs need no work.
 const UNSEEN: [f32; 2] = [0.025, 0.05];
 
 #[derive(Clone, Copy, Default)]

@@ -49,7 +49,7 @@ pub(super) fn find(plan: &RagdollPlan) -> Vec<Leg> {
     feet.map(leg).collect()
 }
 
-// `moves` has how far each limb is from where the animation has it.
+// `pose` has each bone as the animation has it, and `moves` how far each limb is from there.
 impl Leg {
     /// The hip, the knee and the ankle, as the animation has them. A leg of one limb has its knee at its hip.
     fn joints(&self, plan: &RagdollPlan, pose: &[Affine]) -> [Vector; 3] {

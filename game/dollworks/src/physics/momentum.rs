@@ -44,7 +44,7 @@ impl Track {
         (self.last, self.velocity) = (Some((position, now)), velocity);
     }
 
-    /// For a body whose bones have not moved on each tick: the velocity of its root, which a jump does not count for.
+    /// For a body whose bones have not moved on each tick: its root's velocity, the slower of the last two, to miss a jump.
     pub fn travel(&self) -> Vec3 {
         self.travels[usize::from(self.travels[1].norm() < self.travels[0].norm())]
     }

@@ -1,4 +1,4 @@
-//! The [`RagdollBudget`] script. It acts on the controllers by messages alone.
+//! The [`RagdollBudget`] script. It changes the state of a controller by messages alone.
 
 use super::{
     controller::RagdollController,

@@ -1,6 +1,6 @@
 //! Takes a character from one state to the next: alive, falling, frozen and getting up.
 //!
-//! `reacting.rs`, `falling.rs`, `lying.rs` and `get_up.rs` have what happens within each.
+//! `reacting.rs`, `falling.rs`, `lying.rs`, `packing.rs` and `get_up.rs` have what happens within each.
 
 use super::{
     corpse::Corpse,

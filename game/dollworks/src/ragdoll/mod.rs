@@ -1,7 +1,7 @@
 //! Makes characters flinch, fall, lie as corpses, and come back.
 //!
-//! Bodies and joints exist only while a character falls. A living character and a frozen corpse have no
-//! physics at all.
+//! Bodies and joints exist only while a character falls. A living character has no physics at all, and a
+//! frozen corpse has fixed shapes only while a body that piles up falls near it.
 
 mod budget;
 mod calls;
