@@ -241,13 +241,15 @@ impl ScriptTrait for Springs {
             if host.packed(graph).is_some() {
                 return Ok(());
             }
-            is_small = importance::interval(graph, now, || host.body()).is_none_or(|own| own > LONGEST_WAIT);
-            // A corpse's chains must lie down before it is packed, seen or not.
-            if !self.is_asleep() && importance::has_budget(graph, now) && pose::holder(graph, host).is_some()
-            {
-                importance::pin(graph, now, host.root(), Pin::InScene);
+            if importance::has_budget(graph, now) {
+                if pose::holder(graph, host).is_none() {
+                    let interval = importance::interval(graph, now, || host.body());
+                    is_small = interval.is_none_or(|own| own > LONGEST_WAIT);
+                } else if !self.is_asleep() {
+                    // A corpse's chains must lie down before it is packed, seen or not.
+                    importance::pin(graph, now, host.root(), Pin::InScene);
+                }
             }
-            is_small = is_small && pose::holder(graph, host).is_none();
         }
         self.run.missed += if is_small { ctx.dt } else { 0.0 };
         let moves = |run: &Run, graph: &Graph| {
