@@ -13,10 +13,6 @@ fn world() -> World {
     world
 }
 
-fn place(world: &mut World, character: Handle<Node>, at: Vec3) {
-    world.graph_mut()[character].local_transform_mut().set_position(at);
-}
-
 fn furthest(a: &[Vec3], b: &[Vec3]) -> f32 {
     assert!(a.len() == b.len() && !a.is_empty() && a.iter().chain(b).all(math::is_finite));
     a.iter().zip(b).map(|(a, b)| (a - b).norm()).fold(0.0, f32::max)

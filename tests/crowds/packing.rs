@@ -1,6 +1,6 @@
 //! Corpses that are packed into one node.
 
-use crate::{controller, furthest, hit_zones, place, world};
+use crate::{controller, furthest, hit_zones, world};
 use fyrox::scene::{base::BaseBuilder, mesh::RenderPath, pivot::PivotBuilder};
 use tests::prelude::*;
 
@@ -209,7 +209,7 @@ fn one_whose_bones_are_in_use_is_not_packed() {
     let budget = world.add_budget(0.2);
     let crowd = [0.0, 3.0, 6.0, 9.0].map(|x| {
         let character = world.mortal(DOLL, 1);
-        place(&mut world, character, Vec3::x() * x);
+        world.place(character, Vec3::x() * x);
         character
     });
     let thing = PivotBuilder::new(BaseBuilder::new()).build(world.graph_mut()).to_base();
@@ -239,7 +239,7 @@ fn it_rides_its_floor_and_bears_the_next_body() {
     let posture = controller(&world, lower).posture(world.graph()).unwrap();
     world.ragdoll(upper).set_posture(posture);
     world.run(2);
-    place(&mut world, upper, Vec3::y());
+    world.place(upper, Vec3::y());
     world.run(2);
     *world.ragdoll(upper).piles_up = true;
     world.ragdoll(upper).wake();

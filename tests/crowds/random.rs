@@ -1,6 +1,6 @@
 //! Seeded random play under a budget that packs all that it can.
 
-use crate::{controller, place, waiting::watched};
+use crate::{controller, waiting::watched};
 use tests::prelude::*;
 
 #[test]
@@ -12,7 +12,7 @@ fn no_sequence_of_calls_loses_a_body_or_leaves_a_node() {
         let nodes = world.node_count();
         let crowd = [0.0, 20.0, 40.0].map(|x| {
             let character = world.swinger(DOLL, "hair=ponytail; cloth=hoodie");
-            place(&mut world, character, Vec3::new(x, 0.0, 80.0));
+            world.place(character, Vec3::new(x, 0.0, 80.0));
             character
         });
         let mut packed = 0;

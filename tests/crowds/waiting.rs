@@ -1,6 +1,6 @@
 //! Characters that are animated less often.
 
-use crate::{controller, furthest, hit_zones, place, world};
+use crate::{controller, furthest, hit_zones, world};
 use fyrox::scene::{base::BaseBuilder, pivot::PivotBuilder};
 use game::pose;
 use tests::{prelude::*, swings::Pace};
@@ -21,7 +21,7 @@ pub fn walker(world: &mut World, at: Vec3) -> Handle<Node> {
     *ragdoll.seed = 1;
     world.add(character, clips);
     world.add(character, ragdoll);
-    place(world, character, at);
+    world.place(character, at);
     character
 }
 
@@ -112,7 +112,7 @@ fn hit_zones_are_those_of_a_plain_character() {
         let mut behind = 0.0f32;
         for tick in 0..90 {
             for (world, character) in [(&mut world, own), (&mut plain, twin)] {
-                place(world, character, Vec3::new(tick as f32 * 0.02, 0.0, z));
+                world.place(character, Vec3::new(tick as f32 * 0.02, 0.0, z));
                 pose::edit(world.graph_mut(), character, |pose| {
                     pose.turn(pose.find("Head")?, Quat::new(Vec3::x() * 0.5));
                     Ok(())
@@ -146,7 +146,7 @@ fn hit_zones_follow_locomotion_too() {
     let [own, twin] = [&mut world, &mut plain].map(|world| {
         let (character, mut locomotion) = (world.mortal(DOLL, 1), Locomotion::default());
         locomotion.set_velocity(Some(Vec3::z() * 1.2));
-        place(world, character, Vec3::z() * -30.0);
+        world.place(character, Vec3::z() * -30.0);
         world.add(character, locomotion);
         world.run(60);
         character
@@ -225,7 +225,7 @@ fn a_character_that_holds_something_or_is_kept_never_waits() {
 fn a_pose_over_the_engines_own_clip_does_not_flicker() {
     let (mut world, ..) = watched();
     let character = world.character(DOLL);
-    place(&mut world, character, Vec3::z() * 150.0);
+    world.place(character, Vec3::z() * 150.0);
     world.play(character, "walk", 0.0, 1.0);
     let (knee, bent) = (world.bone(character, "LeftLeg"), Quat::new(Vec3::x() * 2.0));
     for _ in 0..30 {

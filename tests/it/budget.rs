@@ -10,7 +10,7 @@ fn crowd(world: &mut World, count: u64, budget: RagdollBudget) -> Vec<Handle<Nod
     let member = |place: u64| {
         let character = world.mortal(DOLL, place + 1);
         let at = Vec3::new((place % 10) as f32, 0.0, (place / 10) as f32) * 5.0;
-        world.graph_mut()[character].local_transform_mut().set_position(at);
+        world.place(character, at);
         world.play(character, ["idle", "run"][place as usize % 2], place as f32 * 0.1, 1.0);
         character
     };

@@ -60,7 +60,7 @@ fn a_shared_part_is_culled_by_where_its_host_is() {
         if is_under_host {
             world.graph_mut().link_nodes(wings, character);
         }
-        world.graph_mut()[character].local_transform_mut().set_position(Vec3::z() * 100.0);
+        world.place(character, Vec3::z() * 100.0);
         for size in [60.0, 6.0] {
             world.run(1);
             assert_in_bounds(&world, wings, size);
@@ -217,7 +217,7 @@ fn the_budget_limits_falls_and_corpses_oldest_first() {
         let keeper = world.listen();
         world.add(keeper, budget);
         for (place, &character) in crowd.iter().enumerate() {
-            world.graph_mut()[character].local_transform_mut().set_position(Vec3::x() * 5.0 * place as f32);
+            world.place(character, Vec3::x() * 5.0 * place as f32);
         }
         world.run(1);
         for tick in 0..1200 {

@@ -276,7 +276,7 @@ fn a_covered_item_comes_back() {
 fn a_slot_tied_to_a_bone_holds_a_rigid_item_life_size() {
     let mut world = World::default();
     let character = crate::binding::posed(&mut world, case("body.fbx"));
-    world.graph_mut()[character].local_transform_mut().set_position(Vec3::x());
+    world.place(character, Vec3::x());
     world.dress(character, &[]);
     let mut slot = SlotSettings::new(Slot::named("Weapon"));
     slot.bone = "RightHand".into();

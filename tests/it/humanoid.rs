@@ -146,7 +146,7 @@ fn a_beast_is_no_humanoid_but_can_share_its_skeleton() {
     let host = world.character(&file);
     assert!(world.skeleton(host).rig.humanoid.why_not().unwrap().contains("does not stand upright"));
     let part = world.share(host, &file);
-    world.graph_mut()[host].local_transform_mut().set_position(Vec3::x());
+    world.place(host, Vec3::x());
     world.run(1);
     assert_same_points(&world.vertices(part), &world.vertices(host), 0.1, "saddle");
 }

@@ -12,7 +12,7 @@ fn limb_ends(world: &World, character: Handle<Node>) -> Vec<Vec3> {
 /// A gentle death at `at`. Returns where the limbs' ends come to rest.
 fn die_at(world: &mut World, at: Vec3, seed: u64) -> (Figures, Vec<Vec3>) {
     let character = world.mortal(DOLL, seed + 1);
-    world.graph_mut()[character].local_transform_mut().set_position(at);
+    world.place(character, at);
     doom(world, character, seed, 0.0..=5.0);
     world.step(TICK);
     let result = (Watch::new(world, character).until_frozen(world, TICK), limb_ends(world, character));
@@ -171,7 +171,7 @@ fn a_corpse_comes_to_rest_on_a_moving_floor_and_rides_along() {
         let (floor, character, what) =
             (platform.add(&mut world), world.mortal(DOLL, seed + 1), format!("{platform:?}, seed {seed}"));
         world.graph_mut().link_nodes(character, floor);
-        world.graph_mut()[character].local_transform_mut().set_position(Vec3::new(1.0, 0.25, 0.0));
+        world.place(character, Vec3::new(1.0, 0.25, 0.0));
         (0..10).for_each(|_| platform.step(&mut world, floor));
         if seed % 2 == 0 {
             // The game moves it along by itself, until it dies.
@@ -256,7 +256,7 @@ fn a_crowd_that_dies_at_once_on_a_moving_floor_stays_aboard_with_a_budget_or_wit
             };
             for (index, &one) in crowd.iter().enumerate() {
                 world.graph_mut().link_nodes(one, floor);
-                world.graph_mut()[one].local_transform_mut().set_position(place(index));
+                world.place(one, place(index));
             }
             (0..10).for_each(|_| platform.step(&mut world, floor));
             crowd.iter().for_each(|&one| world.ragdoll(one).kill_with(Blast::default()));

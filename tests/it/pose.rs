@@ -143,7 +143,7 @@ fn a_save_or_a_copy_in_mid_edit_goes_back_to_the_pose_before_it() {
 fn death_keeps_the_edited_pose_a_corpse_takes_no_edit_and_a_reset_drops_it() {
     let mut world = weightless();
     let [character, twin] = [(); 2].map(|()| plain(&mut world));
-    world.graph_mut()[twin].local_transform_mut().set_position(Vec3::x() * 5.0);
+    world.place(twin, Vec3::x() * 5.0);
     let (rest, model) = (locals(&world, character), world.skeleton(character).root());
     for tick in 0..90 {
         // By the model's node too, which is under the one with the controller.

@@ -75,7 +75,7 @@ fn fifty_metres_a_second_does_not_pass_a_thin_floor() {
     world.add_floor(0.05);
     for (seed, height) in [0.0, 0.3, 1.0, 2.7, 10.0].into_iter().enumerate() {
         let character = world.mortal(DOLL, seed as u64 + 1);
-        world.graph_mut()[character].local_transform_mut().set_position(Vec3::y() * height);
+        world.place(character, Vec3::y() * height);
         world.run(1);
         world.ragdoll(character).kill_with(push(Vec3::y() * -50.0));
         world.run_until_frozen(character);
@@ -89,7 +89,7 @@ fn feet_that_start_through_a_thin_floor_come_back() {
     let mut world = World::default();
     world.add_floor(0.05);
     let character = plain(&mut world);
-    world.graph_mut()[character].local_transform_mut().set_position(Vec3::y() * -0.25);
+    world.place(character, Vec3::y() * -0.25);
     world.run(1);
     world.ragdoll(character).kill();
     world.run_until_frozen(character);
@@ -123,7 +123,7 @@ fn a_crowd_gets_its_bodies_in_turns_and_nobody_loses_the_push() {
     let mut world = weightless();
     let crowd: Vec<_> = (0..25).map(|_| plain(&mut world)).collect();
     for (place, &character) in crowd.iter().enumerate() {
-        world.graph_mut()[character].local_transform_mut().set_position(Vec3::x() * 3.0 * place as f32);
+        world.place(character, Vec3::x() * 3.0 * place as f32);
     }
     world.run(2);
     crowd.iter().for_each(|&character| world.ragdoll(character).kill_with(push(Vec3::z() * 3.0)));

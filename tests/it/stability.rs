@@ -148,7 +148,7 @@ fn in_a_heap_of_thirty() {
             let crowd: Vec<_> = (0..30).map(|i| world.mortal(DOLL, 100 * seed + i + 1)).collect();
             for (i, &character) in crowd.iter().enumerate() {
                 let at = Vec3::new((i % 5) as f32 - 2.0, (i / 15) as f32 * 2.2, (i / 5 % 3) as f32 - 1.0);
-                world.graph_mut()[character].local_transform_mut().set_position(at);
+                world.place(character, at);
                 (*world.ragdoll(character).muscle, *world.ragdoll(character).piles_up) =
                     (muscle, muscle > 0.0);
                 world.play(character, "walk", i as f32 * 0.13, 1.0);

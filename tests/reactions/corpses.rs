@@ -1,6 +1,6 @@
 //! Piles, impacts, dragging and saved postures.
 
-use crate::{idler, joint, only_problem, place};
+use crate::{idler, joint, only_problem};
 use fyrox::scene::collider::Collider;
 use tests::{death::*, prelude::*};
 
@@ -11,7 +11,7 @@ fn pile(world: &mut World, count: u64, height: f32, piles_up: bool) -> Vec<Handl
         // Lying, so that all land on the same spot.
         let turn = Quat::new(Vec3::y() * seed as f32 * 1.1) * Quat::new(Vec3::x() * -1.5 * height.min(1.0));
         world.graph_mut()[character].local_transform_mut().set_rotation(turn);
-        place(world, character, Vec3::y() * height - (turn * Vec3::y()).xz().insert_row(1, 0.0));
+        world.place(character, Vec3::y() * height - (turn * Vec3::y()).xz().insert_row(1, 0.0));
         world.run(3);
         *world.ragdoll(character).piles_up = piles_up;
         world.ragdoll(character).kill_with(Blast::default());
@@ -44,7 +44,7 @@ fn a_corpse_far_from_a_fall_gets_no_shapes() {
     let mut world = World::with_floor();
     pile(&mut world, 1, 1.6, true);
     let other = idler(&mut world, 5);
-    place(&mut world, other, Vec3::x() * 9.0);
+    world.place(other, Vec3::x() * 9.0);
     world.run(30);
     world.ragdoll(other).kill();
     for _ in 0..60 {
@@ -70,7 +70,7 @@ fn a_pile_comes_down_when_those_under_it_go() {
                 let budget = world.script::<RagdollBudget>(root);
                 (*budget.max_corpses, *budget.keep) = (1, vec![corpses[5]]);
                 let other = idler(&mut world, 9);
-                place(&mut world, other, Vec3::x() * 20.0);
+                world.place(other, Vec3::x() * 20.0);
                 world.ragdoll(other).kill();
             }
         }
@@ -98,7 +98,7 @@ fn a_save_in_the_middle_of_a_landing_keeps_no_shapes() {
 fn an_impact_is_announced_with_its_point_and_speed() {
     let mut world = World::with_floor();
     let (listener, character) = (world.listen(), idler(&mut world, 1));
-    place(&mut world, character, Vec3::y() * 2.0);
+    world.place(character, Vec3::y() * 2.0);
     world.run(3);
     *world.ragdoll(character).muscle = 0.0;
     world.ragdoll(character).kill_with(Blast::default());
@@ -164,7 +164,7 @@ const LANDMARKS: [&str; 6] = ["Hips", "Head", "LeftHand", "RightHand", "LeftFoot
 fn a_posture_lays_a_twin_down_in_the_same_place_and_it_can_be_reset() {
     let mut world = World::with_floor();
     let (listener, first, twin) = (world.listen(), idler(&mut world, 1), idler(&mut world, 2));
-    place(&mut world, twin, Vec3::x() * 30.0);
+    world.place(twin, Vec3::x() * 30.0);
     doom(&mut world, first, 4, 4.0..=5.0);
     world.play(first, "run", 0.2, 1.0);
     world.run_until_frozen(first);

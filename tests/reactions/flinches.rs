@@ -218,11 +218,11 @@ fn a_weak_arm_hangs_swings_and_comes_back() {
 
     let hanging = arm(&twins.world);
     for tick in 1..=12 {
-        crate::place(&mut twins.world, character, Vec3::z() * 0.04 * tick as f32);
+        twins.world.place(character, Vec3::z() * 0.04 * tick as f32);
         twins.world.step(TICK);
     }
     assert!(arm(&twins.world).z < hanging.z - 0.05, "it did not trail");
-    crate::place(&mut twins.world, character, Vec3::zeros());
+    twins.world.place(character, Vec3::zeros());
     twins.world.ragdoll(character).strengths.clear();
     twins.world.run(30);
     assert!(twins.are_alike() && twins.world.node_count() == nodes);

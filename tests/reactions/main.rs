@@ -7,10 +7,6 @@ mod skeletons;
 
 use tests::prelude::*;
 
-fn place(world: &mut World, character: Handle<Node>, at: Vec3) {
-    world.graph_mut()[character].local_transform_mut().set_position(at);
-}
-
 /// As of now. `World::position` trails the animation by a tick.
 fn joint(world: &World, character: Handle<Node>, bone: &str) -> Vec3 {
     math::position(&math::world_transform(world.graph(), world.bone(character, bone)))

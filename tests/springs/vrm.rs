@@ -24,7 +24,7 @@ fn play(world: &mut World, model: &Value, answers: &Value) -> f32 {
     let vector = |value: &Value| Vec3::from_fn(|axis, _| value[axis].as_f64().unwrap() as f32);
     world.run(40);
     let frame = |frame: &Value| {
-        world.graph_mut()[character].local_transform_mut().set_position(vector(&frame["position"]));
+        world.place(character, vector(&frame["position"]));
         for (name, turn) in frame["turns"].as_object().unwrap() {
             let bone = node(world, name);
             world.graph_mut()[bone].local_transform_mut().set_rotation(Quat::new(vector(turn)));

@@ -240,7 +240,7 @@ pub fn death(
 ) -> Figures {
     let character = world.mortal(DOLL, seed + 1);
     *world.ragdoll(character).muscle = muscle;
-    world.graph_mut()[character].local_transform_mut().set_position(at);
+    world.place(character, at);
     doom(world, character, seed, speeds);
     world.step(TICK);
     let figures = Watch::new(world, character).until_frozen(world, TICK);

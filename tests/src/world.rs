@@ -175,6 +175,10 @@ impl World {
         self.graph_mut()[node].add_script(script);
     }
 
+    pub fn place(&mut self, node: Handle<Node>, at: Vec3) {
+        self.graph_mut()[node].local_transform_mut().set_position(at);
+    }
+
     /// A started character with a seeded ragdoll.
     pub fn mortal(&mut self, model: impl AsRef<Path>, seed: u64) -> Handle<Node> {
         let character = self.character(model);
