@@ -1,7 +1,7 @@
 //! Living characters that are packed while they are far away.
 
 use crate::{
-    controller, furthest, hit_zones,
+    hit_zones,
     waiting::{EYE, plain_walker, walker, watched},
     world,
 };
@@ -90,7 +90,7 @@ fn it_is_hit_where_a_plain_one_is_and_falls_from_there() {
         });
         assert!(!twins.is_packed() && twins.apart() < 1e-3);
         let centre =
-            |twins: &Twins| controller(&twins.worlds[0], twins.walkers[0]).centre(twins.worlds[0].graph());
+            |twins: &Twins| twins.worlds[0].controller(twins.walkers[0]).centre(twins.worlds[0].graph());
         let before = centre(&twins);
         twins.worlds[0].run(6);
         assert!((0.2..0.4).contains(&(centre(&twins) - before).z), "it keeps its speed");

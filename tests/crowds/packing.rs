@@ -1,6 +1,6 @@
 //! Corpses that are packed into one node.
 
-use crate::{controller, furthest, hit_zones, world};
+use crate::{hit_zones, world};
 use fyrox::scene::{base::BaseBuilder, mesh::RenderPath, pivot::PivotBuilder};
 use tests::prelude::*;
 
@@ -50,14 +50,14 @@ fn assert_packs_unchanged(body: &str) {
     let mut world = world();
     let character = corpse(&mut world, body);
     let (vertices, zones) = (drawn(&world, character), hit_zones(&world, character));
-    let centre = controller(&world, character).centre(world.graph());
+    let centre = world.controller(character).centre(world.graph());
     pack(&mut world, character);
     world.run(60);
     assert!(is_packed(world.graph(), character));
     assert_eq!(tree(&world, character).len(), 3, "the character, its model's root, and one node");
     assert_eq!(drawn(&world, character).len(), vertices.len());
     assert_same_points(&drawn(&world, character), &vertices, 0.05, body);
-    assert!((controller(&world, character).centre(world.graph()) - centre).norm() < 1e-5);
+    assert!((world.controller(character).centre(world.graph()) - centre).norm() < 1e-5);
     assert!(furthest(&hit_zones(&world, character), &zones) < 1e-5);
     assert_no_problems(&world, character);
 
@@ -94,15 +94,15 @@ fn it_unpacks_when_it_is_hit_woken_looted_dragged_or_revived() {
     type Act = fn(&mut World, Handle<Node>);
     let acts: [Act; 7] = [
         |world, own| {
-            let point = controller(world, own).centre(world.graph());
+            let point = world.controller(own).centre(world.graph());
             world.ragdoll(own).shoot(Shot { point, impulse: Vec3::y() * 80.0 })
         },
         |world, own| world.ragdoll(own).wake(),
         |world, own| world.manager(own).drop_item(Slot::Cloth),
         |world, own| world.manager(own).equip(Slot::Hair, "bob"),
         |world, own| {
-            let above = controller(world, own).centre(world.graph()) + Vec3::y();
-            let hit = controller(world, own).cast_ray(world.graph(), above, -Vec3::y(), 2.0).unwrap();
+            let above = world.controller(own).centre(world.graph()) + Vec3::y();
+            let hit = world.controller(own).cast_ray(world.graph(), above, -Vec3::y(), 2.0).unwrap();
             world.ragdoll(own).drag(hit.bone, above)
         },
         |world, own| world.ragdoll(own).get_up(),
@@ -177,7 +177,7 @@ fn a_saved_or_copied_one_lies_as_it_did_and_gets_up() {
         assert_eq!((skin.render_path(), skin.cast_shadows()), (RenderPath::Forward, false));
         world.ragdoll(character).get_up();
         world.run(240);
-        assert!(controller(&world, character).centre(world.graph()).y > 0.8);
+        assert!(world.controller(character).centre(world.graph()).y > 0.8);
         assert_no_problems(&world, character);
     }
 }
@@ -233,10 +233,10 @@ fn it_rides_its_floor_and_bears_the_next_body() {
     let floor = world.add_floor(2.0);
     let lower = corpse(&mut world, DOLL);
     pack(&mut world, lower);
-    let centre = controller(&world, lower).centre(world.graph());
+    let centre = world.controller(lower).centre(world.graph());
     let upper = world.character(DOLL);
     world.add(upper, RagdollController::default());
-    let posture = controller(&world, lower).posture(world.graph()).unwrap();
+    let posture = world.controller(lower).posture(world.graph()).unwrap();
     world.ragdoll(upper).set_posture(posture);
     world.run(2);
     world.place(upper, Vec3::y());
@@ -254,5 +254,5 @@ fn it_rides_its_floor_and_bears_the_next_body() {
         world.run(1);
     }
     world.run(3);
-    assert!((controller(&world, lower).centre(world.graph()) - centre - Vec3::y()).norm() < 0.06);
+    assert!((world.controller(lower).centre(world.graph()) - centre - Vec3::y()).norm() < 0.06);
 }

@@ -1,6 +1,6 @@
 //! Seeded random play under a budget that packs all that it can.
 
-use crate::{controller, waiting::watched};
+use crate::waiting::watched;
 use tests::prelude::*;
 
 #[test]
@@ -18,7 +18,7 @@ fn no_sequence_of_calls_loses_a_body_or_leaves_a_node() {
         let mut packed = 0;
         for step in 0..150 {
             let own = *crowd.choose(random).unwrap();
-            let point = controller(&world, own).centre(world.graph());
+            let point = world.controller(own).centre(world.graph());
             let shot = Shot { point, impulse: Vec3::x() * 80.0 };
             match random.gen_range(0..12) {
                 0 => world.ragdoll(own).shoot(shot),
@@ -29,7 +29,7 @@ fn no_sequence_of_calls_loses_a_body_or_leaves_a_node() {
                 5 => world.manager(own).next(Slot::Pants),
                 6 => world.manager(own).next_character(),
                 7 => world.script::<ClipPlayer>(own).start(Play::once("run")),
-                8 => _ = controller(&world, own).limb_shapes(world.graph()),
+                8 => _ = world.controller(own).limb_shapes(world.graph()),
                 9 => world.ragdoll(own).wake(),
                 10 => {
                     let eye = Vec3::new(0.0, 1.7, *[0.0, 75.0, 200.0].choose(random).unwrap());
@@ -45,7 +45,7 @@ fn no_sequence_of_calls_loses_a_body_or_leaves_a_node() {
             for own in crowd {
                 world.settle(own);
                 let (drawn, centre) =
-                    (world.draw_calls(own).concat(), controller(&world, own).centre(world.graph()));
+                    (world.draw_calls(own).concat(), world.controller(own).centre(world.graph()));
                 let is_whole =
                     drawn.len() > 2000 && drawn.iter().all(|vertex| (vertex - centre).norm() < 2.5);
                 assert!(is_whole, "seed {seed}, step {step}");

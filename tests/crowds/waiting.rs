@@ -1,6 +1,6 @@
 //! Characters that are animated less often.
 
-use crate::{controller, furthest, hit_zones, world};
+use crate::{hit_zones, world};
 use fyrox::scene::{base::BaseBuilder, pivot::PivotBuilder};
 use game::pose;
 use tests::{prelude::*, swings::Pace};
@@ -129,8 +129,7 @@ fn hit_zones_are_those_of_a_plain_character() {
             behind = behind.max(furthest(&world.bone_positions(own), &plain.bone_positions(twin)));
             let shoot = |world: &World, character| {
                 let from = zones[zones.len() - 1] + Vec3::z() * 3.0;
-                let hit =
-                    controller(world, character).cast_ray(world.graph(), from, -Vec3::z(), 9.0).unwrap();
+                let hit = world.controller(character).cast_ray(world.graph(), from, -Vec3::z(), 9.0).unwrap();
                 (hit.role, hit.point)
             };
             let (hit, wanted) = (shoot(&world, own), shoot(&plain, twin));
@@ -154,8 +153,8 @@ fn hit_zones_follow_locomotion_too() {
     for _ in 0..90 {
         world.run(1);
         plain.run(1);
-        let shapes = controller(&world, own).limb_shapes(world.graph());
-        for ((bone, shape), twin) in shapes.iter().zip(controller(&plain, twin).limb_shapes(plain.graph())) {
+        let shapes = world.controller(own).limb_shapes(world.graph());
+        for ((bone, shape), twin) in shapes.iter().zip(plain.controller(twin).limb_shapes(plain.graph())) {
             // Its feet are not held where they came down.
             let is_leg = ["Leg", "Foot"].iter().any(|part| world.graph()[*bone].name().contains(part));
             assert!(furthest(&shape.ends, &twin.1.ends) < if is_leg { 0.08 } else { 0.002 });

@@ -125,24 +125,10 @@ fn decoys_twist_bones_a_missing_neck_and_loose_feet_do_not_mislead() {
     );
 }
 
-/// A beast on all fours, though every bone has a humanoid's name.
-pub fn beast() -> Glb {
-    let mut bones = Glb::mixamo();
-    for (name, _, at) in &mut bones {
-        let is_arm = ["Arm", "Hand", "Shoulder"].iter().any(|part| name.contains(part));
-        if is_arm {
-            *at = Vec3::new(0.15 * at.x.signum(), 1.0 - 1.25 * at.x.abs(), 0.8);
-        } else if at.y > 0.95 {
-            *at = Vec3::new(0.0, 1.0, (at.y - 0.95) * 2.0);
-        }
-    }
-    Glb::rig(&bones)
-}
-
 #[test]
 fn a_beast_is_no_humanoid_but_can_share_its_skeleton() {
     let mut world = World::default();
-    let file = beast().write(world.path("beast.glb"));
+    let file = Glb::beast().write(world.path("beast.glb"));
     let host = world.character(&file);
     assert!(world.skeleton(host).rig.humanoid.why_not().unwrap().contains("does not stand upright"));
     let part = world.share(host, &file);

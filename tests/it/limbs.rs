@@ -103,7 +103,7 @@ fn a_body_of_rigid_pieces_or_of_bare_bones_falls_soundly() {
 #[test]
 fn a_beast_falls_by_the_limbs_that_are_listed() {
     let mut world = World::with_floor();
-    let character = world.mortal(crate::humanoid::beast().write(world.path("beast.glb")), 1);
+    let character = world.mortal(Glb::beast().write(world.path("beast.glb")), 1);
     let ragdoll = world.ragdoll(character);
     *ragdoll.limbs =
         ["Head", "Hips", "Spine2", "LeftArm", "RightArm", "LeftUpLeg", "RightUpLeg", "LeftLeg", "RightLeg"]

@@ -1,12 +1,8 @@
 //! Other people's rigs. They are not ours to ship, so these tests are skipped where `build.rs` does not
 //! find their folder.
 
-use std::path::{Path, PathBuf};
-use tests::{death::*, prelude::*};
-
-fn rig(name: &str) -> PathBuf {
-    Path::new(env!("RIGS")).join(name)
-}
+use std::path::Path;
+use tests::{death::*, prelude::*, wardrobe::rig};
 
 fn humanoids() -> serde_json::Map<String, serde_json::Value> {
     serde_json::from_slice(&std::fs::read(rig("humanoids.json")).unwrap()).unwrap()

@@ -97,22 +97,10 @@ fn a_robot_of_boxes_with_no_elbows_or_knees_falls() {
     assert!(only_problem(&mut world, lone).contains("no bones"));
 }
 
-fn beast() -> Glb {
-    let mut bones = Glb::mixamo();
-    for (name, _, at) in &mut bones {
-        if ["Arm", "Hand", "Shoulder"].iter().any(|part| name.contains(part)) {
-            *at = Vec3::new(0.15 * at.x.signum(), 1.0 - 1.25 * at.x.abs(), 0.8);
-        } else if at.y > 0.95 {
-            *at = Vec3::new(0.0, 1.0, (at.y - 0.95) * 2.0);
-        }
-    }
-    Glb::rig(&bones)
-}
-
 #[test]
 fn a_beast_falls_by_a_list_that_can_be_edited() {
     let mut world = World::with_floor();
-    let model = beast().write(world.path("beast.glb"));
+    let model = Glb::beast().write(world.path("beast.glb"));
     assert_falls(&mut world, &model, 0.6);
     let character = world.lifelike(&model, 1);
     let (fitted, mut limbs) =

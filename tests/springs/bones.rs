@@ -1,6 +1,6 @@
 //! Items keep the bones that their wearer lacks, and the right chains are found.
 
-use crate::{ALL, BURLY, body_with, furthest, go, line, listed, shape, spawn, statue, trail, world};
+use crate::{ALL, BURLY, body_with, go, line, listed, shape, spawn, statue, trail, world};
 use SpringPreset::*;
 use fyrox::scene::{base::BaseBuilder, pivot::PivotBuilder};
 use tests::{prelude::*, swings::Pace};

@@ -1,6 +1,6 @@
 //! Frame rates, jumps, corpses and sleep.
 
-use crate::{ALL, BURLY, furthest, go, shape, statue, trail, world};
+use crate::{ALL, BURLY, go, shape, statue, trail, world};
 use tests::{prelude::*, swings::Pace};
 
 #[test]

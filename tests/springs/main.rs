@@ -40,11 +40,6 @@ fn statue(world: &mut World, look: &str) -> Handle<Node> {
     character
 }
 
-fn furthest(a: &[Vec3], b: &[Vec3]) -> f32 {
-    assert!(a.len() == b.len() && !a.is_empty() && a.iter().chain(b).all(math::is_finite));
-    a.iter().zip(b).map(|(a, b)| (a - b).norm()).fold(0.0, f32::max)
-}
-
 /// The tails, in the space of the character's node.
 fn shape(world: &World, character: Handle<Node>) -> Vec<Vec3> {
     let to_node = math::inverse(&world.graph()[character].global_transform());

@@ -1,6 +1,6 @@
 //! What a designer can set, and what is said of a wrong setting.
 
-use crate::{body_with, furthest, line, listed, shape, spawn, statue, trail, world};
+use crate::{body_with, line, listed, shape, spawn, statue, trail, world};
 use SpringPreset::*;
 use tests::prelude::*;
 

@@ -1,6 +1,6 @@
 //! A VRM file's own springs, against the answers of three-vrm. `tests/fixtures/springs/README.md` says how those were made.
 
-use crate::{furthest, listed, world};
+use crate::{listed, world};
 use serde_json::Value;
 use tests::prelude::*;
 

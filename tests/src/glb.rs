@@ -236,6 +236,19 @@ impl Glb {
         )
     }
 
+    /// On all fours, though every bone has a humanoid's name.
+    pub fn beast() -> Self {
+        let mut bones = Self::mixamo();
+        for (name, _, at) in &mut bones {
+            if ["Arm", "Hand", "Shoulder"].iter().any(|part| name.contains(part)) {
+                *at = Vec3::new(0.15 * at.x.signum(), 1.0 - 1.25 * at.x.abs(), 0.8);
+            } else if at.y > 0.95 {
+                *at = Vec3::new(0.0, 1.0, (at.y - 0.95) * 2.0);
+            }
+        }
+        Self::rig(&bones)
+    }
+
     /// The numbers of an accessor whose view holds nothing else.
     fn numbers(&self, accessor: &Value) -> Vec<f32> {
         let accessor = &self.json["accessors"][accessor.as_u64().unwrap() as usize];

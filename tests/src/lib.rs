@@ -19,7 +19,7 @@ include!(concat!(env!("OUT_DIR"), "/manual.rs"));
 pub mod prelude {
     pub use crate::{
         glb::Glb,
-        points::{assert_same_points, distance, expected, reach, read_points},
+        points::{assert_same_points, distance, expected, furthest, reach, read_points},
         world::{DOLL, Listener, OUTFIT, Stalled, World, case, fault, hold_log, logged, png},
     };
     pub use editor::stage::TICK;

@@ -28,6 +28,12 @@ pub fn distance(a: &[Vec3], b: &[Vec3]) -> f32 {
     reach(a, b).max(reach(b, a))
 }
 
+/// How far the worst point of `a` is from the one at the same place in `b`.
+pub fn furthest(a: &[Vec3], b: &[Vec3]) -> f32 {
+    assert!(a.len() == b.len() && !a.is_empty() && a.iter().chain(b).all(game::math::is_finite));
+    a.iter().zip(b).map(|(a, b)| (a - b).norm()).fold(0.0, f32::max)
+}
+
 #[track_caller]
 pub fn assert_same_points(a: &[Vec3], b: &[Vec3], millimetres: f32, what: &str) {
     let apart = distance(a, b) * 1000.0;
