@@ -6,6 +6,7 @@ from pathlib import Path
 from art import export, preview
 from art.proportions import BUILDS
 from art.sheets import SHEETS
+from critter import export as critter
 
 REPO = Path(__file__).resolve().parents[2]
 
@@ -62,6 +63,7 @@ def main() -> None:
 
     for build in BUILDS:
         export.character(build, REPO / "data" / "characters" / build.name)
+    critter.character(REPO / "data" / "characters" / "critter")
     export.shared(REPO / "data" / "characters" / "shared")
     export.library(REPO / "game" / "dollworks" / "clips.glb")
 

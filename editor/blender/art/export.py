@@ -17,14 +17,14 @@ from .wardrobe import CHAINS, MODELLED_ONCE, SHARED, SLOTS, fitted
 def library(path: Path) -> None:
     """The doll with every clip. Its mesh is there only to give the bind pose."""
     _rigged_body(DOLL, LIBRARY)
-    _write(path)
+    write(path)
     glb.tidy_clips(path, LIBRARY, bare=True)
 
 
 def character(build: Proportions, folder: Path) -> None:
     _rigged_body(build)
     path = folder / f"{build.name}.glb"
-    _write(path)
+    write(path)
     glb.tidy_clips(path, CLIPS)
 
     for slot in SLOTS:
@@ -50,7 +50,7 @@ def skinned(slot: str, build: Proportions, folder: Path) -> None:
         flaps = any("LeftWing" in vertex.weights for vertex in mesh.vertices)
         if flaps:
             scene.add_clips(armature, bones, WING_CLIPS)
-        _write(path)
+        write(path)
         if flaps:
             glb.tidy_clips(path, WING_CLIPS)
 
@@ -69,7 +69,7 @@ def rigid(slot: str, folder: Path) -> None:
     for item in items:
         scene.reset()
         scene.add_mesh(item.__name__, item()).data.transform(to_bone)
-        _write(folder / slot / f"{item.__name__}.glb")
+        write(folder / slot / f"{item.__name__}.glb")
 
 
 def blend(build: Proportions, path: Path) -> None:
@@ -88,7 +88,7 @@ def _rigged_body(build: Proportions, clips: dict[str, Clip] = CLIPS) -> None:
     scene.add_clips(armature, bones, clips)
 
 
-def _write(path: Path) -> None:
+def write(path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     bpy.ops.export_scene.gltf(
         filepath=str(path),

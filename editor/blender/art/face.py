@@ -22,12 +22,10 @@ def face(looks: Looks) -> Mesh:
     brow = [(0.029, 1.580), (0.044, 1.585), (0.063, 1.583), (0.081, 1.572)]
     brow = [(x, z - looks.brow_drop) for x, z in brow]
     widths = [width * looks.brow_weight for width in (0.003, 0.0045, 0.004, 0.001)]
-    side = _eye(head, looks).join(
-        _stroke(head, brow, widths, Colour.COCOA_LIGHT, 0.002)
-    )
+    side = _eye(head, looks).join(stroke(head, brow, widths, Colour.COCOA_LIGHT, 0.002))
     if not looks.bearded:
-        cheek = _ellipse(0.073, 1.487, 0.016, 0.009, 8)
-        side.join(_spot(head, cheek, Colour.BLUSH, 0.0012))
+        cheek = ellipse(0.073, 1.487, 0.016, 0.009, 8)
+        side.join(spot(head, cheek, Colour.BLUSH, 0.0012))
     size = (0.0155 * looks.nose_width, 0.017, 0.0135)
     nose = blob(head.front(0, 1.497, -0.002), size, Colour.SKIN)
     beard = _beard() if looks.bearded else Mesh()
@@ -50,18 +48,18 @@ def _beard() -> Mesh:
     return patch(head, Colour.COCOA, 0.006, ahead(), jaw, cheeks)
 
 
-def _ellipse(x: float, z: float, width: float, height: float, sides: int) -> Outline:
+def ellipse(x: float, z: float, width: float, height: float, sides: int) -> Outline:
     angles = (tau * i / sides for i in range(sides))
     return [(x + width * cos(a), z + height * sin(a)) for a in angles]
 
 
-def _spot(head: Surface, outline: Outline, colour: Colour, lift: float) -> Mesh:
+def spot(head: Surface, outline: Outline, colour: Colour, lift: float) -> Mesh:
     x, z = (sum(axis) / len(outline) for axis in zip(*outline, strict=True))
     ring = [head.front(*point, lift) for point in outline]
     return loft([ring], colour, end=head.front(x, z, lift + 0.0003))
 
 
-def _stroke(
+def stroke(
     head: Surface, path: Outline, widths: list[float], colour: Colour, lift: float
 ) -> Mesh:
     """A brush stroke from left to right."""
@@ -89,21 +87,21 @@ def _eye(head: Surface, looks: Looks) -> Mesh:
     lid[-1] = (x + 0.0265, z)
     lashes = [0.0008, 0.0022, 0.003, 0.0035, 0.0036, 0.0032, 0.0012]
     spots = (
-        (_ellipse(x, z, 0.0245, 0.024, 12), Colour.WHITE, 0.0012),
-        (_ellipse(x - 0.003, z + 0.001, 0.018, 0.022, 12), Colour.IRIS, 0.002),
-        (_ellipse(x - 0.003, z + 0.002, 0.0105, 0.0135, 10), Colour.INK, 0.0028),
-        (_ellipse(x + 0.003, z + 0.01, 0.0048, 0.0048, 6), Colour.WHITE, 0.0036),
+        (ellipse(x, z, 0.0245, 0.024, 12), Colour.WHITE, 0.0012),
+        (ellipse(x - 0.003, z + 0.001, 0.018, 0.022, 12), Colour.IRIS, 0.002),
+        (ellipse(x - 0.003, z + 0.002, 0.0105, 0.0135, 10), Colour.INK, 0.0028),
+        (ellipse(x + 0.003, z + 0.01, 0.0048, 0.0048, 6), Colour.WHITE, 0.0036),
     )
     return Mesh().join(
-        *(_spot(head, sized(outline), colour, lift) for outline, colour, lift in spots),
-        _stroke(head, sized(lid), lashes, Colour.INK, 0.0032),
+        *(spot(head, sized(outline), colour, lift) for outline, colour, lift in spots),
+        stroke(head, sized(lid), lashes, Colour.INK, 0.0032),
     )
 
 
 def _mouth(head: Surface) -> Mesh:
     across = [i / 3 for i in range(-3, 4)]
     smile = [(0.029 * t, 1.456 + 0.011 * t * t) for t in across]
-    return _stroke(
+    return stroke(
         head, smile, [0.0042 - 0.003 * t * t for t in across], Colour.LIP, 0.0015
     )
 

@@ -84,7 +84,7 @@ def skeleton(build: Proportions, own: Sequence[Chain] = ()) -> Skeleton:
     return bones
 
 
-def _hand_over(weights: Weights, *steps: tuple[str, float]) -> Weights:
+def hand_over(weights: Weights, *steps: tuple[str, float]) -> Weights:
     """Each bone in turn takes its share of the point from those before it."""
     for bone, share in steps:
         weights = mix((weights, 1 - share), ({bone: 1.0}, share))
@@ -100,7 +100,7 @@ def skin_weights(point: Vector) -> Weights:
     # The jaw line slopes: the chin is lower than the nape.
     skull = z - 0.3 * y
     above_armpit = max(ease(z, 1.16, 1.26), ease(x, 0.17, 0.19)) * (z > 1.1)
-    return _hand_over(
+    return hand_over(
         {"Hips": 1.0},
         ("Spine", ease(z, 0.93, 1.06)),
         ("Chest", ease(z, 1.05, 1.19)),
@@ -119,7 +119,7 @@ def _leg_weights(side: str, x: float, y: float, z: float) -> Weights:
         thigh *= lerp(0.6, 1, ease(x, 0, 0.08))
     if x < 1e-4:
         return {"Hips": 1 - thigh, "LeftUpLeg": thigh / 2, "RightUpLeg": thigh / 2}
-    return _hand_over(
+    return hand_over(
         {"Hips": 1.0},
         (side + "UpLeg", thigh),
         (side + "Leg", ease(z, 0.545, 0.405)),
