@@ -1,4 +1,4 @@
-"""Builds the demo's level, horse and toys. See docs/demo-art.md."""
+"""Builds the demo's level, horse and toys. See docs/art.md."""
 
 import argparse
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The lists of clips: those of our bodies, and those of the library. See docs/clips.md."""
+"""The lists of clips: those of our bodies, and those of the library. See docs/animation.md."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from . import (
     cloth,
+    coats,
     disguises,
     eyewear,
     hair,
@@ -24,6 +25,7 @@ from .proportions import Proportions
 SLOTS: dict[str, Sequence[Callable[[], Mesh]]] = {
     "hair": hair.ITEMS,
     "cloth": cloth.ITEMS,
+    "coat": coats.ITEMS,
     "pants": pants.ITEMS,
     "shoes": shoes.ITEMS,
     "face": (trailing.scarf,),
@@ -31,7 +33,9 @@ SLOTS: dict[str, Sequence[Callable[[], Mesh]]] = {
 }
 
 # Only the doll has a file of these. The game tailors them to other bodies.
-MODELLED_ONCE = frozenset(["long_hair", "scarf", "cape", "tail"])
+MODELLED_ONCE = frozenset(
+    ["long_hair", "scarf", "cape", "tail", *(item.__name__ for item in coats.ITEMS)]
+)
 
 # The bones that items have of their own.
 CHAINS: dict[str, Sequence[Chain]] = {
