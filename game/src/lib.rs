@@ -9,6 +9,7 @@ pub mod demo;
 
 // {% endif %}Add your own modules here.
 pub mod camera;
+pub mod gamepad;
 pub mod player;
 mod project;
 mod walker;
@@ -21,6 +22,7 @@ pub use dollworks::{
     problem, ragdoll, ray, register_property_editors, showroom, skeleton, springs,
 };
 pub use fyrox;
+pub use gilrs;
 
 use fyrox::{
     core::{reflect::prelude::*, visitor::prelude::*},
@@ -32,7 +34,14 @@ use std::sync::Arc;
 #[derive(Debug, Default, Visit, Reflect)]
 #[reflect(non_cloneable)]
 #[non_exhaustive]
-pub struct Game {}
+pub struct Game {
+    // {% if with_demo %}The demo's state.
+    #[cfg(feature = "demo")]
+    #[visit(skip)]
+    #[reflect(hidden)]
+    loading: dollworks::Runtime<demo::LoadingScreen>,
+    // {% endif %}Add your own state here.
+}
 
 impl Plugin for Game {
     fn register(&self, ctx: PluginRegistrationContext) -> GameResult {
@@ -55,7 +64,7 @@ impl Plugin for Game {
         // {% endif %}Add editors for your own types here.
     }
 
-    // {% if with_demo %}The demo's pause and its panel.
+    // {% if with_demo %}The demo's pause, its loading screen and its panel.
     #[cfg(feature = "demo")]
     fn update(&mut self, ctx: &mut PluginContext) -> GameResult {
         demo::hold_paused_scenes(ctx.scenes, true);
@@ -65,6 +74,7 @@ impl Plugin for Game {
     #[cfg(feature = "demo")]
     fn post_update(&mut self, ctx: &mut PluginContext) -> GameResult {
         demo::hold_paused_scenes(ctx.scenes, false);
+        self.loading.update(ctx.user_interfaces, ctx.scenes, ctx.resource_manager, ctx.dt);
         Ok(())
     }
 
@@ -81,6 +91,12 @@ impl Plugin for Game {
 
     // {% endif %}`scene` is the file that the editor's Play button gives, if any.
     fn init(&mut self, scene: Option<&str>, mut ctx: PluginContext) -> GameResult {
+        // {% if with_demo %}Play can also give a UI file, which has no scene to wait for.
+        #[cfg(feature = "demo")]
+        if scene.is_none_or(|path| path.ends_with(".rgs")) {
+            self.loading.show(ctx.user_interfaces);
+        }
+        // {% endif %}This adds the outfit packs, and loads the scene.
         dollworks::start::<Self>(&mut ctx, NAME, SCENE, scene);
         Ok(())
     }

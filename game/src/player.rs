@@ -2,11 +2,12 @@
 
 use crate::{
     camera::FollowCamera,
+    gamepad::{Gamepads, Pad},
     walker::{self, SOLID, Walker},
 };
 use dollworks::{
     Runtime,
-    equipment::EquipmentManager,
+    equipment::{DroppedItem, EquipmentManager},
     locomotion::Locomotion,
     math::{self, Vec3},
     ragdoll::{RagdollController, RagdollState},
@@ -23,13 +24,18 @@ use fyrox::{
     scene::{graph::Graph, node::Node},
     script::{ScriptContext, ScriptTrait},
 };
+use gilrs::Button;
 
+/// In degrees per second, for the right stick.
+const TURN_SPEED: f32 = 160.0;
+/// In metres: how near an item must lie to be picked up.
+const REACH: f32 = 1.5;
 /// The most seconds that the player lies after a fall.
 const DOWN_TIME: f32 = 2.5;
 /// A player who drops this many metres below the start is put back there.
 const OUT_OF_THE_WORLD: f32 = 30.0;
 
-/// Runs, jumps and aims by the keys. Put it on a character that is the child of a capsule.
+/// Runs, jumps and aims by the keys or a gamepad. Put it on a character that is the child of a capsule.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 // Utils > Make Player finds the script by this id.
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a901")]
@@ -49,7 +55,7 @@ pub struct PlayerController {
     run: Runtime<Run>,
 }
 
-/// What the player wants. The keys fill it in, and so can a gamepad or a test.
+/// What the player wants. The keys or a gamepad fill it in, and so can a test.
 #[derive(Clone, Copy, Default)]
 pub struct Input {
     /// To the camera's right, and ahead of it. These three hold until they are changed.
@@ -65,6 +71,9 @@ pub struct Input {
 #[derive(Default)]
 struct Run {
     input: Input,
+    gamepads: Gamepads,
+    pad: Pad,
+    picks_up: bool,
     walker: Walker,
     start: Vec3,
     camera: Handle<Node>,
@@ -87,8 +96,20 @@ impl PlayerController {
         &mut self.run.input
     }
 
+    fn read_gamepad(&mut self) {
+        let Some(pad) = self.run.gamepads.poll() else { return };
+        let (run, pressed) = (&mut *self.run, |button| pad.pressed.contains(&button));
+        (run.input.walk, run.input.aim) = (pad.left_stick, pad.holds_left_trigger);
+        run.input.jump |= pressed(Button::South);
+        run.input.fall |= pressed(Button::East);
+        run.input.next_body |= pressed(Button::North);
+        run.picks_up |= pressed(Button::West);
+        run.pad = pad;
+    }
+
     /// Tells the camera whom to follow, and returns where it looks.
-    fn view(&self, graph: &mut Graph, me: Handle<Node>) -> Vec3 {
+    fn view(&self, graph: &mut Graph, me: Handle<Node>, dt: f32) -> Vec3 {
+        let turn = self.run.pad.right_stick * TURN_SPEED * dt;
         let facing = walker::facing(graph, me);
         let camera = graph
             .try_get_node_mut(self.run.camera)
@@ -96,6 +117,7 @@ impl PlayerController {
             .and_then(|node| node.try_get_script_mut::<FollowCamera>());
         camera.map_or(Vec3::z(), |camera| {
             camera.follow(me, facing);
+            camera.turn(turn.x, turn.y);
             camera.direction()
         })
     }
@@ -125,7 +147,7 @@ impl ScriptTrait for PlayerController {
     }
 
     fn on_os_event(&mut self, event: &Event<()>, ctx: &mut ScriptContext) -> GameResult {
-        let (input, held) = (&mut self.run.input, |key| ctx.input_state.is_key_down(key));
+        let (Run { input, picks_up, .. }, held) = (&mut *self.run, |key| ctx.input_state.is_key_down(key));
         match event {
             Event::WindowEvent { event: WindowEvent::KeyboardInput { event, .. }, .. } => {
                 let axis = |more, less| f32::from(held(more)) - f32::from(held(less));
@@ -138,6 +160,7 @@ impl ScriptTrait for PlayerController {
                 input.jump |= pressed(KeyCode::Space);
                 input.fall |= pressed(KeyCode::KeyK);
                 input.next_body |= pressed(KeyCode::KeyC);
+                *picks_up |= pressed(KeyCode::KeyE);
             }
             Event::WindowEvent {
                 event: WindowEvent::MouseInput { button: MouseButton::Right, state, .. },
@@ -145,6 +168,7 @@ impl ScriptTrait for PlayerController {
             } => {
                 input.aim = state.is_pressed();
             }
+            Event::AboutToWait => self.read_gamepad(),
             _ => {}
         }
         Ok(())
@@ -154,10 +178,12 @@ impl ScriptTrait for PlayerController {
         let (graph, me, dt) = (&mut ctx.scene.graph, ctx.handle, ctx.dt);
         let mut input = self.run.input;
         self.run.input = Input { jump: false, fall: false, next_body: false, ..input };
-        let view = self.view(graph, me);
-        if let Some(manager) = graph[me].try_get_script_mut::<EquipmentManager>().filter(|_| input.next_body)
-        {
-            manager.next_character();
+        let view = self.view(graph, me, dt);
+        let nearest = || DroppedItem::nearest(graph, walker::place_of(graph, me), REACH);
+        let item = std::mem::take(&mut self.run.picks_up).then(nearest).flatten();
+        if let Some(manager) = graph[me].try_get_script_mut::<EquipmentManager>() {
+            item.into_iter().for_each(|item| manager.pick_up(item));
+            input.next_body.then(|| manager.next_character());
         }
         if self.fall_or_get_up(&mut graph[me], input.fall, dt) {
             self.run.walker = Walker::default();

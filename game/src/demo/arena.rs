@@ -1,20 +1,28 @@
 //! The [`Arena`] script.
 
 use super::{
+    bomb::Bomb,
     controls::Controls,
     fighter::Fighter,
+    horse::Horse,
     level,
-    navigation::{Walkable, random_point},
+    navigation::{Floor, Walkable, random_point},
     opponent::Opponent,
     player::Player,
     prelude::*,
+    throng::{Kind, Throng},
 };
+use dollworks::equipment::{DroppedItem, EquipmentChange, EquipmentEvent};
 use fyrox::{
     core::rand::{self, Rng, SeedableRng, rngs::StdRng},
     scene::navmesh::NavigationalMesh,
+    script::{ScriptMessageContext, ScriptMessagePayload},
 };
 
-/// Keeps the arena full of opponents, and lets one at a time attack. Put it on the navigation mesh.
+/// In seconds: how long a dropped item lies.
+const LITTER_TIME: f32 = 45.0;
+
+/// Keeps the arena full of opponents, keeps them out of each other, and lets one at a time attack. Put it on the navigation mesh.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a40c")]
 #[visit(optional)]
@@ -27,6 +35,8 @@ pub struct Arena {
     pub crowd: InheritableVariable<u32>,
     /// The most that are ever alive at once.
     pub most: InheritableVariable<u32>,
+    /// How many looks a crowd has. Those of one look share their meshes. With 0, each has its own.
+    pub crowd_looks: InheritableVariable<u32>,
     /// The seconds until a dead opponent is replaced.
     #[reflect(min_value = 0.0, step = 0.5)]
     pub refill_time: InheritableVariable<f32>,
@@ -48,6 +58,10 @@ pub struct Arena {
     #[visit(skip)]
     #[reflect(hidden)]
     walkable: Walkable,
+    #[component(include)]
+    #[visit(skip)]
+    #[reflect(hidden)]
+    throng: Runtime<Throng>,
 }
 
 #[derive(Default)]
@@ -56,6 +70,9 @@ struct Run {
     waiting: u32,
     since_refill: f32,
     since_attack: f32,
+    /// The seeds of the crowd's looks, the next one first.
+    looks: Vec<u64>,
+    starts_anew: bool,
 }
 
 impl Default for Arena {
@@ -65,6 +82,7 @@ impl Default for Arena {
             count: 10.into(),
             crowd: 50.into(),
             most: 210.into(),
+            crowd_looks: 0.into(),
             refill_time: 3.0.into(),
             attack_time: 7.0.into(),
             attack_range: 10.0.into(),
@@ -72,6 +90,7 @@ impl Default for Arena {
             opponents: Vec::new(),
             run: Runtime::default(),
             walkable: Walkable,
+            throng: Runtime::default(),
         }
     }
 }
@@ -88,29 +107,66 @@ impl Arena {
             .count()
     }
 
-    /// It tries again on the next tick if the place is right beside the player.
-    fn add_opponent(&mut self, ctx: &mut ScriptContext, player: Option<Vec3>) {
+    pub(super) fn contains(&self, place: Vec3) -> bool {
+        self.throng.floor.height(place).is_some()
+    }
+
+    /// Clears the arena in its next update, and fills it again.
+    pub(super) fn start_anew(&mut self) {
+        self.run.starts_anew = true;
+    }
+
+    fn clear(&mut self, graph: &mut Graph) {
+        let is_litter = |node: &Node| {
+            node.has_script::<Bomb>() || node.has_script::<DroppedItem>() && node.lifetime().is_some()
+        };
+        let litter: Vec<_> =
+            graph.pair_iter().filter(|(_, node)| is_litter(node)).map(|(node, _)| node).collect();
+        self.opponents.drain(..).chain(litter).for_each(|node| graph.remove_node(node));
+        (self.run.waiting, self.run.since_attack) = (*self.count, 0.0);
+    }
+
+    /// It tries again on the next tick if the place is taken, or right beside the player.
+    fn add_opponent(&mut self, ctx: &mut ScriptContext, player: Option<Vec3>, is_of_crowd: bool) {
         let seed = if *self.seed == 0 { rand::random() } else { *self.seed };
         let random = self.run.random.get_or_insert_with(|| StdRng::seed_from_u64(seed));
         let mesh = ctx.scene.graph.try_get_of_type::<NavigationalMesh>(ctx.handle).ok();
-        let place = mesh.and_then(|mesh| random_point(&mesh.navmesh_ref(), random));
-        let Some(place) = place.filter(|place| player.is_none_or(|player| (player - place).norm() > 4.0))
-        else {
-            return;
+        let mut places = (0..4).filter_map(|_| random_point(&mesh?.navmesh_ref(), random));
+        let is_free = |place: &Vec3| {
+            self.throng.has_room_at(*place) && player.is_none_or(|player| (player - place).norm() > 4.0)
         };
-        let seed = random.r#gen();
+        let Some(place) = places.find(is_free) else { return };
+        let (seed, looks) = (random.r#gen(), &mut self.run.looks);
+        let mut look = seed;
+        if is_of_crowd && *self.crowd_looks > 0 {
+            look = if looks.len() < *self.crowd_looks as usize { seed } else { looks.remove(0) };
+            looks.push(look);
+        }
         self.run.waiting -= 1;
         let Some(opponent) = spawn(ctx.scene, &self.opponent, place) else { return };
-        Opponent::roll(&mut ctx.scene.graph, opponent, seed);
+        Opponent::roll(&mut ctx.scene.graph, opponent, seed, look);
+        // One who holds a gun is animated on every tick, for the sake of its muzzle.
+        if is_of_crowd && *self.crowd_looks > 0 {
+            tell(&mut ctx.scene.graph, opponent, |manager: &mut EquipmentManager| {
+                manager.unequip(Slot::named("Weapon"))
+            });
+        }
         self.opponents.push(opponent);
     }
 
-    fn make_way(&self, graph: &mut Graph, player: Vec3) {
-        for &one in &self.opponents {
-            let here = graph[one].global_position();
-            if (here - player).norm() < 1.2 {
-                tell(graph, one, |opponent: &mut Opponent| opponent.keep_off(here, player));
+    fn gather_throng(&mut self, graph: &Graph) {
+        self.throng.clear();
+        let player = find::<Player>(graph).map(|(player, _)| (player, Kind::Driven));
+        for (one, kind) in self.opponents.iter().map(|&one| (one, Kind::Opponent)).chain(player) {
+            match script::<RagdollController>(graph, one) {
+                Some(own) if matches!(own.state(), RagdollState::Falling | RagdollState::Frozen) => {
+                    self.throng.add(one, own.centre(graph), Kind::Lying);
+                }
+                _ => self.throng.add(one, place_of(graph, one), kind),
             }
+        }
+        if let Some((horse, _)) = find::<Horse>(graph) {
+            Horse::ends(graph, horse).into_iter().for_each(|end| self.throng.add(horse, end, Kind::Driven));
         }
     }
 
@@ -132,7 +188,10 @@ impl Arena {
 
 impl ScriptTrait for Arena {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        ctx.message_dispatcher.subscribe_to::<EquipmentEvent>(ctx.handle);
         self.run.waiting = self.count.saturating_sub(self.living(&ctx.scene.graph) as u32);
+        let mesh = ctx.scene.graph.try_get_of_type::<NavigationalMesh>(ctx.handle);
+        self.throng.floor = mesh.map(|mesh| Floor::of(&mesh.navmesh_ref())).unwrap_or_default();
         Ok(())
     }
 
@@ -140,6 +199,9 @@ impl ScriptTrait for Arena {
         let graph = &mut ctx.scene.graph;
         // The Ragdoll Budget removes old corpses.
         self.opponents.retain(|&one| graph.is_valid_handle(one));
+        if std::mem::take(&mut self.run.starts_anew) {
+            self.clear(graph);
+        }
         let (living, run) = (self.living(graph) as u32, &mut *self.run);
         run.since_refill = if living + run.waiting < *self.count { run.since_refill + ctx.dt } else { 0.0 };
         if run.since_refill > *self.refill_time {
@@ -159,10 +221,23 @@ impl ScriptTrait for Arena {
         {
             self.attack(graph, target);
         }
-        player.into_iter().for_each(|player| self.make_way(graph, player));
+        self.gather_throng(graph);
         // One in a tick, so that a crowd causes no hitch.
         if self.run.waiting > 0 {
-            self.add_opponent(ctx, player);
+            self.add_opponent(ctx, player, living >= *self.count);
+        }
+        Ok(())
+    }
+
+    fn on_message(
+        &mut self,
+        message: &mut dyn ScriptMessagePayload,
+        ctx: &mut ScriptMessageContext,
+    ) -> GameResult {
+        if let Some(EquipmentEvent { change: EquipmentChange::Dropped(_, item), .. }) = message.downcast_ref()
+            && let Ok(item) = ctx.scene.graph.try_get_node_mut(*item)
+        {
+            item.set_lifetime(Some(LITTER_TIME));
         }
         Ok(())
     }

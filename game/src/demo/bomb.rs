@@ -1,6 +1,6 @@
 //! The [`Bomb`] script.
 
-use super::{fighter::Fighter, level, prelude::*, puff::Puff};
+use super::{fighter::Fighter, level, prelude::*, puff::Puff, sounds::Sounds};
 use dollworks::ragdoll::blast_all;
 use fyrox::scene::{Scene, rigidbody::RigidBody};
 
@@ -21,6 +21,8 @@ pub struct Bomb {
     pub puff: InheritableVariable<Option<ModelResource>>,
     #[reflect(hidden)]
     age: f32,
+    #[reflect(hidden)]
+    thrower: Handle<Node>,
 }
 
 impl Default for Bomb {
@@ -31,6 +33,7 @@ impl Default for Bomb {
             deadly_radius: 2.3.into(),
             puff: None.into(),
             age: 0.0,
+            thrower: Handle::NONE,
         }
     }
 }
@@ -50,6 +53,8 @@ impl Bomb {
         if let Ok(body) = scene.graph.try_get_mut_of_type::<RigidBody>(bomb) {
             body.set_lin_vel(velocity);
         }
+        tell(&mut scene.graph, bomb, |own: &mut Self| own.thrower = thrower);
+        Sounds::play_at(&mut scene.graph, "whoosh", from, 1.0);
     }
 
     fn explode(&self, scene: &mut Scene, centre: Vec3) {
@@ -63,7 +68,8 @@ impl Bomb {
         };
         let near: Vec<_> =
             graph.pair_iter().filter(|(_, node)| is_near(node)).map(|(handle, _)| handle).collect();
-        near.into_iter().for_each(|character| tell(graph, character, Fighter::die));
+        near.into_iter().for_each(|character| Fighter::fell(graph, character, self.thrower, false));
+        Sounds::play_at(graph, "blast", centre, 1.0);
 
         Puff::ball(scene, &self.puff, centre + Vec3::y() * 0.3, *self.deadly_radius * 0.55);
         for spoke in 0..7 {

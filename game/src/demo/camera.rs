@@ -98,7 +98,8 @@ impl ScriptTrait for GameCamera {
             return Ok(());
         }
         let intent = Controls::now(graph);
-        run.yaw -= intent.look.x.to_radians();
+        // In the dressing room, it is the character that turns.
+        run.yaw -= run.framed.map_or(intent.look.x.to_radians(), |_| 0.0);
         run.pitch = (run.pitch + intent.look.y.to_radians()).clamp(-1.25, 0.9);
         run.zoom = (run.zoom + intent.zoom).clamp(-6.0, 8.0);
         run.trail *= 1.0 - ease(5.0, dt);
@@ -128,7 +129,7 @@ impl ScriptTrait for GameCamera {
         let turn = rotation(run.yaw + run.trail.x, run.pitch + run.trail.y);
         let way = turn * Vec3::new(-arm.y, 0.0, -arm.x);
         run.blocked = (run.blocked * (1.0 - ease(4.0, dt)))
-            .max(1.0 - free_share(graph, focus, way, turn, level::LEVEL));
+            .max(1.0 - free_share(graph, focus, way, turn, level::IN_THE_CAMERAS_WAY));
         graph[ctx.handle]
             .local_transform_mut()
             .set_position(focus + way * (1.0 - run.blocked))

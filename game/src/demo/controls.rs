@@ -1,6 +1,7 @@
 //! The [`Controls`] script.
 
 use super::{intent::Intent, prelude::*};
+use crate::gamepad::{Gamepads, Pad};
 use dollworks::orbit_camera::{is_over_ui, notches};
 use fyrox::{
     event::{DeviceEvent, Event, MouseButton, WindowEvent},
@@ -8,10 +9,11 @@ use fyrox::{
     keyboard::PhysicalKey,
     utils::translate_key_to_ui,
 };
+use gilrs::Button;
 
 type Key = InheritableVariable<KeyBinding>;
 
-/// Turns keys and the mouse into an intent, and pauses. The left button shoots, and the right one aims.
+/// Turns keys, the mouse and gamepads into an intent, and pauses. The left button shoots, and the right one aims.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a403")]
 #[visit(optional)]
@@ -30,8 +32,20 @@ pub struct Controls {
     pub jump: Key,
     /// Throws a bomb.
     pub throw: Key,
-    /// Loots, mounts, dismounts, or enters the dressing room.
+    /// Loots, picks up, mounts, dismounts, or enters the dressing room.
     pub interact: Key,
+    /// Offers the next item that a corpse wears.
+    pub next_item: Key,
+    /// Takes hold of a corpse, or lets go.
+    pub drag: Key,
+    /// Starts a new round.
+    pub restart: Key,
+    /// Goes to the dressing room, or from there to the arena.
+    pub dress: Key,
+    /// Lowers the volume.
+    pub quieter: Key,
+    /// Raises the volume.
+    pub louder: Key,
     /// Adds a crowd of opponents.
     pub add_crowd: Key,
     /// Shows frame time, draw calls, ragdolls and corpses.
@@ -41,6 +55,9 @@ pub struct Controls {
     /// How far the camera turns for each pixel that the mouse moves, in degrees.
     #[reflect(min_value = 0.01, max_value = 2.0, step = 0.05)]
     pub sensitivity: InheritableVariable<f32>,
+    /// How fast a gamepad's right stick turns the camera, in degrees per second.
+    #[reflect(min_value = 10.0, max_value = 720.0, step = 10.0)]
+    pub stick_speed: InheritableVariable<f32>,
     #[visit(skip)]
     #[reflect(hidden)]
     run: Runtime<Run>,
@@ -55,6 +72,9 @@ struct Run {
     wants_mouse: bool,
     has_mouse: bool,
     dragging: bool,
+    gamepads: Gamepads,
+    /// The right stick, if a gamepad was used after the last key.
+    stick: Option<Vec2>,
 }
 
 impl Default for Controls {
@@ -69,10 +89,17 @@ impl Default for Controls {
             jump: key(KeyCode::Space),
             throw: key(KeyCode::KeyG),
             interact: key(KeyCode::KeyE),
+            next_item: key(KeyCode::KeyQ),
+            drag: key(KeyCode::KeyF),
+            restart: key(KeyCode::KeyR),
+            dress: key(KeyCode::Tab),
+            quieter: key(KeyCode::Minus),
+            louder: key(KeyCode::Equal),
             add_crowd: key(KeyCode::KeyN),
             statistics: key(KeyCode::F3),
             pause: key(KeyCode::Escape),
             sensitivity: 0.15.into(),
+            stick_speed: 170.0.into(),
             run: Runtime::default(),
         }
     }
@@ -103,8 +130,45 @@ impl Controls {
         self.run.wants_mouse = capture;
     }
 
+    pub(super) fn uses_gamepad(&self) -> bool {
+        self.run.stick.is_some()
+    }
+
+    /// It reads the real gamepads by itself.
+    pub fn gamepad(&mut self, pad: &Pad) {
+        let Run { next, stick, wants_mouse: plays, .. } = &mut *self.run;
+        if stick.is_some() || *pad != Pad::default() {
+            (next.walk, next.aim, *stick) = (pad.left_stick, pad.holds_left_trigger, Some(pad.right_stick));
+        }
+        for button in &pad.pressed {
+            match (button, *plays) {
+                (Button::Start, _) => next.pause = true,
+                (Button::Select, _) | (Button::South, false) => next.dress = true,
+                (Button::South, true) => next.jump = true,
+                (Button::West, true) => next.interact = true,
+                (Button::East, true) => next.next_item = true,
+                (Button::North, true) => next.drag = true,
+                (Button::RightTrigger2, true) => next.shoot = true,
+                (Button::RightTrigger, true) => next.throw = true,
+                (Button::DPadUp, true) => next.add_crowd = true,
+                (Button::DPadDown, true) => next.restart = true,
+                (Button::DPadLeft, true) => next.louder -= 1,
+                (Button::DPadRight, true) => next.louder += 1,
+                (Button::LeftTrigger, false) => next.page -= 1,
+                (Button::RightTrigger, false) => next.page += 1,
+                (Button::DPadLeft, false) => next.item -= 1,
+                (Button::DPadRight, false) => next.item += 1,
+                (Button::West, false) => next.colour = true,
+                (Button::North, false) => next.random_look = true,
+                _ => {}
+            }
+        }
+    }
+
     fn key(&mut self, code: KeyCode, down: bool) {
-        let Run { next, held, .. } = &mut *self.run;
+        let Run { next, held, stick, .. } = &mut *self.run;
+        *stick = None;
+        next.louder += i32::from(down && *self.louder == code) - i32::from(down && *self.quieter == code);
         held.retain(|&other| other != code);
         held.extend(down.then_some(code));
         let is_held = |key: &Key| held.iter().any(|code| **key == *code);
@@ -115,6 +179,10 @@ impl Controls {
             (&self.jump, &mut next.jump),
             (&self.throw, &mut next.throw),
             (&self.interact, &mut next.interact),
+            (&self.next_item, &mut next.next_item),
+            (&self.drag, &mut next.drag),
+            (&self.restart, &mut next.restart),
+            (&self.dress, &mut next.dress),
             (&self.add_crowd, &mut next.add_crowd),
             (&self.statistics, &mut next.statistics),
             (&self.pause, &mut next.pause),
@@ -141,6 +209,8 @@ impl Controls {
                 }
             }
             WindowEvent::MouseWheel { delta, .. } => run.next.zoom += notches(delta),
+            // Fetching the file from another window has paused the game.
+            WindowEvent::DroppedFile(_) => run.next.pause = run.paused,
             // A key that is let go in another window would stay down for ever.
             WindowEvent::Focused(false) => {
                 run.held.clear();
@@ -160,6 +230,8 @@ impl ScriptTrait for Controls {
             {
                 self.run.next.look += Vec2::new(*x as f32, -*y as f32) * *self.sensitivity;
             }
+            // This comes before each frame, in a pause too.
+            Event::AboutToWait => self.run.gamepads.poll().iter().for_each(|pad| self.gamepad(pad)),
             _ => {}
         }
         Ok(())
@@ -167,6 +239,9 @@ impl ScriptTrait for Controls {
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let run = &mut *self.run;
+        // Squared, so that a small push aims finely.
+        run.next.look +=
+            run.stick.map_or(Vec2::zeros(), |stick| stick * stick.norm() * *self.stick_speed * ctx.dt);
         let intent = run.next.take();
         // What was pressed during a pause is dropped.
         run.now = if run.paused { run.next } else { intent };

@@ -21,6 +21,13 @@ pub struct Fighter {
     down_for: f32,
     #[reflect(hidden)]
     busy: bool,
+    /// It dies at 1.
+    #[reflect(hidden)]
+    wounds: f32,
+    /// How many it has felled, and how many of those by a shot to the head.
+    #[visit(skip)]
+    #[reflect(hidden)]
+    tally: [u32; 2],
 }
 
 impl Default for Fighter {
@@ -32,6 +39,8 @@ impl Default for Fighter {
             dead: false,
             down_for: 0.0,
             busy: false,
+            wounds: 0.0,
+            tally: [0; 2],
         }
     }
 }
@@ -44,6 +53,26 @@ impl Fighter {
 
     pub fn is_dead(&self) -> bool {
         self.dead
+    }
+
+    /// Returns all its wounds.
+    pub(super) fn wound(&mut self, share_of_life: f32) -> f32 {
+        self.wounds = if self.dead { 1.0 } else { self.wounds + share_of_life };
+        self.wounds
+    }
+
+    /// As [`Self::die`], and it counts for the killer.
+    pub(super) fn fell(graph: &mut Graph, victim: Handle<Node>, killer: Handle<Node>, is_head_shot: bool) {
+        if victim != killer && script::<Self>(graph, victim).is_some_and(|own| !own.dead) {
+            tell(graph, killer, |own: &mut Self| {
+                own.tally = [own.tally[0] + 1, own.tally[1] + u32::from(is_head_shot)]
+            });
+        }
+        tell(graph, victim, Self::die);
+    }
+
+    pub(super) fn take_tally(&mut self) -> [u32; 2] {
+        std::mem::take(&mut self.tally)
     }
 
     /// Whether it is on its feet, and done with getting up.
@@ -59,7 +88,9 @@ impl Fighter {
     }
 
     pub(super) fn revive(graph: &mut Graph, character: Handle<Node>) {
-        tell(graph, character, |fighter: &mut Self| (fighter.dead, fighter.down_for) = (false, 0.0));
+        tell(graph, character, |fighter: &mut Self| {
+            (fighter.dead, fighter.down_for, fighter.wounds) = (false, 0.0, 0.0)
+        });
         tell(graph, character, RagdollController::reset);
         tell(graph, character, |animator: &mut Animator| animator.cut_to(None));
     }

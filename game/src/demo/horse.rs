@@ -1,6 +1,9 @@
 //! The [`Horse`] script.
 
-use super::{acting::Motion, animator::Animator, fighter::Fighter, level, opponent::Opponent, prelude::*};
+use super::{
+    acting::Motion, animator::Animator, fighter::Fighter, level, opponent::Opponent, prelude::*,
+    steps::Steps, throng::Throng,
+};
 use dollworks::skeleton::BoneAttachment;
 use fyrox::scene::{
     collider::Collider,
@@ -34,6 +37,7 @@ struct Run {
     wanted: Vec3,
     jump: f32,
     speed: f32,
+    steps: Steps,
 }
 
 impl Default for Horse {
@@ -83,6 +87,11 @@ impl Horse {
         }
     }
 
+    /// Under its chest, and under its rump.
+    pub(super) fn ends(graph: &Graph, horse: Handle<Node>) -> [Vec3; 2] {
+        [0.6, -0.4].map(|ahead| place_of(graph, horse) + walker::facing(graph, horse) * ahead)
+    }
+
     fn trample(&self, graph: &mut Graph, chest: Vec3) {
         let is_hit = |&other: &Handle<Node>| {
             Fighter::is_up(graph, other) && (place_of(graph, other) - chest).norm() < 0.9
@@ -116,6 +125,9 @@ impl ScriptTrait for Horse {
         run.speed += (wanted.norm() - run.speed) * ease(3.5, ctx.dt);
         let ahead = walker::facing(graph, me);
         run.walker.walk(graph, me, ahead * run.speed, jump, level::FLOORS, ctx.dt);
+        Throng::hold_back(graph, me, Self::ends(graph, me)[0], ctx.dt);
+        let on_the_ground = run.walker.velocity * f32::from(!run.walker.airborne);
+        run.steps.listen(graph, me, ["LeftForeHoof", "RightForeHoof"], on_the_ground, "hoof");
         let motion = Motion { velocity: run.walker.velocity, ..Motion::default() };
         tell(graph, me, |animator: &mut Animator| animator.set_motion(motion));
         if motion.velocity.norm() > 2.0 * *self.walk_speed {

@@ -4,20 +4,15 @@ use super::{
     arena::Arena,
     controls::Controls,
     dressing_room::DressingRoom,
-    fighter::Fighter,
-    player::{Offer, Player},
+    help,
     prelude::*,
     screen::{Screen, Show},
+    sounds::Sounds,
 };
 use dollworks::ragdoll::RagdollBudget;
-use fyrox::{
-    asset::Resource,
-    engine::GraphicsContext,
-    gui::{UserInterface, key::KeyBinding},
-    script::ScriptDeinitContext,
-};
+use fyrox::{asset::Resource, engine::GraphicsContext, gui::UserInterface, script::ScriptDeinitContext};
 
-/// Shows the controls, what the interact key would do, the statistics and the pause.
+/// Shows the controls, what the interact key would do, the round, notices, the statistics and the pause.
 #[derive(Clone, Debug, Default, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a410")]
 #[visit(optional)]
@@ -33,51 +28,22 @@ pub struct Hud {
 struct Run {
     screen: Screen,
     statistics: bool,
+    /// Its seconds left, and its text.
+    notice: Option<(f32, String)>,
+    volume: Option<u32>,
 }
 
-fn name(key: &KeyBinding) -> String {
-    match key {
-        KeyBinding::Some(code) => code.as_ref().trim_start_matches("Key").replace("ShiftLeft", "Shift"),
-        KeyBinding::NotSet => "-".into(),
+impl Hud {
+    /// Shows a notice for long enough to read it.
+    pub(super) fn say(graph: &mut Graph, text: String) {
+        tell_first(graph, |hud: &mut Self| hud.run.say(text));
     }
 }
 
-/// The keys, and what each does.
-fn help(controls: &Controls, crowd: u32, dressing: bool) -> Vec<(String, String)> {
-    let walk =
-        [&controls.forward, &controls.left, &controls.back, &controls.right].map(|key| name(key)).join(" ");
-    let lines = if dressing {
-        vec![("Drag".into(), "Turn"), ("Wheel".into(), "Zoom"), (walk, "Walk out")]
-    } else {
-        vec![
-            (walk, "Run"),
-            (name(&controls.slowly), "Walk"),
-            (name(&controls.jump), "Jump"),
-            ("Left click".into(), "Shoot"),
-            ("Right click".into(), "Aim"),
-            (name(&controls.throw), "Bomb"),
-            (name(&controls.add_crowd), "Add #"),
-            (name(&controls.statistics), "Statistics"),
-            (name(&controls.pause), "Pause"),
-        ]
-    };
-    lines.into_iter().map(|(key, does)| (key, does.replace('#', &crowd.to_string()))).collect()
-}
-
-fn prompt(graph: &Graph, key: &KeyBinding) -> Option<String> {
-    let (node, player) = find::<Player>(graph)?;
-    if script::<Fighter>(graph, node).is_some_and(Fighter::is_dead) {
-        return Some("You came apart. Back in a moment.".into());
+impl Run {
+    fn say(&mut self, text: String) {
+        self.notice = Some((3.0 + text.len() as f32 / 12.0, text));
     }
-    let does = match player.offer() {
-        Some(Offer::Loot(_)) => "Take the clothes",
-        Some(Offer::Mount(_)) => "Ride",
-        Some(Offer::Dismount) => "Get off",
-        None => {
-            find::<DressingRoom>(graph).filter(|(_, room)| room.is_inviting()).map(|_| "Change clothes")?
-        }
-    };
-    Some(format!("[{}]  {does}", name(key)))
 }
 
 fn statistics(graph: &Graph, graphics: &GraphicsContext) -> String {
@@ -104,24 +70,40 @@ impl ScriptTrait for Hud {
     }
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        let (graph, Run { screen, statistics: wants_statistics }) = (&ctx.scene.graph, &mut *self.run);
-        let (Ok(ui), Some((_, controls))) = (ctx.user_interfaces.try_get(screen.ui), find::<Controls>(graph))
+        let (graph, run) = (&ctx.scene.graph, &mut *self.run);
+        let (dressing, volume) =
+            (DressingRoom::is_in_use(graph), find::<Sounds>(graph).map(|own| *own.1.volume));
+        if let (Some(before), Some(now)) = (std::mem::replace(&mut run.volume, volume), volume)
+            && before != now
+        {
+            run.say(format!("Volume: {now}%"));
+        }
+        run.notice = run.notice.take().map(|(left, text)| (left - ctx.dt, text)).filter(|own| own.0 > 0.0);
+        let Run { screen, statistics: wants_statistics, notice, .. } = run;
+        let (Ok(ui), Some((_, controls))) =
+            (ctx.user_interfaces.try_get_mut(screen.ui), find::<Controls>(graph))
         else {
             return Ok(());
         };
         *wants_statistics ^= Controls::now(graph).statistics;
-        let dressing = find::<DressingRoom>(graph).is_some_and(|(_, room)| room.is_occupied());
         let crowd = find::<Arena>(graph).map_or(0, |(_, arena)| *arena.crowd);
-        let (keys, actions): (Vec<_>, Vec<_>) = help(controls, crowd, dressing).into_iter().unzip();
+        let (keys, actions): (Vec<_>, Vec<_>) = help::list(controls, crowd, dressing).into_iter().unzip();
 
         screen.fit(ui);
         screen.set(ui, "keys", Show::Text(keys.join("\n")));
         screen.set(ui, "actions", Show::Text(actions.join("\n")));
         screen.set(ui, "crosshair", Show::Visible(!dressing));
         for (widget, text) in [
-            ("prompt", prompt(graph, &controls.interact)),
+            ("prompt", help::prompt(graph, controls)),
+            ("round", help::round(graph, controls).filter(|_| !dressing)),
+            ("notice", notice.as_ref().map(|own| own.1.clone())),
             ("statistics", wants_statistics.then(|| statistics(graph, ctx.graphics_context))),
-            ("pause", controls.is_paused().then(|| format!("Paused. {} goes on.", name(&controls.pause)))),
+            (
+                "pause",
+                controls
+                    .is_paused()
+                    .then(|| format!("Paused. {} goes on.", help::key(controls, &controls.pause, "Start"))),
+            ),
         ] {
             screen.set(ui, &format!("{widget} box"), Show::Visible(text.is_some()));
             screen.set(ui, widget, Show::Text(text.unwrap_or_default()));

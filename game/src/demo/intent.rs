@@ -16,11 +16,25 @@ pub struct Intent {
     pub jump: bool,
     pub shoot: bool,
     pub throw: bool,
-    /// Loot, mount, dismount or enter the dressing room.
+    /// Loot, pick up, mount, dismount or enter the dressing room.
     pub interact: bool,
     pub add_crowd: bool,
     pub statistics: bool,
     pub pause: bool,
+    /// Of what a corpse wears.
+    pub next_item: bool,
+    /// Take hold of a corpse, or let go.
+    pub drag: bool,
+    pub restart: bool,
+    /// Go to the dressing room, or from there to the arena.
+    pub dress: bool,
+    /// In steps of the volume.
+    pub louder: i32,
+    /// In the dressing room: steps through its pages, the items on the page, and their colours.
+    pub page: i32,
+    pub item: i32,
+    pub colour: bool,
+    pub random_look: bool,
 }
 
 impl Intent {

@@ -4,16 +4,22 @@ use super::{fighter::Fighter, opponent::Opponent, prelude::*};
 use dollworks::equipment::Catalog;
 use fyrox::asset::manager::ResourceManager;
 
-/// The nearest corpse that still wears something in one of `slots`.
-pub fn nearest(graph: &Graph, to: Vec3, reach: f32, slots: &[Slot]) -> Option<Handle<Node>> {
+/// The nearest first.
+pub fn corpses(graph: &Graph, to: Vec3, reach: f32) -> Vec<Handle<Node>> {
     let distance = |corpse: Handle<Node>| {
         script::<Fighter>(graph, corpse).filter(|fighter| fighter.is_dead())?;
         let distance = (script::<RagdollController>(graph, corpse)?.centre(graph) - to).norm();
-        let manager = script::<EquipmentManager>(graph, corpse)?;
-        (distance < reach && slots.iter().any(|slot| manager.worn(slot).is_some()))
-            .then_some((corpse, distance))
+        (distance < reach).then_some((corpse, distance))
     };
-    Opponent::all(graph).filter_map(distance).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(corpse, _)| corpse)
+    let mut near: Vec<_> = Opponent::all(graph).filter_map(distance).collect();
+    near.sort_by(|a, b| a.1.total_cmp(&b.1));
+    near.into_iter().map(|(corpse, _)| corpse).collect()
+}
+
+/// Those of `slots` in which the corpse still wears something.
+pub fn left_on(graph: &Graph, corpse: Handle<Node>, slots: &[Slot]) -> Vec<Slot> {
+    let manager = script::<EquipmentManager>(graph, corpse);
+    slots.iter().filter(|slot| manager.is_some_and(|own| own.worn(slot).is_some())).cloned().collect()
 }
 
 pub fn take(

@@ -9,39 +9,55 @@ mod arena;
 mod bomb;
 mod camera;
 mod controls;
+mod damage;
+mod dragging;
 mod dressing_room;
 mod fighter;
+mod file_drop;
 mod gun;
+mod help;
 mod horse;
 mod hud;
 mod intent;
 mod level;
+mod loading;
 mod loot;
 mod navigation;
 mod opponent;
+mod pages;
 mod panel;
 mod player;
 mod prelude;
 mod puff;
 mod quality;
+mod round;
 mod screen;
+mod sounds;
+mod steps;
+mod throng;
+mod widgets;
 
 pub use animator::Animator;
 pub use arena::Arena;
 pub use bomb::Bomb;
 pub use camera::{GameCamera, View};
 pub use controls::Controls;
+pub use damage::Armour;
 pub use dressing_room::{CloseUp, DressingRoom};
 pub use fighter::Fighter;
+pub use file_drop::FileDrop;
 pub use gun::Gun;
 pub use horse::Horse;
 pub use hud::Hud;
 pub use intent::Intent;
+pub use loading::LoadingScreen;
 pub use opponent::Opponent;
 pub use panel::DemoPanel;
 pub use player::{Offer, Player};
 pub use puff::Puff;
 pub use quality::AutoQuality;
+pub use round::{Phase, Round, Standing};
+pub use sounds::Sounds;
 
 use dollworks::inspector::{add_editors, add_list_editors};
 use fyrox::gui::{
@@ -61,17 +77,22 @@ pub fn register(ctx: &PluginRegistrationContext) {
         .add::<DemoPanel>("Demo Panel")
         .add::<DressingRoom>("Demo Dressing Room")
         .add::<Fighter>("Demo Fighter")
+        .add::<FileDrop>("Demo File Drop")
         .add::<GameCamera>("Demo Game Camera")
         .add::<Gun>("Demo Gun")
         .add::<Horse>("Demo Horse")
         .add::<Hud>("Demo Hud")
         .add::<Opponent>("Demo Opponent")
         .add::<Player>("Demo Player")
-        .add::<Puff>("Demo Puff");
+        .add::<Puff>("Demo Puff")
+        .add::<Round>("Demo Round")
+        .add::<Sounds>("Demo Sounds");
 }
 
 pub fn register_property_editors(editors: &PropertyEditorDefinitionContainer) {
     add_editors::<View>(editors);
+    add_editors::<Armour>(editors);
+    add_list_editors::<Armour>(editors);
     add_editors::<CloseUp>(editors);
     add_list_editors::<CloseUp>(editors);
 }

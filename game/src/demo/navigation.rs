@@ -2,7 +2,11 @@
 
 use super::prelude::*;
 use fyrox::{
-    core::rand::{Rng, rngs::StdRng, seq::SliceRandom},
+    core::{
+        math::TriangleDefinition,
+        rand::{Rng, rngs::StdRng, seq::SliceRandom},
+    },
+    fxhash::FxHashMap,
     scene::navmesh::NavigationalMesh,
     utils::navmesh::{Navmesh, NavmeshAgent},
 };
@@ -22,11 +26,43 @@ pub fn stroll(graph: &Graph, from: Vec3, random: &mut StdRng) -> Vec<Vec3> {
 
 /// Every square metre is as likely as any other.
 pub fn random_point(mesh: &Navmesh, random: &mut StdRng) -> Option<Vec3> {
-    let corners = |triangle: &fyrox::core::math::TriangleDefinition| {
-        triangle.0.map(|corner| mesh.vertices()[corner as usize])
-    };
+    let corners = |triangle: &TriangleDefinition| corners(mesh, triangle);
     let area = |[a, b, c]: [Vec3; 3]| (b - a).cross(&(c - a)).norm();
     let [a, b, c] =
         corners(mesh.triangles().choose_weighted(random, |triangle| area(corners(triangle))).ok()?);
     Some(a.lerp(&b.lerp(&c, random.r#gen()), random.r#gen::<f32>().sqrt()))
+}
+
+/// The mesh as a grid of heights, which is quick to ask.
+#[derive(Default)]
+pub struct Floor(FxHashMap<[i32; 2], f32>);
+
+impl Floor {
+    /// In metres.
+    const CELL: f32 = 0.2;
+
+    pub fn of(mesh: &Navmesh) -> Self {
+        let mut heights = FxHashMap::default();
+        for [a, b, c] in mesh.triangles().iter().map(|triangle| corners(mesh, triangle)) {
+            let steps = (2.0 * (b - a).norm().max((c - a).norm()) / Self::CELL) as usize + 1;
+            for (i, j) in (0..=steps).flat_map(|i| (0..=steps - i).map(move |j| (i, j))) {
+                let point = a + ((b - a) * i as f32 + (c - a) * j as f32) / steps as f32;
+                heights.insert(Self::cell(point), point.y);
+            }
+        }
+        Self(heights)
+    }
+
+    fn cell(place: Vec3) -> [i32; 2] {
+        [place.x, place.z].map(|own| (own / Self::CELL).floor() as i32)
+    }
+
+    /// `None` off the mesh.
+    pub fn height(&self, place: Vec3) -> Option<f32> {
+        self.0.get(&Self::cell(place)).copied()
+    }
+}
+
+fn corners(mesh: &Navmesh, triangle: &TriangleDefinition) -> [Vec3; 3] {
+    triangle.0.map(|corner| mesh.vertices()[corner as usize])
 }

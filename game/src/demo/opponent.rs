@@ -2,6 +2,7 @@
 
 use super::{
     acting::Motion, animator::Animator, bomb::Bomb, fighter::Fighter, level, navigation, prelude::*,
+    throng::Throng,
 };
 use fyrox::core::rand::{Rng, SeedableRng, rngs::StdRng};
 
@@ -38,6 +39,9 @@ struct Run {
     pace: f32,
     speed: f32,
     rest: f32,
+    /// The seconds for which others have been in its way.
+    blocked: f32,
+    flees: bool,
     /// Where to, and the seconds until the hand lets go.
     throw: Option<(Vec3, f32)>,
 }
@@ -64,10 +68,10 @@ impl Opponent {
         nodes.map(|(handle, _)| handle)
     }
 
-    /// One seed gives one look, one walk and one death.
-    pub(super) fn roll(graph: &mut Graph, opponent: Handle<Node>, seed: u64) {
+    /// One seed gives one walk and one death, and the other one look.
+    pub(super) fn roll(graph: &mut Graph, opponent: Handle<Node>, seed: u64, look: u64) {
         tell(graph, opponent, |own: &mut Self| own.seed = seed);
-        tell(graph, opponent, |manager: &mut EquipmentManager| manager.randomize(seed, None));
+        tell(graph, opponent, |manager: &mut EquipmentManager| manager.randomize(look, None));
         tell(graph, opponent, |ragdoll: &mut RagdollController| *ragdoll.seed = seed);
     }
 
@@ -76,13 +80,8 @@ impl Opponent {
         (self.run.throw, self.run.rest) = (Some((target, 0.5 + Animator::WIND_UP)), 1.0);
     }
 
-    /// It has no body, so it stops short of what is in its way, and then goes somewhere else.
-    pub(super) fn keep_off(&mut self, here: Vec3, obstacle: Vec3) {
-        // Or they would gather round it.
-        self.run.rest = self.run.rest.min(0.3);
-        if self.run.path.last().is_some_and(|corner| flat(corner - here).dot(&(obstacle - here)) > 0.0) {
-            self.run.path.clear();
-        }
+    pub(super) fn flee(&mut self) {
+        *self.run = Run { flees: true, ..Run::default() };
     }
 
     fn plan(&mut self, graph: &Graph, here: Vec3) {
@@ -90,9 +89,52 @@ impl Opponent {
         self.seed = random.r#gen();
         self.run.path = navigation::stroll(graph, here, &mut random);
         self.run.path.reverse();
-        self.run.pace =
-            if random.r#gen::<f32>() < *self.run_chance { *self.run_speed } else { *self.walk_speed };
-        self.run.rest = random.r#gen::<f32>() * *self.rest_time;
+        let (runs, rest) =
+            (random.r#gen::<f32>() < *self.run_chance, random.r#gen::<f32>() * *self.rest_time);
+        (self.run.pace, self.run.rest) = match std::mem::take(&mut self.run.flees) {
+            true => (*self.run_speed, 0.4),
+            false => (if runs { *self.run_speed } else { *self.walk_speed }, rest),
+        };
+    }
+
+    /// It waits, and then goes a few steps in any direction. In a dense crowd, a new path each time would be slow.
+    fn give_up(&mut self, here: Vec3) {
+        let mut random = StdRng::seed_from_u64(self.seed);
+        self.seed = random.r#gen();
+        let way = Quat::new(Vec3::y() * random.gen_range(0.0..std::f32::consts::TAU)) * Vec3::z();
+        let (path, rest) = (vec![here + way * 3.0], random.r#gen::<f32>() * *self.rest_time);
+        *self.run = Run { path, rest, pace: *self.walk_speed, ..Run::default() };
+    }
+
+    fn walk(&mut self, graph: &mut Graph, me: Handle<Node>, here: Vec3, dt: f32) {
+        let run = &mut *self.run;
+        let way = run.path.last().filter(|_| run.rest <= 0.0).map(|corner| flat(corner - here));
+        run.speed += (way.map_or(0.0, |_| run.pace) - run.speed) * ease(10.0, dt);
+        let way = way.unwrap_or_default();
+        // Several may want one corner, so near is enough.
+        run.path.pop_if(|_| run.rest <= 0.0 && way.norm() < 0.25);
+        let wanted = way.cap_magnitude(run.speed * dt);
+        let (step, floor) = match Throng::of(graph) {
+            Some(throng) => (throng.walk(me, here, wanted, dt), throng.floor.height(here)),
+            None => (wanted, None),
+        };
+        run.blocked = if step.dot(&wanted) < 0.3 * wanted.norm_squared() { run.blocked + dt } else { 0.0 };
+        if step != Vec3::zeros() {
+            // The mesh is exact on level ground. On stairs, the height comes from a ray.
+            let level = floor.filter(|floor| (floor - here.y).abs() < 1e-3);
+            let ground = level.or_else(|| walker::ground(graph, here + step, 4.0, level::FLOORS)).or(floor);
+            let drop = (ground.unwrap_or(here.y) - here.y).max(-5.0 * dt);
+            graph[me].local_transform_mut().set_position(here + step + Vec3::y() * drop);
+        }
+        if wanted != Vec3::zeros() {
+            walker::turn(graph, me, wanted + step, ease(10.0, dt));
+        }
+        tell(graph, me, |animator: &mut Animator| {
+            animator.set_motion(Motion { velocity: step / dt, ..Motion::default() })
+        });
+        if run.blocked > 0.4 {
+            self.give_up(here);
+        }
     }
 
     fn throw(&mut self, ctx: &mut ScriptContext, target: Vec3, left: f32) {
@@ -111,11 +153,12 @@ impl Opponent {
 impl ScriptTrait for Opponent {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let (me, dt) = (ctx.handle, ctx.dt);
-        if !Fighter::is_up(&ctx.scene.graph, me) {
-            *self.run = Run::default();
+        let stumbles = script(&ctx.scene.graph, me).is_some_and(RagdollController::is_stumbling);
+        if stumbles || !Fighter::is_up(&ctx.scene.graph, me) {
+            *self.run = Run { flees: self.run.flees, ..Run::default() };
             return Ok(());
         }
-        let mut here = place_of(&ctx.scene.graph, me);
+        let here = place_of(&ctx.scene.graph, me);
         if let Some((target, left)) = self.run.throw {
             self.throw(ctx, target, left);
         } else if self.run.rest > 0.0 {
@@ -123,22 +166,7 @@ impl ScriptTrait for Opponent {
         } else if self.run.path.is_empty() {
             self.plan(&ctx.scene.graph, here);
         }
-
-        let (graph, run) = (&mut ctx.scene.graph, &mut *self.run);
-        let corner = run.path.last().copied().filter(|_| run.rest <= 0.0);
-        run.speed += (corner.map_or(0.0, |_| run.pace) - run.speed) * ease(10.0, dt);
-        if let Some(corner) = corner {
-            let way = flat(corner - here);
-            run.path.pop_if(|_| way.norm() <= run.speed * dt + 1e-3);
-            here += way.cap_magnitude(run.speed * dt);
-            // A path runs straight from corner to corner, so the height comes from the level.
-            let floor = walker::ground(graph, here, 4.0, level::FLOORS).unwrap_or(corner.y);
-            here.y = floor.max(here.y - 5.0 * dt);
-            graph[me].local_transform_mut().set_position(here);
-            walker::turn(graph, me, way, ease(10.0, dt));
-        }
-        let motion = Motion { velocity: walker::facing(graph, me) * run.speed, ..Motion::default() };
-        tell(graph, me, |animator: &mut Animator| animator.set_motion(motion));
+        self.walk(&mut ctx.scene.graph, me, here, dt);
         Ok(())
     }
 }

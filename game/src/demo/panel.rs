@@ -1,27 +1,28 @@
 //! The [`DemoPanel`] script.
 //!
-//! The panel is a UI file, and its widgets are found by name: `next Hair` is the button that steps the
-//! Hair slot, and `item Hair` is the text that names the item. See `act` and `show_slot` for the rest.
+//! The panel is a UI file, and its widgets are found by name: `look random` is the button that rolls
+//! a look. See `act` for the other buttons. The widgets `tabs` and `page` are filled by `pages.rs`.
 
 use super::{
+    controls::Controls,
+    intent::Intent,
+    pages::Pages,
     prelude::*,
     screen::{Screen, Show},
+    sounds::Sounds,
 };
 use dollworks::{
-    equipment::{EquipmentChange, EquipmentEvent, Look, LookFile, WornItem},
+    equipment::{EquipmentChange, EquipmentEvent, Look, LookFile},
     problem::{Problem, ProblemKind},
     skeleton::ClipPlayer,
 };
 use fyrox::gui::{UiNode, UserInterface, copypasta::ClipboardProvider};
 use fyrox::{
     asset::Resource,
-    core::{color::Color, rand},
+    core::rand,
     scene::mesh::Mesh,
     script::{ScriptDeinitContext, ScriptMessageContext, ScriptMessagePayload},
 };
-
-/// The most colours of one item that the panel has buttons for.
-const SWATCHES: usize = 6;
 
 /// Shows the demo's panel, and works a character with it.
 #[derive(Clone, Debug, Default, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
@@ -47,8 +48,7 @@ struct Run {
     hidden: bool,
     touched: Option<Slot>,
     done: bool,
-    /// The one that the slots' widgets show.
-    look: Option<Look>,
+    pages: Pages,
 }
 
 impl DemoPanel {
@@ -90,7 +90,12 @@ impl DemoPanel {
         let (verb, subject) = button.split_once(' ').unwrap_or((button, ""));
         // `swatch Hair 2` is a slot's third colour.
         let (subject, place) = subject.rsplit_once(' ').filter(|_| verb == "swatch").unwrap_or((subject, ""));
-        self.run.touched = Some(Slot::named(subject));
+        if verb == "page" {
+            self.run.pages.open_named(subject);
+        }
+        let open = self.run.pages.open.clone();
+        self.run.touched =
+            Some(open.clone().filter(|_| verb == "choose").unwrap_or_else(|| Slot::named(subject)));
         self.run.done = verb == "done";
         let name = character.name_owned();
         let lacks =
@@ -111,6 +116,10 @@ impl DemoPanel {
                 .try_get_script_mut::<EquipmentManager>()
                 .ok_or_else(|| lacks("Equipment Manager"))?;
             match (verb, subject) {
+                ("choose", name) => match open {
+                    Some(slot) => manager.equip(slot, name),
+                    None => manager.set_character(name),
+                },
                 ("previous", "Character") => manager.previous_character(),
                 ("next", "Character") => manager.next_character(),
                 ("previous", slot) => manager.previous(Slot::named(slot)),
@@ -164,6 +173,10 @@ impl DemoPanel {
                 manager.apply_look(text.ok_or_else(no_clipboard)?.parse::<Look>()?);
                 "Pasted."
             }
+            "bare" => {
+                manager.apply_look(Look::new(manager.character()).with_shape(manager.look().shape));
+                ""
+            }
             _ => {
                 manager.randomize(rand::random(), None);
                 ""
@@ -172,24 +185,18 @@ impl DemoPanel {
         Ok(said.into())
     }
 
-    fn show_slot(screen: &mut Screen, ui: &UserInterface, slot: &Slot, item: Option<&WornItem>) {
-        let name =
-            item.map(|item| format!("{}{}", item.display_name, if item.covered { " (covered)" } else { "" }));
-        let variant = item.map(|item| if item.variant.is_empty() { "original" } else { &item.variant });
-        screen.set(ui, &format!("item {slot}"), Show::Text(name.unwrap_or_else(|| "None".into())));
-        screen.set(ui, &format!("variant {slot}"), Show::Text(variant.unwrap_or_default().into()));
-
-        let swatches = item.map(WornItem::swatches).unwrap_or_default();
-        let chosen = item.and_then(|item| item.variants.iter().position(|name| *name == item.variant));
-        for place in 0..SWATCHES {
-            let (swatch, is_chosen) = (swatches.get(place), chosen.map_or(0, |index| index + 1) == place);
-            screen.set(ui, &format!("swatch {slot} {place}"), Show::Visible(swatch.is_some()));
-            screen.set(ui, &format!("chosen {slot} {place}"), Show::Visible(is_chosen));
-            // A variant that is a texture has no one colour.
-            screen.set(ui, &format!("pattern {slot} {place}"), Show::Visible(swatch == Some(&None)));
-            let colour = swatch.copied().flatten().unwrap_or(Color::WHITE);
-            screen.set(ui, &format!("paint {slot} {place}"), Show::Colour(colour));
-        }
+    /// The names of the buttons that a gamepad stands in for.
+    fn pressed_by(&mut self, intent: Intent) -> Vec<String> {
+        self.run.pages.step(intent.page);
+        let page = self.run.pages.open.as_ref().map_or("Character", Slot::name);
+        let buttons = [
+            (intent.page != 0, format!("page {page}")),
+            (intent.item < 0, format!("previous {page}")),
+            (intent.item > 0, format!("next {page}")),
+            (intent.colour && self.run.pages.open.is_some(), format!("colour {page}")),
+            (intent.random_look, "look random".into()),
+        ];
+        buttons.into_iter().filter_map(|(is_pressed, name)| is_pressed.then_some(name)).collect()
     }
 }
 
@@ -202,20 +209,28 @@ impl ScriptTrait for DemoPanel {
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let graph = &mut ctx.scene.graph;
-        let (Ok(ui), Ok(character)) =
-            (ctx.user_interfaces.try_get(self.run.screen.ui), graph.try_get_node_mut(*self.character))
-        else {
-            return Ok(());
-        };
-        for button in std::mem::take(&mut self.run.clicks) {
-            self.run.status = self
-                .act(ui.try_get_node(button)?.name(), character, ui)
-                .unwrap_or_else(|problem| problem.to_string());
+        let Ok(ui) = ctx.user_interfaces.try_get_mut(self.run.screen.ui) else { return Ok(()) };
+        let clicked = self.run.clicks.drain(..).filter_map(|button| ui.try_get_node(button).ok());
+        let mut buttons: Vec<_> = clicked.map(|button| button.name().to_owned()).collect();
+        if !self.run.hidden {
+            buttons.extend(self.pressed_by(Controls::now(graph)));
+        }
+        for button in buttons {
+            Sounds::play(graph, "button");
+            let Ok(character) = graph.try_get_node_mut(*self.character) else { break };
+            self.run.status = self.act(&button, character, ui).unwrap_or_else(|problem| problem.to_string());
         }
 
-        let Run { screen, hidden, status, look, .. } = &mut *self.run;
+        let Run { screen, hidden, status, pages, .. } = &mut *self.run;
         screen.fit(ui);
         screen.set(ui, "panel", Show::Visible(!*hidden));
+        if !*hidden {
+            tell(graph, *self.character, |manager| pages.show(screen, ui, manager, ctx.resource_manager));
+            tell_first(graph, |sounds: &mut Sounds| {
+                let moved = screen.slide(ui, "slider volume", *sounds.volume as f32, 10.0);
+                moved.into_iter().for_each(|percent| sounds.set_volume(percent as u32));
+            });
+        }
         let Some(manager) = script::<EquipmentManager>(graph, *self.character).filter(|_| !*hidden) else {
             return Ok(());
         };
@@ -233,25 +248,25 @@ impl ScriptTrait for DemoPanel {
             screen.set(ui, widget, Show::Text(text));
         }
         screen.set(ui, "progress", Show::Progress(manager.progress()));
-        if look.replace(manager.look()) != *look {
-            manager
-                .slots
-                .iter()
-                .for_each(|own| Self::show_slot(screen, ui, &own.slot, manager.worn(&own.slot)));
-        }
         Ok(())
     }
 
     fn on_message(
         &mut self,
         message: &mut dyn ScriptMessagePayload,
-        _: &mut ScriptMessageContext,
+        ctx: &mut ScriptMessageContext,
     ) -> GameResult {
-        if let Some(EquipmentEvent { character, change: EquipmentChange::Refused(problem), .. }) =
-            message.downcast_ref()
-            && *character == *self.character
+        match message
+            .downcast_ref::<EquipmentEvent>()
+            .filter(|own| own.character == *self.character)
+            .map(|own| &own.change)
         {
-            self.run.status = problem.to_string();
+            Some(EquipmentChange::Refused(problem)) => {
+                self.run.status = problem.to_string();
+                Sounds::play(&mut ctx.scene.graph, "refuse");
+            }
+            Some(EquipmentChange::Slot(..)) => Sounds::play(&mut ctx.scene.graph, "cloth"),
+            _ => {}
         }
         Ok(())
     }

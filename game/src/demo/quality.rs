@@ -92,7 +92,7 @@ impl ScriptTrait for AutoQuality {
             }
         }
 
-        let dressing = find::<DressingRoom>(&ctx.scene.graph).is_some_and(|(_, room)| room.is_occupied());
+        let dressing = DressingRoom::is_in_use(&ctx.scene.graph);
         let lines = if dressing { *self.least_lines_dressing } else { *self.least_lines };
         let window = graphics.window.inner_size();
         let share = 0.5f32.sqrt().powi(run.step - 1).max(lines as f32 / window.height.max(1) as f32);

@@ -5,8 +5,9 @@ use fyrox::{
     asset::Resource,
     core::{algebra::Matrix3, color::Color, log::Log},
     gui::{
-        UiContainer, UiNode, UserInterface, brush::Brush, message::MessageData,
-        progress_bar::ProgressBarMessage, text::TextMessage, widget::WidgetMessage,
+        BuildContext, UiContainer, UiNode, UserInterface, brush::Brush, decorator::DecoratorMessage,
+        message::MessageData, progress_bar::ProgressBarMessage, scroll_bar::ScrollBar, text::TextMessage,
+        widget::WidgetMessage,
     },
 };
 use std::collections::HashMap;
@@ -18,6 +19,7 @@ const DESIGN_SIZE: Vec2 = Vec2::new(1280.0, 720.0);
 pub enum Show {
     Text(String),
     Visible(bool),
+    Selected(bool),
     Colour(Color),
     Progress(f32),
 }
@@ -28,6 +30,8 @@ pub struct Screen {
     scale: f32,
     /// What each widget was last told, so that an unchanged one costs no layout.
     shown: HashMap<(String, std::mem::Discriminant<Show>), Show>,
+    /// Where each slider was last seen.
+    sliders: HashMap<String, f32>,
 }
 
 impl Screen {
@@ -46,9 +50,11 @@ impl Screen {
         old.into_iter().for_each(|old| uis.remove(old));
         let root = ui.root();
         ui[root].set_name(name);
-        // Scaled down, the root would cut off what is under it.
-        *ui[root].clip_to_bounds = false;
-        Self { ui: uis.add(ui), ..Self::default() }
+        Self::of(uis.add(ui))
+    }
+
+    pub fn of(ui: Handle<UserInterface>) -> Self {
+        Self { ui, ..Self::default() }
     }
 
     pub fn close(&self, uis: &mut UiContainer) {
@@ -57,11 +63,48 @@ impl Screen {
         }
     }
 
-    pub fn fit(&mut self, ui: &UserInterface) {
+    pub fn fit(&mut self, ui: &mut UserInterface) {
+        // Scaled down, the root would cut off what is under it.
+        let root = ui.root();
+        *ui[root].clip_to_bounds = false;
         let scale = ui.screen_size().component_div(&DESIGN_SIZE).min().max(0.25);
         if std::mem::replace(&mut self.scale, scale) != scale {
             ui.send(ui.root(), WidgetMessage::RenderTransform(Matrix3::new_scaling(scale)));
         }
+    }
+
+    /// Replaces a widget's children.
+    pub fn fill(
+        &mut self,
+        ui: &mut UserInterface,
+        name: &str,
+        build: impl FnOnce(&mut BuildContext) -> Vec<Handle<UiNode>>,
+    ) {
+        let Some((parent, _)) = ui.find_by_name_from_root(name) else { return };
+        // The old ones stay until the message is handled, and must not be found meanwhile.
+        for old in ui.traverse_handle_iter(parent).filter(|&own| own != parent).collect::<Vec<_>>() {
+            ui[old].set_name("");
+        }
+        let children = build(&mut ui.build_ctx());
+        ui.send(parent, WidgetMessage::ReplaceChildren(children));
+        self.shown.clear();
+        self.sliders.clear();
+    }
+
+    /// Returns where the player has moved a slider, in whole steps. One that has not been moved is set to `value`.
+    pub fn slide(&mut self, ui: &mut UserInterface, name: &str, value: f32, step: f32) -> Option<f32> {
+        let (slider, _) = ui.find_by_name_from_root(name)?;
+        let slider = ui[slider].cast_mut::<ScrollBar>()?;
+        let now = (*slider.value / step).round() * step;
+        if self.sliders.insert(name.into(), now).is_some_and(|last| last != now) {
+            return Some(now);
+        }
+        if now != (value / step).round() * step {
+            *slider.value = value;
+            slider.invalidate_arrange();
+            self.sliders.remove(name);
+        }
+        None
     }
 
     pub fn set(&mut self, ui: &UserInterface, name: &str, show: Show) {
@@ -74,6 +117,7 @@ impl Screen {
         match show {
             Show::Text(text) => send(ui, widget, TextMessage::Text(text)),
             Show::Visible(visible) => send(ui, widget, WidgetMessage::Visibility(visible)),
+            Show::Selected(selected) => send(ui, widget, DecoratorMessage::Select(selected)),
             Show::Colour(colour) => send(ui, widget, WidgetMessage::Background(Brush::Solid(colour).into())),
             Show::Progress(share) => send(ui, widget, ProgressBarMessage::Progress(share)),
         }

@@ -1,0 +1,75 @@
+//! The look of the widgets that are made in code, since their number depends on the catalog.
+
+use super::prelude::*;
+use fyrox::{
+    core::color::Color,
+    gui::{
+        BuildContext, HorizontalAlignment, Thickness, UiNode, VerticalAlignment, border::BorderBuilder,
+        brush::Brush, button::ButtonBuilder, decorator::DecoratorBuilder, formatted_text::WrapMode,
+        scroll_bar::ScrollBarBuilder, text::TextBuilder, widget::WidgetBuilder,
+    },
+};
+
+pub const INK: Color = Color::opaque(58, 44, 52);
+pub const PAPER: Color = Color::opaque(250, 244, 232);
+pub const SAND: Color = Color::opaque(234, 220, 192);
+pub const GOLD: Color = Color::opaque(246, 196, 96);
+pub const TEAL: Color = Color::opaque(42, 112, 106);
+
+pub fn named(name: &str) -> WidgetBuilder {
+    WidgetBuilder::new().with_name(name)
+}
+
+/// A rounded box of one colour.
+pub fn plate(widget: WidgetBuilder, colour: Color, radius: f32) -> BorderBuilder {
+    BorderBuilder::new(widget.with_background(Brush::Solid(colour).into()))
+        .with_stroke_thickness(Thickness::zero().into())
+        .with_corner_radius(radius.into())
+        .with_pad_by_corner_radius(false)
+}
+
+/// It wraps, so that no name is cut off.
+pub fn label(ctx: &mut BuildContext, widget: WidgetBuilder, text: &str, size: f32) -> Handle<UiNode> {
+    TextBuilder::new(widget.with_foreground(Brush::Solid(INK).into()).with_hit_test_visibility(false))
+        .with_text(text)
+        .with_font_size(size.into())
+        .with_wrap(WrapMode::Word)
+        .with_horizontal_text_alignment(HorizontalAlignment::Center)
+        .with_vertical_text_alignment(VerticalAlignment::Center)
+        .build(ctx)
+        .to_base()
+}
+
+/// `Show::Selected` on `mark <name>` lights it up.
+pub fn button(
+    ctx: &mut BuildContext,
+    name: &str,
+    least: [f32; 2],
+    content: Handle<UiNode>,
+) -> Handle<UiNode> {
+    let back = DecoratorBuilder::new(plate(named(&format!("mark {name}")), SAND, 6.0))
+        .with_normal_brush(Brush::Solid(SAND).into())
+        .with_hover_brush(Brush::Solid(SAND.lerp(GOLD, 0.4)).into())
+        .with_pressed_brush(Brush::Solid(GOLD).into())
+        .with_selected_brush(Brush::Solid(GOLD).into())
+        .build(ctx);
+    let widget =
+        named(name).with_width(least[0]).with_min_size(least.into()).with_margin(Thickness::uniform(2.0));
+    ButtonBuilder::new(widget).with_back(back).with_content(content).build(ctx).to_base()
+}
+
+pub fn slider(ctx: &mut BuildContext, widget: WidgetBuilder, [least, most]: [f32; 2]) -> Handle<UiNode> {
+    let [less, more] =
+        [(); 2].map(|()| ButtonBuilder::new(WidgetBuilder::new().with_visibility(false)).build(ctx));
+    let knob = plate(WidgetBuilder::new().with_width(26.0), TEAL, 10.0).build(ctx);
+    let track = plate(WidgetBuilder::new(), SAND, 10.0).build(ctx);
+    ScrollBarBuilder::new(widget.with_height(20.0).with_margin(Thickness::uniform(4.0)))
+        .with_min(least)
+        .with_max(most)
+        .with_decrease(less)
+        .with_increase(more)
+        .with_indicator(knob.to_base())
+        .with_body(track.to_base())
+        .build(ctx)
+        .to_base()
+}
