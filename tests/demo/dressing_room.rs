@@ -3,19 +3,24 @@
 use crate::player::Demo;
 use fyrox::{
     core::{algebra::Vector2, color::Color},
-    gui::brush::Brush,
+    gui::{
+        brush::Brush,
+        scroll_bar::{ScrollBar, ScrollBarMessage},
+        text::Text,
+    },
 };
 use game::demo::*;
 use tests::prelude::*;
 
-pub const SLOTS: [&str; 9] = ["Hair", "Cloth", "Pants", "Shoes", "Hat", "Eyes", "Face", "Back", "Weapon"];
+pub const SLOTS: [&str; 10] =
+    ["Hair", "Cloth", "Coat", "Pants", "Shoes", "Hat", "Eyes", "Face", "Back", "Weapon"];
 
 #[test]
 fn the_first_run_walks_in_and_a_later_one_restores_the_look() {
     let mut demo = Demo::start();
     let me = demo.me;
     demo.until("it walks in", 8.0, |demo| demo.here().norm() < 0.1);
-    ["next Character", "next Hair", "swatch Cloth 2", "look save"]
+    ["choose burly", "page Cloth", "swatch Cloth 2", "look save"]
         .into_iter()
         .for_each(|button| demo.click(button));
     let look = demo.look(me);
@@ -39,13 +44,16 @@ fn every_button_of_the_panel_does_its_job() {
     let me = demo.me;
     assert_eq!(demo.text("surfaces"), "Surfaces drawn: 1");
     for slot in SLOTS {
-        let item = format!("item {slot}");
-        demo.click(&format!("next {slot}"));
-        let name = demo.text(&item);
-        demo.click(&format!("next {slot}"));
-        assert_ne!(demo.text(&item), name);
-        demo.click(&format!("previous {slot}"));
-        assert_eq!((demo.text(&item), demo.shows(&format!("chosen {slot} 0"))), (name, true));
+        let (item, own) = (format!("item {slot}"), Slot::named(slot));
+        demo.click(&format!("page {slot}"));
+        demo.click(&format!("remove {slot}"));
+        assert_eq!((demo.text(&item).as_str(), demo.manager(me).worn(&own)), ("None", None));
+        let catalog = Catalog::list(&demo.executor.resource_manager, Catalog::DEFAULT_FOLDER);
+        let first = &catalog.items("doll", &own)[0].name;
+        demo.click(&format!("choose {first}"));
+        let worn = demo.manager(me).worn(&own).unwrap().clone();
+        assert!(worn.name == *first && demo.text(&format!("name {first}")) == worn.display_name);
+        assert!(demo.text(&item).starts_with(&worn.display_name) && demo.shows(&format!("chosen {slot} 0")));
 
         demo.click(&format!("swatch {slot} 2"));
         let worn = demo.manager(me).worn(&Slot::named(slot)).unwrap().clone();
@@ -55,10 +63,12 @@ fn every_button_of_the_panel_does_its_job() {
     assert_eq!(demo.text("surfaces"), "Surfaces drawn: 1");
 
     let look = demo.look(me);
-    ["look save", "next Character", "remove Hat", "look random"]
+    ["look save", "page Body", "choose critter", "look random"]
         .into_iter()
         .for_each(|button| demo.click(button));
     assert_ne!(demo.look(me), look);
+    demo.click("look bare");
+    assert!(demo.manager(me).look().items.is_empty());
     demo.click("look load");
     assert_eq!(demo.look(me), look);
     ["look delete", "look load"].into_iter().for_each(|button| demo.click(button));
@@ -72,7 +82,12 @@ fn every_button_of_the_panel_does_its_job() {
     demo.until("it falls", 3.0, |demo| demo.head(me).y < 0.6);
     demo.until("it is back on its spot", 15.0, |demo| demo.head(me).y > 1.3 && demo.here().norm() < 0.1);
     demo.click("done");
-    assert!(!demo.shows("panel") && demo.shows("crosshair"));
+    demo.run(3);
+    assert!(!demo.shows("panel") && demo.shows("crosshair") && demo.here().z > 13.0);
+    demo.press(|intent| &mut intent.dress);
+    demo.run(3);
+    assert!(demo.shows("panel") && demo.here().norm() < 0.1);
+    demo.go_to(0.0, 1.0, 0.5);
     assert_eq!(demo.text("prompt"), "[E]  Change clothes");
     demo.press(|intent| &mut intent.interact);
     assert!(demo.shows("panel") && !demo.shows("crosshair"));
@@ -83,9 +98,58 @@ fn every_button_of_the_panel_does_its_job() {
 #[test]
 fn a_swatch_has_the_colour_of_the_cloth() {
     let mut demo = Demo::start();
+    demo.click("page Cloth");
     // The hoodie is modelled in the palette's MUSTARD.
     assert_eq!(demo.widget("paint Cloth 0").2.background(), Brush::Solid(Color::opaque(0xE5, 0xAC, 0x3C)));
-    assert!(demo.shows("swatch Cloth 3") && !demo.shows("swatch Cloth 4") && !demo.shows("swatch Hat 0"));
+    assert!(demo.shows("swatch Cloth 3") && !demo.shows("swatch Cloth 4"));
+    demo.click("page Hat");
+    assert!(!demo.shows("swatch Hat 0"));
+}
+
+#[test]
+fn a_slider_shapes_the_body_and_follows_a_look() {
+    let mut demo = Demo::start();
+    let me = demo.me;
+    demo.until("it walks in", 8.0, |demo| demo.here().norm() < 0.05);
+    let (head, (ui, slider, _)) = (demo.head(me).y, demo.widget("slider height"));
+    demo.executor.user_interfaces[ui].send(slider, ScrollBarMessage::Value(100.0));
+    demo.widget("slider height");
+    demo.run(2);
+    demo.settle(me);
+    demo.run(10);
+    assert!(demo.look(me).contains("height:100") && demo.head(me).y > 1.1 * head, "{}", demo.look(me));
+
+    demo.wear(me, "doll; tone:-35");
+    demo.run(5);
+    let mut value = |name| *demo.widget(name).2.cast::<ScrollBar>().unwrap().value;
+    assert_eq!([value("slider height"), value("slider tone")], [0.0, -35.0]);
+    assert_eq!(demo.look(me), "doll; tone:-35");
+}
+
+#[test]
+fn no_name_is_cut_off() {
+    let mut demo = Demo::start();
+    let long = "An_Unusually_Long_Name_With_Averyveryveryverylongwordinit";
+    for file in ["doll/hair/bob.glb", "doll/doll.glb"] {
+        demo.drop_file(demo.copy(format!("data/characters/{file}"), &format!("{long}.glb")));
+    }
+    for page in SLOTS.into_iter().chain(["Body"]) {
+        demo.click(&format!("page {page}"));
+        demo.wait_for_files();
+        demo.run(2);
+        let (ui, panel, _) = demo.widget("panel");
+        let ui = &demo.executor.user_interfaces[ui];
+        for (_, node) in ui.traverse_iter(panel).filter(|own| own.1.is_globally_visible()) {
+            let Some(text) = node.cast::<Text>().filter(|own| !own.text().is_empty()) else { continue };
+            let (needs, has) = (text.formatted_text.borrow_mut().measure(), node.actual_local_size());
+            assert!(
+                needs.x <= has.x + 1.0 && needs.y <= has.y + 1.0,
+                "{}: {needs:?} in {has:?}",
+                text.text()
+            );
+        }
+    }
+    demo.widget(&format!("choose {long}"));
 }
 
 #[test]
@@ -94,25 +158,25 @@ fn the_camera_frames_the_slot_and_the_character_reacts() {
     let me = demo.me;
     demo.until("it walks in", 8.0, |demo| demo.here().norm() < 0.05);
     demo.run(60);
-    let far = demo.camera();
+    let (far, facing) = (demo.camera(), |demo: &Demo| demo.graph()[me].look_vector());
 
-    demo.click("next Hair");
+    demo.click("page Hair");
     demo.until("a hand pats the hair", 2.0, |demo| demo.position(me, "LeftHand").y > 1.3);
     demo.run(30);
     assert!((demo.camera() - demo.head(me)).norm() < 1.6, "{:?}", demo.camera());
-    demo.click("next Shoes");
+    demo.click("page Shoes");
     demo.run(60);
     assert!(demo.camera().y < 0.8 && demo.position(me, "LeftHand").y < 1.2);
-    demo.click("next Back");
+    demo.click("page Back");
     demo.run(60);
-    assert!(demo.camera().z < -1.0);
+    assert!(facing(&demo).z < -0.8 && demo.camera().z > 1.0);
     demo.run(420);
     assert!((demo.camera() - far).norm() < 0.1, "it goes back to the whole character");
 
     demo.intent().zoom = 4.0;
-    demo.intent().look = Vector2::x() * 90.0;
+    demo.intent().look = Vector2::x() * 30.0;
     demo.run(90);
-    assert!(demo.camera().x.abs() > 1.5 && demo.camera().xz().norm() < 0.8 * far.xz().norm());
+    assert!(facing(&demo).x > 0.95 && demo.camera().xz().norm() < 0.8 * far.xz().norm());
 }
 
 #[test]

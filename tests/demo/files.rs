@@ -10,7 +10,8 @@ fn every_item_fits_every_character_in_every_variant() {
     let mut world = Demo::start();
     let character = world.me;
     world.keep_opponents(0);
-    let catalog = Catalog::list(&world.executor.resource_manager, Catalog::DEFAULT_FOLDER);
+    let catalog =
+        Catalog::list(&world.executor.resource_manager, Catalog::DEFAULT_FOLDER).borrowing(&["doll".into()]);
     for body in catalog.characters() {
         for slot in catalog.slots(&body.name) {
             for item in catalog.items(&body.name, &slot) {
@@ -68,8 +69,9 @@ fn the_art_is_within_its_budgets() {
 
     let mut demo = Demo::start();
     let (me, catalog) = (demo.me, Catalog::list(&demo.executor.resource_manager, Catalog::DEFAULT_FOLDER));
+    let catalog = catalog.borrowing(&["doll".into()]);
     demo.keep_opponents(0);
-    assert_eq!(catalog.characters().len(), 2);
+    assert_eq!(catalog.characters().len(), 3);
     // The search would stop at the robe, which hides the pants, so it is also run without.
     for (body, left_out) in catalog.characters().iter().flat_map(|body| [(body, ""), (body, "robe")]) {
         let mut drawn = |look: Look| {

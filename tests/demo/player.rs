@@ -40,8 +40,12 @@ impl Demo {
         let mut demo = Self { world, me: Handle::NONE };
         demo.me = demo.node::<Player>();
         *demo.the::<DemoPanel>().look_file = demo.path("look.txt").display().to_string();
+        *demo.the::<Sounds>().volume_file = demo.path("volume.txt").display().to_string();
+        // Most tests read the opponents' bones.
+        let budget = demo.the::<CrowdBudget>();
+        (*budget.pack_after, *budget.pack_below_size) = (0.0, 0.0);
         let (me, arena) = (demo.me, demo.the::<Arena>());
-        (*arena.seed, *arena.attack_time) = (7, 0.0);
+        (*arena.seed, *arena.attack_time, *arena.crowd) = (7, 0.0, 50);
         *demo.ragdoll(me).seed = 7;
         demo.run(2);
         demo.settle(me);
@@ -149,6 +153,49 @@ impl Demo {
         self.run(1);
     }
 
+    /// The player stands just inside the arena.
+    pub fn in_the_arena(opponents: usize) -> Self {
+        let mut demo = Self::start();
+        demo.keep_opponents(opponents);
+        demo.go_to(0.0, 0.0, 0.5);
+        demo.go_to(0.0, 15.0, 0.3);
+        demo
+    }
+
+    pub fn is_dead(&mut self, character: Handle<Node>) -> bool {
+        self.script::<Fighter>(character).is_dead()
+    }
+
+    /// Aims between two joints, and shoots once.
+    pub fn shoot(&mut self, character: Handle<Node>, [from, to]: [&str; 2]) {
+        self.intent().aim = true;
+        let above = Vec3::y() * if from == "Head" { 0.1 } else { 0.0 };
+        self.aim_at(|demo| demo.position(character, from).lerp(&demo.position(character, to), 0.5) + above);
+        self.press(|intent| &mut intent.shoot);
+        self.intent().aim = false;
+    }
+
+    pub fn wear(&mut self, character: Handle<Node>, look: &str) {
+        self.manager(character).apply_look(look.parse().unwrap());
+        self.settle(character);
+    }
+
+    /// Returns what the screen says about it.
+    pub fn drop_file(&mut self, file: impl Into<std::path::PathBuf>) -> String {
+        let node = self.node::<FileDrop>();
+        self.the::<FileDrop>().take(file);
+        self.wait_until(|world| !world.script::<FileDrop>(node).is_busy());
+        self.run(2);
+        assert!(self.shows("notice box"));
+        self.text("notice")
+    }
+
+    /// The names of the sounds that are playing.
+    pub fn heard(&self) -> Vec<String> {
+        let sounds = self.graph().linear_iter().filter_map(|node| node.cast::<fyrox::scene::sound::Sound>());
+        sounds.filter(|sound| sound.gain() > 0.0).map(|sound| sound.name_owned()).collect()
+    }
+
     pub fn widget(&mut self, name: &str) -> (Handle<UserInterface>, Handle<UiNode>, &UiNode) {
         for ui in self.executor.user_interfaces.iter_mut() {
             while ui.poll_message().is_some() {}
@@ -175,4 +222,9 @@ impl Demo {
     pub fn shows(&mut self, widget: &str) -> bool {
         self.widget(widget).2.visibility()
     }
+}
+
+/// The log, without what it says about the files that tests break on purpose.
+pub fn faults() -> Vec<String> {
+    logged("").into_iter().filter(|line| !line.starts_with("broken")).collect()
 }

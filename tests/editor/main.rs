@@ -139,8 +139,15 @@ fn a_model_becomes_a_dressed_character(editor: &Driver) -> Handle<Node> {
     editor.select(editor.node("Hips"));
     undoable(editor, "Make Character", || editor.click("Make Character"));
     let limbs =
-        editor.graph(move |graph| graph[body].try_get_script::<RagdollController>().unwrap().limbs.len());
-    assert_eq!(limbs, 14);
+        || editor.graph(move |graph| graph[body].try_get_script::<RagdollController>().unwrap().limbs.len());
+    assert_eq!(limbs(), 0, "they would bury the other scripts");
+    undoable(editor, "Refit", || editor.click("refit"));
+    assert_eq!(limbs(), 14);
+    let slots = editor.graph(move |graph| {
+        let slots = &graph[body].try_get_script::<EquipmentManager>().unwrap().slots;
+        slots.iter().map(|own| format!("{} {}", own.slot, own.bone).trim().to_owned()).collect::<Vec<_>>()
+    });
+    assert_eq!(slots, ["Hair", "Cloth", "Pants", "Shoes", "Back", "Eyes Head", "Weapon RightHand"]);
 
     let bare = editor.seen().len();
     undoable(editor, "a drop", || editor.drop_asset("data/coat.glb", "slot Cloth"));

@@ -5,6 +5,8 @@
 #[expect(dead_code, reason = "the demo's own tests use the rest")]
 mod player;
 
+mod dropping;
+
 use fyrox::{core::algebra::Vector2, walkdir::WalkDir};
 use game::demo::*;
 use player::Demo;
@@ -198,7 +200,7 @@ fn all_play(names: impl IntoIterator<Item = &'static str>) {
 
 #[test]
 fn our_own_bodies_play_in_any_size_and_shape() {
-    all_play(["doll", "burly"].into_iter().chain(OURS));
+    all_play(["doll", "burly", "critter"].into_iter().chain(OURS));
 }
 
 #[test]
@@ -212,7 +214,9 @@ fn guests_are_in_the_dressing_room_and_the_arena_but_no_other_creature_is() {
     let mut demo = start();
     let (me, mut shown) = (demo.me, BTreeSet::new());
     while shown.insert(demo.manager(me).character().to_owned()) {
-        demo.click("next Character");
+        demo.intent().item = 1;
+        demo.run(2);
+        demo.settle(me);
     }
     let catalog = Catalog::list(&demo.executor.resource_manager, Catalog::DEFAULT_FOLDER);
     assert!(OURS.iter().all(|&name| shown.contains(name)) && shown.len() == catalog.characters().len() - 1);

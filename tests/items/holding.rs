@@ -231,3 +231,20 @@ fn fingers_close_round_a_grip_and_open_again() {
     assert!((world.position(character, &tip) - open).norm() < 1e-5);
     assert_eq!(world.node_count(), count);
 }
+
+#[test]
+fn a_host_that_has_lost_a_bone_is_refused() {
+    let mut world = World::shipped();
+    let body = world.spawn(DOLL);
+    let (host, hand) = (world.skeleton(body), world.bone(body, "RightHand"));
+    world.graph_mut().remove_node(hand);
+    let [sword, hoodie] = ["shared/weapon/sword", "doll/cloth/hoodie"].map(|name| {
+        let model = world.load_model(format!("data/characters/{name}.glb")).unwrap();
+        Fitting { model, name: name.into(), made_for: None }
+    });
+    let mut options = FitOptions::default();
+    options.bone = "RightHand".into();
+    let held = wear_held(world.graph_mut(), &host, &sword, options, true).err();
+    let tailored = wear_tailored(world.graph_mut(), &host, &[hoodie]).err();
+    assert_eq!([held, tailored].map(|own| own.unwrap().kind), [ProblemKind::NoSkeleton; 2]);
+}

@@ -10,10 +10,12 @@ pub fn open<P: Plugin + Default>(scenes: Vec<PathBuf>) -> Editor {
     if !Path::new("settings.ron").exists() {
         first_settings(&scenes).force_save();
     }
+    let mut tools = Tools::default();
+    tools.awaits_first_scene = !scenes.is_empty();
     let mut editor =
         Editor::new(Some(StartupData { working_directory: PathBuf::new(), scenes, named_objects: false }));
     editor.add_game_plugin(P::default());
-    editor.add_editor_plugin(Tools::default());
+    editor.add_editor_plugin(tools);
     editor
 }
 

@@ -115,7 +115,7 @@ impl ScriptTrait for OrbitCamera {
                         (*self.pitch + (self.run.cursor.1 - y) * DEGREES_PER_PIXEL).clamp(0.0, 85.0);
                 }
             }
-            WindowEvent::MouseWheel { delta, .. } => {
+            WindowEvent::MouseWheel { delta, .. } if !is_over_ui(ctx.user_interfaces) => {
                 *self.distance = (*self.distance * 0.9f32.powf(notches(delta))).clamp(0.1, 1000.0);
             }
             _ => {}

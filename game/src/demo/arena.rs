@@ -215,7 +215,8 @@ impl ScriptTrait for Arena {
         let player =
             find::<Player>(graph).map(|(player, _)| player).filter(|&player| Fighter::is_up(graph, player));
         let player = player.map(|player| place_of(graph, player));
-        run.since_attack = player.map_or(0.0, |_| run.since_attack + ctx.dt);
+        let is_inside = |player: &Vec3| self.throng.floor.height(*player).is_some();
+        run.since_attack = player.filter(is_inside).map_or(0.0, |_| run.since_attack + ctx.dt);
         if let Some(target) =
             player.filter(|_| *self.attack_time > 0.0 && run.since_attack > *self.attack_time)
         {

@@ -208,7 +208,9 @@ impl Controls {
                     _ => {}
                 }
             }
-            WindowEvent::MouseWheel { delta, .. } => run.next.zoom += notches(delta),
+            WindowEvent::MouseWheel { delta, .. } if !is_over_ui(ctx.user_interfaces) => {
+                run.next.zoom += notches(delta)
+            }
             // Fetching the file from another window has paused the game.
             WindowEvent::DroppedFile(_) => run.next.pause = run.paused,
             // A key that is let go in another window would stay down for ever.

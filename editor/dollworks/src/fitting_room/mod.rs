@@ -146,7 +146,7 @@ impl Room {
             let model = room.stage.load_model(path)?;
             if Some(path) != clip_file
                 && !has_mesh(&model)
-                && path.extension().is_some_and(|kind| kind == "rgs")
+                && path.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("rgs"))
             {
                 let why = "the fitting room does not open the models that a prefab refers to. Name the model's own file.";
                 return Err(Problem::new(ProblemKind::BadSetting, path.display(), why));
@@ -345,7 +345,7 @@ fn body_by_folder(part: &Path) -> Option<PathBuf> {
     let name = folder.file_name()?.to_string_lossy().to_lowercase();
     let is_body = |path: &PathBuf| {
         import::is_model(path)
-            && path.extension().is_some_and(|kind| kind != "rgs")
+            && path.extension().is_some_and(|kind| !kind.eq_ignore_ascii_case("rgs"))
             && path.file_stem().is_some_and(|stem| stem.to_string_lossy().to_lowercase() == name)
     };
     folder.read_dir().ok()?.flatten().map(|entry| entry.path()).filter(is_body).min()

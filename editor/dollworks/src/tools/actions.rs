@@ -2,7 +2,7 @@
 
 use super::{
     add_clips,
-    edit::{SetScripts, model_of, new_manager},
+    edit::{SetScripts, add_character_scripts, model_of},
     make_player,
     open_scene::game_scene,
     preview::{Motion, Preview},
@@ -13,9 +13,9 @@ use dollworks::{
     import,
     ragdoll::{RagdollController, fit_limbs},
     skeleton::{self, ClipPlayer, FitOptions, HumanoidMap, RoleBone, Skeleton},
-    springs::Springs,
 };
 use fyrox::{
+    asset::manager::ResourceManager,
     core::{Uuid, futures::executor::block_on, pool::Handle, rand, visitor::prelude::*},
     graph::SceneGraph,
     resource::model::{ModelResource, ModelResourceExtension},
@@ -75,13 +75,22 @@ impl Workbench {
         let graph = &editor.engine.scenes[scene.scene].graph;
         let node = graph.try_get_node(self.selected).map_err(|_| "Select a rigged model first.")?;
         match action {
-            Action::MakeCharacter => editor.message_sender.do_command(make_character(graph, self.selected)?),
+            Action::MakeCharacter => editor.message_sender.do_command(make_character(
+                graph,
+                self.selected,
+                &editor.engine.resource_manager,
+            )?),
             Action::MakePlayer => {
                 let (handle, content) = (scene.scene, scene.scene_content_root);
                 let engine = &mut editor.engine;
                 let graph = &mut engine.scenes[handle].graph;
-                let (mut command, character) =
-                    make_player::command(graph, content, self.selected, &engine.serialization_context)?;
+                let (mut command, character) = make_player::command(
+                    graph,
+                    content,
+                    self.selected,
+                    &engine.serialization_context,
+                    &engine.resource_manager,
+                )?;
                 command.push(ChangeSelectionCommand::new(Selection::new(GraphSelection::single_or_empty(
                     character,
                 ))));
@@ -230,7 +239,11 @@ fn write_prefab(
 }
 
 /// Adds whichever of the scripts the model lacks.
-fn make_character(graph: &Graph, selected: Handle<Node>) -> Result<SetScripts, String> {
+fn make_character(
+    graph: &Graph,
+    selected: Handle<Node>,
+    resources: &ResourceManager,
+) -> Result<SetScripts, String> {
     let character = model_of(graph, selected);
     let rig = Skeleton::of_host(graph, character).map_err(|problem| problem.to_string())?.rig;
     let player = skeleton::find_player(graph, character).map(|player| graph[player].animations());
@@ -238,22 +251,11 @@ fn make_character(graph: &Graph, selected: Handle<Node>) -> Result<SetScripts, S
     let idle = names.filter(|name| name.to_lowercase().contains("idle")).min_by_key(|name| name.len());
 
     Ok(SetScripts::new("Make Character", &graph[character], |node| {
-        if !node.has_script::<EquipmentManager>() {
-            node.add_script(new_manager());
-        }
-        if !node.has_script::<RagdollController>() {
-            let mut ragdoll = RagdollController::lifelike();
-            *ragdoll.limbs = fit_limbs(&rig, *ragdoll.mass).unwrap_or_default();
-            node.add_script(ragdoll);
-        }
-        if !node.has_script::<ClipPlayer>() {
-            let mut clips = ClipPlayer::default();
+        let had_clips = node.has_script::<ClipPlayer>();
+        add_character_scripts(node, &rig, resources);
+        if let Some(clips) = node.try_get_script_mut::<ClipPlayer>().filter(|_| !had_clips) {
             // The library has an idle for any humanoid.
             *clips.clip = idle.or(rig.humanoid.is_complete().then_some("idle")).unwrap_or_default().into();
-            node.add_script(clips);
-        }
-        if !node.has_script::<Springs>() {
-            node.add_script(Springs::default());
         }
         if !node.has_script::<HumanoidMap>() && !rig.humanoid.is_complete() {
             let blanks =

@@ -1,7 +1,14 @@
 //! The undoable command behind most of our tools: it swaps a node's whole list of scripts.
 
-use dollworks::{equipment::EquipmentManager, math};
+use dollworks::{
+    equipment::{Catalog, EquipmentManager, Slot, SlotSettings},
+    math,
+    ragdoll::RagdollController,
+    skeleton::{ClipPlayer, Rig},
+    springs::Springs,
+};
 use fyrox::{
+    asset::manager::ResourceManager,
     core::{pool::Handle, reflect::prelude::*},
     graph::SceneGraph,
     scene::{
@@ -9,6 +16,7 @@ use fyrox::{
         graph::Graph,
         node::Node,
     },
+    script::ScriptTrait,
 };
 use fyroxed_base::{
     command::{CommandContext, CommandTrait},
@@ -72,9 +80,39 @@ fn swap(node: &mut Base, scripts: &mut Vec<ScriptRecord>) {
     });
 }
 
-/// With the settings on that are off by default only for the sake of older scenes.
-pub(super) fn new_manager() -> EquipmentManager {
+/// Adds those of a character's scripts that the node lacks. They have the settings on that are off by default only
+/// for the sake of older scenes.
+pub(super) fn add_character_scripts(node: &mut Base, rig: &Rig, resources: &ResourceManager) {
+    fn add<T: ScriptTrait>(node: &mut Base, script: T) {
+        if !node.has_script::<T>() {
+            node.add_script(script);
+        }
+    }
+    add(node, new_manager(rig, resources));
+    add(node, RagdollController::lifelike());
+    add(node, ClipPlayer::default());
+    add(node, Springs::default());
+}
+
+/// It has a slot for each folder of items in the catalog.
+fn new_manager(rig: &Rig, resources: &ResourceManager) -> EquipmentManager {
     let mut manager = EquipmentManager::default();
     (*manager.tailor, *manager.borrow_from) = (true, vec!["*".into()]);
+    let catalog = Catalog::list(resources, &*manager.folder).borrowing(&manager.borrow_from);
+    for slot in catalog.slots("").into_iter().filter(|slot| !Slot::DEFAULTS.contains(slot)) {
+        let mut letters = slot.name().chars();
+        let name: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+        let mut settings = SlotSettings::new(Slot::named(&name));
+        let bone = match slot.name() {
+            "hat" | "hats" | "helmet" | "eyes" | "glasses" => "Head",
+            "weapon" | "weapons" => "RightHand",
+            "shield" | "shields" => "LeftHand",
+            _ => "",
+        };
+        settings.bone = rig.find(bone).map_or("", |_| bone).into();
+        // Or a random look would wear all of them at once.
+        settings.empty_chance = 0.5;
+        manager.slots.push(settings);
+    }
     manager
 }

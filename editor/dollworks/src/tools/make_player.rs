@@ -1,15 +1,14 @@
 //! Utils > Make Player: puts a model under a capsule, with all the scripts that a player needs.
 
-use super::edit::{SetScripts, model_of, new_manager};
+use super::edit::{SetScripts, add_character_scripts, model_of};
 use dollworks::{
     equipment::EquipmentManager,
     locomotion::Locomotion,
     math::{self, Vec3},
-    ragdoll::RagdollController,
     skeleton::{ClipPlayer, Skeleton},
-    springs::Springs,
 };
 use fyrox::{
+    asset::manager::ResourceManager,
     core::{Uuid, pool::Handle, uuid},
     engine::SerializationContext,
     graph::SceneGraph,
@@ -46,6 +45,7 @@ pub(super) fn command(
     content: Handle<Node>,
     selected: Handle<Node>,
     scripts: &SerializationContext,
+    resources: &ResourceManager,
 ) -> Result<(CommandGroup, Handle<Node>), String> {
     let make = |id| scripts.script_constructors.try_create(&id);
     let (player, follow) = make(PLAYER).zip(make(CAMERA)).ok_or(
@@ -78,6 +78,7 @@ pub(super) fn command(
 
     // Scripts above the model can change it, scale it and turn it.
     let mut stand_in = Base::clone(&graph[model]);
+    add_character_scripts(&mut stand_in, &host.rig, resources);
     add_scripts(&mut stand_in, player);
     let world = math::world_transform(graph, model);
     let ahead = world.column(2);
@@ -108,22 +109,10 @@ pub(super) fn command(
 }
 
 fn add_scripts(node: &mut Base, player: Script) {
-    if !node.has_script::<EquipmentManager>() {
-        node.add_script(new_manager());
-    }
-    if !node.has_script::<RagdollController>() {
-        node.add_script(RagdollController::lifelike());
-    }
-    if !node.has_script::<ClipPlayer>() {
-        node.add_script(ClipPlayer::default());
-    }
     if !node.has_script::<Locomotion>() {
         let mut locomotion = Locomotion::default();
         (*locomotion.height, *locomotion.height_leeway) = (HEIGHT, 0.15);
         node.add_script(locomotion);
-    }
-    if !node.has_script::<Springs>() {
-        node.add_script(Springs::default());
     }
     node.try_get_script_mut::<EquipmentManager>()
         .into_iter()

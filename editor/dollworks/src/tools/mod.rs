@@ -3,6 +3,7 @@
 mod actions;
 mod add_clips;
 mod edit;
+mod first_view;
 mod holder;
 mod make_player;
 mod mirror;
@@ -32,6 +33,8 @@ use std::collections::VecDeque;
 pub struct Tools {
     /// Made when the editor has started.
     started: Option<Started>,
+    /// Until the scene that the editor starts on has loaded.
+    pub(crate) awaits_first_scene: bool,
 }
 
 struct Started {
@@ -76,6 +79,7 @@ impl EditorPlugin for Tools {
             (item, action)
         });
         let panel = Panel::new(ui);
+        first_view::dock_panel(editor);
         self.started = Some(Started {
             bench: Workbench { preview, pending: None, selected: Handle::NONE },
             panel,
@@ -120,6 +124,12 @@ impl EditorPlugin for Tools {
 
     fn on_post_update(&mut self, editor: &mut Editor, _: ApplicationLoopController) {
         let Some(tools) = &mut self.started else { return };
+        if self.awaits_first_scene
+            && let Some(player) = first_view::player(editor)
+        {
+            self.awaits_first_scene = false;
+            tools.waiting.extend(player.is_some().then_some(Action::Select(player)));
+        }
         let selected = selection(editor, tools.bench.selected);
         if std::mem::replace(&mut tools.bench.selected, selected) != selected {
             tools.stale = true;

@@ -22,6 +22,9 @@ use fyrox::{
 };
 use fyroxed_base::asset::item::AssetItem;
 
+/// Saved layouts know the window by this.
+pub(super) const NAME: &str = "Character panel";
+
 #[derive(Clone, Copy, Default)]
 pub(super) enum Tone {
     #[default]
@@ -89,9 +92,8 @@ impl Panel {
             .with_horizontal_scroll_allowed(false)
             .with_content(list)
             .build(ctx);
-        let window = WindowBuilder::new(
-            WidgetBuilder::new().with_name("Character panel").with_width(350.0).with_height(480.0),
-        );
+        let window =
+            WindowBuilder::new(WidgetBuilder::new().with_name(NAME).with_width(350.0).with_height(480.0));
         let window = window
             .with_title(WindowTitle::text("Character"))
             .with_tab_label("Character")

@@ -120,6 +120,7 @@ fn leave(
             .with_lin_vel(if velocity.norm() < FASTEST { velocity } else { Vec3::zeros() })
             .with_ang_damping(1.0)
             .with_ccd_enabled(true);
+    // The lowest of enough handles for the body and its shapes, so that it comes before them.
     let node = slots::lowest_first(graph, 8)[0];
     graph.add_node_at_handle(body.build_node(), node);
     graph.link_nodes(node, graph.get_root());

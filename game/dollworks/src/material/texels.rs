@@ -74,7 +74,8 @@ pub(crate) fn multiply(a: Color, b: Color) -> Color {
 
 /// The column and row at `uv` in a grid of `size` cells, which repeats.
 pub(crate) fn cell_at(uv: Vector2<f32>, size: Vector2<u32>) -> Vector2<u32> {
-    uv.map(|x| x.rem_euclid(1.0)).component_mul(&size.cast()).map(|x| x as u32)
+    // Just under 0, the remainder rounds up to 1.
+    uv.zip_map(&size, |x, cells| ((x.rem_euclid(1.0) * cells as f32) as u32).min(cells.saturating_sub(1)))
 }
 
 pub(crate) fn base_texture(material: &MaterialResource) -> Option<TextureResource> {

@@ -61,7 +61,8 @@ pub(crate) fn plan(graph: &Graph, part: &Skeleton, picked: &[String], is_prefab:
     let has_bones = rig.skins.iter().any(|skin| !skin.rigid) || rig.humanoid.is_complete();
     let is_picked = |bone: usize| {
         rig.meshes().any(|mesh| mesh == bone)
-            && (picked.is_empty() || picked.iter().any(|name| names::key(name) == rig.bones[bone].key))
+            && (picked.is_empty()
+                || picked.iter().any(|name| names::key(names::without_count(name)) == rig.bones[bone].key))
     };
     let holds_meshes = |bone: usize| rig.meshes().any(|mesh| rig.upwards(mesh).any(|own| own == bone));
     let mut live: Vec<LiveNode> = Vec::new();

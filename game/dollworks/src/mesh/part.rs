@@ -4,7 +4,7 @@ use super::{
     fit::{far_from_bone, plan_by, plan_held, plan_meshes, source_rig},
     plan,
     skinning::world_triangles,
-    worn::Worn,
+    worn::{Worn, check_host},
 };
 use crate::{
     cache::Cache,
@@ -93,6 +93,7 @@ pub struct Fitted {
 
 /// Tailors the parts at once, and puts them on. Where two overlap, they keep the order that they mostly have.
 pub fn wear_tailored(graph: &mut Graph, host: &Skeleton, parts: &[Fitting]) -> Result<Vec<Fitted>, Problem> {
+    parts.iter().try_for_each(|part| check_host(graph, host, &part.name))?;
     let plan = |rig: &Rig, part: &Fitting| plan_meshes(rig, &part.model, &part.name, &FitOptions::default());
     let tailor = |part: &Fitting| {
         let (meshes, fit, chains) = plan(&host.rig, part)?;
@@ -129,6 +130,7 @@ pub fn wear_held(
     mut options: FitOptions,
     is_sized: bool,
 ) -> Result<Fitted, Problem> {
+    check_host(graph, host, &part.name)?;
     let refuse = |why: String| Problem::new(ProblemKind::BadSetting, &part.name, why);
     let bone = host.rig.find(&options.bone).map_err(refuse)?;
     let (_, whole) = plan_by(&part.model, &part.name, |rig| Fit::alone(rig, "", &[]).map(Arc::new))?;

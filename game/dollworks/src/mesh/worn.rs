@@ -27,6 +27,11 @@ pub struct Worn {
     binding: Binding,
 }
 
+pub(super) fn check_host(graph: &Graph, host: &Skeleton, part: &str) -> Result<(), Problem> {
+    let why = "some of its host's nodes are gone. Find the skeleton again.";
+    host.is_intact(graph).then_some(()).ok_or_else(|| Problem::new(ProblemKind::NoSkeleton, part, why))
+}
+
 /// Changes nothing if the model is refused. `name` is what a problem calls it.
 pub fn wear(
     graph: &mut Graph,
@@ -35,13 +40,7 @@ pub fn wear(
     name: &str,
     options: &FitOptions,
 ) -> Result<(Worn, Arc<Fit>), Problem> {
-    if !host.is_intact(graph) {
-        return Err(Problem::new(
-            ProblemKind::NoSkeleton,
-            name,
-            "some of its host's nodes are gone. Find the skeleton again.",
-        ));
-    }
+    check_host(graph, host, name)?;
     let (meshes, fit, _) = plan_meshes(&host.rig, model, name, options)?;
     Ok((Worn::put_on(graph, host, &meshes), fit))
 }

@@ -3,7 +3,7 @@
 use crate::text;
 
 /// Drops the ` #2` that the importer gives to namesakes.
-pub(super) fn without_count(name: &str) -> &str {
+pub(crate) fn without_count(name: &str) -> &str {
     name.rsplit_once(" #").filter(|(_, count)| is_number(count)).map_or(name, |(name, _)| name)
 }
 

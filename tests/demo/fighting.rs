@@ -1,0 +1,176 @@
+//! Hits, the round, the throng, sound and the gamepad.
+
+use crate::player::Demo;
+use fyrox::core::algebra::Vector2;
+use game::{demo::*, gamepad::Pad, gilrs::Button};
+use tests::prelude::*;
+
+const HEAD: [&str; 2] = ["Head", "Head"];
+const TRUNK: [&str; 2] = ["Spine", "Chest"];
+
+/// It stands four metres from the player, and faces them.
+fn target(demo: &mut Demo, index: usize, look: &str) -> Handle<Node> {
+    let dummy = demo.dummy(index, -4.0 + 2.0 * index as f32, 18.5);
+    let turn = math::frame(Vec3::y(), demo.here() - demo.graph()[dummy].global_position());
+    demo.graph_mut()[dummy].local_transform_mut().set_rotation(turn);
+    demo.wear(dummy, look);
+    dummy
+}
+
+#[test]
+fn it_takes_more_shots_by_limb_and_by_armour() {
+    let mut demo = Demo::in_the_arena(4);
+    let cases =
+        [("doll", HEAD), ("doll; hat=helmet", HEAD), ("doll", TRUNK), ("doll; coat=breastplate", TRUNK)];
+    let dummies: Vec<_> =
+        cases.iter().enumerate().map(|(index, case)| target(&mut demo, index, case.0)).collect();
+    let shots = dummies.into_iter().zip(cases).map(|(dummy, (_, place))| {
+        (1..12).find(|_| {
+            demo.shoot(dummy, place);
+            demo.is_dead(dummy)
+        })
+    });
+    assert_eq!(shots.collect::<Vec<_>>(), [1, 4, 3, 8].map(Some));
+}
+
+#[test]
+fn the_living_flinch_stumble_fall_and_drop_their_weapons() {
+    let mut demo = Demo::in_the_arena(3);
+    let [lame, armed, dead] = [0, 1, 2].map(|index| target(&mut demo, index, "doll; weapon=sword"));
+    let me = demo.me;
+    demo.shoot(lame, ["LeftThigh", "LeftShin"]);
+    assert!(demo.ragdoll(lame).is_stumbling() && demo.heard().contains(&"hit".into()));
+    demo.shoot(lame, ["LeftThigh", "LeftShin"]);
+    demo.until("it falls", 3.0, |demo| demo.head(lame).y < 0.9);
+    demo.until("with a thud", 2.0, |demo| demo.heard().contains(&"thud".into()));
+    demo.until("and gets up", 8.0, |demo| Fighter::is_up(demo.graph(), lame));
+
+    let place = demo.graph()[armed].global_position();
+    demo.shoot(armed, ["RightUpperArm", "RightForearm"]);
+    demo.shoot(dead, HEAD);
+    [armed, dead].into_iter().for_each(|one| demo.settle(one));
+    assert_eq!([armed, dead].map(|one| demo.look(one)), ["doll"; 2]);
+    assert!(
+        Fighter::is_up(demo.graph(), armed) && (demo.graph()[armed].global_position() - place).norm() < 0.1
+    );
+
+    let sword = DroppedItem::nearest(demo.graph(), place, 1.5).unwrap();
+    let lies = demo.graph()[sword].global_position();
+    demo.go_to(lies.x, lies.z, 1.2);
+    assert!(demo.text("prompt").starts_with("[E]  Pick up: Sword"), "{}", demo.text("prompt"));
+    demo.press(|intent| &mut intent.interact);
+    demo.settle(me);
+    assert!(demo.look(me).contains("weapon=sword"));
+    demo.until("what is left goes", 46.0, |demo| DroppedItem::nearest(demo.graph(), place, 99.0).is_none());
+}
+
+#[test]
+fn a_round_is_won_lost_and_started_anew() {
+    let mut demo = Demo::start();
+    demo.keep_opponents(2);
+    *demo.the::<Round>().goal = 2;
+    demo.go_to(0.0, 5.0, 0.5);
+    assert!(demo.text("round").starts_with("Go into the arena, and fell 2 opponents in 60 seconds"));
+    demo.go_to(0.0, 15.0, 0.3);
+    let [first, second] = [0, 1].map(|index| target(&mut demo, index, "doll"));
+    demo.shoot(first, HEAD);
+    assert_eq!(demo.the::<Round>().standing().score, 150);
+    (0..3).for_each(|_| demo.shoot(second, TRUNK));
+    let won = demo.the::<Round>().standing();
+    assert_eq!((won.phase, won.score), (Phase::Won, 250 + 10 * won.seconds_left.ceil() as u32));
+    assert!(demo.text("round").starts_with("You won!") && demo.heard().contains(&"win".into()));
+
+    // From the saddle too.
+    let stable = demo.graph()[demo.node::<Horse>()].global_position();
+    demo.go_to(0.0, 14.4, 0.3);
+    demo.go_to(stable.x, stable.z, 1.6);
+    demo.press(|intent| &mut intent.interact);
+    assert!(demo.the::<Player>().is_riding());
+    (*demo.the::<Round>().time, *demo.the::<Arena>().count) = (2.0, 10);
+    demo.press(|intent| &mut intent.restart);
+    demo.run(150);
+    assert!((demo.here() - Vec3::z() * 16.0).norm() < 0.1, "{:?}", demo.here());
+    assert_eq!(
+        demo.text("round"),
+        format!("Time is up.      Score: 0      Best: {}\n[R]  New round", won.score)
+    );
+    assert!(demo.the::<Arena>().opponents().len() == 10 && !demo.graph().is_valid_handle(first));
+}
+
+#[test]
+fn the_player_cannot_run_through_a_crowd_but_gets_through_it() {
+    let mut demo = Demo::in_the_arena(0);
+    let arena = demo.the::<Arena>();
+    (*arena.crowd, *arena.crowd_looks) = (1200, 4);
+    let budget = demo.the::<CrowdBudget>();
+    (*budget.pack_below_size, *budget.max_animated) = (0.5, 20);
+    demo.press(|intent| &mut intent.add_crowd);
+    demo.until("a thousand come", 30.0, |demo| demo.the::<Arena>().opponents().len() == 1000);
+    let crowd = demo.the::<Arena>().opponents().to_vec();
+    demo.turn_to(Vec3::new(-1.0, 0.0, 1.0));
+    demo.intent().walk = Vector2::y();
+    let start = demo.here();
+    for _ in 0..16 {
+        demo.run(30);
+        let places: Vec<_> = crowd.iter().map(|&one| demo.graph()[one].global_position()).collect();
+        for (index, place) in places.iter().enumerate() {
+            assert!(reach(&[*place], &places[index + 1..]) > 0.55, "two are in each other at {place:?}");
+        }
+        assert!(reach(&[demo.here()], &places) > 0.65, "the player is in someone");
+    }
+    assert!((demo.here() - start).norm() > 6.0, "{start:?} to {:?}", demo.here());
+    assert_eq!(demo.the::<Arena>().opponents().len(), 1000);
+}
+
+#[test]
+fn steps_are_heard_at_the_volume_that_the_player_has_set() {
+    let mut demo = Demo::in_the_arena(0);
+    let steps_in_three_seconds = |demo: &mut Demo, walk| {
+        demo.intent().walk = walk;
+        demo.run(30);
+        let mut steps = std::collections::HashSet::new();
+        for _ in 0..180 {
+            demo.run(1);
+            steps.extend(demo.graph().pair_iter().filter(|(_, node)| node.name() == "step").map(|own| own.0));
+        }
+        steps.len()
+    };
+    demo.intent().slowly = true;
+    assert_eq!(steps_in_three_seconds(&mut demo, Vector2::zeros()), 0);
+    let steps = steps_in_three_seconds(&mut demo, -Vector2::y());
+    assert!((4..=8).contains(&steps), "{steps}");
+
+    demo.intent().louder = -7;
+    demo.run(2);
+    assert_eq!(demo.text("notice"), "Volume: 0%");
+    assert_eq!(steps_in_three_seconds(&mut demo, -Vector2::y()), 0);
+    assert_eq!(*Demo::start_in(demo.quit()).the::<Sounds>().volume, 0);
+}
+
+#[test]
+fn a_gamepad_dresses_and_plays() {
+    let mut demo = Demo::start();
+    let me = demo.me;
+    let press = |demo: &mut Demo, button| {
+        demo.the::<Controls>().gamepad(&Pad { pressed: vec![button], ..Pad::default() });
+        demo.run(5);
+        demo.settle(me);
+    };
+    [Button::DPadRight, Button::RightTrigger, Button::DPadRight, Button::West]
+        .into_iter()
+        .for_each(|own| press(&mut demo, own));
+    let look = demo.look(me);
+    assert!(look.starts_with("burly") && look.contains("hair=bob:"), "{look}");
+    press(&mut demo, Button::South);
+    assert!(demo.here().z > 13.0 && demo.text("keys").starts_with("Left stick"));
+    press(&mut demo, Button::RightTrigger2);
+    assert!(demo.heard().contains(&"shot".into()));
+
+    let (start, view) = (demo.here(), demo.the::<GameCamera>().direction());
+    let pad = Pad { left_stick: Vector2::y() * 0.5, right_stick: Vector2::x() * 0.5, ..Pad::default() };
+    demo.run(60);
+    demo.the::<Controls>().gamepad(&pad);
+    demo.run(60);
+    let turn = view.cross(&demo.the::<GameCamera>().direction()).y.asin().to_degrees();
+    assert!((1.5..2.0).contains(&(demo.here() - start).norm()) && (-45.0..-40.0).contains(&turn), "{turn}");
+}
