@@ -138,3 +138,23 @@ fn a_saved_one_walks_on_in_its_clothes() {
     });
     assert!(twins.is_packed() && twins.ticks_alike() >= 2);
 }
+
+#[test]
+fn a_parked_body_is_packed_too_and_comes_back() {
+    let mut twins = Twins::new();
+    let nodes = twins.worlds[0].node_count();
+    let change = |twins: &mut Twins, body| {
+        twins.each(|world, walker| {
+            world.manager(walker).set_character(body);
+            world.settle(walker);
+            world.script::<ClipPlayer>(walker).play("run");
+            world.run(130);
+        });
+        assert!(twins.is_packed() && twins.apart() < 0.5, "{body}: {}", twins.apart());
+    };
+    change(&mut twins, "burly");
+    assert!(twins.worlds[0].node_count() <= nodes + 3, "{nodes} became {}", twins.worlds[0].node_count());
+    twins.worlds[0].save_and_load();
+    change(&mut twins, "doll");
+    assert_eq!(twins.worlds[0].node_count(), nodes);
+}

@@ -130,6 +130,7 @@ impl Demo {
     /// An opponent who stands still at this place, dressed.
     pub fn dummy(&mut self, index: usize, x: f32, z: f32) -> Handle<Node> {
         let dummy = self.the::<Arena>().opponents()[index];
+        self.manager(dummy).unequip(Slot::named("Weapon"));
         self.settle(dummy);
         let opponent = self.script::<Opponent>(dummy);
         (*opponent.walk_speed, *opponent.run_speed) = (0.0, 0.0);

@@ -13,7 +13,7 @@ fn ten_minutes_of_random_play_leave_no_error_and_no_litter() {
     let (arena, budget) = (demo.node::<Arena>(), demo.node::<RagdollBudget>());
     *demo.script::<RagdollBudget>(budget).max_corpses = CORPSES as u32;
     let crowd = demo.the::<CrowdBudget>();
-    (*crowd.pack_after, *crowd.pack_below_size) = (10.0, 0.1);
+    (*crowd.pack_after, *crowd.pack_below_size) = (10.0, 0.16);
     let own = demo.script::<Arena>(arena);
     (*own.count, *own.crowd, *own.most, *own.attack_time) = (10, 3, 14, 7.0);
     demo.run(90);
@@ -43,6 +43,10 @@ fn ten_minutes_of_random_play_leave_no_error_and_no_litter() {
         }
         (intent.page, intent.item) = (random.gen_range(-1..=1), random.gen_range(-1..=1));
         demo.run(30);
+
+        // This also lets the UI handle its messages, as the engine does for a plugin.
+        let (panel, ..) = demo.widget("panel");
+        assert!(demo.executor.user_interfaces[panel].nodes().alive_count() < 300, "the panel has grown");
 
         let (head, camera) = (demo.head(me), demo.camera());
         assert!(head.y > -0.2 && head.norm() < 60.0, "the player is lost at {head:?}");
@@ -89,9 +93,14 @@ fn other_nodes(demo: &mut Demo) -> Option<usize> {
     }
     let characters = demo.the::<Arena>().opponents().to_vec().into_iter().chain([demo.me]);
     let characters = characters.filter(|&one| demo.graph().is_valid_handle(one));
-    let sizes: Vec<_> = characters.map(|one| demo.graph().traverse_iter(one).count()).collect();
-    assert!(sizes.iter().all(|&size| size < 100), "a character has grown: {sizes:?}");
-    Some(demo.node_count() - sizes.iter().sum::<usize>())
+    let sizes = characters.map(|one| {
+        let size = demo.graph().traverse_iter(one).count();
+        let chains = demo.graph()[one].try_get_script::<Springs>().map(Springs::list).unwrap_or_default();
+        let swinging: usize = chains.iter().map(|chain| chain.bones.len()).sum();
+        assert!(size < 100 + swinging, "a character has grown to {size}, with {swinging} in chains");
+        size
+    });
+    Some(demo.node_count() - sizes.sum::<usize>())
 }
 
 fn is_in_a_wall(demo: &Demo, point: Vec3) -> bool {

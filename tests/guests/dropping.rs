@@ -35,7 +35,7 @@ fn a_body_becomes_the_player_and_its_files_are_only_read() {
     let before = files_in(demo.folder.path());
     for (file, name) in files.into_iter().zip(["Hero; 1=2 (é)", "doll 2", "shared 2"]) {
         assert_eq!(demo.drop_file(file), format!("You are {name} now."));
-        assert_eq!(demo.look(me).parse::<Look>().unwrap().character, name);
+        assert_eq!(demo.look(me).parse::<Look>().unwrap().character, name.to_lowercase());
         demo.equip(me, Slot::Cloth, "blazer");
         assert!(demo.look(me).contains("cloth=blazer") && (1.2..1.9).contains(&demo.head(me).y));
     }
@@ -86,7 +86,7 @@ fn a_file_that_will_not_do_says_why_and_changes_nothing() {
         (demo.folder.path().into(), "no model file"),
         ("data/starter.rgs".into(), "no model file"),
         ("data/demo/bomb.glb".into(), "it has no bones"),
-        ("data/demo/horse.glb".into(), "no humanoid"),
+        ("data/demo/horse.glb".into(), "no whole humanoid"),
         (format!("{FIXTURES}/faults/armless_body.glb").into(), "no humanoid"),
         (format!("{FIXTURES}/cases/wrong_rig.glb").into(), "bones"),
     ];
@@ -103,7 +103,7 @@ fn a_file_that_will_not_do_says_why_and_changes_nothing() {
 #[test]
 fn a_texture_that_is_missing_is_named_on_the_screen() {
     let mut demo = alone();
-    let mut body = Glb::read(DOLL);
+    let mut body = Glb::read(crate::PROJECT.join(DOLL));
     body.json["images"][0] = json!({ "uri": "skin.png" });
     body.write(demo.path("pale.glb"));
     let said = demo.drop_file(demo.path("pale.glb"));

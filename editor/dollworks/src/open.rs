@@ -21,8 +21,8 @@ pub fn open<P: Plugin + Default>(scenes: Vec<PathBuf>) -> Editor {
 
 fn first_settings(scenes: &[PathBuf]) -> Settings {
     let mut settings = Settings::default();
-    // A box around every bone would hide the character.
-    settings.debugging.show_bounds = false;
+    // A box around every bone, and the lines of the level's colliders, would hide the character.
+    (settings.debugging.show_bounds, settings.debugging.show_physics) = (false, false);
     for scene in scenes {
         // The character faces +Z.
         settings.scene_settings.entry(scene.clone()).or_default().camera_settings.yaw = std::f32::consts::PI;

@@ -12,6 +12,7 @@ mod overlay;
 mod panel;
 mod preview;
 mod rows;
+mod script_list;
 mod trial;
 
 use actions::{Action, Workbench};
@@ -48,6 +49,7 @@ struct Started {
     notice: String,
     /// Whether the panel is out of date.
     stale: bool,
+    reveal: script_list::Reveal,
 }
 
 impl Tools {
@@ -58,6 +60,7 @@ impl Tools {
                 && tools.bench.pending.is_none()
                 && tools.waiting.is_empty()
                 && !tools.stale
+                && tools.reveal.is_done()
         })
     }
 }
@@ -87,6 +90,7 @@ impl EditorPlugin for Tools {
             waiting: VecDeque::new(),
             notice: String::new(),
             stale: true,
+            reveal: Default::default(),
         });
     }
 
@@ -129,6 +133,7 @@ impl EditorPlugin for Tools {
         {
             self.awaits_first_scene = false;
             tools.waiting.extend(player.is_some().then_some(Action::Select(player)));
+            tools.reveal.start();
         }
         let selected = selection(editor, tools.bench.selected);
         if std::mem::replace(&mut tools.bench.selected, selected) != selected {
@@ -141,7 +146,11 @@ impl EditorPlugin for Tools {
             return;
         }
         let is_pressed = tools.panel.is_pressed(editor.engine.user_interfaces.first());
+        tools.reveal.advance(editor.engine.user_interfaces.first());
         if let Some(action) = tools.waiting.pop_front() {
+            if matches!(action, Action::MakeCharacter | Action::MakePlayer) {
+                tools.reveal.start();
+            }
             tools.notice = tools.bench.act(action, editor).unwrap_or_else(|why| why);
             tools.stale = true;
         } else if !is_pressed && std::mem::take(&mut tools.stale) {

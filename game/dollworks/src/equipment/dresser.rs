@@ -23,7 +23,7 @@ use crate::{
     },
     pose,
     problem::{Problem, ProblemKind, listed},
-    rig::Skeleton,
+    rig::{Skeleton, packed},
     tailor::BodyShape,
     turns::{self, Work},
 };
@@ -227,6 +227,10 @@ impl Dresser<'_> {
         let (NextBody::Loading(model), Some(skeleton)) = (&look.body, &self.run.skeleton) else {
             return Ok(());
         };
+        // A loaded scene can have it packed.
+        if let Some(parked) = body::parked_original(&self.scene.graph, self.node) {
+            packed::unpack(&mut self.scene.graph, parked);
+        }
         let (graph, node) = (&self.scene.graph, self.node);
         if body::of(graph, node, skeleton).is_none() {
             let message = "it cannot change its body, since the script is on the model itself. Put the script on a parent node.";

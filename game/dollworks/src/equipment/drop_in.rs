@@ -93,7 +93,14 @@ impl DropIn {
             Kind::Item(settings) => {
                 let options = FitOptions { bone: settings.bone.clone(), ..FitOptions::default() };
                 plan_fit(&Skeleton::of_host(graph, character)?.rig, model, &stem(&self.path), &options)
-                    .map_err(|problem| self.refuse(problem.kind, problem.message))?;
+                    .map_err(|problem| {
+                    let why = match problem.kind {
+                        // Its own message lists each bone, for someone who can rename them.
+                        ProblemKind::BonesDoNotMatch => "it is no whole humanoid, and too few of its bones match for a garment. Choose a file that is rigged as a human.".into(),
+                        _ => problem.message,
+                    };
+                    self.refuse(problem.kind, why)
+                })?;
                 let (slot, owners) =
                     (&settings.slot, catalog.characters().iter().map(|own| own.name.as_str()));
                 let name = self.free_name(|name| {

@@ -1,6 +1,7 @@
 //! What a manager works out while the game runs.
 
 use super::{
+    body,
     carried::Carried,
     messages::{EquipmentChange, EquipmentMessage},
     pending::PendingLook,
@@ -12,7 +13,7 @@ use crate::{
     mesh::{LookOptions, Masks, Worn, pipeline::LookJob},
     pose,
     problem::{Problem, Problems},
-    rig::Skeleton,
+    rig::{Skeleton, packed},
     tailor::BodyShape,
 };
 use fyrox::{
@@ -42,6 +43,8 @@ pub(super) struct Run {
     pub problems: Problems,
     pub started: bool,
     pub skeleton: Option<Skeleton>,
+    /// While the body is packed: the parked one that is packed with it, if any.
+    stowed: Option<Handle<Node>>,
     /// Held so that the cache keeps what is on show.
     pub job: Option<Arc<LookJob>>,
     /// The body's meshes that are not drawn.
@@ -89,6 +92,13 @@ impl Run {
     ) {
         self.worn.follow_shapes(graph);
         let Some(host) = &self.skeleton else { return };
+        // The engine spends as much time on a parked body as on the one that is shown.
+        if host.packed(graph).is_none() {
+            self.stowed.take().into_iter().for_each(|parked| packed::unpack(graph, parked));
+        } else if self.stowed.is_none() {
+            let parked = body::parked_original(graph, character).inspect(|&own| packed::stow(graph, own));
+            self.stowed = Some(parked.unwrap_or_default());
+        }
         if self.carried.has_mounts() {
             importance::pin(graph, now, host.root(), Pin::Posed);
         }
@@ -105,7 +115,8 @@ impl Run {
         }
     }
 
-    pub fn unpack(&self, graph: &mut Graph) {
+    pub fn unpack(&mut self, graph: &mut Graph) {
+        self.stowed.take().into_iter().for_each(|parked| packed::unpack(graph, parked));
         self.skeleton.iter().for_each(|host| host.unpack(graph));
     }
 

@@ -59,11 +59,22 @@ pub(super) fn pack(
 ) {
     let (root, all) = (bones[0], store::storable(graph, bones[0]));
     if graph[root].global_visibility() && needed.all(|node| all.contains(&node)) {
-        let base = BaseBuilder::new().with_name("Packed").with_tag(TAG.into()).build_base();
-        let packed =
-            Packed { base, drawing: Drawing::new(graph, bones, &all), store: Store::take(graph, root, &all) };
-        nodes::add_child(graph, root, Node::new(packed));
+        let drawing = Drawing::new(graph, bones, &all);
+        put_in(graph, root, &all, drawing);
     }
+}
+
+/// Packs what it can of a model that is not drawn.
+pub(crate) fn stow(graph: &mut Graph, root: Handle<Node>) {
+    if find(graph, root).is_none() {
+        put_in(graph, root, &store::storable(graph, root), Drawing::default());
+    }
+}
+
+fn put_in(graph: &mut Graph, root: Handle<Node>, nodes: &[Handle<Node>], drawing: Drawing) {
+    let base = BaseBuilder::new().with_name("Packed").with_tag(TAG.into()).build_base();
+    let packed = Packed { base, drawing, store: Store::take(graph, root, nodes) };
+    nodes::add_child(graph, root, Node::new(packed));
 }
 
 /// Does nothing to a model that is not packed.
