@@ -70,6 +70,18 @@ fn it_goes_on_moving_and_is_unpacked_when_it_is_near() {
 }
 
 #[test]
+fn only_as_many_as_are_animated_stay_unpacked() {
+    let (mut world, _, budget) = watched();
+    *world.script::<CrowdBudget>(budget).pack_below_size = 0.06;
+    let walkers = [9.0, 3.0, 12.0, 5.0].map(|z| walker(&mut world, Vec3::z() * z));
+    for (most, packed) in [(0, [false; 4]), (2, [true, false, true, false]), (0, [false; 4])] {
+        *world.script::<CrowdBudget>(budget).max_animated = most;
+        world.run(70);
+        assert_eq!(walkers.map(|own| is_packed(world.graph(), own)), packed, "{most}");
+    }
+}
+
+#[test]
 fn it_is_hit_where_a_plain_one_is_and_falls_from_there() {
     for ticks in 0..3 {
         let mut twins = Twins::new();

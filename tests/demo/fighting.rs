@@ -102,7 +102,8 @@ fn the_player_cannot_run_through_a_crowd_but_gets_through_it() {
     let mut demo = Demo::in_the_arena(0);
     let arena = demo.the::<Arena>();
     (*arena.crowd, *arena.crowd_looks) = (1200, 4);
-    *demo.the::<CrowdBudget>().pack_below_size = 0.16;
+    let budget = demo.the::<CrowdBudget>();
+    (*budget.pack_below_size, *budget.max_animated) = (0.16, 150);
     demo.press(|intent| &mut intent.add_crowd);
     demo.until("a thousand come", 30.0, |demo| demo.the::<Arena>().opponents().len() == 1000);
     let crowd = demo.the::<Arena>().opponents().to_vec();
@@ -110,9 +111,7 @@ fn the_player_cannot_run_through_a_crowd_but_gets_through_it() {
     demo.intent().walk = Vector2::y();
     let start = demo.here();
     for _ in 0..16 {
-        let t = std::time::Instant::now();
         demo.run(30);
-        println!("TIME {:?} {}", t.elapsed() / 30, demo.node_count());
         let places: Vec<_> = crowd.iter().map(|&one| demo.graph()[one].global_position()).collect();
         for (index, place) in places.iter().enumerate().skip(1) {
             assert!(reach(&[*place], &places[..index]) > 0.55, "two are in each other at {place:?}");

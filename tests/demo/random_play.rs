@@ -42,7 +42,11 @@ fn ten_minutes_of_random_play_leave_no_error_and_no_litter() {
             *key = random.gen_bool(chance);
         }
         (intent.page, intent.item) = (random.gen_range(-1..=1), random.gen_range(-1..=1));
-        demo.run(30);
+        // The chains of a new item are listed on the tick after it is put on.
+        demo.run(29);
+        let suspects = overgrown(&mut demo);
+        demo.run(1);
+        assert!(overgrown(&mut demo).iter().all(|one| !suspects.contains(one)), "a character has grown");
 
         // This also lets the UI handle its messages, as the engine does for a plugin.
         let (panel, ..) = demo.widget("panel");
@@ -91,16 +95,24 @@ fn other_nodes(demo: &mut Demo) -> Option<usize> {
     if demo.graph().linear_iter().any(is_passing) || demo.the::<Player>().is_riding() {
         return None;
     }
-    let characters = demo.the::<Arena>().opponents().to_vec().into_iter().chain([demo.me]);
-    let characters = characters.filter(|&one| demo.graph().is_valid_handle(one));
-    let sizes = characters.map(|one| {
-        let size = demo.graph().traverse_iter(one).count();
+    let sizes: usize = characters(demo).into_iter().map(|one| demo.graph().traverse_iter(one).count()).sum();
+    Some(demo.node_count() - sizes)
+}
+
+fn characters(demo: &mut Demo) -> Vec<Handle<Node>> {
+    let all = demo.the::<Arena>().opponents().to_vec().into_iter().chain([demo.me]);
+    all.filter(|&one| demo.graph().is_valid_handle(one)).collect()
+}
+
+/// Those with 100 nodes or more, besides their spring chains.
+fn overgrown(demo: &mut Demo) -> Vec<Handle<Node>> {
+    let mut all = characters(demo);
+    all.retain(|&one| {
         let chains = demo.graph()[one].try_get_script::<Springs>().map(Springs::list).unwrap_or_default();
-        let swinging: usize = chains.iter().map(|chain| chain.bones.len()).sum();
-        assert!(size < 100 + swinging, "a character has grown to {size}, with {swinging} in chains");
-        size
+        demo.graph().traverse_iter(one).count()
+            >= 100 + chains.iter().map(|own| own.bones.len()).sum::<usize>()
     });
-    Some(demo.node_count() - sizes.sum::<usize>())
+    all
 }
 
 fn is_in_a_wall(demo: &Demo, point: Vec3) -> bool {

@@ -29,13 +29,13 @@ fn every_item_falls_and_rests_on_the_floor_and_clothes_lie_flat() {
             dropped.push((drop_item(&mut world, character, slot.clone()), slot.clone(), &item.name));
         }
     }
-    assert_eq!((dropped.len(), world.manager(character).problems()), (45, &[][..]));
+    assert_eq!((dropped.len(), world.manager(character).problems()), (48, &[][..]));
     world.run(400);
     for (node, slot, name) in dropped {
         let (least, most) = bounds(&world.vertices(node));
         let speed = world.graph()[node].cast::<RigidBody>().unwrap().lin_vel().norm();
         assert!((-0.005..0.03).contains(&least.y) && speed < 0.01, "{name}: {least} {speed}");
-        let tallest = if [Slot::Cloth, Slot::Pants].contains(&slot) {
+        let tallest = if [Slot::Cloth, Slot::Pants, Slot::named("Coat")].contains(&slot) {
             0.08
         } else if slot == weapon() {
             0.2

@@ -27,7 +27,7 @@ impl World {
         let character = self.character(body);
         self.stop_clips(character);
         let mut manager = EquipmentManager::default();
-        manager.slots.extend(["Face", "Back"].map(|name| SlotSettings::new(Slot::named(name))));
+        manager.slots.extend(["Coat", "Face", "Back"].map(|name| SlotSettings::new(Slot::named(name))));
         (*manager.tailor, *manager.hide_skin, *manager.borrow_from) = (true, false, vec!["doll".into()]);
         self.add(character, manager);
         self.settle(character);

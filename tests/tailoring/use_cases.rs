@@ -172,7 +172,7 @@ fn a_guest_borrows_the_wardrobe_and_keeps_it_through_a_change_of_body() {
     assert!(
         world.manager(guest).problems()[0]
             .message
-            .contains("\"dolly\", which is no character. Choose from burly, doll")
+            .contains("\"dolly\", which is no character. Choose from burly, critter, doll")
     );
 }
 

@@ -21,18 +21,10 @@ from .toys import bomb, puff
 def scenery(folder: Path) -> None:
     pieces = level.pieces()
     _still(level.looks(pieces), folder / "level.glb")
-
-    scene.reset()
-    for name, mesh in level.shapes(pieces).items():
-        # With no texture coordinates or creases, the exporter splits no vertices.
-        mesh = Mesh(mesh.vertices, mesh.triangles()).compact()
-        data = bpy.data.meshes.new(name)
-        data.from_pydata(
-            [v.position for v in mesh.vertices], [], [f.corners for f in mesh.faces]
-        )
-        data.shade_smooth()
-        scene.link(name, data)
-    _write(folder / "level_shape.glb")
+    shapes = level.shapes(pieces)
+    # A saved scene logs a warning for each object that its model has gained.
+    _unseen({"Canopies": shapes.pop("Canopies")}, folder / "canopies.glb")
+    _unseen(shapes, folder / "level_shape.glb")
 
 
 def toys(folder: Path) -> None:
@@ -88,6 +80,20 @@ def _still(meshes: Mapping[str, Mesh], path: Path) -> None:
     scene.reset()
     for name, mesh in meshes.items():
         scene.add_mesh(name, mesh)
+    _write(path)
+
+
+def _unseen(meshes: Mapping[str, Mesh], path: Path) -> None:
+    scene.reset()
+    for name, mesh in meshes.items():
+        # With no texture coordinates or creases, the exporter splits no vertices.
+        mesh = Mesh(mesh.vertices, mesh.triangles()).compact()
+        data = bpy.data.meshes.new(name)
+        data.from_pydata(
+            [v.position for v in mesh.vertices], [], [f.corners for f in mesh.faces]
+        )
+        data.shade_smooth()
+        scene.link(name, data)
     _write(path)
 
 

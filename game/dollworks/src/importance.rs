@@ -220,12 +220,25 @@ impl Scene {
         ((self.rules.full_rate_size / size).ceil() as u32).clamp(1, self.rules.longest_wait.max(1))
     }
 
+    /// In a dense crowd the size rises, since hundreds are near.
+    fn pack_below(&self, sizes: impl Iterator<Item = f32>) -> f32 {
+        let (least, most) = (self.rules.pack_below_size, self.rules.max_animated as usize);
+        let mut near: Vec<_> = sizes.filter(|&size| least > 0.0 && most > 0 && size >= least).collect();
+        if near.len() > most {
+            *near.select_nth_unstable_by(most - 1, |a, b| b.total_cmp(a)).1
+        } else {
+            least
+        }
+    }
+
     fn choose(&mut self, graph: &Graph) {
         self.look(graph);
         // Each one that is due, with how far behind it would look.
         let mut due = Vec::new();
+        let sizes: Vec<_> = self.candidates.iter().map(|own| self.sizes(graph, &own.body)).collect();
+        let pack_below = self.pack_below(sizes.iter().map(|own| own.1));
         for (number, Candidate { body, waited, is_shared, is_packed }) in self.candidates.iter().enumerate() {
-            let (is_posed, (seen, size)) = (self.is_posed(graph, body.root), self.sizes(graph, body));
+            let (is_posed, (seen, size)) = (self.is_posed(graph, body.root), sizes[number]);
             let lag = |size: f32| {
                 let (interval, phase) =
                     (self.interval(size), body.root.index().wrapping_mul(0x9e37_79b9) >> 16);
@@ -235,7 +248,7 @@ impl Scene {
             due.extend(
                 if is_posed { Some(f32::INFINITY) } else { seen.and_then(lag) }.map(|lag| (lag, number)),
             );
-            let is_packed = size < self.rules.pack_below_size * if *is_packed { LEEWAY } else { 1.0 }
+            let is_packed = size < pack_below * if *is_packed { LEEWAY } else { 1.0 }
                 && !is_posed
                 && !self.has_pin(body.root, Pin::InScene);
             self.chosen.push(Choice { is_due: false, is_packed });

@@ -25,6 +25,8 @@ use std::{
     task::{Poll, ready},
 };
 
+const NO_GARMENT: &str = "it is no whole humanoid, and too few of its bones match for a garment. Choose a file that is rigged as a human.";
+
 /// A body or a garment from outside the project, such as a file that a player drops on the window.
 /// Its files are only read.
 pub struct DropIn {
@@ -93,14 +95,11 @@ impl DropIn {
             Kind::Item(settings) => {
                 let options = FitOptions { bone: settings.bone.clone(), ..FitOptions::default() };
                 plan_fit(&Skeleton::of_host(graph, character)?.rig, model, &stem(&self.path), &options)
-                    .map_err(|problem| {
-                    let why = match problem.kind {
+                    .map_err(|problem| match problem.kind {
                         // Its own message lists each bone, for someone who can rename them.
-                        ProblemKind::BonesDoNotMatch => "it is no whole humanoid, and too few of its bones match for a garment. Choose a file that is rigged as a human.".into(),
-                        _ => problem.message,
-                    };
-                    self.refuse(problem.kind, why)
-                })?;
+                        ProblemKind::BonesDoNotMatch => self.refuse(problem.kind, NO_GARMENT),
+                        _ => self.refuse(problem.kind, problem.message),
+                    })?;
                 let (slot, owners) =
                     (&settings.slot, catalog.characters().iter().map(|own| own.name.as_str()));
                 let name = self.free_name(|name| {
