@@ -153,6 +153,21 @@ fn no_name_is_cut_off() {
 }
 
 #[test]
+fn a_new_page_is_not_drawn_outside_the_panel() {
+    let mut demo = Demo::start();
+    let (ui, tab, _) = demo.widget("page Hair");
+    let on_the_root = |demo: &Demo| {
+        let ui = &demo.executor.user_interfaces[ui];
+        ui[ui.root()].children().iter().filter(|&&own| ui[own].visibility()).count()
+    };
+    let before = on_the_root(&demo);
+    demo.the::<DemoPanel>().click(ui, tab);
+    demo.run(1);
+    assert_eq!(on_the_root(&demo), before);
+    assert!(demo.widget("choose bob").2.is_globally_visible());
+}
+
+#[test]
 fn the_camera_frames_the_slot_and_the_character_reacts() {
     let mut demo = Demo::start();
     let me = demo.me;

@@ -86,7 +86,12 @@ impl Screen {
             ui[old].set_name("");
         }
         let children = build(&mut ui.build_ctx());
-        ui.send(parent, WidgetMessage::ReplaceChildren(children));
+        ui.send(parent, WidgetMessage::ReplaceChildren(children.clone()));
+        // Until then the new ones are under the root, and would show in the window's corner for a frame.
+        for child in children {
+            ui[child].set_visibility(false);
+            ui.send(child, WidgetMessage::Visibility(true));
+        }
         self.shown.clear();
         self.sliders.clear();
     }
