@@ -141,6 +141,21 @@ fn through_a_long_frame() {
 }
 
 #[test]
+fn ticks_that_skip_seconds_leave_no_corpse_in_the_air() {
+    let mut world = World::with_floor();
+    let character = world.mortal(DOLL, 1);
+    world.ragdoll(character).blast(Blast { point: -Vec3::y(), strength: 10.0, radius: 0.0, lift: 0.0 });
+    for _ in 0..12 {
+        world.run(2);
+        world.step(2.0);
+    }
+    assert!(world.position(character, "Hips").y > 2.0);
+    world.run_until_frozen(character);
+    let hips = world.position(character, "Hips");
+    assert!((0.0..0.5).contains(&hips.y), "{hips:?}");
+}
+
+#[test]
 fn in_a_heap_of_thirty() {
     let heaps =
         cases().filter(|(seed, _)| (seed - seeds().start).is_multiple_of(40)).flat_map(|(seed, muscle)| {

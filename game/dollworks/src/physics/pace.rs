@@ -10,7 +10,7 @@ use crate::{math::Vec3, ray::first_solid};
 use fyrox::scene::{collider::InteractionGroups, graph::Graph};
 
 /// In seconds. A game that ticks at 30 Hz is not slowed.
-const LONGEST_STEP: f32 = 1.0 / 29.0;
+pub(super) const LONGEST_STEP: f32 = 1.0 / 29.0;
 const SLOWEST: f32 = 0.01;
 /// How far a limb may sink into the level in one step, as a share of its radius.
 const MOST_SINK: f32 = 0.45;

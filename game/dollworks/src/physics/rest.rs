@@ -5,6 +5,7 @@
 
 use super::{
     limbs::{LimbState, Limbs},
+    pace::LONGEST_STEP,
     shape::Capsule,
 };
 use crate::math::Mat4;
@@ -15,6 +16,8 @@ pub(super) const REST_TIME: f32 = 0.5;
 pub(super) const LONGEST_REST_TIME: f32 = 2.5 * REST_TIME;
 /// The seconds that a plain fall takes.
 const FALL_TIME: f32 = 1.5;
+/// On a slow machine the engine skips seconds in one tick. A ragdoll hardly moves in it, and would reach its Time Limit in the air.
+const LONGEST_TICK: f32 = 0.25;
 
 // How far a limb may move and count as still, in metres. A limp body creeps for a long time, so the
 // distance grows with the square of the overtime.
@@ -40,9 +43,10 @@ impl Rest {
     }
 
     pub fn watch(&mut self, Limbs { states, size, .. }: &Limbs, dt: f32, pace: f32) {
-        self.age += dt;
+        self.age += dt.min(LONGEST_TICK);
         self.overtime = (self.age / size.sqrt() - FALL_TIME).max(0.0);
-        self.still_for += dt * pace / size.sqrt();
+        // `pace` is that of the last step, which may have been far shorter than this tick.
+        self.still_for += (dt * pace).min(LONGEST_STEP) / size.sqrt();
         let near = (FIRST_TOLERANCE + TOLERANCE_GROWTH * self.overtime.powi(2)).min(LAST_TOLERANCE) * size;
         let moved = |(limb, was): (&LimbState, &Capsule)| {
             (0..2).any(|end| (limb.capsule.ends[end] - was.ends[end]).norm() > near)
