@@ -1,11 +1,7 @@
 //! The capsule that every limb collides as.
 
 use crate::math::{self, Mat4, Quat, Vec3};
-use rapier3d::parry::{
-    math::Pose,
-    query::{self, Ray, RayCast},
-    shape,
-};
+use rapier3d::parry::{math::Pose, query, shape};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Capsule {
@@ -83,12 +79,52 @@ impl Capsule {
         self.centre().y > other.centre().y && Self { radius: self.radius * 1.6, ..*self }.sinks_into(other)
     }
 
-    /// The distance along a unit direction at which a ray enters.
+    /// The distance along a unit direction at which a ray enters. Parry's search misses some rays through the very middle.
     pub(crate) fn cast_ray(&self, origin: Vec3, direction: Vec3, max_distance: f32) -> Option<f32> {
-        self.shape().cast_local_ray(&Ray::new(origin.into(), direction.into()), max_distance, true)
+        if self.distance(origin) == 0.0 {
+            return Some(0.0);
+        }
+        // Where the ray comes within the radius of a point.
+        let entry = |from: Vec3, way: Vec3| {
+            let nearest = -from.dot(&way) / way.norm_squared();
+            let depth = self.radius.powi(2) - (from + way * nearest).norm_squared();
+            Some(nearest - (depth / way.norm_squared()).sqrt()).filter(|&distance| distance >= 0.0)
+        };
+        let (from, axis) = (origin - self.ends[0], self.ends[1] - self.ends[0]);
+        let share = |own: Vec3| own.dot(&axis) / axis.norm_squared();
+        let side = entry(from - axis * share(from), direction - axis * share(direction))
+            .filter(|&distance| (0.0..=1.0).contains(&share(from + direction * distance)));
+        let ends = self.ends.map(|end| entry(origin - end, direction));
+        ends.into_iter().chain([side]).flatten().reduce(f32::min).filter(|&distance| distance <= max_distance)
     }
 
     fn shape(&self) -> shape::Capsule {
         shape::Capsule::new(self.ends[0].into(), self.ends[1].into(), self.radius)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use fyrox::core::rand::{Rng, SeedableRng, rngs::StdRng};
+
+    #[test]
+    fn a_ray_hits_where_it_first_comes_within_the_radius() {
+        let mut random = StdRng::seed_from_u64(1);
+        for case in 0..20_000 {
+            let mut point = |size: f32| Vec3::from_fn(|_, _| random.gen_range(-1.0..1.0)) * size;
+            let (start, length, aside) =
+                (point(20.0), [0.0, 0.01, 0.4][case % 3], [0.0, 0.001, 0.3, 0.3][case % 4]);
+            let capsule = Capsule { ends: [start, start + point(length)], radius: 0.12 };
+            let origin = start + point(4.0);
+            let way = (capsule.centre() + point(aside) - origin).normalize();
+            let axis_distance =
+                |at: f32| (origin + way * at - capsule.nearest_on_axis(origin + way * at)).norm();
+            let hit = capsule.cast_ray(origin, way, 50.0);
+            let before = (0..200).map(|step| hit.unwrap_or(8.0) * step as f32 / 200.0);
+            assert!(hit == Some(0.0) || before.map(axis_distance).all(|own| own > 0.119), "{case}");
+            assert!(hit.is_none_or(|hit| axis_distance(hit) < 0.121), "{case}");
+            assert!(hit.is_none_or(|hit| hit == 0.0 || capsule.cast_ray(origin, way, 0.99 * hit).is_none()));
+        }
     }
 }
