@@ -167,3 +167,31 @@ fn icons_are_drawn_once_and_pass_the_check_and_go_into_packs() {
     assert!(editor(&project, &["pack", "out", "data/characters/shared"]).0);
     assert_eq!(fs::read(project.path().join("out").join(icon)).unwrap(), fs::read(path).unwrap());
 }
+
+#[test]
+fn an_item_that_a_body_only_borrows_is_a_warning() {
+    let project = tempfile::TempDir::new().unwrap();
+    let ours = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures/data/characters");
+    let data = project.path().join("data");
+    for (from, to) in [
+        ("burly/burly.glb", "burly/burly.glb"),
+        ("doll/doll.glb", "doll/doll.glb"),
+        ("shared/weapon/sword.glb", "doll/hair/boneless.glb"),
+    ] {
+        let to = data.join("characters").join(to);
+        fs::create_dir_all(to.parent().unwrap()).unwrap();
+        fs::copy(ours.join(from), to).unwrap();
+    }
+    let (mut scene, mut manager, mut visitor) = (Scene::new(), EquipmentManager::default(), Visitor::new());
+    *manager.borrow_from = vec!["doll".into()];
+    PivotBuilder::new(BaseBuilder::new().with_script(manager)).build(&mut scene.graph);
+    scene.save("Scene", &mut visitor).unwrap();
+    visitor.save_binary_to_file(data.join("level.rgs")).unwrap();
+
+    let output =
+        Command::new(env!("CARGO_BIN_EXE_editor")).arg("check").current_dir(&project).output().unwrap();
+    let said = String::from_utf8(output.stdout).unwrap();
+    let starts = said.lines().filter(|line| line.contains("no mesh that is on bones"));
+    let starts: Vec<_> = starts.filter_map(|line| line.split(',').next()).collect();
+    assert_eq!(starts, ["Warning: on burly", "on doll"], "{said}");
+}

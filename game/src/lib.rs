@@ -86,6 +86,7 @@ impl Plugin for Game {
         ui: fyrox::core::pool::Handle<fyrox::gui::UserInterface>,
     ) -> GameResult {
         demo::on_ui_message(ctx.scenes, message, ui);
+        ctx.user_interfaces.try_get(ui).into_iter().for_each(|ui| demo::on_track_click(ui, message));
         Ok(())
     }
 

@@ -136,7 +136,7 @@ fn the_whole_game_can_be_played() {
     assert!(demo.text("round").contains("[R]  New round"), "{}", demo.text("round"));
     demo.press(|intent| &mut intent.restart);
     demo.run(3);
-    assert!(demo.text("round").starts_with("Felled: 0 of 10") && !demo.graph().is_valid_handle(shot));
+    assert!(demo.text("round").starts_with("Defeated: 0 of 10") && !demo.graph().is_valid_handle(shot));
     assert_eq!(faults(), Vec::<String>::new());
 }
 

@@ -153,6 +153,24 @@ fn no_name_is_cut_off() {
 }
 
 #[test]
+fn a_click_on_a_sliders_track_moves_it() {
+    use fyrox::gui::{
+        message::{MouseButton, UiMessage},
+        widget::WidgetMessage,
+    };
+    let mut demo = Demo::start();
+    let (ui, slider, node) = demo.widget("slider weight");
+    let pos = node.screen_bounds().right_bottom_corner().add_scalar(-2.0);
+    let click = UiMessage::from_widget(slider, WidgetMessage::MouseDown { pos, button: MouseButton::Left });
+    on_track_click(&demo.executor.user_interfaces[ui], &click);
+    demo.widget("slider weight");
+    demo.run(3);
+    let me = demo.me;
+    demo.settle(me);
+    assert!(demo.look(me).contains("weight:100"), "{}", demo.look(me));
+}
+
+#[test]
 fn a_new_page_is_not_drawn_outside_the_panel() {
     let mut demo = Demo::start();
     let (ui, tab, _) = demo.widget("page Hair");

@@ -70,7 +70,7 @@ fn a_round_is_won_lost_and_started_anew() {
     demo.keep_opponents(2);
     *demo.the::<Round>().goal = 2;
     demo.go_to(0.0, 5.0, 0.5);
-    assert!(demo.text("round").starts_with("Go into the arena, and fell 2 opponents in 60 seconds"));
+    assert!(demo.text("round").starts_with("Go into the arena, and defeat 2 opponents in 60 seconds"));
     demo.go_to(0.0, 15.0, 0.3);
     let [first, second] = [0, 1].map(|index| target(&mut demo, index, "doll"));
     demo.shoot(first, HEAD);
@@ -120,6 +120,23 @@ fn the_player_cannot_run_through_a_crowd_but_gets_through_it() {
     }
     assert!((demo.here() - start).norm() > 6.0, "{start:?} to {:?}", demo.here());
     assert_eq!(demo.the::<Arena>().opponents().len(), 1000);
+}
+
+#[test]
+fn bombs_come_only_in_a_round_and_not_at_its_start() {
+    let mut demo = Demo::in_the_arena(1);
+    target(&mut demo, 0, "doll");
+    *demo.the::<Arena>().attack_time = 1.0;
+    let is_bombed = |demo: &mut Demo, seconds: usize| {
+        (0..seconds * 6).any(|_| {
+            demo.run(10);
+            demo.graph().linear_iter().any(|node| node.has_script::<Bomb>())
+        })
+    };
+    assert!(!is_bombed(&mut demo, 3) && is_bombed(&mut demo, 10));
+    *demo.the::<Round>().goal = 0;
+    demo.run(400);
+    assert!(demo.the::<Round>().standing().phase == Phase::Won && !is_bombed(&mut demo, 15));
 }
 
 #[test]

@@ -157,6 +157,13 @@ fn a_model_becomes_a_dressed_character(editor: &Driver) -> Handle<Node> {
     assert!(editor.panel().contains("bones matched"), "{}", editor.panel());
     assert!(std::path::Path::new("data/characters/shared/cloth/coat.rgs").exists());
     assert_same_points(&editor.seen(), &dressed, 0.1, "as an outfit");
+
+    editor.drop_asset("data/characters/burly/burly.glb", "slot Pants");
+    let borrowed = editor.seen();
+    editor.click("make outfit Pants");
+    assert!(editor.panel().contains("Wrote data/characters/shared/pants/burly.rgs"), "{}", editor.panel());
+    assert_same_points(&editor.seen(), &borrowed, 0.1, "another character as an outfit");
+    editor.click("remove Pants");
     body
 }
 

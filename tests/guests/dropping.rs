@@ -83,11 +83,11 @@ fn a_file_that_will_not_do_says_why_and_changes_nothing() {
         (written("empty.fbx", b""), "is empty"),
         (written("half.glb", &doll[..doll.len() / 2]), "again"),
         (written("pack.zip", b"PK"), "Unpack an archive"),
-        (demo.folder.path().into(), "no model file"),
-        ("data/starter.rgs".into(), "no model file"),
+        (demo.folder.path().into(), "not a model file"),
+        ("data/starter.rgs".into(), "not a model file"),
         ("data/demo/bomb.glb".into(), "it has no bones"),
-        ("data/demo/horse.glb".into(), "no whole humanoid"),
-        (format!("{FIXTURES}/faults/armless_body.glb").into(), "no humanoid"),
+        ("data/demo/horse.glb".into(), "not a whole humanoid"),
+        (format!("{FIXTURES}/faults/armless_body.glb").into(), "not a humanoid"),
         (format!("{FIXTURES}/cases/wrong_rig.glb").into(), "bones"),
     ];
     for (file, why) in files {
@@ -123,8 +123,8 @@ fn other_peoples_files_are_told_apart() {
         ("quaternius-universal-gltf/Male_Peasant_Legs.gltf", "as Pants."),
         ("quaternius-universal-gltf/Male_Peasant_Feet.gltf", "as Shoes."),
         ("quaternius-universal-gltf/Hair_Long.gltf", "as Hair."),
-        ("khronos/Fox.glb", "no humanoid"),
-        ("mesh2motion-horse/horse-animations.glb", "no humanoid"),
+        ("khronos/Fox.glb", "not a humanoid"),
+        ("mesh2motion-horse/horse-animations.glb", "not a humanoid"),
         ("kenney-animated/run.fbx", "only clips"),
     ] {
         assert!(demo.drop_file(rigs.join(file)).contains(said), "{file}: {}", demo.text("notice"));

@@ -149,7 +149,7 @@ impl Checker {
                 used.contains(&lost)
             });
             let user = user.map_or("it".into(), |(_, node)| format!("its node \"{}\"", node.name()));
-            self.problems.insert(format!("{}: {user} uses {file}, which is gone or does not load. Restore it with its .meta file, or choose another.", path.display()));
+            self.problems.insert(format!("{}: {user} uses {file}, which is gone or does not load. Choose another or none, or restore it with its .meta file.", path.display()));
         }
     }
 
@@ -176,8 +176,10 @@ impl Checker {
                     let mut manager = EquipmentManager::default();
                     (*manager.folder, *manager.tailor) = (folder.into(), usage.tailor);
                     let place = format!("on {}, ", character.name);
+                    let known = std::mem::take(&mut self.problems);
                     let showing = self.item(&body, model, &slot, manager, &place);
-                    if showing > MOST_SHOWING {
+                    let found = std::mem::replace(&mut self.problems, known);
+                    if found.is_empty() && showing > MOST_SHOWING {
                         let fix = if usage.tailor { "Model it for this body" } else { "Switch Tailor on" };
                         self.warnings.insert(format!(
                             "{place}{}: the body pokes through {:.0}% of it. {fix}, or rely on Hide Skin.",
@@ -185,6 +187,9 @@ impl Checker {
                             showing * 100.0
                         ));
                     }
+                    // A new body must not fail the check on items that were never made for it.
+                    let is_borrowed = own.item(&character.name, &slot, &item.name).is_none();
+                    if is_borrowed { &mut self.warnings } else { &mut self.problems }.extend(found);
                     self.free_files();
                     count += 1;
                 }

@@ -10,6 +10,7 @@ use super::{
     opponent::Opponent,
     player::Player,
     prelude::*,
+    round::Round,
     throng::{Kind, Throng},
 };
 use dollworks::equipment::{DroppedItem, EquipmentChange, EquipmentEvent};
@@ -215,8 +216,9 @@ impl ScriptTrait for Arena {
         let player =
             find::<Player>(graph).map(|(player, _)| player).filter(|&player| Fighter::is_up(graph, player));
         let player = player.map(|player| place_of(graph, player));
-        let is_inside = |player: &Vec3| self.throng.floor.height(*player).is_some();
-        run.since_attack = player.filter(is_inside).map_or(0.0, |_| run.since_attack + ctx.dt);
+        let is_war = find::<Round>(graph).is_none_or(|(_, round)| round.allows_attacks());
+        let is_target = |player: &Vec3| is_war && self.throng.floor.height(*player).is_some();
+        run.since_attack = player.filter(is_target).map_or(0.0, |_| run.since_attack + ctx.dt);
         if let Some(target) =
             player.filter(|_| *self.attack_time > 0.0 && run.since_attack > *self.attack_time)
         {

@@ -28,7 +28,7 @@ impl Drag {
         // A packed corpse has no bones until it is pulled.
         let here = place_of(graph, player);
         let limb = graph.try_get_node(self.bone).map_or(here, |bone| bone.global_position());
-        let to = here + flat(limb - here).cap_magnitude(0.55) + Vec3::y() * 0.6;
+        let to = here + flat(limb - here).cap_magnitude(0.35) + Vec3::y() * 0.7;
         tell(graph, self.corpse, |ragdoll: &mut RagdollController| ragdoll.drag(self.bone, to));
         let reach = pose::edit(graph, player, move |pose| {
             let (arm, forearm) = (pose.find("LeftUpperArm")?, pose.find("LeftForearm")?);

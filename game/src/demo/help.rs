@@ -68,7 +68,7 @@ pub fn list(controls: &Controls, crowd: u32, dressing: bool) -> Vec<(String, Str
 pub fn prompt(graph: &Graph, controls: &Controls) -> Option<String> {
     let (node, player) = find::<Player>(graph)?;
     if script::<Fighter>(graph, node).is_some_and(Fighter::is_dead) {
-        return Some("You came apart. Back in a moment.".into());
+        return Some("You died. You will be back in a moment.".into());
     }
     let interact = match (player.offer(), player.wanted()) {
         (Some(Offer::Loot(corpse)), [slot]) => script::<EquipmentManager>(graph, corpse)
@@ -104,11 +104,14 @@ pub fn round(graph: &Graph, controls: &Controls) -> Option<String> {
     let (now, goal) = (round.standing(), *round.goal);
     let result = match now.phase {
         Phase::Waiting => {
-            return Some(format!("Go into the arena, and fell {goal} opponents in {} seconds.", *round.time));
+            return Some(format!(
+                "Go into the arena, and defeat {goal} opponents in {} seconds.",
+                *round.time
+            ));
         }
         Phase::Running => {
             return Some(format!(
-                "Felled: {} of {goal}      Time: {}      Score: {}",
+                "Defeated: {} of {goal}      Time: {}      Score: {}",
                 now.felled,
                 now.seconds_left.ceil(),
                 now.score

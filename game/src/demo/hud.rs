@@ -100,9 +100,9 @@ impl ScriptTrait for Hud {
             ("statistics", wants_statistics.then(|| statistics(graph, ctx.graphics_context))),
             (
                 "pause",
-                controls
-                    .is_paused()
-                    .then(|| format!("Paused. {} goes on.", help::key(controls, &controls.pause, "Start"))),
+                controls.is_paused().then(|| {
+                    format!("Paused. Press {} to continue.", help::key(controls, &controls.pause, "Start"))
+                }),
             ),
         ] {
             screen.set(ui, &format!("{widget} box"), Show::Visible(text.is_some()));

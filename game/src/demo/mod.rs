@@ -58,6 +58,7 @@ pub use puff::Puff;
 pub use quality::AutoQuality;
 pub use round::{Phase, Round, Standing};
 pub use sounds::Sounds;
+pub use widgets::on_track_click;
 
 use dollworks::inspector::{add_editors, add_list_editors};
 use fyrox::gui::{

@@ -9,13 +9,15 @@ use super::{
 const FELLED: u32 = 100;
 const HEAD_SHOT: u32 = 50;
 const SECOND_LEFT: f32 = 10.0;
+/// The seconds at the start of a round in which a new player can read the keys.
+const PEACE: f32 = 8.0;
 
-/// A short game that starts when the player enters the arena: fell enough opponents in time, and stay alive.
+/// A short game that starts when the player enters the arena: defeat enough opponents in time, and stay alive.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a414")]
 #[visit(optional)]
 pub struct Round {
-    /// How many opponents the player must fell.
+    /// How many opponents the player must defeat.
     #[reflect(min_value = 1.0)]
     pub goal: InheritableVariable<u32>,
     /// In seconds.
@@ -57,6 +59,10 @@ impl Default for Round {
 impl Round {
     pub fn standing(&self) -> Standing {
         *self.run
+    }
+
+    pub(super) fn allows_attacks(&self) -> bool {
+        self.run.phase == Phase::Running && *self.time - self.run.seconds_left > PEACE
     }
 
     fn begin(&mut self, phase: Phase) {

@@ -4,9 +4,16 @@ use super::prelude::*;
 use fyrox::{
     core::color::Color,
     gui::{
-        BuildContext, HorizontalAlignment, Thickness, UiNode, VerticalAlignment, border::BorderBuilder,
-        brush::Brush, button::ButtonBuilder, decorator::DecoratorBuilder, formatted_text::WrapMode,
-        scroll_bar::ScrollBarBuilder, text::TextBuilder, widget::WidgetBuilder,
+        BuildContext, HorizontalAlignment, Thickness, UiNode, UserInterface, VerticalAlignment,
+        border::BorderBuilder,
+        brush::Brush,
+        button::ButtonBuilder,
+        decorator::DecoratorBuilder,
+        formatted_text::WrapMode,
+        message::UiMessage,
+        scroll_bar::{ScrollBar, ScrollBarBuilder, ScrollBarMessage},
+        text::TextBuilder,
+        widget::{WidgetBuilder, WidgetMessage},
     },
 };
 
@@ -72,4 +79,16 @@ pub fn slider(ctx: &mut BuildContext, widget: WidgetBuilder, [least, most]: [f32
         .with_body(track.to_base())
         .build(ctx)
         .to_base()
+}
+
+/// The engine's scroll bar moves only when its knob is dragged.
+pub fn on_track_click(ui: &UserInterface, message: &UiMessage) {
+    let Some(WidgetMessage::MouseDown { pos, .. }) = message.data() else { return };
+    let Some((handle, slider)) = ui.find_component_up::<ScrollBar>(message.destination()) else { return };
+    let (track, knob) = (slider.screen_bounds(), ui[*slider.indicator].screen_bounds());
+    if !knob.contains(*pos) {
+        let share = (pos.x - track.x() - knob.w() / 2.0) / (track.w() - knob.w());
+        let value = *slider.min + share.clamp(0.0, 1.0) * (*slider.max - *slider.min);
+        ui.send(handle, ScrollBarMessage::Value(value));
+    }
 }

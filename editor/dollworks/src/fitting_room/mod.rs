@@ -25,6 +25,7 @@ use fyrox::{
     event_loop::EventLoop,
     graph::SceneGraph,
     resource::model::{ModelResource, ModelResourceExtension},
+    scene::animation::{Animation, AnimationContainer},
     scene::{animation::AnimationPoseExt, mesh::Mesh, node::Node},
 };
 use std::{
@@ -42,7 +43,7 @@ pub struct Request {
     /// A rigid thing to hold, on a bone or a role: RightHand=sword.glb, or Head=Knight.glb#Knight_Helmet for one mesh; can be repeated
     #[arg(long, value_name = "BONE=FILE", value_parser = Holding::parse)]
     hold: Vec<Holding>,
-    /// The clip to play, or a file of clips; give both to choose from a file [default: the first]
+    /// The clip to play, or a file of clips; give both to choose from a file [default: an idle in the window, or else the first]
     #[arg(long, value_name = "NAME")]
     clip: Vec<String>,
     /// The moment of the clip to export or to die from [default: the rest pose]
@@ -234,7 +235,9 @@ impl Room {
             .find(|(_, clip)| clip.is_enabled())
             .or(clips.pair_iter().next())
             .map(|(handle, _)| handle);
-        let chosen = name.map(|name| skeleton::find_clip(clips, name)).transpose().map_err(refuse)?.or(first);
+        let idle = idle_clip(clips).filter(|_| request.clip.is_empty() && request.at.is_none());
+        let named = name.map(|name| skeleton::find_clip(clips, name)).transpose().map_err(refuse)?;
+        let chosen = named.or(idle).or(first);
         let chosen = chosen.filter(|_| request.at.is_some() || request.obj.is_none()).unwrap_or_default();
         skeleton::play_only(clips, chosen);
         let pose = clips.try_get_mut(chosen).map(|clip| {
@@ -358,4 +361,10 @@ fn has_mesh(model: &ModelResource) -> bool {
 /// Here a problem names the file, and not a node.
 fn about(path: &Path, problem: &Problem) -> Problem {
     Problem::new(problem.kind, path.display(), &problem.message)
+}
+
+/// Of the clips with "idle" in their names, the plainest.
+pub(crate) fn idle_clip(clips: &AnimationContainer) -> Option<Handle<Animation>> {
+    let idles = clips.pair_iter().filter(|(_, clip)| clip.name().to_lowercase().contains("idle"));
+    idles.min_by_key(|(_, clip)| clip.name().len()).map(|own| own.0)
 }

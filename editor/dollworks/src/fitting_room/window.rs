@@ -128,7 +128,7 @@ pub(super) fn open(
     }
     if let GraphicsContext::Uninitialized(graphics) = &mut stage.executor.graphics_context {
         graphics.window_attributes.title =
-            "Fitting room: drag to turn, wheel to zoom, click to hit, right click to fell, K to kill and revive".into();
+            "Fitting room: drag to turn, wheel to zoom, click to hit, right click to knock down, K to kill and revive".into();
         graphics.window_attributes.inner_size = Some(LogicalSize::new(960, 720).into());
     }
     stage.executor.run();

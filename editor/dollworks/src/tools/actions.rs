@@ -7,7 +7,7 @@ use super::{
     open_scene::game_scene,
     preview::{Motion, Preview},
 };
-use crate::fitting_room::report;
+use crate::fitting_room::{idle_clip, report};
 use dollworks::{
     equipment::{BodyShape, Catalog, EquipmentManager, EquipmentMessage, ItemRef, Outfit, Slot},
     import,
@@ -180,8 +180,11 @@ impl Workbench {
         let item = manager.worn(&slot).ok_or("Drop a model on the slot first.")?.clone();
         let catalog = Catalog::list(&resources, &*manager.folder);
         // Its folder says which body it was made for, and who may wear it.
-        let own = resources.resource_path(&item.model).and_then(|path| Some(path.parent()?.to_owned()));
-        let own = own.filter(|own| own.parent().and_then(Path::parent) == Some(catalog.folder()));
+        let file = resources.resource_path(&item.model).unwrap_or_default();
+        let own = file.parent().filter(|own| own.parent().and_then(Path::parent) == Some(catalog.folder()));
+        let own = own.map(Path::to_owned);
+        // The prefab of another character's body goes to the wearer's folder, so it must name that body itself.
+        let is_body = catalog.characters().iter().any(|character| character.body == file);
         let folder = own.unwrap_or_else(|| catalog.slot_folder(manager.character(), &slot));
         let path = folder.join(format!("{}.rgs", item.name));
         let mut options = FitOptions::default();
@@ -207,6 +210,7 @@ impl Workbench {
         };
         let mut outfit = Outfit::new(slot.clone());
         *outfit.bone = options.bone.clone();
+        *outfit.made_for = is_body.then(|| item.model.clone());
         write_prefab(&item.model, outfit, &path).map_err(|error| failed(&error))?;
 
         let registry = resources.state().resource_registry.clone();
@@ -219,8 +223,10 @@ impl Workbench {
         block_on(prefab.clone()).map_err(|error| failed(&error))?;
         self.dress(Some(slot.clone()), EquipmentMessage::Equip(slot, ItemRef::Model(prefab)))?;
         Ok(match options.bone.is_empty() {
-            true => report::part(&path, &host.rig, &fit),
-            false => format!("{}: written, and held by {}", path.display(), options.bone),
+            true => {
+                format!("Wrote {}", report::part(&path, &host.rig, &fit).lines().next().unwrap_or_default())
+            }
+            false => format!("Wrote {}: held by {}", path.display(), options.bone),
         })
     }
 }
@@ -247,8 +253,7 @@ fn make_character(
     let character = model_of(graph, selected);
     let rig = Skeleton::of_host(graph, character).map_err(|problem| problem.to_string())?.rig;
     let player = skeleton::find_player(graph, character).map(|player| graph[player].animations());
-    let names = player.into_iter().flat_map(|clips| clips.iter()).map(|clip| clip.name());
-    let idle = names.filter(|name| name.to_lowercase().contains("idle")).min_by_key(|name| name.len());
+    let idle = player.and_then(|clips| Some(clips[idle_clip(clips)?].name()));
 
     Ok(SetScripts::new("Make Character", &graph[character], |node| {
         let had_clips = node.has_script::<ClipPlayer>();

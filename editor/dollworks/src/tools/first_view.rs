@@ -12,7 +12,7 @@ use fyrox::{
             config::{SplitTilesDescriptor, TileContentDescriptor, TileDescriptor},
         },
     },
-    scene::node::Node,
+    scene::{node::Node, rigidbody::RigidBody},
 };
 use fyroxed_base::Editor;
 
@@ -54,11 +54,14 @@ pub(super) fn dock_panel(editor: &mut Editor) {
         .send(editor.docking_manager, DockingManagerMessage::Layout(layout.clone()));
 }
 
-/// The first character of the open scene. `None` while no scene from a file is open.
+/// The first character of the open scene that has a rigid body, or else the first. `None` while no scene from a file is open.
 pub(super) fn player(editor: &Editor) -> Option<Handle<Node>> {
     editor.scenes.current_scene_entry_ref().path.as_ref()?;
     let scene = game_scene(editor)?;
-    let mut nodes = editor.engine.scenes[scene.scene].graph.traverse_iter(scene.scene_content_root);
-    let found = nodes.find(|(_, node)| node.is_globally_enabled() && node.has_script::<EquipmentManager>());
+    let graph = &editor.engine.scenes[scene.scene].graph;
+    let nodes = graph.traverse_iter(scene.scene_content_root);
+    let characters =
+        nodes.filter(|(_, node)| node.is_globally_enabled() && node.has_script::<EquipmentManager>());
+    let found = characters.min_by_key(|(_, node)| graph.try_get_of_type::<RigidBody>(node.parent()).is_err());
     Some(found.map_or(Handle::NONE, |own| own.0))
 }

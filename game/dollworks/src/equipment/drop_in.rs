@@ -25,7 +25,7 @@ use std::{
     task::{Poll, ready},
 };
 
-const NO_GARMENT: &str = "it is no whole humanoid, and too few of its bones match for a garment. Choose a file that is rigged as a human.";
+const NO_GARMENT: &str = "it is not a whole humanoid, and too few of its bones match for a garment. Choose a file that is rigged as a human.";
 
 /// A body or a garment from outside the project, such as a file that a player drops on the window.
 /// Its files are only read.

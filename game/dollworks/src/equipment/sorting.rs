@@ -44,7 +44,7 @@ pub(super) fn kind<'a>(
         return rig.humanoid.why_not().map_or(Ok(Kind::Body), |why| {
             Err((
                 ProblemKind::NotHumanoid,
-                format!("it is no humanoid: {why}. Choose one with two arms and two legs."),
+                format!("it is not a humanoid: {why}. Choose one with two arms and two legs."),
             ))
         });
     }

@@ -63,7 +63,7 @@ async fn read(path: &Path, resources: &ResourceManager, warnings: &mut Warnings)
     // A prefab knows its files by ids of its own project.
     if !is_model(path) || has_extension(path, "rgs") {
         return Err(
-            "this is no model file. Use a .glb, .gltf, .vrm or .fbx file. Unpack an archive first.".into()
+            "this is not a model file. Use a .glb, .gltf, .vrm or .fbx file. Unpack an archive first.".into(),
         );
     }
     import(path, &ReadOnlyIo::default(), resources, warnings).await

@@ -109,7 +109,7 @@ impl Fit {
             let fit = Self::placed(host, part, &skins, &placements, None);
             Ok(Self { scale: math::scale(&part_to_host), is_skinned: false, held: Some(held), ..fit })
         } else if skins.iter().all(|skin| skin.rigid && skin.joints[0].bone == 0) {
-            let message = "it has no mesh that is on bones. Export it with its armature. For a rigid thing, give its slot a Bone, or use a Bone Attachment.";
+            let message = "it has no mesh that is on bones. Export it with its armature. For a rigid thing, give its slot a Bone, or use a Bone Attachment. If a new export has renamed the meshes of a prefab, make the prefab again.";
             Err((ProblemKind::NoSkeleton, message.into()))
         } else {
             let matching =
