@@ -104,13 +104,14 @@ fn characters(demo: &mut Demo) -> Vec<Handle<Node>> {
     all.filter(|&one| demo.graph().is_valid_handle(one)).collect()
 }
 
-/// Those with 100 nodes or more, besides their spring chains.
+/// Those with 100 nodes or more, besides their spring chains and one body that they are changing into.
 fn overgrown(demo: &mut Demo) -> Vec<Handle<Node>> {
     let mut all = characters(demo);
     all.retain(|&one| {
+        let next_body = if demo.manager(one).is_ready() { 0 } else { 35 };
         let chains = demo.graph()[one].try_get_script::<Springs>().map(Springs::list).unwrap_or_default();
-        demo.graph().traverse_iter(one).count()
-            >= 100 + chains.iter().map(|own| own.bones.len()).sum::<usize>()
+        let swinging: usize = chains.iter().map(|own| own.bones.len()).sum();
+        demo.graph().traverse_iter(one).count() >= 100 + swinging + next_body
     });
     all
 }

@@ -227,6 +227,8 @@ impl Dresser<'_> {
         let (NextBody::Loading(model), Some(skeleton)) = (&look.body, &self.run.skeleton) else {
             return Ok(());
         };
+        // A look that this one has replaced may have left a body.
+        body::clear_parking(&mut self.scene.graph, self.node);
         // A loaded scene can have it packed.
         if let Some(parked) = body::parked_original(&self.scene.graph, self.node) {
             packed::unpack(&mut self.scene.graph, parked);
