@@ -1,6 +1,6 @@
 //! A crowd that dies at once, past the scene's budget.
 
-use crate::ragdoll::push;
+use crate::mortals::push;
 use fyrox::scene::joint::Joint;
 use tests::{death::*, prelude::*};
 

@@ -1,6 +1,6 @@
 //! What happens after the fall.
 
-use crate::ragdoll::push;
+use crate::mortals::push;
 use fyrox::scene::joint::Joint;
 use tests::prelude::*;
 

@@ -1,6 +1,6 @@
 //! What a game ordinarily does to a character in any state: moving, pooling, pausing, copying, changing its body.
 
-use crate::ragdoll::{locals, momentum, plain, push, walker, weightless};
+use crate::mortals::{locals, momentum, plain, push, walker, weightless};
 use fyrox::scene::{
     collider::InteractionGroups,
     joint::Joint,
@@ -66,7 +66,7 @@ fn a_jump_in_place_is_no_speed_and_running_still_is() {
                 world.step(TICK);
             }
             let fastest =
-                crate::ragdoll::limb_bodies(&world).map(|body| body.lin_vel().norm()).fold(0.0, f32::max);
+                crate::mortals::limb_bodies(&world).map(|body| body.lin_vel().norm()).fold(0.0, f32::max);
             let velocity = momentum(&world) / 70.0;
             assert!(
                 (velocity - Vec3::z() * speed).norm() < 0.3 && fastest < speed + 0.5,

@@ -1,6 +1,6 @@
 //! Deaths inside the level, and on floors that move.
 
-use crate::{ragdoll::push, stability::seeds};
+use crate::{mortals::push, stability::seeds};
 use fyrox::scene::rigidbody::RigidBodyType;
 use tests::{death::*, prelude::*};
 
@@ -94,7 +94,7 @@ fn an_arm_in_a_wall_neither_moves_the_body_nor_holds_it_up() {
 fn a_body_that_leans_through_a_wall_falls_on_the_side_that_it_stands_on() {
     let mut world = World::with_floor();
     world.add_block(Vec3::z() * 0.2, Vec3::new(30.0, 9.0, 0.025), Quat::identity());
-    let character = crate::ragdoll::plain(&mut world);
+    let character = crate::mortals::plain(&mut world);
     let hips = world.bone(character, "Hips");
     let leaning = math::world_transform(world.graph(), hips).append_translation(&(Vec3::z() * 0.4));
     let local = math::inverse(&math::world_transform(world.graph(), world.graph()[hips].parent())) * leaning;

@@ -1,6 +1,6 @@
 //! Fitting limbs to a body, and listing them by hand.
 
-use crate::ragdoll::{limb_bodies, locals, plain, push};
+use crate::mortals::{limb_bodies, locals, plain, push};
 use fyrox::scene::rigidbody::RigidBody;
 use tests::{death::*, prelude::*};
 

@@ -22,6 +22,7 @@ mod limbs;
 mod locomotion;
 mod looks;
 mod matching;
+mod mortals;
 mod old_scenes;
 mod other_rigs;
 mod packs;

@@ -1,6 +1,6 @@
 //! The pose pipeline: a game's own edits, on top of clips and under the physics.
 
-use crate::ragdoll::{locals, plain, state_machine, weightless};
+use crate::mortals::{locals, plain, state_machine, weightless};
 use dollworks::pose;
 use tests::prelude::*;
 

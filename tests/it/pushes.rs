@@ -1,6 +1,6 @@
 //! Blasts and shots, up to the violent ones.
 
-use crate::ragdoll::{momentum, plain, push, weightless};
+use crate::mortals::{momentum, plain, push, weightless};
 use fyrox::scene::rigidbody::RigidBody;
 use tests::{death::*, prelude::*};
 

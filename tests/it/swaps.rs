@@ -30,6 +30,27 @@ fn a_character_stays_in_view_when_a_node_under_its_bones_goes() {
 }
 
 #[test]
+fn bodies_that_are_asked_for_and_never_shown_do_not_pile_up() {
+    let mut world = World::default();
+    let character = world.character(DOLL);
+    world.dress(character, &[]);
+    let _loaded = world.load_model("data/characters/burly/burly.glb").unwrap();
+    let slow = Stalled::new(&world.load_model("data/characters/burly/hair/curls.rgs").unwrap());
+    let mut counts = Vec::new();
+    for _ in 0..4 {
+        for look in ["doll", "burly; hair=curls"] {
+            world.manager(character).request(EquipmentMessage::ApplyLook(look.parse().unwrap()));
+        }
+        world.run(2);
+        counts.push(world.node_count());
+    }
+    slow.finish();
+    world.settle(character);
+    assert!(counts[0] > world.node_count(), "no second body was waiting");
+    assert_eq!((counts[3], world.look(character)), (counts[0], "burly; hair=curls".into()));
+}
+
+#[test]
 fn a_body_keeps_its_render_mask_when_cut_combined_copied_or_saved() {
     let hidden = BitMask::none().with(3);
     for (combine, is_set_first) in [(false, true), (true, true), (false, false)] {

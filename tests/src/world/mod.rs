@@ -1,34 +1,31 @@
 //! A scene on the real engine, with helpers that panic where a test cannot go on.
 
+mod listener;
+mod log;
+mod saving;
+mod sight;
+
+pub use listener::Listener;
+pub use log::{hold_log, logged};
+
 use editor::stage::{Stage, TICK};
 use fyrox::{
     asset::state::ResourceState,
-    core::{
-        log::{Log, LogMessage},
-        pool::Handle,
-        reflect::prelude::*,
-        type_traits::prelude::*,
-        visitor::prelude::*,
-    },
-    graph::SceneGraph,
-    plugin::error::GameResult,
+    core::pool::Handle,
     resource::model::{ModelResource, ModelResourceExtension},
-    scene::{
-        Scene, base::BaseBuilder, collider::BitMask, graph::Graph, mesh::Mesh, node::Node,
-        pivot::PivotBuilder,
-    },
-    script::{ScriptContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait},
+    scene::{base::BaseBuilder, node::Node, pivot::PivotBuilder},
+    script::{ScriptMessagePayload, ScriptTrait},
 };
 use game::{
-    equipment::{EquipmentEvent, EquipmentManager, Slot},
-    math::{self, Quat, Vec3},
-    ragdoll::{LimbImpact, RagdollController, RagdollEvent, RagdollState},
-    skeleton::{self, Skeleton},
+    equipment::{EquipmentManager, Slot},
+    math::{Quat, Vec3},
+    ragdoll::{RagdollController, RagdollState},
+    skeleton,
 };
 use std::{
     ops::{Deref, DerefMut},
     path::{Path, PathBuf},
-    sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError, mpsc},
+    sync::{LazyLock, OnceLock},
     time::{Duration, Instant},
 };
 use tempfile::TempDir;
@@ -45,30 +42,6 @@ pub fn fault(name: &str) -> PathBuf {
     Path::new("faults").join(name)
 }
 
-type Lines = (mpsc::Receiver<LogMessage>, Vec<String>);
-
-static LOG: LazyLock<Mutex<Lines>> = LazyLock::new(|| {
-    Log::set_log_info(false);
-    Log::enable_writing_to_stdout(false);
-    let (sender, receiver) = mpsc::channel();
-    Log::add_listener(sender);
-    Mutex::new((receiver, Vec::new()))
-});
-
-/// A command such as `pack` switches the whole process's log off for a moment. Hold this while running
-/// one, and throughout a test that reads the log in the same binary.
-pub fn hold_log() -> MutexGuard<'static, ()> {
-    static TURN: Mutex<()> = Mutex::new(());
-    TURN.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// The warnings and errors that hold `text`. All tests share one log, so make it a test's own, and see [`hold_log`].
-pub fn logged(text: &str) -> Vec<String> {
-    let (receiver, lines) = &mut *LOG.lock().unwrap();
-    lines.extend(receiver.try_iter().map(|message| message.content));
-    lines.iter().filter(|line| line.contains(text)).cloned().collect()
-}
-
 /// Moves to `tests/fixtures`, which has a `data/` of its own, and starts listening to the log.
 pub fn set_up() {
     set_up_in("fixtures".as_ref());
@@ -82,7 +55,7 @@ fn set_up_in(folder: &Path) {
         folder.into()
     });
     assert_eq!(first, folder, "the tests of one binary must all use the same data");
-    LazyLock::force(&LOG);
+    LazyLock::force(&log::LOG);
 }
 
 pub struct World {
@@ -290,165 +263,6 @@ impl World {
         if let Some(player) = skeleton::find_player(self.graph(), character) {
             skeleton::play_only(self.graph_mut()[player].animations_mut(), Handle::NONE);
         }
-    }
-
-    pub fn skeleton(&self, character: Handle<Node>) -> Skeleton {
-        Skeleton::of_host(self.graph(), character).unwrap()
-    }
-
-    pub fn bone(&self, character: Handle<Node>, name: &str) -> Handle<Node> {
-        let skeleton = self.skeleton(character);
-        skeleton.nodes[skeleton.rig.find(name).unwrap()]
-    }
-
-    pub fn position(&self, character: Handle<Node>, bone: &str) -> Vec3 {
-        self.graph()[self.bone(character, bone)].global_position()
-    }
-
-    pub fn bone_positions(&self, character: Handle<Node>) -> Vec<Vec3> {
-        let skeleton = self.skeleton(character);
-        let pose = skeleton.world_pose(self.graph());
-        skeleton.rig.joints().map(|bone| math::position(&pose[bone])).collect()
-    }
-
-    /// The meshes at or under a node that a camera would draw.
-    pub fn drawn(&self, root: Handle<Node>) -> Vec<&Mesh> {
-        let shown = self
-            .graph()
-            .traverse_iter(root)
-            .filter(|(_, node)| node.should_be_rendered(None, BitMask::all()));
-        shown.filter_map(|(_, node)| node.cast::<Mesh>()).collect()
-    }
-
-    /// Where the corners of the triangles that are drawn at or under a node are.
-    pub fn vertices(&self, root: Handle<Node>) -> Vec<Vec3> {
-        let mut corners = Vec::new();
-        for mesh in self.drawn(root) {
-            for surface in mesh.surfaces() {
-                let vertices = skeleton::world_vertices(self.graph(), mesh, surface);
-                let mut used = vec![false; vertices.len()];
-                surface
-                    .data()
-                    .data_ref()
-                    .geometry_buffer
-                    .iter()
-                    .flat_map(|triangle| triangle.0)
-                    .for_each(|index| used[index as usize] = true);
-                corners.extend(
-                    vertices.into_iter().zip(used).filter_map(|(vertex, used)| used.then_some(vertex)),
-                );
-            }
-        }
-        corners
-    }
-
-    pub fn triangles(&self, root: Handle<Node>) -> usize {
-        self.drawn(root)
-            .iter()
-            .flat_map(|mesh| mesh.surfaces())
-            .map(|surface| surface.data().data_ref().geometry_buffer.len())
-            .sum()
-    }
-
-    pub fn node_count(&self) -> usize {
-        self.graph().linear_iter().count()
-    }
-
-    pub fn count<T: fyrox::scene::node::NodeTrait>(&self) -> usize {
-        self.graph().linear_iter().filter(|node| node.cast::<T>().is_some()).count()
-    }
-
-    /// Saves the scene to a file, and returns that.
-    pub fn save(&mut self, name: &str) -> PathBuf {
-        let path = self.path(name);
-        save(self.scene_mut(), &path);
-        path
-    }
-
-    /// Handles stay good across this.
-    pub fn save_and_load(&mut self) {
-        let path = self.save("saved.rgs");
-        let scene = self.load_scene(path).unwrap();
-        self.set_scene(scene);
-    }
-
-    /// The engine's `copy_node_inplace` loses all below the node's children.
-    pub fn copy_node(&mut self, node: Handle<Node>) -> Handle<Node> {
-        let copy = |from: &Graph, node: Handle<Node>, to: &mut Graph| {
-            from.copy_node(node, to, false, &mut |_, _| true, &mut |_, _| {}, &mut |_, _, _| {}).0
-        };
-        let mut between = Graph::new();
-        let node = copy(self.graph(), node, &mut between);
-        copy(&between, node, self.graph_mut())
-    }
-
-    /// Writes a prefab that holds a model with a script on it.
-    pub fn prefab(&self, name: &str, model: impl AsRef<Path>, script: impl ScriptTrait) -> PathBuf {
-        self.prefab_with(name, model, |graph, root| graph[root].add_script(script))
-    }
-
-    /// `change` gets the root of the model.
-    pub fn prefab_with(
-        &self,
-        name: &str,
-        model: impl AsRef<Path>,
-        change: impl FnOnce(&mut Graph, Handle<Node>),
-    ) -> PathBuf {
-        let (mut scene, path) = (Scene::new(), self.path(name));
-        let root = self.load_model(model).unwrap().instantiate(&mut scene);
-        change(&mut scene.graph, root);
-        save(&mut scene, &path);
-        path
-    }
-
-    pub fn listen(&mut self) -> Handle<Node> {
-        let node =
-            PivotBuilder::new(BaseBuilder::new().with_script(Listener::default())).build(self.graph_mut());
-        self.step(TICK);
-        node.to_base()
-    }
-}
-
-fn save(scene: &mut Scene, path: &Path) {
-    let mut visitor = Visitor::new();
-    scene.save("Scene", &mut visitor).unwrap();
-    visitor.save_ascii_to_file(path).unwrap();
-}
-
-/// Keeps every announcement, as a game's own script would hear it.
-#[derive(Clone, Debug, Default, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
-#[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a501")]
-#[reflect(hide_all)]
-pub struct Listener {
-    #[visit(skip)]
-    pub equipment: Vec<EquipmentEvent>,
-    #[visit(skip)]
-    pub ragdoll: Vec<RagdollEvent>,
-    #[visit(skip)]
-    pub clips: Vec<skeleton::ClipEvent>,
-    #[visit(skip)]
-    pub impacts: Vec<LimbImpact>,
-}
-
-impl ScriptTrait for Listener {
-    fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        ctx.message_dispatcher.subscribe_to::<EquipmentEvent>(ctx.handle);
-        ctx.message_dispatcher.subscribe_to::<RagdollEvent>(ctx.handle);
-        ctx.message_dispatcher.subscribe_to::<LimbImpact>(ctx.handle);
-        ctx.message_dispatcher.subscribe_to::<skeleton::ClipEvent>(ctx.handle);
-        Ok(())
-    }
-
-    fn on_message(
-        &mut self,
-        message: &mut dyn ScriptMessagePayload,
-        _: &mut ScriptMessageContext,
-    ) -> GameResult {
-        self.equipment.extend(message.downcast_ref().cloned());
-        self.impacts.extend(message.downcast_ref::<LimbImpact>());
-        self.clips.extend(message.downcast_ref().cloned());
-        self.ragdoll.extend(message.downcast_ref::<RagdollEvent>());
-        Ok(())
     }
 }
 

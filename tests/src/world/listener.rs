@@ -1,0 +1,61 @@
+//! A script that hears what characters announce.
+
+use super::World;
+use editor::stage::TICK;
+use fyrox::{
+    core::{pool::Handle, reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*},
+    plugin::error::GameResult,
+    scene::{base::BaseBuilder, node::Node, pivot::PivotBuilder},
+    script::{ScriptContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait},
+};
+use game::{
+    equipment::EquipmentEvent,
+    ragdoll::{LimbImpact, RagdollEvent},
+    skeleton,
+};
+
+impl World {
+    pub fn listen(&mut self) -> Handle<Node> {
+        let node =
+            PivotBuilder::new(BaseBuilder::new().with_script(Listener::default())).build(self.graph_mut());
+        self.step(TICK);
+        node.to_base()
+    }
+}
+
+/// Keeps every announcement, as a game's own script would hear it.
+#[derive(Clone, Debug, Default, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
+#[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a501")]
+#[reflect(hide_all)]
+pub struct Listener {
+    #[visit(skip)]
+    pub equipment: Vec<EquipmentEvent>,
+    #[visit(skip)]
+    pub ragdoll: Vec<RagdollEvent>,
+    #[visit(skip)]
+    pub clips: Vec<skeleton::ClipEvent>,
+    #[visit(skip)]
+    pub impacts: Vec<LimbImpact>,
+}
+
+impl ScriptTrait for Listener {
+    fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        ctx.message_dispatcher.subscribe_to::<EquipmentEvent>(ctx.handle);
+        ctx.message_dispatcher.subscribe_to::<RagdollEvent>(ctx.handle);
+        ctx.message_dispatcher.subscribe_to::<LimbImpact>(ctx.handle);
+        ctx.message_dispatcher.subscribe_to::<skeleton::ClipEvent>(ctx.handle);
+        Ok(())
+    }
+
+    fn on_message(
+        &mut self,
+        message: &mut dyn ScriptMessagePayload,
+        _: &mut ScriptMessageContext,
+    ) -> GameResult {
+        self.equipment.extend(message.downcast_ref().cloned());
+        self.impacts.extend(message.downcast_ref::<LimbImpact>());
+        self.clips.extend(message.downcast_ref().cloned());
+        self.ragdoll.extend(message.downcast_ref::<RagdollEvent>());
+        Ok(())
+    }
+}

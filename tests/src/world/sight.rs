@@ -1,0 +1,80 @@
+//! What a player would see of a scene: bones, vertices and triangles.
+
+use super::World;
+use fyrox::{
+    core::pool::Handle,
+    graph::SceneGraph,
+    scene::{collider::BitMask, mesh::Mesh, node::Node},
+};
+use game::{
+    math::{self, Vec3},
+    skeleton::{self, Skeleton},
+};
+
+impl World {
+    pub fn skeleton(&self, character: Handle<Node>) -> Skeleton {
+        Skeleton::of_host(self.graph(), character).unwrap()
+    }
+
+    pub fn bone(&self, character: Handle<Node>, name: &str) -> Handle<Node> {
+        let skeleton = self.skeleton(character);
+        skeleton.nodes[skeleton.rig.find(name).unwrap()]
+    }
+
+    pub fn position(&self, character: Handle<Node>, bone: &str) -> Vec3 {
+        self.graph()[self.bone(character, bone)].global_position()
+    }
+
+    pub fn bone_positions(&self, character: Handle<Node>) -> Vec<Vec3> {
+        let skeleton = self.skeleton(character);
+        let pose = skeleton.world_pose(self.graph());
+        skeleton.rig.joints().map(|bone| math::position(&pose[bone])).collect()
+    }
+
+    /// The meshes at or under a node that a camera would draw.
+    pub fn drawn(&self, root: Handle<Node>) -> Vec<&Mesh> {
+        let shown = self
+            .graph()
+            .traverse_iter(root)
+            .filter(|(_, node)| node.should_be_rendered(None, BitMask::all()));
+        shown.filter_map(|(_, node)| node.cast::<Mesh>()).collect()
+    }
+
+    /// Where the corners of the triangles that are drawn at or under a node are.
+    pub fn vertices(&self, root: Handle<Node>) -> Vec<Vec3> {
+        let mut corners = Vec::new();
+        for mesh in self.drawn(root) {
+            for surface in mesh.surfaces() {
+                let vertices = skeleton::world_vertices(self.graph(), mesh, surface);
+                let mut used = vec![false; vertices.len()];
+                surface
+                    .data()
+                    .data_ref()
+                    .geometry_buffer
+                    .iter()
+                    .flat_map(|triangle| triangle.0)
+                    .for_each(|index| used[index as usize] = true);
+                corners.extend(
+                    vertices.into_iter().zip(used).filter_map(|(vertex, used)| used.then_some(vertex)),
+                );
+            }
+        }
+        corners
+    }
+
+    pub fn triangles(&self, root: Handle<Node>) -> usize {
+        self.drawn(root)
+            .iter()
+            .flat_map(|mesh| mesh.surfaces())
+            .map(|surface| surface.data().data_ref().geometry_buffer.len())
+            .sum()
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.graph().linear_iter().count()
+    }
+
+    pub fn count<T: fyrox::scene::node::NodeTrait>(&self) -> usize {
+        self.graph().linear_iter().filter(|node| node.cast::<T>().is_some()).count()
+    }
+}
