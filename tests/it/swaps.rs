@@ -36,7 +36,7 @@ fn bodies_that_are_asked_for_and_never_shown_do_not_pile_up() {
     world.dress(character, &[]);
     let _loaded = world.load_model("data/characters/burly/burly.glb").unwrap();
     let slow = Stalled::new(&world.load_model("data/characters/burly/hair/curls.rgs").unwrap());
-    let mut counts = Vec::new();
+    let (before, mut counts) = (world.node_count(), Vec::new());
     for _ in 0..4 {
         for look in ["doll", "burly; hair=curls"] {
             world.manager(character).request(EquipmentMessage::ApplyLook(look.parse().unwrap()));
@@ -46,7 +46,7 @@ fn bodies_that_are_asked_for_and_never_shown_do_not_pile_up() {
     }
     slow.finish();
     world.settle(character);
-    assert!(counts[0] > world.node_count(), "no second body was waiting");
+    assert!(counts[0] > before, "no second body was waiting");
     assert_eq!((counts[3], world.look(character)), (counts[0], "burly; hair=curls".into()));
 }
 

@@ -10,7 +10,6 @@ use super::{
     opponent::Opponent,
     player::Player,
     prelude::*,
-    round::Round,
     throng::{Kind, Throng},
 };
 use dollworks::equipment::{DroppedItem, EquipmentChange, EquipmentEvent};
@@ -74,6 +73,7 @@ struct Run {
     /// The seeds of the crowd's looks, the next one first.
     looks: Vec<u64>,
     starts_anew: bool,
+    is_truce: bool,
 }
 
 impl Default for Arena {
@@ -115,6 +115,11 @@ impl Arena {
     /// Clears the arena in its next update, and fills it again.
     pub(super) fn start_anew(&mut self) {
         self.run.starts_anew = true;
+    }
+
+    /// Nobody attacks during a truce.
+    pub(super) fn set_truce(&mut self, is_truce: bool) {
+        self.run.is_truce = is_truce;
     }
 
     fn clear(&mut self, graph: &mut Graph) {
@@ -216,8 +221,7 @@ impl ScriptTrait for Arena {
         let player =
             find::<Player>(graph).map(|(player, _)| player).filter(|&player| Fighter::is_up(graph, player));
         let player = player.map(|player| place_of(graph, player));
-        let is_war = find::<Round>(graph).is_none_or(|(_, round)| round.allows_attacks());
-        let is_target = |player: &Vec3| is_war && self.throng.floor.height(*player).is_some();
+        let is_target = |player: &Vec3| !run.is_truce && self.throng.floor.height(*player).is_some();
         run.since_attack = player.filter(is_target).map_or(0.0, |_| run.since_attack + ctx.dt);
         if let Some(target) =
             player.filter(|_| *self.attack_time > 0.0 && run.since_attack > *self.attack_time)

@@ -61,7 +61,7 @@ impl Round {
         *self.run
     }
 
-    pub(super) fn allows_attacks(&self) -> bool {
+    fn allows_attacks(&self) -> bool {
         self.run.phase == Phase::Running && *self.time - self.run.seconds_left > PEACE
     }
 
@@ -118,6 +118,7 @@ impl ScriptTrait for Round {
             self.begin(Phase::Running);
             Sounds::play(graph, "start");
         }
+        tell_first(graph, |arena: &mut Arena| arena.set_truce(!self.allows_attacks()));
         Ok(())
     }
 }
