@@ -165,7 +165,7 @@ fn a_packs_own_outfit_clears_its_larger_body() {
         let (skin, items) = (world.skin(hero), world.worn(hero).1);
         let seen = tests::views::shows_through([&world.faces(&skin), &world.faces(&items), &[]], 1.0);
         println!("{sunk:?}, seen {seen}");
-        assert!(sunk.showing < 0.005 && seen < 0.0025, "{share}: {sunk:?}, {seen}");
+        assert!(sunk.showing < 0.005 && seen < 0.0003, "{share}: {sunk:?}, {seen}");
     }
     assert_eq!(world.manager(hero).problems(), []);
 }

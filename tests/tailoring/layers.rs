@@ -36,10 +36,11 @@ fn put_on(world: &mut World, character: Handle<Node>, items: [&str; 2]) -> [Vec<
 fn layers_keep_their_order(bodies: &[std::path::PathBuf]) {
     let mut world = World::shipped();
     for body in bodies {
-        for items in [
-            ["cloth/t_shirt", "cloth/blazer"],
-            ["pants/jeans", "shoes/tall_boots"],
-            ["pants/flares", "shoes/tall_boots"],
+        // Trousers are rightly in front of a boot's inner lip, and that counts too.
+        for (items, limit) in [
+            (["cloth/t_shirt", "cloth/blazer"], 0.0004),
+            (["pants/jeans", "shoes/tall_boots"], 0.003),
+            (["pants/flares", "shoes/tall_boots"], 0.003),
         ] {
             let character = world.customer(body);
             let size = world.height(&world.skin(character)) / 1.7;
@@ -50,7 +51,7 @@ fn layers_keep_their_order(bodies: &[std::path::PathBuf]) {
             let running = shows_through(&world, &inner, &outer, size);
             println!("{body:?} {items:?}: {at_rest} {running}");
             assert!(
-                at_rest < 0.005 && running < 0.005,
+                at_rest < limit && running < limit,
                 "{body:?} {items:?}: {at_rest}, and {running} running"
             );
         }

@@ -6,7 +6,7 @@ use super::{
     form::{Form, Near},
     keep,
     let_out::{Probe, SUNK, let_out, make_room},
-    probes::{ROOM, probes, survey},
+    probes::{MOST_ROOM, probes, survey},
     rebuild::rebuild,
     shell::Shell,
     snug, weights,
@@ -121,11 +121,13 @@ impl Garment {
         let (form, made) = (self.form.clone(), self.shell.clone());
         let nears = survey(&form, &made);
         let (mut probes, fits) = probes(&form, &made, &nears);
-        probes
-            .iter_mut()
-            .filter(|probe| !probe.is_buried)
-            .for_each(|probe| probe.room = probe.room.max(ROOM));
-        (!fits).then(|| self.finish(&form, &made, &nears, &probes, &keep::details(&made), 8))
+        if fits {
+            return None;
+        }
+        probes.iter_mut().filter(|probe| !probe.is_buried).for_each(|probe| probe.room = MOST_ROOM);
+        let_out(&form, &mut self.shell, &self.outwards, &probes, 4);
+        keep::lengths(&form, &made, &mut self.shell.points);
+        Some(self.finish(&form, &made, &nears, &probes, &keep::details(&made), 4))
     }
 
     /// `pattern` is the item on `source`. Returns the share of the probes that are still sunk.

@@ -89,10 +89,22 @@ pub(super) fn firm(pattern: &Shell, made: &[Near]) -> FxHashSet<usize> {
     geometry::pieces(made.len(), &pattern.triangles).into_iter().filter(is_firm).flatten().collect()
 }
 
+/// Slides cloth on a shin or a forearm back to where it was along the limb. A bulge pushes a hem up, and out of a boot.
+pub(super) fn lengths(form: &Form, pattern: &Shell, points: &mut [Vec3]) {
+    for limb in (0..PARTS).filter(|&part| matches!(kind(part), Kind::Shin | Kind::Forearm)) {
+        let along = form.body.frame(limb) * Vec3::y();
+        for ((at, made), parts) in points.iter_mut().zip(&pattern.points).zip(&pattern.parts) {
+            *at += along * (made - *at).dot(&along) * parts.0[limb];
+        }
+    }
+}
+
 /// Makes each sole as flat as it is in `pattern`. It may tilt with the foot.
 pub(super) fn soles(pattern: &Shell, points: &mut [Vec3]) {
     const THICK: f32 = 0.008;
     const UPPER: f32 = 0.04;
+    /// Nothing higher than this is lifted, or the arch of a shoe would go back into a flat foot.
+    const ARCH: f32 = 0.016;
     for foot in (0..PARTS).filter(|&part| kind(part) == Kind::Foot) {
         let shoe = || (0..pattern.points.len()).filter(|&own| pattern.parts[own].main() == foot);
         let lowest = shoe().map(|own| pattern.points[own].y).fold(f32::MAX, f32::min);
@@ -117,7 +129,8 @@ pub(super) fn soles(pattern: &Shell, points: &mut [Vec3]) {
         plane.y = plane.y.max(-THICK - lowest.max(0.0) - tilt);
         for own in shoe() {
             let (made, at) = (pattern.points[own].y, &mut points[own]);
-            at.y += (made + plane.dot(&row(*at)) - at.y) * ramp(made - lowest, UPPER, THICK);
+            let lift = made + plane.dot(&row(*at)) - at.y;
+            at.y += lift * ramp(made - lowest, if lift > 0.0 { ARCH } else { UPPER }, THICK);
         }
     }
 }

@@ -13,8 +13,8 @@ use super::{
 use crate::math::{self, Vec3};
 use std::{borrow::Cow, cmp::Ordering};
 
-/// Between two layers.
-const GAP: f32 = 0.005;
+/// Between two layers. They bend differently, so with less the inner one comes through in a run.
+const GAP: f32 = 0.01;
 /// Between the skin and cloth that is pressed onto it.
 const LEAST_ROOM: f32 = 0.005;
 /// Two items that were made to go together are in the wrong order on less of their overlap than this.

@@ -12,9 +12,9 @@ use fyrox::fxhash::FxHashSet;
 /// An item fits if skin shows through less than this share of it, or less than this area.
 const FITS: f32 = 0.01;
 const UNNOTICED: f32 = 5e-4;
-/// The room that cloth gets if it is not known how much it was made with.
-pub(super) const ROOM: f32 = 0.006;
-const MOST_ROOM: f32 = 0.012;
+const LEAST_ROOM: f32 = 0.006;
+/// Cloth also gets this if it is not known how much room it was made with.
+pub(super) const MOST_ROOM: f32 = 0.012;
 /// The share of the room that it was made with that cloth keeps at the least.
 const KEPT_ROOM: f32 = 0.6;
 
@@ -62,7 +62,7 @@ pub(super) fn probes(form: &Form, shell: &Shell, nears: &[Near]) -> (Vec<Probe>,
         };
         let room = match is_buried {
             true => (clearance > -2.0 * SUNK).then_some(clearance.min(0.0))?,
-            false => (KEPT_ROOM * clearance).clamp(if fits { 0.0 } else { ROOM }, MOST_ROOM),
+            false => (KEPT_ROOM * clearance).clamp(if fits { 0.0 } else { LEAST_ROOM }, MOST_ROOM),
         };
         Some(Probe { spot, room, ease: clearance.clamp(0.0, Probe::MOST_EASE), is_buried })
     });
