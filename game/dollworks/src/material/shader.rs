@@ -58,10 +58,10 @@ pub(crate) fn get(two_sided: bool, writes_depth: bool) -> ShaderResource {
     SHADERS[usize::from(two_sided) + 2 * usize::from(!writes_depth)].clone()
 }
 
-/// The reverse of [`get`].
+/// The reverse of [`get`]. It goes by the id, since each hot reload makes the shaders again.
 pub(crate) fn variant(material: &MaterialResource) -> Option<(bool, bool)> {
-    let shader = material.data_ref().as_loaded_ref()?.shader().clone();
-    SHADERS.iter().position(|own| *own == shader).map(|place| (place % 2 == 1, place < 2))
+    let id = material.data_ref().as_loaded_ref()?.shader().resource_uuid();
+    VARIANTS.iter().position(|own| own.1 == id).map(|place| (place % 2 == 1, place < 2))
 }
 
 pub(crate) fn is_ours(material: &MaterialResource) -> bool {
@@ -91,4 +91,22 @@ fn assemble(name: &str, two_sided: bool, writes_depth: bool) -> Shader {
         pass.draw_parameters.depth_write = writes_depth || pass.name != "Forward";
     }
     shader
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use fyrox::material::Material;
+
+    #[test]
+    fn a_shader_from_before_a_hot_reload_is_still_ours() {
+        let variant_of = |shader| variant(&MaterialResource::new_embedded(Material::from_shader(shader)));
+        for (two_sided, writes_depth) in [(false, false), (false, true), (true, false), (true, true)] {
+            let (id, copy) =
+                (get(two_sided, writes_depth).resource_uuid(), assemble("", two_sided, writes_depth));
+            let earlier = ShaderResource::new_ok(id, ResourceKind::External, copy);
+            assert_eq!(variant_of(earlier), Some((two_sided, writes_depth)));
+        }
+        assert_eq!(variant_of(Material::standard().shader().clone()), None);
+    }
 }
