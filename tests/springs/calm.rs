@@ -7,7 +7,11 @@ use tests::{prelude::*, swings::Pace};
 fn each_tip_takes_the_same_path_at_any_frame_rate() {
     let paths = [60, 30, 144].map(|rate| {
         let mut world = world();
-        let characters = [ALL, "hair=ponytail; back=tail; cloth=robe"].map(|look| statue(&mut world, look));
+        let skirt = world.hip_skirt();
+        let characters =
+            [ALL, "hair=ponytail; back=tail; cloth=robe", ""].map(|look| statue(&mut world, look));
+        world.equip(characters[2], Slot::Pants, skirt);
+        world.run(3);
         let mut path = Vec::new();
         for tick in 1..=3 * rate {
             let time = tick as f32 / rate as f32;

@@ -41,7 +41,7 @@ fn legs_stay_under(bodies: [PathBuf; 2]) {
             });
             println!("{:?} {look}: {swinging:.1?}, and rigid {rigid:.1?}", body.file_name().unwrap());
             // Our own items were made to clear the legs with no springs too. The tests' skirt needs them.
-            let most = |pace: usize| if look.is_empty() { 0.95 * rigid[pace] } else { rigid[pace] + 0.5 };
+            let most = |pace: usize| if look.is_empty() { 0.5 * rigid[pace] } else { rigid[pace] + 0.5 };
             assert!((0..3).all(|pace| swinging[pace] < most(pace)), "{body:?} {look}");
         }
     }

@@ -31,6 +31,7 @@ pub(super) enum Contact {
         offset: Vector,
         height: f32,
         width: f32,
+        is_skirt: bool,
     },
 }
 
@@ -57,6 +58,8 @@ pub(super) struct Stride {
     /// The side to which it has swung: in the bind pose, and square to the leg as it is now.
     pub way: Vector,
     pub normal: Vector,
+    /// The axis of the swing: in the bind pose, and as it is now.
+    pub axis: [Vector; 2],
     /// The sine of the angle, or 1 past a right angle.
     pub amount: f32,
 }
@@ -70,10 +73,12 @@ impl Leg {
         let (aside, sin) = (now - self.along * cos, (1.0 - cos * cos).max(0.0).sqrt());
         // Rounding would choose the side of a leg that hangs straight.
         let way = if sin > 0.02 { aside.normalize_or_zero() } else { Vector::ZERO };
+        let axis = self.along.cross(way);
         Stride {
             start: frames[0].translation,
             way,
             normal: (hips * (way * cos - self.along * sin)).normalize_or_zero(),
+            axis: [axis, (hips * axis).normalize_or_zero()],
             amount: if cos < 0.0 { 1.0 } else { sin },
         }
     }
@@ -204,6 +209,7 @@ impl Colliders {
                 offset: simd::vector(offset),
                 height: radius + 2.0 * margin,
                 width: radius + spacing,
+                is_skirt: preset == Some(SpringPreset::Skirt),
             });
         }
         contacts

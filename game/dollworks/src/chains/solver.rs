@@ -261,18 +261,24 @@ impl Bone {
                     self.way = (on_surface - self.head).normalize_or(self.way);
                 }
             }
-            Contact::Leg { leg, offset, height, width } => {
+            Contact::Leg { leg, offset, height, width, is_skirt } => {
                 /// How steeply cloth hangs off a leg.
                 const SLOPE: f32 = 4.0;
                 /// A leg that has swung less than this lifts less.
                 const FULL_SWING: f32 = 0.3;
-                let Stride { start, way, normal, amount } = strides[leg];
-                let ahead = offset.dot(way);
+                let Stride { start, way, normal, axis, amount } = strides[leg];
+                let (ahead, aside) = (offset.dot(way), offset.dot(axis[0]));
                 let clear = (-ahead).max(0.0) + ((offset - way * ahead).length() - width).max(0.0);
-                let least = ahead.min(height) - SLOPE * clear - height * (1.0 - amount / FULL_SWING).max(0.0);
-                if way != Vector::ZERO {
-                    self.lift([start, normal], least * scale);
+                let slack = SLOPE * clear + height * (1.0 - amount / FULL_SWING).max(0.0);
+                if way == Vector::ZERO {
+                    return;
                 }
+                if is_skirt {
+                    // Spread legs stretch a hem, which would pull the chain beside a leg across it.
+                    let beside = (2.0 * aside.abs() - height).min(height);
+                    self.lift([start, axis[1] * aside.signum()], (beside - slack) * scale);
+                }
+                self.lift([start, normal], (ahead.min(height) - slack) * scale);
             }
         }
     }
