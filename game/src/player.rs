@@ -180,7 +180,9 @@ impl ScriptTrait for PlayerController {
         self.run.input = Input { jump: false, fall: false, next_body: false, ..input };
         let view = self.view(graph, me, dt);
         let nearest = || DroppedItem::nearest(graph, walker::place_of(graph, me), REACH);
-        let item = std::mem::take(&mut self.run.picks_up).then(nearest).flatten();
+        // Until earlier requests are shown, the nearest item may be one that is already asked for.
+        let is_ready = graph[me].try_get_script().is_some_and(EquipmentManager::is_ready);
+        let item = (is_ready && std::mem::take(&mut self.run.picks_up)).then(nearest).flatten();
         if let Some(manager) = graph[me].try_get_script_mut::<EquipmentManager>() {
             item.into_iter().for_each(|item| manager.pick_up(item));
             input.next_body.then(|| manager.next_character());

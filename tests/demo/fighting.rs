@@ -65,6 +65,37 @@ fn the_living_flinch_stumble_fall_and_drop_their_weapons() {
 }
 
 #[test]
+fn a_pick_up_that_waits_for_a_new_look_is_not_lost() {
+    type Meanwhile = fn(&mut Demo, Handle<Node>);
+    let cases: [Meanwhile; 3] = [
+        |demo, _| demo.intent().interact = true,
+        |demo, _| demo.intent().restart = true,
+        |demo, sword| {
+            let left = demo.graph()[sword].lifetime();
+            demo.graph_mut()[sword].set_lifetime(left.map(|_| 0.0));
+        },
+    ];
+    for meanwhile in cases {
+        let mut demo = Demo::in_the_arena(1);
+        let (me, armed) = (demo.me, target(&mut demo, 0, "doll; weapon=sword"));
+        demo.manager(armed).drop_item(Slot::named("Weapon"));
+        demo.settle(armed);
+        demo.run(60);
+        let sword = demo.node::<DroppedItem>();
+        let lies = demo.graph()[sword].global_position();
+        demo.go_to(lies.x, lies.z, 1.2);
+
+        demo.manager(me).apply_look("critter; cloth=hoodie; pants=jeans".parse().unwrap());
+        demo.intent().interact = true;
+        demo.run(1);
+        meanwhile(&mut demo, sword);
+        demo.settle(me);
+        assert!(demo.look(me).contains("weapon=sword"));
+        assert_eq!(demo.manager(me).problems(), []);
+    }
+}
+
+#[test]
 fn a_round_is_won_lost_and_started_anew() {
     let mut demo = Demo::start();
     demo.keep_opponents(2);

@@ -66,6 +66,8 @@ struct Run {
     corpse: Option<Handle<Node>>,
     drag: Option<Drag>,
     sent_to: Option<Handle<Node>>,
+    /// The item that is being picked up, and the lifetime that it had.
+    taking: Option<(Handle<Node>, Option<f32>)>,
 }
 
 impl Default for Player {
@@ -155,9 +157,8 @@ impl Player {
             let at_once = if *self.loots_singly { 1 } else { slots.len() };
             offers.extend(slots.chunks(at_once).map(|slots| (Offer::Loot(corpse), slots.to_vec())));
         }
-        offers.extend(
-            DroppedItem::nearest(graph, here, *self.reach).map(|item| (Offer::PickUp(item), Vec::new())),
-        );
+        let item = DroppedItem::nearest(graph, here, *self.reach).filter(|_| self.run.taking.is_none());
+        offers.extend(item.map(|item| (Offer::PickUp(item), Vec::new())));
         let horse =
             find::<Horse>(graph).filter(|&(horse, _)| (place_of(graph, horse) - here).norm() < *self.reach);
         offers.extend(horse.map(|(horse, _)| (Offer::Mount(horse), Vec::new())));
@@ -174,6 +175,9 @@ impl Player {
         match self.run.offer {
             Some(Offer::Loot(corpse)) => loot::take(graph, corpse, me, &self.run.wanted, resources),
             Some(Offer::PickUp(item)) => {
+                // A pick-up waits for earlier requests. With no lifetime, the item stays until then.
+                self.run.taking = Some((item, graph[item].lifetime()));
+                graph[item].set_lifetime(None);
                 tell(graph, me, |manager: &mut EquipmentManager| manager.pick_up(item))
             }
             Some(Offer::Mount(horse)) => {
@@ -185,6 +189,16 @@ impl Player {
         }
         if matches!(self.run.offer, Some(Offer::Loot(_) | Offer::PickUp(_))) {
             tell(graph, me, |animator: &mut Animator| animator.gesture("loot"));
+        }
+    }
+
+    /// An item that was refused gets its lifetime back.
+    fn end_taking(&mut self, graph: &mut Graph, me: Handle<Node>) {
+        let is_done = script::<EquipmentManager>(graph, me).is_none_or(EquipmentManager::is_ready);
+        if let Some((item, lifetime)) = self.run.taking.take_if(|_| is_done)
+            && let Ok(item) = graph.try_get_node_mut(item)
+        {
+            item.set_lifetime(lifetime);
         }
     }
 
@@ -251,6 +265,7 @@ impl ScriptTrait for Player {
         const OUT_OF_THE_WORLD: f32 = -30.0;
         let (graph, me) = (&mut ctx.scene.graph, ctx.handle);
         self.tell_camera_and_gun(graph, me);
+        self.end_taking(graph, me);
         let dead_for = script::<Fighter>(graph, me).map_or(0.0, Fighter::dead_for);
         if dead_for > *self.respawn_time || place_of(graph, me).y < OUT_OF_THE_WORLD {
             self.run.sent_to.get_or_insert(*self.respawn_point);
