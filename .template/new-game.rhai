@@ -27,19 +27,16 @@ for path in [
     "executor/tests",
     "tests/benches",
     "tests/build.rs",
-    "tests/crowds",
     "tests/demo",
     "tests/editor",
     "tests/fixtures",
     "tests/guests",
     "tests/it",
-    "tests/items",
+    "tests/examples",
     "tests/memory",
     "tests/pixels",
+    "tests/shipped",
     "tests/src",
-    "tests/reactions",
-    "tests/springs",
-    "tests/tailoring",
 ] {
     file::delete(path);
 }

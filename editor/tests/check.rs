@@ -1,14 +1,14 @@
 //! `editor check` and `editor icons`, on a small project of its own.
 
-use game::fyrox::{
-    core::{pool::Handle, visitor::Visitor},
-    scene::{Scene, base::BaseBuilder, pivot::PivotBuilder},
-};
-use game::{
+use dollworks::{
     crowd::CrowdBudget,
     equipment::{EquipmentManager, Slot, SlotSettings},
     orbit_camera::OrbitCamera,
     springs::Springs,
+};
+use fyrox::{
+    core::{pool::Handle, visitor::Visitor},
+    scene::{Scene, base::BaseBuilder, pivot::PivotBuilder},
 };
 use std::{
     collections::BTreeMap,
@@ -18,9 +18,16 @@ use std::{
 };
 
 fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let paths = folder
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     let read = |path: PathBuf| {
-        if path.is_dir() { files(&path) } else { [(path.clone(), fs::read(path).unwrap())].into() }
+        if path.is_dir() {
+            files(&path)
+        } else {
+            [(path.clone(), fs::read(path).unwrap())].into()
+        }
     };
     paths.flat_map(read).collect()
 }
@@ -36,20 +43,33 @@ fn check_names_each_bad_file_and_changes_none() {
     }
     let check = || {
         let before = files(project.path());
-        let output =
-            Command::new(env!("CARGO_BIN_EXE_editor")).arg("check").current_dir(&project).output().unwrap();
+        let output = Command::new(env!("CARGO_BIN_EXE_editor"))
+            .arg("check")
+            .current_dir(&project)
+            .output()
+            .unwrap();
         assert!(files(project.path()) == before, "a file was changed");
-        (output.status.code(), String::from_utf8(output.stdout).unwrap())
+        (
+            output.status.code(),
+            String::from_utf8(output.stdout).unwrap(),
+        )
     };
     assert_eq!(check().0, Some(0));
 
     fs::write(doll.join("hair/broken.glb"), "no model").unwrap();
-    fs::copy(ours.join("../shared/weapon/sword.glb"), doll.join("hair/boneless.glb")).unwrap();
+    fs::copy(
+        ours.join("../shared/weapon/sword.glb"),
+        doll.join("hair/boneless.glb"),
+    )
+    .unwrap();
     let (code, said) = check();
     assert_eq!(code, Some(1));
-    for words in
-        ["broken.glb: this is not a glTF file", "on doll", "no mesh that is on bones", "no .meta file"]
-    {
+    for words in [
+        "broken.glb: this is not a glTF file",
+        "on doll",
+        "no mesh that is on bones",
+        "no .meta file",
+    ] {
         assert!(said.contains(words), "no \"{words}\" in: {said}");
     }
 }
@@ -63,17 +83,23 @@ fn check_names_the_nodes_that_have_lost_a_file_or_have_a_wrong_setting() {
     for name in ["starter.rgs", "starter.rgs.meta"] {
         fs::copy(ours.join(name), data.join(name)).unwrap();
     }
-    let (mut scene, mut camera, mut visitor) = (Scene::new(), OrbitCamera::default(), Visitor::new());
+    let (mut scene, mut camera, mut visitor) =
+        (Scene::new(), OrbitCamera::default(), Visitor::new());
     *camera.target = Handle::new(7, 1);
-    PivotBuilder::new(BaseBuilder::new().with_name("Eye").with_script(camera)).build(&mut scene.graph);
+    PivotBuilder::new(BaseBuilder::new().with_name("Eye").with_script(camera))
+        .build(&mut scene.graph);
     let (mut budget, mut springs) = (CrowdBudget::default(), Springs::default());
     (*budget.longest_wait, *budget.pack_after, springs.wind.x) = (0, -3.0, 99.0);
-    PivotBuilder::new(BaseBuilder::new().with_script(budget).with_script(springs)).build(&mut scene.graph);
+    PivotBuilder::new(BaseBuilder::new().with_script(budget).with_script(springs))
+        .build(&mut scene.graph);
     scene.save("Scene", &mut visitor).unwrap();
     visitor.save_binary_to_file(data.join("level.rgs")).unwrap();
 
-    let output =
-        Command::new(env!("CARGO_BIN_EXE_editor")).arg("check").current_dir(&project).output().unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_editor"))
+        .arg("check")
+        .current_dir(&project)
+        .output()
+        .unwrap();
     let said = String::from_utf8(output.stdout).unwrap();
     for words in [
         "starter.rgs: its node \"Character\" uses the file with id",
@@ -98,22 +124,40 @@ fn check_warns_of_an_item_that_the_body_pokes_through() {
         ("doll/cloth/hoodie.glb", "cloth/hers.glb"),
     ] {
         for end in ["", ".meta"] {
-            fs::copy(ours.join(format!("{from}{end}")), burly.join(format!("{to}{end}"))).unwrap();
+            fs::copy(
+                ours.join(format!("{from}{end}")),
+                burly.join(format!("{to}{end}")),
+            )
+            .unwrap();
         }
     }
-    let output =
-        Command::new(env!("CARGO_BIN_EXE_editor")).arg("check").current_dir(&project).output().unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_editor"))
+        .arg("check")
+        .current_dir(&project)
+        .output()
+        .unwrap();
     let said = String::from_utf8(output.stdout).unwrap();
-    let figure = said.split_once("hers.glb: the body pokes through ").and_then(|rest| rest.1.split_once('%'));
-    assert!(figure.is_some_and(|figure| figure.0.parse::<u32>().unwrap() > 40), "{said}");
-    assert!(output.status.success() && !said.contains("his.glb"), "{said}");
+    let figure = said
+        .split_once("hers.glb: the body pokes through ")
+        .and_then(|rest| rest.1.split_once('%'));
+    assert!(
+        figure.is_some_and(|figure| figure.0.parse::<u32>().unwrap() > 40),
+        "{said}"
+    );
+    assert!(
+        output.status.success() && !said.contains("his.glb"),
+        "{said}"
+    );
 }
 
 /// The doll, and a sword for everybody.
 fn armoury() -> tempfile::TempDir {
     let project = tempfile::TempDir::new().unwrap();
     let ours = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures");
-    for file in ["data/characters/doll/doll.glb", "data/characters/shared/weapon/sword.glb"] {
+    for file in [
+        "data/characters/doll/doll.glb",
+        "data/characters/shared/weapon/sword.glb",
+    ] {
         fs::create_dir_all(project.path().join(file).parent().unwrap()).unwrap();
         for file in [file.into(), format!("{file}.meta")] {
             fs::copy(ours.join(&file), project.path().join(&file)).unwrap();
@@ -123,9 +167,15 @@ fn armoury() -> tempfile::TempDir {
 }
 
 fn editor(project: &tempfile::TempDir, arguments: &[&str]) -> (bool, String) {
-    let output =
-        Command::new(env!("CARGO_BIN_EXE_editor")).args(arguments).current_dir(project).output().unwrap();
-    (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    let output = Command::new(env!("CARGO_BIN_EXE_editor"))
+        .args(arguments)
+        .current_dir(project)
+        .output()
+        .unwrap();
+    (
+        output.status.success(),
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+    )
 }
 
 #[test]
@@ -140,15 +190,24 @@ fn check_fails_on_an_item_that_ends_far_from_its_bone_and_warns_of_an_unknown_ta
             .build(&mut scene.graph);
         let mut visitor = Visitor::new();
         scene.save("Scene", &mut visitor).unwrap();
-        visitor.save_ascii_to_file(project.path().join("data/scene.rgs")).unwrap();
+        visitor
+            .save_ascii_to_file(project.path().join("data/scene.rgs"))
+            .unwrap();
         fs::write(
             project.path().join("data/scene.rgs.meta"),
             "(resource_id: \"7c1f0a52-8d3e-4b7a-9f21-5e4d7c0b93aa\")",
         )
         .unwrap();
         let (passed, said) = editor(&project, &["check"]);
-        assert_eq!((passed, said.contains("m from the bone \"RightHand\"")), (!is_far, is_far), "{said}");
-        assert!(said.contains("the tag \"raer\", which no item has"), "{said}");
+        assert_eq!(
+            (passed, said.contains("m from the bone \"RightHand\"")),
+            (!is_far, is_far),
+            "{said}"
+        );
+        assert!(
+            said.contains("the tag \"raer\", which no item has"),
+            "{said}"
+        );
     }
 }
 
@@ -157,15 +216,24 @@ fn icons_are_drawn_once_and_pass_the_check_and_go_into_packs() {
     let (project, icon) = (armoury(), "shared/weapon/sword.icon.png");
     let path = project.path().join("data/characters").join(icon);
     assert!(editor(&project, &["icons"]).0 && fs::read(&path).unwrap().starts_with(b"\x89PNG"));
-    assert!(fs::read_to_string(project.path().join("data/resources.registry")).unwrap().contains(icon));
+    assert!(
+        fs::read_to_string(project.path().join("data/resources.registry"))
+            .unwrap()
+            .contains(icon)
+    );
     let before = files(project.path());
     assert!(
-        editor(&project, &["icons", "--size", "64"]).1.contains("drawn: 0")
+        editor(&project, &["icons", "--size", "64"])
+            .1
+            .contains("drawn: 0")
             && files(project.path()) == before
     );
     assert!(!editor(&project, &["check"]).1.contains("icon"));
     assert!(editor(&project, &["pack", "out", "data/characters/shared"]).0);
-    assert_eq!(fs::read(project.path().join("out").join(icon)).unwrap(), fs::read(path).unwrap());
+    assert_eq!(
+        fs::read(project.path().join("out").join(icon)).unwrap(),
+        fs::read(path).unwrap()
+    );
 }
 
 #[test]
@@ -182,16 +250,22 @@ fn an_item_that_a_body_only_borrows_is_a_warning() {
         fs::create_dir_all(to.parent().unwrap()).unwrap();
         fs::copy(ours.join(from), to).unwrap();
     }
-    let (mut scene, mut manager, mut visitor) = (Scene::new(), EquipmentManager::default(), Visitor::new());
+    let (mut scene, mut manager, mut visitor) =
+        (Scene::new(), EquipmentManager::default(), Visitor::new());
     *manager.borrow_from = vec!["doll".into()];
     PivotBuilder::new(BaseBuilder::new().with_script(manager)).build(&mut scene.graph);
     scene.save("Scene", &mut visitor).unwrap();
     visitor.save_binary_to_file(data.join("level.rgs")).unwrap();
 
-    let output =
-        Command::new(env!("CARGO_BIN_EXE_editor")).arg("check").current_dir(&project).output().unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_editor"))
+        .arg("check")
+        .current_dir(&project)
+        .output()
+        .unwrap();
     let said = String::from_utf8(output.stdout).unwrap();
-    let starts = said.lines().filter(|line| line.contains("no mesh that is on bones"));
+    let starts = said
+        .lines()
+        .filter(|line| line.contains("no mesh that is on bones"));
     let starts: Vec<_> = starts.filter_map(|line| line.split(',').next()).collect();
     assert_eq!(starts, ["Warning: on burly", "on doll"], "{said}");
 }

@@ -61,7 +61,12 @@ struct Run {
 
 impl Default for FollowCamera {
     fn default() -> Self {
-        Self { height: 1.5.into(), distance: 4.0.into(), sensitivity: 0.15.into(), run: Runtime::default() }
+        Self {
+            height: 1.5.into(),
+            distance: 4.0.into(),
+            sensitivity: 0.15.into(),
+            run: Runtime::default(),
+        }
     }
 }
 
@@ -114,7 +119,9 @@ pub fn capture_mouse(graphics: &GraphicsContext, capture: bool) {
         } else {
             [CursorGrabMode::None; 2]
         };
-        let held = modes.into_iter().any(|mode| graphics.window.set_cursor_grab(mode).is_ok());
+        let held = modes
+            .into_iter()
+            .any(|mode| graphics.window.set_cursor_grab(mode).is_ok());
         graphics.window.set_cursor_visible(!(capture && held));
     }
 }
@@ -123,12 +130,20 @@ impl ScriptTrait for FollowCamera {
     fn on_os_event(&mut self, event: &Event<()>, ctx: &mut ScriptContext) -> GameResult {
         let had_mouse = self.run.has_mouse;
         match event {
-            Event::DeviceEvent { event: DeviceEvent::MouseMotion { delta: (x, y) }, .. } if had_mouse => {
-                self.turn(*x as f32 * *self.sensitivity, -*y as f32 * *self.sensitivity);
+            Event::DeviceEvent {
+                event: DeviceEvent::MouseMotion { delta: (x, y) },
+                ..
+            } if had_mouse => {
+                self.turn(
+                    *x as f32 * *self.sensitivity,
+                    -*y as f32 * *self.sensitivity,
+                );
             }
             Event::WindowEvent { event, .. } => match event {
                 WindowEvent::MouseInput { .. } => self.run.has_mouse = true,
-                WindowEvent::KeyboardInput { event, .. } if event.physical_key == KeyCode::Escape => {
+                WindowEvent::KeyboardInput { event, .. }
+                    if event.physical_key == KeyCode::Escape =>
+                {
                     self.run.has_mouse = false
                 }
                 WindowEvent::Focused(false) => self.run.has_mouse = false,
@@ -144,7 +159,9 @@ impl ScriptTrait for FollowCamera {
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let (graph, run) = (&mut ctx.scene.graph, &mut *self.run);
-        let Ok(player) = graph.try_get_node(run.player) else { return Ok(()) };
+        let Ok(player) = graph.try_get_node(run.player) else {
+            return Ok(());
+        };
         let wanted = match player.try_get_script::<RagdollController>() {
             // A body that has fallen leaves its node behind.
             Some(ragdoll) if ragdoll.state() != RagdollState::Alive => {
@@ -153,8 +170,13 @@ impl ScriptTrait for FollowCamera {
             _ => place_of(graph, run.player) + Vec3::y() * *self.height,
         };
         // After a respawn it would fly through walls.
-        let last = run.focus.filter(|last| (last - wanted).norm() < 5.0).unwrap_or(wanted);
-        let focus = *run.focus.insert(last.lerp(&wanted, math::ease(14.0, ctx.dt)));
+        let last = run
+            .focus
+            .filter(|last| (last - wanted).norm() < 5.0)
+            .unwrap_or(wanted);
+        let focus = *run
+            .focus
+            .insert(last.lerp(&wanted, math::ease(14.0, ctx.dt)));
 
         // It jumps in at a wall, and eases back out.
         let turn = rotation(run.yaw, run.pitch);

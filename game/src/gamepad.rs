@@ -20,11 +20,16 @@ pub struct Gamepads(Option<Option<Gilrs>>);
 impl Gamepads {
     /// `None` if nothing has changed.
     pub fn poll(&mut self) -> Option<Pad> {
-        let open = || Gilrs::new().map_err(|why| Log::info(format!("Gamepads cannot be used: {why}"))).ok();
+        let open = || {
+            Gilrs::new()
+                .map_err(|why| Log::info(format!("Gamepads cannot be used: {why}")))
+                .ok()
+        };
         let gilrs = self.0.get_or_insert_with(open).as_mut()?;
         let events: Vec<_> = std::iter::from_fn(|| gilrs.next_event()).collect();
         let last = gilrs.gamepad(events.last()?.id);
-        let stick = |x, y| Vector2::new(last.value(x), last.value(y)) * f32::from(last.is_connected());
+        let stick =
+            |x, y| Vector2::new(last.value(x), last.value(y)) * f32::from(last.is_connected());
         let pressed = events.iter().filter_map(|event| match event.event {
             EventType::ButtonPressed(button, _) => Some(button),
             _ => None,

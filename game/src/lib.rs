@@ -16,14 +16,6 @@ mod walker;
 
 pub use project::{NAME, SCENE};
 
-// These let code say `game::equipment` as well as `dollworks::equipment`.
-pub use dollworks::{
-    crowd, equipment, forget_plans, free_unused, import, locomotion, math, orbit_camera, packs, pose,
-    problem, ragdoll, ray, register_property_editors, showroom, skeleton, springs,
-};
-pub use fyrox;
-pub use gilrs;
-
 use fyrox::{
     core::{reflect::prelude::*, visitor::prelude::*},
     gui::inspector::editors::PropertyEditorDefinitionContainer,
@@ -45,7 +37,7 @@ pub struct Game {
 
 impl Plugin for Game {
     fn register(&self, ctx: PluginRegistrationContext) -> GameResult {
-        register(&ctx);
+        dollworks::register::<Self>(&ctx);
         let scripts = &ctx.serialization_context.script_constructors;
         scripts.add::<player::PlayerController>("Player Controller");
         scripts.add::<camera::FollowCamera>("Follow Camera");
@@ -57,7 +49,7 @@ impl Plugin for Game {
     }
 
     fn register_property_editors(&self, editors: Arc<PropertyEditorDefinitionContainer>) {
-        register_property_editors(&editors);
+        dollworks::register_property_editors(&editors);
         // {% if with_demo %}The demo's types.
         #[cfg(feature = "demo")]
         demo::register_property_editors(&editors);
@@ -74,7 +66,12 @@ impl Plugin for Game {
     #[cfg(feature = "demo")]
     fn post_update(&mut self, ctx: &mut PluginContext) -> GameResult {
         demo::hold_paused_scenes(ctx.scenes, false);
-        self.loading.update(ctx.user_interfaces, ctx.scenes, ctx.resource_manager, ctx.dt);
+        self.loading.update(
+            ctx.user_interfaces,
+            ctx.scenes,
+            ctx.resource_manager,
+            ctx.dt,
+        );
         Ok(())
     }
 
@@ -86,7 +83,10 @@ impl Plugin for Game {
         ui: fyrox::core::pool::Handle<fyrox::gui::UserInterface>,
     ) -> GameResult {
         demo::on_ui_message(ctx.scenes, message, ui);
-        ctx.user_interfaces.try_get(ui).into_iter().for_each(|ui| demo::on_track_click(ui, message));
+        ctx.user_interfaces
+            .try_get(ui)
+            .into_iter()
+            .for_each(|ui| demo::on_track_click(ui, message));
         Ok(())
     }
 
@@ -101,9 +101,4 @@ impl Plugin for Game {
         dollworks::start::<Self>(&mut ctx, NAME, SCENE, scene);
         Ok(())
     }
-}
-
-/// Adds the library's scripts, and its importer for model files.
-pub fn register(ctx: &PluginRegistrationContext) {
-    dollworks::register::<Game>(ctx);
 }

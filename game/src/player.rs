@@ -97,7 +97,9 @@ impl PlayerController {
     }
 
     fn read_gamepad(&mut self) {
-        let Some(pad) = self.run.gamepads.poll() else { return };
+        let Some(pad) = self.run.gamepads.poll() else {
+            return;
+        };
         let (run, pressed) = (&mut *self.run, |button| pad.pressed.contains(&button));
         (run.input.walk, run.input.aim) = (pad.left_stick, pad.holds_left_trigger);
         run.input.jump |= pressed(Button::South);
@@ -124,8 +126,13 @@ impl PlayerController {
 
     /// Falls on the key, and gets up after a while. Returns whether the ragdoll has the body.
     fn fall_or_get_up(&mut self, character: &mut Node, wants_to_fall: bool, dt: f32) -> bool {
-        let Some(ragdoll) = character.try_get_script_mut::<RagdollController>() else { return false };
-        let is_down = matches!(ragdoll.state(), RagdollState::Falling | RagdollState::Frozen);
+        let Some(ragdoll) = character.try_get_script_mut::<RagdollController>() else {
+            return false;
+        };
+        let is_down = matches!(
+            ragdoll.state(),
+            RagdollState::Falling | RagdollState::Frozen
+        );
         self.run.down_for = if is_down { self.run.down_for + dt } else { 0.0 };
         if wants_to_fall && !is_down {
             ragdoll.kill();
@@ -140,22 +147,35 @@ impl ScriptTrait for PlayerController {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let graph = &ctx.scene.graph;
         self.run.start = walker::place_of(graph, ctx.handle);
-        let camera =
-            graph.pair_iter().find(|(_, node)| node.has_script::<FollowCamera>() && node.is_enabled());
+        let camera = graph
+            .pair_iter()
+            .find(|(_, node)| node.has_script::<FollowCamera>() && node.is_enabled());
         self.run.camera = camera.map(|(camera, _)| camera).unwrap_or_default();
         Ok(())
     }
 
     fn on_os_event(&mut self, event: &Event<()>, ctx: &mut ScriptContext) -> GameResult {
-        let (Run { input, picks_up, .. }, held) = (&mut *self.run, |key| ctx.input_state.is_key_down(key));
+        let (
+            Run {
+                input, picks_up, ..
+            },
+            held,
+        ) = (&mut *self.run, |key| ctx.input_state.is_key_down(key));
         match event {
-            Event::WindowEvent { event: WindowEvent::KeyboardInput { event, .. }, .. } => {
+            Event::WindowEvent {
+                event: WindowEvent::KeyboardInput { event, .. },
+                ..
+            } => {
                 let axis = |more, less| f32::from(held(more)) - f32::from(held(less));
-                input.walk =
-                    Vector2::new(axis(KeyCode::KeyD, KeyCode::KeyA), axis(KeyCode::KeyW, KeyCode::KeyS));
+                input.walk = Vector2::new(
+                    axis(KeyCode::KeyD, KeyCode::KeyA),
+                    axis(KeyCode::KeyW, KeyCode::KeyS),
+                );
                 input.slowly = held(KeyCode::ShiftLeft);
                 let pressed = |key| {
-                    event.state.is_pressed() && !event.repeat && event.physical_key == PhysicalKey::Code(key)
+                    event.state.is_pressed()
+                        && !event.repeat
+                        && event.physical_key == PhysicalKey::Code(key)
                 };
                 input.jump |= pressed(KeyCode::Space);
                 input.fall |= pressed(KeyCode::KeyK);
@@ -163,7 +183,12 @@ impl ScriptTrait for PlayerController {
                 *picks_up |= pressed(KeyCode::KeyE);
             }
             Event::WindowEvent {
-                event: WindowEvent::MouseInput { button: MouseButton::Right, state, .. },
+                event:
+                    WindowEvent::MouseInput {
+                        button: MouseButton::Right,
+                        state,
+                        ..
+                    },
                 ..
             } => {
                 input.aim = state.is_pressed();
@@ -177,12 +202,21 @@ impl ScriptTrait for PlayerController {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let (graph, me, dt) = (&mut ctx.scene.graph, ctx.handle, ctx.dt);
         let mut input = self.run.input;
-        self.run.input = Input { jump: false, fall: false, next_body: false, ..input };
+        self.run.input = Input {
+            jump: false,
+            fall: false,
+            next_body: false,
+            ..input
+        };
         let view = self.view(graph, me, dt);
         let nearest = || DroppedItem::nearest(graph, walker::place_of(graph, me), REACH);
         // Until earlier requests are shown, the nearest item may be one that is already asked for.
-        let is_ready = graph[me].try_get_script().is_some_and(EquipmentManager::is_ready);
-        let item = (is_ready && std::mem::take(&mut self.run.picks_up)).then(nearest).flatten();
+        let is_ready = graph[me]
+            .try_get_script()
+            .is_some_and(EquipmentManager::is_ready);
+        let item = (is_ready && std::mem::take(&mut self.run.picks_up))
+            .then(nearest)
+            .flatten();
         if let Some(manager) = graph[me].try_get_script_mut::<EquipmentManager>() {
             item.into_iter().for_each(|item| manager.pick_up(item));
             input.next_body.then(|| manager.next_character());
@@ -191,16 +225,31 @@ impl ScriptTrait for PlayerController {
             self.run.walker = Walker::default();
             return Ok(());
         }
-        if graph[me].try_get_script::<Locomotion>().is_some_and(Locomotion::is_getting_up) {
+        if graph[me]
+            .try_get_script::<Locomotion>()
+            .is_some_and(Locomotion::is_getting_up)
+        {
             input = Input::default();
         }
 
         let ahead = walker::flat(view).normalize();
-        let wish = (ahead * input.walk.y + ahead.cross(&Vec3::y()) * input.walk.x).cap_magnitude(1.0);
-        let speed = if input.slowly || input.aim { *self.walk_speed } else { *self.run_speed };
+        let wish =
+            (ahead * input.walk.y + ahead.cross(&Vec3::y()) * input.walk.x).cap_magnitude(1.0);
+        let speed = if input.slowly || input.aim {
+            *self.walk_speed
+        } else {
+            *self.run_speed
+        };
         let jump = if input.jump { *self.jump_speed } else { 0.0 };
-        self.run.walker.walk(graph, me, wish * speed, jump, SOLID, dt);
-        walker::turn(graph, me, if input.aim { ahead } else { wish }, math::ease(14.0, dt));
+        self.run
+            .walker
+            .walk(graph, me, wish * speed, jump, SOLID, dt);
+        walker::turn(
+            graph,
+            me,
+            if input.aim { ahead } else { wish },
+            math::ease(14.0, dt),
+        );
         if let Some(locomotion) = graph[me].try_get_script_mut::<Locomotion>() {
             locomotion.set_airborne(Some(self.run.walker.airborne));
             locomotion.set_aim(input.aim.then_some(view));
@@ -208,7 +257,9 @@ impl ScriptTrait for PlayerController {
 
         if walker::place_of(graph, me).y < self.run.start.y - OUT_OF_THE_WORLD {
             let capsule = graph[me].parent();
-            graph[capsule].local_transform_mut().set_position(self.run.start);
+            graph[capsule]
+                .local_transform_mut()
+                .set_position(self.run.start);
         }
         Ok(())
     }

@@ -43,13 +43,22 @@ pub fn turn(graph: &mut Graph, node: Handle<Node>, towards: Vec3, share: f32) {
     let from = facing(graph, node);
     let to = math::direction(flat(towards)).unwrap_or(from);
     let angle = from.x.atan2(from.z) + from.cross(&to).y.atan2(from.dot(&to)) * share;
-    graph[node].local_transform_mut().set_rotation(Quat::new(Vec3::y() * angle));
+    graph[node]
+        .local_transform_mut()
+        .set_rotation(Quat::new(Vec3::y() * angle));
 }
 
 /// The height of what is underfoot, from a step above `feet` to `depth` below.
 pub fn ground(graph: &Graph, feet: Vec3, depth: f32, floors: BitMask) -> Option<f32> {
     let groups = InteractionGroups::new(BitMask::all(), floors);
-    first_solid(graph, feet + Vec3::y() * STEP, -Vec3::y(), STEP + depth, groups).map(|hit| hit.position.y)
+    first_solid(
+        graph,
+        feet + Vec3::y() * STEP,
+        -Vec3::y(),
+        STEP + depth,
+        groups,
+    )
+    .map(|hit| hit.position.y)
 }
 
 #[derive(Default)]
@@ -70,14 +79,25 @@ impl Walker {
         floors: BitMask,
         dt: f32,
     ) {
-        let (capsule, feet, ahead) = (graph[body].parent(), place_of(graph, body), facing(graph, body));
+        let (capsule, feet, ahead) = (
+            graph[body].parent(),
+            place_of(graph, body),
+            facing(graph, body),
+        );
         let floor = ground(graph, feet, STEP, floors);
-        let Ok(physical) = graph.try_get_mut_of_type::<RigidBody>(capsule) else { return };
+        let Ok(physical) = graph.try_get_mut_of_type::<RigidBody>(capsule) else {
+            return;
+        };
         let (mut rise, actual) = (physical.lin_vel().y, flat(physical.lin_vel()));
         // What a wall has stopped does not count, or the legs would run on the spot.
-        self.velocity = actual.lerp(&wanted, math::ease(if self.airborne { 3.0 } else { 14.0 }, dt));
+        self.velocity = actual.lerp(
+            &wanted,
+            math::ease(if self.airborne { 3.0 } else { 14.0 }, dt),
+        );
         // It lands in the tick in which it would pass the floor.
-        match floor.filter(|floor| !self.airborne || rise <= 0.0 && feet.y + rise * dt <= floor + 0.02) {
+        match floor
+            .filter(|floor| !self.airborne || rise <= 0.0 && feet.y + rise * dt <= floor + 0.02)
+        {
             Some(_) if jump > 0.0 => (rise, self.airborne) = (jump, true),
             Some(floor) => (rise, self.airborne) = ((floor - feet.y) / dt.max(0.04), false),
             None if self.airborne => {}
@@ -90,7 +110,9 @@ impl Walker {
         physical.set_lin_vel(self.velocity + Vec3::y() * rise);
         // Getting up turns the capsule, and the engine misreads a turned body now and then.
         if **physical.local_transform().rotation() != Quat::identity() {
-            physical.local_transform_mut().set_rotation(Quat::identity());
+            physical
+                .local_transform_mut()
+                .set_rotation(Quat::identity());
             turn(graph, body, ahead, 1.0);
         }
     }

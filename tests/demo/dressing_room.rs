@@ -12,8 +12,9 @@ use fyrox::{
 use game::demo::*;
 use tests::prelude::*;
 
-pub const SLOTS: [&str; 10] =
-    ["Hair", "Cloth", "Coat", "Pants", "Shoes", "Hat", "Eyes", "Face", "Back", "Weapon"];
+pub const SLOTS: [&str; 10] = [
+    "Hair", "Cloth", "Coat", "Pants", "Shoes", "Hat", "Eyes", "Face", "Back", "Weapon",
+];
 
 #[test]
 fn the_first_run_walks_in_and_a_later_one_restores_the_look() {
@@ -28,7 +29,11 @@ fn the_first_run_walks_in_and_a_later_one_restores_the_look() {
 
     let mut later = Demo::start_in(demo.quit());
     assert_eq!(later.look(me), look);
-    assert!(later.here().norm() < 0.1, "it stands ready, at {:?}", later.here());
+    assert!(
+        later.here().norm() < 0.1,
+        "it stands ready, at {:?}",
+        later.here()
+    );
 
     later.click("look delete");
     let mut first = Demo::start_in(later.quit());
@@ -47,18 +52,26 @@ fn every_button_of_the_panel_does_its_job() {
         let (item, own) = (format!("item {slot}"), Slot::named(slot));
         demo.click(&format!("page {slot}"));
         demo.click(&format!("remove {slot}"));
-        assert_eq!((demo.text(&item).as_str(), demo.manager(me).worn(&own)), ("None", None));
+        assert_eq!(
+            (demo.text(&item).as_str(), demo.manager(me).worn(&own)),
+            ("None", None)
+        );
         let catalog = Catalog::list(&demo.executor.resource_manager, Catalog::DEFAULT_FOLDER);
         let first = &catalog.items("doll", &own)[0].name;
         demo.click(&format!("choose {first}"));
         let worn = demo.manager(me).worn(&own).unwrap().clone();
         assert!(worn.name == *first && demo.text(&format!("name {first}")) == worn.display_name);
-        assert!(demo.text(&item).starts_with(&worn.display_name) && demo.shows(&format!("chosen {slot} 0")));
+        assert!(
+            demo.text(&item).starts_with(&worn.display_name)
+                && demo.shows(&format!("chosen {slot} 0"))
+        );
 
         demo.click(&format!("swatch {slot} 2"));
         let worn = demo.manager(me).worn(&Slot::named(slot)).unwrap().clone();
         assert_eq!(worn.variant, worn.variants[1]);
-        assert!(demo.shows(&format!("chosen {slot} 2")) && !demo.shows(&format!("chosen {slot} 0")));
+        assert!(
+            demo.shows(&format!("chosen {slot} 2")) && !demo.shows(&format!("chosen {slot} 0"))
+        );
     }
     assert_eq!(demo.text("surfaces"), "Surfaces drawn: 1");
 
@@ -71,16 +84,22 @@ fn every_button_of_the_panel_does_its_job() {
     assert!(demo.manager(me).look().items.is_empty());
     demo.click("look load");
     assert_eq!(demo.look(me), look);
-    ["look delete", "look load"].into_iter().for_each(|button| demo.click(button));
+    ["look delete", "look load"]
+        .into_iter()
+        .for_each(|button| demo.click(button));
     assert_eq!(demo.text("status"), "No look is saved.");
 
     let triangles = demo.triangles(me);
-    ["switch skin", "switch combine"].into_iter().for_each(|button| demo.click(button));
+    ["switch skin", "switch combine"]
+        .into_iter()
+        .for_each(|button| demo.click(button));
     assert!(demo.triangles(me) > triangles && demo.text("surfaces") != "Surfaces drawn: 1");
 
     demo.click("ragdoll kill");
     demo.until("it falls", 3.0, |demo| demo.head(me).y < 0.6);
-    demo.until("it is back on its spot", 15.0, |demo| demo.head(me).y > 1.3 && demo.here().norm() < 0.1);
+    demo.until("it is back on its spot", 15.0, |demo| {
+        demo.head(me).y > 1.3 && demo.here().norm() < 0.1
+    });
     demo.click("done");
     demo.run(3);
     assert!(!demo.shows("panel") && demo.shows("crosshair") && demo.here().z > 13.0);
@@ -100,7 +119,10 @@ fn a_swatch_has_the_colour_of_the_cloth() {
     let mut demo = Demo::start();
     demo.click("page Cloth");
     // The hoodie is modelled in the palette's MUSTARD.
-    assert_eq!(demo.widget("paint Cloth 0").2.background(), Brush::Solid(Color::opaque(0xE5, 0xAC, 0x3C)));
+    assert_eq!(
+        demo.widget("paint Cloth 0").2.background(),
+        Brush::Solid(Color::opaque(0xE5, 0xAC, 0x3C))
+    );
     assert!(demo.shows("swatch Cloth 3") && !demo.shows("swatch Cloth 4"));
     demo.click("page Hat");
     assert!(!demo.shows("swatch Hat 0"));
@@ -117,7 +139,11 @@ fn a_slider_shapes_the_body_and_follows_a_look() {
     demo.run(2);
     demo.settle(me);
     demo.run(10);
-    assert!(demo.look(me).contains("height:100") && demo.head(me).y > 1.1 * head, "{}", demo.look(me));
+    assert!(
+        demo.look(me).contains("height:100") && demo.head(me).y > 1.1 * head,
+        "{}",
+        demo.look(me)
+    );
 
     demo.wear(me, "doll; tone:-35");
     demo.run(5);
@@ -139,9 +165,17 @@ fn no_name_is_cut_off() {
         demo.run(2);
         let (ui, panel, _) = demo.widget("panel");
         let ui = &demo.executor.user_interfaces[ui];
-        for (_, node) in ui.traverse_iter(panel).filter(|own| own.1.is_globally_visible()) {
-            let Some(text) = node.cast::<Text>().filter(|own| !own.text().is_empty()) else { continue };
-            let (needs, has) = (text.formatted_text.borrow_mut().measure(), node.actual_local_size());
+        for (_, node) in ui
+            .traverse_iter(panel)
+            .filter(|own| own.1.is_globally_visible())
+        {
+            let Some(text) = node.cast::<Text>().filter(|own| !own.text().is_empty()) else {
+                continue;
+            };
+            let (needs, has) = (
+                text.formatted_text.borrow_mut().measure(),
+                node.actual_local_size(),
+            );
             assert!(
                 needs.x <= has.x + 1.0 && needs.y <= has.y + 1.0,
                 "{}: {needs:?} in {has:?}",
@@ -161,7 +195,13 @@ fn a_click_on_a_sliders_track_moves_it() {
     let mut demo = Demo::start();
     let (ui, slider, node) = demo.widget("slider weight");
     let pos = node.screen_bounds().right_bottom_corner().add_scalar(-2.0);
-    let click = UiMessage::from_widget(slider, WidgetMessage::MouseDown { pos, button: MouseButton::Left });
+    let click = UiMessage::from_widget(
+        slider,
+        WidgetMessage::MouseDown {
+            pos,
+            button: MouseButton::Left,
+        },
+    );
     on_track_click(&demo.executor.user_interfaces[ui], &click);
     demo.widget("slider weight");
     demo.run(3);
@@ -176,7 +216,11 @@ fn a_new_page_is_not_drawn_outside_the_panel() {
     let (ui, tab, _) = demo.widget("page Hair");
     let on_the_root = |demo: &Demo| {
         let ui = &demo.executor.user_interfaces[ui];
-        ui[ui.root()].children().iter().filter(|&&own| ui[own].visibility()).count()
+        ui[ui.root()]
+            .children()
+            .iter()
+            .filter(|&&own| ui[own].visibility())
+            .count()
     };
     let before = on_the_root(&demo);
     demo.the::<DemoPanel>().click(ui, tab);
@@ -194,9 +238,15 @@ fn the_camera_frames_the_slot_and_the_character_reacts() {
     let (far, facing) = (demo.camera(), |demo: &Demo| demo.graph()[me].look_vector());
 
     demo.click("page Hair");
-    demo.until("a hand pats the hair", 2.0, |demo| demo.position(me, "LeftHand").y > 1.3);
+    demo.until("a hand pats the hair", 2.0, |demo| {
+        demo.position(me, "LeftHand").y > 1.3
+    });
     demo.run(30);
-    assert!((demo.camera() - demo.head(me)).norm() < 1.6, "{:?}", demo.camera());
+    assert!(
+        (demo.camera() - demo.head(me)).norm() < 1.6,
+        "{:?}",
+        demo.camera()
+    );
     demo.click("page Shoes");
     demo.run(60);
     assert!(demo.camera().y < 0.8 && demo.position(me, "LeftHand").y < 1.2);
@@ -204,7 +254,10 @@ fn the_camera_frames_the_slot_and_the_character_reacts() {
     demo.run(60);
     assert!(facing(&demo).z < -0.8 && demo.camera().z > 1.0);
     demo.run(420);
-    assert!((demo.camera() - far).norm() < 0.1, "it goes back to the whole character");
+    assert!(
+        (demo.camera() - far).norm() < 0.1,
+        "it goes back to the whole character"
+    );
 
     demo.intent().zoom = 4.0;
     demo.intent().look = Vector2::x() * 30.0;
@@ -229,10 +282,17 @@ fn the_panel_keeps_its_share_of_any_screen() {
             bounds.right_bottom_corner().x <= width && bounds.right_bottom_corner().y <= height,
             "{bounds:?}"
         );
-        assert_eq!(demo.widget("panel").2.clip_bounds(), bounds, "it is cut off");
+        assert_eq!(
+            demo.widget("panel").2.clip_bounds(),
+            bounds,
+            "it is cut off"
+        );
         Vector2::new(bounds.x() / width, bounds.h() / height)
     });
-    assert!(shares.iter().all(|share| (share - shares[0]).norm() < 0.02) && shares[0].y > 0.8, "{shares:?}");
+    assert!(
+        shares.iter().all(|share| (share - shares[0]).norm() < 0.02) && shares[0].y > 0.8,
+        "{shares:?}"
+    );
 }
 
 #[test]

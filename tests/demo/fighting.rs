@@ -2,7 +2,8 @@
 
 use crate::player::Demo;
 use fyrox::core::algebra::Vector2;
-use game::{demo::*, gamepad::Pad, gilrs::Button};
+use game::{demo::*, gamepad::Pad};
+use gilrs::Button;
 use tests::prelude::*;
 
 const HEAD: [&str; 2] = ["Head", "Head"];
@@ -11,8 +12,13 @@ const TRUNK: [&str; 2] = ["Spine", "Chest"];
 /// It stands four metres from the player, and faces them.
 fn target(demo: &mut Demo, index: usize, look: &str) -> Handle<Node> {
     let dummy = demo.dummy(index, -4.0 + 2.0 * index as f32, 18.5);
-    let turn = math::frame(Vec3::y(), demo.here() - demo.graph()[dummy].global_position());
-    demo.graph_mut()[dummy].local_transform_mut().set_rotation(turn);
+    let turn = math::frame(
+        Vec3::y(),
+        demo.here() - demo.graph()[dummy].global_position(),
+    );
+    demo.graph_mut()[dummy]
+        .local_transform_mut()
+        .set_rotation(turn);
     demo.wear(dummy, look);
     dummy
 }
@@ -20,10 +26,17 @@ fn target(demo: &mut Demo, index: usize, look: &str) -> Handle<Node> {
 #[test]
 fn it_takes_more_shots_by_limb_and_by_armour() {
     let mut demo = Demo::in_the_arena(4);
-    let cases =
-        [("doll", HEAD), ("doll; hat=helmet", HEAD), ("doll", TRUNK), ("doll; coat=breastplate", TRUNK)];
-    let dummies: Vec<_> =
-        cases.iter().enumerate().map(|(index, case)| target(&mut demo, index, case.0)).collect();
+    let cases = [
+        ("doll", HEAD),
+        ("doll; hat=helmet", HEAD),
+        ("doll", TRUNK),
+        ("doll; coat=breastplate", TRUNK),
+    ];
+    let dummies: Vec<_> = cases
+        .iter()
+        .enumerate()
+        .map(|(index, case)| target(&mut demo, index, case.0))
+        .collect();
     let shots = dummies.into_iter().zip(cases).map(|(dummy, (_, place))| {
         (1..12).find(|_| {
             demo.shoot(dummy, place);
@@ -42,8 +55,12 @@ fn the_living_flinch_stumble_fall_and_drop_their_weapons() {
     assert!(demo.ragdoll(lame).is_stumbling() && demo.heard().contains(&"hit".into()));
     demo.shoot(lame, ["LeftThigh", "LeftShin"]);
     demo.until("it falls", 3.0, |demo| demo.head(lame).y < 0.9);
-    demo.until("with a thud", 2.0, |demo| demo.heard().contains(&"thud".into()));
-    demo.until("and gets up", 8.0, |demo| Fighter::is_up(demo.graph(), lame));
+    demo.until("with a thud", 2.0, |demo| {
+        demo.heard().contains(&"thud".into())
+    });
+    demo.until("and gets up", 8.0, |demo| {
+        Fighter::is_up(demo.graph(), lame)
+    });
 
     let place = demo.graph()[armed].global_position();
     demo.shoot(armed, ["RightUpperArm", "RightForearm"]);
@@ -51,17 +68,24 @@ fn the_living_flinch_stumble_fall_and_drop_their_weapons() {
     [armed, dead].into_iter().for_each(|one| demo.settle(one));
     assert_eq!([armed, dead].map(|one| demo.look(one)), ["doll"; 2]);
     assert!(
-        Fighter::is_up(demo.graph(), armed) && (demo.graph()[armed].global_position() - place).norm() < 0.1
+        Fighter::is_up(demo.graph(), armed)
+            && (demo.graph()[armed].global_position() - place).norm() < 0.1
     );
 
     let sword = DroppedItem::nearest(demo.graph(), place, 1.5).unwrap();
     let lies = demo.graph()[sword].global_position();
     demo.go_to(lies.x, lies.z, 1.2);
-    assert!(demo.text("prompt").starts_with("[E]  Pick up: Sword"), "{}", demo.text("prompt"));
+    assert!(
+        demo.text("prompt").starts_with("[E]  Pick up: Sword"),
+        "{}",
+        demo.text("prompt")
+    );
     demo.press(|intent| &mut intent.interact);
     demo.settle(me);
     assert!(demo.look(me).contains("weapon=sword"));
-    demo.until("what is left goes", 46.0, |demo| DroppedItem::nearest(demo.graph(), place, 99.0).is_none());
+    demo.until("what is left goes", 46.0, |demo| {
+        DroppedItem::nearest(demo.graph(), place, 99.0).is_none()
+    });
 }
 
 #[test]
@@ -85,7 +109,8 @@ fn a_pick_up_that_waits_for_a_new_look_is_not_lost() {
         let lies = demo.graph()[sword].global_position();
         demo.go_to(lies.x, lies.z, 1.2);
 
-        demo.manager(me).apply_look("critter; cloth=hoodie; pants=jeans".parse().unwrap());
+        demo.manager(me)
+            .apply_look("critter; cloth=hoodie; pants=jeans".parse().unwrap());
         demo.intent().interact = true;
         demo.run(1);
         meanwhile(&mut demo, sword);
@@ -101,14 +126,20 @@ fn a_round_is_won_lost_and_started_anew() {
     demo.keep_opponents(2);
     *demo.the::<Round>().goal = 2;
     demo.go_to(0.0, 5.0, 0.5);
-    assert!(demo.text("round").starts_with("Go into the arena, and defeat 2 opponents in 60 seconds"));
+    assert!(
+        demo.text("round")
+            .starts_with("Go into the arena, and defeat 2 opponents in 60 seconds")
+    );
     demo.go_to(0.0, 15.0, 0.3);
     let [first, second] = [0, 1].map(|index| target(&mut demo, index, "doll"));
     demo.shoot(first, HEAD);
     assert_eq!(demo.the::<Round>().standing().score, 150);
     (0..3).for_each(|_| demo.shoot(second, TRUNK));
     let won = demo.the::<Round>().standing();
-    assert_eq!((won.phase, won.score), (Phase::Won, 250 + 10 * won.seconds_left.ceil() as u32));
+    assert_eq!(
+        (won.phase, won.score),
+        (Phase::Won, 250 + 10 * won.seconds_left.ceil() as u32)
+    );
     assert!(demo.text("round").starts_with("You won!") && demo.heard().contains(&"win".into()));
 
     // From the saddle too.
@@ -120,10 +151,17 @@ fn a_round_is_won_lost_and_started_anew() {
     (*demo.the::<Round>().time, *demo.the::<Arena>().count) = (2.0, 10);
     demo.press(|intent| &mut intent.restart);
     demo.run(150);
-    assert!((demo.here() - Vec3::z() * 16.0).norm() < 0.1, "{:?}", demo.here());
+    assert!(
+        (demo.here() - Vec3::z() * 16.0).norm() < 0.1,
+        "{:?}",
+        demo.here()
+    );
     assert_eq!(
         demo.text("round"),
-        format!("Time is up.      Score: 0      Best: {}\n[R]  New round", won.score)
+        format!(
+            "Time is up.      Score: 0      Best: {}\n[R]  New round",
+            won.score
+        )
     );
     assert!(demo.the::<Arena>().opponents().len() == 10 && !demo.graph().is_valid_handle(first));
 }
@@ -136,20 +174,35 @@ fn the_player_cannot_run_through_a_crowd_but_gets_through_it() {
     let budget = demo.the::<CrowdBudget>();
     (*budget.pack_below_size, *budget.max_animated) = (0.16, 150);
     demo.press(|intent| &mut intent.add_crowd);
-    demo.until("a thousand come", 30.0, |demo| demo.the::<Arena>().opponents().len() == 1000);
+    demo.until("a thousand come", 30.0, |demo| {
+        demo.the::<Arena>().opponents().len() == 1000
+    });
     let crowd = demo.the::<Arena>().opponents().to_vec();
     demo.turn_to(Vec3::new(-1.0, 0.0, 1.0));
     demo.intent().walk = Vector2::y();
     let start = demo.here();
     for _ in 0..16 {
         demo.run(30);
-        let places: Vec<_> = crowd.iter().map(|&one| demo.graph()[one].global_position()).collect();
+        let places: Vec<_> = crowd
+            .iter()
+            .map(|&one| demo.graph()[one].global_position())
+            .collect();
         for (index, place) in places.iter().enumerate().skip(1) {
-            assert!(reach(&[*place], &places[..index]) > 0.55, "two are in each other at {place:?}");
+            assert!(
+                reach(&[*place], &places[..index]) > 0.55,
+                "two are in each other at {place:?}"
+            );
         }
-        assert!(reach(&[demo.here()], &places) > 0.65, "the player is in someone");
+        assert!(
+            reach(&[demo.here()], &places) > 0.65,
+            "the player is in someone"
+        );
     }
-    assert!((demo.here() - start).norm() > 6.0, "{start:?} to {:?}", demo.here());
+    assert!(
+        (demo.here() - start).norm() > 6.0,
+        "{start:?} to {:?}",
+        demo.here()
+    );
     assert_eq!(demo.the::<Arena>().opponents().len(), 1000);
 }
 
@@ -161,7 +214,9 @@ fn bombs_come_only_in_a_round_and_not_at_its_start() {
     let is_bombed = |demo: &mut Demo, seconds: usize| {
         (0..seconds * 6).any(|_| {
             demo.run(10);
-            demo.graph().linear_iter().any(|node| node.has_script::<Bomb>())
+            demo.graph()
+                .linear_iter()
+                .any(|node| node.has_script::<Bomb>())
         })
     };
     assert!(!is_bombed(&mut demo, 3) && is_bombed(&mut demo, 10));
@@ -179,7 +234,12 @@ fn steps_are_heard_at_the_volume_that_the_player_has_set() {
         let mut steps = std::collections::HashSet::new();
         for _ in 0..180 {
             demo.run(1);
-            steps.extend(demo.graph().pair_iter().filter(|(_, node)| node.name() == "step").map(|own| own.0));
+            steps.extend(
+                demo.graph()
+                    .pair_iter()
+                    .filter(|(_, node)| node.name() == "step")
+                    .map(|own| own.0),
+            );
         }
         steps.len()
     };
@@ -200,25 +260,47 @@ fn a_gamepad_dresses_and_plays() {
     let mut demo = Demo::start();
     let me = demo.me;
     let press = |demo: &mut Demo, button| {
-        demo.the::<Controls>().gamepad(&Pad { pressed: vec![button], ..Pad::default() });
+        demo.the::<Controls>().gamepad(&Pad {
+            pressed: vec![button],
+            ..Pad::default()
+        });
         demo.run(5);
         demo.settle(me);
     };
-    [Button::DPadRight, Button::RightTrigger, Button::DPadRight, Button::West]
-        .into_iter()
-        .for_each(|own| press(&mut demo, own));
+    [
+        Button::DPadRight,
+        Button::RightTrigger,
+        Button::DPadRight,
+        Button::West,
+    ]
+    .into_iter()
+    .for_each(|own| press(&mut demo, own));
     let look = demo.look(me);
-    assert!(look.starts_with("burly") && look.contains("hair=bob:"), "{look}");
+    assert!(
+        look.starts_with("burly") && look.contains("hair=bob:"),
+        "{look}"
+    );
     press(&mut demo, Button::South);
     assert!(demo.here().z > 13.0 && demo.text("keys").starts_with("Left stick"));
     press(&mut demo, Button::RightTrigger2);
     assert!(demo.heard().contains(&"shot".into()));
 
     let (start, view) = (demo.here(), demo.the::<GameCamera>().direction());
-    let pad = Pad { left_stick: Vector2::y() * 0.5, right_stick: Vector2::x() * 0.5, ..Pad::default() };
+    let pad = Pad {
+        left_stick: Vector2::y() * 0.5,
+        right_stick: Vector2::x() * 0.5,
+        ..Pad::default()
+    };
     demo.run(60);
     demo.the::<Controls>().gamepad(&pad);
     demo.run(60);
-    let turn = view.cross(&demo.the::<GameCamera>().direction()).y.asin().to_degrees();
-    assert!((1.5..2.0).contains(&(demo.here() - start).norm()) && (-45.0..-40.0).contains(&turn), "{turn}");
+    let turn = view
+        .cross(&demo.the::<GameCamera>().direction())
+        .y
+        .asin()
+        .to_degrees();
+    assert!(
+        (1.5..2.0).contains(&(demo.here() - start).norm()) && (-45.0..-40.0).contains(&turn),
+        "{turn}"
+    );
 }

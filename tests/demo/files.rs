@@ -10,20 +10,29 @@ fn every_item_fits_every_character_in_every_variant() {
     let mut world = Demo::start();
     let character = world.me;
     world.keep_opponents(0);
-    let catalog =
-        Catalog::list(&world.executor.resource_manager, Catalog::DEFAULT_FOLDER).borrowing(&["doll".into()]);
+    let catalog = Catalog::list(&world.executor.resource_manager, Catalog::DEFAULT_FOLDER)
+        .borrowing(&["doll".into()]);
     for body in catalog.characters() {
         for slot in catalog.slots(&body.name) {
             for item in catalog.items(&body.name, &slot) {
-                let outfit =
-                    Outfit::of(&block_on(world.executor.resource_manager.request(&item.path)).unwrap())
-                        .unwrap_or_default();
-                for variant in outfit.variants.iter().map(|variant| variant.name.as_str()).chain([""]) {
+                let outfit = Outfit::of(
+                    &block_on(world.executor.resource_manager.request(&item.path)).unwrap(),
+                )
+                .unwrap_or_default();
+                for variant in outfit
+                    .variants
+                    .iter()
+                    .map(|variant| variant.name.as_str())
+                    .chain([""])
+                {
                     let look = Look::new(&body.name).with(&slot, &item.name, variant);
                     world.manager(character).apply_look(look.clone());
                     world.settle(character);
                     assert_eq!(
-                        (world.manager(character).look(), world.manager(character).problems()),
+                        (
+                            world.manager(character).look(),
+                            world.manager(character).problems()
+                        ),
                         (look, &[][..])
                     );
                 }
@@ -36,7 +45,14 @@ fn every_item_fits_every_character_in_every_variant() {
 fn every_asset_has_its_meta_file_and_is_in_the_registry() {
     let world = World::shipped();
     let saved = std::fs::read_to_string("data/resources.registry").unwrap();
-    let registry = world.executor.resource_manager.state().resource_registry.lock().inner().clone();
+    let registry = world
+        .executor
+        .resource_manager
+        .state()
+        .resource_registry
+        .lock()
+        .inner()
+        .clone();
     assert_eq!(saved.matches("\"data/").count(), registry.len());
     for (id, path) in registry {
         // A file with no `.meta` gets a new id at every scan.
@@ -68,12 +84,19 @@ fn the_art_is_within_its_budgets() {
     assert!(sizes.map(|file| file.len()).sum::<u64>() < 25_000_000);
 
     let mut demo = Demo::start();
-    let (me, catalog) = (demo.me, Catalog::list(&demo.executor.resource_manager, Catalog::DEFAULT_FOLDER));
+    let (me, catalog) = (
+        demo.me,
+        Catalog::list(&demo.executor.resource_manager, Catalog::DEFAULT_FOLDER),
+    );
     let catalog = catalog.borrowing(&["doll".into()]);
     demo.keep_opponents(0);
     assert_eq!(catalog.characters().len(), 3);
     // The search would stop at the robe, which hides the pants, so it is also run without.
-    for (body, left_out) in catalog.characters().iter().flat_map(|body| [(body, ""), (body, "robe")]) {
+    for (body, left_out) in catalog
+        .characters()
+        .iter()
+        .flat_map(|body| [(body, ""), (body, "robe")])
+    {
         let mut drawn = |look: Look| {
             demo.manager(me).apply_look(look);
             demo.settle(me);
@@ -84,7 +107,10 @@ fn the_art_is_within_its_budgets() {
         while std::mem::replace(&mut before, most) != most {
             for slot in SLOTS.map(Slot::named) {
                 let items = catalog.items(&body.name, &slot);
-                assert!(items.len() >= if Slot::DEFAULTS.contains(&slot) { 5 } else { 3 }, "{slot}");
+                assert!(
+                    items.len() >= if Slot::DEFAULTS.contains(&slot) { 5 } else { 3 },
+                    "{slot}"
+                );
                 for item in items.into_iter().filter(|item| item.name != left_out) {
                     let other = look.clone().with(&slot, &item.name, "");
                     let count = drawn(other.clone());

@@ -37,7 +37,10 @@ impl Demo {
     pub fn start_in(mut world: World) -> Self {
         let scene = world.load_scene("data/scene.rgs").unwrap();
         world.set_scene(scene);
-        let mut demo = Self { world, me: Handle::NONE };
+        let mut demo = Self {
+            world,
+            me: Handle::NONE,
+        };
         demo.me = demo.node::<Player>();
         *demo.the::<DemoPanel>().look_file = demo.path("look.txt").display().to_string();
         *demo.the::<Sounds>().volume_file = demo.path("volume.txt").display().to_string();
@@ -58,7 +61,11 @@ impl Demo {
     }
 
     pub fn node<T: fyrox::script::ScriptTrait>(&self) -> Handle<Node> {
-        self.graph().pair_iter().find(|(_, node)| node.has_script::<T>()).unwrap().0
+        self.graph()
+            .pair_iter()
+            .find(|(_, node)| node.has_script::<T>())
+            .unwrap()
+            .0
     }
 
     pub fn the<T: fyrox::script::ScriptTrait>(&mut self) -> &mut T {
@@ -83,7 +90,10 @@ impl Demo {
             }
             self.run(1);
         }
-        panic!("not within {seconds} s: {what}. The player is at {:?}", self.here());
+        panic!(
+            "not within {seconds} s: {what}. The player is at {:?}",
+            self.here()
+        );
     }
 
     pub fn here(&self) -> Vec3 {
@@ -139,14 +149,18 @@ impl Demo {
         self.run(3);
         self.ragdoll(dummy).reset();
         self.run(3);
-        self.graph_mut()[dummy].local_transform_mut().set_position(Vec3::new(x, 0.0, z));
+        self.graph_mut()[dummy]
+            .local_transform_mut()
+            .set_position(Vec3::new(x, 0.0, z));
         self.run(2);
         dummy
     }
 
     /// Sends away all but this many opponents, and lets no more come.
     pub fn keep_opponents(&mut self, count: usize) {
-        self.until("the arena fills", 5.0, |demo| demo.the::<Arena>().opponents().len() >= 10);
+        self.until("the arena fills", 5.0, |demo| {
+            demo.the::<Arena>().opponents().len() >= 10
+        });
         *self.the::<Arena>().count = 0;
         for other in self.the::<Arena>().opponents().to_vec().split_off(count) {
             self.graph_mut().remove_node(other);
@@ -171,7 +185,11 @@ impl Demo {
     pub fn shoot(&mut self, character: Handle<Node>, [from, to]: [&str; 2]) {
         self.intent().aim = true;
         let above = Vec3::y() * if from == "Head" { 0.1 } else { 0.0 };
-        self.aim_at(|demo| demo.position(character, from).lerp(&demo.position(character, to), 0.5) + above);
+        self.aim_at(|demo| {
+            demo.position(character, from)
+                .lerp(&demo.position(character, to), 0.5)
+                + above
+        });
         self.press(|intent| &mut intent.shoot);
         self.intent().aim = false;
     }
@@ -193,8 +211,14 @@ impl Demo {
 
     /// The names of the sounds that are playing.
     pub fn heard(&self) -> Vec<String> {
-        let sounds = self.graph().linear_iter().filter_map(|node| node.cast::<fyrox::scene::sound::Sound>());
-        sounds.filter(|sound| sound.gain() > 0.0).map(|sound| sound.name_owned()).collect()
+        let sounds = self
+            .graph()
+            .linear_iter()
+            .filter_map(|node| node.cast::<fyrox::scene::sound::Sound>());
+        sounds
+            .filter(|sound| sound.gain() > 0.0)
+            .map(|sound| sound.name_owned())
+            .collect()
     }
 
     pub fn widget(&mut self, name: &str) -> (Handle<UserInterface>, Handle<UiNode>, &UiNode) {
@@ -202,9 +226,14 @@ impl Demo {
             while ui.poll_message().is_some() {}
             ui.update_layout(ui.screen_size());
         }
-        let found = self.executor.user_interfaces.pair_iter().find_map(|(handle, ui)| {
-            ui.find_by_name_from_root(name).map(|(widget, node)| (handle, widget, node))
-        });
+        let found = self
+            .executor
+            .user_interfaces
+            .pair_iter()
+            .find_map(|(handle, ui)| {
+                ui.find_by_name_from_root(name)
+                    .map(|(widget, node)| (handle, widget, node))
+            });
         found.unwrap_or_else(|| panic!("no widget {name}"))
     }
 
@@ -227,5 +256,8 @@ impl Demo {
 
 /// The log, without what it says about the files that tests break on purpose.
 pub fn faults() -> Vec<String> {
-    logged("").into_iter().filter(|line| !line.starts_with("broken")).collect()
+    logged("")
+        .into_iter()
+        .filter(|line| !line.starts_with("broken"))
+        .collect()
 }

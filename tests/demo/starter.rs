@@ -18,8 +18,8 @@ impl Starter {
         let mut world = World::shipped();
         let scene = world.load_scene("data/starter.rgs").unwrap();
         world.set_scene(scene);
-        let [me, camera] =
-            ["Character", "Camera"].map(|name| world.graph().find_by_name_from_root(name).unwrap().0);
+        let [me, camera] = ["Character", "Camera"]
+            .map(|name| world.graph().find_by_name_from_root(name).unwrap().0);
         world.settle(me);
         Self { world, me, camera }
     }
@@ -30,7 +30,15 @@ impl Starter {
 
     /// Returns the place after each tick.
     fn run(&mut self, ticks: usize) -> Vec<Vec3> {
-        (0..ticks).map(|_| (self.world.run(1), self.world.graph()[self.me].global_position()).1).collect()
+        (0..ticks)
+            .map(|_| {
+                (
+                    self.world.run(1),
+                    self.world.graph()[self.me].global_position(),
+                )
+                    .1
+            })
+            .collect()
     }
 }
 
@@ -43,7 +51,10 @@ fn the_player_runs_up_the_steps_and_jumps() {
     let top = game.run(40)[39];
     assert!((top.y - 1.0).abs() < 0.01 && top.z > 7.5, "{top:?}");
     let camera = game.world.graph()[game.camera].global_position() - top;
-    assert!(camera.z < -3.0 && camera.x.abs() < 0.1 && camera.y > 1.5, "the camera is behind: {camera:?}");
+    assert!(
+        camera.z < -3.0 && camera.x.abs() < 0.1 && camera.y > 1.5,
+        "the camera is behind: {camera:?}"
+    );
     game.input().jump = true;
     let heights: Vec<_> = game.run(70).iter().map(|place| place.y - top.y).collect();
     assert!(
@@ -60,7 +71,9 @@ fn the_wall_stops_the_player_and_the_camera() {
     assert!((3.8..WALL).contains(&game.run(120)[119].x));
     game.input().walk = Vector2::zeros();
     for _ in 0..120 {
-        game.world.script::<FollowCamera>(game.camera).turn(1.0, 0.0);
+        game.world
+            .script::<FollowCamera>(game.camera)
+            .turn(1.0, 0.0);
         game.run(1);
         let camera = game.world.graph()[game.camera].global_position();
         assert!(camera.x < WALL || camera.z < -1.0, "{camera:?}");
@@ -87,7 +100,9 @@ fn the_player_falls_on_a_key_gets_up_and_runs_on_in_another_body() {
 
 #[test]
 fn the_users_code_is_short() {
-    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../game/src")).unwrap().flatten();
+    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../game/src"))
+        .unwrap()
+        .flatten();
     let lines: usize = files
         .filter_map(|file| std::fs::read_to_string(file.path()).ok())
         .map(|code| code.lines().count())

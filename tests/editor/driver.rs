@@ -1,6 +1,6 @@
 //! Runs the real editor, headless, on a copy of `tests/fixtures/data`, and works it from the test's thread.
 
-use editor::tools::Tools;
+use dollworks_editor::tools::Tools;
 use fyrox::{
     core::futures::executor::block_on,
     engine::ApplicationLoopController,
@@ -57,17 +57,29 @@ pub fn copy_project() -> tempfile::TempDir {
         }
     }
     let project = tempfile::TempDir::new().unwrap();
-    copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/data"), &project.path().join("data"));
+    copy(
+        &Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/data"),
+        &project.path().join("data"),
+    );
     project
 }
 
 fn game_scene(editor: &Editor) -> &GameScene {
-    editor.scenes.current_scene_controller_ref().downcast_ref().unwrap()
+    editor
+        .scenes
+        .current_scene_controller_ref()
+        .downcast_ref()
+        .unwrap()
 }
 
 fn widget(ui: &UserInterface, name: &str) -> Handle<UiNode> {
-    let found = ui.nodes().pair_iter().find(|(_, widget)| widget.name() == name);
-    found.unwrap_or_else(|| panic!("the panel has no \"{name}\"")).0
+    let found = ui
+        .nodes()
+        .pair_iter()
+        .find(|(_, widget)| widget.name() == name);
+    found
+        .unwrap_or_else(|| panic!("the panel has no \"{name}\""))
+        .0
 }
 
 impl Driver {
@@ -79,17 +91,31 @@ impl Driver {
             editor.add_editor_plugin(Hands(queue));
             editor.run_headless();
         };
-        std::thread::Builder::new().stack_size(32 << 20).spawn(run).unwrap();
-        Self { jobs, _project: project }
+        std::thread::Builder::new()
+            .stack_size(32 << 20)
+            .spawn(run)
+            .unwrap();
+        Self {
+            jobs,
+            _project: project,
+        }
     }
 
-    pub fn with<T: Send + 'static>(&self, job: impl FnOnce(&mut Editor) -> T + Send + 'static) -> T {
+    pub fn with<T: Send + 'static>(
+        &self,
+        job: impl FnOnce(&mut Editor) -> T + Send + 'static,
+    ) -> T {
         let (reply, answer) = mpsc::channel();
-        self.jobs.send(Box::new(move |editor| reply.send(job(editor)).unwrap())).unwrap();
+        self.jobs
+            .send(Box::new(move |editor| reply.send(job(editor)).unwrap()))
+            .unwrap();
         answer.recv().expect("the editor has crashed")
     }
 
-    pub fn graph<T: Send + 'static>(&self, job: impl FnOnce(&mut Graph) -> T + Send + 'static) -> T {
+    pub fn graph<T: Send + 'static>(
+        &self,
+        job: impl FnOnce(&mut Graph) -> T + Send + 'static,
+    ) -> T {
         self.with(|editor| {
             let scene = game_scene(editor).scene;
             job(&mut editor.engine.scenes[scene].graph)
@@ -115,8 +141,9 @@ impl Driver {
     pub fn open(&self, path: &'static str) {
         self.settle();
         self.send(move |_| Message::LoadScene(path.into()));
-        let is_open =
-            move |editor: &mut Editor| editor.scenes.current_scene_entry_ref().path == Some(path.into());
+        let is_open = move |editor: &mut Editor| {
+            editor.scenes.current_scene_entry_ref().path == Some(path.into())
+        };
         self.until("the scene opens", || self.with(is_open));
         self.settle();
     }
@@ -134,7 +161,10 @@ impl Driver {
         let model = self.with(move |editor| editor.engine.resource_manager.request::<Model>(path));
         let model = block_on(model).unwrap();
         let node = self.with(move |editor| {
-            let (scene, content) = (game_scene(editor).scene, game_scene(editor).scene_content_root);
+            let (scene, content) = (
+                game_scene(editor).scene,
+                game_scene(editor).scene_content_root,
+            );
             let node = model.instantiate(&mut editor.engine.scenes[scene]);
             editor.engine.scenes[scene].graph.link_nodes(node, content);
             node
@@ -149,13 +179,24 @@ impl Driver {
 
     pub fn select(&self, node: Handle<Node>) {
         let selection = move || Selection::new(GraphSelection::single_or_empty(node));
-        self.with(move |editor| editor.message_sender.do_command(ChangeSelectionCommand::new(selection())));
+        self.with(move |editor| {
+            editor
+                .message_sender
+                .do_command(ChangeSelectionCommand::new(selection()))
+        });
         self.settle();
     }
 
     pub fn selected(&self) -> Vec<Handle<Node>> {
         self.with(|editor| {
-            editor.scenes.current_scene_entry_ref().selection.as_graph().unwrap().nodes().into()
+            editor
+                .scenes
+                .current_scene_entry_ref()
+                .selection
+                .as_graph()
+                .unwrap()
+                .nodes()
+                .into()
         })
     }
 
@@ -187,7 +228,11 @@ impl Driver {
                     control,
                     ..Default::default()
                 }));
-                let state = if control { ButtonState::Pressed } else { ButtonState::Released };
+                let state = if control {
+                    ButtonState::Pressed
+                } else {
+                    ButtonState::Released
+                };
                 ui.process_os_event(&OsEvent::KeyboardInput {
                     button: KeyCode::KeyZ,
                     state,
@@ -201,9 +246,19 @@ impl Driver {
     pub fn drop_asset(&self, path: &'static str, on: &'static str) {
         // Picking it up selects it.
         self.send(move |_| Message::ShowInAssetBrowser(path.into()));
-        assert!(self.with(|editor| editor.scenes.current_scene_entry_ref().selection.as_graph().is_none()));
+        assert!(self.with(|editor| {
+            editor
+                .scenes
+                .current_scene_entry_ref()
+                .selection
+                .as_graph()
+                .is_none()
+        }));
         self.with(move |editor| {
-            let (resources, sender) = (editor.engine.resource_manager.clone(), editor.message_sender.clone());
+            let (resources, sender) = (
+                editor.engine.resource_manager.clone(),
+                editor.message_sender.clone(),
+            );
             let ui = editor.engine.user_interfaces.first_mut();
             let item = AssetItemBuilder::new(WidgetBuilder::new()).with_path(path);
             let item = item.build(resources, sender, &mut ui.build_ctx());
@@ -216,7 +271,9 @@ impl Driver {
     pub fn panel(&self) -> String {
         self.with(|editor| {
             let ui = editor.engine.user_interfaces.first();
-            let texts = ui.traverse_iter(widget(ui, "Character rows")).filter_map(|(_, w)| w.cast::<Text>());
+            let texts = ui
+                .traverse_iter(widget(ui, "Character rows"))
+                .filter_map(|(_, w)| w.cast::<Text>());
             texts.map(|text| text.text() + "\n").collect()
         })
     }
@@ -224,21 +281,37 @@ impl Driver {
     /// The skinned vertices that the viewport draws.
     pub fn seen(&self) -> Vec<Vec3> {
         self.graph(|graph| {
-            let drawn = graph.linear_iter().filter(|node| node.should_be_rendered(None, BitMask::all()));
+            let drawn = graph
+                .linear_iter()
+                .filter(|node| node.should_be_rendered(None, BitMask::all()));
             let surfaces = drawn
                 .filter_map(|node| node.cast::<Mesh>())
                 .flat_map(|mesh| mesh.surfaces().iter().map(move |surface| (mesh, surface)));
             let skinned = surfaces.filter(|(_, surface)| !surface.bones().is_empty());
-            skinned.flat_map(|(mesh, surface)| game::skeleton::world_vertices(graph, mesh, surface)).collect()
+            skinned
+                .flat_map(|(mesh, surface)| {
+                    dollworks::skeleton::world_vertices(graph, mesh, surface)
+                })
+                .collect()
         })
     }
 
     /// Saves the scene as the menu would, and returns the file.
     pub fn saved(&self) -> String {
-        let path = self.with(|editor| editor.scenes.current_scene_entry_ref().path.clone().unwrap());
+        let path = self.with(|editor| {
+            editor
+                .scenes
+                .current_scene_entry_ref()
+                .path
+                .clone()
+                .unwrap()
+        });
         std::fs::write(&path, "").unwrap();
         let to = path.clone();
-        self.send(|editor| Message::SaveScene { id: editor.scenes.current_scene_entry_ref().id, path: to });
+        self.send(|editor| Message::SaveScene {
+            id: editor.scenes.current_scene_entry_ref().id,
+            path: to,
+        });
         let text = std::fs::read_to_string(path).unwrap();
         assert!(text.len() > 1000, "the scene was not saved");
         text

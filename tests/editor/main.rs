@@ -14,16 +14,21 @@ fn the_tools_work_in_the_real_editor() {
     for name in ["body.glb", "coat.glb", "wings.glb"] {
         std::fs::copy(fixture(name), project.path().join("data").join(name)).unwrap();
     }
-    std::fs::copy(fixture("../faults/names_mmd_body.glb"), project.path().join("data/names_mmd_body.glb"))
-        .unwrap();
+    std::fs::copy(
+        fixture("../faults/names_mmd_body.glb"),
+        project.path().join("data/names_mmd_body.glb"),
+    )
+    .unwrap();
     let editor = Driver::start(project);
     editor.open("data/starter.rgs");
     editor.select(editor.node("Character"));
     no_preview_reaches_a_saved_file(&editor);
     each_change_is_one_undo_step(&editor);
 
-    let (starter, dressed) =
-        (editor.with(|editor| editor.scenes.current_scene_entry_ref().id), editor.seen());
+    let (starter, dressed) = (
+        editor.with(|editor| editor.scenes.current_scene_entry_ref().id),
+        editor.seen(),
+    );
     editor.open_new("data/players.rgs");
     a_model_becomes_the_player_and_the_last_one_steps_aside(&editor);
     library_clips_reach_the_animation_player_and_the_file(&editor);
@@ -45,7 +50,11 @@ fn fixture(name: &str) -> String {
 }
 
 fn assert_same_file(a: &str, b: &str, what: &str) {
-    assert_eq!(a.lines().zip(b.lines()).find(|(a, b)| a != b), None, "{what}");
+    assert_eq!(
+        a.lines().zip(b.lines()).find(|(a, b)| a != b),
+        None,
+        "{what}"
+    );
     assert_eq!(a.len(), b.len(), "{what}");
 }
 
@@ -55,10 +64,13 @@ fn height(points: &[Vec3]) -> f32 {
 
 /// Each node's name, and whether it is drawn.
 fn nodes_in(path: &str) -> Vec<(String, bool, u32)> {
-    let stage = editor::stage::Stage::new(game::Game::default(), Some("data".as_ref()), None);
+    let stage =
+        dollworks_editor::stage::Stage::new(game::Game::default(), Some("data".as_ref()), None);
     let scene = stage.load_scene(path).unwrap();
-    let nodes =
-        scene.graph.linear_iter().map(|node| (node.name_owned(), node.visibility(), node.render_mask.0));
+    let nodes = scene
+        .graph
+        .linear_iter()
+        .map(|node| (node.name_owned(), node.visibility(), node.render_mask.0));
     let mut nodes: Vec<_> = nodes.collect();
     nodes.sort();
     nodes
@@ -67,8 +79,16 @@ fn nodes_in(path: &str) -> Vec<(String, bool, u32)> {
 fn no_preview_reaches_a_saved_file(editor: &Driver) {
     let untouched = nodes_in("data/starter.rgs");
     let (file, standing) = (editor.saved(), editor.seen());
-    assert!(editor.panel().contains("Problems in this scene: 0"), "{}", editor.panel());
-    assert_eq!(nodes_in("data/starter.rgs"), untouched, "saved while the clothes are on show");
+    assert!(
+        editor.panel().contains("Problems in this scene: 0"),
+        "{}",
+        editor.panel()
+    );
+    assert_eq!(
+        nodes_in("data/starter.rgs"),
+        untouched,
+        "saved while the clothes are on show"
+    );
 
     editor.click("next clip");
     editor.until("the clip moves the skin", || editor.seen() != standing);
@@ -78,16 +98,24 @@ fn no_preview_reaches_a_saved_file(editor: &Driver) {
     assert_same_file(&editor.saved(), &file, "after a clip");
 
     editor.click("drop test");
-    editor.until("the character falls", || height(&editor.seen()) < 0.5 * height(&standing));
+    editor.until("the character falls", || {
+        height(&editor.seen()) < 0.5 * height(&standing)
+    });
     assert_same_file(&editor.saved(), &file, "during a drop test");
-    editor.until("it is put back", || height(&editor.seen()) == height(&standing));
+    editor.until("it is put back", || {
+        height(&editor.seen()) == height(&standing)
+    });
     assert_same_points(&editor.seen(), &standing, 0.1, "after a drop test");
     assert_same_file(&editor.saved(), &file, "after a drop test");
 
     for (button, falls) in [("stumble", false), ("knock down", true), ("shoot", true)] {
         editor.click(button);
         editor.until(button, || {
-            if falls { height(&editor.seen()) < 0.5 * height(&standing) } else { editor.seen() != standing }
+            if falls {
+                height(&editor.seen()) < 0.5 * height(&standing)
+            } else {
+                editor.seen() != standing
+            }
         });
         editor.click("stop");
         assert_same_points(&editor.seen(), &standing, 0.1, button);
@@ -100,10 +128,18 @@ fn undoable(editor: &Driver, what: &str, act: impl FnOnce()) {
     let before = (editor.saved(), editor.seen());
     act();
     let after = (editor.saved(), editor.seen());
-    assert!(after.0 != before.0, "{what} changed nothing: {}", editor.panel());
+    assert!(
+        after.0 != before.0,
+        "{what} changed nothing: {}",
+        editor.panel()
+    );
     for (message, (file, seen)) in [(false, before), (true, after)] {
         editor.send(move |_| {
-            if message { Message::RedoCurrentSceneCommand } else { Message::UndoCurrentSceneCommand }
+            if message {
+                Message::RedoCurrentSceneCommand
+            } else {
+                Message::UndoCurrentSceneCommand
+            }
         });
         assert_same_file(&editor.saved(), &file, what);
         assert_same_points(&editor.seen(), &seen, 0.1, what);
@@ -114,23 +150,43 @@ fn each_change_is_one_undo_step(editor: &Driver) {
     let before = editor.seen().len();
     editor.click("next Cloth");
     editor.press_control_z();
-    assert_eq!(editor.seen().len(), before, "the keyboard still works after a click");
+    assert_eq!(
+        editor.seen().len(),
+        before,
+        "the keyboard still works after a click"
+    );
     undoable(editor, "next", || editor.click("next Cloth"));
     assert_ne!(editor.seen().len(), before);
-    for button in ["variant Cloth", "previous Pants", "remove Hair", "refit", "random"] {
+    for button in [
+        "variant Cloth",
+        "previous Pants",
+        "remove Hair",
+        "refit",
+        "random",
+    ] {
         undoable(editor, button, || editor.click(button));
     }
     // The draw has no seed, and could hold an item that a later step edits.
     editor.send(|_| Message::UndoCurrentSceneCommand);
     let plain = editor.seen();
     undoable(editor, "a slider", || editor.click("more height"));
-    assert!((height(&editor.seen()) / height(&plain) - 1.0375).abs() < 0.005, "{}", editor.panel());
+    assert!(
+        (height(&editor.seen()) / height(&plain) - 1.0375).abs() < 0.005,
+        "{}",
+        editor.panel()
+    );
     undoable(editor, "another slider", || editor.click("more weight"));
     assert!(editor.panel().contains("Weight: 25"), "{}", editor.panel());
     (0..4).for_each(|_| editor.click_and_go_on("less weight"));
     editor.settle();
-    assert!(editor.panel().contains("Weight: -75"), "no quick click is lost: {}", editor.panel());
-    ["reset weight", "reset height"].into_iter().for_each(|button| editor.click(button));
+    assert!(
+        editor.panel().contains("Weight: -75"),
+        "no quick click is lost: {}",
+        editor.panel()
+    );
+    ["reset weight", "reset height"]
+        .into_iter()
+        .for_each(|button| editor.click(button));
     assert_same_points(&editor.seen(), &plain, 0.1, "with the sliders set back");
 }
 
@@ -138,39 +194,81 @@ fn a_model_becomes_a_dressed_character(editor: &Driver) -> Handle<Node> {
     let body = editor.place("data/body.glb");
     editor.select(editor.node("Hips"));
     undoable(editor, "Make Character", || editor.click("Make Character"));
-    let limbs =
-        || editor.graph(move |graph| graph[body].try_get_script::<RagdollController>().unwrap().limbs.len());
+    let limbs = || {
+        editor.graph(move |graph| {
+            graph[body]
+                .try_get_script::<RagdollController>()
+                .unwrap()
+                .limbs
+                .len()
+        })
+    };
     assert_eq!(limbs(), 0, "they would bury the other scripts");
     undoable(editor, "Refit", || editor.click("refit"));
     assert_eq!(limbs(), 14);
     let slots = editor.graph(move |graph| {
-        let slots = &graph[body].try_get_script::<EquipmentManager>().unwrap().slots;
-        slots.iter().map(|own| format!("{} {}", own.slot, own.bone).trim().to_owned()).collect::<Vec<_>>()
+        let slots = &graph[body]
+            .try_get_script::<EquipmentManager>()
+            .unwrap()
+            .slots;
+        slots
+            .iter()
+            .map(|own| format!("{} {}", own.slot, own.bone).trim().to_owned())
+            .collect::<Vec<_>>()
     });
-    assert_eq!(slots, ["Hair", "Cloth", "Pants", "Shoes", "Back", "Eyes Head", "Weapon RightHand"]);
+    assert_eq!(
+        slots,
+        [
+            "Hair",
+            "Cloth",
+            "Pants",
+            "Shoes",
+            "Back",
+            "Eyes Head",
+            "Weapon RightHand"
+        ]
+    );
 
     let bare = editor.seen().len();
-    undoable(editor, "a drop", || editor.drop_asset("data/coat.glb", "slot Cloth"));
+    undoable(editor, "a drop", || {
+        editor.drop_asset("data/coat.glb", "slot Cloth")
+    });
     assert_ne!(editor.seen().len(), bare);
     let dressed = editor.seen();
     undoable(editor, "Make Outfit", || editor.click("make outfit Cloth"));
-    assert!(editor.panel().contains("bones matched"), "{}", editor.panel());
+    assert!(
+        editor.panel().contains("bones matched"),
+        "{}",
+        editor.panel()
+    );
     assert!(std::path::Path::new("data/characters/shared/cloth/coat.rgs").exists());
     assert_same_points(&editor.seen(), &dressed, 0.1, "as an outfit");
 
     editor.drop_asset("data/characters/burly/burly.glb", "slot Pants");
     let borrowed = editor.seen();
     editor.click("make outfit Pants");
-    assert!(editor.panel().contains("Wrote data/characters/shared/pants/burly.rgs"), "{}", editor.panel());
-    assert_same_points(&editor.seen(), &borrowed, 0.1, "another character as an outfit");
+    assert!(
+        editor
+            .panel()
+            .contains("Wrote data/characters/shared/pants/burly.rgs"),
+        "{}",
+        editor.panel()
+    );
+    assert_same_points(
+        &editor.seen(),
+        &borrowed,
+        0.1,
+        "another character as an outfit",
+    );
     editor.click("remove Pants");
     body
 }
 
 /// The saved scene, as the game runs it.
-fn played(editor: &Driver) -> editor::stage::Stage {
+fn played(editor: &Driver) -> dollworks_editor::stage::Stage {
     editor.saved();
-    let mut stage = editor::stage::Stage::new(game::Game::default(), Some("data".as_ref()), None);
+    let mut stage =
+        dollworks_editor::stage::Stage::new(game::Game::default(), Some("data".as_ref()), None);
     let scene = stage.load_scene("data/players.rgs").unwrap();
     stage.set_scene(scene);
     stage.add_block(-Vec3::y(), Vec3::new(50.0, 1.0, 50.0), Quat::identity());
@@ -194,16 +292,31 @@ fn a_model_becomes_the_player_and_the_last_one_steps_aside(editor: &Driver) {
         assert_same_points(&editor.seen(), &player, 0.1, "redone");
     }
     editor.click("Make Player");
-    assert!(editor.panel().contains("it is a player already"), "{}", editor.panel());
+    assert!(
+        editor.panel().contains("it is a player already"),
+        "{}",
+        editor.panel()
+    );
 
     let (mut game, me) = (played(editor), editor.selected()[0]);
-    game.graph_mut()[me].try_get_script_mut::<game::player::PlayerController>().unwrap().input().walk.y = 1.0;
+    game.graph_mut()[me]
+        .try_get_script_mut::<game::player::PlayerController>()
+        .unwrap()
+        .input()
+        .walk
+        .y = 1.0;
     let start = std::time::Instant::now();
     while game.graph()[me].global_position().z < 5.0 {
         assert!(start.elapsed().as_secs() < 60, "it does not run");
         game.step(TICK);
     }
-    let place = |name| game.graph().find_by_name_from_root(name).unwrap().1.global_position();
+    let place = |name| {
+        game.graph()
+            .find_by_name_from_root(name)
+            .unwrap()
+            .1
+            .global_position()
+    };
     assert!(place("doll.glb").norm() < 0.1 && place("Camera").z > 0.5);
 }
 
@@ -230,7 +343,10 @@ fn library_clips_reach_the_animation_player_and_the_file(editor: &Driver) {
         (0..3).for_each(|_| game.step(TICK));
         let skeleton = Skeleton::of_host(game.graph(), body).unwrap();
         assert!(
-            game.graph()[skeleton.nodes[skeleton.rig.find("LeftFoot").unwrap()]].global_position().y < -0.2
+            game.graph()[skeleton.nodes[skeleton.rig.find("LeftFoot").unwrap()]]
+                .global_position()
+                .y
+                < -0.2
         );
     }
 }
@@ -238,7 +354,11 @@ fn library_clips_reach_the_animation_player_and_the_file(editor: &Driver) {
 fn a_shared_part_and_an_attachment_are_shown_in_place(editor: &Driver, body: Handle<Node>) {
     for is_shared in [true, false] {
         let (alone, part) = (editor.seen(), editor.place("data/wings.glb"));
-        editor.graph(move |graph| _ = graph[part].local_transform_mut().set_position(Vec3::y() * 50.0));
+        editor.graph(move |graph| {
+            _ = graph[part]
+                .local_transform_mut()
+                .set_position(Vec3::y() * 50.0)
+        });
         editor.saved();
         let nodes = nodes_in("data/own.rgs");
         assert!(height(&editor.seen()) > 50.0);
@@ -250,8 +370,15 @@ fn a_shared_part_and_an_attachment_are_shown_in_place(editor: &Driver, body: Han
         assert!(editor.seen().len() > alone.len() && height(&editor.seen()) < 5.0);
         editor.saved();
         assert_eq!(nodes_in("data/own.rgs"), nodes);
-        assert_eq!(editor.graph(move |graph| graph[part].local_transform().position().y), 50.0);
-        editor.with(move |editor| editor.message_sender.do_command(DeleteSubGraphCommand::new(part)));
+        assert_eq!(
+            editor.graph(move |graph| graph[part].local_transform().position().y),
+            50.0
+        );
+        editor.with(move |editor| {
+            editor
+                .message_sender
+                .do_command(DeleteSubGraphCommand::new(part))
+        });
         editor.settle();
         assert_same_points(&editor.seen(), &alone, 0.1, "after the part is deleted");
     }
@@ -259,7 +386,10 @@ fn a_shared_part_and_an_attachment_are_shown_in_place(editor: &Driver, body: Han
 
 fn an_open_item_is_shown_in_a_hand(editor: &Driver) {
     editor.open("data/characters/shared/weapon/sword.rgs");
-    let (sword, nodes) = (editor.node("sword.glb"), nodes_in("data/characters/shared/weapon/sword.rgs"));
+    let (sword, nodes) = (
+        editor.node("sword.glb"),
+        nodes_in("data/characters/shared/weapon/sword.rgs"),
+    );
     assert!(editor.seen().is_empty());
     let [held, moved] = [0.0, 0.3].map(|up| {
         editor.graph(move |graph| {
@@ -273,7 +403,10 @@ fn an_open_item_is_shown_in_a_hand(editor: &Driver) {
     // The item stays, and the body moves the other way.
     assert_same_points(
         &moved,
-        &held.iter().map(|point| point - Vec3::z() * 0.3).collect::<Vec<_>>(),
+        &held
+            .iter()
+            .map(|point| point - Vec3::z() * 0.3)
+            .collect::<Vec<_>>(),
         2.0,
         "the body",
     );
@@ -287,7 +420,13 @@ fn a_re_export_refreshes_the_preview(editor: &Driver) {
     std::fs::copy(fixture("skirt_extra.glb"), "data/coat.glb").unwrap();
     editor.until("the new export shows", || {
         // Only the window's event loop would call this.
-        editor.with(|editor| editor.engine.resource_manager.state().process_filesystem_events());
+        editor.with(|editor| {
+            editor
+                .engine
+                .resource_manager
+                .state()
+                .process_filesystem_events()
+        });
         editor.seen().len() != before
     });
     editor.settle();
@@ -297,10 +436,19 @@ fn nonsense_is_a_problem_and_no_crash(editor: &Driver, body: Handle<Node>) {
     let (part, doomed) = (editor.place("data/coat.glb"), editor.place(DOLL));
     let shows = |words: &str| {
         editor.send(|_| Message::ForceSync);
-        assert!(editor.panel().contains(words), "no \"{words}\" in: {}", editor.panel());
+        assert!(
+            editor.panel().contains(words),
+            "no \"{words}\" in: {}",
+            editor.panel()
+        );
     };
     let aim = |host| {
-        editor.graph(move |graph| *graph[part].try_get_script_mut::<SharedSkeleton>().unwrap().host = host)
+        editor.graph(move |graph| {
+            *graph[part]
+                .try_get_script_mut::<SharedSkeleton>()
+                .unwrap()
+                .host = host
+        })
     };
     editor.graph(move |graph| graph[part].add_script(SharedSkeleton::default()));
     shows("Problems in this scene: 1");
@@ -311,7 +459,11 @@ fn nonsense_is_a_problem_and_no_crash(editor: &Driver, body: Handle<Node>) {
 
     aim(doomed);
     shows("Problems in this scene: 0");
-    editor.with(move |editor| editor.message_sender.do_command(DeleteSubGraphCommand::new(doomed)));
+    editor.with(move |editor| {
+        editor
+            .message_sender
+            .do_command(DeleteSubGraphCommand::new(doomed))
+    });
     shows("Problems in this scene: 1");
 
     editor.graph(move |graph| {
@@ -320,28 +472,46 @@ fn nonsense_is_a_problem_and_no_crash(editor: &Driver, body: Handle<Node>) {
             .unwrap()
             .slots
             .push(SlotSettings::new(Slot::Hair));
-        graph[body].try_get_script_mut::<RagdollController>().unwrap().limbs[3].bone = "Nose".into();
+        graph[body]
+            .try_get_script_mut::<RagdollController>()
+            .unwrap()
+            .limbs[3]
+            .bone = "Nose".into();
         graph[part].add_script(BoneAttachment::new(body, "Tentacle"));
     });
 
-    ["two slots called Hair", "Nose", "Tentacle"].into_iter().for_each(shows);
+    ["two slots called Hair", "Nose", "Tentacle"]
+        .into_iter()
+        .for_each(shows);
     editor.graph(move |graph| graph[body].add_script(BoneAttachment::new(part, "Hips")));
     shows("inside it");
     editor.select(body);
     for button in ["drop test", "next Hair", "random", "refit"] {
         editor.click(button);
     }
-    assert!(!editor.panel().contains("Nose"), "Refit mends the limbs: {}", editor.panel());
+    assert!(
+        !editor.panel().contains("Nose"),
+        "Refit mends the limbs: {}",
+        editor.panel()
+    );
 }
 
 fn the_subject_can_vanish_in_mid_preview(editor: &Driver) {
     let (character, standing) = (editor.node("Character"), editor.seen());
     editor.click("drop test");
-    editor.with(move |editor| editor.message_sender.do_command(DeleteSubGraphCommand::new(character)));
+    editor.with(move |editor| {
+        editor
+            .message_sender
+            .do_command(DeleteSubGraphCommand::new(character))
+    });
     editor.settle();
     assert!(editor.seen().is_empty());
     editor.click("Make Character");
-    assert!(editor.panel().contains("Select a rigged model first"), "{}", editor.panel());
+    assert!(
+        editor.panel().contains("Select a rigged model first"),
+        "{}",
+        editor.panel()
+    );
     editor.send(|_| Message::UndoCurrentSceneCommand);
     editor.click("stop");
     assert_same_points(&editor.seen(), &standing, 0.1, "undeleted");
@@ -352,7 +522,11 @@ fn the_subject_can_vanish_in_mid_preview(editor: &Driver) {
     }
     editor.send(|_| Message::NewUiScene);
     editor.click("Make Character");
-    assert!(editor.panel().contains("Open a scene first"), "{}", editor.panel());
+    assert!(
+        editor.panel().contains("Open a scene first"),
+        "{}",
+        editor.panel()
+    );
     editor.open("data/characters/doll/hair/bob.rgs");
     assert!(!editor.seen().is_empty() && editor.panel().contains("Problems in this scene: 0"));
 }

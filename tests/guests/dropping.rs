@@ -6,8 +6,18 @@ use std::path::{Path, PathBuf};
 use tests::prelude::*;
 
 fn files_in(folder: &Path) -> Vec<(PathBuf, std::time::SystemTime)> {
-    let files = WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
-    files.map(|file| (file.path().into(), file.metadata().unwrap().modified().unwrap())).collect()
+    let files = WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten();
+    files
+        .map(|file| {
+            (
+                file.path().into(),
+                file.metadata().unwrap().modified().unwrap(),
+            )
+        })
+        .collect()
 }
 
 fn alone() -> Demo {
@@ -19,7 +29,13 @@ fn alone() -> Demo {
 }
 
 fn catalog_size(demo: &Demo) -> usize {
-    demo.executor.resource_manager.state().resource_registry.lock().inner().len()
+    demo.executor
+        .resource_manager
+        .state()
+        .resource_registry
+        .lock()
+        .inner()
+        .len()
 }
 
 #[test]
@@ -33,9 +49,15 @@ fn a_body_becomes_the_player_and_its_files_are_only_read() {
     ]
     .map(|(file, name)| demo.copy(format!("{FIXTURES}/{file}"), name));
     let before = files_in(demo.folder.path());
-    for (file, name) in files.into_iter().zip(["Hero; 1=2 (é)", "doll 2", "shared 2"]) {
+    for (file, name) in files
+        .into_iter()
+        .zip(["Hero; 1=2 (é)", "doll 2", "shared 2"])
+    {
         assert_eq!(demo.drop_file(file), format!("You are {name} now."));
-        assert_eq!(demo.look(me).parse::<Look>().unwrap().character, name.to_lowercase());
+        assert_eq!(
+            demo.look(me).parse::<Look>().unwrap().character,
+            name.to_lowercase()
+        );
         demo.equip(me, Slot::Cloth, "blazer");
         assert!(demo.look(me).contains("cloth=blazer") && (1.2..1.9).contains(&demo.head(me).y));
     }
@@ -43,7 +65,10 @@ fn a_body_becomes_the_player_and_its_files_are_only_read() {
 
     // By now the engine has freed the files that nobody holds.
     demo.run(70 * 60);
-    let faults: Vec<_> = play_as(&mut demo, "Hero; 1=2 (é)").into_iter().filter_map(Result::err).collect();
+    let faults: Vec<_> = play_as(&mut demo, "Hero; 1=2 (é)")
+        .into_iter()
+        .filter_map(Result::err)
+        .collect();
     assert_eq!(faults, [""; 0]);
 }
 
@@ -52,21 +77,38 @@ fn a_garment_goes_into_the_slot_that_it_covers_or_names() {
     let mut demo = alone();
     let me = demo.me;
     let catalog = Catalog::list(&demo.executor.resource_manager, Catalog::DEFAULT_FOLDER);
-    let plain = Slot::DEFAULTS
-        .into_iter()
-        .flat_map(|slot| catalog.items("doll", &slot).into_iter().map(move |item| (slot.clone(), item)));
-    for (number, (slot, item)) in
-        plain.enumerate().filter(|(_, own)| own.1.path.starts_with("data/characters/doll"))
+    let plain = Slot::DEFAULTS.into_iter().flat_map(|slot| {
+        catalog
+            .items("doll", &slot)
+            .into_iter()
+            .map(move |item| (slot.clone(), item))
+    });
+    for (number, (slot, item)) in plain
+        .enumerate()
+        .filter(|(_, own)| own.1.path.starts_with("data/characters/doll"))
     {
         let file = demo.copy(item.path.with_extension("glb"), &format!("{number}.glb"));
-        assert_eq!(demo.drop_file(file), format!("You wear {number} now, as {slot}."), "{}", item.name);
+        assert_eq!(
+            demo.drop_file(file),
+            format!("You wear {number} now, as {slot}."),
+            "{}",
+            item.name
+        );
     }
-    for (file, name, slot) in
-        [("doll/back/cape", "back/cape", "Back"), ("shared/hat/helmet", "My_Hat2", "Hat")]
-    {
-        demo.drop_file(demo.copy(format!("data/characters/{file}.glb"), &format!("{name}.glb")));
+    for (file, name, slot) in [
+        ("doll/back/cape", "back/cape", "Back"),
+        ("shared/hat/helmet", "My_Hat2", "Hat"),
+    ] {
+        demo.drop_file(demo.copy(
+            format!("data/characters/{file}.glb"),
+            &format!("{name}.glb"),
+        ));
         let worn = demo.manager(me).worn(&Slot::named(slot)).unwrap();
-        assert!(["cape 2", "My_Hat2"].contains(&worn.name.as_str()), "{}", worn.name);
+        assert!(
+            ["cape 2", "My_Hat2"].contains(&worn.name.as_str()),
+            "{}",
+            worn.name
+        );
     }
 }
 
@@ -75,8 +117,11 @@ fn a_file_that_will_not_do_says_why_and_changes_nothing() {
     let mut demo = alone();
     let (me, size) = (demo.me, catalog_size(&demo));
     let look = demo.look(me);
-    let written =
-        |name: &str, bytes: &[u8]| std::fs::write(demo.path(name), bytes).map(|()| demo.path(name)).unwrap();
+    let written = |name: &str, bytes: &[u8]| {
+        std::fs::write(demo.path(name), bytes)
+            .map(|()| demo.path(name))
+            .unwrap()
+    };
     let doll = std::fs::read(DOLL).unwrap();
     let files = [
         (demo.path("gone.glb"), "there is no such file"),
@@ -87,7 +132,10 @@ fn a_file_that_will_not_do_says_why_and_changes_nothing() {
         ("data/starter.rgs".into(), "not a model file"),
         ("data/demo/bomb.glb".into(), "it has no bones"),
         ("data/demo/horse.glb".into(), "not a whole humanoid"),
-        (format!("{FIXTURES}/faults/armless_body.glb").into(), "not a humanoid"),
+        (
+            format!("{FIXTURES}/faults/armless_body.glb").into(),
+            "not a humanoid",
+        ),
         (format!("{FIXTURES}/cases/wrong_rig.glb").into(), "bones"),
     ];
     for (file, why) in files {
@@ -107,7 +155,10 @@ fn a_texture_that_is_missing_is_named_on_the_screen() {
     body.json["images"][0] = json!({ "uri": "skin.png" });
     body.write(demo.path("pale.glb"));
     let said = demo.drop_file(demo.path("pale.glb"));
-    assert!(said.starts_with("You are pale now.\npale.glb: the texture skin.png is left out"), "{said}");
+    assert!(
+        said.starts_with("You are pale now.\npale.glb: the texture skin.png is left out"),
+        "{said}"
+    );
 }
 
 #[test]
@@ -116,18 +167,35 @@ fn other_peoples_files_are_told_apart() {
     let (mut demo, rigs) = (alone(), Path::new(env!("RIGS")));
     let before = files_in(rigs);
     for (_, files) in crate::THEIRS {
-        assert!(demo.drop_file(rigs.join(files[0])).starts_with("You are "), "{}", demo.text("notice"));
+        assert!(
+            demo.drop_file(rigs.join(files[0])).starts_with("You are "),
+            "{}",
+            demo.text("notice")
+        );
     }
     for (file, said) in [
-        ("quaternius-universal-gltf/Male_Peasant_Body.gltf", "as Cloth."),
-        ("quaternius-universal-gltf/Male_Peasant_Legs.gltf", "as Pants."),
-        ("quaternius-universal-gltf/Male_Peasant_Feet.gltf", "as Shoes."),
+        (
+            "quaternius-universal-gltf/Male_Peasant_Body.gltf",
+            "as Cloth.",
+        ),
+        (
+            "quaternius-universal-gltf/Male_Peasant_Legs.gltf",
+            "as Pants.",
+        ),
+        (
+            "quaternius-universal-gltf/Male_Peasant_Feet.gltf",
+            "as Shoes.",
+        ),
         ("quaternius-universal-gltf/Hair_Long.gltf", "as Hair."),
         ("khronos/Fox.glb", "not a humanoid"),
         ("mesh2motion-horse/horse-animations.glb", "not a humanoid"),
         ("kenney-animated/run.fbx", "only clips"),
     ] {
-        assert!(demo.drop_file(rigs.join(file)).contains(said), "{file}: {}", demo.text("notice"));
+        assert!(
+            demo.drop_file(rigs.join(file)).contains(said),
+            "{file}: {}",
+            demo.text("notice")
+        );
     }
     assert!(files_in(rigs) == before);
 }

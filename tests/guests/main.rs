@@ -26,10 +26,28 @@ const THEIRS: [(&str, &[&str]); 13] = [
     ("knight", &["kaykit-adventurers/Knight.glb"]),
     ("mage", &["kaykit-adventurers/Mage.glb"]),
     ("kenney", &["kenney-animated/characterMedium.fbx"]),
-    ("kenney_large", &["kenney-animated/characterLargeMale.fbx", "kenney-animated/run.fbx"]),
-    ("hero_fbx", &["quaternius-universal-fbx/Superhero_Male_FullBody.fbx"]),
-    ("hero", &["quaternius-universal-gltf/Superhero_Male_FullBody.gltf"]),
-    ("hero_library", &["quaternius-universal-gltf/Superhero_Male_FullBody.gltf", LIBRARY]),
+    (
+        "kenney_large",
+        &[
+            "kenney-animated/characterLargeMale.fbx",
+            "kenney-animated/run.fbx",
+        ],
+    ),
+    (
+        "hero_fbx",
+        &["quaternius-universal-fbx/Superhero_Male_FullBody.fbx"],
+    ),
+    (
+        "hero",
+        &["quaternius-universal-gltf/Superhero_Male_FullBody.gltf"],
+    ),
+    (
+        "hero_library",
+        &[
+            "quaternius-universal-gltf/Superhero_Male_FullBody.gltf",
+            LIBRARY,
+        ],
+    ),
     ("library", &[LIBRARY]),
     ("mannequin", &["gdquest-mannequin/mannequiny-0.3.0.glb"]),
     ("woman", &["quaternius-classic-fbx/Animated Woman.fbx"]),
@@ -40,17 +58,24 @@ const THEIRS: [(&str, &[&str]); 13] = [
 const LIBRARY: &str = "quaternius-animation-library/AnimationLibrary_Godot_Standard.gltf";
 
 static PROJECT: LazyLock<PathBuf> = LazyLock::new(|| {
-    let (project, own) =
-        (Path::new(env!("CARGO_TARGET_TMPDIR")).join("guests"), Path::new(FIXTURES).join("../.."));
+    let (project, own) = (
+        Path::new(env!("CARGO_TARGET_TMPDIR")).join("guests"),
+        Path::new(FIXTURES).join("../.."),
+    );
     std::fs::remove_dir_all(&project).ok();
     let place = |path: &Path| {
         std::fs::create_dir_all(project.join(path).parent().unwrap()).unwrap();
         project.join(path)
     };
-    for file in WalkDir::new(own.join("data")).into_iter().flatten().filter(|file| file.path().is_file()) {
+    for file in WalkDir::new(own.join("data"))
+        .into_iter()
+        .flatten()
+        .filter(|file| file.path().is_file())
+    {
         std::fs::copy(file.path(), place(file.path().strip_prefix(&own).unwrap())).unwrap();
     }
-    let guest = |name: &str, file: &Path| place(&Path::new("data/characters").join(name).join(file));
+    let guest =
+        |name: &str, file: &Path| place(&Path::new("data/characters").join(name).join(file));
     let write = |name: &str, glb: Glb| glb.write(guest(name, format!("{name}.glb").as_ref()));
 
     // The burly body, 7 m tall, with no clips and with bones that are only numbered.
@@ -66,7 +91,9 @@ static PROJECT: LazyLock<PathBuf> = LazyLock::new(|| {
     for (name, legs) in [("stubby", 0.45), ("stilts", 1.5)] {
         let mut bones = Glb::mixamo();
         let hips = bones[0].2.y;
-        bones.iter_mut().for_each(|bone| bone.2.y += bone.2.y.min(hips) * (legs - 1.0));
+        bones
+            .iter_mut()
+            .for_each(|bone| bone.2.y += bone.2.y.min(hips) * (legs - 1.0));
         write(name, Glb::rig(&bones));
     }
     for (name, file) in [
@@ -75,21 +102,38 @@ static PROJECT: LazyLock<PathBuf> = LazyLock::new(|| {
         ("mmd", "names_mmd"),
         ("armless", "armless"),
     ] {
-        write(name, Glb::read(format!("{FIXTURES}/faults/{file}_body.glb")));
+        write(
+            name,
+            Glb::read(format!("{FIXTURES}/faults/{file}_body.glb")),
+        );
     }
 
     for (name, files) in THEIRS.into_iter().filter(|_| cfg!(has_rigs)) {
-        for (place, file) in files.iter().map(|file| Path::new(env!("RIGS")).join(file)).enumerate() {
+        for (place, file) in files
+            .iter()
+            .map(|file| Path::new(env!("RIGS")).join(file))
+            .enumerate()
+        {
             let body = Path::new(name).with_extension(file.extension().unwrap());
             std::fs::copy(
                 &file,
-                guest(name, if place == 0 { &body } else { file.file_name().unwrap().as_ref() }),
+                guest(
+                    name,
+                    if place == 0 {
+                        &body
+                    } else {
+                        file.file_name().unwrap().as_ref()
+                    },
+                ),
             )
             .unwrap();
             let beside = std::fs::read_dir(file.parent().unwrap()).unwrap().flatten();
-            for other in beside
-                .filter(|other| other.path().extension().is_some_and(|kind| kind == "png" || kind == "bin"))
-            {
+            for other in beside.filter(|other| {
+                other
+                    .path()
+                    .extension()
+                    .is_some_and(|kind| kind == "png" || kind == "bin")
+            }) {
                 std::fs::copy(other.path(), guest(name, other.file_name().as_ref())).unwrap();
             }
         }
@@ -107,8 +151,12 @@ impl Demo {
         let (me, capsule) = (self.me, self.graph()[self.me].parent());
         self.turn_to(way);
         self.run(30);
-        self.graph_mut()[capsule].local_transform_mut().set_position(place);
-        self.graph_mut()[me].local_transform_mut().set_rotation(math::frame(Vec3::y(), way));
+        self.graph_mut()[capsule]
+            .local_transform_mut()
+            .set_position(place);
+        self.graph_mut()[me]
+            .local_transform_mut()
+            .set_rotation(math::frame(Vec3::y(), way));
         self.run(60);
     }
 }
@@ -123,7 +171,11 @@ fn play_as(demo: &mut Demo, name: &str) -> Vec<Result<String, String>> {
     let mut lines = Vec::new();
     let mut watch = |demo: &mut Demo, motion: &str, ticks: usize, steps: usize| {
         let mut feet = Feet::new(demo, me, 0.0);
-        assert!((1.2..2.1).contains(&feet.height()), "{name} is {} m tall in {motion}", feet.height());
+        assert!(
+            (1.2..2.1).contains(&feet.height()),
+            "{name} is {} m tall in {motion}",
+            feet.height()
+        );
         for _ in 0..ticks {
             demo.run(1);
             feet.watch(demo);
@@ -132,12 +184,19 @@ fn play_as(demo: &mut Demo, name: &str) -> Vec<Result<String, String>> {
         lines.push(feet.verdict(steps).map(line).map_err(line));
     };
     let has_hands = demo.skeleton(me).rig.find("RightHand").is_ok();
-    let end = if has_hands { "RightHand" } else { "RightForearm" };
+    let end = if has_hands {
+        "RightHand"
+    } else {
+        "RightForearm"
+    };
     let hand = |demo: &Demo| demo.position(me, end) - demo.position(me, "RightUpperArm");
 
     demo.put(OPEN_GROUND, Vec3::x());
     watch(demo, "idle", 90, 0);
-    assert!(hand(demo).normalize().y < -0.35, "{name} holds its arms out");
+    assert!(
+        hand(demo).normalize().y < -0.35,
+        "{name} holds its arms out"
+    );
     for (motion, walk, slowly, aim, steps) in [
         ("run", [0.0, 1.0], false, false, 3),
         ("walk", [0.0, 1.0], true, false, 2),
@@ -162,20 +221,31 @@ fn play_as(demo: &mut Demo, name: &str) -> Vec<Result<String, String>> {
     demo.put(OPEN_GROUND, Vec3::x());
     let standing = demo.head(me).y;
     demo.ragdoll(me).kill();
-    demo.until("it lies", 4.0, |demo| demo.position(me, "Hips").y < 0.45 && demo.head(me).y < 0.6 * standing);
+    demo.until("it lies", 4.0, |demo| {
+        demo.position(me, "Hips").y < 0.45 && demo.head(me).y < 0.6 * standing
+    });
     demo.until("it is up", 8.0, |demo| Fighter::is_up(demo.graph(), me));
     demo.run(20);
     watch(demo, "after getting up", 30, 0);
     assert!((demo.head(me).y - standing).abs() < 0.08, "{name}");
 
     let horse = demo.node::<Horse>();
-    demo.put(demo.graph()[horse].global_position() + Vec3::z() * 1.4, Vec3::x());
+    demo.put(
+        demo.graph()[horse].global_position() + Vec3::z() * 1.4,
+        Vec3::x(),
+    );
     demo.press(|intent| &mut intent.interact);
     demo.run(40);
     let saddle = demo.position(horse, "Saddle");
     let [left, right] = ["LeftThigh", "RightThigh"].map(|bone| demo.position(me, bone));
-    assert!(((left + right) / 2.0 - saddle).norm() < 0.25, "{name} does not sit in the saddle");
-    assert!(demo.position(me, "LeftFoot").y < left.y - 0.1 && demo.head(me).y > saddle.y + 0.3, "{name}");
+    assert!(
+        ((left + right) / 2.0 - saddle).norm() < 0.25,
+        "{name} does not sit in the saddle"
+    );
+    assert!(
+        demo.position(me, "LeftFoot").y < left.y - 0.1 && demo.head(me).y > saddle.y + 0.3,
+        "{name}"
+    );
     demo.press(|intent| &mut intent.interact);
     demo.run(40);
     assert_eq!(demo.script::<Locomotion>(me).problems(), []);
@@ -195,7 +265,13 @@ fn all_play(names: impl IntoIterator<Item = &'static str>) {
     demo.intent().walk = Vector2::zeros();
     let lines = names.into_iter().flat_map(|name| play_as(&mut demo, name));
     let lines: Vec<_> = lines.inspect(|line| println!("{line:?}")).collect();
-    assert_eq!(lines.into_iter().filter_map(Result::err).collect::<Vec<_>>(), [""; 0]);
+    assert_eq!(
+        lines
+            .into_iter()
+            .filter_map(Result::err)
+            .collect::<Vec<_>>(),
+        [""; 0]
+    );
 }
 
 #[test]
@@ -219,19 +295,28 @@ fn guests_are_in_the_dressing_room_and_the_arena_but_no_other_creature_is() {
         demo.settle(me);
     }
     let catalog = Catalog::list(&demo.executor.resource_manager, Catalog::DEFAULT_FOLDER);
-    assert!(OURS.iter().all(|&name| shown.contains(name)) && shown.len() == catalog.characters().len() - 1);
+    assert!(
+        OURS.iter().all(|&name| shown.contains(name))
+            && shown.len() == catalog.characters().len() - 1
+    );
     assert_eq!(demo.manager(me).character(), "doll");
     assert!(!logged("armless.glb: it is left out, since it is no humanoid").is_empty());
 
     demo.press(|intent| &mut intent.add_crowd);
-    demo.until("the crowd comes", 5.0, |demo| demo.the::<Arena>().opponents().len() == 60);
+    demo.until("the crowd comes", 5.0, |demo| {
+        demo.the::<Arena>().opponents().len() == 60
+    });
     let mut met = BTreeSet::new();
     for opponent in demo.the::<Arena>().opponents().to_vec() {
         demo.settle(opponent);
         demo.run(1);
         met.insert(demo.manager(opponent).character().to_owned());
         let height = demo.head(opponent).y - demo.graph()[opponent].global_position().y;
-        assert!((0.6..2.0).contains(&height), "{}: {height}", demo.manager(opponent).character());
+        assert!(
+            (0.6..2.0).contains(&height),
+            "{}: {height}",
+            demo.manager(opponent).character()
+        );
     }
     assert!(met.is_subset(&shown) && met.len() > 5, "{met:?}");
 }

@@ -35,12 +35,26 @@ impl Game {
     fn new(seed: u64) -> Self {
         let (mut world, mut budget) = (World::with_floor(), RagdollBudget::default());
         (*budget.max_falling, *budget.max_corpses) = (seed as u32 % 3, (seed as u32 / 3) % 4);
-        *budget.old_corpse = if seed.is_multiple_of(2) { OldCorpse::Disable } else { OldCorpse::Remove };
-        let cart = PivotBuilder::new(BaseBuilder::new()).build(world.graph_mut()).to_base();
+        *budget.old_corpse = if seed.is_multiple_of(2) {
+            OldCorpse::Disable
+        } else {
+            OldCorpse::Remove
+        };
+        let cart = PivotBuilder::new(BaseBuilder::new())
+            .build(world.graph_mut())
+            .to_base();
         let keeper = world.listen();
         world.add(keeper, budget);
         let (nodes_at_start, random) = (world.node_count(), StdRng::seed_from_u64(seed));
-        Self { world, random, members: Vec::new(), trinkets: Vec::new(), cart, keeper, nodes_at_start }
+        Self {
+            world,
+            random,
+            members: Vec::new(),
+            trinkets: Vec::new(),
+            cart,
+            keeper,
+            nodes_at_start,
+        }
     }
 
     fn vector(&mut self, size: f32) -> Vec3 {
@@ -51,15 +65,17 @@ impl Game {
         let mut node = self.world.character(DOLL);
         if self.random.gen_bool(0.3) {
             let shape = ColliderShape::capsule(Vec3::y() * 0.3, Vec3::y() * 1.4, 0.3);
-            let collider =
-                ColliderBuilder::new(BaseBuilder::new()).with_shape(shape).build(self.world.graph_mut());
+            let collider = ColliderBuilder::new(BaseBuilder::new())
+                .with_shape(shape)
+                .build(self.world.graph_mut());
             let base = BaseBuilder::new().with_child(collider).with_child(node);
             node = RigidBodyBuilder::new(base)
                 .with_locked_rotations(true)
                 .build(self.world.graph_mut())
                 .to_base();
         }
-        let (mut ragdoll, mut manager) = (RagdollController::default(), EquipmentManager::default());
+        let (mut ragdoll, mut manager) =
+            (RagdollController::default(), EquipmentManager::default());
         *ragdoll.seed = self.random.gen_range(1..u64::MAX);
         if self.random.gen_bool(0.5) {
             *ragdoll.limbs = fit_limbs(&self.world.skeleton(node).rig, 70.0).unwrap();
@@ -73,7 +89,10 @@ impl Game {
             self.world.add(node, ragdoll);
         }
         self.world.add(node, ClipPlayer::default());
-        self.members.push(Member { node, was_seen: false });
+        self.members.push(Member {
+            node,
+            was_seen: false,
+        });
     }
 
     fn dress(&mut self, node: Handle<Node>) {
@@ -83,7 +102,12 @@ impl Game {
         let request = match self.random.gen_range(0..16) {
             0 => Equip(
                 slot,
-                name(&["bob", "hoodie", "jeans", "sneakers", "nothing"], &mut self.random).as_str().into(),
+                name(
+                    &["bob", "hoodie", "jeans", "sneakers", "nothing"],
+                    &mut self.random,
+                )
+                .as_str()
+                .into(),
             ),
             1 => Unequip(slot),
             2 => Next(slot),
@@ -94,12 +118,20 @@ impl Game {
             7 => NextCharacter,
             8 => PreviousCharacter,
             9 => ApplyLook(
-                name(&["doll; hair=bob", "burly", "cloth=hoodie"], &mut self.random).parse().unwrap(),
+                name(
+                    &["doll; hair=bob", "burly", "cloth=hoodie"],
+                    &mut self.random,
+                )
+                .parse()
+                .unwrap(),
             ),
             10 => Randomize(self.random.r#gen(), None),
             11 => Refresh,
             12 => SetShape(BodyShape::default().with(
-                &name(&["weight", "height", "head", "tone", "nothing"], &mut self.random),
+                &name(
+                    &["weight", "height", "head", "tone", "nothing"],
+                    &mut self.random,
+                ),
                 self.random.gen_range(-2..4) * 50,
             )),
             13 => return *self.world.manager(node).tailor ^= true,
@@ -126,7 +158,10 @@ impl Game {
             lift: 0.5,
         };
         let (shot, choice) = (
-            Shot { point: centre + self.vector(0.5), impulse: self.vector(100.0) },
+            Shot {
+                point: centre + self.vector(0.5),
+                impulse: self.vector(100.0),
+            },
             self.random.gen_range(0..10),
         );
         println!("{node}: hurt {choice}");
@@ -146,13 +181,25 @@ impl Game {
     }
 
     fn ask_and_animate(&mut self, node: Handle<Node>) {
-        let (turn, clip) =
-            (Quat::new(self.vector(1.0)), *["idle", "walk", "run"].choose(&mut self.random).unwrap());
+        let (turn, clip) = (
+            Quat::new(self.vector(1.0)),
+            *["idle", "walk", "run"].choose(&mut self.random).unwrap(),
+        );
         let graph = self.world.graph();
         let ragdoll = graph[node].try_get_script::<RagdollController>().unwrap();
-        let _ = (ragdoll.is_face_up(graph), ragdoll.joint_limits(graph), ragdoll.limb_shapes(graph));
-        cast_ray_all(graph, ragdoll.centre(graph) + Vec3::y() * 3.0, -Vec3::y(), 9.0, Handle::NONE);
-        game::pose::edit(self.world.graph_mut(), node, move |pose| {
+        let _ = (
+            ragdoll.is_face_up(graph),
+            ragdoll.joint_limits(graph),
+            ragdoll.limb_shapes(graph),
+        );
+        cast_ray_all(
+            graph,
+            ragdoll.centre(graph) + Vec3::y() * 3.0,
+            -Vec3::y(),
+            9.0,
+            Handle::NONE,
+        );
+        dollworks::pose::edit(self.world.graph_mut(), node, move |pose| {
             pose.find("Head").map(|head| pose.turn(head, turn))
         })
         .unwrap();
@@ -161,8 +208,9 @@ impl Game {
 
     /// Parts and attachments are under their character, so they are copied and removed with it.
     fn carry(&mut self, node: Handle<Node>) {
-        let is_guest =
-            |node: &Node| node.has_script::<SharedSkeleton>() || node.has_script::<BoneAttachment>();
+        let is_guest = |node: &Node| {
+            node.has_script::<SharedSkeleton>() || node.has_script::<BoneAttachment>()
+        };
         let guests: Vec<_> = self
             .world
             .graph()
@@ -174,13 +222,16 @@ impl Game {
         println!("{node}: carry {choice}");
         match (choice, guests.choose(&mut self.random)) {
             (0, _) => {
-                let wings = self.world.spawn("data/characters/doll/back/butterfly_wings.glb");
+                let wings = self
+                    .world
+                    .spawn("data/characters/doll/back/butterfly_wings.glb");
                 self.world.add(wings, SharedSkeleton::new(node));
                 self.world.graph_mut().link_nodes(wings, node);
             }
             (1, _) => {
                 let sword = self.world.spawn("data/characters/shared/weapon/sword.glb");
-                self.world.add(sword, BoneAttachment::new(node, "RightHand"));
+                self.world
+                    .add(sword, BoneAttachment::new(node, "RightHand"));
                 self.world.graph_mut().link_nodes(sword, node);
             }
             (2, Some(&guest)) if self.world.graph()[guest].has_script::<BoneAttachment>() => {
@@ -188,21 +239,22 @@ impl Game {
                 self.trinkets.push(guest);
             }
             (3, Some(&guest)) => self.world.graph_mut().remove_node(guest),
-            _ => game::forget_plans(),
+            _ => dollworks::forget_plans(),
         }
     }
 
     fn handle(&mut self, node: Handle<Node>) {
-        let (choice, by, root) =
-            (self.random.gen_range(0..14), self.vector(4.0), self.world.graph().get_root());
+        let (choice, by, root) = (
+            self.random.gen_range(0..14),
+            self.vector(4.0),
+            self.world.graph().get_root(),
+        );
         println!("{node}: handle {choice} {:?}", by.as_slice());
         match choice {
             0 => {
-                _ = self.world.graph_mut()[node].local_transform_mut().set_position(Vec3::new(
-                    by.x,
-                    by.y.abs() / 8.0 - 0.2,
-                    by.z,
-                ))
+                _ = self.world.graph_mut()[node]
+                    .local_transform_mut()
+                    .set_position(Vec3::new(by.x, by.y.abs() / 8.0 - 0.2, by.z))
             }
             1 => {
                 _ = self.world.graph_mut()[node]
@@ -214,15 +266,26 @@ impl Game {
                     .local_transform_mut()
                     .set_position(Vec3::new(by.x, 0.0, by.z))
             }
-            3 => self.world.graph_mut().link_nodes(node, if by.x > 0.0 { self.cart } else { root }),
+            3 => self
+                .world
+                .graph_mut()
+                .link_nodes(node, if by.x > 0.0 { self.cart } else { root }),
             4 if self.members.len() < MOST_CHARACTERS => {
                 let node = self.world.copy_node(node);
-                self.members.push(Member { node, was_seen: false });
+                self.members.push(Member {
+                    node,
+                    was_seen: false,
+                });
                 // The copy of a thing that is about to be let go is let go too.
                 let is_let_go = |node: &Node| {
-                    node.try_get_script::<BoneAttachment>().is_some_and(|held| held.bone.is_empty())
+                    node.try_get_script::<BoneAttachment>()
+                        .is_some_and(|held| held.bone.is_empty())
                 };
-                let things = self.world.graph().traverse_iter(node).filter(|(_, node)| is_let_go(node));
+                let things = self
+                    .world
+                    .graph()
+                    .traverse_iter(node)
+                    .filter(|(_, node)| is_let_go(node));
                 self.trinkets.extend(things.map(|(thing, _)| thing));
             }
             5 => _ = self.world.graph_mut()[node].set_enabled(false),
@@ -240,16 +303,22 @@ impl Game {
             11 => self.remove_trinkets(),
             12 if by.x > 2.0 => {
                 self.world.save_and_load();
-                self.members.iter_mut().for_each(|member| member.was_seen = false);
+                self.members
+                    .iter_mut()
+                    .for_each(|member| member.was_seen = false);
             }
-            _ => game::free_unused(),
+            _ => dollworks::free_unused(),
         }
     }
 
     fn operate(&mut self) {
         let graph = self.world.graph();
-        self.members.retain(|member| graph.is_valid_handle(member.node));
-        let node = self.members.choose(&mut self.random).map(|member| member.node);
+        self.members
+            .retain(|member| graph.is_valid_handle(member.node));
+        let node = self
+            .members
+            .choose(&mut self.random)
+            .map(|member| member.node);
         match (self.random.gen_range(0..22), node) {
             (0, _) | (_, None) if self.members.len() < MOST_CHARACTERS => self.spawn(),
             (1..=5, Some(node)) => self.dress(node),
@@ -267,28 +336,43 @@ impl Game {
         self.world.step(TICK);
         let world = &self.world;
         let is_shown = |member: &&mut Member| {
-            world.graph().try_get_node(member.node).is_ok_and(|node| node.is_globally_enabled())
+            world
+                .graph()
+                .try_get_node(member.node)
+                .is_ok_and(|node| node.is_globally_enabled())
         };
         for member in self.members.iter_mut().filter(is_shown) {
-            let (head, meshes) = (world.position(member.node, "Head"), world.drawn(member.node));
+            let (head, meshes) = (
+                world.position(member.node, "Head"),
+                world.drawn(member.node),
+            );
             assert!(head.norm() < 150.0 && head.y > -3.0, "a head is at {head}");
             let mut shown = meshes
                 .iter()
                 .filter(|mesh| !mesh.surfaces().is_empty())
                 .map(|mesh| &world.graph()[mesh.handle()]);
-            let is_seen = shown
-                .any(|mesh| !mesh.frustum_culling() || mesh.world_bounding_box().is_contains_point(head));
-            assert!(is_seen || !member.was_seen, "{} is invisible, with its head at {head}", member.node);
-            let manager = world.graph()[member.node].try_get_script::<EquipmentManager>().unwrap();
+            let is_seen = shown.any(|mesh| {
+                !mesh.frustum_culling() || mesh.world_bounding_box().is_contains_point(head)
+            });
+            assert!(
+                is_seen || !member.was_seen,
+                "{} is invisible, with its head at {head}",
+                member.node
+            );
+            let manager = world.graph()[member.node]
+                .try_get_script::<EquipmentManager>()
+                .unwrap();
             member.was_seen |= is_seen && manager.is_ready();
         }
     }
 
     fn remove_trinkets(&mut self) {
         let graph = self.world.graph_mut();
-        self.trinkets
-            .drain(..)
-            .for_each(|trinket| _ = graph.is_valid_handle(trinket).then(|| graph.remove_node(trinket)));
+        self.trinkets.drain(..).for_each(|trinket| {
+            _ = graph
+                .is_valid_handle(trinket)
+                .then(|| graph.remove_node(trinket))
+        });
     }
 
     fn assert_guests_follow(&self, character: Handle<Node>) {
@@ -296,11 +380,16 @@ impl Game {
         for (guest, node) in self.world.graph().traverse_iter(character) {
             if let Some(part) = node.try_get_script::<SharedSkeleton>() {
                 let vertices = self.world.vertices(guest);
-                let is_on =
-                    !vertices.is_empty() && vertices.iter().all(|vertex| (vertex - chest).norm() < 1.2);
-                assert!(is_on && part.problems().is_empty(), "{guest} is left behind: {:?}", part.problems());
-            } else if let Some(held) =
-                node.try_get_script::<BoneAttachment>().filter(|held| !held.bone.is_empty())
+                let is_on = !vertices.is_empty()
+                    && vertices.iter().all(|vertex| (vertex - chest).norm() < 1.2);
+                assert!(
+                    is_on && part.problems().is_empty(),
+                    "{guest} is left behind: {:?}",
+                    part.problems()
+                );
+            } else if let Some(held) = node
+                .try_get_script::<BoneAttachment>()
+                .filter(|held| !held.bone.is_empty())
             {
                 assert!(
                     (node.global_position() - hand).norm() < 0.01,
@@ -315,13 +404,18 @@ impl Game {
         *self.world.graph_mut().physics.enabled = true;
         self.world.run(2);
         let graph = self.world.graph_mut();
-        self.members.retain(|member| graph.is_valid_handle(member.node));
+        self.members
+            .retain(|member| graph.is_valid_handle(member.node));
         let nodes: Vec<_> = self.members.iter().map(|member| member.node).collect();
-        nodes.iter().for_each(|&node| _ = graph[node].set_enabled(true));
+        nodes
+            .iter()
+            .for_each(|&node| _ = graph[node].set_enabled(true));
 
         println!("the end");
         let is_calm = |world: &World, node| {
-            let Ok(node) = world.graph().try_get_node(node) else { return true };
+            let Ok(node) = world.graph().try_get_node(node) else {
+                return true;
+            };
             let state = node.try_get_script::<RagdollController>().unwrap().state();
             !node.is_enabled() || matches!(state, RagdollState::Alive | RagdollState::Frozen)
         };
@@ -342,30 +436,42 @@ impl Game {
                 self.world.settle(node);
                 self.world.run(4);
                 let (graph, head) = (self.world.graph(), self.world.position(node, "Head"));
-                let own = graph.traverse_iter(node).filter(|(_, node)| node.is_globally_enabled());
+                let own = graph
+                    .traverse_iter(node)
+                    .filter(|(_, node)| node.is_globally_enabled());
                 assert_eq!(
-                    own.filter(|(_, node)| node.cast::<Collider>().is_some()).count(),
+                    own.filter(|(_, node)| node.cast::<Collider>().is_some())
+                        .count(),
                     usize::from(graph[node].is_rigid_body())
                 );
                 assert!(
                     (head - graph[node].global_position() - Vec3::y() * 1.5).norm() < 0.35,
                     "it does not stand: {head}"
                 );
-                assert!(self.world.triangles(node) > 500 && self.world.ragdoll(node).problems().is_empty());
+                assert!(
+                    self.world.triangles(node) > 500
+                        && self.world.ragdoll(node).problems().is_empty()
+                );
                 self.assert_guests_follow(node);
                 self.world.graph_mut().remove_node(node);
             }
         }
         self.remove_trinkets();
         self.world.run(3);
-        let left: Vec<_> = self.world.graph().linear_iter().map(|node| node.name()).collect();
+        let left: Vec<_> = self
+            .world
+            .graph()
+            .linear_iter()
+            .map(|node| node.name())
+            .collect();
         assert_eq!(left.len(), self.nodes_at_start, "{left:?}");
     }
 }
 
 #[test]
 fn any_sequence_of_calls_ends_well() {
-    let number = |name, unset: usize| std::env::var(name).map_or(unset, |number| number.parse().unwrap());
+    let number =
+        |name, unset: usize| std::env::var(name).map_or(unset, |number| number.parse().unwrap());
     for seed in (number("FIRST_SEED", 0)..).take(number("OPERATIONS", 2000).div_ceil(IN_A_GAME)) {
         println!("seed {seed}");
         let mut game = Game::new(seed as u64);

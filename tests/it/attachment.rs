@@ -29,7 +29,9 @@ fn it_is_never_a_frame_behind() {
     world.play(host, "run", 0.0, 3.0);
     let sword = hold(&mut world, host, "RightHand");
     for tick in 0..60 {
-        world.graph_mut()[host].local_transform_mut().offset(Vec3::x() * 10.0 * TICK);
+        world.graph_mut()[host]
+            .local_transform_mut()
+            .offset(Vec3::x() * 10.0 * TICK);
         if tick == 30 {
             world.ragdoll(host).kill();
         }
@@ -51,7 +53,10 @@ fn a_rider_keeps_its_own_animation_bones_and_life() {
     world.run_until_frozen(mount);
     let foot = world.position(rider, "LeftFoot");
     world.run(10);
-    assert!((world.position(rider, "LeftFoot") - foot).norm() > 0.05, "the rider still runs");
+    assert!(
+        (world.position(rider, "LeftFoot") - foot).norm() > 0.05,
+        "the rider still runs"
+    );
     assert!((world.graph()[rider].global_position() - world.position(mount, "Head")).norm() < 1e-4);
 }
 
@@ -80,6 +85,8 @@ fn a_wrong_bone_is_named() {
     let host = world.character(DOLL);
     let sword = hold(&mut world, host, "RihgtHand");
     assert!(
-        world.script::<BoneAttachment>(sword).problems()[0].message.contains("nearest names are RightHand")
+        world.script::<BoneAttachment>(sword).problems()[0]
+            .message
+            .contains("nearest names are RightHand")
     );
 }

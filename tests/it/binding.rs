@@ -22,7 +22,13 @@ const PARTS: [&str; 12] = [
 pub fn posed(world: &mut World, body: impl AsRef<Path>) -> Handle<Node> {
     let host = world.character(body);
     let player = find_player(world.graph(), host).unwrap();
-    let clip = world.graph()[player].animations().iter().next().unwrap().name().to_owned();
+    let clip = world.graph()[player]
+        .animations()
+        .iter()
+        .next()
+        .unwrap()
+        .name()
+        .to_owned();
     world.play(host, &clip, 0.5, 0.0);
     host
 }
@@ -46,8 +52,16 @@ fn all_pairs_agree_with_blender() {
 
             world.equip(dressed, Slot::Cloth, case(name));
             let meshes = world.manager(dressed).meshes().to_vec();
-            let worn: Vec<_> = meshes.into_iter().flat_map(|mesh| world.vertices(mesh)).collect();
-            assert_same_points(&worn, &expected(name), 5.0, &format!("{name} worn on {body}"));
+            let worn: Vec<_> = meshes
+                .into_iter()
+                .flat_map(|mesh| world.vertices(mesh))
+                .collect();
+            assert_same_points(
+                &worn,
+                &expected(name),
+                5.0,
+                &format!("{name} worn on {body}"),
+            );
         }
     }
 }
@@ -57,8 +71,16 @@ fn a_rolled_part_rests_as_it_was_authored() {
     let mut world = World::default();
     let host = world.character(case("body.glb"));
     world.stop_clips(host);
-    let (alone, bound) = (world.spawn(case("coat_rolled.glb")), world.share(host, case("coat_rolled.glb")));
-    assert_same_points(&world.vertices(bound), &world.vertices(alone), 1.0, "at rest");
+    let (alone, bound) = (
+        world.spawn(case("coat_rolled.glb")),
+        world.share(host, case("coat_rolled.glb")),
+    );
+    assert_same_points(
+        &world.vertices(bound),
+        &world.vertices(alone),
+        1.0,
+        "at rest",
+    );
 }
 
 #[test]
@@ -72,8 +94,11 @@ fn a_host_that_is_moved_and_scaled_fits_the_same() {
         .set_scale(Vec3::repeat(2.0))
         .matrix();
     let part = world.share(host, case("coat_rolled.glb"));
-    let back: Vec<_> =
-        world.vertices(part).into_iter().map(|v| math::point(&math::inverse(&place), v)).collect();
+    let back: Vec<_> = world
+        .vertices(part)
+        .into_iter()
+        .map(|v| math::point(&math::inverse(&place), v))
+        .collect();
     assert_same_points(&back, &expected("coat_rolled.glb"), 1.0, "moved host");
 }
 
@@ -86,7 +111,12 @@ fn a_rest_pose_that_is_not_the_bind_pose_changes_nothing() {
     }
     let host = posed(&mut world, case("body.glb"));
     let part = world.share(host, coat.write(world.path("posed.glb")));
-    assert_same_points(&world.vertices(part), &expected("coat.glb"), 1.0, "posed at rest");
+    assert_same_points(
+        &world.vertices(part),
+        &expected("coat.glb"),
+        1.0,
+        "posed at rest",
+    );
 }
 
 #[test]
@@ -100,8 +130,10 @@ fn a_part_in_centimetres_or_facing_backwards_is_fitted() {
     for (name, change) in changes {
         let mut world = World::default();
         let host = world.character(Glb::rig(&Glb::mixamo()).write(world.path("host.glb")));
-        let bones: Vec<_> =
-            Glb::mixamo().into_iter().map(|(name, parent, at)| (name, parent, change(at))).collect();
+        let bones: Vec<_> = Glb::mixamo()
+            .into_iter()
+            .map(|(name, parent, at)| (name, parent, change(at)))
+            .collect();
         let part = world.share(host, Glb::rig(&bones).write(world.path("part.glb")));
         // The lumps of skin are 5 cm from their bones, or 0.5 mm once scaled down.
         let limit = if name == "cm" { 50.0 } else { 0.1 };
@@ -114,28 +146,52 @@ fn sleeves_stretch_to_longer_arms() {
     let mut world = World::default();
     let longer = |at: Vec3| {
         Vec3::new(
-            if at.x.abs() > 0.2 { at.x.signum() * (0.2 + (at.x.abs() - 0.2) * 1.5) } else { at.x },
+            if at.x.abs() > 0.2 {
+                at.x.signum() * (0.2 + (at.x.abs() - 0.2) * 1.5)
+            } else {
+                at.x
+            },
             at.y,
             at.z,
         )
     };
-    let bones: Vec<_> =
-        Glb::mixamo().into_iter().map(|(name, parent, at)| (name, parent, longer(at))).collect();
+    let bones: Vec<_> = Glb::mixamo()
+        .into_iter()
+        .map(|(name, parent, at)| (name, parent, longer(at)))
+        .collect();
     let host = world.character(Glb::rig(&bones).write(world.path("host.glb")));
     let part = world.share(host, Glb::rig(&Glb::mixamo()).write(world.path("part.glb")));
     // Unstretched, the skin near each elbow would fall 11 cm short.
-    assert_same_points(&world.vertices(part), &world.vertices(host), 26.0, "longer arms");
+    assert_same_points(
+        &world.vertices(part),
+        &world.vertices(host),
+        26.0,
+        "longer arms",
+    );
 }
 
 #[test]
 fn renamed_reordered_and_rescaled_rigs_fit() {
     for seed in 0..40 {
         let (mut world, mut random) = (World::default(), StdRng::seed_from_u64(seed));
-        let name = *["coat.glb", "coat_rolled.glb", "wings.glb", "trousers_reordered.glb"]
-            .choose(&mut random)
-            .unwrap();
-        let prefix =
-            *["", "mixamorig:", "mixamorig7:", "mixamorig_", "Coat_", "Rig|"].choose(&mut random).unwrap();
+        let name = *[
+            "coat.glb",
+            "coat_rolled.glb",
+            "wings.glb",
+            "trousers_reordered.glb",
+        ]
+        .choose(&mut random)
+        .unwrap();
+        let prefix = *[
+            "",
+            "mixamorig:",
+            "mixamorig7:",
+            "mixamorig_",
+            "Coat_",
+            "Rig|",
+        ]
+        .choose(&mut random)
+        .unwrap();
         let suffix = *["", ".001", "_jnt", ":1"].choose(&mut random).unwrap();
         let style = random.gen_range(0..4);
         let mut part = Glb::read(case(name)).renamed(|bone| {
@@ -144,18 +200,29 @@ fn renamed_reordered_and_rescaled_rigs_fit() {
                 1 => bone.to_uppercase(),
                 2 => bone
                     .chars()
-                    .flat_map(|c| if c.is_uppercase() { vec!['_', c] } else { vec![c] })
+                    .flat_map(|c| {
+                        if c.is_uppercase() {
+                            vec!['_', c]
+                        } else {
+                            vec![c]
+                        }
+                    })
                     .skip(1)
                     .collect(),
                 _ => bone.into(),
             };
             format!("{prefix}{spelled}{suffix}")
         });
-        let scale = *[1.0, 0.01, 100.0, 0.7, 1.1, 39.37].choose(&mut random).unwrap();
+        let scale = *[1.0, 0.01, 100.0, 0.7, 1.1, 39.37]
+            .choose(&mut random)
+            .unwrap();
         part.node("Armature")["scale"] = json!([scale, scale, scale]);
         shuffle_nodes(&mut part, &mut random);
 
-        let host = posed(&mut world, case(["body.glb", "body.fbx"].choose(&mut random).unwrap()));
+        let host = posed(
+            &mut world,
+            case(["body.glb", "body.fbx"].choose(&mut random).unwrap()),
+        );
         let bound = world.share(host, part.write(world.path("part.glb")));
         assert_same_points(
             &world.vertices(bound),
@@ -194,14 +261,24 @@ fn a_part_never_binds_to_another_parts_bones() {
     let host = posed(&mut world, case("body.glb"));
     let body = world.skeleton(host).root();
     // Both come before the body's armature in the search: one with the script, and one without.
-    let (first, parked) = (world.share(host, case("coat_rolled.glb")), world.spawn(case("coat.glb")));
+    let (first, parked) = (
+        world.share(host, case("coat_rolled.glb")),
+        world.spawn(case("coat.glb")),
+    );
     let armature = world.bone(host, "Armature");
-    [first, parked, armature].into_iter().for_each(|node| world.graph_mut().link_nodes(node, body));
+    [first, parked, armature]
+        .into_iter()
+        .for_each(|node| world.graph_mut().link_nodes(node, body));
     let second = world.share(host, case("coat.glb"));
     world.graph_mut().remove_node(first);
     world.graph_mut().remove_node(parked);
     world.run(2);
-    assert_same_points(&world.vertices(second), &expected("coat.glb"), 1.0, "after the others left");
+    assert_same_points(
+        &world.vertices(second),
+        &expected("coat.glb"),
+        1.0,
+        "after the others left",
+    );
 }
 
 #[test]
@@ -212,8 +289,17 @@ fn a_mesh_named_like_a_bone_is_passed_over() {
     let body = body.write(world.path("body.glb"));
     let host = posed(&mut world, body);
     let part = world.share(host, case("coat.glb"));
-    assert!(world.graph()[world.bone(host, "LeftArm")].cast::<Mesh>().is_none());
-    assert_same_points(&world.vertices(part), &expected("coat.glb"), 1.0, "mesh named LeftArm");
+    assert!(
+        world.graph()[world.bone(host, "LeftArm")]
+            .cast::<Mesh>()
+            .is_none()
+    );
+    assert_same_points(
+        &world.vertices(part),
+        &expected("coat.glb"),
+        1.0,
+        "mesh named LeftArm",
+    );
 }
 
 #[test]
@@ -238,7 +324,12 @@ fn a_shared_part_survives_saving_and_leaves_nothing_behind() {
     for _ in 0..2 {
         world.save_and_load();
         world.run(3);
-        assert_same_points(&world.vertices(part), &expected("coat_rolled.glb"), 1.0, "after loading");
+        assert_same_points(
+            &world.vertices(part),
+            &expected("coat_rolled.glb"),
+            1.0,
+            "after loading",
+        );
         assert_eq!(world.node_count(), bound);
     }
     world.graph_mut().remove_node(part);
@@ -249,10 +340,14 @@ fn a_shared_part_survives_saving_and_leaves_nothing_behind() {
 #[test]
 fn blend_shapes_follow_the_hosts() {
     let mut world = World::default();
-    let body = Glb::read(case("body.glb")).with_shape("Stout", Vec3::z()).write(world.path("body.glb"));
+    let body = Glb::read(case("body.glb"))
+        .with_shape("Stout", Vec3::z())
+        .write(world.path("body.glb"));
     let host = posed(&mut world, body);
     world.stop_clips(host);
-    let coat = Glb::read(case("coat.glb")).with_shape("stout", Vec3::x()).write(world.path("coat.glb"));
+    let coat = Glb::read(case("coat.glb"))
+        .with_shape("stout", Vec3::x())
+        .write(world.path("coat.glb"));
     let part = world.share(host, &coat);
     world.dress(host, &[]);
     *world.manager(host).combine = true;
@@ -262,16 +357,25 @@ fn blend_shapes_follow_the_hosts() {
     let body = world.graph().find_by_name(host, "Body").unwrap().0;
     world.graph_mut()[body].as_mesh_mut().blend_shapes_mut()[0].weight = 70.0;
     world.run(2);
-    let moved = before.iter().zip(world.vertices(part)).map(|(a, b)| (b - a).norm());
+    let moved = before
+        .iter()
+        .zip(world.vertices(part))
+        .map(|(a, b)| (b - a).norm());
     assert!(moved.clone().all(|by| by > 0.5 && by < 0.701) && moved.count() > 0);
-    assert!(reach(&world.vertices(part), &world.vertices(host)) < 1e-3, "the worn coat has the same shape");
+    assert!(
+        reach(&world.vertices(part), &world.vertices(host)) < 1e-3,
+        "the worn coat has the same shape"
+    );
 }
 
 /// The whole body, with a triangle hanging on its head.
 fn body_with_helmet(world: &World) -> std::path::PathBuf {
     let mut file = Glb::read(case("body.glb"));
     let mesh = file.mesh(&[Vec3::zeros(), Vec3::x() * 0.1, Vec3::y() * 0.2]);
-    file.add_node(Some("Head"), json!({ "name": "Helmet", "mesh": mesh, "translation": [0.0, 0.1, 0.05] }));
+    file.add_node(
+        Some("Head"),
+        json!({ "name": "Helmet", "mesh": mesh, "translation": [0.0, 0.1, 0.05] }),
+    );
     file.write(world.path("knight.glb"))
 }
 
@@ -279,14 +383,22 @@ fn body_with_helmet(world: &World) -> std::path::PathBuf {
 fn rigid_pieces_stay_on_their_bones_and_meshes_can_be_picked() {
     let mut world = World::default();
     let file = body_with_helmet(&world);
-    let (own, host) = (posed(&mut world, &file), posed(&mut world, case("body.fbx")));
+    let (own, host) = (
+        posed(&mut world, &file),
+        posed(&mut world, case("body.fbx")),
+    );
     let helmet = world.vertices(world.graph().find_by_name(own, "Helmet").unwrap().0);
 
     let part = world.share(host, &file);
     assert_same_points(&world.vertices(part), &world.vertices(own), 1.0, "shared");
     world.save_and_load();
     world.run(3);
-    assert_same_points(&world.vertices(part), &world.vertices(own), 1.0, "shared, and loaded");
+    assert_same_points(
+        &world.vertices(part),
+        &world.vertices(own),
+        1.0,
+        "shared, and loaded",
+    );
 
     let mut outfit = Outfit::new(Slot::Hair);
     outfit.meshes.push("helmet".into());
@@ -313,7 +425,10 @@ fn a_bad_host_is_a_problem_and_no_crash() {
         world.add(part, SharedSkeleton::new(host.unwrap_or(part)));
         world.run(3);
         let problems = world.script::<SharedSkeleton>(part).problems();
-        assert!(matches!(problems, [only] if only.message.contains(says)), "{says}: {problems:?}");
+        assert!(
+            matches!(problems, [only] if only.message.contains(says)),
+            "{says}: {problems:?}"
+        );
     }
 }
 
@@ -331,5 +446,10 @@ fn a_part_that_loses_its_script_is_as_it_was_even_after_a_save() {
     world.wait_until(|world| world.script::<SharedSkeleton>(part).fit().is_some());
     world.graph_mut()[part].remove_all_scripts();
     world.run(2);
-    assert_same_points(&world.vertices(part), &world.vertices(untouched), 0.1, "unbound");
+    assert_same_points(
+        &world.vertices(part),
+        &world.vertices(untouched),
+        0.1,
+        "unbound",
+    );
 }

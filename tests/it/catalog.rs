@@ -4,14 +4,19 @@ use tests::prelude::*;
 
 fn listed(files: impl IntoIterator<Item = impl AsRef<str>>) -> (World, std::sync::Arc<Catalog>) {
     let mut world = World::default();
-    files.into_iter().for_each(|file| std::fs::write(world.path(file.as_ref()), "").unwrap());
+    files
+        .into_iter()
+        .for_each(|file| std::fs::write(world.path(file.as_ref()), "").unwrap());
     world.rescan();
     let catalog = Catalog::list(&world.executor.resource_manager, world.folder.path());
     (world, catalog)
 }
 
 fn file_names<'a>(paths: impl IntoIterator<Item = &'a std::path::PathBuf>) -> Vec<&'a str> {
-    paths.into_iter().map(|path| path.file_name().unwrap().to_str().unwrap()).collect()
+    paths
+        .into_iter()
+        .map(|path| path.file_name().unwrap().to_str().unwrap())
+        .collect()
 }
 
 #[test]
@@ -35,9 +40,18 @@ fn order_is_natural_and_own_items_join_shared_ones() {
         file_names(catalog.characters().iter().map(|character| &character.body)),
         ["elf2.fbx", "body.glb"]
     );
-    let items =
-        |character| file_names(catalog.items(character, &Slot::Hair).into_iter().map(|item| &item.path));
-    assert_eq!(items("elf2"), ["cap.rgs", "mop.gltf", "Style2.GLB", "style10.glb"]);
+    let items = |character| {
+        file_names(
+            catalog
+                .items(character, &Slot::Hair)
+                .into_iter()
+                .map(|item| &item.path),
+        )
+    };
+    assert_eq!(
+        items("elf2"),
+        ["cap.rgs", "mop.gltf", "Style2.GLB", "style10.glb"]
+    );
     assert_eq!(items("elf10"), ["cap.fbx", "mop.gltf"]);
     assert_eq!(catalog.slots("elf10"), [Slot::named("Back"), Slot::Hair]);
 }
@@ -56,7 +70,8 @@ fn textures_beside_an_item_are_its_variants() {
         "coat_long_red.png",
     ];
     let (_world, catalog) = listed(files.map(|file| format!("shared/cloth/{file}")));
-    let [coat, long] = ["coat", "COAT_LONG"].map(|name| catalog.item("", &Slot::Cloth, name).unwrap());
+    let [coat, long] =
+        ["coat", "COAT_LONG"].map(|name| catalog.item("", &Slot::Cloth, name).unwrap());
     assert_eq!(
         file_names(coat.textures.iter().map(|(_, path)| path)),
         ["coat_dark_blue.png", "coat_red.png"]
@@ -65,7 +80,14 @@ fn textures_beside_an_item_are_its_variants() {
         (coat.textures[0].0.as_str(), file_names(&coat.normal_map)),
         ("dark_blue", vec!["coat_normal.png"])
     );
-    assert_eq!((long.textures.len(), long.textures[0].0.as_str(), &long.normal_map), (1, "red", &None));
+    assert_eq!(
+        (
+            long.textures.len(),
+            long.textures[0].0.as_str(),
+            &long.normal_map
+        ),
+        (1, "red", &None)
+    );
 }
 
 #[test]
@@ -74,7 +96,10 @@ fn five_thousand_items_list_with_no_model_loaded() {
     let items = catalog.items("", &Slot::Cloth);
     assert!(
         items.len() == 5000
-            && items.iter().enumerate().all(|(number, item)| item.name == format!("item{number}"))
+            && items
+                .iter()
+                .enumerate()
+                .all(|(number, item)| item.name == format!("item{number}"))
     );
     let resources = world.executor.resource_manager.state().resources();
     assert!(resources.iter().all(|resource| {
@@ -82,7 +107,7 @@ fn five_thousand_items_list_with_no_model_loaded() {
             .executor
             .resource_manager
             .resource_path(resource)
-            .is_none_or(|path| !game::import::is_model(&path))
+            .is_none_or(|path| !dollworks::import::is_model(&path))
     }));
 }
 
@@ -110,13 +135,20 @@ fn a_file_that_is_moved_or_renamed_is_listed_anew() {
     let (world, _) = listed(["shared/cloth/kilt.glb"]);
     let resources = &world.executor.resource_manager;
     let registry = resources.state().resource_registry.clone();
-    let id = registry.lock().path_to_uuid(&world.path("shared/cloth/kilt.glb")).unwrap();
-    for (path, slot, name) in
-        [("shared/pants/kilt.glb", Slot::Pants, "kilt"), ("shared/pants/tutu.glb", Slot::Pants, "tutu")]
-    {
+    let id = registry
+        .lock()
+        .path_to_uuid(&world.path("shared/cloth/kilt.glb"))
+        .unwrap();
+    for (path, slot, name) in [
+        ("shared/pants/kilt.glb", Slot::Pants, "kilt"),
+        ("shared/pants/tutu.glb", Slot::Pants, "tutu"),
+    ] {
         registry.lock().modify().register(id, world.path(path));
         let catalog = Catalog::list(resources, world.folder.path());
-        assert_eq!((catalog.slots(""), catalog.items("", &slot)[0].name.as_str()), (vec![slot], name));
+        assert_eq!(
+            (catalog.slots(""), catalog.items("", &slot)[0].name.as_str()),
+            (vec![slot], name)
+        );
     }
 }
 
@@ -132,7 +164,10 @@ fn an_exporters_textures_are_no_variants() {
     ];
     let (_world, catalog) = listed(files.map(|file| format!("shared/cloth/{file}")));
     let coat = catalog.item("", &Slot::Cloth, "coat").unwrap();
-    assert_eq!(file_names(coat.textures.iter().map(|(_, path)| path)), ["coat_red.png"]);
+    assert_eq!(
+        file_names(coat.textures.iter().map(|(_, path)| path)),
+        ["coat_red.png"]
+    );
 }
 
 #[test]
@@ -143,7 +178,17 @@ fn names_compare_in_one_unicode_form() {
         "Zoe\u{308}/e\u{301}pe\u{301}e/b\u{e9}ret_red.png",
     ]);
     let slot = Slot::named("\u{c9}p\u{e9}e");
-    assert_eq!(catalog.item("zo\u{eb}", &slot, "B\u{c9}RET").unwrap().textures.len(), 1);
+    assert_eq!(
+        catalog
+            .item("zo\u{eb}", &slot, "B\u{c9}RET")
+            .unwrap()
+            .textures
+            .len(),
+        1
+    );
     assert!(catalog.character("zo\u{eb}").is_some() && catalog.slots("zo\u{eb}") == [slot]);
-    assert_eq!("hair=be\u{301}ret".parse::<Look>(), "hair=b\u{e9}ret".parse::<Look>());
+    assert_eq!(
+        "hair=be\u{301}ret".parse::<Look>(),
+        "hair=b\u{e9}ret".parse::<Look>()
+    );
 }

@@ -6,17 +6,26 @@ use tests::prelude::*;
 /// The clips `left` and `right` slide the hips a metre in a second. `nod` slides the head up, and the hips ahead.
 fn slider(world: &mut World, set_up: impl FnOnce(&mut ClipPlayer)) -> Handle<Node> {
     let mut glb = Glb::rig(&Glb::mixamo());
-    let [hips, head] = ["Hips", "Head"]
-        .map(|name| Vec3::from_fn(|axis, _| glb.node(name)["translation"][axis].as_f64().unwrap() as f32));
+    let [hips, head] = ["Hips", "Head"].map(|name| {
+        Vec3::from_fn(|axis, _| glb.node(name)["translation"][axis].as_f64().unwrap() as f32)
+    });
     let slide = |from: Vec3, by: Vec3| [from.as_slice(), (from + by).as_slice()].concat();
     glb.clip("left", &[("Hips", "translation", &slide(hips, Vec3::x()))]);
-    glb.clip("right", &[("Hips", "translation", &slide(hips, -Vec3::x()))]);
+    glb.clip(
+        "right",
+        &[("Hips", "translation", &slide(hips, -Vec3::x()))],
+    );
     glb.clip(
         "nod",
-        &[("Head", "translation", &slide(head, Vec3::y())), ("Hips", "translation", &slide(hips, Vec3::z()))],
+        &[
+            ("Head", "translation", &slide(head, Vec3::y())),
+            ("Hips", "translation", &slide(hips, Vec3::z())),
+        ],
     );
-    let (character, mut clips) =
-        (world.mortal(glb.write(world.path("slider.glb")), 1), ClipPlayer::default());
+    let (character, mut clips) = (
+        world.mortal(glb.write(world.path("slider.glb")), 1),
+        ClipPlayer::default(),
+    );
     set_up(&mut clips);
     world.add(character, clips);
     character
@@ -34,8 +43,9 @@ fn assert_near(found: f32, wanted: f32) {
 #[test]
 fn one_clip_fades_into_the_next_at_its_speed() {
     let mut world = World::default();
-    let body =
-        slider(&mut world, |clips| (*clips.clip, *clips.fade, *clips.speed) = ("left".into(), 0.5, 0.5));
+    let body = slider(&mut world, |clips| {
+        (*clips.clip, *clips.fade, *clips.speed) = ("left".into(), 0.5, 0.5)
+    });
     world.run(60);
     assert_near(world.position(body, "Hips").x, 0.5);
     clips(&mut world, body).play("RIGHT");
@@ -43,7 +53,9 @@ fn one_clip_fades_into_the_next_at_its_speed() {
     assert_near(world.position(body, "Hips").x, (0.625 - 0.125) / 2.0);
     world.run(45);
     assert_near(world.position(body, "Hips").x, -0.5);
-    assert!(clips(&mut world, body).is_playing("right") && !clips(&mut world, body).is_playing("left"));
+    assert!(
+        clips(&mut world, body).is_playing("right") && !clips(&mut world, body).is_playing("left")
+    );
     world.run(90);
     assert_near(world.position(body, "Hips").x, -0.25);
 }
@@ -52,7 +64,9 @@ fn one_clip_fades_into_the_next_at_its_speed() {
 fn a_clip_that_plays_once_says_so_and_holds_or_gives_way() {
     let mut world = World::default();
     let listener = world.listen();
-    let body = slider(&mut world, |clips| (*clips.clip, *clips.once) = ("left".into(), true));
+    let body = slider(&mut world, |clips| {
+        (*clips.clip, *clips.once) = ("left".into(), true)
+    });
     world.run(90);
     assert_near(world.position(body, "Hips").x, 1.0);
     clips(&mut world, body).start(Play::once("right").speed(-2.0).fade(0.0));
@@ -63,10 +77,22 @@ fn a_clip_that_plays_once_says_so_and_holds_or_gives_way() {
     world.send(body, Play::held("right"));
     world.run(90);
     assert_near(world.position(body, "Hips").x, -1.0);
-    let heard: Vec<_> =
-        world.script::<Listener>(listener).clips.iter().map(|event| event.change.clone()).collect();
+    let heard: Vec<_> = world
+        .script::<Listener>(listener)
+        .clips
+        .iter()
+        .map(|event| event.change.clone())
+        .collect();
     let ended = |clip: &str| ClipChange::Ended(clip.into());
-    assert_eq!(heard, [ClipChange::Ready, ended("left"), ended("right"), ended("right")]);
+    assert_eq!(
+        heard,
+        [
+            ClipChange::Ready,
+            ended("left"),
+            ended("right"),
+            ended("right")
+        ]
+    );
 }
 
 #[test]
@@ -74,13 +100,19 @@ fn an_overlay_moves_only_its_part_over_the_engines_player_and_leaves_nothing_beh
     let mut world = World::default();
     let body = slider(&mut world, |clips| *clips.clip = "left".into());
     world.run(2);
-    let (neck, nodes) = (world.position(body, "Head") - world.position(body, "Hips"), world.node_count());
+    let (neck, nodes) = (
+        world.position(body, "Head") - world.position(body, "Hips"),
+        world.node_count(),
+    );
     clips(&mut world, body).start(Play::looped("nod").on(Role::Spine).speed(0.0));
     world.run(1);
     clips(&mut world, body).set_speed("nod", 1.0);
     world.run(30);
     let (hips, head) = (world.position(body, "Hips"), world.position(body, "Head"));
-    assert!((0.45..0.6).contains(&hips.x) && hips.z.abs() < 1e-4, "{hips:?}");
+    assert!(
+        (0.45..0.6).contains(&hips.x) && hips.z.abs() < 1e-4,
+        "{hips:?}"
+    );
     assert_near((head - hips - neck).y, 0.5);
     clips(&mut world, body).stop_on(Role::Spine);
     world.run(20);
@@ -104,7 +136,10 @@ fn flat_clips_play_as_the_engine_plays_them() {
 
 #[test]
 fn blend_shapes_fade_and_go_back() {
-    let (mut world, mut glb) = (World::default(), Glb::rig(&Glb::mixamo()).with_shape("Stout", Vec3::z()));
+    let (mut world, mut glb) = (
+        World::default(),
+        Glb::rig(&Glb::mixamo()).with_shape("Stout", Vec3::z()),
+    );
     glb.clip("still", &[("Head", "scale", &[1.0; 6])]);
     glb.clip("swell", &[("Skin", "weights", &[1.0, 1.0])]);
     let body = world.character(glb.write(world.path("a.glb")));
@@ -137,7 +172,9 @@ fn a_clip_goes_on_through_a_change_of_body_with_no_frame_at_rest() {
 #[test]
 fn a_corpse_lies_still_and_comes_back_in_its_clip() {
     let mut world = World::with_floor();
-    let body = slider(&mut world, |clips| (*clips.clip, *clips.once) = ("left".into(), true));
+    let body = slider(&mut world, |clips| {
+        (*clips.clip, *clips.once) = ("left".into(), true)
+    });
     world.run(70);
     world.ragdoll(body).kill();
     world.run_until_frozen(body);
@@ -154,19 +191,35 @@ fn any_humanoid_has_the_librarys_clips_and_nothing_else_has() {
     let mut world = World::default();
     let [human, other] =
         [fault("names_mmd_body.glb"), fault("armless_body.glb")].map(|file| world.character(file));
-    let empty = fyrox::scene::pivot::PivotBuilder::new(BaseBuilder::new()).build(world.graph_mut()).to_base();
+    let empty = fyrox::scene::pivot::PivotBuilder::new(BaseBuilder::new())
+        .build(world.graph_mut())
+        .to_base();
     for body in [human, other, empty] {
         world.add(body, ClipPlayer::default());
         clips(&mut world, body).play("ride");
     }
     world.run(2);
-    assert!(world.position(human, "LeftFoot").y < -0.2 && clips(&mut world, human).problems().is_empty());
+    assert!(
+        world.position(human, "LeftFoot").y < -0.2
+            && clips(&mut world, human).problems().is_empty()
+    );
     assert_eq!(
-        (clips(&mut world, human).names().len(), clips(&mut world, human).length("ride")),
+        (
+            clips(&mut world, human).names().len(),
+            clips(&mut world, human).length("ride")
+        ),
         (25, Some(1.0))
     );
-    assert!(clips(&mut world, other).problems()[0].message.contains("there is no clip \"ride\""));
-    assert!(clips(&mut world, empty).problems()[0].message.contains("it has no clips"));
+    assert!(
+        clips(&mut world, other).problems()[0]
+            .message
+            .contains("there is no clip \"ride\"")
+    );
+    assert!(
+        clips(&mut world, empty).problems()[0]
+            .message
+            .contains("it has no clips")
+    );
 }
 
 #[test]
@@ -174,14 +227,25 @@ fn what_cannot_be_played_is_named() {
     let mut world = World::default();
     let body = slider(&mut world, |_| {});
     for (play, says) in [
-        (Play::once("trow"), "there is no clip \"trow\". Choose from throw, "),
+        (
+            Play::once("trow"),
+            "there is no clip \"trow\". Choose from throw, ",
+        ),
         (Play::once("nod").on("Tail"), "there is no bone \"Tail\""),
         (Play::once("nod").speed(f32::NAN), "a speed of NaN"),
         (Play::once("nod").fade(-1.0), "a fade of -1"),
     ] {
         clips(&mut world, body).start(play);
         world.run(1);
-        assert!(clips(&mut world, body).problems().last().unwrap().message.contains(says), "{says}");
+        assert!(
+            clips(&mut world, body)
+                .problems()
+                .last()
+                .unwrap()
+                .message
+                .contains(says),
+            "{says}"
+        );
         assert!(!clips(&mut world, body).is_playing("nod"));
     }
 }

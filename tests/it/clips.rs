@@ -25,7 +25,10 @@ fn without_clips(world: &World, mut body: Glb) -> std::path::PathBuf {
 #[test]
 fn an_fbx_clip_plays_on_a_gltf_body_and_brings_no_nodes() {
     let mut world = World::default();
-    let body = without_clips(&world, Glb::read(case("body.glb")).renamed(|bone| format!("mixamorig:{bone}")));
+    let body = without_clips(
+        &world,
+        Glb::read(case("body.glb")).renamed(|bone| format!("mixamorig:{bone}")),
+    );
     let file = world.copy(case("body.fbx"), "hero@stretch.fbx");
     let plain = world.character(&body);
     let host = with_clips(&mut world, body, file, "stretch");
@@ -48,9 +51,14 @@ fn a_clip_for_another_humanoid_points_the_limbs_the_same_way() {
         ["l", "r"],
     );
     let body = Glb::rig(&unreal).write(world.path("hero.glb"));
-    let (host, source) = (with_clips(&mut world, body, DOLL.into(), "run"), world.character(DOLL));
+    let (host, source) = (
+        with_clips(&mut world, body, DOLL.into(), "run"),
+        world.character(DOLL),
+    );
     for time in [0.0, 0.2, 0.4] {
-        [host, source].into_iter().for_each(|character| world.play(character, "run", time, 0.0));
+        [host, source]
+            .into_iter()
+            .for_each(|character| world.play(character, "run", time, 0.0));
         for [from, to] in [
             ["LeftUpperArm", "LeftForearm"],
             ["RightForearm", "RightHand"],
@@ -71,7 +79,11 @@ fn a_wrong_name_or_file_is_named() {
     let host = with_clips(&mut world, DOLL.into(), case("coat.glb"), "dance");
     let problems = world.script::<ClipPlayer>(host).problems();
     assert!(problems[0].subject.ends_with("coat.glb") && problems[0].message.contains("no clips"));
-    assert!(problems[1].message.contains("no clip \"dance\". Choose from idle, walk, run"));
+    assert!(
+        problems[1]
+            .message
+            .contains("no clip \"dance\". Choose from idle, walk, run")
+    );
 }
 
 #[test]
@@ -81,26 +93,47 @@ fn a_fast_clip_at_24_frames_a_second_keeps_its_extremes() {
     let body = glb.write(world.path("hero.glb"));
     let times: Vec<_> = (0..=24).map(|frame| frame as f32 / 24.0).collect();
     let turns = (0..=24).map(|frame| Quat::new(Vec3::z() * (frame % 2) as f32));
-    let turns: Vec<_> = turns.flat_map(|turn| [turn.i, turn.j, turn.k, turn.w]).collect();
+    let turns: Vec<_> = turns
+        .flat_map(|turn| [turn.i, turn.j, turn.k, turn.w])
+        .collect();
     let sampler = json!({ "input": glb.floats(1, &times), "output": glb.floats(4, &turns) });
-    let channel = json!({ "sampler": 0, "target": { "node": glb.index_of("LeftArm"), "path": "rotation" } });
-    glb.push("animations", json!({ "name": "flap", "samplers": [sampler], "channels": [channel] }));
+    let channel =
+        json!({ "sampler": 0, "target": { "node": glb.index_of("LeftArm"), "path": "rotation" } });
+    glb.push(
+        "animations",
+        json!({ "name": "flap", "samplers": [sampler], "channels": [channel] }),
+    );
     let file = glb.write(world.path("flap.glb"));
 
-    let (source, host) = (world.character(&file), with_clips(&mut world, body, file, "flap"));
-    [host, source].into_iter().for_each(|character| world.play(character, "flap", 3.0 / 24.0, 0.0));
+    let (source, host) = (
+        world.character(&file),
+        with_clips(&mut world, body, file, "flap"),
+    );
+    [host, source]
+        .into_iter()
+        .for_each(|character| world.play(character, "flap", 3.0 / 24.0, 0.0));
     assert!(world.position(host, "LeftHand").y > 1.8);
-    assert_same_points(&world.vertices(host), &world.vertices(source), 1.0, "on a key");
+    assert_same_points(
+        &world.vertices(host),
+        &world.vertices(source),
+        1.0,
+        "on a key",
+    );
 }
 
 fn turn(angle: f32) -> Vec<f32> {
-    [Quat::identity(), Quat::new(Vec3::z() * angle)].iter().flat_map(|turn| turn.coords.data.0[0]).collect()
+    [Quat::identity(), Quat::new(Vec3::z() * angle)]
+        .iter()
+        .flat_map(|turn| turn.coords.data.0[0])
+        .collect()
 }
 
 #[test]
 fn a_clip_for_the_same_rig_keeps_its_moves_scales_and_blend_shapes() {
-    let (mut world, mut glb) =
-        (World::default(), Glb::rig(&Glb::mixamo()).with_shape("Smile", Vec3::z() * 0.3));
+    let (mut world, mut glb) = (
+        World::default(),
+        Glb::rig(&Glb::mixamo()).with_shape("Smile", Vec3::z() * 0.3),
+    );
     let mesh = glb.mesh(&[Vec3::zeros(), Vec3::x(), Vec3::y()]);
     glb.add_node(Some("RightHand"), json!({ "name": "Sword", "mesh": mesh }));
     let body = glb.write(world.path("hero.glb"));
@@ -109,17 +142,34 @@ fn a_clip_for_the_same_rig_keeps_its_moves_scales_and_blend_shapes() {
         &[
             ("Armature", "translation", &[0.0, 0.0, 0.0, 0.0, 0.0, 1.0]),
             ("Hips", "rotation", &turn(0.4)),
-            ("LeftForeArm", "translation", &[0.28, 0.0, 0.0, 0.5, 0.1, 0.0]),
+            (
+                "LeftForeArm",
+                "translation",
+                &[0.28, 0.0, 0.0, 0.5, 0.1, 0.0],
+            ),
             ("Head", "scale", &[1.0, 1.0, 1.0, 3.0, 2.0, 1.0]),
             ("Sword", "rotation", &turn(1.0)),
             ("Skin", "weights", &[0.0, 1.0]),
         ],
     );
     let file = glb.write(world.path("all.glb"));
-    let (source, host) = (world.character(&file), with_clips(&mut world, body, file, "all"));
-    [host, source].into_iter().for_each(|character| world.play(character, "all", 0.7, 0.0));
-    assert_same_points(&world.vertices(host), &world.vertices(source), 0.01, "a copy");
-    assert!((world.position(host, "Armature").z - 0.7).abs() < 1e-4, "root motion stays on the root");
+    let (source, host) = (
+        world.character(&file),
+        with_clips(&mut world, body, file, "all"),
+    );
+    [host, source]
+        .into_iter()
+        .for_each(|character| world.play(character, "all", 0.7, 0.0));
+    assert_same_points(
+        &world.vertices(host),
+        &world.vertices(source),
+        0.01,
+        "a copy",
+    );
+    assert!(
+        (world.position(host, "Armature").z - 0.7).abs() < 1e-4,
+        "root motion stays on the root"
+    );
 }
 
 #[test]
@@ -128,7 +178,14 @@ fn on_another_build_a_bone_slides_from_its_own_place() {
     let mut wide = Glb::mixamo();
     wide.iter_mut().for_each(|bone| bone.2.x *= 1.5);
     let body = Glb::rig(&wide).write(world.path("hero.glb"));
-    glb.clip("reach", &[("LeftForeArm", "translation", &[0.28, 0.0, 0.0, 0.48, 0.0, 0.0])]);
+    glb.clip(
+        "reach",
+        &[(
+            "LeftForeArm",
+            "translation",
+            &[0.28, 0.0, 0.0, 0.48, 0.0, 0.0],
+        )],
+    );
     let file = glb.write(world.path("reach.glb"));
     let host = with_clips(&mut world, body, file, "reach");
     world.play(host, "reach", 0.5, 0.0);
@@ -138,13 +195,24 @@ fn on_another_build_a_bone_slides_from_its_own_place() {
 #[test]
 fn an_overlay_moves_only_its_own_bones() {
     let unreal = "pelvis,spine_01,spine_02,spine_03,neck_01,head";
-    let unreal =
-        Glb::humanoid(unreal, "clavicle_*,upperarm_*,lowerarm_*,hand_*,thigh_*,calf_*,foot_*", ["l", "r"]);
+    let unreal = Glb::humanoid(
+        unreal,
+        "clavicle_*,upperarm_*,lowerarm_*,hand_*,thigh_*,calf_*,foot_*",
+        ["l", "r"],
+    );
     for bones in [Glb::mixamo(), unreal] {
         let (mut world, mut glb) = (World::default(), Glb::rig(&Glb::mixamo()));
-        glb.clip("wave", &[("LeftArm", "rotation", &turn(1.0)), ("RightLeg", "rotation", &turn(0.0))]);
-        let (body, file) =
-            (Glb::rig(&bones).write(world.path("hero.glb")), glb.write(world.path("wave.glb")));
+        glb.clip(
+            "wave",
+            &[
+                ("LeftArm", "rotation", &turn(1.0)),
+                ("RightLeg", "rotation", &turn(0.0)),
+            ],
+        );
+        let (body, file) = (
+            Glb::rig(&bones).write(world.path("hero.glb")),
+            glb.write(world.path("wave.glb")),
+        );
         let host = with_clips(&mut world, body, file, "wave");
         let clips = world.graph()[find_player(world.graph(), host).unwrap()].animations();
         let keyed: Vec<_> = clips
@@ -163,13 +231,18 @@ fn a_file_with_no_mesh_still_holds_the_bones_that_it_rests_in_a_pose() {
     glb.node("RightArm")["rotation"] = turn(1.0)[4..].into();
     glb.clip(
         "wave",
-        &[("LeftArm", "rotation", &turn(1.0)), ("RightArm", "rotation", &turn(1.0)[4..].repeat(2))],
+        &[
+            ("LeftArm", "rotation", &turn(1.0)),
+            ("RightArm", "rotation", &turn(1.0)[4..].repeat(2)),
+        ],
     );
     let source = world.character(glb.write(world.path("whole.glb")));
     *glb.node("Skin") = json!({});
     let file = glb.write(world.path("wave.glb"));
     let host = with_clips(&mut world, body, file, "wave");
-    [host, source].into_iter().for_each(|character| world.play(character, "wave", 0.5, 0.0));
+    [host, source]
+        .into_iter()
+        .for_each(|character| world.play(character, "wave", 0.5, 0.0));
     assert_same_points(&world.vertices(host), &world.vertices(source), 0.01, "held");
 }
 
@@ -181,8 +254,10 @@ fn the_next_clip_does_not_keep_what_the_last_one_moved() {
         glb.clip(name, &[(bone, "rotation", &turn(1.0))]);
         glb.write(world.path(&format!("{name}.glb")))
     });
-    let (body, kick) =
-        (Glb::rig(&Glb::mixamo()).write(world.path("hero.glb")), world.load_model(&files[1]).unwrap());
+    let (body, kick) = (
+        Glb::rig(&Glb::mixamo()).write(world.path("hero.glb")),
+        world.load_model(&files[1]).unwrap(),
+    );
     let host = with_clips(&mut world, body, files[0].clone(), "wave");
     world.run(30);
     assert!(world.position(host, "LeftHand").y > 1.6);

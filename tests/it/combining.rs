@@ -3,7 +3,11 @@
 use tests::prelude::*;
 
 fn surfaces(world: &World, character: Handle<Node>) -> usize {
-    world.drawn(character).iter().map(|mesh| mesh.surfaces().len()).sum()
+    world
+        .drawn(character)
+        .iter()
+        .map(|mesh| mesh.surfaces().len())
+        .sum()
 }
 
 fn combine(world: &mut World, character: Handle<Node>) {
@@ -17,17 +21,25 @@ fn a_dressed_and_recoloured_character_is_one_surface_in_any_pose() {
     let [apart, combined] = [(); 2].map(|()| world.character(DOLL));
     for character in [apart, combined] {
         world.dress(character, &OUTFIT);
-        Slot::DEFAULTS.into_iter().for_each(|slot| world.manager(character).next_variant(slot));
+        Slot::DEFAULTS
+            .into_iter()
+            .for_each(|slot| world.manager(character).next_variant(slot));
         world.settle(character);
     }
     combine(&mut world, combined);
-    assert_eq!([apart, combined].map(|character| surfaces(&world, character)), [5, 1]);
+    assert_eq!(
+        [apart, combined].map(|character| surfaces(&world, character)),
+        [5, 1]
+    );
     assert_eq!(world.triangles(apart), world.triangles(combined));
     assert!(
-        world.drawn(combined)[0].surfaces()[0].bones().len() <= world.skeleton(combined).rig.joints().count()
+        world.drawn(combined)[0].surfaces()[0].bones().len()
+            <= world.skeleton(combined).rig.joints().count()
     );
     for (clip, time) in [("idle", 1.0), ("walk", 0.3), ("run", 0.5)] {
-        [apart, combined].into_iter().for_each(|character| world.play(character, clip, time, 0.0));
+        [apart, combined]
+            .into_iter()
+            .for_each(|character| world.play(character, clip, time, 0.0));
         assert_same_points(&world.vertices(apart), &world.vertices(combined), 0.1, clip);
     }
 }
@@ -37,14 +49,20 @@ fn parts_that_bind_one_bone_differently_combine_unchanged() {
     let mut world = World::default();
     let character = crate::binding::posed(&mut world, case("body.fbx"));
     world.dress(character, &[]);
-    for (slot, part) in
-        Slot::DEFAULTS.into_iter().zip(["coat_apose.glb", "coat_cm.glb", "skirt_extra.glb", "wings.glb"])
-    {
+    for (slot, part) in Slot::DEFAULTS.into_iter().zip([
+        "coat_apose.glb",
+        "coat_cm.glb",
+        "skirt_extra.glb",
+        "wings.glb",
+    ]) {
         world.equip(character, slot, case(part));
     }
     let (apart, triangles) = (world.vertices(character), world.triangles(character));
     combine(&mut world, character);
-    assert_eq!((world.drawn(character).len(), world.triangles(character)), (1, triangles));
+    assert_eq!(
+        (world.drawn(character).len(), world.triangles(character)),
+        (1, triangles)
+    );
     assert_same_points(&world.vertices(character), &apart, 0.1, "combined");
 }
 
@@ -52,15 +70,25 @@ fn parts_that_bind_one_bone_differently_combine_unchanged() {
 fn a_surface_splits_at_the_engines_bone_limit() {
     let mut world = World::default();
     let fan = |from: usize, to: usize| {
-        let bones =
-            (from..to).map(|i| (format!("Feather{i}"), "Root".to_string(), Vec3::new(i as f32, 1.0, 0.0)));
+        let bones = (from..to).map(|i| {
+            (
+                format!("Feather{i}"),
+                "Root".to_string(),
+                Vec3::new(i as f32, 1.0, 0.0),
+            )
+        });
         Glb::rig(
-            &std::iter::once(("Root".into(), String::new(), Vec3::zeros())).chain(bones).collect::<Vec<_>>(),
+            &std::iter::once(("Root".into(), String::new(), Vec3::zeros()))
+                .chain(bones)
+                .collect::<Vec<_>>(),
         )
     };
     let mut body = fan(0, 200);
     for i in 200..400 {
-        body.add_node(Some("Root"), json!({ "name": format!("Feather{i}"), "translation": [i, 1, 0] }));
+        body.add_node(
+            Some("Root"),
+            json!({ "name": format!("Feather{i}"), "translation": [i, 1, 0] }),
+        );
     }
     let character = world.character(body.write(world.path("bird.glb")));
     world.dress(character, &[]);
@@ -68,13 +96,21 @@ fn a_surface_splits_at_the_engines_bone_limit() {
     let tail = fan(200, 400).write(world.path("tail.glb"));
     world.equip(character, Slot::Cloth, tail);
     let bone = world.bone(character, "Feather301");
-    world.graph_mut()[bone].local_transform_mut().offset(Vec3::z());
+    world.graph_mut()[bone]
+        .local_transform_mut()
+        .offset(Vec3::z());
     world.run(1);
     let apart = world.vertices(character);
     combine(&mut world, character);
-    let bones: Vec<_> =
-        world.drawn(character)[0].surfaces().iter().map(|surface| surface.bones().len()).collect();
-    assert!(bones.len() == 2 && bones.iter().all(|&count| count <= 255), "{bones:?}");
+    let bones: Vec<_> = world.drawn(character)[0]
+        .surfaces()
+        .iter()
+        .map(|surface| surface.bones().len())
+        .collect();
+    assert!(
+        bones.len() == 2 && bones.iter().all(|&count| count <= 255),
+        "{bones:?}"
+    );
     assert_same_points(&world.vertices(character), &apart, 0.1, "split");
 }
 
@@ -89,7 +125,9 @@ fn characters_with_one_look_share_one_mesh() {
         world.add(character, manager);
     }
     let _loaded = world.load_model("data/characters/doll/cloth/hoodie.rgs");
-    crowd.into_iter().for_each(|character| world.settle(character));
+    crowd
+        .into_iter()
+        .for_each(|character| world.settle(character));
     let [a, b, c] = crowd.map(|character| world.drawn(character)[0].surfaces()[0].data());
     assert!(a == b && b == c);
 }

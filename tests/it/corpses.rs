@@ -14,11 +14,21 @@ fn dressed(world: &mut World) -> Handle<Node> {
 /// `size` is the largest half-width that the bounds may have.
 #[track_caller]
 fn assert_in_bounds(world: &World, character: Handle<Node>, size: f32) {
-    for mesh in world.drawn(character).into_iter().map(|mesh| &world.graph()[mesh.handle()]) {
+    for mesh in world
+        .drawn(character)
+        .into_iter()
+        .map(|mesh| &world.graph()[mesh.handle()])
+    {
         let bounds = mesh.world_bounding_box();
-        assert!(mesh.frustum_culling() && bounds.half_extents().max() < size, "{bounds:?}");
         assert!(
-            world.vertices(mesh.handle()).into_iter().all(|vertex| bounds.is_contains_point(vertex)),
+            mesh.frustum_culling() && bounds.half_extents().max() < size,
+            "{bounds:?}"
+        );
+        assert!(
+            world
+                .vertices(mesh.handle())
+                .into_iter()
+                .all(|vertex| bounds.is_contains_point(vertex)),
             "{}",
             mesh.name()
         );
@@ -37,7 +47,9 @@ fn bounds_hold_the_skin_through_a_long_throw_and_back() {
         let character = dressed(&mut world);
         *world.manager(character).hide_skin = hide_skin;
         world.settle(character);
-        world.ragdoll(character).kill_with(push(Vec3::new(12.0, 8.0, 0.0)));
+        world
+            .ragdoll(character)
+            .kill_with(push(Vec3::new(12.0, 8.0, 0.0)));
         while world.ragdoll(character).state() != RagdollState::Frozen {
             world.run(4);
             assert_not_culled(&world, character);
@@ -65,7 +77,9 @@ fn a_shared_part_is_culled_by_where_its_host_is() {
             world.run(1);
             assert_in_bounds(&world, wings, size);
         }
-        world.ragdoll(character).kill_with(push(Vec3::new(25.0, 8.0, 0.0)));
+        world
+            .ragdoll(character)
+            .kill_with(push(Vec3::new(25.0, 8.0, 0.0)));
         for _ in 0..90 {
             world.run(1);
             assert_in_bounds(&world, wings, 6.0);
@@ -85,7 +99,10 @@ fn looting_leaves_the_pose_alone_limp_or_frozen() {
     let mut world = World::with_floor();
     let character = dressed(&mut world);
     *world.graph_mut().physics.gravity = Vec3::zeros();
-    (*world.ragdoll(character).freeze, *world.ragdoll(character).delay) = (Freeze::AfterDelay, 3600.0);
+    (
+        *world.ragdoll(character).freeze,
+        *world.ragdoll(character).delay,
+    ) = (Freeze::AfterDelay, 3600.0);
     world.play(character, "run", 0.1, 0.0);
     world.ragdoll(character).kill_with(Blast::default());
     world.run(60);
@@ -105,7 +122,10 @@ fn looting_leaves_the_pose_alone_limp_or_frozen() {
     world.run(10);
     assert!(
         world.bone_positions(character) == looted
-            && world.vertices(character).iter().all(|vertex| vertex.y < 0.9)
+            && world
+                .vertices(character)
+                .iter()
+                .all(|vertex| vertex.y < 0.9)
     );
 }
 
@@ -122,16 +142,27 @@ fn a_part_with_its_own_chain_stays_on_the_corpse() {
             .collect::<Vec<_>>()
     };
     let before = from_hips(&world);
-    world.ragdoll(character).kill_with(push(Vec3::new(6.0, 2.0, 0.0)));
+    world
+        .ragdoll(character)
+        .kill_with(push(Vec3::new(6.0, 2.0, 0.0)));
     world.run_until_frozen(character);
-    assert!(from_hips(&world).iter().zip(before).all(|(now, was)| (now - was).abs() < 1e-3));
+    assert!(
+        from_hips(&world)
+            .iter()
+            .zip(before)
+            .all(|(now, was)| (now - was).abs() < 1e-3)
+    );
 }
 
 #[test]
 fn it_freezes_after_a_delay_at_the_time_limit_or_out_of_the_world() {
     type Setting = fn(&mut RagdollController);
     let cases: [(Setting, f32, RagdollChange); 3] = [
-        (|r| *r.freeze = Freeze::AfterDelay, 2.0, RagdollChange::Froze),
+        (
+            |r| *r.freeze = Freeze::AfterDelay,
+            2.0,
+            RagdollChange::Froze,
+        ),
         (|r| *r.time_limit = 3.0, 3.0, RagdollChange::Froze),
         (|r| *r.max_drop = 4.9, 1.0, RagdollChange::FellOutOfWorld),
     ];
@@ -142,7 +173,10 @@ fn it_freezes_after_a_delay_at_the_time_limit_or_out_of_the_world() {
         world.ragdoll(character).kill_with(Blast::default());
         assert!((world.run_until_frozen(character) - seconds).abs() < 0.1);
         assert_eq!(
-            (world.script::<Listener>(listener).ragdoll[1].change, world.count::<Joint>()),
+            (
+                world.script::<Listener>(listener).ragdoll[1].change,
+                world.count::<Joint>()
+            ),
             (change, 0)
         );
     }
@@ -155,11 +189,29 @@ fn a_frozen_corpse_can_be_hit_and_wakes_on_a_blast() {
     world.ragdoll(character).kill();
     world.run_until_frozen(character);
     let hips = world.position(character, "Hips");
-    let ragdoll = world.graph()[character].try_get_script::<RagdollController>().unwrap();
-    assert!(ragdoll.cast_ray(world.graph(), hips + Vec3::y() * 3.0, -Vec3::y(), 9.0).is_some());
-    assert!(ragdoll.cast_ray(world.graph(), Vec3::new(0.0, 1.5, 3.0), -Vec3::z(), 9.0).is_none());
+    let ragdoll = world.graph()[character]
+        .try_get_script::<RagdollController>()
+        .unwrap();
+    assert!(
+        ragdoll
+            .cast_ray(world.graph(), hips + Vec3::y() * 3.0, -Vec3::y(), 9.0)
+            .is_some()
+    );
+    assert!(
+        ragdoll
+            .cast_ray(world.graph(), Vec3::new(0.0, 1.5, 3.0), -Vec3::z(), 9.0)
+            .is_none()
+    );
 
-    blast_all(world.graph_mut(), Blast { point: hips - Vec3::x(), strength: 9.0, radius: 4.0, lift: 1.0 });
+    blast_all(
+        world.graph_mut(),
+        Blast {
+            point: hips - Vec3::x(),
+            strength: 9.0,
+            radius: 4.0,
+            lift: 1.0,
+        },
+    );
     world.run(2);
     assert_eq!(world.ragdoll(character).state(), RagdollState::Falling);
     world.run_until_frozen(character);
@@ -176,7 +228,9 @@ fn a_corpse_is_the_same_after_a_save_and_still_revives() {
     world.run_until_frozen(character);
     let (corpse, nodes) = (world.vertices(character), world.node_count());
     assert!(
-        !std::fs::read_to_string(world.save("corpse.rgs")).unwrap().contains("VertexBuffer"),
+        !std::fs::read_to_string(world.save("corpse.rgs"))
+            .unwrap()
+            .contains("VertexBuffer"),
         "no geometry is saved"
     );
 
@@ -184,7 +238,10 @@ fn a_corpse_is_the_same_after_a_save_and_still_revives() {
     world.settle(character);
     world.run(30);
     assert_same_points(&world.vertices(character), &corpse, 0.1, "loaded");
-    assert_eq!((world.node_count(), world.ragdoll(character).state()), (nodes, RagdollState::Frozen));
+    assert_eq!(
+        (world.node_count(), world.ragdoll(character).state()),
+        (nodes, RagdollState::Frozen)
+    );
     assert_not_culled(&world, character);
     world.ragdoll(character).reset();
     world.run(2);
@@ -196,12 +253,16 @@ fn a_save_in_mid_fall_flies_on() {
     let mut world = World::with_floor();
     let character = world.mortal(DOLL, 1);
     let nodes = world.node_count();
-    world.ragdoll(character).kill_with(push(Vec3::new(6.0, 5.0, 0.0)));
+    world
+        .ragdoll(character)
+        .kill_with(push(Vec3::new(6.0, 5.0, 0.0)));
     world.run(20);
     let hips = world.position(character, "Hips");
     world.save_and_load();
     world.wait_until(|world| world.position(character, "Hips").x > hips.x + 0.05);
-    assert!((world.position(character, "Hips") - hips).norm() < 0.4 && world.count::<Joint>() == 13);
+    assert!(
+        (world.position(character, "Hips") - hips).norm() < 0.4 && world.count::<Joint>() == 13
+    );
     world.run_until_frozen(character);
     assert!(world.position(character, "Hips").x > hips.x + 3.0 && world.node_count() == nodes);
 }
@@ -212,8 +273,12 @@ fn the_budget_limits_falls_and_corpses_oldest_first() {
         let mut world = World::with_floor();
         let crowd: Vec<_> = (1..=8).map(|seed| world.mortal(DOLL, seed)).collect();
         let mut budget = RagdollBudget::default();
-        (*budget.max_falling, *budget.max_corpses, *budget.old_corpse, *budget.keep) =
-            (2, 4, old_corpse, vec![crowd[0]]);
+        (
+            *budget.max_falling,
+            *budget.max_corpses,
+            *budget.old_corpse,
+            *budget.keep,
+        ) = (2, 4, old_corpse, vec![crowd[0]]);
         let keeper = world.listen();
         world.add(keeper, budget);
         for (place, &character) in crowd.iter().enumerate() {
@@ -221,12 +286,18 @@ fn the_budget_limits_falls_and_corpses_oldest_first() {
         }
         world.run(1);
         for tick in 0..1200 {
-            crowd.get(tick).into_iter().for_each(|&character| world.ragdoll(character).kill());
+            crowd
+                .get(tick)
+                .into_iter()
+                .for_each(|&character| world.ragdoll(character).kill());
             world.step(TICK);
             assert!(world.count::<Joint>() <= 2 * 13, "tick {tick}");
         }
         let is_there = |&character: &Handle<Node>| {
-            world.graph().try_get_node(character).is_ok_and(|node| node.is_enabled())
+            world
+                .graph()
+                .try_get_node(character)
+                .is_ok_and(|node| node.is_enabled())
         };
         assert_eq!(
             crowd.iter().map(is_there).collect::<Vec<_>>(),

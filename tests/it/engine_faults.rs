@@ -2,7 +2,7 @@
 //! workaround that `docs/engine-faults.md` names for it can go.
 
 use crate::import::{about_z, as_text, shuffled_meshes, turning};
-use editor::stage::Stage;
+use dollworks_editor::stage::Stage;
 use fyrox::{
     core::{reflect::prelude::*, visitor::prelude::*},
     plugin::Plugin,
@@ -33,7 +33,10 @@ fn stock() -> World {
 
 fn placed(at: Vec3, rotation: Quat) -> BaseBuilder {
     BaseBuilder::new().with_local_transform(
-        TransformBuilder::new().with_local_position(at).with_local_rotation(rotation).build(),
+        TransformBuilder::new()
+            .with_local_position(at)
+            .with_local_rotation(rotation)
+            .build(),
     )
 }
 
@@ -43,7 +46,13 @@ fn a_half_turn_is_misread() {
     let turn = Quat::new(Vec3::y() * std::f32::consts::PI);
     let body = RigidBodyBuilder::new(placed(Vec3::zeros(), turn)).build(world.graph_mut());
     world.run(2);
-    assert!(world.graph()[body].local_transform().rotation().angle_to(&turn) > 0.1);
+    assert!(
+        world.graph()[body]
+            .local_transform()
+            .rotation()
+            .angle_to(&turn)
+            > 0.1
+    );
 }
 
 #[test]
@@ -51,18 +60,31 @@ fn joint_limits_count_from_the_pose_in_which_the_joint_is_made() {
     let mut world = stock();
     let bent = Quat::new(Vec3::x());
     let graph = world.graph_mut();
-    let fixed = RigidBodyBuilder::new(BaseBuilder::new()).with_body_type(RigidBodyType::Static).build(graph);
+    let fixed = RigidBodyBuilder::new(BaseBuilder::new())
+        .with_body_type(RigidBodyType::Static)
+        .build(graph);
     let limb = RigidBodyBuilder::new(placed(Vec3::zeros(), bent)).build(graph);
-    let ball = ColliderBuilder::new(BaseBuilder::new()).with_shape(ColliderShape::ball(0.5)).build(graph);
+    let ball = ColliderBuilder::new(BaseBuilder::new())
+        .with_shape(ColliderShape::ball(0.5))
+        .build(graph);
     graph.link_nodes(ball, limb);
-    let straight = JointParams::RevoluteJoint(RevoluteJoint { limits_enabled: true, limits: 0.0..0.0 });
+    let straight = JointParams::RevoluteJoint(RevoluteJoint {
+        limits_enabled: true,
+        limits: 0.0..0.0,
+    });
     JointBuilder::new(BaseBuilder::new())
         .with_body1(fixed)
         .with_body2(limb)
         .with_params(straight)
         .build(graph);
     world.run(60);
-    assert!(world.graph()[limb].local_transform().rotation().angle_to(&bent) < 0.01);
+    assert!(
+        world.graph()[limb]
+            .local_transform()
+            .rotation()
+            .angle_to(&bent)
+            < 0.01
+    );
 }
 
 #[test]
@@ -103,9 +125,21 @@ fn skinned_bounds_stay_behind_when_the_bones_leave() {
     world.stop_clips(model);
     world.run(1);
     let hips = world.bone(model, "Hips");
-    world.graph_mut()[hips].local_transform_mut().offset(Vec3::x() * 10.0);
+    world.graph_mut()[hips]
+        .local_transform_mut()
+        .offset(Vec3::x() * 10.0);
     world.run(2);
-    assert!(world.graph().find_by_name(model, "Body").unwrap().1.world_bounding_box().max.x < 2.0);
+    assert!(
+        world
+            .graph()
+            .find_by_name(model, "Body")
+            .unwrap()
+            .1
+            .world_bounding_box()
+            .max
+            .x
+            < 2.0
+    );
 }
 
 #[test]
@@ -124,9 +158,18 @@ fn the_gltf_importer_mixes_up_meshes_and_drops_those_with_no_material() {
     let mut world = stock();
     let mut glb = shuffled_meshes();
     let model = world.spawn(glb.write(world.path("order.glb")));
-    assert_eq!(world.vertices(world.graph().find_by_name(model, "Large").unwrap().0)[1].x, 1.0);
+    assert_eq!(
+        world.vertices(world.graph().find_by_name(model, "Large").unwrap().0)[1].x,
+        1.0
+    );
 
-    (0..2).for_each(|mesh| _ = glb.primitive(mesh).as_object_mut().unwrap().remove("material"));
+    (0..2).for_each(|mesh| {
+        _ = glb
+            .primitive(mesh)
+            .as_object_mut()
+            .unwrap()
+            .remove("material")
+    });
     let model = world.spawn(glb.write(world.path("bare.glb")));
     assert_eq!(world.triangles(model), 0);
 }
@@ -134,35 +177,60 @@ fn the_gltf_importer_mixes_up_meshes_and_drops_those_with_no_material() {
 #[test]
 fn the_gltf_importer_refuses_data_uris_and_loses_external_textures() {
     let mut world = stock();
-    assert!(world.load_model(as_text(&Glb::read(DOLL), "", world.path("inline.gltf"))).is_err());
+    assert!(
+        world
+            .load_model(as_text(&Glb::read(DOLL), "", world.path("inline.gltf")))
+            .is_err()
+    );
 
     let mut doll = Glb::read(DOLL);
     png(world.path("skin.png"), [255; 4]);
     doll.json["images"][0] = json!({ "uri": "skin.png" });
     let model = world.spawn(doll.write(world.path("doll.glb")));
-    assert_eq!(crate::import::texture(&world, model, "diffuseTexture"), None);
+    assert_eq!(
+        crate::import::texture(&world, model, "diffuseTexture"),
+        None
+    );
 }
 
 #[test]
 fn the_gltf_importer_drops_small_moves() {
     let mut world = stock();
-    let model = world
-        .spawn(turning(&[about_z(0.0), about_z(1.0), about_z(0.0)], "LINEAR").write(world.path("a.glb")));
+    let model = world.spawn(
+        turning(&[about_z(0.0), about_z(1.0), about_z(0.0)], "LINEAR").write(world.path("a.glb")),
+    );
     world.play(model, "turn", 1.0, 0.0);
-    assert_eq!(world.graph().find_by_name(model, "Large").unwrap().1.side_vector(), Vec3::x());
+    assert_eq!(
+        world
+            .graph()
+            .find_by_name(model, "Large")
+            .unwrap()
+            .1
+            .side_vector(),
+        Vec3::x()
+    );
 }
 
 #[test]
 fn two_names_can_become_one() {
     let names = (0..400).map(|number| format!("Feather{number}"));
-    assert!(names.into_iter().any(|name| fyrox::core::ImmutableString::new(&name).as_str() != name));
+    assert!(
+        names
+            .into_iter()
+            .any(|name| fyrox::core::ImmutableString::new(&name).as_str() != name)
+    );
 }
 
 #[test]
 fn the_fbx_importer_ignores_units() {
     let mut world = stock();
     let model = world.spawn(case("body.fbx"));
-    assert!(world.vertices(model).iter().any(|vertex| vertex.norm() > 100.0));
+    assert!(
+        world
+            .vertices(model)
+            .iter()
+            .any(|vertex| vertex.norm() > 100.0)
+    );
 }
 
 #[test]
@@ -173,14 +241,22 @@ fn a_step_from_many_colliders_to_one_makes_a_later_step_panic() {
     world.add_block(at, Vec3::new(20.0, 0.5, 20.0), Quat::identity());
     for _ in 0..8 {
         let blocks: Vec<_> = (1..15)
-            .map(|level| world.add_block(at + Vec3::y() * level as f32, Vec3::repeat(0.1), Quat::identity()))
+            .map(|level| {
+                world.add_block(
+                    at + Vec3::y() * level as f32,
+                    Vec3::repeat(0.1),
+                    Quat::identity(),
+                )
+            })
             .collect();
         let run = |world: &mut World| {
             std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| world.run(5)))
                 .expect("the physics has panicked")
         };
         run(&mut world);
-        blocks.into_iter().for_each(|block| world.graph_mut().remove_node(block));
+        blocks
+            .into_iter()
+            .for_each(|block| world.graph_mut().remove_node(block));
         run(&mut world);
     }
 }
@@ -188,7 +264,8 @@ fn a_step_from_many_colliders_to_one_makes_a_later_step_panic() {
 #[test]
 fn a_reserved_handle_is_lost_in_a_saved_scene() {
     let mut world = stock();
-    let add = |world: &mut World| world.add_block(Vec3::zeros(), Vec3::repeat(1.0), Quat::identity());
+    let add =
+        |world: &mut World| world.add_block(Vec3::zeros(), Vec3::repeat(1.0), Quat::identity());
     let (block, count) = (add(&mut world), world.node_count());
     std::mem::forget(world.graph_mut().take_reserve_sub_graph(block));
     world.save_and_load();

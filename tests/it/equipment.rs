@@ -25,7 +25,9 @@ fn worn_vertices_follow_the_animated_host() {
         let skeleton = world.skeleton(character);
         for bone in skeleton.rig.joints() {
             let (from, to) = (
-                world.graph()[skeleton.nodes[bone]].local_transform().clone(),
+                world.graph()[skeleton.nodes[bone]]
+                    .local_transform()
+                    .clone(),
                 world.bone(own, &skeleton.rig.bones[bone].name),
             );
             *world.graph_mut()[to].local_transform_mut() = from;
@@ -60,7 +62,10 @@ fn what_the_game_did_to_a_worn_mesh_goes_with_it() {
     let mut world = World::default();
     let character = world.character(DOLL);
     world.dress(character, &OUTFIT);
-    let (whole, shoes) = (world.triangles(character), *world.manager(character).meshes().last().unwrap());
+    let (whole, shoes) = (
+        world.triangles(character),
+        *world.manager(character).meshes().last().unwrap(),
+    );
     world.graph_mut()[shoes].set_visibility(false);
     world.run(2);
     assert!(world.triangles(character) < whole);
@@ -79,9 +84,19 @@ fn stepping_wraps_around_every_item() {
     for _ in 0..6 {
         world.manager(character).next(Slot::Hair);
         world.settle(character);
-        seen.push(world.manager(character).worn(&Slot::Hair).unwrap().display_name.clone());
+        seen.push(
+            world
+                .manager(character)
+                .worn(&Slot::Hair)
+                .unwrap()
+                .display_name
+                .clone(),
+        );
     }
-    assert_eq!(seen, ["Bob", "Curls", "Ponytail", "Spikes", "Twin buns", "Bob"]);
+    assert_eq!(
+        seen,
+        ["Bob", "Curls", "Ponytail", "Spikes", "Twin buns", "Bob"]
+    );
     (0..2).for_each(|_| world.manager(character).previous(Slot::Hair));
     world.settle(character);
     assert_eq!(world.look(character), "doll; hair=spikes");
@@ -92,7 +107,9 @@ fn two_instances_of_a_prefab_dress_separately() {
     let mut world = World::default();
     let mut manager = EquipmentManager::default();
     manager.slots[0].item = world.load_model("data/characters/doll/hair/bob.glb").ok();
-    let prefab = world.load_model(world.prefab("hero.rgs", DOLL, manager)).unwrap();
+    let prefab = world
+        .load_model(world.prefab("hero.rgs", DOLL, manager))
+        .unwrap();
     let [a, b] = [(); 2].map(|()| {
         let root = prefab.instantiate(world.scene_mut());
         let character = world.graph()[root].children()[0];
@@ -103,7 +120,10 @@ fn two_instances_of_a_prefab_dress_separately() {
     let before = world.vertices(b);
     world.equip(a, Slot::Hair, "twin_buns");
     world.play(a, "run", 0.2, 0.0);
-    assert_eq!([world.look(a), world.look(b)], ["doll; hair=twin_buns", "doll; hair=bob"]);
+    assert_eq!(
+        [world.look(a), world.look(b)],
+        ["doll; hair=twin_buns", "doll; hair=bob"]
+    );
     assert_same_points(&world.vertices(b), &before, 0.0, "the other instance");
 
     let after = world.vertices(a);
@@ -112,7 +132,12 @@ fn two_instances_of_a_prefab_dress_separately() {
     world.settle(b);
     world.run(2);
     assert_same_points(&world.vertices(a), &after, 0.01, "loaded");
-    assert_same_points(&world.vertices(b), &before, 0.01, "the other instance, loaded");
+    assert_same_points(
+        &world.vertices(b),
+        &before,
+        0.01,
+        "the other instance, loaded",
+    );
 }
 
 #[test]
@@ -121,7 +146,10 @@ fn messages_work_and_each_change_is_announced() {
     let mut world = World::default();
     let character = dressed(&mut world);
     let listener = world.listen();
-    world.send(character, EquipmentMessage::Equip(Slot::Cloth, "blazer".into()));
+    world.send(
+        character,
+        EquipmentMessage::Equip(Slot::Cloth, "blazer".into()),
+    );
     world.send(character, EquipmentMessage::Unequip(Slot::Hair));
     world.settle(character);
     let heard = world
@@ -130,11 +158,22 @@ fn messages_work_and_each_change_is_announced() {
         .iter()
         .inspect(|event| assert_eq!(event.character, character));
     let heard = heard.map(|event| match &event.change {
-        EquipmentChange::Slot(slot, item) => format!("{slot} {:?}", item.as_ref().map(|item| &item.name)),
+        EquipmentChange::Slot(slot, item) => {
+            format!("{slot} {:?}", item.as_ref().map(|item| &item.name))
+        }
         other => format!("{other:?}"),
     });
-    assert_eq!(heard.collect::<Vec<_>>(), ["Hair None", "Cloth Some(\"blazer\")", "Ready"]);
-    assert_eq!(logged("no receivers").iter().filter(|line| line.contains("EquipmentEvent")).count(), 0);
+    assert_eq!(
+        heard.collect::<Vec<_>>(),
+        ["Hair None", "Cloth Some(\"blazer\")", "Ready"]
+    );
+    assert_eq!(
+        logged("no receivers")
+            .iter()
+            .filter(|line| line.contains("EquipmentEvent"))
+            .count(),
+        0
+    );
 }
 
 #[test]
@@ -143,24 +182,67 @@ fn a_bad_item_gives_one_message_and_changes_nothing() {
     let mut world = World::default();
     let character = dressed(&mut world);
     world.play(character, "idle", 0.0, 0.0);
-    let before = (world.look(character), world.vertices(character), world.node_count());
+    let before = (
+        world.look(character),
+        world.vertices(character),
+        world.node_count(),
+    );
     std::fs::write(world.path("junk.rgs"), "junk").unwrap();
     let cases = [
-        (world.path("absent.glb"), ProblemKind::BadFile, "no such file"),
+        (
+            world.path("absent.glb"),
+            ProblemKind::BadFile,
+            "no such file",
+        ),
         (world.path("junk.rgs"), ProblemKind::BadFile, ""),
-        ("data/characters/doll/hair/curls.glb".into(), ProblemKind::WrongSlot, "for Hair, not for Cloth"),
-        ("data/characters/doll/shoes/sandals.rgs".into(), ProblemKind::WrongSlot, "for Shoes, not for Cloth"),
-        (world.copy(case("wrong_rig.glb"), "tail.glb"), ProblemKind::BonesDoNotMatch, "Tail1"),
-        (Glb::triangle().write(world.path("rigid.glb")), ProblemKind::NoSkeleton, "give its slot a Bone"),
+        (
+            "data/characters/doll/hair/curls.glb".into(),
+            ProblemKind::WrongSlot,
+            "for Hair, not for Cloth",
+        ),
+        (
+            "data/characters/doll/shoes/sandals.rgs".into(),
+            ProblemKind::WrongSlot,
+            "for Shoes, not for Cloth",
+        ),
+        (
+            world.copy(case("wrong_rig.glb"), "tail.glb"),
+            ProblemKind::BonesDoNotMatch,
+            "Tail1",
+        ),
+        (
+            Glb::triangle().write(world.path("rigid.glb")),
+            ProblemKind::NoSkeleton,
+            "give its slot a Bone",
+        ),
     ];
     for (count, (path, kind, says)) in cases.into_iter().enumerate() {
         (0..2).for_each(|_| world.equip(character, Slot::Cloth, path.clone()));
         let problems = world.manager(character).problems();
-        assert_eq!((problems.len(), problems[count].kind), (count + 1, kind), "{problems:?}");
-        assert!(problems[count].message.contains(says), "{}", problems[count]);
+        assert_eq!(
+            (problems.len(), problems[count].kind),
+            (count + 1, kind),
+            "{problems:?}"
+        );
+        assert!(
+            problems[count].message.contains(says),
+            "{}",
+            problems[count]
+        );
         assert_eq!(problems[count].subject, path.display().to_string());
-        assert_eq!(logged(&problems[count].to_string()).len(), 1, "{}", path.display());
-        assert!((world.look(character), world.vertices(character), world.node_count()) == before);
+        assert_eq!(
+            logged(&problems[count].to_string()).len(),
+            1,
+            "{}",
+            path.display()
+        );
+        assert!(
+            (
+                world.look(character),
+                world.vertices(character),
+                world.node_count()
+            ) == before
+        );
     }
 }
 
@@ -169,7 +251,10 @@ fn nonsense_in_the_slots_is_named() {
     let mut world = World::default();
     let character = world.character(DOLL);
     let mut manager = EquipmentManager::default();
-    manager.slots.extend([SlotSettings::default(), SlotSettings::new(Slot::Custom("HAIR".into()))]);
+    manager.slots.extend([
+        SlotSettings::default(),
+        SlotSettings::new(Slot::Custom("HAIR".into())),
+    ]);
     manager.slots[2].may_be_empty = false;
     manager.equip(Slot::Pants, "jeans");
     manager.unequip(Slot::Pants);
@@ -187,14 +272,20 @@ fn nonsense_in_the_slots_is_named() {
     ];
     assert!(
         problems.len() == says.len()
-            && problems.iter().zip(says).all(|(problem, says)| problem.message.contains(says)),
+            && problems
+                .iter()
+                .zip(says)
+                .all(|(problem, says)| problem.message.contains(says)),
         "{problems:?}"
     );
     assert_eq!(world.look(character), "doll; pants=jeans");
 
     let rock = world.add_floor(1.0);
     world.dress(rock, &OUTFIT);
-    assert_eq!(world.manager(rock).problems()[0].kind, ProblemKind::NoSkeleton);
+    assert_eq!(
+        world.manager(rock).problems()[0].kind,
+        ProblemKind::NoSkeleton
+    );
 }
 
 #[test]
@@ -203,19 +294,31 @@ fn the_old_look_stays_until_all_of_the_new_one_is_ready() {
     let character = dressed(&mut world);
     world.play(character, "idle", 0.0, 0.0);
     let before = world.vertices(character);
-    let slow = Stalled::new(&world.load_model("data/characters/doll/pants/shorts.rgs").unwrap());
-    world.manager(character).apply_look("doll; cloth=blouse; pants=shorts".parse().unwrap());
+    let slow = Stalled::new(
+        &world
+            .load_model("data/characters/doll/pants/shorts.rgs")
+            .unwrap(),
+    );
+    world
+        .manager(character)
+        .apply_look("doll; cloth=blouse; pants=shorts".parse().unwrap());
     world.wait_until(|world| world.manager(character).progress() > 0.0);
     world.run(10);
     assert!(world.vertices(character) == before && world.manager(character).progress() < 1.0);
 
     slow.finish();
     world.wait_until(|world| {
-        assert_eq!(world.vertices(character) != before, world.manager(character).is_ready());
+        assert_eq!(
+            world.vertices(character) != before,
+            world.manager(character).is_ready()
+        );
         world.manager(character).is_ready()
     });
     assert_eq!(
-        (world.look(character).as_str(), world.manager(character).progress()),
+        (
+            world.look(character).as_str(),
+            world.manager(character).progress()
+        ),
         ("doll; cloth=blouse; pants=shorts", 1.0)
     );
 }
@@ -226,7 +329,11 @@ fn a_new_character_is_not_seen_naked() {
     let character = world.character(DOLL);
     let mut manager = EquipmentManager::default();
     manager.equip(Slot::Pants, "jeans");
-    let slow = Stalled::new(&world.load_model("data/characters/doll/pants/jeans.rgs").unwrap());
+    let slow = Stalled::new(
+        &world
+            .load_model("data/characters/doll/pants/jeans.rgs")
+            .unwrap(),
+    );
     world.add(character, manager);
     world.run(3);
     assert_eq!(world.triangles(character), 0);
@@ -240,9 +347,16 @@ fn the_last_request_wins() {
     let mut world = World::default();
     let character = world.character(DOLL);
     world.dress(character, &[]);
-    let slow = Stalled::new(&world.load_model("data/characters/doll/hair/curls.rgs").unwrap());
+    let slow = Stalled::new(
+        &world
+            .load_model("data/characters/doll/hair/curls.rgs")
+            .unwrap(),
+    );
     for (request, look) in [
-        (EquipmentMessage::Equip(Slot::Hair, "spikes".into()), "doll; hair=spikes"),
+        (
+            EquipmentMessage::Equip(Slot::Hair, "spikes".into()),
+            "doll; hair=spikes",
+        ),
         (EquipmentMessage::Unequip(Slot::Hair), "doll"),
     ] {
         world.manager(character).equip(Slot::Hair, "curls");
@@ -314,7 +428,12 @@ fn a_change_of_body_keeps_the_outfit_the_clip_and_what_is_held() {
             world.look(character),
             format!("{name}; cloth=hoodie; hair=bob; pants=jeans; shoes=sneakers")
         );
-        let model = world.manager(character).worn(&Slot::Cloth).unwrap().model.clone();
+        let model = world
+            .manager(character)
+            .worn(&Slot::Cloth)
+            .unwrap()
+            .model
+            .clone();
         assert!(
             world
                 .executor
@@ -324,22 +443,29 @@ fn a_change_of_body_keeps_the_outfit_the_clip_and_what_is_held() {
                 .starts_with(format!("data/characters/{name}"))
         );
         assert!(
-            (world.graph()[sword].global_position() - world.position(character, "RightHand")).norm() < 1e-4
+            (world.graph()[sword].global_position() - world.position(character, "RightHand"))
+                .norm()
+                < 1e-4
         );
         let player = find_player(world.graph(), character).unwrap();
         assert!(
-            world.graph()[player].animations().iter().all(|clip| clip.is_enabled() == (clip.name() == "run"))
+            world.graph()[player]
+                .animations()
+                .iter()
+                .all(|clip| clip.is_enabled() == (clip.name() == "run"))
         );
         let root = world.skeleton(character).root();
         assert!(
-            world.drawn(cape)[0].surfaces()[0].bones().iter().all(|&bone| math::ancestors(
-                world.graph(),
-                bone
-            )
-            .any(|node| node == root))
+            world.drawn(cape)[0].surfaces()[0]
+                .bones()
+                .iter()
+                .all(|&bone| math::ancestors(world.graph(), bone).any(|node| node == root))
         );
     }
-    assert_eq!((world.node_count(), world.manager(character).problems()), (nodes, &[][..]));
+    assert_eq!(
+        (world.node_count(), world.manager(character).problems()),
+        (nodes, &[][..])
+    );
 }
 
 #[test]
@@ -350,11 +476,15 @@ fn what_nobody_wears_is_freed() {
     let file = world.copy(case("coat.glb"), "coat.glb");
     world.equip(character, Slot::Cloth, file);
     let coat = *world.manager(character).meshes().last().unwrap();
-    let geometry =
-        std::sync::Arc::downgrade(&world.graph()[coat].as_mesh().surfaces()[0].data().into_untyped().0);
+    let geometry = std::sync::Arc::downgrade(
+        &world.graph()[coat].as_mesh().surfaces()[0]
+            .data()
+            .into_untyped()
+            .0,
+    );
     let age = |world: &mut World| {
         (0..3).for_each(|_| world.step(61.0));
-        game::free_unused();
+        dollworks::free_unused();
     };
     age(&mut world);
     assert!(geometry.upgrade().is_some());

@@ -5,14 +5,23 @@ use tests::{death::Watch, prelude::*};
 
 #[track_caller]
 fn assert_at(world: &World, model: Handle<Node>, points: &str) {
-    assert_same_points(&world.vertices(model), &read_points(fault(&format!("{points}.xyz"))), 5.0, points);
+    assert_same_points(
+        &world.vertices(model),
+        &read_points(fault(&format!("{points}.xyz"))),
+        5.0,
+        points,
+    );
 }
 
 fn names(world: &World, character: Handle<Node>, roles: &[Role]) -> Vec<String> {
     let rig = world.skeleton(character).rig;
     roles
         .iter()
-        .map(|&role| rig.humanoid.bone(role).map_or("none".into(), |bone| rig.bones[bone].name.clone()))
+        .map(|&role| {
+            rig.humanoid
+                .bone(role)
+                .map_or("none".into(), |bone| rig.bones[bone].name.clone())
+        })
         .collect()
 }
 
@@ -21,8 +30,14 @@ pub fn assert_falls(world: &mut World, character: Handle<Node>) {
     world.ragdoll(character).kill();
     world.step(TICK);
     assert_eq!(world.ragdoll(character).problems(), []);
-    Watch::new(world, character).until_frozen(world, TICK).assert_whole();
-    assert!(["Hips", "Head"].iter().all(|bone| world.position(character, bone).y < 0.6));
+    Watch::new(world, character)
+        .until_frozen(world, TICK)
+        .assert_whole();
+    assert!(
+        ["Hips", "Head"]
+            .iter()
+            .all(|bone| world.position(character, bone).y < 0.6)
+    );
 }
 
 #[test]
@@ -31,17 +46,39 @@ fn a_body_with_no_arms_loads_and_is_no_humanoid() {
     let body = world.character(fault("armless_body.glb"));
     world.run(1);
     assert_at(&world, body, "armless_body.glb");
-    assert!(world.skeleton(body).rig.humanoid.why_not().unwrap().contains("LeftUpperArm"));
+    assert!(
+        world
+            .skeleton(body)
+            .rig
+            .humanoid
+            .why_not()
+            .unwrap()
+            .contains("LeftUpperArm")
+    );
 }
 
 #[test]
 fn a_body_that_faces_along_x_has_its_sides_and_falls() {
     let mut world = World::with_floor();
     let body = world.mortal(fault("metarig_sideways_body.glb"), 1);
-    let roles = [Role::LeftThigh, Role::RightThigh, Role::LeftHand, Role::Hips, Role::Neck, Role::Head];
+    let roles = [
+        Role::LeftThigh,
+        Role::RightThigh,
+        Role::LeftHand,
+        Role::Hips,
+        Role::Neck,
+        Role::Head,
+    ];
     assert_eq!(
         names(&world, body, &roles),
-        ["thigh.L", "thigh.R", "hand.L", "spine", "spine.004", "spine.005"]
+        [
+            "thigh.L",
+            "thigh.R",
+            "hand.L",
+            "spine",
+            "spine.004",
+            "spine.005"
+        ]
     );
     let rig = world.skeleton(body).rig;
     assert!((rig.humanoid.stance(&rig).unwrap() * Vec3::z()).x.abs() > 0.999);
@@ -52,16 +89,24 @@ fn a_body_that_faces_along_x_has_its_sides_and_falls() {
 fn a_robot_with_no_hands_falls() {
     let mut world = World::with_floor();
     let body = world.mortal(fault("robot_skinned_body.glb"), 1);
-    assert_eq!(names(&world, body, &[Role::LeftForearm, Role::LeftHand]), ["LeftForeArm", "none"]);
+    assert_eq!(
+        names(&world, body, &[Role::LeftForearm, Role::LeftHand]),
+        ["LeftForeArm", "none"]
+    );
     assert_falls(&mut world, body);
 }
 
 #[test]
 fn a_body_with_japanese_names_wears_the_coat() {
     let mut world = World::default();
-    let (host, clips) =
-        (world.character(fault("names_mmd_body.glb")), world.load_model(case("body.glb")).unwrap());
-    assert_eq!(names(&world, host, &[Role::LeftClavicle, Role::RightToes]), ["左肩", "右つま先"]);
+    let (host, clips) = (
+        world.character(fault("names_mmd_body.glb")),
+        world.load_model(case("body.glb")).unwrap(),
+    );
+    assert_eq!(
+        names(&world, host, &[Role::LeftClavicle, Role::RightToes]),
+        ["左肩", "右つま先"]
+    );
     let skeleton = world.skeleton(host);
     add_clips(world.graph_mut(), &skeleton, &clips, &case("body.glb")).unwrap();
     world.play(host, "body", 0.5, 0.0);
@@ -76,9 +121,20 @@ fn a_caps_bone_is_not_a_tails_bone() {
     let cap = world.share(host, fault("namesake_cap.glb"));
     assert_at(&world, cap, "namesake_cap.glb");
     let model = world.load_model(fault("namesake_cap.glb")).unwrap();
-    let fit = plan_fit(&world.skeleton(host).rig, &model, "cap", &FitOptions::default()).unwrap();
+    let fit = plan_fit(
+        &world.skeleton(host).rig,
+        &model,
+        "cap",
+        &FitOptions::default(),
+    )
+    .unwrap();
     assert_eq!(
-        (fit.scale, fit.riders().map(|bone| &*fit.part.bones[bone].name).collect()),
+        (
+            fit.scale,
+            fit.riders()
+                .map(|bone| &*fit.part.bones[bone].name)
+                .collect()
+        ),
         (1.0, vec!["Bone"])
     );
 }
@@ -90,15 +146,30 @@ fn a_file_with_two_rigs_says_which_is_used() {
     // As in many FBX files, the meshes are beside the bones and not under them.
     for (mesh, armature) in [("A", "Armature"), ("B", "Armature.001")] {
         let mesh = flat.index_of(mesh);
-        flat.node(armature)["children"].as_array_mut().unwrap().retain(|child| *child != mesh);
-        flat.json["scenes"][0]["nodes"].as_array_mut().unwrap().push(mesh.into());
+        flat.node(armature)["children"]
+            .as_array_mut()
+            .unwrap()
+            .retain(|child| *child != mesh);
+        flat.json["scenes"][0]["nodes"]
+            .as_array_mut()
+            .unwrap()
+            .push(mesh.into());
     }
-    for (glb, name) in [(Glb::read(fault("two_rigs.glb")), "pair-4711.glb"), (flat, "flat-4711.glb")] {
+    for (glb, name) in [
+        (Glb::read(fault("two_rigs.glb")), "pair-4711.glb"),
+        (flat, "flat-4711.glb"),
+    ] {
         let mut world = World::default();
         let host = world.character(glb.write(world.path(name)));
         assert!(world.skeleton(host).rig.humanoid.is_complete());
-        assert_eq!(world.graph()[world.graph()[world.bone(host, "Hips")].parent()].name(), "Armature");
-        assert_eq!(logged(&format!("{name}: it holds 2 rigs. \"Armature\" is used")).len(), 1);
+        assert_eq!(
+            world.graph()[world.graph()[world.bone(host, "Hips")].parent()].name(),
+            "Armature"
+        );
+        assert_eq!(
+            logged(&format!("{name}: it holds 2 rigs. \"Armature\" is used")).len(),
+            1
+        );
     }
 }
 
@@ -110,13 +181,17 @@ fn bones_with_no_weights_do_not_count_towards_the_limit() {
     assert_at(&world, body, "rigify_human_rest");
     let rig = world.skeleton(body).rig;
     assert!(rig.joints().count() >= 706);
-    assert_eq!(rig.bones.iter().filter(|bone| bone.weight > 0.0).count(), 31);
+    assert_eq!(
+        rig.bones.iter().filter(|bone| bone.weight > 0.0).count(),
+        31
+    );
 }
 
 #[test]
 fn only_the_default_scene_is_loaded() {
     let mut world = World::default();
-    let [body, cube] = ["scenes_body.glb", "second_scene_selected.glb"].map(|file| world.spawn(fault(file)));
+    let [body, cube] =
+        ["scenes_body.glb", "second_scene_selected.glb"].map(|file| world.spawn(fault(file)));
     world.run(1);
     assert_at(&world, body, "scenes_body.glb");
     assert_eq!(world.triangles(cube), 12);
@@ -135,13 +210,20 @@ fn signed_volume(world: &World, root: Handle<Node>) -> f32 {
     let of_surface = |mesh, surface: &fyrox::scene::mesh::surface::Surface| -> f32 {
         let (at, data) = (world_vertices(world.graph(), mesh, surface), surface.data());
         let data = data.data_ref();
-        let corners = data.geometry_buffer.iter().map(|triangle| triangle.0.map(|index| at[index as usize]));
+        let corners = data
+            .geometry_buffer
+            .iter()
+            .map(|triangle| triangle.0.map(|index| at[index as usize]));
         corners.map(|[a, b, c]| a.dot(&b.cross(&c)) / 6.0).sum()
     };
     world
         .drawn(root)
         .into_iter()
-        .flat_map(|mesh| mesh.surfaces().iter().map(move |surface| of_surface(mesh, surface)))
+        .flat_map(|mesh| {
+            mesh.surfaces()
+                .iter()
+                .map(move |surface| of_surface(mesh, surface))
+        })
         .sum()
 }
 
@@ -150,13 +232,19 @@ fn a_mirrored_object_is_not_inside_out() {
     let mut world = World::default();
     let mut skinned = Glb::read(fault("green_body.glb"));
     skinned.node("Armature")["scale"] = json!([-1, 1, 1]);
-    let files =
-        [fault("mirrored_pad.glb"), fault("green_body.glb"), skinned.write(world.path("mirrored.glb"))];
+    let files = [
+        fault("mirrored_pad.glb"),
+        fault("green_body.glb"),
+        skinned.write(world.path("mirrored.glb")),
+    ];
     let models = files.map(|file| world.spawn(file));
     world.run(1);
     let [pad, plain, mirrored] = models.map(|model| signed_volume(&world, model));
     assert!((pad - 0.004).abs() < 1e-4, "{pad}");
-    assert!(plain > 0.0 && (mirrored - plain).abs() < 1e-4, "{mirrored} for {plain}");
+    assert!(
+        plain > 0.0 && (mirrored - plain).abs() < 1e-4,
+        "{mirrored} for {plain}"
+    );
 }
 
 #[test]
@@ -185,6 +273,10 @@ fn a_texture_is_found_in_another_letter_case() {
     let model = world.spawn(fault("texture_case.fbx"));
     let halves = image::open(fault("halves.png")).unwrap();
     assert!(
-        texture(&world, model, "diffuseTexture").unwrap().data_ref().data().starts_with(halves.as_bytes())
+        texture(&world, model, "diffuseTexture")
+            .unwrap()
+            .data_ref()
+            .data()
+            .starts_with(halves.as_bytes())
     );
 }

@@ -6,7 +6,10 @@ use tests::prelude::*;
 #[test]
 fn a_list_with_no_buffer_view_is_all_zeros() {
     let (mut world, mut glb) = (World::default(), Glb::triangle());
-    let zeros = glb.push("accessors", json!({ "componentType": 5126, "count": 3, "type": "VEC3" }));
+    let zeros = glb.push(
+        "accessors",
+        json!({ "componentType": 5126, "count": 3, "type": "VEC3" }),
+    );
     glb.primitive(0)["targets"] = json!([{ "POSITION": zeros }]);
     glb.primitive(0)["attributes"]["NORMAL"] = zeros.into();
     glb.json["meshes"][0]["weights"] = json!([1]);
@@ -17,17 +20,35 @@ fn a_list_with_no_buffer_view_is_all_zeros() {
 #[test]
 fn a_channel_that_cannot_be_played_is_a_warning_and_the_rest_plays() {
     let _log = hold_log();
-    let (mut world, mut glb) = (World::default(), turning(&[about_z(0.0), about_z(90.0)], "LINEAR"));
+    let (mut world, mut glb) = (
+        World::default(),
+        turning(&[about_z(0.0), about_z(90.0)], "LINEAR"),
+    );
     glb.json["extensionsRequired"] = json!(["KHR_animation_pointer"]);
     let others = [json!({ "path": "pointer" }), json!({ "path": "rotation" })]
         .map(|target| json!({ "sampler": 0, "target": target }));
-    glb.json["animations"][0]["channels"].as_array_mut().unwrap().extend(others);
+    glb.json["animations"][0]["channels"]
+        .as_array_mut()
+        .unwrap()
+        .extend(others);
     let model = world.spawn(glb.write(world.path("pointer-4711.glb")));
     world.play(model, "turn", 0.5, 0.0);
     assert!(
-        (world.graph().find_by_name(model, "Large").unwrap().1.side_vector().y - 0.5f32.sqrt()).abs() < 1e-3
+        (world
+            .graph()
+            .find_by_name(model, "Large")
+            .unwrap()
+            .1
+            .side_vector()
+            .y
+            - 0.5f32.sqrt())
+        .abs()
+            < 1e-3
     );
-    assert_eq!(logged("pointer-4711.glb: a clip changes a material").len(), 1);
+    assert_eq!(
+        logged("pointer-4711.glb: a clip changes a material").len(),
+        1
+    );
 }
 
 #[test]
@@ -43,8 +64,7 @@ fn a_skin_may_have_its_bones_outside_the_scene() {
 #[test]
 fn what_is_left_out_says_what_will_differ() {
     let _log = hold_log();
-    let moved =
-        |by: f32| json!({ "index": 0, "extensions": { "KHR_texture_transform": { "offset": [by, 0] } } });
+    let moved = |by: f32| json!({ "index": 0, "extensions": { "KHR_texture_transform": { "offset": [by, 0] } } });
     let cases = [
         (
             "/materials/0",
@@ -56,7 +76,11 @@ fn what_is_left_out_says_what_will_differ() {
             json!({ "emissiveFactor": [1, 1, 1], "extensions": { "KHR_materials_emissive_strength": { "emissiveStrength": 5 } } }),
             "looks dimmer",
         ),
-        ("/materials/0", json!({ "normalTexture": { "index": 7 } }), "a texture has no image"),
+        (
+            "/materials/0",
+            json!({ "normalTexture": { "index": 7 } }),
+            "a texture has no image",
+        ),
         (
             "/materials/0",
             json!({ "extensions": { "KHR_materials_specular": { "specularFactor": 0.2 } } }),
@@ -72,18 +96,33 @@ fn what_is_left_out_says_what_will_differ() {
             json!({ "attributes": { "POSITION": 0 }, "mode": 1 }),
             "points and lines are left out",
         ),
-        ("/extensionsUsed", json!(["EXT_mesh_gpu_instancing"]), "drawn once"),
-        ("/extensionsUsed", json!(["ACME_fur"]), "\"ACME_fur\" is not known"),
+        (
+            "/extensionsUsed",
+            json!(["EXT_mesh_gpu_instancing"]),
+            "drawn once",
+        ),
+        (
+            "/extensionsUsed",
+            json!(["ACME_fur"]),
+            "\"ACME_fur\" is not known",
+        ),
         (
             "/textures/0",
             json!({ "extensions": { "KHR_texture_basisu": { "source": 1 } } }),
             "skin.ktx2 is left out: it cannot be read",
         ),
-        ("/extensionsUsed", json!(["KHR_materials_unlit", "KHR_materials_clearcoat"]), ""),
+        (
+            "/extensionsUsed",
+            json!(["KHR_materials_unlit", "KHR_materials_clearcoat"]),
+            "",
+        ),
     ];
     for (number, (place, value, says)) in cases.into_iter().enumerate() {
-        let (mut world, mut glb, name) =
-            (World::default(), textured("skin.png"), format!("loss{number}-4711.glb"));
+        let (mut world, mut glb, name) = (
+            World::default(),
+            textured("skin.png"),
+            format!("loss{number}-4711.glb"),
+        );
         png(world.path("skin.png"), [255; 4]);
         glb.push("images", json!({ "name": "skin.ktx2", "bufferView": 0 }));
         glb.json["extensionsUsed"] = json!([]);
@@ -105,7 +144,9 @@ fn damaged_compressed_data_loads_or_is_refused_for_a_reason() {
         let start = whole.len() - Glb::read(fault(file)).bin.len();
         for number in 0..60 {
             let (mut bytes, path) = (whole.clone(), world.path(&format!("{number}{file}")));
-            (0..4).for_each(|_| bytes[random.gen_range(start..whole.len())] = random.gen_range(0..=255));
+            (0..4).for_each(|_| {
+                bytes[random.gen_range(start..whole.len())] = random.gen_range(0..=255)
+            });
             std::fs::write(&path, bytes).unwrap();
             if let Err(problem) = world.load_model(path) {
                 assert!(
@@ -125,7 +166,11 @@ fn a_small_meshopt_view_cannot_ask_for_vast_memory() {
     let settings = json!({ "buffer": 0, "byteLength": 36, "byteStride": 256, "count": 1u64 << 40, "mode": "ATTRIBUTES" });
     glb.json["bufferViews"][0]["extensions"] = json!({ "EXT_meshopt_compression": settings });
     assert!(
-        world.load_model(glb.write(world.path("a.glb"))).unwrap_err().message.contains("the limit is 256")
+        world
+            .load_model(glb.write(world.path("a.glb")))
+            .unwrap_err()
+            .message
+            .contains("the limit is 256")
     );
 }
 
@@ -134,13 +179,18 @@ fn a_saved_copy_of_a_material_finds_its_shader() {
     use fyrox::material::MaterialResourceExtension;
     let mut world = World::default();
     let model = world.spawn(fault("green_body.glb"));
-    let material = world.drawn(model)[0].surfaces()[0].material().deep_copy_as_embedded();
+    let material = world.drawn(model)[0].surfaces()[0]
+        .material()
+        .deep_copy_as_embedded();
     let shader = material.data_ref().shader().clone();
     let sprite = fyrox::scene::sprite::SpriteBuilder::new(Default::default())
         .with_material(material)
         .build(world.graph_mut());
     world.save_and_load();
-    assert_eq!(*world.graph()[sprite].material().data_ref().shader(), shader);
+    assert_eq!(
+        *world.graph()[sprite].material().data_ref().shader(),
+        shader
+    );
 }
 
 #[test]
@@ -169,12 +219,19 @@ fn an_uncompressed_dds_texture_keeps_its_colours() {
         .unwrap();
         let texture = glb.texture(&[[0; 4]]);
         glb.json["images"][0] = json!({ "uri": "red.dds" });
-        glb.primitive(0)["material"] =
-            glb.push("materials", json!({ "pbrMetallicRoughness": { "baseColorTexture": texture } })).into();
+        glb.primitive(0)["material"] = glb
+            .push(
+                "materials",
+                json!({ "pbrMetallicRoughness": { "baseColorTexture": texture } }),
+            )
+            .into();
         let model = world.spawn(glb.write(world.path("a.glb")));
         world.run(1);
-        let texture =
-            world.drawn(model)[0].surfaces()[0].material().data_ref().texture("diffuseTexture").unwrap();
+        let texture = world.drawn(model)[0].surfaces()[0]
+            .material()
+            .data_ref()
+            .texture("diffuseTexture")
+            .unwrap();
         assert_eq!(texture.data_ref().data()[..3], [255, 0, 0]);
     }
 }
@@ -191,7 +248,10 @@ fn a_skinned_mesh_that_is_wound_against_its_normals_is_turned_out() {
     let model = world.spawn(glb.write(world.path("a.glb")));
     world.run(1);
     let corners = world.vertices(model);
-    let [a, b, c] = world.drawn(model)[0].surfaces()[0].data().data_ref().geometry_buffer[0]
+    let [a, b, c] = world.drawn(model)[0].surfaces()[0]
+        .data()
+        .data_ref()
+        .geometry_buffer[0]
         .0
         .map(|index| corners[index as usize]);
     assert!((b - a).cross(&(c - a)).z > 0.0);

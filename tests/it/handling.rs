@@ -46,9 +46,17 @@ fn a_jump_in_place_is_no_speed_and_running_still_is() {
         |_, _| {},
         |world, character| offset(world, character, Vec3::x() * 0.5),
         |world, character| offset(world, character, Vec3::y() * 0.05),
-        |world, character| offset(world, world.graph()[character].children()[0], Vec3::x() * 0.2),
         |world, character| {
-            _ = world.graph_mut()[character].local_transform_mut().set_rotation(Quat::new(Vec3::y() * 0.4))
+            offset(
+                world,
+                world.graph()[character].children()[0],
+                Vec3::x() * 0.2,
+            )
+        },
+        |world, character| {
+            _ = world.graph_mut()[character]
+                .local_transform_mut()
+                .set_rotation(Quat::new(Vec3::y() * 0.4))
         },
     ];
     for (number, jump) in jumps.into_iter().enumerate() {
@@ -65,8 +73,9 @@ fn a_jump_in_place_is_no_speed_and_running_still_is() {
                 }
                 world.step(TICK);
             }
-            let fastest =
-                crate::mortals::limb_bodies(&world).map(|body| body.lin_vel().norm()).fold(0.0, f32::max);
+            let fastest = crate::mortals::limb_bodies(&world)
+                .map(|body| body.lin_vel().norm())
+                .fold(0.0, f32::max);
             let velocity = momentum(&world) / 70.0;
             assert!(
                 (velocity - Vec3::z() * speed).norm() < 0.3 && fastest < speed + 0.5,
@@ -95,7 +104,10 @@ fn a_character_that_is_spawned_or_unpooled_and_then_placed_dies_where_it_is_put(
         world.ragdoll(character).kill_with(Blast::default());
         world.run(20);
         assert_eq!(world.ragdoll(character).state(), RagdollState::Falling);
-        assert!((world.position(character, "Hips").x - 0.8).abs() < 0.02, "{is_pooled}, {ticks}");
+        assert!(
+            (world.position(character, "Hips").x - 0.8).abs() < 0.02,
+            "{is_pooled}, {ticks}"
+        );
     }
 }
 
@@ -103,12 +115,14 @@ fn a_character_that_is_spawned_or_unpooled_and_then_placed_dies_where_it_is_put(
 fn a_disabled_character_has_no_bodies_and_falls_on_when_enabled() {
     let mut world = World::with_floor();
     let character = world.mortal(DOLL, 1);
-    world.ragdoll(character).kill_with(push(Vec3::new(4.0, 4.0, 0.0)));
+    world
+        .ragdoll(character)
+        .kill_with(push(Vec3::new(4.0, 4.0, 0.0)));
     world.run(20);
     let hips = world.position(character, "Hips");
     world.graph_mut()[character].set_enabled(false);
     world.run(2);
-    let hit = game::ray::first_solid(
+    let hit = dollworks::ray::first_solid(
         world.graph(),
         hips + Vec3::y() * 3.0,
         -Vec3::y(),
@@ -119,7 +133,10 @@ fn a_disabled_character_has_no_bodies_and_falls_on_when_enabled() {
 
     world.graph_mut()[character].set_enabled(true);
     world.run_until_frozen(character);
-    assert!(world.position(character, "Hips").x > hips.x + 1.5 && world.position(character, "Head").y < 0.6);
+    assert!(
+        world.position(character, "Hips").x > hips.x + 1.5
+            && world.position(character, "Head").y < 0.6
+    );
 }
 
 #[test]
@@ -150,10 +167,16 @@ fn a_pause_or_slow_motion_ends_no_fall() {
     let ways: [Set; 3] = [
         |world, on| *world.graph_mut().physics.enabled = !on,
         |world, on| world.graph_mut().physics.integration_parameters.dt = on.then_some(0.0),
-        |world, on| world.graph_mut().physics.integration_parameters.dt = on.then_some(TICK / 200.0),
+        |world, on| {
+            world.graph_mut().physics.integration_parameters.dt = on.then_some(TICK / 200.0)
+        },
     ];
     for (number, set) in ways.into_iter().enumerate() {
-        for (freeze, ticks) in [(Freeze::AtRest, 0), (Freeze::AtRest, 5), (Freeze::AfterDelay, 5)] {
+        for (freeze, ticks) in [
+            (Freeze::AtRest, 0),
+            (Freeze::AtRest, 5),
+            (Freeze::AfterDelay, 5),
+        ] {
             let mut world = World::with_floor();
             let character = world.mortal(DOLL, 1);
             *world.ragdoll(character).freeze = freeze;
@@ -161,10 +184,17 @@ fn a_pause_or_slow_motion_ends_no_fall() {
             world.run(ticks);
             set(&mut world, true);
             world.run(200);
-            assert_eq!(world.ragdoll(character).state(), RagdollState::Falling, "{number}");
+            assert_eq!(
+                world.ragdoll(character).state(),
+                RagdollState::Falling,
+                "{number}"
+            );
             set(&mut world, false);
             world.run_until_frozen(character);
-            assert!(world.position(character, "Head").y < 0.7, "{number}, {ticks}");
+            assert!(
+                world.position(character, "Head").y < 0.7,
+                "{number}, {ticks}"
+            );
         }
     }
 }
@@ -187,10 +217,20 @@ fn a_copy_of_a_corpse_comes_back_by_itself() {
         world.run(200);
 
         assert!(locals(&world, twin) == living, "{ticks}");
-        assert!(world.graph().traverse_iter(twin).all(|(_, node)| node.is_enabled()));
-        assert_eq!(world.graph()[twin].as_rigid_body().body_type(), RigidBodyType::Dynamic);
+        assert!(
+            world
+                .graph()
+                .traverse_iter(twin)
+                .all(|(_, node)| node.is_enabled())
+        );
+        assert_eq!(
+            world.graph()[twin].as_rigid_body().body_type(),
+            RigidBodyType::Dynamic
+        );
         if !is_original_removed {
-            assert!(world.position(original, "Head").y < 0.7 && !world.graph()[collider].is_enabled());
+            assert!(
+                world.position(original, "Head").y < 0.7 && !world.graph()[collider].is_enabled()
+            );
             world.ragdoll(original).reset();
             world.run(2);
             assert!(locals(&world, original) == living);
@@ -211,8 +251,11 @@ fn with_other_bodies(world: &mut World) -> Handle<Node> {
     bones.iter_mut().for_each(|bone| bone.2 *= 0.8);
     Glb::rig(&bones).write(world.path("small/small.glb"));
     world.rescan();
-    let (character, mut ragdoll, mut manager) =
-        (world.character(doll), RagdollController::default(), EquipmentManager::default());
+    let (character, mut ragdoll, mut manager) = (
+        world.character(doll),
+        RagdollController::default(),
+        EquipmentManager::default(),
+    );
     (*ragdoll.limbs, *ragdoll.seed) = (fit_limbs(&world.skeleton(character).rig, 70.0).unwrap(), 1);
     *manager.folder = world.folder.path().display().to_string();
     world.add(character, ragdoll);
@@ -222,8 +265,14 @@ fn with_other_bodies(world: &mut World) -> Handle<Node> {
 }
 
 fn radii(world: &World, character: Handle<Node>) -> Vec<f32> {
-    let ragdoll = world.graph()[character].try_get_script::<RagdollController>().unwrap();
-    ragdoll.limb_shapes(world.graph()).iter().map(|(_, capsule)| (capsule.radius * 1000.0).round()).collect()
+    let ragdoll = world.graph()[character]
+        .try_get_script::<RagdollController>()
+        .unwrap();
+    ragdoll
+        .limb_shapes(world.graph())
+        .iter()
+        .map(|(_, capsule)| (capsule.radius * 1000.0).round())
+        .collect()
 }
 
 #[test]
@@ -240,7 +289,10 @@ fn another_body_gets_limbs_of_its_own_and_the_first_keeps_those_that_were_set() 
         let fitted = fit_limbs(&world.skeleton(character).rig, 70.0).unwrap();
         assert_eq!(
             radii(&world, character),
-            fitted.iter().map(|limb| (limb.radius * 1000.0).round()).collect::<Vec<_>>()
+            fitted
+                .iter()
+                .map(|limb| (limb.radius * 1000.0).round())
+                .collect::<Vec<_>>()
         );
         world.ragdoll(character).kill();
         world.run_until_frozen(character);
@@ -249,7 +301,13 @@ fn another_body_gets_limbs_of_its_own_and_the_first_keeps_those_that_were_set() 
     }
     world.manager(character).set_character("doll");
     world.settle(character);
-    assert_eq!((radii(&world, character)[0], world.ragdoll(character).problems()), (200.0, &[][..]));
+    assert_eq!(
+        (
+            radii(&world, character)[0],
+            world.ragdoll(character).problems()
+        ),
+        (200.0, &[][..])
+    );
 
     // A list that the game sets for another body is that body's.
     world.manager(character).set_character("burly");
@@ -262,14 +320,19 @@ fn another_body_gets_limbs_of_its_own_and_the_first_keeps_those_that_were_set() 
 fn the_new_body_of_a_corpse_lies_where_the_old_one_did() {
     let mut world = World::with_floor();
     let (character, listener) = (with_other_bodies(&mut world), world.listen());
-    world.ragdoll(character).kill_with(push(Vec3::new(6.0, 2.0, 0.0)));
+    world
+        .ragdoll(character)
+        .kill_with(push(Vec3::new(6.0, 2.0, 0.0)));
     world.run_until_frozen(character);
     for body in ["burly", "small", "plain", "doll"] {
         let [hips, head] = ["Hips", "Head"].map(|bone| world.position(character, bone));
         world.manager(character).set_character(body);
         world.wait_until(|world| {
             assert!(
-                world.vertices(character).iter().all(|vertex| vertex.y < 1.0 && vertex.x > 2.0),
+                world
+                    .vertices(character)
+                    .iter()
+                    .all(|vertex| vertex.y < 1.0 && vertex.x > 2.0),
                 "{body} stands"
             );
             world.manager(character).is_ready()
@@ -283,7 +346,11 @@ fn the_new_body_of_a_corpse_lies_where_the_old_one_did() {
         assert_above(&world, character, |_| 0.0, body);
     }
     assert!(
-        world.script::<Listener>(listener).ragdoll.iter().all(|event| event.change != RagdollChange::Revived)
+        world
+            .script::<Listener>(listener)
+            .ragdoll
+            .iter()
+            .all(|event| event.change != RagdollChange::Revived)
     );
     world.stop_clips(character);
     world.ragdoll(character).reset();
@@ -303,7 +370,9 @@ fn a_corpse_that_has_lost_a_node_is_in_view_after_a_reset() {
     world.graph_mut().link_nodes(trinket, hand);
     world.add(character, RagdollController::default());
     world.dress(character, &OUTFIT);
-    world.ragdoll(character).kill_with(push(Vec3::new(9.0, 4.0, 0.0)));
+    world
+        .ragdoll(character)
+        .kill_with(push(Vec3::new(9.0, 4.0, 0.0)));
     world.run_until_frozen(character);
     world.graph_mut().remove_node(trinket);
     world.ragdoll(character).reset();

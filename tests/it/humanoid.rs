@@ -65,7 +65,11 @@ fn roles(bones: &[(String, String, Vec3)], wanted: &[Role]) -> Vec<String> {
     let rig = world.skeleton(host).rig;
     wanted
         .iter()
-        .map(|&role| rig.humanoid.bone(role).map_or("none".into(), |bone| rig.bones[bone].name.clone()))
+        .map(|&role| {
+            rig.humanoid
+                .bone(role)
+                .map_or("none".into(), |bone| rig.bones[bone].name.clone())
+        })
         .collect()
 }
 
@@ -76,14 +80,21 @@ fn every_scheme_is_mapped() {
         let trunk: Vec<_> = trunk.split(',').collect();
         let top = trunk.len() - 1;
         assert_eq!(
-            roles(&bones, &[Role::Hips, Role::Spine, Role::Chest, Role::Neck, Role::Head]),
+            roles(
+                &bones,
+                &[Role::Hips, Role::Spine, Role::Chest, Role::Neck, Role::Head]
+            ),
             [0, 1, top - 2, top - 1, top].map(|i| trunk[i])
         );
         for (side, letter) in sides.into_iter().enumerate() {
             let wanted = [&Role::ARMS[side][1..], &Role::LEGS[side][..3]].concat();
             assert_eq!(
                 roles(&bones, &wanted),
-                limbs.split(',').skip(1).map(|name| name.replace('*', letter)).collect::<Vec<_>>()
+                limbs
+                    .split(',')
+                    .skip(1)
+                    .map(|name| name.replace('*', letter))
+                    .collect::<Vec<_>>()
             );
         }
     }
@@ -121,7 +132,15 @@ fn decoys_twist_bones_a_missing_neck_and_loose_feet_do_not_mislead() {
     ];
     assert_eq!(
         roles(&bones, &wanted),
-        ["spine_03", "none", "head", "upperarm_l", "hand_l", "calf_l", "foot_l"]
+        [
+            "spine_03",
+            "none",
+            "head",
+            "upperarm_l",
+            "hand_l",
+            "calf_l",
+            "foot_l"
+        ]
     );
 }
 
@@ -130,7 +149,15 @@ fn a_beast_is_no_humanoid_but_can_share_its_skeleton() {
     let mut world = World::default();
     let file = Glb::beast().write(world.path("beast.glb"));
     let host = world.character(&file);
-    assert!(world.skeleton(host).rig.humanoid.why_not().unwrap().contains("does not stand upright"));
+    assert!(
+        world
+            .skeleton(host)
+            .rig
+            .humanoid
+            .why_not()
+            .unwrap()
+            .contains("does not stand upright")
+    );
     let part = world.share(host, &file);
     world.place(host, Vec3::x());
     world.run(1);
@@ -141,20 +168,35 @@ fn a_beast_is_no_humanoid_but_can_share_its_skeleton() {
 fn any_role_can_be_set_by_hand() {
     let mut world = World::default();
     let host = world.character(Glb::rig(&Glb::mixamo()).write(world.path("rig.glb")));
-    let set = |role, bone: &str| RoleBone { role, bone: bone.into() };
+    let set = |role, bone: &str| RoleBone {
+        role,
+        bone: bone.into(),
+    };
     world.add(
         host,
         HumanoidMap {
-            roles: vec![set(Role::Chest, "Spine1"), set(Role::Head, "Neck"), set(Role::LeftHand, "")].into(),
+            roles: vec![
+                set(Role::Chest, "Spine1"),
+                set(Role::Head, "Neck"),
+                set(Role::LeftHand, ""),
+            ]
+            .into(),
         },
     );
     let rig = world.skeleton(host).rig;
-    let name = |role| rig.humanoid.bone(role).map(|bone| rig.bones[bone].name.as_str());
+    let name = |role| {
+        rig.humanoid
+            .bone(role)
+            .map(|bone| rig.bones[bone].name.as_str())
+    };
     assert_eq!(
         [Role::Spine, Role::Chest, Role::Neck, Role::Head].map(name),
         [Some("Spine"), Some("Spine1"), None, Some("Neck")]
     );
-    assert_eq!((name(Role::LeftHand), rig.humanoid.missing()), (None, vec![]));
+    assert_eq!(
+        (name(Role::LeftHand), rig.humanoid.missing()),
+        (None, vec![])
+    );
 
     world.script::<HumanoidMap>(host).roles[0].bone = "Spien".into();
     assert!(

@@ -25,7 +25,10 @@ pub fn shuffled_meshes() -> Glb {
 
 /// A `.gltf` with its buffer at `uri`, or inside it if that is empty.
 pub fn as_text(glb: &Glb, uri: &str, path: std::path::PathBuf) -> std::path::PathBuf {
-    let inline = format!("data:application/octet-stream;base64,{}", BASE64_STANDARD.encode(&glb.bin));
+    let inline = format!(
+        "data:application/octet-stream;base64,{}",
+        BASE64_STANDARD.encode(&glb.bin)
+    );
     let mut json = glb.json.clone();
     json["buffers"] =
         json!([{ "byteLength": glb.bin.len(), "uri": if uri.is_empty() { &inline } else { uri } }]);
@@ -36,7 +39,10 @@ pub fn as_text(glb: &Glb, uri: &str, path: std::path::PathBuf) -> std::path::Pat
 pub fn textured(uri: &str) -> Glb {
     let mut glb = Glb::triangle();
     glb.primitive(0)["material"] = glb
-        .push("materials", json!({ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } }))
+        .push(
+            "materials",
+            json!({ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } }),
+        )
         .into();
     glb.push("textures", json!({ "source": 0 }));
     glb.push("images", json!({ "uri": uri }));
@@ -44,7 +50,10 @@ pub fn textured(uri: &str) -> Glb {
 }
 
 pub fn texture(world: &World, root: Handle<Node>, name: &str) -> Option<TextureResource> {
-    world.drawn(root)[0].surfaces()[0].material().data_ref().texture(name)
+    world.drawn(root)[0].surfaces()[0]
+        .material()
+        .data_ref()
+        .texture(name)
 }
 
 #[test]
@@ -62,8 +71,20 @@ fn a_bare_primitive_is_drawn_with_a_material_normals_and_tangents() {
     let data = world.drawn(model)[0].surfaces()[0].data();
     let data = data.data_ref();
     let vertex = data.vertex_buffer.get(0).unwrap();
-    assert_eq!(vertex.read_3_f32(VertexAttributeUsage::Normal).unwrap(), Vec3::z());
-    assert!((vertex.read_4_f32(VertexAttributeUsage::Tangent).unwrap().xy().norm() - 1.0).abs() < 1e-5);
+    assert_eq!(
+        vertex.read_3_f32(VertexAttributeUsage::Normal).unwrap(),
+        Vec3::z()
+    );
+    assert!(
+        (vertex
+            .read_4_f32(VertexAttributeUsage::Tangent)
+            .unwrap()
+            .xy()
+            .norm()
+            - 1.0)
+            .abs()
+            < 1e-5
+    );
 }
 
 #[test]
@@ -72,7 +93,10 @@ fn data_uris_and_percent_encoded_paths_are_read() {
     let body = Glb::read(case("body.glb"));
     std::fs::write(world.path("my files/bödy 1.bin"), &body.bin).unwrap();
     let whole = world.spawn(case("body.glb"));
-    for (name, uri) in [("inline.gltf", ""), ("apart.GLTF", "my%20files/b%C3%B6dy%201.bin")] {
+    for (name, uri) in [
+        ("inline.gltf", ""),
+        ("apart.GLTF", "my%20files/b%C3%B6dy%201.bin"),
+    ] {
         let model = world.spawn(as_text(&body, uri, world.path(name)));
         assert_same_points(&world.vertices(model), &world.vertices(whole), 0.0, name);
     }
@@ -82,13 +106,24 @@ fn data_uris_and_percent_encoded_paths_are_read() {
 fn textures_are_found_beside_above_or_inside_the_model() {
     let mut world = World::default();
     let file = png(world.path("textures/red one.png"), [255, 0, 0, 255]);
-    let inline = format!("data:image/png;base64,{}", BASE64_STANDARD.encode(std::fs::read(file).unwrap()));
-    for (number, uri) in
-        ["../textures/red%20one.png", "C:\\Artist\\red one.png", &inline].into_iter().enumerate()
+    let inline = format!(
+        "data:image/png;base64,{}",
+        BASE64_STANDARD.encode(std::fs::read(file).unwrap())
+    );
+    for (number, uri) in [
+        "../textures/red%20one.png",
+        "C:\\Artist\\red one.png",
+        &inline,
+    ]
+    .into_iter()
+    .enumerate()
     {
         let model = world.spawn(textured(uri).write(world.path(&format!("models/{number}.glb"))));
         assert_eq!(
-            texture(&world, model, "diffuseTexture").unwrap().data_ref().data()[..4],
+            texture(&world, model, "diffuseTexture")
+                .unwrap()
+                .data_ref()
+                .data()[..4],
             [255, 0, 0, 255],
             "{uri}"
         );
@@ -101,8 +136,9 @@ fn models_of_the_project_share_a_texture_file() {
     png(world.path("red.png"), [255, 0, 0, 255]);
     let files = ["a.glb", "b.glb"].map(|name| textured("red.png").write(world.path(name)));
     world.rescan();
-    let [a, b] =
-        files.map(|file| world.spawn(file)).map(|model| texture(&world, model, "diffuseTexture").unwrap());
+    let [a, b] = files
+        .map(|file| world.spawn(file))
+        .map(|model| texture(&world, model, "diffuseTexture").unwrap());
     assert_eq!(a, b);
 }
 
@@ -113,7 +149,13 @@ fn a_missing_or_broken_texture_is_only_a_warning() {
     std::fs::write(world.path("broken-4711.png"), "no picture").unwrap();
     for name in ["absent-4711.png", "broken-4711.png"] {
         let model = world.spawn(textured(name).write(world.path(&format!("{name}.glb"))));
-        assert_eq!((world.triangles(model), texture(&world, model, "diffuseTexture")), (1, None));
+        assert_eq!(
+            (
+                world.triangles(model),
+                texture(&world, model, "diffuseTexture")
+            ),
+            (1, None)
+        );
         assert_eq!(logged(&format!("the texture {name} is left out")).len(), 1);
     }
 }
@@ -122,10 +164,23 @@ fn a_missing_or_broken_texture_is_only_a_warning() {
 fn a_texture_too_large_to_decode_is_left_out_for_its_size() {
     let _log = hold_log();
     let mut world = World::default();
-    std::fs::write(world.path("vast-4711.png"), crate::refusals::huge_png(16_384)).unwrap();
+    std::fs::write(
+        world.path("vast-4711.png"),
+        crate::refusals::huge_png(16_384),
+    )
+    .unwrap();
     let model = world.spawn(textured("vast-4711.png").write(world.path("vast.glb")));
-    assert_eq!((world.triangles(model), texture(&world, model, "diffuseTexture")), (1, None));
-    assert_eq!(logged("vast-4711.png is left out: it takes 1024 MiB, and the limit is 512").len(), 1);
+    assert_eq!(
+        (
+            world.triangles(model),
+            texture(&world, model, "diffuseTexture")
+        ),
+        (1, None)
+    );
+    assert_eq!(
+        logged("vast-4711.png is left out: it takes 1024 MiB, and the limit is 512").len(),
+        1
+    );
 }
 
 /// Moves bone `i` by `i` metres along X, and returns how far the first vertex follows.
@@ -133,7 +188,9 @@ fn pull(world: &mut World, model: Handle<Node>) -> f32 {
     let before = world.vertices(model)[0];
     for i in 0..5 {
         let bone = world.bone(model, &format!("Bone{i}"));
-        world.graph_mut()[bone].local_transform_mut().offset(Vec3::x() * i as f32);
+        world.graph_mut()[bone]
+            .local_transform_mut()
+            .offset(Vec3::x() * i as f32);
     }
     world.run(1);
     (world.vertices(model)[0] - before).x
@@ -145,8 +202,11 @@ const LARGEST_FOUR: f32 = (2.0 + 6.0 + 12.0 + 20.0) / 14.0;
 #[test]
 fn of_five_gltf_weights_the_largest_four_are_kept() {
     let mut world = World::default();
-    let mut glb =
-        Glb::rig(&(0..5).map(|i| (format!("Bone{i}"), String::new(), Vec3::zeros())).collect::<Vec<_>>());
+    let mut glb = Glb::rig(
+        &(0..5)
+            .map(|i| (format!("Bone{i}"), String::new(), Vec3::zeros()))
+            .collect::<Vec<_>>(),
+    );
     let attributes = json!({
         "POSITION": 0,
         "JOINTS_0": glb.joints(&[0, 1, 2, 3].repeat(60)), "WEIGHTS_0": glb.floats(4, &[1.0, 2.0, 3.0, 4.0].map(|w| w / 15.0).repeat(60)),
@@ -161,7 +221,12 @@ fn of_five_gltf_weights_the_largest_four_are_kept() {
 fn an_fbx_arrives_upright_in_metres_with_its_shapes_and_its_largest_weights() {
     let mut world = World::default();
     let model = world.spawn("five_weights.fbx");
-    assert_same_points(&world.vertices(model), &[Vec3::zeros(), Vec3::x(), Vec3::y() * 2.0], 0.01, "at rest");
+    assert_same_points(
+        &world.vertices(model),
+        &[Vec3::zeros(), Vec3::x(), Vec3::y() * 2.0],
+        0.01,
+        "at rest",
+    );
 
     let mesh = world.graph().find_by_name(model, "Triangle").unwrap().0;
     let shape = &mut world.graph_mut()[mesh].as_mesh_mut().blend_shapes_mut()[0];
@@ -191,11 +256,23 @@ pub fn about_z(degrees: f32) -> [f32; 4] {
 fn clips_keep_small_moves_and_take_the_short_way() {
     let flipped = about_z(160.0).map(|x| -x);
     let cases = [
-        (vec![about_z(0.0), about_z(1.0), about_z(0.0)], "LINEAR", 1.0, 1.0),
+        (
+            vec![about_z(0.0), about_z(1.0), about_z(0.0)],
+            "LINEAR",
+            1.0,
+            1.0,
+        ),
         (vec![about_z(0.0), flipped], "LINEAR", 0.25, 40.0),
         (vec![about_z(10.0), about_z(90.0)], "STEP", 0.9, 10.0),
         (
-            vec![[0.0; 4], about_z(0.0), [0.0; 4], [0.0; 4], about_z(10.0), [0.0; 4]],
+            vec![
+                [0.0; 4],
+                about_z(0.0),
+                [0.0; 4],
+                [0.0; 4],
+                about_z(10.0),
+                [0.0; 4],
+            ],
             "CUBICSPLINE",
             0.25,
             1.5625,
@@ -205,7 +282,12 @@ fn clips_keep_small_moves_and_take_the_short_way() {
         let mut world = World::default();
         let model = world.spawn(turning(&keys, interpolation).write(world.path("a.glb")));
         world.play(model, "turn", time, 0.0);
-        let side = world.graph().find_by_name(model, "Large").unwrap().1.side_vector();
+        let side = world
+            .graph()
+            .find_by_name(model, "Large")
+            .unwrap()
+            .1
+            .side_vector();
         assert!(
             (side.y.atan2(side.x).to_degrees() - degrees).abs() < 0.05,
             "{interpolation} at {time}: {side}"
@@ -218,15 +300,22 @@ fn a_texture_transform_moves_the_texture_coordinates() {
     let mut world = World::default();
     png(world.path("tile.png"), [255; 4]);
     let mut glb = textured("tile.png");
-    glb.primitive(0)["attributes"]["TEXCOORD_0"] = glb.floats(2, &[0.0, 0.0, 1.0, 0.0, 0.0, 1.0]).into();
+    glb.primitive(0)["attributes"]["TEXCOORD_0"] =
+        glb.floats(2, &[0.0, 0.0, 1.0, 0.0, 0.0, 1.0]).into();
     glb.json["extensionsRequired"] = json!(["KHR_texture_transform", "KHR_lights_punctual"]);
     glb.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["extensions"] =
         json!({ "KHR_texture_transform": { "offset": [0.5, 0.0], "scale": [2.0, 3.0] } });
     let model = world.spawn(glb.write(world.path("tiled.glb")));
     world.run(1);
     let data = world.drawn(model)[0].surfaces()[0].data_ref().data_ref();
-    let uvs = data.vertex_buffer.iter().map(|v| v.read_2_f32(VertexAttributeUsage::TexCoord0).unwrap());
-    assert_eq!(uvs.map(|uv| [uv.x, uv.y]).collect::<Vec<_>>(), [[0.5, 0.0], [2.5, 0.0], [0.5, 3.0]]);
+    let uvs = data
+        .vertex_buffer
+        .iter()
+        .map(|v| v.read_2_f32(VertexAttributeUsage::TexCoord0).unwrap());
+    assert_eq!(
+        uvs.map(|uv| [uv.x, uv.y]).collect::<Vec<_>>(),
+        [[0.5, 0.0], [2.5, 0.0], [0.5, 3.0]]
+    );
 }
 
 #[test]
@@ -248,7 +337,10 @@ fn a_texture_is_found_by_a_similar_name() {
             }
             let model = world.spawn(model);
             assert_eq!(
-                texture(&world, model, "diffuseTexture").expect(file).data_ref().data()[..3],
+                texture(&world, model, "diffuseTexture")
+                    .expect(file)
+                    .data_ref()
+                    .data()[..3],
                 [1, 2, 3]
             );
         }
@@ -260,8 +352,12 @@ fn only_a_model_with_no_colours_takes_the_image_of_its_name() {
     for (colour, takes) in [([0.8, 0.8, 0.8, 1.0], true), ([0.8, 0.1, 0.1, 1.0], false)] {
         let (mut world, mut glb) = (World::default(), Glb::triangle());
         glb.primitive(0)["attributes"]["TEXCOORD_0"] = glb.floats(2, &[0.0; 6]).into();
-        glb.primitive(0)["material"] =
-            glb.push("materials", json!({ "pbrMetallicRoughness": { "baseColorFactor": colour } })).into();
+        glb.primitive(0)["material"] = glb
+            .push(
+                "materials",
+                json!({ "pbrMetallicRoughness": { "baseColorFactor": colour } }),
+            )
+            .into();
         png(world.path("hero.png"), [1, 2, 3, 255]);
         let model = world.spawn(glb.write(world.path("hero.glb")));
         assert_eq!(texture(&world, model, "diffuseTexture").is_some(), takes);

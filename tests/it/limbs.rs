@@ -34,11 +34,23 @@ fn shapes_masses_and_lengths_suit_any_scale_and_pose() {
             "{}: {unscaled:?}",
             model.display()
         );
-        world.graph_mut()[character].local_transform_mut().set_scale(Vec3::repeat(scale));
+        world.graph_mut()[character]
+            .local_transform_mut()
+            .set_scale(Vec3::repeat(scale));
         world.run(2);
-        assert!(sizes(&world).iter().zip(unscaled).all(|(now, was)| (now / was - scale).abs() < 1e-3));
+        assert!(
+            sizes(&world)
+                .iter()
+                .zip(unscaled)
+                .all(|(now, was)| (now / was - scale).abs() < 1e-3)
+        );
 
-        let lengths = |world: &World| locals(world, character).iter().map(math::scale).collect::<Vec<_>>();
+        let lengths = |world: &World| {
+            locals(world, character)
+                .iter()
+                .map(math::scale)
+                .collect::<Vec<_>>()
+        };
         let before = lengths(&world);
         *world.ragdoll(character).mass = 90.0;
         world.ragdoll(character).kill();
@@ -51,7 +63,11 @@ fn shapes_masses_and_lengths_suit_any_scale_and_pose() {
             model.display()
         );
         let bones = world.skeleton(character).rig;
-        assert!(bones.joints().all(|bone| (lengths(&world)[bone] / before[bone] - 1.0).abs() < 1e-4));
+        assert!(
+            bones
+                .joints()
+                .all(|bone| (lengths(&world)[bone] / before[bone] - 1.0).abs() < 1e-4)
+        );
         assert!(world.position(character, "Head").y < 0.6 * scale);
     }
 }
@@ -69,11 +85,24 @@ fn feet_and_thighs_that_hang_elsewhere_stay_on() {
         }
     }
     let character = world.mortal(Glb::rig(&bones).write(world.path("loose.glb")), 1);
-    world.ragdoll(character).kill_with(push(Vec3::new(8.0, 3.0, 0.0)));
+    world
+        .ragdoll(character)
+        .kill_with(push(Vec3::new(8.0, 3.0, 0.0)));
     world.step(TICK);
-    assert!(Watch::new(&world, character).until_frozen(&mut world, TICK).bone_stretch < 0.1);
+    assert!(
+        Watch::new(&world, character)
+            .until_frozen(&mut world, TICK)
+            .bone_stretch
+            < 0.1
+    );
     let hips = world.position(character, "Hips");
-    assert!(hips.x > 3.0 && world.vertices(character).iter().all(|vertex| (vertex - hips).norm() < 1.3));
+    assert!(
+        hips.x > 3.0
+            && world
+                .vertices(character)
+                .iter()
+                .all(|vertex| (vertex - hips).norm() < 1.3)
+    );
 }
 
 #[test]
@@ -85,18 +114,28 @@ fn a_body_of_rigid_pieces_or_of_bare_bones_falls_soundly() {
         glb.list("skins").clear();
         let corners: Vec<_> = (0..12)
             .map(|i| {
-                Vec3::new((i % 2) as f32 - 0.5, (i / 2 % 2) as f32 - 0.5, (i / 4 % 2) as f32 - 0.5) * 0.12
+                Vec3::new(
+                    (i % 2) as f32 - 0.5,
+                    (i / 2 % 2) as f32 - 0.5,
+                    (i / 4 % 2) as f32 - 0.5,
+                ) * 0.12
             })
             .collect();
         let mesh = glb.mesh(&corners);
         for (name, ..) in Glb::mixamo().iter().filter(|_| pieces) {
-            glb.add_node(Some(name), json!({ "name": format!("{name} plate"), "mesh": mesh }));
+            glb.add_node(
+                Some(name),
+                json!({ "name": format!("{name} plate"), "mesh": mesh }),
+            );
         }
         let character = world.mortal(glb.write(world.path("robot.glb")), 1);
         world.ragdoll(character).kill();
         world.step(TICK);
         let figures = Watch::new(&world, character).until_frozen(&mut world, TICK);
-        assert!(figures.gap < 50.0 && world.position(character, "Hips").norm() < 5.0, "{figures:?}");
+        assert!(
+            figures.gap < 50.0 && world.position(character, "Hips").norm() < 5.0,
+            "{figures:?}"
+        );
     }
 }
 
@@ -105,10 +144,19 @@ fn a_beast_falls_by_the_limbs_that_are_listed() {
     let mut world = World::with_floor();
     let character = world.mortal(Glb::beast().write(world.path("beast.glb")), 1);
     let ragdoll = world.ragdoll(character);
-    *ragdoll.limbs =
-        ["Head", "Hips", "Spine2", "LeftArm", "RightArm", "LeftUpLeg", "RightUpLeg", "LeftLeg", "RightLeg"]
-            .map(Limb::on)
-            .into();
+    *ragdoll.limbs = [
+        "Head",
+        "Hips",
+        "Spine2",
+        "LeftArm",
+        "RightArm",
+        "LeftUpLeg",
+        "RightUpLeg",
+        "LeftLeg",
+        "RightLeg",
+    ]
+    .map(Limb::on)
+    .into();
     ragdoll.kill_with(push(Vec3::x() * 4.0));
     world.run_until_frozen(character);
     assert!(world.position(character, "Hips").y < 0.5 && world.limbs(character).len() == 9);
@@ -120,13 +168,20 @@ fn the_fitted_list_can_be_edited() {
     let mut world = World::default();
     let character = plain(&mut world);
     let shapes = |world: &World| {
-        world.graph()[character].try_get_script::<RagdollController>().unwrap().limb_shapes(world.graph())
+        world.graph()[character]
+            .try_get_script::<RagdollController>()
+            .unwrap()
+            .limb_shapes(world.graph())
     };
     let fitted = shapes(&world);
     let mut limbs = fit_limbs(&world.skeleton(character).rig, 70.0).unwrap();
     assert!((limbs.iter().map(|limb| limb.mass).sum::<f32>() - 70.0).abs() < 0.01);
     assert_eq!(
-        limbs.iter().filter(|limb| limb.joint == JointKind::Hinge).map(|limb| &limb.bone).collect::<Vec<_>>(),
+        limbs
+            .iter()
+            .filter(|limb| limb.joint == JointKind::Hinge)
+            .map(|limb| &limb.bone)
+            .collect::<Vec<_>>(),
         ["LeftForeArm", "LeftLeg", "RightForeArm", "RightLeg"]
     );
     limbs[3].radius = 0.3;

@@ -13,7 +13,13 @@ fn a_look_saved_in_format_1_opens_and_applies() {
     world.dress(character, &OUTFIT);
     world.manager(character).apply_look(look.clone());
     world.settle(character);
-    assert_eq!((world.look(character).as_str(), world.manager(character).look()), (SAVED, look));
+    assert_eq!(
+        (
+            world.look(character).as_str(),
+            world.manager(character).look()
+        ),
+        (SAVED, look)
+    );
 }
 
 #[test]
@@ -22,12 +28,27 @@ fn spaces_case_crlf_and_a_bom_read_the_same() {
     let plain = std::fs::read_to_string("look-1.txt").unwrap();
     let messy = format!(
         "\u{feff} {} ;\r\n",
-        plain.to_uppercase().replace('\n', " \r\n\t").replace('=', " = ").replace(':', " : ")
+        plain
+            .to_uppercase()
+            .replace('\n', " \r\n\t")
+            .replace('=', " = ")
+            .replace(':', " : ")
     );
     let wide: Vec<u8> = messy.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [messy.as_bytes(), &wide, plain.replace("; ", "\n").as_bytes()] {
+    for bytes in [
+        messy.as_bytes(),
+        &wide,
+        plain.replace("; ", "\n").as_bytes(),
+    ] {
         std::fs::write(world.path("look.txt"), bytes).unwrap();
-        assert_eq!(LookFile::at(world.path("look.txt")).load().unwrap().unwrap().to_string(), SAVED);
+        assert_eq!(
+            LookFile::at(world.path("look.txt"))
+                .load()
+                .unwrap()
+                .unwrap()
+                .to_string(),
+            SAVED
+        );
     }
 }
 
@@ -38,7 +59,10 @@ fn it_is_saved_loaded_and_deleted() {
     assert_eq!(file.load(), Ok(None));
     file.save(&Look::new("doll")).unwrap();
     file.save(&SAVED.parse().unwrap()).unwrap();
-    assert_eq!(std::fs::read(file.path()).unwrap(), std::fs::read("look-1.txt").unwrap());
+    assert_eq!(
+        std::fs::read(file.path()).unwrap(),
+        std::fs::read("look-1.txt").unwrap()
+    );
     assert_eq!(std::fs::read_dir(world.path("new")).unwrap().count(), 1);
     file.delete().unwrap();
     assert_eq!((file.load(), file.delete()), (Ok(None), Ok(())));
@@ -61,7 +85,10 @@ fn a_corrupt_or_newer_save_is_reported_and_kept() {
         assert!(file.save(&Look::new("doll")).is_err());
         assert_eq!(std::fs::read(file.path()).unwrap(), bytes);
         file.delete().unwrap();
-        assert_eq!(std::fs::read(world.path(&format!("look.kept{}.txt", number + 1))).unwrap(), bytes);
+        assert_eq!(
+            std::fs::read(world.path(&format!("look.kept{}.txt", number + 1))).unwrap(),
+            bytes
+        );
     }
 }
 
@@ -70,15 +97,23 @@ fn what_has_vanished_is_named_and_the_rest_is_applied() {
     let mut world = World::default();
     let character = world.character(DOLL);
     world.dress(character, &OUTFIT);
-    world
-        .manager(character)
-        .apply_look("ghost; hair=mullet; cloth=blazer:neon; pants=shorts; tail=fox".parse().unwrap());
+    world.manager(character).apply_look(
+        "ghost; hair=mullet; cloth=blazer:neon; pants=shorts; tail=fox"
+            .parse()
+            .unwrap(),
+    );
     world.settle(character);
-    assert_eq!(world.look(character), "doll; cloth=blazer; hair=bob; pants=shorts");
+    assert_eq!(
+        world.look(character),
+        "doll; cloth=blazer; hair=bob; pants=shorts"
+    );
     let problems = world.manager(character).problems();
     for name in ["\"ghost\"", "\"mullet\"", "\"neon\"", "slot tail"] {
         assert_eq!(
-            problems.iter().filter(|problem| problem.message.contains(name)).count(),
+            problems
+                .iter()
+                .filter(|problem| problem.message.contains(name))
+                .count(),
             1,
             "{name}: {problems:?}"
         );
@@ -97,21 +132,42 @@ fn a_seed_gives_one_look_whatever_was_worn() {
         world.manager(character).look()
     };
     let looks: Vec<_> = (0..12).map(|seed| roll(seed, None)).collect();
-    assert!((0..12).rev().all(|seed| roll(seed, None) == looks[seed as usize]));
+    assert!(
+        (0..12)
+            .rev()
+            .all(|seed| roll(seed, None) == looks[seed as usize])
+    );
     assert!((0..6).all(|seed| roll(seed, Some("Burly")).character == "burly"));
 
     let varies = |of: fn(&Look) -> bool| looks.iter().any(of) && !looks.iter().all(of);
-    assert!(varies(|look| look.character == "doll") && varies(|look| look.item(&Slot::Hair).is_none()));
-    assert!(varies(|look| look.item(&Slot::Cloth).unwrap().variant.is_empty()));
+    assert!(
+        varies(|look| look.character == "doll") && varies(|look| look.item(&Slot::Hair).is_none())
+    );
+    assert!(varies(|look| look
+        .item(&Slot::Cloth)
+        .unwrap()
+        .variant
+        .is_empty()));
 }
 
 #[test]
 fn a_save_clears_away_the_drafts_that_crashes_have_left_and_no_other_file() {
     let folder = tempfile::TempDir::new().unwrap();
-    let names = ["look.123.tmp", "look.456.tmp", "look.mine.tmp", "notes.123.tmp"];
-    let [_, in_use, ..] = names.map(|name| std::fs::File::create(folder.path().join(name)).unwrap());
+    let names = [
+        "look.123.tmp",
+        "look.456.tmp",
+        "look.mine.tmp",
+        "notes.123.tmp",
+    ];
+    let [_, in_use, ..] =
+        names.map(|name| std::fs::File::create(folder.path().join(name)).unwrap());
     in_use.lock().unwrap();
-    LookFile::at(folder.path().join("look.txt")).save(&Look::new("doll")).unwrap();
-    assert_eq!(names.map(|name| folder.path().join(name).exists()), [false, true, true, true]);
+    LookFile::at(folder.path().join("look.txt"))
+        .save(&Look::new("doll"))
+        .unwrap();
+    assert_eq!(
+        names.map(|name| folder.path().join(name).exists()),
+        [false, true, true, true]
+    );
     assert_eq!(folder.path().read_dir().unwrap().count(), 4);
 }

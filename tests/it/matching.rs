@@ -12,7 +12,9 @@ fn unreal(name: &str) -> String {
     let table = "Hips=pelvis Spine=spine_01 Spine1=spine_02 Spine2=spine_03 Neck=neck_01 Head=head Shoulder=clavicle Arm=upperarm \
         ForeArm=lowerarm Hand=hand UpLeg=thigh Leg=calf Foot=foot ToeBase=ball HandIndex1=index_01 HandIndex2=index_02 \
         HandThumb1=thumb_01 HandThumb2=thumb_02";
-    let new = table.split_whitespace().find_map(|pair| pair.strip_prefix(rest)?.strip_prefix('='));
+    let new = table
+        .split_whitespace()
+        .find_map(|pair| pair.strip_prefix(rest)?.strip_prefix('='));
     format!("{}{side}", new.unwrap_or(rest))
 }
 
@@ -24,7 +26,8 @@ fn host_bone(
 ) -> Option<(String, MatchKind)> {
     let rig = world.skeleton(host).rig;
     let fit = world.script::<SharedSkeleton>(part).fit().unwrap();
-    fit.matching.bones[fit.part.find(bone).unwrap()].map(|(bone, kind)| (rig.bones[bone].name.clone(), kind))
+    fit.matching.bones[fit.part.find(bone).unwrap()]
+        .map(|(bone, kind)| (rig.bones[bone].name.clone(), kind))
 }
 
 #[test]
@@ -32,11 +35,21 @@ fn unreal_names_fit_a_mixamo_body_and_the_other_way_round() {
     for name in ["coat.glb", "coat_apose.glb", "trousers_reordered.glb"] {
         let mut world = World::default();
         let host = posed(&mut world, case("body.fbx"));
-        let part = world.share(host, Glb::read(case(name)).renamed(unreal).write(world.path("part.glb")));
+        let part = world.share(
+            host,
+            Glb::read(case(name))
+                .renamed(unreal)
+                .write(world.path("part.glb")),
+        );
         assert_same_points(&world.vertices(part), &expected(name), 5.0, name);
-        assert_eq!(host_bone(&mut world, host, part, "pelvis"), Some(("Hips".into(), MatchKind::Role)));
+        assert_eq!(
+            host_bone(&mut world, host, part, "pelvis"),
+            Some(("Hips".into(), MatchKind::Role))
+        );
 
-        let body = Glb::read(case("body.glb")).renamed(unreal).write(world.path("body.glb"));
+        let body = Glb::read(case("body.glb"))
+            .renamed(unreal)
+            .write(world.path("body.glb"));
         let host = posed(&mut world, body);
         let part = world.share(host, case(name));
         assert_same_points(&world.vertices(part), &expected(name), 5.0, name);
@@ -54,7 +67,10 @@ fn fingers_are_matched_by_role_or_reported() {
         Some(("LeftHandIndex2".into(), MatchKind::Role))
     );
     let fit = world.script::<SharedSkeleton>(part).fit().unwrap();
-    let riders: Vec<_> = fit.riders().map(|bone| fit.part.bones[bone].name.as_str()).collect();
+    let riders: Vec<_> = fit
+        .riders()
+        .map(|bone| fit.part.bones[bone].name.as_str())
+        .collect();
     assert!(
         riders.contains(&"pinky_01_l") && riders.iter().all(|name| name.starts_with("pinky")),
         "{riders:?}"
@@ -64,12 +80,20 @@ fn fingers_are_matched_by_role_or_reported() {
 #[test]
 fn all_spellings_of_the_hips_are_one_bone() {
     let mut world = World::default();
-    let body =
-        Glb::read(case("body.glb")).renamed(|bone| format!("mixamorig:{bone}")).write(world.path("body.glb"));
+    let body = Glb::read(case("body.glb"))
+        .renamed(|bone| format!("mixamorig:{bone}"))
+        .write(world.path("body.glb"));
     let host = posed(&mut world, body);
-    for (number, name) in ["mixamorig1:Hips", "mixamorig_Hips", "mixamorigHips", "Hips", "Hips:1", "HIPS"]
-        .into_iter()
-        .enumerate()
+    for (number, name) in [
+        "mixamorig1:Hips",
+        "mixamorig_Hips",
+        "mixamorigHips",
+        "Hips",
+        "Hips:1",
+        "HIPS",
+    ]
+    .into_iter()
+    .enumerate()
     {
         let skirt = Glb::read(case("skirt_extra.glb"))
             .renamed(|bone| if bone == "Hips" { name } else { bone }.into());
@@ -78,7 +102,12 @@ fn all_spellings_of_the_hips_are_one_bone() {
             host_bone(&mut world, host, part, name),
             Some(("mixamorig:Hips".into(), MatchKind::SimilarName))
         );
-        assert_same_points(&world.vertices(part), &expected("skirt_extra.glb"), 1.0, name);
+        assert_same_points(
+            &world.vertices(part),
+            &expected("skirt_extra.glb"),
+            1.0,
+            name,
+        );
     }
 }
 
@@ -93,9 +122,17 @@ fn renames_override_and_are_checked() {
     world
         .script::<SharedSkeleton>(part)
         .renames
-        .push(BoneRename { part_bone: "Head".into(), host_bone: "Hips".into() });
+        .push(BoneRename {
+            part_bone: "Head".into(),
+            host_bone: "Hips".into(),
+        });
     world.run(1);
-    assert_same_points(&world.vertices(part), &expected("skirt_extra.glb"), 1.0, "renamed");
+    assert_same_points(
+        &world.vertices(part),
+        &expected("skirt_extra.glb"),
+        1.0,
+        "renamed",
+    );
 
     world.script::<SharedSkeleton>(part).renames[0].host_bone = "Hisp".into();
     world.run(1);
@@ -126,17 +163,23 @@ fn namesakes_are_settled_by_the_hierarchy_and_never_guessed() {
         bone("Fin b", "Aft", -1.0, 1.0),
     ];
     let host = world.character(
-        Glb::rig(&bones).renamed(|name| name.split(' ').next().unwrap().into()).write(world.path("fish.glb")),
+        Glb::rig(&bones)
+            .renamed(|name| name.split(' ').next().unwrap().into())
+            .write(world.path("fish.glb")),
     );
 
     let settled = world.share(
         host,
-        Glb::rig(&[bone("Aft", "", -1.0, 0.0), bone("Fin", "Aft", -1.0, 1.0)]).write(world.path("a.glb")),
+        Glb::rig(&[bone("Aft", "", -1.0, 0.0), bone("Fin", "Aft", -1.0, 1.0)])
+            .write(world.path("a.glb")),
     );
     assert!(world.vertices(settled).iter().all(|vertex| vertex.x < -0.9));
     assert!(host_bone(&mut world, host, settled, "Fin").is_some());
 
-    let doubtful = world.share(host, Glb::rig(&[bone("Fin", "", 1.0, 1.0)]).write(world.path("b.glb")));
+    let doubtful = world.share(
+        host,
+        Glb::rig(&[bone("Fin", "", 1.0, 1.0)]).write(world.path("b.glb")),
+    );
     assert!(
         world.script::<SharedSkeleton>(doubtful).problems()[0]
             .message
@@ -159,7 +202,10 @@ fn a_similar_name_with_another_role_is_not_taken() {
     );
     let host = world.character(Glb::rig(&quaternius).write(world.path("host.glb")));
     let part = world.share(host, Glb::rig(&synty).write(world.path("part.glb")));
-    assert_eq!(host_bone(&mut world, host, part, "Shoulder_L"), Some(("UpperArm.L".into(), MatchKind::Role)));
+    assert_eq!(
+        host_bone(&mut world, host, part, "Shoulder_L"),
+        Some(("UpperArm.L".into(), MatchKind::Role))
+    );
 }
 
 #[test]
@@ -168,8 +214,14 @@ fn a_part_for_another_rig_is_refused_with_its_bones_and_the_nearest_names() {
     let host = posed(&mut world, case("body.glb"));
     let part = world.share(host, case("wrong_rig.glb"));
     let problem = &world.script::<SharedSkeleton>(part).problems()[0];
-    assert_eq!((problem.kind, problem.subject.as_str()), (ProblemKind::BonesDoNotMatch, "wrong_rig.glb"));
-    assert!(problem.message.contains("Tail1 (nearest: ") && problem.message.contains("Tail2"), "{problem}");
+    assert_eq!(
+        (problem.kind, problem.subject.as_str()),
+        (ProblemKind::BonesDoNotMatch, "wrong_rig.glb")
+    );
+    assert!(
+        problem.message.contains("Tail1 (nearest: ") && problem.message.contains("Tail2"),
+        "{problem}"
+    );
 }
 
 #[test]
@@ -178,7 +230,10 @@ fn a_rigify_hat_with_one_bone_goes_on_the_head() {
     let host = posed(&mut world, case("body.glb"));
     let hat = Glb::rig(&[("DEF-spine.006".into(), String::new(), Vec3::y() * 1.6)]);
     let part = world.share(host, hat.write(world.path("hat.glb")));
-    assert_eq!(host_bone(&mut world, host, part, "DEF-spine.006"), Some(("Head".into(), MatchKind::Role)));
+    assert_eq!(
+        host_bone(&mut world, host, part, "DEF-spine.006"),
+        Some(("Head".into(), MatchKind::Role))
+    );
 }
 
 #[test]
@@ -186,11 +241,33 @@ fn bipeds_numbered_fingers_are_matched() {
     let mut world = World::default();
     let host = posed(&mut world, case("body.glb"));
     let biped = |bone: &str| {
-        let numbers = [("Thumb1", "0"), ("Thumb2", "01"), ("Index1", "1"), ("Index2", "11")];
-        let found = numbers.iter().find(|(name, _)| bone == format!("LeftHand{name}"));
+        let numbers = [
+            ("Thumb1", "0"),
+            ("Thumb2", "01"),
+            ("Index1", "1"),
+            ("Index2", "11"),
+        ];
+        let found = numbers
+            .iter()
+            .find(|(name, _)| bone == format!("LeftHand{name}"));
         found.map_or(bone.into(), |(_, number)| format!("Bip01 L Finger{number}"))
     };
-    let part = world.share(host, Glb::read(case("body.glb")).renamed(biped).write(world.path("gloves.glb")));
-    assert_eq!(host_bone(&mut world, host, part, "Bip01 L Finger11").unwrap().0, "LeftHandIndex2");
-    assert_eq!(host_bone(&mut world, host, part, "Bip01 L Finger01").unwrap().0, "LeftHandThumb2");
+    let part = world.share(
+        host,
+        Glb::read(case("body.glb"))
+            .renamed(biped)
+            .write(world.path("gloves.glb")),
+    );
+    assert_eq!(
+        host_bone(&mut world, host, part, "Bip01 L Finger11")
+            .unwrap()
+            .0,
+        "LeftHandIndex2"
+    );
+    assert_eq!(
+        host_bone(&mut world, host, part, "Bip01 L Finger01")
+            .unwrap()
+            .0,
+        "LeftHandThumb2"
+    );
 }

@@ -10,30 +10,102 @@ fn humanoids() -> serde_json::Map<String, serde_json::Value> {
 
 /// Each file's triangles, and its size in metres with Y up, as Blender 4.5 imports it with no clip.
 const IN_BLENDER: &[(&str, usize, [f32; 3])] = &[
-    ("gdquest-mannequin/mannequiny-0.3.0.glb", 13932, [1.334, 1.507, 0.658]),
+    (
+        "gdquest-mannequin/mannequiny-0.3.0.glb",
+        13932,
+        [1.334, 1.507, 0.658],
+    ),
     ("kaykit-adventurers/Knight.glb", 6952, [2.689, 2.467, 2.577]),
     ("kaykit-adventurers/Mage.glb", 5683, [2.426, 2.716, 2.271]),
-    ("kenney-animated/characterLargeMale.fbx", 1772, [3.069, 3.083, 0.563]),
-    ("kenney-animated/characterMedium.fbx", 1604, [3.619, 3.765, 1.048]),
+    (
+        "kenney-animated/characterLargeMale.fbx",
+        1772,
+        [3.069, 3.083, 0.563],
+    ),
+    (
+        "kenney-animated/characterMedium.fbx",
+        1604,
+        [3.619, 3.765, 1.048],
+    ),
     ("khronos/CesiumMan.glb", 4672, [0.312, 1.507, 1.138]),
     ("khronos/Fox.glb", 576, [25.185, 79.029, 154.720]),
     ("khronos/RiggedFigure.glb", 256, [1.179, 1.450, 0.326]),
     ("khronos/RiggedSimple.glb", 188, [2.000, 9.150, 2.000]),
-    ("mesh2motion-horse/horse-animations.glb", 3414, [0.642, 2.035, 3.267]),
-    ("quaternius-animation-library/AnimationLibrary_Godot_Standard.gltf", 13743, [1.944, 1.829, 0.370]),
-    ("quaternius-classic-fbx/Animated Woman.fbx", 1908, [1.630, 5.208, 1.084]),
-    ("quaternius-classic-fbx/Male_Casual.fbx", 1854, [1.426, 4.827, 0.823]),
-    ("quaternius-universal-fbx/Male_Peasant_Body.fbx", 3856, [0.747, 0.637, 0.310]),
-    ("quaternius-universal-fbx/Male_Peasant_Legs.fbx", 1112, [0.423, 0.651, 0.229]),
-    ("quaternius-universal-fbx/Superhero_Male_FullBody.fbx", 14318, [1.859, 1.820, 0.291]),
-    ("quaternius-universal-gltf/Female_Peasant_Body.gltf", 2188, [0.344, 0.531, 0.276]),
-    ("quaternius-universal-gltf/Hair_Long.gltf", 2906, [0.245, 0.276, 0.270]),
-    ("quaternius-universal-gltf/Male_Peasant_Body.gltf", 3856, [0.747, 0.637, 0.310]),
-    ("quaternius-universal-gltf/Male_Peasant_Feet.gltf", 2588, [0.351, 0.452, 0.330]),
-    ("quaternius-universal-gltf/Male_Peasant_Legs.gltf", 1112, [0.423, 0.651, 0.229]),
-    ("quaternius-universal-gltf/Male_Ranger_Arms.gltf", 4928, [1.799, 0.164, 0.160]),
-    ("quaternius-universal-gltf/Male_Ranger_Head_Hood.gltf", 2136, [0.303, 0.340, 0.335]),
-    ("quaternius-universal-gltf/Superhero_Male_FullBody.gltf", 14318, [1.859, 1.820, 0.291]),
+    (
+        "mesh2motion-horse/horse-animations.glb",
+        3414,
+        [0.642, 2.035, 3.267],
+    ),
+    (
+        "quaternius-animation-library/AnimationLibrary_Godot_Standard.gltf",
+        13743,
+        [1.944, 1.829, 0.370],
+    ),
+    (
+        "quaternius-classic-fbx/Animated Woman.fbx",
+        1908,
+        [1.630, 5.208, 1.084],
+    ),
+    (
+        "quaternius-classic-fbx/Male_Casual.fbx",
+        1854,
+        [1.426, 4.827, 0.823],
+    ),
+    (
+        "quaternius-universal-fbx/Male_Peasant_Body.fbx",
+        3856,
+        [0.747, 0.637, 0.310],
+    ),
+    (
+        "quaternius-universal-fbx/Male_Peasant_Legs.fbx",
+        1112,
+        [0.423, 0.651, 0.229],
+    ),
+    (
+        "quaternius-universal-fbx/Superhero_Male_FullBody.fbx",
+        14318,
+        [1.859, 1.820, 0.291],
+    ),
+    (
+        "quaternius-universal-gltf/Female_Peasant_Body.gltf",
+        2188,
+        [0.344, 0.531, 0.276],
+    ),
+    (
+        "quaternius-universal-gltf/Hair_Long.gltf",
+        2906,
+        [0.245, 0.276, 0.270],
+    ),
+    (
+        "quaternius-universal-gltf/Male_Peasant_Body.gltf",
+        3856,
+        [0.747, 0.637, 0.310],
+    ),
+    (
+        "quaternius-universal-gltf/Male_Peasant_Feet.gltf",
+        2588,
+        [0.351, 0.452, 0.330],
+    ),
+    (
+        "quaternius-universal-gltf/Male_Peasant_Legs.gltf",
+        1112,
+        [0.423, 0.651, 0.229],
+    ),
+    (
+        "quaternius-universal-gltf/Male_Ranger_Arms.gltf",
+        4928,
+        [1.799, 0.164, 0.160],
+    ),
+    (
+        "quaternius-universal-gltf/Male_Ranger_Head_Hood.gltf",
+        2136,
+        [0.303, 0.340, 0.335],
+    ),
+    (
+        "quaternius-universal-gltf/Superhero_Male_FullBody.gltf",
+        14318,
+        [1.859, 1.820, 0.291],
+    ),
 ];
 
 #[test]
@@ -42,17 +114,23 @@ fn every_model_loads_whole_at_blenders_size_with_its_textures() {
     let mut world = World::default();
     for &(name, triangles, size) in IN_BLENDER {
         let model = world.spawn(rig(name));
-        let bounds = fyrox::core::math::aabb::AxisAlignedBoundingBox::from_points(&world.vertices(model));
+        let bounds =
+            fyrox::core::math::aabb::AxisAlignedBoundingBox::from_points(&world.vertices(model));
         assert_eq!(world.triangles(model), triangles, "{name}");
         assert!(
             (bounds.max - bounds.min - Vec3::from(size)).amax() < 0.005 * Vec3::from(size).max(),
             "{name}: {}",
             bounds.max - bounds.min
         );
-        if name.contains("universal-gltf") || name.contains("kaykit") || name.contains("Superhero") {
+        if name.contains("universal-gltf") || name.contains("kaykit") || name.contains("Superhero")
+        {
             let mut surfaces = world.drawn(model).into_iter().flat_map(Mesh::surfaces);
             assert!(
-                surfaces.all(|surface| surface.material().data_ref().texture("diffuseTexture").is_some()),
+                surfaces.all(|surface| surface
+                    .material()
+                    .data_ref()
+                    .texture("diffuseTexture")
+                    .is_some()),
                 "{name}"
             );
         }
@@ -69,7 +147,13 @@ fn the_humanoid_map_agrees_with_the_labels() {
         for (role, label) in labels.as_object().unwrap() {
             let found = match role.as_str() {
                 "spine" => {
-                    json!(rig.humanoid.spine().iter().map(|&bone| &rig.bones[bone].name).collect::<Vec<_>>())
+                    json!(
+                        rig.humanoid
+                            .spine()
+                            .iter()
+                            .map(|&bone| &rig.bones[bone].name)
+                            .collect::<Vec<_>>()
+                    )
                 }
                 role => json!(
                     rig.humanoid
@@ -89,7 +173,11 @@ fn the_humanoid_map_agrees_with_the_labels() {
     ];
     for (file, is_humanoid) in others {
         let model = world.spawn(rig(file));
-        assert_eq!(world.skeleton(model).rig.humanoid.is_complete(), is_humanoid, "{file}");
+        assert_eq!(
+            world.skeleton(model).rig.humanoid.is_complete(),
+            is_humanoid,
+            "{file}"
+        );
     }
 }
 
@@ -97,24 +185,36 @@ fn the_humanoid_map_agrees_with_the_labels() {
 #[cfg_attr(not(has_rigs), ignore = "the folder of rigs is not here")]
 fn outfits_follow_their_body_across_formats() {
     let mut world = World::with_floor();
-    let file = |format: &str, name: &str| rig(&format!("quaternius-universal-{format}/{name}.{format}"));
-    let library =
-        world.load_model(rig("quaternius-animation-library/AnimationLibrary_Godot_Standard.gltf")).unwrap();
+    let file =
+        |format: &str, name: &str| rig(&format!("quaternius-universal-{format}/{name}.{format}"));
+    let library = world
+        .load_model(rig(
+            "quaternius-animation-library/AnimationLibrary_Godot_Standard.gltf",
+        ))
+        .unwrap();
     let hosts = ["gltf", "fbx"].map(|format| {
         let host = world.character(file(format, "Superhero_Male_FullBody"));
         let skeleton = world.skeleton(host);
         // The two files face opposite ways.
         let facing = skeleton.rig.humanoid.stance(&skeleton.rig).unwrap();
-        world.graph_mut()[host].local_transform_mut().set_rotation(facing.inverse());
+        world.graph_mut()[host]
+            .local_transform_mut()
+            .set_rotation(facing.inverse());
         add_clips(world.graph_mut(), &skeleton, &library, Path::new("library")).unwrap();
         world.play(host, "Sprint_Loop", 0.2, 0.0);
         host
     });
-    assert!(world.position(hosts[0], "LeftHand").x.abs() < 0.5, "it has left the T-pose");
+    assert!(
+        world.position(hosts[0], "LeftHand").x.abs() < 0.5,
+        "it has left the T-pose"
+    );
     for name in ["Male_Peasant_Body", "Male_Peasant_Legs"] {
         let parts = [(0, "gltf"), (0, "fbx"), (1, "gltf"), (1, "fbx")]
             .map(|(host, format)| world.share(hosts[host], file(format, name)));
-        assert!(reach(&world.vertices(parts[0]), &world.vertices(hosts[0])) < 0.15, "{name}");
+        assert!(
+            reach(&world.vertices(parts[0]), &world.vertices(hosts[0])) < 0.15,
+            "{name}"
+        );
         for part in &parts[1..] {
             assert_same_points(&world.vertices(*part), &world.vertices(parts[0]), 5.0, name);
         }
@@ -132,11 +232,21 @@ fn every_humanoid_falls_and_lies_down() {
                 world
                     .bone_positions(character)
                     .iter()
-                    .fold((f32::MAX, f32::MIN), |(low, high), at| (low.min(at.y), high.max(at.y)))
+                    .fold((f32::MAX, f32::MIN), |(low, high), at| {
+                        (low.min(at.y), high.max(at.y))
+                    })
             };
-            let floor = world.vertices(character).iter().map(|vertex| vertex.y).fold(f32::MAX, f32::min);
+            let floor = world
+                .vertices(character)
+                .iter()
+                .map(|vertex| vertex.y)
+                .fold(f32::MAX, f32::min);
             let height = heights(&world).1 - floor;
-            world.add_block(Vec3::y() * (floor - 1.0), Vec3::new(100.0, 1.0, 100.0), Quat::identity());
+            world.add_block(
+                Vec3::y() * (floor - 1.0),
+                Vec3::new(100.0, 1.0, 100.0),
+                Quat::identity(),
+            );
             world.run(2);
             world.ragdoll(character).kill();
             world.step(TICK);
@@ -146,7 +256,9 @@ fn every_humanoid_falls_and_lies_down() {
                 "{file}, seed {seed}: {figures:?}"
             );
             assert!(
-                ["Hips", "Head"].iter().all(|bone| world.position(character, bone).y - floor < 0.45 * height),
+                ["Hips", "Head"]
+                    .iter()
+                    .all(|bone| world.position(character, bone).y - floor < 0.45 * height),
                 "{file}, seed {seed}"
             );
             assert_above(&world, character, |_| floor, file);
@@ -165,8 +277,11 @@ fn a_bodys_own_clips_from_a_second_copy_play_the_same() {
     ] {
         let mut world = World::default();
         let path = world.copy(rig(file), &file.replace('/', "_"));
-        let (source, host, copy) =
-            (world.character(rig(file)), world.character(rig(file)), world.load_model(&path).unwrap());
+        let (source, host, copy) = (
+            world.character(rig(file)),
+            world.character(rig(file)),
+            world.load_model(&path).unwrap(),
+        );
         let skeleton = world.skeleton(host);
         let added = add_clips(world.graph_mut(), &skeleton, &copy, &path).unwrap();
         let names = |world: &World, character| -> Vec<String> {
@@ -177,7 +292,11 @@ fn a_bodys_own_clips_from_a_second_copy_play_the_same() {
                 .collect()
         };
         let (ours, theirs) = (names(&world, host), names(&world, source));
-        for (copied, own) in ours[ours.len() - added.len()..].iter().zip(theirs).step_by(4) {
+        for (copied, own) in ours[ours.len() - added.len()..]
+            .iter()
+            .zip(theirs)
+            .step_by(4)
+        {
             world.play(host, copied, 0.3, 0.0);
             world.play(source, &own, 0.3, 0.0);
             assert_same_points(

@@ -1,6 +1,6 @@
 //! Outfit packs, from a folder and from a server on loopback.
 
-use game::packs::{Download, Index, Pack, PackFile};
+use dollworks::packs::{Download, Index, Pack, PackFile};
 use std::{
     fs,
     io::{BufRead, BufReader, Write},
@@ -20,17 +20,17 @@ struct Shipped {
     pack: tempfile::TempDir,
 }
 
-fn run_pack(request: &editor::pack::Request) -> Result<(), Box<dyn std::error::Error>> {
+fn run_pack(request: &dollworks_editor::pack::Request) -> Result<(), Box<dyn std::error::Error>> {
     let _log = hold_log();
-    editor::pack::run(request)
+    dollworks_editor::pack::run::<game::Game>(request)
 }
 
 impl Shipped {
     fn new() -> Self {
         let (mut world, pack) = (World::default(), tempfile::TempDir::new().unwrap());
-        let items =
-            ["blazer.rgs", "t_shirt.glb"].map(|item| Path::new("data/characters/doll/cloth").join(item));
-        run_pack(&editor::pack::Request {
+        let items = ["blazer.rgs", "t_shirt.glb"]
+            .map(|item| Path::new("data/characters/doll/cloth").join(item));
+        run_pack(&dollworks_editor::pack::Request {
             out: pack.path().into(),
             items: items.into(),
             catalog: Catalog::DEFAULT_FOLDER.into(),
@@ -38,7 +38,10 @@ impl Shipped {
         .unwrap();
 
         let body = world.copy(DOLL, "characters/doll/doll.glb");
-        world.copy("data/characters/doll/cloth/hoodie.glb", "characters/doll/cloth/hoodie.glb");
+        world.copy(
+            "data/characters/doll/cloth/hoodie.glb",
+            "characters/doll/cloth/hoodie.glb",
+        );
         world.rescan();
         let (character, mut manager) = (world.character(body), EquipmentManager::default());
         *manager.folder = world.path("characters").display().to_string();
@@ -46,20 +49,36 @@ impl Shipped {
         world.add(character, manager);
         world.settle(character);
         world.stop_clips(character);
-        Self { world, character, pack }
+        Self {
+            world,
+            character,
+            pack,
+        }
     }
 
     fn add(&self, pack: &Pack) -> Result<(), Problem> {
-        pack.add_to(&self.world.executor.resource_manager, self.world.path("characters"))
+        pack.add_to(
+            &self.world.executor.resource_manager,
+            self.world.path("characters"),
+        )
     }
 
     fn tops(&self) -> Vec<String> {
-        let catalog = Catalog::list(&self.world.executor.resource_manager, self.world.path("characters"));
-        catalog.items("doll", &Slot::Cloth).iter().map(|item| item.name.clone()).collect()
+        let catalog = Catalog::list(
+            &self.world.executor.resource_manager,
+            self.world.path("characters"),
+        );
+        catalog
+            .items("doll", &Slot::Cloth)
+            .iter()
+            .map(|item| item.name.clone())
+            .collect()
     }
 
     fn wear(&mut self, look: &str) -> String {
-        self.world.manager(self.character).apply_look(look.parse().unwrap());
+        self.world
+            .manager(self.character)
+            .apply_look(look.parse().unwrap());
         self.world.settle(self.character);
         self.world.look(self.character)
     }
@@ -69,8 +88,17 @@ impl Shipped {
         let skin = self.world.triangles(self.character);
         assert_eq!(self.wear("cloth=blazer"), "doll; cloth=hoodie");
         assert_eq!(self.world.triangles(self.character), skin);
-        let problem = self.world.manager(self.character).problems().last().unwrap().to_string();
-        assert!(problem.contains(cause) && problem.contains("blazer.glb"), "{problem}");
+        let problem = self
+            .world
+            .manager(self.character)
+            .problems()
+            .last()
+            .unwrap()
+            .to_string();
+        assert!(
+            problem.contains(cause) && problem.contains("blazer.glb"),
+            "{problem}"
+        );
     }
 }
 
@@ -121,7 +149,10 @@ impl Server {
                     _ => fs::read(folder.join(path.replace("%20", " "))).unwrap(),
                 };
                 asked.lock().unwrap().push(path);
-                let (half, length) = (body.len() / 2, format!("Content-Length: {}\r\n", body.len()));
+                let (half, length) = (
+                    body.len() / 2,
+                    format!("Content-Length: {}\r\n", body.len()),
+                );
                 let head = match fault {
                     Some(Fault::Missing) => format!("404 Not Found\r\n{length}"),
                     Some(Fault::Endless) => "200 OK\r\n".into(),
@@ -172,7 +203,10 @@ fn a_folder_adds_items_with_their_colours_and_textures() {
     let pack = Pack::from_folder(game.pack.path()).unwrap();
     (0..2).for_each(|_| game.add(&pack).unwrap());
     assert_eq!(game.tops(), ["blazer", "hoodie", "t_shirt"]);
-    assert_eq!(game.wear("cloth=t_shirt:striped"), "doll; cloth=t_shirt:striped");
+    assert_eq!(
+        game.wear("cloth=t_shirt:striped"),
+        "doll; cloth=t_shirt:striped"
+    );
     assert_eq!(game.wear("cloth=blazer"), "doll; cloth=blazer");
 
     let mut own = World::default();
@@ -189,7 +223,11 @@ fn a_folder_adds_items_with_their_colours_and_textures() {
         "the packed blazer",
     );
     assert_eq!(
-        game.world.manager(game.character).worn(&Slot::Cloth).unwrap().variants,
+        game.world
+            .manager(game.character)
+            .worn(&Slot::Cloth)
+            .unwrap()
+            .variants,
         own.manager(character).worn(&Slot::Cloth).unwrap().variants
     );
     assert_eq!(game.world.manager(game.character).problems(), []);
@@ -199,18 +237,24 @@ fn a_folder_adds_items_with_their_colours_and_textures() {
 fn a_pack_of_format_1_still_opens() {
     let mut game = Shipped::new();
     game.add(&Pack::from_folder("pack-1").unwrap()).unwrap();
-    assert_eq!(game.wear("cloth=tank_top:navy"), "doll; cloth=tank_top:navy");
+    assert_eq!(
+        game.wear("cloth=tank_top:navy"),
+        "doll; cloth=tank_top:navy"
+    );
 }
 
 #[test]
 fn a_changed_or_missing_file_in_a_folder_is_refused() {
     let mut game = Shipped::new();
-    game.add(&Pack::from_folder(game.pack.path()).unwrap()).unwrap();
+    game.add(&Pack::from_folder(game.pack.path()).unwrap())
+        .unwrap();
     let file = game.pack.path().join(BLAZER);
     let sound = fs::read(&file).unwrap();
-    for (bytes, cause) in
-        [(vec![0; sound.len()], "SHA-256"), (vec![0; 9], "shorter"), (sound.repeat(2), "larger")]
-    {
+    for (bytes, cause) in [
+        (vec![0; sound.len()], "SHA-256"),
+        (vec![0; 9], "shorter"),
+        (sound.repeat(2), "larger"),
+    ] {
         fs::write(&file, bytes).unwrap();
         game.assert_refuses_the_blazer(cause);
     }
@@ -218,8 +262,14 @@ fn a_changed_or_missing_file_in_a_folder_is_refused() {
     game.assert_refuses_the_blazer("cannot be read");
     #[cfg(unix)]
     {
-        std::os::unix::fs::symlink(Path::new("data/characters").join(BLAZER).canonicalize().unwrap(), &file)
-            .unwrap();
+        std::os::unix::fs::symlink(
+            Path::new("data/characters")
+                .join(BLAZER)
+                .canonicalize()
+                .unwrap(),
+            &file,
+        )
+        .unwrap();
         game.assert_refuses_the_blazer("leaves the pack");
     }
 }
@@ -237,16 +287,35 @@ fn a_bad_index_is_refused_whole() {
         "C:/doll/cloth/a.glb",
         "doll/.. /a/b.png",
     ];
-    let cases = leaving.map(|path| ("/files/0/path", json!(path), "leaves the pack")).into_iter().chain([
-        ("/files/0/path", json!("doll/cloth/run.sh"), "none of the kinds"),
-        ("/files/0/path", json!("giant/giant.rgs"), "is no item"),
-        ("/files/0/path", sound["files"][1]["path"].clone(), "twice"),
-        ("/files/0/path", json!("doll/cloth/other.glb"), "is needed, and not listed"),
-        ("/files/0/size", json!(PackFile::MAX_SIZE + 1), "limit of 64 MiB"),
-        ("/files/0/sha256", json!("../".repeat(21) + "a"), "no SHA-256"),
-        ("/files", json!(7), "damaged"),
-        ("/format", json!(2), "newer game"),
-    ]);
+    let cases = leaving
+        .map(|path| ("/files/0/path", json!(path), "leaves the pack"))
+        .into_iter()
+        .chain([
+            (
+                "/files/0/path",
+                json!("doll/cloth/run.sh"),
+                "none of the kinds",
+            ),
+            ("/files/0/path", json!("giant/giant.rgs"), "is no item"),
+            ("/files/0/path", sound["files"][1]["path"].clone(), "twice"),
+            (
+                "/files/0/path",
+                json!("doll/cloth/other.glb"),
+                "is needed, and not listed",
+            ),
+            (
+                "/files/0/size",
+                json!(PackFile::MAX_SIZE + 1),
+                "limit of 64 MiB",
+            ),
+            (
+                "/files/0/sha256",
+                json!("../".repeat(21) + "a"),
+                "no SHA-256",
+            ),
+            ("/files", json!(7), "damaged"),
+            ("/format", json!(2), "newer game"),
+        ]);
     for (place, value, cause) in cases {
         let mut index = sound.clone();
         *index.pointer_mut(place).unwrap() = value;
@@ -261,7 +330,9 @@ fn a_bad_index_is_refused_whole() {
     index["files"][4]["path"] = json!("doll/cloth/hoodie.glb");
     index["files"][3]["needs"] = json!([]);
     fs::write(game.pack.path().join(Index::FILE), index.to_string()).unwrap();
-    let problem = game.add(&Pack::from_folder(game.pack.path()).unwrap()).unwrap_err();
+    let problem = game
+        .add(&Pack::from_folder(game.pack.path()).unwrap())
+        .unwrap_err();
     assert!(problem.message.contains("clashes"), "{problem}");
     assert_eq!(game.tops(), ["hoodie"]);
 }
@@ -269,25 +340,37 @@ fn a_bad_index_is_refused_whole() {
 #[test]
 fn a_server_gives_the_index_first_and_an_item_once() {
     let mut game = Shipped::new();
-    let (server, cache) = (Server::start(game.pack.path().into()), game.world.path("downloads"));
+    let (server, cache) = (
+        Server::start(game.pack.path().into()),
+        game.world.path("downloads"),
+    );
     let pack = Pack::from_url(&server.url, download(&cache)).unwrap();
     game.add(&pack).unwrap();
-    assert_eq!((game.tops().len(), server.asked(), pack.progress()), (3, vec![Index::FILE.into()], None));
+    assert_eq!(
+        (game.tops().len(), server.asked(), pack.progress()),
+        (3, vec![Index::FILE.into()], None)
+    );
 
     let (go, character) = (server.stall("blazer.glb"), game.character);
     game.world.manager(character).equip(Slot::Cloth, "blazer");
-    game.world.wait_until(|_| pack.progress().is_some_and(|share| share > 0.2));
+    game.world
+        .wait_until(|_| pack.progress().is_some_and(|share| share > 0.2));
     assert!(pack.progress().unwrap() < 0.6 && game.world.manager(character).progress() < 1.0);
     assert_eq!(game.world.look(character), "doll; cloth=hoodie");
     drop(go);
     game.world.settle(character);
-    assert_eq!((game.world.look(character).as_str(), pack.progress()), ("doll; cloth=blazer", None));
+    assert_eq!(
+        (game.world.look(character).as_str(), pack.progress()),
+        ("doll; cloth=blazer", None)
+    );
     assert_eq!(server.asked(), [BLAZER, "doll/cloth/blazer.rgs"]);
 
     // The next run finds the server down.
     server.break_on(Some(("", Fault::Missing)));
     let mut later = Shipped::new();
-    later.add(&Pack::from_url(&server.url, download(&cache)).unwrap()).unwrap();
+    later
+        .add(&Pack::from_url(&server.url, download(&cache)).unwrap())
+        .unwrap();
     assert_eq!(
         (later.wear("cloth=blazer").as_str(), server.asked()),
         ("doll; cloth=blazer", vec![Index::FILE.into()])
@@ -304,7 +387,10 @@ fn a_server_gives_the_index_first_and_an_item_once() {
 #[test]
 fn a_failed_download_leaves_the_clothes_on_and_can_be_tried_again() {
     let mut game = Shipped::new();
-    let (server, cache) = (Server::start(game.pack.path().into()), game.world.path("downloads"));
+    let (server, cache) = (
+        Server::start(game.pack.path().into()),
+        game.world.path("downloads"),
+    );
     let pack = Pack::from_url(&server.url, download(&cache)).unwrap();
     game.add(&pack).unwrap();
     for (fault, cause) in [
@@ -315,7 +401,11 @@ fn a_failed_download_leaves_the_clothes_on_and_can_be_tried_again() {
     ] {
         server.break_on(Some(("blazer.glb", fault)));
         game.assert_refuses_the_blazer(cause);
-        assert_eq!(fs::read_dir(&cache).unwrap().count(), 1, "only the index is kept");
+        assert_eq!(
+            fs::read_dir(&cache).unwrap().count(),
+            1,
+            "only the index is kept"
+        );
     }
 
     // A damaged copy in the cache is fetched again.
@@ -330,7 +420,8 @@ fn a_server_that_stalls_times_out() {
     let server = Server::start(game.pack.path().into());
     let mut download = download(game.world.path("downloads"));
     download.file_timeout = Duration::from_millis(300);
-    game.add(&Pack::from_url(&server.url, download).unwrap()).unwrap();
+    game.add(&Pack::from_url(&server.url, download).unwrap())
+        .unwrap();
     let _never = server.stall("blazer.glb");
     game.assert_refuses_the_blazer("timed out");
 }
@@ -339,12 +430,17 @@ fn a_server_that_stalls_times_out() {
 fn the_command_refuses_what_is_no_item_and_spares_other_files() {
     let world = World::default();
     let pack = |out: PathBuf, item: &str| {
-        let request =
-            editor::pack::Request { out, items: vec![item.into()], catalog: Catalog::DEFAULT_FOLDER.into() };
+        let request = dollworks_editor::pack::Request {
+            out,
+            items: vec![item.into()],
+            catalog: Catalog::DEFAULT_FOLDER.into(),
+        };
         run_pack(&request).unwrap_err().to_string()
     };
     assert!(pack(world.path("new"), DOLL).contains("is no item"));
-    assert!(pack(world.path("new"), "data/characters/doll/cloth/cape.glb").contains("Check the path"));
+    assert!(
+        pack(world.path("new"), "data/characters/doll/cloth/cape.glb").contains("Check the path")
+    );
     assert!(pack("data/pack".into(), "data/characters/doll/cloth").contains("would ship"));
     world.copy(DOLL, "mine/doll.glb");
     assert!(pack(world.path("mine"), "data/characters/doll/cloth").contains("holds other files"));
@@ -354,38 +450,68 @@ fn the_command_refuses_what_is_no_item_and_spares_other_files() {
 #[test]
 fn what_was_downloaded_can_be_worn_behind_a_sign_in_page_and_on_a_full_disk() {
     let mut game = Shipped::new();
-    let (server, cache) = (Server::start(game.pack.path().into()), game.world.path("downloads"));
-    game.add(&Pack::from_url(&server.url, download(&cache)).unwrap()).unwrap();
+    let (server, cache) = (
+        Server::start(game.pack.path().into()),
+        game.world.path("downloads"),
+    );
+    game.add(&Pack::from_url(&server.url, download(&cache)).unwrap())
+        .unwrap();
     game.wear("cloth=blazer");
     let assert_worn = || {
         let mut later = Shipped::new();
-        later.add(&Pack::from_url(&server.url, download(&cache)).unwrap()).unwrap();
+        later
+            .add(&Pack::from_url(&server.url, download(&cache)).unwrap())
+            .unwrap();
         assert_eq!(later.wear("cloth=blazer"), "doll; cloth=blazer");
     };
-    for page in ["\n<!DOCTYPE html><title>Sign in</title>", "{\"format\": 1, \"fil", "{\"format\": 99}"] {
+    for page in [
+        "\n<!DOCTYPE html><title>Sign in</title>",
+        "{\"format\": 1, \"fil",
+        "{\"format\": 99}",
+    ] {
         server.break_on(Some(("", Fault::Page(page))));
         assert_worn();
     }
     server.break_on(Some(("", Fault::Page("<html>"))));
-    let refusal = Pack::from_url(&server.url, download(game.world.path("empty"))).err().unwrap();
+    let refusal = Pack::from_url(&server.url, download(game.world.path("empty")))
+        .err()
+        .unwrap();
     assert!(refusal.message.contains("a web page"), "{refusal}");
 
     // A folder in the place of the kept index refuses the write, as a full disk does.
     server.break_on(None);
-    let files = || fs::read_dir(&cache).unwrap().map(|entry| entry.unwrap().path());
+    let files = || {
+        fs::read_dir(&cache)
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+    };
     let index = files().find(|path| path.extension().is_some()).unwrap();
-    fs::remove_file(&index).and_then(|()| fs::create_dir(&index)).unwrap();
+    fs::remove_file(&index)
+        .and_then(|()| fs::create_dir(&index))
+        .unwrap();
     assert_worn();
-    assert_eq!(files().filter(|path| path.extension().is_some()).count(), 1, "no draft is left");
+    assert_eq!(
+        files().filter(|path| path.extension().is_some()).count(),
+        1,
+        "no draft is left"
+    );
 }
 
 #[test]
 fn an_address_can_have_a_space_or_name_the_index() {
     let game = Shipped::new();
-    fs::copy(game.pack.path().join(Index::FILE), game.world.path("site/winter pack/index.json")).unwrap();
+    fs::copy(
+        game.pack.path().join(Index::FILE),
+        game.world.path("site/winter pack/index.json"),
+    )
+    .unwrap();
     let server = Server::start(game.world.path("site"));
     for end in ["winter pack", "winter%20pack/", "winter pack/index.json"] {
-        Pack::from_url(&format!("{}{end}", server.url), download(game.world.path("downloads"))).unwrap();
+        Pack::from_url(
+            &format!("{}{end}", server.url),
+            download(game.world.path("downloads")),
+        )
+        .unwrap();
         assert_eq!(server.asked(), ["winter%20pack/index.json"]);
     }
 }

@@ -48,13 +48,27 @@ fn an_edit_lies_on_top_of_any_animation_and_leaves_no_trace() {
         for tick in 0..20 {
             // Edits add up within a tick, and never from one tick to the next.
             (0..2).for_each(|_| nod(&mut world, character, 0.25));
-            [&mut world, &mut other].into_iter().for_each(|world| world.run(1));
+            [&mut world, &mut other]
+                .into_iter()
+                .for_each(|world| world.run(1));
             let turn = (head(&world, character) * head(&other, twin).inverse()).scaled_axis();
-            assert!((turn - Vec3::x() * 0.5).norm() < 1e-3, "source {index}, tick {tick}: {turn:?}");
+            assert!(
+                (turn - Vec3::x() * 0.5).norm() < 1e-3,
+                "source {index}, tick {tick}: {turn:?}"
+            );
         }
-        assert_eq!(start.angle_to(&head(&other, twin)) > 0.01, index > 0, "source {index}");
-        [&mut world, &mut other].into_iter().for_each(|world| world.run(1));
-        assert!(world.vertices(character) == other.vertices(twin), "source {index}");
+        assert_eq!(
+            start.angle_to(&head(&other, twin)) > 0.01,
+            index > 0,
+            "source {index}"
+        );
+        [&mut world, &mut other]
+            .into_iter()
+            .for_each(|world| world.run(1));
+        assert!(
+            world.vertices(character) == other.vertices(twin),
+            "source {index}"
+        );
         assert_eq!(world.node_count(), nodes);
     }
 }
@@ -95,17 +109,25 @@ fn a_head_faces_its_target_whatever_its_axes_and_the_characters_place() {
         // A nose: a point that starts straight ahead of the head.
         let bone = world.bone(character, "Head");
         let ahead = world.position(character, "Head") + Quat::new(Vec3::y()) * Vec3::z();
-        let nose = math::point(&math::inverse(&world.graph()[bone].global_transform()), ahead);
+        let nose = math::point(
+            &math::inverse(&world.graph()[bone].global_transform()),
+            ahead,
+        );
 
         let look = move |pose: &mut pose::Pose| {
             let head = pose.find("Head")?;
-            pose.turn(head, math::arc(pose.facing(head), target - pose.position(head)));
+            pose.turn(
+                head,
+                math::arc(pose.facing(head), target - pose.position(head)),
+            );
             Ok(())
         };
         pose::edit(world.graph_mut(), character, look).unwrap();
         world.run(1);
-        let (at, nose) =
-            (world.position(character, "Head"), math::point(&world.graph()[bone].global_transform(), nose));
+        let (at, nose) = (
+            world.position(character, "Head"),
+            math::point(&world.graph()[bone].global_transform(), nose),
+        );
         assert!((nose - at).angle(&(target - at)) < 0.01, "{model:?}");
     }
 }
@@ -198,7 +220,10 @@ fn a_bad_edit_is_logged_once_and_spoils_nothing() {
     let rest = world.vertices(character);
     for _ in 0..5 {
         nod(&mut world, character, f32::NAN);
-        pose::edit(world.graph_mut(), character, |pose| pose.find("Haed").map(drop)).unwrap();
+        pose::edit(world.graph_mut(), character, |pose| {
+            pose.find("Haed").map(drop)
+        })
+        .unwrap();
         world.run(1);
         assert!(world.vertices(character) == rest);
     }
@@ -210,7 +235,12 @@ fn a_bad_edit_is_logged_once_and_spoils_nothing() {
 
     let floor = world.add_floor(1.0);
     for (node, says) in [(floor, "no bones"), (Handle::NONE, "no longer exists")] {
-        assert!(pose::edit(world.graph_mut(), node, |_| Ok(())).unwrap_err().message.contains(says));
+        assert!(
+            pose::edit(world.graph_mut(), node, |_| Ok(()))
+                .unwrap_err()
+                .message
+                .contains(says)
+        );
     }
 }
 
@@ -222,12 +252,18 @@ fn an_edit_goes_on_through_a_change_of_body() {
         world.dress(one, &OUTFIT);
     }
     for name in ["burly", "doll"] {
-        [character, twin].into_iter().for_each(|one| world.manager(one).set_character(name));
+        [character, twin]
+            .into_iter()
+            .for_each(|one| world.manager(one).set_character(name));
         world.wait_until(|world| {
             nod(world, character, 0.4);
-            [character, twin].into_iter().all(|one| world.manager(one).is_ready())
+            [character, twin]
+                .into_iter()
+                .all(|one| world.manager(one).is_ready())
         });
-        [character, twin].into_iter().for_each(|one| world.play(one, "idle", 0.0, 0.0));
+        [character, twin]
+            .into_iter()
+            .for_each(|one| world.play(one, "idle", 0.0, 0.0));
         nod(&mut world, character, 0.4);
         world.run(1);
         assert_nodded(&world, character, twin, 0.4);

@@ -13,11 +13,19 @@ fn a_blast_fades_with_distance_lifts_and_reaches_all_in_range() {
         world.run(2);
         (world.ragdoll(character).state() == RagdollState::Falling).then(|| momentum(&world) / 70.0)
     };
-    let at =
-        |z: f32, radius, lift| speed(Blast { point: Vec3::new(0.0, 1.0, -z), strength: 8.0, radius, lift });
+    let at = |z: f32, radius, lift| {
+        speed(Blast {
+            point: Vec3::new(0.0, 1.0, -z),
+            strength: 8.0,
+            radius,
+            lift,
+        })
+    };
     assert!((at(10.0, 0.0, 0.0).unwrap() - Vec3::z() * 8.0).norm() < 0.2);
     assert!((at(10.0, 20.0, 0.0).unwrap() - Vec3::z() * 4.0).norm() < 0.2);
-    assert!((at(10.0, 0.0, 10.0).unwrap() - Vec3::new(0.0, 1.0, 1.0).normalize() * 8.0).norm() < 0.2);
+    assert!(
+        (at(10.0, 0.0, 10.0).unwrap() - Vec3::new(0.0, 1.0, 1.0).normalize() * 8.0).norm() < 0.2
+    );
     assert_eq!(at(10.0, 9.0, 0.0), None);
 }
 
@@ -26,7 +34,9 @@ fn a_ray_finds_the_limb_and_a_shot_pushes_it() {
     let mut world = weightless();
     let character = plain(&mut world);
     let aim = |world: &World, bone, offset: Vec3, reach| {
-        let ragdoll = world.graph()[character].try_get_script::<RagdollController>().unwrap();
+        let ragdoll = world.graph()[character]
+            .try_get_script::<RagdollController>()
+            .unwrap();
         ragdoll.cast_ray(
             world.graph(),
             world.position(character, bone) + offset + Vec3::z() * 5.0,
@@ -34,8 +44,16 @@ fn a_ray_finds_the_limb_and_a_shot_pushes_it() {
             reach,
         )
     };
-    assert_eq!(aim(&world, "Head", Vec3::y() * 0.1, 9.0).unwrap().role, Some(Role::Head));
-    assert_eq!(aim(&world, "RightLeg", Vec3::y() * -0.15, 9.0).unwrap().role, Some(Role::RightShin));
+    assert_eq!(
+        aim(&world, "Head", Vec3::y() * 0.1, 9.0).unwrap().role,
+        Some(Role::Head)
+    );
+    assert_eq!(
+        aim(&world, "RightLeg", Vec3::y() * -0.15, 9.0)
+            .unwrap()
+            .role,
+        Some(Role::RightShin)
+    );
     assert!(
         aim(&world, "Head", Vec3::x() * 0.5, 9.0).is_none()
             && aim(&world, "Head", Vec3::y() * 0.1, 4.0).is_none()
@@ -47,7 +65,9 @@ fn a_ray_finds_the_limb_and_a_shot_pushes_it() {
             && world.count::<RigidBody>() == 0
     );
 
-    world.ragdoll(character).shoot(Shot::at(&hit, Vec3::z() * -10.0));
+    world
+        .ragdoll(character)
+        .shoot(Shot::at(&hit, Vec3::z() * -10.0));
     world.run(6);
     assert!(
         world.position(character, "LeftHand").z < -0.15
@@ -61,7 +81,10 @@ fn a_huge_push_on_a_hand_at_30_hz_tears_nothing() {
     for direction in [Vec3::x(), -Vec3::x(), Vec3::y(), Vec3::z(), -Vec3::z()] {
         let mut world = World::with_floor();
         let character = plain(&mut world);
-        let shot = Shot { point: world.position(character, "LeftHand"), impulse: direction * 500.0 };
+        let shot = Shot {
+            point: world.position(character, "LeftHand"),
+            impulse: direction * 500.0,
+        };
         world.ragdoll(character).shoot(shot);
         world.step(2.0 * TICK);
         let figures = Watch::new(&world, character).until_frozen(&mut world, 2.0 * TICK);
@@ -102,14 +125,17 @@ fn a_limb_pushed_past_its_limit_stays_near_it() {
     let character = plain(&mut world);
     let leg = |world: &World| {
         let hips = math::rotation(&world.graph()[world.bone(character, "Hips")].global_transform());
-        hips.inverse() * (world.position(character, "LeftLeg") - world.position(character, "LeftUpLeg"))
+        hips.inverse()
+            * (world.position(character, "LeftLeg") - world.position(character, "LeftUpLeg"))
     };
     let backwards = |leg: Vec3| (-leg.z).atan2(-leg.y).to_degrees();
     let (rest, mut furthest) = (leg(&world), 0.0f32);
     for _ in 0..30 {
         let back = -world.graph()[world.bone(character, "Hips")].look_vector();
-        let shot =
-            Shot { point: world.position(character, "LeftLeg") + Vec3::y() * 0.1, impulse: back * 8.0 };
+        let shot = Shot {
+            point: world.position(character, "LeftLeg") + Vec3::y() * 0.1,
+            impulse: back * 8.0,
+        };
         world.ragdoll(character).shoot(shot);
         world.step(TICK);
         furthest = furthest.max(backwards(leg(&world)) - backwards(rest));
@@ -126,11 +152,17 @@ fn a_crowd_gets_its_bodies_in_turns_and_nobody_loses_the_push() {
         world.place(character, Vec3::x() * 3.0 * place as f32);
     }
     world.run(2);
-    crowd.iter().for_each(|&character| world.ragdoll(character).kill_with(push(Vec3::z() * 3.0)));
+    crowd
+        .iter()
+        .for_each(|&character| world.ragdoll(character).kill_with(push(Vec3::z() * 3.0)));
     for built in [10, 20, 25] {
         world.run(1);
         assert_eq!(world.count::<RigidBody>(), built * 14);
-        assert!(crowd.iter().all(|&character| world.ragdoll(character).state() == RagdollState::Falling));
+        assert!(
+            crowd
+                .iter()
+                .all(|&character| world.ragdoll(character).state() == RagdollState::Falling)
+        );
     }
     world.run(20);
     for character in crowd {

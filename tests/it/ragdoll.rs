@@ -21,16 +21,23 @@ fn twenty_deaths_end_on_the_floor_joined_up_and_all_different() {
         world.play(character, "idle", 0.0, 1.0);
         world.ragdoll(character).kill();
         world.step(TICK);
-        Watch::new(&world, character).until_frozen(&mut world, TICK).assert_within(50.0, 15.0, 6.0);
+        Watch::new(&world, character)
+            .until_frozen(&mut world, TICK)
+            .assert_within(50.0, 15.0, 6.0);
         let heights: Vec<_> = world.vertices(character).iter().map(|v| v.y).collect();
         assert!(
             heights.iter().all(|y| (-0.1..0.9).contains(y)) && heights.iter().any(|&y| y < 0.02),
             "seed {seed}"
         );
         let hips = world.position(character, "Hips");
-        let pose: Vec<_> = world.bone_positions(character)[1..].iter().map(|bone| bone - hips).collect();
+        let pose: Vec<_> = world.bone_positions(character)[1..]
+            .iter()
+            .map(|bone| bone - hips)
+            .collect();
         assert!(
-            corpses.iter().all(|other| other.iter().zip(&pose).any(|(a, b)| (a - b).norm() > 0.1)),
+            corpses
+                .iter()
+                .all(|other| other.iter().zip(&pose).any(|(a, b)| (a - b).norm() > 0.1)),
             "seed {seed}"
         );
         corpses.push(pose);
@@ -55,8 +62,13 @@ fn the_living_and_the_frozen_have_no_physics_and_reset_is_exact() {
     let mut world = World::with_floor();
     let (listener, character) = (world.listen(), world.mortal(DOLL, 1));
     world.play(character, "walk", 0.4, 0.0);
-    let physics =
-        |world: &World| (world.count::<RigidBody>(), world.count::<Collider>(), world.count::<Joint>());
+    let physics = |world: &World| {
+        (
+            world.count::<RigidBody>(),
+            world.count::<Collider>(),
+            world.count::<Joint>(),
+        )
+    };
     let (before, nodes) = (locals(&world, character), world.node_count());
     assert_eq!(physics(&world), (1, 1, 0));
 
@@ -71,8 +83,20 @@ fn the_living_and_the_frozen_have_no_physics_and_reset_is_exact() {
     world.send(character, RagdollMessage::Reset);
     world.run(1);
     assert!(locals(&world, character) == before);
-    let heard: Vec<_> = world.script::<Listener>(listener).ragdoll.iter().map(|event| event.change).collect();
-    assert_eq!(heard, [RagdollChange::Fell, RagdollChange::Froze, RagdollChange::Revived]);
+    let heard: Vec<_> = world
+        .script::<Listener>(listener)
+        .ragdoll
+        .iter()
+        .map(|event| event.change)
+        .collect();
+    assert_eq!(
+        heard,
+        [
+            RagdollChange::Fell,
+            RagdollChange::Froze,
+            RagdollChange::Revived
+        ]
+    );
 }
 
 #[test]
@@ -84,12 +108,17 @@ fn a_hundred_rounds_of_dying_and_moving_leave_no_trace() {
         world.ragdoll(character).kill_with(Blast::default());
         world.run(3);
         let hips = world.position(character, "Hips");
-        assert!((hips - Vec3::new(round as f32 * 3.0, 0.9, 0.0)).norm() < 0.1, "round {round}: {hips}");
+        assert!(
+            (hips - Vec3::new(round as f32 * 3.0, 0.9, 0.0)).norm() < 0.1,
+            "round {round}: {hips}"
+        );
         world.run(round % 20);
         world.ragdoll(character).reset();
         world.run(1);
         // A teleport on the very tick of the next death is no momentum.
-        world.graph_mut()[character].local_transform_mut().offset(Vec3::x() * 3.0);
+        world.graph_mut()[character]
+            .local_transform_mut()
+            .offset(Vec3::x() * 3.0);
     }
     assert!(world.node_count() == nodes && locals(&world, character) == pose);
 }
@@ -105,7 +134,9 @@ fn death_begins_at_the_current_pose_and_keeps_each_limbs_momentum() {
     for tick in 0..12 {
         last = world.bone_positions(twin);
         [dead, twin].into_iter().for_each(|character| {
-            _ = world.graph_mut()[character].local_transform_mut().offset(speed * TICK)
+            _ = world.graph_mut()[character]
+                .local_transform_mut()
+                .offset(speed * TICK)
         });
         if tick == 10 {
             world.ragdoll(dead).kill_with(Blast::default());
@@ -123,8 +154,16 @@ fn death_begins_at_the_current_pose_and_keeps_each_limbs_momentum() {
             .map(|&node| world.graph()[node].global_position())
             .collect::<Vec<_>>()
     };
-    let apart = drawn(dead).iter().zip(drawn(twin)).map(|(a, b)| (a - b).norm()).fold(0.0, f32::max);
-    let moved = last.iter().zip(world.bone_positions(twin)).map(|(a, b)| (a - b).norm()).fold(0.0, f32::max);
+    let apart = drawn(dead)
+        .iter()
+        .zip(drawn(twin))
+        .map(|(a, b)| (a - b).norm())
+        .fold(0.0, f32::max);
+    let moved = last
+        .iter()
+        .zip(world.bone_positions(twin))
+        .map(|(a, b)| (a - b).norm())
+        .fold(0.0, f32::max);
     assert!(apart < 0.01 && moved > 0.06, "{apart} against {moved}");
     assert!((momentum(&world).z / 70.0 - 3.0).abs() < 0.3);
 }
@@ -139,7 +178,12 @@ fn with_no_gravity_and_no_push_nothing_stirs() {
         let before = world.bone_positions(character);
         world.ragdoll(character).kill_with(Blast::default());
         world.run_until_frozen(character);
-        assert_same_points(&world.bone_positions(character), &before, 5.0, &model.display().to_string());
+        assert_same_points(
+            &world.bone_positions(character),
+            &before,
+            5.0,
+            &model.display().to_string(),
+        );
     }
 }
 
@@ -167,20 +211,41 @@ fn bad_numbers_are_refused_by_name_and_change_nothing() {
         (|r| r.death_blast.radius = -1.0, "Radius is -1"),
         (|r| r.death_blast.point.x = f32::INFINITY, "Point"),
         (|r| *r.time_limit = f32::NAN, "Time Limit"),
-        (|r| r.limbs.push(Limb { radius: f32::NAN, ..Limb::on("Hips") }), "\"Hips\" is wrong: Radius"),
-        (|r| r.limbs.extend(["LeftArm", "RightArm"].map(Limb::on)), "not joined"),
-        (|r| r.limbs.extend(["Hips", "Tail"].map(Limb::on)), "no bone \"Tail\""),
+        (
+            |r| {
+                r.limbs.push(Limb {
+                    radius: f32::NAN,
+                    ..Limb::on("Hips")
+                })
+            },
+            "\"Hips\" is wrong: Radius",
+        ),
+        (
+            |r| r.limbs.extend(["LeftArm", "RightArm"].map(Limb::on)),
+            "not joined",
+        ),
+        (
+            |r| r.limbs.extend(["Hips", "Tail"].map(Limb::on)),
+            "no bone \"Tail\"",
+        ),
     ];
     let mut world = World::with_floor();
     for case in cases.map(Some).into_iter().chain([None]) {
         let character = world.mortal(DOLL, 1);
         match case {
             Some((spoil, _)) => spoil(world.ragdoll(character)),
-            None => _ = world.graph_mut()[character].local_transform_mut().set_scale(Vec3::zeros()),
+            None => {
+                _ = world.graph_mut()[character]
+                    .local_transform_mut()
+                    .set_scale(Vec3::zeros())
+            }
         }
         world.ragdoll(character).kill();
         world.run(2);
-        let (says, ragdoll) = (case.map_or("scale is zero", |case| case.1), world.ragdoll(character));
+        let (says, ragdoll) = (
+            case.map_or("scale is zero", |case| case.1),
+            world.ragdoll(character),
+        );
         assert!(
             matches!(ragdoll.problems(), [only] if only.message.contains(says)),
             "{says}: {:?}",
@@ -216,7 +281,9 @@ fn death_switches_off_the_body_the_state_machine_and_listed_nodes() {
     world.ragdoll(character).switch_off.push(agent);
 
     for _ in 0..300 {
-        world.graph_mut()[character].as_rigid_body_mut().set_lin_vel(Vec3::z() * 2.0);
+        world.graph_mut()[character]
+            .as_rigid_body_mut()
+            .set_lin_vel(Vec3::z() * 2.0);
         world.step(TICK);
     }
     assert!(
@@ -232,16 +299,25 @@ fn death_switches_off_the_body_the_state_machine_and_listed_nodes() {
     let corpse = world.bone_positions(character);
     world.run(30);
     assert!(enabled(&world) == [false; 4] && corpse == world.bone_positions(character));
-    assert!((10.5..13.0).contains(&world.position(character, "Hips").z), "it fell forward from where it was");
+    assert!(
+        (10.5..13.0).contains(&world.position(character, "Hips").z),
+        "it fell forward from where it was"
+    );
 
     world.ragdoll(character).get_up();
     world.run(90);
     assert_eq!(
-        (enabled(&world), world.graph()[character].as_rigid_body().body_type()),
+        (
+            enabled(&world),
+            world.graph()[character].as_rigid_body().body_type()
+        ),
         ([true; 4], RigidBodyType::Dynamic)
     );
     let at = world.graph()[character].global_position();
-    assert!(at.z > 10.5 && at.y.abs() < 0.02 && world.position(character, "Head").y > 1.3, "{at}");
+    assert!(
+        at.z > 10.5 && at.y.abs() < 0.02 && world.position(character, "Head").y > 1.3,
+        "{at}"
+    );
 }
 
 #[test]
@@ -277,7 +353,10 @@ fn getting_up_reports_the_side_moves_the_character_and_never_jumps() {
         let mut world = World::with_floor();
         let (listener, character) = (world.listen(), world.mortal(DOLL, 1));
         *world.ragdoll(character).variety = 0.0;
-        let shot = Shot { point: world.position(character, "Chest"), impulse: Vec3::z() * direction * 120.0 };
+        let shot = Shot {
+            point: world.position(character, "Chest"),
+            impulse: Vec3::z() * direction * 120.0,
+        };
         world.ragdoll(character).shoot(shot);
         world.run_until_frozen(character);
         let (hips, mut last) = (world.position(character, "Hips"), world.vertices(character));
@@ -286,13 +365,30 @@ fn getting_up_reports_the_side_moves_the_character_and_never_jumps() {
         for tick in 0..40 {
             world.step(TICK);
             let now = world.vertices(character);
-            let jump = last.iter().zip(&now).map(|(a, b)| (a - b).norm()).fold(0.0, f32::max);
-            assert!(jump < if tick == 0 { 1e-3 } else { 0.2 }, "tick {tick}: {jump}");
+            let jump = last
+                .iter()
+                .zip(&now)
+                .map(|(a, b)| (a - b).norm())
+                .fold(0.0, f32::max);
+            assert!(
+                jump < if tick == 0 { 1e-3 } else { 0.2 },
+                "tick {tick}: {jump}"
+            );
             last = now;
         }
-        let heard: Vec<_> =
-            world.script::<Listener>(listener).ragdoll.iter().map(|event| event.change).collect();
-        assert_eq!(heard[2..], [RagdollChange::BeganGettingUp { face_up }, RagdollChange::Revived]);
+        let heard: Vec<_> = world
+            .script::<Listener>(listener)
+            .ragdoll
+            .iter()
+            .map(|event| event.change)
+            .collect();
+        assert_eq!(
+            heard[2..],
+            [
+                RagdollChange::BeganGettingUp { face_up },
+                RagdollChange::Revived
+            ]
+        );
         let node = &world.graph()[character];
         assert!(
             (node.global_position() - Vec3::new(hips.x, 0.0, hips.z)).norm() < 1e-3
@@ -315,16 +411,28 @@ fn more_solver_passes_do_not_upset_ordinary_bodies() {
             let base = BaseBuilder::new()
                 .with_child(collider)
                 .with_local_transform(TransformBuilder::new().with_local_position(at).build());
-            RigidBodyBuilder::new(base).with_lin_vel(velocity).build(world.graph_mut())
+            RigidBodyBuilder::new(base)
+                .with_lin_vel(velocity)
+                .build(world.graph_mut())
         };
         let cube = ColliderShape::cuboid(0.25, 0.25, 0.25);
         // A stack, a sliding crate and a bouncing ball.
         let mut bodies: Vec<_> = (0..5)
-            .map(|level| add(Vec3::new(10.0, 0.25 + 0.5 * level as f32, 0.0), cube.clone(), Vec3::zeros()))
+            .map(|level| {
+                add(
+                    Vec3::new(10.0, 0.25 + 0.5 * level as f32, 0.0),
+                    cube.clone(),
+                    Vec3::zeros(),
+                )
+            })
             .collect();
         bodies.extend([
             add(Vec3::new(15.0, 0.25, 0.0), cube, Vec3::z() * 3.0),
-            add(Vec3::new(20.0, 3.0, 0.0), ColliderShape::ball(0.2), Vec3::zeros()),
+            add(
+                Vec3::new(20.0, 3.0, 0.0),
+                ColliderShape::ball(0.2),
+                Vec3::zeros(),
+            ),
         ]);
         let character = world.mortal(DOLL, 1);
         if with_death {
@@ -333,13 +441,27 @@ fn more_solver_passes_do_not_upset_ordinary_bodies() {
         let path: Vec<_> = (0..240)
             .flat_map(|_| {
                 world.step(TICK);
-                bodies.iter().map(|&body| world.graph()[body].global_position()).collect::<Vec<_>>()
+                bodies
+                    .iter()
+                    .map(|&body| world.graph()[body].global_position())
+                    .collect::<Vec<_>>()
             })
             .collect();
-        (world.graph().physics.integration_parameters.num_internal_pgs_iterations, path)
+        (
+            world
+                .graph()
+                .physics
+                .integration_parameters
+                .num_internal_pgs_iterations,
+            path,
+        )
     };
     let ((plain_passes, plain), (passes, with_death)) = (outcome(false), outcome(true));
     assert_eq!((plain_passes, passes), (1, 4));
-    let apart = plain.iter().zip(with_death).map(|(a, b)| (a - b).norm()).fold(0.0, f32::max);
+    let apart = plain
+        .iter()
+        .zip(with_death)
+        .map(|(a, b)| (a - b).norm())
+        .fold(0.0, f32::max);
     assert!(apart < 0.01, "{apart}");
 }

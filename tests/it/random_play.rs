@@ -12,7 +12,10 @@ fn hero(world: &mut World, seed: u64) -> Handle<Node> {
     world.add(character, EquipmentManager::default());
     let prefab = world.save(&format!("hero{seed}.rgs"));
     world.graph_mut().remove_node(character);
-    let root = world.load_model(prefab).unwrap().instantiate(world.scene_mut());
+    let root = world
+        .load_model(prefab)
+        .unwrap()
+        .instantiate(world.scene_mut());
     world.graph()[root].children()[0]
 }
 
@@ -22,8 +25,10 @@ fn the_scene_matches_the_look_after_random_operations() {
         let (mut world, mut random) = (World::default(), StdRng::seed_from_u64(seed));
         let character = hero(&mut world, seed);
         world.add_floor(2.0);
-        let (nodes, catalog) =
-            (world.node_count(), Catalog::list(&world.executor.resource_manager, Catalog::DEFAULT_FOLDER));
+        let (nodes, catalog) = (
+            world.node_count(),
+            Catalog::list(&world.executor.resource_manager, Catalog::DEFAULT_FOLDER),
+        );
         let (mut wanted, mut stalled) = (Look::new("doll"), Vec::<Stalled>::new());
         world.settle(character);
 
@@ -31,20 +36,32 @@ fn the_scene_matches_the_look_after_random_operations() {
             let slot = Slot::DEFAULTS.choose(&mut random).unwrap().clone();
             match random.gen_range(0..12) {
                 0..=3 => {
-                    let item =
-                        (*catalog.items(&wanted.character, &slot).choose(&mut random).unwrap()).clone();
+                    let item = (*catalog
+                        .items(&wanted.character, &slot)
+                        .choose(&mut random)
+                        .unwrap())
+                    .clone();
                     // Several loads hang, to be finished later in any order.
                     if stalled.is_empty() && random.gen_bool(0.6) {
                         let others = Slot::DEFAULTS.map(|slot| {
-                            catalog.items(&wanted.character, &slot).choose(&mut random).unwrap().path.clone()
+                            catalog
+                                .items(&wanted.character, &slot)
+                                .choose(&mut random)
+                                .unwrap()
+                                .path
+                                .clone()
                         });
                         let paths: std::collections::BTreeSet<_> =
                             others.into_iter().chain([item.path.clone()]).collect();
                         stalled.extend(
-                            paths.into_iter().map(|path| Stalled::new(&world.load_model(path).unwrap())),
+                            paths
+                                .into_iter()
+                                .map(|path| Stalled::new(&world.load_model(path).unwrap())),
                         );
                     }
-                    world.manager(character).equip(slot.clone(), item.name.as_str());
+                    world
+                        .manager(character)
+                        .equip(slot.clone(), item.name.as_str());
                     wanted = wanted.with(&slot, &item.name, "");
                 }
                 4 => {
@@ -52,11 +69,15 @@ fn the_scene_matches_the_look_after_random_operations() {
                     wanted.items.remove(&slot.name().to_lowercase());
                 }
                 5 => {
-                    let Some(item) = wanted.item(&slot).map(|worn| worn.item.clone()) else { continue };
+                    let Some(item) = wanted.item(&slot).map(|worn| worn.item.clone()) else {
+                        continue;
+                    };
                     stalled.drain(..).for_each(Stalled::finish);
                     let outfit = Outfit::of(
                         &world
-                            .load_model(&catalog.item(&wanted.character, &slot, &item).unwrap().path)
+                            .load_model(
+                                &catalog.item(&wanted.character, &slot, &item).unwrap().path,
+                            )
                             .unwrap(),
                     )
                     .unwrap();
@@ -90,7 +111,10 @@ fn the_scene_matches_the_look_after_random_operations() {
         world.ragdoll(character).reset();
         world.run(2);
         assert_eq!(
-            (world.manager(character).look(), world.manager(character).problems()),
+            (
+                world.manager(character).look(),
+                world.manager(character).problems()
+            ),
             (wanted.clone(), &[][..]),
             "seed {seed}"
         );
@@ -100,9 +124,20 @@ fn the_scene_matches_the_look_after_random_operations() {
         world.manager(fresh).apply_look(wanted);
         world.settle(fresh);
         *world.graph_mut()[character].local_transform_mut() = Default::default();
-        [character, fresh].into_iter().for_each(|character| world.play(character, "walk", 0.3, 0.0));
-        assert_same_points(&world.vertices(character), &world.vertices(fresh), 0.2, &format!("seed {seed}"));
-        assert_eq!(world.triangles(character), world.triangles(fresh), "seed {seed}");
+        [character, fresh]
+            .into_iter()
+            .for_each(|character| world.play(character, "walk", 0.3, 0.0));
+        assert_same_points(
+            &world.vertices(character),
+            &world.vertices(fresh),
+            0.2,
+            &format!("seed {seed}"),
+        );
+        assert_eq!(
+            world.triangles(character),
+            world.triangles(fresh),
+            "seed {seed}"
+        );
 
         world.graph_mut().remove_node(fresh);
         *world.manager(character).combine = false;

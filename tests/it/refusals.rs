@@ -5,16 +5,26 @@ use tests::prelude::*;
 
 #[track_caller]
 fn assert_refused(world: &World, path: PathBuf, says: &str) {
-    let problem = world.load_model(&path).err().unwrap_or_else(|| panic!("{} was accepted", path.display()));
-    assert_eq!((problem.kind, &problem.subject), (ProblemKind::BadFile, &path.display().to_string()));
+    let problem = world
+        .load_model(&path)
+        .err()
+        .unwrap_or_else(|| panic!("{} was accepted", path.display()));
+    assert_eq!(
+        (problem.kind, &problem.subject),
+        (ProblemKind::BadFile, &path.display().to_string())
+    );
     assert!(problem.message.contains(says), "{problem}");
 }
 
 #[test]
 fn empty_cut_missing_and_wrong_files() {
     let world = World::default();
-    let [glb, fbx, picture] = [case("body.glb"), case("body.fbx"), png(world.path("a.png"), [0; 4])]
-        .map(|path| std::fs::read(path).unwrap());
+    let [glb, fbx, picture] = [
+        case("body.glb"),
+        case("body.fbx"),
+        png(world.path("a.png"), [0; 4]),
+    ]
+    .map(|path| std::fs::read(path).unwrap());
     let files: [(&str, &[u8], &str); 11] = [
         ("empty.glb", b"", "empty"),
         ("empty.fbx", b"", "empty"),
@@ -25,8 +35,16 @@ fn empty_cut_missing_and_wrong_files() {
         ("picture.glb", &picture, "not a glTF file"),
         ("picture.fbx", &picture, "not an FBX file"),
         ("fbx.glb", &fbx, "not a glTF file"),
-        ("old.gltf", br#"{"asset": {"version": "1.0"}}"#, "not a glTF 2.0"),
-        ("hollow.gltf", br#"{"asset": {"version": "2.0"}}"#, "nothing in it"),
+        (
+            "old.gltf",
+            br#"{"asset": {"version": "1.0"}}"#,
+            "not a glTF 2.0",
+        ),
+        (
+            "hollow.gltf",
+            br#"{"asset": {"version": "2.0"}}"#,
+            "nothing in it",
+        ),
     ];
     for (name, bytes, says) in files {
         std::fs::write(world.path(name), bytes).unwrap();
@@ -55,56 +73,118 @@ fn numbers_that_are_none_and_structures_that_cannot_be() {
             |glb| glb.node("Spine")["translation"] = json!([1e39, 0, 0]),
             "transform of \"Spine\" is not a valid number",
         ),
-        (|glb| glb.node("Spine")["rotation"] = json!([0, 0, 0, 0]), "transform of \"Spine\""),
-        (|glb| glb.bin[..4].copy_from_slice(&f32::NAN.to_le_bytes()), "a vertex of \"Skin\""),
         (
-            |glb| glb.json["skins"][0]["inverseBindMatrices"] = glb.floats(16, &[f32::NAN; 320]).into(),
+            |glb| glb.node("Spine")["rotation"] = json!([0, 0, 0, 0]),
+            "transform of \"Spine\"",
+        ),
+        (
+            |glb| glb.bin[..4].copy_from_slice(&f32::NAN.to_le_bytes()),
+            "a vertex of \"Skin\"",
+        ),
+        (
+            |glb| {
+                glb.json["skins"][0]["inverseBindMatrices"] =
+                    glb.floats(16, &[f32::NAN; 320]).into()
+            },
             "bind pose of \"Hips\" is not",
         ),
         (
             |glb| glb.json["skins"][0]["inverseBindMatrices"] = glb.floats(16, &[0.0; 320]).into(),
             "scale of zero",
         ),
-        (|glb| glb.json["extensionsRequired"] = json!(["ACME_packing"]), "ACME_packing"),
+        (
+            |glb| glb.json["extensionsRequired"] = json!(["ACME_packing"]),
+            "ACME_packing",
+        ),
         (|glb| glb.node("Head")["children"] = json!([0]), "loop"),
-        (|glb| glb.node("Head")["children"] = json!([2]), "two parents"),
-        (|glb| glb.json["accessors"][0]["count"] = 9000.into(), "runs past its data"),
-        (|glb| glb.json["skins"][0]["joints"] = json!([1, 2]), "a bone that is not there"),
+        (
+            |glb| glb.node("Head")["children"] = json!([2]),
+            "two parents",
+        ),
+        (
+            |glb| glb.json["accessors"][0]["count"] = 9000.into(),
+            "runs past its data",
+        ),
+        (
+            |glb| glb.json["skins"][0]["joints"] = json!([1, 2]),
+            "a bone that is not there",
+        ),
         (|glb| glb.node("Skin")["mesh"] = 7.into(), "damaged"),
     ];
     for (number, (edit, says)) in edits.into_iter().enumerate() {
         let mut glb = Glb::rig(&Glb::mixamo());
         edit(&mut glb);
-        assert_refused(&world, glb.write(world.path(&format!("{number}.glb"))), says);
+        assert_refused(
+            &world,
+            glb.write(world.path(&format!("{number}.glb"))),
+            says,
+        );
     }
 
     let text = std::fs::read_to_string("five_weights.fbx").unwrap();
     let nan = "\"LimbNode\" {\nProperties70: {\nP: \"Lcl Translation\", \"Lcl Translation\", \"\", \"A\",nan,0,0\n}\n";
-    std::fs::write(world.path("nan.fbx"), text.replacen("\"LimbNode\" {", nan, 1)).unwrap();
-    assert_refused(&world, world.path("nan.fbx"), "transform of \"Bone0\" is not a valid number");
+    std::fs::write(
+        world.path("nan.fbx"),
+        text.replacen("\"LimbNode\" {", nan, 1),
+    )
+    .unwrap();
+    assert_refused(
+        &world,
+        world.path("nan.fbx"),
+        "transform of \"Bone0\" is not a valid number",
+    );
 }
 
 #[test]
 fn files_past_the_limits() {
     let world = World::default();
     let chain = |count: usize, nested: bool| {
-        let parent = |i: usize| if nested && i > 0 { format!("b{}", i - 1) } else { String::new() };
-        Glb::rig(&(0..count).map(|i| (format!("b{i}"), parent(i), Vec3::y() * i as f32)).collect::<Vec<_>>())
+        let parent = |i: usize| {
+            if nested && i > 0 {
+                format!("b{}", i - 1)
+            } else {
+                String::new()
+            }
+        };
+        Glb::rig(
+            &(0..count)
+                .map(|i| (format!("b{i}"), parent(i), Vec3::y() * i as f32))
+                .collect::<Vec<_>>(),
+        )
     };
-    assert!(world.load_model(chain(255, false).write(world.path("most.glb"))).is_ok());
+    assert!(
+        world
+            .load_model(chain(255, false).write(world.path("most.glb")))
+            .is_ok()
+    );
     assert_refused(
         &world,
         chain(256, false).write(world.path("bones.glb")),
         "256 bones with weights in one surface, and the limit is 255",
     );
-    assert!(world.load_model(chain(127, true).write(world.path("deepest.glb"))).is_ok());
-    assert_refused(&world, chain(128, true).write(world.path("deep.glb")), "depth limit of 128");
+    assert!(
+        world
+            .load_model(chain(127, true).write(world.path("deepest.glb")))
+            .is_ok()
+    );
+    assert_refused(
+        &world,
+        chain(128, true).write(world.path("deep.glb")),
+        "depth limit of 128",
+    );
 
     let mut crowded = Glb::triangle();
     crowded.list("nodes").resize(10_001, json!({}));
-    assert_refused(&world, crowded.write(world.path("nodes.glb")), "the limit is 10000");
+    assert_refused(
+        &world,
+        crowded.write(world.path("nodes.glb")),
+        "the limit is 10000",
+    );
 
-    std::fs::File::create(world.path("huge.fbx")).unwrap().set_len(257 << 20).unwrap();
+    std::fs::File::create(world.path("huge.fbx"))
+        .unwrap()
+        .set_len(257 << 20)
+        .unwrap();
     assert_refused(&world, world.path("huge.fbx"), "the limit is 256 MiB");
 }
 
@@ -150,7 +230,10 @@ fn a_file_with_any_value_changed_loads_or_is_refused_for_a_reason() {
         match world.load_model(&file) {
             // A panic that was caught is the only refusal with no cause.
             Err(problem) => {
-                assert!(!problem.message.starts_with("the file is damaged."), "seed {seed}, {path}")
+                assert!(
+                    !problem.message.starts_with("the file is damaged."),
+                    "seed {seed}, {path}"
+                )
             }
             Ok(_) => {
                 let part = world.share(host, file);
@@ -176,13 +259,18 @@ fn repeat_primitive(glb: &mut Glb, count: usize) {
 
 fn add_clip(glb: &mut Glb, sampler: serde_json::Value, path: &str, channels: usize) {
     let channels = vec![json!({ "sampler": 0, "target": { "node": 1, "path": path } }); channels];
-    glb.push("animations", json!({ "samplers": [sampler], "channels": channels }));
+    glb.push(
+        "animations",
+        json!({ "samplers": [sampler], "channels": channels }),
+    );
 }
 
 /// The start of a square PNG.
 pub fn huge_png(side: u32) -> Vec<u8> {
     let mut bytes = std::io::Cursor::new(Vec::new());
-    image::GrayImage::new(side, side).write_to(&mut bytes, image::ImageFormat::Png).unwrap();
+    image::GrayImage::new(side, side)
+        .write_to(&mut bytes, image::ImageFormat::Png)
+        .unwrap();
     bytes.into_inner()[..200].into()
 }
 
@@ -197,9 +285,13 @@ fn small_files_that_ask_for_vast_memory() {
             // Only what is drawn counts.
             let mut primitive = glb.primitive(0).clone();
             primitive["attributes"] = json!({ "POSITION": glb.floats(3, &[0.0; 9]) });
-            primitive["material"] =
-                glb.push("materials", json!({ "normalTexture": { "index": number } })).into();
-            glb.json["meshes"][0]["primitives"].as_array_mut().unwrap().push(primitive);
+            primitive["material"] = glb
+                .push("materials", json!({ "normalTexture": { "index": number } }))
+                .into();
+            glb.json["meshes"][0]["primitives"]
+                .as_array_mut()
+                .unwrap()
+                .push(primitive);
         }
     }
     type Edit = fn(&mut Glb);
@@ -231,7 +323,10 @@ fn small_files_that_ask_for_vast_memory() {
             "a blend shape does not match",
         ),
         (
-            |glb| glb.json["skins"][0]["inverseBindMatrices"] = zeros(glb, 24_000_000, "MAT4", 5126).into(),
+            |glb| {
+                glb.json["skins"][0]["inverseBindMatrices"] =
+                    zeros(glb, 24_000_000, "MAT4", 5126).into()
+            },
             "bind matrices",
         ),
         (
@@ -284,7 +379,10 @@ fn small_files_that_ask_for_vast_memory() {
             },
             "MiB of textures",
         ),
-        (|glb| textures(glb, 20, json!({ "uri": "huge.png" })), "MiB of textures"),
+        (
+            |glb| textures(glb, 20, json!({ "uri": "huge.png" })),
+            "MiB of textures",
+        ),
         (
             |glb| {
                 let view = glb.view(&huge_png(11_500));
@@ -294,7 +392,8 @@ fn small_files_that_ask_for_vast_memory() {
         ),
         (
             |glb| {
-                glb.primitive(0)["attributes"] = json!({ "POSITION": zeros(glb, 3_900_000, "VEC3", 5126) });
+                glb.primitive(0)["attributes"] =
+                    json!({ "POSITION": zeros(glb, 3_900_000, "VEC3", 5126) });
                 textures(glb, 5, json!({ "uri": "huge.png" }))
             },
             "MiB of memory to load",
@@ -303,7 +402,11 @@ fn small_files_that_ask_for_vast_memory() {
     for (number, (edit, says)) in edits.into_iter().enumerate() {
         let mut glb = Glb::rig(&Glb::mixamo());
         edit(&mut glb);
-        assert_refused(&world, glb.write(world.path(&format!("{number}.glb"))), says);
+        assert_refused(
+            &world,
+            glb.write(world.path(&format!("{number}.glb"))),
+            says,
+        );
     }
 }
 
@@ -312,24 +415,32 @@ fn no_number_in_a_file_brings_a_nan_out_of_it() {
     use fyrox::scene::mesh::buffer::{VertexAttributeUsage::*, VertexReadTrait};
     let mut source = Glb::rig(&Glb::mixamo()).with_shape("Stout", Vec3::z());
     for (name, width) in [("NORMAL", 3), ("TANGENT", 4), ("TEXCOORD_0", 2)] {
-        source.primitive(0)["attributes"][name] = source.floats(width, &vec![0.5; width * 240]).into();
+        source.primitive(0)["attributes"][name] =
+            source.floats(width, &vec![0.5; width * 240]).into();
     }
-    for (path, width, interpolation) in
-        [("rotation", 4, "STEP"), ("rotation", 4, "CUBICSPLINE"), ("scale", 3, "LINEAR")]
-    {
+    for (path, width, interpolation) in [
+        ("rotation", 4, "STEP"),
+        ("rotation", 4, "CUBICSPLINE"),
+        ("scale", 3, "LINEAR"),
+    ] {
         let sampler = json!({ "input": source.floats(1, &[0.0, 1.0]), "output": source.floats(width, &vec![0.5; width * 6]), "interpolation": interpolation });
         add_clip(&mut source, sampler, path, 1);
     }
     let (mut world, mut loaded) = (World::default(), 0);
-    let lists =
-        source.list("accessors").clone().into_iter().filter(|accessor| accessor["componentType"] == 5126);
+    let lists = source
+        .list("accessors")
+        .clone()
+        .into_iter()
+        .filter(|accessor| accessor["componentType"] == 5126);
     let values = [f32::NAN, f32::INFINITY, f32::MAX, 1e20, 1e6, 0.0, 1e-42];
-    for (number, (list, value)) in
-        lists.flat_map(|list| values.map(|value| (list.clone(), value))).enumerate()
+    for (number, (list, value)) in lists
+        .flat_map(|list| values.map(|value| (list.clone(), value)))
+        .enumerate()
     {
         let mut glb = source.clone();
         let view = &source.json["bufferViews"][list["bufferView"].as_u64().unwrap() as usize];
-        let [start, length] = ["byteOffset", "byteLength"].map(|key| view[key].as_u64().unwrap() as usize);
+        let [start, length] =
+            ["byteOffset", "byteLength"].map(|key| view[key].as_u64().unwrap() as usize);
         glb.bin[start..][..length.min(96)]
             .chunks_mut(4)
             .for_each(|bytes| bytes.copy_from_slice(&value.to_le_bytes()));
@@ -340,9 +451,17 @@ fn no_number_in_a_file_brings_a_nan_out_of_it() {
         let model = world.spawn(path);
         for clip in ["Animation 0", "Animation 1", "Animation 2"] {
             world.play(model, clip, 0.0, 1.0);
-            assert!(world.vertices(model).iter().all(math::is_finite), "{list} with {value}, in {clip}");
+            assert!(
+                world.vertices(model).iter().all(math::is_finite),
+                "{list} with {value}, in {clip}"
+            );
         }
-        for vertex in world.drawn(model)[0].surfaces()[0].data().data_ref().vertex_buffer.iter() {
+        for vertex in world.drawn(model)[0].surfaces()[0]
+            .data()
+            .data_ref()
+            .vertex_buffer
+            .iter()
+        {
             let (normal, tangent, uv) = (
                 vertex.read_3_f32(Normal).unwrap(),
                 vertex.read_4_f32(Tangent).unwrap(),
@@ -359,6 +478,13 @@ fn no_number_in_a_file_brings_a_nan_out_of_it() {
     assert!(loaded > 40, "{loaded}");
 
     let mut towering = Glb::rig(&Glb::mixamo());
-    towering.list("nodes").iter_mut().for_each(|node| node["scale"] = json!([1e6, 1e6, 1e6]));
-    assert_refused(&world, towering.write(world.path("towering.glb")), "far too large");
+    towering
+        .list("nodes")
+        .iter_mut()
+        .for_each(|node| node["scale"] = json!([1e6, 1e6, 1e6]));
+    assert_refused(
+        &world,
+        towering.write(world.path("towering.glb")),
+        "far too large",
+    );
 }

@@ -11,7 +11,14 @@ fn t_posed(world: &mut World) -> Handle<Node> {
 }
 
 fn skin(world: &World, character: Handle<Node>) -> Vec<Vec3> {
-    world.vertices(world.drawn(character).iter().find(|mesh| mesh.name().ends_with("Body")).unwrap().handle())
+    world.vertices(
+        world
+            .drawn(character)
+            .iter()
+            .find(|mesh| mesh.name().ends_with("Body"))
+            .unwrap()
+            .handle(),
+    )
 }
 
 #[test]
@@ -19,11 +26,16 @@ fn a_short_sleeve_hides_the_chest_and_leaves_the_forearm() {
     let mut world = World::default();
     let character = t_posed(&mut world);
     let whole = skin(&world, character);
-    let (elbow, chest) = (world.position(character, "LeftForeArm").x, world.position(character, "Chest"));
+    let (elbow, chest) = (
+        world.position(character, "LeftForeArm").x,
+        world.position(character, "Chest"),
+    );
     let count = |skin: &[Vec3]| {
         (
             skin.iter().filter(|v| v.x > elbow).count(),
-            skin.iter().filter(|v| v.x.abs() < 0.1 && (v.y - chest.y).abs() < 0.08).count(),
+            skin.iter()
+                .filter(|v| v.x.abs() < 0.1 && (v.y - chest.y).abs() < 0.08)
+                .count(),
         )
     };
     assert!(count(&whole).1 > 20);
@@ -42,8 +54,10 @@ fn an_item_can_switch_it_off_or_name_what_it_hides() {
     let whole = skin(&world, character);
     let wear = |world: &mut World, name: &str, hides: &[&str]| {
         let mut outfit = Outfit::new(Slot::Cloth);
-        (*outfit.hide_skin, *outfit.hides) =
-            (HideSkin::Off, hides.iter().map(|name| name.to_string()).collect());
+        (*outfit.hide_skin, *outfit.hides) = (
+            HideSkin::Off,
+            hides.iter().map(|name| name.to_string()).collect(),
+        );
         let item = world.prefab(name, "data/characters/doll/cloth/t_shirt.glb", outfit);
         world.equip(character, Slot::Cloth, item);
     };
@@ -60,7 +74,11 @@ fn an_item_can_switch_it_off_or_name_what_it_hides() {
     wear(&mut world, "ghost.rgs", &["body"]);
     assert_eq!(world.drawn(character).len(), 1);
     wear(&mut world, "typo.rgs", &["Haed"]);
-    assert!(world.manager(character).problems()[0].message.contains("its Hides is wrong"));
+    assert!(
+        world.manager(character).problems()[0]
+            .message
+            .contains("its Hides is wrong")
+    );
 }
 
 #[test]
@@ -86,14 +104,12 @@ fn triangles(world: &World, character: Handle<Node>) -> Vec<([Vec3; 3], bool)> {
     for mesh in world.drawn(character) {
         for surface in mesh.surfaces() {
             let vertices = world_vertices(world.graph(), mesh, surface);
-            all.extend(
-                surface
-                    .data()
-                    .data_ref()
-                    .geometry_buffer
-                    .iter()
-                    .map(|t| (t.0.map(|i| vertices[i as usize]), mesh.name().ends_with("Body"))),
-            );
+            all.extend(surface.data().data_ref().geometry_buffer.iter().map(|t| {
+                (
+                    t.0.map(|i| vertices[i as usize]),
+                    mesh.name().ends_with("Body"),
+                )
+            }));
         }
     }
     all
@@ -107,11 +123,20 @@ fn no_hidden_triangle_can_be_seen_in_any_item() {
     let whole = triangles(&world, character);
     let mut random = StdRng::seed_from_u64(1);
     for outfit in 0..6 {
-        Slot::DEFAULTS.into_iter().for_each(|slot| world.manager(character).next(slot));
+        Slot::DEFAULTS
+            .into_iter()
+            .for_each(|slot| world.manager(character).next(slot));
         world.settle(character);
         let drawn = triangles(&world, character);
-        let hidden: Vec<_> = whole.iter().filter(|triangle| !drawn.contains(triangle)).collect();
-        assert!(hidden.len() > 500, "outfit {outfit} hides only {}", hidden.len());
+        let hidden: Vec<_> = whole
+            .iter()
+            .filter(|triangle| !drawn.contains(triangle))
+            .collect();
+        assert!(
+            hidden.len() > 500,
+            "outfit {outfit} hides only {}",
+            hidden.len()
+        );
         // From the middle of each, toward an eye somewhere in front of it.
         let seen = hidden.iter().filter(|([a, b, c], _)| {
             let normal = (b - a).cross(&(c - a)).normalize();
@@ -119,7 +144,9 @@ fn no_hidden_triangle_can_be_seen_in_any_item() {
                 (a + b + c) / 3.0 - normal * 0.02,
                 (normal + Vec3::from_fn(|_, _| random.gen_range(-0.5..0.5))) * 3.0,
             );
-            !drawn.iter().any(|(other, _)| sight.triangle_intersection(other).is_some())
+            !drawn
+                .iter()
+                .any(|(other, _)| sight.triangle_intersection(other).is_some())
         });
         assert_eq!(seen.count(), 0, "{}", world.look(character));
     }
@@ -133,7 +160,10 @@ fn looks_share_the_cut_body_and_the_painted_items_that_they_have_in_common() {
         world.dress(character, &[]);
         world.manager(character).apply_look(look.parse().unwrap());
         world.settle(character);
-        let data = world.drawn(character).into_iter().map(|mesh| mesh.surfaces()[0].data());
+        let data = world
+            .drawn(character)
+            .into_iter()
+            .map(|mesh| mesh.surfaces()[0].data());
         <[_; 3]>::try_from(data.collect::<Vec<_>>()).unwrap()
     };
     // The body, the top and the pants.
@@ -143,8 +173,14 @@ fn looks_share_the_cut_body_and_the_painted_items_that_they_have_in_common() {
         "cloth=hoodie:forest; pants=shorts",
     ]
     .map(&mut surfaces);
-    assert_eq!([0, 1, 2].map(|mesh| a[mesh] == b[mesh]), [true, false, true]);
-    assert_eq!([0, 1, 2].map(|mesh| a[mesh] == c[mesh]), [false, true, false]);
+    assert_eq!(
+        [0, 1, 2].map(|mesh| a[mesh] == b[mesh]),
+        [true, false, true]
+    );
+    assert_eq!(
+        [0, 1, 2].map(|mesh| a[mesh] == c[mesh]),
+        [false, true, false]
+    );
 }
 
 #[test]
@@ -152,9 +188,14 @@ fn a_see_through_variant_hides_no_skin() {
     let mut world = World::default();
     let mut outfit = Outfit::new(Slot::Cloth);
     let recolour = Recolour::Tint(fyrox::core::color::Color::from_rgba(255, 255, 255, 40));
-    outfit.variants.push(Variant { name: "sheer".into(), recolour });
-    let (item, character) =
-        (world.prefab("top.rgs", "data/characters/doll/cloth/t_shirt.glb", outfit), world.character(DOLL));
+    outfit.variants.push(Variant {
+        name: "sheer".into(),
+        recolour,
+    });
+    let (item, character) = (
+        world.prefab("top.rgs", "data/characters/doll/cloth/t_shirt.glb", outfit),
+        world.character(DOLL),
+    );
     let (bare, top) = (world.triangles(character), world.spawn(&item));
     world.dress(character, &[]);
     world.equip(character, Slot::Cloth, item);

@@ -24,8 +24,15 @@ fn a_character_stays_in_view_when_a_node_under_its_bones_goes() {
             world.manager(character).is_ready()
         });
         world.dress(twin, &["bob", "blazer", "jeans", "sneakers"]);
-        [character, twin].into_iter().for_each(|one| world.play(one, "run", 0.2, 0.0));
-        assert_same_points(&world.vertices(character), &world.vertices(twin), 0.1, "after the swap");
+        [character, twin]
+            .into_iter()
+            .for_each(|one| world.play(one, "run", 0.2, 0.0));
+        assert_same_points(
+            &world.vertices(character),
+            &world.vertices(twin),
+            0.1,
+            "after the swap",
+        );
     }
 }
 
@@ -35,11 +42,17 @@ fn bodies_that_are_asked_for_and_never_shown_do_not_pile_up() {
     let character = world.character(DOLL);
     world.dress(character, &[]);
     let _loaded = world.load_model("data/characters/burly/burly.glb").unwrap();
-    let slow = Stalled::new(&world.load_model("data/characters/burly/hair/curls.rgs").unwrap());
+    let slow = Stalled::new(
+        &world
+            .load_model("data/characters/burly/hair/curls.rgs")
+            .unwrap(),
+    );
     let (before, mut counts) = (world.node_count(), Vec::new());
     for _ in 0..4 {
         for look in ["doll", "burly; hair=curls"] {
-            world.manager(character).request(EquipmentMessage::ApplyLook(look.parse().unwrap()));
+            world
+                .manager(character)
+                .request(EquipmentMessage::ApplyLook(look.parse().unwrap()));
         }
         world.run(2);
         counts.push(world.node_count());
@@ -47,7 +60,10 @@ fn bodies_that_are_asked_for_and_never_shown_do_not_pile_up() {
     slow.finish();
     world.settle(character);
     assert!(counts[0] > before, "no second body was waiting");
-    assert_eq!((counts[3], world.look(character)), (counts[0], "burly; hair=curls".into()));
+    assert_eq!(
+        (counts[3], world.look(character)),
+        (counts[0], "burly; hair=curls".into())
+    );
 }
 
 #[test]
@@ -56,9 +72,15 @@ fn a_body_keeps_its_render_mask_when_cut_combined_copied_or_saved() {
     for (combine, is_set_first) in [(false, true), (true, true), (false, false)] {
         let mut world = World::default();
         let character = world.character(DOLL);
-        let body: Vec<_> = world.drawn(character).iter().map(|mesh| mesh.handle()).collect();
-        let set =
-            |world: &mut World| body.iter().for_each(|&mesh| *world.graph_mut()[mesh].render_mask = hidden);
+        let body: Vec<_> = world
+            .drawn(character)
+            .iter()
+            .map(|mesh| mesh.handle())
+            .collect();
+        let set = |world: &mut World| {
+            body.iter()
+                .for_each(|&mesh| *world.graph_mut()[mesh].render_mask = hidden)
+        };
         if is_set_first {
             set(&mut world);
         }
@@ -83,7 +105,10 @@ fn a_body_keeps_its_render_mask_when_cut_combined_copied_or_saved() {
             }
             for one in twin.into_iter().chain([character]) {
                 world.settle(one);
-                let seen = world.drawn(one).into_iter().filter(|mesh| *mesh.render_mask != hidden);
+                let seen = world
+                    .drawn(one)
+                    .into_iter()
+                    .filter(|mesh| *mesh.render_mask != hidden);
                 let seen: usize = seen
                     .flat_map(Mesh::surfaces)
                     .map(|surface| surface.data().data_ref().geometry_buffer.len())
@@ -102,13 +127,21 @@ fn a_body_keeps_its_render_mask_when_cut_combined_copied_or_saved() {
 fn a_mesh_that_is_a_joint_of_its_own_skin_is_cut_and_combined_like_any_other() {
     let mut world = World::with_floor();
     let mut glb = Glb::read(case("body.glb"));
-    let skinned = glb.list("nodes").iter().position(|node| node.get("skin").is_some()).unwrap();
+    let skinned = glb
+        .list("nodes")
+        .iter()
+        .position(|node| node.get("skin").is_some())
+        .unwrap();
     let hips = glb.json["skins"][0]["joints"][0].as_u64().unwrap() as usize;
     for key in ["mesh", "skin"] {
-        glb.json["nodes"][hips][key] =
-            glb.json["nodes"][skinned].as_object_mut().unwrap().remove(key).unwrap();
+        glb.json["nodes"][hips][key] = glb.json["nodes"][skinned]
+            .as_object_mut()
+            .unwrap()
+            .remove(key)
+            .unwrap();
     }
-    let pair = [glb.write(world.path("own.glb")), case("body.glb")].map(|body| world.mortal(body, 1));
+    let pair =
+        [glb.write(world.path("own.glb")), case("body.glb")].map(|body| world.mortal(body, 1));
     let bare = world.triangles(pair[0]);
     for combine in [false, true] {
         let [own, plain] = pair.map(|one| {
@@ -120,7 +153,10 @@ fn a_mesh_that_is_a_joint_of_its_own_skin_is_cut_and_combined_like_any_other() {
             (world.triangles(one), world.drawn(one).len())
         });
         let coat = world.spawn(case("coat.glb"));
-        assert!(own == plain && own.0 < bare + world.triangles(coat), "{own:?} {plain:?}");
+        assert!(
+            own == plain && own.0 < bare + world.triangles(coat),
+            "{own:?} {plain:?}"
+        );
     }
 }
 
@@ -128,7 +164,14 @@ fn a_mesh_that_is_a_joint_of_its_own_skin_is_cut_and_combined_like_any_other() {
 fn each_kind_of_model_has_one_loader() {
     let world = World::default();
     let loaders = world.executor.resource_manager.state().loaders.clone();
-    for extension in game::import::MODEL_EXTENSIONS {
-        assert_eq!(loaders.lock().iter().filter(|loader| loader.supports_extension(extension)).count(), 1);
+    for extension in dollworks::import::MODEL_EXTENSIONS {
+        assert_eq!(
+            loaders
+                .lock()
+                .iter()
+                .filter(|loader| loader.supports_extension(extension))
+                .count(),
+            1
+        );
     }
 }

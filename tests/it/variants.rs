@@ -14,13 +14,20 @@ use tests::prelude::*;
 fn colours(world: &World, root: Handle<Node>) -> BTreeSet<Vec<u8>> {
     let mut found = BTreeSet::new();
     for surface in world.drawn(root).iter().flat_map(|mesh| mesh.surfaces()) {
-        let texture = surface.material().data_ref().texture("diffuseTexture").unwrap();
+        let texture = surface
+            .material()
+            .data_ref()
+            .texture("diffuseTexture")
+            .unwrap();
         let texture = texture.data_ref();
-        let TextureKind::Rectangle { width, height } = texture.kind() else { panic!() };
+        let TextureKind::Rectangle { width, height } = texture.kind() else {
+            panic!()
+        };
         let size = texture.pixel_kind().size_in_bytes().unwrap();
         for vertex in surface.data().data_ref().vertex_buffer.iter() {
             let uv = vertex.read_2_f32(VertexAttributeUsage::TexCoord0).unwrap();
-            let pixel = (uv.y * height as f32) as usize * width as usize + (uv.x * width as f32) as usize;
+            let pixel =
+                (uv.y * height as f32) as usize * width as usize + (uv.x * width as f32) as usize;
             found.insert(texture.data()[pixel * size..][..3].to_vec());
         }
     }
@@ -31,7 +38,9 @@ fn colours(world: &World, root: Handle<Node>) -> BTreeSet<Vec<u8>> {
 fn each_variant_of_a_shirt_looks_different_and_touches_nobody_else() {
     let mut world = World::default();
     let [a, b] = [(); 2].map(|()| world.character(DOLL));
-    [a, b].into_iter().for_each(|character| world.dress(character, &["bob", "t_shirt"]));
+    [a, b]
+        .into_iter()
+        .for_each(|character| world.dress(character, &["bob", "t_shirt"]));
     let asset = world.spawn("data/characters/doll/cloth/t_shirt.glb");
     let before = [b, asset].map(|node| colours(&world, node));
 
@@ -52,14 +61,23 @@ fn tints_materials_textures_and_normal_maps_reach_the_surface() {
     let mut outfit = Outfit::new(Slot::Cloth);
     let mut gold = Material::standard();
     gold.set_property("diffuseColor", Color::GOLD);
-    let variant = |name: &str, recolour| Variant { name: name.into(), recolour };
+    let variant = |name: &str, recolour| Variant {
+        name: name.into(),
+        recolour,
+    };
     *outfit.variants = vec![
         variant("red", Recolour::Tint(Color::RED)),
-        variant("gold", Recolour::Material(MaterialResource::new_embedded(gold))),
+        variant(
+            "gold",
+            Recolour::Material(MaterialResource::new_embedded(gold)),
+        ),
     ];
     let model = world.copy(case("coat.glb"), "shared/cloth/coat.glb");
     png(world.path("shared/cloth/coat_green.png"), [0, 200, 0, 255]);
-    png(world.path("shared/cloth/coat_normal.png"), [128, 128, 255, 255]);
+    png(
+        world.path("shared/cloth/coat_normal.png"),
+        [128, 128, 255, 255],
+    );
     std::fs::write(world.path("shared/cloth/coat_broken.png"), "").unwrap();
     world.rescan();
     // Rescanning would give the model a new id, since no `.meta` file is written here.
@@ -73,28 +91,47 @@ fn tints_materials_textures_and_normal_maps_reach_the_surface() {
         world.manager(character).set_variant(Slot::Cloth, name);
         world.settle(character);
         let coat = *world.manager(character).meshes().last().unwrap();
-        assert_eq!(texture(world, coat, "normalTexture").unwrap().data_ref().data()[..3], [128, 128, 255]);
-        let material = world.drawn(coat)[0].surfaces()[0].material().data_ref().clone();
-        let Some(&MaterialProperty::Color(colour)) =
-            material.property_group_ref("properties").unwrap().property_ref("diffuseColor")
+        assert_eq!(
+            texture(world, coat, "normalTexture")
+                .unwrap()
+                .data_ref()
+                .data()[..3],
+            [128, 128, 255]
+        );
+        let material = world.drawn(coat)[0].surfaces()[0]
+            .material()
+            .data_ref()
+            .clone();
+        let Some(&MaterialProperty::Color(colour)) = material
+            .property_group_ref("properties")
+            .unwrap()
+            .property_ref("diffuseColor")
         else {
             panic!()
         };
-        (colour, texture(world, coat, "diffuseTexture").map(|texture| texture.data_ref().data()[1]))
+        (
+            colour,
+            texture(world, coat, "diffuseTexture").map(|texture| texture.data_ref().data()[1]),
+        )
     };
     let (own, _) = wear(&mut world, "");
     assert_eq!(wear(&mut world, "RED"), (Color::opaque(own.r, 0, 0), None));
     assert_eq!(wear(&mut world, "gold"), (Color::GOLD, None));
     assert_eq!(wear(&mut world, "green"), (Color::WHITE, Some(200)));
     assert_eq!(wear(&mut world, "broken"), (Color::WHITE, Some(200)));
-    assert!(world.manager(character).problems()[0].subject.ends_with("coat_broken.png"));
+    assert!(
+        world.manager(character).problems()[0]
+            .subject
+            .ends_with("coat_broken.png")
+    );
     assert_eq!(wear(&mut world, ""), (own, None));
 }
 
 /// A coat with a sharp, clamped texture of its own, worn from the test's own catalog.
 fn in_a_coat(world: &mut World) -> Handle<Node> {
     let mut coat = Glb::read(case("coat.glb"));
-    coat.json["materials"] = json!([{ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } }]);
+    coat.json["materials"] =
+        json!([{ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } }]);
     coat.primitive(0)["material"] = 0.into();
     coat.json["textures"] = json!([{ "source": 0, "sampler": 0 }]);
     coat.json["samplers"] = json!([{ "magFilter": 9728, "wrapS": 33071, "wrapT": 33648 }]);
@@ -124,7 +161,12 @@ fn a_variant_that_was_mended_is_tried_again_and_is_sampled_as_the_models_texture
     let red = texture(&world, coat, "diffuseTexture").unwrap();
     let red = red.data_ref();
     assert_eq!(
-        (red.data()[0], red.magnification_filter(), red.s_wrap_mode(), red.t_wrap_mode()),
+        (
+            red.data()[0],
+            red.magnification_filter(),
+            red.s_wrap_mode(),
+            red.t_wrap_mode()
+        ),
         (
             200,
             TextureMagnificationFilter::Nearest,

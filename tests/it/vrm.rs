@@ -25,24 +25,44 @@ fn doll_as_vrm(world: &mut World, version: u32) -> (Glb, String) {
         ["left", "right"].map(|side| [role, name].map(|text| text.replace('*', side)))
     });
     let nodes: Vec<_> = sided
-        .map(|[role, name]| (name, glb.index_of(world.graph()[world.bone(doll, &role)].name())))
+        .map(|[role, name]| {
+            (
+                name,
+                glb.index_of(world.graph()[world.bone(doll, &role)].name()),
+            )
+        })
         .collect();
     let head = nodes.iter().find(|bone| bone.0 == "head").unwrap().1;
-    let swapped = |name: &str| name.replace("Left", "?").replace("Right", "Left").replace('?', "Right");
-    glb = glb.renamed(|name| if swapped(name) == name { format!("{name}_") } else { swapped(name) });
+    let swapped = |name: &str| {
+        name.replace("Left", "?")
+            .replace("Right", "Left")
+            .replace('?', "Right")
+    };
+    glb = glb.renamed(|name| {
+        if swapped(name) == name {
+            format!("{name}_")
+        } else {
+            swapped(name)
+        }
+    });
     glb.json["materials"][0]["extensions"] = json!({ "KHR_materials_unlit": {} });
     if version == 0 {
         let roots = std::mem::replace(&mut glb.json["scenes"][0]["nodes"], json!([]));
         glb.add_node(None, json!({ "rotation": [0, 1, 0, 0], "children": roots }));
-        let bones: Vec<_> = nodes.iter().map(|(name, node)| json!({ "bone": name, "node": node })).collect();
+        let bones: Vec<_> = nodes
+            .iter()
+            .map(|(name, node)| json!({ "bone": name, "node": node }))
+            .collect();
         glb.json["extensions"] = json!({ "VRM": {
             "humanoid": { "humanBones": bones },
             "materialProperties": [{ "shader": "VRM/MToon", "floatProperties": { "_BlendMode": 0 } }],
             "secondaryAnimation": { "boneGroups": [{ "stiffiness": 0.7, "center": -1, "bones": [head], "colliderGroups": [0] }] },
         } });
     } else {
-        let bones: serde_json::Map<_, _> =
-            nodes.into_iter().map(|(name, node)| (name, json!({ "node": node }))).collect();
+        let bones: serde_json::Map<_, _> = nodes
+            .into_iter()
+            .map(|(name, node)| (name, json!({ "node": node })))
+            .collect();
         glb.json["materials"][0]["extensions"]["VRMC_materials_mtoon"] = json!({});
         glb.json["extensionsRequired"] = json!(["VRMC_vrm"]);
         glb.json["extensions"] = json!({
@@ -58,12 +78,20 @@ fn doll_as_vrm(world: &mut World, version: u32) -> (Glb, String) {
 fn both_versions_face_ahead_follow_their_own_map_and_fall() {
     for version in [0, 1] {
         let mut world = World::with_floor();
-        let file = doll_as_vrm(&mut world, version).0.write(world.path("hero.vrm"));
+        let file = doll_as_vrm(&mut world, version)
+            .0
+            .write(world.path("hero.vrm"));
         let (doll, hero) = (world.character(DOLL), world.mortal(file, 1));
-        [doll, hero].into_iter().for_each(|character| world.play(character, "run", 0.2, 0.0));
+        [doll, hero]
+            .into_iter()
+            .for_each(|character| world.play(character, "run", 0.2, 0.0));
         assert_same_points(&world.vertices(hero), &world.vertices(doll), 0.01, "facing");
         let rig = world.skeleton(hero).rig;
-        assert!(rig.bind_position(rig.humanoid.bone(Role::LeftHand).unwrap()).x > 0.2);
+        assert!(
+            rig.bind_position(rig.humanoid.bone(Role::LeftHand).unwrap())
+                .x
+                > 0.2
+        );
         assert!(!rig.humanoid.is_doubtful(&rig, Role::LeftHand));
         crate::faults::assert_falls(&mut world, hero);
     }
@@ -76,8 +104,12 @@ fn springs_are_kept_by_the_names_of_their_bones_and_mtoon_is_named() {
         let (mut world, name) = (World::default(), format!("toon{version}-4711.vrm"));
         let (glb, head) = doll_as_vrm(&mut world, version);
         let hero = world.spawn(glb.write(world.path(&name)));
-        let kept = world.graph()[hero].find_first_property_ref("vrm:springs").unwrap();
-        let PropertyValue::String(text) = &kept.value else { panic!("{kept:?}") };
+        let kept = world.graph()[hero]
+            .find_first_property_ref("vrm:springs")
+            .unwrap();
+        let PropertyValue::String(text) = &kept.value else {
+            panic!("{kept:?}")
+        };
         let expected = match version {
             0 => {
                 json!({ "secondaryAnimation": { "boneGroups": [{ "stiffiness": 0.7, "center": null, "bones": [head], "colliderGroups": [0] }] } })
@@ -87,7 +119,11 @@ fn springs_are_kept_by_the_names_of_their_bones_and_mtoon_is_named() {
             }
         };
         assert_eq!(serde_json::from_str::<Value>(text).unwrap(), expected);
-        assert!(logged(&name).concat().contains("MToon is drawn as a matt material"));
+        assert!(
+            logged(&name)
+                .concat()
+                .contains("MToon is drawn as a matt material")
+        );
     }
 }
 
@@ -102,7 +138,10 @@ fn a_version_0_body_with_baked_bones_wears_the_wardrobe_and_plays_clips() {
     vrm.primitive(0)["extras"] = json!({ "targetNames": ["Blink"] });
     vrm.primitive(0)["targets"][0]["TANGENT"] = json!(-1);
     let (files, clips) = (
-        [vrm.write(world.path("a.vrm")), Glb::rig(&Glb::mixamo()).write(world.path("b.glb"))],
+        [
+            vrm.write(world.path("a.vrm")),
+            Glb::rig(&Glb::mixamo()).write(world.path("b.glb")),
+        ],
         world.load_model(DOLL).unwrap(),
     );
     let [old, plain] = files.map(|file| {
@@ -110,9 +149,17 @@ fn a_version_0_body_with_baked_bones_wears_the_wardrobe_and_plays_clips() {
         let skeleton = world.skeleton(host);
         add_clips(world.graph_mut(), &skeleton, &clips, DOLL.as_ref()).unwrap();
         world.play(host, "run", 0.2, 0.0);
-        (host, world.share(host, "data/characters/doll/cloth/hoodie.glb"))
+        (
+            host,
+            world.share(host, "data/characters/doll/cloth/hoodie.glb"),
+        )
     });
-    assert_same_points(&world.vertices(old.1), &world.vertices(plain.1), 0.1, "hoodie");
+    assert_same_points(
+        &world.vertices(old.1),
+        &world.vertices(plain.1),
+        0.1,
+        "hoodie",
+    );
     assert_eq!(world.drawn(old.0)[0].blend_shapes()[0].name, "Blink");
 }
 

@@ -14,9 +14,10 @@ fn large_body() -> Glb {
     let mut glb = Glb::read(DOLL);
     let primitive = glb.primitive(0).clone();
     let bytes = |glb: &Glb, accessor: &serde_json::Value| {
-        let view = &glb.json["bufferViews"]
-            [glb.json["accessors"][accessor.as_u64().unwrap() as usize]["bufferView"].as_u64().unwrap()
-                as usize];
+        let view = &glb.json["bufferViews"][glb.json["accessors"]
+            [accessor.as_u64().unwrap() as usize]["bufferView"]
+            .as_u64()
+            .unwrap() as usize];
         glb.bin[view["byteOffset"].as_u64().unwrap_or(0) as usize..]
             [..view["byteLength"].as_u64().unwrap() as usize]
             .to_vec()
@@ -27,14 +28,22 @@ fn large_body() -> Glb {
         count = glb.json["accessors"][index]["count"].as_u64().unwrap() as usize;
         let first = own[..own.len() / count].to_vec();
         for at in 0..SIDE * SIDE {
-            let position = [(at % SIDE) as f32 * 1e-3, (at / SIDE) as f32 * 1e-3, -1.0].map(f32::to_le_bytes);
-            own.extend(if name == "POSITION" { position.as_flattened() } else { &first });
+            let position =
+                [(at % SIDE) as f32 * 1e-3, (at / SIDE) as f32 * 1e-3, -1.0].map(f32::to_le_bytes);
+            own.extend(if name == "POSITION" {
+                position.as_flattened()
+            } else {
+                &first
+            });
         }
         glb.json["accessors"][index]["bufferView"] = glb.view(&own).into();
         glb.json["accessors"][index]["count"] = (count + SIDE * SIDE).into();
     }
     let mut indices = bytes(&glb, &primitive["indices"]);
-    for at in (0..SIDE * (SIDE - 1)).filter(|at| at % SIDE != SIDE - 1).map(|at| at + count) {
+    for at in (0..SIDE * (SIDE - 1))
+        .filter(|at| at % SIDE != SIDE - 1)
+        .map(|at| at + count)
+    {
         indices.extend(
             [at, at + 1, at + SIDE, at + 1, at + SIDE + 1, at + SIDE]
                 .iter()
@@ -60,9 +69,15 @@ fn two_hundred_looks_on_a_large_body() {
         let mut seen = std::collections::BTreeSet::new();
         while seen.len() < 200 {
             for slot in Slot::DEFAULTS {
-                let item = catalog.items("doll", &slot).choose(&mut random).unwrap().path.clone();
+                let item = catalog
+                    .items("doll", &slot)
+                    .choose(&mut random)
+                    .unwrap()
+                    .path
+                    .clone();
                 world.manager(character).equip(slot.clone(), item);
-                (0..random.gen_range(0..3)).for_each(|_| world.manager(character).next_variant(slot.clone()));
+                (0..random.gen_range(0..3))
+                    .for_each(|_| world.manager(character).next_variant(slot.clone()));
             }
             world.settle(character);
             seen.insert(world.look(character));

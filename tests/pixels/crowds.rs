@@ -1,24 +1,23 @@
 //! Atlased looks and packed corpses, against the same with neither.
 
-use crate::{
-    materials::{add_square, file},
-    studio::{View, clear, photo},
-};
+use crate::materials::{add_square, file};
 use image::RgbaImage;
 use tests::prelude::*;
+use tests::studio::{View, clear, photo};
 
 crate::list![
     an_atlas_draws_each_kind_of_material_as_it_was,
     tiling_textures_stay_apart_and_a_wrong_size_is_named,
-    a_public_body_in_four_items_is_two_surfaces_at_most,
     large_smooth_textures_are_shrunk_to_fit,
     a_packed_corpse_looks_the_same,
 ];
+crate::list![TESTS_ON_PUBLIC_RIGS: a_public_body_in_four_items_is_two_surfaces_at_most];
 
 /// The share of the pixels that show anything which differ by more than 8 levels. A far side may show few.
 fn changed(a: &RgbaImage, b: &RgbaImage) -> f32 {
-    let differs =
-        |(a, b): &(&image::Rgba<u8>, &image::Rgba<u8>)| (0..3).any(|own| a[own].abs_diff(b[own]) > 8);
+    let differs = |(a, b): &(&image::Rgba<u8>, &image::Rgba<u8>)| {
+        (0..3).any(|own| a[own].abs_diff(b[own]) > 8)
+    };
     let shown = a.pixels().filter(|&own| *own != a[(1, 1)]).count();
     a.pixels().zip(b.pixels()).filter(differs).count() as f32 / shown.max(2000) as f32
 }
@@ -32,13 +31,20 @@ fn assert_alike_with_atlas(
     most: f32,
 ) -> usize {
     let mut photos = |size| {
-        (*world.manager(character).combine, *world.manager(character).atlas_size) = (true, size);
+        (
+            *world.manager(character).combine,
+            *world.manager(character).atlas_size,
+        ) = (true, size);
         world.settle(character);
         [1.0, -1.0].map(|side| photo(world, View { side, ..view }).image)
     };
     let (plain, atlased) = (photos(0), photos(size));
     assert!(
-        plain[0].pixels().filter(|&own| *own != plain[0][(1, 1)]).count() > 2000,
+        plain[0]
+            .pixels()
+            .filter(|&own| *own != plain[0][(1, 1)])
+            .count()
+            > 2000,
         "there is nothing to see"
     );
     for (side, (plain, atlased)) in plain.iter().zip(&atlased).enumerate() {
@@ -70,18 +76,28 @@ fn board(world: &mut World, edit: impl FnOnce(&mut Glb)) -> Handle<Node> {
     ];
     let mut glb = Glb::rig(&Glb::mixamo());
     glb.json["meshes"][0]["primitives"] = json!([]);
-    materials.into_iter().enumerate().for_each(|(x, material)| add_square(&mut glb, x as f32, material));
+    materials
+        .into_iter()
+        .enumerate()
+        .for_each(|(x, material)| add_square(&mut glb, x as f32, material));
     edit(&mut glb);
     let character = world.character(file(world, &glb, "glb"));
     world.dress(character, &[]);
     character
 }
 
-const BOARD: View = View { centre: Vec3::new(3.5, 1.0, 0.0), width: 8.5, side: 1.0 };
+const BOARD: View = View {
+    centre: Vec3::new(3.5, 1.0, 0.0),
+    width: 8.5,
+    side: 1.0,
+};
 
 fn an_atlas_draws_each_kind_of_material_as_it_was(world: &mut World) {
     let character = board(world, |_| {});
-    assert_eq!(assert_alike_with_atlas(world, character, BOARD, 1024, 0.02), 2);
+    assert_eq!(
+        assert_alike_with_atlas(world, character, BOARD, 1024, 0.02),
+        2
+    );
 }
 
 fn tiling_textures_stay_apart_and_a_wrong_size_is_named(world: &mut World) {
@@ -92,10 +108,17 @@ fn tiling_textures_stay_apart_and_a_wrong_size_is_named(world: &mut World) {
         glb.json["materials"][1]["pbrMetallicRoughness"]["baseColorTexture"]["extensions"] = tiling;
         glb.json["materials"][3]["pbrMetallicRoughness"]["baseColorTexture"]["extensions"] = moved;
     });
-    assert_eq!(assert_alike_with_atlas(world, character, BOARD, 256, 0.02), 3);
+    assert_eq!(
+        assert_alike_with_atlas(world, character, BOARD, 256, 0.02),
+        3
+    );
     *world.manager(character).atlas_size = 100;
     world.settle(character);
-    assert!(world.manager(character).problems()[0].message.contains("256 to 4096"));
+    assert!(
+        world.manager(character).problems()[0]
+            .message
+            .contains("256 to 4096")
+    );
 }
 
 fn large_smooth_textures_are_shrunk_to_fit(world: &mut World) {
@@ -110,47 +133,83 @@ fn large_smooth_textures_are_shrunk_to_fit(world: &mut World) {
                 }),
                 Vec::new(),
             );
-            image.write_to(&mut std::io::Cursor::new(&mut png), image::ImageFormat::Png).unwrap();
+            image
+                .write_to(&mut std::io::Cursor::new(&mut png), image::ImageFormat::Png)
+                .unwrap();
             let view = glb.view(&png);
-            let source = glb.push("images", json!({ "bufferView": view, "mimeType": "image/png" }));
+            let source = glb.push(
+                "images",
+                json!({ "bufferView": view, "mimeType": "image/png" }),
+            );
             let texture = json!({ "index": glb.push("textures", json!({ "source": source })) });
             glb.json["materials"][place]["pbrMetallicRoughness"]["baseColorTexture"] = texture;
         }
     });
-    let view = View { centre: Vec3::new(0.5, 1.0, 0.0), width: 1.96, side: 1.0 };
-    assert_eq!(assert_alike_with_atlas(world, character, view, 512, 0.02), 2);
+    let view = View {
+        centre: Vec3::new(0.5, 1.0, 0.0),
+        width: 1.96,
+        side: 1.0,
+    };
+    assert_eq!(
+        assert_alike_with_atlas(world, character, view, 512, 0.02),
+        2
+    );
     let surface = &world.drawn(character)[0].surfaces()[0];
-    let atlas = surface.material().data_ref().texture("diffuseTexture").unwrap();
+    let atlas = surface
+        .material()
+        .data_ref()
+        .texture("diffuseTexture")
+        .unwrap();
     assert!(atlas.data_ref().kind().rectangle_size().unwrap().max() <= 576);
 }
 
 fn a_public_body_in_four_items_is_two_surfaces_at_most(world: &mut World) {
-    if !cfg!(has_rigs) {
-        return println!("It is skipped: set DOLLWORKS_RIGS.");
-    }
     let rigs = env!("RIGS");
-    let path = |name: &str| std::path::PathBuf::from(format!("{rigs}/quaternius-universal-gltf/{name}.gltf"));
+    let path = |name: &str| {
+        std::path::PathBuf::from(format!("{rigs}/quaternius-universal-gltf/{name}.gltf"))
+    };
     for items in [
-        ["Hair_Long", "Male_Peasant_Body", "Male_Peasant_Legs", "Male_Peasant_Feet"]
-            .map(|own| ItemRef::from(path(own))),
+        [
+            "Hair_Long",
+            "Male_Peasant_Body",
+            "Male_Peasant_Legs",
+            "Male_Peasant_Feet",
+        ]
+        .map(|own| ItemRef::from(path(own))),
         OUTFIT.map(|own| own.into()),
     ] {
         clear(world);
-        let (character, mut manager) =
-            (world.character(path("Superhero_Male_FullBody")), EquipmentManager::default());
+        let (character, mut manager) = (
+            world.character(path("Superhero_Male_FullBody")),
+            EquipmentManager::default(),
+        );
         (*manager.tailor, *manager.borrow_from) = (true, vec!["doll".into()]);
-        Slot::DEFAULTS.into_iter().zip(items).for_each(|(slot, item)| manager.equip(slot, item));
+        Slot::DEFAULTS
+            .into_iter()
+            .zip(items)
+            .for_each(|(slot, item)| manager.equip(slot, item));
         world.add(character, manager);
         world.settle(character);
         assert_eq!(world.manager(character).look().items.len(), 4);
-        let view = View { centre: Vec3::y() * 0.95, width: 2.1, side: 1.0 };
+        let view = View {
+            centre: Vec3::y() * 0.95,
+            width: 2.1,
+            side: 1.0,
+        };
         assert!(assert_alike_with_atlas(world, character, view, 2048, 0.03) <= 2);
     }
     clear(world);
     let character = world.customer(format!("{rigs}/khronos/CesiumMan.glb"));
     world.wear(character, "hair=bob; pants=shorts; shoes=sneakers");
-    let view = View { centre: Vec3::y() * 0.8, width: 1.8, side: 1.0 };
-    assert_eq!(assert_alike_with_atlas(world, character, view, 1024, 0.03), 1);
+    let view = View {
+        centre: Vec3::y() * 0.8,
+        width: 1.8,
+        side: 1.0,
+    };
+    assert_eq!(
+        assert_alike_with_atlas(world, character, view, 1024, 0.03),
+        1
+    );
 }
 
 fn a_packed_corpse_looks_the_same(world: &mut World) {
@@ -160,9 +219,16 @@ fn a_packed_corpse_looks_the_same(world: &mut World) {
     world.run(12);
     world.ragdoll(character).freeze_now();
     world.run(2);
-    let view = View { centre: world.position(character, "Hips"), width: 2.2, side: 1.0 };
+    let view = View {
+        centre: world.position(character, "Hips"),
+        width: 2.2,
+        side: 1.0,
+    };
     let before = photo(world, view).image;
-    assert!(before.pixels().any(|own| own[0] > 100), "there is nothing to see");
+    assert!(
+        before.pixels().any(|own| own[0] > 100),
+        "there is nothing to see"
+    );
     world.add_budget(0.1);
     world.run(10);
     assert!(is_packed(world.graph(), character));

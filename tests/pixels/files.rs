@@ -1,7 +1,7 @@
 //! The files of `fixtures/faults`, as Blender draws them.
 
-use crate::studio::{Photo, View, assert_alike, clear, hue, photo};
 use tests::prelude::*;
+use tests::studio::{Photo, View, assert_alike, clear, hue, photo};
 
 crate::list![
     the_gltf_board,
@@ -13,25 +13,51 @@ crate::list![
     a_texture_in_another_letter_case_is_drawn,
 ];
 
-pub const BODY: View = View { centre: Vec3::new(0.0, 0.9, 0.0), width: 2.4, side: 1.0 };
+pub const BODY: View = View {
+    centre: Vec3::new(0.0, 0.9, 0.0),
+    width: 2.4,
+    side: 1.0,
+};
 
 /// A place on a swatch, from -1 to 1 across and up it.
 fn swatch(board: &Photo, number: usize, across: f32, up: f32) -> Vec3 {
-    board.at(-1.65 + 1.1 * (number % 4) as f32 + 0.4 * across, 3.0 - 1.15 * (number / 4) as f32 + 0.4 * up)
+    board.at(
+        -1.65 + 1.1 * (number % 4) as f32 + 0.4 * across,
+        3.0 - 1.15 * (number / 4) as f32 + 0.4 * up,
+    )
 }
 
 /// Checks the swatches that both formats have alike.
 fn board(world: &mut World, file: &str) -> Photo {
     world.spawn(fault(file));
-    let board = photo(world, View { centre: Vec3::y() * 1.8, width: 4.6, side: 1.0 });
+    let board = photo(
+        world,
+        View {
+            centre: Vec3::y() * 1.8,
+            width: 4.6,
+            side: 1.0,
+        },
+    );
     let middle = |number| swatch(&board, number, 0.0, 0.0);
-    assert_eq!([0, 2, 3, 5].map(|number| hue(middle(number))), ["r", "b", "b", "gb"]);
-    assert!(middle(0).x > 0.8 * swatch(&board, 11, -0.875, 0.0).x, "the back face is lit");
-    assert!(middle(2).z + 15.0 < middle(3).z && middle(2).x > middle(3).x + 5.0, "alpha 0.4 and 0.7");
+    assert_eq!(
+        [0, 2, 3, 5].map(|number| hue(middle(number))),
+        ["r", "b", "b", "gb"]
+    );
+    assert!(
+        middle(0).x > 0.8 * swatch(&board, 11, -0.875, 0.0).x,
+        "the back face is lit"
+    );
+    assert!(
+        middle(2).z + 15.0 < middle(3).z && middle(2).x > middle(3).x + 5.0,
+        "alpha 0.4 and 0.7"
+    );
     assert!(middle(5).y > 200.0, "the glow");
 
     let (highlight, shade) = (swatch(&board, 7, 0.21, 0.38), swatch(&board, 7, -0.2, 0.6));
-    assert!(shade.x > shade.z + 30.0 && highlight.x > shade.x + 80.0, "gold: {highlight:?}, {shade:?}");
+    assert!(
+        shade.x > shade.z + 30.0 && highlight.x > shade.x + 80.0,
+        "gold: {highlight:?}, {shade:?}"
+    );
     for (across, up) in [(0.0, 0.6), (0.0, -0.6), (0.6, 0.0), (-0.6, 0.0)] {
         assert_alike(
             swatch(&board, 8, across, up),
@@ -53,33 +79,66 @@ fn board(world: &mut World, file: &str) -> Photo {
 
 fn the_gltf_board(world: &mut World) {
     let board = board(world, "board.glb");
-    assert_eq!([1, 6].map(|number| hue(swatch(&board, number, 0.0, 0.0))), ["g", "g"]);
-    assert_eq!([-0.5, 0.5].map(|across| hue(swatch(&board, 4, across, 0.0))), ["r", "r"]);
+    assert_eq!(
+        [1, 6].map(|number| hue(swatch(&board, number, 0.0, 0.0))),
+        ["g", "g"]
+    );
+    assert_eq!(
+        [-0.5, 0.5].map(|across| hue(swatch(&board, 4, across, 0.0))),
+        ["r", "r"]
+    );
     for stripe in 0..8 {
-        assert_eq!(hue(swatch(&board, 11, (stripe as f32 - 3.5) / 4.0, 0.0)), ["r", "g"][stripe % 2]);
+        assert_eq!(
+            hue(swatch(&board, 11, (stripe as f32 - 3.5) / 4.0, 0.0)),
+            ["r", "g"][stripe % 2]
+        );
     }
 }
 
 /// FBX loses the vertex colours' use, the second UV set's, and the tiling, and it cannot ignore alpha.
 fn the_fbx_board(world: &mut World) {
     let board = board(world, "board.fbx");
-    assert_eq!([1, 6, 11].map(|number| hue(swatch(&board, number, 0.3, 0.0))), ["", "r", "r"]);
-    let [faint, solid] = [-0.5, 0.5].map(|across| swatch(&board, 4, across, 0.0).x - board.background().x);
-    assert!((0.15..0.35).contains(&(faint / solid)), "the texture's alpha of 0.2: {faint} of {solid}");
     assert_eq!(
-        logged("board.fbx: in the material \"vcol\", the mesh's vertex colours are not shown").len(),
+        [1, 6, 11].map(|number| hue(swatch(&board, number, 0.3, 0.0))),
+        ["", "r", "r"]
+    );
+    let [faint, solid] =
+        [-0.5, 0.5].map(|across| swatch(&board, 4, across, 0.0).x - board.background().x);
+    assert!(
+        (0.15..0.35).contains(&(faint / solid)),
+        "the texture's alpha of 0.2: {faint} of {solid}"
+    );
+    assert_eq!(
+        logged("board.fbx: in the material \"vcol\", the mesh's vertex colours are not shown")
+            .len(),
         1
     );
 }
 
 fn fbx_maps(world: &mut World) {
     world.spawn(fault("maps.fbx"));
-    let maps = photo(world, View { centre: Vec3::x() * 1.5, width: 4.0, side: 1.0 });
+    let maps = photo(
+        world,
+        View {
+            centre: Vec3::x() * 1.5,
+            width: 4.0,
+            side: 1.0,
+        },
+    );
     let [clear, half, solid] = [-0.27, 0.0, 0.27].map(|x| maps.at(x, 0.0));
     assert_eq!(clear, maps.background());
-    assert!(clear.x + 30.0 < half.x && half.x + 20.0 < solid.x, "{half:?}, {solid:?}");
-    assert_eq!([0.7, 0.9, 1.1, 1.3].map(|x| hue(maps.at(x, 0.0))), ["g", "r", "g", "r"]);
-    assert!((maps.at(1.8, 0.0).x - maps.at(2.2, 0.0).x).abs() > 10.0, "half is metal");
+    assert!(
+        clear.x + 30.0 < half.x && half.x + 20.0 < solid.x,
+        "{half:?}, {solid:?}"
+    );
+    assert_eq!(
+        [0.7, 0.9, 1.1, 1.3].map(|x| hue(maps.at(x, 0.0))),
+        ["g", "r", "g", "r"]
+    );
+    assert!(
+        (maps.at(1.8, 0.0).x - maps.at(2.2, 0.0).x).abs() > 10.0,
+        "half is metal"
+    );
     assert_eq!(hue(maps.at(3.0, 0.0)), "b");
 }
 
@@ -104,7 +163,10 @@ fn a_cape_shows_from_behind_and_panes_are_see_through(world: &mut World) {
         corners.iter().sum::<Vec3>() / corners.len() as f32
     };
     let (cape, panes) = (middle("Cape"), ["Lens25", "Lens75"].map(middle));
-    assert_eq!(hue(photo(world, View { side: -1.0, ..BODY }).at(cape.x, cape.y)), "g");
+    assert_eq!(
+        hue(photo(world, View { side: -1.0, ..BODY }).at(cape.x, cape.y)),
+        "g"
+    );
 
     let with = photo(world, BODY);
     for name in ["Lens25", "Lens75"] {
@@ -112,8 +174,12 @@ fn a_cape_shows_from_behind_and_panes_are_see_through(world: &mut World) {
         world.graph_mut()[pane].set_visibility(false);
     }
     let without = photo(world, BODY);
-    let [(thin, behind), (thick, _)] = panes.map(|at| (with.at(at.x, at.y), without.at(at.x, at.y)));
-    assert!(behind.z + 20.0 < thin.z && thin.z + 20.0 < thick.z, "{behind:?}, {thin:?}, {thick:?}");
+    let [(thin, behind), (thick, _)] =
+        panes.map(|at| (with.at(at.x, at.y), without.at(at.x, at.y)));
+    assert!(
+        behind.z + 20.0 < thin.z && thin.z + 20.0 < thick.z,
+        "{behind:?}, {thin:?}, {thick:?}"
+    );
     assert!(
         thick.xy().max() > 20.0 && thin.xy().max() > thick.xy().max(),
         "what is behind shows: {thin:?}, {thick:?}"
@@ -147,10 +213,20 @@ fn vertex_colours_survive_cutting_and_combining(world: &mut World) {
 fn a_texture_in_another_letter_case_is_drawn(world: &mut World) {
     let model = world.spawn(fault("texture_case.fbx"));
     world.run(1);
-    let bounds = fyrox::core::math::aabb::AxisAlignedBoundingBox::from_points(&world.vertices(model));
-    let photo =
-        photo(world, View { centre: bounds.center(), width: (bounds.max - bounds.min).max(), side: 1.0 });
-    let hues: std::collections::BTreeSet<_> =
-        photo.image.pixels().map(|pixel| hue(Vec3::from_fn(|i, _| pixel[i].into()))).collect();
+    let bounds =
+        fyrox::core::math::aabb::AxisAlignedBoundingBox::from_points(&world.vertices(model));
+    let photo = photo(
+        world,
+        View {
+            centre: bounds.center(),
+            width: (bounds.max - bounds.min).max(),
+            side: 1.0,
+        },
+    );
+    let hues: std::collections::BTreeSet<_> = photo
+        .image
+        .pixels()
+        .map(|pixel| hue(Vec3::from_fn(|i, _| pixel[i].into())))
+        .collect();
     assert!(hues.contains("r") && hues.len() > 2, "{hues:?}");
 }

@@ -1,8 +1,8 @@
 //! Each feature of a material, on a square that is rigid, worn and combined.
 
-use crate::studio::{Photo, View, assert_alike, clear, hue, photo};
 use serde_json::Value;
 use tests::prelude::*;
+use tests::studio::{Photo, View, assert_alike, clear, hue, photo};
 
 crate::list![
     one_side_or_two,
@@ -19,8 +19,19 @@ crate::list![
     mtoon_is_lit_with_its_own_colour_and_cutoff,
 ];
 
-const VIEW: View = View { centre: Vec3::new(0.0, 1.0, 0.0), width: 2.0, side: 1.0 };
-const CORNERS: [[f32; 2]; 6] = [[0.0, 1.0], [1.0, 1.0], [1.0, 0.0], [0.0, 1.0], [1.0, 0.0], [0.0, 0.0]];
+const VIEW: View = View {
+    centre: Vec3::new(0.0, 1.0, 0.0),
+    width: 2.0,
+    side: 1.0,
+};
+const CORNERS: [[f32; 2]; 6] = [
+    [0.0, 1.0],
+    [1.0, 1.0],
+    [1.0, 0.0],
+    [0.0, 1.0],
+    [1.0, 0.0],
+    [0.0, 0.0],
+];
 const RED: [u8; 4] = [255, 0, 0, 255];
 
 /// A square of one metre about the view's centre, on the hips, and facing +Z.
@@ -40,8 +51,12 @@ pub fn add_square(glb: &mut Glb, x: f32, material: impl FnOnce(&mut Glb) -> Valu
     });
     let mut material = material(glb);
     material["pbrMetallicRoughness"]["metallicFactor"] = 0.into();
-    let primitive = json!({ "attributes": attributes, "material": glb.push("materials", material) });
-    glb.json["meshes"][0]["primitives"].as_array_mut().unwrap().push(primitive);
+    let primitive =
+        json!({ "attributes": attributes, "material": glb.push("materials", material) });
+    glb.json["meshes"][0]["primitives"]
+        .as_array_mut()
+        .unwrap()
+        .push(primitive);
 }
 
 pub fn file(world: &World, glb: &Glb, extension: &str) -> std::path::PathBuf {
@@ -88,7 +103,12 @@ fn one_side_or_two(world: &mut World) {
         assert_eq!(culled.at(0.0, 1.0), culled.background());
         let front = alone(world, &one, VIEW).at(0.0, 1.0);
         assert_eq!(hue(front), "r");
-        assert_alike(in_every_use(world, &two, behind).at(0.0, 1.0), front, 2.0, "lit from behind");
+        assert_alike(
+            in_every_use(world, &two, behind).at(0.0, 1.0),
+            front,
+            2.0,
+            "lit from behind",
+        );
     }
 }
 
@@ -110,7 +130,11 @@ fn a_mask_has_its_cutoff(world: &mut World) {
             for (place, colour) in quarters(&photo).into_iter().enumerate() {
                 assert_alike(
                     colour,
-                    if place < holes { photo.background() } else { quarters(&photo)[3] },
+                    if place < holes {
+                        photo.background()
+                    } else {
+                        quarters(&photo)[3]
+                    },
                     3.0,
                     mode,
                 );
@@ -126,15 +150,30 @@ fn a_blended_texture_is_solid_where_it_is_whole(world: &mut World) {
         &square(|glb| json!({ "alphaMode": "BLEND", "pbrMetallicRoughness": fading(glb) })),
         VIEW,
     );
-    let opaque = alone(world, &square(|glb| json!({ "pbrMetallicRoughness": fading(glb) })), VIEW);
+    let opaque = alone(
+        world,
+        &square(|glb| json!({ "pbrMetallicRoughness": fading(glb) })),
+        VIEW,
+    );
     let colours = quarters(&photo);
-    assert_eq!([colours[0], colours[3]], [photo.background(), quarters(&opaque)[3]]);
-    assert!(colours.windows(2).all(|pair| pair[0].x + 10.0 < pair[1].x), "{colours:?}");
+    assert_eq!(
+        [colours[0], colours[3]],
+        [photo.background(), quarters(&opaque)[3]]
+    );
+    assert!(
+        colours.windows(2).all(|pair| pair[0].x + 10.0 < pair[1].x),
+        "{colours:?}"
+    );
 
     let nearly = square(
         |_| json!({ "alphaMode": "BLEND", "pbrMetallicRoughness": { "baseColorFactor": [1, 0, 0, 0.97] } }),
     );
-    assert_alike(alone(world, &nearly, VIEW).at(0.0, 1.0), colours[3], 12.0, "both paths light alike");
+    assert_alike(
+        alone(world, &nearly, VIEW).at(0.0, 1.0),
+        colours[3],
+        12.0,
+        "both paths light alike",
+    );
 }
 
 fn one_mesh_may_mix_solid_blended_and_unlit(world: &mut World) {
@@ -153,7 +192,10 @@ fn one_mesh_may_mix_solid_blended_and_unlit(world: &mut World) {
     let photo = in_every_use(world, &glb, VIEW);
     let [blended, lit, unlit] = [-0.75, 0.0, 0.75].map(|x| photo.at(x, 1.0));
     assert_eq!([blended, lit, unlit].map(hue), ["b", "r", "r"]);
-    assert!(blended.x > 20.0 && unlit.x > lit.x + 30.0, "{blended:?}, {lit:?}, {unlit:?}");
+    assert!(
+        blended.x > 20.0 && unlit.x > lit.x + 30.0,
+        "{blended:?}, {lit:?}, {unlit:?}"
+    );
 }
 
 /// It tilts the left half up, and the right half down.
@@ -167,16 +209,28 @@ fn bumpy(scale: f32) -> Glb {
 
 fn a_normal_map_has_its_scale_with_or_without_tangents(world: &mut World) {
     let contrast = |photo: Photo| photo.at(-0.25, 1.0).x - photo.at(0.25, 1.0).x;
-    let [flat, half, full] = [0.0, 0.4, 1.0].map(|scale| contrast(in_every_use(world, &bumpy(scale), VIEW)));
-    assert!(flat.abs() < 2.0 && half > 15.0 && full > half + 15.0, "{flat}, {half}, {full}");
+    let [flat, half, full] =
+        [0.0, 0.4, 1.0].map(|scale| contrast(in_every_use(world, &bumpy(scale), VIEW)));
+    assert!(
+        flat.abs() < 2.0 && half > 15.0 && full > half + 15.0,
+        "{flat}, {half}, {full}"
+    );
     let mut given = bumpy(1.0);
-    given.primitive(0)["attributes"]["TANGENT"] = given.floats(4, &[1.0, 0.0, 0.0, 1.0].repeat(6)).into();
+    given.primitive(0)["attributes"]["TANGENT"] =
+        given.floats(4, &[1.0, 0.0, 0.0, 1.0].repeat(6)).into();
     assert!((contrast(alone(world, &given, VIEW)) - full).abs() < 2.0);
 }
 
 fn a_mirrored_texture_has_a_clean_seam(world: &mut World) {
     let mut glb = square(|glb| json!({ "normalTexture": glb.texture(&[[218, 128, 218, 255]]) }));
-    let places = [[-0.5, 1.0], [0.0, 1.0], [0.5, 1.0], [-0.5, 0.0], [0.0, 0.0], [0.5, 0.0]];
+    let places = [
+        [-0.5, 1.0],
+        [0.0, 1.0],
+        [0.5, 1.0],
+        [-0.5, 0.0],
+        [0.0, 0.0],
+        [0.5, 0.0],
+    ];
     let view = glb.view(&[0, 1, 4, 0, 4, 3, 1, 2, 5, 1, 5, 4]);
     glb.primitive(0)["indices"] = glb
         .push(
@@ -184,10 +238,12 @@ fn a_mirrored_texture_has_a_clean_seam(world: &mut World) {
             json!({ "bufferView": view, "componentType": 5121, "count": 12, "type": "SCALAR" }),
         )
         .into();
-    glb.primitive(0)["attributes"]["POSITION"] =
-        glb.floats(3, places.map(|[x, v]| [x, 1.5 - v, 0.0]).as_flattened()).into();
-    glb.primitive(0)["attributes"]["TEXCOORD_0"] =
-        glb.floats(2, places.map(|[x, v]| [x.abs(), v]).as_flattened()).into();
+    glb.primitive(0)["attributes"]["POSITION"] = glb
+        .floats(3, places.map(|[x, v]| [x, 1.5 - v, 0.0]).as_flattened())
+        .into();
+    glb.primitive(0)["attributes"]["TEXCOORD_0"] = glb
+        .floats(2, places.map(|[x, v]| [x.abs(), v]).as_flattened())
+        .into();
     let [left, near_left, near_right, right] = quarters(&alone(world, &glb, VIEW));
     assert_alike(left, near_left, 3.0, "the left half");
     assert_alike(right, near_right, 3.0, "the right half");
@@ -205,13 +261,18 @@ fn occlusion_has_its_strength_and_its_own_uv_set(world: &mut World) {
         let photo = in_every_use(world, &glb, VIEW);
         photo.at(-0.25, 1.0).x - photo.at(0.25, 1.0).x
     });
-    assert!(none.abs() < 2.0 && half > 10.0 && full > half + 10.0, "{none}, {half}, {full}");
+    assert!(
+        none.abs() < 2.0 && half > 10.0 && full > half + 10.0,
+        "{none}, {half}, {full}"
+    );
 }
 
 fn specular_colour_makes_metal(world: &mut World) {
     let gold = [1.0, 0.77, 0.34];
-    let glossy = json!({ "diffuseFactor": [0, 0, 0, 1], "specularFactor": gold, "glossinessFactor": 0.4 });
-    let glossy = square(|_| json!({ "extensions": { "KHR_materials_pbrSpecularGlossiness": glossy } }));
+    let glossy =
+        json!({ "diffuseFactor": [0, 0, 0, 1], "specularFactor": gold, "glossinessFactor": 0.4 });
+    let glossy =
+        square(|_| json!({ "extensions": { "KHR_materials_pbrSpecularGlossiness": glossy } }));
     let mut metal = square(|_| json!({}));
     metal.json["materials"][0]["pbrMetallicRoughness"] =
         json!({ "baseColorFactor": [gold[0], gold[1], gold[2], 1], "roughnessFactor": 0.6 });
@@ -267,7 +328,8 @@ fn mtoon_is_lit_with_its_own_colour_and_cutoff(world: &mut World) {
         "textureProperties": { "_MainTex": fading(&mut old)["baseColorTexture"]["index"] },
     }] } });
     let mut new = plain.clone();
-    new.json["materials"][0]["extensions"] = json!({ "KHR_materials_unlit": {}, "VRMC_materials_mtoon": {} });
+    new.json["materials"][0]["extensions"] =
+        json!({ "KHR_materials_unlit": {}, "VRMC_materials_mtoon": {} });
     for (glb, side) in [(old, -1.0), (new, 1.0)] {
         clear(world);
         world.spawn(file(world, &glb, "vrm"));

@@ -22,5 +22,5 @@ fn the_first_scene_plays_with_no_error() {
 #[test]
 fn check_finds_no_problem() {
     let _turn = in_project();
-    editor::check::run().unwrap();
+    dollworks_editor::check::run::<game::Game>().unwrap();
 }

@@ -1,6 +1,10 @@
 //! A camera and a budget for a crowd, and what a scene hands to the renderer.
 
 use crate::world::World;
+use dollworks::{
+    crowd::CrowdBudget,
+    math::{self, Mat4, Vec3},
+};
 use fyrox::{
     core::{ImmutableString, pool::Handle},
     material::MaterialResource,
@@ -25,10 +29,6 @@ use fyrox::{
         node::Node,
         pivot::PivotBuilder,
     },
-};
-use game::{
-    crowd::CrowdBudget,
-    math::{self, Mat4, Vec3},
 };
 
 /// The vertices of each draw call, in the world.
@@ -62,11 +62,16 @@ impl RenderDataBundleStorageTrait for Calls {
             let skin = match vertex.read_4_u8(Usage::BoneIndices) {
                 Ok(bones) if !own.bone_matrices.is_empty() => {
                     let weights = vertex.read_4_f32(Usage::BoneWeight).unwrap();
-                    (0..4).map(|place| own.bone_matrices[usize::from(bones[place])] * weights[place]).sum()
+                    (0..4)
+                        .map(|place| own.bone_matrices[usize::from(bones[place])] * weights[place])
+                        .sum()
                 }
                 _ => Mat4::identity(),
             };
-            math::point(&(own.world_transform * skin), vertex.read_3_f32(Usage::Position).unwrap())
+            math::point(
+                &(own.world_transform * skin),
+                vertex.read_3_f32(Usage::Position).unwrap(),
+            )
         });
         self.0.push(vertices.collect());
     }
@@ -77,7 +82,9 @@ impl World {
     pub fn add_camera(&mut self, eye: Vec3, ahead: Vec3) -> Handle<Node> {
         self.scene_mut().rendering_options.render_target =
             Some(TextureResource::new_render_target(1920, 1080));
-        let camera: Handle<Node> = CameraBuilder::new(BaseBuilder::new()).build(self.graph_mut()).to_base();
+        let camera: Handle<Node> = CameraBuilder::new(BaseBuilder::new())
+            .build(self.graph_mut())
+            .to_base();
         self.graph_mut()[camera]
             .local_transform_mut()
             .set_position(eye)
@@ -88,7 +95,9 @@ impl World {
     pub fn add_budget(&mut self, pack_after: f32) -> Handle<Node> {
         let mut budget = CrowdBudget::default();
         *budget.pack_after = pack_after;
-        PivotBuilder::new(BaseBuilder::new().with_script(budget)).build(self.graph_mut()).to_base()
+        PivotBuilder::new(BaseBuilder::new().with_script(budget))
+            .build(self.graph_mut())
+            .to_base()
     }
 
     /// The vertices of each draw call that the nodes at or under `root` ask for.

@@ -38,15 +38,24 @@ impl Figures {
 
     pub fn fault(&self, gap: f32, past_straight: f32, seconds: f32) -> Option<&str> {
         let checks = [
-            (self.gap <= gap && self.gap_at_rest <= 2.0, "joints came apart"),
-            (self.bone_stretch <= 0.1 && self.bone_drift <= gap, "the drawn bones strayed"),
+            (
+                self.gap <= gap && self.gap_at_rest <= 2.0,
+                "joints came apart",
+            ),
+            (
+                self.bone_stretch <= 0.1 && self.bone_drift <= gap,
+                "the drawn bones strayed",
+            ),
             (
                 self.past_straight <= past_straight && self.past_straight_at_rest <= 1.0,
                 "a hinge bent backwards",
             ),
             (self.seconds <= seconds, "it froze late"),
         ];
-        checks.into_iter().find(|(holds, _)| !holds).map(|(_, fault)| fault)
+        checks
+            .into_iter()
+            .find(|(holds, _)| !holds)
+            .map(|(_, fault)| fault)
     }
 
     #[track_caller]
@@ -58,7 +67,11 @@ impl Figures {
     #[track_caller]
     pub fn assert_whole(&self) {
         assert!(self.gap_at_rest <= 5.0, "it rests torn: {self:?}");
-        Self { gap_at_rest: 0.0, ..*self }.assert_within(100.0, 35.0, 12.0);
+        Self {
+            gap_at_rest: 0.0,
+            ..*self
+        }
+        .assert_within(100.0, 35.0, 12.0);
     }
 }
 
@@ -93,19 +106,27 @@ impl Watch {
     pub fn once_built(world: &World, character: Handle<Node>) -> Option<Self> {
         let (graph, tag) = (world.graph(), format!("dollworks:ragdoll {character}"));
         let root = graph.linear_iter().find(|node| node.tag() == tag)?;
-        let limbs = graph[character].try_get_script::<RagdollController>().unwrap().limb_shapes(graph);
+        let limbs = graph[character]
+            .try_get_script::<RagdollController>()
+            .unwrap()
+            .limb_shapes(graph);
         let pivots = root.children()[..limbs.len()].to_vec();
-        let joints = root.children().iter().filter_map(|&node| graph[node].cast::<Joint>()).map(|joint| {
-            let ends = [joint.body1(), joint.body2()].map(|body| graph[body].parent());
-            let bones = ends.map(|end| limbs[pivots.iter().position(|&pivot| pivot == end).unwrap()].0);
-            let at = bones.map(|bone| graph[bone].global_position());
-            WatchedJoint {
-                pivots: ends,
-                anchors: ends.map(|end| pose(graph, end).inverse() * Point3::from(at[1])),
-                bones,
-                length: (at[1] - at[0]).norm(),
-            }
-        });
+        let joints = root
+            .children()
+            .iter()
+            .filter_map(|&node| graph[node].cast::<Joint>())
+            .map(|joint| {
+                let ends = [joint.body1(), joint.body2()].map(|body| graph[body].parent());
+                let bones =
+                    ends.map(|end| limbs[pivots.iter().position(|&pivot| pivot == end).unwrap()].0);
+                let at = bones.map(|bone| graph[bone].global_position());
+                WatchedJoint {
+                    pivots: ends,
+                    anchors: ends.map(|end| pose(graph, end).inverse() * Point3::from(at[1])),
+                    bones,
+                    length: (at[1] - at[0]).norm(),
+                }
+            });
         Some(Self {
             character,
             skeleton: world.skeleton(character),
@@ -118,9 +139,14 @@ impl Watch {
     /// Call it after each tick. True once the corpse is frozen.
     pub fn look(&mut self, world: &World, dt: f32) -> bool {
         let (graph, figures) = (world.graph(), &mut self.figures);
-        let ragdoll = graph[self.character].try_get_script::<RagdollController>().unwrap();
+        let ragdoll = graph[self.character]
+            .try_get_script::<RagdollController>()
+            .unwrap();
         assert!(
-            self.skeleton.nodes.iter().all(|&bone| math::is_finite(&graph[bone].global_position())),
+            self.skeleton
+                .nodes
+                .iter()
+                .all(|&bone| math::is_finite(&graph[bone].global_position())),
             "a bone is NaN"
         );
         figures.past_straight_at_rest = past_straight(graph, &self.skeleton);
@@ -130,9 +156,17 @@ impl Watch {
         }
         figures.seconds += dt;
         figures.gap_at_rest = 0.0;
-        for WatchedJoint { pivots, anchors, bones, length } in &self.joints {
-            let gap = (pose(graph, pivots[0]) * anchors[0] - pose(graph, pivots[1]) * anchors[1]).norm();
-            let stretch = ((graph[bones[0]].global_position() - graph[bones[1]].global_position()).norm()
+        for WatchedJoint {
+            pivots,
+            anchors,
+            bones,
+            length,
+        } in &self.joints
+        {
+            let gap =
+                (pose(graph, pivots[0]) * anchors[0] - pose(graph, pivots[1]) * anchors[1]).norm();
+            let stretch = ((graph[bones[0]].global_position() - graph[bones[1]].global_position())
+                .norm()
                 - length)
                 .abs();
             figures.gap_at_rest = figures.gap_at_rest.max(gap * 1000.0);
@@ -161,16 +195,25 @@ fn past_straight(graph: &Graph, skeleton: &Skeleton) -> f32 {
     let ahead = rig.humanoid.stance(rig).unwrap() * Vec3::z();
     let arms = Role::ARMS.map(|[_, a, b, c]| ([a, b, c], ahead));
     let legs = Role::LEGS.map(|[a, b, c, _]| ([a, b, c], -ahead));
-    let limbs = arms.into_iter().chain(legs).filter(|(roles, _)| rig.humanoid.bone(roles[2]).is_some());
+    let limbs = arms
+        .into_iter()
+        .chain(legs)
+        .filter(|(roles, _)| rig.humanoid.bone(roles[2]).is_some());
     let angles = limbs.map(|(roles, toward)| {
         let bones = roles.map(|role| rig.humanoid.bone(role).unwrap());
-        let to_world =
-            graph[skeleton.nodes[bones[0]]].global_transform() * math::inverse(&rig.bones[bones[0]].bind);
+        let to_world = graph[skeleton.nodes[bones[0]]].global_transform()
+            * math::inverse(&rig.bones[bones[0]].bind);
         let axis = to_world
-            .transform_vector(&(rig.bind_position(bones[1]) - rig.bind_position(bones[0])).cross(&toward))
+            .transform_vector(
+                &(rig.bind_position(bones[1]) - rig.bind_position(bones[0])).cross(&toward),
+            )
             .normalize();
         let [a, b, c] = bones.map(|bone| graph[skeleton.nodes[bone]].global_position());
-        let bend = (b - a).cross(&(c - b)).dot(&axis).atan2((b - a).dot(&(c - b))).to_degrees();
+        let bend = (b - a)
+            .cross(&(c - b))
+            .dot(&axis)
+            .atan2((b - a).dot(&(c - b)))
+            .to_degrees();
         // A fold that overshoots reads as a large negative bend.
         if bend < -150.0 { 0.0 } else { -bend }
     });
@@ -193,17 +236,26 @@ impl World {
     }
 
     pub fn limbs(&self, character: Handle<Node>) -> Vec<Capsule> {
-        self.controller(character).limb_shapes(self.graph()).into_iter().map(|limb| limb.1).collect()
+        self.controller(character)
+            .limb_shapes(self.graph())
+            .into_iter()
+            .map(|limb| limb.1)
+            .collect()
     }
 
     /// On the skin of the limb that a bone moves.
     pub fn shot(&self, character: Handle<Node>, bone: &str, impulse: Vec3) -> Shot {
-        let (bone, limbs) =
-            (self.bone(character, bone), self.controller(character).limb_shapes(self.graph()));
-        let limb =
-            math::ancestors(self.graph(), bone).find_map(|bone| limbs.iter().find(|limb| limb.0 == bone));
+        let (bone, limbs) = (
+            self.bone(character, bone),
+            self.controller(character).limb_shapes(self.graph()),
+        );
+        let limb = math::ancestors(self.graph(), bone)
+            .find_map(|bone| limbs.iter().find(|limb| limb.0 == bone));
         let capsule = limb.unwrap().1;
-        Shot { point: capsule.centre() - impulse.normalize() * 0.8 * capsule.radius, impulse }
+        Shot {
+            point: capsule.centre() - impulse.normalize() * 0.8 * capsule.radius,
+            impulse,
+        }
     }
 }
 
@@ -212,7 +264,9 @@ pub fn doom(world: &mut World, character: Handle<Node>, seed: u64, speeds: Range
     let mut random = StdRng::seed_from_u64(seed);
     let mut yaw = || Quat::new(Vec3::y() * random.gen_range(0.0..std::f32::consts::TAU));
     let (facing, side) = (yaw(), yaw() * Vec3::z());
-    world.graph_mut()[character].local_transform_mut().set_rotation(facing);
+    world.graph_mut()[character]
+        .local_transform_mut()
+        .set_rotation(facing);
     world.play(
         character,
         ["idle", "walk", "run"].choose(&mut random).unwrap(),
@@ -250,9 +304,16 @@ pub fn death(
 }
 
 #[track_caller]
-pub fn assert_above(world: &World, character: Handle<Node>, ground: impl Fn(Vec3) -> f32, what: &str) {
-    let limbs =
-        world.graph()[character].try_get_script::<RagdollController>().unwrap().limb_shapes(world.graph());
+pub fn assert_above(
+    world: &World,
+    character: Handle<Node>,
+    ground: impl Fn(Vec3) -> f32,
+    what: &str,
+) {
+    let limbs = world.graph()[character]
+        .try_get_script::<RagdollController>()
+        .unwrap()
+        .limb_shapes(world.graph());
     assert!(!limbs.is_empty());
     for (bone, capsule) in limbs {
         assert!(

@@ -28,19 +28,29 @@ impl Feet {
         let feet = [Role::LeftFoot, Role::RightFoot]
             .map(|role| skeleton.nodes[skeleton.rig.humanoid.bone(role).unwrap()]);
         let (mut surfaces, mut top) = (Vec::new(), floor);
-        for (&node, mesh) in
-            skeleton.nodes.iter().filter_map(|node| Some((node, graph[*node].cast::<Mesh>()?)))
+        for (&node, mesh) in skeleton
+            .nodes
+            .iter()
+            .filter_map(|node| Some((node, graph[*node].cast::<Mesh>()?)))
         {
-            for (place, surface) in mesh.surfaces().iter().enumerate().filter(|own| !own.1.bones().is_empty())
+            for (place, surface) in mesh
+                .surfaces()
+                .iter()
+                .enumerate()
+                .filter(|own| !own.1.bones().is_empty())
             {
-                top = world_vertices(graph, mesh, surface).iter().map(|vertex| vertex.y).fold(top, f32::max);
+                top = world_vertices(graph, mesh, surface)
+                    .iter()
+                    .map(|vertex| vertex.y)
+                    .fold(top, f32::max);
                 let data = surface.data();
                 let data = data.data_ref();
                 let sides = data.vertex_buffer.iter().map(|vertex| {
                     let strongest = vertex.read_4_f32(BoneWeight).unwrap().imax();
-                    let bone =
-                        surface.bones()[usize::from(vertex.read_4_u8(BoneIndices).unwrap()[strongest])];
-                    math::ancestors(graph, bone).find_map(|node| feet.iter().position(|&foot| foot == node))
+                    let bone = surface.bones()
+                        [usize::from(vertex.read_4_u8(BoneIndices).unwrap()[strongest])];
+                    math::ancestors(graph, bone)
+                        .find_map(|node| feet.iter().position(|&foot| foot == node))
                 });
                 surfaces.push((node, place, sides.collect()));
             }
@@ -64,7 +74,11 @@ impl Feet {
     /// Call it after each tick.
     pub fn watch(&mut self, world: &World) {
         let mut feet = [Vec::new(), Vec::new()];
-        for (node, place, sides) in self.surfaces.iter().filter(|own| own.2.iter().any(Option::is_some)) {
+        for (node, place, sides) in self
+            .surfaces
+            .iter()
+            .filter(|own| own.2.iter().any(Option::is_some))
+        {
             let mesh = world.graph()[*node].as_mesh();
             let vertices = world_vertices(world.graph(), mesh, &mesh.surfaces()[*place]);
             sides
@@ -73,14 +87,19 @@ impl Feet {
                 .for_each(|(side, at)| side.iter().for_each(|&side| feet[side].push(at)));
         }
         for (foot, planted) in feet.into_iter().zip(&mut self.planted) {
-            let lowest = (0..foot.len()).min_by(|&a, &b| foot[a].y.total_cmp(&foot[b].y)).unwrap();
+            let lowest = (0..foot.len())
+                .min_by(|&a, &b| foot[a].y.total_cmp(&foot[b].y))
+                .unwrap();
             self.deepest = self.deepest.max(self.floor - foot[lowest].y);
             let before = planted.take();
             if foot[lowest].y - self.floor < PLANTED * self.size {
-                let gone = before.map_or(Vec3::zeros(), |(last, gone)| gone + foot[lowest] - last[lowest]);
+                let gone = before.map_or(Vec3::zeros(), |(last, gone)| {
+                    gone + foot[lowest] - last[lowest]
+                });
                 *planted = Some((foot, gone));
             } else {
-                self.drifts.extend(before.map(|(_, gone)| gone.xz().norm() / self.size));
+                self.drifts
+                    .extend(before.map(|(_, gone)| gone.xz().norm() / self.size));
             }
         }
         self.ticks_aloft += usize::from(self.planted.iter().all(Option::is_none));
@@ -89,7 +108,12 @@ impl Feet {
     /// The median and the 90th percentile of the drifts, with those of the feet that are down now.
     pub fn drift(&self) -> [f32; 2] {
         let mut drifts = self.drifts.clone();
-        drifts.extend(self.planted.iter().flatten().map(|(_, gone)| gone.xz().norm() / self.size));
+        drifts.extend(
+            self.planted
+                .iter()
+                .flatten()
+                .map(|(_, gone)| gone.xz().norm() / self.size),
+        );
         [0.5, 0.9].map(|share| math::percentile(&mut drifts, share).unwrap_or(f32::INFINITY))
     }
 
@@ -101,6 +125,10 @@ impl Feet {
             self.drifts.len(),
             self.deepest * 100.0
         );
-        if self.drifts.len() >= steps && most < 3.0 && self.deepest < 0.02 { Ok(text) } else { Err(text) }
+        if self.drifts.len() >= steps && most < 3.0 && self.deepest < 0.02 {
+            Ok(text)
+        } else {
+            Err(text)
+        }
     }
 }

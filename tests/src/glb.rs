@@ -1,6 +1,6 @@
 //! Edits and builds glTF files, so that each test can make the smallest file that shows its case.
 
-use game::math::{Mat4, Vec3};
+use dollworks::math::{Mat4, Vec3};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
@@ -12,7 +12,10 @@ pub struct Glb {
 
 impl Default for Glb {
     fn default() -> Self {
-        Self { json: json!({ "asset": { "version": "2.0" } }), bin: Vec::new() }
+        Self {
+            json: json!({ "asset": { "version": "2.0" } }),
+            bin: Vec::new(),
+        }
     }
 }
 
@@ -62,7 +65,12 @@ impl Glb {
     }
 
     pub fn index_of(&self, name: &str) -> usize {
-        self.json["nodes"].as_array().unwrap().iter().position(|node| node["name"] == name).unwrap()
+        self.json["nodes"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .position(|node| node["name"] == name)
+            .unwrap()
     }
 
     pub fn node(&mut self, name: &str) -> &mut Value {
@@ -74,10 +82,17 @@ impl Glb {
         let parent = parent.map(|parent| self.index_of(parent));
         let index = self.push("nodes", node);
         if let Some(parent) = parent {
-            let mut children = self.json["nodes"][parent]["children"].as_array().cloned().unwrap_or_default();
+            let mut children = self.json["nodes"][parent]["children"]
+                .as_array()
+                .cloned()
+                .unwrap_or_default();
             children.push(index.into());
             self.json["nodes"][parent]["children"] = children.into();
-        } else if let Some(roots) = self.json.pointer_mut("/scenes/0/nodes").and_then(Value::as_array_mut) {
+        } else if let Some(roots) = self
+            .json
+            .pointer_mut("/scenes/0/nodes")
+            .and_then(Value::as_array_mut)
+        {
             roots.push(index.into());
         }
         index
@@ -101,8 +116,15 @@ impl Glb {
 
     /// Adds an accessor with `width` numbers in each element.
     pub fn floats(&mut self, width: usize, values: &[f32]) -> usize {
-        let view = self.view(&values.iter().flat_map(|x| x.to_le_bytes()).collect::<Vec<_>>());
-        let kind = ["SCALAR", "VEC2", "VEC3", "VEC4"].get(width - 1).unwrap_or(&"MAT4");
+        let view = self.view(
+            &values
+                .iter()
+                .flat_map(|x| x.to_le_bytes())
+                .collect::<Vec<_>>(),
+        );
+        let kind = ["SCALAR", "VEC2", "VEC3", "VEC4"]
+            .get(width - 1)
+            .unwrap_or(&"MAT4");
         self.push(
             "accessors",
             json!({ "bufferView": view, "componentType": 5126, "count": values.len() / width, "type": kind }),
@@ -120,7 +142,10 @@ impl Glb {
     /// Adds a mesh of loose triangles with nothing but positions.
     pub fn mesh(&mut self, corners: &[Vec3]) -> usize {
         let positions = self.floats(3, &corners.iter().flatten().copied().collect::<Vec<_>>());
-        self.push("meshes", json!({ "primitives": [{ "attributes": { "POSITION": positions } }] }))
+        self.push(
+            "meshes",
+            json!({ "primitives": [{ "attributes": { "POSITION": positions } }] }),
+        )
     }
 
     /// One triangle on a node of its own.
@@ -134,12 +159,18 @@ impl Glb {
     /// Adds an embedded texture of one row, whose pixels stay sharp.
     pub fn texture(&mut self, pixels: &[[u8; 4]]) -> Value {
         let (row, mut png) = (
-            image::RgbaImage::from_fn(8 * pixels.len() as u32, 8, |x, _| pixels[x as usize / 8].into()),
+            image::RgbaImage::from_fn(8 * pixels.len() as u32, 8, |x, _| {
+                pixels[x as usize / 8].into()
+            }),
             Vec::new(),
         );
-        row.write_to(&mut std::io::Cursor::new(&mut png), image::ImageFormat::Png).unwrap();
+        row.write_to(&mut std::io::Cursor::new(&mut png), image::ImageFormat::Png)
+            .unwrap();
         let view = self.view(&png);
-        let source = self.push("images", json!({ "bufferView": view, "mimeType": "image/png" }));
+        let source = self.push(
+            "images",
+            json!({ "bufferView": view, "mimeType": "image/png" }),
+        );
         let sampler = self.push("samplers", json!({ "magFilter": 9728 }));
         json!({ "index": self.push("textures", json!({ "source": source, "sampler": sampler })) })
     }
@@ -151,9 +182,13 @@ impl Glb {
             clip.0.push(
                 json!({ "sampler": clip.1.len(), "target": { "node": self.index_of(node), "path": path } }),
             );
-            clip.1.push(json!({ "input": input, "output": self.floats(keys.len() / 2, keys) }));
+            clip.1
+                .push(json!({ "input": input, "output": self.floats(keys.len() / 2, keys) }));
         }
-        self.push("animations", json!({ "name": name, "channels": clip.0, "samplers": clip.1 }));
+        self.push(
+            "animations",
+            json!({ "name": name, "channels": clip.0, "samplers": clip.1 }),
+        );
     }
 
     pub fn primitive(&mut self, mesh: usize) -> &mut Value {
@@ -166,9 +201,16 @@ impl Glb {
         glb.add_node(None, json!({ "name": "Armature" }));
         let (mut corners, mut joints, mut binds) = (Vec::new(), Vec::new(), Vec::new());
         for (index, (name, parent, position)) in bones.iter().enumerate() {
-            let origin = bones.iter().find(|other| other.0 == *parent).map_or(Vec3::zeros(), |other| other.2);
+            let origin = bones
+                .iter()
+                .find(|other| other.0 == *parent)
+                .map_or(Vec3::zeros(), |other| other.2);
             glb.add_node(
-                Some(if parent.is_empty() { "Armature" } else { parent }),
+                Some(if parent.is_empty() {
+                    "Armature"
+                } else {
+                    parent
+                }),
                 json!({ "name": name, "translation": (position - origin).as_slice() }),
             );
             let tip = bones
@@ -185,11 +227,15 @@ impl Glb {
         }
         let mesh = glb.mesh(&corners);
         glb.primitive(mesh)["attributes"]["JOINTS_0"] = glb.joints(&joints).into();
-        glb.primitive(mesh)["attributes"]["WEIGHTS_0"] =
-            glb.floats(4, &[1.0, 0.0, 0.0, 0.0].repeat(corners.len())).into();
+        glb.primitive(mesh)["attributes"]["WEIGHTS_0"] = glb
+            .floats(4, &[1.0, 0.0, 0.0, 0.0].repeat(corners.len()))
+            .into();
         let skin = json!({ "joints": (1..=bones.len()).collect::<Vec<_>>(), "inverseBindMatrices": glb.floats(16, &binds) });
         glb.push("skins", skin);
-        glb.add_node(Some("Armature"), json!({ "name": "Skin", "mesh": mesh, "skin": 0 }));
+        glb.add_node(
+            Some("Armature"),
+            json!({ "name": "Skin", "mesh": mesh, "skin": 0 }),
+        );
         glb
     }
 
@@ -211,10 +257,20 @@ impl Glb {
                 Vec3::y() * height,
             ));
         }
-        let places =
-            [(0.05, 1.43), (0.2, 1.43), (0.48, 1.43), (0.73, 1.43), (0.1, 0.9), (0.1, 0.5), (0.1, 0.06)];
+        let places = [
+            (0.05, 1.43),
+            (0.2, 1.43),
+            (0.48, 1.43),
+            (0.73, 1.43),
+            (0.1, 0.9),
+            (0.1, 0.5),
+            (0.1, 0.06),
+        ];
         for (side, sign) in sides.into_iter().zip([1.0, -1.0]) {
-            let names: Vec<_> = limbs.split(',').map(|name| name.replace('*', side)).collect();
+            let names: Vec<_> = limbs
+                .split(',')
+                .map(|name| name.replace('*', side))
+                .collect();
             for (i, (x, y)) in places.into_iter().enumerate() {
                 let parent = match i {
                     0 => trunk[spine - 1],
@@ -240,7 +296,10 @@ impl Glb {
     pub fn beast() -> Self {
         let mut bones = Self::mixamo();
         for (name, _, at) in &mut bones {
-            if ["Arm", "Hand", "Shoulder"].iter().any(|part| name.contains(part)) {
+            if ["Arm", "Hand", "Shoulder"]
+                .iter()
+                .any(|part| name.contains(part))
+            {
                 *at = Vec3::new(0.15 * at.x.signum(), 1.0 - 1.25 * at.x.abs(), 0.8);
             } else if at.y > 0.95 {
                 *at = Vec3::new(0.0, 1.0, (at.y - 0.95) * 2.0);
@@ -258,19 +317,39 @@ impl Glb {
         let bytes = &self.bin[start..start + length];
         match accessor["componentType"].as_u64().unwrap() {
             5121 => bytes.iter().map(|&byte| byte.into()).collect(),
-            5123 => bytes.as_chunks().0.iter().map(|&own| u16::from_le_bytes(own).into()).collect(),
-            _ => bytes.as_chunks().0.iter().map(|&own| f32::from_le_bytes(own)).collect(),
+            5123 => bytes
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&own| u16::from_le_bytes(own).into())
+                .collect(),
+            _ => bytes
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&own| f32::from_le_bytes(own))
+                .collect(),
         }
     }
 
     /// Splits the triangles of the first skinned mesh until it has about `count`. Its surface stays where it is.
     pub fn refined(mut self, count: usize) -> Self {
         let old = self.primitive(0).clone();
-        let lists = [("POSITION", 3), ("NORMAL", 3), ("TEXCOORD_0", 2), ("WEIGHTS_0", 4), ("JOINTS_0", 4)];
+        let lists = [
+            ("POSITION", 3),
+            ("NORMAL", 3),
+            ("TEXCOORD_0", 2),
+            ("WEIGHTS_0", 4),
+            ("JOINTS_0", 4),
+        ];
         let mut values = lists.map(|(name, _)| self.numbers(&old["attributes"][name]));
         let corners = self.numbers(&old["indices"]);
-        let mut faces: Vec<_> =
-            corners.as_chunks::<3>().0.iter().map(|face| face.map(|own| own as usize)).collect();
+        let mut faces: Vec<_> = corners
+            .as_chunks::<3>()
+            .0
+            .iter()
+            .map(|face| face.map(|own| own as usize))
+            .collect();
         let mut known = std::collections::HashMap::new();
         let mut between = |of: &[usize]| {
             let mut of = of.to_vec();
@@ -281,7 +360,8 @@ impl Glb {
                     let of = if place < 3 { &of[..] } else { &of[..1] };
                     for axis in 0..width {
                         list.push(
-                            of.iter().map(|own| list[own * width + axis]).sum::<f32>() / of.len() as f32,
+                            of.iter().map(|own| list[own * width + axis]).sum::<f32>()
+                                / of.len() as f32,
                         );
                     }
                 }
@@ -300,23 +380,27 @@ impl Glb {
             faces[place] = [a, b, middle];
             faces.extend([[b, c, middle], [c, a, middle]]);
         }
-        let mut attributes =
-            json!({ "JOINTS_0": self.joints(&values[4].iter().map(|&own| own as u8).collect::<Vec<_>>()) });
+        let mut attributes = json!({ "JOINTS_0": self.joints(&values[4].iter().map(|&own| own as u8).collect::<Vec<_>>()) });
         for (list, (name, width)) in values.iter().zip(lists).take(4) {
             attributes[name] = self.floats(width, list).into();
         }
         let view = self.view(
-            &faces.as_flattened().iter().flat_map(|&own| (own as u32).to_le_bytes()).collect::<Vec<_>>(),
+            &faces
+                .as_flattened()
+                .iter()
+                .flat_map(|&own| (own as u32).to_le_bytes())
+                .collect::<Vec<_>>(),
         );
-        let indices =
-            json!({ "bufferView": view, "componentType": 5125, "count": 3 * faces.len(), "type": "SCALAR" });
+        let indices = json!({ "bufferView": view, "componentType": 5125, "count": 3 * faces.len(), "type": "SCALAR" });
         *self.primitive(0) = json!({ "attributes": attributes, "indices": self.push("accessors", indices), "material": old["material"] });
         self
     }
 
     /// Gives the first mesh a blend shape that moves every vertex by `offset`.
     pub fn with_shape(mut self, name: &str, offset: Vec3) -> Self {
-        let positions = self.primitive(0)["attributes"]["POSITION"].as_u64().unwrap() as usize;
+        let positions = self.primitive(0)["attributes"]["POSITION"]
+            .as_u64()
+            .unwrap() as usize;
         let count = self.json["accessors"][positions]["count"].as_u64().unwrap() as usize;
         self.primitive(0)["targets"] =
             json!([{ "POSITION": self.floats(3, &offset.as_slice().repeat(count)) }]);

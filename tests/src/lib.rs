@@ -7,6 +7,7 @@ pub mod glb;
 pub mod heap;
 pub mod points;
 pub mod released;
+pub mod studio;
 pub mod swings;
 pub mod views;
 pub mod wardrobe;
@@ -22,16 +23,7 @@ pub mod prelude {
         points::{assert_same_points, distance, expected, furthest, reach, read_points},
         world::{DOLL, Listener, OUTFIT, Stalled, World, case, fault, hold_log, logged, png},
     };
-    pub use editor::stage::TICK;
-    pub use fyrox::{
-        core::{
-            pool::Handle,
-            rand::{Rng, SeedableRng, rngs::StdRng, seq::SliceRandom},
-        },
-        graph::SceneGraph,
-        scene::{mesh::Mesh, node::Node},
-    };
-    pub use game::{
+    pub use dollworks::{
         crowd::*,
         equipment::*,
         locomotion::*,
@@ -40,6 +32,15 @@ pub mod prelude {
         ragdoll::*,
         skeleton::*,
         springs::*,
+    };
+    pub use dollworks_editor::stage::TICK;
+    pub use fyrox::{
+        core::{
+            pool::Handle,
+            rand::{Rng, SeedableRng, rngs::StdRng, seq::SliceRandom},
+        },
+        graph::SceneGraph,
+        scene::{mesh::Mesh, node::Node},
     };
     pub use serde_json::json;
 }

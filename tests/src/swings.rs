@@ -37,9 +37,14 @@ impl World {
 
     /// The far end of each moving bone, as it is drawn.
     pub fn tails(&self, character: Handle<Node>) -> Vec<Vec3> {
-        let chains = self.graph()[character].try_get_script::<Springs>().unwrap().list();
+        let chains = self.graph()[character]
+            .try_get_script::<Springs>()
+            .unwrap()
+            .list();
         let bones = chains.iter().flat_map(|chain| &chain.bones);
-        bones.map(|&(bone, tail)| math::point(&self.graph()[bone].global_transform(), tail)).collect()
+        bones
+            .map(|&(bone, tail)| math::point(&self.graph()[bone].global_transform(), tail))
+            .collect()
     }
 
     /// Gets a swinger ready for one more tick, `time` seconds into a pace.
@@ -50,9 +55,15 @@ impl World {
             Pace::Run | Pace::Ride => ahead * 3.6 * (time / 0.2).min(1.0),
             Pace::Jump => ahead * 2.0 + Vec3::y() * 9.81 * (0.4 - time - TICK / 2.0),
         };
-        self.graph_mut()[character].local_transform_mut().offset(velocity * TICK);
+        self.graph_mut()[character]
+            .local_transform_mut()
+            .offset(velocity * TICK);
         let locomotion = self.script::<Locomotion>(character);
-        locomotion.set_velocity(Some(if pace == Pace::Ride { Vec3::zeros() } else { velocity }));
+        locomotion.set_velocity(Some(if pace == Pace::Ride {
+            Vec3::zeros()
+        } else {
+            velocity
+        }));
         locomotion.set_airborne(Some(pace == Pace::Jump));
         let clips = self.script::<ClipPlayer>(character);
         match (pace == Pace::Ride, clips.is_playing("ride")) {
@@ -70,13 +81,26 @@ impl World {
         let rig = self.skeleton(doll).rig;
         self.graph_mut().remove_node(doll);
         let name = |bone: usize| {
-            if rig.bones[bone].carries && bone > 1 { rig.bones[bone].name.clone() } else { String::new() }
+            if rig.bones[bone].carries && bone > 1 {
+                rig.bones[bone].name.clone()
+            } else {
+                String::new()
+            }
         };
         let own = rig.joints().filter(|&bone| !name(bone).is_empty());
         let mut bones: Vec<_> = own
-            .map(|bone| (name(bone), name(rig.bones[bone].parent.unwrap()), rig.bind_position(bone)))
+            .map(|bone| {
+                (
+                    name(bone),
+                    name(rig.bones[bone].parent.unwrap()),
+                    rig.bind_position(bone),
+                )
+            })
             .collect();
-        let (hips, first) = (bones.iter().position(|own| own.0 == "Hips").unwrap(), bones.len());
+        let (hips, first) = (
+            bones.iter().position(|own| own.0 == "Hips").unwrap(),
+            bones.len(),
+        );
         // Each row's height, and its half width and depth.
         let rows = [
             (1.0, 0.15, 0.11),
@@ -89,16 +113,31 @@ impl World {
             let (sin, cos) = (column as f32 / COLUMNS as f32 * TAU).sin_cos();
             Vec3::new(rows[row].1 * sin, rows[row].0, rows[row].2 * cos)
         };
-        for (chain, joint) in (0..CHAINS).flat_map(|chain| (0..3).map(move |joint| (chain, joint))) {
-            let parent = if joint == 0 { "Hips".into() } else { bones[bones.len() - 1].0.clone() };
-            bones.push((format!("Bone.{chain}{joint}"), parent, at(joint + 1, 4 * chain)));
+        for (chain, joint) in (0..CHAINS).flat_map(|chain| (0..3).map(move |joint| (chain, joint)))
+        {
+            let parent = if joint == 0 {
+                "Hips".into()
+            } else {
+                bones[bones.len() - 1].0.clone()
+            };
+            bones.push((
+                format!("Bone.{chain}{joint}"),
+                parent,
+                at(joint + 1, 4 * chain),
+            ));
         }
 
         let (mut corners, mut joints, mut weights) = (Vec::new(), Vec::new(), Vec::new());
         for (row, column) in (0..4).flat_map(|row| (0..COLUMNS).map(move |column| (row, column))) {
             for (down, across) in [(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)] {
                 let (row, column) = (row + down, (column + across) % COLUMNS);
-                let bone = |chain: usize| if row < 2 { hips } else { first + 3 * (chain % CHAINS) + row - 2 };
+                let bone = |chain: usize| {
+                    if row < 2 {
+                        hips
+                    } else {
+                        first + 3 * (chain % CHAINS) + row - 2
+                    }
+                };
                 let share = (column % 4) as f32 / 4.0;
                 corners.extend(at(row, column).iter());
                 joints.extend([bone(column / 4) as u8, bone(column / 4 + 1) as u8, 0, 0]);
@@ -111,6 +150,10 @@ impl World {
         });
         let mut outfit = Outfit::new(Slot::Pants);
         *outfit.made_for = self.load_model(DOLL).ok();
-        self.prefab("hip_skirt.rgs", glb.write(self.path("hip_skirt.glb")), outfit)
+        self.prefab(
+            "hip_skirt.rgs",
+            glb.write(self.path("hip_skirt.glb")),
+            outfit,
+        )
     }
 }

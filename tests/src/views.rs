@@ -14,7 +14,9 @@ pub fn shows_through([inner, outer, others]: [&[[Vec3; 3]]; 3], size: f32) -> f3
             [inner, outer, others].map(|own| nearest(own, |at| view * (at - centre) / size));
         for ((inner, outer), other) in inner.into_iter().zip(outer).zip(others) {
             all += usize::from(outer > other && inner < outer + JUST);
-            wrong += usize::from(outer > f32::MIN && inner > other && inner > outer && inner < outer + JUST);
+            wrong += usize::from(
+                outer > f32::MIN && inner > other && inner > outer && inner < outer + JUST,
+            );
         }
     }
     wrong as f32 / all as f32
@@ -26,14 +28,24 @@ fn nearest(faces: &[[Vec3; 3]], place: impl Fn(Vec3) -> Vec3) -> Vec<f32> {
     const PIXEL: f32 = 0.004;
     let mut depths = vec![f32::MIN; PIXELS * PIXELS];
     for face in faces {
-        let [a, b, c] =
-            face.map(&place).map(|at| (at.xy() / PIXEL).add_scalar(PIXELS as f32 / 2.0).push(at.z));
-        let (low, high, area) = (a.inf(&b).inf(&c), a.sup(&b).sup(&c), (b - a).cross(&(c - a)).z);
-        let span = |axis: usize| low[axis].ceil() as usize..(high[axis].ceil() as usize).min(PIXELS);
-        for (x, y) in span(0).flat_map(|x| span(1).map(move |y| (x, y))).filter(|_| area > 0.0) {
+        let [a, b, c] = face
+            .map(&place)
+            .map(|at| (at.xy() / PIXEL).add_scalar(PIXELS as f32 / 2.0).push(at.z));
+        let (low, high, area) = (
+            a.inf(&b).inf(&c),
+            a.sup(&b).sup(&c),
+            (b - a).cross(&(c - a)).z,
+        );
+        let span =
+            |axis: usize| low[axis].ceil() as usize..(high[axis].ceil() as usize).min(PIXELS);
+        for (x, y) in span(0)
+            .flat_map(|x| span(1).map(move |y| (x, y)))
+            .filter(|_| area > 0.0)
+        {
             let at = Vec3::new(x as f32, y as f32, 0.0);
-            let shares =
-                Vec3::from([[b, c], [c, a], [a, b]].map(|[p, q]| (p - at).cross(&(q - at)).z / area));
+            let shares = Vec3::from(
+                [[b, c], [c, a], [a, b]].map(|[p, q]| (p - at).cross(&(q - at)).z / area),
+            );
             if shares.min() >= 0.0 {
                 let depth = &mut depths[y * PIXELS + x];
                 *depth = depth.max(shares.dot(&Vec3::new(a.z, b.z, c.z)));

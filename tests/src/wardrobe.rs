@@ -27,8 +27,11 @@ impl World {
         let character = self.character(body);
         self.stop_clips(character);
         let mut manager = EquipmentManager::default();
-        manager.slots.extend(["Coat", "Face", "Back"].map(|name| SlotSettings::new(Slot::named(name))));
-        (*manager.tailor, *manager.hide_skin, *manager.borrow_from) = (true, false, vec!["doll".into()]);
+        manager
+            .slots
+            .extend(["Coat", "Face", "Back"].map(|name| SlotSettings::new(Slot::named(name))));
+        (*manager.tailor, *manager.hide_skin, *manager.borrow_from) =
+            (true, false, vec!["doll".into()]);
         self.add(character, manager);
         self.settle(character);
         character
@@ -56,7 +59,12 @@ impl World {
     /// Some files rest in another pose, such as a jump.
     pub fn hold_in_bind_pose(&mut self, character: Handle<Node>) {
         let Skeleton { rig, nodes, .. } = self.skeleton(character);
-        for (bone, node) in rig.bones.iter().zip(nodes).filter(|own| own.0.parent.is_some()) {
+        for (bone, node) in rig
+            .bones
+            .iter()
+            .zip(nodes)
+            .filter(|own| own.0.parent.is_some())
+        {
             let local = math::inverse(&rig.bones[bone.parent.unwrap()].bind) * bone.bind;
             let transform = self.graph_mut()[node].local_transform_mut();
             let [before, after] = [**transform.pre_rotation(), **transform.post_rotation()];
@@ -67,7 +75,8 @@ impl World {
     }
 
     pub fn wear(&mut self, character: Handle<Node>, look: &str) {
-        self.manager(character).apply_look(format!("; {look}").parse().unwrap());
+        self.manager(character)
+            .apply_look(format!("; {look}").parse().unwrap());
         self.settle(character);
         self.run(1);
     }
@@ -88,7 +97,11 @@ impl World {
 
     /// The body's own skinned meshes.
     pub fn skin(&self, character: Handle<Node>) -> Vec<Handle<Node>> {
-        let is_skinned = |mesh: &Mesh| mesh.surfaces().iter().any(|surface| !surface.bones().is_empty());
+        let is_skinned = |mesh: &Mesh| {
+            mesh.surfaces()
+                .iter()
+                .any(|surface| !surface.bones().is_empty())
+        };
         let mut nodes = self.skeleton(character).nodes;
         nodes.retain(|&node| self.graph()[node].cast().is_some_and(is_skinned));
         nodes
@@ -96,23 +109,36 @@ impl World {
 
     /// The worn meshes that are copies of the body's, and those of the items.
     pub fn worn(&mut self, character: Handle<Node>) -> (Vec<Handle<Node>>, Vec<Handle<Node>>) {
-        let own: Vec<_> =
-            self.skin(character).iter().map(|&mesh| format!("Worn {}", self.graph()[mesh].name())).collect();
+        let own: Vec<_> = self
+            .skin(character)
+            .iter()
+            .map(|&mesh| format!("Worn {}", self.graph()[mesh].name()))
+            .collect();
         let meshes = self.manager(character).meshes().to_vec();
-        meshes.into_iter().partition(|&mesh| own.iter().any(|name| name == self.graph()[mesh].name()))
+        meshes
+            .into_iter()
+            .partition(|&mesh| own.iter().any(|name| name == self.graph()[mesh].name()))
     }
 
     /// Of all that it wears, against its whole skin.
     pub fn sunk(&mut self, character: Handle<Node>) -> Sunk {
         let (shaped, items) = self.worn(character);
-        let body = if shaped.is_empty() { self.skin(character) } else { shaped };
+        let body = if shaped.is_empty() {
+            self.skin(character)
+        } else {
+            shaped
+        };
         sunk(self.graph(), &body, &items)
     }
 
     pub fn points(&self, meshes: &[Handle<Node>]) -> Vec<Vec3> {
         let meshes = meshes.iter().map(|&mesh| self.graph()[mesh].as_mesh());
         meshes
-            .flat_map(|mesh| mesh.surfaces().iter().flat_map(|own| world_vertices(self.graph(), mesh, own)))
+            .flat_map(|mesh| {
+                mesh.surfaces()
+                    .iter()
+                    .flat_map(|own| world_vertices(self.graph(), mesh, own))
+            })
             .collect()
     }
 
@@ -123,7 +149,10 @@ impl World {
             for surface in mesh.surfaces() {
                 let (points, data) = (world_vertices(self.graph(), mesh, surface), surface.data());
                 faces.extend(
-                    data.data_ref().geometry_buffer.iter().map(|face| face.0.map(|own| points[own as usize])),
+                    data.data_ref()
+                        .geometry_buffer
+                        .iter()
+                        .map(|face| face.0.map(|own| points[own as usize])),
                 );
             }
         }
@@ -132,6 +161,7 @@ impl World {
 
     pub fn height(&self, meshes: &[Handle<Node>]) -> f32 {
         let heights: Vec<_> = self.points(meshes).iter().map(|point| point.y).collect();
-        heights.iter().copied().fold(f32::MIN, f32::max) - heights.iter().copied().fold(f32::MAX, f32::min)
+        heights.iter().copied().fold(f32::MIN, f32::max)
+            - heights.iter().copied().fold(f32::MAX, f32::min)
     }
 }

@@ -55,8 +55,16 @@ pub fn run<P: Plugin + Default>() -> Result<(), Box<dyn Error>> {
     }
     Log::set_log_info(false);
     let stage = Stage::quiet(P::default(), Some(Path::new("data")));
-    let files: BTreeSet<_> =
-        stage.executor.resource_manager.state().resource_registry.lock().inner().values().cloned().collect();
+    let files: BTreeSet<_> = stage
+        .executor
+        .resource_manager
+        .state()
+        .resource_registry
+        .lock()
+        .inner()
+        .values()
+        .cloned()
+        .collect();
     let mut checker = Checker {
         stage,
         problems: BTreeSet::new(),
@@ -70,17 +78,34 @@ pub fn run<P: Plugin + Default>() -> Result<(), Box<dyn Error>> {
         checker.file(path);
         checker.free_files();
     }
-    let fittings: usize =
-        checker.folders.clone().iter().map(|(folder, usage)| checker.catalog(folder, usage)).sum();
+    let fittings: usize = checker
+        .folders
+        .clone()
+        .iter()
+        .map(|(folder, usage)| checker.catalog(folder, usage))
+        .sum();
 
-    for (tag, scene) in checker.named_tags.iter().filter(|(tag, _)| !checker.tags.contains(*tag)) {
+    for (tag, scene) in checker
+        .named_tags
+        .iter()
+        .filter(|(tag, _)| !checker.tags.contains(*tag))
+    {
         checker.warnings.insert(format!(
             "in {scene}, a manager names the tag \"{tag}\", which no item has. Check its spelling."
         ));
     }
-    checker.warnings.iter().for_each(|warning| println!("Warning: {warning}"));
-    checker.problems.iter().for_each(|problem| println!("{problem}"));
-    println!("Checked {} files, and {fittings} items on their characters.", files.len());
+    checker
+        .warnings
+        .iter()
+        .for_each(|warning| println!("Warning: {warning}"));
+    checker
+        .problems
+        .iter()
+        .for_each(|problem| println!("{problem}"));
+    println!(
+        "Checked {} files, and {fittings} items on their characters.",
+        files.len()
+    );
     match checker.problems.len() {
         0 => Ok(()),
         count => Err(format!("problems found: {count}").into()),
@@ -90,7 +115,11 @@ pub fn run<P: Plugin + Default>() -> Result<(), Box<dyn Error>> {
 impl Checker {
     /// The engine keeps an unused file for a minute, and looks through all that it keeps at each request.
     fn free_files(&mut self) {
-        self.stage.executor.resource_manager.state().destroy_unused_resources();
+        self.stage
+            .executor
+            .resource_manager
+            .state()
+            .destroy_unused_resources();
     }
 
     fn file(&mut self, path: &Path) {
@@ -101,26 +130,45 @@ impl Checker {
         if !import::is_model(path) {
             return;
         }
-        let is_scene = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rgs"));
+        let is_scene = path
+            .extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("rgs"));
         let load = || self.stage.load_model(path);
         // A model's own warnings, such as a missing texture, are worth seeing.
         let model = match if is_scene { quietly(load) } else { load() } {
             Ok(model) if is_scene => model,
-            other => return self.problems.extend(other.err().map(|problem| problem.to_string())),
+            other => {
+                return self
+                    .problems
+                    .extend(other.err().map(|problem| problem.to_string()));
+            }
         };
         let scene = quietly(|| model.data_ref().get_scene().clone());
         self.lost_files(&scene, path);
         for (handle, node) in scene.graph.pair_iter() {
             let camera = node.try_get_script::<OrbitCamera>();
             let problem = camera.and_then(|camera| camera.lost_target(&scene.graph, handle));
-            self.problems.extend(problem.map(|problem| format!("in {name}, {problem}")));
+            self.problems
+                .extend(problem.map(|problem| format!("in {name}, {problem}")));
         }
         let plain = |tag: &String| Some(tag.trim().to_lowercase()).filter(|tag| !tag.is_empty());
-        self.tags.extend(Outfit::of(&model).iter().flat_map(|outfit| outfit.tags.iter().filter_map(plain)));
-        for manager in scene.graph.linear_iter().filter_map(|node| node.try_get_script::<EquipmentManager>())
+        self.tags.extend(
+            Outfit::of(&model)
+                .iter()
+                .flat_map(|outfit| outfit.tags.iter().filter_map(plain)),
+        );
+        for manager in scene
+            .graph
+            .linear_iter()
+            .filter_map(|node| node.try_get_script::<EquipmentManager>())
         {
-            let named = manager.wanted_tags.iter().chain(manager.ruled_out_tags.iter()).filter_map(plain);
-            self.named_tags.extend(named.map(|tag| (tag, name.to_string())));
+            let named = manager
+                .wanted_tags
+                .iter()
+                .chain(manager.ruled_out_tags.iter())
+                .filter_map(plain);
+            self.named_tags
+                .extend(named.map(|tag| (tag, name.to_string())));
             let usage = self.folders.entry(manager.folder.to_string()).or_default();
             usage.tailor |= *manager.tailor;
             usage.lenders.extend(
@@ -131,24 +179,42 @@ impl Checker {
                     .cloned()
                     .collect::<Vec<_>>(),
             );
-            self.slots.extend(manager.slots.iter().filter(|slot| !slot.bone.is_empty()).cloned());
+            self.slots.extend(
+                manager
+                    .slots
+                    .iter()
+                    .filter(|slot| !slot.bone.is_empty())
+                    .cloned(),
+            );
         }
         rehearsal::begin(&mut self.stage, scene);
         self.settle(&format!("in {name}, "));
     }
 
     fn lost_files(&mut self, scene: &Scene, path: &Path) {
-        for lost in scene.collect_used_resources().into_iter().filter(|used| used.is_failed_to_load()) {
+        for lost in scene
+            .collect_used_resources()
+            .into_iter()
+            .filter(|used| used.is_failed_to_load())
+        {
             let id = lost.resource_uuid();
-            let file = self.stage.executor.resource_manager.uuid_to_resource_path(id);
-            let file = file.map_or(format!("the file with id {id}"), |path| path.display().to_string());
+            let file = self
+                .stage
+                .executor
+                .resource_manager
+                .uuid_to_resource_path(id);
+            let file = file.map_or(format!("the file with id {id}"), |path| {
+                path.display().to_string()
+            });
             let user = scene.graph.find_from_root(&mut |node| {
                 #[expect(clippy::mutable_key_type, reason = "the engine asks for this type")]
                 let mut used = Default::default();
                 collect_used_resources(node, &mut used);
                 used.contains(&lost)
             });
-            let user = user.map_or("it".into(), |(_, node)| format!("its node \"{}\"", node.name()));
+            let user = user.map_or("it".into(), |(_, node)| {
+                format!("its node \"{}\"", node.name())
+            });
             self.problems.insert(format!("{}: {user} uses {file}, which is gone or does not load. Choose another or none, or restore it with its .meta file.", path.display()));
         }
     }
@@ -159,7 +225,9 @@ impl Checker {
         let borrowing = own.borrowing(&usage.lenders);
         let mut count = 0;
         for character in own.characters() {
-            let Ok(body) = quietly(|| self.stage.load_model(&character.body)) else { continue };
+            let Ok(body) = quietly(|| self.stage.load_model(&character.body)) else {
+                continue;
+            };
             let skeleton = {
                 let body = body.data_ref();
                 Skeleton::of_host(&body.get_scene().graph, body.get_scene().graph.get_root())
@@ -180,7 +248,11 @@ impl Checker {
                     let showing = self.item(&body, model, &slot, manager, &place);
                     let found = std::mem::replace(&mut self.problems, known);
                     if found.is_empty() && showing > MOST_SHOWING {
-                        let fix = if usage.tailor { "Model it for this body" } else { "Switch Tailor on" };
+                        let fix = if usage.tailor {
+                            "Model it for this body"
+                        } else {
+                            "Switch Tailor on"
+                        };
                         self.warnings.insert(format!(
                             "{place}{}: the body pokes through {:.0}% of it. {fix}, or rely on Hide Skin.",
                             item.path.display(),
@@ -189,7 +261,12 @@ impl Checker {
                     }
                     // A new body must not fail the check on items that were never made for it.
                     let is_borrowed = own.item(&character.name, &slot, &item.name).is_none();
-                    if is_borrowed { &mut self.warnings } else { &mut self.problems }.extend(found);
+                    if is_borrowed {
+                        &mut self.warnings
+                    } else {
+                        &mut self.problems
+                    }
+                    .extend(found);
                     self.free_files();
                     count += 1;
                 }
@@ -228,33 +305,54 @@ impl Checker {
             .try_get_script::<EquipmentManager>()
             .and_then(|manager| manager.worn(slot));
         for variant in worn.map(|worn| worn.variants.clone()).unwrap_or_default() {
-            let manager = self.stage.graph_mut()[character].try_get_script_mut::<EquipmentManager>();
-            manager.into_iter().for_each(|manager| manager.set_variant(slot.clone(), &variant));
+            let manager =
+                self.stage.graph_mut()[character].try_get_script_mut::<EquipmentManager>();
+            manager
+                .into_iter()
+                .for_each(|manager| manager.set_variant(slot.clone(), &variant));
             self.settle(place);
         }
-        if is_held { 0.0 } else { self.showing(character) }
+        if is_held {
+            0.0
+        } else {
+            self.showing(character)
+        }
     }
 
     /// A mesh of the body that the item replaces or hides whole does not count. The others count uncut.
     fn showing(&mut self, character: Handle<Node>) -> f32 {
         let graph = self.stage.graph();
-        let Ok(host) = Skeleton::of_host(graph, character) else { return 0.0 };
-        let worn =
-            graph[character].try_get_script::<EquipmentManager>().map_or(&[][..], EquipmentManager::meshes);
+        let Ok(host) = Skeleton::of_host(graph, character) else {
+            return 0.0;
+        };
+        let worn = graph[character]
+            .try_get_script::<EquipmentManager>()
+            .map_or(&[][..], EquipmentManager::meshes);
         let is_copy = |own: Handle<Node>, worn: Handle<Node>| {
             graph[worn].name().strip_prefix("Worn ") == Some(graph[own].name())
         };
         let is_skin = |own: Handle<Node>| {
-            graph[own]
-                .cast::<Mesh>()
-                .is_some_and(|mesh| mesh.surfaces().iter().any(|surface| !surface.bones().is_empty()))
+            graph[own].cast::<Mesh>().is_some_and(|mesh| {
+                mesh.surfaces()
+                    .iter()
+                    .any(|surface| !surface.bones().is_empty())
+            })
         };
         let is_left = |own: Handle<Node>| {
-            *graph[own].render_mask != BitMask::none() || worn.iter().any(|&worn| is_copy(own, worn))
+            *graph[own].render_mask != BitMask::none()
+                || worn.iter().any(|&worn| is_copy(own, worn))
         };
-        let body: Vec<_> = host.nodes.iter().copied().filter(|&own| is_skin(own) && is_left(own)).collect();
-        let item: Vec<_> =
-            worn.iter().copied().filter(|&worn| !body.iter().any(|&own| is_copy(own, worn))).collect();
+        let body: Vec<_> = host
+            .nodes
+            .iter()
+            .copied()
+            .filter(|&own| is_skin(own) && is_left(own))
+            .collect();
+        let item: Vec<_> = worn
+            .iter()
+            .copied()
+            .filter(|&worn| !body.iter().any(|&own| is_copy(own, worn)))
+            .collect();
         skeleton::sunk(graph, &body, &item).showing
     }
 
@@ -263,7 +361,9 @@ impl Checker {
             std::thread::sleep(Duration::from_millis(1));
         }
         self.problems.extend(
-            rehearsal::problems(&self.stage).into_iter().map(|(_, problem)| format!("{place}{problem}")),
+            rehearsal::problems(&self.stage)
+                .into_iter()
+                .map(|(_, problem)| format!("{place}{problem}")),
         );
     }
 }

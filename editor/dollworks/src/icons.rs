@@ -39,10 +39,18 @@ pub fn run<P: Plugin + Default>(request: &Request) -> Result<(), Box<dyn Error>>
     let resources = &stage.executor.resource_manager;
     let catalog = Catalog::list(resources, &request.catalog);
     let mut items = BTreeMap::new();
-    for owner in catalog.characters().iter().map(|character| character.name.as_str()).chain([""]) {
+    for owner in catalog
+        .characters()
+        .iter()
+        .map(|character| character.name.as_str())
+        .chain([""])
+    {
         for slot in catalog.slots(owner) {
             items.extend(
-                catalog.items(owner, &slot).into_iter().map(|item| (&item.path, (item, slot.clone()))),
+                catalog
+                    .items(owner, &slot)
+                    .into_iter()
+                    .map(|item| (&item.path, (item, slot.clone()))),
             );
         }
     }
@@ -59,11 +67,21 @@ pub fn run<P: Plugin + Default>(request: &Request) -> Result<(), Box<dyn Error>>
             }
         });
         let path = item.icon_path();
-        let saved = icon.map_err(|problem| problem.to_string()).and_then(|icon| {
-            icon.save(&path).map_err(|error| format!("{}: it cannot be written ({error}).", path.display()))
-        });
-        *if saved.is_ok() { &mut drawn } else { &mut failed } += 1;
-        println!("{}", saved.map_or_else(|why| why, |()| path.display().to_string()));
+        let saved = icon
+            .map_err(|problem| problem.to_string())
+            .and_then(|icon| {
+                icon.save(&path)
+                    .map_err(|error| format!("{}: it cannot be written ({error}).", path.display()))
+            });
+        *if saved.is_ok() {
+            &mut drawn
+        } else {
+            &mut failed
+        } += 1;
+        println!(
+            "{}",
+            saved.map_or_else(|why| why, |()| path.display().to_string())
+        );
         resources.state().destroy_unused_resources();
     }
     if drawn > 0 {
@@ -72,7 +90,10 @@ pub fn run<P: Plugin + Default>(request: &Request) -> Result<(), Box<dyn Error>>
         *resources.state().resource_registry.lock() = ResourceRegistry::new(Arc::new(FsResourceIo));
         quietly(|| resources.update_or_load_registry());
     }
-    println!("Icons drawn: {drawn}. Already there: {}.", items.len() - drawn - failed);
+    println!(
+        "Icons drawn: {drawn}. Already there: {}.",
+        items.len() - drawn - failed
+    );
     match failed {
         0 => Ok(()),
         count => Err(format!("items with no icon: {count}").into()),

@@ -14,17 +14,33 @@ use std::{
 /// `P` is the game's plugin, and `name` its name.
 pub fn run<P: Plugin + Default>(name: &str) -> Result<(), Box<dyn Error>> {
     check::run::<P>()?;
-    let name: String = name.chars().map(|c| if c.is_alphanumeric() || c == '_' { c } else { '-' }).collect();
-    let (folder, archive) = (Path::new("build").join(&name), format!("build/{name}-{OS}-{ARCH}.tar.gz"));
+    let name: String = name
+        .chars()
+        .map(|c| {
+            if c.is_alphanumeric() || c == '_' {
+                c
+            } else {
+                '-'
+            }
+        })
+        .collect();
+    let (folder, archive) = (
+        Path::new("build").join(&name),
+        format!("build/{name}-{OS}-{ARCH}.tar.gz"),
+    );
 
     // The export shows no progress, and drops the compiler's errors.
     run_command(
-        Command::new("cargo").args(["build", "--package", "executor", "--release"]).env_remove("RUSTFLAGS"),
+        Command::new("cargo")
+            .args(["build", "--package", "executor", "--release"])
+            .env_remove("RUSTFLAGS"),
     )?;
     Log::set_log_info(false);
     let stage = Stage::quiet(P::default(), None);
     let resources = stage.executor.resource_manager.clone();
-    resources.state().set_resource_io(std::sync::Arc::new(fyrox::asset::io::FsResourceIo));
+    resources
+        .state()
+        .set_resource_io(std::sync::Arc::new(fyrox::asset::io::FsResourceIo));
     let options = ExportOptions {
         destination_folder: folder.clone(),
         open_destination_folder: false,
@@ -34,16 +50,24 @@ pub fn run<P: Plugin + Default>(name: &str) -> Result<(), Box<dyn Error>> {
 
     // It only logs a file that it could not copy.
     let files = WalkDir::new("data").into_iter().flatten();
-    if let Some(lost) = files.into_iter().find(|file| !folder.join(file.path()).exists()) {
+    if let Some(lost) = files
+        .into_iter()
+        .find(|file| !folder.join(file.path()).exists())
+    {
         return Err(format!(
             "{} was not copied. Check its permissions, and the free space.",
             lost.path().display()
         )
         .into());
     }
-    fs::rename(folder.join(format!("executor{EXE_SUFFIX}")), folder.join(format!("{name}{EXE_SUFFIX}")))?;
+    fs::rename(
+        folder.join(format!("executor{EXE_SUFFIX}")),
+        folder.join(format!("{name}{EXE_SUFFIX}")),
+    )?;
     // It also takes the compiler's notes, which have the same stem.
-    ["executor.d", "executor.pdb"].into_iter().for_each(|notes| _ = fs::remove_file(folder.join(notes)));
+    ["executor.d", "executor.pdb"]
+        .into_iter()
+        .for_each(|notes| _ = fs::remove_file(folder.join(notes)));
     if Path::new("LICENSE").is_file() {
         fs::copy("LICENSE", folder.join("LICENSE"))?;
     }
@@ -58,6 +82,8 @@ fn run_command(command: &mut Command) -> Result<(), String> {
     match command.status() {
         Ok(status) if status.success() => Ok(()),
         Ok(_) => Err(format!("{program} failed. Its own messages are above.")),
-        Err(error) => Err(format!("{program} cannot be started ({error}). Install it.")),
+        Err(error) => Err(format!(
+            "{program} cannot be started ({error}). Install it."
+        )),
     }
 }

@@ -40,11 +40,21 @@ pub fn begin(stage: &mut Stage, mut scene: Scene) {
         node.scripts_mut()
             .filter(|script| !scripts::is_previewed(script))
             .for_each(|script| *script = Script::new(StandIn {}));
-        node.try_get_script_mut::<ClipPlayer>().into_iter().for_each(|clips| clips.set_still(true));
-        node.try_get_script_mut::<Springs>().into_iter().for_each(|springs| springs.set_still(true));
-        node.try_get_script_mut().into_iter().for_each(EquipmentManager::set_still);
-        node.try_get_script_mut().into_iter().for_each(DroppedItem::set_still);
-        node.try_get_script_mut().into_iter().for_each(CrowdBudget::set_still);
+        node.try_get_script_mut::<ClipPlayer>()
+            .into_iter()
+            .for_each(|clips| clips.set_still(true));
+        node.try_get_script_mut::<Springs>()
+            .into_iter()
+            .for_each(|springs| springs.set_still(true));
+        node.try_get_script_mut()
+            .into_iter()
+            .for_each(EquipmentManager::set_still);
+        node.try_get_script_mut()
+            .into_iter()
+            .for_each(DroppedItem::set_still);
+        node.try_get_script_mut()
+            .into_iter()
+            .for_each(CrowdBudget::set_still);
         if let Some(player) = node.cast_mut::<AnimationPlayer>() {
             player.set_auto_apply(false);
         } else if node.cast::<AnimationBlendingStateMachine>().is_some() {
@@ -57,18 +67,25 @@ pub fn begin(stage: &mut Stage, mut scene: Scene) {
 /// One tick. Returns whether every character has on what it should, and has its clips.
 pub fn step(stage: &mut Stage) -> bool {
     quietly(|| stage.step(TICK));
-    stage.graph().linear_iter().filter(|node| node.is_globally_enabled()).all(|node| {
-        node.try_get_script().is_none_or(EquipmentManager::is_ready)
-            && node.try_get_script().is_none_or(DroppedItem::is_ready)
-            && node.try_get_script().is_none_or(ClipPlayer::is_ready)
-            && node.try_get_script().is_none_or(SharedSkeleton::is_ready)
-            && node.try_get_script().is_none_or(Locomotion::is_ready)
-    })
+    stage
+        .graph()
+        .linear_iter()
+        .filter(|node| node.is_globally_enabled())
+        .all(|node| {
+            node.try_get_script().is_none_or(EquipmentManager::is_ready)
+                && node.try_get_script().is_none_or(DroppedItem::is_ready)
+                && node.try_get_script().is_none_or(ClipPlayer::is_ready)
+                && node.try_get_script().is_none_or(SharedSkeleton::is_ready)
+                && node.try_get_script().is_none_or(Locomotion::is_ready)
+        })
 }
 
 /// Each problem, and the node whose script has it.
 pub fn problems(stage: &Stage) -> Vec<(Handle<Node>, Problem)> {
-    let of_node =
-        |(node, _)| scripts::problems(stage.graph(), node).into_iter().map(move |problem| (node, problem));
+    let of_node = |(node, _)| {
+        scripts::problems(stage.graph(), node)
+            .into_iter()
+            .map(move |problem| (node, problem))
+    };
     stage.graph().pair_iter().flat_map(of_node).collect()
 }

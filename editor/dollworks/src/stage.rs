@@ -24,15 +24,25 @@ pub struct Stage {
 
 impl Stage {
     /// Lists the files under `data`, if given. With an event loop, running the executor opens a window.
-    pub fn new(plugin: impl Plugin, data: Option<&Path>, event_loop: Option<EventLoop<()>>) -> Self {
+    pub fn new(
+        plugin: impl Plugin,
+        data: Option<&Path>,
+        event_loop: Option<EventLoop<()>>,
+    ) -> Self {
         let mut executor = Executor::new(event_loop);
         executor.set_resource_hot_reloading_enabled(false);
         executor.add_plugin(plugin);
 
-        ReadOnlyIo::install(&executor.resource_manager, data.unwrap_or(Path::new("<no folder>")));
+        ReadOnlyIo::install(
+            &executor.resource_manager,
+            data.unwrap_or(Path::new("<no folder>")),
+        );
         executor.resource_manager.update_or_load_registry();
 
-        let mut stage = Self { executor, scene: Handle::NONE };
+        let mut stage = Self {
+            executor,
+            scene: Handle::NONE,
+        };
         stage.set_scene(Scene::new());
         stage
     }
@@ -66,13 +76,17 @@ impl Stage {
         let resources = &self.executor.resource_manager;
         let model = import::request(resources, path.as_ref())?;
         block_on(model.clone()).ok();
-        import::outcome(resources, &model).transpose().map(|_| model)
+        import::outcome(resources, &model)
+            .transpose()
+            .map(|_| model)
     }
 
     pub fn load_scene(&self, path: impl AsRef<Path>) -> Result<Scene, VisitError> {
         let (engine, io) = (&self.executor, ReadOnlyIo::default());
-        let (types, constructors) =
-            (engine.serialization_context.clone(), engine.dyn_type_constructors.clone());
+        let (types, constructors) = (
+            engine.serialization_context.clone(),
+            engine.dyn_type_constructors.clone(),
+        );
         let (loader, _) = block_on(SceneLoader::from_file(
             path,
             &io,
@@ -107,7 +121,11 @@ pub(crate) fn quietly<T>(act: impl FnOnce() -> T) -> T {
         Log::set_log_warning(warning);
         Log::set_log_error(error);
     };
-    let before = [Log::is_logging_info(), Log::is_logging_warning(), Log::is_logging_error()];
+    let before = [
+        Log::is_logging_info(),
+        Log::is_logging_warning(),
+        Log::is_logging_error(),
+    ];
     set([false; 3]);
     let result = act();
     set(before);

@@ -20,7 +20,11 @@ impl<K: PartialEq, V> Cache<K, V> {
     }
 
     pub const fn bounded(most_bytes: usize, bytes: fn(&V) -> usize) -> Self {
-        Self { entries: Mutex::new(Vec::new()), most_bytes, bytes }
+        Self {
+            entries: Mutex::new(Vec::new()),
+            most_bytes,
+            bytes,
+        }
     }
 
     pub fn get<E>(&self, key: K, make: impl FnOnce() -> Result<V, E>) -> Result<Arc<V>, E> {
@@ -61,7 +65,9 @@ impl<K: PartialEq, V> Cache<K, V> {
     }
 
     pub fn trim(&self, keep: Keep) {
-        self.entries.lock().retain(|(_, value)| keep == Keep::InUse && Arc::strong_count(value) > 1);
+        self.entries
+            .lock()
+            .retain(|(_, value)| keep == Keep::InUse && Arc::strong_count(value) > 1);
     }
 }
 
@@ -78,8 +84,13 @@ mod tests {
     #[test]
     fn the_value_that_was_used_longest_ago_goes_first() {
         let (cache, capacity) = (Cache::new(), Cache::<usize, &str>::CAPACITY);
-        (0..capacity).chain([0, capacity]).for_each(|key| _ = cache.get_or_make(key, || "first"));
-        assert_eq!([0, 1].map(|key| *cache.get_or_make(key, || "again")), ["first", "again"]);
+        (0..capacity)
+            .chain([0, capacity])
+            .for_each(|key| _ = cache.get_or_make(key, || "first"));
+        assert_eq!(
+            [0, 1].map(|key| *cache.get_or_make(key, || "again")),
+            ["first", "again"]
+        );
     }
 
     #[test]
@@ -97,8 +108,12 @@ mod tests {
     fn an_error_is_not_kept_and_a_value_in_use_survives_a_trim() {
         let cache = Cache::new();
         assert_eq!(cache.get(0, || Err("refused")), Err("refused"));
-        let [_held, _] = [0, 1].map(|key| Some(cache.get_or_make(key, || "first")).filter(|_| key == 0));
+        let [_held, _] =
+            [0, 1].map(|key| Some(cache.get_or_make(key, || "first")).filter(|_| key == 0));
         cache.trim(Keep::InUse);
-        assert_eq!([0, 1].map(|key| *cache.get_or_make(key, || "again")), ["first", "again"]);
+        assert_eq!(
+            [0, 1].map(|key| *cache.get_or_make(key, || "again")),
+            ["first", "again"]
+        );
     }
 }

@@ -82,13 +82,21 @@ impl CrowdBudget {
     }
 
     fn find_cameras(&mut self, graph: &Graph, is_first: bool) {
-        let (run, is_camera) = (&mut *self.run, |&node: &_| graph.try_get_of_type::<Camera>(node).is_ok());
+        let (run, is_camera) = (&mut *self.run, |&node: &_| {
+            graph.try_get_of_type::<Camera>(node).is_ok()
+        });
         // A camera that goes is likely to have been replaced.
         let is_urgent = is_first || !run.cameras.iter().all(is_camera);
         run.cameras.retain(is_camera);
-        let count = graph.capacity().div_ceil(if is_urgent { 1 } else { SEARCH_TICKS });
-        let nodes = (0..count).map(|step| graph.handle_from_index((run.searched + step) % graph.capacity()));
-        let new: Vec<_> = nodes.filter(is_camera).filter(|node| !run.cameras.contains(node)).collect();
+        let count = graph
+            .capacity()
+            .div_ceil(if is_urgent { 1 } else { SEARCH_TICKS });
+        let nodes = (0..count)
+            .map(|step| graph.handle_from_index((run.searched + step) % graph.capacity()));
+        let new: Vec<_> = nodes
+            .filter(is_camera)
+            .filter(|node| !run.cameras.contains(node))
+            .collect();
         run.cameras.extend(new);
         run.searched = (run.searched + count) % graph.capacity();
     }
@@ -112,8 +120,12 @@ impl CrowdBudget {
             ("Pack Below Size", rules.pack_below_size, 0.0, 1.0),
         ];
         let mut is_on = !self.run.is_still;
-        for (name, value, least, most) in ranges.into_iter().filter(|own| !(own.2..=own.3).contains(&own.1)) {
-            let message = format!("its Crowd Budget is off, since {name} is {value}. Use {least} to {most}.");
+        for (name, value, least, most) in ranges
+            .into_iter()
+            .filter(|own| !(own.2..=own.3).contains(&own.1))
+        {
+            let message =
+                format!("its Crowd Budget is off, since {name} is {value}. Use {least} to {most}.");
             self.run.problems.report(Problem::new(
                 ProblemKind::BadSetting,
                 graph[ctx.handle].name(),
@@ -121,7 +133,11 @@ impl CrowdBudget {
             ));
             is_on = false;
         }
-        if is_on { importance::post(graph, ctx.elapsed_time, rules) } else { importance::withdraw(graph) }
+        if is_on {
+            importance::post(graph, ctx.elapsed_time, rules)
+        } else {
+            importance::withdraw(graph)
+        }
     }
 }
 

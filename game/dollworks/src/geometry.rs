@@ -41,7 +41,10 @@ pub(crate) struct Extra {
 
 impl Extra {
     pub const WHITE: Vector4<f32> = Vector4::new(1.0, 1.0, 1.0, 1.0);
-    pub const PLAIN: Self = Self { second_uv: Vector2::new(0.0, 0.0), colour: Self::WHITE };
+    pub const PLAIN: Self = Self {
+        second_uv: Vector2::new(0.0, 0.0),
+        colour: Self::WHITE,
+    };
 }
 
 impl Geometry {
@@ -54,31 +57,55 @@ impl Geometry {
             position: vertex.read_3_f32(Usage::Position).unwrap_or_default(),
             tex_coord: vertex.read_2_f32(Usage::TexCoord0).unwrap_or_default(),
             normal: vertex.read_3_f32(Usage::Normal).unwrap_or(Vec3::y()),
-            tangent: vertex.read_4_f32(Usage::Tangent).unwrap_or(Vector4::new(1.0, 0.0, 0.0, 1.0)),
-            bone_weights: vertex.read_4_f32(Usage::BoneWeight).unwrap_or(Vector4::x()).into(),
-            bone_indices: vertex.read_4_u8(Usage::BoneIndices).unwrap_or_default().into(),
+            tangent: vertex
+                .read_4_f32(Usage::Tangent)
+                .unwrap_or(Vector4::new(1.0, 0.0, 0.0, 1.0)),
+            bone_weights: vertex
+                .read_4_f32(Usage::BoneWeight)
+                .unwrap_or(Vector4::x())
+                .into(),
+            bone_indices: vertex
+                .read_4_u8(Usage::BoneIndices)
+                .unwrap_or_default()
+                .into(),
         });
         let vertices: Vec<_> = vertices.collect();
         let triangles = data.geometry_buffer.iter().map(|triangle| triangle.0);
         let triangles = triangles
-            .filter(|triangle| triangle.iter().all(|&index| (index as usize) < vertices.len()))
+            .filter(|triangle| {
+                triangle
+                    .iter()
+                    .all(|&index| (index as usize) < vertices.len())
+            })
             .collect();
-        let has_extras =
-            [Usage::TexCoord1, Usage::Color].into_iter().any(|usage| data.vertex_buffer.has_attribute(usage));
+        let has_extras = [Usage::TexCoord1, Usage::Color]
+            .into_iter()
+            .any(|usage| data.vertex_buffer.has_attribute(usage));
         let has_bytes = data
             .vertex_buffer
             .layout()
             .iter()
             .any(|own| own.usage == Usage::Color && own.data_type == DataType::U8);
-        let extras = data.vertex_buffer.iter().take_while(|_| has_extras).map(|vertex| Extra {
-            second_uv: vertex.read_2_f32(Usage::TexCoord1).unwrap_or_default(),
-            colour: match has_bytes {
-                true => vertex.read_4_u8(Usage::Color).map(|colour| colour.cast() / 255.0),
-                false => vertex.read_4_f32(Usage::Color),
-            }
-            .unwrap_or(Extra::WHITE),
-        });
-        Self { vertices, extras: extras.collect(), triangles, shapes: data.blend_shapes_container.clone() }
+        let extras = data
+            .vertex_buffer
+            .iter()
+            .take_while(|_| has_extras)
+            .map(|vertex| Extra {
+                second_uv: vertex.read_2_f32(Usage::TexCoord1).unwrap_or_default(),
+                colour: match has_bytes {
+                    true => vertex
+                        .read_4_u8(Usage::Color)
+                        .map(|colour| colour.cast() / 255.0),
+                    false => vertex.read_4_f32(Usage::Color),
+                }
+                .unwrap_or(Extra::WHITE),
+            });
+        Self {
+            vertices,
+            extras: extras.collect(),
+            triangles,
+            shapes: data.blend_shapes_container.clone(),
+        }
     }
 
     pub fn is_painted(&self) -> bool {
@@ -102,18 +129,33 @@ impl Geometry {
             return self;
         }
         let (mut places, mut kept) = (vec![None; self.vertices.len()], Self::default());
-        let mut place =
-            |index: u32| *places[index as usize].get_or_insert_with(|| kept.copy_vertex(&self, index));
-        let triangles = self.triangles.iter().map(|triangle| triangle.map(&mut place)).collect();
+        let mut place = |index: u32| {
+            *places[index as usize].get_or_insert_with(|| kept.copy_vertex(&self, index))
+        };
+        let triangles = self
+            .triangles
+            .iter()
+            .map(|triangle| triangle.map(&mut place))
+            .collect();
         Self { triangles, ..kept }
     }
 
     /// For each vertex: how far one blend shape moves its position, its normal and its tangent.
     pub fn shape_offsets(&self, layer: usize) -> Vec<[Vec3; 3]> {
-        let texture = self.shapes.as_ref().and_then(|shapes| shapes.blend_shape_storage.as_ref());
+        let texture = self
+            .shapes
+            .as_ref()
+            .and_then(|shapes| shapes.blend_shape_storage.as_ref());
         let texture = texture.map(|texture| texture.data_ref());
-        let layers = texture.as_ref().and_then(|texture| shape_layers(texture.as_loaded_ref()?)?.nth(layer));
-        layers.unwrap_or_default().chunks_exact(OFFSET_BYTES).take(self.vertices.len()).map(offsets).collect()
+        let layers = texture
+            .as_ref()
+            .and_then(|texture| shape_layers(texture.as_loaded_ref()?)?.nth(layer));
+        layers
+            .unwrap_or_default()
+            .chunks_exact(OFFSET_BYTES)
+            .take(self.vertices.len())
+            .map(offsets)
+            .collect()
     }
 
     /// Keeps some of the blend shapes, and changes the offsets of each vertex that they move.
@@ -122,17 +164,29 @@ impl Geometry {
         keep: impl Fn(usize) -> bool,
         edit: impl Fn(usize, [Vec3; 3]) -> [Vec3; 3],
     ) {
-        let Some(BlendShapesContainer { blend_shapes, blend_shape_storage: Some(texture) }) =
-            self.shapes.take()
+        let Some(BlendShapesContainer {
+            blend_shapes,
+            blend_shape_storage: Some(texture),
+        }) = self.shapes.take()
         else {
             return;
         };
         let (texture, mut bytes) = (texture.data_ref(), Vec::new());
-        let TextureKind::Volume { width, height, .. } = texture.kind() else { return };
-        for (_, layer) in shape_layers(&texture).into_iter().flatten().enumerate().filter(|own| keep(own.0)) {
+        let TextureKind::Volume { width, height, .. } = texture.kind() else {
+            return;
+        };
+        for (_, layer) in shape_layers(&texture)
+            .into_iter()
+            .flatten()
+            .enumerate()
+            .filter(|own| keep(own.0))
+        {
             let start = bytes.len();
             bytes.extend(layer);
-            let all = bytes[start..].chunks_exact_mut(OFFSET_BYTES).take(self.vertices.len()).enumerate();
+            let all = bytes[start..]
+                .chunks_exact_mut(OFFSET_BYTES)
+                .take(self.vertices.len())
+                .enumerate();
             for (vertex, own) in all.filter(|own| own.1.iter().any(|&byte| byte != 0)) {
                 let numbers = edit(vertex, offsets(own)).map(|offset| offset.data.0[0]);
                 for (pair, &number) in own.chunks_exact_mut(2).zip(numbers.as_flattened()) {
@@ -140,9 +194,16 @@ impl Geometry {
                 }
             }
         }
-        let kept = blend_shapes.into_iter().enumerate().filter(|own| keep(own.0));
+        let kept = blend_shapes
+            .into_iter()
+            .enumerate()
+            .filter(|own| keep(own.0));
         let blend_shapes: Vec<_> = kept.map(|own| own.1).collect();
-        let kind = TextureKind::Volume { width, height, depth: blend_shapes.len() as u32 };
+        let kind = TextureKind::Volume {
+            width,
+            height,
+            depth: blend_shapes.len() as u32,
+        };
         self.shapes = (!blend_shapes.is_empty()).then(|| BlendShapesContainer {
             blend_shapes,
             blend_shape_storage: TextureResource::from_bytes(
@@ -163,7 +224,13 @@ impl Geometry {
     pub fn into_surface_data(mut self, with_bones: bool) -> SurfaceData {
         self.vertices.shrink_to_fit();
         self.triangles.shrink_to_fit();
-        let rigid = |&AnimatedVertex { position, tex_coord, normal, tangent, .. }: &_| StaticVertex {
+        let rigid = |&AnimatedVertex {
+                         position,
+                         tex_coord,
+                         normal,
+                         tangent,
+                         ..
+                     }: &_| StaticVertex {
             position,
             tex_coord,
             normal,
@@ -171,13 +238,17 @@ impl Geometry {
         };
         let vertices = match with_bones {
             true => VertexBuffer::new(self.vertices.len(), self.vertices),
-            false => VertexBuffer::new(self.vertices.len(), self.vertices.iter().map(rigid).collect()),
+            false => VertexBuffer::new(
+                self.vertices.len(),
+                self.vertices.iter().map(rigid).collect(),
+            ),
         };
         let mut vertices = vertices.unwrap_or_default();
         if !self.extras.is_empty() {
             add_extras(&mut vertices, &self.extras);
         }
-        let triangles = TriangleBuffer::new(self.triangles.into_iter().map(TriangleDefinition).collect());
+        let triangles =
+            TriangleBuffer::new(self.triangles.into_iter().map(TriangleDefinition).collect());
         let mut data = SurfaceData::new(vertices, triangles);
         data.blend_shapes_container = self.shapes;
         data
@@ -188,20 +259,33 @@ impl Geometry {
 const OFFSET_BYTES: usize = 18;
 
 fn shape_layers(texture: &Texture) -> Option<impl Iterator<Item = &[u8]>> {
-    let TextureKind::Volume { width, height, .. } = texture.kind() else { return None };
-    Some(texture.data().chunks_exact((width / 3 * height).max(1) as usize * OFFSET_BYTES))
+    let TextureKind::Volume { width, height, .. } = texture.kind() else {
+        return None;
+    };
+    Some(
+        texture
+            .data()
+            .chunks_exact((width / 3 * height).max(1) as usize * OFFSET_BYTES),
+    )
 }
 
 fn offsets(bytes: &[u8]) -> [Vec3; 3] {
-    let number = |place: usize| f16::from_ne_bytes([bytes[2 * place], bytes[2 * place + 1]]).to_f32();
+    let number =
+        |place: usize| f16::from_ne_bytes([bytes[2 * place], bytes[2 * place + 1]]).to_f32();
     [0, 3, 6].map(|first| Vec3::from_fn(|axis, _| number(first + axis)))
 }
 
 /// The names of a surface's blend shapes.
 pub(crate) fn shape_names(data: &SurfaceResource) -> Vec<String> {
     let data = data.data_ref();
-    let shapes = data.as_loaded_ref().and_then(|data| data.blend_shapes_container.as_ref());
-    shapes.iter().flat_map(|shapes| &shapes.blend_shapes).map(|shape| shape.name.clone()).collect()
+    let shapes = data
+        .as_loaded_ref()
+        .and_then(|data| data.blend_shapes_container.as_ref());
+    shapes
+        .iter()
+        .flat_map(|shapes| &shapes.blend_shapes)
+        .map(|shape| shape.name.clone())
+        .collect()
 }
 
 /// The vertices of each piece of a mesh that is not joined to the others.
@@ -235,8 +319,12 @@ fn add_extras(vertices: &mut VertexBuffer, extras: &[Extra]) {
         normalized: false,
     };
     let mut vertices = vertices.modify();
-    vertices.add_attribute(attribute(Usage::TexCoord1, DataType::F32, 2, 6), [0f32; 2]).ok();
-    vertices.add_attribute(attribute(Usage::Color, DataType::F32, 4, 7), [1f32; 4]).ok();
+    vertices
+        .add_attribute(attribute(Usage::TexCoord1, DataType::F32, 2, 6), [0f32; 2])
+        .ok();
+    vertices
+        .add_attribute(attribute(Usage::Color, DataType::F32, 4, 7), [1f32; 4])
+        .ok();
     for (mut vertex, extra) in vertices.iter_mut().zip(extras) {
         vertex.write_2_f32(Usage::TexCoord1, extra.second_uv).ok();
         vertex.write_4_f32(Usage::Color, extra.colour).ok();
@@ -244,7 +332,9 @@ fn add_extras(vertices: &mut VertexBuffer, extras: &[Extra]) {
 }
 
 /// A vertex's bones, as indices into its surface's, and their weights.
-pub(crate) fn influences(vertex: &AnimatedVertex) -> impl Iterator<Item = (usize, f32)> + Clone + use<> {
+pub(crate) fn influences(
+    vertex: &AnimatedVertex,
+) -> impl Iterator<Item = (usize, f32)> + Clone + use<> {
     vertex
         .bone_indices
         .map(usize::from)
@@ -255,7 +345,9 @@ pub(crate) fn influences(vertex: &AnimatedVertex) -> impl Iterator<Item = (usize
 
 /// The one of [`influences`] with the most weight.
 pub(crate) fn strongest_joint(vertex: &AnimatedVertex) -> Option<usize> {
-    influences(vertex).max_by(|a, b| a.1.total_cmp(&b.1)).map(|(joint, _)| joint)
+    influences(vertex)
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .map(|(joint, _)| joint)
 }
 
 /// The size of a surface's vertices and triangles.

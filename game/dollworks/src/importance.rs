@@ -65,7 +65,10 @@ pub(crate) struct Choice {
 }
 
 impl Choice {
-    pub const PLAIN: Self = Self { is_due: true, is_packed: false };
+    pub const PLAIN: Self = Self {
+        is_due: true,
+        is_packed: false,
+    };
 }
 
 struct View {
@@ -101,20 +104,30 @@ fn is_fresh(time: f32, now: f32) -> bool {
 fn with_scene<T>(graph: &Graph, now: f32, act: impl FnOnce(&mut Scene) -> T) -> Option<T> {
     let address = std::ptr::from_ref(graph).addr();
     SCENES.with_borrow_mut(|scenes| {
-        scenes.iter_mut().find(|own| own.address == address && is_fresh(own.posted, now)).map(act)
+        scenes
+            .iter_mut()
+            .find(|own| own.address == address && is_fresh(own.posted, now))
+            .map(act)
     })
 }
 
 fn take(graph: &Graph) -> Scene {
     let address = std::ptr::from_ref(graph).addr();
-    let old = SCENES.with_borrow_mut(|scenes| scenes.extract_if(.., |own| own.address == address).next());
-    old.unwrap_or(Scene { address, ..Scene::default() })
+    let old =
+        SCENES.with_borrow_mut(|scenes| scenes.extract_if(.., |own| own.address == address).next());
+    old.unwrap_or(Scene {
+        address,
+        ..Scene::default()
+    })
 }
 
 pub(crate) fn post(graph: &Graph, now: f32, rules: Rules) {
     let mut scene = take(graph);
     (scene.posted, scene.tick, scene.rules) = (now, scene.tick.wrapping_add(1), rules);
-    scene.pins.iter_mut().for_each(|pins| pins.retain(|_, &mut time| is_fresh(time, now)));
+    scene
+        .pins
+        .iter_mut()
+        .for_each(|pins| pins.retain(|_, &mut time| is_fresh(time, now)));
     scene.look(graph);
     SCENES.with_borrow_mut(|scenes| {
         scenes.insert(0, scene);
@@ -132,7 +145,9 @@ pub(crate) fn has_budget(graph: &Graph, now: f32) -> bool {
 
 /// Call it on each tick, with the model's root.
 pub(crate) fn pin(graph: &Graph, now: f32, root: Handle<Node>, pin: Pin) {
-    with_scene(graph, now, |scene| scene.pins[pin as usize].insert(root, now));
+    with_scene(graph, now, |scene| {
+        scene.pins[pin as usize].insert(root, now)
+    });
 }
 
 /// Whether a corpse that has lain for this many seconds may be packed.
@@ -159,7 +174,11 @@ pub(crate) fn interval(graph: &Graph, now: f32, body: impl FnOnce() -> Body) -> 
 }
 
 /// Returns the number to give to [`choice`] at the end of this tick.
-pub(crate) fn enrol(graph: &Graph, now: f32, candidate: impl FnOnce() -> Candidate) -> Option<usize> {
+pub(crate) fn enrol(
+    graph: &Graph,
+    now: f32,
+    candidate: impl FnOnce() -> Candidate,
+) -> Option<usize> {
     with_scene(graph, now, |scene| {
         if !scene.chosen.is_empty() {
             scene.chosen.clear();
@@ -183,13 +202,23 @@ pub(crate) fn choice(graph: &Graph, now: f32, number: usize) -> Choice {
 impl Scene {
     fn look(&mut self, graph: &Graph) {
         let view = |&node: &Handle<Node>| {
-            let camera = graph.try_get_of_type::<Camera>(node).ok().filter(|own| own.is_enabled())?;
-            let (world, projection) = (math::world_transform(graph, node), camera.projection_matrix());
+            let camera = graph
+                .try_get_of_type::<Camera>(node)
+                .ok()
+                .filter(|own| own.is_enabled())?;
+            let (world, projection) = (
+                math::world_transform(graph, node),
+                camera.projection_matrix(),
+            );
             let [up, ahead] = [1, 2].map(|axis| world.column(axis).xyz());
             let eye = math::position(&world);
             let to_screen = projection * Mat4::look_at_rh(&eye.into(), &(eye + ahead).into(), &up);
             let frustum = Frustum::from_view_projection_matrix(to_screen)?;
-            Some(View { frustum, eye: (projection.m44 == 0.0).then_some(eye), zoom: projection.m22.abs() })
+            Some(View {
+                frustum,
+                eye: (projection.m44 == 0.0).then_some(eye),
+                zoom: projection.m22.abs(),
+            })
         };
         self.views = self.rules.cameras.iter().filter_map(view).collect();
     }
@@ -206,12 +235,29 @@ impl Scene {
 
     /// As a share of a screen's height: its largest size in a view that has it, and what that would be if the cameras turned.
     fn sizes(&self, graph: &Graph, body: &Body) -> (Option<f32>, f32) {
-        let world = graph.try_get_node(body.root).map_or(Mat4::identity(), |root| root.global_transform());
-        let (centre, radius) = (math::point(&world, body.centre), body.radius * world.column(1).norm());
+        let world = graph
+            .try_get_node(body.root)
+            .map_or(Mat4::identity(), |root| root.global_transform());
+        let (centre, radius) = (
+            math::point(&world, body.centre),
+            body.radius * world.column(1).norm(),
+        );
         self.views.iter().fold((None, 0.0), |(seen, any), view| {
-            let size = radius * view.zoom / view.eye.map_or(1.0, |eye| (centre - eye).norm().max(1e-3));
-            let is_seen = view.frustum.planes.iter().all(|plane| plane.dot(&centre) > -SHADOW * radius);
-            (if is_seen { Some(size.max(seen.unwrap_or(0.0))) } else { seen }, size.max(any))
+            let size =
+                radius * view.zoom / view.eye.map_or(1.0, |eye| (centre - eye).norm().max(1e-3));
+            let is_seen = view
+                .frustum
+                .planes
+                .iter()
+                .all(|plane| plane.dot(&centre) > -SHADOW * radius);
+            (
+                if is_seen {
+                    Some(size.max(seen.unwrap_or(0.0)))
+                } else {
+                    seen
+                },
+                size.max(any),
+            )
         })
     }
 
@@ -223,9 +269,13 @@ impl Scene {
     /// In a dense crowd the size rises, since hundreds are near.
     fn pack_below(&self, sizes: impl Iterator<Item = f32>) -> f32 {
         let (least, most) = (self.rules.pack_below_size, self.rules.max_animated as usize);
-        let mut near: Vec<_> = sizes.filter(|&size| least > 0.0 && most > 0 && size >= least).collect();
+        let mut near: Vec<_> = sizes
+            .filter(|&size| least > 0.0 && most > 0 && size >= least)
+            .collect();
         if near.len() > most {
-            *near.select_nth_unstable_by(most - 1, |a, b| b.total_cmp(a)).1
+            *near
+                .select_nth_unstable_by(most - 1, |a, b| b.total_cmp(a))
+                .1
         } else {
             least
         }
@@ -235,29 +285,58 @@ impl Scene {
         self.look(graph);
         // Each one that is due, with how far behind it would look.
         let mut due = Vec::new();
-        let sizes: Vec<_> = self.candidates.iter().map(|own| self.sizes(graph, &own.body)).collect();
+        let sizes: Vec<_> = self
+            .candidates
+            .iter()
+            .map(|own| self.sizes(graph, &own.body))
+            .collect();
         let pack_below = self.pack_below(sizes.iter().map(|own| own.1));
-        for (number, Candidate { body, waited, is_shared, is_packed }) in self.candidates.iter().enumerate() {
+        for (
+            number,
+            Candidate {
+                body,
+                waited,
+                is_shared,
+                is_packed,
+            },
+        ) in self.candidates.iter().enumerate()
+        {
             let (is_posed, (seen, size)) = (self.is_posed(graph, body.root), sizes[number]);
             let lag = |size: f32| {
-                let (interval, phase) =
-                    (self.interval(size), body.root.index().wrapping_mul(0x9e37_79b9) >> 16);
-                let is_due = *waited >= interval || self.tick.wrapping_add(phase).is_multiple_of(interval);
-                if *is_shared { Some(f32::INFINITY) } else { is_due.then_some(size * *waited as f32) }
+                let (interval, phase) = (
+                    self.interval(size),
+                    body.root.index().wrapping_mul(0x9e37_79b9) >> 16,
+                );
+                let is_due =
+                    *waited >= interval || self.tick.wrapping_add(phase).is_multiple_of(interval);
+                if *is_shared {
+                    Some(f32::INFINITY)
+                } else {
+                    is_due.then_some(size * *waited as f32)
+                }
             };
             due.extend(
-                if is_posed { Some(f32::INFINITY) } else { seen.and_then(lag) }.map(|lag| (lag, number)),
+                if is_posed {
+                    Some(f32::INFINITY)
+                } else {
+                    seen.and_then(lag)
+                }
+                .map(|lag| (lag, number)),
             );
             let is_packed = size < pack_below * if *is_packed { LEEWAY } else { 1.0 }
                 && !is_posed
                 && !self.has_pin(body.root, Pin::InScene);
-            self.chosen.push(Choice { is_due: false, is_packed });
+            self.chosen.push(Choice {
+                is_due: false,
+                is_packed,
+            });
         }
         let most = self.rules.max_animated as usize;
         if (1..due.len()).contains(&most) {
             due.sort_by(|a, b| b.0.total_cmp(&a.0));
             due.truncate(most.max(due.partition_point(|own| own.0 == f32::INFINITY)));
         }
-        due.into_iter().for_each(|(_, number)| self.chosen[number].is_due = true);
+        due.into_iter()
+            .for_each(|(_, number)| self.chosen[number].is_due = true);
     }
 }

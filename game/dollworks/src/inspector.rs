@@ -2,8 +2,8 @@
 
 use crate::{
     equipment::{
-        BlendShapeWeight, BodyShape, CellSwap, HideSkin, Offset, Origin, Recolour, Slot, SlotSettings,
-        Variant,
+        BlendShapeWeight, BodyShape, CellSwap, HideSkin, Offset, Origin, Recolour, Slot,
+        SlotSettings, Variant,
     },
     locomotion::Motions,
     ragdoll::{Blast, Freeze, JointKind, Limb, LimbStrength, OldCorpse},
@@ -30,7 +30,17 @@ pub fn register_property_editors(editors: &PropertyEditorDefinitionContainer) {
             editors.insert(InheritablePropertyEditorDefinition::<$ty>::new());
         )*};
     }
-    add_enums!(Freeze, HideSkin, JointKind, OldCorpse, Origin, Recolour, Role, Slot, SpringPreset);
+    add_enums!(
+        Freeze,
+        HideSkin,
+        JointKind,
+        OldCorpse,
+        Origin,
+        Recolour,
+        Role,
+        Slot,
+        SpringPreset
+    );
     for_each!(add_editors: Blast, BlendShapeWeight, BodyShape, BoneRename, CellSwap, Limb, LimbStrength, Motions, Offset, RoleBone, SlotSettings, Spring, Variant);
     for_each!(add_list_editors: BlendShapeWeight, BoneRename, CellSwap, Limb, LimbStrength, RoleBone, Slot, SlotSettings, Spring, String, Variant);
 }
@@ -44,7 +54,9 @@ pub fn add_editors<T: Reflect + Clone + PartialEq>(editors: &PropertyEditorDefin
 }
 
 /// For a list of `T`.
-pub fn add_list_editors<T: CollectionItem + PartialEq>(editors: &PropertyEditorDefinitionContainer) {
+pub fn add_list_editors<T: CollectionItem + PartialEq>(
+    editors: &PropertyEditorDefinitionContainer,
+) {
     editors.insert(VecCollectionPropertyEditorDefinition::<T>::new());
     editors.insert(InheritablePropertyEditorDefinition::<Vec<T>>::new());
 }

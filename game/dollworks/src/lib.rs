@@ -39,7 +39,6 @@ pub mod math;
 mod prefetch;
 pub mod problem;
 pub mod ray;
-mod released_names;
 mod runtime;
 mod simd;
 mod text;

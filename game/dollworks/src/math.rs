@@ -48,7 +48,9 @@ pub fn frame(y: Vec3, z: Vec3) -> Quat {
     let y = direction(y).unwrap_or(Vec3::y());
     let x = direction(y.cross(&z)).unwrap_or_else(|| perpendicular(y));
     let axes = Matrix3::from_columns(&[x, y, x.cross(&y)]);
-    Quat::new_normalize(*Quat::from_rotation_matrix(&Rotation3::from_matrix_unchecked(axes)))
+    Quat::new_normalize(*Quat::from_rotation_matrix(
+        &Rotation3::from_matrix_unchecked(axes),
+    ))
 }
 
 /// The identity for a matrix that has no inverse, such as that of a node scaled to nothing.
@@ -61,7 +63,11 @@ pub fn direction(v: Vec3) -> Option<Vec3> {
 }
 
 pub fn perpendicular(unit: Vec3) -> Vec3 {
-    let other = if unit.x.abs() < 0.9 { Vec3::x() } else { Vec3::y() };
+    let other = if unit.x.abs() < 0.9 {
+        Vec3::x()
+    } else {
+        Vec3::y()
+    };
     unit.cross(&other).normalize()
 }
 
@@ -71,8 +77,13 @@ pub fn arc(from: Vec3, to: Vec3) -> Quat {
         return Quat::identity();
     };
     let normal = from.cross(&to);
-    let axis = normal.try_normalize(1e-6).unwrap_or_else(|| perpendicular(from));
-    Quat::from_axis_angle(&Unit::new_unchecked(axis), normal.norm().atan2(from.dot(&to)))
+    let axis = normal
+        .try_normalize(1e-6)
+        .unwrap_or_else(|| perpendicular(from));
+    Quat::from_axis_angle(
+        &Unit::new_unchecked(axis),
+        normal.norm().atan2(from.dot(&to)),
+    )
 }
 
 /// The middle joint of two bones whose far ends are `span` apart: how far it is along that line, and how far aside.
@@ -94,8 +105,9 @@ pub fn percentile(values: &mut [f32], share: f32) -> Option<f32> {
 
 /// A node's world transform as of now. `global_transform` trails animation and physics by a tick.
 pub fn world_transform(graph: &Graph, node: Handle<Node>) -> Mat4 {
-    ancestors(graph, node)
-        .fold(Mat4::identity(), |below, node| graph[node].local_transform().matrix() * below)
+    ancestors(graph, node).fold(Mat4::identity(), |below, node| {
+        graph[node].local_transform().matrix() * below
+    })
 }
 
 /// The node itself, its parent, and so on up to the scene's root.
@@ -121,20 +133,34 @@ pub fn set_local(node: &mut Node, local: &Mat4) {
 
 pub(crate) fn set_matrix(transform: &mut Transform, local: &Mat4) {
     let signs = Mat4::new_nonuniform_scaling(&transform.scale().map(f32::signum));
-    let turn = transform.pre_rotation().inverse() * rotation(&(local * signs)) * **transform.post_rotation();
+    let turn = transform.pre_rotation().inverse()
+        * rotation(&(local * signs))
+        * **transform.post_rotation();
     transform.set_position(position(local)).set_rotation(turn);
 }
 
 /// The 24 rotations that map axes onto axes, the identity first.
 pub fn quarter_turns() -> impl Iterator<Item = Quat> {
-    let axes = [Vec3::y(), Vec3::z(), Vec3::x(), -Vec3::y(), -Vec3::z(), -Vec3::x()];
-    axes.into_iter()
-        .flat_map(move |y| axes.into_iter().filter(move |z| y.dot(z) == 0.0).map(move |z| frame(y, z)))
+    let axes = [
+        Vec3::y(),
+        Vec3::z(),
+        Vec3::x(),
+        -Vec3::y(),
+        -Vec3::z(),
+        -Vec3::x(),
+    ];
+    axes.into_iter().flat_map(move |y| {
+        axes.into_iter()
+            .filter(move |z| y.dot(z) == 0.0)
+            .map(move |z| frame(y, z))
+    })
 }
 
 /// The one of [`quarter_turns`] that differs least from `turn`.
 pub(crate) fn nearest_quarter_turn(turn: Quat) -> Quat {
-    quarter_turns().min_by(|a, b| a.angle_to(&turn).total_cmp(&b.angle_to(&turn))).unwrap_or(turn)
+    quarter_turns()
+        .min_by(|a, b| a.angle_to(&turn).total_cmp(&b.angle_to(&turn)))
+        .unwrap_or(turn)
 }
 
 /// The share of the way to a goal to cover in `dt` seconds, at any frame rate. A higher `rate` is quicker.
@@ -150,5 +176,7 @@ pub(crate) fn blend(from: Quat, to: Quat, share: f32) -> Quat {
 /// The least and the most of the points on each axis.
 pub(crate) fn bounds(points: impl IntoIterator<Item = Vec3>) -> (Vec3, Vec3) {
     let empty = (Vec3::repeat(f32::MAX), Vec3::repeat(f32::MIN));
-    points.into_iter().fold(empty, |(least, most), point| (least.inf(&point), most.sup(&point)))
+    points.into_iter().fold(empty, |(least, most), point| {
+        (least.inf(&point), most.sup(&point))
+    })
 }

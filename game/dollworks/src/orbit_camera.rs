@@ -4,13 +4,12 @@ use crate::{
     math::{self, Quat, Vec3},
     problem::{Problem, ProblemKind},
     ragdoll::{RagdollController, RagdollState},
-    released_names::std,
     runtime::Runtime,
 };
 use fyrox::{
     core::{
-        log::Log, pool::Handle, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,
-        visitor::prelude::*,
+        log::Log, pool::Handle, reflect::prelude::*, type_traits::prelude::*,
+        variable::InheritableVariable, visitor::prelude::*,
     },
     event::{ElementState, Event, MouseScrollDelta, WindowEvent},
     graph::SceneGraph,
@@ -67,7 +66,8 @@ impl Default for OrbitCamera {
 /// Whether the mouse is over a widget.
 #[doc(hidden)]
 pub fn is_over_ui(uis: &UiContainer) -> bool {
-    uis.iter().any(|ui| ![Handle::NONE, ui.root()].contains(&ui.hit_test(ui.cursor_position())))
+    uis.iter()
+        .any(|ui| ![Handle::NONE, ui.root()].contains(&ui.hit_test(ui.cursor_position())))
 }
 
 /// How far the wheel has turned, in notches.
@@ -84,7 +84,8 @@ impl OrbitCamera {
     /// The engine keeps the handle of a node that was deleted in the editor.
     #[doc(hidden)]
     pub fn lost_target(&self, graph: &Graph, camera: Handle<Node>) -> Option<Problem> {
-        let message = "its Orbit Camera's Target is no longer in the scene. Choose another, or none.";
+        let message =
+            "its Orbit Camera's Target is no longer in the scene. Choose another, or none.";
         (self.target.is_some() && !graph.is_valid_handle(*self.target))
             .then(|| Problem::new(ProblemKind::BadSetting, graph[camera].name(), message))
     }
@@ -105,14 +106,16 @@ impl ScriptTrait for OrbitCamera {
         };
         match event {
             WindowEvent::MouseInput { state, .. } => {
-                self.run.dragging = *state == ElementState::Pressed && !is_over_ui(ctx.user_interfaces);
+                self.run.dragging =
+                    *state == ElementState::Pressed && !is_over_ui(ctx.user_interfaces);
             }
             WindowEvent::CursorMoved { position, .. } => {
-                let (x, y) = std::mem::replace(&mut self.run.cursor, (position.x as f32, position.y as f32));
+                let (x, y) =
+                    std::mem::replace(&mut self.run.cursor, (position.x as f32, position.y as f32));
                 if self.run.dragging {
                     *self.yaw -= (self.run.cursor.0 - x) * DEGREES_PER_PIXEL;
-                    *self.pitch =
-                        (*self.pitch + (self.run.cursor.1 - y) * DEGREES_PER_PIXEL).clamp(0.0, 85.0);
+                    *self.pitch = (*self.pitch + (self.run.cursor.1 - y) * DEGREES_PER_PIXEL)
+                        .clamp(0.0, 85.0);
                 }
             }
             WindowEvent::MouseWheel { delta, .. } if !is_over_ui(ctx.user_interfaces) => {
@@ -125,14 +128,21 @@ impl ScriptTrait for OrbitCamera {
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let graph = &mut ctx.scene.graph;
-        let wanted = graph.try_get_node(*self.target).map_or(Vec3::zeros(), |node| {
-            match node.try_get_script::<RagdollController>() {
-                // A corpse leaves its node behind.
-                Some(ragdoll) if ragdoll.state() != RagdollState::Alive => ragdoll.centre(graph),
-                _ => node.global_position() + Vec3::y() * *self.height,
-            }
-        });
-        let focus = self.run.focus.map_or(wanted, |focus| focus.lerp(&wanted, math::ease(4.0, ctx.dt)));
+        let wanted = graph
+            .try_get_node(*self.target)
+            .map_or(Vec3::zeros(), |node| {
+                match node.try_get_script::<RagdollController>() {
+                    // A corpse leaves its node behind.
+                    Some(ragdoll) if ragdoll.state() != RagdollState::Alive => {
+                        ragdoll.centre(graph)
+                    }
+                    _ => node.global_position() + Vec3::y() * *self.height,
+                }
+            });
+        let focus = self
+            .run
+            .focus
+            .map_or(wanted, |focus| focus.lerp(&wanted, math::ease(4.0, ctx.dt)));
         self.run.focus = Some(focus);
 
         // A camera looks along its +Z.

@@ -42,7 +42,11 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(kind: ProblemKind, subject: impl fmt::Display, message: impl Into<String>) -> Self {
-        Self { kind, subject: subject.to_string(), message: message.into() }
+        Self {
+            kind,
+            subject: subject.to_string(),
+            message: message.into(),
+        }
     }
 }
 
@@ -95,7 +99,11 @@ impl Problems {
 pub(crate) fn listed<T: fmt::Display>(items: impl IntoIterator<Item = T>) -> String {
     const SHOWN: usize = 12;
     let mut items = items.into_iter();
-    let shown: Vec<_> = items.by_ref().take(SHOWN).map(|item| item.to_string()).collect();
+    let shown: Vec<_> = items
+        .by_ref()
+        .take(SHOWN)
+        .map(|item| item.to_string())
+        .collect();
     match items.count() {
         _ if shown.is_empty() => "none".into(),
         0 => shown.join(", "),

@@ -42,6 +42,8 @@ pub(crate) fn solids(
     let mut hits = Vec::new();
     graph.physics.cast_ray(ray, &mut hits);
     hits.into_iter().filter(|hit| {
-        graph.try_get(hit.collider).is_ok_and(|collider| !collider.is_sensor() && collider.is_enabled())
+        graph
+            .try_get(hit.collider)
+            .is_ok_and(|collider| !collider.is_sensor() && collider.is_enabled())
     })
 }

@@ -36,14 +36,18 @@ struct Kind {
 }
 
 static KINDS: LazyLock<[Kind; 16]> = LazyLock::new(|| {
-    let map_problems = |_: &_, graph: &_, node| Vec::from_iter(Skeleton::of_host(graph, node).err());
+    let map_problems =
+        |_: &_, graph: &_, node| Vec::from_iter(Skeleton::of_host(graph, node).err());
     [
         Kind::previewed("Bone Attachment", BoneAttachment::problems),
         Kind::previewed("Clip Player", ClipPlayer::problems),
         Kind::previewed("Crowd Budget", CrowdBudget::problems),
         Kind::previewed("Dropped Item", DroppedItem::problems),
         Kind::previewed("Equipment Manager", EquipmentManager::problems),
-        Kind { problems: Some(Box::new(map_problems)), ..Kind::of::<HumanoidMap>("Humanoid Map") },
+        Kind {
+            problems: Some(Box::new(map_problems)),
+            ..Kind::of::<HumanoidMap>("Humanoid Map")
+        },
         Kind::of::<KeptBones>("Kept Bones (internal)"),
         Kind::previewed("Locomotion", Locomotion::problems),
         Kind::of::<OrbitCamera>("Orbit Camera"),
@@ -60,15 +64,25 @@ static KINDS: LazyLock<[Kind; 16]> = LazyLock::new(|| {
 impl Kind {
     fn of<T: ScriptTrait + TypeUuidProvider + Default>(name: &'static str) -> Self {
         let new = || Script::new(T::default());
-        Self { id: T::type_uuid(), name, source_path: T::source_path(), new, problems: None }
+        Self {
+            id: T::type_uuid(),
+            name,
+            source_path: T::source_path(),
+            new,
+            problems: None,
+        }
     }
 
     fn previewed<T: ScriptTrait + TypeUuidProvider + Default>(
         name: &'static str,
         list: fn(&T) -> &[Problem],
     ) -> Self {
-        let problems = move |script: &Script, _: &_, _| script.cast().map(list).unwrap_or_default().to_vec();
-        Self { problems: Some(Box::new(problems)), ..Self::of::<T>(name) }
+        let problems =
+            move |script: &Script, _: &_, _| script.cast().map(list).unwrap_or_default().to_vec();
+        Self {
+            problems: Some(Box::new(problems)),
+            ..Self::of::<T>(name)
+        }
     }
 }
 
@@ -76,13 +90,30 @@ impl Kind {
 /// as `Self`.
 pub fn register<P: Plugin>(ctx: &PluginRegistrationContext) {
     import::install(ctx);
-    ctx.serialization_context.node_constructors.add_custom(Packed::type_uuid(), Packed::constructor());
-    for &Kind { id, name, source_path, new, .. } in KINDS.iter() {
+    ctx.serialization_context
+        .node_constructors
+        .add_custom(Packed::type_uuid(), Packed::constructor());
+    for &Kind {
+        id,
+        name,
+        source_path,
+        new,
+        ..
+    } in KINDS.iter()
+    {
         // A hot reload replaces only the scripts that are registered under the plugin's package.
         let assembly_name = P::type_assembly_name();
-        let script =
-            ScriptConstructor { constructor: Box::new(new), name: name.into(), source_path, assembly_name };
-        if let Err(error) = ctx.serialization_context.script_constructors.add_custom(id, script) {
+        let script = ScriptConstructor {
+            constructor: Box::new(new),
+            name: name.into(),
+            source_path,
+            assembly_name,
+        };
+        if let Err(error) = ctx
+            .serialization_context
+            .script_constructors
+            .add_custom(id, script)
+        {
             Log::err(format!("Dollworks {error}. Register it only once."));
         }
     }
@@ -96,8 +127,10 @@ pub fn is_previewed(script: &Script) -> bool {
 /// The problems of all of our scripts on a node, each once.
 pub fn problems(graph: &Graph, node: Handle<Node>) -> Vec<Problem> {
     let mut found = Vec::new();
-    for problem in
-        graph[node].scripts().filter_map(|script| Some(problems_of(script)?(script, graph, node))).flatten()
+    for problem in graph[node]
+        .scripts()
+        .filter_map(|script| Some(problems_of(script)?(script, graph, node)))
+        .flatten()
     {
         if !found.contains(&problem) {
             found.push(problem);
@@ -107,5 +140,9 @@ pub fn problems(graph: &Graph, node: Handle<Node>) -> Vec<Problem> {
 }
 
 fn problems_of(script: &Script) -> Option<&'static ProblemsOf> {
-    KINDS.iter().find(|kind| kind.id == script.id())?.problems.as_ref()
+    KINDS
+        .iter()
+        .find(|kind| kind.id == script.id())?
+        .problems
+        .as_ref()
 }

@@ -29,9 +29,9 @@ use fyrox::{
 pub fn around(prefab: &ModelResource) -> Scene {
     let mut scene = Scene::new();
     let thing = prefab.instantiate(&mut scene);
-    let bounds = scene
-        .graph
-        .aabb_of_descendants(thing, |_, node| node.cast::<Mesh>().is_some() || !node.children().is_empty());
+    let bounds = scene.graph.aabb_of_descendants(thing, |_, node| {
+        node.cast::<Mesh>().is_some() || !node.children().is_empty()
+    });
     let mut bounds = bounds
         .filter(|bounds| bounds.is_valid() && (bounds.max - bounds.min).max() > 0.0)
         .unwrap_or(AxisAlignedBoundingBox::unit());
@@ -49,10 +49,21 @@ pub fn around(prefab: &ModelResource) -> Scene {
 /// A fixed box for things to land on. It is not drawn.
 pub fn add_block(graph: &mut Graph, centre: Vec3, half_size: Vec3, rotation: Quat) -> Handle<Node> {
     let shape = ColliderShape::cuboid(half_size.x, half_size.y, half_size.z);
-    let collider = ColliderBuilder::new(BaseBuilder::new()).with_shape(shape).build(graph);
-    let place = TransformBuilder::new().with_local_position(centre).with_local_rotation(rotation).build();
-    let base = BaseBuilder::new().with_name("Block").with_local_transform(place).with_child(collider);
-    RigidBodyBuilder::new(base).with_body_type(RigidBodyType::Static).build(graph).to_base()
+    let collider = ColliderBuilder::new(BaseBuilder::new())
+        .with_shape(shape)
+        .build(graph);
+    let place = TransformBuilder::new()
+        .with_local_position(centre)
+        .with_local_rotation(rotation)
+        .build();
+    let base = BaseBuilder::new()
+        .with_name("Block")
+        .with_local_transform(place)
+        .with_child(collider);
+    RigidBodyBuilder::new(base)
+        .with_body_type(RigidBodyType::Static)
+        .build(graph)
+        .to_base()
 }
 
 /// Draws a floor under `bounds`, and adds a light and a camera that circles `body`.
@@ -69,18 +80,23 @@ pub fn furnish(scene: &mut Scene, body: Handle<Node>, bounds: &AxisAlignedBoundi
         .append_translation(&(Vec3::y() * (bounds.min.y - 0.5)));
     let floor = SurfaceBuilder::new(SurfaceResource::new_embedded(SurfaceData::make_cube(slab)))
         .with_material(MaterialResource::new_embedded(material));
-    MeshBuilder::new(BaseBuilder::new()).with_surfaces(vec![floor.build()]).build(&mut scene.graph);
+    MeshBuilder::new(BaseBuilder::new())
+        .with_surfaces(vec![floor.build()])
+        .build(&mut scene.graph);
 
-    let slant = TransformBuilder::new().with_local_rotation(Quat::from_euler_angles(0.8, 0.6, 0.0)).build();
+    let slant = TransformBuilder::new()
+        .with_local_rotation(Quat::from_euler_angles(0.8, 0.6, 0.0))
+        .build();
     DirectionalLightBuilder::new(
-        BaseLightBuilder::new(BaseBuilder::new().with_local_transform(slant)).with_scatter_enabled(false),
+        BaseLightBuilder::new(BaseBuilder::new().with_local_transform(slant))
+            .with_scatter_enabled(false),
     )
     .build(&mut scene.graph);
 
     let mut orbit = OrbitCamera::default();
     (*orbit.target, *orbit.height, *orbit.distance) = (body, bounds.center().y, 1.8 * size);
-    let camera =
-        CameraBuilder::new(BaseBuilder::new().with_script(orbit)).with_exposure(Exposure::Manual(2.0));
+    let camera = CameraBuilder::new(BaseBuilder::new().with_script(orbit))
+        .with_exposure(Exposure::Manual(2.0));
     camera
         .with_projection(Projection::Perspective(PerspectiveProjection {
             fov: 0.7,

@@ -2,7 +2,9 @@
 //! engine's types do not. The physics library brings them along.
 
 use crate::math::{self, Mat4, Quat, Vec3};
-pub(crate) use rapier3d::glamx::{Affine3A as Affine, Mat3A as Linear, Quat as Rotation, Vec3A as Vector};
+pub(crate) use rapier3d::glamx::{
+    Affine3A as Affine, Mat3A as Linear, Quat as Rotation, Vec3A as Vector,
+};
 
 pub(crate) fn vector(own: Vec3) -> Vector {
     Vector::new(own.x, own.y, own.z)
@@ -32,7 +34,11 @@ pub(crate) fn vec3(own: Vector) -> Vec3 {
 #[inline]
 pub(crate) fn arc(from: Vector, to: Vector) -> Rotation {
     let lengths = (from.length_squared() * to.length_squared()).sqrt();
-    match from.cross(to).extend(lengths + from.dot(to)).try_normalize() {
+    match from
+        .cross(to)
+        .extend(lengths + from.dot(to))
+        .try_normalize()
+    {
         Some(turn) if from.dot(to) > -0.999_999 * lengths => Rotation::from_vec4(turn),
         _ => rotation(math::arc(vec3(from), vec3(to))),
     }
@@ -42,7 +48,10 @@ pub(crate) fn arc(from: Vector, to: Vector) -> Rotation {
 #[inline]
 pub(crate) fn frame(y: Vector, z: Vector) -> Rotation {
     let y = y.normalize_or(Vector::Y);
-    let x = y.cross(z).try_normalize().unwrap_or_else(|| y.any_orthonormal_vector());
+    let x = y
+        .cross(z)
+        .try_normalize()
+        .unwrap_or_else(|| y.any_orthonormal_vector());
     Rotation::from_mat3a(&Linear::from_cols(x, y, x.cross(y)))
 }
 
@@ -56,7 +65,10 @@ pub(crate) struct Move {
 impl Move {
     /// Turns about `from`, and takes that to `to`.
     pub fn new(turn: Rotation, from: Vector, to: Vector) -> Self {
-        Self { turn, shift: to - turn * from }
+        Self {
+            turn,
+            shift: to - turn * from,
+        }
     }
 
     pub fn point(&self, point: Vector) -> Vector {

@@ -25,7 +25,9 @@ use fyrox::{
     graph::SceneGraph,
     plugin::error::GameResult,
     scene::{graph::Graph, node::Node},
-    script::{ScriptContext, ScriptDeinitContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait},
+    script::{
+        ScriptContext, ScriptDeinitContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait,
+    },
 };
 use std::sync::Arc;
 
@@ -111,36 +113,52 @@ impl Springs {
     #[doc(hidden)]
     pub fn find_chains(&mut self, graph: &mut Graph, character: Handle<Node>) {
         let run = &mut *self.run;
-        if run.body.as_ref().is_some_and(|own| own.0.packed(graph).is_some()) {
+        if run
+            .body
+            .as_ref()
+            .is_some_and(|own| own.0.packed(graph).is_some())
+        {
             return;
         }
         let is_tried = run
             .tried
             .as_ref()
             .is_some_and(|own| own.0 == *self.chains && text::is_same(&own.1, &self.item_clip));
-        let is_replaced = run.body.as_ref().is_some_and(|own| nodes::is_replaced(graph, own.0.root()));
+        let is_replaced = run
+            .body
+            .as_ref()
+            .is_some_and(|own| nodes::is_replaced(graph, own.0.root()));
         let is_new = !is_tried || is_replaced;
         if is_new {
             // Its files may have clips that move a tail.
             if !is_replaced
-                && graph[character].try_get_script::<ClipPlayer>().is_some_and(ClipPlayer::is_loading)
+                && graph[character]
+                    .try_get_script::<ClipPlayer>()
+                    .is_some_and(ClipPlayer::is_loading)
             {
                 return;
             }
             run.swing.iter().for_each(|swing| swing.put_back(graph));
             run.swing.take_if(|_| is_replaced);
             run.tried = Some((self.chains.to_vec(), self.item_clip.to_string()));
-            run.body = run.problems.check(Skeleton::of_host(graph, character)).map(|host| {
-                let clips = repertoire_of(graph, character, &host);
-                let chains = chains::of_body(graph, &host, &clips, &self.chains);
-                (host, chains)
-            });
+            run.body = run
+                .problems
+                .check(Skeleton::of_host(graph, character))
+                .map(|host| {
+                    let clips = repertoire_of(graph, character, &host);
+                    let chains = chains::of_body(graph, &host, &clips, &self.chains);
+                    (host, chains)
+                });
         }
-        let Some((host, _)) = &run.body else { return (run.swing, run.list) = (None, Vec::new()) };
+        let Some((host, _)) = &run.body else {
+            return (run.swing, run.list) = (None, Vec::new());
+        };
         if is_new || run.children != graph[host.root()].children() {
             run.children = graph[host.root()].children().into();
             run.has_pipeline = pose::has_pipeline(graph, host);
-            let worn: Vec<_> = chains::kept_on(graph, host).map(|own| own.nodes[0]).collect();
+            let worn: Vec<_> = chains::kept_on(graph, host)
+                .map(|own| own.nodes[0])
+                .collect();
             if std::mem::replace(&mut run.worn, worn) != run.worn || is_new {
                 run.plan(graph, character, self.item_clip.trim());
             }
@@ -149,18 +167,37 @@ impl Springs {
 
     fn swing(&mut self, graph: &mut Graph, now: f32, dt: f32) {
         let run = &mut *self.run;
-        let (Some(swing), Some((host, _)), false) = (&mut run.swing, &run.body, run.is_still) else { return };
+        let (Some(swing), Some((host, _)), false) = (&mut run.swing, &run.body, run.is_still)
+        else {
+            return;
+        };
         let holder = pose::holder(graph, host);
-        let level = holder.and_then(|node| graph[node].try_get_script().map(RagdollController::level));
+        let level =
+            holder.and_then(|node| graph[node].try_get_script().map(RagdollController::level));
         let ground = |graph: &Graph, place: Vec3, depth: f32| {
             let hit = first_solid(graph, place, -Vec3::y(), depth, level?)?;
             Some([hit.position.coords, hit.normal])
         };
         let gusts = 1.0 + 0.25 * (2.3 * now).sin() + 0.15 * (6.1 * now).sin();
-        let wind = if holder.is_none() && is_usable(&self.wind) { *self.wind * gusts } else { Vec3::zeros() };
-        let around = Surroundings { gravity: *graph.physics.gravity, wind, is_limp: holder.is_some() };
-        let dt = if run.swung_at.replace(now) == Some(now) { 0.0 } else { dt };
-        if run.has_pipeline && importance::has_budget(graph, now) && pose::was_behind(graph, host, now) {
+        let wind = if holder.is_none() && is_usable(&self.wind) {
+            *self.wind * gusts
+        } else {
+            Vec3::zeros()
+        };
+        let around = Surroundings {
+            gravity: *graph.physics.gravity,
+            wind,
+            is_limp: holder.is_some(),
+        };
+        let dt = if run.swung_at.replace(now) == Some(now) {
+            0.0
+        } else {
+            dt
+        };
+        if run.has_pipeline
+            && importance::has_budget(graph, now)
+            && pose::was_behind(graph, host, now)
+        {
             return run.missed += dt;
         }
         let dt = dt + std::mem::take(&mut run.missed);
@@ -176,21 +213,33 @@ fn is_usable(wind: &Vec3) -> bool {
 
 impl Run {
     fn plan(&mut self, graph: &mut Graph, character: Handle<Node>, clip: &str) {
-        let Some((host, own)) = &self.body else { return };
+        let Some((host, own)) = &self.body else {
+            return;
+        };
         let worn = chains::kept_on(graph, host)
             .filter(|own| own.nodes.iter().all(|&node| graph.is_valid_handle(node)));
         let worn: Vec<_> = worn.collect();
-        let all: Vec<_> =
-            [own].into_iter().chain(worn.iter().map(|own| &own.chains)).map(|own| &**own).collect();
+        let all: Vec<_> = [own]
+            .into_iter()
+            .chain(worn.iter().map(|own| &own.chains))
+            .map(|own| &**own)
+            .collect();
         for problem in all.iter().flat_map(|own| &own.problems) {
-            let subject = if problem.subject.is_empty() { graph[character].name() } else { &problem.subject };
-            self.problems.report(Problem::new(problem.kind, subject, &problem.message));
+            let subject = if problem.subject.is_empty() {
+                graph[character].name()
+            } else {
+                &problem.subject
+            };
+            self.problems
+                .report(Problem::new(problem.kind, subject, &problem.message));
         }
         let plan = Plan::shared(
             &host.rig,
             &all,
             clip,
-            &BodyShape::above(graph, host.root()).cloned().unwrap_or_default(),
+            &BodyShape::above(graph, host.root())
+                .cloned()
+                .unwrap_or_default(),
         );
         let node = |(set, place, bone): (usize, usize, usize)| match set {
             0 => host.nodes[bone],
@@ -202,11 +251,18 @@ impl Run {
         for joint in plan.moving(&all) {
             let bone = (nodes[joint.place], joint.tail);
             let holds = |chain: &&mut Chain| {
-                chain.preset == joint.preset && chain.bones.iter().any(|own| own.0 == graph[bone.0].parent())
+                chain.preset == joint.preset
+                    && chain
+                        .bones
+                        .iter()
+                        .any(|own| own.0 == graph[bone.0].parent())
             };
             match self.list.iter_mut().find(holds) {
                 Some(chain) => chain.bones.push(bone),
-                None => self.list.push(Chain { bones: vec![bone], preset: joint.preset }),
+                None => self.list.push(Chain {
+                    bones: vec![bone],
+                    preset: joint.preset,
+                }),
             }
         }
         let has_own = plan.sources(&all).any(|own| own.0 == 0);
@@ -228,8 +284,9 @@ impl ScriptTrait for Springs {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let (graph, now) = (&ctx.scene.graph, ctx.elapsed_time);
         if !is_usable(&self.wind) {
-            let message =
-                format!("its Wind is over {STRONGEST_WIND} metres a second, or no number. Use less.");
+            let message = format!(
+                "its Wind is over {STRONGEST_WIND} metres a second, or no number. Use less."
+            );
             self.run.problems.report(Problem::new(
                 ProblemKind::BadSetting,
                 graph[ctx.handle].name(),
@@ -253,14 +310,19 @@ impl ScriptTrait for Springs {
         }
         self.run.missed += if is_small { ctx.dt } else { 0.0 };
         let moves = |run: &Run, graph: &Graph| {
-            !is_small && run.swing.as_ref().is_some_and(|swing| !swing.lies_still(graph))
+            !is_small
+                && run
+                    .swing
+                    .as_ref()
+                    .is_some_and(|swing| !swing.lies_still(graph))
         };
         // One that moves looks for changes at the end of the tick.
         if !moves(&self.run, &ctx.scene.graph) {
             self.find_chains(&mut ctx.scene.graph, ctx.handle);
         }
         if self.run.is_still || moves(&self.run, &ctx.scene.graph) {
-            ctx.message_sender.send_to_target(ctx.handle, EndOfTick { is_second: false });
+            ctx.message_sender
+                .send_to_target(ctx.handle, EndOfTick { is_second: false });
         }
         Ok(())
     }
@@ -277,7 +339,8 @@ impl ScriptTrait for Springs {
         };
         self.find_chains(&mut ctx.scene.graph, ctx.handle);
         if is_first && self.run.has_pipeline {
-            ctx.message_sender.send_to_target(ctx.handle, EndOfTick { is_second: true });
+            ctx.message_sender
+                .send_to_target(ctx.handle, EndOfTick { is_second: true });
         } else {
             self.swing(&mut ctx.scene.graph, ctx.elapsed_time, ctx.dt);
         }
@@ -285,7 +348,11 @@ impl ScriptTrait for Springs {
     }
 
     fn on_deinit(&mut self, ctx: &mut ScriptDeinitContext) -> GameResult {
-        self.run.swing.take().into_iter().for_each(|swing| swing.put_back(&mut ctx.scene.graph));
+        self.run
+            .swing
+            .take()
+            .into_iter()
+            .for_each(|swing| swing.put_back(&mut ctx.scene.graph));
         Ok(())
     }
 }

@@ -11,7 +11,11 @@ pub(crate) fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
 
 /// NFC. macOS may write `é` in a file's name as two characters, and a keyboard types it as one.
 pub(crate) fn composed(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() { text.into() } else { ComposingNormalizerBorrowed::new_nfc().normalize(text) }
+    if text.is_ascii() {
+        text.into()
+    } else {
+        ComposingNormalizerBorrowed::new_nfc().normalize(text)
+    }
 }
 
 /// For a setting that is compared on every tick. With `==`, two empty strings take some processors over 100 ns.

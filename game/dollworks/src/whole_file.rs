@@ -26,10 +26,19 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
 }
 
 fn remove_old_drafts(folder: &Path, path: &Path) {
-    for other in folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
-        let number =
-            other.with_extension("").extension().and_then(|number| number.to_str()?.parse::<u32>().ok());
-        let is_draft = number.is_some_and(|number| other == path.with_extension(format!("{number}.tmp")));
+    for other in folder
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+    {
+        let number = other
+            .with_extension("")
+            .extension()
+            .and_then(|number| number.to_str()?.parse::<u32>().ok());
+        let is_draft =
+            number.is_some_and(|number| other == path.with_extension(format!("{number}.tmp")));
         if is_draft && File::open(&other).is_ok_and(|file| file.try_lock().is_ok()) {
             fs::remove_file(other).ok();
         }

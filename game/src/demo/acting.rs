@@ -37,7 +37,11 @@ impl Acting {
             locomotion.set_airborne(Some(motion.airborne));
             // The saddle carries a rider, whose legs should not run.
             locomotion.set_velocity(motion.riding.then_some(Vec3::zeros()));
-            locomotion.set_aim(motion.aim.map(|pitch| ahead * pitch.cos() + Vec3::y() * pitch.sin()));
+            locomotion.set_aim(
+                motion
+                    .aim
+                    .map(|pitch| ahead * pitch.cos() + Vec3::y() * pitch.sin()),
+            );
         });
         tell(graph, character, |clips: &mut ClipPlayer| {
             self.gesture.take_if(|gesture| !clips.is_playing(gesture));

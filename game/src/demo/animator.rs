@@ -50,7 +50,10 @@ struct Run {
 
 impl Default for Animator {
     fn default() -> Self {
-        Self { top_speed: 3.0.into(), run: Runtime::default() }
+        Self {
+            top_speed: 3.0.into(),
+            run: Runtime::default(),
+        }
     }
 }
 
@@ -68,14 +71,21 @@ impl Animator {
     }
 
     pub(super) fn end_gesture(&mut self) {
-        (self.run.gesture, self.run.acting.next_gesture, self.run.acting.ends_gesture) =
-            (Handle::NONE, None, true);
+        (
+            self.run.gesture,
+            self.run.acting.next_gesture,
+            self.run.acting.ends_gesture,
+        ) = (Handle::NONE, None, true);
     }
 
     /// Drops whatever was playing, with no blend, as after a fall.
     pub(super) fn cut_to(&mut self, gesture: Option<&str>) {
         let clips = self.run.clips;
-        *self.run = Run { clips, cut: true, ..Run::default() };
+        *self.run = Run {
+            clips,
+            cut: true,
+            ..Run::default()
+        };
         self.run.acting.next_gesture = gesture.map(String::from);
     }
 
@@ -89,13 +99,18 @@ impl Animator {
 
     /// Takes up a new body.
     fn bind(&mut self, graph: &mut Graph, character: Handle<Node>, machine: &Machine) {
-        let Some(player) = find_player(graph, character) else { return };
+        let Some(player) = find_player(graph, character) else {
+            return;
+        };
         (self.run.clips, self.run.gesture) = (player, Handle::NONE);
         graph[player].set_auto_apply(false);
         let clips = graph[player].animations_mut().get_value_mut_silent();
         clips.iter_mut().for_each(|clip| _ = clip.set_enabled(true));
         // Model files do not say which clips loop. One that a state rewinds plays once.
-        let states = machine.layers().iter().flat_map(|layer| layer.states().iter());
+        let states = machine
+            .layers()
+            .iter()
+            .flat_map(|layer| layer.states().iter());
         for action in states.flat_map(|state| &state.on_enter_actions) {
             if let StateAction::RewindAnimation(clip) = action.0
                 && let Ok(clip) = clips.try_get_mut(clip)
@@ -106,16 +121,24 @@ impl Animator {
     }
 
     fn start_gesture(&mut self, machine: &mut Machine, clips: &mut AnimationContainer) {
-        let Some(layer) = machine.layers_mut().first_mut() else { return };
-        let Some((state, root)) =
-            layer.find_state_by_name_ref("Gesture").map(|(state, own)| (state, own.root))
+        let Some(layer) = machine.layers_mut().first_mut() else {
+            return;
+        };
+        let Some((state, root)) = layer
+            .find_state_by_name_ref("Gesture")
+            .map(|(state, own)| (state, own.root))
         else {
             return self.end_gesture();
         };
         // The last one must have blended out first.
         let is_free = self.run.cut || ![state, Handle::NONE].contains(&layer.active_state());
-        let Some(name) = self.run.acting.next_gesture.take_if(|_| is_free) else { return };
-        match (find_clip(clips, &name), layer.nodes_mut().try_borrow_mut(root)) {
+        let Some(name) = self.run.acting.next_gesture.take_if(|_| is_free) else {
+            return;
+        };
+        match (
+            find_clip(clips, &name),
+            layer.nodes_mut().try_borrow_mut(root),
+        ) {
             (Ok(clip), Ok(PoseNode::PlayAnimation(node))) => {
                 (node.animation, self.run.gesture) = (clip, clip);
                 clips[clip].set_loop(false).set_speed(1.0).rewind();
@@ -125,13 +148,27 @@ impl Animator {
         }
     }
 
-    fn drive(&mut self, machine: &mut Machine, clips: &mut AnimationContainer, ahead: Vec3, dt: f32) {
+    fn drive(
+        &mut self,
+        machine: &mut Machine,
+        clips: &mut AnimationContainer,
+        ahead: Vec3,
+        dt: f32,
+    ) {
         self.start_gesture(machine, clips);
         let run = &mut *self.run;
-        if clips.try_get(run.gesture).is_ok_and(|clip| clip.has_ended()) {
+        if clips
+            .try_get(run.gesture)
+            .is_ok_and(|clip| clip.has_ended())
+        {
             run.gesture = Handle::NONE;
         }
-        let Motion { velocity, airborne, riding, aim } = run.motion;
+        let Motion {
+            velocity,
+            airborne,
+            riding,
+            aim,
+        } = run.motion;
         let (speed, gesturing) = (velocity.norm(), run.gesture.is_some());
         for (name, rule) in [
             ("moving", speed > 0.3),
@@ -145,19 +182,32 @@ impl Animator {
         }
         let local = Vec2::new(velocity.dot(&Vec3::y().cross(&ahead)), velocity.dot(&ahead));
         machine.set_parameter("velocity", Parameter::SamplingPoint(local));
-        machine.set_parameter("speed", Parameter::SamplingPoint(Vec2::y() * speed.min(*self.top_speed)));
+        machine.set_parameter(
+            "speed",
+            Parameter::SamplingPoint(Vec2::y() * speed.min(*self.top_speed)),
+        );
         let rate = (speed / self.top_speed.max(0.1)).max(1.0);
-        clips.iter_mut().filter(|clip| clip.is_loop()).for_each(|clip| _ = clip.set_speed(rate));
+        clips
+            .iter_mut()
+            .filter(|clip| clip.is_loop())
+            .for_each(|clip| _ = clip.set_speed(rate));
 
         run.throwing -= dt;
         run.arms += (f32::from(aim.is_some() || run.throwing > 0.0) - run.arms) * ease(18.0, dt);
         run.lean += (aim.unwrap_or(0.0) - run.lean) * ease(18.0, dt);
-        machine.layers_mut().iter_mut().skip(1).for_each(|layer| layer.set_weight(run.arms));
+        machine
+            .layers_mut()
+            .iter_mut()
+            .skip(1)
+            .for_each(|layer| layer.set_weight(run.arms));
 
         // A machine cannot be put in a state, so it is run through its transitions at once.
         if std::mem::take(&mut run.cut) {
             (0..4).for_each(|_| _ = machine.evaluate_pose(clips, 1.0));
-            clips.try_get_mut(run.gesture).into_iter().for_each(|clip| _ = clip.rewind());
+            clips
+                .try_get_mut(run.gesture)
+                .into_iter()
+                .for_each(|clip| _ = clip.rewind());
         }
     }
 }
@@ -165,25 +215,46 @@ impl Animator {
 impl ScriptTrait for Animator {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let graph = &mut ctx.scene.graph;
-        let is_machine =
-            |&child: &Handle<Node>| graph[child].cast::<AnimationBlendingStateMachine>().is_some();
-        let node = graph[ctx.handle].children().iter().copied().find(is_machine);
+        let is_machine = |&child: &Handle<Node>| {
+            graph[child]
+                .cast::<AnimationBlendingStateMachine>()
+                .is_some()
+        };
+        let node = graph[ctx.handle]
+            .children()
+            .iter()
+            .copied()
+            .find(is_machine);
         if node.is_none() {
             let run = &mut *self.run;
             run.acting.update(graph, ctx.handle, run.motion);
         }
         // A ragdoll switches the machine off.
-        let Some(node) = node.filter(|&node| graph[node].is_enabled() || self.run.cut) else { return Ok(()) };
-        let (node, is_on) = (node.transmute::<AnimationBlendingStateMachine>(), graph[node].is_enabled());
+        let Some(node) = node.filter(|&node| graph[node].is_enabled() || self.run.cut) else {
+            return Ok(());
+        };
+        let (node, is_on) = (
+            node.transmute::<AnimationBlendingStateMachine>(),
+            graph[node].is_enabled(),
+        );
 
         let mut machine = std::mem::take(graph[node].machine_mut().get_value_mut_silent());
-        if !graph.try_get(self.run.clips).is_ok_and(|player| player.is_globally_enabled()) && is_on {
+        if !graph
+            .try_get(self.run.clips)
+            .is_ok_and(|player| player.is_globally_enabled())
+            && is_on
+        {
             self.bind(graph, ctx.handle, &machine);
             graph[node].set_animation_player(self.run.clips);
         }
         let ahead = walker::facing(graph, ctx.handle);
         if let Ok(player) = graph.try_get_mut(self.run.clips) {
-            self.drive(&mut machine, player.animations_mut().get_value_mut_silent(), ahead, ctx.dt);
+            self.drive(
+                &mut machine,
+                player.animations_mut().get_value_mut_silent(),
+                ahead,
+                ctx.dt,
+            );
         }
         graph[node].machine_mut().set_value_silent(machine);
 
@@ -191,7 +262,9 @@ impl ScriptTrait for Animator {
             let lean = Quat::new(ahead.cross(&Vec3::y()) * self.run.lean);
             let edit = pose::edit(graph, ctx.handle, move |pose| {
                 // A body with no chest aims without leaning.
-                pose.find("Chest").into_iter().for_each(|chest| pose.turn(chest, lean));
+                pose.find("Chest")
+                    .into_iter()
+                    .for_each(|chest| pose.turn(chest, lean));
                 Ok(())
             });
             edit.map_err(GameError::user)?;

@@ -124,38 +124,67 @@ impl Arena {
 
     fn clear(&mut self, graph: &mut Graph) {
         let is_litter = |node: &Node| {
-            node.has_script::<Bomb>() || node.has_script::<DroppedItem>() && node.lifetime().is_some()
+            node.has_script::<Bomb>()
+                || node.has_script::<DroppedItem>() && node.lifetime().is_some()
         };
-        let litter: Vec<_> =
-            graph.pair_iter().filter(|(_, node)| is_litter(node)).map(|(node, _)| node).collect();
-        self.opponents.drain(..).chain(litter).for_each(|node| graph.remove_node(node));
+        let litter: Vec<_> = graph
+            .pair_iter()
+            .filter(|(_, node)| is_litter(node))
+            .map(|(node, _)| node)
+            .collect();
+        self.opponents
+            .drain(..)
+            .chain(litter)
+            .for_each(|node| graph.remove_node(node));
         (self.run.waiting, self.run.since_attack) = (*self.count, 0.0);
     }
 
     /// It tries again on the next tick if the place is taken, or right beside the player.
     fn add_opponent(&mut self, ctx: &mut ScriptContext, player: Option<Vec3>, is_of_crowd: bool) {
-        let seed = if *self.seed == 0 { rand::random() } else { *self.seed };
-        let random = self.run.random.get_or_insert_with(|| StdRng::seed_from_u64(seed));
-        let mesh = ctx.scene.graph.try_get_of_type::<NavigationalMesh>(ctx.handle).ok();
+        let seed = if *self.seed == 0 {
+            rand::random()
+        } else {
+            *self.seed
+        };
+        let random = self
+            .run
+            .random
+            .get_or_insert_with(|| StdRng::seed_from_u64(seed));
+        let mesh = ctx
+            .scene
+            .graph
+            .try_get_of_type::<NavigationalMesh>(ctx.handle)
+            .ok();
         let mut places = (0..4).filter_map(|_| random_point(&mesh?.navmesh_ref(), random));
         let is_free = |place: &Vec3| {
-            self.throng.has_room_at(*place) && player.is_none_or(|player| (player - place).norm() > 4.0)
+            self.throng.has_room_at(*place)
+                && player.is_none_or(|player| (player - place).norm() > 4.0)
         };
-        let Some(place) = places.find(is_free) else { return };
+        let Some(place) = places.find(is_free) else {
+            return;
+        };
         let (seed, looks) = (random.r#gen(), &mut self.run.looks);
         let mut look = seed;
         if is_of_crowd && *self.crowd_looks > 0 {
-            look = if looks.len() < *self.crowd_looks as usize { seed } else { looks.remove(0) };
+            look = if looks.len() < *self.crowd_looks as usize {
+                seed
+            } else {
+                looks.remove(0)
+            };
             looks.push(look);
         }
         self.run.waiting -= 1;
-        let Some(opponent) = spawn(ctx.scene, &self.opponent, place) else { return };
+        let Some(opponent) = spawn(ctx.scene, &self.opponent, place) else {
+            return;
+        };
         Opponent::roll(&mut ctx.scene.graph, opponent, seed, look);
         // One who holds a gun is animated on every tick, for the sake of its muzzle.
         if is_of_crowd && *self.crowd_looks > 0 {
-            tell(&mut ctx.scene.graph, opponent, |manager: &mut EquipmentManager| {
-                manager.unequip(Slot::named("Weapon"))
-            });
+            tell(
+                &mut ctx.scene.graph,
+                opponent,
+                |manager: &mut EquipmentManager| manager.unequip(Slot::named("Weapon")),
+            );
         }
         self.opponents.push(opponent);
     }
@@ -163,16 +192,25 @@ impl Arena {
     fn gather_throng(&mut self, graph: &Graph) {
         self.throng.clear();
         let player = find::<Player>(graph).map(|(player, _)| (player, Kind::Driven));
-        for (one, kind) in self.opponents.iter().map(|&one| (one, Kind::Opponent)).chain(player) {
+        for (one, kind) in self
+            .opponents
+            .iter()
+            .map(|&one| (one, Kind::Opponent))
+            .chain(player)
+        {
             match script::<RagdollController>(graph, one) {
-                Some(own) if matches!(own.state(), RagdollState::Falling | RagdollState::Frozen) => {
+                Some(own)
+                    if matches!(own.state(), RagdollState::Falling | RagdollState::Frozen) =>
+                {
                     self.throng.add(one, own.centre(graph), Kind::Lying);
                 }
                 _ => self.throng.add(one, place_of(graph, one), kind),
             }
         }
         if let Some((horse, _)) = find::<Horse>(graph) {
-            Horse::ends(graph, horse).into_iter().for_each(|end| self.throng.add(horse, end, Kind::Driven));
+            Horse::ends(graph, horse)
+                .into_iter()
+                .for_each(|end| self.throng.add(horse, end, Kind::Driven));
         }
     }
 
@@ -180,13 +218,19 @@ impl Arena {
         let can_throw = |&one: &Handle<Node>| {
             let way = target - place_of(graph, one);
             let sees = || {
-                level::clear_distance(graph, place_of(graph, one) + Vec3::y() * 1.4, way, way.norm())
-                    >= way.norm()
+                level::clear_distance(
+                    graph,
+                    place_of(graph, one) + Vec3::y() * 1.4,
+                    way,
+                    way.norm(),
+                ) >= way.norm()
             };
             (4.0..*self.attack_range).contains(&way.norm()) && Fighter::is_up(graph, one) && sees()
         };
         if let Some(thrower) = self.opponents.iter().copied().find(can_throw) {
-            tell(graph, thrower, |thrower: &mut Opponent| thrower.throw_at(target));
+            tell(graph, thrower, |thrower: &mut Opponent| {
+                thrower.throw_at(target)
+            });
             self.run.since_attack = 0.0;
         }
     }
@@ -194,10 +238,18 @@ impl Arena {
 
 impl ScriptTrait for Arena {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        ctx.message_dispatcher.subscribe_to::<EquipmentEvent>(ctx.handle);
-        self.run.waiting = self.count.saturating_sub(self.living(&ctx.scene.graph) as u32);
-        let mesh = ctx.scene.graph.try_get_of_type::<NavigationalMesh>(ctx.handle);
-        self.throng.floor = mesh.map(|mesh| Floor::of(&mesh.navmesh_ref())).unwrap_or_default();
+        ctx.message_dispatcher
+            .subscribe_to::<EquipmentEvent>(ctx.handle);
+        self.run.waiting = self
+            .count
+            .saturating_sub(self.living(&ctx.scene.graph) as u32);
+        let mesh = ctx
+            .scene
+            .graph
+            .try_get_of_type::<NavigationalMesh>(ctx.handle);
+        self.throng.floor = mesh
+            .map(|mesh| Floor::of(&mesh.navmesh_ref()))
+            .unwrap_or_default();
         Ok(())
     }
 
@@ -209,7 +261,11 @@ impl ScriptTrait for Arena {
             self.clear(graph);
         }
         let (living, run) = (self.living(graph) as u32, &mut *self.run);
-        run.since_refill = if living + run.waiting < *self.count { run.since_refill + ctx.dt } else { 0.0 };
+        run.since_refill = if living + run.waiting < *self.count {
+            run.since_refill + ctx.dt
+        } else {
+            0.0
+        };
         if run.since_refill > *self.refill_time {
             (run.waiting, run.since_refill) = (run.waiting + 1, 0.0);
         }
@@ -218,11 +274,15 @@ impl ScriptTrait for Arena {
         }
         run.waiting = run.waiting.min(self.most.saturating_sub(living));
 
-        let player =
-            find::<Player>(graph).map(|(player, _)| player).filter(|&player| Fighter::is_up(graph, player));
+        let player = find::<Player>(graph)
+            .map(|(player, _)| player)
+            .filter(|&player| Fighter::is_up(graph, player));
         let player = player.map(|player| place_of(graph, player));
-        let is_target = |player: &Vec3| !run.is_truce && self.throng.floor.height(*player).is_some();
-        run.since_attack = player.filter(is_target).map_or(0.0, |_| run.since_attack + ctx.dt);
+        let is_target =
+            |player: &Vec3| !run.is_truce && self.throng.floor.height(*player).is_some();
+        run.since_attack = player
+            .filter(is_target)
+            .map_or(0.0, |_| run.since_attack + ctx.dt);
         if let Some(target) =
             player.filter(|_| *self.attack_time > 0.0 && run.since_attack > *self.attack_time)
         {
@@ -241,7 +301,10 @@ impl ScriptTrait for Arena {
         message: &mut dyn ScriptMessagePayload,
         ctx: &mut ScriptMessageContext,
     ) -> GameResult {
-        if let Some(EquipmentEvent { change: EquipmentChange::Dropped(_, item), .. }) = message.downcast_ref()
+        if let Some(EquipmentEvent {
+            change: EquipmentChange::Dropped(_, item),
+            ..
+        }) = message.downcast_ref()
             && let Ok(item) = ctx.scene.graph.try_get_node_mut(*item)
         {
             item.set_lifetime(Some(LITTER_TIME));

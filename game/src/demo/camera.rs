@@ -55,9 +55,24 @@ struct Run {
 impl Default for GameCamera {
     fn default() -> Self {
         Self {
-            running: View { height: 1.85, distance: 4.6, side: 0.6 }.into(),
-            aiming: View { height: 1.85, distance: 2.6, side: 0.85 }.into(),
-            riding: View { height: 1.1, distance: 5.8, side: 0.6 }.into(),
+            running: View {
+                height: 1.85,
+                distance: 4.6,
+                side: 0.6,
+            }
+            .into(),
+            aiming: View {
+                height: 1.85,
+                distance: 2.6,
+                side: 0.85,
+            }
+            .into(),
+            riding: View {
+                height: 1.1,
+                distance: 5.8,
+                side: 0.6,
+            }
+            .into(),
             run: Runtime::default(),
         }
     }
@@ -114,15 +129,18 @@ impl ScriptTrait for GameCamera {
         let view = run.framed.unwrap_or(**own);
         let focus = match script::<RagdollController>(graph, node) {
             // A corpse leaves its node behind.
-            Some(ragdoll) if !Fighter::is_up(graph, node) => ragdoll.centre(graph) + Vec3::y() * 0.4,
+            Some(ragdoll) if !Fighter::is_up(graph, node) => {
+                ragdoll.centre(graph) + Vec3::y() * 0.4
+            }
             _ => place_of(graph, node) + Vec3::y() * view.height,
         };
         let arm = Vec2::new(view.distance.max(0.3), view.side) * 0.9f32.powf(run.zoom);
         let quick = ease(if run.framed.is_some() { 5.0 } else { 14.0 }, dt);
         // After a respawn it would fly through walls.
         let last = run.eased.filter(|(last, _)| (last - focus).norm() < 5.0);
-        let (focus, arm) =
-            last.map_or((focus, arm), |last| (last.0.lerp(&focus, quick), last.1.lerp(&arm, ease(6.0, dt))));
+        let (focus, arm) = last.map_or((focus, arm), |last| {
+            (last.0.lerp(&focus, quick), last.1.lerp(&arm, ease(6.0, dt)))
+        });
         run.eased = Some((focus, arm));
 
         // A camera looks along its +Z, and has +X to its left. It jumps in at a wall, and eases back out.

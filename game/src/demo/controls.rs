@@ -122,7 +122,9 @@ impl Controls {
 
     /// The intent of this tick.
     pub(super) fn now(graph: &Graph) -> Intent {
-        find::<Self>(graph).map(|(_, controls)| controls.run.now).unwrap_or_default()
+        find::<Self>(graph)
+            .map(|(_, controls)| controls.run.now)
+            .unwrap_or_default()
     }
 
     /// A captured mouse turns the camera. A free one works the panel, and turns the camera by dragging.
@@ -136,9 +138,18 @@ impl Controls {
 
     /// It reads the real gamepads by itself.
     pub fn gamepad(&mut self, pad: &Pad) {
-        let Run { next, stick, wants_mouse: plays, .. } = &mut *self.run;
+        let Run {
+            next,
+            stick,
+            wants_mouse: plays,
+            ..
+        } = &mut *self.run;
         if stick.is_some() || *pad != Pad::default() {
-            (next.walk, next.aim, *stick) = (pad.left_stick, pad.holds_left_trigger, Some(pad.right_stick));
+            (next.walk, next.aim, *stick) = (
+                pad.left_stick,
+                pad.holds_left_trigger,
+                Some(pad.right_stick),
+            );
         }
         for button in &pad.pressed {
             match (button, *plays) {
@@ -166,14 +177,20 @@ impl Controls {
     }
 
     fn key(&mut self, code: KeyCode, down: bool) {
-        let Run { next, held, stick, .. } = &mut *self.run;
+        let Run {
+            next, held, stick, ..
+        } = &mut *self.run;
         *stick = None;
-        next.louder += i32::from(down && *self.louder == code) - i32::from(down && *self.quieter == code);
+        next.louder +=
+            i32::from(down && *self.louder == code) - i32::from(down && *self.quieter == code);
         held.retain(|&other| other != code);
         held.extend(down.then_some(code));
         let is_held = |key: &Key| held.iter().any(|code| **key == *code);
         let axis = |more, less| f32::from(is_held(more)) - f32::from(is_held(less));
-        next.walk = Vec2::new(axis(&self.right, &self.left), axis(&self.forward, &self.back));
+        next.walk = Vec2::new(
+            axis(&self.right, &self.left),
+            axis(&self.forward, &self.back),
+        );
         next.slowly = is_held(&self.slowly);
         for (key, wish) in [
             (&self.jump, &mut next.jump),
@@ -194,7 +211,11 @@ impl Controls {
     fn window_event(&mut self, event: &WindowEvent, ctx: &ScriptContext) {
         let run = &mut *self.run;
         match event {
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if !event.repeat => {
+            WindowEvent::KeyboardInput {
+                event,
+                is_synthetic: false,
+                ..
+            } if !event.repeat => {
                 if let PhysicalKey::Code(code) = event.physical_key {
                     self.key(translate_key_to_ui(code), event.state.is_pressed());
                 }
@@ -216,7 +237,10 @@ impl Controls {
             // A key that is let go in another window would stay down for ever.
             WindowEvent::Focused(false) => {
                 run.held.clear();
-                run.next = Intent { pause: run.has_mouse, ..Intent::default() };
+                run.next = Intent {
+                    pause: run.has_mouse,
+                    ..Intent::default()
+                };
             }
             _ => {}
         }
@@ -227,13 +251,19 @@ impl ScriptTrait for Controls {
     fn on_os_event(&mut self, event: &Event<()>, ctx: &mut ScriptContext) -> GameResult {
         match event {
             Event::WindowEvent { event, .. } => self.window_event(event, ctx),
-            Event::DeviceEvent { event: DeviceEvent::MouseMotion { delta: (x, y) }, .. }
-                if self.run.has_mouse || self.run.dragging =>
-            {
+            Event::DeviceEvent {
+                event: DeviceEvent::MouseMotion { delta: (x, y) },
+                ..
+            } if self.run.has_mouse || self.run.dragging => {
                 self.run.next.look += Vec2::new(*x as f32, -*y as f32) * *self.sensitivity;
             }
             // This comes before each frame, in a pause too.
-            Event::AboutToWait => self.run.gamepads.poll().iter().for_each(|pad| self.gamepad(pad)),
+            Event::AboutToWait => self
+                .run
+                .gamepads
+                .poll()
+                .iter()
+                .for_each(|pad| self.gamepad(pad)),
             _ => {}
         }
         Ok(())
@@ -242,8 +272,9 @@ impl ScriptTrait for Controls {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let run = &mut *self.run;
         // Squared, so that a small push aims finely.
-        run.next.look +=
-            run.stick.map_or(Vec2::zeros(), |stick| stick * stick.norm() * *self.stick_speed * ctx.dt);
+        run.next.look += run.stick.map_or(Vec2::zeros(), |stick| {
+            stick * stick.norm() * *self.stick_speed * ctx.dt
+        });
         let intent = run.next.take();
         // What was pressed during a pause is dropped.
         run.now = if run.paused { run.next } else { intent };

@@ -56,12 +56,21 @@ pub(super) struct Bullet<'a> {
 
 impl Bullet<'_> {
     fn stopped_by(&self, graph: &Graph, victim: Handle<Node>, part: Part) -> f32 {
-        let Some(manager) = script::<EquipmentManager>(graph, victim) else { return 0.0 };
+        let Some(manager) = script::<EquipmentManager>(graph, victim) else {
+            return 0.0;
+        };
         let is_worn = |armour: &&Armour| {
-            let mut worn = manager.slots.iter().filter_map(|own| manager.worn(&own.slot));
+            let mut worn = manager
+                .slots
+                .iter()
+                .filter_map(|own| manager.worn(&own.slot));
             worn.any(|item| item.name.eq_ignore_ascii_case(armour.item.trim()))
         };
-        let pieces = self.armour.iter().filter(|own| Part::of(own.protects) == part).filter(is_worn);
+        let pieces = self
+            .armour
+            .iter()
+            .filter(|own| Part::of(own.protects) == part)
+            .filter(is_worn);
         pieces.map(|own| own.stops.min(1.0)).fold(0.0, f32::max)
     }
 
@@ -69,28 +78,48 @@ impl Bullet<'_> {
         let (role, shot) = (hit.role.unwrap_or_default(), Shot::at(hit, self.impulse));
         let part = Part::of(role);
         let stopped = self.stopped_by(graph, victim, part);
-        Sounds::play_at(graph, if stopped >= 0.5 { "clang" } else { "hit" }, hit.point, 1.0);
+        Sounds::play_at(
+            graph,
+            if stopped >= 0.5 { "clang" } else { "hit" },
+            hit.point,
+            1.0,
+        );
 
-        let wound = if self.damage > 0.0 { self.damage * part.weakness() * (1.0 - stopped) } else { 1.0 };
+        let wound = if self.damage > 0.0 {
+            self.damage * part.weakness() * (1.0 - stopped)
+        } else {
+            1.0
+        };
         let mut wounds = 1.0;
-        tell(graph, victim, |fighter: &mut Fighter| wounds = fighter.wound(wound));
+        tell(graph, victim, |fighter: &mut Fighter| {
+            wounds = fighter.wound(wound)
+        });
         if wounds >= 1.0 {
             Fighter::fell(graph, victim, self.shooter, part == Part::Head);
         }
-        tell(graph, victim, |ragdoll: &mut RagdollController| match part {
-            _ if wounds >= 1.0 => ragdoll.shoot(shot),
-            _ if stopped >= 0.5 => ragdoll.flinch(Shot::at(hit, self.impulse * (1.0 - stopped))),
-            Part::Leg if wounds > 0.4 => ragdoll.knock_down(shot),
-            Part::Leg => ragdoll.stumble(shot),
-            Part::Trunk if wounds > 0.5 => ragdoll.stumble(shot),
-            _ => ragdoll.flinch(shot),
-        });
+        tell(
+            graph,
+            victim,
+            |ragdoll: &mut RagdollController| match part {
+                _ if wounds >= 1.0 => ragdoll.shoot(shot),
+                _ if stopped >= 0.5 => {
+                    ragdoll.flinch(Shot::at(hit, self.impulse * (1.0 - stopped)))
+                }
+                Part::Leg if wounds > 0.4 => ragdoll.knock_down(shot),
+                Part::Leg => ragdoll.stumble(shot),
+                Part::Trunk if wounds > 0.5 => ragdoll.stumble(shot),
+                _ => ragdoll.flinch(shot),
+            },
+        );
         tell(graph, victim, Opponent::flee);
         // At a death, the slot's Drop At Death does this.
         if wounds < 1.0 && Role::ARMS[1].contains(&role) {
             let weapon = Slot::named("Weapon");
             tell(graph, victim, |manager: &mut EquipmentManager| {
-                manager.worn(&weapon).is_some().then(|| manager.drop_item(weapon));
+                manager
+                    .worn(&weapon)
+                    .is_some()
+                    .then(|| manager.drop_item(weapon));
             });
         }
     }

@@ -70,7 +70,11 @@ struct Run {
 impl Default for DressingRoom {
     fn default() -> Self {
         // The panel covers the right of the screen, so the camera stands to that side.
-        let view = |height, distance| View { height, distance, side: distance / 4.0 };
+        let view = |height, distance| View {
+            height,
+            distance,
+            side: distance / 4.0,
+        };
         let close_ups = [
             ("Hair", view(1.55, 1.3), 20.0, "react_hair"),
             ("Hat", view(1.62, 1.5), 15.0, "react_hair"),
@@ -120,9 +124,11 @@ impl DressingRoom {
         tell_first(graph, |panel: &mut DemoPanel| saved = panel.saved_look());
         let walks_in = saved.is_none() && graph.is_valid_handle(*self.door);
         Player::put_at(graph, player, if walks_in { *self.door } else { spot });
-        saved
-            .into_iter()
-            .for_each(|look| tell(graph, player, |manager: &mut EquipmentManager| manager.apply_look(look)));
+        saved.into_iter().for_each(|look| {
+            tell(graph, player, |manager: &mut EquipmentManager| {
+                manager.apply_look(look)
+            })
+        });
     }
 
     /// Swings the camera to `angle` degrees from the character's front.
@@ -131,9 +137,17 @@ impl DressingRoom {
         tell_first(graph, |camera: &mut GameCamera| camera.swing_to(ahead));
     }
 
-    fn follow_panel(&mut self, graph: &mut Graph, player: Handle<Node>, spot: Handle<Node>, dt: f32) {
+    fn follow_panel(
+        &mut self,
+        graph: &mut Graph,
+        player: Handle<Node>,
+        spot: Handle<Node>,
+        dt: f32,
+    ) {
         let mut touched = None;
-        tell_first(graph, |panel: &mut DemoPanel| touched = panel.take_touched());
+        tell_first(graph, |panel: &mut DemoPanel| {
+            touched = panel.take_touched()
+        });
         let before = self.run.close_up;
         self.run.close_up = match &touched {
             Some(slot) => self
@@ -141,18 +155,25 @@ impl DressingRoom {
                 .iter()
                 .position(|own| own.slot == *slot)
                 .map(|index| (index, *self.close_up_time)),
-            None => before.map(|(index, left)| (index, left - dt)).filter(|&(_, left)| left > 0.0),
+            None => before
+                .map(|(index, left)| (index, left - dt))
+                .filter(|&(_, left)| left > 0.0),
         };
-        let close_up = self.run.close_up.and_then(|(index, _)| self.close_ups.get(index));
+        let close_up = self
+            .run
+            .close_up
+            .and_then(|(index, _)| self.close_ups.get(index));
         let is_new = self.run.close_up.map(|(index, _)| index) != before.map(|(index, _)| index);
         if is_new {
             let [_, now] = self.run.turn;
             let angle = close_up.map_or(0.0, |close_up| -close_up.angle);
             self.run.turn[0] = now + (angle - now + 180.0).rem_euclid(360.0) - 180.0;
         }
-        let stands =
-            Fighter::is_up(graph, player) && (place_of(graph, player) - place_of(graph, spot)).norm() < 0.3;
-        if let Some(close_up) = close_up.filter(|own| touched.is_some() && stands && !own.clip.is_empty()) {
+        let stands = Fighter::is_up(graph, player)
+            && (place_of(graph, player) - place_of(graph, spot)).norm() < 0.3;
+        if let Some(close_up) =
+            close_up.filter(|own| touched.is_some() && stands && !own.clip.is_empty())
+        {
             tell(graph, player, |animator: &mut Animator| {
                 // Quick clicks on one slot let its clip play out.
                 if is_new || !animator.is_gesturing() {
@@ -167,12 +188,18 @@ impl DressingRoom {
 fn fitted(view: View, graph: &Graph, character: Handle<Node>) -> View {
     let head = Skeleton::of_host(graph, character).ok().and_then(|own| {
         let joint = own.rig.bind_position(own.rig.find("Head").ok()?);
-        Some(math::point(&math::world_transform(graph, own.root()), joint).y - place_of(graph, character).y)
+        Some(
+            math::point(&math::world_transform(graph, own.root()), joint).y
+                - place_of(graph, character).y,
+        )
     });
     // In steps, so that it is one view from tick to tick.
     let head = head.map_or(HEAD[0], |head| (head * 20.0).round() / 20.0);
     if view.height < HEAD[0] {
-        return View { height: view.height * head / HEAD[0], ..view };
+        return View {
+            height: view.height * head / HEAD[0],
+            ..view
+        };
     }
     let size = ((HEAD[1] - head) / (HEAD[1] - HEAD[0])).clamp(1.0, 2.5);
     View {
@@ -185,9 +212,14 @@ fn fitted(view: View, graph: &Graph, character: Handle<Node>) -> View {
 impl ScriptTrait for DressingRoom {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let (graph, spot) = (&mut ctx.scene.graph, ctx.handle);
-        let Some((player, own)) = find::<Player>(graph) else { return Ok(()) };
-        let (is_free, is_on_its_way, intent) =
-            (own.offer().is_none(), own.is_on_its_way(), Controls::now(graph));
+        let Some((player, own)) = find::<Player>(graph) else {
+            return Ok(());
+        };
+        let (is_free, is_on_its_way, intent) = (
+            own.offer().is_none(),
+            own.is_on_its_way(),
+            Controls::now(graph),
+        );
         let is_first = !std::mem::replace(&mut self.run.started, true);
         if is_first {
             self.start(graph, player, spot);
@@ -201,11 +233,15 @@ impl ScriptTrait for DressingRoom {
             (self.run.occupied, self.run.close_up, self.run.turn) = (true, None, [0.0; 2]);
             self.run.is_walking = !is_first && intent.walk != Vec2::zeros();
             Self::look_from(graph, spot, 0.0);
-        } else if self.run.occupied && (is_done || intent.walk != Vec2::zeros() && !self.run.is_walking) {
+        } else if self.run.occupied
+            && (is_done || intent.walk != Vec2::zeros() && !self.run.is_walking)
+        {
             self.run.occupied = false;
             Self::look_from(graph, spot, 180.0);
             if is_done && graph.is_valid_handle(*self.exit) {
-                tell(graph, player, |player: &mut Player| player.send_to(*self.exit));
+                tell(graph, player, |player: &mut Player| {
+                    player.send_to(*self.exit)
+                });
             }
         } else if intent.dress {
             self.run.is_called = true;
@@ -214,21 +250,33 @@ impl ScriptTrait for DressingRoom {
         let [wanted, turn] = &mut self.run.turn;
         *wanted += 3.0 * intent.look.x;
         *turn += (*wanted - *turn) * ease(7.0, ctx.dt);
-        let mark =
-            (place_of(graph, spot), Quat::new(Vec3::y() * turn.to_radians()) * walker::facing(graph, spot));
+        let mark = (
+            place_of(graph, spot),
+            Quat::new(Vec3::y() * turn.to_radians()) * walker::facing(graph, spot),
+        );
         self.run.is_near = is_free && (place_of(graph, player) - mark.0).norm() < *self.reach;
 
         let occupied = self.run.occupied;
         if occupied {
             self.follow_panel(graph, player, spot, ctx.dt);
         }
-        let close_up = self.run.close_up.and_then(|(index, _)| self.close_ups.get(index));
-        let view =
-            close_up.filter(|_| occupied).map_or(*self.view, |close_up| fitted(close_up.view, graph, player));
-        tell_first(graph, |camera: &mut GameCamera| camera.frame(occupied.then_some(view)));
-        tell_first(graph, |controls: &mut Controls| controls.capture_mouse(!occupied));
+        let close_up = self
+            .run
+            .close_up
+            .and_then(|(index, _)| self.close_ups.get(index));
+        let view = close_up
+            .filter(|_| occupied)
+            .map_or(*self.view, |close_up| fitted(close_up.view, graph, player));
+        tell_first(graph, |camera: &mut GameCamera| {
+            camera.frame(occupied.then_some(view))
+        });
+        tell_first(graph, |controls: &mut Controls| {
+            controls.capture_mouse(!occupied)
+        });
         tell_first(graph, |panel: &mut DemoPanel| panel.show(occupied));
-        tell(graph, player, |player: &mut Player| player.stand_on(occupied.then_some(mark)));
+        tell(graph, player, |player: &mut Player| {
+            player.stand_on(occupied.then_some(mark))
+        });
         Ok(())
     }
 }

@@ -57,12 +57,21 @@ impl Fighter {
 
     /// Returns all its wounds.
     pub(super) fn wound(&mut self, share_of_life: f32) -> f32 {
-        self.wounds = if self.dead { 1.0 } else { self.wounds + share_of_life };
+        self.wounds = if self.dead {
+            1.0
+        } else {
+            self.wounds + share_of_life
+        };
         self.wounds
     }
 
     /// As [`Self::die`], and it counts for the killer.
-    pub(super) fn fell(graph: &mut Graph, victim: Handle<Node>, killer: Handle<Node>, is_head_shot: bool) {
+    pub(super) fn fell(
+        graph: &mut Graph,
+        victim: Handle<Node>,
+        killer: Handle<Node>,
+        is_head_shot: bool,
+    ) {
         if victim != killer && script::<Self>(graph, victim).is_some_and(|own| !own.dead) {
             tell(graph, killer, |own: &mut Self| {
                 own.tally = [own.tally[0] + 1, own.tally[1] + u32::from(is_head_shot)]
@@ -92,7 +101,9 @@ impl Fighter {
             (fighter.dead, fighter.down_for, fighter.wounds) = (false, 0.0, 0.0)
         });
         tell(graph, character, RagdollController::reset);
-        tell(graph, character, |animator: &mut Animator| animator.cut_to(None));
+        tell(graph, character, |animator: &mut Animator| {
+            animator.cut_to(None)
+        });
     }
 }
 
@@ -108,7 +119,9 @@ impl ScriptTrait for Fighter {
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let graph = &mut ctx.scene.graph;
-        let Some(ragdoll) = script::<RagdollController>(graph, ctx.handle) else { return Ok(()) };
+        let Some(ragdoll) = script::<RagdollController>(graph, ctx.handle) else {
+            return Ok(());
+        };
         let state = ragdoll.state();
         if !self.dead && matches!(state, RagdollState::Alive | RagdollState::GettingUp) {
             self.busy &= script::<Animator>(graph, ctx.handle).is_some_and(Animator::is_gesturing)
@@ -119,10 +132,18 @@ impl ScriptTrait for Fighter {
         self.down_for += ctx.dt;
         let has_rested = state == RagdollState::Frozen && self.down_for > *self.down_time / 2.0;
         if !self.dead && (has_rested || self.down_for > *self.down_time) {
-            let clip = if ragdoll.is_face_up(graph) { &self.from_back } else { &self.from_front };
+            let clip = if ragdoll.is_face_up(graph) {
+                &self.from_back
+            } else {
+                &self.from_front
+            };
             // Locomotion has clips of its own for this.
-            let clip = script::<Locomotion>(graph, ctx.handle).is_none().then_some(clip.as_str());
-            tell(graph, ctx.handle, |animator: &mut Animator| animator.cut_to(clip));
+            let clip = script::<Locomotion>(graph, ctx.handle)
+                .is_none()
+                .then_some(clip.as_str());
+            tell(graph, ctx.handle, |animator: &mut Animator| {
+                animator.cut_to(clip)
+            });
             tell(graph, ctx.handle, RagdollController::get_up);
             (self.busy, self.down_for) = (true, 0.0);
         }

@@ -34,7 +34,10 @@ struct Run {
 impl Default for FileDrop {
     fn default() -> Self {
         let bared = ["Hair", "Hat", "Eyes", "Face", "Back"].map(Slot::named);
-        Self { bared: Vec::from(bared).into(), run: Runtime::default() }
+        Self {
+            bared: Vec::from(bared).into(),
+            run: Runtime::default(),
+        }
     }
 }
 
@@ -53,8 +56,13 @@ impl FileDrop {
             Arrival::Character(name) => {
                 manager.set_character(name);
                 manager.set_shape(BodyShape::default());
-                let worn: Vec<_> = self.bared.iter().filter(|slot| manager.worn(slot).is_some()).collect();
-                worn.into_iter().for_each(|slot| manager.unequip(slot.clone()));
+                let worn: Vec<_> = self
+                    .bared
+                    .iter()
+                    .filter(|slot| manager.worn(slot).is_some())
+                    .collect();
+                worn.into_iter()
+                    .for_each(|slot| manager.unequip(slot.clone()));
             }
             Arrival::Item(slot, name) => manager.equip(slot.clone(), name.as_str()),
             _ => {}
@@ -73,7 +81,9 @@ impl FileDrop {
 /// `None` if the manager has refused it.
 fn success(manager: &EquipmentManager, arrival: &Arrival) -> Option<String> {
     match arrival {
-        Arrival::Character(name) => (manager.character() == name).then(|| format!("You are {name} now.")),
+        Arrival::Character(name) => {
+            (manager.character() == name).then(|| format!("You are {name} now."))
+        }
         Arrival::Item(slot, name) => manager
             .worn(slot)
             .filter(|item| item.name == *name)
@@ -84,13 +94,20 @@ fn success(manager: &EquipmentManager, arrival: &Arrival) -> Option<String> {
 
 impl ScriptTrait for FileDrop {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        ctx.message_dispatcher.subscribe_to::<EquipmentEvent>(ctx.handle);
-        self.run.waiting.extend(dollworks::executor::named_files().iter().cloned());
+        ctx.message_dispatcher
+            .subscribe_to::<EquipmentEvent>(ctx.handle);
+        self.run
+            .waiting
+            .extend(dollworks::executor::named_files().iter().cloned());
         Ok(())
     }
 
     fn on_os_event(&mut self, event: &Event<()>, _: &mut ScriptContext) -> GameResult {
-        if let Event::WindowEvent { event: WindowEvent::DroppedFile(file), .. } = event {
+        if let Event::WindowEvent {
+            event: WindowEvent::DroppedFile(file),
+            ..
+        } = event
+        {
             self.take(file);
         }
         Ok(())
@@ -98,8 +115,11 @@ impl ScriptTrait for FileDrop {
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let graph = &mut ctx.scene.graph;
-        let Some((player, _)) = find::<Player>(graph) else { return Ok(()) };
-        let Some(manager) = script::<EquipmentManager>(graph, player).filter(|own| own.is_ready()) else {
+        let Some((player, _)) = find::<Player>(graph) else {
+            return Ok(());
+        };
+        let Some(manager) = script::<EquipmentManager>(graph, player).filter(|own| own.is_ready())
+        else {
             return Ok(());
         };
         if let Some((arrival, notes)) = self.run.dressing.take() {
@@ -119,7 +139,13 @@ impl ScriptTrait for FileDrop {
                 }
             }
         } else if let Some(path) = self.run.waiting.pop_front() {
-            Hud::say(graph, format!("Reading {} ...", path.file_name().unwrap_or_default().display()));
+            Hud::say(
+                graph,
+                format!(
+                    "Reading {} ...",
+                    path.file_name().unwrap_or_default().display()
+                ),
+            );
             self.run.reading = Some(DropIn::open(ctx.resource_manager, path));
         }
         Ok(())
@@ -130,8 +156,11 @@ impl ScriptTrait for FileDrop {
         message: &mut dyn ScriptMessagePayload,
         ctx: &mut ScriptMessageContext,
     ) -> GameResult {
-        if let Some(EquipmentEvent { character, change: EquipmentChange::Refused(problem), .. }) =
-            message.downcast_ref()
+        if let Some(EquipmentEvent {
+            character,
+            change: EquipmentChange::Refused(problem),
+            ..
+        }) = message.downcast_ref()
             && let Some((_, notes)) = &mut self.run.dressing
             && script::<Player>(&ctx.scene.graph, *character).is_some()
         {

@@ -101,10 +101,14 @@ impl Gun {
 
     /// The point under the crosshair within `range`, the way to it, and the character there, if any.
     fn sight(graph: &Graph, me: Handle<Node>, range: f32) -> Option<(Vec3, Vec3, Option<Target>)> {
-        let (camera, way) =
-            find::<GameCamera>(graph).map(|(node, camera)| (place_of(graph, node), camera.direction()))?;
+        let (camera, way) = find::<GameCamera>(graph)
+            .map(|(node, camera)| (place_of(graph, node), camera.direction()))?;
         // From beside the player, so that nothing behind is hit.
-        let from = camera + way * (place_of(graph, me) + Vec3::y() * 1.4 - camera).dot(&way).max(0.0);
+        let from = camera
+            + way
+                * (place_of(graph, me) + Vec3::y() * 1.4 - camera)
+                    .dot(&way)
+                    .max(0.0);
         let clear = level::clear_distance(graph, from, way, range);
         Some(match cast_ray_all(graph, from, way, clear, me) {
             Some((character, hit)) => (hit.point, way, Some((character, hit))),
@@ -114,14 +118,23 @@ impl Gun {
 
     fn shoot(&self, ctx: &mut ScriptContext) {
         let graph = &mut ctx.scene.graph;
-        let Some((point, way, target)) = Self::sight(graph, ctx.handle, *self.range) else { return };
+        let Some((point, way, target)) = Self::sight(graph, ctx.handle, *self.range) else {
+            return;
+        };
         if let Some((character, hit)) = target {
             let (impulse, damage) = (way * *self.strength, *self.damage);
-            Bullet { shooter: ctx.handle, impulse, damage, armour: &self.armour }
-                .strike(graph, character, &hit);
+            Bullet {
+                shooter: ctx.handle,
+                impulse,
+                damage,
+                armour: &self.armour,
+            }
+            .strike(graph, character, &hit);
         }
         let manager = script::<EquipmentManager>(graph, ctx.handle);
-        let muzzle = match manager.and_then(|manager| manager.node(graph, &Slot::named("Weapon"), "Muzzle")) {
+        let muzzle = match manager
+            .and_then(|manager| manager.node(graph, &Slot::named("Weapon"), "Muzzle"))
+        {
             Some(muzzle) => place_of(graph, muzzle),
             None => math::point(&math::world_transform(graph, ctx.handle), *self.muzzle),
         };
@@ -135,7 +148,10 @@ impl ScriptTrait for Gun {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let (graph, me) = (&mut ctx.scene.graph, ctx.handle);
         if !Fighter::is_up(graph, me) || self.run.holstered {
-            *self.run = Run { holstered: self.run.holstered, ..Run::default() };
+            *self.run = Run {
+                holstered: self.run.holstered,
+                ..Run::default()
+            };
             return Ok(());
         }
         let (intent, run) = (Controls::now(graph), &mut *self.run);

@@ -29,10 +29,27 @@ pub fn key(controls: &Controls, key: &KeyBinding, button: &str) -> String {
 /// The keys, and what each does.
 pub fn list(controls: &Controls, crowd: u32, dressing: bool) -> Vec<(String, String)> {
     let key = |own, button| key(controls, own, button);
-    let either = |keys: &str, button: &str| if controls.uses_gamepad() { button } else { keys }.to_owned();
-    let walk = [&controls.forward, &controls.left, &controls.back, &controls.right].map(|own| key(own, ""));
+    let either = |keys: &str, button: &str| {
+        if controls.uses_gamepad() {
+            button
+        } else {
+            keys
+        }
+        .to_owned()
+    };
+    let walk = [
+        &controls.forward,
+        &controls.left,
+        &controls.back,
+        &controls.right,
+    ]
+    .map(|own| key(own, ""));
     let walk = either(&walk.join(" "), "Left stick");
-    let volume = format!("{}  {}", key(&controls.quieter, "Left"), key(&controls.louder, "Right"));
+    let volume = format!(
+        "{}  {}",
+        key(&controls.quieter, "Left"),
+        key(&controls.louder, "Right")
+    );
     let add = format!("Add {crowd}");
     let lines = if dressing {
         vec![
@@ -61,7 +78,11 @@ pub fn list(controls: &Controls, crowd: u32, dressing: bool) -> Vec<(String, Str
             (key(&controls.pause, "Start"), "Pause"),
         ]
     };
-    lines.into_iter().filter(|line| !line.0.is_empty()).map(|(key, does)| (key, does.into())).collect()
+    lines
+        .into_iter()
+        .filter(|line| !line.0.is_empty())
+        .map(|(key, does)| (key, does.into()))
+        .collect()
 }
 
 /// What can be done with whatever is near.
@@ -75,27 +96,39 @@ pub fn prompt(graph: &Graph, controls: &Controls) -> Option<String> {
             .and_then(|manager| Some(format!("Take: {}", manager.worn(slot)?.display_name))),
         (Some(Offer::Loot(_)), _) => Some("Take the clothes".into()),
         (Some(Offer::PickUp(item)), _) => script::<DroppedItem>(graph, item).map(|item| {
-            let name = item.item.as_ref().and_then(Outfit::of).map(|outfit| outfit.display_name.take());
+            let name = item
+                .item
+                .as_ref()
+                .and_then(Outfit::of)
+                .map(|outfit| outfit.display_name.take());
             format!(
                 "Pick up: {}",
-                name.filter(|name| !name.is_empty()).unwrap_or_else(|| item.slot.to_string())
+                name.filter(|name| !name.is_empty())
+                    .unwrap_or_else(|| item.slot.to_string())
             )
         }),
         (Some(Offer::Mount(_)), _) => Some("Ride".into()),
         (Some(Offer::Dismount), _) => Some("Get off".into()),
-        (None, _) => {
-            find::<DressingRoom>(graph).filter(|own| own.1.is_inviting()).map(|_| "Change clothes".into())
-        }
+        (None, _) => find::<DressingRoom>(graph)
+            .filter(|own| own.1.is_inviting())
+            .map(|_| "Change clothes".into()),
     };
-    let drag = player.is_dragging().then_some("Let go").or(player.can_drag().then_some("Drag"));
+    let drag = player
+        .is_dragging()
+        .then_some("Let go")
+        .or(player.can_drag().then_some("Drag"));
     let offers = [
         (&controls.interact, "X", interact.as_deref()),
-        (&controls.next_item, "B", player.has_more_offers().then_some("Next")),
+        (
+            &controls.next_item,
+            "B",
+            player.has_more_offers().then_some("Next"),
+        ),
         (&controls.drag, "Y", drag),
     ];
-    let offers = offers
-        .into_iter()
-        .filter_map(|(own, button, does)| Some(format!("[{}]  {}", key(controls, own, button), does?)));
+    let offers = offers.into_iter().filter_map(|(own, button, does)| {
+        Some(format!("[{}]  {}", key(controls, own, button), does?))
+    });
     Some(offers.collect::<Vec<_>>().join("      ")).filter(|text| !text.is_empty())
 }
 
@@ -122,5 +155,8 @@ pub fn round(graph: &Graph, controls: &Controls) -> Option<String> {
         Phase::Died => "You lost.",
     };
     let again = key(controls, &controls.restart, "Down");
-    Some(format!("{result}      Score: {}      Best: {}\n[{again}]  New round", now.score, now.best_score))
+    Some(format!(
+        "{result}      Score: {}      Best: {}\n[{again}]  New round",
+        now.score, now.best_score
+    ))
 }

@@ -55,16 +55,28 @@ impl Default for Horse {
 impl Horse {
     /// Holds for one tick.
     pub(super) fn urge(&mut self, way: Vec3, slowly: bool, jump: bool) {
-        self.run.wanted = way * if slowly { *self.walk_speed } else { *self.gallop_speed };
+        self.run.wanted = way
+            * if slowly {
+                *self.walk_speed
+            } else {
+                *self.gallop_speed
+            };
         self.run.jump = if jump { *self.jump_speed } else { 0.0 };
     }
 
     /// The rider's capsule has the Bone Attachment that holds it in the saddle.
     pub(super) fn mount(graph: &mut Graph, horse: Handle<Node>, rider: Handle<Node>) {
-        let Some(saddle) = script::<Self>(graph, horse).map(|horse| horse.saddle.to_string()) else { return };
+        let Some(saddle) = script::<Self>(graph, horse).map(|horse| horse.saddle.to_string())
+        else {
+            return;
+        };
         let capsule = graph[rider].parent();
-        tell(graph, capsule, |seat: &mut BoneAttachment| (*seat.host, *seat.bone) = (horse, saddle));
-        graph[rider].local_transform_mut().set_rotation(Quat::identity());
+        tell(graph, capsule, |seat: &mut BoneAttachment| {
+            (*seat.host, *seat.bone) = (horse, saddle)
+        });
+        graph[rider]
+            .local_transform_mut()
+            .set_rotation(Quat::identity());
         set_solid(graph, capsule, false);
         if let Ok(body) = graph.try_get_mut_of_type::<RigidBody>(capsule) {
             body.set_body_type(RigidBodyType::Static);
@@ -73,17 +85,27 @@ impl Horse {
     }
 
     /// A rider who has been thrown off does not `step_down`, and stays where the fall began.
-    pub(super) fn dismount(graph: &mut Graph, horse: Handle<Node>, rider: Handle<Node>, step_down: bool) {
+    pub(super) fn dismount(
+        graph: &mut Graph,
+        horse: Handle<Node>,
+        rider: Handle<Node>,
+        step_down: bool,
+    ) {
         const ROOM: f32 = 0.35;
         let capsule = graph[rider].parent();
         tell(graph, capsule, BoneAttachment::detach);
         set_solid(graph, capsule, true);
         if step_down {
-            let (middle, left) =
-                (place_of(graph, horse) + Vec3::y() * 0.6, Vec3::y().cross(&walker::facing(graph, horse)));
-            let beside = middle + left * (level::clear_distance(graph, middle, left, 1.0 + ROOM) - ROOM);
+            let (middle, left) = (
+                place_of(graph, horse) + Vec3::y() * 0.6,
+                Vec3::y().cross(&walker::facing(graph, horse)),
+            );
+            let beside =
+                middle + left * (level::clear_distance(graph, middle, left, 1.0 + ROOM) - ROOM);
             let to_socket = math::inverse(&math::world_transform(graph, graph[capsule].parent()));
-            graph[capsule].local_transform_mut().set_position(math::point(&to_socket, beside));
+            graph[capsule]
+                .local_transform_mut()
+                .set_position(math::point(&to_socket, beside));
         }
     }
 
@@ -103,7 +125,9 @@ impl Horse {
             lift: 0.0,
         };
         for other in Opponent::all(graph).filter(is_hit).collect::<Vec<_>>() {
-            tell(graph, other, |ragdoll: &mut RagdollController| ragdoll.knock_down_with(blast));
+            tell(graph, other, |ragdoll: &mut RagdollController| {
+                ragdoll.knock_down_with(blast)
+            });
         }
     }
 }
@@ -119,17 +143,32 @@ fn set_solid(graph: &mut Graph, capsule: Handle<Node>, solid: bool) {
 impl ScriptTrait for Horse {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let (graph, me, run) = (&mut ctx.scene.graph, ctx.handle, &mut *self.run);
-        let (wanted, jump) = (std::mem::take(&mut run.wanted), std::mem::take(&mut run.jump));
+        let (wanted, jump) = (
+            std::mem::take(&mut run.wanted),
+            std::mem::take(&mut run.jump),
+        );
         // A horse goes the way that it faces, and takes a while to turn and to gather speed.
         walker::turn(graph, me, wanted, ease(3.5, ctx.dt));
         run.speed += (wanted.norm() - run.speed) * ease(3.5, ctx.dt);
         let ahead = walker::facing(graph, me);
-        run.walker.walk(graph, me, ahead * run.speed, jump, level::FLOORS, ctx.dt);
+        run.walker
+            .walk(graph, me, ahead * run.speed, jump, level::FLOORS, ctx.dt);
         Throng::hold_back(graph, me, Self::ends(graph, me)[0], ctx.dt);
         let on_the_ground = run.walker.velocity * f32::from(!run.walker.airborne);
-        run.steps.listen(graph, me, ["LeftForeHoof", "RightForeHoof"], on_the_ground, "hoof");
-        let motion = Motion { velocity: run.walker.velocity, ..Motion::default() };
-        tell(graph, me, |animator: &mut Animator| animator.set_motion(motion));
+        run.steps.listen(
+            graph,
+            me,
+            ["LeftForeHoof", "RightForeHoof"],
+            on_the_ground,
+            "hoof",
+        );
+        let motion = Motion {
+            velocity: run.walker.velocity,
+            ..Motion::default()
+        };
+        tell(graph, me, |animator: &mut Animator| {
+            animator.set_motion(motion)
+        });
         if motion.velocity.norm() > 2.0 * *self.walk_speed {
             self.trample(graph, place_of(graph, me) + ahead * 0.8);
         }

@@ -10,7 +10,9 @@ use super::{
     sounds::Sounds,
 };
 use dollworks::ragdoll::RagdollBudget;
-use fyrox::{asset::Resource, engine::GraphicsContext, gui::UserInterface, script::ScriptDeinitContext};
+use fyrox::{
+    asset::Resource, engine::GraphicsContext, gui::UserInterface, script::ScriptDeinitContext,
+};
 
 /// Shows the controls, what the interact key would do, the round, notices, the statistics and the pause.
 #[derive(Clone, Debug, Default, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
@@ -50,13 +52,17 @@ fn statistics(graph: &Graph, graphics: &GraphicsContext) -> String {
     let (milliseconds, draw_calls) = match graphics {
         GraphicsContext::Initialized(graphics) => {
             let drawn = graphics.renderer.get_statistics();
-            (1000.0 / drawn.frames_per_second.max(1) as f32, drawn.geometry.draw_calls)
+            (
+                1000.0 / drawn.frames_per_second.max(1) as f32,
+                drawn.geometry.draw_calls,
+            )
         }
         GraphicsContext::Uninitialized(_) => (0.0, 0),
     };
     let (falling, corpses) =
         find::<RagdollBudget>(graph).map_or((0, 0), |(_, own)| (own.falling(), own.corpses()));
-    let (living, most) = find::<Arena>(graph).map_or((0, 0), |(_, arena)| (arena.living(graph), *arena.most));
+    let (living, most) =
+        find::<Arena>(graph).map_or((0, 0), |(_, arena)| (arena.living(graph), *arena.most));
     format!(
         "Frame time: {milliseconds:.1} ms\nDraw calls: {draw_calls}\nOpponents: {living} of at most {most}\n\
          Live ragdolls: {falling}\nCorpses: {corpses}"
@@ -71,23 +77,36 @@ impl ScriptTrait for Hud {
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let (graph, run) = (&ctx.scene.graph, &mut *self.run);
-        let (dressing, volume) =
-            (DressingRoom::is_in_use(graph), find::<Sounds>(graph).map(|own| *own.1.volume));
+        let (dressing, volume) = (
+            DressingRoom::is_in_use(graph),
+            find::<Sounds>(graph).map(|own| *own.1.volume),
+        );
         if let (Some(before), Some(now)) = (std::mem::replace(&mut run.volume, volume), volume)
             && before != now
         {
             run.say(format!("Volume: {now}%"));
         }
-        run.notice = run.notice.take().map(|(left, text)| (left - ctx.dt, text)).filter(|own| own.0 > 0.0);
-        let Run { screen, statistics: wants_statistics, notice, .. } = run;
-        let (Ok(ui), Some((_, controls))) =
-            (ctx.user_interfaces.try_get_mut(screen.ui), find::<Controls>(graph))
-        else {
+        run.notice = run
+            .notice
+            .take()
+            .map(|(left, text)| (left - ctx.dt, text))
+            .filter(|own| own.0 > 0.0);
+        let Run {
+            screen,
+            statistics: wants_statistics,
+            notice,
+            ..
+        } = run;
+        let (Ok(ui), Some((_, controls))) = (
+            ctx.user_interfaces.try_get_mut(screen.ui),
+            find::<Controls>(graph),
+        ) else {
             return Ok(());
         };
         *wants_statistics ^= Controls::now(graph).statistics;
         let crowd = find::<Arena>(graph).map_or(0, |(_, arena)| *arena.crowd);
-        let (keys, actions): (Vec<_>, Vec<_>) = help::list(controls, crowd, dressing).into_iter().unzip();
+        let (keys, actions): (Vec<_>, Vec<_>) =
+            help::list(controls, crowd, dressing).into_iter().unzip();
 
         screen.fit(ui);
         screen.set(ui, "keys", Show::Text(keys.join("\n")));
@@ -97,11 +116,17 @@ impl ScriptTrait for Hud {
             ("prompt", help::prompt(graph, controls)),
             ("round", help::round(graph, controls).filter(|_| !dressing)),
             ("notice", notice.as_ref().map(|own| own.1.clone())),
-            ("statistics", wants_statistics.then(|| statistics(graph, ctx.graphics_context))),
+            (
+                "statistics",
+                wants_statistics.then(|| statistics(graph, ctx.graphics_context)),
+            ),
             (
                 "pause",
                 controls.is_paused().then(|| {
-                    format!("Paused. Press {} to continue.", help::key(controls, &controls.pause, "Start"))
+                    format!(
+                        "Paused. Press {} to continue.",
+                        help::key(controls, &controls.pause, "Start")
+                    )
                 }),
             ),
         ] {

@@ -40,7 +40,12 @@ pub struct Intent {
 impl Intent {
     /// Leaves only what holds.
     pub(super) fn take(&mut self) -> Self {
-        let held = Self { walk: self.walk, slowly: self.slowly, aim: self.aim, ..Self::default() };
+        let held = Self {
+            walk: self.walk,
+            slowly: self.slowly,
+            aim: self.aim,
+            ..Self::default()
+        };
         std::mem::replace(self, held)
     }
 }

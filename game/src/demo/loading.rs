@@ -36,14 +36,20 @@ impl LoadingScreen {
         let mut ui = UserInterface::new(Vec2::new(1280.0, 720.0));
         let ctx = &mut ui.build_ctx();
         let title = label(ctx, WidgetBuilder::new(), crate::project::NAME, 56.0);
-        let [bar, track] =
-            [TEAL, SAND].map(|colour| plate(WidgetBuilder::new(), colour, 5.0).build(ctx).to_base());
-        let bar =
-            ProgressBarBuilder::new(named("loaded").with_height(10.0).with_margin(Thickness::uniform(20.0)))
-                .with_indicator(bar)
-                .with_body(track)
-                .with_progress(self.progress)
-                .build(ctx);
+        let [bar, track] = [TEAL, SAND].map(|colour| {
+            plate(WidgetBuilder::new(), colour, 5.0)
+                .build(ctx)
+                .to_base()
+        });
+        let bar = ProgressBarBuilder::new(
+            named("loaded")
+                .with_height(10.0)
+                .with_margin(Thickness::uniform(20.0)),
+        )
+        .with_indicator(bar)
+        .with_body(track)
+        .with_progress(self.progress)
+        .build(ctx);
         let note = label(ctx, named("loading"), "Loading", 18.0);
         let column = WidgetBuilder::new()
             .with_width(480.0)
@@ -68,7 +74,11 @@ impl LoadingScreen {
             return;
         }
         // The last UI is drawn on top.
-        if uis.pair_iter().last().is_some_and(|(last, _)| last != self.screen.ui) {
+        if uis
+            .pair_iter()
+            .last()
+            .is_some_and(|(last, _)| last != self.screen.ui)
+        {
             self.show(uis);
         }
         let nodes = || {
@@ -77,11 +87,15 @@ impl LoadingScreen {
                 .flat_map(|scene| scene.graph.linear_iter())
                 .filter(|node| node.is_globally_enabled())
         };
-        let characters: Vec<_> =
-            nodes().filter(|node| node.has_script::<EquipmentManager>()).map(is_ready).collect();
-        let dressed = characters.iter().filter(|&&own| own).count() as f32 / characters.len().max(1) as f32;
+        let characters: Vec<_> = nodes()
+            .filter(|node| node.has_script::<EquipmentManager>())
+            .map(is_ready)
+            .collect();
+        let dressed =
+            characters.iter().filter(|&&own| own).count() as f32 / characters.len().max(1) as f32;
         let has_scene = scenes.iter().next().is_some();
-        let is_calm = has_scene && resources.state().count_pending_resources() == 0 && nodes().all(is_ready);
+        let is_calm =
+            has_scene && resources.state().count_pending_resources() == 0 && nodes().all(is_ready);
         self.calm_ticks = if is_calm { self.calm_ticks + 1 } else { 0 };
         self.progress = self.progress.max(if has_scene {
             0.4 + 0.6 * dressed
@@ -96,7 +110,10 @@ impl LoadingScreen {
         let note = match has_scene {
             true => "Dressing everyone".into(),
             false if self.waited < PATIENCE => "Loading".into(),
-            false => format!("The scene has not loaded. See {}.log.", crate::project::NAME),
+            false => format!(
+                "The scene has not loaded. See {}.log.",
+                crate::project::NAME
+            ),
         };
         self.screen.fit(ui);
         self.screen.set(ui, "loaded", Show::Progress(self.progress));

@@ -19,7 +19,11 @@ pub fn corpses(graph: &Graph, to: Vec3, reach: f32) -> Vec<Handle<Node>> {
 /// Those of `slots` in which the corpse still wears something.
 pub fn left_on(graph: &Graph, corpse: Handle<Node>, slots: &[Slot]) -> Vec<Slot> {
     let manager = script::<EquipmentManager>(graph, corpse);
-    slots.iter().filter(|slot| manager.is_some_and(|own| own.worn(slot).is_some())).cloned().collect()
+    slots
+        .iter()
+        .filter(|slot| manager.is_some_and(|own| own.worn(slot).is_some()))
+        .cloned()
+        .collect()
 }
 
 pub fn take(
@@ -29,11 +33,18 @@ pub fn take(
     slots: &[Slot],
     resources: &ResourceManager,
 ) {
-    let Some(manager) = script::<EquipmentManager>(graph, corpse) else { return };
+    let Some(manager) = script::<EquipmentManager>(graph, corpse) else {
+        return;
+    };
     let catalog = Catalog::list(resources, &*manager.folder);
-    let items: Vec<_> = slots.iter().filter_map(|slot| manager.worn(slot).cloned()).collect();
+    let items: Vec<_> = slots
+        .iter()
+        .filter_map(|slot| manager.worn(slot).cloned())
+        .collect();
     for item in items {
-        tell(graph, corpse, |manager: &mut EquipmentManager| manager.unequip(item.slot.clone()));
+        tell(graph, corpse, |manager: &mut EquipmentManager| {
+            manager.unequip(item.slot.clone())
+        });
         tell(graph, taker, |manager: &mut EquipmentManager| {
             // A body with no wardrobe takes the corpse's own item.
             match catalog.item(manager.character(), &item.slot, &item.name) {

@@ -17,19 +17,31 @@ pub struct Walkable;
 
 /// The corners of a walk from here to somewhere else. Empty if there is no way.
 pub fn stroll(graph: &Graph, from: Vec3, random: &mut StdRng) -> Vec<Vec3> {
-    let marked = graph.linear_iter().find(|node| node.try_get_script_component::<Walkable>().is_some());
-    let Some(mesh) = marked.and_then(|node| node.cast::<NavigationalMesh>()) else { return Vec::new() };
+    let marked = graph
+        .linear_iter()
+        .find(|node| node.try_get_script_component::<Walkable>().is_some());
+    let Some(mesh) = marked.and_then(|node| node.cast::<NavigationalMesh>()) else {
+        return Vec::new();
+    };
     let (mesh, mut agent) = (mesh.navmesh_ref(), NavmeshAgent::new());
-    let found = random_point(&mesh, random).is_some_and(|to| agent.calculate_path(&mesh, from, to).is_ok());
-    if found { agent.path().to_vec() } else { Vec::new() }
+    let found =
+        random_point(&mesh, random).is_some_and(|to| agent.calculate_path(&mesh, from, to).is_ok());
+    if found {
+        agent.path().to_vec()
+    } else {
+        Vec::new()
+    }
 }
 
 /// Every square metre is as likely as any other.
 pub fn random_point(mesh: &Navmesh, random: &mut StdRng) -> Option<Vec3> {
     let corners = |triangle: &TriangleDefinition| corners(mesh, triangle);
     let area = |[a, b, c]: [Vec3; 3]| (b - a).cross(&(c - a)).norm();
-    let [a, b, c] =
-        corners(mesh.triangles().choose_weighted(random, |triangle| area(corners(triangle))).ok()?);
+    let [a, b, c] = corners(
+        mesh.triangles()
+            .choose_weighted(random, |triangle| area(corners(triangle)))
+            .ok()?,
+    );
     Some(a.lerp(&b.lerp(&c, random.r#gen()), random.r#gen::<f32>().sqrt()))
 }
 
@@ -43,7 +55,11 @@ impl Floor {
 
     pub fn of(mesh: &Navmesh) -> Self {
         let mut heights = FxHashMap::default();
-        for [a, b, c] in mesh.triangles().iter().map(|triangle| corners(mesh, triangle)) {
+        for [a, b, c] in mesh
+            .triangles()
+            .iter()
+            .map(|triangle| corners(mesh, triangle))
+        {
             let steps = (2.0 * (b - a).norm().max((c - a).norm()) / Self::CELL) as usize + 1;
             for (i, j) in (0..=steps).flat_map(|i| (0..=steps - i).map(move |j| (i, j))) {
                 let point = a + ((b - a) * i as f32 + (c - a) * j as f32) / steps as f32;

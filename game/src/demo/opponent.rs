@@ -1,8 +1,8 @@
 //! The [`Opponent`] script.
 
 use super::{
-    acting::Motion, animator::Animator, bomb::Bomb, fighter::Fighter, level, navigation, prelude::*,
-    throng::Throng,
+    acting::Motion, animator::Animator, bomb::Bomb, fighter::Fighter, level, navigation,
+    prelude::*, throng::Throng,
 };
 use fyrox::core::rand::{Rng, SeedableRng, rngs::StdRng};
 
@@ -63,16 +63,21 @@ impl Default for Opponent {
 impl Opponent {
     /// Living and dead.
     pub(super) fn all(graph: &Graph) -> impl Iterator<Item = Handle<Node>> {
-        let nodes =
-            graph.pair_iter().filter(|(_, node)| node.has_script::<Self>() && node.is_globally_enabled());
+        let nodes = graph
+            .pair_iter()
+            .filter(|(_, node)| node.has_script::<Self>() && node.is_globally_enabled());
         nodes.map(|(handle, _)| handle)
     }
 
     /// One seed gives one walk and one death, and the other one look.
     pub(super) fn roll(graph: &mut Graph, opponent: Handle<Node>, seed: u64, look: u64) {
         tell(graph, opponent, |own: &mut Self| own.seed = seed);
-        tell(graph, opponent, |manager: &mut EquipmentManager| manager.randomize(look, None));
-        tell(graph, opponent, |ragdoll: &mut RagdollController| *ragdoll.seed = seed);
+        tell(graph, opponent, |manager: &mut EquipmentManager| {
+            manager.randomize(look, None)
+        });
+        tell(graph, opponent, |ragdoll: &mut RagdollController| {
+            *ragdoll.seed = seed
+        });
     }
 
     /// It turns first, which warns the player.
@@ -81,7 +86,10 @@ impl Opponent {
     }
 
     pub(super) fn flee(&mut self) {
-        *self.run = Run { flees: true, ..Run::default() };
+        *self.run = Run {
+            flees: true,
+            ..Run::default()
+        };
     }
 
     fn plan(&mut self, graph: &Graph, here: Vec3) {
@@ -89,11 +97,20 @@ impl Opponent {
         self.seed = random.r#gen();
         self.run.path = navigation::stroll(graph, here, &mut random);
         self.run.path.reverse();
-        let (runs, rest) =
-            (random.r#gen::<f32>() < *self.run_chance, random.r#gen::<f32>() * *self.rest_time);
+        let (runs, rest) = (
+            random.r#gen::<f32>() < *self.run_chance,
+            random.r#gen::<f32>() * *self.rest_time,
+        );
         (self.run.pace, self.run.rest) = match std::mem::take(&mut self.run.flees) {
             true => (*self.run_speed, 0.4),
-            false => (if runs { *self.run_speed } else { *self.walk_speed }, rest),
+            false => (
+                if runs {
+                    *self.run_speed
+                } else {
+                    *self.walk_speed
+                },
+                rest,
+            ),
         };
     }
 
@@ -102,13 +119,25 @@ impl Opponent {
         let mut random = StdRng::seed_from_u64(self.seed);
         self.seed = random.r#gen();
         let way = Quat::new(Vec3::y() * random.gen_range(0.0..std::f32::consts::TAU)) * Vec3::z();
-        let (path, rest) = (vec![here + way * 3.0], random.r#gen::<f32>() * *self.rest_time);
-        *self.run = Run { path, rest, pace: *self.walk_speed, ..Run::default() };
+        let (path, rest) = (
+            vec![here + way * 3.0],
+            random.r#gen::<f32>() * *self.rest_time,
+        );
+        *self.run = Run {
+            path,
+            rest,
+            pace: *self.walk_speed,
+            ..Run::default()
+        };
     }
 
     fn walk(&mut self, graph: &mut Graph, me: Handle<Node>, here: Vec3, dt: f32) {
         let run = &mut *self.run;
-        let way = run.path.last().filter(|_| run.rest <= 0.0).map(|corner| flat(corner - here));
+        let way = run
+            .path
+            .last()
+            .filter(|_| run.rest <= 0.0)
+            .map(|corner| flat(corner - here));
         run.speed += (way.map_or(0.0, |_| run.pace) - run.speed) * ease(10.0, dt);
         let way = way.unwrap_or_default();
         // Several may want one corner, so near is enough.
@@ -118,19 +147,30 @@ impl Opponent {
             Some(throng) => (throng.walk(me, here, wanted, dt), throng.floor.height(here)),
             None => (wanted, None),
         };
-        run.blocked = if step.dot(&wanted) < 0.3 * wanted.norm_squared() { run.blocked + dt } else { 0.0 };
+        run.blocked = if step.dot(&wanted) < 0.3 * wanted.norm_squared() {
+            run.blocked + dt
+        } else {
+            0.0
+        };
         if step != Vec3::zeros() {
             // The mesh is exact on level ground. On stairs, the height comes from a ray.
             let level = floor.filter(|floor| (floor - here.y).abs() < 1e-3);
-            let ground = level.or_else(|| walker::ground(graph, here + step, 4.0, level::FLOORS)).or(floor);
+            let ground = level
+                .or_else(|| walker::ground(graph, here + step, 4.0, level::FLOORS))
+                .or(floor);
             let drop = (ground.unwrap_or(here.y) - here.y).max(-5.0 * dt);
-            graph[me].local_transform_mut().set_position(here + step + Vec3::y() * drop);
+            graph[me]
+                .local_transform_mut()
+                .set_position(here + step + Vec3::y() * drop);
         }
         if wanted != Vec3::zeros() {
             walker::turn(graph, me, wanted + step, ease(10.0, dt));
         }
         tell(graph, me, |animator: &mut Animator| {
-            animator.set_motion(Motion { velocity: step / dt, ..Motion::default() })
+            animator.set_motion(Motion {
+                velocity: step / dt,
+                ..Motion::default()
+            })
         });
         if run.blocked > 0.4 {
             self.give_up(here);
@@ -139,7 +179,12 @@ impl Opponent {
 
     fn throw(&mut self, ctx: &mut ScriptContext, target: Vec3, left: f32) {
         let graph = &mut ctx.scene.graph;
-        walker::turn(graph, ctx.handle, target - place_of(graph, ctx.handle), ease(10.0, ctx.dt));
+        walker::turn(
+            graph,
+            ctx.handle,
+            target - place_of(graph, ctx.handle),
+            ease(10.0, ctx.dt),
+        );
         if left > Animator::WIND_UP && left - ctx.dt <= Animator::WIND_UP {
             tell(graph, ctx.handle, Animator::throw);
         }
@@ -155,7 +200,10 @@ impl ScriptTrait for Opponent {
         let (me, dt) = (ctx.handle, ctx.dt);
         let stumbles = script(&ctx.scene.graph, me).is_some_and(RagdollController::is_stumbling);
         if stumbles || !Fighter::is_up(&ctx.scene.graph, me) {
-            *self.run = Run { flees: self.run.flees, ..Run::default() };
+            *self.run = Run {
+                flees: self.run.flees,
+                ..Run::default()
+            };
             return Ok(());
         }
         let here = place_of(&ctx.scene.graph, me);

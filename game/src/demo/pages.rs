@@ -43,8 +43,11 @@ impl Pages {
     }
 
     pub fn step(&mut self, by: i32) {
-        let place =
-            self.tabs.iter().position(|slot| Some(slot) == self.open.as_ref()).map_or(0, |own| own + 1);
+        let place = self
+            .tabs
+            .iter()
+            .position(|slot| Some(slot) == self.open.as_ref())
+            .map_or(0, |own| own + 1);
         let place = (place as i32 + by).rem_euclid(self.tabs.len() as i32 + 1) as usize;
         self.open = place.checked_sub(1).map(|place| self.tabs[place].clone());
     }
@@ -58,8 +61,12 @@ impl Pages {
     ) {
         self.build(screen, ui, manager, resources);
         self.unnamed.retain(|item| {
-            let Poll::Ready(outfit) = item.script::<Outfit>(resources) else { return true };
-            let name = outfit.map(|own| own.display_name.take()).filter(|name| !name.trim().is_empty());
+            let Poll::Ready(outfit) = item.script::<Outfit>(resources) else {
+                return true;
+            };
+            let name = outfit
+                .map(|own| own.display_name.take())
+                .filter(|name| !name.trim().is_empty());
             name.into_iter()
                 .for_each(|name| screen.set(ui, &format!("name {}", item.name), Show::Text(name)));
             false
@@ -68,18 +75,32 @@ impl Pages {
         if self.look.replace(manager.look()) == self.look {
             return;
         }
-        let tabs = self.tabs.iter().map(|slot| (slot.name(), Some(slot))).chain([(BODY, None)]);
+        let tabs = self
+            .tabs
+            .iter()
+            .map(|slot| (slot.name(), Some(slot)))
+            .chain([(BODY, None)]);
         tabs.for_each(|(name, slot)| {
-            screen.set(ui, &format!("mark page {name}"), Show::Selected(slot == self.open.as_ref()))
+            screen.set(
+                ui,
+                &format!("mark page {name}"),
+                Show::Selected(slot == self.open.as_ref()),
+            )
         });
         let chosen = match &self.open {
             Some(slot) => manager.worn(slot).map_or("", |item| &item.name),
             None => manager.character(),
         };
         for name in self.page.iter().flat_map(|page| &page.1) {
-            screen.set(ui, &format!("mark choose {name}"), Show::Selected(name == chosen));
+            screen.set(
+                ui,
+                &format!("mark choose {name}"),
+                Show::Selected(name == chosen),
+            );
         }
-        self.tabs.iter().for_each(|slot| show_slot(screen, ui, slot, manager.worn(slot)));
+        self.tabs
+            .iter()
+            .for_each(|slot| show_slot(screen, ui, slot, manager.worn(slot)));
     }
 
     fn build(
@@ -93,15 +114,24 @@ impl Pages {
         if tabs != self.tabs {
             let names = std::iter::once(BODY).chain(tabs.iter().map(Slot::name));
             screen.fill(ui, "tabs", |ctx| {
-                names.map(|name| text_button(ctx, &format!("page {name}"), name, 56.0, 14.0)).collect()
+                names
+                    .map(|name| text_button(ctx, &format!("page {name}"), name, 56.0, 14.0))
+                    .collect()
             });
             (self.tabs, self.look) = (tabs, None);
         }
         let catalog = Catalog::list(resources, &*manager.folder).borrowing(&manager.borrow_from);
-        let items = self.open.as_ref().map(|slot| catalog.items(manager.character(), slot));
+        let items = self
+            .open
+            .as_ref()
+            .map(|slot| catalog.items(manager.character(), slot));
         let choices = match &items {
             Some(items) => items.iter().map(|item| item.name.clone()).collect(),
-            None => catalog.characters().iter().map(|body| body.name.clone()).collect(),
+            None => catalog
+                .characters()
+                .iter()
+                .map(|body| body.name.clone())
+                .collect(),
         };
         let page = (self.open.clone(), choices);
         if self.page.as_ref() != Some(&page) {
@@ -136,18 +166,39 @@ impl Pages {
 
 /// `twin_buns` gives "Twin buns".
 fn readable(name: &str) -> String {
-    let mut letters = name.chars().map(|letter| if letter == '_' { ' ' } else { letter });
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    let mut letters = name
+        .chars()
+        .map(|letter| if letter == '_' { ' ' } else { letter });
+    letters
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(letters)
+        .collect()
 }
 
-fn text_button(ctx: &mut BuildContext, name: &str, text: &str, width: f32, size: f32) -> Handle<UiNode> {
+fn text_button(
+    ctx: &mut BuildContext,
+    name: &str,
+    text: &str,
+    width: f32,
+    size: f32,
+) -> Handle<UiNode> {
     let text = label(ctx, WidgetBuilder::new().with_width(width), text, size);
     button(ctx, name, [width, 2.0 * size], text)
 }
 
-fn rows(ctx: &mut BuildContext, children: impl IntoIterator<Item = Handle<UiNode>>) -> Handle<UiNode> {
-    let widget = WidgetBuilder::new().with_margin(Thickness::top(6.0)).with_children(children);
-    WrapPanelBuilder::new(widget).with_orientation(Orientation::Horizontal).build(ctx).to_base()
+fn rows(
+    ctx: &mut BuildContext,
+    children: impl IntoIterator<Item = Handle<UiNode>>,
+) -> Handle<UiNode> {
+    let widget = WidgetBuilder::new()
+        .with_margin(Thickness::top(6.0))
+        .with_children(children);
+    WrapPanelBuilder::new(widget)
+        .with_orientation(Orientation::Horizontal)
+        .build(ctx)
+        .to_base()
 }
 
 fn body_page(ctx: &mut BuildContext, bodies: &[String]) -> Vec<Handle<UiNode>> {
@@ -158,14 +209,27 @@ fn body_page(ctx: &mut BuildContext, bodies: &[String]) -> Vec<Handle<UiNode>> {
     let hint = "Drop a .glb, .fbx or .vrm file on this window to play as that character.";
     let mut page = vec![
         rows(ctx, bodies),
-        label(ctx, WidgetBuilder::new().with_margin(Thickness::uniform(8.0)), hint, 14.0),
+        label(
+            ctx,
+            WidgetBuilder::new().with_margin(Thickness::uniform(8.0)),
+            hint,
+            14.0,
+        ),
     ];
     for name in BodyShape::SLIDERS {
-        let title = if name == "tone" { "Skin tone".into() } else { readable(name) };
+        let title = if name == "tone" {
+            "Skin tone".into()
+        } else {
+            readable(name)
+        };
         let limit = BodyShape::LIMIT as f32;
         let row = [
             label(ctx, WidgetBuilder::new().with_width(84.0), &title, 15.0),
-            slider(ctx, named(&format!("slider {name}")).with_width(256.0), [-limit, limit]),
+            slider(
+                ctx,
+                named(&format!("slider {name}")).with_width(256.0),
+                [-limit, limit],
+            ),
         ];
         page.push(rows(ctx, row));
     }
@@ -182,25 +246,46 @@ fn slot_page(
     let none = label(ctx, WidgetBuilder::new(), "None", 14.0);
     let mut tiles = vec![button(ctx, &format!("remove {slot}"), TILE, none)];
     for item in items {
-        let icon = item.icon.as_ref().and_then(|path| resources.try_request::<Texture>(path));
-        let picture =
-            WidgetBuilder::new().with_width(64.0).with_height(64.0).with_margin(Thickness::top(4.0));
-        let picture =
-            picture.with_visibility(icon.is_some()).with_horizontal_alignment(HorizontalAlignment::Center);
-        let picture =
-            ImageBuilder::new(picture.with_background(fyrox::gui::brush::Brush::Solid(Color::WHITE).into()))
-                .with_opt_texture(icon)
-                .with_sync_with_texture_size(false)
-                .build(ctx);
-        let name =
-            named(&format!("name {}", item.name)).with_width(TILE[0] - 4.0).with_min_size(Vec2::y() * 34.0);
+        let icon = item
+            .icon
+            .as_ref()
+            .and_then(|path| resources.try_request::<Texture>(path));
+        let picture = WidgetBuilder::new()
+            .with_width(64.0)
+            .with_height(64.0)
+            .with_margin(Thickness::top(4.0));
+        let picture = picture
+            .with_visibility(icon.is_some())
+            .with_horizontal_alignment(HorizontalAlignment::Center);
+        let picture = ImageBuilder::new(
+            picture.with_background(fyrox::gui::brush::Brush::Solid(Color::WHITE).into()),
+        )
+        .with_opt_texture(icon)
+        .with_sync_with_texture_size(false)
+        .build(ctx);
+        let name = named(&format!("name {}", item.name))
+            .with_width(TILE[0] - 4.0)
+            .with_min_size(Vec2::y() * 34.0);
         let name = label(ctx, name, &readable(&item.name), 13.0);
         let both =
-            StackPanelBuilder::new(WidgetBuilder::new().with_child(picture).with_child(name)).build(ctx);
-        tiles.push(button(ctx, &format!("choose {}", item.name), TILE, both.to_base()));
+            StackPanelBuilder::new(WidgetBuilder::new().with_child(picture).with_child(name))
+                .build(ctx);
+        tiles.push(button(
+            ctx,
+            &format!("choose {}", item.name),
+            TILE,
+            both.to_base(),
+        ));
     }
-    let swatches: Vec<_> = (0..SWATCHES).map(|place| swatch(ctx, &format!("{slot} {place}"))).collect();
-    let worn = label(ctx, named(&format!("item {slot}")).with_margin(Thickness::top(6.0)), "", 15.0);
+    let swatches: Vec<_> = (0..SWATCHES)
+        .map(|place| swatch(ctx, &format!("{slot} {place}")))
+        .collect();
+    let worn = label(
+        ctx,
+        named(&format!("item {slot}")).with_margin(Thickness::top(6.0)),
+        "",
+        15.0,
+    );
     vec![rows(ctx, tiles), worn, rows(ctx, swatches)]
 }
 
@@ -210,7 +295,10 @@ fn swatch(ctx: &mut BuildContext, name: &str) -> Handle<UiNode> {
     let paint = plate(inset(format!("paint {name}"), 5.0), PAPER, 6.0).build(ctx);
     let ring = plate(inset(format!("chosen {name}"), 1.0), INK, 8.0).build(ctx);
     let all = plate(
-        WidgetBuilder::new().with_child(ring).with_child(paint).with_child(stripe),
+        WidgetBuilder::new()
+            .with_child(ring)
+            .with_child(paint)
+            .with_child(stripe),
         Color::TRANSPARENT,
         0.0,
     );
@@ -219,23 +307,64 @@ fn swatch(ctx: &mut BuildContext, name: &str) -> Handle<UiNode> {
 }
 
 fn show_slot(screen: &mut Screen, ui: &UserInterface, slot: &Slot, item: Option<&WornItem>) {
-    let name =
-        item.map(|item| format!("{}{}", item.display_name, if item.covered { " (covered)" } else { "" }));
-    let variant = item.map(|item| if item.variant.is_empty() { "original" } else { &item.variant });
-    screen.set(ui, &format!("item {slot}"), Show::Text(name.unwrap_or_else(|| "None".into())));
-    screen.set(ui, &format!("variant {slot}"), Show::Text(variant.unwrap_or_default().into()));
-    screen.set(ui, &format!("mark remove {slot}"), Show::Selected(item.is_none()));
-    if ui.find_by_name_from_root(&format!("swatch {slot} 0")).is_none() {
+    let name = item.map(|item| {
+        format!(
+            "{}{}",
+            item.display_name,
+            if item.covered { " (covered)" } else { "" }
+        )
+    });
+    let variant = item.map(|item| {
+        if item.variant.is_empty() {
+            "original"
+        } else {
+            &item.variant
+        }
+    });
+    screen.set(
+        ui,
+        &format!("item {slot}"),
+        Show::Text(name.unwrap_or_else(|| "None".into())),
+    );
+    screen.set(
+        ui,
+        &format!("variant {slot}"),
+        Show::Text(variant.unwrap_or_default().into()),
+    );
+    screen.set(
+        ui,
+        &format!("mark remove {slot}"),
+        Show::Selected(item.is_none()),
+    );
+    if ui
+        .find_by_name_from_root(&format!("swatch {slot} 0"))
+        .is_none()
+    {
         return;
     }
     let swatches = item.map(WornItem::swatches).unwrap_or_default();
     let chosen = item.and_then(|item| item.variants.iter().position(|name| *name == item.variant));
     for place in 0..SWATCHES {
-        let (swatch, is_chosen) = (swatches.get(place), chosen.map_or(0, |index| index + 1) == place);
-        screen.set(ui, &format!("swatch {slot} {place}"), Show::Visible(swatch.is_some()));
-        screen.set(ui, &format!("chosen {slot} {place}"), Show::Visible(is_chosen));
+        let (swatch, is_chosen) = (
+            swatches.get(place),
+            chosen.map_or(0, |index| index + 1) == place,
+        );
+        screen.set(
+            ui,
+            &format!("swatch {slot} {place}"),
+            Show::Visible(swatch.is_some()),
+        );
+        screen.set(
+            ui,
+            &format!("chosen {slot} {place}"),
+            Show::Visible(is_chosen),
+        );
         // A variant that is a texture has no one colour.
-        screen.set(ui, &format!("pattern {slot} {place}"), Show::Visible(swatch == Some(&None)));
+        screen.set(
+            ui,
+            &format!("pattern {slot} {place}"),
+            Show::Visible(swatch == Some(&None)),
+        );
         let colour = swatch.copied().flatten().unwrap_or(Color::WHITE);
         screen.set(ui, &format!("paint {slot} {place}"), Show::Colour(colour));
     }

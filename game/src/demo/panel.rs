@@ -74,7 +74,8 @@ impl DemoPanel {
     /// A file that cannot be read is reported on the panel.
     pub(super) fn saved_look(&mut self) -> Option<Look> {
         let look = self.file().and_then(|file| file.load());
-        look.map_err(|problem| self.run.status = problem.to_string()).ok()?
+        look.map_err(|problem| self.run.status = problem.to_string())
+            .ok()?
     }
 
     fn file(&self) -> Result<LookFile, Problem> {
@@ -86,22 +87,41 @@ impl DemoPanel {
     }
 
     /// Does what the button of this name does, and returns what to say about it.
-    fn act(&mut self, button: &str, character: &mut Node, ui: &UserInterface) -> Result<String, Problem> {
+    fn act(
+        &mut self,
+        button: &str,
+        character: &mut Node,
+        ui: &UserInterface,
+    ) -> Result<String, Problem> {
         let (verb, subject) = button.split_once(' ').unwrap_or((button, ""));
         // `swatch Hair 2` is a slot's third colour.
-        let (subject, place) = subject.rsplit_once(' ').filter(|_| verb == "swatch").unwrap_or((subject, ""));
+        let (subject, place) = subject
+            .rsplit_once(' ')
+            .filter(|_| verb == "swatch")
+            .unwrap_or((subject, ""));
         if verb == "page" {
             self.run.pages.open_named(subject);
         }
         let open = self.run.pages.open.clone();
-        self.run.touched =
-            Some(open.clone().filter(|_| verb == "choose").unwrap_or_else(|| Slot::named(subject)));
+        self.run.touched = Some(
+            open.clone()
+                .filter(|_| verb == "choose")
+                .unwrap_or_else(|| Slot::named(subject)),
+        );
         self.run.done = verb == "done";
         let name = character.name_owned();
-        let lacks =
-            |script| Problem::new(ProblemKind::BadSetting, &name, format!("it has no {script}. Add one."));
+        let lacks = |script| {
+            Problem::new(
+                ProblemKind::BadSetting,
+                &name,
+                format!("it has no {script}. Add one."),
+            )
+        };
         if verb == "play" {
-            character.try_get_script_mut::<ClipPlayer>().ok_or_else(|| lacks("Clip Player"))?.play(subject);
+            character
+                .try_get_script_mut::<ClipPlayer>()
+                .ok_or_else(|| lacks("Clip Player"))?
+                .play(subject);
         } else if verb == "ragdoll" {
             let ragdoll = character
                 .try_get_script_mut::<RagdollController>()
@@ -126,9 +146,13 @@ impl DemoPanel {
                 ("next", slot) => manager.next(Slot::named(slot)),
                 ("colour", slot) => manager.next_variant(Slot::named(slot)),
                 ("swatch", slot) => {
-                    let variants = manager.worn(&Slot::named(slot)).map_or(&[][..], |item| &item.variants);
-                    let variant =
-                        place.parse::<usize>().ok().and_then(|place| variants.get(place.checked_sub(1)?));
+                    let variants = manager
+                        .worn(&Slot::named(slot))
+                        .map_or(&[][..], |item| &item.variants);
+                    let variant = place
+                        .parse::<usize>()
+                        .ok()
+                        .and_then(|place| variants.get(place.checked_sub(1)?));
                     manager.set_variant(Slot::named(slot), &variant.cloned().unwrap_or_default());
                 }
                 ("remove", slot) => manager.unequip(Slot::named(slot)),
@@ -156,20 +180,25 @@ impl DemoPanel {
         };
         let said = match action {
             "save" => self.file()?.save(&manager.look()).map(|()| "Saved.")?,
-            "delete" => self.file()?.delete().map(|()| "The saved look is deleted.")?,
+            "delete" => self
+                .file()?
+                .delete()
+                .map(|()| "The saved look is deleted.")?,
             "load" => self
                 .file()?
                 .load()?
                 .map(|look| manager.apply_look(look))
                 .map_or("No look is saved.", |()| "Loaded."),
             "copy" => {
-                let copied = ui
-                    .clipboard_mut()
-                    .and_then(|mut clipboard| clipboard.set_contents(manager.look().to_string()).ok());
+                let copied = ui.clipboard_mut().and_then(|mut clipboard| {
+                    clipboard.set_contents(manager.look().to_string()).ok()
+                });
                 copied.map(|()| "Copied.").ok_or_else(no_clipboard)?
             }
             "paste" => {
-                let text = ui.clipboard_mut().and_then(|mut clipboard| clipboard.get_contents().ok());
+                let text = ui
+                    .clipboard_mut()
+                    .and_then(|mut clipboard| clipboard.get_contents().ok());
                 manager.apply_look(text.ok_or_else(no_clipboard)?.parse::<Look>()?);
                 "Pasted."
             }
@@ -193,55 +222,91 @@ impl DemoPanel {
             (intent.page != 0, format!("page {page}")),
             (intent.item < 0, format!("previous {page}")),
             (intent.item > 0, format!("next {page}")),
-            (intent.colour && self.run.pages.open.is_some(), format!("colour {page}")),
+            (
+                intent.colour && self.run.pages.open.is_some(),
+                format!("colour {page}"),
+            ),
             (intent.random_look, "look random".into()),
         ];
-        buttons.into_iter().filter_map(|(is_pressed, name)| is_pressed.then_some(name)).collect()
+        buttons
+            .into_iter()
+            .filter_map(|(is_pressed, name)| is_pressed.then_some(name))
+            .collect()
     }
 }
 
 impl ScriptTrait for DemoPanel {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        ctx.message_dispatcher.subscribe_to::<EquipmentEvent>(ctx.handle);
+        ctx.message_dispatcher
+            .subscribe_to::<EquipmentEvent>(ctx.handle);
         self.run.screen = Screen::open(ctx.user_interfaces, &self.panel, "Demo Panel: its Panel");
         Ok(())
     }
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let graph = &mut ctx.scene.graph;
-        let Ok(ui) = ctx.user_interfaces.try_get_mut(self.run.screen.ui) else { return Ok(()) };
-        let clicked = self.run.clicks.drain(..).filter_map(|button| ui.try_get_node(button).ok());
+        let Ok(ui) = ctx.user_interfaces.try_get_mut(self.run.screen.ui) else {
+            return Ok(());
+        };
+        let clicked = self
+            .run
+            .clicks
+            .drain(..)
+            .filter_map(|button| ui.try_get_node(button).ok());
         let mut buttons: Vec<_> = clicked.map(|button| button.name().to_owned()).collect();
         if !self.run.hidden {
             buttons.extend(self.pressed_by(Controls::now(graph)));
         }
         for button in buttons {
             Sounds::play(graph, "button");
-            let Ok(character) = graph.try_get_node_mut(*self.character) else { break };
-            self.run.status = self.act(&button, character, ui).unwrap_or_else(|problem| problem.to_string());
+            let Ok(character) = graph.try_get_node_mut(*self.character) else {
+                break;
+            };
+            self.run.status = self
+                .act(&button, character, ui)
+                .unwrap_or_else(|problem| problem.to_string());
         }
 
-        let Run { screen, hidden, status, pages, .. } = &mut *self.run;
+        let Run {
+            screen,
+            hidden,
+            status,
+            pages,
+            ..
+        } = &mut *self.run;
         screen.fit(ui);
         screen.set(ui, "panel", Show::Visible(!*hidden));
         if !*hidden {
-            tell(graph, *self.character, |manager| pages.show(screen, ui, manager, ctx.resource_manager));
+            tell(graph, *self.character, |manager| {
+                pages.show(screen, ui, manager, ctx.resource_manager)
+            });
             tell_first(graph, |sounds: &mut Sounds| {
                 let moved = screen.slide(ui, "slider volume", *sounds.volume as f32, 10.0);
-                moved.into_iter().for_each(|percent| sounds.set_volume(percent as u32));
+                moved
+                    .into_iter()
+                    .for_each(|percent| sounds.set_volume(percent as u32));
             });
         }
-        let Some(manager) = script::<EquipmentManager>(graph, *self.character).filter(|_| !*hidden) else {
+        let Some(manager) = script::<EquipmentManager>(graph, *self.character).filter(|_| !*hidden)
+        else {
             return Ok(());
         };
-        let meshes = graph.traverse_iter(*self.character).filter_map(|(_, node)| node.cast::<Mesh>());
+        let meshes = graph
+            .traverse_iter(*self.character)
+            .filter_map(|(_, node)| node.cast::<Mesh>());
         let drawn = meshes.filter(|mesh| mesh.is_globally_enabled() && mesh.render_mask.0 != 0);
         let surfaces: usize = drawn.map(|mesh| mesh.surfaces().len()).sum();
         let on_off = |on: bool| if on { "on" } else { "off" };
         for (widget, text) in [
             ("item Character", manager.character().into()),
-            ("state skin", format!("Hide skin: {}", on_off(*manager.hide_skin))),
-            ("state combine", format!("Combine: {}", on_off(*manager.combine))),
+            (
+                "state skin",
+                format!("Hide skin: {}", on_off(*manager.hide_skin)),
+            ),
+            (
+                "state combine",
+                format!("Combine: {}", on_off(*manager.combine)),
+            ),
             ("surfaces", format!("Surfaces drawn: {surfaces}")),
             ("status", status.clone()),
         ] {

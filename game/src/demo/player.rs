@@ -2,8 +2,8 @@
 
 use super::{
     acting::Motion, animator::Animator, camera::GameCamera, controls::Controls, dragging::Drag,
-    fighter::Fighter, gun::Gun, horse::Horse, intent::Intent, level, loot, prelude::*, steps::Steps,
-    throng::Throng,
+    fighter::Fighter, gun::Gun, horse::Horse, intent::Intent, level, loot, prelude::*,
+    steps::Steps, throng::Throng,
 };
 use dollworks::equipment::DroppedItem;
 use fyrox::asset::manager::ResourceManager;
@@ -77,7 +77,8 @@ impl Default for Player {
             run_speed: 3.9.into(),
             jump_speed: 5.2.into(),
             reach: 1.9.into(),
-            loot: Vec::from(["Cloth", "Pants", "Shoes", "Hat", "Eyes", "Back"].map(Slot::named)).into(),
+            loot: Vec::from(["Cloth", "Pants", "Shoes", "Hat", "Eyes", "Back"].map(Slot::named))
+                .into(),
             loots_singly: false.into(),
             respawn_point: Handle::NONE.into(),
             respawn_time: 4.0.into(),
@@ -132,14 +133,22 @@ impl Player {
     }
 
     fn tell_camera_and_gun(&self, graph: &mut Graph, me: Handle<Node>) {
-        tell_first(graph, |camera: &mut GameCamera| camera.follow(me, self.is_riding()));
+        tell_first(graph, |camera: &mut GameCamera| {
+            camera.follow(me, self.is_riding())
+        });
         tell(graph, me, |gun: &mut Gun| gun.holster(self.is_led()));
     }
 
     pub(super) fn put_at(graph: &mut Graph, character: Handle<Node>, point: Handle<Node>) {
-        let (capsule, place, ahead) =
-            (graph[character].parent(), place_of(graph, point), walker::facing(graph, point));
-        graph[capsule].local_transform_mut().set_position(place).set_rotation(Quat::identity());
+        let (capsule, place, ahead) = (
+            graph[character].parent(),
+            place_of(graph, point),
+            walker::facing(graph, point),
+        );
+        graph[capsule]
+            .local_transform_mut()
+            .set_position(place)
+            .set_rotation(Quat::identity());
         walker::turn(graph, character, ahead, 1.0);
     }
 
@@ -151,21 +160,32 @@ impl Player {
         }
         let here = place_of(graph, me);
         let corpses = loot::corpses(graph, here, *self.reach);
-        let left = corpses.iter().map(|&corpse| (corpse, loot::left_on(graph, corpse, &self.loot)));
+        let left = corpses
+            .iter()
+            .map(|&corpse| (corpse, loot::left_on(graph, corpse, &self.loot)));
         let mut offers = Vec::new();
         if let Some((corpse, slots)) = left.into_iter().find(|own| !own.1.is_empty()) {
             let at_once = if *self.loots_singly { 1 } else { slots.len() };
-            offers.extend(slots.chunks(at_once).map(|slots| (Offer::Loot(corpse), slots.to_vec())));
+            offers.extend(
+                slots
+                    .chunks(at_once)
+                    .map(|slots| (Offer::Loot(corpse), slots.to_vec())),
+            );
         }
-        let item = DroppedItem::nearest(graph, here, *self.reach).filter(|_| self.run.taking.is_none());
+        let item =
+            DroppedItem::nearest(graph, here, *self.reach).filter(|_| self.run.taking.is_none());
         offers.extend(item.map(|item| (Offer::PickUp(item), Vec::new())));
-        let horse =
-            find::<Horse>(graph).filter(|&(horse, _)| (place_of(graph, horse) - here).norm() < *self.reach);
+        let horse = find::<Horse>(graph)
+            .filter(|&(horse, _)| (place_of(graph, horse) - here).norm() < *self.reach);
         offers.extend(horse.map(|(horse, _)| (Offer::Mount(horse), Vec::new())));
 
         let run = &mut *self.run;
         let is_same = std::mem::replace(&mut run.corpse, corpses.first().copied()) == run.corpse;
-        run.passed = if is_same { (run.passed + usize::from(wants_next)) % offers.len().max(1) } else { 0 };
+        run.passed = if is_same {
+            (run.passed + usize::from(wants_next)) % offers.len().max(1)
+        } else {
+            0
+        };
         run.has_more = offers.len() > 1;
         let (offer, wanted) = offers.into_iter().nth(run.passed).unzip();
         (run.offer, run.wanted) = (offer, wanted.unwrap_or_default());
@@ -178,17 +198,23 @@ impl Player {
                 // A pick-up waits for earlier requests. With no lifetime, the item stays until then.
                 self.run.taking = Some((item, graph[item].lifetime()));
                 graph[item].set_lifetime(None);
-                tell(graph, me, |manager: &mut EquipmentManager| manager.pick_up(item))
+                tell(graph, me, |manager: &mut EquipmentManager| {
+                    manager.pick_up(item)
+                })
             }
             Some(Offer::Mount(horse)) => {
                 self.horse = horse;
                 Horse::mount(graph, horse, me);
             }
-            Some(Offer::Dismount) => Horse::dismount(graph, std::mem::take(&mut self.horse), me, true),
+            Some(Offer::Dismount) => {
+                Horse::dismount(graph, std::mem::take(&mut self.horse), me, true)
+            }
             None => {}
         }
         if matches!(self.run.offer, Some(Offer::Loot(_) | Offer::PickUp(_))) {
-            tell(graph, me, |animator: &mut Animator| animator.gesture("loot"));
+            tell(graph, me, |animator: &mut Animator| {
+                animator.gesture("loot")
+            });
         }
     }
 
@@ -204,17 +230,25 @@ impl Player {
 
     fn drag(&mut self, graph: &mut Graph, me: Handle<Node>, is_pressed: bool) {
         match self.run.drag {
-            Some(drag) if is_pressed || self.is_led() || !drag.pull(graph, me) => self.let_go(graph),
+            Some(drag) if is_pressed || self.is_led() || !drag.pull(graph, me) => {
+                self.let_go(graph)
+            }
             None if is_pressed => {
-                self.run.drag =
-                    self.run.corpse.and_then(|corpse| Drag::begin(graph, corpse, place_of(graph, me)));
+                self.run.drag = self
+                    .run
+                    .corpse
+                    .and_then(|corpse| Drag::begin(graph, corpse, place_of(graph, me)));
             }
             _ => {}
         }
     }
 
     fn let_go(&mut self, graph: &mut Graph) {
-        self.run.drag.take().into_iter().for_each(|drag| drag.end(graph));
+        self.run
+            .drag
+            .take()
+            .into_iter()
+            .for_each(|drag| drag.end(graph));
     }
 
     fn step(&mut self, graph: &mut Graph, me: Handle<Node>, intent: Intent, dt: f32) -> Motion {
@@ -223,11 +257,23 @@ impl Player {
         let aiming = script::<Gun>(graph, me).is_some_and(Gun::is_raised);
         let aim = aiming.then_some(view.y.asin());
         // The sideways clips mix into a diamond, not a circle.
-        let walk = intent.walk / if aiming { intent.walk.abs().sum() } else { intent.walk.norm() }.max(1.0);
+        let walk = intent.walk
+            / if aiming {
+                intent.walk.abs().sum()
+            } else {
+                intent.walk.norm()
+            }
+            .max(1.0);
         let wish = ahead * walk.y + ahead.cross(&Vec3::y()) * walk.x;
         if self.is_riding() {
-            tell(graph, self.horse, |horse: &mut Horse| horse.urge(wish, intent.slowly, intent.jump));
-            return Motion { riding: true, aim, ..Motion::default() };
+            tell(graph, self.horse, |horse: &mut Horse| {
+                horse.urge(wish, intent.slowly, intent.jump)
+            });
+            return Motion {
+                riding: true,
+                aim,
+                ..Motion::default()
+            };
         }
 
         let speed = match (intent.slowly || aiming, self.is_dragging()) {
@@ -238,20 +284,32 @@ impl Player {
         let (wanted, face) = match self.run.mark {
             Some((mark, face)) => {
                 let way = flat(mark - place_of(graph, me));
-                ((way * 5.0).cap_magnitude(*self.walk_speed), if way.norm() > 0.15 { way } else { face })
+                (
+                    (way * 5.0).cap_magnitude(*self.walk_speed),
+                    if way.norm() > 0.15 { way } else { face },
+                )
             }
             None => (wish * speed, if aiming { ahead } else { wish }),
         };
         let jump = if intent.jump { *self.jump_speed } else { 0.0 };
-        self.run.walker.walk(graph, me, wanted, jump, level::FLOORS, dt);
+        self.run
+            .walker
+            .walk(graph, me, wanted, jump, level::FLOORS, dt);
         Throng::hold_back(graph, me, place_of(graph, me), dt);
         let on_the_ground = self.run.walker.velocity * f32::from(!self.run.walker.airborne);
-        self.run.steps.listen(graph, me, ["LeftFoot", "RightFoot"], on_the_ground, "step");
+        self.run
+            .steps
+            .listen(graph, me, ["LeftFoot", "RightFoot"], on_the_ground, "step");
         walker::turn(graph, me, face, ease(14.0, dt));
         if wish != Vec3::zeros() || intent.jump {
             tell(graph, me, Animator::end_gesture);
         }
-        Motion { velocity: self.run.walker.velocity, airborne: self.run.walker.airborne, riding: false, aim }
+        Motion {
+            velocity: self.run.walker.velocity,
+            airborne: self.run.walker.airborne,
+            riding: false,
+            aim,
+        }
     }
 }
 
@@ -277,7 +335,8 @@ impl ScriptTrait for Player {
             self.let_go(graph);
             (self.run.offer, self.run.corpse, self.run.walker) = (None, None, Walker::default());
             // The saddle lets go of the capsule in its own next update.
-            let is_carried = math::ancestors(graph, me).any(|node| graph[node].has_script::<Horse>());
+            let is_carried =
+                math::ancestors(graph, me).any(|node| graph[node].has_script::<Horse>());
             if let Some(point) = self.run.sent_to.take_if(|_| !is_carried) {
                 Fighter::revive(graph, me);
                 Self::put_at(graph, me, point);
@@ -287,19 +346,28 @@ impl ScriptTrait for Player {
             }
             // One who is getting up still needs the floor.
             if !is_carried
-                && script::<RagdollController>(graph, me)
-                    .is_some_and(|own| matches!(own.state(), RagdollState::Alive | RagdollState::GettingUp))
+                && script::<RagdollController>(graph, me).is_some_and(|own| {
+                    matches!(own.state(), RagdollState::Alive | RagdollState::GettingUp)
+                })
             {
-                self.run.walker.walk(graph, me, Vec3::zeros(), 0.0, level::FLOORS, ctx.dt);
+                self.run
+                    .walker
+                    .walk(graph, me, Vec3::zeros(), 0.0, level::FLOORS, ctx.dt);
             }
             return Ok(());
         }
 
-        let intent = if self.is_led() { Intent::default() } else { Controls::now(graph) };
+        let intent = if self.is_led() {
+            Intent::default()
+        } else {
+            Controls::now(graph)
+        };
         self.find_offer(graph, me, intent.next_item);
         self.drag(graph, me, intent.drag && !intent.interact);
         let motion = self.step(graph, me, intent, ctx.dt);
-        tell(graph, me, |animator: &mut Animator| animator.set_motion(motion));
+        tell(graph, me, |animator: &mut Animator| {
+            animator.set_motion(motion)
+        });
         if intent.interact {
             self.take_offer(graph, me, ctx.resource_manager);
         }

@@ -22,19 +22,30 @@ pub struct Puff {
 
 impl Default for Puff {
     fn default() -> Self {
-        Self { duration: 0.5.into(), radius: 1.0, reach: None, age: 0.0 }
+        Self {
+            duration: 0.5.into(),
+            radius: 1.0,
+            reach: None,
+            age: 0.0,
+        }
     }
 }
 
 impl Puff {
     pub(super) fn ball(scene: &mut Scene, prefab: &Option<ModelResource>, at: Vec3, radius: f32) {
         let node = spawn(scene, prefab, at).unwrap_or_default();
-        tell(&mut scene.graph, node, |puff: &mut Self| puff.radius = radius);
+        tell(&mut scene.graph, node, |puff: &mut Self| {
+            puff.radius = radius
+        });
     }
 
     pub(super) fn streak(scene: &mut Scene, prefab: &Option<ModelResource>, from: Vec3, to: Vec3) {
-        let Some(node) = spawn(scene, prefab, from.lerp(&to, 0.5)) else { return };
-        scene.graph[node].local_transform_mut().set_rotation(math::arc(Vec3::z(), to - from));
+        let Some(node) = spawn(scene, prefab, from.lerp(&to, 0.5)) else {
+            return;
+        };
+        scene.graph[node]
+            .local_transform_mut()
+            .set_rotation(math::arc(Vec3::z(), to - from));
         tell(&mut scene.graph, node, |puff: &mut Self| {
             (puff.radius, puff.reach) = (0.03, Some((to - from).norm() / 2.0));
             *puff.duration *= 0.4;
@@ -50,11 +61,9 @@ impl ScriptTrait for Puff {
             return Ok(());
         }
         let size = self.radius * (0.4 + 5.0 * self.age).min(1.0) * (1.0 - self.age * self.age);
-        ctx.scene.graph[ctx.handle].local_transform_mut().set_scale(Vec3::new(
-            size,
-            size,
-            self.reach.unwrap_or(size),
-        ));
+        ctx.scene.graph[ctx.handle]
+            .local_transform_mut()
+            .set_scale(Vec3::new(size, size, self.reach.unwrap_or(size)));
         Ok(())
     }
 }

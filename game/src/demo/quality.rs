@@ -71,11 +71,19 @@ struct Enlarge {
 }
 
 impl SceneRenderPass for Enlarge {
-    fn on_ldr_render(&mut self, ctx: SceneRenderPassContext) -> Result<RenderPassStatistics, FrameworkError> {
-        if let Some(window) =
-            self.window.upgrade().filter(|_| ctx.scene.rendering_options.render_target.is_some())
+    fn on_ldr_render(
+        &mut self,
+        ctx: SceneRenderPassContext,
+    ) -> Result<RenderPassStatistics, FrameworkError> {
+        if let Some(window) = self
+            .window
+            .upgrade()
+            .filter(|_| ctx.scene.rendering_options.render_target.is_some())
         {
-            let ([width, height], own) = (window.lock().map(|pixels| pixels as i32), ctx.observer.viewport);
+            let ([width, height], own) = (
+                window.lock().map(|pixels| pixels as i32),
+                ctx.observer.viewport,
+            );
             ctx.framebuffer.blit_to(
                 &ctx.server.back_buffer(),
                 0,
@@ -101,7 +109,8 @@ impl SceneRenderPass for Enlarge {
 
 impl ScriptTrait for AutoQuality {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        let (GraphicsContext::Initialized(graphics), run) = (&mut *ctx.graphics_context, &mut *self.run)
+        let (GraphicsContext::Initialized(graphics), run) =
+            (&mut *ctx.graphics_context, &mut *self.run)
         else {
             return Ok(());
         };
@@ -111,7 +120,9 @@ impl ScriptTrait for AutoQuality {
             let rate = graphics.renderer.get_statistics().frames_per_second.max(1) as f32;
             // Much later means that the game was paused or hidden.
             if rate < *self.frame_rate && late < WAIT {
-                run.step = (run.step + (*self.frame_rate / rate).log2().clamp(1.0, 3.0).ceil() as i32).min(8);
+                run.step = (run.step
+                    + (*self.frame_rate / rate).log2().clamp(1.0, 3.0).ceil() as i32)
+                    .min(8);
             }
         }
         if run.step == 0 {
@@ -124,28 +135,47 @@ impl ScriptTrait for AutoQuality {
         if run.shadows.replace(settings.csm_settings.enabled) != run.shadows
             && let Err(error) = graphics.renderer.set_quality_settings(&settings)
         {
-            Log::err(format!("Auto Quality: the renderer refused lower settings ({error})."));
+            Log::err(format!(
+                "Auto Quality: the renderer refused lower settings ({error})."
+            ));
         }
 
         let window: [u32; 2] = graphics.window.inner_size().into();
         *run.window
             .get_or_insert_with(|| {
                 let shared = Arc::default();
-                let own = ctx.plugins.iter().find(|plugin| plugin.assembly_name() == env!("CARGO_PKG_NAME"));
+                let own = ctx
+                    .plugins
+                    .iter()
+                    .find(|plugin| plugin.assembly_name() == env!("CARGO_PKG_NAME"));
                 let plugin = own.map_or(TypeId::of::<Self>(), |plugin| (**plugin).type_id());
-                graphics.renderer.add_render_pass(Rc::new(RefCell::new(Enlarge {
-                    window: Arc::downgrade(&shared),
-                    plugin,
-                })));
+                graphics
+                    .renderer
+                    .add_render_pass(Rc::new(RefCell::new(Enlarge {
+                        window: Arc::downgrade(&shared),
+                        plugin,
+                    })));
                 shared
             })
             .lock() = window;
-        let lines = if dressing { *self.least_lines_dressing } else { *self.least_lines };
-        let share = 0.5f32.sqrt().powi(run.step - 1).max(lines as f32 / window[1].max(1) as f32);
-        let size = (share < 1.0).then(|| window.map(|pixels| ((pixels as f32 * share) as u32).max(1)));
+        let lines = if dressing {
+            *self.least_lines_dressing
+        } else {
+            *self.least_lines
+        };
+        let share = 0.5f32
+            .sqrt()
+            .powi(run.step - 1)
+            .max(lines as f32 / window[1].max(1) as f32);
+        let size =
+            (share < 1.0).then(|| window.map(|pixels| ((pixels as f32 * share) as u32).max(1)));
         if std::mem::replace(&mut run.size, size) != size {
-            let target = size.map(|[width, height]| TextureResource::new_render_target(width, height));
-            ctx.scene.rendering_options.get_value_mut_silent().render_target = target;
+            let target =
+                size.map(|[width, height]| TextureResource::new_render_target(width, height));
+            ctx.scene
+                .rendering_options
+                .get_value_mut_silent()
+                .render_target = target;
         }
         Ok(())
     }

@@ -1,8 +1,8 @@
 //! The [`Round`] script.
 
 use super::{
-    arena::Arena, controls::Controls, dressing_room::DressingRoom, fighter::Fighter, player::Player,
-    prelude::*, sounds::Sounds,
+    arena::Arena, controls::Controls, dressing_room::DressingRoom, fighter::Fighter,
+    player::Player, prelude::*, sounds::Sounds,
 };
 
 // In points.
@@ -52,7 +52,11 @@ pub struct Standing {
 
 impl Default for Round {
     fn default() -> Self {
-        Self { goal: 10.into(), time: 60.0.into(), run: Runtime::default() }
+        Self {
+            goal: 10.into(),
+            time: 60.0.into(),
+            run: Runtime::default(),
+        }
     }
 }
 
@@ -74,13 +78,21 @@ impl Round {
         };
     }
 
-    fn advance(&mut self, graph: &mut Graph, player: Handle<Node>, [felled, head_shots]: [u32; 2], dt: f32) {
+    fn advance(
+        &mut self,
+        graph: &mut Graph,
+        player: Handle<Node>,
+        [felled, head_shots]: [u32; 2],
+        dt: f32,
+    ) {
         let run = &mut *self.run;
         run.seconds_left = (run.seconds_left - dt).max(0.0);
         run.felled += felled;
         run.score += felled * FELLED + head_shots * HEAD_SHOT;
         if run.felled >= *self.goal {
-            run.score = run.score.saturating_add((run.seconds_left.ceil() * SECOND_LEFT) as u32);
+            run.score = run
+                .score
+                .saturating_add((run.seconds_left.ceil() * SECOND_LEFT) as u32);
             run.phase = Phase::Won;
         } else if script::<Fighter>(graph, player).is_some_and(Fighter::is_dead) {
             run.phase = Phase::Died;
@@ -90,19 +102,29 @@ impl Round {
             return;
         }
         run.best_score = run.best_score.max(run.score);
-        Sounds::play(graph, if run.phase == Phase::Won { "win" } else { "lose" });
+        Sounds::play(
+            graph,
+            if run.phase == Phase::Won {
+                "win"
+            } else {
+                "lose"
+            },
+        );
     }
 }
 
 impl ScriptTrait for Round {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let graph = &mut ctx.scene.graph;
-        let Some((player, start)) = find::<Player>(graph).map(|(node, own)| (node, *own.respawn_point))
+        let Some((player, start)) =
+            find::<Player>(graph).map(|(node, own)| (node, *own.respawn_point))
         else {
             return Ok(());
         };
         let mut tally = [0; 2];
-        tell(graph, player, |fighter: &mut Fighter| tally = fighter.take_tally());
+        tell(graph, player, |fighter: &mut Fighter| {
+            tally = fighter.take_tally()
+        });
         if DressingRoom::is_in_use(graph) {
             self.begin(Phase::Waiting);
         } else if Controls::now(graph).restart {
@@ -113,12 +135,15 @@ impl ScriptTrait for Round {
             self.advance(graph, player, tally, ctx.dt);
         } else if self.run.phase == Phase::Waiting
             && Fighter::is_up(graph, player)
-            && find::<Arena>(graph).is_some_and(|(_, arena)| arena.contains(place_of(graph, player)))
+            && find::<Arena>(graph)
+                .is_some_and(|(_, arena)| arena.contains(place_of(graph, player)))
         {
             self.begin(Phase::Running);
             Sounds::play(graph, "start");
         }
-        tell_first(graph, |arena: &mut Arena| arena.set_truce(!self.allows_attacks()));
+        tell_first(graph, |arena: &mut Arena| {
+            arena.set_truce(!self.allows_attacks())
+        });
         Ok(())
     }
 }

@@ -59,11 +59,15 @@ impl Default for Sounds {
 impl Sounds {
     /// For a sound that comes from no place, such as a button's.
     pub(super) fn play(graph: &mut Graph, name: &'static str) {
-        tell_first(graph, |own: &mut Self| own.run.asked.push((name, None, 1.0)));
+        tell_first(graph, |own: &mut Self| {
+            own.run.asked.push((name, None, 1.0))
+        });
     }
 
     pub(super) fn play_at(graph: &mut Graph, name: &'static str, place: Vec3, gain: f32) {
-        tell_first(graph, |own: &mut Self| own.run.asked.push((name, Some(place), gain)));
+        tell_first(graph, |own: &mut Self| {
+            own.run.asked.push((name, Some(place), gain))
+        });
     }
 
     pub(super) fn set_volume(&mut self, percent: u32) {
@@ -72,7 +76,10 @@ impl Sounds {
         let Some(file) = self.file() else { return };
         let folder = file.parent().map_or(Ok(()), std::fs::create_dir_all);
         if let Err(error) = folder.and_then(|()| std::fs::write(&file, self.volume.to_string())) {
-            Log::warn(format!("{}: the volume cannot be kept ({error}). Check the folder.", file.display()));
+            Log::warn(format!(
+                "{}: the volume cannot be kept ({error}). Check the folder.",
+                file.display()
+            ));
         }
     }
 
@@ -95,22 +102,36 @@ impl Sounds {
         for path in paths {
             let stem = path.file_stem().unwrap_or_default().to_string_lossy();
             let name = stem.split('_').next().unwrap_or_default().into();
-            let (files, _) = self.run.sounds.entry(name).or_insert((Vec::new(), f32::MIN));
+            let (files, _) = self
+                .run
+                .sounds
+                .entry(name)
+                .or_insert((Vec::new(), f32::MIN));
             files.extend(resources.try_request::<SoundBuffer>(&path));
         }
         if self.run.sounds.is_empty() {
-            Log::err(format!("Demo Sounds: {} has no sounds. Check its Folder.", *self.folder));
+            Log::err(format!(
+                "Demo Sounds: {} has no sounds. Check its Folder.",
+                *self.folder
+            ));
         }
     }
 }
 
 impl ScriptTrait for Sounds {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        ctx.message_dispatcher.subscribe_to::<LimbImpact>(ctx.handle);
+        ctx.message_dispatcher
+            .subscribe_to::<LimbImpact>(ctx.handle);
         self.load(ctx.resource_manager);
-        let kept =
-            self.file().and_then(|file| std::fs::read_to_string(file).ok()?.trim().parse::<u32>().ok());
-        kept.into_iter().for_each(|percent| *self.volume = percent.min(100));
+        let kept = self.file().and_then(|file| {
+            std::fs::read_to_string(file)
+                .ok()?
+                .trim()
+                .parse::<u32>()
+                .ok()
+        });
+        kept.into_iter()
+            .for_each(|percent| *self.volume = percent.min(100));
         Ok(())
     }
 
@@ -121,21 +142,28 @@ impl ScriptTrait for Sounds {
             self.set_volume(self.volume.saturating_add_signed(10 * louder));
         }
         // Loudness is heard as about the root of the gain.
-        let (volume, Run { sounds, asked }) = ((*self.volume as f32 / 100.0).powi(2), &mut *self.run);
+        let (volume, Run { sounds, asked }) =
+            ((*self.volume as f32 / 100.0).powi(2), &mut *self.run);
         asked.sort_by(|a, b| b.2.total_cmp(&a.2));
         for (name, place, gain) in asked.drain(..).filter(|_| volume > 0.0) {
-            let Some((files, last)) = sounds.get_mut(name).filter(|own| ctx.elapsed_time - own.1 > PAUSE)
+            let Some((files, last)) = sounds
+                .get_mut(name)
+                .filter(|own| ctx.elapsed_time - own.1 > PAUSE)
             else {
                 continue;
             };
-            let Some(file) = files.choose(&mut random).filter(|file| file.is_ok()) else { continue };
+            let Some(file) = files.choose(&mut random).filter(|file| file.is_ok()) else {
+                continue;
+            };
             *last = ctx.elapsed_time;
             // With no audio device a sound never ends, so its node has a lifetime.
             let base = BaseBuilder::new()
                 .with_name(name)
                 .with_lifetime(1.2 * file.data_ref().duration().as_secs_f32())
                 .with_local_transform(
-                    TransformBuilder::new().with_local_position(place.unwrap_or_default()).build(),
+                    TransformBuilder::new()
+                        .with_local_position(place.unwrap_or_default())
+                        .build(),
                 );
             SoundBuilder::new(base)
                 .with_buffer(Some(file.clone()))
@@ -155,7 +183,9 @@ impl ScriptTrait for Sounds {
         _: &mut ScriptMessageContext,
     ) -> GameResult {
         if let Some(impact) = message.downcast_ref::<LimbImpact>() {
-            self.run.asked.push(("thud", Some(impact.point), (impact.speed / 5.0).min(1.0)));
+            self.run
+                .asked
+                .push(("thud", Some(impact.point), (impact.speed / 5.0).min(1.0)));
         }
         Ok(())
     }

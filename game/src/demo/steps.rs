@@ -33,7 +33,8 @@ impl Steps {
         };
         let [Some(first), Some(second)] = self.feet.map(|foot| place(graph, foot)) else {
             if let Ok(Skeleton { rig, nodes, .. }) = Skeleton::of_host(graph, body) {
-                self.feet = feet.map(|foot| rig.find(foot).map_or(Handle::NONE, |bone| nodes[bone]));
+                self.feet =
+                    feet.map(|foot| rig.find(foot).map_or(Handle::NONE, |bone| nodes[bone]));
             }
             return;
         };

@@ -58,11 +58,19 @@ impl Throng {
     }
 
     pub fn add(&mut self, node: Handle<Node>, place: Vec3, kind: Kind) {
-        self.cells.entry(cell(place)).or_default().push(Body { node, place, kind });
+        self.cells
+            .entry(cell(place))
+            .or_default()
+            .push(Body { node, place, kind });
     }
 
     pub fn has_room_at(&self, place: Vec3) -> bool {
-        self.near(Body { node: Handle::NONE, place, kind: Kind::Opponent }).all(|(_, gap, _)| gap > 0.0)
+        self.near(Body {
+            node: Handle::NONE,
+            place,
+            kind: Kind::Opponent,
+        })
+        .all(|(_, gap, _)| gap > 0.0)
     }
 
     /// For each body that `me` must keep out of: the way from it, the gap between the two, and its kind.
@@ -74,16 +82,26 @@ impl Throng {
                 && [me.kind, other.kind].contains(&Kind::Opponent)
                 && (other.place.y - me.place.y).abs() < 1.1
         };
-        cells.filter_map(|cell| self.cells.get(&cell)).flatten().filter(counts).map(move |other| {
-            let away = flat(me.place - other.place);
-            let gap = away.norm() - me.kind.radius() - other.kind.radius();
-            (math::direction(away).unwrap_or(Vec3::x()), gap, other.kind)
-        })
+        cells
+            .filter_map(|cell| self.cells.get(&cell))
+            .flatten()
+            .filter(counts)
+            .map(move |other| {
+                let away = flat(me.place - other.place);
+                let gap = away.norm() - me.kind.radius() - other.kind.radius();
+                (math::direction(away).unwrap_or(Vec3::x()), gap, other.kind)
+            })
     }
 
     /// What an opponent can do of the step that it wants. The step counts as made.
     pub fn walk(&mut self, node: Handle<Node>, place: Vec3, wanted: Vec3, dt: f32) -> Vec3 {
-        let near: Vec<_> = self.near(Body { node, place, kind: Kind::Opponent }).collect();
+        let near: Vec<_> = self
+            .near(Body {
+                node,
+                place,
+                kind: Kind::Opponent,
+            })
+            .collect();
         let mut step = wanted;
         for &(away, gap, kind) in near.iter().filter(|(_, gap, kind)| *gap < kind.room()) {
             // Two who meet head on both turn to their right.
@@ -98,16 +116,29 @@ impl Throng {
             .find(|step| is_astray || self.floor.height(place + step).is_some())
             .unwrap_or_default();
         let mut bodies = self.cells.get_mut(&cell(place)).into_iter().flatten();
-        bodies.find(|body| body.node == node).into_iter().for_each(|body| body.place += step);
+        bodies
+            .find(|body| body.node == node)
+            .into_iter()
+            .for_each(|body| body.place += step);
         step
     }
 
     /// Takes off a capsule's velocity what would carry `place` into an opponent. `body` is the capsule's child.
     pub fn hold_back(graph: &mut Graph, body: Handle<Node>, place: Vec3, dt: f32) {
-        let me = Body { node: body, place, kind: Kind::Driven };
-        let near: Vec<_> = Self::of(graph).into_iter().flat_map(|throng| throng.near(me)).collect();
+        let me = Body {
+            node: body,
+            place,
+            kind: Kind::Driven,
+        };
+        let near: Vec<_> = Self::of(graph)
+            .into_iter()
+            .flat_map(|throng| throng.near(me))
+            .collect();
         let capsule = graph[body].parent();
-        if let Some(capsule) = graph[capsule].cast_mut::<RigidBody>().filter(|_| !near.is_empty()) {
+        if let Some(capsule) = graph[capsule]
+            .cast_mut::<RigidBody>()
+            .filter(|_| !near.is_empty())
+        {
             capsule.set_lin_vel(slide(capsule.lin_vel() * dt, &near) / dt);
         }
     }
@@ -115,7 +146,14 @@ impl Throng {
 
 /// Runs along those who are in the way, and stops if that leads into another.
 fn slide(mut step: Vec3, near: &[(Vec3, f32, Kind)]) -> Vec3 {
-    let excess = |step: Vec3, &(away, gap, _): &(Vec3, f32, Kind)| (-step.dot(&away) - gap.max(0.0)).max(0.0);
-    near.iter().for_each(|other| step += other.0 * excess(step, other));
-    if near.iter().all(|other| excess(step, other) < 1e-4) { step } else { Vec3::y() * step.y }
+    let excess = |step: Vec3, &(away, gap, _): &(Vec3, f32, Kind)| {
+        (-step.dot(&away) - gap.max(0.0)).max(0.0)
+    };
+    near.iter()
+        .for_each(|other| step += other.0 * excess(step, other));
+    if near.iter().all(|other| excess(step, other) < 1e-4) {
+        step
+    } else {
+        Vec3::y() * step.y
+    }
 }

@@ -36,15 +36,24 @@ pub fn plate(widget: WidgetBuilder, colour: Color, radius: f32) -> BorderBuilder
 }
 
 /// It wraps, so that no name is cut off.
-pub fn label(ctx: &mut BuildContext, widget: WidgetBuilder, text: &str, size: f32) -> Handle<UiNode> {
-    TextBuilder::new(widget.with_foreground(Brush::Solid(INK).into()).with_hit_test_visibility(false))
-        .with_text(text)
-        .with_font_size(size.into())
-        .with_wrap(WrapMode::Word)
-        .with_horizontal_text_alignment(HorizontalAlignment::Center)
-        .with_vertical_text_alignment(VerticalAlignment::Center)
-        .build(ctx)
-        .to_base()
+pub fn label(
+    ctx: &mut BuildContext,
+    widget: WidgetBuilder,
+    text: &str,
+    size: f32,
+) -> Handle<UiNode> {
+    TextBuilder::new(
+        widget
+            .with_foreground(Brush::Solid(INK).into())
+            .with_hit_test_visibility(false),
+    )
+    .with_text(text)
+    .with_font_size(size.into())
+    .with_wrap(WrapMode::Word)
+    .with_horizontal_text_alignment(HorizontalAlignment::Center)
+    .with_vertical_text_alignment(VerticalAlignment::Center)
+    .build(ctx)
+    .to_base()
 }
 
 /// `Show::Selected` on `mark <name>` lights it up.
@@ -60,32 +69,53 @@ pub fn button(
         .with_pressed_brush(Brush::Solid(GOLD).into())
         .with_selected_brush(Brush::Solid(GOLD).into())
         .build(ctx);
-    let widget =
-        named(name).with_width(least[0]).with_min_size(least.into()).with_margin(Thickness::uniform(2.0));
-    ButtonBuilder::new(widget).with_back(back).with_content(content).build(ctx).to_base()
-}
-
-pub fn slider(ctx: &mut BuildContext, widget: WidgetBuilder, [least, most]: [f32; 2]) -> Handle<UiNode> {
-    let [less, more] =
-        [(); 2].map(|()| ButtonBuilder::new(WidgetBuilder::new().with_visibility(false)).build(ctx));
-    let knob = plate(WidgetBuilder::new().with_width(26.0), TEAL, 10.0).build(ctx);
-    let track = plate(WidgetBuilder::new(), SAND, 10.0).build(ctx);
-    ScrollBarBuilder::new(widget.with_height(20.0).with_margin(Thickness::uniform(4.0)))
-        .with_min(least)
-        .with_max(most)
-        .with_decrease(less)
-        .with_increase(more)
-        .with_indicator(knob.to_base())
-        .with_body(track.to_base())
+    let widget = named(name)
+        .with_width(least[0])
+        .with_min_size(least.into())
+        .with_margin(Thickness::uniform(2.0));
+    ButtonBuilder::new(widget)
+        .with_back(back)
+        .with_content(content)
         .build(ctx)
         .to_base()
 }
 
+pub fn slider(
+    ctx: &mut BuildContext,
+    widget: WidgetBuilder,
+    [least, most]: [f32; 2],
+) -> Handle<UiNode> {
+    let [less, more] = [(); 2]
+        .map(|()| ButtonBuilder::new(WidgetBuilder::new().with_visibility(false)).build(ctx));
+    let knob = plate(WidgetBuilder::new().with_width(26.0), TEAL, 10.0).build(ctx);
+    let track = plate(WidgetBuilder::new(), SAND, 10.0).build(ctx);
+    ScrollBarBuilder::new(
+        widget
+            .with_height(20.0)
+            .with_margin(Thickness::uniform(4.0)),
+    )
+    .with_min(least)
+    .with_max(most)
+    .with_decrease(less)
+    .with_increase(more)
+    .with_indicator(knob.to_base())
+    .with_body(track.to_base())
+    .build(ctx)
+    .to_base()
+}
+
 /// The engine's scroll bar moves only when its knob is dragged.
 pub fn on_track_click(ui: &UserInterface, message: &UiMessage) {
-    let Some(WidgetMessage::MouseDown { pos, .. }) = message.data() else { return };
-    let Some((handle, slider)) = ui.find_component_up::<ScrollBar>(message.destination()) else { return };
-    let (track, knob) = (slider.screen_bounds(), ui[*slider.indicator].screen_bounds());
+    let Some(WidgetMessage::MouseDown { pos, .. }) = message.data() else {
+        return;
+    };
+    let Some((handle, slider)) = ui.find_component_up::<ScrollBar>(message.destination()) else {
+        return;
+    };
+    let (track, knob) = (
+        slider.screen_bounds(),
+        ui[*slider.indicator].screen_bounds(),
+    );
     if !knob.contains(*pos) {
         let share = (pos.x - track.x() - knob.w() / 2.0) / (track.w() - knob.w());
         let value = *slider.min + share.clamp(0.0, 1.0) * (*slider.max - *slider.min);

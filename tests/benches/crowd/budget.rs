@@ -25,7 +25,11 @@ pub fn ours(bare: Crowd, ahead: Vec3, has_locomotion: bool, set_up: SetUp) -> Cr
             let (mut clips, mut locomotion) = (ClipPlayer::default(), Locomotion::default());
             clips.play("walk");
             locomotion.set_velocity(Some(WALK));
-            if has_locomotion { world.add(member, locomotion) } else { world.add(member, clips) }
+            if has_locomotion {
+                world.add(member, locomotion)
+            } else {
+                world.add(member, clips)
+            }
         }
         world.run(1);
     }
@@ -37,13 +41,21 @@ pub fn ours(bare: Crowd, ahead: Vec3, has_locomotion: bool, set_up: SetUp) -> Cr
 fn packed(mut dead: Crowd) -> Crowd {
     dead.world.add_budget(0.1);
     dead.world.run(10 + dead.members.len() / 10);
-    assert!(dead.members.iter().all(|&own| is_packed(dead.world.graph(), own)));
+    assert!(
+        dead.members
+            .iter()
+            .all(|&own| is_packed(dead.world.graph(), own))
+    );
     dead
 }
 
 /// With a Clip Player, with Locomotion, and the baseline.
 fn sides(make: fn() -> Crowd, ahead: Vec3, set_up: SetUp) -> [Crowd; 3] {
-    [ours(make(), ahead, false, set_up), ours(make(), ahead, true, set_up), make()]
+    [
+        ours(make(), ahead, false, set_up),
+        ours(make(), ahead, true, set_up),
+        make(),
+    ]
 }
 
 fn report_sides(name: &str, [clips, locomotion, stock]: [f32; 3]) {
@@ -63,34 +75,55 @@ pub fn near() {
     report_sides("near", in_turn(sides.each_mut(), 400));
     for crowd in &mut sides {
         let feet = |crowd: &Crowd| {
-            Vec::from_iter(crowd.members.iter().map(|&own| crowd.world.position(own, "LeftFoot")))
+            Vec::from_iter(
+                crowd
+                    .members
+                    .iter()
+                    .map(|&own| crowd.world.position(own, "LeftFoot")),
+            )
         };
         let before = feet(crowd);
         crowd.tick();
-        assert!(feet(crowd).iter().zip(before).all(|(now, before)| *now != before));
+        assert!(
+            feet(crowd)
+                .iter()
+                .zip(before)
+                .all(|(now, before)| *now != before)
+        );
     }
 }
 
-pub const PACKING: SetUp = |world, budget| *world.script::<CrowdBudget>(budget).pack_below_size = 0.06;
+pub const PACKING: SetUp =
+    |world, budget| *world.script::<CrowdBudget>(budget).pack_below_size = 0.06;
 
 pub fn field() {
     report_field("field", || Crowd::field(1000), ACROSS);
 }
 
 pub fn unseen() {
-    report_field("unseen", || Crowd { velocity: None, ..Crowd::field(1000) }, -ACROSS);
+    report_field(
+        "unseen",
+        || Crowd {
+            velocity: None,
+            ..Crowd::field(1000)
+        },
+        -ACROSS,
+    );
 }
 
 fn report_field(name: &str, make: fn() -> Crowd, ahead: Vec3) {
-    let ([a, b, c], d) = (&mut sides(make, ahead, PACKING), &mut ours(make(), ahead, false, |_, _| {}));
+    let ([a, b, c], d) = (
+        &mut sides(make, ahead, PACKING),
+        &mut ours(make(), ahead, false, |_, _| {}),
+    );
     let [clips, locomotion, stock, unpacked] = in_turn([a, b, c, d], 150);
     report_sides(name, [clips, locomotion, stock]);
     report(&format!("{name}_unpacked"), [unpacked, stock]);
 }
 
 pub fn corpse_packed() {
-    let [mut bare, mut dressed] =
-        [Crowd::bare(1000), Crowd::bare(1000).dressed()].map(|crowd| packed(crowd.mortal(true).dead()));
+    let [mut bare, mut dressed] = [Crowd::bare(1000), Crowd::bare(1000).dressed()]
+        .map(|crowd| packed(crowd.mortal(true).dead()));
     let [bare, dressed, living] = in_turn([&mut bare, &mut dressed, &mut Crowd::bare(1000)], 200);
     report("corpse_packed", [bare, living]);
     report("corpse_packed_dressed", [dressed, living]);

@@ -6,7 +6,9 @@ use tests::prelude::*;
 pub fn report() {
     let mut world = World::default();
     let body = world.copy(case("body.glb"), "hero/hero.glb");
-    (0..5000).for_each(|number| _ = world.copy(case("coat.glb"), &format!("hero/cloth/coat{number}.glb")));
+    (0..5000).for_each(|number| {
+        _ = world.copy(case("coat.glb"), &format!("hero/cloth/coat{number}.glb"))
+    });
     world.rescan();
     let crowd: Vec<_> = (0..100).map(|_| world.character(&body)).collect();
     for &member in &crowd {
@@ -32,6 +34,8 @@ pub fn report() {
             worst = worst.max(start.elapsed().as_secs_f64() * 1000.0);
             crowd.iter().for_each(|&member| world.settle(member));
         }
-        println!("{name} for 100 characters among 5,000 items: {worst:.1} ms for the worst tick of requests");
+        println!(
+            "{name} for 100 characters among 5,000 items: {worst:.1} ms for the worst tick of requests"
+        );
     }
 }

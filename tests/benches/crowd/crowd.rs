@@ -16,15 +16,20 @@ pub struct Crowd {
 impl Crowd {
     /// On a grid, 3 m apart, with no scripts.
     pub fn bare(count: usize) -> Self {
-        Self::placed((0..count).map(|place| Vec3::new((place % 60) as f32, 0.0, (place / 60) as f32) * 3.0))
+        Self::placed(
+            (0..count).map(|place| Vec3::new((place % 60) as f32, 0.0, (place / 60) as f32) * 3.0),
+        )
     }
 
     /// The same on a square, walking ahead.
     pub fn field(count: usize) -> Self {
         let side = count.isqrt() + 1;
-        let places =
-            (0..count).map(|place| Vec3::new((place % side) as f32, 0.0, (place / side) as f32) * 3.0);
-        Self { velocity: Some(WALK), ..Self::placed(places) }
+        let places = (0..count)
+            .map(|place| Vec3::new((place % side) as f32, 0.0, (place / side) as f32) * 3.0);
+        Self {
+            velocity: Some(WALK),
+            ..Self::placed(places)
+        }
     }
 
     /// 16 piles of 10, each about to land on itself.
@@ -32,7 +37,11 @@ impl Crowd {
         Self::placed((0..160).map(|place| {
             let (pile, level) = (place / 10, (place % 10) as f32);
             let aside = Vec3::new((level * 2.4).sin(), 0.0, (level * 2.4).cos()) * 0.45;
-            Vec3::new((pile % 4) as f32 * 8.0, 0.1 + level * 0.9, (pile / 4) as f32 * 8.0) + aside
+            Vec3::new(
+                (pile % 4) as f32 * 8.0,
+                0.1 + level * 0.9,
+                (pile / 4) as f32 * 8.0,
+            ) + aside
         }))
     }
 
@@ -45,23 +54,35 @@ impl Crowd {
             graph[member].local_transform_mut().set_position(place);
             let player = find_player(graph, member).unwrap();
             for clip in graph[player].animations_mut().iter_mut() {
-                clip.set_enabled(clip.name() == "walk").set_time_position(index as f32 * 0.37);
+                clip.set_enabled(clip.name() == "walk")
+                    .set_time_position(index as f32 * 0.37);
             }
             member
         };
         let members = places.enumerate().map(add).collect();
         world.run(2);
-        Self { world, members, velocity: None }
+        Self {
+            world,
+            members,
+            velocity: None,
+        }
     }
 
     pub fn dressed(mut self) -> Self {
         for &member in &self.members {
             let mut manager = EquipmentManager::default();
-            Slot::DEFAULTS.into_iter().zip(OUTFIT).for_each(|(slot, item)| manager.equip(slot, item));
+            Slot::DEFAULTS
+                .into_iter()
+                .zip(OUTFIT)
+                .for_each(|(slot, item)| manager.equip(slot, item));
             self.world.add(member, manager);
         }
         self.settle();
-        assert!(self.members.iter().all(|&member| self.world.manager(member).look().items.len() == 4));
+        assert!(
+            self.members
+                .iter()
+                .all(|&member| self.world.manager(member).look().items.len() == 4)
+        );
         self
     }
 
@@ -80,12 +101,18 @@ impl Crowd {
 
     /// They die a hundred at a time, as in a game, so that the graph has no more empty slots than a game's.
     pub fn dead(mut self) -> Self {
-        self.members.iter().for_each(|&member| self.world.stop_clips(member));
+        self.members
+            .iter()
+            .for_each(|&member| self.world.stop_clips(member));
         for batch in self.members.clone().chunks(100) {
-            batch.iter().for_each(|&member| self.world.ragdoll(member).kill());
+            batch
+                .iter()
+                .for_each(|&member| self.world.ragdoll(member).kill());
             // Long enough for all to get their bodies. How they lie does not change what they cost.
             self.world.run(11);
-            batch.iter().for_each(|&member| self.world.ragdoll(member).freeze_now());
+            batch
+                .iter()
+                .for_each(|&member| self.world.ragdoll(member).freeze_now());
             self.world.run(2);
         }
         assert!(self.all_are(RagdollState::Frozen));
@@ -93,15 +120,21 @@ impl Crowd {
     }
 
     pub fn kill(&mut self) {
-        self.members.iter().for_each(|&member| self.world.ragdoll(member).kill());
+        self.members
+            .iter()
+            .for_each(|&member| self.world.ragdoll(member).kill());
     }
 
     pub fn all_are(&mut self, state: RagdollState) -> bool {
-        self.members.iter().all(|&member| self.world.ragdoll(member).state() == state)
+        self.members
+            .iter()
+            .all(|&member| self.world.ragdoll(member).state() == state)
     }
 
     pub fn is_ready(&mut self) -> bool {
-        self.members.iter().all(|&member| self.world.manager(member).is_ready())
+        self.members
+            .iter()
+            .all(|&member| self.world.manager(member).is_ready())
     }
 
     pub fn settle(&mut self) {
@@ -140,7 +173,10 @@ pub fn median(mut values: Vec<f32>) -> f32 {
 pub fn in_turn<const N: usize>(mut crowds: [&mut Crowd; N], ticks: usize) -> [f32; N] {
     let mut times = [const { Vec::new() }; N];
     for _ in 0..ticks {
-        crowds.iter_mut().zip(&mut times).for_each(|(crowd, times)| times.push(crowd.tick()));
+        crowds
+            .iter_mut()
+            .zip(&mut times)
+            .for_each(|(crowd, times)| times.push(crowd.tick()));
     }
     times.map(median)
 }

@@ -14,7 +14,8 @@ const FRAME: f32 = 16.0;
 pub fn worst_frames() {
     let mut stock = Crowd::bare(300);
     let mut report_runs = |name: &str, run: &dyn Fn(u64) -> f32| {
-        let times = (0..5).map(|number| (run(number), median((0..40).map(|_| stock.tick()).collect())));
+        let times =
+            (0..5).map(|number| (run(number), median((0..40).map(|_| stock.tick()).collect())));
         let (ours, stock) = times.unzip();
         report(name, [median(ours), median(stock)]);
     };
@@ -22,7 +23,12 @@ pub fn worst_frames() {
         let mut crowd = Crowd::bare(100).dressed().mortal(true);
         crowd.kill();
         let worst = (0..240).map(|_| crowd.tick()).fold(0.0, f32::max);
-        assert!(crowd.members.iter().all(|&member| crowd.world.position(member, "Head").y < 1.2));
+        assert!(
+            crowd
+                .members
+                .iter()
+                .all(|&member| crowd.world.position(member, "Head").y < 1.2)
+        );
         worst
     });
     report_runs("worst_looks", &|run| new_looks(false, run));
@@ -31,16 +37,22 @@ pub fn worst_frames() {
 
 /// Dolls take `burly`'s clothes, tailored. No file is loaded and nothing is cached but the look that they start in.
 fn new_looks(combine: bool, run: u64) -> f32 {
-    game::forget_plans();
+    dollworks::forget_plans();
     let mut crowd = Crowd::bare(100).dressed();
-    let catalog = Catalog::list(&crowd.world.executor.resource_manager, Catalog::DEFAULT_FOLDER);
+    let catalog = Catalog::list(
+        &crowd.world.executor.resource_manager,
+        Catalog::DEFAULT_FOLDER,
+    );
     for (seed, &member) in (run * 100..).zip(&crowd.members) {
         *crowd.world.manager(member).combine = combine;
         *crowd.world.manager(member).tailor = true;
         let random = &mut StdRng::seed_from_u64(seed);
         for slot in Slot::DEFAULTS {
             let items = catalog.items("burly", &slot);
-            crowd.world.manager(member).equip(slot, items.choose(random).unwrap().path.clone());
+            crowd
+                .world
+                .manager(member)
+                .equip(slot, items.choose(random).unwrap().path.clone());
         }
     }
     let mut times = Vec::new();
@@ -50,7 +62,12 @@ fn new_looks(combine: bool, run: u64) -> f32 {
         // Background work gets the rest of each frame, as in a game.
         std::thread::sleep(Duration::from_secs_f32((FRAME - time).max(0.0) / 1000.0));
     }
-    assert!(crowd.members.iter().all(|&member| crowd.world.manager(member).problems().is_empty()));
+    assert!(
+        crowd
+            .members
+            .iter()
+            .all(|&member| crowd.world.manager(member).problems().is_empty())
+    );
     println!("All looks are on after {} frames", times.len());
     times.into_iter().fold(0.0, f32::max)
 }
@@ -76,6 +93,11 @@ fn fit(name: &str, guess: usize, make: impl Fn(usize) -> Crowd) {
         let mut crowd = make(count);
         median((0..90).map(|_| crowd.tick()).collect())
     };
-    let count = (0..2).fold(guess, |count, _| (count as f32 * FRAME / time(count)) as usize);
-    println!("{name} characters in about {FRAME} ms: {count}, timed at {:.1} ms", time(count));
+    let count = (0..2).fold(guess, |count, _| {
+        (count as f32 * FRAME / time(count)) as usize
+    });
+    println!(
+        "{name} characters in about {FRAME} ms: {count}, timed at {:.1} ms",
+        time(count)
+    );
 }

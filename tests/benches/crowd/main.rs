@@ -12,7 +12,10 @@ mod tailoring;
 mod window;
 
 fn main() {
-    let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let wanted: Vec<_> = std::env::args()
+        .skip(1)
+        .filter(|argument| !argument.starts_with('-'))
+        .collect();
     let benchmarks: [(&str, fn()); 20] = [
         ("near", budget::near),
         ("field", budget::field),
@@ -37,7 +40,10 @@ fn main() {
     ];
     let names = benchmarks.map(|(name, _)| name);
     if let Some(unknown) = wanted.iter().find(|name| !names.contains(&name.as_str())) {
-        eprintln!("There is no benchmark \"{unknown}\". Choose from {}.", names.join(", "));
+        eprintln!(
+            "There is no benchmark \"{unknown}\". Choose from {}.",
+            names.join(", ")
+        );
         std::process::exit(1);
     }
     benchmarks

@@ -19,13 +19,17 @@ use tests::prelude::*;
 /// Instantiates a part, binds its meshes to the host's bones by name, and removes its own skeleton.
 pub fn wear(scene: &mut Scene, host: Handle<Node>, part: &ModelResource) -> Vec<Handle<Node>> {
     let (root, graph) = (part.instantiate(scene), &mut scene.graph);
-    let meshes: Vec<_> =
-        graph.traverse_handle_iter(root).filter(|&node| graph[node].cast::<Mesh>().is_some()).collect();
+    let meshes: Vec<_> = graph
+        .traverse_handle_iter(root)
+        .filter(|&node| graph[node].cast::<Mesh>().is_some())
+        .collect();
     for &mesh in &meshes {
         for surface in 0..graph[mesh].as_mesh().surfaces().len() {
             let own = graph[mesh].as_mesh().surfaces()[surface].bones();
-            let bones =
-                own.iter().map(|&bone| graph.find_by_name(host, graph[bone].name()).unwrap().0).collect();
+            let bones = own
+                .iter()
+                .map(|&bone| graph.find_by_name(host, graph[bone].name()).unwrap().0)
+                .collect();
             *graph[mesh].as_mesh_mut().surfaces_mut()[surface].bones = bones;
         }
         graph.link_nodes(mesh, host);
@@ -38,13 +42,21 @@ pub fn wear(scene: &mut Scene, host: Handle<Node>, part: &ModelResource) -> Vec<
 pub fn add_ragdoll(graph: &mut Graph, character: Handle<Node>) {
     // The wizard wants three spine bones, and the doll has two.
     let spine = graph.find_by_name(character, "Spine").unwrap().0;
-    let half_way = TransformBuilder::new().with_local_position(Vec3::y() * 0.065).build();
-    let extra =
-        PivotBuilder::new(BaseBuilder::new().with_name("Spine1").with_local_transform(half_way)).build(graph);
+    let half_way = TransformBuilder::new()
+        .with_local_position(Vec3::y() * 0.065)
+        .build();
+    let extra = PivotBuilder::new(
+        BaseBuilder::new()
+            .with_name("Spine1")
+            .with_local_transform(half_way),
+    )
+    .build(graph);
     graph.link_nodes(extra, spine);
     graph.update_hierarchical_data_for_descendants(character);
 
-    let ragdoll = RagdollBuilder::new(BaseBuilder::new()).with_active(true).build(graph);
+    let ragdoll = RagdollBuilder::new(BaseBuilder::new())
+        .with_active(true)
+        .build(graph);
     let root = limb(graph, character, ragdoll.to_base(), "Hips", Handle::NONE);
     *graph[ragdoll].root_limb = root;
 }
@@ -83,7 +95,11 @@ fn limb(
         Some(_) if radius == 0.0 => ColliderShape::cuboid(0.45 * SIZE, 0.2 * SIZE, 0.4 * SIZE),
         Some(next) => {
             let length = (find(next).1.global_position() - math::position(&pose)).norm();
-            ColliderShape::capsule(Vec3::zeros(), Vec3::y() * (length - 2.0 * radius * SIZE), radius * SIZE)
+            ColliderShape::capsule(
+                Vec3::zeros(),
+                Vec3::y() * (length - 2.0 * radius * SIZE),
+                radius * SIZE,
+            )
         }
     };
     let at = || {
@@ -93,7 +109,10 @@ fn limb(
         BaseBuilder::new().with_local_transform(place.build())
     };
     let body = RigidBodyBuilder::new(at()).with_mass(mass).build(graph);
-    let collider = ColliderBuilder::new(BaseBuilder::new()).with_shape(shape).with_friction(0.5).build(graph);
+    let collider = ColliderBuilder::new(BaseBuilder::new())
+        .with_shape(shape)
+        .with_friction(0.5)
+        .build(graph);
     graph.link_nodes(collider, body);
     graph.link_nodes(body, ragdoll);
     if parent.is_some() {
@@ -112,13 +131,22 @@ fn limb(
             "Arm" | "Neck" | "Head" => JointParams::BallJoint(BallJoint::default()),
             _ => JointParams::RevoluteJoint(RevoluteJoint::default()),
         };
-        let joint = JointBuilder::new(at()).with_params(params).with_body1(body).with_body2(parent);
-        let joint = joint.with_auto_rebinding_enabled(false).with_contacts_enabled(false).build(graph);
+        let joint = JointBuilder::new(at())
+            .with_params(params)
+            .with_body1(body)
+            .with_body2(parent);
+        let joint = joint
+            .with_auto_rebinding_enabled(false)
+            .with_contacts_enabled(false)
+            .build(graph);
         graph.link_nodes(joint, ragdoll);
     }
     Limb {
         bone,
         physical_bone: body,
-        children: next.iter().map(|next| limb(graph, character, ragdoll, next, body)).collect(),
+        children: next
+            .iter()
+            .map(|next| limb(graph, character, ragdoll, next, body))
+            .collect(),
     }
 }

@@ -23,7 +23,8 @@ pub fn report() {
         let files = files.map(|(file, triangles)| dense(file, triangles));
         let (both, item): (Vec<_>, Vec<_>) = (0..7).map(|_| time(&mut world, &files)).unzip();
         let (both, item) = (median(both), median(item));
-        let (pair, (first_pair, first_item)) = (both - item, *first.get_or_insert((both - item, item)));
+        let (pair, (first_pair, first_item)) =
+            (both - item, *first.get_or_insert((both - item, item)));
         println!(
             "tailoring, bodies of {} triangles: {pair:.0} ms for the pair (x{:.1}); an item of {}: {item:.1} ms (x{:.1})",
             15e3 * parts,
@@ -36,7 +37,7 @@ pub fn report() {
 
 /// The milliseconds of a first item, with nothing cached, and of a second one.
 fn time(world: &mut World, [wearer, source, items @ ..]: &[PathBuf; 4]) -> (f32, f32) {
-    game::forget_plans();
+    dollworks::forget_plans();
     let character = world.character(wearer);
     let (host, made_for) = (world.skeleton(character), world.load_model(source).ok());
     let [first, second] = items.each_ref().map(|item| {

@@ -1,7 +1,7 @@
 //! Draw calls and frame time for 100 characters in random looks, with Combine off and then on.
 
 use crate::crowd::median;
-use editor::stage::Stage;
+use dollworks_editor::stage::Stage;
 use fyrox::{
     core::{math::aabb::AxisAlignedBoundingBox, reflect::prelude::*, visitor::prelude::*},
     dpi::PhysicalSize,
@@ -26,22 +26,34 @@ struct Meter {
 
 impl Plugin for Meter {
     fn register(&self, ctx: PluginRegistrationContext) -> GameResult {
-        game::register(&ctx);
+        dollworks::register::<Self>(&ctx);
         Ok(())
     }
 
     fn before_rendering(&mut self, ctx: PluginContext) -> GameResult {
-        let GraphicsContext::Initialized(graphics) = ctx.graphics_context else { return Ok(()) };
-        let nodes = ctx.scenes.iter_mut().flat_map(|scene| scene.graph.linear_iter_mut());
-        let mut managers: Vec<_> =
-            nodes.filter_map(|node| node.try_get_script_mut::<EquipmentManager>()).collect();
+        let GraphicsContext::Initialized(graphics) = ctx.graphics_context else {
+            return Ok(());
+        };
+        let nodes = ctx
+            .scenes
+            .iter_mut()
+            .flat_map(|scene| scene.graph.linear_iter_mut());
+        let mut managers: Vec<_> = nodes
+            .filter_map(|node| node.try_get_script_mut::<EquipmentManager>())
+            .collect();
         if !managers.iter().all(|manager| manager.is_ready()) {
             self.frames.clear();
         }
         self.frames.push(Instant::now());
         if self.frames.len() == FRAMES {
-            let times = self.frames.windows(2).map(|pair| (pair[1] - pair[0]).as_secs_f32() * 1000.0);
-            let (time, drawn) = (median(times.collect()), graphics.renderer.get_statistics().geometry);
+            let times = self
+                .frames
+                .windows(2)
+                .map(|pair| (pair[1] - pair[0]).as_secs_f32() * 1000.0);
+            let (time, drawn) = (
+                median(times.collect()),
+                graphics.renderer.get_statistics().geometry,
+            );
             println!(
                 "100 in a window, Combine {}: {} draw calls, {} triangles, {time:.1} ms",
                 self.combine, drawn.draw_calls, drawn.triangles_rendered
@@ -49,7 +61,9 @@ impl Plugin for Meter {
             if self.combine {
                 ctx.loop_controller.exit();
             }
-            managers.iter_mut().for_each(|manager| *manager.combine = true);
+            managers
+                .iter_mut()
+                .for_each(|manager| *manager.combine = true);
             (self.combine, self.frames) = (true, Vec::new());
         }
         Ok(())
@@ -64,7 +78,10 @@ pub fn report() {
     let mut stage = Stage::new(Meter::default(), Some(Path::new("data")), Some(event_loop));
     let model = stage.load_model(DOLL).unwrap();
     for place in 0..100 {
-        let (member, mut manager) = (model.instantiate(stage.scene_mut()), EquipmentManager::default());
+        let (member, mut manager) = (
+            model.instantiate(stage.scene_mut()),
+            EquipmentManager::default(),
+        );
         manager.randomize(place, Some("doll"));
         let node = &mut stage.graph_mut()[member];
         node.local_transform_mut().set_position(Vec3::new(
@@ -74,8 +91,9 @@ pub fn report() {
         ));
         node.add_script(manager);
     }
-    let bounds = AxisAlignedBoundingBox::from_min_max(Vec3::new(-5.0, 0.0, -5.0), Vec3::new(5.0, 2.0, 5.0));
-    game::showroom::furnish(stage.scene_mut(), Handle::NONE, &bounds);
+    let bounds =
+        AxisAlignedBoundingBox::from_min_max(Vec3::new(-5.0, 0.0, -5.0), Vec3::new(5.0, 2.0, 5.0));
+    dollworks::showroom::furnish(stage.scene_mut(), Handle::NONE, &bounds);
     if let GraphicsContext::Uninitialized(graphics) = &mut stage.executor.graphics_context {
         (graphics.vsync, graphics.window_attributes.inner_size) =
             (false, Some(PhysicalSize::new(1280, 720).into()));

@@ -1,23 +1,23 @@
 //! A script that hears what characters announce.
 
 use super::World;
-use editor::stage::TICK;
+use dollworks::{
+    equipment::EquipmentEvent,
+    ragdoll::{LimbImpact, RagdollEvent},
+    skeleton,
+};
+use dollworks_editor::stage::TICK;
 use fyrox::{
     core::{pool::Handle, reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*},
     plugin::error::GameResult,
     scene::{base::BaseBuilder, node::Node, pivot::PivotBuilder},
     script::{ScriptContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait},
 };
-use game::{
-    equipment::EquipmentEvent,
-    ragdoll::{LimbImpact, RagdollEvent},
-    skeleton,
-};
 
 impl World {
     pub fn listen(&mut self) -> Handle<Node> {
-        let node =
-            PivotBuilder::new(BaseBuilder::new().with_script(Listener::default())).build(self.graph_mut());
+        let node = PivotBuilder::new(BaseBuilder::new().with_script(Listener::default()))
+            .build(self.graph_mut());
         self.step(TICK);
         node.to_base()
     }
@@ -40,10 +40,14 @@ pub struct Listener {
 
 impl ScriptTrait for Listener {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        ctx.message_dispatcher.subscribe_to::<EquipmentEvent>(ctx.handle);
-        ctx.message_dispatcher.subscribe_to::<RagdollEvent>(ctx.handle);
-        ctx.message_dispatcher.subscribe_to::<LimbImpact>(ctx.handle);
-        ctx.message_dispatcher.subscribe_to::<skeleton::ClipEvent>(ctx.handle);
+        ctx.message_dispatcher
+            .subscribe_to::<EquipmentEvent>(ctx.handle);
+        ctx.message_dispatcher
+            .subscribe_to::<RagdollEvent>(ctx.handle);
+        ctx.message_dispatcher
+            .subscribe_to::<LimbImpact>(ctx.handle);
+        ctx.message_dispatcher
+            .subscribe_to::<skeleton::ClipEvent>(ctx.handle);
         Ok(())
     }
 

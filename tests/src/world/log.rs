@@ -24,5 +24,9 @@ pub fn hold_log() -> MutexGuard<'static, ()> {
 pub fn logged(text: &str) -> Vec<String> {
     let (receiver, lines) = &mut *LOG.lock().unwrap();
     lines.extend(receiver.try_iter().map(|message| message.content));
-    lines.iter().filter(|line| line.contains(text)).cloned().collect()
+    lines
+        .iter()
+        .filter(|line| line.contains(text))
+        .cloned()
+        .collect()
 }

@@ -8,19 +8,19 @@ mod sight;
 pub use listener::Listener;
 pub use log::{hold_log, logged};
 
-use editor::stage::{Stage, TICK};
+use dollworks::{
+    equipment::{EquipmentManager, Slot},
+    math::{Quat, Vec3},
+    ragdoll::{RagdollController, RagdollState},
+    skeleton,
+};
+use dollworks_editor::stage::{Stage, TICK};
 use fyrox::{
     asset::state::ResourceState,
     core::pool::Handle,
     resource::model::{ModelResource, ModelResourceExtension},
     scene::{base::BaseBuilder, node::Node, pivot::PivotBuilder},
     script::{ScriptMessagePayload, ScriptTrait},
-};
-use game::{
-    equipment::{EquipmentManager, Slot},
-    math::{Quat, Vec3},
-    ragdoll::{RagdollController, RagdollState},
-    skeleton,
 };
 use std::{
     ops::{Deref, DerefMut},
@@ -54,7 +54,10 @@ fn set_up_in(folder: &Path) {
         std::env::set_current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap();
         folder.into()
     });
-    assert_eq!(first, folder, "the tests of one binary must all use the same data");
+    assert_eq!(
+        first, folder,
+        "the tests of one binary must all use the same data"
+    );
     LazyLock::force(&log::LOG);
 }
 
@@ -100,8 +103,15 @@ impl World {
 
     fn new() -> Self {
         let stage = Stage::new(game::Game::default(), Some(Path::new("data")), None);
-        stage.executor.serialization_context.script_constructors.add::<Listener>("Listener");
-        Self { stage, folder: TempDir::new().unwrap() }
+        stage
+            .executor
+            .serialization_context
+            .script_constructors
+            .add::<Listener>("Listener");
+        Self {
+            stage,
+            folder: TempDir::new().unwrap(),
+        }
     }
 
     pub fn with_floor() -> Self {
@@ -128,12 +138,18 @@ impl World {
     /// Lists the test's own folder in the place of `data/`. Do it before loading anything.
     pub fn rescan(&mut self) {
         let resources = &self.stage.executor.resource_manager;
-        resources.state().resource_registry.lock().set_path(self.path("resources.registry"));
+        resources
+            .state()
+            .resource_registry
+            .lock()
+            .set_path(self.path("resources.registry"));
         resources.update_or_load_registry();
     }
 
     pub fn spawn(&mut self, model: impl AsRef<Path>) -> Handle<Node> {
-        self.load_model(model).unwrap().instantiate(self.scene_mut())
+        self.load_model(model)
+            .unwrap()
+            .instantiate(self.scene_mut())
     }
 
     /// A node for scripts, with the model under it.
@@ -149,7 +165,9 @@ impl World {
     }
 
     pub fn place(&mut self, node: Handle<Node>, at: Vec3) {
-        self.graph_mut()[node].local_transform_mut().set_position(at);
+        self.graph_mut()[node]
+            .local_transform_mut()
+            .set_position(at);
     }
 
     /// A started character with a seeded ragdoll.
@@ -165,7 +183,10 @@ impl World {
     /// Adds a manager, and waits until these items are on, one for each of the default slots.
     pub fn dress(&mut self, character: Handle<Node>, items: &[&str]) {
         let mut manager = EquipmentManager::default();
-        Slot::DEFAULTS.into_iter().zip(items).for_each(|(slot, item)| manager.equip(slot, *item));
+        Slot::DEFAULTS
+            .into_iter()
+            .zip(items)
+            .for_each(|(slot, item)| manager.equip(slot, *item));
         self.add(character, manager);
         self.settle(character);
     }
@@ -184,7 +205,12 @@ impl World {
         self.path(name)
     }
 
-    pub fn equip(&mut self, character: Handle<Node>, slot: Slot, item: impl Into<game::equipment::ItemRef>) {
+    pub fn equip(
+        &mut self,
+        character: Handle<Node>,
+        slot: Slot,
+        item: impl Into<dollworks::equipment::ItemRef>,
+    ) {
         self.manager(character).equip(slot, item);
         self.settle(character);
     }
@@ -232,7 +258,14 @@ impl World {
 
     /// No script runs until then.
     pub fn wait_for_files(&mut self) {
-        self.wait_until(|world| world.executor.resource_manager.state().count_pending_resources() == 0);
+        self.wait_until(|world| {
+            world
+                .executor
+                .resource_manager
+                .state()
+                .count_pending_resources()
+                == 0
+        });
     }
 
     pub fn settle(&mut self, character: Handle<Node>) {
@@ -245,7 +278,8 @@ impl World {
             self.step(TICK);
             self.ragdoll(character).state() == RagdollState::Frozen
         });
-        ticks.unwrap_or_else(|| panic!("it never froze: {:?}", self.ragdoll(character).problems())) as f32
+        ticks.unwrap_or_else(|| panic!("it never froze: {:?}", self.ragdoll(character).problems()))
+            as f32
             * TICK
     }
 
@@ -255,7 +289,9 @@ impl World {
         let clips = self.graph_mut()[player].animations_mut();
         let chosen = skeleton::find_clip(clips, clip).unwrap();
         skeleton::play_only(clips, chosen);
-        clips.iter_mut().for_each(|clip| _ = clip.set_time_position(time).set_speed(speed));
+        clips
+            .iter_mut()
+            .for_each(|clip| _ = clip.set_time_position(time).set_speed(speed));
         self.run(2);
     }
 
@@ -271,7 +307,10 @@ pub struct Stalled(ModelResource, ResourceState);
 
 impl Stalled {
     pub fn new(model: &ModelResource) -> Self {
-        Self(model.clone(), std::mem::replace(&mut model.header().state, ResourceState::new_pending()))
+        Self(
+            model.clone(),
+            std::mem::replace(&mut model.header().state, ResourceState::new_pending()),
+        )
     }
 
     pub fn finish(self) {
@@ -281,6 +320,8 @@ impl Stalled {
 
 /// A PNG of one colour.
 pub fn png(path: PathBuf, colour: [u8; 4]) -> PathBuf {
-    image::RgbaImage::from_pixel(4, 4, image::Rgba(colour)).save(&path).unwrap();
+    image::RgbaImage::from_pixel(4, 4, image::Rgba(colour))
+        .save(&path)
+        .unwrap();
     path
 }

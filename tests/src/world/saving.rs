@@ -27,7 +27,15 @@ impl World {
     /// The engine's `copy_node_inplace` loses all below the node's children.
     pub fn copy_node(&mut self, node: Handle<Node>) -> Handle<Node> {
         let copy = |from: &Graph, node: Handle<Node>, to: &mut Graph| {
-            from.copy_node(node, to, false, &mut |_, _| true, &mut |_, _| {}, &mut |_, _, _| {}).0
+            from.copy_node(
+                node,
+                to,
+                false,
+                &mut |_, _| true,
+                &mut |_, _| {},
+                &mut |_, _, _| {},
+            )
+            .0
         };
         let mut between = Graph::new();
         let node = copy(self.graph(), node, &mut between);

@@ -1,14 +1,14 @@
 //! What a player would see of a scene: bones, vertices and triangles.
 
 use super::World;
+use dollworks::{
+    math::{self, Vec3},
+    skeleton::{self, Skeleton},
+};
 use fyrox::{
     core::pool::Handle,
     graph::SceneGraph,
     scene::{collider::BitMask, mesh::Mesh, node::Node},
-};
-use game::{
-    math::{self, Vec3},
-    skeleton::{self, Skeleton},
 };
 
 impl World {
@@ -28,7 +28,11 @@ impl World {
     pub fn bone_positions(&self, character: Handle<Node>) -> Vec<Vec3> {
         let skeleton = self.skeleton(character);
         let pose = skeleton.world_pose(self.graph());
-        skeleton.rig.joints().map(|bone| math::position(&pose[bone])).collect()
+        skeleton
+            .rig
+            .joints()
+            .map(|bone| math::position(&pose[bone]))
+            .collect()
     }
 
     /// The meshes at or under a node that a camera would draw.
@@ -55,7 +59,10 @@ impl World {
                     .flat_map(|triangle| triangle.0)
                     .for_each(|index| used[index as usize] = true);
                 corners.extend(
-                    vertices.into_iter().zip(used).filter_map(|(vertex, used)| used.then_some(vertex)),
+                    vertices
+                        .into_iter()
+                        .zip(used)
+                        .filter_map(|(vertex, used)| used.then_some(vertex)),
                 );
             }
         }
@@ -75,6 +82,9 @@ impl World {
     }
 
     pub fn count<T: fyrox::scene::node::NodeTrait>(&self) -> usize {
-        self.graph().linear_iter().filter(|node| node.cast::<T>().is_some()).count()
+        self.graph()
+            .linear_iter()
+            .filter(|node| node.cast::<T>().is_some())
+            .count()
     }
 }

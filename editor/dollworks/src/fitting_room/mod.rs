@@ -74,7 +74,10 @@ struct Room {
 
 pub fn run(request: &Request) -> Result<(), Box<dyn Error>> {
     Log::set_log_info(false);
-    if request.at.is_some_and(|at| !(0.0..f32::INFINITY).contains(&at)) {
+    if request
+        .at
+        .is_some_and(|at| !(0.0..f32::INFINITY).contains(&at))
+    {
         return Err("--at must be a number of seconds, 0 or more.".into());
     }
     if let Some(out) = request.obj.as_ref().filter(|out| import::is_model(out)) {
@@ -100,7 +103,10 @@ pub fn run(request: &Request) -> Result<(), Box<dyn Error>> {
         room.report_sunk();
     }
     let bounds = room.bounds();
-    let blast = request.kill.map(|seed| room.seeded_blast(request, seed, &bounds)).transpose()?;
+    let blast = request
+        .kill
+        .map(|seed| room.seeded_blast(request, seed, &bounds))
+        .transpose()?;
 
     let Some(out) = &request.obj else {
         if let Some(error) = no_display {
@@ -122,7 +128,11 @@ pub fn run(request: &Request) -> Result<(), Box<dyn Error>> {
         room.kill(blast, &request.body)?;
     }
     std::fs::write(out, obj::text(room.stage.graph(), &room.objects())).map_err(|error| {
-        format!("{}: it cannot be written ({error}). Check the folder.", out.display()).into()
+        format!(
+            "{}: it cannot be written ({error}). Check the folder.",
+            out.display()
+        )
+        .into()
     })
 }
 
@@ -135,28 +145,46 @@ impl Request {
 impl Room {
     fn dress(request: &Request, event_loop: Option<EventLoop<()>>) -> Result<Self, Problem> {
         let mut stage = Stage::new(window::Controls::default(), None, event_loop);
-        let body = stage.load_model(&request.body)?.instantiate(stage.scene_mut());
-        let mut room = Self { stage, body, parts: Vec::new(), held: request.hold.len() };
-        let host =
-            Skeleton::of_host(room.stage.graph(), body).map_err(|problem| about(&request.body, &problem));
+        let body = stage
+            .load_model(&request.body)?
+            .instantiate(stage.scene_mut());
+        let mut room = Self {
+            stage,
+            body,
+            parts: Vec::new(),
+            held: request.hold.len(),
+        };
+        let host = Skeleton::of_host(room.stage.graph(), body)
+            .map_err(|problem| about(&request.body, &problem));
         print!("{}", report::body(&request.body, host.as_ref().ok()));
 
-        let clip_file = request.clip.iter().map(Path::new).find(|path| import::is_model(path));
+        let clip_file = request
+            .clip
+            .iter()
+            .map(Path::new)
+            .find(|path| import::is_model(path));
         let mut fittings = Vec::new();
         for path in request.wear.iter().map(PathBuf::as_path).chain(clip_file) {
             let model = room.stage.load_model(path)?;
             if Some(path) != clip_file
                 && !has_mesh(&model)
-                && path.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("rgs"))
+                && path
+                    .extension()
+                    .is_some_and(|kind| kind.eq_ignore_ascii_case("rgs"))
             {
                 let why = "the fitting room does not open the models that a prefab refers to. Name the model's own file.";
                 return Err(Problem::new(ProblemKind::BadSetting, path.display(), why));
             }
-            let (host, graph) = (host.as_ref().map_err(Problem::clone)?, room.stage.graph_mut());
+            let (host, graph) = (
+                host.as_ref().map_err(Problem::clone)?,
+                room.stage.graph_mut(),
+            );
             if Some(path) == clip_file || !has_mesh(&model) {
                 let clips = skeleton::add_clips(graph, host, &model, path)?;
                 println!("{}: {} clips", path.display(), clips.len());
-                if let Some(player) = skeleton::find_player(graph, body).filter(|_| Some(path) == clip_file) {
+                if let Some(player) =
+                    skeleton::find_player(graph, body).filter(|_| Some(path) == clip_file)
+                {
                     skeleton::play_only(
                         graph[player].animations_mut(),
                         clips.first().copied().unwrap_or_default(),
@@ -166,13 +194,25 @@ impl Room {
                 let source = request.made_for.clone().or_else(|| body_by_folder(path));
                 match &source {
                     Some(body) => println!("{}: made for {}", path.display(), body.display()),
-                    None => println!("{}: made for no known body, so it is only let out", path.display()),
+                    None => println!(
+                        "{}: made for no known body, so it is only let out",
+                        path.display()
+                    ),
                 }
                 let made_for = source.map(|body| room.stage.load_model(body)).transpose()?;
-                fittings.push(Fitting { model, name: path.to_string_lossy().into(), made_for });
+                fittings.push(Fitting {
+                    model,
+                    name: path.to_string_lossy().into(),
+                    made_for,
+                });
             } else {
-                let (worn, fit) =
-                    skeleton::wear(graph, host, &model, &path.to_string_lossy(), &FitOptions::default())?;
+                let (worn, fit) = skeleton::wear(
+                    graph,
+                    host,
+                    &model,
+                    &path.to_string_lossy(),
+                    &FitOptions::default(),
+                )?;
                 room.add_part(path, host, worn, &fit);
             }
         }
@@ -181,32 +221,64 @@ impl Room {
             Err(_) if request.hold.is_empty() => return Ok(room),
             Err(problem) => return Err(problem.clone()),
         };
-        for (part, fitted) in
-            fittings.iter().zip(skeleton::wear_tailored(room.stage.graph_mut(), host, &fittings)?)
-        {
+        for (part, fitted) in fittings.iter().zip(skeleton::wear_tailored(
+            room.stage.graph_mut(),
+            host,
+            &fittings,
+        )?) {
             room.add_part(part.name.as_ref(), host, fitted.worn, &fitted.fit);
-            fitted.problem.iter().for_each(|problem| println!("{problem}"));
+            fitted
+                .problem
+                .iter()
+                .for_each(|problem| println!("{problem}"));
         }
         for holding in &request.hold {
-            let source = request.made_for.clone().or_else(|| body_by_folder(&holding.file));
-            room.parts.push(holding.put_on(&mut room.stage, host, source.as_deref(), request.tailors())?);
+            let source = request
+                .made_for
+                .clone()
+                .or_else(|| body_by_folder(&holding.file));
+            room.parts.push(holding.put_on(
+                &mut room.stage,
+                host,
+                source.as_deref(),
+                request.tailors(),
+            )?);
         }
         Ok(room)
     }
 
     fn add_part(&mut self, path: &Path, host: &Skeleton, worn: Worn, fit: &Fit) {
         print!("{}", report::part(path, &host.rig, fit));
-        self.parts.push((path.file_name().unwrap_or_default().to_string_lossy().into(), worn));
+        self.parts.push((
+            path.file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into(),
+            worn,
+        ));
     }
 
     fn report_sunk(&self) {
         let (graph, objects) = (self.stage.graph(), self.objects());
         // A helmet or a shield that came with the body is not its skin.
-        let is_skin =
-            |&mesh: &Handle<Node>| graph[mesh].as_mesh().surfaces().iter().any(|own| !own.bones().is_empty());
+        let is_skin = |&mesh: &Handle<Node>| {
+            graph[mesh]
+                .as_mesh()
+                .surfaces()
+                .iter()
+                .any(|own| !own.bones().is_empty())
+        };
         let skin: Vec<Handle<Node>> = objects[0].1.iter().copied().filter(is_skin).collect();
         for (name, meshes) in &objects[1..objects.len() - self.held] {
-            let sunk = skeleton::sunk(graph, if skin.is_empty() { &objects[0].1 } else { &skin }, meshes);
+            let sunk = skeleton::sunk(
+                graph,
+                if skin.is_empty() {
+                    &objects[0].1
+                } else {
+                    &skin
+                },
+                meshes,
+            );
             println!(
                 "{name}: {:.1}% sunk, and skin shows through {:.1}%",
                 sunk.share * 100.0,
@@ -218,7 +290,10 @@ impl Room {
     fn pose(&mut self, request: &Request) -> Result<(), Problem> {
         let graph = self.stage.graph_mut();
         let refuse = |why| Problem::new(ProblemKind::BadSetting, request.body.display(), why);
-        let name = request.clip.iter().rfind(|name| !import::is_model(Path::new(name)));
+        let name = request
+            .clip
+            .iter()
+            .rfind(|name| !import::is_model(Path::new(name)));
         let Some(player) = skeleton::find_player(graph, self.body) else {
             if let Some(name) = name {
                 return Err(refuse(format!(
@@ -236,42 +311,67 @@ impl Room {
             .or(clips.pair_iter().next())
             .map(|(handle, _)| handle);
         let idle = idle_clip(clips).filter(|_| request.clip.is_empty() && request.at.is_none());
-        let named = name.map(|name| skeleton::find_clip(clips, name)).transpose().map_err(refuse)?;
+        let named = name
+            .map(|name| skeleton::find_clip(clips, name))
+            .transpose()
+            .map_err(refuse)?;
         let chosen = named.or(idle).or(first);
-        let chosen = chosen.filter(|_| request.at.is_some() || request.obj.is_none()).unwrap_or_default();
+        let chosen = chosen
+            .filter(|_| request.at.is_some() || request.obj.is_none())
+            .unwrap_or_default();
         skeleton::play_only(clips, chosen);
         let pose = clips.try_get_mut(chosen).map(|clip| {
             println!("Clip: {} ({:.2} s)", clip.name(), clip.length());
             // Past its end, a clip holds its last pose.
-            clip.set_loop(false).set_time_position(request.at.unwrap_or(0.0)).tick(0.0);
+            clip.set_loop(false)
+                .set_time_position(request.at.unwrap_or(0.0))
+                .tick(0.0);
             clip.set_loop(request.obj.is_none()).pose().clone()
         });
         pose.into_iter().for_each(|pose| pose.apply(graph));
-        self.parts.iter().for_each(|(_, worn)| worn.follow_shapes(graph));
+        self.parts
+            .iter()
+            .for_each(|(_, worn)| worn.follow_shapes(graph));
         graph.update_hierarchical_data();
         Ok(())
     }
 
     /// The body's own meshes, then each part's.
     fn objects(&self) -> Vec<(&str, Vec<Handle<Node>>)> {
-        let parts = self.parts.iter().map(|(name, worn)| (name.as_str(), worn.meshes().to_vec()));
-        let is_worn = |node: &Handle<Node>| self.parts.iter().any(|(_, worn)| worn.meshes().contains(node));
+        let parts = self
+            .parts
+            .iter()
+            .map(|(name, worn)| (name.as_str(), worn.meshes().to_vec()));
+        let is_worn = |node: &Handle<Node>| {
+            self.parts
+                .iter()
+                .any(|(_, worn)| worn.meshes().contains(node))
+        };
         let meshes = self
             .stage
             .graph()
             .pair_iter()
-            .filter(|(_, node)| node.cast::<Mesh>().is_some() && (self.held == 0 || node.visibility()))
+            .filter(|(_, node)| {
+                node.cast::<Mesh>().is_some() && (self.held == 0 || node.visibility())
+            })
             .map(|(handle, _)| handle);
-        std::iter::once(("body", meshes.filter(|node| !is_worn(node)).collect())).chain(parts).collect()
+        std::iter::once(("body", meshes.filter(|node| !is_worn(node)).collect()))
+            .chain(parts)
+            .collect()
     }
 
     fn bounds(&self) -> AxisAlignedBoundingBox {
         let graph = self.stage.graph();
-        let meshes =
-            self.objects().into_iter().flat_map(|(_, meshes)| meshes).map(|mesh| graph[mesh].as_mesh());
+        let meshes = self
+            .objects()
+            .into_iter()
+            .flat_map(|(_, meshes)| meshes)
+            .map(|mesh| graph[mesh].as_mesh());
         let points: Vec<_> = meshes
             .flat_map(|mesh| {
-                mesh.surfaces().iter().flat_map(|surface| skeleton::world_vertices(graph, mesh, surface))
+                mesh.surfaces()
+                    .iter()
+                    .flat_map(|surface| skeleton::world_vertices(graph, mesh, surface))
             })
             .collect();
         if points.is_empty() {
@@ -287,12 +387,14 @@ impl Room {
         seed: u64,
         bounds: &AxisAlignedBoundingBox,
     ) -> Result<Blast, Problem> {
-        Skeleton::of_host(self.stage.graph(), self.body).map_err(|problem| about(&request.body, &problem))?;
+        Skeleton::of_host(self.stage.graph(), self.body)
+            .map_err(|problem| about(&request.body, &problem))?;
         let mut random = StdRng::seed_from_u64(seed);
         // A snake has hardly any height.
         let height = (bounds.max.y - bounds.min.y).max((bounds.max - bounds.min).max() / 2.0);
         let side = Quat::new(Vec3::y() * random.gen_range(0.0..std::f32::consts::TAU)) * Vec3::z();
-        let point = bounds.center() + (side * 0.7 + Vec3::y() * random.gen_range(-0.3..0.3)) * height;
+        let point =
+            bounds.center() + (side * 0.7 + Vec3::y() * random.gen_range(-0.3..0.3)) * height;
         Ok(Blast {
             point,
             strength: (random.gen_range(3.0..6.0) * (height / 1.8).sqrt()).min(30.0),
@@ -305,7 +407,8 @@ impl Room {
         // A model in centimetres needs as much room as any other.
         let size = ((bounds.max - bounds.min).max() / 2.0).max(1.0);
         let half = Vec3::new(500.0, 1.0, 500.0) * size;
-        self.stage.add_block(Vec3::y() * (bounds.min.y - size), half, Quat::identity());
+        self.stage
+            .add_block(Vec3::y() * (bounds.min.y - size), half, Quat::identity());
         let graph = self.stage.graph_mut();
         if let Ok(host) = Skeleton::of_host(graph, self.body) {
             print!("{}", report::limbs(&host.rig));
@@ -326,7 +429,8 @@ impl Room {
         // The controller's time limit ends this.
         for tick in 1.. {
             self.stage.step(TICK);
-            let Some(ragdoll) = self.stage.graph()[self.body].try_get_script::<RagdollController>() else {
+            let Some(ragdoll) = self.stage.graph()[self.body].try_get_script::<RagdollController>()
+            else {
                 break;
             };
             if let Some(problem) = ragdoll.problems().first() {
@@ -348,14 +452,29 @@ fn body_by_folder(part: &Path) -> Option<PathBuf> {
     let name = folder.file_name()?.to_string_lossy().to_lowercase();
     let is_body = |path: &PathBuf| {
         import::is_model(path)
-            && path.extension().is_some_and(|kind| !kind.eq_ignore_ascii_case("rgs"))
-            && path.file_stem().is_some_and(|stem| stem.to_string_lossy().to_lowercase() == name)
+            && path
+                .extension()
+                .is_some_and(|kind| !kind.eq_ignore_ascii_case("rgs"))
+            && path
+                .file_stem()
+                .is_some_and(|stem| stem.to_string_lossy().to_lowercase() == name)
     };
-    folder.read_dir().ok()?.flatten().map(|entry| entry.path()).filter(is_body).min()
+    folder
+        .read_dir()
+        .ok()?
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(is_body)
+        .min()
 }
 
 fn has_mesh(model: &ModelResource) -> bool {
-    model.data_ref().get_scene().graph.linear_iter().any(|node| node.cast::<Mesh>().is_some())
+    model
+        .data_ref()
+        .get_scene()
+        .graph
+        .linear_iter()
+        .any(|node| node.cast::<Mesh>().is_some())
 }
 
 /// Here a problem names the file, and not a node.
@@ -365,6 +484,10 @@ fn about(path: &Path, problem: &Problem) -> Problem {
 
 /// Of the clips with "idle" in their names, the plainest.
 pub(crate) fn idle_clip(clips: &AnimationContainer) -> Option<Handle<Animation>> {
-    let idles = clips.pair_iter().filter(|(_, clip)| clip.name().to_lowercase().contains("idle"));
-    idles.min_by_key(|(_, clip)| clip.name().len()).map(|own| own.0)
+    let idles = clips
+        .pair_iter()
+        .filter(|(_, clip)| clip.name().to_lowercase().contains("idle"));
+    idles
+        .min_by_key(|(_, clip)| clip.name().len())
+        .map(|own| own.0)
 }

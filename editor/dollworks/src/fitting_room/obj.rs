@@ -15,7 +15,11 @@ pub(super) fn text(graph: &Graph, objects: &[(&str, Vec<Handle<Node>>)]) -> Stri
         for mesh in meshes.iter().map(|&mesh| graph[mesh].as_mesh()) {
             for surface in mesh.surfaces() {
                 let vertices = world_vertices(graph, mesh, surface);
-                text.extend(vertices.iter().map(|v| format!("v {:.6} {:.6} {:.6}\n", v.x, v.y, v.z)));
+                text.extend(
+                    vertices
+                        .iter()
+                        .map(|v| format!("v {:.6} {:.6} {:.6}\n", v.x, v.y, v.z)),
+                );
                 let data = surface.data_ref().data_ref();
                 let triangles = data
                     .geometry_buffer

@@ -41,8 +41,14 @@ pub(super) struct Controls {
 impl Controls {
     /// The first hit makes it flinch, the second stumble, and the third fall. `frame` is the window's size.
     fn shoot(&mut self, graph: &mut Graph, frame: Vector2<f32>, is_deadly: bool) -> Option<()> {
-        let ray = graph.linear_iter().find_map(|node| node.cast::<Camera>())?.make_ray(self.cursor, frame);
-        let ragdoll = graph.try_get_node(self.body).ok()?.try_get_script::<RagdollController>()?;
+        let ray = graph
+            .linear_iter()
+            .find_map(|node| node.cast::<Camera>())?
+            .make_ray(self.cursor, frame);
+        let ragdoll = graph
+            .try_get_node(self.body)
+            .ok()?
+            .try_get_script::<RagdollController>()?;
         let hit = ragdoll.cast_ray(graph, ray.origin, ray.dir, ray.dir.norm())?;
         println!("Hit: {}", graph[hit.bone].name());
         let ragdoll = graph[self.body].try_get_script_mut::<RagdollController>()?;
@@ -81,8 +87,13 @@ impl Plugin for Controls {
             WindowEvent::CursorMoved { position, .. } => {
                 self.cursor = Vector2::new(position.x, position.y).cast()
             }
-            WindowEvent::MouseInput { state: ElementState::Pressed, .. } => self.pressed_at = self.cursor,
-            WindowEvent::MouseInput { button, .. } if (self.cursor - self.pressed_at).norm() < CLICK => {
+            WindowEvent::MouseInput {
+                state: ElementState::Pressed,
+                ..
+            } => self.pressed_at = self.cursor,
+            WindowEvent::MouseInput { button, .. }
+                if (self.cursor - self.pressed_at).norm() < CLICK =>
+            {
                 for scene in ctx.scenes.iter_mut() {
                     self.shoot(
                         &mut scene.graph,
@@ -97,11 +108,17 @@ impl Plugin for Controls {
     }
 
     fn update(&mut self, ctx: &mut PluginContext) -> GameResult {
-        let pressed = std::mem::take(&mut self.kill_now) || ctx.input_state.is_key_pressed(KeyCode::KeyK);
+        let pressed =
+            std::mem::take(&mut self.kill_now) || ctx.input_state.is_key_pressed(KeyCode::KeyK);
         self.hits *= u32::from(!pressed);
         for scene in ctx.scenes.iter_mut() {
-            self.parts.iter().for_each(|worn| worn.follow_shapes(&mut scene.graph));
-            let ragdoll = scene.graph.try_get_node_mut(self.body)?.try_get_script_mut::<RagdollController>();
+            self.parts
+                .iter()
+                .for_each(|worn| worn.follow_shapes(&mut scene.graph));
+            let ragdoll = scene
+                .graph
+                .try_get_node_mut(self.body)?
+                .try_get_script_mut::<RagdollController>();
             match (ragdoll.filter(|_| pressed), self.blast) {
                 (Some(ragdoll), _) if ragdoll.state() != RagdollState::Alive => ragdoll.reset(),
                 (Some(ragdoll), Some(blast)) => ragdoll.kill_with(blast),
@@ -121,10 +138,19 @@ pub(super) fn open(
     blast: Option<Blast>,
 ) {
     furnish(stage.scene_mut(), body, bounds);
-    if let Some(controls) =
-        stage.executor.plugins_mut().iter_mut().find_map(|plugin| plugin.cast_mut::<Controls>())
+    if let Some(controls) = stage
+        .executor
+        .plugins_mut()
+        .iter_mut()
+        .find_map(|plugin| plugin.cast_mut::<Controls>())
     {
-        *controls = Controls { parts, body, blast, kill_now: blast.is_some(), ..Controls::default() };
+        *controls = Controls {
+            parts,
+            body,
+            blast,
+            kill_now: blast.is_some(),
+            ..Controls::default()
+        };
     }
     if let GraphicsContext::Uninitialized(graphics) = &mut stage.executor.graphics_context {
         graphics.window_attributes.title =

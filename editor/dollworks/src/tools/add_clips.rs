@@ -28,13 +28,17 @@ pub(super) fn command(
     resources: &ResourceManager,
 ) -> Result<(Command, String), String> {
     let character = model_of(graph, selected);
-    let (node, host) =
-        (&graph[character], Skeleton::of_host(graph, character).map_err(|problem| problem.to_string())?);
-    let folder =
-        node.try_get_script::<EquipmentManager>().map_or(Catalog::DEFAULT_FOLDER, |manager| &manager.folder);
+    let (node, host) = (
+        &graph[character],
+        Skeleton::of_host(graph, character).map_err(|problem| problem.to_string())?,
+    );
+    let folder = node
+        .try_get_script::<EquipmentManager>()
+        .map_or(Catalog::DEFAULT_FOLDER, |manager| &manager.folder);
     let (catalog, body) = (
         Catalog::list(resources, folder),
-        host.model(graph).and_then(|model| resources.resource_path(model)),
+        host.model(graph)
+            .and_then(|model| resources.resource_path(model)),
     );
     let beside = body
         .iter()
@@ -47,7 +51,9 @@ pub(super) fn command(
     let mut files = Vec::new();
     for file in listed.chain(beside) {
         block_on(file.clone()).ok();
-        let path = import::outcome(resources, &file).transpose().map_err(|problem| problem.to_string())?;
+        let path = import::outcome(resources, &file)
+            .transpose()
+            .map_err(|problem| problem.to_string())?;
         files.extend(path.map(|path| (file, path)));
     }
 
@@ -60,13 +66,18 @@ pub(super) fn command(
     }
     let said = format!("{} clips are added to the animation player.", new.len());
     let player = skeleton::find_player(graph, character);
-    let mut clips = player.map(|player| (**graph[player].animations()).clone()).unwrap_or_default();
+    let mut clips = player
+        .map(|player| (**graph[player].animations()).clone())
+        .unwrap_or_default();
     new.into_iter().for_each(|clip| _ = clips.add(clip));
     let command = match player {
-        Some(player) => Command::new(SetClips { player, clips: InheritableVariable::new_modified(clips) }),
+        Some(player) => Command::new(SetClips {
+            player,
+            clips: InheritableVariable::new_modified(clips),
+        }),
         None => {
-            let player =
-                AnimationPlayerBuilder::new(BaseBuilder::new().with_name("Clips")).with_animations(clips);
+            let player = AnimationPlayerBuilder::new(BaseBuilder::new().with_name("Clips"))
+                .with_animations(clips);
             Command::new(AddNodeCommand::new(player.build_node(), host.root(), false))
         }
     };

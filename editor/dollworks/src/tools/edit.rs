@@ -42,7 +42,11 @@ impl SetScripts {
     pub fn to(name: &'static str, node: Handle<Node>, mut stand_in: Base) -> Self {
         let mut scripts = Vec::new();
         swap(&mut stand_in, &mut scripts);
-        Self { name, node, scripts }
+        Self {
+            name,
+            node,
+            scripts,
+        }
     }
 }
 
@@ -51,7 +55,9 @@ pub(super) fn model_of(graph: &Graph, selected: Handle<Node>) -> Handle<Node> {
     let instance = math::ancestors(graph, selected)
         .take_while(|&node| graph[node].resource().is_some())
         .find(|&node| graph[node].is_resource_instance_root());
-    instance.filter(|_| !graph[selected].has_scripts_assigned()).unwrap_or(selected)
+    instance
+        .filter(|_| !graph[selected].has_scripts_assigned())
+        .unwrap_or(selected)
 }
 
 impl CommandTrait for SetScripts {
@@ -60,7 +66,12 @@ impl CommandTrait for SetScripts {
     }
 
     fn execute(&mut self, context: &mut dyn CommandContext) {
-        if let Ok(node) = context.get_mut::<GameSceneContext>().scene.graph.try_get_node_mut(self.node) {
+        if let Ok(node) = context
+            .get_mut::<GameSceneContext>()
+            .scene
+            .graph
+            .try_get_node_mut(self.node)
+        {
             swap(node, &mut self.scripts);
         }
     }
@@ -99,9 +110,18 @@ fn new_manager(rig: &Rig, resources: &ResourceManager) -> EquipmentManager {
     let mut manager = EquipmentManager::default();
     (*manager.tailor, *manager.borrow_from) = (true, vec!["*".into()]);
     let catalog = Catalog::list(resources, &*manager.folder).borrowing(&manager.borrow_from);
-    for slot in catalog.slots("").into_iter().filter(|slot| !Slot::DEFAULTS.contains(slot)) {
+    for slot in catalog
+        .slots("")
+        .into_iter()
+        .filter(|slot| !Slot::DEFAULTS.contains(slot))
+    {
         let mut letters = slot.name().chars();
-        let name: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+        let name: String = letters
+            .next()
+            .into_iter()
+            .flat_map(char::to_uppercase)
+            .chain(letters)
+            .collect();
         let mut settings = SlotSettings::new(Slot::named(&name));
         let bone = match slot.name() {
             "hat" | "hats" | "helmet" | "eyes" | "glasses" => "Head",

@@ -19,15 +19,22 @@ pub(super) fn add(
     content: Handle<Node>,
     resources: &ResourceManager,
 ) -> Option<Handle<Node>> {
-    let outfit =
-        scene.graph.traverse_iter(content).find_map(|(_, node)| node.try_get_script::<Outfit>())?.clone();
+    let outfit = scene
+        .graph
+        .traverse_iter(content)
+        .find_map(|(_, node)| node.try_get_script::<Outfit>())?
+        .clone();
     let catalog = Catalog::list(resources, Catalog::DEFAULT_FOLDER);
     let mut characters: Vec<_> = catalog.characters().iter().collect();
     characters.sort_by_key(|character| character.name != "doll");
-    let others =
-        characters.into_iter().filter_map(|character| import::request(resources, &character.body).ok());
-    let (model, rig) =
-        (*outfit.made_for).clone().into_iter().chain(others).find_map(|model: ModelResource| {
+    let others = characters
+        .into_iter()
+        .filter_map(|character| import::request(resources, &character.body).ok());
+    let (model, rig) = (*outfit.made_for)
+        .clone()
+        .into_iter()
+        .chain(others)
+        .find_map(|model: ModelResource| {
             block_on(model.clone()).ok()?;
             let rig = {
                 let data = model.data_ref();
@@ -46,7 +53,9 @@ pub(super) fn add(
     // The body may rest in another pose than its bind pose.
     let posed = skeleton.world_pose(graph)[grasp.bone] * math::inverse(&rig.bones[grasp.bone].bind);
     let place = math::inverse(&(posed * grasp.placement));
-    graph[body].local_transform_mut().set_scale(math::Vec3::repeat(math::scale(&place)));
+    graph[body]
+        .local_transform_mut()
+        .set_scale(math::Vec3::repeat(math::scale(&place)));
     math::set_local(&mut graph[body], &place);
     Some(body)
 }

@@ -61,20 +61,35 @@ pub(super) fn command(
         ));
     }
     if math::ancestors(graph, host.root()).any(|node| has(&graph[node], PLAYER)) {
-        return Err(format!("{}: it is a player already. Select another model.", graph[model].name()));
+        return Err(format!(
+            "{}: it is a player already. Select another model.",
+            graph[model].name()
+        ));
     }
     if model == content {
         return Err("Select one model, and not the whole scene.".into());
     }
 
-    let in_scene = || graph.traverse_iter(content).filter(|(_, node)| node.is_enabled());
+    let in_scene = || {
+        graph
+            .traverse_iter(content)
+            .filter(|(_, node)| node.is_enabled())
+    };
     let has_camera = in_scene().any(|(_, node)| has(node, CAMERA));
     // The last player steps aside, with its capsule.
     let players = in_scene().filter(|(_, node)| has(node, PLAYER));
-    let players = players.map(|(own, node)| if node.parent() == content { own } else { node.parent() });
+    let players = players.map(|(own, node)| {
+        if node.parent() == content {
+            own
+        } else {
+            node.parent()
+        }
+    });
     let cameras = in_scene().filter(|(_, node)| !has_camera && node.cast::<Camera>().is_some());
-    let switched =
-        players.chain(cameras.map(|(camera, _)| camera)).filter(|&node| graph[node].is_enabled()).collect();
+    let switched = players
+        .chain(cameras.map(|(camera, _)| camera))
+        .filter(|&node| graph[node].is_enabled())
+        .collect();
 
     // Scripts above the model can change it, scale it and turn it.
     let mut stand_in = Base::clone(&graph[model]);
@@ -82,29 +97,42 @@ pub(super) fn command(
     add_scripts(&mut stand_in, player);
     let world = math::world_transform(graph, model);
     let ahead = world.column(2);
-    let turned =
-        TransformBuilder::new().with_local_rotation(math::Quat::new(Vec3::y() * ahead.x.atan2(ahead.z)));
-    let character =
-        PivotBuilder::new(BaseBuilder::new().with_name("Character").with_local_transform(turned.build()));
+    let turned = TransformBuilder::new()
+        .with_local_rotation(math::Quat::new(Vec3::y() * ahead.x.atan2(ahead.z)));
+    let character = PivotBuilder::new(
+        BaseBuilder::new()
+            .with_name("Character")
+            .with_local_transform(turned.build()),
+    );
     let character = character.build(graph).to_base();
     let capsule = add_capsule(graph, character, math::position(&world));
     let camera = (!has_camera).then(|| {
-        let camera: Handle<Node> =
-            CameraBuilder::new(BaseBuilder::new().with_name("Camera")).build(graph).to_base();
+        let camera: Handle<Node> = CameraBuilder::new(BaseBuilder::new().with_name("Camera"))
+            .build(graph)
+            .to_base();
         add_script(&mut graph[camera], follow);
         camera
     });
 
     let mut group = CommandGroup::default().with_custom_name("Make Player");
-    let scripts = [SetScripts::to("", character, stand_in), SetScripts::to("", model, Base::default())];
+    let scripts = [
+        SetScripts::to("", character, stand_in),
+        SetScripts::to("", model, Base::default()),
+    ];
     for node in camera.into_iter().chain([capsule]) {
         graph.link_nodes(node, content);
         group.push(AddModelCommand::new(graph.take_reserve_sub_graph(node)));
     }
     scripts.into_iter().for_each(|command| group.push(command));
-    let transform =
-        TransformBuilder::new().with_local_scale(**graph[model].local_transform().scale()).build();
-    group.push(Rearrange { model, parent: character, transform, switched });
+    let transform = TransformBuilder::new()
+        .with_local_scale(**graph[model].local_transform().scale())
+        .build();
+    group.push(Rearrange {
+        model,
+        parent: character,
+        transform,
+        switched,
+    });
     Ok((group, character))
 }
 
@@ -117,29 +145,43 @@ fn add_scripts(node: &mut Base, player: Script) {
     node.try_get_script_mut::<EquipmentManager>()
         .into_iter()
         .for_each(|manager| *manager.humanoids_only = true);
-    node.try_get_script_mut::<ClipPlayer>().into_iter().for_each(|clips| clips.clip.clear());
+    node.try_get_script_mut::<ClipPlayer>()
+        .into_iter()
+        .for_each(|clips| clips.clip.clear());
     add_script(node, player);
 }
 
 /// The engine adds only a script whose type is known.
 fn add_script(node: &mut Base, script: Script) {
     node.add_script(ClipPlayer::default());
-    node.scripts_mut().last().into_iter().for_each(|last| *last = script.clone());
+    node.scripts_mut()
+        .last()
+        .into_iter()
+        .for_each(|last| *last = script.clone());
 }
 
 fn add_capsule(graph: &mut Graph, character: Handle<Node>, place: Vec3) -> Handle<Node> {
-    let shape =
-        ColliderShape::capsule(Vec3::y() * (CLEARANCE + RADIUS), Vec3::y() * (HEIGHT - RADIUS), RADIUS);
+    let shape = ColliderShape::capsule(
+        Vec3::y() * (CLEARANCE + RADIUS),
+        Vec3::y() * (HEIGHT - RADIUS),
+        RADIUS,
+    );
     // With friction it would stick to a wall in mid-jump.
     let collider = ColliderBuilder::new(BaseBuilder::new().with_name("Capsule"))
         .with_shape(shape)
         .with_friction(0.0)
         .with_friction_combine_rule(CoefficientCombineRule::Min);
     let place = TransformBuilder::new().with_local_position(place).build();
-    let base = BaseBuilder::new().with_name("Player").with_local_transform(place);
+    let base = BaseBuilder::new()
+        .with_name("Player")
+        .with_local_transform(place);
     let body = RigidBodyBuilder::new(base.with_child(collider.build(graph)).with_child(character));
     let body = body.with_mass(70.0).with_ccd_enabled(true);
-    body.with_locked_rotations(true).with_can_sleep(false).with_gravity_scale(0.0).build(graph).to_base()
+    body.with_locked_rotations(true)
+        .with_can_sleep(false)
+        .with_gravity_scale(0.0)
+        .build(graph)
+        .to_base()
 }
 
 /// Moves a model to another parent, and switches some nodes off. Doing it again undoes it.

@@ -70,10 +70,26 @@ impl EditorPlugin for Tools {
         let preview = Preview::new(&editor.engine.resource_manager);
         let ui = editor.engine.user_interfaces.first_mut();
         let items = [
-            ("Make Character", uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a602"), Some(Action::MakeCharacter)),
-            ("Make Player", uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a604"), Some(Action::MakePlayer)),
-            ("Add Library Clips", uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a605"), Some(Action::AddClips)),
-            ("Character Panel", uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a603"), None),
+            (
+                "Make Character",
+                uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a602"),
+                Some(Action::MakeCharacter),
+            ),
+            (
+                "Make Player",
+                uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a604"),
+                Some(Action::MakePlayer),
+            ),
+            (
+                "Add Library Clips",
+                uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a605"),
+                Some(Action::AddClips),
+            ),
+            (
+                "Character Panel",
+                uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a603"),
+                None,
+            ),
         ];
         let menu = items.map(|(text, id, action)| {
             let item = create_menu_item(text, id, Vec::new(), &mut ui.build_ctx());
@@ -84,7 +100,11 @@ impl EditorPlugin for Tools {
         let panel = Panel::new(ui);
         first_view::dock_panel(editor);
         self.started = Some(Started {
-            bench: Workbench { preview, pending: None, selected: Handle::NONE },
+            bench: Workbench {
+                preview,
+                pending: None,
+                selected: Handle::NONE,
+            },
             panel,
             menu,
             waiting: VecDeque::new(),
@@ -100,7 +120,9 @@ impl EditorPlugin for Tools {
             Message::DoCommand(command) => command.is_significant(),
             other => matches!(
                 other,
-                Message::UndoCurrentSceneCommand | Message::RedoCurrentSceneCommand | Message::ForceSync
+                Message::UndoCurrentSceneCommand
+                    | Message::RedoCurrentSceneCommand
+                    | Message::ForceSync
             ),
         };
         if let Some(tools) = self.started.as_mut().filter(|_| changes_scene) {
@@ -110,11 +132,16 @@ impl EditorPlugin for Tools {
     }
 
     fn on_ui_message(&mut self, message: &mut UiMessage, editor: &mut Editor) {
-        let Some(tools) = &mut self.started else { return };
+        let Some(tools) = &mut self.started else {
+            return;
+        };
         let ui = editor.engine.user_interfaces.first();
         let mut action = tools.panel.action(message, ui);
         if let Some(MenuItemMessage::Click) = message.data()
-            && let Some((_, chosen)) = tools.menu.iter().find(|(item, _)| message.destination() == *item)
+            && let Some((_, chosen)) = tools
+                .menu
+                .iter()
+                .find(|(item, _)| message.destination() == *item)
         {
             action = chosen.clone();
             tools.panel.open(ui);
@@ -123,16 +150,22 @@ impl EditorPlugin for Tools {
     }
 
     fn on_update(&mut self, editor: &mut Editor, _: ApplicationLoopController) {
-        self.started.iter_mut().for_each(|tools| tools.bench.preview.before_editing(editor));
+        self.started
+            .iter_mut()
+            .for_each(|tools| tools.bench.preview.before_editing(editor));
     }
 
     fn on_post_update(&mut self, editor: &mut Editor, _: ApplicationLoopController) {
-        let Some(tools) = &mut self.started else { return };
+        let Some(tools) = &mut self.started else {
+            return;
+        };
         if self.awaits_first_scene
             && let Some(player) = first_view::player(editor)
         {
             self.awaits_first_scene = false;
-            tools.waiting.extend(player.is_some().then_some(Action::Select(player)));
+            tools
+                .waiting
+                .extend(player.is_some().then_some(Action::Select(player)));
             tools.reveal.start();
         }
         let selected = selection(editor, tools.bench.selected);
@@ -145,7 +178,9 @@ impl EditorPlugin for Tools {
         if !tools.bench.preview.is_ready() || tools.bench.finish_pending(editor).is_some() {
             return;
         }
-        let is_pressed = tools.panel.is_pressed(editor.engine.user_interfaces.first());
+        let is_pressed = tools
+            .panel
+            .is_pressed(editor.engine.user_interfaces.first());
         tools.reveal.advance(editor.engine.user_interfaces.first());
         if let Some(action) = tools.waiting.pop_front() {
             if matches!(action, Action::MakeCharacter | Action::MakePlayer) {
@@ -155,12 +190,17 @@ impl EditorPlugin for Tools {
             tools.stale = true;
         } else if !is_pressed && std::mem::take(&mut tools.stale) {
             let rows = rows::describe(&tools.bench.preview, selected, &tools.notice);
-            tools.panel.show(rows, editor.engine.user_interfaces.first_mut());
+            tools
+                .panel
+                .show(rows, editor.engine.user_interfaces.first_mut());
         }
     }
 
     /// Keeps the editor from idling.
     fn is_in_preview_mode(&self, _: &Editor) -> bool {
-        self.started.as_ref().is_some_and(|tools| tools.bench.preview.is_moving()) || !self.is_settled()
+        self.started
+            .as_ref()
+            .is_some_and(|tools| tools.bench.preview.is_moving())
+            || !self.is_settled()
     }
 }

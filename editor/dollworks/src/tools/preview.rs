@@ -116,10 +116,17 @@ impl Preview {
     /// Returns whether the rehearsal has just become ready.
     pub fn before_drawing(&mut self, editor: &mut Editor, selected: Handle<Node>) -> bool {
         self.notice_reloads(&editor.engine.resource_manager);
-        let current = game_scene(editor)
-            .map(|scene| (scene.scene, scene.scene_content_root, scene.editor_objects_root.to_base()));
+        let current = game_scene(editor).map(|scene| {
+            (
+                scene.scene,
+                scene.scene_content_root,
+                scene.editor_objects_root.to_base(),
+            )
+        });
         let (handle, content, editor_root) = current.unwrap_or_default();
-        let camera = game_scene(editor).map(|scene| scene.camera_controller.camera).unwrap_or_default();
+        let camera = game_scene(editor)
+            .map(|scene| scene.camera_controller.camera)
+            .unwrap_or_default();
         if handle != self.scene {
             let mirror = std::mem::take(&mut self.mirror);
             editor
@@ -133,7 +140,12 @@ impl Preview {
         }
         let was_ready = self.is_ready();
         // The Animation and state machine editors move the scene's own bones, so the scene's own meshes must show.
-        let gives_way = editor.plugins.0.iter().flatten().any(|plugin| plugin.is_in_preview_mode(editor));
+        let gives_way = editor
+            .plugins
+            .0
+            .iter()
+            .flatten()
+            .any(|plugin| plugin.is_in_preview_mode(editor));
         let Ok(scene) = editor.engine.scenes.try_get_mut(handle) else {
             if std::mem::take(&mut self.outdated) {
                 self.stage.set_scene(Scene::new());
@@ -175,17 +187,35 @@ impl Preview {
 
     fn restart(&mut self, scene: &Scene, content: Handle<Node>) {
         // A Crowd Budget runs only to check its settings, so what is under its node needs no mirror.
-        let shows = |script: &Script| scripts::is_previewed(script) && script.cast::<CrowdBudget>().is_none();
-        let subjects = scene.graph.traverse_iter(content).filter(|(_, node)| node.scripts().any(shows));
+        let shows = |script: &Script| {
+            scripts::is_previewed(script) && script.cast::<CrowdBudget>().is_none()
+        };
+        let subjects = scene
+            .graph
+            .traverse_iter(content)
+            .filter(|(_, node)| node.scripts().any(shows));
         self.subjects = subjects.map(|(handle, _)| handle).collect();
         // A scene with none of our scripts is not worth copying.
-        let has_outfit = || scene.graph.traverse_iter(content).any(|(_, node)| node.has_script::<Outfit>());
+        let has_outfit = || {
+            scene
+                .graph
+                .traverse_iter(content)
+                .any(|(_, node)| node.has_script::<Outfit>())
+        };
         let is_item = self.subjects.is_empty() && has_outfit();
         let wanted = is_item || !self.subjects.is_empty();
-        let (mut copy, _) =
-            quietly(|| scene.clone_ex(content, true, &mut |_, _| wanted, &mut |_, _| {}, &mut |_, _, _| {}));
-        self.holder =
-            is_item.then(|| holder::add(&mut copy, content, &self.stage.executor.resource_manager)).flatten();
+        let (mut copy, _) = quietly(|| {
+            scene.clone_ex(
+                content,
+                true,
+                &mut |_, _| wanted,
+                &mut |_, _| {},
+                &mut |_, _, _| {},
+            )
+        });
+        self.holder = is_item
+            .then(|| holder::add(&mut copy, content, &self.stage.executor.resource_manager))
+            .flatten();
         rehearsal::begin(&mut self.stage, copy);
         self.ready = false;
     }
@@ -206,8 +236,11 @@ impl Preview {
                     clips.set_still(false);
                     return clips.start(Play::looped(&name).fade(0.0));
                 }
-                let player = skeleton::find_player(graph, character).map(|player| &mut graph[player]);
-                let Some(player) = player else { return self.motion = Motion::Still };
+                let player =
+                    skeleton::find_player(graph, character).map(|player| &mut graph[player]);
+                let Some(player) = player else {
+                    return self.motion = Motion::Still;
+                };
                 player.set_auto_apply(true);
                 let clip = skeleton::find_clip(player.animations(), &name).unwrap_or_default();
                 skeleton::play_only(player.animations_mut(), clip);
@@ -217,11 +250,17 @@ impl Preview {
                 *graph.physics.enabled = true;
                 let (at, has_ground) = (
                     math::position(&math::world_transform(graph, character)),
-                    graph.linear_iter().any(|node| node.cast::<Collider>().is_some()),
+                    graph
+                        .linear_iter()
+                        .any(|node| node.cast::<Collider>().is_some()),
                 );
                 trial.start(graph, character);
                 if !has_ground {
-                    self.stage.add_block(at - Vec3::y(), Vec3::new(100.0, 1.0, 100.0), Quat::identity());
+                    self.stage.add_block(
+                        at - Vec3::y(),
+                        Vec3::new(100.0, 1.0, 100.0),
+                        Quat::identity(),
+                    );
                 }
             }
         }
@@ -230,7 +269,9 @@ impl Preview {
     /// Puts everything back a while after the ragdoll has stopped, or if it was refused.
     fn watch_trial(&mut self) {
         const TICKS_ON_SHOW: u32 = 90;
-        let Motion::Trial(character, _, ticks) = &mut self.motion else { return };
+        let Motion::Trial(character, _, ticks) = &mut self.motion else {
+            return;
+        };
         let ragdoll = self
             .stage
             .graph()
@@ -253,14 +294,21 @@ impl Preview {
             return false;
         }
         let (copy, mut moved) = (self.stage.graph_mut(), false);
-        for node in self.subjects.iter().flat_map(|&subject| math::ancestors(scene, subject)) {
+        for node in self
+            .subjects
+            .iter()
+            .flat_map(|&subject| math::ancestors(scene, subject))
+        {
             let wanted = scene[node].local_transform();
-            let Ok(own) = copy.try_get_node_mut(node) else { continue };
+            let Ok(own) = copy.try_get_node_mut(node) else {
+                continue;
+            };
             let taller = skeleton::height_factor(own) / skeleton::height_factor(&scene[node]);
             let mut wanted = wanted.clone();
             wanted.set_scale(**wanted.scale() * taller);
             if !own.has_script::<BoneAttachment>()
-                && own.local_transform().matrix().map(f32::to_bits) != wanted.matrix().map(f32::to_bits)
+                && own.local_transform().matrix().map(f32::to_bits)
+                    != wanted.matrix().map(f32::to_bits)
             {
                 (*own.local_transform_mut(), moved) = (wanted, true);
             }
@@ -276,18 +324,24 @@ impl Preview {
                     .filter(|(_, node)| node.cast::<Mesh>().is_some())
                     .map(|(mesh, _)| mesh)
                     .collect();
-                meshes.into_iter().for_each(|mesh| self.masks.hide(scene, mesh));
+                meshes
+                    .into_iter()
+                    .for_each(|mesh| self.masks.hide(scene, mesh));
             }
         }
     }
 
     fn notice_reloads(&mut self, resources: &ResourceManager) {
         for event in self.reloads.try_iter().collect::<Vec<_>>() {
-            let ResourceEvent::Reloaded(resource) = event else { continue };
+            let ResourceEvent::Reloaded(resource) = event else {
+                continue;
+            };
             dollworks::forget_plans();
             self.outdated = true;
             // The engine updates scenes from a changed model, but not the prefabs that hold it.
-            let Some(model) = resource.try_cast::<Model>() else { continue };
+            let Some(model) = resource.try_cast::<Model>() else {
+                continue;
+            };
             let holds = |prefab: &ModelResource| {
                 let prefab = prefab.data_ref();
                 prefab.as_loaded_ref().is_some_and(|prefab| {

@@ -26,15 +26,22 @@ impl Reveal {
     }
 
     pub fn advance(&mut self, ui: &UserInterface) {
-        let Some(left) = self.0.checked_sub(1) else { return };
+        let Some(left) = self.0.checked_sub(1) else {
+            return;
+        };
         self.0 = left;
-        for (script, _) in ui.nodes().pair_iter().filter(|own| own.1.cast::<ScriptPropertyEditor>().is_some())
+        for (script, _) in ui
+            .nodes()
+            .pair_iter()
+            .filter(|own| own.1.cast::<ScriptPropertyEditor>().is_some())
         {
             if left == Self::FOLD {
-                let expander = ui.find_handle_up(script, &mut |own| own.cast::<Expander>().is_some());
+                let expander =
+                    ui.find_handle_up(script, &mut |own| own.cast::<Expander>().is_some());
                 ui.send(expander, ExpanderMessage::Expand(false));
             } else if left == 0 {
-                let viewer = ui.find_handle_up(script, &mut |own| own.cast::<ScrollViewer>().is_some());
+                let viewer =
+                    ui.find_handle_up(script, &mut |own| own.cast::<ScrollViewer>().is_some());
                 return ui.send(viewer, ScrollViewerMessage::ScrollToEnd);
             }
         }

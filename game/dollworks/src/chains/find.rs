@@ -47,11 +47,18 @@ struct Survey {
 
 pub(super) fn find(host: &Rig, model: Model) -> Chains {
     let Model { rig, ids, pose, .. } = model;
-    let mut chains = Chains { subject: model.subject.into(), ..Chains::default() };
+    let mut chains = Chains {
+        subject: model.subject.into(),
+        ..Chains::default()
+    };
     let mut places: Vec<Option<usize>> = vec![None; ids.len()];
-    let local = |bone: &Bone| math::inverse(&pose(&rig.bones[bone.parent.unwrap_or(0)])) * pose(bone);
+    let local =
+        |bone: &Bone| math::inverse(&pose(&rig.bones[bone.parent.unwrap_or(0)])) * pose(bone);
     for (source, bone) in rig.bones.iter().enumerate().filter(|own| ids[own.0] != 0) {
-        let (parent, made) = (bone.parent.and_then(|own| places[own]), LocalPose::from_matrix(&local(bone)));
+        let (parent, made) = (
+            bone.parent.and_then(|own| places[own]),
+            LocalPose::from_matrix(&local(bone)),
+        );
         let (carrier, rest) = match parent {
             Some(parent) => (chains.bones[parent].carrier, made),
             None => {
@@ -75,7 +82,11 @@ pub(super) fn find(host: &Rig, model: Model) -> Chains {
             written: None,
         });
     }
-    model.vrm.iter().flat_map(|vrm| &vrm.faults).for_each(|why| chains.report(why));
+    model
+        .vrm
+        .iter()
+        .flat_map(|vrm| &vrm.faults)
+        .for_each(|why| chains.report(why));
     if chains.is_empty() {
         return chains;
     }
@@ -83,12 +94,27 @@ pub(super) fn find(host: &Rig, model: Model) -> Chains {
     let survey = survey(&model, &places, chains.bones.len());
     for place in 0..chains.bones.len() {
         let (source, skin) = (chains.bones[place].source, &survey.skin[place]);
-        let children = || rig.joints().filter(|&own| rig.bones[own].parent == Some(source));
+        let children = || {
+            rig.joints()
+                .filter(|&own| rig.bones[own].parent == Some(source))
+        };
         let branches: Vec<_> = children().filter(|&own| ids[own] != 0).collect();
-        let ends = if branches.is_empty() { children().collect() } else { branches.clone() };
-        let to_ends = ends.iter().map(|&own| math::position(&local(&rig.bones[own]))).sum::<Vec3>();
-        let written = model.vrm.as_ref().and_then(|vrm| vrm.joints.iter().find(|own| own.bone == source));
-        let is_carried = chains.bones[place].parent.is_some_and(|own| chains.bones[own].can_swing);
+        let ends = if branches.is_empty() {
+            children().collect()
+        } else {
+            branches.clone()
+        };
+        let to_ends = ends
+            .iter()
+            .map(|&own| math::position(&local(&rig.bones[own])))
+            .sum::<Vec3>();
+        let written = model
+            .vrm
+            .as_ref()
+            .and_then(|vrm| vrm.joints.iter().find(|own| own.bone == source));
+        let is_carried = chains.bones[place]
+            .parent
+            .is_some_and(|own| chains.bones[own].can_swing);
         let bone = &mut chains.bones[place];
         bone.tail = match written {
             Some(joint) => joint.tail,
@@ -96,7 +122,8 @@ pub(super) fn find(host: &Rig, model: Model) -> Chains {
             None => to_ends / ends.len() as f32,
         };
         // A bone that only holds chains would swing them all as one.
-        bone.can_swing = written.is_some() || branches.len() < 3 && (is_carried || !skin.is_empty());
+        bone.can_swing =
+            written.is_some() || branches.len() < 3 && (is_carried || !skin.is_empty());
     }
     limit(host, &mut chains);
     sheets::link(host, &mut chains, &survey.joined);
@@ -109,13 +136,26 @@ pub(super) fn find(host: &Rig, model: Model) -> Chains {
 
 fn survey(model: &Model, places: &[Option<usize>], count: usize) -> Survey {
     const FELT: f32 = 0.2;
-    let mut survey = Survey { skin: vec![Vec::new(); count], joined: Vec::new() };
-    for skin in model.skins.iter().filter(|skin| skin.joints.iter().any(|own| places[own.bone].is_some())) {
+    let mut survey = Survey {
+        skin: vec![Vec::new(); count],
+        joined: Vec::new(),
+    };
+    for skin in model
+        .skins
+        .iter()
+        .filter(|skin| skin.joints.iter().any(|own| places[own.bone].is_some()))
+    {
         let geometry = Geometry::read(&skin.data);
         let movers = geometry.vertices.iter().map(|vertex| {
-            let weights: Vec<_> = if skin.rigid { vec![(0, 1.0)] } else { influences(vertex).collect() };
-            let joints =
-                weights.into_iter().filter(|own| own.1 > FELT).filter_map(|own| skin.joints.get(own.0));
+            let weights: Vec<_> = if skin.rigid {
+                vec![(0, 1.0)]
+            } else {
+                influences(vertex).collect()
+            };
+            let joints = weights
+                .into_iter()
+                .filter(|own| own.1 > FELT)
+                .filter_map(|own| skin.joints.get(own.0));
             let note = |joint: &Joint| {
                 let place = places[joint.bone]?;
                 survey.skin[place].push(math::point(&joint.inverse_bind, vertex.position));
@@ -126,9 +166,9 @@ fn survey(model: &Model, places: &[Option<usize>], count: usize) -> Survey {
         let movers: Vec<_> = movers.collect();
         for triangle in &geometry.triangles {
             let bones = || triangle.iter().flat_map(|&corner| &movers[corner as usize]);
-            survey
-                .joined
-                .extend(bones().flat_map(|&a| bones().filter(move |&&b| a < b).map(move |&b| [a, b])));
+            survey.joined.extend(
+                bones().flat_map(|&a| bones().filter(move |&&b| a < b).map(move |&b| [a, b])),
+            );
         }
     }
     survey.joined.sort();
@@ -138,7 +178,11 @@ fn survey(model: &Model, places: &[Option<usize>], count: usize) -> Survey {
 
 fn skin_end(skin: &[Vec3]) -> Vec3 {
     let along = math::direction(skin.iter().sum()).unwrap_or_default();
-    along * skin.iter().map(|vertex| vertex.dot(&along)).fold(0.0, f32::max)
+    along
+        * skin
+            .iter()
+            .map(|vertex| vertex.dot(&along))
+            .fold(0.0, f32::max)
 }
 
 fn limit(host: &Rig, chains: &mut Chains) {
@@ -173,10 +217,13 @@ fn choose(host: &Rig, chains: &mut Chains, starts: bool) {
         let top = &chains.bones[chain[0]];
         let length = |&end: &usize| {
             let path = chains.upwards(end).filter(|own| chain.contains(own));
-            path.map(|own| (spans[own][1] - spans[own][0]).norm() / size).sum()
+            path.map(|own| (spans[own][1] - spans[own][0]).norm() / size)
+                .sum()
         };
         let length = chain.iter().map(length).fold(0.0, f32::max);
-        let hint = chains.upwards(chain[0]).find_map(|own| hanging::hint(&chains.bones[own].name));
+        let hint = chains
+            .upwards(chain[0])
+            .find_map(|own| hanging::hint(&chains.bones[own].name));
         let is_on_head = host.role_over(top.carrier) == Some(Role::Head);
         let drop = (spans[chain[0]][0] - spans[chain[chain.len() - 1]][1]).dot(&up) / size;
         let preset = match hint {
@@ -190,13 +237,20 @@ fn choose(host: &Rig, chains: &mut Chains, starts: bool) {
         };
         // A lone bone with no telling name is more often a visor or a bag.
         let is_meant = hint.is_some() || preset == SpringPreset::Skirt || chain.len() > 1;
-        let tuning =
-            Tuning::of(preset, length, size).filter(|_| starts && is_meant && length > SHORTEST_CHAIN);
+        let tuning = Tuning::of(preset, length, size)
+            .filter(|_| starts && is_meant && length > SHORTEST_CHAIN);
         // Cloth that goes with a leg would slide up it.
-        let is_on_leg = Role::LEGS.as_flattened().iter().any(|&own| host.role_over(top.carrier) == Some(own));
-        let tuning = tuning.map(|own| Tuning { slackens: own.slackens && !is_on_leg, ..own });
+        let is_on_leg = Role::LEGS
+            .as_flattened()
+            .iter()
+            .any(|&own| host.role_over(top.carrier) == Some(own));
+        let tuning = tuning.map(|own| Tuning {
+            slackens: own.slackens && !is_on_leg,
+            ..own
+        });
         for &place in &chain {
-            (chains.bones[place].natural, chains.bones[place].tuning) = ((preset, length), tuning.clone());
+            (chains.bones[place].natural, chains.bones[place].tuning) =
+                ((preset, length), tuning.clone());
         }
     }
 }
@@ -205,18 +259,32 @@ fn take_written(chains: &mut Chains, vrm: &Vrm, model: &Model, places: &[Option<
     let collider = |own: &WrittenCollider| {
         let (bone, to_bone) = (model.place)(own.bone);
         let ends = own.ends.map(|end| math::point(&to_bone, end));
-        WrittenCollider { bone, ends, radius: own.radius * model.scale, side: own.side }
+        WrittenCollider {
+            bone,
+            ends,
+            radius: own.radius * model.scale,
+            side: own.side,
+        }
     };
     (chains.colliders, chains.links) = (vrm.colliders.iter().map(collider).collect(), Vec::new());
     for joint in &vrm.joints {
-        let Some(bone) = places[joint.bone].map(|own| &mut chains.bones[own]).filter(|own| own.can_swing)
+        let Some(bone) = places[joint.bone]
+            .map(|own| &mut chains.bones[own])
+            .filter(|own| own.can_swing)
         else {
             continue;
         };
-        let Tuning { stiffness, pull, .. } = joint.tuning;
+        let Tuning {
+            stiffness, pull, ..
+        } = joint.tuning;
         let slackens = bone.natural.0 != SpringPreset::Stiff && !hanging::is_anatomy(&bone.name);
         let (stiffness, pull) = (stiffness * model.scale, pull * model.scale);
-        bone.tuning = Some(Tuning { stiffness, pull, slackens, ..joint.tuning });
+        bone.tuning = Some(Tuning {
+            stiffness,
+            pull,
+            slackens,
+            ..joint.tuning
+        });
         bone.written = Some(Written {
             radius: joint.written.radius * model.scale,
             colliders: joint.written.colliders.clone(),

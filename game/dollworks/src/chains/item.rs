@@ -18,26 +18,52 @@ use fyrox::scene::graph::Graph;
 use std::sync::Arc;
 
 /// `part` is the item's model in `graph`, and `name` is what a problem calls it.
-pub(crate) fn of_item(host: &Rig, fit: &Fit, (graph, part): (&Graph, &Skeleton), name: &str) -> Arc<Chains> {
+pub(crate) fn of_item(
+    host: &Rig,
+    fit: &Fit,
+    (graph, part): (&Graph, &Skeleton),
+    name: &str,
+) -> Arc<Chains> {
     let rig = &*fit.part;
-    let skins: Vec<_> =
-        rig.skins.iter().filter(|skin| fit.meshes.iter().any(|own| own.node == skin.mesh)).collect();
+    let skins: Vec<_> = rig
+        .skins
+        .iter()
+        .filter(|skin| fit.meshes.iter().any(|own| own.node == skin.mesh))
+        .collect();
     let place = |bone: usize| {
         let carrier = fit.carriers[bone];
-        (carrier, math::inverse(&host.bones[carrier].bind) * fit.placements[bone] * rig.bones[bone].bind)
+        (
+            carrier,
+            math::inverse(&host.bones[carrier].bind) * fit.placements[bone] * rig.bones[bone].bind,
+        )
     };
     let (ids, scale) = (&fit.own_bones, fit.scale);
-    let vrm = ids.iter().any(|&id| id != 0).then(|| vrm::read(graph, part)).flatten();
-    let model =
-        Model { rig, subject: name, skins: &skins, ids, pose: |bone| bone.bind, place: &place, scale, vrm };
+    let vrm = ids
+        .iter()
+        .any(|&id| id != 0)
+        .then(|| vrm::read(graph, part))
+        .flatten();
+    let model = Model {
+        rig,
+        subject: name,
+        skins: &skins,
+        ids,
+        pose: |bone| bone.bind,
+        place: &place,
+        scale,
+        vrm,
+    };
     let mut chains = find(host, model);
     if let Some(player) = find_player(graph, part.root()).filter(|_| !chains.is_empty()) {
         let bones: Vec<_> = chains.bones.iter().map(|bone| bone.source).collect();
         let clips = pose::own_clips(graph[player].animations().iter(), part, &bones);
-        chains.clips = clips.into_iter().map(|(name, clip)| (name, Arc::new(clip))).collect();
+        chains.clips = clips
+            .into_iter()
+            .map(|(name, clip)| (name, Arc::new(clip)))
+            .collect();
         // An item that is cut out of a whole character has that one's many clips.
-        chains.clip =
-            (graph[player].animations().iter().count() == 1 && chains.clips.len() == 1).then_some(0);
+        chains.clip = (graph[player].animations().iter().count() == 1 && chains.clips.len() == 1)
+            .then_some(0);
     }
     Arc::new(chains.sealed())
 }
@@ -57,13 +83,16 @@ pub(crate) fn set_for_item(
     // Another body may lack a bone that this one has.
     let is_matched = |name: &str| {
         let named = matching(fit.part.bones.iter().map(|bone| bone.name.as_str()), name);
-        named
-            .into_iter()
-            .any(|bone| fit.matching.bones[bone].is_some() && fit.part.humanoid.role(bone).is_none())
+        named.into_iter().any(|bone| {
+            fit.matching.bones[bone].is_some() && fit.part.humanoid.role(bone).is_none()
+        })
     };
     let mut problems = own.set(host, ("Springs", springs), is_matched);
     if !clip.trim().is_empty() && !own.is_empty() {
-        own.clip = own.clips.iter().position(|own| names::key(&own.0) == names::key(clip));
+        own.clip = own
+            .clips
+            .iter()
+            .position(|own| names::key(&own.0) == names::key(clip));
         if own.clip.is_none() {
             let clips = listed(own.clips.iter().map(|own| &own.0));
             let message = format!(
@@ -83,14 +112,23 @@ pub(crate) fn follow_tailoring(
     made: &[Bound],
     now: &[Bound],
 ) -> Arc<Chains> {
-    if chains.is_empty() || made.iter().map(|own| &own.0).eq(now.iter().map(|own| &own.0)) {
+    if chains.is_empty()
+        || made
+            .iter()
+            .map(|own| &own.0)
+            .eq(now.iter().map(|own| &own.0))
+    {
         return chains.clone();
     }
     let (made, now) = (points(host, made), points(host, now));
     let near = (0.02 * size(host)).powi(2);
     let moved = |at: Vec3| {
         let (mut sum, mut total) = (Vec3::zeros(), f32::MIN_POSITIVE);
-        for (made, now) in made.iter().zip(&now).filter(|own| math::is_finite(&(own.1 - own.0))) {
+        for (made, now) in made
+            .iter()
+            .zip(&now)
+            .filter(|own| math::is_finite(&(own.1 - own.0)))
+        {
             let weight = (near / ((made - at).norm_squared() + near)).powi(3);
             (sum, total) = (sum + (now - made) * weight, total + weight);
         }
@@ -98,8 +136,11 @@ pub(crate) fn follow_tailoring(
     };
     let (mut own, mut binds) = ((**chains).clone(), Vec::<Mat4>::new());
     for (bone, span) in own.bones.iter_mut().zip(chains.spans(host)) {
-        let ([head, tail], above) =
-            (span.map(moved), bone.parent.map_or(host.bones[bone.carrier].bind, |own| binds[own]));
+        let ([head, tail], above) = (
+            span.map(moved),
+            bone.parent
+                .map_or(host.bones[bone.carrier].bind, |own| binds[own]),
+        );
         bone.rest.position = math::point(&math::inverse(&above), head);
         binds.push(above * bone.rest.matrix());
         bone.tail = math::point(&math::inverse(&binds[binds.len() - 1]), tail);

@@ -9,7 +9,9 @@ use crate::{
 use fyrox::{
     core::{pool::Handle, reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*},
     graph::SceneGraph,
-    scene::{base::BaseBuilder, graph::Graph, node::Node, pivot::PivotBuilder, transform::Transform},
+    scene::{
+        base::BaseBuilder, graph::Graph, node::Node, pivot::PivotBuilder, transform::Transform,
+    },
     script::ScriptTrait,
 };
 use std::sync::Arc;
@@ -38,9 +40,16 @@ pub(crate) struct KeptBones {
 impl ScriptTrait for KeptBones {}
 
 /// The kept bones of all that the host wears, whoever put it on.
-pub(crate) fn kept_on<'a>(graph: &'a Graph, host: &Skeleton) -> impl Iterator<Item = &'a Kept> + use<'a> {
-    let children = graph.try_get_node(host.root()).map_or(&[][..], |root| root.children());
-    children.iter().filter_map(|&child| graph[child].try_get_script::<KeptBones>()?.kept.as_ref())
+pub(crate) fn kept_on<'a>(
+    graph: &'a Graph,
+    host: &Skeleton,
+) -> impl Iterator<Item = &'a Kept> + use<'a> {
+    let children = graph
+        .try_get_node(host.root())
+        .map_or(&[][..], |root| root.children());
+    children
+        .iter()
+        .filter_map(|&child| graph[child].try_get_script::<KeptBones>()?.kept.as_ref())
 }
 
 impl Kept {
@@ -54,19 +63,34 @@ impl Kept {
     ) -> Self {
         let to_bones = chains.binds(&host.rig).iter().map(math::inverse).collect();
         let base = |name: &str| BaseBuilder::new().with_name(name).with_tag(tag.into());
-        let note = base("Kept bones").with_enabled(false).with_script(KeptBones::default());
+        let note = base("Kept bones")
+            .with_enabled(false)
+            .with_script(KeptBones::default());
         let note = nodes::add_child(graph, host.root(), PivotBuilder::new(note).build_node());
-        let mut kept = Self { chains: chains.clone(), nodes: Vec::new(), note, to_bones };
+        let mut kept = Self {
+            chains: chains.clone(),
+            nodes: Vec::new(),
+            note,
+            to_bones,
+        };
         for (place, bone) in chains.bones.iter().enumerate() {
             let anchor = anchors.iter().find(|own| own.own_bone == bone.id);
-            let inverse_bind =
-                anchor.map_or(kept.to_bones[place], |own| kept.inverse_bind(&host.rig, place, own));
+            let inverse_bind = anchor.map_or(kept.to_bones[place], |own| {
+                kept.inverse_bind(&host.rig, place, own)
+            });
             let mut local = Transform::identity();
             bone.rest.apply(&mut local);
-            let base =
-                base(&bone.name).with_local_transform(local).with_inv_bind_pose_transform(inverse_bind);
-            let parent = bone.parent.map_or(host.nodes[bone.carrier], |own| kept.nodes[own]);
-            kept.nodes.push(nodes::add_child(graph, parent, PivotBuilder::new(base).build_node()));
+            let base = base(&bone.name)
+                .with_local_transform(local)
+                .with_inv_bind_pose_transform(inverse_bind);
+            let parent = bone
+                .parent
+                .map_or(host.nodes[bone.carrier], |own| kept.nodes[own]);
+            kept.nodes.push(nodes::add_child(
+                graph,
+                parent,
+                PivotBuilder::new(base).build_node(),
+            ));
         }
         graph[note]
             .try_get_script_mut::<KeptBones>()
@@ -76,7 +100,9 @@ impl Kept {
     }
 
     fn inverse_bind(&self, host: &Rig, place: usize, anchor: &Anchor) -> Mat4 {
-        self.to_bones[place] * host.bones[anchor.host_bone].bind * anchor.inverse_bind.unwrap_or_default()
+        self.to_bones[place]
+            * host.bones[anchor.host_bone].bind
+            * anchor.inverse_bind.unwrap_or_default()
     }
 
     fn place(&self, id: u32) -> Option<usize> {

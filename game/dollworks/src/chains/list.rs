@@ -89,7 +89,13 @@ pub(super) fn matching<'a>(all: impl Iterator<Item = &'a str>, wanted: &str) -> 
     let (keys, wanted): (Vec<_>, _) = (all.map(names::key).collect(), names::key(wanted));
     let is_exact = !wanted.is_empty() && keys.contains(&wanted);
     (0..keys.len())
-        .filter(|&own| if is_exact { keys[own] == wanted } else { keys[own].contains(&wanted) })
+        .filter(|&own| {
+            if is_exact {
+                keys[own] == wanted
+            } else {
+                keys[own].contains(&wanted)
+            }
+        })
         .collect()
 }
 
@@ -104,7 +110,8 @@ impl Chains {
 
     /// Call it after any change.
     pub(super) fn sealed(mut self) -> Self {
-        self.id = fyrox::fxhash::hash64(&format!("{:?}", (&self.bones, &self.colliders, self.clip)));
+        self.id =
+            fyrox::fxhash::hash64(&format!("{:?}", (&self.bones, &self.colliders, self.clip)));
         self
     }
 
@@ -118,7 +125,9 @@ impl Chains {
         let mut binds: Vec<Mat4> = Vec::with_capacity(self.bones.len());
         for bone in &self.bones {
             binds.push(
-                bone.parent.map_or(host.bones[bone.carrier].bind, |own| binds[own]) * bone.rest.matrix(),
+                bone.parent
+                    .map_or(host.bones[bone.carrier].bind, |own| binds[own])
+                    * bone.rest.matrix(),
             );
         }
         binds
@@ -126,7 +135,9 @@ impl Chains {
 
     /// Each bone's joint and far end, in the same space.
     pub(super) fn spans(&self, host: &Rig) -> Vec<[Vec3; 2]> {
-        let span = |(bind, bone): (&Mat4, &ChainBone)| [math::position(bind), math::point(bind, bone.tail)];
+        let span = |(bind, bone): (&Mat4, &ChainBone)| {
+            [math::position(bind), math::point(bind, bone.tail)]
+        };
         self.binds(host).iter().zip(&self.bones).map(span).collect()
     }
 
@@ -134,10 +145,16 @@ impl Chains {
     pub fn reach(&self, host: &Rig) -> f32 {
         let (spans, middle) = (self.spans(host), host.reach().0);
         let path = |bone: usize| {
-            let body = host.upwards(self.bones[bone].carrier).take_while(|&own| host.is_under(own, middle));
+            let body = host
+                .upwards(self.bones[bone].carrier)
+                .take_while(|&own| host.is_under(own, middle));
             let joints = self.upwards(bone).map(|own| spans[own][0]);
             let joints = joints.chain(body.chain([middle]).map(|own| host.bind_position(own)));
-            joints.fold((0.0, spans[bone][1]), |(sum, last), own| (sum + (own - last).norm(), own)).0
+            joints
+                .fold((0.0, spans[bone][1]), |(sum, last), own| {
+                    (sum + (own - last).norm(), own)
+                })
+                .0
         };
         (0..spans.len()).map(path).fold(0.0, f32::max)
     }
@@ -170,7 +187,11 @@ impl Chains {
             });
             if let Some(why) = spring.check().err().or(unknown) {
                 let message = format!("in {setting}, \"{name}\" is wrong: {why}");
-                problems.push(Problem::new(ProblemKind::BadSetting, &self.subject, message));
+                problems.push(Problem::new(
+                    ProblemKind::BadSetting,
+                    &self.subject,
+                    message,
+                ));
                 continue;
             }
             for place in 0..self.bones.len() {
@@ -178,11 +199,14 @@ impl Chains {
                     continue;
                 }
                 let bone = &mut self.bones[place];
-                let of = |preset| Tuning::of(preset, bone.natural.1, size(host)).filter(|_| bone.can_swing);
+                let of = |preset| {
+                    Tuning::of(preset, bone.natural.1, size(host)).filter(|_| bone.can_swing)
+                };
                 let tuning = match spring.preset {
-                    SpringPreset::Automatic => {
-                        bone.tuning.clone().or_else(|| of(bone.natural.0).filter(|_| !name.is_empty()))
-                    }
+                    SpringPreset::Automatic => bone
+                        .tuning
+                        .clone()
+                        .or_else(|| of(bone.natural.0).filter(|_| !name.is_empty())),
                     preset => of(preset),
                 };
                 bone.tuning = tuning.map(|tuning| tuning.times(spring));

@@ -83,17 +83,32 @@ pub(super) static PLANS: Cache<Key, Plan> = Cache::new();
 impl Plan {
     /// An item that has a clip called `clip` plays that.
     pub fn shared(host: &Arc<Rig>, all: &[&Chains], clip: &str, shape: &BodyShape) -> Arc<Self> {
-        let key = (host.id, all.iter().map(|own| own.id).collect(), names::key(clip), shape.build());
+        let key = (
+            host.id,
+            all.iter().map(|own| own.id).collect(),
+            names::key(clip),
+            shape.build(),
+        );
         PLANS.get_or_make(key, || {
             let is_needed = all.iter().any(|own| !own.is_empty());
-            let body = is_needed.then(|| RagdollPlan::shared(host, &[], "").ok()).flatten();
-            Self::new(host, all, clip, body.map(|body| body.shaped(host, shape)).as_deref())
+            let body = is_needed
+                .then(|| RagdollPlan::shared(host, &[], "").ok())
+                .flatten();
+            Self::new(
+                host,
+                all,
+                clip,
+                body.map(|body| body.shaped(host, shape)).as_deref(),
+            )
         })
     }
 
     fn new(host: &Rig, all: &[&Chains], clip: &str, body: Option<&RagdollPlan>) -> Self {
         let up = host.humanoid.stance(host).unwrap_or_default() * Vec3::y();
-        let mut plan = Self { size: size(host), ..Self::default() };
+        let mut plan = Self {
+            size: size(host),
+            ..Self::default()
+        };
         // Until the frames are known, `carriers` and each `centre` have the host's bones, and `parent` is a joint.
         let mut is_top = Vec::new();
         for (set, &chains) in all.iter().enumerate() {
@@ -107,29 +122,45 @@ impl Plan {
                 .map(|own| chains.bones[own].tuning.is_some() || is_played(own))
                 .collect();
             for bone in (0..moves.len()).rev() {
-                chains.bones[bone].parent.into_iter().for_each(|parent| moves[parent] |= moves[bone]);
+                chains.bones[bone]
+                    .parent
+                    .into_iter()
+                    .for_each(|parent| moves[parent] |= moves[bone]);
             }
-            let (binds, spans, mut places) = (chains.binds(host), chains.spans(host), vec![0; moves.len()]);
+            let (binds, spans, mut places) =
+                (chains.binds(host), chains.spans(host), vec![0; moves.len()]);
             for (bone, own) in chains.bones.iter().enumerate().filter(|own| moves[own.0]) {
                 let (carrier, first) = (&host.bones[own.carrier].bind, plan.contacts.len());
-                let spring = own.tuning.clone().filter(|_| !is_played(bone)).map(|tuning| {
-                    plan.contacts.extend(plan.colliders.contacts(
-                        host,
-                        body,
-                        &Place { chains, bone, spans: &spans },
-                    ));
-                    let to_parent = math::inverse(own.parent.map_or(carrier, |parent| &binds[parent]));
-                    JointSpring {
-                        arm: simd::vector(own.rest.matrix().transform_vector(&own.tail)),
-                        tail: simd::vector(math::point(&math::inverse(carrier), spans[bone][1])),
-                        down: simd::vector(to_parent.transform_vector(&-up)),
-                        cone: tuning.cone.sin_cos(),
-                        contacts: first..plan.contacts.len(),
-                        centre: own.written.as_ref().and_then(|own| own.centre),
-                        is_written: tuning.preset == SpringPreset::Automatic,
-                        tuning,
-                    }
-                });
+                let spring = own
+                    .tuning
+                    .clone()
+                    .filter(|_| !is_played(bone))
+                    .map(|tuning| {
+                        plan.contacts.extend(plan.colliders.contacts(
+                            host,
+                            body,
+                            &Place {
+                                chains,
+                                bone,
+                                spans: &spans,
+                            },
+                        ));
+                        let to_parent =
+                            math::inverse(own.parent.map_or(carrier, |parent| &binds[parent]));
+                        JointSpring {
+                            arm: simd::vector(own.rest.matrix().transform_vector(&own.tail)),
+                            tail: simd::vector(math::point(
+                                &math::inverse(carrier),
+                                spans[bone][1],
+                            )),
+                            down: simd::vector(to_parent.transform_vector(&-up)),
+                            cone: tuning.cone.sin_cos(),
+                            contacts: first..plan.contacts.len(),
+                            centre: own.written.as_ref().and_then(|own| own.centre),
+                            is_written: tuning.preset == SpringPreset::Automatic,
+                            tuning,
+                        }
+                    });
                 if !plan.carriers.contains(&own.carrier) {
                     plan.carriers.push(own.carrier);
                 }
@@ -139,7 +170,11 @@ impl Plan {
                     id: own.id,
                     source: (set, bone),
                     parent: own.parent.map_or(0, |parent| places[parent]),
-                    carrier: plan.carriers.iter().position(|&known| known == own.carrier).unwrap_or(0),
+                    carrier: plan
+                        .carriers
+                        .iter()
+                        .position(|&known| known == own.carrier)
+                        .unwrap_or(0),
                     has_children: chains
                         .bones
                         .iter()
@@ -151,23 +186,36 @@ impl Plan {
             }
             let swings = |&own: &usize| chains.bones[own].tuning.is_some() && !is_played(own);
             let links = chains.links.iter().filter(|link| link.iter().all(swings));
-            plan.links
-                .extend(links.map(|&[a, b]| ([places[a], places[b]], (spans[a][1] - spans[b][1]).norm())));
-            plan.clips.extend(clip.map(|clip| Playing {
-                clip: clip.clone(),
-                made: chains.bones.iter().map(|own| own.made).collect(),
-                joints:
-                    (0..moves.len()).filter(|&own| is_played(own)).map(|own| (places[own], own)).collect(),
+            plan.links.extend(
+                links.map(|&[a, b]| ([places[a], places[b]], (spans[a][1] - spans[b][1]).norm())),
+            );
+            plan.clips.extend(clip.map(|clip| {
+                Playing {
+                    clip: clip.clone(),
+                    made: chains.bones.iter().map(|own| own.made).collect(),
+                    joints: (0..moves.len())
+                        .filter(|&own| is_played(own))
+                        .map(|own| (places[own], own))
+                        .collect(),
+                }
             }));
         }
         if !plan.joints.is_empty() {
-            let lowest = host.bind_vertices().iter().map(|own| own.1.dot(&up)).reduce(f32::min);
+            let lowest = host
+                .bind_vertices()
+                .iter()
+                .map(|own| own.1.dot(&up))
+                .reduce(f32::min);
             plan.floor = [up * lowest.unwrap_or(0.0), up].map(simd::vector);
             plan.feet = [Role::LeftFoot, Role::RightFoot]
                 .into_iter()
                 .filter_map(|own| host.humanoid.bone(own))
                 .collect();
-            plan.has_written = plan.joints.iter().flat_map(|own| &own.spring).any(|own| own.is_written);
+            plan.has_written = plan
+                .joints
+                .iter()
+                .flat_map(|own| &own.spring)
+                .any(|own| own.is_written);
             plan.number_frames(host, &is_top);
         }
         plan
@@ -175,22 +223,41 @@ impl Plan {
 
     fn number_frames(&mut self, host: &Rig, is_top: &[bool]) {
         let Colliders { shapes, legs } = &self.colliders;
-        let centres = self.joints.iter().filter_map(|own| own.spring.as_ref()?.centre);
-        let mut used: Vec<_> =
-            shapes.iter().map(|own| own.0).chain(legs.iter().flat_map(|own| own.bones)).collect();
+        let centres = self
+            .joints
+            .iter()
+            .filter_map(|own| own.spring.as_ref()?.centre);
+        let mut used: Vec<_> = shapes
+            .iter()
+            .map(|own| own.0)
+            .chain(legs.iter().flat_map(|own| own.bones))
+            .collect();
         used.extend(centres.chain(self.carriers.iter().copied()));
         self.places = vec![0; host.bones.len()];
-        for (bone, _) in
-            host.at_or_above(|bone| used.contains(&bone)).into_iter().enumerate().filter(|own| own.1)
+        for (bone, _) in host
+            .at_or_above(|bone| used.contains(&bone))
+            .into_iter()
+            .enumerate()
+            .filter(|own| own.1)
         {
             self.places[bone] = self.frames.len();
-            self.frames.push((bone, self.places[host.bones[bone].parent.unwrap_or(0)]));
+            self.frames
+                .push((bone, self.places[host.bones[bone].parent.unwrap_or(0)]));
         }
-        self.carriers.iter_mut().for_each(|own| *own = self.places[*own]);
+        self.carriers
+            .iter_mut()
+            .for_each(|own| *own = self.places[*own]);
         for (joint, &is_top) in self.joints.iter_mut().zip(is_top) {
-            joint.parent =
-                if is_top { self.carriers[joint.carrier] } else { self.frames.len() + joint.parent };
-            joint.spring.iter_mut().flat_map(|own| &mut own.centre).for_each(|own| *own = self.places[*own]);
+            joint.parent = if is_top {
+                self.carriers[joint.carrier]
+            } else {
+                self.frames.len() + joint.parent
+            };
+            joint
+                .spring
+                .iter_mut()
+                .flat_map(|own| &mut own.centre)
+                .for_each(|own| *own = self.places[*own]);
         }
     }
 
@@ -202,18 +269,31 @@ impl Plan {
     pub fn moving(&self, all: &[&Chains]) -> Vec<MovingJoint> {
         let joints = self.joints.iter().enumerate().filter_map(|(place, joint)| {
             let own = &all[joint.source.0].bones[joint.source.1];
-            let clip = self.clips.iter().any(|clip| clip.joints.iter().any(|own| own.0 == place));
+            let clip = self
+                .clips
+                .iter()
+                .any(|clip| clip.joints.iter().any(|own| own.0 == place));
             let preset = joint.spring.as_ref().map(|own| own.tuning.preset);
-            (clip || preset.is_some()).then_some(MovingJoint { place, tail: own.tail, preset })
+            (clip || preset.is_some()).then_some(MovingJoint {
+                place,
+                tail: own.tail,
+                preset,
+            })
         });
         joints.collect()
     }
 
     /// For each joint: which of the character's chains it is from, its place in those, and its bone in its own model.
-    pub fn sources<'a>(&'a self, all: &'a [&Chains]) -> impl Iterator<Item = (usize, usize, usize)> {
-        self.joints
-            .iter()
-            .map(|&Joint { source: (set, place), .. }| (set, place, all[set].bones[place].source))
+    pub fn sources<'a>(
+        &'a self,
+        all: &'a [&Chains],
+    ) -> impl Iterator<Item = (usize, usize, usize)> {
+        self.joints.iter().map(
+            |&Joint {
+                 source: (set, place),
+                 ..
+             }| (set, place, all[set].bones[place].source),
+        )
     }
 }
 

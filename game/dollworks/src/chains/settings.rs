@@ -74,7 +74,15 @@ impl Default for Spring {
 
 impl Spring {
     pub fn new(bone: &str, preset: SpringPreset) -> Self {
-        Self { bone: bone.into(), preset, stiffness: 1.0, drag: 1.0, gravity: 1.0, wind: 1.0, cone: 0.0 }
+        Self {
+            bone: bone.into(),
+            preset,
+            stiffness: 1.0,
+            drag: 1.0,
+            gravity: 1.0,
+            wind: 1.0,
+            cone: 0.0,
+        }
     }
 
     /// The Inspector's ranges do not bind a file or a game's code.
@@ -86,10 +94,13 @@ impl Spring {
             ("Wind", self.wind, 10.0),
             ("Cone", self.cone, 180.0),
         ];
-        match values.iter().find(|(_, value, most)| !(0.0..=*most).contains(value)) {
-            Some((name, value, most)) => {
-                Err(format!("its {name} is {value}. Use a number from 0 to {most}."))
-            }
+        match values
+            .iter()
+            .find(|(_, value, most)| !(0.0..=*most).contains(value))
+        {
+            Some((name, value, most)) => Err(format!(
+                "its {name} is {value}. Use a number from 0 to {most}."
+            )),
             None => Ok(()),
         }
     }
@@ -149,7 +160,11 @@ impl Tuning {
             pull: self.pull * spring.gravity,
             drag: (self.drag * spring.drag).min(1.0),
             air: (self.air * spring.wind).min(1.0),
-            cone: if spring.cone > 0.0 { spring.cone.to_radians() } else { self.cone },
+            cone: if spring.cone > 0.0 {
+                spring.cone.to_radians()
+            } else {
+                self.cone
+            },
             ..self
         }
     }

@@ -51,9 +51,16 @@ pub(crate) struct Swing {
 
 impl Swing {
     /// Joints that `old` has too go on as they were.
-    pub fn new(plan: Arc<Plan>, host: &Skeleton, nodes: Vec<Handle<Node>>, old: Option<Self>) -> Self {
+    pub fn new(
+        plan: Arc<Plan>,
+        host: &Skeleton,
+        nodes: Vec<Handle<Node>>,
+        old: Option<Self>,
+    ) -> Self {
         let started = old.as_ref().filter(|old| !old.frames.is_empty());
-        let tails = started.iter().flat_map(|old| old.plan.joints.iter().zip(&old.tails));
+        let tails = started
+            .iter()
+            .flat_map(|old| old.plan.joints.iter().zip(&old.tails));
         Self {
             frame_nodes: plan.frames.iter().map(|own| host.nodes[own.0]).collect(),
             nodes,
@@ -85,7 +92,10 @@ impl Swing {
         let is_there = |&carrier: &usize| {
             let node = graph.try_get_node(self.frame_nodes[carrier]);
             node.is_ok_and(|node| {
-                self.is_near(&simd::affine(&node.global_transform()), &self.frames[carrier])
+                self.is_near(
+                    &simd::affine(&node.global_transform()),
+                    &self.frames[carrier],
+                )
             })
         };
         self.around.is_limp && self.is_asleep() && self.plan.carriers.iter().all(is_there)
@@ -102,16 +112,24 @@ impl Swing {
         prefetch::value(&self.tails[..]);
         prefetch::value(&self.frames[..]);
         prefetch::transforms(graph, self.frame_nodes.iter().copied());
-        let Some(frames) = self.read(graph) else { return false };
+        let Some(frames) = self.read(graph) else {
+            return false;
+        };
         prefetch::transforms(graph, self.nodes.iter().copied());
-        if !frames.iter().all(|own| own.is_finite() && own.matrix3.determinant().abs() > 1e-30) {
+        if !frames
+            .iter()
+            .all(|own| own.is_finite() && own.matrix3.determinant().abs() > 1e-30)
+        {
             (self.frames, self.since_move) = (Vec::new(), 0.0);
             return true;
         }
         let plan = self.plan.clone();
         let plays = !around.is_limp && !plan.clips.is_empty();
-        let is_same =
-            !self.frames.is_empty() && frames.iter().zip(&self.frames).all(|(a, b)| self.is_near(a, b));
+        let is_same = !self.frames.is_empty()
+            && frames
+                .iter()
+                .zip(&self.frames)
+                .all(|(a, b)| self.is_near(a, b));
         let is_calm = is_same
             && !plays
             && around.wind == Vec3::zeros()
@@ -124,7 +142,11 @@ impl Swing {
             // A slow creep must add up until it counts.
             let frames = if is_same { self.frames.clone() } else { frames };
             let under = |&carrier: &usize| {
-                let found = ground(graph, simd::vec3(frames[carrier].translation), 3.0 * self.metre(&frames));
+                let found = ground(
+                    graph,
+                    simd::vec3(frames[carrier].translation),
+                    3.0 * self.metre(&frames),
+                );
                 found.map(|plane| plane.map(simd::vector))
             };
             let grounds = match around.is_limp {
@@ -141,7 +163,8 @@ impl Swing {
                 grounds: &grounds,
                 around,
                 slack: self.slack,
-                liveliness: 1.0 - 0.5 * ((self.since_move - CALM[0]) / (CALM[1] - CALM[0])).clamp(0.0, 1.0),
+                liveliness: 1.0
+                    - 0.5 * ((self.since_move - CALM[0]) / (CALM[1] - CALM[0])).clamp(0.0, 1.0),
                 share: 1.0,
                 haste: None,
             };
@@ -154,10 +177,14 @@ impl Swing {
     fn read(&self, graph: &Graph) -> Option<Vec<Affine>> {
         let mut frames = Vec::with_capacity(self.frame_nodes.len());
         graph.is_valid_handle(self.frame_nodes[0]).then_some(())?;
-        frames.push(simd::affine(&math::world_transform(graph, self.frame_nodes[0])));
+        frames.push(simd::affine(&math::world_transform(
+            graph,
+            self.frame_nodes[0],
+        )));
         for (&node, &(_, parent)) in self.frame_nodes.iter().zip(&self.plan.frames).skip(1) {
             frames.push(
-                frames[parent] * simd::affine(&graph.try_get_node(node).ok()?.local_transform().matrix()),
+                frames[parent]
+                    * simd::affine(&graph.try_get_node(node).ok()?.local_transform().matrix()),
             );
         }
         Some(frames)
@@ -166,11 +193,20 @@ impl Swing {
     /// The plane that a living character's model stands on. A rider has none, since its feet reach lower.
     fn floor(&self, graph: &Graph, frames: &[Affine]) -> Option<Plane> {
         let (root, [point, up], metre) = (&frames[0], self.plan.floor, self.metre(frames));
-        let (point, up) = (root.transform_point3a(point), (root.matrix3 * up).try_normalize()?);
+        let (point, up) = (
+            root.transform_point3a(point),
+            (root.matrix3 * up).try_normalize()?,
+        );
         let is_under = |place: Vector, height: f32| (place - point).dot(up) < height * metre;
-        let is_low = self.plan.carriers.iter().any(|&own| is_under(frames[own].translation, 0.6));
-        let mut feet =
-            self.feet.iter().map(|&foot| simd::affine(&math::world_transform(graph, foot)).translation);
+        let is_low = self
+            .plan
+            .carriers
+            .iter()
+            .any(|&own| is_under(frames[own].translation, 0.6));
+        let mut feet = self
+            .feet
+            .iter()
+            .map(|&foot| simd::affine(&math::world_transform(graph, foot)).translation);
         (!(is_low && feet.any(|foot| is_under(foot, -0.1)))).then_some([point, up])
     }
 
@@ -182,8 +218,10 @@ impl Swing {
     fn is_near(&self, a: &Affine, b: &Affine) -> bool {
         const STILL: f32 = 1e-4;
         let rounding = 1e-6 * b.translation.abs().max_element();
-        a.translation.abs_diff_eq(b.translation, STILL * self.metre(&self.frames) + rounding)
-            && a.matrix3.abs_diff_eq(b.matrix3, 2.0 * STILL * b.matrix3.x_axis.length())
+        a.translation
+            .abs_diff_eq(b.translation, STILL * self.metre(&self.frames) + rounding)
+            && a.matrix3
+                .abs_diff_eq(b.matrix3, 2.0 * STILL * b.matrix3.x_axis.length())
     }
 
     /// Each joint that an item's clip turns. What the clip adds to the item's own rest is added to the host's.
@@ -191,13 +229,22 @@ impl Swing {
         let mut played = Vec::new();
         for playing in &self.plan.clips {
             let mut locals = playing.made.clone();
-            playing.clip.pose(self.clock % playing.clip.length().max(STEP), &mut locals);
+            playing
+                .clip
+                .pose(self.clock % playing.clip.length().max(STEP), &mut locals);
             for &(joint, bone) in &playing.joints {
-                let (rest, made, now) = (self.plan.joints[joint].rest, playing.made[bone], locals[bone]);
-                let (turn, growth) =
-                    (rest.rotation * made.rotation.inverse(), rest.scale.component_div(&made.scale));
+                let (rest, made, now) = (
+                    self.plan.joints[joint].rest,
+                    playing.made[bone],
+                    locals[bone],
+                );
+                let (turn, growth) = (
+                    rest.rotation * made.rotation.inverse(),
+                    rest.scale.component_div(&made.scale),
+                );
                 let local = LocalPose {
-                    position: rest.position + turn * (now.position - made.position) * growth.abs().mean(),
+                    position: rest.position
+                        + turn * (now.position - made.position) * growth.abs().mean(),
                     rotation: turn * now.rotation,
                     scale: now.scale.component_mul(&growth),
                 };
@@ -213,26 +260,31 @@ impl Swing {
         if self.frames.is_empty() {
             return self.settle(step);
         }
-        let (jumps, down) = (self.jumps(step.frames, dt), simd::vector(step.around.gravity));
+        let (jumps, down) = (
+            self.jumps(step.frames, dt),
+            simd::vector(step.around.gravity),
+        );
         if !std::mem::replace(&mut self.has_jumped, jumps) && !jumps {
             return self.run(step, dt);
         }
         let is_upset = |&own: &usize| {
-            let [a, b] =
-                [&self.frames[own], &step.frames[own]].map(|frame| frame.matrix3.transpose().mul_vec3a(down));
+            let [a, b] = [&self.frames[own], &step.frames[own]]
+                .map(|frame| frame.matrix3.transpose().mul_vec3a(down));
             a.dot(b) < UPSET.cos() * a.length() * b.length()
         };
         if jumps && step.plan.carriers.iter().any(is_upset) {
             return self.settle(step);
         }
         for (joint, tail) in step.plan.joints.iter().zip(&mut self.tails) {
-            let Some(spring) = &joint.spring else { continue };
+            let Some(spring) = &joint.spring else {
+                continue;
+            };
             let [before, now] =
                 [&self.frames, step.frames].map(|frames| frames[step.plan.carriers[joint.carrier]]);
             let rigid = now.transform_point3a(spring.tail);
             let offset = now.matrix3 * (before.matrix3.inverse() * (tail.place - tail.rigid));
-            let velocity =
-                (rigid - before.transform_point3a(spring.tail)) * if dt > 0.0 { STEP / dt } else { 0.0 };
+            let velocity = (rigid - before.transform_point3a(spring.tail))
+                * if dt > 0.0 { STEP / dt } else { 0.0 };
             (tail.place, tail.rigid, tail.velocity) = (rigid + offset, rigid, velocity);
         }
         self.resume(step);
@@ -241,7 +293,10 @@ impl Swing {
     /// Whether a carrier has moved as no body does.
     fn jumps(&mut self, frames: &[Affine], dt: f32) -> bool {
         // In metres and radians: the most in one second, and what is allowed in any tick.
-        let (surprise, turn) = ((9.0 * dt).max(0.1) * self.metre(frames), (25.0 * dt).clamp(0.6, 1.5));
+        let (surprise, turn) = (
+            (9.0 * dt).max(0.1) * self.metre(frames),
+            (25.0 * dt).clamp(0.6, 1.5),
+        );
         let (least_cos, mut jumps) = (turn.cos(), !(f32::MIN_POSITIVE..LONGEST_TICK).contains(&dt));
         for (&carrier, velocity) in self.plan.carriers.iter().zip(&mut self.velocities) {
             let (before, now) = (&self.frames[carrier], &frames[carrier]);
@@ -275,12 +330,26 @@ impl Swing {
                 true => self.frames.iter().zip(step.frames).map(between).collect(),
                 false => step.frames.into(),
             };
-            Step { frames: &frames, frames_before: &self.stepped, ..step }.take(&mut self.tails);
+            Step {
+                frames: &frames,
+                frames_before: &self.stepped,
+                ..step
+            }
+            .take(&mut self.tails);
             self.stepped = frames;
         }
-        self.since_step = if steps - whole > ROUNDING { (steps - whole) * STEP } else { 0.0 };
+        self.since_step = if steps - whole > ROUNDING {
+            (steps - whole) * STEP
+        } else {
+            0.0
+        };
         if self.since_step > 0.0 {
-            Step { frames_before: &self.stepped, share: steps - whole, ..step }.take(&mut self.tails);
+            Step {
+                frames_before: &self.stepped,
+                share: steps - whole,
+                ..step
+            }
+            .take(&mut self.tails);
         }
     }
 
@@ -291,14 +360,36 @@ impl Swing {
         self.slack = f32::from(step.around.is_limp);
         for (joint, tail) in step.plan.joints.iter().zip(&mut self.tails) {
             let carrier = &step.frames[step.plan.carriers[joint.carrier]];
-            let rigid = joint.spring.as_ref().map_or(Vector::ZERO, |own| carrier.transform_point3a(own.tail));
-            *tail =
-                Tail { place: rigid, rigid, stepped: simd::rotation(joint.rest.rotation), ..Tail::default() };
+            let rigid = joint
+                .spring
+                .as_ref()
+                .map_or(Vector::ZERO, |own| carrier.transform_point3a(own.tail));
+            *tail = Tail {
+                place: rigid,
+                rigid,
+                stepped: simd::rotation(joint.rest.rotation),
+                ..Tail::default()
+            };
         }
-        let step = Step { slack: self.slack, ..step };
-        (0..STEPS).for_each(|_| Step { haste: Some(HASTE), ..step }.take(&mut self.tails));
+        let step = Step {
+            slack: self.slack,
+            ..step
+        };
+        (0..STEPS).for_each(|_| {
+            Step {
+                haste: Some(HASTE),
+                ..step
+            }
+            .take(&mut self.tails)
+        });
         for (id, old) in std::mem::take(&mut self.inherited) {
-            if let Some((_, tail)) = step.plan.joints.iter().zip(&mut self.tails).find(|own| own.0.id == id) {
+            if let Some((_, tail)) = step
+                .plan
+                .joints
+                .iter()
+                .zip(&mut self.tails)
+                .find(|own| own.0.id == id)
+            {
                 tail.place = tail.rigid + old.place - old.rigid;
             }
         }
@@ -314,10 +405,17 @@ impl Swing {
     /// A clip that keys a still bone puts it back on each tick, so sleeping joints are written too.
     fn write(&mut self, graph: &mut Graph, played: &[(usize, LocalPose)]) -> bool {
         let mut played = played.iter().peekable();
-        for (place, ((joint, tail), &node)) in
-            self.plan.joints.iter().zip(&self.tails).zip(&self.nodes).enumerate()
+        for (place, ((joint, tail), &node)) in self
+            .plan
+            .joints
+            .iter()
+            .zip(&self.tails)
+            .zip(&self.nodes)
+            .enumerate()
         {
-            let Ok(node) = graph.try_get_node_mut(node) else { return false };
+            let Ok(node) = graph.try_get_node_mut(node) else {
+                return false;
+            };
             if let Some((_, local)) = played.next_if(|own| own.0 == place) {
                 if LocalPose::of(node.local_transform()) != *local {
                     local.apply(node.local_transform_mut());
@@ -328,7 +426,9 @@ impl Swing {
                 && **node.local_transform().rotation() != simd::quat(tail.rotation)
             {
                 // The engine keeps the matrix, which is quicker to work out while the node is at hand.
-                node.local_transform_mut().set_rotation(simd::quat(tail.rotation)).matrix();
+                node.local_transform_mut()
+                    .set_rotation(simd::quat(tail.rotation))
+                    .matrix();
             }
         }
         self.since_move *= f32::from(!self.frames.is_empty());

@@ -44,14 +44,23 @@ struct Reader<'a> {
 }
 
 pub(super) fn text<'a>(graph: &'a Graph, model: &Skeleton) -> Option<&'a str> {
-    model.nodes.iter().find_map(|&node| import::declared_springs(&graph[node]))
+    model
+        .nodes
+        .iter()
+        .find_map(|&node| import::declared_springs(&graph[node]))
 }
 
 /// `None` for a model that lists no springs.
 pub(super) fn read(graph: &Graph, model: &Skeleton) -> Option<Vrm> {
     let json: Value = serde_json::from_str(text(graph, model)?).ok()?;
     let bears = model.rig.load_bearing(|_| false);
-    let mut reader = Reader { graph, model, bears, groups: Vec::new(), vrm: Vrm::default() };
+    let mut reader = Reader {
+        graph,
+        model,
+        bears,
+        groups: Vec::new(),
+        vrm: Vrm::default(),
+    };
     reader.version_0(&json["secondaryAnimation"]);
     reader.version_1(&json["VRMC_springBone"]);
     Some(reader.vrm).filter(|vrm| !vrm.joints.is_empty() || !vrm.faults.is_empty())
@@ -73,11 +82,23 @@ impl Reader<'_> {
         }
         let rig = &self.model.rig;
         for group in list(json, "boneGroups") {
-            let tops: Vec<_> = list(group, "bones").iter().filter_map(|own| self.bone(own)).collect();
-            for bone in rig.joints().filter(|&bone| rig.upwards(bone).any(|own| tops.contains(&own))) {
-                let child =
-                    rig.bones.iter().position(|own| own.parent == Some(bone) && own.kind != BoneKind::Other);
-                let onwards = || self.within(bone, rig.bones[bone].parent.unwrap_or(0)).normalize() * LEAF;
+            let tops: Vec<_> = list(group, "bones")
+                .iter()
+                .filter_map(|own| self.bone(own))
+                .collect();
+            for bone in rig
+                .joints()
+                .filter(|&bone| rig.upwards(bone).any(|own| tops.contains(&own)))
+            {
+                let child = rig
+                    .bones
+                    .iter()
+                    .position(|own| own.parent == Some(bone) && own.kind != BoneKind::Other);
+                let onwards = || {
+                    self.within(bone, rig.bones[bone].parent.unwrap_or(0))
+                        .normalize()
+                        * LEAF
+                };
                 let tail = child.map_or_else(onwards, |child| self.within(child, bone));
                 let down = group.get("gravityDir").map_or(-Vec3::y(), xyz);
                 self.joint(bone, tail, [group, group], "stiffiness", down);
@@ -87,33 +108,58 @@ impl Reader<'_> {
 
     fn version_1(&mut self, json: &Value) {
         let collider = |own: &Value| {
-            let shape =
-                own.pointer("/extensions/VRMC_springBone_extended_collider/shape").unwrap_or(&own["shape"]);
-            let (kind, shape) =
-                ["sphere", "capsule", "plane"].iter().find_map(|&kind| Some((kind, shape.get(kind)?)))?;
+            let shape = own
+                .pointer("/extensions/VRMC_springBone_extended_collider/shape")
+                .unwrap_or(&own["shape"]);
+            let (kind, shape) = ["sphere", "capsule", "plane"]
+                .iter()
+                .find_map(|&kind| Some((kind, shape.get(kind)?)))?;
             let start = vector(&shape["offset"], 0.0);
-            let side = if shape["inside"] == true { Side::Inside } else { Side::Outside };
+            let side = if shape["inside"] == true {
+                Side::Inside
+            } else {
+                Side::Outside
+            };
             let (end, side) = match kind {
                 "sphere" => (start, side),
                 "capsule" => (vector(&shape["tail"], 0.0), side),
-                _ => (start + shape.get("normal").map_or(Vec3::z(), |own| vector(own, 0.0)), Side::Above),
+                _ => (
+                    start
+                        + shape
+                            .get("normal")
+                            .map_or(Vec3::z(), |own| vector(own, 0.0)),
+                    Side::Above,
+                ),
             };
             self.collider(&own["node"], [start, end], shape, side)
         };
         let colliders: Vec<_> = list(json, "colliders").iter().map(collider).collect();
         for group in list(json, "colliderGroups") {
             self.groups.push(
-                list(group, "colliders").iter().filter_map(|own| *colliders.get(index(own)?)?).collect(),
+                list(group, "colliders")
+                    .iter()
+                    .filter_map(|own| *colliders.get(index(own)?)?)
+                    .collect(),
             );
         }
         for spring in list(json, "springs") {
             for pair in list(spring, "joints").windows(2) {
-                let Some((bone, next)) = self.bone(&pair[0]["node"]).zip(self.bone(&pair[1]["node"])) else {
+                let Some((bone, next)) =
+                    self.bone(&pair[0]["node"]).zip(self.bone(&pair[1]["node"]))
+                else {
                     continue;
                 };
                 if self.model.rig.is_under(next, bone) {
-                    let down = pair[0].get("gravityDir").map_or(-Vec3::y(), |own| vector(own, 0.0));
-                    self.joint(bone, self.within(next, bone), [&pair[0], spring], "stiffness", down);
+                    let down = pair[0]
+                        .get("gravityDir")
+                        .map_or(-Vec3::y(), |own| vector(own, 0.0));
+                    self.joint(
+                        bone,
+                        self.within(next, bone),
+                        [&pair[0], spring],
+                        "stiffness",
+                        down,
+                    );
                 } else {
                     self.fault(bone, "the next joint of its spring is not under it");
                 }
@@ -122,7 +168,10 @@ impl Reader<'_> {
     }
 
     fn find(&self, name: &Value) -> Option<usize> {
-        self.model.nodes.iter().position(|&node| Some(self.graph[node].name()) == name.as_str())
+        self.model
+            .nodes
+            .iter()
+            .position(|&node| Some(self.graph[node].name()) == name.as_str())
     }
 
     fn bone(&mut self, name: &Value) -> Option<usize> {
@@ -143,12 +192,18 @@ impl Reader<'_> {
 
     fn fault(&mut self, bone: usize, why: &str) {
         let name = &self.model.rig.bones[bone].name;
-        self.vrm
-            .faults
-            .push(format!("its VRM spring on \"{name}\" is left out, since {why}. Mend that in the file."));
+        self.vrm.faults.push(format!(
+            "its VRM spring on \"{name}\" is left out, since {why}. Mend that in the file."
+        ));
     }
 
-    fn collider(&mut self, node: &Value, ends: [Vec3; 2], shape: &Value, side: Side) -> Option<usize> {
+    fn collider(
+        &mut self,
+        node: &Value,
+        ends: [Vec3; 2],
+        shape: &Value,
+        side: Side,
+    ) -> Option<usize> {
         let (bone, place) = (self.bone(node)?, self.vrm.colliders.len());
         if place == MOST_COLLIDERS {
             self.vrm.faults.push(format!(
@@ -166,16 +221,32 @@ impl Reader<'_> {
     }
 
     /// `stiffness` is how the version spells that.
-    fn joint(&mut self, bone: usize, tail: Vec3, [joint, spring]: [&Value; 2], stiffness: &str, down: Vec3) {
-        let [stiffness, drag, gravity, radius] =
-            [(stiffness, 1.0), ("dragForce", 0.5), ("gravityPower", 0.0), ("hitRadius", 0.0)]
-                .map(|(name, unset)| number(&joint[name], unset));
+    fn joint(
+        &mut self,
+        bone: usize,
+        tail: Vec3,
+        [joint, spring]: [&Value; 2],
+        stiffness: &str,
+        down: Vec3,
+    ) {
+        let [stiffness, drag, gravity, radius] = [
+            (stiffness, 1.0),
+            ("dragForce", 0.5),
+            ("gravityPower", 0.0),
+            ("hitRadius", 0.0),
+        ]
+        .map(|(name, unset)| number(&joint[name], unset));
         if self.bears[bone] {
             return self.fault(bone, "that bone carries a part of the body");
         } else if !(0.0..=1.0).contains(&drag) || stiffness < 0.0 || radius < 0.0 {
-            return self.fault(bone, "its drag is outside 0 to 1, or its stiffness or radius is below 0");
+            return self.fault(
+                bone,
+                "its drag is outside 0 to 1, or its stiffness or radius is below 0",
+            );
         }
-        let groups = list(spring, "colliderGroups").iter().filter_map(|own| self.groups.get(index(own)?));
+        let groups = list(spring, "colliderGroups")
+            .iter()
+            .filter_map(|own| self.groups.get(index(own)?));
         let written = Written {
             radius,
             colliders: groups.flatten().copied().collect(),
@@ -191,6 +262,11 @@ impl Reader<'_> {
             cone: PI,
             slackens: true,
         };
-        self.vrm.joints.push(VrmJoint { bone, tail, tuning, written });
+        self.vrm.joints.push(VrmJoint {
+            bone,
+            tail,
+            tuning,
+            written,
+        });
     }
 }

@@ -22,7 +22,11 @@ use fyrox::{
 const SPAWNED: &str = "dollworks body";
 
 /// The whole model or prefab that holds the skeleton. `None` if that is the character's own node.
-pub(super) fn of(graph: &Graph, character: Handle<Node>, skeleton: &Skeleton) -> Option<Handle<Node>> {
+pub(super) fn of(
+    graph: &Graph,
+    character: Handle<Node>,
+    skeleton: &Skeleton,
+) -> Option<Handle<Node>> {
     math::ancestors(graph, skeleton.root())
         .take_while(|&node| node != character)
         .filter(|&node| origin::is_model_root(&graph[node]))
@@ -50,7 +54,12 @@ pub(super) fn spawn_parked(
 }
 
 /// Puts the parked body `new` in the place of `old`, and moves what `old` held to the character's node.
-pub(super) fn swap(graph: &mut Graph, character: Handle<Node>, old: Handle<Node>, new: Handle<Node>) {
+pub(super) fn swap(
+    graph: &mut Graph,
+    character: Handle<Node>,
+    old: Handle<Node>,
+    new: Handle<Node>,
+) {
     let own = walk(graph, old, |node| has_guest_script(&graph[node]));
     let held: Vec<_> = own
         .iter()
@@ -76,8 +85,12 @@ pub(super) fn clear_parking(graph: &mut Graph, character: Handle<Node>) {
     let Some(parking) = find_parking(graph, character) else {
         return;
     };
-    let spawned: Vec<_> =
-        graph[parking].children().iter().copied().filter(|&body| graph[body].tag() == SPAWNED).collect();
+    let spawned: Vec<_> = graph[parking]
+        .children()
+        .iter()
+        .copied()
+        .filter(|&body| graph[body].tag() == SPAWNED)
+        .collect();
     nodes::remove_all(graph, spawned);
     if graph[parking].children().is_empty() {
         graph.remove_node(parking);
@@ -86,8 +99,13 @@ pub(super) fn clear_parking(graph: &mut Graph, character: Handle<Node>) {
 
 /// A fresh transform counts as changed, and so is saved.
 fn placement(graph: &Graph, body: Handle<Node>) -> fyrox::scene::transform::Transform {
-    let (old, mut new) = (graph[body].local_transform(), fyrox::scene::transform::Transform::identity());
-    new.set_position(**old.position()).set_rotation(**old.rotation()).set_scale(**old.scale());
+    let (old, mut new) = (
+        graph[body].local_transform(),
+        fyrox::scene::transform::Transform::identity(),
+    );
+    new.set_position(**old.position())
+        .set_rotation(**old.rotation())
+        .set_scale(**old.scale());
     new
 }
 
@@ -97,7 +115,10 @@ fn find_parking(graph: &Graph, character: Handle<Node>) -> Option<Handle<Node>> 
 
 fn park(graph: &mut Graph, character: Handle<Node>, body: Handle<Node>) {
     let parking = find_parking(graph, character).unwrap_or_else(|| {
-        let base = BaseBuilder::new().with_name("Parked bodies").with_tag(PARKING.into()).with_enabled(false);
+        let base = BaseBuilder::new()
+            .with_name("Parked bodies")
+            .with_tag(PARKING.into())
+            .with_enabled(false);
         nodes::add_child(graph, character, PivotBuilder::new(base).build_node())
     });
     graph.link_nodes(body, parking);

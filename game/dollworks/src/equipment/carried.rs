@@ -28,14 +28,23 @@ pub(super) struct Carried {
 
 /// In the units of the body's model. A look's height does not count, so that tall and short share their meshes.
 pub(super) fn metre(graph: &Graph, host: &Skeleton) -> f32 {
-    let Ok(root) = graph.try_get_node(host.root()) else { return 1.0 };
+    let Ok(root) = graph.try_get_node(host.root()) else {
+        return 1.0;
+    };
     let metre = height_factor(root) / root.local_transform().scale().abs().mean();
-    if (0.001..1000.0).contains(&metre) { (metre * 1000.0).round() / 1000.0 } else { 1.0 }
+    if (0.001..1000.0).contains(&metre) {
+        (metre * 1000.0).round() / 1000.0
+    } else {
+        1.0
+    }
 }
 
 impl Carried {
     pub fn mounts(&self, slot: &Slot) -> &[Handle<Node>] {
-        self.mounts.iter().find(|own| own.0 == *slot).map_or(&[], |own| &own.1)
+        self.mounts
+            .iter()
+            .find(|own| own.0 == *slot)
+            .map_or(&[], |own| &own.1)
     }
 
     pub fn has_mounts(&self) -> bool {
@@ -43,7 +52,10 @@ impl Carried {
     }
 
     pub fn take_mounts(&mut self, slot: &Slot) -> Vec<Handle<Node>> {
-        self.mounts.extract_if(.., |own| own.0 == *slot).flat_map(|own| own.1).collect()
+        self.mounts
+            .extract_if(.., |own| own.0 == *slot)
+            .flat_map(|own| own.1)
+            .collect()
     }
 
     pub fn change(
@@ -57,28 +69,55 @@ impl Carried {
         let mut old = std::mem::take(&mut self.mounts);
         self.in_hands.clear();
         for (worn, item) in worn.iter().zip(&items) {
-            let nodes = if is_alive { &item.settings.live[..] } else { &[] };
+            let nodes = if is_alive {
+                &item.settings.live[..]
+            } else {
+                &[]
+            };
             let fit = (item.may_be_held() || !nodes.is_empty()).then(|| item.placed(&host.rig));
             let Some(fit) = fit.flatten() else { continue };
             // Of two slots with one item, each keeps its own nodes.
-            self.spare.splice(..0, old.extract_if(.., |own| own.0 == worn.slot).flat_map(|own| own.1));
-            let mounts = live::mount(graph, (&item.model, &fit.part, nodes), &mut self.spare, |node| {
-                let kept = |bone: usize| Some((meshes.kept_bone(fit.own_bones[bone])?, bone));
-                if let Some((parent, bone)) = fit.part.upwards(node.bone).find_map(kept) {
-                    return (parent, math::inverse(&fit.part.bones[bone].bind));
-                }
-                let is_whole = node.holds_meshes && fit.is_skinned;
-                let bone = if is_whole { host.rig.reach().0 } else { fit.carriers[node.bone] };
-                (host.nodes[bone], math::inverse(&host.rig.bones[bone].bind) * fit.placements[node.bone])
-            });
-            mounts.iter().for_each(|&mount| _ = graph[mount].set_enabled(!item.covered));
+            self.spare.splice(
+                ..0,
+                old.extract_if(.., |own| own.0 == worn.slot)
+                    .flat_map(|own| own.1),
+            );
+            let mounts = live::mount(
+                graph,
+                (&item.model, &fit.part, nodes),
+                &mut self.spare,
+                |node| {
+                    let kept = |bone: usize| Some((meshes.kept_bone(fit.own_bones[bone])?, bone));
+                    if let Some((parent, bone)) = fit.part.upwards(node.bone).find_map(kept) {
+                        return (parent, math::inverse(&fit.part.bones[bone].bind));
+                    }
+                    let is_whole = node.holds_meshes && fit.is_skinned;
+                    let bone = if is_whole {
+                        host.rig.reach().0
+                    } else {
+                        fit.carriers[node.bone]
+                    };
+                    (
+                        host.nodes[bone],
+                        math::inverse(&host.rig.bones[bone].bind) * fit.placements[node.bone],
+                    )
+                },
+            );
+            mounts
+                .iter()
+                .for_each(|&mount| _ = graph[mount].set_enabled(!item.covered));
             self.mounts.push((worn.slot.clone(), mounts));
             if fit.held.as_ref().is_some_and(|held| held.is_in_hand) && !item.covered {
                 self.metres = [item.hold.metre; 2];
                 self.in_hands.push(fit);
             }
         }
-        nodes::remove_all(graph, old.into_iter().flat_map(|own| own.1).chain(self.spare.drain(..)));
+        nodes::remove_all(
+            graph,
+            old.into_iter()
+                .flat_map(|own| own.1)
+                .chain(self.spare.drain(..)),
+        );
         self.items = items;
     }
 
@@ -101,7 +140,11 @@ impl Carried {
         if self.in_hands.is_empty() {
             return false;
         }
-        for fit in self.in_hands.iter().filter(|fit| fit.held.iter().any(|held| !held.fingers.is_empty())) {
+        for fit in self
+            .in_hands
+            .iter()
+            .filter(|fit| fit.held.iter().any(|held| !held.fingers.is_empty()))
+        {
             let fit = fit.clone();
             let close = move |pose: &mut pose::Pose| {
                 fit.held

@@ -67,9 +67,13 @@ impl Catalog {
         let registry = resources.state().resource_registry.clone();
         let registry = registry.lock();
         let mut contents = DefaultHasher::new();
-        registry.inner().iter().for_each(|(id, path)| (id.as_u128(), path.as_os_str()).hash(&mut contents));
-        CATALOGS
-            .get_or_make((contents.finish(), folder.into()), || Self::from_registry(folder, registry.inner()))
+        registry
+            .inner()
+            .iter()
+            .for_each(|(id, path)| (id.as_u128(), path.as_os_str()).hash(&mut contents));
+        CATALOGS.get_or_make((contents.finish(), folder.into()), || {
+            Self::from_registry(folder, registry.inner())
+        })
     }
 
     /// The registry does not tell of its changes. So a crowd glances at it once in a tick: a new path lies elsewhere
@@ -79,20 +83,29 @@ impl Catalog {
         thread_local!(static LISTED: RefCell<(Tick, u64, Listed)> = RefCell::default());
         LISTED.with_borrow_mut(|(last, seen, listed)| {
             if std::mem::replace(last, tick) != tick {
-                let (registry, mut glance) =
-                    (resources.state().resource_registry.clone(), FxHasher::default());
+                let (registry, mut glance) = (
+                    resources.state().resource_registry.clone(),
+                    FxHasher::default(),
+                );
                 for (id, path) in registry.lock().inner() {
-                    (id.as_u128(), std::ptr::from_ref(path.as_os_str().as_encoded_bytes())).hash(&mut glance);
+                    (
+                        id.as_u128(),
+                        std::ptr::from_ref(path.as_os_str().as_encoded_bytes()),
+                    )
+                        .hash(&mut glance);
                 }
                 if std::mem::replace(seen, glance.finish()) != *seen {
                     listed.clear();
                 }
             }
-            listed.get(folder).and_then(Weak::upgrade).unwrap_or_else(|| {
-                let catalog = Self::list(resources, folder);
-                listed.insert(folder.into(), Arc::downgrade(&catalog));
-                catalog
-            })
+            listed
+                .get(folder)
+                .and_then(Weak::upgrade)
+                .unwrap_or_else(|| {
+                    let catalog = Self::list(resources, folder);
+                    listed.insert(folder.into(), Arc::downgrade(&catalog));
+                    catalog
+                })
         })
     }
 
@@ -104,28 +117,56 @@ impl Catalog {
         }
         BORROWING.get_or_make((self.stamp, lenders.into()), || {
             let all = || self.characters.iter().map(|character| key(&character.name));
-            let named = |name: &String| if name.trim() == ALL { all().collect() } else { vec![key(name)] };
+            let named = |name: &String| {
+                if name.trim() == ALL {
+                    all().collect()
+                } else {
+                    vec![key(name)]
+                }
+            };
             let lenders: Vec<_> = lenders.iter().flat_map(named).collect();
             let slots: BTreeSet<_> = self.shelves.keys().map(|place| &place.1).collect();
-            let owners: BTreeSet<_> =
-                self.shelves.keys().map(|place| place.0.as_str()).chain([SHARED]).collect();
+            let owners: BTreeSet<_> = self
+                .shelves
+                .keys()
+                .map(|place| place.0.as_str())
+                .chain([SHARED])
+                .collect();
             let mut shelves = BTreeMap::new();
-            for (owner, slot) in owners.iter().flat_map(|&owner| slots.iter().map(move |&slot| (owner, slot)))
+            for (owner, slot) in owners
+                .iter()
+                .flat_map(|&owner| slots.iter().map(move |&slot| (owner, slot)))
             {
-                let from = [owner, SHARED].into_iter().chain(lenders.iter().map(String::as_str));
+                let from = [owner, SHARED]
+                    .into_iter()
+                    .chain(lenders.iter().map(String::as_str));
                 let own = from.filter_map(|owner| self.shelves.get(&(owner.into(), slot.clone())));
                 let shelf = Shelf::new(own.flat_map(|shelf| shelf.items.iter().cloned()));
-                shelves.extend((!shelf.items.is_empty()).then(|| ((owner.into(), slot.clone()), shelf)));
+                shelves.extend(
+                    (!shelf.items.is_empty()).then(|| ((owner.into(), slot.clone()), shelf)),
+                );
             }
-            let (folder, characters, models) =
-                (self.folder.clone(), self.characters.clone(), self.models.clone());
-            Self { stamp: self.stamp, folder, characters, models, misfits: self.misfits.clone(), shelves }
+            let (folder, characters, models) = (
+                self.folder.clone(),
+                self.characters.clone(),
+                self.models.clone(),
+            );
+            Self {
+                stamp: self.stamp,
+                folder,
+                characters,
+                models,
+                misfits: self.misfits.clone(),
+                shelves,
+            }
         })
     }
 
     /// The first of the names that is no character's.
     pub(super) fn unknown_lender<'a>(&self, lenders: &'a [String]) -> Option<&'a String> {
-        lenders.iter().find(|name| ![ALL, ""].contains(&name.trim()) && self.character(name).is_none())
+        lenders
+            .iter()
+            .find(|name| ![ALL, ""].contains(&name.trim()) && self.character(name).is_none())
     }
 
     pub fn folder(&self) -> &Path {
@@ -134,7 +175,11 @@ impl Catalog {
 
     /// Where a character's items for a slot belong. For a character from elsewhere, with the shared ones.
     pub fn slot_folder(&self, character: &str, slot: &Slot) -> PathBuf {
-        let owner = if character.is_empty() { SHARED } else { character };
+        let owner = if character.is_empty() {
+            SHARED
+        } else {
+            character
+        };
         self.folder.join(owner).join(slot.name().to_lowercase())
     }
 
@@ -144,19 +189,28 @@ impl Catalog {
     }
 
     pub fn character(&self, name: &str) -> Option<&Character> {
-        self.characters.iter().find(|character| same_name(&character.name, name))
+        self.characters
+            .iter()
+            .find(|character| same_name(&character.name, name))
     }
 
     /// The slots for which a character has any item.
     pub fn slots(&self, character: &str) -> Vec<Slot> {
-        let owned = self.shelves.keys().filter(|(owner, _)| owner == SHARED || same_name(owner, character));
+        let owned = self
+            .shelves
+            .keys()
+            .filter(|(owner, _)| owner == SHARED || same_name(owner, character));
         let names: BTreeSet<_> = owned.map(|(_, slot)| slot).collect();
         names.into_iter().map(|name| Slot::named(name)).collect()
     }
 
     /// A character's own items and the shared ones, in natural order. Of two namesakes its own is listed.
     pub fn items(&self, character: &str, slot: &Slot) -> Vec<&Item> {
-        self.shelf(character, slot).items.iter().map(|item| &**item).collect()
+        self.shelf(character, slot)
+            .items
+            .iter()
+            .map(|item| &**item)
+            .collect()
     }
 
     pub fn item(&self, character: &str, slot: &Slot, name: &str) -> Option<&Item> {
@@ -171,13 +225,16 @@ impl Catalog {
 
     /// The other model files in the folder of a body.
     pub fn models_beside(&self, body: &Path) -> impl Iterator<Item = &PathBuf> {
-        self.models.iter().filter(move |path| path.parent() == body.parent() && stem(path) != stem(body))
+        self.models
+            .iter()
+            .filter(move |path| path.parent() == body.parent() && stem(path) != stem(body))
     }
 
     /// The name of the character in whose folder a file is.
     pub(crate) fn owner(&self, path: &Path) -> Option<&str> {
         let folder = path.strip_prefix(&self.folder).ok()?.iter().next()?;
-        self.character(&folder.to_string_lossy()).map(|character| character.name.as_str())
+        self.character(&folder.to_string_lossy())
+            .map(|character| character.name.as_str())
     }
 
     /// The slot in whose folder a file is, and the item of that name there.
@@ -185,29 +242,53 @@ impl Catalog {
         let [owner, slot, _] = &parts(&self.folder, path)[..] else {
             return None;
         };
-        let item = self.shelves.get(&(key(owner), key(slot)))?.item(&stem(path))?;
+        let item = self
+            .shelves
+            .get(&(key(owner), key(slot)))?
+            .item(&stem(path))?;
         Some((Slot::named(slot), item))
     }
 
     fn from_registry(folder: &Path, registry: &RegistryContainer) -> Self {
-        let mut catalog = Self { stamp: rand::random(), folder: folder.into(), ..Self::default() };
-        let mut paths: Vec<_> = registry.iter().filter(|(_, path)| path.starts_with(folder)).collect();
+        let mut catalog = Self {
+            stamp: rand::random(),
+            folder: folder.into(),
+            ..Self::default()
+        };
+        let mut paths: Vec<_> = registry
+            .iter()
+            .filter(|(_, path)| path.starts_with(folder))
+            .collect();
         // Of files with one name, the prefab comes first and is kept.
         paths.sort_by_cached_key(|(_, path)| (import::model_rank(path), *path));
         let (mut items, mut textures) = (BTreeMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
         for (&id, path) in paths {
             match &parts(folder, path)[..] {
                 [name, _] if import::is_model(path) && !same_name(name, SHARED) => {
-                    catalog.characters.push(Character { name: name.clone(), body: path.clone(), id });
-                    catalog.models.extend((!import::has_extension(path, "rgs")).then(|| path.clone()));
+                    catalog.characters.push(Character {
+                        name: name.clone(),
+                        body: path.clone(),
+                        id,
+                    });
+                    catalog
+                        .models
+                        .extend((!import::has_extension(path, "rgs")).then(|| path.clone()));
                 }
                 [owner, slot, _] if import::is_model(path) => {
-                    items.entry((key(owner), key(slot))).or_default().push(Arc::new(Item::new(id, path)));
+                    items
+                        .entry((key(owner), key(slot)))
+                        .or_default()
+                        .push(Arc::new(Item::new(id, path)));
                 }
                 [owner, slot, _]
-                    if ["png", "jpg", "jpeg"].iter().any(|kind| import::has_extension(path, kind)) =>
+                    if ["png", "jpg", "jpeg"]
+                        .iter()
+                        .any(|kind| import::has_extension(path, kind)) =>
                 {
-                    textures.entry((key(owner), key(slot))).or_default().push(path);
+                    textures
+                        .entry((key(owner), key(slot)))
+                        .or_default()
+                        .push(path);
                 }
                 _ => {}
             }
@@ -218,25 +299,44 @@ impl Catalog {
                 || name.to_lowercase().contains("animations")
                 || name.to_lowercase().contains("library")
         };
-        let doubt = |c: &Character| (!same_name(&stem(&c.body), &c.name), has_clips(stem(&c.body)));
-        catalog.characters.sort_by(|a, b| natural_order(&a.name, &b.name).then(doubt(a).cmp(&doubt(b))));
-        catalog.characters.dedup_by(|a, b| same_name(&a.name, &b.name));
+        let doubt = |c: &Character| {
+            (
+                !same_name(&stem(&c.body), &c.name),
+                has_clips(stem(&c.body)),
+            )
+        };
+        catalog
+            .characters
+            .sort_by(|a, b| natural_order(&a.name, &b.name).then(doubt(a).cmp(&doubt(b))));
+        catalog
+            .characters
+            .dedup_by(|a, b| same_name(&a.name, &b.name));
         let own: BTreeMap<_, _> = items
             .into_iter()
             .map(|(place, items)| {
-                let shelf = Shelf::new(items).with_textures(textures.remove(&place).unwrap_or_default());
+                let shelf =
+                    Shelf::new(items).with_textures(textures.remove(&place).unwrap_or_default());
                 (place, shelf)
             })
             .collect();
         for (place, shelf) in &own {
-            let shared =
-                own.get(&(SHARED.into(), place.1.clone())).into_iter().flat_map(|shared| &shared.items);
-            catalog.shelves.insert(place.clone(), Shelf::new(shelf.items.iter().chain(shared).cloned()));
+            let shared = own
+                .get(&(SHARED.into(), place.1.clone()))
+                .into_iter()
+                .flat_map(|shared| &shared.items);
+            catalog.shelves.insert(
+                place.clone(),
+                Shelf::new(shelf.items.iter().chain(shared).cloned()),
+            );
         }
         catalog
     }
 }
 
 fn parts(folder: &Path, path: &Path) -> Vec<String> {
-    path.strip_prefix(folder).into_iter().flatten().map(|part| part.to_string_lossy().into_owned()).collect()
+    path.strip_prefix(folder)
+        .into_iter()
+        .flatten()
+        .map(|part| part.to_string_lossy().into_owned())
+        .collect()
 }

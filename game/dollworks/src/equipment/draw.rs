@@ -36,16 +36,27 @@ pub(super) struct Draw {
 impl TagRules {
     /// With `untagged`, items that have no tags stand in for the wanted ones.
     fn weight(&self, tags: &[String], weight: f32, untagged: bool) -> f32 {
-        let has_any = |list: &[String]| list.iter().any(|name| tags.iter().any(|tag| same_name(tag, name)));
+        let has_any = |list: &[String]| {
+            list.iter()
+                .any(|name| tags.iter().any(|tag| same_name(tag, name)))
+        };
         let asks = self.wanted.iter().any(|name| !name.trim().is_empty());
         let is_wanted = !asks || has_any(&self.wanted) || untagged && tags.is_empty();
-        if is_wanted && !has_any(&self.ruled_out) { weight } else { 0.0 }
+        if is_wanted && !has_any(&self.ruled_out) {
+            weight
+        } else {
+            0.0
+        }
     }
 }
 
 impl Draw {
     pub fn new(seed: u64, rules: &TagRules) -> Box<Self> {
-        Box::new(Self { random: StdRng::seed_from_u64(seed), rules: rules.clone(), tries: 0 })
+        Box::new(Self {
+            random: StdRng::seed_from_u64(seed),
+            rules: rules.clone(),
+            tries: 0,
+        })
     }
 
     /// Changes `item` until it is one that may be worn. The result says whether there is any.
@@ -58,29 +69,44 @@ impl Draw {
     ) -> Poll<bool> {
         while self.tries < MOST_TRIES {
             // An item that does not load is kept, so that it is reported.
-            let Some(info) = ItemInfo::of(item, catalog, resources) else { return Poll::Pending };
-            let chance = info.map_or(1.0, |info| self.rules.weight(&info.tags, info.weight, false));
+            let Some(info) = ItemInfo::of(item, catalog, resources) else {
+                return Poll::Pending;
+            };
+            let chance = info.map_or(1.0, |info| {
+                self.rules.weight(&info.tags, info.weight, false)
+            });
             if self.random.r#gen::<f32>() < chance {
                 return Poll::Ready(true);
             }
-            let Some(next) = shelf.items.choose(&mut self.random) else { return Poll::Ready(false) };
+            let Some(next) = shelf.items.choose(&mut self.random) else {
+                return Poll::Ready(false);
+            };
             (*item, self.tries) = (next.request(resources), self.tries + 1);
         }
         let read = |own: &Item| match import::has_extension(&own.path, "rgs") {
-            true => ItemInfo::of(&own.request(resources), catalog, resources)
-                .map(|info| info.map_or((Vec::new(), 0.0), |info| (info.tags.clone(), info.weight))),
+            true => ItemInfo::of(&own.request(resources), catalog, resources).map(|info| {
+                info.map_or((Vec::new(), 0.0), |info| (info.tags.clone(), info.weight))
+            }),
             false => Some((Vec::new(), 1.0)),
         };
         // All are asked for before any is waited for.
-        let all: Vec<_> = shelf.items.iter().map(|own| Some((own, read(own)?))).collect();
-        let Some(all) = all.into_iter().collect::<Option<Vec<_>>>() else { return Poll::Pending };
+        let all: Vec<_> = shelf
+            .items
+            .iter()
+            .map(|own| Some((own, read(own)?)))
+            .collect();
+        let Some(all) = all.into_iter().collect::<Option<Vec<_>>>() else {
+            return Poll::Pending;
+        };
         let chosen = [false, true].into_iter().find_map(|untagged| {
             all.choose_weighted(&mut self.random, |(_, (tags, weight))| {
                 self.rules.weight(tags, *weight, untagged)
             })
             .ok()
         });
-        chosen.iter().for_each(|own| *item = own.0.request(resources));
+        chosen
+            .iter()
+            .for_each(|own| *item = own.0.request(resources));
         Poll::Ready(chosen.is_some())
     }
 }

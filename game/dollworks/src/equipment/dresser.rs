@@ -64,7 +64,12 @@ impl Dresser<'_> {
         }
         if self.run.pending.is_none() {
             body::clear_parking(&mut self.scene.graph, self.node);
-            self.run.changes.extend(self.run.requests.is_empty().then_some(EquipmentChange::Ready));
+            self.run.changes.extend(
+                self.run
+                    .requests
+                    .is_empty()
+                    .then_some(EquipmentChange::Ready),
+            );
         }
     }
 
@@ -72,7 +77,11 @@ impl Dresser<'_> {
         let requests = self.run.take_requests();
         let is_first = !std::mem::replace(&mut self.run.started, true);
         let (pending, graph) = (self.run.pending.take(), &self.scene.graph);
-        let is_new_skeleton = !self.run.skeleton.as_ref().is_some_and(|skeleton| skeleton.is_intact(graph));
+        let is_new_skeleton = !self
+            .run
+            .skeleton
+            .as_ref()
+            .is_some_and(|skeleton| skeleton.is_intact(graph));
         if is_new_skeleton {
             // What is worn stays on until the meshes for these nodes are ready.
             (self.run.skeleton, self.run.job) = (None, None);
@@ -85,12 +94,16 @@ impl Dresser<'_> {
         }
 
         let mut look = pending.unwrap_or_else(|| self.look_as_set());
-        if (is_new_skeleton || !requests.is_empty()) && matches!(look.meshes, NextMeshes::Started { .. }) {
+        if (is_new_skeleton || !requests.is_empty())
+            && matches!(look.meshes, NextMeshes::Started { .. })
+        {
             look.meshes = NextMeshes::Waiting { turns_missed: 0 };
         }
         let name = self.scene.graph[self.node].name_owned();
         let taken = match requests[..] {
-            [EquipmentMessage::PickUp(node)] => Some(transfer::claim(&mut self.scene.graph, node, &name)),
+            [EquipmentMessage::PickUp(node)] => {
+                Some(transfer::claim(&mut self.scene.graph, node, &name))
+            }
             _ => None,
         };
         let mut carrier = Requests {
@@ -103,13 +116,18 @@ impl Dresser<'_> {
             tags: self.tags,
             problems: Vec::new(),
         };
-        requests.into_iter().for_each(|request| carrier.carry_out(request));
-        if let Some(Err(problem)) = taken
-            .map(|own| own.and_then(|(transfer, model, variant)| carrier.pick_up(transfer, model, &variant)))
-        {
+        requests
+            .into_iter()
+            .for_each(|request| carrier.carry_out(request));
+        if let Some(Err(problem)) = taken.map(|own| {
+            own.and_then(|(transfer, model, variant)| carrier.pick_up(transfer, model, &variant))
+        }) {
             carrier.problems.push(problem);
         }
-        carrier.problems.into_iter().for_each(|problem| self.run.refuse(problem));
+        carrier
+            .problems
+            .into_iter()
+            .for_each(|problem| self.run.refuse(problem));
         Ok(look)
     }
 
@@ -130,8 +148,12 @@ impl Dresser<'_> {
     }
 
     fn catalog(&self) -> Arc<Catalog> {
-        Catalog::in_tick(self.resources, self.folder, turns::tick(&self.scene.graph, self.now))
-            .borrowing(self.lenders)
+        Catalog::in_tick(
+            self.resources,
+            self.folder,
+            turns::tick(&self.scene.graph, self.now),
+        )
+        .borrowing(self.lenders)
     }
 
     fn look_as_set(&mut self) -> Box<PendingLook> {
@@ -139,7 +161,10 @@ impl Dresser<'_> {
         for mut settings in self.slots.iter().cloned() {
             let fault = match settings.slot.name() {
                 "" => "a slot with no name".into(),
-                name if choices.iter().any(|choice| choice.settings.slot == settings.slot) => {
+                name if choices
+                    .iter()
+                    .any(|choice| choice.settings.slot == settings.slot) =>
+                {
                     format!("two slots called {name}")
                 }
                 _ => {
@@ -156,8 +181,9 @@ impl Dresser<'_> {
         let catalog = self.catalog();
         if let Some(name) = catalog.unknown_lender(self.lenders) {
             let names = listed(catalog.characters().iter().map(|character| &character.name));
-            let message =
-                format!("its Borrow From has \"{name}\", which is no character. Choose from {names}, or *.");
+            let message = format!(
+                "its Borrow From has \"{name}\", which is no character. Choose from {names}, or *."
+            );
             let problem = self.problem(ProblemKind::NotInCatalog, message);
             self.run.problems.report(problem);
         }
@@ -236,23 +262,39 @@ impl Dresser<'_> {
         let (graph, node) = (&self.scene.graph, self.node);
         if body::of(graph, node, skeleton).is_none() {
             let message = "it cannot change its body, since the script is on the model itself. Put the script on a parent node.";
-            return Err(Problem::new(ProblemKind::BadSetting, graph[node].name(), message));
+            return Err(Problem::new(
+                ProblemKind::BadSetting,
+                graph[node].name(),
+                message,
+            ));
         }
         let Some(path) = import::outcome(self.resources, model).transpose()? else {
             return Ok(());
         };
         let is_wanted = |&body: &Handle<Node>| {
-            Skeleton::of_host(graph, body)
-                .is_ok_and(|own| character_of(graph, &own, &look.catalog, self.resources) == look.character)
+            Skeleton::of_host(graph, body).is_ok_and(|own| {
+                character_of(graph, &own, &look.catalog, self.resources) == look.character
+            })
         };
         let original = body::parked_original(graph, node).filter(is_wanted);
         let root = original.unwrap_or_else(|| body::spawn_parked(self.scene, node, model));
         let skeleton = Skeleton::of_host(&self.scene.graph, root)
             .map_err(|problem| Problem::new(problem.kind, path.display(), problem.message))?;
-        if let Some(why) = skeleton.rig.humanoid.why_not().filter(|_| self.humanoids_only) {
-            let message =
-                format!("it is left out, since it is no humanoid: {why}. Move it out of {}.", self.folder);
-            return Err(Problem::new(ProblemKind::NotHumanoid, path.display(), message));
+        if let Some(why) = skeleton
+            .rig
+            .humanoid
+            .why_not()
+            .filter(|_| self.humanoids_only)
+        {
+            let message = format!(
+                "it is left out, since it is no humanoid: {why}. Move it out of {}.",
+                self.folder
+            );
+            return Err(Problem::new(
+                ProblemKind::NotHumanoid,
+                path.display(),
+                message,
+            ));
         }
         look.body = NextBody::Parked { root, skeleton };
         Ok(())
@@ -264,23 +306,41 @@ impl Dresser<'_> {
         while let NextMeshes::Waiting { turns_missed } = look.meshes {
             let metre = host.map_or(1.0, |host| carried::metre(&self.scene.graph, host));
             let items = loading::load_items(look, self.run, self.slots, metre, self.resources);
-            let (Some((loaded, items)), Some(host)) = (items, host) else { return };
-            for why in
-                shapes::confine(&mut look.shape, &host.rig).into_iter().filter(|_| !look.is_shape_loose)
+            let (Some((loaded, items)), Some(host)) = (items, host) else {
+                return;
+            };
+            for why in shapes::confine(&mut look.shape, &host.rig)
+                .into_iter()
+                .filter(|_| !look.is_shape_loose)
             {
                 let problem = self.problem(ProblemKind::BadSetting, why);
                 self.run.refuse(problem);
             }
-            let (graph, order) =
-                (&self.scene.graph, Order { items: &loaded, options: self.run.options, shape: &look.shape });
+            let (graph, order) = (
+                &self.scene.graph,
+                Order {
+                    items: &loaded,
+                    options: self.run.options,
+                    shape: &look.shape,
+                },
+            );
             let take_turn = || turns::take(Work::PlanLook, graph, self.now, turns_missed);
-            match pipeline::start(graph, host, &self.run.masks, order, self.resources, take_turn) {
+            match pipeline::start(
+                graph,
+                host,
+                &self.run.masks,
+                order,
+                self.resources,
+                take_turn,
+            ) {
                 Ok(job) => look.meshes = NextMeshes::Started { job, items, loaded },
                 Err(NotStarted::Refused { item, problem }) => {
                     loading::fall_back(look, self.run, &items[item].slot, problem)
                 }
                 Err(NotStarted::NoTurn) => {
-                    return look.meshes = NextMeshes::Waiting { turns_missed: turns_missed + 1 };
+                    return look.meshes = NextMeshes::Waiting {
+                        turns_missed: turns_missed + 1,
+                    };
                 }
             }
         }
@@ -293,26 +353,46 @@ impl Dresser<'_> {
         {
             pose::leave_behind(graph, own);
             // The scripts of a parked body do not run, so its pipeline would never end.
-            pose::with_pipeline(graph, self.node, own, |pose, graph| pose.stop(graph, self.now));
+            pose::with_pipeline(graph, self.node, own, |pose, graph| {
+                pose.stop(graph, self.now)
+            });
             shapes::set_height(graph, own, 1.0);
             self.run.carried.move_to(graph, self.node);
             self.run.undress(graph);
             body::swap(graph, self.node, old, *root);
             self.run.character = character.into();
-            self.run.changes.push(EquipmentChange::Character(character.into()));
+            self.run
+                .changes
+                .push(EquipmentChange::Character(character.into()));
         }
     }
 
     fn show(&mut self, host: &Skeleton, look: &LookMeshes) {
-        let (Run { job, worn, masks, carried, .. }, graph) = (&mut *self.run, &mut self.scene.graph);
+        let (
+            Run {
+                job,
+                worn,
+                masks,
+                carried,
+                ..
+            },
+            graph,
+        ) = (&mut *self.run, &mut self.scene.graph);
         masks.show_all(graph);
-        let old = job.as_ref().and_then(|job| job.get()).map_or(&[][..], |old| &old.meshes);
+        let old = job
+            .as_ref()
+            .and_then(|job| job.get())
+            .map_or(&[][..], |old| &old.meshes);
         if job.is_none() || old.iter().any(|mesh| !mesh.chains.is_empty()) {
             carried.move_to(graph, host.root());
         }
         worn.change(graph, host, old, &look.meshes);
-        look.replaced.iter().for_each(|&mesh| masks.hide_with_note(graph, host.nodes[mesh]));
-        look.problems.iter().for_each(|problem| self.run.problems.report(problem.clone()));
+        look.replaced
+            .iter()
+            .for_each(|&mesh| masks.hide_with_note(graph, host.nodes[mesh]));
+        look.problems
+            .iter()
+            .for_each(|problem| self.run.problems.report(problem.clone()));
     }
 
     fn record_shape(&mut self, host: &Skeleton, shape: &BodyShape) {
@@ -328,18 +408,32 @@ impl Dresser<'_> {
 
     /// The settings are what is saved, so they take what is now worn.
     fn record(&mut self, choices: &[Choice], items: Vec<WornItem>) {
-        for SlotSettings { slot, item, variant, .. } in choices.iter().map(|choice| &choice.settings) {
-            let (now, before) = (items.iter().find(|worn| worn.slot == *slot), self.run.shown_in(slot));
-            if now.map(|worn| (&worn.model, &worn.variant)) != before.map(|worn| (&worn.model, &worn.variant))
+        for SlotSettings {
+            slot,
+            item,
+            variant,
+            ..
+        } in choices.iter().map(|choice| &choice.settings)
+        {
+            let (now, before) = (
+                items.iter().find(|worn| worn.slot == *slot),
+                self.run.shown_in(slot),
+            );
+            if now.map(|worn| (&worn.model, &worn.variant))
+                != before.map(|worn| (&worn.model, &worn.variant))
             {
-                self.run.changes.push(EquipmentChange::Slot(slot.clone(), now.cloned()));
+                self.run
+                    .changes
+                    .push(EquipmentChange::Slot(slot.clone(), now.cloned()));
             }
             // Writing an equal value would still cut the link to the character's prefab.
             let index = self.slots.iter().position(|own| own.slot == *slot);
-            let differs =
-                |&index: &usize| (&self.slots[index].item, &self.slots[index].variant) != (item, variant);
+            let differs = |&index: &usize| {
+                (&self.slots[index].item, &self.slots[index].variant) != (item, variant)
+            };
             if let Some(index) = index.filter(differs) {
-                (self.slots[index].item, self.slots[index].variant) = (item.clone(), variant.clone());
+                (self.slots[index].item, self.slots[index].variant) =
+                    (item.clone(), variant.clone());
             }
         }
         self.run.shown = items;
@@ -354,7 +448,13 @@ fn character_of(
 ) -> String {
     // A body may be a prefab in the character's folder around a model from elsewhere.
     let prefabs = math::ancestors(graph, skeleton.root()).filter_map(|node| graph[node].resource());
-    let mut paths =
-        skeleton.model(graph).into_iter().chain(prefabs).filter_map(|model| resources.resource_path(model));
-    paths.find_map(|path| catalog.owner(&path)).unwrap_or_default().into()
+    let mut paths = skeleton
+        .model(graph)
+        .into_iter()
+        .chain(prefabs)
+        .filter_map(|model| resources.resource_path(model));
+    paths
+        .find_map(|path| catalog.owner(&path))
+        .unwrap_or_default()
+        .into()
 }

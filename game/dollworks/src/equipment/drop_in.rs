@@ -46,7 +46,10 @@ impl DropIn {
     /// Starts to read the file, in the background.
     pub fn open(resources: &ResourceManager, path: impl Into<PathBuf>) -> Self {
         let path = path.into();
-        Self { file: Outside::read(resources, &path), path }
+        Self {
+            file: Outside::read(resources, &path),
+            path,
+        }
     }
 
     pub fn path(&self) -> &Path {
@@ -71,7 +74,14 @@ impl DropIn {
     }
 
     fn refuse(&self, kind: ProblemKind, why: impl Into<String>) -> Problem {
-        Problem::new(kind, self.path.file_name().unwrap_or(self.path.as_os_str()).display(), why)
+        Problem::new(
+            kind,
+            self.path
+                .file_name()
+                .unwrap_or(self.path.as_os_str())
+                .display(),
+            why,
+        )
     }
 
     fn add(
@@ -81,37 +91,70 @@ impl DropIn {
         character: Handle<Node>,
         resources: &ResourceManager,
     ) -> Result<Arrival, Problem> {
-        let manager = graph.try_get_script_of::<EquipmentManager>(character).map_err(|_| {
-            self.refuse(ProblemKind::BadSetting, "its character has no Equipment Manager. Add one.")
-        })?;
+        let manager = graph
+            .try_get_script_of::<EquipmentManager>(character)
+            .map_err(|_| {
+                self.refuse(
+                    ProblemKind::BadSetting,
+                    "its character has no Equipment Manager. Add one.",
+                )
+            })?;
         let catalog = Catalog::list(resources, &*manager.folder);
-        let kind = sorting::kind(&model.data_ref().get_scene().graph, &self.path, &manager.slots);
+        let kind = sorting::kind(
+            &model.data_ref().get_scene().graph,
+            &self.path,
+            &manager.slots,
+        );
         let (name, folder, arrival) = match kind.map_err(|(kind, why)| self.refuse(kind, why))? {
             Kind::Body => {
-                let name =
-                    self.free_name(|name| same_name(name, SHARED) || catalog.character(name).is_some());
-                (name.clone(), catalog.folder().join(&name), Arrival::Character(name))
+                let name = self
+                    .free_name(|name| same_name(name, SHARED) || catalog.character(name).is_some());
+                (
+                    name.clone(),
+                    catalog.folder().join(&name),
+                    Arrival::Character(name),
+                )
             }
             Kind::Item(settings) => {
-                let options = FitOptions { bone: settings.bone.clone(), ..FitOptions::default() };
-                plan_fit(&Skeleton::of_host(graph, character)?.rig, model, &stem(&self.path), &options)
-                    .map_err(|problem| match problem.kind {
-                        // Its own message lists each bone, for someone who can rename them.
-                        ProblemKind::BonesDoNotMatch => self.refuse(problem.kind, NO_GARMENT),
-                        _ => self.refuse(problem.kind, problem.message),
-                    })?;
-                let (slot, owners) =
-                    (&settings.slot, catalog.characters().iter().map(|own| own.name.as_str()));
+                let options = FitOptions {
+                    bone: settings.bone.clone(),
+                    ..FitOptions::default()
+                };
+                plan_fit(
+                    &Skeleton::of_host(graph, character)?.rig,
+                    model,
+                    &stem(&self.path),
+                    &options,
+                )
+                .map_err(|problem| match problem.kind {
+                    // Its own message lists each bone, for someone who can rename them.
+                    ProblemKind::BonesDoNotMatch => self.refuse(problem.kind, NO_GARMENT),
+                    _ => self.refuse(problem.kind, problem.message),
+                })?;
+                let (slot, owners) = (
+                    &settings.slot,
+                    catalog.characters().iter().map(|own| own.name.as_str()),
+                );
                 let name = self.free_name(|name| {
-                    owners.clone().chain([SHARED]).any(|owner| catalog.item(owner, slot, name).is_some())
+                    owners
+                        .clone()
+                        .chain([SHARED])
+                        .any(|owner| catalog.item(owner, slot, name).is_some())
                 });
-                (name.clone(), catalog.slot_folder("", slot), Arrival::Item(slot.clone(), name))
+                (
+                    name.clone(),
+                    catalog.slot_folder("", slot),
+                    Arrival::Item(slot.clone(), name),
+                )
             }
         };
         let extension = self.path.extension().unwrap_or_default().display();
         import::list_for_now(
             resources,
-            [(model.resource_uuid(), folder.join(format!("{name}.{extension}")))],
+            [(
+                model.resource_uuid(),
+                folder.join(format!("{name}.{extension}")),
+            )],
         );
         // The engine frees a file that nobody holds, and could not load this one again.
         std::mem::forget(model.clone());
@@ -123,6 +166,9 @@ impl DropIn {
         let own = Some(stem(&self.path)).filter(|own| own.chars().any(char::is_alphanumeric));
         let own = own.unwrap_or_else(|| "model".into());
         let numbered = (2..).map(|number| format!("{own} {number}"));
-        std::iter::once(own.clone()).chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
+        std::iter::once(own.clone())
+            .chain(numbered)
+            .find(|name| !is_taken(name))
+            .unwrap_or_default()
     }
 }

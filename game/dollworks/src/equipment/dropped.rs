@@ -100,10 +100,15 @@ impl DroppedItem {
     /// The nearest within `reach` metres that nobody is picking up.
     pub fn nearest(graph: &Graph, to: Vec3, reach: f32) -> Option<Handle<Node>> {
         let free = graph.pair_iter().filter(|(_, node)| {
-            node.is_globally_enabled() && node.try_get_script::<Self>().is_some_and(|own| !own.is_claimed())
+            node.is_globally_enabled()
+                && node
+                    .try_get_script::<Self>()
+                    .is_some_and(|own| !own.is_claimed())
         });
         let near = free.map(|(handle, node)| (handle, (node.global_position() - to).norm()));
-        near.filter(|own| own.1 <= reach).min_by(|a, b| a.1.total_cmp(&b.1)).map(|own| own.0)
+        near.filter(|own| own.1 <= reach)
+            .min_by(|a, b| a.1.total_cmp(&b.1))
+            .map(|own| own.0)
     }
 
     /// Whether it is on show, or refused.
@@ -141,17 +146,28 @@ impl DroppedItem {
         mut mounts: Vec<Handle<Node>>,
     ) {
         self.run.is_built = true;
-        let old: Vec<_> =
-            graph[node].children().iter().copied().filter(|&child| graph[child].tag() == PIECE).collect();
+        let old: Vec<_> = graph[node]
+            .children()
+            .iter()
+            .copied()
+            .filter(|&child| graph[child].tag() == PIECE)
+            .collect();
         nodes::remove_all(graph, old);
         let placed = |position, turn, size| {
-            let transform = TransformBuilder::new().with_local_position(position).with_local_rotation(turn);
+            let transform = TransformBuilder::new()
+                .with_local_position(position)
+                .with_local_rotation(turn);
             let transform = transform.with_local_scale(Vec3::repeat(size)).build();
-            BaseBuilder::new().with_tag(PIECE.into()).with_local_transform(transform)
+            BaseBuilder::new()
+                .with_tag(PIECE.into())
+                .with_local_transform(transform)
         };
         if graph[node].cast::<RigidBody>().is_some() {
-            let triangles: Vec<_> =
-                loose.triangles().iter().map(|own| own.map(|at| at * *self.size)).collect();
+            let triangles: Vec<_> = loose
+                .triangles()
+                .iter()
+                .map(|own| own.map(|at| at * *self.size))
+                .collect();
             let blocks = physics::fit_boxes(&triangles, loose.is_flat);
             self.run.tipper = Tipper::new(&blocks, self.turn);
             for (Block { centre, turn, half }, handle) in
@@ -170,22 +186,33 @@ impl DroppedItem {
             }
         }
         for plan in &loose.meshes {
-            let surfaces = plan
-                .surfaces
-                .iter()
-                .map(|own| SurfaceBuilder::new(own.data.clone()).with_material(own.material.clone()).build());
+            let surfaces = plan.surfaces.iter().map(|own| {
+                SurfaceBuilder::new(own.data.clone())
+                    .with_material(own.material.clone())
+                    .build()
+            });
             let base = placed(Vec3::zeros(), self.turn, *self.size)
                 .with_name(&plan.name)
                 .with_cast_shadows(plan.cast_shadows);
-            let mesh =
-                MeshBuilder::new(base).with_surfaces(surfaces.collect()).with_render_path(plan.render_path);
+            let mesh = MeshBuilder::new(base)
+                .with_surfaces(surfaces.collect())
+                .with_render_path(plan.render_path);
             let mesh = nodes::add_child(graph, node, mesh.build_node());
             unsaved::leave_out_surfaces(&mut graph[mesh]);
         }
-        let placement: Mat4 = self.turn.to_homogeneous().prepend_scaling(*self.size) * loose.placement;
-        let others = if self.run.is_still { &[] } else { &item.settings.live[..] };
-        for mount in live::mount(graph, (&item.model, &loose.rig, others), &mut mounts, |_| (node, placement))
-        {
+        let placement: Mat4 =
+            self.turn.to_homogeneous().prepend_scaling(*self.size) * loose.placement;
+        let others = if self.run.is_still {
+            &[]
+        } else {
+            &item.settings.live[..]
+        };
+        for mount in live::mount(
+            graph,
+            (&item.model, &loose.rig, others),
+            &mut mounts,
+            |_| (node, placement),
+        ) {
             graph[mount].set_enabled(true);
         }
         nodes::remove_all(graph, mounts);
@@ -195,7 +222,13 @@ impl DroppedItem {
     /// `None` while a file is loading.
     fn load(&mut self, ctx: &ScriptContext) -> Option<Result<LoadedItem, Problem>> {
         let (graph, resources) = (&ctx.scene.graph, ctx.resource_manager);
-        let refuse = |why| Some(Err(Problem::new(ProblemKind::BadSetting, graph[ctx.handle].name(), why)));
+        let refuse = |why| {
+            Some(Err(Problem::new(
+                ProblemKind::BadSetting,
+                graph[ctx.handle].name(),
+                why,
+            )))
+        };
         let Some(model) = self.item.get_value_mut_silent() else {
             return refuse("it has no Item. Choose one.");
         };
@@ -209,10 +242,16 @@ impl DroppedItem {
                 ..SlotSettings::new((*self.slot).clone())
             })
         });
-        let catalog = Catalog::in_tick(resources, &self.folder, turns::tick(graph, ctx.elapsed_time));
+        let catalog = Catalog::in_tick(
+            resources,
+            &self.folder,
+            turns::tick(graph, ctx.elapsed_time),
+        );
         let mut minor = Vec::new();
         let loaded = choice.load(model, &Wearer::nobody(&catalog), resources, &mut minor);
-        minor.into_iter().for_each(|problem| self.run.problems.report(problem));
+        minor
+            .into_iter()
+            .for_each(|problem| self.run.problems.report(problem));
         let wrong_slot = |problem: Problem| {
             let why = format!(
                 "its Slot is {}, and {} is not made for that. Set Slot to that of the item.",
@@ -231,8 +270,12 @@ impl DroppedItem {
 impl ScriptTrait for DroppedItem {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let body = &mut ctx.scene.graph[ctx.handle];
-        self.run.tipper.take_if(|own| !body.cast_mut().is_some_and(|body| own.watch(body)));
-        let Some(loaded) = (!self.run.is_built).then(|| self.load(ctx)).flatten() else { return Ok(()) };
+        self.run
+            .tipper
+            .take_if(|own| !body.cast_mut().is_some_and(|body| own.watch(body)));
+        let Some(loaded) = (!self.run.is_built).then(|| self.load(ctx)).flatten() else {
+            return Ok(());
+        };
         self.run.is_built = true;
         let loose = loaded.and_then(|item| Ok((Loose::of(&item, true)?, item)));
         if let Some((loose, item)) = self.run.problems.check(loose) {

@@ -78,22 +78,37 @@ impl ItemInfo {
     }
 
     fn read(id: ItemId, path: PathBuf, model: &ModelResource, catalog: &Catalog) -> Self {
-        let (folder, files) = catalog.shelved(&path).map(|(slot, item)| (slot, item.clone())).unzip();
+        let (folder, files) = catalog
+            .shelved(&path)
+            .map(|(slot, item)| (slot, item.clone()))
+            .unzip();
         let (outfit, files) = (Outfit::of(model), files.unwrap_or_default());
-        let (slot, outfit) =
-            (outfit.as_ref().map(|outfit| (*outfit.slot).clone()), outfit.unwrap_or_default());
+        let (slot, outfit) = (
+            outfit.as_ref().map(|outfit| (*outfit.slot).clone()),
+            outfit.unwrap_or_default(),
+        );
 
-        let own = outfit.variants.iter().map(|variant| variant.name.trim().to_owned());
+        let own = outfit
+            .variants
+            .iter()
+            .map(|variant| variant.name.trim().to_owned());
         let textures = files.textures.iter().map(|(name, _)| name.clone());
-        let textures = textures.filter(|name| !outfit.variants.iter().any(|own| same_name(&own.name, name)));
-        let variants = own.chain(textures).filter(|name| !name.is_empty()).collect();
+        let textures =
+            textures.filter(|name| !outfit.variants.iter().any(|own| same_name(&own.name, name)));
+        let variants = own
+            .chain(textures)
+            .filter(|name| !name.is_empty())
+            .collect();
 
         let name = shelf::stem(&path);
         let display_name = Some(outfit.display_name.trim().to_owned())
             .filter(|own| !own.is_empty())
             .unwrap_or_else(|| readable(&name));
-        let (covers, recolours, palette_size) =
-            (outfit.covers.take(), outfit.variants.take(), *outfit.palette_size);
+        let (covers, recolours, palette_size) = (
+            outfit.covers.take(),
+            outfit.variants.take(),
+            *outfit.palette_size,
+        );
         let (is_rigid, live) =
             survey(model, &outfit.meshes, import::has_extension(&path, "rgs")).unwrap_or_default();
         let settings = Arc::new(ItemSettings {
@@ -118,10 +133,18 @@ impl ItemInfo {
             bone: outfit.bone.trim().into(),
             origin: *outfit.origin,
             offset: *outfit.offset,
-            tags: outfit.tags.iter().map(|tag| tag.trim().to_owned()).filter(|tag| !tag.is_empty()).collect(),
+            tags: outfit
+                .tags
+                .iter()
+                .map(|tag| tag.trim().to_owned())
+                .filter(|tag| !tag.is_empty())
+                .collect(),
             weight: *outfit.weight,
             made_for: outfit.made_for.as_ref().map(|body| body.resource_uuid()),
-            owner: catalog.owner(&path).and_then(|name| catalog.character(name)).cloned(),
+            owner: catalog
+                .owner(&path)
+                .and_then(|name| catalog.character(name))
+                .cloned(),
             settings,
             path,
             name,
@@ -138,11 +161,18 @@ impl ItemInfo {
 }
 
 /// Whether the item is rigid, and its other nodes. Fitting it reports whatever is wrong.
-fn survey(model: &ModelResource, meshes: &[String], is_prefab: bool) -> Option<(bool, Vec<LiveNode>)> {
+fn survey(
+    model: &ModelResource,
+    meshes: &[String],
+    is_prefab: bool,
+) -> Option<(bool, Vec<LiveNode>)> {
     let model = model.data_ref();
     let graph = &model.as_loaded_ref()?.get_scene().graph;
     let part = Skeleton::of_part(graph, graph.get_root()).ok()?;
-    let is_rigid = rig::pick(&part.rig, meshes).ok()?.iter().all(|skin| skin.rigid);
+    let is_rigid = rig::pick(&part.rig, meshes)
+        .ok()?
+        .iter()
+        .all(|skin| skin.rigid);
     Some((is_rigid, live::plan(graph, &part, meshes, is_prefab)))
 }
 
@@ -150,5 +180,10 @@ fn survey(model: &ModelResource, meshes: &[String], is_prefab: bool) -> Option<(
 fn readable(name: &str) -> String {
     let spaced = name.replace('_', " ");
     let mut letters = spaced.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    letters
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(letters)
+        .collect()
 }

@@ -26,7 +26,13 @@ pub(super) fn load_items(
         }
         while let Some(model) = look.choices[index].settings.item.clone() {
             let (catalog, character) = (&*look.catalog, &*look.character);
-            let wearer = Wearer { catalog, character, slots, is_tailored: run.options.tailor, metre };
+            let wearer = Wearer {
+                catalog,
+                character,
+                slots,
+                is_tailored: run.options.tailor,
+                metre,
+            };
             match look.choices[index].load(&model, &wearer, resources, &mut minor) {
                 Some(Err(problem)) => {
                     let slot = look.choices[index].settings.slot.clone();
@@ -48,9 +54,15 @@ pub(super) fn load_items(
     // Of two items that cover each other, the earlier slot's shows.
     let is_covered = |b| (0..done.len()).any(|a| covers(a, b) && !(covers(b, a) && b < a));
     let covered: Vec<bool> = (0..done.len()).map(is_covered).collect();
-    let items = done.into_iter().zip(covered).map(|(LoadedChoice { loaded, worn, .. }, covered)| {
-        (LoadedItem { covered, ..loaded }, WornItem { covered, ..worn })
-    });
+    let items =
+        done.into_iter()
+            .zip(covered)
+            .map(|(LoadedChoice { loaded, worn, .. }, covered)| {
+                (
+                    LoadedItem { covered, ..loaded },
+                    WornItem { covered, ..worn },
+                )
+            });
     (waiting == 0).then(|| items.unzip())
 }
 
@@ -58,9 +70,14 @@ pub(super) fn load_items(
 pub(super) fn fall_back(look: &mut PendingLook, run: &mut Run, slot: &Slot, problem: Problem) {
     run.refuse(problem);
     look.transfer.take_if(|own| own.slot == *slot);
-    for choice in look.choices.iter_mut().filter(|choice| choice.settings.slot == *slot) {
+    for choice in look
+        .choices
+        .iter_mut()
+        .filter(|choice| choice.settings.slot == *slot)
+    {
         let is_other = |old: &&WornItem| {
-            Some(&old.model) != choice.settings.item.as_ref() || old.variant != choice.settings.variant
+            Some(&old.model) != choice.settings.item.as_ref()
+                || old.variant != choice.settings.variant
         };
         match run.shown_in(slot).filter(is_other) {
             Some(old) => choice.set(Some(old.model.clone()), &old.variant),
@@ -69,13 +86,23 @@ pub(super) fn fall_back(look: &mut PendingLook, run: &mut Run, slot: &Slot, prob
     }
 }
 
-fn settle_draw(look: &mut PendingLook, index: usize, run: &Run, resources: &ResourceManager) -> Poll<()> {
+fn settle_draw(
+    look: &mut PendingLook,
+    index: usize,
+    run: &Run,
+    resources: &ResourceManager,
+) -> Poll<()> {
     let choice = &mut look.choices[index];
     if let (Some(draw), Some(item)) = (&mut choice.draw, &mut choice.settings.item) {
         let shelf = look.catalog.shelf(&look.character, &choice.settings.slot);
         if !std::task::ready!(draw.settle(item, shelf, &look.catalog, resources)) {
-            let kept = run.shown_in(&choice.settings.slot).filter(|_| !choice.settings.may_be_empty);
-            choice.set(kept.map(|own| own.model.clone()), kept.map_or("", |own| &own.variant));
+            let kept = run
+                .shown_in(&choice.settings.slot)
+                .filter(|_| !choice.settings.may_be_empty);
+            choice.set(
+                kept.map(|own| own.model.clone()),
+                kept.map_or("", |own| &own.variant),
+            );
         }
     }
     choice.draw = None;

@@ -36,16 +36,28 @@ impl Look {
     pub const MAX_TEXT: usize = 16 << 10;
 
     pub fn new(character: &str) -> Self {
-        Self { character: key(character), ..Self::default() }
+        Self {
+            character: key(character),
+            ..Self::default()
+        }
     }
 
     pub fn with(mut self, slot: &Slot, item: &str, variant: &str) -> Self {
-        self.items.insert(key(slot.name()), LookItem { item: key(item), variant: key(variant) });
+        self.items.insert(
+            key(slot.name()),
+            LookItem {
+                item: key(item),
+                variant: key(variant),
+            },
+        );
         self
     }
 
     pub fn with_shape(mut self, shape: BodyShape) -> Self {
-        self.shape = BodyShape { blend_shapes: Vec::new(), ..shape };
+        self.shape = BodyShape {
+            blend_shapes: Vec::new(),
+            ..shape
+        };
         for own in shape.blend_shapes {
             self.shape = self.shape.with_blend_shape(&own.name, own.percent);
         }
@@ -53,7 +65,10 @@ impl Look {
     }
 
     pub fn item(&self, slot: &Slot) -> Option<&LookItem> {
-        self.items.iter().find(|(name, _)| Slot::named(name) == *slot).map(|(_, item)| item)
+        self.items
+            .iter()
+            .find(|(name, _)| Slot::named(name) == *slot)
+            .map(|(_, item)| item)
     }
 }
 
@@ -62,15 +77,22 @@ const BLEND: &str = "blend ";
 
 /// Adds an entry such as `weight:40` or `blend smile:100`.
 fn with_entry(shape: BodyShape, entry: &str) -> Result<BodyShape, String> {
-    let (name, value) = entry.split_once(':').ok_or_else(|| format!("\"{entry}\" has no \"=\""))?;
+    let (name, value) = entry
+        .split_once(':')
+        .ok_or_else(|| format!("\"{entry}\" has no \"=\""))?;
     let name = name.trim().to_lowercase();
-    let value =
-        value.trim().parse().map_err(|_| format!("\"{entry}\" has no whole number after its \":\""))?;
+    let value = value
+        .trim()
+        .parse()
+        .map_err(|_| format!("\"{entry}\" has no whole number after its \":\""))?;
     let shape = match name.strip_prefix(BLEND) {
         Some(name) => shape.with_blend_shape(&percent_decode_str(name).decode_utf8_lossy(), value),
         None if BodyShape::SLIDERS.contains(&&*name) => shape.with(&name, value),
         None => {
-            return Err(format!("\"{name}\" is none of {}, and has no \"=\"", BodyShape::SLIDERS.join(", ")));
+            return Err(format!(
+                "\"{name}\" is none of {}, and has no \"=\"",
+                BodyShape::SLIDERS.join(", ")
+            ));
         }
     };
     shape.check().map(|()| shape)
@@ -78,20 +100,35 @@ fn with_entry(shape: BodyShape, entry: &str) -> Result<BodyShape, String> {
 
 fn escape(name: &str) -> String {
     let is_special = |c: char| c.is_ascii_control() || ";=:%".contains(c);
-    name.chars().map(|c| if is_special(c) { format!("%{:02x}", c as u8) } else { c.into() }).collect()
+    name.chars()
+        .map(|c| {
+            if is_special(c) {
+                format!("%{:02x}", c as u8)
+            } else {
+                c.into()
+            }
+        })
+        .collect()
 }
 
 impl fmt::Display for Look {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // A lone separator stands for a look with nothing in it.
-        f.write_str(&if *self == Self::default() { ";".into() } else { escape(&self.character) })?;
+        f.write_str(&if *self == Self::default() {
+            ";".into()
+        } else {
+            escape(&self.character)
+        })?;
         for (slot, LookItem { item, variant }) in &self.items {
             write!(f, "; {}={}", escape(slot), escape(item))?;
             if !variant.is_empty() {
                 write!(f, ":{}", escape(variant))?;
             }
         }
-        for (name, value) in BodyShape::SLIDERS.into_iter().zip(self.shape.sliders()).filter(|own| own.1 != 0)
+        for (name, value) in BodyShape::SLIDERS
+            .into_iter()
+            .zip(self.shape.sliders())
+            .filter(|own| own.1 != 0)
         {
             write!(f, "; {name}:{value}")?;
         }
@@ -115,15 +152,21 @@ impl FromStr for Look {
         };
         let text = text.trim_start_matches('\u{feff}').trim();
         if text.is_empty() || text.len() > Self::MAX_TEXT {
-            return refuse(format!("it is empty, or longer than the limit of {} bytes", Self::MAX_TEXT));
+            return refuse(format!(
+                "it is empty, or longer than the limit of {} bytes",
+                Self::MAX_TEXT
+            ));
         }
         if text.chars().any(|c| c.is_control() && !c.is_whitespace()) {
             return refuse("it is not text".into());
         }
         let name = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
         let mut look = Self::default();
-        for (place, entry) in
-            text.split([';', '\n', '\r']).map(str::trim).enumerate().filter(|(_, entry)| !entry.is_empty())
+        for (place, entry) in text
+            .split([';', '\n', '\r'])
+            .map(str::trim)
+            .enumerate()
+            .filter(|(_, entry)| !entry.is_empty())
         {
             let Some((slot, rest)) = entry.split_once('=') else {
                 if place == 0 && with_entry(BodyShape::default(), entry).is_err() {
@@ -157,9 +200,16 @@ mod tests {
 
     #[test]
     fn case_order_and_spaces_do_not_matter() {
-        let look = Look::new("doll").with(&Slot::Hair, "bob", "ginger").with(&Slot::named("Hat"), "cap", "");
+        let look = Look::new("doll").with(&Slot::Hair, "bob", "ginger").with(
+            &Slot::named("Hat"),
+            "cap",
+            "",
+        );
         assert_eq!(look.to_string(), "doll; hair=bob:ginger; hat=cap");
-        assert_eq!(" DOLL ;\r\n HAT = Cap\nHair=bob : GINGER;".parse(), Ok(look));
+        assert_eq!(
+            " DOLL ;\r\n HAT = Cap\nHair=bob : GINGER;".parse(),
+            Ok(look)
+        );
     }
 
     #[test]
@@ -179,13 +229,20 @@ mod tests {
             Look::new(&name())
                 .with(&Slot::named(&name()), &name(), &name())
                 .with(&Slot::Hair, &name(), ["", "red"][i % 2])
-                .with_shape(BodyShape::default().with("head", i as i32 - 100).with_blend_shape(&name(), -7))
+                .with_shape(
+                    BodyShape::default()
+                        .with("head", i as i32 - 100)
+                        .with_blend_shape(&name(), -7),
+                )
         });
         for look in looks.chain([Look::default(), Look::new("").with(&Slot::Hair, "bob", "")]) {
             let text = look.to_string();
             assert!(!text.contains('\n'));
             assert_eq!(text.parse::<Look>().unwrap(), look);
-            assert_eq!(serde_json::from_str::<Look>(&serde_json::to_string(&look).unwrap()).unwrap(), look);
+            assert_eq!(
+                serde_json::from_str::<Look>(&serde_json::to_string(&look).unwrap()).unwrap(),
+                look
+            );
         }
     }
 

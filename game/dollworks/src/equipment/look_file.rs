@@ -27,8 +27,8 @@ impl LookFile {
     /// `look.txt` in the game's own folder under the platform's folder for user data.
     pub fn for_game(name: &str) -> Result<Self, Problem> {
         let message = "this system has no folder for user data. Choose a path with LookFile::at.";
-        let folder =
-            user_folder(name).ok_or_else(|| Problem::new(ProblemKind::BadFile, "the saved look", message))?;
+        let folder = user_folder(name)
+            .ok_or_else(|| Problem::new(ProblemKind::BadFile, "the saved look", message))?;
         Ok(Self::at(folder.join("look.txt")))
     }
 
@@ -60,7 +60,8 @@ impl LookFile {
         let text = format!("{HEADER} {version}\n{look}\n");
         // What could not be read back must not replace what can.
         look.to_string().parse::<Look>()?;
-        whole_file::write(&self.path, text.as_bytes()).map_err(|error| self.failed("written", &error))
+        whole_file::write(&self.path, text.as_bytes())
+            .map_err(|error| self.failed("written", &error))
     }
 
     /// A file that cannot be loaded is set aside as `look.kept1.txt`, which frees the way to save.
@@ -69,15 +70,21 @@ impl LookFile {
             Ok(None) => Ok(()),
             Ok(Some(_)) => fs::remove_file(&self.path),
             Err(_) => {
-                let mut names = (1..).map(|number| self.path.with_extension(format!("kept{number}.txt")));
-                fs::rename(&self.path, names.find(|name| !name.exists()).unwrap_or_default())
+                let mut names =
+                    (1..).map(|number| self.path.with_extension(format!("kept{number}.txt")));
+                fs::rename(
+                    &self.path,
+                    names.find(|name| !name.exists()).unwrap_or_default(),
+                )
             }
         };
         result.map_err(|error| self.failed("deleted", &error))
     }
 
     fn failed(&self, verb: &str, error: &io::Error) -> Problem {
-        self.problem(format!("it cannot be {verb} ({error}). Check the folder's permissions and free space."))
+        self.problem(format!(
+            "it cannot be {verb} ({error}). Check the folder's permissions and free space."
+        ))
     }
 
     fn problem(&self, message: String) -> Problem {
@@ -86,15 +93,25 @@ impl LookFile {
 }
 
 fn parse(bytes: &[u8]) -> Result<Look, String> {
-    let corrupt = |why: &str| format!("it is corrupt, and is kept as it is: {why} Mend it or delete it.");
-    let text = text::decode(bytes).ok_or_else(|| corrupt("it is not text."))?.to_lowercase();
+    let corrupt =
+        |why: &str| format!("it is corrupt, and is kept as it is: {why} Mend it or delete it.");
+    let text = text::decode(bytes)
+        .ok_or_else(|| corrupt("it is not text."))?
+        .to_lowercase();
     let text = text.trim_start();
     let (first, rest) = text.split_once(['\n', '\r']).unwrap_or((text, ""));
-    match first.strip_prefix(HEADER).and_then(|version| version.trim().parse::<u32>().ok()) {
-        Some(1..=VERSION) => rest.parse().map_err(|problem: Problem| corrupt(&problem.message)),
+    match first
+        .strip_prefix(HEADER)
+        .and_then(|version| version.trim().parse::<u32>().ok())
+    {
+        Some(1..=VERSION) => rest
+            .parse()
+            .map_err(|problem: Problem| corrupt(&problem.message)),
         Some(newer) if newer > VERSION => Err(format!(
             "it was saved by a newer game (format {newer}; this one reads {VERSION}), and is kept as it is. Update the game."
         )),
-        _ => Err(corrupt(&format!("its first line is not \"{HEADER} 1\" or \"{HEADER} {VERSION}\"."))),
+        _ => Err(corrupt(&format!(
+            "its first line is not \"{HEADER} 1\" or \"{HEADER} {VERSION}\"."
+        ))),
     }
 }

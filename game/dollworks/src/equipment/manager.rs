@@ -19,7 +19,6 @@ use crate::{
     mesh::{LookOptions, live},
     pose::BodyChanged,
     problem::{Problem, ProblemKind},
-    released_names::std,
     runtime::Runtime,
     tailor::BodyShape,
     workarounds::announce,
@@ -31,7 +30,9 @@ use fyrox::{
     },
     plugin::error::GameResult,
     scene::{graph::Graph, node::Node},
-    script::{ScriptContext, ScriptDeinitContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait},
+    script::{
+        ScriptContext, ScriptDeinitContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait,
+    },
 };
 
 /// Dresses a character. Put it on the character, at or above its model; above, if it is to change bodies.
@@ -174,12 +175,16 @@ impl EquipmentManager {
 
     /// A node of the prefab that is worn in the slot, such as a gun's `Muzzle`.
     pub fn node(&self, graph: &Graph, slot: &Slot, name: &str) -> Option<Handle<Node>> {
-        live::find(graph, self.run.carried.mounts(slot), |node| node.name() == name)
+        live::find(graph, self.run.carried.mounts(slot), |node| {
+            node.name() == name
+        })
     }
 
     /// The node of the prefab in the slot on which a script of your own is running.
     pub fn node_with<T: ScriptTrait>(&self, graph: &Graph, slot: &Slot) -> Option<Handle<Node>> {
-        live::find(graph, self.run.carried.mounts(slot), |node| node.has_script::<T>())
+        live::find(graph, self.run.carried.mounts(slot), |node| {
+            node.has_script::<T>()
+        })
     }
 
     /// For the editor's previews: items are only drawn, and none is dropped at death.
@@ -195,12 +200,10 @@ impl EquipmentManager {
 
     /// What is on show, and not what is still loading.
     pub fn look(&self) -> Look {
-        self.run
-            .shown
-            .iter()
-            .fold(Look::new(self.character()).with_shape(self.run.shape.clone()), |look, item| {
-                look.with(&item.slot, &item.name, &item.variant)
-            })
+        self.run.shown.iter().fold(
+            Look::new(self.character()).with_shape(self.run.shape.clone()),
+            |look, item| look.with(&item.slot, &item.name, &item.variant),
+        )
     }
 
     /// Whether everything asked for is on show, or refused.
@@ -210,7 +213,11 @@ impl EquipmentManager {
 
     /// From 0 to 1, which it reaches only when ready.
     pub fn progress(&self) -> f32 {
-        if self.is_ready() { 1.0 } else { self.run.pending.as_ref().map_or(0.0, |look| look.progress) }
+        if self.is_ready() {
+            1.0
+        } else {
+            self.run.pending.as_ref().map_or(0.0, |look| look.progress)
+        }
     }
 
     /// The nodes that draw the clothes, and the body wherever it has been changed.
@@ -230,7 +237,8 @@ impl EquipmentManager {
             0 => return 0,
             size @ 256..=4096 if *self.combine => return size,
             256..=4096 => {
-                "it has an Atlas Size, which needs Combine. Switch that on, or set the size to 0.".into()
+                "it has an Atlas Size, which needs Combine. Switch that on, or set the size to 0."
+                    .into()
             }
             size => format!("its Atlas Size is {size}. Use 256 to 4096, or 0 for no atlas."),
         };
@@ -245,7 +253,8 @@ impl EquipmentManager {
 
 impl ScriptTrait for EquipmentManager {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        ctx.message_dispatcher.subscribe_to::<EquipmentMessage>(ctx.handle);
+        ctx.message_dispatcher
+            .subscribe_to::<EquipmentMessage>(ctx.handle);
         announce::allow_unheard::<EquipmentEvent>(ctx);
         announce::allow_unheard::<BodyChanged>(ctx);
         Ok(())
@@ -253,7 +262,12 @@ impl ScriptTrait for EquipmentManager {
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let atlas_size = self.atlas_size(ctx);
-        self.run.follow_body(&mut ctx.scene.graph, ctx.handle, &self.slots, ctx.elapsed_time);
+        self.run.follow_body(
+            &mut ctx.scene.graph,
+            ctx.handle,
+            &self.slots,
+            ctx.elapsed_time,
+        );
         self.run.set_options(LookOptions {
             hide_skin: *self.hide_skin,
             combine: *self.combine,
@@ -272,7 +286,10 @@ impl ScriptTrait for EquipmentManager {
             lenders: &self.borrow_from,
             shape: &mut self.shape,
             random_shapes: [&self.least_shape, &self.most_shape],
-            tags: &TagRules { wanted: self.wanted_tags.to_vec(), ruled_out: self.ruled_out_tags.to_vec() },
+            tags: &TagRules {
+                wanted: self.wanted_tags.to_vec(),
+                ruled_out: self.ruled_out_tags.to_vec(),
+            },
             run: &mut self.run,
             scene: ctx.scene,
             node: ctx.handle,
@@ -286,7 +303,10 @@ impl ScriptTrait for EquipmentManager {
                 let above = math::ancestors(&ctx.scene.graph, ctx.handle);
                 above.for_each(|node| ctx.message_sender.send_to_target(node, BodyChanged));
             }
-            ctx.message_sender.send_global(EquipmentEvent { character: ctx.handle, change });
+            ctx.message_sender.send_global(EquipmentEvent {
+                character: ctx.handle,
+                change,
+            });
         }
         Ok(())
     }
@@ -296,7 +316,9 @@ impl ScriptTrait for EquipmentManager {
         message: &mut dyn ScriptMessagePayload,
         _: &mut ScriptMessageContext,
     ) -> GameResult {
-        self.run.requests.extend(message.downcast_ref::<EquipmentMessage>().cloned());
+        self.run
+            .requests
+            .extend(message.downcast_ref::<EquipmentMessage>().cloned());
         Ok(())
     }
 

@@ -54,10 +54,12 @@ mod tests {
         let maps = "Fabric_Normal Mixed_AO N Base_Color BaseColor color NormalGL Normal_OpenGL Normal_DirectX nor_gl_2k \
             OcclusionRoughnessMetallic AlbedoTransparency MaskMap Roughness.1001 normal-map Diffuse_2048 \
             rough_4k arm_4k Normal_png";
-        maps.split_whitespace().for_each(|name| assert!(is_map(name, &[]), "{name}"));
-        let colours =
-            "red dark_blue color2 water_color ski_mask 2 1920 d normal_blue map treasure_map metal rough 赤";
-        colours.split_whitespace().for_each(|name| assert!(!is_map(name, &["c", "d"]), "{name}"));
+        maps.split_whitespace()
+            .for_each(|name| assert!(is_map(name, &[]), "{name}"));
+        let colours = "red dark_blue color2 water_color ski_mask 2 1920 d normal_blue map treasure_map metal rough 赤";
+        colours
+            .split_whitespace()
+            .for_each(|name| assert!(!is_map(name, &["c", "d"]), "{name}"));
         assert!(is_map("D", &["D", "N"]));
     }
 }

@@ -3,7 +3,8 @@
 use super::{look::Look, slot::Slot, worn_item::WornItem};
 use crate::{problem::Problem, tailor::BodyShape};
 use fyrox::{
-    core::pool::Handle, resource::model::ModelResource, scene::node::Node, script::ScriptMessagePayload,
+    core::pool::Handle, resource::model::ModelResource, scene::node::Node,
+    script::ScriptMessagePayload,
 };
 use std::path::{Path, PathBuf};
 

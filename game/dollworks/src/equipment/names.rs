@@ -8,5 +8,9 @@ pub(super) fn key(name: &str) -> String {
 }
 
 pub(super) fn same_name(a: &str, b: &str) -> bool {
-    if a.is_ascii() && b.is_ascii() { a.trim().eq_ignore_ascii_case(b.trim()) } else { key(a) == key(b) }
+    if a.is_ascii() && b.is_ascii() {
+        a.trim().eq_ignore_ascii_case(b.trim())
+    } else {
+        key(a) == key(b)
+    }
 }

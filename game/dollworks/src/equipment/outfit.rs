@@ -4,13 +4,12 @@ use super::slot::Slot;
 use crate::{
     chains::Spring,
     mesh::Recolour,
-    released_names::std,
     rig::{BoneRename, Offset, Origin},
 };
 use fyrox::{
     core::{
-        algebra::Vector2, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,
-        visitor::prelude::*,
+        algebra::Vector2, reflect::prelude::*, type_traits::prelude::*,
+        variable::InheritableVariable, visitor::prelude::*,
     },
     resource::model::ModelResource,
     script::ScriptTrait,
@@ -109,7 +108,12 @@ impl Outfit {
 /// A copy of the first script of this type on any node of a loaded prefab.
 pub fn script_of<T: ScriptTrait + Clone>(item: &ModelResource) -> Option<T> {
     let item = item.data_ref();
-    item.as_loaded_ref()?.get_scene().graph.linear_iter().find_map(|node| node.try_get_script::<T>()).cloned()
+    item.as_loaded_ref()?
+        .get_scene()
+        .graph
+        .linear_iter()
+        .find_map(|node| node.try_get_script::<T>())
+        .cloned()
 }
 
 impl ScriptTrait for Outfit {}

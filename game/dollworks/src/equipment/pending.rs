@@ -67,9 +67,7 @@ pub(super) enum NextBody {
 
 pub(super) enum NextMeshes {
     /// For files, or for a turn in the mesh pipeline.
-    Waiting {
-        turns_missed: u32,
-    },
+    Waiting { turns_missed: u32 },
     Started {
         job: Arc<LookJob>,
         items: Vec<WornItem>,
@@ -102,7 +100,13 @@ pub(super) struct Wearer<'a> {
 
 impl<'a> Wearer<'a> {
     pub fn nobody(catalog: &'a Catalog) -> Self {
-        Self { catalog, character: "", slots: &[], is_tailored: false, metre: 1.0 }
+        Self {
+            catalog,
+            character: "",
+            slots: &[],
+            is_tailored: false,
+            metre: 1.0,
+        }
     }
 }
 
@@ -114,18 +118,34 @@ pub(super) struct LoadedChoice {
 
 impl Choice {
     pub fn new(settings: SlotSettings) -> Self {
-        Self { settings, variant_steps: 0, draw: None, textures: HashMap::new(), made_for: None }
+        Self {
+            settings,
+            variant_steps: 0,
+            draw: None,
+            textures: HashMap::new(),
+            made_for: None,
+        }
     }
 
     pub fn set(&mut self, item: Option<ModelResource>, variant: &str) {
-        (self.settings.item, self.settings.variant, self.variant_steps) = (item, variant.into(), 0);
+        (
+            self.settings.item,
+            self.settings.variant,
+            self.variant_steps,
+        ) = (item, variant.into(), 0);
     }
 
     /// `None` while a file is loading. A variant that cannot be had is noted in `minor`, and left off.
     pub fn load(
         &mut self,
         model: &ModelResource,
-        &Wearer { catalog, character, slots, is_tailored, metre }: &Wearer,
+        &Wearer {
+            catalog,
+            character,
+            slots,
+            is_tailored,
+            metre,
+        }: &Wearer,
         resources: &ResourceManager,
         minor: &mut Vec<Problem>,
     ) -> Option<Result<LoadedChoice, Problem>> {
@@ -133,41 +153,64 @@ impl Choice {
             Ok(info) => info,
             Err(problem) => return Some(Err(problem)),
         };
-        let (ItemInfo { path, files, variants, .. }, slot) = (&*info, self.settings.slot.clone());
+        let (
+            ItemInfo {
+                path,
+                files,
+                variants,
+                ..
+            },
+            slot,
+        ) = (&*info, self.settings.slot.clone());
         // A folder such as `misc` says nothing about the slot.
-        let folder = info
-            .folder
-            .as_ref()
-            .filter(|&slot| Slot::DEFAULTS.contains(slot) || slots.iter().any(|other| other.slot == *slot));
+        let folder = info.folder.as_ref().filter(|&slot| {
+            Slot::DEFAULTS.contains(slot) || slots.iter().any(|other| other.slot == *slot)
+        });
         let (own, fix) = match &info.slot {
             None => (folder, "move it to that slot's folder"),
             Some(own) => (Some(own), "change the Slot of its Outfit"),
         };
         if let Some(own) = own.filter(|&own| *own != slot) {
-            let message = format!("it is an item for {own}, not for {slot}. Equip it in {own}, or {fix}.");
-            return Some(Err(Problem::new(ProblemKind::WrongSlot, path.display(), message)));
+            let message =
+                format!("it is an item for {own}, not for {slot}. Equip it in {own}, or {fix}.");
+            return Some(Err(Problem::new(
+                ProblemKind::WrongSlot,
+                path.display(),
+                message,
+            )));
         }
 
         let is_tailored = is_tailored && info.settings.tailor;
-        let bone =
-            if self.settings.bone.trim().is_empty() { &info.bone } else { &self.settings.bone }.clone();
+        let bone = if self.settings.bone.trim().is_empty() {
+            &info.bone
+        } else {
+            &self.settings.bone
+        }
+        .clone();
         let may_be_held = info.settings.is_rigid || !bone.is_empty();
         let is_seated = may_be_held && (is_tailored || info.origin != Origin::Automatic);
-        let owner = info.owner.as_ref().filter(|owner| is_seated || is_tailored && owner.name != character);
+        let owner = info
+            .owner
+            .as_ref()
+            .filter(|owner| is_seated || is_tailored && owner.name != character);
         let named = info.made_for.filter(|_| is_seated || is_tailored);
         self.made_for = named.or(owner.map(|owner| owner.id)).map(|id| {
-            self.made_for.take().filter(|body| body.resource_uuid() == id).unwrap_or_else(|| {
-                let mut body = resources.find_uuid(id);
-                import::start(resources, &mut body);
-                body
-            })
+            self.made_for
+                .take()
+                .filter(|body| body.resource_uuid() == id)
+                .unwrap_or_else(|| {
+                    let mut body = resources.find_uuid(id);
+                    import::start(resources, &mut body);
+                    body
+                })
         });
         let mut made_for = self.made_for.clone();
         if let Some(body) = &made_for
             && let Err(why) = import::outcome(resources, body)?
         {
-            let message =
-                format!("the body that it was made for does not load, so it is only let out. {why}");
+            let message = format!(
+                "the body that it was made for does not load, so it is only let out. {why}"
+            );
             minor.push(Problem::new(ProblemKind::BadFile, path.display(), message));
             made_for = None;
         }
@@ -187,12 +230,22 @@ impl Choice {
             .position(|name| same_name(name, &self.settings.variant))
             .map_or(0, |index| index + 1);
         if place == 0 && !self.settings.variant.trim().is_empty() {
-            let message =
-                format!("it has no variant \"{}\". Choose from {}.", self.settings.variant, listed(variants));
-            minor.push(Problem::new(ProblemKind::NotInCatalog, path.display(), message));
+            let message = format!(
+                "it has no variant \"{}\". Choose from {}.",
+                self.settings.variant,
+                listed(variants)
+            );
+            minor.push(Problem::new(
+                ProblemKind::NotInCatalog,
+                path.display(),
+                message,
+            ));
         }
         let place = (place + std::mem::take(&mut self.variant_steps)) % (variants.len() + 1);
-        self.settings.variant = place.checked_sub(1).map(|index| variants[index].clone()).unwrap_or_default();
+        self.settings.variant = place
+            .checked_sub(1)
+            .map(|index| variants[index].clone())
+            .unwrap_or_default();
 
         let variant = self.settings.variant.clone();
         let recolour = info
@@ -200,10 +253,18 @@ impl Choice {
             .iter()
             .find(|own| !variant.is_empty() && same_name(&own.name, &variant))
             .map(|own| own.recolour.clone());
-        let texture = files.textures.iter().find(|(name, _)| recolour.is_none() && *name == variant);
-        let maps = [texture.map(|(_, path)| path), files.normal_map.as_ref()]
-            .map(|path| path.and_then(|path| self.texture(path, resources).map(|texture| (path, texture))));
-        if maps.iter().flatten().any(|(_, texture)| texture.is_loading()) {
+        let texture = files
+            .textures
+            .iter()
+            .find(|(name, _)| recolour.is_none() && *name == variant);
+        let maps = [texture.map(|(_, path)| path), files.normal_map.as_ref()].map(|path| {
+            path.and_then(|path| self.texture(path, resources).map(|texture| (path, texture)))
+        });
+        if maps
+            .iter()
+            .flatten()
+            .any(|(_, texture)| texture.is_loading())
+        {
             return None;
         }
         if let Some((path, _)) = maps.iter().flatten().find(|(_, texture)| !texture.is_ok()) {
@@ -215,8 +276,17 @@ impl Choice {
         }
         let [texture, normal_map] = maps.map(|map| map.map(|(_, texture)| texture));
 
-        let paint = Paint { recolour, palette_size: info.palette_size, texture, normal_map };
-        let (name, display_name, variants) = (info.name.clone(), info.display_name.clone(), variants.clone());
+        let paint = Paint {
+            recolour,
+            palette_size: info.palette_size,
+            texture,
+            normal_map,
+        };
+        let (name, display_name, variants) = (
+            info.name.clone(),
+            info.display_name.clone(),
+            variants.clone(),
+        );
         let layer = [info.layer, self.settings.layer]
             .into_iter()
             .find(|&layer| layer != 0)
@@ -260,10 +330,23 @@ impl Choice {
                 format!("the Offset of its {whose} {why}."),
             )
         };
-        let offset = self.settings.offset.matrix().map_err(|why| refuse("slot", why))?
+        let offset = self
+            .settings
+            .offset
+            .matrix()
+            .map_err(|why| refuse("slot", why))?
             * info.offset.matrix().map_err(|why| refuse("Outfit", why))?;
-        let source = made_for.map(|body| fit::source_rig(body, &info.settings.name)).transpose()?;
-        Ok(Hold { is_seated, is_sized: info.settings.tailor, origin: info.origin, source, metre, offset })
+        let source = made_for
+            .map(|body| fit::source_rig(body, &info.settings.name))
+            .transpose()?;
+        Ok(Hold {
+            is_seated,
+            is_sized: info.settings.tailor,
+            origin: info.origin,
+            source,
+            metre,
+            offset,
+        })
     }
 
     fn texture(&mut self, path: &Path, resources: &ResourceManager) -> Option<TextureResource> {

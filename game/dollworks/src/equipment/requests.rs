@@ -55,10 +55,12 @@ impl Requests<'_> {
             EquipmentMessage::Unequip(slot) => self.unequip(&slot),
             EquipmentMessage::Next(slot) => self.step(&slot, 1),
             EquipmentMessage::Previous(slot) => self.step(&slot, -1),
-            EquipmentMessage::SetVariant(slot, variant) => {
-                self.choice(&slot).map(|choice| choice.set(choice.settings.item.clone(), &variant))
+            EquipmentMessage::SetVariant(slot, variant) => self
+                .choice(&slot)
+                .map(|choice| choice.set(choice.settings.item.clone(), &variant)),
+            EquipmentMessage::NextVariant(slot) => {
+                self.choice(&slot).map(|choice| choice.variant_steps += 1)
             }
-            EquipmentMessage::NextVariant(slot) => self.choice(&slot).map(|choice| choice.variant_steps += 1),
             EquipmentMessage::SetCharacter(name) => self.change_character(&name),
             EquipmentMessage::NextCharacter => self.step_character(1),
             EquipmentMessage::PreviousCharacter => self.step_character(-1),
@@ -99,7 +101,11 @@ impl Requests<'_> {
 
     fn set_shape(&mut self, shape: BodyShape) -> Result<(), Problem> {
         shape.check().map_err(|why| {
-            Problem::new(ProblemKind::BadSetting, self.node, format!("in its Shape, {why}."))
+            Problem::new(
+                ProblemKind::BadSetting,
+                self.node,
+                format!("in its Shape, {why}."),
+            )
         })?;
         (self.pending.shape, self.pending.is_shape_loose) = (shape, false);
         Ok(())
@@ -110,7 +116,10 @@ impl Requests<'_> {
             Problem::new(
                 ProblemKind::BadSetting,
                 self.node,
-                match BodyShape::SLIDERS.into_iter().find(|own| slot.to_string().eq_ignore_ascii_case(own)) {
+                match BodyShape::SLIDERS
+                    .into_iter()
+                    .find(|own| slot.to_string().eq_ignore_ascii_case(own))
+                {
                     Some(own) => format!(
                         "it has no slot {slot}. Add one under Slots, or write \"{own}:40\" for the body's shape."
                     ),
@@ -118,11 +127,19 @@ impl Requests<'_> {
                 },
             )
         };
-        self.pending.choices.iter_mut().find(|choice| choice.settings.slot == *slot).ok_or_else(unknown)
+        self.pending
+            .choices
+            .iter_mut()
+            .find(|choice| choice.settings.slot == *slot)
+            .ok_or_else(unknown)
     }
 
     fn slots(&self) -> Vec<Slot> {
-        self.pending.choices.iter().map(|choice| choice.settings.slot.clone()).collect()
+        self.pending
+            .choices
+            .iter()
+            .map(|choice| choice.settings.slot.clone())
+            .collect()
     }
 
     fn item_name(&mut self, slot: &Slot) -> Option<String> {
@@ -141,7 +158,13 @@ impl Requests<'_> {
             ItemRef::Name(name) => {
                 let (catalog, character) = (&self.pending.catalog, &self.pending.character);
                 let item = catalog.item(character, slot, &name).ok_or_else(|| {
-                    let names = listed(catalog.shelf(character, slot).items.iter().map(|item| &item.name));
+                    let names = listed(
+                        catalog
+                            .shelf(character, slot)
+                            .items
+                            .iter()
+                            .map(|item| &item.name),
+                    );
                     Problem::new(
                         ProblemKind::NotInCatalog,
                         self.node,
@@ -165,8 +188,9 @@ impl Requests<'_> {
     fn unequip(&mut self, slot: &Slot) -> Result<(), Problem> {
         let choice = self.choice(slot)?;
         if !choice.settings.may_be_empty {
-            let message =
-                format!("its slot {slot} may not be empty. Equip another item, or tick May Be Empty.");
+            let message = format!(
+                "its slot {slot} may not be empty. Equip another item, or tick May Be Empty."
+            );
             return Err(Problem::new(ProblemKind::BadSetting, self.node, message));
         }
         choice.set(None, "");
@@ -176,7 +200,11 @@ impl Requests<'_> {
 
     fn step(&mut self, slot: &Slot, by: isize) -> Result<(), Problem> {
         self.choice(slot)?;
-        let cursor = self.cursors.iter().find(|(other, _)| other == slot).map(|(_, name)| name.clone());
+        let cursor = self
+            .cursors
+            .iter()
+            .find(|(other, _)| other == slot)
+            .map(|(_, name)| name.clone());
         let from = cursor.or_else(|| self.item_name(slot)).unwrap_or_default();
         let catalog = self.pending.catalog.clone();
         let shelf = catalog.shelf(&self.pending.character, slot);
@@ -220,7 +248,9 @@ impl Requests<'_> {
         self.set_body(name)?;
         let catalog = self.pending.catalog.clone();
         for slot in self.slots() {
-            let Some(worn) = self.item_name(&slot) else { continue };
+            let Some(worn) = self.item_name(&slot) else {
+                continue;
+            };
             let variant = self.choice(&slot)?.settings.variant.clone();
             let (shelf, draw) = (catalog.shelf(name, &slot), self.choice(&slot)?.draw.take());
             match (shelf.item(&worn), shelf.items.first()) {
@@ -236,9 +266,12 @@ impl Requests<'_> {
 
     fn step_character(&mut self, by: isize) -> Result<(), Problem> {
         let characters = self.pending.catalog.characters();
-        let from = characters.iter().position(|other| other.name == self.pending.character);
+        let from = characters
+            .iter()
+            .position(|other| other.name == self.pending.character);
         let next = self.first_fit(
-            (1..=characters.len() as isize).filter_map(|steps| stepped(characters, from, by * steps)),
+            (1..=characters.len() as isize)
+                .filter_map(|steps| stepped(characters, from, by * steps)),
         );
         next.map_or(Ok(()), |name| self.change_character(&name))
     }
@@ -264,11 +297,15 @@ impl Requests<'_> {
         for (slot, wanted) in &look.items {
             let slot = Slot::named(slot);
             // An item from outside the catalog can stay, though it could not be found by name.
-            let is_listed = self.pending.catalog.item(&self.pending.character, &slot, &wanted.item).is_some();
+            let is_listed = self
+                .pending
+                .catalog
+                .item(&self.pending.character, &slot, &wanted.item)
+                .is_some();
             let result = match self.item_name(&slot) {
-                Some(worn) if !is_listed && same_name(&worn, &wanted.item) => {
-                    self.choice(&slot).map(|choice| choice.set(choice.settings.item.clone(), &wanted.variant))
-                }
+                Some(worn) if !is_listed && same_name(&worn, &wanted.item) => self
+                    .choice(&slot)
+                    .map(|choice| choice.set(choice.settings.item.clone(), &wanted.variant)),
                 _ => self.equip(&slot, ItemRef::Name(wanted.item.clone()), &wanted.variant),
             };
             self.problems.extend(result.err());
@@ -279,14 +316,23 @@ impl Requests<'_> {
     fn randomize(&mut self, seed: u64, character: Option<String>) -> Result<(), Problem> {
         let (mut random, catalog) = (StdRng::seed_from_u64(seed), self.pending.catalog.clone());
         // A misfit hands its turn on, so that one seed gives one look before and after it is found out.
-        let (all, drawn) = (catalog.characters(), catalog.characters().choose(&mut random));
+        let (all, drawn) = (
+            catalog.characters(),
+            catalog.characters().choose(&mut random),
+        );
         let any = self.first_fit(all.iter().skip_while(|&own| Some(own) != drawn).chain(all));
-        if let Some(name) = character.or(any).filter(|name| !same_name(name, &self.pending.character)) {
+        if let Some(name) = character
+            .or(any)
+            .filter(|name| !same_name(name, &self.pending.character))
+        {
             self.change_character(&name)?;
         }
         for slot in self.slots() {
             let (roll, steps): (f32, u16) = random.r#gen();
-            let item = catalog.shelf(&self.pending.character, &slot).items.choose(&mut random);
+            let item = catalog
+                .shelf(&self.pending.character, &slot)
+                .items
+                .choose(&mut random);
             let settings = &self.choice(&slot)?.settings;
             match item.filter(|_| !settings.may_be_empty || roll >= settings.empty_chance) {
                 Some(item) => {
@@ -299,7 +345,11 @@ impl Requests<'_> {
                 None => drop(self.unequip(&slot)),
             }
         }
-        self.set_shape(shapes::roll(self.pending.shape.clone(), self.random_shapes, &mut random))?;
+        self.set_shape(shapes::roll(
+            self.pending.shape.clone(),
+            self.random_shapes,
+            &mut random,
+        ))?;
         self.pending.is_shape_loose = true;
         Ok(())
     }

@@ -68,14 +68,21 @@ impl Run {
     pub fn follow_shape(&mut self, setting: &BodyShape) {
         if self.shape_as_set != *setting {
             self.shape_as_set = setting.clone();
-            self.requests.insert(0, EquipmentMessage::SetShape(setting.clone()));
+            self.requests
+                .insert(0, EquipmentMessage::SetShape(setting.clone()));
         }
     }
 
     /// The requests that go into the next look. A transfer waits for the look before it, and has one to itself.
     pub fn take_requests(&mut self) -> Vec<EquipmentMessage> {
         let count = match self.requests.iter().position(EquipmentMessage::is_transfer) {
-            _ if self.pending.as_ref().is_some_and(|look| look.transfer.is_some()) => 0,
+            _ if self
+                .pending
+                .as_ref()
+                .is_some_and(|look| look.transfer.is_some()) =>
+            {
+                0
+            }
             Some(0) => usize::from(self.started && self.pending.is_none()),
             first => first.unwrap_or(self.requests.len()),
         };
@@ -94,9 +101,13 @@ impl Run {
         let Some(host) = &self.skeleton else { return };
         // The engine spends as much time on a parked body as on the one that is shown.
         if host.packed(graph).is_none() {
-            self.stowed.take().into_iter().for_each(|parked| packed::unpack(graph, parked));
+            self.stowed
+                .take()
+                .into_iter()
+                .for_each(|parked| packed::unpack(graph, parked));
         } else if self.stowed.is_none() {
-            let parked = body::parked_original(graph, character).inspect(|&own| packed::stow(graph, own));
+            let parked =
+                body::parked_original(graph, character).inspect(|&own| packed::stow(graph, own));
             self.stowed = Some(parked.unwrap_or_default());
         }
         if self.carried.has_mounts() {
@@ -109,14 +120,19 @@ impl Run {
         if !self.is_still && dropping().next().is_some() {
             let is_limp = pose::holder(graph, host).is_some();
             if !std::mem::replace(&mut self.was_limp, is_limp) && is_limp {
-                let filled = dropping().filter(|own| self.shown.iter().any(|worn| worn.slot == own.slot));
-                self.requests.extend(filled.map(|own| EquipmentMessage::DropItem(own.slot.clone())));
+                let filled =
+                    dropping().filter(|own| self.shown.iter().any(|worn| worn.slot == own.slot));
+                self.requests
+                    .extend(filled.map(|own| EquipmentMessage::DropItem(own.slot.clone())));
             }
         }
     }
 
     pub fn unpack(&mut self, graph: &mut Graph) {
-        self.stowed.take().into_iter().for_each(|parked| packed::unpack(graph, parked));
+        self.stowed
+            .take()
+            .into_iter()
+            .for_each(|parked| packed::unpack(graph, parked));
         self.skeleton.iter().for_each(|host| host.unpack(graph));
     }
 

@@ -15,17 +15,31 @@ pub(super) fn confine(shape: &mut BodyShape, rig: &Arc<Rig>) -> Vec<String> {
     if (shape.changes_build() || shape.tone != 0)
         && let Err(why) = Anatomy::of(rig)
     {
-        faults.push(format!("it {why}, so it takes no weight, muscle, head size or tone. Set those to 0."));
+        faults.push(format!(
+            "it {why}, so it takes no weight, muscle, head size or tone. Set those to 0."
+        ));
         (shape.weight, shape.muscle, shape.head, shape.tone) = (0, 0, 0, 0);
     }
-    let known =
-        std::cell::LazyCell::new(|| rig.meshes().flat_map(|mesh| rig.blend_shapes(mesh)).collect::<Vec<_>>());
+    let known = std::cell::LazyCell::new(|| {
+        rig.meshes()
+            .flat_map(|mesh| rig.blend_shapes(mesh))
+            .collect::<Vec<_>>()
+    });
     shape.blend_shapes.retain(|own| {
-        let is_known = known.iter().any(|name| names::key(name) == names::key(&own.name));
+        let is_known = known
+            .iter()
+            .any(|name| names::key(name) == names::key(&own.name));
         let fault = || match known.is_empty() {
-            true => format!("its body has no blend shapes. Take \"{}\" out of its shape.", own.name),
+            true => format!(
+                "its body has no blend shapes. Take \"{}\" out of its shape.",
+                own.name
+            ),
             false => {
-                format!("its body has no blend shape \"{}\". Choose from {}.", own.name, listed(&*known))
+                format!(
+                    "its body has no blend shape \"{}\". Choose from {}.",
+                    own.name,
+                    listed(&*known)
+                )
             }
         };
         faults.extend((!is_known).then(fault));
@@ -40,13 +54,27 @@ pub(super) fn set_height(graph: &mut Graph, host: &Skeleton, factor: f32) {
 }
 
 /// A value whose limits are both 0 stays as it is in `shape`.
-pub(super) fn roll(mut shape: BodyShape, [least, most]: [&BodyShape; 2], random: &mut impl Rng) -> BodyShape {
-    let mut draw = |a: i32, b: i32| ([a, b] != [0; 2]).then(|| random.gen_range(a.min(b)..=a.max(b)));
-    for (name, (a, b)) in BodyShape::SLIDERS.into_iter().zip(least.sliders().into_iter().zip(most.sliders()))
+pub(super) fn roll(
+    mut shape: BodyShape,
+    [least, most]: [&BodyShape; 2],
+    random: &mut impl Rng,
+) -> BodyShape {
+    let mut draw =
+        |a: i32, b: i32| ([a, b] != [0; 2]).then(|| random.gen_range(a.min(b)..=a.max(b)));
+    for (name, (a, b)) in BodyShape::SLIDERS
+        .into_iter()
+        .zip(least.sliders().into_iter().zip(most.sliders()))
     {
-        shape = draw(a, b).into_iter().fold(shape, |shape, value| shape.with(name, value));
+        shape = draw(a, b)
+            .into_iter()
+            .fold(shape, |shape, value| shape.with(name, value));
     }
-    for name in least.blend_shapes.iter().chain(&most.blend_shapes).map(|own| &own.name) {
+    for name in least
+        .blend_shapes
+        .iter()
+        .chain(&most.blend_shapes)
+        .map(|own| &own.name)
+    {
         let limit = |limits: &BodyShape| limits.percent(name).unwrap_or(0);
         shape = draw(limit(least), limit(most))
             .into_iter()

@@ -7,7 +7,8 @@ use super::{
 };
 use crate::import;
 use fyrox::{
-    asset::manager::ResourceManager, core::Uuid, resource::model::ModelResource, script::ScriptTrait,
+    asset::manager::ResourceManager, core::Uuid, resource::model::ModelResource,
+    script::ScriptTrait,
 };
 use std::{
     cmp::Ordering,
@@ -36,7 +37,12 @@ pub struct Item {
 
 impl Item {
     pub(super) fn new(id: Uuid, path: &Path) -> Self {
-        Self { name: stem(path), path: path.into(), id, ..Self::default() }
+        Self {
+            name: stem(path),
+            path: path.into(),
+            id,
+            ..Self::default()
+        }
     }
 
     /// Starts to load it. By its id, since the engine's search by path is slow.
@@ -54,13 +60,23 @@ impl Item {
             return Poll::Ready(None);
         }
         let model: ModelResource = resources.find_uuid(self.id);
-        let model = if model.is_failed_to_load() { model } else { self.request(resources) };
-        if model.is_loading() { Poll::Pending } else { Poll::Ready(script_of(&model)) }
+        let model = if model.is_failed_to_load() {
+            model
+        } else {
+            self.request(resources)
+        };
+        if model.is_loading() {
+            Poll::Pending
+        } else {
+            Poll::Ready(script_of(&model))
+        }
     }
 
     /// Where its icon is, or belongs.
     pub fn icon_path(&self) -> PathBuf {
-        self.icon.clone().unwrap_or_else(|| self.path.with_file_name(format!("{}{ICON}.png", self.name)))
+        self.icon
+            .clone()
+            .unwrap_or_else(|| self.path.with_file_name(format!("{}{ICON}.png", self.name)))
     }
 }
 
@@ -74,11 +90,17 @@ pub(super) struct Shelf {
 impl Shelf {
     /// Of two namesakes, the first is kept.
     pub fn new(items: impl IntoIterator<Item = Arc<Item>>) -> Self {
-        let mut items: Vec<_> = items.into_iter().map(|item| (key(&item.name), item)).collect();
+        let mut items: Vec<_> = items
+            .into_iter()
+            .map(|item| (key(&item.name), item))
+            .collect();
         items.sort_by(|a, b| key_order(&a.0, &b.0));
         items.dedup_by(|a, b| a.0 == b.0);
         let (keys, items): (Vec<_>, _) = items.into_iter().unzip();
-        Self { items, places: keys.into_iter().zip(0..).collect() }
+        Self {
+            items,
+            places: keys.into_iter().zip(0..).collect(),
+        }
     }
 
     pub fn place(&self, name: &str) -> Option<usize> {
@@ -98,9 +120,9 @@ impl Shelf {
                 continue;
             }
             if let Some(item) = name.to_lowercase().strip_suffix(ICON) {
-                self.place(item)
-                    .into_iter()
-                    .for_each(|place| Arc::make_mut(&mut self.items[place]).icon = Some(path.clone()));
+                self.place(item).into_iter().for_each(|place| {
+                    Arc::make_mut(&mut self.items[place]).icon = Some(path.clone())
+                });
                 continue;
             }
             // `coat_long_red` belongs to `coat_long` sooner than to `coat`.
@@ -127,7 +149,11 @@ impl Shelf {
 }
 
 pub(super) fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().trim().into()
+    path.file_stem()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .trim()
+        .into()
 }
 
 /// `hat2` before `hat10`, in any letter case.

@@ -1,7 +1,7 @@
 //! The places in which a character wears things.
 
 use super::names::same_name;
-use crate::{released_names::std, rig::Offset};
+use crate::rig::Offset;
 use fyrox::{
     core::{reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*},
     resource::model::ModelResource,
@@ -11,7 +11,9 @@ use strum_macros::{AsRefStr, EnumString, VariantNames};
 
 /// Slots are equal if their names are, in any letter case.
 // Saved by position: only append.
-#[derive(Clone, Debug, Default, Visit, Reflect, TypeUuidProvider, AsRefStr, EnumString, VariantNames)]
+#[derive(
+    Clone, Debug, Default, Visit, Reflect, TypeUuidProvider, AsRefStr, EnumString, VariantNames,
+)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a301")]
 pub enum Slot {
     #[default]
@@ -37,7 +39,11 @@ impl Slot {
 
     pub(super) fn usual_layer(&self) -> i32 {
         let order = [Self::Shoes, Self::Pants, Self::Cloth, Self::Hair];
-        10 + 10 * order.iter().position(|own| own == self).unwrap_or(order.len()) as i32
+        10 + 10
+            * order
+                .iter()
+                .position(|own| own == self)
+                .unwrap_or(order.len()) as i32
     }
 
     pub fn name(&self) -> &str {

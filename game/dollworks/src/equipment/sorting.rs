@@ -24,9 +24,11 @@ pub(super) fn kind<'a>(
     path: &Path,
     slots: &'a [SlotSettings],
 ) -> Result<Kind<'a>, (ProblemKind, String)> {
-    if !graph.linear_iter().any(|node| node.cast::<Mesh>().is_some()) {
-        let why =
-            "it has no mesh, so it may hold only clips. Choose the file with the character or the garment.";
+    if !graph
+        .linear_iter()
+        .any(|node| node.cast::<Mesh>().is_some())
+    {
+        let why = "it has no mesh, so it may hold only clips. Choose the file with the character or the garment.";
         return Err((ProblemKind::BadFile, why.into()));
     }
     let named = named_slot(path, slots);
@@ -60,33 +62,46 @@ pub(super) fn kind<'a>(
 /// The slot that its folder is named after, or else a word of its own name.
 fn named_slot<'a>(path: &Path, slots: &'a [SlotSettings]) -> Option<&'a SlotSettings> {
     let (folder, name) = (stem(path.parent()?), stem(path));
-    let mut words = std::iter::once(&*folder).chain(name.split(|letter: char| !letter.is_alphabetic()));
+    let mut words =
+        std::iter::once(&*folder).chain(name.split(|letter: char| !letter.is_alphabetic()));
     words.find_map(|word| slots.iter().find(|own| same_name(own.slot.name(), word)))
 }
 
 fn reaches_from_feet_to_head(rig: &Rig, vertices: &[(usize, Vec3)]) -> bool {
     let place = |role| rig.humanoid.bone(role).map(|bone| rig.bind_position(bone));
-    let (Some(head), Some(left), Some(right)) =
-        (place(Role::Head), place(Role::LeftFoot), place(Role::RightFoot))
-    else {
+    let (Some(head), Some(left), Some(right)) = (
+        place(Role::Head),
+        place(Role::LeftFoot),
+        place(Role::RightFoot),
+    ) else {
         return false;
     };
     let (ankles, up) = (left.lerp(&right, 0.5), head - left.lerp(&right, 0.5));
     // 0 at the ankles, and 1 at the joint of the head. A collar or a lowered hood ends soon above that.
-    let mut heights = vertices.iter().map(|own| (own.1 - ankles).dot(&up) / up.norm_squared());
+    let mut heights = vertices
+        .iter()
+        .map(|own| (own.1 - ankles).dot(&up) / up.norm_squared());
     heights.clone().any(|height| height < 0.03) && heights.any(|height| height > 1.06)
 }
 
 fn covered_slot(rig: &Rig, vertices: &[(usize, Vec3)]) -> Slot {
     use Role::*;
-    let role = |bone| std::iter::once(bone).chain(rig.above(bone)).find_map(|own| rig.humanoid.role(own));
+    let role = |bone| {
+        std::iter::once(bone)
+            .chain(rig.above(bone))
+            .find_map(|own| rig.humanoid.role(own))
+    };
     let share = |roles: &[Role]| {
-        let count =
-            vertices.iter().filter(|own| role(own.0).is_some_and(|role| roles.contains(&role))).count();
+        let count = vertices
+            .iter()
+            .filter(|own| role(own.0).is_some_and(|role| roles.contains(&role)))
+            .count();
         count as f32 / vertices.len() as f32
     };
-    let (seat, legs) =
-        (share(&[Hips, LeftThigh, RightThigh]), share(Role::LEGS.as_flattened()) + share(&[Hips]));
+    let (seat, legs) = (
+        share(&[Hips, LeftThigh, RightThigh]),
+        share(Role::LEGS.as_flattened()) + share(&[Hips]),
+    );
     match () {
         _ if share(&[Head]) > 0.4 => Slot::Hair,
         _ if legs > 0.7 && seat > 0.2 => Slot::Pants,

@@ -30,14 +30,21 @@ pub fn draw_icon(
     resources: &ResourceManager,
     pixels: u32,
 ) -> Option<Result<RgbaImage, Problem>> {
-    let own: Option<Slot> = ItemInfo::of(model, catalog, resources)?.ok().and_then(|info| info.slot.clone());
+    let own: Option<Slot> = ItemInfo::of(model, catalog, resources)?
+        .ok()
+        .and_then(|info| info.slot.clone());
     let settings = SlotSettings {
         bone: settings.bone.clone(),
         ..SlotSettings::new(own.unwrap_or(settings.slot.clone()))
     };
-    let item = Choice::new(settings).load(model, &Wearer::nobody(catalog), resources, &mut Vec::new())?;
+    let item =
+        Choice::new(settings).load(model, &Wearer::nobody(catalog), resources, &mut Vec::new())?;
     Some(item.and_then(|item| {
-        Ok(icon::draw(&*Loose::of(&item.loaded, false)?, item.loaded.bone.parse().ok(), pixels))
+        Ok(icon::draw(
+            &*Loose::of(&item.loaded, false)?,
+            item.loaded.bone.parse().ok(),
+            pixels,
+        ))
     }))
 }
 
@@ -50,7 +57,10 @@ pub fn hold_on(
 ) -> Result<Option<Grasp>, Problem> {
     let refuse = |why: String| Problem::new(ProblemKind::BadSetting, "the Outfit", why);
     let part = Skeleton::of_part(graph, root).map_err(refuse)?;
-    let offset = outfit.offset.matrix().map_err(|why| refuse(format!("its Offset {why}.")))?;
+    let offset = outfit
+        .offset
+        .matrix()
+        .map_err(|why| refuse(format!("its Offset {why}.")))?;
     let source = outfit.made_for.is_some().then(|| body.clone());
     let hold = Hold {
         is_seated: true,
@@ -60,8 +70,11 @@ pub fn hold_on(
         metre: 1.0,
         offset,
     };
-    let options =
-        FitOptions { meshes: outfit.meshes.to_vec(), bone: outfit.bone.to_string(), ..FitOptions::default() };
+    let options = FitOptions {
+        meshes: outfit.meshes.to_vec(),
+        bone: outfit.bone.to_string(),
+        ..FitOptions::default()
+    };
     let fit = Fit::plan_held(body, &part.rig, "the Outfit", &options, &hold)?;
     Ok(fit.held.as_ref().map(|held| Grasp {
         placement: held.placement,

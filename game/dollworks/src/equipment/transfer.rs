@@ -3,7 +3,9 @@
 //! A transfer is a look of its own. The ground changes in the tick in which that look is shown, so an item is never
 //! in both places or in neither.
 
-use super::{dropped::DroppedItem, messages::EquipmentChange, pending::Transfer, run::Run, slot::Slot};
+use super::{
+    dropped::DroppedItem, messages::EquipmentChange, pending::Transfer, run::Run, slot::Slot,
+};
 use crate::{
     math::{self, Quat, Vec3},
     mesh::{live, loose::Loose},
@@ -16,7 +18,8 @@ use fyrox::{
     graph::SceneGraph,
     resource::model::ModelResource,
     scene::{
-        base::BaseBuilder, graph::Graph, node::Node, rigidbody::RigidBodyBuilder, transform::TransformBuilder,
+        base::BaseBuilder, graph::Graph, node::Node, rigidbody::RigidBodyBuilder,
+        transform::TransformBuilder,
     },
 };
 
@@ -29,22 +32,35 @@ pub(super) fn claim(
     node: Handle<Node>,
     character: &str,
 ) -> Result<(Transfer, ModelResource, String), Problem> {
-    let refuse = |why: &str| Problem::new(ProblemKind::NoItem, character, format!("it cannot pick up {why}"));
+    let refuse = |why: &str| {
+        Problem::new(
+            ProblemKind::NoItem,
+            character,
+            format!("it cannot pick up {why}"),
+        )
+    };
     let own = graph
         .try_get_node_mut(node)
         .map_err(|_| refuse("a node that is gone. It may have been picked up already."))?;
     let name = own.name_owned();
     let dropped = own.try_get_script_mut::<DroppedItem>();
     let dropped = dropped.ok_or_else(|| {
-        refuse(&format!("\"{name}\", which has no Dropped Item script. Give it the node that has one."))
+        refuse(&format!(
+            "\"{name}\", which has no Dropped Item script. Give it the node that has one."
+        ))
     })?;
     let model = (*dropped.item)
         .clone()
         .ok_or_else(|| refuse(&format!("\"{name}\", which has no Item. Choose one.")))?;
     if dropped.is_claimed() {
-        return Err(refuse(&format!("\"{name}\", since another character is picking it up.")));
+        return Err(refuse(&format!(
+            "\"{name}\", since another character is picking it up."
+        )));
     }
-    let transfer = Transfer { slot: (*dropped.slot).clone(), taken: Some((node, dropped.claim())) };
+    let transfer = Transfer {
+        slot: (*dropped.slot).clone(),
+        taken: Some((node, dropped.claim())),
+    };
     Ok((transfer, model, (*dropped.variant).clone()))
 }
 
@@ -57,7 +73,9 @@ pub(super) fn carry_out(
     dt: f32,
 ) {
     match leave(run, graph, &slot, folder, dt) {
-        Some(Ok(node)) => run.changes.push(EquipmentChange::Dropped(slot.clone(), node)),
+        Some(Ok(node)) => run
+            .changes
+            .push(EquipmentChange::Dropped(slot.clone(), node)),
         Some(Err(problem)) => run.problems.report(problem),
         None => {}
     }
@@ -80,8 +98,11 @@ fn leave(
     dt: f32,
 ) -> Option<Result<Handle<Node>, Problem>> {
     let index = run.shown.iter().position(|worn| worn.slot == *slot)?;
-    let (worn, item, host) =
-        (&run.shown[index], run.carried.items.get(index)?.clone(), run.skeleton.as_ref()?);
+    let (worn, item, host) = (
+        &run.shown[index],
+        run.carried.items.get(index)?.clone(),
+        run.skeleton.as_ref()?,
+    );
     let fit = item.placed(&host.rig)?;
     let loose = match Loose::of(&item, true) {
         Ok(loose) => loose,
@@ -93,7 +114,11 @@ fn leave(
         * math::inverse(&loose.placement);
     let world = math::world_transform(graph, host.nodes[bone]) * on_bone;
     // Global transforms are a tick old, so they give the momentum.
-    let before = graph.try_get_node(host.nodes[bone]).ok()?.global_transform() * on_bone;
+    let before = graph
+        .try_get_node(host.nodes[bone])
+        .ok()?
+        .global_transform()
+        * on_bone;
     let velocity = (math::position(&world) - math::position(&before)) / dt;
 
     let mut dropped = DroppedItem::default();
@@ -113,13 +138,22 @@ fn leave(
         false => math::rotation(&world),
     };
 
-    let place = TransformBuilder::new().with_local_position(math::position(&world)).build();
-    let body =
-        RigidBodyBuilder::new(BaseBuilder::new().with_name(&worn.display_name).with_local_transform(place))
-            .with_mass(0.0)
-            .with_lin_vel(if velocity.norm() < FASTEST { velocity } else { Vec3::zeros() })
-            .with_ang_damping(1.0)
-            .with_ccd_enabled(true);
+    let place = TransformBuilder::new()
+        .with_local_position(math::position(&world))
+        .build();
+    let body = RigidBodyBuilder::new(
+        BaseBuilder::new()
+            .with_name(&worn.display_name)
+            .with_local_transform(place),
+    )
+    .with_mass(0.0)
+    .with_lin_vel(if velocity.norm() < FASTEST {
+        velocity
+    } else {
+        Vec3::zeros()
+    })
+    .with_ang_damping(1.0)
+    .with_ccd_enabled(true);
     // The lowest of enough handles for the body and its shapes, so that it comes before them.
     let node = slots::lowest_first(graph, 8)[0];
     graph.add_node_at_handle(body.build_node(), node);

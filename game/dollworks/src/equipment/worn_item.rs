@@ -63,40 +63,64 @@ impl WornItem {
             })
         };
         let patches = self.patches(size);
-        let main =
-            patches.iter().max_by(|a, b| is_swapped(a).cmp(&is_swapped(b)).then(a.area.total_cmp(&b.area)));
-        let Some(Patch { material, cell, .. }) = main else { return vec![None; self.variants.len() + 1] };
+        let main = patches.iter().max_by(|a, b| {
+            is_swapped(a)
+                .cmp(&is_swapped(b))
+                .then(a.area.total_cmp(&b.area))
+        });
+        let Some(Patch { material, cell, .. }) = main else {
+            return vec![None; self.variants.len() + 1];
+        };
 
         let own = colour(material, *cell, size);
         let variants = self.variants.iter().map(|name| {
-            Some(match &outfit.variants.iter().find(|own| same_name(&own.name, name))?.recolour {
-                Recolour::Tint(tint) => multiply(own, *tint),
-                Recolour::Material(other) => colour(other, *cell, size),
-                Recolour::Palette(swaps) => swaps
+            Some(
+                match &outfit
+                    .variants
                     .iter()
-                    .find(|swap| swap.from == *cell)
-                    .map_or(own, |swap| colour(material, swap.to, size)),
-            })
+                    .find(|own| same_name(&own.name, name))?
+                    .recolour
+                {
+                    Recolour::Tint(tint) => multiply(own, *tint),
+                    Recolour::Material(other) => colour(other, *cell, size),
+                    Recolour::Palette(swaps) => swaps
+                        .iter()
+                        .find(|swap| swap.from == *cell)
+                        .map_or(own, |swap| colour(material, swap.to, size)),
+                },
+            )
         });
         [Some(own)].into_iter().chain(variants).collect()
     }
 
     fn patches(&self, size: Vector2<u32>) -> Vec<Patch> {
         let (model, mut patches) = (self.model.data_ref(), Vec::<Patch>::new());
-        let nodes = model.as_loaded_ref().into_iter().flat_map(|model| model.get_scene().graph.linear_iter());
-        for surface in nodes.filter_map(|node| node.cast::<Mesh>()).flat_map(Mesh::surfaces) {
+        let nodes = model
+            .as_loaded_ref()
+            .into_iter()
+            .flat_map(|model| model.get_scene().graph.linear_iter());
+        for surface in nodes
+            .filter_map(|node| node.cast::<Mesh>())
+            .flat_map(Mesh::surfaces)
+        {
             let geometry = Geometry::read(surface.data_ref());
             for triangle in &geometry.triangles {
                 let [a, b, c] = triangle.map(|corner| geometry.vertices[corner as usize]);
                 let middle = (a.tex_coord + b.tex_coord + c.tex_coord) / 3.0;
                 let cell = cell_at(middle, size);
-                let area = (b.position - a.position).cross(&(c.position - a.position)).norm();
+                let area = (b.position - a.position)
+                    .cross(&(c.position - a.position))
+                    .norm();
                 match patches
                     .iter_mut()
                     .find(|patch| patch.cell == cell && patch.material == *surface.material())
                 {
                     Some(patch) => patch.area += area,
-                    None => patches.push(Patch { material: surface.material().clone(), cell, area }),
+                    None => patches.push(Patch {
+                        material: surface.material().clone(),
+                        cell,
+                        area,
+                    }),
                 }
             }
         }
@@ -106,6 +130,12 @@ impl WornItem {
 
 /// At the middle of a palette cell.
 fn colour(material: &MaterialResource, cell: Vector2<u32>, size: Vector2<u32>) -> Color {
-    let middle = cell.cast::<f32>().add_scalar(0.5).component_div(&size.cast());
-    multiply(base_colour(material), with_texels(material, |texel| texel(middle).to_opaque()))
+    let middle = cell
+        .cast::<f32>()
+        .add_scalar(0.5)
+        .component_div(&size.cast());
+    multiply(
+        base_colour(material),
+        with_texels(material, |texel| texel(middle).to_opaque()),
+    )
 }

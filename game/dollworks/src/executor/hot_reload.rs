@@ -25,7 +25,10 @@ fn built(library: &Path) -> Option<SystemTime> {
 fn load(library: &Path, count: u32) -> Result<DyLibDynamicPlugin, String> {
     let copy = library.with_extension(format!("{}-{count}.module", std::process::id()));
     std::fs::copy(library, &copy).map_err(|error| {
-        format!("{} cannot be copied ({error}). Build game_dylib first.", library.display())
+        format!(
+            "{} cannot be copied ({error}). Build game_dylib first.",
+            library.display()
+        )
     })?;
     let loaded = DyLibDynamicPlugin::new(copy.clone(), false, false);
     // Windows refuses this while the library is in use, and `cargo clean` gets it there.
@@ -37,7 +40,12 @@ impl Reloading {
     pub fn new() -> Result<Self, String> {
         let executor = std::env::current_exe().map_err(|error| error.to_string())?;
         let library = executor.with_file_name(format!("{DLL_PREFIX}game_dylib{DLL_SUFFIX}"));
-        Ok(Self { built: built(&library), count: 0, loaded: load(&library, 0)?, library })
+        Ok(Self {
+            built: built(&library),
+            count: 0,
+            loaded: load(&library, 0)?,
+            library,
+        })
     }
 }
 
@@ -48,7 +56,10 @@ impl DynamicPlugin for Reloading {
 
     /// It waits a moment, for the linker to finish.
     fn is_reload_needed_now(&self) -> bool {
-        let is_settled = |time: SystemTime| time.elapsed().is_ok_and(|age| age > Duration::from_millis(500));
+        let is_settled = |time: SystemTime| {
+            time.elapsed()
+                .is_ok_and(|age| age > Duration::from_millis(500))
+        };
         built(&self.library).is_some_and(|time| Some(time) != self.built && is_settled(time))
     }
 

@@ -59,17 +59,25 @@ pub(super) struct LogWriter {
 
 impl LogWriter {
     pub fn start(path: &Path) -> Self {
-        let (mut file, (sender, messages)) = (File::create(path).ok(), mpsc::channel::<LogMessage>());
+        let (mut file, (sender, messages)) =
+            (File::create(path).ok(), mpsc::channel::<LogMessage>());
         Log::enable_writing_to_stdout(false);
         Log::add_listener(sender.clone());
         let thread = std::thread::spawn(move || {
-            for line in messages.into_iter().take_while(|message| message.time != END).filter_map(line) {
+            for line in messages
+                .into_iter()
+                .take_while(|message| message.time != END)
+                .filter_map(line)
+            {
                 // There is nowhere left to report a log that cannot be written.
                 stdout().write_all(line.as_bytes()).ok();
                 file.as_mut().map(|file| file.write_all(line.as_bytes()));
             }
         });
-        Self { sender, thread: Some(thread) }
+        Self {
+            sender,
+            thread: Some(thread),
+        }
     }
 }
 
@@ -77,15 +85,20 @@ impl Drop for LogWriter {
     fn drop(&mut self) {
         Log::enable_writing_to_stdout(true);
         self.sender
-            .send(LogMessage { kind: MessageKind::Information, content: String::new(), time: END })
+            .send(LogMessage {
+                kind: MessageKind::Information,
+                content: String::new(),
+                time: END,
+            })
             .ok();
         self.thread.take().map(JoinHandle::join);
     }
 }
 
 fn line(LogMessage { kind, content, .. }: LogMessage) -> Option<String> {
-    let is_routine =
-        |(start, end): &(&str, &str)| content.starts_with(start) && content.trim_end().ends_with(end);
+    let is_routine = |(start, end): &(&str, &str)| {
+        content.starts_with(start) && content.trim_end().ends_with(end)
+    };
     let kind = match kind {
         MessageKind::Information if ROUTINE.iter().any(is_routine) => return None,
         MessageKind::Error if content.starts_with("Unable to initialize audio output device") => {
@@ -104,15 +117,29 @@ mod tests {
 
     #[test]
     fn only_the_engines_routine_lines_are_left_out() {
-        let line =
-            |kind, text: &str| line(LogMessage { kind, content: format!("{text}\n"), time: Duration::ZERO });
+        let line = |kind, text: &str| {
+            line(LogMessage {
+                kind,
+                content: format!("{text}\n"),
+                time: Duration::ZERO,
+            })
+        };
         let info = |text| line(MessageKind::Information, text);
         assert_eq!(info("Native joint was created for node Joint"), None);
-        assert_eq!(info("Resource data/hero.glb was loaded successfully!"), None);
-        assert_eq!(info("Resource wood is at 12").unwrap(), "[INFO]: Resource wood is at 12\n");
+        assert_eq!(
+            info("Resource data/hero.glb was loaded successfully!"),
+            None
+        );
+        assert_eq!(
+            info("Resource wood is at 12").unwrap(),
+            "[INFO]: Resource wood is at 12\n"
+        );
         assert!(info("Resource \"a.png\" failed to load. Reason: gone").is_some());
         assert!(line(MessageKind::Warning, "Resource registry is lost").is_some());
-        let silent = line(MessageKind::Error, "Unable to initialize audio output device! Reason: none");
+        let silent = line(
+            MessageKind::Error,
+            "Unable to initialize audio output device! Reason: none",
+        );
         assert!(silent.unwrap().starts_with("[INFO]: No audio device"));
     }
 }

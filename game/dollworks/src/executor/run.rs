@@ -26,7 +26,9 @@ fn files_among(arguments: impl Iterator<Item = OsString>) -> Vec<PathBuf> {
         let was_scene = std::mem::replace(&mut is_scene, own == "--override-scene" || own == "-o");
         !was_scene && !own.as_encoded_bytes().starts_with(b"-")
     });
-    files.filter_map(|file| std::path::absolute(file).ok()).collect()
+    files
+        .filter_map(|file| std::path::absolute(file).ok())
+        .collect()
 }
 
 /// Finds `data/`, starts the log `<name>.log`, and runs the engine until the game ends. `set_up` adds the
@@ -37,7 +39,9 @@ pub fn run(
     set_up: impl FnOnce(&mut Executor) -> Result<(), Box<dyn Error>>,
 ) -> ExitCode {
     let result = play(name, first_scene, set_up);
-    result.inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    result
+        .inspect_err(|error| eprintln!("error: {error}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
 fn play(
@@ -47,11 +51,19 @@ fn play(
 ) -> Result<(), Box<dyn Error>> {
     NAMED_FILES.get_or_init(|| files_among(env::args_os().skip(1)));
     let is_packaged = enter_game_folder(first_scene)?;
-    let log_folder = if is_packaged { writable_folder(name) } else { PathBuf::new() };
+    let log_folder = if is_packaged {
+        writable_folder(name)
+    } else {
+        PathBuf::new()
+    };
     let _log = LogWriter::start(&log_folder.join(format!("{name}.log")));
 
     let is_headless = env::args_os().any(|argument| argument == "--headless");
-    let mut executor = Executor::new(if is_headless { None } else { Some(EventLoop::new()?) });
+    let mut executor = Executor::new(if is_headless {
+        None
+    } else {
+        Some(EventLoop::new()?)
+    });
     // It would watch every file under `target/`, and a game reloads nothing anyway.
     executor.set_resource_hot_reloading_enabled(false);
     if is_packaged {
@@ -81,5 +93,7 @@ fn enter_game_folder(first_scene: &str) -> Result<bool, Box<dyn Error>> {
 }
 
 fn writable_folder(name: &str) -> PathBuf {
-    user_folder(name).filter(|own| std::fs::create_dir_all(own).is_ok()).unwrap_or_else(env::temp_dir)
+    user_folder(name)
+        .filter(|own| std::fs::create_dir_all(own).is_ok())
+        .unwrap_or_else(env::temp_dir)
 }

@@ -13,14 +13,30 @@ where
     [u16; N]: Item,
     [f32; N]: Item,
 {
-    fn widened<T: Into<f32>, const N: usize>(accessor: &Accessor, bin: &[u8], one: T) -> Vec<[f32; N]>
+    fn widened<T: Into<f32>, const N: usize>(
+        accessor: &Accessor,
+        bin: &[u8],
+        one: T,
+    ) -> Vec<[f32; N]>
     where
         [T; N]: Item,
     {
-        let (one, values) = (one.into(), Iter::<[T; N]>::new(accessor.clone(), |_| Some(bin)));
-        let widen =
-            |x: T| if accessor.normalized() && one > 1.0 { (x.into() / one).max(-1.0) } else { x.into() };
-        values.into_iter().flatten().map(|value| value.map(widen)).collect()
+        let (one, values) = (
+            one.into(),
+            Iter::<[T; N]>::new(accessor.clone(), |_| Some(bin)),
+        );
+        let widen = |x: T| {
+            if accessor.normalized() && one > 1.0 {
+                (x.into() / one).max(-1.0)
+            } else {
+                x.into()
+            }
+        };
+        values
+            .into_iter()
+            .flatten()
+            .map(|value| value.map(widen))
+            .collect()
     }
     match accessor.data_type() {
         DataType::I8 => widened(accessor, bin, i8::MAX),

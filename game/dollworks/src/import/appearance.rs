@@ -53,7 +53,10 @@ pub(super) struct Mapping {
 
 impl Default for Mapping {
     fn default() -> Self {
-        Self { set: 0, transform: Matrix2x3::identity() }
+        Self {
+            set: 0,
+            transform: Matrix2x3::identity(),
+        }
     }
 }
 
@@ -94,13 +97,21 @@ impl Appearance {
     pub fn losses(&self) -> impl Iterator<Item = &'static str> {
         // The deferred path carries no brighter light.
         let limits = [
-            (self.emission.max() > 1.01, "the glow is capped at a strength of 1, so it looks dimmer"),
+            (
+                self.emission.max() > 1.01,
+                "the glow is capped at a strength of 1, so it looks dimmer",
+            ),
             (
                 self.mappings().len() > 2,
                 "textures are placed in more than two ways, so the rest are placed like the first",
             ),
         ];
-        self.left_out.iter().copied().chain(limits.into_iter().filter(|limit| limit.0).map(|limit| limit.1))
+        self.left_out.iter().copied().chain(
+            limits
+                .into_iter()
+                .filter(|limit| limit.0)
+                .map(|limit| limit.1),
+        )
     }
 
     /// The different mappings, in the order of the textures. A vertex holds the first two.

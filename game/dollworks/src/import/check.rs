@@ -29,10 +29,16 @@ pub(super) fn parse(document: &Document) -> Result<gltf::Document, Refusal> {
     if parsed.nodes().len() == 0 {
         return Err("there is nothing in it. Check what was selected when it was exported.".into());
     }
-    parsed.accessors().try_for_each(|accessor| bounds(&accessor, &document.bin))?;
+    parsed
+        .accessors()
+        .try_for_each(|accessor| bounds(&accessor, &document.bin))?;
     hierarchy(&parsed)?;
     meshes(&parsed)?;
-    if document.roots.iter().any(|&root| root >= parsed.nodes().len()) {
+    if document
+        .roots
+        .iter()
+        .any(|&root| root >= parsed.nodes().len())
+    {
         return Err(damaged("its scene lists a node that is not there"));
     }
     for skin in parsed.skins() {
@@ -59,11 +65,15 @@ pub(super) fn parse(document: &Document) -> Result<gltf::Document, Refusal> {
 /// What the parser follows without checking it first.
 fn unchecked_indices(json: &Value) -> Result<(), Refusal> {
     let within = |value: &Value, name| index(value).is_some_and(|i| i < list(json, name).len());
-    let mut primitives = list(json, "meshes").iter().flat_map(|mesh| list(mesh, "primitives"));
+    let mut primitives = list(json, "meshes")
+        .iter()
+        .flat_map(|mesh| list(mesh, "primitives"));
     if !primitives.all(|primitive| within(&primitive["attributes"]["POSITION"], "accessors")) {
         return Err(damaged("a mesh has no positions"));
     }
-    let mut channels = list(json, "animations").iter().flat_map(|clip| list(clip, "channels"));
+    let mut channels = list(json, "animations")
+        .iter()
+        .flat_map(|clip| list(clip, "channels"));
     if !channels.all(|channel| within(&channel["target"]["node"], "nodes")) {
         return Err(damaged("a clip moves something that is not there"));
     }
@@ -74,29 +84,43 @@ fn bounds(accessor: &Accessor, bin: &[u8]) -> Result<(), Refusal> {
     limit("values in one list", accessor.count(), 6 * MAX_VERTICES)?;
     let fits = |view: View, offset: usize, count: usize, size: usize| {
         let stride = view.stride().unwrap_or(size);
-        let end = count
-            .checked_sub(1)
-            .map(|last| last.saturating_mul(stride).saturating_add(offset).saturating_add(size));
+        let end = count.checked_sub(1).map(|last| {
+            last.saturating_mul(stride)
+                .saturating_add(offset)
+                .saturating_add(size)
+        });
         stride >= size
             && end.is_some_and(|end| end <= view.length())
             && view.offset().saturating_add(view.length()) <= bin.len()
     };
     let size = accessor.size();
-    let dense = accessor.view().is_none_or(|view| fits(view, accessor.offset(), accessor.count(), size));
+    let dense = accessor
+        .view()
+        .is_none_or(|view| fits(view, accessor.offset(), accessor.count(), size));
     let sparse = accessor.sparse().is_none_or(|sparse| {
         let (indices, values) = (sparse.indices(), sparse.values());
-        fits(indices.view(), indices.offset(), sparse.count(), indices.index_type().size())
-            && fits(values.view(), values.offset(), sparse.count(), size)
+        fits(
+            indices.view(),
+            indices.offset(),
+            sparse.count(),
+            indices.index_type().size(),
+        ) && fits(values.view(), values.offset(), sparse.count(), size)
     });
     if !(dense && sparse) {
-        return Err(damaged(format!("accessor {} is empty, or runs past its data", accessor.index())));
+        return Err(damaged(format!(
+            "accessor {} is empty, or runs past its data",
+            accessor.index()
+        )));
     }
     Ok(())
 }
 
 fn holds(accessor: &Accessor, shapes: &[Dimensions], types: &[DataType]) -> Result<(), Refusal> {
     if !shapes.contains(&accessor.dimensions()) || !types.contains(&accessor.data_type()) {
-        return Err(damaged(format!("accessor {} holds the wrong kind of numbers", accessor.index())));
+        return Err(damaged(format!(
+            "accessor {} holds the wrong kind of numbers",
+            accessor.index()
+        )));
     }
     Ok(())
 }
@@ -111,12 +135,18 @@ fn hierarchy(parsed: &gltf::Document) -> Result<(), Refusal> {
         {
             return Err(not_a_number(&format!("the transform of \"{name}\"")));
         }
-        if node.children().any(|child| parents[child.index()].replace(node.index()).is_some()) {
+        if node
+            .children()
+            .any(|child| parents[child.index()].replace(node.index()).is_some())
+        {
             return Err(damaged(format!("a child of \"{name}\" has two parents")));
         }
     }
     for node in 0..parents.len() {
-        if std::iter::successors(Some(node), |&node| parents[node]).nth(MAX_DEPTH).is_some() {
+        if std::iter::successors(Some(node), |&node| parents[node])
+            .nth(MAX_DEPTH)
+            .is_some()
+        {
             return Err(too_deep());
         }
     }
@@ -126,11 +156,17 @@ fn hierarchy(parsed: &gltf::Document) -> Result<(), Refusal> {
 fn meshes(parsed: &gltf::Document) -> Result<(), Refusal> {
     let of_meshes = parsed.meshes().map(|mesh| (mesh.name(), mesh.weights()));
     let mut weights = of_meshes.chain(parsed.nodes().map(|node| (node.name(), node.weights())));
-    if let Some((name, _)) = weights.find(|(_, weights)| !are_numbers(weights.unwrap_or_default())) {
-        return Err(not_a_number(&format!("a blend shape's weight in \"{}\"", name.unwrap_or_default())));
+    if let Some((name, _)) = weights.find(|(_, weights)| !are_numbers(weights.unwrap_or_default()))
+    {
+        return Err(not_a_number(&format!(
+            "a blend shape's weight in \"{}\"",
+            name.unwrap_or_default()
+        )));
     }
     for primitive in parsed.meshes().flat_map(|mesh| mesh.primitives()) {
-        let count = primitive.get(&Semantic::Positions).map_or(0, |positions| positions.count());
+        let count = primitive
+            .get(&Semantic::Positions)
+            .map_or(0, |positions| positions.count());
         for (semantic, accessor) in primitive.attributes() {
             if accessor.count() != count {
                 return Err(damaged(format!(
@@ -167,8 +203,14 @@ fn meshes(parsed: &gltf::Document) -> Result<(), Refusal> {
 
 /// Scales that are each in range can still multiply out of it.
 pub(super) fn placed(graph: &Graph) -> Result<(), Refusal> {
-    match graph.linear_iter().find(|node| !are_numbers(&node.global_transform())) {
-        Some(node) => Err(not_a_number(&format!("the transform of \"{}\"", node.name()))),
+    match graph
+        .linear_iter()
+        .find(|node| !are_numbers(&node.global_transform()))
+    {
+        Some(node) => Err(not_a_number(&format!(
+            "the transform of \"{}\"",
+            node.name()
+        ))),
         None => Ok(()),
     }
 }

@@ -52,13 +52,25 @@ pub(super) fn add(
 ) -> Result<(), Refusal> {
     let (mut clips, mut total) = (Vec::new(), 0);
     for clip in parsed.animations() {
-        let name = clip.name().map_or_else(|| format!("Animation {}", clip.index()), String::from);
+        let name = clip
+            .name()
+            .map_or_else(|| format!("Animation {}", clip.index()), String::from);
         let mut motions = Vec::new();
-        for channel in clip.channels().filter(|channel| nodes[channel.target().node().index()].is_some()) {
+        for channel in clip
+            .channels()
+            .filter(|channel| nodes[channel.target().node().index()].is_some())
+        {
             motions.extend(read(&channel, &document.bin, nodes, &name, &mut total)?);
         }
-        let start = motions.iter().flat_map(|motion| &motion.keys).map(|key| key.0).fold(f32::MAX, f32::min);
-        motions.iter_mut().flat_map(|motion| &mut motion.keys).for_each(|key| key.0 -= start);
+        let start = motions
+            .iter()
+            .flat_map(|motion| &motion.keys)
+            .map(|key| key.0)
+            .fold(f32::MAX, f32::min);
+        motions
+            .iter_mut()
+            .flat_map(|motion| &mut motion.keys)
+            .for_each(|key| key.0 -= start);
         // The engine would log an error on every tick for a blend shape that is not there.
         motions.retain(|motion| has(&graph[motion.node], &motion.binding));
         if !motions.is_empty() {
@@ -69,13 +81,18 @@ pub(super) fn add(
     // Exporters key every bone. What stays at rest in all clips would only cost time.
     let motions = clips.iter().flat_map(|(_, motions)| motions);
     let moving = motions.filter(|motion| !rests(motion, &graph[motion.node]));
-    let moving: HashSet<_> = moving.map(|motion| (motion.node, motion.binding.to_string())).collect();
+    let moving: HashSet<_> = moving
+        .map(|motion| (motion.node, motion.binding.to_string()))
+        .collect();
 
     let mut container = AnimationContainer::new();
     for (name, motions) in clips {
         let mut clip = Animation::default();
         clip.set_name(name);
-        let times = motions.iter().flat_map(|motion| &motion.keys).map(|key| key.0);
+        let times = motions
+            .iter()
+            .flat_map(|motion| &motion.keys)
+            .map(|key| key.0);
         clip.set_time_slice(0.0..times.fold(0.0, f32::max));
         for motion in motions {
             if moving.contains(&(motion.node, motion.binding.to_string())) {
@@ -105,12 +122,19 @@ pub(crate) fn shape_binding(shape: usize) -> ValueBinding {
 
 /// The blend shape that a track moves, if it moves one.
 pub(crate) fn bound_shape(binding: &ValueBinding) -> Option<usize> {
-    let ValueBinding::Property { name, .. } = binding else { return None };
-    name.strip_prefix("blend_shapes[")?.strip_suffix("].weight")?.parse().ok()
+    let ValueBinding::Property { name, .. } = binding else {
+        return None;
+    };
+    name.strip_prefix("blend_shapes[")?
+        .strip_suffix("].weight")?
+        .parse()
+        .ok()
 }
 
 fn has(node: &Node, binding: &ValueBinding) -> bool {
-    let shapes = node.cast::<Mesh>().map_or(0, |mesh| mesh.blend_shapes().len());
+    let shapes = node
+        .cast::<Mesh>()
+        .map_or(0, |mesh| mesh.blend_shapes().len());
     !matches!(binding, ValueBinding::Property { .. })
         || (0..shapes).any(|shape| shape_binding(shape) == *binding)
 }
@@ -123,7 +147,10 @@ fn rests(motion: &Motion, node: &Node) -> bool {
         ValueBinding::Scale => transform.scale().push(0.0),
         ValueBinding::Property { .. } => return false,
     };
-    motion.keys.iter().all(|(_, value)| (value - rest).norm() <= TOLERANCE * rest.norm().max(1.0))
+    motion
+        .keys
+        .iter()
+        .all(|(_, value)| (value - rest).norm() <= TOLERANCE * rest.norm().max(1.0))
 }
 
 /// `total` counts the keys of all clips, with those that are added between the file's own.
@@ -137,20 +164,40 @@ fn read(
     let reader = channel.reader(|_| Some(bin));
     let times: Vec<f32> = reader.read_inputs().into_iter().flatten().collect();
     let interpolation = channel.sampler().interpolation();
-    let per_time = if interpolation == Interpolation::CubicSpline { 3 } else { 1 };
+    let per_time = if interpolation == Interpolation::CubicSpline {
+        3
+    } else {
+        1
+    };
     let padded = |[x, y, z]: [f32; 3]| Vector4::new(x, y, z, 0.0);
     let lists: Vec<(ValueBinding, Vec<Vector4<f32>>)> = match reader.read_outputs() {
-        Some(ReadOutputs::Translations(v)) => vec![(ValueBinding::Position, v.map(padded).collect())],
+        Some(ReadOutputs::Translations(v)) => {
+            vec![(ValueBinding::Position, v.map(padded).collect())]
+        }
         Some(ReadOutputs::Scales(v)) => vec![(ValueBinding::Scale, v.map(padded).collect())],
         Some(ReadOutputs::Rotations(v)) => {
-            vec![(ValueBinding::Rotation, v.into_f32().map(Vector4::from).collect())]
+            vec![(
+                ValueBinding::Rotation,
+                v.into_f32().map(Vector4::from).collect(),
+            )]
         }
         Some(ReadOutputs::MorphTargetWeights(v)) => {
-            let percents: Vec<_> = v.into_f32().map(|weight| Vector4::x() * weight * 100.0).collect();
+            let percents: Vec<_> = v
+                .into_f32()
+                .map(|weight| Vector4::x() * weight * 100.0)
+                .collect();
             let shapes = percents.len() / (times.len() * per_time).max(1);
             limit("blend shapes on one mesh", shapes, MAX_BLEND_SHAPES)?;
             let list = |shape| {
-                (shape_binding(shape), percents.iter().skip(shape).step_by(shapes).copied().collect())
+                (
+                    shape_binding(shape),
+                    percents
+                        .iter()
+                        .skip(shape)
+                        .step_by(shapes)
+                        .copied()
+                        .collect(),
+                )
             };
             (0..shapes).map(list).collect()
         }
@@ -160,7 +207,9 @@ fn read(
     let target = channel.target().node();
     let motion = |(binding, values): (ValueBinding, Vec<Vector4<f32>>)| {
         if values.len() < times.len() * per_time {
-            return Err(damaged(format!("the clip \"{clip}\" has fewer values than keys")));
+            return Err(damaged(format!(
+                "the clip \"{clip}\" has fewer values than keys"
+            )));
         }
         if !are_numbers(values.iter().flatten().chain(&times)) {
             return Err(not_a_number(&format!(
@@ -170,7 +219,10 @@ fn read(
         }
         let is_spline = interpolation == Interpolation::CubicSpline;
         let count = if is_spline {
-            times.windows(2).map(|span| spline_steps(span) as usize).sum()
+            times
+                .windows(2)
+                .map(|span| spline_steps(span) as usize)
+                .sum()
         } else {
             times.len()
         };
@@ -180,8 +232,14 @@ fn read(
         } else {
             times.iter().copied().zip(values).collect()
         };
-        let is_blended_turn = binding == ValueBinding::Rotation && interpolation != Interpolation::Step;
-        *total += TRACK_COST + if is_blended_turn { short_turns(&keys).len() } else { keys.len() };
+        let is_blended_turn =
+            binding == ValueBinding::Rotation && interpolation != Interpolation::Step;
+        *total += TRACK_COST
+            + if is_blended_turn {
+                short_turns(&keys).len()
+            } else {
+                keys.len()
+            };
         limit("keys", *total, MAX_KEYS)?;
         Ok(Motion {
             node: nodes[target.index()],
@@ -200,14 +258,21 @@ fn spline_steps(span: &[f32]) -> f32 {
 
 /// Each key of a spline is a tangent in, a value, and a tangent out.
 fn sample_spline(times: &[f32], values: &[Vector4<f32>]) -> Vec<Key> {
-    let mut keys: Vec<Key> = times.iter().take(1).map(|&time| (time, values[1])).collect();
+    let mut keys: Vec<Key> = times
+        .iter()
+        .take(1)
+        .map(|&time| (time, values[1]))
+        .collect();
     for (i, span) in times.windows(2).enumerate() {
         let length = span[1] - span[0];
         let [from, out, into, to] = [1, 2, 3, 4].map(|offset| values[3 * i + offset]);
         let steps = spline_steps(span);
         for t in (1..=steps as u32).map(|step| step as f32 / steps) {
             let tangents = (out * (1.0 - t) - into * t) * t * (1.0 - t) * length;
-            keys.push((span[0] + t * length, from.lerp(&to, t * t * (3.0 - 2.0 * t)) + tangents));
+            keys.push((
+                span[0] + t * length,
+                from.lerp(&to, t * t * (3.0 - 2.0 * t)) + tangents,
+            ));
         }
     }
     keys
@@ -224,12 +289,19 @@ pub(crate) fn track(binding: ValueBinding, mut keys: Vec<Key>, stepped: bool) ->
     } else if binding == ValueBinding::Rotation {
         keys = short_turns(&keys);
     }
-    let interpolation = if stepped { CurveKeyKind::Constant } else { CurveKeyKind::Linear };
+    let interpolation = if stepped {
+        CurveKeyKind::Constant
+    } else {
+        CurveKeyKind::Linear
+    };
     let mut data = TrackDataContainer::new(kind);
     for (axis, curve) in data.curves_mut().iter_mut().enumerate() {
-        let constant = keys.iter().all(|key| (key.1[axis] - keys[0].1[axis]).abs() <= TOLERANCE);
+        let constant = keys
+            .iter()
+            .all(|key| (key.1[axis] - keys[0].1[axis]).abs() <= TOLERANCE);
         let kept = keys.iter().take(if constant { 1 } else { keys.len() });
-        let kept = kept.map(|(time, value)| CurveKey::new(*time, value[axis], interpolation.clone()));
+        let kept =
+            kept.map(|(time, value)| CurveKey::new(*time, value[axis], interpolation.clone()));
         *curve = Curve::from(kept.collect::<Vec<_>>());
     }
     Track::new(data, binding)
@@ -246,7 +318,8 @@ fn short_turns(keys: &[Key]) -> Vec<Key> {
             let angle = from.dot(&to).min(1.0).acos();
             let steps = (angle / MAX_STEP).ceil();
             for t in (1..steps as u32).map(|step| step as f32 / steps) {
-                let between = (from * ((1.0 - t) * angle).sin() + to * (t * angle).sin()) / angle.sin();
+                let between =
+                    (from * ((1.0 - t) * angle).sin() + to * (t * angle).sin()) / angle.sin();
                 turns.push((before + t * (time - before), between));
             }
         }

@@ -15,11 +15,17 @@ pub(super) const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_c
 
 /// A buffer's or a view's meshopt settings.
 pub(super) fn meshopt_of(owner: &Value) -> Option<&Value> {
-    MESHOPT.iter().find_map(|name| owner["extensions"].get(name))
+    MESHOPT
+        .iter()
+        .find_map(|name| owner["extensions"].get(name))
 }
 
 /// The contents of one buffer view, from its `packed` bytes.
-pub(super) fn meshopt(document: &Document, settings: &Value, packed: &[u8]) -> Result<Vec<u8>, Refusal> {
+pub(super) fn meshopt(
+    document: &Document,
+    settings: &Value,
+    packed: &[u8],
+) -> Result<Vec<u8>, Refusal> {
     let [count, stride] = ["count", "byteStride"].map(|name| index(&settings[name]).unwrap_or(0));
     room_for(document, count.saturating_mul(stride))?;
     let bad = || damaged("its meshopt data cannot be decoded");
@@ -29,7 +35,8 @@ pub(super) fn meshopt(document: &Document, settings: &Value, packed: &[u8]) -> R
         (Some("INDICES"), 2 | 4) => ffi::meshopt_decodeIndexSequence,
         _ => return Err(bad()),
     };
-    let filter: Option<unsafe extern "C" fn(_, _, _)> = match (settings["filter"].as_str(), stride) {
+    let filter: Option<unsafe extern "C" fn(_, _, _)> = match (settings["filter"].as_str(), stride)
+    {
         (None | Some("NONE"), _) => None,
         (Some("OCTAHEDRAL"), 4 | 8) => Some(ffi::meshopt_decodeFilterOct),
         (Some("QUATERNION"), 8) => Some(ffi::meshopt_decodeFilterQuat),
@@ -46,16 +53,26 @@ pub(super) fn meshopt(document: &Document, settings: &Value, packed: &[u8]) -> R
         if decode(out, count, stride, packed.as_ptr(), packed.len()) != 0 {
             return Err(bad());
         }
-        filter.into_iter().for_each(|filter| filter(out, count, stride));
+        filter
+            .into_iter()
+            .for_each(|filter| filter(out, count, stride));
     }
-    Ok(words.iter().flat_map(|word| word.to_ne_bytes()).take(count * stride).collect())
+    Ok(words
+        .iter()
+        .flat_map(|word| word.to_ne_bytes())
+        .take(count * stride)
+        .collect())
 }
 
 /// Gives each Draco primitive plain accessors.
 pub(super) fn draco(document: &mut Document) -> Result<(), Refusal> {
     let mut meshes = serde_json::json!({ "meshes": take_list(&mut document.json, "meshes") });
-    for primitive in objects_mut(&mut meshes, "meshes").flat_map(|mesh| objects_mut(mesh, "primitives")) {
-        let Some(settings) = primitive["extensions"].get(DRACO).cloned() else { continue };
+    for primitive in
+        objects_mut(&mut meshes, "meshes").flat_map(|mesh| objects_mut(mesh, "primitives"))
+    {
+        let Some(settings) = primitive["extensions"].get(DRACO).cloned() else {
+            continue;
+        };
         let mesh = draco_mesh(document.view(&settings["bufferView"]).unwrap_or_default())?;
         let indices: Vec<u32> = mesh.faces().iter().flatten().map(|point| point.0).collect();
         room_for(document, size_of_val(&indices[..]))?;
@@ -63,12 +80,20 @@ pub(super) fn draco(document: &mut Document) -> Result<(), Refusal> {
         take(primitive, "mode");
         for (name, id) in settings["attributes"].as_object().into_iter().flatten() {
             let attribute = index(id).and_then(|id| mesh.attribute_by_unique_id(id as u32));
-            let attribute = attribute.ok_or_else(|| damaged(format!("its Draco data has no {name}")))?;
-            let Some(slot) = primitive.get_mut("attributes").and_then(|all| all.get_mut(name)) else {
+            let attribute =
+                attribute.ok_or_else(|| damaged(format!("its Draco data has no {name}")))?;
+            let Some(slot) = primitive
+                .get_mut("attributes")
+                .and_then(|all| all.get_mut(name))
+            else {
                 continue;
             };
-            let stated = index(slot).and_then(|i| list(&document.json, "accessors").get(i)).cloned();
-            let Some(mut accessor) = stated.filter(Value::is_object) else { continue };
+            let stated = index(slot)
+                .and_then(|i| list(&document.json, "accessors").get(i))
+                .cloned();
+            let Some(mut accessor) = stated.filter(Value::is_object) else {
+                continue;
+            };
 
             let (count, width) = (mesh.num_points(), attribute.num_components().into());
             room_for(document, count * width * size_of::<f32>())?;
@@ -76,9 +101,15 @@ pub(super) fn draco(document: &mut Document) -> Result<(), Refusal> {
             let component = index(&accessor["componentType"]).unwrap_or(0) as u32;
             let bytes: Vec<u8> = match component {
                 BYTE | UNSIGNED_BYTE => values.map(|x| x as i32 as u8).collect(),
-                SHORT | UNSIGNED_SHORT => values.flat_map(|x| (x as i32 as u16).to_le_bytes()).collect(),
+                SHORT | UNSIGNED_SHORT => values
+                    .flat_map(|x| (x as i32 as u16).to_le_bytes())
+                    .collect(),
                 FLOAT => values.flat_map(f32::to_le_bytes).collect(),
-                _ => return Err(damaged(format!("its {name} holds the wrong kind of numbers"))),
+                _ => {
+                    return Err(damaged(format!(
+                        "its {name} holds the wrong kind of numbers"
+                    )));
+                }
             };
             accessor["bufferView"] = document.push_view(bytes).into();
             accessor["byteOffset"] = 0.into();
@@ -96,11 +127,16 @@ fn draco_mesh(packed: &[u8]) -> Result<Mesh, Refusal> {
         .with_max_faces(2 * MAX_VERTICES as u64)
         .with_max_decoded_bytes(MAX_FILE_BYTES);
     let mut mesh = Mesh::new();
-    match MeshDecoder::new().decode(&mut DecoderBuffer::new(packed).with_limits(limits), &mut mesh) {
+    match MeshDecoder::new().decode(
+        &mut DecoderBuffer::new(packed).with_limits(limits),
+        &mut mesh,
+    ) {
         Ok(()) => Ok(mesh),
-        Err(error) if error.kind() == ErrorKind::LimitExceeded => {
-            Err(format!("one of its Draco meshes is past a limit ({error}). Export it with fewer vertices."))
-        }
-        Err(error) => Err(damaged(format!("its Draco data cannot be decoded: {error}"))),
+        Err(error) if error.kind() == ErrorKind::LimitExceeded => Err(format!(
+            "one of its Draco meshes is past a limit ({error}). Export it with fewer vertices."
+        )),
+        Err(error) => Err(damaged(format!(
+            "its Draco data cannot be decoded: {error}"
+        ))),
     }
 }

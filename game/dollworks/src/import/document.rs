@@ -26,7 +26,13 @@ pub(super) struct Image {
 
 impl Document {
     pub fn new(json: Value) -> Self {
-        Self { json, bin: Vec::new(), roots: Vec::new(), materials: Vec::new(), images: Vec::new() }
+        Self {
+            json,
+            bin: Vec::new(),
+            roots: Vec::new(),
+            materials: Vec::new(),
+            images: Vec::new(),
+        }
     }
 
     /// The place of a primitive's material in `materials`. Once repaired, every primitive has one.
@@ -37,7 +43,9 @@ impl Document {
     /// The bytes of the buffer view with this number.
     pub fn view(&self, number: &Value) -> Option<&[u8]> {
         let view = list(&self.json, "bufferViews").get(index(number)?)?;
-        self.bin.get(index(&view["byteOffset"])?..)?.get(..index(&view["byteLength"])?)
+        self.bin
+            .get(index(&view["byteOffset"])?..)?
+            .get(..index(&view["byteLength"])?)
     }
 
     /// Appends to a top-level list, and returns the new index.
@@ -70,12 +78,22 @@ impl Document {
 
     pub fn push_indices(&mut self, values: &[u32]) -> usize {
         let bytes = values.iter().flat_map(|x| x.to_le_bytes());
-        self.push_accessor(bytes, values.len(), gltf::json::accessor::UNSIGNED_INT, "SCALAR")
+        self.push_accessor(
+            bytes,
+            values.len(),
+            gltf::json::accessor::UNSIGNED_INT,
+            "SCALAR",
+        )
     }
 
     pub fn push_joints(&mut self, values: &[[u16; 4]]) -> usize {
         let bytes = values.iter().flatten().flat_map(|x| x.to_le_bytes());
-        self.push_accessor(bytes, values.len(), gltf::json::accessor::UNSIGNED_SHORT, "VEC4")
+        self.push_accessor(
+            bytes,
+            values.len(),
+            gltf::json::accessor::UNSIGNED_SHORT,
+            "VEC4",
+        )
     }
 
     pub fn push_view(&mut self, bytes: impl IntoIterator<Item = u8>) -> usize {
@@ -134,7 +152,9 @@ pub(crate) fn index(value: &Value) -> Option<usize> {
 
 /// Exporters write the largest float for a factor with no end.
 pub(crate) fn number(value: &Value, unset: f32) -> f32 {
-    value.as_f64().map_or(unset, |number| (number as f32).clamp(-LARGEST, LARGEST))
+    value
+        .as_f64()
+        .map_or(unset, |number| (number as f32).clamp(-LARGEST, LARGEST))
 }
 
 /// The first three numbers of a list.

@@ -7,7 +7,9 @@ use super::{
     document::Document,
     fbx_material,
     fbx_mesh::{self, Binds, node_index, vec3},
-    limits::{MAX_DEPTH, MAX_KEYS, MAX_NODES, MAX_OFFSETS, MAX_SURFACES, MAX_VERTICES, limit, too_deep},
+    limits::{
+        MAX_DEPTH, MAX_KEYS, MAX_NODES, MAX_OFFSETS, MAX_SURFACES, MAX_VERTICES, limit, too_deep,
+    },
     refusal::{Refusal, damaged, not_a_number},
     warnings::Warnings,
 };
@@ -18,11 +20,24 @@ pub(super) fn translate(bytes: &[u8], warnings: &mut Warnings) -> Result<Documen
     limit("nodes", scene.nodes.len(), MAX_NODES)?;
     // Each node gets a copy of its mesh.
     let total = |count: fn(&ufbx::Mesh) -> usize| {
-        scene.nodes.iter().flat_map(|node| &node.mesh).map(|mesh| count(mesh)).sum()
+        scene
+            .nodes
+            .iter()
+            .flat_map(|node| &node.mesh)
+            .map(|mesh| count(mesh))
+            .sum()
     };
-    limit("surfaces", total(|mesh| mesh.material_parts.len()), MAX_SURFACES)?;
+    limit(
+        "surfaces",
+        total(|mesh| mesh.material_parts.len()),
+        MAX_SURFACES,
+    )?;
     limit("vertices", total(|mesh| mesh.num_vertices), MAX_VERTICES)?;
-    limit("triangles", total(|mesh| mesh.num_triangles), 2 * MAX_VERTICES)?;
+    limit(
+        "triangles",
+        total(|mesh| mesh.num_triangles),
+        2 * MAX_VERTICES,
+    )?;
     limit(
         "blend shape offsets",
         total(|mesh| mesh.num_vertices * fbx_mesh::blend_shapes(mesh).count()),
@@ -30,19 +45,38 @@ pub(super) fn translate(bytes: &[u8], warnings: &mut Warnings) -> Result<Documen
     )?;
     let mut document = Document::new(json!({ "asset": { "version": "2.0" } }));
     for material in &scene.materials {
-        document.materials.push(fbx_material::read(&scene, material, &mut document.images));
+        document
+            .materials
+            .push(fbx_material::read(&scene, material, &mut document.images));
     }
-    document.roots = scene.root_node.children.iter().map(|node| node_index(node) as usize).collect();
+    document.roots = scene
+        .root_node
+        .children
+        .iter()
+        .map(|node| node_index(node) as usize)
+        .collect();
     let mut binds = Binds::new();
     for node in scene.nodes.iter().filter(|node| !node.is_root) {
         let name = node.element.name.to_string();
         let transform = &node.local_transform;
-        let (translation, rotation, scale) =
-            (vec3(transform.translation), quat(transform.rotation), vec3(transform.scale));
-        if !translation.iter().chain(&rotation).chain(&scale).all(|x| x.is_finite()) {
+        let (translation, rotation, scale) = (
+            vec3(transform.translation),
+            quat(transform.rotation),
+            vec3(transform.scale),
+        );
+        if !translation
+            .iter()
+            .chain(&rotation)
+            .chain(&scale)
+            .all(|x| x.is_finite())
+        {
             return Err(not_a_number(&format!("the transform of \"{name}\"")));
         }
-        let children: Vec<_> = node.children.iter().map(|child| node_index(child)).collect();
+        let children: Vec<_> = node
+            .children
+            .iter()
+            .map(|child| node_index(child))
+            .collect();
         let mut json = json!({
             "name": name, "children": children, "translation": translation, "rotation": rotation, "scale": scale,
         });
@@ -79,7 +113,9 @@ fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot, Refusal> {
     };
     let head = String::from_utf8_lossy(&bytes[..bytes.len().min(4096)]);
     if !head.contains("FBX") {
-        return Err("this is not an FBX file, whatever its name says. Export it as FBX or glTF.".into());
+        return Err(
+            "this is not an FBX file, whatever its name says. Export it as FBX or glTF.".into(),
+        );
     }
     ufbx::load_memory(bytes, options).map_err(|error| match error.type_ {
         ufbx::ErrorType::NodeDepthLimit => too_deep(),
@@ -88,7 +124,10 @@ fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot, Refusal> {
 }
 
 fn bounded_memory() -> ufbx::AllocatorOpts {
-    ufbx::AllocatorOpts { memory_limit: 1 << 30, ..Default::default() }
+    ufbx::AllocatorOpts {
+        memory_limit: 1 << 30,
+        ..Default::default()
+    }
 }
 
 fn quat(q: ufbx::Quat) -> [f32; 4] {
@@ -108,7 +147,8 @@ fn add_clip(
         result_allocator: bounded_memory(),
         ..Default::default()
     };
-    let baked = ufbx::bake_anim(scene, &take.anim, options).map_err(|error| damaged(&error.description))?;
+    let baked =
+        ufbx::bake_anim(scene, &take.anim, options).map_err(|error| damaged(&error.description))?;
     *total += baked
         .nodes
         .iter()
@@ -122,36 +162,75 @@ fn add_clip(
             document,
             node,
             "translation",
-            keyed.translation_keys.iter().map(|key| (key.time, vec3(key.value))),
+            keyed
+                .translation_keys
+                .iter()
+                .map(|key| (key.time, vec3(key.value))),
         );
         clip.add(
             document,
             node,
             "rotation",
-            keyed.rotation_keys.iter().map(|key| (key.time, quat(key.value))),
+            keyed
+                .rotation_keys
+                .iter()
+                .map(|key| (key.time, quat(key.value))),
         );
-        clip.add(document, node, "scale", keyed.scale_keys.iter().map(|key| (key.time, vec3(key.value))));
+        clip.add(
+            document,
+            node,
+            "scale",
+            keyed
+                .scale_keys
+                .iter()
+                .map(|key| (key.time, vec3(key.value))),
+        );
     }
     for node in &scene.nodes {
-        let shapes: Vec<_> = node.mesh.iter().flat_map(|mesh| fbx_mesh::blend_shapes(mesh)).collect();
+        let shapes: Vec<_> = node
+            .mesh
+            .iter()
+            .flat_map(|mesh| fbx_mesh::blend_shapes(mesh))
+            .collect();
         let keys = |shape: &ufbx::BlendChannel| {
-            let element =
-                baked.elements.iter().find(|element| element.element_id == shape.element.element_id)?;
-            element.props.iter().find(|prop| prop.name == "DeformPercent").map(|prop| &prop.keys)
+            let element = baked
+                .elements
+                .iter()
+                .find(|element| element.element_id == shape.element.element_id)?;
+            element
+                .props
+                .iter()
+                .find(|prop| prop.name == "DeformPercent")
+                .map(|prop| &prop.keys)
         };
         // glTF keys all of a mesh's shapes together.
-        let mut times: Vec<f64> =
-            shapes.iter().filter_map(|shape| keys(shape)).flatten().map(|key| key.time).collect();
+        let mut times: Vec<f64> = shapes
+            .iter()
+            .filter_map(|shape| keys(shape))
+            .flatten()
+            .map(|key| key.time)
+            .collect();
         times.sort_by(f64::total_cmp);
         times.dedup();
         *total += times.len() * shapes.len();
         limit("keys", *total, MAX_KEYS)?;
         let weight = |shape, time| {
-            keys(shape).map_or(shape.weight, |keys| ufbx::evaluate_baked_vec3(keys, time).x / 100.0)
+            keys(shape).map_or(shape.weight, |keys| {
+                ufbx::evaluate_baked_vec3(keys, time).x / 100.0
+            })
         };
-        let weights =
-            times.iter().flat_map(|&time| shapes.iter().map(move |&shape| [weight(shape, time) as f32]));
-        clip.add_lists(document, node_index(node), "weights", &times, &weights.collect::<Vec<_>>());
+        let weights = times.iter().flat_map(|&time| {
+            shapes
+                .iter()
+                .map(move |&shape| [weight(shape, time) as f32])
+        });
+        clip.add_lists(
+            document,
+            node_index(node),
+            "weights",
+            &times,
+            &weights.collect::<Vec<_>>(),
+        );
     }
     if !clip.channels.is_empty() {
         let name: &str = &take.element.name;
@@ -193,8 +272,9 @@ impl Clip {
             return;
         }
         let times: Vec<_> = times.iter().map(|&time| [time as f32]).collect();
-        self.channels
-            .push(json!({ "sampler": self.samplers.len(), "target": { "node": node, "path": path } }));
+        self.channels.push(
+            json!({ "sampler": self.samplers.len(), "target": { "node": node, "path": path } }),
+        );
         self.samplers
             .push(json!({ "input": document.push_floats(&times), "output": document.push_floats(values) }));
     }

@@ -48,9 +48,18 @@ const KNOWN_EXTENSIONS: [&str; 26] = [
 
 /// The extensions that a model can do without, and what differs then.
 const LEFT_OUT_EXTENSIONS: [(&str, &str); 3] = [
-    ("KHR_materials_variants", "only the default materials are drawn"),
-    ("EXT_mesh_gpu_instancing", "each instanced mesh is drawn once"),
-    ("VRMC_node_constraint", "bones that should follow others stay still"),
+    (
+        "KHR_materials_variants",
+        "only the default materials are drawn",
+    ),
+    (
+        "EXT_mesh_gpu_instancing",
+        "each instanced mesh is drawn once",
+    ),
+    (
+        "VRMC_node_constraint",
+        "bones that should follow others stay still",
+    ),
 ];
 
 pub(super) async fn read(
@@ -67,7 +76,9 @@ pub(super) async fn read(
     for buffer in take_list(&mut document.json, "buffers") {
         let bytes = match buffer["uri"].as_str().map(decode).transpose()? {
             // It is only for readers that cannot expand the views in it.
-            _ if compression::meshopt_of(&buffer).is_some_and(|meshopt| meshopt["fallback"] == true) => {
+            _ if compression::meshopt_of(&buffer)
+                .is_some_and(|meshopt| meshopt["fallback"] == true) =>
+            {
                 Vec::new()
             }
             None => embedded.take().unwrap_or_default(),
@@ -110,17 +121,22 @@ fn extensions(json: &mut Value, warnings: &mut Warnings) -> Result<(), Refusal> 
     let required = take_list(json, "extensionsRequired");
     for extension in required.iter().chain(list(json, "extensionsUsed")) {
         let name = extension.as_str().unwrap_or_default();
-        match LEFT_OUT_EXTENSIONS.iter().find(|left_out| left_out.0 == name) {
-            Some((_, effect)) => warnings.add(format!("the extension {name} is left out, so {effect}.")),
+        match LEFT_OUT_EXTENSIONS
+            .iter()
+            .find(|left_out| left_out.0 == name)
+        {
+            Some((_, effect)) => {
+                warnings.add(format!("the extension {name} is left out, so {effect}."))
+            }
             None if KNOWN_EXTENSIONS.iter().any(|known| name.starts_with(known)) => {}
             None if required.contains(extension) => {
                 return Err(format!(
                     "it requires the glTF extension {extension}, which is not supported. Export it without that extension."
                 ));
             }
-            None => {
-                warnings.add(format!("the extension {extension} is not known, so what it adds is not shown."))
-            }
+            None => warnings.add(format!(
+                "the extension {extension} is not known, so what it adds is not shown."
+            )),
         }
     }
     Ok(())
@@ -139,13 +155,21 @@ fn place(view: &Value, buffers: &[Range<usize>]) -> Result<Range<usize>, Refusal
 /// The top nodes of the default scene. If no scene has any, all nodes with no parent.
 fn default_scene(json: &Value) -> Vec<usize> {
     let chosen = index(&json["scene"]).map(|scene| &json["scenes"][scene]);
-    let mut scenes = chosen.into_iter().chain(list(json, "scenes")).map(|scene| list(scene, "nodes"));
+    let mut scenes = chosen
+        .into_iter()
+        .chain(list(json, "scenes"))
+        .map(|scene| list(scene, "nodes"));
     let nodes = list(json, "nodes");
-    let children: HashSet<_> =
-        nodes.iter().flat_map(|node| list(node, "children")).filter_map(index).collect();
+    let children: HashSet<_> = nodes
+        .iter()
+        .flat_map(|node| list(node, "children"))
+        .filter_map(index)
+        .collect();
     match scenes.find(|roots| !roots.is_empty()) {
         Some(roots) => roots.iter().filter_map(index).collect(),
-        None => (0..nodes.len()).filter(|node| !children.contains(node)).collect(),
+        None => (0..nodes.len())
+            .filter(|node| !children.contains(node))
+            .collect(),
     }
 }
 
@@ -153,7 +177,10 @@ fn default_scene(json: &Value) -> Vec<usize> {
 fn split(bytes: &[u8]) -> Result<(Value, Option<Vec<u8>>), Refusal> {
     let (json, bin) = if bytes.starts_with(b"glTF") {
         // The parser underflows on a stated length that is shorter than the header.
-        if bytes.get(8..12).is_some_and(|length| length[0] < 12 && length[1..] == [0; 3]) {
+        if bytes
+            .get(8..12)
+            .is_some_and(|length| length[0] < 12 && length[1..] == [0; 3])
+        {
             return Err(damaged("its header gives no length"));
         }
         let glb = gltf::Glb::from_slice(bytes).map_err(damaged)?;
@@ -162,10 +189,15 @@ fn split(bytes: &[u8]) -> Result<(Value, Option<Vec<u8>>), Refusal> {
         (bytes.into(), None)
     };
     let Some(json) = text::decode(&json).filter(|json| json.trim_start().starts_with('{')) else {
-        return Err("this is not a glTF file, whatever its name says. Export it as glTF 2.0.".into());
+        return Err(
+            "this is not a glTF file, whatever its name says. Export it as glTF 2.0.".into(),
+        );
     };
     let json: Value = serde_json::from_str(&json).map_err(damaged)?;
-    if !json["asset"]["version"].as_str().is_some_and(|version| version.starts_with('2')) {
+    if !json["asset"]["version"]
+        .as_str()
+        .is_some_and(|version| version.starts_with('2'))
+    {
         return Err("this is not a glTF 2.0 file. Export it as glTF 2.0.".into());
     }
     Ok((json, bin))
@@ -178,24 +210,47 @@ enum Uri {
 
 fn decode(uri: &str) -> Result<Uri, Refusal> {
     let uri = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-    let Some((_, data)) = uri.strip_prefix("data:").and_then(|rest| rest.split_once(',')) else {
+    let Some((_, data)) = uri
+        .strip_prefix("data:")
+        .and_then(|rest| rest.split_once(','))
+    else {
         return Ok(Uri::File(uri.replace('\\', "/")));
     };
     // Both base64 alphabets are found in files.
-    let data = data.trim_end_matches('=').replace('-', "+").replace('_', "/");
-    BASE64_STANDARD_NO_PAD.decode(data).map(Uri::Data).map_err(damaged)
+    let data = data
+        .trim_end_matches('=')
+        .replace('-', "+")
+        .replace('_', "/");
+    BASE64_STANDARD_NO_PAD
+        .decode(data)
+        .map(Uri::Data)
+        .map_err(damaged)
 }
 
 fn take_images(document: &mut Document) -> Result<(), Refusal> {
     let mut total = 0;
     for (number, image) in take_list(&mut document.json, "images").iter().enumerate() {
-        let name = image["name"].as_str().map_or_else(|| format!("image {number}"), String::from);
+        let name = image["name"]
+            .as_str()
+            .map_or_else(|| format!("image {number}"), String::from);
         let image = match image["uri"].as_str().map(decode) {
-            Some(Ok(Uri::File(name))) => Image { name, embedded: None },
-            Some(Ok(Uri::Data(bytes))) => Image { name, embedded: Some(bytes) },
-            _ => {
-                Image { name, embedded: Some(document.view(&image["bufferView"]).unwrap_or_default().into()) }
-            }
+            Some(Ok(Uri::File(name))) => Image {
+                name,
+                embedded: None,
+            },
+            Some(Ok(Uri::Data(bytes))) => Image {
+                name,
+                embedded: Some(bytes),
+            },
+            _ => Image {
+                name,
+                embedded: Some(
+                    document
+                        .view(&image["bufferView"])
+                        .unwrap_or_default()
+                        .into(),
+                ),
+            },
         };
         total += image.embedded.as_ref().map_or(0, Vec::len);
         limit("MiB of images", total >> 20, MAX_FILE_MIB)?;

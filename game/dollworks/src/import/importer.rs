@@ -17,7 +17,9 @@ use crate::material::shader;
 use fyrox::{
     asset::{
         io::{FsResourceIo, ResourceIo},
-        loader::{BoxedImportOptionsLoaderFuture, BoxedLoaderFuture, LoaderPayload, ResourceLoader},
+        loader::{
+            BoxedImportOptionsLoaderFuture, BoxedLoaderFuture, LoaderPayload, ResourceLoader,
+        },
         manager::ResourceManager,
         options::{BaseImportOptions, try_get_import_settings},
         state::LoadError,
@@ -53,8 +55,12 @@ pub fn install(ctx: &PluginRegistrationContext) {
     };
     // The editor lists a file once for each loader that takes it.
     let loaders = ctx.resource_manager.state().loaders.clone();
-    loaders.lock().try_replace::<ModelLoader, _>(importer(&["rgs", "fbx"]));
-    loaders.lock().try_replace::<GltfLoader, _>(importer(&["gltf", "glb", "vrm"]));
+    loaders
+        .lock()
+        .try_replace::<ModelLoader, _>(importer(&["rgs", "fbx"]));
+    loaders
+        .lock()
+        .try_replace::<GltfLoader, _>(importer(&["gltf", "glb", "vrm"]));
 }
 
 /// Imports model files, and leaves scenes and prefabs to the engine's loader that it wraps.
@@ -80,7 +86,9 @@ impl ResourceLoader for Importer {
         let resources = self.0.resource_manager.clone();
         without_panic(Box::pin(async move {
             let mut warnings = Warnings::default();
-            let model = import(&path, &*io, &resources, &mut warnings).await.map_err(LoadError::new)?;
+            let model = import(&path, &*io, &resources, &mut warnings)
+                .await
+                .map_err(LoadError::new)?;
             warnings.log(&path);
             Ok(LoaderPayload::new(model))
         }))
@@ -115,16 +123,29 @@ pub(super) async fn import(
         MaterialSearchOptions::MaterialsDirectory(folder) => Some(folder.as_path()),
         _ => None,
     };
-    let search = Search { model: path, folder, io, resources };
-    let primitives = || nodes.meshes(&parsed).flat_map(|(_, mesh)| mesh.primitives());
-    let used: BTreeSet<_> = primitives().map(|primitive| document.material_of(&primitive)).collect();
+    let search = Search {
+        model: path,
+        folder,
+        io,
+        resources,
+    };
+    let primitives = || {
+        nodes
+            .meshes(&parsed)
+            .flat_map(|(_, mesh)| mesh.primitives())
+    };
+    let used: BTreeSet<_> = primitives()
+        .map(|primitive| document.material_of(&primitive))
+        .collect();
     if primitives().any(|primitive| primitive.get(&gltf::Semantic::TexCoords(0)).is_some()) {
         textures::give_namesake(&mut document, &used, &search).await;
     }
     let images = textures::find(&document, &used, list_bytes, &search).await?;
     let textures = textures::load(&document, images, resources, warnings).await;
     for material in used.iter().map(|&place| &document.materials[place]) {
-        material.losses().for_each(|effect| warnings.about_material(&material.name, effect));
+        material
+            .losses()
+            .for_each(|effect| warnings.about_material(&material.name, effect));
     }
 
     build(path, &document, &parsed, &nodes, &textures, warnings)
@@ -133,11 +154,19 @@ pub(super) async fn import(
 /// A file of our own that is part of the program. It has no textures, and needs no other file.
 pub(crate) fn built_in(name: &str, bytes: &[u8]) -> Model {
     let (path, mut warnings) = (Path::new(name), Warnings::default());
-    let document =
-        translate(bytes, path, &FsResourceIo, &mut warnings).now_or_never().expect("it reads no file");
+    let document = translate(bytes, path, &FsResourceIo, &mut warnings)
+        .now_or_never()
+        .expect("it reads no file");
     let model = document.and_then(|document| {
         let parsed = check::parse(&document)?;
-        build(path, &document, &parsed, &Nodes::new(&parsed, &document.roots), &[], &mut warnings)
+        build(
+            path,
+            &document,
+            &parsed,
+            &Nodes::new(&parsed, &document.roots),
+            &[],
+            &mut warnings,
+        )
     });
     model.expect("our own file is sound")
 }
@@ -151,7 +180,10 @@ fn build(
     warnings: &mut Warnings,
 ) -> Result<Model, Refusal> {
     let mut scene = Scene::new();
-    let (graph, mut materials) = (&mut scene.graph, Materials::new(&document.materials, textures));
+    let (graph, mut materials) = (
+        &mut scene.graph,
+        Materials::new(&document.materials, textures),
+    );
     let root = graph.get_root();
     graph[root].set_name(path.file_name().unwrap_or_default().to_string_lossy());
     let handles = scene::build(document, parsed, nodes, &mut materials, warnings, graph)?;

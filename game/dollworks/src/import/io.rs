@@ -75,7 +75,10 @@ impl ResourceIo for ReadOnlyIo {
 
     fn load_file<'a>(&'a self, path: &'a Path) -> Done<'a, Vec<u8>> {
         Box::pin(async {
-            FsResourceIo.load_file(path).await.inspect(|_| _ = self.read.lock().insert(tidy(path)))
+            FsResourceIo
+                .load_file(path)
+                .await
+                .inspect(|_| _ = self.read.lock().insert(tidy(path)))
         })
     }
 

@@ -32,7 +32,9 @@ const MAX_LOADING_MIB: usize = 3456;
 
 pub(super) fn limit(what: &str, count: usize, most: usize) -> Result<(), Refusal> {
     if count > most {
-        return Err(format!("it has {count} {what}, and the limit is {most}. Export it with fewer."));
+        return Err(format!(
+            "it has {count} {what}, and the limit is {most}. Export it with fewer."
+        ));
     }
     Ok(())
 }
@@ -45,7 +47,11 @@ pub(super) fn too_deep() -> Refusal {
 
 /// Call it before adding `bytes` to the document's buffer.
 pub(super) fn room_for(document: &Document, bytes: usize) -> Result<(), Refusal> {
-    limit("MiB of buffers", document.bin.len().saturating_add(bytes) >> 20, MAX_FILE_MIB)
+    limit(
+        "MiB of buffers",
+        document.bin.len().saturating_add(bytes) >> 20,
+        MAX_FILE_MIB,
+    )
 }
 
 pub(super) fn are_numbers<'a>(values: impl IntoIterator<Item = &'a f32>) -> bool {
@@ -55,12 +61,17 @@ pub(super) fn are_numbers<'a>(values: impl IntoIterator<Item = &'a f32>) -> bool
 /// Returns about how many bytes the meshes and clips take while they load. Each node gets a copy of its mesh,
 /// so a mesh counts once for each.
 pub(super) fn lists(parsed: &gltf::Document, nodes: &Nodes) -> Result<usize, Refusal> {
-    let surfaces = nodes.meshes(parsed).map(|(_, mesh)| mesh.primitives().len()).sum();
+    let surfaces = nodes
+        .meshes(parsed)
+        .map(|(_, mesh)| mesh.primitives().len())
+        .sum();
     limit("surfaces", surfaces, MAX_SURFACES)?;
     let (mut vertices, mut indices, mut weights, mut offsets) = (0, 0, 0, 0);
     for primitive in nodes.meshes(parsed).flat_map(|(_, mesh)| mesh.primitives()) {
         let (count, shapes) = (
-            primitive.get(&Semantic::Positions).map_or(0, |list| list.count()),
+            primitive
+                .get(&Semantic::Positions)
+                .map_or(0, |list| list.count()),
             primitive.morph_targets().len(),
         );
         limit("blend shapes on one mesh", shapes, MAX_BLEND_SHAPES)?;
@@ -68,14 +79,21 @@ pub(super) fn lists(parsed: &gltf::Document, nodes: &Nodes) -> Result<usize, Ref
         indices += primitive.indices().map_or(count, |list| list.count());
         weights += 4
             * count
-            * primitive.attributes().filter(|(kind, _)| matches!(kind, Semantic::Weights(_))).count();
+            * primitive
+                .attributes()
+                .filter(|(kind, _)| matches!(kind, Semantic::Weights(_)))
+                .count();
         offsets += count * shapes;
     }
     limit("vertices", vertices, MAX_VERTICES)?;
     limit("triangles", indices / 3, 2 * MAX_VERTICES)?;
     limit("skin weights", weights, 8 * MAX_VERTICES)?;
     limit("blend shape offsets", offsets, MAX_OFFSETS)?;
-    limit("joints in all skins", parsed.skins().map(|skin| skin.joints().len()).sum(), MAX_JOINTS)?;
+    limit(
+        "joints in all skins",
+        parsed.skins().map(|skin| skin.joints().len()).sum(),
+        MAX_JOINTS,
+    )?;
     for skin in parsed.skins() {
         limit("joints in one skin", skin.joints().len(), MAX_NODES)?;
         limit(
@@ -85,8 +103,16 @@ pub(super) fn lists(parsed: &gltf::Document, nodes: &Nodes) -> Result<usize, Ref
         )?;
     }
     let mut keys = 0;
-    for sampler in parsed.animations().flat_map(|clip| clip.channels()).map(|channel| channel.sampler()) {
-        limit("keys in one track", sampler.input().count(), MAX_KEYS_IN_A_TRACK)?;
+    for sampler in parsed
+        .animations()
+        .flat_map(|clip| clip.channels())
+        .map(|channel| channel.sampler())
+    {
+        limit(
+            "keys in one track",
+            sampler.input().count(),
+            MAX_KEYS_IN_A_TRACK,
+        )?;
         keys += sampler.input().count().max(sampler.output().count());
     }
     limit("keys", keys, MAX_KEYS)?;

@@ -36,19 +36,32 @@ pub(super) struct Materials<'a> {
 
 impl<'a> Materials<'a> {
     pub fn new(appearances: &'a [Appearance], textures: &'a [Option<TextureResource>]) -> Self {
-        Self { appearances, textures, alphas: HashMap::new(), made: HashMap::new() }
+        Self {
+            appearances,
+            textures,
+            alphas: HashMap::new(),
+            made: HashMap::new(),
+        }
     }
 
     fn texture(&self, place: usize, binding: &str) -> Option<&'a TextureResource> {
-        self.textures.get(self.appearances[place].texture(binding)?.image)?.as_ref()
+        self.textures
+            .get(self.appearances[place].texture(binding)?.image)?
+            .as_ref()
     }
 
     /// The kinds of alpha that a material's colour and textures give together.
     fn alpha(&mut self, place: usize) -> AlphaRange {
-        let (base, opacity) = (self.texture(place, shader::BASE), self.texture(place, shader::OPACITY));
+        let (base, opacity) = (
+            self.texture(place, shader::BASE),
+            self.texture(place, shader::OPACITY),
+        );
         let factor = AlphaRange::of([texels::byte(self.appearances[place].opacity)]);
         *self.alphas.entry(place).or_insert_with(|| {
-            let ranges = base.map(texels::alpha_range).into_iter().chain(opacity.map(texels::opacity_range));
+            let ranges = base
+                .map(texels::alpha_range)
+                .into_iter()
+                .chain(opacity.map(texels::opacity_range));
             ranges.fold(factor, AlphaRange::times)
         })
     }
@@ -64,8 +77,16 @@ impl<'a> Materials<'a> {
         let mut alpha = self.alpha(place);
         if !geometry.extras.is_empty() {
             // Between a clear vertex and a solid one is every value.
-            let vertices = AlphaRange::of(geometry.extras.iter().map(|extra| texels::byte(extra.colour.w)));
-            alpha = alpha.times(AlphaRange { partial: vertices.partial || vertices.clear, ..vertices });
+            let vertices = AlphaRange::of(
+                geometry
+                    .extras
+                    .iter()
+                    .map(|extra| texels::byte(extra.colour.w)),
+            );
+            alpha = alpha.times(AlphaRange {
+                partial: vertices.partial || vertices.clear,
+                ..vertices
+            });
         }
         match (alpha.solid, alpha.partial) {
             (_, false) => Paths::Deferred,
@@ -80,7 +101,8 @@ impl<'a> Materials<'a> {
         if !self.made.contains_key(&key) {
             let mut material = self.make(place, paths);
             material.set_property(shader::VERTEX_COLOUR, is_painted);
-            self.made.insert(key, MaterialResource::new_embedded(material));
+            self.made
+                .insert(key, MaterialResource::new_embedded(material));
         }
         self.made[&key].clone()
     }
@@ -89,28 +111,39 @@ impl<'a> Materials<'a> {
         let own = &self.appearances[place];
         let (is_opaque, is_blended) = (own.alpha == Alpha::Opaque, own.alpha == Alpha::Blend);
         // An unlit material has no deferred half to hide its own far side.
-        let writes_depth = !is_blended || paths == Paths::Deferred || own.unlit && self.alpha(place).solid;
+        let writes_depth =
+            !is_blended || paths == Paths::Deferred || own.unlit && self.alpha(place).solid;
         let mut material = Material::from_shader(shader::get(own.two_sided, writes_depth));
 
         let (second, mut second_uv_maps) = (own.mappings().get(1).copied(), 0u32);
         for (bit, binding) in shader::MAPS.into_iter().enumerate() {
-            if let (Some(used), Some(texture)) = (own.texture(binding), self.texture(place, binding)) {
+            if let (Some(used), Some(texture)) =
+                (own.texture(binding), self.texture(place, binding))
+            {
                 material.bind(binding, texture.clone());
                 second_uv_maps |= u32::from(Some(used.mapping) == second) << bit;
             }
         }
         // The factor of a map is often one, which alone would give metal or a glow.
-        let is_lost = |binding| own.texture(binding).is_some() && self.texture(place, binding).is_none();
+        let is_lost =
+            |binding| own.texture(binding).is_some() && self.texture(place, binding).is_none();
         let is_metal_lost = is_lost(shader::METALLIC_ROUGHNESS) || is_lost(shader::METALLIC);
-        let specular = own.specular.filter(|_| !is_lost(shader::SPECULAR_GLOSSINESS));
-        let metallic = if is_metal_lost || own.specular.is_some() { 0.0 } else { own.metallic };
+        let specular = own
+            .specular
+            .filter(|_| !is_lost(shader::SPECULAR_GLOSSINESS));
+        let metallic = if is_metal_lost || own.specular.is_some() {
+            0.0
+        } else {
+            own.metallic
+        };
         let roughness = if is_lost(shader::SPECULAR_GLOSSINESS) {
             Appearance::default().roughness
         } else {
             own.roughness
         };
         let has_alpha = |binding| {
-            self.texture(place, binding).is_some_and(|texture| !texels::alpha_range(texture).is_solid())
+            self.texture(place, binding)
+                .is_some_and(|texture| !texels::alpha_range(texture).is_solid())
         };
         let cutoff = match own.alpha {
             Alpha::Mask { cutoff } => cutoff,
@@ -127,7 +160,11 @@ impl<'a> Materials<'a> {
         material.set_property("specularFactor", specular.unwrap_or(Vec3::repeat(1.0)));
         material.set_property(
             "emissionStrength",
-            if is_lost(shader::EMISSION) { Vec3::zeros() } else { own.emission },
+            if is_lost(shader::EMISSION) {
+                Vec3::zeros()
+            } else {
+                own.emission
+            },
         );
         material.set_property("normalScale", own.normal_scale);
         material.set_property("occlusionStrength", own.occlusion_strength);

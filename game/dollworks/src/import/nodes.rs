@@ -15,25 +15,40 @@ impl Nodes {
     pub fn new(parsed: &gltf::Document, roots: &[usize]) -> Self {
         let mut parents = vec![None; parsed.nodes().len()];
         for node in parsed.nodes() {
-            node.children().for_each(|child| parents[child.index()] = Some(node.index()));
+            node.children()
+                .for_each(|child| parents[child.index()] = Some(node.index()));
         }
         let path = |node: usize| std::iter::successors(Some(node), |&node| parents[node]);
         let roots: std::collections::HashSet<_> = roots.iter().collect();
-        let shown: Vec<_> =
-            (0..parents.len()).map(|node| path(node).any(|node| roots.contains(&node))).collect();
+        let shown: Vec<_> = (0..parents.len())
+            .map(|node| path(node).any(|node| roots.contains(&node)))
+            .collect();
 
         let mut kept = vec![false; parents.len()];
         let in_scene = || parsed.nodes().filter(|node| shown[node.index()]);
-        let skins: std::collections::HashSet<_> =
-            in_scene().filter_map(|node| Some(node.skin()?.index())).collect();
-        let joints =
-            parsed.skins().filter(|skin| skins.contains(&skin.index())).flat_map(|skin| skin.joints());
-        in_scene().chain(joints).flat_map(|node| path(node.index())).for_each(|node| kept[node] = true);
+        let skins: std::collections::HashSet<_> = in_scene()
+            .filter_map(|node| Some(node.skin()?.index()))
+            .collect();
+        let joints = parsed
+            .skins()
+            .filter(|skin| skins.contains(&skin.index()))
+            .flat_map(|skin| skin.joints());
+        in_scene()
+            .chain(joints)
+            .flat_map(|node| path(node.index()))
+            .for_each(|node| kept[node] = true);
 
-        let locals: Vec<Mat4> = parsed.nodes().map(|node| node.transform().matrix().into()).collect();
+        let locals: Vec<Mat4> = parsed
+            .nodes()
+            .map(|node| node.transform().matrix().into())
+            .collect();
         let rest = (0..parents.len())
             .map(|node| path(node).fold(Mat4::identity(), |below, node| locals[node] * below));
-        Self { rest: rest.collect(), shown, kept }
+        Self {
+            rest: rest.collect(),
+            shown,
+            kept,
+        }
     }
 
     /// The shown nodes that have a mesh.

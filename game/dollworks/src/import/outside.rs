@@ -29,15 +29,22 @@ impl Outside {
     pub fn read(resources: &ResourceManager, path: &Path) -> Self {
         let mut model = ModelResource::new_pending(Uuid::new_v4(), ResourceKind::External);
         resources.add_resource(&mut model);
-        let own = Self { model: model.clone(), warnings: Arc::default() };
+        let own = Self {
+            model: model.clone(),
+            warnings: Arc::default(),
+        };
         let (mut model, lines) = (model.into_untyped(), own.warnings.clone());
         let (path, shared) = (path.to_owned(), resources.clone());
         resources.task_pool().spawn_task(async move {
             let mut warnings = Warnings::default();
-            let read = AssertUnwindSafe(read(&path, &shared, &mut warnings)).catch_unwind().await;
+            let read = AssertUnwindSafe(read(&path, &shared, &mut warnings))
+                .catch_unwind()
+                .await;
             match read.unwrap_or_else(|_| Err(DAMAGED.into())) {
                 Ok(data) => {
-                    lines.get_or_init(|| warnings.log(Path::new(path.file_name().unwrap_or_default())));
+                    lines.get_or_init(|| {
+                        warnings.log(Path::new(path.file_name().unwrap_or_default()))
+                    });
                     model.commit_ok(data);
                 }
                 Err(why) => model.commit_error(path, why),
@@ -59,7 +66,11 @@ impl Outside {
     }
 }
 
-async fn read(path: &Path, resources: &ResourceManager, warnings: &mut Warnings) -> Result<Model, Refusal> {
+async fn read(
+    path: &Path,
+    resources: &ResourceManager,
+    warnings: &mut Warnings,
+) -> Result<Model, Refusal> {
     // A prefab knows its files by ids of its own project.
     if !is_model(path) || has_extension(path, "rgs") {
         return Err(
@@ -70,11 +81,16 @@ async fn read(path: &Path, resources: &ResourceManager, warnings: &mut Warnings)
 }
 
 /// Adds ids and paths to the registry until the game ends.
-pub(crate) fn list_for_now(resources: &ResourceManager, files: impl IntoIterator<Item = (Uuid, PathBuf)>) {
+pub(crate) fn list_for_now(
+    resources: &ResourceManager,
+    files: impl IntoIterator<Item = (Uuid, PathBuf)>,
+) {
     let registry = resources.state().resource_registry.clone();
     let mut registry = registry.lock();
     let mut changes = registry.modify();
-    files.into_iter().for_each(|(id, path)| _ = changes.register(id, path));
+    files
+        .into_iter()
+        .for_each(|(id, path)| _ = changes.register(id, path));
     // Dropping it would write them into the project's own registry.
     std::mem::forget(changes);
 }

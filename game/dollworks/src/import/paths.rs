@@ -11,11 +11,15 @@ pub fn is_model(path: &Path) -> bool {
 
 /// Of models with one name, the lowest is used.
 pub(crate) fn model_rank(path: &Path) -> Option<usize> {
-    MODEL_EXTENSIONS.iter().chain(&["vrm"]).position(|extension| has_extension(path, extension))
+    MODEL_EXTENSIONS
+        .iter()
+        .chain(&["vrm"])
+        .position(|extension| has_extension(path, extension))
 }
 
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|e| e.eq_ignore_ascii_case(extension))
+    path.extension()
+        .is_some_and(|e| e.eq_ignore_ascii_case(extension))
 }
 
 /// Resolves `.` and `..` without asking the disk.
@@ -33,5 +37,7 @@ pub(crate) fn tidy(path: &Path) -> PathBuf {
 
 /// A folder as someone typed it, in the form that the registry has.
 pub(crate) fn tidy_folder(folder: &Path) -> PathBuf {
-    tidy(Path::new(&folder.to_string_lossy().trim().replace('\\', "/")))
+    tidy(Path::new(
+        &folder.to_string_lossy().trim().replace('\\', "/"),
+    ))
 }

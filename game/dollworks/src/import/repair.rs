@@ -17,16 +17,25 @@ use std::{
 /// called `Head` does not cost the bone its name. The rest get ` #2`, ` #3`, which the bone search ignores.
 pub(super) fn names(document: &mut Document, path: &Path) {
     let skins = list(&document.json, "skins").iter();
-    let joints: HashSet<_> = skins.flat_map(|skin| list(skin, "joints")).filter_map(index).collect();
+    let joints: HashSet<_> = skins
+        .flat_map(|skin| list(skin, "joints"))
+        .filter_map(index)
+        .collect();
     let root = path.file_name().unwrap_or_default().to_string_lossy();
     let mut taken = HashSet::from([root.into_owned(), "AnimationPlayer".into(), String::new()]);
     let mut counts = HashMap::new();
 
-    let mut nodes: Vec<_> = objects_mut(&mut document.json, "nodes").enumerate().collect();
+    let mut nodes: Vec<_> = objects_mut(&mut document.json, "nodes")
+        .enumerate()
+        .collect();
     nodes.sort_by_key(|(number, node)| (!joints.contains(number), node.get("mesh").is_some()));
     for (number, node) in nodes {
         let wanted = node["name"].as_str().unwrap_or_default().to_owned();
-        let mut name = if wanted.is_empty() { format!("#{number}") } else { wanted.clone() };
+        let mut name = if wanted.is_empty() {
+            format!("#{number}")
+        } else {
+            wanted.clone()
+        };
         // The engine stores names by a weak hash, and turns `Feather92` into `Feather19` if it has that.
         while ImmutableString::new(&name).as_str() != name || !taken.insert(name.clone()) {
             let count = counts.entry(wanted.clone()).or_insert(1);
@@ -46,24 +55,38 @@ pub(super) fn meshes(document: &mut Document, warnings: &mut Warnings) {
     for mesh in objects_mut(&mut document.json, "meshes") {
         let mut primitives = take_list(mesh, "primitives");
         // Modes below 4 are points and lines.
-        let (count, is_faces) =
-            (primitives.len(), |primitive: &Value| index(&primitive["mode"]).is_none_or(|mode| mode >= 4));
-        primitives
-            .retain(|primitive| is_faces(primitive) && primitive["attributes"].get("POSITION").is_some());
+        let (count, is_faces) = (primitives.len(), |primitive: &Value| {
+            index(&primitive["mode"]).is_none_or(|mode| mode >= 4)
+        });
+        primitives.retain(|primitive| {
+            is_faces(primitive) && primitive["attributes"].get("POSITION").is_some()
+        });
         if primitives.len() < count {
-            warnings.add("loose points and lines are left out, and so is a mesh with no positions.");
+            warnings
+                .add("loose points and lines are left out, and so is a mesh with no positions.");
         }
-        is_weighted
-            .push(primitives.iter().any(|primitive| primitive["attributes"].get("WEIGHTS_0").is_some()));
+        is_weighted.push(
+            primitives
+                .iter()
+                .any(|primitive| primitive["attributes"].get("WEIGHTS_0").is_some()),
+        );
         mesh["primitives"] = primitives.into();
         for primitive in objects_mut(mesh, "primitives") {
             if primitive["material"].is_null() {
                 primitive["material"] = plain.into();
             }
             let is_read = |name: &str| {
-                ["POSITION", "NORMAL", "TANGENT", "TEXCOORD_", "COLOR_0", "JOINTS_", "WEIGHTS_"]
-                    .iter()
-                    .any(|start| name.starts_with(start))
+                [
+                    "POSITION",
+                    "NORMAL",
+                    "TANGENT",
+                    "TEXCOORD_",
+                    "COLOR_0",
+                    "JOINTS_",
+                    "WEIGHTS_",
+                ]
+                .iter()
+                .any(|start| name.starts_with(start))
             };
             primitive["attributes"]
                 .as_object_mut()
@@ -91,7 +114,8 @@ pub(super) fn accessors(document: &mut Document) {
         // A list with no view is all zeros. The parser takes that only from a sparse one.
         if accessor.get("bufferView").is_none() && accessor.get("sparse").is_none() {
             let indices = json!({ "bufferView": zeros, "componentType": UNSIGNED_BYTE });
-            accessor["sparse"] = json!({ "count": 1, "indices": indices, "values": { "bufferView": zeros } });
+            accessor["sparse"] =
+                json!({ "count": 1, "indices": indices, "values": { "bufferView": zeros } });
         }
     }
 }
@@ -104,10 +128,14 @@ pub(super) fn channels(document: &mut Document, warnings: &mut Warnings) {
         channels.retain(|channel| {
             let target = &channel["target"];
             target.get("node").is_some()
-                && ["translation", "rotation", "scale", "weights"].iter().any(|path| target["path"] == *path)
+                && ["translation", "rotation", "scale", "weights"]
+                    .iter()
+                    .any(|path| target["path"] == *path)
         });
         if channels.len() < count {
-            warnings.add("a clip changes a material, a light or the like. That part of it is not played.");
+            warnings.add(
+                "a clip changes a material, a light or the like. That part of it is not played.",
+            );
         }
         clip["channels"] = channels.into();
     }

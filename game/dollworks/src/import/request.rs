@@ -13,11 +13,21 @@ use std::path::{Path, PathBuf};
 pub fn request(resources: &ResourceManager, path: &Path) -> Result<ModelResource, Problem> {
     let refuse = |message| Problem::new(ProblemKind::BadFile, path.display(), message);
     let io = resources.resource_io();
-    if !resources.state().resource_registry.lock().is_registered(path) && !io.exists_sync(path) {
-        return Err(refuse("there is no such file. Check the path and its letter case."));
+    if !resources
+        .state()
+        .resource_registry
+        .lock()
+        .is_registered(path)
+        && !io.exists_sync(path)
+    {
+        return Err(refuse(
+            "there is no such file. Check the path and its letter case.",
+        ));
     }
     if !is_model(path) {
-        return Err(refuse("this is not a model. Use a .glb, .gltf, .vrm, .fbx or .rgs file."));
+        return Err(refuse(
+            "this is not a model. Use a .glb, .gltf, .vrm, .fbx or .rgs file.",
+        ));
     }
     // The engine's own file system panics on a path that climbs out of the working directory.
     let whole = std::path::absolute(path).map(|path| tidy(&path));
@@ -26,7 +36,8 @@ pub fn request(resources: &ResourceManager, path: &Path) -> Result<ModelResource
         _ => path.to_owned(),
     };
     let path = io.canonicalize_path(&path);
-    let path = path.map_err(|_| refuse("this file is outside the project. Move it under data/."))?;
+    let path =
+        path.map_err(|_| refuse("this file is outside the project. Move it under data/."))?;
     let mut model = resources.find::<Model>(path);
     start(resources, &mut model);
     Ok(model)
@@ -40,12 +51,17 @@ pub(crate) fn start(resources: &ResourceManager, model: &mut ModelResource) {
 /// The file of one that failed may have been repaired, or its pack's server be back.
 pub(crate) fn try_again<T: TypedResourceData>(resources: &ResourceManager, resource: &Resource<T>) {
     if resource.is_failed_to_load() {
-        resources.state().reload_resource(resource.clone().into_untyped());
+        resources
+            .state()
+            .reload_resource(resource.clone().into_untyped());
     }
 }
 
 /// `None` while the model is still loading; then its path, or why it failed.
-pub fn outcome(resources: &ResourceManager, model: &ModelResource) -> Option<Result<PathBuf, Problem>> {
+pub fn outcome(
+    resources: &ResourceManager,
+    model: &ModelResource,
+) -> Option<Result<PathBuf, Problem>> {
     let error = match &model.header().state {
         ResourceState::Pending { .. } => return None,
         ResourceState::Ok { .. } => None,

@@ -29,9 +29,16 @@ const MATERIALS: &str = "dollworks:materials";
 
 /// The name that the file gives to the material of each of a mesh's surfaces.
 pub(crate) fn material_names(mesh: &Node) -> impl Iterator<Item = &str> {
-    let names = mesh.properties.iter().filter(|property| property.name == MATERIALS);
+    let names = mesh
+        .properties
+        .iter()
+        .filter(|property| property.name == MATERIALS);
     names.flat_map(|names| {
-        if let PropertyValue::String(names) = &names.value { names.split('\n') } else { "".split('\n') }
+        if let PropertyValue::String(names) = &names.value {
+            names.split('\n')
+        } else {
+            "".split('\n')
+        }
     })
 }
 
@@ -44,11 +51,17 @@ pub(super) fn build(
     warnings: &mut Warnings,
     graph: &mut Graph,
 ) -> Result<Vec<Handle<Node>>, Refusal> {
-    let skins = parsed.skins().map(|skin| skins::read(&skin, &document.bin, &nodes.rest));
+    let skins = parsed
+        .skins()
+        .map(|skin| skins::read(&skin, &document.bin, &nodes.rest));
     let skins: Vec<_> = skins.collect::<Result<_, _>>()?;
     // Collected backwards, so that the first skin's matrix stays.
-    let binds: HashMap<_, _> =
-        skins.iter().flatten().rev().map(|joint| (joint.node, joint.inverse_bind)).collect();
+    let binds: HashMap<_, _> = skins
+        .iter()
+        .flatten()
+        .rev()
+        .map(|joint| (joint.node, joint.inverse_bind))
+        .collect();
 
     let (mut handles, mut skinned) = (vec![Handle::NONE; nodes.kept.len()], Vec::new());
     for node in parsed.nodes().filter(|node| nodes.kept[node.index()]) {
@@ -72,15 +85,23 @@ pub(super) fn build(
         };
         let meshes = add_meshes(graph, base, &source, source.pieces(materials, warnings)?);
         handles[index] = meshes[0].0;
-        skinned.extend(skin.into_iter().flat_map(|skin| meshes.iter().map(move |mesh| (skin, mesh.clone()))));
+        skinned.extend(
+            skin.into_iter()
+                .flat_map(|skin| meshes.iter().map(move |mesh| (skin, mesh.clone()))),
+        );
     }
 
     let bones = bind_nodes(graph, &skins, &handles);
     for (skin, (mesh, joints)) in skinned {
-        for (surface, joints) in graph[mesh].as_mesh_mut().surfaces_mut().iter_mut().zip(joints) {
-            surface
-                .bones
-                .set_value_and_mark_modified(joints.into_iter().map(|joint| bones[skin][joint]).collect());
+        for (surface, joints) in graph[mesh]
+            .as_mesh_mut()
+            .surfaces_mut()
+            .iter_mut()
+            .zip(joints)
+        {
+            surface.bones.set_value_and_mark_modified(
+                joints.into_iter().map(|joint| bones[skin][joint]).collect(),
+            );
         }
     }
     for node in parsed.nodes() {
@@ -97,7 +118,9 @@ fn placed(node: &gltf::Node) -> BaseBuilder {
         .with_local_position(position.into())
         .with_local_rotation(Quat::new_normalize(rotation.into()))
         .with_local_scale(scale.into());
-    BaseBuilder::new().with_name(node.name().unwrap_or_default()).with_local_transform(transform.build())
+    BaseBuilder::new()
+        .with_name(node.name().unwrap_or_default())
+        .with_local_transform(transform.build())
 }
 
 /// A node has one render path. Pieces that need both put their forward half on a child, `Name #0`.
@@ -109,13 +132,27 @@ fn add_meshes(
     pieces: Vec<Piece>,
 ) -> Vec<(Handle<Node>, Vec<Vec<usize>>)> {
     let mut add = |mesh: MeshBuilder, path| {
-        let other = if path == RenderPath::Deferred { Paths::Forward } else { Paths::Deferred };
+        let other = if path == RenderPath::Deferred {
+            Paths::Forward
+        } else {
+            Paths::Deferred
+        };
         let own = pieces.iter().filter(|piece| piece.paths != other);
-        let names: Vec<_> = own.clone().map(|piece| piece.material.replace('\n', " ")).collect();
-        let (surfaces, joints) = own.map(|piece| (piece.surface.clone(), piece.joints.clone())).unzip();
-        let mut node = mesh.with_surfaces(surfaces).with_render_path(path).build_node();
-        node.properties
-            .push(Property { name: MATERIALS.into(), value: PropertyValue::String(names.join("\n")) });
+        let names: Vec<_> = own
+            .clone()
+            .map(|piece| piece.material.replace('\n', " "))
+            .collect();
+        let (surfaces, joints) = own
+            .map(|piece| (piece.surface.clone(), piece.joints.clone()))
+            .unzip();
+        let mut node = mesh
+            .with_surfaces(surfaces)
+            .with_render_path(path)
+            .build_node();
+        node.properties.push(Property {
+            name: MATERIALS.into(),
+            value: PropertyValue::String(names.join("\n")),
+        });
         (graph.add_node(node), joints)
     };
     let mesh = MeshBuilder::new(base).with_blend_shapes(source.blend_shapes());
@@ -127,8 +164,13 @@ fn add_meshes(
         return vec![add(mesh, RenderPath::Forward)];
     }
     let casts_shadows = pieces.iter().any(|piece| piece.paths == Paths::Forward);
-    let child = BaseBuilder::new().with_name(format!("{} #0", source.name)).with_cast_shadows(casts_shadows);
-    let both = vec![add(mesh, RenderPath::Deferred), add(MeshBuilder::new(child), RenderPath::Forward)];
+    let child = BaseBuilder::new()
+        .with_name(format!("{} #0", source.name))
+        .with_cast_shadows(casts_shadows);
+    let both = vec![
+        add(mesh, RenderPath::Deferred),
+        add(MeshBuilder::new(child), RenderPath::Forward),
+    ];
     graph.link_nodes(both[1].0, both[0].0);
     both
 }
@@ -137,7 +179,11 @@ fn add_meshes(
 ///
 /// The engine keeps an inverse bind matrix on the bone. So a bone that skin 1 binds in another way than an earlier
 /// skin gets a child, `Bone:1`, to carry that one.
-fn bind_nodes(graph: &mut Graph, skins: &[Vec<Joint>], handles: &[Handle<Node>]) -> Vec<Vec<Handle<Node>>> {
+fn bind_nodes(
+    graph: &mut Graph,
+    skins: &[Vec<Joint>],
+    handles: &[Handle<Node>],
+) -> Vec<Vec<Handle<Node>>> {
     let mut carriers: HashMap<usize, Vec<Handle<Node>>> = HashMap::new();
     let mut carrier = |skin: usize, joint: &Joint| {
         let bone = handles[joint.node];
@@ -148,7 +194,8 @@ fn bind_nodes(graph: &mut Graph, skins: &[Vec<Joint>], handles: &[Handle<Node>])
         known.iter().copied().find(fits).unwrap_or_else(|| {
             let base = BaseBuilder::new().with_name(format!("{}:{skin}", joint.name));
             let child = graph.add_node(
-                PivotBuilder::new(base.with_inv_bind_pose_transform(joint.inverse_bind)).build_node(),
+                PivotBuilder::new(base.with_inv_bind_pose_transform(joint.inverse_bind))
+                    .build_node(),
             );
             graph.link_nodes(child, bone);
             known.push(child);

@@ -12,23 +12,33 @@ pub(super) fn normals(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Vec<[f3
     let mut sums = vec![Vec3::zeros(); positions.len()];
     for triangle in triangles {
         let [a, b, c] = triangle.map(|index| Vec3::from(positions[index as usize]));
-        triangle.iter().for_each(|&index| sums[index as usize] += (b - a).cross(&(c - a)));
+        triangle
+            .iter()
+            .for_each(|&index| sums[index as usize] += (b - a).cross(&(c - a)));
     }
-    sums.into_iter().map(|sum| unit_normal(sum.into())).collect()
+    sums.into_iter()
+        .map(|sum| unit_normal(sum.into()))
+        .collect()
 }
 
 /// Whether nearly every triangle faces away from its own normals.
 pub(super) fn is_wound_backwards(geometry: &Geometry) -> bool {
     let opposes = |triangle: &&[u32; 3]| {
         let [a, b, c] = triangle.map(|index| &geometry.vertices[index as usize]);
-        (b.position - a.position).cross(&(c.position - a.position)).dot(&(a.normal + b.normal + c.normal))
+        (b.position - a.position)
+            .cross(&(c.position - a.position))
+            .dot(&(a.normal + b.normal + c.normal))
             < 0.0
     };
     geometry.triangles.iter().filter(opposes).count() * 20 > geometry.triangles.len() * 19
 }
 
 pub(super) fn unit_normal(normal: [f32; 3]) -> [f32; 3] {
-    Vec3::from(normal).try_normalize(0.0).filter(|normal| normal.norm() > 0.5).unwrap_or(Vec3::y()).into()
+    Vec3::from(normal)
+        .try_normalize(0.0)
+        .filter(|normal| normal.norm() > 0.5)
+        .unwrap_or(Vec3::y())
+        .into()
 }
 
 /// MikkTSpace tangents, which normal maps are baked for: one for each corner of each triangle.
@@ -39,8 +49,16 @@ pub(super) fn corner_tangents(
     triangles: &[[u32; 3]],
 ) -> Vec<[f32; 4]> {
     // A map's green points up the image, and V runs down it.
-    let upright: Vec<_> =
-        uvs.iter().map(|&[u, v]| if are_numbers(&[u, v]) { [u, 1.0 - v] } else { [0.0; 2] }).collect();
+    let upright: Vec<_> = uvs
+        .iter()
+        .map(|&[u, v]| {
+            if are_numbers(&[u, v]) {
+                [u, 1.0 - v]
+            } else {
+                [0.0; 2]
+            }
+        })
+        .collect();
     meshopt::generate_tangents(
         Some(triangles.as_flattened()),
         positions,
@@ -79,5 +97,9 @@ pub(super) fn usable_tangent(tangent: [f32; 4], normal: Vec3) -> Vector4<f32> {
     let tangent = Vector4::from(tangent);
     let is_usable =
         are_numbers(&tangent) && tangent.xyz().cross(&normal).norm() > 0.1 && tangent.w.abs() > 0.5;
-    if is_usable { tangent } else { math::perpendicular(normal).push(1.0) }
+    if is_usable {
+        tangent
+    } else {
+        math::perpendicular(normal).push(1.0)
+    }
 }

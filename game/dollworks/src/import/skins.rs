@@ -22,16 +22,30 @@ pub(super) struct Joint<'a> {
 pub(super) type Influences = Vec<(u16, f32)>;
 
 /// `rest` places each node in model space.
-pub(super) fn read<'a>(skin: &gltf::Skin<'a>, bin: &[u8], rest: &[Mat4]) -> Result<Vec<Joint<'a>>, Refusal> {
+pub(super) fn read<'a>(
+    skin: &gltf::Skin<'a>,
+    bin: &[u8],
+    rest: &[Mat4],
+) -> Result<Vec<Joint<'a>>, Refusal> {
     let binds = skin.reader(|_| Some(bin)).read_inverse_bind_matrices();
-    let binds = binds.into_iter().flatten().map(Mat4::from).chain(std::iter::repeat(Mat4::identity()));
+    let binds = binds
+        .into_iter()
+        .flatten()
+        .map(Mat4::from)
+        .chain(std::iter::repeat(Mat4::identity()));
     let joints = skin.joints().zip(binds).map(|(node, inverse_bind)| {
         let name = node.name().unwrap_or_default();
         if !are_numbers(&inverse_bind) {
             return Err(not_a_number(&format!("the bind pose of \"{name}\"")));
         }
         let mirrors = mirrors(&(rest[node.index()] * inverse_bind));
-        Ok(Joint { node: node.index(), name, inverse_bind, mirrors, is_flat: !inverse_bind.is_invertible() })
+        Ok(Joint {
+            node: node.index(),
+            name,
+            inverse_bind,
+            mirrors,
+            is_flat: !inverse_bind.is_invertible(),
+        })
     });
     joints.collect()
 }
@@ -50,7 +64,11 @@ pub(super) fn strongest(mut influences: Influences) -> [(u16, f32); 4] {
         influences.push((0, 1.0));
     }
     let sum: f32 = influences.iter().map(|&(_, weight)| weight).sum();
-    std::array::from_fn(|i| influences.get(i).map_or((0, 0.0), |&(joint, weight)| (joint, weight / sum)))
+    std::array::from_fn(|i| {
+        influences
+            .get(i)
+            .map_or((0, 0.0), |&(joint, weight)| (joint, weight / sum))
+    })
 }
 
 /// Sets the weights of `vertices`, which are the primitive's at the places `sources`. Returns the joints
@@ -63,11 +81,21 @@ pub(super) fn weigh(
     bin: &[u8],
     mesh: &str,
 ) -> Result<Vec<usize>, Refusal> {
-    let lists = |set| primitive.get(&Semantic::Joints(set)).zip(primitive.get(&Semantic::Weights(set)));
-    let sets: Vec<_> =
-        (0..).map_while(lists).map(|(a, b)| (floats::<4>(&a, bin), floats::<4>(&b, bin))).collect();
+    let lists = |set| {
+        primitive
+            .get(&Semantic::Joints(set))
+            .zip(primitive.get(&Semantic::Weights(set)))
+    };
+    let sets: Vec<_> = (0..)
+        .map_while(lists)
+        .map(|(a, b)| (floats::<4>(&a, bin), floats::<4>(&b, bin)))
+        .collect();
     let read = |&source: &u32| {
-        let all = sets.iter().flat_map(|set| set.0[source as usize].into_iter().zip(set.1[source as usize]));
+        let all = sets.iter().flat_map(|set| {
+            set.0[source as usize]
+                .into_iter()
+                .zip(set.1[source as usize])
+        });
         let checked = all.filter(|&(_, weight)| weight != 0.0).map(|(joint, weight)| match joints.get(joint as usize) {
             None => Err(damaged(format!("\"{mesh}\" is weighted to a bone that is not there"))),
             Some(_) if !are_numbers(&[weight]) => Err(not_a_number(&format!("a skin weight of \"{mesh}\""))),
@@ -82,7 +110,11 @@ pub(super) fn weigh(
 
     // A joint with no weight still tells its bind pose, so it is kept while there is room.
     let mut is_used = vec![joints.len() <= MAX_BONES; joints.len()];
-    for &(joint, _) in influences.iter().flatten().filter(|influence| influence.1 > 0.0) {
+    for &(joint, _) in influences
+        .iter()
+        .flatten()
+        .filter(|influence| influence.1 > 0.0)
+    {
         is_used[joint as usize] = true;
     }
     let used: Vec<_> = (0..joints.len()).filter(|&joint| is_used[joint]).collect();

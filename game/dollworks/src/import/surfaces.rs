@@ -40,16 +40,31 @@ pub(super) struct Source<'a> {
 impl Source<'_> {
     pub fn blend_shapes(&self) -> Vec<BlendShape> {
         let names = &self.document.json["meshes"][self.mesh.index()]["extras"]["targetNames"];
-        let count = self.mesh.primitives().map(|primitive| primitive.morph_targets().len()).max();
+        let count = self
+            .mesh
+            .primitives()
+            .map(|primitive| primitive.morph_targets().len())
+            .max();
         let shape = |i: usize| BlendShape {
-            name: names[i].as_str().map_or_else(|| i.to_string(), String::from),
+            name: names[i]
+                .as_str()
+                .map_or_else(|| i.to_string(), String::from),
             weight: self.weights.get(i).map_or(0.0, |weight| weight * 100.0),
         };
         (0..count.unwrap_or(0)).map(shape).collect()
     }
 
-    pub fn pieces(&self, materials: &mut Materials, warnings: &mut Warnings) -> Result<Vec<Piece>, Refusal> {
-        let Self { document, name, skin, .. } = *self;
+    pub fn pieces(
+        &self,
+        materials: &mut Materials,
+        warnings: &mut Warnings,
+    ) -> Result<Vec<Piece>, Refusal> {
+        let Self {
+            document,
+            name,
+            skin,
+            ..
+        } = *self;
         let (shapes, mut read) = (self.blend_shapes(), Vec::new());
         for primitive in self.mesh.primitives() {
             let place = document.material_of(&primitive);
@@ -57,28 +72,48 @@ impl Source<'_> {
                 vertices::read(&primitive, &document.materials[place], &document.bin, name)?;
             let joints = match skin {
                 [] => Vec::new(),
-                _ => skins::weigh(&mut geometry.vertices, &sources, &primitive, skin, &document.bin, name)?,
+                _ => skins::weigh(
+                    &mut geometry.vertices,
+                    &sources,
+                    &primitive,
+                    skin,
+                    &document.bin,
+                    name,
+                )?,
             };
             // Blender bakes a mirror into a skinned mesh, and leaves the winding as it was.
             let is_reversed = !skin.is_empty() && shading::is_wound_backwards(&geometry);
             // The engine culls by the winding on screen, which a mirror reverses.
             for triangle in &mut geometry.triangles {
-                let strongest = joints.get(geometry.vertices[triangle[0] as usize].bone_indices[0] as usize);
+                let strongest =
+                    joints.get(geometry.vertices[triangle[0] as usize].bone_indices[0] as usize);
                 if strongest.map_or(self.mirrors, |&joint| skin[joint].mirrors) != is_reversed {
                     triangle.swap(1, 2);
                 }
             }
-            let shapes = vertices::blend_shapes(&primitive, &shapes, &sources, &document.bin, name)?;
+            let shapes =
+                vertices::blend_shapes(&primitive, &shapes, &sources, &document.bin, name)?;
             let (paths, is_painted) = (materials.paths(place, &geometry), geometry.is_painted());
             let mut data = geometry.into_surface_data(!skin.is_empty());
             if !shapes.is_empty() {
-                data.blend_shapes_container =
-                    Some(BlendShapesContainer::from_lists(&data.vertex_buffer, &shapes));
+                data.blend_shapes_container = Some(BlendShapesContainer::from_lists(
+                    &data.vertex_buffer,
+                    &shapes,
+                ));
             }
-            let surface = Surface::new(SurfaceResource::new_ok(Uuid::new_v4(), ResourceKind::External, data));
+            let surface = Surface::new(SurfaceResource::new_ok(
+                Uuid::new_v4(),
+                ResourceKind::External,
+                data,
+            ));
             let is_morphed = shapes.iter().any(|shape| !shape.positions.is_empty());
             read.push((
-                Piece { surface, paths, joints, material: document.materials[place].name.clone() },
+                Piece {
+                    surface,
+                    paths,
+                    joints,
+                    material: document.materials[place].name.clone(),
+                },
                 place,
                 is_painted,
                 is_morphed,
@@ -93,7 +128,9 @@ impl Source<'_> {
                 let effect = "blend shapes move it on a mesh with solid parts, so it is drawn lit, and cut out at half alpha";
                 warnings.about_material(&document.materials[place].name, effect);
             }
-            piece.surface.set_material(materials.get(place, is_painted, piece.paths));
+            piece
+                .surface
+                .set_material(materials.get(place, is_painted, piece.paths));
             piece
         };
         Ok(read.into_iter().map(finish).collect())

@@ -27,24 +27,42 @@ pub(super) enum Source {
 
 /// A model that is one plain grey all over takes the image of its own name, if there is one beside it.
 /// `used` lists the materials that it draws.
-pub(super) async fn give_namesake(document: &mut Document, used: &BTreeSet<usize>, search: &Search<'_>) {
+pub(super) async fn give_namesake(
+    document: &mut Document,
+    used: &BTreeSet<usize>,
+    search: &Search<'_>,
+) {
     const SAME: f32 = 0.02;
     let own = || used.iter().map(|&place| &document.materials[place]);
     let grey = Vec3::repeat(own().next().map_or(0.0, |first| first.colour.x));
     if own().any(|own| own.texture(shader::BASE).is_some() || (own.colour - grey).amax() > SAME) {
         return;
     }
-    let Some(file) = search.namesake().await else { return };
-    let name = file.file_name().unwrap_or_default().to_string_lossy().into();
+    let Some(file) = search.namesake().await else {
+        return;
+    };
+    let name = file
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into();
     let image = document.images.len();
-    document.images.push(Image { name, embedded: None });
+    document.images.push(Image {
+        name,
+        embedded: None,
+    });
     for &place in used {
         let material = &mut document.materials[place];
         material.colour = Vec3::repeat(1.0);
         material.alpha = Alpha::Blend;
         material.textures.insert(
             0,
-            TextureUse { binding: shader::BASE, image, sampler: None, mapping: Mapping::default() },
+            TextureUse {
+                binding: shader::BASE,
+                image,
+                sampler: None,
+                mapping: Mapping::default(),
+            },
         );
     }
 }
@@ -57,10 +75,17 @@ pub(super) async fn find(
     list_bytes: usize,
     search: &Search<'_>,
 ) -> Result<Vec<(usize, Result<Source, Refusal>)>, Refusal> {
-    let uses = used.iter().flat_map(|&place| &document.materials[place].textures);
+    let uses = used
+        .iter()
+        .flat_map(|&place| &document.materials[place].textures);
     let used: BTreeSet<_> = uses.map(|used| used.image).collect();
     let (mut found, mut total, mut largest) = (Vec::new(), 0, 0);
-    for (number, image) in document.images.iter().enumerate().filter(|(number, _)| used.contains(number)) {
+    for (number, image) in document
+        .images
+        .iter()
+        .enumerate()
+        .filter(|(number, _)| used.contains(number))
+    {
         let source = match &image.embedded {
             Some(bytes) => Ok((Source::Embedded, decoded_size(bytes))),
             None => open(&image.name, search).await,
@@ -85,11 +110,15 @@ pub(super) async fn find(
 /// In bytes, from the image's header. A graphics card gives a pixel four bytes at least.
 fn decoded_size(bytes: &[u8]) -> usize {
     // As in the engine, what has no signature is a TGA file.
-    let reader =
-        ImageReader::with_format(Cursor::new(bytes), image::guess_format(bytes).unwrap_or(ImageFormat::Tga));
+    let reader = ImageReader::with_format(
+        Cursor::new(bytes),
+        image::guess_format(bytes).unwrap_or(ImageFormat::Tga),
+    );
     reader.into_decoder().map_or(bytes.len(), |image| {
         let (width, height) = image.dimensions();
-        image.total_bytes().max((u64::from(width) * u64::from(height)).saturating_mul(4)) as usize
+        image
+            .total_bytes()
+            .max((u64::from(width) * u64::from(height)).saturating_mul(4)) as usize
     })
 }
 
@@ -103,8 +132,13 @@ pub(super) async fn load(
     let mut textures = vec![None; document.images.len()];
     for (number, source) in sources {
         let image = &document.images[number];
-        let mut uses = document.materials.iter().flat_map(|material| &material.textures);
-        let sampler = uses.find(|used| used.image == number).and_then(|used| used.sampler);
+        let mut uses = document
+            .materials
+            .iter()
+            .flat_map(|material| &material.textures);
+        let sampler = uses
+            .find(|used| used.image == number)
+            .and_then(|used| used.sampler);
         let texture = match source {
             Ok(Source::Embedded) => decode(image.embedded.as_deref().unwrap_or_default()),
             Ok(Source::Loose(bytes)) => decode(&bytes),
@@ -155,7 +189,11 @@ async fn open(name: &str, search: &Search<'_>) -> Result<(Source, usize), Refusa
 fn decode(bytes: &[u8]) -> Result<TextureResource, Refusal> {
     let mut texture = Texture::load_from_memory(bytes, Default::default()).map_err(unreadable)?;
     if let Some(size) = bgr_size(bytes) {
-        texture.modify().data_mut().chunks_exact_mut(size).for_each(|pixel| pixel.swap(0, 2));
+        texture
+            .modify()
+            .data_mut()
+            .chunks_exact_mut(size)
+            .for_each(|pixel| pixel.swap(0, 2));
     }
     Ok(TextureResource::new_embedded(texture))
 }
@@ -163,7 +201,8 @@ fn decode(bytes: &[u8]) -> Result<TextureResource, Refusal> {
 /// The size of a pixel, for a DDS file that has blue first. The engine takes that for red.
 fn bgr_size(bytes: &[u8]) -> Option<usize> {
     // Its bits for each pixel, and its mask for red.
-    let &[bits @ (24 | 32), 0, 0, 0, 0, 0, 255, 0] = bytes.strip_prefix(b"DDS ")?.get(84..92)? else {
+    let &[bits @ (24 | 32), 0, 0, 0, 0, 0, 255, 0] = bytes.strip_prefix(b"DDS ")?.get(84..92)?
+    else {
         return None;
     };
     Some(usize::from(bits) / 8)

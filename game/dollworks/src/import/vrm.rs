@@ -32,7 +32,12 @@ pub(crate) fn declared_springs(node: &Node) -> Option<&str> {
 }
 
 fn property<'a>(node: &'a Node, name: &str) -> Option<&'a str> {
-    match &node.properties.iter().find(|property| property.name == name)?.value {
+    match &node
+        .properties
+        .iter()
+        .find(|property| property.name == name)?
+        .value
+    {
         PropertyValue::String(text) => Some(text),
         _ => None,
     }
@@ -45,7 +50,10 @@ pub(super) fn translate(document: &mut Document) {
         let old = &json["extensions"]["VRM"]["materialProperties"][place];
         if old["shader"] == "VRM/MToon" {
             read_old_toon(json, old, appearance);
-        } else if json["materials"][place]["extensions"].get("VRMC_materials_mtoon").is_none() {
+        } else if json["materials"][place]["extensions"]
+            .get("VRMC_materials_mtoon")
+            .is_none()
+        {
             continue;
         }
         (appearance.unlit, appearance.metallic, appearance.roughness) = (false, 0.0, 1.0);
@@ -65,8 +73,10 @@ pub(super) fn translate(document: &mut Document) {
 fn read_old_toon(json: &Value, toon: &Value, appearance: &mut Appearance) {
     let (floats, vectors) = (&toon["floatProperties"], &toon["vectorProperties"]);
     if let Some(colour) = vectors.get("_Color") {
-        (appearance.colour, appearance.opacity) =
-            (vector(colour, 1.0).map(texels::linear), number(&colour[3], 1.0));
+        (appearance.colour, appearance.opacity) = (
+            vector(colour, 1.0).map(texels::linear),
+            number(&colour[3], 1.0),
+        );
     }
     if let Some(emission) = vectors.get("_EmissionColor") {
         appearance.emission = vector(emission, 0.0);
@@ -74,16 +84,24 @@ fn read_old_toon(json: &Value, toon: &Value, appearance: &mut Appearance) {
     appearance.alpha = match floats["_BlendMode"].as_f64() {
         None => appearance.alpha,
         Some(0.0) => Alpha::Opaque,
-        Some(1.0) => Alpha::Mask { cutoff: number(&floats["_Cutoff"], 0.5) },
+        Some(1.0) => Alpha::Mask {
+            cutoff: number(&floats["_Cutoff"], 0.5),
+        },
         Some(_) => Alpha::Blend,
     };
-    appearance.two_sided = floats["_CullMode"].as_f64().map_or(appearance.two_sided, |mode| mode == 0.0);
-    for (binding, name) in
-        [(shader::BASE, "_MainTex"), (shader::NORMAL, "_BumpMap"), (shader::EMISSION, "_EmissionMap")]
-    {
+    appearance.two_sided = floats["_CullMode"]
+        .as_f64()
+        .map_or(appearance.two_sided, |mode| mode == 0.0);
+    for (binding, name) in [
+        (shader::BASE, "_MainTex"),
+        (shader::NORMAL, "_BumpMap"),
+        (shader::EMISSION, "_EmissionMap"),
+    ] {
         if appearance.texture(binding).is_none() {
             let used = json!({ "index": toon["textureProperties"][name] });
-            appearance.textures.extend(gltf_material::texture(json, binding, &used));
+            appearance
+                .textures
+                .extend(gltf_material::texture(json, binding, &used));
         }
     }
 }
@@ -97,10 +115,16 @@ fn mend_old_meshes(json: &mut Value) {
         }
         for primitive in objects_mut(mesh, "primitives") {
             let keep_present = |lists: &mut Value| {
-                lists.as_object_mut().into_iter().for_each(|lists| lists.retain(|_, list| *list != -1))
+                lists
+                    .as_object_mut()
+                    .into_iter()
+                    .for_each(|lists| lists.retain(|_, list| *list != -1))
             };
             objects_mut(primitive, "targets").for_each(keep_present);
-            primitive.get_mut("attributes").into_iter().for_each(keep_present);
+            primitive
+                .get_mut("attributes")
+                .into_iter()
+                .for_each(keep_present);
         }
     }
 }
@@ -108,24 +132,42 @@ fn mend_old_meshes(json: &mut Value) {
 /// Puts the humanoid bones and the springs into the properties of the finished nodes.
 pub(super) fn annotate(json: &Value, nodes: &[Handle<Node>], graph: &mut Graph) {
     let (old, new) = (&json["extensions"]["VRM"], &json["extensions"]["VRMC_vrm"]);
-    let node = |number: &Value| nodes.get(index(number)?).copied().filter(|node| node.is_some());
+    let node = |number: &Value| {
+        nodes
+            .get(index(number)?)
+            .copied()
+            .filter(|node| node.is_some())
+    };
     let old_bones = list(&old["humanoid"], "humanBones").iter();
     let old_bones = old_bones.filter_map(|bone| Some((bone["bone"].as_str()?, &bone["node"])));
-    let new_bones = new["humanoid"]["humanBones"].as_object().into_iter().flatten();
+    let new_bones = new["humanoid"]["humanBones"]
+        .as_object()
+        .into_iter()
+        .flatten();
     let bones = old_bones.chain(new_bones.map(|(name, bone)| (name.as_str(), &bone["node"])));
-    let mut notes: Vec<_> =
-        bones.filter_map(|(name, number)| Some((node(number)?, BONE, name.to_owned()))).collect();
+    let mut notes: Vec<_> = bones
+        .filter_map(|(name, number)| Some((node(number)?, BONE, name.to_owned())))
+        .collect();
 
-    let springs = [("VRMC_springBone", &json["extensions"]), ("secondaryAnimation", old)];
-    if let Some((name, springs)) =
-        springs.into_iter().find_map(|(name, owner)| Some((name, owner.get(name)?)))
+    let springs = [
+        ("VRMC_springBone", &json["extensions"]),
+        ("secondaryAnimation", old),
+    ];
+    if let Some((name, springs)) = springs
+        .into_iter()
+        .find_map(|(name, owner)| Some((name, owner.get(name)?)))
     {
         let mut springs = json!({ name: springs });
-        name_nodes(&mut springs, false, &|number| node(number).map(|node| graph[node].name()).into());
+        name_nodes(&mut springs, false, &|number| {
+            node(number).map(|node| graph[node].name()).into()
+        });
         notes.push((graph.get_root(), SPRINGS, springs.to_string()));
     }
     for (node, name, text) in notes {
-        graph[node].properties.push(Property { name: name.into(), value: PropertyValue::String(text) });
+        graph[node].properties.push(Property {
+            name: name.into(),
+            value: PropertyValue::String(text),
+        });
     }
 }
 
@@ -133,10 +175,16 @@ fn name_nodes(value: &mut Value, holds_nodes: bool, name: &dyn Fn(&Value) -> Val
     match value {
         Value::Object(fields) => {
             for (key, field) in fields {
-                name_nodes(field, ["node", "center", "bones"].contains(&key.as_str()), name);
+                name_nodes(
+                    field,
+                    ["node", "center", "bones"].contains(&key.as_str()),
+                    name,
+                );
             }
         }
-        Value::Array(items) => items.iter_mut().for_each(|item| name_nodes(item, holds_nodes, name)),
+        Value::Array(items) => items
+            .iter_mut()
+            .for_each(|item| name_nodes(item, holds_nodes, name)),
         _ if holds_nodes => *value = name(value),
         _ => {}
     }

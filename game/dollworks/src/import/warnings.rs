@@ -17,16 +17,30 @@ impl Warnings {
     }
 
     pub fn about_material(&mut self, name: &str, effect: &str) {
-        self.0.entry(effect.into()).or_default().insert(format!("\"{name}\""));
+        self.0
+            .entry(effect.into())
+            .or_default()
+            .insert(format!("\"{name}\""));
     }
 
     /// Returns the lines too.
     pub fn log(self, model: &Path) -> Vec<String> {
-        let lines = self.0.into_iter().map(|(text, materials)| match materials.len() {
-            0 => format!("{}: {text}", model.display()),
-            1 => format!("{}: in the material {}, {text}.", model.display(), listed(materials)),
-            _ => format!("{}: in each of the materials {}, {text}.", model.display(), listed(materials)),
-        });
+        let lines = self
+            .0
+            .into_iter()
+            .map(|(text, materials)| match materials.len() {
+                0 => format!("{}: {text}", model.display()),
+                1 => format!(
+                    "{}: in the material {}, {text}.",
+                    model.display(),
+                    listed(materials)
+                ),
+                _ => format!(
+                    "{}: in each of the materials {}, {text}.",
+                    model.display(),
+                    listed(materials)
+                ),
+            });
         lines.inspect(|line| Log::warn(line)).collect()
     }
 }

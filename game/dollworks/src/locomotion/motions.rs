@@ -43,7 +43,10 @@ pub struct Motions {
 
 impl Motions {
     pub(super) fn is_same(&self, other: &Self) -> bool {
-        self.names().into_iter().zip(other.names()).all(|(a, b)| text::is_same(a, b))
+        self.names()
+            .into_iter()
+            .zip(other.names())
+            .all(|(a, b)| text::is_same(a, b))
     }
 
     /// In the order of `Motion`.

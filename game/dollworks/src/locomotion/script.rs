@@ -14,7 +14,8 @@ use crate::{
 };
 use fyrox::{
     core::{
-        reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable, visitor::prelude::*,
+        reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,
+        visitor::prelude::*,
     },
     plugin::error::GameResult,
     resource::model::ModelResource,
@@ -102,7 +103,10 @@ impl Locomotion {
 
     /// Each motion, with the name of the clip that it uses.
     pub fn clips(&self) -> impl Iterator<Item = (Motion, &str)> {
-        self.run.moves.iter().flat_map(|moves| Motion::iter().map(|motion| (motion, moves.name(motion))))
+        self.run
+            .moves
+            .iter()
+            .flat_map(|moves| Motion::iter().map(|motion| (motion, moves.name(motion))))
     }
 
     pub fn problems(&self) -> &[Problem] {
@@ -113,7 +117,9 @@ impl Locomotion {
 impl Locomotion {
     /// Runs the character's Clip Player too, since both feed one stage of the pose.
     fn animate(&mut self, turn: &mut Turn, is_revived: bool) {
-        let own = turn.graph[turn.node].try_get_script_mut::<ClipPlayer>().map(std::mem::take);
+        let own = turn.graph[turn.node]
+            .try_get_script_mut::<ClipPlayer>()
+            .map(std::mem::take);
         let has_own = own.is_some();
         let mut clips = own.or_else(|| self.run.spare.take()).unwrap_or_default();
         clips.lead();
@@ -125,7 +131,10 @@ impl Locomotion {
         let strode = self.stride(turn, &mut clips);
         clips.perform(turn, strode);
         self.run.is_ready = clips.is_ready();
-        match turn.graph[turn.node].try_get_script_mut::<ClipPlayer>().filter(|_| has_own) {
+        match turn.graph[turn.node]
+            .try_get_script_mut::<ClipPlayer>()
+            .filter(|_| has_own)
+        {
             Some(own) => *own = clips,
             None => {
                 self.run.problems.adopt(clips.problems());
@@ -138,14 +147,15 @@ impl Locomotion {
         let (performer, run) = (clips.performer(), &mut *self.run);
         let (height, leeway) = (*self.height, *self.height_leeway);
         let sizes = [height, leeway].map(f32::to_bits);
-        if run
-            .made_for
-            .as_ref()
-            .is_some_and(|old| (old.0, old.2) == (performer.edition, sizes) && old.1.is_same(&self.motions))
-        {
+        if run.made_for.as_ref().is_some_and(|old| {
+            (old.0, old.2) == (performer.edition, sizes) && old.1.is_same(&self.motions)
+        }) {
             return;
         }
-        (run.made_for, run.moves) = (Some((performer.edition, (*self.motions).clone(), sizes)), None);
+        (run.made_for, run.moves) = (
+            Some((performer.edition, (*self.motions).clone(), sizes)),
+            None,
+        );
         let Some(repertoire) = performer.repertoire() else {
             run.problems.check(Skeleton::of_host(turn.graph, turn.node));
             return;
@@ -156,17 +166,27 @@ impl Locomotion {
             );
             Problem::new(ProblemKind::NotHumanoid, turn.graph[turn.node].name(), message)
         });
-        let Some(moves) = run.problems.check(moves) else { return };
+        let Some(moves) = run.problems.check(moves) else {
+            return;
+        };
         // A clip that is missing may be in a file that is still loading.
         for why in moves.refusals.iter().filter(|_| performer.is_ready) {
             run.problems.report(turn.bad_setting(why.clone()));
         }
         if !(0.0..=1000.0).contains(&height) || !(0.0..=1.0).contains(&leeway) {
-            let message =
-                format!("its Height is {height}, with a leeway of {leeway}. Use 0 to 1000, and 0 to 1.");
+            let message = format!(
+                "its Height is {height}, with a leeway of {leeway}. Use 0 to 1000, and 0 to 1."
+            );
             run.problems.report(turn.bad_setting(message));
         } else if height > 0.0 {
-            stature::fit(turn.graph, turn.node, repertoire.host.root(), &moves.figure, height, leeway);
+            stature::fit(
+                turn.graph,
+                turn.node,
+                repertoire.host.root(),
+                &moves.figure,
+                height,
+                leeway,
+            );
         }
         // A new body or size moves the feet, though the character stands still.
         run.tracker = Tracker::default();
@@ -179,13 +199,25 @@ impl Locomotion {
         if performer.is_limp(turn.graph) {
             return None;
         }
-        let to_world = math::world_transform(turn.graph, host.root()) * math::inverse(&moves.figure.upright);
+        let to_world =
+            math::world_transform(turn.graph, host.root()) * math::inverse(&moves.figure.upright);
         if turn.dt > 0.0 {
-            let (feet, height) = (math::position(&to_world), moves.figure.height * math::scale(&to_world));
-            run.tracker.follow(turn.graph, feet, height, run.velocity, *self.ground, turn.dt);
+            let (feet, height) = (
+                math::position(&to_world),
+                moves.figure.height * math::scale(&to_world),
+            );
+            run.tracker.follow(
+                turn.graph,
+                feet,
+                height,
+                run.velocity,
+                *self.ground,
+                turn.dt,
+            );
         }
         let from_world = math::inverse(&to_world);
-        let upright = |vector: Vec3| Some(from_world.transform_vector(&vector)).filter(math::is_finite);
+        let upright =
+            |vector: Vec3| Some(from_world.transform_vector(&vector)).filter(math::is_finite);
         let movement = Movement {
             velocity: upright(run.tracker.velocity).unwrap_or_default(),
             is_airborne: run.airborne.unwrap_or(run.tracker.is_airborne),
@@ -204,10 +236,14 @@ fn files_beside(turn: &Turn) -> Vec<ModelResource> {
     let manager = turn.graph[turn.node].try_get_script::<EquipmentManager>();
     let folder = manager.map_or(Catalog::DEFAULT_FOLDER, |manager| &manager.folder);
     let catalog = Catalog::in_tick(turn.resources, folder, turns::tick(turn.graph, turn.now));
-    let model = Skeleton::of_host(turn.graph, turn.node).ok().and_then(|host| host.model(turn.graph));
+    let model = Skeleton::of_host(turn.graph, turn.node)
+        .ok()
+        .and_then(|host| host.model(turn.graph));
     let body = model.and_then(|model| turn.resources.resource_path(model));
     let paths = body.iter().flat_map(|body| catalog.models_beside(body));
-    paths.filter_map(|path| import::request(turn.resources, path).ok()).collect()
+    paths
+        .filter_map(|path| import::request(turn.resources, path).ok())
+        .collect()
 }
 
 impl ScriptTrait for Locomotion {

@@ -19,7 +19,11 @@ pub(super) fn fit(
     height: f32,
     leeway: f32,
 ) {
-    let scale = if (figure.height / height - 1.0).abs() <= leeway { 1.0 } else { height / figure.height };
+    let scale = if (figure.height / height - 1.0).abs() <= leeway {
+        1.0
+    } else {
+        height / figure.height
+    };
     let scale = scale * height_factor(&graph[model]);
     let mut wanted = graph[model].local_transform().clone();
     wanted.set_scale(Vec3::repeat(scale));

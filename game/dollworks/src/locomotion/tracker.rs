@@ -33,12 +33,24 @@ impl Tracker {
     ) {
         let measured = (feet - self.place.replace(feet).unwrap_or(feet)) / dt;
         let before = self.velocity;
-        self.velocity =
-            given.unwrap_or(if measured.norm() < TELEPORT * height { measured } else { Vec3::zeros() });
+        self.velocity = given.unwrap_or(if measured.norm() < TELEPORT * height {
+            measured
+        } else {
+            Vec3::zeros()
+        });
         // With no ground to find, a steady height is all that tells. At the top of a jump that lasts for a tick.
-        let is_level = [before, self.velocity].iter().all(|velocity| velocity.y.abs() < 0.01 * height);
-        let may_fly = if self.is_airborne { !is_level } else { self.velocity.y.abs() > LEAVING * height };
-        let (reach, groups) = (UNDERFOOT * height, InteractionGroups::new(BitMask::all(), ground));
+        let is_level = [before, self.velocity]
+            .iter()
+            .all(|velocity| velocity.y.abs() < 0.01 * height);
+        let may_fly = if self.is_airborne {
+            !is_level
+        } else {
+            self.velocity.y.abs() > LEAVING * height
+        };
+        let (reach, groups) = (
+            UNDERFOOT * height,
+            InteractionGroups::new(BitMask::all(), ground),
+        );
         // It lands only when it touches, but a step down is no fall.
         let depth = if self.is_airborne {
             0.2 * reach
@@ -48,7 +60,13 @@ impl Tracker {
             reach
         };
         self.is_airborne = may_fly
-            && first_solid(graph, feet + Vec3::y() * 3.0 * reach, -Vec3::y(), 3.0 * reach + depth, groups)
-                .is_none();
+            && first_solid(
+                graph,
+                feet + Vec3::y() * 3.0 * reach,
+                -Vec3::y(),
+                3.0 * reach + depth,
+                groups,
+            )
+            .is_none();
     }
 }

@@ -25,7 +25,8 @@ pub(crate) struct Atlas {
     pub bytes: usize,
 }
 
-pub(crate) static ATLASES: Cache<(Vec<String>, u32), Atlas> = Cache::bounded(64 << 20, |atlas| atlas.bytes);
+pub(crate) static ATLASES: Cache<(Vec<String>, u32), Atlas> =
+    Cache::bounded(64 << 20, |atlas| atlas.bytes);
 
 /// `None` if there are more tiles than fit at any size.
 pub(crate) fn shared<'a>(tiles: impl Iterator<Item = &'a Tile>, size: u32) -> Option<Arc<Atlas>> {
@@ -41,7 +42,12 @@ impl Atlas {
         let is_sharp = tiles.iter().all(|tile| tile.is_sharp());
         let wanted = |tile: &&Tile| {
             let is_enlarged = !is_sharp && tile.is_sharp() && !tile.is_flat();
-            tile.size * if is_enlarged { (ENLARGED / tile.size.max()).max(1) } else { 1 }
+            tile.size
+                * if is_enlarged {
+                    (ENLARGED / tile.size.max()).max(1)
+                } else {
+                    1
+                }
         };
         let mut sizes: Vec<_> = tiles.iter().map(wanted).collect();
         // The largest are halved until all fit. The gutters get room of their own.
@@ -57,20 +63,42 @@ impl Atlas {
         };
         let whole = cells
             .iter()
-            .fold(Vector2::zeros(), |whole: Vector2<u32>, own| whole.sup(&(own.position + own.size)));
+            .fold(Vector2::zeros(), |whole: Vector2<u32>, own| {
+                whole.sup(&(own.position + own.size))
+            });
         let share = |pixels: Vector2<u32>| pixels.cast::<f32>().component_div(&whole.cast());
-        let places = tiles.iter().zip(&cells).zip(&sizes).map(|((tile, cell), &size)| {
-            (tile.id.clone(), [share(cell.position.add_scalar(GUTTER)), share(size)])
-        });
-        let mut atlas = Self { pages: Vec::new(), places: places.collect(), bytes: 0 };
+        let places = tiles
+            .iter()
+            .zip(&cells)
+            .zip(&sizes)
+            .map(|((tile, cell), &size)| {
+                (
+                    tile.id.clone(),
+                    [share(cell.position.add_scalar(GUTTER)), share(size)],
+                )
+            });
+        let mut atlas = Self {
+            pages: Vec::new(),
+            places: places.collect(),
+            bytes: 0,
+        };
 
-        for page in Page::ALL.into_iter().filter(|&page| tiles.iter().any(|tile| tile.needs(page))) {
+        for page in Page::ALL
+            .into_iter()
+            .filter(|&page| tiles.iter().any(|tile| tile.needs(page)))
+        {
             // A page of flat values needs few pixels.
-            let step = if tiles.iter().any(|tile| tile.has_maps_for(page)) { 1 } else { GUTTER };
+            let step = if tiles.iter().any(|tile| tile.has_maps_for(page)) {
+                1
+            } else {
+                GUTTER
+            };
             let mut image = RgbaImage::new(whole.x / step, whole.y / step);
             for ((tile, cell), &size) in tiles.iter().zip(&cells).zip(&sizes) {
                 let (paint, corner) = (tile.painter(page, size), cell.position / step);
-                for (x, y) in (0..cell.h() / step).flat_map(|y| (0..cell.w() / step).map(move |x| (x, y))) {
+                for (x, y) in
+                    (0..cell.h() / step).flat_map(|y| (0..cell.w() / step).map(move |x| (x, y)))
+                {
                     let uv = Vector2::new(x, y)
                         .cast::<f32>()
                         .add_scalar(0.5 - GUTTER as f32)
@@ -80,20 +108,28 @@ impl Atlas {
             }
             let texture = texture(image, page == Page::Base, is_sharp)?;
             atlas.bytes += texture.data_ref().data().len();
-            atlas.pages.extend(page.bindings().iter().map(|&name| (name, texture.clone())));
+            atlas
+                .pages
+                .extend(page.bindings().iter().map(|&name| (name, texture.clone())));
         }
         Some(atlas)
     }
 
     pub(crate) fn place(&self, tile: &Tile) -> (Vector2<f32>, Vector2<f32>) {
-        self.places.iter().find(|own| own.0 == tile.id).map(|own| own.1.into()).unwrap_or_default()
+        self.places
+            .iter()
+            .find(|own| own.0 == tile.id)
+            .map(|own| own.1.into())
+            .unwrap_or_default()
     }
 }
 
 /// Each with its gutter, in a square.
 fn lay_out(sizes: &[Vector2<u32>], side: u32) -> Option<Vec<Rect<u32>>> {
-    let (mut packer, mut cells) =
-        (RectPacker::new(side as i32, side as i32), vec![Rect::default(); sizes.len()]);
+    let (mut packer, mut cells) = (
+        RectPacker::new(side as i32, side as i32),
+        vec![Rect::default(); sizes.len()],
+    );
     let mut order: Vec<_> = (0..sizes.len()).collect();
     order.sort_by_key(|&tile| std::cmp::Reverse(sizes[tile].max()));
     for tile in order {
@@ -107,7 +143,11 @@ fn lay_out(sizes: &[Vector2<u32>], side: u32) -> Option<Vec<Rect<u32>>> {
 /// The engine makes mip levels only for a texture that it decodes.
 fn texture(image: RgbaImage, has_alpha: bool, is_sharp: bool) -> Option<TextureResource> {
     let (image, mut file) = (DynamicImage::from(image), Cursor::new(Vec::new()));
-    let image = if has_alpha { image } else { image.into_rgb8().into() };
+    let image = if has_alpha {
+        image
+    } else {
+        image.into_rgb8().into()
+    };
     image.write_to(&mut file, ImageFormat::Tga).ok()?;
     let mut texture = Texture::load_from_memory(file.get_ref(), Default::default()).ok()?;
     if is_sharp {

@@ -30,12 +30,18 @@ impl Picture {
     pub fn new(texture: &TextureResource, least: Vector2<u32>) -> Option<Self> {
         let whole = Self::size(texture)?;
         let (texture, size) = (texture.data_ref(), |level: u32| whole.map(|x| x >> level));
-        let level = (0..texture.mip_count()).rfind(|&level| size(level) >= least).unwrap_or(0);
+        let level = (0..texture.mip_count())
+            .rfind(|&level| size(level) >= least)
+            .unwrap_or(0);
         // The engine's `mip_level_data` panics on any level but the first.
         let layout = layout(&texture)?;
         let bytes = |level: u32| size(level).product() as usize * layout.size;
         Some(Self {
-            bytes: texture.data().get((0..level).map(bytes).sum::<usize>()..)?.get(..bytes(level))?.into(),
+            bytes: texture
+                .data()
+                .get((0..level).map(bytes).sum::<usize>()..)?
+                .get(..bytes(level))?
+                .into(),
             layout,
             size: size(level),
             wraps: [texture.s_wrap_mode(), texture.t_wrap_mode()],
@@ -51,7 +57,8 @@ impl Picture {
             return self.texel(nearest);
         }
         let row = |start: Vector2<f32>| {
-            self.texel(start).lerp(&self.texel(start + Vector2::x()), place.x - corner.x)
+            self.texel(start)
+                .lerp(&self.texel(start + Vector2::x()), place.x - corner.x)
         };
         row(corner).lerp(&row(corner + Vector2::y()), place.y - corner.y)
     }
@@ -66,6 +73,9 @@ impl Picture {
             };
             inside as usize
         });
-        self.layout.read(&self.bytes, y * self.size.x as usize + x).unwrap_or_default().as_frgba()
+        self.layout
+            .read(&self.bytes, y * self.size.x as usize + x)
+            .unwrap_or_default()
+            .as_frgba()
     }
 }

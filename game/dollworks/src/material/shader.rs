@@ -41,15 +41,28 @@ pub(crate) const MAPS: [&str; 9] = [
 /// Saved materials refer to these ids.
 const VARIANTS: [(&str, Uuid); 4] = [
     ("Dollworks", uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a701")),
-    ("Dollworks Two Sides", uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a702")),
-    ("Dollworks Blend", uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a703")),
-    ("Dollworks Blend Two Sides", uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a704")),
+    (
+        "Dollworks Two Sides",
+        uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a702"),
+    ),
+    (
+        "Dollworks Blend",
+        uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a703"),
+    ),
+    (
+        "Dollworks Blend Two Sides",
+        uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a704"),
+    ),
 ];
 
 static SHADERS: LazyLock<[ShaderResource; 4]> = LazyLock::new(|| {
     std::array::from_fn(|i| {
         let (name, id) = VARIANTS[i];
-        ShaderResource::new_ok(id, ResourceKind::External, assemble(name, i % 2 == 1, i < 2))
+        ShaderResource::new_ok(
+            id,
+            ResourceKind::External,
+            assemble(name, i % 2 == 1, i < 2),
+        )
     })
 });
 
@@ -60,8 +73,15 @@ pub(crate) fn get(two_sided: bool, writes_depth: bool) -> ShaderResource {
 
 /// The reverse of [`get`]. It goes by the id, since each hot reload makes the shaders again.
 pub(crate) fn variant(material: &MaterialResource) -> Option<(bool, bool)> {
-    let id = material.data_ref().as_loaded_ref()?.shader().resource_uuid();
-    VARIANTS.iter().position(|own| own.1 == id).map(|place| (place % 2 == 1, place < 2))
+    let id = material
+        .data_ref()
+        .as_loaded_ref()?
+        .shader()
+        .resource_uuid();
+    VARIANTS
+        .iter()
+        .position(|own| own.1 == id)
+        .map(|place| (place % 2 == 1, place < 2))
 }
 
 pub(crate) fn is_ours(material: &MaterialResource) -> bool {
@@ -71,12 +91,16 @@ pub(crate) fn is_ours(material: &MaterialResource) -> bool {
 /// Lets saved scenes and the editor find the shaders.
 pub(crate) fn register(resources: &ResourceManager) {
     for ((name, _), shader) in VARIANTS.iter().zip(&*SHADERS) {
-        resources.state().built_in_resources.add(BuiltInResource::new_no_source(name, shader.clone()));
+        resources
+            .state()
+            .built_in_resources
+            .add(BuiltInResource::new_no_source(name, shader.clone()));
     }
 }
 
 fn assemble(name: &str, two_sided: bool, writes_depth: bool) -> Shader {
-    let mut shader = Shader::from_string(include_str!("passes.ron")).expect("passes.ron is a shader");
+    let mut shader =
+        Shader::from_string(include_str!("passes.ron")).expect("passes.ron is a shader");
     shader.definition.name = name.into();
     for pass in &mut shader.definition.passes {
         let main = match pass.name.as_str() {
@@ -100,10 +124,18 @@ mod tests {
 
     #[test]
     fn a_shader_from_before_a_hot_reload_is_still_ours() {
-        let variant_of = |shader| variant(&MaterialResource::new_embedded(Material::from_shader(shader)));
-        for (two_sided, writes_depth) in [(false, false), (false, true), (true, false), (true, true)] {
-            let (id, copy) =
-                (get(two_sided, writes_depth).resource_uuid(), assemble("", two_sided, writes_depth));
+        let variant_of = |shader| {
+            variant(&MaterialResource::new_embedded(Material::from_shader(
+                shader,
+            )))
+        };
+        for (two_sided, writes_depth) in
+            [(false, false), (false, true), (true, false), (true, true)]
+        {
+            let (id, copy) = (
+                get(two_sided, writes_depth).resource_uuid(),
+                assemble("", two_sided, writes_depth),
+            );
             let earlier = ShaderResource::new_ok(id, ResourceKind::External, copy);
             assert_eq!(variant_of(earlier), Some((two_sided, writes_depth)));
         }

@@ -2,7 +2,9 @@
 
 use super::{
     picture::Picture,
-    shader::{self, BASE, EMISSION, METALLIC, METALLIC_ROUGHNESS, NORMAL, OCCLUSION, OPACITY, ROUGHNESS},
+    shader::{
+        self, BASE, EMISSION, METALLIC, METALLIC_ROUGHNESS, NORMAL, OCCLUSION, OPACITY, ROUGHNESS,
+    },
     texels::{self, flag, number},
 };
 use crate::math::Vec3;
@@ -62,9 +64,11 @@ impl Tile {
     /// `None` for a material that an atlas cannot stand in for.
     pub fn of(material: &MaterialResource) -> Option<Self> {
         let texture = |name: &str| material.data_ref().as_loaded_ref()?.texture(name);
-        let is_usual =
-            |name, usual: fn(MaterialProperty) -> bool| texels::property(material, name).is_none_or(usual);
-        let emission = texels::property(material, "emissionStrength").and_then(|own| own.as_vector3());
+        let is_usual = |name, usual: fn(MaterialProperty) -> bool| {
+            texels::property(material, name).is_none_or(usual)
+        };
+        let emission =
+            texels::property(material, "emissionStrength").and_then(|own| own.as_vector3());
         let factors = Factors {
             metallic: number(material, "metallicFactor", 0.0),
             roughness: number(material, "roughnessFactor", 1.0),
@@ -79,16 +83,31 @@ impl Tile {
             && ["secondUvMaps", "layerIndex"]
                 .iter()
                 .all(|name| is_usual(name, |own| own.as_uint() == Some(0)))
-            && is_usual("texCoordScale", |own| own.as_vector2() == Some(Vector2::repeat(1.0)))
-            && ["heightTexture", "lightmapTexture"].iter().all(|name| texture(name).is_none());
+            && is_usual("texCoordScale", |own| {
+                own.as_vector2() == Some(Vector2::repeat(1.0))
+            })
+            && ["heightTexture", "lightmapTexture"]
+                .iter()
+                .all(|name| texture(name).is_none());
         is_plain.then_some(())?;
 
-        let maps: Vec<_> = shader::MAPS.into_iter().filter_map(|name| Some((name, texture(name)?))).collect();
-        let size =
-            maps.iter().try_fold(Vector2::repeat(1), |size, own| Some(size.sup(&Picture::size(&own.1)?)))?;
-        let pixels: Vec<_> =
-            maps.iter().map(|(name, texture)| (name, texels::fingerprint(texture))).collect();
-        Some(Self { id: format!("{factors:?} {pixels:?}"), maps, size, factors })
+        let maps: Vec<_> = shader::MAPS
+            .into_iter()
+            .filter_map(|name| Some((name, texture(name)?)))
+            .collect();
+        let size = maps.iter().try_fold(Vector2::repeat(1), |size, own| {
+            Some(size.sup(&Picture::size(&own.1)?))
+        })?;
+        let pixels: Vec<_> = maps
+            .iter()
+            .map(|(name, texture)| (name, texels::fingerprint(texture)))
+            .collect();
+        Some(Self {
+            id: format!("{factors:?} {pixels:?}"),
+            maps,
+            size,
+            factors,
+        })
     }
 
     pub fn is_flat(&self) -> bool {
@@ -104,9 +123,9 @@ impl Tile {
 
     /// Whether all of its textures are drawn unfiltered, as a palette is.
     pub fn is_sharp(&self) -> bool {
-        self.maps
-            .iter()
-            .all(|own| own.1.data_ref().magnification_filter() == TextureMagnificationFilter::Nearest)
+        self.maps.iter().all(|own| {
+            own.1.data_ref().magnification_filter() == TextureMagnificationFilter::Nearest
+        })
     }
 
     pub fn has_maps_for(&self, page: Page) -> bool {
@@ -122,23 +141,41 @@ impl Tile {
     }
 
     /// Its value on a page at any texture coordinates, for a tile of `size` pixels.
-    pub fn painter(&self, page: Page, size: Vector2<u32>) -> impl Fn(Vector2<f32>) -> Vector4<f32> + use<> {
-        let picture = |name: &&str| Picture::new(&self.maps.iter().find(|own| own.0 == *name)?.1, size);
-        let (pictures, own): (Vec<_>, _) = (page.sources().iter().map(picture).collect(), self.factors);
+    pub fn painter(
+        &self,
+        page: Page,
+        size: Vector2<u32>,
+    ) -> impl Fn(Vector2<f32>) -> Vector4<f32> + use<> {
+        let picture =
+            |name: &&str| Picture::new(&self.maps.iter().find(|own| own.0 == *name)?.1, size);
+        let (pictures, own): (Vec<_>, _) =
+            (page.sources().iter().map(picture).collect(), self.factors);
         move |uv| {
-            let read =
-                |source: usize| pictures[source].as_ref().map_or(Vector4::repeat(1.0), |own| own.at(uv));
+            let read = |source: usize| {
+                pictures[source]
+                    .as_ref()
+                    .map_or(Vector4::repeat(1.0), |own| own.at(uv))
+            };
             match page {
                 Page::Base => {
-                    let (base, opacity) = (read(0), read(1)[if own.has_opacity_in_alpha { 3 } else { 0 }]);
-                    base.xyz().push(if own.ignores_alpha { opacity } else { opacity * base.w })
+                    let (base, opacity) = (
+                        read(0),
+                        read(1)[if own.has_opacity_in_alpha { 3 } else { 0 }],
+                    );
+                    base.xyz().push(if own.ignores_alpha {
+                        opacity
+                    } else {
+                        opacity * base.w
+                    })
                 }
                 Page::Normal => {
                     let bump = pictures[0]
                         .as_ref()
                         .map_or(Vec3::z(), |own| (own.at(uv).xyz() * 2.0).add_scalar(-1.0));
                     let bump = Vec3::new(bump.x * own.bumps, bump.y * own.bumps, bump.z);
-                    (bump / bump.amax().max(1.0) * 0.5).add_scalar(0.5).push(1.0)
+                    (bump / bump.amax().max(1.0) * 0.5)
+                        .add_scalar(0.5)
+                        .push(1.0)
                 }
                 Page::Surface => {
                     let (both, occlusion) = (read(0), 1.0 + (read(1).x - 1.0) * own.occlusion);
@@ -151,7 +188,9 @@ impl Tile {
                 }
                 Page::Emission => read(0)
                     .xyz()
-                    .zip_map(&own.emission, |texel, glow| texels::srgb(texels::linear(texel) * glow))
+                    .zip_map(&own.emission, |texel, glow| {
+                        texels::srgb(texels::linear(texel) * glow)
+                    })
                     .push(1.0),
             }
         }

@@ -45,28 +45,48 @@ struct Member<'a> {
 
 /// Hold the result for as long as the meshes, so that other looks find it.
 pub(super) fn apply(meshes: &mut [MeshPlan], size: u32) -> Option<Arc<Atlas>> {
-    let plain = meshes.iter_mut().filter(|mesh| mesh.blend_shapes.is_empty());
+    let plain = meshes
+        .iter_mut()
+        .filter(|mesh| mesh.blend_shapes.is_empty());
     let members = plain.flat_map(|mesh| {
         let path = mesh.render_path;
-        mesh.surfaces.iter_mut().filter_map(move |surface| Member::new(surface, path))
+        mesh.surfaces
+            .iter_mut()
+            .filter_map(move |surface| Member::new(surface, path))
     });
     let members: Vec<_> = members.collect();
-    let mut looks = members
-        .iter()
-        .map(|own| (&own.tile.id, texels::base_colour(&own.surface.material), own.is_two_sided, own.cutoff));
+    let mut looks = members.iter().map(|own| {
+        (
+            &own.tile.id,
+            texels::base_colour(&own.surface.material),
+            own.is_two_sided,
+            own.cutoff,
+        )
+    });
     // These combine as they are.
-    if looks.next().is_none_or(|first| looks.all(|other| other == first)) {
+    if looks
+        .next()
+        .is_none_or(|first| looks.all(|other| other == first))
+    {
         return None;
     }
     let atlas = atlas::shared(members.iter().map(|own| &own.tile), size)?;
-    let sides: Vec<_> = members.iter().map(|own| (own.way, own.is_two_sided)).collect();
+    let sides: Vec<_> = members
+        .iter()
+        .map(|own| (own.way, own.is_two_sided))
+        .collect();
     let mut materials: Vec<(Way, MaterialResource)> = Vec::new();
     for mut member in members {
-        let is_two_sided = sides.iter().all(|&(way, is_two_sided)| way != member.way || is_two_sided);
-        let place = materials.iter().position(|own| own.0 == member.way).unwrap_or_else(|| {
-            materials.push((member.way, material(&atlas, member.way, is_two_sided)));
-            materials.len() - 1
-        });
+        let is_two_sided = sides
+            .iter()
+            .all(|&(way, is_two_sided)| way != member.way || is_two_sided);
+        let place = materials
+            .iter()
+            .position(|own| own.0 == member.way)
+            .unwrap_or_else(|| {
+                materials.push((member.way, material(&atlas, member.way, is_two_sided)));
+                materials.len() - 1
+            });
         member.move_into(&atlas);
         if member.is_two_sided && !is_two_sided {
             add_far_side(&mut member.geometry);
@@ -81,8 +101,10 @@ impl<'a> Member<'a> {
     /// `None` for a surface that must stay apart.
     fn new(surface: &'a mut SurfacePlan, path: RenderPath) -> Option<Self> {
         let material = &surface.material;
-        let ((is_two_sided, writes_depth), tile) = (shader::variant(material)?, Tile::of(material)?);
-        let cutoff = Some(texels::number(material, "alphaCutoff", 0.5)).filter(|&cutoff| cutoff > 0.0)?;
+        let ((is_two_sided, writes_depth), tile) =
+            (shader::variant(material)?, Tile::of(material)?);
+        let cutoff =
+            Some(texels::number(material, "alphaCutoff", 0.5)).filter(|&cutoff| cutoff > 0.0)?;
         let is_forward = path == RenderPath::Forward;
         let blends = is_forward && texels::blends(material);
         let way = Way {
@@ -94,15 +116,32 @@ impl<'a> Member<'a> {
         };
         let (mut geometry, repeats) = (Geometry::read(&surface.data), tile.repeats());
         for piece in geometry::pieces(geometry.vertices.len(), &geometry.triangles) {
-            let middle = piece.iter().map(|&own| geometry.vertices[own].tex_coord).sum::<Vector2<f32>>();
-            let shift = (middle / piece.len() as f32).map(|x| if repeats { x.floor() } else { 0.0 });
+            let middle = piece
+                .iter()
+                .map(|&own| geometry.vertices[own].tex_coord)
+                .sum::<Vector2<f32>>();
+            let shift =
+                (middle / piece.len() as f32).map(|x| if repeats { x.floor() } else { 0.0 });
             for &vertex in &piece {
                 let uv = &mut geometry.vertices[vertex].tex_coord;
-                *uv = if tile.is_flat() { Vector2::repeat(0.5) } else { *uv - shift };
-                uv.iter().all(|x| (-OVERHANG..=1.0 + OVERHANG).contains(x)).then_some(())?;
+                *uv = if tile.is_flat() {
+                    Vector2::repeat(0.5)
+                } else {
+                    *uv - shift
+                };
+                uv.iter()
+                    .all(|x| (-OVERHANG..=1.0 + OVERHANG).contains(x))
+                    .then_some(())?;
             }
         }
-        Some(Self { surface, geometry, tile, way, is_two_sided, cutoff })
+        Some(Self {
+            surface,
+            geometry,
+            tile,
+            way,
+            is_two_sided,
+            cutoff,
+        })
     }
 
     fn move_into(&mut self, atlas: &Atlas) {
@@ -113,13 +152,19 @@ impl<'a> Member<'a> {
         if !texels::uses_vertex_colour(material) {
             self.geometry.extras.clear();
         }
-        self.geometry.extras.resize(self.geometry.vertices.len(), Extra::PLAIN);
-        for (vertex, Extra { colour, .. }) in self.geometry.vertices.iter_mut().zip(&mut self.geometry.extras)
+        self.geometry
+            .extras
+            .resize(self.geometry.vertices.len(), Extra::PLAIN);
+        for (vertex, Extra { colour, .. }) in self
+            .geometry
+            .vertices
+            .iter_mut()
+            .zip(&mut self.geometry.extras)
         {
             vertex.tex_coord = corner + vertex.tex_coord.component_mul(&size);
-            let lit = colour
-                .xyz()
-                .zip_map(&factor.xyz(), |a, b| texels::srgb(texels::linear(a) * texels::linear(b)));
+            let lit = colour.xyz().zip_map(&factor.xyz(), |a, b| {
+                texels::srgb(texels::linear(a) * texels::linear(b))
+            });
             *colour = lit.push(colour.w * factor.w);
         }
     }
@@ -133,14 +178,20 @@ fn add_far_side(geometry: &mut Geometry) {
     for vertex in &mut geometry.vertices[count..] {
         (vertex.normal, vertex.tangent) = (-vertex.normal, -vertex.tangent);
     }
-    let far: Vec<_> =
-        geometry.triangles.iter().map(|&[a, b, c]| [a, c, b].map(|own| own + count as u32)).collect();
+    let far: Vec<_> = geometry
+        .triangles
+        .iter()
+        .map(|&[a, b, c]| [a, c, b].map(|own| own + count as u32))
+        .collect();
     geometry.triangles.extend(far);
 }
 
 fn material(atlas: &Atlas, way: Way, is_two_sided: bool) -> MaterialResource {
     let mut material = Material::from_shader(shader::get(is_two_sided, way.writes_depth));
-    atlas.pages.iter().for_each(|(name, texture)| material.bind(*name, texture.clone()));
+    atlas
+        .pages
+        .iter()
+        .for_each(|(name, texture)| material.bind(*name, texture.clone()));
     let glows = atlas.pages.iter().any(|page| page.0 == shader::EMISSION);
     material.set_property("emissionStrength", Vec3::repeat(f32::from(glows)));
     material.set_property("metallicFactor", 1.0f32);

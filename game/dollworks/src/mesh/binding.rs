@@ -33,9 +33,17 @@ impl Binding {
     /// Gives the plan's own bones their nodes, unless an earlier plan has. Call it before [`Self::bind`].
     pub fn keep_bones(&mut self, graph: &mut Graph, host: &Skeleton, plan: &MeshPlan, tag: &str) {
         for chains in &plan.chains {
-            if chains.first_id().is_some_and(|id| self.kept_bone(id).is_none()) {
-                let anchors: Vec<_> = plan.surfaces.iter().flat_map(|surface| &surface.anchors).collect();
-                self.kept.push(Kept::add(graph, host, chains, &anchors, tag));
+            if chains
+                .first_id()
+                .is_some_and(|id| self.kept_bone(id).is_none())
+            {
+                let anchors: Vec<_> = plan
+                    .surfaces
+                    .iter()
+                    .flat_map(|surface| &surface.anchors)
+                    .collect();
+                self.kept
+                    .push(Kept::add(graph, host, chains, &anchors, tag));
             }
         }
     }
@@ -55,16 +63,33 @@ impl Binding {
         tag: &str,
     ) {
         let mut surfaces = Vec::with_capacity(plan.surfaces.len());
-        for (index, SurfacePlan { data, material, anchors, .. }) in plan.surfaces.iter().enumerate() {
+        for (
+            index,
+            SurfacePlan {
+                data,
+                material,
+                anchors,
+                ..
+            },
+        ) in plan.surfaces.iter().enumerate()
+        {
             // A surface that has this geometry already keeps its link to its file.
-            let own = graph[mesh].as_mesh().surfaces().get(index).filter(|own| own.data_ref() == data);
-            let mut surface = own
-                .cloned()
-                .unwrap_or_else(|| SurfaceBuilder::new(data.clone()).with_material(material.clone()).build());
+            let own = graph[mesh]
+                .as_mesh()
+                .surfaces()
+                .get(index)
+                .filter(|own| own.data_ref() == data);
+            let mut surface = own.cloned().unwrap_or_else(|| {
+                SurfaceBuilder::new(data.clone())
+                    .with_material(material.clone())
+                    .build()
+            });
             if surface.material() != material {
                 surface.set_material(material.clone());
             }
-            surface.bones.set_value_silent(self.bones(graph, host, anchors, tag));
+            surface
+                .bones
+                .set_value_silent(self.bones(graph, host, anchors, tag));
             surfaces.push(surface);
         }
         unsaved::set_surfaces(&mut graph[mesh], surfaces);
@@ -83,20 +108,31 @@ impl Binding {
         tag: &str,
     ) -> Vec<Handle<Node>> {
         let node_for = |anchor: &Anchor| {
-            let own = self.kept.iter().find_map(|kept| kept.follow(&host.rig, anchor));
+            let own = self
+                .kept
+                .iter()
+                .find_map(|kept| kept.follow(&host.rig, anchor));
             let bone = own.map_or(host.nodes[anchor.host_bone], |own| own.0);
-            let anchor = &Anchor { inverse_bind: own.map(|own| own.1).or(anchor.inverse_bind), ..*anchor };
-            if anchor
-                .is_like(&Anchor { inverse_bind: Some(graph[bone].inv_bind_pose_transform()), ..*anchor })
-            {
+            let anchor = &Anchor {
+                inverse_bind: own.map(|own| own.1).or(anchor.inverse_bind),
+                ..*anchor
+            };
+            if anchor.is_like(&Anchor {
+                inverse_bind: Some(graph[bone].inv_bind_pose_transform()),
+                ..*anchor
+            }) {
                 return bone;
             }
-            if let Some(&(_, pivot)) =
-                self.pivots.iter().find(|own| own.0.is_like(anchor) && graph.is_valid_handle(own.1))
+            if let Some(&(_, pivot)) = self
+                .pivots
+                .iter()
+                .find(|own| own.0.is_like(anchor) && graph.is_valid_handle(own.1))
             {
                 return pivot;
             }
-            let base = BaseBuilder::new().with_name("Bind pose").with_tag(tag.into());
+            let base = BaseBuilder::new()
+                .with_name("Bind pose")
+                .with_tag(tag.into());
             let base = base.with_inv_bind_pose_transform(anchor.inverse_bind.unwrap_or_default());
             let pivot = add_child(graph, bone, PivotBuilder::new(base).build_node());
             self.pivots.push((*anchor, pivot));
@@ -108,11 +144,20 @@ impl Binding {
     /// Makes the blend shapes of `mesh` follow the host's of the same name.
     fn link_shapes(&mut self, graph: &Graph, host: &Skeleton, mesh: Handle<Node>) {
         let shapes = |node: Handle<Node>| {
-            let shapes = graph[node].cast::<Mesh>().map_or(&[][..], Mesh::blend_shapes);
-            shapes.iter().enumerate().map(move |(index, shape)| ((node, index), names::key(&shape.name)))
+            let shapes = graph[node]
+                .cast::<Mesh>()
+                .map_or(&[][..], Mesh::blend_shapes);
+            shapes
+                .iter()
+                .enumerate()
+                .map(move |(index, shape)| ((node, index), names::key(&shape.name)))
         };
         for (ours, name) in shapes(mesh) {
-            let theirs = host.nodes.iter().flat_map(|&node| shapes(node)).find(|(_, other)| *other == name);
+            let theirs = host
+                .nodes
+                .iter()
+                .flat_map(|&node| shapes(node))
+                .find(|(_, other)| *other == name);
             self.shapes.extend(theirs.map(|(theirs, _)| [theirs, ours]));
         }
     }
@@ -120,7 +165,14 @@ impl Binding {
     pub fn follow_shapes(&self, graph: &mut Graph) {
         for &[theirs, ours] in &self.shapes {
             let weight = |(node, index): (Handle<Node>, usize)| {
-                Some(graph.try_get_of_type::<Mesh>(node).ok()?.blend_shapes().get(index)?.weight)
+                Some(
+                    graph
+                        .try_get_of_type::<Mesh>(node)
+                        .ok()?
+                        .blend_shapes()
+                        .get(index)?
+                        .weight,
+                )
             };
             if let (Some(wanted), Some(now)) = (weight(theirs), weight(ours))
                 && wanted != now
@@ -137,9 +189,14 @@ impl Binding {
 
     /// `meshes` are all that it has bound.
     pub fn remove_unused_pivots(&mut self, graph: &mut Graph, meshes: &[Handle<Node>]) {
-        let surfaces = || meshes.iter().flat_map(|&mesh| graph[mesh].as_mesh().surfaces());
-        let unused =
-            self.pivots.extract_if(.., |own| surfaces().all(|surface| !surface.bones().contains(&own.1)));
+        let surfaces = || {
+            meshes
+                .iter()
+                .flat_map(|&mesh| graph[mesh].as_mesh().surfaces())
+        };
+        let unused = self.pivots.extract_if(.., |own| {
+            surfaces().all(|surface| !surface.bones().contains(&own.1))
+        });
         let unused: Vec<_> = unused.map(|own| own.1).collect();
         remove_all(graph, unused);
     }

@@ -54,8 +54,10 @@ pub(super) fn plan_held(
 ) -> Result<Planned, Problem> {
     with_part(model, name, |source, part| {
         let fit = Fit::plan_held(host, &part.rig, name, options, hold)?;
-        let (mut meshes, chains) =
-            (visible(source, part, &fit), chains::of_item(host, &fit, (source, part), name));
+        let (mut meshes, chains) = (
+            visible(source, part, &fit),
+            chains::of_item(host, &fit, (source, part), name),
+        );
         plan::set_chains(&mut meshes, &chains);
         Ok((meshes, fit, chains))
     })
@@ -67,7 +69,9 @@ pub(super) fn plan_by(
     name: &str,
     place: impl FnOnce(&Arc<Rig>) -> Result<Arc<Fit>, Problem>,
 ) -> Result<(Vec<MeshPlan>, Arc<Fit>), Problem> {
-    with_part(model, name, |source, part| place(&part.rig).map(|fit| (visible(source, part, &fit), fit)))
+    with_part(model, name, |source, part| {
+        place(&part.rig).map(|fit| (visible(source, part, &fit), fit))
+    })
 }
 
 fn with_part<T>(
@@ -77,7 +81,11 @@ fn with_part<T>(
 ) -> Result<T, Problem> {
     let model = model.data_ref();
     let Some(source) = model.as_loaded_ref().map(|model| &model.get_scene().graph) else {
-        return Err(Problem::new(ProblemKind::BadFile, name, "it is not loaded. Wait for it first."));
+        return Err(Problem::new(
+            ProblemKind::BadFile,
+            name,
+            "it is not loaded. Wait for it first.",
+        ));
     };
     let part = Skeleton::of_part(source, source.get_root())
         .map_err(|why| Problem::new(ProblemKind::BadFile, name, why))?;
@@ -85,14 +93,16 @@ fn with_part<T>(
 }
 
 fn visible(source: &Graph, part: &Skeleton, fit: &Fit) -> Vec<MeshPlan> {
-    let visible = fit
-        .meshes
-        .iter()
-        .filter(|mesh| math::ancestors(source, part.nodes[mesh.node]).all(|node| source[node].visibility()));
+    let visible = fit.meshes.iter().filter(|mesh| {
+        math::ancestors(source, part.nodes[mesh.node]).all(|node| source[node].visibility())
+    });
     let meshes = visible.map(|mesh| {
         let node = &source[part.nodes[mesh.node]];
         let material_names = import::material_names(node).map(String::from).collect();
-        MeshPlan { material_names, ..MeshPlan::like(node.as_mesh(), mesh.surfaces.clone()) }
+        MeshPlan {
+            material_names,
+            ..MeshPlan::like(node.as_mesh(), mesh.surfaces.clone())
+        }
     });
     meshes.collect()
 }
@@ -105,7 +115,8 @@ pub(crate) fn source_rig(body: &ModelResource, item: &str) -> Result<Arc<Rig>, P
         let body = body.data_ref();
         let graph = body.as_loaded_ref().map(|body| &body.get_scene().graph);
         let skeleton = graph.and_then(|graph| Skeleton::of_host(graph, graph.get_root()).ok());
-        let message = "the body that it is Made For has no bones. Choose a rigged character, or none.";
+        let message =
+            "the body that it is Made For has no bones. Choose a rigged character, or none.";
         skeleton
             .map(|skeleton| skeleton.rig)
             .ok_or_else(|| Problem::new(ProblemKind::NoSkeleton, item, message))

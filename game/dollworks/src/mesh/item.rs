@@ -95,7 +95,10 @@ impl LoadedItem {
     pub(super) fn fit(&self, rig: &Rig) -> Result<Arc<FittedItem>, Problem> {
         let (key, settings) = (self.key(rig), self.settings.clone());
         FITTED.get(key.clone(), || {
-            let options = FitOptions { bone: self.bone.clone(), ..settings.fit.clone() };
+            let options = FitOptions {
+                bone: self.bone.clone(),
+                ..settings.fit.clone()
+            };
             let (mut meshes, fit, mut chains) =
                 fit::plan_held(rig, &self.model, &settings.name, &options, &self.hold)?;
             let wrong_springs =
@@ -131,9 +134,10 @@ impl LoadedItem {
 impl FittedItem {
     /// The body's meshes that it stands in for.
     pub fn replaces(&self, rig: &Arc<Rig>) -> &[usize] {
-        self.replaces.get_or_init(|| match self.settings.hides_skin {
-            true => tailor::replaced_meshes(rig, &self.fit, &plan::bound(&self.meshes)),
-            false => Vec::new(),
-        })
+        self.replaces
+            .get_or_init(|| match self.settings.hides_skin {
+                true => tailor::replaced_meshes(rig, &self.fit, &plan::bound(&self.meshes)),
+                false => Vec::new(),
+            })
     }
 }

@@ -42,12 +42,15 @@ pub(super) static LOOSE: Cache<(ItemId, Paint, bool), Loose> =
 impl Loose {
     /// Y is up and Z is ahead, except in a garment that `may_lie_flat`.
     pub fn of(item: &LoadedItem, may_lie_flat: bool) -> Result<Arc<Self>, Problem> {
-        LOOSE.get((item.settings.id, item.paint.clone(), may_lie_flat), || Self::new(item, may_lie_flat))
+        LOOSE.get((item.settings.id, item.paint.clone(), may_lie_flat), || {
+            Self::new(item, may_lie_flat)
+        })
     }
 
     fn new(item: &LoadedItem, may_lie_flat: bool) -> Result<Self, Problem> {
         let settings = &item.settings;
-        let alone = |rig: &Arc<Rig>| Fit::alone(rig, &settings.name, &settings.fit.meshes).map(Arc::new);
+        let alone =
+            |rig: &Arc<Rig>| Fit::alone(rig, &settings.name, &settings.fit.meshes).map(Arc::new);
         let (mut meshes, fit) = fit::plan_by(&item.model, &settings.name, alone)?;
         plan::mark_skin(&mut meshes, &settings.skin).map_err(|why| item.refusal(why))?;
         item.paint.check().map_err(|why| item.refusal(why))?;
@@ -67,26 +70,46 @@ impl Loose {
                 "it has no visible mesh. Export it with one.",
             ));
         }
-        let bone = (0..weights.len()).max_by(|&a, &b| weights[a].total_cmp(&weights[b])).unwrap_or(0);
+        let bone = (0..weights.len())
+            .max_by(|&a, &b| weights[a].total_cmp(&weights[b]))
+            .unwrap_or(0);
         let role = rig.role_over(bone);
         // Hair, shoes and things for a hand keep their shape.
-        let ends =
-            Role::LEGS.iter().flat_map(|leg| &leg[2..]).chain(&[Role::Head, Role::LeftHand, Role::RightHand]);
+        let ends = Role::LEGS.iter().flat_map(|leg| &leg[2..]).chain(&[
+            Role::Head,
+            Role::LeftHand,
+            Role::RightHand,
+        ]);
         let is_stiff = |role| ends.clone().any(|&end| end == role);
         let is_flat = may_lie_flat && fit.is_skinned && !role.is_some_and(is_stiff);
 
-        let stance = rig.humanoid.stance(rig).filter(|_| fit.is_skinned).unwrap_or_default();
-        let (least, most) =
-            math::bounds(geometries.iter().flat_map(|own| &own.vertices).map(|own| own.position));
+        let stance = rig
+            .humanoid
+            .stance(rig)
+            .filter(|_| fit.is_skinned)
+            .unwrap_or_default();
+        let (least, most) = math::bounds(
+            geometries
+                .iter()
+                .flat_map(|own| &own.vertices)
+                .map(|own| own.position),
+        );
         let centre = (least + most) / 2.0;
-        let mut shape = stance.inverse().to_homogeneous().prepend_translation(&-centre);
+        let mut shape = stance
+            .inverse()
+            .to_homogeneous()
+            .prepend_translation(&-centre);
         if is_flat {
             let on_back = math::frame(-Vec3::z(), Vec3::y()).to_homogeneous();
             shape = on_back * Mat4::new_nonuniform_scaling(&Vec3::new(1.0, 1.0, FLAT)) * shape;
         }
         // The normals keep the garment's folds.
         let turn = math::rotation(&shape);
-        for (surface, mut geometry) in meshes.iter_mut().flat_map(|mesh| &mut mesh.surfaces).zip(geometries) {
+        for (surface, mut geometry) in meshes
+            .iter_mut()
+            .flat_map(|mesh| &mut mesh.surfaces)
+            .zip(geometries)
+        {
             for vertex in &mut geometry.vertices {
                 vertex.position = math::point(&shape, vertex.position);
                 vertex.normal = turn * vertex.normal;
@@ -109,8 +132,16 @@ impl Loose {
     pub fn triangles(&self) -> Vec<[Vec3; 3]> {
         let mut corners = Vec::new();
         for surface in self.meshes.iter().flat_map(|mesh| &mesh.surfaces) {
-            let Geometry { vertices, triangles, .. } = Geometry::read(&surface.data);
-            corners.extend(triangles.iter().map(|own| own.map(|corner| vertices[corner as usize].position)));
+            let Geometry {
+                vertices,
+                triangles,
+                ..
+            } = Geometry::read(&surface.data);
+            corners.extend(
+                triangles
+                    .iter()
+                    .map(|own| own.map(|corner| vertices[corner as usize].position)),
+            );
         }
         corners
     }
@@ -118,18 +149,25 @@ impl Loose {
 
 /// Moves a surface into the model's space, in the bind pose. It adds to each bone's share of the `weights`.
 fn unskin(rig: &Rig, data: &SurfaceResource, anchors: &[Anchor], weights: &mut [f32]) -> Geometry {
-    let mut geometry = Geometry { shapes: None, ..Geometry::read(data) };
+    let mut geometry = Geometry {
+        shapes: None,
+        ..Geometry::read(data)
+    };
     for vertex in &mut geometry.vertices {
         let mut matrix = Mat4::zeros();
-        for (anchor, weight) in influences(vertex).filter_map(|own| Some((anchors.get(own.0)?, own.1))) {
+        for (anchor, weight) in
+            influences(vertex).filter_map(|own| Some((anchors.get(own.0)?, own.1)))
+        {
             matrix += anchor.matrix(rig) * weight;
             weights[anchor.host_bone] += weight;
         }
         let linear = math::linear(&matrix);
         vertex.position = math::point(&matrix, vertex.position);
-        vertex.normal = math::direction(math::cofactors(&linear) * vertex.normal).unwrap_or(vertex.normal);
-        vertex.tangent =
-            math::direction(linear * vertex.tangent.xyz()).unwrap_or(Vec3::x()).push(vertex.tangent.w);
+        vertex.normal =
+            math::direction(math::cofactors(&linear) * vertex.normal).unwrap_or(vertex.normal);
+        vertex.tangent = math::direction(linear * vertex.tangent.xyz())
+            .unwrap_or(Vec3::x())
+            .push(vertex.tangent.w);
     }
     geometry
 }

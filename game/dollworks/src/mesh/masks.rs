@@ -21,7 +21,10 @@ pub struct Masks(Vec<(Handle<Node>, BitMask)>);
 
 impl Masks {
     pub fn hide(&mut self, graph: &mut Graph, mesh: Handle<Node>) {
-        self.0.push((mesh, graph[mesh].render_mask.set_value_silent(BitMask::none())));
+        self.0.push((
+            mesh,
+            graph[mesh].render_mask.set_value_silent(BitMask::none()),
+        ));
     }
 
     /// A copy or a save of the mesh can [`recover`] its mask.
@@ -29,14 +32,19 @@ impl Masks {
         let node = &mut graph[mesh];
         if *node.render_mask != BitMask::all() || node.render_mask.is_modified() {
             let value = PropertyValue::U32(node.render_mask.0);
-            node.properties.push(Property { name: NOTE.into(), value });
+            node.properties.push(Property {
+                name: NOTE.into(),
+                value,
+            });
         }
         self.hide(graph, mesh);
     }
 
     pub fn show_all(&mut self, graph: &mut Graph) {
         for (mesh, mask) in self.0.drain(..).rev() {
-            let Ok(mesh) = graph.try_get_node_mut(mesh) else { continue };
+            let Ok(mesh) = graph.try_get_node_mut(mesh) else {
+                continue;
+            };
             take_note(mesh);
             // Any other is one that the game has set since.
             if *mesh.render_mask == BitMask::none() {
@@ -48,7 +56,10 @@ impl Masks {
     /// The mask that the mesh has when it is not hidden.
     pub(super) fn own(&self, graph: &Graph, mesh: Handle<Node>) -> BitMask {
         let now = *graph[mesh].render_mask;
-        self.0.iter().find(|hidden| hidden.0 == mesh && now == BitMask::none()).map_or(now, |hidden| hidden.1)
+        self.0
+            .iter()
+            .find(|hidden| hidden.0 == mesh && now == BitMask::none())
+            .map_or(now, |hidden| hidden.1)
     }
 }
 
@@ -61,7 +72,12 @@ pub(crate) fn recover(mesh: &mut Node) {
 }
 
 fn take_note(mesh: &mut Node) -> Option<BitMask> {
-    let place = mesh.properties.iter().position(|property| property.name == NOTE)?;
-    let PropertyValue::U32(mask) = mesh.properties.remove(place).value else { return None };
+    let place = mesh
+        .properties
+        .iter()
+        .position(|property| property.name == NOTE)?;
+    let PropertyValue::U32(mask) = mesh.properties.remove(place).value else {
+        return None;
+    };
     Some(BitMask(mask))
 }

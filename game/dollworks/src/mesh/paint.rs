@@ -7,11 +7,11 @@ use crate::{
         shader,
         texels::{base_colour, base_texture, cell_at, multiply},
     },
-    released_names::std,
 };
 use fyrox::{
     core::{
-        algebra::Vector2, color::Color, reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*,
+        algebra::Vector2, color::Color, reflect::prelude::*, type_traits::prelude::*,
+        visitor::prelude::*,
     },
     material::{MaterialResource, MaterialResourceExtension},
     resource::texture::{TextureMagnificationFilter, TextureResource, TextureWrapMode},
@@ -19,7 +19,9 @@ use fyrox::{
 use strum_macros::{AsRefStr, EnumString, VariantNames};
 
 // Saved by position: only append.
-#[derive(Clone, Debug, PartialEq, Visit, Reflect, TypeUuidProvider, AsRefStr, EnumString, VariantNames)]
+#[derive(
+    Clone, Debug, PartialEq, Visit, Reflect, TypeUuidProvider, AsRefStr, EnumString, VariantNames,
+)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a306")]
 #[non_exhaustive]
 pub enum Recolour {
@@ -63,7 +65,8 @@ pub(crate) struct Paint {
 
 impl Paint {
     pub fn check(&self) -> Result<(), String> {
-        let is_inside = |cell: &Vector2<u32>| cell.x < self.palette_size.x && cell.y < self.palette_size.y;
+        let is_inside =
+            |cell: &Vector2<u32>| cell.x < self.palette_size.x && cell.y < self.palette_size.y;
         match &self.recolour {
             Some(Recolour::Palette(swaps)) if !swaps.iter().all(|swap| is_inside(&swap.from) && is_inside(&swap.to)) => {
                 Err("its variant names a cell outside the palette. Count cells from 0, and check Palette Size.".into())
@@ -78,29 +81,44 @@ impl Paint {
         match &self.recolour {
             Some(Recolour::Material(material)) => surface.material = material.clone(),
             Some(Recolour::Palette(swaps)) => self.swap_cells(surface, swaps),
-            Some(Recolour::Tint(colour)) => tint = Some(multiply(*colour, base_colour(&surface.material))),
+            Some(Recolour::Tint(colour)) => {
+                tint = Some(multiply(*colour, base_colour(&surface.material)))
+            }
             None => {}
         }
         if tint.is_none() && self.texture.is_none() && self.normal_map.is_none() {
             return;
         }
         let own = base_texture(&surface.material);
-        for (own, texture) in own
-            .iter()
-            .flat_map(|own| self.texture.iter().chain(&self.normal_map).map(move |texture| (own, texture)))
-        {
+        for (own, texture) in own.iter().flat_map(|own| {
+            self.texture
+                .iter()
+                .chain(&self.normal_map)
+                .map(move |texture| (own, texture))
+        }) {
             copy_sampler(own, texture);
         }
         let alpha = base_colour(&surface.material).a;
         surface.material = surface.material.deep_copy_as_embedded();
         let mut material = surface.material.data_ref();
-        let Some(material) = material.as_loaded_mut() else { return };
+        let Some(material) = material.as_loaded_mut() else {
+            return;
+        };
         // A variant's texture shows as it was painted.
-        if let Some(colour) = tint.or(self.texture.as_ref().map(|_| Color::WHITE.with_new_alpha(alpha))) {
+        if let Some(colour) = tint.or(self
+            .texture
+            .as_ref()
+            .map(|_| Color::WHITE.with_new_alpha(alpha)))
+        {
             material.set_property("diffuseColor", colour);
         }
-        for (name, texture) in [(shader::BASE, &self.texture), (shader::NORMAL, &self.normal_map)] {
-            texture.iter().for_each(|texture| material.bind(name, texture.clone()));
+        for (name, texture) in [
+            (shader::BASE, &self.texture),
+            (shader::NORMAL, &self.normal_map),
+        ] {
+            texture
+                .iter()
+                .for_each(|texture| material.bind(name, texture.clone()));
         }
     }
 
@@ -111,7 +129,8 @@ impl Paint {
         for vertex in &mut geometry.vertices {
             let cell = cell_at(vertex.tex_coord, self.palette_size);
             if let Some(swap) = swaps.iter().find(|swap| swap.from == cell) {
-                vertex.tex_coord += (swap.to.cast::<f32>() - swap.from.cast::<f32>()).component_div(&size);
+                vertex.tex_coord +=
+                    (swap.to.cast::<f32>() - swap.from.cast::<f32>()).component_div(&size);
             }
         }
         surface.data = geometry.into_data();
@@ -121,10 +140,17 @@ impl Paint {
 /// A texture beside a model has the same layout as the model's own, so it must wrap and stay sharp as that does.
 fn copy_sampler(from: &TextureResource, to: &TextureResource) {
     let sampler = from.data_ref().as_loaded_ref().map(|own| {
-        (own.s_wrap_mode(), own.t_wrap_mode(), own.magnification_filter(), own.anisotropy_level())
+        (
+            own.s_wrap_mode(),
+            own.t_wrap_mode(),
+            own.magnification_filter(),
+            own.anisotropy_level(),
+        )
     });
     let mut to = to.data_ref();
-    let (Some((s, t, filter, anisotropy)), Some(to)) = (sampler, to.as_loaded_mut()) else { return };
+    let (Some((s, t, filter, anisotropy)), Some(to)) = (sampler, to.as_loaded_mut()) else {
+        return;
+    };
     // A model that asks for nothing leaves the texture its own import options.
     if [s, t] != [TextureWrapMode::Repeat; 2] {
         to.set_s_wrap_mode(s);

@@ -29,7 +29,9 @@ pub(crate) type PartJob = OnceLock<(Vec<Bound>, Option<String>)>;
 type PartKey = ([u64; 3], FitOptions, BodyShape);
 
 pub(super) static PARTS: Cache<PartKey, PartJob> = Cache::bounded(16 << 20, |job| {
-    job.get().map_or(0, |(surfaces, _)| surfaces.iter().map(|own| geometry::bytes(&own.0)).sum())
+    job.get().map_or(0, |(surfaces, _)| {
+        surfaces.iter().map(|own| geometry::bytes(&own.0)).sum()
+    })
 });
 
 pub(crate) fn start(
@@ -39,16 +41,28 @@ pub(crate) fn start(
     shape: &BodyShape,
     resources: &ResourceManager,
 ) -> Arc<PartJob> {
-    let key =
-        ([host.id, fit.part.id, source.as_ref().map_or(0, |rig| rig.id)], options.clone(), shape.clone());
+    let key = (
+        [
+            host.id,
+            fit.part.id,
+            source.as_ref().map_or(0, |rig| rig.id),
+        ],
+        options.clone(),
+        shape.clone(),
+    );
     let mut is_new = false;
     let job = PARTS.get_or_make(key, || {
         is_new = true;
         PartJob::new()
     });
     if is_new {
-        let (job, host, fit, options, shape) =
-            (job.clone(), host.clone(), fit.clone(), options.clone(), shape.clone());
+        let (job, host, fit, options, shape) = (
+            job.clone(),
+            host.clone(),
+            fit.clone(),
+            options.clone(),
+            shape.clone(),
+        );
         resources.task_pool().spawn_task(async move {
             job.get_or_init(|| finish(&host, &fit, &options, source, &shape));
         });
@@ -65,13 +79,25 @@ fn finish(
 ) -> (Vec<Bound>, Option<String>) {
     let wearer = tailor::morphed(host, shape);
     let rig = source.unwrap_or_else(|| host.clone());
-    let source =
-        Source { surfaces: Fit::plan(&rig, &fit.part, "", options).ok().map(|fit| fit.surfaces()), rig };
-    let garment = fit.is_skinned.then(|| Garment::tailor(&wearer, fit.surfaces(), Some(&source))).transpose();
+    let source = Source {
+        surfaces: Fit::plan(&rig, &fit.part, "", options)
+            .ok()
+            .map(|fit| fit.surfaces()),
+        rig,
+    };
+    let garment = fit
+        .is_skinned
+        .then(|| Garment::tailor(&wearer, fit.surfaces(), Some(&source)))
+        .transpose();
     let why_not = garment.as_ref().err().cloned();
-    let tailored =
-        garment.ok().flatten().and_then(|garment| garment.surfaces).unwrap_or_else(|| fit.surfaces());
-    let shaped = Anatomy::of(host).ok().and_then(|body| tailor::reshape(&body, shape, &tailored));
+    let tailored = garment
+        .ok()
+        .flatten()
+        .and_then(|garment| garment.surfaces)
+        .unwrap_or_else(|| fit.surfaces());
+    let shaped = Anatomy::of(host)
+        .ok()
+        .and_then(|body| tailor::reshape(&body, shape, &tailored));
     (shaped.unwrap_or(tailored), why_not)
 }
 
@@ -92,31 +118,64 @@ pub struct Fitted {
 }
 
 /// Tailors the parts at once, and puts them on. Where two overlap, they keep the order that they mostly have.
-pub fn wear_tailored(graph: &mut Graph, host: &Skeleton, parts: &[Fitting]) -> Result<Vec<Fitted>, Problem> {
-    parts.iter().try_for_each(|part| check_host(graph, host, &part.name))?;
-    let plan = |rig: &Rig, part: &Fitting| plan_meshes(rig, &part.model, &part.name, &FitOptions::default());
+pub fn wear_tailored(
+    graph: &mut Graph,
+    host: &Skeleton,
+    parts: &[Fitting],
+) -> Result<Vec<Fitted>, Problem> {
+    parts
+        .iter()
+        .try_for_each(|part| check_host(graph, host, &part.name))?;
+    let plan = |rig: &Rig, part: &Fitting| {
+        plan_meshes(rig, &part.model, &part.name, &FitOptions::default())
+    };
     let tailor = |part: &Fitting| {
         let (meshes, fit, chains) = plan(&host.rig, part)?;
-        let source = part.made_for.as_ref().map(|body| source_rig(body, &part.name)).transpose()?;
-        let source =
-            source.map(|rig| Source { surfaces: plan(&rig, part).ok().map(|own| plan::bound(&own.0)), rig });
-        let garment =
-            fit.is_skinned.then(|| Garment::tailor(&host.rig, plan::bound(&meshes), source.as_ref()));
-        Ok((meshes, fit, garment.transpose().map_err(|why| tailor::refusal(&part.name, &why)), chains))
+        let source = part
+            .made_for
+            .as_ref()
+            .map(|body| source_rig(body, &part.name))
+            .transpose()?;
+        let source = source.map(|rig| Source {
+            surfaces: plan(&rig, part).ok().map(|own| plan::bound(&own.0)),
+            rig,
+        });
+        let garment = fit
+            .is_skinned
+            .then(|| Garment::tailor(&host.rig, plan::bound(&meshes), source.as_ref()));
+        Ok((
+            meshes,
+            fit,
+            garment
+                .transpose()
+                .map_err(|why| tailor::refusal(&part.name, &why)),
+            chains,
+        ))
     };
-    let parts = parts.iter().map(tailor).collect::<Result<Vec<_>, Problem>>()?;
-    let garments: Vec<_> =
-        parts.iter().filter_map(|part| Some((part.2.as_ref().ok()?.as_ref()?, 0))).collect();
+    let parts = parts
+        .iter()
+        .map(tailor)
+        .collect::<Result<Vec<_>, Problem>>()?;
+    let garments: Vec<_> = parts
+        .iter()
+        .filter_map(|part| Some((part.2.as_ref().ok()?.as_ref()?, 0)))
+        .collect();
     let mut layered = tailor::layer(&garments).into_iter();
     let fitted = parts.into_iter().map(|(mut meshes, fit, garment, own)| {
         let problem = garment.as_ref().err().cloned();
-        let surfaces =
-            garment.ok().flatten().and_then(|garment| layered.next().flatten().or(garment.surfaces));
+        let surfaces = garment
+            .ok()
+            .flatten()
+            .and_then(|garment| layered.next().flatten().or(garment.surfaces));
         let made = plan::bound(&meshes);
         plan::rebind(&mut meshes, &surfaces.unwrap_or_default());
         let own = chains::follow_tailoring(&own, &host.rig, &made, &plan::bound(&meshes));
         plan::set_chains(&mut meshes, &own);
-        Fitted { worn: Worn::put_on(graph, host, &meshes), fit, problem }
+        Fitted {
+            worn: Worn::put_on(graph, host, &meshes),
+            fit,
+            problem,
+        }
     });
     Ok(fitted.collect())
 }
@@ -133,7 +192,9 @@ pub fn wear_held(
     check_host(graph, host, &part.name)?;
     let refuse = |why: String| Problem::new(ProblemKind::BadSetting, &part.name, why);
     let bone = host.rig.find(&options.bone).map_err(refuse)?;
-    let (_, whole) = plan_by(&part.model, &part.name, |rig| Fit::alone(rig, "", &[]).map(Arc::new))?;
+    let (_, whole) = plan_by(&part.model, &part.name, |rig| {
+        Fit::alone(rig, "", &[]).map(Arc::new)
+    })?;
     if whole.meshes.is_empty() {
         return Err(refuse(
             "it has no mesh. Name a model's own file, and not a prefab or a file of clips.".into(),
@@ -141,23 +202,46 @@ pub fn wear_held(
     } else if options.meshes.is_empty() {
         options.meshes = whole.part.props_on(host.rig.humanoid.role(bone));
     }
-    let source = part.made_for.as_ref().map(|body| source_rig(body, &part.name)).transpose()?;
-    let hold = Hold { is_seated: true, is_sized, source, ..Hold::default() };
+    let source = part
+        .made_for
+        .as_ref()
+        .map(|body| source_rig(body, &part.name))
+        .transpose()?;
+    let hold = Hold {
+        is_seated: true,
+        is_sized,
+        source,
+        ..Hold::default()
+    };
     let (meshes, fit, _) = plan_held(&host.rig, &part.model, &part.name, &options, &hold)?;
     let held = fit.held.as_ref().ok_or_else(|| {
-        refuse("it is skinned, so no one bone can hold it. Wear it, or name one of its rigid meshes.".into())
+        refuse(
+            "it is skinned, so no one bone can hold it. Wear it, or name one of its rigid meshes."
+                .into(),
+        )
     })?;
-    held.displaces.iter().for_each(|&mesh| _ = graph[host.nodes[mesh]].set_visibility(false));
+    held.displaces
+        .iter()
+        .for_each(|&mesh| _ = graph[host.nodes[mesh]].set_visibility(false));
     for (bone, local) in &held.fingers {
         math::set_local(&mut graph[host.nodes[*bone]], local);
     }
-    for player in graph.linear_iter_mut().filter_map(|node| node.cast_mut::<AnimationPlayer>()) {
+    for player in graph
+        .linear_iter_mut()
+        .filter_map(|node| node.cast_mut::<AnimationPlayer>())
+    {
         for clip in player.animations_mut().iter_mut() {
-            held.fingers.iter().for_each(|own| clip.set_node_track_enabled(host.nodes[own.0], false));
+            held.fingers
+                .iter()
+                .for_each(|own| clip.set_node_track_enabled(host.nodes[own.0], false));
         }
     }
     let problem = far_from_bone(&host.rig, &fit, &part.name);
-    Ok(Fitted { worn: Worn::put_on(graph, host, &meshes), fit, problem })
+    Ok(Fitted {
+        worn: Worn::put_on(graph, host, &meshes),
+        fit,
+        problem,
+    })
 }
 
 /// How much of an item's meshes is inside a body's, in the present pose.

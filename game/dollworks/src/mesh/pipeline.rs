@@ -74,12 +74,21 @@ pub(crate) fn start(
     graph: &Graph,
     host: &Skeleton,
     masks: &Masks,
-    Order { items, options, shape }: Order,
+    Order {
+        items,
+        options,
+        shape,
+    }: Order,
     resources: &ResourceManager,
     take_turn: impl FnOnce() -> bool,
 ) -> Result<Arc<LookJob>, NotStarted> {
     let (rig, body): (_, Vec<_>) = (&host.rig, body::meshes(graph, host, shape).collect());
-    let materials = |mesh: &Mesh| mesh.surfaces().iter().map(|surface| surface.material().key()).collect();
+    let materials = |mesh: &Mesh| {
+        mesh.surfaces()
+            .iter()
+            .map(|surface| surface.material().key())
+            .collect()
+    };
     let mask = |index: usize| masks.own(graph, host.nodes[index]);
     let item_key = |item: &LoadedItem| ItemKey {
         fit: item.key(rig),
@@ -90,11 +99,17 @@ pub(crate) fn start(
     };
     let key = LookKey {
         rig: rig.id,
-        body: body.iter().map(|&(index, mesh)| (index, mask(index), materials(mesh))).collect(),
+        body: body
+            .iter()
+            .map(|&(index, mesh)| (index, mask(index), materials(mesh)))
+            .collect(),
         items: items.iter().map(item_key).collect(),
         options,
         // The height is the scale of the model's root, and changes no mesh.
-        shape: BodyShape { height: 0, ..shape.clone() },
+        shape: BodyShape {
+            height: 0,
+            ..shape.clone()
+        },
     };
     let mut new_items = None;
     let job = LOOKS.get(key, || {
@@ -103,8 +118,10 @@ pub(crate) fn start(
         }
         let mut shown = Vec::new();
         for (index, item) in items.iter().enumerate() {
-            let fitted =
-                prepare(rig, item).map_err(|problem| NotStarted::Refused { item: index, problem })?;
+            let fitted = prepare(rig, item).map_err(|problem| NotStarted::Refused {
+                item: index,
+                problem,
+            })?;
             shown.extend((!item.covered).then_some(fitted));
         }
         new_items = Some(shown);
@@ -128,14 +145,28 @@ pub(crate) fn start(
 fn prepare(rig: &Rig, item: &LoadedItem) -> Result<ShownItem, Problem> {
     let fitted = item.fit(rig)?;
     let made_for = item.made_for.as_ref().filter(|_| fitted.can_be_tailored);
-    let source = made_for.map(|body| fit::source_rig(body, &item.settings.name)).transpose()?;
+    let source = made_for
+        .map(|body| fit::source_rig(body, &item.settings.name))
+        .transpose()?;
     let source = source.filter(|source| source.id != rig.id);
     let source = source.map(|source| (source.clone(), item.fit(&source).ok()));
     // The names of another body's meshes say nothing about this one.
-    let at_home = source.as_ref().and_then(|own| own.1.as_ref()).unwrap_or(&fitted);
-    if let Some(why) = at_home.wrong_hides.as_ref().and(fitted.wrong_hides.as_ref()) {
+    let at_home = source
+        .as_ref()
+        .and_then(|own| own.1.as_ref())
+        .unwrap_or(&fitted);
+    if let Some(why) = at_home
+        .wrong_hides
+        .as_ref()
+        .and(fitted.wrong_hides.as_ref())
+    {
         return Err(item.refusal(format!("its Hides is wrong: {why}")));
     }
     item.paint.check().map_err(|why| item.refusal(why))?;
-    Ok(ShownItem { fitted, paint: item.paint.clone(), layer: item.layer, source })
+    Ok(ShownItem {
+        fitted,
+        paint: item.paint.clone(),
+        layer: item.layer,
+        source,
+    })
 }

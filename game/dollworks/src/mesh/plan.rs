@@ -52,7 +52,10 @@ impl MeshPlan {
 
     /// False once the game has hidden or repainted the mesh, which must not pass to the next item.
     pub fn is_drawn_by(&self, mesh: &Mesh) -> bool {
-        let materials = mesh.surfaces().iter().map(|surface| surface.material().key());
+        let materials = mesh
+            .surfaces()
+            .iter()
+            .map(|surface| surface.material().key());
         mesh.visibility()
             && mesh.is_enabled()
             && mesh.children().is_empty()
@@ -61,7 +64,10 @@ impl MeshPlan {
     }
 
     /// `mesh`, with other geometry and bones for each of its surfaces.
-    pub fn like(mesh: &Mesh, surfaces: impl IntoIterator<Item = (SurfaceResource, Vec<Anchor>)>) -> Self {
+    pub fn like(
+        mesh: &Mesh,
+        surfaces: impl IntoIterator<Item = (SurfaceResource, Vec<Anchor>)>,
+    ) -> Self {
         let surfaces = mesh.surfaces().iter().zip(surfaces);
         Self {
             name: mesh.name_owned(),
@@ -85,32 +91,51 @@ impl MeshPlan {
 
 /// Gives an item's chains to all of its meshes.
 pub(super) fn set_chains(meshes: &mut [MeshPlan], chains: &Arc<Chains>) {
-    meshes.iter_mut().filter(|_| !chains.is_empty()).for_each(|mesh| mesh.chains = vec![chains.clone()]);
+    meshes
+        .iter_mut()
+        .filter(|_| !chains.is_empty())
+        .for_each(|mesh| mesh.chains = vec![chains.clone()]);
 }
 
 /// The size of their vertices and triangles.
 pub(super) fn bytes(meshes: &[MeshPlan]) -> usize {
-    meshes.iter().flat_map(|mesh| &mesh.surfaces).map(|surface| geometry::bytes(&surface.data)).sum()
+    meshes
+        .iter()
+        .flat_map(|mesh| &mesh.surfaces)
+        .map(|surface| geometry::bytes(&surface.data))
+        .sum()
 }
 
 pub(super) fn bound(meshes: &[MeshPlan]) -> Vec<Bound> {
-    meshes.iter().flat_map(|mesh| &mesh.surfaces).map(|own| (own.data.clone(), own.anchors.clone())).collect()
+    meshes
+        .iter()
+        .flat_map(|mesh| &mesh.surfaces)
+        .map(|own| (own.data.clone(), own.anchors.clone()))
+        .collect()
 }
 
 /// The reverse of [`bound`].
 pub(super) fn rebind(meshes: &mut [MeshPlan], surfaces: &[Bound]) {
-    for (own, new) in meshes.iter_mut().flat_map(|mesh| &mut mesh.surfaces).zip(surfaces) {
+    for (own, new) in meshes
+        .iter_mut()
+        .flat_map(|mesh| &mut mesh.surfaces)
+        .zip(surfaces)
+    {
         (own.data, own.anchors) = new.clone();
     }
 }
 
 pub(super) fn mark_skin(meshes: &mut [MeshPlan], materials: &[String]) -> Result<(), String> {
     for wanted in materials.iter().filter(|name| !name.trim().is_empty()) {
-        let named = meshes.iter_mut().flat_map(|mesh| mesh.surfaces.iter_mut().zip(&mesh.material_names));
+        let named = meshes
+            .iter_mut()
+            .flat_map(|mesh| mesh.surfaces.iter_mut().zip(&mesh.material_names));
         let own = named.filter(|(_, name)| names::key(name) == names::key(wanted));
         if own.map(|(surface, _)| surface.is_skin = true).count() == 0 {
-            let all: std::collections::BTreeSet<_> =
-                meshes.iter().flat_map(|mesh| &mesh.material_names).collect();
+            let all: std::collections::BTreeSet<_> = meshes
+                .iter()
+                .flat_map(|mesh| &mesh.material_names)
+                .collect();
             return Err(format!(
                 "its Skin Materials has \"{wanted}\", which is not in the model. Choose from {}.",
                 listed(all)

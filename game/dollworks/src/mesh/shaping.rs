@@ -17,12 +17,17 @@ use std::sync::Arc;
 
 pub(super) fn apply(rig: &Arc<Rig>, shape: &BodyShape, meshes: &mut [MeshPlan]) {
     for mesh in meshes.iter_mut().filter(|_| !shape.blend_shapes.is_empty()) {
-        mesh.blend_shapes.retain(|own| shape.blend_shape(&own.name).is_none());
+        mesh.blend_shapes
+            .retain(|own| shape.blend_shape(&own.name).is_none());
         for surface in &mut mesh.surfaces {
-            surface.data = tailor::bake(&surface.data, shape).unwrap_or_else(|| surface.data.clone());
+            surface.data =
+                tailor::bake(&surface.data, shape).unwrap_or_else(|| surface.data.clone());
         }
     }
-    let body = shape.changes_build().then(|| Anatomy::of(rig).ok()).flatten();
+    let body = shape
+        .changes_build()
+        .then(|| Anatomy::of(rig).ok())
+        .flatten();
     let surfaces = body.and_then(|body| tailor::reshape(&body, shape, &plan::bound(meshes)));
     plan::rebind(meshes, &surfaces.unwrap_or_default());
 }
@@ -47,10 +52,12 @@ impl Tone {
             let colours = colours(surface, &geometry);
             for triangle in &geometry.triangles {
                 let joint = strongest_joint(&geometry.vertices[triangle[0] as usize]);
-                let Some(anchor) = joint.and_then(|joint| surface.anchors.get(joint)) else { continue };
+                let Some(anchor) = joint.and_then(|joint| surface.anchors.get(joint)) else {
+                    continue;
+                };
                 let matrix = anchor.matrix(rig);
-                let [a, b, c] =
-                    triangle.map(|own| math::point(&matrix, geometry.vertices[own as usize].position));
+                let [a, b, c] = triangle
+                    .map(|own| math::point(&matrix, geometry.vertices[own as usize].position));
                 if anatomy.is_often_bare(anchor.host_bone, a) {
                     let colour = colours[triangle[0] as usize];
                     // Gloves and hair can be larger than the face, but are seldom of its hue.
@@ -61,19 +68,29 @@ impl Tone {
                 }
             }
         }
-        let (area, sum) =
-            areas.into_values().max_by(|a, b| a.0.total_cmp(&b.0)).filter(|most| most.0 > 0.0)?;
+        let (area, sum) = areas
+            .into_values()
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .filter(|most| most.0 > 0.0)?;
         let own = (sum / area).map(|x| x.max(0.02));
         let end = if shape.tone < 0 { PALE } else { DARK };
         let wanted = own.lerp(&end, shape.tone.abs() as f32 / BodyShape::LIMIT as f32);
-        let ratio = wanted.map(texels::linear).component_div(&own.map(texels::linear));
-        Some(Self { own, factor: ratio.map(texels::srgb) })
+        let ratio = wanted
+            .map(texels::linear)
+            .component_div(&own.map(texels::linear));
+        Some(Self {
+            own,
+            factor: ratio.map(texels::srgb),
+        })
     }
 
     /// Of a body, it tones what has the skin's colour. Of an item, it tones the surfaces that are marked as skin.
     pub fn apply(&self, meshes: &mut [MeshPlan], is_body: bool) -> Result<(), Problem> {
         for MeshPlan { name, surfaces, .. } in meshes {
-            for surface in surfaces.iter_mut().filter(|surface| is_body || surface.is_skin) {
+            for surface in surfaces
+                .iter_mut()
+                .filter(|surface| is_body || surface.is_skin)
+            {
                 let mut geometry = Geometry::read(&surface.data);
                 let skin = match surface.is_skin {
                     true => vec![true; geometry.vertices.len()],
@@ -92,7 +109,10 @@ impl Tone {
                 }
                 surface.data = geometry.into_data();
                 surface.material = surface.material.deep_copy_as_embedded();
-                surface.material.data_ref().set_property(shader::VERTEX_COLOUR, true);
+                surface
+                    .material
+                    .data_ref()
+                    .set_property(shader::VERTEX_COLOUR, true);
             }
         }
         Ok(())
@@ -104,11 +124,17 @@ impl Tone {
             (0.6..1.4).contains(&(colour.sum() / self.own.sum()))
                 && (colour / colour.sum() - self.own / self.own.sum()).norm() < 0.055
         };
-        let mut skin: Vec<_> = colours(surface, geometry).into_iter().map(is_skin).collect();
+        let mut skin: Vec<_> = colours(surface, geometry)
+            .into_iter()
+            .map(is_skin)
+            .collect();
         for piece in crate::geometry::pieces(skin.len(), &geometry.triangles) {
-            let share = piece.iter().filter(|&&vertex| skin[vertex]).count() as f32 / piece.len() as f32;
+            let share =
+                piece.iter().filter(|&&vertex| skin[vertex]).count() as f32 / piece.len() as f32;
             if !(0.1..0.7).contains(&share) {
-                piece.into_iter().for_each(|vertex| skin[vertex] = share > 0.5);
+                piece
+                    .into_iter()
+                    .for_each(|vertex| skin[vertex] = share > 0.5);
             }
         }
         skin
@@ -119,11 +145,21 @@ impl Tone {
 fn colours(surface: &SurfacePlan, geometry: &Geometry) -> Vec<Vec3> {
     let base = base_colour(&surface.material).as_frgb();
     with_texels(&surface.material, |texel| {
-        let painted = |place: usize| geometry.extras.get(place).unwrap_or(&Extra::PLAIN).colour.xyz();
+        let painted = |place: usize| {
+            geometry
+                .extras
+                .get(place)
+                .unwrap_or(&Extra::PLAIN)
+                .colour
+                .xyz()
+        };
         let vertices = geometry.vertices.iter().enumerate();
         vertices
             .map(|(place, own)| {
-                texel(own.tex_coord).as_frgb().component_mul(&base).component_mul(&painted(place))
+                texel(own.tex_coord)
+                    .as_frgb()
+                    .component_mul(&base)
+                    .component_mul(&painted(place))
             })
             .collect()
     })

@@ -23,14 +23,25 @@ pub fn world_vertices(graph: &Graph, mesh: &Mesh, surface: &Surface) -> Vec<Vec3
     };
     let palette: Vec<_> = surface.bones().iter().map(matrix).collect();
     let mut geometry = Geometry::read(surface.data_ref());
-    for (layer, shape) in mesh.blend_shapes().iter().enumerate().filter(|own| own.1.weight != 0.0) {
-        for (offsets, vertex) in geometry.shape_offsets(layer).into_iter().zip(&mut geometry.vertices) {
+    for (layer, shape) in mesh
+        .blend_shapes()
+        .iter()
+        .enumerate()
+        .filter(|own| own.1.weight != 0.0)
+    {
+        for (offsets, vertex) in geometry
+            .shape_offsets(layer)
+            .into_iter()
+            .zip(&mut geometry.vertices)
+        {
             vertex.position += offsets[0] * shape.weight / FULL_WEIGHT;
         }
     }
     let vertices = geometry.vertices.into_iter().map(|vertex| {
         let position = vertex.position;
-        let moved = |(joint, weight): (usize, f32)| Some(math::point(palette.get(joint)?, position) * weight);
+        let moved = |(joint, weight): (usize, f32)| {
+            Some(math::point(palette.get(joint)?, position) * weight)
+        };
         match palette.is_empty() {
             true => math::point(&mesh.global_transform(), position),
             false => influences(&vertex).filter_map(moved).sum(),
@@ -42,11 +53,19 @@ pub fn world_vertices(graph: &Graph, mesh: &Mesh, surface: &Surface) -> Vec<Vec3
 /// The corners of all the triangles that these meshes draw.
 pub(super) fn world_triangles(graph: &Graph, meshes: &[Handle<Node>]) -> Vec<[Vec3; 3]> {
     let mut triangles = Vec::new();
-    for mesh in meshes.iter().filter_map(|&mesh| graph.try_get_of_type::<Mesh>(mesh).ok()) {
+    for mesh in meshes
+        .iter()
+        .filter_map(|&mesh| graph.try_get_of_type::<Mesh>(mesh).ok())
+    {
         for surface in mesh.surfaces() {
-            let (vertices, own) =
-                (world_vertices(graph, mesh, surface), Geometry::read(surface.data_ref()).triangles);
-            triangles.extend(own.iter().map(|triangle| triangle.map(|corner| vertices[corner as usize])));
+            let (vertices, own) = (
+                world_vertices(graph, mesh, surface),
+                Geometry::read(surface.data_ref()).triangles,
+            );
+            triangles.extend(
+                own.iter()
+                    .map(|triangle| triangle.map(|corner| vertices[corner as usize])),
+            );
         }
     }
     triangles

@@ -29,7 +29,9 @@ pub struct Worn {
 
 pub(super) fn check_host(graph: &Graph, host: &Skeleton, part: &str) -> Result<(), Problem> {
     let why = "some of its host's nodes are gone. Find the skeleton again.";
-    host.is_intact(graph).then_some(()).ok_or_else(|| Problem::new(ProblemKind::NoSkeleton, part, why))
+    host.is_intact(graph)
+        .then_some(())
+        .ok_or_else(|| Problem::new(ProblemKind::NoSkeleton, part, why))
 }
 
 /// Changes nothing if the model is refused. `name` is what a problem calls it.
@@ -48,13 +50,20 @@ pub fn wear(
 impl Worn {
     pub(crate) fn put_on(graph: &mut Graph, host: &Skeleton, plans: &[MeshPlan]) -> Self {
         let mut worn = Self::default();
-        plans.iter().for_each(|plan| worn.binding.keep_bones(graph, host, plan, TAG));
+        plans
+            .iter()
+            .for_each(|plan| worn.binding.keep_bones(graph, host, plan, TAG));
         let (centre, radius) = reach(graph, host);
         for plan in plans {
-            let base = BaseBuilder::new().with_tag(TAG.into()).with_cast_shadows(plan.cast_shadows);
+            let base = BaseBuilder::new()
+                .with_tag(TAG.into())
+                .with_cast_shadows(plan.cast_shadows);
             let mesh = bounds::unit_box_mesh(base).with_blend_shapes(plan.blend_shapes.clone());
-            let mesh =
-                nodes::add_child(graph, host.root(), mesh.with_render_path(plan.render_path).build_node());
+            let mesh = nodes::add_child(
+                graph,
+                host.root(),
+                mesh.with_render_path(plan.render_path).build_node(),
+            );
             graph[mesh].render_mask.set_value_silent(plan.render_mask);
             unsaved::leave_out_surfaces(&mut graph[mesh]);
             bounds::enclose(graph, mesh, centre, radius);
@@ -68,13 +77,21 @@ impl Worn {
 
     /// Goes from the plans `old` to `new`, on the same host. Where it can, it keeps the nodes, and touches
     /// only those that differ.
-    pub(crate) fn change(&mut self, graph: &mut Graph, host: &Skeleton, old: &[MeshPlan], new: &[MeshPlan]) {
+    pub(crate) fn change(
+        &mut self,
+        graph: &mut Graph,
+        host: &Skeleton,
+        old: &[MeshPlan],
+        new: &[MeshPlan],
+    ) {
         let is_alike = |((old, new), &node): ((&MeshPlan, &MeshPlan), _)| {
             old.is_drawn_like(new)
                 && old.blend_shapes.is_empty()
                 && new.blend_shapes.is_empty()
                 && new.chains.is_empty()
-                && graph.try_get_of_type::<Mesh>(node).is_ok_and(|mesh| old.is_drawn_by(mesh))
+                && graph
+                    .try_get_of_type::<Mesh>(node)
+                    .is_ok_and(|mesh| old.is_drawn_by(mesh))
         };
         let can_keep = [old.len(), new.len()] == [self.meshes.len(); 2]
             && self.binding.has_only_pivots()
@@ -84,8 +101,10 @@ impl Worn {
             *self = Self::put_on(graph, host, new);
             return;
         }
-        for (place, plan) in
-            new.iter().enumerate().filter(|&(place, plan)| plan.surfaces != old[place].surfaces)
+        for (place, plan) in new
+            .iter()
+            .enumerate()
+            .filter(|&(place, plan)| plan.surfaces != old[place].surfaces)
         {
             self.fill(graph, host, self.meshes[place], plan);
         }
@@ -120,7 +139,10 @@ impl Worn {
 
 /// The host's nodes, and those under them that worn items have brought.
 pub(crate) fn bones(graph: &Graph, host: &Skeleton) -> Vec<Handle<Node>> {
-    host.nodes.iter().flat_map(|&bone| nodes::walk(graph, bone, |node| graph[node].tag() != TAG)).collect()
+    host.nodes
+        .iter()
+        .flat_map(|&bone| nodes::walk(graph, bone, |node| graph[node].tag() != TAG))
+        .collect()
 }
 
 /// Also removes the empty meshes that are left of what was worn when the scene was saved.

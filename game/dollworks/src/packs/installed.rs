@@ -28,12 +28,19 @@ pub fn installed(game: &str) -> Vec<Result<Pack, Problem>> {
 
 #[cfg(feature = "http")]
 fn from_link(path: &Path, own: Option<&Path>) -> Result<Pack, Problem> {
-    let unreadable =
-        |why| refuse(path.display(), format!("it cannot be read ({why}). Save it as UTF-8 text."));
+    let unreadable = |why| {
+        refuse(
+            path.display(),
+            format!("it cannot be read ({why}). Save it as UTF-8 text."),
+        )
+    };
     let bytes = std::fs::read(path).map_err(|error| unreadable(error.to_string()))?;
     let text = crate::text::decode(&bytes).ok_or_else(|| unreadable("it is not text".into()))?;
     let cache = own.ok_or_else(|| {
-        refuse(path.display(), "this system has no folder for downloads. Use a pack's folder instead.".into())
+        refuse(
+            path.display(),
+            "this system has no folder for downloads. Use a pack's folder instead.".into(),
+        )
     })?;
     Pack::from_url(address(&text), Download::new(cache.join("downloads")))
 }
@@ -42,12 +49,17 @@ fn from_link(path: &Path, own: Option<&Path>) -> Result<Pack, Problem> {
 #[cfg(feature = "http")]
 fn address(text: &str) -> &str {
     let mut keys = text.lines().filter_map(|line| line.split_once('='));
-    keys.find(|(key, _)| key.trim().eq_ignore_ascii_case("url")).map_or(text, |(_, value)| value).trim()
+    keys.find(|(key, _)| key.trim().eq_ignore_ascii_case("url"))
+        .map_or(text, |(_, value)| value)
+        .trim()
 }
 
 #[cfg(not(feature = "http"))]
 fn from_link(path: &Path, _: Option<&Path>) -> Result<Pack, Problem> {
-    Err(refuse(path.display(), "this game does not download packs. Build it with the feature `http`.".into()))
+    Err(refuse(
+        path.display(),
+        "this game does not download packs. Build it with the feature `http`.".into(),
+    ))
 }
 
 #[cfg(feature = "http")]

@@ -38,7 +38,9 @@ impl Overlay {
             (self.index.clone(), self.source.clone(), oneshot::channel());
         std::thread::Builder::new()
             .spawn(move || sender.send(source.fetch(&index.bundle(&index.files[place]))))?;
-        let bytes = receiver.await.unwrap_or_else(|_| Err("reading it failed. Try again.".into()));
+        let bytes = receiver
+            .await
+            .unwrap_or_else(|_| Err("reading it failed. Try again.".into()));
         bytes.map_err(|why| FileError::Custom(refuse(&self.name, why).to_string()))
     }
 }
@@ -65,13 +67,19 @@ impl ResourceIo for Overlay {
 
     fn file_reader<'a>(&'a self, path: &'a Path) -> Done<'a, Box<dyn FileReader>> {
         match self.place(path) {
-            Some(place) => Box::pin(async move { Ok(Box::new(Cursor::new(self.fetch(place).await?)) as _) }),
+            Some(place) => {
+                Box::pin(async move { Ok(Box::new(Cursor::new(self.fetch(place).await?)) as _) })
+            }
             None => self.below.file_reader(path),
         }
     }
 
     fn exists<'a>(&'a self, path: &'a Path) -> ResourceIoFuture<'a, bool> {
-        if self.place(path).is_some() { Box::pin(ready(true)) } else { self.below.exists(path) }
+        if self.place(path).is_some() {
+            Box::pin(ready(true))
+        } else {
+            self.below.exists(path)
+        }
     }
 
     fn exists_sync(&self, path: &Path) -> bool {
@@ -79,7 +87,11 @@ impl ResourceIo for Overlay {
     }
 
     fn is_file<'a>(&'a self, path: &'a Path) -> ResourceIoFuture<'a, bool> {
-        if self.place(path).is_some() { Box::pin(ready(true)) } else { self.below.is_file(path) }
+        if self.place(path).is_some() {
+            Box::pin(ready(true))
+        } else {
+            self.below.is_file(path)
+        }
     }
 
     pass_on! {

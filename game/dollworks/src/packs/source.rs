@@ -23,7 +23,8 @@ pub(super) struct Folder(pub PathBuf);
 impl Folder {
     /// Reads at most one byte past `limit`.
     pub fn read(&self, name: &str, limit: u64) -> Result<Vec<u8>, String> {
-        let unreadable = |error| format!("{name} cannot be read ({error}). Copy the whole pack again.");
+        let unreadable =
+            |error| format!("{name} cannot be read ({error}). Copy the whole pack again.");
         let path = self.0.join(name).canonicalize().map_err(unreadable)?;
         if !path.starts_with(self.0.canonicalize().map_err(unreadable)?) || !path.is_file() {
             return Err(format!(
@@ -31,17 +32,22 @@ impl Folder {
             ));
         }
         let mut bytes = Vec::new();
-        File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)).map_err(unreadable)?;
+        File::open(path)
+            .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+            .map_err(unreadable)?;
         Ok(bytes)
     }
 
     pub fn read_sound(&self, name: &str, file: &PackFile) -> Result<Vec<u8>, String> {
-        self.read(name, file.size).and_then(|bytes| file.verify(&bytes).map(|()| bytes))
+        self.read(name, file.size)
+            .and_then(|bytes| file.verify(&bytes).map(|()| bytes))
     }
 }
 
 impl Source for Folder {
     fn fetch(&self, files: &[&PackFile]) -> Result<Vec<u8>, String> {
-        files.iter().try_fold(Vec::new(), |_, file| self.read_sound(&file.path, file))
+        files
+            .iter()
+            .try_fold(Vec::new(), |_, file| self.read_sound(&file.path, file))
     }
 }

@@ -1,10 +1,7 @@
 //! The pushes that a ragdoll can take.
 
 use super::shape::Capsule;
-use crate::{
-    math::{self, Vec3},
-    released_names::std,
-};
+use crate::math::{self, Vec3};
 use fyrox::core::{reflect::prelude::*, visitor::prelude::*};
 
 /// In metres per second. No limb goes faster.
@@ -30,9 +27,13 @@ pub struct Blast {
 
 impl Blast {
     pub(crate) fn velocity(&self, limb: &Capsule) -> Vec3 {
-        let fade =
-            if self.radius > 0.0 { (1.0 - limb.distance(self.point) / self.radius).max(0.0) } else { 1.0 };
-        let away = math::direction(limb.centre() - self.point + Vec3::y() * self.lift).unwrap_or(Vec3::y());
+        let fade = if self.radius > 0.0 {
+            (1.0 - limb.distance(self.point) / self.radius).max(0.0)
+        } else {
+            1.0
+        };
+        let away = math::direction(limb.centre() - self.point + Vec3::y() * self.lift)
+            .unwrap_or(Vec3::y());
         away * self.strength * fade
     }
 
@@ -50,7 +51,9 @@ impl Blast {
             ));
         }
         if !math::is_finite(&self.point) || !self.lift.is_finite() {
-            return Err("a blast's Point or Lift is not a number. Check how it is worked out.".into());
+            return Err(
+                "a blast's Point or Lift is not a number. Check how it is worked out.".into(),
+            );
         }
         Ok(())
     }
@@ -68,14 +71,17 @@ pub struct Shot {
 impl Shot {
     /// Which of these it pushes.
     pub(super) fn limb(&self, limbs: &[Capsule]) -> Option<usize> {
-        (0..limbs.len())
-            .min_by(|&a, &b| limbs[a].distance(self.point).total_cmp(&limbs[b].distance(self.point)))
+        (0..limbs.len()).min_by(|&a, &b| {
+            limbs[a]
+                .distance(self.point)
+                .total_cmp(&limbs[b].distance(self.point))
+        })
     }
 
     pub(crate) fn check(&self) -> Result<(), String> {
         let finite = math::is_finite(&self.point) && self.impulse.norm().is_finite();
-        finite
-            .then_some(())
-            .ok_or_else(|| "a shot's point or impulse is not a number. Check how it is worked out.".into())
+        finite.then_some(()).ok_or_else(|| {
+            "a shot's point or impulse is not a number. Check how it is worked out.".into()
+        })
     }
 }

@@ -23,7 +23,9 @@ use fyrox::{
     graph::SceneGraph,
     scene::{
         base::BaseBuilder,
-        collider::{BitMask, CapsuleShape, Collider, ColliderBuilder, ColliderShape, InteractionGroups},
+        collider::{
+            BitMask, CapsuleShape, Collider, ColliderBuilder, ColliderShape, InteractionGroups,
+        },
         graph::{Graph, physics::CoefficientCombineRule},
         joint::{BallJoint, Joint, JointParams, RevoluteJoint},
         node::Node,
@@ -79,7 +81,9 @@ impl MassProperties {
         let mass = limb.mass_share * settings.mass;
         Self {
             mass,
-            inertia: INERTIA_BOOST * mass * (capsule.length().powi(2) / 12.0 + capsule.radius.powi(2)),
+            inertia: INERTIA_BOOST
+                * mass
+                * (capsule.length().powi(2) / 12.0 + capsule.radius.powi(2)),
         }
     }
 }
@@ -99,8 +103,12 @@ pub(super) fn build(
     let capsules: Vec<_> = plan.world_capsules(pose).collect();
     let joints = plan.limbs.iter().enumerate().filter_map(|(index, limb)| {
         let parent = limb.parent?;
-        let joint =
-            joint(limb, &plan.limbs[parent], pose, [capsules[parent].centre(), capsules[index].centre()]);
+        let joint = joint(
+            limb,
+            &plan.limbs[parent],
+            pose,
+            [capsules[parent].centre(), capsules[index].centre()],
+        );
         Some(joint.map(|joint| (joint, parent, index)))
     });
     let joints = joints.collect::<Result<Vec<_>, _>>()?;
@@ -112,22 +120,37 @@ pub(super) fn build(
         graph.add_node_at_handle(node, handle);
         handle
     };
-    let weights =
-        plan.limbs.iter().zip(&capsules).map(|(limb, capsule)| MassProperties::of(limb, capsule, settings));
+    let weights = plan
+        .limbs
+        .iter()
+        .zip(&capsules)
+        .map(|(limb, capsule)| MassProperties::of(limb, capsule, settings));
     let nodes: Vec<_> = weights.map(|weight| add(graph, body(weight))).collect();
 
     let owner = Arc::new(character);
-    let root =
-        BaseBuilder::new().with_name("Ragdoll").with_tag(tag(character)).with_script(Sweeper::new(&owner));
+    let root = BaseBuilder::new()
+        .with_name("Ragdoll")
+        .with_tag(tag(character))
+        .with_script(Sweeper::new(&owner));
     let root = add(graph, PivotBuilder::new(root).build_node());
     let mut limbs = Vec::new();
     for (index, &node) in nodes.iter().enumerate() {
-        let at = TransformBuilder::new().with_local_position(capsules[index].centre()).build();
+        let at = TransformBuilder::new()
+            .with_local_position(capsules[index].centre())
+            .build();
         let pivot = add(
             graph,
-            PivotBuilder::new(BaseBuilder::new().with_name("Limb").with_local_transform(at)).build_node(),
+            PivotBuilder::new(
+                BaseBuilder::new()
+                    .with_name("Limb")
+                    .with_local_transform(at),
+            )
+            .build_node(),
         );
-        let collider = add(graph, collider(index, &plan.limbs[index], &capsules, settings));
+        let collider = add(
+            graph,
+            collider(index, &plan.limbs[index], &capsules, settings),
+        );
         for (child, parent) in [(pivot, root), (node, pivot), (collider, node)] {
             graph.link_nodes(child, parent);
         }
@@ -145,7 +168,11 @@ pub(super) fn build(
     }
     // The engine would miss a node that takes a slot which was freed during this tick.
     graph.update_hierarchical_data_for_descendants(root);
-    Ok(Bodies { root, _owner: owner, limbs })
+    Ok(Bodies {
+        root,
+        _owner: owner,
+        limbs,
+    })
 }
 
 /// A scene that was saved in mid-fall holds the bodies. This removes them, and returns each one's
@@ -162,7 +189,10 @@ pub(crate) fn remove_saved_bodies(graph: &mut Graph, character: Handle<Node>) ->
     // Gravity is scaled by the square of the pace.
     let motion = bodies
         .map(|body| {
-            (body.lin_vel() / body.gravity_scale().sqrt(), body.ang_vel() / body.gravity_scale().sqrt())
+            (
+                body.lin_vel() / body.gravity_scale().sqrt(),
+                body.ang_vel() / body.gravity_scale().sqrt(),
+            )
         })
         .collect();
     removal::remove(graph, root);
@@ -175,16 +205,29 @@ fn body(MassProperties { mass, inertia }: MassProperties) -> Node {
         principal_inertia: Vec3::repeat(inertia),
     };
     let body = RigidBodyBuilder::new(BaseBuilder::new().with_name(BODY)).with_can_sleep(false);
-    body.with_mass(mass).with_mass_properties_type(spread).with_ang_damping(ANGULAR_DAMPING).build_node()
+    body.with_mass(mass)
+        .with_mass_properties_type(spread)
+        .with_ang_damping(ANGULAR_DAMPING)
+        .build_node()
 }
 
-fn collider(index: usize, limb: &PlannedLimb, capsules: &[Capsule], settings: &BodySettings) -> Node {
+fn collider(
+    index: usize,
+    limb: &PlannedLimb,
+    capsules: &[Capsule],
+    settings: &BodySettings,
+) -> Node {
     let capsule = &capsules[index];
     // Limbs that start inside each other would be thrown apart, so they go on ignoring each other.
-    let inside = (0..capsules.len()).filter(|&other| other != index && capsule.sinks_into(&capsules[other]));
+    let inside =
+        (0..capsules.len()).filter(|&other| other != index && capsule.sinks_into(&capsules[other]));
     let [begin, end] = capsule.ends.map(|end| end - capsule.centre());
     ColliderBuilder::new(BaseBuilder::new().with_name(COLLIDER))
-        .with_shape(ColliderShape::Capsule(CapsuleShape { begin, end, radius: capsule.radius }))
+        .with_shape(ColliderShape::Capsule(CapsuleShape {
+            begin,
+            end,
+            radius: capsule.radius,
+        }))
         .with_density(Some(0.0))
         .with_friction(settings.friction)
         // The level's own friction is 0 unless its designer has thought to raise it.
@@ -204,21 +247,30 @@ fn joint(
     pose: &[Mat4],
     centres: [Vec3; 2],
 ) -> Result<Joint, VisitError> {
-    let (middle, mut now) = (parent.in_world(pose, limb.middle), limb.in_world(pose, limb.frame));
+    let (middle, mut now) = (
+        parent.in_world(pose, limb.middle),
+        limb.in_world(pose, limb.frame),
+    );
     let turned = middle.inverse() * now;
-    let range =
-        |axis: usize, angle: f32| (-limb.half_range[axis]).min(angle)..limb.half_range[axis].max(angle);
+    let range = |axis: usize, angle: f32| {
+        (-limb.half_range[axis]).min(angle)..limb.half_range[axis].max(angle)
+    };
     let params = match limb.joint {
         JointKind::Hinge => {
             let along = turned * Vec3::y();
             let angle = along.z.atan2(along.y);
             // Whatever else the animation did to the hinge stays as it is.
             now = middle * Quat::new(Vec3::x() * angle);
-            JointParams::RevoluteJoint(RevoluteJoint { limits_enabled: true, limits: range(0, angle) })
+            JointParams::RevoluteJoint(RevoluteJoint {
+                limits_enabled: true,
+                limits: range(0, angle),
+            })
         }
         JointKind::Ball => {
             // As the physics engine measures them.
-            let angles = turned.imag().map(|sine| 2.0 * (sine * turned.w.signum()).clamp(-1.0, 1.0).asin());
+            let angles = turned
+                .imag()
+                .map(|sine| 2.0 * (sine * turned.w.signum()).clamp(-1.0, 1.0).asin());
             JointParams::BallJoint(BallJoint {
                 x_limits_enabled: true,
                 x_limits_angles: range(0, angles.x),
@@ -229,8 +281,10 @@ fn joint(
             })
         }
     };
-    let frame =
-        |centre: Vec3, rotation| Frame { position: math::position(&pose[limb.bone]) - centre, rotation };
+    let frame = |centre: Vec3, rotation| Frame {
+        position: math::position(&pose[limb.bone]) - centre,
+        rotation,
+    };
     let base = BaseBuilder::new().with_name(JOINT).build_base();
     let mut joint = joint_frames::joint(base, frame(centres[0], middle), frame(centres[1], now))?;
     joint.set_params(params);

@@ -21,26 +21,39 @@ pub(crate) fn fit_boxes(triangles: &[[Vec3; 3]], is_flat: bool) -> Vec<Block> {
         (least, most - least)
     };
     let mean = points().sum::<Vec3>() / (3 * triangles.len()).max(1) as f32;
-    let spread: Matrix3<f32> = points().map(|point| (point - mean) * (point - mean).transpose()).sum();
-    let axes = spread.try_symmetric_eigen(1e-6, 64).map_or_else(Matrix3::identity, |own| own.eigenvectors);
+    let spread: Matrix3<f32> = points()
+        .map(|point| (point - mean) * (point - mean).transpose())
+        .sum();
+    let axes = spread
+        .try_symmetric_eigen(1e-6, 64)
+        .map_or_else(Matrix3::identity, |own| own.eigenvectors);
     let tilted = math::frame(axes.column(1).into(), axes.column(2).into());
-    let is_tighter = !is_flat && size(&tilted).1.product() < 0.8 * size(&Quat::identity()).1.product();
+    let is_tighter =
+        !is_flat && size(&tilted).1.product() < 0.8 * size(&Quat::identity()).1.product();
     let turn = if is_tighter { tilted } else { Quat::identity() };
 
     let ((start, size), count) = (size(&turn), if is_flat { 1 } else { SLICES });
     let axis = size.imax();
     let block = |slice: usize| {
-        let [from, to] = [slice, slice + 1].map(|end| start[axis] + size[axis] * end as f32 / count as f32);
-        let edges = triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+        let [from, to] =
+            [slice, slice + 1].map(|end| start[axis] + size[axis] * end as f32 / count as f32);
+        let edges = triangles
+            .iter()
+            .flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
         let edges = edges.map(|edge| edge.map(|end| turn.inverse() * end));
-        let inside = edges.filter(|[a, b]| a[axis].max(b[axis]) >= from && a[axis].min(b[axis]) <= to);
+        let inside =
+            edges.filter(|[a, b]| a[axis].max(b[axis]) >= from && a[axis].min(b[axis]) <= to);
         let cut = |a: Vec3, b: Vec3| match a[axis].clamp(from, to) - a[axis] {
             0.0 => a,
             beyond => a.lerp(&b, beyond / (b[axis] - a[axis])),
         };
         let (least, most) = math::bounds(inside.flat_map(|[a, b]| [cut(a, b), cut(b, a)]));
         let half = ((most - least) / 2.0).map(|half| half.max(LEAST_HALF));
-        (least <= most).then(|| Block { centre: turn * (least + most) / 2.0, turn, half })
+        (least <= most).then(|| Block {
+            centre: turn * (least + most) / 2.0,
+            turn,
+            half,
+        })
     };
     (0..count).filter_map(block).collect()
 }
@@ -66,7 +79,12 @@ impl Tipper {
         let size = most - least;
         let middle = size.sum() - size.min() - size.max();
         let thin = turn * axes * Vec3::ith(size.imin(), 1.0);
-        (size.min() < 0.6 * middle).then_some(Self { thin, height: middle, pushes_left: 3, was_slow: false })
+        (size.min() < 0.6 * middle).then_some(Self {
+            thin,
+            height: middle,
+            pushes_left: 3,
+            was_slow: false,
+        })
     }
 
     /// Call it on every tick, until it returns false.

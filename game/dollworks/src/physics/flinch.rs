@@ -60,10 +60,13 @@ impl Flinch {
         is_leg: impl Fn(usize) -> bool,
     ) {
         let capsules: Vec<_> = plan.world_capsules(pose).collect();
-        let (Some(hit), Some(way)) = (shot.limb(&capsules), math::direction(shot.impulse)) else { return };
+        let (Some(hit), Some(way)) = (shot.limb(&capsules), math::direction(shot.impulse)) else {
+            return;
+        };
         let to_model = math::rotation(&pose[0]).inverse();
         // A light limb gives more.
-        let carried = (0..capsules.len()).filter(|&limb| plan.above(limb).any(|above| above == hit));
+        let carried =
+            (0..capsules.len()).filter(|&limb| plan.above(limb).any(|above| above == hit));
         let share: f32 = carried.map(|limb| plan.limbs[limb].mass_share).sum();
         let hardness = shot.impulse.norm() / mass / FULL_SPEED;
         let mut swing = (hardness * (0.3 / share).cbrt().clamp(0.8, 2.0)).min(MOST_SWING);
@@ -72,16 +75,21 @@ impl Flinch {
         for limb in plan.above(hit) {
             let joint = math::position(&pose[plan.limbs[limb].bone]);
             // A hit beside the joint would say little about the way to turn.
-            let lever =
-                math::direction(shot.point + capsules[limb].centre() - 2.0 * joint).unwrap_or_default();
+            let lever = math::direction(shot.point + capsules[limb].centre() - 2.0 * joint)
+                .unwrap_or_default();
             // The first limb takes the whole body with it, so it never turns as far as the others.
             let most = if limb == 0 { 0.35 } else { MOST_SWING };
             self.turns[limb].kick(to_model * lever.cross(&way) * swing.min(most));
             swing /= 2.0;
         }
         // A leg cannot swing while its foot stays, so the knees give.
-        let (along, down) = if is_leg(hit) { (0.8, 1.0) } else { (0.6 * share.sqrt(), 0.3 * share.sqrt()) };
-        self.shift.kick(to_model * (way * along - Vec3::y() * down) * hardness.min(MOST_SWING));
+        let (along, down) = if is_leg(hit) {
+            (0.8, 1.0)
+        } else {
+            (0.6 * share.sqrt(), 0.3 * share.sqrt())
+        };
+        self.shift
+            .kick(to_model * (way * along - Vec3::y() * down) * hardness.min(MOST_SWING));
         self.left = LENGTH;
     }
 
@@ -91,7 +99,10 @@ impl Flinch {
             *self = Self::default();
             return;
         }
-        let (decay, ring) = (DAMPING * FREQUENCY, FREQUENCY * (1.0 - DAMPING * DAMPING).sqrt());
+        let (decay, ring) = (
+            DAMPING * FREQUENCY,
+            FREQUENCY * (1.0 - DAMPING * DAMPING).sqrt(),
+        );
         let ((sin, cos), kept) = ((ring * dt).sin_cos(), (-decay * dt).exp());
         let (sin, all) = (sin / ring, self.turns.iter_mut().chain([&mut self.shift]));
         for Spring { place, velocity } in
@@ -114,7 +125,10 @@ impl Flinch {
 
     /// A limb's axis of turning. Its length is from 0 to 1.
     pub fn turn(&self, limb: usize) -> Option<Vec3> {
-        self.bounded(self.turns.get(limb)?, if limb == 0 { UNSEEN[0] } else { 0.0 })
+        self.bounded(
+            self.turns.get(limb)?,
+            if limb == 0 { UNSEEN[0] } else { 0.0 },
+        )
     }
 
     /// The same for the move of the whole body.
@@ -123,8 +137,11 @@ impl Flinch {
     }
 
     fn bounded(&self, spring: &Spring, unseen: f32) -> Option<Vec3> {
-        let (square, fade) = (spring.place.norm_squared(), || (self.left / FADE).min(1.0).powi(2));
-        (square > unseen * unseen)
-            .then(|| spring.place * ((1.0 - unseen / square.sqrt()) * fade() / (1.0 + square).sqrt()))
+        let (square, fade) = (spring.place.norm_squared(), || {
+            (self.left / FADE).min(1.0).powi(2)
+        });
+        (square > unseen * unseen).then(|| {
+            spring.place * ((1.0 - unseen / square.sqrt()) * fade() / (1.0 + square).sqrt())
+        })
     }
 }

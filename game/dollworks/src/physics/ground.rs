@@ -76,19 +76,31 @@ impl Ground {
             under(graph, limbs, level)
         };
         let place = place(graph, body);
-        let is_same = std::mem::replace(&mut self.body, body) == body && graph.is_valid_handle(body);
+        let is_same =
+            std::mem::replace(&mut self.body, body) == body && graph.is_valid_handle(body);
         let last = std::mem::replace(&mut self.place, place);
         let shift = (is_same && last != place).then(|| place * last.inverse());
 
         let hips = limbs.states[0].capsule.centre();
-        let simulated = graph.try_get_of_type::<RigidBody>(body).ok().filter(|body| {
-            matches!(body.body_type(), RigidBodyType::Dynamic | RigidBodyType::KinematicVelocityBased)
+        let simulated = graph
+            .try_get_of_type::<RigidBody>(body)
+            .ok()
+            .filter(|body| {
+                matches!(
+                    body.body_type(),
+                    RigidBodyType::Dynamic | RigidBodyType::KinematicVelocityBased
+                )
+            });
+        let drift = simulated
+            .map(|body| body.lin_vel() + body.ang_vel().cross(&(hips - place.translation.vector)));
+        let measured = shift.map_or(Vec3::zeros(), |shift| {
+            ((shift * Point3::from(hips)).coords - hips) / dt
         });
-        let drift =
-            simulated.map(|body| body.lin_vel() + body.ang_vel().cross(&(hips - place.translation.vector)));
-        let measured = shift.map_or(Vec3::zeros(), |shift| ((shift * Point3::from(hips)).coords - hips) / dt);
         let is_measured = !std::mem::take(&mut self.is_new) && is_same;
-        (self.velocity, self.drift) = (drift.or(is_measured.then_some(measured)), drift.unwrap_or_default());
+        (self.velocity, self.drift) = (
+            drift.or(is_measured.then_some(measured)),
+            drift.unwrap_or_default(),
+        );
 
         // A transform can jump, so only a change of ground passes its speed on to the limbs.
         let is_carried = is_same && drift.is_none() && before.is_some() || self.is_aboard;
@@ -98,9 +110,15 @@ impl Ground {
         } else {
             before.unwrap_or_default() - self.velocity.unwrap_or_default()
         };
-        limbs.states.iter_mut().for_each(|limb| limb.velocity += change);
+        limbs
+            .states
+            .iter_mut()
+            .for_each(|limb| limb.velocity += change);
         (
-            shift.map(|shift| Motion { shift, is_simulated: drift.is_some() }),
+            shift.map(|shift| Motion {
+                shift,
+                is_simulated: drift.is_some(),
+            }),
             change != drift_before - self.drift,
         )
     }
@@ -114,12 +132,22 @@ pub(super) fn place(graph: &Graph, body: Handle<Node>) -> Isometry3<f32> {
 /// The body under the first limb. A loose one counts only if it is under every limb, as a crate is not.
 pub(super) fn under(graph: &Graph, limbs: &Limbs, level: InteractionGroups) -> Handle<Node> {
     let mut bodies = limbs.states.iter().map(|limb| {
-        let hit = first_solid(graph, limb.capsule.centre(), -Vec3::y(), DEPTH * limbs.size, level);
+        let hit = first_solid(
+            graph,
+            limb.capsule.centre(),
+            -Vec3::y(),
+            DEPTH * limbs.size,
+            level,
+        );
         hit.map_or(Handle::NONE, |hit| graph[hit.collider].parent())
     });
     let first = bodies.next().unwrap_or_default();
     let is_loose = graph
         .try_get_of_type::<RigidBody>(first)
         .is_ok_and(|body| body.body_type() == RigidBodyType::Dynamic);
-    if is_loose && bodies.any(|other| other != first) { Handle::NONE } else { first }
+    if is_loose && bodies.any(|other| other != first) {
+        Handle::NONE
+    } else {
+        first
+    }
 }

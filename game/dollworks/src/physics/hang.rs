@@ -32,41 +32,71 @@ impl Hang {
     }
 
     /// `pose` has each bone's world transform, and `strengths` each limb's, from 0 to 1.
-    pub fn advance(&mut self, plan: &RagdollPlan, pose: &[Mat4], strengths: &[f32], gravity: Vec3, dt: f32) {
+    pub fn advance(
+        &mut self,
+        plan: &RagdollPlan,
+        pose: &[Mat4],
+        strengths: &[f32],
+        gravity: Vec3,
+        dt: f32,
+    ) {
         let capsules: Vec<_> = plan.world_capsules(pose).collect();
         let joint_of = |limb: usize| math::position(&pose[plan.limbs[limb].bone]);
         let arm_of = |limb: usize| (capsules[limb].centre() - joint_of(limb)) * 2.0;
         // The game may have changed the list of limbs.
-        let (step, strength) =
-            (dt.min(LONGEST_STEP), |limb: usize| strengths.get(limb).copied().unwrap_or(1.0));
+        let (step, strength) = (dt.min(LONGEST_STEP), |limb: usize| {
+            strengths.get(limb).copied().unwrap_or(1.0)
+        });
         self.limbs.resize(capsules.len(), Pendulum::default());
         for (index, limb) in plan.limbs.iter().enumerate() {
             let Some(parent) = limb.parent else { continue };
             let (own, above) = (self.limbs[index], self.limbs[parent]);
-            let slack = own.slack + (1.0 - strength(index) - own.slack).clamp(-CHANGE * dt, CHANGE * dt);
+            let slack =
+                own.slack + (1.0 - strength(index) - own.slack).clamp(-CHANGE * dt, CHANGE * dt);
             let joint = match self.turn(parent, arm_of(parent)) {
                 Some(turn) => above.joint + turn * (joint_of(index) - joint_of(parent)),
                 None => joint_of(index),
             };
             let length = arm_of(index).norm();
             if own.slack == 0.0 || slack == 0.0 {
-                self.limbs[index] = Pendulum { slack, joint, arm: arm_of(index), velocity: Vec3::zeros() };
+                self.limbs[index] = Pendulum {
+                    slack,
+                    joint,
+                    arm: arm_of(index),
+                    velocity: Vec3::zeros(),
+                };
                 continue;
             }
             // A teleport does not swing it.
-            let carried =
-                Some(joint - own.joint).filter(|by| by.norm() < length).unwrap_or_default() * step / dt;
-            let velocity = own.velocity.lerp(&(carried / step), math::ease(DAMPING, step)) + gravity * step;
+            let carried = Some(joint - own.joint)
+                .filter(|by| by.norm() < length)
+                .unwrap_or_default()
+                * step
+                / dt;
+            let velocity = own
+                .velocity
+                .lerp(&(carried / step), math::ease(DAMPING, step))
+                + gravity * step;
             let mut tip = joint + own.arm - carried + velocity * step;
-            for (_, firm) in
-                capsules.iter().enumerate().filter(|&(other, _)| other == 0 || strength(other) >= 1.0)
+            for (_, firm) in capsules
+                .iter()
+                .enumerate()
+                .filter(|&(other, _)| other == 0 || strength(other) >= 1.0)
             {
-                let (core, clear) = (firm.nearest_on_axis(tip), firm.radius + capsules[index].radius / 2.0);
+                let (core, clear) = (
+                    firm.nearest_on_axis(tip),
+                    firm.radius + capsules[index].radius / 2.0,
+                );
                 tip = math::direction(tip - core)
                     .map_or(tip, |out| core + out * (tip - core).norm().max(clear));
             }
             let arm = math::direction(tip - joint).map_or(arm_of(index), |way| way * length);
-            self.limbs[index] = Pendulum { slack, joint, arm, velocity: (arm - own.arm + carried) / step };
+            self.limbs[index] = Pendulum {
+                slack,
+                joint,
+                arm,
+                velocity: (arm - own.arm + carried) / step,
+            };
         }
         if self.limbs.iter().all(|limb| limb.slack == 0.0) {
             self.limbs.clear();

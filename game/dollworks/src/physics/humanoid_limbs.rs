@@ -23,7 +23,13 @@ pub(super) fn humanoid_limbs(rig: &Rig) -> Option<Vec<Limb>> {
         let role = humanoid.role(bone).filter(|_| rig.find(name) != Ok(bone));
         role.map_or_else(
             || name.clone(),
-            |role| if humanoid.bone(role) == Some(bone) { role.to_string() } else { name.clone() },
+            |role| {
+                if humanoid.bone(role) == Some(bone) {
+                    role.to_string()
+                } else {
+                    name.clone()
+                }
+            },
         )
     };
     let limb = |bone, parent: Option<usize>, mass, axis: Vec3| Limb {
@@ -52,29 +58,52 @@ pub(super) fn humanoid_limbs(rig: &Rig) -> Option<Vec<Limb>> {
         ]);
     }
     let head = limb(bone(Role::Head)?, Some(chest), 6.9, up);
-    limbs.push(Limb { bend: -35.0..40.0, lean: around(0.0, 28.0), twist: around(0.0, 50.0), ..head });
+    limbs.push(Limb {
+        bend: -35.0..40.0,
+        lean: around(0.0, 28.0),
+        twist: around(0.0, 50.0),
+        ..head
+    });
 
     let line = |from, to| rig.bind_position(to) - rig.bind_position(from);
     for (side, outwards) in [left, -left].into_iter().enumerate() {
         let ([_, arm, forearm, hand], [thigh, shin, foot, _]) =
             (Role::ARMS[side].map(bone), Role::LEGS[side].map(bone));
         let (arm, forearm, thigh, shin, foot) = (arm?, forearm?, thigh?, shin?, foot?);
-        let wrist = hand.map(|hand| rig.bind_position(hand)).or_else(|| rig.skin_end(forearm));
-        let to_wrist = wrist.map_or(line(arm, forearm), |wrist| wrist - rig.bind_position(forearm));
+        let wrist = hand
+            .map(|hand| rig.bind_position(hand))
+            .or_else(|| rig.skin_end(forearm));
+        let to_wrist = wrist.map_or(line(arm, forearm), |wrist| {
+            wrist - rig.bind_position(forearm)
+        });
         limbs.extend([
             ball(
                 limb(arm, Some(chest), 2.7, line(arm, forearm)),
                 outwards * 0.8 - up * 0.4 + ahead * 0.4,
                 [65.0, 70.0, 50.0],
             ),
-            hinge(limb(forearm, Some(arm), 2.2, to_wrist), line(arm, forearm), ahead, 135.0),
+            hinge(
+                limb(forearm, Some(arm), 2.2, to_wrist),
+                line(arm, forearm),
+                ahead,
+                135.0,
+            ),
             ball(
                 limb(thigh, Some(hips), 14.2, line(thigh, shin)),
                 outwards * 0.2 - up * 0.85 + ahead * 0.5,
                 [52.0, 25.0, 30.0],
             ),
-            hinge(limb(shin, Some(thigh), 4.3, line(shin, foot)), line(thigh, shin), -ahead, 125.0),
-            Limb { bend: -40.0..20.0, lean: around(0.0, 15.0), ..limb(foot, Some(shin), 2.5, -up) },
+            hinge(
+                limb(shin, Some(thigh), 4.3, line(shin, foot)),
+                line(thigh, shin),
+                -ahead,
+                125.0,
+            ),
+            Limb {
+                bend: -40.0..20.0,
+                lean: around(0.0, 15.0),
+                ..limb(foot, Some(shin), 2.5, -up)
+            },
         ]);
     }
     Some(limbs)
@@ -103,8 +132,9 @@ fn hinge(limb: Limb, above: Vec3, toward: Vec3, most: f32) -> Limb {
     const SHORT_OF_STRAIGHT: f32 = 4.0;
     // A limb that was modelled well bent shows its own plane.
     let above = math::direction(above).unwrap_or(limb.axis);
-    let own =
-        (limb.axis * limb.axis.dot(&above) - above).try_normalize(0.35).filter(|own| own.dot(&toward) > -0.2);
+    let own = (limb.axis * limb.axis.dot(&above) - above)
+        .try_normalize(0.35)
+        .filter(|own| own.dot(&toward) > -0.2);
     let bend_toward = own.unwrap_or(toward);
     let above = math::frame(limb.axis, bend_toward).inverse() * above;
     let straight = above.z.atan2(above.y).to_degrees().min(180.0 - most);

@@ -42,22 +42,44 @@ impl Impacts {
         self.recent.retain(|own| own.1 < PAUSE);
         let slowest = SLOWEST * size.sqrt();
         for (limb, (was, now)) in before.iter().zip(after).enumerate() {
-            let jumps = now.capsule.ends.map(|end| (now.velocity_at(end) - was.velocity_at(end)).norm());
+            let jumps = now
+                .capsule
+                .ends
+                .map(|end| (now.velocity_at(end) - was.velocity_at(end)).norm());
             let own = bodies.limbs[limb].collider;
-            let is_due =
-                jumps[0].max(jumps[1]) > 0.7 * slowest && self.recent.iter().all(|other| other.0 != limb);
-            let Some(collider) = graph.try_get(own).ok().filter(|_| is_due) else { continue };
+            let is_due = jumps[0].max(jumps[1]) > 0.7 * slowest
+                && self.recent.iter().all(|other| other.0 != limb);
+            let Some(collider) = graph.try_get(own).ok().filter(|_| is_due) else {
+                continue;
+            };
             let pairs = collider.active_contacts(&graph.physics);
             let impacts = pairs
-                .filter(|pair| bodies.limbs.iter().all(|body| body.collider != pair.other(own)))
+                .filter(|pair| {
+                    bodies
+                        .limbs
+                        .iter()
+                        .all(|body| body.collider != pair.other(own))
+                })
                 .flat_map(|pair| {
                     let (is_first, collider) = (pair.collider1 == own, pair.other(own));
                     pair.manifolds.into_iter().flat_map(move |manifold| {
-                        let normal = if is_first { -manifold.normal } else { manifold.normal };
-                        manifold.points.into_iter().filter(|contact| contact.impulse > 0.0).map(
-                            move |contact| {
+                        let normal = if is_first {
+                            -manifold.normal
+                        } else {
+                            manifold.normal
+                        };
+                        manifold
+                            .points
+                            .into_iter()
+                            .filter(|contact| contact.impulse > 0.0)
+                            .map(move |contact| {
                                 let point = now.capsule.centre()
-                                    + now.turn * if is_first { contact.local_p1 } else { contact.local_p2 };
+                                    + now.turn
+                                        * if is_first {
+                                            contact.local_p1
+                                        } else {
+                                            contact.local_p2
+                                        };
                                 Impact {
                                     limb,
                                     point,
@@ -65,12 +87,12 @@ impl Impacts {
                                     speed: -was.velocity_at(point).dot(&normal),
                                     collider,
                                 }
-                            },
-                        )
+                            })
                     })
                 });
-            if let Some(impact) =
-                impacts.filter(|own| own.speed >= slowest).max_by(|a, b| a.speed.total_cmp(&b.speed))
+            if let Some(impact) = impacts
+                .filter(|own| own.speed >= slowest)
+                .max_by(|a, b| a.speed.total_cmp(&b.speed))
             {
                 self.found.push(impact);
                 self.recent.push((limb, 0.0));

@@ -34,8 +34,13 @@ impl Keel {
         if !WHEN.contains(&(age / slowness)) || hips.velocity.norm() > slowness {
             return false;
         }
-        let axis = |limb: usize, axis: Vec3| limbs.in_world(limb, limbs.plan.limbs[limb].frame) * axis;
-        let floor = limbs.states.iter().map(|limb| limb.capsule.bottom()).fold(f32::MAX, f32::min);
+        let axis =
+            |limb: usize, axis: Vec3| limbs.in_world(limb, limbs.plan.limbs[limb].frame) * axis;
+        let floor = limbs
+            .states
+            .iter()
+            .map(|limb| limb.capsule.bottom())
+            .fold(f32::MAX, f32::min);
         let is_raised = hips.capsule.centre().y - floor > 1.5 * hips.capsule.radius;
         let with_role = |roles: &'static [Role]| {
             let all = limbs.plan.limbs.iter().enumerate();
@@ -45,7 +50,8 @@ impl Keel {
         let is_propped = match limbs.plan.stance {
             Some(_) => {
                 with_role(&[Role::Hips, Role::Spine]).any(|up| up > UPRIGHT)
-                    || is_raised && with_role(&[Role::LeftThigh, Role::RightThigh]).all(|up| up < -UPRIGHT)
+                    || is_raised
+                        && with_role(&[Role::LeftThigh, Role::RightThigh]).all(|up| up < -UPRIGHT)
             }
             None => is_raised && axis(0, Vec3::y()).y > UPRIGHT,
         };
@@ -60,7 +66,9 @@ impl Keel {
             .map(|(own, limb)| own.capsule.centre().y * limb.mass_share)
             .sum();
         self.lowest = (age / slowness > LIMP).then(|| self.lowest.unwrap_or(height).min(height));
-        let is_lifted = self.lowest.is_some_and(|lowest| height - lowest > MOST_LIFT * limbs.size);
+        let is_lifted = self
+            .lowest
+            .is_some_and(|lowest| height - lowest > MOST_LIFT * limbs.size);
         if !std::mem::replace(&mut self.is_lifted, is_lifted) && is_lifted {
             self.side = self.side.map(|side| -side);
         }
@@ -68,8 +76,9 @@ impl Keel {
             return false;
         }
         let about = about * *self.side.get_or_insert(-left.y.signum());
-        let more =
-            (MOST_SPIN / slowness - hips.spin.dot(&about)).min(ACCELERATION * dt / limbs.size).max(0.0);
+        let more = (MOST_SPIN / slowness - hips.spin.dot(&about))
+            .min(ACCELERATION * dt / limbs.size)
+            .max(0.0);
         let centre = hips.capsule.centre();
         limbs.spin_about(Vec3::new(centre.x, floor, centre.z), about * more);
         true

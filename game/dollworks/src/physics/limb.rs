@@ -1,6 +1,6 @@
 //! One rigid piece of a ragdoll, as a designer sees it.
 
-use crate::{math::Vec3, released_names::std};
+use crate::math::Vec3;
 use fyrox::core::{reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*};
 use std::ops::Range;
 use strum_macros::{AsRefStr, EnumString, VariantNames};
@@ -92,24 +92,42 @@ impl Default for Limb {
 impl Limb {
     /// A ball-jointed limb whose capsule is fitted to the skin.
     pub fn on(bone: &str) -> Self {
-        Self { bone: bone.into(), ..Self::default() }
+        Self {
+            bone: bone.into(),
+            ..Self::default()
+        }
     }
 
     /// The first field that cannot work, and what it should be.
     pub(super) fn fault(&self) -> Option<&'static str> {
         let finite = |vectors: &[Vec3]| vectors.iter().all(crate::math::is_finite);
-        let angles =
-            |range: &Range<f32>| -180.0 <= range.start && range.start <= range.end && range.end <= 180.0;
+        let angles = |range: &Range<f32>| {
+            -180.0 <= range.start && range.start <= range.end && range.end <= 180.0
+        };
         let checks = [
-            (self.mass.is_finite() && self.mass > 0.0, "Mass must be a number above 0"),
-            (self.radius.is_finite() && self.radius >= 0.0, "Radius must be a number, 0 or above"),
-            (finite(&[self.from, self.to]), "From and To must be numbers"),
-            (finite(&[self.axis, self.bend_toward]), "Axis and Bend Toward must be numbers"),
             (
-                [&self.bend, &self.lean, &self.twist].into_iter().all(angles),
+                self.mass.is_finite() && self.mass > 0.0,
+                "Mass must be a number above 0",
+            ),
+            (
+                self.radius.is_finite() && self.radius >= 0.0,
+                "Radius must be a number, 0 or above",
+            ),
+            (finite(&[self.from, self.to]), "From and To must be numbers"),
+            (
+                finite(&[self.axis, self.bend_toward]),
+                "Axis and Bend Toward must be numbers",
+            ),
+            (
+                [&self.bend, &self.lean, &self.twist]
+                    .into_iter()
+                    .all(angles),
                 "Bend, Lean and Twist must run from low to high, within -180 and 180",
             ),
         ];
-        checks.into_iter().find(|(holds, _)| !holds).map(|(_, rule)| rule)
+        checks
+            .into_iter()
+            .find(|(holds, _)| !holds)
+            .map(|(_, rule)| rule)
     }
 }

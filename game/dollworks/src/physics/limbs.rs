@@ -45,8 +45,15 @@ impl Limbs {
             spin: Vec3::zeros(),
         };
         let states = capsules.iter().map(still).collect();
-        let size = capsules.iter().map(Capsule::length).sum::<f32>() / capsules.len() as f32 / HUMAN_LIMB;
-        Self { plan, start_pose, start_capsules: capsules, states, size }
+        let size =
+            capsules.iter().map(Capsule::length).sum::<f32>() / capsules.len() as f32 / HUMAN_LIMB;
+        Self {
+            plan,
+            start_pose,
+            start_capsules: capsules,
+            states,
+            size,
+        }
     }
 
     /// Moves the start pose. That can be done only until there are bodies.
@@ -60,7 +67,10 @@ impl Limbs {
             .filter(|(_, driver)| driver.is_some_and(&is_moved))
             .for_each(|(bone, _)| *bone = shift.to_homogeneous() * *bone);
         self.start_capsules = self.plan.world_capsules(&self.start_pose).collect();
-        self.states.iter_mut().zip(&self.start_capsules).for_each(|(limb, start)| limb.capsule = *start);
+        self.states
+            .iter_mut()
+            .zip(&self.start_capsules)
+            .for_each(|(limb, start)| limb.capsule = *start);
     }
 
     /// Of the centre of mass.
@@ -102,7 +112,9 @@ impl Limbs {
             self.states[limb].capsule.centre()
                 + self.states[limb].turn * (joint - self.start_capsules[limb].centre())
         };
-        planned.parent.map_or(0.0, |parent| (on(parent) - on(index)).norm())
+        planned
+            .parent
+            .map_or(0.0, |parent| (on(parent) - on(index)).norm())
     }
 
     /// Takes only the first limb's position and each limb's rotation, so that bones keep their lengths
@@ -115,9 +127,15 @@ impl Limbs {
                 Some(parent) => (joint, math::point(&moves[parent], joint)),
                 None => (self.start_capsules[0].centre(), limb.capsule.centre()),
             };
-            moves.push(limb.turn.to_homogeneous().append_translation(&(to - limb.turn * from)));
+            moves.push(
+                limb.turn
+                    .to_homogeneous()
+                    .append_translation(&(to - limb.turn * from)),
+            );
         }
         let bones = self.plan.drivers.iter().zip(&self.start_pose);
-        bones.map(|(driver, start)| driver.map(|limb| moves[limb] * start)).collect()
+        bones
+            .map(|(driver, start)| driver.map(|limb| moves[limb] * start))
+            .collect()
     }
 }

@@ -25,21 +25,39 @@ pub(crate) struct Track {
 
 impl Track {
     pub fn new([node, root]: [Handle<Node>; 2]) -> Self {
-        Self { node, root, ..Self::default() }
+        Self {
+            node,
+            root,
+            ..Self::default()
+        }
     }
 
     /// Call it on each tick. `now` is the engine's elapsed time.
     pub fn watch(&mut self, graph: &Graph, now: f32, dt: f32) {
-        if let Some(place) =
-            graph.try_get_node(self.root).ok().filter(|_| dt > 0.0).map(|own| own.global_position())
+        if let Some(place) = graph
+            .try_get_node(self.root)
+            .ok()
+            .filter(|_| dt > 0.0)
+            .map(|own| own.global_position())
         {
-            self.travels = [self.travels[1], (place - self.root_was.replace(place).unwrap_or(place)) / dt];
+            self.travels = [
+                self.travels[1],
+                (place - self.root_was.replace(place).unwrap_or(place)) / dt,
+            ];
         }
-        let Ok(node) = graph.try_get_node(self.node) else { return };
+        let Ok(node) = graph.try_get_node(self.node) else {
+            return;
+        };
         // A node that is new, or was disabled, may not have been drawn where it is.
-        let (position, velocity) = match self.last.filter(|&(_, time)| dt > 0.0 && now - time < 1.5 * dt) {
+        let (position, velocity) = match self
+            .last
+            .filter(|&(_, time)| dt > 0.0 && now - time < 1.5 * dt)
+        {
             Some((last, _)) => (node.global_position(), (node.global_position() - last) / dt),
-            None => (math::position(&math::world_transform(graph, self.node)), Vec3::zeros()),
+            None => (
+                math::position(&math::world_transform(graph, self.node)),
+                Vec3::zeros(),
+            ),
         };
         (self.last, self.velocity) = (Some((position, now)), velocity);
     }
@@ -51,9 +69,17 @@ impl Track {
 
     /// If this tick's move or the last one's was a jump: the velocity of the other.
     pub fn across_jump(&self, graph: &Graph, dt: f32) -> Option<Vec3> {
-        let Ok(node) = graph.try_get_node(self.node) else { return Some(Vec3::zeros()) };
-        let latest = (math::position(&math::world_transform(graph, self.node)) - node.global_position()) / dt;
-        let slower = if latest.norm() < self.velocity.norm() { latest } else { self.velocity };
+        let Ok(node) = graph.try_get_node(self.node) else {
+            return Some(Vec3::zeros());
+        };
+        let latest = (math::position(&math::world_transform(graph, self.node))
+            - node.global_position())
+            / dt;
+        let slower = if latest.norm() < self.velocity.norm() {
+            latest
+        } else {
+            self.velocity
+        };
         ((latest - self.velocity).norm() > LARGEST_CHANGE).then_some(slower)
     }
 }

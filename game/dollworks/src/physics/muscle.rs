@@ -49,7 +49,12 @@ pub(super) struct Muscle {
 
 impl Muscle {
     pub fn new(aim: Aim, strengths: Vec<f32>, time: f32) -> Self {
-        Self { aim, strengths, time, age: 0.0 }
+        Self {
+            aim,
+            strengths,
+            time,
+            age: 0.0,
+        }
     }
 
     /// A clip may well sit or kneel on its way down.
@@ -79,7 +84,8 @@ impl Muscle {
         };
         let step = dt / slowness;
         let turn = |way: Quat, spin: Vec3, role: Option<Role>, strength: f32| {
-            let wanted = (way.scaled_axis() * RATE.min(0.5 / step)).cap_magnitude(MOST_SPIN) / slowness;
+            let wanted =
+                (way.scaled_axis() * RATE.min(0.5 / step)).cap_magnitude(MOST_SPIN) / slowness;
             let share = 1.0 - (1.0 - firmness(role) * strength).powf(60.0 * step);
             ((wanted - spin) * share).cap_magnitude(MOST_ACCELERATION * strength * step / slowness)
         };
@@ -89,43 +95,79 @@ impl Muscle {
         for (index, limb) in plan.limbs.iter().enumerate() {
             let Some(parent) = limb.parent else { continue };
             let (own, above) = (limbs.states[index], limbs.states[parent]);
-            let (now, middle) = (limbs.in_world(index, limb.frame), limbs.in_world(parent, limb.middle));
+            let (now, middle) = (
+                limbs.in_world(index, limb.frame),
+                limbs.in_world(parent, limb.middle),
+            );
             let (goal, delay) = match &self.aim {
                 Aim::Reflex(reflex) => {
-                    let is_leg = Role::LEGS.as_flattened().iter().any(|&role| limb.role == Some(role));
-                    (limbs.in_world(parent, goals[index]), if is_leg { reflex.stands_for } else { 0.0 })
+                    let is_leg = Role::LEGS
+                        .as_flattened()
+                        .iter()
+                        .any(|&role| limb.role == Some(role));
+                    (
+                        limbs.in_world(parent, goals[index]),
+                        if is_leg { reflex.stands_for } else { 0.0 },
+                    )
                 }
                 Aim::Clip { .. } => {
                     let in_clip = plan.limbs[parent].in_world(&clip, limb.middle);
-                    (middle * in_clip.inverse() * limb.in_world(&clip, limb.frame), 0.0)
+                    (
+                        middle * in_clip.inverse() * limb.in_world(&clip, limb.frame),
+                        0.0,
+                    )
                 }
             };
             let first = above.turn * own.turn.inverse() * now;
-            let goal = math::blend(first, goal, ((age / slowness - delay) / ONSET).clamp(0.0, 1.0));
+            let goal = math::blend(
+                first,
+                goal,
+                ((age / slowness - delay) / ONSET).clamp(0.0, 1.0),
+            );
             let [middle, from, to_goal] = [middle, now, goal * now.inverse()].map(simd::rotation);
             let way = simd::quat(limb.allowed(middle, from, to_goal));
-            let change = turn(way, own.spin - above.spin, limb.role, self.strengths[index] * left);
+            let change = turn(
+                way,
+                own.spin - above.spin,
+                limb.role,
+                self.strengths[index] * left,
+            );
 
-            let (centre, joint) =
-                (own.capsule.centre(), math::point(&limbs.to_world(index), limb.joint_position));
+            let (centre, joint) = (
+                own.capsule.centre(),
+                math::point(&limbs.to_world(index), limb.joint_position),
+            );
             let (velocity, spin) = added[parent];
             let carried = velocity + spin.cross(&(centre - above.capsule.centre()));
             added[index] = (carried + change.cross(&(centre - joint)), spin + change);
         }
         add_without_momentum(limbs, &added, settings);
 
-        if let Aim::Clip { is_lost: is_lost @ false, .. } = &mut self.aim {
-            let (first, hips, strength) = (&plan.limbs[0], limbs.states[0], self.strengths[0] * left);
+        if let Aim::Clip {
+            is_lost: is_lost @ false,
+            ..
+        } = &mut self.aim
+        {
+            let (first, hips, strength) =
+                (&plan.limbs[0], limbs.states[0], self.strengths[0] * left);
             let way = plan
                 .world_capsules(&clip)
                 .next()
                 .map_or(Vec3::zeros(), |goal| goal.centre() - hips.capsule.centre());
             *is_lost = way.norm() > LOST * limbs.size;
-            let to_goal = first.in_world(&clip, first.frame) * limbs.in_world(0, first.frame).inverse();
-            limbs.spin_about(hips.capsule.centre(), turn(to_goal, hips.spin, None, strength));
-            let change = (way * RATE.min(0.5 / dt) - hips.velocity) * math::ease(40.0 * strength, dt);
+            let to_goal =
+                first.in_world(&clip, first.frame) * limbs.in_world(0, first.frame).inverse();
+            limbs.spin_about(
+                hips.capsule.centre(),
+                turn(to_goal, hips.spin, None, strength),
+            );
+            let change =
+                (way * RATE.min(0.5 / dt) - hips.velocity) * math::ease(40.0 * strength, dt);
             let change = change.cap_magnitude(30.0 * strength * dt);
-            limbs.states.iter_mut().for_each(|limb| limb.velocity += change);
+            limbs
+                .states
+                .iter_mut()
+                .for_each(|limb| limb.velocity += change);
         }
         true
     }
@@ -144,11 +186,16 @@ fn firmness(role: Option<Role>) -> f32 {
 
 fn add_without_momentum(limbs: &mut Limbs, added: &[(Vec3, Vec3)], settings: &BodySettings) {
     let bodies = limbs.plan.limbs.iter().zip(&limbs.states);
-    let centre: Vec3 = bodies.clone().map(|(planned, limb)| limb.capsule.centre() * planned.mass_share).sum();
+    let centre: Vec3 = bodies
+        .clone()
+        .map(|(planned, limb)| limb.capsule.centre() * planned.mass_share)
+        .sum();
     let (mut momentum, mut turning, mut inertia) = (Vec3::zeros(), Vec3::zeros(), Matrix3::zeros());
     for ((planned, limb), (velocity, spin)) in bodies.zip(added) {
-        let (body, arm) =
-            (MassProperties::of(planned, &limb.capsule, settings), limb.capsule.centre() - centre);
+        let (body, arm) = (
+            MassProperties::of(planned, &limb.capsule, settings),
+            limb.capsule.centre() - centre,
+        );
         momentum += velocity * body.mass;
         turning += arm.cross(velocity) * body.mass + spin * body.inertia;
         inertia += Matrix3::identity() * (body.inertia + body.mass * arm.norm_squared())

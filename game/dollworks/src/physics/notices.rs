@@ -54,13 +54,26 @@ pub(crate) fn post(
     margin: f32,
 ) {
     let (scene, centre) = (turns::tick(graph, now).0, centre(&limbs));
-    let radius =
-        limbs.iter().map(|limb| (limb.centre() - centre).norm() + limb.length() / 2.0).fold(0.0, f32::max);
+    let radius = limbs
+        .iter()
+        .map(|limb| (limb.centre() - centre).norm() + limb.length() / 2.0)
+        .fold(0.0, f32::max);
     SCENES.with_borrow_mut(|scenes| {
         let place = scenes.iter().position(|own| own.0 == scene);
-        let mut notices = place.map(|place| scenes.remove(place).1).unwrap_or_default();
-        notices.retain(|own| is_fresh(own, now) && (own.character != character || own.news == News::HasLeft));
-        notices.push(Rc::new(Notice { character, news, limbs, centre, radius: radius + margin, time: now }));
+        let mut notices = place
+            .map(|place| scenes.remove(place).1)
+            .unwrap_or_default();
+        notices.retain(|own| {
+            is_fresh(own, now) && (own.character != character || own.news == News::HasLeft)
+        });
+        notices.push(Rc::new(Notice {
+            character,
+            news,
+            limbs,
+            centre,
+            radius: radius + margin,
+            time: now,
+        }));
         scenes.insert(0, (scene, notices));
         scenes.truncate(MOST_SCENES);
     });
@@ -78,7 +91,10 @@ pub(crate) fn near(
     sphere: impl FnOnce() -> (Vec3, f32),
 ) -> Vec<Rc<Notice>> {
     SCENES.with_borrow_mut(|scenes| {
-        let Some(place) = scenes.iter().position(|own| own.0 == turns::tick(graph, now).0) else {
+        let Some(place) = scenes
+            .iter()
+            .position(|own| own.0 == turns::tick(graph, now).0)
+        else {
             return Vec::new();
         };
         scenes[place].1.retain(|own| is_fresh(own, now));

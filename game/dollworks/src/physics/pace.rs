@@ -22,7 +22,11 @@ const MOST_SPREAD: f32 = 0.15;
 /// The share of a step of `dt` seconds that the ragdoll can safely take.
 pub(super) fn safe_pace(
     graph: &Graph,
-    Limbs { states: limbs, size, .. }: &Limbs,
+    Limbs {
+        states: limbs,
+        size,
+        ..
+    }: &Limbs,
     level: InteractionGroups,
     dt: f32,
 ) -> f32 {
@@ -43,27 +47,54 @@ pub(super) fn safe_pace(
             step = step.min((gap.max(0.0) + MOST_SINK * radius) / closing.max(1e-6));
         }
     }
-    let spin = limbs.iter().map(|limb| limb.spin.norm()).fold(0.0, f32::max);
+    let spin = limbs
+        .iter()
+        .map(|limb| limb.spin.norm())
+        .fold(0.0, f32::max);
     step = step.min(MOST_TURN / spin.max(1e-6));
     let mean = limbs.iter().map(|limb| limb.velocity).sum::<Vec3>() / limbs.len() as f32;
-    let spread = limbs.iter().map(|limb| (limb.velocity - mean).norm()).fold(0.0, f32::max);
+    let spread = limbs
+        .iter()
+        .map(|limb| (limb.velocity - mean).norm())
+        .fold(0.0, f32::max);
     step = step.min(MOST_SPREAD * size / spread.max(1e-6));
     (step / dt).clamp(SLOWEST, 1.0)
 }
 
 /// The level pushes a slowed ragdoll at full speed, which would be multiplied when its time speeds up again.
 /// `before` is the body's velocity before the step. Returns whether the limbs' velocities have changed.
-pub(super) fn drop_false_speed(graph: &Graph, limbs: &mut Limbs, before: Vec3, pace: f32, dt: f32) -> bool {
-    let (now, most) = (limbs.velocity(), before.norm() + 2.0 * graph.physics.gravity.norm() * dt * pace);
+pub(super) fn drop_false_speed(
+    graph: &Graph,
+    limbs: &mut Limbs,
+    before: Vec3,
+    pace: f32,
+    dt: f32,
+) -> bool {
+    let (now, most) = (
+        limbs.velocity(),
+        before.norm() + 2.0 * graph.physics.gravity.norm() * dt * pace,
+    );
     let has_gained = pace < 1.0 && now.norm() > most;
     if has_gained {
         let excess = (now - now.cap_magnitude(most)) * (1.0 - pace);
-        limbs.states.iter_mut().for_each(|limb| limb.velocity -= excess);
+        limbs
+            .states
+            .iter_mut()
+            .for_each(|limb| limb.velocity -= excess);
     }
     has_gained
 }
 
 /// The seconds that the scene's physics advances in a tick of `dt` seconds. It is 0 in a pause.
 pub(crate) fn step_time(graph: &Graph, dt: f32) -> f32 {
-    if *graph.physics.enabled { graph.physics.integration_parameters.dt.unwrap_or(dt).max(0.0) } else { 0.0 }
+    if *graph.physics.enabled {
+        graph
+            .physics
+            .integration_parameters
+            .dt
+            .unwrap_or(dt)
+            .max(0.0)
+    } else {
+        0.0
+    }
 }

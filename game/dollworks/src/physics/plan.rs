@@ -73,7 +73,10 @@ impl RagdollPlan {
                 [] => (fitted(rig), ProblemKind::NotHumanoid),
                 _ => (order(rig, limbs), ProblemKind::BadSetting),
             };
-            Ok(Self::new(rig, &placed.map_err(|why| Problem::new(kind, character, why))?))
+            Ok(Self::new(
+                rig,
+                &placed.map_err(|why| Problem::new(kind, character, why))?,
+            ))
         })
     }
 
@@ -85,13 +88,23 @@ impl RagdollPlan {
             .collect();
         let drivers = drivers(rig, &limbs);
 
-        let stance = rig.humanoid.stance(rig).filter(|_| rig.humanoid.is_complete());
-        let mut plan = Self { limbs, drivers, stance };
+        let stance = rig
+            .humanoid
+            .stance(rig)
+            .filter(|_| rig.humanoid.is_complete());
+        let mut plan = Self {
+            limbs,
+            drivers,
+            stance,
+        };
         let skin = plan.by_limb(rig, rig.bind_vertices());
         for ((planned, skin), (limb, ..)) in plan.limbs.iter_mut().zip(skin).zip(ordered) {
             let origin = rig.bind_position(planned.bone);
             planned.capsule = match limb.radius > 0.0 {
-                true => Capsule { ends: [origin + limb.from, origin + limb.to], radius: limb.radius },
+                true => Capsule {
+                    ends: [origin + limb.from, origin + limb.to],
+                    radius: limb.radius,
+                },
                 false => Capsule::around(&skin, planned.frame).unwrap_or(planned.capsule),
             };
         }
@@ -103,29 +116,50 @@ impl RagdollPlan {
         if !shape.changes_build() && shape.blend_shapes.is_empty() {
             return self;
         }
-        let capsules: Vec<_> = self.limbs.iter().map(|limb| (limb.bone, limb.capsule)).collect();
+        let capsules: Vec<_> = self
+            .limbs
+            .iter()
+            .map(|limb| (limb.bone, limb.capsule))
+            .collect();
         let capsules = SHAPED.get_or_make((rig.id, capsules, shape.build()), || {
-            let [plain, shaped] =
-                [rig.bind_vertices(), tailor::shaped_skin(rig, shape)].map(|skin| self.by_limb(rig, skin));
+            let [plain, shaped] = [rig.bind_vertices(), tailor::shaped_skin(rig, shape)]
+                .map(|skin| self.by_limb(rig, skin));
             let capsule = |((limb, plain), shaped): ((&PlannedLimb, Vec<_>), Vec<_>)| {
                 let own = limb.capsule;
-                let both = Capsule::around(&plain, limb.frame).zip(Capsule::around(&shaped, limb.frame));
+                let both =
+                    Capsule::around(&plain, limb.frame).zip(Capsule::around(&shaped, limb.frame));
                 both.map_or(own, |(old, new)| {
                     let radius = own.radius * new.radius / old.radius;
                     let half = (own.length() * new.length() / old.length() / 2.0 - radius).max(0.0);
-                    let along = math::direction(own.ends[1] - own.ends[0]).unwrap_or_default() * half;
+                    let along =
+                        math::direction(own.ends[1] - own.ends[0]).unwrap_or_default() * half;
                     let centre = own.centre() + new.centre() - old.centre();
-                    Capsule { ends: [centre - along, centre + along], radius }
+                    Capsule {
+                        ends: [centre - along, centre + along],
+                        radius,
+                    }
                 })
             };
-            self.limbs.iter().zip(plain).zip(shaped).map(capsule).collect()
+            self.limbs
+                .iter()
+                .zip(plain)
+                .zip(shaped)
+                .map(capsule)
+                .collect()
         });
         let limbs = self
             .limbs
             .iter()
             .zip(capsules.iter())
-            .map(|(limb, &capsule)| PlannedLimb { capsule, ..limb.clone() });
-        Arc::new(Self { limbs: limbs.collect(), drivers: self.drivers.clone(), stance: self.stance })
+            .map(|(limb, &capsule)| PlannedLimb {
+                capsule,
+                ..limb.clone()
+            });
+        Arc::new(Self {
+            limbs: limbs.collect(),
+            drivers: self.drivers.clone(),
+            stance: self.stance,
+        })
     }
 
     /// A limb, its parent, and so on.
@@ -155,12 +189,18 @@ impl RagdollPlan {
 
     /// The targets that put each bone that a limb drives where `pose` has it.
     pub fn targets(&self, pose: impl IntoIterator<Item = Mat4>) -> Vec<Option<Mat4>> {
-        self.drivers.iter().zip(pose).map(|(driver, world)| driver.map(|_| world)).collect()
+        self.drivers
+            .iter()
+            .zip(pose)
+            .map(|(driver, world)| driver.map(|_| world))
+            .collect()
     }
 
     /// Each limb's capsule in the world, given each bone's world transform.
     pub fn world_capsules(&self, pose: &[Mat4]) -> impl Iterator<Item = Capsule> {
-        self.limbs.iter().map(|limb| limb.capsule.transformed(&(pose[limb.bone] * limb.to_bone)))
+        self.limbs
+            .iter()
+            .map(|limb| limb.capsule.transformed(&(pose[limb.bone] * limb.to_bone)))
     }
 }
 
@@ -170,7 +210,10 @@ pub fn fit_limbs(rig: &Rig, mass: f32) -> Result<Vec<Limb>, String> {
     // A list goes by names, and those may not tell the bones apart.
     let plan = RagdollPlan::new(rig, &order(rig, &limbs)?);
     for (limb, planned) in limbs.iter_mut().zip(&plan.limbs) {
-        [limb.from, limb.to] = planned.capsule.ends.map(|end| end - rig.bind_position(planned.bone));
+        [limb.from, limb.to] = planned
+            .capsule
+            .ends
+            .map(|end| end - rig.bind_position(planned.bone));
         limb.radius = planned.capsule.radius;
         limb.mass = planned.mass_share * mass;
     }
@@ -213,11 +256,14 @@ fn order(rig: &Rig, limbs: &[Limb]) -> Result<Vec<Placed>, String> {
     let mut ordered: Vec<Placed> = Vec::new();
     while let Some(&(stuck, ..)) = waiting.first() {
         let place = |bone| ordered.iter().position(|done| done.1 == bone);
-        let next = waiting
-            .iter()
-            .position(|&(.., parent)| parent.map_or(ordered.is_empty(), |parent| place(parent).is_some()));
+        let next = waiting.iter().position(|&(.., parent)| {
+            parent.map_or(ordered.is_empty(), |parent| place(parent).is_some())
+        });
         let next = next.ok_or_else(|| {
-            wrong(stuck, "it is not joined to the other limbs. Set its Parent to one of their bones.")
+            wrong(
+                stuck,
+                "it is not joined to the other limbs. Set its Parent to one of their bones.",
+            )
         })?;
         let (limb, bone, parent) = waiting.remove(next);
         ordered.push((limb.clone(), bone, parent.and_then(place)));
@@ -225,24 +271,48 @@ fn order(rig: &Rig, limbs: &[Limb]) -> Result<Vec<Placed>, String> {
     Ok(ordered)
 }
 
-fn plan_limb(rig: &Rig, limb: &Limb, bone: usize, parent: Option<usize>, total_mass: f32) -> PlannedLimb {
+fn plan_limb(
+    rig: &Rig,
+    limb: &Limb,
+    bone: usize,
+    parent: Option<usize>,
+    total_mass: f32,
+) -> PlannedLimb {
     let origin = rig.bind_position(bone);
-    let children: Vec<_> = rig.joints().filter(|&child| rig.bones[child].parent == Some(bone)).collect();
-    let to_children = children.iter().map(|&child| rig.bind_position(child) - origin).sum::<Vec3>()
+    let children: Vec<_> = rig
+        .joints()
+        .filter(|&child| rig.bones[child].parent == Some(bone))
+        .collect();
+    let to_children = children
+        .iter()
+        .map(|&child| rig.bind_position(child) - origin)
+        .sum::<Vec3>()
         / children.len().max(1) as f32;
     let from_parent = origin - rig.bind_position(rig.bones[bone].parent.unwrap_or(0));
-    let axis =
-        [limb.axis, to_children, from_parent].into_iter().find_map(math::direction).unwrap_or(Vec3::y());
+    let axis = [limb.axis, to_children, from_parent]
+        .into_iter()
+        .find_map(math::direction)
+        .unwrap_or(Vec3::y());
     let frame = math::frame(axis, limb.bend_toward);
 
     let ranges = [&limb.bend, &limb.twist, &limb.lean];
-    let free = if limb.joint == JointKind::Hinge { Vec3::x() } else { Vec3::repeat(1.0) };
-    let middle = Vec3::from_fn(|i, _| free[i] * (ranges[i].end + ranges[i].start).to_radians() / 2.0);
-    let half_range = Vec3::from_fn(|i, _| free[i] * (ranges[i].end - ranges[i].start).to_radians() / 2.0);
-    let middle = frame * Quat::new(Vec3::new(middle.x, 0.0, middle.z)) * Quat::new(Vec3::y() * middle.y);
+    let free = if limb.joint == JointKind::Hinge {
+        Vec3::x()
+    } else {
+        Vec3::repeat(1.0)
+    };
+    let middle =
+        Vec3::from_fn(|i, _| free[i] * (ranges[i].end + ranges[i].start).to_radians() / 2.0);
+    let half_range =
+        Vec3::from_fn(|i, _| free[i] * (ranges[i].end - ranges[i].start).to_radians() / 2.0);
+    let middle =
+        frame * Quat::new(Vec3::new(middle.x, 0.0, middle.z)) * Quat::new(Vec3::y() * middle.y);
 
     // For a limb with no skin to measure.
-    let size = rig.joints().map(|other| (rig.bind_position(other) - origin).norm()).fold(1e-3, f32::max);
+    let size = rig
+        .joints()
+        .map(|other| (rig.bind_position(other) - origin).norm())
+        .fold(1e-3, f32::max);
     let length = to_children.norm().max(0.1 * size);
     let capsule = Capsule {
         ends: [0.2, 0.8].map(|share| origin + axis * length * share),
@@ -252,7 +322,10 @@ fn plan_limb(rig: &Rig, limb: &Limb, bone: usize, parent: Option<usize>, total_m
     PlannedLimb {
         bone,
         parent,
-        role: rig.humanoid.role(bone).filter(|_| rig.humanoid.is_complete()),
+        role: rig
+            .humanoid
+            .role(bone)
+            .filter(|_| rig.humanoid.is_complete()),
         joint_position: origin,
         to_bone,
         capsule,
@@ -278,12 +351,15 @@ fn drivers(rig: &Rig, limbs: &[PlannedLimb]) -> Vec<Option<usize>> {
         }
         let distance = |&limb: &usize| limbs[limb].capsule.distance(rig.bind_position(bone));
         let nearest = (0..limbs.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)));
-        let in_armature =
-            rig.bones[bone].carries || rig.above(bone).any(|above| above != 0 && limb_under(above).is_some());
+        let in_armature = rig.bones[bone].carries
+            || rig
+                .above(bone)
+                .any(|above| above != 0 && limb_under(above).is_some());
         match limb_under(bone) {
             Some(limb) => (rig.bones[bone].weight > 0.0).then_some(limb),
             None if rig.bones[bone].weight > 0.0 => nearest,
-            None => nearest.filter(|_| in_armature && rig.bones[bone].parent.and_then(limb_under).is_some()),
+            None => nearest
+                .filter(|_| in_armature && rig.bones[bone].parent.and_then(limb_under).is_some()),
         }
     };
     (0..rig.bones.len()).map(driver).collect()

@@ -27,7 +27,9 @@ pub struct Posture {
 type Packed = [i16; 4];
 
 fn pack(turn: Quat) -> Packed {
-    turn.coords.map(|part| (part * i16::MAX as f32).round() as i16).into()
+    turn.coords
+        .map(|part| (part * i16::MAX as f32).round() as i16)
+        .into()
 }
 
 fn unpack(packed: Packed) -> Quat {
@@ -37,7 +39,11 @@ fn unpack(packed: Packed) -> Quat {
 fn name(rig: &Rig, plan: &RagdollPlan, limb: usize) -> String {
     let own = &plan.limbs[limb];
     let is_chest = own.role == Some(Role::Spine) && plan.children(limb).count() > 1;
-    let role = if is_chest { Some(Role::Chest) } else { own.role };
+    let role = if is_chest {
+        Some(Role::Chest)
+    } else {
+        own.role
+    };
     role.map_or_else(|| rig.bones[own.bone].key.clone(), |role| role.to_string())
 }
 
@@ -50,7 +56,10 @@ fn bones_between(rig: &Rig, plan: &RagdollPlan) -> Vec<(usize, usize)> {
                 || plan.limbs.iter().any(|limb| rig.is_under(limb.bone, bone)))
     };
     let with_limb = |bone| Some((bone, plan.limbs[plan.limb_of(rig, bone)?].bone));
-    (0..rig.bones.len()).filter(counts).filter_map(with_limb).collect()
+    (0..rig.bones.len())
+        .filter(counts)
+        .filter_map(with_limb)
+        .collect()
 }
 
 fn from_bind(rig: &Rig, pose: &[Mat4], bone: usize) -> Quat {
@@ -58,7 +67,10 @@ fn from_bind(rig: &Rig, pose: &[Mat4], bone: usize) -> Quat {
 }
 
 fn size(plan: &RagdollPlan, pose: &[Mat4]) -> f32 {
-    plan.world_capsules(pose).map(|limb| limb.length()).sum::<f32>() / plan.limbs.len() as f32
+    plan.world_capsules(pose)
+        .map(|limb| limb.length())
+        .sum::<f32>()
+        / plan.limbs.len() as f32
 }
 
 impl Posture {
@@ -72,7 +84,12 @@ impl Posture {
             )
         });
         Self {
-            centre: plan.world_capsules(pose).next().map(|first| first.centre()).unwrap_or_default().into(),
+            centre: plan
+                .world_capsules(pose)
+                .next()
+                .map(|first| first.centre())
+                .unwrap_or_default()
+                .into(),
             size: size(plan, pose),
             limbs: limbs
                 .map(|(index, own)| (name(rig, plan, index), pack(own.in_world(pose, own.frame))))
@@ -82,8 +99,9 @@ impl Posture {
     }
 
     pub(crate) fn check(&self, rig: &Rig, plan: &RagdollPlan) -> Result<(), String> {
-        let known =
-            (0..plan.limbs.len()).filter(|&limb| self.frame(&name(rig, plan, limb)).is_some()).count();
+        let known = (0..plan.limbs.len())
+            .filter(|&limb| self.frame(&name(rig, plan, limb)).is_some())
+            .count();
         if !math::is_finite(&self.centre.into()) {
             Err("a posture's centre is not a number. Check where it comes from.".into())
         } else if 2 * known < plan.limbs.len() {
@@ -102,7 +120,10 @@ impl Posture {
     }
 
     fn frame(&self, name: &str) -> Option<Quat> {
-        self.limbs.iter().find(|own| own.0 == name).map(|own| unpack(own.1))
+        self.limbs
+            .iter()
+            .find(|own| own.0 == name)
+            .map(|own| unpack(own.1))
     }
 
     /// The targets that take a body from `pose` to this posture. A limb with no like goes with its parent.
@@ -112,28 +133,44 @@ impl Posture {
         plan: &Arc<RagdollPlan>,
         mut pose: Vec<Mat4>,
     ) -> Vec<Option<Mat4>> {
-        let between = if self.fits(plan, &pose) { bones_between(rig, plan) } else { Vec::new() };
+        let between = if self.fits(plan, &pose) {
+            bones_between(rig, plan)
+        } else {
+            Vec::new()
+        };
         for &(bone, limb) in &between {
-            let Some(own) = self.bones.iter().find(|own| own.0 == rig.bones[bone].key) else { continue };
-            let turn = from_bind(rig, &pose, limb) * unpack(own.1) * from_bind(rig, &pose, bone).inverse();
+            let Some(own) = self.bones.iter().find(|own| own.0 == rig.bones[bone].key) else {
+                continue;
+            };
+            let turn =
+                from_bind(rig, &pose, limb) * unpack(own.1) * from_bind(rig, &pose, bone).inverse();
             let joint = math::position(&pose[bone]);
-            let shift = turn.to_homogeneous().append_translation(&(joint - turn * joint));
-            let carried = (bone..pose.len()).filter(|&other| other == bone || rig.is_under(other, bone));
+            let shift = turn
+                .to_homogeneous()
+                .append_translation(&(joint - turn * joint));
+            let carried =
+                (bone..pose.len()).filter(|&other| other == bone || rig.is_under(other, bone));
             carried.for_each(|other| pose[other] = shift * pose[other]);
         }
         let mut limbs = Limbs::at_rest(plan.clone(), pose);
         for (index, limb) in plan.limbs.iter().enumerate() {
-            let turn_to = |frame: Quat| frame * limb.in_world(&limbs.start_pose, limb.frame).inverse();
+            let turn_to =
+                |frame: Quat| frame * limb.in_world(&limbs.start_pose, limb.frame).inverse();
             limbs.states[index].turn = match (self.frame(&name(rig, plan, index)), limb.parent) {
                 (Some(like), _) => turn_to(like),
                 (None, Some(parent)) => limbs.states[parent].turn,
-                (None, None) => self.limbs.first().map(|first| turn_to(unpack(first.1))).unwrap_or_default(),
+                (None, None) => self
+                    .limbs
+                    .first()
+                    .map(|first| turn_to(unpack(first.1)))
+                    .unwrap_or_default(),
             };
         }
         limbs.states[0].capsule.ends = [Vec3::from(self.centre); 2];
         let (mut targets, pose) = (limbs.bone_targets(), &limbs.start_pose);
         for (bone, limb) in between {
-            targets[bone] = targets[limb].map(|target| target * math::inverse(&pose[limb]) * pose[bone]);
+            targets[bone] =
+                targets[limb].map(|target| target * math::inverse(&pose[limb]) * pose[bone]);
         }
         targets
     }

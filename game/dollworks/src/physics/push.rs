@@ -41,14 +41,22 @@ pub(crate) enum Push<'a> {
 impl Push<'_> {
     pub(super) fn apply(self, limbs: &mut Limbs, settings: &BodySettings) {
         match self {
-            Self::Momentum { before, dt, instead } => keep_momentum(limbs, before, dt, instead),
+            Self::Momentum {
+                before,
+                dt,
+                instead,
+            } => keep_momentum(limbs, before, dt, instead),
             Self::Motion(motion) => limbs
                 .states
                 .iter_mut()
                 .zip(motion)
                 .for_each(|(limb, &motion)| (limb.velocity, limb.spin) = motion),
             Self::Buckle(random) => buckle(limbs, random),
-            Self::Blast { blast, variety, random } => throw(limbs, &blast, variety, random),
+            Self::Blast {
+                blast,
+                variety,
+                random,
+            } => throw(limbs, &blast, variety, random),
             Self::Shot(shot) => shoot(limbs, &shot, settings),
             Self::Drag { limb, from, to, dt } => drag(limbs, limb, to - from, dt),
         }
@@ -56,7 +64,13 @@ impl Push<'_> {
 }
 
 fn keep_momentum(
-    Limbs { plan, start_pose, states, size, .. }: &mut Limbs,
+    Limbs {
+        plan,
+        start_pose,
+        states,
+        size,
+        ..
+    }: &mut Limbs,
     before: &[Mat4],
     dt: f32,
     instead: Option<Vec3>,
@@ -66,22 +80,40 @@ fn keep_momentum(
     const FASTEST_LIMB: f32 = 20.0;
     /// The same for the first limb's turning, in radians per second.
     const FASTEST_TURN: f32 = 12.0;
-    for ((limb, planned), was) in states.iter_mut().zip(&plan.limbs).zip(plan.world_capsules(before)) {
+    for ((limb, planned), was) in states
+        .iter_mut()
+        .zip(&plan.limbs)
+        .zip(plan.world_capsules(before))
+    {
         limb.velocity = (limb.capsule.centre() - was.centre()) / dt;
         let [now, was] = [&start_pose[..], before].map(|pose| math::rotation(&pose[planned.bone]));
         limb.spin = (now * was.inverse()).scaled_axis() / dt;
     }
-    let whole =
-        instead.or(Some(states[0].velocity)).filter(|whole| whole.norm() < FASTEST_BODY).unwrap_or_default();
+    let whole = instead
+        .or(Some(states[0].velocity))
+        .filter(|whole| whole.norm() < FASTEST_BODY)
+        .unwrap_or_default();
     let is_smooth = instead.is_none()
         && states[0].spin.norm() < FASTEST_TURN
-        && states.iter().all(|limb| (limb.velocity - whole).norm() < FASTEST_LIMB * *size);
+        && states
+            .iter()
+            .all(|limb| (limb.velocity - whole).norm() < FASTEST_LIMB * *size);
     if !is_smooth {
-        states.iter_mut().for_each(|limb| (limb.velocity, limb.spin) = (whole, Vec3::zeros()));
+        states
+            .iter_mut()
+            .for_each(|limb| (limb.velocity, limb.spin) = (whole, Vec3::zeros()));
     }
 }
 
-fn buckle(Limbs { plan, start_pose, states, .. }: &mut Limbs, random: &mut StdRng) {
+fn buckle(
+    Limbs {
+        plan,
+        start_pose,
+        states,
+        ..
+    }: &mut Limbs,
+    random: &mut StdRng,
+) {
     // In radians per second.
     const TIP: f32 = 0.5;
     const BEND: Range<f32> = 2.0..5.0;
@@ -91,8 +123,8 @@ fn buckle(Limbs { plan, start_pose, states, .. }: &mut Limbs, random: &mut StdRn
         limb.velocity += tip.cross(&(limb.capsule.centre() - hips));
         limb.spin += tip;
         if planned.joint == JointKind::Hinge {
-            let axis =
-                (start_pose[planned.bone] * planned.to_bone).transform_vector(&(planned.frame * Vec3::x()));
+            let axis = (start_pose[planned.bone] * planned.to_bone)
+                .transform_vector(&(planned.frame * Vec3::x()));
             limb.spin += math::direction(axis).unwrap_or_default() * random.gen_range(BEND);
         }
     }
@@ -104,11 +136,17 @@ pub(super) fn topple(limbs: &mut Limbs) -> bool {
     const SITTING: f32 = 0.4;
     /// In radians per second, for a human.
     const SPIN: f32 = 5.0;
-    let Limbs { plan, start_pose, states, size, .. } = &*limbs;
+    let Limbs {
+        plan,
+        start_pose,
+        states,
+        size,
+        ..
+    } = &*limbs;
     let (first, hips) = (&plan.limbs[0], states[0]);
     let to_world = hips.turn.to_homogeneous() * start_pose[first.bone] * first.to_bone;
-    let [side, up] =
-        [Vec3::x(), Vec3::y()].map(|axis| to_world.transform_vector(&(first.frame * axis)).normalize());
+    let [side, up] = [Vec3::x(), Vec3::y()]
+        .map(|axis| to_world.transform_vector(&(first.frame * axis)).normalize());
     let sits = up.y > SITTING && hips.velocity.norm() < size.sqrt();
     if sits {
         let spin = Vec3::y().cross(&side) * -side.y.signum() * SPIN / size.sqrt();
@@ -129,14 +167,24 @@ fn throw(Limbs { states, size, .. }: &mut Limbs, blast: &Blast, variety: f32, ra
         let push = blast.velocity(&limb.capsule);
         let speed = push.norm().min(FULL_SPEED);
         let tumble = tumble * speed;
-        limb.velocity +=
-            push + tumble.cross(&(limb.capsule.centre() - hips)) + jitter(random) * variety * SCATTER * speed;
+        limb.velocity += push
+            + tumble.cross(&(limb.capsule.centre() - hips))
+            + jitter(random) * variety * SCATTER * speed;
         limb.spin += tumble;
     }
 }
 
 /// What a light limb cannot take without tearing off goes on to its parent, and then to the whole body.
-fn shoot(Limbs { plan, start_capsules, states, .. }: &mut Limbs, shot: &Shot, settings: &BodySettings) {
+fn shoot(
+    Limbs {
+        plan,
+        start_capsules,
+        states,
+        ..
+    }: &mut Limbs,
+    shot: &Shot,
+    settings: &BodySettings,
+) {
     /// In metres per second.
     const MOST_SPEED: f32 = 8.0;
     /// In radians per second.
@@ -149,16 +197,25 @@ fn shoot(Limbs { plan, start_capsules, states, .. }: &mut Limbs, shot: &Shot, se
         let taken = left.cap_magnitude(MOST_SPEED * body.mass);
         limb.velocity += taken / body.mass;
         if Some(index) == hit {
-            limb.spin +=
-                ((shot.point - limb.capsule.centre()).cross(&taken) / body.inertia).cap_magnitude(MOST_SPIN);
+            limb.spin += ((shot.point - limb.capsule.centre()).cross(&taken) / body.inertia)
+                .cap_magnitude(MOST_SPIN);
         }
         left -= taken;
     }
-    states.iter_mut().for_each(|limb| limb.velocity += left / settings.mass);
+    states
+        .iter_mut()
+        .for_each(|limb| limb.velocity += left / settings.mass);
 }
 
 /// The limbs above it take some of the pull, or the joints between would open.
-fn drag(Limbs { plan, states, size, .. }: &mut Limbs, limb: usize, way: Vec3, dt: f32) {
+fn drag(
+    Limbs {
+        plan, states, size, ..
+    }: &mut Limbs,
+    limb: usize,
+    way: Vec3,
+    dt: f32,
+) {
     /// The share of the way in a second.
     const RATE: f32 = 10.0;
     // For a human, in metres and seconds.

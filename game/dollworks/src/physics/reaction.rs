@@ -41,7 +41,13 @@ pub(crate) struct Reaction {
 impl Reaction {
     pub fn new(rig: &Rig, plan: Arc<RagdollPlan>) -> Self {
         let driven = plan.drivers.iter().enumerate().filter_map(|(bone, &limb)| {
-            Some((bone, limb?, rig.bones[bone].parent.and_then(|parent| plan.limb_of(rig, parent))))
+            Some((
+                bone,
+                limb?,
+                rig.bones[bone]
+                    .parent
+                    .and_then(|parent| plan.limb_of(rig, parent)),
+            ))
         });
         Self {
             legs: legs::find(&plan),
@@ -58,22 +64,35 @@ impl Reaction {
 
     /// `pose` has each bone's world transform. No joint turns further than `angle`, in radians.
     pub fn flinch(&mut self, pose: &[Mat4], shot: &Shot, mass: f32, angle: f32) {
-        let Self { plan, legs, flinch, .. } = self;
-        flinch.hit(plan, pose, shot, mass, |limb| legs.iter().any(|leg| leg.limbs.contains(&limb)));
+        let Self {
+            plan, legs, flinch, ..
+        } = self;
+        flinch.hit(plan, pose, shot, mass, |limb| {
+            legs.iter().any(|leg| leg.limbs.contains(&limb))
+        });
         let pose: Vec<_> = pose.iter().map(simd::affine).collect();
-        self.leg_length = legs.iter().map(|leg| leg.length(plan, &pose)).fold(0.0, f32::max);
+        self.leg_length = legs
+            .iter()
+            .map(|leg| leg.length(plan, &pose))
+            .fold(0.0, f32::max);
         self.angle = angle;
     }
 
     /// Call it after [`Self::flinch`]. One that is stumbling already, or has no legs, stays as it is.
     pub fn stumble(&mut self, graph: &Graph, pose: &[Mat4], shot: &Shot, settings: &BodySettings) {
-        let Some(first) = self.plan.world_capsules(pose).next().filter(|_| self.stumble.is_none()) else {
+        let Some(first) = self
+            .plan
+            .world_capsules(pose)
+            .next()
+            .filter(|_| self.stumble.is_none())
+        else {
             return;
         };
         let (hips, velocity) = (first.centre(), shot.impulse / settings.mass);
         self.stumble = Stumble::new(graph, hips, self.leg_length, velocity, settings.level);
         // The foot that is furthest along the push leads, so that the legs do not cross.
-        let along = |leg: &Leg| -math::position(&pose[self.plan.limbs[leg.limbs[0]].bone]).dot(&velocity);
+        let along =
+            |leg: &Leg| -math::position(&pose[self.plan.limbs[leg.limbs[0]].bone]).dot(&velocity);
         self.legs.sort_by(|a, b| along(a).total_cmp(&along(b)));
     }
 
@@ -85,9 +104,16 @@ impl Reaction {
     }
 
     /// `pose` gives each bone's world transform, and `strengths` has each limb's, from 0 to 1.
-    pub fn hang(&mut self, pose: impl FnOnce() -> Vec<Mat4>, strengths: &[f32], gravity: Vec3, dt: f32) {
+    pub fn hang(
+        &mut self,
+        pose: impl FnOnce() -> Vec<Mat4>,
+        strengths: &[f32],
+        gravity: Vec3,
+        dt: f32,
+    ) {
         if dt > 0.0 && (!self.hang.is_over() || strengths.iter().any(|&strength| strength < 1.0)) {
-            self.hang.advance(&self.plan, &pose(), strengths, gravity, dt);
+            self.hang
+                .advance(&self.plan, &pose(), strengths, gravity, dt);
         }
     }
 
@@ -118,7 +144,10 @@ impl Reaction {
         const ROUNDING: f32 = 2e-6;
         let moves = self.moves(pose, takes_steps);
         for &(bone, limb, carrier) in &self.driven {
-            let (own, carried) = (moves[limb], carrier.map(|carrier| moves[carrier]).unwrap_or_default());
+            let (own, carried) = (
+                moves[limb],
+                carrier.map(|carrier| moves[carrier]).unwrap_or_default(),
+            );
             if own != carried {
                 let (back, joint) = (carried.turn.conjugate(), pose[bone].translation);
                 let shift = back * (own.point(joint) - carried.point(joint));
@@ -129,26 +158,43 @@ impl Reaction {
     }
 
     fn moves(&self, pose: &[Affine], takes_steps: bool) -> Vec<Move> {
-        let (plan, facing) = (&*self.plan, simd::frame(pose[0].matrix3.y_axis, pose[0].matrix3.z_axis));
+        let (plan, facing) = (
+            &*self.plan,
+            simd::frame(pose[0].matrix3.y_axis, pose[0].matrix3.z_axis),
+        );
         let in_world = |own: Vec3| facing * simd::vector(own) * self.angle;
         let push = |limb: usize| self.flinch.turn(limb).map(in_world);
-        let shift =
-            self.flinch.shift().map_or(Vector::ZERO, |shift| in_world(shift) * SHIFT * self.leg_length);
+        let shift = self.flinch.shift().map_or(Vector::ZERO, |shift| {
+            in_world(shift) * SHIFT * self.leg_length
+        });
         let mut moves: Vec<Move> = Vec::with_capacity(plan.limbs.len());
         for (index, limb) in plan.limbs.iter().enumerate() {
-            let above = limb.parent.map_or(Move { shift, ..Move::default() }, |parent| moves[parent]);
+            let above = limb.parent.map_or(
+                Move {
+                    shift,
+                    ..Move::default()
+                },
+                |parent| moves[parent],
+            );
             let mut turn = push(index).map(|push| Rotation::from_scaled_axis(push.into()));
             if self.hang.is_slack(index) {
-                let way =
-                    pose[limb.bone].matrix3 * simd::vector(math::point(&limb.to_bone, limb.capsule.centre()));
-                let hanging =
-                    simd::rotation(self.hang.turn(index, simd::vec3(above.turn * way)).unwrap_or_default());
-                turn = Some(turn.unwrap_or_default() * above.turn.conjugate() * hanging * above.turn);
+                let way = pose[limb.bone].matrix3
+                    * simd::vector(math::point(&limb.to_bone, limb.capsule.centre()));
+                let hanging = simd::rotation(
+                    self.hang
+                        .turn(index, simd::vec3(above.turn * way))
+                        .unwrap_or_default(),
+                );
+                turn =
+                    Some(turn.unwrap_or_default() * above.turn.conjugate() * hanging * above.turn);
             }
             moves.push(turn.map_or(above, |turn| {
-                let middle = limb.parent.map(|parent| plan.limbs[parent].placed(pose, limb.middle));
-                let turn =
-                    middle.map_or(turn, |middle| limb.allowed(middle, limb.placed(pose, limb.frame), turn));
+                let middle = limb
+                    .parent
+                    .map(|parent| plan.limbs[parent].placed(pose, limb.middle));
+                let turn = middle.map_or(turn, |middle| {
+                    limb.allowed(middle, limb.placed(pose, limb.frame), turn)
+                });
                 let joint = pose[limb.bone].translation;
                 Move::new(above.turn * turn, joint, above.point(joint))
             }));
@@ -159,7 +205,9 @@ impl Reaction {
         }
 
         let step = |leg: usize| {
-            self.stumble.filter(|_| takes_steps).map_or(Vector::ZERO, |own| simd::vector(own.foot(leg)))
+            self.stumble
+                .filter(|_| takes_steps)
+                .map_or(Vector::ZERO, |own| simd::vector(own.foot(leg)))
         };
         let firm = || {
             self.legs
@@ -167,9 +215,12 @@ impl Reaction {
                 .enumerate()
                 .filter(|(_, leg)| !leg.limbs.iter().any(|&own| self.hang.is_slack(own)))
         };
-        let crouch =
-            firm().map(|(place, leg)| leg.crouch(plan, pose, &moves, step(place))).fold(0.0, f32::max);
-        moves.iter_mut().for_each(|own| own.shift -= Vector::Y * crouch);
+        let crouch = firm()
+            .map(|(place, leg)| leg.crouch(plan, pose, &moves, step(place)))
+            .fold(0.0, f32::max);
+        moves
+            .iter_mut()
+            .for_each(|own| own.shift -= Vector::Y * crouch);
         for (place, leg) in firm() {
             leg.plant(plan, pose, &mut moves, step(place), push(leg.limbs[0]));
         }

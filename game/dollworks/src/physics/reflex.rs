@@ -53,8 +53,9 @@ impl Reflex {
     pub fn new(limbs: &Limbs, cause: Cause, mass: f32, random: &mut StdRng) -> Self {
         let plan = &limbs.plan;
         let belly = plan.limbs.iter().position(|limb| limb.role == Some(Spine));
-        let belly =
-            belly.map_or(Arms::Loose, |limb| clutch(limbs, limb, limbs.states[limb].capsule.centre()));
+        let belly = belly.map_or(Arms::Loose, |limb| {
+            clutch(limbs, limb, limbs.states[limb].capsule.centre())
+        });
         let chance: f32 = random.r#gen();
         let (arms, stands_for, lasts) = match cause {
             Cause::KnockDown => ([Arms::Out; 2], 0.05, 1.5),
@@ -81,24 +82,42 @@ impl Reflex {
         let side = if random.r#gen() { 1.0 } else { -1.0 };
         let is_dying = !matches!(cause, Cause::KnockDown) && plan.stance.is_some();
         let twists = is_dying && random.gen_bool(TWISTED);
-        let twist = if twists { side * random.gen_range(TWIST) } else { 0.0 };
+        let twist = if twists {
+            side * random.gen_range(TWIST)
+        } else {
+            0.0
+        };
         // With its knees drawn up, a body that falls on its face would roll off them.
         let ahead = limbs.in_world(0, plan.limbs[0].frame) * Vec3::z();
-        let is_prone = twists || math::direction(limbs.velocity()).is_some_and(|way| way.dot(&ahead) > 0.3);
+        let is_prone =
+            twists || math::direction(limbs.velocity()).is_some_and(|way| way.dot(&ahead) > 0.3);
         let depth = random.gen_range(-0.3..if is_prone || !is_dying { 0.5 } else { 1.0 });
-        let curl =
-            plan.limbs.iter().map(|limb| curled(limb, plan.stance, side, depth, jitter(random))).collect();
-        Self { arms, curl, stands_for: stands_for * random.gen_range(0.6..1.4), lasts, twist }
+        let curl = plan
+            .limbs
+            .iter()
+            .map(|limb| curled(limb, plan.stance, side, depth, jitter(random)))
+            .collect();
+        Self {
+            arms,
+            curl,
+            stands_for: stands_for * random.gen_range(0.6..1.4),
+            lasts,
+            twist,
+        }
     }
 
     /// One for each limb. It may be outside the joint's range.
     pub fn goals(&self, limbs: &Limbs) -> Vec<Quat> {
         let (plan, mut goals) = (&limbs.plan, self.curl.clone());
-        let Some(stance) = plan.stance else { return goals };
+        let Some(stance) = plan.stance else {
+            return goals;
+        };
         let [left, up, ahead] = [Vec3::x(), Vec3::y(), Vec3::z()].map(|axis| stance * axis);
         let find = |role: Role| plan.limbs.iter().position(|limb| limb.role == Some(role));
         for ((roles, out), action) in Role::ARMS.into_iter().zip([left, -left]).zip(self.arms) {
-            let Some((arm, forearm)) = find(roles[1]).zip(find(roles[2])) else { continue };
+            let Some((arm, forearm)) = find(roles[1]).zip(find(roles[2])) else {
+                continue;
+            };
             let (upper, lower) = (&plan.limbs[arm], &plan.limbs[forearm]);
             let Some(chest) = upper.parent else { continue };
             let from_world = math::inverse(&limbs.to_world(chest));
@@ -117,15 +136,21 @@ impl Reflex {
                     math::direction(way).unwrap_or(out) * 0.9 * (a + b)
                 }
             };
-            let Some(along) = math::direction(to_hand) else { continue };
-            let span = to_hand.norm().min(0.99 * (a + b)).max((a - b).abs() + 0.1 * a);
+            let Some(along) = math::direction(to_hand) else {
+                continue;
+            };
+            let span = to_hand
+                .norm()
+                .min(0.99 * (a + b))
+                .max((a - b).abs() + 0.1 * a);
             let (forward, sideways) = math::two_bone_bend(a, b, span);
             let hint = out - up * 0.5 - ahead * 0.2;
             let aside = math::direction(hint - along * hint.dot(&along)).unwrap_or(-up);
             let elbow = along * forward + aside * sideways;
             let wrist = along * span - elbow;
             goals[arm] = math::frame(elbow, wrist);
-            goals[forearm] = lower.middle * Quat::new(Vec3::x() * (elbow.angle(&wrist) - lower.half_range.x));
+            goals[forearm] =
+                lower.middle * Quat::new(Vec3::x() * (elbow.angle(&wrist) - lower.half_range.x));
         }
         goals
     }
@@ -133,26 +158,45 @@ impl Reflex {
 
 /// A hand cannot reach the back, so it goes to the front at that height.
 fn clutch(limbs: &Limbs, limb: usize, point: Vec3) -> Arms {
-    let (capsule, stance) = (limbs.plan.limbs[limb].capsule, limbs.plan.stance.unwrap_or_default());
+    let (capsule, stance) = (
+        limbs.plan.limbs[limb].capsule,
+        limbs.plan.stance.unwrap_or_default(),
+    );
     let point = math::point(&math::inverse(&limbs.to_world(limb)), point);
     let (core, ahead) = (capsule.nearest_on_axis(point), stance * Vec3::z());
     let across = (point - core) - ahead * (point - core).dot(&ahead);
-    Arms::Clutch(limb, core + across.cap_magnitude(capsule.radius) * 0.6 + ahead * 1.25 * capsule.radius)
+    Arms::Clutch(
+        limb,
+        core + across.cap_magnitude(capsule.radius) * 0.6 + ahead * 1.25 * capsule.radius,
+    )
 }
 
 /// A body folds at the hips and knees, and toward its left for a `side` of 1. `depth` is from -1 for hardly at all
 /// to 1, and `chance` from -1 to 1.
 fn curled(limb: &PlannedLimb, stance: Option<Quat>, side: f32, depth: f32, chance: Vec3) -> Quat {
-    let [left, up, ahead] = [Vec3::x(), Vec3::y(), Vec3::z()].map(|axis| stance.unwrap_or_default() * axis);
+    let [left, up, ahead] =
+        [Vec3::x(), Vec3::y(), Vec3::z()].map(|axis| stance.unwrap_or_default() * axis);
     let pointed = |way: Vec3| math::arc(limb.frame * Vec3::y(), way) * limb.frame;
     let bent = |share: f32| limb.at_shares(Vec3::x() * share);
-    let own =
-        if matches!(limb.role, Some(LeftThigh | LeftShin | LeftUpperArm | LeftForearm)) { 1.0 } else { -1.0 };
+    let own = if matches!(
+        limb.role,
+        Some(LeftThigh | LeftShin | LeftUpperArm | LeftForearm)
+    ) {
+        1.0
+    } else {
+        -1.0
+    };
     // The leg on the upper side is drawn up further.
     let fold = (0.45 + 0.42 * depth - 0.2 * own * side + 0.15 * chance.x).max(0.0);
     match limb.role {
-        Some(Spine) => pointed(up + ahead * (0.25 + 0.2 * depth) + left * side * (0.2 + 0.1 * chance.x)),
-        Some(Head) => limb.at_shares(Vec3::new(0.4 + 0.3 * chance.x, 0.7 * chance.y, 0.4 * chance.z)),
+        Some(Spine) => {
+            pointed(up + ahead * (0.25 + 0.2 * depth) + left * side * (0.2 + 0.1 * chance.x))
+        }
+        Some(Head) => limb.at_shares(Vec3::new(
+            0.4 + 0.3 * chance.x,
+            0.7 * chance.y,
+            0.4 * chance.z,
+        )),
         Some(LeftThigh | RightThigh) => {
             let (sin, cos) = (fold * 1.4).sin_cos();
             pointed(ahead * sin - up * cos + left * (0.12 * own + 0.5 * fold * side))

@@ -35,7 +35,10 @@ impl ScriptTrait for Sweeper {
         if last_collider::is_spare(&graph[ctx.handle]) {
             last_collider::release(graph, ctx.handle);
         } else if nodes::is_generated(&graph[ctx.handle])
-            && !self.owner.upgrade().is_some_and(|owner| math::is_active(graph, *owner))
+            && !self
+                .owner
+                .upgrade()
+                .is_some_and(|owner| math::is_active(graph, *owner))
         {
             remove(graph, ctx.handle);
         }

@@ -39,7 +39,9 @@ pub(super) struct Rest {
 impl Rest {
     /// Limbs that go with the ground are still.
     pub fn carry(&mut self, shift: &Mat4) {
-        self.places.iter_mut().for_each(|place| *place = place.transformed(shift));
+        self.places
+            .iter_mut()
+            .for_each(|place| *place = place.transformed(shift));
     }
 
     pub fn watch(&mut self, Limbs { states, size, .. }: &Limbs, dt: f32, pace: f32) {
@@ -47,7 +49,8 @@ impl Rest {
         self.overtime = (self.age / size.sqrt() - FALL_TIME).max(0.0);
         // `pace` is that of the last step, which may have been far shorter than this tick.
         self.still_for += (dt * pace).min(LONGEST_STEP) / size.sqrt();
-        let near = (FIRST_TOLERANCE + TOLERANCE_GROWTH * self.overtime.powi(2)).min(LAST_TOLERANCE) * size;
+        let near =
+            (FIRST_TOLERANCE + TOLERANCE_GROWTH * self.overtime.powi(2)).min(LAST_TOLERANCE) * size;
         let moved = |(limb, was): (&LimbState, &Capsule)| {
             (0..2).any(|end| (limb.capsule.ends[end] - was.ends[end]).norm() > near)
         };

@@ -86,7 +86,8 @@ impl PhysicalRig {
     /// `is_at_node` says that the body still stands at its model's root, as a corpse does not.
     pub fn leave_level(&mut self, graph: &Graph, is_at_node: bool) -> Option<Vec<Option<Mat4>>> {
         let home = is_at_node.then(|| math::position(&self.limbs.start_pose[0]));
-        way_out::clear(graph, &mut self.limbs, home, self.settings.level).then(|| self.limbs.bone_targets())
+        way_out::clear(graph, &mut self.limbs, home, self.settings.level)
+            .then(|| self.limbs.bone_targets())
     }
 
     /// Call it before [`Self::build`]. With `is_aboard`, the limbs start with the ground's speed.
@@ -96,15 +97,25 @@ impl PhysicalRig {
 
     /// Takes the place of [`Self::read`] while it has no bodies. It returns targets if the ground has moved.
     pub fn wait(&mut self, graph: &Graph, dt: f32) -> Option<Vec<Option<Mat4>>> {
-        let motion =
-            (dt > 0.0).then(|| self.ground.follow(graph, &mut self.limbs, self.settings.level, dt))?.0?;
+        let motion = (dt > 0.0)
+            .then(|| {
+                self.ground
+                    .follow(graph, &mut self.limbs, self.settings.level, dt)
+            })?
+            .0?;
         self.limbs.shift(&motion.shift);
         Some(self.limbs.bone_targets())
     }
 
     /// Adds the bodies and joints to the scene, marked as those of `owner`.
     pub fn build(&mut self, graph: &mut Graph, owner: Handle<Node>) -> Result<(), VisitError> {
-        self.bodies = bodies::build(graph, owner, &self.limbs.plan, &self.limbs.start_pose, &self.settings)?;
+        self.bodies = bodies::build(
+            graph,
+            owner,
+            &self.limbs.plan,
+            &self.limbs.start_pose,
+            &self.settings,
+        )?;
         Ok(())
     }
 
@@ -114,41 +125,76 @@ impl PhysicalRig {
 
     /// Whether bodies that it had are gone, as after its owner was disabled.
     pub fn is_lost(&self, graph: &Graph) -> bool {
-        !self.bodies.limbs.iter().all(|body| graph.is_valid_handle(body.node))
+        !self
+            .bodies
+            .limbs
+            .iter()
+            .all(|body| graph.is_valid_handle(body.node))
     }
 
     /// Reads the last physics step, of `dt` seconds, and returns a target in the world for each bone that a limb
     /// drives. `None` if the bodies are gone, or their place is not a number.
     pub fn read(&mut self, graph: &mut Graph, dt: f32) -> Option<Vec<Option<Mat4>>> {
         let (before, was) = (self.limbs.velocity(), self.limbs.states.clone());
-        let Limbs { states, start_capsules, .. } = &mut self.limbs;
-        for ((limb, body), start) in states.iter_mut().zip(&mut self.bodies.limbs).zip(&*start_capsules) {
+        let Limbs {
+            states,
+            start_capsules,
+            ..
+        } = &mut self.limbs;
+        for ((limb, body), start) in states
+            .iter_mut()
+            .zip(&mut self.bodies.limbs)
+            .zip(&*start_capsules)
+        {
             let node = graph.try_get(body.node).ok()?;
             if !self.is_pushed {
-                (limb.velocity, limb.spin) =
-                    ((node.lin_vel() - self.ground.drift) / self.pace, node.ang_vel() / self.pace);
+                (limb.velocity, limb.spin) = (
+                    (node.lin_vel() - self.ground.drift) / self.pace,
+                    node.ang_vel() / self.pace,
+                );
             }
             let pose = body.pin.update(graph);
             limb.turn = pose.rotation;
-            limb.capsule.ends =
-                start.ends.map(|end| pose.translation.vector + pose.rotation * (end - start.centre()));
+            limb.capsule.ends = start
+                .ends
+                .map(|end| pose.translation.vector + pose.rotation * (end - start.centre()));
         }
         if dt > 0.0 {
-            self.impacts.find(graph, &self.bodies, [&was, &self.limbs.states], self.limbs.size, dt);
+            self.impacts.find(
+                graph,
+                &self.bodies,
+                [&was, &self.limbs.states],
+                self.limbs.size,
+                dt,
+            );
             self.is_pushed |= pace::drop_false_speed(graph, &mut self.limbs, before, self.pace, dt);
             self.go_with_ground(graph, dt);
             self.rest.watch(&self.limbs, dt, self.pace);
             self.flex(*graph.physics.gravity != Vec3::zeros(), dt * self.pace);
         }
-        let is_finite = self.limbs.states.iter().all(|limb| math::is_finite(&limb.capsule.centre()));
+        let is_finite = self
+            .limbs
+            .states
+            .iter()
+            .all(|limb| math::is_finite(&limb.capsule.centre()));
         is_finite.then(|| self.limbs.bone_targets())
     }
 
     fn flex(&mut self, has_weight: bool, dt: f32) {
-        let Self { muscle, keel, limbs, settings, rest, .. } = self;
+        let Self {
+            muscle,
+            keel,
+            limbs,
+            settings,
+            rest,
+            ..
+        } = self;
         muscle.take_if(|muscle| !muscle.flex(limbs, settings, dt));
         let may_lean = has_weight && !self.is_fixed && muscle.as_ref().is_none_or(Muscle::may_keel);
-        let leans = may_lean && keel.as_mut().is_some_and(|keel| keel.lean(limbs, rest.age, dt));
+        let leans = may_lean
+            && keel
+                .as_mut()
+                .is_some_and(|keel| keel.lean(limbs, rest.age, dt));
         if leans || muscle.is_some() {
             (self.is_pushed, rest.still_for) = (true, 0.0);
         }
@@ -160,7 +206,10 @@ impl PhysicalRig {
         let reflex = Reflex::new(&self.limbs, cause, self.settings.mass, random);
         // It takes feet on the ground to turn, as it does to buckle.
         if self.may_topple {
-            let (hips, spin) = (self.limbs.states[0].capsule.centre(), reflex.twist / self.limbs.size.sqrt());
+            let (hips, spin) = (
+                self.limbs.states[0].capsule.centre(),
+                reflex.twist / self.limbs.size.sqrt(),
+            );
             self.limbs.spin_about(hips, Vec3::y() * spin);
         }
         self.tense(Muscle::new(Aim::Reflex(reflex), strengths, time));
@@ -171,7 +220,15 @@ impl PhysicalRig {
         const SAMPLES: u8 = 24;
         let poses = (0..=SAMPLES).map(|step| guide(length * f32::from(step) / f32::from(SAMPLES)));
         self.limbs.plan = Arc::new(self.limbs.plan.widened(poses));
-        self.tense(Muscle::new(Aim::Clip { guide, length, is_lost: false }, strengths, time));
+        self.tense(Muscle::new(
+            Aim::Clip {
+                guide,
+                length,
+                is_lost: false,
+            },
+            strengths,
+            time,
+        ));
     }
 
     fn tense(&mut self, muscle: Muscle) {
@@ -189,13 +246,25 @@ impl PhysicalRig {
 
     /// Of its fastest limb, in metres per second.
     pub fn speed(&self) -> f32 {
-        self.limbs.states.iter().map(|limb| limb.velocity.norm()).fold(0.0, f32::max)
+        self.limbs
+            .states
+            .iter()
+            .map(|limb| limb.velocity.norm())
+            .fold(0.0, f32::max)
     }
 
     fn go_with_ground(&mut self, graph: &mut Graph, dt: f32) {
-        let (motion, is_pushed) = self.ground.follow(graph, &mut self.limbs, self.settings.level, dt);
+        let (motion, is_pushed) =
+            self.ground
+                .follow(graph, &mut self.limbs, self.settings.level, dt);
         self.is_pushed |= is_pushed;
-        let Some(Motion { shift, is_simulated }) = motion else { return };
+        let Some(Motion {
+            shift,
+            is_simulated,
+        }) = motion
+        else {
+            return;
+        };
         self.rest.carry(&shift.to_homogeneous());
         if is_simulated && !self.is_fixed {
             return;
@@ -204,8 +273,10 @@ impl PhysicalRig {
             let pose = shift * Isometry3::from_parts(limb.capsule.centre().into(), limb.turn);
             // Its joints bring along a limb that cannot be placed.
             if body.pin.place(graph, pose) {
-                (limb.capsule, limb.turn) =
-                    (limb.capsule.transformed(&shift.to_homogeneous()), pose.rotation);
+                (limb.capsule, limb.turn) = (
+                    limb.capsule.transformed(&shift.to_homogeneous()),
+                    pose.rotation,
+                );
             }
         }
     }
@@ -228,8 +299,13 @@ impl PhysicalRig {
             }
         }
         if self.snags.is_due(dt) || self.pace != 1.0 {
-            self.is_pushed |=
-                self.snags.free(graph, &mut self.limbs, &self.bodies, &self.settings, self.rest.still_for);
+            self.is_pushed |= self.snags.free(
+                graph,
+                &mut self.limbs,
+                &self.bodies,
+                &self.settings,
+                self.rest.still_for,
+            );
         }
         if self.is_pushed {
             self.limbs
@@ -239,13 +315,16 @@ impl PhysicalRig {
         }
         let pace = pace::safe_pace(graph, &self.limbs, self.settings.level, dt);
         // Capsules would roll down a slope for far longer than a body does.
-        let damping = ANGULAR_DAMPING * (1.0 + self.rest.overtime.floor().min(DAMPING_STEPS).powi(2));
+        let damping =
+            ANGULAR_DAMPING * (1.0 + self.rest.overtime.floor().min(DAMPING_STEPS).powi(2));
         if pace == self.pace && damping == self.damping && !self.is_pushed {
             return;
         }
         (self.pace, self.damping, self.is_pushed) = (pace, damping, false);
         for (limb, body) in self.limbs.states.iter().zip(&self.bodies.limbs) {
-            let Ok(node) = graph.try_get_mut(body.node) else { continue };
+            let Ok(node) = graph.try_get_mut(body.node) else {
+                continue;
+            };
             if node.body_type() != RigidBodyType::Dynamic {
                 node.set_body_type(RigidBodyType::Dynamic);
             }
@@ -259,7 +338,11 @@ impl PhysicalRig {
     /// Makes the bodies static once they have stopped. True when they also bear no limb that still moves:
     /// otherwise each ragdoll in a heap would sink into the one that had just been removed beneath it.
     pub fn settle(&mut self, graph: &mut Graph) -> bool {
-        let wait = if self.snags.are_clear() { REST_TIME } else { LONGEST_REST_TIME };
+        let wait = if self.snags.are_clear() {
+            REST_TIME
+        } else {
+            LONGEST_REST_TIME
+        };
         if !self.is_fixed && self.rest.still_for >= wait {
             self.is_fixed = true;
             for body in &self.bodies.limbs {
@@ -269,15 +352,23 @@ impl PhysicalRig {
             }
         }
         let is_moving_limb = |collider| {
-            let Ok(collider) = graph.try_get::<Collider>(collider) else { return false };
+            let Ok(collider) = graph.try_get::<Collider>(collider) else {
+                return false;
+            };
             let body = graph.try_get_of_type::<RigidBody>(collider.parent());
             collider.collision_groups().memberships == self.settings.groups.memberships
                 && body.is_ok_and(|body| body.body_type() == RigidBodyType::Dynamic)
         };
-        let colliders = self.bodies.limbs.iter().filter_map(|body| graph.try_get(body.collider).ok());
+        let colliders = self
+            .bodies
+            .limbs
+            .iter()
+            .filter_map(|body| graph.try_get(body.collider).ok());
         let mut contacts = colliders.flat_map(|collider| collider.contacts(&graph.physics));
         self.is_fixed
-            && !contacts.any(|contact| is_moving_limb(contact.collider1) || is_moving_limb(contact.collider2))
+            && !contacts.any(|contact| {
+                is_moving_limb(contact.collider1) || is_moving_limb(contact.collider2)
+            })
     }
 
     pub fn remove(self, graph: &mut Graph) {
@@ -289,7 +380,12 @@ impl PhysicalRig {
         self.limbs
             .states
             .iter()
-            .map(|limb| (limb.velocity + self.ground.velocity.unwrap_or_default(), limb.spin))
+            .map(|limb| {
+                (
+                    limb.velocity + self.ground.velocity.unwrap_or_default(),
+                    limb.spin,
+                )
+            })
             .collect()
     }
 

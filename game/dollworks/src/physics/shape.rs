@@ -25,14 +25,19 @@ impl Capsule {
         for axis in 0..3 {
             let along = frame * Vec3::ith(axis, 1.0);
             let mut values: Vec<_> = points.iter().map(|point| point.dot(&along)).collect();
-            let (low, high) =
-                (math::percentile(&mut values, OUTLIERS)?, math::percentile(&mut values, 1.0 - OUTLIERS)?);
+            let (low, high) = (
+                math::percentile(&mut values, OUTLIERS)?,
+                math::percentile(&mut values, 1.0 - OUTLIERS)?,
+            );
             (centre[axis], half[axis]) = ((low + high) / 2.0, (high - low) / 2.0);
         }
         let longest = half.imax();
         let radius = ((half.sum() - half[longest]) / 2.0).max(THINNEST * half[longest]);
         let reach = Vec3::ith(longest, half[longest] - radius);
-        (radius > 0.0).then(|| Self { ends: [frame * (centre - reach), frame * (centre + reach)], radius })
+        (radius > 0.0).then(|| Self {
+            ends: [frame * (centre - reach), frame * (centre + reach)],
+            radius,
+        })
     }
 
     pub fn centre(&self) -> Vec3 {
@@ -58,7 +63,9 @@ impl Capsule {
     pub(crate) fn nearest_on_axis(&self, point: Vec3) -> Vec3 {
         let axis = self.ends[1] - self.ends[0];
         self.ends[0]
-            + axis * ((point - self.ends[0]).dot(&axis) / axis.norm_squared().max(1e-12)).clamp(0.0, 1.0)
+            + axis
+                * ((point - self.ends[0]).dot(&axis) / axis.norm_squared().max(1e-12))
+                    .clamp(0.0, 1.0)
     }
 
     /// 0 for a point inside.
@@ -70,13 +77,25 @@ impl Capsule {
     pub(super) fn sinks_into(&self, other: &Self) -> bool {
         /// The share of the radius that is not a light touch.
         const CORE: f32 = 0.9;
-        let core = |capsule: &Self| Self { radius: capsule.radius * CORE, ..*capsule }.shape();
-        query::intersection_test(&Pose::IDENTITY, &core(self), &Pose::IDENTITY, &core(other)).unwrap_or(false)
+        let core = |capsule: &Self| {
+            Self {
+                radius: capsule.radius * CORE,
+                ..*capsule
+            }
+            .shape()
+        };
+        query::intersection_test(&Pose::IDENTITY, &core(self), &Pose::IDENTITY, &core(other))
+            .unwrap_or(false)
     }
 
     /// Whether it touches another from above, or nearly does.
     pub(crate) fn lies_on(&self, other: &Self) -> bool {
-        self.centre().y > other.centre().y && Self { radius: self.radius * 1.6, ..*self }.sinks_into(other)
+        self.centre().y > other.centre().y
+            && Self {
+                radius: self.radius * 1.6,
+                ..*self
+            }
+            .sinks_into(other)
     }
 
     /// The distance along a unit direction at which a ray enters. Parry's search misses some rays through the very middle.
@@ -92,10 +111,17 @@ impl Capsule {
         };
         let (from, axis) = (origin - self.ends[0], self.ends[1] - self.ends[0]);
         let share = |own: Vec3| own.dot(&axis) / axis.norm_squared();
-        let side = entry(from - axis * share(from), direction - axis * share(direction))
-            .filter(|&distance| (0.0..=1.0).contains(&share(from + direction * distance)));
+        let side = entry(
+            from - axis * share(from),
+            direction - axis * share(direction),
+        )
+        .filter(|&distance| (0.0..=1.0).contains(&share(from + direction * distance)));
         let ends = self.ends.map(|end| entry(origin - end, direction));
-        ends.into_iter().chain([side]).flatten().reduce(f32::min).filter(|&distance| distance <= max_distance)
+        ends.into_iter()
+            .chain([side])
+            .flatten()
+            .reduce(f32::min)
+            .filter(|&distance| distance <= max_distance)
     }
 
     fn shape(&self) -> shape::Capsule {
@@ -113,18 +139,29 @@ mod tests {
         let mut random = StdRng::seed_from_u64(1);
         for case in 0..20_000 {
             let mut point = |size: f32| Vec3::from_fn(|_, _| random.gen_range(-1.0..1.0)) * size;
-            let (start, length, aside) =
-                (point(20.0), [0.0, 0.01, 0.4][case % 3], [0.0, 0.001, 0.3, 0.3][case % 4]);
-            let capsule = Capsule { ends: [start, start + point(length)], radius: 0.12 };
+            let (start, length, aside) = (
+                point(20.0),
+                [0.0, 0.01, 0.4][case % 3],
+                [0.0, 0.001, 0.3, 0.3][case % 4],
+            );
+            let capsule = Capsule {
+                ends: [start, start + point(length)],
+                radius: 0.12,
+            };
             let origin = start + point(4.0);
             let way = (capsule.centre() + point(aside) - origin).normalize();
             let axis_distance =
                 |at: f32| (origin + way * at - capsule.nearest_on_axis(origin + way * at)).norm();
             let hit = capsule.cast_ray(origin, way, 50.0);
             let before = (0..200).map(|step| hit.unwrap_or(8.0) * step as f32 / 200.0);
-            assert!(hit == Some(0.0) || before.map(axis_distance).all(|own| own > 0.119), "{case}");
+            assert!(
+                hit == Some(0.0) || before.map(axis_distance).all(|own| own > 0.119),
+                "{case}"
+            );
             assert!(hit.is_none_or(|hit| axis_distance(hit) < 0.121), "{case}");
-            assert!(hit.is_none_or(|hit| hit == 0.0 || capsule.cast_ray(origin, way, 0.99 * hit).is_none()));
+            assert!(hit.is_none_or(
+                |hit| hit == 0.0 || capsule.cast_ray(origin, way, 0.99 * hit).is_none()
+            ));
         }
     }
 }

@@ -35,19 +35,32 @@ impl Slump {
     /// `None` in a scene with no gravity.
     pub(super) fn new(graph: &Graph, limbs: &Limbs, level: InteractionGroups) -> Option<Self> {
         let gravity = Some(-graph.physics.gravity.y).filter(|&gravity| gravity > 0.0)?;
-        let ends =
-            limbs.states.iter().flat_map(|limb| limb.capsule.ends.map(|end| (end, limb.capsule.radius)));
-        let top =
-            |along: Vec3| ends.clone().map(|(end, radius)| end.dot(&along) + radius).fold(f32::MIN, f32::max);
+        let ends = limbs
+            .states
+            .iter()
+            .flat_map(|limb| limb.capsule.ends.map(|end| (end, limb.capsule.radius)));
+        let top = |along: Vec3| {
+            ends.clone()
+                .map(|(end, radius)| end.dot(&along) + radius)
+                .fold(f32::MIN, f32::max)
+        };
         let width = |along: Vec3| top(along) + top(-along);
 
         let (first, hips) = (&limbs.plan.limbs[0], limbs.states[0]);
-        let (frame, centre) =
-            (hips.turn * first.in_world(&limbs.start_pose, first.frame), hips.capsule.centre());
+        let (frame, centre) = (
+            hips.turn * first.in_world(&limbs.start_pose, first.frame),
+            hips.capsule.centre(),
+        );
         let [side, front] = [Vec3::x(), Vec3::z()].map(|axis| frame * axis);
-        let thin = if width(side) < width(front) { side } else { front };
+        let thin = if width(side) < width(front) {
+            side
+        } else {
+            front
+        };
         let height = width(Vec3::y());
-        let room = |way: Vec3| first_solid(graph, centre, way, height, level).map_or(height, |hit| hit.toi);
+        let room = |way: Vec3| {
+            first_solid(graph, centre, way, height, level).map_or(height, |hit| hit.toi)
+        };
         // The side that ends on top is the one that it falls away from.
         let upper = if thin.y.abs() > LYING {
             thin.y
@@ -63,7 +76,13 @@ impl Slump {
         let down = turn.inverse() * -Vec3::y();
         let lowest = pivot.y - (top(down) - pivot.dot(&down));
         let above = pivot + turn * (centre - pivot);
-        let floor = first_solid(graph, Vec3::new(above.x, centre.y, above.z), -Vec3::y(), DEPTH, level);
+        let floor = first_solid(
+            graph,
+            Vec3::new(above.x, centre.y, above.z),
+            -Vec3::y(),
+            DEPTH,
+            level,
+        );
         let drop = lowest - floor.map_or(pivot.y, |hit| hit.position.y);
         let time = TIME.max((2.0 * drop.max(0.0) / gravity).sqrt());
         let ground = ground::under(graph, limbs, level);
@@ -91,7 +110,10 @@ impl Slump {
             .is_valid_handle(self.ground)
             .then(|| ground::place(graph, self.ground) * self.ground_place.inverse());
         let shift = carried.unwrap_or_default().to_homogeneous() * shift;
-        self.start.iter().map(|start| start.map(|start| shift * start)).collect()
+        self.start
+            .iter()
+            .map(|start| start.map(|start| shift * start))
+            .collect()
     }
 
     pub fn is_over(&self) -> bool {

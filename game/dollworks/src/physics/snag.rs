@@ -59,29 +59,44 @@ impl Snags {
         settings: &BodySettings,
         still_for: f32,
     ) -> bool {
-        let is_open = |limbs: &Limbs, index| limbs.joint_gap(index) > OPEN_GAP * limbs.size.max(1.0);
+        let is_open =
+            |limbs: &Limbs, index| limbs.joint_gap(index) > OPEN_GAP * limbs.size.max(1.0);
         let snags = find(graph, limbs, settings.level);
         let any_snag = snags.iter().any(Option::is_some);
         let is_about_to_rest = (REST_TIME - INTERVAL..=LONGEST_REST_TIME).contains(&still_for);
-        self.next_check = if any_snag || is_about_to_rest { 0.0 } else { INTERVAL };
+        self.next_check = if any_snag || is_about_to_rest {
+            0.0
+        } else {
+            INTERVAL
+        };
         let is_clear = !any_snag && !(0..snags.len()).any(|index| is_open(limbs, index));
         self.clear_checks = if is_clear { self.clear_checks + 1 } else { 0 };
 
         let mut pushed = false;
         for (index, snag) in snags.into_iter().enumerate() {
-            let (own, parent) = (1 << index, 1 << limbs.plan.limbs[index].parent.unwrap_or(index));
+            let (own, parent) = (
+                1 << index,
+                1 << limbs.plan.limbs[index].parent.unwrap_or(index),
+            );
             if snag.is_some() || still_for >= REST_TIME && is_open(limbs, index) {
                 self.wedged |= parent;
             }
             if self.wedged & parent != 0 {
                 self.wedged |= own;
             }
-            let Ok(collider) = graph.try_get_mut(bodies.limbs[index].collider) else { continue };
-            let mut groups = if self.wedged & own != 0 { settings.level } else { settings.groups };
+            let Ok(collider) = graph.try_get_mut(bodies.limbs[index].collider) else {
+                continue;
+            };
+            let mut groups = if self.wedged & own != 0 {
+                settings.level
+            } else {
+                settings.groups
+            };
             let was_ghost = collider.collision_groups().filter == BitMask::none();
             if let Some(Snag { way_back, .. }) = snag.filter(|snag| snag.through || was_ghost) {
                 let velocity = &mut limbs.states[index].velocity;
-                *velocity += way_back * (RETURN_SPEED * limbs.size - velocity.dot(&way_back)).max(0.0);
+                *velocity +=
+                    way_back * (RETURN_SPEED * limbs.size - velocity.dot(&way_back)).max(0.0);
                 (groups.filter, pushed) = (BitMask::none(), true);
             }
             if collider.collision_groups() != groups {
@@ -102,7 +117,11 @@ struct Snag {
 /// For each limb: whether the level lies between it and the first limb.
 fn find(
     graph: &Graph,
-    Limbs { plan, states: limbs, .. }: &Limbs,
+    Limbs {
+        plan,
+        states: limbs,
+        ..
+    }: &Limbs,
     level: InteractionGroups,
 ) -> Vec<Option<Snag>> {
     // A path often starts at its own end, and a ray of no length costs as much as any other.
@@ -110,8 +129,12 @@ fn find(
         let length = (to - from).norm();
         (length > SHORTEST_PATH).then(|| first_solid(graph, from, to - from, length, level))?
     };
-    let crossing =
-        |from, to| cast(from, to).map(|hit| Snag { way_back: hit.normal, through: cast(to, from).is_some() });
+    let crossing = |from, to| {
+        cast(from, to).map(|hit| Snag {
+            way_back: hit.normal,
+            through: cast(to, from).is_some(),
+        })
+    };
     let mut snags: Vec<Option<Snag>> = Vec::with_capacity(limbs.len());
     for (limb, planned) in limbs.iter().zip(&plan.limbs) {
         let snag = planned.parent.and_then(|parent| {
@@ -119,8 +142,12 @@ fn find(
             let from = limbs[parent].capsule.nearest_on_axis(limb.capsule.centre());
             let entry = limb.capsule.nearest_on_axis(from);
             let own = || {
-                crossing(from, entry)
-                    .or_else(|| limb.capsule.ends.into_iter().find_map(|end| crossing(entry, end)))
+                crossing(from, entry).or_else(|| {
+                    limb.capsule
+                        .ends
+                        .into_iter()
+                        .find_map(|end| crossing(entry, end))
+                })
             };
             snags[parent].filter(|snag| snag.through).or_else(own)
         });

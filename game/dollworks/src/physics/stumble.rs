@@ -35,23 +35,34 @@ impl Stumble {
         velocity: Vec3,
         level: InteractionGroups,
     ) -> Option<Self> {
-        let (along, speed) = (velocity.xz().insert_row(1, 0.0).try_normalize(1e-6)?, velocity.xz().norm());
+        let (along, speed) = (
+            velocity.xz().insert_row(1, 0.0).try_normalize(1e-6)?,
+            velocity.xz().norm(),
+        );
         let wanted = (speed * CARRY).max(SHORTEST * leg).min(LONGEST * leg);
         let wall = first_solid(graph, hips, along, wanted + ROOM_TO_WALL * leg, level);
         let free = wall.map_or(wanted, |wall| wall.toi - ROOM_TO_WALL * leg);
-        let depth =
-            |by: f32| first_solid(graph, hips + along * by, -Vec3::y(), 2.0 * leg, level).map(|hit| hit.toi);
+        let depth = |by: f32| {
+            first_solid(graph, hips + along * by, -Vec3::y(), 2.0 * leg, level).map(|hit| hit.toi)
+        };
         let to = |by: f32| {
             match depth(0.0) {
-                Some(here) => {
-                    depth(by).map(|there| here - there).filter(|rise| rise.abs() < HIGHEST_STEP * leg)
-                }
+                Some(here) => depth(by)
+                    .map(|there| here - there)
+                    .filter(|rise| rise.abs() < HIGHEST_STEP * leg),
                 None => Some(0.0),
             }
             .map(|rise| along * by + Vec3::y() * rise)
         };
-        let way = [free, free / 2.0].into_iter().filter(|&by| by > 0.0).find_map(to)?;
-        Some(Self { way, leg, progress: 0.0 })
+        let way = [free, free / 2.0]
+            .into_iter()
+            .filter(|&by| by > 0.0)
+            .find_map(to)?;
+        Some(Self {
+            way,
+            leg,
+            progress: 0.0,
+        })
     }
 
     /// Returns how far the character is to be moved.
@@ -69,7 +80,8 @@ impl Stumble {
     pub fn foot(&self, leg: usize) -> Vec3 {
         let step = |&[start, end, share]: &[f32; 3]| {
             let t = ((self.progress - start) / (end - start)).clamp(0.0, 1.0);
-            self.way * share * t * t * (3.0 - 2.0 * t) + Vec3::y() * (t * PI).sin() * LIFT * self.leg
+            self.way * share * t * t * (3.0 - 2.0 * t)
+                + Vec3::y() * (t * PI).sin() * LIFT * self.leg
         };
         STEPS[leg % 2].iter().map(step).sum::<Vec3>() - self.way * self.gone()
     }

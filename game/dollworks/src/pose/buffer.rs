@@ -40,7 +40,11 @@ impl LocalPose {
     pub(crate) fn from_matrix(matrix: &Mat4) -> Self {
         let mut scale = Vec3::from_fn(|axis, _| matrix.column(axis).norm());
         scale.x *= matrix.determinant().signum();
-        Self { position: math::position(matrix), rotation: math::rotation(matrix), scale }
+        Self {
+            position: math::position(matrix),
+            rotation: math::rotation(matrix),
+            scale,
+        }
     }
 
     pub(crate) fn matrix(&self) -> Mat4 {
@@ -98,9 +102,21 @@ impl Changed {
     pub fn source_under(&self, now: LocalPose) -> LocalPose {
         let (source, written) = (self.source, self.written.unwrap_or(now));
         LocalPose {
-            position: if now.position == written.position { source.position } else { now.position },
-            rotation: if now.rotation == written.rotation { source.rotation } else { now.rotation },
-            scale: if now.scale == written.scale { source.scale } else { now.scale },
+            position: if now.position == written.position {
+                source.position
+            } else {
+                now.position
+            },
+            rotation: if now.rotation == written.rotation {
+                source.rotation
+            } else {
+                now.rotation
+            },
+            scale: if now.scale == written.scale {
+                source.scale
+            } else {
+                now.scale
+            },
         }
     }
 }
@@ -141,7 +157,9 @@ impl Pose {
     pub fn world(&self, bone: usize) -> Mat4 {
         let path = self.rig().upwards(bone).take_while(|&bone| bone != 0);
         self.root_to_world
-            * path.fold(Mat4::identity(), |below, bone| simd::matrix(self.affine(bone)) * below)
+            * path.fold(Mat4::identity(), |below, bone| {
+                simd::matrix(self.affine(bone)) * below
+            })
     }
 
     /// In the world.
@@ -162,10 +180,16 @@ impl Pose {
     pub fn turn(&mut self, bone: usize, world_turn: Quat) {
         let (world, local) = (self.world(bone), self.local(bone));
         // In a mirrored space, a turn about the same axis goes the other way.
-        let axis =
-            math::inverse(&world).transform_vector(&world_turn.scaled_axis()) * world.determinant().signum();
+        let axis = math::inverse(&world).transform_vector(&world_turn.scaled_axis())
+            * world.determinant().signum();
         let turn = Quat::new(axis.try_normalize(0.0).unwrap_or(axis) * world_turn.angle());
-        self.set_local(bone, LocalPose { rotation: local.rotation * turn, ..local });
+        self.set_local(
+            bone,
+            LocalPose {
+                rotation: local.rotation * turn,
+                ..local
+            },
+        );
     }
 }
 
@@ -187,16 +211,30 @@ impl Pose {
         self.root_to_world = math::world_transform(graph, self.skeleton.root());
         let (nodes, is_first) = (&self.skeleton.nodes, self.pivoted.is_none());
         let wanted = nodes.iter().enumerate().map(|(bone, &node)| {
-            (is_first || is_wanted(bone)).then(|| Some(graph.try_get_node(node).ok()?.local_transform()))?
+            (is_first || is_wanted(bone))
+                .then(|| Some(graph.try_get_node(node).ok()?.local_transform()))?
         });
         wanted.clone().flatten().for_each(prefetch::value);
-        let unmoved = LocalPose { scale: Vec3::repeat(1.0), ..LocalPose::default() };
-        let locals =
-            LOCALS.with(|own| own.take(wanted.clone().map(|local| local.map_or(unmoved, LocalPose::of))));
+        let unmoved = LocalPose {
+            scale: Vec3::repeat(1.0),
+            ..LocalPose::default()
+        };
+        let locals = LOCALS.with(|own| {
+            own.take(
+                wanted
+                    .clone()
+                    .map(|local| local.map_or(unmoved, LocalPose::of)),
+            )
+        });
         if is_first {
-            let all = wanted.enumerate().filter_map(|(bone, local)| Some((bone, local?)));
-            self.pivoted =
-                Some(all.filter(|own| is_pivoted(own.1)).map(|(bone, own)| (bone, own.clone())).collect());
+            let all = wanted
+                .enumerate()
+                .filter_map(|(bone, local)| Some((bone, local?)));
+            self.pivoted = Some(
+                all.filter(|own| is_pivoted(own.1))
+                    .map(|(bone, own)| (bone, own.clone()))
+                    .collect(),
+            );
         }
         self.start(locals);
     }
@@ -215,7 +253,10 @@ impl Pose {
 
     /// Another for the same bones.
     pub(super) fn twin(&self) -> Self {
-        Self { pivoted: self.pivoted.clone(), ..Self::new(self.skeleton.clone()) }
+        Self {
+            pivoted: self.pivoted.clone(),
+            ..Self::new(self.skeleton.clone())
+        }
     }
 
     /// Gives up the bones until the next read.
@@ -235,15 +276,26 @@ impl Pose {
 
     /// Each wanted bone's transform along the world's axes, from the model's root. Far from the origin, that is more exact.
     pub(super) fn about_root(&self, wanted: &[bool]) -> Vec<Affine> {
-        self.composed(Affine { translation: Vector::ZERO, ..simd::affine(&self.root_to_world) }, |bone| {
-            wanted[bone]
-        })
+        self.composed(
+            Affine {
+                translation: Vector::ZERO,
+                ..simd::affine(&self.root_to_world)
+            },
+            |bone| wanted[bone],
+        )
     }
 
     /// Each wanted bone's transform in a space that has the model's root at `root`. The other bones get `root`.
     fn composed(&self, root: Affine, is_wanted: impl Fn(usize) -> bool) -> Vec<Affine> {
         let mut pose = vec![root; self.locals.len()];
-        for (bone, own) in self.rig().bones.iter().enumerate().skip(1).filter(|own| is_wanted(own.0)) {
+        for (bone, own) in self
+            .rig()
+            .bones
+            .iter()
+            .enumerate()
+            .skip(1)
+            .filter(|own| is_wanted(own.0))
+        {
             pose[bone] = pose[own.parent.unwrap_or(0)] * self.affine(bone);
         }
         pose
@@ -256,7 +308,13 @@ impl Pose {
 
     /// The whole transform of a bone that has more than a [`LocalPose`].
     fn pivoted(&self, bone: usize) -> Option<Transform> {
-        let mut transform = self.pivoted.iter().flatten().find(|own| own.0 == bone)?.1.clone();
+        let mut transform = self
+            .pivoted
+            .iter()
+            .flatten()
+            .find(|own| own.0 == bone)?
+            .1
+            .clone();
         self.locals[bone].apply(&mut transform);
         Some(transform)
     }
@@ -264,8 +322,15 @@ impl Pose {
     /// In the space of its parent.
     #[inline]
     fn affine(&self, bone: usize) -> Affine {
-        let pivoted = self.pivoted.as_ref().filter(|all| !all.is_empty()).and_then(|_| self.pivoted(bone));
-        pivoted.map_or_else(|| self.locals[bone].simd(), |transform| simd::affine(&transform.matrix()))
+        let pivoted = self
+            .pivoted
+            .as_ref()
+            .filter(|all| !all.is_empty())
+            .and_then(|_| self.pivoted(bone));
+        pivoted.map_or_else(
+            || self.locals[bone].simd(),
+            |transform| simd::affine(&transform.matrix()),
+        )
     }
 
     /// Moves and turns a bone in the space of its parent.
@@ -277,17 +342,34 @@ impl Pose {
     }
 
     /// Turns a bone about its joint, and moves it. Both are in the space of `pose`, which has each bone's transform.
-    pub(super) fn nudge(&mut self, pose: &[Affine], bone: usize, turn: Rotation, shift: Option<Vector>) {
-        let (own, about, mut local) = (pose[bone].matrix3, Vector::from(turn.xyz()), self.local(bone));
+    pub(super) fn nudge(
+        &mut self,
+        pose: &[Affine],
+        bone: usize,
+        turn: Rotation,
+        shift: Option<Vector>,
+    ) {
+        let (own, about, mut local) = (
+            pose[bone].matrix3,
+            Vector::from(turn.xyz()),
+            self.local(bone),
+        );
         // In a mirrored space, a turn about the same axis goes the other way.
-        let axis = (own.transpose() * about).normalize_or_zero() * about.length().copysign(own.determinant());
+        let axis = (own.transpose() * about).normalize_or_zero()
+            * about.length().copysign(own.determinant());
         let rotation =
             (simd::rotation(local.rotation) * Rotation::from_vec4(axis.extend(turn.w))).normalize();
-        let shift =
-            shift.map(|shift| pose[self.rig().bones[bone].parent.unwrap_or(0)].matrix3.inverse() * shift);
+        let shift = shift.map(|shift| {
+            pose[self.rig().bones[bone].parent.unwrap_or(0)]
+                .matrix3
+                .inverse()
+                * shift
+        });
         if rotation.is_finite() && shift.is_none_or(Vector::is_finite) {
             local.rotation = simd::quat(rotation);
-            shift.into_iter().for_each(|shift| local.position += simd::vec3(shift));
+            shift
+                .into_iter()
+                .for_each(|shift| local.position += simd::vec3(shift));
             self.set_local(bone, local);
         }
     }
@@ -320,13 +402,24 @@ impl Pose {
 
     fn note_change(&mut self, bone: usize) {
         if !std::mem::replace(&mut self.is_changed[bone], true) {
-            self.changed.push(Changed { bone: bone as u32, source: self.local(bone), written: None });
+            self.changed.push(Changed {
+                bone: bone as u32,
+                source: self.local(bone),
+                written: None,
+            });
         }
     }
 }
 
 fn is_pivoted(own: &Transform) -> bool {
-    let offsets = [own.rotation_offset(), own.rotation_pivot(), own.scaling_offset(), own.scaling_pivot()];
+    let offsets = [
+        own.rotation_offset(),
+        own.rotation_pivot(),
+        own.scaling_offset(),
+        own.scaling_pivot(),
+    ];
     offsets.iter().any(|offset| ***offset != Vec3::zeros())
-        || [own.pre_rotation(), own.post_rotation()].iter().any(|turn| ***turn != Quat::identity())
+        || [own.pre_rotation(), own.post_rotation()]
+            .iter()
+            .any(|turn| ***turn != Quat::identity())
 }

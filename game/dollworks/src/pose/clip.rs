@@ -35,14 +35,23 @@ pub(crate) fn own_clips<'a>(
     bones: &[usize],
 ) -> Vec<(String, Flat)> {
     let part = |clip: Clip| {
-        let places = bones.iter().enumerate().filter(|own| clip.turned().contains(own.1));
+        let places = bones
+            .iter()
+            .enumerate()
+            .filter(|own| clip.turned().contains(own.1));
         let places: Vec<_> = places.collect();
         let place = |bone: usize| places.iter().find(|own| *own.1 == bone).map(|own| own.0);
-        let flat = (!places.is_empty())
-            .then(|| clip.with_tracks(place, |tracks| Flat::new(tracks, clip.animation.time_slice())))?;
+        let flat = (!places.is_empty()).then(|| {
+            clip.with_tracks(place, |tracks| {
+                Flat::new(tracks, clip.animation.time_slice())
+            })
+        })?;
         Some((clip.animation.name().to_owned(), flat))
     };
-    clips.map(|clip| Clip::own(clip, model)).filter_map(part).collect()
+    clips
+        .map(|clip| Clip::own(clip, model))
+        .filter_map(part)
+        .collect()
 }
 
 impl Clip {
@@ -60,14 +69,27 @@ impl Clip {
             targets.push((track.id(), bone));
             animation.add_track_with_binding(TrackBinding::default(), track);
         }
-        Self { animation, targets, made_for, flat: OnceLock::new(), turned: OnceLock::new() }
+        Self {
+            animation,
+            targets,
+            made_for,
+            flat: OnceLock::new(),
+            turned: OnceLock::new(),
+        }
     }
 
     /// From one in the host's own animation player.
     pub fn own(animation: &Animation, host: &Skeleton) -> Self {
-        let bone = |binding: &TrackBinding<_>| host.nodes.iter().position(|&node| node == binding.target());
-        let bindings = animation.track_bindings().iter().filter(|(_, binding)| binding.is_enabled());
-        let targets = bindings.filter_map(|(&track, binding)| Some((track, bone(binding)?))).collect();
+        let bone = |binding: &TrackBinding<_>| {
+            host.nodes.iter().position(|&node| node == binding.target())
+        };
+        let bindings = animation
+            .track_bindings()
+            .iter()
+            .filter(|(_, binding)| binding.is_enabled());
+        let targets = bindings
+            .filter_map(|(&track, binding)| Some((track, bone(binding)?)))
+            .collect();
         Self {
             animation: animation.clone(),
             targets,
@@ -79,7 +101,10 @@ impl Clip {
 
     pub fn for_instance(&self, host: &Skeleton) -> Animation {
         let mut animation = self.animation.clone();
-        let bindings = self.targets.iter().map(|&(track, bone)| (track, TrackBinding::new(host.nodes[bone])));
+        let bindings = self
+            .targets
+            .iter()
+            .map(|&(track, bone)| (track, TrackBinding::new(host.nodes[bone])));
         animation.track_bindings_mut().extend(bindings);
         animation
     }
@@ -91,10 +116,21 @@ impl Clip {
         read: impl FnOnce(&[(usize, &Track)]) -> T,
     ) -> T {
         let data = self.animation.tracks_data().data_ref();
-        let tracks = data.as_loaded_ref().into_iter().flat_map(|data| data.tracks());
-        let bone =
-            |track: &Track| self.targets.iter().find(|target| target.0 == track.id()).map(|target| target.1);
-        read(&tracks.filter_map(|track| Some((number(bone(track)?)?, track))).collect::<Vec<_>>())
+        let tracks = data
+            .as_loaded_ref()
+            .into_iter()
+            .flat_map(|data| data.tracks());
+        let bone = |track: &Track| {
+            self.targets
+                .iter()
+                .find(|target| target.0 == track.id())
+                .map(|target| target.1)
+        };
+        read(
+            &tracks
+                .filter_map(|track| Some((number(bone(track)?)?, track)))
+                .collect::<Vec<_>>(),
+        )
     }
 
     /// The bones whose rotation changes. Exporters key the still ones too.
@@ -103,12 +139,19 @@ impl Clip {
         let turns = |track: &Track| {
             *track.value_binding() == ValueBinding::Rotation
                 && track.data_container().curves_ref().iter().any(|curve| {
-                    curve.keys().iter().any(|key| (key.value - curve.keys()[0].value).abs() > ROUNDING)
+                    curve
+                        .keys()
+                        .iter()
+                        .any(|key| (key.value - curve.keys()[0].value).abs() > ROUNDING)
                 })
         };
         self.turned.get_or_init(|| {
             self.with_tracks(Some, |tracks| {
-                tracks.iter().filter(|own| turns(own.1)).map(|own| own.0).collect()
+                tracks
+                    .iter()
+                    .filter(|own| turns(own.1))
+                    .map(|own| own.0)
+                    .collect()
             })
         })
     }
@@ -117,9 +160,12 @@ impl Clip {
     pub fn flat(&self, figure: Option<&Figure>) -> Arc<Flat> {
         let make = || {
             let below_root = |bone: usize| (bone != 0).then_some(bone);
-            let mut flat =
-                self.with_tracks(below_root, |tracks| Flat::new(tracks, self.animation.time_slice()));
-            figure.into_iter().for_each(|figure| self.fit(figure, &mut flat));
+            let mut flat = self.with_tracks(below_root, |tracks| {
+                Flat::new(tracks, self.animation.time_slice())
+            });
+            figure
+                .into_iter()
+                .for_each(|figure| self.fit(figure, &mut flat));
             Arc::new(flat)
         };
         self.flat.get_or_init(make).clone()
@@ -131,7 +177,9 @@ impl Clip {
         let mut frame = figure.at_rest();
         // Retargeting goes by the bind pose.
         if self.made_for == MadeFor::AnotherRig && figure.hover != 0.0 {
-            flat.rewrite(&frame, |frame| figure.shift(frame, Vec3::y() * -figure.hover));
+            flat.rewrite(&frame, |frame| {
+                figure.shift(frame, Vec3::y() * -figure.hover)
+            });
         }
         flat.is_on_floor = [0.0, 0.5, 1.0].into_iter().any(|share| {
             flat.pose(share * flat.length(), &mut frame.locals);

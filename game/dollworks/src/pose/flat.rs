@@ -44,14 +44,26 @@ impl Flat {
             TrackValue::UnitQuaternion(rotation) => Some(rotation.coords),
             _ => None,
         };
-        let usable = tracks.iter().filter(|(_, track)| value(track, 0.0).is_some());
-        let mut usable: Vec<_> =
-            usable.filter_map(|&(bone, track)| Some(((bone, channel(track)?), track))).collect();
+        let usable = tracks
+            .iter()
+            .filter(|(_, track)| value(track, 0.0).is_some());
+        let mut usable: Vec<_> = usable
+            .filter_map(|&(bone, track)| Some(((bone, channel(track)?), track)))
+            .collect();
         usable.sort_by_key(|((_, channel), _)| matches!(channel, Channel::Shape(_)));
         let (columns, tracks): (Vec<_>, Vec<_>) = usable.into_iter().unzip();
         let times = sampling::key_times(tracks.iter().copied(), span.clone());
-        let row = |&time| tracks.iter().map(move |track| value(track, time).unwrap_or_default());
-        Self { values: times.iter().flat_map(row).collect(), columns, times, is_on_floor: true }
+        let row = |&time| {
+            tracks
+                .iter()
+                .map(move |track| value(track, time).unwrap_or_default())
+        };
+        Self {
+            values: times.iter().flat_map(row).collect(),
+            columns,
+            times,
+            is_on_floor: true,
+        }
     }
 
     pub fn length(&self) -> f32 {
@@ -64,25 +76,41 @@ impl Flat {
 
     /// Each mesh and blend shape that it keys, with the weight at `time`.
     pub(super) fn shapes(&self, time: f32) -> impl Iterator<Item = (usize, usize, f32)> {
-        let has_any = self.columns.last().is_some_and(|column| matches!(column.1, Channel::Shape(_)));
-        has_any.then(|| self.sample(time)).into_iter().flatten().filter_map(|(mesh, channel, value)| {
-            match channel {
+        let has_any = self
+            .columns
+            .last()
+            .is_some_and(|column| matches!(column.1, Channel::Shape(_)));
+        has_any
+            .then(|| self.sample(time))
+            .into_iter()
+            .flatten()
+            .filter_map(|(mesh, channel, value)| match channel {
                 Channel::Shape(shape) => Some((mesh, shape, value.x)),
                 _ => None,
-            }
-        })
+            })
     }
 
     /// Each bone and channel that it keys, with the value at `time`.
     fn sample(&self, time: f32) -> impl Iterator<Item = (usize, Channel, Vector4<f32>)> {
-        let next = self.times.partition_point(|&other| other <= time).min(self.times.len() - 1);
+        let next = self
+            .times
+            .partition_point(|&other| other <= time)
+            .min(self.times.len() - 1);
         let last = next.saturating_sub(1);
-        let share =
-            ((time - self.times[last]) / (self.times[next] - self.times[last]).max(1e-6)).clamp(0.0, 1.0);
-        self.columns.iter().zip(self.row(last)).zip(self.row(next)).map(move |((&(bone, channel), a), b)| {
-            let sign = if channel == Channel::Rotation { a.dot(b).signum() } else { 1.0 };
-            (bone, channel, a.lerp(&(b * sign), share))
-        })
+        let share = ((time - self.times[last]) / (self.times[next] - self.times[last]).max(1e-6))
+            .clamp(0.0, 1.0);
+        self.columns
+            .iter()
+            .zip(self.row(last))
+            .zip(self.row(next))
+            .map(move |((&(bone, channel), a), b)| {
+                let sign = if channel == Channel::Rotation {
+                    a.dot(b).signum()
+                } else {
+                    1.0
+                };
+                (bone, channel, a.lerp(&(b * sign), share))
+            })
     }
 
     /// Sets what it keys, and leaves the rest.
@@ -104,8 +132,13 @@ impl Flat {
     /// Whether it ends in the pose that it starts in.
     pub(super) fn loops(&self) -> bool {
         const SAME_TURN: f32 = 0.995;
-        let ends = self.columns.iter().zip(self.row(0)).zip(self.row(self.times.len() - 1));
-        ends.into_iter().all(|((column, a), b)| column.1 != Channel::Rotation || a.dot(b).abs() > SAME_TURN)
+        let ends = self
+            .columns
+            .iter()
+            .zip(self.row(0))
+            .zip(self.row(self.times.len() - 1));
+        ends.into_iter()
+            .all(|((column, a), b)| column.1 != Channel::Rotation || a.dot(b).abs() > SAME_TURN)
     }
 
     /// Lets `edit` change each row, laid over `rest`. It can move and turn only what is keyed.
@@ -129,7 +162,8 @@ impl Flat {
     /// Keys a bone's position, at `rest`, so that [`Self::rewrite`] can move it.
     pub(super) fn key_position(&mut self, bone: usize, rest: &LocalPose) {
         if !self.columns.contains(&(bone, Channel::Position)) {
-            let row = |row| std::iter::once(rest.position.push(0.0)).chain(self.row(row).iter().copied());
+            let row =
+                |row| std::iter::once(rest.position.push(0.0)).chain(self.row(row).iter().copied());
             self.values = (0..self.times.len()).flat_map(row).collect();
             self.columns.insert(0, (bone, Channel::Position));
         }
@@ -148,16 +182,23 @@ impl Flat {
 
     /// As the engine's tracks, each with its bone. They have few keys, since a scene takes 300 bytes to save one.
     pub(super) fn tracks(&self) -> impl Iterator<Item = (usize, Track)> {
-        self.columns.iter().enumerate().map(|(column, &(bone, channel))| {
-            let binding = match channel {
-                Channel::Position => ValueBinding::Position,
-                Channel::Rotation => ValueBinding::Rotation,
-                Channel::Scale => ValueBinding::Scale,
-                Channel::Shape(shape) => import::shape_binding(shape),
-            };
-            let keys = self.times.iter().enumerate().map(|(row, &time)| (time, self.row(row)[column]));
-            (bone, import::track(binding, thinned(keys.collect()), false))
-        })
+        self.columns
+            .iter()
+            .enumerate()
+            .map(|(column, &(bone, channel))| {
+                let binding = match channel {
+                    Channel::Position => ValueBinding::Position,
+                    Channel::Rotation => ValueBinding::Rotation,
+                    Channel::Scale => ValueBinding::Scale,
+                    Channel::Shape(shape) => import::shape_binding(shape),
+                };
+                let keys = self
+                    .times
+                    .iter()
+                    .enumerate()
+                    .map(|(row, &time)| (time, self.row(row)[column]));
+                (bone, import::track(binding, thinned(keys.collect()), false))
+            })
     }
 }
 

@@ -117,7 +117,12 @@ impl Feet {
         // From the last tick's upright space to this one's.
         let mut carry = from_world * state.to_world.replace(to_world).unwrap_or(to_world);
         if let Some(velocity) = input.velocity {
-            carry.set_column(3, &from_world.transform_vector(&(-velocity * input.dt)).push(1.0));
+            carry.set_column(
+                3,
+                &from_world
+                    .transform_vector(&(-velocity * input.dt))
+                    .push(1.0),
+            );
         }
         if math::position(&carry).norm() > figure.height || !carry.iter().all(|x| x.is_finite()) {
             (state.feet, carry) = (Default::default(), Mat4::identity());
@@ -133,24 +138,41 @@ impl Feet {
         {
             state.feet[worse].step = TIDYING_STEP;
         }
-        let place = Place { graph, figure, input, to_world, from_world, carry };
+        let place = Place {
+            graph,
+            figure,
+            input,
+            to_world,
+            from_world,
+            carry,
+        };
         let goals = [0, 1].map(|side| place.goal(frame, side, &mut state.feet[side]));
 
-        let short = figure
-            .legs
-            .iter()
-            .zip(&goals)
-            .map(|(leg, goal)| shortfall(frame, leg, goal.ankle) * (1.0 - 5.0 * goal.air).max(0.0));
+        let short =
+            figure.legs.iter().zip(&goals).map(|(leg, goal)| {
+                shortfall(frame, leg, goal.ankle) * (1.0 - 5.0 * goal.air).max(0.0)
+            });
         let sunk = -state.feet[0].ground.min(state.feet[1].ground) * input.above;
-        let needed = short.fold(0.0, f32::max).min(MAX_CROUCH * figure.leg + sunk.max(0.0)) * input.hold;
+        let needed = short
+            .fold(0.0, f32::max)
+            .min(MAX_CROUCH * figure.leg + sunk.max(0.0))
+            * input.hold;
         state.crouch = needed.max(state.crouch * (1.0 - math::ease(12.0, input.dt)));
         if figure.pelvis != 0 && state.crouch > 0.0 {
-            frame.move_to(figure.pelvis, frame.position(figure.pelvis) - Vec3::y() * state.crouch);
+            frame.move_to(
+                figure.pelvis,
+                frame.position(figure.pelvis) - Vec3::y() * state.crouch,
+            );
         }
         for (leg, goal) in figure.legs.iter().zip(goals) {
             // A foot that is still out of reach leaves the ground, and so does not slide over it.
             let lift = shortfall(frame, leg, goal.ankle).min(MAX_CROUCH * figure.leg);
-            reach(frame, leg, goal.ankle + Vec3::y() * lift * input.hold, goal.rotation);
+            reach(
+                frame,
+                leg,
+                goal.ankle + Vec3::y() * lift * input.hold,
+                goal.rotation,
+            );
         }
     }
 }
@@ -172,12 +194,23 @@ struct Goal {
 
 impl Place<'_> {
     fn goal(&self, frame: &Frame, side: usize, foot: &mut Foot) -> Goal {
-        let (Self { figure, input, carry, .. }, leg) = (self, &self.figure.legs[side]);
-        let (own, mut sole): (_, Vec<_>) = (frame.matrix(leg.foot), leg.sole.places(frame).collect());
+        let (
+            Self {
+                figure,
+                input,
+                carry,
+                ..
+            },
+            leg,
+        ) = (self, &self.figure.legs[side]);
+        let (own, mut sole): (_, Vec<_>) =
+            (frame.matrix(leg.foot), leg.sole.places(frame).collect());
         let guide = (input.ankles[side] - math::position(&own)) * input.guidance * input.hold;
         sole.iter_mut().for_each(|point| *point += guide);
-        let (ankle, low) =
-            (math::position(&own) + guide, sole.iter().map(|point| point.y).fold(f32::MAX, f32::min));
+        let (ankle, low) = (
+            math::position(&own) + guide,
+            sole.iter().map(|point| point.y).fold(f32::MAX, f32::min),
+        );
         // A foot that can be held no longer steps, and is not dragged.
         if foot.step <= 0.0 && foot.offset.norm() > 0.9 * MAX_OFFSET * figure.leg {
             foot.step = TIDYING_STEP;
@@ -192,23 +225,42 @@ impl Place<'_> {
         let grip = grip.min(std::mem::replace(&mut foot.grip, grip));
         let fade = 1.0 - math::ease(input.cadence.mul_add(8.0, 14.0) * (1.0 - grip), input.dt);
 
-        foot.twist = ((foot.twist + grip * carry.m13.atan2(carry.m33)) * fade).clamp(-MAX_TWIST, MAX_TWIST);
+        foot.twist =
+            ((foot.twist + grip * carry.m13.atan2(carry.m33)) * fade).clamp(-MAX_TWIST, MAX_TWIST);
         let middle = sole.iter().sum::<Vec3>() / sole.len() as f32 + foot.offset;
         let (ground, normal) = self.ground(middle).unwrap_or((0.0, Vec3::y()));
         let last = foot.ground + carry.m24;
         // A foot that swings over an edge must not jump.
         let is_settled = foot.sole.is_empty() || air == 0.0 && (ground - last).abs() < held;
-        foot.ground = if is_settled { ground } else { last + (ground - last) * math::ease(30.0, input.dt) };
+        foot.ground = if is_settled {
+            ground
+        } else {
+            last + (ground - last) * math::ease(30.0, input.dt)
+        };
         let tilt = Quat::new(
-            math::arc(Vec3::y(), normal).scaled_axis().cap_magnitude(MAX_TILT) * (1.0 - air) * input.hold,
+            math::arc(Vec3::y(), normal)
+                .scaled_axis()
+                .cap_magnitude(MAX_TILT)
+                * (1.0 - air)
+                * input.hold,
         );
         let turn = tilt * Quat::new(Vec3::y() * foot.twist);
-        sole.iter_mut().for_each(|point| *point = ankle + turn * (*point - ankle));
+        sole.iter_mut()
+            .for_each(|point| *point = ankle + turn * (*point - ankle));
 
         let up = tilt * Vec3::y();
-        let floor = Vec3::new(middle.x - foot.offset.x, foot.ground, middle.z - foot.offset.z);
-        let heights = sole.iter().map(|point| (point - floor).dot(&up) / up.y).enumerate();
-        let (contact, lowest) = heights.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
+        let floor = Vec3::new(
+            middle.x - foot.offset.x,
+            foot.ground,
+            middle.z - foot.offset.z,
+        );
+        let heights = sole
+            .iter()
+            .map(|point| (point - floor).dot(&up) / up.y)
+            .enumerate();
+        let (contact, lowest) = heights
+            .min_by(|a, b| a.1.total_cmp(&b.1))
+            .unwrap_or_default();
         if let Some(&last) = foot.sole.get(contact) {
             let slip = sole[contact] + foot.offset - math::point(carry, last);
             foot.offset -= Vec3::new(slip.x, 0.0, slip.z) * grip;
@@ -217,7 +269,11 @@ impl Place<'_> {
         let shift = foot.offset + Vec3::y() * (height - lowest) * input.above;
         sole.iter_mut().for_each(|point| *point += shift);
         foot.sole = sole;
-        Goal { ankle: ankle + shift, rotation: turn * math::rotation(&own), air }
+        Goal {
+            ankle: ankle + shift,
+            rotation: turn * math::rotation(&own),
+            air,
+        }
     }
 
     /// The height and the normal of what is solid under a point.
@@ -226,18 +282,32 @@ impl Place<'_> {
             return None;
         }
         let step = MAX_STEP * self.figure.leg;
-        let [from, to] = [step, -step].map(|y| math::point(&self.to_world, Vec3::new(under.x, y, under.z)));
+        let [from, to] =
+            [step, -step].map(|y| math::point(&self.to_world, Vec3::new(under.x, y, under.z)));
         let groups = InteractionGroups::new(BitMask::all(), self.input.ground);
-        let hit = first_solid(self.graph, from, math::direction(to - from)?, (to - from).norm(), groups)?;
+        let hit = first_solid(
+            self.graph,
+            from,
+            math::direction(to - from)?,
+            (to - from).norm(),
+            groups,
+        )?;
         let normal = self.from_world.transform_vector(&hit.normal);
-        Some((math::point(&self.from_world, hit.position.coords).y, normal * normal.y.signum()))
+        Some((
+            math::point(&self.from_world, hit.position.coords).y,
+            normal * normal.y.signum(),
+        ))
     }
 }
 
 /// The hip, the knee and the ankle.
 fn joints(frame: &Frame, leg: &Leg) -> [Vec3; 3] {
     let shin = frame.matrix(leg.shin);
-    [frame.position(leg.thigh), math::position(&shin), math::point(&shin, leg.ankle)]
+    [
+        frame.position(leg.thigh),
+        math::position(&shin),
+        math::point(&shin, leg.ankle),
+    ]
 }
 
 /// A knee that locks straight snaps, unless its clip has it so.
@@ -249,21 +319,34 @@ fn longest([hip, knee, ankle]: [Vec3; 3]) -> f32 {
 fn shortfall(frame: &Frame, leg: &Leg, goal: Vec3) -> f32 {
     let joints = joints(frame, leg);
     let way = joints[0] - goal;
-    (way.y - (longest(joints).powi(2) - way.xz().norm_squared()).max(0.0).sqrt()).max(0.0)
+    (way.y
+        - (longest(joints).powi(2) - way.xz().norm_squared())
+            .max(0.0)
+            .sqrt())
+    .max(0.0)
 }
 
 fn reach(frame: &mut Frame, leg: &Leg, goal: Vec3, rotation: Quat) {
     let [hip, knee, ankle] = joints(frame, leg);
     let (thigh, shin) = ((knee - hip).norm(), (ankle - knee).norm());
-    let (Some(before), Some(along)) = (math::direction(ankle - hip), math::direction(goal - hip)) else {
+    let (Some(before), Some(along)) = (math::direction(ankle - hip), math::direction(goal - hip))
+    else {
         return;
     };
-    let span = (goal - hip).norm().min(longest([hip, knee, ankle])).max((thigh - shin).abs() + 1e-3 * thigh);
+    let span = (goal - hip)
+        .norm()
+        .min(longest([hip, knee, ankle]))
+        .max((thigh - shin).abs() + 1e-3 * thigh);
 
     // A straight leg does not say where its knee points.
-    let ahead = frame.matrix(leg.thigh).transform_vector(&leg.ahead).normalize();
+    let ahead = frame
+        .matrix(leg.thigh)
+        .transform_vector(&leg.ahead)
+        .normalize();
     let out = math::arc(before, along) * (knee - hip + ahead * 0.03 * thigh);
-    let Some(out) = math::direction(out - along * out.dot(&along)) else { return };
+    let Some(out) = math::direction(out - along * out.dot(&along)) else {
+        return;
+    };
     let (forward, sideways) = math::two_bone_bend(thigh, shin, span);
     let bent = hip + along * forward + out * sideways;
 

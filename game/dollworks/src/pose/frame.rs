@@ -18,7 +18,10 @@ pub(super) struct Frame<'a> {
 impl Frame<'_> {
     pub fn matrix(&self, bone: usize) -> Mat4 {
         let path = self.rig.upwards(bone).take_while(|&bone| bone != 0);
-        self.root * simd::matrix(path.fold(Affine::IDENTITY, |below, bone| self.locals[bone].simd() * below))
+        self.root
+            * simd::matrix(path.fold(Affine::IDENTITY, |below, bone| {
+                self.locals[bone].simd() * below
+            }))
     }
 
     pub fn position(&self, bone: usize) -> Vec3 {
@@ -33,7 +36,9 @@ impl Frame<'_> {
     pub fn turn(&mut self, bone: usize, turn: Quat) {
         let parent = math::linear(&self.parent_matrix(bone));
         // In a mirrored space, a turn about the same axis goes the other way.
-        let axis = (parent.transpose() * turn.imag()).try_normalize(0.0).unwrap_or_default();
+        let axis = (parent.transpose() * turn.imag())
+            .try_normalize(0.0)
+            .unwrap_or_default();
         let axis = axis * parent.determinant().signum() * turn.imag().norm();
         let local = &mut self.locals[bone].rotation;
         *local = Quat::new_normalize(axis.push(turn.w).into()) * *local;

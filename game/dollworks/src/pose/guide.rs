@@ -14,14 +14,20 @@ pub(crate) fn guide(
     let (clip, host) = (repertoire.find(name)?, &repertoire.host);
     let (rig, root) = (host.rig.clone(), math::world_transform(graph, host.root()));
     let local = |&node| {
-        graph.try_get_node(node).map(|node| LocalPose::of(node.local_transform())).unwrap_or_default()
+        graph
+            .try_get_node(node)
+            .map(|node| LocalPose::of(node.local_transform()))
+            .unwrap_or_default()
     };
     let mut locals: Vec<_> = host.nodes.iter().map(local).collect();
     Ok((clip.length(), move |time: f32| {
         clip.pose(time.min(clip.length()), &mut locals);
         let mut world: Vec<Mat4> = Vec::with_capacity(locals.len());
         for (bone, local) in rig.bones.iter().zip(&locals) {
-            world.push(bone.parent.map_or(root, |parent| world[parent] * local.matrix()));
+            world.push(
+                bone.parent
+                    .map_or(root, |parent| world[parent] * local.matrix()),
+            );
         }
         world
     }))

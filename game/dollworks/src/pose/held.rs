@@ -32,7 +32,8 @@ pub(crate) struct Revived {
 
 /// The root of the model that a script on this node holds limp.
 pub(super) fn held_by(node: &Node) -> Handle<Node> {
-    node.try_get_script_component::<HeldLimp>().map_or(Handle::NONE, |held| held.root)
+    node.try_get_script_component::<HeldLimp>()
+        .map_or(Handle::NONE, |held| held.root)
 }
 
 pub(crate) fn holder(graph: &Graph, skeleton: &Skeleton) -> Option<Handle<Node>> {
@@ -41,8 +42,15 @@ pub(crate) fn holder(graph: &Graph, skeleton: &Skeleton) -> Option<Handle<Node>>
 
 /// Call it before a body is replaced, so that the next one can lie as this one does.
 pub(crate) fn leave_behind(graph: &mut Graph, skeleton: &Skeleton) {
-    let Some(holder) = holder(graph, skeleton) else { return };
-    let pose = skeleton.nodes.iter().copied().zip(skeleton.world_pose(graph)).collect();
+    let Some(holder) = holder(graph, skeleton) else {
+        return;
+    };
+    let pose = skeleton
+        .nodes
+        .iter()
+        .copied()
+        .zip(skeleton.world_pose(graph))
+        .collect();
     if let Some(held) = graph[holder].try_get_script_component_mut::<HeldLimp>() {
         held.left_behind = pose;
     }

@@ -51,9 +51,10 @@ const FILLER: [&str; 19] = [
 
 /// Words that make a clip another motion. Any other one only makes it a second choice.
 const OTHER: [&str; 35] = [
-    "jump", "fall", "air", "land", "sit", "lie", "crouch", "sneak", "swim", "fly", "climb", "turn", "start",
-    "stop", "end", "to", "attack", "shoot", "aim", "fight", "melee", "sword", "pistol", "rifle", "spell",
-    "death", "hit", "talk", "left", "right", "back", "walk", "run", "idle", "pose",
+    "jump", "fall", "air", "land", "sit", "lie", "crouch", "sneak", "swim", "fly", "climb", "turn",
+    "start", "stop", "end", "to", "attack", "shoot", "aim", "fight", "melee", "sword", "pistol",
+    "rifle", "spell", "death", "hit", "talk", "left", "right", "back", "walk", "run", "idle",
+    "pose",
 ];
 
 impl Motion {
@@ -81,11 +82,24 @@ impl Motion {
             RunLeft => &["run left", "jog left"],
             RunRight => &["run right", "jog right"],
             Jump => &["jump", "jump start", "jump up", "air jump"],
-            Fall => &["fall", "fall idle", "jump idle", "jump air", "jump fall", "air"],
+            Fall => &[
+                "fall",
+                "fall idle",
+                "jump idle",
+                "jump air",
+                "jump fall",
+                "air",
+            ],
             Land => &["land", "jump land", "air land", "jump end"],
-            Aim => {
-                &["aim", "aim idle", "pistol aim", "h ranged aim", "gun aim", "rifle aim", "rifle aim idle"]
-            }
+            Aim => &[
+                "aim",
+                "aim idle",
+                "pistol aim",
+                "h ranged aim",
+                "gun aim",
+                "rifle aim",
+                "rifle aim idle",
+            ],
             GetUpBack => &["get up back"],
             GetUpFront => &["get up front"],
         }
@@ -95,11 +109,16 @@ impl Motion {
     pub(super) fn rank(self, name: &str, shared: &[String]) -> Option<usize> {
         let all = names::words(name);
         let is_loop = all.iter().any(|word| word == "loop");
-        let mut words: Vec<_> =
-            all.iter().filter(|word| !shared.contains(word)).map(|word| stem(word)).collect();
+        let mut words: Vec<_> = all
+            .iter()
+            .filter(|word| !shared.contains(word))
+            .map(|word| stem(word))
+            .collect();
         let count = words.len();
         words.retain(|word| {
-            !FILLER.contains(word) && !names::is_number(word) && !["a", "b", "c", "strafe"].contains(word)
+            !FILLER.contains(word)
+                && !names::is_number(word)
+                && !["a", "b", "c", "strafe"].contains(word)
         });
         // A jump that loops is the time in the air.
         if is_loop && words == ["jump"] {
@@ -123,7 +142,11 @@ impl Motion {
 pub(super) fn shared_words<'a>(mut clips: impl Iterator<Item = &'a str> + Clone) -> Vec<String> {
     let mut words = names::words(clips.next().unwrap_or_default());
     words.retain(|word| !OTHER.contains(&stem(word)) && clips.clone().count() > 0);
-    words.retain(|word| clips.clone().all(|other| names::words(other).contains(word)));
+    words.retain(|word| {
+        clips
+            .clone()
+            .all(|other| names::words(other).contains(word))
+    });
     words
 }
 
@@ -172,7 +195,9 @@ mod tests {
             "RunningJump",
             "left strafe walking",
         ];
-        let found: Vec<_> = Motion::iter().filter_map(|motion| chosen(motion, &clips)).collect();
+        let found: Vec<_> = Motion::iter()
+            .filter_map(|motion| chosen(motion, &clips))
+            .collect();
         assert_eq!(
             found.join(", "),
             "Idle_Loop, Walking_A, Walking_Backwards, left strafe walking, Jog_Fwd_Loop, Running_Strafe_Left, \
@@ -182,9 +207,18 @@ mod tests {
 
     #[test]
     fn a_characters_name_or_mood_does_not_matter_but_another_motion_does() {
-        assert_eq!(chosen(Jump, &["Rig|Old_Man_Death", "Rig|Old_Man_Jump"]), Some("Rig|Old_Man_Jump"));
+        assert_eq!(
+            chosen(Jump, &["Rig|Old_Man_Death", "Rig|Old_Man_Jump"]),
+            Some("Rig|Old_Man_Jump")
+        );
         assert_eq!(chosen(Idle, &["Breathing Idle"]), Some("Breathing Idle"));
-        assert_eq!(chosen(Fall, &["Jump_Loop", "Jump_Start"]), Some("Jump_Loop"));
-        assert_eq!(chosen(Idle, &["Death", "SitIdle", "fight_idle", "Take 001"]), None);
+        assert_eq!(
+            chosen(Fall, &["Jump_Loop", "Jump_Start"]),
+            Some("Jump_Loop")
+        );
+        assert_eq!(
+            chosen(Idle, &["Death", "SitIdle", "fight_idle", "Take 001"]),
+            None
+        );
     }
 }

@@ -42,25 +42,42 @@ impl Moves {
     /// `wanted` has a name for each motion. An empty one leaves the choice to us.
     pub fn of(repertoire: &Repertoire, wanted: Vec<String>) -> Result<Arc<Self>, String> {
         MOVES.get((repertoire.id(), wanted.clone()), || {
-            let why =
-                repertoire.host.rig.humanoid.why_not().unwrap_or_else(|| "its legs have no length".into());
+            let why = repertoire
+                .host
+                .rig
+                .humanoid
+                .why_not()
+                .unwrap_or_else(|| "its legs have no length".into());
             let figure = repertoire.figure.clone().ok_or(why)?;
             let (library, mut refusals) = (repertoire.library(), Vec::new());
             let mut choose = |(motion, name): (Motion, &String)| {
-                let named = Some(name.trim()).filter(|name| !name.is_empty()).map(|name| {
-                    let unfit = |why| format!("\"{name}\" will not do, since {why}. Choose another clip.");
-                    prepare(&figure, motion, name, repertoire.find(name)?, false).map_err(unfit)
-                });
+                let named = Some(name.trim())
+                    .filter(|name| !name.is_empty())
+                    .map(|name| {
+                        let unfit = |why| {
+                            format!("\"{name}\" will not do, since {why}. Choose another clip.")
+                        };
+                        prepare(&figure, motion, name, repertoire.find(name)?, false).map_err(unfit)
+                    });
                 let named = named.and_then(|own| {
-                    own.map_err(|why| refusals.push(format!("its {motion} is wrong: {why}"))).ok()
+                    own.map_err(|why| refusals.push(format!("its {motion} is wrong: {why}")))
+                        .ok()
                 });
                 named
                     .or_else(|| by_usual_name(&figure, motion, &repertoire.sets, false))
                     .or_else(|| by_usual_name(&figure, motion, library.as_slice(), true))
                     .ok_or_else(|| format!("no clip for {motion} suits its legs"))
             };
-            let moves = Motion::iter().zip(&wanted).map(&mut choose).collect::<Result<_, _>>()?;
-            Ok(Self { figure, moves, refusals, _sets: repertoire.sets.clone() })
+            let moves = Motion::iter()
+                .zip(&wanted)
+                .map(&mut choose)
+                .collect::<Result<_, _>>()?;
+            Ok(Self {
+                figure,
+                moves,
+                refusals,
+                _sets: repertoire.sets.clone(),
+            })
         })
     }
 
@@ -78,7 +95,10 @@ fn by_usual_name(figure: &Figure, motion: Motion, sets: &[Set], is_ours: bool) -
     let mut ranked = Vec::new();
     for set in sets {
         let shared = motion::shared_words(set.named().map(|own| own.0));
-        ranked.extend(set.named().filter_map(|(name, clip)| Some((motion.rank(name, &shared)?, name, clip))));
+        ranked.extend(
+            set.named()
+                .filter_map(|(name, clip)| Some((motion.rank(name, &shared)?, name, clip))),
+        );
     }
     ranked.sort_by_key(|found| found.0);
     ranked.into_iter().find_map(|(_, name, clip)| {
@@ -114,7 +134,9 @@ fn is_upright(figure: &Figure, clip: &Flat) -> bool {
     let rise = |frame: &Frame| {
         math::direction(frame.position(figure.head) - figure.hips(frame)).map_or(0.0, |up| up.y)
     };
-    course(figure, clip, rise).iter().all(|sample| sample.1 > 0.3)
+    course(figure, clip, rise)
+        .iter()
+        .all(|sample| sample.1 > 0.3)
 }
 
 fn prepare(
@@ -124,14 +146,26 @@ fn prepare(
     clip: Arc<Flat>,
     is_ours: bool,
 ) -> Result<Move, &'static str> {
-    let mut own = Move { name: name.into(), span: 0.0..clip.length(), loops: clip.loops(), gait: None, clip };
+    let mut own = Move {
+        name: name.into(),
+        span: 0.0..clip.length(),
+        loops: clip.loops(),
+        gait: None,
+        clip,
+    };
     let soles = course(figure, &own.clip, |frame| figure.soles(frame));
     let hips = course(figure, &own.clip, |frame| figure.hips(frame).y);
-    let place =
-        [Motion::WALKS, Motion::RUNS].iter().find_map(|gaits| gaits.iter().position(|&own| own == motion));
+    let place = [Motion::WALKS, Motion::RUNS]
+        .iter()
+        .find_map(|gaits| gaits.iter().position(|&own| own == motion));
     match motion {
         _ if let Some(place) = place => {
-            own.gait = Some(Gait::measure(figure, &own.clip, Motion::WAYS[place], is_ours)?)
+            own.gait = Some(Gait::measure(
+                figure,
+                &own.clip,
+                Motion::WAYS[place],
+                is_ours,
+            )?)
         }
         Motion::Idle => {
             let mut heights: Vec<_> = soles.iter().map(|sample| sample.1).collect();
@@ -143,15 +177,24 @@ fn prepare(
         }
         // From the push-off to the top.
         Motion::Jump => {
-            let depths: Vec<_> = soles.iter().map(|&(time, height)| (time, -height)).collect();
+            let depths: Vec<_> = soles
+                .iter()
+                .map(|&(time, height)| (time, -height))
+                .collect();
             let leaves = soles.iter().any(|sample| sample.1 > 0.1 * figure.leg);
-            let top = if leaves { least(&depths, f32::MAX) } else { own.span.end };
+            let top = if leaves {
+                least(&depths, f32::MAX)
+            } else {
+                own.span.end
+            };
             own.span = least(&hips, top)..top;
         }
         // From the touchdown.
         Motion::Land => {
             let lowest = least(&hips, f32::MAX);
-            let aloft = soles.iter().rfind(|sample| sample.0 < lowest && sample.1 > 0.03 * figure.leg);
+            let aloft = soles
+                .iter()
+                .rfind(|sample| sample.0 < lowest && sample.1 > 0.03 * figure.leg);
             own.span.start = aloft.map_or(0.0, |sample| sample.0);
         }
         _ => {}

@@ -31,7 +31,10 @@ pub(crate) enum Physics {
     /// A target in the world for each bone that a limb drives. The result is kept as the new source pose.
     Limp(Vec<Option<Mat4>>),
     /// Blends from `from`, which has each bone, to the earlier stages' pose. At a `progress` of 1 it is there.
-    Blend { from: Arc<[LocalPose]>, progress: f32 },
+    Blend {
+        from: Arc<[LocalPose]>,
+        progress: f32,
+    },
 }
 
 pub(crate) struct Pipeline {
@@ -70,7 +73,11 @@ pub(super) struct Waiting {
 }
 
 impl Pipeline {
-    pub(super) fn new(character: Handle<Node>, skeleton: Skeleton, mut displaced: Vec<Changed>) -> Self {
+    pub(super) fn new(
+        character: Handle<Node>,
+        skeleton: Skeleton,
+        mut displaced: Vec<Changed>,
+    ) -> Self {
         displaced.retain(|changed| (changed.bone as usize) < skeleton.nodes.len());
         Self {
             character,
@@ -82,7 +89,10 @@ impl Pipeline {
             displaced,
             last_run: None,
             has_new_input: false,
-            waiting: Waiting { is_shared: true, ..Waiting::default() },
+            waiting: Waiting {
+                is_shared: true,
+                ..Waiting::default()
+            },
             problems: Problems::default(),
         }
     }
@@ -96,11 +106,19 @@ impl Pipeline {
         self.waiting.runs = 0;
         let old = std::mem::replace(&mut self.pose, Pose::new(skeleton.clone())).skeleton;
         self.displaced.retain_mut(|changed| {
-            let bone = skeleton.nodes.iter().position(|&node| node == old.nodes[changed.bone as usize]);
+            let bone = skeleton
+                .nodes
+                .iter()
+                .position(|&node| node == old.nodes[changed.bone as usize]);
             bone.inspect(|&bone| changed.bone = bone as u32).is_some()
         });
-        (self.input.playback, self.input.reaction, self.waiting.skipped, self.feet, self.shapes) =
-            Default::default();
+        (
+            self.input.playback,
+            self.input.reaction,
+            self.waiting.skipped,
+            self.feet,
+            self.shapes,
+        ) = Default::default();
         self.set_physics(None);
     }
 
@@ -135,21 +153,33 @@ impl Pipeline {
         // This takes in what the engine has written, so that the next run does not.
         self.run(graph, now);
         for &(bone, source) in bones {
-            self.displaced.retain(|changed| changed.bone as usize != bone);
-            self.displaced.push(Changed { bone: bone as u32, source, written: None });
+            self.displaced
+                .retain(|changed| changed.bone as usize != bone);
+            self.displaced.push(Changed {
+                bone: bone as u32,
+                source,
+                written: None,
+            });
         }
         self.has_new_input = true;
     }
 
     /// Makes this tick's result the source pose, and drops all input. Returns the source pose before that.
     pub fn bake(&mut self, graph: &mut Graph, now: f32) -> Vec<LocalPose> {
-        if let Some(skipped) = self.waiting.skipped.take().filter(|_| self.waiting.skipped_at == Some(now)) {
+        if let Some(skipped) = self
+            .waiting
+            .skipped
+            .take()
+            .filter(|_| self.waiting.skipped_at == Some(now))
+        {
             (self.input, self.has_new_input) = (skipped, true);
         }
         self.run(graph, now);
         self.pose.read(graph, |_| true);
         let mut source = self.pose.locals().to_vec();
-        self.displaced.drain(..).for_each(|changed| source[changed.bone as usize] = changed.source);
+        self.displaced
+            .drain(..)
+            .for_each(|changed| source[changed.bone as usize] = changed.source);
         self.drop_input();
         source
     }
@@ -175,20 +205,38 @@ impl Pipeline {
             return;
         }
         prefetch::value(&self.displaced[..]);
-        self.input.reaction.iter().for_each(|reaction| reaction.prefetch());
+        self.input
+            .reaction
+            .iter()
+            .for_each(|reaction| reaction.prefetch());
         self.catch_up();
-        self.waiting.is_shared =
-            read_source(graph, &mut self.pose, &self.displaced, &self.input, self.physics.is_some());
-        let layers = self.input.playback.as_ref().map_or(&[][..], Playback::shown);
+        self.waiting.is_shared = read_source(
+            graph,
+            &mut self.pose,
+            &self.displaced,
+            &self.input,
+            self.physics.is_some(),
+        );
+        let layers = self
+            .input
+            .playback
+            .as_ref()
+            .map_or(&[][..], Playback::shown);
         layers::move_shapes(graph, &self.pose, layers, &mut self.shapes);
         self.apply(graph, now);
         self.run_physics();
-        let bones = self.displaced.iter().chain(&self.pose.changed).map(|changed| changed.bone as usize);
+        let bones = self
+            .displaced
+            .iter()
+            .chain(&self.pose.changed)
+            .map(|changed| changed.bone as usize);
         self.pose.write(graph, bones);
         self.displaced.clear();
         if !matches!(self.physics, Some(Physics::Limp(_))) {
-            let written =
-                |own: &Changed| Changed { written: Some(self.pose.local(own.bone as usize)), ..*own };
+            let written = |own: &Changed| Changed {
+                written: Some(self.pose.local(own.bone as usize)),
+                ..*own
+            };
             self.displaced.extend(self.pose.changed.iter().map(written));
         }
         self.pose.release();
@@ -196,7 +244,9 @@ impl Pipeline {
 
     pub(super) fn apply(&mut self, graph: &Graph, now: f32) {
         for why in self.input.apply(graph, &mut self.pose, &mut self.feet, now) {
-            let name = graph.try_get_node(self.character).map_or("", |node| node.name());
+            let name = graph
+                .try_get_node(self.character)
+                .map_or("", |node| node.name());
             self.problems.report(Problem::new(
                 ProblemKind::BadSetting,
                 name,
@@ -215,7 +265,12 @@ impl Pipeline {
         let (_, seconds) = std::mem::take(&mut self.waiting.missed);
         if seconds > LONGEST_STEP {
             self.feet = Feet::default();
-        } else if let Some(footing) = self.input.playback.as_mut().and_then(|own| own.footing.as_mut()) {
+        } else if let Some(footing) = self
+            .input
+            .playback
+            .as_mut()
+            .and_then(|own| own.footing.as_mut())
+        {
             footing.dt += seconds;
         }
     }
@@ -232,7 +287,14 @@ impl Pipeline {
                             from.position.lerp(&to.position, *progress),
                             from.rotation.slerp(&to.rotation, *progress),
                         );
-                        self.pose.set_local(bone, LocalPose { position, rotation, ..to });
+                        self.pose.set_local(
+                            bone,
+                            LocalPose {
+                                position,
+                                rotation,
+                                ..to
+                            },
+                        );
                     }
                 }
             }
@@ -261,7 +323,14 @@ pub(super) fn read_source(
     for changed in displaced {
         let (bone, now) = (changed.bone as usize, pose.local(changed.bone as usize));
         let is_ours = changed.written == Some(now);
-        pose.overwrite(bone, if is_ours { changed.source } else { changed.source_under(now) });
+        pose.overwrite(
+            bone,
+            if is_ours {
+                changed.source
+            } else {
+                changed.source_under(now)
+            },
+        );
         is_shared |= !is_ours;
     }
     is_shared

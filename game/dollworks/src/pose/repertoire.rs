@@ -29,8 +29,11 @@ const LIBRARY_FILE: &str = "clips.glb";
 
 /// It is part of the program, so that it needs no file in a game's data, and an upgrade brings the new one.
 static LIBRARY: LazyLock<UntypedResource> = LazyLock::new(|| {
-    ModelResource::new_embedded(import::built_in(LIBRARY_FILE, include_bytes!("../../clips.glb")))
-        .into_untyped()
+    ModelResource::new_embedded(import::built_in(
+        LIBRARY_FILE,
+        include_bytes!("../../clips.glb"),
+    ))
+    .into_untyped()
 });
 
 /// The clips of one file.
@@ -43,7 +46,9 @@ pub(super) struct Set {
 
 impl Set {
     pub fn named(&self) -> impl Iterator<Item = (&str, &Clip)> + Clone {
-        self.clips.iter().map(|clip| (self.name.as_deref().unwrap_or(clip.animation.name()), clip))
+        self.clips
+            .iter()
+            .map(|clip| (self.name.as_deref().unwrap_or(clip.animation.name()), clip))
     }
 }
 
@@ -59,22 +64,42 @@ impl Repertoire {
     /// With the clips of the host's own animation player.
     pub fn new(graph: &Graph, host: Skeleton) -> Self {
         let own = || {
-            find_player(graph, host.root()).into_iter().flat_map(|player| graph[player].animations().iter())
+            find_player(graph, host.root())
+                .into_iter()
+                .flat_map(|player| graph[player].animations().iter())
         };
         let mut hasher = DefaultHasher::new();
         own().for_each(|clip| {
-            (clip.name(), clip.tracks_data().key(), clip.length().to_bits()).hash(&mut hasher)
+            (
+                clip.name(),
+                clip.tracks_data().key(),
+                clip.length().to_bits(),
+            )
+                .hash(&mut hasher)
         });
         let key = (host.rig.id, hasher.finish(), Uuid::nil());
         let clips = CLIPS.get_or_make(key, || own().map(|clip| Clip::own(clip, &host)).collect());
-        Self { figure: Figure::of(graph, &host), sets: vec![Set { clips, name: None }], host }
+        Self {
+            figure: Figure::of(graph, &host),
+            sets: vec![Set { clips, name: None }],
+            host,
+        }
     }
 
     /// Adds a loaded file's clips, before those that it has or after them.
-    pub fn add(&mut self, file: &ModelResource, path: &Path, goes_first: bool) -> Result<(), Problem> {
+    pub fn add(
+        &mut self,
+        file: &ModelResource,
+        path: &Path,
+        goes_first: bool,
+    ) -> Result<(), Problem> {
         let clips = retargeted(&self.host.rig, file, path)?;
-        let set = Set { name: (clips.len() == 1).then(|| single_name(path)), clips };
-        self.sets.insert(if goes_first { 0 } else { self.sets.len() }, set);
+        let set = Set {
+            name: (clips.len() == 1).then(|| single_name(path)),
+            clips,
+        };
+        self.sets
+            .insert(if goes_first { 0 } else { self.sets.len() }, set);
         Ok(())
     }
 
@@ -89,7 +114,10 @@ impl Repertoire {
 
     /// The library is retargeted only if the search gets that far.
     fn all_sets(&self) -> impl Iterator<Item = Set> {
-        self.sets.iter().cloned().chain(std::iter::once_with(|| self.library()).flatten())
+        self.sets
+            .iter()
+            .cloned()
+            .chain(std::iter::once_with(|| self.library()).flatten())
     }
 
     /// Each once, in the order of the search.
@@ -110,7 +138,10 @@ impl Repertoire {
         let key = names::key(name);
         let found = self.all_sets().find_map(|set| {
             let similar = || set.named().find(|own| names::key(own.0) == key);
-            set.named().find(|own| own.0 == name).or_else(similar).map(|own| read(own.1))
+            set.named()
+                .find(|own| own.0 == name)
+                .or_else(similar)
+                .map(|own| read(own.1))
         });
         found.ok_or_else(|| no_such_clip(name, self.names()))
     }
@@ -122,22 +153,34 @@ impl Repertoire {
 
     /// Whether a clip of the body or of its files turns a bone.
     pub fn turns(&self, bone: usize) -> bool {
-        self.sets.iter().flat_map(Set::named).any(|own| own.1.turned().contains(&bone))
+        self.sets
+            .iter()
+            .flat_map(Set::named)
+            .any(|own| own.1.turned().contains(&bone))
     }
 
     /// Equal for two with the same clips, for as long as one of them lives.
     pub(super) fn id(&self) -> Vec<(usize, Option<String>)> {
-        self.sets.iter().map(|set| (Arc::as_ptr(&set.clips) as usize, set.name.clone())).collect()
+        self.sets
+            .iter()
+            .map(|set| (Arc::as_ptr(&set.clips) as usize, set.name.clone()))
+            .collect()
     }
 }
 
 /// The clips of loaded `files` and of the library that the host's animation player lacks, fitted to its body.
 /// They are stopped, and have tracks of their own, so that they can be edited and saved. A file with no clips
 /// for this body is passed over.
-pub fn missing_clips(graph: &Graph, host: &Skeleton, files: &[(ModelResource, PathBuf)]) -> Vec<Animation> {
+pub fn missing_clips(
+    graph: &Graph,
+    host: &Skeleton,
+    files: &[(ModelResource, PathBuf)],
+) -> Vec<Animation> {
     let mut all = Repertoire::new(graph, host.clone());
     let own = all.sets[0].clips.len();
-    files.iter().for_each(|(file, path)| _ = all.add(file, path, false));
+    files
+        .iter()
+        .for_each(|(file, path)| _ = all.add(file, path, false));
     let copy = |name: &String| {
         let with_tracks = |clip: &Clip| {
             let flat = clip.flat(all.figure.as_deref());
@@ -157,7 +200,15 @@ pub fn missing_clips(graph: &Graph, host: &Skeleton, files: &[(ModelResource, Pa
                     set.named().any(|own| motion.rank(own.0, &shared).is_some())
                 })
         };
-        all.sets.iter().all(|set| set.named().all(|own| own.0 != name)) && Motion::iter().any(covers)
+        all.sets
+            .iter()
+            .all(|set| set.named().all(|own| own.0 != name))
+            && Motion::iter().any(covers)
     };
-    all.names().iter().skip(own).filter(|name| !is_covered(name)).filter_map(copy).collect()
+    all.names()
+        .iter()
+        .skip(own)
+        .filter(|name| !is_covered(name))
+        .filter_map(copy)
+        .collect()
 }

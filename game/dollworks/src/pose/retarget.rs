@@ -60,8 +60,13 @@ pub(super) fn retarget(
     source: &Skeleton,
     file: &Path,
 ) -> Result<Vec<Clip>, String> {
-    let players = source.nodes.iter().filter_map(|&node| graph[node].cast::<AnimationPlayer>());
-    let clips: Vec<_> = players.flat_map(|player| player.animations().iter()).collect();
+    let players = source
+        .nodes
+        .iter()
+        .filter_map(|&node| graph[node].cast::<AnimationPlayer>());
+    let clips: Vec<_> = players
+        .flat_map(|player| player.animations().iter())
+        .collect();
     if clips.is_empty() {
         return Err("it has no clips. Export it with its animation.".into());
     }
@@ -77,16 +82,22 @@ pub(super) fn retarget(
             file.display()
         ));
     }
-    clips.into_iter().map(|clip| plan.convert(&Sampler::new(clip, graph, source))).collect()
+    clips
+        .into_iter()
+        .map(|clip| plan.convert(&Sampler::new(clip, graph, source)))
+        .collect()
 }
 
 impl<'a> Plan<'a> {
     fn new(host: &'a Rig, source: &'a Rig) -> Result<Self, String> {
         let matching = Matching::new(host, source, &[])?;
         let alignment = align::align(host, source, &matching);
-        let pairs = source.joints().filter_map(|bone| Some((bone, alignment.bones[bone]?)));
-        let pairs: Vec<_> =
-            pairs.filter(|(_, placement)| !align::is_stem(host, placement.host_bone)).collect();
+        let pairs = source
+            .joints()
+            .filter_map(|bone| Some((bone, alignment.bones[bone]?)));
+        let pairs: Vec<_> = pairs
+            .filter(|(_, placement)| !align::is_stem(host, placement.host_bone))
+            .collect();
         if pairs.is_empty() {
             let bones = source.joints().map(|bone| &source.bones[bone].name);
             return Err(format!(
@@ -106,7 +117,11 @@ impl<'a> Plan<'a> {
             offset(source, *bone).angle(&offset(host, placement.host_bone)) < SAME_AXES
                 && (source.skins.is_empty() || correction(*bone, placement).angle() < SAME_AXES)
         };
-        let by_name = matching.bones.iter().flatten().all(|&(_, kind)| kind != MatchKind::Role);
+        let by_name = matching
+            .bones
+            .iter()
+            .flatten()
+            .all(|&(_, kind)| kind != MatchKind::Role);
         let same_rig = by_name && pairs.iter().filter(agrees).count() * 10 >= (pairs.len() - 1) * 9;
 
         let hips = host
@@ -116,24 +131,38 @@ impl<'a> Plan<'a> {
         let mut follows = vec![None; host.bones.len()];
         for &(bone, placement) in &pairs {
             let own = placement.host_bone;
-            let hangs_free =
-                !host.above(own).any(|above| pairs.iter().any(|(_, placement)| placement.host_bone == above));
+            let hangs_free = !host.above(own).any(|above| {
+                pairs
+                    .iter()
+                    .any(|(_, placement)| placement.host_bone == above)
+            });
             let travels = Some(own) == hips || hangs_free;
             follows[own] = Some(Follow {
                 source: bone,
-                correction: if same_rig { Quat::identity() } else { correction(bone, &placement) },
+                correction: if same_rig {
+                    Quat::identity()
+                } else {
+                    correction(bone, &placement)
+                },
                 travels,
             });
         }
         // Some rigs hang the hips and the thighs on one more bone, which has skin of its own.
-        if let Some((hips, follow)) = hips.and_then(|hips| Some((hips, follows[hips]?))).filter(|_| !same_rig)
-            && let Some(thigh) =
-                host.humanoid.bone(Role::LeftThigh).filter(|&thigh| !host.is_under(thigh, hips))
+        if let Some((hips, follow)) = hips
+            .and_then(|hips| Some((hips, follows[hips]?)))
+            .filter(|_| !same_rig)
+            && let Some(thigh) = host
+                .humanoid
+                .bone(Role::LeftThigh)
+                .filter(|&thigh| !host.is_under(thigh, hips))
             && let Some(pelvis) = host.above(hips).find(|&bone| host.is_under(thigh, bone))
             && !align::is_stem(host, pelvis)
         {
             let correction = follow.correction * bind(host, hips).inverse() * bind(host, pelvis);
-            follows[pelvis].get_or_insert(Follow { correction, ..follow });
+            follows[pelvis].get_or_insert(Follow {
+                correction,
+                ..follow
+            });
         }
         // Strides and crouches scale with the legs.
         let leg = |rig: &Rig| {
@@ -141,19 +170,24 @@ impl<'a> Plan<'a> {
                 Role::LEGS[0].map(|role| Some(rig.bind_position(rig.humanoid.bone(role)?)));
             Some((thigh? - shin?).norm() + (shin? - foot?).norm()).filter(|length| *length > 0.0)
         };
-        let turn = if same_rig && source.skins.is_empty() { Quat::identity() } else { alignment.turn };
-        let sources: Vec<_> =
-            follows.iter().map(|follow| follow.filter(|_| same_rig).map(|follow| follow.source)).collect();
+        let turn = if same_rig && source.skins.is_empty() {
+            Quat::identity()
+        } else {
+            alignment.turn
+        };
+        let sources: Vec<_> = follows
+            .iter()
+            .map(|follow| follow.filter(|_| same_rig).map(|follow| follow.source))
+            .collect();
         let twins = |scale, from_root| twins::find(host, source, &sources, scale, from_root);
         let same_build = twins::have_same_build(host, source, &twins(alignment.scale, false));
         let legs = leg(host).zip(leg(source)).filter(|_| !same_build);
         let scale = legs.map_or(alignment.scale, |(host, source)| host / source);
         // A bone that is carried over in model space has the moves of the nodes above it already.
         let is_whole = |twins: &Vec<Option<Twin>>| {
-            follows
-                .iter()
-                .zip(twins)
-                .all(|(follow, twin)| twin.is_some() || !follow.is_some_and(|follow| follow.travels))
+            follows.iter().zip(twins).all(|(follow, twin)| {
+                twin.is_some() || !follow.is_some_and(|follow| follow.travels)
+            })
         };
         let twins = Some(twins(scale, same_rig && turn.angle() == 0.0))
             .filter(is_whole)
@@ -179,10 +213,22 @@ impl<'a> Plan<'a> {
                 clip.name()
             ));
         }
-        let tracks =
-            [self.baked(sampler), self.copied(sampler), twins::shape_tracks(self.host, self.source, sampler)];
-        let skin = |rig: &Rig| rig.bones.iter().map(|bone| bone.weight).sum::<f32>().round();
-        let made_for = match (self.same_rig, self.same_build && skin(self.host) == skin(self.source)) {
+        let tracks = [
+            self.baked(sampler),
+            self.copied(sampler),
+            twins::shape_tracks(self.host, self.source, sampler),
+        ];
+        let skin = |rig: &Rig| {
+            rig.bones
+                .iter()
+                .map(|bone| bone.weight)
+                .sum::<f32>()
+                .round()
+        };
+        let made_for = match (
+            self.same_rig,
+            self.same_build && skin(self.host) == skin(self.source),
+        ) {
             (true, true) => MadeFor::ThisBody,
             (true, false) => MadeFor::ThisRig,
             (false, _) => MadeFor::AnotherRig,
@@ -192,7 +238,9 @@ impl<'a> Plan<'a> {
 
     /// Whether the source's rest pose may be part of its clips, which then have no tracks for it.
     fn is_held(&self, bone: usize) -> bool {
-        let Some(parent) = self.source.bones[bone].parent else { return false };
+        let Some(parent) = self.source.bones[bone].parent else {
+            return false;
+        };
         if self.source.skins.is_empty() {
             return self.same_rig || self.is_posed;
         }
@@ -210,7 +258,8 @@ impl<'a> Plan<'a> {
             ),
             _ => (
                 math::position(local).push(0.0),
-                math::position(&(local - rest)).norm() <= AT_REST * math::position(&rest).norm() + 1e-6,
+                math::position(&(local - rest)).norm()
+                    <= AT_REST * math::position(&rest).norm() + 1e-6,
             ),
         };
         (!is_at_rest).then(|| import::track(binding, vec![(0.0, value)], false))
@@ -220,15 +269,25 @@ impl<'a> Plan<'a> {
         let mut tracks = Vec::new();
         for (bone, follow) in self.follows.iter().enumerate() {
             let copy = |source, binding: ValueBinding, factor, shift| {
-                Some(twins::copy(sampler, sampler.track(source, &binding)?, binding, factor, shift))
+                Some(twins::copy(
+                    sampler,
+                    sampler.track(source, &binding)?,
+                    binding,
+                    factor,
+                    shift,
+                ))
             };
             let Some(Twin { source, unit }) = self.twins[bone] else {
                 // The topmost bone may hold the file's units in its scale.
-                let scale = follow.filter(|_| self.same_rig).and_then(|Follow { source, .. }| {
-                    let factor = math::scale(&local_rest(self.host, bone))
-                        / math::scale(&local_rest(self.source, source));
-                    copy(source, ValueBinding::Scale, factor, Vec3::zeros()).filter(|_| factor.is_finite())
-                });
+                let scale =
+                    follow
+                        .filter(|_| self.same_rig)
+                        .and_then(|Follow { source, .. }| {
+                            let factor = math::scale(&local_rest(self.host, bone))
+                                / math::scale(&local_rest(self.source, source));
+                            copy(source, ValueBinding::Scale, factor, Vec3::zeros())
+                                .filter(|_| factor.is_finite())
+                        });
                 tracks.extend(scale.map(|track| (bone, track)));
                 continue;
             };
@@ -249,7 +308,8 @@ impl<'a> Plan<'a> {
             let own = [
                 copy(source, ValueBinding::Rotation, 1.0, Vec3::zeros())
                     .or_else(|| held(ValueBinding::Rotation)),
-                copy(source, ValueBinding::Position, unit, shift).or_else(|| held(ValueBinding::Position)),
+                copy(source, ValueBinding::Position, unit, shift)
+                    .or_else(|| held(ValueBinding::Position)),
                 copy(source, ValueBinding::Scale, 1.0, Vec3::zeros()),
             ];
             tracks.extend(own.into_iter().flatten().map(|track| (bone, track)));
@@ -261,26 +321,43 @@ impl<'a> Plan<'a> {
     fn baked(&self, sampler: &Sampler) -> Vec<(usize, Track)> {
         let times = sampling::key_times(sampler.tracks.iter().flatten(), sampler.clip.time_slice());
         let poses = LazyCell::new(|| {
-            times.iter().map(|&time| self.host_locals(&sampler.pose(time))).collect::<Vec<_>>()
+            times
+                .iter()
+                .map(|&time| self.host_locals(&sampler.pose(time)))
+                .collect::<Vec<_>>()
         });
         let mut tracks = Vec::new();
-        for (bone, follow) in self.follows.iter().enumerate().filter(|(bone, _)| self.twins[*bone].is_none())
+        for (bone, follow) in self
+            .follows
+            .iter()
+            .enumerate()
+            .filter(|(bone, _)| self.twins[*bone].is_none())
         {
             let Some(follow) = follow else { continue };
-            for binding in
-                [ValueBinding::Rotation].into_iter().chain(follow.travels.then_some(ValueBinding::Position))
+            for binding in [ValueBinding::Rotation]
+                .into_iter()
+                .chain(follow.travels.then_some(ValueBinding::Position))
             {
                 let causes = self.causes(bone, follow.source, &binding);
                 let value = |local: &Mat4| match binding {
                     ValueBinding::Rotation => math::rotation(local).coords,
                     _ => math::position(local).push(0.0),
                 };
-                if causes.iter().any(|(cause, binding)| sampler.track(*cause, binding).is_some()) {
-                    let keys =
-                        times.iter().zip(&*poses).map(|(&time, pose)| (time, value(&pose[bone]))).collect();
+                if causes
+                    .iter()
+                    .any(|(cause, binding)| sampler.track(*cause, binding).is_some())
+                {
+                    let keys = times
+                        .iter()
+                        .zip(&*poses)
+                        .map(|(&time, pose)| (time, value(&pose[bone])))
+                        .collect();
                     tracks.push((bone, import::track(binding, keys, false)));
                 } else if causes.iter().any(|&(cause, _)| self.is_held(cause)) {
-                    tracks.extend(self.holding(bone, binding, &poses[0][bone]).map(|track| (bone, track)));
+                    tracks.extend(
+                        self.holding(bone, binding, &poses[0][bone])
+                            .map(|track| (bone, track)),
+                    );
                 }
             }
         }
@@ -288,24 +365,46 @@ impl<'a> Plan<'a> {
     }
 
     /// The source's tracks that can change one local value of the host's `bone`, which follows `source`.
-    fn causes(&self, bone: usize, source: usize, binding: &ValueBinding) -> Vec<(usize, ValueBinding)> {
+    fn causes(
+        &self,
+        bone: usize,
+        source: usize,
+        binding: &ValueBinding,
+    ) -> Vec<(usize, ValueBinding)> {
         let path = |bone: usize| self.source.upwards(bone).collect::<BTreeSet<_>>();
         let parent = self.host.above(bone).find_map(|above| self.follows[above]);
-        let mut between = &path(source) ^ &parent.map(|parent| path(parent.source)).unwrap_or_default();
+        let mut between =
+            &path(source) ^ &parent.map(|parent| path(parent.source)).unwrap_or_default();
         if *binding == ValueBinding::Rotation {
-            return between.into_iter().map(|cause| (cause, ValueBinding::Rotation)).collect();
+            return between
+                .into_iter()
+                .map(|cause| (cause, ValueBinding::Rotation))
+                .collect();
         }
         between.remove(&source);
         // A loose foot goes where its shin does.
-        let shins = Role::LEGS.into_iter().filter(|leg| self.host.humanoid.bone(leg[2]) == Some(bone));
+        let shins = Role::LEGS
+            .into_iter()
+            .filter(|leg| self.host.humanoid.bone(leg[2]) == Some(bone));
         between.extend(
             shins
                 .filter_map(|leg| self.follows[self.host.humanoid.bone(leg[1])?])
                 .flat_map(|shin| path(shin.source)),
         );
-        let all = [ValueBinding::Position, ValueBinding::Rotation, ValueBinding::Scale];
-        let above = between.into_iter().flat_map(|cause| all.clone().map(|binding| (cause, binding)));
-        above.chain([(source, ValueBinding::Position), (source, ValueBinding::Rotation)]).collect()
+        let all = [
+            ValueBinding::Position,
+            ValueBinding::Rotation,
+            ValueBinding::Scale,
+        ];
+        let above = between
+            .into_iter()
+            .flat_map(|cause| all.clone().map(|binding| (cause, binding)));
+        above
+            .chain([
+                (source, ValueBinding::Position),
+                (source, ValueBinding::Rotation),
+            ])
+            .collect()
     }
 
     /// The host's local transforms for one model-space pose of the source.
@@ -313,13 +412,20 @@ impl<'a> Plan<'a> {
         let (locals, pose) = self.host_pose(source_pose, &[]);
         // A foot that hangs on the root, and not on its shin, must still end up at the ankle.
         let ankle = |[_, shin, foot, _]: [Role; 4]| {
-            let (shin, foot) = (self.host.humanoid.bone(shin)?, self.host.humanoid.bone(foot)?);
+            let (shin, foot) = (
+                self.host.humanoid.bone(shin)?,
+                self.host.humanoid.bone(foot)?,
+            );
             let moved = pose[shin] * math::inverse(&self.host.bones[shin].bind);
             let is_loose = !self.same_rig && !self.host.is_under(foot, shin);
             is_loose.then(|| (foot, math::point(&moved, self.host.bind_position(foot))))
         };
         let ankles: Vec<_> = Role::LEGS.into_iter().filter_map(ankle).collect();
-        if ankles.is_empty() { locals } else { self.host_pose(source_pose, &ankles).0 }
+        if ankles.is_empty() {
+            locals
+        } else {
+            self.host_pose(source_pose, &ankles).0
+        }
     }
 
     /// The points of the host and of the source that travel alike. Rigs put their hips anywhere from the knees to
@@ -328,7 +434,13 @@ impl<'a> Plan<'a> {
         let pelvis = |rig: &Rig| rig.humanoid.between(rig, Role::LeftThigh, Role::RightThigh);
         let both = pelvis(self.host).zip(pelvis(self.source));
         both.filter(|_| self.source.humanoid.bone(Role::Hips) == Some(source))
-            .map_or([self.host.bind_position(bone), self.source.bind_position(source)], Into::into)
+            .map_or(
+                [
+                    self.host.bind_position(bone),
+                    self.source.bind_position(source),
+                ],
+                Into::into,
+            )
     }
 
     /// Local, then model-space transforms. `held` gives some bones' positions.
@@ -336,7 +448,8 @@ impl<'a> Plan<'a> {
         let (mut locals, mut pose) = (vec![Mat4::identity()], vec![Mat4::identity()]);
         for (index, bone) in self.host.bones.iter().enumerate().skip(1) {
             let parent = bone.parent.unwrap_or(0);
-            let mut model: Mat4 = pose[parent] * math::inverse(&self.host.bones[parent].rest) * bone.rest;
+            let mut model: Mat4 =
+                pose[parent] * math::inverse(&self.host.bones[parent].rest) * bone.rest;
             if let Some(follow) = self.follows[index] {
                 let theirs = &source_pose[follow.source];
                 let rotation = self.turn * math::rotation(theirs) * follow.correction;
@@ -351,7 +464,10 @@ impl<'a> Plan<'a> {
                 } else if follow.travels {
                     at = self.turn * math::position(theirs) * self.scale;
                 }
-                let at = held.iter().find(|held| held.0 == index).map_or(at, |held| held.1);
+                let at = held
+                    .iter()
+                    .find(|held| held.0 == index)
+                    .map_or(at, |held| held.1);
                 model = Mat4::new_translation(&at)
                     * rotation.to_homogeneous()
                     * Mat4::new_scaling(math::scale(&model));

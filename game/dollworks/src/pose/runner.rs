@@ -85,7 +85,9 @@ impl ScriptTrait for PoseRunner {
             }
         }
         let root = graph[ctx.handle].parent();
-        let pipeline = self.lend().or_else(|| Some(self.resume(root, Skeleton::of_host(graph, root).ok()?)));
+        let pipeline = self
+            .lend()
+            .or_else(|| Some(self.resume(root, Skeleton::of_host(graph, root).ok()?)));
         let Some(mut pipeline) = pipeline else {
             graph.remove_node(ctx.handle);
             return Ok(());
@@ -104,7 +106,11 @@ impl ScriptTrait for PoseRunner {
 impl PoseRunner {
     /// The pipeline of a runner that is new, loaded or copied.
     fn resume(&mut self, character: Handle<Node>, skeleton: Skeleton) -> Box<Pipeline> {
-        Box::new(Pipeline::new(character, skeleton, std::mem::take(&mut self.displaced)))
+        Box::new(Pipeline::new(
+            character,
+            skeleton,
+            std::mem::take(&mut self.displaced),
+        ))
     }
 
     fn lend(&mut self) -> Option<Box<Pipeline>> {
@@ -130,16 +136,24 @@ pub fn edit(
     change: impl Fn(&mut Pose) -> Result<(), String> + Send + 'static,
 ) -> Result<(), Problem> {
     // This spares a corpse the search for its skeleton.
-    if graph.try_get_node(character).is_ok_and(|node| held_by(node).is_some()) {
+    if graph
+        .try_get_node(character)
+        .is_ok_and(|node| held_by(node).is_some())
+    {
         return Ok(());
     }
-    let skeleton =
-        running_skeleton(graph, character).map_or_else(|| Skeleton::of_host(graph, character), Ok)?;
+    let skeleton = running_skeleton(graph, character)
+        .map_or_else(|| Skeleton::of_host(graph, character), Ok)?;
     edit_skeleton(graph, character, &skeleton, Box::new(change));
     Ok(())
 }
 
-pub(crate) fn edit_skeleton(graph: &mut Graph, character: Handle<Node>, skeleton: &Skeleton, change: Edit) {
+pub(crate) fn edit_skeleton(
+    graph: &mut Graph,
+    character: Handle<Node>,
+    skeleton: &Skeleton,
+    change: Edit,
+) {
     if holder(graph, skeleton).is_none() {
         let mut pipeline = take(graph, character, skeleton);
         pipeline.add_edit(change);
@@ -160,9 +174,13 @@ impl Feeder {
         skeleton: &Skeleton,
         give: impl FnOnce(&mut Pipeline),
     ) {
-        let running =
-            graph.try_get_script_of_mut::<PoseRunner>(self.0).ok().and_then(|own| own.pipeline.as_mut());
-        if let Some(pipeline) = running.filter(|own| Arc::ptr_eq(&own.skeleton().rig, &skeleton.rig)) {
+        let running = graph
+            .try_get_script_of_mut::<PoseRunner>(self.0)
+            .ok()
+            .and_then(|own| own.pipeline.as_mut());
+        if let Some(pipeline) =
+            running.filter(|own| Arc::ptr_eq(&own.skeleton().rig, &skeleton.rig))
+        {
             return give(pipeline);
         }
         with_pipeline(graph, character, skeleton, |pipeline, _| give(pipeline));
@@ -198,11 +216,14 @@ pub(crate) fn true_pose(graph: &Graph, skeleton: &Skeleton) -> Vec<Mat4> {
 
 /// Whether its bones were left as they were in a tick at or after this elapsed time.
 pub(crate) fn was_behind(graph: &Graph, skeleton: &Skeleton, since: f32) -> bool {
-    running(graph, skeleton).and_then(|own| own.1.waiting.skipped_at).is_some_and(|time| time >= since)
+    running(graph, skeleton)
+        .and_then(|own| own.1.waiting.skipped_at)
+        .is_some_and(|time| time >= since)
 }
 
 fn running<'a>(graph: &'a Graph, skeleton: &Skeleton) -> Option<(&'a PoseRunner, &'a Pipeline)> {
-    let runner: &PoseRunner = graph[nodes::tagged_child(graph, skeleton.root(), TAG)?].try_get_script()?;
+    let runner: &PoseRunner =
+        graph[nodes::tagged_child(graph, skeleton.root(), TAG)?].try_get_script()?;
     Some((runner, runner.pipeline.as_deref()?))
 }
 
@@ -211,9 +232,14 @@ fn running_skeleton(graph: &Graph, character: Handle<Node>) -> Option<Skeleton> 
     let mut queue = VecDeque::from_iter(graph.try_get_node(character).ok()?.children());
     while let Some(&handle) = queue.pop_front() {
         let node = &graph[handle];
-        let pipeline = node.try_get_script::<PoseRunner>().and_then(|runner| runner.pipeline.as_ref());
+        let pipeline = node
+            .try_get_script::<PoseRunner>()
+            .and_then(|runner| runner.pipeline.as_ref());
         if let Some(pipeline) = pipeline.filter(|pipeline| pipeline.character == character) {
-            return pipeline.skeleton().is_whole(graph).then(|| pipeline.skeleton().clone());
+            return pipeline
+                .skeleton()
+                .is_whole(graph)
+                .then(|| pipeline.skeleton().clone());
         } else if !nodes::is_guest(node) {
             queue.extend(node.children());
         }
@@ -229,7 +255,9 @@ fn runner<'a>(graph: &'a mut Graph, skeleton: &Skeleton) -> Option<&'a mut PoseR
 fn take(graph: &mut Graph, character: Handle<Node>, skeleton: &Skeleton) -> Box<Pipeline> {
     let mut new = PoseRunner::default();
     let runner = runner(graph, skeleton).unwrap_or(&mut new);
-    let mut pipeline = runner.lend().unwrap_or_else(|| runner.resume(character, skeleton.clone()));
+    let mut pipeline = runner
+        .lend()
+        .unwrap_or_else(|| runner.resume(character, skeleton.clone()));
     if pipeline.skeleton().nodes != skeleton.nodes {
         pipeline.set_skeleton(skeleton);
     }
@@ -246,7 +274,10 @@ fn put_back(graph: &mut Graph, pipeline: Box<Pipeline>) {
     } else if graph.is_valid_handle(root) {
         let mut runner = PoseRunner::default();
         runner.keep(pipeline);
-        let base = BaseBuilder::new().with_name("Pose").with_tag(TAG.into()).with_script(runner);
+        let base = BaseBuilder::new()
+            .with_name("Pose")
+            .with_tag(TAG.into())
+            .with_script(runner);
         nodes::add_child(graph, root, PivotBuilder::new(base).build_node());
     }
 }

@@ -14,6 +14,8 @@ impl<T> Spare<T> {
 
     pub fn give_back(&self, mut list: Vec<T>) {
         list.clear();
-        self.0.borrow_mut().extend((list.capacity() > 0).then_some(list));
+        self.0
+            .borrow_mut()
+            .extend((list.capacity() > 0).then_some(list));
     }
 }

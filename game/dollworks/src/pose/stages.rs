@@ -26,21 +26,35 @@ impl Input {
 
     /// Takes `pose` from the source pose on. Returns what is wrong with the edits.
     pub fn apply(&self, graph: &Graph, pose: &mut Pose, feet: &mut Feet, now: f32) -> Vec<String> {
-        self.playback.iter().for_each(|playback| playback.apply(graph, pose, feet, now));
-        let errors = if self.edits.is_empty() { Vec::new() } else { self.edit(pose) };
+        self.playback
+            .iter()
+            .for_each(|playback| playback.apply(graph, pose, feet, now));
+        let errors = if self.edits.is_empty() {
+            Vec::new()
+        } else {
+            self.edit(pose)
+        };
         if let Some(reaction) = &self.reaction {
             // With a velocity from the game, the gait does not see that the node moves.
-            let footing = self.playback.as_ref().and_then(|input| input.footing.as_ref());
+            let footing = self
+                .playback
+                .as_ref()
+                .and_then(|input| input.footing.as_ref());
             let takes_steps = footing.is_none_or(|footing| footing.velocity.is_some());
             let before = pose.about_root(&reaction.reads);
-            reaction
-                .changes(&before, takes_steps, |bone, turn, shift| pose.nudge(&before, bone, turn, shift));
+            reaction.changes(&before, takes_steps, |bone, turn, shift| {
+                pose.nudge(&before, bone, turn, shift)
+            });
         }
         errors
     }
 
     fn edit(&self, pose: &mut Pose) -> Vec<String> {
-        let mut errors: Vec<_> = self.edits.iter().filter_map(|edit| edit(pose).err()).collect();
+        let mut errors: Vec<_> = self
+            .edits
+            .iter()
+            .filter_map(|edit| edit(pose).err())
+            .collect();
         for index in 0..pose.changed.len() {
             let Changed { bone, source, .. } = pose.changed[index];
             if !pose.local(bone as usize).is_finite() {

@@ -62,13 +62,26 @@ pub(crate) struct Strode {
 impl Stride {
     /// A crowd would otherwise breathe and step as one.
     pub fn new(clock: f32) -> Self {
-        Self { clock: clock.into(), ..Self::default() }
+        Self {
+            clock: clock.into(),
+            ..Self::default()
+        }
     }
 
     /// Starts afresh, and gets up if it is told which way it lies.
     pub fn restart(&mut self, face_up: Option<bool>) {
-        let motion = face_up.map(|up| if up { Motion::GetUpBack } else { Motion::GetUpFront });
-        *self = Self { clock: self.clock, rising: motion.map(|motion| (motion, 0.0)), ..Self::default() };
+        let motion = face_up.map(|up| {
+            if up {
+                Motion::GetUpBack
+            } else {
+                Motion::GetUpFront
+            }
+        });
+        *self = Self {
+            clock: self.clock,
+            rising: motion.map(|motion| (motion, 0.0)),
+            ..Self::default()
+        };
     }
 
     pub fn is_rising(&self) -> bool {
@@ -97,41 +110,79 @@ impl Stride {
         self.fly(movement, dt);
         let land = moves.get(Motion::Land);
         let end = (land.span.end - land.span.start).min(LONGEST_LANDING);
-        self.landing = self.landing.map(|time| time + dt).filter(|&time| time < end);
+        self.landing = self
+            .landing
+            .map(|time| time + dt)
+            .filter(|&time| time < end);
         if let Some(time) = self.landing {
             // One who runs on only dips.
-            add(Motion::Land, time, fade_out(time, end) * if footing.is_standing { 1.0 } else { 0.35 });
+            add(
+                Motion::Land,
+                time,
+                fade_out(time, end) * if footing.is_standing { 1.0 } else { 0.35 },
+            );
         }
         let (time, has_jumped) = self.flight.unwrap_or(self.last_flight);
         let falling = if has_jumped { self.falling } else { 1.0 };
         let fall = self.aloft * falling;
-        add(Motion::Jump, time, (self.aloft - fall) / (1.0 - fall).max(1e-6));
+        add(
+            Motion::Jump,
+            time,
+            (self.aloft - fall) / (1.0 - fall).max(1e-6),
+        );
         add(Motion::Fall, time, fall);
 
         self.rising = self.rising.map(|(motion, time)| (motion, time + dt));
-        self.rising.take_if(|&mut (motion, time)| time >= moves.get(motion).span.end);
-        let rising = self.rising.map_or(0.0, |(motion, time)| fade_out(time, moves.get(motion).span.end));
-        self.rising.into_iter().for_each(|(motion, time)| add(motion, time, rising));
+        self.rising
+            .take_if(|&mut (motion, time)| time >= moves.get(motion).span.end);
+        let rising = self.rising.map_or(0.0, |(motion, time)| {
+            fade_out(time, moves.get(motion).span.end)
+        });
+        self.rising
+            .into_iter()
+            .for_each(|(motion, time)| add(motion, time, rising));
 
         footing.hold = (1.0 - self.aloft) * (1.0 - rising);
-        footing.above = if self.flight.is_some() { 1.0 - self.aloft } else { 1.0 };
-        let (aim, lean) = self.aim(moves, movement.aim.filter(|_| self.rising.is_none()), dt).unzip();
+        footing.above = if self.flight.is_some() {
+            1.0 - self.aloft
+        } else {
+            1.0
+        };
+        let (aim, lean) = self
+            .aim(moves, movement.aim.filter(|_| self.rising.is_none()), dt)
+            .unzip();
         Strode {
-            under: Playback { layers, figure: Some(moves.figure.clone()), lean, footing: Some(footing) },
+            under: Playback {
+                layers,
+                figure: Some(moves.figure.clone()),
+                lean,
+                footing: Some(footing),
+            },
             aim,
         }
     }
 
     /// Mixes the idle, the walks and the runs, at the rate at which their strides cover the ground.
-    fn step(&mut self, moves: &Moves, movement: &Movement, dt: f32, layers: &mut Vec<Layer>) -> Footing {
-        let (leg, velocity) = (moves.figure.leg, Vec3::new(movement.velocity.x, 0.0, movement.velocity.z));
+    fn step(
+        &mut self,
+        moves: &Moves,
+        movement: &Movement,
+        dt: f32,
+        layers: &mut Vec<Layer>,
+    ) -> Footing {
+        let (leg, velocity) = (
+            moves.figure.leg,
+            Vec3::new(movement.velocity.x, 0.0, movement.velocity.z),
+        );
         self.pace += (velocity / leg - self.pace) * math::ease(20.0, dt);
         let pace = self.pace * leg;
 
         // For each way that it goes: the speed that way, the walk and the run.
         let ways = (0..4).filter_map(|way| {
-            let [walk, run] = [Motion::WALKS, Motion::RUNS].map(|gaits| moves.get(gaits[way]).gait.as_ref());
-            Some((pace.dot(&Motion::WAYS[way]), walk?, run?)).filter(|way| way.0 > 1e-3 * pace.norm())
+            let [walk, run] =
+                [Motion::WALKS, Motion::RUNS].map(|gaits| moves.get(gaits[way]).gait.as_ref());
+            Some((pace.dot(&Motion::WAYS[way]), walk?, run?))
+                .filter(|way| way.0 > 1e-3 * pace.norm())
         });
         // A walk and a run have no clear stance together, so one fades into the other, and they never stay mixed.
         let urge = ways.clone().map(|(speed, walk, run)| {
@@ -147,21 +198,39 @@ impl Stride {
         });
         let needed: f32 = ways.clone().map(|way| way.2).sum();
         // Below this cadence the steps get shorter, and no slower.
-        let slowest = moves.get(Motion::Walk).gait.as_ref().map_or(1.0, |walk| 0.6 / walk.period);
+        let slowest = moves
+            .get(Motion::Walk)
+            .gait
+            .as_ref()
+            .map_or(1.0, |walk| 0.6 / walk.period);
         let moving = (needed / slowest).min(1.0);
         let is_standing = moving < 0.03;
-        let cadence =
-            if is_standing { 0.0 } else { needed.max(slowest) * (velocity.norm() / pace.norm()).min(1.5) };
-        self.cycles = if is_standing { 0.0 } else { self.cycles + f64::from(cadence * dt) };
+        let cadence = if is_standing {
+            0.0
+        } else {
+            needed.max(slowest) * (velocity.norm() / pace.norm()).min(1.5)
+        };
+        self.cycles = if is_standing {
+            0.0
+        } else {
+            self.cycles + f64::from(cadence * dt)
+        };
 
         let idle = &moves.get(Motion::Idle).clip;
         let time = self.clock.rem_euclid(idle.length().max(1e-6).into()) as f32;
         let (mut total, mut air) = (if is_standing { 1.0 } else { 1.0 - moving }, [0.0; 2]);
         let mut ankles = [Vec3::zeros(); 2];
-        layers.push(Layer { clip: idle.clone(), time, weight: 1.0, part: Part::Whole });
-        let gaits = ways.flat_map(|(walk, run, own)| [(walk, own * (1.0 - running)), (run, own * running)]);
-        for (gait, share) in
-            gaits.map(|(gait, own)| (gait, own / needed)).filter(|own| own.1 > 0.0 && !is_standing)
+        layers.push(Layer {
+            clip: idle.clone(),
+            time,
+            weight: 1.0,
+            part: Part::Whole,
+        });
+        let gaits =
+            ways.flat_map(|(walk, run, own)| [(walk, own * (1.0 - running)), (run, own * running)]);
+        for (gait, share) in gaits
+            .map(|(gait, own)| (gait, own / needed))
+            .filter(|own| own.1 > 0.0 && !is_standing)
         {
             let (time, treads) = gait.at(self.cycles, gait.shortening(pace.norm()));
             total += share * moving;
@@ -203,8 +272,12 @@ impl Stride {
             }
             (None, false) => {}
         }
-        self.aloft = (self.aloft + if self.flight.is_some() { dt } else { -dt } / TAKE_OFF).clamp(0.0, 1.0);
-        if self.flight.is_some_and(|(time, _)| !is_rising && time > TAKE_OFF) {
+        self.aloft =
+            (self.aloft + if self.flight.is_some() { dt } else { -dt } / TAKE_OFF).clamp(0.0, 1.0);
+        if self
+            .flight
+            .is_some_and(|(time, _)| !is_rising && time > TAKE_OFF)
+        {
             self.falling = (self.falling + dt / JUMP_TO_FALL).min(1.0);
         }
     }
@@ -212,17 +285,38 @@ impl Stride {
     /// The overlay, and the turn of the chest.
     fn aim(&mut self, moves: &Moves, way: Option<Vec3>, dt: f32) -> Option<(Layer, Quat)> {
         self.aiming = (self.aiming + if way.is_some() { dt } else { -dt } / 0.12).clamp(0.0, 1.0);
-        let wanted = way.map_or([0.0; 2], |way| [way.y.atan2(way.xz().norm()), way.x.atan2(way.z)]);
+        let wanted = way.map_or([0.0; 2], |way| {
+            [way.y.atan2(way.xz().norm()), way.x.atan2(way.z)]
+        });
         for (lean, wanted) in self.lean.iter_mut().zip(wanted) {
             *lean += (wanted.clamp(-MAX_LEAN, MAX_LEAN) - *lean) * math::ease(18.0, dt);
         }
-        self.aim_time = if self.aiming > 0.0 { self.aim_time + dt } else { 0.0 };
-        let (own, spine) = (moves.get(Motion::Aim), *moves.figure.rig.humanoid.spine().first()?);
-        let time = if own.loops { self.aim_time % own.span.end.max(1e-6) } else { own.span.end };
+        self.aim_time = if self.aiming > 0.0 {
+            self.aim_time + dt
+        } else {
+            0.0
+        };
+        let (own, spine) = (
+            moves.get(Motion::Aim),
+            *moves.figure.rig.humanoid.spine().first()?,
+        );
+        let time = if own.loops {
+            self.aim_time % own.span.end.max(1e-6)
+        } else {
+            own.span.end
+        };
         let [pitch, yaw] = self.lean.map(|angle| angle * self.aiming);
         let lean = Quat::new(Vec3::y() * yaw) * Quat::new(Vec3::x() * -pitch);
         (self.aiming > 0.0).then(|| {
-            (Layer { clip: own.clip.clone(), time, weight: self.aiming, part: Part::Steady(spine) }, lean)
+            (
+                Layer {
+                    clip: own.clip.clone(),
+                    time,
+                    weight: self.aiming,
+                    part: Part::Steady(spine),
+                },
+                lean,
+            )
         })
     }
 }

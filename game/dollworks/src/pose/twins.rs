@@ -32,12 +32,16 @@ pub(super) fn find(
     let (mut twins, mut pairs) = (vec![None; host.bones.len()], follows.to_vec());
     pairs[0] = from_root.then_some(0);
     for (index, bone) in host.bones.iter().enumerate() {
-        let Some((parent, theirs)) = bone.parent.and_then(|parent| Some((parent, pairs[parent]?))) else {
+        let Some((parent, theirs)) = bone
+            .parent
+            .and_then(|parent| Some((parent, pairs[parent]?)))
+        else {
             continue;
         };
         let is_child = |&other: &usize| source.bones[other].parent == Some(theirs);
         let is_alike = |&other: &usize| {
-            let rests_alike = || (source.bones[other].rest - bone.rest).amax() < 1e-4 * bone.rest.amax();
+            let rests_alike =
+                || (source.bones[other].rest - bone.rest).amax() < 1e-4 * bone.rest.amax();
             // What hangs on a bone may rest anywhere. What holds the bones must not.
             (source.bones[other].kind, &source.bones[other].key) == (bone.kind, &bone.key)
                 && (!bone.carries || rests_alike())
@@ -47,8 +51,11 @@ pub(super) fn find(
             None => (0..source.bones.len()).filter(is_child).find(is_alike),
         };
         pairs[index] = pairs[index].or(own);
-        let unit = scale * math::scale(&source.bones[theirs].rest) / math::scale(&host.bones[parent].rest);
-        twins[index] = own.filter(|_| unit.is_finite()).map(|source| Twin { source, unit });
+        let unit =
+            scale * math::scale(&source.bones[theirs].rest) / math::scale(&host.bones[parent].rest);
+        twins[index] = own
+            .filter(|_| unit.is_finite())
+            .map(|source| Twin { source, unit });
     }
     twins
 }
@@ -57,9 +64,15 @@ pub(super) fn find(
 pub(super) fn have_same_build(host: &Rig, source: &Rig, twins: &[Option<Twin>]) -> bool {
     let lengths = host.joints().filter_map(|bone| {
         let twin = twins[bone]?;
-        Some((offset(host, bone).norm(), offset(source, twin.source).norm() * twin.unit))
+        Some((
+            offset(host, bone).norm(),
+            offset(source, twin.source).norm() * twin.unit,
+        ))
     });
-    let same = lengths.clone().filter(|(ours, theirs)| (ours - theirs).abs() <= 0.01 * ours + 1e-6).count();
+    let same = lengths
+        .clone()
+        .filter(|(ours, theirs)| (ours - theirs).abs() <= 0.01 * ours + 1e-6)
+        .count();
     same > 0 && same * 5 >= lengths.count() * 4
 }
 
@@ -83,7 +96,10 @@ pub(super) fn copy(
     for (axis, curve) in data.curves_mut().iter_mut().enumerate() {
         let moved = |key: &CurveKey| {
             let kind = match key.kind {
-                CurveKeyKind::Cubic { left_tangent, right_tangent } => CurveKeyKind::Cubic {
+                CurveKeyKind::Cubic {
+                    left_tangent,
+                    right_tangent,
+                } => CurveKeyKind::Cubic {
                     left_tangent: left_tangent * factor,
                     right_tangent: right_tangent * factor,
                 },
@@ -101,7 +117,10 @@ pub(super) fn copy(
 pub(super) fn shape_tracks(host: &Rig, source: &Rig, sampler: &Sampler) -> Vec<(usize, Track)> {
     let shapes = |rig: &Rig| -> Vec<(usize, usize, String)> {
         let of_mesh = |mesh| {
-            rig.blend_shapes(mesh).into_iter().enumerate().map(move |(shape, name)| (mesh, shape, name))
+            rig.blend_shapes(mesh)
+                .into_iter()
+                .enumerate()
+                .map(move |(shape, name)| (mesh, shape, name))
         };
         rig.meshes().flat_map(of_mesh).collect()
     };
@@ -114,7 +133,16 @@ pub(super) fn shape_tracks(host: &Rig, source: &Rig, sampler: &Sampler) -> Vec<(
             .filter(|other| other.2 == name && (is_same_mesh(other.0) || !names::is_number(&name)));
         let &(other, place, _) = namesakes.min_by_key(|other| !is_same_mesh(other.0))?;
         let track = sampler.track(other, &import::shape_binding(place))?;
-        Some((mesh, copy(sampler, track, import::shape_binding(shape), 1.0, Vec3::zeros())))
+        Some((
+            mesh,
+            copy(
+                sampler,
+                track,
+                import::shape_binding(shape),
+                1.0,
+                Vec3::zeros(),
+            ),
+        ))
     });
     tracks.collect()
 }

@@ -19,9 +19,16 @@ const UNPACKED: u16 = 60;
 
 impl Pipeline {
     pub(super) fn candidate(&self) -> Candidate {
-        let (waited, is_packed) =
-            (self.waiting.missed.0.saturating_add(1), self.waiting.packed_source.is_some());
-        Candidate { body: self.skeleton().body(), waited, is_shared: self.waiting.is_shared, is_packed }
+        let (waited, is_packed) = (
+            self.waiting.missed.0.saturating_add(1),
+            self.waiting.packed_source.is_some(),
+        );
+        Candidate {
+            body: self.skeleton().body(),
+            waited,
+            is_shared: self.waiting.is_shared,
+            is_packed,
+        }
     }
 
     /// Ends a tick of `dt` seconds with no run, if it is not due or is packed. Returns whether it has.
@@ -38,15 +45,20 @@ impl Pipeline {
             && !self.input.is_empty()
             && self.waiting.runs > 1
             && self.last_run != Some(now);
-        let can_pack =
-            can_wait && choice.is_packed && !self.waiting.is_shared && self.input.playback.is_some();
+        let can_pack = can_wait
+            && choice.is_packed
+            && !self.waiting.is_shared
+            && self.input.playback.is_some();
         if self.waiting.packed_source.is_some() {
             if !can_pack || graph.is_valid_handle(self.skeleton().middle()) {
                 return false;
             }
         } else {
             self.waiting.unpacked_for = self.waiting.unpacked_for.saturating_add(1);
-            if can_pack && self.waiting.unpacked_for >= UNPACKED && turns::take(Work::Pack, graph, now, 0) {
+            if can_pack
+                && self.waiting.unpacked_for >= UNPACKED
+                && turns::take(Work::Pack, graph, now, 0)
+            {
                 self.pack(graph, displaced);
             }
         }
@@ -59,7 +71,8 @@ impl Pipeline {
             let (ticks, seconds) = self.waiting.missed;
             self.waiting.missed = (ticks.saturating_add(1), seconds + dt);
         }
-        (self.waiting.skipped, self.waiting.skipped_at) = (Some(std::mem::take(&mut self.input)), Some(now));
+        (self.waiting.skipped, self.waiting.skipped_at) =
+            (Some(std::mem::take(&mut self.input)), Some(now));
         true
     }
 
@@ -68,17 +81,25 @@ impl Pipeline {
         self.waiting.is_shared = read_source(graph, &mut self.pose, displaced, &self.input, true);
         if !self.waiting.is_shared {
             self.skeleton().pack(graph);
-            self.waiting.packed_source = self.skeleton().packed(graph).map(|_| self.pose.locals().into());
+            self.waiting.packed_source = self
+                .skeleton()
+                .packed(graph)
+                .map(|_| self.pose.locals().into());
         }
         self.pose.release();
     }
 
     fn pose_packed(&mut self, graph: &mut Graph, now: f32) {
         self.catch_up();
-        self.pose.fill(graph, self.waiting.packed_source.as_deref().unwrap_or_default());
+        self.pose.fill(
+            graph,
+            self.waiting.packed_source.as_deref().unwrap_or_default(),
+        );
         self.apply(graph, now);
         if let Some(packed) = packed::under_mut(graph, self.skeleton().root()) {
-            packed.drawing.set_pose(self.pose.in_model(), self.skeleton().rig.reach());
+            packed
+                .drawing
+                .set_pose(self.pose.in_model(), self.skeleton().rig.reach());
         }
         self.pose.release();
     }
@@ -86,14 +107,27 @@ impl Pipeline {
     /// Each bone's transform in the world, had the last tick been a run. `None` if the body is drawn so.
     pub(super) fn true_pose(&self, graph: &Graph, displaced: &[Changed]) -> Option<Vec<Mat4>> {
         let is_drawn = self.waiting.missed.0 == 0 && self.skeleton().packed(graph).is_some();
-        let (input, mut pose) = (self.waiting.skipped.as_ref().filter(|_| !is_drawn)?, self.pose.twin());
+        let (input, mut pose) = (
+            self.waiting.skipped.as_ref().filter(|_| !is_drawn)?,
+            self.pose.twin(),
+        );
         match &self.waiting.packed_source {
             Some(source) => pose.fill(graph, source),
             None => _ = read_source(graph, &mut pose, displaced, input, true),
         }
-        input.apply(graph, &mut pose, &mut Feet::default(), self.waiting.skipped_at?);
+        input.apply(
+            graph,
+            &mut pose,
+            &mut Feet::default(),
+            self.waiting.skipped_at?,
+        );
         let (root, bones) = (pose.world(0), pose.in_model());
         pose.release();
-        Some(bones.into_iter().map(|bone| root * simd::matrix(bone)).collect())
+        Some(
+            bones
+                .into_iter()
+                .map(|bone| root * simd::matrix(bone))
+                .collect(),
+        )
     }
 }

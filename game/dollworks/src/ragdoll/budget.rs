@@ -5,7 +5,7 @@ use super::{
     messages::{Interrupt, RagdollChange, RagdollEvent, RagdollMessage, RagdollState},
     suspend::top_node,
 };
-use crate::{math, released_names::std, workarounds::announce};
+use crate::{math, workarounds::announce};
 use fyrox::{
     core::{
         pool::Handle, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,
@@ -14,7 +14,9 @@ use fyrox::{
     graph::SceneGraph,
     plugin::error::GameResult,
     scene::{graph::Graph, node::Node},
-    script::{ScriptContext, ScriptMessageContext, ScriptMessagePayload, ScriptMessageSender, ScriptTrait},
+    script::{
+        ScriptContext, ScriptMessageContext, ScriptMessagePayload, ScriptMessageSender, ScriptTrait,
+    },
 };
 use strum_macros::{AsRefStr, EnumString, VariantNames};
 
@@ -98,18 +100,23 @@ impl RagdollBudget {
                 }
             }
             RagdollChange::Froze | RagdollChange::FellOutOfWorld => forget(&mut self.falling),
-            _ => [&mut self.corpses, &mut self.falling, &mut self.interrupted].into_iter().for_each(forget),
+            _ => [&mut self.corpses, &mut self.falling, &mut self.interrupted]
+                .into_iter()
+                .for_each(forget),
         }
     }
 
     fn enforce(&mut self, graph: &mut Graph, now: f32, sender: &ScriptMessageSender) {
-        self.corpses.retain(|&node| graph.is_valid_handle(node) && !self.keep.contains(&node));
+        self.corpses
+            .retain(|&node| graph.is_valid_handle(node) && !self.keep.contains(&node));
         while self.corpses.len() > limit(*self.max_corpses) {
             let oldest = self.corpses.remove(0);
             let corpse = graph[oldest].try_get_script::<RagdollController>();
             let is_falling = corpse.is_some_and(|corpse| corpse.state() == RagdollState::Falling);
             // A script does not hear that it is disabled.
-            corpse.into_iter().for_each(|corpse| corpse.run.tell_of_leaving(graph, now));
+            corpse
+                .into_iter()
+                .for_each(|corpse| corpse.run.tell_of_leaving(graph, now));
             let whole = top_node(graph, oldest);
             if is_falling {
                 sender.send_to_target(oldest, RagdollMessage::Freeze);
@@ -148,7 +155,8 @@ fn limit(most: u32) -> usize {
 
 impl ScriptTrait for RagdollBudget {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        ctx.message_dispatcher.subscribe_to::<RagdollEvent>(ctx.handle);
+        ctx.message_dispatcher
+            .subscribe_to::<RagdollEvent>(ctx.handle);
         announce::allow_unheard::<RagdollMessage>(ctx);
         Ok(())
     }

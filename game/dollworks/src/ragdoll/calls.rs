@@ -99,7 +99,10 @@ impl RagdollController {
     }
 
     pub fn is_stumbling(&self) -> bool {
-        self.run.reacting.as_ref().is_some_and(|own| own.reaction.is_stumbling())
+        self.run
+            .reacting
+            .as_ref()
+            .is_some_and(|own| own.reaction.is_stumbling())
     }
 
     pub fn problems(&self) -> &[Problem] {
@@ -134,23 +137,32 @@ impl RagdollController {
     /// Each limb's bone, and its shape in the world as the bones have it now.
     pub fn limb_shapes(&self, graph: &Graph) -> Vec<(Handle<Node>, Capsule)> {
         self.note_question();
-        self.shapes(graph).map(|shapes| shapes.capsules(graph)).unwrap_or_default()
+        self.shapes(graph)
+            .map(|shapes| shapes.capsules(graph))
+            .unwrap_or_default()
     }
 
     /// For drawing: each joint's range as a line in the world, round the limit of its swing.
     pub fn joint_limits(&self, graph: &Graph) -> Vec<Vec<Vec3>> {
-        self.shapes(graph).map(|shapes| shapes.joint_limits(graph)).unwrap_or_default()
+        self.shapes(graph)
+            .map(|shapes| shapes.joint_limits(graph))
+            .unwrap_or_default()
     }
 
     /// Ask before [`Self::get_up`], to choose the clip.
     pub fn is_face_up(&self, graph: &Graph) -> bool {
-        self.shapes(graph).is_ok_and(|shapes| shapes.is_face_up(graph))
+        self.shapes(graph)
+            .is_ok_and(|shapes| shapes.is_face_up(graph))
     }
 
     /// How it lies now, for [`Self::set_posture`].
     pub fn posture(&self, graph: &Graph) -> Result<Posture, Problem> {
         let shapes = self.shapes(graph)?;
-        Ok(Posture::of(&shapes.skeleton.rig, &shapes.plan, &shapes.pose(graph)))
+        Ok(Posture::of(
+            &shapes.skeleton.rig,
+            &shapes.plan,
+            &shapes.pose(graph),
+        ))
     }
 
     fn note_question(&self) {

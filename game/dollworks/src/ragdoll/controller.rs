@@ -12,7 +12,6 @@ use crate::{
     math::Vec3,
     physics::{Blast, Limb, Posture},
     pose::{BodyChanged, HeldLimp, Revived},
-    released_names::std,
     runtime::Runtime,
     workarounds::announce,
 };
@@ -27,7 +26,9 @@ use fyrox::{
         graph::Graph,
         node::Node,
     },
-    script::{ScriptContext, ScriptDeinitContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait},
+    script::{
+        ScriptContext, ScriptDeinitContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait,
+    },
 };
 
 /// Makes a character mortal. Put it on the character, at or above its model.
@@ -111,8 +112,13 @@ impl Default for RagdollController {
     fn default() -> Self {
         Self {
             mass: 70.0.into(),
-            death_blast: Blast { point: Vec3::new(0.0, 1.1, 1.0), strength: 4.0, radius: 4.0, lift: 0.5 }
-                .into(),
+            death_blast: Blast {
+                point: Vec3::new(0.0, 1.1, 1.0),
+                strength: 4.0,
+                radius: 4.0,
+                lift: 0.5,
+            }
+            .into(),
             variety: 0.5.into(),
             seed: 0.into(),
             muscle: 0.0.into(),
@@ -146,7 +152,11 @@ impl Default for RagdollController {
 impl RagdollController {
     /// What a new character gets: it has Muscle, and piles up. The default falls limp.
     pub fn lifelike() -> Self {
-        Self { muscle: 1.0.into(), piles_up: true.into(), ..Self::default() }
+        Self {
+            muscle: 1.0.into(),
+            piles_up: true.into(),
+            ..Self::default()
+        }
     }
 
     /// What its limbs hit, other limbs aside.
@@ -180,22 +190,42 @@ impl RagdollController {
             solver_passes: *self.solver_passes,
             limbs: &self.limbs,
         };
-        let Self { state, life, made_for, pushes, run, .. } = self;
-        Lifecycle { settings, state, suspended: life, made_for, draws: pushes, run, graph, now }
+        let Self {
+            state,
+            life,
+            made_for,
+            pushes,
+            run,
+            ..
+        } = self;
+        Lifecycle {
+            settings,
+            state,
+            suspended: life,
+            made_for,
+            draws: pushes,
+            run,
+            graph,
+            now,
+        }
     }
 }
 
 impl ScriptTrait for RagdollController {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        ctx.message_dispatcher.subscribe_to::<RagdollMessage>(ctx.handle);
+        ctx.message_dispatcher
+            .subscribe_to::<RagdollMessage>(ctx.handle);
         ctx.message_dispatcher.subscribe_to::<Posture>(ctx.handle);
         ctx.message_dispatcher.subscribe_to::<Interrupt>(ctx.handle);
-        ctx.message_dispatcher.subscribe_to::<BodyChanged>(ctx.handle);
+        ctx.message_dispatcher
+            .subscribe_to::<BodyChanged>(ctx.handle);
         announce::allow_unheard::<RagdollEvent>(ctx);
         announce::allow_unheard::<LimbImpact>(ctx);
         announce::allow_unheard::<Revived>(ctx);
         self.run.character = ctx.handle;
-        let result = self.lifecycle(&mut ctx.scene.graph, ctx.elapsed_time).start();
+        let result = self
+            .lifecycle(&mut ctx.scene.graph, ctx.elapsed_time)
+            .start();
         self.run.problems.check(result);
         Ok(())
     }
@@ -205,23 +235,31 @@ impl ScriptTrait for RagdollController {
         if !self.run.requests.is_empty() {
             for request in self.run.requests.drain(..) {
                 match request {
-                    Request::Plain(message) => ctx.message_sender.send_to_target(ctx.handle, message),
+                    Request::Plain(message) => {
+                        ctx.message_sender.send_to_target(ctx.handle, message)
+                    }
                     Request::Lie(posture) => ctx.message_sender.send_to_target(ctx.handle, posture),
                 }
             }
         }
         if std::mem::take(self.run.is_asked.get_mut()) {
-            self.lifecycle(&mut ctx.scene.graph, ctx.elapsed_time).unpack();
+            self.lifecycle(&mut ctx.scene.graph, ctx.elapsed_time)
+                .unpack();
         } else if self.run.is_undisturbed(&ctx.scene.graph, ctx.elapsed_time) {
             return Ok(());
         }
         if !self.run.is_clip_checked && !self.death_clip.trim().is_empty() {
-            self.lifecycle(&mut ctx.scene.graph, ctx.elapsed_time).check_death_clip();
+            self.lifecycle(&mut ctx.scene.graph, ctx.elapsed_time)
+                .check_death_clip();
         }
         if matches!(self.state, RagdollState::Alive | RagdollState::GettingUp) {
-            self.run.track.watch(&ctx.scene.graph, ctx.elapsed_time, ctx.dt);
+            self.run
+                .track
+                .watch(&ctx.scene.graph, ctx.elapsed_time, ctx.dt);
             if self.run.reacting.is_some() || !self.strengths.is_empty() {
-                let result = self.lifecycle(&mut ctx.scene.graph, ctx.elapsed_time).react(ctx.dt);
+                let result = self
+                    .lifecycle(&mut ctx.scene.graph, ctx.elapsed_time)
+                    .react(ctx.dt);
                 self.run.problems.check(result);
             }
         }
@@ -255,7 +293,8 @@ impl ScriptTrait for RagdollController {
     }
 
     fn on_deinit(&mut self, ctx: &mut ScriptDeinitContext) -> GameResult {
-        self.lifecycle(&mut ctx.scene.graph, ctx.elapsed_time).stop_moving();
+        self.lifecycle(&mut ctx.scene.graph, ctx.elapsed_time)
+            .stop_moving();
         Ok(())
     }
 }

@@ -53,7 +53,9 @@ impl Corpse {
             Self::Slumping(slump) => {
                 let targets = slump.advance(graph, dt);
                 if slump.is_over() {
-                    let pose = targets.iter().map(|target| target.unwrap_or_else(Mat4::identity));
+                    let pose = targets
+                        .iter()
+                        .map(|target| target.unwrap_or_else(Mat4::identity));
                     *self = Self::on(graph, ground(pose.collect()), skeleton);
                 }
                 return Some(targets);

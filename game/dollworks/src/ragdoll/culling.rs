@@ -23,8 +23,10 @@ impl MovingBounds {
         if (middle - math::point(&root, self.centre)).norm() >= self.slack
             && graph.is_valid_handle(skeleton.root())
         {
-            (self.centre, self.slack) =
-                (math::point(&math::inverse(&root), middle), refresh_bounds(graph, skeleton, true));
+            (self.centre, self.slack) = (
+                math::point(&math::inverse(&root), middle),
+                refresh_bounds(graph, skeleton, true),
+            );
         }
     }
 }

@@ -32,29 +32,47 @@ impl Lifecycle<'_> {
         self.stop_moving();
         self.run.grip = None;
         let face_up = shapes.is_face_up(self.graph);
-        let in_place = move_under_corpse(self.graph, character, &shapes, self.settings.bodies().level);
-        let corpse: Arc<[_]> = pose::with_pipeline(self.graph, character, skeleton, |pose, graph| {
-            pose.set_physics(Some(Physics::Limp(in_place)));
-            pose.bake(graph, now).into()
-        });
+        let in_place =
+            move_under_corpse(self.graph, character, &shapes, self.settings.bodies().level);
+        let corpse: Arc<[_]> =
+            pose::with_pipeline(self.graph, character, skeleton, |pose, graph| {
+                pose.set_physics(Some(Physics::Limp(in_place)));
+                pose.bake(graph, now).into()
+            });
         self.suspended.resume(self.graph);
         self.run.set_skeleton(Some(skeleton.clone()));
         // The pose before the fall is the goal for each bone that no clip moves.
         let living = self.suspended.living_pose(skeleton);
-        self.set_pose(Some(Physics::Blend { from: corpse.clone(), progress: 0.0 }), &living);
+        self.set_pose(
+            Some(Physics::Blend {
+                from: corpse.clone(),
+                progress: 0.0,
+            }),
+            &living,
+        );
         refresh_bounds(self.graph, skeleton, true);
-        self.run.rise = Some(Box::new(Rise { corpse, elapsed: 0.0 }));
-        self.run.revived = Some(Revived { face_up: Some(face_up) });
+        self.run.rise = Some(Box::new(Rise {
+            corpse,
+            elapsed: 0.0,
+        }));
+        self.run.revived = Some(Revived {
+            face_up: Some(face_up),
+        });
         self.enter(GettingUp, RagdollChange::BeganGettingUp { face_up });
         Ok(())
     }
 
     pub fn advance_rise(&mut self, dt: f32) {
-        let Some(rise) = &mut self.run.rise else { return };
+        let Some(rise) = &mut self.run.rise else {
+            return;
+        };
         rise.elapsed += dt;
         let t = rise.elapsed / self.settings.get_up_time;
         if t < 1.0 {
-            let blend = Physics::Blend { from: rise.corpse.clone(), progress: t * t * (3.0 - 2.0 * t) };
+            let blend = Physics::Blend {
+                from: rise.corpse.clone(),
+                progress: t * t * (3.0 - 2.0 * t),
+            };
             self.set_pose(Some(blend), &[]);
         } else {
             self.suspended.forget_pose();
@@ -74,23 +92,45 @@ fn move_under_corpse(
     let Shapes { skeleton, plan } = shapes;
     let pose = skeleton.world_pose(graph);
     let [to_head, front] = shapes.trunk_axes(&pose);
-    let stance = skeleton.rig.humanoid.stance(&skeleton.rig).unwrap_or_default();
+    let stance = skeleton
+        .rig
+        .humanoid
+        .stance(&skeleton.rig)
+        .unwrap_or_default();
     let heading = |v: Vec3| v.x.atan2(v.z);
     // An animal on its side rises where it faces.
     let is_on_side = plan.stance.is_none() && front.y.abs() < 0.5 * front.norm();
-    let rises_to = if is_on_side { front } else { front + to_head * if front.y > 0.0 { -1.0 } else { 1.0 } };
-    let turn =
-        Quat::new(Vec3::y() * (heading(rises_to) - heading(pose[0].transform_vector(&(stance * Vec3::z())))));
+    let rises_to = if is_on_side {
+        front
+    } else {
+        front + to_head * if front.y > 0.0 { -1.0 } else { 1.0 }
+    };
+    let turn = Quat::new(
+        Vec3::y() * (heading(rises_to) - heading(pose[0].transform_vector(&(stance * Vec3::z())))),
+    );
 
     let hips = math::position(&pose[plan.limbs[0].bone]);
-    let lowest = plan.world_capsules(&pose).map(|capsule| capsule.bottom()).fold(hips.y, f32::min);
+    let lowest = plan
+        .world_capsules(&pose)
+        .map(|capsule| capsule.bottom())
+        .fold(hips.y, f32::min);
     let ground = first_solid(graph, hips, -Vec3::y(), 2.0 * (hips.y - lowest), level)
         .map_or(lowest, |hit| hit.position.y);
     // Some models have their origin at the hips, and not between the soles.
-    let soles = plan.limbs.iter().map(|limb| limb.capsule.bottom()).fold(0.0, f32::min);
-    let soles = if soles < -SOLE_MARGIN * skeleton.rig.reach().1 { soles } else { 0.0 };
+    let soles = plan
+        .limbs
+        .iter()
+        .map(|limb| limb.capsule.bottom())
+        .fold(0.0, f32::min);
+    let soles = if soles < -SOLE_MARGIN * skeleton.rig.reach().1 {
+        soles
+    } else {
+        0.0
+    };
     let from = math::point(&pose[0], Vec3::y() * soles);
-    let shift = turn.to_homogeneous().append_translation(&(Vec3::new(hips.x, ground, hips.z) - turn * from));
+    let shift = turn
+        .to_homogeneous()
+        .append_translation(&(Vec3::new(hips.x, ground, hips.z) - turn * from));
 
     let mover = suspend::top_node(graph, character);
     let local = math::inverse(&math::world_transform(graph, graph[mover].parent()))

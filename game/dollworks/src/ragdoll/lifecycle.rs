@@ -54,9 +54,11 @@ impl Lifecycle<'_> {
         }
         let saved_motion =
             (*self.state == Falling).then(|| physics::remove_saved_bodies(self.graph, character));
-        self.run.set_skeleton(Skeleton::of_host(self.graph, character).ok());
+        self.run
+            .set_skeleton(Skeleton::of_host(self.graph, character).ok());
         if *self.state != Alive {
-            self.suspended.adopt(self.graph, character, self.settings.switch_off);
+            self.suspended
+                .adopt(self.graph, character, self.settings.switch_off);
         }
         match self.state {
             Falling | Frozen => {
@@ -71,19 +73,32 @@ impl Lifecycle<'_> {
             self.run.corpse = None;
             self.fall(0.0)?.push(Push::Motion(&motion));
         }
-        if !self.settings.switch_off.iter().all(|&node| self.graph.is_valid_handle(node)) {
-            return Err(
-                self.refuse("Switch Off has an empty entry, or a node that is gone. Remove that entry.")
-            );
+        if !self
+            .settings
+            .switch_off
+            .iter()
+            .all(|&node| self.graph.is_valid_handle(node))
+        {
+            return Err(self.refuse(
+                "Switch Off has an empty entry, or a node that is gone. Remove that entry.",
+            ));
         }
         self.strengths()?;
-        self.settings.death_blast.check().map_err(|why| self.refuse(why))
+        self.settings
+            .death_blast
+            .check()
+            .map_err(|why| self.refuse(why))
     }
 
     pub fn advance(&mut self, dt: f32) -> Result<(), Problem> {
         self.follow_body()?;
         self.advance_rise(dt);
-        if self.run.fall.as_ref().is_some_and(|fall| fall.rig.is_lost(self.graph)) {
+        if self
+            .run
+            .fall
+            .as_ref()
+            .is_some_and(|fall| fall.rig.is_lost(self.graph))
+        {
             return self.fall_anew(&self.motion());
         }
         let step = physics::step_time(self.graph, dt);
@@ -99,17 +114,25 @@ impl Lifecycle<'_> {
         match request {
             RagdollMessage::Kill if !is_down => self.kill(dt)?,
             RagdollMessage::KillWith(blast) if !is_down => self.throw(blast, Cause::Blast, dt)?,
-            RagdollMessage::KnockDownWith(blast) if !is_down => self.throw(blast, Cause::KnockDown, dt)?,
+            RagdollMessage::KnockDownWith(blast) if !is_down => {
+                self.throw(blast, Cause::KnockDown, dt)?
+            }
             RagdollMessage::Blast(blast) => {
                 blast.check().map_err(|why| self.refuse(why))?;
                 let limbs = self.shapes().map(|own| own.capsules(self.graph));
-                if limbs.iter().flatten().any(|(_, limb)| blast.velocity(limb) != Vec3::zeros()) {
+                if limbs
+                    .iter()
+                    .flatten()
+                    .any(|(_, limb)| blast.velocity(limb) != Vec3::zeros())
+                {
                     self.throw(blast, Cause::Blast, dt)?;
                 }
             }
             RagdollMessage::Flinch(shot) if !is_down => self.flinch(shot, false)?,
             RagdollMessage::Stumble(shot) if !is_down => self.flinch(shot, *self.state == Alive)?,
-            RagdollMessage::Shoot(shot) | RagdollMessage::Flinch(shot) | RagdollMessage::Stumble(shot) => {
+            RagdollMessage::Shoot(shot)
+            | RagdollMessage::Flinch(shot)
+            | RagdollMessage::Stumble(shot) => {
                 self.shoot(shot, Cause::Shot(shot), dt)?;
             }
             RagdollMessage::KnockDown(shot) => self.shoot(shot, Cause::KnockDown, dt)?,
@@ -135,8 +158,13 @@ impl Lifecycle<'_> {
         self.run.problems.check(result);
         self.prepare_step(dt, sender);
         let character = self.run.character;
-        self.run.changes.drain(..).for_each(|change| sender.send_global(RagdollEvent { character, change }));
-        if let (Some(Revived { face_up }), Some(skeleton)) = (self.run.revived.take(), &self.run.skeleton) {
+        self.run
+            .changes
+            .drain(..)
+            .for_each(|change| sender.send_global(RagdollEvent { character, change }));
+        if let (Some(Revived { face_up }), Some(skeleton)) =
+            (self.run.revived.take(), &self.run.skeleton)
+        {
             let nodes = math::ancestors(self.graph, skeleton.root());
             nodes.for_each(|node| sender.send_to_target(node, Revived { face_up }));
         }
@@ -145,7 +173,11 @@ impl Lifecycle<'_> {
     /// Removes the physical rig, and ends the physics stage of the pose.
     pub fn stop_moving(&mut self) {
         self.unpack();
-        self.run.fall.take().into_iter().for_each(|fall| fall.rig.remove(self.graph));
+        self.run
+            .fall
+            .take()
+            .into_iter()
+            .for_each(|fall| fall.rig.remove(self.graph));
         self.leave_pile();
         (self.run.corpse, self.run.rise, self.run.bounds) = Default::default();
         self.set_pose(None, &[]);
@@ -153,7 +185,12 @@ impl Lifecycle<'_> {
 
     /// Takes up another body, if the game has given it one. That of a corpse lies as the old one did.
     pub fn follow_body(&mut self) -> Result<(), Problem> {
-        if !self.run.skeleton.as_ref().is_some_and(|own| nodes::is_replaced(self.graph, own.root())) {
+        if !self
+            .run
+            .skeleton
+            .as_ref()
+            .is_some_and(|own| nodes::is_replaced(self.graph, own.root()))
+        {
             return Ok(());
         }
         let posture = self.run.posture_left_behind();
@@ -165,14 +202,15 @@ impl Lifecycle<'_> {
             // The old body may be parked, and come back.
             Falling | Frozen => self.restore(),
         }
-        self.run.set_skeleton(Skeleton::of_host(self.graph, self.run.character).ok());
+        self.run
+            .set_skeleton(Skeleton::of_host(self.graph, self.run.character).ok());
         if *self.state == Alive {
             return Ok(());
         }
         let Shapes { skeleton, plan } = self.checked_shapes().inspect_err(|_| self.revive())?;
         self.suspend(&skeleton);
-        let lying =
-            posture.map(|posture| posture.targets(&skeleton.rig, &plan, skeleton.world_pose(self.graph)));
+        let lying = posture
+            .map(|posture| posture.targets(&skeleton.rig, &plan, skeleton.world_pose(self.graph)));
         lying.into_iter().for_each(|lying| self.move_bones(lying));
         self.fall_anew(&motion)
     }
@@ -181,10 +219,12 @@ impl Lifecycle<'_> {
     pub fn suspend(&mut self, skeleton: &Skeleton) {
         let (character, now) = (self.run.character, self.now);
         self.run.reacting = None;
-        let living =
-            pose::with_pipeline(self.graph, character, skeleton, |pose, graph| pose.bake(graph, now));
+        let living = pose::with_pipeline(self.graph, character, skeleton, |pose, graph| {
+            pose.bake(graph, now)
+        });
         self.suspended.keep_pose(skeleton, &living);
-        self.suspended.switch_off(self.graph, character, self.settings.switch_off);
+        self.suspended
+            .switch_off(self.graph, character, self.settings.switch_off);
     }
 
     pub fn move_bones(&mut self, targets: Vec<Option<Mat4>>) {
@@ -205,21 +245,31 @@ impl Lifecycle<'_> {
         self.stop_moving();
         self.run.grip = None;
         self.suspended.resume(self.graph);
-        let living = self.run.skeleton.as_ref().map(|skeleton| self.suspended.living_pose(skeleton));
+        let living = self
+            .run
+            .skeleton
+            .as_ref()
+            .map(|skeleton| self.suspended.living_pose(skeleton));
         self.set_pose(None, &living.unwrap_or_default());
         self.suspended.forget_pose();
-        if let Some(skeleton) =
-            self.run.skeleton.as_ref().filter(|own| self.graph.is_valid_handle(own.root()))
+        if let Some(skeleton) = self
+            .run
+            .skeleton
+            .as_ref()
+            .filter(|own| self.graph.is_valid_handle(own.root()))
         {
             refresh_bounds(self.graph, skeleton, false);
             // Or a death on this same tick would take the jump back for momentum.
-            self.graph.update_hierarchical_data_for_descendants(skeleton.root());
+            self.graph
+                .update_hierarchical_data_for_descendants(skeleton.root());
         }
     }
 
     /// Gives the pipeline its physics stage and a new `source` pose for some bones, and runs it.
     pub fn set_pose(&mut self, physics: Option<Physics>, source: &[(usize, LocalPose)]) {
-        let (Some(skeleton), now) = (&self.run.skeleton, self.now) else { return };
+        let (Some(skeleton), now) = (&self.run.skeleton, self.now) else {
+            return;
+        };
         pose::with_pipeline(self.graph, self.run.character, skeleton, |pose, graph| {
             if !source.is_empty() {
                 pose.set_source(graph, now, source);
@@ -235,29 +285,46 @@ impl Lifecycle<'_> {
     }
 
     pub fn set_state(&mut self, state: RagdollState) {
-        let limp = self.run.skeleton.as_ref().filter(|_| matches!(state, Falling | Frozen));
+        let limp = self
+            .run
+            .skeleton
+            .as_ref()
+            .filter(|_| matches!(state, Falling | Frozen));
         (*self.state, self.run.held.root) = (state, limp.map(Skeleton::root).unwrap_or_default());
     }
 
     pub fn shapes(&mut self) -> Result<Shapes, Problem> {
-        let shapes = self.run.shapes(self.graph, self.settings.limbs, self.made_for)?;
-        self.made_for.note(self.graph, &shapes.skeleton, self.settings.limbs);
+        let shapes = self
+            .run
+            .shapes(self.graph, self.settings.limbs, self.made_for)?;
+        self.made_for
+            .note(self.graph, &shapes.skeleton, self.settings.limbs);
         Ok(shapes)
     }
 
     pub fn checked_shapes(&mut self) -> Result<Shapes, Problem> {
         let shapes = self.shapes()?;
-        self.settings.check(self.graph, shapes.skeleton.root()).map_err(|why| self.refuse(why))?;
+        self.settings
+            .check(self.graph, shapes.skeleton.root())
+            .map_err(|why| self.refuse(why))?;
         Ok(shapes)
     }
 
     pub fn refuse(&self, why: impl Into<String>) -> Problem {
-        Problem::new(ProblemKind::BadSetting, self.graph[self.run.character].name(), why)
+        Problem::new(
+            ProblemKind::BadSetting,
+            self.graph[self.run.character].name(),
+            why,
+        )
     }
 
     pub fn random(&mut self) -> StdRng {
         *self.draws += 1;
         let seed = self.settings.seed;
-        StdRng::seed_from_u64(if seed == 0 { rand::random() } else { seed.rotate_left(32) ^ *self.draws })
+        StdRng::seed_from_u64(if seed == 0 {
+            rand::random()
+        } else {
+            seed.rotate_left(32) ^ *self.draws
+        })
     }
 }

@@ -22,10 +22,16 @@ pub(super) struct MadeFor {
 
 impl MadeFor {
     fn of(graph: &Graph, skeleton: &Skeleton, limbs: &[Limb]) -> Self {
-        let measures: Vec<_> = limbs.iter().map(|limb| (&limb.bone, limb.radius.to_bits())).collect();
+        let measures: Vec<_> = limbs
+            .iter()
+            .map(|limb| (&limb.bone, limb.radius.to_bits()))
+            .collect();
         Self {
             limbs: hash64(&measures),
-            model: skeleton.model(graph).map(|model| model.resource_uuid()).unwrap_or_default(),
+            model: skeleton
+                .model(graph)
+                .map(|model| model.resource_uuid())
+                .unwrap_or_default(),
         }
     }
 
@@ -50,9 +56,12 @@ impl MadeFor {
         } else if limbs.iter().all(|limb| limb.radius == 0.0) {
             plan(limbs).or_else(|problem| plan(&[]).or(Err(problem)))
         } else {
-            let unmeasured = limbs.iter().map(|limb| Limb { radius: 0.0, ..limb.clone() });
-            let kept =
-                (!skeleton.rig.humanoid.is_complete()).then(|| plan(&unmeasured.collect::<Vec<_>>()).ok());
+            let unmeasured = limbs.iter().map(|limb| Limb {
+                radius: 0.0,
+                ..limb.clone()
+            });
+            let kept = (!skeleton.rig.humanoid.is_complete())
+                .then(|| plan(&unmeasured.collect::<Vec<_>>()).ok());
             kept.flatten().map_or_else(|| plan(&[]), Ok)
         }
     }

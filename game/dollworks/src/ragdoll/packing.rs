@@ -12,7 +12,14 @@ use fyrox::{graph::SceneGraph, scene::graph::Graph};
 impl Lifecycle<'_> {
     /// Call it on each tick in which a frozen corpse has not moved.
     pub fn lie_still(&mut self, dt: f32) {
-        let Run { skeleton: Some(skeleton), corpse: Some(corpse), lying, lain, .. } = self.run else {
+        let Run {
+            skeleton: Some(skeleton),
+            corpse: Some(corpse),
+            lying,
+            lain,
+            ..
+        } = self.run
+        else {
             return;
         };
         if !self.graph.is_valid_handle(skeleton.middle()) {
@@ -26,14 +33,18 @@ impl Lifecycle<'_> {
         {
             *lain = 0.0;
             refresh_bounds(self.graph, skeleton, true);
-            self.graph.update_hierarchical_data_for_descendants(skeleton.root());
+            self.graph
+                .update_hierarchical_data_for_descendants(skeleton.root());
             skeleton.pack(self.graph);
         }
     }
 
     pub fn unpack(&mut self) {
         (self.run.lain, self.run.packed) = (0.0, None);
-        self.run.skeleton.iter().for_each(|skeleton| skeleton.unpack(self.graph));
+        self.run
+            .skeleton
+            .iter()
+            .for_each(|skeleton| skeleton.unpack(self.graph));
     }
 }
 
@@ -44,7 +55,10 @@ impl Run {
             graph.is_valid_handle(root)
                 && !graph.is_valid_handle(middle)
                 && notices::are_none(graph, now)
-                && self.corpse.as_ref().is_some_and(|own| own.is_unmoved(graph))
+                && self
+                    .corpse
+                    .as_ref()
+                    .is_some_and(|own| own.is_unmoved(graph))
         });
         self.packed.take_if(|_| !is_undisturbed);
         is_undisturbed

@@ -24,7 +24,10 @@ pub(super) struct Ride {
 
 impl Ride {
     pub fn new(graph: &Graph, ground: Handle<Node>, skeleton: &Skeleton) -> Option<Self> {
-        let (drawn_at, root) = (graph.try_get_node(ground).ok()?.global_transform(), skeleton.root());
+        let (drawn_at, root) = (
+            graph.try_get_node(ground).ok()?.global_transform(),
+            skeleton.root(),
+        );
         Some(Self {
             ground,
             root,
@@ -36,9 +39,16 @@ impl Ride {
 
     /// Whether [`Self::follow`] would find all as it was.
     pub fn is_unmoved(&self, graph: &Graph) -> bool {
-        let is_there =
-            |(&node, place)| graph.try_get_node(node).ok().is_none_or(|own| own.global_transform() == place);
-        [self.ground, self.root].iter().zip(self.at_rest).all(is_there)
+        let is_there = |(&node, place)| {
+            graph
+                .try_get_node(node)
+                .ok()
+                .is_none_or(|own| own.global_transform() == place)
+        };
+        [self.ground, self.root]
+            .iter()
+            .zip(self.at_rest)
+            .all(is_there)
     }
 
     /// Call it on each tick. If the ground has moved, it returns a target in the world for each driven bone.
@@ -50,8 +60,13 @@ impl Ride {
     ) -> Option<Vec<Option<Mat4>>> {
         let ground = graph.try_get_node(self.ground).ok()?.global_transform();
         if std::mem::replace(&mut self.drawn_at, ground) == ground {
-            (self.at_rest, self.aboard) =
-                ([ground, graph.try_get_node(self.root).ok()?.global_transform()], None);
+            (self.at_rest, self.aboard) = (
+                [
+                    ground,
+                    graph.try_get_node(self.root).ok()?.global_transform(),
+                ],
+                None,
+            );
             return None;
         }
         let aboard = self.aboard.get_or_insert_with(|| {

@@ -103,8 +103,11 @@ pub(super) struct Rise {
 
 impl Run {
     pub fn set_skeleton(&mut self, skeleton: Option<Skeleton>) {
-        self.track =
-            Track::new(skeleton.as_ref().map_or([self.character; 2], |own| [own.middle(), own.root()]));
+        self.track = Track::new(
+            skeleton
+                .as_ref()
+                .map_or([self.character; 2], |own| [own.middle(), own.root()]),
+        );
         self.skeleton = skeleton;
     }
 
@@ -115,22 +118,39 @@ impl Run {
     /// So that those which lie on this corpse come down.
     pub fn tell_of_leaving(&self, graph: &Graph, now: f32) {
         if let Some(lying) = &self.lying {
-            notices::post(graph, now, self.character, News::HasLeft, lying.limbs.clone(), 0.0);
+            notices::post(
+                graph,
+                now,
+                self.character,
+                News::HasLeft,
+                lying.limbs.clone(),
+                0.0,
+            );
         }
     }
 
     /// How the body lay when it was replaced, if the wardrobe has said.
     pub fn posture_left_behind(&mut self) -> Option<Posture> {
-        let left: FxHashMap<_, _> = std::mem::take(&mut self.held.left_behind).into_iter().collect();
-        let (skeleton, plan) = self.skeleton.as_ref().zip(self.plan.as_ref()).filter(|_| !left.is_empty())?;
-        let pose: Vec<_> =
-            skeleton.nodes.iter().map(|node| left.get(node).copied().unwrap_or_default()).collect();
+        let left: FxHashMap<_, _> = std::mem::take(&mut self.held.left_behind)
+            .into_iter()
+            .collect();
+        let (skeleton, plan) = self
+            .skeleton
+            .as_ref()
+            .zip(self.plan.as_ref())
+            .filter(|_| !left.is_empty())?;
+        let pose: Vec<_> = skeleton
+            .nodes
+            .iter()
+            .map(|node| left.get(node).copied().unwrap_or_default())
+            .collect();
         Some(Posture::of(&skeleton.rig, plan, &pose))
     }
 
     /// Searches again if the known one has lost a node, or is no longer the character's.
     pub fn skeleton(&self, graph: &Graph) -> Result<Skeleton, Problem> {
-        let is_current = |own: &&Skeleton| own.is_whole(graph) && !nodes::is_replaced(graph, own.root());
+        let is_current =
+            |own: &&Skeleton| own.is_whole(graph) && !nodes::is_replaced(graph, own.root());
         self.skeleton
             .as_ref()
             .filter(is_current)
@@ -138,9 +158,16 @@ impl Run {
             .map_or_else(|| Skeleton::of_host(graph, self.character), Ok)
     }
 
-    pub fn shapes(&self, graph: &Graph, limbs: &[Limb], made_for: &MadeFor) -> Result<Shapes, Problem> {
+    pub fn shapes(
+        &self,
+        graph: &Graph,
+        limbs: &[Limb],
+        made_for: &MadeFor,
+    ) -> Result<Shapes, Problem> {
         let skeleton = self.skeleton(graph)?;
-        let name = graph.try_get_node(self.character).map_or("", |node| node.name());
+        let name = graph
+            .try_get_node(self.character)
+            .map_or("", |node| node.name());
         let mut plan = made_for.plan(graph, &skeleton, limbs, name)?;
         if let Some(shape) = BodyShape::above(graph, skeleton.root()) {
             plan = plan.shaped(&skeleton.rig, shape);

@@ -10,7 +10,9 @@ use fyrox::{
 
 /// Fells every character that the blast reaches, and throws every corpse.
 pub fn blast_all(graph: &mut Graph, blast: Blast) {
-    let nodes = graph.linear_iter_mut().filter(|node| node.is_globally_enabled());
+    let nodes = graph
+        .linear_iter_mut()
+        .filter(|node| node.is_globally_enabled());
     for controller in nodes.filter_map(|node| node.try_get_script_mut::<RagdollController>()) {
         controller.blast(blast);
     }
@@ -24,11 +26,18 @@ pub fn cast_ray_all(
     max_distance: f32,
     except: Handle<Node>,
 ) -> Option<(Handle<Node>, LimbHit)> {
-    let nodes = graph.pair_iter().filter(|(handle, node)| *handle != except && node.is_globally_enabled());
+    let nodes = graph
+        .pair_iter()
+        .filter(|(handle, node)| *handle != except && node.is_globally_enabled());
     let hits = nodes.filter_map(|(handle, node)| {
         Some((
             handle,
-            node.try_get_script::<RagdollController>()?.cast_ray(graph, origin, direction, max_distance)?,
+            node.try_get_script::<RagdollController>()?.cast_ray(
+                graph,
+                origin,
+                direction,
+                max_distance,
+            )?,
         ))
     });
     hits.min_by(|a, b| a.1.distance.total_cmp(&b.1.distance))

@@ -3,7 +3,6 @@
 use crate::{
     math::{self, Vec3},
     physics::{Blast, BodySettings, Limb},
-    released_names::std,
 };
 use fyrox::{
     core::{pool::Handle, reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*},
@@ -56,7 +55,10 @@ pub struct LimbStrength {
 
 impl LimbStrength {
     pub fn new(bone: impl ToString, strength: f32) -> Self {
-        Self { bone: bone.to_string(), strength }
+        Self {
+            bone: bone.to_string(),
+            strength,
+        }
     }
 }
 
@@ -90,9 +92,21 @@ pub(super) struct Settings<'a> {
 impl Settings<'_> {
     pub fn bodies(&self) -> BodySettings {
         let level = level(self.group, self.hits_groups);
-        let others = if self.hits_corpses { self.group } else { BitMask::none() };
-        let groups = InteractionGroups { filter: level.filter | others, ..level };
-        BodySettings { mass: self.mass, friction: self.friction, level, groups }
+        let others = if self.hits_corpses {
+            self.group
+        } else {
+            BitMask::none()
+        };
+        let groups = InteractionGroups {
+            filter: level.filter | others,
+            ..level
+        };
+        BodySettings {
+            mass: self.mass,
+            friction: self.friction,
+            level,
+            groups,
+        }
     }
 
     /// The Inspector's ranges do not bind a file or a game's code. `model` is the root of the body.
@@ -112,14 +126,24 @@ impl Settings<'_> {
         ];
         let world = math::world_transform(graph, model);
         let scales = Vec3::from_fn(|axis, _| world.column(axis).norm());
-        if let Some((name, value, range)) = ranges.iter().find(|(_, value, range)| !range.contains(value)) {
-            Err(format!("its {name} is {value}. Use a number from {} to {}.", range.start(), range.end()))
+        if let Some((name, value, range)) = ranges
+            .iter()
+            .find(|(_, value, range)| !range.contains(value))
+        {
+            Err(format!(
+                "its {name} is {value}. Use a number from {} to {}.",
+                range.start(),
+                range.end()
+            ))
         } else if !(world.iter().all(|x| x.is_finite()) && scales.min() >= SMALLEST_SCALE) {
             Err("its scale is zero, or its transform is not a number. Give it a size before it falls.".into())
         } else if self.group == BitMask::none() {
             Err("its Group is empty, so limbs would hit nothing. Set one bit.".into())
         } else if math::ancestors(graph, model).any(|node| self.switch_off.contains(&node)) {
-            Err("Switch Off lists the character itself, or a node above it. Remove that entry.".into())
+            Err(
+                "Switch Off lists the character itself, or a node above it. Remove that entry."
+                    .into(),
+            )
         } else {
             Ok(())
         }

@@ -26,7 +26,10 @@ pub struct LimbHit {
 
 impl Shot {
     pub fn at(hit: &LimbHit, impulse: Vec3) -> Self {
-        Self { point: hit.point, impulse }
+        Self {
+            point: hit.point,
+            impulse,
+        }
     }
 }
 
@@ -41,8 +44,14 @@ impl Shapes {
     }
 
     pub fn capsules(&self, graph: &Graph) -> Vec<(Handle<Node>, Capsule)> {
-        let bones = self.plan.limbs.iter().map(|limb| self.skeleton.nodes[limb.bone]);
-        bones.zip(self.plan.world_capsules(&self.pose(graph))).collect()
+        let bones = self
+            .plan
+            .limbs
+            .iter()
+            .map(|limb| self.skeleton.nodes[limb.bone]);
+        bones
+            .zip(self.plan.world_capsules(&self.pose(graph)))
+            .collect()
     }
 
     pub fn cast_ray(
@@ -53,8 +62,8 @@ impl Shapes {
         max_distance: f32,
     ) -> Option<LimbHit> {
         let Self { skeleton, plan } = self;
-        let direction =
-            math::direction(direction).filter(|_| math::is_finite(&origin) && max_distance >= 0.0)?;
+        let direction = math::direction(direction)
+            .filter(|_| math::is_finite(&origin) && max_distance >= 0.0)?;
         let (centre, radius) = skeleton.world_reach(graph);
         let along = (centre - origin).dot(&direction).clamp(0.0, max_distance);
         // The bones of one that waits for its turn may be some way from its pose.
@@ -64,7 +73,10 @@ impl Shapes {
         let pose = self.pose(graph);
         let hits = plan.world_capsules(&pose).zip(&plan.limbs);
         let hits = hits.filter_map(|(capsule, limb)| {
-            Some((capsule.cast_ray(origin, direction, max_distance)?, limb.bone))
+            Some((
+                capsule.cast_ray(origin, direction, max_distance)?,
+                limb.bone,
+            ))
         });
         let (distance, bone) = hits.min_by(|a, b| a.0.total_cmp(&b.0))?;
         Some(LimbHit {
@@ -80,14 +92,21 @@ impl Shapes {
         let pose = self.pose(graph);
         let outlines = self.plan.limbs.iter().filter_map(|limb| {
             let parent = &self.plan.limbs[limb.parent?];
-            let (to_world, joint) = (pose[parent.bone] * parent.to_bone, math::position(&pose[limb.bone]));
+            let (to_world, joint) = (
+                pose[parent.bone] * parent.to_bone,
+                math::position(&pose[limb.bone]),
+            );
             let outline = (0..=SEGMENTS).flat_map(|step| {
                 let (sin, cos) = (step as f32 / SEGMENTS as f32 * TAU).sin_cos();
                 let swing = Quat::new(limb.half_range.component_mul(&Vec3::new(cos, 0.0, sin)));
                 let half_limb = limb.middle * swing * Vec3::y() * limb.capsule.length() * 0.5;
                 let point = joint + to_world.transform_vector(&half_limb);
                 // A spoke at each quarter shows it as a cone, or as a fan.
-                if step % (SEGMENTS / 4) == 0 { vec![point, joint, point] } else { vec![point] }
+                if step % (SEGMENTS / 4) == 0 {
+                    vec![point, joint, point]
+                } else {
+                    vec![point]
+                }
             });
             Some(outline.collect())
         });
@@ -102,8 +121,10 @@ impl Shapes {
     /// The directions in the world of the first limb's head end, and of its front.
     pub fn trunk_axes(&self, pose: &[Mat4]) -> [Vec3; 2] {
         let (rig, first) = (&self.skeleton.rig, &self.plan.limbs[0]);
-        let (stance, to_world) =
-            (rig.humanoid.stance(rig).unwrap_or_default(), pose[first.bone] * first.to_bone);
+        let (stance, to_world) = (
+            rig.humanoid.stance(rig).unwrap_or_default(),
+            pose[first.bone] * first.to_bone,
+        );
         [Vec3::y(), Vec3::z()].map(|axis| to_world.transform_vector(&(stance * axis)))
     }
 }

@@ -52,7 +52,14 @@ impl Suspended {
     /// Keeps the pose that is already held, if the character falls again before it has got up.
     pub fn keep_pose(&mut self, skeleton: &Skeleton, pose: &[LocalPose]) {
         if self.pose.is_empty() {
-            let saved = |(&node, &LocalPose { position, rotation, scale })| NodePose {
+            let saved = |(
+                &node,
+                &LocalPose {
+                    position,
+                    rotation,
+                    scale,
+                },
+            )| NodePose {
                 node,
                 position,
                 rotation,
@@ -63,14 +70,24 @@ impl Suspended {
     }
 
     /// Switches off the character's animation, its own bodies, and the nodes `also`.
-    pub fn switch_off(&mut self, graph: &mut Graph, character: Handle<Node>, also: &[Handle<Node>]) {
-        let mut nodes: Vec<_> =
-            own_nodes(graph, character).into_iter().filter(|&node| animates(&graph[node])).collect();
+    pub fn switch_off(
+        &mut self,
+        graph: &mut Graph,
+        character: Handle<Node>,
+        also: &[Handle<Node>],
+    ) {
+        let mut nodes: Vec<_> = own_nodes(graph, character)
+            .into_iter()
+            .filter(|&node| animates(&graph[node]))
+            .collect();
         // Switching off a body would switch off the character under it, so it is held still instead.
         for node in own_bodies(graph, character) {
             nodes.extend(colliders(graph, node));
             let body = graph[node].as_rigid_body_mut();
-            self.held_bodies.push(HeldBody { node, kind: body.set_body_type(RigidBodyType::Static) });
+            self.held_bodies.push(HeldBody {
+                node,
+                kind: body.set_body_type(RigidBodyType::Static),
+            });
         }
         for node in nodes.into_iter().chain(also.iter().copied()) {
             if graph.try_get_node(node).is_ok_and(|node| node.is_enabled()) {
@@ -83,11 +100,18 @@ impl Suspended {
 
     fn nodes(&self) -> impl Iterator<Item = Handle<Node>> {
         let bones = self.pose.iter().map(|bone| bone.node);
-        bones.chain(self.switched_off.iter().copied()).chain(self.held_bodies.iter().map(|body| body.node))
+        bones
+            .chain(self.switched_off.iter().copied())
+            .chain(self.held_bodies.iter().map(|body| body.node))
     }
 
     fn note_ids(&mut self, graph: &Graph) {
-        let id = |node| Some(NodeId { node, id: graph.try_get_node(node).ok()?.instance_id().0 });
+        let id = |node| {
+            Some(NodeId {
+                node,
+                id: graph.try_get_node(node).ok()?.instance_id().0,
+            })
+        };
         self.ids = self.nodes().filter_map(id).collect();
     }
 
@@ -101,7 +125,10 @@ impl Suspended {
         );
         own.extend(also.iter().filter(|&&node| graph.is_valid_handle(node)));
         let find = |&NodeId { node, id }: &NodeId| {
-            let alike = own.iter().copied().filter(|&other| graph[other].instance_id().0 == id);
+            let alike = own
+                .iter()
+                .copied()
+                .filter(|&other| graph[other].instance_id().0 == id);
             Some((node, alike.min_by_key(|&other| other != node)?))
         };
         let new: FxHashMap<_, _> = self.ids.iter().filter_map(find).collect();
@@ -133,9 +160,20 @@ impl Suspended {
     /// Each bone that the character still has, with its pose before the fall.
     pub fn living_pose(&self, skeleton: &Skeleton) -> Vec<(usize, LocalPose)> {
         let bones: FxHashMap<_, _> = skeleton.nodes.iter().zip(0..).collect();
-        let local =
-            |&NodePose { position, rotation, scale, .. }: &NodePose| LocalPose { position, rotation, scale };
-        self.pose.iter().filter_map(|own| Some((*bones.get(&own.node)?, local(own)))).collect()
+        let local = |&NodePose {
+                         position,
+                         rotation,
+                         scale,
+                         ..
+                     }: &NodePose| LocalPose {
+            position,
+            rotation,
+            scale,
+        };
+        self.pose
+            .iter()
+            .filter_map(|own| Some((*bones.get(&own.node)?, local(own))))
+            .collect()
     }
 
     pub fn forget_pose(&mut self) {
@@ -177,7 +215,10 @@ fn capsule_above(graph: &Graph, character: Handle<Node>) -> Option<Handle<Node>>
     graph.try_get_of_type::<RigidBody>(parent).ok()?;
     let is_capsule =
         |node: Handle<Node>| matches!(graph[node].as_collider().shape(), ColliderShape::Capsule(_));
-    colliders(graph, parent).into_iter().any(is_capsule).then_some(parent)
+    colliders(graph, parent)
+        .into_iter()
+        .any(is_capsule)
+        .then_some(parent)
 }
 
 fn colliders(graph: &Graph, body: Handle<Node>) -> Vec<Handle<Node>> {

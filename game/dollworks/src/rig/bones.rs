@@ -53,8 +53,13 @@ pub(crate) struct Skin {
 impl Skin {
     /// The bone that moves all of it, if one does.
     pub fn sole_bone(&self) -> Option<usize> {
-        let mut used = self.joints.iter().filter(|joint| self.rigid || joint.weight > 0.0);
-        used.next().filter(|_| used.next().is_none()).map(|joint| joint.bone)
+        let mut used = self
+            .joints
+            .iter()
+            .filter(|joint| self.rigid || joint.weight > 0.0);
+        used.next()
+            .filter(|_| used.next().is_none())
+            .map(|joint| joint.bone)
     }
 
     /// Its geometry, on the bones of its own rig.
@@ -90,8 +95,16 @@ impl Anchor {
         const ROUNDING: f32 = 5e-5;
         // On plain arrays, since a swap asks this for every bone, and nalgebra's `amax` is slow.
         let near = |(a, b): (Mat4, Mat4)| {
-            let size = b.data.0.iter().flat_map(|column| &column[..3]).fold(0.0, |most, x| x.abs().max(most));
-            a.as_slice().iter().zip(b.as_slice()).all(|(a, b)| (a - b).abs() <= ROUNDING * size)
+            let size = b
+                .data
+                .0
+                .iter()
+                .flat_map(|column| &column[..3])
+                .fold(0.0, |most, x| x.abs().max(most));
+            a.as_slice()
+                .iter()
+                .zip(b.as_slice())
+                .all(|(a, b)| (a - b).abs() <= ROUNDING * size)
         };
         (self.host_bone, self.own_bone) == (other.host_bone, other.own_bone)
             && self.inverse_bind.zip(other.inverse_bind).is_none_or(near)
@@ -120,8 +133,16 @@ pub struct Rig {
 
 impl Rig {
     /// The same bones with other geometry. `id` must be of its own.
-    pub(crate) fn with_skins(&self, id: u64, data: impl Fn(&SurfaceResource) -> SurfaceResource) -> Self {
-        let skin = |skin: &Skin| Skin { data: data(&skin.data), joints: skin.joints.clone(), ..*skin };
+    pub(crate) fn with_skins(
+        &self,
+        id: u64,
+        data: impl Fn(&SurfaceResource) -> SurfaceResource,
+    ) -> Self {
+        let skin = |skin: &Skin| Skin {
+            data: data(&skin.data),
+            joints: skin.joints.clone(),
+            ..*skin
+        };
         Self {
             bones: self.bones.clone(),
             humanoid: self.humanoid.clone(),
@@ -149,7 +170,9 @@ impl Rig {
 
     /// The nodes that draw something. One of them may be a joint too.
     pub(crate) fn meshes(&self) -> impl Iterator<Item = usize> {
-        self.skins.chunk_by(|a, b| a.mesh == b.mesh).map(|skins| skins[0].mesh)
+        self.skins
+            .chunk_by(|a, b| a.mesh == b.mesh)
+            .map(|skins| skins[0].mesh)
     }
 
     /// The bone's parent, its parent's parent, and so on.
@@ -169,13 +192,19 @@ impl Rig {
     /// The error says what to try instead.
     pub fn find(&self, name: &str) -> Result<usize, String> {
         let (name, key) = (name.trim(), names::key(name));
-        let mut found: Vec<_> = self.joints().filter(|&bone| self.bones[bone].name == name).collect();
+        let mut found: Vec<_> = self
+            .joints()
+            .filter(|&bone| self.bones[bone].name == name)
+            .collect();
         if found.is_empty() && !key.is_empty() {
             found.extend(self.joints().filter(|&bone| self.bones[bone].key == key));
         }
         // A spine of one bone stands in for the chest.
         let playing = |role| {
-            self.humanoid.bone(role).or(self.humanoid.bone(Role::Spine).filter(|_| role == Role::Chest))
+            self.humanoid.bone(role).or(self
+                .humanoid
+                .bone(Role::Spine)
+                .filter(|_| role == Role::Chest))
         };
         if found.len() != 1
             && let Some(bone) = key.parse().ok().and_then(playing)
@@ -186,23 +215,34 @@ impl Rig {
             [bone] => Ok(bone),
             [] => {
                 let roles = Role::iter().filter(|&role| playing(role).is_some());
-                let typed =
-                    roles.filter(|role| strsim::damerau_levenshtein(&key, &names::key(role.as_ref())) == 1);
-                let role: String =
-                    typed.take(1).map(|role| format!(" The nearest role is {role}.")).collect();
+                let typed = roles.filter(|role| {
+                    strsim::damerau_levenshtein(&key, &names::key(role.as_ref())) == 1
+                });
+                let role: String = typed
+                    .take(1)
+                    .map(|role| format!(" The nearest role is {role}."))
+                    .collect();
                 Err(format!(
                     "there is no bone \"{name}\". The nearest names are {}.{role}",
                     listed(self.nearest_names(name, 3))
                 ))
             }
-            _ => Err(format!("{} bones are called \"{name}\". Rename one in the model.", found.len())),
+            _ => Err(format!(
+                "{} bones are called \"{name}\". Rename one in the model.",
+                found.len()
+            )),
         }
     }
 
     pub(super) fn nearest_names(&self, name: &str, count: usize) -> Vec<&str> {
         let key = names::key(name);
-        let mut all: Vec<_> = self.joints().map(|bone| self.bones[bone].name.as_str()).collect();
-        all.sort_by_cached_key(|name| (-1000.0 * strsim::jaro_winkler(&key, &names::key(name))) as i32);
+        let mut all: Vec<_> = self
+            .joints()
+            .map(|bone| self.bones[bone].name.as_str())
+            .collect();
+        all.sort_by_cached_key(|name| {
+            (-1000.0 * strsim::jaro_winkler(&key, &names::key(name))) as i32
+        });
         all.truncate(count);
         all
     }
@@ -213,7 +253,11 @@ impl Rig {
         let skinned = self.skins.iter().any(|skin| !skin.rigid);
         let is_helmet =
             |skin: &Skin| skin.rigid && self.humanoid.bone(Role::Head) == Some(skin.joints[0].bone);
-        self.vertices_of(self.skins.iter().filter(|skin| skin.rigid != skinned || is_helmet(skin)))
+        self.vertices_of(
+            self.skins
+                .iter()
+                .filter(|skin| skin.rigid != skinned || is_helmet(skin)),
+        )
     }
 
     /// The same, with nothing that is held or worn.
@@ -223,7 +267,10 @@ impl Rig {
 
     /// Whether a mesh is a rigid thing on a part of the body that has a skin of its own.
     pub(super) fn is_prop(&self, skin: &Skin) -> bool {
-        let part = || self.upwards(skin.joints[0].bone).find(|&bone| self.humanoid.role(bone).is_some());
+        let part = || {
+            self.upwards(skin.joints[0].bone)
+                .find(|&bone| self.humanoid.role(bone).is_some())
+        };
         skin.rigid
             && self.skins.iter().any(|other| !other.rigid)
             && part().is_none_or(|bone| self.bones[bone].carries)
@@ -232,29 +279,54 @@ impl Rig {
     /// The names of the rigid things that a character has on the bone of a role.
     pub(crate) fn props_on(&self, role: Option<Role>) -> Vec<String> {
         let is_there = |skin: &&Skin| self.role_over(skin.joints[0].bone) == role;
-        let props = self.skins.iter().filter(|skin| self.is_prop(skin)).filter(is_there);
-        props.map(|skin| self.bones[skin.mesh].name.clone()).collect()
+        let props = self
+            .skins
+            .iter()
+            .filter(|skin| self.is_prop(skin))
+            .filter(is_there);
+        props
+            .map(|skin| self.bones[skin.mesh].name.clone())
+            .collect()
     }
 
     /// For a mesh that one bone moves: the corners of its triangles in the bind pose, in model space.
     pub(super) fn bind_triangles(&self, skin: &Skin) -> Vec<[Vec3; 3]> {
-        let joint = skin.joints.iter().max_by(|a, b| a.weight.total_cmp(&b.weight));
-        let matrix =
-            joint.map_or_else(Mat4::identity, |joint| self.bones[joint.bone].bind * joint.inverse_bind);
-        let Geometry { vertices, triangles, .. } = Geometry::read(&skin.data);
+        let joint = skin
+            .joints
+            .iter()
+            .max_by(|a, b| a.weight.total_cmp(&b.weight));
+        let matrix = joint.map_or_else(Mat4::identity, |joint| {
+            self.bones[joint.bone].bind * joint.inverse_bind
+        });
+        let Geometry {
+            vertices,
+            triangles,
+            ..
+        } = Geometry::read(&skin.data);
         let corner = |index: u32| math::point(&matrix, vertices[index as usize].position);
-        triangles.iter().map(|triangle| triangle.map(corner)).collect()
+        triangles
+            .iter()
+            .map(|triangle| triangle.map(corner))
+            .collect()
     }
 
     fn vertices_of<'a>(&self, skins: impl Iterator<Item = &'a Skin>) -> Vec<(usize, Vec3)> {
         let mut vertices = Vec::new();
         for skin in skins {
-            let palette: Vec<_> =
-                skin.joints.iter().map(|joint| self.bones[joint.bone].bind * joint.inverse_bind).collect();
+            let palette: Vec<_> = skin
+                .joints
+                .iter()
+                .map(|joint| self.bones[joint.bone].bind * joint.inverse_bind)
+                .collect();
             for vertex in Geometry::read(&skin.data).vertices {
-                let joint = strongest_joint(&vertex).filter(|_| !skin.rigid).unwrap_or(0);
+                let joint = strongest_joint(&vertex)
+                    .filter(|_| !skin.rigid)
+                    .unwrap_or(0);
                 if let Some(matrix) = palette.get(joint) {
-                    vertices.push((skin.joints[joint].bone, math::point(matrix, vertex.position)));
+                    vertices.push((
+                        skin.joints[joint].bone,
+                        math::point(matrix, vertex.position),
+                    ));
                 }
             }
         }
@@ -274,12 +346,18 @@ impl Rig {
 
     /// The names of a mesh's blend shapes.
     pub(crate) fn blend_shapes(&self, mesh: usize) -> Vec<String> {
-        let names = |skin: &Skin| Some(geometry::shape_names(&skin.data)).filter(|names| !names.is_empty());
+        let names =
+            |skin: &Skin| Some(geometry::shape_names(&skin.data)).filter(|names| !names.is_empty());
         // The see-through half of a mesh has the surfaces, but not the shapes.
         let is_half = self.bones[mesh].parent.is_some_and(|parent| {
-            self.bones[parent].key == self.bones[mesh].key && self.bones[parent].kind == BoneKind::Mesh
+            self.bones[parent].key == self.bones[mesh].key
+                && self.bones[parent].kind == BoneKind::Mesh
         });
-        self.skins.iter().filter(|skin| skin.mesh == mesh && !is_half).find_map(names).unwrap_or_default()
+        self.skins
+            .iter()
+            .filter(|skin| skin.mesh == mesh && !is_half)
+            .find_map(names)
+            .unwrap_or_default()
     }
 
     /// A metre on a body of human size, in the model's units.
@@ -297,12 +375,13 @@ impl Rig {
             let mut path: Vec<f32> = Vec::new();
             for (index, bone) in self.bones.iter().enumerate() {
                 let from = bone.parent.filter(|_| self.is_under(index, centre));
-                let step = (self.bind_position(index) - self.bind_position(from.unwrap_or(centre))).norm();
+                let step =
+                    (self.bind_position(index) - self.bind_position(from.unwrap_or(centre))).norm();
                 path.push(from.map_or(0.0, |parent| path[parent]) + step);
             }
             let vertices = self.bind_vertices().into_iter();
-            let to_skin =
-                vertices.map(|(bone, vertex)| path[bone] + (vertex - self.bind_position(bone)).norm());
+            let to_skin = vertices
+                .map(|(bone, vertex)| path[bone] + (vertex - self.bind_position(bone)).norm());
             let to_bones = self.joints().map(|bone| path[bone]);
             (centre, to_skin.chain(to_bones).fold(0.0, f32::max))
         })

@@ -57,40 +57,60 @@ impl Drawing {
         let root = &graph[bones[0]];
         let below = |node, is_top: &dyn Fn(&Handle<Node>) -> bool| {
             let path = math::ancestors(graph, node).take_while(|own| !is_top(own));
-            path.fold(Mat4::identity(), |below, own| graph[own].local_transform().matrix() * below)
+            path.fold(Mat4::identity(), |below, own| {
+                graph[own].local_transform().matrix() * below
+            })
         };
         let on_bone = |node, more: Mat4| {
-            let bone =
-                math::ancestors(graph, node).find_map(|own| bones.iter().position(|&bone| bone == own));
+            let bone = math::ancestors(graph, node)
+                .find_map(|own| bones.iter().position(|&bone| bone == own));
             let outside = || math::inverse(&math::world_transform(graph, bones[0]));
             let from = bone.map_or_else(outside, |_| Mat4::identity());
-            (bone.unwrap_or(0), simd::affine(&(from * below(node, &|own| bones.contains(own)) * more)))
+            (
+                bone.unwrap_or(0),
+                simd::affine(&(from * below(node, &|own| bones.contains(own)) * more)),
+            )
         };
         let skin = |&bone: &Handle<Node>| {
             on_bone(
                 bone,
-                graph.try_get_node(bone).map_or(Mat4::identity(), |own| own.inv_bind_pose_transform()),
+                graph
+                    .try_get_node(bone)
+                    .map_or(Mat4::identity(), |own| own.inv_bind_pose_transform()),
             )
         };
-        let pose = bones.iter().map(|&bone| simd::affine(&below(bone, &|own| *own == bones[0])));
-        let mut drawing = Self { bones: pose.collect(), ..Self::default() };
+        let pose = bones
+            .iter()
+            .map(|&bone| simd::affine(&below(bone, &|own| *own == bones[0])));
+        let mut drawing = Self {
+            bones: pose.collect(),
+            ..Self::default()
+        };
         let meshes = nodes.iter().filter_map(|&node| graph[node].cast::<Mesh>());
         for mesh in meshes.filter(|mesh| mesh.should_be_rendered(None, BitMask::all())) {
-            drawing
-                .bounds
-                .add_box(mesh.world_bounding_box().transform(&math::inverse(&root.global_transform())));
-            drawing.pieces.extend(mesh.surfaces().iter().filter(|own| own.data_ref().is_ok()).map(|own| {
-                Piece {
-                    data: own.data(),
-                    material: material(own),
-                    path: mesh.render_path(),
-                    mask: *mesh.render_mask,
-                    casts_shadows: mesh.cast_shadows(),
-                    place: on_bone(mesh.handle(), Mat4::identity()),
-                    skin: own.bones().iter().map(skin).collect(),
-                    shapes: mesh.blend_shapes().iter().map(|shape| shape.weight / 100.0).collect(),
-                }
-            }));
+            drawing.bounds.add_box(
+                mesh.world_bounding_box()
+                    .transform(&math::inverse(&root.global_transform())),
+            );
+            drawing.pieces.extend(
+                mesh.surfaces()
+                    .iter()
+                    .filter(|own| own.data_ref().is_ok())
+                    .map(|own| Piece {
+                        data: own.data(),
+                        material: material(own),
+                        path: mesh.render_path(),
+                        mask: *mesh.render_mask,
+                        casts_shadows: mesh.cast_shadows(),
+                        place: on_bone(mesh.handle(), Mat4::identity()),
+                        skin: own.bones().iter().map(skin).collect(),
+                        shapes: mesh
+                            .blend_shapes()
+                            .iter()
+                            .map(|shape| shape.weight / 100.0)
+                            .collect(),
+                    }),
+            );
         }
         drawing
     }
@@ -108,24 +128,32 @@ impl Drawing {
     }
 
     pub(super) fn draw(&self, ctx: &mut RenderContext, node: &Base) {
-        let (world, is_shadow) =
-            (simd::affine(&node.global_transform()), renderer::is_shadow_pass(ctx.render_pass_name));
+        let (world, is_shadow) = (
+            simd::affine(&node.global_transform()),
+            renderer::is_shadow_pass(ctx.render_pass_name),
+        );
         let in_world = |&(bone, own): &OnBone| simd::matrix(world * self.bones[bone] * own);
         for piece in &self.pieces {
-            if piece.mask & ctx.render_mask == BitMask::none() || is_shadow && !piece.casts_shadows {
+            if piece.mask & ctx.render_mask == BitMask::none() || is_shadow && !piece.casts_shadows
+            {
                 continue;
             }
             // As the engine's meshes do, for any shader.
             let place = in_world(&piece.place);
             let instance = SurfaceInstanceData {
-                world_transform: if piece.skin.is_empty() { place } else { Mat4::identity() },
+                world_transform: if piece.skin.is_empty() {
+                    place
+                } else {
+                    Mat4::identity()
+                },
                 bone_matrices: piece.skin.iter().map(in_world).collect(),
                 blend_shapes_weights: piece.shapes.clone(),
                 element_range: ElementRange::Full,
                 node_handle: node.handle(),
             };
             let order = ctx.calculate_sorting_index(math::position(&place));
-            ctx.storage.push(&piece.data, &piece.material, piece.path, order, instance);
+            ctx.storage
+                .push(&piece.data, &piece.material, piece.path, order, instance);
         }
     }
 }
@@ -133,7 +161,10 @@ impl Drawing {
 /// A shader finds the blend shapes in its material.
 fn material(surface: &Surface) -> MaterialResource {
     let data = surface.data_ref().data_ref();
-    let shapes = data.blend_shapes_container.as_ref().and_then(|own| own.blend_shape_storage.clone());
+    let shapes = data
+        .blend_shapes_container
+        .as_ref()
+        .and_then(|own| own.blend_shape_storage.clone());
     let Some(shapes) = shapes.filter(|_| surface.material().is_ok()) else {
         return surface.material().clone();
     };

@@ -17,10 +17,15 @@ pub(super) fn close(rig: &Rig, hand: Role, grip: &Socket) -> Vec<(usize, Mat4)> 
     let side = if hand == Role::RightHand { 1.0 } else { -1.0 };
     let (up, ahead) = (grip.turn * Vec3::y(), grip.turn * Vec3::z());
     let palm = up.cross(&ahead) * side;
-    let wrist = rig.humanoid.bone(hand).map_or(grip.origin, |bone| rig.bind_position(bone));
+    let wrist = rig
+        .humanoid
+        .bone(hand)
+        .map_or(grip.origin, |bone| rig.bind_position(bone));
     let mut locals = Vec::new();
     for (finger, chain) in finger_chains(rig, hand).iter().enumerate() {
-        let Some(end) = chain.last().and_then(|&last| rig.skin_end(last)) else { continue };
+        let Some(end) = chain.last().and_then(|&last| rig.skin_end(last)) else {
+            continue;
+        };
         // From the bind pose to the closed one, for the bone before.
         let mut moved = Mat4::identity();
         for (place, &bone) in chain.iter().enumerate() {
@@ -34,13 +39,19 @@ pub(super) fn close(rig: &Rig, hand: Role, grip: &Socket) -> Vec<(usize, Mat4)> 
                         .cap_magnitude(THUMB_TURN),
                 )
             } else {
-                let next = chain.get(place + 1).map_or(end, |&next| rig.bind_position(next));
+                let next = chain
+                    .get(place + 1)
+                    .map_or(end, |&next| rig.bind_position(next));
                 let along = math::point(&moved, next) - joint;
                 let wanted = CURLS[chain.len() - 1][place].to_radians();
                 Quat::new(up * side * (wanted - along.dot(&palm).atan2(along.dot(&ahead))))
             };
             let parent = moved * rig.bones[rig.bones[bone].parent.unwrap_or(0)].bind;
-            moved = turn.to_homogeneous().prepend_translation(&-joint).append_translation(&joint) * moved;
+            moved = turn
+                .to_homogeneous()
+                .prepend_translation(&-joint)
+                .append_translation(&joint)
+                * moved;
             locals.push((bone, math::inverse(&parent) * moved * rig.bones[bone].bind));
         }
     }

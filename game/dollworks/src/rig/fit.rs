@@ -68,7 +68,12 @@ pub(super) static FITS: Cache<([u64; 3], FitOptions), Fit> = Cache::new();
 
 impl Fit {
     /// `name` is what a problem calls the part.
-    pub fn plan(host: &Rig, part: &Arc<Rig>, name: &str, options: &FitOptions) -> Result<Arc<Self>, Problem> {
+    pub fn plan(
+        host: &Rig,
+        part: &Arc<Rig>,
+        name: &str,
+        options: &FitOptions,
+    ) -> Result<Arc<Self>, Problem> {
         Self::plan_held(host, part, name, options, &Hold::default())
     }
 
@@ -86,9 +91,13 @@ impl Fit {
 
     /// A part by itself, as it was made. It is its own host.
     pub(crate) fn alone(part: &Arc<Rig>, name: &str, meshes: &[String]) -> Result<Self, Problem> {
-        let skins = pick(part, meshes).map_err(|why| Problem::new(ProblemKind::BadSetting, name, why))?;
-        let unmoved =
-            |host_bone| Placement { host_bone, rotation: Default::default(), part_to_host: Mat4::identity() };
+        let skins =
+            pick(part, meshes).map_err(|why| Problem::new(ProblemKind::BadSetting, name, why))?;
+        let unmoved = |host_bone| Placement {
+            host_bone,
+            rotation: Default::default(),
+            part_to_host: Mat4::identity(),
+        };
         let placements: Vec<_> = (0..part.bones.len()).map(unmoved).collect();
         Ok(Self::placed(part, part, &skins, &placements, None))
     }
@@ -99,26 +108,50 @@ impl Fit {
         options: &FitOptions,
         hold: &Hold,
     ) -> Result<Self, (ProblemKind, String)> {
-        let skins = pick(part, &options.meshes).map_err(|message| (ProblemKind::BadSetting, message))?;
-        let bone = holding_bone(host, part, &skins, &options.bone, hold)
-            .map_err(|why| (ProblemKind::BadSetting, format!("the Bone of its slot is wrong: {why}")))?;
+        let skins =
+            pick(part, &options.meshes).map_err(|message| (ProblemKind::BadSetting, message))?;
+        let bone = holding_bone(host, part, &skins, &options.bone, hold).map_err(|why| {
+            (
+                ProblemKind::BadSetting,
+                format!("the Bone of its slot is wrong: {why}"),
+            )
+        })?;
         if let Some(host_bone) = bone {
             let held = hold.place(host, host_bone, part, &skins);
             let (rotation, part_to_host) = (math::rotation(&held.placement), held.placement);
-            let placements = vec![Placement { host_bone, rotation, part_to_host }; part.bones.len()];
+            let placements = vec![
+                Placement {
+                    host_bone,
+                    rotation,
+                    part_to_host
+                };
+                part.bones.len()
+            ];
             let fit = Self::placed(host, part, &skins, &placements, None);
-            Ok(Self { scale: math::scale(&part_to_host), is_skinned: false, held: Some(held), ..fit })
-        } else if skins.iter().all(|skin| skin.rigid && skin.joints[0].bone == 0) {
+            Ok(Self {
+                scale: math::scale(&part_to_host),
+                is_skinned: false,
+                held: Some(held),
+                ..fit
+            })
+        } else if skins
+            .iter()
+            .all(|skin| skin.rigid && skin.joints[0].bone == 0)
+        {
             let message = "it has no mesh that is on bones. Export it with its armature. For a rigid thing, give its slot a Bone, or use a Bone Attachment. If a new export has renamed the meshes of a prefab, make the prefab again.";
             Err((ProblemKind::NoSkeleton, message.into()))
         } else {
-            let matching =
-                Matching::new(host, part, &options.renames).map_err(|why| (ProblemKind::BadSetting, why))?;
+            let matching = Matching::new(host, part, &options.renames)
+                .map_err(|why| (ProblemKind::BadSetting, why))?;
             let alignment = align::align(host, part, &matching);
             let placements = place_all(host, part, &skins, &alignment.bones)
                 .map_err(|why| (ProblemKind::BonesDoNotMatch, why))?;
             let fit = Self::placed(host, part, &skins, &placements, Some(&matching));
-            Ok(Self { matching, scale: alignment.scale, ..fit })
+            Ok(Self {
+                matching,
+                scale: alignment.scale,
+                ..fit
+            })
         }
     }
 
@@ -133,10 +166,17 @@ impl Fit {
             || vec![0; part.bones.len()],
             |matching| own_bones(host, part, skins, placements, matching),
         );
-        let (mut meshes, is_skinned) = (Vec::<FittedMesh>::new(), skins.iter().any(|skin| !skin.rigid));
+        let (mut meshes, is_skinned) = (
+            Vec::<FittedMesh>::new(),
+            skins.iter().any(|skin| !skin.rigid),
+        );
         for skin in skins {
             let anchors = skin.joints.iter().map(|joint| {
-                let Placement { host_bone, part_to_host, .. } = placements[joint.bone];
+                let Placement {
+                    host_bone,
+                    part_to_host,
+                    ..
+                } = placements[joint.bone];
                 let to_host_bone = math::inverse(&host.bones[host_bone].bind) * part_to_host;
                 let inverse_bind = to_host_bone * part.bones[joint.bone].bind * joint.inverse_bind;
                 let inverse_bind = (joint.weight > 0.0).then_some(inverse_bind);
@@ -146,16 +186,31 @@ impl Fit {
                     inverse_bind,
                 }
             });
-            let data = if skin.rigid { on_one_bone(&skin.data) } else { skin.data.clone() };
+            let data = if skin.rigid {
+                on_one_bone(&skin.data)
+            } else {
+                skin.data.clone()
+            };
             let surface = (data, anchors.collect());
             match meshes.last_mut() {
                 Some(mesh) if mesh.node == skin.mesh => mesh.surfaces.push(surface),
-                _ => meshes.push(FittedMesh { node: skin.mesh, surfaces: vec![surface] }),
+                _ => meshes.push(FittedMesh {
+                    node: skin.mesh,
+                    surfaces: vec![surface],
+                }),
             }
         }
-        let carriers = placements.iter().map(|placement| placement.host_bone).collect();
-        let placements = placements.iter().map(|placement| placement.part_to_host).collect();
-        let matching = Matching { bones: vec![None; part.bones.len()] };
+        let carriers = placements
+            .iter()
+            .map(|placement| placement.host_bone)
+            .collect();
+        let placements = placements
+            .iter()
+            .map(|placement| placement.part_to_host)
+            .collect();
+        let matching = Matching {
+            bones: vec![None; part.bones.len()],
+        };
         Self {
             part: part.clone(),
             matching,
@@ -171,14 +226,17 @@ impl Fit {
 
     /// The surfaces of all its meshes, in their order.
     pub(crate) fn surfaces(&self) -> Vec<(SurfaceResource, Vec<Anchor>)> {
-        self.meshes.iter().flat_map(|mesh| mesh.surfaces.clone()).collect()
+        self.meshes
+            .iter()
+            .flat_map(|mesh| mesh.surfaces.clone())
+            .collect()
     }
 
     /// The bones that move vertices but have no match, and so ride on another or hang from it.
     pub fn riders(&self) -> impl Iterator<Item = usize> {
-        self.part
-            .joints()
-            .filter(|&bone| self.part.bones[bone].weight > 0.0 && self.matching.bones[bone].is_none())
+        self.part.joints().filter(|&bone| {
+            self.part.bones[bone].weight > 0.0 && self.matching.bones[bone].is_none()
+        })
     }
 }
 
@@ -191,12 +249,20 @@ fn own_bones(
     matching: &Matching,
 ) -> Vec<u32> {
     let is_matched = |bone: usize| matching.bones[bone].is_some();
-    let hangs = part.hanging(skins, is_matched, |_| false, |bone| host.role_over(placements[bone].host_bone));
+    let hangs = part.hanging(
+        skins,
+        is_matched,
+        |_| false,
+        |bone| host.role_over(placements[bone].host_bone),
+    );
     let meshes: Vec<_> = skins.iter().map(|skin| skin.mesh).collect();
     let id = |bone: usize| {
-        (BuildHasherDefault::<DefaultHasher>::new().hash_one((part.id, &meshes, bone)) as u32).max(1)
+        (BuildHasherDefault::<DefaultHasher>::new().hash_one((part.id, &meshes, bone)) as u32)
+            .max(1)
     };
-    (0..hangs.len()).map(|bone| if hangs[bone] { id(bone) } else { 0 }).collect()
+    (0..hangs.len())
+        .map(|bone| if hangs[bone] { id(bone) } else { 0 })
+        .collect()
 }
 
 /// The host's bone for an item that is one rigid thing. `None` for any other item.
@@ -209,7 +275,8 @@ fn holding_bone(
 ) -> Result<Option<usize>, String> {
     let role_of = |skin: &Skin| part.role_over(skin.sole_bone()?);
     let role = hold::own_bone(part, skins).and_then(|bone| part.role_over(bone));
-    let role = role.filter(|&role| hold.is_seated && skins.iter().all(|skin| role_of(skin) == Some(role)));
+    let role =
+        role.filter(|&role| hold.is_seated && skins.iter().all(|skin| role_of(skin) == Some(role)));
     let is_rigid = !skins.is_empty() && skins.iter().all(|skin| skin.rigid);
     if named.trim().is_empty() {
         // A piece of a character knows its own hand or head.
@@ -217,7 +284,9 @@ fn holding_bone(
         Ok(role.and_then(|role| host.humanoid.bone(role)))
     } else {
         // Some files skin a weapon to the hand.
-        (is_rigid || role.is_some_and(Role::is_hand)).then(|| host.find(named)).transpose()
+        (is_rigid || role.is_some_and(Role::is_hand))
+            .then(|| host.find(named))
+            .transpose()
     }
 }
 
@@ -230,9 +299,13 @@ fn on_one_bone(data: &SurfaceResource) -> SurfaceResource {
 }
 
 pub(crate) fn pick<'a>(part: &'a Rig, wanted: &[String]) -> Result<Vec<&'a Skin>, String> {
-    let is_named =
-        |skin: &Skin, name: &String| part.bones[skin.mesh].key == names::key(names::without_count(name));
-    if let Some(unknown) = wanted.iter().find(|name| !part.skins.iter().any(|skin| is_named(skin, name))) {
+    let is_named = |skin: &Skin, name: &String| {
+        part.bones[skin.mesh].key == names::key(names::without_count(name))
+    };
+    if let Some(unknown) = wanted
+        .iter()
+        .find(|name| !part.skins.iter().any(|skin| is_named(skin, name)))
+    {
         let mut meshes: Vec<_> = part.meshes().map(|mesh| &part.bones[mesh].name).collect();
         // Only the first are listed.
         meshes.sort_by_key(|name| !name.to_lowercase().contains(&unknown.to_lowercase()));
@@ -255,13 +328,22 @@ fn place_all(
     skins: &[&Skin],
     matched: &[Option<Placement>],
 ) -> Result<Vec<Placement>, String> {
-    let solid = |bone: usize| matched[bone].filter(|placement| !align::is_stem(host, placement.host_bone));
+    let solid =
+        |bone: usize| matched[bone].filter(|placement| !align::is_stem(host, placement.host_bone));
     let carried = |bone: usize| matched[bone].or_else(|| part.above(bone).find_map(solid));
     let vertices = LazyCell::new(|| part.bind_vertices());
     let nearest = |bone: usize| {
         // Go by the skin: Blender hangs unweighted vertices on a `neutral_bone` down at the origin.
-        let skin = if part.bones[bone].weight > 0.0 { &vertices[..] } else { &[] };
-        let skin: Vec<_> = skin.iter().filter(|held| held.0 == bone).map(|held| held.1).collect();
+        let skin = if part.bones[bone].weight > 0.0 {
+            &vertices[..]
+        } else {
+            &[]
+        };
+        let skin: Vec<_> = skin
+            .iter()
+            .filter(|held| held.0 == bone)
+            .map(|held| held.1)
+            .collect();
         let place = if skin.is_empty() {
             part.bind_position(bone)
         } else {
@@ -275,19 +357,31 @@ fn place_all(
     };
     // A skirt can ride on the hips, but a sleeve that rides on the chest is wrong.
     let (ours, theirs) = (&part.humanoid, &host.humanoid);
-    let other_species = ours.four_legged && theirs.is_complete() || ours.is_complete() && theirs.four_legged;
+    let other_species =
+        ours.four_legged && theirs.is_complete() || ours.is_complete() && theirs.four_legged;
     let in_lost_limb = |bone: usize| {
-        let mut unmatched = part.upwards(bone).take_while(|&bone| matched[bone].is_none());
-        unmatched.any(|bone| other_species || ours.role(bone).is_some_and(|role| role.tip().is_some()))
+        let mut unmatched = part
+            .upwards(bone)
+            .take_while(|&bone| matched[bone].is_none());
+        unmatched
+            .any(|bone| other_species || ours.role(bone).is_some_and(|role| role.tip().is_some()))
     };
-    let joints = skins.iter().flat_map(|skin| &skin.joints).filter(|joint| joint.weight > 0.0);
+    let joints = skins
+        .iter()
+        .flat_map(|skin| &skin.joints)
+        .filter(|joint| joint.weight > 0.0);
     let total: f32 = joints.clone().map(|joint| joint.weight).sum();
-    let lost: Vec<_> =
-        joints.filter(|joint| carried(joint.bone).is_none() || in_lost_limb(joint.bone)).collect();
+    let lost: Vec<_> = joints
+        .filter(|joint| carried(joint.bone).is_none() || in_lost_limb(joint.bone))
+        .collect();
     let lost_share = lost.iter().map(|joint| joint.weight).sum::<f32>() / total.max(1e-6);
 
     let placements = (0..part.bones.len()).map(|bone| carried(bone).or_else(|| nearest(bone)));
-    let most = if other_species { MAX_LOST_ACROSS_SPECIES } else { MAX_LOST };
+    let most = if other_species {
+        MAX_LOST_ACROSS_SPECIES
+    } else {
+        MAX_LOST
+    };
     placements.collect::<Option<_>>().filter(|_| lost_share <= most).ok_or_else(|| {
         let bones = part.joints().filter(|&bone| lost.iter().any(|joint| joint.bone == bone)).map(|bone| {
             let name = &part.bones[bone].name;

@@ -16,7 +16,10 @@ pub(crate) enum Hint {
 }
 
 const HINTS: [(Hint, &str); 4] = [
-    (Hint::Hair, "hair pony pigtail twin braid bang fringe mane beard ahoge 髪"),
+    (
+        Hint::Hair,
+        "hair pony pigtail twin braid bang fringe mane beard ahoge 髪",
+    ),
     (
         Hint::Cloth,
         "skirt cape cloak coat robe dress mantle scarf ribbon sleeve cloth sash tassel apron earring スカート マント リボン 袖",
@@ -35,14 +38,20 @@ const ANATOMY: &str = "twist roll bend share helper correct muscle neutral ik po
 fn has_word(name: &str, list: &str) -> bool {
     let words = names::words(name);
     let is_in = |wanted: &str, word: &String| match wanted.is_ascii() {
-        true => word.strip_prefix(wanted).is_some_and(|rest| wanted.len() > 3 || ["", "s"].contains(&rest)),
+        true => word
+            .strip_prefix(wanted)
+            .is_some_and(|rest| wanted.len() > 3 || ["", "s"].contains(&rest)),
         false => word.contains(wanted),
     };
-    list.split(' ').any(|wanted| words.iter().any(|word| is_in(wanted, word)))
+    list.split(' ')
+        .any(|wanted| words.iter().any(|word| is_in(wanted, word)))
 }
 
 pub(crate) fn hint(name: &str) -> Option<Hint> {
-    HINTS.iter().find(|own| has_word(name, own.1)).map(|own| own.0)
+    HINTS
+        .iter()
+        .find(|own| has_word(name, own.1))
+        .map(|own| own.0)
 }
 
 pub(crate) fn is_anatomy(name: &str) -> bool {
@@ -73,23 +82,37 @@ impl Rig {
         place: impl Fn(usize) -> Option<Role>,
     ) -> Vec<bool> {
         let mut is_weighted = vec![false; self.bones.len()];
-        skins.iter().flat_map(|skin| &skin.joints).for_each(|own| is_weighted[own.bone] |= own.weight > 0.0);
-        let (moves, bears) = (self.at_or_above(|bone| is_weighted[bone]), self.load_bearing(is_fixed));
+        skins
+            .iter()
+            .flat_map(|skin| &skin.joints)
+            .for_each(|own| is_weighted[own.bone] |= own.weight > 0.0);
+        let (moves, bears) = (
+            self.at_or_above(|bone| is_weighted[bone]),
+            self.load_bearing(is_fixed),
+        );
         let mut hangs = vec![false; self.bones.len()];
         for bone in self.joints().filter(|&bone| moves[bone] && !bears[bone]) {
             let (name, parent) = (&self.bones[bone].name, self.bones[bone].parent.unwrap_or(0));
-            let is_long =
-                || self.joints().any(|other| moves[other] && self.bones[other].parent == Some(bone));
+            let is_long = || {
+                self.joints()
+                    .any(|other| moves[other] && self.bones[other].parent == Some(bone))
+            };
             // Bones with no telling name may be fingers, or help a limb to twist.
             let is_placed = || match place(bone) {
                 Some(Role::LeftHand | Role::RightHand | Role::LeftFoot | Role::RightFoot) => false,
-                Some(Role::LeftToes | Role::RightToes | Role::LeftForearm | Role::RightForearm) => false,
-                None | Some(Role::Hips | Role::Spine | Role::Chest | Role::Neck | Role::Head) => true,
+                Some(Role::LeftToes | Role::RightToes | Role::LeftForearm | Role::RightForearm) => {
+                    false
+                }
+                None | Some(Role::Hips | Role::Spine | Role::Chest | Role::Neck | Role::Head) => {
+                    true
+                }
                 Some(_) => is_long(),
             };
-            let starts =
-                || (bears[parent] || self.bones[parent].kind != BoneKind::Joint) && !is_anatomy(name);
-            hangs[bone] = hangs[parent] || is_asked(bone) || hint(name).is_some() || starts() && is_placed();
+            let starts = || {
+                (bears[parent] || self.bones[parent].kind != BoneKind::Joint) && !is_anatomy(name)
+            };
+            hangs[bone] =
+                hangs[parent] || is_asked(bone) || hint(name).is_some() || starts() && is_placed();
         }
         hangs
     }
@@ -113,8 +136,17 @@ mod tests {
         ] {
             assert_eq!(hint(name), expected, "{name}");
         }
-        let names =
-            ["upperarm_twist_01_l", "DEF-lip.T.L", "neutral_bone", "Armour", "Hair_Middle", "Bone.003"];
-        assert_eq!(names.map(is_anatomy), [true, true, true, false, false, false]);
+        let names = [
+            "upperarm_twist_01_l",
+            "DEF-lip.T.L",
+            "neutral_bone",
+            "Armour",
+            "Hair_Middle",
+            "Bone.003",
+        ];
+        assert_eq!(
+            names.map(is_anatomy),
+            [true, true, true, false, false, false]
+        );
     }
 }

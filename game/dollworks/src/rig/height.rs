@@ -11,7 +11,12 @@ use fyrox::scene::{
 const NOTE: &str = "dollworks:height";
 
 pub fn height_factor(root: &Node) -> f32 {
-    match root.properties.iter().find(|property| property.name == NOTE).map(|property| &property.value) {
+    match root
+        .properties
+        .iter()
+        .find(|property| property.name == NOTE)
+        .map(|property| &property.value)
+    {
         Some(&PropertyValue::F32(factor)) if factor > 0.0 => factor,
         _ => 1.0,
     }
@@ -24,8 +29,10 @@ pub(crate) fn set_height_factor(root: &mut Node, factor: f32, feet: impl FnOnce(
         return;
     }
     root.properties.retain(|property| property.name != NOTE);
-    root.properties
-        .extend((factor != 1.0).then(|| Property { name: NOTE.into(), value: PropertyValue::F32(factor) }));
+    root.properties.extend((factor != 1.0).then(|| Property {
+        name: NOTE.into(),
+        value: PropertyValue::F32(factor),
+    }));
     let transform = root.local_transform_mut();
     let shift = transform.matrix().transform_vector(&feet()) * (1.0 - ratio);
     let scale = **transform.scale() * ratio;

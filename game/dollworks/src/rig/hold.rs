@@ -50,7 +50,14 @@ pub(crate) struct Held {
 impl Default for Hold {
     fn default() -> Self {
         let (origin, offset) = (Origin::Automatic, Mat4::identity());
-        Self { is_seated: false, is_sized: false, origin, source: None, metre: 1.0, offset }
+        Self {
+            is_seated: false,
+            is_sized: false,
+            origin,
+            source: None,
+            metre: 1.0,
+            offset,
+        }
     }
 }
 
@@ -69,15 +76,21 @@ fn bone_space(rig: &Rig, bone: usize) -> Mat4 {
 
 fn distance(triangles: &[[Vec3; 3]], to: Vec3) -> f32 {
     let vector = |point: Vec3| Vector::from_array(point.into());
-    let each = triangles.iter().map(|corners| Triangle::from(corners.map(vector)));
-    each.map(|triangle| triangle.distance_to_local_point(vector(to), true)).fold(f32::MAX, f32::min)
+    let each = triangles
+        .iter()
+        .map(|corners| Triangle::from(corners.map(vector)));
+    each.map(|triangle| triangle.distance_to_local_point(vector(to), true))
+        .fold(f32::MAX, f32::min)
 }
 
 /// Whether the slice of a model at the height of its origin goes round that origin, as a handle does.
 fn surrounds_origin(triangles: &[[Vec3; 3]]) -> bool {
-    let edges = triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
-    let cuts =
-        edges.filter(|[a, b]| a.y * b.y <= 0.0 && a.y != b.y).map(|[a, b]| a.lerp(&b, a.y / (a.y - b.y)));
+    let edges = triangles
+        .iter()
+        .flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+    let cuts = edges
+        .filter(|[a, b]| a.y * b.y <= 0.0 && a.y != b.y)
+        .map(|[a, b]| a.lerp(&b, a.y / (a.y - b.y)));
     let (least, most) = math::bounds(cuts);
     least.x <= 0.0 && least.z <= 0.0 && most.x >= 0.0 && most.z >= 0.0
 }
@@ -85,21 +98,36 @@ fn surrounds_origin(triangles: &[[Vec3; 3]]) -> bool {
 impl Hold {
     pub fn key(&self) -> u64 {
         let numbers = (self.metre.to_bits(), self.offset.map(f32::to_bits));
-        hash64(&(self.is_seated, self.is_sized, self.origin, self.source.as_ref().map(|rig| rig.id), numbers))
+        hash64(&(
+            self.is_seated,
+            self.is_sized,
+            self.origin,
+            self.source.as_ref().map(|rig| rig.id),
+            numbers,
+        ))
     }
 
     pub(super) fn place(&self, host: &Rig, bone: usize, part: &Rig, skins: &[&Skin]) -> Held {
-        let triangles: Vec<_> = skins.iter().flat_map(|skin| part.bind_triangles(skin)).collect();
-        let (sockets, space, own) = (Sockets::of(host), bone_space(host, bone), own_bone(part, skins));
+        let triangles: Vec<_> = skins
+            .iter()
+            .flat_map(|skin| part.bind_triangles(skin))
+            .collect();
+        let (sockets, space, own) = (
+            Sockets::of(host),
+            bone_space(host, bone),
+            own_bone(part, skins),
+        );
         let socket = sockets.as_ref().and_then(|sockets| sockets.on(bone));
         let role = host.humanoid.role(bone).unwrap_or_default();
-        let seat = socket.filter(|_| self.is_seated || own.is_some()).and_then(|to| {
-            let placement = match own {
-                Some(joint) => self.carry_piece(host, role, &to, part, joint, &triangles),
-                None => self.carry_loose(role, &to, &space, &triangles),
-            };
-            Some((to, placement?))
-        });
+        let seat = socket
+            .filter(|_| self.is_seated || own.is_some())
+            .and_then(|to| {
+                let placement = match own {
+                    Some(joint) => self.carry_piece(host, role, &to, part, joint, &triangles),
+                    None => self.carry_loose(role, &to, &space, &triangles),
+                };
+                Some((to, placement?))
+            });
         let (frame, placement) = match (seat, own) {
             (Some((to, placement)), _) => (to.matrix(), placement),
             (None, Some(joint)) => (space, space * math::inverse(&bone_space(part, joint))),
@@ -111,10 +139,15 @@ impl Hold {
             false => frame * self.offset * math::inverse(&frame) * placement,
         };
 
-        let placed: Vec<_> = triangles.iter().map(|own| own.map(|at| math::point(&placement, at))).collect();
+        let placed: Vec<_> = triangles
+            .iter()
+            .map(|own| own.map(|at| math::point(&placement, at)))
+            .collect();
         let crown = socket.filter(|_| role == Head);
-        let gap = distance(&placed, socket.map_or(host.bind_position(bone), |own| own.origin))
-            - crown.map_or(0.0, |own| own.size.max());
+        let gap = distance(
+            &placed,
+            socket.map_or(host.bind_position(bone), |own| own.origin),
+        ) - crown.map_or(0.0, |own| own.size.max());
         let height = sockets.map_or_else(|| 2.0 * host.reach().1, |own| own.height);
         let grip = seat.map(|seat| seat.0).filter(|_| role.is_hand());
         let is_hat = |triangles: &[[Vec3; 3]]| crown.is_some_and(|own| is_over(&own, triangles));
@@ -128,7 +161,9 @@ impl Hold {
             bone,
             placement,
             gap: (gap > FAR * height && !placed.is_empty()).then_some(gap / self.metre),
-            fingers: grip.map(|grip| fist::close(host, role, &grip)).unwrap_or_default(),
+            fingers: grip
+                .map(|grip| fist::close(host, role, &grip))
+                .unwrap_or_default(),
             displaces: displaced.map(|skin| skin.mesh).collect(),
             is_in_hand: grip.is_some(),
         }
@@ -145,9 +180,15 @@ impl Hold {
         triangles: &[[Vec3; 3]],
     ) -> Option<Mat4> {
         let (owner, wearer) = (Sockets::of(part)?, Sockets::of(host)?);
-        let (bone, from) = part.upwards(joint).find_map(|bone| Some((bone, owner.on(bone)?)))?;
+        let (bone, from) = part
+            .upwards(joint)
+            .find_map(|bone| Some((bone, owner.on(bone)?)))?;
         let is_own = (from.origin - to.origin).norm() < 0.01 * owner.height;
-        let life_size = if HUMAN_HEIGHTS.contains(&owner.height) { 1.0 } else { LIFE_SIZE / owner.height };
+        let life_size = if HUMAN_HEIGHTS.contains(&owner.height) {
+            1.0
+        } else {
+            LIFE_SIZE / owner.height
+        };
         let size = match role {
             _ if is_own => 1.0,
             LeftHand | RightHand => life_size * self.metre,
@@ -156,26 +197,45 @@ impl Hold {
         };
         let is_on_head = role == Head && part.humanoid.role(bone) == Some(Head);
         // A character's own helmet has no room to spare for a head of another shape.
-        let from = Socket { size: from.size * if is_own { 1.0 } else { 0.93 }, ..from };
+        let from = Socket {
+            size: from.size * if is_own { 1.0 } else { 0.93 },
+            ..from
+        };
         Some(self.carry(&from, to, is_on_head, size, triangles))
     }
 
     /// For a model with no bones. `space` is that of the host's bone.
-    fn carry_loose(&self, role: Role, to: &Socket, space: &Mat4, triangles: &[[Vec3; 3]]) -> Option<Mat4> {
+    fn carry_loose(
+        &self,
+        role: Role,
+        to: &Socket,
+        space: &Mat4,
+        triangles: &[[Vec3; 3]],
+    ) -> Option<Mat4> {
         let is_gripped = match self.origin {
-            Origin::Automatic => role.is_hand() && self.source.is_none() && surrounds_origin(triangles),
+            Origin::Automatic => {
+                role.is_hand() && self.source.is_none() && surrounds_origin(triangles)
+            }
             origin => origin == Origin::Grip,
         };
         let spots = |role: Role| match &self.source {
             _ if is_gripped => {
-                vec![Socket { origin: Vec3::zeros(), turn: Default::default(), ..Socket::standard(role) }]
+                vec![Socket {
+                    origin: Vec3::zeros(),
+                    turn: Default::default(),
+                    ..Socket::standard(role)
+                }]
             }
             None => vec![Socket::standard(role)],
             Some(body) => {
-                let found =
-                    body.humanoid.bone(role).and_then(|bone| Some((bone, Sockets::of(body)?.on(bone)?)));
+                let found = body
+                    .humanoid
+                    .bone(role)
+                    .and_then(|bone| Some((bone, Sockets::of(body)?.on(bone)?)));
                 // It may also have been left where it was modelled, on the body.
-                found.map_or(Vec::new(), |(bone, own)| vec![own.within(&bone_space(body, bone)), own])
+                found.map_or(Vec::new(), |(bone, own)| {
+                    vec![own.within(&bone_space(body, bone)), own]
+                })
             }
         };
         let other = match role {
@@ -185,8 +245,16 @@ impl Hold {
         };
         // The first is the usual one, so another must be clearly nearer to the item.
         let miss = |own: &Socket| distance(triangles, own.origin);
-        let all = spots(role).into_iter().chain(other.into_iter().flat_map(spots));
-        let from = all.reduce(|best, own| if miss(&own) + 0.01 < miss(&best) { own } else { best })?;
+        let all = spots(role)
+            .into_iter()
+            .chain(other.into_iter().flat_map(spots));
+        let from = all.reduce(|best, own| {
+            if miss(&own) + 0.01 < miss(&best) {
+                own
+            } else {
+                best
+            }
+        })?;
         let placement = self.carry(&from, to, role == Head, self.metre, triangles);
 
         // An item that already fits stays exactly as it was made.
@@ -208,7 +276,11 @@ impl Hold {
         let is_hat = is_on_head && is_over(from, triangles);
         let (mut shift, mut scale) = (Vec3::zeros(), Vec3::repeat(size));
         if is_on_head && self.is_sized {
-            let room = if is_hat { to.fullness / from.fullness } else { 1.0 };
+            let room = if is_hat {
+                to.fullness / from.fullness
+            } else {
+                1.0
+            };
             scale = to.size.component_div(&from.size) * room;
         } else if is_on_head {
             // A hat rests on the top of the head, and glasses on its front.
@@ -224,5 +296,8 @@ impl Hold {
 /// Whether something reaches over the top of a head.
 fn is_over(crown: &Socket, triangles: &[[Vec3; 3]]) -> bool {
     let up = crown.turn * Vec3::y();
-    triangles.iter().flatten().any(|point| (point - crown.origin).dot(&up) > crown.size.y)
+    triangles
+        .iter()
+        .flatten()
+        .any(|point| (point - crown.origin).dot(&up) > crown.size.y)
 }

@@ -1,7 +1,7 @@
 //! Which bone plays which [`Role`].
 
 use super::role::Role;
-use crate::{problem::listed, released_names::std};
+use crate::problem::listed;
 use fyrox::core::{reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*};
 use std::collections::BTreeMap;
 use strum::IntoEnumIterator;
@@ -31,8 +31,16 @@ impl Humanoid {
 
     /// Every bone of the spine counts as [`Role::Spine`].
     pub fn role(&self, bone: usize) -> Option<Role> {
-        let named = || self.roles.iter().find(|&(_, &b)| b == bone).map(|(&role, _)| role);
-        self.spine.contains(&bone).then_some(Role::Spine).or_else(named)
+        let named = || {
+            self.roles
+                .iter()
+                .find(|&(_, &b)| b == bone)
+                .map(|(&role, _)| role)
+        };
+        self.spine
+            .contains(&bone)
+            .then_some(Role::Spine)
+            .or_else(named)
     }
 
     /// The bones between the hips and the neck, lowest first.
@@ -42,7 +50,9 @@ impl Humanoid {
 
     /// The roles that a whole humanoid has and this rig lacks.
     pub fn missing(&self) -> Vec<Role> {
-        Role::iter().filter(|role| role.is_required() && !self.roles.contains_key(role)).collect()
+        Role::iter()
+            .filter(|role| role.is_required() && !self.roles.contains_key(role))
+            .collect()
     }
 
     pub fn is_complete(&self) -> bool {
@@ -55,7 +65,12 @@ impl Humanoid {
 
     /// Why the rig is no humanoid, if it is none.
     pub fn why_not(&self) -> Option<String> {
-        let stance = if self.four_legged { "it does not stand upright, so " } else { "" };
-        (!self.is_complete()).then(|| format!("{stance}no bone is found for {}", listed(self.missing())))
+        let stance = if self.four_legged {
+            "it does not stand upright, so "
+        } else {
+            ""
+        };
+        (!self.is_complete())
+            .then(|| format!("{stance}no bone is found for {}", listed(self.missing())))
     }
 }

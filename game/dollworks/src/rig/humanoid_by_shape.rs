@@ -28,22 +28,47 @@ const HANDLESS: f32 = 1.5;
 
 pub(super) fn find(rig: &Rig) -> Option<BTreeMap<Role, usize>> {
     let carried = rig.joints().any(|bone| rig.bones[bone].carries);
-    let bones: Vec<_> = rig.joints().filter(|&bone| rig.bones[bone].weight > 0.0 || !carried).collect();
+    let bones: Vec<_> = rig
+        .joints()
+        .filter(|&bone| rig.bones[bone].weight > 0.0 || !carried)
+        .collect();
     let y = |bone| rig.bind_position(bone).y;
     let (top, bottom) = (most(&bones, y)?, most(&bones, |bone| -y(bone))?);
-    let upright = Body { rig, bones: &bones, top, height: y(top) - y(bottom), turn: Quat::identity() };
-    let turned = |yaw| Body { turn: Quat::new(Vec3::y() * yaw), ..upright };
-    [upright.yaw(), 0.0, FRAC_PI_2].into_iter().find_map(|yaw| turned(yaw).roles())
+    let upright = Body {
+        rig,
+        bones: &bones,
+        top,
+        height: y(top) - y(bottom),
+        turn: Quat::identity(),
+    };
+    let turned = |yaw| Body {
+        turn: Quat::new(Vec3::y() * yaw),
+        ..upright
+    };
+    [upright.yaw(), 0.0, FRAC_PI_2]
+        .into_iter()
+        .find_map(|yaw| turned(yaw).roles())
 }
 
 fn most(among: &[usize], measure: impl Fn(usize) -> f32) -> Option<usize> {
-    among.iter().copied().max_by(|&a, &b| measure(a).total_cmp(&measure(b)))
+    among
+        .iter()
+        .copied()
+        .max_by(|&a, &b| measure(a).total_cmp(&measure(b)))
 }
 
 /// The longest two bones in a row: where they start among `joints`, and the length of the shorter.
 fn longest_pair(joints: &[Vec3]) -> Option<(usize, f32)> {
-    let shorter = |three: &[Vec3]| (three[1] - three[0]).norm().min((three[2] - three[1]).norm());
-    joints.windows(3).map(shorter).enumerate().max_by(|a, b| a.1.total_cmp(&b.1))
+    let shorter = |three: &[Vec3]| {
+        (three[1] - three[0])
+            .norm()
+            .min((three[2] - three[1]).norm())
+    };
+    joints
+        .windows(3)
+        .map(shorter)
+        .enumerate()
+        .max_by(|a, b| a.1.total_cmp(&b.1))
 }
 
 #[derive(Clone, Copy)]
@@ -65,28 +90,42 @@ impl Body<'_> {
 
     /// The turn that puts the lines between twin bones along X. Twins are level, and as deep in the hierarchy.
     fn yaw(&self) -> f32 {
-        let mut places: Vec<_> =
-            self.bones.iter().map(|&bone| (self.rig.above(bone).count(), self.at(bone))).collect();
+        let mut places: Vec<_> = self
+            .bones
+            .iter()
+            .map(|&bone| (self.rig.above(bone).count(), self.at(bone)))
+            .collect();
         places.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.y.total_cmp(&b.1.y)));
-        let twins = places.windows(2).filter(|pair| pair[0].0 == pair[1].0).map(|pair| pair[1].1 - pair[0].1);
+        let twins = places
+            .windows(2)
+            .filter(|pair| pair[0].0 == pair[1].0)
+            .map(|pair| pair[1].1 - pair[0].1);
         let lines = twins.filter(|line| line.y.abs() < NEAR * self.height);
         // A line has no front or back, so the angles are doubled before they are summed.
         let (sin, cos) = lines.fold((0.0, 0.0), |(sin, cos), line| {
-            (sin + 2.0 * line.x * line.z, cos + line.x * line.x - line.z * line.z)
+            (
+                sin + 2.0 * line.x * line.z,
+                cos + line.x * line.x - line.z * line.z,
+            )
         });
         f32::atan2(sin, cos) / 2.0
     }
 
     fn beside(&self, sign: f32) -> Vec<usize> {
-        let is_out = |&bone: &usize| (self.at(bone).x - self.at(self.top).x) * sign > NEAR * self.height;
+        let is_out =
+            |&bone: &usize| (self.at(bone).x - self.at(self.top).x) * sign > NEAR * self.height;
         self.bones.iter().copied().filter(is_out).collect()
     }
 
     /// The bones from just below where `tip` branches off the way to the head, down to `tip`.
     fn branch(&self, tip: usize) -> Vec<usize> {
         let rig = self.rig;
-        let own = rig.upwards(tip).take_while(|&bone| !rig.is_under(self.top, bone));
-        let mut chain: Vec<_> = own.filter(|&bone| rig.bones[bone].kind == BoneKind::Joint).collect();
+        let own = rig
+            .upwards(tip)
+            .take_while(|&bone| !rig.is_under(self.top, bone));
+        let mut chain: Vec<_> = own
+            .filter(|&bone| rig.bones[bone].kind == BoneKind::Joint)
+            .collect();
         chain.reverse();
         chain
     }
@@ -96,9 +135,15 @@ impl Body<'_> {
     }
 
     fn faces_back(&self, leg: &[usize]) -> bool {
-        let [.., ankle, toes] = *leg else { return false };
+        let [.., ankle, toes] = *leg else {
+            return false;
+        };
         // The skin of a foot reaches forward even where no bone does.
-        let skin = self.rig.bind_vertices().into_iter().filter(|(bone, _)| [ankle, toes].contains(bone));
+        let skin = self
+            .rig
+            .bind_vertices()
+            .into_iter()
+            .filter(|(bone, _)| [ankle, toes].contains(bone));
         let ahead = skin
             .map(|(_, vertex)| (self.turn * vertex).z)
             .chain([self.at(toes).z])
@@ -116,8 +161,12 @@ impl Body<'_> {
                 .find(|&above| rig.is_under(self.top, above))
                 .is_some_and(|fork| rig.is_under(fork, hips))
         });
-        let length =
-            |bone| self.places(&self.branch(bone)).windows(2).map(|pair| (pair[1] - pair[0]).norm()).sum();
+        let length = |bone| {
+            self.places(&self.branch(bone))
+                .windows(2)
+                .map(|pair| (pair[1] - pair[0]).norm())
+                .sum()
+        };
         most(&higher, length).map(|tip| self.branch(tip))
     }
 
@@ -125,17 +174,30 @@ impl Body<'_> {
     fn upper_bone(&self, chain: &[usize], may_end_early: bool) -> Option<usize> {
         let mut joints = self.places(chain);
         let whole = longest_pair(&joints);
-        joints.extend(chain.last().and_then(|&last| self.rig.skin_end(last)).map(|end| self.turn * end));
-        let early = longest_pair(&joints)
-            .filter(|early| may_end_early && whole.is_none_or(|whole| early.1 > HANDLESS * whole.1));
-        early.or(whole).filter(|pair| pair.1 >= SHORTEST_LIMB_BONE * self.height).map(|pair| pair.0)
+        joints.extend(
+            chain
+                .last()
+                .and_then(|&last| self.rig.skin_end(last))
+                .map(|end| self.turn * end),
+        );
+        let early = longest_pair(&joints).filter(|early| {
+            may_end_early && whole.is_none_or(|whole| early.1 > HANDLESS * whole.1)
+        });
+        early
+            .or(whole)
+            .filter(|pair| pair.1 >= SHORTEST_LIMB_BONE * self.height)
+            .map(|pair| pair.0)
     }
 
     fn roles(&self) -> Option<BTreeMap<Role, usize>> {
         let rig = self.rig;
-        let is_low = |&foot: &usize| self.at(foot).y <= self.at(self.top).y - MIN_FOOT_DEPTH * self.height;
+        let is_low =
+            |&foot: &usize| self.at(foot).y <= self.at(self.top).y - MIN_FOOT_DEPTH * self.height;
         let leg = |sign| {
-            Some((sign, self.branch(most(&self.beside(sign), |bone| -self.at(bone).y).filter(is_low)?)))
+            Some((
+                sign,
+                self.branch(most(&self.beside(sign), |bone| -self.at(bone).y).filter(is_low)?),
+            ))
         };
         let mut legs = [leg(1.0)?, leg(-1.0)?];
         if self.faces_back(&legs[0].1) {
@@ -153,17 +215,30 @@ impl Body<'_> {
         for (side, ((_, leg), arm)) in legs.iter().zip(&arms).enumerate() {
             let (thigh, upper_arm) = (self.upper_bone(leg, false)?, self.upper_bone(arm, true)?);
             let [clavicle, rest @ ..] = Role::ARMS[side];
-            roles.extend(Role::LEGS[side].into_iter().zip(leg[thigh..].iter().copied()));
+            roles.extend(
+                Role::LEGS[side]
+                    .into_iter()
+                    .zip(leg[thigh..].iter().copied()),
+            );
             roles.extend(rest.into_iter().zip(arm[upper_arm..].iter().copied()));
             roles.extend(arm[..upper_arm].first().map(|&bone| (clavicle, bone)));
         }
 
-        let mut neck: Vec<_> = rig.upwards(self.top).take_while(|&bone| bone != chest).collect();
+        let mut neck: Vec<_> = rig
+            .upwards(self.top)
+            .take_while(|&bone| bone != chest)
+            .collect();
         neck.reverse();
         let heaviest = rig.bones[most(&neck, |bone| rig.bones[bone].weight)?].weight;
-        let head = *neck.iter().rfind(|&&bone| rig.bones[bone].weight >= MIN_HEAD_WEIGHT * heaviest)?;
+        let head = *neck
+            .iter()
+            .rfind(|&&bone| rig.bones[bone].weight >= MIN_HEAD_WEIGHT * heaviest)?;
         roles.insert(Role::Head, head);
-        roles.extend(neck.first().filter(|&&bone| bone != head).map(|&bone| (Role::Neck, bone)));
+        roles.extend(
+            neck.first()
+                .filter(|&&bone| bone != head)
+                .map(|&bone| (Role::Neck, bone)),
+        );
         // Seen from the side, one leg's heel and toes pass for two feet.
         (roles.values().collect::<BTreeSet<_>>().len() == roles.len()).then_some(roles)
     }

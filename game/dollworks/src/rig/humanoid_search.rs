@@ -17,16 +17,22 @@ impl Humanoid {
         let is_plain = |(named, doubt)| {
             named == if role == Chest { Spine } else { role } && doubt < role::UNKNOWN_PREFIX
         };
-        let bone = self.bone(role).map(|bone| &rig.bones[bone]).filter(|bone| bone.declared.is_none());
+        let bone = self
+            .bone(role)
+            .map(|bone| &rig.bones[bone])
+            .filter(|bone| bone.declared.is_none());
         bone.is_some_and(|bone| !role::suggested_by(&bone.name).is_some_and(is_plain))
     }
 
     pub(super) fn find(rig: &Rig, by_hand: &[RoleBone]) -> Result<Self, String> {
-        let mut found =
-            Some(Self::declared(rig)).filter(Self::is_complete).unwrap_or_else(|| Self::by_best_names(rig));
+        let mut found = Some(Self::declared(rig))
+            .filter(Self::is_complete)
+            .unwrap_or_else(|| Self::by_best_names(rig));
         if !found.is_complete() && !found.four_legged {
-            let mut by_shape =
-                Self { roles: humanoid_by_shape::find(rig).unwrap_or_default(), ..Self::default() };
+            let mut by_shape = Self {
+                roles: humanoid_by_shape::find(rig).unwrap_or_default(),
+                ..Self::default()
+            };
             by_shape.finish(rig);
             if by_shape.is_complete() {
                 // Names tell left from right, which a shape can only assume.
@@ -42,8 +48,9 @@ impl Humanoid {
         for RoleBone { role, bone } in by_hand {
             found.roles.remove(role);
             if !bone.trim().is_empty() {
-                let bone =
-                    rig.find(bone).map_err(|why| format!("the Humanoid Map sets {role}, but {why}"))?;
+                let bone = rig
+                    .find(bone)
+                    .map_err(|why| format!("the Humanoid Map sets {role}, but {why}"))?;
                 found.roles.retain(|&other, &mut b| {
                     b != bone || matches!([other, *role], [Spine, Chest] | [Chest, Spine])
                 });
@@ -52,7 +59,9 @@ impl Humanoid {
         }
         if !by_hand.is_empty() {
             let is_set = |role| by_hand.iter().any(|set| set.role == role);
-            found.roles.retain(|&role, _| !matches!(role, Spine | Chest) || is_set(role));
+            found
+                .roles
+                .retain(|&role, _| !matches!(role, Spine | Chest) || is_set(role));
             found.trace_spine(rig);
         }
         Ok(found)
@@ -60,7 +69,9 @@ impl Humanoid {
 
     fn declared(rig: &Rig) -> Self {
         let mut found = Self::default();
-        for (bone, name) in rig.joints().filter_map(|bone| Some((bone, rig.bones[bone].declared.as_deref()?)))
+        for (bone, name) in rig
+            .joints()
+            .filter_map(|bone| Some((bone, rig.bones[bone].declared.as_deref()?)))
         {
             // `upperChest` is under `chest`, so it comes later, and stays.
             let role = if matches!(name, "chest" | "upperChest") {
@@ -79,8 +90,10 @@ impl Humanoid {
         let names: Vec<_> = rig.bones.iter().map(|bone| bone.name.as_str()).collect();
         let plain = Self::by_name(rig, &names);
         let is_skinned = rig.joints().any(|bone| rig.bones[bone].weight > 0.0);
-        let sample: Vec<_> =
-            rig.joints().filter(|&bone| rig.bones[bone].weight > 0.0 || !is_skinned).collect();
+        let sample: Vec<_> = rig
+            .joints()
+            .filter(|&bone| rig.bones[bone].weight > 0.0 || !is_skinned)
+            .collect();
         let cut = names::without_affixes(&names, &sample);
         let cut = Self::by_name(rig, &cut.iter().map(String::as_str).collect::<Vec<_>>());
         // The few bones of a glove all start with its side.
@@ -94,7 +107,9 @@ impl Humanoid {
     fn by_name(rig: &Rig, names: &[&str]) -> Self {
         let mut named: Vec<(Role, usize, usize)> = rig
             .joints()
-            .filter_map(|bone| role::suggested_by(names[bone]).map(|(role, doubt)| (role, doubt, bone)))
+            .filter_map(|bone| {
+                role::suggested_by(names[bone]).map(|(role, doubt)| (role, doubt, bone))
+            })
             .collect();
         rename_rigify_spine(rig, names, &mut named);
 
@@ -102,9 +117,21 @@ impl Humanoid {
         let best = |role: Role, under: Option<usize>| {
             let rank = |&(_, doubt, bone): &(Role, usize, usize)| {
                 let astray = under.is_some_and(|under| !rig.is_under(bone, under));
-                ((!rig.bones[bone].carries, astray, doubt, rig.above(bone).count()), bone)
+                (
+                    (
+                        !rig.bones[bone].carries,
+                        astray,
+                        doubt,
+                        rig.above(bone).count(),
+                    ),
+                    bone,
+                )
             };
-            let mut ranked: Vec<_> = named.iter().filter(|named| named.0 == role).map(rank).collect();
+            let mut ranked: Vec<_> = named
+                .iter()
+                .filter(|named| named.0 == role)
+                .map(rank)
+                .collect();
             ranked.sort();
             ranked
                 .first()
@@ -128,8 +155,9 @@ impl Humanoid {
         for [clavicle, upper, fore, _] in Role::ARMS {
             // Synty's `Shoulder` is the upper arm.
             if let (None, Some(fore)) = (found.bone(upper), found.bone(fore))
-                && let Some(bone) =
-                    rig.above(fore).find(|&bone| named.iter().any(|n| n.0 == clavicle && n.2 == bone))
+                && let Some(bone) = rig
+                    .above(fore)
+                    .find(|&bone| named.iter().any(|n| n.0 == clavicle && n.2 == bone))
             {
                 found.roles.retain(|_, &mut b| b != bone);
                 found.roles.insert(upper, bone);
@@ -139,7 +167,8 @@ impl Humanoid {
             // `Leg` is the thigh where another bone under it is named for the lower leg.
             let lower = found.bone(shin).and_then(|known| {
                 let mut chain = named.iter().filter(|n| {
-                    n.0 == shin && (n.2 == known || rig.is_under(n.2, known) || rig.is_under(known, n.2))
+                    n.0 == shin
+                        && (n.2 == known || rig.is_under(n.2, known) || rig.is_under(known, n.2))
                 });
                 Some([chain.next()?.2, chain.next()?.2])
             });
@@ -149,18 +178,31 @@ impl Humanoid {
         }
         // Of two bones named for the hips, take the lowest that holds both legs and the head.
         let holds_all = |hips| {
-            [LeftThigh, RightThigh, Head]
-                .iter()
-                .all(|&role| found.bone(role).is_some_and(|bone| rig.is_under(bone, hips)))
+            [LeftThigh, RightThigh, Head].iter().all(|&role| {
+                found
+                    .bone(role)
+                    .is_some_and(|bone| rig.is_under(bone, hips))
+            })
         };
-        let hips = named.iter().filter(|n| n.0 == Hips).map(|n| n.2).rfind(|&hips| holds_all(hips));
+        let hips = named
+            .iter()
+            .filter(|n| n.0 == Hips)
+            .map(|n| n.2)
+            .rfind(|&hips| holds_all(hips));
         found.roles.extend(hips.map(|hips| (Hips, hips)));
 
         // Where the head is missing, or hangs elsewhere, the spine is known only by its names.
-        let spine = named.iter().filter(|n| n.0 == Spine && n.1 < role::UNKNOWN_PREFIX).map(|n| n.2);
+        let spine = named
+            .iter()
+            .filter(|n| n.0 == Spine && n.1 < role::UNKNOWN_PREFIX)
+            .map(|n| n.2);
         let carried = spine.clone().any(|bone| rig.bones[bone].carries);
         for bone in spine.filter(|&bone| rig.bones[bone].carries == carried) {
-            if found.spine.last().is_none_or(|&last| rig.is_under(bone, last)) {
+            if found
+                .spine
+                .last()
+                .is_none_or(|&last| rig.is_under(bone, last))
+            {
                 found.spine.push(bone);
             }
         }
@@ -173,17 +215,23 @@ impl Humanoid {
         let at = |role| Some(rig.bind_position(self.bone(role)?));
         let leans = |[thigh, shin, foot, _]: [Role; 4]| {
             let leg = at(thigh)? - at(foot).or(at(shin))?;
-            Some((at(Head).or(at(Chest)).or(at(Spine))? - at(Hips)?).angle(&leg) > MAX_LEAN.to_radians())
+            Some(
+                (at(Head).or(at(Chest)).or(at(Spine))? - at(Hips)?).angle(&leg)
+                    > MAX_LEAN.to_radians(),
+            )
         };
         // On an animal the "arms" are front legs, and a biped's ragdoll or coat would not suit them.
         self.four_legged = Role::LEGS.into_iter().all(|leg| leans(leg) == Some(true));
         if self.four_legged {
-            self.roles.retain(|role, _| !Role::ARMS.as_flattened().contains(role));
+            self.roles
+                .retain(|role, _| !Role::ARMS.as_flattened().contains(role));
         }
     }
 
     fn trace_spine(&mut self, rig: &Rig) {
-        let top = self.bone(Chest).or_else(|| rig.bones[self.bone(Neck).or(self.bone(Head))?].parent);
+        let top = self
+            .bone(Chest)
+            .or_else(|| rig.bones[self.bone(Neck).or(self.bone(Head))?].parent);
         if let (Some(hips), Some(top)) = (self.bone(Hips), top)
             && rig.is_under(top, hips)
         {
@@ -196,11 +244,15 @@ impl Humanoid {
         }
         // No bone plays two roles, so a spine of one bone has no chest.
         let mut taken = HashSet::new();
-        self.roles.retain(|&role, &mut bone| matches!(role, Spine | Chest) || taken.insert(bone));
-        self.roles.retain(|&role, bone| !matches!(role, Spine | Chest) || !taken.contains(bone));
+        self.roles
+            .retain(|&role, &mut bone| matches!(role, Spine | Chest) || taken.insert(bone));
+        self.roles
+            .retain(|&role, bone| !matches!(role, Spine | Chest) || !taken.contains(bone));
         self.spine.retain(|bone| !taken.contains(bone));
-        self.roles.extend(self.spine.first().map(|&bone| (Spine, bone)));
-        self.roles.extend(self.spine.last().map(|&bone| (Chest, bone)));
+        self.roles
+            .extend(self.spine.first().map(|&bone| (Spine, bone)));
+        self.roles
+            .extend(self.spine.last().map(|&bone| (Chest, bone)));
         if self.bone(Chest) == self.bone(Spine) {
             self.roles.remove(&Chest);
         }
@@ -208,14 +260,23 @@ impl Humanoid {
 
     fn swap_sides(&mut self) {
         for [left, right] in side_pairs() {
-            let bones = [(right, self.roles.remove(&left)), (left, self.roles.remove(&right))];
-            self.roles.extend(bones.into_iter().filter_map(|(role, bone)| Some((role, bone?))));
+            let bones = [
+                (right, self.roles.remove(&left)),
+                (left, self.roles.remove(&right)),
+            ];
+            self.roles.extend(
+                bones
+                    .into_iter()
+                    .filter_map(|(role, bone)| Some((role, bone?))),
+            );
         }
     }
 }
 
 fn side_pairs() -> impl Iterator<Item = [Role; 2]> {
-    [Role::ARMS, Role::LEGS].into_iter().flat_map(|[left, right]| left.into_iter().zip(right).map(Into::into))
+    [Role::ARMS, Role::LEGS]
+        .into_iter()
+        .flat_map(|[left, right]| left.into_iter().zip(right).map(Into::into))
 }
 
 /// Rigify calls everything from the hips to the head `spine`, and numbers it.
@@ -228,7 +289,11 @@ fn rename_rigify_spine(rig: &Rig, names: &[&str], named: &mut [(Role, usize, usi
         return;
     }
     // A rig with a shorter neck ends sooner.
-    let is_there = |number: &&str| named.iter().any(|n| n.0 == Spine && last_word(n.2) == *number);
+    let is_there = |number: &&str| {
+        named
+            .iter()
+            .any(|n| n.0 == Spine && last_word(n.2) == *number)
+    };
     let head = ["006", "005", "004"].into_iter().find(is_there);
     for (role, _, bone) in named.iter_mut().filter(|n| n.0 == Spine) {
         match last_word(*bone).as_str() {

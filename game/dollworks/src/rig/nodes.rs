@@ -32,7 +32,8 @@ pub(crate) fn is_guest(node: &Node) -> bool {
 /// Whether a body's root is gone or parked.
 pub(crate) fn is_replaced(graph: &Graph, root: Handle<Node>) -> bool {
     graph.try_get_node(root).ok().is_none_or(|node| {
-        !node.is_globally_enabled() && math::ancestors(graph, root).any(|node| graph[node].tag() == PARKING)
+        !node.is_globally_enabled()
+            && math::ancestors(graph, root).any(|node| graph[node].tag() == PARKING)
     })
 }
 
@@ -50,14 +51,26 @@ pub(crate) fn walk(
     let (mut found, mut stack) = (Vec::new(), vec![root]);
     while let Some(node) = stack.pop() {
         found.push(node);
-        stack.extend(graph[node].children().iter().rev().filter(|&&child| !skip(child)));
+        stack.extend(
+            graph[node]
+                .children()
+                .iter()
+                .rev()
+                .filter(|&&child| !skip(child)),
+        );
     }
     found
 }
 
 /// The last child with this tag. Ours are added late, so the search from the end is short.
 pub(crate) fn tagged_child(graph: &Graph, parent: Handle<Node>, tag: &str) -> Option<Handle<Node>> {
-    graph.try_get_node(parent).ok()?.children().iter().copied().rfind(|&child| graph[child].tag() == tag)
+    graph
+        .try_get_node(parent)
+        .ok()?
+        .children()
+        .iter()
+        .copied()
+        .rfind(|&child| graph[child].tag() == tag)
 }
 
 /// The wanted children of those `parents` that are still in the scene.
@@ -66,9 +79,14 @@ pub(crate) fn children_where(
     parents: &[Handle<Node>],
     is_wanted: impl Fn(&Node) -> bool,
 ) -> Vec<Handle<Node>> {
-    let children =
-        parents.iter().filter_map(|&node| graph.try_get_node(node).ok()).flat_map(|node| node.children());
-    children.copied().filter(|&child| is_wanted(&graph[child])).collect()
+    let children = parents
+        .iter()
+        .filter_map(|&node| graph.try_get_node(node).ok())
+        .flat_map(|node| node.children());
+    children
+        .copied()
+        .filter(|&child| is_wanted(&graph[child]))
+        .collect()
 }
 
 pub(crate) fn add_child(graph: &mut Graph, parent: Handle<Node>, node: Node) -> Handle<Node> {

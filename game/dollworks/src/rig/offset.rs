@@ -23,7 +23,11 @@ pub struct Offset {
 
 impl Default for Offset {
     fn default() -> Self {
-        Self { position: Vec3::zeros(), rotation: Quat::identity(), scale: 1.0 }
+        Self {
+            position: Vec3::zeros(),
+            rotation: Quat::identity(),
+            scale: 1.0,
+        }
     }
 }
 
@@ -35,7 +39,11 @@ impl Offset {
         } else if !(0.001..=1000.0).contains(&self.scale) {
             Err("has a Scale outside 0.001 to 1000. Use 1 for the item's own size")
         } else {
-            Ok(self.rotation.to_homogeneous().prepend_scaling(self.scale).append_translation(&self.position))
+            Ok(self
+                .rotation
+                .to_homogeneous()
+                .prepend_scaling(self.scale)
+                .append_translation(&self.position))
         }
     }
 }

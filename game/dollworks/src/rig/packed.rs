@@ -9,8 +9,8 @@ use super::{
 };
 use fyrox::{
     core::{
-        Uuid, math::aabb::AxisAlignedBoundingBox, pool::Handle, reflect::prelude::*, type_traits::prelude::*,
-        visitor::prelude::*,
+        Uuid, math::aabb::AxisAlignedBoundingBox, pool::Handle, reflect::prelude::*,
+        type_traits::prelude::*, visitor::prelude::*,
     },
     graph::{SceneGraph, constructor::ConstructorProvider},
     renderer::bundle::RenderContext,
@@ -40,7 +40,10 @@ pub(crate) struct Packed {
 
 fn find(graph: &Graph, root: Handle<Node>) -> Option<Handle<Packed>> {
     let children = graph.try_get_node(root).ok()?.children().iter();
-    children.copied().rfind(|&child| graph[child].cast::<Packed>().is_some()).map(|own| own.transmute())
+    children
+        .copied()
+        .rfind(|&child| graph[child].cast::<Packed>().is_some())
+        .map(|own| own.transmute())
 }
 
 pub(crate) fn under(graph: &Graph, root: Handle<Node>) -> Option<&Packed> {
@@ -67,19 +70,33 @@ pub(super) fn pack(
 /// Packs what it can of a model that is not drawn.
 pub(crate) fn stow(graph: &mut Graph, root: Handle<Node>) {
     if find(graph, root).is_none() {
-        put_in(graph, root, &store::storable(graph, root), Drawing::default());
+        put_in(
+            graph,
+            root,
+            &store::storable(graph, root),
+            Drawing::default(),
+        );
     }
 }
 
 fn put_in(graph: &mut Graph, root: Handle<Node>, nodes: &[Handle<Node>], drawing: Drawing) {
-    let base = BaseBuilder::new().with_name("Packed").with_tag(TAG.into()).build_base();
-    let packed = Packed { base, drawing, store: Store::take(graph, root, nodes) };
+    let base = BaseBuilder::new()
+        .with_name("Packed")
+        .with_tag(TAG.into())
+        .build_base();
+    let packed = Packed {
+        base,
+        drawing,
+        store: Store::take(graph, root, nodes),
+    };
     nodes::add_child(graph, root, Node::new(packed));
 }
 
 /// Does nothing to a model that is not packed.
 pub(crate) fn unpack(graph: &mut Graph, root: Handle<Node>) {
-    let Some(node) = find(graph, root) else { return };
+    let Some(node) = find(graph, root) else {
+        return;
+    };
     let store = std::mem::take(&mut graph[node].store);
     graph.remove_node(node);
     store.put_back(graph, root);
@@ -88,7 +105,9 @@ pub(crate) fn unpack(graph: &mut Graph, root: Handle<Node>) {
 
 /// The roots of the packed models at or under a node.
 pub(crate) fn roots(graph: &Graph, top: Handle<Node>) -> Vec<Handle<Node>> {
-    let all = graph.is_valid_handle(top).then(|| nodes::walk(graph, top, |_| false));
+    let all = graph
+        .is_valid_handle(top)
+        .then(|| nodes::walk(graph, top, |_| false));
     all.into_iter()
         .flatten()
         .filter(|&node| graph[node].cast::<Packed>().is_some())
@@ -97,12 +116,15 @@ pub(crate) fn roots(graph: &Graph, top: Handle<Node>) -> Vec<Handle<Node>> {
 }
 
 pub(crate) fn unpack_all(graph: &mut Graph, top: Handle<Node>) {
-    roots(graph, top).into_iter().for_each(|root| unpack(graph, root));
+    roots(graph, top)
+        .into_iter()
+        .for_each(|root| unpack(graph, root));
 }
 
 /// For a part or an attachment on `guest`, which names its `host` or lies under it.
 pub(crate) fn unpack_host(graph: &mut Graph, guest: Handle<Node>, host: Handle<Node>) {
-    let parent = Some(graph[guest].parent()).filter(|&own| host.is_none() && own != graph.get_root());
+    let parent =
+        Some(graph[guest].parent()).filter(|&own| host.is_none() && own != graph.get_root());
     unpack_all(graph, parent.unwrap_or(host));
 }
 

@@ -30,7 +30,11 @@ impl Rig {
         nodes: &[Handle<Node>],
         roles: Option<&[RoleBone]>,
     ) -> Result<Arc<Self>, String> {
-        let index: FxHashMap<_, _> = nodes.iter().enumerate().map(|(i, &node)| (node, i)).collect();
+        let index: FxHashMap<_, _> = nodes
+            .iter()
+            .enumerate()
+            .map(|(i, &node)| (node, i))
+            .collect();
         let mut bones = read_bones(graph, nodes, &index);
         let mut skins = read_skins(graph, nodes, &index, &mut bones);
         if roles.is_some() {
@@ -40,7 +44,13 @@ impl Rig {
 
         let mut hasher = DefaultHasher::new();
         for bone in &bones {
-            (&bone.name, &bone.declared, bone.kind, bone.parent, bone.rest.map(f32::to_bits))
+            (
+                &bone.name,
+                &bone.declared,
+                bone.kind,
+                bone.parent,
+                bone.rest.map(f32::to_bits),
+            )
                 .hash(&mut hasher);
         }
         for skin in &skins {
@@ -58,7 +68,9 @@ impl Rig {
                 reach: OnceLock::new(),
                 reported: Once::new(),
             };
-            rig.bones.iter_mut().for_each(|bone| bone.key = names::key(&bone.name));
+            rig.bones
+                .iter_mut()
+                .for_each(|bone| bone.key = names::key(&bone.name));
             rig.weigh();
             rig.find_bind_pose();
             rig.humanoid = Humanoid::find(&rig, roles)?;
@@ -68,7 +80,13 @@ impl Rig {
 
     fn weigh(&mut self) {
         let skinned = self.skins.iter().any(|skin| !skin.rigid);
-        for Skin { data, rigid, joints, .. } in &mut self.skins {
+        for Skin {
+            data,
+            rigid,
+            joints,
+            ..
+        } in &mut self.skins
+        {
             let vertices = Geometry::read(data).vertices;
             if *rigid {
                 joints[0].weight = vertices.len() as f32;
@@ -97,9 +115,14 @@ impl Rig {
         let mut skins: Vec<_> = self.skins.iter().filter(|skin| !skin.rigid).collect();
         skins.sort_by_key(|skin| usize::MAX - skin.joints.len());
         for skin in skins {
-            let joints: Vec<_> =
-                skin.joints.iter().filter(|joint| joint.inverse_bind.is_invertible()).collect();
-            let known = joints.iter().find_map(|joint| Some(bound[joint.bone]? * joint.inverse_bind));
+            let joints: Vec<_> = skin
+                .joints
+                .iter()
+                .filter(|joint| joint.inverse_bind.is_invertible())
+                .collect();
+            let known = joints
+                .iter()
+                .find_map(|joint| Some(bound[joint.bone]? * joint.inverse_bind));
             let mesh_to_model = known.unwrap_or_else(|| self.mesh_to_model(&joints));
             for joint in joints {
                 bound[joint.bone].get_or_insert(mesh_to_model * math::inverse(&joint.inverse_bind));
@@ -122,8 +145,9 @@ impl Rig {
             return Mat4::identity();
         };
         let guess = by(top);
-        let agrees =
-            |joint: &&&Joint| math::rotation(&by(joint)).angle_to(&math::rotation(&guess)) < SAME_TURN;
+        let agrees = |joint: &&&Joint| {
+            math::rotation(&by(joint)).angle_to(&math::rotation(&guess)) < SAME_TURN
+        };
         if joints.iter().filter(agrees).count() * 2 > joints.len() {
             return guess;
         }
@@ -132,26 +156,39 @@ impl Rig {
 
         let pivot = math::position(&self.bones[top.bone].rest);
         let level = math::nearest_quarter_turn(turn) * turn.inverse();
-        Mat4::new_translation(&pivot) * level.to_homogeneous() * Mat4::new_translation(&-pivot) * guess
+        Mat4::new_translation(&pivot)
+            * level.to_homogeneous()
+            * Mat4::new_translation(&-pivot)
+            * guess
     }
 }
 
 /// A robot may have no bones but its pieces, which then hang on each other.
 fn make_pieces_joints(bones: &mut [Bone], skins: &mut [Skin]) {
-    let holder =
-        |bone: &Bone| bone.parent.map(|parent| &bones[parent]).filter(|own| own.kind == BoneKind::Mesh);
+    let holder = |bone: &Bone| {
+        bone.parent
+            .map(|parent| &bones[parent])
+            .filter(|own| own.kind == BoneKind::Mesh)
+    };
     // The see-through half of a mesh hangs on it, and has its name.
     let is_piece = |bone: &Bone| {
         bone.kind == BoneKind::Mesh
             && bone.parent.is_some()
             && holder(bone).is_none_or(|own| own.name != bone.name)
     };
-    let pieces: Vec<_> = (0..bones.len()).filter(|&bone| is_piece(&bones[bone])).collect();
-    let nested = pieces.iter().filter(|&&piece| holder(&bones[piece]).is_some()).count();
+    let pieces: Vec<_> = (0..bones.len())
+        .filter(|&bone| is_piece(&bones[bone]))
+        .collect();
+    let nested = pieces
+        .iter()
+        .filter(|&&piece| holder(&bones[piece]).is_some())
+        .count();
     if nested == 0 || 2 * nested < pieces.len() || skins.iter().any(|skin| !skin.rigid) {
         return;
     }
-    pieces.iter().for_each(|&piece| bones[piece].kind = BoneKind::Joint);
+    pieces
+        .iter()
+        .for_each(|&piece| bones[piece].kind = BoneKind::Joint);
     for skin in skins {
         skin.joints = vec![rigid_joint(bones, skin.mesh, Some(skin.mesh))];
     }
@@ -160,11 +197,21 @@ fn make_pieces_joints(bones: &mut [Bone], skins: &mut [Skin]) {
 /// Binds a rigid mesh to the nearest joint at or above `from`, or else to the root.
 fn rigid_joint(bones: &[Bone], mesh: usize, from: Option<usize>) -> Joint {
     let mut upwards = std::iter::successors(from, |&bone| bones[bone].parent);
-    let bone = upwards.find(|&bone| bones[bone].kind == BoneKind::Joint).unwrap_or(0);
-    Joint { bone, inverse_bind: math::inverse(&bones[bone].rest) * bones[mesh].rest, weight: 0.0 }
+    let bone = upwards
+        .find(|&bone| bones[bone].kind == BoneKind::Joint)
+        .unwrap_or(0);
+    Joint {
+        bone,
+        inverse_bind: math::inverse(&bones[bone].rest) * bones[mesh].rest,
+        weight: 0.0,
+    }
 }
 
-fn read_bones(graph: &Graph, nodes: &[Handle<Node>], index: &FxHashMap<Handle<Node>, usize>) -> Vec<Bone> {
+fn read_bones(
+    graph: &Graph,
+    nodes: &[Handle<Node>],
+    index: &FxHashMap<Handle<Node>, usize>,
+) -> Vec<Bone> {
     let mut bones: Vec<Bone> = Vec::with_capacity(nodes.len());
     for &handle in nodes {
         let node = &graph[handle];
@@ -173,7 +220,9 @@ fn read_bones(graph: &Graph, nodes: &[Handle<Node>], index: &FxHashMap<Handle<No
         let authored = origin::with(node, |_, graph, source| {
             (source != graph.get_root()).then(|| graph[source].local_transform().matrix())
         });
-        let local = authored.flatten().unwrap_or_else(|| node.local_transform().matrix());
+        let local = authored
+            .flatten()
+            .unwrap_or_else(|| node.local_transform().matrix());
         let rest = parent.map_or_else(Mat4::identity, |parent| bones[parent].rest * local);
         let kind = if node.cast::<Mesh>().is_some() {
             BoneKind::Mesh
@@ -182,7 +231,11 @@ fn read_bones(graph: &Graph, nodes: &[Handle<Node>], index: &FxHashMap<Handle<No
         } else {
             BoneKind::Other
         };
-        let name = if parent.is_some() { names::without_count(node.name()).into() } else { String::new() };
+        let name = if parent.is_some() {
+            names::without_count(node.name()).into()
+        } else {
+            String::new()
+        };
         bones.push(Bone {
             name,
             kind,
@@ -220,10 +273,18 @@ fn read_skins(
             let joint = |&handle: &Handle<Node>| {
                 let bone = *index.get(&handle)?;
                 let inverse_bind = graph[handle].inv_bind_pose_transform();
-                Some(Joint { bone: stands_for(handle).unwrap_or(bone), inverse_bind, weight: 0.0 })
+                Some(Joint {
+                    bone: stands_for(handle).unwrap_or(bone),
+                    inverse_bind,
+                    weight: 0.0,
+                })
             };
-            let mut joints: Vec<_> =
-                surface.bones().iter().map(joint).collect::<Option<_>>().unwrap_or_default();
+            let mut joints: Vec<_> = surface
+                .bones()
+                .iter()
+                .map(joint)
+                .collect::<Option<_>>()
+                .unwrap_or_default();
             let rigid = joints.is_empty();
             if rigid {
                 joints.push(rigid_joint(bones, mesh, bones[mesh].parent));
@@ -234,7 +295,12 @@ fn read_skins(
                     .filter(|joint| joint.bone != 0)
                     .for_each(|joint| bones[joint.bone].kind = BoneKind::Joint);
             }
-            skins.push(Skin { mesh, data: surface.data(), rigid, joints });
+            skins.push(Skin {
+                mesh,
+                data: surface.data(),
+                rigid,
+                joints,
+            });
         }
     }
     skins

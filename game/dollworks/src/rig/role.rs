@@ -1,7 +1,6 @@
 //! The parts of a humanoid, and what riggers call them.
 
 use super::names;
-use crate::released_names::std;
 use fyrox::core::{reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*};
 use strum_macros::{AsRefStr, Display, EnumIter, EnumString, VariantNames};
 
@@ -65,13 +64,20 @@ impl Role {
         [RightClavicle, RightUpperArm, RightForearm, RightHand],
     ];
     /// Left, then right; from the trunk outwards.
-    pub const LEGS: [[Self; 4]; 2] =
-        [[LeftThigh, LeftShin, LeftFoot, LeftToes], [RightThigh, RightShin, RightFoot, RightToes]];
+    pub const LEGS: [[Self; 4]; 2] = [
+        [LeftThigh, LeftShin, LeftFoot, LeftToes],
+        [RightThigh, RightShin, RightFoot, RightToes],
+    ];
 
     /// For the long bones of the arms and legs: the role at the far end.
     pub(crate) fn tip(self) -> Option<Self> {
-        let long = Self::ARMS.iter().map(|arm| &arm[1..]).chain(Self::LEGS.iter().map(|leg| &leg[..3]));
-        long.flat_map(|limb| limb.windows(2)).find(|pair| pair[0] == self).map(|pair| pair[1])
+        let long = Self::ARMS
+            .iter()
+            .map(|arm| &arm[1..])
+            .chain(Self::LEGS.iter().map(|leg| &leg[..3]));
+        long.flat_map(|limb| limb.windows(2))
+            .find(|pair| pair[0] == self)
+            .map(|pair| pair[1])
     }
 
     pub(super) fn is_hand(self) -> bool {
@@ -85,7 +91,18 @@ impl Role {
 
 /// Names with no side. Within each list, the first name is the surest.
 const TRUNK: [(Role, &[&str]); 4] = [
-    (Hips, &["hips", "hip", "pelvis", "腰", "下半身", "センター", "グルーブ"]),
+    (
+        Hips,
+        &[
+            "hips",
+            "hip",
+            "pelvis",
+            "腰",
+            "下半身",
+            "センター",
+            "グルーブ",
+        ],
+    ),
     (
         Spine,
         &[
@@ -111,11 +128,27 @@ const TRUNK: [(Role, &[&str]); 4] = [
 /// In the order of [`Role::ARMS`], then [`Role::LEGS`].
 const LIMBS: [&[&str]; 8] = [
     &["clavicle", "collar", "shoulder", "肩", "鎖骨"],
-    &["upperarm", "armupper", "uparm", "shldr", "arm", "腕", "上腕"],
-    &["forearm", "lowerarm", "armlower", "elbow", "ひじ", "肘", "前腕"],
+    &[
+        "upperarm", "armupper", "uparm", "shldr", "arm", "腕", "上腕",
+    ],
+    &[
+        "forearm", "lowerarm", "armlower", "elbow", "ひじ", "肘", "前腕",
+    ],
     &["hand", "palm", "fist", "wrist", "手首", "手"],
-    &["thigh", "upperleg", "legupper", "upleg", "hip", "足d", "足", "太もも", "太腿"],
-    &["shin", "calf", "lowerleg", "leglower", "knee", "leg", "ひざd", "ひざ", "膝", "すね"],
+    &[
+        "thigh",
+        "upperleg",
+        "legupper",
+        "upleg",
+        "hip",
+        "足d",
+        "足",
+        "太もも",
+        "太腿",
+    ],
+    &[
+        "shin", "calf", "lowerleg", "leglower", "knee", "leg", "ひざd", "ひざ", "膝", "すね",
+    ],
     &["foot", "ankle", "足首d", "足首"],
     &["toes", "toebase", "toe", "ball", "足先ex", "つま先", "爪先"],
 ];
@@ -127,8 +160,9 @@ const FINGERS: [&[&str]; 5] = [
     &["pinky", "little", "小指"],
 ];
 /// Words that say nothing about the body.
-const FILLER: [&str; 13] =
-    ["def", "j", "bip", "c", "cc", "base", "b", "bone", "bn", "jnt", "joint", "bind", "bend"];
+const FILLER: [&str; 13] = [
+    "def", "j", "bip", "c", "cc", "base", "b", "bone", "bn", "jnt", "joint", "bind", "bend",
+];
 /// Words that mark a rigger's control or helper.
 const DECOYS: [&str; 14] = [
     "ik",
@@ -167,7 +201,11 @@ pub(super) fn suggested_by(name: &str) -> Option<(Role, usize)> {
         };
         match side {
             None => TRUNK.into_iter().find_map(known),
-            Some(side) => Role::ARMS[side].into_iter().chain(Role::LEGS[side]).zip(LIMBS).find_map(known),
+            Some(side) => Role::ARMS[side]
+                .into_iter()
+                .chain(Role::LEGS[side])
+                .zip(LIMBS)
+                .find_map(known),
         }
     })
 }
@@ -175,9 +213,18 @@ pub(super) fn suggested_by(name: &str) -> Option<(Role, usize)> {
 /// Which finger a name means, from 0 for the thumb.
 pub(super) fn finger(name: &str) -> Option<usize> {
     let (_, words) = meaningful(&name.replace("ThumbMetacarpal", "Thumb"))?;
-    let named = FINGERS.iter().position(|names| words.iter().any(|word| names.contains(&word.as_str())));
+    let named = FINGERS
+        .iter()
+        .position(|names| words.iter().any(|word| names.contains(&word.as_str())));
     // Biped numbers them: `Finger1` is the index finger, and `Finger12` is its tip.
-    let numbered = || name.rsplit_once("Finger")?.1.chars().next()?.to_digit(5).map(|digit| digit as usize);
+    let numbered = || {
+        name.rsplit_once("Finger")?
+            .1
+            .chars()
+            .next()?
+            .to_digit(5)
+            .map(|digit| digit as usize)
+    };
     named.or_else(numbered)
 }
 

@@ -38,7 +38,11 @@ impl Skeleton {
     }
 
     /// A running script is out of its node for the moment, so it must name that node as `guest`.
-    fn of_host_without(graph: &Graph, host: Handle<Node>, guest: Handle<Node>) -> Result<Self, Problem> {
+    fn of_host_without(
+        graph: &Graph,
+        host: Handle<Node>,
+        guest: Handle<Node>,
+    ) -> Result<Self, Problem> {
         let Ok(host_node) = graph.try_get_node(host) else {
             return Err(Problem::new(
                 ProblemKind::BadSetting,
@@ -51,33 +55,57 @@ impl Skeleton {
 
         // Other skinned models may be parked under the host. The body is the least nested, then the
         // one with the most bones.
-        let mut armatures: Vec<_> = near.iter().filter_map(|&node| armature(graph, node, host)).collect();
+        let mut armatures: Vec<_> = near
+            .iter()
+            .filter_map(|&node| armature(graph, node, host))
+            .collect();
         armatures.sort_by_cached_key(|(top, bones)| {
-            (math::ancestors(graph, *top).count(), usize::MAX - bones.len())
+            (
+                math::ancestors(graph, *top).count(),
+                usize::MAX - bones.len(),
+            )
         });
         let (mut root, mut foreign, mut rivals) = (host, FxHashSet::default(), Vec::new());
         if let Some((top, bones)) = armatures.first() {
             let mut above = math::ancestors(graph, *top).take_while(|&node| node != host);
-            root = above.find(|&node| origin::is_model_root(&graph[node])).unwrap_or(host);
-            let ours: FxHashSet<_> = bones.iter().flat_map(|&bone| math::ancestors(graph, bone)).collect();
-            let others = armatures
+            root = above
+                .find(|&node| origin::is_model_root(&graph[node]))
+                .unwrap_or(host);
+            let ours: FxHashSet<_> = bones
                 .iter()
-                .map(|&(top, _)| model_root(graph, top).filter(|root| !ours.contains(root)).unwrap_or(top));
+                .flat_map(|&bone| math::ancestors(graph, bone))
+                .collect();
+            let others = armatures.iter().map(|&(top, _)| {
+                model_root(graph, top)
+                    .filter(|root| !ours.contains(root))
+                    .unwrap_or(top)
+            });
             foreign.extend(others.filter(|top| !ours.contains(top)));
             rivals = rigs_beside(graph, *top, bones, &armatures);
             foreign.extend(rivals.iter().skip(1));
         }
 
-        let nodes =
-            walk(graph, root, |node| node == guest || foreign.contains(&node) || is_guest(&graph[node]));
+        let nodes = walk(graph, root, |node| {
+            node == guest || foreign.contains(&node) || is_guest(&graph[node])
+        });
         let rig = Rig::read(graph, &nodes, Some(roles.unwrap_or_default()));
-        let rig = rig.map_err(|message| Problem::new(ProblemKind::BadSetting, host_node.name(), message))?;
+        let rig = rig
+            .map_err(|message| Problem::new(ProblemKind::BadSetting, host_node.name(), message))?;
         if rig.joints().next().is_none() {
-            let message = match near.iter().any(|&node| packed::under(graph, node).is_some()) {
-                true => "it is packed, so its bones are not in the scene. Call crowd::unpack first.",
+            let message = match near
+                .iter()
+                .any(|&node| packed::under(graph, node).is_some())
+            {
+                true => {
+                    "it is packed, so its bones are not in the scene. Call crowd::unpack first."
+                }
                 false => "it has no bones. Choose a node that has a rigged model at or under it.",
             };
-            return Err(Problem::new(ProblemKind::NoSkeleton, host_node.name(), message));
+            return Err(Problem::new(
+                ProblemKind::NoSkeleton,
+                host_node.name(),
+                message,
+            ));
         }
         if let [used, others @ ..] = &rivals[..]
             && !others.is_empty()
@@ -100,7 +128,13 @@ impl Skeleton {
         guest: Handle<Node>,
         named: Handle<Node>,
     ) -> Result<Self, Problem> {
-        let refuse = |message| Err(Problem::new(ProblemKind::BadSetting, graph[guest].name(), message));
+        let refuse = |message| {
+            Err(Problem::new(
+                ProblemKind::BadSetting,
+                graph[guest].name(),
+                message,
+            ))
+        };
         if named.is_some() {
             if !graph.is_valid_handle(named) {
                 return refuse("its Host no longer exists. Choose another in the Inspector.");
@@ -112,24 +146,36 @@ impl Skeleton {
         }
         let has_body = |&node: &Handle<Node>| {
             let near = walk(graph, node, |node| node == guest || is_guest(&graph[node]));
-            near.iter().any(|&mesh| armature(graph, mesh, node).is_some())
+            near.iter()
+                .any(|&mesh| armature(graph, mesh, node).is_some())
         };
-        let above = || math::ancestors(graph, guest).skip(1).take_while(|&node| node != graph.get_root());
+        let above = || {
+            math::ancestors(graph, guest)
+                .skip(1)
+                .take_while(|&node| node != graph.get_root())
+        };
         let Some(body) = above().find(has_body) else {
-            return refuse("it has no Host. Set Host in the Inspector, or put it under the character.");
+            return refuse(
+                "it has no Host. Set Host in the Inspector, or put it under the character.",
+            );
         };
         // From the model's root, or from the character above it if that is what sets the roles.
         let model = math::ancestors(graph, body)
             .find(|&node| node != graph.get_root() && origin::is_model_root(&graph[node]));
         let model = model.unwrap_or(body);
-        let mapped = math::ancestors(graph, model).take(2).find(|&node| roles_set_on(&graph[node]).is_some());
+        let mapped = math::ancestors(graph, model)
+            .take(2)
+            .find(|&node| roles_set_on(&graph[node]).is_some());
         Self::of_host_without(graph, mapped.unwrap_or(model), guest)
     }
 
     /// Everything at and under `root`, as one part.
     pub(crate) fn of_part(graph: &Graph, root: Handle<Node>) -> Result<Self, String> {
         let nodes = walk(graph, root, |node| is_generated(&graph[node]));
-        Ok(Self { rig: Rig::read(graph, &nodes, None)?, nodes })
+        Ok(Self {
+            rig: Rig::read(graph, &nodes, None)?,
+            nodes,
+        })
     }
 
     pub fn root(&self) -> Handle<Node> {
@@ -138,7 +184,9 @@ impl Skeleton {
 
     /// The model file that the body came from.
     pub fn model(&self, graph: &Graph) -> Option<ModelResource> {
-        origin::with(graph.try_get_node(self.root()).ok()?, |model, _, _| model.clone())
+        origin::with(graph.try_get_node(self.root()).ok()?, |model, _, _| {
+            model.clone()
+        })
     }
 
     /// False once a node has been removed from the scene.
@@ -166,8 +214,16 @@ impl Skeleton {
     /// Does nothing to a body that carries anything which must stay in the scene.
     pub(crate) fn pack(&self, graph: &mut Graph) {
         if self.is_intact(graph) {
-            let needed = self.rig.joints().chain(self.rig.meshes()).filter(|&bone| bone != 0);
-            packed::pack(graph, &self.nodes, needed.map(|bone| self.nodes[bone]).chain([self.middle()]));
+            let needed = self
+                .rig
+                .joints()
+                .chain(self.rig.meshes())
+                .filter(|&bone| bone != 0);
+            packed::pack(
+                graph,
+                &self.nodes,
+                needed.map(|bone| self.nodes[bone]).chain([self.middle()]),
+            );
         }
     }
 
@@ -179,14 +235,23 @@ impl Skeleton {
 
     pub(crate) fn body(&self) -> Body {
         let (centre, radius) = self.rig.reach();
-        Body { root: self.root(), centre: self.rig.bind_position(centre), radius }
+        Body {
+            root: self.root(),
+            centre: self.rig.bind_position(centre),
+            radius,
+        }
     }
 
     /// Each bone's world transform as of now, which is a tick ahead of `global_transform`.
     pub fn world_pose(&self, graph: &Graph) -> Vec<Mat4> {
         if let Some(packed) = self.packed(graph) {
             let root = math::world_transform(graph, self.root());
-            return packed.drawing.bones().iter().map(|&bone| root * simd::matrix(bone)).collect();
+            return packed
+                .drawing
+                .bones()
+                .iter()
+                .map(|&bone| root * simd::matrix(bone))
+                .collect();
         }
         let mut pose: Vec<Mat4> = Vec::with_capacity(self.nodes.len());
         for (bone, &node) in self.rig.bones.iter().zip(&self.nodes) {
@@ -204,7 +269,8 @@ impl Skeleton {
         let (centre, reach) = self.rig.reach();
         let world = match self.packed(graph) {
             Some(packed) => {
-                math::world_transform(graph, self.root()) * simd::matrix(packed.drawing.bones()[centre])
+                math::world_transform(graph, self.root())
+                    * simd::matrix(packed.drawing.bones()[centre])
             }
             None => math::world_transform(graph, self.middle()),
         };
@@ -215,7 +281,8 @@ impl Skeleton {
 
 /// The roles that a script on the node sets by hand, and provides as a component.
 fn roles_set_on(node: &Node) -> Option<&[RoleBone]> {
-    node.try_get_script_component::<InheritableVariable<Vec<RoleBone>>>().map(|roles| roles.as_slice())
+    node.try_get_script_component::<InheritableVariable<Vec<RoleBone>>>()
+        .map(|roles| roles.as_slice())
 }
 
 /// The root of the model file or prefab that a node is in.
@@ -235,13 +302,20 @@ fn rigs_beside(
     let file = model_root(graph, top);
     // The highest node above a rig's first bone that holds none of the other's bones.
     let own_top = |own: &[Handle<Node>], other: &[Handle<Node>]| {
-        let shared: FxHashSet<_> = other.iter().flat_map(|&bone| math::ancestors(graph, bone)).collect();
-        let highest = math::ancestors(graph, own[0]).take_while(|node| !shared.contains(node)).last()?;
+        let shared: FxHashSet<_> = other
+            .iter()
+            .flat_map(|&bone| math::ancestors(graph, bone))
+            .collect();
+        let highest = math::ancestors(graph, own[0])
+            .take_while(|node| !shared.contains(node))
+            .last()?;
         // A rig that hangs on one of the other's bones is a piece of it.
         (!math::ancestors(graph, highest).any(|node| other.contains(&node))).then_some(highest)
     };
     let mut tops = Vec::new();
-    for &(other_top, other) in armatures.iter().filter(|other| other.1.len() >= MIN_BONES && other.1 != bones)
+    for &(other_top, other) in armatures
+        .iter()
+        .filter(|other| other.1.len() >= MIN_BONES && other.1 != bones)
     {
         let Some(pair) = own_top(bones, other)
             .zip(own_top(other, bones))
@@ -262,7 +336,10 @@ fn armature(
     host: Handle<Node>,
 ) -> Option<(Handle<Node>, &[Handle<Node>])> {
     let surfaces = graph[mesh].cast::<Mesh>()?.surfaces();
-    let bones = surfaces.iter().map(|surface| surface.bones()).max_by_key(|bones| bones.len())?;
+    let bones = surfaces
+        .iter()
+        .map(|surface| surface.bones())
+        .max_by_key(|bones| bones.len())?;
     let first = *bones.first()?;
     let holds = |node, bone| math::ancestors(graph, bone).any(|above| above == node);
     let top = math::ancestors(graph, mesh).find(|&node| holds(node, first))?;

@@ -35,13 +35,22 @@ pub(super) static SOCKETS: Cache<u64, Option<Arc<Sockets>>> = Cache::new();
 
 impl Socket {
     pub fn at(origin: Vec3, turn: Quat) -> Self {
-        Self { origin, turn, size: Vec3::repeat(1.0), fullness: 1.0 }
+        Self {
+            origin,
+            turn,
+            size: Vec3::repeat(1.0),
+            fullness: 1.0,
+        }
     }
 
     /// The doll's socket for a role, in the space of that bone. Items for no particular body are modelled on these.
     pub fn standard(role: Role) -> Self {
-        let grip =
-            |side: f32| Self::at(Vec3::new(0.029 * side, 0.092, 0.0), math::frame(Vec3::z(), Vec3::y()));
+        let grip = |side: f32| {
+            Self::at(
+                Vec3::new(0.029 * side, 0.092, 0.0),
+                math::frame(Vec3::z(), Vec3::y()),
+            )
+        };
         match role {
             LeftHand => grip(1.0),
             RightHand => grip(-1.0),
@@ -61,7 +70,11 @@ impl Socket {
     /// The same socket, in the space that `space` places.
     pub fn within(&self, space: &Mat4) -> Self {
         let matrix = math::inverse(space) * self.matrix();
-        Self { origin: math::position(&matrix), turn: math::rotation(&matrix), ..*self }
+        Self {
+            origin: math::position(&matrix),
+            turn: math::rotation(&matrix),
+            ..*self
+        }
     }
 }
 
@@ -72,15 +85,23 @@ impl Sockets {
     }
 
     pub fn on(&self, bone: usize) -> Option<Socket> {
-        self.by_bone.iter().find(|own| own.0 == bone).map(|own| own.1)
+        self.by_bone
+            .iter()
+            .find(|own| own.0 == bone)
+            .map(|own| own.1)
     }
 
     fn measure(rig: &Rig) -> Option<Self> {
         let humanoid = &rig.humanoid;
         let stance = humanoid.stance(rig).filter(|_| humanoid.is_complete())?;
         let (skin, head) = (rig.bare_vertices(), humanoid.bone(Head)?);
-        let joints = [Head, LeftFoot].into_iter().filter_map(|role| humanoid.bone(role));
-        let points = skin.iter().map(|own| own.1).chain(joints.map(|bone| rig.bind_position(bone)));
+        let joints = [Head, LeftFoot]
+            .into_iter()
+            .filter_map(|role| humanoid.bone(role));
+        let points = skin
+            .iter()
+            .map(|own| own.1)
+            .chain(joints.map(|bone| rig.bind_position(bone)));
         let (floor, top) = span(points.map(|point| (stance.inverse() * point).y))?;
         let socket = |bone: usize| {
             let (role, at) = (humanoid.role(bone)?, rig.bind_position(bone));
@@ -94,13 +115,21 @@ impl Sockets {
                 }
             }
         };
-        let by_bone = rig.joints().filter_map(|bone| Some((bone, socket(bone)?))).collect();
-        (top > floor).then_some(Self { height: top - floor, by_bone })
+        let by_bone = rig
+            .joints()
+            .filter_map(|bone| Some((bone, socket(bone)?)))
+            .collect();
+        (top > floor).then_some(Self {
+            height: top - floor,
+            by_bone,
+        })
     }
 }
 
 fn span(values: impl Iterator<Item = f32>) -> Option<(f32, f32)> {
-    values.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    values
+        .map(|value| (value, value))
+        .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
 }
 
 fn crown(rig: &Rig, head: usize, stance: Quat, skin: &[(usize, Vec3)]) -> Option<Socket> {
@@ -112,14 +141,21 @@ fn crown(rig: &Rig, head: usize, stance: Quat, skin: &[(usize, Vec3)]) -> Option
     let is_bare = !skin.iter().any(|own| is_head(own.0));
     let joint = stance.inverse() * rig.bind_position(head);
     let upright = skin.iter().map(|own| (own.0, stance.inverse() * own.1));
-    let own =
-        upright.filter(|own| is_head(own.0) || is_bare && own.1.y > joint.y && rig.is_under(head, own.0));
+    let own = upright
+        .filter(|own| is_head(own.0) || is_bare && own.1.y > joint.y && rig.is_under(head, own.0));
     let points: Vec<_> = own.map(|own| own.1).collect();
     let top = span(points.iter().map(|point| point.y))?.1;
     let face = points.iter().filter(|point| point.z > joint.z);
     // A beard or long hair hangs further than a chin.
-    let chin = span(face.map(|point| point.y))?.0.max(joint.y - 0.5 * (top - joint.y)).min(joint.y);
-    let above = |share: f32| points.iter().filter(move |point| point.y >= chin + share * (top - chin));
+    let chin = span(face.map(|point| point.y))?
+        .0
+        .max(joint.y - 0.5 * (top - joint.y))
+        .min(joint.y);
+    let above = |share: f32| {
+        points
+            .iter()
+            .filter(move |point| point.y >= chin + share * (top - chin))
+    };
     // A coarse head has few rings of vertices, and the one at its widest may be lower.
     let level = if above(BROW).count() < 40 { 0.4 } else { BROW };
     let (right, left) = span(above(level).map(|point| point.x))?;
@@ -128,7 +164,12 @@ fn crown(rig: &Rig, head: usize, stance: Quat, skin: &[(usize, Vec3)]) -> Option
     let (centre, size) = ((least + most) / 2.0, (most - least) / 2.0);
     let reach = above(level).map(|point| (point - centre).component_div(&size).norm());
     let fullness = math::percentile(&mut reach.collect::<Vec<_>>(), 0.95)?;
-    (size.min() > 0.0).then_some(Socket { origin: stance * centre, turn: stance, size, fullness })
+    (size.min() > 0.0).then_some(Socket {
+        origin: stance * centre,
+        turn: stance,
+        size,
+        fullness,
+    })
 }
 
 fn grip(rig: &Rig, role: Role, stance: Quat, skin: &[(usize, Vec3)]) -> Option<Socket> {
@@ -137,23 +178,45 @@ fn grip(rig: &Rig, role: Role, stance: Quat, skin: &[(usize, Vec3)]) -> Option<S
     let arm = Role::ARMS[usize::from(role == RightHand)];
     let (hand, forearm) = (rig.humanoid.bone(role)?, rig.humanoid.bone(arm[2])?);
     let (wrist, chains) = (rig.bind_position(hand), finger_chains(rig, role));
-    let own = skin.iter().filter(|own| rig.upwards(own.0).any(|bone| bone == hand));
+    let own = skin
+        .iter()
+        .filter(|own| rig.upwards(own.0).any(|bone| bone == hand));
     let points: Vec<_> = own.map(|own| own.1 - wrist).collect();
-    let knuckles: Vec<_> = chains[1..].iter().filter_map(|chain| chain.first()).collect();
-    let knuckles: Vec<_> = knuckles.into_iter().map(|&bone| rig.bind_position(bone) - wrist).collect();
+    let knuckles: Vec<_> = chains[1..]
+        .iter()
+        .filter_map(|chain| chain.first())
+        .collect();
+    let knuckles: Vec<_> = knuckles
+        .into_iter()
+        .map(|&bone| rig.bind_position(bone) - wrist)
+        .collect();
 
     let straight = math::direction(wrist - rig.bind_position(forearm))?;
-    let bent = math::direction(if knuckles.len() > 1 { &knuckles } else { &points }.iter().sum());
-    let ahead = bent.filter(|bent| bent.angle(&straight) > STRAIGHT).unwrap_or(straight);
+    let bent = math::direction(
+        if knuckles.len() > 1 {
+            &knuckles
+        } else {
+            &points
+        }
+        .iter()
+        .sum(),
+    );
+    let ahead = bent
+        .filter(|bent| bent.angle(&straight) > STRAIGHT)
+        .unwrap_or(straight);
     let across = |way: Vec3| math::direction(way - ahead * way.dot(&ahead));
     let forward = across(stance * Vec3::z()).or_else(|| across(stance * Vec3::y()))?;
     let up = match (&knuckles[..], chains[0].last()) {
         ([index, .., little], _) => across(index - little)?,
         // A thumb droops, so it only chooses among the quarter turns.
         (_, Some(&thumb)) => {
-            let (thumb, other) = (across(rig.bind_position(thumb) - wrist)?, forward.cross(&ahead));
+            let (thumb, other) = (
+                across(rig.bind_position(thumb) - wrist)?,
+                forward.cross(&ahead),
+            );
             let ways = [forward * 1.5, other, -other, -forward].into_iter();
-            ways.max_by(|a, b| a.dot(&thumb).total_cmp(&b.dot(&thumb)))?.normalize()
+            ways.max_by(|a, b| a.dot(&thumb).total_cmp(&b.dot(&thumb)))?
+                .normalize()
         }
         _ => forward,
     };
@@ -164,7 +227,11 @@ fn grip(rig: &Rig, role: Role, stance: Quat, skin: &[(usize, Vec3)]) -> Option<S
         return Some(Socket::at(wrist, turn));
     };
     // The thumb is mostly nearer to the wrist than this.
-    let outer = || points.iter().filter(|point| point.dot(&ahead) >= 0.55 * length.max(0.0));
+    let outer = || {
+        points
+            .iter()
+            .filter(|point| point.dot(&ahead) >= 0.55 * length.max(0.0))
+    };
     let tips = outer().filter(|point| point.dot(&ahead) >= 0.78 * length);
     let (low, high) = match knuckles.len() {
         0 | 1 => span(tips.map(|point| point.dot(&up)))?,
@@ -172,12 +239,21 @@ fn grip(rig: &Rig, role: Role, stance: Quat, skin: &[(usize, Vec3)]) -> Option<S
     };
     let (back, front) = span(outer().map(|point| point.dot(&palm)))?;
     let (out, deep) = if knuckles.is_empty() {
-        (0.6 * length, back + (0.5 * (front - back)).max(0.25 * length))
+        (
+            0.6 * length,
+            back + (0.5 * (front - back)).max(0.25 * length),
+        )
     } else {
         let knuckle = knuckles.iter().sum::<Vec3>() / knuckles.len() as f32;
-        (0.9 * knuckle.dot(&ahead), knuckle.dot(&palm) + 0.16 * length)
+        (
+            0.9 * knuckle.dot(&ahead),
+            knuckle.dot(&palm) + 0.16 * length,
+        )
     };
-    Some(Socket::at(wrist + ahead * out + up * (low + high) / 2.0 + palm * deep, turn))
+    Some(Socket::at(
+        wrist + ahead * out + up * (low + high) / 2.0 + palm * deep,
+        turn,
+    ))
 }
 
 /// For the thumb, then for each finger: the bones that bend it, from the knuckle outwards.

@@ -67,14 +67,25 @@ pub(super) fn storable(graph: &Graph, root: Handle<Node>) -> Vec<Handle<Node>> {
             && (node.resource().is_none()
                 || node.resource() == graph[root].resource() && !node.is_resource_instance_root())
     };
-    let branches = graph[root].children().iter().map(|&top| nodes::walk(graph, top, |_| false));
-    branches.filter(|branch| branch.iter().all(|&node| is_idle(&graph[node]))).flatten().collect()
+    let branches = graph[root]
+        .children()
+        .iter()
+        .map(|&top| nodes::walk(graph, top, |_| false));
+    branches
+        .filter(|branch| branch.iter().all(|&node| is_idle(&graph[node])))
+        .flatten()
+        .collect()
 }
 
 impl Store {
     pub fn take(graph: &mut Graph, root: Handle<Node>, nodes: &[Handle<Node>]) -> Self {
         let order = graph[root].children().into();
-        let mut store = Self { root, order, is_reserved: Reserved(true), ..Self::default() };
+        let mut store = Self {
+            root,
+            order,
+            is_reserved: Reserved(true),
+            ..Self::default()
+        };
         for &handle in nodes.iter().rev() {
             let parent = graph[handle].parent();
             store.entries.push(Entry {
@@ -90,7 +101,9 @@ impl Store {
 
     pub fn free_handles(&mut self, graph: &mut Graph) {
         if std::mem::take(&mut self.is_reserved.0) {
-            self.entries.iter().for_each(|own| tickets::free(graph, own.handle));
+            self.entries
+                .iter()
+                .for_each(|own| tickets::free(graph, own.handle));
         }
         *self.is_original = false;
     }
@@ -100,7 +113,12 @@ impl Store {
             self.free_handles(graph);
             return self.settle_in(graph, root);
         }
-        for Entry { handle, parent, mut node } in self.entries {
+        for Entry {
+            handle,
+            parent,
+            mut node,
+        } in self.entries
+        {
             let Some(node) = node.take() else { continue };
             graph.put_back(tickets::ticket(handle), node);
             graph.link_nodes(handle, parent);
@@ -112,21 +130,35 @@ impl Store {
     /// file has them.
     fn settle_in(self, graph: &mut Graph, root: Handle<Node>) {
         let ignored = [TypeId::of::<UntypedResource>()];
-        let mut remade = nodes::walk(graph, root, |node| graph[node].resource() != graph[root].resource());
+        let mut remade = nodes::walk(graph, root, |node| {
+            graph[node].resource() != graph[root].resource()
+        });
         let (mut from_old, mut from_file) = (NodeHandleMap::default(), NodeHandleMap::default());
-        remade.iter().for_each(|&node| _ = from_file.insert(graph[node].original_handle_in_resource(), node));
+        remade.iter().for_each(|&node| {
+            _ = from_file.insert(graph[node].original_handle_in_resource(), node)
+        });
         remade.remove(0);
         from_old.insert(self.root, root);
 
         let (mut added, mut saved) = (Vec::new(), Vec::new());
-        for Entry { handle, parent, mut node } in self.entries {
+        for Entry {
+            handle,
+            parent,
+            mut node,
+        } in self.entries
+        {
             let Some(node) = node.take() else { continue };
             let parent = from_old.inner().get(&parent).copied().unwrap_or(root);
             let is_twin = |&other: &Handle<Node>| {
                 let other = &graph[other];
-                (other.parent(), other.name(), other.resource()) == (parent, node.name(), node.resource())
+                (other.parent(), other.name(), other.resource())
+                    == (parent, node.name(), node.resource())
             };
-            match remade.iter().position(is_twin).map(|place| remade.remove(place)) {
+            match remade
+                .iter()
+                .position(is_twin)
+                .map(|place| remade.remove(place))
+            {
                 Some(twin) => {
                     from_old.insert(handle, twin);
                     saved.push((twin, node));
@@ -144,9 +176,15 @@ impl Store {
         let mut stayed = stayed.into_iter();
         sort_children(
             &mut graph[root],
-            &Vec::from_iter(self.order.iter().filter_map(|old| new(old).or_else(|| stayed.next()))),
+            &Vec::from_iter(
+                self.order
+                    .iter()
+                    .filter_map(|old| new(old).or_else(|| stayed.next())),
+            ),
         );
-        added.into_iter().for_each(|node| from_old.remap_handles(&mut graph[node], &ignored));
+        added
+            .into_iter()
+            .for_each(|node| from_old.remap_handles(&mut graph[node], &ignored));
         for (twin, mut node) in saved {
             from_old.remap_handles(&mut node, &ignored);
             if inherit(&mut node, &graph[twin], &ignored).is_some() {
@@ -158,14 +196,23 @@ impl Store {
 }
 
 fn sort_children(node: &mut Node, order: &[Handle<Node>]) {
-    node.children_mut().sort_by_key(|child| order.iter().position(|own| own == child).unwrap_or(usize::MAX));
+    node.children_mut().sort_by_key(|child| {
+        order
+            .iter()
+            .position(|own| own == child)
+            .unwrap_or(usize::MAX)
+    });
 }
 
 /// A saved node has only the values that differ from its file's.
 fn inherit(node: &mut Node, twin: &Node, ignored: &[TypeId]) -> Option<()> {
     let model = twin.resource()?;
     let model = model.data_ref();
-    let source = model.as_loaded_ref()?.get_scene().graph.try_get_node(twin.original_handle_in_resource());
+    let source = model
+        .as_loaded_ref()?
+        .get_scene()
+        .graph
+        .try_get_node(twin.original_handle_in_resource());
     variable::try_inherit_properties(node, source.ok()?, ignored).ok()
 }
 

@@ -11,10 +11,17 @@ impl Rig {
     /// A rigid piece counts only on a bone that has no skin.
     pub(crate) fn surface_points(&self, count: usize) -> Vec<(usize, Vec3)> {
         let has_skin = |bone: usize| {
-            let mut joints = self.skins.iter().filter(|skin| !skin.rigid).flat_map(|skin| &skin.joints);
+            let mut joints = self
+                .skins
+                .iter()
+                .filter(|skin| !skin.rigid)
+                .flat_map(|skin| &skin.joints);
             joints.any(|joint| joint.bone == bone && joint.weight > 0.0)
         };
-        let skins = self.skins.iter().filter(|skin| !skin.rigid || !has_skin(skin.joints[0].bone));
+        let skins = self
+            .skins
+            .iter()
+            .filter(|skin| !skin.rigid || !has_skin(skin.joints[0].bone));
         let faces: Vec<_> = skins.flat_map(|skin| self.faces(skin)).collect();
         let area = |[a, b, c]: &[(usize, Vec3); 3]| (b.1 - a.1).cross(&(c.1 - a.1)).norm();
         let faces = faces.iter().filter(|face| area(face).is_normal());
@@ -26,10 +33,19 @@ impl Rig {
             while owed >= 1.0 {
                 owed -= 1.0;
                 // The R2 sequence, folded into the triangle.
-                let [u, v] = [0.754_877_7, 0.569_840_3].map(|turn| (points.len() as f32 * turn).fract());
-                let (u, v) = if u + v > 1.0 { (1.0 - u, 1.0 - v) } else { (u, v) };
+                let [u, v] =
+                    [0.754_877_7, 0.569_840_3].map(|turn| (points.len() as f32 * turn).fract());
+                let (u, v) = if u + v > 1.0 {
+                    (1.0 - u, 1.0 - v)
+                } else {
+                    (u, v)
+                };
                 let shares = Vec3::new(1.0 - u - v, u, v);
-                let point = face.iter().zip(&shares).map(|(corner, &share)| corner.1 * share).sum();
+                let point = face
+                    .iter()
+                    .zip(&shares)
+                    .map(|(corner, &share)| corner.1 * share)
+                    .sum();
                 points.push((face[shares.imax()].0, point));
             }
         }
@@ -37,13 +53,25 @@ impl Rig {
     }
 
     fn faces(&self, skin: &Skin) -> Vec<[(usize, Vec3); 3]> {
-        let Geometry { vertices, triangles, .. } = Geometry::read(&skin.data);
+        let Geometry {
+            vertices,
+            triangles,
+            ..
+        } = Geometry::read(&skin.data);
         let corner = |index: u32| {
             let vertex = vertices.get(index as usize)?;
-            let joint = skin.joints.get(strongest_joint(vertex).filter(|_| !skin.rigid).unwrap_or(0))?;
+            let joint = skin
+                .joints
+                .get(strongest_joint(vertex).filter(|_| !skin.rigid).unwrap_or(0))?;
             let position = math::point(&joint.inverse_bind, vertex.position);
-            Some((joint.bone, math::point(&self.bones[joint.bone].bind, position)))
+            Some((
+                joint.bone,
+                math::point(&self.bones[joint.bone].bind, position),
+            ))
         };
-        triangles.iter().filter_map(|&[a, b, c]| Some([corner(a)?, corner(b)?, corner(c)?])).collect()
+        triangles
+            .iter()
+            .filter_map(|&[a, b, c]| Some([corner(a)?, corner(b)?, corner(c)?]))
+            .collect()
     }
 }

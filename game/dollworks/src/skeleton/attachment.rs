@@ -4,7 +4,6 @@ use crate::{
     importance::{self, Pin},
     math::{self, Quat, Vec3},
     problem::{Problem, ProblemKind, Problems},
-    released_names::std,
     rig::{
         Skeleton,
         nodes::{self, Guest},
@@ -19,7 +18,10 @@ use fyrox::{
     },
     graph::SceneGraph,
     plugin::error::GameResult,
-    scene::{base::BaseBuilder, graph::Graph, node::Node, pivot::PivotBuilder, transform::TransformBuilder},
+    scene::{
+        base::BaseBuilder, graph::Graph, node::Node, pivot::PivotBuilder,
+        transform::TransformBuilder,
+    },
     script::{ScriptContext, ScriptDeinitContext, ScriptTrait},
 };
 
@@ -90,10 +92,15 @@ impl BoneAttachment {
         packed::unpack_host(graph, thing, *self.host);
         let refuse = |why| Problem::new(ProblemKind::BadSetting, graph[thing].name(), why);
         if !math::is_finite(&self.position) || !math::is_finite(&self.rotation.imag()) {
-            return Err(refuse("its Position or Rotation is not a number. Set them again.".into()));
+            return Err(refuse(
+                "its Position or Rotation is not a number. Set them again.".into(),
+            ));
         }
         let host = Skeleton::for_guest(graph, thing, *self.host)?;
-        let bone = host.rig.find(&self.bone).map_err(|why| refuse(format!("its Bone is wrong: {why}")))?;
+        let bone = host
+            .rig
+            .find(&self.bone)
+            .map_err(|why| refuse(format!("its Bone is wrong: {why}")))?;
 
         // The socket undoes the armature's scale, so that the thing keeps its own.
         let unscale = 1.0 / math::scale(&host.rig.bones[bone].rest).max(1e-9);
@@ -105,8 +112,15 @@ impl BoneAttachment {
             .with_name("Socket")
             .with_tag(SOCKET.into())
             .with_local_transform(transform.build());
-        let socket = nodes::add_child(graph, host.nodes[bone], PivotBuilder::new(base).build_node());
-        graph[thing].local_transform_mut().set_position(Vec3::zeros()).set_rotation(Quat::identity());
+        let socket = nodes::add_child(
+            graph,
+            host.nodes[bone],
+            PivotBuilder::new(base).build_node(),
+        );
+        graph[thing]
+            .local_transform_mut()
+            .set_position(Vec3::zeros())
+            .set_rotation(Quat::identity());
         move_to(graph, thing, socket);
         (self.run.socket, self.run.host_root) = (socket, host.root());
         Ok(())
@@ -124,16 +138,27 @@ impl ScriptTrait for BoneAttachment {
                 && rotation.coords.map(f32::to_bits) == self.rotation.coords.map(f32::to_bits)
         };
         if ctx.scene.graph.is_valid_handle(self.run.socket) {
-            importance::pin(&ctx.scene.graph, ctx.elapsed_time, self.run.host_root, Pin::Posed);
+            importance::pin(
+                &ctx.scene.graph,
+                ctx.elapsed_time,
+                self.run.host_root,
+                Pin::Posed,
+            );
         }
         // A change of body leaves the thing under the character, off its socket.
-        let is_loose = self.run.socket.is_some() && ctx.scene.graph[ctx.handle].parent() != self.run.socket;
+        let is_loose =
+            self.run.socket.is_some() && ctx.scene.graph[ctx.handle].parent() != self.run.socket;
         if is_loose {
             remove_if_empty_socket(&mut ctx.scene.graph, std::mem::take(&mut self.run.socket));
         } else if self.run.tried.as_ref().is_some_and(is_current) {
             return Ok(());
         }
-        self.run.tried = Some((*self.host, self.bone.to_string(), *self.position, *self.rotation));
+        self.run.tried = Some((
+            *self.host,
+            self.bone.to_string(),
+            *self.position,
+            *self.rotation,
+        ));
         if self.bone.trim().is_empty() {
             let_go(&mut ctx.scene.graph, ctx.handle);
         } else {
@@ -172,7 +197,10 @@ fn move_to(graph: &mut Graph, thing: Handle<Node>, parent: Handle<Node>) {
 }
 
 fn remove_if_empty_socket(graph: &mut Graph, node: Handle<Node>) {
-    if graph.try_get_node(node).is_ok_and(|node| node.tag() == SOCKET && node.children().is_empty()) {
+    if graph
+        .try_get_node(node)
+        .is_ok_and(|node| node.tag() == SOCKET && node.children().is_empty())
+    {
         graph.remove_node(node);
     }
 }

@@ -8,7 +8,6 @@ use crate::{
         clips::{self, find_clip, find_player},
     },
     problem::Problem,
-    released_names::std,
     rig::{Skeleton, names},
     runtime::Runtime,
     workarounds::announce,
@@ -83,7 +82,10 @@ impl ClipPlayer {
     /// Sets Clip, and plays it from its start.
     pub fn play(&mut self, clip: &str) {
         self.clip.set_value_and_mark_modified(clip.into());
-        self.run.playing.iter_mut().for_each(|playing| playing.clip.clear());
+        self.run
+            .playing
+            .iter_mut()
+            .for_each(|playing| playing.clip.clear());
     }
 
     /// Plays a clip over Clip or Locomotion. It replaces the last one that was started on the same part.
@@ -98,18 +100,29 @@ impl ClipPlayer {
 
     /// Fades out what was started on this part.
     pub fn stop_on(&mut self, part: impl ToString) {
-        self.run.performer.mixer.stop(Lane::Overlay, Some(&part.to_string()));
+        self.run
+            .performer
+            .mixer
+            .stop(Lane::Overlay, Some(&part.to_string()));
     }
 
     /// Changes the speed of a clip that was started.
     pub fn set_speed(&mut self, clip: &str, speed: f32) {
         let key = names::key(clip);
-        self.run.performer.mixer.set_speed(|_, own| names::key(own) == key, speed);
+        self.run
+            .performer
+            .mixer
+            .set_speed(|_, own| names::key(own) == key, speed);
     }
 
     /// False once it has ended, been stopped or been replaced.
     pub fn is_playing(&self, clip: &str) -> bool {
-        let by_engine = self.run.playing.iter().filter(|own| own.by_engine).map(|own| own.clip.as_str());
+        let by_engine = self
+            .run
+            .playing
+            .iter()
+            .filter(|own| own.by_engine)
+            .map(|own| own.clip.as_str());
         self.run
             .performer
             .mixer
@@ -125,7 +138,11 @@ impl ClipPlayer {
 
     /// The clips that it can play now.
     pub fn names(&self) -> Vec<String> {
-        self.run.performer.repertoire().map(|own| own.names()).unwrap_or_default()
+        self.run
+            .performer
+            .repertoire()
+            .map(|own| own.names())
+            .unwrap_or_default()
     }
 
     /// A clip's length in seconds.
@@ -160,13 +177,19 @@ impl ClipPlayer {
     }
 
     /// Takes up a new body, and the files that have loaded. `more` gives the files to add for a new body.
-    pub(crate) fn prepare(&mut self, turn: &mut Turn, more: impl FnOnce(&Turn) -> Vec<ModelResource>) {
+    pub(crate) fn prepare(
+        &mut self,
+        turn: &mut Turn,
+        more: impl FnOnce(&Turn) -> Vec<ModelResource>,
+    ) {
         let run = &mut *self.run;
         turn.dt *= f32::from(!run.is_still);
         if run.performer.follow_body(turn) {
             run.performer.more_files = more(turn);
             // The mixer's clip goes on from where it is.
-            if run.playing.take_if(|own| own.by_engine).is_none() && (run.led > 0 || run.playing.is_some()) {
+            if run.playing.take_if(|own| own.by_engine).is_none()
+                && (run.led > 0 || run.playing.is_some())
+            {
                 run.performer.take_over(turn);
             }
         }
@@ -181,8 +204,16 @@ impl ClipPlayer {
     }
 
     fn follow_settings(&mut self, turn: &mut Turn) {
-        let Run { performer, playing, led, had_budget, .. } = &mut *self.run;
-        performer.mixer.set_speed(|lane, _| lane == Lane::Setting, *self.speed);
+        let Run {
+            performer,
+            playing,
+            led,
+            had_budget,
+            ..
+        } = &mut *self.run;
+        performer
+            .mixer
+            .set_speed(|lane, _| lane == Lane::Setting, *self.speed);
         // A game may read the engine's player, or change its clips, so a plain loop is left to that.
         let is_plain = *self.fade == 0.0 && *self.speed == 1.0 && !*self.once && *led == 0;
         let (clip, once) = (&*self.clip, *self.once);
@@ -196,8 +227,12 @@ impl ClipPlayer {
         }
         performer.unpack(turn.graph);
         let player = find_player(turn.graph, turn.node).filter(|_| is_plain && !clip.is_empty());
-        let own =
-            player.and_then(|player| Some((player, find_clip(turn.graph[player].animations(), clip).ok()?)));
+        let own = player.and_then(|player| {
+            Some((
+                player,
+                find_clip(turn.graph[player].animations(), clip).ok()?,
+            ))
+        });
         *had_budget = importance::has_budget(turn.graph, turn.now);
         // A budget can only slow down our own clips.
         let own = own.filter(|&(player, own)| {
@@ -205,7 +240,11 @@ impl ClipPlayer {
             let is_special = !own.signals().is_empty() || own.root_motion_settings_ref().is_some();
             !*had_budget || is_special || !own.is_loop() || own.speed() != 1.0
         });
-        *playing = (!clip.is_empty()).then(|| Started { clip: clip.clone(), once, by_engine: own.is_some() });
+        *playing = (!clip.is_empty()).then(|| Started {
+            clip: clip.clone(),
+            once,
+            by_engine: own.is_some(),
+        });
         let found = performer.repertoire().map(|own| own.find(clip).map(drop));
         match (own, found) {
             _ if clip.is_empty() => performer.mixer.stop(Lane::Setting, None),
@@ -215,21 +254,31 @@ impl ClipPlayer {
             }
             (None, Some(Ok(()))) => {
                 performer.take_over(turn);
-                let play = if once { Play::held(clip) } else { Play::looped(clip) };
-                performer.mixer.start(play.fade(*self.fade).speed(*self.speed), true);
+                let play = if once {
+                    Play::held(clip)
+                } else {
+                    Play::looped(clip)
+                };
+                performer
+                    .mixer
+                    .start(play.fade(*self.fade).speed(*self.speed), true);
             }
             (None, found) => {
                 let why = found
                     .and_then(Result::err)
                     .unwrap_or_else(|| "it has no clips. Add a file of them to Files.".into());
-                performer.problems.report(turn.bad_setting(format!("its Clip is wrong: {why}")));
+                performer
+                    .problems
+                    .report(turn.bad_setting(format!("its Clip is wrong: {why}")));
             }
         }
     }
 
     /// A revived character starts again from Clip or Locomotion.
     pub(crate) fn drop_actions(&mut self) {
-        [Lane::Action, Lane::Overlay].into_iter().for_each(|lane| self.run.performer.mixer.clear(lane));
+        [Lane::Action, Lane::Overlay]
+            .into_iter()
+            .for_each(|lane| self.run.performer.mixer.clear(lane));
     }
 }
 
@@ -243,7 +292,8 @@ pub(crate) fn repertoire_of(graph: &Graph, character: Handle<Node>, host: &Skele
 
 /// For a script that plays clips.
 pub(crate) fn subscribe(ctx: &mut ScriptContext) {
-    ctx.message_dispatcher.subscribe_to::<BodyChanged>(ctx.handle);
+    ctx.message_dispatcher
+        .subscribe_to::<BodyChanged>(ctx.handle);
     ctx.message_dispatcher.subscribe_to::<Revived>(ctx.handle);
     announce::allow_unheard::<ClipEvent>(ctx);
 }
@@ -270,7 +320,10 @@ impl ScriptTrait for ClipPlayer {
         message: &mut dyn ScriptMessagePayload,
         ctx: &mut ScriptMessageContext,
     ) -> GameResult {
-        message.downcast_ref::<Play>().into_iter().for_each(|play| self.start(play.clone()));
+        message
+            .downcast_ref::<Play>()
+            .into_iter()
+            .for_each(|play| self.start(play.clone()));
         // A new or revived body would otherwise be drawn in its rest pose for a frame.
         if self.run.led == 0
             && (message.downcast_ref::<BodyChanged>().is_some()

@@ -1,9 +1,10 @@
 //! The [`HumanoidMap`] script.
 
-use crate::{released_names::std, rig::RoleBone};
+use crate::rig::RoleBone;
 use fyrox::{
     core::{
-        reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable, visitor::prelude::*,
+        reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,
+        visitor::prelude::*,
     },
     script::ScriptTrait,
 };

@@ -26,8 +26,8 @@ pub use crate::{
         repertoire::missing_clips,
     },
     rig::{
-        Bone, BoneKind, BoneRename, Fit, FitOptions, Humanoid, MatchKind, Matching, Rig, Role, RoleBone,
-        Skeleton,
+        Bone, BoneKind, BoneRename, Fit, FitOptions, Humanoid, MatchKind, Matching, Rig, Role,
+        RoleBone, Skeleton,
     },
     tailor::Sunk,
 };

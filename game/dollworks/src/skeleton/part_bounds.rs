@@ -29,10 +29,16 @@ impl PartBounds {
         // The bounds are placed by the mesh's transform. Only a file can give that back after a save.
         let (from_file, made_in_scene): (Vec<_>, Vec<_>) =
             meshes.partition(|&mesh| graph[mesh].resource().is_some());
-        made_in_scene.into_iter().for_each(|mesh| _ = graph[mesh].set_frustum_culling(false));
+        made_in_scene
+            .into_iter()
+            .for_each(|mesh| _ = graph[mesh].set_frustum_culling(false));
         // A part may be larger than its host, as wings are.
         let growth = 1.0 + fit.part.reach().1 * fit.scale / host.rig.reach().1.max(f32::EPSILON);
-        Self { host, growth, meshes: from_file.into_iter().map(|mesh| (mesh, None)).collect() }
+        Self {
+            host,
+            growth,
+            meshes: from_file.into_iter().map(|mesh| (mesh, None)).collect(),
+        }
     }
 
     pub fn follow(&mut self, graph: &mut Graph) {
@@ -43,7 +49,9 @@ impl PartBounds {
         let middle = graph.try_get_node(self.host.middle());
         let has_jumped = middle.is_ok_and(|bone| (bone.global_position() - centre).norm() > radius);
         for (mesh, held) in &mut self.meshes {
-            let Ok(node) = graph.try_get_node(*mesh) else { continue };
+            let Ok(node) = graph.try_get_node(*mesh) else {
+                continue;
+            };
             let parent = math::world_transform(graph, node.parent());
             let is_near = |held: &Mat4| {
                 let held = parent * held;
@@ -53,7 +61,10 @@ impl PartBounds {
             if node.frustum_culling() && !held.as_ref().is_some_and(is_near) {
                 *held = (!has_jumped).then(|| math::inverse(&parent) * sphere);
                 if bounds::enclose(graph, *mesh, centre, radius) {
-                    mark_inheritable_properties_non_modified(graph[*mesh].local_transform_mut(), &[]);
+                    mark_inheritable_properties_non_modified(
+                        graph[*mesh].local_transform_mut(),
+                        &[],
+                    );
                 }
             }
         }

@@ -37,15 +37,29 @@ impl PartMeshes {
                 transform: mesh.local_transform().clone(),
             })
         };
-        Self(walk(graph, root, |node| is_generated(&graph[node])).into_iter().filter_map(mesh).collect())
+        Self(
+            walk(graph, root, |node| is_generated(&graph[node]))
+                .into_iter()
+                .filter_map(mesh)
+                .collect(),
+        )
     }
 
     /// Keeps the materials, which the game may have changed since.
     pub fn restore(&self, graph: &mut Graph) {
-        for PartMesh { node, surfaces, transform } in &self.0 {
-            let Ok(mesh) = graph.try_get_mut_of_type::<Mesh>(*node) else { continue };
+        for PartMesh {
+            node,
+            surfaces,
+            transform,
+        } in &self.0
+        {
+            let Ok(mesh) = graph.try_get_mut_of_type::<Mesh>(*node) else {
+                continue;
+            };
             for (surface, wanted) in mesh.surfaces_mut().iter_mut().zip(surfaces) {
-                let material = std::mem::replace(surface, wanted.clone()).material().clone();
+                let material = std::mem::replace(surface, wanted.clone())
+                    .material()
+                    .clone();
                 if material != *surface.material() {
                     surface.set_material(material);
                 }
@@ -60,9 +74,15 @@ impl PartMeshes {
     /// and `with_geometry` its vertices too.
     pub fn restore_from_files(graph: &mut Graph, root: Handle<Node>, with_geometry: bool) {
         let mut meshes = Self::of(graph, root);
-        for PartMesh { node, surfaces, transform } in &mut meshes.0 {
+        for PartMesh {
+            node,
+            surfaces,
+            transform,
+        } in &mut meshes.0
+        {
             let is_model_root = |node: Handle<Node>| origin::is_model_root(&graph[node]);
-            let Some(model) = math::ancestors(graph, *node).find(|&node| is_model_root(node)) else {
+            let Some(model) = math::ancestors(graph, *node).find(|&node| is_model_root(node))
+            else {
                 continue;
             };
             let own = walk(graph, model, is_model_root);

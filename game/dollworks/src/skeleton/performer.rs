@@ -72,11 +72,18 @@ impl<'a> Turn<'a> {
     }
 
     pub fn bad_setting(&self, message: String) -> Problem {
-        Problem::new(ProblemKind::BadSetting, self.graph[self.node].name(), message)
+        Problem::new(
+            ProblemKind::BadSetting,
+            self.graph[self.node].name(),
+            message,
+        )
     }
 
     fn announce(&self, change: ClipChange) {
-        self.sender.send_global(ClipEvent { character: self.node, change });
+        self.sender.send_global(ClipEvent {
+            character: self.node,
+            change,
+        });
     }
 }
 
@@ -106,7 +113,10 @@ impl Performer {
 
     /// Returns whether the character has a body that it did not have before.
     pub fn follow_body(&mut self, turn: &Turn) -> bool {
-        let is_whole = self.repertoire.as_ref().is_none_or(|own| own.host.is_whole(turn.graph));
+        let is_whole = self
+            .repertoire
+            .as_ref()
+            .is_none_or(|own| own.host.is_whole(turn.graph));
         if self.body.is_some() && is_whole && !nodes::is_replaced(turn.graph, self.body) {
             return false;
         }
@@ -126,25 +136,41 @@ impl Performer {
             return;
         }
         let all = || files.iter().flatten().chain(&self.more_files);
-        let loaded: Vec<_> =
-            all().map_while(|file| Some((file.clone(), import::outcome(turn.resources, file)?))).collect();
-        if self.made_with.as_ref().is_some_and(|made| is_same(made) && made.1 == loaded.len()) {
+        let loaded: Vec<_> = all()
+            .map_while(|file| Some((file.clone(), import::outcome(turn.resources, file)?)))
+            .collect();
+        if self
+            .made_with
+            .as_ref()
+            .is_some_and(|made| is_same(made) && made.1 == loaded.len())
+        {
             return;
         }
-        (self.made_with, self.is_ready) = (Some((files.into(), loaded.len())), loaded.len() == all().count());
+        (self.made_with, self.is_ready) = (
+            Some((files.into(), loaded.len())),
+            loaded.len() == all().count(),
+        );
         self.unpack(turn.graph);
         self.feeder = Feeder::default();
         let host = Skeleton::of_host(turn.graph, turn.node);
-        self.repertoire = host.clone().ok().map(|host| Repertoire::new(turn.graph, host));
+        self.repertoire = host
+            .clone()
+            .ok()
+            .map(|host| Repertoire::new(turn.graph, host));
         for (place, (file, path)) in loaded.into_iter().enumerate() {
             let is_listed = place < files.iter().flatten().count();
-            let Some(path) = self.problems.check(path) else { continue };
+            let Some(path) = self.problems.check(path) else {
+                continue;
+            };
             if let Some(repertoire) = &mut self.repertoire {
                 // A listed one is reported below. Another may well be no file of clips.
                 repertoire.add(&file, &path, is_listed).ok();
             }
             if is_listed && !self.added.contains(&file) {
-                self.problems.check(host.clone().and_then(|host| add_clips(turn.graph, &host, &file, &path)));
+                self.problems.check(
+                    host.clone()
+                        .and_then(|host| add_clips(turn.graph, &host, &file, &path)),
+                );
                 self.added.push(file);
             }
         }
@@ -156,12 +182,16 @@ impl Performer {
     }
 
     pub fn unpack(&self, graph: &mut Graph) {
-        self.repertoire.iter().for_each(|own| own.host.unpack(graph));
+        self.repertoire
+            .iter()
+            .for_each(|own| own.host.unpack(graph));
     }
 
     /// Whether a ragdoll has the body.
     pub fn is_limp(&self, graph: &Graph) -> bool {
-        self.repertoire.as_ref().is_some_and(|own| pose::holder(graph, &own.host).is_some())
+        self.repertoire
+            .as_ref()
+            .is_some_and(|own| pose::holder(graph, &own.host).is_some())
     }
 
     /// Stops the engine's own clips, and puts what they moved back to rest.
@@ -173,17 +203,38 @@ impl Performer {
 
     /// Moves the clips on, and gives them to the pipeline with what `strode` has for it.
     pub fn play(&mut self, turn: &mut Turn, strode: Option<Strode>) {
-        let Some(repertoire) = self.repertoire.as_ref().filter(|_| !self.is_limp(turn.graph)) else { return };
-        for why in self.mixer.find_clips(repertoire, !self.is_ready, strode.is_none()) {
-            self.problems.report(turn.bad_setting(format!("a clip cannot be played: {why}")));
+        let Some(repertoire) = self
+            .repertoire
+            .as_ref()
+            .filter(|_| !self.is_limp(turn.graph))
+        else {
+            return;
+        };
+        for why in self
+            .mixer
+            .find_clips(repertoire, !self.is_ready, strode.is_none())
+        {
+            self.problems
+                .report(turn.bad_setting(format!("a clip cannot be played: {why}")));
         }
-        self.mixer.advance(turn.dt).into_iter().for_each(|clip| turn.announce(ClipChange::Ended(clip)));
+        self.mixer
+            .advance(turn.dt)
+            .into_iter()
+            .for_each(|clip| turn.announce(ClipChange::Ended(clip)));
 
-        let (mut playback, aim) =
-            strode.map_or((Playback::default(), None), |strode| (strode.under, strode.aim));
-        let whole = self.mixer.layers(Lane::Setting).chain(self.mixer.layers(Lane::Action));
+        let (mut playback, aim) = strode.map_or((Playback::default(), None), |strode| {
+            (strode.under, strode.aim)
+        });
+        let whole = self
+            .mixer
+            .layers(Lane::Setting)
+            .chain(self.mixer.layers(Lane::Action));
         for layer in whole.chain(aim).chain(self.mixer.layers(Lane::Overlay)) {
-            if let Some(footing) = playback.footing.as_mut().filter(|_| moves_legs(repertoire, &layer)) {
+            if let Some(footing) = playback
+                .footing
+                .as_mut()
+                .filter(|_| moves_legs(repertoire, &layer))
+            {
                 footing.give_way(&layer.clip, layer.weight);
             }
             playback.layers.push(layer);
@@ -194,13 +245,20 @@ impl Performer {
         if turn.dt > 0.0 {
             return self
                 .feeder
-                .feed(turn.graph, turn.node, &repertoire.host, |own| own.set_playback(playback));
+                .feed(turn.graph, turn.node, &repertoire.host, |own| {
+                    own.set_playback(playback)
+                });
         }
         // A message may come after the end of the tick.
-        pose::with_pipeline(turn.graph, turn.node, &repertoire.host, |pipeline, graph| {
-            pipeline.set_playback(playback);
-            pipeline.run(graph, turn.now);
-        });
+        pose::with_pipeline(
+            turn.graph,
+            turn.node,
+            &repertoire.host,
+            |pipeline, graph| {
+                pipeline.set_playback(playback);
+                pipeline.run(graph, turn.now);
+            },
+        );
     }
 }
 
@@ -210,7 +268,10 @@ fn moves_legs(repertoire: &Repertoire, layer: &Layer) -> bool {
     match layer.part {
         Part::Whole => true,
         Part::From(bone) | Part::Steady(bone) => {
-            matches!(role(bone), Some(Hips | LeftThigh | RightThigh | LeftShin | RightShin))
+            matches!(
+                role(bone),
+                Some(Hips | LeftThigh | RightThigh | LeftShin | RightShin)
+            )
         }
     }
 }

@@ -14,7 +14,6 @@ use crate::{
     },
     pose::clips::animates,
     problem::{Problem, ProblemKind, Problems},
-    released_names::std,
     rig::{
         BoneRename, Fit, FitOptions, Skeleton,
         nodes::{self, GENERATED, Guest},
@@ -33,7 +32,9 @@ use fyrox::{
     plugin::error::GameResult,
     resource::model::ModelResource,
     scene::{graph::Graph, node::Node},
-    script::{ScriptContext, ScriptDeinitContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait},
+    script::{
+        ScriptContext, ScriptDeinitContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait,
+    },
 };
 use std::sync::Arc;
 
@@ -91,7 +92,10 @@ struct Tried {
 
 impl SharedSkeleton {
     pub fn new(host: Handle<Node>) -> Self {
-        Self { host: host.into(), ..Self::default() }
+        Self {
+            host: host.into(),
+            ..Self::default()
+        }
     }
 
     /// How the part's bones matched. `None` until it is bound.
@@ -122,29 +126,55 @@ impl SharedSkeleton {
         self.run.unbound.restore(graph);
         PartMeshes::restore_from_files(graph, root, *self.tailor);
         let unbound = PartMeshes::of(graph, root);
-        let options = FitOptions { renames: self.renames.to_vec(), ..FitOptions::default() };
-        let part =
-            Skeleton::of_part(graph, root).map_err(|why| Problem::new(ProblemKind::BadSetting, &name, why));
-        let planned = part.and_then(|part| Ok((Fit::plan(&host.rig, &part.rig, &name, &options)?, part)));
+        let options = FitOptions {
+            renames: self.renames.to_vec(),
+            ..FitOptions::default()
+        };
+        let part = Skeleton::of_part(graph, root)
+            .map_err(|why| Problem::new(ProblemKind::BadSetting, &name, why));
+        let planned =
+            part.and_then(|part| Ok((Fit::plan(&host.rig, &part.rig, &name, &options)?, part)));
         let (fit, part) = planned.inspect_err(|_| before.restore(graph))?;
 
-        self.run.meshes = fit.meshes.iter().map(|fitted| part.nodes[fitted.node]).collect();
+        self.run.meshes = fit
+            .meshes
+            .iter()
+            .map(|fitted| part.nodes[fitted.node])
+            .collect();
         self.run.chains = chains::of_item(&host.rig, &fit, (graph, &part), &name);
-        for problem in chains::set_for_item(&mut self.run.chains, &host.rig, &fit, &self.springs, &self.clip)
-        {
+        for problem in chains::set_for_item(
+            &mut self.run.chains,
+            &host.rig,
+            &fit,
+            &self.springs,
+            &self.clip,
+        ) {
             self.run.problems.report(problem);
         }
         self.run.show(graph, root, &host, &fit, fit.surfaces());
         self.run.tailoring = self.tailor.then(|| {
-            let by_folder = || self.run.problems.check(tailoring::body_by_folder(graph, root, resources)?);
-            Tailoring::new(host.clone(), options, (*self.made_for).clone().or_else(by_folder))
+            let by_folder = || {
+                self.run
+                    .problems
+                    .check(tailoring::body_by_folder(graph, root, resources)?)
+            };
+            Tailoring::new(
+                host.clone(),
+                options,
+                (*self.made_for).clone().or_else(by_folder),
+            )
         });
         for &node in &part.nodes[1..] {
             if animates(&graph[node]) {
                 graph[node].set_enabled(false);
             }
         }
-        self.run.bounds = Some(PartBounds::new(graph, host, &fit, self.run.meshes.iter().copied()));
+        self.run.bounds = Some(PartBounds::new(
+            graph,
+            host,
+            &fit,
+            self.run.meshes.iter().copied(),
+        ));
         (self.run.fit, self.run.unbound) = (Some(fit), unbound);
         Ok(())
     }
@@ -175,10 +205,22 @@ impl Run {
         }
     }
 
-    fn follow_tailoring(&mut self, graph: &mut Graph, root: Handle<Node>, resources: &ResourceManager) {
-        let (Some(tailoring), Some(fit)) = (&mut self.tailoring, &self.fit) else { return };
-        let Some(surfaces) = tailoring.update(graph, fit, graph[root].name(), resources, &mut self.problems)
-        else {
+    fn follow_tailoring(
+        &mut self,
+        graph: &mut Graph,
+        root: Handle<Node>,
+        resources: &ResourceManager,
+    ) {
+        let (Some(tailoring), Some(fit)) = (&mut self.tailoring, &self.fit) else {
+            return;
+        };
+        let Some(surfaces) = tailoring.update(
+            graph,
+            fit,
+            graph[root].name(),
+            resources,
+            &mut self.problems,
+        ) else {
             return;
         };
         let (surfaces, host, fit) = (surfaces.to_vec(), tailoring.host.clone(), fit.clone());
@@ -198,7 +240,8 @@ struct FollowHost {
 
 impl ScriptTrait for SharedSkeleton {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        ctx.message_dispatcher.subscribe_to::<FollowHost>(ctx.handle);
+        ctx.message_dispatcher
+            .subscribe_to::<FollowHost>(ctx.handle);
         Ok(())
     }
 
@@ -225,11 +268,17 @@ impl ScriptTrait for SharedSkeleton {
             let result = self.bind(graph, ctx.handle, ctx.resource_manager);
             self.run.problems.check(result);
         }
-        self.run.follow_tailoring(graph, ctx.handle, ctx.resource_manager);
+        self.run
+            .follow_tailoring(graph, ctx.handle, ctx.resource_manager);
         self.run.binding.follow_shapes(graph);
         importance::pin(graph, ctx.elapsed_time, self.run.host_root, Pin::InScene);
-        ctx.message_sender
-            .send_to_target(ctx.handle, FollowHost { script: ctx.script_index, is_second: false });
+        ctx.message_sender.send_to_target(
+            ctx.handle,
+            FollowHost {
+                script: ctx.script_index,
+                is_second: false,
+            },
+        );
         Ok(())
     }
 
@@ -238,12 +287,23 @@ impl ScriptTrait for SharedSkeleton {
         message: &mut dyn ScriptMessagePayload,
         ctx: &mut ScriptMessageContext,
     ) -> GameResult {
-        let own = message.downcast_ref::<FollowHost>().filter(|message| message.script == ctx.script_index);
+        let own = message
+            .downcast_ref::<FollowHost>()
+            .filter(|message| message.script == ctx.script_index);
         match (own, &mut self.run.bounds) {
-            (Some(FollowHost { is_second: true, .. }), Some(bounds)) => bounds.follow(&mut ctx.scene.graph),
-            (Some(first), Some(_)) => {
-                ctx.message_sender.send_to_target(ctx.handle, FollowHost { is_second: true, ..*first })
-            }
+            (
+                Some(FollowHost {
+                    is_second: true, ..
+                }),
+                Some(bounds),
+            ) => bounds.follow(&mut ctx.scene.graph),
+            (Some(first), Some(_)) => ctx.message_sender.send_to_target(
+                ctx.handle,
+                FollowHost {
+                    is_second: true,
+                    ..*first
+                },
+            ),
             _ => {}
         }
         Ok(())

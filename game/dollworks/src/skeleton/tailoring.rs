@@ -29,7 +29,12 @@ pub(super) struct Tailoring {
 
 impl Tailoring {
     pub fn new(host: Skeleton, options: FitOptions, made_for: Option<ModelResource>) -> Self {
-        Self { host, options, made_for, job: None }
+        Self {
+            host,
+            options,
+            made_for,
+            job: None,
+        }
     }
 
     pub fn is_ready(&self) -> bool {
@@ -45,20 +50,29 @@ impl Tailoring {
         resources: &ResourceManager,
         problems: &mut Problems,
     ) -> Option<&[Bound]> {
-        let shape = BodyShape::above(graph, self.host.root()).map(BodyShape::build).unwrap_or_default();
+        let shape = BodyShape::above(graph, self.host.root())
+            .map(BodyShape::build)
+            .unwrap_or_default();
         if self.job.as_ref().is_none_or(|job| job.0 != shape) {
             let source = match &self.made_for {
-                Some(body) => {
-                    problems.check(import::outcome(resources, body)?.and_then(|_| source_rig(body, name)))
-                }
+                Some(body) => problems
+                    .check(import::outcome(resources, body)?.and_then(|_| source_rig(body, name))),
                 None => None,
             };
-            let job = part::start(&self.host.rig, (fit, &self.options), source, &shape, resources);
+            let job = part::start(
+                &self.host.rig,
+                (fit, &self.options),
+                source,
+                &shape,
+                resources,
+            );
             self.job = Some((shape, job, false));
         }
         let (_, job, is_shown) = self.job.as_mut().filter(|job| !job.2)?;
         let (surfaces, why_not) = job.get()?;
-        why_not.iter().for_each(|why| problems.report(tailor::refusal(name, why)));
+        why_not
+            .iter()
+            .for_each(|why| problems.report(tailor::refusal(name, why)));
         *is_shown = true;
         Some(surfaces)
     }
@@ -72,5 +86,8 @@ pub(super) fn body_by_folder(
 ) -> Option<Result<ModelResource, Problem>> {
     let path = resources.resource_path(origin::with(&graph[part], |model, _, _| model.clone())?)?;
     let catalog = Catalog::list(resources, Catalog::DEFAULT_FOLDER);
-    Some(import::request(resources, &catalog.character(catalog.owner(&path)?)?.body))
+    Some(import::request(
+        resources,
+        &catalog.character(catalog.owner(&path)?)?.body,
+    ))
 }

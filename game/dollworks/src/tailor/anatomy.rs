@@ -54,13 +54,19 @@ pub(super) enum Kind {
 
 pub(super) fn kind(part: usize) -> Kind {
     use Kind::*;
-    [[Trunk, Neck, Head], [UpperArm, Forearm, Hand], [Thigh, Shin, Foot]][(part / 3).div_ceil(2)][part % 3]
+    [
+        [Trunk, Neck, Head],
+        [UpperArm, Forearm, Hand],
+        [Thigh, Shin, Foot],
+    ][(part / 3).div_ceil(2)][part % 3]
 }
 
 /// Whether skin that one rig gives to one of these parts may belong to the other in another rig.
 pub(super) fn are_joined(a: usize, b: usize) -> bool {
     let (inner, outer) = (a.min(b), a.max(b));
-    outer <= HEAD || inner == TRUNK && outer % 3 == 0 || inner / 3 == outer / 3 && outer - inner <= 1
+    outer <= HEAD
+        || inner == TRUNK && outer % 3 == 0
+        || inner / 3 == outer / 3 && outer - inner <= 1
 }
 
 /// How much of a point moves with each part. They add up to 1.
@@ -69,7 +75,13 @@ pub(super) struct Parts(pub [f32; PARTS]);
 
 impl Parts {
     pub fn main(&self) -> usize {
-        (1..PARTS).fold(0, |best, part| if self.0[part] > self.0[best] { part } else { best })
+        (1..PARTS).fold(0, |best, part| {
+            if self.0[part] > self.0[best] {
+                part
+            } else {
+                best
+            }
+        })
     }
 
     /// 1 for two points that move alike, and 0 for two that share no part.
@@ -79,7 +91,8 @@ impl Parts {
 
     /// Fingers are too fine to be matched or pushed. A glove goes by its bones, and by the size of the hand.
     pub fn is_hand(&self) -> bool {
-        self.iter().any(|(part, share)| share > 0.7 && kind(part) == Kind::Hand)
+        self.iter()
+            .any(|(part, share)| share > 0.7 && kind(part) == Kind::Hand)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (usize, f32)> {
@@ -98,34 +111,56 @@ impl Weights {
     pub fn mix(weights: impl IntoIterator<Item = (Mover, f32)>) -> Self {
         let (mut all, mut count) = ([((0, 0), 0.0); 16], 0);
         for (bone, weight) in weights {
-            let place = all[..count].iter().position(|own| own.0 == bone).unwrap_or(count);
+            let place = all[..count]
+                .iter()
+                .position(|own| own.0 == bone)
+                .unwrap_or(count);
             if place < all.len() {
                 (all[place], count) = ((bone, all[place].1 + weight), count.max(place + 1));
             }
         }
         all[..count].sort_by(|a, b| b.1.total_cmp(&a.1));
-        let total = all[..4].iter().map(|own| own.1).sum::<f32>().max(f32::MIN_POSITIVE);
-        Self(std::array::from_fn(|place| (all[place].0, all[place].1 / total)))
+        let total = all[..4]
+            .iter()
+            .map(|own| own.1)
+            .sum::<f32>()
+            .max(f32::MIN_POSITIVE);
+        Self(std::array::from_fn(|place| {
+            (all[place].0, all[place].1 / total)
+        }))
     }
 
     /// Each weight with its bone of the host. A bone comes twice if an item's own bone hangs from it.
     pub fn iter(&self) -> impl Iterator<Item = (usize, f32)> + Clone + use<> {
-        self.times(1.0).map(|(mover, weight)| (mover.0 as usize, weight))
+        self.times(1.0)
+            .map(|(mover, weight)| (mover.0 as usize, weight))
     }
 
     pub fn times(&self, share: f32) -> impl Iterator<Item = (Mover, f32)> + Clone + use<> {
-        self.0.into_iter().filter(|own| own.1 > 0.0).map(move |(mover, weight)| (mover, weight * share))
+        self.0
+            .into_iter()
+            .filter(|own| own.1 > 0.0)
+            .map(move |(mover, weight)| (mover, weight * share))
     }
 
     /// The share that is on an item's own bones.
     pub fn loose(&self) -> f32 {
-        self.times(1.0).filter(|own| own.0.1 != 0).map(|own| own.1).sum()
+        self.times(1.0)
+            .filter(|own| own.0.1 != 0)
+            .map(|own| own.1)
+            .sum()
     }
 
     /// The host's bone that moves all of it, if one does.
     pub fn sole_bone(&self) -> Option<usize> {
         let first = self.iter().next()?.0;
-        (self.iter().filter(|own| own.0 == first).map(|own| own.1).sum::<f32>() > 0.99).then_some(first)
+        (self
+            .iter()
+            .filter(|own| own.0 == first)
+            .map(|own| own.1)
+            .sum::<f32>()
+            > 0.99)
+            .then_some(first)
     }
 }
 
@@ -167,7 +202,10 @@ impl Anatomy {
                 Some(Role::RightToes) => Some(Role::RightFoot),
                 role => role,
             };
-            ROLES.iter().position(|&own| Some(own) == role).unwrap_or(TRUNK)
+            ROLES
+                .iter()
+                .position(|&own| Some(own) == role)
+                .unwrap_or(TRUNK)
         };
         let parts: Vec<_> = bones.clone().map(part).collect();
 
@@ -177,16 +215,25 @@ impl Anatomy {
         let (floor, top) = (heights().reduce(f32::min)?, heights().reduce(f32::max)?);
         let hips = humanoid.between(rig, Role::LeftThigh, Role::RightThigh)?;
         let origin = Vec3::new((turn * hips).x, floor, (turn * hips).z);
-        let space = turn.to_homogeneous().append_translation(&-origin).append_scaling(HEIGHT / (top - floor));
+        let space = turn
+            .to_homogeneous()
+            .append_translation(&-origin)
+            .append_scaling(HEIGHT / (top - floor));
         space.iter().all(|x| x.is_finite()).then_some(())?;
 
         let at = |bone| math::point(&space, rig.bind_position(bone));
-        let joints: Vec<_> = rig.joints().filter(|&bone| has_role(bone)).map(at).collect();
+        let joints: Vec<_> = rig
+            .joints()
+            .filter(|&bone| has_role(bone))
+            .map(at)
+            .collect();
         let dangles = bones.map(|bone| {
             parts[bone] <= HEAD
                 && !rig.upwards(bone).take(2).any(has_role)
                 && rig.role_over(bone).is_some()
-                && joints.iter().all(|joint| (joint - at(bone)).norm() > DANGLING)
+                && joints
+                    .iter()
+                    .all(|joint| (joint - at(bone)).norm() > DANGLING)
         });
 
         let joint = |part: usize| humanoid.bone(ROLES[part]).map(at);
@@ -201,17 +248,27 @@ impl Anatomy {
         let mut distances: [Vec<f32>; PARTS] = Default::default();
         for &(bone, vertex) in &skin {
             let [start, end] = axes[parts[bone]];
-            let (from, along) = (math::point(&space, vertex) - start, math::direction(end - start));
-            distances[parts[bone]].push(along.map_or(from.norm(), |along| from.cross(&along).norm()));
+            let (from, along) = (
+                math::point(&space, vertex) - start,
+                math::direction(end - start),
+            );
+            distances[parts[bone]]
+                .push(along.map_or(from.norm(), |along| from.cross(&along).norm()));
         }
 
-        let main = rig.skins.iter().filter(|skin| !skin.rigid).max_by_key(|skin| skin.joints.len());
+        let main = rig
+            .skins
+            .iter()
+            .filter(|skin| !skin.rigid)
+            .max_by_key(|skin| skin.joints.len());
         let bound = main.and_then(|skin| skin.joints.iter().find(|joint| joint.weight > 0.0));
         let mesh_to_model = bound.map(|joint| rig.bones[joint.bone].bind * joint.inverse_bind);
         Some(Self {
             rig: rig.clone(),
             space,
-            mesh_to_model: mesh_to_model.filter(Mat4::is_invertible).unwrap_or_else(Mat4::identity),
+            mesh_to_model: mesh_to_model
+                .filter(Mat4::is_invertible)
+                .unwrap_or_else(Mat4::identity),
             dangles: dangles.collect(),
             parts,
             axes,
@@ -221,7 +278,9 @@ impl Anatomy {
 
     pub(super) fn parts_of(&self, weights: &Weights) -> Parts {
         let mut parts = Parts::default();
-        weights.iter().for_each(|(bone, weight)| parts.0[self.parts[bone]] += weight);
+        weights
+            .iter()
+            .for_each(|(bone, weight)| parts.0[self.parts[bone]] += weight);
         parts
     }
 
@@ -229,14 +288,16 @@ impl Anatomy {
     /// mesh has vertices only at the joints.
     pub(super) fn is_on(&self, part: usize, at: Vec3, parts: &Parts) -> bool {
         let [start, end] = &self.axes[part];
-        let is_beside = || (0.0..(end - start).norm_squared()).contains(&(at - start).dot(&(end - start)));
+        let is_beside =
+            || (0.0..(end - start).norm_squared()).contains(&(at - start).dot(&(end - start)));
         let in_limb = || parts.0[part / 3 * 3..][..3].iter().sum::<f32>() > 0.5;
         parts.0[part] > 0.5 || part > HEAD && in_limb() && is_beside()
     }
 
     /// For a bone of a hand or a foot: the forearm or the shin.
     pub(super) fn limb_above(&self, bone: usize) -> Option<usize> {
-        let part = Some(self.parts[bone]).filter(|&part| matches!(kind(part), Kind::Hand | Kind::Foot))?;
+        let part =
+            Some(self.parts[bone]).filter(|&part| matches!(kind(part), Kind::Hand | Kind::Foot))?;
         self.rig.humanoid.bone(ROLES[part - 1])
     }
 

@@ -51,7 +51,10 @@ fn squares(block: &[Lanes; 3], from: Vec3) -> Lanes {
 }
 
 fn closest(distances: &[f32]) -> Option<usize> {
-    let least = distances.iter().fold(f32::MAX, |least, &own| if own < least { own } else { least });
+    let least = distances.iter().fold(
+        f32::MAX,
+        |least, &own| if own < least { own } else { least },
+    );
     distances.iter().position(|&own| own == least)
 }
 
@@ -62,7 +65,10 @@ fn bounds(points: &[(u32, Vec3)]) -> [Vec3; 2] {
 fn sort_into_patches(points: &mut [(u32, Vec3)]) {
     if points.len() > PATCH {
         let [low, high] = bounds(points);
-        let (axis, half) = ((high - low).imax(), points.len().div_ceil(PATCH) / 2 * PATCH);
+        let (axis, half) = (
+            (high - low).imax(),
+            points.len().div_ceil(PATCH) / 2 * PATCH,
+        );
         points.select_nth_unstable_by(half, |a, b| a.1[axis].total_cmp(&b.1[axis]));
         let (first, second) = points.split_at_mut(half);
         [first, second].into_iter().for_each(sort_into_patches);
@@ -73,12 +79,16 @@ impl Cloud {
     /// `point` gives the place, the normal and the share of each id.
     pub fn new(ids: Vec<u32>, point: impl Fn(usize) -> (Vec3, Vec3, f32)) -> Self {
         const FAR_AWAY: f32 = 1e3;
-        let mut places: Vec<_> = ids.into_iter().map(|id| (id, point(id as usize).0)).collect();
+        let mut places: Vec<_> = ids
+            .into_iter()
+            .map(|id| (id, point(id as usize).0))
+            .collect();
         sort_into_patches(&mut places);
         let ids: Vec<_> = places.iter().map(|own| own.0).collect();
         let boxes: Vec<_> = places.chunks(PATCH).map(bounds).collect();
         let patches: Vec<_> = (0..boxes.len() as u32).collect();
-        let shares = |ids: &[u32]| from_fn(|lane| ids.get(lane).map_or(0.0, |&id| point(id as usize).2));
+        let shares =
+            |ids: &[u32]| from_fn(|lane| ids.get(lane).map_or(0.0, |&id| point(id as usize).2));
         Self {
             places: Vectors::new(&ids, |id| point(id).0, FAR_AWAY),
             normals: Vectors::new(&ids, |id| point(id).1, 0.0),
@@ -90,7 +100,10 @@ impl Cloud {
 
     /// The square of each patch's distance.
     fn distances(&self, at: Vec3) -> Vec<f32> {
-        let (at, mut all) = ([at.x, at.y, at.z], Vec::with_capacity(self.boxes[0].0.len() * LANES));
+        let (at, mut all) = (
+            [at.x, at.y, at.z],
+            Vec::with_capacity(self.boxes[0].0.len() * LANES),
+        );
         for (low, high) in self.boxes[0].0.iter().zip(&self.boxes[1].0) {
             let mut sums = [0.0; LANES];
             for axis in 0..3 {
@@ -128,8 +141,10 @@ impl Cloud {
                 continue;
             }
             for block in self.blocks(patch) {
-                let (apart, turned) =
-                    (squares(&self.places.0[block], at), squares(&self.normals.0[block], normal));
+                let (apart, turned) = (
+                    squares(&self.places.0[block], at),
+                    squares(&self.normals.0[block], normal),
+                );
                 for (lane, own) in self.shares[block].iter().enumerate() {
                     let unlike = (own - share) * SHARE;
                     let cost = apart[lane] + turned[lane] * (NORMAL * NORMAL) + unlike * unlike;
@@ -141,7 +156,9 @@ impl Cloud {
             best = least.into_iter().fold(best, f32::min);
         }
         let lane = (0..LANES).min_by(|&a, &b| least[a].total_cmp(&least[b]))?;
-        self.ids.get(blocks[lane] as usize * LANES + lane).map(|&id| id as usize)
+        self.ids
+            .get(blocks[lane] as usize * LANES + lane)
+            .map(|&id| id as usize)
     }
 
     /// The mean of `values`, and the mean place, of the points near `at`. Those within `radius` count most, and
@@ -154,7 +171,8 @@ impl Cloud {
         let reach = 4.0 * distances[closest(&distances)?] + 3.0 / steepness;
         let patches = (0..distances.len()).filter(|&patch| distances[patch] < reach);
         for block in patches.flat_map(|patch| self.blocks(patch)) {
-            let (places, shares, values) = (&self.places.0[block], &self.shares[block], &values.0[block]);
+            let (places, shares, values) =
+                (&self.places.0[block], &self.shares[block], &values.0[block]);
             let (apart, turned) = (squares(places, at), squares(&self.normals.0[block], normal));
             for lane in 0..LANES {
                 // The floor keeps the numbers normal, since tiny ones are slow.
@@ -168,7 +186,8 @@ impl Cloud {
             }
         }
         let total: f32 = total.iter().sum();
-        let mean = |first: usize| Vec3::from_fn(|axis, _| sums[first + axis].iter().sum::<f32>() / total);
+        let mean =
+            |first: usize| Vec3::from_fn(|axis, _| sums[first + axis].iter().sum::<f32>() / total);
         (total > 0.0).then(|| [mean(0), mean(3)])
     }
 }

@@ -44,22 +44,30 @@ pub(super) struct Near {
     pub clearance: f32,
 }
 
-pub(super) static FORMS: Cache<u64, Form> =
-    Cache::bounded(32 << 20, |form| 3 * form.shell.bytes() + 2 * size_of_val(&form.samples[..]));
+pub(super) static FORMS: Cache<u64, Form> = Cache::bounded(32 << 20, |form| {
+    3 * form.shell.bytes() + 2 * size_of_val(&form.samples[..])
+});
 
 impl Form {
     /// The error says why the rig has none.
     pub fn of(rig: &Arc<Rig>) -> Result<Arc<Self>, String> {
         FORMS.get(rig.id, || {
-            Self::new(Anatomy::of(rig)?).ok_or_else(|| "has no closed skin on its trunk and limbs".into())
+            Self::new(Anatomy::of(rig)?)
+                .ok_or_else(|| "has no closed skin on its trunk and limbs".into())
         })
     }
 
     fn new(body: Arc<Anatomy>) -> Option<Self> {
         const LIFT: f32 = 0.003;
         let mut shell = Shell::read(&body, &skin(&body));
-        let dangles = |point: &u32| shell.weights[*point as usize].iter().all(|own| body.dangles[own.0]);
-        shell.triangles.retain(|triangle| !triangle.iter().any(dangles));
+        let dangles = |point: &u32| {
+            shell.weights[*point as usize]
+                .iter()
+                .all(|own| body.dangles[own.0])
+        };
+        shell
+            .triangles
+            .retain(|triangle| !triangle.iter().any(dangles));
         let solid = Solid::new(&shell.points, &shell.triangles)?;
         let sample = |spot: Spot| {
             let normal = face_normal(&shell.points, &spot.corners)?;
@@ -76,12 +84,24 @@ impl Form {
 
         // A heap of loose triangles, or a skin that is inside out, has nothing behind its faces.
         let some = &samples[..samples.len().min(200)];
-        let closed = some.iter().filter(|sample| solid.contains(sample.at - sample.normal * LIFT)).count();
-        let has = |wanted: fn(usize) -> bool| samples.iter().any(|sample| wanted(sample.parts.main()));
-        (3 * closed > some.len() && has(|part| part == TRUNK) && has(|part| part > HEAD)).then_some(())?;
+        let closed = some
+            .iter()
+            .filter(|sample| solid.contains(sample.at - sample.normal * LIFT))
+            .count();
+        let has =
+            |wanted: fn(usize) -> bool| samples.iter().any(|sample| wanted(sample.parts.main()));
+        (3 * closed > some.len() && has(|part| part == TRUNK) && has(|part| part > HEAD))
+            .then_some(())?;
         let clouds = std::array::from_fn(|part| cloud(&body, &samples, part));
         let strides = [1.0, -1.0].map(|lead| Stride::new(&body, &shell, lead));
-        Some(Self { body, shell, solid, samples, strides, clouds })
+        Some(Self {
+            body,
+            shell,
+            solid,
+            samples,
+            strides,
+            clouds,
+        })
     }
 
     /// The skin that belongs under a point of these parts, which faces about this way.
@@ -95,9 +115,15 @@ impl Form {
         let (skin, spot) = self.solid.nearest(at);
         let distance = (at - skin).norm();
         // Two points with no skin between them are on one side of it, which saves the slower test.
-        let known = known.into_iter().find(|near| (near.from - at).norm() < near.clearance.abs() + distance);
+        let known = known
+            .into_iter()
+            .find(|near| (near.from - at).norm() < near.clearance.abs() + distance);
         let is_inside = known.map_or_else(|| self.solid.contains(at), |near| near.clearance < 0.0);
-        Near { from: at, skin: spot, clearance: if is_inside { -distance } else { distance } }
+        Near {
+            from: at,
+            skin: spot,
+            clearance: if is_inside { -distance } else { distance },
+        }
     }
 }
 
@@ -105,19 +131,36 @@ impl Form {
 fn skin(body: &Anatomy) -> Vec<Bound> {
     const FEW_VERTICES: f32 = 4.0;
     let mut skinned = [0.0; PARTS];
-    for joint in body.rig.skins.iter().filter(|skin| !skin.rigid).flat_map(|skin| &skin.joints) {
+    for joint in body
+        .rig
+        .skins
+        .iter()
+        .filter(|skin| !skin.rigid)
+        .flat_map(|skin| &skin.joints)
+    {
         skinned[body.parts[joint.bone]] += joint.weight;
     }
     let counts = |skin: &&Skin| {
-        !skin.rigid || skin.joints[0].bone != 0 && skinned[body.parts[skin.joints[0].bone]] < FEW_VERTICES
+        !skin.rigid
+            || skin.joints[0].bone != 0 && skinned[body.parts[skin.joints[0].bone]] < FEW_VERTICES
     };
-    body.rig.skins.iter().filter(counts).map(Skin::bound).collect()
+    body.rig
+        .skins
+        .iter()
+        .filter(counts)
+        .map(Skin::bound)
+        .collect()
 }
 
 fn cloud(body: &Anatomy, samples: &[Sample], part: usize) -> Cloud {
     const MARGIN: f32 = 0.08;
-    let is_own = |sample: &&Sample| sample.parts.main() == part || body.is_on(part, sample.at, &sample.parts);
-    let own = samples.iter().filter(is_own).map(|sample| (sample.at, sample.at));
+    let is_own = |sample: &&Sample| {
+        sample.parts.main() == part || body.is_on(part, sample.at, &sample.parts)
+    };
+    let own = samples
+        .iter()
+        .filter(is_own)
+        .map(|sample| (sample.at, sample.at));
     let bounds = own.reduce(|a, b| (a.0.inf(&b.0), a.1.sup(&b.1)));
     let belongs = |&id: &u32| {
         let Sample { at, parts, .. } = &samples[id as usize];
@@ -125,5 +168,11 @@ fn cloud(body: &Anatomy, samples: &[Sample], part: usize) -> Cloud {
             && (are_joined(part, parts.main()) || body.is_on(part, *at, parts))
     };
     let ids = (0..samples.len() as u32).filter(belongs).collect();
-    Cloud::new(ids, |id| (samples[id].at, samples[id].normal, samples[id].parts.0[part]))
+    Cloud::new(ids, |id| {
+        (
+            samples[id].at,
+            samples[id].normal,
+            samples[id].parts.0[part],
+        )
+    })
 }

@@ -34,20 +34,33 @@ struct Crossing {
 
 /// Takes each garment with its layer. Returns new surfaces for those that had to change.
 pub(crate) fn layer(garments: &[(&Garment, i32)]) -> Vec<Option<Vec<Bound>>> {
-    let mut shells: Vec<_> = garments.iter().map(|own| Cow::Borrowed(&own.0.shell)).collect();
+    let mut shells: Vec<_> = garments
+        .iter()
+        .map(|own| Cow::Borrowed(&own.0.shell))
+        .collect();
     let is_inner = |a: usize, b: usize| match garments[a].1.cmp(&garments[b].1) {
-        Ordering::Equal => wrong_share(&crossings(&garments[a].0.form, &shells[a], &shells[b])) < MOSTLY,
+        Ordering::Equal => {
+            wrong_share(&crossings(&garments[a].0.form, &shells[a], &shells[b])) < MOSTLY
+        }
         order => order.is_lt(),
     };
-    let pairs = (0..garments.len()).flat_map(|later| (0..later).map(move |earlier| [earlier, later]));
+    let pairs =
+        (0..garments.len()).flat_map(|later| (0..later).map(move |earlier| [earlier, later]));
     let pairs = pairs.filter(|&[a, b]| garments[a].0.shares_parts(garments[b].0));
-    let mut pairs: Vec<_> = pairs.map(|[a, b]| if is_inner(a, b) { [a, b] } else { [b, a] }).collect();
+    let mut pairs: Vec<_> = pairs
+        .map(|[a, b]| if is_inner(a, b) { [a, b] } else { [b, a] })
+        .collect();
     pairs.sort_by_key(|pair| pair.map(|own| garments[own].1));
 
     // From the outside in, since pressing one item can put it through the next.
     pairs.reverse();
     pairs.retain(|&[inner, outer]| {
-        let Garment { form, outwards, surfaces, .. } = garments[inner].0;
+        let Garment {
+            form,
+            outwards,
+            surfaces,
+            ..
+        } = garments[inner].0;
         let crossings = crossings(form, &shells[inner], &shells[outer]);
         let is_as_made = surfaces.is_none() && garments[outer].0.surfaces.is_none();
         if crossings.is_empty() || is_as_made && wrong_share(&crossings) <= FITS {
@@ -58,7 +71,11 @@ pub(crate) fn layer(garments: &[(&Garment, i32)]) -> Vec<Option<Vec<Bound>>> {
             Contact::new(own.inner, -own.way, level, 0.0)
         };
         let mut pressed = shells[inner].clone().into_owned();
-        if press(&mut pressed, outwards, &mut crossings.iter().map(contact).collect::<Vec<_>>()) {
+        if press(
+            &mut pressed,
+            outwards,
+            &mut crossings.iter().map(contact).collect::<Vec<_>>(),
+        ) {
             clear_skin(form, &shells[inner], &mut pressed, outwards);
             shells[inner] = Cow::Owned(pressed);
         }
@@ -71,8 +88,10 @@ pub(crate) fn layer(garments: &[(&Garment, i32)]) -> Vec<Option<Vec<Bound>>> {
                 let level = own.skin.dot(&own.way) + own.heights[0] + GAP;
                 Contact::new(own.outer, own.way, level, 0.01)
             };
-            let mut contacts: Vec<_> =
-                crossings(form, &shells[inner], &shells[outer]).into_iter().map(contact).collect();
+            let mut contacts: Vec<_> = crossings(form, &shells[inner], &shells[outer])
+                .into_iter()
+                .map(contact)
+                .collect();
             let mut wider = shells[outer].clone().into_owned();
             if !press(&mut wider, outwards, &mut contacts) {
                 break;
@@ -88,7 +107,10 @@ pub(crate) fn layer(garments: &[(&Garment, i32)]) -> Vec<Option<Vec<Bound>>> {
 }
 
 fn wrong_share(crossings: &[Crossing]) -> f32 {
-    crossings.iter().filter(|own| own.heights[0] > own.heights[1]).count() as f32
+    crossings
+        .iter()
+        .filter(|own| own.heights[0] > own.heights[1])
+        .count() as f32
         / crossings.len().max(1) as f32
 }
 
@@ -97,7 +119,12 @@ fn clear_skin(form: &Form, before: &Shell, shell: &mut Shell, outwards: &[Vec3])
     let probes = before.probes().into_iter().filter_map(|spot| {
         let at = spot.of(&before.points);
         let room = (at != spot.of(&shell.points)).then(|| form.near(at, None).clearance)?;
-        (room > 0.0).then_some(Probe { spot, room: room.min(0.7 * LEAST_ROOM), ease: 0.0, is_buried: false })
+        (room > 0.0).then_some(Probe {
+            spot,
+            room: room.min(0.7 * LEAST_ROOM),
+            ease: 0.0,
+            is_buried: false,
+        })
     });
     let probes: Vec<_> = probes.collect();
     let_out(form, shell, outwards, &probes, 3);
@@ -108,8 +135,13 @@ fn crossings(form: &Form, inner: &Shell, outer: &Shell) -> Vec<Crossing> {
     const ABOVE: f32 = 0.03;
     /// Cloth that stands further than this off an outer item is not tucked into it.
     const BULK: f32 = 0.2;
-    let Some(solid) = Solid::new(&outer.points, &outer.triangles) else { return Vec::new() };
-    let near = inner.points.iter().map(|&at| (solid.nearest(at).0 - at).norm() < BULK);
+    let Some(solid) = Solid::new(&outer.points, &outer.triangles) else {
+        return Vec::new();
+    };
+    let near = inner
+        .points
+        .iter()
+        .map(|&at| (solid.nearest(at).0 - at).norm() < BULK);
     let near: Vec<_> = near.collect();
     let cross = |spot: Spot| {
         let (at, parts) = (spot.of(&inner.points), inner.parts_at(&spot));
@@ -117,9 +149,22 @@ fn crossings(form: &Form, inner: &Shell, outer: &Shell) -> Vec<Crossing> {
         let (way, height) = (math::direction(at - skin)?, (at - skin).norm());
         let normal = area_vector(&form.shell.points, &under.corners);
         (normal.dot(&way) > 0.0).then_some(())?;
-        let hit = solid.hits(skin, way, height + ABOVE).find(|hit| hit.normal.dot(&way) > 0.5)?;
+        let hit = solid
+            .hits(skin, way, height + ABOVE)
+            .find(|hit| hit.normal.dot(&way) > 0.5)?;
         (outer.parts_at(&hit.spot).likeness(&parts) > 0.3 && height - hit.distance < BULK)
-            .then_some(Crossing { inner: spot, outer: hit.spot, skin, way, heights: [height, hit.distance] })
+            .then_some(Crossing {
+                inner: spot,
+                outer: hit.spot,
+                skin,
+                way,
+                heights: [height, hit.distance],
+            })
     };
-    inner.probes().into_iter().filter(|spot| near[spot.nearest_corner()]).filter_map(cross).collect()
+    inner
+        .probes()
+        .into_iter()
+        .filter(|spot| near[spot.nearest_corner()])
+        .filter_map(cross)
+        .collect()
 }

@@ -51,21 +51,34 @@ pub(super) fn let_out(
         for (probe, sight) in probes.iter().zip(&mut sights) {
             let (at, corner) = (probe.spot.of(&shell.points), probe.spot.nearest_corner());
             let old = sight.map(|old| old.near);
-            if old.is_none_or(|old| (at - old.from).norm() > (old.clearance - probe.room).max(STALE)) {
+            if old
+                .is_none_or(|old| (at - old.from).norm() > (old.clearance - probe.room).max(STALE))
+            {
                 let near = form.near(at, old.into_iter().chain(corners[corner]));
-                let tried = sight.and_then(|old| old.contact).map_or(f32::INFINITY, |old| old.tried);
+                let tried = sight
+                    .and_then(|old| old.contact)
+                    .map_or(f32::INFINITY, |old| old.tried);
                 let contact = contact(form, shell, probe, probe.spot.of(outwards), near);
-                *sight = Some(Sight { near, contact: contact.map(|new| Contact { tried, ..new }) });
+                *sight = Some(Sight {
+                    near,
+                    contact: contact.map(|new| Contact { tried, ..new }),
+                });
                 corners[corner] = Some(near);
             }
         }
-        let pushing = sights.iter_mut().flatten().zip(probes).filter(|own| !own.1.is_buried);
+        let pushing = sights
+            .iter_mut()
+            .flatten()
+            .zip(probes)
+            .filter(|own| !own.1.is_buried);
         let old: Vec<_> = pushing.filter_map(|own| own.0.contact.as_mut()).collect();
         let mut contacts: Vec<_> = old.iter().map(|old| **old).collect();
         if round == rounds || !press(shell, outwards, &mut contacts) {
             break;
         }
-        old.into_iter().zip(contacts).for_each(|(old, new)| *old = new);
+        old.into_iter()
+            .zip(contacts)
+            .for_each(|(old, new)| *old = new);
     }
     sights.into_iter().flatten().collect()
 }
@@ -75,16 +88,21 @@ fn contact(form: &Form, shell: &Shell, probe: &Probe, out: Vec3, near: Near) -> 
     // Skin that faces the cloth from outside is another limb's. Giving way to it would sink the cloth in its own.
     let way = math::direction((at - skin) / clearance).filter(|way| way.dot(&out) > -0.3);
     let mut plane = way.map(|way| (way, skin));
-    if let Some(own) = (clearance < 0.0).then(|| form.under(at, out, &shell.parts_at(&probe.spot))).flatten()
+    if let Some(own) = (clearance < 0.0)
+        .then(|| form.under(at, out, &shell.parts_at(&probe.spot)))
+        .flatten()
     {
         // The nearest face may be a buried one, or on the far side.
         let depth = (own.at - at).dot(&own.normal);
-        let is_buried = |way: Vec3| depth > 0.004 - clearance && form.solid.contains(skin + way * 0.003);
+        let is_buried =
+            |way: Vec3| depth > 0.004 - clearance && form.solid.contains(skin + way * 0.003);
         if depth > 0.0 && way.is_none_or(|way| way.dot(&own.normal) < 0.0 || is_buried(way)) {
             plane = Some((own.normal, own.at));
         }
     }
-    let Probe { spot, room, ease, .. } = *probe;
+    let Probe {
+        spot, room, ease, ..
+    } = *probe;
     plane.map(|(way, skin)| Contact::new(spot, way, skin.dot(&way) + room, ease))
 }
 
@@ -95,16 +113,24 @@ pub(super) fn make_room(form: &Form, shell: &mut Shell, outwards: &[Vec3], sight
     const MOST: f32 = 0.02;
     let posed = form.strides.each_ref().map(|stride| stride.pose(shell));
     let contact = |sight: &Sight| {
-        let Contact { spot, way, .. } =
-            sight.contact.filter(|_| (0.0..LOOSE).contains(&sight.near.clearance))?;
+        let Contact { spot, way, .. } = sight
+            .contact
+            .filter(|_| (0.0..LOOSE).contains(&sight.near.clearance))?;
         let facing = face_normal(&form.shell.points, &sight.near.skin.corners)?.dot(&way);
         let clearance = |(stride, cloth): (&Stride, &Vec<Vec3>)| {
             let normal = face_normal(&stride.skin, &sight.near.skin.corners)?;
             Some((spot.of(cloth) - sight.near.skin.of(&stride.skin)).dot(&normal))
         };
-        let least = form.strides.iter().zip(&posed).filter_map(clearance).reduce(f32::min)?;
+        let least = form
+            .strides
+            .iter()
+            .zip(&posed)
+            .filter_map(clearance)
+            .reduce(f32::min)?;
         let level = spot.of(&shell.points).dot(&way)
-            + (ROOM - least).min(MOST).min(ROOM + 2.0 * sight.near.clearance);
+            + (ROOM - least)
+                .min(MOST)
+                .min(ROOM + 2.0 * sight.near.clearance);
         (least < ROOM && facing > 0.5).then_some(Contact::new(spot, way, level, 0.0))
     };
     let mut contacts: Vec<_> = sights.iter().filter_map(contact).collect();
@@ -118,6 +144,7 @@ pub(super) fn shows_skin(body: &Solid, item: &Solid, at: Vec3, normal: Vec3) -> 
     let skin = body.nearest(at).0;
     let way = math::direction(skin - at).filter(|way| way.dot(&normal) > 0.5 * normal.norm());
     way.is_some_and(|way| {
-        item.hits(skin - way * SUNK / 2.0, way, REACH).all(|hit| hit.normal.dot(&way) < 0.0)
+        item.hits(skin - way * SUNK / 2.0, way, REACH)
+            .all(|hit| hit.normal.dot(&way) < 0.0)
     })
 }

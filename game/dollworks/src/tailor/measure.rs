@@ -25,8 +25,12 @@ impl Sunk {
         const SAMPLES: usize = 4000;
         let (low, high) = math::bounds(body.as_flattened().iter().copied());
         let mesh = |triangles: &[[Vec3; 3]]| {
-            let points = triangles.as_flattened().iter().map(|at| (at - low) * HEIGHT / (high - low).max());
-            let indices = (0..triangles.len() as u32).map(|face| [0, 1, 2].map(|corner| 3 * face + corner));
+            let points = triangles
+                .as_flattened()
+                .iter()
+                .map(|at| (at - low) * HEIGHT / (high - low).max());
+            let indices =
+                (0..triangles.len() as u32).map(|face| [0, 1, 2].map(|corner| 3 * face + corner));
             let (points, indices): (Vec<_>, Vec<_>) = (points.collect(), indices.collect());
             Some((Solid::new(&points, &indices)?, points, indices))
         };
@@ -36,12 +40,28 @@ impl Sunk {
         let spots = Spot::spread(&points, &triangles, |_| SAMPLES);
         let places = spots.iter().map(|spot| spot.of(&points));
         let mut gaps: Vec<_> = places.map(|at| (body.nearest(at).0 - at).norm()).collect();
-        let deep = spots.iter().zip(&gaps).filter(|own| *own.1 > SUNK).map(|own| own.0);
-        let sunk: Vec<_> = deep.filter(|spot| body.contains(spot.of(&points))).collect();
+        let deep = spots
+            .iter()
+            .zip(&gaps)
+            .filter(|own| *own.1 > SUNK)
+            .map(|own| own.0);
+        let sunk: Vec<_> = deep
+            .filter(|spot| body.contains(spot.of(&points)))
+            .collect();
         let gap = math::percentile(&mut gaps, 0.5).unwrap_or(0.0) * (high - low).max() / HEIGHT;
-        let shows =
-            |spot: &Spot| shows_skin(&body, &item, spot.of(&points), area_vector(&points, &spot.corners));
+        let shows = |spot: &Spot| {
+            shows_skin(
+                &body,
+                &item,
+                spot.of(&points),
+                area_vector(&points, &spot.corners),
+            )
+        };
         let showing = sunk.iter().filter(|spot| shows(spot)).count();
-        Self { share: sunk.len() as f32 / SAMPLES as f32, showing: showing as f32 / SAMPLES as f32, gap }
+        Self {
+            share: sunk.len() as f32 / SAMPLES as f32,
+            showing: showing as f32 / SAMPLES as f32,
+            gap,
+        }
     }
 }

@@ -27,7 +27,13 @@ pub(super) struct Contact {
 
 impl Contact {
     pub fn new(spot: Spot, way: Vec3, level: f32, ease: f32) -> Self {
-        Self { spot, way, level, ease, tried: f32::INFINITY }
+        Self {
+            spot,
+            way,
+            level,
+            ease,
+            tried: f32::INFINITY,
+        }
     }
 
     /// One that its own push did not help would come again in each round, and blow up the cloth round it.
@@ -46,29 +52,45 @@ pub(super) fn press(shell: &mut Shell, outwards: &[Vec3], contacts: &mut [Contac
     const LEAST_REACH: f32 = 0.035;
     /// Of the contacts in a cell this wide, only the deepest pushes.
     const CELL: f32 = 0.02;
-    if !contacts.iter().any(|contact| contact.pushes(contact.depth(&shell.points))) {
+    if !contacts
+        .iter()
+        .any(|contact| contact.pushes(contact.depth(&shell.points)))
+    {
         return false;
     }
     let start = shell.points.clone();
-    let boxes = start.iter().map(|&point| Aabb::new(point.into(), point.into()));
+    let boxes = start
+        .iter()
+        .map(|&point| Aabb::new(point.into(), point.into()));
     let tree = Bvh::from_iter(BvhBuildStrategy::Binned, boxes.enumerate());
     for _ in 0..ROUNDS {
         let mut deepest = FxHashMap::<_, (f32, usize)>::default();
         for (number, contact) in contacts.iter().enumerate() {
             let (depth, corner) = (contact.depth(&shell.points), contact.spot.nearest_corner());
             if contact.pushes(depth) {
-                let place = (cell(contact.spot.of(&start), CELL), shell.parts[corner].main());
+                let place = (
+                    cell(contact.spot.of(&start), CELL),
+                    shell.parts[corner].main(),
+                );
                 let known = deepest.entry(place).or_insert((depth, number));
-                *known = if depth > known.0 { (depth, number) } else { *known };
+                *known = if depth > known.0 {
+                    (depth, number)
+                } else {
+                    *known
+                };
             }
         }
         // For each point: the sum of the ways and of their weights, and the longest push.
         let mut pushes = vec![(Vec3::zeros(), 0.0, 0.0f32); start.len()];
         for &(depth, number) in deepest.values() {
             contacts[number].tried = depth;
-            let Contact { spot, way, ease, .. } = &contacts[number];
+            let Contact {
+                spot, way, ease, ..
+            } = &contacts[number];
             let (at, parts, out) = (spot.of(&start), shell.parts_at(spot), spot.of(outwards));
-            let corners = spot.iter().map(|(corner, share)| (start[corner] - at).norm() * share);
+            let corners = spot
+                .iter()
+                .map(|(corner, share)| (start[corner] - at).norm() * share);
             let reach = (LEAST_REACH + 2.0 * depth + ease).max(2.0 * corners.sum::<f32>());
             let say = |point: usize| {
                 let nearness = 1.0 - (start[point] - at).norm_squared() / (reach * reach);
@@ -81,16 +103,30 @@ pub(super) fn press(shell: &mut Shell, outwards: &[Vec3], contacts: &mut [Contac
                 nearness * nearness * alike
             };
             // Its corners are on opposite sides of the body.
-            if spot.iter().map(|(corner, share)| say(corner) * share).sum::<f32>() < 0.3 {
+            if spot
+                .iter()
+                .map(|(corner, share)| say(corner) * share)
+                .sum::<f32>()
+                < 0.3
+            {
                 continue;
             }
             let near = Aabb::from_half_extents(at.into(), Vec3::repeat(reach).into());
             for point in tree.intersect_aabb(&near).map(|point| point as usize) {
                 let (push, (sum, total, most)) = ((depth + SLACK) * say(point), &mut pushes[point]);
-                (*sum, *total, *most) = (*sum + way * push * push, *total + push * push, most.max(push));
+                (*sum, *total, *most) = (
+                    *sum + way * push * push,
+                    *total + push * push,
+                    most.max(push),
+                );
             }
         }
-        for (point, (sum, total, most)) in shell.points.iter_mut().zip(pushes).filter(|own| own.1.1 > 0.0) {
+        for (point, (sum, total, most)) in shell
+            .points
+            .iter_mut()
+            .zip(pushes)
+            .filter(|own| own.1.1 > 0.0)
+        {
             *point += sum * (most / total);
         }
     }

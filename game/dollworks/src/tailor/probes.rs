@@ -30,7 +30,9 @@ pub(super) fn survey(form: &Form, shell: &Shell) -> Vec<Near> {
 
 /// The probes of an item on the body that it is on, and whether it fits that body.
 pub(super) fn probes(form: &Form, shell: &Shell, nears: &[Near]) -> (Vec<Probe>, bool) {
-    let Some(solid) = Solid::new(&shell.points, &shell.triangles) else { return (Vec::new(), true) };
+    let Some(solid) = Solid::new(&shell.points, &shell.triangles) else {
+        return (Vec::new(), true);
+    };
     let (spots, normals) = (shell.probes(), shell.normals());
     let (mut found, mut buried, mut showing) = (Vec::new(), FxHashSet::default(), 0.0);
     for (number, &spot) in spots.iter().enumerate() {
@@ -39,9 +41,17 @@ pub(super) fn probes(form: &Form, shell: &Shell, nears: &[Near]) -> (Vec<Probe>,
         }
         let (at, corner) = (spot.of(&shell.points), nears[spot.nearest_corner()]);
         let is_close = (at - corner.from).norm() <= 0.3 * corner.clearance.abs();
-        let near = if is_close { corner } else { form.near(at, spot.iter().map(|corner| nears[corner.0])) };
+        let near = if is_close {
+            corner
+        } else {
+            form.near(at, spot.iter().map(|corner| nears[corner.0]))
+        };
         let is_on_face = number >= shell.points.len();
-        let normal = if is_on_face { area_vector(&shell.points, &spot.corners) } else { normals[number] };
+        let normal = if is_on_face {
+            area_vector(&shell.points, &spot.corners)
+        } else {
+            normals[number]
+        };
         let shows = near.clearance < 0.0 && shows_skin(&form.solid, &solid, at, normal);
         showing += f32::from(shows && is_on_face && near.clearance < -SUNK);
         if near.clearance < 0.0 && !shows {
@@ -53,18 +63,42 @@ pub(super) fn probes(form: &Form, shell: &Shell, nears: &[Near]) -> (Vec<Probe>,
     let fits = share <= FITS || share * shell.area() < UNNOTICED;
     // A face that a maker sank on purpose, such as the root of a hair or the top of a sole, stays sunk.
     // Where it was near the surface, it sinks no deeper.
-    let probes = found.into_iter().filter_map(|(spot, Near { from, skin, clearance }, shows)| {
-        // On a body that is too large, a hem that turns in is sunk by chance, unless more of the item covers it.
-        let is_bare = || shows_skin(&form.solid, &solid, from, skin.of(&form.shell.points) - from);
-        let is_buried = match clearance > 0.0 {
-            true => buried.contains(&spot.corners),
-            false => fits || !(shows || is_bare()),
-        };
-        let room = match is_buried {
-            true => (clearance > -2.0 * SUNK).then_some(clearance.min(0.0))?,
-            false => (KEPT_ROOM * clearance).clamp(if fits { 0.0 } else { LEAST_ROOM }, MOST_ROOM),
-        };
-        Some(Probe { spot, room, ease: clearance.clamp(0.0, Probe::MOST_EASE), is_buried })
-    });
+    let probes = found.into_iter().filter_map(
+        |(
+            spot,
+            Near {
+                from,
+                skin,
+                clearance,
+            },
+            shows,
+        )| {
+            // On a body that is too large, a hem that turns in is sunk by chance, unless more of the item covers it.
+            let is_bare = || {
+                shows_skin(
+                    &form.solid,
+                    &solid,
+                    from,
+                    skin.of(&form.shell.points) - from,
+                )
+            };
+            let is_buried = match clearance > 0.0 {
+                true => buried.contains(&spot.corners),
+                false => fits || !(shows || is_bare()),
+            };
+            let room = match is_buried {
+                true => (clearance > -2.0 * SUNK).then_some(clearance.min(0.0))?,
+                false => {
+                    (KEPT_ROOM * clearance).clamp(if fits { 0.0 } else { LEAST_ROOM }, MOST_ROOM)
+                }
+            };
+            Some(Probe {
+                spot,
+                room,
+                ease: clearance.clamp(0.0, Probe::MOST_EASE),
+                is_buried,
+            })
+        },
+    );
     (probes.collect(), fits)
 }

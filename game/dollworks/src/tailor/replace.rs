@@ -20,15 +20,23 @@ const WORN_OVER: f32 = 0.92;
 
 /// Returns indices into the rig's bones.
 pub(crate) fn replaced_meshes(rig: &Arc<Rig>, fit: &Fit, surfaces: &[Bound]) -> Vec<usize> {
-    let Some(body) = Anatomy::of(rig).ok().filter(|body| is_of_one_pack(body, fit)) else {
+    let Some(body) = Anatomy::of(rig)
+        .ok()
+        .filter(|body| is_of_one_pack(body, fit))
+    else {
         return Vec::new();
     };
     let item = Shell::read(&body, surfaces);
-    let Some(solid) = Solid::new(&item.points, &item.triangles) else { return Vec::new() };
+    let Some(solid) = Solid::new(&item.points, &item.triangles) else {
+        return Vec::new();
+    };
 
     let mut total = 0.0;
     let is_replaced = |&mesh: &usize| {
-        let skins = rig.skins.iter().filter(|skin| skin.mesh == mesh && !skin.rigid);
+        let skins = rig
+            .skins
+            .iter()
+            .filter(|skin| skin.mesh == mesh && !skin.rigid);
         let own = Shell::read(&body, &skins.map(Skin::bound).collect::<Vec<_>>());
         let spots = Spot::spread(&own.points, &own.triangles, |_| 600);
         // For each part: its spots, and those that the item stands in for.
@@ -37,9 +45,12 @@ pub(crate) fn replaced_meshes(rig: &Arc<Rig>, fit: &Fit, surfaces: &[Bound]) -> 
             let (at, parts) = (spot.of(&own.points), own.parts_at(spot));
             let normal = face_normal(&own.points, &spot.corners).unwrap_or_default();
             let is_met = (solid.nearest(at).0 - at).norm() < 0.02
-                || solid.hits(at - normal * REACH, normal, 2.0 * REACH).any(|hit| {
-                    hit.normal.dot(&normal) > 0.0 && item.parts_at(&hit.spot).likeness(&parts) > 0.0
-                });
+                || solid
+                    .hits(at - normal * REACH, normal, 2.0 * REACH)
+                    .any(|hit| {
+                        hit.normal.dot(&normal) > 0.0
+                            && item.parts_at(&hit.spot).likeness(&parts) > 0.0
+                    });
             under += usize::from(
                 solid
                     .hits(at, normal, REACH)
@@ -53,12 +64,18 @@ pub(crate) fn replaced_meshes(rig: &Arc<Rig>, fit: &Fit, surfaces: &[Bound]) -> 
         let is_replaced = own.area() > 0.1 * item.area()
             && met > OF_MESH
             && (under as f32) < WORN_OVER * met * spots.len() as f32
-            && counts.iter().all(|&[all, met]| all < 0.04 || met > OF_PART * all);
+            && counts
+                .iter()
+                .all(|&[all, met]| all < 0.04 || met > OF_PART * all);
         total += if is_replaced { own.area() } else { 0.0 };
         is_replaced
     };
     let meshes: Vec<_> = rig.meshes().filter(is_replaced).collect();
-    if total > 0.35 * item.area() { meshes } else { Vec::new() }
+    if total > 0.35 * item.area() {
+        meshes
+    } else {
+        Vec::new()
+    }
 }
 
 /// Whether the item's bones are the body's own, in the same places.
@@ -68,7 +85,10 @@ fn is_of_one_pack(body: &Anatomy, fit: &Fit) -> bool {
         let apart = fit.part.bind_position(bone) - body.rig.bind_position(fit.carriers[bone]);
         body.space.transform_vector(&apart).norm() < SAME_PLACE
     };
-    let mut used = fit.part.joints().filter(|&bone| fit.part.bones[bone].weight > 0.0);
+    let mut used = fit
+        .part
+        .joints()
+        .filter(|&bone| fit.part.bones[bone].weight > 0.0);
     body.rig.meshes().nth(1).is_some()
         && !fit.matching.uses_roles()
         && used.all(|bone| fit.matching.bones[bone].is_none() || is_in_place(bone))

@@ -12,7 +12,17 @@ use serde::{Deserialize, Serialize};
 
 /// Each slider goes from -100 to 100, and 0 is the body as it was made.
 #[derive(
-    Clone, Debug, Default, PartialEq, Eq, Hash, Visit, Reflect, TypeUuidProvider, Serialize, Deserialize,
+    Clone,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Visit,
+    Reflect,
+    TypeUuidProvider,
+    Serialize,
+    Deserialize,
 )]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a309")]
 #[visit(optional)]
@@ -39,7 +49,17 @@ pub struct BodyShape {
 }
 
 #[derive(
-    Clone, Debug, Default, PartialEq, Eq, Hash, Visit, Reflect, TypeUuidProvider, Serialize, Deserialize,
+    Clone,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Visit,
+    Reflect,
+    TypeUuidProvider,
+    Serialize,
+    Deserialize,
 )]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a30a")]
 #[visit(optional)]
@@ -61,7 +81,13 @@ impl BodyShape {
     /// Sets one of [`Self::SLIDERS`]. Any other name is that of a blend shape.
     pub fn with(mut self, name: &str, value: i32) -> Self {
         let name = name.trim().to_lowercase();
-        let sliders = [&mut self.weight, &mut self.muscle, &mut self.height, &mut self.head, &mut self.tone];
+        let sliders = [
+            &mut self.weight,
+            &mut self.muscle,
+            &mut self.height,
+            &mut self.head,
+            &mut self.tone,
+        ];
         match Self::SLIDERS.iter().position(|&own| own == name) {
             Some(place) => *sliders[place] = value,
             None => return self.with_blend_shape(&name, value),
@@ -71,8 +97,12 @@ impl BodyShape {
 
     /// For a blend shape that has a slider's name too.
     pub fn with_blend_shape(mut self, name: &str, percent: i32) -> Self {
-        self.blend_shapes.retain(|own| names::key(&own.name) != names::key(name));
-        self.blend_shapes.push(BlendShapeWeight { name: name.trim().to_lowercase(), percent });
+        self.blend_shapes
+            .retain(|own| names::key(&own.name) != names::key(name));
+        self.blend_shapes.push(BlendShapeWeight {
+            name: name.trim().to_lowercase(),
+            percent,
+        });
         self.blend_shapes.sort_by(|a, b| a.name.cmp(&b.name));
         self
     }
@@ -89,15 +119,24 @@ impl BodyShape {
 
     /// The error names the first value that is past its limit.
     pub(crate) fn check(&self) -> Result<(), String> {
-        let shapes = self.blend_shapes.iter().map(|own| (own.name.as_str(), own.percent));
+        let shapes = self
+            .blend_shapes
+            .iter()
+            .map(|own| (own.name.as_str(), own.percent));
         let mut all = Self::SLIDERS.into_iter().zip(self.sliders()).chain(shapes);
         all.find(|own| !(-Self::LIMIT..=Self::LIMIT).contains(&own.1))
-            .map_or(Ok(()), |(name, value)| Err(format!("{name} is {value}, and must be from -100 to 100")))
+            .map_or(Ok(()), |(name, value)| {
+                Err(format!("{name} is {value}, and must be from -100 to 100"))
+            })
     }
 
     /// The same shape with no height or tone, since those do not move the skin against the bones.
     pub(crate) fn build(&self) -> Self {
-        Self { height: 0, tone: 0, ..self.clone() }
+        Self {
+            height: 0,
+            tone: 0,
+            ..self.clone()
+        }
     }
 
     /// The factor by which the whole body is scaled.
@@ -123,9 +162,12 @@ impl BodyShape {
 
     /// The shape that a script at or above a model's root provides as a component.
     pub(crate) fn above(graph: &Graph, root: Handle<Node>) -> Option<&Self> {
-        let provided =
-            |node: Handle<Node>| graph[node].try_get_script_component::<InheritableVariable<Self>>();
-        math::ancestors(graph, root).find_map(provided).map(|shape| &**shape)
+        let provided = |node: Handle<Node>| {
+            graph[node].try_get_script_component::<InheritableVariable<Self>>()
+        };
+        math::ancestors(graph, root)
+            .find_map(provided)
+            .map(|shape| &**shape)
     }
 }
 

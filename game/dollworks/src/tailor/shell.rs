@@ -27,26 +27,44 @@ pub(super) struct Spot {
 
 impl Spot {
     pub fn at_point(point: usize) -> Self {
-        Self { corners: [point as u32; 3], shares: [1.0, 0.0, 0.0] }
+        Self {
+            corners: [point as u32; 3],
+            shares: [1.0, 0.0, 0.0],
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (usize, f32)> + use<> {
-        self.corners.map(|corner| corner as usize).into_iter().zip(self.shares)
+        self.corners
+            .map(|corner| corner as usize)
+            .into_iter()
+            .zip(self.shares)
     }
 
     /// Interpolates `values`, which has one for each of the shell's points.
     pub fn of<T: Copy + std::ops::Mul<f32, Output = T> + std::iter::Sum>(&self, values: &[T]) -> T {
-        self.iter().map(|(corner, share)| values[corner] * share).sum()
+        self.iter()
+            .map(|(corner, share)| values[corner] * share)
+            .sum()
     }
 
     pub fn nearest_corner(&self) -> usize {
-        self.iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |corner| corner.0)
+        self.iter()
+            .max_by(|a, b| a.1.total_cmp(&b.1))
+            .map_or(0, |corner| corner.0)
     }
 
     /// Spots that are spread evenly by area. So is any first part of the list.
-    pub fn spread(points: &[Vec3], triangles: &[[u32; 3]], count: impl FnOnce(f32) -> usize) -> Vec<Self> {
+    pub fn spread(
+        points: &[Vec3],
+        triangles: &[[u32; 3]],
+        count: impl FnOnce(f32) -> usize,
+    ) -> Vec<Self> {
         /// A sequence in three dimensions that leaves no clumps: the powers of the root of x^4 = x + 1.
-        const STEPS: [f64; 3] = [0.819_172_513_396_164_5, 0.671_043_606_703_789_3, 0.549_700_477_901_970_3];
+        const STEPS: [f64; 3] = [
+            0.819_172_513_396_164_5,
+            0.671_043_606_703_789_3,
+            0.549_700_477_901_970_3,
+        ];
         let mut total = 0.0;
         let add = |triangle: &[u32; 3]| {
             total += f64::from(area_vector(points, triangle).norm());
@@ -55,11 +73,23 @@ impl Spot {
         let ends: Vec<_> = triangles.iter().map(add).collect();
         let spot = |number: usize| {
             let [along, u, v] = STEPS.map(|step| (0.5 + step * number as f64).fract());
-            let corners = triangles[ends.partition_point(|&end| end < along * total).min(ends.len() - 1)];
-            let [u, v] = if u + v > 1.0 { [1.0 - u, 1.0 - v] } else { [u, v] }.map(|share| share as f32);
-            Self { corners, shares: [1.0 - u - v, u, v] }
+            let corners = triangles[ends
+                .partition_point(|&end| end < along * total)
+                .min(ends.len() - 1)];
+            let [u, v] = if u + v > 1.0 {
+                [1.0 - u, 1.0 - v]
+            } else {
+                [u, v]
+            }
+            .map(|share| share as f32);
+            Self {
+                corners,
+                shares: [1.0 - u - v, u, v],
+            }
         };
-        (0..if total > 0.0 { count(total as f32) } else { 0 }).map(spot).collect()
+        (0..if total > 0.0 { count(total as f32) } else { 0 })
+            .map(spot)
+            .collect()
     }
 }
 
@@ -80,7 +110,11 @@ pub(super) struct Palette(Vec<(Mover, Mat4)>);
 
 impl Palette {
     pub fn new(body: &Anatomy, anchors: &[Anchor]) -> Self {
-        let place = |&Anchor { host_bone, own_bone, inverse_bind }: &_| {
+        let place = |&Anchor {
+                         host_bone,
+                         own_bone,
+                         inverse_bind,
+                     }: &_| {
             (
                 (host_bone as u32, own_bone),
                 body.space * body.rig.bones[host_bone].bind * inverse_bind.unwrap_or_default(),
@@ -94,11 +128,15 @@ impl Palette {
     }
 
     pub fn matrix(&self, vertex: &AnimatedVertex) -> Mat4 {
-        self.joints(vertex).map(|(joint, weight)| joint.1 * weight).sum()
+        self.joints(vertex)
+            .map(|(joint, weight)| joint.1 * weight)
+            .sum()
     }
 
     fn point(&self, vertex: &AnimatedVertex) -> Vec3 {
-        self.joints(vertex).map(|(joint, weight)| math::point(&joint.1, vertex.position) * weight).sum()
+        self.joints(vertex)
+            .map(|(joint, weight)| math::point(&joint.1, vertex.position) * weight)
+            .sum()
     }
 
     fn weights(&self, vertex: &AnimatedVertex) -> Weights {
@@ -113,7 +151,9 @@ impl Shell {
         for (data, anchors) in surfaces {
             let (geometry, palette) = (Geometry::read(data), Palette::new(body, anchors));
             let place = |vertex: &AnimatedVertex| {
-                let at = Some(palette.point(vertex)).filter(math::is_finite).unwrap_or_default();
+                let at = Some(palette.point(vertex))
+                    .filter(math::is_finite)
+                    .unwrap_or_default();
                 *known.entry(cell(at, SAME_PLACE)).or_insert_with(|| {
                     let weights = palette.weights(vertex);
                     shell.points.push(at);
@@ -123,8 +163,13 @@ impl Shell {
                 })
             };
             let places: Vec<_> = geometry.vertices.iter().map(place).collect();
-            let triangles = geometry.triangles.iter().map(|own| own.map(|corner| places[corner as usize]));
-            shell.triangles.extend(triangles.filter(|[a, b, c]| a != b && b != c && c != a));
+            let triangles = geometry
+                .triangles
+                .iter()
+                .map(|own| own.map(|corner| places[corner as usize]));
+            shell
+                .triangles
+                .extend(triangles.filter(|[a, b, c]| a != b && b != c && c != a));
             shell.places.push(places);
         }
         shell
@@ -137,7 +182,9 @@ impl Shell {
             let palette = Palette::new(body, anchors);
             for (vertex, &place) in Geometry::read(data).vertices.iter().zip(places) {
                 let (place, weights) = (place as usize, palette.weights(vertex));
-                shell.points[place] = Some(palette.point(vertex)).filter(math::is_finite).unwrap_or_default();
+                shell.points[place] = Some(palette.point(vertex))
+                    .filter(math::is_finite)
+                    .unwrap_or_default();
                 (shell.parts[place], shell.weights[place]) = (body.parts_of(&weights), weights);
             }
         }
@@ -147,17 +194,27 @@ impl Shell {
     pub fn parts_at(&self, spot: &Spot) -> Parts {
         let mut parts = Parts::default();
         for (corner, share) in spot.iter() {
-            parts.0.iter_mut().zip(self.parts[corner].0).for_each(|(sum, own)| *sum += own * share);
+            parts
+                .0
+                .iter_mut()
+                .zip(self.parts[corner].0)
+                .for_each(|(sum, own)| *sum += own * share);
         }
         parts
     }
 
     pub fn weights_at(&self, spot: &Spot) -> Weights {
-        Weights::mix(spot.iter().flat_map(|(corner, share)| self.weights[corner].times(share)))
+        Weights::mix(
+            spot.iter()
+                .flat_map(|(corner, share)| self.weights[corner].times(share)),
+        )
     }
 
     pub fn area(&self) -> f32 {
-        self.triangles.iter().map(|own| area_vector(&self.points, own).norm()).sum()
+        self.triangles
+            .iter()
+            .map(|own| area_vector(&self.points, own).norm())
+            .sum()
     }
 
     /// For each point: the sum of the area vectors round it.
@@ -165,7 +222,9 @@ impl Shell {
         let mut normals = vec![Vec3::zeros(); self.points.len()];
         for triangle in &self.triangles {
             let own = area_vector(&self.points, triangle);
-            triangle.iter().for_each(|&corner| normals[corner as usize] += own);
+            triangle
+                .iter()
+                .for_each(|&corner| normals[corner as usize] += own);
         }
         normals
     }
@@ -176,7 +235,9 @@ impl Shell {
         const MOST: usize = 5000;
         let count = |area: f32| ((area / AREA_FOR_EACH) as usize).clamp(600, MOST);
         let points = (0..self.points.len()).map(Spot::at_point);
-        points.chain(Spot::spread(&self.points, &self.triangles, count)).collect()
+        points
+            .chain(Spot::spread(&self.points, &self.triangles, count))
+            .collect()
     }
 
     pub fn bytes(&self) -> usize {
@@ -193,7 +254,10 @@ pub(super) fn grid_nodes(at: Vec3, part: usize, size: f32) -> [(([i32; 3], usize
     let at = at / size;
     std::array::from_fn(|corner| {
         let node = Vec3::from_fn(|axis, _| at[axis].floor() + (corner >> axis & 1) as f32);
-        (([node.x, node.y, node.z].map(|x| x as i32), part / 3), (at - node).map(|x| 1.0 - x.abs()).product())
+        (
+            ([node.x, node.y, node.z].map(|x| x as i32), part / 3),
+            (at - node).map(|x| 1.0 - x.abs()).product(),
+        )
     })
 }
 

@@ -16,7 +16,12 @@ const LOOSE: f32 = 1.3;
 /// Whether the cloth is loose, or still sunk.
 pub(super) fn is_needed(probes: &[Probe], sights: &[Sight]) -> bool {
     const MOST_SUNK: f32 = 0.015;
-    let faces = || probes.iter().zip(sights).filter(|own| own.0.spot.shares[0] < 1.0);
+    let faces = || {
+        probes
+            .iter()
+            .zip(sights)
+            .filter(|own| own.0.spot.shares[0] < 1.0)
+    };
     let median = |of: fn((&Probe, &Sight)) -> f32| {
         let mut all: Vec<_> = faces().filter(|own| !own.0.is_buried).map(of).collect();
         math::percentile(&mut all, 0.5).unwrap_or(0.0)
@@ -40,9 +45,14 @@ pub(super) fn take_in(shell: &mut Shell, probes: &[Probe], sights: &[Sight]) {
     let nodes: Vec<_> = (0..shell.points.len()).map(nodes).collect();
     let mut moves = vec![Vec3::zeros(); numbers.len()];
     for pull in PULLS {
-        for (probe, contact) in probes.iter().zip(sights).filter_map(|own| Some((own.0, own.1.contact?))) {
+        for (probe, contact) in probes
+            .iter()
+            .zip(sights)
+            .filter_map(|own| Some((own.0, own.1.contact?)))
+        {
             let corners = || probe.spot.iter().filter(|corner| corner.1 > 0.0);
-            let own = || corners().flat_map(|(at, share)| nodes[at].map(|node| (node.0, node.1 * share)));
+            let own =
+                || corners().flat_map(|(at, share)| nodes[at].map(|node| (node.0, node.1 * share)));
             let moved: Vec3 = own().map(|(node, share)| moves[node] * share).sum();
             let depth = contact.depth(&shell.points) - moved.dot(&contact.way);
             let spare = probe.room - depth - LOOSE * probe.ease - SUNK;
@@ -55,6 +65,9 @@ pub(super) fn take_in(shell: &mut Shell, probes: &[Probe], sights: &[Sight]) {
         }
     }
     for (point, nodes) in shell.points.iter_mut().zip(nodes) {
-        *point += nodes.iter().map(|&(node, share)| moves[node] * share).sum::<Vec3>();
+        *point += nodes
+            .iter()
+            .map(|&(node, share)| moves[node] * share)
+            .sum::<Vec3>();
     }
 }

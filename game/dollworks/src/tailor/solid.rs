@@ -25,19 +25,31 @@ pub(super) struct Hit {
 impl Solid {
     /// `None` with no triangles.
     pub fn new(points: &[Vec3], triangles: &[[u32; 3]]) -> Option<Self> {
-        let points = points.iter().map(|&point| math::is_finite(&point).then(|| point.into()));
+        let points = points
+            .iter()
+            .map(|&point| math::is_finite(&point).then(|| point.into()));
         let mesh = TriMesh::new(points.collect::<Option<_>>()?, triangles.into()).ok()?;
-        Some(Self { mesh, winding: OnceLock::new() })
+        Some(Self {
+            mesh,
+            winding: OnceLock::new(),
+        })
     }
 
     pub fn nearest(&self, at: Vec3) -> (Vec3, Spot) {
-        let Some((found, (face, place))) =
-            self.mesh.project_local_point_and_get_location_with_max_dist(at.into(), false, f32::MAX)
+        let Some((found, (face, place))) = self
+            .mesh
+            .project_local_point_and_get_location_with_max_dist(at.into(), false, f32::MAX)
         else {
             return (at, Spot::at_point(0));
         };
         let shares = place.barycentric_coordinates().unwrap_or([1.0, 0.0, 0.0]);
-        (found.point.into(), Spot { corners: self.mesh.indices()[face as usize], shares })
+        (
+            found.point.into(),
+            Spot {
+                corners: self.mesh.indices()[face as usize],
+                shares,
+            },
+        )
     }
 
     /// The faces along a unit direction, nearest first, whichever way they face.
@@ -46,22 +58,41 @@ impl Solid {
         let mut distance = 0.0;
         let next = move || {
             let ray = Ray::new((from + way * distance).into(), way.into());
-            let hit = self.mesh.cast_local_ray_and_get_normal(&ray, reach - distance, false)?;
-            let FeatureId::Face(face) = hit.feature else { return None };
+            let hit = self
+                .mesh
+                .cast_local_ray_and_get_normal(&ray, reach - distance, false)?;
+            let FeatureId::Face(face) = hit.feature else {
+                return None;
+            };
             distance += hit.time_of_impact + 1e-5;
             let corners = self.mesh.indices()[face as usize % self.mesh.indices().len()];
-            let [a, b, c] = self.corners(corners).map(|corner| corner - from - way * distance);
+            let [a, b, c] = self
+                .corners(corners)
+                .map(|corner| corner - from - way * distance);
             let normal = (b - a).cross(&(c - a));
-            let share = |x: Vec3, y: Vec3| x.cross(&y).dot(&normal) / normal.norm_squared().max(1e-30);
-            let spot = Spot { corners, shares: [share(b, c), share(c, a), share(a, b)] };
-            Some(Hit { distance, spot, normal: math::direction(normal * 1e6).unwrap_or(way) })
+            let share =
+                |x: Vec3, y: Vec3| x.cross(&y).dot(&normal) / normal.norm_squared().max(1e-30);
+            let spot = Spot {
+                corners,
+                shares: [share(b, c), share(c, a), share(a, b)],
+            };
+            Some(Hit {
+                distance,
+                spot,
+                normal: math::direction(normal * 1e6).unwrap_or(way),
+            })
         };
         std::iter::from_fn(next).take(MOST)
     }
 
     pub fn contains(&self, at: Vec3) -> bool {
         let winding = self.winding.get_or_init(|| {
-            let mut faces: Vec<_> = self.mesh.indices().iter().map(|&own| self.corners(own)).collect();
+            let mut faces: Vec<_> = self
+                .mesh
+                .indices()
+                .iter()
+                .map(|&own| self.corners(own))
+                .collect();
             let mut clusters = Vec::new();
             split(&mut faces, 0, &mut clusters);
             Winding { faces, clusters }
@@ -100,13 +131,20 @@ fn split(faces: &mut [[Vec3; 3]], first: usize, clusters: &mut Vec<Cluster>) {
     let (mut cluster, mut area) = (Cluster::default(), 0.0);
     let (mut low, mut high) = (Vec3::repeat(f32::MAX), Vec3::repeat(f32::MIN));
     for face in faces.iter() {
-        let (vector, middle) = (area_vector(face, &[0, 1, 2]), (face[0] + face[1] + face[2]) / 3.0);
+        let (vector, middle) = (
+            area_vector(face, &[0, 1, 2]),
+            (face[0] + face[1] + face[2]) / 3.0,
+        );
         let own = vector.norm().max(1e-12);
-        (cluster.area_vector, cluster.centre) = (cluster.area_vector + vector, cluster.centre + middle * own);
+        (cluster.area_vector, cluster.centre) =
+            (cluster.area_vector + vector, cluster.centre + middle * own);
         (area, low, high) = (area + own, low.inf(&middle), high.sup(&middle));
     }
     cluster.centre /= area;
-    let corners = faces.as_flattened().iter().map(|corner| (corner - cluster.centre).norm_squared());
+    let corners = faces
+        .as_flattened()
+        .iter()
+        .map(|corner| (corner - cluster.centre).norm_squared());
     cluster.far = FAR * FAR * corners.fold(0.0, f32::max);
     let place = clusters.len();
     clusters.push(cluster);
@@ -139,7 +177,12 @@ impl Winding {
                 let below = x * y * z + a.dot(&b) * z + b.dot(&c) * x + c.dot(&a) * y;
                 let above = a.dot(&b.cross(&c));
                 // A small angle is its tangent, which is much faster.
-                angle += 2.0 * if above.abs() < 0.2 * below { above / below } else { above.atan2(below) };
+                angle += 2.0
+                    * if above.abs() < 0.2 * below {
+                        above / below
+                    } else {
+                        above.atan2(below)
+                    };
             }
             place += 1;
         }

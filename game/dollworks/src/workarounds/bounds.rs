@@ -32,7 +32,12 @@ pub(crate) fn unit_box_mesh(base: BaseBuilder) -> MeshBuilder {
 
 /// Makes the bounds of a mesh whose surfaces are all skinned hold this sphere. False if they cannot,
 /// and the mesh is no longer culled.
-pub(crate) fn enclose(graph: &mut Graph, mesh: Handle<Node>, world_centre: Vec3, world_radius: f32) -> bool {
+pub(crate) fn enclose(
+    graph: &mut Graph,
+    mesh: Handle<Node>,
+    world_centre: Vec3,
+    world_radius: f32,
+) -> bool {
     let Ok(node) = graph.try_get_node(mesh) else {
         return false;
     };
@@ -46,10 +51,15 @@ pub(crate) fn enclose(graph: &mut Graph, mesh: Handle<Node>, world_centre: Vec3,
         return false;
     }
     let to_parent: Mat4 = math::inverse(&math::world_transform(graph, node.parent()));
-    let longest_axis = (0..3).map(|row| to_parent.fixed_view::<1, 3>(row, 0).norm()).fold(0.0, f32::max);
+    let longest_axis = (0..3)
+        .map(|row| to_parent.fixed_view::<1, 3>(row, 0).norm())
+        .fold(0.0, f32::max);
     let scale = half.map(|half| world_radius * longest_axis / half);
     let position = math::point(&to_parent, world_centre) - own.center().component_mul(&scale);
     let transform = graph[mesh].local_transform_mut();
-    transform.set_position(position).set_rotation(Default::default()).set_scale(scale);
+    transform
+        .set_position(position)
+        .set_rotation(Default::default())
+        .set_scale(scale);
     true
 }

@@ -32,9 +32,16 @@ struct SavedJoint {
 
 pub(crate) fn joint(base: Base, body1: Frame, body2: Frame) -> Result<Joint, VisitError> {
     let mut visitor = Visitor::new();
-    SavedJoint { base, local_frames: Some(Frames { body1, body2 }).into() }.visit("Joint", &mut visitor)?;
+    SavedJoint {
+        base,
+        local_frames: Some(Frames { body1, body2 }).into(),
+    }
+    .visit("Joint", &mut visitor)?;
     let mut joint = Joint::default();
-    joint.visit("Joint", &mut Visitor::load_from_memory(&visitor.save_binary_to_vec()?)?)?;
+    joint.visit(
+        "Joint",
+        &mut Visitor::load_from_memory(&visitor.save_binary_to_vec()?)?,
+    )?;
     joint.set_auto_rebinding(false);
     Ok(joint)
 }

@@ -26,18 +26,25 @@ pub(crate) fn is_spare(node: &Node) -> bool {
 
 /// Call it after removing colliders. `script` must call [`release`] on each tick.
 pub(crate) fn add_spare(graph: &mut Graph, script: impl ScriptTrait) {
-    let colliders = graph
-        .pair_iter()
-        .filter(|(handle, node)| node.cast::<Collider>().is_some() && math::is_active(graph, *handle));
+    let colliders = graph.pair_iter().filter(|(handle, node)| {
+        node.cast::<Collider>().is_some() && math::is_active(graph, *handle)
+    });
     let left: Vec<_> = colliders.map(|(_, node)| node.parent()).take(3).collect();
     // Of two, the game may remove one in this same tick.
     if !matches!(left.len(), 1 | 2) || left.iter().any(|&body| is_spare(&graph[body])) {
         return;
     }
-    let [body, collider] = slots::lowest_first(graph, 2)[..] else { return };
-    let base = BaseBuilder::new().with_name("Spare body").with_tag(TAG.into()).with_script(script);
+    let [body, collider] = slots::lowest_first(graph, 2)[..] else {
+        return;
+    };
+    let base = BaseBuilder::new()
+        .with_name("Spare body")
+        .with_tag(TAG.into())
+        .with_script(script);
     graph.add_node_at_handle(
-        RigidBodyBuilder::new(base).with_body_type(RigidBodyType::Static).build_node(),
+        RigidBodyBuilder::new(base)
+            .with_body_type(RigidBodyType::Static)
+            .build_node(),
         body,
     );
     let shape = ColliderBuilder::new(BaseBuilder::new().with_name("Spare shape"))

@@ -20,7 +20,11 @@ pub(crate) struct Pin {
 impl Pin {
     /// `body` is a child of `pivot` with no transform of its own, and `pivot` is in world space.
     pub fn new(pivot: Handle<Node>, body: Handle<Node>) -> Self {
-        Self { pivot, body, written: Isometry3::identity() }
+        Self {
+            pivot,
+            body,
+            written: Isometry3::identity(),
+        }
     }
 
     /// Returns the body's true pose. Call it on every tick.

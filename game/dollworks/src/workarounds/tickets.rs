@@ -23,5 +23,8 @@ pub(crate) fn ticket(handle: Handle<Node>) -> Ticket<Node> {
 
 /// Ends a reservation.
 pub(crate) fn free(graph: &mut Graph, handle: Handle<Node>) {
-    graph.forget_ticket(ticket(handle), Node::new(fyrox::scene::pivot::Pivot::default()));
+    graph.forget_ticket(
+        ticket(handle),
+        Node::new(fyrox::scene::pivot::Pivot::default()),
+    );
 }

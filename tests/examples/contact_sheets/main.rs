@@ -1,0 +1,142 @@
+//! Draws characters on contact sheets, to be looked at. It needs a display, which may be virtual.
+//!
+//! ```sh
+//! cargo run -p tests --example contact_sheets -- --help
+//! ```
+
+mod films;
+mod held;
+mod motions;
+mod outfits;
+mod swings;
+
+use clap::{Parser, Subcommand};
+use fyrox::core::math::aabb::AxisAlignedBoundingBox;
+use image::RgbaImage;
+use std::{
+    error::Error,
+    path::{Path, PathBuf},
+};
+use tests::{prelude::*, studio};
+
+/// Draws characters on a contact sheet.
+#[derive(Parser)]
+struct Arguments {
+    /// The picture to write.
+    #[arg(long, global = true, default_value = "contact_sheet.png", value_parser = absolute)]
+    out: PathBuf,
+    #[command(subcommand)]
+    sheet: Sheet,
+}
+
+#[derive(Subcommand)]
+enum Sheet {
+    /// One model, from the front.
+    Model {
+        #[arg(value_parser = absolute)]
+        file: PathBuf,
+    },
+    /// A body in every motion.
+    Motions {
+        /// The body, and then any files of clips for it.
+        #[arg(required = true, value_parser = absolute)]
+        files: Vec<PathBuf>,
+    },
+    /// Bodies in the doll's clothes.
+    Outfits {
+        #[arg(required = true, value_parser = absolute)]
+        bodies: Vec<PathBuf>,
+        /// A look to show. Repeat it for more.
+        #[arg(long = "look")]
+        looks: Vec<String>,
+    },
+    /// Bodies with hats and weapons.
+    Held {
+        #[arg(required = true, value_parser = absolute)]
+        bodies: Vec<PathBuf>,
+    },
+    /// Filmstrips of hits and deaths.
+    Films {
+        #[arg(required = true, value_parser = absolute)]
+        bodies: Vec<PathBuf>,
+        /// A hit or a death to film. Repeat it for more.
+        #[arg(long = "action", required = true)]
+        actions: Vec<String>,
+    },
+    /// Hair and cloth on the move.
+    Swings {
+        #[arg(required = true, value_parser = absolute)]
+        bodies: Vec<PathBuf>,
+        /// A look to show. Repeat it for more.
+        #[arg(long = "look", required = true)]
+        looks: Vec<String>,
+    },
+}
+
+/// A world changes the working directory, so paths are resolved before it is made.
+fn absolute(path: &str) -> std::io::Result<PathBuf> {
+    std::path::absolute(path)
+}
+
+impl Sheet {
+    /// Sheets with clothes need the wardrobe that ships.
+    fn world(&self) -> World {
+        match self {
+            Self::Outfits { .. } | Self::Held { .. } | Self::Swings { .. } => World::shipped(),
+            Self::Model { .. } | Self::Motions { .. } | Self::Films { .. } => World::default(),
+        }
+    }
+
+    fn draw(&self, world: &mut World) -> RgbaImage {
+        match self {
+            Self::Model { file } => draw_model(world, file),
+            Self::Motions { files } => {
+                let files: Vec<_> = files.iter().map(PathBuf::as_path).collect();
+                motions::draw(world, &files)
+            }
+            Self::Outfits { bodies, looks } => outfits::draw(world, bodies, looks),
+            Self::Held { bodies } => held::draw(world, bodies),
+            Self::Films { bodies, actions } => films::draw(world, bodies, actions),
+            Self::Swings { bodies, looks } => swings::draw(world, bodies, looks),
+        }
+    }
+}
+
+/// Also prints what the importer has logged about the file.
+fn draw_model(world: &mut World, file: &Path) -> RgbaImage {
+    studio::clear(world);
+    let model = world.spawn(file);
+    if find_player(world.graph(), model).is_some() {
+        world.stop_clips(model);
+    }
+    world.run(1);
+    for line in logged(&file.to_string_lossy()) {
+        println!("{line}");
+    }
+    let bounds = AxisAlignedBoundingBox::from_points(&world.vertices(model));
+    let width = 1.1 * (bounds.max - bounds.min).max();
+    studio::photo(
+        world,
+        studio::View {
+            centre: bounds.center(),
+            width,
+            side: 1.0,
+        },
+    )
+    .image
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let Arguments { out, sheet } = Arguments::parse();
+    let mut picture = None;
+    studio::with_display(|event_loop| {
+        let mut world = sheet.world();
+        studio::open_window(&mut world, event_loop);
+        picture = Some(sheet.draw(&mut world));
+    });
+    picture
+        .ok_or("there is no display. Run it under xvfb-run.")?
+        .save(&out)?;
+    println!("{}", out.display());
+    Ok(())
+}

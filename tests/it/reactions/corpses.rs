@@ -1,0 +1,287 @@
+//! Piles, impacts, dragging and saved postures.
+
+use super::{idler, joint, only_problem};
+use fyrox::scene::collider::Collider;
+use tests::{death::*, prelude::*};
+
+/// Each is dropped from `height`, once the one before it has frozen.
+fn pile(world: &mut World, count: u64, height: f32, piles_up: bool) -> Vec<Handle<Node>> {
+    let drop = |seed| {
+        let character = idler(world, seed);
+        // Lying, so that all land on the same spot.
+        let turn = Quat::new(Vec3::y() * seed as f32 * 1.1)
+            * Quat::new(Vec3::x() * -1.5 * height.min(1.0));
+        world.graph_mut()[character]
+            .local_transform_mut()
+            .set_rotation(turn);
+        world.place(
+            character,
+            Vec3::y() * height - (turn * Vec3::y()).xz().insert_row(1, 0.0),
+        );
+        world.run(3);
+        *world.ragdoll(character).piles_up = piles_up;
+        world.ragdoll(character).kill_with(Blast::default());
+        world.step(TICK);
+        Watch::new(world, character)
+            .until_frozen(world, TICK)
+            .assert_whole();
+        assert_above(world, character, |_| 0.0, "the pile");
+        character
+    };
+    (1..=count).map(drop).collect()
+}
+
+fn top(world: &World, corpses: &[Handle<Node>]) -> f32 {
+    corpses
+        .iter()
+        .map(|&corpse| joint(world, corpse, "Hips").y)
+        .fold(0.0, f32::max)
+}
+
+#[test]
+fn ten_corpses_make_a_pile_that_then_has_no_physics() {
+    for (height, piles_up, tops) in [
+        (1.6, true, 0.55..1.6),
+        (0.0, true, 0.35..1.6),
+        (1.6, false, 0.0..0.3),
+    ] {
+        let mut world = World::with_floor();
+        let corpses = pile(&mut world, 10, height, piles_up);
+        world.run(30);
+        println!("From {height} m: {}", top(&world, &corpses));
+        assert!(
+            tops.contains(&top(&world, &corpses)),
+            "from {height} m: {}",
+            top(&world, &corpses)
+        );
+        assert_eq!(world.count::<Collider>(), 1);
+    }
+}
+
+#[test]
+fn a_corpse_far_from_a_fall_gets_no_shapes() {
+    let mut world = World::with_floor();
+    pile(&mut world, 1, 1.6, true);
+    let other = idler(&mut world, 5);
+    world.place(other, Vec3::x() * 9.0);
+    world.run(30);
+    world.ragdoll(other).kill();
+    for _ in 0..60 {
+        world.step(TICK);
+        assert_eq!(world.count::<Collider>(), 15);
+    }
+}
+
+#[test]
+fn a_pile_comes_down_when_those_under_it_go() {
+    for way in ["remove", "reset", "budget"] {
+        let mut world = World::with_floor();
+        let (mut budget, root) = (RagdollBudget::default(), world.listen());
+        *budget.old_corpse = OldCorpse::Disable;
+        world.add(root, budget);
+        let mut corpses = pile(&mut world, 6, 1.6, true);
+        corpses.sort_by(|&a, &b| top(&world, &[a]).total_cmp(&top(&world, &[b])));
+        assert!(top(&world, &corpses[5..]) > 0.35);
+        match way {
+            "remove" => corpses[..5]
+                .iter()
+                .for_each(|&corpse| world.graph_mut().remove_node(corpse)),
+            "reset" => corpses[..5]
+                .iter()
+                .for_each(|&corpse| world.ragdoll(corpse).reset()),
+            _ => {
+                let budget = world.script::<RagdollBudget>(root);
+                (*budget.max_corpses, *budget.keep) = (1, vec![corpses[5]]);
+                let other = idler(&mut world, 9);
+                world.place(other, Vec3::x() * 20.0);
+                world.ragdoll(other).kill();
+            }
+        }
+        world.run(5);
+        world.run_until_frozen(corpses[5]);
+        assert!(top(&world, &corpses[5..]) < 0.25, "{way}");
+    }
+}
+
+#[test]
+fn a_save_in_the_middle_of_a_landing_keeps_no_shapes() {
+    let mut world = World::with_floor();
+    pile(&mut world, 1, 1.6, true);
+    let other = idler(&mut world, 5);
+    world.ragdoll(other).kill_with(Blast::default());
+    world.run(20);
+    assert_eq!(world.count::<Collider>(), 29);
+    world.save_and_load();
+    world.run_until_frozen(other);
+    world.run(30);
+    assert_eq!(world.count::<Collider>(), 1);
+}
+
+#[test]
+fn an_impact_is_announced_with_its_point_and_speed() {
+    let mut world = World::with_floor();
+    let (listener, character) = (world.listen(), idler(&mut world, 1));
+    world.place(character, Vec3::y() * 2.0);
+    world.run(3);
+    *world.ragdoll(character).muscle = 0.0;
+    world.ragdoll(character).kill_with(Blast::default());
+    world.run(30);
+    assert!(world.script::<Listener>(listener).impacts.is_empty());
+    world.run_until_frozen(character);
+    let impacts = world.script::<Listener>(listener).impacts.clone();
+    assert!((5..60).contains(&impacts.len()), "{}", impacts.len());
+    let first = impacts[0];
+    assert!(
+        matches!(first.role, Some(Role::LeftFoot | Role::RightFoot))
+            && (5.0..7.5).contains(&first.speed),
+        "{first:?}"
+    );
+    for impact in impacts {
+        assert!(
+            impact.character == character && impact.point.y.abs() < 0.1 && impact.normal.y > 0.99,
+            "{impact:?}"
+        );
+        assert_eq!(
+            world.graph()[world.graph()[impact.collider].parent()].name(),
+            "Block"
+        );
+    }
+}
+
+#[test]
+fn a_corpse_is_dragged_by_a_limb_at_any_rate() {
+    for (bone, rate) in [("LeftHand", 60), ("RightFoot", 30), ("Head", 144)] {
+        let (mut world, dt) = (World::with_floor(), 1.0 / rate as f32);
+        let character = idler(&mut world, 1);
+        world.ragdoll(character).kill();
+        world.run_until_frozen(character);
+        let (held, start) = (world.bone(character, bone), joint(&world, character, bone));
+        world.ragdoll(character).drag(held, start);
+        world.step(dt);
+        let (mut watch, mut to) = (Watch::new(&world, character), start);
+        for _ in 0..4 * rate {
+            to = Vec3::new(to.x + 1.5 * dt, (to.y + dt).min(0.7), to.z);
+            world.ragdoll(character).drag(held, to);
+            world.step(dt);
+            assert!(!watch.look(&world, dt));
+        }
+        (0..rate).for_each(|_| world.step(dt));
+        let (gap, hips) = (
+            (joint(&world, character, bone) - to).norm(),
+            joint(&world, character, "Hips"),
+        );
+        assert!(
+            gap < 0.25 && (0.2..1.4).contains(&(to.x - hips.x)),
+            "{bone}: {gap} {hips:?} {to:?}"
+        );
+        assert!(
+            watch.figures.gap < 50.0 && watch.figures.past_straight < 15.0,
+            "{bone}: {:?}",
+            watch.figures
+        );
+        world.ragdoll(character).let_go();
+        world.run_until_frozen(character);
+        assert!(joint(&world, character, bone).y < 0.35);
+    }
+}
+
+fn through_json(world: &World, character: Handle<Node>) -> Posture {
+    let text = serde_json::to_string(&world.controller(character).posture(world.graph()).unwrap())
+        .unwrap();
+    assert!(text.len() < 1200, "{}", text.len());
+    serde_json::from_str(&text).unwrap()
+}
+
+const LANDMARKS: [&str; 6] = [
+    "Hips",
+    "Head",
+    "LeftHand",
+    "RightHand",
+    "LeftFoot",
+    "RightToes",
+];
+
+#[test]
+fn a_posture_lays_a_twin_down_in_the_same_place_and_it_can_be_reset() {
+    let mut world = World::with_floor();
+    let (listener, first, twin) = (world.listen(), idler(&mut world, 1), idler(&mut world, 2));
+    world.place(twin, Vec3::x() * 30.0);
+    doom(&mut world, first, 4, 4.0..=5.0);
+    world.play(first, "run", 0.2, 1.0);
+    world.run_until_frozen(first);
+    let (posture, standing) = (through_json(&world, first), world.bone_positions(twin));
+    world.ragdoll(twin).set_posture(posture);
+    world.run(30);
+    for bone in LANDMARKS {
+        assert!(
+            (world.position(twin, bone) - world.position(first, bone)).norm() < 0.002,
+            "{bone}"
+        );
+    }
+    let events = world
+        .script::<Listener>(listener)
+        .ragdoll
+        .iter()
+        .filter(|event| event.character == twin);
+    assert_eq!(
+        events.map(|event| event.change).collect::<Vec<_>>(),
+        [RagdollChange::Fell, RagdollChange::Froze]
+    );
+    world.ragdoll(twin).reset();
+    world.run(2);
+    assert_same_points(&world.bone_positions(twin), &standing, 0.1, "reset");
+}
+
+#[test]
+fn a_saved_posture_settles_on_another_build() {
+    let mut world = World::with_floor();
+    let text = std::fs::read_to_string("posture-1.json").unwrap();
+    let [doll, other] = [DOLL.into(), case("body.fbx")].map(|model| {
+        let character = world.lifelike(model, 1);
+        let mut posture: Posture = serde_json::from_str(&text).unwrap();
+        posture.centre[0] += character.index() as f32;
+        world.ragdoll(character).set_posture(posture);
+        world.run(2);
+        world.run_until_frozen(character);
+        assert_above(&world, character, |_| 0.0, "the posture");
+        LANDMARKS[..5]
+            .iter()
+            .map(|bone| joint(&world, character, bone) - joint(&world, character, "Hips"))
+            .collect::<Vec<_>>()
+    });
+    assert!(doll.iter().all(|bone| bone.y.abs() < 0.3), "{doll:?}");
+    assert!(
+        doll.iter().zip(&other).all(|(a, b)| (a - b).norm() < 0.3),
+        "{doll:?} {other:?}"
+    );
+}
+
+#[test]
+fn what_cannot_work_is_a_problem_and_changes_nothing() {
+    for says in [
+        "none of its limbs",
+        "point to drag it to",
+        "centre is not a number",
+        "Use one from a like skeleton",
+    ] {
+        let mut world = World::with_floor();
+        let (character, wings) = (idler(&mut world, 1), world.lifelike(case("wings.glb"), 1));
+        world.ragdoll(character).kill();
+        world.run_until_frozen(character);
+        let (before, head) = (
+            world.bone_positions(character),
+            world.bone(character, "Head"),
+        );
+        let (mut broken, unlike) = (through_json(&world, character), through_json(&world, wings));
+        broken.centre[1] = f32::NAN;
+        let ragdoll = world.ragdoll(character);
+        match says {
+            "none of its limbs" => ragdoll.drag(wings, Vec3::zeros()),
+            "point to drag it to" => ragdoll.drag(head, Vec3::x() * f32::INFINITY),
+            "centre is not a number" => ragdoll.set_posture(broken),
+            _ => ragdoll.set_posture(unlike),
+        }
+        assert!(only_problem(&mut world, character).contains(says), "{says}");
+        assert_eq!(world.bone_positions(character), before);
+    }
+}

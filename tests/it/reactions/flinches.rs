@@ -1,0 +1,347 @@
+//! Hits that do not fell, and weak limbs.
+
+use super::{idler, only_problem};
+use fyrox::scene::rigidbody::RigidBody;
+use std::path::Path;
+use tests::prelude::*;
+
+/// Two characters in one place and one pose. Only the first is hit.
+struct Twins {
+    world: World,
+    hit: Handle<Node>,
+    calm: Handle<Node>,
+}
+
+impl Twins {
+    fn new(model: impl AsRef<Path>, clip: &str, speed: f32) -> Self {
+        let mut world = World::with_floor();
+        let [hit, calm] = [(); 2].map(|()| world.character(&model));
+        for character in [hit, calm] {
+            world.add(character, RagdollController::lifelike());
+            if clip == "Locomotion" {
+                world.add(character, Locomotion::default());
+            } else if clip.is_empty() {
+                world.stop_clips(character);
+            } else {
+                let player = find_player(world.graph(), character).unwrap();
+                let clips = world.graph_mut()[player].animations_mut();
+                let chosen = find_clip(clips, clip).unwrap();
+                play_only(clips, chosen);
+                clips
+                    .iter_mut()
+                    .for_each(|clip| _ = clip.set_time_position(0.0).set_speed(speed));
+            }
+        }
+        world.run(3);
+        Self { world, hit, calm }
+    }
+
+    fn flinch(&mut self, bone: &str, impulse: Vec3, dt: f32) -> Shot {
+        let shot = self.world.shot(self.hit, bone, impulse);
+        self.world.ragdoll(self.hit).flinch(shot);
+        self.world.step(dt);
+        shot
+    }
+
+    /// As it is drawn: the hit one's, then the calm one's.
+    fn drawn(&self, bone: &str) -> [Mat4; 2] {
+        [self.hit, self.calm]
+            .map(|own| self.world.graph()[self.world.bone(own, bone)].global_transform())
+    }
+
+    fn offset(&self, bone: &str) -> Vec3 {
+        let [hit, calm] = self.drawn(bone);
+        math::position(&hit) - math::position(&calm)
+    }
+
+    /// How far the hit has turned a bone against another, in degrees.
+    fn turn(&self, bone: &str, against: &str) -> f32 {
+        let (own, other) = (self.drawn(bone), self.drawn(against));
+        let [hit, calm] =
+            [0, 1].map(|twin| math::rotation(&other[twin]).inverse() * math::rotation(&own[twin]));
+        hit.angle_to(&calm).to_degrees()
+    }
+
+    fn are_alike(&self) -> bool {
+        let [hit, calm] = [self.hit, self.calm].map(|own| self.world.skeleton(own).nodes);
+        let drawn = |node: Handle<Node>| self.world.graph()[node].global_transform();
+        hit.into_iter()
+            .zip(calm)
+            .all(|(hit, calm)| drawn(hit) == drawn(calm))
+    }
+}
+
+const RATES: [usize; 3] = [30, 60, 144];
+
+#[test]
+fn the_point_that_is_hit_moves_along_the_shot_alike_at_any_rate() {
+    for model in [DOLL.into(), case("body.fbx"), case("coat_cm.glb")] {
+        for bone in ["Head", "Chest", "LeftUpperArm", "RightForearm"] {
+            for way in [Vec3::z(), -Vec3::z()] {
+                let moves = RATES.map(|rate| {
+                    let (mut twins, dt) = (Twins::new(&model, "", 0.0), 1.0 / rate as f32);
+                    let shot = twins.flinch(bone, way * 40.0, dt);
+                    (0..rate / 6).for_each(|_| twins.world.step(dt));
+                    let [hit, calm] = twins.drawn(bone);
+                    let moved = math::point(&(hit * math::inverse(&calm)), shot.point) - shot.point;
+                    assert!(
+                        moved.dot(&way) > 0.015 && moved.angle(&way) < 0.9,
+                        "{model:?} {bone} {way:?}: {moved:?}"
+                    );
+                    assert!(twins.offset("Hips").norm() < 0.8 * moved.norm());
+                    assert_eq!(twins.world.count::<RigidBody>(), 1);
+                    moved
+                });
+                assert!(
+                    moves.iter().all(|own| (own - moves[0]).norm() < 1e-4),
+                    "{bone}: {moves:?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn it_ends_exactly_in_the_animation_within_a_second_and_leaves_nothing() {
+    for rate in RATES {
+        for (clip, speed) in [("walk", 1.0), ("idle", 0.0), ("", 0.0)] {
+            let (mut twins, dt) = (Twins::new(DOLL, clip, speed), 1.0 / rate as f32);
+            let nodes = twins.world.node_count();
+            twins.flinch("Chest", Vec3::new(900.0, 0.0, -900.0), dt);
+            let mut last = 0.0;
+            for _ in 1..rate {
+                twins.world.step(dt);
+                let apart: f32 = ["Head", "LeftShin", "RightHand"]
+                    .map(|bone| twins.offset(bone).norm())
+                    .iter()
+                    .sum();
+                last = if apart > 0.0 && !twins.are_alike() {
+                    apart
+                } else {
+                    last
+                };
+            }
+            assert!(
+                last > 0.0 && last < 1e-3,
+                "{clip} at {rate} Hz ends with a jump of {last} m"
+            );
+            assert!(
+                twins.are_alike() && twins.world.node_count() == nodes,
+                "{clip} at {rate} Hz"
+            );
+        }
+    }
+}
+
+#[test]
+fn hits_add_up_within_the_angle_and_the_joints_ranges() {
+    for rate in RATES {
+        let dt = 1.0 / rate as f32;
+        let peak = |bone: &str, against: &str, impulse: Vec3, hits: usize| {
+            let mut twins = Twins::new(DOLL, "", 0.0);
+            let turns = (0..rate / 2).map(|tick| {
+                if tick < hits {
+                    _ = twins.flinch(bone, impulse, dt)
+                } else {
+                    twins.world.step(dt)
+                }
+                twins.turn(bone, against)
+            });
+            turns.fold(0.0, f32::max)
+        };
+        let [one, two, many] = [(10.0, 1), (10.0, 2), (1e6, 99)]
+            .map(|(push, hits)| peak("Head", "Chest", Vec3::z() * push, hits));
+        assert!(
+            two > 1.4 * one && many > two && many <= 25.0,
+            "{one} {two} {many}"
+        );
+        // A straight elbow gives only one way.
+        let [ahead, back] =
+            [1.0, -1.0].map(|sign| peak("LeftForearm", "LeftUpperArm", Vec3::z() * sign * 1e6, 99));
+        assert!(ahead > 15.0 && back < 5.0, "{ahead} {back}");
+    }
+}
+
+#[test]
+fn feet_stay_planted() {
+    for (clip, speed) in [("", 0.0), ("idle", 1.0), ("walk", 1.0)] {
+        for bone in ["Chest", "Hips", "LeftThigh", "RightShin"] {
+            let (mut twins, mut most) = (Twins::new(DOLL, clip, speed), 0.0);
+            twins.flinch(bone, Vec3::new(150.0, 0.0, -150.0), TICK);
+            for _ in 0..50 {
+                twins.world.step(TICK);
+                most = twins.offset("Hips").norm().max(most);
+                for foot in ["LeftFoot", "RightFoot", "LeftToes", "RightToes"] {
+                    assert!(
+                        twins.offset(foot).norm() < 1e-3,
+                        "{clip} {bone} {foot}: {:?}",
+                        twins.offset(foot)
+                    );
+                }
+            }
+            assert!(most > 0.015, "{clip} {bone}: {most}");
+        }
+    }
+}
+
+#[test]
+fn a_stumble_takes_steps_along_the_shot() {
+    for clip in ["idle", "Locomotion"] {
+        let mut twins = Twins::new(DOLL, clip, 0.0);
+        let (world, character) = (&mut twins.world, twins.hit);
+        world.run(30);
+        let shot = world.shot(character, "Chest", Vec3::z() * -120.0);
+        world.ragdoll(character).stumble(shot);
+        let feet =
+            |world: &World| ["LeftToes", "RightToes"].map(|foot| world.position(character, foot));
+        let (mut before, mut slid) = (feet(world), 0.0);
+        for tick in 0..70 {
+            world.step(TICK);
+            assert!(tick != 20 || world.controller(character).is_stumbling());
+            let now = feet(world);
+            slid += (now[0] - before[0])
+                .xz()
+                .norm()
+                .min((now[1] - before[1]).xz().norm());
+            before = now;
+        }
+        let at = world.graph()[character].global_position();
+        assert!(
+            (-0.9..-0.5).contains(&at.z) && at.xy().norm() < 1e-3,
+            "{clip}: {at:?}"
+        );
+        assert!(slid < 0.15, "{clip}: both feet moved at once, by {slid} m");
+        assert!(
+            !world.controller(character).is_stumbling()
+                && world.controller(character).state() == RagdollState::Alive
+        );
+    }
+}
+
+#[test]
+fn a_stumble_stops_short_of_a_wall_and_of_a_drop() {
+    for is_wall in [true, false] {
+        let mut world = World::default();
+        world.add_block(
+            -Vec3::y(),
+            Vec3::new(5.0, 1.0, if is_wall { 5.0 } else { 0.55 }),
+            Quat::identity(),
+        );
+        if is_wall {
+            world.add_block(
+                Vec3::new(0.0, 1.0, -1.7),
+                Vec3::repeat(1.0),
+                Quat::identity(),
+            );
+        }
+        let character = idler(&mut world, 1);
+        let shot = world.shot(character, "Chest", Vec3::z() * -500.0);
+        world.ragdoll(character).stumble(shot);
+        world.run(60);
+        let at = world.graph()[character].global_position();
+        assert!((-0.5..-0.2).contains(&at.z), "{is_wall}: {at:?}");
+    }
+}
+
+#[test]
+fn a_weak_arm_hangs_swings_and_comes_back() {
+    let mut twins = Twins::new(DOLL, "", 0.0);
+    let (character, nodes) = (twins.hit, twins.world.node_count());
+    twins
+        .world
+        .ragdoll(character)
+        .strengths
+        .push(LimbStrength::new(Role::LeftUpperArm, 0.0));
+    twins.world.run(150);
+    let arm = |world: &World| {
+        world.position(character, "LeftHand") - world.position(character, "LeftUpperArm")
+    };
+    assert!(
+        arm(&twins.world).angle(&-Vec3::y()) < 0.45,
+        "{:?}",
+        arm(&twins.world)
+    );
+    assert!(twins.offset("RightHand").norm() == 0.0 && twins.offset("Head").norm() == 0.0);
+
+    let hanging = arm(&twins.world);
+    for tick in 1..=12 {
+        twins.world.place(character, Vec3::z() * 0.04 * tick as f32);
+        twins.world.step(TICK);
+    }
+    assert!(arm(&twins.world).z < hanging.z - 0.05, "it did not trail");
+    twins.world.place(character, Vec3::zeros());
+    twins.world.ragdoll(character).strengths.clear();
+    twins.world.run(30);
+    assert!(twins.are_alike() && twins.world.node_count() == nodes);
+}
+
+#[test]
+fn a_death_or_a_save_in_mid_flinch_loses_nothing() {
+    for is_saved in [false, true] {
+        let mut twins = Twins::new(DOLL, "", 0.0);
+        twins.flinch("Chest", Vec3::z() * -80.0, TICK);
+        twins.world.run(5);
+        if is_saved {
+            twins.world.save_and_load();
+        } else {
+            twins.world.ragdoll(twins.hit).kill();
+            twins.world.run(20);
+            twins.world.ragdoll(twins.hit).reset();
+        }
+        twins.world.run(4);
+        assert!(
+            ["Head", "LeftHand", "RightShin"]
+                .iter()
+                .all(|bone| twins.offset(bone).norm() < 1e-5),
+            "{is_saved}"
+        );
+    }
+}
+
+#[test]
+fn what_cannot_work_is_a_problem() {
+    type Case = (fn(&mut RagdollController), &'static str);
+    let cases: [Case; 6] = [
+        (
+            |own| own.strengths.push(LimbStrength::default()),
+            "has no Bone",
+        ),
+        (
+            |own| own.strengths.push(LimbStrength::new("LeftUperArm", 0.0)),
+            "nearest role is LeftUpperArm",
+        ),
+        (
+            |own| {
+                own.flinch(Shot {
+                    point: Vec3::zeros(),
+                    impulse: Vec3::x() * f32::NAN,
+                })
+            },
+            "not a number",
+        ),
+        (
+            |own| own.strengths.push(LimbStrength::new("Tail", 0.0)),
+            "there is no bone \"Tail\"",
+        ),
+        (
+            |own| own.strengths.push(LimbStrength::new("Head", -1.0)),
+            "from 0 to 1",
+        ),
+        (
+            |own| {
+                *own.flinch_angle = 400.0;
+                own.flinch(Shot {
+                    point: Vec3::y(),
+                    impulse: Vec3::x(),
+                });
+            },
+            "Flinch Angle is 400",
+        ),
+    ];
+    for (spoil, says) in cases {
+        let mut twins = Twins::new(DOLL, "", 0.0);
+        spoil(twins.world.ragdoll(twins.hit));
+        let message = only_problem(&mut twins.world, twins.hit);
+        assert!(message.contains(says) && twins.are_alike(), "{message}");
+    }
+}

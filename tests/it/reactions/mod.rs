@@ -1,0 +1,30 @@
+//! Flinches, deaths with muscle, corpses among others, and skeletons that are no humanoids.
+
+mod corpses;
+mod deaths;
+mod flinches;
+mod skeletons;
+
+use tests::prelude::*;
+
+/// As of now. `World::position` trails the animation by a tick.
+fn joint(world: &World, character: Handle<Node>, bone: &str) -> Vec3 {
+    math::position(&math::world_transform(
+        world.graph(),
+        world.bone(character, bone),
+    ))
+}
+
+fn idler(world: &mut World, seed: u64) -> Handle<Node> {
+    let character = world.lifelike(DOLL, seed);
+    world.play(character, "idle", 0.0, 0.0);
+    character
+}
+
+fn only_problem(world: &mut World, character: Handle<Node>) -> String {
+    world.run(2);
+    let [problem] = world.controller(character).problems() else {
+        panic!("{:?}", world.controller(character).problems());
+    };
+    problem.message.clone()
+}

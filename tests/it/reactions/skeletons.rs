@@ -1,0 +1,192 @@
+//! Whatever has a skeleton falls with no set-up.
+
+use super::only_problem;
+use std::path::{Path, PathBuf};
+use tests::prelude::*;
+
+fn extent(points: &[Vec3]) -> (Vec3, Vec3) {
+    let fold = |pick: fn(&Vec3, &Vec3) -> Vec3| {
+        points.iter().copied().reduce(|a, b| pick(&a, &b)).unwrap()
+    };
+    (fold(Vec3::inf), fold(Vec3::sup))
+}
+
+/// Its skin must end lower than `flat` of its height, on the floor, and in one piece.
+#[track_caller]
+fn assert_falls(world: &mut World, model: &Path, flat: f32) {
+    for (seed, muscle) in [(1, 1.0), (2, 1.0), (3, 1.0), (4, 1.0), (5, 0.0), (6, 0.0)] {
+        let character = world.lifelike(model, seed);
+        world.stop_clips(character);
+        world.run(2);
+        // Not the swords and shields that a skinned body holds.
+        let points = |world: &World| {
+            Some(world.points(&world.skin(character)))
+                .filter(|own| !own.is_empty())
+                .unwrap_or_else(|| world.vertices(character))
+        };
+        let (least, most) = extent(&points(world));
+        let scale = 1.8 / (most - least).max();
+        world.graph_mut()[character]
+            .local_transform_mut()
+            .set_scale(Vec3::repeat(scale))
+            .set_position(Vec3::y() * -least.y * scale);
+        world.run(3);
+        *world.ragdoll(character).muscle = muscle;
+        let point = Quat::new(Vec3::y() * seed as f32 * 1.3) * Vec3::new(0.0, 0.8, 1.5);
+        world.ragdoll(character).kill_with(Blast {
+            point,
+            strength: (seed % 3) as f32 * 2.0,
+            radius: 0.0,
+            lift: 0.3,
+        });
+        let seconds = world.run_until_frozen(character);
+        let (low, high) = extent(&points(world));
+        let (limbs, share) = (world.limbs(character), high.y / scale / (most.y - least.y));
+        let says = format!(
+            "{}, seed {seed}: {} limbs, {seconds:.1} s, from {:.2} m to {share:.2} of its height",
+            model.file_name().unwrap().display(),
+            limbs.len(),
+            low.y
+        );
+        println!("{says}");
+        assert!(world.controller(character).problems().is_empty(), "{says}");
+        assert!(
+            share < flat && low.y < 0.06 && seconds < 8.0 && (high - low).norm() < 3.2,
+            "{says}"
+        );
+        assert!(
+            limbs
+                .iter()
+                .all(|limb| limb.ends.iter().all(|end| end.y > 0.0)),
+            "{says}"
+        );
+        world.graph_mut().remove_node(character);
+    }
+}
+
+/// Boxes that hang on each other, with no bones: each one's name, parent, joint, and the far corner from that.
+fn robot(world: &World, pieces: &[(&str, &str, [f32; 3], [f32; 3])]) -> PathBuf {
+    let mut glb = Glb::default();
+    for &(name, parent, joint, size) in pieces {
+        let (size, along) = (Vec3::from(size), Vec3::from(size).iamax());
+        let corner = |bits: usize| {
+            Vec3::from_fn(|axis, _| {
+                size[axis] * ((bits >> axis & 1) as f32 - if axis == along { 0.0 } else { 0.5 })
+            })
+        };
+        let sides = [
+            [0, 1, 3, 2],
+            [4, 5, 7, 6],
+            [0, 1, 5, 4],
+            [2, 3, 7, 6],
+            [0, 2, 6, 4],
+            [1, 3, 7, 5],
+        ];
+        let corners: Vec<_> = sides
+            .iter()
+            .flat_map(|[a, b, c, d]| [a, b, c, a, c, d])
+            .map(|&bits| corner(bits))
+            .collect();
+        let mesh = glb.mesh(&corners);
+        glb.add_node(
+            Some(parent).filter(|own| !own.is_empty()),
+            json!({ "name": name, "mesh": mesh, "translation": joint }),
+        );
+    }
+    glb.write(world.path(&format!("robot{}.glb", pieces.len())))
+}
+
+#[test]
+fn a_robot_of_boxes_with_no_elbows_or_knees_falls() {
+    let mut world = World::with_floor();
+    let pieces = [
+        ("Box", "", [0.0, 0.8, 0.0], [0.4, 0.6, 0.25]),
+        ("Box1", "Box", [0.0, 0.6, 0.0], [0.3, 0.35, 0.3]),
+        ("Box2", "Box", [0.3, 0.55, 0.0], [0.15, -0.6, 0.15]),
+        ("Box3", "Box", [-0.3, 0.55, 0.0], [0.15, -0.6, 0.15]),
+        ("Box4", "Box", [0.11, 0.0, 0.0], [0.18, -0.8, 0.18]),
+        ("Box5", "Box", [-0.11, 0.0, 0.0], [0.18, -0.8, 0.18]),
+        ("Bolt", "Box1", [0.0, 0.35, 0.0], [0.02, 0.04, 0.02]),
+    ];
+    let model = robot(&world, &pieces);
+    assert_falls(&mut world, &model, 0.5);
+    let character = world.lifelike(&model, 1);
+    assert_eq!(world.limbs(character).len(), 6);
+
+    let lone = world.lifelike(robot(&world, &pieces[..1]), 1);
+    assert!(only_problem(&mut world, lone).contains("no bones"));
+}
+
+#[test]
+fn a_beast_falls_by_a_list_that_can_be_edited() {
+    let mut world = World::with_floor();
+    let model = Glb::beast().write(world.path("beast.glb"));
+    assert_falls(&mut world, &model, 0.6);
+    let character = world.lifelike(&model, 1);
+    let (fitted, mut limbs) = (
+        world.limbs(character),
+        fit_limbs(&world.skeleton(character).rig, 70.0).unwrap(),
+    );
+    limbs[1].radius = 0.3;
+    *world.ragdoll(character).limbs = limbs;
+    let edited = world.limbs(character);
+    assert!(edited.len() == fitted.len() && (edited[1].radius - 0.3).abs() < 1e-5);
+    assert!(
+        edited
+            .iter()
+            .zip(&fitted)
+            .all(|(a, b)| (a.centre() - b.centre()).norm() < 1e-5)
+    );
+}
+
+#[test]
+fn one_bone_is_refused() {
+    let mut world = World::with_floor();
+    let model =
+        Glb::rig(&[("Lump".into(), String::new(), Vec3::y())]).write(world.path("lump.glb"));
+    let character = world.lifelike(model, 1);
+    world.ragdoll(character).kill();
+    assert!(only_problem(&mut world, character).contains("nothing to join"));
+    assert_eq!(world.controller(character).state(), RagdollState::Alive);
+}
+
+#[cfg(has_rigs)]
+#[test]
+fn every_rig_of_other_people_falls() {
+    let files = fyrox::walkdir::WalkDir::new(env!("RIGS"))
+        .sort_by_file_name()
+        .into_iter()
+        .flatten();
+    for file in files.filter(|file| dollworks::import::is_model(file.path())) {
+        let mut world = World::with_floor();
+        let character = world.character(file.path());
+        let rig = world.skeleton(character).rig;
+        let (least, most) = extent(
+            &rig.bind_vertices()
+                .iter()
+                .map(|own| own.1)
+                .chain([Vec3::zeros()])
+                .collect::<Vec<_>>(),
+        );
+        world.graph_mut().remove_node(character);
+        // A garment or a wig has a whole skeleton, and its own height says nothing.
+        let is_part = ["Hair", "Peasant", "Ranger"]
+            .iter()
+            .any(|word| file.file_name().to_string_lossy().contains(word));
+        if is_part || (most - least).max() == 0.0 {
+            let character = world.lifelike(file.path(), 1);
+            world.ragdoll(character).kill();
+            world.run_until_frozen(character);
+            assert!(
+                world
+                    .limbs(character)
+                    .iter()
+                    .all(|limb| limb.centre().y
+                        < 0.5 * rig.bind_position(rig.find("Head").unwrap()).y),
+                "{file:?}"
+            );
+        } else {
+            assert_falls(&mut world, file.path(), 0.8);
+        }
+    }
+}

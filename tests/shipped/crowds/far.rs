@@ -1,0 +1,228 @@
+//! Living characters that are packed while they are far away.
+
+use super::{
+    hit_zones,
+    waiting::{EYE, plain_walker, walker, watched},
+    world,
+};
+use fyrox::scene::{base::BaseBuilder, pivot::PivotBuilder};
+use tests::prelude::*;
+
+const FAR: Vec3 = Vec3::new(0.0, 0.0, 60.0);
+
+/// A packed walker and its plain twin, with the camera's node.
+struct Twins {
+    worlds: [World; 2],
+    walkers: [Handle<Node>; 2],
+    camera: Handle<Node>,
+}
+
+impl Twins {
+    fn new() -> Self {
+        let ((mut own, camera, budget), mut plain) = (watched(), world());
+        *own.script::<CrowdBudget>(budget).pack_below_size = 0.06;
+        let walkers = [walker(&mut own, FAR), plain_walker(&mut plain, FAR)];
+        let mut twins = Self {
+            worlds: [own, plain],
+            walkers,
+            camera,
+        };
+        twins.each(|world, walker| {
+            world.dress(walker, &["ponytail", "hoodie", "jeans", "sneakers"]);
+            world.script::<ClipPlayer>(walker).play("run");
+            world.run(130);
+        });
+        assert!(twins.is_packed());
+        twins
+    }
+
+    fn each(&mut self, act: impl Fn(&mut World, Handle<Node>)) {
+        self.worlds
+            .iter_mut()
+            .zip(self.walkers)
+            .for_each(|(world, walker)| act(world, walker));
+    }
+
+    fn is_packed(&self) -> bool {
+        is_packed(self.worlds[0].graph(), self.walkers[0])
+    }
+
+    fn apart(&self) -> f32 {
+        let [own, twin] =
+            [0, 1].map(|side| self.worlds[side].draw_calls(self.walkers[side]).concat());
+        assert_eq!(own.len(), twin.len());
+        distance(&own, &twin)
+    }
+
+    /// In how many of 12 ticks the two are drawn alike.
+    fn ticks_alike(&mut self) -> usize {
+        let tick = |_: &_| {
+            self.each(|world, walker| {
+                world.graph_mut()[walker]
+                    .local_transform_mut()
+                    .offset(Vec3::x() * 0.05);
+                world.run(1)
+            });
+            self.apart() < 1e-3
+        };
+        (0..12).filter(tick).count()
+    }
+}
+
+#[test]
+fn it_goes_on_moving_and_is_unpacked_when_it_is_near() {
+    let mut twins = Twins::new();
+    assert_eq!(
+        twins.worlds[0]
+            .graph()
+            .traverse_iter(twins.walkers[0])
+            .count(),
+        4
+    );
+    assert!((2..=4).contains(&twins.ticks_alike()) && twins.is_packed());
+    twins.worlds[0].graph_mut()[twins.camera]
+        .local_transform_mut()
+        .set_position(EYE + FAR - Vec3::z() * 5.0);
+    assert_eq!(twins.ticks_alike(), 12);
+    assert!(!twins.is_packed());
+}
+
+#[test]
+fn only_as_many_as_are_animated_stay_unpacked() {
+    let (mut world, _, budget) = watched();
+    *world.script::<CrowdBudget>(budget).pack_below_size = 0.06;
+    let walkers = [9.0, 3.0, 12.0, 5.0].map(|z| walker(&mut world, Vec3::z() * z));
+    for (most, packed) in [
+        (0, [false; 4]),
+        (2, [true, false, true, false]),
+        (0, [false; 4]),
+    ] {
+        *world.script::<CrowdBudget>(budget).max_animated = most;
+        world.run(70);
+        assert_eq!(
+            walkers.map(|own| is_packed(world.graph(), own)),
+            packed,
+            "{most}"
+        );
+    }
+}
+
+#[test]
+fn it_is_hit_where_a_plain_one_is_and_falls_from_there() {
+    for ticks in 0..3 {
+        let mut twins = Twins::new();
+        twins.each(|world, walker| {
+            world.ragdoll(walker).flinch(Shot {
+                point: FAR + Vec3::y() * 1.2,
+                impulse: Vec3::z() * 60.0,
+            });
+            for _ in 0..8 + ticks {
+                world.graph_mut()[walker]
+                    .local_transform_mut()
+                    .offset(Vec3::z() * 3.0 * TICK);
+                world.run(1);
+            }
+        });
+        assert!(twins.is_packed());
+        let [own, twin] = [0, 1].map(|side| hit_zones(&twins.worlds[side], twins.walkers[side]));
+        assert!(furthest(&own, &twin) < 1e-3);
+
+        twins.each(|world, walker| {
+            world.ragdoll(walker).kill_with(Blast {
+                strength: 0.0,
+                ..Blast::default()
+            });
+            world.run(1);
+        });
+        assert!(!twins.is_packed() && twins.apart() < 1e-3);
+        let centre = |twins: &Twins| {
+            twins.worlds[0]
+                .controller(twins.walkers[0])
+                .centre(twins.worlds[0].graph())
+        };
+        let before = centre(&twins);
+        twins.worlds[0].run(6);
+        assert!(
+            (0.2..0.4).contains(&(centre(&twins) - before).z),
+            "it keeps its speed"
+        );
+    }
+}
+
+#[test]
+fn it_changes_its_clothes_and_its_clip() {
+    let mut twins = Twins::new();
+    twins.each(|world, walker| {
+        world.equip(walker, Slot::Cloth, "blazer");
+        world.script::<ClipPlayer>(walker).play("walk");
+        world.run(70);
+        assert_eq!(dollworks::scripts::problems(world.graph(), walker), []);
+    });
+    assert!(twins.is_packed() && twins.ticks_alike() >= 2);
+}
+
+#[test]
+fn it_is_unpacked_for_an_attachment_and_when_the_budget_goes() {
+    let mut twins = Twins::new();
+    let (world, walker) = (&mut twins.worlds[0], twins.walkers[0]);
+    let thing = PivotBuilder::new(BaseBuilder::new().with_script(BoneAttachment::default()))
+        .build(world.graph_mut());
+    world.graph_mut().link_nodes(thing, walker);
+    world.run(90);
+    assert!(
+        (world.graph()[thing].global_position() - world.position(walker, "RightHand")).norm()
+            < 1e-4
+    );
+
+    let mut twins = Twins::new();
+    let graph = twins.worlds[0].graph_mut();
+    graph.remove_node(
+        graph
+            .find_first_by_script::<CrowdBudget>(graph.get_root())
+            .unwrap()
+            .0,
+    );
+    assert!(twins.ticks_alike() >= 10 && !twins.is_packed());
+}
+
+#[test]
+fn a_saved_one_walks_on_in_its_clothes() {
+    let mut twins = Twins::new();
+    twins.each(|world, walker| {
+        world.save_and_load();
+        world.wait_for_files();
+        world.settle(walker);
+        world.script::<ClipPlayer>(walker).play("walk");
+        world.run(130);
+        assert_eq!(dollworks::scripts::problems(world.graph(), walker), []);
+    });
+    assert!(twins.is_packed() && twins.ticks_alike() >= 2);
+}
+
+#[test]
+fn a_parked_body_is_packed_too_and_comes_back() {
+    let mut twins = Twins::new();
+    let nodes = twins.worlds[0].node_count();
+    let change = |twins: &mut Twins, body| {
+        twins.each(|world, walker| {
+            world.manager(walker).set_character(body);
+            world.settle(walker);
+            world.script::<ClipPlayer>(walker).play("run");
+            world.run(130);
+        });
+        assert!(
+            twins.is_packed() && twins.apart() < 0.5,
+            "{body}: {}",
+            twins.apart()
+        );
+    };
+    change(&mut twins, "burly");
+    assert!(
+        twins.worlds[0].node_count() <= nodes + 3,
+        "{nodes} became {}",
+        twins.worlds[0].node_count()
+    );
+    twins.worlds[0].save_and_load();
+    change(&mut twins, "doll");
+    assert_eq!(twins.worlds[0].node_count(), nodes);
+}

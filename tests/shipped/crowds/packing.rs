@@ -1,0 +1,315 @@
+//! Corpses that are packed into one node.
+
+use super::{hit_zones, world};
+use fyrox::scene::{base::BaseBuilder, mesh::RenderPath, pivot::PivotBuilder};
+use tests::prelude::*;
+
+const LOOK: &str = "hair=ponytail; cloth=hoodie; pants=pleated_skirt; shoes=sneakers";
+
+/// With every script that a character can have.
+fn corpse(world: &mut World, body: &str) -> Handle<Node> {
+    let character = world.customer(body);
+    world.wear(character, LOOK);
+    // Only now, so that the time that files take to load does not change the fall.
+    let (mut locomotion, mut ragdoll) = (Locomotion::default(), RagdollController::lifelike());
+    (*locomotion.height, *ragdoll.seed) = (1.7, 1);
+    world.add(character, ClipPlayer::default());
+    world.add(character, locomotion);
+    world.add(character, ragdoll);
+    world.add(character, Springs::default());
+    world.run(30);
+    world.ragdoll(character).kill();
+    world.run_until_frozen(character);
+    world.run(150);
+    assert!(world.springs(character).is_asleep());
+    character
+}
+
+fn pack(world: &mut World, character: Handle<Node>) {
+    if world
+        .graph()
+        .find_first_by_script::<CrowdBudget>(world.graph().get_root())
+        .is_none()
+    {
+        world.add_budget(0.5);
+    }
+    world.run(35);
+    assert!(is_packed(world.graph(), character));
+}
+
+fn drawn(world: &World, character: Handle<Node>) -> Vec<Vec3> {
+    world.draw_calls(character).concat()
+}
+
+fn tree(world: &World, character: Handle<Node>) -> Vec<(Handle<Node>, String, Mat4)> {
+    let nodes = world.graph().traverse_iter(character);
+    nodes
+        .map(|(handle, own)| (handle, own.name_owned(), own.local_transform().matrix()))
+        .collect()
+}
+
+fn assert_no_problems(world: &World, character: Handle<Node>) {
+    assert_eq!(dollworks::scripts::problems(world.graph(), character), []);
+}
+
+fn assert_packs_unchanged(body: &str) {
+    let mut world = world();
+    let character = corpse(&mut world, body);
+    let (vertices, zones) = (drawn(&world, character), hit_zones(&world, character));
+    let centre = world.controller(character).centre(world.graph());
+    pack(&mut world, character);
+    world.run(60);
+    assert!(is_packed(world.graph(), character));
+    assert_eq!(
+        tree(&world, character).len(),
+        3,
+        "the character, its model's root, and one node"
+    );
+    assert_eq!(drawn(&world, character).len(), vertices.len());
+    assert_same_points(&drawn(&world, character), &vertices, 0.05, body);
+    assert!((world.controller(character).centre(world.graph()) - centre).norm() < 1e-5);
+    assert!(furthest(&hit_zones(&world, character), &zones) < 1e-5);
+    assert_no_problems(&world, character);
+
+    world.run(1);
+    let nodes = tree(&world, character);
+    assert!(nodes.len() > 30, "it was asked about");
+    pack(&mut world, character);
+    unpack(world.graph_mut(), character);
+    assert_eq!(tree(&world, character), nodes);
+    world.run(5);
+    assert!(
+        furthest(&drawn(&world, character), &vertices) < 1e-4,
+        "{body}"
+    );
+    assert_no_problems(&world, character);
+}
+
+#[test]
+fn a_packed_corpse_is_drawn_and_hit_as_before_and_comes_back_unchanged() {
+    assert_packs_unchanged(DOLL);
+}
+
+#[test]
+#[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
+fn public_bodies_pack_too() {
+    for body in [
+        "quaternius-universal-gltf/Superhero_Male_FullBody.gltf",
+        "kaykit-adventurers/Knight.glb",
+        "quaternius-classic-fbx/Animated Woman.fbx",
+    ] {
+        assert_packs_unchanged(&format!("{}/{body}", env!("RIGS")));
+    }
+}
+
+#[test]
+fn it_unpacks_when_it_is_hit_woken_looted_dragged_or_revived() {
+    type Act = fn(&mut World, Handle<Node>);
+    let acts: [Act; 7] = [
+        |world, own| {
+            let point = world.controller(own).centre(world.graph());
+            world.ragdoll(own).shoot(Shot {
+                point,
+                impulse: Vec3::y() * 80.0,
+            })
+        },
+        |world, own| world.ragdoll(own).wake(),
+        |world, own| world.manager(own).drop_item(Slot::Cloth),
+        |world, own| world.manager(own).equip(Slot::Hair, "bob"),
+        |world, own| {
+            let above = world.controller(own).centre(world.graph()) + Vec3::y();
+            let hit = world
+                .controller(own)
+                .cast_ray(world.graph(), above, -Vec3::y(), 2.0)
+                .unwrap();
+            world.ragdoll(own).drag(hit.bone, above)
+        },
+        |world, own| world.ragdoll(own).get_up(),
+        |world, own| world.ragdoll(own).reset(),
+    ];
+    for (number, act) in acts.into_iter().enumerate() {
+        let mut world = world();
+        let character = corpse(&mut world, DOLL);
+        pack(&mut world, character);
+        let before = drawn(&world, character);
+        act(&mut world, character);
+        world.run(1);
+        assert!(!is_packed(world.graph(), character), "act {number}");
+        world.settle(character);
+        world.run(10);
+        assert!(
+            distance(&drawn(&world, character), &before) > 1e-4,
+            "act {number} did nothing"
+        );
+        assert_no_problems(&world, character);
+    }
+}
+
+#[test]
+fn a_blast_that_misses_leaves_it_packed() {
+    let mut world = world();
+    let character = corpse(&mut world, DOLL);
+    pack(&mut world, character);
+    blast_all(
+        world.graph_mut(),
+        Blast {
+            point: Vec3::x() * 50.0,
+            ..Blast::default()
+        },
+    );
+    world.run(2);
+    assert!(is_packed(world.graph(), character));
+}
+
+#[test]
+fn a_saved_or_copied_one_lies_as_it_did_and_gets_up() {
+    for (is_saved, is_copied) in [(true, false), (false, true), (true, true)] {
+        let mut world = world();
+        let mut character = corpse(&mut world, DOLL);
+        let skin = world
+            .skeleton(character)
+            .nodes
+            .into_iter()
+            .find(|&own| world.graph()[own].cast::<Mesh>().is_some())
+            .unwrap();
+        world.graph_mut()[skin]
+            .as_mesh_mut()
+            .set_render_path(RenderPath::Forward);
+        world.graph_mut()[skin].set_cast_shadows(false);
+        let (name, bones, count) = (
+            world.graph()[skin].name_owned(),
+            world.bone_positions(character),
+            tree(&world, character).len(),
+        );
+        let vertices = world.draw_calls(character).pop().unwrap();
+        pack(&mut world, character);
+        if is_saved {
+            world.save_and_load();
+        }
+        if is_copied {
+            character = world.copy_node(character);
+        }
+        world.wait_for_files();
+        world.settle(character);
+        unpack(world.graph_mut(), character);
+        let apart = furthest(&world.bone_positions(character), &bones);
+        assert!(
+            apart < 1e-4,
+            "saved: {is_saved}, copied: {is_copied}: {apart} m"
+        );
+        assert_eq!(tree(&world, character).len(), count);
+        // Its chains settle anew, so this is of the shoes.
+        assert!(furthest(world.draw_calls(character).last().unwrap(), &vertices) < 1e-3);
+        let skin = world
+            .graph()
+            .find_by_name(character, &name)
+            .unwrap()
+            .1
+            .as_mesh();
+        assert!(
+            skin.surfaces()[0]
+                .bones()
+                .iter()
+                .all(|&own| math::ancestors(world.graph(), own).any(|own| own == character))
+        );
+        assert_eq!(
+            (skin.render_path(), skin.cast_shadows()),
+            (RenderPath::Forward, false)
+        );
+        world.ragdoll(character).get_up();
+        world.run(240);
+        assert!(world.controller(character).centre(world.graph()).y > 0.8);
+        assert_no_problems(&world, character);
+    }
+}
+
+#[test]
+fn removed_and_loaded_corpses_give_their_handles_back() {
+    let mut world = world();
+    let mut capacities = Vec::new();
+    for round in 0..6 {
+        let character = world.mortal(DOLL, 1);
+        world.ragdoll(character).kill();
+        world.run(3);
+        world.ragdoll(character).freeze_now();
+        pack(&mut world, character);
+        if round % 2 == 1 {
+            world.save_and_load();
+            world.wait_for_files();
+        }
+        world.graph_mut().remove_node(character);
+        world.run(3);
+        capacities.push(world.graph().capacity());
+    }
+    assert_eq!(capacities[5], capacities[1], "{capacities:?}");
+}
+
+#[test]
+fn one_whose_bones_are_in_use_is_not_packed() {
+    let mut world = world();
+    let budget = world.add_budget(0.2);
+    let crowd = [0.0, 3.0, 6.0, 9.0].map(|x| {
+        let character = world.mortal(DOLL, 1);
+        world.place(character, Vec3::x() * x);
+        character
+    });
+    let thing = PivotBuilder::new(BaseBuilder::new())
+        .build(world.graph_mut())
+        .to_base();
+    world.add(thing, BoneAttachment::new(crowd[0], "RightHand"));
+    world.share(crowd[1], "data/characters/doll/cloth/hoodie.glb");
+    world.script::<CrowdBudget>(budget).keep.push(crowd[2]);
+    crowd.iter().for_each(|&own| world.ragdoll(own).kill());
+    crowd
+        .iter()
+        .for_each(|&own| _ = world.run_until_frozen(own));
+    world.run(30);
+    assert_eq!(
+        crowd.map(|own| is_packed(world.graph(), own)),
+        [false, false, false, true]
+    );
+    assert!(
+        Skeleton::of_host(world.graph(), crowd[3])
+            .err()
+            .unwrap()
+            .message
+            .contains("crowd::unpack")
+    );
+
+    let part = world.share(crowd[3], "data/characters/doll/cloth/hoodie.glb");
+    assert_no_problems(&world, part);
+    assert!(!is_packed(world.graph(), crowd[3]));
+}
+
+#[test]
+fn it_rides_its_floor_and_bears_the_next_body() {
+    let mut world = World::shipped();
+    let floor = world.add_floor(2.0);
+    let lower = corpse(&mut world, DOLL);
+    pack(&mut world, lower);
+    let centre = world.controller(lower).centre(world.graph());
+    let upper = world.character(DOLL);
+    world.add(upper, RagdollController::default());
+    let posture = world.controller(lower).posture(world.graph()).unwrap();
+    world.ragdoll(upper).set_posture(posture);
+    world.run(2);
+    world.place(upper, Vec3::y());
+    world.run(2);
+    *world.ragdoll(upper).piles_up = true;
+    world.ragdoll(upper).wake();
+    world.run_until_frozen(upper);
+    let top =
+        |world: &World, own| hit_zones(world, own).iter().map(|own| own.y).sum::<f32>() / 28.0;
+    assert!(is_packed(world.graph(), lower));
+    assert!(top(&world, upper) > top(&world, lower) + 0.03);
+
+    pack(&mut world, lower);
+    for _ in 0..20 {
+        world.graph_mut()[floor]
+            .local_transform_mut()
+            .offset(Vec3::y() * 0.05);
+        world.run(1);
+    }
+    world.run(3);
+    assert!((world.controller(lower).centre(world.graph()) - centre - Vec3::y()).norm() < 0.06);
+}

@@ -1,0 +1,234 @@
+//! Dropping and picking up.
+
+use super::*;
+use fyrox::scene::{pivot::PivotBuilder, rigidbody::RigidBody};
+
+fn drop_item(world: &mut World, character: Handle<Node>, slot: Slot) -> Handle<Node> {
+    let before = on_ground(world);
+    world.manager(character).drop_item(slot);
+    world.settle(character);
+    on_ground(world)
+        .into_iter()
+        .find(|node| !before.contains(node))
+        .unwrap()
+}
+
+fn texture_coordinates(mesh: &Mesh) -> Vec<[f32; 2]> {
+    use fyrox::scene::mesh::buffer::{VertexAttributeUsage::TexCoord0, VertexReadTrait};
+    let data = mesh.surfaces()[0].data();
+    data.data_ref()
+        .vertex_buffer
+        .iter()
+        .map(|vertex| vertex.read_2_f32(TexCoord0).unwrap().into())
+        .collect()
+}
+
+#[test]
+fn every_item_falls_and_rests_on_the_floor_and_clothes_lie_flat() {
+    let mut world = stage();
+    let character = world.holder(DOLL);
+    world.play(character, "run", 0.2, 1.0);
+    let catalog = Catalog::list(&world.executor.resource_manager, Catalog::DEFAULT_FOLDER);
+    let mut dropped = Vec::new();
+    for slot in catalog.slots("doll") {
+        for item in catalog.items("doll", &slot) {
+            world.equip(character, slot.clone(), item.name.as_str());
+            dropped.push((
+                drop_item(&mut world, character, slot.clone()),
+                slot.clone(),
+                &item.name,
+            ));
+        }
+    }
+    assert_eq!(
+        (dropped.len(), world.manager(character).problems()),
+        (48, &[][..])
+    );
+    world.run(400);
+    for (node, slot, name) in dropped {
+        let (least, most) = bounds(&world.vertices(node));
+        let speed = world.graph()[node]
+            .cast::<RigidBody>()
+            .unwrap()
+            .lin_vel()
+            .norm();
+        assert!(
+            (-0.005..0.03).contains(&least.y) && speed < 0.01,
+            "{name}: {least} {speed}"
+        );
+        let tallest = if [Slot::Cloth, Slot::Pants, Slot::named("Coat")].contains(&slot) {
+            0.08
+        } else if slot == weapon() {
+            0.2
+        } else {
+            0.6
+        };
+        assert!(most.y < tallest, "{name}: {most}");
+    }
+}
+
+#[test]
+fn an_item_leaves_the_hand_where_it_was_in_its_own_colour_and_keeps_it() {
+    let mut world = stage();
+    let (character, listener) = (world.holder(DOLL), world.listen());
+    world.wear(character, "weapon=blaster:teal");
+    world.play(character, "run", 0.2, 0.0);
+    let (held, mesh) = (
+        worn_points(&mut world, character),
+        world.manager(character).meshes()[0],
+    );
+    let colours = texture_coordinates(world.graph()[mesh].as_mesh());
+    *world.graph_mut().physics.enabled = false;
+    let node = drop_item(&mut world, character, weapon());
+    assert_same_points(&world.vertices(node), &held, 0.5, "the blaster");
+    assert!(world.manager(character).meshes().is_empty());
+
+    *world.graph_mut().physics.enabled = true;
+    world.run(200);
+    let lying = world.vertices(node);
+    let heard = std::mem::take(&mut world.script::<Listener>(listener).equipment);
+    assert!(
+        heard
+            .iter()
+            .any(|event| event.change == EquipmentChange::Dropped(weapon(), node))
+    );
+    world.save_and_load();
+    world.wait_until(|world| world.script::<DroppedItem>(node).is_ready());
+    world.run(60);
+    assert_same_points(&world.vertices(node), &lying, 10.0, "after a load");
+    assert_eq!(texture_coordinates(world.drawn(node)[0]), colours);
+
+    // What was in the slot takes its place on the ground.
+    world.equip(character, weapon(), "sword");
+    assert_eq!(
+        DroppedItem::nearest(world.graph(), Vec3::zeros(), 3.0),
+        Some(node)
+    );
+    world.manager(character).pick_up(node);
+    world.settle(character);
+    assert_eq!(world.look(character), "doll; weapon=blaster:teal");
+    assert_eq!(
+        on_ground(&world)
+            .iter()
+            .map(|&node| world.graph()[node].name())
+            .collect::<Vec<_>>(),
+        ["Sword"]
+    );
+}
+
+#[test]
+fn ten_thousand_rounds_leave_no_node_behind() {
+    let mut world = stage();
+    let (character, torch) = (world.holder(DOLL), torch(&world));
+    let torch = world.load_model(torch).unwrap();
+    let count = world.node_count();
+    for round in 0..10_000 {
+        let (slot, item) = match round % 50 {
+            0 => (Slot::Cloth, ItemRef::from("hoodie")),
+            _ => (weapon(), torch.clone().into()),
+        };
+        world.manager(character).equip(slot.clone(), item);
+        let node = drop_item(&mut world, character, slot.clone());
+        world.manager(character).pick_up(node);
+        world.manager(character).unequip(slot);
+        world.settle(character);
+    }
+    world.run(2);
+    assert_eq!(
+        (world.node_count(), world.manager(character).problems()),
+        (count, &[][..])
+    );
+}
+
+#[test]
+fn what_cannot_be_done_is_harmless_and_says_why() {
+    let mut world = stage();
+    let [first, second] = [DOLL, BURLY].map(|body| world.holder(body));
+    let says = |world: &mut World, character, text: &str| {
+        let problem = last_problem(world, character);
+        assert!(problem.message.contains(text), "{problem}");
+    };
+    world.manager(first).drop_item(weapon());
+    says(&mut world, first, "nothing to drop in its slot Weapon");
+    world.manager(first).pick_up(second);
+    says(&mut world, first, "has no Dropped Item script");
+
+    world.wear(first, "weapon=sword; cloth=hoodie");
+    let [sword, hoodie] = [weapon(), Slot::Cloth].map(|slot| drop_item(&mut world, first, slot));
+    let unarmed = world.customer(DOLL);
+    world.manager(unarmed).pick_up(sword);
+    says(&mut world, unarmed, "it has no slot Weapon");
+    let horse = world.customer("data/demo/horse.glb");
+    world.manager(horse).pick_up(hoodie);
+    says(&mut world, horse, "no match on the host");
+    assert_eq!(on_ground(&world).len(), 2);
+
+    // Twice by one, and by two in the same tick.
+    [first, first, second]
+        .into_iter()
+        .for_each(|character| world.manager(character).pick_up(sword));
+    says(&mut world, first, "cannot pick up");
+    says(&mut world, second, "cannot pick up");
+    assert_eq!(
+        [first, second].map(|own| world.look(own)),
+        ["doll; weapon=sword", "burly"]
+    );
+    world.manager(second).pick_up(hoodie);
+    world.settle(second);
+    assert_eq!(
+        (world.look(second), on_ground(&world)),
+        ("burly; cloth=hoodie".into(), vec![])
+    );
+
+    world
+        .manager(first)
+        .slots
+        .iter_mut()
+        .for_each(|slot| slot.may_be_empty = false);
+    world.manager(first).drop_item(weapon());
+    says(&mut world, first, "may not be empty");
+    assert!(on_ground(&world).is_empty());
+}
+
+#[test]
+fn a_slot_can_drop_its_item_at_death() {
+    let mut world = stage();
+    let character = world.holder(DOLL);
+    world.add(character, RagdollController::default());
+    world
+        .manager(character)
+        .slots
+        .iter_mut()
+        .for_each(|slot| slot.drop_at_death = slot.slot == weapon());
+    world.wear(character, "weapon=staff; hat=helmet");
+    world.ragdoll(character).kill();
+    world.run_until_frozen(character);
+    world.settle(character);
+    world.run(200);
+    assert_eq!(world.look(character), "doll; hat=helmet");
+    let (least, most) = bounds(&world.vertices(on_ground(&world)[0]));
+    assert!(least.y > -0.005 && most.y < 0.2, "{least} {most}");
+}
+
+#[test]
+fn loot_can_be_placed_by_hand() {
+    let mut world = stage();
+    let (character, mut loot) = (world.holder(DOLL), DroppedItem::default());
+    let empty = PivotBuilder::new(BaseBuilder::new().with_script(loot.clone()))
+        .build(world.graph_mut())
+        .to_base();
+    (*loot.item, *loot.slot) = (world.load_model(SWORD).ok(), weapon());
+    let node = PivotBuilder::new(BaseBuilder::new().with_script(loot))
+        .build(world.graph_mut())
+        .to_base();
+    world.wait_until(|world| world.script::<DroppedItem>(node).is_ready());
+    assert!(world.triangles(node) > 0);
+    assert!(
+        world.script::<DroppedItem>(empty).problems()[0]
+            .message
+            .contains("no Item")
+    );
+    world.manager(character).pick_up(node);
+    world.settle(character);
+    assert_eq!(world.look(character), "doll; weapon=sword");
+}

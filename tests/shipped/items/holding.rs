@@ -1,0 +1,363 @@
+//! Rigid items sit right on any humanoid.
+
+use super::*;
+use tests::wardrobe::{UNARMOURED, rig};
+
+const RELEASED: [(&str, &str); 3] = [("Hat", "Head"), ("Eyes", "Head"), ("Weapon", "RightHand")];
+
+/// The doll, with other axes for her head and her hands, and her skin where it was.
+fn twisted_doll(world: &World) -> PathBuf {
+    let mut glb = Glb::read(std::path::absolute(DOLL).unwrap());
+    glb.json.as_object_mut().unwrap().remove("animations");
+    let turn = Quat::from_euler_angles(1.1, -0.6, 2.0);
+    for name in ["Head", "LeftHand", "RightHand"] {
+        let index = glb.index_of(name);
+        let old: [f32; 4] = serde_json::from_value(glb.node(name)["rotation"].clone())
+            .unwrap_or([0.0, 0.0, 0.0, 1.0]);
+        glb.node(name)["rotation"] =
+            json!((Quat::new_normalize(old.into()) * turn).coords.as_slice());
+        let skin = &glb.json["skins"][0];
+        let joint = skin["joints"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .position(|own| *own == index)
+            .unwrap();
+        let view = &glb.json["accessors"][skin["inverseBindMatrices"].as_u64().unwrap() as usize]["bufferView"];
+        let start = glb.json["bufferViews"][view.as_u64().unwrap() as usize]["byteOffset"]
+            .as_u64()
+            .unwrap();
+        let bytes = &mut glb.bin[start as usize + 64 * joint..][..64];
+        let bind = Mat4::from_iterator(
+            bytes
+                .chunks(4)
+                .map(|own| f32::from_le_bytes(own.try_into().unwrap())),
+        );
+        let bind = turn.inverse().to_homogeneous() * bind;
+        bytes.copy_from_slice(
+            &bind
+                .iter()
+                .flat_map(|own| own.to_le_bytes())
+                .collect::<Vec<_>>(),
+        );
+    }
+    glb.write(world.path("twisted.glb"))
+}
+
+fn held(
+    world: &mut World,
+    body: impl AsRef<std::path::Path>,
+    slot: &str,
+    item: impl Into<ItemRef>,
+) -> (Handle<Node>, Vec<Vec3>) {
+    let character = world.holder(body);
+    world.hold_in_bind_pose(character);
+    world.equip(character, Slot::named(slot), item);
+    assert_eq!(world.manager(character).problems(), []);
+    (character, worn_points(world, character))
+}
+
+/// Where a model's vertices are in the space of a bone.
+fn in_bone_space(
+    world: &mut World,
+    character: Handle<Node>,
+    bone: &str,
+    model: impl AsRef<std::path::Path>,
+) -> Vec<Vec3> {
+    let model = world.spawn(model);
+    world.run(1);
+    let bone = world.graph()[world.bone(character, bone)].global_transform();
+    world
+        .vertices(model)
+        .iter()
+        .map(|&point| math::point(&bone, point))
+        .collect()
+}
+
+fn length(points: &[Vec3]) -> f32 {
+    points
+        .iter()
+        .flat_map(|a| points.iter().map(move |b| (a - b).norm()))
+        .fold(0.0, f32::max)
+}
+
+#[test]
+fn released_items_sit_in_the_space_of_the_bone_on_the_doll_and_on_burly() {
+    let mut world = stage();
+    let catalog = Catalog::list(&world.executor.resource_manager, Catalog::DEFAULT_FOLDER);
+    for body in [DOLL, BURLY] {
+        for (slot, bone) in RELEASED {
+            for item in catalog.items("", &Slot::named(slot)) {
+                for path in [item.path.clone(), item.path.with_extension("glb")] {
+                    let (character, points) = held(&mut world, body, slot, path.clone());
+                    let wanted = in_bone_space(&mut world, character, bone, &path);
+                    assert_same_points(&points, &wanted, 0.1, &format!("{path:?} on {body}"));
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_bones_own_axes_do_not_matter() {
+    let mut world = stage();
+    let twisted = twisted_doll(&world);
+    for (slot, item) in [
+        ("Hat", "helmet"),
+        ("Eyes", "goggles"),
+        ("Weapon", "blaster"),
+        ("Weapon", SWORD),
+    ] {
+        let wanted = held(&mut world, DOLL, slot, item).1;
+        assert_same_points(
+            &held(&mut world, &twisted, slot, item).1,
+            &wanted,
+            8.0,
+            item,
+        );
+    }
+}
+
+#[test]
+fn without_tailor_a_plain_model_keeps_the_axes_of_the_bone() {
+    let mut world = stage();
+    let character = world.holder(twisted_doll(&world));
+    *world.manager(character).tailor = false;
+    world.equip(character, weapon(), SWORD);
+    let wanted = in_bone_space(&mut world, character, "RightHand", SWORD);
+    assert_same_points(
+        &worn_points(&mut world, character),
+        &wanted,
+        0.1,
+        "the sword",
+    );
+}
+
+#[test]
+fn a_piece_of_a_character_keeps_its_place_on_its_bone() {
+    let mut world = stage();
+    let mut owner = Glb::read(std::path::absolute(DOLL).unwrap());
+    let mesh = owner.mesh(&[Vec3::zeros(), Vec3::z() * 0.3, Vec3::y() * 0.05]);
+    for (bone, name) in [("RightHand", "Pistol"), ("Head", "Crest")] {
+        owner.add_node(
+            Some(bone),
+            json!({ "name": name, "mesh": mesh, "translation": [-0.03, 0.1, 0.0] }),
+        );
+    }
+    let (owner, twisted) = (owner.write(world.path("owner.glb")), twisted_doll(&world));
+    let original = world.spawn(&owner);
+    world.stop_clips(original);
+    world.run(1);
+    for (name, slot) in [("Pistol", "Weapon"), ("Crest", "Hat")] {
+        let wanted = world.points(&[world.graph().find_by_name(original, name).unwrap().0]);
+        let piece = world.piece(&owner, name, slot);
+        for is_tailored in [true, false] {
+            let character = world.holder(&twisted);
+            *world.manager(character).tailor = is_tailored;
+            world.equip(character, Slot::named(slot), piece.clone());
+            assert_same_points(&worn_points(&mut world, character), &wanted, 1.0, name);
+        }
+    }
+
+    // The owner's own pistol gives way, and comes back.
+    let character = world.holder(&owner);
+    let pistol = world.graph().find_by_name(character, "Pistol").unwrap().0;
+    for (look, is_drawn) in [("weapon=sword", false), ("", true)] {
+        world.wear(character, look);
+        assert_eq!(world.drawn(pistol).len(), usize::from(is_drawn));
+    }
+}
+
+#[test]
+fn a_model_with_its_origin_in_its_handle_stands_up_in_the_fist() {
+    let mut world = stage();
+    let mut stick = Glb::triangle();
+    let ring =
+        [Vec3::x(), Vec3::z(), -Vec3::x() - Vec3::z()].map(|way| way * 0.02 - Vec3::y() * 0.1);
+    let mesh = stick.mesh(
+        &[0, 1, 2]
+            .map(|side| [ring[side], ring[(side + 1) % 3], Vec3::y()])
+            .concat(),
+    );
+    stick.json["nodes"][0]["mesh"] = mesh.into();
+    let stick = stick.write(world.path("stick.glb"));
+    let (character, points) = held(&mut world, DOLL, "Weapon", stick);
+    // In the T-pose her thumb points ahead.
+    let tip = world.position(character, "RightHand") + Vec3::new(-0.092, -0.029, 1.0);
+    assert!(reach(&[tip], &points) < 0.012, "{tip} {points:?}");
+}
+
+#[test]
+fn offsets_move_an_item_in_the_axes_of_the_character() {
+    let mut world = stage();
+    let (twisted, hat) = (twisted_doll(&world), Slot::named("Hat"));
+    let (character, before) = held(&mut world, twisted, "Hat", HAT);
+    let mut outfit = Outfit::new(hat.clone());
+    outfit.offset.position = Vec3::y() * 0.05;
+    world
+        .manager(character)
+        .slots
+        .iter_mut()
+        .for_each(|slot| slot.offset.position = Vec3::z() * 0.02);
+    world.equip(
+        character,
+        hat.clone(),
+        world.prefab("raised.rgs", HAT, outfit.clone()),
+    );
+    let wanted: Vec<_> = before
+        .iter()
+        .map(|point| point + Vec3::new(0.0, 0.05, 0.02))
+        .collect();
+    assert_same_points(&worn_points(&mut world, character), &wanted, 0.5, "the hat");
+
+    outfit.offset.position = Vec3::y() * 2.0;
+    world.equip(
+        character,
+        hat.clone(),
+        world.prefab("flying.rgs", HAT, outfit.clone()),
+    );
+    assert_eq!(
+        last_problem(&mut world, character).kind,
+        ProblemKind::FarFromBone
+    );
+    outfit.offset.scale = f32::NAN;
+    world.equip(
+        character,
+        hat.clone(),
+        world.prefab("broken.rgs", HAT, outfit),
+    );
+    assert!(
+        last_problem(&mut world, character)
+            .message
+            .contains("the Offset of its Outfit has a Scale")
+    );
+    assert_eq!(world.manager(character).worn(&hat).unwrap().name, "flying");
+}
+
+#[test]
+fn on_a_scaled_model_a_weapon_keeps_its_size_and_a_hat_follows_the_head() {
+    let mut world = stage();
+    for (slot, item, factor) in [("Weapon", "sword", 1.0), ("Hat", "straw_hat", 0.5)] {
+        let (character, before) = held(&mut world, DOLL, slot, item);
+        let model = world.skeleton(character).root();
+        world.graph_mut()[model]
+            .local_transform_mut()
+            .set_scale(Vec3::repeat(0.5));
+        world.run(3);
+        world.settle(character);
+        assert!(
+            (length(&worn_points(&mut world, character)) / length(&before) - factor).abs() < 0.01,
+            "{item}"
+        );
+    }
+}
+
+#[test]
+#[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
+fn public_bodies_wear_a_hat_over_the_head_and_hold_a_sword_in_the_hand() {
+    let mut world = stage();
+    let knight = rig("kaykit-adventurers/Knight.glb");
+    let sword = length(&held(&mut world, DOLL, "Weapon", "sword").1);
+    let pieces = [
+        world.piece(&knight, "Knight_Helmet", "Hat"),
+        world.piece(&knight, "1H_Sword", "Weapon"),
+    ];
+    for body in UNARMOURED.map(rig).into_iter().chain([knight]) {
+        for hat in [HAT.into(), pieces[0].clone()] {
+            let (character, hat) = held(&mut world, &body, "Hat", hat);
+            let (skin, (least, most)) = (world.points(&world.skin(character)), bounds(&hat));
+            let (head, top) = (world.position(character, "Head"), bounds(&skin).1.y);
+            assert!(
+                least.y < top && most.y > top && most.y < top + 0.7 * (top - head.y),
+                "{body:?}"
+            );
+            let skull = skin
+                .iter()
+                .filter(|point| point.y > 0.3 * head.y + 0.7 * top);
+            skull.for_each(|point| {
+                assert!(
+                    least.xz() < point.xz() && point.xz() < most.xz(),
+                    "{body:?}"
+                )
+            });
+        }
+        for weapon in [SWORD.into(), pieces[1].clone()] {
+            let (character, points) = held(&mut world, &body, "Weapon", weapon.clone());
+            let [hand, elbow] =
+                ["RightHand", "RightForearm"].map(|bone| world.position(character, bone));
+            assert!(
+                reach(&[hand], &points) < 1.0 * (hand - elbow).norm(),
+                "{body:?} {weapon:?}"
+            );
+            assert!(
+                weapon.as_os_str() != SWORD || (length(&points) - sword).abs() < 0.001,
+                "{body:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn fingers_close_round_a_grip_and_open_again() {
+    let mut world = stage();
+    let mut bones = Glb::mixamo();
+    let hand = bones
+        .iter()
+        .find(|bone| bone.0.ends_with("RightHand"))
+        .unwrap()
+        .clone();
+    for (finger, z) in [("Index", 0.03), ("Pinky", -0.03)] {
+        for joint in 1..4 {
+            let parent = if joint == 1 {
+                hand.0.clone()
+            } else {
+                format!("{}{finger}{}", hand.0, joint - 1)
+            };
+            bones.push((
+                format!("{}{finger}{joint}", hand.0),
+                parent,
+                hand.2 + Vec3::new(-0.06 - 0.04 * joint as f32, 0.0, z),
+            ));
+        }
+    }
+    let character = world.holder(Glb::rig(&bones).write(world.path("fingers.glb")));
+    let (tip, count) = (format!("{}Index3", hand.0), world.node_count());
+    let open = world.position(character, &tip);
+    world.wear(character, "weapon=sword");
+    world.run(3);
+    let moved = world.position(character, &tip) - open;
+    assert!(
+        moved.x > 0.07 && moved.y < -0.04 && moved.z.abs() < 0.005,
+        "{moved}"
+    );
+    world.wear(character, "");
+    world.run(3);
+    assert!((world.position(character, &tip) - open).norm() < 1e-5);
+    assert_eq!(world.node_count(), count);
+}
+
+#[test]
+fn a_host_that_has_lost_a_bone_is_refused() {
+    let mut world = World::shipped();
+    let body = world.spawn(DOLL);
+    let (host, hand) = (world.skeleton(body), world.bone(body, "RightHand"));
+    world.graph_mut().remove_node(hand);
+    let [sword, hoodie] = ["shared/weapon/sword", "doll/cloth/hoodie"].map(|name| {
+        let model = world
+            .load_model(format!("data/characters/{name}.glb"))
+            .unwrap();
+        Fitting {
+            model,
+            name: name.into(),
+            made_for: None,
+        }
+    });
+    let mut options = FitOptions::default();
+    options.bone = "RightHand".into();
+    let held = wear_held(world.graph_mut(), &host, &sword, options, true).err();
+    let tailored = wear_tailored(world.graph_mut(), &host, &[hoodie]).err();
+    assert_eq!(
+        [held, tailored].map(|own| own.unwrap().kind),
+        [ProblemKind::NoSkeleton; 2]
+    );
+}

@@ -1,0 +1,163 @@
+//! Scripts, tags, weights and icons.
+
+use super::*;
+use std::task::Poll;
+
+/// A doll whose catalog has hats of these names, tags and weights, and a plain one called `cap`.
+fn shop(hats: &[(&str, &[&str], f32)]) -> (World, Handle<Node>) {
+    let mut world = stage();
+    world.copy(DOLL, "shop/doll/doll.glb");
+    let cap = world.copy(HAT, "shop/shared/hat/cap.glb");
+    world.rescan();
+    for &(name, tags, weight) in hats {
+        let mut outfit = Outfit::new(Slot::named("Hat"));
+        (*outfit.tags, *outfit.weight) = (tags.iter().map(|&tag| tag.into()).collect(), weight);
+        world.prefab(&format!("shop/shared/hat/{name}.rgs"), &cap, outfit);
+    }
+    world.rescan();
+    let (character, folder) = (
+        world.holder(world.path("shop/doll/doll.glb")),
+        world.path("shop"),
+    );
+    *world.manager(character).folder = folder.to_string_lossy().into();
+    (world, character)
+}
+
+fn roll(world: &mut World, character: Handle<Node>, seeds: u64) -> Vec<String> {
+    let one = |seed| {
+        world.manager(character).randomize(seed, Some("doll"));
+        world.settle(character);
+        world
+            .manager(character)
+            .worn(&Slot::named("Hat"))
+            .map_or(String::new(), |hat| hat.name.clone())
+    };
+    (0..seeds).map(one).collect()
+}
+
+#[test]
+fn random_looks_heed_weights() {
+    let (mut world, character) = shop(&[("crown", &[], 0.25), ("halo", &[], 0.0)]);
+    let hats = roll(&mut world, character, 600);
+    let count = |name: &str| hats.iter().filter(|own| *own == name).count();
+    assert!(
+        (90..150).contains(&count("crown")) && count("cap") + count("crown") == 600,
+        "{}",
+        count("crown")
+    );
+    assert_eq!(roll(&mut world, character, 40), hats[..40]);
+}
+
+#[test]
+fn random_looks_ask_for_tags_and_rule_them_out() {
+    let (mut world, character) = shop(&[
+        ("bonnet", &["Women", "old"], 1.0),
+        ("bowler", &["old"], 0.05),
+        ("visor", &["new"], 1.0),
+    ]);
+    for (wanted, ruled_out, hats) in [
+        ("", "women", &["bowler", "cap", "visor"][..]),
+        ("old", "women", &["bowler"]),
+        ("new, WOMEN", "", &["bonnet", "visor"]),
+        ("unknown", "", &["cap"]),
+    ] {
+        let manager = world.manager(character);
+        [*manager.wanted_tags, *manager.ruled_out_tags] =
+            [wanted, ruled_out].map(|tags| tags.split(',').map(String::from).collect());
+        let mut seen = roll(&mut world, character, 150);
+        seen.sort();
+        seen.dedup();
+        assert_eq!(seen, hats);
+    }
+}
+
+#[test]
+fn a_games_own_script_is_read_worn_or_not() {
+    let mut world = stage();
+    let sword = world.copy(SWORD, "shop/shared/weapon/plain.glb");
+    world.rescan();
+    world.prefab(
+        "shop/shared/weapon/torch.rgs",
+        sword,
+        Torch {
+            fuel: 7,
+            ..Torch::default()
+        },
+    );
+    world.rescan();
+    let resources = world.executor.resource_manager.clone();
+    let catalog = Catalog::list(&resources, world.path("shop"));
+    let fuel = |name| {
+        catalog
+            .item("", &weapon(), name)
+            .unwrap()
+            .script::<Torch>(&resources)
+            .map(|own| own.map(|own| own.fuel))
+    };
+    world.wait_until(|_| fuel("torch").is_ready());
+    assert_eq!(
+        [fuel("torch"), fuel("plain")],
+        [Poll::Ready(Some(7)), Poll::Ready(None)]
+    );
+
+    let character = world.holder(DOLL);
+    world.equip(
+        character,
+        weapon(),
+        catalog
+            .item("", &weapon(), "torch")
+            .unwrap()
+            .request(&resources),
+    );
+    assert_eq!(
+        world
+            .manager(character)
+            .worn(&weapon())
+            .unwrap()
+            .script::<Torch>()
+            .unwrap()
+            .fuel,
+        7
+    );
+}
+
+#[test]
+fn every_item_ships_with_the_icon_that_would_be_drawn_and_it_is_no_variant() {
+    let world = stage();
+    let resources = &world.executor.resource_manager;
+    let catalog = Catalog::list(resources, Catalog::DEFAULT_FOLDER);
+    for (owner, slot) in ["doll", "burly"]
+        .into_iter()
+        .flat_map(|own| catalog.slots(own).into_iter().map(move |slot| (own, slot)))
+    {
+        for item in catalog.items(owner, &slot) {
+            assert!(item.textures.iter().all(|own| !own.0.contains("icon")));
+            let (model, settings) = (
+                world.load_model(&item.path).unwrap(),
+                SlotSettings::new(slot.clone()),
+            );
+            let drawn = std::iter::repeat_with(|| {
+                tools::draw_icon(&model, &settings, &catalog, resources, 128)
+            })
+            .flatten()
+            .next();
+            let (drawn, shipped) = (
+                drawn.unwrap().unwrap(),
+                image::open(item.icon.as_ref().unwrap())
+                    .unwrap()
+                    .into_rgba8(),
+            );
+            let differing = drawn
+                .iter()
+                .zip(shipped.iter())
+                .filter(|(a, b)| a.abs_diff(**b) > 40)
+                .count();
+            let solid = shipped.pixels().filter(|pixel| pixel[3] > 127).count();
+            assert!(
+                differing < 50 && solid > 400 && shipped[(0, 0)][3] == 0,
+                "{:?}: delete it, and run `editor icons`",
+                item.icon
+            );
+        }
+    }
+}

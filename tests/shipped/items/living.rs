@@ -1,0 +1,149 @@
+//! A worn prefab's other nodes.
+
+use super::*;
+use fyrox::scene::{light::point::PointLight, pivot::PivotBuilder, rigidbody::RigidBodyBuilder};
+
+fn torch_of(world: &mut World, character: Handle<Node>) -> &mut Torch {
+    let manager = world.graph()[character]
+        .try_get_script::<EquipmentManager>()
+        .unwrap();
+    let node = manager
+        .node_with::<Torch>(world.graph(), &weapon())
+        .unwrap();
+    world.script(node)
+}
+
+#[track_caller]
+fn assert_burns_in_hand(world: &mut World, character: Handle<Node>, fuel: u32) {
+    world.settle(character);
+    let ticks = torch_of(world, character).ticks;
+    world.run(5);
+    let (flame, torch) = (
+        node_of(world, character, &weapon(), "Flame").unwrap(),
+        torch_of(world, character).clone(),
+    );
+    assert_eq!(
+        (torch.fuel, torch.ticks, torch.light),
+        (fuel, ticks + 5, flame)
+    );
+    let hand = world.graph()[world.bone(character, "RightHand")].global_transform();
+    let grip = math::point(&hand, Vec3::new(-0.029, 0.092, 0.0));
+    assert!((world.graph()[flame].global_position() - grip).norm() < 1e-4);
+}
+
+#[test]
+fn nodes_and_scripts_live_as_long_as_the_item_is_worn() {
+    let mut world = stage();
+    let character = world.holder(DOLL);
+    let count = world.node_count();
+    world.equip(character, weapon(), torch(&world));
+    world.play(character, "run", 0.2, 1.0);
+    assert_burns_in_hand(&mut world, character, 7);
+
+    torch_of(&mut world, character).fuel = 3;
+    world.equip(character, Slot::Cloth, "hoodie");
+    assert_burns_in_hand(&mut world, character, 3);
+    world.wear(character, "");
+    assert_eq!(
+        (
+            world.node_count(),
+            node_of(&world, character, &weapon(), "Flame")
+        ),
+        (count, None)
+    );
+}
+
+#[test]
+fn a_script_keeps_its_state_through_a_save_a_copy_another_body_and_the_ground() {
+    let mut world = stage();
+    let character = world.holder(DOLL);
+    world.equip(character, weapon(), torch(&world));
+    torch_of(&mut world, character).fuel = 3;
+    world.save_and_load();
+    assert_burns_in_hand(&mut world, character, 3);
+    let copy = world.copy_node(character);
+    assert_burns_in_hand(&mut world, copy, 3);
+    assert_eq!(world.count::<PointLight>(), 2);
+
+    let model = world.manager(copy).worn(&weapon()).unwrap().model.clone();
+    world.manager(copy).set_character("burly");
+    world.equip(copy, weapon(), model);
+    assert_burns_in_hand(&mut world, copy, 3);
+
+    torch_of(&mut world, character).fuel = 2;
+    world.manager(character).drop_item(weapon());
+    world.settle(character);
+    world.save_and_load();
+    world.run(5);
+    let dropped = on_ground(&world)[0];
+    world.manager(character).pick_up(dropped);
+    assert_burns_in_hand(&mut world, character, 2);
+    assert_eq!(world.count::<PointLight>(), 2);
+}
+
+#[test]
+fn a_node_on_a_garment_follows_its_own_bone() {
+    let mut world = stage();
+    let coat = world.prefab_with(
+        "lit.rgs",
+        "data/characters/doll/cloth/hoodie.glb",
+        |graph, root| {
+            let (elbow, pin) = (
+                graph.find_by_name(root, "LeftForeArm").unwrap().0,
+                BaseBuilder::new().with_name("Badge"),
+            );
+            let pin = PivotBuilder::new(pin).build(graph);
+            graph.link_nodes(pin, elbow);
+            RigidBodyBuilder::new(BaseBuilder::new().with_name("For the ground")).build(graph);
+        },
+    );
+    let character = world.holder(BURLY);
+    world.equip(character, Slot::Cloth, coat);
+    world.play(character, "run", 0.2, 1.0);
+    let badge = node_of(&world, character, &Slot::Cloth, "Badge").unwrap();
+    assert!(
+        (world.graph()[badge].global_position() - world.position(character, "LeftForearm")).norm()
+            < 1e-4
+    );
+    assert_eq!(
+        node_of(&world, character, &Slot::Cloth, "For the ground"),
+        None
+    );
+}
+
+#[test]
+fn an_item_with_no_other_nodes_adds_only_its_mesh() {
+    let mut world = stage();
+    let character = world.holder(DOLL);
+    for (slot, item, kinds) in [
+        (Slot::Cloth, "hoodie", &["Worn"][..]),
+        (weapon(), "sword", &["Worn", "Bind"]),
+    ] {
+        let before: Vec<_> = world.graph().pair_iter().map(|own| own.0).collect();
+        world.equip(character, slot, item);
+        let mut new = world
+            .graph()
+            .pair_iter()
+            .filter(|own| !before.contains(&own.0));
+        assert!(
+            new.all(|own| kinds.iter().any(|kind| own.1.name().starts_with(kind))),
+            "{item}"
+        );
+    }
+}
+
+#[test]
+fn the_guns_muzzles_are_at_the_ends_of_their_barrels() {
+    let mut world = stage();
+    let character = world.holder(DOLL);
+    for gun in ["blaster", "cork_gun"] {
+        world.equip(character, weapon(), gun);
+        let points = worn_points(&mut world, character);
+        let muzzle = &world.graph()[node_of(&world, character, &weapon(), "Muzzle").unwrap()];
+        let ahead = points
+            .iter()
+            .map(|point| (point - muzzle.global_position()).dot(&muzzle.look_vector()));
+        assert!(ahead.fold(f32::MIN, f32::max).abs() < 0.002, "{gun}");
+        assert!(reach(&[muzzle.global_position()], &points) < 0.02, "{gun}");
+    }
+}

@@ -1,0 +1,317 @@
+//! Items keep the bones that their wearer lacks, and the right chains are found.
+
+use super::{ALL, BURLY, body_with, go, line, listed, shape, spawn, statue, trail, world};
+use SpringPreset::*;
+use fyrox::scene::{base::BaseBuilder, pivot::PivotBuilder};
+use tests::{prelude::*, swings::Pace};
+
+const PONYTAIL: &str = "data/characters/doll/hair/ponytail.glb";
+
+#[test]
+fn each_item_gets_the_preset_that_suits_it_on_both_bodies() {
+    let mut world = world();
+    for body in [DOLL, BURLY] {
+        let character = world.swinger(body, "");
+        assert_eq!(listed(&mut world, character), []);
+        for (look, chains, preset) in [
+            ("hair=ponytail", 1, Hair),
+            ("hair=long_hair", 7, Hair),
+            ("pants=pleated_skirt", 8, Skirt),
+            ("cloth=robe", 8, Skirt),
+            ("back=cape", 3, Cloth),
+            ("face=scarf", 2, Cloth),
+            ("back=tail", 1, Tail),
+        ] {
+            world.wear(character, look);
+            let presets: Vec<_> = listed(&mut world, character)
+                .into_iter()
+                .map(|own| own.2)
+                .collect();
+            assert_eq!(presets, vec![Some(preset); chains], "{look}");
+        }
+    }
+}
+
+#[test]
+fn with_no_springs_the_new_files_move_as_the_released_ones() {
+    let mut world = world();
+    for file in ["hair/ponytail", "cloth/robe", "pants/pleated_skirt"] {
+        let [old, new] = ["tests/fixtures/", ""].map(|folder| {
+            let character = world.character(DOLL);
+            let part = world.share(
+                character,
+                format!("{folder}data/characters/doll/{file}.glb"),
+            );
+            world.play(character, "run", 0.2, 0.0);
+            world.vertices(part)
+        });
+        assert_same_points(&old, &new, 0.5, file);
+    }
+}
+
+#[test]
+fn the_cloth_follows_its_bones_tailored_combined_and_shaped() {
+    let mut world = world();
+    for (body, combine, weight) in [
+        (DOLL, false, 0),
+        (BURLY, false, 0),
+        (BURLY, true, 0),
+        (DOLL, true, 100),
+    ] {
+        let character = world.swinger(body, "");
+        *world.manager(character).combine = combine;
+        world.wear(character, "back=cape");
+        let mut shape = BodyShape::default();
+        shape.weight = weight;
+        world.manager(character).set_shape(shape);
+        world.settle(character);
+        let still = world.position(character, "Hips").z - world.tails(character)[3].z;
+        go(&mut world, character, Pace::Run, 40, |_| {});
+        let (tails, worn) = (
+            world.tails(character),
+            world.manager(character).meshes().to_vec(),
+        );
+        assert!(
+            world.position(character, "Hips").z - tails[3].z > still + 0.2,
+            "it does not stream out"
+        );
+        // No joint is further from a vertex than half of a face.
+        assert!(
+            reach(&tails, &world.points(&worn)) < 0.07,
+            "{body}: {}",
+            reach(&tails, &world.points(&worn))
+        );
+    }
+}
+
+#[test]
+fn a_shared_part_swings_as_a_worn_one_and_both_leave_nothing_behind() {
+    let mut world = world();
+    let worn = statue(&mut world, "");
+    let shared = world.character(DOLL);
+    world.stop_clips(shared);
+    world.add(shared, Springs::default());
+    world.run(2);
+    let nodes = world.node_count();
+    world.wear(worn, "hair=ponytail");
+    let part = world.share(shared, PONYTAIL);
+    world.run(5);
+    let before = world.vertices(part);
+    let [a, b] = [worn, shared].map(|character| trail(&mut world, character));
+    assert!(a > 0.05 && (a - b).abs() < 0.002, "{a} and {b}");
+    let moved = world.graph()[shared].global_position();
+    assert!(
+        furthest(
+            &world
+                .vertices(part)
+                .iter()
+                .map(|own| own - moved)
+                .collect::<Vec<_>>(),
+            &before
+        ) > 0.03
+    );
+
+    world.wear(worn, "");
+    world.graph_mut().remove_node(part);
+    world.run(3);
+    assert_eq!(
+        (world.node_count(), listed(&mut world, shared)),
+        (nodes, vec![])
+    );
+}
+
+#[test]
+fn a_saved_or_copied_character_has_its_chains_once() {
+    let mut world = world();
+    let character = statue(&mut world, ALL);
+    let (nodes, chains, rest) = (
+        world.node_count(),
+        listed(&mut world, character),
+        shape(&world, character),
+    );
+    trail(&mut world, character);
+    world.save_and_load();
+    world.settle(character);
+    world.run(5);
+    assert_eq!(
+        (world.node_count(), listed(&mut world, character)),
+        (nodes, chains.clone())
+    );
+    assert!(furthest(&shape(&world, character), &rest) < 0.002);
+    let copy = world.copy_node(character);
+    world.settle(copy);
+    world.run(5);
+    assert_eq!(listed(&mut world, copy), chains);
+    assert!(trail(&mut world, copy) > 0.05 && furthest(&shape(&world, character), &rest) < 0.002);
+}
+
+#[test]
+fn a_node_on_an_items_own_bone_goes_with_it_through_changes_and_saves() {
+    let mut world = world();
+    let item = world.prefab_with("lit.rgs", PONYTAIL, |graph, root| {
+        graph[root].add_script(Outfit::new(Slot::Hair));
+        let (tip, bell) = (
+            graph.find_by_name(root, "Ponytail4").unwrap().0,
+            BaseBuilder::new().with_name("Bell"),
+        );
+        let bell = PivotBuilder::new(bell).build(graph);
+        graph.link_nodes(bell, tip);
+    });
+    let character = statue(&mut world, "");
+    world.equip(character, Slot::Hair, item);
+    let bell = world.graph().find_by_name(character, "Bell").unwrap().0;
+    world.equip(character, Slot::named("Back"), "tail");
+    world.save_and_load();
+    world.settle(character);
+    world.run(3);
+    assert!(trail(&mut world, character) > 0.05);
+    assert!(
+        reach(
+            &[world.graph()[bell].global_position()],
+            &world.tails(character)
+        ) < 1e-4
+    );
+}
+
+#[test]
+fn wings_flap_by_their_own_clip_on_a_body_with_no_wing_bones_and_stop_on_a_corpse() {
+    let mut world = world();
+    let character = world.character(body_with(&[]).write(world.path("plain.glb")));
+    world.add(character, RagdollController::default());
+    world.add(character, Springs::default());
+    let wings = world.share(character, "data/characters/doll/back/bat_wings.glb");
+    let flap = |world: &mut World| {
+        world.run(5);
+        let before = world.vertices(wings);
+        (0..30)
+            .map(|_| (world.run(1), furthest(&world.vertices(wings), &before)).1)
+            .fold(0.0, f32::max)
+    };
+    assert!(flap(&mut world) > 0.08);
+    assert_eq!(
+        listed(&mut world, character),
+        [("LeftWing".into(), 2, None), ("RightWing".into(), 2, None)]
+    );
+    world.ragdoll(character).kill();
+    world.run_until_frozen(character);
+    assert_eq!(flap(&mut world), 0.0);
+}
+
+#[test]
+fn a_bodys_own_hair_and_tail_swing_unless_a_clip_moves_them_and_its_anatomy_never_does() {
+    let mut world = world();
+    let mut glb = body_with(&[
+        (
+            "Bone.0",
+            "Head",
+            line([0.0, 1.7, -0.15], [0.0, -0.12, -0.02], 3),
+        ),
+        (
+            "Tail",
+            "Hips",
+            line([0.0, 0.9, -0.15], [0.0, -0.03, -0.15], 4),
+        ),
+        ("Visor", "Head", line([0.0, 1.7, 0.1], [0.0; 3], 1)),
+        (
+            "Tongue",
+            "Head",
+            line([0.0, 1.6, 0.05], [0.0, 0.0, 0.05], 3),
+        ),
+        (
+            "Bone.1",
+            "LeftHand",
+            line([0.8, 1.43, 0.0], [0.05, 0.0, 0.0], 3),
+        ),
+        (
+            "LeftArmTwist",
+            "LeftArm",
+            line([0.3, 1.43, 0.0], [0.08, 0.0, 0.0], 2),
+        ),
+    ]);
+    // A track that never changes moves nothing, but writes its bone on each tick.
+    glb.clip(
+        "idle",
+        &[(
+            "Bone.00",
+            "rotation",
+            &[0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0],
+        )],
+    );
+    let loose = spawn(&mut world, &glb, "loose.glb", Springs::default());
+    world.play(loose, "idle", 0.0, 1.0);
+    let mut found = listed(&mut world, loose);
+    found.sort_by(|a, b| a.0.cmp(&b.0));
+    assert_eq!(
+        found.iter().map(|own| (&*own.0, own.2)).collect::<Vec<_>>(),
+        [("Bone.00", Some(Hair)), ("Tail0", Some(Tail))]
+    );
+    assert!(trail(&mut world, loose) > 0.05);
+
+    glb.clip(
+        "wag",
+        &[
+            (
+                "Tail0",
+                "rotation",
+                &[0.0, 0.0, 0.0, 1.0, 0.0, 0.6, 0.0, 0.8],
+            ),
+            (
+                "Tail3",
+                "rotation",
+                &[0.0, 0.0, 0.0, 1.0, 0.0, 0.6, 0.0, 0.8],
+            ),
+        ],
+    );
+    let wagging = spawn(&mut world, &glb, "wagging.glb", Springs::default());
+    assert_eq!(listed(&mut world, wagging).len(), 1);
+}
+
+#[test]
+fn bounds_hold_a_chain_that_is_longer_than_the_body() {
+    let mut world = world();
+    let long = body_with(&[(
+        "Tail",
+        "Hips",
+        line([0.0, 0.9, -0.15], [0.0, -0.02, -0.4], 10),
+    )]);
+    let own = spawn(&mut world, &long, "long.glb", Springs::default());
+    let wearer = statue(&mut world, "");
+    *world.manager(wearer).tailor = false;
+    world.equip(wearer, Slot::named("Back"), world.path("long.glb"));
+    for character in [own, wearer] {
+        *world.springs(character).wind = Vec3::new(40.0, 20.0, 0.0);
+        let rest = world.tails(character);
+        world.run(60);
+        assert!(furthest(&world.tails(character), &rest) > 1.0);
+        for mesh in world.drawn(character) {
+            let mut bounds = fyrox::scene::node::NodeTrait::world_bounding_box(mesh);
+            bounds.inflate(Vec3::repeat(1e-4));
+            let points = world_vertices(world.graph(), mesh, &mesh.surfaces()[0]);
+            assert_eq!(
+                points
+                    .iter()
+                    .find(|&&point| !bounds.is_contains_point(point)),
+                None,
+                "{}",
+                mesh.name()
+            );
+        }
+    }
+}
+
+#[test]
+fn what_swings_hides_nothing_under_it() {
+    let mut world = world();
+    let (character, skirt) = (statue(&mut world, ""), world.hip_skirt());
+    *world.manager(character).hide_skin = true;
+    world.equip(character, Slot::Pants, skirt);
+    let (cut, whole) = (world.worn(character).0, world.skin(character));
+    let thighs = |meshes: &[Handle<Node>]| {
+        world
+            .faces(meshes)
+            .iter()
+            .filter(|face| face.iter().all(|own| (0.5..0.75).contains(&own.y)))
+            .count()
+    };
+    assert!(thighs(&whole) > 20 && (cut.is_empty() || thighs(&cut) == thighs(&whole)));
+}

@@ -1,0 +1,196 @@
+//! What a designer can set, and what is said of a wrong setting.
+
+use super::{body_with, line, listed, shape, spawn, statue, trail, world};
+use SpringPreset::*;
+use tests::prelude::*;
+
+fn wearing(world: &mut World, file: &str, change: impl FnOnce(&mut Outfit)) -> Handle<Node> {
+    let mut outfit = Outfit::new(Slot::Hair);
+    change(&mut outfit);
+    let item = world.prefab(
+        &format!("{}.rgs", world.node_count()),
+        format!("data/characters/doll/{file}.glb"),
+        outfit,
+    );
+    let character = statue(world, "");
+    world.equip(character, Slot::Hair, item);
+    world.run(3);
+    character
+}
+
+fn with(change: impl FnOnce(&mut Spring)) -> Spring {
+    let mut spring = Spring::default();
+    change(&mut spring);
+    spring
+}
+
+#[test]
+fn each_number_does_what_it_says() {
+    let mut world = world();
+    let mut swing = |spring: Spring| {
+        let character = wearing(&mut world, "hair/ponytail", |outfit| {
+            outfit.springs.push(spring)
+        });
+        trail(&mut world, character)
+    };
+    let plain = swing(Spring::default());
+    for (name, spring) in [
+        ("stiffness", with(|own| own.stiffness = 8.0)),
+        ("gravity", with(|own| own.gravity = 6.0)),
+        ("wind", with(|own| own.wind = 0.0)),
+        ("drag", with(|own| (own.drag, own.wind) = (5.0, 0.2))),
+        ("cone", with(|own| own.cone = 3.0)),
+        ("preset", Spring::new("", Stiff)),
+    ] {
+        let own = swing(spring);
+        assert!(
+            own < 0.85 * plain && own > 0.0,
+            "{name}: {own} against {plain}"
+        );
+    }
+}
+
+#[test]
+fn wind_blows_a_cape_its_own_way() {
+    let mut world = world();
+    let character = statue(&mut world, "back=cape");
+    let rest = shape(&world, character);
+    *world.springs(character).wind = Vec3::new(3.0, 0.0, -3.0);
+    world.run(150);
+    let moved = shape(&world, character)[3] - rest[3];
+    assert!(
+        moved.x > 0.1 && moved.z < -0.1 && !world.springs(character).is_asleep(),
+        "{moved:?}"
+    );
+}
+
+#[test]
+fn any_chain_can_be_left_rigid_and_a_later_entry_wins() {
+    let mut world = world();
+    let springs = vec![
+        Spring::new("", Rigid),
+        Spring::new("front", Tail),
+        Spring::new("LeftHairFront2", Rigid),
+    ];
+    let character = wearing(&mut world, "hair/long_hair", |outfit| {
+        *outfit.springs = springs
+    });
+    let expected = [
+        ("LeftHairFront1".into(), 1, Some(Tail)),
+        ("RightHairFront1".into(), 3, Some(Tail)),
+    ];
+    assert_eq!(listed(&mut world, character), expected);
+}
+
+#[test]
+fn a_bodys_chain_is_set_by_name_and_goes_back_when_the_script_goes() {
+    let mut world = world();
+    let glb = body_with(&[("Belly", "Spine", line([0.0, 1.1, 0.1], [0.0, 0.0, 0.1], 2))]);
+    let character = spawn(&mut world, &glb, "belly.glb", Springs::default());
+    let rest = world.vertices(character);
+    assert_eq!(listed(&mut world, character), []);
+    world
+        .springs(character)
+        .chains
+        .push(Spring::new("Belly0", Cloth));
+    *world.springs(character).wind = Vec3::x() * 9.0;
+    world.run(30);
+    assert!(furthest(&world.vertices(character), &rest) > 0.02);
+    world.graph_mut()[character].remove_all_scripts();
+    world.run(3);
+    assert!(furthest(&world.vertices(character), &rest) < 1e-5);
+}
+
+#[test]
+fn a_wrong_setting_is_named_and_the_rest_still_swings() {
+    let mut world = world();
+    for (spring, clip, says) in [
+        (
+            with(|own| own.stiffness = -1.0),
+            "",
+            "its Stiffness is -1. Use a number from 0 to 10",
+        ),
+        (with(|own| own.drag = f32::NAN), "", "its Drag is NaN"),
+        (with(|own| own.cone = 400.0), "", "from 0 to 180"),
+        (
+            Spring::new("Pigtail", Rigid),
+            "",
+            "The chains here start at: Ponytail1",
+        ),
+        (Spring::new("Head", Rigid), "", "no bone that can swing"),
+        (Spring::default(), "wag", "its Clip is \"wag\""),
+    ] {
+        let character = wearing(&mut world, "hair/ponytail", |outfit| {
+            (*outfit.springs, *outfit.clip) = (vec![spring], clip.into())
+        });
+        let problems = world.manager(character).problems();
+        assert!(
+            matches!(problems, [own] if own.message.contains(says) && own.subject.ends_with(".rgs")),
+            "{problems:?}"
+        );
+        assert!(trail(&mut world, character) > 0.05);
+    }
+    let character = statue(&mut world, "hair=ponytail");
+    *world.springs(character).wind = Vec3::x() * f32::NAN;
+    world
+        .springs(character)
+        .chains
+        .push(Spring::new("Tial", Hair));
+    world.run(3);
+    let problems = world.springs(character).problems();
+    assert!(
+        matches!(problems, [a, b] if a.message.contains("Wind") && b.message.contains("\"Tial\"")),
+        "{problems:?}"
+    );
+    assert!(trail(&mut world, character) > 0.05);
+}
+
+#[test]
+fn a_chain_past_the_limit_is_named_and_stays_rigid() {
+    let mut world = world();
+    let chain = |name, count| {
+        (
+            name,
+            "Hips",
+            line([0.0, 0.9, -0.15], [0.0, 0.0, -0.04], count),
+        )
+    };
+    let character = spawn(
+        &mut world,
+        &body_with(&[chain("Tail", 33), chain("Hair", 32)]),
+        "long.glb",
+        Springs::default(),
+    );
+    assert_eq!(
+        listed(&mut world, character)
+            .iter()
+            .map(|own| &own.0)
+            .collect::<Vec<_>>(),
+        ["Hair0"]
+    );
+    let problems = world.springs(character).problems();
+    assert!(
+        matches!(problems, [own] if own.kind == ProblemKind::BadChain && own.message.contains("\"Tail0\" has over 32"))
+    );
+}
+
+#[test]
+fn a_character_that_is_scaled_mirrored_or_shrunk_to_nothing_swings_alike() {
+    let mut world = world();
+    let [plain, mirrored, shrunk] =
+        [(); 3].map(|()| statue(&mut world, "hair=ponytail; back=cape"));
+    world.graph_mut()[mirrored]
+        .local_transform_mut()
+        .set_scale(Vec3::new(-1.0, 1.0, 1.0));
+    for scale in [0.0, 3.0, 1.0] {
+        world.graph_mut()[shrunk]
+            .local_transform_mut()
+            .set_scale(Vec3::repeat(scale));
+        world.run(10);
+    }
+    let [a, b, c] = [plain, mirrored, shrunk].map(|character| trail(&mut world, character));
+    assert!(
+        (a - b).abs() < 0.005 && (a - c).abs() < 0.005,
+        "{a}, {b}, {c}"
+    );
+}

@@ -1,0 +1,113 @@
+//! A VRM file's own springs, against the answers of three-vrm. `tests/fixtures/springs/README.md` says how those were made.
+
+use super::{listed, world};
+use serde_json::Value;
+use tests::prelude::*;
+
+fn read(name: &str) -> Value {
+    serde_json::from_str(
+        &std::fs::read_to_string(format!("tests/fixtures/springs/{name}")).unwrap(),
+    )
+    .unwrap()
+}
+
+fn spawn(world: &mut World, json: &Value) -> Handle<Node> {
+    let file = world.path(&format!("{}.gltf", world.node_count()));
+    std::fs::write(&file, json.to_string()).unwrap();
+    let character = world.spawn(file);
+    world.add(character, Springs::default());
+    world.run(2);
+    character
+}
+
+/// Returns the worst distance from the answers.
+fn play(world: &mut World, model: &Value, answers: &Value) -> f32 {
+    let character = spawn(world, model);
+    let node = |world: &World, name: &str| world.graph().find_by_name(character, name).unwrap().0;
+    let vector = |value: &Value| Vec3::from_fn(|axis, _| value[axis].as_f64().unwrap() as f32);
+    world.run(40);
+    let frame = |frame: &Value| {
+        world.place(character, vector(&frame["position"]));
+        for (name, turn) in frame["turns"].as_object().unwrap() {
+            let bone = node(world, name);
+            world.graph_mut()[bone]
+                .local_transform_mut()
+                .set_rotation(Quat::new(vector(turn)));
+        }
+        world.run(1);
+        let joints = answers["joints"].as_array().unwrap().iter();
+        let ours: Vec<_> = joints
+            .map(|name| world.graph()[node(world, name.as_str().unwrap())].global_position())
+            .collect();
+        furthest(
+            &ours,
+            &frame["places"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(vector)
+                .collect::<Vec<_>>(),
+        )
+    };
+    let frames = answers["frames"].as_array().unwrap();
+    assert_eq!(frames.len(), 120);
+    frames.iter().map(frame).fold(0.0, f32::max)
+}
+
+#[test]
+fn both_versions_move_as_in_three_vrm() {
+    for (version, colliders) in [
+        (0, "/extensions/VRM/secondaryAnimation/colliderGroups"),
+        (1, "/extensions/VRMC_springBone/colliderGroups"),
+    ] {
+        let mut world = world();
+        let (mut model, answers) = (
+            read(&format!("chains-{version}.gltf")),
+            read(&format!("answers-{version}.json")),
+        );
+        let apart = play(&mut world, &model, &answers);
+        println!("version {version}: {:.2} mm", apart * 1000.0);
+        assert!(apart < 0.005, "version {version}: {apart}");
+        *model.pointer_mut(colliders).unwrap() = json!([]);
+        assert!(
+            play(&mut world, &model, &answers) > 0.03,
+            "the colliders are never hit"
+        );
+    }
+}
+
+#[test]
+fn a_fault_in_the_files_springs_is_named_and_the_rest_swings() {
+    let mut world = world();
+    for (place, value, says) in [
+        (
+            "springs/0/joints/0/dragForce",
+            json!(7),
+            "its drag is outside 0 to 1",
+        ),
+        (
+            "springs/0/joints/0/node",
+            json!(999),
+            "a node that it does not have",
+        ),
+        ("springs/0/joints/1/node", json!(0), "is not under it"),
+    ] {
+        let mut model = read("chains-1.gltf");
+        *model
+            .pointer_mut(&format!("/extensions/VRMC_springBone/{place}"))
+            .unwrap() = value;
+        let character = spawn(&mut world, &model);
+        let problems = world.springs(character).problems();
+        assert!(
+            problems
+                .iter()
+                .any(|own| own.kind == ProblemKind::BadChain && own.message.contains(says)),
+            "{problems:?}"
+        );
+        assert!(
+            listed(&mut world, character)
+                .iter()
+                .any(|own| own.2 == Some(SpringPreset::Automatic))
+        );
+    }
+}

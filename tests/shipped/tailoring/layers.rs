@@ -1,0 +1,167 @@
+//! Items over items, and items in the place of a body's own meshes.
+
+use super::BURLY;
+use tests::{
+    prelude::*,
+    views,
+    wardrobe::{UNARMOURED, rig},
+};
+
+fn shows_through(world: &World, inner: &[Handle<Node>], outer: &[Handle<Node>], size: f32) -> f32 {
+    views::shows_through([&world.faces(inner), &world.faces(outer), &[]], size)
+}
+
+/// Returns the meshes of the inner item and of the outer one.
+fn put_on(world: &mut World, character: Handle<Node>, items: [&str; 2]) -> [Vec<Handle<Node>>; 2] {
+    let slots = ["Inner", "Outer"].map(Slot::named);
+    let settings = slots.iter().zip([1, 2]).map(|(slot, layer)| {
+        let mut settings = SlotSettings::new(slot.clone());
+        settings.layer = layer;
+        settings
+    });
+    *world.manager(character).slots = settings.collect();
+    for (slot, item) in slots.into_iter().zip(items) {
+        let (file, name) = (
+            format!("data/characters/doll/{item}.glb"),
+            item.replace('/', "_") + ".rgs",
+        );
+        let mut outfit = Outfit::new(slot.clone());
+        *outfit.made_for = world.load_model(DOLL).ok();
+        let prefab = world.prefab(&name, file, outfit);
+        world.equip(character, slot, prefab);
+    }
+    world.run(1);
+    assert_eq!(world.manager(character).problems(), []);
+    let meshes = world.worn(character).1;
+    [meshes[..1].into(), meshes[1..].into()]
+}
+
+fn layers_keep_their_order(bodies: &[std::path::PathBuf]) {
+    let mut world = World::shipped();
+    for body in bodies {
+        // Trousers are rightly in front of a boot's inner lip, and that counts too.
+        for (items, limit) in [
+            (["cloth/t_shirt", "cloth/blazer"], 0.0004),
+            (["pants/jeans", "shoes/tall_boots"], 0.003),
+            (["pants/flares", "shoes/tall_boots"], 0.003),
+        ] {
+            let character = world.customer(body);
+            let size = world.height(&world.skin(character)) / 1.7;
+            *world.manager(character).hide_skin = true;
+            let [inner, outer] = put_on(&mut world, character, items);
+            let at_rest = shows_through(&world, &inner, &outer, size);
+            world.hold_in_run(character, 0.25);
+            let running = shows_through(&world, &inner, &outer, size);
+            println!("{body:?} {items:?}: {at_rest} {running}");
+            assert!(
+                at_rest < limit && running < limit,
+                "{body:?} {items:?}: {at_rest}, and {running} running"
+            );
+        }
+    }
+}
+
+#[test]
+fn no_inner_item_shows_through_an_outer_one() {
+    layers_keep_their_order(&[DOLL.into(), BURLY.into()]);
+}
+
+#[test]
+#[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
+fn nor_does_it_on_other_peoples_bodies() {
+    layers_keep_their_order(&[0, 3, 4, 6].map(|place| rig(UNARMOURED[place])));
+}
+
+#[test]
+fn without_tailoring_the_layers_do_cross_and_with_it_the_hidden_one_is_left_out() {
+    let mut world = World::shipped();
+    let [crossed, cut] = [false, true].map(|tailor| {
+        let doll = world.customer(DOLL);
+        (*world.manager(doll).tailor, *world.manager(doll).hide_skin) = (tailor, true);
+        put_on(&mut world, doll, ["pants/jeans", "shoes/tall_boots"])
+    });
+    assert!(shows_through(&world, &crossed[0], &crossed[1], 1.0) > 0.2);
+    assert!(world.faces(&cut[0]).len() + 50 < world.faces(&crossed[0]).len());
+    assert_eq!(world.faces(&cut[1]).len(), world.faces(&crossed[1]).len());
+}
+
+fn drawn(world: &World, character: Handle<Node>) -> Vec<String> {
+    world
+        .drawn(character)
+        .iter()
+        .map(|mesh| mesh.name().trim_start_matches("Worn ").into())
+        .collect()
+}
+
+#[test]
+fn an_item_replaces_the_mesh_that_it_stands_in_for_whatever_that_is_called() {
+    let mut world = World::shipped();
+    // A pack's character: the doll, with a blazer and jeans that are part of her.
+    let character = world.character(DOLL);
+    let body = world.graph()[character].children()[0];
+    let bones = world.skeleton(character);
+    for (file, name) in [("cloth/blazer", "Torso 7"), ("pants/jeans", "Legs 7")] {
+        let model = world
+            .load_model(format!("data/characters/doll/{file}.glb"))
+            .unwrap();
+        let mesh = wear(
+            world.graph_mut(),
+            &bones,
+            &model,
+            "",
+            &FitOptions::default(),
+        )
+        .unwrap()
+        .0
+        .meshes()[0];
+        world.graph_mut()[mesh].set_tag(String::new());
+        world.graph_mut()[mesh].set_name(name);
+        assert_eq!(world.graph()[mesh].parent(), body);
+    }
+    let mut manager = EquipmentManager::default();
+    *manager.tailor = true;
+    world.add(character, manager);
+    for (look, left) in [
+        ("cloth=hoodie", [false, true]),
+        ("pants=cargo_pants", [true, false]),
+        ("cloth=tank_top; pants=shorts; hair=bob", [true, true]),
+    ] {
+        world.wear(character, look);
+        let drawn = drawn(&world, character);
+        assert_eq!(
+            ["Torso 7", "Legs 7"].map(|name| drawn.contains(&name.into())),
+            left,
+            "{look}: {drawn:?}"
+        );
+    }
+}
+
+#[test]
+#[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
+fn the_mages_pieces_replace_the_knights() {
+    let mut world = World::shipped();
+    let knight = world.customer(rig("kaykit-adventurers/Knight.glb"));
+    *world.manager(knight).hide_skin = true;
+    let pieces = ["ArmLeft", "ArmRight", "Body", "Head", "LegLeft", "LegRight"];
+    for taken in [
+        &["Body"][..],
+        &["LegLeft", "LegRight"],
+        &["Head"],
+        &["ArmLeft", "ArmRight", "Body"],
+    ] {
+        let mut outfit = Outfit::new(Slot::Cloth);
+        *outfit.meshes = taken.iter().map(|piece| format!("Mage_{piece}")).collect();
+        let prefab = world.prefab(
+            &(taken.concat() + ".rgs"),
+            rig("kaykit-adventurers/Mage.glb"),
+            outfit,
+        );
+        world.equip(knight, Slot::Cloth, prefab);
+        let drawn = drawn(&world, knight);
+        let gone: Vec<_> = pieces
+            .into_iter()
+            .filter(|piece| !drawn.contains(&format!("Knight_{piece}")))
+            .collect();
+        assert_eq!(gone, taken);
+    }
+}

@@ -1,0 +1,29 @@
+//! Tailoring, layers and body shapes, on the art that ships.
+
+mod fit;
+mod layers;
+mod shapes;
+mod use_cases;
+
+use tests::prelude::*;
+
+const BURLY: &str = "data/characters/burly/burly.glb";
+
+/// The slot and the name of each of the doll's skinned items.
+fn wardrobe(world: &World) -> Vec<(Slot, Item)> {
+    let catalog = Catalog::list(&world.executor.resource_manager, Catalog::DEFAULT_FOLDER);
+    let slots = catalog.slots("doll");
+    let items = slots.iter().flat_map(|slot| {
+        catalog
+            .items("doll", slot)
+            .into_iter()
+            .map(|item| (slot.clone(), item.clone()))
+    });
+    items
+        .filter(|(_, item)| item.path.starts_with("data/characters/doll"))
+        .collect()
+}
+
+fn fixture(name: &str) -> std::path::PathBuf {
+    std::path::Path::new("tests/fixtures").join(name)
+}

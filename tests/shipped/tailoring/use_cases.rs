@@ -1,0 +1,376 @@
+//! What tailoring keeps, what it refuses, and the ways to ask for it.
+
+use super::BURLY;
+use fyrox::{
+    core::color::Color,
+    scene::mesh::buffer::{VertexAttributeUsage, VertexReadTrait},
+};
+use tests::{
+    prelude::*,
+    wardrobe::{UNARMOURED, rig},
+};
+
+const HOODIE: &str = "data/characters/doll/cloth/hoodie.glb";
+
+/// The points of an item as it was made, and tailored, both on burly.
+fn before_and_after(
+    world: &mut World,
+    slot: Slot,
+    item: impl Into<ItemRef> + Clone,
+) -> [Vec<Handle<Node>>; 2] {
+    [false, true].map(|tailor| {
+        let burly = world.customer(BURLY);
+        *world.manager(burly).tailor = tailor;
+        world.equip(burly, slot.clone(), item.clone());
+        world.run(1);
+        world.worn(burly).1
+    })
+}
+
+#[test]
+fn seams_stay_shut_and_normals_stay_on_their_faces() {
+    let mut world = World::shipped();
+    let [made, tailored] = before_and_after(
+        &mut world,
+        Slot::Cloth,
+        "data/characters/doll/cloth/blazer.glb",
+    );
+    let (old, new) = (world.points(&made), world.points(&tailored));
+    let mut seams = std::collections::HashMap::new();
+    for (old, new) in old.iter().zip(&new) {
+        assert_eq!(seams.entry(old.map(f32::to_bits)).or_insert(new), &new);
+    }
+    assert!(seams.len() < old.len() && distance(&old, &new) > 0.02);
+
+    let tilt = |meshes: &[Handle<Node>]| {
+        let data = world.graph()[meshes[0]].as_mesh().surfaces()[0].data();
+        let data = data.data_ref();
+        let read = |index: u32, usage| {
+            data.vertex_buffer
+                .get(index as usize)
+                .unwrap()
+                .read_3_f32(usage)
+                .unwrap()
+        };
+        let mut faces = vec![Vec3::zeros(); data.vertex_buffer.vertex_count() as usize];
+        for face in data.geometry_buffer.iter() {
+            let [a, b, c] = face
+                .0
+                .map(|index| read(index, VertexAttributeUsage::Position));
+            face.0
+                .iter()
+                .for_each(|&index| faces[index as usize] += (b - a).cross(&(c - a)));
+        }
+        let tilts = (0..)
+            .zip(&faces)
+            .map(|(index, own)| own.angle(&read(index, VertexAttributeUsage::Normal)) * own.norm());
+        tilts.sum::<f32>() / faces.iter().map(Vec3::norm).sum::<f32>()
+    };
+    assert!(
+        tilt(&tailored) < tilt(&made) + 0.03,
+        "from {} to {}",
+        tilt(&made),
+        tilt(&tailored)
+    );
+}
+
+#[test]
+fn soles_stay_flat_and_hems_stay_level() {
+    let mut world = World::shipped();
+    for (slot, item, millimetres) in [
+        (Slot::Shoes, "shoes/sneakers", 1.5),
+        (Slot::Pants, "pants/pleated_skirt", 12.0),
+    ] {
+        let both = before_and_after(
+            &mut world,
+            slot,
+            format!("data/characters/doll/{item}.glb").as_str(),
+        );
+        let [old, new] = both.map(|meshes| world.points(&meshes));
+        let lowest = old.iter().map(|point| point.y).fold(f32::MAX, f32::min);
+        let edge: Vec<_> = old
+            .iter()
+            .zip(&new)
+            .filter(|(old, _)| old.y < lowest + 0.001)
+            .map(|(_, new)| new.y)
+            .collect();
+        let spread = edge.iter().copied().fold(f32::MIN, f32::max)
+            - edge.iter().copied().fold(f32::MAX, f32::min);
+        assert!(
+            edge.len() > 8 && spread * 1000.0 < millimetres,
+            "{item}: {spread} over {}",
+            edge.len()
+        );
+    }
+}
+
+#[test]
+fn an_items_blend_shapes_still_work() {
+    let mut world = World::shipped();
+    let item = Glb::read(std::path::absolute(HOODIE).unwrap())
+        .with_shape("Lift", Vec3::y() * 0.1)
+        .write(world.path("lifting.glb"));
+    let meshes = before_and_after(&mut world, Slot::Cloth, item)[1].clone();
+    let before = world.points(&meshes);
+    world.graph_mut()[meshes[0]]
+        .as_mesh_mut()
+        .blend_shapes_mut()[0]
+        .weight = 100.0;
+    let shift: Vec3 = world
+        .points(&meshes)
+        .iter()
+        .zip(&before)
+        .map(|(new, old)| new - old)
+        .sum();
+    assert!(
+        (shift / before.len() as f32 - Vec3::y() * 0.11).norm() < 0.03,
+        "{}",
+        shift / before.len() as f32
+    );
+}
+
+#[test]
+fn an_outfit_can_name_its_body_or_opt_out() {
+    let mut world = World::shipped();
+    let by_folder =
+        before_and_after(&mut world, Slot::Cloth, HOODIE).map(|meshes| world.points(&meshes));
+    for (tailor, expected) in [false, true].into_iter().zip(by_folder) {
+        let mut outfit = Outfit::new(Slot::Cloth);
+        (*outfit.tailor, *outfit.made_for) = (tailor, world.load_model(DOLL).ok());
+        let prefab = world.prefab(&format!("{tailor}.rgs"), HOODIE, outfit);
+        let meshes = before_and_after(&mut world, Slot::Cloth, prefab)[1].clone();
+        assert_same_points(&world.points(&meshes), &expected, 0.01, "the prefab");
+    }
+}
+
+#[test]
+fn a_body_with_no_usable_skin_gets_a_problem_and_the_item_as_it_was_made() {
+    let mut world = World::shipped();
+    let heap = Glb::rig(&Glb::mixamo()).write(world.path("heap.glb"));
+    let [plain, tailored] = [false, true].map(|tailor| {
+        let character = world.customer(&heap);
+        *world.manager(character).tailor = tailor;
+        world.wear(character, "cloth=hoodie");
+        character
+    });
+    assert_eq!(world.vertices(tailored), world.vertices(plain));
+    let problem = world.manager(tailored).problems()[0].clone();
+    assert_eq!(problem.kind, ProblemKind::NotTailored);
+    assert!(
+        problem.subject.ends_with("hoodie.rgs")
+            && problem.message.contains("the wearer has no closed skin")
+    );
+}
+
+#[test]
+fn a_shared_part_is_tailored_through_a_copy_and_follows_the_shape() {
+    let mut world = World::shipped();
+    let burly = world.customer(BURLY);
+    let part = world.share(burly, HOODIE);
+    let showing = |world: &mut World, part| {
+        world.wait_until(|world| world.script::<SharedSkeleton>(part).is_ready());
+        world.run(1);
+        let meshes: Vec<_> = world
+            .graph()
+            .traverse_handle_iter(part)
+            .filter(|&own| world.graph()[own].is_mesh())
+            .collect();
+        let body = Some(world.worn(burly).0)
+            .filter(|own| !own.is_empty())
+            .unwrap_or(world.skin(burly));
+        sunk(world.graph(), &body, &meshes).showing
+    };
+    assert!(showing(&mut world, part) > 0.4);
+    *world.script::<SharedSkeleton>(part).tailor = true;
+    assert!(showing(&mut world, part) < 0.01);
+    let (points, copy) = (world.vertices(part), world.copy_node(part));
+    world.graph_mut().link_nodes(copy, burly);
+    showing(&mut world, copy);
+    assert_same_points(&world.vertices(copy), &points, 0.01, "the copy");
+    world.save_and_load();
+    showing(&mut world, part);
+    assert_same_points(&world.vertices(part), &points, 0.01, "the loaded part");
+
+    world.wear(burly, "weight:100");
+    assert!(showing(&mut world, part) < 0.01 && distance(&world.vertices(part), &points) > 0.02);
+    *world.script::<SharedSkeleton>(part).tailor = false;
+    assert!(showing(&mut world, part) > 0.4);
+}
+
+#[test]
+fn a_guest_borrows_the_wardrobe_and_keeps_it_through_a_change_of_body() {
+    let mut world = World::shipped();
+    let guest = world.copy(BURLY, "guest.glb");
+    let guest = world.customer(guest);
+    world.manager(guest).next(Slot::Hair);
+    world.equip(guest, Slot::Cloth, "hoodie");
+    assert_eq!(world.look(guest), "; cloth=hoodie; hair=bob");
+    world.manager(guest).set_character("burly");
+    world.settle(guest);
+    let model = world
+        .manager(guest)
+        .worn(&Slot::Cloth)
+        .unwrap()
+        .model
+        .clone();
+    assert!(
+        world
+            .executor
+            .resource_manager
+            .resource_path(model)
+            .unwrap()
+            .starts_with("data/characters/burly")
+    );
+
+    *world.manager(guest).borrow_from = vec!["dolly".into()];
+    world.manager(guest).refresh();
+    world.settle(guest);
+    assert!(
+        world.manager(guest).problems()[0]
+            .message
+            .contains("\"dolly\", which is no character. Choose from burly, critter, doll")
+    );
+}
+
+#[test]
+fn a_tint_spares_an_items_skin() {
+    let mut world = World::shipped();
+    let mut item = Glb::read(std::path::absolute(HOODIE).unwrap());
+    let mut bare = item.primitive(0).clone();
+    bare["material"] = item
+        .push("materials", json!({ "name": "Bare Arms" }))
+        .into();
+    item.json["meshes"][0]["primitives"]
+        .as_array_mut()
+        .unwrap()
+        .push(bare);
+    let item = item.write(world.path("arms.glb"));
+    let doll = world.customer(DOLL);
+    for name in ["bare_arms", "Legs"] {
+        let mut outfit = Outfit::new(Slot::Cloth);
+        outfit.variants.push(Variant {
+            name: "red".into(),
+            recolour: Recolour::Tint(Color::RED),
+        });
+        outfit.skin_materials.push(name.into());
+        let prefab = world.prefab(&format!("{name}.rgs"), &item, outfit);
+        world.manager(doll).equip(Slot::Cloth, prefab);
+        world.manager(doll).set_variant(Slot::Cloth, "red");
+        world.settle(doll);
+    }
+    let mesh = world.worn(doll).1[0];
+    let colours = world.graph()[mesh]
+        .as_mesh()
+        .surfaces()
+        .iter()
+        .map(|surface| {
+            let material = surface.material().data_ref();
+            material
+                .property_group_ref("properties")
+                .unwrap()
+                .property_ref("diffuseColor")
+                .unwrap()
+                .as_color()
+                .unwrap()
+        });
+    assert_eq!(colours.collect::<Vec<_>>(), [Color::RED, Color::WHITE]);
+    assert!(
+        world.manager(doll).problems()[0]
+            .message
+            .contains("\"Legs\", which is not in the model. Choose from Bare Arms")
+    );
+}
+
+#[test]
+fn hides_by_role_takes_the_bones_between_roles() {
+    let mut world = World::shipped();
+    let mut bones = Glb::mixamo();
+    bones.push((
+        "LeftArmTwist".into(),
+        "LeftArm".into(),
+        Vec3::new(0.35, 1.43, 0.0),
+    ));
+    let body = Glb::rig(&bones).write(world.path("twisted.glb"));
+    let [by_name, by_role] = ["LeftArm", "LeftUpperArm"].map(|name| {
+        let mut outfit = Outfit::new(Slot::Cloth);
+        (*outfit.hide_skin, *outfit.hides) = (HideSkin::Off, vec![name.into()]);
+        let (character, prefab) = (
+            world.character(&body),
+            world.prefab(&format!("{name}.rgs"), HOODIE, outfit),
+        );
+        world.add(character, EquipmentManager::default());
+        world.equip(character, Slot::Cloth, prefab);
+        world.triangles(character)
+    });
+    // Each bone has four triangles.
+    assert_eq!(by_name - by_role, 4);
+}
+
+#[test]
+fn a_wrong_body_to_go_by_is_a_problem() {
+    let mut world = World::shipped();
+    let doll = world.character(DOLL);
+    let host = world.skeleton(doll);
+    for (body, why) in [
+        (BURLY, "deep inside the body"),
+        ("data/demo/horse.glb", "does not go on the bones"),
+    ] {
+        let [model, body] = ["data/characters/doll/cloth/tank_top.glb", body]
+            .map(|file| world.load_model(file).unwrap());
+        let part = Fitting {
+            model,
+            name: "top".into(),
+            made_for: Some(body),
+        };
+        let problem = wear_tailored(world.graph_mut(), &host, &[part])
+            .unwrap()
+            .remove(0)
+            .problem
+            .unwrap();
+        assert!(
+            problem.kind == ProblemKind::NotTailored && problem.message.contains(why),
+            "{problem}"
+        );
+    }
+
+    let (burly, mut outfit) = (world.customer(BURLY), Outfit::new(Slot::Cloth));
+    *outfit.made_for = world.load_model("data/demo/horse.glb").ok();
+    let prefab = world.prefab("top.rgs", "data/characters/doll/cloth/tank_top.glb", outfit);
+    world.equip(burly, Slot::Cloth, prefab);
+    assert!(
+        world.manager(burly).problems()[0]
+            .message
+            .contains("does not go on the bones")
+    );
+}
+
+#[test]
+#[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
+fn gloves_keep_their_fingers() {
+    let mut world = World::shipped();
+    let mut outfit = Outfit::new(Slot::Cloth);
+    *outfit.made_for = world.load_model(rig(UNARMOURED[0])).ok();
+    let prefab = world.prefab(
+        "arms.rgs",
+        rig("quaternius-universal-gltf/Male_Ranger_Arms.gltf"),
+        outfit,
+    );
+    let [made, tailored] =
+        before_and_after(&mut world, Slot::Cloth, prefab).map(|meshes| world.faces(&meshes));
+    let tip = made.iter().map(|face| face[0].x).fold(0.0, f32::max);
+    let fingers: Vec<_> = made
+        .iter()
+        .zip(&tailored)
+        .filter(|own| own.0[0].x > tip - 0.08)
+        .collect();
+    let normal = |[a, b, c]: &[Vec3; 3]| (b - a).cross(&(c - a));
+    let crumpled = fingers
+        .iter()
+        .filter(|(old, new)| normal(old).angle(&normal(new)) > 0.8)
+        .count();
+    assert!(
+        fingers.len() > 100 && crumpled < fingers.len() / 50,
+        "{crumpled} of {}",
+        fingers.len()
+    );
+}
