@@ -1,8 +1,10 @@
-//! Things held on bones.
+//! Tests `BoneAttachment`, which holds a node on a bone of a character.
 
 use tests::prelude::*;
 
-fn hold(world: &mut World, host: Handle<Node>, bone: &str) -> Handle<Node> {
+/// Attaches a triangle to the host's bone. Its first corner is at its origin, and its second is a
+/// metre away.
+fn attach_sword(world: &mut World, host: Handle<Node>, bone: &str) -> Handle<Node> {
     let sword = world.spawn(Glb::triangle().write(world.path("sword.glb")));
     world.add(sword, BoneAttachment::new(host, bone));
     world.run(1);
@@ -12,9 +14,9 @@ fn hold(world: &mut World, host: Handle<Node>, bone: &str) -> Handle<Node> {
 #[test]
 fn it_is_life_size_under_a_scaled_armature_and_keeps_its_offset() {
     let mut world = World::default();
-    // Its bones are in centimetres, under an armature scaled by 0.01.
+    // This model's bones are in centimetres, under an armature scaled by 0.01.
     let host = world.character(case("coat_cm.glb"));
-    let sword = hold(&mut world, host, "LeftForeArm");
+    let sword = attach_sword(&mut world, host, "LeftForeArm");
     *world.script::<BoneAttachment>(sword).position = Vec3::y() * 0.25;
     world.run(1);
     let corners = world.vertices(sword);
@@ -27,7 +29,7 @@ fn it_is_never_a_frame_behind() {
     let mut world = World::with_floor();
     let host = world.mortal(DOLL, 1);
     world.play(host, "run", 0.0, 3.0);
-    let sword = hold(&mut world, host, "RightHand");
+    let sword = attach_sword(&mut world, host, "RightHand");
     for tick in 0..60 {
         world.graph_mut()[host]
             .local_transform_mut()
@@ -43,7 +45,8 @@ fn it_is_never_a_frame_behind() {
 #[test]
 fn a_rider_keeps_its_own_animation_bones_and_life() {
     let mut world = World::with_floor();
-    let (mount, rider) = (world.mortal(DOLL, 1), world.mortal(DOLL, 2));
+    let mount = world.mortal(DOLL, 1);
+    let rider = world.mortal(DOLL, 2);
     let bones = world.skeleton(mount).nodes.len();
     world.add(rider, BoneAttachment::new(mount, "Head"));
     world.play(rider, "run", 0.0, 1.0);
@@ -65,8 +68,9 @@ fn it_survives_saving_and_lets_go_in_place() {
     let mut world = World::default();
     let host = world.character(DOLL);
     world.play(host, "walk", 0.3, 0.0);
-    let sword = hold(&mut world, host, "left_hand");
-    let (held, nodes) = (world.vertices(sword), world.node_count());
+    let sword = attach_sword(&mut world, host, "left_hand");
+    let held = world.vertices(sword);
+    let nodes = world.node_count();
     world.save_and_load();
     world.run(3);
     assert_same_points(&world.vertices(sword), &held, 0.1, "loaded");
@@ -83,7 +87,7 @@ fn it_survives_saving_and_lets_go_in_place() {
 fn a_wrong_bone_is_named() {
     let mut world = World::default();
     let host = world.character(DOLL);
-    let sword = hold(&mut world, host, "RihgtHand");
+    let sword = attach_sword(&mut world, host, "RihgtHand");
     assert!(
         world.script::<BoneAttachment>(sword).problems()[0]
             .message

@@ -1,8 +1,10 @@
-//! A part's vertices end up where Blender puts them, through either script.
+//! Checks that a part's vertices end up where Blender puts them, whether `SharedSkeleton` or
+//! `EquipmentManager` binds it.
 
 use std::path::Path;
 use tests::prelude::*;
 
+/// The parts in `fixtures/cases` whose posed vertices Blender has recorded.
 const PARTS: [&str; 12] = [
     "coat.glb",
     "coat.fbx",
@@ -18,7 +20,7 @@ const PARTS: [&str; 12] = [
     "skirt_extra.glb",
 ];
 
-/// The body, held in the pose of the expected files.
+/// Spawns a body and holds it at 0.5 s of its first clip, the pose of Blender's expected vertices.
 pub fn posed(world: &mut World, body: impl AsRef<Path>) -> Handle<Node> {
     let host = world.character(body);
     let player = find_player(world.graph(), host).unwrap();
@@ -37,8 +39,10 @@ pub fn posed(world: &mut World, body: impl AsRef<Path>) -> Handle<Node> {
 fn all_pairs_agree_with_blender() {
     for body in ["body.glb", "body.fbx"] {
         let mut world = World::default();
-        let (host, dressed) = (posed(&mut world, case(body)), posed(&mut world, case(body)));
+        let host = posed(&mut world, case(body));
+        let dressed = posed(&mut world, case(body));
         assert_same_points(&world.vertices(host), &expected("body"), 5.0, body);
+
         world.dress(dressed, &[]);
         *world.manager(dressed).hide_skin = false;
         for name in PARTS {
@@ -71,10 +75,8 @@ fn a_rolled_part_rests_as_it_was_authored() {
     let mut world = World::default();
     let host = world.character(case("body.glb"));
     world.stop_clips(host);
-    let (alone, bound) = (
-        world.spawn(case("coat_rolled.glb")),
-        world.share(host, case("coat_rolled.glb")),
-    );
+    let alone = world.spawn(case("coat_rolled.glb"));
+    let bound = world.share(host, case("coat_rolled.glb"));
     assert_same_points(
         &world.vertices(bound),
         &world.vertices(alone),
@@ -88,18 +90,23 @@ fn a_host_that_is_moved_and_scaled_fits_the_same() {
     let mut world = World::default();
     let host = posed(&mut world, case("body.fbx"));
     let transform = world.graph_mut()[host].local_transform_mut();
-    let place = transform
+    let host_to_world = transform
         .set_position(Vec3::new(9.0, -2.0, 4.0))
         .set_rotation(Quat::new(Vec3::new(0.3, 2.0, 0.1)))
         .set_scale(Vec3::repeat(2.0))
         .matrix();
     let part = world.share(host, case("coat_rolled.glb"));
-    let back: Vec<_> = world
+    let in_host_space: Vec<_> = world
         .vertices(part)
         .into_iter()
-        .map(|v| math::point(&math::inverse(&place), v))
+        .map(|vertex| math::point(&math::inverse(&host_to_world), vertex))
         .collect();
-    assert_same_points(&back, &expected("coat_rolled.glb"), 1.0, "moved host");
+    assert_same_points(
+        &in_host_space,
+        &expected("coat_rolled.glb"),
+        1.0,
+        "moved host",
+    );
 }
 
 #[test]
@@ -123,41 +130,49 @@ fn a_rest_pose_that_is_not_the_bind_pose_changes_nothing() {
 fn a_part_in_centimetres_or_facing_backwards_is_fitted() {
     type Change = fn(Vec3) -> Vec3;
     let changes: [(&str, Change); 3] = [
-        ("cm", |p| p * 100.0),
-        ("backwards", |p| Vec3::new(-p.x, p.y, -p.z)),
-        ("z_up", |p| Vec3::new(p.x, -p.z, p.y)),
+        ("cm", |point| point * 100.0),
+        ("backwards", |point| Vec3::new(-point.x, point.y, -point.z)),
+        ("z_up", |point| Vec3::new(point.x, -point.z, point.y)),
     ];
     for (name, change) in changes {
         let mut world = World::default();
         let host = world.character(Glb::rig(&Glb::mixamo()).write(world.path("host.glb")));
         let bones: Vec<_> = Glb::mixamo()
             .into_iter()
-            .map(|(name, parent, at)| (name, parent, change(at)))
+            .map(|(name, parent, position)| (name, parent, change(position)))
             .collect();
         let part = world.share(host, Glb::rig(&bones).write(world.path("part.glb")));
         // The lumps of skin are 5 cm from their bones, or 0.5 mm once scaled down.
-        let limit = if name == "cm" { 50.0 } else { 0.1 };
-        assert_same_points(&world.vertices(part), &world.vertices(host), limit, name);
+        let limit_millimetres = if name == "cm" { 50.0 } else { 0.1 };
+        assert_same_points(
+            &world.vertices(part),
+            &world.vertices(host),
+            limit_millimetres,
+            name,
+        );
     }
+}
+
+/// Moves a bone so that the arms are half as long again. Bones of the trunk stay where they are.
+fn with_longer_arms(position: Vec3) -> Vec3 {
+    /// The distance from the middle of the body at which the stretch begins.
+    const SHOULDER_METRES: f32 = 0.2;
+
+    let mut stretched = position;
+    if position.x.abs() > SHOULDER_METRES {
+        let along_arm = position.x.abs() - SHOULDER_METRES;
+        stretched.x = position.x.signum() * (SHOULDER_METRES + along_arm * 1.5);
+    }
+    stretched
 }
 
 #[test]
 fn sleeves_stretch_to_longer_arms() {
     let mut world = World::default();
-    let longer = |at: Vec3| {
-        Vec3::new(
-            if at.x.abs() > 0.2 {
-                at.x.signum() * (0.2 + (at.x.abs() - 0.2) * 1.5)
-            } else {
-                at.x
-            },
-            at.y,
-            at.z,
-        )
-    };
+
     let bones: Vec<_> = Glb::mixamo()
         .into_iter()
-        .map(|(name, parent, at)| (name, parent, longer(at)))
+        .map(|(name, parent, position)| (name, parent, with_longer_arms(position)))
         .collect();
     let host = world.character(Glb::rig(&bones).write(world.path("host.glb")));
     let part = world.share(host, Glb::rig(&Glb::mixamo()).write(world.path("part.glb")));
@@ -170,10 +185,31 @@ fn sleeves_stretch_to_longer_arms() {
     );
 }
 
+/// Spells a bone's name in one of four styles: `leftarm`, `LEFTARM`, `Left_Arm` or unchanged.
+fn respell(bone: &str, style: i32) -> String {
+    match style {
+        0 => bone.to_lowercase(),
+        1 => bone.to_uppercase(),
+        2 => {
+            let mut spelled = String::new();
+            for letter in bone.chars() {
+                if letter.is_uppercase() {
+                    spelled.push('_');
+                }
+                spelled.push(letter);
+            }
+            // Drop the underscore that the first capital was given.
+            spelled.chars().skip(1).collect()
+        }
+        _ => bone.into(),
+    }
+}
+
 #[test]
 fn renamed_reordered_and_rescaled_rigs_fit() {
     for seed in 0..40 {
-        let (mut world, mut random) = (World::default(), StdRng::seed_from_u64(seed));
+        let mut world = World::default();
+        let mut random = StdRng::seed_from_u64(seed);
         let name = *[
             "coat.glb",
             "coat_rolled.glb",
@@ -195,22 +231,7 @@ fn renamed_reordered_and_rescaled_rigs_fit() {
         let suffix = *["", ".001", "_jnt", ":1"].choose(&mut random).unwrap();
         let style = random.gen_range(0..4);
         let mut part = Glb::read(case(name)).renamed(|bone| {
-            let spelled = match style {
-                0 => bone.to_lowercase(),
-                1 => bone.to_uppercase(),
-                2 => bone
-                    .chars()
-                    .flat_map(|c| {
-                        if c.is_uppercase() {
-                            vec!['_', c]
-                        } else {
-                            vec![c]
-                        }
-                    })
-                    .skip(1)
-                    .collect(),
-                _ => bone.into(),
-            };
+            let spelled = respell(bone, style);
             format!("{prefix}{spelled}{suffix}")
         });
         let scale = *[1.0, 0.01, 100.0, 0.7, 1.1, 39.37]
@@ -233,15 +254,17 @@ fn renamed_reordered_and_rescaled_rigs_fit() {
     }
 }
 
+/// Shuffles the file's nodes and each node's children, and renumbers the references to them.
 fn shuffle_nodes(glb: &mut Glb, random: &mut StdRng) {
     let nodes = std::mem::take(glb.list("nodes"));
     let mut order: Vec<_> = (0..nodes.len()).collect();
     order.shuffle(random);
     let renumber = |list: &mut serde_json::Value| {
-        list.as_array_mut()
-            .into_iter()
-            .flatten()
-            .for_each(|old| *old = order.iter().position(|i| old == i).into());
+        if let Some(indices) = list.as_array_mut() {
+            for old in indices {
+                *old = order.iter().position(|i| old == i).into();
+            }
+        }
     };
     for &old in &order {
         let mut node = nodes[old].clone();
@@ -261,14 +284,12 @@ fn a_part_never_binds_to_another_parts_bones() {
     let host = posed(&mut world, case("body.glb"));
     let body = world.skeleton(host).root();
     // Both come before the body's armature in the search: one with the script, and one without.
-    let (first, parked) = (
-        world.share(host, case("coat_rolled.glb")),
-        world.spawn(case("coat.glb")),
-    );
+    let first = world.share(host, case("coat_rolled.glb"));
+    let parked = world.spawn(case("coat.glb"));
     let armature = world.bone(host, "Armature");
-    [first, parked, armature]
-        .into_iter()
-        .for_each(|node| world.graph_mut().link_nodes(node, body));
+    for node in [first, parked, armature] {
+        world.graph_mut().link_nodes(node, body);
+    }
     let second = world.share(host, case("coat.glb"));
     world.graph_mut().remove_node(first);
     world.graph_mut().remove_node(parked);
@@ -318,9 +339,9 @@ fn only_the_host_plays_and_a_part_under_it_needs_no_setting() {
 fn a_shared_part_survives_saving_and_leaves_nothing_behind() {
     let mut world = World::default();
     let host = posed(&mut world, case("body.glb"));
-    let bare = world.node_count();
+    let nodes_without_part = world.node_count();
     let part = world.share(host, case("coat_rolled.glb"));
-    let bound = world.node_count();
+    let nodes_with_part = world.node_count();
     for _ in 0..2 {
         world.save_and_load();
         world.run(3);
@@ -330,11 +351,11 @@ fn a_shared_part_survives_saving_and_leaves_nothing_behind() {
             1.0,
             "after loading",
         );
-        assert_eq!(world.node_count(), bound);
+        assert_eq!(world.node_count(), nodes_with_part);
     }
     world.graph_mut().remove_node(part);
     world.run(2);
-    assert_eq!(world.node_count(), bare);
+    assert_eq!(world.node_count(), nodes_without_part);
 }
 
 #[test]
@@ -354,21 +375,21 @@ fn blend_shapes_follow_the_hosts() {
     world.equip(host, Slot::Cloth, coat);
     let before = world.vertices(part);
 
-    let body = world.graph().find_by_name(host, "Body").unwrap().0;
+    let (body, _) = world.graph().find_by_name(host, "Body").unwrap();
     world.graph_mut()[body].as_mesh_mut().blend_shapes_mut()[0].weight = 70.0;
     world.run(2);
     let moved = before
         .iter()
         .zip(world.vertices(part))
-        .map(|(a, b)| (b - a).norm());
-    assert!(moved.clone().all(|by| by > 0.5 && by < 0.701) && moved.count() > 0);
+        .map(|(old, new)| (new - old).norm());
+    assert!(moved.clone().all(|metres| metres > 0.5 && metres < 0.701) && moved.count() > 0);
     assert!(
         reach(&world.vertices(part), &world.vertices(host)) < 1e-3,
         "the worn coat has the same shape"
     );
 }
 
-/// The whole body, with a triangle hanging on its head.
+/// Writes a copy of the body that has a rigid triangle, `Helmet`, under its head bone.
 fn body_with_helmet(world: &World) -> std::path::PathBuf {
     let mut file = Glb::read(case("body.glb"));
     let mesh = file.mesh(&[Vec3::zeros(), Vec3::x() * 0.1, Vec3::y() * 0.2]);
@@ -383,19 +404,24 @@ fn body_with_helmet(world: &World) -> std::path::PathBuf {
 fn rigid_pieces_stay_on_their_bones_and_meshes_can_be_picked() {
     let mut world = World::default();
     let file = body_with_helmet(&world);
-    let (own, host) = (
-        posed(&mut world, &file),
-        posed(&mut world, case("body.fbx")),
-    );
-    let helmet = world.vertices(world.graph().find_by_name(own, "Helmet").unwrap().0);
+    let reference = posed(&mut world, &file);
+    let host = posed(&mut world, case("body.fbx"));
+    let (helmet_node, _) = world.graph().find_by_name(reference, "Helmet").unwrap();
+    let helmet = world.vertices(helmet_node);
 
     let part = world.share(host, &file);
-    assert_same_points(&world.vertices(part), &world.vertices(own), 1.0, "shared");
+    assert_same_points(
+        &world.vertices(part),
+        &world.vertices(reference),
+        1.0,
+        "shared",
+    );
+
     world.save_and_load();
     world.run(3);
     assert_same_points(
         &world.vertices(part),
-        &world.vertices(own),
+        &world.vertices(reference),
         1.0,
         "shared, and loaded",
     );
@@ -413,9 +439,11 @@ fn rigid_pieces_stay_on_their_bones_and_meshes_can_be_picked() {
 #[test]
 fn a_bad_host_is_a_problem_and_no_crash() {
     let mut world = World::default();
-    let (gone, empty) = (world.spawn(case("body.glb")), world.add_floor(1.0));
+    let gone = world.spawn(case("body.glb"));
+    let empty = world.add_floor(1.0);
     world.graph_mut().remove_node(gone);
-    for (host, says) in [
+    // A host of `None` stands for the part itself.
+    for (host, expected_text) in [
         (Some(Handle::NONE), "no Host"),
         (Some(gone), "no longer exists"),
         (None, "itself"),
@@ -426,8 +454,8 @@ fn a_bad_host_is_a_problem_and_no_crash() {
         world.run(3);
         let problems = world.script::<SharedSkeleton>(part).problems();
         assert!(
-            matches!(problems, [only] if only.message.contains(says)),
-            "{says}: {problems:?}"
+            matches!(problems, [only] if only.message.contains(expected_text)),
+            "{expected_text}: {problems:?}"
         );
     }
 }
@@ -436,7 +464,8 @@ fn a_bad_host_is_a_problem_and_no_crash() {
 fn a_part_that_loses_its_script_is_as_it_was_even_after_a_save() {
     let mut world = World::default();
     let file = body_with_helmet(&world);
-    let (host, untouched) = (posed(&mut world, case("body.fbx")), world.spawn(&file));
+    let host = posed(&mut world, case("body.fbx"));
+    let untouched = world.spawn(&file);
     world.stop_clips(untouched);
     let part = world.spawn(&file);
     world.stop_clips(part);

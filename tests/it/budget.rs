@@ -1,67 +1,84 @@
-//! A crowd that dies at once, past the scene's budget.
+//! Tests `RagdollBudget` with crowds in which more characters die at once than it allows.
 
 use crate::mortals::push;
 use fyrox::scene::joint::Joint;
 use tests::{death::*, prelude::*};
 
-fn crowd(world: &mut World, count: u64, budget: RagdollBudget) -> Vec<Handle<Node>> {
-    let keeper = world.listen();
-    world.add(keeper, budget);
-    let member = |place: u64| {
-        let character = world.mortal(DOLL, place + 1);
-        let at = Vec3::new((place % 10) as f32, 0.0, (place / 10) as f32) * 5.0;
-        world.place(character, at);
-        world.play(
-            character,
-            ["idle", "run"][place as usize % 2],
-            place as f32 * 0.1,
-            1.0,
-        );
-        character
-    };
-    (0..count).map(member).collect()
+const JOINTS_PER_RAGDOLL: usize = 13;
+/// The distance between neighbours in a crowd, which keeps their falls apart.
+const SPACING_METRES: f32 = 5.0;
+
+/// Adds the budget and `count` dolls in rows of ten. They idle and run alternately, out of step.
+fn spawn_crowd(world: &mut World, count: u64, budget: RagdollBudget) -> Vec<Handle<Node>> {
+    let budget_node = world.listen();
+    world.add(budget_node, budget);
+
+    let mut crowd = Vec::new();
+    for index in 0..count {
+        let character = world.mortal(DOLL, index + 1);
+        let position = Vec3::new((index % 10) as f32, 0.0, (index / 10) as f32) * SPACING_METRES;
+        world.place(character, position);
+        let clip = ["idle", "run"][index as usize % 2];
+        world.play(character, clip, index as f32 * 0.1, 1.0);
+        crowd.push(character);
+    }
+    crowd
 }
 
 #[test]
 fn nobody_stands_dead_for_over_half_a_second() {
     let mut world = World::with_floor();
-    let crowd = crowd(&mut world, 50, RagdollBudget::default());
-    let standing: Vec<_> = crowd
+    let crowd = spawn_crowd(&mut world, 50, RagdollBudget::default());
+    let standing_heads: Vec<_> = crowd
         .iter()
-        .map(|&one| world.position(one, "Head"))
+        .map(|&character| world.position(character, "Head"))
         .collect();
-    crowd.iter().for_each(|&one| world.ragdoll(one).kill());
+    for &character in &crowd {
+        world.ragdoll(character).kill();
+    }
     for tick in 1..=900 {
         world.step(TICK);
-        assert!(world.count::<Joint>() <= 16 * 13);
-        for (place, &one) in crowd.iter().enumerate().filter(|_| tick == 30) {
-            let head = world.position(one, "Head");
+        assert!(world.count::<Joint>() <= 16 * JOINTS_PER_RAGDOLL);
+
+        if tick != 30 {
+            continue;
+        }
+
+        // Half a second has passed since the deaths.
+        for (index, &character) in crowd.iter().enumerate() {
+            let head = world.position(character, "Head");
             assert!(
-                (head - standing[place]).norm() > 0.7,
-                "{place} stands: {head}"
+                (head - standing_heads[index]).norm() > 0.7,
+                "{index} stands: {head}"
             );
-            if world.ragdoll(one).state() == RagdollState::Frozen {
-                assert!(head.y < 0.7, "{place} is not down: {head}");
-                assert_above(&world, one, |_| 0.0, "laid down");
-                crate::corpses::assert_not_culled(&world, one);
+
+            if world.ragdoll(character).state() == RagdollState::Frozen {
+                assert!(head.y < 0.7, "{index} is not down: {head}");
+                assert_above(&world, character, |_| 0.0, "laid down");
+
+                crate::corpses::assert_not_culled(&world, character);
             }
         }
     }
     assert!(
-        world.count::<Joint>() == 0 && crowd.iter().all(|&one| world.position(one, "Head").y < 0.9)
+        world.count::<Joint>() == 0
+            && crowd
+                .iter()
+                .all(|&character| world.position(character, "Head").y < 0.9)
     );
 }
 
 #[test]
 fn one_that_has_no_room_goes_down_from_mid_air_and_away_from_a_wall() {
-    let (mut world, mut budget) = (World::with_floor(), RagdollBudget::default());
+    let mut world = World::with_floor();
+    let mut budget = RagdollBudget::default();
     *budget.max_falling = 1;
     world.add_block(
         Vec3::new(0.0, 0.0, -0.6),
         Vec3::new(2.0, 3.0, 0.05),
         Quat::identity(),
     );
-    let crowd = crowd(&mut world, 3, budget);
+    let crowd = spawn_crowd(&mut world, 3, budget);
     world.ragdoll(crowd[1]).kill_with(push(Vec3::y() * 7.0));
     world.run(30);
     world.ragdoll(crowd[0]).kill();
@@ -70,14 +87,14 @@ fn one_that_has_no_room_goes_down_from_mid_air_and_away_from_a_wall() {
     assert!(
         crowd[..2]
             .iter()
-            .all(|&one| world.ragdoll(one).state() == RagdollState::Frozen)
+            .all(|&character| world.ragdoll(character).state() == RagdollState::Frozen)
     );
     assert!(
         world.position(crowd[1], "Hips").y < 0.7
             && world
                 .vertices(crowd[0])
                 .iter()
-                .all(|at| at.z > -0.55 && at.y < 0.9)
+                .all(|vertex| vertex.z > -0.55 && vertex.y < 0.9)
     );
 }
 
@@ -88,20 +105,24 @@ fn the_newest_corpses_are_kept_when_all_die_at_once() {
         (OldCorpse::Disable, 2),
         (OldCorpse::Remove, 2),
     ] {
-        let (mut world, mut budget) = (World::with_floor(), RagdollBudget::default());
-        (*budget.max_corpses, *budget.old_corpse, *budget.max_falling) =
-            (4, old_corpse, max_falling);
-        let crowd = crowd(&mut world, 30, budget);
-        crowd.iter().for_each(|&one| world.ragdoll(one).kill());
+        let mut world = World::with_floor();
+        let mut budget = RagdollBudget::default();
+        *budget.max_corpses = 4;
+        *budget.old_corpse = old_corpse;
+        *budget.max_falling = max_falling;
+        let crowd = spawn_crowd(&mut world, 30, budget);
+        for &character in &crowd {
+            world.ragdoll(character).kill();
+        }
         world.run(600);
-        let is_there = |one: &&Handle<Node>| {
+        let is_kept = |character: &&Handle<Node>| {
             world
                 .graph()
-                .try_get_node(**one)
+                .try_get_node(**character)
                 .is_ok_and(|node| node.is_enabled())
         };
         assert_eq!(
-            crowd.iter().filter(is_there).copied().collect::<Vec<_>>(),
+            crowd.iter().filter(is_kept).copied().collect::<Vec<_>>(),
             crowd[26..]
         );
         assert_eq!(world.count::<Joint>(), 0);
@@ -110,14 +131,15 @@ fn the_newest_corpses_are_kept_when_all_die_at_once() {
 
 #[test]
 fn a_blast_on_the_tick_on_which_room_is_made_does_not_hang() {
-    let (mut world, mut budget) = (World::with_floor(), RagdollBudget::default());
+    let mut world = World::with_floor();
+    let mut budget = RagdollBudget::default();
     *budget.max_falling = 1;
-    let crowd = crowd(&mut world, 4, budget);
+    let crowd = spawn_crowd(&mut world, 4, budget);
     for round in 0..40 {
         world.ragdoll(crowd[round % 4]).freeze_now();
         world.send(crowd[(round + 1) % 4], RagdollMessage::Freeze);
         blast_all(world.graph_mut(), push(Vec3::y()));
         world.run(1 + round % 2);
-        assert!(world.count::<Joint>() <= 13);
+        assert!(world.count::<Joint>() <= JOINTS_PER_RAGDOLL);
     }
 }

@@ -1,12 +1,15 @@
-//! Characters and items are listed from file names alone.
+//! Tests the `Catalog`, which lists characters and items from file names alone.
 
 use tests::prelude::*;
 
-fn listed(files: impl IntoIterator<Item = impl AsRef<str>>) -> (World, std::sync::Arc<Catalog>) {
+/// Creates these files, all empty, and lists them. The returned world keeps their folder alive.
+fn catalog_of(
+    files: impl IntoIterator<Item = impl AsRef<str>>,
+) -> (World, std::sync::Arc<Catalog>) {
     let mut world = World::default();
-    files
-        .into_iter()
-        .for_each(|file| std::fs::write(world.path(file.as_ref()), "").unwrap());
+    for file in files {
+        std::fs::write(world.path(file.as_ref()), "").unwrap();
+    }
     world.rescan();
     let catalog = Catalog::list(&world.executor.resource_manager, world.folder.path());
     (world, catalog)
@@ -21,7 +24,7 @@ fn file_names<'a>(paths: impl IntoIterator<Item = &'a std::path::PathBuf>) -> Ve
 
 #[test]
 fn order_is_natural_and_own_items_join_shared_ones() {
-    let (_world, catalog) = listed([
+    let (_world, catalog) = catalog_of([
         "elf10/body.glb",
         "elf10/body@run.fbx",
         "Elf2/a.glb",
@@ -40,6 +43,7 @@ fn order_is_natural_and_own_items_join_shared_ones() {
         file_names(catalog.characters().iter().map(|character| &character.body)),
         ["elf2.fbx", "body.glb"]
     );
+
     let items = |character| {
         file_names(
             catalog
@@ -69,21 +73,25 @@ fn textures_beside_an_item_are_its_variants() {
         "coat_long.png",
         "coat_long_red.png",
     ];
-    let (_world, catalog) = listed(files.map(|file| format!("shared/cloth/{file}")));
+    let (_world, catalog) = catalog_of(files.map(|file| format!("shared/cloth/{file}")));
     let [coat, long] =
         ["coat", "COAT_LONG"].map(|name| catalog.item("", &Slot::Cloth, name).unwrap());
     assert_eq!(
         file_names(coat.textures.iter().map(|(_, path)| path)),
         ["coat_dark_blue.png", "coat_red.png"]
     );
+
+    let (first_variant, _) = &coat.textures[0];
     assert_eq!(
-        (coat.textures[0].0.as_str(), file_names(&coat.normal_map)),
+        (first_variant.as_str(), file_names(&coat.normal_map)),
         ("dark_blue", vec!["coat_normal.png"])
     );
+
+    let (first_variant, _) = &long.textures[0];
     assert_eq!(
         (
             long.textures.len(),
-            long.textures[0].0.as_str(),
+            first_variant.as_str(),
             &long.normal_map
         ),
         (1, "red", &None)
@@ -92,7 +100,8 @@ fn textures_beside_an_item_are_its_variants() {
 
 #[test]
 fn five_thousand_items_list_with_no_model_loaded() {
-    let (world, catalog) = listed((0..5000).map(|number| format!("shared/cloth/item{number}.glb")));
+    let (world, catalog) =
+        catalog_of((0..5000).map(|number| format!("shared/cloth/item{number}.glb")));
     let items = catalog.items("", &Slot::Cloth);
     assert!(
         items.len() == 5000
@@ -101,6 +110,7 @@ fn five_thousand_items_list_with_no_model_loaded() {
                 .enumerate()
                 .all(|(number, item)| item.name == format!("item{number}"))
     );
+
     let resources = world.executor.resource_manager.state().resources();
     assert!(resources.iter().all(|resource| {
         world
@@ -114,25 +124,27 @@ fn five_thousand_items_list_with_no_model_loaded() {
 #[test]
 fn a_broken_file_can_be_stepped_past() {
     let mut world = World::default();
-    ["shared/cloth/a.glb", "shared/cloth/c.glb"]
-        .into_iter()
-        .for_each(|name| _ = world.copy(case("coat.glb"), name));
+    for name in ["shared/cloth/a.glb", "shared/cloth/c.glb"] {
+        world.copy(case("coat.glb"), name);
+    }
     std::fs::write(world.path("shared/cloth/b.glb"), "").unwrap();
     world.rescan();
     let character = world.character(case("body.glb"));
     world.dress(character, &[]);
     *world.manager(character).folder = world.folder.path().display().to_string();
-    let looks = [(); 3].map(|()| {
+
+    let mut looks = Vec::new();
+    for _ in 0..3 {
         world.manager(character).next(Slot::Cloth);
         world.settle(character);
-        world.look(character)
-    });
+        looks.push(world.look(character));
+    }
     assert_eq!(looks, ["; cloth=a", "; cloth=a", "; cloth=c"]);
 }
 
 #[test]
 fn a_file_that_is_moved_or_renamed_is_listed_anew() {
-    let (world, _) = listed(["shared/cloth/kilt.glb"]);
+    let (world, _) = catalog_of(["shared/cloth/kilt.glb"]);
     let resources = &world.executor.resource_manager;
     let registry = resources.state().resource_registry.clone();
     let id = registry
@@ -162,7 +174,7 @@ fn an_exporters_textures_are_no_variants() {
         "coat_D.png",
         "coat_red.png",
     ];
-    let (_world, catalog) = listed(files.map(|file| format!("shared/cloth/{file}")));
+    let (_world, catalog) = catalog_of(files.map(|file| format!("shared/cloth/{file}")));
     let coat = catalog.item("", &Slot::Cloth, "coat").unwrap();
     assert_eq!(
         file_names(coat.textures.iter().map(|(_, path)| path)),
@@ -172,7 +184,8 @@ fn an_exporters_textures_are_no_variants() {
 
 #[test]
 fn names_compare_in_one_unicode_form() {
-    let (_world, catalog) = listed([
+    // An accented letter is written both as one code point and as a letter with a combining mark.
+    let (_world, catalog) = catalog_of([
         "Zoe\u{308}/a.glb",
         "Zoe\u{308}/e\u{301}pe\u{301}e/be\u{301}ret.glb",
         "Zoe\u{308}/e\u{301}pe\u{301}e/b\u{e9}ret_red.png",

@@ -1,15 +1,17 @@
-//! Clips by name: fades, ends, speeds and overlays.
+//! Tests `ClipPlayer`, which plays clips by name: fades, endings, speeds and overlays.
 
 use fyrox::scene::base::BaseBuilder;
 use tests::prelude::*;
 
-/// The clips `left` and `right` slide the hips a metre in a second. `nod` slides the head up, and the hips ahead.
-fn slider(world: &mut World, set_up: impl FnOnce(&mut ClipPlayer)) -> Handle<Node> {
+/// Spawns a character whose clips are easy to measure. Each moves bones one metre in one second:
+/// `left` and `right` move the hips along +X and -X, and `nod` moves the head up and the hips
+/// along +Z.
+fn spawn_slider(world: &mut World, set_up: impl FnOnce(&mut ClipPlayer)) -> Handle<Node> {
     let mut glb = Glb::rig(&Glb::mixamo());
     let [hips, head] = ["Hips", "Head"].map(|name| {
         Vec3::from_fn(|axis, _| glb.node(name)["translation"][axis].as_f64().unwrap() as f32)
     });
-    let slide = |from: Vec3, by: Vec3| [from.as_slice(), (from + by).as_slice()].concat();
+    let slide = |from: Vec3, offset: Vec3| [from.as_slice(), (from + offset).as_slice()].concat();
     glb.clip("left", &[("Hips", "translation", &slide(hips, Vec3::x()))]);
     glb.clip(
         "right",
@@ -22,16 +24,14 @@ fn slider(world: &mut World, set_up: impl FnOnce(&mut ClipPlayer)) -> Handle<Nod
             ("Hips", "translation", &slide(hips, Vec3::z())),
         ],
     );
-    let (character, mut clips) = (
-        world.mortal(glb.write(world.path("slider.glb")), 1),
-        ClipPlayer::default(),
-    );
+    let character = world.mortal(glb.write(world.path("slider.glb")), 1);
+    let mut clips = ClipPlayer::default();
     set_up(&mut clips);
     world.add(character, clips);
     character
 }
 
-fn clips(world: &mut World, character: Handle<Node>) -> &mut ClipPlayer {
+fn clip_player(world: &mut World, character: Handle<Node>) -> &mut ClipPlayer {
     world.script(character)
 }
 
@@ -43,19 +43,26 @@ fn assert_near(found: f32, wanted: f32) {
 #[test]
 fn one_clip_fades_into_the_next_at_its_speed() {
     let mut world = World::default();
-    let body = slider(&mut world, |clips| {
-        (*clips.clip, *clips.fade, *clips.speed) = ("left".into(), 0.5, 0.5)
+    let body = spawn_slider(&mut world, |clips| {
+        *clips.clip = "left".into();
+        *clips.fade = 0.5;
+        *clips.speed = 0.5;
     });
     world.run(60);
     assert_near(world.position(body, "Hips").x, 0.5);
-    clips(&mut world, body).play("RIGHT");
+
+    clip_player(&mut world, body).play("RIGHT");
     world.run(15);
+    // Halfway through the fade, `left` is at 0.625 m and `right` is at -0.125 m.
     assert_near(world.position(body, "Hips").x, (0.625 - 0.125) / 2.0);
+
     world.run(45);
     assert_near(world.position(body, "Hips").x, -0.5);
     assert!(
-        clips(&mut world, body).is_playing("right") && !clips(&mut world, body).is_playing("left")
+        clip_player(&mut world, body).is_playing("right")
+            && !clip_player(&mut world, body).is_playing("left")
     );
+
     world.run(90);
     assert_near(world.position(body, "Hips").x, -0.25);
 }
@@ -64,20 +71,25 @@ fn one_clip_fades_into_the_next_at_its_speed() {
 fn a_clip_that_plays_once_says_so_and_holds_or_gives_way() {
     let mut world = World::default();
     let listener = world.listen();
-    let body = slider(&mut world, |clips| {
-        (*clips.clip, *clips.once) = ("left".into(), true)
+    let body = spawn_slider(&mut world, |clips| {
+        *clips.clip = "left".into();
+        *clips.once = true;
     });
     world.run(90);
     assert_near(world.position(body, "Hips").x, 1.0);
-    clips(&mut world, body).start(Play::once("right").speed(-2.0).fade(0.0));
+
+    clip_player(&mut world, body).start(Play::once("right").speed(-2.0).fade(0.0));
     world.run(15);
     assert_near(world.position(body, "Hips").x, -0.5);
+
     world.run(20);
     assert_near(world.position(body, "Hips").x, 1.0);
+
     world.send(body, Play::held("right"));
     world.run(90);
     assert_near(world.position(body, "Hips").x, -1.0);
-    let heard: Vec<_> = world
+
+    let changes: Vec<_> = world
         .script::<Listener>(listener)
         .clips
         .iter()
@@ -85,7 +97,7 @@ fn a_clip_that_plays_once_says_so_and_holds_or_gives_way() {
         .collect();
     let ended = |clip: &str| ClipChange::Ended(clip.into());
     assert_eq!(
-        heard,
+        changes,
         [
             ClipChange::Ready,
             ended("left"),
@@ -98,25 +110,27 @@ fn a_clip_that_plays_once_says_so_and_holds_or_gives_way() {
 #[test]
 fn an_overlay_moves_only_its_part_over_the_engines_player_and_leaves_nothing_behind() {
     let mut world = World::default();
-    let body = slider(&mut world, |clips| *clips.clip = "left".into());
+    let body = spawn_slider(&mut world, |clips| *clips.clip = "left".into());
     world.run(2);
-    let (neck, nodes) = (
-        world.position(body, "Head") - world.position(body, "Hips"),
-        world.node_count(),
-    );
-    clips(&mut world, body).start(Play::looped("nod").on(Role::Spine).speed(0.0));
+    let hips_to_head = world.position(body, "Head") - world.position(body, "Hips");
+    let nodes = world.node_count();
+    clip_player(&mut world, body).start(Play::looped("nod").on(Role::Spine).speed(0.0));
     world.run(1);
-    clips(&mut world, body).set_speed("nod", 1.0);
+    clip_player(&mut world, body).set_speed("nod", 1.0);
     world.run(30);
-    let (hips, head) = (world.position(body, "Hips"), world.position(body, "Head"));
+    let hips = world.position(body, "Hips");
+    let head = world.position(body, "Head");
     assert!(
         (0.45..0.6).contains(&hips.x) && hips.z.abs() < 1e-4,
         "{hips:?}"
     );
-    assert_near((head - hips - neck).y, 0.5);
-    clips(&mut world, body).stop_on(Role::Spine);
+    assert_near((head - hips - hips_to_head).y, 0.5);
+
+    clip_player(&mut world, body).stop_on(Role::Spine);
     world.run(20);
-    assert!((world.position(body, "Head") - world.position(body, "Hips") - neck).norm() < 1e-5);
+    assert!(
+        (world.position(body, "Head") - world.position(body, "Hips") - hips_to_head).norm() < 1e-5
+    );
     assert_eq!(world.node_count(), nodes);
 }
 
@@ -126,9 +140,9 @@ fn flat_clips_play_as_the_engine_plays_them() {
     let [ours, stock] = [(); 2].map(|()| world.character(DOLL));
     world.add(ours, ClipPlayer::default());
     for clip in ["run", "get_up_front", "react_hair"] {
-        clips(&mut world, ours).start(Play::held(clip).fade(0.0));
+        clip_player(&mut world, ours).start(Play::held(clip).fade(0.0));
         world.run(23);
-        clips(&mut world, ours).set_speed(clip, 0.0);
+        clip_player(&mut world, ours).set_speed(clip, 0.0);
         world.play(stock, clip, 23.0 * TICK, 0.0);
         assert_same_points(&world.vertices(ours), &world.vertices(stock), 0.5, clip);
     }
@@ -136,19 +150,18 @@ fn flat_clips_play_as_the_engine_plays_them() {
 
 #[test]
 fn blend_shapes_fade_and_go_back() {
-    let (mut world, mut glb) = (
-        World::default(),
-        Glb::rig(&Glb::mixamo()).with_shape("Stout", Vec3::z()),
-    );
+    let mut world = World::default();
+    let mut glb = Glb::rig(&Glb::mixamo()).with_shape("Stout", Vec3::z());
     glb.clip("still", &[("Head", "scale", &[1.0; 6])]);
     glb.clip("swell", &[("Skin", "weights", &[1.0, 1.0])]);
     let body = world.character(glb.write(world.path("a.glb")));
     world.add(body, ClipPlayer::default());
     let weight = |world: &World| world.drawn(body)[0].blend_shapes()[0].weight;
-    clips(&mut world, body).start(Play::looped("swell").fade(1.0));
+    clip_player(&mut world, body).start(Play::looped("swell").fade(1.0));
     world.run(30);
     assert_near(weight(&world) / 100.0, 0.5);
-    clips(&mut world, body).stop();
+
+    clip_player(&mut world, body).stop();
     world.run(40);
     assert_eq!(weight(&world), 0.0);
 }
@@ -159,21 +172,23 @@ fn a_clip_goes_on_through_a_change_of_body_with_no_frame_at_rest() {
     let body = world.character(DOLL);
     world.dress(body, &[]);
     world.add(body, ClipPlayer::default());
-    clips(&mut world, body).start(Play::held("ride").speed(0.0).fade(0.0));
+    clip_player(&mut world, body).start(Play::held("ride").speed(0.0).fade(0.0));
     world.run(2);
     world.manager(body).set_character("burly");
     world.wait_until(|world| {
         assert!(world.position(body, "Hips").y < 0.3);
+
         world.manager(body).character() == "burly"
     });
-    assert!(clips(&mut world, body).is_playing("ride"));
+    assert!(clip_player(&mut world, body).is_playing("ride"));
 }
 
 #[test]
 fn a_corpse_lies_still_and_comes_back_in_its_clip() {
     let mut world = World::with_floor();
-    let body = slider(&mut world, |clips| {
-        (*clips.clip, *clips.once) = ("left".into(), true)
+    let body = spawn_slider(&mut world, |clips| {
+        *clips.clip = "left".into();
+        *clips.once = true;
     });
     world.run(70);
     world.ragdoll(body).kill();
@@ -181,6 +196,7 @@ fn a_corpse_lies_still_and_comes_back_in_its_clip() {
     let lying = world.bone_positions(body);
     world.run(10);
     assert_eq!(world.bone_positions(body), lying);
+
     world.ragdoll(body).reset();
     world.run(1);
     assert_near(world.position(body, "Hips").x, 1.0);
@@ -196,27 +212,27 @@ fn any_humanoid_has_the_librarys_clips_and_nothing_else_has() {
         .to_base();
     for body in [human, other, empty] {
         world.add(body, ClipPlayer::default());
-        clips(&mut world, body).play("ride");
+        clip_player(&mut world, body).play("ride");
     }
     world.run(2);
     assert!(
         world.position(human, "LeftFoot").y < -0.2
-            && clips(&mut world, human).problems().is_empty()
+            && clip_player(&mut world, human).problems().is_empty()
     );
     assert_eq!(
         (
-            clips(&mut world, human).names().len(),
-            clips(&mut world, human).length("ride")
+            clip_player(&mut world, human).names().len(),
+            clip_player(&mut world, human).length("ride")
         ),
         (25, Some(1.0))
     );
     assert!(
-        clips(&mut world, other).problems()[0]
+        clip_player(&mut world, other).problems()[0]
             .message
             .contains("there is no clip \"ride\"")
     );
     assert!(
-        clips(&mut world, empty).problems()[0]
+        clip_player(&mut world, empty).problems()[0]
             .message
             .contains("it has no clips")
     );
@@ -225,8 +241,8 @@ fn any_humanoid_has_the_librarys_clips_and_nothing_else_has() {
 #[test]
 fn what_cannot_be_played_is_named() {
     let mut world = World::default();
-    let body = slider(&mut world, |_| {});
-    for (play, says) in [
+    let body = spawn_slider(&mut world, |_| {});
+    for (play, expected_text) in [
         (
             Play::once("trow"),
             "there is no clip \"trow\". Choose from throw, ",
@@ -235,17 +251,17 @@ fn what_cannot_be_played_is_named() {
         (Play::once("nod").speed(f32::NAN), "a speed of NaN"),
         (Play::once("nod").fade(-1.0), "a fade of -1"),
     ] {
-        clips(&mut world, body).start(play);
+        clip_player(&mut world, body).start(play);
         world.run(1);
         assert!(
-            clips(&mut world, body)
+            clip_player(&mut world, body)
                 .problems()
                 .last()
                 .unwrap()
                 .message
-                .contains(says),
-            "{says}"
+                .contains(expected_text),
+            "{expected_text}"
         );
-        assert!(!clips(&mut world, body).is_playing("nod"));
+        assert!(!clip_player(&mut world, body).is_playing("nod"));
     }
 }

@@ -1,14 +1,16 @@
-//! Clips from files of their own.
+//! Tests clips that come from a separate file and are retargeted onto a body.
 
 use tests::prelude::*;
 
+/// Spawns `body` with a `ClipPlayer` that takes its clips from `file` and plays `clip`.
 fn with_clips(
     world: &mut World,
     body: std::path::PathBuf,
     file: std::path::PathBuf,
     clip: &str,
 ) -> Handle<Node> {
-    let (host, file) = (world.character(body), world.load_model(file).unwrap());
+    let host = world.character(body);
+    let file = world.load_model(file).unwrap();
     let mut player = ClipPlayer::default();
     player.files.push(Some(file));
     player.play(clip);
@@ -17,6 +19,7 @@ fn with_clips(
     host
 }
 
+/// Writes the body with its animations removed, and returns the path.
 fn without_clips(world: &World, mut body: Glb) -> std::path::PathBuf {
     body.list("animations").clear();
     body.write(world.path("hero.glb"))
@@ -34,6 +37,7 @@ fn an_fbx_clip_plays_on_a_gltf_body_and_brings_no_nodes() {
     let host = with_clips(&mut world, body, file, "stretch");
     world.run(20);
     assert_same_points(&world.vertices(host), &expected("body"), 1.0, "retargeted");
+
     let count = |node| world.graph().traverse_iter(node).count();
     assert_eq!(count(host), count(plain) + 1, "only a player is added");
 
@@ -51,23 +55,24 @@ fn a_clip_for_another_humanoid_points_the_limbs_the_same_way() {
         ["l", "r"],
     );
     let body = Glb::rig(&unreal).write(world.path("hero.glb"));
-    let (host, source) = (
-        with_clips(&mut world, body, DOLL.into(), "run"),
-        world.character(DOLL),
-    );
+    let host = with_clips(&mut world, body, DOLL.into(), "run");
+    let source = world.character(DOLL);
     for time in [0.0, 0.2, 0.4] {
-        [host, source]
-            .into_iter()
-            .for_each(|character| world.play(character, "run", time, 0.0));
+        for character in [host, source] {
+            world.play(character, "run", time, 0.0);
+        }
         for [from, to] in [
             ["LeftUpperArm", "LeftForearm"],
             ["RightForearm", "RightHand"],
             ["LeftThigh", "LeftShin"],
             ["RightShin", "RightFoot"],
         ] {
-            let [a, b] = [host, source]
+            let [retargeted, original] = [host, source]
                 .map(|character| world.position(character, to) - world.position(character, from));
-            assert!(a.angle(&b).to_degrees() < 2.0, "{from} at {time}");
+            assert!(
+                retargeted.angle(&original).to_degrees() < 2.0,
+                "{from} at {time}"
+            );
         }
         assert!((world.position(host, "Hips").y - 0.95).abs() < 0.15);
     }
@@ -92,11 +97,11 @@ fn a_fast_clip_at_24_frames_a_second_keeps_its_extremes() {
     let mut glb = Glb::rig(&Glb::mixamo());
     let body = glb.write(world.path("hero.glb"));
     let times: Vec<_> = (0..=24).map(|frame| frame as f32 / 24.0).collect();
-    let turns = (0..=24).map(|frame| Quat::new(Vec3::z() * (frame % 2) as f32));
-    let turns: Vec<_> = turns
-        .flat_map(|turn| [turn.i, turn.j, turn.k, turn.w])
+    let rotations: Vec<_> = (0..=24)
+        .map(|frame| Quat::new(Vec3::z() * (frame % 2) as f32))
+        .flat_map(|rotation| [rotation.i, rotation.j, rotation.k, rotation.w])
         .collect();
-    let sampler = json!({ "input": glb.floats(1, &times), "output": glb.floats(4, &turns) });
+    let sampler = json!({ "input": glb.floats(1, &times), "output": glb.floats(4, &rotations) });
     let channel =
         json!({ "sampler": 0, "target": { "node": glb.index_of("LeftArm"), "path": "rotation" } });
     glb.push(
@@ -105,13 +110,11 @@ fn a_fast_clip_at_24_frames_a_second_keeps_its_extremes() {
     );
     let file = glb.write(world.path("flap.glb"));
 
-    let (source, host) = (
-        world.character(&file),
-        with_clips(&mut world, body, file, "flap"),
-    );
-    [host, source]
-        .into_iter()
-        .for_each(|character| world.play(character, "flap", 3.0 / 24.0, 0.0));
+    let source = world.character(&file);
+    let host = with_clips(&mut world, body, file, "flap");
+    for character in [host, source] {
+        world.play(character, "flap", 3.0 / 24.0, 0.0);
+    }
     assert!(world.position(host, "LeftHand").y > 1.8);
     assert_same_points(
         &world.vertices(host),
@@ -121,19 +124,18 @@ fn a_fast_clip_at_24_frames_a_second_keeps_its_extremes() {
     );
 }
 
-fn turn(angle: f32) -> Vec<f32> {
-    [Quat::identity(), Quat::new(Vec3::z() * angle)]
+/// Returns two quaternion keys as eight numbers: no rotation, then `radians` about Z.
+fn rotation_keys(radians: f32) -> Vec<f32> {
+    [Quat::identity(), Quat::new(Vec3::z() * radians)]
         .iter()
-        .flat_map(|turn| turn.coords.data.0[0])
+        .flat_map(|rotation| [rotation.i, rotation.j, rotation.k, rotation.w])
         .collect()
 }
 
 #[test]
 fn a_clip_for_the_same_rig_keeps_its_moves_scales_and_blend_shapes() {
-    let (mut world, mut glb) = (
-        World::default(),
-        Glb::rig(&Glb::mixamo()).with_shape("Smile", Vec3::z() * 0.3),
-    );
+    let mut world = World::default();
+    let mut glb = Glb::rig(&Glb::mixamo()).with_shape("Smile", Vec3::z() * 0.3);
     let mesh = glb.mesh(&[Vec3::zeros(), Vec3::x(), Vec3::y()]);
     glb.add_node(Some("RightHand"), json!({ "name": "Sword", "mesh": mesh }));
     let body = glb.write(world.path("hero.glb"));
@@ -141,25 +143,23 @@ fn a_clip_for_the_same_rig_keeps_its_moves_scales_and_blend_shapes() {
         "all",
         &[
             ("Armature", "translation", &[0.0, 0.0, 0.0, 0.0, 0.0, 1.0]),
-            ("Hips", "rotation", &turn(0.4)),
+            ("Hips", "rotation", &rotation_keys(0.4)),
             (
                 "LeftForeArm",
                 "translation",
                 &[0.28, 0.0, 0.0, 0.5, 0.1, 0.0],
             ),
             ("Head", "scale", &[1.0, 1.0, 1.0, 3.0, 2.0, 1.0]),
-            ("Sword", "rotation", &turn(1.0)),
+            ("Sword", "rotation", &rotation_keys(1.0)),
             ("Skin", "weights", &[0.0, 1.0]),
         ],
     );
     let file = glb.write(world.path("all.glb"));
-    let (source, host) = (
-        world.character(&file),
-        with_clips(&mut world, body, file, "all"),
-    );
-    [host, source]
-        .into_iter()
-        .for_each(|character| world.play(character, "all", 0.7, 0.0));
+    let source = world.character(&file);
+    let host = with_clips(&mut world, body, file, "all");
+    for character in [host, source] {
+        world.play(character, "all", 0.7, 0.0);
+    }
     assert_same_points(
         &world.vertices(host),
         &world.vertices(source),
@@ -174,9 +174,12 @@ fn a_clip_for_the_same_rig_keeps_its_moves_scales_and_blend_shapes() {
 
 #[test]
 fn on_another_build_a_bone_slides_from_its_own_place() {
-    let (mut world, mut glb) = (World::default(), Glb::rig(&Glb::mixamo()));
+    let mut world = World::default();
+    let mut glb = Glb::rig(&Glb::mixamo());
     let mut wide = Glb::mixamo();
-    wide.iter_mut().for_each(|bone| bone.2.x *= 1.5);
+    for (_, _, position) in &mut wide {
+        position.x *= 1.5;
+    }
     let body = Glb::rig(&wide).write(world.path("hero.glb"));
     glb.clip(
         "reach",
@@ -194,25 +197,23 @@ fn on_another_build_a_bone_slides_from_its_own_place() {
 
 #[test]
 fn an_overlay_moves_only_its_own_bones() {
-    let unreal = "pelvis,spine_01,spine_02,spine_03,neck_01,head";
     let unreal = Glb::humanoid(
-        unreal,
+        "pelvis,spine_01,spine_02,spine_03,neck_01,head",
         "clavicle_*,upperarm_*,lowerarm_*,hand_*,thigh_*,calf_*,foot_*",
         ["l", "r"],
     );
     for bones in [Glb::mixamo(), unreal] {
-        let (mut world, mut glb) = (World::default(), Glb::rig(&Glb::mixamo()));
+        let mut world = World::default();
+        let mut glb = Glb::rig(&Glb::mixamo());
         glb.clip(
             "wave",
             &[
-                ("LeftArm", "rotation", &turn(1.0)),
-                ("RightLeg", "rotation", &turn(0.0)),
+                ("LeftArm", "rotation", &rotation_keys(1.0)),
+                ("RightLeg", "rotation", &rotation_keys(0.0)),
             ],
         );
-        let (body, file) = (
-            Glb::rig(&bones).write(world.path("hero.glb")),
-            glb.write(world.path("wave.glb")),
-        );
+        let body = Glb::rig(&bones).write(world.path("hero.glb"));
+        let file = glb.write(world.path("wave.glb"));
         let host = with_clips(&mut world, body, file, "wave");
         let clips = world.graph()[find_player(world.graph(), host).unwrap()].animations();
         let keyed: Vec<_> = clips
@@ -226,23 +227,24 @@ fn an_overlay_moves_only_its_own_bones() {
 
 #[test]
 fn a_file_with_no_mesh_still_holds_the_bones_that_it_rests_in_a_pose() {
-    let (mut world, mut glb) = (World::default(), Glb::rig(&Glb::mixamo()));
+    let mut world = World::default();
+    let mut glb = Glb::rig(&Glb::mixamo());
     let body = glb.write(world.path("hero.glb"));
-    glb.node("RightArm")["rotation"] = turn(1.0)[4..].into();
+    glb.node("RightArm")["rotation"] = rotation_keys(1.0)[4..].into();
     glb.clip(
         "wave",
         &[
-            ("LeftArm", "rotation", &turn(1.0)),
-            ("RightArm", "rotation", &turn(1.0)[4..].repeat(2)),
+            ("LeftArm", "rotation", &rotation_keys(1.0)),
+            ("RightArm", "rotation", &rotation_keys(1.0)[4..].repeat(2)),
         ],
     );
     let source = world.character(glb.write(world.path("whole.glb")));
     *glb.node("Skin") = json!({});
     let file = glb.write(world.path("wave.glb"));
     let host = with_clips(&mut world, body, file, "wave");
-    [host, source]
-        .into_iter()
-        .for_each(|character| world.play(character, "wave", 0.5, 0.0));
+    for character in [host, source] {
+        world.play(character, "wave", 0.5, 0.0);
+    }
     assert_same_points(&world.vertices(host), &world.vertices(source), 0.01, "held");
 }
 
@@ -251,16 +253,15 @@ fn the_next_clip_does_not_keep_what_the_last_one_moved() {
     let mut world = World::default();
     let files = [("wave", "LeftArm"), ("kick", "RightUpLeg")].map(|(name, bone)| {
         let mut glb = Glb::rig(&Glb::mixamo());
-        glb.clip(name, &[(bone, "rotation", &turn(1.0))]);
+        glb.clip(name, &[(bone, "rotation", &rotation_keys(1.0))]);
         glb.write(world.path(&format!("{name}.glb")))
     });
-    let (body, kick) = (
-        Glb::rig(&Glb::mixamo()).write(world.path("hero.glb")),
-        world.load_model(&files[1]).unwrap(),
-    );
+    let body = Glb::rig(&Glb::mixamo()).write(world.path("hero.glb"));
+    let kick = world.load_model(&files[1]).unwrap();
     let host = with_clips(&mut world, body, files[0].clone(), "wave");
     world.run(30);
     assert!(world.position(host, "LeftHand").y > 1.6);
+
     world.script::<ClipPlayer>(host).files.push(Some(kick));
     world.script::<ClipPlayer>(host).play("kick");
     world.run(3);

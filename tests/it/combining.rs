@@ -1,8 +1,8 @@
-//! Combined characters draw the same as uncombined ones.
+//! Checks that a character whose meshes are combined draws the same as one whose meshes are not.
 
 use tests::prelude::*;
 
-fn surfaces(world: &World, character: Handle<Node>) -> usize {
+fn surface_count(world: &World, character: Handle<Node>) -> usize {
     world
         .drawn(character)
         .iter()
@@ -21,14 +21,14 @@ fn a_dressed_and_recoloured_character_is_one_surface_in_any_pose() {
     let [apart, combined] = [(); 2].map(|()| world.character(DOLL));
     for character in [apart, combined] {
         world.dress(character, &OUTFIT);
-        Slot::DEFAULTS
-            .into_iter()
-            .for_each(|slot| world.manager(character).next_variant(slot));
+        for slot in Slot::DEFAULTS {
+            world.manager(character).next_variant(slot);
+        }
         world.settle(character);
     }
     combine(&mut world, combined);
     assert_eq!(
-        [apart, combined].map(|character| surfaces(&world, character)),
+        [apart, combined].map(|character| surface_count(&world, character)),
         [5, 1]
     );
     assert_eq!(world.triangles(apart), world.triangles(combined));
@@ -36,10 +36,11 @@ fn a_dressed_and_recoloured_character_is_one_surface_in_any_pose() {
         world.drawn(combined)[0].surfaces()[0].bones().len()
             <= world.skeleton(combined).rig.joints().count()
     );
+
     for (clip, time) in [("idle", 1.0), ("walk", 0.3), ("run", 0.5)] {
-        [apart, combined]
-            .into_iter()
-            .for_each(|character| world.play(character, clip, time, 0.0));
+        for character in [apart, combined] {
+            world.play(character, clip, time, 0.0);
+        }
         assert_same_points(&world.vertices(apart), &world.vertices(combined), 0.1, clip);
     }
 }
@@ -57,7 +58,8 @@ fn parts_that_bind_one_bone_differently_combine_unchanged() {
     ]) {
         world.equip(character, slot, case(part));
     }
-    let (apart, triangles) = (world.vertices(character), world.triangles(character));
+    let apart = world.vertices(character);
+    let triangles = world.triangles(character);
     combine(&mut world, character);
     assert_eq!(
         (world.drawn(character).len(), world.triangles(character)),
@@ -66,24 +68,21 @@ fn parts_that_bind_one_bone_differently_combine_unchanged() {
     assert_same_points(&world.vertices(character), &apart, 0.1, "combined");
 }
 
+/// Builds a skinned model with a root bone and, under it, a bone for each number in `from..to`.
+fn feather_rig(from: usize, to: usize) -> Glb {
+    let mut bones = vec![("Root".to_string(), String::new(), Vec3::zeros())];
+    for number in from..to {
+        let position = Vec3::new(number as f32, 1.0, 0.0);
+        bones.push((format!("Feather{number}"), "Root".to_string(), position));
+    }
+    Glb::rig(&bones)
+}
+
 #[test]
 fn a_surface_splits_at_the_engines_bone_limit() {
     let mut world = World::default();
-    let fan = |from: usize, to: usize| {
-        let bones = (from..to).map(|i| {
-            (
-                format!("Feather{i}"),
-                "Root".to_string(),
-                Vec3::new(i as f32, 1.0, 0.0),
-            )
-        });
-        Glb::rig(
-            &std::iter::once(("Root".into(), String::new(), Vec3::zeros()))
-                .chain(bones)
-                .collect::<Vec<_>>(),
-        )
-    };
-    let mut body = fan(0, 200);
+
+    let mut body = feather_rig(0, 200);
     for i in 200..400 {
         body.add_node(
             Some("Root"),
@@ -93,7 +92,7 @@ fn a_surface_splits_at_the_engines_bone_limit() {
     let character = world.character(body.write(world.path("bird.glb")));
     world.dress(character, &[]);
     *world.manager(character).hide_skin = false;
-    let tail = fan(200, 400).write(world.path("tail.glb"));
+    let tail = feather_rig(200, 400).write(world.path("tail.glb"));
     world.equip(character, Slot::Cloth, tail);
     let bone = world.bone(character, "Feather301");
     world.graph_mut()[bone]
@@ -102,14 +101,14 @@ fn a_surface_splits_at_the_engines_bone_limit() {
     world.run(1);
     let apart = world.vertices(character);
     combine(&mut world, character);
-    let bones: Vec<_> = world.drawn(character)[0]
+    let bone_counts: Vec<_> = world.drawn(character)[0]
         .surfaces()
         .iter()
         .map(|surface| surface.bones().len())
         .collect();
     assert!(
-        bones.len() == 2 && bones.iter().all(|&count| count <= 255),
-        "{bones:?}"
+        bone_counts.len() == 2 && bone_counts.iter().all(|&count| count <= 255),
+        "{bone_counts:?}"
     );
     assert_same_points(&world.vertices(character), &apart, 0.1, "split");
 }
@@ -125,9 +124,9 @@ fn characters_with_one_look_share_one_mesh() {
         world.add(character, manager);
     }
     let _loaded = world.load_model("data/characters/doll/cloth/hoodie.rgs");
-    crowd
-        .into_iter()
-        .for_each(|character| world.settle(character));
+    for character in crowd {
+        world.settle(character);
+    }
     let [a, b, c] = crowd.map(|character| world.drawn(character)[0].surfaces()[0].data());
     assert!(a == b && b == c);
 }

@@ -1,9 +1,12 @@
-//! What happens after the fall.
+//! Tests what happens to a ragdoll after it falls: culling, looting, freezing, saving and removal.
 
 use crate::mortals::push;
 use fyrox::scene::joint::Joint;
 use tests::prelude::*;
 
+const JOINTS_PER_RAGDOLL: usize = 13;
+
+/// Spawns a walking doll that has a ragdoll and wears the test outfit.
 fn dressed(world: &mut World) -> Handle<Node> {
     let character = world.mortal(DOLL, 1);
     world.dress(character, &OUTFIT);
@@ -11,9 +14,10 @@ fn dressed(world: &mut World) -> Handle<Node> {
     character
 }
 
-/// `size` is the largest half-width that the bounds may have.
+/// Asserts that each drawn mesh has frustum culling on, and bounds that hold all of its vertices
+/// and whose half extents are under `max_half_extent` metres.
 #[track_caller]
-fn assert_in_bounds(world: &World, character: Handle<Node>, size: f32) {
+fn assert_in_bounds(world: &World, character: Handle<Node>, max_half_extent: f32) {
     for mesh in world
         .drawn(character)
         .into_iter()
@@ -21,7 +25,7 @@ fn assert_in_bounds(world: &World, character: Handle<Node>, size: f32) {
     {
         let bounds = mesh.world_bounding_box();
         assert!(
-            mesh.frustum_culling() && bounds.half_extents().max() < size,
+            mesh.frustum_culling() && bounds.half_extents().max() < max_half_extent,
             "{bounds:?}"
         );
         assert!(
@@ -35,6 +39,8 @@ fn assert_in_bounds(world: &World, character: Handle<Node>, size: f32) {
     }
 }
 
+/// Asserts that the bounds of the character's meshes hold their vertices, so that none is culled
+/// while it is in view.
 #[track_caller]
 pub fn assert_not_culled(world: &World, character: Handle<Node>) {
     assert_in_bounds(world, character, 30.0);
@@ -55,8 +61,10 @@ fn bounds_hold_the_skin_through_a_long_throw_and_back() {
             assert_not_culled(&world, character);
         }
         assert!(world.position(character, "Hips").x > 20.0);
+
         world.equip(character, Slot::Cloth, "blazer");
         assert_not_culled(&world, character);
+
         world.ragdoll(character).reset();
         world.play(character, "idle", 0.0, 0.0);
         assert_not_culled(&world, character);
@@ -73,9 +81,9 @@ fn a_shared_part_is_culled_by_where_its_host_is() {
             world.graph_mut().link_nodes(wings, character);
         }
         world.place(character, Vec3::z() * 100.0);
-        for size in [60.0, 6.0] {
+        for max_half_extent in [60.0, 6.0] {
             world.run(1);
-            assert_in_bounds(&world, wings, size);
+            assert_in_bounds(&world, wings, max_half_extent);
         }
         world
             .ragdoll(character)
@@ -88,6 +96,7 @@ fn a_shared_part_is_culled_by_where_its_host_is() {
         world.wait_until(|world| world.script::<SharedSkeleton>(wings).fit().is_some());
         assert_not_culled(&world, wings);
         assert!(world.position(character, "Hips").x > 20.0);
+
         world.ragdoll(character).reset();
         world.run(1);
         assert_not_culled(&world, wings);
@@ -99,10 +108,8 @@ fn looting_leaves_the_pose_alone_limp_or_frozen() {
     let mut world = World::with_floor();
     let character = dressed(&mut world);
     *world.graph_mut().physics.gravity = Vec3::zeros();
-    (
-        *world.ragdoll(character).freeze,
-        *world.ragdoll(character).delay,
-    ) = (Freeze::AfterDelay, 3600.0);
+    *world.ragdoll(character).freeze = Freeze::AfterDelay;
+    *world.ragdoll(character).delay = 3600.0;
     world.play(character, "run", 0.1, 0.0);
     world.ragdoll(character).kill_with(Blast::default());
     world.run(60);
@@ -134,20 +141,20 @@ fn a_part_with_its_own_chain_stays_on_the_corpse() {
     let mut world = World::with_floor();
     let character = world.mortal(case("body.glb"), 1);
     let skirt = world.share(character, case("skirt_extra.glb"));
-    let from_hips = |world: &World| {
+    let distances_from_hips = |world: &World| {
         world
             .vertices(skirt)
             .iter()
-            .map(|v| (v - world.position(character, "Hips")).norm())
+            .map(|vertex| (vertex - world.position(character, "Hips")).norm())
             .collect::<Vec<_>>()
     };
-    let before = from_hips(&world);
+    let before = distances_from_hips(&world);
     world
         .ragdoll(character)
         .kill_with(push(Vec3::new(6.0, 2.0, 0.0)));
     world.run_until_frozen(character);
     assert!(
-        from_hips(&world)
+        distances_from_hips(&world)
             .iter()
             .zip(before)
             .all(|(now, was)| (now - was).abs() < 1e-3)
@@ -157,19 +164,29 @@ fn a_part_with_its_own_chain_stays_on_the_corpse() {
 #[test]
 fn it_freezes_after_a_delay_at_the_time_limit_or_out_of_the_world() {
     type Setting = fn(&mut RagdollController);
+    // Each case is a setting, the seconds until the fall ends, and the event that ends it.
     let cases: [(Setting, f32, RagdollChange); 3] = [
         (
-            |r| *r.freeze = Freeze::AfterDelay,
+            |ragdoll| *ragdoll.freeze = Freeze::AfterDelay,
             2.0,
             RagdollChange::Froze,
         ),
-        (|r| *r.time_limit = 3.0, 3.0, RagdollChange::Froze),
-        (|r| *r.max_drop = 4.9, 1.0, RagdollChange::FellOutOfWorld),
+        (
+            |ragdoll| *ragdoll.time_limit = 3.0,
+            3.0,
+            RagdollChange::Froze,
+        ),
+        (
+            |ragdoll| *ragdoll.max_drop = 4.9,
+            1.0,
+            RagdollChange::FellOutOfWorld,
+        ),
     ];
-    for (set, seconds, change) in cases {
+    for (configure, seconds, change) in cases {
         let mut world = World::default();
-        let (listener, character) = (world.listen(), world.mortal(DOLL, 1));
-        set(world.ragdoll(character));
+        let listener = world.listen();
+        let character = world.mortal(DOLL, 1);
+        configure(world.ragdoll(character));
         world.ragdoll(character).kill_with(Blast::default());
         assert!((world.run_until_frozen(character) - seconds).abs() < 0.1);
         assert_eq!(
@@ -214,6 +231,7 @@ fn a_frozen_corpse_can_be_hit_and_wakes_on_a_blast() {
     );
     world.run(2);
     assert_eq!(world.ragdoll(character).state(), RagdollState::Falling);
+
     world.run_until_frozen(character);
     assert!(world.position(character, "Hips").x > hips.x + 2.0);
 }
@@ -226,7 +244,8 @@ fn a_corpse_is_the_same_after_a_save_and_still_revives() {
     let alive = world.vertices(character);
     world.ragdoll(character).kill();
     world.run_until_frozen(character);
-    let (corpse, nodes) = (world.vertices(character), world.node_count());
+    let corpse = world.vertices(character);
+    let nodes = world.node_count();
     assert!(
         !std::fs::read_to_string(world.save("corpse.rgs"))
             .unwrap()
@@ -243,6 +262,7 @@ fn a_corpse_is_the_same_after_a_save_and_still_revives() {
         (nodes, RagdollState::Frozen)
     );
     assert_not_culled(&world, character);
+
     world.ragdoll(character).reset();
     world.run(2);
     assert_same_points(&world.vertices(character), &alive, 0.1, "revived");
@@ -261,8 +281,10 @@ fn a_save_in_mid_fall_flies_on() {
     world.save_and_load();
     world.wait_until(|world| world.position(character, "Hips").x > hips.x + 0.05);
     assert!(
-        (world.position(character, "Hips") - hips).norm() < 0.4 && world.count::<Joint>() == 13
+        (world.position(character, "Hips") - hips).norm() < 0.4
+            && world.count::<Joint>() == JOINTS_PER_RAGDOLL
     );
+
     world.run_until_frozen(character);
     assert!(world.position(character, "Hips").x > hips.x + 3.0 && world.node_count() == nodes);
 }
@@ -273,40 +295,41 @@ fn the_budget_limits_falls_and_corpses_oldest_first() {
         let mut world = World::with_floor();
         let crowd: Vec<_> = (1..=8).map(|seed| world.mortal(DOLL, seed)).collect();
         let mut budget = RagdollBudget::default();
-        (
-            *budget.max_falling,
-            *budget.max_corpses,
-            *budget.old_corpse,
-            *budget.keep,
-        ) = (2, 4, old_corpse, vec![crowd[0]]);
-        let keeper = world.listen();
-        world.add(keeper, budget);
-        for (place, &character) in crowd.iter().enumerate() {
-            world.place(character, Vec3::x() * 5.0 * place as f32);
+        *budget.max_falling = 2;
+        *budget.max_corpses = 4;
+        *budget.old_corpse = old_corpse;
+        *budget.keep = vec![crowd[0]];
+        let budget_node = world.listen();
+        world.add(budget_node, budget);
+        for (index, &character) in crowd.iter().enumerate() {
+            world.place(character, Vec3::x() * 5.0 * index as f32);
         }
         world.run(1);
         for tick in 0..1200 {
-            crowd
-                .get(tick)
-                .into_iter()
-                .for_each(|&character| world.ragdoll(character).kill());
+            // One character dies on each tick, so their order of age is known.
+            if let Some(&character) = crowd.get(tick) {
+                world.ragdoll(character).kill();
+            }
             world.step(TICK);
-            assert!(world.count::<Joint>() <= 2 * 13, "tick {tick}");
+            assert!(
+                world.count::<Joint>() <= 2 * JOINTS_PER_RAGDOLL,
+                "tick {tick}"
+            );
         }
-        let is_there = |&character: &Handle<Node>| {
+        let is_kept = |&character: &Handle<Node>| {
             world
                 .graph()
                 .try_get_node(character)
                 .is_ok_and(|node| node.is_enabled())
         };
         assert_eq!(
-            crowd.iter().map(is_there).collect::<Vec<_>>(),
+            crowd.iter().map(is_kept).collect::<Vec<_>>(),
             [true, false, false, false, true, true, true, true]
         );
         assert!(
             crowd
                 .iter()
-                .filter(|character| is_there(character))
+                .filter(|character| is_kept(character))
                 .all(|&character| world.position(character, "Head").y < 0.7),
             "none stays in mid-air"
         );

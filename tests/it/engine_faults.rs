@@ -1,5 +1,5 @@
-//! Each test shows one fault on the stock engine. When one fails, the engine is cured of it, and the
-//! workaround that `docs/engine-faults.md` names for it can go.
+//! Each test shows one fault of the stock engine. A test that fails means that the engine has fixed
+//! the fault, so the workaround that `docs/engine-faults.md` names for it can be removed.
 
 use crate::import::{about_z, as_text, shuffled_meshes, turning};
 use dollworks_editor::stage::Stage;
@@ -18,23 +18,25 @@ use fyrox::{
 };
 use tests::prelude::*;
 
+/// A plugin that does nothing, so that none of the game's workarounds is installed.
 #[derive(Debug, Visit, Reflect)]
 #[reflect(non_cloneable)]
 struct NoGame {}
 
 impl Plugin for NoGame {}
 
-fn stock() -> World {
+/// Makes a world that runs the engine without the game, and without gravity.
+fn stock_world() -> World {
     let mut world = World::default();
     *world = Stage::new(NoGame {}, None, None);
     *world.graph_mut().physics.gravity = Vec3::zeros();
     world
 }
 
-fn placed(at: Vec3, rotation: Quat) -> BaseBuilder {
+fn base_at(position: Vec3, rotation: Quat) -> BaseBuilder {
     BaseBuilder::new().with_local_transform(
         TransformBuilder::new()
-            .with_local_position(at)
+            .with_local_position(position)
             .with_local_rotation(rotation)
             .build(),
     )
@@ -42,28 +44,28 @@ fn placed(at: Vec3, rotation: Quat) -> BaseBuilder {
 
 #[test]
 fn a_half_turn_is_misread() {
-    let mut world = stock();
-    let turn = Quat::new(Vec3::y() * std::f32::consts::PI);
-    let body = RigidBodyBuilder::new(placed(Vec3::zeros(), turn)).build(world.graph_mut());
+    let mut world = stock_world();
+    let rotation = Quat::new(Vec3::y() * std::f32::consts::PI);
+    let body = RigidBodyBuilder::new(base_at(Vec3::zeros(), rotation)).build(world.graph_mut());
     world.run(2);
     assert!(
         world.graph()[body]
             .local_transform()
             .rotation()
-            .angle_to(&turn)
+            .angle_to(&rotation)
             > 0.1
     );
 }
 
 #[test]
 fn joint_limits_count_from_the_pose_in_which_the_joint_is_made() {
-    let mut world = stock();
+    let mut world = stock_world();
     let bent = Quat::new(Vec3::x());
     let graph = world.graph_mut();
     let fixed = RigidBodyBuilder::new(BaseBuilder::new())
         .with_body_type(RigidBodyType::Static)
         .build(graph);
-    let limb = RigidBodyBuilder::new(placed(Vec3::zeros(), bent)).build(graph);
+    let limb = RigidBodyBuilder::new(base_at(Vec3::zeros(), bent)).build(graph);
     let ball = ColliderBuilder::new(BaseBuilder::new())
         .with_shape(ColliderShape::ball(0.5))
         .build(graph);
@@ -89,9 +91,9 @@ fn joint_limits_count_from_the_pose_in_which_the_joint_is_made() {
 
 #[test]
 fn a_collider_before_its_body_in_the_pool_is_a_tick_late() {
-    let mut world = stock();
+    let mut world = stock_world();
     world.add_floor(1.0);
-    let mut hits = |ticks| {
+    let mut hits_after = |ticks| {
         world.run(ticks);
         let ray = fyrox::scene::graph::physics::RayCastOptions {
             ray_origin: Vec3::y().into(),
@@ -104,23 +106,23 @@ fn a_collider_before_its_body_in_the_pool_is_a_tick_late() {
         world.graph().physics.cast_ray(ray, &mut hits);
         hits.len()
     };
-    assert_eq!([hits(1), hits(1)], [0, 1]);
+    assert_eq!([hits_after(1), hits_after(1)], [0, 1]);
 }
 
 #[test]
 fn a_node_in_a_slot_freed_this_tick_gets_no_global_transform() {
-    let mut world = stock();
+    let mut world = stock_world();
     world.run(1);
     let old = PivotBuilder::new(BaseBuilder::new()).build(world.graph_mut());
     world.graph_mut().remove_node(old);
-    let new = PivotBuilder::new(placed(Vec3::x(), Quat::identity())).build(world.graph_mut());
+    let new = PivotBuilder::new(base_at(Vec3::x(), Quat::identity())).build(world.graph_mut());
     world.run(1);
     assert_eq!(world.graph()[new].global_position(), Vec3::zeros());
 }
 
 #[test]
 fn skinned_bounds_stay_behind_when_the_bones_leave() {
-    let mut world = stock();
+    let mut world = stock_world();
     let model = world.spawn(DOLL);
     world.stop_clips(model);
     world.run(1);
@@ -129,17 +131,8 @@ fn skinned_bounds_stay_behind_when_the_bones_leave() {
         .local_transform_mut()
         .offset(Vec3::x() * 10.0);
     world.run(2);
-    assert!(
-        world
-            .graph()
-            .find_by_name(model, "Body")
-            .unwrap()
-            .1
-            .world_bounding_box()
-            .max
-            .x
-            < 2.0
-    );
+    let (_, body) = world.graph().find_by_name(model, "Body").unwrap();
+    assert!(body.world_bounding_box().max.x < 2.0);
 }
 
 #[test]
@@ -147,7 +140,7 @@ fn a_message_that_nobody_hears_is_a_warning() {
     let _log = hold_log();
     #[derive(Debug, ScriptMessagePayload)]
     struct Unheard4711;
-    let mut world = stock();
+    let mut world = stock_world();
     world.send(Handle::NONE, Unheard4711);
     world.run(1);
     assert_eq!(logged("Unheard4711").len(), 1);
@@ -155,28 +148,26 @@ fn a_message_that_nobody_hears_is_a_warning() {
 
 #[test]
 fn the_gltf_importer_mixes_up_meshes_and_drops_those_with_no_material() {
-    let mut world = stock();
+    let mut world = stock_world();
     let mut glb = shuffled_meshes();
     let model = world.spawn(glb.write(world.path("order.glb")));
-    assert_eq!(
-        world.vertices(world.graph().find_by_name(model, "Large").unwrap().0)[1].x,
-        1.0
-    );
+    // This node should have the mesh that is two metres wide.
+    let (large, _) = world.graph().find_by_name(model, "Large").unwrap();
+    assert_eq!(world.vertices(large)[1].x, 1.0);
 
-    (0..2).for_each(|mesh| {
-        _ = glb
-            .primitive(mesh)
+    for mesh in 0..2 {
+        glb.primitive(mesh)
             .as_object_mut()
             .unwrap()
-            .remove("material")
-    });
+            .remove("material");
+    }
     let model = world.spawn(glb.write(world.path("bare.glb")));
     assert_eq!(world.triangles(model), 0);
 }
 
 #[test]
 fn the_gltf_importer_refuses_data_uris_and_loses_external_textures() {
-    let mut world = stock();
+    let mut world = stock_world();
     assert!(
         world
             .load_model(as_text(&Glb::read(DOLL), "", world.path("inline.gltf")))
@@ -195,20 +186,13 @@ fn the_gltf_importer_refuses_data_uris_and_loses_external_textures() {
 
 #[test]
 fn the_gltf_importer_drops_small_moves() {
-    let mut world = stock();
+    let mut world = stock_world();
     let model = world.spawn(
         turning(&[about_z(0.0), about_z(1.0), about_z(0.0)], "LINEAR").write(world.path("a.glb")),
     );
     world.play(model, "turn", 1.0, 0.0);
-    assert_eq!(
-        world
-            .graph()
-            .find_by_name(model, "Large")
-            .unwrap()
-            .1
-            .side_vector(),
-        Vec3::x()
-    );
+    let (_, large) = world.graph().find_by_name(model, "Large").unwrap();
+    assert_eq!(large.side_vector(), Vec3::x());
 }
 
 #[test]
@@ -223,7 +207,7 @@ fn two_names_can_become_one() {
 
 #[test]
 fn the_fbx_importer_ignores_units() {
-    let mut world = stock();
+    let mut world = stock_world();
     let model = world.spawn(case("body.fbx"));
     assert!(
         world
@@ -233,40 +217,40 @@ fn the_fbx_importer_ignores_units() {
     );
 }
 
+/// Runs five ticks, and replaces any panic with one whose message the test can expect.
+fn run_physics(world: &mut World) {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| world.run(5)))
+        .expect("the physics has panicked");
+}
+
 #[test]
 #[should_panic(expected = "the physics has panicked")]
 fn a_step_from_many_colliders_to_one_makes_a_later_step_panic() {
-    let mut world = stock();
-    let at = Vec3::new(100.0, 0.0, 100.0);
-    world.add_block(at, Vec3::new(20.0, 0.5, 20.0), Quat::identity());
+    let mut world = stock_world();
+    let position = Vec3::new(100.0, 0.0, 100.0);
+    world.add_block(position, Vec3::new(20.0, 0.5, 20.0), Quat::identity());
     for _ in 0..8 {
-        let blocks: Vec<_> = (1..15)
-            .map(|level| {
-                world.add_block(
-                    at + Vec3::y() * level as f32,
-                    Vec3::repeat(0.1),
-                    Quat::identity(),
-                )
-            })
-            .collect();
-        let run = |world: &mut World| {
-            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| world.run(5)))
-                .expect("the physics has panicked")
-        };
-        run(&mut world);
-        blocks
-            .into_iter()
-            .for_each(|block| world.graph_mut().remove_node(block));
-        run(&mut world);
+        let mut blocks = Vec::new();
+        for level in 1..15 {
+            let centre = position + Vec3::y() * level as f32;
+            blocks.push(world.add_block(centre, Vec3::repeat(0.1), Quat::identity()));
+        }
+
+        run_physics(&mut world);
+        for block in blocks {
+            world.graph_mut().remove_node(block);
+        }
+        run_physics(&mut world);
     }
 }
 
 #[test]
 fn a_reserved_handle_is_lost_in_a_saved_scene() {
-    let mut world = stock();
+    let mut world = stock_world();
     let add =
         |world: &mut World| world.add_block(Vec3::zeros(), Vec3::repeat(1.0), Quat::identity());
-    let (block, count) = (add(&mut world), world.node_count());
+    let block = add(&mut world);
+    let count = world.node_count();
     std::mem::forget(world.graph_mut().take_reserve_sub_graph(block));
     world.save_and_load();
     add(&mut world);

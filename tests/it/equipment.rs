@@ -1,8 +1,9 @@
-//! The manager: equipping, stepping, loading and refusing.
+//! Tests `EquipmentManager`: equipping, stepping through items, loading, and refusing bad items.
 
-use fyrox::resource::model::ModelResourceExtension;
+use fyrox::{asset::untyped::UntypedResource, resource::model::ModelResourceExtension};
 use tests::prelude::*;
 
+/// Spawns a doll that wears the test outfit.
 fn dressed(world: &mut World) -> Handle<Node> {
     let character = world.character(DOLL);
     world.dress(character, &OUTFIT);
@@ -17,23 +18,27 @@ fn worn_vertices_follow_the_animated_host() {
     *world.manager(character).hide_skin = false;
     world.equip(character, Slot::Pants, "jeans");
     let jeans = world.manager(character).meshes()[0];
-    // The same file with its own bones, which are posed by hand like the host's.
-    let own = world.spawn("data/characters/doll/pants/jeans.glb");
+    // The reference is the same file, unbound. Its bones are given the host's pose by hand.
+    let reference = world.spawn("data/characters/doll/pants/jeans.glb");
     let mut poses = Vec::new();
     for time in [0.0, 0.15, 0.33] {
         world.play(character, "run", time, 0.0);
         let skeleton = world.skeleton(character);
         for bone in skeleton.rig.joints() {
-            let (from, to) = (
-                world.graph()[skeleton.nodes[bone]]
-                    .local_transform()
-                    .clone(),
-                world.bone(own, &skeleton.rig.bones[bone].name),
-            );
-            *world.graph_mut()[to].local_transform_mut() = from;
+            let host_transform = world.graph()[skeleton.nodes[bone]]
+                .local_transform()
+                .clone();
+            let reference_bone = world.bone(reference, &skeleton.rig.bones[bone].name);
+            *world.graph_mut()[reference_bone].local_transform_mut() = host_transform;
         }
         world.run(1);
-        assert_same_points(&world.vertices(jeans), &world.vertices(own), 0.1, "jeans");
+        assert_same_points(
+            &world.vertices(jeans),
+            &world.vertices(reference),
+            0.1,
+            "jeans",
+        );
+
         poses.push(world.vertices(jeans));
     }
     assert!(distance(&poses[0], &poses[1]) > 0.1);
@@ -43,7 +48,8 @@ fn worn_vertices_follow_the_animated_host() {
 fn a_thousand_swaps_leave_the_node_count_unchanged() {
     let mut world = World::default();
     let character = dressed(&mut world);
-    let (nodes, look) = (world.node_count(), world.look(character));
+    let nodes = world.node_count();
+    let look = world.look(character);
     for swap in 0..1000 {
         let slot = Slot::DEFAULTS[swap % 4].clone();
         if swap < 500 {
@@ -62,13 +68,12 @@ fn what_the_game_did_to_a_worn_mesh_goes_with_it() {
     let mut world = World::default();
     let character = world.character(DOLL);
     world.dress(character, &OUTFIT);
-    let (whole, shoes) = (
-        world.triangles(character),
-        *world.manager(character).meshes().last().unwrap(),
-    );
+    let whole = world.triangles(character);
+    let shoes = *world.manager(character).meshes().last().unwrap();
     world.graph_mut()[shoes].set_visibility(false);
     world.run(2);
     assert!(world.triangles(character) < whole);
+
     world.manager(character).refresh();
     world.settle(character);
     world.run(1);
@@ -80,11 +85,11 @@ fn stepping_wraps_around_every_item() {
     let mut world = World::default();
     let character = world.character(DOLL);
     world.dress(character, &[]);
-    let mut seen = Vec::new();
+    let mut display_names = Vec::new();
     for _ in 0..6 {
         world.manager(character).next(Slot::Hair);
         world.settle(character);
-        seen.push(
+        display_names.push(
             world
                 .manager(character)
                 .worn(&Slot::Hair)
@@ -94,10 +99,13 @@ fn stepping_wraps_around_every_item() {
         );
     }
     assert_eq!(
-        seen,
+        display_names,
         ["Bob", "Curls", "Ponytail", "Spikes", "Twin buns", "Bob"]
     );
-    (0..2).for_each(|_| world.manager(character).previous(Slot::Hair));
+
+    for _ in 0..2 {
+        world.manager(character).previous(Slot::Hair);
+    }
     world.settle(character);
     assert_eq!(world.look(character), "doll; hair=spikes");
 }
@@ -110,30 +118,30 @@ fn two_instances_of_a_prefab_dress_separately() {
     let prefab = world
         .load_model(world.prefab("hero.rgs", DOLL, manager))
         .unwrap();
-    let [a, b] = [(); 2].map(|()| {
+    let [first, second] = [(); 2].map(|()| {
         let root = prefab.instantiate(world.scene_mut());
         let character = world.graph()[root].children()[0];
         world.play(character, "idle", 0.0, 0.0);
         world.settle(character);
         character
     });
-    let before = world.vertices(b);
-    world.equip(a, Slot::Hair, "twin_buns");
-    world.play(a, "run", 0.2, 0.0);
+    let before = world.vertices(second);
+    world.equip(first, Slot::Hair, "twin_buns");
+    world.play(first, "run", 0.2, 0.0);
     assert_eq!(
-        [world.look(a), world.look(b)],
+        [world.look(first), world.look(second)],
         ["doll; hair=twin_buns", "doll; hair=bob"]
     );
-    assert_same_points(&world.vertices(b), &before, 0.0, "the other instance");
+    assert_same_points(&world.vertices(second), &before, 0.0, "the other instance");
 
-    let after = world.vertices(a);
+    let after = world.vertices(first);
     world.save_and_load();
-    world.settle(a);
-    world.settle(b);
+    world.settle(first);
+    world.settle(second);
     world.run(2);
-    assert_same_points(&world.vertices(a), &after, 0.01, "loaded");
+    assert_same_points(&world.vertices(first), &after, 0.01, "loaded");
     assert_same_points(
-        &world.vertices(b),
+        &world.vertices(second),
         &before,
         0.01,
         "the other instance, loaded",
@@ -152,19 +160,18 @@ fn messages_work_and_each_change_is_announced() {
     );
     world.send(character, EquipmentMessage::Unequip(Slot::Hair));
     world.settle(character);
-    let heard = world
-        .script::<Listener>(listener)
-        .equipment
-        .iter()
-        .inspect(|event| assert_eq!(event.character, character));
-    let heard = heard.map(|event| match &event.change {
+    let events = &world.script::<Listener>(listener).equipment;
+    for event in events {
+        assert_eq!(event.character, character);
+    }
+    let changes = events.iter().map(|event| match &event.change {
         EquipmentChange::Slot(slot, item) => {
             format!("{slot} {:?}", item.as_ref().map(|item| &item.name))
         }
         other => format!("{other:?}"),
     });
     assert_eq!(
-        heard.collect::<Vec<_>>(),
+        changes.collect::<Vec<_>>(),
         ["Hair None", "Cloth Some(\"blazer\")", "Ready"]
     );
     assert_eq!(
@@ -216,22 +223,25 @@ fn a_bad_item_gives_one_message_and_changes_nothing() {
             "give its slot a Bone",
         ),
     ];
-    for (count, (path, kind, says)) in cases.into_iter().enumerate() {
-        (0..2).for_each(|_| world.equip(character, Slot::Cloth, path.clone()));
+    for (index, (path, kind, expected_text)) in cases.into_iter().enumerate() {
+        // Asking twice must still give only one message.
+        for _ in 0..2 {
+            world.equip(character, Slot::Cloth, path.clone());
+        }
         let problems = world.manager(character).problems();
         assert_eq!(
-            (problems.len(), problems[count].kind),
-            (count + 1, kind),
+            (problems.len(), problems[index].kind),
+            (index + 1, kind),
             "{problems:?}"
         );
         assert!(
-            problems[count].message.contains(says),
+            problems[index].message.contains(expected_text),
             "{}",
-            problems[count]
+            problems[index]
         );
-        assert_eq!(problems[count].subject, path.display().to_string());
+        assert_eq!(problems[index].subject, path.display().to_string());
         assert_eq!(
-            logged(&problems[count].to_string()).len(),
+            logged(&problems[index].to_string()).len(),
             1,
             "{}",
             path.display()
@@ -263,7 +273,7 @@ fn nonsense_in_the_slots_is_named() {
     world.add(character, manager);
     world.settle(character);
     let problems = world.manager(character).problems();
-    let says = [
+    let expected_text = [
         "no name",
         "two slots called HAIR",
         "Pants may not be empty",
@@ -271,11 +281,11 @@ fn nonsense_in_the_slots_is_named() {
         "no Hair item \"mullet\"",
     ];
     assert!(
-        problems.len() == says.len()
+        problems.len() == expected_text.len()
             && problems
                 .iter()
-                .zip(says)
-                .all(|(problem, says)| problem.message.contains(says)),
+                .zip(expected_text)
+                .all(|(problem, expected_text)| problem.message.contains(expected_text)),
         "{problems:?}"
     );
     assert_eq!(world.look(character), "doll; pants=jeans");
@@ -294,7 +304,7 @@ fn the_old_look_stays_until_all_of_the_new_one_is_ready() {
     let character = dressed(&mut world);
     world.play(character, "idle", 0.0, 0.0);
     let before = world.vertices(character);
-    let slow = Stalled::new(
+    let stalled = Stalled::new(
         &world
             .load_model("data/characters/doll/pants/shorts.rgs")
             .unwrap(),
@@ -306,12 +316,13 @@ fn the_old_look_stays_until_all_of_the_new_one_is_ready() {
     world.run(10);
     assert!(world.vertices(character) == before && world.manager(character).progress() < 1.0);
 
-    slow.finish();
+    stalled.finish();
     world.wait_until(|world| {
         assert_eq!(
             world.vertices(character) != before,
             world.manager(character).is_ready()
         );
+
         world.manager(character).is_ready()
     });
     assert_eq!(
@@ -329,7 +340,7 @@ fn a_new_character_is_not_seen_naked() {
     let character = world.character(DOLL);
     let mut manager = EquipmentManager::default();
     manager.equip(Slot::Pants, "jeans");
-    let slow = Stalled::new(
+    let stalled = Stalled::new(
         &world
             .load_model("data/characters/doll/pants/jeans.rgs")
             .unwrap(),
@@ -337,7 +348,8 @@ fn a_new_character_is_not_seen_naked() {
     world.add(character, manager);
     world.run(3);
     assert_eq!(world.triangles(character), 0);
-    slow.finish();
+
+    stalled.finish();
     world.settle(character);
     assert!(world.triangles(character) > 3000);
 }
@@ -347,7 +359,7 @@ fn the_last_request_wins() {
     let mut world = World::default();
     let character = world.character(DOLL);
     world.dress(character, &[]);
-    let slow = Stalled::new(
+    let stalled = Stalled::new(
         &world
             .load_model("data/characters/doll/hair/curls.rgs")
             .unwrap(),
@@ -365,7 +377,7 @@ fn the_last_request_wins() {
         world.settle(character);
         assert_eq!(world.look(character), look);
     }
-    slow.finish();
+    stalled.finish();
     world.run(5);
     assert_eq!(world.look(character), "doll");
 }
@@ -378,9 +390,11 @@ fn a_covered_item_comes_back() {
     let before = world.vertices(character);
     world.equip(character, Slot::Cloth, "robe");
     assert!(world.manager(character).worn(&Slot::Pants).unwrap().covered);
+
     let robed = world.vertices(character);
     world.equip(character, Slot::Pants, "flares");
     assert!(world.vertices(character) == robed);
+
     world.equip(character, Slot::Pants, "jeans");
     world.equip(character, Slot::Cloth, "hoodie");
     assert!(world.vertices(character) == before);
@@ -412,10 +426,8 @@ fn a_change_of_body_keeps_the_outfit_the_clip_and_what_is_held() {
     let mut clips = ClipPlayer::default();
     clips.play("run");
     world.add(character, clips);
-    let (cape, sword) = (
-        world.share(character, "data/characters/doll/cloth/robe.glb"),
-        world.spawn("data/characters/shared/weapon/sword.glb"),
-    );
+    let cape = world.share(character, "data/characters/doll/cloth/robe.glb");
+    let sword = world.spawn("data/characters/shared/weapon/sword.glb");
     world.add(sword, BoneAttachment::new(character, "RightHand"));
     world.run(2);
     let nodes = world.node_count();
@@ -428,6 +440,7 @@ fn a_change_of_body_keeps_the_outfit_the_clip_and_what_is_held() {
             world.look(character),
             format!("{name}; cloth=hoodie; hair=bob; pants=jeans; shoes=sneakers")
         );
+
         let model = world
             .manager(character)
             .worn(&Slot::Cloth)
@@ -447,6 +460,7 @@ fn a_change_of_body_keeps_the_outfit_the_clip_and_what_is_held() {
                 .norm()
                 < 1e-4
         );
+
         let player = find_player(world.graph(), character).unwrap();
         assert!(
             world.graph()[player]
@@ -454,6 +468,7 @@ fn a_change_of_body_keeps_the_outfit_the_clip_and_what_is_held() {
                 .iter()
                 .all(|clip| clip.is_enabled() == (clip.name() == "run"))
         );
+
         let root = world.skeleton(character).root();
         assert!(
             world.drawn(cape)[0].surfaces()[0]
@@ -468,6 +483,14 @@ fn a_change_of_body_keeps_the_outfit_the_clip_and_what_is_held() {
     );
 }
 
+/// Lets three minutes pass, so that unused resources expire, and then trims the caches.
+fn age_and_free_unused(world: &mut World) {
+    for _ in 0..3 {
+        world.step(61.0);
+    }
+    dollworks::free_unused();
+}
+
 #[test]
 fn what_nobody_wears_is_freed() {
     let mut world = World::default();
@@ -476,23 +499,21 @@ fn what_nobody_wears_is_freed() {
     let file = world.copy(case("coat.glb"), "coat.glb");
     world.equip(character, Slot::Cloth, file);
     let coat = *world.manager(character).meshes().last().unwrap();
-    let geometry = std::sync::Arc::downgrade(
-        &world.graph()[coat].as_mesh().surfaces()[0]
-            .data()
-            .into_untyped()
-            .0,
-    );
-    let age = |world: &mut World| {
-        (0..3).for_each(|_| world.step(61.0));
-        dollworks::free_unused();
-    };
-    age(&mut world);
+    let UntypedResource(header) = world.graph()[coat].as_mesh().surfaces()[0]
+        .data()
+        .into_untyped();
+    let geometry = std::sync::Arc::downgrade(&header);
+    // The test must hold only a weak reference, or it would keep the geometry alive itself.
+    drop(header);
+
+    age_and_free_unused(&mut world);
     assert!(geometry.upgrade().is_some());
+
     world.manager(character).unequip(Slot::Cloth);
     world.settle(character);
-    // The loader's thread may hold it a moment longer.
+    // The loader's thread may hold the geometry a moment longer.
     world.wait_until(|world| {
-        age(world);
+        age_and_free_unused(world);
         geometry.upgrade().is_none()
     });
 }

@@ -1,10 +1,13 @@
-//! The small files of `fixtures/faults`, each a kind of fault in downloaded characters. `pixels/` has their colours.
+//! Loads the small files of `fixtures/faults`, each of which has one fault that downloaded
+//! characters have. Their colours are tested in `pixels/`.
 
 use crate::{binding::posed, import::texture};
+use fyrox::scene::mesh::surface::Surface;
 use tests::{death::Watch, prelude::*};
 
+/// Asserts that the model's vertices are within 5 mm of those in the fixture `<points>.xyz`.
 #[track_caller]
-fn assert_at(world: &World, model: Handle<Node>, points: &str) {
+fn assert_vertices_match(world: &World, model: Handle<Node>, points: &str) {
     assert_same_points(
         &world.vertices(model),
         &read_points(fault(&format!("{points}.xyz"))),
@@ -13,7 +16,8 @@ fn assert_at(world: &World, model: Handle<Node>, points: &str) {
     );
 }
 
-fn names(world: &World, character: Handle<Node>, roles: &[Role]) -> Vec<String> {
+/// Returns the name of the bone that has each role, or "none" where no bone has it.
+fn bone_names(world: &World, character: Handle<Node>, roles: &[Role]) -> Vec<String> {
     let rig = world.skeleton(character).rig;
     roles
         .iter()
@@ -25,11 +29,13 @@ fn names(world: &World, character: Handle<Node>, roles: &[Role]) -> Vec<String> 
         .collect()
 }
 
+/// Kills the character, and asserts that it ends in one piece with its hips and head down.
 #[track_caller]
 pub fn assert_falls(world: &mut World, character: Handle<Node>) {
     world.ragdoll(character).kill();
     world.step(TICK);
     assert_eq!(world.ragdoll(character).problems(), []);
+
     Watch::new(world, character)
         .until_frozen(world, TICK)
         .assert_whole();
@@ -45,7 +51,7 @@ fn a_body_with_no_arms_loads_and_is_no_humanoid() {
     let mut world = World::default();
     let body = world.character(fault("armless_body.glb"));
     world.run(1);
-    assert_at(&world, body, "armless_body.glb");
+    assert_vertices_match(&world, body, "armless_body.glb");
     assert!(
         world
             .skeleton(body)
@@ -70,7 +76,7 @@ fn a_body_that_faces_along_x_has_its_sides_and_falls() {
         Role::Head,
     ];
     assert_eq!(
-        names(&world, body, &roles),
+        bone_names(&world, body, &roles),
         [
             "thigh.L",
             "thigh.R",
@@ -80,6 +86,7 @@ fn a_body_that_faces_along_x_has_its_sides_and_falls() {
             "spine.005"
         ]
     );
+
     let rig = world.skeleton(body).rig;
     assert!((rig.humanoid.stance(&rig).unwrap() * Vec3::z()).x.abs() > 0.999);
     assert_falls(&mut world, body);
@@ -90,7 +97,7 @@ fn a_robot_with_no_hands_falls() {
     let mut world = World::with_floor();
     let body = world.mortal(fault("robot_skinned_body.glb"), 1);
     assert_eq!(
-        names(&world, body, &[Role::LeftForearm, Role::LeftHand]),
+        bone_names(&world, body, &[Role::LeftForearm, Role::LeftHand]),
         ["LeftForeArm", "none"]
     );
     assert_falls(&mut world, body);
@@ -99,14 +106,13 @@ fn a_robot_with_no_hands_falls() {
 #[test]
 fn a_body_with_japanese_names_wears_the_coat() {
     let mut world = World::default();
-    let (host, clips) = (
-        world.character(fault("names_mmd_body.glb")),
-        world.load_model(case("body.glb")).unwrap(),
-    );
+    let host = world.character(fault("names_mmd_body.glb"));
+    let clips = world.load_model(case("body.glb")).unwrap();
     assert_eq!(
-        names(&world, host, &[Role::LeftClavicle, Role::RightToes]),
+        bone_names(&world, host, &[Role::LeftClavicle, Role::RightToes]),
         ["左肩", "右つま先"]
     );
+
     let skeleton = world.skeleton(host);
     add_clips(world.graph_mut(), &skeleton, &clips, &case("body.glb")).unwrap();
     world.play(host, "body", 0.5, 0.0);
@@ -119,7 +125,8 @@ fn a_caps_bone_is_not_a_tails_bone() {
     let mut world = World::default();
     let host = world.character(fault("namesake_body.glb"));
     let cap = world.share(host, fault("namesake_cap.glb"));
-    assert_at(&world, cap, "namesake_cap.glb");
+    assert_vertices_match(&world, cap, "namesake_cap.glb");
+
     let model = world.load_model(fault("namesake_cap.glb")).unwrap();
     let fit = plan_fit(
         &world.skeleton(host).rig,
@@ -178,7 +185,8 @@ fn bones_with_no_weights_do_not_count_towards_the_limit() {
     let mut world = World::default();
     let body = world.character(fault("rigify_human_body.glb"));
     world.run(1);
-    assert_at(&world, body, "rigify_human_rest");
+    assert_vertices_match(&world, body, "rigify_human_rest");
+
     let rig = world.skeleton(body).rig;
     assert!(rig.joints().count() >= 706);
     assert_eq!(
@@ -193,7 +201,7 @@ fn only_the_default_scene_is_loaded() {
     let [body, cube] =
         ["scenes_body.glb", "second_scene_selected.glb"].map(|file| world.spawn(fault(file)));
     world.run(1);
-    assert_at(&world, body, "scenes_body.glb");
+    assert_vertices_match(&world, body, "scenes_body.glb");
     assert_eq!(world.triangles(cube), 12);
 }
 
@@ -201,28 +209,33 @@ fn only_the_default_scene_is_loaded() {
 fn a_clip_starts_at_its_first_key() {
     let mut world = World::default();
     let body = posed(&mut world, fault("latestart_body.glb"));
-    assert_at(&world, body, "latestart_body.glb");
+    assert_vertices_match(&world, body, "latestart_body.glb");
+
     let clips = world.graph()[find_player(world.graph(), body).unwrap()].animations();
     assert!(clips.iter().all(|clip| (clip.length() - 1.0).abs() < 1e-4));
 }
 
+/// Returns the volume that a closed surface encloses. It is negative if the surface is inside out.
+fn surface_volume(world: &World, mesh: &Mesh, surface: &Surface) -> f32 {
+    let positions = world_vertices(world.graph(), mesh, surface);
+    let data = surface.data();
+    let data = data.data_ref();
+    let corners = data
+        .geometry_buffer
+        .iter()
+        .map(|triangle| triangle.0.map(|index| positions[index as usize]));
+    corners.map(|[a, b, c]| a.dot(&b.cross(&c)) / 6.0).sum()
+}
+
+/// Sums the signed volumes of all the surfaces that are drawn at or under `root`.
 fn signed_volume(world: &World, root: Handle<Node>) -> f32 {
-    let of_surface = |mesh, surface: &fyrox::scene::mesh::surface::Surface| -> f32 {
-        let (at, data) = (world_vertices(world.graph(), mesh, surface), surface.data());
-        let data = data.data_ref();
-        let corners = data
-            .geometry_buffer
-            .iter()
-            .map(|triangle| triangle.0.map(|index| at[index as usize]));
-        corners.map(|[a, b, c]| a.dot(&b.cross(&c)) / 6.0).sum()
-    };
     world
         .drawn(root)
         .into_iter()
         .flat_map(|mesh| {
             mesh.surfaces()
                 .iter()
-                .map(move |surface| of_surface(mesh, surface))
+                .map(move |surface| surface_volume(world, mesh, surface))
         })
         .sum()
 }
@@ -253,7 +266,7 @@ fn every_encoding_gives_the_same_body() {
         let mut world = World::default();
         let body = world.character(fault(&format!("{kind}_body.glb")));
         world.run(1);
-        assert_at(&world, body, "plain_body.glb");
+        assert_vertices_match(&world, body, "plain_body.glb");
         assert!(world.skeleton(body).rig.humanoid.is_complete(), "{kind}");
     }
 }
@@ -263,6 +276,7 @@ fn a_meshopt_body_plays_and_wears_the_coat() {
     let mut world = World::default();
     let body = posed(&mut world, fault("meshopt_body.glb"));
     assert_same_points(&world.vertices(body), &expected("body"), 5.0, "body");
+
     let coat = world.share(body, case("coat.glb"));
     assert_same_points(&world.vertices(coat), &expected("coat.glb"), 5.0, "coat");
 }

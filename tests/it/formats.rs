@@ -1,11 +1,12 @@
-//! What glTF allows is loaded, and what is left out of it is named.
+//! Checks that the importer loads what glTF allows, and warns about what it leaves out.
 
 use crate::import::{about_z, textured, turning};
 use tests::prelude::*;
 
 #[test]
 fn a_list_with_no_buffer_view_is_all_zeros() {
-    let (mut world, mut glb) = (World::default(), Glb::triangle());
+    let mut world = World::default();
+    let mut glb = Glb::triangle();
     let zeros = glb.push(
         "accessors",
         json!({ "componentType": 5126, "count": 3, "type": "VEC3" }),
@@ -20,10 +21,8 @@ fn a_list_with_no_buffer_view_is_all_zeros() {
 #[test]
 fn a_channel_that_cannot_be_played_is_a_warning_and_the_rest_plays() {
     let _log = hold_log();
-    let (mut world, mut glb) = (
-        World::default(),
-        turning(&[about_z(0.0), about_z(90.0)], "LINEAR"),
-    );
+    let mut world = World::default();
+    let mut glb = turning(&[about_z(0.0), about_z(90.0)], "LINEAR");
     glb.json["extensionsRequired"] = json!(["KHR_animation_pointer"]);
     let others = [json!({ "path": "pointer" }), json!({ "path": "rotation" })]
         .map(|target| json!({ "sampler": 0, "target": target }));
@@ -33,18 +32,8 @@ fn a_channel_that_cannot_be_played_is_a_warning_and_the_rest_plays() {
         .extend(others);
     let model = world.spawn(glb.write(world.path("pointer-4711.glb")));
     world.play(model, "turn", 0.5, 0.0);
-    assert!(
-        (world
-            .graph()
-            .find_by_name(model, "Large")
-            .unwrap()
-            .1
-            .side_vector()
-            .y
-            - 0.5f32.sqrt())
-        .abs()
-            < 1e-3
-    );
+    let (_, large) = world.graph().find_by_name(model, "Large").unwrap();
+    assert!((large.side_vector().y - 0.5f32.sqrt()).abs() < 1e-3);
     assert_eq!(
         logged("pointer-4711.glb: a clip changes a material").len(),
         1
@@ -53,7 +42,8 @@ fn a_channel_that_cannot_be_played_is_a_warning_and_the_rest_plays() {
 
 #[test]
 fn a_skin_may_have_its_bones_outside_the_scene() {
-    let (mut world, mut glb) = (World::default(), Glb::rig(&Glb::mixamo()));
+    let mut world = World::default();
+    let mut glb = Glb::rig(&Glb::mixamo());
     let whole = world.spawn(glb.write(world.path("whole.glb")));
     glb.json["scenes"] = json!([{ "nodes": [glb.index_of("Skin")] }]);
     let model = world.spawn(glb.write(world.path("a.glb")));
@@ -64,7 +54,9 @@ fn a_skin_may_have_its_bones_outside_the_scene() {
 #[test]
 fn what_is_left_out_says_what_will_differ() {
     let _log = hold_log();
-    let moved = |by: f32| json!({ "index": 0, "extensions": { "KHR_texture_transform": { "offset": [by, 0] } } });
+    let offset_texture = |offset: f32| json!({ "index": 0, "extensions": { "KHR_texture_transform": { "offset": [offset, 0] } } });
+    // Each case is a JSON pointer, the value to put there, and a part of the warning. An empty
+    // text means that there must be no warning.
     let cases = [
         (
             "/materials/0",
@@ -88,7 +80,7 @@ fn what_is_left_out_says_what_will_differ() {
         ),
         (
             "/materials/0",
-            json!({ "normalTexture": moved(0.1), "emissiveTexture": moved(0.2), "occlusionTexture": moved(0.3) }),
+            json!({ "normalTexture": offset_texture(0.1), "emissiveTexture": offset_texture(0.2), "occlusionTexture": offset_texture(0.3) }),
             "more than two ways",
         ),
         (
@@ -117,42 +109,45 @@ fn what_is_left_out_says_what_will_differ() {
             "",
         ),
     ];
-    for (number, (place, value, says)) in cases.into_iter().enumerate() {
-        let (mut world, mut glb, name) = (
-            World::default(),
-            textured("skin.png"),
-            format!("loss{number}-4711.glb"),
-        );
+    for (number, (pointer, value, expected_text)) in cases.into_iter().enumerate() {
+        let mut world = World::default();
+        let mut glb = textured("skin.png");
+        let name = format!("loss{number}-4711.glb");
         png(world.path("skin.png"), [255; 4]);
         glb.push("images", json!({ "name": "skin.ktx2", "bufferView": 0 }));
         glb.json["extensionsUsed"] = json!([]);
-        *glb.json.pointer_mut(place).unwrap() = value;
+        *glb.json.pointer_mut(pointer).unwrap() = value;
         world.spawn(glb.write(world.path(&name)));
         let lines = logged(&name);
+        let expected_lines = if expected_text.is_empty() { 0 } else { 1 };
         assert!(
-            lines.len() == usize::from(!says.is_empty()) && lines.concat().contains(says),
-            "{lines:?} lacks {says}"
+            lines.len() == expected_lines && lines.concat().contains(expected_text),
+            "{lines:?} lacks {expected_text}"
         );
     }
 }
 
 #[test]
 fn damaged_compressed_data_loads_or_is_refused_for_a_reason() {
-    let (world, mut random) = (World::default(), StdRng::seed_from_u64(15));
+    let world = World::default();
+    let mut random = StdRng::seed_from_u64(15);
     for file in ["draco_body.glb", "meshopt_body.glb"] {
-        let (whole, mut refused) = (std::fs::read(fault(file)).unwrap(), 0);
-        let start = whole.len() - Glb::read(fault(file)).bin.len();
+        let whole = std::fs::read(fault(file)).unwrap();
+        let mut refused = 0;
+        let buffer_start = whole.len() - Glb::read(fault(file)).bin.len();
         for number in 0..60 {
-            let (mut bytes, path) = (whole.clone(), world.path(&format!("{number}{file}")));
-            (0..4).for_each(|_| {
-                bytes[random.gen_range(start..whole.len())] = random.gen_range(0..=255)
-            });
+            let mut bytes = whole.clone();
+            let path = world.path(&format!("{number}{file}"));
+            for _ in 0..4 {
+                bytes[random.gen_range(buffer_start..whole.len())] = random.gen_range(0..=255);
+            }
             std::fs::write(&path, bytes).unwrap();
             if let Err(problem) = world.load_model(path) {
                 assert!(
                     !problem.message.starts_with("the file is damaged. "),
                     "{file} panics in round {number}"
                 );
+
                 refused += 1;
             }
         }
@@ -162,7 +157,8 @@ fn damaged_compressed_data_loads_or_is_refused_for_a_reason() {
 
 #[test]
 fn a_small_meshopt_view_cannot_ask_for_vast_memory() {
-    let (world, mut glb) = (World::default(), Glb::triangle());
+    let world = World::default();
+    let mut glb = Glb::triangle();
     let settings = json!({ "buffer": 0, "byteLength": 36, "byteStride": 256, "count": 1u64 << 40, "mode": "ATTRIBUTES" });
     glb.json["bufferViews"][0]["extensions"] = json!({ "EXT_meshopt_compression": settings });
     assert!(
@@ -195,23 +191,25 @@ fn a_saved_copy_of_a_material_finds_its_shader() {
 
 #[test]
 fn an_uncompressed_dds_texture_keeps_its_colours() {
-    for size in [3, 4] {
-        let (mut world, mut glb) = (World::default(), Glb::triangle());
-        // One pixel, with the masks for blue first.
+    for bytes_per_pixel in [3, 4] {
+        let mut world = World::default();
+        let mut glb = Glb::triangle();
+        // The header of an image of one pixel, stored as BGR or BGRA. Word 18 starts the pixel
+        // format: its size, flags, FourCC, bit count and four channel masks. The caps follow.
         let mut header = [0u32; 31];
-        header[..5].copy_from_slice(&[124, 0x100f, 1, 1, size]);
+        header[..5].copy_from_slice(&[124, 0x100f, 1, 1, bytes_per_pixel]);
         header[18..27].copy_from_slice(&[
             32,
-            0x40 + size - 3,
+            0x40 + bytes_per_pixel - 3,
             0,
-            size * 8,
+            bytes_per_pixel * 8,
             0xff0000,
             0xff00,
             0xff,
-            (size - 3) * 0xff00_0000,
+            (bytes_per_pixel - 3) * 0xff00_0000,
             0x1000,
         ]);
-        let pixel = &[0, 0, 255, 255][..size as usize];
+        let pixel = &[0, 0, 255, 255][..bytes_per_pixel as usize];
         std::fs::write(
             world.path("red.dds"),
             [b"DDS ", header.map(u32::to_le_bytes).as_flattened(), pixel].concat(),
@@ -238,7 +236,8 @@ fn an_uncompressed_dds_texture_keeps_its_colours() {
 
 #[test]
 fn a_skinned_mesh_that_is_wound_against_its_normals_is_turned_out() {
-    let (mut world, mut glb) = (World::default(), Glb::rig(&Glb::mixamo()));
+    let mut world = World::default();
+    let mut glb = Glb::rig(&Glb::mixamo());
     glb.primitive(0)["attributes"] = json!({
         "POSITION": glb.floats(3, &[0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 1.0, 0.0, 0.0]),
         "NORMAL": glb.floats(3, &[0.0, 0.0, 1.0].repeat(3)),

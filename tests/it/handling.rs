@@ -1,4 +1,5 @@
-//! What a game ordinarily does to a character in any state: moving, pooling, pausing, copying, changing its body.
+//! Tests what a game ordinarily does to a character, alive or dead: moving, pooling, pausing and
+//! copying it, and changing its body.
 
 use crate::mortals::{locals, momentum, plain, push, walker, weightless};
 use fyrox::scene::{
@@ -8,30 +9,39 @@ use fyrox::scene::{
 };
 use tests::{death::*, prelude::*};
 
-fn offset(world: &mut World, node: Handle<Node>, by: Vec3) {
-    world.graph_mut()[node].local_transform_mut().offset(by);
+/// The mass of every ragdoll in these tests.
+const MASS_KILOGRAMS: f32 = 70.0;
+
+fn offset(world: &mut World, node: Handle<Node>, translation: Vec3) {
+    world.graph_mut()[node]
+        .local_transform_mut()
+        .offset(translation);
 }
 
 #[test]
 fn falls_come_and_go_in_a_scene_with_one_collider() {
-    for (at, pause) in [(100.0, false), (0.0, false), (-30.0, true), (7.0, true)] {
-        let (mut world, at) = (World::default(), Vec3::new(at, 0.0, at));
-        world.add_block(at, Vec3::new(20.0, 0.5, 20.0), Quat::identity());
+    for (coordinate, pause) in [(100.0, false), (0.0, false), (-30.0, true), (7.0, true)] {
+        let mut world = World::default();
+        let position = Vec3::new(coordinate, 0.0, coordinate);
+        world.add_block(position, Vec3::new(20.0, 0.5, 20.0), Quat::identity());
         let character = world.mortal(DOLL, 1);
-        offset(&mut world, character, at + Vec3::y() * 0.5);
+        offset(&mut world, character, position + Vec3::y() * 0.5);
         for round in 0..8 {
             world.ragdoll(character).kill();
             world.run(40);
             *world.graph_mut().physics.enabled = !pause;
             match round % 3 {
                 0 => world.ragdoll(character).freeze_now(),
-                1 => _ = world.graph_mut()[character].set_enabled(false),
+                1 => {
+                    world.graph_mut()[character].set_enabled(false);
+                }
                 _ => world.ragdoll(character).reset(),
             }
             world.run(3);
             *world.graph_mut().physics.enabled = true;
             world.run(1);
             assert_eq!(world.count::<RigidBody>(), 1, "round {round}");
+
             world.graph_mut()[character].set_enabled(true);
             world.ragdoll(character).reset();
             world.run(2);
@@ -41,6 +51,7 @@ fn falls_come_and_go_in_a_scene_with_one_collider() {
 
 #[test]
 fn a_jump_in_place_is_no_speed_and_running_still_is() {
+    // A jump is a teleport just before the death. The ragdoll must not inherit it as velocity.
     type Jump = fn(&mut World, Handle<Node>);
     let jumps: [Jump; 5] = [
         |_, _| {},
@@ -54,21 +65,21 @@ fn a_jump_in_place_is_no_speed_and_running_still_is() {
             )
         },
         |world, character| {
-            _ = world.graph_mut()[character]
+            world.graph_mut()[character]
                 .local_transform_mut()
-                .set_rotation(Quat::new(Vec3::y() * 0.4))
+                .set_rotation(Quat::new(Vec3::y() * 0.4));
         },
     ];
     for (number, jump) in jumps.into_iter().enumerate() {
         for (speed, ticks_before) in [(0.0, 0), (0.0, 1), (4.0, 0), (4.0, 1)] {
             let mut world = weightless();
             let character = plain(&mut world);
-            for left in (0..6).rev() {
+            for ticks_left in (0..6).rev() {
                 offset(&mut world, character, Vec3::z() * speed * TICK);
-                if left == ticks_before {
+                if ticks_left == ticks_before {
                     jump(&mut world, character);
                 }
-                if left == 0 {
+                if ticks_left == 0 {
                     world.ragdoll(character).kill_with(Blast::default());
                 }
                 world.step(TICK);
@@ -76,7 +87,7 @@ fn a_jump_in_place_is_no_speed_and_running_still_is() {
             let fastest = crate::mortals::limb_bodies(&world)
                 .map(|body| body.lin_vel().norm())
                 .fold(0.0, f32::max);
-            let velocity = momentum(&world) / 70.0;
+            let velocity = momentum(&world) / MASS_KILOGRAMS;
             assert!(
                 (velocity - Vec3::z() * speed).norm() < 0.3 && fastest < speed + 0.5,
                 "{number}, {ticks_before}: {velocity} {fastest}"
@@ -163,15 +174,15 @@ fn no_bodies_outlive_a_character_that_is_removed_around_a_save() {
 
 #[test]
 fn a_pause_or_slow_motion_ends_no_fall() {
-    type Set = fn(&mut World, bool);
-    let ways: [Set; 3] = [
-        |world, on| *world.graph_mut().physics.enabled = !on,
-        |world, on| world.graph_mut().physics.integration_parameters.dt = on.then_some(0.0),
-        |world, on| {
-            world.graph_mut().physics.integration_parameters.dt = on.then_some(TICK / 200.0)
+    type SetPaused = fn(&mut World, bool);
+    let pause_methods: [SetPaused; 3] = [
+        |world, paused| *world.graph_mut().physics.enabled = !paused,
+        |world, paused| world.graph_mut().physics.integration_parameters.dt = paused.then_some(0.0),
+        |world, paused| {
+            world.graph_mut().physics.integration_parameters.dt = paused.then_some(TICK / 200.0)
         },
     ];
-    for (number, set) in ways.into_iter().enumerate() {
+    for (number, set_paused) in pause_methods.into_iter().enumerate() {
         for (freeze, ticks) in [
             (Freeze::AtRest, 0),
             (Freeze::AtRest, 5),
@@ -182,14 +193,15 @@ fn a_pause_or_slow_motion_ends_no_fall() {
             *world.ragdoll(character).freeze = freeze;
             world.ragdoll(character).kill();
             world.run(ticks);
-            set(&mut world, true);
+            set_paused(&mut world, true);
             world.run(200);
             assert_eq!(
                 world.ragdoll(character).state(),
                 RagdollState::Falling,
                 "{number}"
             );
-            set(&mut world, false);
+
+            set_paused(&mut world, false);
             world.run_until_frozen(character);
             assert!(
                 world.position(character, "Head").y < 0.7,
@@ -205,7 +217,7 @@ fn a_copy_of_a_corpse_comes_back_by_itself() {
         let mut world = World::with_floor();
         let (original, collider) = walker(&mut world, Vec3::zeros());
         world.play(original, "walk", 0.3, 0.0);
-        let living = locals(&world, original);
+        let living_pose = locals(&world, original);
         world.ragdoll(original).kill();
         world.run(ticks);
         let twin = world.copy_node(original);
@@ -216,7 +228,7 @@ fn a_copy_of_a_corpse_comes_back_by_itself() {
         world.ragdoll(twin).reset();
         world.run(200);
 
-        assert!(locals(&world, twin) == living, "{ticks}");
+        assert!(locals(&world, twin) == living_pose, "{ticks}");
         assert!(
             world
                 .graph()
@@ -227,18 +239,21 @@ fn a_copy_of_a_corpse_comes_back_by_itself() {
             world.graph()[twin].as_rigid_body().body_type(),
             RigidBodyType::Dynamic
         );
+
         if !is_original_removed {
             assert!(
                 world.position(original, "Head").y < 0.7 && !world.graph()[collider].is_enabled()
             );
+
             world.ragdoll(original).reset();
             world.run(2);
-            assert!(locals(&world, original) == living);
+            assert!(locals(&world, original) == living_pose);
         }
     }
 }
 
-/// A character with the limbs that Make Character writes, and other bodies in its catalog.
+/// Spawns a doll with fitted limbs, as Make Character writes them. Its catalog also has the bodies
+/// `burly`, `plain` and `small`.
 fn with_other_bodies(world: &mut World) -> Handle<Node> {
     let doll = world.copy(DOLL, "doll/doll.glb");
     world.copy("data/characters/burly/burly.glb", "burly/burly.glb");
@@ -248,15 +263,16 @@ fn with_other_bodies(world: &mut World) -> Handle<Node> {
         "clavicle_*,upperarm_*,lowerarm_*,hand_*,thigh_*,calf_*,foot_*",
         ["l", "r"],
     );
-    bones.iter_mut().for_each(|bone| bone.2 *= 0.8);
+    for (_, _, position) in &mut bones {
+        *position *= 0.8;
+    }
     Glb::rig(&bones).write(world.path("small/small.glb"));
     world.rescan();
-    let (character, mut ragdoll, mut manager) = (
-        world.character(doll),
-        RagdollController::default(),
-        EquipmentManager::default(),
-    );
-    (*ragdoll.limbs, *ragdoll.seed) = (fit_limbs(&world.skeleton(character).rig, 70.0).unwrap(), 1);
+    let character = world.character(doll);
+    let mut ragdoll = RagdollController::default();
+    let mut manager = EquipmentManager::default();
+    *ragdoll.limbs = fit_limbs(&world.skeleton(character).rig, MASS_KILOGRAMS).unwrap();
+    *ragdoll.seed = 1;
     *manager.folder = world.folder.path().display().to_string();
     world.add(character, ragdoll);
     world.add(character, manager);
@@ -264,7 +280,7 @@ fn with_other_bodies(world: &mut World) -> Handle<Node> {
     character
 }
 
-fn radii(world: &World, character: Handle<Node>) -> Vec<f32> {
+fn limb_radii_millimetres(world: &World, character: Handle<Node>) -> Vec<f32> {
     let ragdoll = world.graph()[character]
         .try_get_script::<RagdollController>()
         .unwrap();
@@ -286,14 +302,15 @@ fn another_body_gets_limbs_of_its_own_and_the_first_keeps_those_that_were_set() 
     for body in ["burly", "small", "plain"] {
         world.manager(character).set_character(body);
         world.settle(character);
-        let fitted = fit_limbs(&world.skeleton(character).rig, 70.0).unwrap();
+        let fitted = fit_limbs(&world.skeleton(character).rig, MASS_KILOGRAMS).unwrap();
         assert_eq!(
-            radii(&world, character),
+            limb_radii_millimetres(&world, character),
             fitted
                 .iter()
                 .map(|limb| (limb.radius * 1000.0).round())
                 .collect::<Vec<_>>()
         );
+
         world.ragdoll(character).kill();
         world.run_until_frozen(character);
         world.ragdoll(character).reset();
@@ -303,23 +320,24 @@ fn another_body_gets_limbs_of_its_own_and_the_first_keeps_those_that_were_set() 
     world.settle(character);
     assert_eq!(
         (
-            radii(&world, character)[0],
+            limb_radii_millimetres(&world, character)[0],
             world.ragdoll(character).problems()
         ),
         (200.0, &[][..])
     );
 
-    // A list that the game sets for another body is that body's.
+    // Limbs that the game edits while another body is in use apply to that body.
     world.manager(character).set_character("burly");
     world.settle(character);
     world.ragdoll(character).limbs[0].radius = 0.25;
-    assert_eq!(radii(&world, character)[0], 250.0);
+    assert_eq!(limb_radii_millimetres(&world, character)[0], 250.0);
 }
 
 #[test]
 fn the_new_body_of_a_corpse_lies_where_the_old_one_did() {
     let mut world = World::with_floor();
-    let (character, listener) = (with_other_bodies(&mut world), world.listen());
+    let character = with_other_bodies(&mut world);
+    let listener = world.listen();
     world
         .ragdoll(character)
         .kill_with(push(Vec3::new(6.0, 2.0, 0.0)));
@@ -335,6 +353,7 @@ fn the_new_body_of_a_corpse_lies_where_the_old_one_did() {
                     .all(|vertex| vertex.y < 1.0 && vertex.x > 2.0),
                 "{body} stands"
             );
+
             world.manager(character).is_ready()
         });
         world.run_until_frozen(character);
@@ -352,6 +371,7 @@ fn the_new_body_of_a_corpse_lies_where_the_old_one_did() {
             .iter()
             .all(|event| event.change != RagdollChange::Revived)
     );
+
     world.stop_clips(character);
     world.ragdoll(character).reset();
     world.run(2);
@@ -366,7 +386,8 @@ fn the_new_body_of_a_corpse_lies_where_the_old_one_did() {
 fn a_corpse_that_has_lost_a_node_is_in_view_after_a_reset() {
     let mut world = World::with_floor();
     let character = world.character(DOLL);
-    let (trinket, hand) = (world.listen(), world.bone(character, "LeftHand"));
+    let trinket = world.listen();
+    let hand = world.bone(character, "LeftHand");
     world.graph_mut().link_nodes(trinket, hand);
     world.add(character, RagdollController::default());
     world.dress(character, &OUTFIT);

@@ -1,9 +1,11 @@
-//! Roles are found on every common naming scheme.
+//! Checks that bones are given their humanoid roles under every common naming scheme.
 
 use tests::prelude::*;
 
-const LR: [&str; 2] = ["L", "R"];
-/// The trunk, the limbs, and the sides.
+const L_AND_R: [&str; 2] = ["L", "R"];
+
+/// The arguments of [`Glb::humanoid`] for each scheme: the names of the trunk's bones, the names of
+/// the limbs' bones, and the words for left and right that replace each `*`.
 const SCHEMES: [(&str, &str, [&str; 2]); 11] = [
     (
         "m:Hips,m:Spine,m:Spine1,m:Spine2,m:Neck,m:Head",
@@ -23,27 +25,27 @@ const SCHEMES: [(&str, &str, [&str; 2]); 11] = [
     (
         "DEF-spine,DEF-spine.001,DEF-spine.002,DEF-spine.003,DEF-spine.004,DEF-spine.006",
         "DEF-shoulder.*,DEF-upper_arm.*,DEF-forearm.*,DEF-hand.*,DEF-thigh.*,DEF-shin.*,DEF-foot.*",
-        LR,
+        L_AND_R,
     ),
     (
         "J_Bip_C_Hips,J_Bip_C_Spine,J_Bip_C_Chest,J_Bip_C_UpperChest,J_Bip_C_Neck,J_Bip_C_Head",
         "J_Bip_*_Shoulder,J_Bip_*_UpperArm,J_Bip_*_LowerArm,J_Bip_*_Hand,J_Bip_*_UpperLeg,J_Bip_*_LowerLeg,J_Bip_*_Foot",
-        LR,
+        L_AND_R,
     ),
     (
         "Bip001 Pelvis,Bip001 Spine,Bip001 Spine1,Bip001 Neck,Bip001 Head",
         "Bip001 * Clavicle,Bip001 * UpperArm,Bip001 * Forearm,Bip001 * Hand,Bip001 * Thigh,Bip001 * Calf,Bip001 * Foot",
-        LR,
+        L_AND_R,
     ),
     (
         "CC_Base_Hip,CC_Base_Waist,CC_Base_Spine01,CC_Base_Spine02,CC_Base_NeckTwist01,CC_Base_Head",
         "CC_Base_*_Clavicle,CC_Base_*_Upperarm,CC_Base_*_Forearm,CC_Base_*_Hand,CC_Base_*_Thigh,CC_Base_*_Calf,CC_Base_*_Foot",
-        LR,
+        L_AND_R,
     ),
     (
         "Hips,Spine_01,Spine_02,Spine_03,Neck,Head",
         "Clavicle_*,Shoulder_*,Elbow_*,Hand_*,UpperLeg_*,LowerLeg_*,Ankle_*",
-        LR,
+        L_AND_R,
     ),
     (
         "hips,spine,chest,neck,head",
@@ -53,13 +55,15 @@ const SCHEMES: [(&str, &str, [&str; 2]); 11] = [
     (
         "Hips,Abdomen,Torso,Neck,Head",
         "Shoulder.*,UpperArm.*,LowerArm.*,Fist.*,UpperLeg.*,LowerLeg.*,Foot.*",
-        LR,
+        L_AND_R,
     ),
-    // Names that say nothing, so that only the shape is left.
+    // These names mean nothing, so the roles must come from the skeleton's shape alone.
     ("n0,n1,n2,n3,n4", "*0,*1,*2,*3,*4,*5,*6", ["p", "q"]),
 ];
 
-fn roles(bones: &[(String, String, Vec3)], wanted: &[Role]) -> Vec<String> {
+/// Builds a rig from `bones`, and returns the name of the bone that has each wanted role, or
+/// "none" where no bone has it.
+fn bone_names(bones: &[(String, String, Vec3)], wanted: &[Role]) -> Vec<String> {
     let mut world = World::default();
     let host = world.character(Glb::rig(bones).write(world.path("rig.glb")));
     let rig = world.skeleton(host).rig;
@@ -78,18 +82,19 @@ fn every_scheme_is_mapped() {
     for (trunk, limbs, sides) in SCHEMES {
         let bones = Glb::humanoid(trunk, limbs, sides);
         let trunk: Vec<_> = trunk.split(',').collect();
-        let top = trunk.len() - 1;
+        let head_index = trunk.len() - 1;
         assert_eq!(
-            roles(
+            bone_names(
                 &bones,
                 &[Role::Hips, Role::Spine, Role::Chest, Role::Neck, Role::Head]
             ),
-            [0, 1, top - 2, top - 1, top].map(|i| trunk[i])
+            [0, 1, head_index - 2, head_index - 1, head_index].map(|i| trunk[i])
         );
+
         for (side, letter) in sides.into_iter().enumerate() {
             let wanted = [&Role::ARMS[side][1..], &Role::LEGS[side][..3]].concat();
             assert_eq!(
-                roles(&bones, &wanted),
+                bone_names(&bones, &wanted),
                 limbs
                     .split(',')
                     .skip(1)
@@ -104,7 +109,7 @@ fn every_scheme_is_mapped() {
 fn decoys_twist_bones_a_missing_neck_and_loose_feet_do_not_mislead() {
     let (trunk, limbs, sides) = SCHEMES[1];
     let mut bones = Glb::humanoid(trunk, limbs, sides);
-    bones.retain(|bone| bone.0 != "neck_01");
+    bones.retain(|(name, _, _)| name != "neck_01");
     for (name, parent, _) in &mut bones {
         match name.as_str() {
             "head" => *parent = "spine_03".into(),
@@ -131,7 +136,7 @@ fn decoys_twist_bones_a_missing_neck_and_loose_feet_do_not_mislead() {
         Role::LeftFoot,
     ];
     assert_eq!(
-        roles(&bones, &wanted),
+        bone_names(&bones, &wanted),
         [
             "spine_03",
             "none",
@@ -158,6 +163,7 @@ fn a_beast_is_no_humanoid_but_can_share_its_skeleton() {
             .unwrap()
             .contains("does not stand upright")
     );
+
     let part = world.share(host, &file);
     world.place(host, Vec3::x());
     world.run(1);
@@ -168,7 +174,7 @@ fn a_beast_is_no_humanoid_but_can_share_its_skeleton() {
 fn any_role_can_be_set_by_hand() {
     let mut world = World::default();
     let host = world.character(Glb::rig(&Glb::mixamo()).write(world.path("rig.glb")));
-    let set = |role, bone: &str| RoleBone {
+    let role_bone = |role, bone: &str| RoleBone {
         role,
         bone: bone.into(),
     };
@@ -176,9 +182,9 @@ fn any_role_can_be_set_by_hand() {
         host,
         HumanoidMap {
             roles: vec![
-                set(Role::Chest, "Spine1"),
-                set(Role::Head, "Neck"),
-                set(Role::LeftHand, ""),
+                role_bone(Role::Chest, "Spine1"),
+                role_bone(Role::Head, "Neck"),
+                role_bone(Role::LeftHand, ""),
             ]
             .into(),
         },

@@ -1,4 +1,4 @@
-//! Ordinary files load whole.
+//! Checks that ordinary glTF and FBX files load with their meshes, textures, weights and clips.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use fyrox::{
@@ -7,7 +7,8 @@ use fyrox::{
 };
 use tests::prelude::*;
 
-/// Three nodes whose meshes are listed backwards, one of them used twice.
+/// Builds a file with three nodes that use two meshes out of order. `Small` has a triangle one
+/// metre wide, and `Large` and `Large too` share one that is two metres wide.
 pub fn shuffled_meshes() -> Glb {
     let mut glb = Glb::default();
     glb.push("materials", json!({}));
@@ -15,7 +16,8 @@ pub fn shuffled_meshes() -> Glb {
         let mesh = glb.mesh(&[Vec3::zeros(), Vec3::x() * size, Vec3::y()]);
         glb.primitive(mesh)["material"] = 0.into();
         let positions = glb.list("accessors").last_mut().unwrap();
-        (positions["min"], positions["max"]) = (json!([0, 0, 0]), json!([size, 1, 0]));
+        positions["min"] = json!([0, 0, 0]);
+        positions["max"] = json!([size, 1, 0]);
     }
     for (name, mesh) in [("Large", 1), ("Small", 0), ("Large too", 1)] {
         glb.add_node(None, json!({ "name": name, "mesh": mesh }));
@@ -23,7 +25,8 @@ pub fn shuffled_meshes() -> Glb {
     glb
 }
 
-/// A `.gltf` with its buffer at `uri`, or inside it if that is empty.
+/// Writes the model as a `.gltf` that refers to its buffer by `uri`, and returns `path`. An empty
+/// `uri` embeds the buffer as a data URI.
 pub fn as_text(glb: &Glb, uri: &str, path: std::path::PathBuf) -> std::path::PathBuf {
     let inline = format!(
         "data:application/octet-stream;base64,{}",
@@ -36,6 +39,7 @@ pub fn as_text(glb: &Glb, uri: &str, path: std::path::PathBuf) -> std::path::Pat
     path
 }
 
+/// Builds a triangle whose base colour texture is the image at `uri`.
 pub fn textured(uri: &str) -> Glb {
     let mut glb = Glb::triangle();
     glb.primitive(0)["material"] = glb
@@ -49,6 +53,7 @@ pub fn textured(uri: &str) -> Glb {
     glb
 }
 
+/// Returns the texture that is bound to `name` in the material of the first drawn surface.
 pub fn texture(world: &World, root: Handle<Node>, name: &str) -> Option<TextureResource> {
     world.drawn(root)[0].surfaces()[0]
         .material()
@@ -60,7 +65,10 @@ pub fn texture(world: &World, root: Handle<Node>, name: &str) -> Option<TextureR
 fn meshes_in_any_order_or_used_twice_land_on_their_nodes() {
     let mut world = World::default();
     let model = world.spawn(shuffled_meshes().write(world.path("a.glb")));
-    let width = |name| world.vertices(world.graph().find_by_name(model, name).unwrap().0)[1].x;
+    let width = |name| {
+        let (node, _) = world.graph().find_by_name(model, name).unwrap();
+        world.vertices(node)[1].x
+    };
     assert_eq!(["Large", "Small", "Large too"].map(width), [2.0, 1.0, 2.0]);
 }
 
@@ -75,16 +83,9 @@ fn a_bare_primitive_is_drawn_with_a_material_normals_and_tangents() {
         vertex.read_3_f32(VertexAttributeUsage::Normal).unwrap(),
         Vec3::z()
     );
-    assert!(
-        (vertex
-            .read_4_f32(VertexAttributeUsage::Tangent)
-            .unwrap()
-            .xy()
-            .norm()
-            - 1.0)
-            .abs()
-            < 1e-5
-    );
+
+    let tangent = vertex.read_4_f32(VertexAttributeUsage::Tangent).unwrap();
+    assert!((tangent.xy().norm() - 1.0).abs() < 1e-5);
 }
 
 #[test]
@@ -184,7 +185,7 @@ fn a_texture_too_large_to_decode_is_left_out_for_its_size() {
 }
 
 /// Moves bone `i` by `i` metres along X, and returns how far the first vertex follows.
-fn pull(world: &mut World, model: Handle<Node>) -> f32 {
+fn pull_bones(world: &mut World, model: Handle<Node>) -> f32 {
     let before = world.vertices(model)[0];
     for i in 0..5 {
         let bone = world.bone(model, &format!("Bone{i}"));
@@ -196,8 +197,9 @@ fn pull(world: &mut World, model: Handle<Node>) -> f32 {
     (world.vertices(model)[0] - before).x
 }
 
-/// With weights of 2, 3, 4 and 5 parts on bones 1 to 4.
-const LARGEST_FOUR: f32 = (2.0 + 6.0 + 12.0 + 20.0) / 14.0;
+/// The metres that [`pull_bones`] returns when only the four largest weights are kept: 2, 3, 4 and
+/// 5 fourteenths, on bones 1 to 4.
+const PULL_OF_LARGEST_FOUR: f32 = (2.0 + 6.0 + 12.0 + 20.0) / 14.0;
 
 #[test]
 fn of_five_gltf_weights_the_largest_four_are_kept() {
@@ -209,12 +211,14 @@ fn of_five_gltf_weights_the_largest_four_are_kept() {
     );
     let attributes = json!({
         "POSITION": 0,
-        "JOINTS_0": glb.joints(&[0, 1, 2, 3].repeat(60)), "WEIGHTS_0": glb.floats(4, &[1.0, 2.0, 3.0, 4.0].map(|w| w / 15.0).repeat(60)),
-        "JOINTS_1": glb.joints(&[4, 0, 0, 0].repeat(60)), "WEIGHTS_1": glb.floats(4, &[5.0 / 15.0, 0.0, 0.0, 0.0].repeat(60)),
+        "JOINTS_0": glb.joints(&[0, 1, 2, 3].repeat(60)),
+        "WEIGHTS_0": glb.floats(4, &[1.0, 2.0, 3.0, 4.0].map(|w| w / 15.0).repeat(60)),
+        "JOINTS_1": glb.joints(&[4, 0, 0, 0].repeat(60)),
+        "WEIGHTS_1": glb.floats(4, &[5.0 / 15.0, 0.0, 0.0, 0.0].repeat(60)),
     });
     glb.primitive(0)["attributes"] = attributes;
     let model = world.spawn(glb.write(world.path("a.glb")));
-    assert!((pull(&mut world, model) - LARGEST_FOUR).abs() < 1e-4);
+    assert!((pull_bones(&mut world, model) - PULL_OF_LARGEST_FOUR).abs() < 1e-4);
 }
 
 #[test]
@@ -228,26 +232,33 @@ fn an_fbx_arrives_upright_in_metres_with_its_shapes_and_its_largest_weights() {
         "at rest",
     );
 
-    let mesh = world.graph().find_by_name(model, "Triangle").unwrap().0;
+    let (mesh, _) = world.graph().find_by_name(model, "Triangle").unwrap();
     let shape = &mut world.graph_mut()[mesh].as_mesh_mut().blend_shapes_mut()[0];
     shape.weight = 100.0;
     assert_eq!(shape.name, "Tall");
     assert!((world.vertices(model)[2].y - 2.5).abs() < 1e-3);
-    assert!((pull(&mut world, model) - LARGEST_FOUR).abs() < 1e-4);
+    assert!((pull_bones(&mut world, model) - PULL_OF_LARGEST_FOUR).abs() < 1e-4);
 }
 
-/// The triangle, turning about Z through these keys, one a second.
+/// Builds [`shuffled_meshes`] with a clip, `turn`, that rotates the node `Large` through these
+/// quaternion keys, one each second. A cubic spline takes three values for each key.
 pub fn turning(keys: &[[f32; 4]], interpolation: &str) -> Glb {
     let mut glb = shuffled_meshes();
-    let per_key = if interpolation == "CUBICSPLINE" { 3 } else { 1 };
-    let times: Vec<_> = (0..keys.len() / per_key).map(|i| i as f32).collect();
+    let values_per_key = if interpolation == "CUBICSPLINE" { 3 } else { 1 };
+    let times: Vec<_> = (0..keys.len() / values_per_key).map(|i| i as f32).collect();
     let input = glb.floats(1, &times);
     glb.json["accessors"][input]["max"] = json!([times.last()]);
-    let sampler = json!({ "input": input, "output": glb.floats(4, keys.as_flattened()), "interpolation": interpolation });
-    glb.push("animations", json!({ "name": "turn", "samplers": [sampler], "channels": [{ "sampler": 0, "target": { "node": 0, "path": "rotation" } }] }));
+    let output = glb.floats(4, keys.as_flattened());
+    let sampler = json!({ "input": input, "output": output, "interpolation": interpolation });
+    let channel = json!({ "sampler": 0, "target": { "node": 0, "path": "rotation" } });
+    glb.push(
+        "animations",
+        json!({ "name": "turn", "samplers": [sampler], "channels": [channel] }),
+    );
     glb
 }
 
+/// Returns a rotation about Z as a glTF quaternion: x, y, z, w.
 pub fn about_z(degrees: f32) -> [f32; 4] {
     Quat::new(Vec3::z() * degrees.to_radians()).coords.into()
 }
@@ -255,6 +266,7 @@ pub fn about_z(degrees: f32) -> [f32; 4] {
 #[test]
 fn clips_keep_small_moves_and_take_the_short_way() {
     let flipped = about_z(160.0).map(|x| -x);
+    // Each case is the keys, their interpolation, a time in seconds, and the angle at that time.
     let cases = [
         (
             vec![about_z(0.0), about_z(1.0), about_z(0.0)],
@@ -282,12 +294,8 @@ fn clips_keep_small_moves_and_take_the_short_way() {
         let mut world = World::default();
         let model = world.spawn(turning(&keys, interpolation).write(world.path("a.glb")));
         world.play(model, "turn", time, 0.0);
-        let side = world
-            .graph()
-            .find_by_name(model, "Large")
-            .unwrap()
-            .1
-            .side_vector();
+        let (_, large) = world.graph().find_by_name(model, "Large").unwrap();
+        let side = large.side_vector();
         assert!(
             (side.y.atan2(side.x).to_degrees() - degrees).abs() < 0.05,
             "{interpolation} at {time}: {side}"
@@ -311,7 +319,7 @@ fn a_texture_transform_moves_the_texture_coordinates() {
     let uvs = data
         .vertex_buffer
         .iter()
-        .map(|v| v.read_2_f32(VertexAttributeUsage::TexCoord0).unwrap());
+        .map(|vertex| vertex.read_2_f32(VertexAttributeUsage::TexCoord0).unwrap());
     assert_eq!(
         uvs.map(|uv| [uv.x, uv.y]).collect::<Vec<_>>(),
         [[0.5, 0.0], [2.5, 0.0], [0.5, 3.0]]
@@ -349,8 +357,9 @@ fn a_texture_is_found_by_a_similar_name() {
 
 #[test]
 fn only_a_model_with_no_colours_takes_the_image_of_its_name() {
-    for (colour, takes) in [([0.8, 0.8, 0.8, 1.0], true), ([0.8, 0.1, 0.1, 1.0], false)] {
-        let (mut world, mut glb) = (World::default(), Glb::triangle());
+    for (colour, takes_image) in [([0.8, 0.8, 0.8, 1.0], true), ([0.8, 0.1, 0.1, 1.0], false)] {
+        let mut world = World::default();
+        let mut glb = Glb::triangle();
         glb.primitive(0)["attributes"]["TEXCOORD_0"] = glb.floats(2, &[0.0; 6]).into();
         glb.primitive(0)["material"] = glb
             .push(
@@ -360,6 +369,9 @@ fn only_a_model_with_no_colours_takes_the_image_of_its_name() {
             .into();
         png(world.path("hero.png"), [1, 2, 3, 255]);
         let model = world.spawn(glb.write(world.path("hero.glb")));
-        assert_eq!(texture(&world, model, "diffuseTexture").is_some(), takes);
+        assert_eq!(
+            texture(&world, model, "diffuseTexture").is_some(),
+            takes_image
+        );
     }
 }

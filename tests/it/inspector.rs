@@ -1,4 +1,4 @@
-//! Every field of every script can be edited, and explains itself.
+//! Checks that every field of every script has an editor and a tooltip in the Inspector.
 
 use fyrox::{
     core::{color::Color, reflect::prelude::*},
@@ -11,82 +11,93 @@ use fyroxed_base::{
 use std::{any::Any, collections::BTreeSet, sync::Arc};
 use tests::prelude::*;
 
+/// What a walk through the reflected fields of the scripts has found.
 #[derive(Default)]
 struct Walk {
+    /// One message for each missing editor or tooltip.
     faults: Vec<String>,
-    /// Our own types that were looked into, and those that a field's type mentions.
+    /// The short names of the types whose fields were checked.
     entered: BTreeSet<String>,
+    /// The short names of our types that appear in the type of a field.
     mentioned: BTreeSet<String>,
 }
 
+/// Whether the type is defined in this project, and not in the engine or a library.
 fn is_ours(type_name: &str) -> bool {
-    ["game::", "dollworks::"]
+    ["game::", "dollworks::", "dollworks_core::"]
         .iter()
         .any(|package| type_name.starts_with(package))
 }
 
-/// A type's own name has its released path, and a list's name has its present one.
-fn short(type_name: &str) -> String {
+/// Returns a type's name without its module path.
+fn short_name(type_name: &str) -> String {
     type_name.rsplit("::").next().unwrap().into()
 }
 
 impl Walk {
-    fn fields(&mut self, owner: &dyn Reflect, editors: &PropertyEditorDefinitionContainer) {
-        self.entered.insert(short(owner.type_name()));
+    /// Checks the tooltip and the value of each field of `owner`.
+    fn check_fields(&mut self, owner: &dyn Reflect, editors: &PropertyEditorDefinitionContainer) {
+        self.entered.insert(short_name(owner.type_name()));
         owner.fields_ref(&mut |fields| {
             for field in fields {
-                let place = format!("{}.{}", owner.type_name(), field.name);
+                let field_path = format!("{}.{}", owner.type_name(), field.name);
                 if field.doc.trim().is_empty() {
-                    self.faults.push(format!("{place} has no tooltip"));
+                    self.faults.push(format!("{field_path} has no tooltip"));
                 }
-                self.value(field.value.field_value_as_reflect(), &place, editors);
+                self.check_value(field.value.field_value_as_reflect(), &field_path, editors);
             }
         });
     }
 
-    fn value(
+    /// Checks that the value has an editor, then descends into wrappers, lists and our types.
+    fn check_value(
         &mut self,
         value: &dyn Reflect,
-        place: &str,
+        field_path: &str,
         editors: &PropertyEditorDefinitionContainer,
     ) {
         if !editors
             .definitions()
             .contains_key(&(value as &dyn Any).type_id())
         {
-            self.faults
-                .push(format!("{place} has no editor for {}", value.type_name()));
+            self.faults.push(format!(
+                "{field_path} has no editor for {}",
+                value.type_name()
+            ));
         }
         self.mentioned.extend(
             value
                 .type_name()
                 .split(['<', '>'])
                 .filter(|name| is_ours(name))
-                .map(short),
+                .map(short_name),
         );
         let mut is_wrapper = false;
         value.as_inheritable_variable(&mut |variable| {
             is_wrapper = variable.is_some();
-            variable
-                .into_iter()
-                .for_each(|variable| self.value(variable.inner_value_ref(), place, editors));
+            if let Some(variable) = variable {
+                self.check_value(variable.inner_value_ref(), field_path, editors);
+            }
         });
         if is_wrapper {
             return;
         }
         value.as_list(&mut |list| {
-            let items = list
-                .iter()
-                .flat_map(|list| (0..list.reflect_len()).filter_map(|i| list.reflect_index(i)));
-            items.for_each(|item| self.value(item, place, editors));
+            let Some(list) = list else {
+                return;
+            };
+            for item in (0..list.reflect_len()).filter_map(|index| list.reflect_index(index)) {
+                self.check_value(item, field_path, editors);
+            }
         });
         if is_ours(value.type_name()) {
-            self.fields(value, editors);
+            self.check_fields(value, editors);
         }
     }
 }
 
-/// A default hides the types inside its empty lists and its other enum variants.
+/// Returns values that reach the types that a default value hides: those in its empty lists and in
+/// its other enum variants.
 fn filled_samples() -> Vec<Box<dyn Reflect>> {
     let mut outfit = Outfit::new(Slot::named("Back"));
     let recolours = [
@@ -100,15 +111,15 @@ fn filled_samples() -> Vec<Box<dyn Reflect>> {
             recolour,
         })
         .into();
-    (*outfit.covers, *outfit.hides, *outfit.renames) = (
-        vec![Slot::Hair],
-        vec![String::new()],
-        vec![BoneRename::default()],
-    );
+    *outfit.covers = vec![Slot::Hair];
+    *outfit.hides = vec![String::new()];
+    *outfit.renames = vec![BoneRename::default()];
     outfit.springs.push(Spring::default());
-    let (mut ragdoll, mut clips) = (RagdollController::default(), ClipPlayer::default());
-    (*ragdoll.limbs, *ragdoll.switch_off, *clips.files) =
-        (vec![Limb::default()], vec![Handle::NONE], vec![None]);
+    let mut ragdoll = RagdollController::default();
+    let mut clips = ClipPlayer::default();
+    *ragdoll.limbs = vec![Limb::default()];
+    *ragdoll.switch_off = vec![Handle::NONE];
+    *clips.files = vec![None];
     ragdoll.strengths.push(LimbStrength::default());
     vec![
         Box::new(outfit),
@@ -121,6 +132,7 @@ fn filled_samples() -> Vec<Box<dyn Reflect>> {
     ]
 }
 
+/// Walks every registered script and every sample, with or without the game's property editors.
 fn walk(with_our_editors: bool) -> Walk {
     tests::world::set_up();
     let stage = dollworks_editor::stage::Stage::new(game::Game::default(), None, None);
@@ -128,7 +140,7 @@ fn walk(with_our_editors: bool) -> Walk {
         MessageSender::default(),
         stage.executor.resource_manager.clone(),
     ));
-    // The editor adds this one when its material plugin starts.
+    // The editor adds the material's property editor when its material plugin starts.
     editors.insert(
         fyroxed_base::plugins::material::editor::MaterialPropertyEditorDefinition {
             sender: MessageSender::default().into(),
@@ -145,11 +157,11 @@ fn walk(with_our_editors: bool) -> Walk {
         .map()
         .values_mut()
     {
-        walk.fields(&(constructor.constructor)(), &editors);
+        walk.check_fields(&(constructor.constructor)(), &editors);
     }
-    filled_samples()
-        .iter()
-        .for_each(|sample| walk.fields(&**sample, &editors));
+    for sample in filled_samples().iter() {
+        walk.check_fields(&**sample, &editors);
+    }
     walk
 }
 
