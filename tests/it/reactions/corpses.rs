@@ -1,22 +1,23 @@
-//! Piles, impacts, dragging and saved postures.
+//! Tests of corpses: piles, impacts, dragging and saved postures.
 
 use super::{idler, joint, only_problem};
 use fyrox::scene::collider::Collider;
 use tests::{death::*, prelude::*};
 
-/// Each is dropped from `height`, once the one before it has frozen.
+/// Makes `count` corpses on one spot. Each is dropped from `height` once the last has frozen.
 fn pile(world: &mut World, count: u64, height: f32, piles_up: bool) -> Vec<Handle<Node>> {
-    let drop = |seed| {
+    let mut corpses = Vec::new();
+    for seed in 1..=count {
         let character = idler(world, seed);
-        // Lying, so that all land on the same spot.
-        let turn = Quat::new(Vec3::y() * seed as f32 * 1.1)
+        // A body that starts in the air starts lying down, so that all land on the same spot.
+        let rotation = Quat::new(Vec3::y() * seed as f32 * 1.1)
             * Quat::new(Vec3::x() * -1.5 * height.min(1.0));
         world.graph_mut()[character]
             .local_transform_mut()
-            .set_rotation(turn);
+            .set_rotation(rotation);
         world.place(
             character,
-            Vec3::y() * height - (turn * Vec3::y()).xz().insert_row(1, 0.0),
+            Vec3::y() * height - (rotation * Vec3::y()).xz().insert_row(1, 0.0),
         );
         world.run(3);
         *world.ragdoll(character).piles_up = piles_up;
@@ -26,12 +27,14 @@ fn pile(world: &mut World, count: u64, height: f32, piles_up: bool) -> Vec<Handl
             .until_frozen(world, TICK)
             .assert_whole();
         assert_above(world, character, |_| 0.0, "the pile");
-        character
-    };
-    (1..=count).map(drop).collect()
+        corpses.push(character);
+    }
+
+    corpses
 }
 
-fn top(world: &World, corpses: &[Handle<Node>]) -> f32 {
+/// The height of the highest hips among the corpses.
+fn highest_hips(world: &World, corpses: &[Handle<Node>]) -> f32 {
     corpses
         .iter()
         .map(|&corpse| joint(world, corpse, "Hips").y)
@@ -40,7 +43,7 @@ fn top(world: &World, corpses: &[Handle<Node>]) -> f32 {
 
 #[test]
 fn ten_corpses_make_a_pile_that_then_has_no_physics() {
-    for (height, piles_up, tops) in [
+    for (height, piles_up, expected_heights) in [
         (1.6, true, 0.55..1.6),
         (0.0, true, 0.35..1.6),
         (1.6, false, 0.0..0.3),
@@ -48,11 +51,11 @@ fn ten_corpses_make_a_pile_that_then_has_no_physics() {
         let mut world = World::with_floor();
         let corpses = pile(&mut world, 10, height, piles_up);
         world.run(30);
-        println!("From {height} m: {}", top(&world, &corpses));
+        println!("From {height} m: {}", highest_hips(&world, &corpses));
         assert!(
-            tops.contains(&top(&world, &corpses)),
+            expected_heights.contains(&highest_hips(&world, &corpses)),
             "from {height} m: {}",
-            top(&world, &corpses)
+            highest_hips(&world, &corpses)
         );
         assert_eq!(world.count::<Collider>(), 1);
     }
@@ -66,6 +69,7 @@ fn a_corpse_far_from_a_fall_gets_no_shapes() {
     world.place(other, Vec3::x() * 9.0);
     world.run(30);
     world.ragdoll(other).kill();
+
     for _ in 0..60 {
         world.step(TICK);
         assert_eq!(world.count::<Collider>(), 15);
@@ -74,24 +78,30 @@ fn a_corpse_far_from_a_fall_gets_no_shapes() {
 
 #[test]
 fn a_pile_comes_down_when_those_under_it_go() {
-    for way in ["remove", "reset", "budget"] {
+    for removal in ["remove", "reset", "budget"] {
         let mut world = World::with_floor();
-        let (mut budget, root) = (RagdollBudget::default(), world.listen());
+        let mut budget = RagdollBudget::default();
+        let root = world.listen();
         *budget.old_corpse = OldCorpse::Disable;
         world.add(root, budget);
         let mut corpses = pile(&mut world, 6, 1.6, true);
-        corpses.sort_by(|&a, &b| top(&world, &[a]).total_cmp(&top(&world, &[b])));
-        assert!(top(&world, &corpses[5..]) > 0.35);
-        match way {
-            "remove" => corpses[..5]
-                .iter()
-                .for_each(|&corpse| world.graph_mut().remove_node(corpse)),
-            "reset" => corpses[..5]
-                .iter()
-                .for_each(|&corpse| world.ragdoll(corpse).reset()),
+        corpses.sort_by(|&a, &b| highest_hips(&world, &[a]).total_cmp(&highest_hips(&world, &[b])));
+        assert!(highest_hips(&world, &corpses[5..]) > 0.35);
+        match removal {
+            "remove" => {
+                for &corpse in &corpses[..5] {
+                    world.graph_mut().remove_node(corpse);
+                }
+            }
+            "reset" => {
+                for &corpse in &corpses[..5] {
+                    world.ragdoll(corpse).reset();
+                }
+            }
             _ => {
                 let budget = world.script::<RagdollBudget>(root);
-                (*budget.max_corpses, *budget.keep) = (1, vec![corpses[5]]);
+                *budget.max_corpses = 1;
+                *budget.keep = vec![corpses[5]];
                 let other = idler(&mut world, 9);
                 world.place(other, Vec3::x() * 20.0);
                 world.ragdoll(other).kill();
@@ -99,7 +109,7 @@ fn a_pile_comes_down_when_those_under_it_go() {
         }
         world.run(5);
         world.run_until_frozen(corpses[5]);
-        assert!(top(&world, &corpses[5..]) < 0.25, "{way}");
+        assert!(highest_hips(&world, &corpses[5..]) < 0.25, "{removal}");
     }
 }
 
@@ -120,7 +130,8 @@ fn a_save_in_the_middle_of_a_landing_keeps_no_shapes() {
 #[test]
 fn an_impact_is_announced_with_its_point_and_speed() {
     let mut world = World::with_floor();
-    let (listener, character) = (world.listen(), idler(&mut world, 1));
+    let listener = world.listen();
+    let character = idler(&mut world, 1);
     world.place(character, Vec3::y() * 2.0);
     world.run(3);
     *world.ragdoll(character).muscle = 0.0;
@@ -136,6 +147,7 @@ fn an_impact_is_announced_with_its_point_and_speed() {
             && (5.0..7.5).contains(&first.speed),
         "{first:?}"
     );
+
     for impact in impacts {
         assert!(
             impact.character == character && impact.point.y.abs() < 0.1 && impact.normal.y > 0.99,
@@ -151,28 +163,33 @@ fn an_impact_is_announced_with_its_point_and_speed() {
 #[test]
 fn a_corpse_is_dragged_by_a_limb_at_any_rate() {
     for (bone, rate) in [("LeftHand", 60), ("RightFoot", 30), ("Head", 144)] {
-        let (mut world, dt) = (World::with_floor(), 1.0 / rate as f32);
+        let mut world = World::with_floor();
+        let dt = 1.0 / rate as f32;
         let character = idler(&mut world, 1);
         world.ragdoll(character).kill();
         world.run_until_frozen(character);
-        let (held, start) = (world.bone(character, bone), joint(&world, character, bone));
+
+        let held = world.bone(character, bone);
+        let start = joint(&world, character, bone);
         world.ragdoll(character).drag(held, start);
         world.step(dt);
-        let (mut watch, mut to) = (Watch::new(&world, character), start);
+        let mut watch = Watch::new(&world, character);
+        let mut target = start;
         for _ in 0..4 * rate {
-            to = Vec3::new(to.x + 1.5 * dt, (to.y + dt).min(0.7), to.z);
-            world.ragdoll(character).drag(held, to);
+            target = Vec3::new(target.x + 1.5 * dt, (target.y + dt).min(0.7), target.z);
+            world.ragdoll(character).drag(held, target);
             world.step(dt);
             assert!(!watch.look(&world, dt));
         }
-        (0..rate).for_each(|_| world.step(dt));
-        let (gap, hips) = (
-            (joint(&world, character, bone) - to).norm(),
-            joint(&world, character, "Hips"),
-        );
+        for _ in 0..rate {
+            world.step(dt);
+        }
+
+        let gap = (joint(&world, character, bone) - target).norm();
+        let hips = joint(&world, character, "Hips");
         assert!(
-            gap < 0.25 && (0.2..1.4).contains(&(to.x - hips.x)),
-            "{bone}: {gap} {hips:?} {to:?}"
+            gap < 0.25 && (0.2..1.4).contains(&(target.x - hips.x)),
+            "{bone}: {gap} {hips:?} {target:?}"
         );
         assert!(
             watch.figures.gap < 50.0 && watch.figures.past_straight < 15.0,
@@ -185,6 +202,7 @@ fn a_corpse_is_dragged_by_a_limb_at_any_rate() {
     }
 }
 
+/// The character's posture, written to JSON and read back. The text must be short.
 fn through_json(world: &World, character: Handle<Node>) -> Posture {
     let text = serde_json::to_string(&world.controller(character).posture(world.graph()).unwrap())
         .unwrap();
@@ -192,6 +210,7 @@ fn through_json(world: &World, character: Handle<Node>) -> Posture {
     serde_json::from_str(&text).unwrap()
 }
 
+/// The bones by which two postures are compared.
 const LANDMARKS: [&str; 6] = [
     "Hips",
     "Head",
@@ -204,20 +223,26 @@ const LANDMARKS: [&str; 6] = [
 #[test]
 fn a_posture_lays_a_twin_down_in_the_same_place_and_it_can_be_reset() {
     let mut world = World::with_floor();
-    let (listener, first, twin) = (world.listen(), idler(&mut world, 1), idler(&mut world, 2));
+    let listener = world.listen();
+    let first = idler(&mut world, 1);
+    let twin = idler(&mut world, 2);
     world.place(twin, Vec3::x() * 30.0);
     doom(&mut world, first, 4, 4.0..=5.0);
     world.play(first, "run", 0.2, 1.0);
     world.run_until_frozen(first);
-    let (posture, standing) = (through_json(&world, first), world.bone_positions(twin));
+
+    let posture = through_json(&world, first);
+    let standing = world.bone_positions(twin);
     world.ragdoll(twin).set_posture(posture);
     world.run(30);
+
     for bone in LANDMARKS {
         assert!(
             (world.position(twin, bone) - world.position(first, bone)).norm() < 0.002,
             "{bone}"
         );
     }
+
     let events = world
         .script::<Listener>(listener)
         .ragdoll
@@ -249,6 +274,7 @@ fn a_saved_posture_settles_on_another_build() {
             .map(|bone| joint(&world, character, bone) - joint(&world, character, "Hips"))
             .collect::<Vec<_>>()
     });
+
     assert!(doll.iter().all(|bone| bone.y.abs() < 0.3), "{doll:?}");
     assert!(
         doll.iter().zip(&other).all(|(a, b)| (a - b).norm() < 0.3),
@@ -258,30 +284,34 @@ fn a_saved_posture_settles_on_another_build() {
 
 #[test]
 fn what_cannot_work_is_a_problem_and_changes_nothing() {
-    for says in [
+    for expected in [
         "none of its limbs",
         "point to drag it to",
         "centre is not a number",
         "Use one from a like skeleton",
     ] {
         let mut world = World::with_floor();
-        let (character, wings) = (idler(&mut world, 1), world.lifelike(case("wings.glb"), 1));
+        let character = idler(&mut world, 1);
+        let wings = world.lifelike(case("wings.glb"), 1);
         world.ragdoll(character).kill();
         world.run_until_frozen(character);
-        let (before, head) = (
-            world.bone_positions(character),
-            world.bone(character, "Head"),
-        );
-        let (mut broken, unlike) = (through_json(&world, character), through_json(&world, wings));
+
+        let before = world.bone_positions(character);
+        let head = world.bone(character, "Head");
+        let mut broken = through_json(&world, character);
+        let unlike = through_json(&world, wings);
         broken.centre[1] = f32::NAN;
         let ragdoll = world.ragdoll(character);
-        match says {
+        match expected {
             "none of its limbs" => ragdoll.drag(wings, Vec3::zeros()),
             "point to drag it to" => ragdoll.drag(head, Vec3::x() * f32::INFINITY),
             "centre is not a number" => ragdoll.set_posture(broken),
             _ => ragdoll.set_posture(unlike),
         }
-        assert!(only_problem(&mut world, character).contains(says), "{says}");
+        assert!(
+            only_problem(&mut world, character).contains(expected),
+            "{expected}"
+        );
         assert_eq!(world.bone_positions(character), before);
     }
 }

@@ -1,4 +1,4 @@
-//! Hits that do not fell, and weak limbs.
+//! Tests of flinches and stumbles, which leave a character standing, and of weak limbs.
 
 use super::{idler, only_problem};
 use fyrox::scene::rigidbody::RigidBody;
@@ -13,9 +13,12 @@ struct Twins {
 }
 
 impl Twins {
+    /// `clip` names a clip to play at `speed`. "Locomotion" adds that script instead, and an empty
+    /// name stops all clips.
     fn new(model: impl AsRef<Path>, clip: &str, speed: f32) -> Self {
         let mut world = World::with_floor();
-        let [hit, calm] = [(); 2].map(|()| world.character(&model));
+        let hit = world.character(&model);
+        let calm = world.character(&model);
         for character in [hit, calm] {
             world.add(character, RagdollController::lifelike());
             if clip == "Locomotion" {
@@ -27,15 +30,16 @@ impl Twins {
                 let clips = world.graph_mut()[player].animations_mut();
                 let chosen = find_clip(clips, clip).unwrap();
                 play_only(clips, chosen);
-                clips
-                    .iter_mut()
-                    .for_each(|clip| _ = clip.set_time_position(0.0).set_speed(speed));
+                for animation in clips.iter_mut() {
+                    animation.set_time_position(0.0).set_speed(speed);
+                }
             }
         }
         world.run(3);
         Self { world, hit, calm }
     }
 
+    /// Shoots the first twin in `bone`, and steps once.
     fn flinch(&mut self, bone: &str, impulse: Vec3, dt: f32) -> Shot {
         let shot = self.world.shot(self.hit, bone, impulse);
         self.world.ragdoll(self.hit).flinch(shot);
@@ -43,27 +47,30 @@ impl Twins {
         shot
     }
 
-    /// As it is drawn: the hit one's, then the calm one's.
+    /// A bone's world transform as it is drawn: the hit twin's, then the calm twin's.
     fn drawn(&self, bone: &str) -> [Mat4; 2] {
         [self.hit, self.calm]
-            .map(|own| self.world.graph()[self.world.bone(own, bone)].global_transform())
+            .map(|twin| self.world.graph()[self.world.bone(twin, bone)].global_transform())
     }
 
+    /// How far the hit has moved a bone, in world space.
     fn offset(&self, bone: &str) -> Vec3 {
         let [hit, calm] = self.drawn(bone);
         math::position(&hit) - math::position(&calm)
     }
 
-    /// How far the hit has turned a bone against another, in degrees.
-    fn turn(&self, bone: &str, against: &str) -> f32 {
-        let (own, other) = (self.drawn(bone), self.drawn(against));
-        let [hit, calm] =
-            [0, 1].map(|twin| math::rotation(&other[twin]).inverse() * math::rotation(&own[twin]));
+    /// How far the hit has rotated `bone` relative to `reference`.
+    fn deflection_degrees(&self, bone: &str, reference: &str) -> f32 {
+        let bones = self.drawn(bone);
+        let references = self.drawn(reference);
+        let [hit, calm] = [0, 1]
+            .map(|twin| math::rotation(&references[twin]).inverse() * math::rotation(&bones[twin]));
         hit.angle_to(&calm).to_degrees()
     }
 
+    /// Whether every node of the two skeletons has exactly the same world transform.
     fn are_alike(&self) -> bool {
-        let [hit, calm] = [self.hit, self.calm].map(|own| self.world.skeleton(own).nodes);
+        let [hit, calm] = [self.hit, self.calm].map(|twin| self.world.skeleton(twin).nodes);
         let drawn = |node: Handle<Node>| self.world.graph()[node].global_transform();
         hit.into_iter()
             .zip(calm)
@@ -71,29 +78,33 @@ impl Twins {
     }
 }
 
+/// Frame rates, in hertz.
 const RATES: [usize; 3] = [30, 60, 144];
 
 #[test]
 fn the_point_that_is_hit_moves_along_the_shot_alike_at_any_rate() {
     for model in [DOLL.into(), case("body.fbx"), case("coat_cm.glb")] {
         for bone in ["Head", "Chest", "LeftUpperArm", "RightForearm"] {
-            for way in [Vec3::z(), -Vec3::z()] {
+            for direction in [Vec3::z(), -Vec3::z()] {
                 let moves = RATES.map(|rate| {
-                    let (mut twins, dt) = (Twins::new(&model, "", 0.0), 1.0 / rate as f32);
-                    let shot = twins.flinch(bone, way * 40.0, dt);
-                    (0..rate / 6).for_each(|_| twins.world.step(dt));
+                    let mut twins = Twins::new(&model, "", 0.0);
+                    let dt = 1.0 / rate as f32;
+                    let shot = twins.flinch(bone, direction * 40.0, dt);
+                    for _ in 0..rate / 6 {
+                        twins.world.step(dt);
+                    }
                     let [hit, calm] = twins.drawn(bone);
                     let moved = math::point(&(hit * math::inverse(&calm)), shot.point) - shot.point;
                     assert!(
-                        moved.dot(&way) > 0.015 && moved.angle(&way) < 0.9,
-                        "{model:?} {bone} {way:?}: {moved:?}"
+                        moved.dot(&direction) > 0.015 && moved.angle(&direction) < 0.9,
+                        "{model:?} {bone} {direction:?}: {moved:?}"
                     );
                     assert!(twins.offset("Hips").norm() < 0.8 * moved.norm());
                     assert_eq!(twins.world.count::<RigidBody>(), 1);
                     moved
                 });
                 assert!(
-                    moves.iter().all(|own| (own - moves[0]).norm() < 1e-4),
+                    moves.iter().all(|moved| (moved - moves[0]).norm() < 1e-4),
                     "{bone}: {moves:?}"
                 );
             }
@@ -105,25 +116,24 @@ fn the_point_that_is_hit_moves_along_the_shot_alike_at_any_rate() {
 fn it_ends_exactly_in_the_animation_within_a_second_and_leaves_nothing() {
     for rate in RATES {
         for (clip, speed) in [("walk", 1.0), ("idle", 0.0), ("", 0.0)] {
-            let (mut twins, dt) = (Twins::new(DOLL, clip, speed), 1.0 / rate as f32);
+            let mut twins = Twins::new(DOLL, clip, speed);
+            let dt = 1.0 / rate as f32;
             let nodes = twins.world.node_count();
             twins.flinch("Chest", Vec3::new(900.0, 0.0, -900.0), dt);
-            let mut last = 0.0;
+            let mut last_offset = 0.0;
             for _ in 1..rate {
                 twins.world.step(dt);
                 let apart: f32 = ["Head", "LeftShin", "RightHand"]
                     .map(|bone| twins.offset(bone).norm())
                     .iter()
                     .sum();
-                last = if apart > 0.0 && !twins.are_alike() {
-                    apart
-                } else {
-                    last
-                };
+                if apart > 0.0 && !twins.are_alike() {
+                    last_offset = apart;
+                }
             }
             assert!(
-                last > 0.0 && last < 1e-3,
-                "{clip} at {rate} Hz ends with a jump of {last} m"
+                last_offset > 0.0 && last_offset < 1e-3,
+                "{clip} at {rate} Hz ends with a jump of {last_offset} m"
             );
             assert!(
                 twins.are_alike() && twins.world.node_count() == nodes,
@@ -133,31 +143,45 @@ fn it_ends_exactly_in_the_animation_within_a_second_and_leaves_nothing() {
     }
 }
 
+/// The largest deflection of `bone` from `reference` within half a second, in degrees. The bone is
+/// hit once in each of the first `hits` ticks.
+fn peak_deflection(rate: usize, bone: &str, reference: &str, impulse: Vec3, hits: usize) -> f32 {
+    let dt = 1.0 / rate as f32;
+    let mut twins = Twins::new(DOLL, "", 0.0);
+    let mut peak = 0.0f32;
+
+    for tick in 0..rate / 2 {
+        if tick < hits {
+            twins.flinch(bone, impulse, dt);
+        } else {
+            twins.world.step(dt);
+        }
+        peak = peak.max(twins.deflection_degrees(bone, reference));
+    }
+
+    peak
+}
+
 #[test]
 fn hits_add_up_within_the_angle_and_the_joints_ranges() {
     for rate in RATES {
-        let dt = 1.0 / rate as f32;
-        let peak = |bone: &str, against: &str, impulse: Vec3, hits: usize| {
-            let mut twins = Twins::new(DOLL, "", 0.0);
-            let turns = (0..rate / 2).map(|tick| {
-                if tick < hits {
-                    _ = twins.flinch(bone, impulse, dt)
-                } else {
-                    twins.world.step(dt)
-                }
-                twins.turn(bone, against)
-            });
-            turns.fold(0.0, f32::max)
-        };
         let [one, two, many] = [(10.0, 1), (10.0, 2), (1e6, 99)]
-            .map(|(push, hits)| peak("Head", "Chest", Vec3::z() * push, hits));
+            .map(|(push, hits)| peak_deflection(rate, "Head", "Chest", Vec3::z() * push, hits));
         assert!(
             two > 1.4 * one && many > two && many <= 25.0,
             "{one} {two} {many}"
         );
-        // A straight elbow gives only one way.
-        let [ahead, back] =
-            [1.0, -1.0].map(|sign| peak("LeftForearm", "LeftUpperArm", Vec3::z() * sign * 1e6, 99));
+
+        // A straight elbow bends in only one direction.
+        let [ahead, back] = [1.0, -1.0].map(|sign| {
+            peak_deflection(
+                rate,
+                "LeftForearm",
+                "LeftUpperArm",
+                Vec3::z() * sign * 1e6,
+                99,
+            )
+        });
         assert!(ahead > 15.0 && back < 5.0, "{ahead} {back}");
     }
 }
@@ -166,11 +190,12 @@ fn hits_add_up_within_the_angle_and_the_joints_ranges() {
 fn feet_stay_planted() {
     for (clip, speed) in [("", 0.0), ("idle", 1.0), ("walk", 1.0)] {
         for bone in ["Chest", "Hips", "LeftThigh", "RightShin"] {
-            let (mut twins, mut most) = (Twins::new(DOLL, clip, speed), 0.0);
+            let mut twins = Twins::new(DOLL, clip, speed);
+            let mut max_hip_offset = 0.0;
             twins.flinch(bone, Vec3::new(150.0, 0.0, -150.0), TICK);
             for _ in 0..50 {
                 twins.world.step(TICK);
-                most = twins.offset("Hips").norm().max(most);
+                max_hip_offset = twins.offset("Hips").norm().max(max_hip_offset);
                 for foot in ["LeftFoot", "RightFoot", "LeftToes", "RightToes"] {
                     assert!(
                         twins.offset(foot).norm() < 1e-3,
@@ -179,7 +204,7 @@ fn feet_stay_planted() {
                     );
                 }
             }
-            assert!(most > 0.015, "{clip} {bone}: {most}");
+            assert!(max_hip_offset > 0.015, "{clip} {bone}: {max_hip_offset}");
         }
     }
 }
@@ -188,27 +213,29 @@ fn feet_stay_planted() {
 fn a_stumble_takes_steps_along_the_shot() {
     for clip in ["idle", "Locomotion"] {
         let mut twins = Twins::new(DOLL, clip, 0.0);
-        let (world, character) = (&mut twins.world, twins.hit);
+        let character = twins.hit;
+        let world = &mut twins.world;
         world.run(30);
         let shot = world.shot(character, "Chest", Vec3::z() * -120.0);
         world.ragdoll(character).stumble(shot);
         let feet =
             |world: &World| ["LeftToes", "RightToes"].map(|foot| world.position(character, foot));
-        let (mut before, mut slid) = (feet(world), 0.0);
+        let mut before = feet(world);
+        let mut slid = 0.0;
         for tick in 0..70 {
             world.step(TICK);
             assert!(tick != 20 || world.controller(character).is_stumbling());
             let now = feet(world);
-            slid += (now[0] - before[0])
-                .xz()
-                .norm()
-                .min((now[1] - before[1]).xz().norm());
+            // One foot should be planted at any time, so the shorter step counts as sliding.
+            let left_step = (now[0] - before[0]).xz().norm();
+            let right_step = (now[1] - before[1]).xz().norm();
+            slid += left_step.min(right_step);
             before = now;
         }
-        let at = world.graph()[character].global_position();
+        let position = world.graph()[character].global_position();
         assert!(
-            (-0.9..-0.5).contains(&at.z) && at.xy().norm() < 1e-3,
-            "{clip}: {at:?}"
+            (-0.9..-0.5).contains(&position.z) && position.xy().norm() < 1e-3,
+            "{clip}: {position:?}"
         );
         assert!(slid < 0.15, "{clip}: both feet moved at once, by {slid} m");
         assert!(
@@ -238,15 +265,19 @@ fn a_stumble_stops_short_of_a_wall_and_of_a_drop() {
         let shot = world.shot(character, "Chest", Vec3::z() * -500.0);
         world.ragdoll(character).stumble(shot);
         world.run(60);
-        let at = world.graph()[character].global_position();
-        assert!((-0.5..-0.2).contains(&at.z), "{is_wall}: {at:?}");
+        let position = world.graph()[character].global_position();
+        assert!(
+            (-0.5..-0.2).contains(&position.z),
+            "{is_wall}: {position:?}"
+        );
     }
 }
 
 #[test]
 fn a_weak_arm_hangs_swings_and_comes_back() {
     let mut twins = Twins::new(DOLL, "", 0.0);
-    let (character, nodes) = (twins.hit, twins.world.node_count());
+    let character = twins.hit;
+    let nodes = twins.world.node_count();
     twins
         .world
         .ragdoll(character)
@@ -256,6 +287,7 @@ fn a_weak_arm_hangs_swings_and_comes_back() {
     let arm = |world: &World| {
         world.position(character, "LeftHand") - world.position(character, "LeftUpperArm")
     };
+
     assert!(
         arm(&twins.world).angle(&-Vec3::y()) < 0.45,
         "{:?}",
@@ -268,6 +300,7 @@ fn a_weak_arm_hangs_swings_and_comes_back() {
         twins.world.place(character, Vec3::z() * 0.04 * tick as f32);
         twins.world.step(TICK);
     }
+
     assert!(arm(&twins.world).z < hanging.z - 0.05, "it did not trail");
     twins.world.place(character, Vec3::zeros());
     twins.world.ragdoll(character).strengths.clear();
@@ -300,19 +333,24 @@ fn a_death_or_a_save_in_mid_flinch_loses_nothing() {
 
 #[test]
 fn what_cannot_work_is_a_problem() {
+    // A wrong use of the ragdoll, and a part of the message that it should cause.
     type Case = (fn(&mut RagdollController), &'static str);
     let cases: [Case; 6] = [
         (
-            |own| own.strengths.push(LimbStrength::default()),
+            |ragdoll| ragdoll.strengths.push(LimbStrength::default()),
             "has no Bone",
         ),
         (
-            |own| own.strengths.push(LimbStrength::new("LeftUperArm", 0.0)),
+            |ragdoll| {
+                ragdoll
+                    .strengths
+                    .push(LimbStrength::new("LeftUperArm", 0.0))
+            },
             "nearest role is LeftUpperArm",
         ),
         (
-            |own| {
-                own.flinch(Shot {
+            |ragdoll| {
+                ragdoll.flinch(Shot {
                     point: Vec3::zeros(),
                     impulse: Vec3::x() * f32::NAN,
                 })
@@ -320,17 +358,17 @@ fn what_cannot_work_is_a_problem() {
             "not a number",
         ),
         (
-            |own| own.strengths.push(LimbStrength::new("Tail", 0.0)),
+            |ragdoll| ragdoll.strengths.push(LimbStrength::new("Tail", 0.0)),
             "there is no bone \"Tail\"",
         ),
         (
-            |own| own.strengths.push(LimbStrength::new("Head", -1.0)),
+            |ragdoll| ragdoll.strengths.push(LimbStrength::new("Head", -1.0)),
             "from 0 to 1",
         ),
         (
-            |own| {
-                *own.flinch_angle = 400.0;
-                own.flinch(Shot {
+            |ragdoll| {
+                *ragdoll.flinch_angle = 400.0;
+                ragdoll.flinch(Shot {
                     point: Vec3::y(),
                     impulse: Vec3::x(),
                 });
@@ -338,10 +376,11 @@ fn what_cannot_work_is_a_problem() {
             "Flinch Angle is 400",
         ),
     ];
-    for (spoil, says) in cases {
+
+    for (spoil, expected) in cases {
         let mut twins = Twins::new(DOLL, "", 0.0);
         spoil(twins.world.ragdoll(twins.hit));
         let message = only_problem(&mut twins.world, twins.hit);
-        assert!(message.contains(says) && twins.are_alike(), "{message}");
+        assert!(message.contains(expected) && twins.are_alike(), "{message}");
     }
 }

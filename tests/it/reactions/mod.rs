@@ -7,7 +7,7 @@ mod skeletons;
 
 use tests::prelude::*;
 
-/// As of now. `World::position` trails the animation by a tick.
+/// A bone's world position as of now. `World::position` trails the animation by a tick.
 fn joint(world: &World, character: Handle<Node>, bone: &str) -> Vec3 {
     math::position(&math::world_transform(
         world.graph(),
@@ -15,16 +15,19 @@ fn joint(world: &World, character: Handle<Node>, bone: &str) -> Vec3 {
     ))
 }
 
+/// Spawns a doll with a lifelike ragdoll, held in the first frame of her idle clip.
 fn idler(world: &mut World, seed: u64) -> Handle<Node> {
     let character = world.lifelike(DOLL, seed);
     world.play(character, "idle", 0.0, 0.0);
     character
 }
 
+/// Runs two ticks, and returns the message of the ragdoll's problem. It must have exactly one.
 fn only_problem(world: &mut World, character: Handle<Node>) -> String {
     world.run(2);
     let [problem] = world.controller(character).problems() else {
         panic!("{:?}", world.controller(character).problems());
     };
+
     problem.message.clone()
 }

@@ -1,35 +1,42 @@
-//! Whatever has a skeleton falls with no set-up.
+//! Tests that any model with a skeleton, humanoid or not, falls as a ragdoll with no set-up.
 
 use super::only_problem;
 use std::path::{Path, PathBuf};
 use tests::prelude::*;
 
-fn extent(points: &[Vec3]) -> (Vec3, Vec3) {
-    let fold = |pick: fn(&Vec3, &Vec3) -> Vec3| {
-        points.iter().copied().reduce(|a, b| pick(&a, &b)).unwrap()
-    };
-    (fold(Vec3::inf), fold(Vec3::sup))
+/// The minimum and maximum corners of the box round the points.
+fn bounds(points: &[Vec3]) -> (Vec3, Vec3) {
+    let min = points.iter().copied().reduce(|a, b| a.inf(&b)).unwrap();
+    let max = points.iter().copied().reduce(|a, b| a.sup(&b)).unwrap();
+    (min, max)
 }
 
-/// Its skin must end lower than `flat` of its height, on the floor, and in one piece.
+/// The vertices of the skin, which leaves out held swords and shields. For a model with no skin,
+/// all vertices.
+fn body_points(world: &World, character: Handle<Node>) -> Vec<Vec3> {
+    let skin = world.points(&world.skin(character));
+    if skin.is_empty() {
+        world.vertices(character)
+    } else {
+        skin
+    }
+}
+
+/// Scales a model to human size and kills it six times. Its skin must end on the floor, in one
+/// piece, and lower than `max_height_fraction` of its standing height.
 #[track_caller]
-fn assert_falls(world: &mut World, model: &Path, flat: f32) {
+fn assert_falls(world: &mut World, model: &Path, max_height_fraction: f32) {
     for (seed, muscle) in [(1, 1.0), (2, 1.0), (3, 1.0), (4, 1.0), (5, 0.0), (6, 0.0)] {
         let character = world.lifelike(model, seed);
         world.stop_clips(character);
         world.run(2);
-        // Not the swords and shields that a skinned body holds.
-        let points = |world: &World| {
-            Some(world.points(&world.skin(character)))
-                .filter(|own| !own.is_empty())
-                .unwrap_or_else(|| world.vertices(character))
-        };
-        let (least, most) = extent(&points(world));
-        let scale = 1.8 / (most - least).max();
+
+        let (min, max) = bounds(&body_points(world, character));
+        let scale = 1.8 / (max - min).max();
         world.graph_mut()[character]
             .local_transform_mut()
             .set_scale(Vec3::repeat(scale))
-            .set_position(Vec3::y() * -least.y * scale);
+            .set_position(Vec3::y() * -min.y * scale);
         world.run(3);
         *world.ragdoll(character).muscle = muscle;
         let point = Quat::new(Vec3::y() * seed as f32 * 1.3) * Vec3::new(0.0, 0.8, 1.5);
@@ -40,38 +47,50 @@ fn assert_falls(world: &mut World, model: &Path, flat: f32) {
             lift: 0.3,
         });
         let seconds = world.run_until_frozen(character);
-        let (low, high) = extent(&points(world));
-        let (limbs, share) = (world.limbs(character), high.y / scale / (most.y - least.y));
-        let says = format!(
-            "{}, seed {seed}: {} limbs, {seconds:.1} s, from {:.2} m to {share:.2} of its height",
+        let (low, high) = bounds(&body_points(world, character));
+
+        let limbs = world.limbs(character);
+        let height_fraction = high.y / scale / (max.y - min.y);
+        let report = format!(
+            "{}, seed {seed}: {} limbs, {seconds:.1} s, from {:.2} m to {height_fraction:.2} of its height",
             model.file_name().unwrap().display(),
             limbs.len(),
             low.y
         );
-        println!("{says}");
-        assert!(world.controller(character).problems().is_empty(), "{says}");
+        println!("{report}");
         assert!(
-            share < flat && low.y < 0.06 && seconds < 8.0 && (high - low).norm() < 3.2,
-            "{says}"
+            world.controller(character).problems().is_empty(),
+            "{report}"
+        );
+        assert!(
+            height_fraction < max_height_fraction
+                && low.y < 0.06
+                && seconds < 8.0
+                && (high - low).norm() < 3.2,
+            "{report}"
         );
         assert!(
             limbs
                 .iter()
                 .all(|limb| limb.ends.iter().all(|end| end.y > 0.0)),
-            "{says}"
+            "{report}"
         );
         world.graph_mut().remove_node(character);
     }
 }
 
-/// Boxes that hang on each other, with no bones: each one's name, parent, joint, and the far corner from that.
+/// Writes a model of boxes that hang on each other, with no bones. Each piece is a name, a parent,
+/// the position of its joint on that parent, and a size. A box starts at its joint, and runs along
+/// its longest axis.
 fn robot(world: &World, pieces: &[(&str, &str, [f32; 3], [f32; 3])]) -> PathBuf {
     let mut glb = Glb::default();
     for &(name, parent, joint, size) in pieces {
-        let (size, along) = (Vec3::from(size), Vec3::from(size).iamax());
+        let size = Vec3::from(size);
+        let long_axis = size.iamax();
+        // Each of the three bits chooses a side of the box on one axis.
         let corner = |bits: usize| {
             Vec3::from_fn(|axis, _| {
-                size[axis] * ((bits >> axis & 1) as f32 - if axis == along { 0.0 } else { 0.5 })
+                size[axis] * ((bits >> axis & 1) as f32 - if axis == long_axis { 0.0 } else { 0.5 })
             })
         };
         let sides = [
@@ -89,10 +108,11 @@ fn robot(world: &World, pieces: &[(&str, &str, [f32; 3], [f32; 3])]) -> PathBuf 
             .collect();
         let mesh = glb.mesh(&corners);
         glb.add_node(
-            Some(parent).filter(|own| !own.is_empty()),
+            Some(parent).filter(|parent| !parent.is_empty()),
             json!({ "name": name, "mesh": mesh, "translation": joint }),
         );
     }
+
     glb.write(world.path(&format!("robot{}.glb", pieces.len())))
 }
 
@@ -123,10 +143,8 @@ fn a_beast_falls_by_a_list_that_can_be_edited() {
     let model = Glb::beast().write(world.path("beast.glb"));
     assert_falls(&mut world, &model, 0.6);
     let character = world.lifelike(&model, 1);
-    let (fitted, mut limbs) = (
-        world.limbs(character),
-        fit_limbs(&world.skeleton(character).rig, 70.0).unwrap(),
-    );
+    let fitted = world.limbs(character);
+    let mut limbs = fit_limbs(&world.skeleton(character).rig, 70.0).unwrap();
     limbs[1].radius = 0.3;
     *world.ragdoll(character).limbs = limbs;
     let edited = world.limbs(character);
@@ -150,30 +168,31 @@ fn one_bone_is_refused() {
     assert_eq!(world.controller(character).state(), RagdollState::Alive);
 }
 
-#[cfg(has_rigs)]
 #[test]
+#[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
 fn every_rig_of_other_people_falls() {
     let files = fyrox::walkdir::WalkDir::new(env!("RIGS"))
         .sort_by_file_name()
         .into_iter()
         .flatten();
+
     for file in files.filter(|file| dollworks::import::is_model(file.path())) {
         let mut world = World::with_floor();
         let character = world.character(file.path());
         let rig = world.skeleton(character).rig;
-        let (least, most) = extent(
-            &rig.bind_vertices()
-                .iter()
-                .map(|own| own.1)
-                .chain([Vec3::zeros()])
-                .collect::<Vec<_>>(),
-        );
+        let bind_points: Vec<_> = rig
+            .bind_vertices()
+            .into_iter()
+            .map(|(_, position)| position)
+            .chain([Vec3::zeros()])
+            .collect();
+        let (min, max) = bounds(&bind_points);
         world.graph_mut().remove_node(character);
         // A garment or a wig has a whole skeleton, and its own height says nothing.
         let is_part = ["Hair", "Peasant", "Ranger"]
             .iter()
             .any(|word| file.file_name().to_string_lossy().contains(word));
-        if is_part || (most - least).max() == 0.0 {
+        if is_part || (max - min).max() == 0.0 {
             let character = world.lifelike(file.path(), 1);
             world.ragdoll(character).kill();
             world.run_until_frozen(character);

@@ -1,29 +1,33 @@
-//! Living characters that are packed while they are far away.
+//! Tests of living characters that are packed while they are far away.
 
 use super::{
     hit_zones,
     waiting::{EYE, plain_walker, walker, watched},
-    world,
+    world_with_floor,
 };
 use fyrox::scene::{base::BaseBuilder, pivot::PivotBuilder};
 use tests::prelude::*;
 
+/// A position at which a walker looks small enough to be packed.
 const FAR: Vec3 = Vec3::new(0.0, 0.0, 60.0);
 
 /// A packed walker and its plain twin, with the camera's node.
 struct Twins {
+    /// The world with a budget, then the plain one.
     worlds: [World; 2],
+    /// The walker in each world.
     walkers: [Handle<Node>; 2],
     camera: Handle<Node>,
 }
 
 impl Twins {
     fn new() -> Self {
-        let ((mut own, camera, budget), mut plain) = (watched(), world());
-        *own.script::<CrowdBudget>(budget).pack_below_size = 0.06;
-        let walkers = [walker(&mut own, FAR), plain_walker(&mut plain, FAR)];
+        let (mut budgeted, camera, budget) = watched();
+        let mut plain = world_with_floor();
+        *budgeted.script::<CrowdBudget>(budget).pack_below_size = 0.06;
+        let walkers = [walker(&mut budgeted, FAR), plain_walker(&mut plain, FAR)];
         let mut twins = Self {
-            worlds: [own, plain],
+            worlds: [budgeted, plain],
             walkers,
             camera,
         };
@@ -36,36 +40,40 @@ impl Twins {
         twins
     }
 
+    /// Does the same to both twins.
     fn each(&mut self, act: impl Fn(&mut World, Handle<Node>)) {
-        self.worlds
-            .iter_mut()
-            .zip(self.walkers)
-            .for_each(|(world, walker)| act(world, walker));
+        for (world, walker) in self.worlds.iter_mut().zip(self.walkers) {
+            act(world, walker);
+        }
     }
 
     fn is_packed(&self) -> bool {
         is_packed(self.worlds[0].graph(), self.walkers[0])
     }
 
+    /// The largest distance between the vertices that are drawn of the two, in metres.
     fn apart(&self) -> f32 {
-        let [own, twin] =
+        let [budgeted, plain] =
             [0, 1].map(|side| self.worlds[side].draw_calls(self.walkers[side]).concat());
-        assert_eq!(own.len(), twin.len());
-        distance(&own, &twin)
+        assert_eq!(budgeted.len(), plain.len());
+        distance(&budgeted, &plain)
     }
 
-    /// In how many of 12 ticks the two are drawn alike.
+    /// Moves both sideways for 12 ticks, and counts the ticks in which they are drawn alike.
     fn ticks_alike(&mut self) -> usize {
-        let tick = |_: &_| {
+        let mut alike = 0;
+        for _ in 0..12 {
             self.each(|world, walker| {
                 world.graph_mut()[walker]
                     .local_transform_mut()
                     .offset(Vec3::x() * 0.05);
                 world.run(1)
             });
-            self.apart() < 1e-3
-        };
-        (0..12).filter(tick).count()
+            if self.apart() < 1e-3 {
+                alike += 1;
+            }
+        }
+        alike
     }
 }
 
@@ -92,17 +100,18 @@ fn only_as_many_as_are_animated_stay_unpacked() {
     let (mut world, _, budget) = watched();
     *world.script::<CrowdBudget>(budget).pack_below_size = 0.06;
     let walkers = [9.0, 3.0, 12.0, 5.0].map(|z| walker(&mut world, Vec3::z() * z));
-    for (most, packed) in [
+
+    for (max_animated, packed) in [
         (0, [false; 4]),
         (2, [true, false, true, false]),
         (0, [false; 4]),
     ] {
-        *world.script::<CrowdBudget>(budget).max_animated = most;
+        *world.script::<CrowdBudget>(budget).max_animated = max_animated;
         world.run(70);
         assert_eq!(
-            walkers.map(|own| is_packed(world.graph(), own)),
+            walkers.map(|walker| is_packed(world.graph(), walker)),
             packed,
-            "{most}"
+            "{max_animated}"
         );
     }
 }
@@ -124,8 +133,9 @@ fn it_is_hit_where_a_plain_one_is_and_falls_from_there() {
             }
         });
         assert!(twins.is_packed());
-        let [own, twin] = [0, 1].map(|side| hit_zones(&twins.worlds[side], twins.walkers[side]));
-        assert!(furthest(&own, &twin) < 1e-3);
+        let [budgeted, plain] =
+            [0, 1].map(|side| hit_zones(&twins.worlds[side], twins.walkers[side]));
+        assert!(furthest(&budgeted, &plain) < 1e-3);
 
         twins.each(|world, walker| {
             world.ragdoll(walker).kill_with(Blast {
@@ -158,13 +168,15 @@ fn it_changes_its_clothes_and_its_clip() {
         world.run(70);
         assert_eq!(dollworks::scripts::problems(world.graph(), walker), []);
     });
+
     assert!(twins.is_packed() && twins.ticks_alike() >= 2);
 }
 
 #[test]
 fn it_is_unpacked_for_an_attachment_and_when_the_budget_goes() {
     let mut twins = Twins::new();
-    let (world, walker) = (&mut twins.worlds[0], twins.walkers[0]);
+    let walker = twins.walkers[0];
+    let world = &mut twins.worlds[0];
     let thing = PivotBuilder::new(BaseBuilder::new().with_script(BoneAttachment::default()))
         .build(world.graph_mut());
     world.graph_mut().link_nodes(thing, walker);
@@ -176,12 +188,10 @@ fn it_is_unpacked_for_an_attachment_and_when_the_budget_goes() {
 
     let mut twins = Twins::new();
     let graph = twins.worlds[0].graph_mut();
-    graph.remove_node(
-        graph
-            .find_first_by_script::<CrowdBudget>(graph.get_root())
-            .unwrap()
-            .0,
-    );
+    let (budget, _) = graph
+        .find_first_by_script::<CrowdBudget>(graph.get_root())
+        .unwrap();
+    graph.remove_node(budget);
     assert!(twins.ticks_alike() >= 10 && !twins.is_packed());
 }
 
@@ -196,6 +206,7 @@ fn a_saved_one_walks_on_in_its_clothes() {
         world.run(130);
         assert_eq!(dollworks::scripts::problems(world.graph(), walker), []);
     });
+
     assert!(twins.is_packed() && twins.ticks_alike() >= 2);
 }
 
@@ -216,6 +227,7 @@ fn a_parked_body_is_packed_too_and_comes_back() {
             twins.apart()
         );
     };
+
     change(&mut twins, "burly");
     assert!(
         twins.worlds[0].node_count() <= nodes + 3,

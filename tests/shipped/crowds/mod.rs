@@ -1,4 +1,5 @@
-//! Crowds under a budget, each beside a twin in a scene with none.
+//! Tests of crowds under a `CrowdBudget`. Many compare a character with a plain twin, which lives
+//! in a scene with no budget.
 
 mod far;
 mod packing;
@@ -7,14 +8,17 @@ mod waiting;
 
 use tests::prelude::*;
 
-fn world() -> World {
+fn world_with_floor() -> World {
     let mut world = World::shipped();
     world.add_floor(2.0);
     world
 }
 
-/// The ends of each limb's shape.
+/// The ends of each limb's capsule, in world space.
 fn hit_zones(world: &World, character: Handle<Node>) -> Vec<Vec3> {
     let shapes = world.controller(character).limb_shapes(world.graph());
-    shapes.into_iter().flat_map(|(_, own)| own.ends).collect()
+    shapes
+        .into_iter()
+        .flat_map(|(_, capsule)| capsule.ends)
+        .collect()
 }

@@ -1,18 +1,21 @@
-//! Corpses that are packed into one node.
+//! Tests of corpses that are packed into one node.
 
-use super::{hit_zones, world};
+use super::{hit_zones, world_with_floor};
 use fyrox::scene::{base::BaseBuilder, mesh::RenderPath, pivot::PivotBuilder};
 use tests::prelude::*;
 
 const LOOK: &str = "hair=ponytail; cloth=hoodie; pants=pleated_skirt; shoes=sneakers";
 
-/// With every script that a character can have.
+/// Makes a dressed, frozen corpse with clips, locomotion, a ragdoll and sleeping springs.
 fn corpse(world: &mut World, body: &str) -> Handle<Node> {
     let character = world.customer(body);
     world.wear(character, LOOK);
-    // Only now, so that the time that files take to load does not change the fall.
-    let (mut locomotion, mut ragdoll) = (Locomotion::default(), RagdollController::lifelike());
-    (*locomotion.height, *ragdoll.seed) = (1.7, 1);
+
+    // The other scripts come after the clothes, so that loading times do not change the fall.
+    let mut locomotion = Locomotion::default();
+    *locomotion.height = 1.7;
+    let mut ragdoll = RagdollController::lifelike();
+    *ragdoll.seed = 1;
     world.add(character, ClipPlayer::default());
     world.add(character, locomotion);
     world.add(character, ragdoll);
@@ -25,6 +28,7 @@ fn corpse(world: &mut World, body: &str) -> Handle<Node> {
     character
 }
 
+/// Adds a budget if the scene has none, and runs long enough for it to pack the corpse.
 fn pack(world: &mut World, character: Handle<Node>) {
     if world
         .graph()
@@ -33,18 +37,21 @@ fn pack(world: &mut World, character: Handle<Node>) {
     {
         world.add_budget(0.5);
     }
+
     world.run(35);
     assert!(is_packed(world.graph(), character));
 }
 
+/// The world-space vertices that the renderer is given for the character.
 fn drawn(world: &World, character: Handle<Node>) -> Vec<Vec3> {
     world.draw_calls(character).concat()
 }
 
+/// The handle, name and local transform of each node at or under the character.
 fn tree(world: &World, character: Handle<Node>) -> Vec<(Handle<Node>, String, Mat4)> {
     let nodes = world.graph().traverse_iter(character);
     nodes
-        .map(|(handle, own)| (handle, own.name_owned(), own.local_transform().matrix()))
+        .map(|(handle, node)| (handle, node.name_owned(), node.local_transform().matrix()))
         .collect()
 }
 
@@ -52,10 +59,12 @@ fn assert_no_problems(world: &World, character: Handle<Node>) {
     assert_eq!(dollworks::scripts::problems(world.graph(), character), []);
 }
 
+/// A corpse must be drawn and hit alike before packing, while packed, and after unpacking.
 fn assert_packs_unchanged(body: &str) {
-    let mut world = world();
+    let mut world = world_with_floor();
     let character = corpse(&mut world, body);
-    let (vertices, zones) = (drawn(&world, character), hit_zones(&world, character));
+    let vertices = drawn(&world, character);
+    let zones = hit_zones(&world, character);
     let centre = world.controller(character).centre(world.graph());
     pack(&mut world, character);
     world.run(60);
@@ -106,29 +115,30 @@ fn public_bodies_pack_too() {
 fn it_unpacks_when_it_is_hit_woken_looted_dragged_or_revived() {
     type Act = fn(&mut World, Handle<Node>);
     let acts: [Act; 7] = [
-        |world, own| {
-            let point = world.controller(own).centre(world.graph());
-            world.ragdoll(own).shoot(Shot {
+        |world, character| {
+            let point = world.controller(character).centre(world.graph());
+            world.ragdoll(character).shoot(Shot {
                 point,
                 impulse: Vec3::y() * 80.0,
             })
         },
-        |world, own| world.ragdoll(own).wake(),
-        |world, own| world.manager(own).drop_item(Slot::Cloth),
-        |world, own| world.manager(own).equip(Slot::Hair, "bob"),
-        |world, own| {
-            let above = world.controller(own).centre(world.graph()) + Vec3::y();
+        |world, character| world.ragdoll(character).wake(),
+        |world, character| world.manager(character).drop_item(Slot::Cloth),
+        |world, character| world.manager(character).equip(Slot::Hair, "bob"),
+        |world, character| {
+            let above = world.controller(character).centre(world.graph()) + Vec3::y();
             let hit = world
-                .controller(own)
+                .controller(character)
                 .cast_ray(world.graph(), above, -Vec3::y(), 2.0)
                 .unwrap();
-            world.ragdoll(own).drag(hit.bone, above)
+            world.ragdoll(character).drag(hit.bone, above)
         },
-        |world, own| world.ragdoll(own).get_up(),
-        |world, own| world.ragdoll(own).reset(),
+        |world, character| world.ragdoll(character).get_up(),
+        |world, character| world.ragdoll(character).reset(),
     ];
+
     for (number, act) in acts.into_iter().enumerate() {
-        let mut world = world();
+        let mut world = world_with_floor();
         let character = corpse(&mut world, DOLL);
         pack(&mut world, character);
         let before = drawn(&world, character);
@@ -147,7 +157,7 @@ fn it_unpacks_when_it_is_hit_woken_looted_dragged_or_revived() {
 
 #[test]
 fn a_blast_that_misses_leaves_it_packed() {
-    let mut world = world();
+    let mut world = world_with_floor();
     let character = corpse(&mut world, DOLL);
     pack(&mut world, character);
     blast_all(
@@ -164,23 +174,22 @@ fn a_blast_that_misses_leaves_it_packed() {
 #[test]
 fn a_saved_or_copied_one_lies_as_it_did_and_gets_up() {
     for (is_saved, is_copied) in [(true, false), (false, true), (true, true)] {
-        let mut world = world();
+        let mut world = world_with_floor();
         let mut character = corpse(&mut world, DOLL);
         let skin = world
             .skeleton(character)
             .nodes
             .into_iter()
-            .find(|&own| world.graph()[own].cast::<Mesh>().is_some())
+            .find(|&node| world.graph()[node].cast::<Mesh>().is_some())
             .unwrap();
         world.graph_mut()[skin]
             .as_mesh_mut()
             .set_render_path(RenderPath::Forward);
         world.graph_mut()[skin].set_cast_shadows(false);
-        let (name, bones, count) = (
-            world.graph()[skin].name_owned(),
-            world.bone_positions(character),
-            tree(&world, character).len(),
-        );
+
+        let name = world.graph()[skin].name_owned();
+        let bones = world.bone_positions(character);
+        let count = tree(&world, character).len();
         let vertices = world.draw_calls(character).pop().unwrap();
         pack(&mut world, character);
         if is_saved {
@@ -198,19 +207,16 @@ fn a_saved_or_copied_one_lies_as_it_did_and_gets_up() {
             "saved: {is_saved}, copied: {is_copied}: {apart} m"
         );
         assert_eq!(tree(&world, character).len(), count);
-        // Its chains settle anew, so this is of the shoes.
+        // Spring chains settle anew, so only the last draw call, the shoes, is compared.
         assert!(furthest(world.draw_calls(character).last().unwrap(), &vertices) < 1e-3);
-        let skin = world
-            .graph()
-            .find_by_name(character, &name)
-            .unwrap()
-            .1
-            .as_mesh();
+
+        let (_, skin) = world.graph().find_by_name(character, &name).unwrap();
+        let skin = skin.as_mesh();
         assert!(
             skin.surfaces()[0]
                 .bones()
                 .iter()
-                .all(|&own| math::ancestors(world.graph(), own).any(|own| own == character))
+                .all(|&bone| math::ancestors(world.graph(), bone).any(|node| node == character))
         );
         assert_eq!(
             (skin.render_path(), skin.cast_shadows()),
@@ -225,7 +231,7 @@ fn a_saved_or_copied_one_lies_as_it_did_and_gets_up() {
 
 #[test]
 fn removed_and_loaded_corpses_give_their_handles_back() {
-    let mut world = world();
+    let mut world = world_with_floor();
     let mut capacities = Vec::new();
     for round in 0..6 {
         let character = world.mortal(DOLL, 1);
@@ -241,31 +247,38 @@ fn removed_and_loaded_corpses_give_their_handles_back() {
         world.run(3);
         capacities.push(world.graph().capacity());
     }
+
     assert_eq!(capacities[5], capacities[1], "{capacities:?}");
 }
 
 #[test]
 fn one_whose_bones_are_in_use_is_not_packed() {
-    let mut world = world();
+    let mut world = world_with_floor();
     let budget = world.add_budget(0.2);
     let crowd = [0.0, 3.0, 6.0, 9.0].map(|x| {
         let character = world.mortal(DOLL, 1);
         world.place(character, Vec3::x() * x);
         character
     });
+
     let thing = PivotBuilder::new(BaseBuilder::new())
         .build(world.graph_mut())
         .to_base();
     world.add(thing, BoneAttachment::new(crowd[0], "RightHand"));
     world.share(crowd[1], "data/characters/doll/cloth/hoodie.glb");
     world.script::<CrowdBudget>(budget).keep.push(crowd[2]);
-    crowd.iter().for_each(|&own| world.ragdoll(own).kill());
-    crowd
-        .iter()
-        .for_each(|&own| _ = world.run_until_frozen(own));
+
+    for character in crowd {
+        world.ragdoll(character).kill();
+    }
+
+    for character in crowd {
+        world.run_until_frozen(character);
+    }
+
     world.run(30);
     assert_eq!(
-        crowd.map(|own| is_packed(world.graph(), own)),
+        crowd.map(|character| is_packed(world.graph(), character)),
         [false, false, false, true]
     );
     assert!(
@@ -298,10 +311,17 @@ fn it_rides_its_floor_and_bears_the_next_body() {
     *world.ragdoll(upper).piles_up = true;
     world.ragdoll(upper).wake();
     world.run_until_frozen(upper);
-    let top =
-        |world: &World, own| hit_zones(world, own).iter().map(|own| own.y).sum::<f32>() / 28.0;
+    // The doll has 14 limbs, each with two ends.
+    let mean_height = |world: &World, character| {
+        hit_zones(world, character)
+            .iter()
+            .map(|end| end.y)
+            .sum::<f32>()
+            / 28.0
+    };
+
     assert!(is_packed(world.graph(), lower));
-    assert!(top(&world, upper) > top(&world, lower) + 0.03);
+    assert!(mean_height(&world, upper) > mean_height(&world, lower) + 0.03);
 
     pack(&mut world, lower);
     for _ in 0..20 {
@@ -310,6 +330,7 @@ fn it_rides_its_floor_and_bears_the_next_body() {
             .offset(Vec3::y() * 0.05);
         world.run(1);
     }
+
     world.run(3);
     assert!((world.controller(lower).centre(world.graph()) - centre - Vec3::y()).norm() < 0.06);
 }

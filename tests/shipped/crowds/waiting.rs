@@ -1,69 +1,85 @@
-//! Characters that are animated less often.
+//! Tests of animation LOD: characters that look small, or are out of view, are animated less often.
 
-use super::{hit_zones, world};
+use super::{hit_zones, world_with_floor};
 use dollworks::pose;
 use fyrox::scene::{base::BaseBuilder, pivot::PivotBuilder};
 use tests::{prelude::*, swings::Pace};
 
+/// The position of the camera in a [`watched`] world.
 pub const EYE: Vec3 = Vec3::new(0.0, 1.7, 0.0);
 
-/// The camera looks along +Z.
+/// Returns a world, its camera and its budget's node. The camera looks along +Z.
 pub fn watched() -> (World, Handle<Node>, Handle<Node>) {
-    let mut world = world();
-    let (camera, budget) = (world.add_camera(EYE, Vec3::z()), world.add_budget(0.0));
+    let mut world = world_with_floor();
+    let camera = world.add_camera(EYE, Vec3::z());
+    let budget = world.add_budget(0.0);
     (world, camera, budget)
 }
 
-pub fn walker(world: &mut World, at: Vec3) -> Handle<Node> {
-    let (character, mut clips, mut ragdoll) = (
-        world.character(DOLL),
-        ClipPlayer::default(),
-        RagdollController::default(),
-    );
+/// Spawns a doll that walks on the spot, with a seeded ragdoll.
+pub fn walker(world: &mut World, position: Vec3) -> Handle<Node> {
+    let character = world.character(DOLL);
+    let mut clips = ClipPlayer::default();
+    let mut ragdoll = RagdollController::default();
     clips.play("walk");
     *ragdoll.seed = 1;
     world.add(character, clips);
     world.add(character, ragdoll);
-    world.place(character, at);
+    world.place(character, position);
     character
 }
 
-/// With our own clips, though its scene has no budget.
-pub fn plain_walker(world: &mut World, at: Vec3) -> Handle<Node> {
-    let character = walker(world, at);
+/// Spawns a walker for a scene with no budget. Its fade makes the `ClipPlayer` play the clip
+/// itself, as it does under a budget, and not leave it to the engine.
+pub fn plain_walker(world: &mut World, position: Vec3) -> Handle<Node> {
+    let character = walker(world, position);
     *world.script::<ClipPlayer>(character).fade = 0.01;
     character
 }
 
-/// For each tick: whether each one's knee has turned.
+/// Runs some ticks. Returns, for each tick and each character, whether its left knee moved.
 fn moves(world: &mut World, crowd: &[Handle<Node>], ticks: usize) -> Vec<Vec<bool>> {
     let knees: Vec<_> = crowd
         .iter()
-        .map(|&own| world.bone(own, "LeftLeg"))
+        .map(|&character| world.bone(character, "LeftLeg"))
         .collect();
-    let read = |world: &World| {
-        Vec::from_iter(
-            knees
-                .iter()
-                .map(|&own| world.graph()[own].local_transform().matrix()),
-        )
-    };
-    let tick = |_| {
-        let before = read(world);
-        world.run(1);
-        read(world)
+    let knee_transforms = |world: &World| -> Vec<Mat4> {
+        knees
             .iter()
-            .zip(before)
-            .map(|(now, before)| *now != before)
+            .map(|&knee| world.graph()[knee].local_transform().matrix())
             .collect()
     };
-    (0..ticks).map(tick).collect()
+
+    let mut moves = Vec::new();
+    for _ in 0..ticks {
+        let before = knee_transforms(world);
+        world.run(1);
+        let after = knee_transforms(world);
+        let moved: Vec<bool> = after
+            .iter()
+            .zip(&before)
+            .map(|(after, before)| after != before)
+            .collect();
+        moves.push(moved);
+    }
+
+    moves
 }
 
+/// For each character, the number of ticks in which it moved.
 fn counts(moves: &[Vec<bool>]) -> Vec<usize> {
     (0..moves[0].len())
-        .map(|own| moves.iter().filter(|tick| tick[own]).count())
+        .map(|index| moves.iter().filter(|tick| tick[index]).count())
         .collect()
+}
+
+/// The largest number of characters that moved in one tick.
+fn busiest(moves: &[Vec<bool>]) -> usize {
+    moves
+        .iter()
+        .map(|tick| tick.iter().filter(|&&moved| moved).count())
+        .max()
+        .unwrap()
 }
 
 #[test]
@@ -76,39 +92,53 @@ fn the_rate_follows_the_size_on_the_screen() {
 
 #[test]
 fn no_bone_is_drawn_more_than_a_few_pixels_from_its_place() {
-    let ((mut world, camera, _), mut plain) = (watched(), world());
-    let places = (0..12).map(|step| Vec3::new(2.0, 0.0, 6.0 * 1.3f32.powi(step)));
-    let pairs: Vec<_> = places
-        .map(|at| (walker(&mut world, at), plain_walker(&mut plain, at)))
-        .collect();
-    for (own, twin) in &pairs {
+    let (mut world, camera, _) = watched();
+    let mut plain = world_with_floor();
+    let mut pairs = Vec::new();
+
+    for step in 0..12 {
+        let position = Vec3::new(2.0, 0.0, 6.0 * 1.3f32.powi(step));
+        pairs.push((
+            walker(&mut world, position),
+            plain_walker(&mut plain, position),
+        ));
+    }
+
+    for (budgeted, twin) in &pairs {
         let side_on = Quat::new(Vec3::y() * 1.57);
-        world.graph_mut()[*own]
+        world.graph_mut()[*budgeted]
             .local_transform_mut()
             .set_rotation(side_on);
         plain.graph_mut()[*twin]
             .local_transform_mut()
             .set_rotation(side_on);
     }
+
     let mut worst = 0.0f32;
     for tick in 0..100 {
         world.run(1);
         plain.run(1);
+        // The first ticks are left out, while the scripts start.
+        if tick <= 5 {
+            continue;
+        }
+
         let lens = world.graph()[camera].as_camera();
         let pixels = |points: Vec<Vec3>| {
-            Vec::from_iter(points.into_iter().map(|own| {
-                lens.project(own, [1920.0, 1080.0].into())
+            Vec::from_iter(points.into_iter().map(|point| {
+                lens.project(point, [1920.0, 1080.0].into())
                     .unwrap()
                     .push(0.0)
             }))
         };
-        for &(own, twin) in pairs.iter().filter(|_| tick > 5) {
+        for &(budgeted, twin) in &pairs {
             worst = worst.max(furthest(
-                &pixels(world.bone_positions(own)),
+                &pixels(world.bone_positions(budgeted)),
                 &pixels(plain.bone_positions(twin)),
             ));
         }
     }
+
     assert!((0.1..4.0).contains(&worst), "{worst} pixels");
 }
 
@@ -116,17 +146,11 @@ fn no_bone_is_drawn_more_than_a_few_pixels_from_its_place() {
 fn a_far_crowd_takes_turns_and_keeps_to_the_budget() {
     let (mut world, _, budget) = watched();
     let mut crowd: Vec<_> = (0..60)
-        .map(|own| walker(&mut world, Vec3::new(own as f32, 0.0, 150.0)))
+        .map(|index| walker(&mut world, Vec3::new(index as f32, 0.0, 150.0)))
         .collect();
     crowd.push(walker(&mut world, Vec3::z() * 4.0));
     world.run(20);
-    let busiest = |moves: &[Vec<bool>]| {
-        moves
-            .iter()
-            .map(|tick| tick.iter().filter(|&&own| own).count())
-            .max()
-            .unwrap()
-    };
+
     assert!(busiest(&moves(&mut world, &crowd, 24)) <= 18);
 
     *world.script::<CrowdBudget>(budget).max_animated = 5;
@@ -134,7 +158,7 @@ fn a_far_crowd_takes_turns_and_keeps_to_the_budget() {
     assert_eq!(busiest(&moves), 5);
     let counts = counts(&moves);
     assert!(
-        counts[60] > 110 && counts.iter().all(|&own| own >= 5),
+        counts[60] > 110 && counts.iter().all(|&count| count >= 5),
         "{counts:?}"
     );
 }
@@ -142,14 +166,13 @@ fn a_far_crowd_takes_turns_and_keeps_to_the_budget() {
 #[test]
 fn hit_zones_are_those_of_a_plain_character() {
     for z in [150.0, -30.0] {
-        let ((mut world, ..), mut plain) = (watched(), world());
-        let (own, twin) = (
-            walker(&mut world, Vec3::z() * z),
-            plain_walker(&mut plain, Vec3::z() * z),
-        );
-        let mut behind = 0.0f32;
+        let (mut world, ..) = watched();
+        let mut plain = world_with_floor();
+        let budgeted = walker(&mut world, Vec3::z() * z);
+        let twin = plain_walker(&mut plain, Vec3::z() * z);
+        let mut max_lag = 0.0f32;
         for tick in 0..90 {
-            for (world, character) in [(&mut world, own), (&mut plain, twin)] {
+            for (world, character) in [(&mut world, budgeted), (&mut plain, twin)] {
                 world.place(character, Vec3::new(tick as f32 * 0.02, 0.0, z));
                 pose::edit(world.graph_mut(), character, |pose| {
                     pose.turn(pose.find("Head")?, Quat::new(Vec3::x() * 0.5));
@@ -167,11 +190,11 @@ fn hit_zones_are_those_of_a_plain_character() {
             }
             let zones = hit_zones(&plain, twin);
             assert!(
-                furthest(&hit_zones(&world, own), &zones) < 1e-3,
+                furthest(&hit_zones(&world, budgeted), &zones) < 1e-3,
                 "tick {tick} at {z}"
             );
-            behind = behind.max(furthest(
-                &world.bone_positions(own),
+            max_lag = max_lag.max(furthest(
+                &world.bone_positions(budgeted),
                 &plain.bone_positions(twin),
             ));
             let shoot = |world: &World, character| {
@@ -182,52 +205,55 @@ fn hit_zones_are_those_of_a_plain_character() {
                     .unwrap();
                 (hit.role, hit.point)
             };
-            let (hit, wanted) = (shoot(&world, own), shoot(&plain, twin));
+            let hit @ (role, point) = shoot(&world, budgeted);
+            let wanted @ (wanted_role, wanted_point) = shoot(&plain, twin);
             assert!(
-                hit.0 == wanted.0 && (hit.1 - wanted.1).norm() < 2e-3,
+                role == wanted_role && (point - wanted_point).norm() < 2e-3,
                 "{hit:?} {wanted:?}"
             );
         }
-        assert!(behind > 0.05, "it was never behind");
+        assert!(max_lag > 0.05, "it was never behind");
     }
 }
 
 #[test]
 fn hit_zones_follow_locomotion_too() {
-    let ((mut world, ..), mut plain) = (watched(), world());
-    let [own, twin] = [&mut world, &mut plain].map(|world| {
-        let (character, mut locomotion) = (world.mortal(DOLL, 1), Locomotion::default());
+    let (mut world, ..) = watched();
+    let mut plain = world_with_floor();
+    let [budgeted, twin] = [&mut world, &mut plain].map(|world| {
+        let character = world.mortal(DOLL, 1);
+        let mut locomotion = Locomotion::default();
         locomotion.set_velocity(Some(Vec3::z() * 1.2));
         world.place(character, Vec3::z() * -30.0);
         world.add(character, locomotion);
         world.run(60);
         character
     });
+
     for _ in 0..90 {
         world.run(1);
         plain.run(1);
-        let shapes = world.controller(own).limb_shapes(world.graph());
-        for ((bone, shape), twin) in shapes
-            .iter()
-            .zip(plain.controller(twin).limb_shapes(plain.graph()))
-        {
-            // Its feet are not held where they came down.
+        let shapes = world.controller(budgeted).limb_shapes(world.graph());
+        let twin_shapes = plain.controller(twin).limb_shapes(plain.graph());
+        for ((bone, shape), (_, twin_shape)) in shapes.iter().zip(twin_shapes) {
+            // A waiting character's feet are not held where they came down, so legs differ more.
             let is_leg = ["Leg", "Foot"]
                 .iter()
                 .any(|part| world.graph()[*bone].name().contains(part));
-            assert!(furthest(&shape.ends, &twin.1.ends) < if is_leg { 0.08 } else { 0.002 });
+            let tolerance = if is_leg { 0.08 } else { 0.002 };
+            assert!(furthest(&shape.ends, &twin_shape.ends) < tolerance);
         }
     }
 }
 
 #[test]
 fn a_death_starts_from_the_true_pose_and_is_not_thrown_by_catching_up() {
-    let ((mut world, ..), mut plain) = (watched(), world());
-    let (own, twin) = (
-        walker(&mut world, Vec3::z() * -30.0),
-        plain_walker(&mut plain, Vec3::z() * -30.0),
-    );
-    for (world, character) in [(&mut world, own), (&mut plain, twin)] {
+    let (mut world, ..) = watched();
+    let mut plain = world_with_floor();
+    let budgeted = walker(&mut world, Vec3::z() * -30.0);
+    let twin = plain_walker(&mut plain, Vec3::z() * -30.0);
+
+    for (world, character) in [(&mut world, budgeted), (&mut plain, twin)] {
         world.run(47);
         world.ragdoll(character).kill_with(Blast {
             strength: 0.0,
@@ -235,26 +261,26 @@ fn a_death_starts_from_the_true_pose_and_is_not_thrown_by_catching_up() {
         });
         world.run(1);
     }
-    assert!(furthest(&world.bone_positions(own), &plain.bone_positions(twin)) < 1e-3);
-    let before = world.bone_positions(own);
+
+    assert!(furthest(&world.bone_positions(budgeted), &plain.bone_positions(twin)) < 1e-3);
+    let before = world.bone_positions(budgeted);
     world.run(5);
-    assert!(furthest(&world.bone_positions(own), &before) < 0.15);
+    assert!(furthest(&world.bone_positions(budgeted), &before) < 0.15);
 }
 
 #[test]
 fn a_turn_of_the_camera_shows_the_true_pose_in_its_first_frame() {
-    let ((mut world, camera, _), mut plain) = (watched(), world());
-    let (own, twin) = (
-        walker(&mut world, Vec3::z() * -90.0),
-        plain_walker(&mut plain, Vec3::z() * -90.0),
-    );
+    let (mut world, camera, _) = watched();
+    let mut plain = world_with_floor();
+    let budgeted = walker(&mut world, Vec3::z() * -90.0);
+    let twin = plain_walker(&mut plain, Vec3::z() * -90.0);
     world.run(43);
     world.graph_mut()[camera]
         .local_transform_mut()
         .set_rotation(math::frame(Vec3::y(), -Vec3::z()));
     world.run(1);
     plain.run(44);
-    assert!(furthest(&world.bone_positions(own), &plain.bone_positions(twin)) < 1e-4);
+    assert!(furthest(&world.bone_positions(budgeted), &plain.bone_positions(twin)) < 1e-4);
 }
 
 #[test]
@@ -300,7 +326,9 @@ fn a_pose_over_the_engines_own_clip_does_not_flicker() {
     let character = world.character(DOLL);
     world.place(character, Vec3::z() * 150.0);
     world.play(character, "walk", 0.0, 1.0);
-    let (knee, bent) = (world.bone(character, "LeftLeg"), Quat::new(Vec3::x() * 2.0));
+    let knee = world.bone(character, "LeftLeg");
+    let bent = Quat::new(Vec3::x() * 2.0);
+
     for _ in 0..30 {
         pose::edit(world.graph_mut(), character, move |pose| {
             let bone = pose.find("LeftLeg")?;
@@ -311,9 +339,9 @@ fn a_pose_over_the_engines_own_clip_does_not_flicker() {
         })
         .unwrap();
         world.run(1);
-        let [own, thigh] =
-            [knee, world.graph()[knee].parent()].map(|own| world.graph()[own].global_transform());
-        assert!(math::rotation(&(math::inverse(&thigh) * own)).angle_to(&bent) < 0.01);
+        let shin = world.graph()[knee].global_transform();
+        let thigh = world.graph()[world.graph()[knee].parent()].global_transform();
+        assert!(math::rotation(&(math::inverse(&thigh) * shin)).angle_to(&bent) < 0.01);
     }
 }
 
@@ -321,35 +349,40 @@ fn a_pose_over_the_engines_own_clip_does_not_flicker() {
 fn springs_wait_with_their_wearer_and_do_not_whip_when_it_is_seen() {
     let (mut world, camera, _) = watched();
     let character = world.swinger(DOLL, "hair=ponytail");
-    let offsets = |world: &World| {
-        let head = math::inverse(&world.graph()[world.bone(character, "Head")].global_transform());
+    let tails_on_head = |world: &World| {
+        let world_to_head =
+            math::inverse(&world.graph()[world.bone(character, "Head")].global_transform());
         Vec::from_iter(
             world
                 .tails(character)
                 .into_iter()
-                .map(|own| math::point(&head, own)),
+                .map(|tail| math::point(&world_to_head, tail)),
         )
     };
-    let run = |world: &mut World, ticks: std::ops::Range<usize>| {
-        let step = |tick| {
-            let before = offsets(world);
+
+    // Runs with the camera 6 m ahead. Returns the most that a tail moved on the head in one tick.
+    let sprint = |world: &mut World, ticks: std::ops::Range<usize>| {
+        let mut max_step = 0.0f32;
+        for tick in ticks {
+            let before = tails_on_head(world);
             world.pace(character, Pace::Run, tick as f32 * TICK);
-            let near = world.graph()[character].local_transform().position().z;
+            let character_z = world.graph()[character].local_transform().position().z;
             world.graph_mut()[camera]
                 .local_transform_mut()
-                .set_position(EYE + Vec3::z() * (near + 6.0));
+                .set_position(EYE + Vec3::z() * (character_z + 6.0));
             world.run(1);
-            furthest(&offsets(world), &before)
-        };
-        ticks.map(step).fold(0.0, f32::max)
+            max_step = max_step.max(furthest(&tails_on_head(world), &before));
+        }
+        max_step
     };
-    run(&mut world, 0..10);
-    assert!(run(&mut world, 10..70) < 1e-4);
+
+    sprint(&mut world, 0..10);
+    assert!(sprint(&mut world, 10..70) < 1e-4);
     world.graph_mut()[camera]
         .local_transform_mut()
         .set_rotation(math::frame(Vec3::y(), -Vec3::z()));
-    let most = run(&mut world, 70..130);
-    assert!((0.002..0.08).contains(&most), "{most} m in a tick");
+    let max_step = sprint(&mut world, 70..130);
+    assert!((0.002..0.08).contains(&max_step), "{max_step} m in a tick");
 }
 
 #[test]

@@ -1,8 +1,9 @@
-//! Dropping and picking up.
+//! Tests of dropping items and picking them up.
 
 use super::*;
 use fyrox::scene::{pivot::PivotBuilder, rigidbody::RigidBody};
 
+/// Drops what is in the slot, and returns the node that this puts on the ground.
 fn drop_item(world: &mut World, character: Handle<Node>, slot: Slot) -> Handle<Node> {
     let before = on_ground(world);
     world.manager(character).drop_item(slot);
@@ -30,53 +31,50 @@ fn every_item_falls_and_rests_on_the_floor_and_clothes_lie_flat() {
     world.play(character, "run", 0.2, 1.0);
     let catalog = Catalog::list(&world.executor.resource_manager, Catalog::DEFAULT_FOLDER);
     let mut dropped = Vec::new();
+
     for slot in catalog.slots("doll") {
         for item in catalog.items("doll", &slot) {
             world.equip(character, slot.clone(), item.name.as_str());
-            dropped.push((
-                drop_item(&mut world, character, slot.clone()),
-                slot.clone(),
-                &item.name,
-            ));
+            let node = drop_item(&mut world, character, slot.clone());
+            dropped.push((node, slot.clone(), &item.name));
         }
     }
-    assert_eq!(
-        (dropped.len(), world.manager(character).problems()),
-        (48, &[][..])
-    );
+
+    assert_eq!(dropped.len(), 48);
+    assert_eq!(world.manager(character).problems(), []);
     world.run(400);
+
     for (node, slot, name) in dropped {
-        let (least, most) = bounds(&world.vertices(node));
+        let (min, max) = bounds(&world.vertices(node));
         let speed = world.graph()[node]
             .cast::<RigidBody>()
             .unwrap()
             .lin_vel()
             .norm();
         assert!(
-            (-0.005..0.03).contains(&least.y) && speed < 0.01,
-            "{name}: {least} {speed}"
+            (-0.005..0.03).contains(&min.y) && speed < 0.01,
+            "{name}: {min} {speed}"
         );
-        let tallest = if [Slot::Cloth, Slot::Pants, Slot::named("Coat")].contains(&slot) {
+        let max_height = if [Slot::Cloth, Slot::Pants, Slot::named("Coat")].contains(&slot) {
             0.08
         } else if slot == weapon() {
             0.2
         } else {
             0.6
         };
-        assert!(most.y < tallest, "{name}: {most}");
+        assert!(max.y < max_height, "{name}: {max}");
     }
 }
 
 #[test]
 fn an_item_leaves_the_hand_where_it_was_in_its_own_colour_and_keeps_it() {
     let mut world = stage();
-    let (character, listener) = (world.holder(DOLL), world.listen());
+    let character = world.holder(DOLL);
+    let listener = world.listen();
     world.wear(character, "weapon=blaster:teal");
     world.play(character, "run", 0.2, 0.0);
-    let (held, mesh) = (
-        worn_points(&mut world, character),
-        world.manager(character).meshes()[0],
-    );
+    let held = worn_points(&mut world, character);
+    let mesh = world.manager(character).meshes()[0];
     let colours = texture_coordinates(world.graph()[mesh].as_mesh());
     *world.graph_mut().physics.enabled = false;
     let node = drop_item(&mut world, character, weapon());
@@ -98,7 +96,7 @@ fn an_item_leaves_the_hand_where_it_was_in_its_own_colour_and_keeps_it() {
     assert_same_points(&world.vertices(node), &lying, 10.0, "after a load");
     assert_eq!(texture_coordinates(world.drawn(node)[0]), colours);
 
-    // What was in the slot takes its place on the ground.
+    // Picking an item up drops the one that was in its slot.
     world.equip(character, weapon(), "sword");
     assert_eq!(
         DroppedItem::nearest(world.graph(), Vec3::zeros(), 3.0),
@@ -119,9 +117,10 @@ fn an_item_leaves_the_hand_where_it_was_in_its_own_colour_and_keeps_it() {
 #[test]
 fn ten_thousand_rounds_leave_no_node_behind() {
     let mut world = stage();
-    let (character, torch) = (world.holder(DOLL), torch(&world));
-    let torch = world.load_model(torch).unwrap();
+    let character = world.holder(DOLL);
+    let torch = world.load_model(torch(&world)).unwrap();
     let count = world.node_count();
+
     for round in 0..10_000 {
         let (slot, item) = match round % 50 {
             0 => (Slot::Cloth, ItemRef::from("hoodie")),
@@ -133,60 +132,58 @@ fn ten_thousand_rounds_leave_no_node_behind() {
         world.manager(character).unequip(slot);
         world.settle(character);
     }
+
     world.run(2);
-    assert_eq!(
-        (world.node_count(), world.manager(character).problems()),
-        (count, &[][..])
-    );
+    assert_eq!(world.node_count(), count);
+    assert_eq!(world.manager(character).problems(), []);
 }
 
 #[test]
 fn what_cannot_be_done_is_harmless_and_says_why() {
     let mut world = stage();
     let [first, second] = [DOLL, BURLY].map(|body| world.holder(body));
-    let says = |world: &mut World, character, text: &str| {
+    let assert_problem = |world: &mut World, character, text: &str| {
         let problem = last_problem(world, character);
         assert!(problem.message.contains(text), "{problem}");
     };
+
     world.manager(first).drop_item(weapon());
-    says(&mut world, first, "nothing to drop in its slot Weapon");
+    assert_problem(&mut world, first, "nothing to drop in its slot Weapon");
     world.manager(first).pick_up(second);
-    says(&mut world, first, "has no Dropped Item script");
+    assert_problem(&mut world, first, "has no Dropped Item script");
 
     world.wear(first, "weapon=sword; cloth=hoodie");
     let [sword, hoodie] = [weapon(), Slot::Cloth].map(|slot| drop_item(&mut world, first, slot));
     let unarmed = world.customer(DOLL);
     world.manager(unarmed).pick_up(sword);
-    says(&mut world, unarmed, "it has no slot Weapon");
+    assert_problem(&mut world, unarmed, "it has no slot Weapon");
     let horse = world.customer("data/demo/horse.glb");
     world.manager(horse).pick_up(hoodie);
-    says(&mut world, horse, "no match on the host");
+    assert_problem(&mut world, horse, "no match on the host");
     assert_eq!(on_ground(&world).len(), 2);
 
-    // Twice by one, and by two in the same tick.
-    [first, first, second]
-        .into_iter()
-        .for_each(|character| world.manager(character).pick_up(sword));
-    says(&mut world, first, "cannot pick up");
-    says(&mut world, second, "cannot pick up");
+    // In one tick, the first character picks the sword up twice and the second tries too.
+    for character in [first, first, second] {
+        world.manager(character).pick_up(sword);
+    }
+
+    assert_problem(&mut world, first, "cannot pick up");
+    assert_problem(&mut world, second, "cannot pick up");
     assert_eq!(
-        [first, second].map(|own| world.look(own)),
+        [first, second].map(|character| world.look(character)),
         ["doll; weapon=sword", "burly"]
     );
     world.manager(second).pick_up(hoodie);
     world.settle(second);
-    assert_eq!(
-        (world.look(second), on_ground(&world)),
-        ("burly; cloth=hoodie".into(), vec![])
-    );
+    assert_eq!(world.look(second), "burly; cloth=hoodie");
+    assert!(on_ground(&world).is_empty());
 
-    world
-        .manager(first)
-        .slots
-        .iter_mut()
-        .for_each(|slot| slot.may_be_empty = false);
+    for slot in world.manager(first).slots.iter_mut() {
+        slot.may_be_empty = false;
+    }
+
     world.manager(first).drop_item(weapon());
-    says(&mut world, first, "may not be empty");
+    assert_problem(&mut world, first, "may not be empty");
     assert!(on_ground(&world).is_empty());
 }
 
@@ -195,29 +192,31 @@ fn a_slot_can_drop_its_item_at_death() {
     let mut world = stage();
     let character = world.holder(DOLL);
     world.add(character, RagdollController::default());
-    world
-        .manager(character)
-        .slots
-        .iter_mut()
-        .for_each(|slot| slot.drop_at_death = slot.slot == weapon());
+
+    for slot in world.manager(character).slots.iter_mut() {
+        slot.drop_at_death = slot.slot == weapon();
+    }
+
     world.wear(character, "weapon=staff; hat=helmet");
     world.ragdoll(character).kill();
     world.run_until_frozen(character);
     world.settle(character);
     world.run(200);
     assert_eq!(world.look(character), "doll; hat=helmet");
-    let (least, most) = bounds(&world.vertices(on_ground(&world)[0]));
-    assert!(least.y > -0.005 && most.y < 0.2, "{least} {most}");
+    let (min, max) = bounds(&world.vertices(on_ground(&world)[0]));
+    assert!(min.y > -0.005 && max.y < 0.2, "{min} {max}");
 }
 
 #[test]
 fn loot_can_be_placed_by_hand() {
     let mut world = stage();
-    let (character, mut loot) = (world.holder(DOLL), DroppedItem::default());
+    let character = world.holder(DOLL);
+    let mut loot = DroppedItem::default();
     let empty = PivotBuilder::new(BaseBuilder::new().with_script(loot.clone()))
         .build(world.graph_mut())
         .to_base();
-    (*loot.item, *loot.slot) = (world.load_model(SWORD).ok(), weapon());
+    *loot.item = world.load_model(SWORD).ok();
+    *loot.slot = weapon();
     let node = PivotBuilder::new(BaseBuilder::new().with_script(loot))
         .build(world.graph_mut())
         .to_base();

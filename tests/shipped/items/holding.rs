@@ -1,49 +1,63 @@
-//! Rigid items sit right on any humanoid.
+//! Tests that rigid items sit right on any humanoid.
 
 use super::*;
 use tests::wardrobe::{UNARMOURED, rig};
 
+/// The slots of the rigid items that ship, each with its bone.
 const RELEASED: [(&str, &str); 3] = [("Hat", "Head"), ("Eyes", "Head"), ("Weapon", "RightHand")];
 
-/// The doll, with other axes for her head and her hands, and her skin where it was.
+/// Multiplies a bone's inverse bind matrix, in the file's first skin, by `change` from the left.
+fn premultiply_inverse_bind(glb: &mut Glb, bone: &str, change: Mat4) {
+    const MATRIX_BYTES: usize = 64;
+
+    let node_index = glb.index_of(bone);
+    let skin = &glb.json["skins"][0];
+    let joint_index = skin["joints"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .position(|joint| *joint == node_index)
+        .unwrap();
+    let accessor = skin["inverseBindMatrices"].as_u64().unwrap() as usize;
+    let view = glb.json["accessors"][accessor]["bufferView"]
+        .as_u64()
+        .unwrap() as usize;
+    let start = glb.json["bufferViews"][view]["byteOffset"]
+        .as_u64()
+        .unwrap() as usize;
+
+    let bytes = &mut glb.bin[start + MATRIX_BYTES * joint_index..][..MATRIX_BYTES];
+    let inverse_bind = Mat4::from_iterator(
+        bytes
+            .chunks(4)
+            .map(|chunk| f32::from_le_bytes(chunk.try_into().unwrap())),
+    );
+    let changed = change * inverse_bind;
+    let changed_bytes: Vec<u8> = changed
+        .iter()
+        .flat_map(|value| value.to_le_bytes())
+        .collect();
+    bytes.copy_from_slice(&changed_bytes);
+}
+
+/// Writes the doll with other axes for her head and her hands, and her skin where it was.
 fn twisted_doll(world: &World) -> PathBuf {
     let mut glb = Glb::read(std::path::absolute(DOLL).unwrap());
     glb.json.as_object_mut().unwrap().remove("animations");
-    let turn = Quat::from_euler_angles(1.1, -0.6, 2.0);
+    let twist = Quat::from_euler_angles(1.1, -0.6, 2.0);
+
     for name in ["Head", "LeftHand", "RightHand"] {
-        let index = glb.index_of(name);
         let old: [f32; 4] = serde_json::from_value(glb.node(name)["rotation"].clone())
             .unwrap_or([0.0, 0.0, 0.0, 1.0]);
         glb.node(name)["rotation"] =
-            json!((Quat::new_normalize(old.into()) * turn).coords.as_slice());
-        let skin = &glb.json["skins"][0];
-        let joint = skin["joints"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .position(|own| *own == index)
-            .unwrap();
-        let view = &glb.json["accessors"][skin["inverseBindMatrices"].as_u64().unwrap() as usize]["bufferView"];
-        let start = glb.json["bufferViews"][view.as_u64().unwrap() as usize]["byteOffset"]
-            .as_u64()
-            .unwrap();
-        let bytes = &mut glb.bin[start as usize + 64 * joint..][..64];
-        let bind = Mat4::from_iterator(
-            bytes
-                .chunks(4)
-                .map(|own| f32::from_le_bytes(own.try_into().unwrap())),
-        );
-        let bind = turn.inverse().to_homogeneous() * bind;
-        bytes.copy_from_slice(
-            &bind
-                .iter()
-                .flat_map(|own| own.to_le_bytes())
-                .collect::<Vec<_>>(),
-        );
+            json!((Quat::new_normalize(old.into()) * twist).coords.as_slice());
+        premultiply_inverse_bind(&mut glb, name, twist.inverse().to_homogeneous());
     }
+
     glb.write(world.path("twisted.glb"))
 }
 
+/// Spawns a body in its bind pose with one item. Returns it, and the item's world-space vertices.
 fn held(
     world: &mut World,
     body: impl AsRef<std::path::Path>,
@@ -57,7 +71,7 @@ fn held(
     (character, worn_points(world, character))
 }
 
-/// Where a model's vertices are in the space of a bone.
+/// Where a model's vertices would be in the world if the model were a plain child of `bone`.
 fn in_bone_space(
     world: &mut World,
     character: Handle<Node>,
@@ -74,6 +88,7 @@ fn in_bone_space(
         .collect()
 }
 
+/// The largest distance between any two of the points.
 fn length(points: &[Vec3]) -> f32 {
     points
         .iter()
@@ -108,13 +123,9 @@ fn a_bones_own_axes_do_not_matter() {
         ("Weapon", "blaster"),
         ("Weapon", SWORD),
     ] {
-        let wanted = held(&mut world, DOLL, slot, item).1;
-        assert_same_points(
-            &held(&mut world, &twisted, slot, item).1,
-            &wanted,
-            8.0,
-            item,
-        );
+        let (_, wanted) = held(&mut world, DOLL, slot, item);
+        let (_, points) = held(&mut world, &twisted, slot, item);
+        assert_same_points(&points, &wanted, 8.0, item);
     }
 }
 
@@ -138,18 +149,23 @@ fn a_piece_of_a_character_keeps_its_place_on_its_bone() {
     let mut world = stage();
     let mut owner = Glb::read(std::path::absolute(DOLL).unwrap());
     let mesh = owner.mesh(&[Vec3::zeros(), Vec3::z() * 0.3, Vec3::y() * 0.05]);
+
     for (bone, name) in [("RightHand", "Pistol"), ("Head", "Crest")] {
         owner.add_node(
             Some(bone),
             json!({ "name": name, "mesh": mesh, "translation": [-0.03, 0.1, 0.0] }),
         );
     }
-    let (owner, twisted) = (owner.write(world.path("owner.glb")), twisted_doll(&world));
+
+    let owner = owner.write(world.path("owner.glb"));
+    let twisted = twisted_doll(&world);
     let original = world.spawn(&owner);
     world.stop_clips(original);
     world.run(1);
+
     for (name, slot) in [("Pistol", "Weapon"), ("Crest", "Hat")] {
-        let wanted = world.points(&[world.graph().find_by_name(original, name).unwrap().0]);
+        let (original_piece, _) = world.graph().find_by_name(original, name).unwrap();
+        let wanted = world.points(&[original_piece]);
         let piece = world.piece(&owner, name, slot);
         for is_tailored in [true, false] {
             let character = world.holder(&twisted);
@@ -159,9 +175,10 @@ fn a_piece_of_a_character_keeps_its_place_on_its_bone() {
         }
     }
 
-    // The owner's own pistol gives way, and comes back.
+    // The pistol that is part of the body is hidden while a weapon is held.
     let character = world.holder(&owner);
-    let pistol = world.graph().find_by_name(character, "Pistol").unwrap().0;
+    let (pistol, _) = world.graph().find_by_name(character, "Pistol").unwrap();
+
     for (look, is_drawn) in [("weapon=sword", false), ("", true)] {
         world.wear(character, look);
         assert_eq!(world.drawn(pistol).len(), usize::from(is_drawn));
@@ -172,8 +189,8 @@ fn a_piece_of_a_character_keeps_its_place_on_its_bone() {
 fn a_model_with_its_origin_in_its_handle_stands_up_in_the_fist() {
     let mut world = stage();
     let mut stick = Glb::triangle();
-    let ring =
-        [Vec3::x(), Vec3::z(), -Vec3::x() - Vec3::z()].map(|way| way * 0.02 - Vec3::y() * 0.1);
+    let ring = [Vec3::x(), Vec3::z(), -Vec3::x() - Vec3::z()]
+        .map(|direction| direction * 0.02 - Vec3::y() * 0.1);
     let mesh = stick.mesh(
         &[0, 1, 2]
             .map(|side| [ring[side], ring[(side + 1) % 3], Vec3::y()])
@@ -190,15 +207,16 @@ fn a_model_with_its_origin_in_its_handle_stands_up_in_the_fist() {
 #[test]
 fn offsets_move_an_item_in_the_axes_of_the_character() {
     let mut world = stage();
-    let (twisted, hat) = (twisted_doll(&world), Slot::named("Hat"));
+    let twisted = twisted_doll(&world);
+    let hat = Slot::named("Hat");
     let (character, before) = held(&mut world, twisted, "Hat", HAT);
     let mut outfit = Outfit::new(hat.clone());
     outfit.offset.position = Vec3::y() * 0.05;
-    world
-        .manager(character)
-        .slots
-        .iter_mut()
-        .for_each(|slot| slot.offset.position = Vec3::z() * 0.02);
+
+    for slot in world.manager(character).slots.iter_mut() {
+        slot.offset.position = Vec3::z() * 0.02;
+    }
+
     world.equip(
         character,
         hat.clone(),
@@ -257,29 +275,34 @@ fn on_a_scaled_model_a_weapon_keeps_its_size_and_a_hat_follows_the_head() {
 fn public_bodies_wear_a_hat_over_the_head_and_hold_a_sword_in_the_hand() {
     let mut world = stage();
     let knight = rig("kaykit-adventurers/Knight.glb");
-    let sword = length(&held(&mut world, DOLL, "Weapon", "sword").1);
+    let (_, sword_points) = held(&mut world, DOLL, "Weapon", "sword");
+    let sword_length = length(&sword_points);
     let pieces = [
         world.piece(&knight, "Knight_Helmet", "Hat"),
         world.piece(&knight, "1H_Sword", "Weapon"),
     ];
+
     for body in UNARMOURED.map(rig).into_iter().chain([knight]) {
         for hat in [HAT.into(), pieces[0].clone()] {
             let (character, hat) = held(&mut world, &body, "Hat", hat);
-            let (skin, (least, most)) = (world.points(&world.skin(character)), bounds(&hat));
-            let (head, top) = (world.position(character, "Head"), bounds(&skin).1.y);
+            let skin = world.points(&world.skin(character));
+            let (hat_min, hat_max) = bounds(&hat);
+            let head = world.position(character, "Head");
+            let (_, skin_max) = bounds(&skin);
+            let top = skin_max.y;
             assert!(
-                least.y < top && most.y > top && most.y < top + 0.7 * (top - head.y),
+                hat_min.y < top && hat_max.y > top && hat_max.y < top + 0.7 * (top - head.y),
                 "{body:?}"
             );
             let skull = skin
                 .iter()
                 .filter(|point| point.y > 0.3 * head.y + 0.7 * top);
-            skull.for_each(|point| {
+            for point in skull {
                 assert!(
-                    least.xz() < point.xz() && point.xz() < most.xz(),
+                    hat_min.xz() < point.xz() && point.xz() < hat_max.xz(),
                     "{body:?}"
-                )
-            });
+                );
+            }
         }
         for weapon in [SWORD.into(), pieces[1].clone()] {
             let (character, points) = held(&mut world, &body, "Weapon", weapon.clone());
@@ -290,7 +313,7 @@ fn public_bodies_wear_a_hat_over_the_head_and_hold_a_sword_in_the_hand() {
                 "{body:?} {weapon:?}"
             );
             assert!(
-                weapon.as_os_str() != SWORD || (length(&points) - sword).abs() < 0.001,
+                weapon.as_os_str() != SWORD || (length(&points) - sword_length).abs() < 0.001,
                 "{body:?}"
             );
         }
@@ -301,27 +324,30 @@ fn public_bodies_wear_a_hat_over_the_head_and_hold_a_sword_in_the_hand() {
 fn fingers_close_round_a_grip_and_open_again() {
     let mut world = stage();
     let mut bones = Glb::mixamo();
-    let hand = bones
+    let (hand, _, hand_position) = bones
         .iter()
-        .find(|bone| bone.0.ends_with("RightHand"))
+        .find(|(name, ..)| name.ends_with("RightHand"))
         .unwrap()
         .clone();
+
     for (finger, z) in [("Index", 0.03), ("Pinky", -0.03)] {
         for joint in 1..4 {
             let parent = if joint == 1 {
-                hand.0.clone()
+                hand.clone()
             } else {
-                format!("{}{finger}{}", hand.0, joint - 1)
+                format!("{hand}{finger}{}", joint - 1)
             };
             bones.push((
-                format!("{}{finger}{joint}", hand.0),
+                format!("{hand}{finger}{joint}"),
                 parent,
-                hand.2 + Vec3::new(-0.06 - 0.04 * joint as f32, 0.0, z),
+                hand_position + Vec3::new(-0.06 - 0.04 * joint as f32, 0.0, z),
             ));
         }
     }
+
     let character = world.holder(Glb::rig(&bones).write(world.path("fingers.glb")));
-    let (tip, count) = (format!("{}Index3", hand.0), world.node_count());
+    let tip = format!("{hand}Index3");
+    let count = world.node_count();
     let open = world.position(character, &tip);
     world.wear(character, "weapon=sword");
     world.run(3);
@@ -340,7 +366,8 @@ fn fingers_close_round_a_grip_and_open_again() {
 fn a_host_that_has_lost_a_bone_is_refused() {
     let mut world = World::shipped();
     let body = world.spawn(DOLL);
-    let (host, hand) = (world.skeleton(body), world.bone(body, "RightHand"));
+    let host = world.skeleton(body);
+    let hand = world.bone(body, "RightHand");
     world.graph_mut().remove_node(hand);
     let [sword, hoodie] = ["shared/weapon/sword", "doll/cloth/hoodie"].map(|name| {
         let model = world
@@ -352,12 +379,13 @@ fn a_host_that_has_lost_a_bone_is_refused() {
             made_for: None,
         }
     });
+
     let mut options = FitOptions::default();
     options.bone = "RightHand".into();
     let held = wear_held(world.graph_mut(), &host, &sword, options, true).err();
     let tailored = wear_tailored(world.graph_mut(), &host, &[hoodie]).err();
     assert_eq!(
-        [held, tailored].map(|own| own.unwrap().kind),
+        [held, tailored].map(|problem| problem.unwrap().kind),
         [ProblemKind::NoSkeleton; 2]
     );
 }

@@ -1,4 +1,4 @@
-//! Scripts, tags, weights and icons.
+//! Tests of what an inventory reads from items: scripts, tags, weights and icons.
 
 use super::*;
 use std::task::Poll;
@@ -9,37 +9,43 @@ fn shop(hats: &[(&str, &[&str], f32)]) -> (World, Handle<Node>) {
     world.copy(DOLL, "shop/doll/doll.glb");
     let cap = world.copy(HAT, "shop/shared/hat/cap.glb");
     world.rescan();
+
     for &(name, tags, weight) in hats {
         let mut outfit = Outfit::new(Slot::named("Hat"));
-        (*outfit.tags, *outfit.weight) = (tags.iter().map(|&tag| tag.into()).collect(), weight);
+        *outfit.tags = tags.iter().map(|&tag| tag.into()).collect();
+        *outfit.weight = weight;
         world.prefab(&format!("shop/shared/hat/{name}.rgs"), &cap, outfit);
     }
+
     world.rescan();
-    let (character, folder) = (
-        world.holder(world.path("shop/doll/doll.glb")),
-        world.path("shop"),
-    );
+
+    let character = world.holder(world.path("shop/doll/doll.glb"));
+    let folder = world.path("shop");
     *world.manager(character).folder = folder.to_string_lossy().into();
     (world, character)
 }
 
+/// Randomizes the look once for each seed. Returns the name of each hat, or "" for none.
 fn roll(world: &mut World, character: Handle<Node>, seeds: u64) -> Vec<String> {
-    let one = |seed| {
+    let mut hats = Vec::new();
+    for seed in 0..seeds {
         world.manager(character).randomize(seed, Some("doll"));
         world.settle(character);
-        world
+        let name = world
             .manager(character)
             .worn(&Slot::named("Hat"))
-            .map_or(String::new(), |hat| hat.name.clone())
-    };
-    (0..seeds).map(one).collect()
+            .map_or(String::new(), |hat| hat.name.clone());
+        hats.push(name);
+    }
+
+    hats
 }
 
 #[test]
 fn random_looks_heed_weights() {
     let (mut world, character) = shop(&[("crown", &[], 0.25), ("halo", &[], 0.0)]);
     let hats = roll(&mut world, character, 600);
-    let count = |name: &str| hats.iter().filter(|own| *own == name).count();
+    let count = |name: &str| hats.iter().filter(|hat| *hat == name).count();
     assert!(
         (90..150).contains(&count("crown")) && count("cap") + count("crown") == 600,
         "{}",
@@ -55,6 +61,7 @@ fn random_looks_ask_for_tags_and_rule_them_out() {
         ("bowler", &["old"], 0.05),
         ("visor", &["new"], 1.0),
     ]);
+
     for (wanted, ruled_out, hats) in [
         ("", "women", &["bowler", "cap", "visor"][..]),
         ("old", "women", &["bowler"]),
@@ -62,8 +69,8 @@ fn random_looks_ask_for_tags_and_rule_them_out() {
         ("unknown", "", &["cap"]),
     ] {
         let manager = world.manager(character);
-        [*manager.wanted_tags, *manager.ruled_out_tags] =
-            [wanted, ruled_out].map(|tags| tags.split(',').map(String::from).collect());
+        *manager.wanted_tags = wanted.split(',').map(String::from).collect();
+        *manager.ruled_out_tags = ruled_out.split(',').map(String::from).collect();
         let mut seen = roll(&mut world, character, 150);
         seen.sort();
         seen.dedup();
@@ -92,8 +99,9 @@ fn a_games_own_script_is_read_worn_or_not() {
             .item("", &weapon(), name)
             .unwrap()
             .script::<Torch>(&resources)
-            .map(|own| own.map(|own| own.fuel))
+            .map(|script| script.map(|torch| torch.fuel))
     };
+
     world.wait_until(|_| fuel("torch").is_ready());
     assert_eq!(
         [fuel("torch"), fuel("plain")],
@@ -126,38 +134,42 @@ fn every_item_ships_with_the_icon_that_would_be_drawn_and_it_is_no_variant() {
     let world = stage();
     let resources = &world.executor.resource_manager;
     let catalog = Catalog::list(resources, Catalog::DEFAULT_FOLDER);
-    for (owner, slot) in ["doll", "burly"]
-        .into_iter()
-        .flat_map(|own| catalog.slots(own).into_iter().map(move |slot| (own, slot)))
-    {
-        for item in catalog.items(owner, &slot) {
-            assert!(item.textures.iter().all(|own| !own.0.contains("icon")));
-            let (model, settings) = (
-                world.load_model(&item.path).unwrap(),
-                SlotSettings::new(slot.clone()),
-            );
-            let drawn = std::iter::repeat_with(|| {
-                tools::draw_icon(&model, &settings, &catalog, resources, 128)
-            })
-            .flatten()
-            .next();
-            let (drawn, shipped) = (
-                drawn.unwrap().unwrap(),
-                image::open(item.icon.as_ref().unwrap())
+
+    for owner in ["doll", "burly"] {
+        for slot in catalog.slots(owner) {
+            for item in catalog.items(owner, &slot) {
+                assert!(
+                    item.textures
+                        .iter()
+                        .all(|(variant, _)| !variant.contains("icon"))
+                );
+
+                let model = world.load_model(&item.path).unwrap();
+                let settings = SlotSettings::new(slot.clone());
+                // There is no result while a file is still loading.
+                let drawn = loop {
+                    if let Some(result) =
+                        tools::draw_icon(&model, &settings, &catalog, resources, 128)
+                    {
+                        break result.unwrap();
+                    }
+                };
+                let shipped = image::open(item.icon.as_ref().unwrap())
                     .unwrap()
-                    .into_rgba8(),
-            );
-            let differing = drawn
-                .iter()
-                .zip(shipped.iter())
-                .filter(|(a, b)| a.abs_diff(**b) > 40)
-                .count();
-            let solid = shipped.pixels().filter(|pixel| pixel[3] > 127).count();
-            assert!(
-                differing < 50 && solid > 400 && shipped[(0, 0)][3] == 0,
-                "{:?}: delete it, and run `editor icons`",
-                item.icon
-            );
+                    .into_rgba8();
+
+                let differing = drawn
+                    .iter()
+                    .zip(shipped.iter())
+                    .filter(|(a, b)| a.abs_diff(**b) > 40)
+                    .count();
+                let solid = shipped.pixels().filter(|pixel| pixel[3] > 127).count();
+                assert!(
+                    differing < 50 && solid > 400 && shipped[(0, 0)][3] == 0,
+                    "{:?}: delete it, and run `editor icons`",
+                    item.icon
+                );
+            }
         }
     }
 }

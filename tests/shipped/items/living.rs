@@ -1,8 +1,9 @@
-//! A worn prefab's other nodes.
+//! Tests of the scripts, lights and other nodes that a worn prefab has beside its meshes.
 
 use super::*;
 use fyrox::scene::{light::point::PointLight, pivot::PivotBuilder, rigidbody::RigidBodyBuilder};
 
+/// The script of the torch in the character's hand.
 fn torch_of(world: &mut World, character: Handle<Node>) -> &mut Torch {
     let manager = world.graph()[character]
         .try_get_script::<EquipmentManager>()
@@ -13,15 +14,15 @@ fn torch_of(world: &mut World, character: Handle<Node>) -> &mut Torch {
     world.script(node)
 }
 
+/// The held torch must have this much fuel, be updated in each tick, and have its flame in the
+/// grip.
 #[track_caller]
 fn assert_burns_in_hand(world: &mut World, character: Handle<Node>, fuel: u32) {
     world.settle(character);
     let ticks = torch_of(world, character).ticks;
     world.run(5);
-    let (flame, torch) = (
-        node_of(world, character, &weapon(), "Flame").unwrap(),
-        torch_of(world, character).clone(),
-    );
+    let flame = node_of(world, character, &weapon(), "Flame").unwrap();
+    let torch = torch_of(world, character).clone();
     assert_eq!(
         (torch.fuel, torch.ticks, torch.light),
         (fuel, ticks + 5, flame)
@@ -44,13 +45,8 @@ fn nodes_and_scripts_live_as_long_as_the_item_is_worn() {
     world.equip(character, Slot::Cloth, "hoodie");
     assert_burns_in_hand(&mut world, character, 3);
     world.wear(character, "");
-    assert_eq!(
-        (
-            world.node_count(),
-            node_of(&world, character, &weapon(), "Flame")
-        ),
-        (count, None)
-    );
+    assert_eq!(world.node_count(), count);
+    assert_eq!(node_of(&world, character, &weapon(), "Flame"), None);
 }
 
 #[test]
@@ -88,11 +84,8 @@ fn a_node_on_a_garment_follows_its_own_bone() {
         "lit.rgs",
         "data/characters/doll/cloth/hoodie.glb",
         |graph, root| {
-            let (elbow, pin) = (
-                graph.find_by_name(root, "LeftForeArm").unwrap().0,
-                BaseBuilder::new().with_name("Badge"),
-            );
-            let pin = PivotBuilder::new(pin).build(graph);
+            let (elbow, _) = graph.find_by_name(root, "LeftForeArm").unwrap();
+            let pin = PivotBuilder::new(BaseBuilder::new().with_name("Badge")).build(graph);
             graph.link_nodes(pin, elbow);
             RigidBodyBuilder::new(BaseBuilder::new().with_name("For the ground")).build(graph);
         },
@@ -115,18 +108,24 @@ fn a_node_on_a_garment_follows_its_own_bone() {
 fn an_item_with_no_other_nodes_adds_only_its_mesh() {
     let mut world = stage();
     let character = world.holder(DOLL);
-    for (slot, item, kinds) in [
+    for (slot, item, prefixes) in [
         (Slot::Cloth, "hoodie", &["Worn"][..]),
         (weapon(), "sword", &["Worn", "Bind"]),
     ] {
-        let before: Vec<_> = world.graph().pair_iter().map(|own| own.0).collect();
+        let before: Vec<_> = world
+            .graph()
+            .pair_iter()
+            .map(|(handle, _)| handle)
+            .collect();
         world.equip(character, slot, item);
         let mut new = world
             .graph()
             .pair_iter()
-            .filter(|own| !before.contains(&own.0));
+            .filter(|(handle, _)| !before.contains(handle));
         assert!(
-            new.all(|own| kinds.iter().any(|kind| own.1.name().starts_with(kind))),
+            new.all(|(_, node)| prefixes
+                .iter()
+                .any(|prefix| node.name().starts_with(prefix))),
             "{item}"
         );
     }

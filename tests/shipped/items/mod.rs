@@ -1,4 +1,4 @@
-//! Held, living and dropped items, on the art that ships.
+//! Tests of held items, items with scripts, and dropped items, on the art that ships.
 
 mod dropping;
 mod holding;
@@ -22,12 +22,15 @@ fn weapon() -> Slot {
     Slot::named("Weapon")
 }
 
-/// A game's own script.
+/// Stands for a script that a game puts on an item.
 #[derive(Clone, Debug, Default, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a502")]
 struct Torch {
+    /// State that must last for as long as the item does.
     fuel: u32,
+    /// How often the script has been updated.
     ticks: u32,
+    /// A handle into the prefab, which must lead to the worn copy of that node.
     light: Handle<Node>,
 }
 
@@ -38,6 +41,7 @@ impl ScriptTrait for Torch {
     }
 }
 
+/// A world with a floor, in which [`Torch`] can be saved and loaded.
 fn stage() -> World {
     let mut world = World::shipped();
     world
@@ -49,7 +53,7 @@ fn stage() -> World {
     world
 }
 
-/// A sword with a script on its root, and a light called Flame.
+/// Writes a prefab of a sword with a [`Torch`] on its root, and a light called Flame.
 fn torch(world: &World) -> PathBuf {
     world.prefab_with("torch.rgs", SWORD, |graph, root| {
         let light =
@@ -68,26 +72,30 @@ fn torch(world: &World) -> PathBuf {
     })
 }
 
+/// Runs a tick, and returns the world-space vertices of the items that the character wears.
 fn worn_points(world: &mut World, character: Handle<Node>) -> Vec<Vec3> {
     world.run(1);
-    let meshes = world.worn(character).1;
+    let (_, meshes) = world.worn(character);
     world.points(&meshes)
 }
 
+/// Waits for the character's requests to finish, and returns its manager's latest problem.
 fn last_problem(world: &mut World, character: Handle<Node>) -> Problem {
     world.settle(character);
     world.manager(character).problems().last().unwrap().clone()
 }
 
+/// The nodes of all dropped items.
 fn on_ground(world: &World) -> Vec<Handle<Node>> {
     world
         .graph()
         .pair_iter()
-        .filter(|own| own.1.has_script::<DroppedItem>())
-        .map(|own| own.0)
+        .filter(|(_, node)| node.has_script::<DroppedItem>())
+        .map(|(handle, _)| handle)
         .collect()
 }
 
+/// Finds a node by name in the item that is worn in `slot`.
 fn node_of(
     world: &World,
     character: Handle<Node>,
@@ -100,10 +108,11 @@ fn node_of(
         .node(world.graph(), slot, name)
 }
 
+/// The minimum and maximum corners of the box round the points.
 fn bounds(points: &[Vec3]) -> (Vec3, Vec3) {
     points
         .iter()
-        .fold((points[0], points[0]), |(least, most), point| {
-            (least.inf(point), most.sup(point))
+        .fold((points[0], points[0]), |(min, max), point| {
+            (min.inf(point), max.sup(point))
         })
 }

@@ -1,6 +1,9 @@
-//! Items keep the bones that their wearer lacks, and the right chains are found.
+//! Tests that items keep the bones that their wearer lacks, and the right chains are found.
 
-use super::{ALL, BURLY, body_with, go, line, listed, shape, spawn, statue, trail, world};
+use super::{
+    ALL, BURLY, body_with, line, listed_chains, local_tails, move_at, spawn, statue,
+    trail_distance, world_with_floor,
+};
 use SpringPreset::*;
 use fyrox::scene::{base::BaseBuilder, pivot::PivotBuilder};
 use tests::{prelude::*, swings::Pace};
@@ -9,10 +12,10 @@ const PONYTAIL: &str = "data/characters/doll/hair/ponytail.glb";
 
 #[test]
 fn each_item_gets_the_preset_that_suits_it_on_both_bodies() {
-    let mut world = world();
+    let mut world = world_with_floor();
     for body in [DOLL, BURLY] {
         let character = world.swinger(body, "");
-        assert_eq!(listed(&mut world, character), []);
+        assert_eq!(listed_chains(&mut world, character), []);
         for (look, chains, preset) in [
             ("hair=ponytail", 1, Hair),
             ("hair=long_hair", 7, Hair),
@@ -23,9 +26,9 @@ fn each_item_gets_the_preset_that_suits_it_on_both_bodies() {
             ("back=tail", 1, Tail),
         ] {
             world.wear(character, look);
-            let presets: Vec<_> = listed(&mut world, character)
+            let presets: Vec<_> = listed_chains(&mut world, character)
                 .into_iter()
-                .map(|own| own.2)
+                .map(|(_, _, preset)| preset)
                 .collect();
             assert_eq!(presets, vec![Some(preset); chains], "{look}");
         }
@@ -34,7 +37,7 @@ fn each_item_gets_the_preset_that_suits_it_on_both_bodies() {
 
 #[test]
 fn with_no_springs_the_new_files_move_as_the_released_ones() {
-    let mut world = world();
+    let mut world = world_with_floor();
     for file in ["hair/ponytail", "cloth/robe", "pants/pleated_skirt"] {
         let [old, new] = ["tests/fixtures/", ""].map(|folder| {
             let character = world.character(DOLL);
@@ -51,7 +54,7 @@ fn with_no_springs_the_new_files_move_as_the_released_ones() {
 
 #[test]
 fn the_cloth_follows_its_bones_tailored_combined_and_shaped() {
-    let mut world = world();
+    let mut world = world_with_floor();
     for (body, combine, weight) in [
         (DOLL, false, 0),
         (BURLY, false, 0),
@@ -66,11 +69,9 @@ fn the_cloth_follows_its_bones_tailored_combined_and_shaped() {
         world.manager(character).set_shape(shape);
         world.settle(character);
         let still = world.position(character, "Hips").z - world.tails(character)[3].z;
-        go(&mut world, character, Pace::Run, 40, |_| {});
-        let (tails, worn) = (
-            world.tails(character),
-            world.manager(character).meshes().to_vec(),
-        );
+        move_at(&mut world, character, Pace::Run, 40, |_| {});
+        let tails = world.tails(character);
+        let worn = world.manager(character).meshes().to_vec();
         assert!(
             world.position(character, "Hips").z - tails[3].z > still + 0.2,
             "it does not stream out"
@@ -86,7 +87,7 @@ fn the_cloth_follows_its_bones_tailored_combined_and_shaped() {
 
 #[test]
 fn a_shared_part_swings_as_a_worn_one_and_both_leave_nothing_behind() {
-    let mut world = world();
+    let mut world = world_with_floor();
     let worn = statue(&mut world, "");
     let shared = world.character(DOLL);
     world.stop_clips(shared);
@@ -97,74 +98,69 @@ fn a_shared_part_swings_as_a_worn_one_and_both_leave_nothing_behind() {
     let part = world.share(shared, PONYTAIL);
     world.run(5);
     let before = world.vertices(part);
-    let [a, b] = [worn, shared].map(|character| trail(&mut world, character));
-    assert!(a > 0.05 && (a - b).abs() < 0.002, "{a} and {b}");
-    let moved = world.graph()[shared].global_position();
+    let worn_trail = trail_distance(&mut world, worn);
+    let shared_trail = trail_distance(&mut world, shared);
     assert!(
-        furthest(
-            &world
-                .vertices(part)
-                .iter()
-                .map(|own| own - moved)
-                .collect::<Vec<_>>(),
-            &before
-        ) > 0.03
+        worn_trail > 0.05 && (worn_trail - shared_trail).abs() < 0.002,
+        "{worn_trail} and {shared_trail}"
     );
+    let moved = world.graph()[shared].global_position();
+    let after: Vec<_> = world
+        .vertices(part)
+        .iter()
+        .map(|vertex| vertex - moved)
+        .collect();
+    assert!(furthest(&after, &before) > 0.03);
 
     world.wear(worn, "");
     world.graph_mut().remove_node(part);
     world.run(3);
-    assert_eq!(
-        (world.node_count(), listed(&mut world, shared)),
-        (nodes, vec![])
-    );
+    assert_eq!(world.node_count(), nodes);
+    assert_eq!(listed_chains(&mut world, shared), []);
 }
 
 #[test]
 fn a_saved_or_copied_character_has_its_chains_once() {
-    let mut world = world();
+    let mut world = world_with_floor();
     let character = statue(&mut world, ALL);
-    let (nodes, chains, rest) = (
-        world.node_count(),
-        listed(&mut world, character),
-        shape(&world, character),
-    );
-    trail(&mut world, character);
+    let nodes = world.node_count();
+    let chains = listed_chains(&mut world, character);
+    let rest = local_tails(&world, character);
+    trail_distance(&mut world, character);
     world.save_and_load();
     world.settle(character);
     world.run(5);
-    assert_eq!(
-        (world.node_count(), listed(&mut world, character)),
-        (nodes, chains.clone())
-    );
-    assert!(furthest(&shape(&world, character), &rest) < 0.002);
+    assert_eq!(world.node_count(), nodes);
+    assert_eq!(listed_chains(&mut world, character), chains);
+    assert!(furthest(&local_tails(&world, character), &rest) < 0.002);
     let copy = world.copy_node(character);
     world.settle(copy);
     world.run(5);
-    assert_eq!(listed(&mut world, copy), chains);
-    assert!(trail(&mut world, copy) > 0.05 && furthest(&shape(&world, character), &rest) < 0.002);
+    assert_eq!(listed_chains(&mut world, copy), chains);
+    assert!(
+        trail_distance(&mut world, copy) > 0.05
+            && furthest(&local_tails(&world, character), &rest) < 0.002
+    );
 }
 
 #[test]
 fn a_node_on_an_items_own_bone_goes_with_it_through_changes_and_saves() {
-    let mut world = world();
+    let mut world = world_with_floor();
     let item = world.prefab_with("lit.rgs", PONYTAIL, |graph, root| {
         graph[root].add_script(Outfit::new(Slot::Hair));
-        let (tip, bell) = (
-            graph.find_by_name(root, "Ponytail4").unwrap().0,
-            BaseBuilder::new().with_name("Bell"),
-        );
-        let bell = PivotBuilder::new(bell).build(graph);
+        let (tip, _) = graph.find_by_name(root, "Ponytail4").unwrap();
+        let bell = PivotBuilder::new(BaseBuilder::new().with_name("Bell")).build(graph);
         graph.link_nodes(bell, tip);
     });
+
     let character = statue(&mut world, "");
     world.equip(character, Slot::Hair, item);
-    let bell = world.graph().find_by_name(character, "Bell").unwrap().0;
+    let (bell, _) = world.graph().find_by_name(character, "Bell").unwrap();
     world.equip(character, Slot::named("Back"), "tail");
     world.save_and_load();
     world.settle(character);
     world.run(3);
-    assert!(trail(&mut world, character) > 0.05);
+    assert!(trail_distance(&mut world, character) > 0.05);
     assert!(
         reach(
             &[world.graph()[bell].global_position()],
@@ -175,7 +171,7 @@ fn a_node_on_an_items_own_bone_goes_with_it_through_changes_and_saves() {
 
 #[test]
 fn wings_flap_by_their_own_clip_on_a_body_with_no_wing_bones_and_stop_on_a_corpse() {
-    let mut world = world();
+    let mut world = world_with_floor();
     let character = world.character(body_with(&[]).write(world.path("plain.glb")));
     world.add(character, RagdollController::default());
     world.add(character, Springs::default());
@@ -183,13 +179,17 @@ fn wings_flap_by_their_own_clip_on_a_body_with_no_wing_bones_and_stop_on_a_corps
     let flap = |world: &mut World| {
         world.run(5);
         let before = world.vertices(wings);
-        (0..30)
-            .map(|_| (world.run(1), furthest(&world.vertices(wings), &before)).1)
-            .fold(0.0, f32::max)
+        let mut max_distance = 0.0f32;
+        for _ in 0..30 {
+            world.run(1);
+            max_distance = max_distance.max(furthest(&world.vertices(wings), &before));
+        }
+        max_distance
     };
+
     assert!(flap(&mut world) > 0.08);
     assert_eq!(
-        listed(&mut world, character),
+        listed_chains(&mut world, character),
         [("LeftWing".into(), 2, None), ("RightWing".into(), 2, None)]
     );
     world.ragdoll(character).kill();
@@ -199,7 +199,7 @@ fn wings_flap_by_their_own_clip_on_a_body_with_no_wing_bones_and_stop_on_a_corps
 
 #[test]
 fn a_bodys_own_hair_and_tail_swing_unless_a_clip_moves_them_and_its_anatomy_never_does() {
-    let mut world = world();
+    let mut world = world_with_floor();
     let mut glb = body_with(&[
         (
             "Bone.0",
@@ -239,13 +239,16 @@ fn a_bodys_own_hair_and_tail_swing_unless_a_clip_moves_them_and_its_anatomy_neve
     );
     let loose = spawn(&mut world, &glb, "loose.glb", Springs::default());
     world.play(loose, "idle", 0.0, 1.0);
-    let mut found = listed(&mut world, loose);
-    found.sort_by(|a, b| a.0.cmp(&b.0));
+    let mut found = listed_chains(&mut world, loose);
+    found.sort_by(|(a, ..), (b, ..)| a.cmp(b));
     assert_eq!(
-        found.iter().map(|own| (&*own.0, own.2)).collect::<Vec<_>>(),
+        found
+            .iter()
+            .map(|(name, _, preset)| (name.as_str(), *preset))
+            .collect::<Vec<_>>(),
         [("Bone.00", Some(Hair)), ("Tail0", Some(Tail))]
     );
-    assert!(trail(&mut world, loose) > 0.05);
+    assert!(trail_distance(&mut world, loose) > 0.05);
 
     glb.clip(
         "wag",
@@ -263,22 +266,23 @@ fn a_bodys_own_hair_and_tail_swing_unless_a_clip_moves_them_and_its_anatomy_neve
         ],
     );
     let wagging = spawn(&mut world, &glb, "wagging.glb", Springs::default());
-    assert_eq!(listed(&mut world, wagging).len(), 1);
+    assert_eq!(listed_chains(&mut world, wagging).len(), 1);
 }
 
 #[test]
 fn bounds_hold_a_chain_that_is_longer_than_the_body() {
-    let mut world = world();
+    let mut world = world_with_floor();
     let long = body_with(&[(
         "Tail",
         "Hips",
         line([0.0, 0.9, -0.15], [0.0, -0.02, -0.4], 10),
     )]);
-    let own = spawn(&mut world, &long, "long.glb", Springs::default());
+    let tailed_body = spawn(&mut world, &long, "long.glb", Springs::default());
     let wearer = statue(&mut world, "");
     *world.manager(wearer).tailor = false;
     world.equip(wearer, Slot::named("Back"), world.path("long.glb"));
-    for character in [own, wearer] {
+
+    for character in [tailed_body, wearer] {
         *world.springs(character).wind = Vec3::new(40.0, 20.0, 0.0);
         let rest = world.tails(character);
         world.run(60);
@@ -301,17 +305,22 @@ fn bounds_hold_a_chain_that_is_longer_than_the_body() {
 
 #[test]
 fn what_swings_hides_nothing_under_it() {
-    let mut world = world();
-    let (character, skirt) = (statue(&mut world, ""), world.hip_skirt());
+    let mut world = world_with_floor();
+    let character = statue(&mut world, "");
+    let skirt = world.hip_skirt();
     *world.manager(character).hide_skin = true;
     world.equip(character, Slot::Pants, skirt);
-    let (cut, whole) = (world.worn(character).0, world.skin(character));
-    let thighs = |meshes: &[Handle<Node>]| {
+    let (cut, _) = world.worn(character);
+    let whole = world.skin(character);
+    let thigh_faces = |meshes: &[Handle<Node>]| {
         world
             .faces(meshes)
             .iter()
-            .filter(|face| face.iter().all(|own| (0.5..0.75).contains(&own.y)))
+            .filter(|face| face.iter().all(|corner| (0.5..0.75).contains(&corner.y)))
             .count()
     };
-    assert!(thighs(&whole) > 20 && (cut.is_empty() || thighs(&cut) == thighs(&whole)));
+
+    assert!(
+        thigh_faces(&whole) > 20 && (cut.is_empty() || thigh_faces(&cut) == thigh_faces(&whole))
+    );
 }

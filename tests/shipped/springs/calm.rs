@@ -1,48 +1,57 @@
-//! Frame rates, jumps, corpses and sleep.
+//! Tests that springs stay calm: at any frame rate, through teleports, on corpses and into sleep.
 
-use super::{ALL, BURLY, go, shape, statue, trail, world};
+use super::{ALL, BURLY, local_tails, move_at, statue, trail_distance, world_with_floor};
 use tests::{prelude::*, swings::Pace};
+
+/// Moves and turns a character, and swings its head and thighs, as a smooth function of time.
+fn dance(world: &mut World, character: Handle<Node>, seconds: f32) {
+    let wave = |speed: f32| 1.0 - (seconds * speed).cos();
+    let transform = world.graph_mut()[character].local_transform_mut();
+    transform.set_position(Vec3::new(
+        0.3 * wave(4.0),
+        0.04 * wave(12.0),
+        1.2 * wave(2.5),
+    ));
+    transform.set_rotation(Quat::new(Vec3::y() * wave(3.0)));
+
+    for (bone, amplitude) in [("Head", 0.25), ("LeftThigh", -0.5), ("RightThigh", 0.2)] {
+        let nod = Quat::new(Quat::new(Vec3::y() * wave(3.0)) * Vec3::x() * amplitude * wave(7.0));
+        let edit = move |pose: &mut dollworks::pose::Pose| {
+            pose.find(bone).map(|bone| pose.turn(bone, nod))
+        };
+        dollworks::pose::edit(world.graph_mut(), character, edit).unwrap();
+    }
+}
+
+/// The spring tails of three dancers, six times a second for three seconds, at `rate` hertz.
+fn tail_path(rate: i32) -> Vec<Vec3> {
+    let mut world = world_with_floor();
+    let skirt = world.hip_skirt();
+    let characters =
+        [ALL, "hair=ponytail; back=tail; cloth=robe", ""].map(|look| statue(&mut world, look));
+    world.equip(characters[2], Slot::Pants, skirt);
+    world.run(3);
+
+    let ticks_per_sample = rate / 6;
+    let mut path = Vec::new();
+    for tick in 1..=3 * rate {
+        for character in characters {
+            dance(&mut world, character, tick as f32 / rate as f32);
+        }
+        world.step(1.0 / rate as f32);
+        if tick % ticks_per_sample == 0 {
+            for character in characters {
+                path.extend(world.tails(character));
+            }
+        }
+    }
+
+    path
+}
 
 #[test]
 fn each_tip_takes_the_same_path_at_any_frame_rate() {
-    let paths = [60, 30, 144].map(|rate| {
-        let mut world = world();
-        let skirt = world.hip_skirt();
-        let characters =
-            [ALL, "hair=ponytail; back=tail; cloth=robe", ""].map(|look| statue(&mut world, look));
-        world.equip(characters[2], Slot::Pants, skirt);
-        world.run(3);
-        let mut path = Vec::new();
-        for tick in 1..=3 * rate {
-            let time = tick as f32 / rate as f32;
-            let wave = |speed: f32| 1.0 - (time * speed).cos();
-            for character in characters {
-                let node = world.graph_mut()[character].local_transform_mut();
-                node.set_position(Vec3::new(
-                    0.3 * wave(4.0),
-                    0.04 * wave(12.0),
-                    1.2 * wave(2.5),
-                ));
-                node.set_rotation(Quat::new(Vec3::y() * wave(3.0)));
-                for (bone, turn) in [("Head", 0.25), ("LeftThigh", -0.5), ("RightThigh", 0.2)] {
-                    let nod =
-                        Quat::new(Quat::new(Vec3::y() * wave(3.0)) * Vec3::x() * turn * wave(7.0));
-                    let edit = move |pose: &mut dollworks::pose::Pose| {
-                        pose.find(bone).map(|bone| pose.turn(bone, nod))
-                    };
-                    dollworks::pose::edit(world.graph_mut(), character, edit).unwrap();
-                }
-            }
-            world.step(1.0 / rate as f32);
-            path.extend(
-                characters
-                    .iter()
-                    .filter(|_| tick % (rate / 6) == 0)
-                    .flat_map(|&own| world.tails(own)),
-            );
-        }
-        path
-    });
+    let paths = [60, 30, 144].map(tail_path);
     let apart = [1, 2].map(|other| furthest(&paths[0], &paths[other]));
     println!("{apart:?}");
     assert!(apart[0] < 0.02 && apart[1] < 0.02, "{apart:?}");
@@ -52,77 +61,80 @@ fn each_tip_takes_the_same_path_at_any_frame_rate() {
 fn no_jump_of_any_kind_is_a_whip() {
     type Jump = fn(&mut World, Handle<Node>);
     let jumps: [(&str, Jump); 7] = [
-        ("a teleport", |world, own| {
-            _ = world.graph_mut()[own]
+        ("a teleport", |world, character| {
+            world.graph_mut()[character]
                 .local_transform_mut()
-                .offset(Vec3::x() * 80.0)
+                .offset(Vec3::x() * 80.0);
         }),
-        ("a short one", |world, own| {
-            _ = world.graph_mut()[own]
+        ("a short one", |world, character| {
+            world.graph_mut()[character]
                 .local_transform_mut()
-                .offset(Vec3::x() * 0.3)
+                .offset(Vec3::x() * 0.3);
         }),
-        ("a turn", |world, own| {
-            _ = world.graph_mut()[own]
+        ("a turn", |world, character| {
+            world.graph_mut()[character]
                 .local_transform_mut()
-                .set_rotation(Quat::new(Vec3::y() * 2.0))
+                .set_rotation(Quat::new(Vec3::y() * 2.0));
         }),
-        ("a long frame", |world, own| {
-            world.graph_mut()[own]
+        ("a long frame", |world, character| {
+            world.graph_mut()[character]
                 .local_transform_mut()
                 .offset(Vec3::x() * 2.0);
             world.step(0.7);
         }),
-        ("a pause", |world, own| {
-            world.graph_mut()[own]
+        ("a pause", |world, character| {
+            world.graph_mut()[character]
                 .local_transform_mut()
                 .offset(Vec3::x() * 0.05);
-            (0..5).for_each(|_| world.step(0.0));
+            for _ in 0..5 {
+                world.step(0.0);
+            }
         }),
-        ("other shoes", |world, own| {
-            world.equip(own, Slot::Shoes, "sandals")
+        ("other shoes", |world, character| {
+            world.equip(character, Slot::Shoes, "sandals")
         }),
-        ("a respawn", |world, own| {
-            world.ragdoll(own).kill();
-            world.run_until_frozen(own);
+        ("a respawn", |world, character| {
+            world.ragdoll(character).kill();
+            world.run_until_frozen(character);
             world.run(130);
-            world.ragdoll(own).reset();
+            world.ragdoll(character).reset();
         }),
     ];
+
     for (name, jump) in jumps {
-        let mut world = world();
+        let mut world = world_with_floor();
         let character = statue(&mut world, ALL);
         world.add(character, RagdollController::default());
         *world.ragdoll(character).seed = 1;
         world.run(5);
-        let rest = shape(&world, character);
+        let rest = local_tails(&world, character);
         jump(&mut world, character);
         for tick in 0..20 {
             world.run(1);
-            let moved = furthest(&shape(&world, character), &rest);
+            let moved = furthest(&local_tails(&world, character), &rest);
             assert!(moved < 0.01, "{name}, tick {tick}: {moved}");
         }
-        assert!(trail(&mut world, character) > 0.1, "after {name}");
+        assert!(trail_distance(&mut world, character) > 0.1, "after {name}");
     }
 }
 
 #[test]
 fn a_change_of_clothes_in_mid_run_leaves_the_cape_streaming() {
-    let mut world = world();
+    let mut world = world_with_floor();
     let character = world.swinger(DOLL, "back=cape");
-    go(&mut world, character, Pace::Run, 40, |_| {});
+    move_at(&mut world, character, Pace::Run, 40, |_| {});
     world.manager(character).equip(Slot::Shoes, "sandals");
-    let mut last = shape(&world, character);
+    let mut last = local_tails(&world, character);
     while world.manager(character).worn(&Slot::Shoes).is_none() {
         world.pace(character, Pace::Run, 1.0);
-        last = shape(&world, character);
+        last = local_tails(&world, character);
         world.run(1);
     }
+
     for _ in 0..5 {
-        let moved = furthest(
-            &std::mem::replace(&mut last, shape(&world, character)),
-            &shape(&world, character),
-        );
+        let now = local_tails(&world, character);
+        let moved = furthest(&last, &now);
+        last = now;
         assert!(moved < 0.1, "{moved}");
         world.pace(character, Pace::Run, 1.0);
         world.run(1);
@@ -131,12 +143,9 @@ fn a_change_of_clothes_in_mid_run_leaves_the_cape_streaming() {
 
 #[test]
 fn on_a_corpse_chains_lie_down_above_the_ground_and_sleep() {
-    for (seed, look) in (1..7).zip(
-        ["hair=ponytail; back=tail", "hair=long_hair; back=cape"]
-            .into_iter()
-            .cycle(),
-    ) {
-        let mut world = world();
+    let looks = ["hair=ponytail; back=tail", "hair=long_hair; back=cape"];
+    for (seed, look) in (1..7).zip(looks.into_iter().cycle()) {
+        let mut world = world_with_floor();
         let character = world.swinger(DOLL, look);
         let shot = world.shot(
             character,
@@ -153,10 +162,11 @@ fn on_a_corpse_chains_lie_down_above_the_ground_and_sleep() {
             "seed {seed}: {tails:?}"
         );
         // Each tip is on the ground, or on the body.
-        let (skin, mut count) = (world.points(&world.skin(character)), 0);
+        let skin = world.points(&world.skin(character));
+        let mut bones_so_far = 0;
         for chain in world.springs(character).list().to_vec() {
-            count += chain.bones.len();
-            let tip = tails[count - 1];
+            bones_so_far += chain.bones.len();
+            let tip = tails[bones_so_far - 1];
             assert!(
                 tip.y < 0.12 || reach(&[tip], &skin) < 0.13,
                 "seed {seed}: {tip:?}, {}",
@@ -168,6 +178,23 @@ fn on_a_corpse_chains_lie_down_above_the_ground_and_sleep() {
     }
 }
 
+/// The length of each spring bone, as a vector along X so that `furthest` can compare two lists.
+fn bone_lengths(world: &mut World, character: Handle<Node>) -> Vec<Vec3> {
+    let bones: Vec<_> = world
+        .springs(character)
+        .list()
+        .iter()
+        .flat_map(|chain| chain.bones.clone())
+        .collect();
+    let heads = bones
+        .iter()
+        .map(|&(bone, _)| world.graph()[bone].global_position());
+    heads
+        .zip(world.tails(character))
+        .map(|(head, tail)| Vec3::x() * (tail - head).norm())
+        .collect()
+}
+
 #[test]
 fn in_random_play_bones_keep_their_lengths_and_are_still_two_seconds_after_the_body() {
     let looks = [
@@ -175,60 +202,50 @@ fn in_random_play_bones_keep_their_lengths_and_are_still_two_seconds_after_the_b
         "hair=ponytail; back=tail; cloth=robe",
         "hair=long_hair; back=tail",
     ];
+
     for seed in 0..6 {
-        let (mut world, mut random) = (world(), StdRng::seed_from_u64(seed));
+        let mut world = world_with_floor();
+        let mut random = StdRng::seed_from_u64(seed);
         let character = world.swinger([DOLL, BURLY][seed as usize % 2], ALL);
-        let lengths = |world: &mut World| {
-            let bones: Vec<_> = world
-                .springs(character)
-                .list()
-                .iter()
-                .flat_map(|own| own.bones.clone())
-                .collect();
-            let heads = bones
-                .iter()
-                .map(|own| world.graph()[own.0].global_position());
-            heads
-                .zip(world.tails(character))
-                .map(|(head, tail)| Vec3::x() * (tail - head).norm())
-                .collect::<Vec<_>>()
-        };
-        let mut made = lengths(&mut world);
+
+        let mut rest_lengths = bone_lengths(&mut world, character);
         for _ in 0..25 {
-            let way = Vec3::from_fn(|_, _| random.gen_range(-1.0..1.0));
+            let direction = Vec3::from_fn(|_, _| random.gen_range(-1.0..1.0));
             match random.gen_range(0..8) {
                 0 => {
-                    _ = world.graph_mut()[character]
+                    world.graph_mut()[character]
                         .local_transform_mut()
-                        .offset(Vec3::new(way.x, 0.0, way.z) * 9.0)
+                        .offset(Vec3::new(direction.x, 0.0, direction.z) * 9.0);
                 }
                 1 => world.step(random.gen_range(0.0..1.0)),
                 2 => world.ragdoll(character).kill(),
                 3 => world.ragdoll(character).get_up(),
                 4 => world.ragdoll(character).reset(),
-                5 => *world.springs(character).wind = way * 20.0,
+                5 => *world.springs(character).wind = direction * 20.0,
                 6 => {
                     world.wear(character, looks.choose(&mut random).unwrap());
-                    made = lengths(&mut world);
+                    rest_lengths = bone_lengths(&mut world, character);
                 }
                 _ => {
-                    _ = world.graph_mut()[character]
+                    world.graph_mut()[character]
                         .local_transform_mut()
-                        .set_rotation(Quat::new(Vec3::y() * way.y * 3.0))
+                        .set_rotation(Quat::new(Vec3::y() * direction.y * 3.0));
                 }
             }
-            let (pace, dt) = (
-                *[Pace::Run, Pace::Stand, Pace::Ride]
-                    .choose(&mut random)
-                    .unwrap(),
-                random.gen_range(0.004..0.04),
-            );
+
+            let pace = *[Pace::Run, Pace::Stand, Pace::Ride]
+                .choose(&mut random)
+                .unwrap();
+            let dt = random.gen_range(0.004..0.04);
             for tick in 0..random.gen_range(1..25) {
                 if world.ragdoll(character).state() == RagdollState::Alive {
                     world.pace(character, pace, tick as f32 * TICK);
                 }
                 world.step(dt);
-                assert!(furthest(&lengths(&mut world), &made) < 2e-4, "seed {seed}");
+                assert!(
+                    furthest(&bone_lengths(&mut world, character), &rest_lengths) < 2e-4,
+                    "seed {seed}"
+                );
             }
         }
         world.ragdoll(character).kill();
@@ -247,17 +264,14 @@ fn in_random_play_bones_keep_their_lengths_and_are_still_two_seconds_after_the_b
 
 #[test]
 fn a_swing_has_died_away_before_sleep_ends_it() {
-    let mut world = world();
+    let mut world = world_with_floor();
     for look in [ALL, "hair=ponytail; back=tail; cloth=robe"] {
         let character = statue(&mut world, look);
-        let rest = shape(&world, character);
-        assert!(trail(&mut world, character) > 0.1);
+        let rest = local_tails(&world, character);
+        assert!(trail_distance(&mut world, character) > 0.1);
         world.run(120);
         assert!(world.springs(character).is_asleep());
-        assert!(
-            furthest(&shape(&world, character), &rest) < 0.01,
-            "{}",
-            furthest(&shape(&world, character), &rest)
-        );
+        let from_rest = furthest(&local_tails(&world, character), &rest);
+        assert!(from_rest < 0.01, "{from_rest}");
     }
 }

@@ -1,4 +1,4 @@
-//! Hair, skirts, capes and tails, on the art that ships.
+//! Tests of spring bones in hair, skirts, capes and tails, on the art that ships.
 
 mod bones;
 mod calm;
@@ -9,29 +9,31 @@ mod vrm;
 use tests::{prelude::*, swings::Pace};
 
 const BURLY: &str = "data/characters/burly/burly.glb";
+/// A look with hair, cloth and skirt chains at once.
 const ALL: &str = "hair=long_hair; face=scarf; back=cape; pants=pleated_skirt";
 
-fn world() -> World {
+fn world_with_floor() -> World {
     let mut world = World::shipped();
     world.add_floor(2.0);
     world
 }
 
-fn go(
+/// Moves the character at a pace for some ticks, and calls `after_tick` after each.
+fn move_at(
     world: &mut World,
     character: Handle<Node>,
     pace: Pace,
     ticks: usize,
-    mut look: impl FnMut(&mut World),
+    mut after_tick: impl FnMut(&mut World),
 ) {
     for tick in 0..ticks {
         world.pace(character, pace, tick as f32 * TICK);
         world.run(1);
-        look(world);
+        after_tick(world);
     }
 }
 
-/// With no animation.
+/// Spawns a doll with springs and no animation, wearing `look`.
 fn statue(world: &mut World, look: &str) -> Handle<Node> {
     let character = world.customer(DOLL);
     world.add(character, Springs::default());
@@ -40,8 +42,8 @@ fn statue(world: &mut World, look: &str) -> Handle<Node> {
     character
 }
 
-/// The tails, in the space of the character's node.
-fn shape(world: &World, character: Handle<Node>) -> Vec<Vec3> {
+/// The far end of each spring bone, in the space of the character's node.
+fn local_tails(world: &World, character: Handle<Node>) -> Vec<Vec3> {
     let to_node = math::inverse(&world.graph()[character].global_transform());
     world
         .tails(character)
@@ -50,33 +52,33 @@ fn shape(world: &World, character: Handle<Node>) -> Vec<Vec3> {
         .collect()
 }
 
-/// How far the chains of a statue trail when it is carried ahead for half a second.
-fn trail(world: &mut World, character: Handle<Node>) -> f32 {
-    let rest = shape(world, character);
-    let step = |tick: usize| {
+/// Carries a statue ahead for half a second. Returns the furthest that a chain trailed, in metres.
+fn trail_distance(world: &mut World, character: Handle<Node>) -> f32 {
+    let rest = local_tails(world, character);
+    let mut max_trail = 0.0f32;
+    for tick in 0..30usize {
         world.graph_mut()[character]
             .local_transform_mut()
             .offset(Vec3::z() * 0.005 * tick.min(10) as f32);
         world.run(1);
-        furthest(&shape(world, character), &rest)
-    };
-    (0..30).map(step).fold(0.0, f32::max)
+        max_trail = max_trail.max(furthest(&local_tails(world, character), &rest));
+    }
+
+    max_trail
 }
 
 /// Each chain's first bone, number of bones and preset.
-fn listed(
+fn listed_chains(
     world: &mut World,
     character: Handle<Node>,
 ) -> Vec<(String, usize, Option<SpringPreset>)> {
     let chains = world.springs(character).list().to_vec();
     chains
         .iter()
-        .map(|own| {
-            (
-                world.graph()[own.bones[0].0].name_owned(),
-                own.bones.len(),
-                own.preset,
-            )
+        .map(|chain| {
+            let (first_bone, _) = chain.bones[0];
+            let name = world.graph()[first_bone].name_owned();
+            (name, chain.bones.len(), chain.preset)
         })
         .collect()
 }
@@ -85,24 +87,26 @@ fn listed(
 fn body_with(chains: &[(&str, &str, Vec<Vec3>)]) -> Glb {
     let mut bones = Glb::mixamo();
     for (name, parent, joints) in chains {
-        for (place, joint) in joints.iter().enumerate() {
-            let parent = if place == 0 {
+        for (index, joint) in joints.iter().enumerate() {
+            let parent = if index == 0 {
                 parent.to_string()
             } else {
-                format!("{name}{}", place - 1)
+                format!("{name}{}", index - 1)
             };
-            bones.push((format!("{name}{place}"), parent, *joint));
+            bones.push((format!("{name}{index}"), parent, *joint));
         }
     }
     Glb::rig(&bones)
 }
 
+/// `count` evenly spaced points on a line.
 fn line(from: [f32; 3], step: [f32; 3], count: usize) -> Vec<Vec3> {
     (0..count)
-        .map(|place| Vec3::from(from) + Vec3::from(step) * place as f32)
+        .map(|index| Vec3::from(from) + Vec3::from(step) * index as f32)
         .collect()
 }
 
+/// Writes the model to a file called `name`, and spawns it with springs and no animation.
 fn spawn(world: &mut World, glb: &Glb, name: &str, springs: Springs) -> Handle<Node> {
     let character = world.character(glb.write(world.path(name)));
     world.stop_clips(character);

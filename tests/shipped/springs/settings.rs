@@ -1,9 +1,12 @@
-//! What a designer can set, and what is said of a wrong setting.
+//! Tests of the springs' settings, and of the problems that wrong ones cause.
 
-use super::{body_with, line, listed, shape, spawn, statue, trail, world};
+use super::{
+    body_with, line, listed_chains, local_tails, spawn, statue, trail_distance, world_with_floor,
+};
 use SpringPreset::*;
 use tests::prelude::*;
 
+/// Spawns a statue that wears one of the doll's files as hair, with an `Outfit` set by `change`.
 fn wearing(world: &mut World, file: &str, change: impl FnOnce(&mut Outfit)) -> Handle<Node> {
     let mut outfit = Outfit::new(Slot::Hair);
     change(&mut outfit);
@@ -18,7 +21,8 @@ fn wearing(world: &mut World, file: &str, change: impl FnOnce(&mut Outfit)) -> H
     character
 }
 
-fn with(change: impl FnOnce(&mut Spring)) -> Spring {
+/// The default spring, with a change.
+fn spring_with(change: impl FnOnce(&mut Spring)) -> Spring {
     let mut spring = Spring::default();
     change(&mut spring);
     spring
@@ -26,38 +30,45 @@ fn with(change: impl FnOnce(&mut Spring)) -> Spring {
 
 #[test]
 fn each_number_does_what_it_says() {
-    let mut world = world();
+    let mut world = world_with_floor();
     let mut swing = |spring: Spring| {
         let character = wearing(&mut world, "hair/ponytail", |outfit| {
             outfit.springs.push(spring)
         });
-        trail(&mut world, character)
+        trail_distance(&mut world, character)
     };
+
     let plain = swing(Spring::default());
     for (name, spring) in [
-        ("stiffness", with(|own| own.stiffness = 8.0)),
-        ("gravity", with(|own| own.gravity = 6.0)),
-        ("wind", with(|own| own.wind = 0.0)),
-        ("drag", with(|own| (own.drag, own.wind) = (5.0, 0.2))),
-        ("cone", with(|own| own.cone = 3.0)),
+        ("stiffness", spring_with(|spring| spring.stiffness = 8.0)),
+        ("gravity", spring_with(|spring| spring.gravity = 6.0)),
+        ("wind", spring_with(|spring| spring.wind = 0.0)),
+        (
+            "drag",
+            spring_with(|spring| {
+                spring.drag = 5.0;
+                spring.wind = 0.2;
+            }),
+        ),
+        ("cone", spring_with(|spring| spring.cone = 3.0)),
         ("preset", Spring::new("", Stiff)),
     ] {
-        let own = swing(spring);
+        let changed = swing(spring);
         assert!(
-            own < 0.85 * plain && own > 0.0,
-            "{name}: {own} against {plain}"
+            changed < 0.85 * plain && changed > 0.0,
+            "{name}: {changed} against {plain}"
         );
     }
 }
 
 #[test]
 fn wind_blows_a_cape_its_own_way() {
-    let mut world = world();
+    let mut world = world_with_floor();
     let character = statue(&mut world, "back=cape");
-    let rest = shape(&world, character);
+    let rest = local_tails(&world, character);
     *world.springs(character).wind = Vec3::new(3.0, 0.0, -3.0);
     world.run(150);
-    let moved = shape(&world, character)[3] - rest[3];
+    let moved = local_tails(&world, character)[3] - rest[3];
     assert!(
         moved.x > 0.1 && moved.z < -0.1 && !world.springs(character).is_asleep(),
         "{moved:?}"
@@ -66,7 +77,7 @@ fn wind_blows_a_cape_its_own_way() {
 
 #[test]
 fn any_chain_can_be_left_rigid_and_a_later_entry_wins() {
-    let mut world = world();
+    let mut world = world_with_floor();
     let springs = vec![
         Spring::new("", Rigid),
         Spring::new("front", Tail),
@@ -75,20 +86,21 @@ fn any_chain_can_be_left_rigid_and_a_later_entry_wins() {
     let character = wearing(&mut world, "hair/long_hair", |outfit| {
         *outfit.springs = springs
     });
+
     let expected = [
         ("LeftHairFront1".into(), 1, Some(Tail)),
         ("RightHairFront1".into(), 3, Some(Tail)),
     ];
-    assert_eq!(listed(&mut world, character), expected);
+    assert_eq!(listed_chains(&mut world, character), expected);
 }
 
 #[test]
 fn a_bodys_chain_is_set_by_name_and_goes_back_when_the_script_goes() {
-    let mut world = world();
+    let mut world = world_with_floor();
     let glb = body_with(&[("Belly", "Spine", line([0.0, 1.1, 0.1], [0.0, 0.0, 0.1], 2))]);
     let character = spawn(&mut world, &glb, "belly.glb", Springs::default());
     let rest = world.vertices(character);
-    assert_eq!(listed(&mut world, character), []);
+    assert_eq!(listed_chains(&mut world, character), []);
     world
         .springs(character)
         .chains
@@ -103,15 +115,23 @@ fn a_bodys_chain_is_set_by_name_and_goes_back_when_the_script_goes() {
 
 #[test]
 fn a_wrong_setting_is_named_and_the_rest_still_swings() {
-    let mut world = world();
-    for (spring, clip, says) in [
+    let mut world = world_with_floor();
+    for (spring, clip, expected) in [
         (
-            with(|own| own.stiffness = -1.0),
+            spring_with(|spring| spring.stiffness = -1.0),
             "",
             "its Stiffness is -1. Use a number from 0 to 10",
         ),
-        (with(|own| own.drag = f32::NAN), "", "its Drag is NaN"),
-        (with(|own| own.cone = 400.0), "", "from 0 to 180"),
+        (
+            spring_with(|spring| spring.drag = f32::NAN),
+            "",
+            "its Drag is NaN",
+        ),
+        (
+            spring_with(|spring| spring.cone = 400.0),
+            "",
+            "from 0 to 180",
+        ),
         (
             Spring::new("Pigtail", Rigid),
             "",
@@ -121,15 +141,18 @@ fn a_wrong_setting_is_named_and_the_rest_still_swings() {
         (Spring::default(), "wag", "its Clip is \"wag\""),
     ] {
         let character = wearing(&mut world, "hair/ponytail", |outfit| {
-            (*outfit.springs, *outfit.clip) = (vec![spring], clip.into())
+            *outfit.springs = vec![spring];
+            *outfit.clip = clip.into();
         });
         let problems = world.manager(character).problems();
         assert!(
-            matches!(problems, [own] if own.message.contains(says) && own.subject.ends_with(".rgs")),
+            matches!(problems, [problem]
+                if problem.message.contains(expected) && problem.subject.ends_with(".rgs")),
             "{problems:?}"
         );
-        assert!(trail(&mut world, character) > 0.05);
+        assert!(trail_distance(&mut world, character) > 0.05);
     }
+
     let character = statue(&mut world, "hair=ponytail");
     *world.springs(character).wind = Vec3::x() * f32::NAN;
     world
@@ -142,12 +165,12 @@ fn a_wrong_setting_is_named_and_the_rest_still_swings() {
         matches!(problems, [a, b] if a.message.contains("Wind") && b.message.contains("\"Tial\"")),
         "{problems:?}"
     );
-    assert!(trail(&mut world, character) > 0.05);
+    assert!(trail_distance(&mut world, character) > 0.05);
 }
 
 #[test]
 fn a_chain_past_the_limit_is_named_and_stays_rigid() {
-    let mut world = world();
+    let mut world = world_with_floor();
     let chain = |name, count| {
         (
             name,
@@ -155,6 +178,7 @@ fn a_chain_past_the_limit_is_named_and_stays_rigid() {
             line([0.0, 0.9, -0.15], [0.0, 0.0, -0.04], count),
         )
     };
+
     let character = spawn(
         &mut world,
         &body_with(&[chain("Tail", 33), chain("Hair", 32)]),
@@ -162,35 +186,37 @@ fn a_chain_past_the_limit_is_named_and_stays_rigid() {
         Springs::default(),
     );
     assert_eq!(
-        listed(&mut world, character)
+        listed_chains(&mut world, character)
             .iter()
-            .map(|own| &own.0)
+            .map(|(name, ..)| name)
             .collect::<Vec<_>>(),
         ["Hair0"]
     );
     let problems = world.springs(character).problems();
-    assert!(
-        matches!(problems, [own] if own.kind == ProblemKind::BadChain && own.message.contains("\"Tail0\" has over 32"))
-    );
+    assert!(matches!(problems, [problem]
+        if problem.kind == ProblemKind::BadChain && problem.message.contains("\"Tail0\" has over 32")));
 }
 
 #[test]
 fn a_character_that_is_scaled_mirrored_or_shrunk_to_nothing_swings_alike() {
-    let mut world = world();
+    let mut world = world_with_floor();
     let [plain, mirrored, shrunk] =
         [(); 3].map(|()| statue(&mut world, "hair=ponytail; back=cape"));
     world.graph_mut()[mirrored]
         .local_transform_mut()
         .set_scale(Vec3::new(-1.0, 1.0, 1.0));
+
     for scale in [0.0, 3.0, 1.0] {
         world.graph_mut()[shrunk]
             .local_transform_mut()
             .set_scale(Vec3::repeat(scale));
         world.run(10);
     }
-    let [a, b, c] = [plain, mirrored, shrunk].map(|character| trail(&mut world, character));
+
+    let [plain_trail, mirrored_trail, shrunk_trail] =
+        [plain, mirrored, shrunk].map(|character| trail_distance(&mut world, character));
     assert!(
-        (a - b).abs() < 0.005 && (a - c).abs() < 0.005,
-        "{a}, {b}, {c}"
+        (plain_trail - mirrored_trail).abs() < 0.005 && (plain_trail - shrunk_trail).abs() < 0.005,
+        "{plain_trail}, {mirrored_trail}, {shrunk_trail}"
     );
 }

@@ -1,27 +1,29 @@
-//! Legs stay under skirts, and capes off the back.
+//! Tests that legs stay under skirts, and capes off the back.
 
-use super::{BURLY, go, listed, world};
+use super::{BURLY, listed_chains, move_at, world_with_floor};
 use std::path::PathBuf;
 use tests::{prelude::*, swings::Pace, wardrobe::rig};
 
-/// The largest share of the item through which the skin shows, in each pace. No skin is hidden.
+/// The largest percentage of the item through which skin shows, while running, jumping and riding.
+/// No skin is hidden. Every sixth tick is measured.
 fn showing(world: &mut World, character: Handle<Node>) -> [f32; 3] {
     [(Pace::Run, 60), (Pace::Jump, 48), (Pace::Ride, 48)].map(|(pace, ticks)| {
-        let (mut most, mut tick) = (0.0f32, 0);
-        go(world, character, pace, ticks, |world| {
+        let mut max_fraction = 0.0f32;
+        let mut tick = 0;
+        move_at(world, character, pace, ticks, |world| {
             tick += 1;
-            most = most.max(if tick % 6 == 0 {
-                world.sunk(character).showing
-            } else {
-                0.0
-            });
+            if tick % 6 == 0 {
+                max_fraction = max_fraction.max(world.sunk(character).showing);
+            }
         });
-        most * 100.0
+        max_fraction * 100.0
     })
 }
 
+/// Compares how much skin shows through each garment when it swings and when it is rigid. The empty
+/// look stands for the tests' own skirt, from `World::hip_skirt`.
 fn legs_stay_under(bodies: [PathBuf; 2]) {
-    let mut world = world();
+    let mut world = world_with_floor();
     let skirt = world.hip_skirt();
     for body in bodies {
         for look in ["pants=pleated_skirt", "cloth=robe", "back=cape", ""] {
@@ -31,24 +33,25 @@ fn legs_stay_under(bodies: [PathBuf; 2]) {
                     world.equip(character, Slot::Pants, skirt.clone());
                     world.run(2);
                     assert_eq!(
-                        listed(&mut world, character)
+                        listed_chains(&mut world, character)
                             .iter()
-                            .filter(|own| own.2 == Some(SpringPreset::Skirt))
+                            .filter(|(_, _, preset)| *preset == Some(SpringPreset::Skirt))
                             .count(),
                         8
                     );
                 }
                 world.springs(character).set_still(is_rigid);
-                let shares = showing(&mut world, character);
+                let percentages = showing(&mut world, character);
                 world.graph_mut().remove_node(character);
-                shares
+                percentages
             });
             println!(
                 "{:?} {look}: {swinging:.1?}, and rigid {rigid:.1?}",
                 body.file_name().unwrap()
             );
-            // Our own items were made to clear the legs with no springs too. The tests' skirt needs them.
-            let most = |pace: usize| {
+            // The shipped items clear the legs even when rigid, so springs must only do little
+            // harm. The tests' skirt needs its springs, which must halve what shows.
+            let limit = |pace: usize| {
                 if look.is_empty() {
                     0.5 * rigid[pace]
                 } else {
@@ -56,7 +59,7 @@ fn legs_stay_under(bodies: [PathBuf; 2]) {
                 }
             };
             assert!(
-                (0..3).all(|pace| swinging[pace] < most(pace)),
+                (0..3).all(|pace| swinging[pace] < limit(pace)),
                 "{body:?} {look}"
             );
         }

@@ -1,9 +1,11 @@
-//! A VRM file's own springs, against the answers of three-vrm. `tests/fixtures/springs/README.md` says how those were made.
+//! Tests of a VRM file's springs against the answers of three-vrm.
+//! `tests/fixtures/springs/README.md` says how those were made.
 
-use super::{listed, world};
+use super::{listed_chains, world_with_floor};
 use serde_json::Value;
 use tests::prelude::*;
 
+/// Reads a JSON file among the spring fixtures.
 fn read(name: &str) -> Value {
     serde_json::from_str(
         &std::fs::read_to_string(format!("tests/fixtures/springs/{name}")).unwrap(),
@@ -11,6 +13,7 @@ fn read(name: &str) -> Value {
     .unwrap()
 }
 
+/// Writes the glTF to a new file, and spawns it with springs.
 fn spawn(world: &mut World, json: &Value) -> Handle<Node> {
     let file = world.path(&format!("{}.gltf", world.node_count()));
     std::fs::write(&file, json.to_string()).unwrap();
@@ -20,38 +23,45 @@ fn spawn(world: &mut World, json: &Value) -> Handle<Node> {
     character
 }
 
-/// Returns the worst distance from the answers.
+/// Replays the recorded frames on a model. Returns the furthest that a joint gets from where
+/// three-vrm put it, in metres.
 fn play(world: &mut World, model: &Value, answers: &Value) -> f32 {
     let character = spawn(world, model);
-    let node = |world: &World, name: &str| world.graph().find_by_name(character, name).unwrap().0;
+    let node = |world: &World, name: &str| {
+        let (handle, _) = world.graph().find_by_name(character, name).unwrap();
+        handle
+    };
+
     let vector = |value: &Value| Vec3::from_fn(|axis, _| value[axis].as_f64().unwrap() as f32);
     world.run(40);
-    let frame = |frame: &Value| {
+
+    let frames = answers["frames"].as_array().unwrap();
+    assert_eq!(frames.len(), 120);
+    let mut max_error = 0.0f32;
+
+    for frame in frames {
         world.place(character, vector(&frame["position"]));
-        for (name, turn) in frame["turns"].as_object().unwrap() {
+        for (name, rotation) in frame["turns"].as_object().unwrap() {
             let bone = node(world, name);
             world.graph_mut()[bone]
                 .local_transform_mut()
-                .set_rotation(Quat::new(vector(turn)));
+                .set_rotation(Quat::new(vector(rotation)));
         }
         world.run(1);
         let joints = answers["joints"].as_array().unwrap().iter();
         let ours: Vec<_> = joints
             .map(|name| world.graph()[node(world, name.as_str().unwrap())].global_position())
             .collect();
-        furthest(
-            &ours,
-            &frame["places"]
-                .as_array()
-                .unwrap()
-                .iter()
-                .map(vector)
-                .collect::<Vec<_>>(),
-        )
-    };
-    let frames = answers["frames"].as_array().unwrap();
-    assert_eq!(frames.len(), 120);
-    frames.iter().map(frame).fold(0.0, f32::max)
+        let theirs: Vec<_> = frame["places"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(vector)
+            .collect();
+        max_error = max_error.max(furthest(&ours, &theirs));
+    }
+
+    max_error
 }
 
 #[test]
@@ -60,11 +70,9 @@ fn both_versions_move_as_in_three_vrm() {
         (0, "/extensions/VRM/secondaryAnimation/colliderGroups"),
         (1, "/extensions/VRMC_springBone/colliderGroups"),
     ] {
-        let mut world = world();
-        let (mut model, answers) = (
-            read(&format!("chains-{version}.gltf")),
-            read(&format!("answers-{version}.json")),
-        );
+        let mut world = world_with_floor();
+        let mut model = read(&format!("chains-{version}.gltf"));
+        let answers = read(&format!("answers-{version}.json"));
         let apart = play(&mut world, &model, &answers);
         println!("version {version}: {:.2} mm", apart * 1000.0);
         assert!(apart < 0.005, "version {version}: {apart}");
@@ -78,8 +86,8 @@ fn both_versions_move_as_in_three_vrm() {
 
 #[test]
 fn a_fault_in_the_files_springs_is_named_and_the_rest_swings() {
-    let mut world = world();
-    for (place, value, says) in [
+    let mut world = world_with_floor();
+    for (pointer, value, expected) in [
         (
             "springs/0/joints/0/dragForce",
             json!(7),
@@ -94,20 +102,21 @@ fn a_fault_in_the_files_springs_is_named_and_the_rest_swings() {
     ] {
         let mut model = read("chains-1.gltf");
         *model
-            .pointer_mut(&format!("/extensions/VRMC_springBone/{place}"))
+            .pointer_mut(&format!("/extensions/VRMC_springBone/{pointer}"))
             .unwrap() = value;
         let character = spawn(&mut world, &model);
         let problems = world.springs(character).problems();
         assert!(
             problems
                 .iter()
-                .any(|own| own.kind == ProblemKind::BadChain && own.message.contains(says)),
+                .any(|problem| problem.kind == ProblemKind::BadChain
+                    && problem.message.contains(expected)),
             "{problems:?}"
         );
         assert!(
-            listed(&mut world, character)
+            listed_chains(&mut world, character)
                 .iter()
-                .any(|own| own.2 == Some(SpringPreset::Automatic))
+                .any(|(_, _, preset)| *preset == Some(SpringPreset::Automatic))
         );
     }
 }

@@ -1,4 +1,4 @@
-//! How well the doll's items sit on other bodies.
+//! Tests of how well the doll's items sit on other bodies.
 
 use super::{BURLY, wardrobe};
 use std::path::{Path, PathBuf};
@@ -7,22 +7,27 @@ use tests::{
     wardrobe::{UNARMOURED, rig},
 };
 
+/// How one item sits on one body.
 struct Measures {
     item: String,
-    /// In points of a hundred.
+    /// The percentage of the item that is inside the body, in the bind pose.
     at_rest: f32,
+    /// The same percentage in a frame of the run.
     running: f32,
-    /// In body heights.
+    /// The item's median distance from the skin in the bind pose, in body heights.
     gap: f32,
 }
 
+/// Puts each of the doll's items on `body` in turn, and measures how it sits.
 fn measure(world: &mut World, body: &Path) -> Vec<Measures> {
     let [standing, running] = [(); 2].map(|()| world.customer(body));
     world.add(running, Springs::default());
     world.hold_in_bind_pose(standing);
     world.hold_in_run(running, 0.25);
     let height = world.height(&world.skin(standing));
-    let measures = wardrobe(world).into_iter().map(|(slot, item)| {
+    let mut measures = Vec::new();
+
+    for (slot, item) in wardrobe(world) {
         let [at_rest, running] = [standing, running].map(|character| {
             world.wear(character, "");
             world.equip(character, slot.clone(), item.path.clone());
@@ -30,39 +35,42 @@ fn measure(world: &mut World, body: &Path) -> Vec<Measures> {
             assert_eq!(world.manager(character).problems(), [], "{body:?}");
             world.sunk(character)
         });
-        Measures {
+        measures.push(Measures {
             item: item.name,
             at_rest: at_rest.share * 100.0,
             running: running.share * 100.0,
             gap: at_rest.gap / height,
-        }
-    });
-    let measures = measures.collect();
-    [standing, running]
-        .into_iter()
-        .for_each(|character| world.graph_mut().remove_node(character));
+        });
+    }
+
+    world.graph_mut().remove_node(standing);
+    world.graph_mut().remove_node(running);
     measures
 }
 
+/// Each of the doll's items must sit on each body nearly as well as it does on her.
 fn all_fit(world: &mut World, bodies: impl IntoIterator<Item = PathBuf>) {
-    let (hers, mut faults) = (measure(world, DOLL.as_ref()), Vec::new());
+    let hers = measure(world, DOLL.as_ref());
+    let mut faults = Vec::new();
     assert!(hers.len() > 25);
+
     for body in bodies {
-        for (own, hers) in measure(world, &body).iter().zip(&hers) {
-            let (rest, run, gap) = (
-                own.at_rest - hers.at_rest,
-                own.running - hers.running,
-                own.gap / hers.gap,
-            );
+        for (theirs, hers) in measure(world, &body).iter().zip(&hers) {
+            let rest_excess = theirs.at_rest - hers.at_rest;
+            let run_excess = theirs.running - hers.running;
+            let gap_ratio = theirs.gap / hers.gap;
             let line = format!(
-                "{:?} {}: rest {rest:+.1}, run {run:+.1}, gap {gap:.2}",
+                "{:?} {}: rest {rest_excess:+.1}, run {run_excess:+.1}, gap {gap_ratio:.2}",
                 body.file_name().unwrap(),
-                own.item
+                theirs.item
             );
             println!("{line}");
-            faults.extend((rest > 2.0 || run > 8.0 || gap > 2.0).then_some(line));
+            if rest_excess > 2.0 || run_excess > 8.0 || gap_ratio > 2.0 {
+                faults.push(line);
+            }
         }
     }
+
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
 }
 
@@ -74,6 +82,7 @@ fn her_wardrobe_fits_our_other_body_in_any_size_and_with_any_names() {
         count += 1;
         format!("Bone.{count:03}")
     });
+
     giant.json["animations"] = json!([]);
     let roots = std::mem::replace(&mut giant.json["scenes"][0]["nodes"], json!([]));
     giant.add_node(
@@ -90,7 +99,7 @@ fn her_wardrobe_fits_other_peoples_bodies() {
     all_fit(&mut World::shipped(), UNARMOURED.map(rig));
 }
 
-/// Those of her items of which a character has a model of its own.
+/// Those of the doll's items of which `character` has a model of its own.
 fn modelled_for(world: &World, character: &str) -> Vec<(Slot, Item)> {
     let catalog = Catalog::list(&world.executor.resource_manager, Catalog::DEFAULT_FOLDER);
     let mut items = wardrobe(world);
@@ -105,18 +114,22 @@ fn on_burly_her_items_are_where_his_own_are() {
     let [hers, his] = [(); 2].map(|()| world.customer(BURLY));
     *world.manager(his).tailor = false;
     let mut faults = Vec::new();
+
     for (slot, item) in modelled_for(&world, "burly") {
-        [hers, his]
-            .into_iter()
-            .for_each(|character| world.wear(character, ""));
+        world.wear(hers, "");
+        world.wear(his, "");
         world.equip(hers, slot.clone(), item.path);
         world.equip(his, slot, item.name.as_str());
         world.run(1);
-        let (hers, his) = (world.worn(hers).1, world.worn(his).1);
-        let apart = sunk(world.graph(), &his, &hers).gap * 1000.0;
-        println!("{}: {apart:.1} mm", item.name);
-        faults.extend((apart > 4.0).then_some((item.name, apart)));
+        let (_, her_meshes) = world.worn(hers);
+        let (_, his_meshes) = world.worn(his);
+        let apart_mm = sunk(world.graph(), &his_meshes, &her_meshes).gap * 1000.0;
+        println!("{}: {apart_mm:.1} mm", item.name);
+        if apart_mm > 4.0 {
+            faults.push((item.name, apart_mm));
+        }
     }
+
     assert_eq!(faults, []);
 }
 
@@ -142,14 +155,18 @@ fn an_item_that_fits_is_left_as_it_was_made() {
             ]
             .map(String::from),
         );
-        let changed = looks.into_iter().filter(|look| {
-            let [tailored, plain] = [tailored, plain].map(|character| {
-                world.wear(character, look);
+
+        let mut changed: Vec<String> = Vec::new();
+        for look in looks {
+            let [tailored_points, plain_points] = [tailored, plain].map(|character| {
+                world.wear(character, &look);
                 world.vertices(character)
             });
-            tailored != plain
-        });
-        assert_eq!(changed.collect::<Vec<_>>(), [""; 0], "{body:?}");
+            if tailored_points != plain_points {
+                changed.push(look);
+            }
+        }
+        assert_eq!(changed, [""; 0], "{body:?}");
     }
 }
 
@@ -194,18 +211,21 @@ fn a_packs_own_outfit_clears_its_larger_body() {
             )),
         );
     }
-    for share in [0.0, 0.25, 0.5, 0.75] {
-        world.hold_in_run(hero, share);
+
+    for phase in [0.0, 0.25, 0.5, 0.75] {
+        world.hold_in_run(hero, phase);
         let sunk = world.sunk(hero);
-        let (skin, items) = (world.skin(hero), world.worn(hero).1);
+        let skin = world.skin(hero);
+        let (_, items) = world.worn(hero);
         let seen =
             tests::views::shows_through([&world.faces(&skin), &world.faces(&items), &[]], 1.0);
         println!("{sunk:?}, seen {seen}");
         assert!(
             sunk.showing < 0.005 && seen < 0.0003,
-            "{share}: {sunk:?}, {seen}"
+            "{phase}: {sunk:?}, {seen}"
         );
     }
+
     assert_eq!(world.manager(hero).problems(), []);
 }
 
@@ -216,23 +236,33 @@ fn sunk_is_what_a_plain_winding_number_gives() {
     *world.manager(burly).tailor = false;
     world.equip(burly, Slot::Cloth, "data/characters/doll/cloth/hoodie.glb");
     world.run(1);
-    let (body, item) = (world.skin(burly), world.worn(burly).1);
-    let (body, item) = (world.faces(&body), world.faces(&item));
-    let is_inside = |at: Vec3| {
-        let angle = |face: &[Vec3; 3]| {
-            let [a, b, c] = face.map(|corner| (corner - at).normalize());
+    let body = world.faces(&world.skin(burly));
+    let (_, item_meshes) = world.worn(burly);
+    let item = world.faces(&item_meshes);
+
+    // Seen from inside a closed mesh, its faces' solid angles sum to 4 pi. From outside, to 0.
+    let is_inside = |point: Vec3| {
+        let solid_angle = |face: &[Vec3; 3]| {
+            let [a, b, c] = face.map(|corner| (corner - point).normalize());
             2.0 * a
                 .dot(&b.cross(&c))
                 .atan2(1.0 + a.dot(&b) + b.dot(&c) + c.dot(&a))
         };
-        body.iter().map(angle).sum::<f32>() > std::f32::consts::TAU
+        body.iter().map(solid_angle).sum::<f32>() > std::f32::consts::TAU
     };
-    let (mut inside, mut all) = (0.0, 0.0);
+
+    let mut inside = 0.0;
+    let mut all = 0.0;
     for [a, b, c] in item {
         let area = (b - a).cross(&(c - a));
         all += area.norm();
-        inside += area.norm() * f32::from(is_inside((a + b + c) / 3.0 + area.normalize() * 0.002));
+        // `Sunk` counts only what is over 2 mm deep, so the sample is moved out by that much.
+        let sample = (a + b + c) / 3.0 + area.normalize() * 0.002;
+        if is_inside(sample) {
+            inside += area.norm();
+        }
     }
+
     let measured = world.sunk(burly).share;
     assert!(
         measured > 0.4 && (measured - inside / all).abs() < 0.04,

@@ -1,4 +1,4 @@
-//! Items over items, and items in the place of a body's own meshes.
+//! Tests of items over items, and items in the place of a body's own meshes.
 
 use super::BURLY;
 use tests::{
@@ -7,11 +7,14 @@ use tests::{
     wardrobe::{UNARMOURED, rig},
 };
 
+/// The fraction of the outer meshes' pixels in which the inner ones poke through. `size` is 1 for a
+/// body of human height.
 fn shows_through(world: &World, inner: &[Handle<Node>], outer: &[Handle<Node>], size: f32) -> f32 {
     views::shows_through([&world.faces(inner), &world.faces(outer), &[]], size)
 }
 
-/// Returns the meshes of the inner item and of the outer one.
+/// Puts two of the doll's items on, in layers 1 and 2. Returns the meshes of the inner item and of
+/// the outer one.
 fn put_on(world: &mut World, character: Handle<Node>, items: [&str; 2]) -> [Vec<Handle<Node>>; 2] {
     let slots = ["Inner", "Outer"].map(Slot::named);
     let settings = slots.iter().zip([1, 2]).map(|(slot, layer)| {
@@ -19,27 +22,28 @@ fn put_on(world: &mut World, character: Handle<Node>, items: [&str; 2]) -> [Vec<
         settings.layer = layer;
         settings
     });
+
     *world.manager(character).slots = settings.collect();
     for (slot, item) in slots.into_iter().zip(items) {
-        let (file, name) = (
-            format!("data/characters/doll/{item}.glb"),
-            item.replace('/', "_") + ".rgs",
-        );
+        let file = format!("data/characters/doll/{item}.glb");
+        let name = item.replace('/', "_") + ".rgs";
         let mut outfit = Outfit::new(slot.clone());
         *outfit.made_for = world.load_model(DOLL).ok();
         let prefab = world.prefab(&name, file, outfit);
         world.equip(character, slot, prefab);
     }
+
     world.run(1);
     assert_eq!(world.manager(character).problems(), []);
-    let meshes = world.worn(character).1;
+    let (_, meshes) = world.worn(character);
     [meshes[..1].into(), meshes[1..].into()]
 }
 
 fn layers_keep_their_order(bodies: &[std::path::PathBuf]) {
     let mut world = World::shipped();
     for body in bodies {
-        // Trousers are rightly in front of a boot's inner lip, and that counts too.
+        // Boots have a higher limit: trousers are rightly in front of a boot's inner lip, and the
+        // measure counts that too.
         for (items, limit) in [
             (["cloth/t_shirt", "cloth/blazer"], 0.0004),
             (["pants/jeans", "shoes/tall_boots"], 0.003),
@@ -69,7 +73,7 @@ fn no_inner_item_shows_through_an_outer_one() {
 #[test]
 #[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
 fn nor_does_it_on_other_peoples_bodies() {
-    layers_keep_their_order(&[0, 3, 4, 6].map(|place| rig(UNARMOURED[place])));
+    layers_keep_their_order(&[0, 3, 4, 6].map(|index| rig(UNARMOURED[index])));
 }
 
 #[test]
@@ -77,15 +81,18 @@ fn without_tailoring_the_layers_do_cross_and_with_it_the_hidden_one_is_left_out(
     let mut world = World::shipped();
     let [crossed, cut] = [false, true].map(|tailor| {
         let doll = world.customer(DOLL);
-        (*world.manager(doll).tailor, *world.manager(doll).hide_skin) = (tailor, true);
+        *world.manager(doll).tailor = tailor;
+        *world.manager(doll).hide_skin = true;
         put_on(&mut world, doll, ["pants/jeans", "shoes/tall_boots"])
     });
+
     assert!(shows_through(&world, &crossed[0], &crossed[1], 1.0) > 0.2);
     assert!(world.faces(&cut[0]).len() + 50 < world.faces(&crossed[0]).len());
     assert_eq!(world.faces(&cut[1]).len(), world.faces(&crossed[1]).len());
 }
 
-fn drawn(world: &World, character: Handle<Node>) -> Vec<String> {
+/// The names of the meshes that are drawn. A worn copy goes by the name of its original.
+fn drawn_names(world: &World, character: Handle<Node>) -> Vec<String> {
     world
         .drawn(character)
         .iter()
@@ -96,41 +103,43 @@ fn drawn(world: &World, character: Handle<Node>) -> Vec<String> {
 #[test]
 fn an_item_replaces_the_mesh_that_it_stands_in_for_whatever_that_is_called() {
     let mut world = World::shipped();
-    // A pack's character: the doll, with a blazer and jeans that are part of her.
+    // Imitate a character from an asset pack: the doll, with a blazer and jeans as part of her.
     let character = world.character(DOLL);
     let body = world.graph()[character].children()[0];
     let bones = world.skeleton(character);
+
     for (file, name) in [("cloth/blazer", "Torso 7"), ("pants/jeans", "Legs 7")] {
         let model = world
             .load_model(format!("data/characters/doll/{file}.glb"))
             .unwrap();
-        let mesh = wear(
+        let (worn, _) = wear(
             world.graph_mut(),
             &bones,
             &model,
             "",
             &FitOptions::default(),
         )
-        .unwrap()
-        .0
-        .meshes()[0];
+        .unwrap();
+        let mesh = worn.meshes()[0];
         world.graph_mut()[mesh].set_tag(String::new());
         world.graph_mut()[mesh].set_name(name);
         assert_eq!(world.graph()[mesh].parent(), body);
     }
+
     let mut manager = EquipmentManager::default();
     *manager.tailor = true;
     world.add(character, manager);
-    for (look, left) in [
+
+    for (look, still_drawn) in [
         ("cloth=hoodie", [false, true]),
         ("pants=cargo_pants", [true, false]),
         ("cloth=tank_top; pants=shorts; hair=bob", [true, true]),
     ] {
         world.wear(character, look);
-        let drawn = drawn(&world, character);
+        let drawn = drawn_names(&world, character);
         assert_eq!(
             ["Torso 7", "Legs 7"].map(|name| drawn.contains(&name.into())),
-            left,
+            still_drawn,
             "{look}: {drawn:?}"
         );
     }
@@ -143,6 +152,7 @@ fn the_mages_pieces_replace_the_knights() {
     let knight = world.customer(rig("kaykit-adventurers/Knight.glb"));
     *world.manager(knight).hide_skin = true;
     let pieces = ["ArmLeft", "ArmRight", "Body", "Head", "LegLeft", "LegRight"];
+
     for taken in [
         &["Body"][..],
         &["LegLeft", "LegRight"],
@@ -157,7 +167,7 @@ fn the_mages_pieces_replace_the_knights() {
             outfit,
         );
         world.equip(knight, Slot::Cloth, prefab);
-        let drawn = drawn(&world, knight);
+        let drawn = drawn_names(&world, knight);
         let gone: Vec<_> = pieces
             .into_iter()
             .filter(|piece| !drawn.contains(&format!("Knight_{piece}")))

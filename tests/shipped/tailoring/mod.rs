@@ -1,4 +1,4 @@
-//! Tailoring, layers and body shapes, on the art that ships.
+//! Tests of tailoring, layers and body shapes, on the art that ships.
 
 mod fit;
 mod layers;
@@ -9,7 +9,7 @@ use tests::prelude::*;
 
 const BURLY: &str = "data/characters/burly/burly.glb";
 
-/// The slot and the name of each of the doll's skinned items.
+/// Each item in the doll's own folder, with its slot. Shared items are left out.
 fn wardrobe(world: &World) -> Vec<(Slot, Item)> {
     let catalog = Catalog::list(&world.executor.resource_manager, Catalog::DEFAULT_FOLDER);
     let slots = catalog.slots("doll");
@@ -19,6 +19,7 @@ fn wardrobe(world: &World) -> Vec<(Slot, Item)> {
             .into_iter()
             .map(|item| (slot.clone(), item.clone()))
     });
+
     items
         .filter(|(_, item)| item.path.starts_with("data/characters/doll"))
         .collect()

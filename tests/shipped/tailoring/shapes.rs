@@ -1,4 +1,4 @@
-//! Body shapes.
+//! Tests of body shapes: the sliders, blend shapes, and all that must follow them.
 
 use super::{BURLY, fixture};
 use tests::{
@@ -8,14 +8,18 @@ use tests::{
 
 const OUTFIT: &str = "hair=bob; cloth=hoodie; pants=jeans; shoes=sneakers";
 
-/// The size of what is drawn near a bone.
+/// The size of the box round the vertices within `reach` above or below a bone, and 0.3 m to either
+/// side of it.
 fn size_near(world: &World, character: Handle<Node>, bone: &str, reach: f32) -> Vec3 {
-    let at = world.position(character, bone);
+    let centre = world.position(character, bone);
     let mut near = world.vertices(character);
-    near.retain(|point| (point.y - at.y).abs() < reach && (point.x - at.x).abs() < 0.3);
-    near.iter().fold(near[0], |a, b| a.sup(b)) - near.iter().fold(near[0], |a, b| a.inf(b))
+    near.retain(|point| (point.y - centre.y).abs() < reach && (point.x - centre.x).abs() < 0.3);
+    let max = near.iter().fold(near[0], |a, b| a.sup(b));
+    let min = near.iter().fold(near[0], |a, b| a.inf(b));
+    max - min
 }
 
+/// The height of the character's highest vertex.
 fn height(world: &World, character: Handle<Node>) -> f32 {
     world
         .vertices(character)
@@ -29,6 +33,8 @@ fn each_slider_changes_its_own_measure_both_ways() {
     let mut world = World::shipped();
     let doll = world.customer(DOLL);
     let plain = world.vertices(doll);
+
+    // Each slider has a measure, and the ratios that the measure must pass at -100 and at 100.
     type Measure = fn(&World, Handle<Node>) -> f32;
     let measures: [(&str, Measure, [f32; 2]); 4] = [
         (
@@ -48,20 +54,23 @@ fn each_slider_changes_its_own_measure_both_ways() {
             [0.76, 1.24],
         ),
     ];
-    for (slider, measure, [less, more]) in measures {
-        let [least, own, most] = [-100, 0, 100].map(|value| {
+
+    for (slider, measure, [low_ratio, high_ratio]) in measures {
+        let [min, neutral, max] = [-100, 0, 100].map(|value| {
             world.wear(doll, &format!("{slider}:{value}"));
             measure(&world, doll)
         });
         assert!(
-            least / own < less && most / own > more,
-            "{slider}: {least}, {own} and {most}"
+            min / neutral < low_ratio && max / neutral > high_ratio,
+            "{slider}: {min}, {neutral} and {max}"
         );
     }
+
     world.wear(doll, "");
     assert_same_points(&world.vertices(doll), &plain, 0.01, "the plain body");
 }
 
+/// At the extremes of the sliders, hardly more skin may show through clothes than on a plain body.
 fn clothes_follow(bodies: &[std::path::PathBuf]) {
     let mut world = World::shipped();
     for body in bodies {
@@ -98,7 +107,8 @@ fn clothes_follow_the_shape_of_other_peoples_bodies() {
 fn a_shaped_character_combines_into_one_surface() {
     let mut world = World::shipped();
     let doll = world.customer(DOLL);
-    (*world.manager(doll).combine, *world.manager(doll).hide_skin) = (true, true);
+    *world.manager(doll).combine = true;
+    *world.manager(doll).hide_skin = true;
     world.wear(
         doll,
         &format!("{OUTFIT}; weight:60; muscle:-20; height:30; head:10; tone:80"),
@@ -119,6 +129,7 @@ fn hit_zones_and_the_ragdoll_follow() {
     world.add_floor(2.0);
     let doll = world.customer(DOLL);
     world.add(doll, RagdollController::default());
+    // Where a ray from the front, at this height, meets a hit zone of a body of this shape.
     let mut front = |shape: &str, height: f32| {
         world.wear(doll, shape);
         let ragdoll = world.graph()[doll]
@@ -128,6 +139,7 @@ fn hit_zones_and_the_ragdoll_follow() {
             .cast_ray(world.graph(), Vec3::new(0.0, height, 2.0), -Vec3::z(), 5.0)
             .map(|hit| hit.point.z)
     };
+
     assert!(front("weight:100", 1.08).unwrap() > front("", 1.08).unwrap() + 0.02);
     assert!(front("", 1.8).is_none() && front("height:100", 1.8).is_some());
     assert!(front("", 1.71).is_none() && front("head:100", 1.71).is_some());
@@ -178,21 +190,25 @@ fn a_save_a_copy_and_another_body_keep_the_shape_and_do_not_add_to_it() {
     let mut world = World::shipped();
     let doll = world.customer(DOLL);
     world.wear(doll, "cloth=hoodie; weight:50; height:100");
-    let (look, points) = (world.look(doll), world.vertices(doll));
+    let look = world.look(doll);
+    let points = world.vertices(doll);
     assert_eq!(look, "doll; cloth=hoodie; weight:50; height:100");
     world.save_and_load();
     let copy = world.copy_node(doll);
+
     for character in [doll, copy] {
         world.settle(character);
         world.run(1);
         assert_eq!(world.look(character), look);
         assert_same_points(&world.vertices(character), &points, 0.1, "the shaped body");
     }
+
     for name in ["burly", "doll"] {
         world.manager(doll).set_character(name);
         world.settle(doll);
         world.stop_clips(doll);
     }
+
     world.run(1);
     assert_same_points(
         &world.vertices(doll),
@@ -214,6 +230,7 @@ fn a_blend_shape_is_baked_and_the_clothes_go_with_it() {
         let points = world.vertices(character);
         points.iter().sum::<Vec3>() / points.len() as f32
     };
+
     let before = middle(&mut world);
     world.wear(character, "cloth=hoodie; blend lean_forward:100");
     assert!((middle(&mut world) - before - Vec3::z() * 0.04).norm() < 0.005);
@@ -237,6 +254,7 @@ fn random_looks_stay_within_the_limits_and_keep_their_items() {
     *world.manager(varied).least_shape = BodyShape::default().with("weight", -20).with("tone", 10);
     *world.manager(varied).most_shape = BodyShape::default().with("weight", 60).with("tone", 30);
     let mut weights = std::collections::BTreeSet::new();
+
     for seed in 0..8 {
         let [plain, varied] = [plain, varied].map(|character| {
             world.manager(character).randomize(seed, Some("doll"));
@@ -250,13 +268,14 @@ fn random_looks_stay_within_the_limits_and_keep_their_items() {
         );
         weights.insert(varied.shape.weight);
     }
+
     assert!(weights.len() > 4);
 }
 
 #[test]
 fn a_shape_that_cannot_be_had_is_a_problem_and_changes_nothing() {
     let mut world = World::shipped();
-    for (body, value, why) in [
+    for (body, value, reason) in [
         (DOLL, 500, "weight is 500, and must be from -100 to 100"),
         ("data/demo/horse.glb", 50, "is no humanoid"),
     ] {
@@ -265,7 +284,11 @@ fn a_shape_that_cannot_be_had_is_a_problem_and_changes_nothing() {
         let before = world.vertices(character);
         world.manager(character).shape.weight = value;
         world.settle(character);
-        assert!(world.manager(character).problems()[0].message.contains(why));
+        assert!(
+            world.manager(character).problems()[0]
+                .message
+                .contains(reason)
+        );
         assert_eq!(world.vertices(character), before);
     }
 }
@@ -277,6 +300,7 @@ fn only_a_look_with_a_shape_is_saved_in_format_2() {
     let shaped = LookFile::at(fixture("look-2.txt")).load().unwrap().unwrap();
     assert_eq!(shaped.shape.sliders(), [40, -15, 100, 0, -60]);
     assert_eq!(shaped.shape.blend_shapes[0].percent, 80);
+
     for name in ["look-1.txt", "look-2.txt"] {
         file.save(&LookFile::at(fixture(name)).load().unwrap().unwrap())
             .unwrap();

@@ -1,4 +1,4 @@
-//! What tailoring keeps, what it refuses, and the ways to ask for it.
+//! Tests of what tailoring keeps, what it refuses, and the ways to ask for it.
 
 use super::BURLY;
 use fyrox::{
@@ -12,7 +12,7 @@ use tests::{
 
 const HOODIE: &str = "data/characters/doll/cloth/hoodie.glb";
 
-/// The points of an item as it was made, and tailored, both on burly.
+/// Puts an item on two burly bodies. Returns its meshes as they were made, and tailored.
 fn before_and_after(
     world: &mut World,
     slot: Slot,
@@ -23,8 +23,38 @@ fn before_and_after(
         *world.manager(burly).tailor = tailor;
         world.equip(burly, slot.clone(), item.clone());
         world.run(1);
-        world.worn(burly).1
+        let (_, meshes) = world.worn(burly);
+        meshes
     })
+}
+
+/// The mean angle between a mesh's vertex normals and those that its faces give, in radians.
+/// Each vertex is weighted by the area of its faces.
+fn normal_error(world: &World, mesh: Handle<Node>) -> f32 {
+    let data = world.graph()[mesh].as_mesh().surfaces()[0].data();
+    let data = data.data_ref();
+    let read = |index: u32, usage| {
+        data.vertex_buffer
+            .get(index as usize)
+            .unwrap()
+            .read_3_f32(usage)
+            .unwrap()
+    };
+
+    let mut face_normals = vec![Vec3::zeros(); data.vertex_buffer.vertex_count() as usize];
+    for face in data.geometry_buffer.iter() {
+        let indices = face.0;
+        let [a, b, c] = indices.map(|index| read(index, VertexAttributeUsage::Position));
+        for index in indices {
+            face_normals[index as usize] += (b - a).cross(&(c - a));
+        }
+    }
+
+    let weighted_angles = (0..).zip(&face_normals).map(|(index, normal)| {
+        normal.angle(&read(index, VertexAttributeUsage::Normal)) * normal.norm()
+    });
+
+    weighted_angles.sum::<f32>() / face_normals.iter().map(Vec3::norm).sum::<f32>()
 }
 
 #[test]
@@ -35,42 +65,22 @@ fn seams_stay_shut_and_normals_stay_on_their_faces() {
         Slot::Cloth,
         "data/characters/doll/cloth/blazer.glb",
     );
-    let (old, new) = (world.points(&made), world.points(&tailored));
+    let old = world.points(&made);
+    let new = world.points(&tailored);
+
+    // Vertices that shared a position before tailoring must share one after it.
     let mut seams = std::collections::HashMap::new();
     for (old, new) in old.iter().zip(&new) {
         assert_eq!(seams.entry(old.map(f32::to_bits)).or_insert(new), &new);
     }
+
     assert!(seams.len() < old.len() && distance(&old, &new) > 0.02);
 
-    let tilt = |meshes: &[Handle<Node>]| {
-        let data = world.graph()[meshes[0]].as_mesh().surfaces()[0].data();
-        let data = data.data_ref();
-        let read = |index: u32, usage| {
-            data.vertex_buffer
-                .get(index as usize)
-                .unwrap()
-                .read_3_f32(usage)
-                .unwrap()
-        };
-        let mut faces = vec![Vec3::zeros(); data.vertex_buffer.vertex_count() as usize];
-        for face in data.geometry_buffer.iter() {
-            let [a, b, c] = face
-                .0
-                .map(|index| read(index, VertexAttributeUsage::Position));
-            face.0
-                .iter()
-                .for_each(|&index| faces[index as usize] += (b - a).cross(&(c - a)));
-        }
-        let tilts = (0..)
-            .zip(&faces)
-            .map(|(index, own)| own.angle(&read(index, VertexAttributeUsage::Normal)) * own.norm());
-        tilts.sum::<f32>() / faces.iter().map(Vec3::norm).sum::<f32>()
-    };
+    let made_error = normal_error(&world, made[0]);
+    let tailored_error = normal_error(&world, tailored[0]);
     assert!(
-        tilt(&tailored) < tilt(&made) + 0.03,
-        "from {} to {}",
-        tilt(&made),
-        tilt(&tailored)
+        tailored_error < made_error + 0.03,
+        "from {made_error} to {tailored_error}"
     );
 }
 
@@ -110,7 +120,7 @@ fn an_items_blend_shapes_still_work() {
     let item = Glb::read(std::path::absolute(HOODIE).unwrap())
         .with_shape("Lift", Vec3::y() * 0.1)
         .write(world.path("lifting.glb"));
-    let meshes = before_and_after(&mut world, Slot::Cloth, item)[1].clone();
+    let [_, meshes] = before_and_after(&mut world, Slot::Cloth, item);
     let before = world.points(&meshes);
     world.graph_mut()[meshes[0]]
         .as_mesh_mut()
@@ -134,11 +144,13 @@ fn an_outfit_can_name_its_body_or_opt_out() {
     let mut world = World::shipped();
     let by_folder =
         before_and_after(&mut world, Slot::Cloth, HOODIE).map(|meshes| world.points(&meshes));
+
     for (tailor, expected) in [false, true].into_iter().zip(by_folder) {
         let mut outfit = Outfit::new(Slot::Cloth);
-        (*outfit.tailor, *outfit.made_for) = (tailor, world.load_model(DOLL).ok());
+        *outfit.tailor = tailor;
+        *outfit.made_for = world.load_model(DOLL).ok();
         let prefab = world.prefab(&format!("{tailor}.rgs"), HOODIE, outfit);
-        let meshes = before_and_after(&mut world, Slot::Cloth, prefab)[1].clone();
+        let [_, meshes] = before_and_after(&mut world, Slot::Cloth, prefab);
         assert_same_points(&world.points(&meshes), &expected, 0.01, "the prefab");
     }
 }
@@ -153,6 +165,7 @@ fn a_body_with_no_usable_skin_gets_a_problem_and_the_item_as_it_was_made() {
         world.wear(character, "cloth=hoodie");
         character
     });
+
     assert_eq!(world.vertices(tailored), world.vertices(plain));
     let problem = world.manager(tailored).problems()[0].clone();
     assert_eq!(problem.kind, ProblemKind::NotTailored);
@@ -167,23 +180,30 @@ fn a_shared_part_is_tailored_through_a_copy_and_follows_the_shape() {
     let mut world = World::shipped();
     let burly = world.customer(BURLY);
     let part = world.share(burly, HOODIE);
+    // Waits until the part is bound, and returns the fraction of it through which skin shows.
     let showing = |world: &mut World, part| {
         world.wait_until(|world| world.script::<SharedSkeleton>(part).is_ready());
         world.run(1);
         let meshes: Vec<_> = world
             .graph()
             .traverse_handle_iter(part)
-            .filter(|&own| world.graph()[own].is_mesh())
+            .filter(|&node| world.graph()[node].is_mesh())
             .collect();
-        let body = Some(world.worn(burly).0)
-            .filter(|own| !own.is_empty())
-            .unwrap_or(world.skin(burly));
+        let (shaped_skin, _) = world.worn(burly);
+        let body = if shaped_skin.is_empty() {
+            world.skin(burly)
+        } else {
+            shaped_skin
+        };
         sunk(world.graph(), &body, &meshes).showing
     };
+
     assert!(showing(&mut world, part) > 0.4);
     *world.script::<SharedSkeleton>(part).tailor = true;
     assert!(showing(&mut world, part) < 0.01);
-    let (points, copy) = (world.vertices(part), world.copy_node(part));
+
+    let points = world.vertices(part);
+    let copy = world.copy_node(part);
     world.graph_mut().link_nodes(copy, burly);
     showing(&mut world, copy);
     assert_same_points(&world.vertices(copy), &points, 0.01, "the copy");
@@ -246,6 +266,7 @@ fn a_tint_spares_an_items_skin() {
         .push(bare);
     let item = item.write(world.path("arms.glb"));
     let doll = world.customer(DOLL);
+
     for name in ["bare_arms", "Legs"] {
         let mut outfit = Outfit::new(Slot::Cloth);
         outfit.variants.push(Variant {
@@ -258,7 +279,9 @@ fn a_tint_spares_an_items_skin() {
         world.manager(doll).set_variant(Slot::Cloth, "red");
         world.settle(doll);
     }
-    let mesh = world.worn(doll).1[0];
+
+    let (_, item_meshes) = world.worn(doll);
+    let mesh = item_meshes[0];
     let colours = world.graph()[mesh]
         .as_mesh()
         .surfaces()
@@ -293,15 +316,15 @@ fn hides_by_role_takes_the_bones_between_roles() {
     let body = Glb::rig(&bones).write(world.path("twisted.glb"));
     let [by_name, by_role] = ["LeftArm", "LeftUpperArm"].map(|name| {
         let mut outfit = Outfit::new(Slot::Cloth);
-        (*outfit.hide_skin, *outfit.hides) = (HideSkin::Off, vec![name.into()]);
-        let (character, prefab) = (
-            world.character(&body),
-            world.prefab(&format!("{name}.rgs"), HOODIE, outfit),
-        );
+        *outfit.hide_skin = HideSkin::Off;
+        *outfit.hides = vec![name.into()];
+        let character = world.character(&body);
+        let prefab = world.prefab(&format!("{name}.rgs"), HOODIE, outfit);
         world.add(character, EquipmentManager::default());
         world.equip(character, Slot::Cloth, prefab);
         world.triangles(character)
     });
+
     // Each bone has four triangles.
     assert_eq!(by_name - by_role, 4);
 }
@@ -311,7 +334,8 @@ fn a_wrong_body_to_go_by_is_a_problem() {
     let mut world = World::shipped();
     let doll = world.character(DOLL);
     let host = world.skeleton(doll);
-    for (body, why) in [
+
+    for (body, reason) in [
         (BURLY, "deep inside the body"),
         ("data/demo/horse.glb", "does not go on the bones"),
     ] {
@@ -328,12 +352,13 @@ fn a_wrong_body_to_go_by_is_a_problem() {
             .problem
             .unwrap();
         assert!(
-            problem.kind == ProblemKind::NotTailored && problem.message.contains(why),
+            problem.kind == ProblemKind::NotTailored && problem.message.contains(reason),
             "{problem}"
         );
     }
 
-    let (burly, mut outfit) = (world.customer(BURLY), Outfit::new(Slot::Cloth));
+    let burly = world.customer(BURLY);
+    let mut outfit = Outfit::new(Slot::Cloth);
     *outfit.made_for = world.load_model("data/demo/horse.glb").ok();
     let prefab = world.prefab("top.rgs", "data/characters/doll/cloth/tank_top.glb", outfit);
     world.equip(burly, Slot::Cloth, prefab);
@@ -361,7 +386,7 @@ fn gloves_keep_their_fingers() {
     let fingers: Vec<_> = made
         .iter()
         .zip(&tailored)
-        .filter(|own| own.0[0].x > tip - 0.08)
+        .filter(|(old, _)| old[0].x > tip - 0.08)
         .collect();
     let normal = |[a, b, c]: &[Vec3; 3]| (b - a).cross(&(c - a));
     let crumpled = fingers
