@@ -1,32 +1,27 @@
-//! Deaths inside the level, and on floors that move.
+//! Tests of ragdolls that start inside the level's floors and walls, or on floors that move.
 
 use crate::{mortals::push, stability::seeds};
 use fyrox::scene::rigidbody::RigidBodyType;
 use tests::{death::*, prelude::*};
 
+/// The world positions of both ends of every limb's capsule.
 fn limb_ends(world: &World, character: Handle<Node>) -> Vec<Vec3> {
-    let ragdoll = world.graph()[character]
-        .try_get_script::<RagdollController>()
-        .unwrap();
-    ragdoll
-        .limb_shapes(world.graph())
-        .iter()
-        .flat_map(|(_, capsule)| capsule.ends)
-        .collect()
+    let capsules = world.limbs(character);
+    capsules.iter().flat_map(|capsule| capsule.ends).collect()
 }
 
-/// A gentle death at `at`. Returns where the limbs' ends come to rest.
-fn die_at(world: &mut World, at: Vec3, seed: u64) -> (Figures, Vec<Vec3>) {
+/// Kills a new doll at `position` with a gentle blast. Returns the measurements of the fall, and
+/// where the limbs' ends come to rest.
+fn die_at(world: &mut World, position: Vec3, seed: u64) -> (Figures, Vec<Vec3>) {
     let character = world.mortal(DOLL, seed + 1);
-    world.place(character, at);
+    world.place(character, position);
     doom(world, character, seed, 0.0..=5.0);
     world.step(TICK);
-    let result = (
-        Watch::new(world, character).until_frozen(world, TICK),
-        limb_ends(world, character),
-    );
+
+    let figures = Watch::new(world, character).until_frozen(world, TICK);
+    let ends = limb_ends(world, character);
     world.graph_mut().remove_node(character);
-    result
+    (figures, ends)
 }
 
 #[test]
@@ -65,19 +60,20 @@ fn a_body_that_dies_against_a_wall_stays_on_its_side() {
         (2.0, 0.1, true),
     ] {
         let mut world = World::with_floor();
-        let middle = distance + thickness / 2.0;
+        let wall_centre = distance + thickness / 2.0;
         world.add_block(
-            Vec3::x() * middle,
+            Vec3::x() * wall_centre,
             Vec3::new(thickness / 2.0, 9.0, 30.0),
             Quat::identity(),
         );
         if is_corner {
             world.add_block(
-                Vec3::z() * middle,
+                Vec3::z() * wall_centre,
                 Vec3::new(30.0, 9.0, thickness / 2.0),
                 Quat::identity(),
             );
         }
+
         for seed in seeds() {
             let (figures, ends) = die_at(&mut world, Vec3::zeros(), seed);
             let is_clear = |end: &Vec3| {
@@ -106,7 +102,8 @@ fn an_arm_in_a_wall_neither_moves_the_body_nor_holds_it_up() {
                 Quat::identity(),
             );
         }
-        // Its arms are straight out to the sides.
+
+        // This body's arms are straight out to the sides, so they reach into the walls.
         let body = Glb::rig(&Glb::mixamo()).write(world.path("t_pose.glb"));
         for seed in seeds().take(4) {
             let character = world.mortal(&body, seed + 1);
@@ -114,6 +111,7 @@ fn an_arm_in_a_wall_neither_moves_the_body_nor_holds_it_up() {
             world.ragdoll(character).kill();
             world.step(TICK);
             assert!((world.position(character, "Hips") - hips).norm() < 0.01);
+
             world.run_until_frozen(character);
             assert!(
                 limb_ends(&world, character)
@@ -135,14 +133,15 @@ fn a_body_that_leans_through_a_wall_falls_on_the_side_that_it_stands_on() {
         Quat::identity(),
     );
     let character = crate::mortals::plain(&mut world);
+
+    // Move the hips through the wall, while the character's node stays on the near side.
     let hips = world.bone(character, "Hips");
     let leaning = math::world_transform(world.graph(), hips).append_translation(&(Vec3::z() * 0.4));
-    let local = math::inverse(&math::world_transform(
-        world.graph(),
-        world.graph()[hips].parent(),
-    )) * leaning;
+    let parent_to_world = math::world_transform(world.graph(), world.graph()[hips].parent());
+    let local = math::inverse(&parent_to_world) * leaning;
     math::set_local(&mut world.graph_mut()[hips], &local);
     world.run(3);
+
     world.ragdoll(character).kill_with(Blast::default());
     world.run_until_frozen(character);
     assert!(limb_ends(&world, character).iter().all(|end| end.z < 0.2));
@@ -150,7 +149,7 @@ fn a_body_that_leans_through_a_wall_falls_on_the_side_that_it_stands_on() {
 
 #[test]
 fn a_body_that_is_wholly_inside_a_solid_is_not_thrown_out() {
-    // One with a side in reach, and one with none.
+    // The narrow solid has a side that the body can be moved out through. The wide one has none.
     for half_width in [1.0, 20.0] {
         let mut world = World::with_floor();
         world.add_block(
@@ -174,15 +173,17 @@ fn a_body_that_is_wholly_inside_a_solid_is_not_thrown_out() {
     }
 }
 
+/// A floor that moves and spins at a steady rate.
 #[derive(Clone, Copy, Debug)]
 struct Platform {
     kind: RigidBodyType,
     velocity: Vec3,
-    /// About the upright, in radians per second.
+    /// The angular velocity about the vertical axis, in radians per second.
     spin: f32,
 }
 
 impl Platform {
+    /// Adds the floor to the scene, with its top at height zero.
     fn add(self, world: &mut World) -> Handle<Node> {
         let node = world.add_block(
             Vec3::y() * -0.25,
@@ -198,14 +199,50 @@ impl Platform {
         node
     }
 
+    /// Runs one tick, after moving the floor by hand if the physics does not move it.
     fn step(self, world: &mut World, node: Handle<Node>) {
         if self.kind != RigidBodyType::KinematicVelocityBased {
             let transform = world.graph_mut()[node].local_transform_mut();
-            let turn = Quat::new(Vec3::y() * self.spin * TICK) * **transform.rotation();
-            transform.offset(self.velocity * TICK).set_rotation(turn);
+            let rotation = Quat::new(Vec3::y() * self.spin * TICK) * **transform.rotation();
+            transform
+                .offset(self.velocity * TICK)
+                .set_rotation(rotation);
         }
         world.step(TICK);
     }
+
+    fn run(self, world: &mut World, node: Handle<Node>, ticks: usize) {
+        for _ in 0..ticks {
+            self.step(world, node);
+        }
+    }
+
+    /// Runs until the character's ragdoll freezes. Returns false if that takes too long.
+    fn run_until_frozen(
+        self,
+        world: &mut World,
+        node: Handle<Node>,
+        character: Handle<Node>,
+    ) -> bool {
+        const MAX_TICKS: usize = 420;
+        for _ in 0..MAX_TICKS {
+            self.step(world, node);
+            if world.ragdoll(character).state() == RagdollState::Frozen {
+                return true;
+            }
+        }
+        false
+    }
+}
+
+/// The character's vertices in the local space of the floor's node.
+fn vertices_on_floor(world: &World, character: Handle<Node>, floor: Handle<Node>) -> Vec<Vec3> {
+    let world_to_floor = math::inverse(&world.graph()[floor].global_transform());
+    world
+        .vertices(character)
+        .iter()
+        .map(|&vertex| math::point(&world_to_floor, vertex))
+        .collect()
 }
 
 #[test]
@@ -229,52 +266,42 @@ fn a_corpse_comes_to_rest_on_a_moving_floor_and_rides_along() {
             spin,
         })
     });
-    for (platform, seed) in platforms
-        .cycle()
-        .zip(seeds().chain(seeds().map(|seed| seed + 1_000_000)))
-    {
+
+    // Two runs of the seeds, so that there are enough for every platform.
+    let all_seeds = seeds().chain(seeds().map(|seed| seed + 1_000_000));
+    for (platform, seed) in platforms.cycle().zip(all_seeds) {
         let mut world = World::default();
-        let (floor, character, what) = (
-            platform.add(&mut world),
-            world.mortal(DOLL, seed + 1),
-            format!("{platform:?}, seed {seed}"),
-        );
+        let floor = platform.add(&mut world);
+        let character = world.mortal(DOLL, seed + 1);
+        let label = format!("{platform:?}, seed {seed}");
         world.graph_mut().link_nodes(character, floor);
         world.place(character, Vec3::new(1.0, 0.25, 0.0));
-        (0..10).for_each(|_| platform.step(&mut world, floor));
+        platform.run(&mut world, floor, 10);
         if seed % 2 == 0 {
-            // The game moves it along by itself, until it dies.
+            // Half of the characters are not the floor's children when they die, as in a game that
+            // moves its characters along by itself.
             let root = world.graph().get_root();
-            let place = math::world_transform(world.graph(), character);
+            let transform = math::world_transform(world.graph(), character);
             world.graph_mut().link_nodes(character, root);
-            math::set_local(&mut world.graph_mut()[character], &place);
+            math::set_local(&mut world.graph_mut()[character], &transform);
         }
-        world.ragdoll(character).kill_with(push(Vec3::z()));
-        let ticks = (0..420).find(|_| {
-            platform.step(&mut world, floor);
-            world.ragdoll(character).state() == RagdollState::Frozen
-        });
-        assert!(ticks.is_some(), "{what}: it does not rest");
 
-        let aboard = |world: &World| {
-            let to_floor = math::inverse(&world.graph()[floor].global_transform());
-            world
-                .vertices(character)
-                .iter()
-                .map(|&vertex| math::point(&to_floor, vertex))
-                .collect::<Vec<_>>()
-        };
+        world.ragdoll(character).kill_with(push(Vec3::z()));
+        let is_frozen = platform.run_until_frozen(&mut world, floor, character);
+        assert!(is_frozen, "{label}: it does not rest");
+
         platform.step(&mut world, floor);
-        let lying = aboard(&world);
+        let lying = vertices_on_floor(&world, character, floor);
         assert!(
-            lying
-                .iter()
-                .all(|at| (0.15..1.2).contains(&at.y) && (at.xz() - Vec3::x().xz()).norm() < 3.0),
-            "{what}: {}",
+            lying.iter().all(|vertex| (0.15..1.2).contains(&vertex.y)
+                && (vertex.xz() - Vec3::x().xz()).norm() < 3.0),
+            "{label}: {}",
             lying[0]
         );
-        (0..200).for_each(|_| platform.step(&mut world, floor));
-        assert_same_points(&aboard(&world), &lying, 2.0, &what);
+
+        platform.run(&mut world, floor, 200);
+        let later = vertices_on_floor(&world, character, floor);
+        assert_same_points(&later, &lying, 2.0, &label);
         crate::corpses::assert_not_culled(&world, character);
     }
 }
@@ -287,14 +314,16 @@ fn a_saved_corpse_rides_a_floor_that_starts_to_move_and_is_not_taken_by_a_crate(
         velocity: Vec3::x(),
         spin: 0.0,
     };
-    let (floor, character) = (platform.add(&mut world), world.mortal(DOLL, 1));
+    let floor = platform.add(&mut world);
+    let character = world.mortal(DOLL, 1);
     world.ragdoll(character).kill();
     world.run_until_frozen(character);
     world.save_and_load();
     world.wait_for_files();
     world.run(5);
+
     let hips = world.position(character, "Hips");
-    (0..60).for_each(|_| platform.step(&mut world, floor));
+    platform.run(&mut world, floor, 60);
     world.run(2);
     assert!(
         (world.position(character, "Hips") - hips - Vec3::x()).norm() < 1e-3,
@@ -306,12 +335,14 @@ fn a_saved_corpse_rides_a_floor_that_starts_to_move_and_is_not_taken_by_a_crate(
     world.run(2);
     let hips = world.position(character, "Hips");
     assert!(hips.xz().norm() < 0.1, "a reset is still exact");
-    let loose = world.add_block(
+
+    // The corpse freezes on a loose crate, and must stay put when the crate slides away.
+    let loose_crate = world.add_block(
         Vec3::new(hips.x, 0.1, hips.z),
         Vec3::new(0.04, 0.1, 0.04),
         Quat::identity(),
     );
-    world.graph_mut()[loose]
+    world.graph_mut()[loose_crate]
         .as_rigid_body_mut()
         .set_body_type(RigidBodyType::Dynamic);
     world.run(2);
@@ -319,11 +350,57 @@ fn a_saved_corpse_rides_a_floor_that_starts_to_move_and_is_not_taken_by_a_crate(
     world.ragdoll(character).freeze_now();
     world.run(2);
     let hips = world.position(character, "Hips");
-    world.graph_mut()[loose]
+    world.graph_mut()[loose_crate]
         .as_rigid_body_mut()
         .set_lin_vel(Vec3::z() * 3.0);
     world.run(30);
     assert_eq!(world.position(character, "Hips"), hips);
+}
+
+/// Where a member of the crowd stands, relative to the floor's node: in rows of five.
+fn grid_position(index: usize) -> Vec3 {
+    Vec3::new(
+        (index % 5) as f32 * 1.3 - 2.6,
+        0.25,
+        (index / 5) as f32 * 1.3 - 2.6,
+    )
+}
+
+/// Stands the crowd on the floor and kills it, then checks in each tick that everyone's hips are
+/// above the floor and near where they stood.
+fn assert_crowd_dies_aboard(
+    world: &mut World,
+    platform: Platform,
+    floor: Handle<Node>,
+    crowd: &[Handle<Node>],
+    ticks: usize,
+) {
+    /// By this tick, everyone must be down.
+    const FALL_TICKS: usize = 90;
+
+    for (index, &character) in crowd.iter().enumerate() {
+        world.graph_mut().link_nodes(character, floor);
+        world.place(character, grid_position(index));
+    }
+    platform.run(world, floor, 10);
+    for &character in crowd {
+        world.ragdoll(character).kill_with(Blast::default());
+    }
+
+    let count = crowd.len();
+    for tick in 0..ticks {
+        platform.step(world, floor);
+        let max_height = if tick < FALL_TICKS { 1.2 } else { 0.7 };
+        for (index, &character) in crowd.iter().enumerate() {
+            let hips = world.position(character, "Hips")
+                - world.graph()[floor].global_position()
+                - grid_position(index);
+            assert!(
+                (0.0..max_height).contains(&hips.y) && hips.xz().norm() < 1.4,
+                "{platform:?}, {index} of {count}, tick {tick}: {hips}"
+            );
+        }
+    }
 }
 
 #[test]
@@ -332,49 +409,24 @@ fn a_crowd_that_dies_at_once_on_a_moving_floor_stays_aboard_with_a_budget_or_wit
         RigidBodyType::KinematicVelocityBased,
         RigidBodyType::KinematicPositionBased,
     ];
-    let velocities = [Vec3::y() * 3.0, Vec3::y() * -3.0, Vec3::x() * 6.0];
-    for (kind, velocity) in kinds
-        .into_iter()
-        .flat_map(|kind| velocities.map(|velocity| (kind, velocity)))
-    {
-        for (count, max_falling) in [(3, 1), (25, 0)] {
-            let (mut world, mut budget) = (World::default(), RagdollBudget::default());
-            *budget.max_falling = max_falling;
-            let crowd: Vec<_> = (1..=count).map(|seed| world.mortal(DOLL, seed)).collect();
+    for kind in kinds {
+        for velocity in [Vec3::y() * 3.0, Vec3::y() * -3.0, Vec3::x() * 6.0] {
             let platform = Platform {
                 kind,
                 velocity,
                 spin: 0.0,
             };
-            let floor = platform.add(&mut world);
-            world.add(floor, budget);
-            let place = |index: usize| {
-                Vec3::new(
-                    (index % 5) as f32 * 1.3 - 2.6,
-                    0.25,
-                    (index / 5) as f32 * 1.3 - 2.6,
-                )
-            };
-            for (index, &one) in crowd.iter().enumerate() {
-                world.graph_mut().link_nodes(one, floor);
-                world.place(one, place(index));
-            }
-            (0..10).for_each(|_| platform.step(&mut world, floor));
-            crowd
-                .iter()
-                .for_each(|&one| world.ragdoll(one).kill_with(Blast::default()));
-            for tick in 0..if count == 3 { 500 } else { 100 } {
-                platform.step(&mut world, floor);
-                for (index, &one) in crowd.iter().enumerate() {
-                    let hips = world.position(one, "Hips")
-                        - world.graph()[floor].global_position()
-                        - place(index);
-                    let highest = if tick < 90 { 1.2 } else { 0.7 };
-                    assert!(
-                        (0.0..highest).contains(&hips.y) && hips.xz().norm() < 1.4,
-                        "{platform:?}, {index} of {count}, tick {tick}: {hips}"
-                    );
+            for (count, max_falling, ticks) in [(3, 1, 500), (25, 0, 100)] {
+                let mut world = World::default();
+                let mut budget = RagdollBudget::default();
+                *budget.max_falling = max_falling;
+                let mut crowd = Vec::new();
+                for seed in 1..=count {
+                    crowd.push(world.mortal(DOLL, seed));
                 }
+                let floor = platform.add(&mut world);
+                world.add(floor, budget);
+                assert_crowd_dies_aboard(&mut world, platform, floor, &crowd, ticks);
             }
         }
     }

@@ -1,8 +1,13 @@
-//! Fitting limbs to a body, and listing them by hand.
+//! Tests of fitting a ragdoll's limbs to a body, and of listing the limbs by hand.
 
 use crate::mortals::{limb_bodies, locals, plain, push};
 use fyrox::scene::rigidbody::RigidBody;
 use tests::{death::*, prelude::*};
+
+fn limb_radii(world: &World, character: Handle<Node>) -> Vec<f32> {
+    let capsules = world.limbs(character);
+    capsules.iter().map(|capsule| capsule.radius).collect()
+}
 
 #[test]
 fn shapes_masses_and_lengths_suit_any_scale_and_pose() {
@@ -19,54 +24,47 @@ fn shapes_masses_and_lengths_suit_any_scale_and_pose() {
         world.add(character, RagdollController::default());
         *world.ragdoll(character).seed = 3;
         world.run(1);
-        let sizes = |world: &World| {
-            world.graph()[character]
-                .try_get_script::<RagdollController>()
-                .unwrap()
-                .limb_shapes(world.graph())
-                .iter()
-                .map(|limb| limb.1.radius)
-                .collect::<Vec<_>>()
-        };
-        let unscaled = sizes(&world);
+
+        let unscaled = limb_radii(&world, character);
         assert!(
             unscaled.iter().all(|radius| (0.02..0.25).contains(radius)),
             "{}: {unscaled:?}",
             model.display()
         );
+
         world.graph_mut()[character]
             .local_transform_mut()
             .set_scale(Vec3::repeat(scale));
         world.run(2);
         assert!(
-            sizes(&world)
+            limb_radii(&world, character)
                 .iter()
                 .zip(unscaled)
-                .all(|(now, was)| (now / was - scale).abs() < 1e-3)
+                .all(|(scaled, original)| (scaled / original - scale).abs() < 1e-3)
         );
 
-        let lengths = |world: &World| {
+        let local_scales = |world: &World| {
             locals(world, character)
                 .iter()
                 .map(math::scale)
                 .collect::<Vec<_>>()
         };
-        let before = lengths(&world);
+        let scales_before = local_scales(&world);
         *world.ragdoll(character).mass = 90.0;
         world.ragdoll(character).kill();
         world.step(TICK);
         assert!((limb_bodies(&world).map(RigidBody::mass).sum::<f32>() - 90.0).abs() < 0.01);
+
         let figures = Watch::new(&world, character).until_frozen(&mut world, TICK);
         assert!(
             figures.bone_stretch < 0.1 && figures.past_straight < 15.0 && figures.seconds < 10.0,
             "{}: {figures:?}",
             model.display()
         );
-        let bones = world.skeleton(character).rig;
+        let rig = world.skeleton(character).rig;
         assert!(
-            bones
-                .joints()
-                .all(|bone| (lengths(&world)[bone] / before[bone] - 1.0).abs() < 1e-4)
+            rig.joints()
+                .all(|bone| (local_scales(&world)[bone] / scales_before[bone] - 1.0).abs() < 1e-4)
         );
         assert!(world.position(character, "Head").y < 0.6 * scale);
     }
@@ -75,6 +73,7 @@ fn shapes_masses_and_lengths_suit_any_scale_and_pose() {
 #[test]
 fn feet_and_thighs_that_hang_elsewhere_stay_on() {
     let mut world = World::with_floor();
+    // The thighs are siblings of the hips, and the feet are roots, as in a rig made for IK.
     let mut bones = Glb::mixamo();
     bones.insert(0, ("Body".into(), String::new(), Vec3::y() * 0.9));
     for (name, parent, _) in &mut bones[1..] {
@@ -85,16 +84,13 @@ fn feet_and_thighs_that_hang_elsewhere_stay_on() {
         }
     }
     let character = world.mortal(Glb::rig(&bones).write(world.path("loose.glb")), 1);
+
     world
         .ragdoll(character)
         .kill_with(push(Vec3::new(8.0, 3.0, 0.0)));
     world.step(TICK);
-    assert!(
-        Watch::new(&world, character)
-            .until_frozen(&mut world, TICK)
-            .bone_stretch
-            < 0.1
-    );
+    let figures = Watch::new(&world, character).until_frozen(&mut world, TICK);
+    assert!(figures.bone_stretch < 0.1);
     let hips = world.position(character, "Hips");
     assert!(
         hips.x > 3.0
@@ -107,11 +103,13 @@ fn feet_and_thighs_that_hang_elsewhere_stay_on() {
 
 #[test]
 fn a_body_of_rigid_pieces_or_of_bare_bones_falls_soundly() {
-    for pieces in [true, false] {
+    for has_pieces in [true, false] {
         let mut world = World::with_floor();
         let mut glb = Glb::rig(&Glb::mixamo());
         *glb.node("Skin") = json!({ "name": "Skin" });
         glb.list("skins").clear();
+
+        // Each piece is four triangles between the corners of a 12 cm cube.
         let corners: Vec<_> = (0..12)
             .map(|i| {
                 Vec3::new(
@@ -122,12 +120,15 @@ fn a_body_of_rigid_pieces_or_of_bare_bones_falls_soundly() {
             })
             .collect();
         let mesh = glb.mesh(&corners);
-        for (name, ..) in Glb::mixamo().iter().filter(|_| pieces) {
-            glb.add_node(
-                Some(name),
-                json!({ "name": format!("{name} plate"), "mesh": mesh }),
-            );
+        if has_pieces {
+            for (name, ..) in &Glb::mixamo() {
+                glb.add_node(
+                    Some(name),
+                    json!({ "name": format!("{name} plate"), "mesh": mesh }),
+                );
+            }
         }
+
         let character = world.mortal(glb.write(world.path("robot.glb")), 1);
         world.ragdoll(character).kill();
         world.step(TICK);
@@ -167,13 +168,7 @@ fn a_beast_falls_by_the_limbs_that_are_listed() {
 fn the_fitted_list_can_be_edited() {
     let mut world = World::default();
     let character = plain(&mut world);
-    let shapes = |world: &World| {
-        world.graph()[character]
-            .try_get_script::<RagdollController>()
-            .unwrap()
-            .limb_shapes(world.graph())
-    };
-    let fitted = shapes(&world);
+    let fitted = world.limbs(character);
     let mut limbs = fit_limbs(&world.skeleton(character).rig, 70.0).unwrap();
     assert!((limbs.iter().map(|limb| limb.mass).sum::<f32>() - 70.0).abs() < 0.01);
     assert_eq!(
@@ -184,12 +179,15 @@ fn the_fitted_list_can_be_edited() {
             .collect::<Vec<_>>(),
         ["LeftForeArm", "LeftLeg", "RightForeArm", "RightLeg"]
     );
+
     limbs[3].radius = 0.3;
     *world.ragdoll(character).limbs = limbs;
-    for (index, ((_, now), (_, was))) in shapes(&world).into_iter().zip(fitted).enumerate() {
+    let edited = world.limbs(character);
+    for (index, (after, before)) in edited.into_iter().zip(fitted).enumerate() {
+        let expected_radius = if index == 3 { 0.3 } else { before.radius };
         assert!(
-            (now.centre() - was.centre()).norm() < 1e-5
-                && (now.radius - if index == 3 { 0.3 } else { was.radius }).abs() < 1e-5
+            (after.centre() - before.centre()).norm() < 1e-5
+                && (after.radius - expected_radius).abs() < 1e-5
         );
     }
 }

@@ -1,7 +1,8 @@
-//! Looks: as text, as files, and on a character.
+//! Tests of looks, which name a body and what it wears: as text, as files, and on a character.
 
 use tests::prelude::*;
 
+/// The look that the fixture `look-1.txt` holds.
 const SAVED: &str = "burly; cloth=t_shirt:striped; hair=curls; pants=shorts; shoes=sandals";
 
 /// Never change the fixture: players have files like it.
@@ -34,21 +35,19 @@ fn spaces_case_crlf_and_a_bom_read_the_same() {
             .replace('=', " = ")
             .replace(':', " : ")
     );
-    let wide: Vec<u8> = messy.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> = messy.encode_utf16().flat_map(u16::to_le_bytes).collect();
+
     for bytes in [
         messy.as_bytes(),
-        &wide,
+        &utf16,
         plain.replace("; ", "\n").as_bytes(),
     ] {
         std::fs::write(world.path("look.txt"), bytes).unwrap();
-        assert_eq!(
-            LookFile::at(world.path("look.txt"))
-                .load()
-                .unwrap()
-                .unwrap()
-                .to_string(),
-            SAVED
-        );
+        let look = LookFile::at(world.path("look.txt"))
+            .load()
+            .unwrap()
+            .unwrap();
+        assert_eq!(look.to_string(), SAVED);
     }
 }
 
@@ -57,6 +56,7 @@ fn it_is_saved_loaded_and_deleted() {
     let world = World::default();
     let file = LookFile::at(world.folder.path().join("new/look.txt"));
     assert_eq!(file.load(), Ok(None));
+
     file.save(&Look::new("doll")).unwrap();
     file.save(&SAVED.parse().unwrap()).unwrap();
     assert_eq!(
@@ -64,6 +64,7 @@ fn it_is_saved_loaded_and_deleted() {
         std::fs::read("look-1.txt").unwrap()
     );
     assert_eq!(std::fs::read_dir(world.path("new")).unwrap().count(), 1);
+
     file.delete().unwrap();
     assert_eq!((file.load(), file.delete()), (Ok(None), Ok(())));
 }
@@ -79,11 +80,13 @@ fn a_corrupt_or_newer_save_is_reported_and_kept() {
         (b"dollworks-look 1\ndoll; hair", "corrupt"),
         (b"dollworks-look 3\n?", "newer"),
     ];
-    for (number, (bytes, says)) in cases.into_iter().enumerate() {
+    for (number, (bytes, expected_text)) in cases.into_iter().enumerate() {
         std::fs::write(file.path(), bytes).unwrap();
-        assert!(file.load().unwrap_err().message.contains(says));
+        assert!(file.load().unwrap_err().message.contains(expected_text));
         assert!(file.save(&Look::new("doll")).is_err());
         assert_eq!(std::fs::read(file.path()).unwrap(), bytes);
+
+        // Deleting an unreadable save moves it aside, under the next free number.
         file.delete().unwrap();
         assert_eq!(
             std::fs::read(world.path(&format!("look.kept{}.txt", number + 1))).unwrap(),
@@ -107,17 +110,22 @@ fn what_has_vanished_is_named_and_the_rest_is_applied() {
         world.look(character),
         "doll; cloth=blazer; hair=bob; pants=shorts"
     );
+
     let problems = world.manager(character).problems();
     for name in ["\"ghost\"", "\"mullet\"", "\"neon\"", "slot tail"] {
-        assert_eq!(
-            problems
-                .iter()
-                .filter(|problem| problem.message.contains(name))
-                .count(),
-            1,
-            "{name}: {problems:?}"
-        );
+        let mentions = problems
+            .iter()
+            .filter(|problem| problem.message.contains(name))
+            .count();
+        assert_eq!(mentions, 1, "{name}: {problems:?}");
     }
+}
+
+/// Dresses the character at random from `seed`, and returns the look that it ends up with.
+fn random_look(world: &mut World, character: Handle<Node>, seed: u64, body: Option<&str>) -> Look {
+    world.manager(character).randomize(seed, body);
+    world.settle(character);
+    world.manager(character).look()
 }
 
 #[test]
@@ -126,28 +134,27 @@ fn a_seed_gives_one_look_whatever_was_worn() {
     let character = world.character(DOLL);
     world.dress(character, &OUTFIT);
     world.manager(character).slots[0].empty_chance = 0.5;
-    let mut roll = |seed, body| {
-        world.manager(character).randomize(seed, body);
-        world.settle(character);
-        world.manager(character).look()
-    };
-    let looks: Vec<_> = (0..12).map(|seed| roll(seed, None)).collect();
-    assert!(
-        (0..12)
-            .rev()
-            .all(|seed| roll(seed, None) == looks[seed as usize])
-    );
-    assert!((0..6).all(|seed| roll(seed, Some("Burly")).character == "burly"));
 
-    let varies = |of: fn(&Look) -> bool| looks.iter().any(of) && !looks.iter().all(of);
-    assert!(
-        varies(|look| look.character == "doll") && varies(|look| look.item(&Slot::Hair).is_none())
-    );
-    assert!(varies(|look| look
-        .item(&Slot::Cloth)
-        .unwrap()
-        .variant
-        .is_empty()));
+    let mut looks = Vec::new();
+    for seed in 0..12 {
+        looks.push(random_look(&mut world, character, seed, None));
+    }
+    for seed in (0..12).rev() {
+        let look = random_look(&mut world, character, seed, None);
+        assert!(look == looks[seed as usize]);
+    }
+    for seed in 0..6 {
+        let look = random_look(&mut world, character, seed, Some("Burly"));
+        assert!(look.character == "burly");
+    }
+
+    let varies =
+        |has_trait: fn(&Look) -> bool| looks.iter().any(has_trait) && !looks.iter().all(has_trait);
+    assert!(varies(|look| look.character == "doll"));
+    assert!(varies(|look| look.item(&Slot::Hair).is_none()));
+    assert!(varies(|look| {
+        look.item(&Slot::Cloth).unwrap().variant.is_empty()
+    }));
 }
 
 #[test]
@@ -161,6 +168,8 @@ fn a_save_clears_away_the_drafts_that_crashes_have_left_and_no_other_file() {
     ];
     let [_, in_use, ..] =
         names.map(|name| std::fs::File::create(folder.path().join(name)).unwrap());
+
+    // A locked draft belongs to a save that another process is still writing.
     in_use.lock().unwrap();
     LookFile::at(folder.path().join("look.txt"))
         .save(&Look::new("doll"))

@@ -1,23 +1,47 @@
-//! Which bone is taken for which.
+//! Tests of bone matching: which bone of the host each bone of a part is bound to.
 
 use crate::binding::posed;
 use tests::prelude::*;
 
+/// Mixamo's bone names without their side, and the same bones' names in Unreal's mannequin.
+const UNREAL_NAMES: [(&str, &str); 18] = [
+    ("Hips", "pelvis"),
+    ("Spine", "spine_01"),
+    ("Spine1", "spine_02"),
+    ("Spine2", "spine_03"),
+    ("Neck", "neck_01"),
+    ("Head", "head"),
+    ("Shoulder", "clavicle"),
+    ("Arm", "upperarm"),
+    ("ForeArm", "lowerarm"),
+    ("Hand", "hand"),
+    ("UpLeg", "thigh"),
+    ("Leg", "calf"),
+    ("Foot", "foot"),
+    ("ToeBase", "ball"),
+    ("HandIndex1", "index_01"),
+    ("HandIndex2", "index_02"),
+    ("HandThumb1", "thumb_01"),
+    ("HandThumb2", "thumb_02"),
+];
+
+/// Translates a Mixamo bone name to Unreal's: `LeftUpLeg` becomes `thigh_l`.
 fn unreal(name: &str) -> String {
-    let (side, rest) = name
-        .strip_prefix("Left")
-        .map(|rest| ("_l", rest))
-        .or(name.strip_prefix("Right").map(|rest| ("_r", rest)))
-        .unwrap_or(("", name));
-    let table = "Hips=pelvis Spine=spine_01 Spine1=spine_02 Spine2=spine_03 Neck=neck_01 Head=head Shoulder=clavicle Arm=upperarm \
-        ForeArm=lowerarm Hand=hand UpLeg=thigh Leg=calf Foot=foot ToeBase=ball HandIndex1=index_01 HandIndex2=index_02 \
-        HandThumb1=thumb_01 HandThumb2=thumb_02";
-    let new = table
-        .split_whitespace()
-        .find_map(|pair| pair.strip_prefix(rest)?.strip_prefix('='));
-    format!("{}{side}", new.unwrap_or(rest))
+    let (stem, suffix) = if let Some(stem) = name.strip_prefix("Left") {
+        (stem, "_l")
+    } else if let Some(stem) = name.strip_prefix("Right") {
+        (stem, "_r")
+    } else {
+        (name, "")
+    };
+    let translated = UNREAL_NAMES
+        .into_iter()
+        .find(|&(mixamo, _)| mixamo == stem)
+        .map_or(stem, |(_, translated)| translated);
+    format!("{translated}{suffix}")
 }
 
+/// The name of the host's bone that the part's `bone` is matched to, and how it was matched.
 fn host_bone(
     world: &mut World,
     host: Handle<Node>,
@@ -66,6 +90,7 @@ fn fingers_are_matched_by_role_or_reported() {
         host_bone(&mut world, host, part, "index_02_l"),
         Some(("LeftHandIndex2".into(), MatchKind::Role))
     );
+
     let fit = world.script::<SharedSkeleton>(part).fit().unwrap();
     let riders: Vec<_> = fit
         .riders()
@@ -84,17 +109,15 @@ fn all_spellings_of_the_hips_are_one_bone() {
         .renamed(|bone| format!("mixamorig:{bone}"))
         .write(world.path("body.glb"));
     let host = posed(&mut world, body);
-    for (number, name) in [
+    let spellings = [
         "mixamorig1:Hips",
         "mixamorig_Hips",
         "mixamorigHips",
         "Hips",
         "Hips:1",
         "HIPS",
-    ]
-    .into_iter()
-    .enumerate()
-    {
+    ];
+    for (number, name) in spellings.into_iter().enumerate() {
         let skirt = Glb::read(case("skirt_extra.glb"))
             .renamed(|bone| if bone == "Hips" { name } else { bone }.into());
         let part = world.share(host, skirt.write(world.path(&format!("{number}.glb"))));
@@ -162,6 +185,7 @@ fn namesakes_are_settled_by_the_hierarchy_and_never_guessed() {
         bone("Aft", "Root", -1.0, 0.0),
         bone("Fin b", "Aft", -1.0, 1.0),
     ];
+    // Both fins are named "Fin" in the file.
     let host = world.character(
         Glb::rig(&bones)
             .renamed(|name| name.split(' ').next().unwrap().into())
@@ -236,38 +260,31 @@ fn a_rigify_hat_with_one_bone_goes_on_the_head() {
     );
 }
 
+/// Gives the left thumb and index finger the names of 3ds Max's Biped, which numbers its fingers.
+fn biped(bone: &str) -> String {
+    let number = match bone {
+        "LeftHandThumb1" => "0",
+        "LeftHandThumb2" => "01",
+        "LeftHandIndex1" => "1",
+        "LeftHandIndex2" => "11",
+        _ => return bone.into(),
+    };
+    format!("Bip01 L Finger{number}")
+}
+
 #[test]
 fn bipeds_numbered_fingers_are_matched() {
     let mut world = World::default();
     let host = posed(&mut world, case("body.glb"));
-    let biped = |bone: &str| {
-        let numbers = [
-            ("Thumb1", "0"),
-            ("Thumb2", "01"),
-            ("Index1", "1"),
-            ("Index2", "11"),
-        ];
-        let found = numbers
-            .iter()
-            .find(|(name, _)| bone == format!("LeftHand{name}"));
-        found.map_or(bone.into(), |(_, number)| format!("Bip01 L Finger{number}"))
-    };
+
     let part = world.share(
         host,
         Glb::read(case("body.glb"))
             .renamed(biped)
             .write(world.path("gloves.glb")),
     );
-    assert_eq!(
-        host_bone(&mut world, host, part, "Bip01 L Finger11")
-            .unwrap()
-            .0,
-        "LeftHandIndex2"
-    );
-    assert_eq!(
-        host_bone(&mut world, host, part, "Bip01 L Finger01")
-            .unwrap()
-            .0,
-        "LeftHandThumb2"
-    );
+    let (index_finger, _) = host_bone(&mut world, host, part, "Bip01 L Finger11").unwrap();
+    assert_eq!(index_finger, "LeftHandIndex2");
+    let (thumb, _) = host_bone(&mut world, host, part, "Bip01 L Finger01").unwrap();
+    assert_eq!(thumb, "LeftHandThumb2");
 }

@@ -1,4 +1,4 @@
-//! Characters, pushes and measures that the tests of the ragdoll share.
+//! Characters, blasts and measurements that the ragdoll tests share.
 
 use fyrox::scene::{
     animation::absm::{
@@ -11,12 +11,14 @@ use fyrox::scene::{
 };
 use tests::prelude::*;
 
+/// An empty world with no gravity.
 pub fn weightless() -> World {
     let mut world = World::default();
     *world.graph_mut().physics.gravity = Vec3::zeros();
     world
 }
 
+/// A blast from so far away that it gives every limb nearly the same `velocity`.
 pub fn push(velocity: Vec3) -> Blast {
     Blast {
         point: -velocity * 1000.0,
@@ -26,17 +28,19 @@ pub fn push(velocity: Vec3) -> Blast {
     }
 }
 
-/// In the rest pose, with no chance in its blasts.
+/// Adds a doll in its rest pose, with a ragdoll that adds no random variety to blasts.
 pub fn plain(world: &mut World) -> Handle<Node> {
     let character = world.character(DOLL);
     world.stop_clips(character);
     let mut ragdoll = RagdollController::default();
-    (*ragdoll.seed, *ragdoll.variety) = (1, 0.0);
+    *ragdoll.seed = 1;
+    *ragdoll.variety = 0.0;
     world.add(character, ragdoll);
     world.run(2);
     character
 }
 
+/// The local transform of each node of the character's skeleton.
 pub fn locals(world: &World, character: Handle<Node>) -> Vec<Mat4> {
     world
         .skeleton(character)
@@ -46,28 +50,28 @@ pub fn locals(world: &World, character: Handle<Node>) -> Vec<Mat4> {
         .collect()
 }
 
-/// A state machine that plays one of the character's clips. It is at the scene's root.
+/// Adds a state machine at the scene's root that plays one of the character's clips.
 pub fn state_machine(world: &mut World, character: Handle<Node>, clip: &str) -> Handle<Node> {
     let player = find_player(world.graph(), character).unwrap();
     let clips = world.graph_mut()[player].animations_mut();
-    let (clip, mut layer, mut machine) = (
-        find_clip(clips, clip).unwrap(),
-        MachineLayer::new(),
-        Machine::new(),
-    );
+    let clip = find_clip(clips, clip).unwrap();
     play_only(clips, clip);
+
+    let mut layer = MachineLayer::new();
     let pose = layer.add_node(PoseNode::make_play_animation(clip));
     let state = layer.add_state(State::new("Only", pose));
     layer.set_entry_state(state);
+    let mut machine = Machine::new();
     machine.add_layer(layer);
-    let machine =
-        AnimationBlendingStateMachineBuilder::new(BaseBuilder::new()).with_machine(machine);
-    machine
+
+    AnimationBlendingStateMachineBuilder::new(BaseBuilder::new())
+        .with_machine(machine)
         .with_animation_player(player)
         .build(world.graph_mut())
         .to_base()
 }
 
+/// The rigid bodies of the limbs of all ragdolls in the scene.
 pub fn limb_bodies(world: &World) -> impl Iterator<Item = &RigidBody> {
     world
         .graph()
@@ -76,15 +80,18 @@ pub fn limb_bodies(world: &World) -> impl Iterator<Item = &RigidBody> {
         .map(|node| node.as_rigid_body())
 }
 
+/// The total linear momentum of all ragdolls in the scene, in kg m/s.
 pub fn momentum(world: &World) -> Vec3 {
-    // A ragdoll in slowed time has its gravity scaled by the square of the pace.
+    // A ragdoll in slow motion has its gravity scaled by the square of its time scale, so dividing
+    // by the root gives its velocity at full speed.
     limb_bodies(world)
         .map(|body| body.lin_vel() * body.mass() / body.gravity_scale().sqrt())
         .sum()
 }
 
-/// A model under a dynamic capsule, as a player usually is.
-pub fn walker(world: &mut World, at: Vec3) -> (Handle<Node>, Handle<Node>) {
+/// Adds a doll under a dynamic capsule, as a player usually is. Returns the rigid body, which has
+/// the ragdoll controller, and its collider.
+pub fn walker(world: &mut World, position: Vec3) -> (Handle<Node>, Handle<Node>) {
     let model = world.spawn(DOLL);
     let shape = ColliderShape::capsule(Vec3::y() * 0.3, Vec3::y() * 1.4, 0.3);
     let collider = ColliderBuilder::new(BaseBuilder::new())
@@ -93,11 +100,16 @@ pub fn walker(world: &mut World, at: Vec3) -> (Handle<Node>, Handle<Node>) {
     let base = BaseBuilder::new()
         .with_child(collider)
         .with_child(model)
-        .with_local_transform(TransformBuilder::new().with_local_position(at).build());
+        .with_local_transform(
+            TransformBuilder::new()
+                .with_local_position(position)
+                .build(),
+        );
     let body = RigidBodyBuilder::new(base)
         .with_locked_rotations(true)
         .build(world.graph_mut())
         .to_base();
+
     world.add(body, RagdollController::default());
     *world.ragdoll(body).seed = 1;
     (body, collider.to_base())

@@ -1,14 +1,16 @@
-//! Other people's rigs. They are not ours to ship, so these tests are skipped where `build.rs` does not
-//! find their folder.
+//! Tests on other people's rigs. The files are not ours to ship, so the tests are skipped where
+//! `build.rs` does not find their folder.
 
 use std::path::Path;
 use tests::{death::*, prelude::*, wardrobe::rig};
 
+/// The expected bone names for each role, keyed by the path of the humanoid in the rigs folder.
 fn humanoids() -> serde_json::Map<String, serde_json::Value> {
     serde_json::from_slice(&std::fs::read(rig("humanoids.json")).unwrap()).unwrap()
 }
 
-/// Each file's triangles, and its size in metres with Y up, as Blender 4.5 imports it with no clip.
+/// Each file's path, triangle count and size in metres with Y up, as Blender 4.5 imports it with
+/// no clip.
 const IN_BLENDER: &[(&str, usize, [f32; 3])] = &[
     (
         "gdquest-mannequin/mannequiny-0.3.0.glb",
@@ -117,11 +119,13 @@ fn every_model_loads_whole_at_blenders_size_with_its_textures() {
         let bounds =
             fyrox::core::math::aabb::AxisAlignedBoundingBox::from_points(&world.vertices(model));
         assert_eq!(world.triangles(model), triangles, "{name}");
+        let expected_size = Vec3::from(size);
+        let loaded_size = bounds.max - bounds.min;
         assert!(
-            (bounds.max - bounds.min - Vec3::from(size)).amax() < 0.005 * Vec3::from(size).max(),
-            "{name}: {}",
-            bounds.max - bounds.min
+            (loaded_size - expected_size).amax() < 0.005 * expected_size.max(),
+            "{name}: {loaded_size}"
         );
+
         if name.contains("universal-gltf") || name.contains("kaykit") || name.contains("Superhero")
         {
             let mut surfaces = world.drawn(model).into_iter().flat_map(Mesh::surfaces);
@@ -164,6 +168,7 @@ fn the_humanoid_map_agrees_with_the_labels() {
             assert_eq!(&found, label, "{file}: {role}");
         }
     }
+
     let others = [
         ("khronos/CesiumMan.glb", true),
         ("khronos/RiggedFigure.glb", true),
@@ -192,7 +197,9 @@ fn outfits_follow_their_body_across_formats() {
             "quaternius-animation-library/AnimationLibrary_Godot_Standard.gltf",
         ))
         .unwrap();
-    let hosts = ["gltf", "fbx"].map(|format| {
+
+    let mut hosts = Vec::new();
+    for format in ["gltf", "fbx"] {
         let host = world.character(file(format, "Superhero_Male_FullBody"));
         let skeleton = world.skeleton(host);
         // The two files face opposite ways.
@@ -202,15 +209,20 @@ fn outfits_follow_their_body_across_formats() {
             .set_rotation(facing.inverse());
         add_clips(world.graph_mut(), &skeleton, &library, Path::new("library")).unwrap();
         world.play(host, "Sprint_Loop", 0.2, 0.0);
-        host
-    });
+        hosts.push(host);
+    }
     assert!(
         world.position(hosts[0], "LeftHand").x.abs() < 0.5,
         "it has left the T-pose"
     );
+
     for name in ["Male_Peasant_Body", "Male_Peasant_Legs"] {
-        let parts = [(0, "gltf"), (0, "fbx"), (1, "gltf"), (1, "fbx")]
-            .map(|(host, format)| world.share(hosts[host], file(format, name)));
+        let mut parts = Vec::new();
+        for &host in &hosts {
+            for format in ["gltf", "fbx"] {
+                parts.push(world.share(host, file(format, name)));
+            }
+        }
         assert!(
             reach(&world.vertices(parts[0]), &world.vertices(hosts[0])) < 0.15,
             "{name}"
@@ -228,26 +240,24 @@ fn every_humanoid_falls_and_lies_down() {
         for seed in 1..=3 {
             let mut world = World::default();
             let character = world.mortal(rig(file), seed);
-            let heights = |world: &World| {
-                world
-                    .bone_positions(character)
-                    .iter()
-                    .fold((f32::MAX, f32::MIN), |(low, high), at| {
-                        (low.min(at.y), high.max(at.y))
-                    })
-            };
+            let highest_bone = world
+                .bone_positions(character)
+                .iter()
+                .map(|position| position.y)
+                .fold(f32::MIN, f32::max);
             let floor = world
                 .vertices(character)
                 .iter()
                 .map(|vertex| vertex.y)
                 .fold(f32::MAX, f32::min);
-            let height = heights(&world).1 - floor;
+            let height = highest_bone - floor;
             world.add_block(
                 Vec3::y() * (floor - 1.0),
                 Vec3::new(100.0, 1.0, 100.0),
                 Quat::identity(),
             );
             world.run(2);
+
             world.ragdoll(character).kill();
             world.step(TICK);
             let figures = Watch::new(&world, character).until_frozen(&mut world, TICK);
@@ -266,6 +276,16 @@ fn every_humanoid_falls_and_lies_down() {
     }
 }
 
+/// The names of the clips in the character's animation player, in order.
+fn clip_names(world: &World, character: Handle<Node>) -> Vec<String> {
+    let player = find_player(world.graph(), character).unwrap();
+    world.graph()[player]
+        .animations()
+        .iter()
+        .map(|clip| clip.name().into())
+        .collect()
+}
+
 #[test]
 #[cfg_attr(not(has_rigs), ignore = "the folder of rigs is not here")]
 fn a_bodys_own_clips_from_a_second_copy_play_the_same() {
@@ -277,33 +297,24 @@ fn a_bodys_own_clips_from_a_second_copy_play_the_same() {
     ] {
         let mut world = World::default();
         let path = world.copy(rig(file), &file.replace('/', "_"));
-        let (source, host, copy) = (
-            world.character(rig(file)),
-            world.character(rig(file)),
-            world.load_model(&path).unwrap(),
-        );
+        let source = world.character(rig(file));
+        let host = world.character(rig(file));
+        let copy = world.load_model(&path).unwrap();
         let skeleton = world.skeleton(host);
         let added = add_clips(world.graph_mut(), &skeleton, &copy, &path).unwrap();
-        let names = |world: &World, character| -> Vec<String> {
-            world.graph()[find_player(world.graph(), character).unwrap()]
-                .animations()
-                .iter()
-                .map(|clip| clip.name().into())
-                .collect()
-        };
-        let (ours, theirs) = (names(&world, host), names(&world, source));
-        for (copied, own) in ours[ours.len() - added.len()..]
-            .iter()
-            .zip(theirs)
-            .step_by(4)
-        {
+
+        // The added clips come last in the host's list. Every fourth is compared.
+        let host_clips = clip_names(&world, host);
+        let copied_clips = &host_clips[host_clips.len() - added.len()..];
+        let source_clips = clip_names(&world, source);
+        for (copied, original) in copied_clips.iter().zip(source_clips).step_by(4) {
             world.play(host, copied, 0.3, 0.0);
-            world.play(source, &own, 0.3, 0.0);
+            world.play(source, &original, 0.3, 0.0);
             assert_same_points(
                 &world.vertices(host),
                 &world.vertices(source),
                 0.1,
-                &format!("{own} of {file}"),
+                &format!("{original} of {file}"),
             );
         }
     }

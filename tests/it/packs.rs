@@ -1,25 +1,28 @@
-//! Outfit packs, from a folder and from a server on loopback.
+//! Tests of outfit packs, read from a folder and from a server on loopback.
 
 use dollworks::packs::{Download, Index, Pack, PackFile};
 use std::{
     fs,
     io::{BufRead, BufReader, Write},
-    net::TcpListener,
+    net::{TcpListener, TcpStream},
     path::{Path, PathBuf},
     sync::{Arc, Mutex, mpsc},
     time::Duration,
 };
 use tests::prelude::*;
 
+/// The path of the blazer's model inside the pack.
 const BLAZER: &str = "doll/cloth/blazer.glb";
 
 /// A game that shipped with one top, and a pack that `editor pack` made of two more.
 struct Shipped {
     world: World,
     character: Handle<Node>,
+    /// The pack's folder.
     pack: tempfile::TempDir,
 }
 
+/// Runs `editor pack`. The command switches the process's log off, so this holds the log's lock.
 fn run_pack(request: &dollworks_editor::pack::Request) -> Result<(), Box<dyn std::error::Error>> {
     let _log = hold_log();
     dollworks_editor::pack::run::<game::Game>(request)
@@ -27,7 +30,8 @@ fn run_pack(request: &dollworks_editor::pack::Request) -> Result<(), Box<dyn std
 
 impl Shipped {
     fn new() -> Self {
-        let (mut world, pack) = (World::default(), tempfile::TempDir::new().unwrap());
+        let mut world = World::default();
+        let pack = tempfile::TempDir::new().unwrap();
         let items = ["blazer.rgs", "t_shirt.glb"]
             .map(|item| Path::new("data/characters/doll/cloth").join(item));
         run_pack(&dollworks_editor::pack::Request {
@@ -43,7 +47,9 @@ impl Shipped {
             "characters/doll/cloth/hoodie.glb",
         );
         world.rescan();
-        let (character, mut manager) = (world.character(body), EquipmentManager::default());
+
+        let character = world.character(body);
+        let mut manager = EquipmentManager::default();
         *manager.folder = world.path("characters").display().to_string();
         manager.equip(Slot::Cloth, "hoodie");
         world.add(character, manager);
@@ -56,6 +62,7 @@ impl Shipped {
         }
     }
 
+    /// Adds the pack's items to the game's catalog.
     fn add(&self, pack: &Pack) -> Result<(), Problem> {
         pack.add_to(
             &self.world.executor.resource_manager,
@@ -63,6 +70,7 @@ impl Shipped {
         )
     }
 
+    /// The names of the doll's tops in the game's catalog.
     fn tops(&self) -> Vec<String> {
         let catalog = Catalog::list(
             &self.world.executor.resource_manager,
@@ -75,6 +83,7 @@ impl Shipped {
             .collect()
     }
 
+    /// Applies a look, and returns the look that the character ends up with.
     fn wear(&mut self, look: &str) -> String {
         self.world
             .manager(self.character)
@@ -83,11 +92,13 @@ impl Shipped {
         self.world.look(self.character)
     }
 
+    /// Checks that asking for the blazer keeps the hoodie on, and reports `cause` and the file.
     #[track_caller]
     fn assert_refuses_the_blazer(&mut self, cause: &str) {
-        let skin = self.world.triangles(self.character);
+        let triangles = self.world.triangles(self.character);
         assert_eq!(self.wear("cloth=blazer"), "doll; cloth=hoodie");
-        assert_eq!(self.world.triangles(self.character), skin);
+        assert_eq!(self.world.triangles(self.character), triangles);
+
         let problem = self
             .world
             .manager(self.character)
@@ -102,94 +113,121 @@ impl Shipped {
     }
 }
 
+/// A way for the server to answer wrongly.
 #[derive(Clone)]
 enum Fault {
+    /// Answers with status 404.
     Missing,
+    /// Flips one bit of the file.
     Changed,
+    /// Closes the connection after half of the file.
     Cut,
+    /// Declares no length, and keeps sending until the client hangs up.
     Endless,
-    /// A network that wants a sign-in sends this in its place.
+    /// Sends this text in place of the file, as a network that wants a sign-in does.
     Page(&'static str),
-    /// Sends half, and the rest when it is told to.
+    /// Sends half of the file, and the rest once the channel's sender sends or is dropped.
     Stalls(Arc<Mutex<mpsc::Receiver<()>>>),
 }
 
+/// An HTTP server on loopback that serves one folder, and can be told to misbehave.
 struct Server {
     url: String,
-    asked: Arc<Mutex<Vec<String>>>,
-    /// For the file whose path ends like this.
+    requested_paths: Arc<Mutex<Vec<String>>>,
+    /// A suffix, and the fault for each file whose path ends with it.
     fault: Arc<Mutex<Option<(&'static str, Fault)>>>,
 }
 
+/// Reads the head of an HTTP request, and returns its path without the leading slash.
+fn read_request_path(stream: &TcpStream) -> String {
+    let head: Vec<_> = BufReader::new(stream)
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|line| !line.is_empty())
+        .collect();
+    let target = head[0].split(' ').nth(1).unwrap();
+    target[1..].to_owned()
+}
+
+/// Sends `body` in two halves, spoiled by the fault if there is one. Write errors are ignored,
+/// since a client hangs up on a download that it refuses.
+fn respond(mut stream: TcpStream, mut body: Vec<u8>, fault: Option<Fault>) {
+    let half = body.len() / 2;
+    let length = format!("Content-Length: {}\r\n", body.len());
+    let head = match fault {
+        Some(Fault::Missing) => format!("404 Not Found\r\n{length}"),
+        Some(Fault::Endless) => "200 OK\r\n".into(),
+        _ => format!("200 OK\r\n{length}"),
+    };
+    if matches!(fault, Some(Fault::Changed)) {
+        body[half] ^= 1;
+    }
+
+    write!(stream, "HTTP/1.1 {head}Connection: close\r\n\r\n")
+        .and_then(|()| stream.write_all(&body[..half]))
+        .ok();
+    match fault {
+        Some(Fault::Cut) => return,
+        Some(Fault::Endless) => while stream.write_all(&body).is_ok() {},
+        Some(Fault::Stalls(resume)) => {
+            resume.lock().unwrap().recv().ok();
+        }
+        _ => {}
+    }
+    stream.write_all(&body[half..]).ok();
+}
+
 impl Server {
+    /// Serves `folder` on a free port, from a thread that lasts until the process ends.
     fn start(folder: PathBuf) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let server = Self {
             url: format!("http://{}/", listener.local_addr().unwrap()),
-            asked: Arc::default(),
+            requested_paths: Arc::default(),
             fault: Arc::default(),
         };
-        let (asked, fault) = (server.asked.clone(), server.fault.clone());
+
+        let requested_paths = server.requested_paths.clone();
+        let shared_fault = server.fault.clone();
         std::thread::spawn(move || {
-            for mut stream in listener.incoming().flatten() {
-                let request: Vec<_> = BufReader::new(&stream)
-                    .lines()
-                    .map_while(Result::ok)
-                    .take_while(|line| !line.is_empty())
-                    .collect();
-                let path = request[0].split(' ').nth(1).unwrap()[1..].to_owned();
-                let fault = fault
+            for stream in listener.incoming().flatten() {
+                let path = read_request_path(&stream);
+                let fault = shared_fault
                     .lock()
                     .unwrap()
                     .clone()
-                    .filter(|(name, _)| path.ends_with(name))
+                    .filter(|(suffix, _)| path.ends_with(suffix))
                     .map(|(_, fault)| fault);
-                let mut body = match fault {
+                let body: Vec<u8> = match fault {
                     Some(Fault::Page(page)) => page.into(),
                     _ => fs::read(folder.join(path.replace("%20", " "))).unwrap(),
                 };
-                asked.lock().unwrap().push(path);
-                let (half, length) = (
-                    body.len() / 2,
-                    format!("Content-Length: {}\r\n", body.len()),
-                );
-                let head = match fault {
-                    Some(Fault::Missing) => format!("404 Not Found\r\n{length}"),
-                    Some(Fault::Endless) => "200 OK\r\n".into(),
-                    _ => format!("200 OK\r\n{length}"),
-                };
-                body[half] ^= u8::from(matches!(fault, Some(Fault::Changed)));
-                write!(stream, "HTTP/1.1 {head}Connection: close\r\n\r\n")
-                    .and_then(|()| stream.write_all(&body[..half]))
-                    .ok();
-                match fault {
-                    Some(Fault::Cut) => continue,
-                    Some(Fault::Endless) => while stream.write_all(&body).is_ok() {},
-                    Some(Fault::Stalls(go)) => drop(go.lock().unwrap().recv()),
-                    _ => {}
-                }
-                stream.write_all(&body[half..]).ok();
+                requested_paths.lock().unwrap().push(path);
+                respond(stream, body, fault);
             }
         });
         server
     }
 
+    /// Sets the fault for the files whose paths end with a suffix. An empty suffix matches all.
     fn break_on(&self, fault: Option<(&'static str, Fault)>) {
         *self.fault.lock().unwrap() = fault;
     }
 
-    /// Since the last call.
-    fn asked(&self) -> Vec<String> {
-        std::mem::take(&mut self.asked.lock().unwrap())
+    /// The paths that were requested since the last call.
+    fn take_requests(&self) -> Vec<String> {
+        std::mem::take(&mut self.requested_paths.lock().unwrap())
     }
 
+    /// Makes the download of `file` stop halfway, until the returned sender is dropped.
     fn stall(&self, file: &'static str) -> mpsc::Sender<()> {
-        let (go, wait) = mpsc::channel();
+        let (resume, wait) = mpsc::channel();
         self.break_on(Some((file, Fault::Stalls(Arc::new(wait.into())))));
-        go
+        resume
     }
 }
 
+/// Download settings that allow the index as much time as any other file.
 fn download(cache: impl Into<PathBuf>) -> Download {
     let mut download = Download::new(cache);
     download.index_timeout = download.file_timeout;
@@ -201,7 +239,10 @@ fn a_folder_adds_items_with_their_colours_and_textures() {
     let mut game = Shipped::new();
     assert_eq!(game.tops(), ["hoodie"]);
     let pack = Pack::from_folder(game.pack.path()).unwrap();
-    (0..2).for_each(|_| game.add(&pack).unwrap());
+    // Adding a pack twice is harmless.
+    for _ in 0..2 {
+        game.add(&pack).unwrap();
+    }
     assert_eq!(game.tops(), ["blazer", "hoodie", "t_shirt"]);
     assert_eq!(
         game.wear("cloth=t_shirt:striped"),
@@ -209,16 +250,16 @@ fn a_folder_adds_items_with_their_colours_and_textures() {
     );
     assert_eq!(game.wear("cloth=blazer"), "doll; cloth=blazer");
 
-    let mut own = World::default();
-    let character = own.character(DOLL);
-    own.dress(character, &[]);
-    own.equip(character, Slot::Cloth, "blazer");
-    [(&mut own, character), (&mut game.world, game.character)]
-        .into_iter()
-        .for_each(|(world, one)| world.play(one, "run", 0.2, 0.0));
+    // The same blazer, worn from the files that the pack was made of.
+    let mut reference = World::default();
+    let character = reference.character(DOLL);
+    reference.dress(character, &[]);
+    reference.equip(character, Slot::Cloth, "blazer");
+    reference.play(character, "run", 0.2, 0.0);
+    game.world.play(game.character, "run", 0.2, 0.0);
     assert_same_points(
         &game.world.vertices(game.character),
-        &own.vertices(character),
+        &reference.vertices(character),
         0.01,
         "the packed blazer",
     );
@@ -228,7 +269,11 @@ fn a_folder_adds_items_with_their_colours_and_textures() {
             .worn(&Slot::Cloth)
             .unwrap()
             .variants,
-        own.manager(character).worn(&Slot::Cloth).unwrap().variants
+        reference
+            .manager(character)
+            .worn(&Slot::Cloth)
+            .unwrap()
+            .variants
     );
     assert_eq!(game.world.manager(game.character).problems(), []);
 }
@@ -249,17 +294,19 @@ fn a_changed_or_missing_file_in_a_folder_is_refused() {
     game.add(&Pack::from_folder(game.pack.path()).unwrap())
         .unwrap();
     let file = game.pack.path().join(BLAZER);
-    let sound = fs::read(&file).unwrap();
+    let intact = fs::read(&file).unwrap();
     for (bytes, cause) in [
-        (vec![0; sound.len()], "SHA-256"),
+        (vec![0; intact.len()], "SHA-256"),
         (vec![0; 9], "shorter"),
-        (sound.repeat(2), "larger"),
+        (intact.repeat(2), "larger"),
     ] {
         fs::write(&file, bytes).unwrap();
         game.assert_refuses_the_blazer(cause);
     }
+
     fs::remove_file(&file).unwrap();
     game.assert_refuses_the_blazer("cannot be read");
+
     #[cfg(unix)]
     {
         std::os::unix::fs::symlink(
@@ -277,9 +324,9 @@ fn a_changed_or_missing_file_in_a_folder_is_refused() {
 #[test]
 fn a_bad_index_is_refused_whole() {
     let game = Shipped::new();
-    let sound: serde_json::Value =
+    let valid_index: serde_json::Value =
         serde_json::from_slice(&fs::read(game.pack.path().join(Index::FILE)).unwrap()).unwrap();
-    let leaving = [
+    let escaping_paths = [
         "../../scene.rgs",
         "/doll/cloth/a.glb",
         "doll/../../a/b.glb",
@@ -287,7 +334,8 @@ fn a_bad_index_is_refused_whole() {
         "C:/doll/cloth/a.glb",
         "doll/.. /a/b.png",
     ];
-    let cases = leaving
+    // Each case is a JSON pointer into the index, the value to put there, and the expected cause.
+    let cases = escaping_paths
         .map(|path| ("/files/0/path", json!(path), "leaves the pack"))
         .into_iter()
         .chain([
@@ -297,7 +345,11 @@ fn a_bad_index_is_refused_whole() {
                 "none of the kinds",
             ),
             ("/files/0/path", json!("giant/giant.rgs"), "is no item"),
-            ("/files/0/path", sound["files"][1]["path"].clone(), "twice"),
+            (
+                "/files/0/path",
+                valid_index["files"][1]["path"].clone(),
+                "twice",
+            ),
             (
                 "/files/0/path",
                 json!("doll/cloth/other.glb"),
@@ -316,17 +368,18 @@ fn a_bad_index_is_refused_whole() {
             ("/files", json!(7), "damaged"),
             ("/format", json!(2), "newer game"),
         ]);
-    for (place, value, cause) in cases {
-        let mut index = sound.clone();
-        *index.pointer_mut(place).unwrap() = value;
+    for (pointer, value, cause) in cases {
+        let mut index = valid_index.clone();
+        *index.pointer_mut(pointer).unwrap() = value;
         fs::write(game.pack.path().join(Index::FILE), index.to_string()).unwrap();
         let problem = Pack::from_folder(game.pack.path())
             .err()
-            .unwrap_or_else(|| panic!("took {}", index.pointer(place).unwrap()));
+            .unwrap_or_else(|| panic!("took {}", index.pointer(pointer).unwrap()));
         assert!(problem.message.contains(cause), "{problem}");
     }
 
-    let mut index = sound;
+    // A pack may not replace an item that the game shipped with.
+    let mut index = valid_index;
     index["files"][4]["path"] = json!("doll/cloth/hoodie.glb");
     index["files"][3]["needs"] = json!([]);
     fs::write(game.pack.path().join(Index::FILE), index.to_string()).unwrap();
@@ -340,30 +393,30 @@ fn a_bad_index_is_refused_whole() {
 #[test]
 fn a_server_gives_the_index_first_and_an_item_once() {
     let mut game = Shipped::new();
-    let (server, cache) = (
-        Server::start(game.pack.path().into()),
-        game.world.path("downloads"),
-    );
+    let server = Server::start(game.pack.path().into());
+    let cache = game.world.path("downloads");
     let pack = Pack::from_url(&server.url, download(&cache)).unwrap();
     game.add(&pack).unwrap();
     assert_eq!(
-        (game.tops().len(), server.asked(), pack.progress()),
+        (game.tops().len(), server.take_requests(), pack.progress()),
         (3, vec![Index::FILE.into()], None)
     );
 
-    let (go, character) = (server.stall("blazer.glb"), game.character);
+    let resume = server.stall("blazer.glb");
+    let character = game.character;
     game.world.manager(character).equip(Slot::Cloth, "blazer");
     game.world
-        .wait_until(|_| pack.progress().is_some_and(|share| share > 0.2));
+        .wait_until(|_| pack.progress().is_some_and(|fraction| fraction > 0.2));
     assert!(pack.progress().unwrap() < 0.6 && game.world.manager(character).progress() < 1.0);
     assert_eq!(game.world.look(character), "doll; cloth=hoodie");
-    drop(go);
+
+    drop(resume);
     game.world.settle(character);
     assert_eq!(
         (game.world.look(character).as_str(), pack.progress()),
         ("doll; cloth=blazer", None)
     );
-    assert_eq!(server.asked(), [BLAZER, "doll/cloth/blazer.rgs"]);
+    assert_eq!(server.take_requests(), [BLAZER, "doll/cloth/blazer.rgs"]);
 
     // The next run finds the server down.
     server.break_on(Some(("", Fault::Missing)));
@@ -372,7 +425,7 @@ fn a_server_gives_the_index_first_and_an_item_once() {
         .add(&Pack::from_url(&server.url, download(&cache)).unwrap())
         .unwrap();
     assert_eq!(
-        (later.wear("cloth=blazer").as_str(), server.asked()),
+        (later.wear("cloth=blazer").as_str(), server.take_requests()),
         ("doll; cloth=blazer", vec![Index::FILE.into()])
     );
     assert!(
@@ -387,10 +440,8 @@ fn a_server_gives_the_index_first_and_an_item_once() {
 #[test]
 fn a_failed_download_leaves_the_clothes_on_and_can_be_tried_again() {
     let mut game = Shipped::new();
-    let (server, cache) = (
-        Server::start(game.pack.path().into()),
-        game.world.path("downloads"),
-    );
+    let server = Server::start(game.pack.path().into());
+    let cache = game.world.path("downloads");
     let pack = Pack::from_url(&server.url, download(&cache)).unwrap();
     game.add(&pack).unwrap();
     for (fault, cause) in [
@@ -422,14 +473,15 @@ fn a_server_that_stalls_times_out() {
     download.file_timeout = Duration::from_millis(300);
     game.add(&Pack::from_url(&server.url, download).unwrap())
         .unwrap();
-    let _never = server.stall("blazer.glb");
+    // The sender is kept until the test ends, so the download never resumes.
+    let _resume = server.stall("blazer.glb");
     game.assert_refuses_the_blazer("timed out");
 }
 
 #[test]
 fn the_command_refuses_what_is_no_item_and_spares_other_files() {
     let world = World::default();
-    let pack = |out: PathBuf, item: &str| {
+    let refusal = |out: PathBuf, item: &str| {
         let request = dollworks_editor::pack::Request {
             out,
             items: vec![item.into()],
@@ -437,26 +489,28 @@ fn the_command_refuses_what_is_no_item_and_spares_other_files() {
         };
         run_pack(&request).unwrap_err().to_string()
     };
-    assert!(pack(world.path("new"), DOLL).contains("is no item"));
+    assert!(refusal(world.path("new"), DOLL).contains("is no item"));
     assert!(
-        pack(world.path("new"), "data/characters/doll/cloth/cape.glb").contains("Check the path")
+        refusal(world.path("new"), "data/characters/doll/cloth/cape.glb")
+            .contains("Check the path")
     );
-    assert!(pack("data/pack".into(), "data/characters/doll/cloth").contains("would ship"));
+    assert!(refusal("data/pack".into(), "data/characters/doll/cloth").contains("would ship"));
     world.copy(DOLL, "mine/doll.glb");
-    assert!(pack(world.path("mine"), "data/characters/doll/cloth").contains("holds other files"));
+    assert!(
+        refusal(world.path("mine"), "data/characters/doll/cloth").contains("holds other files")
+    );
     assert!(!world.path("new").exists());
 }
 
 #[test]
 fn what_was_downloaded_can_be_worn_behind_a_sign_in_page_and_on_a_full_disk() {
     let mut game = Shipped::new();
-    let (server, cache) = (
-        Server::start(game.pack.path().into()),
-        game.world.path("downloads"),
-    );
+    let server = Server::start(game.pack.path().into());
+    let cache = game.world.path("downloads");
     game.add(&Pack::from_url(&server.url, download(&cache)).unwrap())
         .unwrap();
     game.wear("cloth=blazer");
+
     let assert_worn = || {
         let mut later = Shipped::new();
         later
@@ -478,7 +532,7 @@ fn what_was_downloaded_can_be_worn_behind_a_sign_in_page_and_on_a_full_disk() {
         .unwrap();
     assert!(refusal.message.contains("a web page"), "{refusal}");
 
-    // A folder in the place of the kept index refuses the write, as a full disk does.
+    // A folder in place of the cached index makes writing it fail, as a full disk does.
     server.break_on(None);
     let files = || {
         fs::read_dir(&cache)
@@ -512,6 +566,6 @@ fn an_address_can_have_a_space_or_name_the_index() {
             download(game.world.path("downloads")),
         )
         .unwrap();
-        assert_eq!(server.asked(), ["winter%20pack/index.json"]);
+        assert_eq!(server.take_requests(), ["winter%20pack/index.json"]);
     }
 }

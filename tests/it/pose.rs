@@ -1,9 +1,10 @@
-//! The pose pipeline: a game's own edits, on top of clips and under the physics.
+//! Tests of a game's own pose edits, which apply on top of clips and give way to the physics.
 
 use crate::mortals::{locals, plain, state_machine, weightless};
 use dollworks::pose;
 use tests::prelude::*;
 
+/// Queues an edit for the next tick that rotates the head about the X axis.
 fn nod(world: &mut World, character: Handle<Node>, radians: f32) {
     let edit = move |pose: &mut pose::Pose| {
         pose.turn(pose.find("Head")?, Quat::new(Vec3::x() * radians));
@@ -12,20 +13,37 @@ fn nod(world: &mut World, character: Handle<Node>, radians: f32) {
     pose::edit(world.graph_mut(), character, edit).unwrap();
 }
 
-/// As it is drawn.
-fn head(world: &World, character: Handle<Node>) -> Quat {
+/// The world rotation of the head, as it is drawn.
+fn head_rotation(world: &World, character: Handle<Node>) -> Quat {
     math::rotation(&world.graph()[world.bone(character, "Head")].global_transform())
 }
 
+/// Checks that the character's head is rotated about X by `radians` from its unedited twin's.
 #[track_caller]
 fn assert_nodded(world: &World, character: Handle<Node>, twin: Handle<Node>, radians: f32) {
-    let turn = (head(world, character) * head(world, twin).inverse()).scaled_axis();
-    assert!((turn - Vec3::x() * radians).norm() < 1e-3, "{turn:?}");
+    let difference =
+        (head_rotation(world, character) * head_rotation(world, twin).inverse()).scaled_axis();
+    assert!(
+        (difference - Vec3::x() * radians).norm() < 1e-3,
+        "{difference:?}"
+    );
+}
+
+/// Starts or stops a character's animation by one of the means that a game has.
+type Animate = fn(&mut World, Handle<Node>);
+
+/// A new world with one doll in it, animated by `animate`.
+fn animated_doll(animate: Animate) -> (World, Handle<Node>) {
+    let mut world = World::default();
+    let character = world.character(DOLL);
+    animate(&mut world, character);
+    world.run(2);
+    (world, character)
 }
 
 #[test]
 fn an_edit_lies_on_top_of_any_animation_and_leaves_no_trace() {
-    type Animate = fn(&mut World, Handle<Node>);
+    // No clip, the engine's player, and a state machine under the character or outside it.
     let sources: [Animate; 4] = [
         |world, character| world.stop_clips(character),
         |world, character| world.play(character, "run", 0.0, 1.0),
@@ -33,54 +51,58 @@ fn an_edit_lies_on_top_of_any_animation_and_leaves_no_trace() {
             let machine = state_machine(world, character, "run");
             world.graph_mut().link_nodes(machine, character);
         },
-        |world, character| _ = state_machine(world, character, "run"),
+        |world, character| {
+            state_machine(world, character, "run");
+        },
     ];
     for (index, animate) in sources.into_iter().enumerate() {
-        // Each has an engine of its own, so that their clips start on the same tick.
-        let [(mut world, character), (mut other, twin)] = [(); 2].map(|()| {
-            let mut world = World::default();
-            let character = world.character(DOLL);
-            animate(&mut world, character);
-            world.run(2);
-            (world, character)
-        });
-        let (nodes, start) = (world.node_count(), head(&other, twin));
+        // Each doll has an engine of its own, so that their clips start on the same tick.
+        let (mut world, character) = animated_doll(animate);
+        let (mut twin_world, twin) = animated_doll(animate);
+        let node_count = world.node_count();
+        let start = head_rotation(&twin_world, twin);
+
         for tick in 0..20 {
             // Edits add up within a tick, and never from one tick to the next.
-            (0..2).for_each(|_| nod(&mut world, character, 0.25));
-            [&mut world, &mut other]
-                .into_iter()
-                .for_each(|world| world.run(1));
-            let turn = (head(&world, character) * head(&other, twin).inverse()).scaled_axis();
+            nod(&mut world, character, 0.25);
+            nod(&mut world, character, 0.25);
+            world.run(1);
+            twin_world.run(1);
+            let difference = (head_rotation(&world, character)
+                * head_rotation(&twin_world, twin).inverse())
+            .scaled_axis();
             assert!(
-                (turn - Vec3::x() * 0.5).norm() < 1e-3,
-                "source {index}, tick {tick}: {turn:?}"
+                (difference - Vec3::x() * 0.5).norm() < 1e-3,
+                "source {index}, tick {tick}: {difference:?}"
             );
         }
         assert_eq!(
-            start.angle_to(&head(&other, twin)) > 0.01,
+            start.angle_to(&head_rotation(&twin_world, twin)) > 0.01,
             index > 0,
             "source {index}"
         );
-        [&mut world, &mut other]
-            .into_iter()
-            .for_each(|world| world.run(1));
+
+        // One tick with no edit leaves the two dolls the same.
+        world.run(1);
+        twin_world.run(1);
         assert!(
-            world.vertices(character) == other.vertices(twin),
+            world.vertices(character) == twin_world.vertices(twin),
             "source {index}"
         );
-        assert_eq!(world.node_count(), nodes);
+        assert_eq!(world.node_count(), node_count);
     }
 }
 
 #[test]
 fn an_edit_does_not_pile_up_when_the_clip_stops_or_starts() {
     let mut world = World::default();
-    let [character, twin] = [(); 2].map(|()| world.character(DOLL));
+    let character = world.character(DOLL);
+    let twin = world.character(DOLL);
     for tick in 0..30 {
-        for one in [character, twin] {
-            let player = find_player(world.graph(), one).unwrap();
+        for doll in [character, twin] {
+            let player = find_player(world.graph(), doll).unwrap();
             let clips = world.graph_mut()[player].animations_mut();
+            // The clip changes every third tick. There is no clip "none", so it stops them all.
             let clip = find_clip(clips, ["walk", "none", "run"][tick / 3 % 3]).unwrap_or_default();
             play_only(clips, clip);
         }
@@ -106,10 +128,11 @@ fn a_head_faces_its_target_whatever_its_axes_and_the_characters_place() {
             .set_rotation(Quat::new(Vec3::y()))
             .set_scale(scale);
         world.run(1);
+
         // A nose: a point that starts straight ahead of the head.
         let bone = world.bone(character, "Head");
         let ahead = world.position(character, "Head") + Quat::new(Vec3::y()) * Vec3::z();
-        let nose = math::point(
+        let local_nose = math::point(
             &math::inverse(&world.graph()[bone].global_transform()),
             ahead,
         );
@@ -124,11 +147,10 @@ fn a_head_faces_its_target_whatever_its_axes_and_the_characters_place() {
         };
         pose::edit(world.graph_mut(), character, look).unwrap();
         world.run(1);
-        let (at, nose) = (
-            world.position(character, "Head"),
-            math::point(&world.graph()[bone].global_transform(), nose),
-        );
-        assert!((nose - at).angle(&(target - at)) < 0.01, "{model:?}");
+
+        let head = world.position(character, "Head");
+        let nose = math::point(&world.graph()[bone].global_transform(), local_nose);
+        assert!((nose - head).angle(&(target - head)) < 0.01, "{model:?}");
     }
 }
 
@@ -136,12 +158,13 @@ fn a_head_faces_its_target_whatever_its_axes_and_the_characters_place() {
 fn a_save_or_a_copy_in_mid_edit_goes_back_to_the_pose_before_it() {
     let mut world = World::default();
     let character = plain(&mut world);
-    let (rest, nodes) = (locals(&world, character), world.node_count());
+    let rest = locals(&world, character);
+    let node_count = world.node_count();
     nod(&mut world, character, 0.5);
     world.run(1);
     assert!(locals(&world, character) != rest);
     world.save_and_load();
-    world.wait_until(|world| world.node_count() == nodes);
+    world.wait_until(|world| world.node_count() == node_count);
     assert!(locals(&world, character) == rest);
 
     let root = world.graph().get_root();
@@ -164,11 +187,14 @@ fn a_save_or_a_copy_in_mid_edit_goes_back_to_the_pose_before_it() {
 #[test]
 fn death_keeps_the_edited_pose_a_corpse_takes_no_edit_and_a_reset_drops_it() {
     let mut world = weightless();
-    let [character, twin] = [(); 2].map(|()| plain(&mut world));
+    let character = plain(&mut world);
+    let twin = plain(&mut world);
     world.place(twin, Vec3::x() * 5.0);
-    let (rest, model) = (locals(&world, character), world.skeleton(character).root());
+    let rest = locals(&world, character);
+    let model = world.skeleton(character).root();
+
     for tick in 0..90 {
-        // By the model's node too, which is under the one with the controller.
+        // Every other edit is addressed to the model's node, under the one with the controller.
         nod(&mut world, [character, model][tick % 2], 0.3);
         if tick == 4 {
             world.ragdoll(character).kill_with(Blast::default());
@@ -177,6 +203,7 @@ fn death_keeps_the_edited_pose_a_corpse_takes_no_edit_and_a_reset_drops_it() {
         assert_nodded(&world, character, twin, 0.3);
     }
     assert_eq!(world.ragdoll(character).state(), RagdollState::Frozen);
+
     world.ragdoll(character).reset();
     world.run(1);
     assert!(locals(&world, character) == rest);
@@ -187,11 +214,12 @@ fn getting_up_blends_into_the_edited_animation() {
     let mut world = World::with_floor();
     let character = world.mortal(DOLL, 1);
     world.play(character, "idle", 0.0, 0.0);
-    let standing = head(&world, character);
+    let standing = head_rotation(&world, character);
     world.ragdoll(character).kill();
     world.run_until_frozen(character);
+
     world.ragdoll(character).get_up();
-    let mut last = head(&world, character);
+    let mut last = head_rotation(&world, character);
     for tick in 0..45 {
         let facing = math::rotation(&world.graph()[character].global_transform());
         let edit = move |pose: &mut pose::Pose| {
@@ -203,7 +231,10 @@ fn getting_up_blends_into_the_edited_animation() {
         };
         pose::edit(world.graph_mut(), character, edit).unwrap();
         world.run(1);
-        let step = std::mem::replace(&mut last, head(&world, character)).angle_to(&last);
+
+        let current = head_rotation(&world, character);
+        let step = last.angle_to(&current);
+        last = current;
         assert!(step < 0.25, "tick {tick}: {step}");
         if tick == 44 {
             assert!(last.angle_to(&(facing * standing * Quat::new(Vec3::y() * 0.8))) < 0.01);
@@ -216,6 +247,7 @@ fn a_bad_edit_is_logged_once_and_spoils_nothing() {
     let _log = hold_log();
     let mut world = World::with_floor();
     let character = plain(&mut world);
+    // All tests share one log, so a unique name picks out the lines of this one.
     world.graph_mut()[character].set_name("Editor4711");
     let rest = world.vertices(character);
     for _ in 0..5 {
@@ -227,19 +259,23 @@ fn a_bad_edit_is_logged_once_and_spoils_nothing() {
         world.run(1);
         assert!(world.vertices(character) == rest);
     }
+
     let lines = logged("Editor4711");
+    let [first, second] = &lines[..] else {
+        panic!("{lines:?}")
+    };
     assert!(
-        matches!(&lines[..], [a, b] if a.contains("nearest names are Head") && b.contains("not a number")),
+        first.contains("nearest names are Head") && second.contains("not a number"),
         "{lines:?}"
     );
 
     let floor = world.add_floor(1.0);
-    for (node, says) in [(floor, "no bones"), (Handle::NONE, "no longer exists")] {
+    for (node, expected_text) in [(floor, "no bones"), (Handle::NONE, "no longer exists")] {
         assert!(
             pose::edit(world.graph_mut(), node, |_| Ok(()))
                 .unwrap_err()
                 .message
-                .contains(says)
+                .contains(expected_text)
         );
     }
 }
@@ -247,23 +283,21 @@ fn a_bad_edit_is_logged_once_and_spoils_nothing() {
 #[test]
 fn an_edit_goes_on_through_a_change_of_body() {
     let mut world = World::default();
-    let [character, twin] = [(); 2].map(|()| world.character(DOLL));
-    for one in [character, twin] {
-        world.dress(one, &OUTFIT);
-    }
+    let character = world.character(DOLL);
+    let twin = world.character(DOLL);
+    world.dress(character, &OUTFIT);
+    world.dress(twin, &OUTFIT);
+
     for name in ["burly", "doll"] {
-        [character, twin]
-            .into_iter()
-            .for_each(|one| world.manager(one).set_character(name));
+        world.manager(character).set_character(name);
+        world.manager(twin).set_character(name);
         world.wait_until(|world| {
             nod(world, character, 0.4);
-            [character, twin]
-                .into_iter()
-                .all(|one| world.manager(one).is_ready())
+            world.manager(character).is_ready() && world.manager(twin).is_ready()
         });
-        [character, twin]
-            .into_iter()
-            .for_each(|one| world.play(one, "idle", 0.0, 0.0));
+
+        world.play(character, "idle", 0.0, 0.0);
+        world.play(twin, "idle", 0.0, 0.0);
         nod(&mut world, character, 0.4);
         world.run(1);
         assert_nodded(&world, character, twin, 0.4);

@@ -1,64 +1,77 @@
-//! Blasts and shots, up to the violent ones.
+//! Tests of how blasts and shots push a ragdoll, up to very violent ones.
 
 use crate::mortals::{momentum, plain, push, weightless};
 use fyrox::scene::rigidbody::RigidBody;
 use tests::{death::*, prelude::*};
 
+/// The default mass of a ragdoll.
+const MASS_KG: f32 = 70.0;
+
+/// The number of rigid bodies in the doll's ragdoll.
+const LIMB_COUNT: usize = 14;
+
+/// Sets off a blast of 8 m/s, 10 m behind a weightless doll. Returns the doll's mean velocity, or
+/// `None` if it does not fall.
+fn velocity_after_blast(radius: f32, lift: f32) -> Option<Vec3> {
+    let mut world = weightless();
+    let character = plain(&mut world);
+    let blast = Blast {
+        point: Vec3::new(0.0, 1.0, -10.0),
+        strength: 8.0,
+        radius,
+        lift,
+    };
+    blast_all(world.graph_mut(), blast);
+    world.run(2);
+
+    let is_falling = world.ragdoll(character).state() == RagdollState::Falling;
+    is_falling.then(|| momentum(&world) / MASS_KG)
+}
+
 #[test]
 fn a_blast_fades_with_distance_lifts_and_reaches_all_in_range() {
-    let speed = |blast: Blast| {
-        let mut world = weightless();
-        let character = plain(&mut world);
-        blast_all(world.graph_mut(), blast);
-        world.run(2);
-        (world.ragdoll(character).state() == RagdollState::Falling).then(|| momentum(&world) / 70.0)
-    };
-    let at = |z: f32, radius, lift| {
-        speed(Blast {
-            point: Vec3::new(0.0, 1.0, -z),
-            strength: 8.0,
-            radius,
-            lift,
-        })
-    };
-    assert!((at(10.0, 0.0, 0.0).unwrap() - Vec3::z() * 8.0).norm() < 0.2);
-    assert!((at(10.0, 20.0, 0.0).unwrap() - Vec3::z() * 4.0).norm() < 0.2);
-    assert!(
-        (at(10.0, 0.0, 10.0).unwrap() - Vec3::new(0.0, 1.0, 1.0).normalize() * 8.0).norm() < 0.2
-    );
-    assert_eq!(at(10.0, 9.0, 0.0), None);
+    let unfaded = velocity_after_blast(0.0, 0.0).unwrap();
+    assert!((unfaded - Vec3::z() * 8.0).norm() < 0.2);
+
+    let at_half_radius = velocity_after_blast(20.0, 0.0).unwrap();
+    assert!((at_half_radius - Vec3::z() * 4.0).norm() < 0.2);
+
+    let lifted = velocity_after_blast(0.0, 10.0).unwrap();
+    assert!((lifted - Vec3::new(0.0, 1.0, 1.0).normalize() * 8.0).norm() < 0.2);
+
+    let out_of_range = velocity_after_blast(9.0, 0.0);
+    assert_eq!(out_of_range, None);
+}
+
+/// Casts a ray at the character from 5 m in front of a bone, shifted by `offset`.
+fn ray_at_bone(
+    world: &World,
+    character: Handle<Node>,
+    bone: &str,
+    offset: Vec3,
+    max_distance: f32,
+) -> Option<LimbHit> {
+    let origin = world.position(character, bone) + offset + Vec3::z() * 5.0;
+    world
+        .controller(character)
+        .cast_ray(world.graph(), origin, -Vec3::z(), max_distance)
 }
 
 #[test]
 fn a_ray_finds_the_limb_and_a_shot_pushes_it() {
     let mut world = weightless();
     let character = plain(&mut world);
-    let aim = |world: &World, bone, offset: Vec3, reach| {
-        let ragdoll = world.graph()[character]
-            .try_get_script::<RagdollController>()
-            .unwrap();
-        ragdoll.cast_ray(
-            world.graph(),
-            world.position(character, bone) + offset + Vec3::z() * 5.0,
-            -Vec3::z(),
-            reach,
-        )
-    };
-    assert_eq!(
-        aim(&world, "Head", Vec3::y() * 0.1, 9.0).unwrap().role,
-        Some(Role::Head)
-    );
-    assert_eq!(
-        aim(&world, "RightLeg", Vec3::y() * -0.15, 9.0)
-            .unwrap()
-            .role,
-        Some(Role::RightShin)
-    );
-    assert!(
-        aim(&world, "Head", Vec3::x() * 0.5, 9.0).is_none()
-            && aim(&world, "Head", Vec3::y() * 0.1, 4.0).is_none()
-    );
-    let hit = aim(&world, "LeftHand", Vec3::x() * -0.05, 9.0).unwrap();
+
+    let head = ray_at_bone(&world, character, "Head", Vec3::y() * 0.1, 9.0);
+    assert_eq!(head.unwrap().role, Some(Role::Head));
+    let shin = ray_at_bone(&world, character, "RightLeg", Vec3::y() * -0.15, 9.0);
+    assert_eq!(shin.unwrap().role, Some(Role::RightShin));
+    let too_wide = ray_at_bone(&world, character, "Head", Vec3::x() * 0.5, 9.0);
+    assert!(too_wide.is_none());
+    let too_short = ray_at_bone(&world, character, "Head", Vec3::y() * 0.1, 4.0);
+    assert!(too_short.is_none());
+
+    let hit = ray_at_bone(&world, character, "LeftHand", Vec3::x() * -0.05, 9.0).unwrap();
     assert!(
         hit.role == Some(Role::LeftForearm)
             && (hit.distance - 4.96).abs() < 0.03
@@ -119,17 +132,20 @@ fn feet_that_start_through_a_thin_floor_come_back() {
     assert_above(&world, character, |_| 0.0, "sunk to the shins");
 }
 
+/// How far the left thigh is swung backwards from straight down, in the space of the hips.
+fn thigh_backward_degrees(world: &World, character: Handle<Node>) -> f32 {
+    let hips = math::rotation(&world.graph()[world.bone(character, "Hips")].global_transform());
+    let world_thigh = world.position(character, "LeftLeg") - world.position(character, "LeftUpLeg");
+    let thigh = hips.inverse() * world_thigh;
+    (-thigh.z).atan2(-thigh.y).to_degrees()
+}
+
 #[test]
 fn a_limb_pushed_past_its_limit_stays_near_it() {
     let mut world = weightless();
     let character = plain(&mut world);
-    let leg = |world: &World| {
-        let hips = math::rotation(&world.graph()[world.bone(character, "Hips")].global_transform());
-        hips.inverse()
-            * (world.position(character, "LeftLeg") - world.position(character, "LeftUpLeg"))
-    };
-    let backwards = |leg: Vec3| (-leg.z).atan2(-leg.y).to_degrees();
-    let (rest, mut furthest) = (leg(&world), 0.0f32);
+    let rest_degrees = thigh_backward_degrees(&world, character);
+    let mut furthest = 0.0f32;
     for _ in 0..30 {
         let back = -world.graph()[world.bone(character, "Hips")].look_vector();
         let shot = Shot {
@@ -138,7 +154,7 @@ fn a_limb_pushed_past_its_limit_stays_near_it() {
         };
         world.ragdoll(character).shoot(shot);
         world.step(TICK);
-        furthest = furthest.max(backwards(leg(&world)) - backwards(rest));
+        furthest = furthest.max(thigh_backward_degrees(&world, character) - rest_degrees);
     }
     // The thigh's limit backwards is 22 degrees.
     assert!((15.0..35.0).contains(&furthest), "{furthest}");
@@ -147,23 +163,29 @@ fn a_limb_pushed_past_its_limit_stays_near_it() {
 #[test]
 fn a_crowd_gets_its_bodies_in_turns_and_nobody_loses_the_push() {
     let mut world = weightless();
-    let crowd: Vec<_> = (0..25).map(|_| plain(&mut world)).collect();
-    for (place, &character) in crowd.iter().enumerate() {
-        world.place(character, Vec3::x() * 3.0 * place as f32);
+    let mut crowd = Vec::new();
+    for _ in 0..25 {
+        crowd.push(plain(&mut world));
+    }
+    for (index, &character) in crowd.iter().enumerate() {
+        world.place(character, Vec3::x() * 3.0 * index as f32);
     }
     world.run(2);
-    crowd
-        .iter()
-        .for_each(|&character| world.ragdoll(character).kill_with(push(Vec3::z() * 3.0)));
+
+    for &character in &crowd {
+        world.ragdoll(character).kill_with(push(Vec3::z() * 3.0));
+    }
+    // Ten ragdolls get their bodies in each tick.
     for built in [10, 20, 25] {
         world.run(1);
-        assert_eq!(world.count::<RigidBody>(), built * 14);
+        assert_eq!(world.count::<RigidBody>(), built * LIMB_COUNT);
         assert!(
             crowd
                 .iter()
                 .all(|&character| world.ragdoll(character).state() == RagdollState::Falling)
         );
     }
+
     world.run(20);
     for character in crowd {
         assert!((0.85..1.15).contains(&world.position(character, "Hips").z));

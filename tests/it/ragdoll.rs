@@ -1,4 +1,4 @@
-//! Dying and coming back.
+//! Tests of a ragdoll's life cycle: dying, freezing, being reset and getting up.
 
 use crate::mortals::*;
 use fyrox::scene::{
@@ -10,6 +10,21 @@ use fyrox::scene::{
     transform::TransformBuilder,
 };
 use tests::{death::*, prelude::*};
+
+/// The largest distance between two points that have the same index.
+fn max_distance(first: &[Vec3], second: &[Vec3]) -> f32 {
+    first
+        .iter()
+        .zip(second)
+        .map(|(a, b)| (a - b).norm())
+        .fold(0.0, f32::max)
+}
+
+/// The changes of ragdoll state that the listener has been told of, in order.
+fn heard_changes(world: &mut World, listener: Handle<Node>) -> Vec<RagdollChange> {
+    let events = &world.script::<Listener>(listener).ragdoll;
+    events.iter().map(|event| event.change).collect()
+}
 
 #[test]
 fn twenty_deaths_end_on_the_floor_joined_up_and_all_different() {
@@ -24,11 +39,17 @@ fn twenty_deaths_end_on_the_floor_joined_up_and_all_different() {
         Watch::new(&world, character)
             .until_frozen(&mut world, TICK)
             .assert_within(50.0, 15.0, 6.0);
-        let heights: Vec<_> = world.vertices(character).iter().map(|v| v.y).collect();
+
+        let heights: Vec<_> = world
+            .vertices(character)
+            .iter()
+            .map(|vertex| vertex.y)
+            .collect();
         assert!(
             heights.iter().all(|y| (-0.1..0.9).contains(y)) && heights.iter().any(|&y| y < 0.02),
             "seed {seed}"
         );
+
         let hips = world.position(character, "Hips");
         let pose: Vec<_> = world.bone_positions(character)[1..]
             .iter()
@@ -60,35 +81,37 @@ fn a_seed_repeats_a_death() {
 #[test]
 fn the_living_and_the_frozen_have_no_physics_and_reset_is_exact() {
     let mut world = World::with_floor();
-    let (listener, character) = (world.listen(), world.mortal(DOLL, 1));
+    let listener = world.listen();
+    let character = world.mortal(DOLL, 1);
     world.play(character, "walk", 0.4, 0.0);
-    let physics = |world: &World| {
+    let physics_counts = |world: &World| {
         (
             world.count::<RigidBody>(),
             world.count::<Collider>(),
             world.count::<Joint>(),
         )
     };
-    let (before, nodes) = (locals(&world, character), world.node_count());
-    assert_eq!(physics(&world), (1, 1, 0));
+    let before = locals(&world, character);
+    let node_count = world.node_count();
+    // The one body and collider are the floor's.
+    assert_eq!(physics_counts(&world), (1, 1, 0));
 
     world.send(character, RagdollMessage::Kill);
     world.run(1);
-    assert_eq!(physics(&world), (15, 15, 13));
+    assert_eq!(physics_counts(&world), (15, 15, 13));
     world.run_until_frozen(character);
-    assert_eq!((physics(&world), world.node_count()), ((1, 1, 0), nodes));
+    assert_eq!(
+        (physics_counts(&world), world.node_count()),
+        ((1, 1, 0), node_count)
+    );
 
     // With no clip to overwrite them, only the reset can put the bones back.
     world.stop_clips(character);
     world.send(character, RagdollMessage::Reset);
     world.run(1);
     assert!(locals(&world, character) == before);
-    let heard: Vec<_> = world
-        .script::<Listener>(listener)
-        .ragdoll
-        .iter()
-        .map(|event| event.change)
-        .collect();
+
+    let heard = heard_changes(&mut world, listener);
     assert_eq!(
         heard,
         [
@@ -103,7 +126,8 @@ fn the_living_and_the_frozen_have_no_physics_and_reset_is_exact() {
 fn a_hundred_rounds_of_dying_and_moving_leave_no_trace() {
     let mut world = World::with_floor();
     let character = plain(&mut world);
-    let (nodes, pose) = (world.node_count(), locals(&world, character));
+    let node_count = world.node_count();
+    let pose = locals(&world, character);
     for round in 0..100 {
         world.ragdoll(character).kill_with(Blast::default());
         world.run(3);
@@ -112,60 +136,63 @@ fn a_hundred_rounds_of_dying_and_moving_leave_no_trace() {
             (hips - Vec3::new(round as f32 * 3.0, 0.9, 0.0)).norm() < 0.1,
             "round {round}: {hips}"
         );
+
         world.run(round % 20);
         world.ragdoll(character).reset();
         world.run(1);
-        // A teleport on the very tick of the next death is no momentum.
+        // A teleport on the very tick of the next death must not be taken for velocity.
         world.graph_mut()[character]
             .local_transform_mut()
             .offset(Vec3::x() * 3.0);
     }
-    assert!(world.node_count() == nodes && locals(&world, character) == pose);
+    assert!(world.node_count() == node_count && locals(&world, character) == pose);
+}
+
+/// The world positions of the skeleton's nodes, without its first two, its meshes and its player.
+fn drawn_bone_positions(world: &World, character: Handle<Node>) -> Vec<Vec3> {
+    let graph = world.graph();
+    world.skeleton(character).nodes[2..]
+        .iter()
+        .filter(|&&node| {
+            graph[node].cast::<Mesh>().is_none() && graph[node].cast::<AnimationPlayer>().is_none()
+        })
+        .map(|&node| graph[node].global_position())
+        .collect()
 }
 
 #[test]
 fn death_begins_at_the_current_pose_and_keeps_each_limbs_momentum() {
     let mut world = weightless();
-    let [dead, twin] = [1, 2].map(|seed| world.mortal(DOLL, seed));
-    let speed = Vec3::z() * 3.0;
+    let dead = world.mortal(DOLL, 1);
+    let twin = world.mortal(DOLL, 2);
+    let velocity = Vec3::z() * 3.0;
     world.play(dead, "run", 0.0, 1.0);
     world.play(twin, "run", 2.0 * TICK, 1.0);
-    let mut last = Vec::new();
+
+    let mut twin_before_last_tick = Vec::new();
     for tick in 0..12 {
-        last = world.bone_positions(twin);
-        [dead, twin].into_iter().for_each(|character| {
-            _ = world.graph_mut()[character]
+        twin_before_last_tick = world.bone_positions(twin);
+        for character in [dead, twin] {
+            world.graph_mut()[character]
                 .local_transform_mut()
-                .offset(speed * TICK)
-        });
+                .offset(velocity * TICK);
+        }
         if tick == 10 {
             world.ragdoll(dead).kill_with(Blast::default());
         }
         world.step(TICK);
     }
+
     // The corpse has had one step of physics, and is where the animation took its twin.
-    let drawn = |character| {
-        world.skeleton(character).nodes[2..]
-            .iter()
-            .filter(|&&node| {
-                world.graph()[node].cast::<Mesh>().is_none()
-                    && world.graph()[node].cast::<AnimationPlayer>().is_none()
-            })
-            .map(|&node| world.graph()[node].global_position())
-            .collect::<Vec<_>>()
-    };
-    let apart = drawn(dead)
-        .iter()
-        .zip(drawn(twin))
-        .map(|(a, b)| (a - b).norm())
-        .fold(0.0, f32::max);
-    let moved = last
-        .iter()
-        .zip(world.bone_positions(twin))
-        .map(|(a, b)| (a - b).norm())
-        .fold(0.0, f32::max);
+    let apart = max_distance(
+        &drawn_bone_positions(&world, dead),
+        &drawn_bone_positions(&world, twin),
+    );
+    let moved = max_distance(&twin_before_last_tick, &world.bone_positions(twin));
     assert!(apart < 0.01 && moved > 0.06, "{apart} against {moved}");
-    assert!((momentum(&world).z / 70.0 - 3.0).abs() < 0.3);
+
+    let default_mass_kg: f32 = 70.0;
+    assert!((momentum(&world).z / default_mass_kg - 3.0).abs() < 0.3);
 }
 
 #[test]
@@ -200,20 +227,41 @@ fn a_motionless_victim_falls_before_it_freezes() {
     }
 }
 
+/// Kills the character, and checks that it stays alive with one problem that has `expected_text`.
+#[track_caller]
+fn assert_death_is_refused(world: &mut World, character: Handle<Node>, expected_text: &str) {
+    world.ragdoll(character).kill();
+    world.run(2);
+
+    let ragdoll = world.ragdoll(character);
+    assert!(
+        matches!(ragdoll.problems(), [only] if only.message.contains(expected_text)),
+        "{expected_text}: {:?}",
+        ragdoll.problems()
+    );
+    assert!(ragdoll.state() == RagdollState::Alive && world.count::<Joint>() == 0);
+}
+
 #[test]
 fn bad_numbers_are_refused_by_name_and_change_nothing() {
-    type Setting = fn(&mut RagdollController);
-    let cases: [(Setting, &str); 10] = [
-        (|r| *r.mass = 0.0, "Mass is 0"),
-        (|r| *r.mass = f32::NAN, "Mass is NaN"),
-        (|r| r.death_blast.strength = f32::NAN, "Strength is NaN"),
-        (|r| r.death_blast.strength = 500.0, "0 to 100"),
-        (|r| r.death_blast.radius = -1.0, "Radius is -1"),
-        (|r| r.death_blast.point.x = f32::INFINITY, "Point"),
-        (|r| *r.time_limit = f32::NAN, "Time Limit"),
+    type Spoil = fn(&mut RagdollController);
+    let cases: [(Spoil, &str); 10] = [
+        (|ragdoll| *ragdoll.mass = 0.0, "Mass is 0"),
+        (|ragdoll| *ragdoll.mass = f32::NAN, "Mass is NaN"),
         (
-            |r| {
-                r.limbs.push(Limb {
+            |ragdoll| ragdoll.death_blast.strength = f32::NAN,
+            "Strength is NaN",
+        ),
+        (|ragdoll| ragdoll.death_blast.strength = 500.0, "0 to 100"),
+        (|ragdoll| ragdoll.death_blast.radius = -1.0, "Radius is -1"),
+        (
+            |ragdoll| ragdoll.death_blast.point.x = f32::INFINITY,
+            "Point",
+        ),
+        (|ragdoll| *ragdoll.time_limit = f32::NAN, "Time Limit"),
+        (
+            |ragdoll| {
+                ragdoll.limbs.push(Limb {
                     radius: f32::NAN,
                     ..Limb::on("Hips")
                 })
@@ -221,53 +269,43 @@ fn bad_numbers_are_refused_by_name_and_change_nothing() {
             "\"Hips\" is wrong: Radius",
         ),
         (
-            |r| r.limbs.extend(["LeftArm", "RightArm"].map(Limb::on)),
+            |ragdoll| ragdoll.limbs.extend(["LeftArm", "RightArm"].map(Limb::on)),
             "not joined",
         ),
         (
-            |r| r.limbs.extend(["Hips", "Tail"].map(Limb::on)),
+            |ragdoll| ragdoll.limbs.extend(["Hips", "Tail"].map(Limb::on)),
             "no bone \"Tail\"",
         ),
     ];
+
     let mut world = World::with_floor();
-    for case in cases.map(Some).into_iter().chain([None]) {
+    for (spoil, expected_text) in cases {
         let character = world.mortal(DOLL, 1);
-        match case {
-            Some((spoil, _)) => spoil(world.ragdoll(character)),
-            None => {
-                _ = world.graph_mut()[character]
-                    .local_transform_mut()
-                    .set_scale(Vec3::zeros())
-            }
-        }
-        world.ragdoll(character).kill();
-        world.run(2);
-        let (says, ragdoll) = (
-            case.map_or("scale is zero", |case| case.1),
-            world.ragdoll(character),
-        );
-        assert!(
-            matches!(ragdoll.problems(), [only] if only.message.contains(says)),
-            "{says}: {:?}",
-            ragdoll.problems()
-        );
-        assert!(ragdoll.state() == RagdollState::Alive && world.count::<Joint>() == 0);
+        spoil(world.ragdoll(character));
+        assert_death_is_refused(&mut world, character, expected_text);
     }
+
+    let character = world.mortal(DOLL, 1);
+    world.graph_mut()[character]
+        .local_transform_mut()
+        .set_scale(Vec3::zeros());
+    assert_death_is_refused(&mut world, character, "scale is zero");
 }
 
 #[test]
 fn killing_twice_and_removing_in_mid_fall_are_harmless() {
     let mut world = World::with_floor();
-    let nodes = world.node_count();
+    let node_count = world.node_count();
     let character = world.mortal(DOLL, 1);
     for _ in 0..5 {
-        (0..2).for_each(|_| world.ragdoll(character).kill());
+        world.ragdoll(character).kill();
+        world.ragdoll(character).kill();
         world.run(2);
         assert_eq!(world.count::<Joint>(), 13);
     }
     world.graph_mut().remove_node(character);
     world.run(2);
-    assert_eq!(world.node_count(), nodes);
+    assert_eq!(world.node_count(), node_count);
 }
 
 #[test]
@@ -277,8 +315,8 @@ fn death_switches_off_the_body_the_state_machine_and_listed_nodes() {
     let player = find_player(world.graph(), character).unwrap();
     let machine = state_machine(&mut world, character, "idle");
     world.graph_mut().link_nodes(machine, character);
-    let agent = world.listen();
-    world.ragdoll(character).switch_off.push(agent);
+    let listed_node = world.listen();
+    world.ragdoll(character).switch_off.push(listed_node);
 
     for _ in 0..300 {
         world.graph_mut()[character]
@@ -292,7 +330,8 @@ fn death_switches_off_the_body_the_state_machine_and_listed_nodes() {
     );
 
     let enabled = |world: &World| {
-        [collider, player.to_base(), machine, agent].map(|node| world.graph()[node].is_enabled())
+        [collider, player.to_base(), machine, listed_node]
+            .map(|node| world.graph()[node].is_enabled())
     };
     world.ragdoll(character).kill_with(Blast::default());
     world.run_until_frozen(character);
@@ -313,45 +352,77 @@ fn death_switches_off_the_body_the_state_machine_and_listed_nodes() {
         ),
         ([true; 4], RigidBodyType::Dynamic)
     );
-    let at = world.graph()[character].global_position();
+    let position = world.graph()[character].global_position();
     assert!(
-        at.z > 10.5 && at.y.abs() < 0.02 && world.position(character, "Head").y > 1.3,
-        "{at}"
+        position.z > 10.5 && position.y.abs() < 0.02 && world.position(character, "Head").y > 1.3,
+        "{position}"
     );
 }
 
-#[test]
-fn limbs_pass_the_living_and_hit_corpses_as_set() {
-    let moved = |hit_while_alive, kill_target, hits_corpses| {
+/// The settings with which one ragdoll is thrown at another character.
+#[derive(Clone, Copy)]
+struct Throw {
+    /// The target's setting of this name.
+    hit_while_alive: bool,
+    kill_target: bool,
+    /// The thrown ragdoll's setting of this name.
+    hits_corpses: bool,
+}
+
+impl Throw {
+    /// Plays the throw in a new world, and returns whether it pushed the target away.
+    fn moves_target(self) -> bool {
         let mut world = weightless();
-        let (thrown, (target, _)) = (plain(&mut world), walker(&mut world, Vec3::z() * 1.5));
-        *world.ragdoll(target).hit_while_alive = hit_while_alive;
-        *world.ragdoll(thrown).hits_corpses = hits_corpses;
+        let thrown = plain(&mut world);
+        let (target, _) = walker(&mut world, Vec3::z() * 1.5);
+        *world.ragdoll(target).hit_while_alive = self.hit_while_alive;
+        *world.ragdoll(thrown).hits_corpses = self.hits_corpses;
         world.play(target, "idle", 0.0, 0.0);
         *world.ragdoll(target).freeze = Freeze::AfterDelay;
-        if kill_target {
+
+        if self.kill_target {
             world.ragdoll(target).kill_with(Blast::default());
         }
         world.ragdoll(thrown).kill_with(push(Vec3::z() * 3.0));
         world.run(70);
         world.position(target, "Hips").z > 1.7
+    }
+}
+
+#[test]
+fn limbs_pass_the_living_and_hit_corpses_as_set() {
+    let passing_the_living = Throw {
+        hit_while_alive: false,
+        kill_target: false,
+        hits_corpses: true,
     };
-    assert_eq!(
-        [
-            moved(false, false, true),
-            moved(true, false, true),
-            moved(false, true, true),
-            moved(false, true, false)
-        ],
-        [false, true, true, false]
-    );
+    let hitting_the_living = Throw {
+        hit_while_alive: true,
+        ..passing_the_living
+    };
+    let hitting_a_corpse = Throw {
+        kill_target: true,
+        ..passing_the_living
+    };
+    let passing_a_corpse = Throw {
+        hits_corpses: false,
+        ..hitting_a_corpse
+    };
+    let throws = [
+        passing_the_living,
+        hitting_the_living,
+        hitting_a_corpse,
+        passing_a_corpse,
+    ];
+    assert_eq!(throws.map(Throw::moves_target), [false, true, true, false]);
 }
 
 #[test]
 fn getting_up_reports_the_side_moves_the_character_and_never_jumps() {
     for (direction, face_up) in [(-1.0, true), (1.0, false)] {
         let mut world = World::with_floor();
-        let (listener, character) = (world.listen(), world.mortal(DOLL, 1));
+        let listener = world.listen();
+        let character = world.mortal(DOLL, 1);
         *world.ragdoll(character).variety = 0.0;
         let shot = Shot {
             point: world.position(character, "Chest"),
@@ -359,29 +430,20 @@ fn getting_up_reports_the_side_moves_the_character_and_never_jumps() {
         };
         world.ragdoll(character).shoot(shot);
         world.run_until_frozen(character);
-        let (hips, mut last) = (world.position(character, "Hips"), world.vertices(character));
+        let hips = world.position(character, "Hips");
+        let mut last = world.vertices(character);
 
         world.ragdoll(character).get_up();
         for tick in 0..40 {
             world.step(TICK);
             let now = world.vertices(character);
-            let jump = last
-                .iter()
-                .zip(&now)
-                .map(|(a, b)| (a - b).norm())
-                .fold(0.0, f32::max);
-            assert!(
-                jump < if tick == 0 { 1e-3 } else { 0.2 },
-                "tick {tick}: {jump}"
-            );
+            let jump = max_distance(&last, &now);
+            let max_jump = if tick == 0 { 1e-3 } else { 0.2 };
+            assert!(jump < max_jump, "tick {tick}: {jump}");
             last = now;
         }
-        let heard: Vec<_> = world
-            .script::<Listener>(listener)
-            .ragdoll
-            .iter()
-            .map(|event| event.change)
-            .collect();
+
+        let heard = heard_changes(&mut world, listener);
         assert_eq!(
             heard[2..],
             [
@@ -398,70 +460,79 @@ fn getting_up_reports_the_side_moves_the_character_and_never_jumps() {
     }
 }
 
+/// Adds an ordinary dynamic body that has nothing to do with any ragdoll.
+fn add_prop(
+    world: &mut World,
+    position: Vec3,
+    shape: ColliderShape,
+    velocity: Vec3,
+) -> Handle<Node> {
+    let collider = ColliderBuilder::new(BaseBuilder::new())
+        .with_shape(shape)
+        .with_friction(0.6)
+        .with_restitution(0.3)
+        .build(world.graph_mut());
+    let transform = TransformBuilder::new()
+        .with_local_position(position)
+        .build();
+    let base = BaseBuilder::new()
+        .with_child(collider)
+        .with_local_transform(transform);
+    RigidBodyBuilder::new(base)
+        .with_lin_vel(velocity)
+        .build(world.graph_mut())
+        .to_base()
+}
+
+struct PropSimulation {
+    /// The scene's number of internal solver iterations at the end.
+    solver_passes: usize,
+    /// The position of every prop after every tick.
+    positions: Vec<Vec3>,
+}
+
+/// Simulates a stack, a sliding crate and a bouncing ball, far from a doll that may die.
+fn simulate_props(with_death: bool) -> PropSimulation {
+    let mut world = World::with_floor();
+    let cube = ColliderShape::cuboid(0.25, 0.25, 0.25);
+    let mut props = Vec::new();
+    for level in 0..5 {
+        let position = Vec3::new(10.0, 0.25 + 0.5 * level as f32, 0.0);
+        props.push(add_prop(&mut world, position, cube.clone(), Vec3::zeros()));
+    }
+    let crate_position = Vec3::new(15.0, 0.25, 0.0);
+    props.push(add_prop(&mut world, crate_position, cube, Vec3::z() * 3.0));
+    let ball_position = Vec3::new(20.0, 3.0, 0.0);
+    let ball = ColliderShape::ball(0.2);
+    props.push(add_prop(&mut world, ball_position, ball, Vec3::zeros()));
+
+    let character = world.mortal(DOLL, 1);
+    if with_death {
+        world.ragdoll(character).kill();
+    }
+
+    let mut positions = Vec::new();
+    for _ in 0..240 {
+        world.step(TICK);
+        for &prop in &props {
+            positions.push(world.graph()[prop].global_position());
+        }
+    }
+    let parameters = &world.graph().physics.integration_parameters;
+    PropSimulation {
+        solver_passes: parameters.num_internal_pgs_iterations,
+        positions,
+    }
+}
+
 #[test]
 fn more_solver_passes_do_not_upset_ordinary_bodies() {
-    let outcome = |with_death: bool| {
-        let mut world = World::with_floor();
-        let mut add = |at: Vec3, shape, velocity| {
-            let collider = ColliderBuilder::new(BaseBuilder::new())
-                .with_shape(shape)
-                .with_friction(0.6)
-                .with_restitution(0.3)
-                .build(world.graph_mut());
-            let base = BaseBuilder::new()
-                .with_child(collider)
-                .with_local_transform(TransformBuilder::new().with_local_position(at).build());
-            RigidBodyBuilder::new(base)
-                .with_lin_vel(velocity)
-                .build(world.graph_mut())
-        };
-        let cube = ColliderShape::cuboid(0.25, 0.25, 0.25);
-        // A stack, a sliding crate and a bouncing ball.
-        let mut bodies: Vec<_> = (0..5)
-            .map(|level| {
-                add(
-                    Vec3::new(10.0, 0.25 + 0.5 * level as f32, 0.0),
-                    cube.clone(),
-                    Vec3::zeros(),
-                )
-            })
-            .collect();
-        bodies.extend([
-            add(Vec3::new(15.0, 0.25, 0.0), cube, Vec3::z() * 3.0),
-            add(
-                Vec3::new(20.0, 3.0, 0.0),
-                ColliderShape::ball(0.2),
-                Vec3::zeros(),
-            ),
-        ]);
-        let character = world.mortal(DOLL, 1);
-        if with_death {
-            world.ragdoll(character).kill();
-        }
-        let path: Vec<_> = (0..240)
-            .flat_map(|_| {
-                world.step(TICK);
-                bodies
-                    .iter()
-                    .map(|&body| world.graph()[body].global_position())
-                    .collect::<Vec<_>>()
-            })
-            .collect();
-        (
-            world
-                .graph()
-                .physics
-                .integration_parameters
-                .num_internal_pgs_iterations,
-            path,
-        )
-    };
-    let ((plain_passes, plain), (passes, with_death)) = (outcome(false), outcome(true));
-    assert_eq!((plain_passes, passes), (1, 4));
-    let apart = plain
-        .iter()
-        .zip(with_death)
-        .map(|(a, b)| (a - b).norm())
-        .fold(0.0, f32::max);
+    let without_death = simulate_props(false);
+    let with_death = simulate_props(true);
+    assert_eq!(
+        (without_death.solver_passes, with_death.solver_passes),
+        (1, 4)
+    );
+    let apart = max_distance(&without_death.positions, &with_death.positions);
     assert!(apart < 0.01, "{apart}");
 }

@@ -1,15 +1,19 @@
-//! Whatever is done in whatever order, the scene ends up matching the look.
+//! A randomised test: whatever is done to a character, in whatever order, the scene ends up
+//! matching its look.
 
 use fyrox::resource::model::ModelResourceExtension;
+use std::{collections::BTreeSet, sync::Arc};
 use tests::prelude::*;
 
-/// A prefab, since that is what the engine tries to repair when a scene loads.
+/// Adds a doll with a ragdoll and an equipment manager. It is an instance of a prefab, since that
+/// is what the engine tries to repair when a scene loads.
 fn hero(world: &mut World, seed: u64) -> Handle<Node> {
     let mut ragdoll = RagdollController::default();
     *ragdoll.seed = seed + 1;
     let character = world.character(DOLL);
     world.add(character, ragdoll);
     world.add(character, EquipmentManager::default());
+
     let prefab = world.save(&format!("hero{seed}.rgs"));
     world.graph_mut().remove_node(character);
     let root = world
@@ -19,130 +23,208 @@ fn hero(world: &mut World, seed: u64) -> Handle<Node> {
     world.graph()[root].children()[0]
 }
 
-#[test]
-fn the_scene_matches_the_look_after_random_operations() {
-    for seed in 0..10 {
-        let (mut world, mut random) = (World::default(), StdRng::seed_from_u64(seed));
+/// One seed's sequence of random operations on one character.
+struct Session {
+    seed: u64,
+    random: StdRng,
+    character: Handle<Node>,
+    /// The number of nodes in the scene before the character was dressed.
+    bare_node_count: usize,
+    /// Loads that are held back, to be finished later in any order.
+    stalled: Vec<Stalled>,
+    /// The look that the operations so far must lead to.
+    wanted: Look,
+    catalog: Arc<Catalog>,
+    world: World,
+}
+
+impl Session {
+    fn new(seed: u64) -> Self {
+        let mut world = World::default();
         let character = hero(&mut world, seed);
         world.add_floor(2.0);
-        let (nodes, catalog) = (
-            world.node_count(),
-            Catalog::list(&world.executor.resource_manager, Catalog::DEFAULT_FOLDER),
-        );
-        let (mut wanted, mut stalled) = (Look::new("doll"), Vec::<Stalled>::new());
+        let bare_node_count = world.node_count();
+        let catalog = Catalog::list(&world.executor.resource_manager, Catalog::DEFAULT_FOLDER);
         world.settle(character);
+        Self {
+            seed,
+            random: StdRng::seed_from_u64(seed),
+            character,
+            bare_node_count,
+            stalled: Vec::new(),
+            wanted: Look::new("doll"),
+            catalog,
+            world,
+        }
+    }
 
-        for _ in 0..50 {
-            let slot = Slot::DEFAULTS.choose(&mut random).unwrap().clone();
-            match random.gen_range(0..12) {
-                0..=3 => {
-                    let item = (*catalog
-                        .items(&wanted.character, &slot)
-                        .choose(&mut random)
-                        .unwrap())
-                    .clone();
-                    // Several loads hang, to be finished later in any order.
-                    if stalled.is_empty() && random.gen_bool(0.6) {
-                        let others = Slot::DEFAULTS.map(|slot| {
-                            catalog
-                                .items(&wanted.character, &slot)
-                                .choose(&mut random)
-                                .unwrap()
-                                .path
-                                .clone()
-                        });
-                        let paths: std::collections::BTreeSet<_> =
-                            others.into_iter().chain([item.path.clone()]).collect();
-                        stalled.extend(
-                            paths
-                                .into_iter()
-                                .map(|path| Stalled::new(&world.load_model(path).unwrap())),
-                        );
-                    }
-                    world
-                        .manager(character)
-                        .equip(slot.clone(), item.name.as_str());
-                    wanted = wanted.with(&slot, &item.name, "");
-                }
-                4 => {
-                    world.manager(character).unequip(slot.clone());
-                    wanted.items.remove(&slot.name().to_lowercase());
-                }
-                5 => {
-                    let Some(item) = wanted.item(&slot).map(|worn| worn.item.clone()) else {
-                        continue;
-                    };
-                    stalled.drain(..).for_each(Stalled::finish);
-                    let outfit = Outfit::of(
-                        &world
-                            .load_model(
-                                &catalog.item(&wanted.character, &slot, &item).unwrap().path,
-                            )
-                            .unwrap(),
-                    )
-                    .unwrap();
-                    let variant = &outfit.variants.choose(&mut random).unwrap().name;
-                    world.manager(character).set_variant(slot.clone(), variant);
-                    wanted = wanted.with(&slot, &item, variant);
-                }
-                6 => {
-                    wanted.character = ["doll", "burly"].choose(&mut random).unwrap().to_string();
-                    world.manager(character).set_character(&wanted.character);
-                }
-                7 => world.ragdoll(character).kill(),
-                8 if random.gen_bool(0.5) => world.ragdoll(character).reset(),
-                8 => world.ragdoll(character).get_up(),
-                9 => *world.manager(character).combine = random.gen_bool(0.5),
-                10 => {
-                    // A save holds what is on show, so let that catch up.
-                    stalled.drain(..).for_each(Stalled::finish);
-                    world.settle(character);
-                    world.save_and_load();
-                }
-                _ => {
-                    stalled.shuffle(&mut random);
-                    stalled.pop().into_iter().for_each(Stalled::finish);
+    /// Does one operation, and then runs up to five ticks.
+    fn play_random_operation(&mut self) {
+        let character = self.character;
+        let slot = Slot::DEFAULTS.choose(&mut self.random).unwrap().clone();
+        match self.random.gen_range(0..12) {
+            0..=3 => self.equip_random_item(&slot),
+            4 => {
+                self.world.manager(character).unequip(slot.clone());
+                self.wanted.items.remove(&slot.name().to_lowercase());
+            }
+            5 => {
+                let Some(item) = self.wanted.item(&slot).map(|worn| worn.item.clone()) else {
+                    return;
+                };
+                self.set_random_variant(&slot, &item);
+            }
+            6 => {
+                let body = ["doll", "burly"].choose(&mut self.random).unwrap();
+                self.wanted.character = body.to_string();
+                self.world
+                    .manager(character)
+                    .set_character(&self.wanted.character);
+            }
+            7 => self.world.ragdoll(character).kill(),
+            8 => {
+                if self.random.gen_bool(0.5) {
+                    self.world.ragdoll(character).reset();
+                } else {
+                    self.world.ragdoll(character).get_up();
                 }
             }
-            world.run(random.gen_range(0..6));
+            9 => *self.world.manager(character).combine = self.random.gen_bool(0.5),
+            10 => {
+                // A save holds what is on show, so let that catch up.
+                self.finish_all_loads();
+                self.world.settle(character);
+                self.world.save_and_load();
+            }
+            _ => self.finish_random_load(),
         }
-        stalled.drain(..).for_each(Stalled::finish);
-        world.settle(character);
-        world.ragdoll(character).reset();
-        world.run(2);
-        assert_eq!(
-            (
-                world.manager(character).look(),
-                world.manager(character).problems()
-            ),
-            (wanted.clone(), &[][..]),
-            "seed {seed}"
-        );
+        let ticks = self.random.gen_range(0..6);
+        self.world.run(ticks);
+    }
 
-        let fresh = world.character(&catalog.character(&wanted.character).unwrap().body);
+    fn random_item(&mut self, slot: &Slot) -> Item {
+        let items = self.catalog.items(&self.wanted.character, slot);
+        let item: &Item = items.choose(&mut self.random).copied().unwrap();
+        item.clone()
+    }
+
+    /// Equips an item. Sometimes it first stalls that item's load, and one more for each slot.
+    fn equip_random_item(&mut self, slot: &Slot) {
+        let item = self.random_item(slot);
+        if self.stalled.is_empty() && self.random.gen_bool(0.6) {
+            let mut paths = BTreeSet::from([item.path.clone()]);
+            for other_slot in Slot::DEFAULTS {
+                let other_item = self.random_item(&other_slot);
+                paths.insert(other_item.path);
+            }
+            for path in paths {
+                let model = self.world.load_model(path).unwrap();
+                self.stalled.push(Stalled::new(&model));
+            }
+        }
+        self.world
+            .manager(self.character)
+            .equip(slot.clone(), item.name.as_str());
+        self.wanted = self.wanted.clone().with(slot, &item.name, "");
+    }
+
+    fn set_random_variant(&mut self, slot: &Slot, item: &str) {
+        // The item's variants can only be read once it has loaded.
+        self.finish_all_loads();
+        let path = &self
+            .catalog
+            .item(&self.wanted.character, slot, item)
+            .unwrap()
+            .path;
+        let outfit = Outfit::of(&self.world.load_model(path).unwrap()).unwrap();
+        let variant = &outfit.variants.choose(&mut self.random).unwrap().name;
+        self.world
+            .manager(self.character)
+            .set_variant(slot.clone(), variant);
+        self.wanted = self.wanted.clone().with(slot, item, variant);
+    }
+
+    fn finish_random_load(&mut self) {
+        self.stalled.shuffle(&mut self.random);
+        if let Some(load) = self.stalled.pop() {
+            load.finish();
+        }
+    }
+
+    fn finish_all_loads(&mut self) {
+        for load in self.stalled.drain(..) {
+            load.finish();
+        }
+    }
+
+    /// Lets everything finish and revives the character, then checks its look and its problems.
+    fn assert_look_is_as_wanted(&mut self) {
+        self.finish_all_loads();
+        self.world.settle(self.character);
+        self.world.ragdoll(self.character).reset();
+        self.world.run(2);
+
+        let manager = self.world.manager(self.character);
+        assert_eq!(
+            (manager.look(), manager.problems()),
+            (self.wanted.clone(), &[][..]),
+            "seed {}",
+            self.seed
+        );
+    }
+
+    /// Checks that the character is drawn like a new one that is given the wanted look at once.
+    fn assert_matches_a_fresh_character(&mut self) {
+        let character = self.character;
+        let world = &mut self.world;
+        let fresh = world.character(&self.catalog.character(&self.wanted.character).unwrap().body);
         world.dress(fresh, &[]);
-        world.manager(fresh).apply_look(wanted);
+        world.manager(fresh).apply_look(self.wanted.clone());
         world.settle(fresh);
+
+        // Getting up may have moved the character.
         *world.graph_mut()[character].local_transform_mut() = Default::default();
-        [character, fresh]
-            .into_iter()
-            .for_each(|character| world.play(character, "walk", 0.3, 0.0));
+        world.play(character, "walk", 0.3, 0.0);
+        world.play(fresh, "walk", 0.3, 0.0);
+        let label = format!("seed {}", self.seed);
         assert_same_points(
             &world.vertices(character),
             &world.vertices(fresh),
             0.2,
-            &format!("seed {seed}"),
+            &label,
         );
         assert_eq!(
             world.triangles(character),
             world.triangles(fresh),
-            "seed {seed}"
+            "{label}"
         );
 
         world.graph_mut().remove_node(fresh);
-        *world.manager(character).combine = false;
-        world.manager(character).apply_look(Look::new("doll"));
-        world.settle(character);
-        assert_eq!(world.node_count(), nodes, "seed {seed}");
+    }
+
+    fn assert_undressing_leaves_no_nodes(&mut self) {
+        let manager = self.world.manager(self.character);
+        *manager.combine = false;
+        manager.apply_look(Look::new("doll"));
+        self.world.settle(self.character);
+        assert_eq!(
+            self.world.node_count(),
+            self.bare_node_count,
+            "seed {}",
+            self.seed
+        );
+    }
+}
+
+#[test]
+fn the_scene_matches_the_look_after_random_operations() {
+    for seed in 0..10 {
+        let mut session = Session::new(seed);
+        for _ in 0..50 {
+            session.play_random_operation();
+        }
+        session.assert_look_is_as_wanted();
+        session.assert_matches_a_fresh_character();
+        session.assert_undressing_leaves_no_nodes();
     }
 }

@@ -1,10 +1,20 @@
-//! A bad file is refused with its name and the cause: no panic, and no hang.
+//! Tests that a bad model file is refused with its name and the cause, with no panic and no hang.
 
+use fyrox::scene::mesh::buffer::{VertexAttributeUsage, VertexReadTrait};
 use std::path::PathBuf;
 use tests::prelude::*;
 
+// glTF's codes for the component type of an accessor.
+const UNSIGNED_BYTE: u32 = 5121;
+const UNSIGNED_INT: u32 = 5125;
+const FLOAT: u32 = 5126;
+
+/// A change that spoils a sound model.
+type Edit = fn(&mut Glb);
+
+/// Checks that loading the file fails with a problem that names it and mentions `cause`.
 #[track_caller]
-fn assert_refused(world: &World, path: PathBuf, says: &str) {
+fn assert_refused(world: &World, path: PathBuf, cause: &str) {
     let problem = world
         .load_model(&path)
         .err()
@@ -13,7 +23,18 @@ fn assert_refused(world: &World, path: PathBuf, says: &str) {
         (problem.kind, &problem.subject),
         (ProblemKind::BadFile, &path.display().to_string())
     );
-    assert!(problem.message.contains(says), "{problem}");
+    assert!(problem.message.contains(cause), "{problem}");
+}
+
+/// Makes each edit to a new humanoid, and checks that it is refused with the cause listed for it.
+#[track_caller]
+fn assert_edits_are_refused(world: &World, edits: &[(Edit, &str)]) {
+    for (number, &(edit, cause)) in edits.iter().enumerate() {
+        let mut glb = Glb::rig(&Glb::mixamo());
+        edit(&mut glb);
+        let path = glb.write(world.path(&format!("{number}.glb")));
+        assert_refused(world, path, cause);
+    }
 }
 
 #[test]
@@ -46,10 +67,11 @@ fn empty_cut_missing_and_wrong_files() {
             "nothing in it",
         ),
     ];
-    for (name, bytes, says) in files {
+    for (name, bytes, cause) in files {
         std::fs::write(world.path(name), bytes).unwrap();
-        assert_refused(&world, world.path(name), says);
+        assert_refused(&world, world.path(name), cause);
     }
+
     assert_refused(&world, world.path("absent.glb"), "no such file");
     assert_refused(&world, "../../absent.glb".into(), "no such file");
     assert_refused(&world, world.path("a.png"), "not a model");
@@ -63,7 +85,6 @@ fn empty_cut_missing_and_wrong_files() {
 #[test]
 fn numbers_that_are_none_and_structures_that_cannot_be() {
     let world = World::default();
-    type Edit = fn(&mut Glb);
     let edits: [(Edit, &str); 12] = [
         (
             |glb| glb.primitive(0)["attributes"]["WEIGHTS_0"] = glb.floats(4, &[0.25; 8]).into(),
@@ -111,18 +132,13 @@ fn numbers_that_are_none_and_structures_that_cannot_be() {
         ),
         (|glb| glb.node("Skin")["mesh"] = 7.into(), "damaged"),
     ];
-    for (number, (edit, says)) in edits.into_iter().enumerate() {
-        let mut glb = Glb::rig(&Glb::mixamo());
-        edit(&mut glb);
-        assert_refused(
-            &world,
-            glb.write(world.path(&format!("{number}.glb"))),
-            says,
-        );
-    }
+    assert_edits_are_refused(&world, &edits);
 
     let text = std::fs::read_to_string("five_weights.fbx").unwrap();
-    let nan = "\"LimbNode\" {\nProperties70: {\nP: \"Lcl Translation\", \"Lcl Translation\", \"\", \"A\",nan,0,0\n}\n";
+    let nan = concat!(
+        "\"LimbNode\" {\nProperties70: {\n",
+        "P: \"Lcl Translation\", \"Lcl Translation\", \"\", \"A\",nan,0,0\n}\n"
+    );
     std::fs::write(
         world.path("nan.fbx"),
         text.replacen("\"LimbNode\" {", nan, 1),
@@ -135,41 +151,43 @@ fn numbers_that_are_none_and_structures_that_cannot_be() {
     );
 }
 
+/// A model with `count` bones, which form one chain if `nested`, and are otherwise all roots.
+fn numbered_bones(count: usize, nested: bool) -> Glb {
+    let mut bones = Vec::new();
+    for index in 0..count {
+        let parent = if nested && index > 0 {
+            format!("b{}", index - 1)
+        } else {
+            String::new()
+        };
+        bones.push((format!("b{index}"), parent, Vec3::y() * index as f32));
+    }
+    Glb::rig(&bones)
+}
+
 #[test]
 fn files_past_the_limits() {
     let world = World::default();
-    let chain = |count: usize, nested: bool| {
-        let parent = |i: usize| {
-            if nested && i > 0 {
-                format!("b{}", i - 1)
-            } else {
-                String::new()
-            }
-        };
-        Glb::rig(
-            &(0..count)
-                .map(|i| (format!("b{i}"), parent(i), Vec3::y() * i as f32))
-                .collect::<Vec<_>>(),
-        )
-    };
+
     assert!(
         world
-            .load_model(chain(255, false).write(world.path("most.glb")))
+            .load_model(numbered_bones(255, false).write(world.path("most.glb")))
             .is_ok()
     );
     assert_refused(
         &world,
-        chain(256, false).write(world.path("bones.glb")),
+        numbered_bones(256, false).write(world.path("bones.glb")),
         "256 bones with weights in one surface, and the limit is 255",
     );
+
     assert!(
         world
-            .load_model(chain(127, true).write(world.path("deepest.glb")))
+            .load_model(numbered_bones(127, true).write(world.path("deepest.glb")))
             .is_ok()
     );
     assert_refused(
         &world,
-        chain(128, true).write(world.path("deep.glb")),
+        numbered_bones(128, true).write(world.path("deep.glb")),
         "depth limit of 128",
     );
 
@@ -188,32 +206,36 @@ fn files_past_the_limits() {
     assert_refused(&world, world.path("huge.fbx"), "the limit is 256 MiB");
 }
 
+/// Collects the JSON pointer of `value` and of everything in it, children before their parents.
+/// Only the first three elements of each array are visited.
+fn collect_pointers(value: &serde_json::Value, pointer: String, found: &mut Vec<String>) {
+    if let Some(object) = value.as_object() {
+        for (key, child) in object {
+            collect_pointers(child, format!("{pointer}/{key}"), found);
+        }
+    }
+    if let Some(array) = value.as_array() {
+        for (index, child) in array.iter().enumerate().take(3) {
+            collect_pointers(child, format!("{pointer}/{index}"), found);
+        }
+    }
+    found.push(pointer);
+}
+
 #[test]
 fn a_file_with_any_value_changed_loads_or_is_refused_for_a_reason() {
-    fn leaves(value: &serde_json::Value, path: String, found: &mut Vec<String>) {
-        value
-            .as_object()
-            .into_iter()
-            .flatten()
-            .for_each(|(key, inner)| leaves(inner, format!("{path}/{key}"), found));
-        value
-            .as_array()
-            .into_iter()
-            .flatten()
-            .enumerate()
-            .take(3)
-            .for_each(|(i, inner)| leaves(inner, format!("{path}/{i}"), found));
-        found.push(path);
-    }
     let mut world = World::default();
     let source = Glb::read(case("body.glb")).with_shape("Stout", Vec3::z());
-    let mut paths = Vec::new();
-    leaves(&source.json, String::new(), &mut paths);
-    paths.pop();
+    let mut pointers = Vec::new();
+    collect_pointers(&source.json, String::new(), &mut pointers);
+    // The last pointer is that of the whole document.
+    pointers.pop();
+
     let host = world.character(case("body.glb"));
     for seed in 0..250 {
-        let (mut glb, mut random) = (source.clone(), StdRng::seed_from_u64(seed));
-        let path = paths.choose(&mut random).unwrap();
+        let mut glb = source.clone();
+        let mut random = StdRng::seed_from_u64(seed);
+        let pointer = pointers.choose(&mut random).unwrap();
         let values = [
             json!(0),
             json!(1),
@@ -225,14 +247,15 @@ fn a_file_with_any_value_changed_loads_or_is_refused_for_a_reason() {
             json!({}),
             json!(1e30),
         ];
-        *glb.json.pointer_mut(path).unwrap() = values.choose(&mut random).unwrap().clone();
+        *glb.json.pointer_mut(pointer).unwrap() = values.choose(&mut random).unwrap().clone();
         let file = glb.write(world.path(&format!("{seed}.glb")));
+
         match world.load_model(&file) {
             // A panic that was caught is the only refusal with no cause.
             Err(problem) => {
                 assert!(
                     !problem.message.starts_with("the file is damaged."),
-                    "seed {seed}, {path}"
+                    "seed {seed}, {pointer}"
                 )
             }
             Ok(_) => {
@@ -243,20 +266,28 @@ fn a_file_with_any_value_changed_loads_or_is_refused_for_a_reason() {
     }
 }
 
-/// An accessor that takes no room in the file: all but its first value are zero.
+/// Adds a sparse accessor of `count` zeros, which takes almost no room in the file, and returns
+/// its index.
 fn zeros(glb: &mut Glb, count: usize, kind: &str, component: u32) -> usize {
-    let (index, value) = (glb.view(&[0; 4]), glb.view(&[0; 64]));
-    let sparse = json!({ "count": 1, "indices": { "bufferView": index, "componentType": 5125 }, "values": { "bufferView": value } });
+    let indices = glb.view(&[0; 4]);
+    let values = glb.view(&[0; 64]);
+    let sparse = json!({
+        "count": 1,
+        "indices": { "bufferView": indices, "componentType": UNSIGNED_INT },
+        "values": { "bufferView": values },
+    });
     glb.push(
         "accessors",
         json!({ "count": count, "type": kind, "componentType": component, "sparse": sparse }),
     )
 }
 
+/// Replaces the first mesh's primitives with `count` copies of its first.
 fn repeat_primitive(glb: &mut Glb, count: usize) {
     glb.json["meshes"][0]["primitives"] = vec![glb.primitive(0).clone(); count].into();
 }
 
+/// Adds a clip with `channels` identical channels, each animating the property `path` of node 1.
 fn add_clip(glb: &mut Glb, sampler: serde_json::Value, path: &str, channels: usize) {
     let channels = vec![json!({ "sampler": 0, "target": { "node": 1, "path": path } }); channels];
     glb.push(
@@ -265,7 +296,7 @@ fn add_clip(glb: &mut Glb, sampler: serde_json::Value, path: &str, channels: usi
     );
 }
 
-/// The start of a square PNG.
+/// The first 200 bytes of a square PNG: enough to declare its size.
 pub fn huge_png(side: u32) -> Vec<u8> {
     let mut bytes = std::io::Cursor::new(Vec::new());
     image::GrayImage::new(side, side)
@@ -274,43 +305,54 @@ pub fn huge_png(side: u32) -> Vec<u8> {
     bytes.into_inner()[..200].into()
 }
 
+/// Adds `count` textures of the same image, each with a material and a triangle that uses it.
+fn add_textures(glb: &mut Glb, count: usize, image: serde_json::Value) {
+    for number in 0..count {
+        glb.push("images", image.clone());
+        glb.push("textures", json!({ "source": number }));
+
+        // Only the textures that are drawn count towards the limit.
+        let mut primitive = glb.primitive(0).clone();
+        primitive["attributes"] = json!({ "POSITION": glb.floats(3, &[0.0; 9]) });
+        primitive["material"] = glb
+            .push("materials", json!({ "normalTexture": { "index": number } }))
+            .into();
+        glb.json["meshes"][0]["primitives"]
+            .as_array_mut()
+            .unwrap()
+            .push(primitive);
+    }
+}
+
+/// An animation sampler with `keys` keys, whose times and 3D values are all zero.
+fn zero_sampler(glb: &mut Glb, keys: usize) -> serde_json::Value {
+    let input = zeros(glb, keys, "SCALAR", FLOAT);
+    let output = zeros(glb, keys, "VEC3", FLOAT);
+    json!({ "input": input, "output": output })
+}
+
 #[test]
 fn small_files_that_ask_for_vast_memory() {
     let world = World::default();
     std::fs::write(world.path("huge.png"), huge_png(8192)).unwrap();
-    fn textures(glb: &mut Glb, count: usize, image: serde_json::Value) {
-        for number in 0..count {
-            glb.push("images", image.clone());
-            glb.push("textures", json!({ "source": number }));
-            // Only what is drawn counts.
-            let mut primitive = glb.primitive(0).clone();
-            primitive["attributes"] = json!({ "POSITION": glb.floats(3, &[0.0; 9]) });
-            primitive["material"] = glb
-                .push("materials", json!({ "normalTexture": { "index": number } }))
-                .into();
-            glb.json["meshes"][0]["primitives"]
-                .as_array_mut()
-                .unwrap()
-                .push(primitive);
-        }
-    }
-    type Edit = fn(&mut Glb);
+
     let edits: [(Edit, &str); 14] = [
         (
             |glb| {
-                glb.primitive(0)["indices"] = zeros(glb, 24_000_000, "SCALAR", 5125).into();
+                glb.primitive(0)["indices"] = zeros(glb, 24_000_000, "SCALAR", UNSIGNED_INT).into();
                 repeat_primitive(glb, 50)
             },
             "triangles",
         ),
         (
             |glb| {
-                let lists = [("VEC3", 5126), ("VEC4", 5121), ("VEC4", 5126)]
-                    .map(|(kind, component)| zeros(glb, 3_000_000, kind, component));
-                glb.primitive(0)["attributes"] = json!({ "POSITION": lists[0] });
+                let positions = zeros(glb, 3_000_000, "VEC3", FLOAT);
+                let joints = zeros(glb, 3_000_000, "VEC4", UNSIGNED_BYTE);
+                let weights = zeros(glb, 3_000_000, "VEC4", FLOAT);
+                glb.primitive(0)["attributes"] = json!({ "POSITION": positions });
                 for set in 0..100 {
-                    glb.primitive(0)["attributes"][format!("JOINTS_{set}")] = lists[1].into();
-                    glb.primitive(0)["attributes"][format!("WEIGHTS_{set}")] = lists[2].into();
+                    glb.primitive(0)["attributes"][format!("JOINTS_{set}")] = joints.into();
+                    glb.primitive(0)["attributes"][format!("WEIGHTS_{set}")] = weights.into();
                 }
             },
             "skin weights",
@@ -318,34 +360,36 @@ fn small_files_that_ask_for_vast_memory() {
         (
             |glb| {
                 glb.primitive(0)["targets"] =
-                    vec![json!({ "POSITION": zeros(glb, 24_000_000, "VEC3", 5126) }); 100].into()
+                    vec![json!({ "POSITION": zeros(glb, 24_000_000, "VEC3", FLOAT) }); 100].into()
             },
             "a blend shape does not match",
         ),
         (
             |glb| {
                 glb.json["skins"][0]["inverseBindMatrices"] =
-                    zeros(glb, 24_000_000, "MAT4", 5126).into()
+                    zeros(glb, 24_000_000, "MAT4", FLOAT).into()
             },
             "bind matrices",
         ),
         (
             |glb| {
-                let sampler = json!({ "input": zeros(glb, 24_000_000, "SCALAR", 5126), "output": zeros(glb, 24_000_000, "VEC3", 5126) });
+                let sampler = zero_sampler(glb, 24_000_000);
                 add_clip(glb, sampler, "translation", 1)
             },
             "keys in one track",
         ),
         (
             |glb| {
-                let sampler = json!({ "input": zeros(glb, 400_000, "SCALAR", 5126), "output": zeros(glb, 400_000, "VEC3", 5126) });
+                let sampler = zero_sampler(glb, 400_000);
                 add_clip(glb, sampler, "translation", 500)
             },
             "keys, and the limit",
         ),
         (
             |glb| {
-                let sampler = json!({ "input": glb.floats(1, &[0.0]), "output": zeros(glb, 4_000_000, "SCALAR", 5126) });
+                let input = glb.floats(1, &[0.0]);
+                let output = zeros(glb, 4_000_000, "SCALAR", FLOAT);
+                let sampler = json!({ "input": input, "output": output });
                 add_clip(glb, sampler, "weights", 1)
             },
             "blend shapes on one mesh",
@@ -353,7 +397,10 @@ fn small_files_that_ask_for_vast_memory() {
         (
             |glb| {
                 let times: Vec<_> = (0..1000).map(|key| key as f32 * 2.0).collect();
-                let sampler = json!({ "input": glb.floats(1, &times), "output": zeros(glb, 3000, "VEC3", 5126), "interpolation": "CUBICSPLINE" });
+                let input = glb.floats(1, &times);
+                let output = zeros(glb, 3000, "VEC3", FLOAT);
+                let sampler =
+                    json!({ "input": input, "output": output, "interpolation": "CUBICSPLINE" });
                 add_clip(glb, sampler, "translation", 2000)
             },
             "keys, and the limit",
@@ -375,113 +422,119 @@ fn small_files_that_ask_for_vast_memory() {
         (
             |glb| {
                 let view = glb.view(&huge_png(8192));
-                textures(glb, 20, json!({ "bufferView": view }))
+                add_textures(glb, 20, json!({ "bufferView": view }))
             },
             "MiB of textures",
         ),
         (
-            |glb| textures(glb, 20, json!({ "uri": "huge.png" })),
+            |glb| add_textures(glb, 20, json!({ "uri": "huge.png" })),
             "MiB of textures",
         ),
         (
             |glb| {
                 let view = glb.view(&huge_png(11_500));
-                textures(glb, 2, json!({ "bufferView": view }))
+                add_textures(glb, 2, json!({ "bufferView": view }))
             },
             "MiB of memory to load",
         ),
         (
             |glb| {
                 glb.primitive(0)["attributes"] =
-                    json!({ "POSITION": zeros(glb, 3_900_000, "VEC3", 5126) });
-                textures(glb, 5, json!({ "uri": "huge.png" }))
+                    json!({ "POSITION": zeros(glb, 3_900_000, "VEC3", FLOAT) });
+                add_textures(glb, 5, json!({ "uri": "huge.png" }))
             },
             "MiB of memory to load",
         ),
     ];
-    for (number, (edit, says)) in edits.into_iter().enumerate() {
-        let mut glb = Glb::rig(&Glb::mixamo());
-        edit(&mut glb);
-        assert_refused(
-            &world,
-            glb.write(world.path(&format!("{number}.glb"))),
-            says,
-        );
-    }
+    assert_edits_are_refused(&world, &edits);
 }
 
-#[test]
-fn no_number_in_a_file_brings_a_nan_out_of_it() {
-    use fyrox::scene::mesh::buffer::{VertexAttributeUsage::*, VertexReadTrait};
-    let mut source = Glb::rig(&Glb::mixamo()).with_shape("Stout", Vec3::z());
+/// A humanoid with a morph target, normals, tangents, UVs, and a clip of each interpolation.
+fn model_with_all_float_data() -> Glb {
+    const VERTICES: usize = 240;
+    let mut glb = Glb::rig(&Glb::mixamo()).with_shape("Stout", Vec3::z());
     for (name, width) in [("NORMAL", 3), ("TANGENT", 4), ("TEXCOORD_0", 2)] {
-        source.primitive(0)["attributes"][name] =
-            source.floats(width, &vec![0.5; width * 240]).into();
+        let accessor = glb.floats(width, &vec![0.5; width * VERTICES]);
+        glb.primitive(0)["attributes"][name] = accessor.into();
     }
     for (path, width, interpolation) in [
         ("rotation", 4, "STEP"),
         ("rotation", 4, "CUBICSPLINE"),
         ("scale", 3, "LINEAR"),
     ] {
-        let sampler = json!({ "input": source.floats(1, &[0.0, 1.0]), "output": source.floats(width, &vec![0.5; width * 6]), "interpolation": interpolation });
-        add_clip(&mut source, sampler, path, 1);
+        let input = glb.floats(1, &[0.0, 1.0]);
+        let output = glb.floats(width, &vec![0.5; width * 6]);
+        let sampler = json!({ "input": input, "output": output, "interpolation": interpolation });
+        add_clip(&mut glb, sampler, path, 1);
     }
-    let (mut world, mut loaded) = (World::default(), 0);
-    let lists = source
-        .list("accessors")
-        .clone()
-        .into_iter()
-        .filter(|accessor| accessor["componentType"] == 5126);
+    glb
+}
+
+/// Sets the first 24 floats of the accessor to `value`, or all of them if it has fewer.
+fn overwrite_floats(glb: &mut Glb, accessor: &serde_json::Value, value: f32) {
+    let view = &glb.json["bufferViews"][accessor["bufferView"].as_u64().unwrap() as usize];
+    let start = view["byteOffset"].as_u64().unwrap() as usize;
+    let length = view["byteLength"].as_u64().unwrap() as usize;
+    for bytes in glb.bin[start..][..length.min(96)].chunks_mut(4) {
+        bytes.copy_from_slice(&value.to_le_bytes());
+    }
+}
+
+/// Checks that the model's vertices are finite in each of its three clips, that its UVs are finite,
+/// and that its normals and tangents can be normalised.
+fn assert_model_is_finite(world: &mut World, model: Handle<Node>, label: &str) {
+    for clip in ["Animation 0", "Animation 1", "Animation 2"] {
+        world.play(model, clip, 0.0, 1.0);
+        assert!(
+            world.vertices(model).iter().all(math::is_finite),
+            "{label}, in {clip}"
+        );
+    }
+
+    let data = world.drawn(model)[0].surfaces()[0].data();
+    let data = data.data_ref();
+    for vertex in data.vertex_buffer.iter() {
+        let normal = vertex.read_3_f32(VertexAttributeUsage::Normal).unwrap();
+        let tangent = vertex.read_4_f32(VertexAttributeUsage::Tangent).unwrap();
+        let uv = vertex.read_2_f32(VertexAttributeUsage::TexCoord0).unwrap();
+        assert!(
+            (normal.normalize().sum() + tangent.normalize().sum() + uv.sum()).is_finite(),
+            "{label}"
+        );
+    }
+}
+
+#[test]
+fn no_number_in_a_file_brings_a_nan_out_of_it() {
+    let mut source = model_with_all_float_data();
+    let mut world = World::default();
+    let accessors = source.list("accessors").clone();
+    let float_accessors = accessors
+        .iter()
+        .filter(|accessor| accessor["componentType"] == FLOAT);
     let values = [f32::NAN, f32::INFINITY, f32::MAX, 1e20, 1e6, 0.0, 1e-42];
-    for (number, (list, value)) in lists
-        .flat_map(|list| values.map(|value| (list.clone(), value)))
-        .enumerate()
-    {
+    let cases = float_accessors.flat_map(|accessor| values.map(|value| (accessor, value)));
+
+    let mut loaded = 0;
+    for (number, (accessor, value)) in cases.enumerate() {
         let mut glb = source.clone();
-        let view = &source.json["bufferViews"][list["bufferView"].as_u64().unwrap() as usize];
-        let [start, length] =
-            ["byteOffset", "byteLength"].map(|key| view[key].as_u64().unwrap() as usize);
-        glb.bin[start..][..length.min(96)]
-            .chunks_mut(4)
-            .for_each(|bytes| bytes.copy_from_slice(&value.to_le_bytes()));
+        overwrite_floats(&mut glb, accessor, value);
         let path = glb.write(world.path(&format!("{number}.glb")));
         if world.load_model(&path).is_err() {
             continue;
         }
+
         let model = world.spawn(path);
-        for clip in ["Animation 0", "Animation 1", "Animation 2"] {
-            world.play(model, clip, 0.0, 1.0);
-            assert!(
-                world.vertices(model).iter().all(math::is_finite),
-                "{list} with {value}, in {clip}"
-            );
-        }
-        for vertex in world.drawn(model)[0].surfaces()[0]
-            .data()
-            .data_ref()
-            .vertex_buffer
-            .iter()
-        {
-            let (normal, tangent, uv) = (
-                vertex.read_3_f32(Normal).unwrap(),
-                vertex.read_4_f32(Tangent).unwrap(),
-                vertex.read_2_f32(TexCoord0).unwrap(),
-            );
-            assert!(
-                (normal.normalize().sum() + tangent.normalize().sum() + uv.sum()).is_finite(),
-                "{list} with {value}"
-            );
-        }
+        assert_model_is_finite(&mut world, model, &format!("{accessor} with {value}"));
         world.graph_mut().remove_node(model);
         loaded += 1;
     }
     assert!(loaded > 40, "{loaded}");
 
     let mut towering = Glb::rig(&Glb::mixamo());
-    towering
-        .list("nodes")
-        .iter_mut()
-        .for_each(|node| node["scale"] = json!([1e6, 1e6, 1e6]));
+    for node in towering.list("nodes") {
+        node["scale"] = json!([1e6, 1e6, 1e6]);
+    }
     assert_refused(
         &world,
         towering.write(world.path("towering.glb")),

@@ -1,8 +1,12 @@
-//! Skin under clothes is left out, and no other.
+//! Tests that the skin under clothes is left out of the body's mesh, and that no other skin is.
 
-use fyrox::core::math::ray::Ray;
+use fyrox::{
+    core::math::{TriangleDefinition, ray::Ray},
+    scene::mesh::surface::SurfaceResource,
+};
 use tests::prelude::*;
 
+/// Adds an undressed doll in its rest pose, with an equipment manager.
 fn t_posed(world: &mut World) -> Handle<Node> {
     let character = world.character(DOLL);
     world.stop_clips(character);
@@ -10,15 +14,14 @@ fn t_posed(world: &mut World) -> Handle<Node> {
     character
 }
 
+/// The world positions of the body mesh's vertices that are drawn.
 fn skin(world: &World, character: Handle<Node>) -> Vec<Vec3> {
-    world.vertices(
-        world
-            .drawn(character)
-            .iter()
-            .find(|mesh| mesh.name().ends_with("Body"))
-            .unwrap()
-            .handle(),
-    )
+    let meshes = world.drawn(character);
+    let body = meshes
+        .iter()
+        .find(|mesh| mesh.name().ends_with("Body"))
+        .unwrap();
+    world.vertices(body.handle())
 }
 
 #[test]
@@ -26,25 +29,35 @@ fn a_short_sleeve_hides_the_chest_and_leaves_the_forearm() {
     let mut world = World::default();
     let character = t_posed(&mut world);
     let whole = skin(&world, character);
-    let (elbow, chest) = (
-        world.position(character, "LeftForeArm").x,
-        world.position(character, "Chest"),
-    );
-    let count = |skin: &[Vec3]| {
-        (
-            skin.iter().filter(|v| v.x > elbow).count(),
-            skin.iter()
-                .filter(|v| v.x.abs() < 0.1 && (v.y - chest.y).abs() < 0.08)
-                .count(),
-        )
+    let elbow_x = world.position(character, "LeftForeArm").x;
+    let chest_y = world.position(character, "Chest").y;
+    let count_on_forearm =
+        |vertices: &[Vec3]| vertices.iter().filter(|vertex| vertex.x > elbow_x).count();
+    let count_on_chest = |vertices: &[Vec3]| {
+        vertices
+            .iter()
+            .filter(|vertex| vertex.x.abs() < 0.1 && (vertex.y - chest_y).abs() < 0.08)
+            .count()
     };
-    assert!(count(&whole).1 > 20);
+    assert!(count_on_chest(&whole) > 20);
 
     world.equip(character, Slot::Cloth, "t_shirt");
-    assert_eq!(count(&skin(&world, character)), (count(&whole).0, 0));
+    let dressed = skin(&world, character);
+    assert_eq!(count_on_forearm(&dressed), count_on_forearm(&whole));
+    assert_eq!(count_on_chest(&dressed), 0);
+
     world.manager(character).unequip(Slot::Cloth);
     world.settle(character);
     assert!(skin(&world, character) == whole);
+}
+
+/// Puts on a T-shirt, saved as the prefab `file`, that hides only the named bones and meshes.
+fn wear_shirt_that_hides(world: &mut World, character: Handle<Node>, file: &str, hides: &[&str]) {
+    let mut outfit = Outfit::new(Slot::Cloth);
+    *outfit.hide_skin = HideSkin::Off;
+    *outfit.hides = hides.iter().map(|name| name.to_string()).collect();
+    let item = world.prefab(file, "data/characters/doll/cloth/t_shirt.glb", outfit);
+    world.equip(character, Slot::Cloth, item);
 }
 
 #[test]
@@ -52,28 +65,25 @@ fn an_item_can_switch_it_off_or_name_what_it_hides() {
     let mut world = World::default();
     let character = t_posed(&mut world);
     let whole = skin(&world, character);
-    let wear = |world: &mut World, name: &str, hides: &[&str]| {
-        let mut outfit = Outfit::new(Slot::Cloth);
-        (*outfit.hide_skin, *outfit.hides) = (
-            HideSkin::Off,
-            hides.iter().map(|name| name.to_string()).collect(),
-        );
-        let item = world.prefab(name, "data/characters/doll/cloth/t_shirt.glb", outfit);
-        world.equip(character, Slot::Cloth, item);
-    };
-    wear(&mut world, "sheer.rgs", &[]);
+
+    wear_shirt_that_hides(&mut world, character, "sheer.rgs", &[]);
     assert!(skin(&world, character) == whole);
 
-    wear(&mut world, "hook.rgs", &["LeftHand"]);
-    let wrist = world.position(character, "LeftHand").x + 0.05;
+    wear_shirt_that_hides(&mut world, character, "hook.rgs", &["LeftHand"]);
+    let wrist_x = world.position(character, "LeftHand").x + 0.05;
     assert!(
-        skin(&world, character).iter().all(|v| v.x < wrist)
-            && skin(&world, character).iter().any(|v| v.x < -wrist)
+        skin(&world, character)
+            .iter()
+            .all(|vertex| vertex.x < wrist_x)
+            && skin(&world, character)
+                .iter()
+                .any(|vertex| vertex.x < -wrist_x)
     );
 
-    wear(&mut world, "ghost.rgs", &["body"]);
+    wear_shirt_that_hides(&mut world, character, "ghost.rgs", &["body"]);
     assert_eq!(world.drawn(character).len(), 1);
-    wear(&mut world, "typo.rgs", &["Haed"]);
+
+    wear_shirt_that_hides(&mut world, character, "typo.rgs", &["Haed"]);
     assert!(
         world.manager(character).problems()[0]
             .message
@@ -98,21 +108,38 @@ fn cloth_that_its_texture_cuts_away_hides_nothing_unless_it_is_opaque() {
     }
 }
 
-/// The triangles that are drawn, and whether each is the body's.
-fn triangles(world: &World, character: Handle<Node>) -> Vec<([Vec3; 3], bool)> {
+#[derive(PartialEq)]
+struct DrawnTriangle {
+    world_corners: [Vec3; 3],
+    /// Whether it belongs to the body, so that an item's triangle is never taken for skin.
+    is_body: bool,
+}
+
+/// All the triangles that are drawn for the character.
+fn triangles(world: &World, character: Handle<Node>) -> Vec<DrawnTriangle> {
     let mut all = Vec::new();
     for mesh in world.drawn(character) {
+        let is_body = mesh.name().ends_with("Body");
         for surface in mesh.surfaces() {
             let vertices = world_vertices(world.graph(), mesh, surface);
-            all.extend(surface.data().data_ref().geometry_buffer.iter().map(|t| {
-                (
-                    t.0.map(|i| vertices[i as usize]),
-                    mesh.name().ends_with("Body"),
-                )
-            }));
+            for &TriangleDefinition(indices) in surface.data().data_ref().geometry_buffer.iter() {
+                all.push(DrawnTriangle {
+                    world_corners: indices.map(|index| vertices[index as usize]),
+                    is_body,
+                });
+            }
         }
     }
     all
+}
+
+/// A ray from 2 cm under the middle of the triangle, towards a random eye about 3 m in front of it.
+fn random_line_of_sight(triangle: &DrawnTriangle, random: &mut StdRng) -> Ray {
+    let [a, b, c] = triangle.world_corners;
+    let normal = (b - a).cross(&(c - a)).normalize();
+    let origin = (a + b + c) / 3.0 - normal * 0.02;
+    let jitter = Vec3::from_fn(|_, _| random.gen_range(-0.5..0.5));
+    Ray::new(origin, (normal + jitter) * 3.0)
 }
 
 #[test]
@@ -123,9 +150,9 @@ fn no_hidden_triangle_can_be_seen_in_any_item() {
     let whole = triangles(&world, character);
     let mut random = StdRng::seed_from_u64(1);
     for outfit in 0..6 {
-        Slot::DEFAULTS
-            .into_iter()
-            .for_each(|slot| world.manager(character).next(slot));
+        for slot in Slot::DEFAULTS {
+            world.manager(character).next(slot);
+        }
         world.settle(character);
         let drawn = triangles(&world, character);
         let hidden: Vec<_> = whole
@@ -137,48 +164,48 @@ fn no_hidden_triangle_can_be_seen_in_any_item() {
             "outfit {outfit} hides only {}",
             hidden.len()
         );
-        // From the middle of each, toward an eye somewhere in front of it.
-        let seen = hidden.iter().filter(|([a, b, c], _)| {
-            let normal = (b - a).cross(&(c - a)).normalize();
-            let sight = Ray::new(
-                (a + b + c) / 3.0 - normal * 0.02,
-                (normal + Vec3::from_fn(|_, _| random.gen_range(-0.5..0.5))) * 3.0,
-            );
-            !drawn
+
+        let mut seen = 0;
+        for triangle in hidden {
+            let sight = random_line_of_sight(triangle, &mut random);
+            let is_covered = drawn
                 .iter()
-                .any(|(other, _)| sight.triangle_intersection(other).is_some())
-        });
-        assert_eq!(seen.count(), 0, "{}", world.look(character));
+                .any(|other| sight.triangle_intersection(&other.world_corners).is_some());
+            if !is_covered {
+                seen += 1;
+            }
+        }
+        assert_eq!(seen, 0, "{}", world.look(character));
     }
+}
+
+/// Adds a doll with the look, and returns the geometry of its body, its top and its pants.
+fn surface_data(world: &mut World, look: &str) -> [SurfaceResource; 3] {
+    let character = world.character(DOLL);
+    world.dress(character, &[]);
+    world.manager(character).apply_look(look.parse().unwrap());
+    world.settle(character);
+
+    let data: Vec<_> = world
+        .drawn(character)
+        .into_iter()
+        .map(|mesh| mesh.surfaces()[0].data())
+        .collect();
+    <[_; 3]>::try_from(data).unwrap()
 }
 
 #[test]
 fn looks_share_the_cut_body_and_the_painted_items_that_they_have_in_common() {
     let mut world = World::default();
-    let mut surfaces = |look: &str| {
-        let character = world.character(DOLL);
-        world.dress(character, &[]);
-        world.manager(character).apply_look(look.parse().unwrap());
-        world.settle(character);
-        let data = world
-            .drawn(character)
-            .into_iter()
-            .map(|mesh| mesh.surfaces()[0].data());
-        <[_; 3]>::try_from(data.collect::<Vec<_>>()).unwrap()
-    };
-    // The body, the top and the pants.
-    let [a, b, c] = [
-        "cloth=hoodie:forest; pants=jeans",
-        "cloth=hoodie; pants=jeans",
-        "cloth=hoodie:forest; pants=shorts",
-    ]
-    .map(&mut surfaces);
+    let base = surface_data(&mut world, "cloth=hoodie:forest; pants=jeans");
+    let other_colour = surface_data(&mut world, "cloth=hoodie; pants=jeans");
+    let other_pants = surface_data(&mut world, "cloth=hoodie:forest; pants=shorts");
     assert_eq!(
-        [0, 1, 2].map(|mesh| a[mesh] == b[mesh]),
+        [0, 1, 2].map(|mesh| base[mesh] == other_colour[mesh]),
         [true, false, true]
     );
     assert_eq!(
-        [0, 1, 2].map(|mesh| a[mesh] == c[mesh]),
+        [0, 1, 2].map(|mesh| base[mesh] == other_pants[mesh]),
         [false, true, false]
     );
 }
@@ -192,14 +219,15 @@ fn a_see_through_variant_hides_no_skin() {
         name: "sheer".into(),
         recolour,
     });
-    let (item, character) = (
-        world.prefab("top.rgs", "data/characters/doll/cloth/t_shirt.glb", outfit),
-        world.character(DOLL),
-    );
-    let (bare, top) = (world.triangles(character), world.spawn(&item));
+    let item = world.prefab("top.rgs", "data/characters/doll/cloth/t_shirt.glb", outfit);
+    let character = world.character(DOLL);
+    let bare = world.triangles(character);
+    let top = world.spawn(&item);
+
     world.dress(character, &[]);
     world.equip(character, Slot::Cloth, item);
     assert!(world.triangles(character) < bare + world.triangles(top));
+
     world.manager(character).set_variant(Slot::Cloth, "sheer");
     world.settle(character);
     assert_eq!(world.triangles(character), bare + world.triangles(top));

@@ -1,32 +1,34 @@
-//! A body keeps what the game has given it, through every change of clothes.
+//! Tests that a body keeps what the game has given it, through every change of clothes.
 
 use fyrox::scene::{base::BaseBuilder, collider::BitMask, pivot::PivotBuilder};
 use tests::prelude::*;
 
 #[test]
 fn a_character_stays_in_view_when_a_node_under_its_bones_goes() {
-    for ticks in [None, Some(1)] {
+    // The node is removed in the tick in which the swap is asked for, or in the next.
+    for wait_a_tick in [false, true] {
         let mut world = World::default();
         let character = world.character(DOLL);
-        let (trinket, hand) = (
-            PivotBuilder::new(BaseBuilder::new()).build(world.graph_mut()),
-            world.bone(character, "LeftHand"),
-        );
+        let trinket = PivotBuilder::new(BaseBuilder::new()).build(world.graph_mut());
+        let hand = world.bone(character, "LeftHand");
         world.graph_mut().link_nodes(trinket, hand);
         world.dress(character, &OUTFIT);
-        let (twin, least) = (world.character(DOLL), world.triangles(character) / 2);
+        let twin = world.character(DOLL);
+        let min_triangles = world.triangles(character) / 2;
 
         world.manager(character).equip(Slot::Cloth, "blazer");
-        ticks.into_iter().for_each(|ticks| world.run(ticks));
+        if wait_a_tick {
+            world.run(1);
+        }
         world.graph_mut().remove_node(trinket);
         world.wait_until(|world| {
-            assert!(world.triangles(character) > least);
+            assert!(world.triangles(character) > min_triangles);
             world.manager(character).is_ready()
         });
+
         world.dress(twin, &["bob", "blazer", "jeans", "sneakers"]);
-        [character, twin]
-            .into_iter()
-            .for_each(|one| world.play(one, "run", 0.2, 0.0));
+        world.play(character, "run", 0.2, 0.0);
+        world.play(twin, "run", 0.2, 0.0);
         assert_same_points(
             &world.vertices(character),
             &world.vertices(twin),
@@ -41,13 +43,16 @@ fn bodies_that_are_asked_for_and_never_shown_do_not_pile_up() {
     let mut world = World::default();
     let character = world.character(DOLL);
     world.dress(character, &[]);
+    // Burly's body is ready at once, but its hair is not, so the new body has to wait unseen.
     let _loaded = world.load_model("data/characters/burly/burly.glb").unwrap();
     let slow = Stalled::new(
         &world
             .load_model("data/characters/burly/hair/curls.rgs")
             .unwrap(),
     );
-    let (before, mut counts) = (world.node_count(), Vec::new());
+
+    let before = world.node_count();
+    let mut counts = Vec::new();
     for _ in 0..4 {
         for look in ["doll", "burly; hair=curls"] {
             world
@@ -57,6 +62,7 @@ fn bodies_that_are_asked_for_and_never_shown_do_not_pile_up() {
         world.run(2);
         counts.push(world.node_count());
     }
+
     slow.finish();
     world.settle(character);
     assert!(counts[0] > before, "no second body was waiting");
@@ -64,6 +70,23 @@ fn bodies_that_are_asked_for_and_never_shown_do_not_pile_up() {
         (counts[3], world.look(character)),
         (counts[0], "burly; hair=curls".into())
     );
+}
+
+fn set_render_mask(world: &mut World, meshes: &[Handle<Node>], mask: BitMask) {
+    for &mesh in meshes {
+        *world.graph_mut()[mesh].render_mask = mask;
+    }
+}
+
+/// Counts the triangles of the character's drawn meshes whose render mask is not `mask`.
+fn triangles_without_mask(world: &World, character: Handle<Node>, mask: BitMask) -> usize {
+    world
+        .drawn(character)
+        .into_iter()
+        .filter(|mesh| *mesh.render_mask != mask)
+        .flat_map(Mesh::surfaces)
+        .map(|surface| surface.data().data_ref().geometry_buffer.len())
+        .sum()
 }
 
 #[test]
@@ -77,45 +100,39 @@ fn a_body_keeps_its_render_mask_when_cut_combined_copied_or_saved() {
             .iter()
             .map(|mesh| mesh.handle())
             .collect();
-        let set = |world: &mut World| {
-            body.iter()
-                .for_each(|&mesh| *world.graph_mut()[mesh].render_mask = hidden)
-        };
+
         if is_set_first {
-            set(&mut world);
+            set_render_mask(&mut world, &body, hidden);
         }
         world.dress(character, &OUTFIT);
-        let all = world.triangles(character);
+        let all_triangles = world.triangles(character);
         if !is_set_first {
-            set(&mut world);
+            set_render_mask(&mut world, &body, hidden);
         }
         *world.manager(character).combine = combine;
         world.manager(character).refresh();
-        let twin = is_set_first.then(|| world.copy_node(character));
-        let clothes: usize = ["hair/bob", "cloth/hoodie", "pants/jeans", "shoes/sneakers"]
-            .map(|item| {
-                let item = world.spawn(format!("data/characters/doll/{item}.glb"));
-                world.triangles(item)
-            })
-            .iter()
-            .sum();
+        let mut characters = Vec::new();
+        if is_set_first {
+            characters.push(world.copy_node(character));
+        }
+        characters.push(character);
+
+        let mut item_triangles = 0;
+        for item in ["hair/bob", "cloth/hoodie", "pants/jeans", "shoes/sneakers"] {
+            let model = world.spawn(format!("data/characters/doll/{item}.glb"));
+            item_triangles += world.triangles(model);
+        }
+
         for is_saved in [false, true] {
             if is_saved {
                 world.save_and_load();
             }
-            for one in twin.into_iter().chain([character]) {
-                world.settle(one);
-                let seen = world
-                    .drawn(one)
-                    .into_iter()
-                    .filter(|mesh| *mesh.render_mask != hidden);
-                let seen: usize = seen
-                    .flat_map(Mesh::surfaces)
-                    .map(|surface| surface.data().data_ref().geometry_buffer.len())
-                    .sum();
+            for &doll in &characters {
+                world.settle(doll);
+                let visible_triangles = triangles_without_mask(&world, doll, hidden);
                 assert_eq!(
-                    (seen, world.triangles(one)),
-                    (clothes, all),
+                    (visible_triangles, world.triangles(doll)),
+                    (item_triangles, all_triangles),
                     "{combine} {is_set_first} {is_saved}"
                 );
             }
@@ -123,10 +140,31 @@ fn a_body_keeps_its_render_mask_when_cut_combined_copied_or_saved() {
     }
 }
 
+#[derive(Debug, PartialEq)]
+struct DrawnCounts {
+    triangles: usize,
+    meshes: usize,
+}
+
+/// Puts the coat on, and counts what is drawn. The call without `combine` must come first, since it
+/// gives the character its equipment manager.
+fn wear_coat(world: &mut World, character: Handle<Node>, combine: bool) -> DrawnCounts {
+    if !combine {
+        world.dress(character, &[]);
+    }
+    *world.manager(character).combine = combine;
+    world.equip(character, Slot::Cloth, case("coat.glb"));
+    DrawnCounts {
+        triangles: world.triangles(character),
+        meshes: world.drawn(character).len(),
+    }
+}
+
 #[test]
 fn a_mesh_that_is_a_joint_of_its_own_skin_is_cut_and_combined_like_any_other() {
     let mut world = World::with_floor();
     let mut glb = Glb::read(case("body.glb"));
+    // Move the mesh and its skin to the node of the first joint.
     let skinned = glb
         .list("nodes")
         .iter()
@@ -140,22 +178,19 @@ fn a_mesh_that_is_a_joint_of_its_own_skin_is_cut_and_combined_like_any_other() {
             .remove(key)
             .unwrap();
     }
-    let pair =
-        [glb.write(world.path("own.glb")), case("body.glb")].map(|body| world.mortal(body, 1));
-    let bare = world.triangles(pair[0]);
+
+    let joint_file = glb.write(world.path("own.glb"));
+    let joint_body = world.mortal(joint_file, 1);
+    let plain_body = world.mortal(case("body.glb"), 1);
+    let bare_triangles = world.triangles(joint_body);
     for combine in [false, true] {
-        let [own, plain] = pair.map(|one| {
-            if !combine {
-                world.dress(one, &[]);
-            }
-            *world.manager(one).combine = combine;
-            world.equip(one, Slot::Cloth, case("coat.glb"));
-            (world.triangles(one), world.drawn(one).len())
-        });
+        let joint_counts = wear_coat(&mut world, joint_body, combine);
+        let plain_counts = wear_coat(&mut world, plain_body, combine);
         let coat = world.spawn(case("coat.glb"));
         assert!(
-            own == plain && own.0 < bare + world.triangles(coat),
-            "{own:?} {plain:?}"
+            joint_counts == plain_counts
+                && joint_counts.triangles < bare_triangles + world.triangles(coat),
+            "{joint_counts:?} {plain_counts:?}"
         );
     }
 }
@@ -165,13 +200,11 @@ fn each_kind_of_model_has_one_loader() {
     let world = World::default();
     let loaders = world.executor.resource_manager.state().loaders.clone();
     for extension in dollworks::import::MODEL_EXTENSIONS {
-        assert_eq!(
-            loaders
-                .lock()
-                .iter()
-                .filter(|loader| loader.supports_extension(extension))
-                .count(),
-            1
-        );
+        let count = loaders
+            .lock()
+            .iter()
+            .filter(|loader| loader.supports_extension(extension))
+            .count();
+        assert_eq!(count, 1);
     }
 }

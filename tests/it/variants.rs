@@ -1,4 +1,4 @@
-//! Recolouring.
+//! Tests of variants, which recolour an item with a tint, a material or a texture.
 
 use crate::import::texture;
 use fyrox::{
@@ -10,7 +10,7 @@ use fyrox::{
 use std::collections::BTreeSet;
 use tests::prelude::*;
 
-/// The texture's colours at the vertices of what is drawn.
+/// The distinct RGB colours of the albedo textures, sampled at the vertices drawn under `root`.
 fn colours(world: &World, root: Handle<Node>) -> BTreeSet<Vec<u8>> {
     let mut found = BTreeSet::new();
     for surface in world.drawn(root).iter().flat_map(|mesh| mesh.surfaces()) {
@@ -23,12 +23,13 @@ fn colours(world: &World, root: Handle<Node>) -> BTreeSet<Vec<u8>> {
         let TextureKind::Rectangle { width, height } = texture.kind() else {
             panic!()
         };
-        let size = texture.pixel_kind().size_in_bytes().unwrap();
+        let bytes_per_pixel = texture.pixel_kind().size_in_bytes().unwrap();
         for vertex in surface.data().data_ref().vertex_buffer.iter() {
             let uv = vertex.read_2_f32(VertexAttributeUsage::TexCoord0).unwrap();
-            let pixel =
-                (uv.y * height as f32) as usize * width as usize + (uv.x * width as f32) as usize;
-            found.insert(texture.data()[pixel * size..][..3].to_vec());
+            let row = (uv.y * height as f32) as usize;
+            let column = (uv.x * width as f32) as usize;
+            let pixel = row * width as usize + column;
+            found.insert(texture.data()[pixel * bytes_per_pixel..][..3].to_vec());
         }
     }
     found
@@ -37,22 +38,55 @@ fn colours(world: &World, root: Handle<Node>) -> BTreeSet<Vec<u8>> {
 #[test]
 fn each_variant_of_a_shirt_looks_different_and_touches_nobody_else() {
     let mut world = World::default();
-    let [a, b] = [(); 2].map(|()| world.character(DOLL));
-    [a, b]
-        .into_iter()
-        .for_each(|character| world.dress(character, &["bob", "t_shirt"]));
+    let wearer = world.character(DOLL);
+    let bystander = world.character(DOLL);
+    for character in [wearer, bystander] {
+        world.dress(character, &["bob", "t_shirt"]);
+    }
     let asset = world.spawn("data/characters/doll/cloth/t_shirt.glb");
-    let before = [b, asset].map(|node| colours(&world, node));
+    let before = [bystander, asset].map(|node| colours(&world, node));
 
-    let count = world.manager(a).worn(&Slot::Cloth).unwrap().variants.len();
+    let count = world
+        .manager(wearer)
+        .worn(&Slot::Cloth)
+        .unwrap()
+        .variants
+        .len();
     let mut seen = BTreeSet::new();
     for _ in 0..=count {
-        world.manager(a).next_variant(Slot::Cloth);
-        world.settle(a);
-        seen.insert(colours(&world, a));
-        assert_eq!([b, asset].map(|node| colours(&world, node)), before);
+        world.manager(wearer).next_variant(Slot::Cloth);
+        world.settle(wearer);
+        seen.insert(colours(&world, wearer));
+        assert_eq!([bystander, asset].map(|node| colours(&world, node)), before);
     }
-    assert_eq!((count, seen.len(), world.look(a)), (4, 5, world.look(b)));
+    assert_eq!(
+        (count, seen.len(), world.look(wearer)),
+        (4, 5, world.look(bystander))
+    );
+}
+
+/// Switches the coat to a variant, and checks that it still has its normal map. Returns its diffuse
+/// colour, and the green of the first pixel of its albedo texture if it has one.
+fn wear_variant(world: &mut World, character: Handle<Node>, name: &str) -> (Color, Option<u8>) {
+    world.manager(character).set_variant(Slot::Cloth, name);
+    world.settle(character);
+    let coat = *world.manager(character).meshes().last().unwrap();
+    let normal_map = texture(world, coat, "normalTexture").unwrap();
+    assert_eq!(normal_map.data_ref().data()[..3], [128, 128, 255]);
+
+    let material = world.drawn(coat)[0].surfaces()[0]
+        .material()
+        .data_ref()
+        .clone();
+    let Some(&MaterialProperty::Color(colour)) = material
+        .property_group_ref("properties")
+        .unwrap()
+        .property_ref("diffuseColor")
+    else {
+        panic!()
+    };
+    let green = texture(world, coat, "diffuseTexture").map(|albedo| albedo.data_ref().data()[1]);
+    (colour, green)
 }
 
 #[test]
@@ -72,6 +106,7 @@ fn tints_materials_textures_and_normal_maps_reach_the_surface() {
             Recolour::Material(MaterialResource::new_embedded(gold)),
         ),
     ];
+
     let model = world.copy(case("coat.glb"), "shared/cloth/coat.glb");
     png(world.path("shared/cloth/coat_green.png"), [0, 200, 0, 255]);
     png(
@@ -80,6 +115,7 @@ fn tints_materials_textures_and_normal_maps_reach_the_surface() {
     );
     std::fs::write(world.path("shared/cloth/coat_broken.png"), "").unwrap();
     world.rescan();
+
     // Rescanning would give the model a new id, since no `.meta` file is written here.
     let prefab = world.prefab("shared/cloth/coat.rgs", model, outfit);
     let character = world.character(case("body.glb"));
@@ -87,58 +123,42 @@ fn tints_materials_textures_and_normal_maps_reach_the_surface() {
     *world.manager(character).folder = world.folder.path().display().to_string();
     world.equip(character, Slot::Cloth, prefab);
 
-    let wear = |world: &mut World, name: &str| {
-        world.manager(character).set_variant(Slot::Cloth, name);
-        world.settle(character);
-        let coat = *world.manager(character).meshes().last().unwrap();
-        assert_eq!(
-            texture(world, coat, "normalTexture")
-                .unwrap()
-                .data_ref()
-                .data()[..3],
-            [128, 128, 255]
-        );
-        let material = world.drawn(coat)[0].surfaces()[0]
-            .material()
-            .data_ref()
-            .clone();
-        let Some(&MaterialProperty::Color(colour)) = material
-            .property_group_ref("properties")
-            .unwrap()
-            .property_ref("diffuseColor")
-        else {
-            panic!()
-        };
-        (
-            colour,
-            texture(world, coat, "diffuseTexture").map(|texture| texture.data_ref().data()[1]),
-        )
-    };
-    let (own, _) = wear(&mut world, "");
-    assert_eq!(wear(&mut world, "RED"), (Color::opaque(own.r, 0, 0), None));
-    assert_eq!(wear(&mut world, "gold"), (Color::GOLD, None));
-    assert_eq!(wear(&mut world, "green"), (Color::WHITE, Some(200)));
-    assert_eq!(wear(&mut world, "broken"), (Color::WHITE, Some(200)));
+    let (original, _) = wear_variant(&mut world, character, "");
+    let mut wear = |name: &str| wear_variant(&mut world, character, name);
+    assert_eq!(wear("RED"), (Color::opaque(original.r, 0, 0), None));
+    assert_eq!(wear("gold"), (Color::GOLD, None));
+    assert_eq!(wear("green"), (Color::WHITE, Some(200)));
+
+    // A variant whose texture does not load leaves the last one on.
+    assert_eq!(wear("broken"), (Color::WHITE, Some(200)));
     assert!(
         world.manager(character).problems()[0]
             .subject
             .ends_with("coat_broken.png")
     );
-    assert_eq!(wear(&mut world, ""), (own, None));
+    assert_eq!(wear_variant(&mut world, character, ""), (original, None));
 }
 
-/// A coat with a sharp, clamped texture of its own, worn from the test's own catalog.
+/// Adds a character in a coat from the test's own catalog. The coat's texture has sampler settings
+/// that are not the defaults.
 fn in_a_coat(world: &mut World) -> Handle<Node> {
+    // glTF's codes for sampler settings.
+    const NEAREST: u32 = 9728;
+    const CLAMP_TO_EDGE: u32 = 33071;
+    const MIRRORED_REPEAT: u32 = 33648;
+
     let mut coat = Glb::read(case("coat.glb"));
     coat.json["materials"] =
         json!([{ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } }]);
     coat.primitive(0)["material"] = 0.into();
     coat.json["textures"] = json!([{ "source": 0, "sampler": 0 }]);
-    coat.json["samplers"] = json!([{ "magFilter": 9728, "wrapS": 33071, "wrapT": 33648 }]);
+    coat.json["samplers"] =
+        json!([{ "magFilter": NEAREST, "wrapS": CLAMP_TO_EDGE, "wrapT": MIRRORED_REPEAT }]);
     coat.json["images"] = json!([{ "uri": "own.png" }]);
     coat.write(world.path("shared/cloth/coat.glb"));
     png(world.path("shared/cloth/own.png"), [255; 4]);
     world.rescan();
+
     let character = world.character(case("body.glb"));
     world.dress(character, &[]);
     *world.manager(character).folder = world.folder.path().display().to_string();
@@ -151,12 +171,14 @@ fn a_variant_that_was_mended_is_tried_again_and_is_sampled_as_the_models_texture
     let mut world = World::default();
     std::fs::write(world.path("shared/cloth/coat_red.png"), "").unwrap();
     let character = in_a_coat(&mut world);
+    // The first try finds an empty file, which is mended before the second.
     for look in ["; cloth=coat", "; cloth=coat:red"] {
         world.manager(character).set_variant(Slot::Cloth, "red");
         world.settle(character);
         assert_eq!(world.look(character), look);
         png(world.path("shared/cloth/coat_red.png"), [200, 0, 0, 255]);
     }
+
     let coat = *world.manager(character).meshes().last().unwrap();
     let red = texture(&world, coat, "diffuseTexture").unwrap();
     let red = red.data_ref();
@@ -181,13 +203,11 @@ fn a_see_through_variant_leaves_no_hole() {
     let mut world = World::default();
     png(world.path("shared/cloth/coat_glass.png"), [200, 0, 0, 20]);
     let character = in_a_coat(&mut world);
-    let whole: usize = ["body.glb", "coat.glb"]
-        .map(|name| {
-            let model = world.spawn(case(name));
-            world.triangles(model)
-        })
-        .iter()
-        .sum();
+    let mut whole = 0;
+    for name in ["body.glb", "coat.glb"] {
+        let model = world.spawn(case(name));
+        whole += world.triangles(model);
+    }
     assert!(world.triangles(character) < whole);
     world.manager(character).set_variant(Slot::Cloth, "glass");
     world.settle(character);
