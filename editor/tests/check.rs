@@ -1,4 +1,4 @@
-//! `editor check` and `editor icons`, on a small project of its own.
+//! Tests `editor check` and `editor icons`, each on a small temporary project.
 
 use dollworks::{
     crowd::CrowdBudget,
@@ -14,22 +14,50 @@ use std::{
     collections::BTreeMap,
     fs,
     path::{Path, PathBuf},
-    process::Command,
+    process::{Command, ExitStatus},
 };
 
+/// Reads every file under a folder.
 fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    let paths = folder
-        .read_dir()
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
-    let read = |path: PathBuf| {
+    let mut contents = BTreeMap::new();
+    for entry in folder.read_dir().unwrap() {
+        let path = entry.unwrap().path();
         if path.is_dir() {
-            files(&path)
+            contents.extend(files(&path));
         } else {
-            [(path.clone(), fs::read(path).unwrap())].into()
+            let bytes = fs::read(&path).unwrap();
+            contents.insert(path, bytes);
         }
-    };
-    paths.flat_map(read).collect()
+    }
+    contents
+}
+
+/// How a command ended, and what it printed.
+struct Outcome {
+    status: ExitStatus,
+    stdout: String,
+    stderr: String,
+}
+
+impl Outcome {
+    /// Returns all that it printed, on both streams.
+    fn said(&self) -> String {
+        format!("{}{}", self.stdout, self.stderr)
+    }
+}
+
+/// Runs the editor's program in a project.
+fn editor(project: &tempfile::TempDir, arguments: &[&str]) -> Outcome {
+    let output = Command::new(env!("CARGO_BIN_EXE_editor"))
+        .args(arguments)
+        .current_dir(project)
+        .output()
+        .unwrap();
+    Outcome {
+        status: output.status,
+        stdout: String::from_utf8(output.stdout).unwrap(),
+        stderr: String::from_utf8(output.stderr).unwrap(),
+    }
 }
 
 #[test]
@@ -43,18 +71,11 @@ fn check_names_each_bad_file_and_changes_none() {
     }
     let check = || {
         let before = files(project.path());
-        let output = Command::new(env!("CARGO_BIN_EXE_editor"))
-            .arg("check")
-            .current_dir(&project)
-            .output()
-            .unwrap();
+        let outcome = editor(&project, &["check"]);
         assert!(files(project.path()) == before, "a file was changed");
-        (
-            output.status.code(),
-            String::from_utf8(output.stdout).unwrap(),
-        )
+        outcome
     };
-    assert_eq!(check().0, Some(0));
+    assert_eq!(check().status.code(), Some(0));
 
     fs::write(doll.join("hair/broken.glb"), "no model").unwrap();
     fs::copy(
@@ -62,8 +83,9 @@ fn check_names_each_bad_file_and_changes_none() {
         doll.join("hair/boneless.glb"),
     )
     .unwrap();
-    let (code, said) = check();
-    assert_eq!(code, Some(1));
+    let outcome = check();
+    let said = outcome.stdout;
+    assert_eq!(outcome.status.code(), Some(1));
     for words in [
         "broken.glb: this is not a glTF file",
         "on doll",
@@ -83,24 +105,27 @@ fn check_names_the_nodes_that_have_lost_a_file_or_have_a_wrong_setting() {
     for name in ["starter.rgs", "starter.rgs.meta"] {
         fs::copy(ours.join(name), data.join(name)).unwrap();
     }
-    let (mut scene, mut camera, mut visitor) =
-        (Scene::new(), OrbitCamera::default(), Visitor::new());
+
+    let mut scene = Scene::new();
+    let mut camera = OrbitCamera::default();
+    // The scene has no such node.
     *camera.target = Handle::new(7, 1);
     PivotBuilder::new(BaseBuilder::new().with_name("Eye").with_script(camera))
         .build(&mut scene.graph);
-    let (mut budget, mut springs) = (CrowdBudget::default(), Springs::default());
-    (*budget.longest_wait, *budget.pack_after, springs.wind.x) = (0, -3.0, 99.0);
+
+    let mut budget = CrowdBudget::default();
+    *budget.longest_wait = 0;
+    *budget.pack_after = -3.0;
+    let mut springs = Springs::default();
+    springs.wind.x = 99.0;
     PivotBuilder::new(BaseBuilder::new().with_script(budget).with_script(springs))
         .build(&mut scene.graph);
+    let mut visitor = Visitor::new();
     scene.save("Scene", &mut visitor).unwrap();
     visitor.save_binary_to_file(data.join("level.rgs")).unwrap();
 
-    let output = Command::new(env!("CARGO_BIN_EXE_editor"))
-        .arg("check")
-        .current_dir(&project)
-        .output()
-        .unwrap();
-    let said = String::from_utf8(output.stdout).unwrap();
+    let outcome = editor(&project, &["check"]);
+    let said = outcome.stdout;
     for words in [
         "starter.rgs: its node \"Character\" uses the file with id",
         "level.rgs, Eye: its Orbit Camera's",
@@ -131,26 +156,22 @@ fn check_warns_of_an_item_that_the_body_pokes_through() {
             .unwrap();
         }
     }
-    let output = Command::new(env!("CARGO_BIN_EXE_editor"))
-        .arg("check")
-        .current_dir(&project)
-        .output()
-        .unwrap();
-    let said = String::from_utf8(output.stdout).unwrap();
-    let figure = said
+    let outcome = editor(&project, &["check"]);
+    let said = outcome.stdout;
+    let percentage = said
         .split_once("hers.glb: the body pokes through ")
-        .and_then(|rest| rest.1.split_once('%'));
+        .and_then(|(_, rest)| rest.split_once('%'));
     assert!(
-        figure.is_some_and(|figure| figure.0.parse::<u32>().unwrap() > 40),
+        percentage.is_some_and(|(digits, _)| digits.parse::<u32>().unwrap() > 40),
         "{said}"
     );
     assert!(
-        output.status.success() && !said.contains("his.glb"),
+        outcome.status.success() && !said.contains("his.glb"),
         "{said}"
     );
 }
 
-/// The doll, and a sword for everybody.
+/// Makes a project that holds the doll, and a sword that every body can use.
 fn armoury() -> tempfile::TempDir {
     let project = tempfile::TempDir::new().unwrap();
     let ours = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures");
@@ -166,26 +187,17 @@ fn armoury() -> tempfile::TempDir {
     project
 }
 
-fn editor(project: &tempfile::TempDir, arguments: &[&str]) -> (bool, String) {
-    let output = Command::new(env!("CARGO_BIN_EXE_editor"))
-        .args(arguments)
-        .current_dir(project)
-        .output()
-        .unwrap();
-    (
-        output.status.success(),
-        String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
-    )
-}
-
 #[test]
 fn check_fails_on_an_item_that_ends_far_from_its_bone_and_warns_of_an_unknown_tag() {
     let project = armoury();
     for (height, is_far) in [(0.1, false), (2.0, true)] {
-        let (mut scene, mut manager) = (Scene::new(), EquipmentManager::default());
+        let mut scene = Scene::new();
+        let mut manager = EquipmentManager::default();
         let mut slot = SlotSettings::new(Slot::named("Weapon"));
-        (slot.bone, slot.offset.position.y) = ("RightHand".into(), height);
-        (*manager.slots, *manager.wanted_tags) = (vec![slot], vec!["Raer".into()]);
+        slot.bone = "RightHand".into();
+        slot.offset.position.y = height;
+        *manager.slots = vec![slot];
+        *manager.wanted_tags = vec!["Raer".into()];
         PivotBuilder::new(BaseBuilder::new().with_enabled(false).with_script(manager))
             .build(&mut scene.graph);
         let mut visitor = Visitor::new();
@@ -198,7 +210,10 @@ fn check_fails_on_an_item_that_ends_far_from_its_bone_and_warns_of_an_unknown_ta
             "(resource_id: \"7c1f0a52-8d3e-4b7a-9f21-5e4d7c0b93aa\")",
         )
         .unwrap();
-        let (passed, said) = editor(&project, &["check"]);
+
+        let outcome = editor(&project, &["check"]);
+        let passed = outcome.status.success();
+        let said = outcome.said();
         assert_eq!(
             (passed, said.contains("m from the bone \"RightHand\"")),
             (!is_far, is_far),
@@ -213,9 +228,13 @@ fn check_fails_on_an_item_that_ends_far_from_its_bone_and_warns_of_an_unknown_ta
 
 #[test]
 fn icons_are_drawn_once_and_pass_the_check_and_go_into_packs() {
-    let (project, icon) = (armoury(), "shared/weapon/sword.icon.png");
+    let project = armoury();
+    let icon = "shared/weapon/sword.icon.png";
     let path = project.path().join("data/characters").join(icon);
-    assert!(editor(&project, &["icons"]).0 && fs::read(&path).unwrap().starts_with(b"\x89PNG"));
+    assert!(
+        editor(&project, &["icons"]).status.success()
+            && fs::read(&path).unwrap().starts_with(b"\x89PNG")
+    );
     assert!(
         fs::read_to_string(project.path().join("data/resources.registry"))
             .unwrap()
@@ -224,12 +243,16 @@ fn icons_are_drawn_once_and_pass_the_check_and_go_into_packs() {
     let before = files(project.path());
     assert!(
         editor(&project, &["icons", "--size", "64"])
-            .1
+            .said()
             .contains("drawn: 0")
             && files(project.path()) == before
     );
-    assert!(!editor(&project, &["check"]).1.contains("icon"));
-    assert!(editor(&project, &["pack", "out", "data/characters/shared"]).0);
+    assert!(!editor(&project, &["check"]).said().contains("icon"));
+    assert!(
+        editor(&project, &["pack", "out", "data/characters/shared"])
+            .status
+            .success()
+    );
     assert_eq!(
         fs::read(project.path().join("out").join(icon)).unwrap(),
         fs::read(path).unwrap()
@@ -250,22 +273,20 @@ fn an_item_that_a_body_only_borrows_is_a_warning() {
         fs::create_dir_all(to.parent().unwrap()).unwrap();
         fs::copy(ours.join(from), to).unwrap();
     }
-    let (mut scene, mut manager, mut visitor) =
-        (Scene::new(), EquipmentManager::default(), Visitor::new());
+
+    let mut scene = Scene::new();
+    let mut manager = EquipmentManager::default();
     *manager.borrow_from = vec!["doll".into()];
     PivotBuilder::new(BaseBuilder::new().with_script(manager)).build(&mut scene.graph);
+    let mut visitor = Visitor::new();
     scene.save("Scene", &mut visitor).unwrap();
     visitor.save_binary_to_file(data.join("level.rgs")).unwrap();
 
-    let output = Command::new(env!("CARGO_BIN_EXE_editor"))
-        .arg("check")
-        .current_dir(&project)
-        .output()
-        .unwrap();
-    let said = String::from_utf8(output.stdout).unwrap();
-    let starts = said
+    let outcome = editor(&project, &["check"]);
+    let said = outcome.stdout;
+    let reports = said
         .lines()
         .filter(|line| line.contains("no mesh that is on bones"));
-    let starts: Vec<_> = starts.filter_map(|line| line.split(',').next()).collect();
+    let starts: Vec<_> = reports.filter_map(|line| line.split(',').next()).collect();
     assert_eq!(starts, ["Warning: on burly", "on doll"], "{said}");
 }

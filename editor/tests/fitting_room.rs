@@ -1,4 +1,4 @@
-//! `editor try`, as a user runs it: from a folder that is no project.
+//! Tests `editor try` as a user runs it: from a folder that is no project.
 
 use std::{
     path::{Path, PathBuf},
@@ -6,12 +6,52 @@ use std::{
 };
 use tempfile::TempDir;
 
+/// The result of one `editor try`.
 struct Outcome {
+    /// The exit code.
     code: Option<i32>,
+    /// All that it printed, on both streams.
     said: String,
-    /// Each object's name and vertices.
-    objects: Vec<(String, Vec<[f32; 3]>)>,
+    /// The objects of the OBJ file that it wrote, if any.
+    objects: Vec<Object>,
+    /// The number of files that it left in its folder.
     files: usize,
+}
+
+/// One object of an OBJ file.
+#[derive(PartialEq)]
+struct Object {
+    name: String,
+    vertices: Vec<[f32; 3]>,
+}
+
+const X: usize = 0;
+const Y: usize = 1;
+const Z: usize = 2;
+
+impl Object {
+    /// Returns the largest coordinate of its vertices on an axis.
+    fn max(&self, axis: usize) -> f32 {
+        self.vertices
+            .iter()
+            .map(|vertex| vertex[axis])
+            .fold(f32::MIN, f32::max)
+    }
+
+    /// Returns the smallest coordinate of its vertices on an axis.
+    fn min(&self, axis: usize) -> f32 {
+        self.vertices
+            .iter()
+            .map(|vertex| vertex[axis])
+            .fold(f32::MAX, f32::min)
+    }
+
+    /// Returns whether it has a vertex within a millimetre of `point` on every axis.
+    fn has_vertex_at(&self, point: [f32; 3]) -> bool {
+        self.vertices
+            .iter()
+            .any(|vertex| (0..3).all(|axis| (vertex[axis] - point[axis]).abs() < 1e-3))
+    }
 }
 
 fn case(name: &str) -> PathBuf {
@@ -28,13 +68,45 @@ fn numbers(line: &str) -> [f32; 3] {
         .unwrap()
 }
 
-fn run(arguments: &str) -> Outcome {
-    let folder = TempDir::new().unwrap();
-    let arguments = arguments.split(' ').map(|word| match word.split_once('=') {
-        _ if !word.ends_with(".glb") && !word.ends_with(".fbx") => word.into(),
+/// Turns a model's name, alone or in `BONE=FILE`, into its path among the fixture cases. Any other
+/// argument stays as it is.
+fn resolve_argument(word: &str) -> PathBuf {
+    if !word.ends_with(".glb") && !word.ends_with(".fbx") {
+        return word.into();
+    }
+    match word.split_once('=') {
         Some((bone, file)) => format!("{bone}={}", case(file).display()).into(),
         None => case(word),
-    });
+    }
+}
+
+/// Reads the objects of an OBJ file, and asserts that each face uses only its object's vertices.
+fn parse_obj(text: &str) -> Vec<Object> {
+    let mut objects: Vec<Object> = Vec::new();
+    for line in text.lines() {
+        match line.split_at(2) {
+            ("o ", name) => objects.push(Object {
+                name: name.into(),
+                vertices: Vec::new(),
+            }),
+            ("v ", position) => objects.last_mut().unwrap().vertices.push(numbers(position)),
+            (_, face) => {
+                // Indices start at 1, and run on through all the objects.
+                let last: usize = objects.iter().map(|object| object.vertices.len()).sum();
+                let first = last - objects.last().unwrap().vertices.len() + 1;
+                for index in numbers(face) {
+                    assert!((first..=last).contains(&(index as usize)));
+                }
+            }
+        }
+    }
+    objects
+}
+
+/// Runs `editor try` in an empty folder, with arguments that are separated by spaces.
+fn run(arguments: &str) -> Outcome {
+    let folder = TempDir::new().unwrap();
+    let arguments = arguments.split(' ').map(resolve_argument);
     let output = Command::new(env!("CARGO_BIN_EXE_editor"))
         .current_dir(&folder)
         .arg("try")
@@ -42,21 +114,8 @@ fn run(arguments: &str) -> Outcome {
         .args(["--obj", "out.obj"])
         .output()
         .unwrap();
-    let mut objects: Vec<(String, Vec<_>)> = Vec::new();
-    for line in std::fs::read_to_string(folder.path().join("out.obj"))
-        .unwrap_or_default()
-        .lines()
-    {
-        let count: usize = objects.iter().map(|object| object.1.len()).sum();
-        match line.split_at(2) {
-            ("o ", name) => objects.push((name.into(), Vec::new())),
-            ("v ", rest) => objects.last_mut().unwrap().1.push(numbers(rest)),
-            (_, rest) => {
-                assert!(numbers(rest).iter().all(|&index| index as usize <= count
-                    && index as usize > count - objects.last().unwrap().1.len()))
-            }
-        }
-    }
+    let obj = std::fs::read_to_string(folder.path().join("out.obj")).unwrap_or_default();
+    let objects = parse_obj(&obj);
     let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
     Outcome {
         code: output.status.code(),
@@ -80,19 +139,18 @@ fn it_writes_the_posed_body_and_parts_and_nothing_else() {
         outcome
             .objects
             .iter()
-            .map(|object| &object.0)
+            .map(|object| &object.name)
             .collect::<Vec<_>>(),
         ["body", "coat_prefixed.glb", "skirt_extra.glb"]
     );
-    for (name, vertices) in &outcome.objects {
+    for object in &outcome.objects {
+        let name = &object.name;
         let expected = std::fs::read_to_string(case(&format!("expected/{name}.xyz"))).unwrap();
         assert!(
             expected
                 .lines()
                 .map(numbers)
-                .all(|point| vertices
-                    .iter()
-                    .any(|v| (0..3).all(|i| (v[i] - point[i]).abs() < 1e-3))),
+                .all(|point| object.has_vertex_at(point)),
             "{name}"
         );
     }
@@ -108,7 +166,7 @@ fn it_writes_the_posed_body_and_parts_and_nothing_else() {
         outcome.said
     );
     assert!(
-        run("body.fbx").objects[0].1 != outcome.objects[0].1,
+        run("body.fbx").objects[0].vertices != outcome.objects[0].vertices,
         "with no --at it rests"
     );
 }
@@ -125,23 +183,20 @@ fn it_tailors_only_when_asked_and_prints_what_is_sunk() {
     .map(|flags| run(&format!("{plain}{flags}")));
     assert!(!plain.said.contains("sunk"), "{}", plain.said);
     assert!(by_folder.objects == named.objects && named.objects[0] == plain.objects[0]);
-    let depth = |outcome: &Outcome| {
-        outcome.objects[1]
-            .1
-            .iter()
-            .map(|v| v[2])
-            .fold(0.0, f32::max)
-    };
-    assert!(depth(&named) > depth(&plain) + 0.02);
+
+    let front = |outcome: &Outcome| outcome.objects[1].max(Z).max(0.0);
+    assert!(front(&named) > front(&plain) + 0.02);
+
     let hers = run(&format!(
         "{from}/doll/doll.glb --wear {from}/doll/cloth/hoodie.glb --tailor"
     ));
-    let share = |outcome: &Outcome| {
+    let percent_sunk = |outcome: &Outcome| {
         let line = outcome.said.split("hoodie.glb: ").last().unwrap();
-        line.split_once("% sunk").unwrap().0.parse::<f32>().unwrap()
+        let (number, _) = line.split_once("% sunk").unwrap();
+        number.parse::<f32>().unwrap()
     };
     assert!(
-        share(&hers) > 0.0 && share(&named) < share(&hers) + 2.0,
+        percent_sunk(&hers) > 0.0 && percent_sunk(&named) < percent_sunk(&hers) + 2.0,
         "{}{}",
         hers.said,
         named.said
@@ -155,7 +210,7 @@ fn it_holds_a_rigid_thing_as_an_object_of_its_own() {
         "--hold RightHand={shared}/weapon/sword.glb --hold Head={shared}/eyes/round_glasses.glb"
     );
     let [plain, tailored] = ["", " --tailor"].map(|flag| run(&format!("body.fbx {held}{flag}")));
-    let names: Vec<_> = plain.objects.iter().map(|object| &object.0).collect();
+    let names: Vec<_> = plain.objects.iter().map(|object| &object.name).collect();
     assert_eq!(
         names,
         ["body", "sword.glb", "round_glasses.glb"],
@@ -163,16 +218,14 @@ fn it_holds_a_rigid_thing_as_an_object_of_its_own() {
         plain.said
     );
     assert!(plain.objects[1] == tailored.objects[1] && plain.objects[2] != tailored.objects[2]);
-    let most = |object: usize, axis: usize, sign: f32| {
-        plain.objects[object]
-            .1
-            .iter()
-            .map(|vertex| vertex[axis] * sign)
-            .fold(f32::MIN, f32::max)
-    };
-    // The sword points ahead from the right hand, and the glasses are just under the top of the head.
-    assert!(most(1, 2, 1.0) > 0.4 && most(1, 0, 1.0) < -0.5 * most(0, 0, -1.0));
-    assert!((0.0..0.25).contains(&(most(0, 1, 1.0) - most(2, 1, 1.0))));
+
+    // The sword points ahead from the right hand, and the glasses are just under the top of the
+    // head. The body's right is -X.
+    let body = &plain.objects[0];
+    let sword = &plain.objects[1];
+    let glasses = &plain.objects[2];
+    assert!(sword.max(Z) > 0.4 && sword.max(X) < 0.5 * body.min(X));
+    assert!((0.0..0.25).contains(&(body.max(Y) - glasses.max(Y))));
 
     for (wrong, cause) in [
         ("Paw=coat.glb", "there is no bone"),
@@ -196,8 +249,8 @@ fn it_writes_the_same_corpse_for_the_same_seed() {
     assert!(
         first
             .iter()
-            .flat_map(|object| &object.1)
-            .all(|v| (-0.1..0.8).contains(&v[1]))
+            .flat_map(|object| &object.vertices)
+            .all(|vertex| (-0.1..0.8).contains(&vertex[Y]))
     );
 }
 

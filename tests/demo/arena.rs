@@ -1,4 +1,4 @@
-//! The game outside the dressing room.
+//! Tests of the demo outside the dressing room.
 
 use crate::player::{Demo, faults};
 use fyrox::{core::algebra::Vector2, scene::collider::InteractionGroups};
@@ -24,27 +24,49 @@ fn the_whole_game_can_be_played() {
     let mut demo = Demo::start();
     let me = demo.me;
     demo.keep_opponents(3);
+    drop_files_dress_and_walk_out(&mut demo);
 
-    // Drop a good file and a bad one, dress, and walk out.
-    let (good, bad) = (
-        demo.copy("data/characters/critter/critter.glb", "hero.glb"),
-        demo.path("broken.glb"),
-    );
+    let shot = demo.dummy(0, -5.0, 18.0);
+    let near = demo.dummy(1, 6.0, 21.0);
+    let far = demo.dummy(2, 9.3, 21.0);
+    the_limb_that_is_shot_leads_the_fall(&mut demo, shot);
+    a_blast_kills_the_near_and_knocks_down_the_far(&mut demo, near, far);
+
+    demo.until("the corpse lies still", 10.0, |demo| {
+        demo.ragdoll(shot).state() == RagdollState::Frozen
+    });
+    let corpse_position = demo.position(shot, "Hips");
+    a_looted_corpse_keeps_its_pose_and_hair(&mut demo, shot, corpse_position);
+    let look = demo.look(me);
+    drag_a_corpse_and_let_go(&mut demo, shot, corpse_position);
+
+    ride_and_dismount(&mut demo);
+    get_knocked_down_by_a_bomb_and_get_up(&mut demo);
+    die_and_respawn_in_the_same_look(&mut demo, &look);
+    a_new_round_clears_the_arena(&mut demo, shot);
+    assert_eq!(faults(), Vec::<String>::new());
+}
+
+fn drop_files_dress_and_walk_out(demo: &mut Demo) {
+    let me = demo.me;
+    let good = demo.copy("data/characters/critter/critter.glb", "hero.glb");
+    let bad = demo.path("broken.glb");
     std::fs::write(&bad, "no model").unwrap();
     assert_eq!(demo.drop_file(good), "You are hero now.");
     let hero = demo.look(me);
     assert!(hero.starts_with("hero; cloth=hoodie"), "{hero}");
     assert!(demo.drop_file(bad).starts_with("broken.glb: ") && demo.look(me) == hero);
-    ["choose burly", "page Cloth", "choose robe"]
-        .into_iter()
-        .for_each(|button| demo.click(button));
+
+    for button in ["choose burly", "page Cloth", "choose robe"] {
+        demo.click(button);
+    }
     assert!(demo.look(me).starts_with("burly") && demo.shows("panel"));
     demo.go_to(0.0, 15.0, 0.3);
     assert!(!demo.shows("panel"));
+}
 
-    // Shoot: the limb that is hit leads.
-    let [shot, near, far] = [(0, -5.0, 18.0), (1, 6.0, 21.0), (2, 9.3, 21.0)]
-        .map(|(index, x, z)| demo.dummy(index, x, z));
+fn the_limb_that_is_shot_leads_the_fall(demo: &mut Demo, shot: Handle<Node>) {
+    let me = demo.me;
     demo.manager(shot).apply_look(
         "doll; hair=bob; cloth=blazer; pants=jeans; back=bat_wings"
             .parse()
@@ -55,42 +77,54 @@ fn the_whole_game_can_be_played() {
     demo.intent().aim = true;
     demo.aim_at(|demo| demo.head(shot) + Vec3::y() * 0.1);
     assert!(demo.position(me, "RightHand").y > 1.2, "the gun is raised");
-    let before = ["Head", "LeftFoot"].map(|bone| demo.position(shot, bone));
+
+    let head_before = demo.position(shot, "Head");
+    let foot_before = demo.position(shot, "LeftFoot");
     demo.press(|intent| &mut intent.shoot);
     demo.run(8);
-    let [head, foot] =
-        [0, 1].map(|limb| (demo.position(shot, ["Head", "LeftFoot"][limb]) - before[limb]).norm());
+    let head_moved = (demo.position(shot, "Head") - head_before).norm();
+    let foot_moved = (demo.position(shot, "LeftFoot") - foot_before).norm();
     assert!(
-        demo.is_dead(shot) && head > 0.1 && head > 2.0 * foot,
-        "{head} {foot}"
+        demo.is_dead(shot) && head_moved > 0.1 && head_moved > 2.0 * foot_moved,
+        "{head_moved} {foot_moved}"
     );
     demo.intent().aim = false;
+}
 
-    // Blast: the near one dies, and the far one gets up.
-    bomb(&mut demo, Vec3::new(5.5, 0.0, 20.5));
+fn a_blast_kills_the_near_and_knocks_down_the_far(
+    demo: &mut Demo,
+    near: Handle<Node>,
+    far: Handle<Node>,
+) {
+    let me = demo.me;
+    bomb(demo, Vec3::new(5.5, 0.0, 20.5));
     assert_eq!(
-        [near, far, me].map(|one| demo.ragdoll(one).state() == RagdollState::Alive),
+        [near, far, me].map(|fighter| demo.ragdoll(fighter).state() == RagdollState::Alive),
         [false, false, true]
     );
-    assert_eq!([near, far].map(|one| demo.is_dead(one)), [true, false]);
+    assert_eq!(
+        [near, far].map(|fighter| demo.is_dead(fighter)),
+        [true, false]
+    );
     demo.until("the far one falls", 3.0, |demo| demo.head(far).y < 0.9);
     demo.until("and gets up", 8.0, |demo| Fighter::is_up(demo.graph(), far));
     assert!(demo.head(far).y > 1.2 && demo.ragdoll(near).state() != RagdollState::Alive);
+}
 
-    // Loot: the corpse keeps its pose and its hair.
-    demo.until("the corpse lies still", 10.0, |demo| {
-        demo.ragdoll(shot).state() == RagdollState::Frozen
-    });
-    let (corpse, pose, colour) = (
-        demo.position(shot, "Hips"),
-        demo.bone_positions(shot),
-        demo.manager(shot)
-            .worn(&Slot::Cloth)
-            .unwrap()
-            .variant
-            .clone(),
-    );
-    demo.go_to(corpse.x, corpse.z, 0.8);
+fn a_looted_corpse_keeps_its_pose_and_hair(
+    demo: &mut Demo,
+    shot: Handle<Node>,
+    corpse_position: Vec3,
+) {
+    let me = demo.me;
+    let pose = demo.bone_positions(shot);
+    let colour = demo
+        .manager(shot)
+        .worn(&Slot::Cloth)
+        .unwrap()
+        .variant
+        .clone();
+    demo.go_to(corpse_position.x, corpse_position.z, 0.8);
     assert_eq!(
         demo.text("prompt"),
         "[E]  Take: Blazer      [Q]  Next      [F]  Drag"
@@ -104,10 +138,12 @@ fn the_whole_game_can_be_played() {
             demo.text("prompt")
         );
         demo.press(|intent| &mut intent.interact);
-        [me, shot].into_iter().for_each(|one| demo.settle(one));
+        demo.settle(me);
+        demo.settle(shot);
         demo.run(2);
         assert_eq!(demo.manager(shot).look().items.len(), left);
     }
+
     let look = demo.look(me);
     assert!(
         look.starts_with("burly")
@@ -118,20 +154,24 @@ fn the_whole_game_can_be_played() {
         (demo.look(shot).as_str(), demo.bone_positions(shot)),
         ("doll; hair=bob", pose)
     );
+}
 
-    // Drag it away, and let go.
+fn drag_a_corpse_and_let_go(demo: &mut Demo, shot: Handle<Node>, corpse_position: Vec3) {
     assert_eq!(demo.text("prompt"), "[F]  Drag");
     demo.press(|intent| &mut intent.drag);
-    demo.go_to(corpse.x + 3.0, corpse.z - 3.0, 0.3);
+    demo.go_to(corpse_position.x + 3.0, corpse_position.z - 3.0, 0.3);
     assert!(
-        (demo.position(shot, "Hips") - corpse).norm() > 2.0 && demo.text("prompt") == "[F]  Let go"
+        (demo.position(shot, "Hips") - corpse_position).norm() > 2.0
+            && demo.text("prompt") == "[F]  Let go"
     );
     demo.press(|intent| &mut intent.drag);
     demo.until("it lies still again", 10.0, |demo| {
         demo.ragdoll(shot).state() == RagdollState::Frozen
     });
+}
 
-    // Ride.
+fn ride_and_dismount(demo: &mut Demo) {
+    let me = demo.me;
     let horse = demo.node::<Horse>();
     let stable = demo.graph()[horse].global_position();
     demo.go_to(0.0, 14.4, 0.3);
@@ -151,19 +191,23 @@ fn the_whole_game_can_be_played() {
     assert!(
         demo.here().y.abs() < 0.05 && demo.head(me).y > 1.3 && !demo.the::<Player>().is_riding()
     );
+}
 
-    // Get knocked down by a bomb of one's own, and get up.
+fn get_knocked_down_by_a_bomb_and_get_up(demo: &mut Demo) {
+    let me = demo.me;
     demo.go_to(-4.0, 15.0, 0.2);
-    bomb(&mut demo, Vec3::new(-4.0, 0.0, 18.3));
+    bomb(demo, Vec3::new(-4.0, 0.0, 18.3));
     assert!(!demo.is_dead(me));
     demo.until("the player falls", 3.0, |demo| demo.head(me).y < 0.9);
     demo.until("and gets up", 8.0, |demo| Fighter::is_up(demo.graph(), me));
     demo.go_to(-4.0, 17.0, 0.3);
     assert!(demo.head(me).y > 1.3);
+}
 
-    // Die, and respawn in the same clothes.
+fn die_and_respawn_in_the_same_look(demo: &mut Demo, look: &str) {
+    let me = demo.me;
     let feet = demo.here() + Vec3::z();
-    bomb(&mut demo, feet);
+    bomb(demo, feet);
     assert!(demo.is_dead(me));
     demo.run(200);
     assert!(demo.ragdoll(me).state() != RagdollState::Alive && demo.shows("prompt box"));
@@ -177,8 +221,9 @@ fn the_whole_game_can_be_played() {
             && demo.look(me) == look
     );
     demo.go_to(0.0, 17.0, 0.3);
+}
 
-    // The round has ended, and a new one clears the arena.
+fn a_new_round_clears_the_arena(demo: &mut Demo, shot: Handle<Node>) {
     assert!(
         demo.text("round").contains("[R]  New round"),
         "{}",
@@ -189,13 +234,13 @@ fn the_whole_game_can_be_played() {
     assert!(
         demo.text("round").starts_with("Defeated: 0 of 10") && !demo.graph().is_valid_handle(shot)
     );
-    assert_eq!(faults(), Vec::<String>::new());
 }
 
 #[test]
 fn a_shot_starts_at_the_muzzle_of_the_gun_in_hand() {
     let mut demo = Demo::in_the_arena(0);
-    let (player, weapon) = (demo.node::<game::demo::Gun>(), Slot::named("Weapon"));
+    let player = demo.node::<game::demo::Gun>();
+    let weapon = Slot::named("Weapon");
     for gun in ["blaster", "cork_gun"] {
         demo.equip(player, weapon.clone(), gun);
         demo.intent().aim = true;
@@ -204,6 +249,7 @@ fn a_shot_starts_at_the_muzzle_of_the_gun_in_hand() {
         demo.run(1);
         demo.intent().shoot = false;
         demo.run(1);
+
         let graph = demo.graph();
         let muzzle = graph[player]
             .try_get_script::<EquipmentManager>()
@@ -255,19 +301,24 @@ fn planted_feet_do_not_slide_and_wings_flap() {
         (false, true, -Vector2::x()),
     ] {
         let intent = demo.intent();
-        (intent.slowly, intent.aim, intent.walk) = (slowly, aim, walk);
+        intent.slowly = slowly;
+        intent.aim = aim;
+        intent.walk = walk;
         demo.run(40);
-        let (start, mut last, mut slowest) =
-            (demo.here(), demo.position(me, "LeftToeBase"), Vec::new());
+
+        // This lasts one second, so the distance covered is also the speed.
+        let start = demo.here();
+        let mut last_toe = demo.position(me, "LeftToeBase");
+        let mut toe_speeds = Vec::new();
         for _ in 0..60 {
             demo.run(1);
             let toe = demo.position(me, "LeftToeBase");
-            slowest.push((toe - std::mem::replace(&mut last, toe)).xz().norm() / TICK);
+            toe_speeds.push((toe - last_toe).xz().norm() / TICK);
+            last_toe = toe;
         }
-        let (speed, slide) = (
-            (demo.here() - start).norm(),
-            math::percentile(&mut slowest, 0.1).unwrap(),
-        );
+        let speed = (demo.here() - start).norm();
+        // The toe is planted in the slowest tenth of the ticks.
+        let slide = math::percentile(&mut toe_speeds, 0.1).unwrap();
         assert!(
             speed > 0.9 && slide < 0.1 * speed,
             "{slide} m/s at {speed} m/s, going {walk:?}"
@@ -276,16 +327,19 @@ fn planted_feet_do_not_slide_and_wings_flap() {
 
     *demo.intent() = Intent::default();
     demo.run(60);
-    let spans: Vec<_> = (0..16)
-        .map(|_| {
-            demo.run(15);
-            let chest = math::inverse(&demo.graph()[demo.bone(me, "Chest")].global_transform());
-            demo.vertices(me)
-                .into_iter()
-                .map(|vertex| math::point(&chest, vertex).z)
-                .fold(0.0, f32::min)
-        })
-        .collect();
+    // As the wings flap, they reach more or less far behind the chest.
+    let mut spans: Vec<f32> = Vec::new();
+    for _ in 0..16 {
+        demo.run(15);
+        let world_to_chest =
+            math::inverse(&demo.graph()[demo.bone(me, "Chest")].global_transform());
+        let rearmost = demo
+            .vertices(me)
+            .into_iter()
+            .map(|vertex| math::point(&world_to_chest, vertex).z)
+            .fold(0.0, f32::min);
+        spans.push(rearmost);
+    }
     assert!(
         spans.iter().any(|span| (span - spans[0]).abs() > 0.03),
         "{spans:?}"
@@ -295,11 +349,10 @@ fn planted_feet_do_not_slide_and_wings_flap() {
 #[test]
 fn a_blast_throws_the_rider_off_and_the_horse_tramples() {
     let mut demo = Demo::in_the_arena(1);
-    let (me, horse) = (demo.me, demo.node::<Horse>());
-    let (dummy, stable) = (
-        demo.dummy(0, 0.0, 14.4),
-        demo.graph()[horse].global_position(),
-    );
+    let me = demo.me;
+    let horse = demo.node::<Horse>();
+    let dummy = demo.dummy(0, 0.0, 14.4);
+    let stable = demo.graph()[horse].global_position();
     demo.go_to(0.5, 14.4, 0.3);
     demo.go_to(stable.x, stable.z, 1.6);
     demo.press(|intent| &mut intent.interact);
@@ -332,30 +385,28 @@ fn a_crowd_comes_in_many_looks_and_wanders_up_the_stairs() {
         demo.text("statistics").contains("Opponents: 50 ")
     });
     let crowd = demo.the::<Arena>().opponents().to_vec();
-    let looks: std::collections::BTreeSet<_> = crowd
-        .iter()
-        .map(|&one| {
-            demo.settle(one);
-            demo.look(one)
-        })
-        .collect();
+    let mut looks = std::collections::BTreeSet::new();
+    for &opponent in &crowd {
+        demo.settle(opponent);
+        looks.insert(demo.look(opponent));
+    }
     assert_eq!(looks.len(), 50);
 
-    let places = |demo: &Demo| {
+    let positions = |demo: &Demo| {
         crowd
             .iter()
-            .map(|&one| demo.graph()[one].global_position())
+            .map(|&opponent| demo.graph()[opponent].global_position())
             .collect::<Vec<_>>()
     };
-    let start = places(&demo);
+    let start = positions(&demo);
     for _ in 0..60 {
         demo.run(20);
-        for feet in places(&demo) {
+        for feet in positions(&demo) {
             assert!(
                 (feet - demo.here()).norm() > 0.7,
                 "one walks through the player"
             );
-            let near = places(&demo)
+            let near = positions(&demo)
                 .into_iter()
                 .filter(|other| (other - feet).norm() < 0.55)
                 .count();
@@ -373,14 +424,14 @@ fn a_crowd_comes_in_many_looks_and_wanders_up_the_stairs() {
             );
         }
     }
-    let moves: Vec<_> = places(&demo)
+    let moves: Vec<_> = positions(&demo)
         .iter()
         .zip(start)
         .map(|(now, start)| now - start)
         .collect();
     assert!(
-        moves.iter().filter(|way| way.norm() > 2.0).count() > 40
-            && moves.iter().any(|way| way.y > 1.0)
+        moves.iter().filter(|offset| offset.norm() > 2.0).count() > 40
+            && moves.iter().any(|offset| offset.y > 1.0)
     );
 
     *demo.the::<Arena>().attack_time = 1.0;

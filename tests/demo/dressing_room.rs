@@ -1,6 +1,6 @@
-//! The dressing room, its panel, and the HUD.
+//! Tests of the dressing room, its panel, and the HUD.
 
-use crate::player::Demo;
+use crate::player::{Demo, FoundWidget};
 use fyrox::{
     core::{algebra::Vector2, color::Color},
     gui::{
@@ -12,6 +12,7 @@ use fyrox::{
 use game::demo::*;
 use tests::prelude::*;
 
+/// The slots of the demo's player, each of which has a page in the panel.
 pub const SLOTS: [&str; 10] = [
     "Hair", "Cloth", "Coat", "Pants", "Shoes", "Hat", "Eyes", "Face", "Back", "Weapon",
 ];
@@ -21,9 +22,9 @@ fn the_first_run_walks_in_and_a_later_one_restores_the_look() {
     let mut demo = Demo::start();
     let me = demo.me;
     demo.until("it walks in", 8.0, |demo| demo.here().norm() < 0.1);
-    ["choose burly", "page Cloth", "swatch Cloth 2", "look save"]
-        .into_iter()
-        .for_each(|button| demo.click(button));
+    for button in ["choose burly", "page Cloth", "swatch Cloth 2", "look save"] {
+        demo.click(button);
+    }
     let look = demo.look(me);
     assert!(look.starts_with("burly"));
 
@@ -49,25 +50,30 @@ fn every_button_of_the_panel_does_its_job() {
     let me = demo.me;
     assert_eq!(demo.text("surfaces"), "Surfaces drawn: 1");
     for slot in SLOTS {
-        let (item, own) = (format!("item {slot}"), Slot::named(slot));
+        let label = format!("item {slot}");
+        let named_slot = Slot::named(slot);
         demo.click(&format!("page {slot}"));
         demo.click(&format!("remove {slot}"));
         assert_eq!(
-            (demo.text(&item).as_str(), demo.manager(me).worn(&own)),
+            (
+                demo.text(&label).as_str(),
+                demo.manager(me).worn(&named_slot)
+            ),
             ("None", None)
         );
+
         let catalog = Catalog::list(&demo.executor.resource_manager, Catalog::DEFAULT_FOLDER);
-        let first = &catalog.items("doll", &own)[0].name;
+        let first = &catalog.items("doll", &named_slot)[0].name;
         demo.click(&format!("choose {first}"));
-        let worn = demo.manager(me).worn(&own).unwrap().clone();
+        let worn = demo.manager(me).worn(&named_slot).unwrap().clone();
         assert!(worn.name == *first && demo.text(&format!("name {first}")) == worn.display_name);
         assert!(
-            demo.text(&item).starts_with(&worn.display_name)
+            demo.text(&label).starts_with(&worn.display_name)
                 && demo.shows(&format!("chosen {slot} 0"))
         );
 
         demo.click(&format!("swatch {slot} 2"));
-        let worn = demo.manager(me).worn(&Slot::named(slot)).unwrap().clone();
+        let worn = demo.manager(me).worn(&named_slot).unwrap().clone();
         assert_eq!(worn.variant, worn.variants[1]);
         assert!(
             demo.shows(&format!("chosen {slot} 2")) && !demo.shows(&format!("chosen {slot} 0"))
@@ -76,23 +82,23 @@ fn every_button_of_the_panel_does_its_job() {
     assert_eq!(demo.text("surfaces"), "Surfaces drawn: 1");
 
     let look = demo.look(me);
-    ["look save", "page Body", "choose critter", "look random"]
-        .into_iter()
-        .for_each(|button| demo.click(button));
+    for button in ["look save", "page Body", "choose critter", "look random"] {
+        demo.click(button);
+    }
     assert_ne!(demo.look(me), look);
     demo.click("look bare");
     assert!(demo.manager(me).look().items.is_empty());
     demo.click("look load");
     assert_eq!(demo.look(me), look);
-    ["look delete", "look load"]
-        .into_iter()
-        .for_each(|button| demo.click(button));
+    for button in ["look delete", "look load"] {
+        demo.click(button);
+    }
     assert_eq!(demo.text("status"), "No look is saved.");
 
     let triangles = demo.triangles(me);
-    ["switch skin", "switch combine"]
-        .into_iter()
-        .for_each(|button| demo.click(button));
+    for button in ["switch skin", "switch combine"] {
+        demo.click(button);
+    }
     assert!(demo.triangles(me) > triangles && demo.text("surfaces") != "Surfaces drawn: 1");
 
     demo.click("ragdoll kill");
@@ -120,7 +126,7 @@ fn a_swatch_has_the_colour_of_the_cloth() {
     demo.click("page Cloth");
     // The hoodie is modelled in the palette's MUSTARD.
     assert_eq!(
-        demo.widget("paint Cloth 0").2.background(),
+        demo.widget("paint Cloth 0").node.background(),
         Brush::Solid(Color::opaque(0xE5, 0xAC, 0x3C))
     );
     assert!(demo.shows("swatch Cloth 3") && !demo.shows("swatch Cloth 4"));
@@ -133,21 +139,25 @@ fn a_slider_shapes_the_body_and_follows_a_look() {
     let mut demo = Demo::start();
     let me = demo.me;
     demo.until("it walks in", 8.0, |demo| demo.here().norm() < 0.05);
-    let (head, (ui, slider, _)) = (demo.head(me).y, demo.widget("slider height"));
+    let head_height = demo.head(me).y;
+    let FoundWidget {
+        ui, handle: slider, ..
+    } = demo.widget("slider height");
     demo.executor.user_interfaces[ui].send(slider, ScrollBarMessage::Value(100.0));
+    // Looking a widget up lets the interface handle its messages.
     demo.widget("slider height");
     demo.run(2);
     demo.settle(me);
     demo.run(10);
     assert!(
-        demo.look(me).contains("height:100") && demo.head(me).y > 1.1 * head,
+        demo.look(me).contains("height:100") && demo.head(me).y > 1.1 * head_height,
         "{}",
         demo.look(me)
     );
 
     demo.wear(me, "doll; tone:-35");
     demo.run(5);
-    let mut value = |name| *demo.widget(name).2.cast::<ScrollBar>().unwrap().value;
+    let mut value = |name| *demo.widget(name).node.cast::<ScrollBar>().unwrap().value;
     assert_eq!([value("slider height"), value("slider tone")], [0.0, -35.0]);
     assert_eq!(demo.look(me), "doll; tone:-35");
 }
@@ -163,26 +173,28 @@ fn no_name_is_cut_off() {
         demo.click(&format!("page {page}"));
         demo.wait_for_files();
         demo.run(2);
-        let (ui, panel, _) = demo.widget("panel");
+        let FoundWidget {
+            ui, handle: panel, ..
+        } = demo.widget("panel");
         let ui = &demo.executor.user_interfaces[ui];
         for (_, node) in ui
             .traverse_iter(panel)
-            .filter(|own| own.1.is_globally_visible())
+            .filter(|(_, node)| node.is_globally_visible())
         {
-            let Some(text) = node.cast::<Text>().filter(|own| !own.text().is_empty()) else {
+            let Some(text) = node.cast::<Text>().filter(|text| !text.text().is_empty()) else {
                 continue;
             };
-            let (needs, has) = (
-                text.formatted_text.borrow_mut().measure(),
-                node.actual_local_size(),
-            );
+            let needed = text.formatted_text.borrow_mut().measure();
+            let available = node.actual_local_size();
             assert!(
-                needs.x <= has.x + 1.0 && needs.y <= has.y + 1.0,
-                "{}: {needs:?} in {has:?}",
+                needed.x <= available.x + 1.0 && needed.y <= available.y + 1.0,
+                "{}: {needed:?} in {available:?}",
                 text.text()
             );
         }
     }
+
+    // This panics if the long name got no button, and so was never measured.
     demo.widget(&format!("choose {long}"));
 }
 
@@ -193,7 +205,11 @@ fn a_click_on_a_sliders_track_moves_it() {
         widget::WidgetMessage,
     };
     let mut demo = Demo::start();
-    let (ui, slider, node) = demo.widget("slider weight");
+    let FoundWidget {
+        ui,
+        handle: slider,
+        node,
+    } = demo.widget("slider weight");
     let pos = node.screen_bounds().right_bottom_corner().add_scalar(-2.0);
     let click = UiMessage::from_widget(
         slider,
@@ -203,6 +219,7 @@ fn a_click_on_a_sliders_track_moves_it() {
         },
     );
     on_track_click(&demo.executor.user_interfaces[ui], &click);
+    // Looking a widget up lets the interface handle its messages.
     demo.widget("slider weight");
     demo.run(3);
     let me = demo.me;
@@ -213,20 +230,22 @@ fn a_click_on_a_sliders_track_moves_it() {
 #[test]
 fn a_new_page_is_not_drawn_outside_the_panel() {
     let mut demo = Demo::start();
-    let (ui, tab, _) = demo.widget("page Hair");
+    let FoundWidget {
+        ui, handle: tab, ..
+    } = demo.widget("page Hair");
     let on_the_root = |demo: &Demo| {
         let ui = &demo.executor.user_interfaces[ui];
         ui[ui.root()]
             .children()
             .iter()
-            .filter(|&&own| ui[own].visibility())
+            .filter(|&&child| ui[child].visibility())
             .count()
     };
     let before = on_the_root(&demo);
     demo.the::<DemoPanel>().click(ui, tab);
     demo.run(1);
     assert_eq!(on_the_root(&demo), before);
-    assert!(demo.widget("choose bob").2.is_globally_visible());
+    assert!(demo.widget("choose bob").node.is_globally_visible());
 }
 
 #[test]
@@ -235,7 +254,8 @@ fn the_camera_frames_the_slot_and_the_character_reacts() {
     let me = demo.me;
     demo.until("it walks in", 8.0, |demo| demo.here().norm() < 0.05);
     demo.run(60);
-    let (far, facing) = (demo.camera(), |demo: &Demo| demo.graph()[me].look_vector());
+    let wide_shot = demo.camera();
+    let facing = |demo: &Demo| demo.graph()[me].look_vector();
 
     demo.click("page Hair");
     demo.until("a hand pats the hair", 2.0, |demo| {
@@ -255,68 +275,73 @@ fn the_camera_frames_the_slot_and_the_character_reacts() {
     assert!(facing(&demo).z < -0.8 && demo.camera().z > 1.0);
     demo.run(420);
     assert!(
-        (demo.camera() - far).norm() < 0.1,
+        (demo.camera() - wide_shot).norm() < 0.1,
         "it goes back to the whole character"
     );
 
     demo.intent().zoom = 4.0;
     demo.intent().look = Vector2::x() * 30.0;
     demo.run(90);
-    assert!(facing(&demo).x > 0.95 && demo.camera().xz().norm() < 0.8 * far.xz().norm());
+    assert!(facing(&demo).x > 0.95 && demo.camera().xz().norm() < 0.8 * wide_shot.xz().norm());
 }
 
 #[test]
 fn the_panel_keeps_its_share_of_any_screen() {
     let mut demo = Demo::start();
-    let shares = [(1280.0, 720.0), (3840.0, 2160.0), (640.0, 360.0)].map(|(width, height)| {
-        demo.executor
-            .user_interfaces
-            .iter_mut()
-            .for_each(|ui| ui.set_screen_size(Vector2::new(width, height)));
+    let mut fractions: Vec<Vector2<f32>> = Vec::new();
+    for (width, height) in [(1280.0_f32, 720.0_f32), (3840.0, 2160.0), (640.0, 360.0)] {
+        for ui in demo.executor.user_interfaces.iter_mut() {
+            ui.set_screen_size(Vector2::new(width, height));
+        }
+        // Each look-up lays the interface out again.
         for _ in 0..4 {
             demo.run(1);
             demo.widget("panel");
         }
-        let bounds = demo.widget("panel").2.screen_bounds();
+        let bounds = demo.widget("panel").node.screen_bounds();
         assert!(
             bounds.right_bottom_corner().x <= width && bounds.right_bottom_corner().y <= height,
             "{bounds:?}"
         );
         assert_eq!(
-            demo.widget("panel").2.clip_bounds(),
+            demo.widget("panel").node.clip_bounds(),
             bounds,
             "it is cut off"
         );
-        Vector2::new(bounds.x() / width, bounds.h() / height)
-    });
+        fractions.push(Vector2::new(bounds.x() / width, bounds.h() / height));
+    }
     assert!(
-        shares.iter().all(|share| (share - shares[0]).norm() < 0.02) && shares[0].y > 0.8,
-        "{shares:?}"
+        fractions
+            .iter()
+            .all(|fraction| (fraction - fractions[0]).norm() < 0.02)
+            && fractions[0].y > 0.8,
+        "{fractions:?}"
     );
+}
+
+/// Steps as the game's plugin does, which holds a paused scene still during each tick.
+fn run_pausable(demo: &mut Demo, ticks: usize) {
+    for _ in 0..ticks {
+        hold_paused_scenes(&mut demo.executor.scenes, true);
+        demo.run(1);
+        hold_paused_scenes(&mut demo.executor.scenes, false);
+        assert!(*demo.scene_mut().enabled, "it would not be drawn");
+    }
 }
 
 #[test]
 fn a_pause_stops_the_world_and_drops_what_is_pressed() {
     let mut demo = Demo::start();
     let me = demo.me;
-    // What the plugin does around each tick.
-    let tick = |demo: &mut Demo, ticks| {
-        for _ in 0..ticks {
-            hold_paused_scenes(&mut demo.executor.scenes, true);
-            demo.run(1);
-            hold_paused_scenes(&mut demo.executor.scenes, false);
-            assert!(*demo.scene_mut().enabled, "it would not be drawn");
-        }
-    };
     demo.intent().pause = true;
-    tick(&mut demo, 2);
+    run_pausable(&mut demo, 2);
     let pose = demo.bone_positions(me);
     demo.intent().add_crowd = true;
-    tick(&mut demo, 60);
+    run_pausable(&mut demo, 60);
     assert!(demo.shows("pause box") && demo.bone_positions(me) == pose);
 
     demo.intent().pause = true;
-    tick(&mut demo, 60);
+    run_pausable(&mut demo, 60);
     assert!(!demo.shows("pause box") && demo.bone_positions(me) != pose);
     assert_eq!(demo.the::<Arena>().opponents().len(), 10);
 }

@@ -1,4 +1,4 @@
-//! Hits, the round, the throng, sound and the gamepad.
+//! Tests of the demo's hits, rounds, crowds, sound and gamepad.
 
 use crate::player::Demo;
 use fyrox::core::algebra::Vector2;
@@ -6,21 +6,33 @@ use game::{demo::*, gamepad::Pad};
 use gilrs::Button;
 use tests::prelude::*;
 
+// The pairs of joints that a shot aims between.
 const HEAD: [&str; 2] = ["Head", "Head"];
 const TRUNK: [&str; 2] = ["Spine", "Chest"];
 
-/// It stands four metres from the player, and faces them.
+/// Stands an opponent in a row ahead of the player, facing them and wearing `look`.
 fn target(demo: &mut Demo, index: usize, look: &str) -> Handle<Node> {
     let dummy = demo.dummy(index, -4.0 + 2.0 * index as f32, 18.5);
-    let turn = math::frame(
+    let rotation = math::frame(
         Vec3::y(),
         demo.here() - demo.graph()[dummy].global_position(),
     );
     demo.graph_mut()[dummy]
         .local_transform_mut()
-        .set_rotation(turn);
+        .set_rotation(rotation);
     demo.wear(dummy, look);
     dummy
+}
+
+/// Shoots at a limb until the character dies, and counts the shots. `None` if 11 are too few.
+fn shots_to_kill(demo: &mut Demo, character: Handle<Node>, limb: [&str; 2]) -> Option<u32> {
+    for shots in 1..12 {
+        demo.shoot(character, limb);
+        if demo.is_dead(character) {
+            return Some(shots);
+        }
+    }
+    None
 }
 
 #[test]
@@ -32,18 +44,16 @@ fn it_takes_more_shots_by_limb_and_by_armour() {
         ("doll", TRUNK),
         ("doll; coat=breastplate", TRUNK),
     ];
-    let dummies: Vec<_> = cases
-        .iter()
-        .enumerate()
-        .map(|(index, case)| target(&mut demo, index, case.0))
-        .collect();
-    let shots = dummies.into_iter().zip(cases).map(|(dummy, (_, place))| {
-        (1..12).find(|_| {
-            demo.shoot(dummy, place);
-            demo.is_dead(dummy)
-        })
-    });
-    assert_eq!(shots.collect::<Vec<_>>(), [1, 4, 3, 8].map(Some));
+    let mut dummies = Vec::new();
+    for (index, (look, _)) in cases.into_iter().enumerate() {
+        dummies.push(target(&mut demo, index, look));
+    }
+
+    let mut shots = Vec::new();
+    for (dummy, (_, limb)) in dummies.into_iter().zip(cases) {
+        shots.push(shots_to_kill(&mut demo, dummy, limb));
+    }
+    assert_eq!(shots, [1, 4, 3, 8].map(Some));
 }
 
 #[test]
@@ -62,19 +72,23 @@ fn the_living_flinch_stumble_fall_and_drop_their_weapons() {
         Fighter::is_up(demo.graph(), lame)
     });
 
-    let place = demo.graph()[armed].global_position();
+    let position = demo.graph()[armed].global_position();
     demo.shoot(armed, ["RightUpperArm", "RightForearm"]);
     demo.shoot(dead, HEAD);
-    [armed, dead].into_iter().for_each(|one| demo.settle(one));
-    assert_eq!([armed, dead].map(|one| demo.look(one)), ["doll"; 2]);
+    demo.settle(armed);
+    demo.settle(dead);
+    assert_eq!(
+        [armed, dead].map(|opponent| demo.look(opponent)),
+        ["doll"; 2]
+    );
     assert!(
         Fighter::is_up(demo.graph(), armed)
-            && (demo.graph()[armed].global_position() - place).norm() < 0.1
+            && (demo.graph()[armed].global_position() - position).norm() < 0.1
     );
 
-    let sword = DroppedItem::nearest(demo.graph(), place, 1.5).unwrap();
-    let lies = demo.graph()[sword].global_position();
-    demo.go_to(lies.x, lies.z, 1.2);
+    let sword = DroppedItem::nearest(demo.graph(), position, 1.5).unwrap();
+    let sword_position = demo.graph()[sword].global_position();
+    demo.go_to(sword_position.x, sword_position.z, 1.2);
     assert!(
         demo.text("prompt").starts_with("[E]  Pick up: Sword"),
         "{}",
@@ -84,12 +98,13 @@ fn the_living_flinch_stumble_fall_and_drop_their_weapons() {
     demo.settle(me);
     assert!(demo.look(me).contains("weapon=sword"));
     demo.until("what is left goes", 46.0, |demo| {
-        DroppedItem::nearest(demo.graph(), place, 99.0).is_none()
+        DroppedItem::nearest(demo.graph(), position, 99.0).is_none()
     });
 }
 
 #[test]
 fn a_pick_up_that_waits_for_a_new_look_is_not_lost() {
+    // While the pick-up waits, the player asks again, or restarts, or the sword expires.
     type Meanwhile = fn(&mut Demo, Handle<Node>);
     let cases: [Meanwhile; 3] = [
         |demo, _| demo.intent().interact = true,
@@ -101,13 +116,14 @@ fn a_pick_up_that_waits_for_a_new_look_is_not_lost() {
     ];
     for meanwhile in cases {
         let mut demo = Demo::in_the_arena(1);
-        let (me, armed) = (demo.me, target(&mut demo, 0, "doll; weapon=sword"));
+        let me = demo.me;
+        let armed = target(&mut demo, 0, "doll; weapon=sword");
         demo.manager(armed).drop_item(Slot::named("Weapon"));
         demo.settle(armed);
         demo.run(60);
         let sword = demo.node::<DroppedItem>();
-        let lies = demo.graph()[sword].global_position();
-        demo.go_to(lies.x, lies.z, 1.2);
+        let sword_position = demo.graph()[sword].global_position();
+        demo.go_to(sword_position.x, sword_position.z, 1.2);
 
         demo.manager(me)
             .apply_look("critter; cloth=hoodie; pants=jeans".parse().unwrap());
@@ -134,7 +150,9 @@ fn a_round_is_won_lost_and_started_anew() {
     let [first, second] = [0, 1].map(|index| target(&mut demo, index, "doll"));
     demo.shoot(first, HEAD);
     assert_eq!(demo.the::<Round>().standing().score, 150);
-    (0..3).for_each(|_| demo.shoot(second, TRUNK));
+    for _ in 0..3 {
+        demo.shoot(second, TRUNK);
+    }
     let won = demo.the::<Round>().standing();
     assert_eq!(
         (won.phase, won.score),
@@ -142,13 +160,14 @@ fn a_round_is_won_lost_and_started_anew() {
     );
     assert!(demo.text("round").starts_with("You won!") && demo.heard().contains(&"win".into()));
 
-    // From the saddle too.
+    // A new round can be started from the saddle too.
     let stable = demo.graph()[demo.node::<Horse>()].global_position();
     demo.go_to(0.0, 14.4, 0.3);
     demo.go_to(stable.x, stable.z, 1.6);
     demo.press(|intent| &mut intent.interact);
     assert!(demo.the::<Player>().is_riding());
-    (*demo.the::<Round>().time, *demo.the::<Arena>().count) = (2.0, 10);
+    *demo.the::<Round>().time = 2.0;
+    *demo.the::<Arena>().count = 10;
     demo.press(|intent| &mut intent.restart);
     demo.run(150);
     assert!(
@@ -170,31 +189,34 @@ fn a_round_is_won_lost_and_started_anew() {
 fn the_player_cannot_run_through_a_crowd_but_gets_through_it() {
     let mut demo = Demo::in_the_arena(0);
     let arena = demo.the::<Arena>();
-    (*arena.crowd, *arena.crowd_looks) = (1200, 4);
+    *arena.crowd = 1200;
+    *arena.crowd_looks = 4;
     let budget = demo.the::<CrowdBudget>();
-    (*budget.pack_below_size, *budget.max_animated) = (0.16, 150);
+    *budget.pack_below_size = 0.16;
+    *budget.max_animated = 150;
     demo.press(|intent| &mut intent.add_crowd);
     demo.until("a thousand come", 30.0, |demo| {
         demo.the::<Arena>().opponents().len() == 1000
     });
     let crowd = demo.the::<Arena>().opponents().to_vec();
+
     demo.turn_to(Vec3::new(-1.0, 0.0, 1.0));
     demo.intent().walk = Vector2::y();
     let start = demo.here();
     for _ in 0..16 {
         demo.run(30);
-        let places: Vec<_> = crowd
+        let positions: Vec<_> = crowd
             .iter()
-            .map(|&one| demo.graph()[one].global_position())
+            .map(|&opponent| demo.graph()[opponent].global_position())
             .collect();
-        for (index, place) in places.iter().enumerate().skip(1) {
+        for (index, position) in positions.iter().enumerate().skip(1) {
             assert!(
-                reach(&[*place], &places[..index]) > 0.55,
-                "two are in each other at {place:?}"
+                reach(&[*position], &positions[..index]) > 0.55,
+                "two are in each other at {position:?}"
             );
         }
         assert!(
-            reach(&[demo.here()], &places) > 0.65,
+            reach(&[demo.here()], &positions) > 0.65,
             "the player is in someone"
         );
     }
@@ -206,43 +228,51 @@ fn the_player_cannot_run_through_a_crowd_but_gets_through_it() {
     assert_eq!(demo.the::<Arena>().opponents().len(), 1000);
 }
 
+/// Plays for up to `seconds`, and returns true as soon as there is a bomb.
+fn is_bombed(demo: &mut Demo, seconds: usize) -> bool {
+    for _ in 0..seconds * 6 {
+        demo.run(10);
+        if demo
+            .graph()
+            .linear_iter()
+            .any(|node| node.has_script::<Bomb>())
+        {
+            return true;
+        }
+    }
+    false
+}
+
 #[test]
 fn bombs_come_only_in_a_round_and_not_at_its_start() {
     let mut demo = Demo::in_the_arena(1);
     target(&mut demo, 0, "doll");
     *demo.the::<Arena>().attack_time = 1.0;
-    let is_bombed = |demo: &mut Demo, seconds: usize| {
-        (0..seconds * 6).any(|_| {
-            demo.run(10);
-            demo.graph()
-                .linear_iter()
-                .any(|node| node.has_script::<Bomb>())
-        })
-    };
     assert!(!is_bombed(&mut demo, 3) && is_bombed(&mut demo, 10));
     *demo.the::<Round>().goal = 0;
     demo.run(400);
     assert!(demo.the::<Round>().standing().phase == Phase::Won && !is_bombed(&mut demo, 15));
 }
 
+/// Walks in a direction, and counts the step sounds that play in three seconds.
+fn steps_in_three_seconds(demo: &mut Demo, walk: Vector2<f32>) -> usize {
+    demo.intent().walk = walk;
+    demo.run(30);
+    let mut steps = std::collections::HashSet::new();
+    for _ in 0..180 {
+        demo.run(1);
+        for (handle, node) in demo.graph().pair_iter() {
+            if node.name() == "step" {
+                steps.insert(handle);
+            }
+        }
+    }
+    steps.len()
+}
+
 #[test]
 fn steps_are_heard_at_the_volume_that_the_player_has_set() {
     let mut demo = Demo::in_the_arena(0);
-    let steps_in_three_seconds = |demo: &mut Demo, walk| {
-        demo.intent().walk = walk;
-        demo.run(30);
-        let mut steps = std::collections::HashSet::new();
-        for _ in 0..180 {
-            demo.run(1);
-            steps.extend(
-                demo.graph()
-                    .pair_iter()
-                    .filter(|(_, node)| node.name() == "step")
-                    .map(|own| own.0),
-            );
-        }
-        steps.len()
-    };
     demo.intent().slowly = true;
     assert_eq!(steps_in_three_seconds(&mut demo, Vector2::zeros()), 0);
     let steps = steps_in_three_seconds(&mut demo, -Vector2::y());
@@ -255,26 +285,29 @@ fn steps_are_heard_at_the_volume_that_the_player_has_set() {
     assert_eq!(*Demo::start_in(demo.quit()).the::<Sounds>().volume, 0);
 }
 
+/// Presses a gamepad button, and waits until the player's character is ready.
+fn press(demo: &mut Demo, button: Button) {
+    let me = demo.me;
+    demo.the::<Controls>().gamepad(&Pad {
+        pressed: vec![button],
+        ..Pad::default()
+    });
+    demo.run(5);
+    demo.settle(me);
+}
+
 #[test]
 fn a_gamepad_dresses_and_plays() {
     let mut demo = Demo::start();
     let me = demo.me;
-    let press = |demo: &mut Demo, button| {
-        demo.the::<Controls>().gamepad(&Pad {
-            pressed: vec![button],
-            ..Pad::default()
-        });
-        demo.run(5);
-        demo.settle(me);
-    };
-    [
+    for button in [
         Button::DPadRight,
         Button::RightTrigger,
         Button::DPadRight,
         Button::West,
-    ]
-    .into_iter()
-    .for_each(|own| press(&mut demo, own));
+    ] {
+        press(&mut demo, button);
+    }
     let look = demo.look(me);
     assert!(
         look.starts_with("burly") && look.contains("hair=bob:"),
@@ -285,7 +318,8 @@ fn a_gamepad_dresses_and_plays() {
     press(&mut demo, Button::RightTrigger2);
     assert!(demo.heard().contains(&"shot".into()));
 
-    let (start, view) = (demo.here(), demo.the::<GameCamera>().direction());
+    let start = demo.here();
+    let view = demo.the::<GameCamera>().direction();
     let pad = Pad {
         left_stick: Vector2::y() * 0.5,
         right_stick: Vector2::x() * 0.5,
@@ -294,13 +328,13 @@ fn a_gamepad_dresses_and_plays() {
     demo.run(60);
     demo.the::<Controls>().gamepad(&pad);
     demo.run(60);
-    let turn = view
+    let yaw_degrees = view
         .cross(&demo.the::<GameCamera>().direction())
         .y
         .asin()
         .to_degrees();
     assert!(
-        (1.5..2.0).contains(&(demo.here() - start).norm()) && (-45.0..-40.0).contains(&turn),
-        "{turn}"
+        (1.5..2.0).contains(&(demo.here() - start).norm()) && (-45.0..-40.0).contains(&yaw_degrees),
+        "{yaw_degrees}"
     );
 }

@@ -1,4 +1,4 @@
-//! The shipped files.
+//! Tests of the files that the project ships: that they fit, are registered, and are small enough.
 
 use crate::{dressing_room::SLOTS, player::Demo};
 use fyrox::{core::futures::executor::block_on, walkdir::WalkDir};
@@ -15,16 +15,11 @@ fn every_item_fits_every_character_in_every_variant() {
     for body in catalog.characters() {
         for slot in catalog.slots(&body.name) {
             for item in catalog.items(&body.name, &slot) {
-                let outfit = Outfit::of(
-                    &block_on(world.executor.resource_manager.request(&item.path)).unwrap(),
-                )
-                .unwrap_or_default();
-                for variant in outfit
-                    .variants
-                    .iter()
-                    .map(|variant| variant.name.as_str())
-                    .chain([""])
-                {
+                let request = world.executor.resource_manager.request(&item.path);
+                let outfit = Outfit::of(&block_on(request).unwrap()).unwrap_or_default();
+                // The empty name is the item with no variant.
+                let variants = outfit.variants.iter().map(|variant| variant.name.as_str());
+                for variant in variants.chain([""]) {
                     let look = Look::new(&body.name).with(&slot, &item.name, variant);
                     world.manager(character).apply_look(look.clone());
                     world.settle(character);
@@ -62,11 +57,13 @@ fn every_asset_has_its_meta_file_and_is_in_the_registry() {
             path.display()
         );
     }
-    for meta in WalkDir::new("data")
-        .into_iter()
-        .flatten()
-        .filter(|entry| entry.path().extension().is_some_and(|e| e == "meta"))
-    {
+
+    for meta in WalkDir::new("data").into_iter().flatten().filter(|entry| {
+        entry
+            .path()
+            .extension()
+            .is_some_and(|extension| extension == "meta")
+    }) {
         assert!(
             Path::new(&meta.path().with_extension("")).exists(),
             "{} is left over",
@@ -84,43 +81,47 @@ fn the_art_is_within_its_budgets() {
     assert!(sizes.map(|file| file.len()).sum::<u64>() < 25_000_000);
 
     let mut demo = Demo::start();
-    let (me, catalog) = (
-        demo.me,
-        Catalog::list(&demo.executor.resource_manager, Catalog::DEFAULT_FOLDER),
-    );
+    let catalog = Catalog::list(&demo.executor.resource_manager, Catalog::DEFAULT_FOLDER);
     let catalog = catalog.borrowing(&["doll".into()]);
     demo.keep_opponents(0);
     assert_eq!(catalog.characters().len(), 3);
-    // The search would stop at the robe, which hides the pants, so it is also run without.
-    for (body, left_out) in catalog
-        .characters()
-        .iter()
-        .flat_map(|body| [(body, ""), (body, "robe")])
-    {
-        let mut drawn = |look: Look| {
-            demo.manager(me).apply_look(look);
-            demo.settle(me);
-            demo.triangles(me) as isize
-        };
-        // Changes one slot at a time for as long as that adds triangles. Items cover skin, and each other.
-        let (mut look, mut most, mut before) = (Look::new(&body.name), 0, -1);
-        while std::mem::replace(&mut before, most) != most {
-            for slot in SLOTS.map(Slot::named) {
-                let items = catalog.items(&body.name, &slot);
-                assert!(
-                    items.len() >= if Slot::DEFAULTS.contains(&slot) { 5 } else { 3 },
-                    "{slot}"
-                );
-                for item in items.into_iter().filter(|item| item.name != left_out) {
-                    let other = look.clone().with(&slot, &item.name, "");
-                    let count = drawn(other.clone());
-                    if count > most {
-                        (look, most) = (other, count);
-                    }
+    for body in catalog.characters() {
+        // The search would stop at the robe, which hides the pants, so it is also run without.
+        for left_out in ["", "robe"] {
+            let (look, triangles) = heaviest_look(&mut demo, &catalog, &body.name, left_out);
+            println!("{triangles} triangles: {look}");
+            assert!(triangles < 8000, "{triangles} triangles: {look}");
+        }
+    }
+}
+
+/// Searches for the look that draws the most triangles on a body, and returns it with their count.
+/// Items cover skin and each other, so it changes one slot at a time for as long as that adds any.
+/// It also asserts that each slot has enough items to choose from.
+fn heaviest_look(demo: &mut Demo, catalog: &Catalog, body: &str, left_out: &str) -> (Look, usize) {
+    let me = demo.me;
+    let mut heaviest = Look::new(body);
+    let mut max_triangles = 0;
+    loop {
+        let max_before = max_triangles;
+        for slot in SLOTS.map(Slot::named) {
+            let items = catalog.items(body, &slot);
+            let min_items = if Slot::DEFAULTS.contains(&slot) { 5 } else { 3 };
+            assert!(items.len() >= min_items, "{slot}");
+
+            for item in items.into_iter().filter(|item| item.name != left_out) {
+                let candidate = heaviest.clone().with(&slot, &item.name, "");
+                demo.manager(me).apply_look(candidate.clone());
+                demo.settle(me);
+                let triangles = demo.triangles(me);
+                if triangles > max_triangles {
+                    heaviest = candidate;
+                    max_triangles = triangles;
                 }
             }
         }
-        println!("{most} triangles: {look}");
-        assert!(most < 8000, "{most} triangles: {look}");
+        if max_triangles == max_before {
+            return (heaviest, max_triangles);
+        }
     }
 }

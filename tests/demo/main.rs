@@ -1,5 +1,5 @@
-//! The demo's real scene, played with no window. It has a process of its own, so that every error in the
-//! log is the demo's.
+//! Plays the demo's real scene with no window. It has a process to itself, so that every error in
+//! the log is the demo's.
 
 mod arena;
 mod dressing_room;

@@ -8,9 +8,21 @@ use game::demo::*;
 use std::ops::{Deref, DerefMut};
 use tests::prelude::*;
 
+/// The demo's scene, running in a test world.
 pub struct Demo {
     world: World,
+    /// The player's character.
     pub me: Handle<Node>,
+}
+
+/// A widget that [`Demo::widget`] has found.
+pub struct FoundWidget<'a> {
+    /// The user interface that holds it.
+    pub ui: Handle<UserInterface>,
+    /// Its handle in that interface.
+    pub handle: Handle<UiNode>,
+    /// The widget itself.
+    pub node: &'a UiNode,
 }
 
 impl Deref for Demo {
@@ -28,12 +40,12 @@ impl DerefMut for Demo {
 }
 
 impl Demo {
-    /// A first run, in an arena where nobody attacks.
+    /// Starts the demo as on a first run, with an arena where nobody attacks.
     pub fn start() -> Self {
         Self::start_in(World::shipped())
     }
 
-    /// Keeps the saved look of the world's folder.
+    /// Starts the demo in a world, with the look and the volume that are saved in its folder.
     pub fn start_in(mut world: World) -> Self {
         let scene = world.load_scene("data/scene.rgs").unwrap();
         world.set_scene(scene);
@@ -44,11 +56,18 @@ impl Demo {
         demo.me = demo.node::<Player>();
         *demo.the::<DemoPanel>().look_file = demo.path("look.txt").display().to_string();
         *demo.the::<Sounds>().volume_file = demo.path("volume.txt").display().to_string();
-        // Most tests read the opponents' bones.
+
+        // Most tests read the opponents' bones, so none may be packed.
         let budget = demo.the::<CrowdBudget>();
-        (*budget.pack_after, *budget.pack_below_size) = (0.0, 0.0);
-        let (me, arena) = (demo.me, demo.the::<Arena>());
-        (*arena.seed, *arena.attack_time, *arena.crowd) = (7, 0.0, 50);
+        *budget.pack_after = 0.0;
+        *budget.pack_below_size = 0.0;
+
+        let arena = demo.the::<Arena>();
+        *arena.seed = 7;
+        *arena.attack_time = 0.0;
+        *arena.crowd = 50;
+
+        let me = demo.me;
         *demo.ragdoll(me).seed = 7;
         demo.run(2);
         demo.settle(me);
@@ -56,32 +75,40 @@ impl Demo {
         demo
     }
 
+    /// Returns the world, so that [`Self::start_in`] can play a later run with the same saved
+    /// files.
     pub fn quit(self) -> World {
         self.world
     }
 
+    /// Returns the first node that has a script of this type.
     pub fn node<T: fyrox::script::ScriptTrait>(&self) -> Handle<Node> {
-        self.graph()
+        let (handle, _) = self
+            .graph()
             .pair_iter()
             .find(|(_, node)| node.has_script::<T>())
-            .unwrap()
-            .0
+            .unwrap();
+        handle
     }
 
+    /// Returns the scene's first script of this type.
     pub fn the<T: fyrox::script::ScriptTrait>(&mut self) -> &mut T {
         let node = self.node::<T>();
         self.script(node)
     }
 
+    /// Returns the input that the game reads on its next tick.
     pub fn intent(&mut self) -> &mut Intent {
         self.the::<Controls>().intent()
     }
 
+    /// Sets one flag of the intent, and gives the game three ticks to act on it.
     pub fn press(&mut self, key: impl FnOnce(&mut Intent) -> &mut bool) {
         *key(self.intent()) = true;
         self.run(3);
     }
 
+    /// Steps until `done`. It panics, naming `what`, if that takes over `seconds` of game time.
     #[track_caller]
     pub fn until(&mut self, what: &str, seconds: f32, mut done: impl FnMut(&mut Self) -> bool) {
         for _ in 0..(seconds / TICK) as usize {
@@ -96,26 +123,33 @@ impl Demo {
         );
     }
 
+    /// Returns the player's world position.
     pub fn here(&self) -> Vec3 {
         self.graph()[self.me].global_position()
     }
 
+    /// Returns the world position of a character's head.
     pub fn head(&self, character: Handle<Node>) -> Vec3 {
         self.position(character, "Head")
     }
 
+    /// Returns the camera's world position.
     pub fn camera(&self) -> Vec3 {
         self.graph()[self.node::<GameCamera>()].global_position()
     }
 
-    pub fn turn_to(&mut self, way: Vec3) {
-        let now = self.the::<GameCamera>().direction();
-        let turn = now.cross(&way).y.atan2(now.xz().dot(&way.xz()));
-        self.intent().look =
-            Vector2::new(-turn, way.normalize().y.asin() - now.y.asin()).map(f32::to_degrees);
+    /// Asks the camera to turn to a world direction on the next tick.
+    pub fn turn_to(&mut self, direction: Vec3) {
+        let current = self.the::<GameCamera>().direction();
+        let yaw = current
+            .cross(&direction)
+            .y
+            .atan2(current.xz().dot(&direction.xz()));
+        let pitch = direction.normalize().y.asin() - current.y.asin();
+        self.intent().look = Vector2::new(-yaw, pitch).map(f32::to_degrees);
     }
 
-    /// The camera moves as it turns, so this takes a few goes.
+    /// Points the camera at a world position. It moves as it turns, so this takes many steps.
     pub fn aim_at(&mut self, target: impl Fn(&Self) -> Vec3) {
         for _ in 0..30 {
             self.turn_to(target(self) - self.camera());
@@ -123,27 +157,29 @@ impl Demo {
         }
     }
 
-    /// In a straight line.
+    /// Moves the player in a straight line until it is `within` metres of a point, and stops it.
     #[track_caller]
     pub fn go_to(&mut self, x: f32, z: f32, within: f32) {
         self.intent().walk = Vector2::y();
         self.until("arriving", 20.0, |demo| {
-            let way = Vec3::new(x - demo.here().x, 0.0, z - demo.here().z);
-            demo.turn_to(way);
+            let remaining = Vec3::new(x - demo.here().x, 0.0, z - demo.here().z);
+            demo.turn_to(remaining);
             demo.run(1);
-            way.norm() < within
+            remaining.norm() < within
         });
         self.intent().walk = Vector2::zeros();
         self.run(20);
     }
 
-    /// An opponent who stands still at this place, dressed.
+    /// Makes one of the opponents stand still at a point, unarmed, and returns it.
     pub fn dummy(&mut self, index: usize, x: f32, z: f32) -> Handle<Node> {
         let dummy = self.the::<Arena>().opponents()[index];
         self.manager(dummy).unequip(Slot::named("Weapon"));
         self.settle(dummy);
         let opponent = self.script::<Opponent>(dummy);
-        (*opponent.walk_speed, *opponent.run_speed) = (0.0, 0.0);
+        *opponent.walk_speed = 0.0;
+        *opponent.run_speed = 0.0;
+
         // A fall makes it forget its path.
         self.ragdoll(dummy).kill();
         self.run(3);
@@ -168,7 +204,7 @@ impl Demo {
         self.run(1);
     }
 
-    /// The player stands just inside the arena.
+    /// Starts the demo with this many opponents, and walks the player to just inside the arena.
     pub fn in_the_arena(opponents: usize) -> Self {
         let mut demo = Self::start();
         demo.keep_opponents(opponents);
@@ -177,6 +213,7 @@ impl Demo {
         demo
     }
 
+    /// Returns whether a fighter is dead, rather than only knocked down.
     pub fn is_dead(&mut self, character: Handle<Node>) -> bool {
         self.script::<Fighter>(character).is_dead()
     }
@@ -184,6 +221,7 @@ impl Demo {
     /// Aims between two joints, and shoots once.
     pub fn shoot(&mut self, character: Handle<Node>, [from, to]: [&str; 2]) {
         self.intent().aim = true;
+        // The head's joint is at its base, so aim 10 cm above it.
         let above = Vec3::y() * if from == "Head" { 0.1 } else { 0.0 };
         self.aim_at(|demo| {
             demo.position(character, from)
@@ -194,12 +232,13 @@ impl Demo {
         self.intent().aim = false;
     }
 
+    /// Applies a whole look, body included, and waits until it is on.
     pub fn wear(&mut self, character: Handle<Node>, look: &str) {
         self.manager(character).apply_look(look.parse().unwrap());
         self.settle(character);
     }
 
-    /// Returns what the screen says about it.
+    /// Drops a file on the game, and returns what the screen says about it.
     pub fn drop_file(&mut self, file: impl Into<std::path::PathBuf>) -> String {
         let node = self.node::<FileDrop>();
         self.the::<FileDrop>().take(file);
@@ -209,7 +248,7 @@ impl Demo {
         self.text("notice")
     }
 
-    /// The names of the sounds that are playing.
+    /// Returns the names of the sounds that can be heard.
     pub fn heard(&self) -> Vec<String> {
         let sounds = self
             .graph()
@@ -221,7 +260,9 @@ impl Demo {
             .collect()
     }
 
-    pub fn widget(&mut self, name: &str) -> (Handle<UserInterface>, Handle<UiNode>, &UiNode) {
+    /// Finds a widget by name. It first lets every interface handle its messages and lay itself
+    /// out, as the engine does for a plugin.
+    pub fn widget(&mut self, name: &str) -> FoundWidget<'_> {
         for ui in self.executor.user_interfaces.iter_mut() {
             while ui.poll_message().is_some() {}
             ui.update_layout(ui.screen_size());
@@ -230,31 +271,39 @@ impl Demo {
             .executor
             .user_interfaces
             .pair_iter()
-            .find_map(|(handle, ui)| {
+            .find_map(|(ui_handle, ui)| {
                 ui.find_by_name_from_root(name)
-                    .map(|(widget, node)| (handle, widget, node))
+                    .map(|(handle, node)| FoundWidget {
+                        ui: ui_handle,
+                        handle,
+                        node,
+                    })
             });
         found.unwrap_or_else(|| panic!("no widget {name}"))
     }
 
+    /// Clicks a button of the panel, and waits until the player's character is ready.
     pub fn click(&mut self, button: &str) {
-        let (me, (ui, button, _)) = (self.me, self.widget(button));
-        self.the::<DemoPanel>().click(ui, button);
+        let me = self.me;
+        let FoundWidget { ui, handle, .. } = self.widget(button);
+        self.the::<DemoPanel>().click(ui, handle);
         self.run(2);
         self.settle(me);
         self.run(1);
     }
 
+    /// Returns the text of a label.
     pub fn text(&mut self, label: &str) -> String {
-        self.widget(label).2.cast::<Text>().unwrap().text()
+        self.widget(label).node.cast::<Text>().unwrap().text()
     }
 
+    /// Returns a widget's visibility flag, whatever its parents' are.
     pub fn shows(&mut self, widget: &str) -> bool {
-        self.widget(widget).2.visibility()
+        self.widget(widget).node.visibility()
     }
 }
 
-/// The log, without what it says about the files that tests break on purpose.
+/// Returns the log, without what it says about the files that tests break on purpose.
 pub fn faults() -> Vec<String> {
     logged("")
         .into_iter()

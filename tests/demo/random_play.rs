@@ -1,4 +1,4 @@
-//! Long random play, and where it must never take the camera.
+//! Tests of long random play, and of the camera staying out of walls.
 
 use crate::player::{Demo, faults};
 use fyrox::{core::algebra::Vector2, scene::sound::Sound};
@@ -9,42 +9,26 @@ use tests::prelude::*;
 fn ten_minutes_of_random_play_leave_no_error_and_no_litter() {
     const CORPSES: usize = 12;
     let mut demo = Demo::in_the_arena(10);
-    let (me, mut random) = (demo.me, StdRng::seed_from_u64(1));
-    let (arena, budget) = (demo.node::<Arena>(), demo.node::<RagdollBudget>());
-    *demo.script::<RagdollBudget>(budget).max_corpses = CORPSES as u32;
+    let me = demo.me;
+    let mut random = StdRng::seed_from_u64(1);
+    *demo.the::<RagdollBudget>().max_corpses = CORPSES as u32;
     let crowd = demo.the::<CrowdBudget>();
-    (*crowd.pack_after, *crowd.pack_below_size) = (10.0, 0.16);
-    let own = demo.script::<Arena>(arena);
-    (*own.count, *own.crowd, *own.most, *own.attack_time) = (10, 3, 14, 7.0);
+    *crowd.pack_after = 10.0;
+    *crowd.pack_below_size = 0.16;
+    let arena = demo.the::<Arena>();
+    *arena.count = 10;
+    *arena.crowd = 3;
+    *arena.most = 14;
+    *arena.attack_time = 7.0;
     demo.run(90);
+
     let at_first = other_nodes(&mut demo).unwrap();
-    let (mut litter, mut seen) = (Vec::new(), std::collections::HashSet::new());
+    let mut node_counts = Vec::new();
+    let mut seen = std::collections::HashSet::new();
 
     for half_second in 0..1200 {
-        let intent = demo.intent();
-        intent.walk = Vector2::new(
-            random.gen_range(-1..=1) as f32,
-            random.gen_range(-1..=3) as f32,
-        );
-        intent.look = Vector2::new(random.gen_range(-60.0..60.0), random.gen_range(-15.0..15.0));
-        for (key, chance) in [
-            (&mut intent.slowly, 0.1),
-            (&mut intent.aim, 0.2),
-            (&mut intent.jump, 0.1),
-            (&mut intent.shoot, 0.5),
-            (&mut intent.throw, 0.15),
-            (&mut intent.interact, 0.5),
-            (&mut intent.add_crowd, 0.02),
-            (&mut intent.statistics, 0.05),
-            (&mut intent.next_item, 0.3),
-            (&mut intent.drag, 0.3),
-            (&mut intent.dress, 0.02),
-            (&mut intent.restart, 0.003),
-            (&mut intent.random_look, 0.5),
-        ] {
-            *key = random.gen_bool(chance);
-        }
-        (intent.page, intent.item) = (random.gen_range(-1..=1), random.gen_range(-1..=1));
+        press_at_random(demo.intent(), &mut random);
+
         // The chains of a new item are listed on the tick after it is put on.
         demo.run(29);
         let suspects = overgrown(&mut demo);
@@ -52,18 +36,19 @@ fn ten_minutes_of_random_play_leave_no_error_and_no_litter() {
         assert!(
             overgrown(&mut demo)
                 .iter()
-                .all(|one| !suspects.contains(one)),
+                .all(|character| !suspects.contains(character)),
             "a character has grown"
         );
 
         // This also lets the UI handle its messages, as the engine does for a plugin.
-        let (panel, ..) = demo.widget("panel");
+        let ui = demo.widget("panel").ui;
         assert!(
-            demo.executor.user_interfaces[panel].nodes().alive_count() < 300,
+            demo.executor.user_interfaces[ui].nodes().alive_count() < 300,
             "the panel has grown"
         );
 
-        let (head, camera) = (demo.head(me), demo.camera());
+        let head = demo.head(me);
+        let camera = demo.camera();
         assert!(
             head.y > -0.2 && head.norm() < 60.0,
             "the player is lost at {head:?}"
@@ -74,31 +59,36 @@ fn ten_minutes_of_random_play_leave_no_error_and_no_litter() {
             half_second / 2
         );
 
-        let opponents = demo.script::<Arena>(arena).opponents().to_vec();
+        let opponents = demo.the::<Arena>().opponents().to_vec();
         assert!(
             opponents.len() <= 14 + CORPSES,
             "{} opponents",
             opponents.len()
         );
         seen.extend(opponents.iter().copied());
-        // A bot that strays from the arena hits few, and the budget must fill whatever it does.
+
+        // Kill an opponent every ten seconds. The corpse budget must fill even if the random player
+        // strays from the arena and hits nobody.
         let living = opponents
             .iter()
-            .find(|&&one| Fighter::is_up(demo.graph(), one));
-        if let Some(&victim) = living.filter(|_| half_second % 20 == 0) {
+            .find(|&&character| Fighter::is_up(demo.graph(), character));
+        if half_second % 20 == 0
+            && let Some(&victim) = living
+        {
             demo.ragdoll(victim).kill();
             demo.script::<Fighter>(victim).die();
         }
-        litter.extend(other_nodes(&mut demo));
+        node_counts.extend(other_nodes(&mut demo));
     }
+
     *demo.intent() = Intent::default();
     *demo.the::<Arena>().attack_time = 0.0;
     demo.until("all is calm", 10.0, |demo| {
         demo.intent().interact = demo.the::<Player>().is_riding();
         demo.run(10);
-        other_nodes(demo)
-            .inspect(|&count| litter.push(count))
-            .is_some()
+        let count = other_nodes(demo);
+        node_counts.extend(count);
+        count.is_some()
     });
     assert!(
         seen.len() > 14 + 2 * CORPSES,
@@ -106,31 +96,61 @@ fn ten_minutes_of_random_play_leave_no_error_and_no_litter() {
         seen.len()
     );
     assert!(
-        litter.iter().all(|&count| count == at_first),
-        "{at_first} became {litter:?}"
+        node_counts.iter().all(|&count| count == at_first),
+        "{at_first} became {node_counts:?}"
     );
     assert_eq!(faults(), Vec::<String>::new());
 }
 
-/// How many nodes are no character's. `None` while something will soon be gone, or the player rides.
+/// Fills the intent as a player who mashes the keys would.
+fn press_at_random(intent: &mut Intent, random: &mut StdRng) {
+    intent.walk = Vector2::new(
+        random.gen_range(-1..=1) as f32,
+        random.gen_range(-1..=3) as f32,
+    );
+    intent.look = Vector2::new(random.gen_range(-60.0..60.0), random.gen_range(-15.0..15.0));
+    for (key, chance) in [
+        (&mut intent.slowly, 0.1),
+        (&mut intent.aim, 0.2),
+        (&mut intent.jump, 0.1),
+        (&mut intent.shoot, 0.5),
+        (&mut intent.throw, 0.15),
+        (&mut intent.interact, 0.5),
+        (&mut intent.add_crowd, 0.02),
+        (&mut intent.statistics, 0.05),
+        (&mut intent.next_item, 0.3),
+        (&mut intent.drag, 0.3),
+        (&mut intent.dress, 0.02),
+        (&mut intent.restart, 0.003),
+        (&mut intent.random_look, 0.5),
+    ] {
+        *key = random.gen_bool(chance);
+    }
+    intent.page = random.gen_range(-1..=1);
+    intent.item = random.gen_range(-1..=1);
+}
+
+/// Counts the nodes that belong to no character. Returns `None` while there is something that will
+/// soon be gone, or the player rides.
 fn other_nodes(demo: &mut Demo) -> Option<usize> {
-    let is_passing = |node: &Node| {
+    let is_temporary = |node: &Node| {
         node.has_script::<Puff>()
             || node.has_script::<Bomb>()
             || node.has_script::<DroppedItem>()
             || node.cast::<Sound>().is_some()
             || ["Ragdoll", "Corpse"].contains(&node.name())
     };
-    if demo.graph().linear_iter().any(is_passing) || demo.the::<Player>().is_riding() {
+    if demo.graph().linear_iter().any(is_temporary) || demo.the::<Player>().is_riding() {
         return None;
     }
-    let sizes: usize = characters(demo)
+    let character_nodes: usize = characters(demo)
         .into_iter()
-        .map(|one| demo.graph().traverse_iter(one).count())
+        .map(|character| demo.graph().traverse_iter(character).count())
         .sum();
-    Some(demo.node_count() - sizes)
+    Some(demo.node_count() - character_nodes)
 }
 
+/// Returns the opponents that are still in the scene, and the player.
 fn characters(demo: &mut Demo) -> Vec<Handle<Node>> {
     let all = demo
         .the::<Arena>()
@@ -138,21 +158,26 @@ fn characters(demo: &mut Demo) -> Vec<Handle<Node>> {
         .to_vec()
         .into_iter()
         .chain([demo.me]);
-    all.filter(|&one| demo.graph().is_valid_handle(one))
+    all.filter(|&character| demo.graph().is_valid_handle(character))
         .collect()
 }
 
-/// Those with 100 nodes or more, besides their spring chains and one body that they are changing into.
+/// Returns the characters that have 100 nodes or more, besides their spring chains and a body that
+/// they are changing into.
 fn overgrown(demo: &mut Demo) -> Vec<Handle<Node>> {
     let mut all = characters(demo);
-    all.retain(|&one| {
-        let next_body = if demo.manager(one).is_ready() { 0 } else { 35 };
-        let chains = demo.graph()[one]
+    all.retain(|&character| {
+        let next_body_nodes = if demo.manager(character).is_ready() {
+            0
+        } else {
+            35
+        };
+        let chains = demo.graph()[character]
             .try_get_script::<Springs>()
             .map(Springs::list)
             .unwrap_or_default();
-        let swinging: usize = chains.iter().map(|own| own.bones.len()).sum();
-        demo.graph().traverse_iter(one).count() >= 100 + swinging + next_body
+        let spring_nodes: usize = chains.iter().map(|chain| chain.bones.len()).sum();
+        demo.graph().traverse_iter(character).count() >= 100 + spring_nodes + next_body_nodes
     });
     all
 }
@@ -163,31 +188,24 @@ fn is_in_a_wall(demo: &Demo, point: Vec3) -> bool {
         .any(|shapes| is_inside(demo, shapes, point))
 }
 
-/// A point inside the level's closed shapes sees their back faces whichever way it looks.
+/// Returns whether a point is inside the closed shapes of the mesh named `shapes`. Their triangles'
+/// signed solid angles add up to 4π from inside, and to 0 from outside.
 fn is_inside(demo: &Demo, shapes: &str, point: Vec3) -> bool {
-    let solid = demo
-        .graph()
-        .find_by_name_from_root(shapes)
-        .unwrap()
-        .1
-        .as_mesh();
+    let (_, node) = demo.graph().find_by_name_from_root(shapes).unwrap();
+    let solid = node.as_mesh();
     let surface = &solid.surfaces()[0];
     let corners = world_vertices(demo.graph(), solid, surface);
     let data = surface.data();
-    let angles = data
-        .data_ref()
-        .geometry_buffer
-        .iter()
-        .map(|triangle| {
-            let [a, b, c] = triangle
-                .0
-                .map(|corner| (corners[corner as usize] - point).normalize());
-            2.0 * a
-                .dot(&b.cross(&c))
-                .atan2(1.0 + a.dot(&b) + b.dot(&c) + c.dot(&a))
-        })
-        .sum::<f32>();
-    angles > std::f32::consts::TAU
+    let mut solid_angle = 0.0_f32;
+    for triangle in data.data_ref().geometry_buffer.iter() {
+        let [a, b, c] = triangle
+            .0
+            .map(|corner| (corners[corner as usize] - point).normalize());
+        // Van Oosterom and Strackee's formula for the signed solid angle of a triangle.
+        let triple_product = a.dot(&b.cross(&c));
+        solid_angle += 2.0 * triple_product.atan2(1.0 + a.dot(&b) + b.dot(&c) + c.dot(&a));
+    }
+    solid_angle > std::f32::consts::TAU
 }
 
 #[test]
@@ -214,23 +232,28 @@ fn the_camera_stays_out_of_a_wall_that_it_is_turned_into() {
 
 #[test]
 fn the_camera_stays_out_of_the_awning_of_the_shop() {
-    // With the collider off, the same turns must take it in.
-    let entered = [true, false].map(|is_on| {
-        let mut demo = Demo::in_the_arena(0);
-        let collider = demo
-            .graph()
-            .find_by_name_from_root("Canopies collider")
-            .unwrap()
-            .0;
-        demo.graph_mut()[collider].set_enabled(is_on);
-        demo.go_to(0.0, 0.0, 0.3);
-        demo.go_to(0.0, -1.0, 0.3);
-        demo.turn_to(Vec3::z());
-        (0..200).any(|_| {
-            demo.run(1);
-            demo.intent().look = Vector2::new(0.0, -0.3);
-            is_inside(&demo, "Canopies", demo.camera())
-        })
-    });
+    // With the collider off, the same motion must take the camera in.
+    let entered = [true, false].map(camera_enters_the_awning);
     assert_eq!(entered, [false, true]);
+}
+
+/// Stands near the awning, and tilts the view down so that the camera rises towards it.
+fn camera_enters_the_awning(is_collider_on: bool) -> bool {
+    let mut demo = Demo::in_the_arena(0);
+    let (collider, _) = demo
+        .graph()
+        .find_by_name_from_root("Canopies collider")
+        .unwrap();
+    demo.graph_mut()[collider].set_enabled(is_collider_on);
+    demo.go_to(0.0, 0.0, 0.3);
+    demo.go_to(0.0, -1.0, 0.3);
+    demo.turn_to(Vec3::z());
+    for _ in 0..200 {
+        demo.run(1);
+        demo.intent().look = Vector2::new(0.0, -0.3);
+        if is_inside(&demo, "Canopies", demo.camera()) {
+            return true;
+        }
+    }
+    false
 }

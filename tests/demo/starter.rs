@@ -1,4 +1,4 @@
-//! The starter scene is a game.
+//! Tests that the starter scene can be played, and that its code stays short.
 
 use fyrox::core::algebra::Vector2;
 use game::{
@@ -7,6 +7,7 @@ use game::{
 };
 use tests::prelude::*;
 
+/// The starter scene, running in a test world.
 struct Starter {
     world: World,
     me: Handle<Node>,
@@ -18,8 +19,10 @@ impl Starter {
         let mut world = World::shipped();
         let scene = world.load_scene("data/starter.rgs").unwrap();
         world.set_scene(scene);
-        let [me, camera] = ["Character", "Camera"]
-            .map(|name| world.graph().find_by_name_from_root(name).unwrap().0);
+        let [me, camera] = ["Character", "Camera"].map(|name| {
+            let (handle, _) = world.graph().find_by_name_from_root(name).unwrap();
+            handle
+        });
         world.settle(me);
         Self { world, me, camera }
     }
@@ -28,17 +31,14 @@ impl Starter {
         self.world.script::<PlayerController>(self.me).input()
     }
 
-    /// Returns the place after each tick.
+    /// Steps the world, and returns the player's position after each tick.
     fn run(&mut self, ticks: usize) -> Vec<Vec3> {
-        (0..ticks)
-            .map(|_| {
-                (
-                    self.world.run(1),
-                    self.world.graph()[self.me].global_position(),
-                )
-                    .1
-            })
-            .collect()
+        let mut positions = Vec::new();
+        for _ in 0..ticks {
+            self.world.run(1);
+            positions.push(self.world.graph()[self.me].global_position());
+        }
+        positions
     }
 }
 
@@ -55,8 +55,13 @@ fn the_player_runs_up_the_steps_and_jumps() {
         camera.z < -3.0 && camera.x.abs() < 0.1 && camera.y > 1.5,
         "the camera is behind: {camera:?}"
     );
+
     game.input().jump = true;
-    let heights: Vec<_> = game.run(70).iter().map(|place| place.y - top.y).collect();
+    let heights: Vec<_> = game
+        .run(70)
+        .iter()
+        .map(|position| position.y - top.y)
+        .collect();
     assert!(
         heights[20] > 0.7 && heights[69].abs() < 0.01 && heights.iter().all(|&y| y > -0.01),
         "{heights:?}"
@@ -65,10 +70,10 @@ fn the_player_runs_up_the_steps_and_jumps() {
 
 #[test]
 fn the_wall_stops_the_player_and_the_camera() {
-    const WALL: f32 = 4.3;
+    const WALL_X: f32 = 4.3;
     let mut game = Starter::start();
     game.input().walk = -Vector2::x();
-    assert!((3.8..WALL).contains(&game.run(120)[119].x));
+    assert!((3.8..WALL_X).contains(&game.run(120)[119].x));
     game.input().walk = Vector2::zeros();
     for _ in 0..120 {
         game.world
@@ -76,7 +81,7 @@ fn the_wall_stops_the_player_and_the_camera() {
             .turn(1.0, 0.0);
         game.run(1);
         let camera = game.world.graph()[game.camera].global_position();
-        assert!(camera.x < WALL || camera.z < -1.0, "{camera:?}");
+        assert!(camera.x < WALL_X || camera.z < -1.0, "{camera:?}");
     }
 }
 
@@ -89,13 +94,14 @@ fn the_player_falls_on_a_key_gets_up_and_runs_on_in_another_body() {
     assert!(game.world.position(me, "Head").y < 0.6);
     game.run(200);
     assert!(game.world.position(me, "Head").y > 1.3);
+
     game.input().next_body = true;
     game.run(1);
     game.world.settle(me);
     assert_eq!(game.world.manager(me).character(), "burly");
     game.input().walk = -Vector2::y();
-    let way = game.run(60);
-    assert!((way[59] - way[0]).norm() > 3.0 && way[59].y.abs() < 0.01);
+    let path = game.run(60);
+    assert!((path[59] - path[0]).norm() > 3.0 && path[59].y.abs() < 0.01);
 }
 
 #[test]

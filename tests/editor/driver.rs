@@ -1,4 +1,5 @@
-//! Runs the real editor, headless, on a copy of `tests/fixtures/data`, and works it from the test's thread.
+//! Runs the real editor, headless, on a copy of `tests/fixtures/data`, and works it from the test's
+//! thread.
 
 use dollworks_editor::tools::Tools;
 use fyrox::{
@@ -26,14 +27,20 @@ use fyroxed_base::{
 use std::{path::Path, sync::mpsc};
 use tests::prelude::*;
 
+/// The editor needs more stack than a new thread has by default.
+const EDITOR_STACK_BYTES: usize = 32 << 20;
+
+/// Work that the test hands to the editor's thread.
 type Job = Box<dyn FnOnce(&mut Editor) + Send>;
 
-/// Does one job in each frame, just before the frame would be drawn.
-struct Hands(mpsc::Receiver<Job>);
+/// An editor plugin that does one job in each frame, just before the frame would be drawn.
+struct JobRunner {
+    jobs: mpsc::Receiver<Job>,
+}
 
-impl EditorPlugin for Hands {
+impl EditorPlugin for JobRunner {
     fn on_post_update(&mut self, editor: &mut Editor, controller: ApplicationLoopController) {
-        match self.0.try_recv() {
+        match self.jobs.try_recv() {
             Ok(job) => job(editor),
             Err(mpsc::TryRecvError::Disconnected) => controller.exit(),
             Err(mpsc::TryRecvError::Empty) => {}
@@ -41,27 +48,33 @@ impl EditorPlugin for Hands {
     }
 }
 
+/// The test's handle on the editor's thread. The editor exits when this is dropped.
 pub struct Driver {
     jobs: mpsc::Sender<Job>,
     _project: tempfile::TempDir,
 }
 
+/// Makes a temporary project that holds a copy of `tests/fixtures/data`.
 pub fn copy_project() -> tempfile::TempDir {
-    fn copy(from: &Path, to: &Path) {
-        std::fs::create_dir_all(to).unwrap();
-        for entry in from.read_dir().unwrap().map(Result::unwrap) {
-            match (entry.path(), to.join(entry.file_name())) {
-                (from, to) if from.is_dir() => copy(&from, &to),
-                (from, to) => _ = std::fs::copy(from, to).unwrap(),
-            }
-        }
-    }
     let project = tempfile::TempDir::new().unwrap();
-    copy(
+    copy_folder(
         &Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/data"),
         &project.path().join("data"),
     );
     project
+}
+
+fn copy_folder(from: &Path, to: &Path) {
+    std::fs::create_dir_all(to).unwrap();
+    for entry in from.read_dir().unwrap().map(Result::unwrap) {
+        let source = entry.path();
+        let copy = to.join(entry.file_name());
+        if source.is_dir() {
+            copy_folder(&source, &copy);
+        } else {
+            std::fs::copy(source, copy).unwrap();
+        }
+    }
 }
 
 fn game_scene(editor: &Editor) -> &GameScene {
@@ -77,22 +90,22 @@ fn widget(ui: &UserInterface, name: &str) -> Handle<UiNode> {
         .nodes()
         .pair_iter()
         .find(|(_, widget)| widget.name() == name);
-    found
-        .unwrap_or_else(|| panic!("the panel has no \"{name}\""))
-        .0
+    let (handle, _) = found.unwrap_or_else(|| panic!("the panel has no \"{name}\""));
+    handle
 }
 
 impl Driver {
+    /// Makes the project the working directory, and starts the editor on a new thread.
     pub fn start(project: tempfile::TempDir) -> Self {
         std::env::set_current_dir(&project).unwrap();
         let (jobs, queue) = mpsc::channel();
         let run = || {
             let mut editor = editor::open(Vec::new());
-            editor.add_editor_plugin(Hands(queue));
+            editor.add_editor_plugin(JobRunner { jobs: queue });
             editor.run_headless();
         };
         std::thread::Builder::new()
-            .stack_size(32 << 20)
+            .stack_size(EDITOR_STACK_BYTES)
             .spawn(run)
             .unwrap();
         Self {
@@ -101,6 +114,7 @@ impl Driver {
         }
     }
 
+    /// Runs a job on the editor's thread in its next frame, and returns the result.
     pub fn with<T: Send + 'static>(
         &self,
         job: impl FnOnce(&mut Editor) -> T + Send + 'static,
@@ -112,6 +126,7 @@ impl Driver {
         answer.recv().expect("the editor has crashed")
     }
 
+    /// Runs a job on the current scene's graph, and returns the result.
     pub fn graph<T: Send + 'static>(
         &self,
         job: impl FnOnce(&mut Graph) -> T + Send + 'static,
@@ -122,9 +137,14 @@ impl Driver {
         })
     }
 
-    /// The limit on frames only turns a hang into a failure.
+    /// Asks `done` until it is true. The limit on tries only turns a hang into a failure.
     pub fn until(&self, what: &str, done: impl Fn() -> bool) {
-        assert!((0..2000).any(|_| done()), "never happened: {what}");
+        for _ in 0..2000 {
+            if done() {
+                return;
+            }
+        }
+        panic!("never happened: {what}");
     }
 
     /// Waits for five quiet frames in a row: a click takes a few to become a command.
@@ -133,11 +153,13 @@ impl Driver {
         self.until("the tools settle", || (0..5).all(is_quiet));
     }
 
+    /// Sends the editor a message, and waits until the tools settle.
     pub fn send(&self, message: impl FnOnce(&Editor) -> Message + Send + 'static) {
         self.with(|editor| editor.message_sender.send(message(editor)));
         self.settle();
     }
 
+    /// Opens a scene file, and waits until it is the current scene.
     pub fn open(&self, path: &'static str) {
         self.settle();
         self.send(move |_| Message::LoadScene(path.into()));
@@ -148,6 +170,7 @@ impl Driver {
         self.settle();
     }
 
+    /// Opens an empty scene, and saves it at `path`.
     pub fn open_new(&self, path: &'static str) {
         self.send(|_| Message::NewScene);
         self.send(move |editor| Message::SaveScene {
@@ -161,10 +184,8 @@ impl Driver {
         let model = self.with(move |editor| editor.engine.resource_manager.request::<Model>(path));
         let model = block_on(model).unwrap();
         let node = self.with(move |editor| {
-            let (scene, content) = (
-                game_scene(editor).scene,
-                game_scene(editor).scene_content_root,
-            );
+            let scene = game_scene(editor).scene;
+            let content = game_scene(editor).scene_content_root;
             let node = model.instantiate(&mut editor.engine.scenes[scene]);
             editor.engine.scenes[scene].graph.link_nodes(node, content);
             node
@@ -173,10 +194,15 @@ impl Driver {
         node
     }
 
+    /// Returns the current scene's node with this name.
     pub fn node(&self, name: &'static str) -> Handle<Node> {
-        self.graph(move |graph| graph.find_by_name_from_root(name).unwrap().0)
+        self.graph(move |graph| {
+            let (handle, _) = graph.find_by_name_from_root(name).unwrap();
+            handle
+        })
     }
 
+    /// Selects one node, as a click in the scene tree would.
     pub fn select(&self, node: Handle<Node>) {
         let selection = move || Selection::new(GraphSelection::single_or_empty(node));
         self.with(move |editor| {
@@ -187,6 +213,7 @@ impl Driver {
         self.settle();
     }
 
+    /// Returns the selected nodes.
     pub fn selected(&self) -> Vec<Handle<Node>> {
         self.with(|editor| {
             editor
@@ -206,20 +233,23 @@ impl Driver {
         self.settle();
     }
 
+    /// Clicks as [`Self::click`] does, without waiting for the tools to settle.
     pub fn click_and_go_on(&self, name: &'static str) {
         self.with(move |editor| {
             let ui = editor.engine.user_interfaces.first();
             let is_menu = ["Make Character", "Make Player", "Add Library Clips"].contains(&name);
-            if !is_menu {
-                ui.send(widget(ui, name), WidgetMessage::Focus);
+            let target = widget(ui, name);
+            if is_menu {
+                ui.send_message(UiMessage::for_widget(target, MenuItemMessage::Click));
+            } else {
+                // A real click also gives the button the keyboard focus.
+                ui.send(target, WidgetMessage::Focus);
+                ui.send_message(UiMessage::from_widget(target, ButtonMessage::Click));
             }
-            ui.send_message(match is_menu {
-                true => UiMessage::for_widget(widget(ui, name), MenuItemMessage::Click),
-                false => UiMessage::from_widget(widget(ui, name), ButtonMessage::Click),
-            });
         });
     }
 
+    /// Presses and releases the keys for undo.
     pub fn press_control_z(&self) {
         for control in [true, false] {
             self.with(move |editor| {
@@ -243,8 +273,9 @@ impl Driver {
         }
     }
 
+    /// Drags a file from the asset browser, and drops it on the widget named `on`.
     pub fn drop_asset(&self, path: &'static str, on: &'static str) {
-        // Picking it up selects it.
+        // Picking an asset up selects it, so the character is no longer selected at the drop.
         self.send(move |_| Message::ShowInAssetBrowser(path.into()));
         assert!(self.with(|editor| {
             editor
@@ -255,10 +286,8 @@ impl Driver {
                 .is_none()
         }));
         self.with(move |editor| {
-            let (resources, sender) = (
-                editor.engine.resource_manager.clone(),
-                editor.message_sender.clone(),
-            );
+            let resources = editor.engine.resource_manager.clone();
+            let sender = editor.message_sender.clone();
             let ui = editor.engine.user_interfaces.first_mut();
             let item = AssetItemBuilder::new(WidgetBuilder::new()).with_path(path);
             let item = item.build(resources, sender, &mut ui.build_ctx());
@@ -267,36 +296,36 @@ impl Driver {
         self.settle();
     }
 
-    /// All of the panel's text.
+    /// Returns all of the panel's text, with a line for each label.
     pub fn panel(&self) -> String {
         self.with(|editor| {
             let ui = editor.engine.user_interfaces.first();
             let texts = ui
                 .traverse_iter(widget(ui, "Character rows"))
-                .filter_map(|(_, w)| w.cast::<Text>());
+                .filter_map(|(_, node)| node.cast::<Text>());
             texts.map(|text| text.text() + "\n").collect()
         })
     }
 
-    /// The skinned vertices that the viewport draws.
+    /// Returns the skinned vertices that the viewport draws, in world space.
     pub fn seen(&self) -> Vec<Vec3> {
         self.graph(|graph| {
+            let mut vertices = Vec::new();
             let drawn = graph
                 .linear_iter()
                 .filter(|node| node.should_be_rendered(None, BitMask::all()));
-            let surfaces = drawn
-                .filter_map(|node| node.cast::<Mesh>())
-                .flat_map(|mesh| mesh.surfaces().iter().map(move |surface| (mesh, surface)));
-            let skinned = surfaces.filter(|(_, surface)| !surface.bones().is_empty());
-            skinned
-                .flat_map(|(mesh, surface)| {
-                    dollworks::skeleton::world_vertices(graph, mesh, surface)
-                })
-                .collect()
+            for mesh in drawn.filter_map(|node| node.cast::<Mesh>()) {
+                for surface in mesh.surfaces() {
+                    if !surface.bones().is_empty() {
+                        vertices.extend(dollworks::skeleton::world_vertices(graph, mesh, surface));
+                    }
+                }
+            }
+            vertices
         })
     }
 
-    /// Saves the scene as the menu would, and returns the file.
+    /// Saves the scene as the menu would, and returns the file's text.
     pub fn saved(&self) -> String {
         let path = self.with(|editor| {
             editor
@@ -306,11 +335,12 @@ impl Driver {
                 .clone()
                 .unwrap()
         });
+        // The file is emptied first, so that an earlier save cannot pass for this one.
         std::fs::write(&path, "").unwrap();
-        let to = path.clone();
+        let destination = path.clone();
         self.send(|editor| Message::SaveScene {
             id: editor.scenes.current_scene_entry_ref().id,
-            path: to,
+            path: destination,
         });
         let text = std::fs::read_to_string(path).unwrap();
         assert!(text.len() > 1000, "the scene was not saved");

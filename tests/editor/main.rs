@@ -1,4 +1,5 @@
-//! Our tools in the real editor. There can be one editor in a process, so one test runs all the steps.
+//! Tests our tools in the real editor. A process can hold only one editor, so one test runs all the
+//! steps.
 
 mod driver;
 
@@ -25,21 +26,21 @@ fn the_tools_work_in_the_real_editor() {
     no_preview_reaches_a_saved_file(&editor);
     each_change_is_one_undo_step(&editor);
 
-    let (starter, dressed) = (
-        editor.with(|editor| editor.scenes.current_scene_entry_ref().id),
-        editor.seen(),
-    );
+    let starter = editor.with(|editor| editor.scenes.current_scene_entry_ref().id);
+    let dressed = editor.seen();
     editor.open_new("data/players.rgs");
     a_model_becomes_the_player_and_the_last_one_steps_aside(&editor);
     library_clips_reach_the_animation_player_and_the_file(&editor);
     editor.send(|editor| Message::CloseScene(editor.scenes.current_scene_entry_ref().id));
     an_open_item_is_shown_in_a_hand(&editor);
+
     editor.open_new("data/own.rgs");
     assert!(editor.seen().is_empty());
     let body = a_model_becomes_a_dressed_character(&editor);
     a_shared_part_and_an_attachment_are_shown_in_place(&editor, body);
     a_re_export_refreshes_the_preview(&editor);
     nonsense_is_a_problem_and_no_crash(&editor, body);
+
     editor.send(move |_| Message::SetCurrentScene(starter));
     assert_same_points(&editor.seen(), &dressed, 0.1, "back on the first tab");
     the_subject_can_vanish_in_mid_preview(&editor);
@@ -49,6 +50,7 @@ fn fixture(name: &str) -> String {
     format!("{}/fixtures/cases/{name}", env!("CARGO_MANIFEST_DIR"))
 }
 
+/// Asserts that two texts are equal, and shows only the first line that differs.
 fn assert_same_file(a: &str, b: &str, what: &str) {
     assert_eq!(
         a.lines().zip(b.lines()).find(|(a, b)| a != b),
@@ -58,11 +60,12 @@ fn assert_same_file(a: &str, b: &str, what: &str) {
     assert_eq!(a.len(), b.len(), "{what}");
 }
 
+/// Returns the height of the highest point.
 fn height(points: &[Vec3]) -> f32 {
     points.iter().map(|point| point.y).fold(f32::MIN, f32::max)
 }
 
-/// Each node's name, and whether it is drawn.
+/// Loads a scene file, and returns each node's name, visibility and render mask, sorted.
 fn nodes_in(path: &str) -> Vec<(String, bool, u32)> {
     let stage =
         dollworks_editor::stage::Stage::new(game::Game::default(), Some("data".as_ref()), None);
@@ -78,7 +81,8 @@ fn nodes_in(path: &str) -> Vec<(String, bool, u32)> {
 
 fn no_preview_reaches_a_saved_file(editor: &Driver) {
     let untouched = nodes_in("data/starter.rgs");
-    let (file, standing) = (editor.saved(), editor.seen());
+    let file = editor.saved();
+    let standing = editor.seen();
     assert!(
         editor.panel().contains("Problems in this scene: 0"),
         "{}",
@@ -123,27 +127,50 @@ fn no_preview_reaches_a_saved_file(editor: &Driver) {
     assert_same_file(&editor.saved(), &file, "after the hits");
 }
 
-/// Does something that changes the file, then undoes and redoes it.
+/// Deletes a node by an undoable command, without waiting for the tools to settle.
+fn delete(editor: &Driver, node: Handle<Node>) {
+    editor.with(move |editor| {
+        editor
+            .message_sender
+            .do_command(DeleteSubGraphCommand::new(node))
+    });
+}
+
+/// The state of the open scene, in its file and on the screen.
+struct Snapshot {
+    file: String,
+    vertices: Vec<Vec3>,
+}
+
+impl Snapshot {
+    fn take(editor: &Driver) -> Self {
+        Self {
+            file: editor.saved(),
+            vertices: editor.seen(),
+        }
+    }
+
+    fn assert_restored(&self, editor: &Driver, what: &str) {
+        assert_same_file(&editor.saved(), &self.file, what);
+        assert_same_points(&editor.seen(), &self.vertices, 0.1, what);
+    }
+}
+
+/// Asserts that `act` changes the file, that one undo takes it back, and that one redo repeats it.
 fn undoable(editor: &Driver, what: &str, act: impl FnOnce()) {
-    let before = (editor.saved(), editor.seen());
+    let before = Snapshot::take(editor);
     act();
-    let after = (editor.saved(), editor.seen());
+    let after = Snapshot::take(editor);
     assert!(
-        after.0 != before.0,
+        after.file != before.file,
         "{what} changed nothing: {}",
         editor.panel()
     );
-    for (message, (file, seen)) in [(false, before), (true, after)] {
-        editor.send(move |_| {
-            if message {
-                Message::RedoCurrentSceneCommand
-            } else {
-                Message::UndoCurrentSceneCommand
-            }
-        });
-        assert_same_file(&editor.saved(), &file, what);
-        assert_same_points(&editor.seen(), &seen, 0.1, what);
-    }
+
+    editor.send(|_| Message::UndoCurrentSceneCommand);
+    before.assert_restored(editor, what);
+    editor.send(|_| Message::RedoCurrentSceneCommand);
+    after.assert_restored(editor, what);
 }
 
 fn each_change_is_one_undo_step(editor: &Driver) {
@@ -166,7 +193,8 @@ fn each_change_is_one_undo_step(editor: &Driver) {
     ] {
         undoable(editor, button, || editor.click(button));
     }
-    // The draw has no seed, and could hold an item that a later step edits.
+
+    // Undo the random look. It has no seed, and could hold an item that a later step edits.
     editor.send(|_| Message::UndoCurrentSceneCommand);
     let plain = editor.seen();
     undoable(editor, "a slider", || editor.click("more height"));
@@ -177,16 +205,17 @@ fn each_change_is_one_undo_step(editor: &Driver) {
     );
     undoable(editor, "another slider", || editor.click("more weight"));
     assert!(editor.panel().contains("Weight: 25"), "{}", editor.panel());
-    (0..4).for_each(|_| editor.click_and_go_on("less weight"));
+    for _ in 0..4 {
+        editor.click_and_go_on("less weight");
+    }
     editor.settle();
     assert!(
         editor.panel().contains("Weight: -75"),
         "no quick click is lost: {}",
         editor.panel()
     );
-    ["reset weight", "reset height"]
-        .into_iter()
-        .for_each(|button| editor.click(button));
+    editor.click("reset weight");
+    editor.click("reset height");
     assert_same_points(&editor.seen(), &plain, 0.1, "with the sliders set back");
 }
 
@@ -213,7 +242,11 @@ fn a_model_becomes_a_dressed_character(editor: &Driver) -> Handle<Node> {
             .slots;
         slots
             .iter()
-            .map(|own| format!("{} {}", own.slot, own.bone).trim().to_owned())
+            .map(|settings| {
+                format!("{} {}", settings.slot, settings.bone)
+                    .trim()
+                    .to_owned()
+            })
             .collect::<Vec<_>>()
     });
     assert_eq!(
@@ -264,7 +297,7 @@ fn a_model_becomes_a_dressed_character(editor: &Driver) -> Handle<Node> {
     body
 }
 
-/// The saved scene, as the game runs it.
+/// Saves the open scene, and loads `data/players.rgs` as the game would, on a floor.
 fn played(editor: &Driver) -> dollworks_editor::stage::Stage {
     editor.saved();
     let mut stage =
@@ -298,7 +331,8 @@ fn a_model_becomes_the_player_and_the_last_one_steps_aside(editor: &Driver) {
         editor.panel()
     );
 
-    let (mut game, me) = (played(editor), editor.selected()[0]);
+    let mut game = played(editor);
+    let me = editor.selected()[0];
     game.graph_mut()[me]
         .try_get_script_mut::<game::player::PlayerController>()
         .unwrap()
@@ -310,18 +344,15 @@ fn a_model_becomes_the_player_and_the_last_one_steps_aside(editor: &Driver) {
         assert!(start.elapsed().as_secs() < 60, "it does not run");
         game.step(TICK);
     }
-    let place = |name| {
-        game.graph()
-            .find_by_name_from_root(name)
-            .unwrap()
-            .1
-            .global_position()
+    let position = |name| {
+        let (_, node) = game.graph().find_by_name_from_root(name).unwrap();
+        node.global_position()
     };
-    assert!(place("doll.glb").norm() < 0.1 && place("Camera").z > 0.5);
+    assert!(position("doll.glb").norm() < 0.1 && position("Camera").z > 0.5);
 }
 
 fn library_clips_reach_the_animation_player_and_the_file(editor: &Driver) {
-    // One has an animation player, and one has none.
+    // One model has an animation player, and one has none.
     for model in ["data/body.glb", "data/names_mmd_body.glb"] {
         let body = editor.place(model);
         editor.select(body);
@@ -337,34 +368,37 @@ fn library_clips_reach_the_animation_player_and_the_file(editor: &Driver) {
         let mut game = played(editor);
         assert_eq!(clips(game.graph()), before + 25);
         let player = find_player(game.graph(), body).unwrap();
-        let own = game.graph_mut()[player].animations_mut();
-        let ride = find_clip(own, "ride").unwrap();
-        play_only(own, ride);
-        (0..3).for_each(|_| game.step(TICK));
+        let animations = game.graph_mut()[player].animations_mut();
+        let ride = find_clip(animations, "ride").unwrap();
+        play_only(animations, ride);
+        for _ in 0..3 {
+            game.step(TICK);
+        }
         let skeleton = Skeleton::of_host(game.graph(), body).unwrap();
-        assert!(
-            game.graph()[skeleton.nodes[skeleton.rig.find("LeftFoot").unwrap()]]
-                .global_position()
-                .y
-                < -0.2
-        );
+        let foot = skeleton.nodes[skeleton.rig.find("LeftFoot").unwrap()];
+        assert!(game.graph()[foot].global_position().y < -0.2);
     }
 }
 
 fn a_shared_part_and_an_attachment_are_shown_in_place(editor: &Driver, body: Handle<Node>) {
     for is_shared in [true, false] {
-        let (alone, part) = (editor.seen(), editor.place("data/wings.glb"));
+        let alone = editor.seen();
+        let part = editor.place("data/wings.glb");
         editor.graph(move |graph| {
-            _ = graph[part]
+            graph[part]
                 .local_transform_mut()
-                .set_position(Vec3::y() * 50.0)
+                .set_position(Vec3::y() * 50.0);
         });
         editor.saved();
         let nodes = nodes_in("data/own.rgs");
         assert!(height(&editor.seen()) > 50.0);
-        editor.graph(move |graph| match is_shared {
-            true => graph[part].add_script(SharedSkeleton::new(body)),
-            false => graph[part].add_script(BoneAttachment::new(body, "RightHand")),
+
+        editor.graph(move |graph| {
+            if is_shared {
+                graph[part].add_script(SharedSkeleton::new(body));
+            } else {
+                graph[part].add_script(BoneAttachment::new(body, "RightHand"));
+            }
         });
         editor.send(|_| Message::ForceSync);
         assert!(editor.seen().len() > alone.len() && height(&editor.seen()) < 5.0);
@@ -374,11 +408,7 @@ fn a_shared_part_and_an_attachment_are_shown_in_place(editor: &Driver, body: Han
             editor.graph(move |graph| graph[part].local_transform().position().y),
             50.0
         );
-        editor.with(move |editor| {
-            editor
-                .message_sender
-                .do_command(DeleteSubGraphCommand::new(part))
-        });
+        delete(editor, part);
         editor.settle();
         assert_same_points(&editor.seen(), &alone, 0.1, "after the part is deleted");
     }
@@ -386,19 +416,21 @@ fn a_shared_part_and_an_attachment_are_shown_in_place(editor: &Driver, body: Han
 
 fn an_open_item_is_shown_in_a_hand(editor: &Driver) {
     editor.open("data/characters/shared/weapon/sword.rgs");
-    let (sword, nodes) = (
-        editor.node("sword.glb"),
-        nodes_in("data/characters/shared/weapon/sword.rgs"),
-    );
+    let sword = editor.node("sword.glb");
+    let nodes = nodes_in("data/characters/shared/weapon/sword.rgs");
     assert!(editor.seen().is_empty());
-    let [held, moved] = [0.0, 0.3].map(|up| {
+
+    let body_with_offset = |height: f32| {
         editor.graph(move |graph| {
             let outfit = graph[sword].try_get_script_mut::<Outfit>().unwrap();
-            (*outfit.bone, outfit.offset.position.y) = ("RightHand".into(), up);
+            *outfit.bone = "RightHand".into();
+            outfit.offset.position.y = height;
         });
         editor.send(|_| Message::ForceSync);
         editor.seen()
-    });
+    };
+    let held = body_with_offset(0.0);
+    let moved = body_with_offset(0.3);
     assert!(reach(&[Vec3::new(-0.029, 0.092, 0.0)], &held) < 0.04);
     // The item stays, and the body moves the other way.
     assert_same_points(
@@ -433,8 +465,9 @@ fn a_re_export_refreshes_the_preview(editor: &Driver) {
 }
 
 fn nonsense_is_a_problem_and_no_crash(editor: &Driver, body: Handle<Node>) {
-    let (part, doomed) = (editor.place("data/coat.glb"), editor.place(DOLL));
-    let shows = |words: &str| {
+    let part = editor.place("data/coat.glb");
+    let doomed = editor.place(DOLL);
+    let assert_shows = |words: &str| {
         editor.send(|_| Message::ForceSync);
         assert!(
             editor.panel().contains(words),
@@ -442,7 +475,7 @@ fn nonsense_is_a_problem_and_no_crash(editor: &Driver, body: Handle<Node>) {
             editor.panel()
         );
     };
-    let aim = |host| {
+    let set_host = |host| {
         editor.graph(move |graph| {
             *graph[part]
                 .try_get_script_mut::<SharedSkeleton>()
@@ -451,20 +484,16 @@ fn nonsense_is_a_problem_and_no_crash(editor: &Driver, body: Handle<Node>) {
         })
     };
     editor.graph(move |graph| graph[part].add_script(SharedSkeleton::default()));
-    shows("Problems in this scene: 1");
+    assert_shows("Problems in this scene: 1");
     editor.click("problem");
     assert_eq!(editor.selected(), [part]);
-    aim(part);
-    shows("itself");
+    set_host(part);
+    assert_shows("itself");
 
-    aim(doomed);
-    shows("Problems in this scene: 0");
-    editor.with(move |editor| {
-        editor
-            .message_sender
-            .do_command(DeleteSubGraphCommand::new(doomed))
-    });
-    shows("Problems in this scene: 1");
+    set_host(doomed);
+    assert_shows("Problems in this scene: 0");
+    delete(editor, doomed);
+    assert_shows("Problems in this scene: 1");
 
     editor.graph(move |graph| {
         graph[body]
@@ -480,11 +509,11 @@ fn nonsense_is_a_problem_and_no_crash(editor: &Driver, body: Handle<Node>) {
         graph[part].add_script(BoneAttachment::new(body, "Tentacle"));
     });
 
-    ["two slots called Hair", "Nose", "Tentacle"]
-        .into_iter()
-        .for_each(shows);
+    for words in ["two slots called Hair", "Nose", "Tentacle"] {
+        assert_shows(words);
+    }
     editor.graph(move |graph| graph[body].add_script(BoneAttachment::new(part, "Hips")));
-    shows("inside it");
+    assert_shows("inside it");
     editor.select(body);
     for button in ["drop test", "next Hair", "random", "refit"] {
         editor.click(button);
@@ -497,13 +526,10 @@ fn nonsense_is_a_problem_and_no_crash(editor: &Driver, body: Handle<Node>) {
 }
 
 fn the_subject_can_vanish_in_mid_preview(editor: &Driver) {
-    let (character, standing) = (editor.node("Character"), editor.seen());
+    let character = editor.node("Character");
+    let standing = editor.seen();
     editor.click("drop test");
-    editor.with(move |editor| {
-        editor
-            .message_sender
-            .do_command(DeleteSubGraphCommand::new(character))
-    });
+    delete(editor, character);
     editor.settle();
     assert!(editor.seen().is_empty());
     editor.click("Make Character");

@@ -1,10 +1,11 @@
-//! Files from outside the project, dropped on the running demo.
+//! Tests of files from outside the project that are dropped on the running demo.
 
 use crate::{FIXTURES, OPEN_GROUND, play_as, player::Demo, start};
 use fyrox::walkdir::WalkDir;
 use std::path::{Path, PathBuf};
 use tests::prelude::*;
 
+/// Lists all that is under a folder, with the time at which each was last changed.
 fn files_in(folder: &Path) -> Vec<(PathBuf, std::time::SystemTime)> {
     let files = WalkDir::new(folder)
         .sort_by_file_name()
@@ -20,6 +21,7 @@ fn files_in(folder: &Path) -> Vec<(PathBuf, std::time::SystemTime)> {
         .collect()
 }
 
+/// Starts the demo with no opponents, and the player on open ground.
 fn alone() -> Demo {
     let mut demo = start();
     demo.keep_opponents(0);
@@ -28,6 +30,7 @@ fn alone() -> Demo {
     demo
 }
 
+/// Counts the files in the engine's resource registry.
 fn catalog_size(demo: &Demo) -> usize {
     demo.executor
         .resource_manager
@@ -77,16 +80,16 @@ fn a_garment_goes_into_the_slot_that_it_covers_or_names() {
     let mut demo = alone();
     let me = demo.me;
     let catalog = Catalog::list(&demo.executor.resource_manager, Catalog::DEFAULT_FOLDER);
-    let plain = Slot::DEFAULTS.into_iter().flat_map(|slot| {
+    let default_slot_items = Slot::DEFAULTS.into_iter().flat_map(|slot| {
         catalog
             .items("doll", &slot)
             .into_iter()
             .map(move |item| (slot.clone(), item))
     });
-    for (number, (slot, item)) in plain
-        .enumerate()
-        .filter(|(_, own)| own.1.path.starts_with("data/characters/doll"))
-    {
+    for (number, (slot, item)) in default_slot_items.enumerate() {
+        if !item.path.starts_with("data/characters/doll") {
+            continue;
+        }
         let file = demo.copy(item.path.with_extension("glb"), &format!("{number}.glb"));
         assert_eq!(
             demo.drop_file(file),
@@ -95,6 +98,8 @@ fn a_garment_goes_into_the_slot_that_it_covers_or_names() {
             item.name
         );
     }
+
+    // These name their slot, by their folder or in the file's name.
     for (file, name, slot) in [
         ("doll/back/cape", "back/cape", "Back"),
         ("shared/hat/helmet", "My_Hat2", "Hat"),
@@ -115,12 +120,13 @@ fn a_garment_goes_into_the_slot_that_it_covers_or_names() {
 #[test]
 fn a_file_that_will_not_do_says_why_and_changes_nothing() {
     let mut demo = alone();
-    let (me, size) = (demo.me, catalog_size(&demo));
+    let me = demo.me;
+    let size = catalog_size(&demo);
     let look = demo.look(me);
     let written = |name: &str, bytes: &[u8]| {
-        std::fs::write(demo.path(name), bytes)
-            .map(|()| demo.path(name))
-            .unwrap()
+        let path = demo.path(name);
+        std::fs::write(&path, bytes).unwrap();
+        path
     };
     let doll = std::fs::read(DOLL).unwrap();
     let files = [
@@ -138,10 +144,10 @@ fn a_file_that_will_not_do_says_why_and_changes_nothing() {
         ),
         (format!("{FIXTURES}/cases/wrong_rig.glb").into(), "bones"),
     ];
-    for (file, why) in files {
+    for (file, reason) in files {
         let said = demo.drop_file(&file);
         assert!(
-            said.starts_with(file.file_name().unwrap().to_str().unwrap()) && said.contains(why),
+            said.starts_with(file.file_name().unwrap().to_str().unwrap()) && said.contains(reason),
             "{said}"
         );
         assert_eq!((demo.look(me), catalog_size(&demo)), (look.clone(), size));
@@ -164,7 +170,8 @@ fn a_texture_that_is_missing_is_named_on_the_screen() {
 #[test]
 #[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
 fn other_peoples_files_are_told_apart() {
-    let (mut demo, rigs) = (alone(), Path::new(env!("RIGS")));
+    let mut demo = alone();
+    let rigs = Path::new(env!("RIGS"));
     let before = files_in(rigs);
     for (_, files) in crate::THEIRS {
         assert!(

@@ -7,6 +7,7 @@ use dollworks::{
 };
 use fyrox::{
     core::{ImmutableString, pool::Handle},
+    graph::SceneGraph,
     material::MaterialResource,
     renderer::{
         bundle::{RenderContext, RenderDataBundleStorageTrait, SurfaceInstanceData},
@@ -31,11 +32,13 @@ use fyrox::{
     },
 };
 
-/// The vertices of each draw call, in the world.
+/// Stands in for the renderer, and keeps the skinned vertices of each draw call, in world space.
 #[derive(Default)]
-struct Calls(Vec<Vec<Vec3>>);
+struct DrawCallRecorder {
+    vertices: Vec<Vec<Vec3>>,
+}
 
-impl RenderDataBundleStorageTrait for Calls {
+impl RenderDataBundleStorageTrait for DrawCallRecorder {
     fn push_triangles(
         &mut self,
         _: &mut DynamicSurfaceCache,
@@ -55,30 +58,33 @@ impl RenderDataBundleStorageTrait for Calls {
         _: &MaterialResource,
         _: RenderPath,
         _: u64,
-        own: SurfaceInstanceData,
+        instance: SurfaceInstanceData,
     ) {
         let data = data.data_ref();
         let vertices = data.vertex_buffer.iter().map(|vertex| {
             let skin = match vertex.read_4_u8(Usage::BoneIndices) {
-                Ok(bones) if !own.bone_matrices.is_empty() => {
+                Ok(bones) if !instance.bone_matrices.is_empty() => {
                     let weights = vertex.read_4_f32(Usage::BoneWeight).unwrap();
                     (0..4)
-                        .map(|place| own.bone_matrices[usize::from(bones[place])] * weights[place])
+                        .map(|influence| {
+                            let bone = usize::from(bones[influence]);
+                            instance.bone_matrices[bone] * weights[influence]
+                        })
                         .sum()
                 }
                 _ => Mat4::identity(),
             };
             math::point(
-                &(own.world_transform * skin),
+                &(instance.world_transform * skin),
                 vertex.read_3_f32(Usage::Position).unwrap(),
             )
         });
-        self.0.push(vertices.collect());
+        self.vertices.push(vertices.collect());
     }
 }
 
 impl World {
-    /// With the engine's usual lens, on a screen of 1920 by 1080.
+    /// Adds a camera with the engine's usual lens, on a screen of 1920 by 1080.
     pub fn add_camera(&mut self, eye: Vec3, ahead: Vec3) -> Handle<Node> {
         self.scene_mut().rendering_options.render_target =
             Some(TextureResource::new_render_target(1920, 1080));
@@ -92,6 +98,7 @@ impl World {
         camera
     }
 
+    /// Adds a node with a [`CrowdBudget`] that has this `pack_after`.
     pub fn add_budget(&mut self, pack_after: f32) -> Handle<Node> {
         let mut budget = CrowdBudget::default();
         *budget.pack_after = pack_after;
@@ -100,21 +107,22 @@ impl World {
             .to_base()
     }
 
-    /// The vertices of each draw call that the nodes at or under `root` ask for.
+    /// Returns the world vertices of each draw call that the nodes at or under `root` ask for.
     pub fn draw_calls(&self, root: Handle<Node>) -> Vec<Vec<Vec3>> {
-        let mut calls = Calls::default();
+        let mut recorder = DrawCallRecorder::default();
         let mut ctx = RenderContext {
             render_mask: BitMask::all(),
             elapsed_time: 0.0,
             observer_position: &ObserverPosition::default(),
             frustum: None,
-            storage: &mut calls,
+            storage: &mut recorder,
             graph: self.graph(),
             render_pass_name: &ImmutableString::new("GBuffer"),
             dynamic_surface_cache: &mut DynamicSurfaceCache::default(),
         };
-        fyrox::graph::SceneGraph::traverse_iter(self.graph(), root)
-            .for_each(|own| _ = own.1.collect_render_data(&mut ctx));
-        calls.0
+        for (_, node) in self.graph().traverse_iter(root) {
+            _ = node.collect_render_data(&mut ctx);
+        }
+        recorder.vertices
     }
 }

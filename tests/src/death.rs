@@ -7,47 +7,59 @@ use fyrox::{
 };
 use std::ops::RangeInclusive;
 
-/// The worst of each, in millimetres, degrees and seconds.
+// The limits of `Figures::fault` that are the same for every test.
+const MAX_GAP_AT_REST_MM: f32 = 2.0;
+const MAX_BONE_STRETCH_MM: f32 = 0.1;
+const MAX_PAST_STRAIGHT_AT_REST_DEGREES: f32 = 1.0;
+
+/// The worst of each measurement of a death.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Figures {
-    /// Between the two bodies of a joint.
+    /// The gap between the two bodies of a joint, in millimetres.
     pub gap: f32,
+    /// That gap on the last tick before the corpse froze.
     pub gap_at_rest: f32,
-    /// The change in the distance between two jointed bones.
+    /// The change in the distance between two jointed bones, in millimetres.
     pub bone_stretch: f32,
-    /// Between a limb as the bones draw it and its body.
+    /// The distance between a limb as the bones draw it and its rigid body, in millimetres.
     pub bone_drift: f32,
-    /// Of knees and elbows, on the bones.
+    /// How far a knee or an elbow bent backwards, in degrees, measured on the bones.
     pub past_straight: f32,
+    /// That angle in the frozen corpse.
     pub past_straight_at_rest: f32,
+    /// The time that the corpse took to freeze.
     pub seconds: f32,
 }
 
 impl Figures {
-    pub fn worst(self, o: Self) -> Self {
+    /// Returns the larger of each figure.
+    pub fn worst(self, other: Self) -> Self {
         Self {
-            gap: self.gap.max(o.gap),
-            gap_at_rest: self.gap_at_rest.max(o.gap_at_rest),
-            bone_stretch: self.bone_stretch.max(o.bone_stretch),
-            bone_drift: self.bone_drift.max(o.bone_drift),
-            past_straight: self.past_straight.max(o.past_straight),
-            past_straight_at_rest: self.past_straight_at_rest.max(o.past_straight_at_rest),
-            seconds: self.seconds.max(o.seconds),
+            gap: self.gap.max(other.gap),
+            gap_at_rest: self.gap_at_rest.max(other.gap_at_rest),
+            bone_stretch: self.bone_stretch.max(other.bone_stretch),
+            bone_drift: self.bone_drift.max(other.bone_drift),
+            past_straight: self.past_straight.max(other.past_straight),
+            past_straight_at_rest: self.past_straight_at_rest.max(other.past_straight_at_rest),
+            seconds: self.seconds.max(other.seconds),
         }
     }
 
+    /// Describes the first limit that is exceeded, if any. `gap` is in millimetres, and also limits
+    /// the bones' drift. `past_straight` is in degrees.
     pub fn fault(&self, gap: f32, past_straight: f32, seconds: f32) -> Option<&str> {
         let checks = [
             (
-                self.gap <= gap && self.gap_at_rest <= 2.0,
+                self.gap <= gap && self.gap_at_rest <= MAX_GAP_AT_REST_MM,
                 "joints came apart",
             ),
             (
-                self.bone_stretch <= 0.1 && self.bone_drift <= gap,
+                self.bone_stretch <= MAX_BONE_STRETCH_MM && self.bone_drift <= gap,
                 "the drawn bones strayed",
             ),
             (
-                self.past_straight <= past_straight && self.past_straight_at_rest <= 1.0,
+                self.past_straight <= past_straight
+                    && self.past_straight_at_rest <= MAX_PAST_STRAIGHT_AT_REST_DEGREES,
                 "a hinge bent backwards",
             ),
             (self.seconds <= seconds, "it froze late"),
@@ -58,12 +70,13 @@ impl Figures {
             .map(|(_, fault)| fault)
     }
 
+    /// Asserts that [`Self::fault`] finds nothing.
     #[track_caller]
     pub fn assert_within(&self, gap: f32, past_straight: f32, seconds: f32) {
         assert_eq!(self.fault(gap, past_straight, seconds), None, "{self:?}");
     }
 
-    /// The limits that no death may pass, however rare.
+    /// Asserts the loose limits that no death may exceed, however rare.
     #[track_caller]
     pub fn assert_whole(&self) {
         assert!(self.gap_at_rest <= 5.0, "it rests torn: {self:?}");
@@ -75,19 +88,67 @@ impl Figures {
     }
 }
 
+/// A physics joint between two limbs, as it was when the watch began.
 struct WatchedJoint {
+    /// The parent node of each of the two rigid bodies.
     pivots: [Handle<Node>; 2],
-    /// The joint in each pivot's space.
+    /// The joint's position in each pivot's space.
     anchors: [Point3<f32>; 2],
+    /// The bone that each body moves.
     bones: [Handle<Node>; 2],
+    /// The distance between the two bones, in metres.
     length: f32,
 }
 
+impl WatchedJoint {
+    /// `limb_pivots` and `limbs` are in the same order.
+    fn new(
+        graph: &Graph,
+        joint: &Joint,
+        limb_pivots: &[Handle<Node>],
+        limbs: &[(Handle<Node>, Capsule)],
+    ) -> Self {
+        let pivots = [joint.body1(), joint.body2()].map(|body| graph[body].parent());
+        let bones = pivots.map(|pivot| {
+            let index = limb_pivots
+                .iter()
+                .position(|&other| other == pivot)
+                .unwrap();
+            let (bone, _) = limbs[index];
+            bone
+        });
+        // The joint sits at the second bone.
+        let [first, second] = bones.map(|bone| graph[bone].global_position());
+        Self {
+            pivots,
+            anchors: pivots.map(|pivot| pose(graph, pivot).inverse() * Point3::from(second)),
+            bones,
+            length: (second - first).norm(),
+        }
+    }
+
+    /// Returns how far apart the two bodies hold the joint, in metres.
+    fn gap(&self, graph: &Graph) -> f32 {
+        let on_first = pose(graph, self.pivots[0]) * self.anchors[0];
+        let on_second = pose(graph, self.pivots[1]) * self.anchors[1];
+        (on_first - on_second).norm()
+    }
+
+    /// Returns how much the distance between the two bones has changed, in metres.
+    fn stretch(&self, graph: &Graph) -> f32 {
+        let [first, second] = self.bones.map(|bone| graph[bone].global_position());
+        ((first - second).norm() - self.length).abs()
+    }
+}
+
+/// Measures one character's ragdoll from its fall until it freezes.
 pub struct Watch {
     character: Handle<Node>,
     skeleton: Skeleton,
+    /// The parent node of each limb's rigid body, in the order of the limbs.
     pivots: Vec<Handle<Node>>,
     joints: Vec<WatchedJoint>,
+    /// The measurements so far.
     pub figures: Figures,
 }
 
@@ -97,14 +158,15 @@ fn pose(graph: &Graph, pivot: Handle<Node>) -> Isometry3<f32> {
 }
 
 impl Watch {
-    /// Call it after the tick on which the character fell.
+    /// Starts watching. Call it after the tick on which the character fell.
     pub fn new(world: &World, character: Handle<Node>) -> Self {
         Self::once_built(world, character).expect("it did not fall")
     }
 
-    /// `None` while the ragdoll waits for its turn to get bodies.
+    /// Starts watching, or returns `None` while the ragdoll still waits to get its rigid bodies.
     pub fn once_built(world: &World, character: Handle<Node>) -> Option<Self> {
-        let (graph, tag) = (world.graph(), format!("dollworks:ragdoll {character}"));
+        let graph = world.graph();
+        let tag = format!("dollworks:ragdoll {character}");
         let root = graph.linear_iter().find(|node| node.tag() == tag)?;
         let limbs = graph[character]
             .try_get_script::<RagdollController>()
@@ -115,30 +177,21 @@ impl Watch {
             .children()
             .iter()
             .filter_map(|&node| graph[node].cast::<Joint>())
-            .map(|joint| {
-                let ends = [joint.body1(), joint.body2()].map(|body| graph[body].parent());
-                let bones =
-                    ends.map(|end| limbs[pivots.iter().position(|&pivot| pivot == end).unwrap()].0);
-                let at = bones.map(|bone| graph[bone].global_position());
-                WatchedJoint {
-                    pivots: ends,
-                    anchors: ends.map(|end| pose(graph, end).inverse() * Point3::from(at[1])),
-                    bones,
-                    length: (at[1] - at[0]).norm(),
-                }
-            });
+            .map(|joint| WatchedJoint::new(graph, joint, &pivots, &limbs))
+            .collect();
         Some(Self {
             character,
             skeleton: world.skeleton(character),
-            joints: joints.collect(),
+            joints,
             pivots,
             figures: Figures::default(),
         })
     }
 
-    /// Call it after each tick. True once the corpse is frozen.
+    /// Measures one tick, and returns true once the corpse is frozen. Call it after each tick.
     pub fn look(&mut self, world: &World, dt: f32) -> bool {
-        let (graph, figures) = (world.graph(), &mut self.figures);
+        let graph = world.graph();
+        let figures = &mut self.figures;
         let ragdoll = graph[self.character]
             .try_get_script::<RagdollController>()
             .unwrap();
@@ -149,38 +202,31 @@ impl Watch {
                 .all(|&bone| math::is_finite(&graph[bone].global_position())),
             "a bone is NaN"
         );
+
+        // The figures "at rest" are those of the latest tick.
         figures.past_straight_at_rest = past_straight(graph, &self.skeleton);
         figures.past_straight = figures.past_straight.max(figures.past_straight_at_rest);
         if ragdoll.state() == RagdollState::Frozen {
             return true;
         }
+
         figures.seconds += dt;
         figures.gap_at_rest = 0.0;
-        for WatchedJoint {
-            pivots,
-            anchors,
-            bones,
-            length,
-        } in &self.joints
-        {
-            let gap =
-                (pose(graph, pivots[0]) * anchors[0] - pose(graph, pivots[1]) * anchors[1]).norm();
-            let stretch = ((graph[bones[0]].global_position() - graph[bones[1]].global_position())
-                .norm()
-                - length)
-                .abs();
-            figures.gap_at_rest = figures.gap_at_rest.max(gap * 1000.0);
-            figures.bone_stretch = figures.bone_stretch.max(stretch * 1000.0);
+        for joint in &self.joints {
+            figures.gap_at_rest = figures.gap_at_rest.max(joint.gap(graph) * 1000.0);
+            figures.bone_stretch = figures.bone_stretch.max(joint.stretch(graph) * 1000.0);
         }
         figures.gap = figures.gap.max(figures.gap_at_rest);
+
         for ((_, drawn), &pivot) in ragdoll.limb_shapes(graph).iter().zip(&self.pivots) {
-            figures.bone_drift = figures
-                .bone_drift
-                .max((drawn.centre() - pose(graph, pivot).translation.vector).norm() * 1000.0);
+            let drift = (drawn.centre() - pose(graph, pivot).translation.vector).norm();
+            figures.bone_drift = figures.bone_drift.max(drift * 1000.0);
         }
         false
     }
 
+    /// Steps the world by `dt` seconds at a time until the corpse is frozen, and returns the
+    /// figures.
     pub fn until_frozen(mut self, world: &mut World, dt: f32) -> Figures {
         while !self.look(world, dt) {
             world.step(dt);
@@ -189,39 +235,58 @@ impl Watch {
     }
 }
 
-/// Worked out from the bones alone: elbows bend ahead, and knees behind.
+/// Returns how far the worst knee or elbow is bent backwards, in degrees. It is worked out from the
+/// bones alone: elbows bend ahead, and knees behind.
 fn past_straight(graph: &Graph, skeleton: &Skeleton) -> f32 {
     let rig = &skeleton.rig;
     let ahead = rig.humanoid.stance(rig).unwrap() * Vec3::z();
-    let arms = Role::ARMS.map(|[_, a, b, c]| ([a, b, c], ahead));
-    let legs = Role::LEGS.map(|[a, b, c, _]| ([a, b, c], -ahead));
-    let limbs = arms
-        .into_iter()
-        .chain(legs)
-        .filter(|(roles, _)| rig.humanoid.bone(roles[2]).is_some());
-    let angles = limbs.map(|(roles, toward)| {
-        let bones = roles.map(|role| rig.humanoid.bone(role).unwrap());
-        let to_world = graph[skeleton.nodes[bones[0]]].global_transform()
-            * math::inverse(&rig.bones[bones[0]].bind);
-        let axis = to_world
-            .transform_vector(
-                &(rig.bind_position(bones[1]) - rig.bind_position(bones[0])).cross(&toward),
-            )
-            .normalize();
-        let [a, b, c] = bones.map(|bone| graph[skeleton.nodes[bone]].global_position());
-        let bend = (b - a)
-            .cross(&(c - b))
-            .dot(&axis)
-            .atan2((b - a).dot(&(c - b)))
-            .to_degrees();
-        // A fold that overshoots reads as a large negative bend.
-        if bend < -150.0 { 0.0 } else { -bend }
-    });
-    angles.fold(0.0, f32::max)
+    let arms = Role::ARMS.map(|[_, upper_arm, forearm, hand]| ([upper_arm, forearm, hand], ahead));
+    let legs = Role::LEGS.map(|[thigh, shin, foot, _]| ([thigh, shin, foot], -ahead));
+
+    let mut worst = 0.0_f32;
+    for (roles, bend_direction) in arms.into_iter().chain(legs) {
+        let [_, _, end] = roles;
+        if rig.humanoid.bone(end).is_some() {
+            let bones = roles.map(|role| rig.humanoid.bone(role).unwrap());
+            worst = worst.max(hinge_past_straight(graph, skeleton, bones, bend_direction));
+        }
+    }
+    worst
+}
+
+/// Returns how far the middle one of three bones is bent backwards, in degrees. It is negative for
+/// a natural bend, which moves the last bone along `bend_direction` of the bind pose.
+fn hinge_past_straight(
+    graph: &Graph,
+    skeleton: &Skeleton,
+    bones: [usize; 3],
+    bend_direction: Vec3,
+) -> f32 {
+    /// A limb that folds past 180 degrees reads as a bend below this, and is not bent backwards.
+    const OVERSHOT_FOLD_DEGREES: f32 = -150.0;
+
+    let rig = &skeleton.rig;
+    let [upper, hinge, _] = bones;
+    let bind_to_world =
+        graph[skeleton.nodes[upper]].global_transform() * math::inverse(&rig.bones[upper].bind);
+    let bind_axis = (rig.bind_position(hinge) - rig.bind_position(upper)).cross(&bend_direction);
+    let world_axis = bind_to_world.transform_vector(&bind_axis).normalize();
+
+    let [start, middle, end] = bones.map(|bone| graph[skeleton.nodes[bone]].global_position());
+    let upper_segment = middle - start;
+    let lower_segment = end - middle;
+    let sine = upper_segment.cross(&lower_segment).dot(&world_axis);
+    let cosine = upper_segment.dot(&lower_segment);
+    let bend = sine.atan2(cosine).to_degrees();
+    if bend < OVERSHOT_FOLD_DEGREES {
+        0.0
+    } else {
+        -bend
+    }
 }
 
 impl World {
-    /// A started character with a seeded ragdoll that has muscle, and piles up.
+    /// Adds a character with a seeded [`RagdollController::lifelike`], and lets its scripts start.
     pub fn lifelike(&mut self, model: impl AsRef<std::path::Path>, seed: u64) -> Handle<Node> {
         let character = self.character(model);
         let mut ragdoll = RagdollController::lifelike();
@@ -231,27 +296,27 @@ impl World {
         character
     }
 
+    /// Returns the character's ragdoll controller, for reading.
     pub fn controller(&self, character: Handle<Node>) -> &RagdollController {
         self.graph()[character].try_get_script().unwrap()
     }
 
+    /// Returns the capsule of each of the character's limbs, in world space.
     pub fn limbs(&self, character: Handle<Node>) -> Vec<Capsule> {
         self.controller(character)
             .limb_shapes(self.graph())
             .into_iter()
-            .map(|limb| limb.1)
+            .map(|(_, capsule)| capsule)
             .collect()
     }
 
-    /// On the skin of the limb that a bone moves.
+    /// Returns a shot that hits the limb which a bone moves, just under the capsule's surface.
     pub fn shot(&self, character: Handle<Node>, bone: &str, impulse: Vec3) -> Shot {
-        let (bone, limbs) = (
-            self.bone(character, bone),
-            self.controller(character).limb_shapes(self.graph()),
-        );
-        let limb = math::ancestors(self.graph(), bone)
-            .find_map(|bone| limbs.iter().find(|limb| limb.0 == bone));
-        let capsule = limb.unwrap().1;
+        let bone = self.bone(character, bone);
+        let limbs = self.controller(character).limb_shapes(self.graph());
+        let (_, capsule) = math::ancestors(self.graph(), bone)
+            .find_map(|ancestor| limbs.iter().find(|(limb_bone, _)| *limb_bone == ancestor))
+            .unwrap();
         Shot {
             point: capsule.centre() - impulse.normalize() * 0.8 * capsule.radius,
             impulse,
@@ -263,7 +328,8 @@ impl World {
 pub fn doom(world: &mut World, character: Handle<Node>, seed: u64, speeds: RangeInclusive<f32>) {
     let mut random = StdRng::seed_from_u64(seed);
     let mut yaw = || Quat::new(Vec3::y() * random.gen_range(0.0..std::f32::consts::TAU));
-    let (facing, side) = (yaw(), yaw() * Vec3::z());
+    let facing = yaw();
+    let to_blast = yaw() * Vec3::z();
     world.graph_mut()[character]
         .local_transform_mut()
         .set_rotation(facing);
@@ -273,8 +339,9 @@ pub fn doom(world: &mut World, character: Handle<Node>, seed: u64, speeds: Range
         random.gen_range(0.0..4.0),
         1.0,
     );
+
     let point = world.graph()[character].global_position()
-        + side * random.gen_range(1.0..2.5)
+        + to_blast * random.gen_range(1.0..2.5)
         + Vec3::y() * random.gen_range(0.0..2.5);
     world.ragdoll(character).kill_with(Blast {
         point,
@@ -284,17 +351,18 @@ pub fn doom(world: &mut World, character: Handle<Node>, seed: u64, speeds: Range
     });
 }
 
-/// One whole death of the doll at `at`. No end of a limb may finish below `ground`.
+/// Runs one whole death of the doll at `position`, and removes the corpse. No end of a limb may
+/// finish below the height that `ground` gives for it.
 pub fn death(
     world: &mut World,
-    at: Vec3,
+    position: Vec3,
     (seed, muscle): (u64, f32),
     speeds: RangeInclusive<f32>,
     ground: impl Fn(Vec3) -> f32,
 ) -> Figures {
     let character = world.mortal(DOLL, seed + 1);
     *world.ragdoll(character).muscle = muscle;
-    world.place(character, at);
+    world.place(character, position);
     doom(world, character, seed, speeds);
     world.step(TICK);
     let figures = Watch::new(world, character).until_frozen(world, TICK);
@@ -303,6 +371,7 @@ pub fn death(
     figures
 }
 
+/// Asserts that both ends of every limb are above the height that `ground` gives for them.
 #[track_caller]
 pub fn assert_above(
     world: &World,

@@ -2,11 +2,29 @@
 
 use dollworks::math::{Mat4, Vec3};
 use serde_json::{Value, json};
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
 
+// glTF's codes for component types, and for the filter that keeps pixels sharp.
+const UNSIGNED_BYTE: u64 = 5121;
+const UNSIGNED_SHORT: u64 = 5123;
+const UNSIGNED_INT: u64 = 5125;
+const FLOAT: u64 = 5126;
+const NEAREST: u64 = 9728;
+
+/// The size of the file's header: its magic word, version and length.
+const FILE_HEADER_BYTES: usize = 12;
+/// The size of a chunk's header: its length and type.
+const CHUNK_HEADER_BYTES: usize = 8;
+
+/// A binary glTF file in memory.
 #[derive(Clone)]
 pub struct Glb {
+    /// The JSON chunk.
     pub json: Value,
+    /// The binary chunk, which is the file's only buffer.
     pub bin: Vec<u8>,
 }
 
@@ -20,27 +38,36 @@ impl Default for Glb {
 }
 
 impl Glb {
+    /// Reads a `.glb` file. A relative path is taken from `tests/fixtures`.
     pub fn read(path: impl AsRef<Path>) -> Self {
-        path.as_ref().is_relative().then(crate::world::set_up);
+        if path.as_ref().is_relative() {
+            crate::world::set_up();
+        }
         let bytes = std::fs::read(path).unwrap();
-        let length = u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize;
+        let json_length = &bytes[FILE_HEADER_BYTES..FILE_HEADER_BYTES + 4];
+        let json_length = u32::from_le_bytes(json_length.try_into().unwrap()) as usize;
+        let json_start = FILE_HEADER_BYTES + CHUNK_HEADER_BYTES;
+        let json_end = json_start + json_length;
         Self {
-            json: serde_json::from_slice(&bytes[20..20 + length]).unwrap(),
-            bin: bytes[28 + length..].to_vec(),
+            json: serde_json::from_slice(&bytes[json_start..json_end]).unwrap(),
+            bin: bytes[json_end + CHUNK_HEADER_BYTES..].to_vec(),
         }
     }
 
+    /// Writes the file, and returns its path.
     pub fn write(&self, path: PathBuf) -> PathBuf {
         let mut json = self.json.clone();
         json["buffers"] = json!([{ "byteLength": self.bin.len() }]);
         let mut text = json.to_string().into_bytes();
         text.resize(text.len().next_multiple_of(4), b' ');
+
         let number = |n: usize| (n as u32).to_le_bytes();
-        let (whole, bin) = (28 + text.len() + self.bin.len(), &self.bin[..]);
+        let bin = &self.bin[..];
+        let file_length = FILE_HEADER_BYTES + 2 * CHUNK_HEADER_BYTES + text.len() + bin.len();
         let parts: [&[u8]; 9] = [
             b"glTF",
             &number(2),
-            &number(whole),
+            &number(file_length),
             &number(text.len()),
             b"JSON",
             &text,
@@ -52,6 +79,7 @@ impl Glb {
         path
     }
 
+    /// Returns a top-level array, such as `nodes`, and adds it if it is missing.
     pub fn list(&mut self, name: &str) -> &mut Vec<Value> {
         if self.json[name].is_null() {
             self.json[name] = json!([]);
@@ -59,11 +87,13 @@ impl Glb {
         self.json[name].as_array_mut().unwrap()
     }
 
+    /// Appends to a top-level array, and returns the new element's index.
     pub fn push(&mut self, name: &str, value: Value) -> usize {
         self.list(name).push(value);
         self.list(name).len() - 1
     }
 
+    /// Returns the index of the node with this name.
     pub fn index_of(&self, name: &str) -> usize {
         self.json["nodes"]
             .as_array()
@@ -73,11 +103,14 @@ impl Glb {
             .unwrap()
     }
 
+    /// Returns the node with this name.
     pub fn node(&mut self, name: &str) -> &mut Value {
         let index = self.index_of(name);
         &mut self.json["nodes"][index]
     }
 
+    /// Adds a node under the named parent, and returns its index. With no parent, it becomes a root
+    /// of the first scene, if the file has one.
     pub fn add_node(&mut self, parent: Option<&str>, node: Value) -> usize {
         let parent = parent.map(|parent| self.index_of(parent));
         let index = self.push("nodes", node);
@@ -107,6 +140,7 @@ impl Glb {
         self
     }
 
+    /// Appends bytes to the buffer, and returns the index of a new buffer view of them.
     pub fn view(&mut self, bytes: &[u8]) -> usize {
         let view = json!({ "buffer": 0, "byteOffset": self.bin.len(), "byteLength": bytes.len() });
         self.bin.extend(bytes);
@@ -114,32 +148,33 @@ impl Glb {
         self.push("bufferViews", view)
     }
 
-    /// Adds an accessor with `width` numbers in each element.
+    /// Adds an accessor of floats with `width` numbers in each element, and returns its index.
     pub fn floats(&mut self, width: usize, values: &[f32]) -> usize {
-        let view = self.view(
-            &values
-                .iter()
-                .flat_map(|x| x.to_le_bytes())
-                .collect::<Vec<_>>(),
-        );
+        let bytes: Vec<u8> = values
+            .iter()
+            .flat_map(|value| value.to_le_bytes())
+            .collect();
         let kind = ["SCALAR", "VEC2", "VEC3", "VEC4"]
             .get(width - 1)
-            .unwrap_or(&"MAT4");
-        self.push(
-            "accessors",
-            json!({ "bufferView": view, "componentType": 5126, "count": values.len() / width, "type": kind }),
-        )
+            .copied()
+            .unwrap_or("MAT4");
+        self.add_accessor(&bytes, FLOAT, values.len() / width, kind)
     }
 
+    /// Adds an accessor of joint indices, four for each vertex, and returns its index.
     pub fn joints(&mut self, values: &[u8]) -> usize {
-        let view = self.view(values);
-        self.push(
-            "accessors",
-            json!({ "bufferView": view, "componentType": 5121, "count": values.len() / 4, "type": "VEC4" }),
-        )
+        self.add_accessor(values, UNSIGNED_BYTE, values.len() / 4, "VEC4")
     }
 
-    /// Adds a mesh of loose triangles with nothing but positions.
+    /// Adds an accessor of `count` elements with a buffer view to itself, and returns its index.
+    fn add_accessor(&mut self, bytes: &[u8], component: u64, count: usize, kind: &str) -> usize {
+        let view = self.view(bytes);
+        let accessor =
+            json!({ "bufferView": view, "componentType": component, "count": count, "type": kind });
+        self.push("accessors", accessor)
+    }
+
+    /// Adds a mesh of loose triangles with nothing but positions, and returns its index.
     pub fn mesh(&mut self, corners: &[Vec3]) -> usize {
         let positions = self.floats(3, &corners.iter().flatten().copied().collect::<Vec<_>>());
         self.push(
@@ -148,7 +183,7 @@ impl Glb {
         )
     }
 
-    /// One triangle on a node of its own.
+    /// Builds a file that holds one triangle on one node.
     pub fn triangle() -> Self {
         let mut glb = Self::default();
         let mesh = glb.mesh(&[Vec3::zeros(), Vec3::x(), Vec3::y()]);
@@ -156,82 +191,106 @@ impl Glb {
         glb
     }
 
-    /// Adds an embedded texture of one row, whose pixels stay sharp.
+    /// Adds an embedded texture of one row, whose pixels stay sharp. Returns the JSON by which a
+    /// material refers to it.
     pub fn texture(&mut self, pixels: &[[u8; 4]]) -> Value {
-        let (row, mut png) = (
-            image::RgbaImage::from_fn(8 * pixels.len() as u32, 8, |x, _| {
-                pixels[x as usize / 8].into()
-            }),
-            Vec::new(),
-        );
+        // Each given pixel becomes a block of 8 by 8.
+        let row = image::RgbaImage::from_fn(8 * pixels.len() as u32, 8, |x, _| {
+            pixels[x as usize / 8].into()
+        });
+        let mut png = Vec::new();
         row.write_to(&mut std::io::Cursor::new(&mut png), image::ImageFormat::Png)
             .unwrap();
+
         let view = self.view(&png);
         let source = self.push(
             "images",
             json!({ "bufferView": view, "mimeType": "image/png" }),
         );
-        let sampler = self.push("samplers", json!({ "magFilter": 9728 }));
-        json!({ "index": self.push("textures", json!({ "source": source, "sampler": sampler })) })
+        let sampler = self.push("samplers", json!({ "magFilter": NEAREST }));
+        let texture = self.push("textures", json!({ "source": source, "sampler": sampler }));
+        json!({ "index": texture })
     }
 
     /// Adds a clip of one second. Each channel is a node, a path, and its two keys.
     pub fn clip(&mut self, name: &str, channels: &[(&str, &str, &[f32])]) {
-        let (input, mut clip) = (self.floats(1, &[0.0, 1.0]), (Vec::new(), Vec::new()));
+        let times = self.floats(1, &[0.0, 1.0]);
+        let mut clip_channels = Vec::new();
+        let mut samplers: Vec<Value> = Vec::new();
         for &(node, path, keys) in channels {
-            clip.0.push(
-                json!({ "sampler": clip.1.len(), "target": { "node": self.index_of(node), "path": path } }),
-            );
-            clip.1
-                .push(json!({ "input": input, "output": self.floats(keys.len() / 2, keys) }));
+            let target = json!({ "node": self.index_of(node), "path": path });
+            clip_channels.push(json!({ "sampler": samplers.len(), "target": target }));
+            let values = self.floats(keys.len() / 2, keys);
+            samplers.push(json!({ "input": times, "output": values }));
         }
         self.push(
             "animations",
-            json!({ "name": name, "channels": clip.0, "samplers": clip.1 }),
+            json!({ "name": name, "channels": clip_channels, "samplers": samplers }),
         );
     }
 
+    /// Returns the first primitive of a mesh.
     pub fn primitive(&mut self, mesh: usize) -> &mut Value {
         &mut self.json["meshes"][mesh]["primitives"][0]
     }
 
-    /// A skinned model from `(name, parent, position)`, with a lump of skin about each bone.
+    /// Builds a skinned model from `(name, parent, world position)`, with a lump of skin about each
+    /// bone. A bone whose parent is `""` is a root.
     pub fn rig(bones: &[(String, String, Vec3)]) -> Self {
+        /// How far a lump's corners are from its centre, in metres.
+        const LUMP_RADIUS: f32 = 0.05;
+        /// A bone's second lump sits at this fraction of the distance to its first child.
+        const TIP_FRACTION: f32 = 0.8;
+
         let mut glb = Self::default();
         glb.add_node(None, json!({ "name": "Armature" }));
-        let (mut corners, mut joints, mut binds) = (Vec::new(), Vec::new(), Vec::new());
+        let mut corners = Vec::new();
+        let mut joints = Vec::new();
+        let mut inverse_binds = Vec::new();
         for (index, (name, parent, position)) in bones.iter().enumerate() {
-            let origin = bones
+            let parent_position = bones
                 .iter()
-                .find(|other| other.0 == *parent)
-                .map_or(Vec3::zeros(), |other| other.2);
+                .find(|(other_name, _, _)| other_name == parent)
+                .map_or(Vec3::zeros(), |(_, _, position)| *position);
+            let parent_node = if parent.is_empty() {
+                "Armature"
+            } else {
+                parent.as_str()
+            };
             glb.add_node(
-                Some(if parent.is_empty() {
-                    "Armature"
-                } else {
-                    parent
-                }),
-                json!({ "name": name, "translation": (position - origin).as_slice() }),
+                Some(parent_node),
+                json!({ "name": name, "translation": (position - parent_position).as_slice() }),
             );
+
             let tip = bones
                 .iter()
-                .find(|other| other.1 == *name)
-                .map_or(*position, |child| position.lerp(&child.2, 0.8));
+                .find(|(_, other_parent, _)| other_parent == name)
+                .map_or(*position, |(_, _, child)| {
+                    position.lerp(child, TIP_FRACTION)
+                });
             for centre in [*position, tip] {
-                corners.extend([1.0, -1.0].into_iter().flat_map(|sign| {
-                    [Vec3::x(), Vec3::y(), Vec3::z()].map(|axis| centre + axis * sign * 0.05)
-                }));
+                for sign in [1.0_f32, -1.0] {
+                    let axes = [Vec3::x(), Vec3::y(), Vec3::z()];
+                    corners.extend(axes.map(|axis| centre + axis * sign * LUMP_RADIUS));
+                }
                 joints.extend([index as u8, 0, 0, 0].repeat(6));
             }
-            binds.extend(Mat4::new_translation(&-position).iter());
+            inverse_binds.extend(Mat4::new_translation(&-position).iter());
         }
+
         let mesh = glb.mesh(&corners);
-        glb.primitive(mesh)["attributes"]["JOINTS_0"] = glb.joints(&joints).into();
-        glb.primitive(mesh)["attributes"]["WEIGHTS_0"] = glb
-            .floats(4, &[1.0, 0.0, 0.0, 0.0].repeat(corners.len()))
-            .into();
-        let skin = json!({ "joints": (1..=bones.len()).collect::<Vec<_>>(), "inverseBindMatrices": glb.floats(16, &binds) });
-        glb.push("skins", skin);
+        let joints = glb.joints(&joints);
+        let weights = glb.floats(4, &[1.0, 0.0, 0.0, 0.0].repeat(corners.len()));
+        glb.primitive(mesh)["attributes"]["JOINTS_0"] = joints.into();
+        glb.primitive(mesh)["attributes"]["WEIGHTS_0"] = weights.into();
+
+        // Node 0 is the armature, and the bones follow it.
+        let bone_nodes: Vec<usize> = (1..=bones.len()).collect();
+        let inverse_binds = glb.floats(16, &inverse_binds);
+        glb.push(
+            "skins",
+            json!({ "joints": bone_nodes, "inverseBindMatrices": inverse_binds }),
+        );
         glb.add_node(
             Some("Armature"),
             json!({ "name": "Skin", "mesh": mesh, "skin": 0 }),
@@ -239,10 +298,12 @@ impl Glb {
         glb
     }
 
-    /// The bones for [`Self::rig`] of a T-posed humanoid. `trunk` runs from the hips through the spine to
-    /// the neck and head; `limbs` is clavicle, arm, forearm, hand, thigh, shin, foot; `*` is the side.
+    /// Lists the bones of a T-posed humanoid, for [`Self::rig`]. The names are separated by commas.
+    /// `trunk` runs from the hips through the spine to the neck and head. `limbs` is the clavicle,
+    /// arm, forearm, hand, thigh, shin and foot, where `*` stands for each of `sides`.
     pub fn humanoid(trunk: &str, limbs: &str, sides: [&str; 2]) -> Vec<(String, String, Vec3)> {
         let trunk: Vec<_> = trunk.split(',').collect();
+        // The hips and the spine: all of the trunk but the neck and the head.
         let spine = trunk.len() - 2;
         let mut bones = Vec::new();
         for (i, name) in trunk.iter().enumerate() {
@@ -251,13 +312,12 @@ impl Glb {
             } else {
                 1.5 + 0.1 * (i - spine) as f32
             };
-            bones.push((
-                name.to_string(),
-                if i == 0 { "" } else { trunk[i - 1] }.to_string(),
-                Vec3::y() * height,
-            ));
+            let parent = if i == 0 { "" } else { trunk[i - 1] };
+            bones.push((name.to_string(), parent.to_string(), Vec3::y() * height));
         }
-        let places = [
+
+        // The X and Y of each bone in `limbs`, in metres, on the first side.
+        let limb_positions = [
             (0.05, 1.43),
             (0.2, 1.43),
             (0.48, 1.43),
@@ -271,7 +331,8 @@ impl Glb {
                 .split(',')
                 .map(|name| name.replace('*', side))
                 .collect();
-            for (i, (x, y)) in places.into_iter().enumerate() {
+            for (i, (x, y)) in limb_positions.into_iter().enumerate() {
+                // The clavicle hangs from the top of the spine, and the thigh from the hips.
                 let parent = match i {
                     0 => trunk[spine - 1],
                     4 => trunk[0],
@@ -283,7 +344,7 @@ impl Glb {
         bones
     }
 
-    /// The same with Mixamo's names.
+    /// Lists the bones of a T-posed humanoid with Mixamo's names.
     pub fn mixamo() -> Vec<(String, String, Vec3)> {
         Self::humanoid(
             "Hips,Spine,Spine1,Spine2,Neck,Head",
@@ -292,17 +353,23 @@ impl Glb {
         )
     }
 
-    /// On all fours, though every bone has a humanoid's name.
+    /// Builds a model that stands on all fours, though every bone has a humanoid's name.
     pub fn beast() -> Self {
         let mut bones = Self::mixamo();
-        for (name, _, at) in &mut bones {
-            if ["Arm", "Hand", "Shoulder"]
+        for (name, _, position) in &mut bones {
+            let is_arm = ["Arm", "Hand", "Shoulder"]
                 .iter()
-                .any(|part| name.contains(part))
-            {
-                *at = Vec3::new(0.15 * at.x.signum(), 1.0 - 1.25 * at.x.abs(), 0.8);
-            } else if at.y > 0.95 {
-                *at = Vec3::new(0.0, 1.0, (at.y - 0.95) * 2.0);
+                .any(|part| name.contains(part));
+            if is_arm {
+                // The arms point down, as forelegs.
+                *position = Vec3::new(
+                    0.15 * position.x.signum(),
+                    1.0 - 1.25 * position.x.abs(),
+                    0.8,
+                );
+            } else if position.y > 0.95 {
+                // The trunk above the hips lies level, along +Z.
+                *position = Vec3::new(0.0, 1.0, (position.y - 0.95) * 2.0);
             }
         }
         Self::rig(&bones)
@@ -316,87 +383,75 @@ impl Glb {
             ["byteOffset", "byteLength"].map(|key| view[key].as_u64().unwrap_or(0) as usize);
         let bytes = &self.bin[start..start + length];
         match accessor["componentType"].as_u64().unwrap() {
-            5121 => bytes.iter().map(|&byte| byte.into()).collect(),
-            5123 => bytes
-                .as_chunks()
-                .0
-                .iter()
-                .map(|&own| u16::from_le_bytes(own).into())
-                .collect(),
-            _ => bytes
-                .as_chunks()
-                .0
-                .iter()
-                .map(|&own| f32::from_le_bytes(own))
-                .collect(),
+            UNSIGNED_BYTE => bytes.iter().map(|&byte| byte.into()).collect(),
+            UNSIGNED_SHORT => {
+                let (shorts, _) = bytes.as_chunks::<2>();
+                shorts
+                    .iter()
+                    .map(|&short| u16::from_le_bytes(short).into())
+                    .collect()
+            }
+            _ => {
+                let (floats, _) = bytes.as_chunks::<4>();
+                floats
+                    .iter()
+                    .map(|&float| f32::from_le_bytes(float))
+                    .collect()
+            }
         }
     }
 
-    /// Splits the triangles of the first skinned mesh until it has about `count`. Its surface stays where it is.
+    /// Splits the triangles of the first mesh, which must be skinned, until it has about `count`.
+    /// Its surface stays where it is.
     pub fn refined(mut self, count: usize) -> Self {
         let old = self.primitive(0).clone();
-        let lists = [
-            ("POSITION", 3),
-            ("NORMAL", 3),
-            ("TEXCOORD_0", 2),
-            ("WEIGHTS_0", 4),
-            ("JOINTS_0", 4),
-        ];
-        let mut values = lists.map(|(name, _)| self.numbers(&old["attributes"][name]));
-        let corners = self.numbers(&old["indices"]);
-        let mut faces: Vec<_> = corners
-            .as_chunks::<3>()
-            .0
-            .iter()
-            .map(|face| face.map(|own| own as usize))
-            .collect();
-        let mut known = std::collections::HashMap::new();
-        let mut between = |of: &[usize]| {
-            let mut of = of.to_vec();
-            of.sort();
-            *known.entry(of.clone()).or_insert_with(|| {
-                for (place, (list, (_, width))) in values.iter_mut().zip(lists).enumerate() {
-                    // The weights are those of one corner, since the corners have other bones.
-                    let of = if place < 3 { &of[..] } else { &of[..1] };
-                    for axis in 0..width {
-                        list.push(
-                            of.iter().map(|own| list[own * width + axis]).sum::<f32>()
-                                / of.len() as f32,
-                        );
-                    }
-                }
-                values[0].len() / 3 - 1
-            })
+        let mut vertices = RefinedVertices {
+            attributes: ATTRIBUTES.map(|(name, _)| self.numbers(&old["attributes"][name])),
+            centres: HashMap::new(),
         };
+        let old_indices = self.numbers(&old["indices"]);
+        let (old_faces, _) = old_indices.as_chunks::<3>();
+        let mut faces: Vec<[usize; 3]> = old_faces
+            .iter()
+            .map(|face| face.map(|index| index as usize))
+            .collect();
+
+        // Split every triangle into four for as long as that stays within the count.
         while 4 * faces.len() <= count {
-            let quarters = |[a, b, c]: [usize; 3]| {
-                let [x, y, z] = [[a, b], [b, c], [c, a]].map(|edge| between(&edge));
-                [[a, x, z], [x, b, y], [y, c, z], [x, y, z]]
-            };
-            faces = faces.into_iter().flat_map(quarters).collect();
+            for [a, b, c] in std::mem::take(&mut faces) {
+                let ab = vertices.centre_of(&[a, b]);
+                let bc = vertices.centre_of(&[b, c]);
+                let ca = vertices.centre_of(&[c, a]);
+                faces.extend([[a, ab, ca], [ab, b, bc], [bc, c, ca], [ab, bc, ca]]);
+            }
         }
-        for place in 0..count.saturating_sub(faces.len()) / 2 {
-            let ([a, b, c], middle) = (faces[place], between(&faces[place]));
-            faces[place] = [a, b, middle];
+
+        // Make up the rest by splitting single triangles into three, which adds two each time.
+        for index in 0..count.saturating_sub(faces.len()) / 2 {
+            let [a, b, c] = faces[index];
+            let middle = vertices.centre_of(&[a, b, c]);
+            faces[index] = [a, b, middle];
             faces.extend([[b, c, middle], [c, a, middle]]);
         }
-        let mut attributes = json!({ "JOINTS_0": self.joints(&values[4].iter().map(|&own| own as u8).collect::<Vec<_>>()) });
-        for (list, (name, width)) in values.iter().zip(lists).take(4) {
-            attributes[name] = self.floats(width, list).into();
+
+        let [float_attributes @ .., joints] = &vertices.attributes;
+        let joints: Vec<u8> = joints.iter().map(|&joint| joint as u8).collect();
+        let mut attributes = json!({ "JOINTS_0": self.joints(&joints) });
+        for (values, (name, width)) in float_attributes.iter().zip(ATTRIBUTES) {
+            attributes[name] = self.floats(width, values).into();
         }
-        let view = self.view(
-            &faces
-                .as_flattened()
-                .iter()
-                .flat_map(|&own| (own as u32).to_le_bytes())
-                .collect::<Vec<_>>(),
-        );
-        let indices = json!({ "bufferView": view, "componentType": 5125, "count": 3 * faces.len(), "type": "SCALAR" });
-        *self.primitive(0) = json!({ "attributes": attributes, "indices": self.push("accessors", indices), "material": old["material"] });
+        let index_bytes: Vec<u8> = faces
+            .as_flattened()
+            .iter()
+            .flat_map(|&index| (index as u32).to_le_bytes())
+            .collect();
+        let indices = self.add_accessor(&index_bytes, UNSIGNED_INT, 3 * faces.len(), "SCALAR");
+        *self.primitive(0) =
+            json!({ "attributes": attributes, "indices": indices, "material": old["material"] });
         self
     }
 
-    /// Gives the first mesh a blend shape that moves every vertex by `offset`.
+    /// Gives the first mesh a morph target that moves every vertex by `offset`.
     pub fn with_shape(mut self, name: &str, offset: Vec3) -> Self {
         let positions = self.primitive(0)["attributes"]["POSITION"]
             .as_u64()
@@ -407,5 +462,55 @@ impl Glb {
         self.json["meshes"][0]["extras"] = json!({ "targetNames": [name] });
         self.json["meshes"][0]["weights"] = json!([0.0]);
         self
+    }
+}
+
+/// The vertex attributes that [`Glb::refined`] keeps, each with its count of numbers per vertex.
+const ATTRIBUTES: [(&str, usize); 5] = [
+    ("POSITION", 3),
+    ("NORMAL", 3),
+    ("TEXCOORD_0", 2),
+    ("WEIGHTS_0", 4),
+    ("JOINTS_0", 4),
+];
+
+/// The vertices of a mesh whose triangles are being split.
+struct RefinedVertices {
+    /// The numbers of each of [`ATTRIBUTES`].
+    attributes: [Vec<f32>; 5],
+    /// The vertex that was added between each sorted set of corners, so that neighbours share it.
+    centres: HashMap<Vec<usize>, usize>,
+}
+
+impl RefinedVertices {
+    /// Returns the index of the vertex at the centre of `corners`, and adds it if it is new.
+    fn centre_of(&mut self, corners: &[usize]) -> usize {
+        let mut corners = corners.to_vec();
+        corners.sort();
+        if let Some(&known) = self.centres.get(&corners) {
+            return known;
+        }
+
+        for (values, (name, width)) in self.attributes.iter_mut().zip(ATTRIBUTES) {
+            // Skinning is copied from one corner, since the corners may use different bones.
+            let is_skinning = matches!(name, "WEIGHTS_0" | "JOINTS_0");
+            let sources = if is_skinning {
+                &corners[..1]
+            } else {
+                &corners[..]
+            };
+            for axis in 0..width {
+                let sum: f32 = sources
+                    .iter()
+                    .map(|corner| values[corner * width + axis])
+                    .sum();
+                values.push(sum / sources.len() as f32);
+            }
+        }
+
+        let [positions, ..] = &self.attributes;
+        let added = positions.len() / 3 - 1;
+        self.centres.insert(corners, added);
+        added
     }
 }

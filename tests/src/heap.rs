@@ -1,14 +1,15 @@
-//! Heap in use, counted at the allocator. A binary must make [`Counter`] its global allocator.
+//! Counts the heap in use, at the allocator. A binary must make [`Counter`] its global allocator.
 
 use std::{
     alloc::{GlobalAlloc, Layout, System},
     sync::atomic::{AtomicBool, AtomicIsize, Ordering::Relaxed},
 };
 
-/// Off while anything is timed.
+/// Whether allocations are counted. It is switched off while anything is timed.
 static COUNTING: AtomicBool = AtomicBool::new(false);
 static BYTES: AtomicIsize = AtomicIsize::new(0);
 
+/// The system's allocator, with a count of the bytes that pass through it.
 pub struct Counter;
 
 fn count(bytes: isize) {
@@ -35,10 +36,12 @@ unsafe impl GlobalAlloc for Counter {
     }
 }
 
+/// Starts or stops counting. The total so far is kept.
 pub fn set_counting(is_on: bool) {
     COUNTING.store(is_on, Relaxed);
 }
 
+/// Returns what was allocated minus what was freed, while counting was on.
 pub fn kibibytes() -> f32 {
     BYTES.load(Relaxed) as f32 / 1024.0
 }

@@ -1,4 +1,5 @@
-//! The harness for the tests and the benchmarks: the real engine with no window, and ways to measure it.
+//! The harness for the tests and the benchmarks: the real engine with no window, and tools that
+//! measure it.
 
 pub mod crowds;
 pub mod death;

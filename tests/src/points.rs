@@ -2,7 +2,7 @@
 
 use dollworks::math::Vec3;
 
-/// How far the worst point of `from` is from its nearest in `to`.
+/// Returns the largest distance from a point of `from` to its nearest point in `to`.
 pub fn reach(from: &[Vec3], to: &[Vec3]) -> f32 {
     assert!(
         !from.is_empty() && !to.is_empty(),
@@ -14,30 +14,36 @@ pub fn reach(from: &[Vec3], to: &[Vec3]) -> f32 {
     );
     let mut to = to.to_vec();
     to.sort_by(|a, b| a.y.total_cmp(&b.y));
-    let nearest = |point: &Vec3| {
-        let (below, above) = to.split_at(to.partition_point(|other| other.y < point.y));
-        let mut best = f32::INFINITY;
-        for side in [
-            &mut above.iter() as &mut dyn Iterator<Item = &Vec3>,
-            &mut below.iter().rev(),
-        ] {
-            for other in side {
-                if (other.y - point.y).abs() >= best {
-                    break;
-                }
-                best = best.min((other - point).norm());
-            }
-        }
-        best
-    };
-    from.iter().map(nearest).fold(0.0, f32::max)
+    from.iter()
+        .map(|point| distance_to_nearest(point, &to))
+        .fold(0.0, f32::max)
 }
 
+/// Searches up and then down from the point's height, until the height alone rules out the rest.
+fn distance_to_nearest(point: &Vec3, sorted_by_y: &[Vec3]) -> f32 {
+    let (below, above) =
+        sorted_by_y.split_at(sorted_by_y.partition_point(|other| other.y < point.y));
+    let mut nearest = f32::INFINITY;
+    for side in [
+        &mut above.iter() as &mut dyn Iterator<Item = &Vec3>,
+        &mut below.iter().rev(),
+    ] {
+        for other in side {
+            if (other.y - point.y).abs() >= nearest {
+                break;
+            }
+            nearest = nearest.min((other - point).norm());
+        }
+    }
+    nearest
+}
+
+/// Returns the Hausdorff distance between two clouds: the larger [`reach`] of the two directions.
 pub fn distance(a: &[Vec3], b: &[Vec3]) -> f32 {
     reach(a, b).max(reach(b, a))
 }
 
-/// How far the worst point of `a` is from the one at the same place in `b`.
+/// Returns the largest distance between two points that have the same index in `a` and `b`.
 pub fn furthest(a: &[Vec3], b: &[Vec3]) -> f32 {
     assert!(
         a.len() == b.len() && !a.is_empty() && a.iter().chain(b).all(dollworks::math::is_finite)
@@ -48,6 +54,7 @@ pub fn furthest(a: &[Vec3], b: &[Vec3]) -> f32 {
         .fold(0.0, f32::max)
 }
 
+/// Asserts that the [`distance`] between two clouds is at most `millimetres`.
 #[track_caller]
 pub fn assert_same_points(a: &[Vec3], b: &[Vec3], millimetres: f32, what: &str) {
     let apart = distance(a, b) * 1000.0;
@@ -57,11 +64,12 @@ pub fn assert_same_points(a: &[Vec3], b: &[Vec3], millimetres: f32, what: &str) 
     );
 }
 
-/// Where Blender puts the vertices of one of `fixtures/cases`, at 0.5 s of the body's clip.
+/// Returns where Blender puts the vertices of one of `fixtures/cases`, at 0.5 s of the body's clip.
 pub fn expected(name: &str) -> Vec<Vec3> {
     read_points(crate::world::case(&format!("expected/{name}.xyz")))
 }
 
+/// Reads a text file that has the X, Y and Z of one point on each line.
 pub fn read_points(path: std::path::PathBuf) -> Vec<Vec3> {
     let text = std::fs::read_to_string(path).unwrap();
     text.lines()

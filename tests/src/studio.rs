@@ -1,4 +1,4 @@
-//! Renders a scene from straight ahead or behind, and reads colours at places in it.
+//! Renders a scene from straight ahead or behind, and reads colours at positions in it.
 
 use crate::prelude::*;
 use fyrox::{
@@ -10,98 +10,138 @@ use fyrox::{
         EnvironmentLightingSource, Scene,
         base::BaseBuilder,
         camera::{CameraBuilder, Exposure, PerspectiveProjection, Projection},
+        graph::Graph,
         light::{BaseLightBuilder, directional::DirectionalLightBuilder},
         transform::TransformBuilder,
     },
 };
 use image::RgbaImage;
 
+/// The width and height of a photo.
 const PIXELS: u32 = 480;
-/// In widths of the view. From this far, the view is almost flat.
+/// The camera's distance, in widths of the view. From this far there is almost no perspective.
 const DISTANCE: f32 = 8.0;
 
+/// The square of the scene that a photo shows.
 #[derive(Clone, Copy)]
 pub struct View {
+    /// The middle of the square, in world space.
     pub centre: Vec3,
+    /// The square's width and height, in metres.
     pub width: f32,
-    /// 1 from the front, and -1 from behind.
+    /// Where the camera stands: 1 is in front (+Z), and -1 is behind.
     pub side: f32,
 }
 
+/// A rendered view of the scene.
 pub struct Photo {
+    /// The pixels, with the top row first.
     pub image: RgbaImage,
     view: View,
 }
 
 impl Photo {
-    /// Red, green and blue at a place in the scene.
+    /// Returns the red, green and blue, from 0 to 255, at a world X and Y.
     pub fn at(&self, x: f32, y: f32) -> Vec3 {
         let View {
             centre,
             width,
             side,
         } = self.view;
-        let [column, row] = [(x - centre.x) * side, centre.y - y]
-            .map(|along| ((0.5 + along / width) * PIXELS as f32) as u32);
+        let to_pixel = |offset: f32| ((0.5 + offset / width) * PIXELS as f32) as u32;
+        let column = to_pixel((x - centre.x) * side);
+        let row = to_pixel(centre.y - y);
         Vec3::from_fn(|channel, _| self.image[(column, row)][channel].into())
     }
 
+    /// Returns the colour in the top left corner.
     pub fn background(&self) -> Vec3 {
         Vec3::from_fn(|channel, _| self.image[(1, 1)][channel].into())
     }
 }
 
+/// Replaces the world's scene with an empty one.
 pub fn clear(world: &mut World) {
     world.set_scene(Scene::new());
 }
 
-/// The sun is above the camera and to its right.
+/// Renders the scene, lit by a sun that is above the camera and to its right.
 pub fn photo(world: &mut World, view: View) -> Photo {
     let scene = world.scene_mut();
+    set_plain_backdrop(scene);
+    let sun = add_sun(&mut scene.graph, view);
+    let camera = add_camera(&mut scene.graph, view);
+    world.run(1);
+    world
+        .scene_mut()
+        .update(Vector2::repeat(PIXELS as f32), 0.0, Default::default());
+
+    let image = render(world);
+    world.graph_mut().remove_node(sun);
+    world.graph_mut().remove_node(camera);
+
+    // The last photo is kept for whoever wants to see why a test failed.
+    image
+        .save(concat!(env!("CARGO_TARGET_TMPDIR"), "/last-photo.png"))
+        .unwrap();
+    Photo { image, view }
+}
+
+/// Makes the scene draw into a texture, against near black and in grey ambient light.
+fn set_plain_backdrop(scene: &mut Scene) {
     scene.set_skybox(None);
     let options = &mut *scene.rendering_options;
     options.render_target = Some(TextureResource::new_render_target(PIXELS, PIXELS));
     options.clear_color = Some(Color::opaque(8, 8, 8));
     options.environment_lighting_source = EnvironmentLightingSource::AmbientColor;
     options.ambient_lighting_color = Color::opaque(110, 110, 110);
+}
 
-    let placed = |position, rotation| {
-        BaseBuilder::new().with_local_transform(
-            TransformBuilder::new()
-                .with_local_position(position)
-                .with_local_rotation(rotation)
-                .build(),
-        )
-    };
+fn placed(position: Vec3, rotation: Quat) -> BaseBuilder {
+    BaseBuilder::new().with_local_transform(
+        TransformBuilder::new()
+            .with_local_position(position)
+            .with_local_rotation(rotation)
+            .build(),
+    )
+}
+
+fn add_sun(graph: &mut Graph, view: View) -> Handle<Node> {
     let to_sun = math::arc(Vec3::y(), Vec3::new(0.4 * view.side, 0.7, 0.6 * view.side));
-    let sun = BaseLightBuilder::new(placed(Vec3::zeros(), to_sun).with_cast_shadows(false))
+    let light = BaseLightBuilder::new(placed(Vec3::zeros(), to_sun).with_cast_shadows(false))
         .with_scatter_enabled(false);
-    let sun = DirectionalLightBuilder::new(sun).build(&mut scene.graph);
-    let away = Vec3::z() * view.side * DISTANCE * view.width;
+    DirectionalLightBuilder::new(light).build(graph).to_base()
+}
+
+fn add_camera(graph: &mut Graph, view: View) -> Handle<Node> {
+    let offset = Vec3::z() * view.side * DISTANCE * view.width;
     let lens = PerspectiveProjection {
         fov: 2.0 * (0.5 / DISTANCE).atan(),
         z_near: view.width,
-        z_far: 2.0 * away.norm(),
+        z_far: 2.0 * offset.norm(),
     };
-    let camera = CameraBuilder::new(placed(view.centre + away, math::frame(Vec3::y(), -away)));
-    let camera = camera
-        .with_exposure(Exposure::Manual(1.0))
-        .with_projection(Projection::Perspective(lens))
-        .build(&mut scene.graph);
-    world.run(1);
-    world
-        .scene_mut()
-        .update(Vector2::repeat(PIXELS as f32), 0.0, Default::default());
+    CameraBuilder::new(placed(
+        view.centre + offset,
+        math::frame(Vec3::y(), -offset),
+    ))
+    .with_exposure(Exposure::Manual(1.0))
+    .with_projection(Projection::Perspective(lens))
+    .build(graph)
+    .to_base()
+}
 
-    let (handle, engine) = (world.scene, &mut *world.executor);
+/// Draws the world's scene, and reads the pixels back with the top row first.
+fn render(world: &mut World) -> RgbaImage {
+    let scene = world.scene;
+    let engine = &mut *world.executor;
     let GraphicsContext::Initialized(graphics) = &mut engine.graphics_context else {
         unreachable!()
     };
     let drawn = graphics
         .renderer
         .render_scene(
-            handle,
-            &engine.scenes[handle],
+            scene,
+            &engine.scenes[scene],
             0.0,
             0.0,
             &engine.resource_manager,
@@ -112,28 +152,27 @@ pub fn photo(world: &mut World, view: View) -> Photo {
         .ldr_scene_framebuffer
         .read_pixels(ReadTarget::Color(0))
         .unwrap();
-    let image =
-        image::imageops::flip_vertical(&RgbaImage::from_raw(PIXELS, PIXELS, pixels).unwrap());
-    world.graph_mut().remove_node(sun);
-    world.graph_mut().remove_node(camera);
-    // For whoever wants to see why a test failed.
-    image
-        .save(concat!(env!("CARGO_TARGET_TMPDIR"), "/last-photo.png"))
-        .unwrap();
-    Photo { image, view }
+    image::imageops::flip_vertical(&RgbaImage::from_raw(PIXELS, PIXELS, pixels).unwrap())
 }
 
-/// The letters of the channels that stand out, such as `r` for red and `gb` for cyan. Empty for a grey.
+/// Returns the letters of the channels that stand out, such as `r` for red and `gb` for cyan. A
+/// grey gives none.
 pub fn hue(colour: Vec3) -> String {
-    let is_grey = colour.max() - colour.min() < 25.0;
+    /// A colour is grey if its channels differ by less than this, out of 255.
+    const GREY_SPREAD: f32 = 25.0;
+    /// A channel stands out if it is over this fraction of the brightest.
+    const STANDS_OUT: f32 = 0.8;
+
+    let is_grey = colour.max() - colour.min() < GREY_SPREAD;
     "rgb"
         .chars()
         .zip(&colour)
-        .filter(|&(_, &value)| !is_grey && value > 0.8 * colour.max())
+        .filter(|&(_, &value)| !is_grey && value > STANDS_OUT * colour.max())
         .map(|(letter, _)| letter)
         .collect()
 }
 
+/// Asserts that no channel of two colours differs by more than `levels`, out of 255.
 #[track_caller]
 pub fn assert_alike(a: Vec3, b: Vec3, levels: f32, what: &str) {
     assert!(
@@ -160,7 +199,8 @@ pub fn open_window(world: &mut World, event_loop: &fyrox::event_loop::ActiveEven
     renderer.set_quality_settings(&quality).unwrap();
 }
 
-/// Calls `work` on the main thread, once a window can be opened. Returns false if there is no display.
+/// Calls `work` on the main thread, once a window can be opened. Returns false if there is no
+/// display.
 pub fn with_display(work: impl FnMut(&fyrox::event_loop::ActiveEventLoop)) -> bool {
     use fyrox::{
         application::ApplicationHandler,

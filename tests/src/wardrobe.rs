@@ -17,12 +17,14 @@ pub const UNARMOURED: [&str; 10] = [
     "khronos/RiggedFigure.glb",
 ];
 
+/// Returns the path of one of other people's rigs, in the folder that `DOLLWORKS_RIGS` names.
 pub fn rig(name: &str) -> PathBuf {
     Path::new(env!("RIGS")).join(name)
 }
 
 impl World {
-    /// A bare character in its rest pose, which tailors, borrows the doll's items, and hides no skin.
+    /// Adds a bare character in its rest pose, which borrows the doll's items, has them tailored,
+    /// and hides no skin.
     pub fn customer(&mut self, body: impl AsRef<Path>) -> Handle<Node> {
         let character = self.character(body);
         self.stop_clips(character);
@@ -30,14 +32,15 @@ impl World {
         manager
             .slots
             .extend(["Coat", "Face", "Back"].map(|name| SlotSettings::new(Slot::named(name))));
-        (*manager.tailor, *manager.hide_skin, *manager.borrow_from) =
-            (true, false, vec!["doll".into()]);
+        *manager.tailor = true;
+        *manager.hide_skin = false;
+        *manager.borrow_from = vec!["doll".into()];
         self.add(character, manager);
         self.settle(character);
         character
     }
 
-    /// A customer that also has slots for a hat, glasses and a weapon.
+    /// Adds a [`World::customer`] that also has slots for a hat, glasses and a weapon.
     pub fn holder(&mut self, body: impl AsRef<Path>) -> Handle<Node> {
         let character = self.customer(body);
         let manager = self.manager(character);
@@ -56,24 +59,24 @@ impl World {
         self.prefab(&format!("{mesh}.rgs"), character, outfit)
     }
 
-    /// Some files rest in another pose, such as a jump.
+    /// Puts the character's bones in the bind pose. Some files rest in another, such as a jump.
     pub fn hold_in_bind_pose(&mut self, character: Handle<Node>) {
         let Skeleton { rig, nodes, .. } = self.skeleton(character);
-        for (bone, node) in rig
-            .bones
-            .iter()
-            .zip(nodes)
-            .filter(|own| own.0.parent.is_some())
-        {
-            let local = math::inverse(&rig.bones[bone.parent.unwrap()].bind) * bone.bind;
+        for (bone, node) in rig.bones.iter().zip(nodes) {
+            let Some(parent) = bone.parent else {
+                continue;
+            };
+            let local = math::inverse(&rig.bones[parent].bind) * bone.bind;
             let transform = self.graph_mut()[node].local_transform_mut();
-            let [before, after] = [**transform.pre_rotation(), **transform.post_rotation()];
+            let pre_rotation = **transform.pre_rotation();
+            let post_rotation = **transform.post_rotation();
             transform.set_position(math::position(&local));
-            transform.set_rotation(before.inverse() * math::rotation(&local) * after);
+            transform.set_rotation(pre_rotation.inverse() * math::rotation(&local) * post_rotation);
         }
         self.run(1);
     }
 
+    /// Applies a look that names no body, such as `cloth=hoodie`, and waits until it is on.
     pub fn wear(&mut self, character: Handle<Node>, look: &str) {
         self.manager(character)
             .apply_look(format!("; {look}").parse().unwrap());
@@ -81,21 +84,26 @@ impl World {
         self.run(1);
     }
 
-    /// Holds the character at a share of the library's run.
-    pub fn hold_in_run(&mut self, character: Handle<Node>, share: f32) {
+    /// Holds the character still, at a fraction of the length of the library's run.
+    pub fn hold_in_run(&mut self, character: Handle<Node>, fraction: f32) {
         if !self.graph()[character].has_script::<ClipPlayer>() {
             self.add(character, ClipPlayer::default());
             self.run(2);
         }
         let clips = self.script::<ClipPlayer>(character);
         let length = clips.length("run").unwrap();
-        clips.start(Play::looped("run").fade(0.0).speed(share * length / TICK));
+        // At this speed, one tick plays the clip up to the wanted time.
+        clips.start(
+            Play::looped("run")
+                .fade(0.0)
+                .speed(fraction * length / TICK),
+        );
         self.run(1);
         self.script::<ClipPlayer>(character).set_speed("run", 0.0);
         self.run(2);
     }
 
-    /// The body's own skinned meshes.
+    /// Returns the skinned meshes of the body's model.
     pub fn skin(&self, character: Handle<Node>) -> Vec<Handle<Node>> {
         let is_skinned = |mesh: &Mesh| {
             mesh.surfaces()
@@ -107,61 +115,67 @@ impl World {
         nodes
     }
 
-    /// The worn meshes that are copies of the body's, and those of the items.
+    /// Returns the worn meshes in two lists: the copies of the body's, and those of the items.
     pub fn worn(&mut self, character: Handle<Node>) -> (Vec<Handle<Node>>, Vec<Handle<Node>>) {
-        let own: Vec<_> = self
+        let body_copy_names: Vec<_> = self
             .skin(character)
             .iter()
             .map(|&mesh| format!("Worn {}", self.graph()[mesh].name()))
             .collect();
         let meshes = self.manager(character).meshes().to_vec();
-        meshes
-            .into_iter()
-            .partition(|&mesh| own.iter().any(|name| name == self.graph()[mesh].name()))
+        meshes.into_iter().partition(|&mesh| {
+            body_copy_names
+                .iter()
+                .any(|name| name == self.graph()[mesh].name())
+        })
     }
 
-    /// Of all that it wears, against its whole skin.
+    /// Measures how much of all that the character wears is inside its skin.
     pub fn sunk(&mut self, character: Handle<Node>) -> Sunk {
-        let (shaped, items) = self.worn(character);
-        let body = if shaped.is_empty() {
+        let (body_copies, items) = self.worn(character);
+        let body = if body_copies.is_empty() {
             self.skin(character)
         } else {
-            shaped
+            body_copies
         };
         sunk(self.graph(), &body, &items)
     }
 
+    /// Returns the world position of every vertex of these meshes.
     pub fn points(&self, meshes: &[Handle<Node>]) -> Vec<Vec3> {
         let meshes = meshes.iter().map(|&mesh| self.graph()[mesh].as_mesh());
         meshes
             .flat_map(|mesh| {
                 mesh.surfaces()
                     .iter()
-                    .flat_map(|own| world_vertices(self.graph(), mesh, own))
+                    .flat_map(|surface| world_vertices(self.graph(), mesh, surface))
             })
             .collect()
     }
 
-    /// The corners of each triangle.
+    /// Returns the corners of every triangle of these meshes, in world space.
     pub fn faces(&self, meshes: &[Handle<Node>]) -> Vec<[Vec3; 3]> {
         let mut faces = Vec::new();
         for mesh in meshes.iter().map(|&mesh| self.graph()[mesh].as_mesh()) {
             for surface in mesh.surfaces() {
-                let (points, data) = (world_vertices(self.graph(), mesh, surface), surface.data());
+                let points = world_vertices(self.graph(), mesh, surface);
+                let data = surface.data();
                 faces.extend(
                     data.data_ref()
                         .geometry_buffer
                         .iter()
-                        .map(|face| face.0.map(|own| points[own as usize])),
+                        .map(|face| face.0.map(|index| points[index as usize])),
                 );
             }
         }
         faces
     }
 
+    /// Returns the distance from the lowest vertex of these meshes to the highest, in metres.
     pub fn height(&self, meshes: &[Handle<Node>]) -> f32 {
         let heights: Vec<_> = self.points(meshes).iter().map(|point| point.y).collect();
-        heights.iter().copied().fold(f32::MIN, f32::max)
-            - heights.iter().copied().fold(f32::MAX, f32::min)
+        let top = heights.iter().copied().fold(f32::MIN, f32::max);
+        let bottom = heights.iter().copied().fold(f32::MAX, f32::min);
+        top - bottom
     }
 }

@@ -15,6 +15,7 @@ use fyrox::{
 };
 
 impl World {
+    /// Adds a node with a started [`Listener`], and returns it.
     pub fn listen(&mut self) -> Handle<Node> {
         let node = PivotBuilder::new(BaseBuilder::new().with_script(Listener::default()))
             .build(self.graph_mut());
@@ -23,17 +24,21 @@ impl World {
     }
 }
 
-/// Keeps every announcement, as a game's own script would hear it.
+/// Keeps every announcement, as a game's script would hear it.
 #[derive(Clone, Debug, Default, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a501")]
 #[reflect(hide_all)]
 pub struct Listener {
+    /// The equipment events, oldest first.
     #[visit(skip)]
     pub equipment: Vec<EquipmentEvent>,
+    /// The ragdoll events, oldest first.
     #[visit(skip)]
     pub ragdoll: Vec<RagdollEvent>,
+    /// The clip events, oldest first.
     #[visit(skip)]
     pub clips: Vec<skeleton::ClipEvent>,
+    /// The impacts of limbs, oldest first.
     #[visit(skip)]
     pub impacts: Vec<LimbImpact>,
 }

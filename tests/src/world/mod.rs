@@ -30,24 +30,29 @@ use std::{
 };
 use tempfile::TempDir;
 
+/// The path of the doll, the body that most tests use.
 pub const DOLL: &str = "data/characters/doll/doll.glb";
 
+/// Items of the doll's, one for each of the default slots.
 pub const OUTFIT: [&str; 4] = ["bob", "hoodie", "jeans", "sneakers"];
 
+/// Returns the path of a file in `tests/fixtures/cases`, relative to `tests/fixtures`.
 pub fn case(name: &str) -> PathBuf {
     Path::new("cases").join(name)
 }
 
+/// Returns the path of a file in `tests/fixtures/faults`, relative to `tests/fixtures`.
 pub fn fault(name: &str) -> PathBuf {
     Path::new("faults").join(name)
 }
 
-/// Moves to `tests/fixtures`, which has a `data/` of its own, and starts listening to the log.
+/// Makes `tests/fixtures` the working directory, for its `data/`, and starts collecting the log.
 pub fn set_up() {
     set_up_in("fixtures".as_ref());
 }
 
-/// `folder` is from `tests/`. A process has one working directory, so all its tests must agree.
+/// Makes `folder`, which is taken from `tests/`, the working directory. A process has only one, so
+/// all its tests must agree.
 fn set_up_in(folder: &Path) {
     static FOLDER: OnceLock<PathBuf> = OnceLock::new();
     let first = FOLDER.get_or_init(|| {
@@ -61,9 +66,10 @@ fn set_up_in(folder: &Path) {
     LazyLock::force(&log::LOG);
 }
 
+/// The engine with one scene and no window, and a temporary folder.
 pub struct World {
     stage: Stage,
-    /// For the test's own files. Those there before [`World::rescan`] are in the registry.
+    /// The folder for the test's files. Those there before [`World::rescan`] are in the registry.
     pub folder: TempDir,
 }
 
@@ -82,7 +88,7 @@ impl DerefMut for World {
 }
 
 impl Default for World {
-    /// Knows `tests/fixtures/data`.
+    /// Makes a world that uses `tests/fixtures/data`.
     fn default() -> Self {
         set_up();
         Self::new()
@@ -90,12 +96,12 @@ impl Default for World {
 }
 
 impl World {
-    /// Knows the project's own `data/`.
+    /// Makes a world that uses the `data/` that the project ships.
     pub fn shipped() -> Self {
         Self::in_project("..".as_ref())
     }
 
-    /// Knows the `data/` in this folder.
+    /// Makes a world that uses the `data/` in this folder.
     pub fn in_project(folder: &Path) -> Self {
         set_up_in(folder);
         Self::new()
@@ -114,13 +120,14 @@ impl World {
         }
     }
 
+    /// Makes a default world with a floor at height 0.
     pub fn with_floor() -> Self {
         let mut world = Self::default();
         world.add_floor(2.0);
         world
     }
 
-    /// Its top is at height 0.
+    /// Adds a solid floor, 800 m across, whose top is at height 0.
     pub fn add_floor(&mut self, thickness: f32) -> Handle<Node> {
         self.add_block(
             Vec3::y() * -thickness / 2.0,
@@ -129,13 +136,15 @@ impl World {
         )
     }
 
+    /// Returns the path of a file in the test's folder, and makes the folders above it.
     pub fn path(&self, name: &str) -> PathBuf {
         let path = self.folder.path().join(name);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         path
     }
 
-    /// Lists the test's own folder in the place of `data/`. Do it before loading anything.
+    /// Makes the registry list the test's folder instead of `data/`. Call it before loading
+    /// anything.
     pub fn rescan(&mut self) {
         let resources = &self.stage.executor.resource_manager;
         resources
@@ -146,13 +155,14 @@ impl World {
         resources.update_or_load_registry();
     }
 
+    /// Loads a model and adds an instance of it to the scene. Returns the instance's root.
     pub fn spawn(&mut self, model: impl AsRef<Path>) -> Handle<Node> {
         self.load_model(model)
             .unwrap()
             .instantiate(self.scene_mut())
     }
 
-    /// A node for scripts, with the model under it.
+    /// Adds a node for scripts, with an instance of the model under it.
     pub fn character(&mut self, model: impl AsRef<Path>) -> Handle<Node> {
         let body = self.spawn(model);
         PivotBuilder::new(BaseBuilder::new().with_name("Character").with_child(body))
@@ -160,17 +170,19 @@ impl World {
             .to_base()
     }
 
+    /// Adds a script to a node.
     pub fn add(&mut self, node: Handle<Node>, script: impl ScriptTrait) {
         self.graph_mut()[node].add_script(script);
     }
 
-    pub fn place(&mut self, node: Handle<Node>, at: Vec3) {
+    /// Sets a node's local position.
+    pub fn place(&mut self, node: Handle<Node>, position: Vec3) {
         self.graph_mut()[node]
             .local_transform_mut()
-            .set_position(at);
+            .set_position(position);
     }
 
-    /// A started character with a seeded ragdoll.
+    /// Adds a character with a seeded ragdoll, and lets its scripts start.
     pub fn mortal(&mut self, model: impl AsRef<Path>, seed: u64) -> Handle<Node> {
         let character = self.character(model);
         let mut ragdoll = RagdollController::default();
@@ -183,10 +195,9 @@ impl World {
     /// Adds a manager, and waits until these items are on, one for each of the default slots.
     pub fn dress(&mut self, character: Handle<Node>, items: &[&str]) {
         let mut manager = EquipmentManager::default();
-        Slot::DEFAULTS
-            .into_iter()
-            .zip(items)
-            .for_each(|(slot, item)| manager.equip(slot, *item));
+        for (slot, item) in Slot::DEFAULTS.into_iter().zip(items) {
+            manager.equip(slot, *item);
+        }
         self.add(character, manager);
         self.settle(character);
     }
@@ -199,12 +210,13 @@ impl World {
         part
     }
 
-    /// Copies a file into the test's own folder.
+    /// Copies a file into the test's folder, and returns the copy's path.
     pub fn copy(&self, from: impl AsRef<Path>, name: &str) -> PathBuf {
         std::fs::copy(from, self.path(name)).unwrap();
         self.path(name)
     }
 
+    /// Puts an item on, and waits until the character is ready.
     pub fn equip(
         &mut self,
         character: Handle<Node>,
@@ -215,22 +227,27 @@ impl World {
         self.settle(character);
     }
 
+    /// Returns the character's look, as text.
     pub fn look(&mut self, character: Handle<Node>) -> String {
         self.manager(character).look().to_string()
     }
 
+    /// Returns the node's script of this type.
     pub fn script<T: ScriptTrait>(&mut self, node: Handle<Node>) -> &mut T {
         self.graph_mut()[node].try_get_script_mut().unwrap()
     }
 
+    /// Returns the node's equipment manager.
     pub fn manager(&mut self, node: Handle<Node>) -> &mut EquipmentManager {
         self.script(node)
     }
 
+    /// Returns the node's ragdoll controller.
     pub fn ragdoll(&mut self, node: Handle<Node>) -> &mut RagdollController {
         self.script(node)
     }
 
+    /// Queues a script message for a node.
     pub fn send(&mut self, node: Handle<Node>, message: impl ScriptMessagePayload) {
         let scenes = &self.executor.script_processor.scripted_scenes;
         scenes
@@ -241,11 +258,15 @@ impl World {
             .send_to_target(node, message);
     }
 
+    /// Steps the engine for this many ticks.
     pub fn run(&mut self, ticks: usize) {
-        (0..ticks).for_each(|_| self.step(TICK));
+        for _ in 0..ticks {
+            self.step(TICK);
+        }
     }
 
-    /// Steps while files load and background tasks run, however slow the machine.
+    /// Steps until `done`, at least once. The limit is in wall time, so that files can load and
+    /// background tasks can run however slow the machine is.
     pub fn wait_until(&mut self, mut done: impl FnMut(&mut Self) -> bool) {
         let start = Instant::now();
         self.step(TICK);
@@ -256,7 +277,7 @@ impl World {
         }
     }
 
-    /// No script runs until then.
+    /// Steps until no resource is loading. The engine runs no script before then.
     pub fn wait_for_files(&mut self) {
         self.wait_until(|world| {
             world
@@ -268,19 +289,23 @@ impl World {
         });
     }
 
+    /// Steps until the character's equipment manager is ready.
     pub fn settle(&mut self, character: Handle<Node>) {
         self.wait_until(|world| world.manager(character).is_ready());
     }
 
-    /// Returns the seconds that it took.
+    /// Steps until the character's ragdoll is frozen, and returns the seconds that it took.
     pub fn run_until_frozen(&mut self, character: Handle<Node>) -> f32 {
-        let ticks = (1..3000).find(|_| {
+        /// Turns a corpse that never rests into a failure instead of a hang.
+        const TICK_LIMIT: usize = 3000;
+
+        for ticks in 1..TICK_LIMIT {
             self.step(TICK);
-            self.ragdoll(character).state() == RagdollState::Frozen
-        });
-        ticks.unwrap_or_else(|| panic!("it never froze: {:?}", self.ragdoll(character).problems()))
-            as f32
-            * TICK
+            if self.ragdoll(character).state() == RagdollState::Frozen {
+                return ticks as f32 * TICK;
+            }
+        }
+        panic!("it never froze: {:?}", self.ragdoll(character).problems())
     }
 
     /// Plays one clip alone from `time`, and shows that pose. At a speed of 0 it stays in it.
@@ -289,12 +314,13 @@ impl World {
         let clips = self.graph_mut()[player].animations_mut();
         let chosen = skeleton::find_clip(clips, clip).unwrap();
         skeleton::play_only(clips, chosen);
-        clips
-            .iter_mut()
-            .for_each(|clip| _ = clip.set_time_position(time).set_speed(speed));
+        for animation in clips.iter_mut() {
+            animation.set_time_position(time).set_speed(speed);
+        }
         self.run(2);
     }
 
+    /// Stops every clip of the character's animation player, if it has one.
     pub fn stop_clips(&mut self, character: Handle<Node>) {
         if let Some(player) = skeleton::find_player(self.graph(), character) {
             skeleton::play_only(self.graph_mut()[player].animations_mut(), Handle::NONE);
@@ -303,22 +329,29 @@ impl World {
 }
 
 /// Makes a loaded model look as if it were still loading, until [`Stalled::finish`].
-pub struct Stalled(ModelResource, ResourceState);
+pub struct Stalled {
+    model: ModelResource,
+    loaded_state: ResourceState,
+}
 
 impl Stalled {
+    /// Puts a loaded model back into the pending state.
     pub fn new(model: &ModelResource) -> Self {
-        Self(
-            model.clone(),
-            std::mem::replace(&mut model.header().state, ResourceState::new_pending()),
-        )
+        let loaded_state =
+            std::mem::replace(&mut model.header().state, ResourceState::new_pending());
+        Self {
+            model: model.clone(),
+            loaded_state,
+        }
     }
 
+    /// Lets the model finish loading.
     pub fn finish(self) {
-        self.0.header().state.commit(self.1);
+        self.model.header().state.commit(self.loaded_state);
     }
 }
 
-/// A PNG of one colour.
+/// Writes a small PNG of one colour, and returns its path.
 pub fn png(path: PathBuf, colour: [u8; 4]) -> PathBuf {
     image::RgbaImage::from_pixel(4, 4, image::Rgba(colour))
         .save(&path)

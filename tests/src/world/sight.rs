@@ -12,19 +12,23 @@ use fyrox::{
 };
 
 impl World {
+    /// Returns the skeleton of the character's body.
     pub fn skeleton(&self, character: Handle<Node>) -> Skeleton {
         Skeleton::of_host(self.graph(), character).unwrap()
     }
 
+    /// Returns the node of the character's bone with this name.
     pub fn bone(&self, character: Handle<Node>, name: &str) -> Handle<Node> {
         let skeleton = self.skeleton(character);
         skeleton.nodes[skeleton.rig.find(name).unwrap()]
     }
 
+    /// Returns a bone's world position.
     pub fn position(&self, character: Handle<Node>, bone: &str) -> Vec3 {
         self.graph()[self.bone(character, bone)].global_position()
     }
 
+    /// Returns the world position of every joint, in the rig's order.
     pub fn bone_positions(&self, character: Handle<Node>) -> Vec<Vec3> {
         let skeleton = self.skeleton(character);
         let pose = skeleton.world_pose(self.graph());
@@ -35,7 +39,7 @@ impl World {
             .collect()
     }
 
-    /// The meshes at or under a node that a camera would draw.
+    /// Returns the meshes at or under a node that a camera would draw.
     pub fn drawn(&self, root: Handle<Node>) -> Vec<&Mesh> {
         let shown = self
             .graph()
@@ -44,20 +48,20 @@ impl World {
         shown.filter_map(|(_, node)| node.cast::<Mesh>()).collect()
     }
 
-    /// Where the corners of the triangles that are drawn at or under a node are.
+    /// Returns the world positions of the vertices that are drawn at or under a node. Those that no
+    /// triangle uses are left out.
     pub fn vertices(&self, root: Handle<Node>) -> Vec<Vec3> {
         let mut corners = Vec::new();
         for mesh in self.drawn(root) {
             for surface in mesh.surfaces() {
                 let vertices = skeleton::world_vertices(self.graph(), mesh, surface);
                 let mut used = vec![false; vertices.len()];
-                surface
-                    .data()
-                    .data_ref()
-                    .geometry_buffer
-                    .iter()
-                    .flat_map(|triangle| triangle.0)
-                    .for_each(|index| used[index as usize] = true);
+                let data = surface.data();
+                for triangle in data.data_ref().geometry_buffer.iter() {
+                    for &index in triangle.indices() {
+                        used[index as usize] = true;
+                    }
+                }
                 corners.extend(
                     vertices
                         .into_iter()
@@ -69,6 +73,7 @@ impl World {
         corners
     }
 
+    /// Counts the triangles that are drawn at or under a node.
     pub fn triangles(&self, root: Handle<Node>) -> usize {
         self.drawn(root)
             .iter()
@@ -77,10 +82,12 @@ impl World {
             .sum()
     }
 
+    /// Counts all the nodes in the scene.
     pub fn node_count(&self) -> usize {
         self.graph().linear_iter().count()
     }
 
+    /// Counts the scene's nodes of one type.
     pub fn count<T: fyrox::scene::node::NodeTrait>(&self) -> usize {
         self.graph()
             .linear_iter()
