@@ -2,7 +2,7 @@
 
 use super::{
     document::{Document, LARGEST, index, list},
-    limits::{MAX_DEPTH, MAX_NODES, MAX_VERTICES, are_numbers, limit, too_deep},
+    limits::{MAX_DEPTH, MAX_NODES, MAX_TRIANGLES, are_valid_numbers, check_limit, too_deep},
     refusal::{Refusal, damaged, not_a_number},
 };
 use fyrox::scene::graph::Graph;
@@ -17,96 +17,114 @@ use gltf::{
 };
 use serde_json::Value;
 
-/// Floats, or what they are quantised to.
-const NUMBERS: &[DataType] = &[F32, I8, U8, I16, U16];
+/// The component types that can be read as floats: floats, and their quantised forms.
+const FLOAT_TYPES: &[DataType] = &[F32, I8, U8, I16, U16];
 
-/// A document that passes can be read with the `gltf` crate's readers, which panic on a bad one.
+/// The most elements in one accessor: three indices for each of the most triangles.
+const MAX_ACCESSOR_ELEMENTS: usize = 3 * MAX_TRIANGLES;
+
+/// Parses and validates a document. One that passes can be read with the `gltf` crate's readers,
+/// which panic on a bad one.
 pub(super) fn parse(document: &Document) -> Result<gltf::Document, Refusal> {
-    limit("nodes", list(&document.json, "nodes").len(), MAX_NODES)?;
-    unchecked_indices(&document.json)?;
+    check_limit("nodes", list(&document.json, "nodes").len(), MAX_NODES)?;
+    check_raw_indices(&document.json)?;
+
     let root = serde_json::from_str(&document.json.to_string()).map_err(damaged)?;
     let parsed = gltf::Document::from_json(root).map_err(damaged)?;
-    if parsed.nodes().len() == 0 {
+    let node_count = parsed.nodes().len();
+    if node_count == 0 {
         return Err("there is nothing in it. Check what was selected when it was exported.".into());
     }
-    parsed
-        .accessors()
-        .try_for_each(|accessor| bounds(&accessor, &document.bin))?;
-    hierarchy(&parsed)?;
-    meshes(&parsed)?;
-    if document
-        .roots
-        .iter()
-        .any(|&root| root >= parsed.nodes().len())
-    {
+
+    for accessor in parsed.accessors() {
+        check_bounds(&accessor, &document.bin)?;
+    }
+    check_hierarchy(&parsed)?;
+    check_morph_weights(&parsed)?;
+    for primitive in parsed.meshes().flat_map(|mesh| mesh.primitives()) {
+        check_primitive(&primitive)?;
+    }
+    if document.roots.iter().any(|&root| root >= node_count) {
         return Err(damaged("its scene lists a node that is not there"));
     }
+    check_skins(&parsed)?;
+    check_channels(&parsed)?;
+    Ok(parsed)
+}
+
+fn check_skins(parsed: &gltf::Document) -> Result<(), Refusal> {
     for skin in parsed.skins() {
-        let bones = skin.joints().len();
         if let Some(matrices) = skin.inverse_bind_matrices() {
-            holds(&matrices, &[Mat4], &[F32])?;
-            if matrices.count() < bones {
+            check_format(&matrices, &[Mat4], &[F32])?;
+            if matrices.count() < skin.joints().len() {
                 return Err(damaged("a skin has fewer bind matrices than bones"));
             }
         }
     }
-    for channel in parsed.animations().flat_map(|clip| clip.channels()) {
-        holds(&channel.sampler().input(), &[Scalar], &[F32])?;
-        let output = channel.sampler().output();
-        match channel.target().property() {
-            Property::Translation | Property::Scale => holds(&output, &[Vec3], &[F32])?,
-            Property::Rotation => holds(&output, &[Vec4], NUMBERS)?,
-            Property::MorphTargetWeights => holds(&output, &[Scalar], NUMBERS)?,
-        }
-    }
-    Ok(parsed)
+    Ok(())
 }
 
-/// What the parser follows without checking it first.
-fn unchecked_indices(json: &Value) -> Result<(), Refusal> {
-    let within = |value: &Value, name| index(value).is_some_and(|i| i < list(json, name).len());
+fn check_channels(parsed: &gltf::Document) -> Result<(), Refusal> {
+    for channel in parsed.animations().flat_map(|clip| clip.channels()) {
+        check_format(&channel.sampler().input(), &[Scalar], &[F32])?;
+        let output = channel.sampler().output();
+        match channel.target().property() {
+            Property::Translation | Property::Scale => check_format(&output, &[Vec3], &[F32])?,
+            Property::Rotation => check_format(&output, &[Vec4], FLOAT_TYPES)?,
+            Property::MorphTargetWeights => check_format(&output, &[Scalar], FLOAT_TYPES)?,
+        }
+    }
+    Ok(())
+}
+
+/// Checks the indices that the parser follows without checking them first.
+fn check_raw_indices(json: &Value) -> Result<(), Refusal> {
+    let points_into =
+        |value: &Value, name| index(value).is_some_and(|i| i < list(json, name).len());
+
     let mut primitives = list(json, "meshes")
         .iter()
         .flat_map(|mesh| list(mesh, "primitives"));
-    if !primitives.all(|primitive| within(&primitive["attributes"]["POSITION"], "accessors")) {
+    if !primitives.all(|primitive| points_into(&primitive["attributes"]["POSITION"], "accessors")) {
         return Err(damaged("a mesh has no positions"));
     }
+
     let mut channels = list(json, "animations")
         .iter()
         .flat_map(|clip| list(clip, "channels"));
-    if !channels.all(|channel| within(&channel["target"]["node"], "nodes")) {
+    if !channels.all(|channel| points_into(&channel["target"]["node"], "nodes")) {
         return Err(damaged("a clip moves something that is not there"));
     }
     Ok(())
 }
 
-fn bounds(accessor: &Accessor, bin: &[u8]) -> Result<(), Refusal> {
-    limit("values in one list", accessor.count(), 6 * MAX_VERTICES)?;
-    let fits = |view: View, offset: usize, count: usize, size: usize| {
-        let stride = view.stride().unwrap_or(size);
-        let end = count.checked_sub(1).map(|last| {
-            last.saturating_mul(stride)
-                .saturating_add(offset)
-                .saturating_add(size)
-        });
-        stride >= size
-            && end.is_some_and(|end| end <= view.length())
-            && view.offset().saturating_add(view.length()) <= bin.len()
-    };
-    let size = accessor.size();
-    let dense = accessor
-        .view()
-        .is_none_or(|view| fits(view, accessor.offset(), accessor.count(), size));
-    let sparse = accessor.sparse().is_none_or(|sparse| {
-        let (indices, values) = (sparse.indices(), sparse.values());
-        fits(
-            indices.view(),
-            indices.offset(),
-            sparse.count(),
-            indices.index_type().size(),
-        ) && fits(values.view(), values.offset(), sparse.count(), size)
+/// Checks that an accessor has elements, and that all of them are inside the buffer.
+fn check_bounds(accessor: &Accessor, bin: &[u8]) -> Result<(), Refusal> {
+    check_limit(
+        "values in one list",
+        accessor.count(),
+        MAX_ACCESSOR_ELEMENTS,
+    )?;
+
+    let element_size = accessor.size();
+    let dense_fits = accessor.view().is_none_or(|view| {
+        fits_in_view(
+            &view,
+            accessor.offset(),
+            accessor.count(),
+            element_size,
+            bin,
+        )
     });
-    if !(dense && sparse) {
+    let sparse_fits = accessor.sparse().is_none_or(|sparse| {
+        let indices = sparse.indices();
+        let values = sparse.values();
+        let count = sparse.count();
+        let index_size = indices.index_type().size();
+        fits_in_view(&indices.view(), indices.offset(), count, index_size, bin)
+            && fits_in_view(&values.view(), values.offset(), count, element_size, bin)
+    });
+    if !(dense_fits && sparse_fits) {
         return Err(damaged(format!(
             "accessor {} is empty, or runs past its data",
             accessor.index()
@@ -115,8 +133,29 @@ fn bounds(accessor: &Accessor, bin: &[u8]) -> Result<(), Refusal> {
     Ok(())
 }
 
-fn holds(accessor: &Accessor, shapes: &[Dimensions], types: &[DataType]) -> Result<(), Refusal> {
-    if !shapes.contains(&accessor.dimensions()) || !types.contains(&accessor.data_type()) {
+/// Whether `count` elements, starting `offset` bytes into a view, are inside both the view and the
+/// buffer. A count of zero does not fit.
+fn fits_in_view(view: &View, offset: usize, count: usize, element_size: usize, bin: &[u8]) -> bool {
+    let Some(last) = count.checked_sub(1) else {
+        return false;
+    };
+    let stride = view.stride().unwrap_or(element_size);
+    let end = last
+        .saturating_mul(stride)
+        .saturating_add(offset)
+        .saturating_add(element_size);
+    stride >= element_size
+        && end <= view.length()
+        && view.offset().saturating_add(view.length()) <= bin.len()
+}
+
+/// Checks that an accessor has one of these dimensions, and one of these component types.
+fn check_format(
+    accessor: &Accessor,
+    dimensions: &[Dimensions],
+    types: &[DataType],
+) -> Result<(), Refusal> {
+    if !dimensions.contains(&accessor.dimensions()) || !types.contains(&accessor.data_type()) {
         return Err(damaged(format!(
             "accessor {} holds the wrong kind of numbers",
             accessor.index()
@@ -125,75 +164,83 @@ fn holds(accessor: &Accessor, shapes: &[Dimensions], types: &[DataType]) -> Resu
     Ok(())
 }
 
-fn hierarchy(parsed: &gltf::Document) -> Result<(), Refusal> {
+/// Checks that the nodes have valid transforms, and form trees that are not too deep.
+fn check_hierarchy(parsed: &gltf::Document) -> Result<(), Refusal> {
     let mut parents = vec![None; parsed.nodes().len()];
     for node in parsed.nodes() {
         let name = node.name().unwrap_or_default();
         let (position, rotation, scale) = node.transform().decomposed();
-        if !are_numbers(position.iter().chain(&rotation).chain(&scale))
-            || rotation.iter().all(|x| x.abs() < 1.0 / LARGEST)
-        {
+        let is_zero_rotation = rotation.iter().all(|x| x.abs() < 1.0 / LARGEST);
+        if !are_valid_numbers(position.iter().chain(&rotation).chain(&scale)) || is_zero_rotation {
             return Err(not_a_number(&format!("the transform of \"{name}\"")));
         }
-        if node
-            .children()
-            .any(|child| parents[child.index()].replace(node.index()).is_some())
-        {
-            return Err(damaged(format!("a child of \"{name}\" has two parents")));
+        for child in node.children() {
+            if parents[child.index()].is_some() {
+                return Err(damaged(format!("a child of \"{name}\" has two parents")));
+            }
+            parents[child.index()] = Some(node.index());
         }
     }
+
+    // A loop of parents has no end, so the depth limit catches that too.
     for node in 0..parents.len() {
-        if std::iter::successors(Some(node), |&node| parents[node])
-            .nth(MAX_DEPTH)
-            .is_some()
-        {
+        let mut ancestors = std::iter::successors(Some(node), |&node| parents[node]);
+        if ancestors.nth(MAX_DEPTH).is_some() {
             return Err(too_deep());
         }
     }
     Ok(())
 }
 
-fn meshes(parsed: &gltf::Document) -> Result<(), Refusal> {
+/// Checks the default morph target weights, which both meshes and nodes can give.
+fn check_morph_weights(parsed: &gltf::Document) -> Result<(), Refusal> {
     let of_meshes = parsed.meshes().map(|mesh| (mesh.name(), mesh.weights()));
-    let mut weights = of_meshes.chain(parsed.nodes().map(|node| (node.name(), node.weights())));
-    if let Some((name, _)) = weights.find(|(_, weights)| !are_numbers(weights.unwrap_or_default()))
-    {
-        return Err(not_a_number(&format!(
-            "a blend shape's weight in \"{}\"",
-            name.unwrap_or_default()
-        )));
+    let of_nodes = parsed.nodes().map(|node| (node.name(), node.weights()));
+    for (name, weights) in of_meshes.chain(of_nodes) {
+        if !are_valid_numbers(weights.unwrap_or_default()) {
+            let name = name.unwrap_or_default();
+            return Err(not_a_number(&format!(
+                "a blend shape's weight in \"{name}\""
+            )));
+        }
     }
-    for primitive in parsed.meshes().flat_map(|mesh| mesh.primitives()) {
-        let count = primitive
-            .get(&Semantic::Positions)
-            .map_or(0, |positions| positions.count());
-        for (semantic, accessor) in primitive.attributes() {
-            if accessor.count() != count {
-                return Err(damaged(format!(
-                    "a mesh's {} list does not match its vertices",
-                    semantic.to_string()
-                )));
-            }
-            match semantic {
-                Semantic::Positions | Semantic::Normals => holds(&accessor, &[Vec3], NUMBERS)?,
-                Semantic::Tangents => holds(&accessor, &[Vec4], NUMBERS)?,
-                Semantic::TexCoords(_) => holds(&accessor, &[Vec2], NUMBERS)?,
-                Semantic::Colors(_) => holds(&accessor, &[Vec3, Vec4], NUMBERS)?,
-                Semantic::Joints(_) => holds(&accessor, &[Vec4], &[U8, U16])?,
-                Semantic::Weights(_) => holds(&accessor, &[Vec4], &[F32, U8, U16])?,
-                _ => {}
-            }
+    Ok(())
+}
+
+/// Checks the format of each of a primitive's accessors, and that they agree on the vertex count.
+fn check_primitive(primitive: &gltf::Primitive) -> Result<(), Refusal> {
+    let vertex_count = primitive
+        .get(&Semantic::Positions)
+        .map_or(0, |positions| positions.count());
+    for (semantic, accessor) in primitive.attributes() {
+        if accessor.count() != vertex_count {
+            return Err(damaged(format!(
+                "a mesh's {} list does not match its vertices",
+                semantic.to_string()
+            )));
         }
-        if let Some(indices) = primitive.indices() {
-            holds(&indices, &[Scalar], &[U8, U16, U32])?;
+        match semantic {
+            Semantic::Positions | Semantic::Normals => {
+                check_format(&accessor, &[Vec3], FLOAT_TYPES)?
+            }
+            Semantic::Tangents => check_format(&accessor, &[Vec4], FLOAT_TYPES)?,
+            Semantic::TexCoords(_) => check_format(&accessor, &[Vec2], FLOAT_TYPES)?,
+            Semantic::Colors(_) => check_format(&accessor, &[Vec3, Vec4], FLOAT_TYPES)?,
+            Semantic::Joints(_) => check_format(&accessor, &[Vec4], &[U8, U16])?,
+            Semantic::Weights(_) => check_format(&accessor, &[Vec4], &[F32, U8, U16])?,
+            _ => {}
         }
-        for list in primitive
-            .morph_targets()
-            .flat_map(|shape| [shape.positions(), shape.normals(), shape.tangents()])
-            .flatten()
-        {
-            holds(&list, &[Vec3], NUMBERS)?;
-            if list.count() != count {
+    }
+
+    if let Some(indices) = primitive.indices() {
+        check_format(&indices, &[Scalar], &[U8, U16, U32])?;
+    }
+
+    for target in primitive.morph_targets() {
+        let accessors = [target.positions(), target.normals(), target.tangents()];
+        for offsets in accessors.into_iter().flatten() {
+            check_format(&offsets, &[Vec3], FLOAT_TYPES)?;
+            if offsets.count() != vertex_count {
                 return Err(damaged("a blend shape does not match its mesh's vertices"));
             }
         }
@@ -201,16 +248,14 @@ fn meshes(parsed: &gltf::Document) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// Scales that are each in range can still multiply out of it.
-pub(super) fn placed(graph: &Graph) -> Result<(), Refusal> {
-    match graph
-        .linear_iter()
-        .find(|node| !are_numbers(&node.global_transform()))
-    {
-        Some(node) => Err(not_a_number(&format!(
-            "the transform of \"{}\"",
-            node.name()
-        ))),
-        None => Ok(()),
+/// Checks the world transforms of a built scene. Scales that are each in range can still multiply
+/// out of it.
+pub(super) fn world_transforms(graph: &Graph) -> Result<(), Refusal> {
+    for node in graph.linear_iter() {
+        if !are_valid_numbers(&node.global_transform()) {
+            let name = node.name();
+            return Err(not_a_number(&format!("the transform of \"{name}\"")));
+        }
     }
+    Ok(())
 }

@@ -1,30 +1,40 @@
 //! A glTF file in memory, in a form that is easy to change.
+//!
+//! A file can hold anything where the format asks for a list, an object or an index, so the
+//! functions that read its JSON tolerate a value of the wrong type.
 
 use super::appearance::Appearance;
 use crate::math::Vec3;
 use serde_json::{Value, json};
 
-/// Larger numbers overflow when they are multiplied.
+/// The largest magnitude that is accepted. Larger numbers overflow when they are multiplied.
 pub(super) const LARGEST: f32 = 1e9;
 
+/// A model as glTF JSON with a single buffer, whatever format its file had.
 pub(super) struct Document {
+    /// The root object of the glTF JSON.
     pub json: Value,
     /// The one buffer that every view points into.
     pub bin: Vec<u8>,
     /// The top nodes of the default scene.
     pub roots: Vec<usize>,
-    /// Materials and images are kept out of `json`, since glTF cannot say all that FBX can.
+    /// The materials. They and the images are kept out of `json`, since glTF cannot say all that
+    /// FBX can.
     pub materials: Vec<Appearance>,
+    /// The images that the materials refer to by index.
     pub images: Vec<Image>,
 }
 
+/// An image that a model embeds or names.
 pub(super) struct Image {
-    /// Unless the image is embedded, this is its path as the model gives it.
+    /// The image's name. Unless it is embedded, this is its path as the model gives it.
     pub name: String,
+    /// The bytes of the image file, if the model contains it.
     pub embedded: Option<Vec<u8>>,
 }
 
 impl Document {
+    /// Wraps glTF JSON, with an empty buffer and no roots, materials or images.
     pub fn new(json: Value) -> Self {
         Self {
             json,
@@ -35,14 +45,14 @@ impl Document {
         }
     }
 
-    /// The place of a primitive's material in `materials`. Once repaired, every primitive has one.
+    /// The index of a primitive's material in `materials`. Once repaired, every primitive has one.
     pub fn material_of(&self, primitive: &gltf::Primitive) -> usize {
         primitive.material().index().unwrap_or_default()
     }
 
-    /// The bytes of the buffer view with this number.
-    pub fn view(&self, number: &Value) -> Option<&[u8]> {
-        let view = list(&self.json, "bufferViews").get(index(number)?)?;
+    /// The bytes of the buffer view with this index.
+    pub fn view(&self, view_index: &Value) -> Option<&[u8]> {
+        let view = list(&self.json, "bufferViews").get(index(view_index)?)?;
         self.bin
             .get(index(&view["byteOffset"])?..)?
             .get(..index(&view["byteLength"])?)
@@ -57,7 +67,7 @@ impl Document {
         index
     }
 
-    /// Appends to the buffer, and returns the offset.
+    /// Appends to the buffer, pads it to a multiple of four bytes, and returns the offset.
     pub fn push_bytes(&mut self, bytes: impl IntoIterator<Item = u8>) -> usize {
         let offset = self.bin.len();
         self.bin.extend(bytes);
@@ -66,6 +76,7 @@ impl Document {
         offset
     }
 
+    /// Adds an accessor of float scalars, vectors or 4x4 matrices, and returns its index.
     pub fn push_floats<const N: usize>(&mut self, values: &[[f32; N]]) -> usize {
         let kind = match N {
             1 => "SCALAR".into(),
@@ -76,6 +87,7 @@ impl Document {
         self.push_accessor(bytes, values.len(), gltf::json::accessor::FLOAT, &kind)
     }
 
+    /// Adds an accessor of vertex indices, and returns its index.
     pub fn push_indices(&mut self, values: &[u32]) -> usize {
         let bytes = values.iter().flat_map(|x| x.to_le_bytes());
         self.push_accessor(
@@ -86,6 +98,7 @@ impl Document {
         )
     }
 
+    /// Adds an accessor of four joint indices for each vertex, and returns its index.
     pub fn push_joints(&mut self, values: &[[u16; 4]]) -> usize {
         let bytes = values.iter().flatten().flat_map(|x| x.to_le_bytes());
         self.push_accessor(
@@ -96,6 +109,7 @@ impl Document {
         )
     }
 
+    /// Adds a buffer view that holds these bytes, and returns its index.
     pub fn push_view(&mut self, bytes: impl IntoIterator<Item = u8>) -> usize {
         let offset = self.push_bytes(bytes);
         self.push(
@@ -108,19 +122,21 @@ impl Document {
         &mut self,
         bytes: impl Iterator<Item = u8>,
         count: usize,
-        component: u32,
+        component_type: u32,
         kind: &str,
     ) -> usize {
         let view = self.push_view(bytes);
-        self.push(
-            "accessors",
-            json!({ "bufferView": view, "componentType": component, "count": count, "type": kind }),
-        )
+        let accessor = json!({
+            "bufferView": view,
+            "componentType": component_type,
+            "count": count,
+            "type": kind,
+        });
+        self.push("accessors", accessor)
     }
 }
 
-// A file can hold anything where the format asks for a list, an object or an index.
-
+/// The array in a field of `owner`. It is empty if the field is missing or is not an array.
 pub(crate) fn list<'a>(owner: &'a Value, name: &str) -> &'a [Value] {
     owner[name].as_array().map_or(&[], Vec::as_slice)
 }
@@ -134,11 +150,13 @@ pub(super) fn objects_mut<'a>(
     items.into_iter().flatten().filter(|item| item.is_object())
 }
 
+/// Removes a field and returns it, or null if it is missing.
 pub(super) fn take(owner: &mut Value, name: &str) -> Value {
     let taken = owner.as_object_mut().and_then(|object| object.remove(name));
     taken.unwrap_or_default()
 }
 
+/// Removes a field and returns its entries, or none if it is not an array.
 pub(super) fn take_list(owner: &mut Value, name: &str) -> Vec<Value> {
     match take(owner, name) {
         Value::Array(items) => items,
@@ -146,18 +164,19 @@ pub(super) fn take_list(owner: &mut Value, name: &str) -> Vec<Value> {
     }
 }
 
+/// Reads a whole number that is not negative.
 pub(crate) fn index(value: &Value) -> Option<usize> {
     value.as_u64()?.try_into().ok()
 }
 
-/// Exporters write the largest float for a factor with no end.
-pub(crate) fn number(value: &Value, unset: f32) -> f32 {
+/// Reads a number, clamped to [`LARGEST`]: exporters write the largest float to mean "no limit".
+pub(crate) fn number(value: &Value, default: f32) -> f32 {
     value
         .as_f64()
-        .map_or(unset, |number| (number as f32).clamp(-LARGEST, LARGEST))
+        .map_or(default, |number| (number as f32).clamp(-LARGEST, LARGEST))
 }
 
-/// The first three numbers of a list.
-pub(crate) fn vector(value: &Value, unset: f32) -> Vec3 {
-    Vec3::from_fn(|i, _| number(&value[i], unset))
+/// Reads the first three numbers of an array, with `default` for each that is missing.
+pub(crate) fn vector(value: &Value, default: f32) -> Vec3 {
+    Vec3::from_fn(|i, _| number(&value[i], default))
 }

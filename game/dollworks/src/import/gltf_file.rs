@@ -4,7 +4,7 @@ use super::{
     compression::{self, DRACO, MESHOPT},
     document::{Document, Image, index, list, take, take_list},
     gltf_material, io,
-    limits::{MAX_FILE_MIB, limit, room_for},
+    limits::{MAX_FILE_MIB, check_buffer_room, check_limit},
     refusal::{Refusal, damaged},
     vrm,
     warnings::Warnings,
@@ -15,7 +15,7 @@ use fyrox::asset::io::ResourceIo;
 use serde_json::Value;
 use std::{collections::HashSet, ops::Range, path::Path};
 
-/// The starts of the names of the extensions that we read, or that are no part of a character's look.
+/// Prefixes of the extensions that are read, or that play no part in a character's look.
 const KNOWN_EXTENSIONS: [&str; 26] = [
     DRACO,
     MESHOPT[0],
@@ -30,7 +30,7 @@ const KNOWN_EXTENSIONS: [&str; 26] = [
     "KHR_lights_punctual",
     "EXT_lights_",
     "KHR_xmp",
-    // What these lose gets a warning of its own.
+    // What is lost from these is reported separately, where they are used.
     "KHR_animation_pointer",
     "KHR_texture_basisu",
     "EXT_texture_avif",
@@ -62,88 +62,114 @@ const LEFT_OUT_EXTENSIONS: [(&str, &str); 3] = [
     ),
 ];
 
+/// The size of a `.glb` file's header, in bytes.
+const GLB_HEADER_BYTES: u8 = 12;
+
+/// Reads a glTF file. Buffers in other files are looked for beside `path`.
 pub(super) async fn read(
     bytes: &[u8],
     path: &Path,
     io: &dyn ResourceIo,
     warnings: &mut Warnings,
 ) -> Result<Document, Refusal> {
-    let (json, mut embedded) = split(bytes)?;
+    let (json, glb_chunk) = split_container(bytes)?;
     let mut document = Document::new(json);
-    extensions(&mut document.json, warnings)?;
+    check_extensions(&mut document.json, warnings)?;
 
-    let mut buffers = Vec::new();
-    for buffer in take_list(&mut document.json, "buffers") {
-        let bytes = match buffer["uri"].as_str().map(decode).transpose()? {
-            // It is only for readers that cannot expand the views in it.
-            _ if compression::meshopt_of(&buffer)
-                .is_some_and(|meshopt| meshopt["fallback"] == true) =>
-            {
-                Vec::new()
-            }
-            None => embedded.take().unwrap_or_default(),
-            Some(Uri::Data(bytes)) => bytes,
-            Some(Uri::File(name)) => {
-                let read = io::read(io, &path.with_file_name(&name)).await;
-                read.map_err(|why| format!("it needs the file {name} beside it, but {why}"))?
-            }
-        };
-        let length = bytes.len();
-        room_for(&document, length)?;
-        let offset = document.push_bytes(bytes);
-        buffers.push(offset..offset + length);
-    }
-    for mut view in take_list(&mut document.json, "bufferViews") {
-        let meshopt = compression::meshopt_of(&view);
-        let mut place = place(meshopt.unwrap_or(&view), &buffers)?;
-        if let Some(settings) = meshopt {
-            let bytes = compression::meshopt(&document, settings, &document.bin[place])?;
-            place = document.bin.len()..document.bin.len() + bytes.len();
-            document.push_bytes(bytes);
-        }
-        view["buffer"] = 0.into();
-        view["byteOffset"] = place.start.into();
-        view["byteLength"] = place.len().into();
-        document.push("bufferViews", view);
-    }
+    let buffers = merge_buffers(&mut document, glb_chunk, path, io).await?;
+    relocate_views(&mut document, &buffers)?;
     compression::draco(&mut document)?;
+
     take_images(&mut document)?;
     document.materials = gltf_material::read(&document.json);
     document.roots = default_scene(&document.json);
     vrm::translate(&mut document);
+
+    // These have been read, and the parser need not see them.
     for name in ["textures", "samplers", "scenes", "scene"] {
         take(&mut document.json, name);
     }
     Ok(document)
 }
 
-fn extensions(json: &mut Value, warnings: &mut Warnings) -> Result<(), Refusal> {
+/// Copies each of the file's buffers into the document's one, and returns where each of them is.
+async fn merge_buffers(
+    document: &mut Document,
+    mut glb_chunk: Option<Vec<u8>>,
+    path: &Path,
+    io: &dyn ResourceIo,
+) -> Result<Vec<Range<usize>>, Refusal> {
+    let mut ranges = Vec::new();
+    for buffer in take_list(&mut document.json, "buffers") {
+        let uri = buffer["uri"].as_str().map(decode_uri).transpose()?;
+        // A fallback buffer is only for readers that cannot decode meshopt.
+        let is_fallback =
+            compression::meshopt_of(&buffer).is_some_and(|meshopt| meshopt["fallback"] == true);
+        let bytes = match uri {
+            _ if is_fallback => Vec::new(),
+            None => glb_chunk.take().unwrap_or_default(),
+            Some(Uri::Data(bytes)) => bytes,
+            Some(Uri::File(name)) => {
+                let read = io::read(io, &path.with_file_name(&name)).await;
+                read.map_err(|reason| format!("it needs the file {name} beside it, but {reason}"))?
+            }
+        };
+
+        let length = bytes.len();
+        check_buffer_room(document, length)?;
+        let offset = document.push_bytes(bytes);
+        ranges.push(offset..offset + length);
+    }
+    Ok(ranges)
+}
+
+/// Points each buffer view into the document's one buffer, and decodes those that use meshopt.
+fn relocate_views(document: &mut Document, buffers: &[Range<usize>]) -> Result<(), Refusal> {
+    for mut view in take_list(&mut document.json, "bufferViews") {
+        let meshopt = compression::meshopt_of(&view);
+        let mut range = view_range(meshopt.unwrap_or(&view), buffers)?;
+        if let Some(settings) = meshopt {
+            let bytes = compression::meshopt(document, settings, &document.bin[range])?;
+            range = document.bin.len()..document.bin.len() + bytes.len();
+            document.push_bytes(bytes);
+        }
+        view["buffer"] = 0.into();
+        view["byteOffset"] = range.start.into();
+        view["byteLength"] = range.len().into();
+        document.push("bufferViews", view);
+    }
+    Ok(())
+}
+
+/// Warns of each extension that is not supported, and refuses a file that requires an unknown one.
+fn check_extensions(json: &mut Value, warnings: &mut Warnings) -> Result<(), Refusal> {
     let required = take_list(json, "extensionsRequired");
     for extension in required.iter().chain(list(json, "extensionsUsed")) {
         let name = extension.as_str().unwrap_or_default();
-        match LEFT_OUT_EXTENSIONS
+        let left_out = LEFT_OUT_EXTENSIONS
             .iter()
-            .find(|left_out| left_out.0 == name)
-        {
-            Some((_, effect)) => {
-                warnings.add(format!("the extension {name} is left out, so {effect}."))
-            }
-            None if KNOWN_EXTENSIONS.iter().any(|known| name.starts_with(known)) => {}
-            None if required.contains(extension) => {
-                return Err(format!(
-                    "it requires the glTF extension {extension}, which is not supported. Export it without that extension."
-                ));
-            }
-            None => warnings.add(format!(
-                "the extension {extension} is not known, so what it adds is not shown."
-            )),
+            .find(|&&(left_out, _)| left_out == name);
+        if let Some((_, effect)) = left_out {
+            warnings.add(format!("the extension {name} is left out, so {effect}."));
+            continue;
         }
+        if KNOWN_EXTENSIONS.iter().any(|known| name.starts_with(known)) {
+            continue;
+        }
+        if required.contains(extension) {
+            return Err(format!(
+                "it requires the glTF extension {extension}, which is not supported. Export it without that extension."
+            ));
+        }
+        warnings.add(format!(
+            "the extension {extension} is not known, so what it adds is not shown."
+        ));
     }
     Ok(())
 }
 
 /// Where a view's bytes are, given where each of the file's buffers is.
-fn place(view: &Value, buffers: &[Range<usize>]) -> Result<Range<usize>, Refusal> {
+fn view_range(view: &Value, buffers: &[Range<usize>]) -> Result<Range<usize>, Refusal> {
     let start = index(&view["byteOffset"]).unwrap_or(0);
     let end = start.saturating_add(index(&view["byteLength"]).unwrap_or(0));
     match index(&view["buffer"]).and_then(|buffer| buffers.get(buffer)) {
@@ -159,27 +185,28 @@ fn default_scene(json: &Value) -> Vec<usize> {
         .into_iter()
         .chain(list(json, "scenes"))
         .map(|scene| list(scene, "nodes"));
+    if let Some(roots) = scenes.find(|roots| !roots.is_empty()) {
+        return roots.iter().filter_map(index).collect();
+    }
+
     let nodes = list(json, "nodes");
     let children: HashSet<_> = nodes
         .iter()
         .flat_map(|node| list(node, "children"))
         .filter_map(index)
         .collect();
-    match scenes.find(|roots| !roots.is_empty()) {
-        Some(roots) => roots.iter().filter_map(index).collect(),
-        None => (0..nodes.len())
-            .filter(|node| !children.contains(node))
-            .collect(),
-    }
+    (0..nodes.len())
+        .filter(|node| !children.contains(node))
+        .collect()
 }
 
-/// The JSON, and the binary chunk if this is a `.glb`.
-fn split(bytes: &[u8]) -> Result<(Value, Option<Vec<u8>>), Refusal> {
+/// Splits a file into its JSON and, if it is a `.glb`, its binary chunk.
+fn split_container(bytes: &[u8]) -> Result<(Value, Option<Vec<u8>>), Refusal> {
     let (json, bin) = if bytes.starts_with(b"glTF") {
         // The parser underflows on a stated length that is shorter than the header.
         if bytes
             .get(8..12)
-            .is_some_and(|length| length[0] < 12 && length[1..] == [0; 3])
+            .is_some_and(|length| length[0] < GLB_HEADER_BYTES && length[1..] == [0; 3])
         {
             return Err(damaged("its header gives no length"));
         }
@@ -188,6 +215,7 @@ fn split(bytes: &[u8]) -> Result<(Value, Option<Vec<u8>>), Refusal> {
     } else {
         (bytes.into(), None)
     };
+
     let Some(json) = text::decode(&json).filter(|json| json.trim_start().starts_with('{')) else {
         return Err(
             "this is not a glTF file, whatever its name says. Export it as glTF 2.0.".into(),
@@ -203,12 +231,15 @@ fn split(bytes: &[u8]) -> Result<(Value, Option<Vec<u8>>), Refusal> {
     Ok((json, bin))
 }
 
+/// What the `uri` of a buffer or an image refers to.
 enum Uri {
+    /// The bytes of a `data:` URI.
     Data(Vec<u8>),
+    /// A path, with forward slashes.
     File(String),
 }
 
-fn decode(uri: &str) -> Result<Uri, Refusal> {
+fn decode_uri(uri: &str) -> Result<Uri, Refusal> {
     let uri = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
     let Some((_, data)) = uri
         .strip_prefix("data:")
@@ -227,33 +258,32 @@ fn decode(uri: &str) -> Result<Uri, Refusal> {
         .map_err(damaged)
 }
 
+/// Moves the images out of the JSON and into the document's list.
 fn take_images(document: &mut Document) -> Result<(), Refusal> {
-    let mut total = 0;
-    for (number, image) in take_list(&mut document.json, "images").iter().enumerate() {
-        let name = image["name"]
+    let mut total_bytes = 0;
+    for (image_index, json) in take_list(&mut document.json, "images").iter().enumerate() {
+        let name = json["name"]
             .as_str()
-            .map_or_else(|| format!("image {number}"), String::from);
-        let image = match image["uri"].as_str().map(decode) {
-            Some(Ok(Uri::File(name))) => Image {
-                name,
+            .map_or_else(|| format!("image {image_index}"), String::from);
+        let image = match json["uri"].as_str().map(decode_uri) {
+            Some(Ok(Uri::File(path))) => Image {
+                name: path,
                 embedded: None,
             },
             Some(Ok(Uri::Data(bytes))) => Image {
                 name,
                 embedded: Some(bytes),
             },
-            _ => Image {
-                name,
-                embedded: Some(
-                    document
-                        .view(&image["bufferView"])
-                        .unwrap_or_default()
-                        .into(),
-                ),
-            },
+            _ => {
+                let bytes = document.view(&json["bufferView"]).unwrap_or_default();
+                Image {
+                    name,
+                    embedded: Some(bytes.to_vec()),
+                }
+            }
         };
-        total += image.embedded.as_ref().map_or(0, Vec::len);
-        limit("MiB of images", total >> 20, MAX_FILE_MIB)?;
+        total_bytes += image.embedded.as_ref().map_or(0, Vec::len);
+        check_limit("MiB of images", total_bytes >> 20, MAX_FILE_MIB)?;
         document.images.push(image);
     }
     Ok(())

@@ -1,7 +1,7 @@
 //! Reads a glTF file's materials.
 
 use super::{
-    appearance::{Alpha, Appearance, Mapping, TextureUse},
+    appearance::{AlphaMode, Appearance, Sampler, TextureUse, UvMapping},
     document::{index, list, number, vector},
 };
 use crate::material::shader;
@@ -10,7 +10,7 @@ use gltf::json::texture::{CLAMP_TO_EDGE, MIRRORED_REPEAT, NEAREST};
 use serde_json::Value;
 
 /// An extension, the factor that switches it on, and what differs without it.
-const LAYERS: [(&str, &str, &str); 6] = [
+const UNSUPPORTED_LAYERS: [(&str, &str, &str); 6] = [
     (
         "KHR_materials_clearcoat",
         "clearcoatFactor",
@@ -46,45 +46,56 @@ const LAYERS: [(&str, &str, &str); 6] = [
 /// Clear glass keeps this much opacity, so that its highlights show.
 const GLASS_OPACITY: f32 = 0.2;
 
+/// The fraction of light that the shader's non-metals reflect when seen straight on (F0).
+const SHADER_REFLECTANCE: f32 = 0.04;
+
+/// A material whose F0 is within this of the shader's gets no warning.
+const REFLECTANCE_TOLERANCE: f32 = 0.02;
+
+/// Reads all of the file's materials, in order. What a material omits takes glTF's default.
 pub(super) fn read(json: &Value) -> Vec<Appearance> {
     list(json, "materials")
         .iter()
         .enumerate()
-        .map(|(place, material)| one(json, place, material))
+        .map(|(material_index, material)| read_material(json, material_index, material))
         .collect()
 }
 
-fn one(json: &Value, place: usize, material: &Value) -> Appearance {
-    let (pbr, extensions) = (&material["pbrMetallicRoughness"], &material["extensions"]);
-    let glossy = extensions.get("KHR_materials_pbrSpecularGlossiness");
-    let (colour, base) = match glossy {
-        Some(glossy) => (&glossy["diffuseFactor"], &glossy["diffuseTexture"]),
-        None => (&pbr["baseColorFactor"], &pbr["baseColorTexture"]),
+fn read_material(json: &Value, material_index: usize, material: &Value) -> Appearance {
+    let pbr = &material["pbrMetallicRoughness"];
+    let extensions = &material["extensions"];
+    let specular_glossiness = extensions.get("KHR_materials_pbrSpecularGlossiness");
+    let colour = match specular_glossiness {
+        Some(specular_glossiness) => &specular_glossiness["diffuseFactor"],
+        None => &pbr["baseColorFactor"],
     };
-    let strength = number(
+    let emissive_strength = number(
         &extensions["KHR_materials_emissive_strength"]["emissiveStrength"],
         1.0,
     );
     let mut appearance = Appearance {
         name: material["name"]
             .as_str()
-            .map_or_else(|| format!("material {place}"), String::from),
+            .map_or_else(|| format!("material {material_index}"), String::from),
         colour: vector(colour, 1.0),
         opacity: number(&colour[3], 1.0),
         alpha: match material["alphaMode"].as_str() {
-            Some("MASK") => Alpha::Mask {
+            Some("MASK") => AlphaMode::Mask {
                 cutoff: number(&material["alphaCutoff"], 0.5),
             },
-            Some("BLEND") => Alpha::Blend,
-            _ => Alpha::Opaque,
+            Some("BLEND") => AlphaMode::Blend,
+            _ => AlphaMode::Opaque,
         },
         metallic: number(&pbr["metallicFactor"], 1.0),
-        roughness: match glossy {
-            Some(glossy) => 1.0 - number(&glossy["glossinessFactor"], 1.0),
+        roughness: match specular_glossiness {
+            Some(specular_glossiness) => {
+                1.0 - number(&specular_glossiness["glossinessFactor"], 1.0)
+            }
             None => number(&pbr["roughnessFactor"], 1.0),
         },
-        specular: glossy.map(|glossy| vector(&glossy["specularFactor"], 1.0)),
-        emission: vector(&material["emissiveFactor"], 0.0) * strength,
+        specular: specular_glossiness
+            .map(|specular_glossiness| vector(&specular_glossiness["specularFactor"], 1.0)),
+        emission: vector(&material["emissiveFactor"], 0.0) * emissive_strength,
         normal_scale: number(&material["normalTexture"]["scale"], 1.0),
         occlusion_strength: number(&material["occlusionTexture"]["strength"], 1.0),
         two_sided: material["doubleSided"] == true,
@@ -92,72 +103,96 @@ fn one(json: &Value, place: usize, material: &Value) -> Appearance {
         textures: Vec::new(),
         left_out: left_out(extensions),
     };
+
+    // Glass is approximated with alpha blending.
     let transmission = number(
         &extensions["KHR_materials_transmission"]["transmissionFactor"],
         0.0,
     );
     if transmission > 0.0 {
-        appearance.alpha = Alpha::Blend;
+        appearance.alpha = AlphaMode::Blend;
         appearance.opacity *= 1.0 - transmission.min(1.0) * (1.0 - GLASS_OPACITY);
     }
-    let maps = [
+
+    add_textures(json, material, &mut appearance);
+    appearance
+}
+
+/// Adds the textures that a material refers to, with a warning for each that has no image.
+fn add_textures(json: &Value, material: &Value, appearance: &mut Appearance) {
+    let pbr = &material["pbrMetallicRoughness"];
+    let specular_glossiness = material["extensions"].get("KHR_materials_pbrSpecularGlossiness");
+    let base = match specular_glossiness {
+        Some(specular_glossiness) => &specular_glossiness["diffuseTexture"],
+        None => &pbr["baseColorTexture"],
+    };
+    let slots = [
         (shader::BASE, base),
         (shader::NORMAL, &material["normalTexture"]),
         (shader::EMISSION, &material["emissiveTexture"]),
-        match glossy {
-            Some(glossy) => (
+        match specular_glossiness {
+            Some(specular_glossiness) => (
                 shader::SPECULAR_GLOSSINESS,
-                &glossy["specularGlossinessTexture"],
+                &specular_glossiness["specularGlossinessTexture"],
             ),
             None => (shader::METALLIC_ROUGHNESS, &pbr["metallicRoughnessTexture"]),
         },
         (shader::OCCLUSION, &material["occlusionTexture"]),
     ];
-    for (binding, used) in maps.into_iter().filter(|map| !map.1.is_null()) {
-        match texture(json, binding, used) {
+
+    for (binding, texture_info) in slots {
+        if texture_info.is_null() {
+            continue;
+        }
+        match texture(json, binding, texture_info) {
             Some(texture) => appearance.textures.push(texture),
             None => appearance
                 .left_out
                 .push("a texture has no image, so it is left out. Export it as PNG or JPEG"),
         }
     }
-    appearance
 }
 
+/// A warning for each of a material's extensions that the shader cannot draw.
 fn left_out(extensions: &Value) -> Vec<&'static str> {
     let is_on = |factor: &Value| number(factor, 0.0) > 0.0 || vector(factor, 0.0).max() > 0.0;
-    let layers = LAYERS
+    let layers = UNSUPPORTED_LAYERS
         .iter()
         .filter(|(name, factor, _)| is_on(&extensions[name][factor]));
     let mut effects: Vec<_> = layers.map(|&(.., effect)| effect).collect();
 
-    // The share of light that a surface mirrors when seen straight on. Ours is always 0.04.
-    let (specular, ior) = (
-        &extensions["KHR_materials_specular"],
-        number(&extensions["KHR_materials_ior"]["ior"], 1.5),
-    );
-    let mirrored = ((ior - 1.0) / (ior + 1.0)).powi(2)
+    let specular = &extensions["KHR_materials_specular"];
+    let ior = number(&extensions["KHR_materials_ior"]["ior"], 1.5);
+    let reflectance = ((ior - 1.0) / (ior + 1.0)).powi(2)
         * number(&specular["specularFactor"], 1.0)
         * vector(&specular["specularColorFactor"], 1.0).max();
-    if (mirrored - 0.04).abs() > 0.02 || specular.get("specularTexture").is_some() {
+    if (reflectance - SHADER_REFLECTANCE).abs() > REFLECTANCE_TOLERANCE
+        || specular.get("specularTexture").is_some()
+    {
         effects
             .push("its own specular strength is left out, so its highlights look like plastic's");
     }
     effects
 }
 
-/// `used` is the material's reference to one of the file's textures.
-pub(super) fn texture(json: &Value, binding: &'static str, used: &Value) -> Option<TextureUse> {
-    let texture = list(json, "textures").get(index(&used["index"])?)?;
+/// Resolves `texture_info`, a material's reference to one of the file's textures. Returns `None` if
+/// it leads to no image.
+pub(super) fn texture(
+    json: &Value,
+    binding: &'static str,
+    texture_info: &Value,
+) -> Option<TextureUse> {
+    let texture = list(json, "textures").get(index(&texture_info["index"])?)?;
     // An image in a format that we do not read is still named, so that there is a warning for it.
-    let others = texture["extensions"]
+    let other_formats = texture["extensions"]
         .as_object()
         .into_iter()
         .flat_map(|extensions| extensions.values());
     let mut sources = [texture, &texture["extensions"]["EXT_texture_webp"]]
         .into_iter()
-        .chain(others);
+        .chain(other_formats);
     let image = sources.find_map(|owner| index(&owner["source"]))?;
+
     let sampler =
         index(&texture["sampler"]).map_or(&Value::Null, |sampler| &json["samplers"][sampler]);
     let wrap = ["wrapS", "wrapT"].map(|axis| match &sampler[axis] {
@@ -165,25 +200,27 @@ pub(super) fn texture(json: &Value, binding: &'static str, used: &Value) -> Opti
         mode if *mode == MIRRORED_REPEAT => TextureWrapMode::MirroredRepeat,
         _ => TextureWrapMode::Repeat,
     });
-    let sampler = Some((sampler["magFilter"] == NEAREST, wrap));
+    let sampler = Some(Sampler {
+        is_nearest: sampler["magFilter"] == NEAREST,
+        wrap,
+    });
     Some(TextureUse {
         binding,
         image,
         sampler,
-        mapping: mapping(used),
+        mapping: mapping(texture_info),
     })
 }
 
-fn mapping(used: &Value) -> Mapping {
-    let transform = &used["extensions"]["KHR_texture_transform"];
+/// The UV set of a texture reference, and its `KHR_texture_transform`.
+fn mapping(texture_info: &Value) -> UvMapping {
+    let transform = &texture_info["extensions"]["KHR_texture_transform"];
     let (sin, cos) = number(&transform["rotation"], 0.0).sin_cos();
-    let (offset, scale) = (
-        vector(&transform["offset"], 0.0),
-        vector(&transform["scale"], 1.0),
-    );
-    Mapping {
+    let offset = vector(&transform["offset"], 0.0);
+    let scale = vector(&transform["scale"], 1.0);
+    UvMapping {
         set: index(&transform["texCoord"])
-            .or(index(&used["texCoord"]))
+            .or(index(&texture_info["texCoord"]))
             .unwrap_or(0) as u32,
         transform: Matrix2x3::new(
             cos * scale.x,

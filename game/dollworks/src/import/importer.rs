@@ -9,7 +9,7 @@ use super::{
     paths::has_extension,
     refusal::{DAMAGED, Refusal},
     repair, scene,
-    texture_search::Search,
+    texture_search::TextureSearch,
     textures, vrm,
     warnings::Warnings,
 };
@@ -41,19 +41,23 @@ use std::{
     sync::Arc,
 };
 
-/// Puts our importer in the place of the engine's two model loaders.
+/// Replaces the engine's two model loaders with this importer, and registers its shader.
 pub fn install(ctx: &PluginRegistrationContext) {
     shader::register(ctx.resource_manager);
     let importer = |extensions| {
-        let scenes = ModelLoader {
+        let scene_loader = ModelLoader {
             resource_manager: ctx.resource_manager.clone(),
             serialization_context: ctx.serialization_context.clone(),
             dyn_type_constructors: ctx.dyn_type_constructors.clone(),
             default_import_options: Default::default(),
         };
-        Importer(scenes, extensions)
+        Importer {
+            scene_loader,
+            extensions,
+        }
     };
-    // The editor lists a file once for each loader that takes it.
+
+    // The editor lists a file once for each loader that takes it, so the two share no extension.
     let loaders = ctx.resource_manager.state().loaders.clone();
     loaders
         .lock()
@@ -64,26 +68,29 @@ pub fn install(ctx: &PluginRegistrationContext) {
 }
 
 /// Imports model files, and leaves scenes and prefabs to the engine's loader that it wraps.
-struct Importer(ModelLoader, &'static [&'static str]);
+struct Importer {
+    scene_loader: ModelLoader,
+    extensions: &'static [&'static str],
+}
 
 impl ResourceLoader for Importer {
     fn extensions(&self) -> &[&str] {
-        self.1
+        self.extensions
     }
 
     fn is_native_extension(&self, extension: &str) -> bool {
-        self.0.is_native_extension(extension)
+        self.scene_loader.is_native_extension(extension)
     }
 
     fn data_type_uuid(&self) -> Uuid {
-        self.0.data_type_uuid()
+        self.scene_loader.data_type_uuid()
     }
 
     fn load(&self, path: PathBuf, io: Arc<dyn ResourceIo>) -> BoxedLoaderFuture {
         if has_extension(&path, "rgs") {
-            return without_panic(self.0.load(path, io));
+            return without_panic(self.scene_loader.load(path, io));
         }
-        let resources = self.0.resource_manager.clone();
+        let resources = self.scene_loader.resource_manager.clone();
         without_panic(Box::pin(async move {
             let mut warnings = Warnings::default();
             let model = import(&path, &*io, &resources, &mut warnings)
@@ -99,78 +106,83 @@ impl ResourceLoader for Importer {
         path: PathBuf,
         io: Arc<dyn ResourceIo>,
     ) -> BoxedImportOptionsLoaderFuture {
-        self.0.try_load_import_settings(path, io)
+        self.scene_loader.try_load_import_settings(path, io)
     }
 
     fn default_import_options(&self) -> Option<Box<dyn BaseImportOptions>> {
-        self.0.default_import_options()
+        self.scene_loader.default_import_options()
     }
 }
 
+/// Imports a glTF, VRM or FBX file, with its textures.
 pub(super) async fn import(
     path: &Path,
     io: &dyn ResourceIo,
     resources: &ResourceManager,
     warnings: &mut Warnings,
 ) -> Result<Model, Refusal> {
-    let mut document = translate(&io::read(io, path).await?, path, io, warnings).await?;
+    let bytes = io::read(io, path).await?;
+    let mut document = translate(&bytes, path, io, warnings).await?;
+    // The file can be large, and the document has its own copy of what it needs.
+    drop(bytes);
+
     let parsed = check::parse(&document)?;
     let nodes = Nodes::new(&parsed, &document.roots);
-    let list_bytes = limits::lists(&parsed, &nodes)?;
+    let mesh_and_clip_bytes = limits::check_totals(&parsed, &nodes)?;
 
     let options: ModelImportOptions = try_get_import_settings(path, io).await.unwrap_or_default();
     let folder = match &options.material_search_options {
         MaterialSearchOptions::MaterialsDirectory(folder) => Some(folder.as_path()),
         _ => None,
     };
-    let search = Search {
+    let search = TextureSearch {
         model: path,
         folder,
         io,
         resources,
     };
+
     let primitives = || {
         nodes
             .meshes(&parsed)
             .flat_map(|(_, mesh)| mesh.primitives())
     };
-    let used: BTreeSet<_> = primitives()
+    let used_materials: BTreeSet<_> = primitives()
         .map(|primitive| document.material_of(&primitive))
         .collect();
     if primitives().any(|primitive| primitive.get(&gltf::Semantic::TexCoords(0)).is_some()) {
-        textures::give_namesake(&mut document, &used, &search).await;
+        textures::apply_namesake_texture(&mut document, &used_materials, &search).await;
     }
-    let images = textures::find(&document, &used, list_bytes, &search).await?;
+    let images = textures::find(&document, &used_materials, mesh_and_clip_bytes, &search).await?;
     let textures = textures::load(&document, images, resources, warnings).await;
-    for material in used.iter().map(|&place| &document.materials[place]) {
-        material
-            .losses()
-            .for_each(|effect| warnings.about_material(&material.name, effect));
+
+    for &material_index in &used_materials {
+        let material = &document.materials[material_index];
+        for effect in material.losses() {
+            warnings.about_material(&material.name, effect);
+        }
     }
 
     build(path, &document, &parsed, &nodes, &textures, warnings)
 }
 
-/// A file of our own that is part of the program. It has no textures, and needs no other file.
+/// Imports a file that is compiled into the program. It must have no textures and need no other
+/// file; this panics if it cannot be imported.
 pub(crate) fn built_in(name: &str, bytes: &[u8]) -> Model {
-    let (path, mut warnings) = (Path::new(name), Warnings::default());
+    let path = Path::new(name);
+    let mut warnings = Warnings::default();
     let document = translate(bytes, path, &FsResourceIo, &mut warnings)
         .now_or_never()
         .expect("it reads no file");
     let model = document.and_then(|document| {
         let parsed = check::parse(&document)?;
-        build(
-            path,
-            &document,
-            &parsed,
-            &Nodes::new(&parsed, &document.roots),
-            &[],
-            &mut warnings,
-        )
+        let nodes = Nodes::new(&parsed, &document.roots);
+        build(path, &document, &parsed, &nodes, &[], &mut warnings)
     });
     model.expect("our own file is sound")
 }
 
+/// Builds the model from a checked document. `textures` has one entry for each of its images.
 fn build(
     path: &Path,
     document: &Document,
@@ -180,20 +192,21 @@ fn build(
     warnings: &mut Warnings,
 ) -> Result<Model, Refusal> {
     let mut scene = Scene::new();
-    let (graph, mut materials) = (
-        &mut scene.graph,
-        Materials::new(&document.materials, textures),
-    );
+    let graph = &mut scene.graph;
     let root = graph.get_root();
     graph[root].set_name(path.file_name().unwrap_or_default().to_string_lossy());
+
+    let mut materials = Materials::new(&document.materials, textures);
     let handles = scene::build(document, parsed, nodes, &mut materials, warnings, graph)?;
     vrm::annotate(&document.json, &handles, graph);
     clips::add(document, parsed, &handles, graph)?;
+
     graph.update_hierarchical_data();
-    check::placed(graph)?;
+    check::world_transforms(graph)?;
     Ok(Model::new(NodeMapping::UseNames, scene))
 }
 
+/// Turns a file of any supported format into a repaired glTF document.
 async fn translate(
     bytes: &[u8],
     path: &Path,
@@ -212,7 +225,8 @@ async fn translate(
     Ok(document)
 }
 
-/// A loader that panics would leave its resource pending, and every script waiting, for ever.
+/// Turns a loader's panic into an error. The resource would otherwise stay pending for ever, and
+/// every script that needs it would wait.
 fn without_panic(loading: BoxedLoaderFuture) -> BoxedLoaderFuture {
     let caught = AssertUnwindSafe(loading).catch_unwind();
     Box::pin(caught.map(|result| result.unwrap_or_else(|_| Err(LoadError::new(DAMAGED)))))

@@ -1,4 +1,4 @@
-//! Reading files: with a size limit, or from outside the project.
+//! Reads files with a size limit, and provides a file system that never writes.
 
 use super::{limits::MAX_FILE_BYTES, paths::tidy, refusal::Refusal};
 use fyrox::{
@@ -17,14 +17,16 @@ use std::{
     sync::Arc,
 };
 
+/// Reads a whole file. Refuses one that is missing, empty or over the size limit.
 pub(super) async fn read(io: &dyn ResourceIo, path: &Path) -> Result<Vec<u8>, Refusal> {
-    // Also keeps out pipes and devices, which could be read without end.
+    // This check also keeps out pipes and devices, which could be read without end.
     if io.can_read_directories() && !io.is_file(path).await {
         return Err("there is no such file. Check the path and its letter case.".into());
     }
+
     let unreadable = |error| match error {
         FileError::Io(error) => format!("it cannot be read ({error}). Check its permissions."),
-        FileError::Custom(why) => why,
+        FileError::Custom(reason) => reason,
     };
     let size = io.file_reader(path).await.map_err(unreadable)?.byte_len();
     match size {
@@ -38,14 +40,15 @@ pub(super) async fn read(io: &dyn ResourceIo, path: &Path) -> Result<Vec<u8>, Re
     }
 }
 
-/// Reads from anywhere on disk, and drops every write, so that no `.meta` or registry file appears.
+/// A file system that reads from anywhere on disk and drops every write, so that no `.meta` or
+/// registry file appears.
 #[derive(Default)]
 pub struct ReadOnlyIo {
-    read: Mutex<BTreeSet<PathBuf>>,
+    loaded_paths: Mutex<BTreeSet<PathBuf>>,
 }
 
 impl ReadOnlyIo {
-    /// Makes the engine read through a new one, and look for its files under `data`.
+    /// Makes the engine read through a new `ReadOnlyIo`, and look for its files under `data`.
     pub fn install(resources: &ResourceManager, data: &Path) {
         let io = Arc::new(Self::default());
         let mut registry = ResourceRegistry::new(io.clone());
@@ -55,13 +58,13 @@ impl ReadOnlyIo {
         *state.resource_registry.lock() = registry;
     }
 
-    /// The files on disk that have been loaded through this.
+    /// The files on disk that have been loaded through this file system.
     pub fn files_read(&self) -> BTreeSet<PathBuf> {
-        self.read.lock().clone()
+        self.loaded_paths.lock().clone()
     }
 }
 
-type Done<'a, T = ()> = ResourceIoFuture<'a, Result<T, FileError>>;
+type FileFuture<'a, T = ()> = ResourceIoFuture<'a, Result<T, FileError>>;
 
 impl ResourceIo for ReadOnlyIo {
     // On a desktop the engine never loads its registry unless this is true.
@@ -73,20 +76,21 @@ impl ResourceIo for ReadOnlyIo {
         true
     }
 
-    fn load_file<'a>(&'a self, path: &'a Path) -> Done<'a, Vec<u8>> {
+    fn load_file<'a>(&'a self, path: &'a Path) -> FileFuture<'a, Vec<u8>> {
         Box::pin(async {
-            FsResourceIo
-                .load_file(path)
-                .await
-                .inspect(|_| _ = self.read.lock().insert(tidy(path)))
+            let result = FsResourceIo.load_file(path).await;
+            if result.is_ok() {
+                self.loaded_paths.lock().insert(tidy(path));
+            }
+            result
         })
     }
 
-    fn file_reader<'a>(&'a self, path: &'a Path) -> Done<'a, Box<dyn FileReader>> {
+    fn file_reader<'a>(&'a self, path: &'a Path) -> FileFuture<'a, Box<dyn FileReader>> {
         FsResourceIo.file_reader(path)
     }
 
-    fn read_directory<'a>(&'a self, path: &'a Path) -> Done<'a, PathIter> {
+    fn read_directory<'a>(&'a self, path: &'a Path) -> FileFuture<'a, PathIter> {
         FsResourceIo.read_directory(path)
     }
 
@@ -114,7 +118,7 @@ impl ResourceIo for ReadOnlyIo {
         FsResourceIo.is_dir(path)
     }
 
-    fn write_file<'a>(&'a self, _: &'a Path, _: Vec<u8>) -> Done<'a> {
+    fn write_file<'a>(&'a self, _: &'a Path, _: Vec<u8>) -> FileFuture<'a> {
         Box::pin(ready(Ok(())))
     }
 
@@ -126,15 +130,15 @@ impl ResourceIo for ReadOnlyIo {
         Ok(())
     }
 
-    fn move_file<'a>(&'a self, _: &'a Path, _: &'a Path) -> Done<'a> {
+    fn move_file<'a>(&'a self, _: &'a Path, _: &'a Path) -> FileFuture<'a> {
         Box::pin(ready(Ok(())))
     }
 
-    fn copy_file<'a>(&'a self, _: &'a Path, _: &'a Path) -> Done<'a> {
+    fn copy_file<'a>(&'a self, _: &'a Path, _: &'a Path) -> FileFuture<'a> {
         Box::pin(ready(Ok(())))
     }
 
-    fn delete_file<'a>(&'a self, _: &'a Path) -> Done<'a> {
+    fn delete_file<'a>(&'a self, _: &'a Path) -> FileFuture<'a> {
         Box::pin(ready(Ok(())))
     }
 

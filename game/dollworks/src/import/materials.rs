@@ -1,9 +1,9 @@
 //! Turns a file's materials into the engine's, and chooses the render path of each.
 //!
-//! The deferred path has full lighting and cannot blend. So a blended material draws its solid texels there,
-//! and only the rest on the forward path.
+//! The deferred path has full lighting and cannot blend. So a blended material draws its solid
+//! texels there, and only the rest on the forward path.
 
-use super::appearance::{Alpha, Appearance};
+use super::appearance::{AlphaMode, Appearance, DEFAULT_ROUGHNESS};
 use crate::{
     geometry::Geometry,
     material::{
@@ -18,65 +18,86 @@ use fyrox::{
 };
 use std::collections::HashMap;
 
+/// The alpha below which texels are cut out, where neither the file nor the render paths set it.
+const DEFAULT_ALPHA_CUTOFF: f32 = 0.5;
+
 /// The render paths that draw a surface.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Paths {
+pub(super) enum RenderPaths {
+    /// Only the deferred path: each texel is solid or cut out.
     Deferred,
+    /// Only the forward path: the surface is unlit, or has no solid texel.
     Forward,
+    /// Solid texels on the deferred path, and the rest on the forward path.
     Both,
 }
 
+/// All that decides whether two surfaces can share an engine material.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct MaterialKey {
+    material_index: usize,
+    is_painted: bool,
+    paths: RenderPaths,
+}
+
+/// Makes the engine's materials for one model, each when it is first asked for.
 pub(super) struct Materials<'a> {
     appearances: &'a [Appearance],
     /// One for each of the document's images.
     textures: &'a [Option<TextureResource>],
-    alphas: HashMap<usize, AlphaRange>,
-    made: HashMap<(usize, bool, Paths), MaterialResource>,
+    /// The result of `alpha_range` for each material, which takes a scan of its textures.
+    alpha_ranges: HashMap<usize, AlphaRange>,
+    made: HashMap<MaterialKey, MaterialResource>,
 }
 
 impl<'a> Materials<'a> {
+    /// Starts with nothing made. `textures` has one entry for each of the document's images.
     pub fn new(appearances: &'a [Appearance], textures: &'a [Option<TextureResource>]) -> Self {
         Self {
             appearances,
             textures,
-            alphas: HashMap::new(),
+            alpha_ranges: HashMap::new(),
             made: HashMap::new(),
         }
     }
 
-    fn texture(&self, place: usize, binding: &str) -> Option<&'a TextureResource> {
+    /// A material's texture in the shader's slot `binding`, if it has one and that loaded.
+    fn texture(&self, material_index: usize, binding: &str) -> Option<&'a TextureResource> {
         self.textures
-            .get(self.appearances[place].texture(binding)?.image)?
+            .get(self.appearances[material_index].texture(binding)?.image)?
             .as_ref()
     }
 
     /// The kinds of alpha that a material's colour and textures give together.
-    fn alpha(&mut self, place: usize) -> AlphaRange {
-        let (base, opacity) = (
-            self.texture(place, shader::BASE),
-            self.texture(place, shader::OPACITY),
-        );
-        let factor = AlphaRange::of([texels::byte(self.appearances[place].opacity)]);
-        *self.alphas.entry(place).or_insert_with(|| {
-            let ranges = base
-                .map(texels::alpha_range)
-                .into_iter()
-                .chain(opacity.map(texels::opacity_range));
-            ranges.fold(factor, AlphaRange::times)
+    fn alpha_range(&mut self, material_index: usize) -> AlphaRange {
+        let base = self.texture(material_index, shader::BASE);
+        let opacity = self.texture(material_index, shader::OPACITY);
+        let factor = AlphaRange::of([texels::byte(self.appearances[material_index].opacity)]);
+        *self.alpha_ranges.entry(material_index).or_insert_with(|| {
+            let mut range = factor;
+            if let Some(base) = base {
+                range = range.times(texels::alpha_range(base));
+            }
+            if let Some(opacity) = opacity {
+                range = range.times(texels::opacity_range(opacity));
+            }
+            range
         })
     }
 
-    pub fn paths(&mut self, place: usize, geometry: &Geometry) -> Paths {
-        let appearance = &self.appearances[place];
+    /// Chooses the render paths for geometry with this material.
+    pub fn paths(&mut self, material_index: usize, geometry: &Geometry) -> RenderPaths {
+        let appearance = &self.appearances[material_index];
         if appearance.unlit {
-            return Paths::Forward;
+            return RenderPaths::Forward;
         }
-        if appearance.alpha != Alpha::Blend {
-            return Paths::Deferred;
+        if appearance.alpha != AlphaMode::Blend {
+            return RenderPaths::Deferred;
         }
-        let mut alpha = self.alpha(place);
+
+        let mut alpha = self.alpha_range(material_index);
         if !geometry.extras.is_empty() {
-            // Between a clear vertex and a solid one is every value.
+            // Alpha is interpolated, so a clear vertex gives partial alpha next to it.
             let vertices = AlphaRange::of(
                 geometry
                     .extras
@@ -88,18 +109,29 @@ impl<'a> Materials<'a> {
                 ..vertices
             });
         }
+
         match (alpha.solid, alpha.partial) {
-            (_, false) => Paths::Deferred,
-            (false, true) => Paths::Forward,
-            (true, true) => Paths::Both,
+            (_, false) => RenderPaths::Deferred,
+            (false, true) => RenderPaths::Forward,
+            (true, true) => RenderPaths::Both,
         }
     }
 
-    /// Surfaces that are drawn alike share one. `is_painted` is for those with vertex colours.
-    pub fn get(&mut self, place: usize, is_painted: bool, paths: Paths) -> MaterialResource {
-        let key = (place, is_painted, paths);
+    /// The engine's material, shared by the surfaces that are drawn alike. `is_painted` is for
+    /// those with vertex colours.
+    pub fn get(
+        &mut self,
+        material_index: usize,
+        is_painted: bool,
+        paths: RenderPaths,
+    ) -> MaterialResource {
+        let key = MaterialKey {
+            material_index,
+            is_painted,
+            paths,
+        };
         if !self.made.contains_key(&key) {
-            let mut material = self.make(place, paths);
+            let mut material = self.make(material_index, paths);
             material.set_property(shader::VERTEX_COLOUR, is_painted);
             self.made
                 .insert(key, MaterialResource::new_embedded(material));
@@ -107,74 +139,104 @@ impl<'a> Materials<'a> {
         self.made[&key].clone()
     }
 
-    fn make(&mut self, place: usize, paths: Paths) -> Material {
-        let own = &self.appearances[place];
-        let (is_opaque, is_blended) = (own.alpha == Alpha::Opaque, own.alpha == Alpha::Blend);
-        // An unlit material has no deferred half to hide its own far side.
-        let writes_depth =
-            !is_blended || paths == Paths::Deferred || own.unlit && self.alpha(place).solid;
-        let mut material = Material::from_shader(shader::get(own.two_sided, writes_depth));
+    fn make(&mut self, material_index: usize, paths: RenderPaths) -> Material {
+        let appearance = &self.appearances[material_index];
+        let is_blended = appearance.alpha == AlphaMode::Blend;
+        // An unlit material has no deferred half to hide its far side.
+        let writes_depth = !is_blended
+            || paths == RenderPaths::Deferred
+            || appearance.unlit && self.alpha_range(material_index).solid;
 
-        let (second, mut second_uv_maps) = (own.mappings().get(1).copied(), 0u32);
+        let mut material = Material::from_shader(shader::get(appearance.two_sided, writes_depth));
+        let second_uv_maps = self.bind_textures(material_index, &mut material);
+        let is_opaque = appearance.alpha == AlphaMode::Opaque;
+        let opacity = if is_opaque { 1.0 } else { appearance.opacity };
+        material.set_property("diffuseColor", texels::encoded(appearance.colour, opacity));
+        self.set_lighting(material_index, &mut material);
+        self.set_cutout(material_index, paths, &mut material);
+        material.set_property("unlit", appearance.unlit);
+        material.set_property("blend", is_blended || !appearance.unlit);
+        material.set_property("secondUvMaps", second_uv_maps);
+        material
+    }
+
+    /// Binds the textures that loaded. Returns a mask with a bit for each that uses the second UV
+    /// set.
+    fn bind_textures(&self, material_index: usize, material: &mut Material) -> u32 {
+        let appearance = &self.appearances[material_index];
+        let second_mapping = appearance.mappings().get(1).copied();
+        let mut second_uv_maps = 0u32;
         for (bit, binding) in shader::MAPS.into_iter().enumerate() {
-            if let (Some(used), Some(texture)) =
-                (own.texture(binding), self.texture(place, binding))
+            if let Some(slot) = appearance.texture(binding)
+                && let Some(texture) = self.texture(material_index, binding)
             {
                 material.bind(binding, texture.clone());
-                second_uv_maps |= u32::from(Some(used.mapping) == second) << bit;
+                if Some(slot.mapping) == second_mapping {
+                    second_uv_maps |= 1 << bit;
+                }
             }
         }
-        // The factor of a map is often one, which alone would give metal or a glow.
-        let is_lost =
-            |binding| own.texture(binding).is_some() && self.texture(place, binding).is_none();
+        second_uv_maps
+    }
+
+    /// Sets the factors that decide how the surface reflects and emits light.
+    fn set_lighting(&self, material_index: usize, material: &mut Material) {
+        let appearance = &self.appearances[material_index];
+        // The factor of a map is often 1. If the map did not load, that alone would give metal or
+        // a glow, so a plain value replaces it.
+        let is_lost = |binding: &str| {
+            appearance.texture(binding).is_some() && self.texture(material_index, binding).is_none()
+        };
         let is_metal_lost = is_lost(shader::METALLIC_ROUGHNESS) || is_lost(shader::METALLIC);
-        let specular = own
-            .specular
-            .filter(|_| !is_lost(shader::SPECULAR_GLOSSINESS));
-        let metallic = if is_metal_lost || own.specular.is_some() {
+        let is_gloss_lost = is_lost(shader::SPECULAR_GLOSSINESS);
+
+        let metallic = if is_metal_lost || appearance.specular.is_some() {
             0.0
         } else {
-            own.metallic
+            appearance.metallic
         };
-        let roughness = if is_lost(shader::SPECULAR_GLOSSINESS) {
-            Appearance::default().roughness
+        let roughness = if is_gloss_lost {
+            DEFAULT_ROUGHNESS
         } else {
-            own.roughness
+            appearance.roughness
         };
-        let has_alpha = |binding| {
-            self.texture(place, binding)
-                .is_some_and(|texture| !texels::alpha_range(texture).is_solid())
+        let specular = if is_gloss_lost {
+            None
+        } else {
+            appearance.specular
         };
-        let cutoff = match own.alpha {
-            Alpha::Mask { cutoff } => cutoff,
-            _ if paths == Paths::Both => f32::from(SOLID) / 255.0,
-            _ => 0.5,
+        let emission = if is_lost(shader::EMISSION) {
+            Vec3::zeros()
+        } else {
+            appearance.emission
         };
-        material.set_property(
-            "diffuseColor",
-            texels::encoded(own.colour, if is_opaque { 1.0 } else { own.opacity }),
-        );
+
         material.set_property("metallicFactor", metallic.clamp(0.0, 1.0));
         material.set_property("roughnessFactor", roughness.clamp(0.0, 1.0));
         material.set_property("useSpecularGlossiness", specular.is_some());
         material.set_property("specularFactor", specular.unwrap_or(Vec3::repeat(1.0)));
-        material.set_property(
-            "emissionStrength",
-            if is_lost(shader::EMISSION) {
-                Vec3::zeros()
-            } else {
-                own.emission
-            },
-        );
-        material.set_property("normalScale", own.normal_scale);
-        material.set_property("occlusionStrength", own.occlusion_strength);
+        material.set_property("emissionStrength", emission);
+        material.set_property("normalScale", appearance.normal_scale);
+        material.set_property("occlusionStrength", appearance.occlusion_strength);
+    }
+
+    /// Sets where alpha is read from, and the alpha below which texels are cut out.
+    fn set_cutout(&self, material_index: usize, paths: RenderPaths, material: &mut Material) {
+        let appearance = &self.appearances[material_index];
+        let is_opaque = appearance.alpha == AlphaMode::Opaque;
+        let has_alpha = |binding: &str| {
+            self.texture(material_index, binding)
+                .is_some_and(|texture| !texels::alpha_range(texture).is_solid())
+        };
+        let cutoff = match appearance.alpha {
+            AlphaMode::Mask { cutoff } => cutoff,
+            _ if paths == RenderPaths::Both => f32::from(SOLID) / 255.0,
+            _ => DEFAULT_ALPHA_CUTOFF,
+        };
+
         material.set_property("alphaCutoff", cutoff);
-        // Only where it must, so that a variant's texture can still have holes.
+        // Alpha is ignored only where it must be, so that a variant's texture can still have holes.
         material.set_property("ignoreTextureAlpha", is_opaque && has_alpha(shader::BASE));
         material.set_property("opacityInAlpha", has_alpha(shader::OPACITY));
-        material.set_property("unlit", own.unlit);
-        material.set_property("blend", is_blended || !own.unlit);
-        material.set_property("secondUvMaps", second_uv_maps);
-        material
     }
 }

@@ -1,7 +1,7 @@
 //! Makes ordinary glTF, VRM and FBX files load correctly, in the game and in the editor.
 //!
-//! Each format becomes one glTF document in memory, which is checked, repaired, and built into a scene.
-//! `docs/engine-faults.md` lists the faults of the engine's own importers.
+//! Each format becomes one glTF document in memory, which is repaired, checked, and built into a
+//! scene. `docs/engine-faults.md` lists the faults of the engine's importers.
 
 mod accessors;
 mod appearance;

@@ -1,54 +1,63 @@
 //! Which of a checked document's nodes are in its default scene, and where they are.
 
 use crate::math::Mat4;
+use std::collections::HashSet;
 
+/// Facts about a document's nodes. Each list has one entry for each node.
 pub(super) struct Nodes {
-    /// Whether each is in the default scene. Only those draw their meshes.
+    /// Whether the node is in the default scene. Only such nodes draw their meshes.
     pub shown: Vec<bool>,
-    /// The shown ones, and any other that a shown skin needs.
+    /// Whether the node is imported: it is shown, or a shown skin needs it.
     pub kept: Vec<bool>,
-    /// In model space.
+    /// The node's rest transform, in model space.
     pub rest: Vec<Mat4>,
 }
 
 impl Nodes {
+    /// Surveys a document whose default scene has the top nodes `roots`.
     pub fn new(parsed: &gltf::Document, roots: &[usize]) -> Self {
         let mut parents = vec![None; parsed.nodes().len()];
         for node in parsed.nodes() {
-            node.children()
-                .for_each(|child| parents[child.index()] = Some(node.index()));
+            for child in node.children() {
+                parents[child.index()] = Some(node.index());
+            }
         }
-        let path = |node: usize| std::iter::successors(Some(node), |&node| parents[node]);
-        let roots: std::collections::HashSet<_> = roots.iter().collect();
+        let path_to_root = |node: usize| std::iter::successors(Some(node), |&node| parents[node]);
+
+        let roots: HashSet<_> = roots.iter().collect();
         let shown: Vec<_> = (0..parents.len())
-            .map(|node| path(node).any(|node| roots.contains(&node)))
+            .map(|node| path_to_root(node).any(|ancestor| roots.contains(&ancestor)))
             .collect();
 
-        let mut kept = vec![false; parents.len()];
-        let in_scene = || parsed.nodes().filter(|node| shown[node.index()]);
-        let skins: std::collections::HashSet<_> = in_scene()
+        let shown_nodes = || parsed.nodes().filter(|node| shown[node.index()]);
+        let shown_skins: HashSet<_> = shown_nodes()
             .filter_map(|node| Some(node.skin()?.index()))
             .collect();
         let joints = parsed
             .skins()
-            .filter(|skin| skins.contains(&skin.index()))
+            .filter(|skin| shown_skins.contains(&skin.index()))
             .flat_map(|skin| skin.joints());
-        in_scene()
-            .chain(joints)
-            .flat_map(|node| path(node.index()))
-            .for_each(|node| kept[node] = true);
+        let mut kept = vec![false; parents.len()];
+        for node in shown_nodes().chain(joints) {
+            for ancestor in path_to_root(node.index()) {
+                kept[ancestor] = true;
+            }
+        }
 
-        let locals: Vec<Mat4> = parsed
+        let local_transforms: Vec<Mat4> = parsed
             .nodes()
             .map(|node| node.transform().matrix().into())
             .collect();
-        let rest = (0..parents.len())
-            .map(|node| path(node).fold(Mat4::identity(), |below, node| locals[node] * below));
-        Self {
-            rest: rest.collect(),
-            shown,
-            kept,
+        let mut rest = Vec::with_capacity(parents.len());
+        for node in 0..parents.len() {
+            let mut transform = Mat4::identity();
+            for ancestor in path_to_root(node) {
+                transform = local_transforms[ancestor] * transform;
+            }
+            rest.push(transform);
         }
+
+        Self { shown, kept, rest }
     }
 
     /// The shown nodes that have a mesh.

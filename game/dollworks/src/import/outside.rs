@@ -1,4 +1,4 @@
-//! Reads a model that is not in the project, and lists files that are not in it.
+//! Loads a model from outside the project, and registers files without saving the registry.
 
 use super::{
     importer::import,
@@ -19,40 +19,45 @@ use std::{
     task::Poll,
 };
 
-/// The engine loads only what is in its registry, and writes a `.meta` file beside that.
+/// A model file that is loaded without the engine's loader, which takes only what is in the
+/// registry and writes a `.meta` file beside it.
 pub(crate) struct Outside {
     model: ModelResource,
     warnings: Arc<OnceLock<Vec<String>>>,
 }
 
 impl Outside {
+    /// Starts to load the file in the background.
     pub fn read(resources: &ResourceManager, path: &Path) -> Self {
         let mut model = ModelResource::new_pending(Uuid::new_v4(), ResourceKind::External);
         resources.add_resource(&mut model);
-        let own = Self {
+        let outside = Self {
             model: model.clone(),
             warnings: Arc::default(),
         };
-        let (mut model, lines) = (model.into_untyped(), own.warnings.clone());
-        let (path, shared) = (path.to_owned(), resources.clone());
+
+        let mut model = model.into_untyped();
+        let warning_lines = outside.warnings.clone();
+        let path = path.to_owned();
+        let task_resources = resources.clone();
         resources.task_pool().spawn_task(async move {
             let mut warnings = Warnings::default();
-            let read = AssertUnwindSafe(read(&path, &shared, &mut warnings))
+            let caught = AssertUnwindSafe(import_outside(&path, &task_resources, &mut warnings))
                 .catch_unwind()
                 .await;
-            match read.unwrap_or_else(|_| Err(DAMAGED.into())) {
+            match caught.unwrap_or_else(|_| Err(DAMAGED.into())) {
                 Ok(data) => {
-                    lines.get_or_init(|| {
-                        warnings.log(Path::new(path.file_name().unwrap_or_default()))
-                    });
+                    let file_name = Path::new(path.file_name().unwrap_or_default());
+                    warning_lines.get_or_init(|| warnings.log(file_name));
                     model.commit_ok(data);
                 }
-                Err(why) => model.commit_error(path, why),
+                Err(reason) => model.commit_error(path, reason),
             }
         });
-        own
+        outside
     }
 
+    /// The model once it has loaded, or the reason why it was refused.
     pub fn model(&self) -> Poll<Result<&ModelResource, String>> {
         match &self.model.header().state {
             ResourceState::Ok { .. } => Poll::Ready(Ok(&self.model)),
@@ -61,17 +66,18 @@ impl Outside {
         }
     }
 
+    /// The importer's warnings. There are none until the model has loaded.
     pub fn warnings(&self) -> &[String] {
         self.warnings.get().map_or(&[], Vec::as_slice)
     }
 }
 
-async fn read(
+async fn import_outside(
     path: &Path,
     resources: &ResourceManager,
     warnings: &mut Warnings,
 ) -> Result<Model, Refusal> {
-    // A prefab knows its files by ids of its own project.
+    // A prefab refers to its files by ids that mean nothing outside its project.
     if !is_model(path) || has_extension(path, "rgs") {
         return Err(
             "this is not a model file. Use a .glb, .gltf, .vrm or .fbx file. Unpack an archive first.".into(),
@@ -88,9 +94,9 @@ pub(crate) fn list_for_now(
     let registry = resources.state().resource_registry.clone();
     let mut registry = registry.lock();
     let mut changes = registry.modify();
-    files
-        .into_iter()
-        .for_each(|(id, path)| _ = changes.register(id, path));
-    // Dropping it would write them into the project's own registry.
+    for (id, path) in files {
+        let _ = changes.register(id, path);
+    }
+    // Dropping `changes` would save them in the project's registry file.
     std::mem::forget(changes);
 }

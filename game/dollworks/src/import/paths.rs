@@ -5,11 +5,12 @@ use std::path::{Component, Path, PathBuf};
 /// The extensions of prefabs, glTF files and FBX files. [`is_model`] also takes `.vrm`.
 pub const MODEL_EXTENSIONS: [&str; 4] = ["rgs", "glb", "gltf", "fbx"];
 
+/// Whether the path's extension is that of a prefab, or of a glTF, VRM or FBX file.
 pub fn is_model(path: &Path) -> bool {
     model_rank(path).is_some()
 }
 
-/// Of models with one name, the lowest is used.
+/// The priority of a model's format. Of several models with one name, the lowest rank is used.
 pub(crate) fn model_rank(path: &Path) -> Option<usize> {
     MODEL_EXTENSIONS
         .iter()
@@ -17,9 +18,10 @@ pub(crate) fn model_rank(path: &Path) -> Option<usize> {
         .position(|extension| has_extension(path, extension))
 }
 
+/// Whether the path has this extension, in any letter case.
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension()
-        .is_some_and(|e| e.eq_ignore_ascii_case(extension))
+        .is_some_and(|actual| actual.eq_ignore_ascii_case(extension))
 }
 
 /// Resolves `.` and `..` without asking the disk.
@@ -28,14 +30,16 @@ pub(crate) fn tidy(path: &Path) -> PathBuf {
     for part in path.components() {
         match part {
             Component::CurDir => {}
-            Component::ParentDir if tidy.file_name().is_some() => drop(tidy.pop()),
+            Component::ParentDir if tidy.file_name().is_some() => {
+                tidy.pop();
+            }
             part => tidy.push(part),
         }
     }
     tidy
 }
 
-/// A folder as someone typed it, in the form that the registry has.
+/// Converts a folder's path, as someone typed it, to the form that the registry has.
 pub(crate) fn tidy_folder(folder: &Path) -> PathBuf {
     tidy(Path::new(
         &folder.to_string_lossy().trim().replace('\\', "/"),

@@ -13,105 +13,131 @@ use std::{
     path::Path,
 };
 
-/// Saved scenes find a model's nodes by name, so each needs its own. Bones choose first, so that a mesh
-/// called `Head` does not cost the bone its name. The rest get ` #2`, ` #3`, which the bone search ignores.
+/// Prefixes of the vertex attributes that the importer reads.
+const READ_ATTRIBUTES: [&str; 7] = [
+    "POSITION",
+    "NORMAL",
+    "TANGENT",
+    "TEXCOORD_",
+    "COLOR_0",
+    "JOINTS_",
+    "WEIGHTS_",
+];
+
+/// glTF's primitive modes below this are points and lines.
+const FIRST_TRIANGLE_MODE: usize = 4;
+
+/// The properties of a node that a clip can animate.
+const ANIMATED_PATHS: [&str; 4] = ["translation", "rotation", "scale", "weights"];
+
+/// Gives each node a unique name, because saved scenes find a model's nodes by name.
+///
+/// Bones choose first, so that a mesh called `Head` does not cost the bone its name. Duplicates get
+/// ` #2`, ` #3` and so on, which the bone search ignores.
 pub(super) fn names(document: &mut Document, path: &Path) {
     let skins = list(&document.json, "skins").iter();
     let joints: HashSet<_> = skins
         .flat_map(|skin| list(skin, "joints"))
         .filter_map(index)
         .collect();
-    let root = path.file_name().unwrap_or_default().to_string_lossy();
-    let mut taken = HashSet::from([root.into_owned(), "AnimationPlayer".into(), String::new()]);
+    let root_name = path.file_name().unwrap_or_default().to_string_lossy();
+    let mut taken = HashSet::from([
+        root_name.into_owned(),
+        "AnimationPlayer".into(),
+        String::new(),
+    ]);
     let mut counts = HashMap::new();
 
     let mut nodes: Vec<_> = objects_mut(&mut document.json, "nodes")
         .enumerate()
         .collect();
-    nodes.sort_by_key(|(number, node)| (!joints.contains(number), node.get("mesh").is_some()));
-    for (number, node) in nodes {
+    nodes.sort_by_key(|(node_index, node)| {
+        (!joints.contains(node_index), node.get("mesh").is_some())
+    });
+    for (node_index, node) in nodes {
         let wanted = node["name"].as_str().unwrap_or_default().to_owned();
         let mut name = if wanted.is_empty() {
-            format!("#{number}")
+            format!("#{node_index}")
         } else {
             wanted.clone()
         };
-        // The engine stores names by a weak hash, and turns `Feather92` into `Feather19` if it has that.
-        while ImmutableString::new(&name).as_str() != name || !taken.insert(name.clone()) {
+        // The engine interns names by a weak hash, and turns `Feather92` into `Feather19` if it
+        // already has that. So a name must also survive interning.
+        while ImmutableString::new(&name).as_str() != name || taken.contains(&name) {
             let count = counts.entry(wanted.clone()).or_insert(1);
             *count += 1;
             name = format!("{wanted} #{count}");
         }
+        taken.insert(name.clone());
         node["name"] = name.into();
     }
 }
 
-/// Leaves only primitives with triangles, each with a material and with no list that we do not read.
+/// Repairs each mesh's primitives, and removes cameras and the skins of meshes with no weights.
 pub(super) fn meshes(document: &mut Document, warnings: &mut Warnings) {
-    let plain = document.materials.len();
+    let default_material = document.materials.len();
     document.materials.push(Appearance::default());
-    document.json["materials"] = vec![json!({}); plain + 1].into();
-    let mut is_weighted = Vec::new();
+    // The parser checks material indices, so the JSON needs a placeholder for each material.
+    document.json["materials"] = vec![json!({}); default_material + 1].into();
+
+    let mut mesh_has_weights = Vec::new();
     for mesh in objects_mut(&mut document.json, "meshes") {
-        let mut primitives = take_list(mesh, "primitives");
-        // Modes below 4 are points and lines.
-        let (count, is_faces) = (primitives.len(), |primitive: &Value| {
-            index(&primitive["mode"]).is_none_or(|mode| mode >= 4)
-        });
-        primitives.retain(|primitive| {
-            is_faces(primitive) && primitive["attributes"].get("POSITION").is_some()
-        });
-        if primitives.len() < count {
-            warnings
-                .add("loose points and lines are left out, and so is a mesh with no positions.");
-        }
-        is_weighted.push(
-            primitives
-                .iter()
-                .any(|primitive| primitive["attributes"].get("WEIGHTS_0").is_some()),
-        );
-        mesh["primitives"] = primitives.into();
-        for primitive in objects_mut(mesh, "primitives") {
-            if primitive["material"].is_null() {
-                primitive["material"] = plain.into();
-            }
-            let is_read = |name: &str| {
-                [
-                    "POSITION",
-                    "NORMAL",
-                    "TANGENT",
-                    "TEXCOORD_",
-                    "COLOR_0",
-                    "JOINTS_",
-                    "WEIGHTS_",
-                ]
-                .iter()
-                .any(|start| name.starts_with(start))
-            };
-            primitive["attributes"]
-                .as_object_mut()
-                .into_iter()
-                .for_each(|lists| lists.retain(|name, _| is_read(name)));
-        }
+        repair_primitives(mesh, default_material, warnings);
+        let has_weights = list(mesh, "primitives")
+            .iter()
+            .any(|primitive| primitive["attributes"].get("WEIGHTS_0").is_some());
+        mesh_has_weights.push(has_weights);
     }
+
     take(&mut document.json, "cameras");
     for node in objects_mut(&mut document.json, "nodes") {
         take(node, "camera");
-        if index(&node["mesh"]).and_then(|mesh| is_weighted.get(mesh)) != Some(&true) {
+        let has_weights = index(&node["mesh"]).and_then(|mesh| mesh_has_weights.get(mesh));
+        if has_weights != Some(&true) {
             take(node, "skin");
         }
     }
 }
 
+/// Leaves only primitives with triangles, each with a material and with no unread attribute.
+fn repair_primitives(mesh: &mut Value, default_material: usize, warnings: &mut Warnings) {
+    let mut primitives = take_list(mesh, "primitives");
+    let original_count = primitives.len();
+    primitives.retain(|primitive| {
+        let has_triangles =
+            index(&primitive["mode"]).is_none_or(|mode| mode >= FIRST_TRIANGLE_MODE);
+        has_triangles && primitive["attributes"].get("POSITION").is_some()
+    });
+    if primitives.len() < original_count {
+        warnings.add("loose points and lines are left out, and so is a mesh with no positions.");
+    }
+    mesh["primitives"] = primitives.into();
+
+    for primitive in objects_mut(mesh, "primitives") {
+        if primitive["material"].is_null() {
+            primitive["material"] = default_material.into();
+        }
+        if let Some(attributes) = primitive["attributes"].as_object_mut() {
+            attributes.retain(|name, _| {
+                READ_ATTRIBUTES
+                    .iter()
+                    .any(|prefix| name.starts_with(prefix))
+            });
+        }
+    }
+}
+
+/// Fills in what the parser demands of an accessor and a usable file can lack.
 pub(super) fn accessors(document: &mut Document) {
+    // Enough zeros for the largest kind of element, a 4x4 matrix.
     let zeros = document.push_view([0; size_of::<[f32; 16]>()]);
     for accessor in objects_mut(&mut document.json, "accessors") {
-        // The parser insists on the bounds of positions. Nothing reads them, and some files omit them.
+        // The parser insists on bounds for positions. Nothing reads them, and some files omit them.
         if accessor["type"] == "VEC3" {
             accessor["min"] = json!([0, 0, 0]);
             accessor["max"] = json!([0, 0, 0]);
         }
-        // A list with no view is all zeros. The parser takes that only from a sparse one.
+        // An accessor with no view is all zeros. The parser takes that only from a sparse one.
         if accessor.get("bufferView").is_none() && accessor.get("sparse").is_none() {
             let indices = json!({ "bufferView": zeros, "componentType": UNSIGNED_BYTE });
             accessor["sparse"] =
@@ -128,9 +154,7 @@ pub(super) fn channels(document: &mut Document, warnings: &mut Warnings) {
         channels.retain(|channel| {
             let target = &channel["target"];
             target.get("node").is_some()
-                && ["translation", "rotation", "scale", "weights"]
-                    .iter()
-                    .any(|path| target["path"] == *path)
+                && ANIMATED_PATHS.iter().any(|path| target["path"] == *path)
         });
         if channels.len() < count {
             warnings.add(

@@ -13,13 +13,12 @@ use std::path::{Path, PathBuf};
 pub fn request(resources: &ResourceManager, path: &Path) -> Result<ModelResource, Problem> {
     let refuse = |message| Problem::new(ProblemKind::BadFile, path.display(), message);
     let io = resources.resource_io();
-    if !resources
+    let is_registered = resources
         .state()
         .resource_registry
         .lock()
-        .is_registered(path)
-        && !io.exists_sync(path)
-    {
+        .is_registered(path);
+    if !is_registered && !io.exists_sync(path) {
         return Err(refuse(
             "there is no such file. Check the path and its letter case.",
         ));
@@ -29,26 +28,29 @@ pub fn request(resources: &ResourceManager, path: &Path) -> Result<ModelResource
             "this is not a model. Use a .glb, .gltf, .vrm, .fbx or .rgs file.",
         ));
     }
-    // The engine's own file system panics on a path that climbs out of the working directory.
-    let whole = std::path::absolute(path).map(|path| tidy(&path));
-    let path = match whole {
-        Ok(whole) if tidy(path).starts_with("..") => whole,
+
+    // The engine's file system panics on a path that climbs out of the working directory.
+    let absolute = std::path::absolute(path).map(|path| tidy(&path));
+    let path = match absolute {
+        Ok(absolute) if tidy(path).starts_with("..") => absolute,
         _ => path.to_owned(),
     };
     let path = io.canonicalize_path(&path);
     let path =
         path.map_err(|_| refuse("this file is outside the project. Move it under data/."))?;
+
     let mut model = resources.find::<Model>(path);
     start(resources, &mut model);
     Ok(model)
 }
 
+/// Requests a model that is already known by its id, and retries it if it failed before.
 pub(crate) fn start(resources: &ResourceManager, model: &mut ModelResource) {
     try_again(resources, model);
     resources.request_resource(model);
 }
 
-/// The file of one that failed may have been repaired, or its pack's server be back.
+/// Reloads a resource that failed. Its file may have been repaired, or its pack's server be back.
 pub(crate) fn try_again<T: TypedResourceData>(resources: &ResourceManager, resource: &Resource<T>) {
     if resource.is_failed_to_load() {
         resources
@@ -57,7 +59,7 @@ pub(crate) fn try_again<T: TypedResourceData>(resources: &ResourceManager, resou
     }
 }
 
-/// `None` while the model is still loading; then its path, or why it failed.
+/// Reports how loading went: `None` while the model is loading, then its path or why it failed.
 pub fn outcome(
     resources: &ResourceManager,
     model: &ModelResource,
@@ -68,6 +70,7 @@ pub fn outcome(
         ResourceState::Unloaded => Some("it was never requested. Request it first.".to_string()),
         ResourceState::LoadError { error, .. } => Some(error.to_string()),
     };
+
     Some(match (resources.resource_path(model), error) {
         (path, None) => Ok(path.unwrap_or_else(|| "a model made in code".into())),
         (Some(path), Some(error)) => Err(Problem::new(ProblemKind::BadFile, path.display(), error)),

@@ -2,11 +2,11 @@
 
 use super::{
     document::Document,
-    materials::{Materials, Paths},
+    materials::{Materials, RenderPaths},
     nodes::Nodes,
     refusal::Refusal,
     skins::{self, Joint},
-    surfaces::{Piece, Source},
+    surfaces::{ImportedSurface, MeshSource},
     warnings::Warnings,
 };
 use crate::math::{Mat4, Quat};
@@ -24,25 +24,33 @@ use fyrox::{
 };
 use std::collections::HashMap;
 
-/// A mesh's property: a line for each surface, with the name of its material. The engine's materials have no names.
+/// The name of a mesh's property that lists the material of each surface, one name on each line.
+/// The engine's materials have no names.
 const MATERIALS: &str = "dollworks:materials";
+
+/// A mesh node that has been added to the graph.
+struct AddedMesh {
+    handle: Handle<Node>,
+    /// For each surface, the indices in the skin of the joints that its bone indices stand for.
+    surface_joints: Vec<Vec<usize>>,
+}
 
 /// The name that the file gives to the material of each of a mesh's surfaces.
 pub(crate) fn material_names(mesh: &Node) -> impl Iterator<Item = &str> {
-    let names = mesh
-        .properties
+    mesh.properties
         .iter()
-        .filter(|property| property.name == MATERIALS);
-    names.flat_map(|names| {
-        if let PropertyValue::String(names) = &names.value {
+        .filter(|property| property.name == MATERIALS)
+        .flat_map(|property| {
+            let names = match &property.value {
+                PropertyValue::String(names) => names.as_str(),
+                _ => "",
+            };
             names.split('\n')
-        } else {
-            "".split('\n')
-        }
-    })
+        })
 }
 
-/// Returns the handle of each of the document's nodes, which is `NONE` for those of other scenes.
+/// Adds the document's nodes to the graph. Returns the handle of each, which is `NONE` for those
+/// that are not imported.
 pub(super) fn build(
     document: &Document,
     parsed: &gltf::Document,
@@ -51,59 +59,59 @@ pub(super) fn build(
     warnings: &mut Warnings,
     graph: &mut Graph,
 ) -> Result<Vec<Handle<Node>>, Refusal> {
-    let skins = parsed
-        .skins()
-        .map(|skin| skins::read(&skin, &document.bin, &nodes.rest));
-    let skins: Vec<_> = skins.collect::<Result<_, _>>()?;
-    // Collected backwards, so that the first skin's matrix stays.
-    let binds: HashMap<_, _> = skins
-        .iter()
-        .flatten()
-        .rev()
-        .map(|joint| (joint.node, joint.inverse_bind))
-        .collect();
+    let mut skins = Vec::new();
+    for skin in parsed.skins() {
+        skins.push(skins::read(&skin, &document.bin, &nodes.rest)?);
+    }
+    // A bone gets the inverse bind matrix of the first skin that has it.
+    let mut inverse_binds: HashMap<usize, Mat4> = HashMap::new();
+    for joint in skins.iter().flatten() {
+        inverse_binds
+            .entry(joint.node)
+            .or_insert(joint.inverse_bind);
+    }
 
-    let (mut handles, mut skinned) = (vec![Handle::NONE; nodes.kept.len()], Vec::new());
+    let mut handles = vec![Handle::NONE; nodes.kept.len()];
+    let mut skinned_meshes: Vec<(usize, AddedMesh)> = Vec::new();
     for node in parsed.nodes().filter(|node| nodes.kept[node.index()]) {
-        let (index, name) = (node.index(), node.name().unwrap_or_default());
-        let base = placed(&node)
-            .with_inv_bind_pose_transform(binds.get(&index).copied().unwrap_or(Mat4::identity()));
+        let index = node.index();
+        let inverse_bind = inverse_binds
+            .get(&index)
+            .copied()
+            .unwrap_or(Mat4::identity());
+        let base = base_builder(&node).with_inv_bind_pose_transform(inverse_bind);
         let Some(mesh) = node.mesh().filter(|_| nodes.shown[index]) else {
             handles[index] = graph.add_node(PivotBuilder::new(base).build_node());
             continue;
         };
+
         let skin = node.skin().map(|skin| skin.index());
         let joints = skin.map_or(&[][..], |skin| &skins[skin]);
         let weights = node.weights().or(mesh.weights()).unwrap_or_default();
-        let source = Source {
+        let source = MeshSource {
             document,
             mesh,
-            name,
+            name: node.name().unwrap_or_default(),
             weights,
             skin: joints,
             mirrors: skins::mirrors(&nodes.rest[index]),
         };
-        let meshes = add_meshes(graph, base, &source, source.pieces(materials, warnings)?);
-        handles[index] = meshes[0].0;
-        skinned.extend(
-            skin.into_iter()
-                .flat_map(|skin| meshes.iter().map(move |mesh| (skin, mesh.clone()))),
-        );
-    }
-
-    let bones = bind_nodes(graph, &skins, &handles);
-    for (skin, (mesh, joints)) in skinned {
-        for (surface, joints) in graph[mesh]
-            .as_mesh_mut()
-            .surfaces_mut()
-            .iter_mut()
-            .zip(joints)
-        {
-            surface.bones.set_value_and_mark_modified(
-                joints.into_iter().map(|joint| bones[skin][joint]).collect(),
-            );
+        let surfaces = source.surfaces(materials, warnings)?;
+        let meshes = add_meshes(graph, base, &source, &surfaces);
+        handles[index] = meshes[0].handle;
+        if let Some(skin) = skin {
+            for mesh in meshes {
+                skinned_meshes.push((skin, mesh));
+            }
         }
     }
+
+    // Bones can come after their meshes in the file, so they are assigned once all nodes exist.
+    let skin_bones = bind_nodes(graph, &skins, &handles);
+    for (skin, mesh) in skinned_meshes {
+        assign_bones(graph, mesh, &skin_bones[skin]);
+    }
+
     for node in parsed.nodes() {
         for child in node.children().filter(|child| nodes.kept[child.index()]) {
             graph.link_nodes(handles[child.index()], handles[node.index()]);
@@ -112,7 +120,17 @@ pub(super) fn build(
     Ok(handles)
 }
 
-fn placed(node: &gltf::Node) -> BaseBuilder {
+/// Gives each of a mesh's surfaces its bones. `bones` has the node for each joint of its skin.
+fn assign_bones(graph: &mut Graph, mesh: AddedMesh, bones: &[Handle<Node>]) {
+    let surfaces = graph[mesh.handle].as_mesh_mut().surfaces_mut();
+    for (surface, joints) in surfaces.iter_mut().zip(mesh.surface_joints) {
+        let surface_bones = joints.into_iter().map(|joint| bones[joint]).collect();
+        surface.bones.set_value_and_mark_modified(surface_bones);
+    }
+}
+
+/// Starts a node with the name and local transform of one of the document's.
+fn base_builder(node: &gltf::Node) -> BaseBuilder {
     let (position, rotation, scale) = node.transform().decomposed();
     let transform = TransformBuilder::new()
         .with_local_position(position.into())
@@ -123,88 +141,121 @@ fn placed(node: &gltf::Node) -> BaseBuilder {
         .with_local_transform(transform.build())
 }
 
-/// A node has one render path. Pieces that need both put their forward half on a child, `Name #0`.
-/// Returns each node with the joints of its surfaces.
+/// Adds the mesh node for `source`, which comes first in the result.
+///
+/// A node has one render path. If the surfaces need both, the forward half goes on a child node,
+/// `Name #0`.
 fn add_meshes(
     graph: &mut Graph,
     base: BaseBuilder,
-    source: &Source,
-    pieces: Vec<Piece>,
-) -> Vec<(Handle<Node>, Vec<Vec<usize>>)> {
-    let mut add = |mesh: MeshBuilder, path| {
-        let other = if path == RenderPath::Deferred {
-            Paths::Forward
-        } else {
-            Paths::Deferred
-        };
-        let own = pieces.iter().filter(|piece| piece.paths != other);
-        let names: Vec<_> = own
-            .clone()
-            .map(|piece| piece.material.replace('\n', " "))
-            .collect();
-        let (surfaces, joints) = own
-            .map(|piece| (piece.surface.clone(), piece.joints.clone()))
-            .unzip();
-        let mut node = mesh
-            .with_surfaces(surfaces)
-            .with_render_path(path)
-            .build_node();
-        node.properties.push(Property {
-            name: MATERIALS.into(),
-            value: PropertyValue::String(names.join("\n")),
-        });
-        (graph.add_node(node), joints)
-    };
-    let mesh = MeshBuilder::new(base).with_blend_shapes(source.blend_shapes());
-    let all_on = |paths| pieces.iter().all(|piece| piece.paths == paths);
-    if all_on(Paths::Deferred) {
-        return vec![add(mesh, RenderPath::Deferred)];
+    source: &MeshSource,
+    surfaces: &[ImportedSurface],
+) -> Vec<AddedMesh> {
+    let builder = MeshBuilder::new(base).with_blend_shapes(source.blend_shapes());
+    let all_on = |paths| surfaces.iter().all(|surface| surface.paths == paths);
+    if all_on(RenderPaths::Deferred) {
+        return vec![add_mesh(graph, builder, surfaces, RenderPath::Deferred)];
     }
-    if all_on(Paths::Forward) {
-        return vec![add(mesh, RenderPath::Forward)];
+    if all_on(RenderPaths::Forward) {
+        return vec![add_mesh(graph, builder, surfaces, RenderPath::Forward)];
     }
-    let casts_shadows = pieces.iter().any(|piece| piece.paths == Paths::Forward);
+
+    // A surface on both paths already casts a shadow from its deferred half.
+    let casts_shadows = surfaces
+        .iter()
+        .any(|surface| surface.paths == RenderPaths::Forward);
     let child = BaseBuilder::new()
         .with_name(format!("{} #0", source.name))
         .with_cast_shadows(casts_shadows);
-    let both = vec![
-        add(mesh, RenderPath::Deferred),
-        add(MeshBuilder::new(child), RenderPath::Forward),
-    ];
-    graph.link_nodes(both[1].0, both[0].0);
-    both
+    let deferred = add_mesh(graph, builder, surfaces, RenderPath::Deferred);
+    let forward = add_mesh(
+        graph,
+        MeshBuilder::new(child),
+        surfaces,
+        RenderPath::Forward,
+    );
+    graph.link_nodes(forward.handle, deferred.handle);
+    vec![deferred, forward]
 }
 
-/// The nodes that each skin's joints are bound to.
+/// Adds a mesh node with those of `surfaces` that are drawn on `path`.
+fn add_mesh(
+    graph: &mut Graph,
+    builder: MeshBuilder,
+    surfaces: &[ImportedSurface],
+    path: RenderPath,
+) -> AddedMesh {
+    let other_path_only = if path == RenderPath::Deferred {
+        RenderPaths::Forward
+    } else {
+        RenderPaths::Deferred
+    };
+    let mut drawn = Vec::new();
+    let mut names = Vec::new();
+    let mut surface_joints = Vec::new();
+    for imported in surfaces {
+        if imported.paths != other_path_only {
+            drawn.push(imported.surface.clone());
+            names.push(imported.material_name.replace('\n', " "));
+            surface_joints.push(imported.joints.clone());
+        }
+    }
+
+    let mut node = builder
+        .with_surfaces(drawn)
+        .with_render_path(path)
+        .build_node();
+    node.properties.push(Property {
+        name: MATERIALS.into(),
+        value: PropertyValue::String(names.join("\n")),
+    });
+    AddedMesh {
+        handle: graph.add_node(node),
+        surface_joints,
+    }
+}
+
+/// Returns, for each skin, the node that each of its joints is bound to.
 ///
-/// The engine keeps an inverse bind matrix on the bone. So a bone that skin 1 binds in another way than an earlier
-/// skin gets a child, `Bone:1`, to carry that one.
+/// The engine keeps one inverse bind matrix on each bone. So a bone that skin 1 binds differently
+/// from an earlier skin gets a child, `Bone:1`, to carry that skin's matrix.
 fn bind_nodes(
     graph: &mut Graph,
     skins: &[Vec<Joint>],
     handles: &[Handle<Node>],
 ) -> Vec<Vec<Handle<Node>>> {
-    let mut carriers: HashMap<usize, Vec<Handle<Node>>> = HashMap::new();
-    let mut carrier = |skin: usize, joint: &Joint| {
-        let bone = handles[joint.node];
-        let known = carriers.entry(joint.node).or_insert_with(|| vec![bone]);
-        let fits = |&node: &Handle<Node>| {
-            node.is_none() || graph[node].inv_bind_pose_transform() == joint.inverse_bind
-        };
-        known.iter().copied().find(fits).unwrap_or_else(|| {
-            let base = BaseBuilder::new().with_name(format!("{}:{skin}", joint.name));
-            let child = graph.add_node(
-                PivotBuilder::new(base.with_inv_bind_pose_transform(joint.inverse_bind))
-                    .build_node(),
-            );
-            graph.link_nodes(child, bone);
-            known.push(child);
-            child
-        })
-    };
-    skins
-        .iter()
-        .enumerate()
-        .map(|(skin, joints)| joints.iter().map(|joint| carrier(skin, joint)).collect())
-        .collect()
+    // For each bone, the nodes that carry its matrices: the bone itself, then any added children.
+    let mut carriers_by_bone: HashMap<usize, Vec<Handle<Node>>> = HashMap::new();
+    let mut skin_bones = Vec::new();
+    for (skin, joints) in skins.iter().enumerate() {
+        let mut bones = Vec::new();
+        for joint in joints {
+            let bone = handles[joint.node];
+            let carriers = carriers_by_bone
+                .entry(joint.node)
+                .or_insert_with(|| vec![bone]);
+            let matching = carriers.iter().copied().find(|&node| {
+                node.is_none() || graph[node].inv_bind_pose_transform() == joint.inverse_bind
+            });
+            if let Some(carrier) = matching {
+                bones.push(carrier);
+            } else {
+                let carrier = add_carrier(graph, bone, skin, joint);
+                carriers.push(carrier);
+                bones.push(carrier);
+            }
+        }
+        skin_bones.push(bones);
+    }
+    skin_bones
+}
+
+/// Adds a child to `bone` that holds the joint's inverse bind matrix for one skin.
+fn add_carrier(graph: &mut Graph, bone: Handle<Node>, skin: usize, joint: &Joint) -> Handle<Node> {
+    let base = BaseBuilder::new()
+        .with_name(format!("{}:{skin}", joint.name))
+        .with_inv_bind_pose_transform(joint.inverse_bind);
+    let carrier = graph.add_node(PivotBuilder::new(base).build_node());
+    graph.link_nodes(carrier, bone);
+    carrier
 }

@@ -1,6 +1,6 @@
 //! Works out the normals and tangents that a file leaves out.
 
-use super::limits::are_numbers;
+use super::limits::are_valid_numbers;
 use crate::{
     geometry::Geometry,
     math::{self, Vec3},
@@ -8,13 +8,27 @@ use crate::{
 use fyrox::{core::algebra::Vector4, fxhash::FxHashMap};
 use meshopt::TangentOptions;
 
+/// A mesh is wound backwards if more than this percentage of its triangles oppose their normals.
+const BACKWARDS_PERCENT: usize = 95;
+
+/// The shortest that a normalised normal may be. Overflow can leave one at zero or NaN.
+const MIN_NORMAL_LENGTH: f32 = 0.5;
+
+/// The lowest sine of the angle between a unit tangent and its normal: about 6 degrees.
+const MIN_TANGENT_SINE: f32 = 0.1;
+
+/// The lowest magnitude of a tangent's handedness, which should be 1 or -1.
+const MIN_HANDEDNESS: f32 = 0.5;
+
+/// Smooth normals, in which each triangle counts by its area.
 pub(super) fn normals(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Vec<[f32; 3]> {
     let mut sums = vec![Vec3::zeros(); positions.len()];
     for triangle in triangles {
         let [a, b, c] = triangle.map(|index| Vec3::from(positions[index as usize]));
-        triangle
-            .iter()
-            .for_each(|&index| sums[index as usize] += (b - a).cross(&(c - a)));
+        let face_normal = (b - a).cross(&(c - a));
+        for &index in triangle {
+            sums[index as usize] += face_normal;
+        }
     }
     sums.into_iter()
         .map(|sum| unit_normal(sum.into()))
@@ -30,13 +44,15 @@ pub(super) fn is_wound_backwards(geometry: &Geometry) -> bool {
             .dot(&(a.normal + b.normal + c.normal))
             < 0.0
     };
-    geometry.triangles.iter().filter(opposes).count() * 20 > geometry.triangles.len() * 19
+    let opposed = geometry.triangles.iter().filter(opposes).count();
+    opposed * 100 > geometry.triangles.len() * BACKWARDS_PERCENT
 }
 
+/// Normalises a normal. One that has no direction points up.
 pub(super) fn unit_normal(normal: [f32; 3]) -> [f32; 3] {
     Vec3::from(normal)
         .try_normalize(0.0)
-        .filter(|normal| normal.norm() > 0.5)
+        .filter(|normal| normal.norm() > MIN_NORMAL_LENGTH)
         .unwrap_or(Vec3::y())
         .into()
 }
@@ -48,11 +64,11 @@ pub(super) fn corner_tangents(
     uvs: &[[f32; 2]],
     triangles: &[[u32; 3]],
 ) -> Vec<[f32; 4]> {
-    // A map's green points up the image, and V runs down it.
+    // A normal map's green points up the image, and V runs down it.
     let upright: Vec<_> = uvs
         .iter()
         .map(|&[u, v]| {
-            if are_numbers(&[u, v]) {
+            if are_valid_numbers(&[u, v]) {
                 [u, 1.0 - v]
             } else {
                 [0.0; 2]
@@ -68,21 +84,23 @@ pub(super) fn corner_tangents(
     )
 }
 
-/// Gives each vertex its first corner's tangent. With `split`, a vertex on the seam of a mirrored texture gets
-/// a copy for the other side, at the end of `sources`.
+/// Gives each vertex its first corner's tangent. With `split`, a vertex on the seam of a mirrored
+/// texture gets a copy for the other side, at the end of `sources`.
 pub(super) fn vertex_tangents(
     corners: &[[f32; 4]],
     triangles: &mut [[u32; 3]],
     sources: &mut Vec<u32>,
     split: bool,
 ) -> Vec<[f32; 4]> {
-    let (mut tangents, mut copies) = (vec![[0.0; 4]; sources.len()], FxHashMap::default());
+    let mut tangents: Vec<[f32; 4]> = vec![[0.0; 4]; sources.len()];
+    let mut mirrored_copies = FxHashMap::default();
     for (index, &tangent) in triangles.as_flattened_mut().iter_mut().zip(corners) {
-        let known = &mut tangents[*index as usize];
-        if known[3] == 0.0 {
-            *known = tangent;
-        } else if split && known[3] != tangent[3] {
-            *index = *copies.entry(*index).or_insert_with(|| {
+        // The fourth number is the handedness. It is zero until the vertex has a tangent.
+        let handedness = tangents[*index as usize][3];
+        if handedness == 0.0 {
+            tangents[*index as usize] = tangent;
+        } else if split && handedness != tangent[3] {
+            *index = *mirrored_copies.entry(*index).or_insert_with(|| {
                 sources.push(sources[*index as usize]);
                 tangents.push(tangent);
                 sources.len() as u32 - 1
@@ -92,11 +110,12 @@ pub(super) fn vertex_tangents(
     tangents
 }
 
-/// A tangent that is zero, NaN or along the normal would draw its triangles black.
+/// Replaces a tangent that is zero, NaN or along the normal, which would draw its triangles black.
 pub(super) fn usable_tangent(tangent: [f32; 4], normal: Vec3) -> Vector4<f32> {
     let tangent = Vector4::from(tangent);
-    let is_usable =
-        are_numbers(&tangent) && tangent.xyz().cross(&normal).norm() > 0.1 && tangent.w.abs() > 0.5;
+    let is_usable = are_valid_numbers(&tangent)
+        && tangent.xyz().cross(&normal).norm() > MIN_TANGENT_SINE
+        && tangent.w.abs() > MIN_HANDEDNESS;
     if is_usable {
         tangent
     } else {

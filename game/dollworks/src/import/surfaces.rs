@@ -2,13 +2,14 @@
 
 use super::{
     document::Document,
-    materials::{Materials, Paths},
+    materials::{Materials, RenderPaths},
     refusal::Refusal,
     shading,
     skins::{self, Joint},
     vertices,
     warnings::Warnings,
 };
+use crate::geometry::Geometry;
 use fyrox::{
     asset::untyped::ResourceKind,
     core::Uuid,
@@ -16,28 +17,45 @@ use fyrox::{
 };
 
 /// One primitive, ready to draw once its joints have nodes.
-pub(super) struct Piece {
+pub(super) struct ImportedSurface {
+    /// The engine's surface, with no bones yet.
     pub surface: Surface,
-    pub paths: Paths,
+    /// The render paths that draw it.
+    pub paths: RenderPaths,
     /// The name of its material.
-    pub material: String,
-    /// The places in its skin of the joints that its bone indices stand for.
+    pub material_name: String,
+    /// The indices in its skin of the joints that its bone indices stand for.
     pub joints: Vec<usize>,
 }
 
-pub(super) struct Source<'a> {
+/// One node's mesh, with all that is needed to read it.
+pub(super) struct MeshSource<'a> {
+    /// The document that holds the mesh.
     pub document: &'a Document,
+    /// The parsed mesh.
     pub mesh: gltf::Mesh<'a>,
+    /// The node's name.
     pub name: &'a str,
     /// The weights of its blend shapes, from 0 to 1.
     pub weights: &'a [f32],
-    /// Empty for a rigid mesh.
+    /// The joints of the node's skin. A rigid mesh has none.
     pub skin: &'a [Joint<'a>],
-    /// Whether the node's own transform turns it inside out.
+    /// Whether the node's rest transform turns the mesh inside out.
     pub mirrors: bool,
 }
 
-impl Source<'_> {
+/// A surface whose material cannot be chosen until all of its mesh's surfaces are read.
+struct PendingSurface {
+    imported: ImportedSurface,
+    material_index: usize,
+    /// Whether it has vertex colours.
+    is_painted: bool,
+    /// Whether a blend shape moves any of its vertices.
+    is_morphed: bool,
+}
+
+impl MeshSource<'_> {
+    /// The names and default weights, in percent, of the mesh's blend shapes.
     pub fn blend_shapes(&self) -> Vec<BlendShape> {
         let names = &self.document.json["meshes"][self.mesh.index()]["extras"]["targetNames"];
         let count = self
@@ -54,85 +72,105 @@ impl Source<'_> {
         (0..count.unwrap_or(0)).map(shape).collect()
     }
 
-    pub fn pieces(
+    /// Makes a surface, with its material, from each of the mesh's primitives.
+    pub fn surfaces(
         &self,
         materials: &mut Materials,
         warnings: &mut Warnings,
-    ) -> Result<Vec<Piece>, Refusal> {
-        let Self {
-            document,
-            name,
-            skin,
-            ..
-        } = *self;
-        let (shapes, mut read) = (self.blend_shapes(), Vec::new());
+    ) -> Result<Vec<ImportedSurface>, Refusal> {
+        let shapes = self.blend_shapes();
+        let mut pending_surfaces = Vec::new();
         for primitive in self.mesh.primitives() {
-            let place = document.material_of(&primitive);
-            let (mut geometry, sources) =
-                vertices::read(&primitive, &document.materials[place], &document.bin, name)?;
-            let joints = match skin {
-                [] => Vec::new(),
-                _ => skins::weigh(
-                    &mut geometry.vertices,
-                    &sources,
-                    &primitive,
-                    skin,
-                    &document.bin,
-                    name,
-                )?,
-            };
-            // Blender bakes a mirror into a skinned mesh, and leaves the winding as it was.
-            let is_reversed = !skin.is_empty() && shading::is_wound_backwards(&geometry);
-            // The engine culls by the winding on screen, which a mirror reverses.
-            for triangle in &mut geometry.triangles {
-                let strongest =
-                    joints.get(geometry.vertices[triangle[0] as usize].bone_indices[0] as usize);
-                if strongest.map_or(self.mirrors, |&joint| skin[joint].mirrors) != is_reversed {
-                    triangle.swap(1, 2);
-                }
-            }
-            let shapes =
-                vertices::blend_shapes(&primitive, &shapes, &sources, &document.bin, name)?;
-            let (paths, is_painted) = (materials.paths(place, &geometry), geometry.is_painted());
-            let mut data = geometry.into_surface_data(!skin.is_empty());
-            if !shapes.is_empty() {
-                data.blend_shapes_container = Some(BlendShapesContainer::from_lists(
-                    &data.vertex_buffer,
-                    &shapes,
-                ));
-            }
-            let surface = Surface::new(SurfaceResource::new_ok(
-                Uuid::new_v4(),
-                ResourceKind::External,
-                data,
-            ));
-            let is_morphed = shapes.iter().any(|shape| !shape.positions.is_empty());
-            read.push((
-                Piece {
-                    surface,
-                    paths,
-                    joints,
-                    material: document.materials[place].name.clone(),
-                },
-                place,
-                is_painted,
-                is_morphed,
-            ));
+            pending_surfaces.push(self.read_primitive(&primitive, &shapes, materials)?);
         }
 
-        let has_deferred = read.iter().any(|(piece, ..)| piece.paths != Paths::Forward);
-        let finish = |(mut piece, place, is_painted, is_morphed): (Piece, usize, bool, bool)| {
-            // The forward half of a mesh is another node, which would not follow this one's blend shapes.
-            if has_deferred && is_morphed && piece.paths != Paths::Deferred {
-                piece.paths = Paths::Deferred;
-                let effect = "blend shapes move it on a mesh with solid parts, so it is drawn lit, and cut out at half alpha";
-                warnings.about_material(&document.materials[place].name, effect);
+        let has_deferred = pending_surfaces
+            .iter()
+            .any(|pending| pending.imported.paths != RenderPaths::Forward);
+        let mut surfaces = Vec::new();
+        for pending in pending_surfaces {
+            let mut imported = pending.imported;
+            // The forward half of a mesh is another node, which would not follow the blend shapes.
+            if has_deferred && pending.is_morphed && imported.paths != RenderPaths::Deferred {
+                imported.paths = RenderPaths::Deferred;
+                let effect = "blend shapes move it on a mesh with solid parts, \
+                    so it is drawn lit, and cut out at half alpha";
+                warnings.about_material(&imported.material_name, effect);
             }
-            piece
-                .surface
-                .set_material(materials.get(place, is_painted, piece.paths));
-            piece
+            let material =
+                materials.get(pending.material_index, pending.is_painted, imported.paths);
+            imported.surface.set_material(material);
+            surfaces.push(imported);
+        }
+        Ok(surfaces)
+    }
+
+    /// Reads one primitive's vertices, weights and blend shapes into a surface.
+    fn read_primitive(
+        &self,
+        primitive: &gltf::Primitive,
+        shapes: &[BlendShape],
+        materials: &mut Materials,
+    ) -> Result<PendingSurface, Refusal> {
+        let bin = &self.document.bin;
+        let material_index = self.document.material_of(primitive);
+        let appearance = &self.document.materials[material_index];
+        let is_skinned = !self.skin.is_empty();
+
+        let (mut geometry, sources) = vertices::read(primitive, appearance, bin, self.name)?;
+        let joints = if is_skinned {
+            skins::set_weights(
+                &mut geometry.vertices,
+                &sources,
+                primitive,
+                self.skin,
+                bin,
+                self.name,
+            )?
+        } else {
+            Vec::new()
         };
-        Ok(read.into_iter().map(finish).collect())
+        self.correct_winding(&mut geometry, &joints);
+        let targets = vertices::blend_shapes(primitive, shapes, &sources, bin, self.name)?;
+
+        let paths = materials.paths(material_index, &geometry);
+        let is_painted = geometry.is_painted();
+        let mut data = geometry.into_surface_data(is_skinned);
+        if !targets.is_empty() {
+            data.blend_shapes_container = Some(BlendShapesContainer::from_lists(
+                &data.vertex_buffer,
+                &targets,
+            ));
+        }
+        let resource = SurfaceResource::new_ok(Uuid::new_v4(), ResourceKind::External, data);
+
+        Ok(PendingSurface {
+            imported: ImportedSurface {
+                surface: Surface::new(resource),
+                paths,
+                material_name: appearance.name.clone(),
+                joints,
+            },
+            material_index,
+            is_painted,
+            is_morphed: targets.iter().any(|target| !target.positions.is_empty()),
+        })
+    }
+
+    /// Flips the triangles that would be drawn inside out. The engine culls by the winding on
+    /// screen, which a mirroring node or joint reverses.
+    fn correct_winding(&self, geometry: &mut Geometry, joints: &[usize]) {
+        // Blender bakes a mirror into a skinned mesh, and leaves the winding as it was.
+        let is_backwards = !self.skin.is_empty() && shading::is_wound_backwards(geometry);
+        for triangle in &mut geometry.triangles {
+            let strongest_bone = geometry.vertices[triangle[0] as usize].bone_indices[0];
+            let is_mirrored = match joints.get(strongest_bone as usize) {
+                Some(&joint) => self.skin[joint].mirrors,
+                None => self.mirrors,
+            };
+            if is_mirrored != is_backwards {
+                triangle.swap(1, 2);
+            }
+        }
     }
 }

@@ -1,12 +1,12 @@
 //! Finds and decodes a model's textures. One that is missing is only a warning.
 
 use super::{
-    appearance::{Alpha, Mapping, TextureUse},
+    appearance::{AlphaMode, Sampler, TextureUse, UvMapping},
     document::{Document, Image},
     io,
-    limits::{self, MAX_ONE_TEXTURE_MIB, MAX_TEXTURE_MIB, limit},
+    limits::{self, MAX_ONE_TEXTURE_MIB, MAX_TEXTURE_MIB, check_limit},
     refusal::Refusal,
-    texture_search::Search,
+    texture_search::TextureSearch,
     warnings::Warnings,
 };
 use crate::{material::shader, math::Vec3};
@@ -17,30 +17,42 @@ use fyrox::{
 use image::{ImageDecoder, ImageFormat, ImageReader};
 use std::{collections::BTreeSet, io::Cursor, path::PathBuf};
 
-/// An image that has been found, and not yet decoded.
-pub(super) enum Source {
-    Embedded,
-    /// A file of the project is shared between the models that use it.
-    Registered(PathBuf),
-    Loose(Vec<u8>),
+/// Linear colours whose channels are all within this of one value count as the same grey.
+const GREY_TOLERANCE: f32 = 0.02;
+
+/// The fewest bytes that a graphics card gives a pixel.
+const MIN_BYTES_PER_PIXEL: u64 = 4;
+
+/// The outcome of the search for one of the document's images.
+pub(super) struct FoundImage {
+    image_index: usize,
+    source: Result<ImageSource, Refusal>,
 }
 
-/// A model that is one plain grey all over takes the image of its own name, if there is one beside it.
-/// `used` lists the materials that it draws.
-pub(super) async fn give_namesake(
+/// An image that has been found, and not yet decoded.
+pub(super) enum ImageSource {
+    /// The image is inside the model file.
+    Embedded,
+    /// The image is a file of the project, which the models that use it share.
+    Registered(PathBuf),
+    /// The bytes of a file that is not in the registry, or that the engine would decode wrongly.
+    Unshared(Vec<u8>),
+}
+
+/// Textures a model that is plain grey all over with the image named like it, if there is one
+/// beside it. `used_materials` lists the materials that the model draws.
+pub(super) async fn apply_namesake_texture(
     document: &mut Document,
-    used: &BTreeSet<usize>,
-    search: &Search<'_>,
+    used_materials: &BTreeSet<usize>,
+    search: &TextureSearch<'_>,
 ) {
-    const SAME: f32 = 0.02;
-    let own = || used.iter().map(|&place| &document.materials[place]);
-    let grey = Vec3::repeat(own().next().map_or(0.0, |first| first.colour.x));
-    if own().any(|own| own.texture(shader::BASE).is_some() || (own.colour - grey).amax() > SAME) {
+    if !is_plain_grey(document, used_materials) {
         return;
     }
     let Some(file) = search.namesake().await else {
         return;
     };
+
     let name = file
         .file_name()
         .unwrap_or_default()
@@ -51,63 +63,88 @@ pub(super) async fn give_namesake(
         name,
         embedded: None,
     });
-    for &place in used {
-        let material = &mut document.materials[place];
+    for &material_index in used_materials {
+        let material = &mut document.materials[material_index];
         material.colour = Vec3::repeat(1.0);
-        material.alpha = Alpha::Blend;
+        material.alpha = AlphaMode::Blend;
         material.textures.insert(
             0,
             TextureUse {
                 binding: shader::BASE,
                 image,
                 sampler: None,
-                mapping: Mapping::default(),
+                mapping: UvMapping::default(),
             },
         );
     }
 }
 
-/// Each image of the `used` materials, by its number. The model is refused if they are too large in all, or
-/// beside the `list_bytes` of its meshes and clips.
+/// Whether all of these materials are the same grey, with no base texture.
+fn is_plain_grey(document: &Document, used_materials: &BTreeSet<usize>) -> bool {
+    let materials = || {
+        used_materials
+            .iter()
+            .map(|&index| &document.materials[index])
+    };
+    let grey = Vec3::repeat(materials().next().map_or(0.0, |first| first.colour.x));
+    let is_coloured = materials().any(|material| {
+        material.texture(shader::BASE).is_some() || (material.colour - grey).amax() > GREY_TOLERANCE
+    });
+    !is_coloured
+}
+
+/// Finds each image of the used materials. Refuses the model if the images are too large together,
+/// or when added to its meshes and clips.
 pub(super) async fn find(
     document: &Document,
-    used: &BTreeSet<usize>,
-    list_bytes: usize,
-    search: &Search<'_>,
-) -> Result<Vec<(usize, Result<Source, Refusal>)>, Refusal> {
-    let uses = used
+    used_materials: &BTreeSet<usize>,
+    mesh_and_clip_bytes: usize,
+    search: &TextureSearch<'_>,
+) -> Result<Vec<FoundImage>, Refusal> {
+    let used_images: BTreeSet<usize> = used_materials
         .iter()
-        .flat_map(|&place| &document.materials[place].textures);
-    let used: BTreeSet<_> = uses.map(|used| used.image).collect();
-    let (mut found, mut total, mut largest) = (Vec::new(), 0, 0);
-    for (number, image) in document
-        .images
-        .iter()
-        .enumerate()
-        .filter(|(number, _)| used.contains(number))
-    {
-        let source = match &image.embedded {
-            Some(bytes) => Ok((Source::Embedded, decoded_size(bytes))),
+        .flat_map(|&index| &document.materials[index].textures)
+        .map(|texture| texture.image)
+        .collect();
+
+    let mut found = Vec::new();
+    let mut total_bytes: usize = 0;
+    let mut largest_bytes: usize = 0;
+    for (image_index, image) in document.images.iter().enumerate() {
+        if !used_images.contains(&image_index) {
+            continue;
+        }
+        let opened = match &image.embedded {
+            Some(bytes) => Ok((ImageSource::Embedded, decoded_size(bytes))),
             None => open(&image.name, search).await,
         };
-        let source = source.and_then(|(source, size)| {
-            if size > MAX_ONE_TEXTURE_MIB << 20 {
-                return Err(format!(
-                    "it takes {} MiB, and the limit is {MAX_ONE_TEXTURE_MIB}. Scale it down to 8K.",
-                    size >> 20
-                ));
+        let source = match opened {
+            Ok((_, size)) if size > MAX_ONE_TEXTURE_MIB << 20 => Err(format!(
+                "it takes {} MiB, and the limit is {MAX_ONE_TEXTURE_MIB}. Scale it down to 8K.",
+                size >> 20
+            )),
+            Ok((source, size)) => {
+                total_bytes += size;
+                largest_bytes = largest_bytes.max(size);
+                Ok(source)
             }
-            (total, largest) = (total + size, largest.max(size));
-            Ok(source)
+            Err(reason) => Err(reason),
+        };
+        check_limit(
+            "MiB of textures or more",
+            total_bytes >> 20,
+            MAX_TEXTURE_MIB,
+        )?;
+        found.push(FoundImage {
+            image_index,
+            source,
         });
-        limit("MiB of textures or more", total >> 20, MAX_TEXTURE_MIB)?;
-        found.push((number, source));
     }
-    limits::memory(list_bytes, total, largest)?;
+    limits::check_memory(mesh_and_clip_bytes, total_bytes, largest_bytes)?;
     Ok(found)
 }
 
-/// In bytes, from the image's header. A graphics card gives a pixel four bytes at least.
+/// The size in bytes that an image takes once decoded, from its header.
 fn decoded_size(bytes: &[u8]) -> usize {
     // As in the engine, what has no signature is a TGA file.
     let reader = ImageReader::with_format(
@@ -116,91 +153,106 @@ fn decoded_size(bytes: &[u8]) -> usize {
     );
     reader.into_decoder().map_or(bytes.len(), |image| {
         let (width, height) = image.dimensions();
+        let pixels = u64::from(width) * u64::from(height);
         image
             .total_bytes()
-            .max((u64::from(width) * u64::from(height)).saturating_mul(4)) as usize
+            .max(pixels.saturating_mul(MIN_BYTES_PER_PIXEL)) as usize
     })
 }
 
-/// One entry for each of the document's images.
+/// Decodes the images that were found. Returns an entry for each of the document's images, which is
+/// `None` for one that is unused or failed.
 pub(super) async fn load(
     document: &Document,
-    sources: Vec<(usize, Result<Source, Refusal>)>,
+    found: Vec<FoundImage>,
     resources: &ResourceManager,
     warnings: &mut Warnings,
 ) -> Vec<Option<TextureResource>> {
     let mut textures = vec![None; document.images.len()];
-    for (number, source) in sources {
-        let image = &document.images[number];
-        let mut uses = document
-            .materials
-            .iter()
-            .flat_map(|material| &material.textures);
-        let sampler = uses
-            .find(|used| used.image == number)
-            .and_then(|used| used.sampler);
+    for FoundImage {
+        image_index,
+        source,
+    } in found
+    {
+        let image = &document.images[image_index];
         let texture = match source {
-            Ok(Source::Embedded) => decode(image.embedded.as_deref().unwrap_or_default()),
-            Ok(Source::Loose(bytes)) => decode(&bytes),
-            Ok(Source::Registered(path)) => match resources.try_request::<Texture>(path) {
+            Ok(ImageSource::Embedded) => decode(image.embedded.as_deref().unwrap_or_default()),
+            Ok(ImageSource::Unshared(bytes)) => decode(&bytes),
+            Ok(ImageSource::Registered(path)) => match resources.try_request::<Texture>(path) {
                 Some(texture) => texture.await.map_err(unreadable),
                 None => Err(unreadable("it is no image")),
             },
-            Err(why) => Err(why),
+            Err(reason) => Err(reason),
         };
         match texture {
             Ok(texture) => {
-                if let Some((sharp, [u, v])) = sampler {
-                    let mut data = texture.data_ref();
-                    data.set_s_wrap_mode(u);
-                    data.set_t_wrap_mode(v);
-                    if sharp {
-                        data.set_magnification_filter(TextureMagnificationFilter::Nearest);
-                        // It would blur a palette's cells together.
-                        data.set_anisotropy_level(1.0);
-                    }
+                if let Some(sampler) = first_sampler(document, image_index) {
+                    apply_sampler(&texture, sampler);
                 }
-                textures[number] = Some(texture);
+                textures[image_index] = Some(texture);
             }
-            Err(why) => warnings.add(format!("the texture {} is left out: {why}", image.name)),
+            Err(reason) => {
+                warnings.add(format!("the texture {} is left out: {reason}", image.name))
+            }
         }
     }
     textures
 }
 
+/// The sampler of the first material that uses an image. The engine keeps one for each texture.
+fn first_sampler(document: &Document, image_index: usize) -> Option<Sampler> {
+    let mut textures = document
+        .materials
+        .iter()
+        .flat_map(|material| &material.textures);
+    textures
+        .find(|texture| texture.image == image_index)?
+        .sampler
+}
+
+fn apply_sampler(texture: &TextureResource, sampler: Sampler) {
+    let [wrap_u, wrap_v] = sampler.wrap;
+    let mut data = texture.data_ref();
+    data.set_s_wrap_mode(wrap_u);
+    data.set_t_wrap_mode(wrap_v);
+    if sampler.is_nearest {
+        data.set_magnification_filter(TextureMagnificationFilter::Nearest);
+        // Anisotropic filtering would blur a palette's cells together.
+        data.set_anisotropy_level(1.0);
+    }
+}
+
 /// Finds and reads an image's file. Also returns its decoded size, in bytes.
-async fn open(name: &str, search: &Search<'_>) -> Result<(Source, usize), Refusal> {
-    let place = search
+async fn open(name: &str, search: &TextureSearch<'_>) -> Result<(ImageSource, usize), Refusal> {
+    let path = search
         .find(name)
         .await
         .ok_or("it is not found. Put it beside the model, or at that path from there.")?;
-    let bytes = io::read(search.io, &place).await?;
+    let bytes = io::read(search.io, &path).await?;
     let size = decoded_size(&bytes);
-    Ok((
-        if search.is_registered(&place) && bgr_size(&bytes).is_none() {
-            Source::Registered(place)
-        } else {
-            Source::Loose(bytes)
-        },
-        size,
-    ))
+    let source = if search.is_registered(&path) && bgr_pixel_size(&bytes).is_none() {
+        ImageSource::Registered(path)
+    } else {
+        ImageSource::Unshared(bytes)
+    };
+    Ok((source, size))
 }
 
+/// Decodes an image file into a texture that is embedded in the model.
 fn decode(bytes: &[u8]) -> Result<TextureResource, Refusal> {
     let mut texture = Texture::load_from_memory(bytes, Default::default()).map_err(unreadable)?;
-    if let Some(size) = bgr_size(bytes) {
-        texture
-            .modify()
-            .data_mut()
-            .chunks_exact_mut(size)
-            .for_each(|pixel| pixel.swap(0, 2));
+    if let Some(pixel_size) = bgr_pixel_size(bytes) {
+        let mut data = texture.modify();
+        for pixel in data.data_mut().chunks_exact_mut(pixel_size) {
+            pixel.swap(0, 2);
+        }
     }
     Ok(TextureResource::new_embedded(texture))
 }
 
-/// The size of a pixel, for a DDS file that has blue first. The engine takes that for red.
-fn bgr_size(bytes: &[u8]) -> Option<usize> {
-    // Its bits for each pixel, and its mask for red.
+/// The bytes per pixel of a DDS file that has blue first, which the engine takes for red.
+fn bgr_pixel_size(bytes: &[u8]) -> Option<usize> {
+    // These bytes of the header hold the bits per pixel, then the mask of the red channel.
     let &[bits @ (24 | 32), 0, 0, 0, 0, 0, 255, 0] = bytes.strip_prefix(b"DDS ")?.get(84..92)?
     else {
         return None;

@@ -2,8 +2,8 @@
 
 use super::{
     accessors::floats,
-    appearance::{Alpha, Appearance, Mapping},
-    limits::are_numbers,
+    appearance::{AlphaMode, Appearance, UvMapping},
+    limits::are_valid_numbers,
     refusal::{Refusal, damaged, not_a_number},
     shading,
 };
@@ -23,129 +23,183 @@ use fyrox::{
 use gltf::{Accessor, Primitive, Semantic, accessor::Dimensions, mesh::Mode};
 use half::f16;
 
-/// The geometry with no weights yet, and each vertex's place in the primitive's lists. `mesh` is a name for messages.
+/// Reads a primitive's geometry, with no skin weights yet. Also returns each vertex's source: its
+/// index in the primitive's accessors.
 pub(super) fn read(
     primitive: &Primitive,
     appearance: &Appearance,
     bin: &[u8],
-    mesh: &str,
+    mesh_name: &str,
 ) -> Result<(Geometry, Vec<u32>), Refusal> {
     let positions = primitive
         .get(&Semantic::Positions)
         .map(|list| floats::<3>(&list, bin))
         .unwrap_or_default();
-    if !are_numbers(positions.as_flattened()) {
-        return Err(not_a_number(&format!("a vertex of \"{mesh}\"")));
+    if !are_valid_numbers(positions.as_flattened()) {
+        return Err(not_a_number(&format!("a vertex of \"{mesh_name}\"")));
     }
-    let mut triangles = triangles(primitive, positions.len(), bin, mesh)?;
-    let normals = primitive
+    let mut triangles = read_triangles(primitive, positions.len(), bin, mesh_name)?;
+
+    let stored_normals = primitive
         .get(&Semantic::Normals)
         .map(|list| floats::<3>(&list, bin));
-    let normals = match normals.filter(|normals| are_numbers(normals.as_flattened())) {
-        Some(normals) => normals.into_iter().map(shading::unit_normal).collect(),
-        None => shading::normals(&positions, &triangles),
-    };
-    let uvs = |set| {
-        let list = primitive
-            .get(&Semantic::TexCoords(set))
-            .or_else(|| primitive.get(&Semantic::TexCoords(0)));
-        list.map(|list| floats::<2>(&list, bin))
-    };
+    let normals: Vec<[f32; 3]> =
+        match stored_normals.filter(|normals| are_valid_numbers(normals.as_flattened())) {
+            Some(normals) => normals.into_iter().map(shading::unit_normal).collect(),
+            None => shading::normals(&positions, &triangles),
+        };
 
+    // Missing tangents are generated while the triangles still have the file's vertex indices.
     let normal_map = appearance.texture(shader::NORMAL);
-    let given = primitive
+    let stored_tangents = primitive
         .get(&Semantic::Tangents)
         .map(|list| floats::<4>(&list, bin));
-    let corners = given
-        .is_none()
-        .then(|| uvs(normal_map.map_or(0, |map| map.mapping.set)))
-        .flatten();
-    let corners =
-        corners.map(|uvs| shading::corner_tangents(&positions, &normals, &uvs, &triangles));
+    let mut corner_tangents = Vec::new();
+    if stored_tangents.is_none()
+        && let Some(uvs) = read_uvs(primitive, normal_map.map_or(0, |map| map.mapping.set), bin)
+    {
+        corner_tangents = shading::corner_tangents(&positions, &normals, &uvs, &triangles);
+    }
     let mut sources = drop_unused(&mut triangles, positions.len());
-    let tangents = match given {
-        Some(given) => sources
+    let tangents: Vec<[f32; 4]> = match stored_tangents {
+        Some(stored) => sources
             .iter()
-            .map(|&source| given[source as usize])
+            .map(|&source| stored[source as usize])
             .collect(),
         None => shading::vertex_tangents(
-            &corners.unwrap_or_default(),
+            &corner_tangents,
             &mut triangles,
             &mut sources,
             normal_map.is_some(),
         ),
     };
+    // There are three for each triangle, which is too many to keep while the vertices are built.
+    drop(corner_tangents);
 
-    let mapped = |mapping: &Mapping| {
-        let (uvs, mapping) = (uvs(mapping.set), *mapping);
-        move |source: usize| {
-            let uv = mapping.apply(uvs.as_ref().map_or([0.0; 2], |uvs| uvs[source]));
-            if are_numbers(&uv) {
-                uv
-            } else {
-                Vector2::zeros()
-            }
-        }
-    };
     let mappings = appearance.mappings();
-    let (first_uv, second_uv) = (
-        mapped(&mappings.first().copied().unwrap_or_default()),
-        mappings.get(1).map(mapped),
+    let first_uvs = MappedUvs::read(
+        primitive,
+        mappings.first().copied().unwrap_or_default(),
+        bin,
     );
-    let places = || sources.iter().map(|&source| source as usize);
-    let vertices = places()
-        .zip(tangents)
-        .map(|(source, tangent)| AnimatedVertex {
+    let second_uvs = mappings
+        .get(1)
+        .map(|&mapping| MappedUvs::read(primitive, mapping, bin));
+
+    let mut vertices = Vec::with_capacity(sources.len());
+    for (&source, tangent) in sources.iter().zip(tangents) {
+        let source = source as usize;
+        vertices.push(AnimatedVertex {
             position: positions[source].into(),
-            tex_coord: first_uv(source),
+            tex_coord: first_uvs.get(source),
             normal: normals[source].into(),
             tangent: shading::usable_tangent(tangent, normals[source].into()),
             bone_weights: [1.0, 0.0, 0.0, 0.0],
             bone_indices: [0; 4],
         });
+    }
 
     let colours = primitive
         .get(&Semantic::Colors(0))
-        .map(|list| colours(&list, appearance.alpha, bin));
-    let colours = colours.filter(|colours| places().any(|source| colours[source] != [u8::MAX; 4]));
-    let extras = places()
-        .filter(|_| colours.is_some() || second_uv.is_some())
-        .map(|source| Extra {
-            second_uv: second_uv.as_ref().map_or(Vector2::zeros(), |uv| uv(source)),
+        .map(|list| read_colours(&list, appearance.alpha, bin));
+    let extras = vertex_extras(&sources, second_uvs, colours);
+    let geometry = Geometry {
+        vertices,
+        extras,
+        triangles,
+        shapes: None,
+    };
+    Ok((geometry, sources))
+}
+
+/// Reads one UV set, or the first if the primitive lacks that one.
+fn read_uvs(primitive: &Primitive, set: u32, bin: &[u8]) -> Option<Vec<[f32; 2]>> {
+    let accessor = primitive
+        .get(&Semantic::TexCoords(set))
+        .or_else(|| primitive.get(&Semantic::TexCoords(0)))?;
+    Some(floats::<2>(&accessor, bin))
+}
+
+/// A primitive's texture coordinates, with the transform that is to be baked into them.
+struct MappedUvs {
+    uvs: Option<Vec<[f32; 2]>>,
+    mapping: UvMapping,
+}
+
+impl MappedUvs {
+    fn read(primitive: &Primitive, mapping: UvMapping, bin: &[u8]) -> Self {
+        Self {
+            uvs: read_uvs(primitive, mapping.set, bin),
+            mapping,
+        }
+    }
+
+    /// The transformed coordinates of a vertex, or zero if they are not valid numbers.
+    fn get(&self, source: usize) -> Vector2<f32> {
+        let stored = self.uvs.as_ref().map_or([0.0; 2], |uvs| uvs[source]);
+        let uv = self.mapping.apply(stored);
+        if are_valid_numbers(&uv) {
+            uv
+        } else {
+            Vector2::zeros()
+        }
+    }
+}
+
+/// Each vertex's second UV and colour. Empty if there is no second UV set and all are white.
+fn vertex_extras(
+    sources: &[u32],
+    second_uvs: Option<MappedUvs>,
+    colours: Option<Vec<[u8; 4]>>,
+) -> Vec<Extra> {
+    const WHITE: [u8; 4] = [u8::MAX; 4];
+    let colours = colours.filter(|colours| {
+        sources
+            .iter()
+            .any(|&source| colours[source as usize] != WHITE)
+    });
+    if colours.is_none() && second_uvs.is_none() {
+        return Vec::new();
+    }
+
+    let mut extras = Vec::with_capacity(sources.len());
+    for &source in sources {
+        let source = source as usize;
+        extras.push(Extra {
+            second_uv: second_uvs
+                .as_ref()
+                .map_or(Vector2::zeros(), |uvs| uvs.get(source)),
             colour: colours.as_ref().map_or(Extra::WHITE, |colours| {
                 colours[source].map(|byte| f32::from(byte) / 255.0).into()
             }),
         });
-    Ok((
-        Geometry {
-            vertices: vertices.collect(),
-            extras: extras.collect(),
-            triangles,
-            shapes: None,
-        },
-        sources,
-    ))
+    }
+    extras
 }
 
-fn triangles(
+/// Reads a triangle list, strip or fan as a list of triangles.
+fn read_triangles(
     primitive: &Primitive,
-    count: usize,
+    vertex_count: usize,
     bin: &[u8],
-    mesh: &str,
+    mesh_name: &str,
 ) -> Result<Vec<[u32; 3]>, Refusal> {
     let indices: Vec<u32> = match primitive.reader(|_| Some(bin)).read_indices() {
         Some(indices) => indices.into_u32().collect(),
-        None => (0..count as u32).collect(),
+        None => (0..vertex_count as u32).collect(),
     };
-    if indices.iter().any(|&index| index as usize >= count) {
+    if indices.iter().any(|&index| index as usize >= vertex_count) {
         return Err(damaged(format!(
-            "a triangle of \"{mesh}\" uses a vertex that is not there"
+            "a triangle of \"{mesh_name}\" uses a vertex that is not there"
         )));
     }
     if indices.len() < 3 || primitive.mode() == Mode::Triangles && !indices.len().is_multiple_of(3)
     {
-        return Err(damaged(format!("a triangle of \"{mesh}\" lacks a corner")));
+        return Err(damaged(format!(
+            "a triangle of \"{mesh_name}\" lacks a corner"
+        )));
     }
+
     let triangles =
         indices
             .windows(3)
@@ -159,32 +213,33 @@ fn triangles(
     Ok(triangles.collect())
 }
 
-/// Renumbers the triangles, and returns the vertices that they use. A VRM's primitives all share one list.
-fn drop_unused(triangles: &mut [[u32; 3]], count: usize) -> Vec<u32> {
-    let mut places = vec![None; count];
-    triangles
-        .as_flattened()
-        .iter()
-        .for_each(|&index| places[index as usize] = Some(0));
-    let sources: Vec<u32> = (0..count as u32)
-        .filter(|&index| places[index as usize].is_some())
+/// Renumbers the triangles to skip unused vertices, and returns the old index of each that is left.
+/// A VRM's primitives all share one list of vertices, so most are unused in each.
+fn drop_unused(triangles: &mut [[u32; 3]], vertex_count: usize) -> Vec<u32> {
+    let mut is_used = vec![false; vertex_count];
+    for &index in triangles.as_flattened() {
+        is_used[index as usize] = true;
+    }
+    let sources: Vec<u32> = (0..vertex_count as u32)
+        .filter(|&index| is_used[index as usize])
         .collect();
-    sources
-        .iter()
-        .zip(0..)
-        .for_each(|(&source, place)| places[source as usize] = Some(place));
-    triangles
-        .as_flattened_mut()
-        .iter_mut()
-        .for_each(|index| *index = places[*index as usize].unwrap_or(0));
+
+    let mut new_indices = vec![0u32; vertex_count];
+    for (new_index, &source) in sources.iter().enumerate() {
+        new_indices[source as usize] = new_index as u32;
+    }
+    for index in triangles.as_flattened_mut() {
+        *index = new_indices[*index as usize];
+    }
     sources
 }
 
-fn colours(list: &Accessor, alpha: Alpha, bin: &[u8]) -> Vec<[u8; 4]> {
+/// Reads linear vertex colours as sRGB bytes. An opaque material ignores their alpha.
+fn read_colours(list: &Accessor, alpha: AlphaMode, bin: &[u8]) -> Vec<[u8; 4]> {
     let encode = |[r, g, b, a]: [f32; 4]| {
         let colour = texels::encoded(
             Vec3::new(r, g, b),
-            if alpha == Alpha::Opaque { 1.0 } else { a },
+            if alpha == AlphaMode::Opaque { 1.0 } else { a },
         );
         [colour.r, colour.g, colour.b, colour.a]
     };
@@ -197,40 +252,54 @@ fn colours(list: &Accessor, alpha: Alpha, bin: &[u8]) -> Vec<[u8; 4]> {
     }
 }
 
-/// `shapes` gives the mesh's names and weights for them.
+/// Reads a primitive's morph targets. `shapes` gives their names and default weights.
 pub(super) fn blend_shapes(
     primitive: &Primitive,
     shapes: &[BlendShape],
     sources: &[u32],
     bin: &[u8],
-    mesh: &str,
+    mesh_name: &str,
 ) -> Result<Vec<InputBlendShapeData>, Refusal> {
-    let offsets = |list: Option<Accessor>| -> Result<FxHashMap<u32, Vector3<f16>>, Refusal> {
-        let Some(all) = list.map(|list| floats::<3>(&list, bin)) else {
-            return Ok(Default::default());
-        };
-        // The engine keeps these as 16-bit floats.
-        if !all
-            .as_flattened()
-            .iter()
-            .all(|x| x.abs() <= f16::MAX.to_f32())
-        {
-            return Err(not_a_number(&format!("a blend shape of \"{mesh}\"")));
-        }
-        let own = (0..).zip(sources.iter().map(|&source| all[source as usize]));
-        Ok(own
-            .filter(|(_, offset)| *offset != [0.0; 3])
-            .map(|(i, offset)| (i, offset.map(f16::from_f32).into()))
-            .collect())
-    };
-    let read = |(target, shape): (gltf::mesh::MorphTarget, &BlendShape)| {
-        Ok(InputBlendShapeData {
+    let offsets = |accessor: Option<Accessor>| read_offsets(accessor, sources, bin, mesh_name);
+    let mut targets = Vec::new();
+    for (target, shape) in primitive.morph_targets().zip(shapes) {
+        targets.push(InputBlendShapeData {
             default_weight: shape.weight,
             name: shape.name.clone(),
             positions: offsets(target.positions())?,
             normals: offsets(target.normals())?,
             tangents: offsets(target.tangents())?,
-        })
+        });
+    }
+    Ok(targets)
+}
+
+/// Reads the non-zero offsets of one attribute of a morph target, by new vertex index.
+fn read_offsets(
+    accessor: Option<Accessor>,
+    sources: &[u32],
+    bin: &[u8],
+    mesh_name: &str,
+) -> Result<FxHashMap<u32, Vector3<f16>>, Refusal> {
+    let Some(accessor) = accessor else {
+        return Ok(Default::default());
     };
-    primitive.morph_targets().zip(shapes).map(read).collect()
+    let stored = floats::<3>(&accessor, bin);
+    // The engine keeps offsets as 16-bit floats.
+    let fits_f16 = stored
+        .as_flattened()
+        .iter()
+        .all(|x| x.abs() <= f16::MAX.to_f32());
+    if !fits_f16 {
+        return Err(not_a_number(&format!("a blend shape of \"{mesh_name}\"")));
+    }
+
+    let mut offsets: FxHashMap<u32, Vector3<f16>> = FxHashMap::default();
+    for (vertex, &source) in sources.iter().enumerate() {
+        let offset = stored[source as usize];
+        if offset != [0.0; 3] {
+            offsets.insert(vertex as u32, offset.map(f16::from_f32).into());
+        }
+    }
+    Ok(offsets)
 }

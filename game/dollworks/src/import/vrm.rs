@@ -1,7 +1,7 @@
-//! What a VRM file adds to glTF: its facing, its humanoid bones, its toon materials and its springs.
+//! What a VRM file adds to glTF: its facing, humanoid bones, toon materials and springs.
 
 use super::{
-    appearance::{Alpha, Appearance},
+    appearance::{AlphaMode, Appearance},
     document::{Document, index, list, number, objects_mut, vector},
     gltf_material,
 };
@@ -16,176 +16,209 @@ use fyrox::{
 };
 use serde_json::{Value, json};
 
-/// A bone's property: its name in the VRM standard, such as `leftUpperArm`.
+/// The name of a bone's property that holds its name in the VRM standard, such as `leftUpperArm`.
 const BONE: &str = "vrm:bone";
-/// The root's property: the file's spring data as JSON, with the names of nodes in place of their numbers.
+/// The name of the root's property that holds the file's spring data as JSON, with the names of
+/// nodes in place of their indices.
 const SPRINGS: &str = "vrm:springs";
 
-/// What the file says that this bone is.
+/// The humanoid bone that a VRM file says this node is.
 pub(crate) fn declared_bone(node: &Node) -> Option<&str> {
-    property(node, BONE)
+    text_property(node, BONE)
 }
 
-/// As JSON. Only the root of a model has them.
+/// A VRM file's spring data, as JSON. Only the root of a model has it.
 pub(crate) fn declared_springs(node: &Node) -> Option<&str> {
-    property(node, SPRINGS)
+    text_property(node, SPRINGS)
 }
 
-fn property<'a>(node: &'a Node, name: &str) -> Option<&'a str> {
-    match &node
+fn text_property<'a>(node: &'a Node, name: &str) -> Option<&'a str> {
+    let property = node
         .properties
         .iter()
-        .find(|property| property.name == name)?
-        .value
-    {
+        .find(|property| property.name == name)?;
+    match &property.value {
         PropertyValue::String(text) => Some(text),
         _ => None,
     }
 }
 
-/// Call it once the materials are read.
+/// Makes toon materials matt, and repairs and rotates a version 0 model. Call it once the
+/// document's materials and roots are read.
 pub(super) fn translate(document: &mut Document) {
     let json = &document.json;
-    for (place, appearance) in document.materials.iter_mut().enumerate() {
-        let old = &json["extensions"]["VRM"]["materialProperties"][place];
-        if old["shader"] == "VRM/MToon" {
-            read_old_toon(json, old, appearance);
-        } else if json["materials"][place]["extensions"]
-            .get("VRMC_materials_mtoon")
-            .is_none()
-        {
+    for (material_index, appearance) in document.materials.iter_mut().enumerate() {
+        let vrm0_material = &json["extensions"]["VRM"]["materialProperties"][material_index];
+        let is_vrm0_toon = vrm0_material["shader"] == "VRM/MToon";
+        let extensions = &json["materials"][material_index]["extensions"];
+        let is_vrm1_toon = extensions.get("VRMC_materials_mtoon").is_some();
+        if !is_vrm0_toon && !is_vrm1_toon {
             continue;
         }
-        (appearance.unlit, appearance.metallic, appearance.roughness) = (false, 0.0, 1.0);
+
+        if is_vrm0_toon {
+            read_vrm0_toon(json, vrm0_material, appearance);
+        }
+        appearance.unlit = false;
+        appearance.metallic = 0.0;
+        appearance.roughness = 1.0;
         appearance
             .left_out
             .push("MToon is drawn as a matt material, with no outline, rim light or toon shade");
     }
+
     if json["extensions"].get("VRM").is_some() {
-        mend_old_meshes(&mut document.json);
-        // Version 0 faces -Z.
-        let turn = json!({ "name": "VRM", "rotation": [0, 1, 0, 0], "children": document.roots });
-        document.roots = vec![document.push("nodes", turn)];
+        repair_vrm0_meshes(&mut document.json);
+        // A version 0 model faces -Z, so a new root rotates it by 180 degrees about Y.
+        let half_turn =
+            json!({ "name": "VRM", "rotation": [0, 1, 0, 0], "children": document.roots });
+        document.roots = vec![document.push("nodes", half_turn)];
     }
 }
 
-/// Version 0 keeps the true values under Unity's names. The glTF material is only a stand-in.
-fn read_old_toon(json: &Value, toon: &Value, appearance: &mut Appearance) {
-    let (floats, vectors) = (&toon["floatProperties"], &toon["vectorProperties"]);
+/// Reads a version 0 toon material, which keeps its true values under Unity's names. Its glTF
+/// material is only a stand-in.
+fn read_vrm0_toon(json: &Value, toon: &Value, appearance: &mut Appearance) {
+    let floats = &toon["floatProperties"];
+    let vectors = &toon["vectorProperties"];
     if let Some(colour) = vectors.get("_Color") {
-        (appearance.colour, appearance.opacity) = (
-            vector(colour, 1.0).map(texels::linear),
-            number(&colour[3], 1.0),
-        );
+        appearance.colour = vector(colour, 1.0).map(texels::linear);
+        appearance.opacity = number(&colour[3], 1.0);
     }
     if let Some(emission) = vectors.get("_EmissionColor") {
         appearance.emission = vector(emission, 0.0);
     }
+
     appearance.alpha = match floats["_BlendMode"].as_f64() {
         None => appearance.alpha,
-        Some(0.0) => Alpha::Opaque,
-        Some(1.0) => Alpha::Mask {
+        Some(0.0) => AlphaMode::Opaque,
+        Some(1.0) => AlphaMode::Mask {
             cutoff: number(&floats["_Cutoff"], 0.5),
         },
-        Some(_) => Alpha::Blend,
+        Some(_) => AlphaMode::Blend,
     };
-    appearance.two_sided = floats["_CullMode"]
-        .as_f64()
-        .map_or(appearance.two_sided, |mode| mode == 0.0);
+    if let Some(cull_mode) = floats["_CullMode"].as_f64() {
+        appearance.two_sided = cull_mode == 0.0;
+    }
+
     for (binding, name) in [
         (shader::BASE, "_MainTex"),
         (shader::NORMAL, "_BumpMap"),
         (shader::EMISSION, "_EmissionMap"),
     ] {
         if appearance.texture(binding).is_none() {
-            let used = json!({ "index": toon["textureProperties"][name] });
-            appearance
-                .textures
-                .extend(gltf_material::texture(json, binding, &used));
+            let texture_info = json!({ "index": toon["textureProperties"][name] });
+            if let Some(texture) = gltf_material::texture(json, binding, &texture_info) {
+                appearance.textures.push(texture);
+            }
         }
     }
 }
 
-/// The first exporter wrote -1 for a list that is not there, and the names of blend shapes on each primitive.
-fn mend_old_meshes(json: &mut Value) {
+/// Undoes two habits of the first VRM exporter: it wrote -1 for an accessor that is not there, and
+/// put the names of blend shapes on each primitive.
+fn repair_vrm0_meshes(json: &mut Value) {
     for mesh in objects_mut(json, "meshes") {
         let names = mesh.pointer("/primitives/0/extras/targetNames").cloned();
-        if let (Some(names), None) = (names, mesh.pointer("/extras/targetNames")) {
+        if let Some(names) = names
+            && mesh.pointer("/extras/targetNames").is_none()
+        {
             mesh["extras"] = json!({ "targetNames": names });
         }
         for primitive in objects_mut(mesh, "primitives") {
-            let keep_present = |lists: &mut Value| {
-                lists
-                    .as_object_mut()
-                    .into_iter()
-                    .for_each(|lists| lists.retain(|_, list| *list != -1))
-            };
-            objects_mut(primitive, "targets").for_each(keep_present);
-            primitive
-                .get_mut("attributes")
-                .into_iter()
-                .for_each(keep_present);
+            for target in objects_mut(primitive, "targets") {
+                remove_absent_accessors(target);
+            }
+            if let Some(attributes) = primitive.get_mut("attributes") {
+                remove_absent_accessors(attributes);
+            }
         }
+    }
+}
+
+/// Removes the attributes whose accessor index is -1.
+fn remove_absent_accessors(attributes: &mut Value) {
+    if let Some(attributes) = attributes.as_object_mut() {
+        attributes.retain(|_, accessor| *accessor != -1);
     }
 }
 
 /// Puts the humanoid bones and the springs into the properties of the finished nodes.
 pub(super) fn annotate(json: &Value, nodes: &[Handle<Node>], graph: &mut Graph) {
-    let (old, new) = (&json["extensions"]["VRM"], &json["extensions"]["VRMC_vrm"]);
-    let node = |number: &Value| {
-        nodes
-            .get(index(number)?)
-            .copied()
-            .filter(|node| node.is_some())
-    };
-    let old_bones = list(&old["humanoid"], "humanBones").iter();
-    let old_bones = old_bones.filter_map(|bone| Some((bone["bone"].as_str()?, &bone["node"])));
-    let new_bones = new["humanoid"]["humanBones"]
-        .as_object()
-        .into_iter()
-        .flatten();
-    let bones = old_bones.chain(new_bones.map(|(name, bone)| (name.as_str(), &bone["node"])));
-    let mut notes: Vec<_> = bones
-        .filter_map(|(name, number)| Some((node(number)?, BONE, name.to_owned())))
-        .collect();
-
-    let springs = [
-        ("VRMC_springBone", &json["extensions"]),
-        ("secondaryAnimation", old),
-    ];
-    if let Some((name, springs)) = springs
-        .into_iter()
-        .find_map(|(name, owner)| Some((name, owner.get(name)?)))
-    {
-        let mut springs = json!({ name: springs });
-        name_nodes(&mut springs, false, &|number| {
-            node(number).map(|node| graph[node].name()).into()
-        });
-        notes.push((graph.get_root(), SPRINGS, springs.to_string()));
+    for (bone_name, node_index) in humanoid_bones(json) {
+        if let Some(node) = imported_node(nodes, node_index) {
+            add_text_property(&mut graph[node], BONE, bone_name.to_owned());
+        }
     }
-    for (node, name, text) in notes {
-        graph[node].properties.push(Property {
-            name: name.into(),
-            value: PropertyValue::String(text),
+
+    if let Some(mut springs) = spring_data(json) {
+        replace_node_indices(&mut springs, false, &|node_index| {
+            imported_node(nodes, node_index)
+                .map(|node| graph[node].name())
+                .into()
         });
+        let root = graph.get_root();
+        add_text_property(&mut graph[root], SPRINGS, springs.to_string());
     }
 }
 
-fn name_nodes(value: &mut Value, holds_nodes: bool, name: &dyn Fn(&Value) -> Value) {
+/// The standard name and the node index of each humanoid bone, in either version of VRM.
+fn humanoid_bones(json: &Value) -> Vec<(&str, &Value)> {
+    let mut bones = Vec::new();
+    for bone in list(&json["extensions"]["VRM"]["humanoid"], "humanBones") {
+        if let Some(name) = bone["bone"].as_str() {
+            bones.push((name, &bone["node"]));
+        }
+    }
+    let vrm1_bones = &json["extensions"]["VRMC_vrm"]["humanoid"]["humanBones"];
+    if let Some(vrm1_bones) = vrm1_bones.as_object() {
+        for (name, bone) in vrm1_bones {
+            bones.push((name.as_str(), &bone["node"]));
+        }
+    }
+    bones
+}
+
+/// A copy of the file's spring data, under the key that tells its version of VRM.
+fn spring_data(json: &Value) -> Option<Value> {
+    if let Some(springs) = json["extensions"].get("VRMC_springBone") {
+        return Some(json!({ "VRMC_springBone": springs }));
+    }
+    let springs = json["extensions"]["VRM"].get("secondaryAnimation")?;
+    Some(json!({ "secondaryAnimation": springs }))
+}
+
+/// The handle of the document's node with this index, if it was imported.
+fn imported_node(nodes: &[Handle<Node>], node_index: &Value) -> Option<Handle<Node>> {
+    nodes
+        .get(index(node_index)?)
+        .copied()
+        .filter(|node| node.is_some())
+}
+
+fn add_text_property(node: &mut Node, name: &str, text: String) {
+    node.properties.push(Property {
+        name: name.into(),
+        value: PropertyValue::String(text),
+    });
+}
+
+/// Replaces each node index in spring data with `name_of` it. `holds_nodes` says whether `value` is
+/// under a key whose values are node indices.
+fn replace_node_indices(value: &mut Value, holds_nodes: bool, name_of: &dyn Fn(&Value) -> Value) {
     match value {
         Value::Object(fields) => {
             for (key, field) in fields {
-                name_nodes(
-                    field,
-                    ["node", "center", "bones"].contains(&key.as_str()),
-                    name,
-                );
+                let is_node_key = ["node", "center", "bones"].contains(&key.as_str());
+                replace_node_indices(field, is_node_key, name_of);
             }
         }
-        Value::Array(items) => items
-            .iter_mut()
-            .for_each(|item| name_nodes(item, holds_nodes, name)),
-        _ if holds_nodes => *value = name(value),
+        Value::Array(items) => {
+            for item in items {
+                replace_node_indices(item, holds_nodes, name_of);
+            }
+        }
+        _ if holds_nodes => *value = name_of(value),
         _ => {}
     }
 }

@@ -1,4 +1,4 @@
-//! What a model that loads will do differently than its file asks.
+//! Collects the ways in which a loaded model will differ from its file.
 
 use crate::problem::listed;
 use fyrox::core::log::Log;
@@ -7,40 +7,41 @@ use std::{
     path::Path,
 };
 
-/// Each effect gets one line, with all the materials that have it.
+/// The warnings about one model. Each gets one line, which lists all the materials that it affects.
 #[derive(Default)]
-pub(super) struct Warnings(BTreeMap<String, BTreeSet<String>>);
+pub(super) struct Warnings {
+    /// The quoted names of the affected materials. A warning about the whole model has none.
+    materials_by_text: BTreeMap<String, BTreeSet<String>>,
+}
 
 impl Warnings {
+    /// Adds a warning about the whole model. `text` ends with its full stop.
     pub fn add(&mut self, text: impl Into<String>) {
-        self.0.entry(text.into()).or_default();
+        self.materials_by_text.entry(text.into()).or_default();
     }
 
+    /// Adds a warning about one material. `effect` has no final full stop.
     pub fn about_material(&mut self, name: &str, effect: &str) {
-        self.0
-            .entry(effect.into())
-            .or_default()
-            .insert(format!("\"{name}\""));
+        let materials = self.materials_by_text.entry(effect.into()).or_default();
+        materials.insert(format!("\"{name}\""));
     }
 
-    /// Returns the lines too.
+    /// Writes the warnings to the engine's log, and returns the lines.
     pub fn log(self, model: &Path) -> Vec<String> {
-        let lines = self
-            .0
-            .into_iter()
-            .map(|(text, materials)| match materials.len() {
-                0 => format!("{}: {text}", model.display()),
-                1 => format!(
-                    "{}: in the material {}, {text}.",
-                    model.display(),
-                    listed(materials)
-                ),
+        let model = model.display();
+        let mut lines = Vec::new();
+        for (text, materials) in self.materials_by_text {
+            let line = match materials.len() {
+                0 => format!("{model}: {text}"),
+                1 => format!("{model}: in the material {}, {text}.", listed(materials)),
                 _ => format!(
-                    "{}: in each of the materials {}, {text}.",
-                    model.display(),
+                    "{model}: in each of the materials {}, {text}.",
                     listed(materials)
                 ),
-            });
-        lines.inspect(|line| Log::warn(line)).collect()
+            };
+            Log::warn(&line);
+            lines.push(line);
+        }
+        lines
     }
 }
