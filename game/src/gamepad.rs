@@ -3,42 +3,56 @@
 use fyrox::core::{algebra::Vector2, log::Log};
 use gilrs::{Axis, Button, EventType, Gilrs};
 
-/// What the hands are doing. A stick goes from -1 to 1, to the right and up.
+/// The state of a gamepad's sticks and buttons.
 #[derive(Clone, Default, PartialEq)]
 pub struct Pad {
+    /// The left stick, from -1 to 1. X is to the right, and Y is up.
     pub left_stick: Vector2<f32>,
+    /// The right stick, from -1 to 1. X is to the right, and Y is up.
     pub right_stick: Vector2<f32>,
+    /// Whether the left trigger is held down.
     pub holds_left_trigger: bool,
     /// The buttons that went down since the last poll.
     pub pressed: Vec<Button>,
 }
 
-/// It opens the devices when it is first polled.
+/// The connected gamepads. The devices are opened by the first poll.
 #[derive(Default)]
-pub struct Gamepads(Option<Option<Gilrs>>);
+pub struct Gamepads {
+    has_tried_to_open: bool,
+    /// `None` before the first poll, and if the devices could not be opened.
+    gilrs: Option<Gilrs>,
+}
 
 impl Gamepads {
-    /// `None` if nothing has changed.
+    /// Returns the sticks of the gamepad that was used last, and the buttons pressed on any of
+    /// them. Returns `None` if nothing has changed since the last poll.
     pub fn poll(&mut self) -> Option<Pad> {
-        let open = || {
-            Gilrs::new()
-                .map_err(|why| Log::info(format!("Gamepads cannot be used: {why}")))
-                .ok()
-        };
-        let gilrs = self.0.get_or_insert_with(open).as_mut()?;
-        let events: Vec<_> = std::iter::from_fn(|| gilrs.next_event()).collect();
-        let last = gilrs.gamepad(events.last()?.id);
-        let stick =
-            |x, y| Vector2::new(last.value(x), last.value(y)) * f32::from(last.is_connected());
-        let pressed = events.iter().filter_map(|event| match event.event {
-            EventType::ButtonPressed(button, _) => Some(button),
-            _ => None,
-        });
-        Some(Pad {
-            left_stick: stick(Axis::LeftStickX, Axis::LeftStickY),
-            right_stick: stick(Axis::RightStickX, Axis::RightStickY),
-            holds_left_trigger: last.is_connected() && last.is_pressed(Button::LeftTrigger2),
-            pressed: pressed.collect(),
-        })
+        if !self.has_tried_to_open {
+            self.has_tried_to_open = true;
+            match Gilrs::new() {
+                Ok(gilrs) => self.gilrs = Some(gilrs),
+                Err(reason) => Log::info(format!("Gamepads cannot be used: {reason}")),
+            }
+        }
+        let gilrs = self.gilrs.as_mut()?;
+
+        let mut pad = Pad::default();
+        let mut last_used = None;
+        while let Some(event) = gilrs.next_event() {
+            last_used = Some(event.id);
+            if let EventType::ButtonPressed(button, _) = event.event {
+                pad.pressed.push(button);
+            }
+        }
+
+        let gamepad = gilrs.gamepad(last_used?);
+        if gamepad.is_connected() {
+            let stick = |x, y| Vector2::new(gamepad.value(x), gamepad.value(y));
+            pad.left_stick = stick(Axis::LeftStickX, Axis::LeftStickY);
+            pad.right_stick = stick(Axis::RightStickX, Axis::RightStickY);
+            pad.holds_left_trigger = gamepad.is_pressed(Button::LeftTrigger2);
+        }
+        Some(pad)
     }
 }

@@ -1,7 +1,7 @@
 //! Your game. Everything in this folder is yours to change.
 //!
-//! The characters' scripts are in the library `dollworks`, in `game/dollworks`. An upgrade replaces that
-//! folder, so keep your own code out of it.
+//! The characters' scripts are in the library `dollworks`, in `game/dollworks`. An upgrade replaces
+//! that folder, so keep your own code out of it.
 
 // {% if with_demo %}A new game can leave out the demo. These tags tell cargo-generate what goes with it.
 #[cfg(feature = "demo")]
@@ -23,6 +23,7 @@ use fyrox::{
 };
 use std::sync::Arc;
 
+/// The game's plugin. It registers the scripts, and starts the first scene.
 #[derive(Debug, Default, Visit, Reflect)]
 #[reflect(non_cloneable)]
 #[non_exhaustive]
@@ -83,10 +84,9 @@ impl Plugin for Game {
         ui: fyrox::core::pool::Handle<fyrox::gui::UserInterface>,
     ) -> GameResult {
         demo::on_ui_message(ctx.scenes, message, ui);
-        ctx.user_interfaces
-            .try_get(ui)
-            .into_iter()
-            .for_each(|ui| demo::on_track_click(ui, message));
+        if let Ok(ui) = ctx.user_interfaces.try_get(ui) {
+            demo::on_track_click(ui, message);
+        }
         Ok(())
     }
 

@@ -1,4 +1,6 @@
-//! The [`PlayerController`] script. It only moves the character: `Locomotion` animates it from that.
+//! The [`PlayerController`] script, which moves a character by the keys or a gamepad.
+//!
+//! It plays no clips: the library's `Locomotion` script animates the character from its movement.
 
 use crate::{
     camera::FollowCamera,
@@ -17,7 +19,7 @@ use fyrox::{
         algebra::Vector2, pool::Handle, reflect::prelude::*, type_traits::prelude::*,
         variable::InheritableVariable, visitor::prelude::*,
     },
-    event::{Event, MouseButton, WindowEvent},
+    event::{Event, KeyEvent, MouseButton, WindowEvent},
     graph::SceneGraph,
     keyboard::{KeyCode, PhysicalKey},
     plugin::error::GameResult,
@@ -26,25 +28,28 @@ use fyrox::{
 };
 use gilrs::Button;
 
-/// In degrees per second, for the right stick.
-const TURN_SPEED: f32 = 160.0;
-/// In metres: how near an item must lie to be picked up.
-const REACH: f32 = 1.5;
-/// The most seconds that the player lies after a fall.
-const DOWN_TIME: f32 = 2.5;
+/// How fast the right stick turns the camera, in degrees per second.
+const STICK_TURN_SPEED: f32 = 160.0;
+/// How quickly the character turns to face its direction, per second.
+const TURN_RATE: f32 = 14.0;
+/// How near an item must lie to be picked up, in metres.
+const PICK_UP_REACH: f32 = 1.5;
+/// How long the player lies after a fall, in seconds.
+const DOWN_SECONDS: f32 = 2.5;
 /// A player who drops this many metres below the start is put back there.
-const OUT_OF_THE_WORLD: f32 = 30.0;
+const RESPAWN_DEPTH: f32 = 30.0;
 
-/// Runs, jumps and aims by the keys or a gamepad. Put it on a character that is the child of a capsule.
+/// Runs, jumps and aims by the keys or a gamepad. Put it on a character that is the child of a
+/// capsule.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 // Utils > Make Player finds the script by this id.
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a901")]
 #[visit(optional)]
 pub struct PlayerController {
-    /// In metres per second, also while aiming.
+    /// The speed of walking, and of moving while aiming, in metres per second.
     #[reflect(min_value = 0.0, max_value = 30.0, step = 0.1)]
     pub walk_speed: InheritableVariable<f32>,
-    /// In metres per second.
+    /// The speed of running, in metres per second.
     #[reflect(min_value = 0.0, max_value = 30.0, step = 0.1)]
     pub run_speed: InheritableVariable<f32>,
     /// The upward speed of a jump, in metres per second.
@@ -52,32 +57,39 @@ pub struct PlayerController {
     pub jump_speed: InheritableVariable<f32>,
     #[visit(skip)]
     #[reflect(hidden)]
-    run: Runtime<Run>,
+    state: Runtime<PlayerState>,
 }
 
 /// What the player wants. The keys or a gamepad fill it in, and so can a test.
 #[derive(Clone, Copy, Default)]
 pub struct Input {
-    /// To the camera's right, and ahead of it. These three hold until they are changed.
+    /// The direction to move in: X to the camera's right, and Y ahead of it. Holds until changed.
     pub walk: Vector2<f32>,
+    /// Walks instead of running. Holds until changed.
     pub slowly: bool,
+    /// Aims where the camera looks. Holds until changed.
     pub aim: bool,
-    /// These three last one tick.
+    /// Jumps. Lasts one tick.
     pub jump: bool,
+    /// Falls as a ragdoll. Lasts one tick.
     pub fall: bool,
+    /// Changes to the next character in the catalog. Lasts one tick.
     pub next_body: bool,
 }
 
+/// What a [`PlayerController`] works out while the game runs.
 #[derive(Default)]
-struct Run {
+struct PlayerState {
     input: Input,
     gamepads: Gamepads,
+    /// The gamepad as it was last reported.
     pad: Pad,
-    picks_up: bool,
+    /// Whether the pick-up key was pressed. It stays set until the equipment manager is ready.
+    wants_to_pick_up: bool,
     walker: Walker,
-    start: Vec3,
+    start_position: Vec3,
     camera: Handle<Node>,
-    down_for: f32,
+    seconds_down: f32,
 }
 
 impl Default for PlayerController {
@@ -86,45 +98,107 @@ impl Default for PlayerController {
             walk_speed: 1.2.into(),
             run_speed: 3.6.into(),
             jump_speed: 5.2.into(),
-            run: Runtime::default(),
+            state: Runtime::default(),
         }
     }
 }
 
 impl PlayerController {
+    /// Returns the input that the next tick acts on. Change it to play without a keyboard.
     pub fn input(&mut self) -> &mut Input {
-        &mut self.run.input
+        &mut self.state.input
+    }
+
+    /// Takes in one key event. `is_held` tells whether any key is down now.
+    fn read_keyboard(&mut self, event: &KeyEvent, is_held: impl Fn(KeyCode) -> bool) {
+        let axis = |positive, negative| f32::from(is_held(positive)) - f32::from(is_held(negative));
+        let was_pressed = |key| {
+            event.state.is_pressed()
+                && !event.repeat
+                && event.physical_key == PhysicalKey::Code(key)
+        };
+
+        let state = &mut *self.state;
+        state.input.walk = Vector2::new(
+            axis(KeyCode::KeyD, KeyCode::KeyA),
+            axis(KeyCode::KeyW, KeyCode::KeyS),
+        );
+        state.input.slowly = is_held(KeyCode::ShiftLeft);
+        state.input.jump |= was_pressed(KeyCode::Space);
+        state.input.fall |= was_pressed(KeyCode::KeyK);
+        state.input.next_body |= was_pressed(KeyCode::KeyC);
+        state.wants_to_pick_up |= was_pressed(KeyCode::KeyE);
     }
 
     fn read_gamepad(&mut self) {
-        let Some(pad) = self.run.gamepads.poll() else {
+        let Some(pad) = self.state.gamepads.poll() else {
             return;
         };
-        let (run, pressed) = (&mut *self.run, |button| pad.pressed.contains(&button));
-        (run.input.walk, run.input.aim) = (pad.left_stick, pad.holds_left_trigger);
-        run.input.jump |= pressed(Button::South);
-        run.input.fall |= pressed(Button::East);
-        run.input.next_body |= pressed(Button::North);
-        run.picks_up |= pressed(Button::West);
-        run.pad = pad;
+        let was_pressed = |button| pad.pressed.contains(&button);
+
+        let state = &mut *self.state;
+        state.input.walk = pad.left_stick;
+        state.input.aim = pad.holds_left_trigger;
+        state.input.jump |= was_pressed(Button::South);
+        state.input.fall |= was_pressed(Button::East);
+        state.input.next_body |= was_pressed(Button::North);
+        state.wants_to_pick_up |= was_pressed(Button::West);
+        state.pad = pad;
     }
 
-    /// Tells the camera whom to follow, and returns where it looks.
-    fn view(&self, graph: &mut Graph, me: Handle<Node>, dt: f32) -> Vec3 {
-        let turn = self.run.pad.right_stick * TURN_SPEED * dt;
-        let facing = walker::facing(graph, me);
+    /// Returns this tick's input, and clears the parts that last one tick.
+    fn take_input(&mut self) -> Input {
+        let input = self.state.input;
+        self.state.input = Input {
+            jump: false,
+            fall: false,
+            next_body: false,
+            ..input
+        };
+        input
+    }
+
+    /// Has the camera follow the player, turns it by the right stick, and returns where it looks.
+    fn update_camera(&self, graph: &mut Graph, player: Handle<Node>, dt: f32) -> Vec3 {
+        let facing = walker::facing(graph, player);
         let camera = graph
-            .try_get_node_mut(self.run.camera)
+            .try_get_node_mut(self.state.camera)
             .ok()
             .and_then(|node| node.try_get_script_mut::<FollowCamera>());
-        camera.map_or(Vec3::z(), |camera| {
-            camera.follow(me, facing);
-            camera.turn(turn.x, turn.y);
-            camera.direction()
-        })
+        let Some(camera) = camera else {
+            return Vec3::z();
+        };
+
+        let degrees = self.state.pad.right_stick * STICK_TURN_SPEED * dt;
+        camera.follow(player, facing);
+        camera.turn(degrees.x, degrees.y);
+        camera.direction()
     }
 
-    /// Falls on the key, and gets up after a while. Returns whether the ragdoll has the body.
+    /// Picks up the nearest item, or changes to the next body, if the player has asked for that.
+    fn update_equipment(&mut self, graph: &mut Graph, player: Handle<Node>, wants_next_body: bool) {
+        // Until earlier requests are shown, the nearest item may be one that is already asked for.
+        let is_ready = graph[player]
+            .try_get_script()
+            .is_some_and(EquipmentManager::is_ready);
+        let mut item = None;
+        if is_ready && self.state.wants_to_pick_up {
+            self.state.wants_to_pick_up = false;
+            item = DroppedItem::nearest(graph, walker::place_of(graph, player), PICK_UP_REACH);
+        }
+
+        let Some(manager) = graph[player].try_get_script_mut::<EquipmentManager>() else {
+            return;
+        };
+        if let Some(item) = item {
+            manager.pick_up(item);
+        }
+        if wants_next_body {
+            manager.next_character();
+        }
+    }
+
+    /// Falls on request, and gets up after a while. Returns whether the ragdoll moves the body.
     fn fall_or_get_up(&mut self, character: &mut Node, wants_to_fall: bool, dt: f32) -> bool {
         let Some(ragdoll) = character.try_get_script_mut::<RagdollController>() else {
             return false;
@@ -133,66 +207,87 @@ impl PlayerController {
             ragdoll.state(),
             RagdollState::Falling | RagdollState::Frozen
         );
-        self.run.down_for = if is_down { self.run.down_for + dt } else { 0.0 };
+        if is_down {
+            self.state.seconds_down += dt;
+        } else {
+            self.state.seconds_down = 0.0;
+        }
+
         if wants_to_fall && !is_down {
             ragdoll.kill();
-        } else if self.run.down_for > DOWN_TIME {
+        } else if self.state.seconds_down > DOWN_SECONDS {
             ragdoll.get_up();
         }
         is_down
+    }
+
+    /// Moves and turns the player, and tells its `Locomotion` about jumping and aiming.
+    fn walk(
+        &mut self,
+        graph: &mut Graph,
+        player: Handle<Node>,
+        input: Input,
+        view_direction: Vec3,
+        dt: f32,
+    ) {
+        let ahead = walker::flat(view_direction).normalize();
+        let right = ahead.cross(&Vec3::y());
+        let movement = (ahead * input.walk.y + right * input.walk.x).cap_magnitude(1.0);
+        let speed = if input.slowly || input.aim {
+            *self.walk_speed
+        } else {
+            *self.run_speed
+        };
+        let jump_speed = if input.jump { *self.jump_speed } else { 0.0 };
+        self.state
+            .walker
+            .walk(graph, player, movement * speed, jump_speed, SOLID, dt);
+
+        let facing = if input.aim { ahead } else { movement };
+        walker::turn_towards(graph, player, facing, math::ease(TURN_RATE, dt));
+
+        if let Some(locomotion) = graph[player].try_get_script_mut::<Locomotion>() {
+            locomotion.set_airborne(Some(self.state.walker.airborne));
+            locomotion.set_aim(input.aim.then_some(view_direction));
+        }
+    }
+
+    /// Puts a player who has fallen out of the world back at the start.
+    fn respawn_if_lost(&self, graph: &mut Graph, player: Handle<Node>) {
+        let start = self.state.start_position;
+        if walker::place_of(graph, player).y < start.y - RESPAWN_DEPTH {
+            let capsule = graph[player].parent();
+            graph[capsule].local_transform_mut().set_position(start);
+        }
     }
 }
 
 impl ScriptTrait for PlayerController {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let graph = &ctx.scene.graph;
-        self.run.start = walker::place_of(graph, ctx.handle);
+        self.state.start_position = walker::place_of(graph, ctx.handle);
+
         let camera = graph
             .pair_iter()
             .find(|(_, node)| node.has_script::<FollowCamera>() && node.is_enabled());
-        self.run.camera = camera.map(|(camera, _)| camera).unwrap_or_default();
+        self.state.camera = camera.map(|(handle, _)| handle).unwrap_or_default();
         Ok(())
     }
 
     fn on_os_event(&mut self, event: &Event<()>, ctx: &mut ScriptContext) -> GameResult {
-        let (
-            Run {
-                input, picks_up, ..
-            },
-            held,
-        ) = (&mut *self.run, |key| ctx.input_state.is_key_down(key));
         match event {
-            Event::WindowEvent {
-                event: WindowEvent::KeyboardInput { event, .. },
-                ..
-            } => {
-                let axis = |more, less| f32::from(held(more)) - f32::from(held(less));
-                input.walk = Vector2::new(
-                    axis(KeyCode::KeyD, KeyCode::KeyA),
-                    axis(KeyCode::KeyW, KeyCode::KeyS),
-                );
-                input.slowly = held(KeyCode::ShiftLeft);
-                let pressed = |key| {
-                    event.state.is_pressed()
-                        && !event.repeat
-                        && event.physical_key == PhysicalKey::Code(key)
-                };
-                input.jump |= pressed(KeyCode::Space);
-                input.fall |= pressed(KeyCode::KeyK);
-                input.next_body |= pressed(KeyCode::KeyC);
-                *picks_up |= pressed(KeyCode::KeyE);
-            }
-            Event::WindowEvent {
-                event:
-                    WindowEvent::MouseInput {
-                        button: MouseButton::Right,
-                        state,
-                        ..
-                    },
-                ..
-            } => {
-                input.aim = state.is_pressed();
-            }
+            Event::WindowEvent { event, .. } => match event {
+                WindowEvent::KeyboardInput { event, .. } => {
+                    self.read_keyboard(event, |key| ctx.input_state.is_key_down(key));
+                }
+                WindowEvent::MouseInput {
+                    button: MouseButton::Right,
+                    state,
+                    ..
+                } => self.state.input.aim = state.is_pressed(),
+                _ => {}
+            },
+            // The window sends no gamepad events, so gamepads are polled before each frame.
             Event::AboutToWait => self.read_gamepad(),
             _ => {}
         }
@@ -200,67 +295,28 @@ impl ScriptTrait for PlayerController {
     }
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        let (graph, me, dt) = (&mut ctx.scene.graph, ctx.handle, ctx.dt);
-        let mut input = self.run.input;
-        self.run.input = Input {
-            jump: false,
-            fall: false,
-            next_body: false,
-            ..input
-        };
-        let view = self.view(graph, me, dt);
-        let nearest = || DroppedItem::nearest(graph, walker::place_of(graph, me), REACH);
-        // Until earlier requests are shown, the nearest item may be one that is already asked for.
-        let is_ready = graph[me]
-            .try_get_script()
-            .is_some_and(EquipmentManager::is_ready);
-        let item = (is_ready && std::mem::take(&mut self.run.picks_up))
-            .then(nearest)
-            .flatten();
-        if let Some(manager) = graph[me].try_get_script_mut::<EquipmentManager>() {
-            item.into_iter().for_each(|item| manager.pick_up(item));
-            input.next_body.then(|| manager.next_character());
-        }
-        if self.fall_or_get_up(&mut graph[me], input.fall, dt) {
-            self.run.walker = Walker::default();
+        let graph = &mut ctx.scene.graph;
+        let player = ctx.handle;
+
+        let mut input = self.take_input();
+        let view_direction = self.update_camera(graph, player, ctx.dt);
+        self.update_equipment(graph, player, input.next_body);
+
+        let is_down = self.fall_or_get_up(&mut graph[player], input.fall, ctx.dt);
+        if is_down {
+            self.state.walker = Walker::default();
             return Ok(());
         }
-        if graph[me]
+
+        let is_getting_up = graph[player]
             .try_get_script::<Locomotion>()
-            .is_some_and(Locomotion::is_getting_up)
-        {
+            .is_some_and(Locomotion::is_getting_up);
+        if is_getting_up {
             input = Input::default();
         }
 
-        let ahead = walker::flat(view).normalize();
-        let wish =
-            (ahead * input.walk.y + ahead.cross(&Vec3::y()) * input.walk.x).cap_magnitude(1.0);
-        let speed = if input.slowly || input.aim {
-            *self.walk_speed
-        } else {
-            *self.run_speed
-        };
-        let jump = if input.jump { *self.jump_speed } else { 0.0 };
-        self.run
-            .walker
-            .walk(graph, me, wish * speed, jump, SOLID, dt);
-        walker::turn(
-            graph,
-            me,
-            if input.aim { ahead } else { wish },
-            math::ease(14.0, dt),
-        );
-        if let Some(locomotion) = graph[me].try_get_script_mut::<Locomotion>() {
-            locomotion.set_airborne(Some(self.run.walker.airborne));
-            locomotion.set_aim(input.aim.then_some(view));
-        }
-
-        if walker::place_of(graph, me).y < self.run.start.y - OUT_OF_THE_WORLD {
-            let capsule = graph[me].parent();
-            graph[capsule]
-                .local_transform_mut()
-                .set_position(self.run.start);
-        }
+        self.walk(graph, player, input, view_direction, ctx.dt);
+        self.respawn_if_lost(graph, player);
         Ok(())
     }
 }

@@ -1,3 +1,5 @@
+//! The game's name and its first scene.
+
 /// Names the window, the log, the folder for saved looks, and the packaged game.
 pub const NAME: &str = "Dollworks";
 

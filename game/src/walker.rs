@@ -1,7 +1,7 @@
 //! Moves a character through the level.
 //!
-//! It is a capsule that never turns, with a child that does. The capsule floats above the feet on a
-//! ray, so it climbs steps and stands still on a slope.
+//! A character is the child of a capsule-shaped rigid body. The capsule never turns; the child
+//! does. A ray holds the capsule above the feet, so it climbs steps and stands still on a slope.
 
 use dollworks::{
     math::{self, Quat, Vec3},
@@ -21,99 +21,142 @@ use fyrox::{
 /// Every collision group but the ragdolls'.
 pub const SOLID: BitMask = BitMask(!(1 << 31));
 
-/// In metres: the highest step that is walked up or down.
-const STEP: f32 = 0.45;
-/// A jump under plain gravity feels slow.
+/// The highest step that is walked up or down, in metres.
+const STEP_HEIGHT: f32 = 0.45;
+/// Multiplies gravity in the air, because a jump under plain gravity feels slow.
 const GRAVITY_SCALE: f32 = 1.6;
+/// How quickly the velocity follows the wanted one on the ground, per second.
+const GROUND_CONTROL_RATE: f32 = 14.0;
+/// The same in the air, where a character can steer only a little.
+const AIR_CONTROL_RATE: f32 = 3.0;
+/// Feet that come this close to the floor have landed, in metres.
+const LANDING_MARGIN: f32 = 0.02;
+/// The shortest time in which the feet are brought to the floor, in seconds. It smooths steps.
+const FLOOR_SNAP_SECONDS: f32 = 0.04;
 
+/// Returns a node's position in the world.
 pub fn place_of(graph: &Graph, node: Handle<Node>) -> Vec3 {
     math::position(&math::world_transform(graph, node))
 }
 
-pub fn flat(v: Vec3) -> Vec3 {
-    Vec3::new(v.x, 0.0, v.z)
+/// Returns the horizontal part of a vector.
+pub fn flat(vector: Vec3) -> Vec3 {
+    Vec3::new(vector.x, 0.0, vector.z)
 }
 
+/// Returns the horizontal direction in which a node's +Z axis points, in the world.
 pub fn facing(graph: &Graph, node: Handle<Node>) -> Vec3 {
-    math::direction(flat(math::world_transform(graph, node).column(2).xyz())).unwrap_or(Vec3::z())
+    let world_forward = math::world_transform(graph, node).column(2).xyz();
+    math::direction(flat(world_forward)).unwrap_or(Vec3::z())
 }
 
-/// Turns the node `share` of the way to face `towards`. Its parent must be unturned.
-pub fn turn(graph: &mut Graph, node: Handle<Node>, towards: Vec3, share: f32) {
+/// Turns a node about the vertical axis, by `fraction` of the angle to `direction`.
+///
+/// The node's parent must not be rotated.
+pub fn turn_towards(graph: &mut Graph, node: Handle<Node>, direction: Vec3, fraction: f32) {
     let from = facing(graph, node);
-    let to = math::direction(flat(towards)).unwrap_or(from);
-    let angle = from.x.atan2(from.z) + from.cross(&to).y.atan2(from.dot(&to)) * share;
+    let to = math::direction(flat(direction)).unwrap_or(from);
+    let yaw = from.x.atan2(from.z);
+    let remaining_angle = from.cross(&to).y.atan2(from.dot(&to));
+    let new_yaw = yaw + remaining_angle * fraction;
     graph[node]
         .local_transform_mut()
-        .set_rotation(Quat::new(Vec3::y() * angle));
+        .set_rotation(Quat::new(Vec3::y() * new_yaw));
 }
 
-/// The height of what is underfoot, from a step above `feet` to `depth` below.
-pub fn ground(graph: &Graph, feet: Vec3, depth: f32, floors: BitMask) -> Option<f32> {
+/// Returns the height of the floor, if there is one between a step above `feet` and `depth` metres
+/// below them. `floors` are the collision groups that count as a floor.
+pub fn ground_height(graph: &Graph, feet: Vec3, depth: f32, floors: BitMask) -> Option<f32> {
     let groups = InteractionGroups::new(BitMask::all(), floors);
-    first_solid(
-        graph,
-        feet + Vec3::y() * STEP,
-        -Vec3::y(),
-        STEP + depth,
-        groups,
-    )
-    .map(|hit| hit.position.y)
+    let origin = feet + Vec3::y() * STEP_HEIGHT;
+    let hit = first_solid(graph, origin, -Vec3::y(), STEP_HEIGHT + depth, groups)?;
+    Some(hit.position.y)
 }
 
+/// Drives a character's capsule, and remembers how it moves.
 #[derive(Default)]
 pub struct Walker {
-    /// Level with the ground, in the world.
+    /// The horizontal velocity in the world, in metres per second.
     pub velocity: Vec3,
+    /// Whether the character is jumping or falling.
     pub airborne: bool,
 }
 
 impl Walker {
-    /// `body` is the child of the capsule. `jump` is an upward speed, or 0. `floors` are the groups to stand on.
+    /// Sets the velocity of the capsule above `character` for this tick.
+    ///
+    /// `jump_speed` is the upward speed of a jump that starts now, or 0 for none. `floors` are the
+    /// collision groups to stand on.
     pub fn walk(
         &mut self,
         graph: &mut Graph,
-        body: Handle<Node>,
-        wanted: Vec3,
-        jump: f32,
+        character: Handle<Node>,
+        wanted_velocity: Vec3,
+        jump_speed: f32,
         floors: BitMask,
         dt: f32,
     ) {
-        let (capsule, feet, ahead) = (
-            graph[body].parent(),
-            place_of(graph, body),
-            facing(graph, body),
-        );
-        let floor = ground(graph, feet, STEP, floors);
-        let Ok(physical) = graph.try_get_mut_of_type::<RigidBody>(capsule) else {
+        let capsule = graph[character].parent();
+        let feet = place_of(graph, character);
+        let ahead = facing(graph, character);
+        let floor = ground_height(graph, feet, STEP_HEIGHT, floors);
+        let Ok(body) = graph.try_get_mut_of_type::<RigidBody>(capsule) else {
             return;
         };
-        let (mut rise, actual) = (physical.lin_vel().y, flat(physical.lin_vel()));
-        // What a wall has stopped does not count, or the legs would run on the spot.
-        self.velocity = actual.lerp(
-            &wanted,
-            math::ease(if self.airborne { 3.0 } else { 14.0 }, dt),
-        );
-        // It lands in the tick in which it would pass the floor.
-        match floor
-            .filter(|floor| !self.airborne || rise <= 0.0 && feet.y + rise * dt <= floor + 0.02)
-        {
-            Some(_) if jump > 0.0 => (rise, self.airborne) = (jump, true),
-            Some(floor) => (rise, self.airborne) = ((floor - feet.y) / dt.max(0.04), false),
-            None if self.airborne => {}
-            None => (rise, self.airborne) = (0.0, true),
+
+        // Start from the velocity that the physics left, or the legs would run against a wall.
+        let control_rate = if self.airborne {
+            AIR_CONTROL_RATE
+        } else {
+            GROUND_CONTROL_RATE
+        };
+        self.velocity = flat(body.lin_vel()).lerp(&wanted_velocity, math::ease(control_rate, dt));
+        let upward_speed = self.jump_or_land(body.lin_vel().y, feet.y, floor, jump_speed, dt);
+
+        if body.body_type() != RigidBodyType::Dynamic {
+            body.set_body_type(RigidBodyType::Dynamic);
         }
-        if physical.body_type() != RigidBodyType::Dynamic {
-            physical.set_body_type(RigidBodyType::Dynamic);
+        body.set_gravity_scale(if self.airborne { GRAVITY_SCALE } else { 0.0 });
+        body.set_lin_vel(self.velocity + Vec3::y() * upward_speed);
+
+        // Getting up rotates the capsule, and the engine misreads a rotated body now and then. So
+        // the rotation is handed over to the character.
+        if **body.local_transform().rotation() != Quat::identity() {
+            body.local_transform_mut().set_rotation(Quat::identity());
+            turn_towards(graph, character, ahead, 1.0);
         }
-        physical.set_gravity_scale(if self.airborne { GRAVITY_SCALE } else { 0.0 });
-        physical.set_lin_vel(self.velocity + Vec3::y() * rise);
-        // Getting up turns the capsule, and the engine misreads a turned body now and then.
-        if **physical.local_transform().rotation() != Quat::identity() {
-            physical
-                .local_transform_mut()
-                .set_rotation(Quat::identity());
-            turn(graph, body, ahead, 1.0);
+    }
+
+    /// Decides whether the character is in the air, and returns its new upward speed.
+    fn jump_or_land(
+        &mut self,
+        upward_speed: f32,
+        feet_height: f32,
+        floor_height: Option<f32>,
+        jump_speed: f32,
+        dt: f32,
+    ) -> f32 {
+        // A falling character lands in the tick in which its feet would pass the floor.
+        let lands_on = |floor: f32| {
+            upward_speed <= 0.0 && feet_height + upward_speed * dt <= floor + LANDING_MARGIN
+        };
+        let support = floor_height.filter(|&floor| !self.airborne || lands_on(floor));
+
+        match support {
+            Some(_) if jump_speed > 0.0 => {
+                self.airborne = true;
+                jump_speed
+            }
+            Some(floor) => {
+                self.airborne = false;
+                (floor - feet_height) / dt.max(FLOOR_SNAP_SECONDS)
+            }
+            None if self.airborne => upward_speed,
+            // The character has just walked off an edge.
+            None => {
+                self.airborne = true;
+                0.0
+            }
         }
     }
 }

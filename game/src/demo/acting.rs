@@ -1,4 +1,4 @@
-//! Acts out what a body is doing with its `Locomotion` and its `ClipPlayer`, whatever its rig.
+//! Animates a humanoid of any rig, through its `Locomotion` and its `ClipPlayer`.
 
 use super::prelude::*;
 use dollworks::{
@@ -6,60 +6,85 @@ use dollworks::{
     skeleton::{ClipPlayer, Play, Role},
 };
 
-/// What the body is doing.
+/// How long the riding and throwing clips take to fade in, in seconds.
+const FADE_SECONDS: f32 = 0.1;
+
+/// How a character is moving in this tick.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Motion {
-    /// In the world.
+    /// The velocity in the world, in metres per second.
     pub velocity: Vec3,
+    /// Whether the character is jumping or falling.
     pub airborne: bool,
+    /// Whether the character sits on the horse.
     pub riding: bool,
-    /// If aiming: how far above level, in radians.
-    pub aim: Option<f32>,
+    /// How far above the horizon the character aims, in radians. `None` if it does not aim.
+    pub aim_pitch: Option<f32>,
 }
 
+/// The gesture that a humanoid is playing, and the requests that wait for the next update.
 #[derive(Default)]
 pub(super) struct Acting {
+    /// The name of the clip that is playing as a gesture.
     gesture: Option<String>,
-    /// These three wait for the next update.
+    /// The name of a clip to start as a gesture.
     pub next_gesture: Option<String>,
+    /// Whether to stop the gesture that is playing.
     pub ends_gesture: bool,
+    /// Whether to start the throwing clip.
     pub throws: bool,
 }
 
 impl Acting {
+    /// Returns whether a gesture will be playing after the next update.
     pub fn is_gesturing(&self) -> bool {
-        self.gesture.is_some() && !self.ends_gesture || self.next_gesture.is_some()
+        let keeps_gesture = self.gesture.is_some() && !self.ends_gesture;
+        keeps_gesture || self.next_gesture.is_some()
     }
 
+    /// Passes the motion and the waiting requests on to the character's scripts.
     pub fn update(&mut self, graph: &mut Graph, character: Handle<Node>, motion: Motion) {
         let ahead = walker::facing(graph, character);
+        let aim_direction = motion
+            .aim_pitch
+            .map(|pitch| ahead * pitch.cos() + Vec3::y() * pitch.sin());
+
         tell(graph, character, |locomotion: &mut Locomotion| {
             locomotion.set_airborne(Some(motion.airborne));
             // The saddle carries a rider, whose legs should not run.
             locomotion.set_velocity(motion.riding.then_some(Vec3::zeros()));
-            locomotion.set_aim(
-                motion
-                    .aim
-                    .map(|pitch| ahead * pitch.cos() + Vec3::y() * pitch.sin()),
-            );
+            locomotion.set_aim(aim_direction);
         });
         tell(graph, character, |clips: &mut ClipPlayer| {
-            self.gesture.take_if(|gesture| !clips.is_playing(gesture));
-            if std::mem::take(&mut self.ends_gesture) && self.gesture.take().is_some() {
-                clips.stop();
-            }
-            if let Some(gesture) = self.next_gesture.take() {
-                clips.start(Play::once(&gesture));
-                self.gesture = Some(gesture);
-            }
-            match (motion.riding, clips.is_playing("ride")) {
-                (true, false) => clips.start(Play::looped("ride").fade(0.1)),
-                (false, true) => clips.stop(),
-                _ => {}
-            }
-            if std::mem::take(&mut self.throws) {
-                clips.start(Play::once("throw").fade(0.1).on(Role::Spine));
-            }
+            self.play_clips(clips, motion.riding)
         });
+    }
+
+    fn play_clips(&mut self, clips: &mut ClipPlayer, is_riding: bool) {
+        if let Some(gesture) = &self.gesture
+            && !clips.is_playing(gesture)
+        {
+            self.gesture = None;
+        }
+        let ends_gesture = std::mem::take(&mut self.ends_gesture);
+        if ends_gesture && self.gesture.is_some() {
+            self.gesture = None;
+            clips.stop();
+        }
+        if let Some(gesture) = self.next_gesture.take() {
+            clips.start(Play::once(&gesture));
+            self.gesture = Some(gesture);
+        }
+
+        let plays_ride = clips.is_playing("ride");
+        if is_riding && !plays_ride {
+            clips.start(Play::looped("ride").fade(FADE_SECONDS));
+        } else if !is_riding && plays_ride {
+            clips.stop();
+        }
+
+        if std::mem::take(&mut self.throws) {
+            clips.start(Play::once("throw").fade(FADE_SECONDS).on(Role::Spine));
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! The [`Arena`] script.
+//! The [`Arena`] script, which spawns the opponents and directs their attacks.
 
 use super::{
     bomb::Bomb,
@@ -19,10 +19,19 @@ use fyrox::{
     script::{ScriptMessageContext, ScriptMessagePayload},
 };
 
-/// In seconds: how long a dropped item lies.
-const LITTER_TIME: f32 = 45.0;
+/// How long a dropped item lies before it is removed, in seconds.
+const LITTER_SECONDS: f32 = 45.0;
+/// How many random positions are tried for a new opponent in one tick.
+const SPAWN_ATTEMPTS: usize = 4;
+/// No opponent appears nearer to the player than this, in metres.
+const MIN_SPAWN_DISTANCE: f32 = 4.0;
+/// No opponent throws a bomb from nearer than this, in metres, to stay clear of most of the blast.
+const MIN_ATTACK_DISTANCE: f32 = 4.0;
+/// The height above its feet from which an opponent looks for the player, in metres.
+const EYE_HEIGHT: f32 = 1.4;
 
-/// Keeps the arena full of opponents, keeps them out of each other, and lets one at a time attack. Put it on the navigation mesh.
+/// Keeps the arena full of opponents, keeps them out of each other, and lets one at a time attack.
+/// Put it on the navigation mesh.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a40c")]
 #[visit(optional)]
@@ -31,29 +40,30 @@ pub struct Arena {
     pub opponent: InheritableVariable<Option<ModelResource>>,
     /// With fewer opponents alive than this, new ones come.
     pub count: InheritableVariable<u32>,
-    /// How many the crowd key adds.
+    /// How many opponents the crowd key adds.
     pub crowd: InheritableVariable<u32>,
-    /// The most that are ever alive at once.
+    /// The most opponents that are ever alive at once.
     pub most: InheritableVariable<u32>,
-    /// How many looks a crowd has. Those of one look share their meshes. With 0, each has its own.
+    /// How many looks a crowd has. Opponents with the same look share their meshes. With 0, each
+    /// has a different look.
     pub crowd_looks: InheritableVariable<u32>,
     /// The seconds until a dead opponent is replaced.
     #[reflect(min_value = 0.0, step = 0.5)]
     pub refill_time: InheritableVariable<f32>,
-    /// The seconds between two bombs at the player. 0 keeps the peace.
+    /// The seconds between two bombs at the player. With 0, nobody attacks.
     #[reflect(min_value = 0.0, step = 0.5)]
     pub attack_time: InheritableVariable<f32>,
-    /// How near an opponent must be to throw one, in metres.
+    /// How near an opponent must be to throw a bomb, in metres.
     #[reflect(min_value = 0.0, step = 1.0)]
     pub attack_range: InheritableVariable<f32>,
-    /// Any number but 0 gives the same opponents on every run.
+    /// The random seed. Any number but 0 gives the same opponents on every run.
     pub seed: InheritableVariable<u64>,
-    /// Living and dead.
+    /// The opponents that the arena has spawned, living and dead.
     #[reflect(hidden)]
     opponents: Vec<Handle<Node>>,
     #[visit(skip)]
     #[reflect(hidden)]
-    run: Runtime<Run>,
+    state: Runtime<ArenaState>,
     #[component(include)]
     #[visit(skip)]
     #[reflect(hidden)]
@@ -64,15 +74,20 @@ pub struct Arena {
     throng: Runtime<Throng>,
 }
 
+/// What an [`Arena`] works out while the game runs.
 #[derive(Default)]
-struct Run {
+struct ArenaState {
+    /// Seeded when the first opponent is spawned.
     random: Option<StdRng>,
-    waiting: u32,
-    since_refill: f32,
-    since_attack: f32,
+    /// How many opponents are still to be spawned.
+    pending_spawns: u32,
+    /// For how long the arena has been short of opponents, since it last asked for one.
+    seconds_since_refill: f32,
+    /// For how long the player has been open to attack, since the last bomb.
+    seconds_since_attack: f32,
     /// The seeds of the crowd's looks, the next one first.
-    looks: Vec<u64>,
-    starts_anew: bool,
+    look_seeds: Vec<u64>,
+    wants_restart: bool,
     is_truce: bool,
 }
 
@@ -89,7 +104,7 @@ impl Default for Arena {
             attack_range: 10.0.into(),
             seed: 0.into(),
             opponents: Vec::new(),
-            run: Runtime::default(),
+            state: Runtime::default(),
             walkable: Walkable,
             throng: Runtime::default(),
         }
@@ -97,157 +112,228 @@ impl Default for Arena {
 }
 
 impl Arena {
+    /// Returns the opponents that the arena has spawned, living and dead.
     pub fn opponents(&self) -> &[Handle<Node>] {
         &self.opponents
     }
 
+    /// Counts the opponents that are alive.
     pub fn living(&self, graph: &Graph) -> usize {
         self.opponents
             .iter()
-            .filter(|&&one| script::<Fighter>(graph, one).is_some_and(|one| !one.is_dead()))
+            .filter_map(|&opponent| script::<Fighter>(graph, opponent))
+            .filter(|fighter| !fighter.is_dead())
             .count()
     }
 
-    pub(super) fn contains(&self, place: Vec3) -> bool {
-        self.throng.floor.height(place).is_some()
+    /// Returns whether a position is over the navigation mesh.
+    pub(super) fn contains(&self, position: Vec3) -> bool {
+        self.throng.floor.height(position).is_some()
     }
 
     /// Clears the arena in its next update, and fills it again.
     pub(super) fn start_anew(&mut self) {
-        self.run.starts_anew = true;
+        self.state.wants_restart = true;
     }
 
-    /// Nobody attacks during a truce.
+    /// Starts or ends a truce, during which nobody attacks.
     pub(super) fn set_truce(&mut self, is_truce: bool) {
-        self.run.is_truce = is_truce;
+        self.state.is_truce = is_truce;
     }
 
+    /// Removes all opponents, bombs and the items dropped in play, and asks for new opponents.
     fn clear(&mut self, graph: &mut Graph) {
         let is_litter = |node: &Node| {
             node.has_script::<Bomb>()
-                || node.has_script::<DroppedItem>() && node.lifetime().is_some()
+                || (node.has_script::<DroppedItem>() && node.lifetime().is_some())
         };
         let litter: Vec<_> = graph
             .pair_iter()
             .filter(|(_, node)| is_litter(node))
-            .map(|(node, _)| node)
+            .map(|(handle, _)| handle)
             .collect();
-        self.opponents
-            .drain(..)
-            .chain(litter)
-            .for_each(|node| graph.remove_node(node));
-        (self.run.waiting, self.run.since_attack) = (*self.count, 0.0);
+        for node in self.opponents.drain(..).chain(litter) {
+            graph.remove_node(node);
+        }
+
+        self.state.pending_spawns = *self.count;
+        self.state.seconds_since_attack = 0.0;
     }
 
-    /// It tries again on the next tick if the place is taken, or right beside the player.
-    fn add_opponent(&mut self, ctx: &mut ScriptContext, player: Option<Vec3>, is_of_crowd: bool) {
-        let seed = if *self.seed == 0 {
+    /// Asks for opponents to replace the dead, and for a crowd when its key is pressed.
+    fn request_spawns(&mut self, graph: &Graph, living: u32, dt: f32) {
+        let state = &mut *self.state;
+        if living + state.pending_spawns < *self.count {
+            state.seconds_since_refill += dt;
+        } else {
+            state.seconds_since_refill = 0.0;
+        }
+        if state.seconds_since_refill > *self.refill_time {
+            state.pending_spawns += 1;
+            state.seconds_since_refill = 0.0;
+        }
+
+        if Controls::now(graph).add_crowd {
+            state.pending_spawns = state.pending_spawns.saturating_add(*self.crowd);
+        }
+        state.pending_spawns = state.pending_spawns.min(self.most.saturating_sub(living));
+    }
+
+    /// Spawns one opponent. If no free position turns up, the spawn stays pending.
+    fn add_opponent(
+        &mut self,
+        ctx: &mut ScriptContext,
+        player_position: Option<Vec3>,
+        is_of_crowd: bool,
+    ) {
+        let arena_seed = if *self.seed == 0 {
             rand::random()
         } else {
             *self.seed
         };
         let random = self
-            .run
+            .state
             .random
-            .get_or_insert_with(|| StdRng::seed_from_u64(seed));
-        let mesh = ctx
-            .scene
-            .graph
-            .try_get_of_type::<NavigationalMesh>(ctx.handle)
-            .ok();
-        let mut places = (0..4).filter_map(|_| random_point(&mesh?.navmesh_ref(), random));
-        let is_free = |place: &Vec3| {
-            self.throng.has_room_at(*place)
-                && player.is_none_or(|player| (player - place).norm() > 4.0)
-        };
-        let Some(place) = places.find(is_free) else {
+            .get_or_insert_with(|| StdRng::seed_from_u64(arena_seed));
+        let graph = &ctx.scene.graph;
+        let Ok(mesh) = graph.try_get_of_type::<NavigationalMesh>(ctx.handle) else {
             return;
         };
-        let (seed, looks) = (random.r#gen(), &mut self.run.looks);
-        let mut look = seed;
-        if is_of_crowd && *self.crowd_looks > 0 {
-            look = if looks.len() < *self.crowd_looks as usize {
-                seed
-            } else {
-                looks.remove(0)
-            };
-            looks.push(look);
-        }
-        self.run.waiting -= 1;
-        let Some(opponent) = spawn(ctx.scene, &self.opponent, place) else {
+        let Some(position) = find_spawn_position(mesh, &self.throng, player_position, random)
+        else {
             return;
         };
-        Opponent::roll(&mut ctx.scene.graph, opponent, seed, look);
-        // One who holds a gun is animated on every tick, for the sake of its muzzle.
-        if is_of_crowd && *self.crowd_looks > 0 {
-            tell(
-                &mut ctx.scene.graph,
-                opponent,
-                |manager: &mut EquipmentManager| manager.unequip(Slot::named("Weapon")),
-            );
+
+        let seed: u64 = random.r#gen();
+        let shares_look = is_of_crowd && *self.crowd_looks > 0;
+        let look_seed = if shares_look {
+            self.next_crowd_look(seed)
+        } else {
+            seed
+        };
+
+        self.state.pending_spawns -= 1;
+        let Some(opponent) = spawn(ctx.scene, &self.opponent, position) else {
+            return;
+        };
+        let graph = &mut ctx.scene.graph;
+        Opponent::randomize(graph, opponent, seed, look_seed);
+        // A crowd goes unarmed: a character with a gun is animated on every tick, for its muzzle.
+        if shares_look {
+            tell(graph, opponent, |manager: &mut EquipmentManager| {
+                manager.unequip(Slot::named("Weapon"))
+            });
         }
         self.opponents.push(opponent);
     }
 
+    /// Returns `new_seed` until the crowd has enough looks, and from then on each look in turn.
+    fn next_crowd_look(&mut self, new_seed: u64) -> u64 {
+        let look_seeds = &mut self.state.look_seeds;
+        let look_seed = if look_seeds.len() < *self.crowd_looks as usize {
+            new_seed
+        } else {
+            look_seeds.remove(0)
+        };
+        look_seeds.push(look_seed);
+        look_seed
+    }
+
+    /// Tells the throng where the opponents, the player and the horse are in this tick.
     fn gather_throng(&mut self, graph: &Graph) {
         self.throng.clear();
-        let player = find::<Player>(graph).map(|(player, _)| (player, Kind::Driven));
-        for (one, kind) in self
-            .opponents
-            .iter()
-            .map(|&one| (one, Kind::Opponent))
-            .chain(player)
-        {
-            match script::<RagdollController>(graph, one) {
-                Some(own)
-                    if matches!(own.state(), RagdollState::Falling | RagdollState::Frozen) =>
-                {
-                    self.throng.add(one, own.centre(graph), Kind::Lying);
-                }
-                _ => self.throng.add(one, place_of(graph, one), kind),
+
+        let opponents = self.opponents.iter().map(|&node| (node, Kind::Opponent));
+        let player = find::<Player>(graph).map(|(node, _)| (node, Kind::Driven));
+        for (character, kind) in opponents.chain(player) {
+            let fallen = script::<RagdollController>(graph, character).filter(|ragdoll| {
+                matches!(
+                    ragdoll.state(),
+                    RagdollState::Falling | RagdollState::Frozen
+                )
+            });
+            match fallen {
+                Some(ragdoll) => self
+                    .throng
+                    .add(character, ragdoll.centre(graph), Kind::Lying),
+                None => self.throng.add(character, place_of(graph, character), kind),
             }
         }
+
         if let Some((horse, _)) = find::<Horse>(graph) {
-            Horse::ends(graph, horse)
-                .into_iter()
-                .for_each(|end| self.throng.add(horse, end, Kind::Driven));
+            for position in Horse::chest_and_rump(graph, horse) {
+                self.throng.add(horse, position, Kind::Driven);
+            }
         }
     }
 
-    fn attack(&mut self, graph: &mut Graph, target: Vec3) {
-        let can_throw = |&one: &Handle<Node>| {
-            let way = target - place_of(graph, one);
-            let sees = || {
-                level::clear_distance(
-                    graph,
-                    place_of(graph, one) + Vec3::y() * 1.4,
-                    way,
-                    way.norm(),
-                ) >= way.norm()
-            };
-            (4.0..*self.attack_range).contains(&way.norm()) && Fighter::is_up(graph, one) && sees()
-        };
-        if let Some(thrower) = self.opponents.iter().copied().find(can_throw) {
-            tell(graph, thrower, |thrower: &mut Opponent| {
-                thrower.throw_at(target)
+    /// Has an opponent throw a bomb, once the player has been open to attack for long enough.
+    fn update_attacks(&mut self, graph: &mut Graph, player_position: Option<Vec3>, dt: f32) {
+        let is_open_to_attack =
+            !self.state.is_truce && player_position.is_some_and(|position| self.contains(position));
+        if is_open_to_attack {
+            self.state.seconds_since_attack += dt;
+        } else {
+            self.state.seconds_since_attack = 0.0;
+        }
+
+        let is_due = *self.attack_time > 0.0 && self.state.seconds_since_attack > *self.attack_time;
+        if is_due
+            && let Some(target) = player_position
+            && let Some(thrower) = self.find_thrower(graph, target)
+        {
+            tell(graph, thrower, |opponent: &mut Opponent| {
+                opponent.throw_at(target)
             });
-            self.run.since_attack = 0.0;
+            self.state.seconds_since_attack = 0.0;
         }
     }
+
+    /// Returns the first opponent who is on its feet, in range of `target`, and can see it.
+    fn find_thrower(&self, graph: &Graph, target: Vec3) -> Option<Handle<Node>> {
+        self.opponents.iter().copied().find(|&opponent| {
+            let feet = place_of(graph, opponent);
+            let eyes = feet + Vec3::y() * EYE_HEIGHT;
+            let to_target = target - feet;
+            let distance = to_target.norm();
+            (MIN_ATTACK_DISTANCE..*self.attack_range).contains(&distance)
+                && Fighter::is_up(graph, opponent)
+                && level::clear_distance(graph, eyes, to_target, distance) >= distance
+        })
+    }
+}
+
+/// Tries a few random points on the mesh, and returns the first that is free and not right beside
+/// the player.
+fn find_spawn_position(
+    mesh: &NavigationalMesh,
+    throng: &Throng,
+    player_position: Option<Vec3>,
+    random: &mut StdRng,
+) -> Option<Vec3> {
+    for _ in 0..SPAWN_ATTEMPTS {
+        let Some(position) = random_point(&mesh.navmesh_ref(), random) else {
+            continue;
+        };
+        let is_away_from_player =
+            player_position.is_none_or(|player| (player - position).norm() > MIN_SPAWN_DISTANCE);
+        if throng.has_room_at(position) && is_away_from_player {
+            return Some(position);
+        }
+    }
+    None
 }
 
 impl ScriptTrait for Arena {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
         ctx.message_dispatcher
             .subscribe_to::<EquipmentEvent>(ctx.handle);
-        self.run.waiting = self
-            .count
-            .saturating_sub(self.living(&ctx.scene.graph) as u32);
-        let mesh = ctx
-            .scene
-            .graph
-            .try_get_of_type::<NavigationalMesh>(ctx.handle);
-        self.throng.floor = mesh
+
+        let graph = &ctx.scene.graph;
+        let living = self.living(graph) as u32;
+        self.state.pending_spawns = self.count.saturating_sub(living);
+        self.throng.floor = graph
+            .try_get_of_type::<NavigationalMesh>(ctx.handle)
             .map(|mesh| Floor::of(&mesh.navmesh_ref()))
             .unwrap_or_default();
         Ok(())
@@ -256,42 +342,26 @@ impl ScriptTrait for Arena {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let graph = &mut ctx.scene.graph;
         // The Ragdoll Budget removes old corpses.
-        self.opponents.retain(|&one| graph.is_valid_handle(one));
-        if std::mem::take(&mut self.run.starts_anew) {
+        self.opponents
+            .retain(|&opponent| graph.is_valid_handle(opponent));
+        if std::mem::take(&mut self.state.wants_restart) {
             self.clear(graph);
         }
-        let (living, run) = (self.living(graph) as u32, &mut *self.run);
-        run.since_refill = if living + run.waiting < *self.count {
-            run.since_refill + ctx.dt
-        } else {
-            0.0
-        };
-        if run.since_refill > *self.refill_time {
-            (run.waiting, run.since_refill) = (run.waiting + 1, 0.0);
-        }
-        if Controls::now(graph).add_crowd {
-            run.waiting = run.waiting.saturating_add(*self.crowd);
-        }
-        run.waiting = run.waiting.min(self.most.saturating_sub(living));
 
-        let player = find::<Player>(graph)
-            .map(|(player, _)| player)
-            .filter(|&player| Fighter::is_up(graph, player));
-        let player = player.map(|player| place_of(graph, player));
-        let is_target =
-            |player: &Vec3| !run.is_truce && self.throng.floor.height(*player).is_some();
-        run.since_attack = player
-            .filter(is_target)
-            .map_or(0.0, |_| run.since_attack + ctx.dt);
-        if let Some(target) =
-            player.filter(|_| *self.attack_time > 0.0 && run.since_attack > *self.attack_time)
-        {
-            self.attack(graph, target);
-        }
+        let living = self.living(graph) as u32;
+        self.request_spawns(graph, living, ctx.dt);
+
+        // A player who is down is not attacked.
+        let player_position = find::<Player>(graph)
+            .filter(|&(player, _)| Fighter::is_up(graph, player))
+            .map(|(player, _)| place_of(graph, player));
+        self.update_attacks(graph, player_position, ctx.dt);
         self.gather_throng(graph);
-        // One in a tick, so that a crowd causes no hitch.
-        if self.run.waiting > 0 {
-            self.add_opponent(ctx, player, living >= *self.count);
+
+        // Only one opponent is spawned in a tick, so that a crowd causes no hitch.
+        if self.state.pending_spawns > 0 {
+            let is_of_crowd = living >= *self.count;
+            self.add_opponent(ctx, player_position, is_of_crowd);
         }
         Ok(())
     }
@@ -307,7 +377,7 @@ impl ScriptTrait for Arena {
         }) = message.downcast_ref()
             && let Ok(item) = ctx.scene.graph.try_get_node_mut(*item)
         {
-            item.set_lifetime(Some(LITTER_TIME));
+            item.set_lifetime(Some(LITTER_SECONDS));
         }
         Ok(())
     }

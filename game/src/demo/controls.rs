@@ -1,4 +1,4 @@
-//! The [`Controls`] script.
+//! The [`Controls`] script, which turns the input devices into an [`Intent`] for each tick.
 
 use super::{intent::Intent, prelude::*};
 use crate::gamepad::{Gamepads, Pad};
@@ -11,9 +11,11 @@ use fyrox::{
 };
 use gilrs::Button;
 
+/// A key that can be changed in the Inspector.
 type Key = InheritableVariable<KeyBinding>;
 
-/// Turns keys, the mouse and gamepads into an intent, and pauses. The left button shoots, and the right one aims.
+/// Turns keys, the mouse and gamepads into an intent, and pauses the game. The left mouse button
+/// shoots, and the right one aims.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a403")]
 #[visit(optional)]
@@ -60,21 +62,27 @@ pub struct Controls {
     pub stick_speed: InheritableVariable<f32>,
     #[visit(skip)]
     #[reflect(hidden)]
-    run: Runtime<Run>,
+    state: Runtime<ControlsState>,
 }
 
+/// What [`Controls`] works out while the game runs.
 #[derive(Default)]
-struct Run {
+struct ControlsState {
+    /// The intent that input events are filling in for the next tick.
     next: Intent,
-    now: Intent,
-    held: Vec<KeyCode>,
-    paused: bool,
+    /// The intent that the other scripts act on in this tick.
+    current: Intent,
+    held_keys: Vec<KeyCode>,
+    is_paused: bool,
+    /// Whether the mouse is to be captured. It is, except in the dressing room.
     wants_mouse: bool,
+    /// Whether the mouse is captured now. A pause frees it.
     has_mouse: bool,
-    dragging: bool,
+    /// Whether the free mouse is being dragged outside the UI, which turns the view.
+    is_dragging: bool,
     gamepads: Gamepads,
     /// The right stick, if a gamepad was used after the last key.
-    stick: Option<Vec2>,
+    right_stick: Option<Vec2>,
 }
 
 impl Default for Controls {
@@ -100,116 +108,108 @@ impl Default for Controls {
             pause: key(KeyCode::Escape),
             sensitivity: 0.15.into(),
             stick_speed: 170.0.into(),
-            run: Runtime::default(),
+            state: Runtime::default(),
         }
     }
 }
 
 impl Controls {
-    /// What the next tick is to act on.
+    /// Returns the intent that the next tick acts on. Change it to play without a keyboard.
     pub fn intent(&mut self) -> &mut Intent {
-        &mut self.run.next
+        &mut self.state.next
     }
 
-    /// True as soon as the key is down, so that the last tick before a pause can show it.
+    /// Returns whether the game is paused. This changes as soon as the key is down, so that the
+    /// last tick before a pause can show the notice.
     pub fn is_paused(&self) -> bool {
-        self.run.paused != self.run.next.pause
+        self.state.is_paused != self.state.next.pause
     }
 
+    /// Returns whether the scene must skip the next tick. The tick that ends a pause has to run.
     pub(super) fn holds_the_scene(&self) -> bool {
-        self.run.paused && !self.run.next.pause
+        self.state.is_paused && !self.state.next.pause
     }
 
-    /// The intent of this tick.
+    /// Returns the intent of this tick, or an empty one if the scene has no controls.
     pub(super) fn now(graph: &Graph) -> Intent {
         find::<Self>(graph)
-            .map(|(_, controls)| controls.run.now)
+            .map(|(_, controls)| controls.state.current)
             .unwrap_or_default()
     }
 
-    /// A captured mouse turns the camera. A free one works the panel, and turns the camera by dragging.
+    /// Captures or frees the mouse. A captured mouse turns the camera. A free one works the panel,
+    /// and turns the camera by dragging.
     pub(super) fn capture_mouse(&mut self, capture: bool) {
-        self.run.wants_mouse = capture;
+        self.state.wants_mouse = capture;
     }
 
+    /// Returns whether a gamepad was used more recently than the keyboard.
     pub(super) fn uses_gamepad(&self) -> bool {
-        self.run.stick.is_some()
+        self.state.right_stick.is_some()
     }
 
-    /// It reads the real gamepads by itself.
+    /// Takes in the state of a gamepad. The script calls this by itself for the real gamepads.
     pub fn gamepad(&mut self, pad: &Pad) {
-        let Run {
-            next,
-            stick,
-            wants_mouse: plays,
-            ..
-        } = &mut *self.run;
-        if stick.is_some() || *pad != Pad::default() {
-            (next.walk, next.aim, *stick) = (
-                pad.left_stick,
-                pad.holds_left_trigger,
-                Some(pad.right_stick),
-            );
+        let state = &mut *self.state;
+        // An idle gamepad must not take over from the keyboard.
+        if state.right_stick.is_some() || *pad != Pad::default() {
+            state.next.walk = pad.left_stick;
+            state.next.aim = pad.holds_left_trigger;
+            state.right_stick = Some(pad.right_stick);
         }
-        for button in &pad.pressed {
-            match (button, *plays) {
-                (Button::Start, _) => next.pause = true,
-                (Button::Select, _) | (Button::South, false) => next.dress = true,
-                (Button::South, true) => next.jump = true,
-                (Button::West, true) => next.interact = true,
-                (Button::East, true) => next.next_item = true,
-                (Button::North, true) => next.drag = true,
-                (Button::RightTrigger2, true) => next.shoot = true,
-                (Button::RightTrigger, true) => next.throw = true,
-                (Button::DPadUp, true) => next.add_crowd = true,
-                (Button::DPadDown, true) => next.restart = true,
-                (Button::DPadLeft, true) => next.louder -= 1,
-                (Button::DPadRight, true) => next.louder += 1,
-                (Button::LeftTrigger, false) => next.page -= 1,
-                (Button::RightTrigger, false) => next.page += 1,
-                (Button::DPadLeft, false) => next.item -= 1,
-                (Button::DPadRight, false) => next.item += 1,
-                (Button::West, false) => next.colour = true,
-                (Button::North, false) => next.random_look = true,
-                _ => {}
+
+        for &button in &pad.pressed {
+            match button {
+                Button::Start => state.next.pause = true,
+                Button::Select => state.next.dress = true,
+                _ if state.wants_mouse => press_in_arena(&mut state.next, button),
+                _ => press_in_dressing_room(&mut state.next, button),
             }
         }
     }
 
-    fn key(&mut self, code: KeyCode, down: bool) {
-        let Run {
-            next, held, stick, ..
-        } = &mut *self.run;
-        *stick = None;
-        next.louder +=
-            i32::from(down && *self.louder == code) - i32::from(down && *self.quieter == code);
-        held.retain(|&other| other != code);
-        held.extend(down.then_some(code));
-        let is_held = |key: &Key| held.iter().any(|code| **key == *code);
-        let axis = |more, less| f32::from(is_held(more)) - f32::from(is_held(less));
+    fn on_key(&mut self, code: KeyCode, is_down: bool) {
+        let ControlsState {
+            next,
+            held_keys,
+            right_stick,
+            ..
+        } = &mut *self.state;
+        *right_stick = None;
+
+        held_keys.retain(|&held| held != code);
+        if is_down {
+            held_keys.push(code);
+        }
+        let is_held = |key: &Key| held_keys.iter().any(|held| **key == *held);
+        let axis = |positive, negative| f32::from(is_held(positive)) - f32::from(is_held(negative));
         next.walk = Vec2::new(
             axis(&self.right, &self.left),
             axis(&self.forward, &self.back),
         );
         next.slowly = is_held(&self.slowly);
-        for (key, wish) in [
-            (&self.jump, &mut next.jump),
-            (&self.throw, &mut next.throw),
-            (&self.interact, &mut next.interact),
-            (&self.next_item, &mut next.next_item),
-            (&self.drag, &mut next.drag),
-            (&self.restart, &mut next.restart),
-            (&self.dress, &mut next.dress),
-            (&self.add_crowd, &mut next.add_crowd),
-            (&self.statistics, &mut next.statistics),
-            (&self.pause, &mut next.pause),
-        ] {
-            *wish |= down && **key == code;
+
+        let was_pressed = |key: &Key| is_down && **key == code;
+        next.jump |= was_pressed(&self.jump);
+        next.throw |= was_pressed(&self.throw);
+        next.interact |= was_pressed(&self.interact);
+        next.next_item |= was_pressed(&self.next_item);
+        next.drag |= was_pressed(&self.drag);
+        next.restart |= was_pressed(&self.restart);
+        next.dress |= was_pressed(&self.dress);
+        next.add_crowd |= was_pressed(&self.add_crowd);
+        next.statistics |= was_pressed(&self.statistics);
+        next.pause |= was_pressed(&self.pause);
+        if was_pressed(&self.louder) {
+            next.louder += 1;
+        }
+        if was_pressed(&self.quieter) {
+            next.louder -= 1;
         }
     }
 
-    fn window_event(&mut self, event: &WindowEvent, ctx: &ScriptContext) {
-        let run = &mut *self.run;
+    fn on_window_event(&mut self, event: &WindowEvent, ctx: &ScriptContext) {
+        let state = &mut *self.state;
         match event {
             WindowEvent::KeyboardInput {
                 event,
@@ -217,28 +217,32 @@ impl Controls {
                 ..
             } if !event.repeat => {
                 if let PhysicalKey::Code(code) = event.physical_key {
-                    self.key(translate_key_to_ui(code), event.state.is_pressed());
+                    self.on_key(translate_key_to_ui(code), event.state.is_pressed());
                 }
             }
-            WindowEvent::MouseInput { state, button, .. } => {
-                let (down, playing) = (state.is_pressed(), run.has_mouse);
-                run.dragging = down && !playing && !is_over_ui(ctx.user_interfaces);
+            WindowEvent::MouseInput {
+                state: button_state,
+                button,
+                ..
+            } => {
+                let is_down = button_state.is_pressed();
+                state.is_dragging = is_down && !state.has_mouse && !is_over_ui(ctx.user_interfaces);
                 match button {
-                    MouseButton::Left => run.next.shoot |= down && playing,
-                    MouseButton::Right => run.next.aim = down && playing,
+                    MouseButton::Left => state.next.shoot |= is_down && state.has_mouse,
+                    MouseButton::Right => state.next.aim = is_down && state.has_mouse,
                     _ => {}
                 }
             }
             WindowEvent::MouseWheel { delta, .. } if !is_over_ui(ctx.user_interfaces) => {
-                run.next.zoom += notches(delta)
+                state.next.zoom += notches(delta);
             }
-            // Fetching the file from another window has paused the game.
-            WindowEvent::DroppedFile(_) => run.next.pause = run.paused,
+            // Fetching the file from another window has paused the game, so the drop continues it.
+            WindowEvent::DroppedFile(_) => state.next.pause = state.is_paused,
             // A key that is let go in another window would stay down for ever.
             WindowEvent::Focused(false) => {
-                run.held.clear();
-                run.next = Intent {
-                    pause: run.has_mouse,
+                state.held_keys.clear();
+                state.next = Intent {
+                    pause: state.has_mouse,
                     ..Intent::default()
                 };
             }
@@ -247,41 +251,75 @@ impl Controls {
     }
 }
 
+/// Adds what a gamepad's button means outside the dressing room.
+fn press_in_arena(intent: &mut Intent, button: Button) {
+    match button {
+        Button::South => intent.jump = true,
+        Button::West => intent.interact = true,
+        Button::East => intent.next_item = true,
+        Button::North => intent.drag = true,
+        Button::RightTrigger2 => intent.shoot = true,
+        Button::RightTrigger => intent.throw = true,
+        Button::DPadUp => intent.add_crowd = true,
+        Button::DPadDown => intent.restart = true,
+        Button::DPadLeft => intent.louder -= 1,
+        Button::DPadRight => intent.louder += 1,
+        _ => {}
+    }
+}
+
+/// Adds what a gamepad's button means in the dressing room.
+fn press_in_dressing_room(intent: &mut Intent, button: Button) {
+    match button {
+        Button::South => intent.dress = true,
+        Button::LeftTrigger => intent.page -= 1,
+        Button::RightTrigger => intent.page += 1,
+        Button::DPadLeft => intent.item -= 1,
+        Button::DPadRight => intent.item += 1,
+        Button::West => intent.colour = true,
+        Button::North => intent.random_look = true,
+        _ => {}
+    }
+}
+
 impl ScriptTrait for Controls {
     fn on_os_event(&mut self, event: &Event<()>, ctx: &mut ScriptContext) -> GameResult {
         match event {
-            Event::WindowEvent { event, .. } => self.window_event(event, ctx),
+            Event::WindowEvent { event, .. } => self.on_window_event(event, ctx),
             Event::DeviceEvent {
                 event: DeviceEvent::MouseMotion { delta: (x, y) },
                 ..
-            } if self.run.has_mouse || self.run.dragging => {
-                self.run.next.look += Vec2::new(*x as f32, -*y as f32) * *self.sensitivity;
+            } if self.state.has_mouse || self.state.is_dragging => {
+                self.state.next.look += Vec2::new(*x as f32, -*y as f32) * *self.sensitivity;
             }
-            // This comes before each frame, in a pause too.
-            Event::AboutToWait => self
-                .run
-                .gamepads
-                .poll()
-                .iter()
-                .for_each(|pad| self.gamepad(pad)),
+            // This event comes before each frame, in a pause too.
+            Event::AboutToWait => {
+                if let Some(pad) = self.state.gamepads.poll() {
+                    self.gamepad(&pad);
+                }
+            }
             _ => {}
         }
         Ok(())
     }
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        let run = &mut *self.run;
-        // Squared, so that a small push aims finely.
-        run.next.look += run.stick.map_or(Vec2::zeros(), |stick| {
-            stick * stick.norm() * *self.stick_speed * ctx.dt
-        });
-        let intent = run.next.take();
-        // What was pressed during a pause is dropped.
-        run.now = if run.paused { run.next } else { intent };
-        run.paused ^= intent.pause;
+        let state = &mut *self.state;
+        if let Some(stick) = state.right_stick {
+            // The stick's deflection is squared, so that a small push aims finely.
+            state.next.look += stick * stick.norm() * *self.stick_speed * ctx.dt;
+        }
 
-        let capture = run.wants_mouse && !run.paused;
-        if std::mem::replace(&mut run.has_mouse, capture) != capture {
+        // After `take`, `next` has only what is held. So a pause drops the keys pressed during it.
+        let intent = state.next.take();
+        state.current = if state.is_paused { state.next } else { intent };
+        if intent.pause {
+            state.is_paused = !state.is_paused;
+        }
+
+        let capture = state.wants_mouse && !state.is_paused;
+        if state.has_mouse != capture {
+            state.has_mouse = capture;
             crate::camera::capture_mouse(ctx.graphics_context, capture);
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! What a shot does to whom it hits, by limb and by armour.
+//! What a shot does to a character, depending on the body part and the armour there.
 
 use super::{fighter::Fighter, opponent::Opponent, prelude::*, sounds::Sounds};
 use dollworks::{
@@ -6,7 +6,15 @@ use dollworks::{
     skeleton::Role,
 };
 
-#[derive(Clone, Debug, Default, PartialEq, Visit, Reflect, TypeUuidProvider)]
+/// Armour that stops at least this fraction of a shot clangs, and its wearer only flinches.
+const DEFLECTING_PROTECTION: f32 = 0.5;
+/// A shot to a leg knocks down a character who has lost more than this fraction of its life.
+const LEG_KNOCK_DOWN_WOUNDS: f32 = 0.4;
+/// A shot to the trunk makes a character stumble who has lost more than this fraction of its life.
+const TRUNK_STUMBLE_WOUNDS: f32 = 0.5;
+
+/// An item that protects one part of the body from shots while it is worn.
+#[derive(Clone, Debug, Default, BodyPartialEq, Visit, Reflect, TypeUuidProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a412")]
 #[visit(optional)]
 pub struct Armour {
@@ -14,20 +22,20 @@ pub struct Armour {
     pub item: String,
     /// Any bone of the part that it protects: the head, the trunk, the arms or the legs.
     pub protects: Role,
-    /// The share of the damage that it stops.
+    /// The fraction of the damage that it stops.
     #[reflect(min_value = 0.0, max_value = 1.0, step = 0.1)]
     pub stops: f32,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Part {
+#[derive(Clone, Copy, BodyPartialEq)]
+enum BodyPart {
     Head,
     Trunk,
     Arm,
     Leg,
 }
 
-impl Part {
+impl BodyPart {
     fn of(role: Role) -> Self {
         match role {
             Role::Head => Self::Head,
@@ -37,7 +45,7 @@ impl Part {
         }
     }
 
-    fn weakness(self) -> f32 {
+    fn damage_multiplier(self) -> f32 {
         match self {
             Self::Head => 3.0,
             Self::Trunk => 1.0,
@@ -46,81 +54,98 @@ impl Part {
     }
 }
 
+/// One shot from a gun.
 pub(super) struct Bullet<'a> {
+    /// The character who is credited with a kill.
     pub shooter: Handle<Node>,
+    /// The push on the limb that is hit, in newton-seconds.
     pub impulse: Vec3,
-    /// As the Gun's field.
+    /// The fraction of a life that a hit to the bare trunk takes. With 0, any hit kills.
     pub damage: f32,
+    /// The items that protect against this bullet.
     pub armour: &'a [Armour],
 }
 
 impl Bullet<'_> {
-    fn stopped_by(&self, graph: &Graph, victim: Handle<Node>, part: Part) -> f32 {
+    /// Returns the fraction of the damage that the victim's best armour on `part` stops.
+    fn protection(&self, graph: &Graph, victim: Handle<Node>, part: BodyPart) -> f32 {
         let Some(manager) = script::<EquipmentManager>(graph, victim) else {
             return 0.0;
         };
-        let is_worn = |armour: &&Armour| {
-            let mut worn = manager
-                .slots
-                .iter()
-                .filter_map(|own| manager.worn(&own.slot));
-            worn.any(|item| item.name.eq_ignore_ascii_case(armour.item.trim()))
-        };
-        let pieces = self
-            .armour
+        self.armour
             .iter()
-            .filter(|own| Part::of(own.protects) == part)
-            .filter(is_worn);
-        pieces.map(|own| own.stops.min(1.0)).fold(0.0, f32::max)
+            .filter(|armour| BodyPart::of(armour.protects) == part)
+            .filter(|armour| wears(manager, armour.item.trim()))
+            .map(|armour| armour.stops.min(1.0))
+            .fold(0.0, f32::max)
     }
 
+    /// Wounds or kills the victim, and makes its body react.
     pub fn strike(&self, graph: &mut Graph, victim: Handle<Node>, hit: &LimbHit) {
-        let (role, shot) = (hit.role.unwrap_or_default(), Shot::at(hit, self.impulse));
-        let part = Part::of(role);
-        let stopped = self.stopped_by(graph, victim, part);
-        Sounds::play_at(
-            graph,
-            if stopped >= 0.5 { "clang" } else { "hit" },
-            hit.point,
-            1.0,
-        );
+        let role = hit.role.unwrap_or_default();
+        let part = BodyPart::of(role);
+        let protection = self.protection(graph, victim, part);
+        let is_deflected = protection >= DEFLECTING_PROTECTION;
+        let sound = if is_deflected { "clang" } else { "hit" };
+        Sounds::play_at(graph, sound, hit.point, 1.0);
 
-        let wound = if self.damage > 0.0 {
-            self.damage * part.weakness() * (1.0 - stopped)
+        let damage = if self.damage > 0.0 {
+            self.damage * part.damage_multiplier() * (1.0 - protection)
         } else {
             1.0
         };
-        let mut wounds = 1.0;
+        // A victim with no Fighter script dies of any hit.
+        let mut wounds: f32 = 1.0;
         tell(graph, victim, |fighter: &mut Fighter| {
-            wounds = fighter.wound(wound)
+            wounds = fighter.wound(damage)
         });
-        if wounds >= 1.0 {
-            Fighter::fell(graph, victim, self.shooter, part == Part::Head);
+        let is_deadly = wounds >= 1.0;
+        if is_deadly {
+            Fighter::kill(graph, victim, self.shooter, part == BodyPart::Head);
         }
-        tell(
-            graph,
-            victim,
-            |ragdoll: &mut RagdollController| match part {
-                _ if wounds >= 1.0 => ragdoll.shoot(shot),
-                _ if stopped >= 0.5 => {
-                    ragdoll.flinch(Shot::at(hit, self.impulse * (1.0 - stopped)))
-                }
-                Part::Leg if wounds > 0.4 => ragdoll.knock_down(shot),
-                Part::Leg => ragdoll.stumble(shot),
-                Part::Trunk if wounds > 0.5 => ragdoll.stumble(shot),
-                _ => ragdoll.flinch(shot),
-            },
-        );
+
+        let shot = Shot::at(hit, self.impulse);
+        tell(graph, victim, |ragdoll: &mut RagdollController| {
+            if is_deadly {
+                ragdoll.shoot(shot);
+            } else if is_deflected {
+                ragdoll.flinch(Shot::at(hit, self.impulse * (1.0 - protection)));
+            } else {
+                react_to_wound(ragdoll, shot, part, wounds);
+            }
+        });
         tell(graph, victim, Opponent::flee);
-        // At a death, the slot's Drop At Death does this.
-        if wounds < 1.0 && Role::ARMS[1].contains(&role) {
-            let weapon = Slot::named("Weapon");
-            tell(graph, victim, |manager: &mut EquipmentManager| {
-                manager
-                    .worn(&weapon)
-                    .is_some()
-                    .then(|| manager.drop_item(weapon));
-            });
+
+        // At a death, the slot's Drop At Death setting drops the weapon instead.
+        let [_, right_arm] = Role::ARMS;
+        if wounds < 1.0 && right_arm.contains(&role) {
+            tell(graph, victim, drop_weapon);
         }
+    }
+}
+
+/// Returns whether an item of this name is worn in any slot.
+fn wears(manager: &EquipmentManager, item_name: &str) -> bool {
+    manager
+        .slots
+        .iter()
+        .filter_map(|settings| manager.worn(&settings.slot))
+        .any(|item| item.name.eq_ignore_ascii_case(item_name))
+}
+
+/// Chooses the reaction to a hit that does not kill. `wounds` is the fraction of life lost so far.
+fn react_to_wound(ragdoll: &mut RagdollController, shot: Shot, part: BodyPart, wounds: f32) {
+    match part {
+        BodyPart::Leg if wounds > LEG_KNOCK_DOWN_WOUNDS => ragdoll.knock_down(shot),
+        BodyPart::Leg => ragdoll.stumble(shot),
+        BodyPart::Trunk if wounds > TRUNK_STUMBLE_WOUNDS => ragdoll.stumble(shot),
+        _ => ragdoll.flinch(shot),
+    }
+}
+
+fn drop_weapon(manager: &mut EquipmentManager) {
+    let weapon = Slot::named("Weapon");
+    if manager.worn(&weapon).is_some() {
+        manager.drop_item(weapon);
     }
 }

@@ -3,54 +3,64 @@
 use super::prelude::*;
 use dollworks::pose;
 
-/// In metres: a corpse that is stuck further away than this is let go.
-const TORN_LOOSE: f32 = 2.5;
+/// A corpse that is stuck further away than this is let go, in metres.
+const MAX_DISTANCE: f32 = 2.5;
+/// How far from the player the held limb trails, in metres.
+const GRIP_DISTANCE: f32 = 0.35;
+/// How high above the player's feet the limb is held, in metres.
+const GRIP_HEIGHT: f32 = 0.7;
 
+/// The player's hold on one limb of a corpse.
 #[derive(Clone, Copy)]
 pub(super) struct Drag {
+    /// The character who is being dragged.
     pub corpse: Handle<Node>,
     bone: Handle<Node>,
 }
 
 impl Drag {
-    /// Takes the limb that is nearest.
-    pub fn begin(graph: &Graph, corpse: Handle<Node>, from: Vec3) -> Option<Self> {
+    /// Takes hold of the limb whose far end is nearest to `position`.
+    pub fn begin(graph: &Graph, corpse: Handle<Node>, position: Vec3) -> Option<Self> {
         let limbs = script::<RagdollController>(graph, corpse)?.limb_shapes(graph);
-        let distances = limbs
+        let (bone, _) = limbs
             .into_iter()
-            .map(|(bone, shape)| (bone, (shape.ends[1] - from).norm()));
-        distances
-            .min_by(|a, b| a.1.total_cmp(&b.1))
-            .map(|(bone, _)| Self { corpse, bone })
+            .map(|(bone, shape)| (bone, (shape.ends[1] - position).norm()))
+            .min_by(|(_, a), (_, b)| a.total_cmp(b))?;
+        Some(Self { corpse, bone })
     }
 
-    /// Returns whether it still has hold.
+    /// Pulls the limb towards the player for one tick. Returns whether the hold lasts.
     pub fn pull(self, graph: &mut Graph, player: Handle<Node>) -> bool {
         if !graph.is_valid_handle(self.corpse) {
             return false;
         }
-        // A packed corpse has no bones until it is pulled.
-        let here = place_of(graph, player);
-        let limb = graph
+
+        let player_position = place_of(graph, player);
+        // A corpse at rest may be packed, and then has no bone nodes until it is pulled.
+        let limb_position = graph
             .try_get_node(self.bone)
-            .map_or(here, |bone| bone.global_position());
-        let to = here + flat(limb - here).cap_magnitude(0.35) + Vec3::y() * 0.7;
+            .map_or(player_position, |bone| bone.global_position());
+        let to_limb = limb_position - player_position;
+        let grip =
+            player_position + flat(to_limb).cap_magnitude(GRIP_DISTANCE) + Vec3::y() * GRIP_HEIGHT;
         tell(graph, self.corpse, |ragdoll: &mut RagdollController| {
-            ragdoll.drag(self.bone, to)
+            ragdoll.drag(self.bone, grip)
         });
-        let reach = pose::edit(graph, player, move |pose| {
-            let (arm, forearm) = (pose.find("LeftUpperArm")?, pose.find("LeftForearm")?);
-            let end = pose.find("LeftHand").unwrap_or(forearm);
-            let shoulder = pose.position(arm);
-            pose.turn(
-                arm,
-                math::arc(pose.position(end) - shoulder, limb - shoulder),
-            );
+
+        // Point the player's left arm at the limb.
+        let arm_edit = pose::edit(graph, player, move |pose| {
+            let upper_arm = pose.find("LeftUpperArm")?;
+            let forearm = pose.find("LeftForearm")?;
+            let hand = pose.find("LeftHand").unwrap_or(forearm);
+            let shoulder = pose.position(upper_arm);
+            let rotation = math::arc(pose.position(hand) - shoulder, limb_position - shoulder);
+            pose.turn(upper_arm, rotation);
             Ok(())
         });
-        reach.is_ok() && (limb - here).norm() < TORN_LOOSE
+        arm_edit.is_ok() && to_limb.norm() < MAX_DISTANCE
     }
 
+    /// Lets go of the corpse.
     pub fn end(self, graph: &mut Graph) {
         tell(graph, self.corpse, RagdollController::let_go);
     }

@@ -1,18 +1,32 @@
-//! The [`DressingRoom`] script.
+//! The [`DressingRoom`] script, which stages the player and the camera while clothes are chosen.
 
 use super::{
     animator::Animator,
     camera::{GameCamera, View},
     controls::Controls,
     fighter::Fighter,
+    intent::Intent,
     panel::DemoPanel,
-    player::Player,
+    player::{Mark, Player},
     prelude::*,
 };
 use dollworks::skeleton::Skeleton;
 
-/// In metres: the heights of the head's joint and of the crown that the close-ups are made for.
-const HEAD: [f32; 2] = [1.45, 1.75];
+/// The height of the head joint that the close-ups are made for, in metres.
+const REFERENCE_HEAD_HEIGHT: f32 = 1.45;
+/// The height of the top of the head that the close-ups are made for, in metres.
+const REFERENCE_CROWN_HEIGHT: f32 = 1.75;
+/// A measured head height is rounded to this many steps in a metre, so the view stays the same from
+/// tick to tick.
+const HEAD_HEIGHT_STEPS: f32 = 20.0;
+/// The most by which a close-up is widened for a large head.
+const MAX_HEAD_SCALE: f32 = 2.5;
+/// The player must be this near to the room's node to react to a new item, in metres.
+const ON_SPOT_DISTANCE: f32 = 0.3;
+/// How many degrees the character turns for each degree that the camera would have.
+const TURN_GAIN: f32 = 3.0;
+/// How quickly the character follows the wanted angle, per second.
+const TURN_RATE: f32 = 7.0;
 
 /// Brings the player to this node, shows the panel, and frames the slot that is being changed.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
@@ -35,9 +49,10 @@ pub struct DressingRoom {
     pub close_up_time: InheritableVariable<f32>,
     #[visit(skip)]
     #[reflect(hidden)]
-    run: Runtime<Run>,
+    state: Runtime<RoomState>,
 }
 
+/// How the camera and the character respond when one slot is changed.
 #[derive(Clone, Debug, Default, PartialEq, Visit, Reflect, TypeUuidProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a40f")]
 #[visit(optional)]
@@ -46,25 +61,37 @@ pub struct CloseUp {
     pub slot: Slot,
     /// Where the camera goes.
     pub view: View,
-    /// In degrees: which side the character turns to the camera. 0 is its front.
+    /// Which side the character turns to the camera, in degrees. 0 is its front.
     #[reflect(step = 5.0)]
     pub angle: f32,
     /// The clip with which the character reacts.
     pub clip: String,
 }
 
+/// What a [`DressingRoom`] works out while the game runs.
 #[derive(Default)]
-struct Run {
-    started: bool,
-    occupied: bool,
-    is_near: bool,
-    /// Whether the player has been sent here by the dress key.
-    is_called: bool,
-    is_walking: bool,
-    /// Which one, and its seconds left.
-    close_up: Option<(usize, f32)>,
-    /// In degrees: how far the character is to turn from the spot's direction, and how far it has.
-    turn: [f32; 2],
+struct RoomState {
+    has_started: bool,
+    is_occupied: bool,
+    /// Whether the player is in reach, and the interact key has nothing else to do.
+    is_player_near: bool,
+    /// Whether the dress key has sent for the player, who has yet to arrive.
+    awaits_player: bool,
+    /// Whether the walk keys have been down since before the player came in.
+    entered_walking: bool,
+    close_up: Option<ActiveCloseUp>,
+    /// How far the character is to turn from the direction of the room's node, in degrees.
+    wanted_angle: f32,
+    /// How far the character has turned so far, in degrees.
+    angle: f32,
+}
+
+/// The close-up that is being shown.
+#[derive(Clone, Copy)]
+struct ActiveCloseUp {
+    /// An index into [`DressingRoom::close_ups`].
+    index: usize,
+    seconds_left: f32,
 }
 
 impl Default for DressingRoom {
@@ -100,43 +127,134 @@ impl Default for DressingRoom {
             view: view(1.15, 3.1).into(),
             close_ups: Vec::from(close_ups.map(close_up)).into(),
             close_up_time: 5.0.into(),
-            run: Runtime::default(),
+            state: Runtime::default(),
         }
     }
 }
 
 impl DressingRoom {
+    /// Returns whether the player is dressing.
     pub fn is_occupied(&self) -> bool {
-        self.run.occupied
+        self.state.is_occupied
     }
 
+    /// Returns whether the scene has a dressing room, and the player is dressing in it.
     pub(super) fn is_in_use(graph: &Graph) -> bool {
         find::<Self>(graph).is_some_and(|(_, room)| room.is_occupied())
     }
 
-    /// Whether the interact key would start the dressing.
+    /// Returns whether the interact key would start the dressing.
     pub fn is_inviting(&self) -> bool {
-        self.run.is_near && !self.run.occupied
+        self.state.is_player_near && !self.state.is_occupied
     }
 
-    fn start(&mut self, graph: &mut Graph, player: Handle<Node>, spot: Handle<Node>) {
-        let mut saved = None;
-        tell_first(graph, |panel: &mut DemoPanel| saved = panel.saved_look());
-        let walks_in = saved.is_none() && graph.is_valid_handle(*self.door);
+    /// Starts the game: a player with a saved look wears it on the spot, and a new one walks in.
+    fn start(&self, graph: &mut Graph, player: Handle<Node>, spot: Handle<Node>) {
+        let mut saved_look = None;
+        tell_first(graph, |panel: &mut DemoPanel| {
+            saved_look = panel.saved_look()
+        });
+
+        let walks_in = saved_look.is_none() && graph.is_valid_handle(*self.door);
         Player::put_at(graph, player, if walks_in { *self.door } else { spot });
-        saved.into_iter().for_each(|look| {
+        if let Some(look) = saved_look {
             tell(graph, player, |manager: &mut EquipmentManager| {
                 manager.apply_look(look)
-            })
-        });
+            });
+        }
     }
 
-    /// Swings the camera to `angle` degrees from the character's front.
-    fn look_from(graph: &mut Graph, spot: Handle<Node>, angle: f32) {
-        let ahead = Quat::new(Vec3::y() * angle.to_radians()) * -walker::facing(graph, spot);
-        tell_first(graph, |camera: &mut GameCamera| camera.swing_to(ahead));
+    /// Lets the player in or out, or sends for a player who has pressed the dress key elsewhere.
+    fn enter_or_leave(
+        &mut self,
+        graph: &mut Graph,
+        player: Handle<Node>,
+        spot: Handle<Node>,
+        intent: Intent,
+        is_on_its_way: bool,
+    ) {
+        let is_first_tick = !self.state.has_started;
+        if is_first_tick {
+            self.state.has_started = true;
+            self.start(graph, player, spot);
+        }
+
+        let mut is_done = intent.dress;
+        tell_first(graph, |panel: &mut DemoPanel| is_done |= panel.take_done());
+
+        // Keys that were already down in the arena do not count as walking out.
+        let is_walking = intent.walk != Vec2::zeros();
+        if !is_walking {
+            self.state.entered_walking = false;
+        }
+        let walks_out = is_walking && !self.state.entered_walking;
+
+        let has_arrived = self.state.awaits_player && !is_on_its_way;
+        if has_arrived {
+            self.state.awaits_player = false;
+        }
+
+        if is_first_tick || has_arrived || (self.is_inviting() && intent.interact) {
+            self.state.is_occupied = true;
+            self.state.close_up = None;
+            self.state.wanted_angle = 0.0;
+            self.state.angle = 0.0;
+            self.state.entered_walking = !is_first_tick && is_walking;
+            swing_camera(graph, spot, 0.0);
+        } else if self.state.is_occupied && (is_done || walks_out) {
+            self.state.is_occupied = false;
+            swing_camera(graph, spot, 180.0);
+            if is_done && graph.is_valid_handle(*self.exit) {
+                tell(graph, player, |player: &mut Player| {
+                    player.send_to(*self.exit)
+                });
+            }
+        } else if intent.dress {
+            self.state.awaits_player = true;
+            tell(graph, player, |player: &mut Player| player.send_to(spot));
+        }
     }
 
+    /// Turns by the player's look input, and returns where the character is to stand and face.
+    fn update_mark(&mut self, graph: &Graph, spot: Handle<Node>, intent: Intent, dt: f32) -> Mark {
+        let state = &mut *self.state;
+        state.wanted_angle += TURN_GAIN * intent.look.x;
+        state.angle += (state.wanted_angle - state.angle) * ease(TURN_RATE, dt);
+
+        let rotation = Quat::new(Vec3::y() * state.angle.to_radians());
+        Mark {
+            position: place_of(graph, spot),
+            facing: rotation * walker::facing(graph, spot),
+        }
+    }
+
+    fn close_up_index(&self) -> Option<usize> {
+        self.state.close_up.map(|active| active.index)
+    }
+
+    fn current_close_up(&self) -> Option<&CloseUp> {
+        self.close_ups.get(self.close_up_index()?)
+    }
+
+    /// Starts the close-up of a slot that was just touched, or else counts down the current one.
+    fn advance_close_up(&mut self, touched: Option<&Slot>, dt: f32) {
+        if let Some(slot) = touched {
+            let seconds_left = *self.close_up_time;
+            self.state.close_up = self
+                .close_ups
+                .iter()
+                .position(|close_up| close_up.slot == *slot)
+                .map(|index| ActiveCloseUp {
+                    index,
+                    seconds_left,
+                });
+        } else if let Some(mut active) = self.state.close_up {
+            active.seconds_left -= dt;
+            self.state.close_up = (active.seconds_left > 0.0).then_some(active);
+        }
+    }
+
+    /// Shows the slot that was last touched on the panel, and has the character react to it.
     fn follow_panel(
         &mut self,
         graph: &mut Graph,
@@ -144,139 +262,126 @@ impl DressingRoom {
         spot: Handle<Node>,
         dt: f32,
     ) {
-        let mut touched = None;
+        let mut touched: Option<Slot> = None;
         tell_first(graph, |panel: &mut DemoPanel| {
             touched = panel.take_touched()
         });
-        let before = self.run.close_up;
-        self.run.close_up = match &touched {
-            Some(slot) => self
-                .close_ups
-                .iter()
-                .position(|own| own.slot == *slot)
-                .map(|index| (index, *self.close_up_time)),
-            None => before
-                .map(|(index, left)| (index, left - dt))
-                .filter(|&(_, left)| left > 0.0),
-        };
-        let close_up = self
-            .run
-            .close_up
-            .and_then(|(index, _)| self.close_ups.get(index));
-        let is_new = self.run.close_up.map(|(index, _)| index) != before.map(|(index, _)| index);
-        if is_new {
-            let [_, now] = self.run.turn;
-            let angle = close_up.map_or(0.0, |close_up| -close_up.angle);
-            self.run.turn[0] = now + (angle - now + 180.0).rem_euclid(360.0) - 180.0;
+
+        let previous_index = self.close_up_index();
+        self.advance_close_up(touched.as_ref(), dt);
+        let has_changed = self.close_up_index() != previous_index;
+        if has_changed {
+            // Turn the short way round.
+            let current = self.state.angle;
+            let target = self
+                .current_close_up()
+                .map_or(0.0, |close_up| -close_up.angle);
+            self.state.wanted_angle =
+                current + (target - current + 180.0).rem_euclid(360.0) - 180.0;
         }
-        let stands = Fighter::is_up(graph, player)
-            && (place_of(graph, player) - place_of(graph, spot)).norm() < 0.3;
-        if let Some(close_up) =
-            close_up.filter(|own| touched.is_some() && stands && !own.clip.is_empty())
+
+        let stands_on_spot = Fighter::is_up(graph, player)
+            && (place_of(graph, player) - place_of(graph, spot)).norm() < ON_SPOT_DISTANCE;
+        if touched.is_some()
+            && stands_on_spot
+            && let Some(close_up) = self.current_close_up()
+            && !close_up.clip.is_empty()
         {
             tell(graph, player, |animator: &mut Animator| {
                 // Quick clicks on one slot let its clip play out.
-                if is_new || !animator.is_gesturing() {
+                if has_changed || !animator.is_gesturing() {
                     animator.gesture(&close_up.clip);
                 }
             });
         }
     }
+
+    /// Takes over the camera, the mouse and the player while the room is occupied, and hands them
+    /// back when it is not.
+    fn direct_other_scripts(&self, graph: &mut Graph, player: Handle<Node>, mark: Mark) {
+        let is_occupied = self.state.is_occupied;
+        let view = match self.current_close_up() {
+            Some(close_up) if is_occupied => fit_to_body(close_up.view, graph, player),
+            _ => *self.view,
+        };
+
+        tell_first(graph, |camera: &mut GameCamera| {
+            camera.frame(is_occupied.then_some(view))
+        });
+        tell_first(graph, |controls: &mut Controls| {
+            controls.capture_mouse(!is_occupied)
+        });
+        tell_first(graph, |panel: &mut DemoPanel| panel.show(is_occupied));
+        tell(graph, player, |player: &mut Player| {
+            player.stand_on(is_occupied.then_some(mark))
+        });
+    }
 }
 
-/// Moves a close-up to suit a body whose head is lower and larger than the doll's, or the reverse.
-fn fitted(view: View, graph: &Graph, character: Handle<Node>) -> View {
-    let head = Skeleton::of_host(graph, character).ok().and_then(|own| {
-        let joint = own.rig.bind_position(own.rig.find("Head").ok()?);
-        Some(
-            math::point(&math::world_transform(graph, own.root()), joint).y
-                - place_of(graph, character).y,
-        )
-    });
-    // In steps, so that it is one view from tick to tick.
-    let head = head.map_or(HEAD[0], |head| (head * 20.0).round() / 20.0);
-    if view.height < HEAD[0] {
+/// Swings the camera to look at the spot from `degrees` round from its front.
+fn swing_camera(graph: &mut Graph, spot: Handle<Node>, degrees: f32) {
+    let direction = Quat::new(Vec3::y() * degrees.to_radians()) * -walker::facing(graph, spot);
+    tell_first(graph, |camera: &mut GameCamera| camera.swing_to(direction));
+}
+
+/// Returns the height of a character's head joint above its feet in the bind pose, in metres.
+fn head_height(graph: &Graph, character: Handle<Node>) -> Option<f32> {
+    let skeleton = Skeleton::of_host(graph, character).ok()?;
+    let head = skeleton.rig.find("Head").ok()?;
+    let bind_position = skeleton.rig.bind_position(head);
+    let world_position = math::point(
+        &math::world_transform(graph, skeleton.root()),
+        bind_position,
+    );
+    Some(world_position.y - place_of(graph, character).y)
+}
+
+/// Adapts a close-up to a body whose head is at another height than the reference.
+fn fit_to_body(view: View, graph: &Graph, character: Handle<Node>) -> View {
+    let head = match head_height(graph, character) {
+        Some(height) => (height * HEAD_HEIGHT_STEPS).round() / HEAD_HEIGHT_STEPS,
+        None => REFERENCE_HEAD_HEIGHT,
+    };
+
+    let looks_below_head = view.height < REFERENCE_HEAD_HEIGHT;
+    if looks_below_head {
         return View {
-            height: view.height * head / HEAD[0],
+            height: view.height * head / REFERENCE_HEAD_HEIGHT,
             ..view
         };
     }
-    let size = ((HEAD[1] - head) / (HEAD[1] - HEAD[0])).clamp(1.0, 2.5);
+
+    // The crown is taken to be at the reference height, so a lower joint means a larger head.
+    let reference_head_size = REFERENCE_CROWN_HEIGHT - REFERENCE_HEAD_HEIGHT;
+    let scale = ((REFERENCE_CROWN_HEIGHT - head) / reference_head_size).clamp(1.0, MAX_HEAD_SCALE);
     View {
-        height: head + (view.height - HEAD[0]) * size,
-        distance: view.distance * size,
-        side: view.side * size,
+        height: head + (view.height - REFERENCE_HEAD_HEIGHT) * scale,
+        distance: view.distance * scale,
+        side: view.side * scale,
     }
 }
 
 impl ScriptTrait for DressingRoom {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        let (graph, spot) = (&mut ctx.scene.graph, ctx.handle);
-        let Some((player, own)) = find::<Player>(graph) else {
+        let graph = &mut ctx.scene.graph;
+        let spot = ctx.handle;
+        let Some((player, player_script)) = find::<Player>(graph) else {
             return Ok(());
         };
-        let (is_free, is_on_its_way, intent) = (
-            own.offer().is_none(),
-            own.is_on_its_way(),
-            Controls::now(graph),
-        );
-        let is_first = !std::mem::replace(&mut self.run.started, true);
-        if is_first {
-            self.start(graph, player, spot);
-        }
-        let mut is_done = intent.dress;
-        tell_first(graph, |panel: &mut DemoPanel| is_done |= panel.take_done());
-        // Keys that were down in the arena do not count as walking out.
-        self.run.is_walking &= intent.walk != Vec2::zeros();
-        let has_come = !is_on_its_way && std::mem::take(&mut self.run.is_called);
-        if is_first || has_come || self.is_inviting() && intent.interact {
-            (self.run.occupied, self.run.close_up, self.run.turn) = (true, None, [0.0; 2]);
-            self.run.is_walking = !is_first && intent.walk != Vec2::zeros();
-            Self::look_from(graph, spot, 0.0);
-        } else if self.run.occupied
-            && (is_done || intent.walk != Vec2::zeros() && !self.run.is_walking)
-        {
-            self.run.occupied = false;
-            Self::look_from(graph, spot, 180.0);
-            if is_done && graph.is_valid_handle(*self.exit) {
-                tell(graph, player, |player: &mut Player| {
-                    player.send_to(*self.exit)
-                });
-            }
-        } else if intent.dress {
-            self.run.is_called = true;
-            tell(graph, player, |player: &mut Player| player.send_to(spot));
-        }
-        let [wanted, turn] = &mut self.run.turn;
-        *wanted += 3.0 * intent.look.x;
-        *turn += (*wanted - *turn) * ease(7.0, ctx.dt);
-        let mark = (
-            place_of(graph, spot),
-            Quat::new(Vec3::y() * turn.to_radians()) * walker::facing(graph, spot),
-        );
-        self.run.is_near = is_free && (place_of(graph, player) - mark.0).norm() < *self.reach;
+        let has_offer = player_script.offer().is_some();
+        let is_on_its_way = player_script.is_on_its_way();
+        let intent = Controls::now(graph);
 
-        let occupied = self.run.occupied;
-        if occupied {
+        self.enter_or_leave(graph, player, spot, intent, is_on_its_way);
+
+        let mark = self.update_mark(graph, spot, intent, ctx.dt);
+        self.state.is_player_near =
+            !has_offer && (place_of(graph, player) - mark.position).norm() < *self.reach;
+
+        if self.state.is_occupied {
             self.follow_panel(graph, player, spot, ctx.dt);
         }
-        let close_up = self
-            .run
-            .close_up
-            .and_then(|(index, _)| self.close_ups.get(index));
-        let view = close_up
-            .filter(|_| occupied)
-            .map_or(*self.view, |close_up| fitted(close_up.view, graph, player));
-        tell_first(graph, |camera: &mut GameCamera| {
-            camera.frame(occupied.then_some(view))
-        });
-        tell_first(graph, |controls: &mut Controls| {
-            controls.capture_mouse(!occupied)
-        });
-        tell_first(graph, |panel: &mut DemoPanel| panel.show(occupied));
-        tell(graph, player, |player: &mut Player| {
-            player.stand_on(occupied.then_some(mark))
-        });
+        self.direct_other_scripts(graph, player, mark);
         Ok(())
     }
 }

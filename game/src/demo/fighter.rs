@@ -1,33 +1,46 @@
-//! The [`Fighter`] script.
+//! The [`Fighter`] script, which keeps a character's wounds, and gets it up after a fall.
 
 use super::{animator::Animator, prelude::*};
 use dollworks::{locomotion::Locomotion, springs::Springs};
 
-/// Gets a character up again after a fall, unless the fall was deadly. Put it beside a Ragdoll Controller.
+/// Gets a character up again after a fall, unless the fall was deadly. Put it beside a Ragdoll
+/// Controller.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a405")]
 #[visit(optional)]
 pub struct Fighter {
-    /// The most seconds that it lies when knocked down. It gets up sooner if it has come to rest.
+    /// The most seconds that the character lies when knocked down. It gets up sooner if it has come
+    /// to rest.
     #[reflect(min_value = 0.0, step = 0.5)]
     pub down_time: InheritableVariable<f32>,
-    /// For a state machine: the clip that gets it up from its back.
+    /// The clip that gets the character up from its back. Only a state machine uses it.
     pub from_back: InheritableVariable<String>,
-    /// For a state machine: the clip that gets it up from its front.
+    /// The clip that gets the character up from its front. Only a state machine uses it.
     pub from_front: InheritableVariable<String>,
     #[reflect(hidden)]
     dead: bool,
+    /// The seconds since the character fell.
     #[reflect(hidden)]
     down_for: f32,
+    /// Whether the character is still getting up.
     #[reflect(hidden)]
     busy: bool,
-    /// It dies at 1.
+    /// The fraction of its life that the character has lost. It dies at 1.
     #[reflect(hidden)]
     wounds: f32,
-    /// How many it has felled, and how many of those by a shot to the head.
+    /// The kills since the round last collected them.
     #[visit(skip)]
     #[reflect(hidden)]
-    tally: [u32; 2],
+    tally: Tally,
+}
+
+/// A count of a fighter's kills.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Tally {
+    /// How many others the fighter has killed.
+    pub kills: u32,
+    /// How many of those died of a shot to the head.
+    pub head_shots: u32,
 }
 
 impl Default for Fighter {
@@ -40,76 +53,104 @@ impl Default for Fighter {
             down_for: 0.0,
             busy: false,
             wounds: 0.0,
-            tally: [0; 2],
+            tally: Tally::default(),
         }
     }
 }
 
 impl Fighter {
-    /// Makes the fall that it is in, or is about to have, its last.
+    /// Marks the character as dead, so it stays down after its current or next fall.
     pub fn die(&mut self) {
         self.dead = true;
     }
 
+    /// Returns whether the character is dead, and not just knocked down.
     pub fn is_dead(&self) -> bool {
         self.dead
     }
 
-    /// Returns all its wounds.
-    pub(super) fn wound(&mut self, share_of_life: f32) -> f32 {
-        self.wounds = if self.dead {
-            1.0
+    /// Takes a fraction of the character's life, and returns the fraction lost in all.
+    pub(super) fn wound(&mut self, fraction_of_life: f32) -> f32 {
+        if self.dead {
+            self.wounds = 1.0;
         } else {
-            self.wounds + share_of_life
-        };
+            self.wounds += fraction_of_life;
+        }
         self.wounds
     }
 
-    /// As [`Self::die`], and it counts for the killer.
-    pub(super) fn fell(
+    /// Marks the victim as dead, and credits the killer. A suicide or a corpse earns nothing.
+    pub(super) fn kill(
         graph: &mut Graph,
         victim: Handle<Node>,
         killer: Handle<Node>,
         is_head_shot: bool,
     ) {
-        if victim != killer && script::<Self>(graph, victim).is_some_and(|own| !own.dead) {
-            tell(graph, killer, |own: &mut Self| {
-                own.tally = [own.tally[0] + 1, own.tally[1] + u32::from(is_head_shot)]
+        let was_alive = script::<Self>(graph, victim).is_some_and(|fighter| !fighter.dead);
+        if victim != killer && was_alive {
+            tell(graph, killer, |fighter: &mut Self| {
+                fighter.tally.kills += 1;
+                if is_head_shot {
+                    fighter.tally.head_shots += 1;
+                }
             });
         }
         tell(graph, victim, Self::die);
     }
 
-    pub(super) fn take_tally(&mut self) -> [u32; 2] {
+    /// Returns the kills since the last call.
+    pub(super) fn take_tally(&mut self) -> Tally {
         std::mem::take(&mut self.tally)
     }
 
-    /// Whether it is on its feet, and done with getting up.
+    /// Returns whether a character is alive, on its feet, and done with getting up.
     pub fn is_up(graph: &Graph, character: Handle<Node>) -> bool {
         script::<RagdollController>(graph, character)
             .is_none_or(|ragdoll| ragdoll.state() == RagdollState::Alive)
             && script::<Self>(graph, character).is_none_or(|fighter| !fighter.dead && !fighter.busy)
     }
 
-    /// For how many seconds it has lain dead.
-    pub(super) fn dead_for(&self) -> f32 {
+    /// Returns for how long the character has lain dead, or 0 if it is alive.
+    pub(super) fn seconds_dead(&self) -> f32 {
         if self.dead { self.down_for } else { 0.0 }
     }
 
+    /// Heals a character, and puts it on its feet at once.
     pub(super) fn revive(graph: &mut Graph, character: Handle<Node>) {
         tell(graph, character, |fighter: &mut Self| {
-            (fighter.dead, fighter.down_for, fighter.wounds) = (false, 0.0, 0.0)
+            fighter.dead = false;
+            fighter.down_for = 0.0;
+            fighter.wounds = 0.0;
         });
         tell(graph, character, RagdollController::reset);
         tell(graph, character, |animator: &mut Animator| {
             animator.cut_to(None)
         });
     }
+
+    fn get_up(&mut self, graph: &mut Graph, character: Handle<Node>, is_face_up: bool) {
+        // Locomotion chooses its clips for getting up by itself.
+        let clip = if script::<Locomotion>(graph, character).is_some() {
+            None
+        } else if is_face_up {
+            Some(self.from_back.as_str())
+        } else {
+            Some(self.from_front.as_str())
+        };
+        tell(graph, character, |animator: &mut Animator| {
+            animator.cut_to(clip)
+        });
+        tell(graph, character, RagdollController::get_up);
+
+        self.busy = true;
+        self.down_for = 0.0;
+    }
 }
 
 impl ScriptTrait for Fighter {
-    // The prefabs cannot have the script: a saved instance inherits nothing once its prefab has more scripts than it.
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        // Springs is added here and not in the prefabs, because a saved instance inherits nothing
+        // once its prefab has more scripts than it has.
         let node = &mut ctx.scene.graph[ctx.handle];
         if !node.has_script::<Springs>() {
             node.add_script(Springs::default());
@@ -119,33 +160,28 @@ impl ScriptTrait for Fighter {
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let graph = &mut ctx.scene.graph;
-        let Some(ragdoll) = script::<RagdollController>(graph, ctx.handle) else {
+        let character = ctx.handle;
+        let Some(ragdoll) = script::<RagdollController>(graph, character) else {
             return Ok(());
         };
+
         let state = ragdoll.state();
         if !self.dead && matches!(state, RagdollState::Alive | RagdollState::GettingUp) {
-            self.busy &= script::<Animator>(graph, ctx.handle).is_some_and(Animator::is_gesturing)
-                || script::<Locomotion>(graph, ctx.handle).is_some_and(Locomotion::is_getting_up);
+            let is_clip_playing = script::<Animator>(graph, character)
+                .is_some_and(Animator::is_gesturing)
+                || script::<Locomotion>(graph, character).is_some_and(Locomotion::is_getting_up);
+            if !is_clip_playing {
+                self.busy = false;
+            }
             self.down_for = 0.0;
             return Ok(());
         }
+
         self.down_for += ctx.dt;
         let has_rested = state == RagdollState::Frozen && self.down_for > *self.down_time / 2.0;
         if !self.dead && (has_rested || self.down_for > *self.down_time) {
-            let clip = if ragdoll.is_face_up(graph) {
-                &self.from_back
-            } else {
-                &self.from_front
-            };
-            // Locomotion has clips of its own for this.
-            let clip = script::<Locomotion>(graph, ctx.handle)
-                .is_none()
-                .then_some(clip.as_str());
-            tell(graph, ctx.handle, |animator: &mut Animator| {
-                animator.cut_to(clip)
-            });
-            tell(graph, ctx.handle, RagdollController::get_up);
-            (self.busy, self.down_for) = (true, 0.0);
+            let is_face_up = ragdoll.is_face_up(graph);
+            self.get_up(graph, character, is_face_up);
         }
         Ok(())
     }

@@ -1,15 +1,17 @@
-//! The [`FileDrop`] script.
+//! The [`FileDrop`] script, which lets the player try a model file by dropping it on the window.
 
 use super::{hud::Hud, player::Player, prelude::*, sounds::Sounds};
 use dollworks::equipment::{Arrival, BodyShape, DropIn, EquipmentChange, EquipmentEvent};
 use fyrox::{
+    asset::manager::ResourceManager,
     core::log::Log,
     event::{Event, WindowEvent},
     script::{ScriptMessageContext, ScriptMessagePayload},
 };
 use std::{collections::VecDeque, path::PathBuf, task::Poll};
 
-/// Takes the files that are dropped on the window, or named on the command line. A character becomes the player, and a garment is put on.
+/// Takes the files that are dropped on the window, or named on the command line. A character
+/// becomes the player, and a garment is put on.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a415")]
 #[visit(optional)]
@@ -18,17 +20,24 @@ pub struct FileDrop {
     pub bared: InheritableVariable<Vec<Slot>>,
     #[visit(skip)]
     #[reflect(hidden)]
-    run: Runtime<Run>,
+    state: Runtime<FileDropState>,
 }
 
+/// The files in progress. Each goes from `waiting` to `reading` to `dressing`.
 #[derive(Default)]
-struct Run {
+struct FileDropState {
     waiting: VecDeque<PathBuf>,
     reading: Option<DropIn>,
-    /// What the player is changing into, and all that there is to say about it.
-    dressing: Option<(Arrival, Vec<String>)>,
-    /// About the earlier files of one drop.
-    said: Vec<String>,
+    dressing: Option<Dressing>,
+    /// The lines of the notice so far. Files that were dropped together share one notice.
+    notice_lines: Vec<String>,
+}
+
+/// A file that has been read, and that the player is changing into.
+struct Dressing {
+    arrival: Arrival,
+    /// The warnings and refusals to show once the change is done.
+    notes: Vec<String>,
 }
 
 impl Default for FileDrop {
@@ -36,21 +45,26 @@ impl Default for FileDrop {
         let bared = ["Hair", "Hat", "Eyes", "Face", "Back"].map(Slot::named);
         Self {
             bared: Vec::from(bared).into(),
-            run: Runtime::default(),
+            state: Runtime::default(),
         }
     }
 }
 
 impl FileDrop {
-    /// Files take their turns, so a garment goes on the character that came before it.
+    /// Queues a file. Files are handled in order, so a garment goes on the character that came
+    /// before it.
     pub fn take(&mut self, file: impl Into<PathBuf>) {
-        self.run.waiting.push_back(file.into());
+        self.state.waiting.push_back(file.into());
     }
 
+    /// Returns whether a file is waiting, being read or being put on.
     pub fn is_busy(&self) -> bool {
-        !self.run.waiting.is_empty() || self.run.reading.is_some() || self.run.dressing.is_some()
+        !self.state.waiting.is_empty()
+            || self.state.reading.is_some()
+            || self.state.dressing.is_some()
     }
 
+    /// Asks the manager to change into the character or the item that a file has brought.
     fn put_on(&self, manager: &mut EquipmentManager, arrival: &Arrival) {
         match arrival {
             Arrival::Character(name) => {
@@ -61,25 +75,56 @@ impl FileDrop {
                     .iter()
                     .filter(|slot| manager.worn(slot).is_some())
                     .collect();
-                worn.into_iter()
-                    .for_each(|slot| manager.unequip(slot.clone()));
+                for slot in worn {
+                    manager.unequip(slot.clone());
+                }
             }
             Arrival::Item(slot, name) => manager.equip(slot.clone(), name.as_str()),
             _ => {}
         }
     }
 
+    /// Adds lines to the notice, and shows it.
     fn say(&mut self, graph: &mut Graph, lines: impl IntoIterator<Item = String>) {
-        self.run.said.extend(lines);
-        Hud::say(graph, self.run.said.join("\n"));
+        self.state.notice_lines.extend(lines);
+        Hud::say(graph, self.state.notice_lines.join("\n"));
         if !self.is_busy() {
-            self.run.said.clear();
+            self.state.notice_lines.clear();
+        }
+    }
+
+    fn start_reading(&mut self, graph: &mut Graph, path: PathBuf, resources: &ResourceManager) {
+        let name = path.file_name().unwrap_or_default();
+        Hud::say(graph, format!("Reading {} ...", name.display()));
+        self.state.reading = Some(DropIn::open(resources, path));
+    }
+
+    /// Checks on a file that is being read, and puts it on the player when it is ready.
+    fn poll_reading(
+        &mut self,
+        graph: &mut Graph,
+        player: Handle<Node>,
+        file: DropIn,
+        resources: &ResourceManager,
+    ) {
+        match file.add_for(graph, player, resources) {
+            Poll::Pending => self.state.reading = Some(file),
+            Poll::Ready(Ok(arrival)) => {
+                tell(graph, player, |manager| self.put_on(manager, &arrival));
+                let notes = file.warnings().to_vec();
+                self.state.dressing = Some(Dressing { arrival, notes });
+            }
+            Poll::Ready(Err(problem)) => {
+                Log::err(problem.to_string());
+                Sounds::play(graph, "refuse");
+                self.say(graph, [problem.to_string()]);
+            }
         }
     }
 }
 
-/// `None` if the manager has refused it.
-fn success(manager: &EquipmentManager, arrival: &Arrival) -> Option<String> {
+/// Returns the message for a change that has worked, or `None` if the manager has refused it.
+fn success_message(manager: &EquipmentManager, arrival: &Arrival) -> Option<String> {
     match arrival {
         Arrival::Character(name) => {
             (manager.character() == name).then(|| format!("You are {name} now."))
@@ -96,7 +141,7 @@ impl ScriptTrait for FileDrop {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
         ctx.message_dispatcher
             .subscribe_to::<EquipmentEvent>(ctx.handle);
-        self.run
+        self.state
             .waiting
             .extend(dollworks::executor::named_files().iter().cloned());
         Ok(())
@@ -118,35 +163,20 @@ impl ScriptTrait for FileDrop {
         let Some((player, _)) = find::<Player>(graph) else {
             return Ok(());
         };
-        let Some(manager) = script::<EquipmentManager>(graph, player).filter(|own| own.is_ready())
-        else {
+        let Some(manager) = script::<EquipmentManager>(graph, player) else {
             return Ok(());
         };
-        if let Some((arrival, notes)) = self.run.dressing.take() {
-            let done = success(manager, &arrival);
-            self.say(graph, done.into_iter().chain(notes));
-        } else if let Some(file) = self.run.reading.take() {
-            match file.add_for(graph, player, ctx.resource_manager) {
-                Poll::Pending => self.run.reading = Some(file),
-                Poll::Ready(Ok(arrival)) => {
-                    tell(graph, player, |manager| self.put_on(manager, &arrival));
-                    self.run.dressing = Some((arrival, file.warnings().to_vec()));
-                }
-                Poll::Ready(Err(problem)) => {
-                    Log::err(problem.to_string());
-                    Sounds::play(graph, "refuse");
-                    self.say(graph, [problem.to_string()]);
-                }
-            }
-        } else if let Some(path) = self.run.waiting.pop_front() {
-            Hud::say(
-                graph,
-                format!(
-                    "Reading {} ...",
-                    path.file_name().unwrap_or_default().display()
-                ),
-            );
-            self.run.reading = Some(DropIn::open(ctx.resource_manager, path));
+        if !manager.is_ready() {
+            return Ok(());
+        }
+
+        if let Some(Dressing { arrival, notes }) = self.state.dressing.take() {
+            let success = success_message(manager, &arrival);
+            self.say(graph, success.into_iter().chain(notes));
+        } else if let Some(file) = self.state.reading.take() {
+            self.poll_reading(graph, player, file, ctx.resource_manager);
+        } else if let Some(path) = self.state.waiting.pop_front() {
+            self.start_reading(graph, path, ctx.resource_manager);
         }
         Ok(())
     }
@@ -161,10 +191,10 @@ impl ScriptTrait for FileDrop {
             change: EquipmentChange::Refused(problem),
             ..
         }) = message.downcast_ref()
-            && let Some((_, notes)) = &mut self.run.dressing
+            && let Some(dressing) = &mut self.state.dressing
             && script::<Player>(&ctx.scene.graph, *character).is_some()
         {
-            notes.push(problem.to_string());
+            dressing.notes.push(problem.to_string());
         }
         Ok(())
     }

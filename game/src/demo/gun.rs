@@ -1,4 +1,4 @@
-//! The [`Gun`] script.
+//! The [`Gun`] script, which fires the player's shots and throws the player's bombs.
 
 use super::{
     animator::Animator,
@@ -17,8 +17,24 @@ use dollworks::{
     skeleton::Role,
 };
 
-/// A character, and where it is hit.
-type Target = (Handle<Node>, LimbHit);
+/// The height of the player's shoulder above the feet, in metres.
+const SHOULDER_HEIGHT: f32 = 1.4;
+/// How long the gun stays up after the aim button is let go, in seconds.
+const RAISED_AFTER_AIM_SECONDS: f32 = 0.1;
+/// How long the gun stays up after a shot or a throw without aiming, in seconds.
+const RAISED_AFTER_ATTACK_SECONDS: f32 = 0.7;
+/// The radius of the puff where a shot lands, in metres.
+const IMPACT_RADIUS: f32 = 0.16;
+
+/// What is under the crosshair.
+struct Target {
+    /// Where the line of sight ends, in the world.
+    point: Vec3,
+    /// The direction of the line of sight.
+    direction: Vec3,
+    /// The character at that point, if any, and the limb that is hit.
+    victim: Option<(Handle<Node>, LimbHit)>,
+}
 
 /// Shoots where the camera looks, and throws bombs. Put it on the player.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
@@ -28,18 +44,20 @@ pub struct Gun {
     /// The push that the limb which is hit takes, in newton-seconds.
     #[reflect(min_value = 0.0, max_value = 2000.0, step = 10.0)]
     pub strength: InheritableVariable<f32>,
-    /// The share of a life that a shot to the trunk takes. The head takes more, and a limb less. With 0, any shot kills.
+    /// The fraction of a life that a shot to the trunk takes. The head takes more, and a limb less.
+    /// With 0, any shot kills.
     #[reflect(min_value = 0.0, max_value = 1.0, step = 0.05)]
     pub damage: InheritableVariable<f32>,
     /// The items that stop some of the damage.
     pub armour: InheritableVariable<Vec<Armour>>,
-    /// In metres.
+    /// How far a shot reaches, in metres.
     #[reflect(min_value = 0.0, max_value = 1000.0, step = 5.0)]
     pub range: InheritableVariable<f32>,
-    /// The least seconds between two shots.
+    /// The shortest time between two shots, in seconds.
     #[reflect(min_value = 0.0, step = 0.05)]
     pub interval: InheritableVariable<f32>,
-    /// For a weapon with no node called Muzzle: where a shot is seen to start, in the character's own space.
+    /// Where a shot is seen to start, in the character's local space, if the weapon has no node
+    /// called Muzzle.
     #[reflect(step = 0.05)]
     pub muzzle: InheritableVariable<Vec3>,
     /// The prefab that draws a shot and its hit.
@@ -51,16 +69,17 @@ pub struct Gun {
     pub throw_range: InheritableVariable<f32>,
     #[visit(skip)]
     #[reflect(hidden)]
-    run: Runtime<Run>,
+    state: Runtime<GunState>,
 }
 
+/// What a [`Gun`] works out while the game runs.
 #[derive(Default)]
-struct Run {
-    holstered: bool,
-    /// These three are in seconds from now.
-    raised: f32,
-    reloaded: f32,
-    release: Option<f32>,
+struct GunState {
+    is_holstered: bool,
+    seconds_until_lowered: f32,
+    seconds_until_reloaded: f32,
+    /// During a throw: the time until the bomb leaves the hand.
+    seconds_until_release: Option<f32>,
 }
 
 impl Default for Gun {
@@ -85,93 +104,124 @@ impl Default for Gun {
             puff: None.into(),
             bomb: None.into(),
             throw_range: 12.0.into(),
-            run: Runtime::default(),
+            state: Runtime::default(),
         }
     }
 }
 
 impl Gun {
-    pub(super) fn holster(&mut self, holstered: bool) {
-        self.run.holstered = holstered;
+    /// Puts the gun away or takes it out. A holstered gun neither shoots nor throws.
+    pub(super) fn holster(&mut self, is_holstered: bool) {
+        self.state.is_holstered = is_holstered;
     }
 
+    /// Returns whether the player is aiming, or has just shot or thrown.
     pub(super) fn is_raised(&self) -> bool {
-        self.run.raised > 0.0
-    }
-
-    /// The point under the crosshair within `range`, the way to it, and the character there, if any.
-    fn sight(graph: &Graph, me: Handle<Node>, range: f32) -> Option<(Vec3, Vec3, Option<Target>)> {
-        let (camera, way) = find::<GameCamera>(graph)
-            .map(|(node, camera)| (place_of(graph, node), camera.direction()))?;
-        // From beside the player, so that nothing behind is hit.
-        let from = camera
-            + way
-                * (place_of(graph, me) + Vec3::y() * 1.4 - camera)
-                    .dot(&way)
-                    .max(0.0);
-        let clear = level::clear_distance(graph, from, way, range);
-        Some(match cast_ray_all(graph, from, way, clear, me) {
-            Some((character, hit)) => (hit.point, way, Some((character, hit))),
-            None => (from + way * clear, way, None),
-        })
+        self.state.seconds_until_lowered > 0.0
     }
 
     fn shoot(&self, ctx: &mut ScriptContext) {
         let graph = &mut ctx.scene.graph;
-        let Some((point, way, target)) = Self::sight(graph, ctx.handle, *self.range) else {
+        let Some(target) = find_target(graph, ctx.handle, *self.range) else {
             return;
         };
-        if let Some((character, hit)) = target {
-            let (impulse, damage) = (way * *self.strength, *self.damage);
-            Bullet {
+        if let Some((character, hit)) = &target.victim {
+            let bullet = Bullet {
                 shooter: ctx.handle,
-                impulse,
-                damage,
+                impulse: target.direction * *self.strength,
+                damage: *self.damage,
                 armour: &self.armour,
-            }
-            .strike(graph, character, &hit);
+            };
+            bullet.strike(graph, *character, hit);
         }
-        let manager = script::<EquipmentManager>(graph, ctx.handle);
-        let muzzle = match manager
-            .and_then(|manager| manager.node(graph, &Slot::named("Weapon"), "Muzzle"))
-        {
-            Some(muzzle) => place_of(graph, muzzle),
-            None => math::point(&math::world_transform(graph, ctx.handle), *self.muzzle),
-        };
+
+        let muzzle = self.muzzle_position(graph, ctx.handle);
         Sounds::play_at(graph, "shot", muzzle, 1.0);
-        Puff::streak(ctx.scene, &self.puff, muzzle, point);
-        Puff::ball(ctx.scene, &self.puff, point, 0.16);
+        Puff::streak(ctx.scene, &self.puff, muzzle, target.point);
+        Puff::ball(ctx.scene, &self.puff, target.point, IMPACT_RADIUS);
     }
+
+    /// Returns where a shot is seen to start, in the world.
+    fn muzzle_position(&self, graph: &Graph, shooter: Handle<Node>) -> Vec3 {
+        let muzzle_node = script::<EquipmentManager>(graph, shooter)
+            .and_then(|manager| manager.node(graph, &Slot::named("Weapon"), "Muzzle"));
+        match muzzle_node {
+            Some(node) => place_of(graph, node),
+            None => math::point(&math::world_transform(graph, shooter), *self.muzzle),
+        }
+    }
+
+    /// Starts a throw on request, and lets the bomb go once the arm has wound up.
+    fn update_throw(&mut self, ctx: &mut ScriptContext, wants_to_throw: bool) {
+        if wants_to_throw && self.state.seconds_until_release.is_none() {
+            self.state.seconds_until_release = Some(Animator::WIND_UP);
+            tell(&mut ctx.scene.graph, ctx.handle, Animator::throw);
+        }
+
+        let Some(seconds_left) = &mut self.state.seconds_until_release else {
+            return;
+        };
+        *seconds_left -= ctx.dt;
+        if *seconds_left <= 0.0 {
+            self.state.seconds_until_release = None;
+            if let Some(target) = find_target(&ctx.scene.graph, ctx.handle, *self.throw_range) {
+                Bomb::lob(ctx.scene, &self.bomb, ctx.handle, target.point);
+            }
+        }
+    }
+}
+
+/// Casts a ray through the crosshair, up to `range` metres. Returns `None` if there is no camera.
+fn find_target(graph: &Graph, shooter: Handle<Node>, range: f32) -> Option<Target> {
+    let (camera_node, camera) = find::<GameCamera>(graph)?;
+    let camera_position = place_of(graph, camera_node);
+    let direction = camera.direction();
+
+    // The ray starts level with the shooter, so that it hits nothing between it and the camera.
+    let shoulder = place_of(graph, shooter) + Vec3::y() * SHOULDER_HEIGHT;
+    let skipped_distance = (shoulder - camera_position).dot(&direction).max(0.0);
+    let origin = camera_position + direction * skipped_distance;
+
+    let clear_distance = level::clear_distance(graph, origin, direction, range);
+    let victim = cast_ray_all(graph, origin, direction, clear_distance, shooter);
+    let point = match &victim {
+        Some((_, hit)) => hit.point,
+        None => origin + direction * clear_distance,
+    };
+    Some(Target {
+        point,
+        direction,
+        victim,
+    })
 }
 
 impl ScriptTrait for Gun {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        let (graph, me) = (&mut ctx.scene.graph, ctx.handle);
-        if !Fighter::is_up(graph, me) || self.run.holstered {
-            *self.run = Run {
-                holstered: self.run.holstered,
-                ..Run::default()
+        if !Fighter::is_up(&ctx.scene.graph, ctx.handle) || self.state.is_holstered {
+            *self.state = GunState {
+                is_holstered: self.state.is_holstered,
+                ..GunState::default()
             };
             return Ok(());
         }
-        let (intent, run) = (Controls::now(graph), &mut *self.run);
-        run.reloaded -= ctx.dt;
-        run.raised -= ctx.dt;
+
+        let intent = Controls::now(&ctx.scene.graph);
+        let state = &mut *self.state;
+        state.seconds_until_reloaded -= ctx.dt;
+        state.seconds_until_lowered -= ctx.dt;
         if intent.aim || intent.shoot || intent.throw {
-            run.raised = run.raised.max(if intent.aim { 0.1 } else { 0.7 });
+            let raised_seconds = if intent.aim {
+                RAISED_AFTER_AIM_SECONDS
+            } else {
+                RAISED_AFTER_ATTACK_SECONDS
+            };
+            state.seconds_until_lowered = state.seconds_until_lowered.max(raised_seconds);
         }
-        if intent.throw && run.release.is_none() {
-            run.release = Some(Animator::WIND_UP);
-            tell(graph, me, Animator::throw);
-        }
-        run.release = run.release.map(|left| left - ctx.dt);
-        if run.release.take_if(|left| *left <= 0.0).is_some()
-            && let Some((point, ..)) = Self::sight(graph, me, *self.throw_range)
-        {
-            Bomb::lob(ctx.scene, &self.bomb, me, point);
-        }
-        if intent.shoot && self.run.reloaded <= 0.0 {
-            self.run.reloaded = *self.interval;
+
+        self.update_throw(ctx, intent.throw);
+
+        if intent.shoot && self.state.seconds_until_reloaded <= 0.0 {
+            self.state.seconds_until_reloaded = *self.interval;
             self.shoot(ctx);
         }
         Ok(())

@@ -11,54 +11,64 @@ use super::{
 use dollworks::equipment::{DroppedItem, Outfit};
 use fyrox::gui::key::KeyBinding;
 
-/// The name of the key, or of the gamepad's button while one is in use.
-pub fn key(controls: &Controls, key: &KeyBinding, button: &str) -> String {
-    match key {
-        _ if controls.uses_gamepad() => button.into(),
-        KeyBinding::Some(code) => match code.as_ref() {
-            "ShiftLeft" => "Shift",
-            "Minus" => "-",
-            "Equal" => "+",
-            name => name.trim_start_matches("Key"),
-        }
-        .into(),
-        KeyBinding::NotSet => "(none)".into(),
+/// The space between the choices of a prompt.
+const GAP: &str = "      ";
+
+/// Returns the name of the key, or `button` while a gamepad is in use.
+pub fn key_name(controls: &Controls, key: &KeyBinding, button: &str) -> String {
+    if controls.uses_gamepad() {
+        return button.into();
+    }
+    let KeyBinding::Some(code) = key else {
+        return "(none)".into();
+    };
+    let name = match code.as_ref() {
+        "ShiftLeft" => "Shift",
+        "Minus" => "-",
+        "Equal" => "+",
+        name => name.trim_start_matches("Key"),
+    };
+    name.into()
+}
+
+/// Returns the name of a control that cannot be rebound, for the device that is in use.
+fn fixed_name(controls: &Controls, keyboard: &str, gamepad: &str) -> String {
+    if controls.uses_gamepad() {
+        gamepad.into()
+    } else {
+        keyboard.into()
     }
 }
 
-/// The keys, and what each does.
-pub fn list(controls: &Controls, crowd: u32, dressing: bool) -> Vec<(String, String)> {
-    let key = |own, button| key(controls, own, button);
-    let either = |keys: &str, button: &str| {
-        if controls.uses_gamepad() {
-            button
-        } else {
-            keys
-        }
-        .to_owned()
-    };
-    let walk = [
-        &controls.forward,
-        &controls.left,
-        &controls.back,
-        &controls.right,
-    ]
-    .map(|own| key(own, ""));
-    let walk = either(&walk.join(" "), "Left stick");
+/// Returns the list of controls, as pairs of a key's name and what it does.
+///
+/// An action that the device in use has no control for is left out.
+pub fn key_list(controls: &Controls, crowd_size: u32, is_dressing: bool) -> Vec<(String, String)> {
+    let key = |binding: &KeyBinding, button: &str| key_name(controls, binding, button);
+    let fixed = |keyboard: &str, gamepad: &str| fixed_name(controls, keyboard, gamepad);
+
+    let walk_keys = [
+        key(&controls.forward, ""),
+        key(&controls.left, ""),
+        key(&controls.back, ""),
+        key(&controls.right, ""),
+    ];
+    let walk = fixed(&walk_keys.join(" "), "Left stick");
     let volume = format!(
         "{}  {}",
         key(&controls.quieter, "Left"),
         key(&controls.louder, "Right")
     );
-    let add = format!("Add {crowd}");
-    let lines = if dressing {
+    let add_crowd = format!("Add {crowd_size}");
+
+    let lines = if is_dressing {
         vec![
-            (either("Drag", "Right stick"), "Turn"),
-            (either("Wheel", ""), "Zoom"),
-            (either("", "LB  RB"), "Page"),
-            (either("", "Left  Right"), "Item"),
-            (either("", "X"), "Colour"),
-            (either("", "Y"), "Random look"),
+            (fixed("Drag", "Right stick"), "Turn"),
+            (fixed("Wheel", ""), "Zoom"),
+            (fixed("", "LB  RB"), "Page"),
+            (fixed("", "Left  Right"), "Item"),
+            (fixed("", "X"), "Colour"),
+            (fixed("", "Y"), "Random look"),
             (walk, "Walk out"),
             (key(&controls.dress, "A"), "To the arena"),
         ]
@@ -67,10 +77,10 @@ pub fn list(controls: &Controls, crowd: u32, dressing: bool) -> Vec<(String, Str
             (walk, "Run"),
             (key(&controls.slowly, ""), "Walk"),
             (key(&controls.jump, "A"), "Jump"),
-            (either("Left click", "RT"), "Shoot"),
-            (either("Right click", "LT"), "Aim"),
+            (fixed("Left click", "RT"), "Shoot"),
+            (fixed("Right click", "LT"), "Aim"),
             (key(&controls.throw, "RB"), "Bomb"),
-            (key(&controls.add_crowd, "Up"), &add),
+            (key(&controls.add_crowd, "Up"), add_crowd.as_str()),
             (key(&controls.restart, "Down"), "New round"),
             (key(&controls.dress, "Back"), "Dressing room"),
             (volume, "Volume"),
@@ -80,83 +90,97 @@ pub fn list(controls: &Controls, crowd: u32, dressing: bool) -> Vec<(String, Str
     };
     lines
         .into_iter()
-        .filter(|line| !line.0.is_empty())
-        .map(|(key, does)| (key, does.into()))
+        .filter(|(name, _)| !name.is_empty())
+        .map(|(name, action)| (name, action.into()))
         .collect()
 }
 
-/// What can be done with whatever is near.
+/// Returns a line that says what the player can do with whatever is near, if anything.
 pub fn prompt(graph: &Graph, controls: &Controls) -> Option<String> {
     let (node, player) = find::<Player>(graph)?;
     if script::<Fighter>(graph, node).is_some_and(Fighter::is_dead) {
         return Some("You died. You will be back in a moment.".into());
     }
-    let interact = match (player.offer(), player.wanted()) {
-        (Some(Offer::Loot(corpse)), [slot]) => script::<EquipmentManager>(graph, corpse)
-            .and_then(|manager| Some(format!("Take: {}", manager.worn(slot)?.display_name))),
-        (Some(Offer::Loot(_)), _) => Some("Take the clothes".into()),
-        (Some(Offer::PickUp(item)), _) => script::<DroppedItem>(graph, item).map(|item| {
-            let name = item
-                .item
-                .as_ref()
-                .and_then(Outfit::of)
-                .map(|outfit| outfit.display_name.take());
-            format!(
-                "Pick up: {}",
-                name.filter(|name| !name.is_empty())
-                    .unwrap_or_else(|| item.slot.to_string())
-            )
-        }),
-        (Some(Offer::Mount(_)), _) => Some("Ride".into()),
-        (Some(Offer::Dismount), _) => Some("Get off".into()),
-        (None, _) => find::<DressingRoom>(graph)
-            .filter(|own| own.1.is_inviting())
-            .map(|_| "Change clothes".into()),
+
+    let choice = |key: &KeyBinding, button: &str, action: &str| {
+        format!("[{}]  {action}", key_name(controls, key, button))
     };
-    let drag = player
-        .is_dragging()
-        .then_some("Let go")
-        .or(player.can_drag().then_some("Drag"));
-    let offers = [
-        (&controls.interact, "X", interact.as_deref()),
-        (
-            &controls.next_item,
-            "B",
-            player.has_more_offers().then_some("Next"),
-        ),
-        (&controls.drag, "Y", drag),
-    ];
-    let offers = offers.into_iter().filter_map(|(own, button, does)| {
-        Some(format!("[{}]  {}", key(controls, own, button), does?))
-    });
-    Some(offers.collect::<Vec<_>>().join("      ")).filter(|text| !text.is_empty())
+    let mut choices = Vec::new();
+    if let Some(action) = interact_action(graph, player) {
+        choices.push(choice(&controls.interact, "X", &action));
+    }
+    if player.has_more_offers() {
+        choices.push(choice(&controls.next_item, "B", "Next"));
+    }
+    if player.is_dragging() {
+        choices.push(choice(&controls.drag, "Y", "Let go"));
+    } else if player.can_drag() {
+        choices.push(choice(&controls.drag, "Y", "Drag"));
+    }
+
+    (!choices.is_empty()).then(|| choices.join(GAP))
 }
 
-pub fn round(graph: &Graph, controls: &Controls) -> Option<String> {
+/// Describes what the interact key would do now.
+fn interact_action(graph: &Graph, player: &Player) -> Option<String> {
+    match player.offer() {
+        Some(Offer::Loot(corpse)) => {
+            let [slot] = player.slots_to_loot() else {
+                return Some("Take the clothes".into());
+            };
+            let item = script::<EquipmentManager>(graph, corpse)?.worn(slot)?;
+            Some(format!("Take: {}", item.display_name))
+        }
+        Some(Offer::PickUp(node)) => {
+            let dropped = script::<DroppedItem>(graph, node)?;
+            Some(format!("Pick up: {}", dropped_item_name(dropped)))
+        }
+        Some(Offer::Mount(_)) => Some("Ride".into()),
+        Some(Offer::Dismount) => Some("Get off".into()),
+        None => {
+            let (_, room) = find::<DressingRoom>(graph)?;
+            room.is_inviting().then(|| "Change clothes".into())
+        }
+    }
+}
+
+/// Returns the item's display name, or the name of its slot if it has none.
+fn dropped_item_name(dropped: &DroppedItem) -> String {
+    dropped
+        .item
+        .as_ref()
+        .and_then(Outfit::of)
+        .map(|outfit| outfit.display_name.take())
+        .filter(|name| !name.is_empty())
+        .unwrap_or_else(|| dropped.slot.to_string())
+}
+
+/// Returns the round's goal, progress or result. Returns `None` if the scene has no round.
+pub fn round_status(graph: &Graph, controls: &Controls) -> Option<String> {
     let (_, round) = find::<Round>(graph)?;
-    let (now, goal) = (round.standing(), *round.goal);
-    let result = match now.phase {
-        Phase::Waiting => {
-            return Some(format!(
-                "Go into the arena, and defeat {goal} opponents in {} seconds.",
-                *round.time
-            ));
-        }
-        Phase::Running => {
-            return Some(format!(
-                "Defeated: {} of {goal}      Time: {}      Score: {}",
-                now.felled,
-                now.seconds_left.ceil(),
-                now.score
-            ));
-        }
-        Phase::Won => "You won!",
-        Phase::OutOfTime => "Time is up.",
-        Phase::Died => "You lost.",
+    let standing = round.standing();
+    let goal = *round.goal;
+    let result = |verdict: &str| {
+        let restart_key = key_name(controls, &controls.restart, "Down");
+        format!(
+            "{verdict}      Score: {}      Best: {}\n[{restart_key}]  New round",
+            standing.score, standing.best_score
+        )
     };
-    let again = key(controls, &controls.restart, "Down");
-    Some(format!(
-        "{result}      Score: {}      Best: {}\n[{again}]  New round",
-        now.score, now.best_score
-    ))
+
+    Some(match standing.phase {
+        Phase::Waiting => format!(
+            "Go into the arena, and defeat {goal} opponents in {} seconds.",
+            *round.time
+        ),
+        Phase::Running => format!(
+            "Defeated: {} of {goal}      Time: {}      Score: {}",
+            standing.felled,
+            standing.seconds_left.ceil(),
+            standing.score
+        ),
+        Phase::Won => result("You won!"),
+        Phase::OutOfTime => result("Time is up."),
+        Phase::Died => result("You lost."),
+    })
 }

@@ -1,4 +1,4 @@
-//! The [`Horse`] script.
+//! The [`Horse`] script: riding, mounting and trampling.
 
 use super::{
     acting::Motion, animator::Animator, fighter::Fighter, level, opponent::Opponent, prelude::*,
@@ -10,15 +10,41 @@ use fyrox::scene::{
     rigidbody::{RigidBody, RigidBodyType},
 };
 
-/// Carries the player, and knocks down whoever it gallops into. Put it above the model, under a capsule.
+/// How quickly the horse turns and gathers speed, per second.
+const RESPONSE_RATE: f32 = 3.5;
+/// How far ahead of the horse's origin its chest is, in metres.
+const CHEST_OFFSET: f32 = 0.6;
+/// How far ahead of the horse's origin its rump is, in metres.
+const RUMP_OFFSET: f32 = -0.4;
+
+/// How far to the horse's left a rider steps down, in metres.
+const DISMOUNT_DISTANCE: f32 = 1.0;
+/// How high above the hooves a rider is let go, in metres.
+const DISMOUNT_HEIGHT: f32 = 0.6;
+/// The room that a rider who steps down needs from a wall, in metres.
+const DISMOUNT_CLEARANCE: f32 = 0.35;
+
+/// The horse tramples at more than this many times its walking speed.
+const TRAMPLE_SPEED_FACTOR: f32 = 2.0;
+/// How far ahead of the horse's origin the trampled area is centred, in metres.
+const TRAMPLE_OFFSET: f32 = 0.8;
+/// The radius of the trampled area, in metres.
+const TRAMPLE_RADIUS: f32 = 0.9;
+/// The push comes from where that area was this many seconds ago, so victims fly forwards.
+const TRAMPLE_LAG_SECONDS: f32 = 0.15;
+/// The strength of the push is the horse's speed, up to this.
+const MAX_TRAMPLE_STRENGTH: f32 = 12.0;
+
+/// Carries the player, and knocks down whoever it gallops into. Put it above the model, under a
+/// capsule.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a407")]
 #[visit(optional)]
 pub struct Horse {
-    /// In metres per second.
+    /// The speed of walking, in metres per second.
     #[reflect(min_value = 0.0, max_value = 30.0, step = 0.1)]
     pub walk_speed: InheritableVariable<f32>,
-    /// In metres per second.
+    /// The speed of galloping, in metres per second.
     #[reflect(min_value = 0.0, max_value = 30.0, step = 0.1)]
     pub gallop_speed: InheritableVariable<f32>,
     /// The upward speed of a jump, in metres per second.
@@ -28,14 +54,18 @@ pub struct Horse {
     pub saddle: InheritableVariable<String>,
     #[visit(skip)]
     #[reflect(hidden)]
-    run: Runtime<Run>,
+    state: Runtime<HorseState>,
 }
 
+/// What a [`Horse`] works out while the game runs.
 #[derive(Default)]
-struct Run {
+struct HorseState {
     walker: Walker,
-    wanted: Vec3,
-    jump: f32,
+    /// The velocity that the rider asks for in this tick.
+    wanted_velocity: Vec3,
+    /// The upward speed of a jump that the rider asks for in this tick, or 0.
+    wanted_jump_speed: f32,
+    /// The forward speed, which eases towards the wanted one, in metres per second.
     speed: f32,
     steps: Steps,
 }
@@ -47,24 +77,24 @@ impl Default for Horse {
             gallop_speed: 7.0.into(),
             jump_speed: 5.0.into(),
             saddle: "Saddle".to_owned().into(),
-            run: Runtime::default(),
+            state: Runtime::default(),
         }
     }
 }
 
 impl Horse {
-    /// Holds for one tick.
-    pub(super) fn urge(&mut self, way: Vec3, slowly: bool, jump: bool) {
-        self.run.wanted = way
-            * if slowly {
-                *self.walk_speed
-            } else {
-                *self.gallop_speed
-            };
-        self.run.jump = if jump { *self.jump_speed } else { 0.0 };
+    /// Steers the horse for one tick. A `movement` of length 1 asks for full speed.
+    pub(super) fn urge(&mut self, movement: Vec3, slowly: bool, jump: bool) {
+        let speed = if slowly {
+            *self.walk_speed
+        } else {
+            *self.gallop_speed
+        };
+        self.state.wanted_velocity = movement * speed;
+        self.state.wanted_jump_speed = if jump { *self.jump_speed } else { 0.0 };
     }
 
-    /// The rider's capsule has the Bone Attachment that holds it in the saddle.
+    /// Seats a rider. The Bone Attachment on the rider's capsule then holds it in the saddle.
     pub(super) fn mount(graph: &mut Graph, horse: Handle<Node>, rider: Handle<Node>) {
         let Some(saddle) = script::<Self>(graph, horse).map(|horse| horse.saddle.to_string())
         else {
@@ -72,105 +102,120 @@ impl Horse {
         };
         let capsule = graph[rider].parent();
         tell(graph, capsule, |seat: &mut BoneAttachment| {
-            (*seat.host, *seat.bone) = (horse, saddle)
+            *seat.host = horse;
+            *seat.bone = saddle;
         });
         graph[rider]
             .local_transform_mut()
             .set_rotation(Quat::identity());
-        set_solid(graph, capsule, false);
+
+        enable_colliders(graph, capsule, false);
         if let Ok(body) = graph.try_get_mut_of_type::<RigidBody>(capsule) {
             body.set_body_type(RigidBodyType::Static);
             body.set_lin_vel(Vec3::zeros());
         }
     }
 
-    /// A rider who has been thrown off does not `step_down`, and stays where the fall began.
+    /// Frees a rider from the saddle. With `step_down`, the rider is put on the horse's left.
+    /// Without it, as for a rider who is thrown off, the rider stays where the fall began.
     pub(super) fn dismount(
         graph: &mut Graph,
         horse: Handle<Node>,
         rider: Handle<Node>,
         step_down: bool,
     ) {
-        const ROOM: f32 = 0.35;
         let capsule = graph[rider].parent();
         tell(graph, capsule, BoneAttachment::detach);
-        set_solid(graph, capsule, true);
-        if step_down {
-            let (middle, left) = (
-                place_of(graph, horse) + Vec3::y() * 0.6,
-                Vec3::y().cross(&walker::facing(graph, horse)),
-            );
-            let beside =
-                middle + left * (level::clear_distance(graph, middle, left, 1.0 + ROOM) - ROOM);
-            let to_socket = math::inverse(&math::world_transform(graph, graph[capsule].parent()));
-            graph[capsule]
-                .local_transform_mut()
-                .set_position(math::point(&to_socket, beside));
+        enable_colliders(graph, capsule, true);
+        if !step_down {
+            return;
         }
+
+        let start = place_of(graph, horse) + Vec3::y() * DISMOUNT_HEIGHT;
+        let left = Vec3::y().cross(&walker::facing(graph, horse));
+        let room =
+            level::clear_distance(graph, start, left, DISMOUNT_DISTANCE + DISMOUNT_CLEARANCE);
+        let world_position = start + left * (room - DISMOUNT_CLEARANCE);
+
+        // The capsule stays under the saddle until the attachment's next update.
+        let world_to_parent = math::inverse(&math::world_transform(graph, graph[capsule].parent()));
+        graph[capsule]
+            .local_transform_mut()
+            .set_position(math::point(&world_to_parent, world_position));
     }
 
-    /// Under its chest, and under its rump.
-    pub(super) fn ends(graph: &Graph, horse: Handle<Node>) -> [Vec3; 2] {
-        [0.6, -0.4].map(|ahead| place_of(graph, horse) + walker::facing(graph, horse) * ahead)
+    /// Returns the points on the ground under the horse's chest and under its rump.
+    pub(super) fn chest_and_rump(graph: &Graph, horse: Handle<Node>) -> [Vec3; 2] {
+        let position = place_of(graph, horse);
+        let ahead = walker::facing(graph, horse);
+        [CHEST_OFFSET, RUMP_OFFSET].map(|offset| position + ahead * offset)
     }
 
-    fn trample(&self, graph: &mut Graph, chest: Vec3) {
-        let is_hit = |&other: &Handle<Node>| {
-            Fighter::is_up(graph, other) && (place_of(graph, other) - chest).norm() < 0.9
-        };
+    /// Knocks down the opponents who stand near `centre`.
+    fn trample(&self, graph: &mut Graph, centre: Vec3) {
+        let victims: Vec<_> = Opponent::all(graph)
+            .filter(|&opponent| {
+                Fighter::is_up(graph, opponent)
+                    && (place_of(graph, opponent) - centre).norm() < TRAMPLE_RADIUS
+            })
+            .collect();
         let blast = Blast {
-            point: chest - self.run.walker.velocity * 0.15,
-            strength: self.run.speed.min(12.0),
+            point: centre - self.state.walker.velocity * TRAMPLE_LAG_SECONDS,
+            strength: self.state.speed.min(MAX_TRAMPLE_STRENGTH),
             radius: 0.0,
             lift: 0.0,
         };
-        for other in Opponent::all(graph).filter(is_hit).collect::<Vec<_>>() {
-            tell(graph, other, |ragdoll: &mut RagdollController| {
+        for victim in victims {
+            tell(graph, victim, |ragdoll: &mut RagdollController| {
                 ragdoll.knock_down_with(blast)
             });
         }
     }
 }
 
-fn set_solid(graph: &mut Graph, capsule: Handle<Node>, solid: bool) {
+fn enable_colliders(graph: &mut Graph, capsule: Handle<Node>, enable: bool) {
     for child in graph[capsule].children().to_vec() {
         if graph[child].cast::<Collider>().is_some() {
-            graph[child].set_enabled(solid);
+            graph[child].set_enabled(enable);
         }
     }
 }
 
 impl ScriptTrait for Horse {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        let (graph, me, run) = (&mut ctx.scene.graph, ctx.handle, &mut *self.run);
-        let (wanted, jump) = (
-            std::mem::take(&mut run.wanted),
-            std::mem::take(&mut run.jump),
-        );
-        // A horse goes the way that it faces, and takes a while to turn and to gather speed.
-        walker::turn(graph, me, wanted, ease(3.5, ctx.dt));
-        run.speed += (wanted.norm() - run.speed) * ease(3.5, ctx.dt);
-        let ahead = walker::facing(graph, me);
-        run.walker
-            .walk(graph, me, ahead * run.speed, jump, level::FLOORS, ctx.dt);
-        Throng::hold_back(graph, me, Self::ends(graph, me)[0], ctx.dt);
-        let on_the_ground = run.walker.velocity * f32::from(!run.walker.airborne);
-        run.steps.listen(
-            graph,
-            me,
-            ["LeftForeHoof", "RightForeHoof"],
-            on_the_ground,
-            "hoof",
-        );
+        let graph = &mut ctx.scene.graph;
+        let horse = ctx.handle;
+        let dt = ctx.dt;
+        let state = &mut *self.state;
+        let wanted_velocity = std::mem::take(&mut state.wanted_velocity);
+        let jump_speed = std::mem::take(&mut state.wanted_jump_speed);
+
+        // A horse goes where it faces, and takes a while to turn and to gather speed.
+        walker::turn_towards(graph, horse, wanted_velocity, ease(RESPONSE_RATE, dt));
+        state.speed += (wanted_velocity.norm() - state.speed) * ease(RESPONSE_RATE, dt);
+        let ahead = walker::facing(graph, horse);
+        let velocity = ahead * state.speed;
+        state
+            .walker
+            .walk(graph, horse, velocity, jump_speed, level::FLOORS, dt);
+        let [chest, _] = Self::chest_and_rump(graph, horse);
+        Throng::hold_back(graph, horse, chest, dt);
+
+        let hooves = ["LeftForeHoof", "RightForeHoof"];
+        state
+            .steps
+            .listen(graph, horse, hooves, &state.walker, "hoof");
         let motion = Motion {
-            velocity: run.walker.velocity,
+            velocity: state.walker.velocity,
             ..Motion::default()
         };
-        tell(graph, me, |animator: &mut Animator| {
+        tell(graph, horse, |animator: &mut Animator| {
             animator.set_motion(motion)
         });
-        if motion.velocity.norm() > 2.0 * *self.walk_speed {
-            self.trample(graph, place_of(graph, me) + ahead * 0.8);
+
+        if motion.velocity.norm() > TRAMPLE_SPEED_FACTOR * *self.walk_speed {
+            let centre = place_of(graph, horse) + ahead * TRAMPLE_OFFSET;
+            self.trample(graph, centre);
         }
         Ok(())
     }

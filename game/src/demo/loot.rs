@@ -1,31 +1,38 @@
-//! Takes the clothes of the dead. They go by name, so that each body gets its own size.
+//! Finds corpses, and takes their clothes.
 
 use super::{fighter::Fighter, opponent::Opponent, prelude::*};
 use dollworks::equipment::Catalog;
 use fyrox::asset::manager::ResourceManager;
 
-/// The nearest first.
-pub fn corpses(graph: &Graph, to: Vec3, reach: f32) -> Vec<Handle<Node>> {
-    let distance = |corpse: Handle<Node>| {
-        script::<Fighter>(graph, corpse).filter(|fighter| fighter.is_dead())?;
-        let distance = (script::<RagdollController>(graph, corpse)?.centre(graph) - to).norm();
-        (distance < reach).then_some((corpse, distance))
-    };
-    let mut near: Vec<_> = Opponent::all(graph).filter_map(distance).collect();
-    near.sort_by(|a, b| a.1.total_cmp(&b.1));
-    near.into_iter().map(|(corpse, _)| corpse).collect()
+/// Returns the dead opponents within `reach` metres of `position`, the nearest first.
+pub fn corpses(graph: &Graph, position: Vec3, reach: f32) -> Vec<Handle<Node>> {
+    let mut in_reach: Vec<(Handle<Node>, f32)> = Vec::new();
+    for opponent in Opponent::all(graph) {
+        let is_dead = script::<Fighter>(graph, opponent).is_some_and(Fighter::is_dead);
+        if is_dead && let Some(ragdoll) = script::<RagdollController>(graph, opponent) {
+            let distance = (ragdoll.centre(graph) - position).norm();
+            if distance < reach {
+                in_reach.push((opponent, distance));
+            }
+        }
+    }
+
+    in_reach.sort_by(|(_, a), (_, b)| a.total_cmp(b));
+    in_reach.into_iter().map(|(corpse, _)| corpse).collect()
 }
 
-/// Those of `slots` in which the corpse still wears something.
-pub fn left_on(graph: &Graph, corpse: Handle<Node>, slots: &[Slot]) -> Vec<Slot> {
+/// Returns those of `slots` in which the corpse still wears something.
+pub fn filled_slots(graph: &Graph, corpse: Handle<Node>, slots: &[Slot]) -> Vec<Slot> {
     let manager = script::<EquipmentManager>(graph, corpse);
     slots
         .iter()
-        .filter(|slot| manager.is_some_and(|own| own.worn(slot).is_some()))
+        .filter(|slot| manager.is_some_and(|manager| manager.worn(slot).is_some()))
         .cloned()
         .collect()
 }
 
+/// Moves the items in `slots` from a corpse to the taker. They are asked for by name, so the taker
+/// gets the size that fits its body.
 pub fn take(
     graph: &mut Graph,
     corpse: Handle<Node>,
@@ -41,12 +48,13 @@ pub fn take(
         .iter()
         .filter_map(|slot| manager.worn(slot).cloned())
         .collect();
+
     for item in items {
         tell(graph, corpse, |manager: &mut EquipmentManager| {
             manager.unequip(item.slot.clone())
         });
         tell(graph, taker, |manager: &mut EquipmentManager| {
-            // A body with no wardrobe takes the corpse's own item.
+            // If the catalog has no such item for the taker's body, use the corpse's model.
             match catalog.item(manager.character(), &item.slot, &item.name) {
                 Some(_) => manager.equip(item.slot.clone(), item.name.as_str()),
                 None => manager.equip(item.slot.clone(), item.model.clone()),

@@ -1,7 +1,7 @@
 //! The demo: a dressing room and an arena. It uses only the library's public interface.
 //!
-//! [`Controls`] turns input into an [`Intent`], which the other scripts read. They find each other by
-//! kind, and each does without one that has been removed. `docs/demo.md` has the map.
+//! [`Controls`] turns input into an [`Intent`], which the other scripts read. The scripts find each
+//! other by type, and each keeps working when another is removed. `docs/demo.md` lists them.
 
 mod acting;
 mod animator;
@@ -67,6 +67,7 @@ use fyrox::gui::{
 };
 use fyrox::{core::pool::Handle, plugin::PluginRegistrationContext, scene::SceneContainer};
 
+/// Registers the demo's scripts, under the names that the Inspector shows.
 pub fn register(ctx: &PluginRegistrationContext) {
     let scripts = &ctx.serialization_context.script_constructors;
     scripts
@@ -90,6 +91,7 @@ pub fn register(ctx: &PluginRegistrationContext) {
         .add::<Sounds>("Demo Sounds");
 }
 
+/// Lets the Inspector edit the types that the demo's scripts have as fields.
 pub fn register_property_editors(editors: &PropertyEditorDefinitionContainer) {
     add_editors::<View>(editors);
     add_editors::<Armour>(editors);
@@ -98,7 +100,7 @@ pub fn register_property_editors(editors: &PropertyEditorDefinitionContainer) {
     add_list_editors::<CloseUp>(editors);
 }
 
-/// The engine tells only plugins about clicks, so this passes them on to the panel's script.
+/// Passes a button's click on to the panel's script. The engine tells only plugins about clicks.
 pub fn on_ui_message(scenes: &mut SceneContainer, message: &UiMessage, ui: Handle<UserInterface>) {
     if let Some(ButtonMessage::Click) = message.data() {
         for scene in scenes.iter_mut() {
@@ -109,8 +111,9 @@ pub fn on_ui_message(scenes: &mut SceneContainer, message: &UiMessage, ui: Handl
     }
 }
 
-/// The engine draws only the scenes that it updates. So a paused scene is switched off before each tick,
-/// and on again after it.
+/// Disables the paused scenes if `hold` is set, and enables them if not. The engine draws only
+/// enabled scenes, and updates those too. So the plugin disables a paused scene before each tick,
+/// and enables it again afterwards.
 pub fn hold_paused_scenes(scenes: &mut SceneContainer, hold: bool) {
     for scene in scenes.iter_mut() {
         if let Some((_, controls)) = prelude::find::<Controls>(&scene.graph)

@@ -1,4 +1,4 @@
-//! The [`Player`] script.
+//! The [`Player`] script: walking, riding, looting, dragging and respawning.
 
 use super::{
     acting::Motion, animator::Animator, camera::GameCamera, controls::Controls, dragging::Drag,
@@ -8,15 +8,26 @@ use super::{
 use dollworks::equipment::DroppedItem;
 use fyrox::asset::manager::ResourceManager;
 
+/// How quickly the player turns to face its direction, per second.
+const TURN_RATE: f32 = 14.0;
+/// A player who drags a corpse moves at this many times the walking speed.
+const DRAG_SPEED_FACTOR: f32 = 1.5;
+/// The speed towards a mark for each metre that is left, per second. It slows the last steps.
+const MARK_APPROACH_RATE: f32 = 5.0;
+/// This near to a mark, the player turns to the mark's direction, in metres.
+const MARK_RADIUS: f32 = 0.15;
+/// A player below this height has fallen out of the world, and respawns, in metres.
+const MIN_HEIGHT: f32 = -30.0;
+
 /// Moves the player by the intent. Put it on the character, under a capsule.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a406")]
 #[visit(optional)]
 pub struct Player {
-    /// In metres per second, also while aiming.
+    /// The speed of walking, and of moving while aiming, in metres per second.
     #[reflect(min_value = 0.0, max_value = 30.0, step = 0.1)]
     pub walk_speed: InheritableVariable<f32>,
-    /// In metres per second.
+    /// The speed of running, in metres per second.
     #[reflect(min_value = 0.0, max_value = 30.0, step = 0.1)]
     pub run_speed: InheritableVariable<f32>,
     /// The upward speed of a jump, in metres per second.
@@ -31,43 +42,71 @@ pub struct Player {
     pub loots_singly: InheritableVariable<bool>,
     /// Where the player comes back. If unassigned, at the scene's origin.
     pub respawn_point: InheritableVariable<Handle<Node>>,
-    /// The seconds from a death until then.
+    /// The seconds from a death until the player comes back.
     #[reflect(min_value = 0.0, step = 0.5)]
     pub respawn_time: InheritableVariable<f32>,
+    /// The horse that is being ridden, if any.
     #[reflect(hidden)]
     horse: Handle<Node>,
     #[visit(skip)]
     #[reflect(hidden)]
-    run: Runtime<Run>,
+    state: Runtime<PlayerState>,
 }
 
 /// What the interact key would do now.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Offer {
+    /// Take clothes from this corpse.
     Loot(Handle<Node>),
+    /// Get on this horse.
     Mount(Handle<Node>),
+    /// Get off the horse.
     Dismount,
+    /// Pick up this dropped item.
     PickUp(Handle<Node>),
 }
 
+/// A spot that the player is made to stand on.
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
+    /// Where to stand, in the world.
+    pub position: Vec3,
+    /// The direction to face there.
+    pub facing: Vec3,
+}
+
+/// An offer, and the slots that it would take from a corpse.
+struct Candidate {
+    offer: Offer,
+    slots: Vec<Slot>,
+}
+
+/// A dropped item that the equipment manager has been asked to pick up.
+struct PendingPickUp {
+    item: Handle<Node>,
+    /// The seconds that the item had left to lie, to give back if it is refused.
+    lifetime: Option<f32>,
+}
+
+/// What a [`Player`] works out while the game runs.
 #[derive(Default)]
-struct Run {
+struct PlayerState {
     walker: Walker,
-    offer: Option<Offer>,
-    mark: Option<(Vec3, Vec3)>,
     steps: Steps,
-    /// The slots that the offer would empty.
-    wanted: Vec<Slot>,
-    /// How many offers have been passed over, and whether there is another.
-    passed: usize,
-    has_more: bool,
-    /// The nearest, if any is in reach.
-    corpse: Option<Handle<Node>>,
+    mark: Option<Mark>,
+    /// The node that the player is to be put at.
+    destination: Option<Handle<Node>>,
+    offer: Option<Offer>,
+    /// The slots that the offer would take from a corpse.
+    slots_to_loot: Vec<Slot>,
+    /// Which of the offers in reach the next-item key has chosen.
+    offer_index: usize,
+    has_several_offers: bool,
+    /// The nearest corpse in reach.
+    nearest_corpse: Option<Handle<Node>>,
     drag: Option<Drag>,
-    sent_to: Option<Handle<Node>>,
-    /// The item that is being picked up, and the lifetime that it had.
-    taking: Option<(Handle<Node>, Option<f32>)>,
+    pick_up: Option<PendingPickUp>,
 }
 
 impl Default for Player {
@@ -83,293 +122,391 @@ impl Default for Player {
             respawn_point: Handle::NONE.into(),
             respawn_time: 4.0.into(),
             horse: Handle::NONE,
-            run: Runtime::default(),
+            state: Runtime::default(),
         }
     }
 }
 
 impl Player {
+    /// Returns what the interact key would do now, if anything.
     pub fn offer(&self) -> Option<Offer> {
-        self.run.offer
+        self.state.offer
     }
 
+    /// Returns whether the player is on the horse.
     pub fn is_riding(&self) -> bool {
         self.horse.is_some()
     }
 
+    /// Returns whether the player has hold of a corpse.
     pub fn is_dragging(&self) -> bool {
-        self.run.drag.is_some()
+        self.state.drag.is_some()
     }
 
+    /// Returns whether the next-item key would change the offer.
     pub(super) fn has_more_offers(&self) -> bool {
-        self.run.offer.is_some() && self.run.has_more && !self.is_riding()
+        self.state.offer.is_some() && self.state.has_several_offers && !self.is_riding()
     }
 
+    /// Returns whether a corpse is in reach.
     pub(super) fn can_drag(&self) -> bool {
-        self.run.corpse.is_some()
+        self.state.nearest_corpse.is_some()
     }
 
-    /// The slots that [`Offer::Loot`] would empty.
-    pub(super) fn wanted(&self) -> &[Slot] {
-        &self.run.wanted
+    /// Returns the slots that [`Offer::Loot`] would empty.
+    pub(super) fn slots_to_loot(&self) -> &[Slot] {
+        &self.state.slots_to_loot
     }
 
-    /// Puts it there alive and on foot, within a few ticks.
+    /// Puts the player at a node within a few ticks, alive and on foot.
     pub(super) fn send_to(&mut self, point: Handle<Node>) {
-        self.run.sent_to = Some(point);
+        self.state.destination = Some(point);
     }
 
+    /// Returns whether the player has been sent somewhere, and has yet to arrive.
     pub(super) fn is_on_its_way(&self) -> bool {
-        self.run.sent_to.is_some()
+        self.state.destination.is_some()
     }
 
-    /// With a place and a direction, the player walks there, faces that way, and ignores the intent.
-    pub(super) fn stand_on(&mut self, mark: Option<(Vec3, Vec3)>) {
-        self.run.mark = mark;
+    /// Makes the player walk to a mark and ignore the intent, until it is given `None`.
+    pub(super) fn stand_on(&mut self, mark: Option<Mark>) {
+        self.state.mark = mark;
     }
 
-    fn is_led(&self) -> bool {
-        self.run.mark.is_some()
+    fn has_mark(&self) -> bool {
+        self.state.mark.is_some()
     }
 
-    fn tell_camera_and_gun(&self, graph: &mut Graph, me: Handle<Node>) {
+    fn update_camera_and_gun(&self, graph: &mut Graph, player: Handle<Node>) {
         tell_first(graph, |camera: &mut GameCamera| {
-            camera.follow(me, self.is_riding())
+            camera.follow(player, self.is_riding())
         });
-        tell(graph, me, |gun: &mut Gun| gun.holster(self.is_led()));
+        tell(graph, player, |gun: &mut Gun| gun.holster(self.has_mark()));
     }
 
+    /// Moves a character and its capsule to a node at once, facing as the node does.
     pub(super) fn put_at(graph: &mut Graph, character: Handle<Node>, point: Handle<Node>) {
-        let (capsule, place, ahead) = (
-            graph[character].parent(),
-            place_of(graph, point),
-            walker::facing(graph, point),
-        );
+        let capsule = graph[character].parent();
+        let position = place_of(graph, point);
+        let ahead = walker::facing(graph, point);
         graph[capsule]
             .local_transform_mut()
-            .set_position(place)
+            .set_position(position)
             .set_rotation(Quat::identity());
-        walker::turn(graph, character, ahead, 1.0);
+        walker::turn_towards(graph, character, ahead, 1.0);
     }
 
-    /// The next-item key steps through all that the nearest corpse wears, a dropped item, and the horse.
-    fn find_offer(&mut self, graph: &Graph, me: Handle<Node>, wants_next: bool) {
+    /// Lists the offers in reach: the loot of the nearest corpse that has any, a dropped item, and
+    /// the horse. `corpses` are those in reach, the nearest first.
+    fn list_offers(
+        &self,
+        graph: &Graph,
+        position: Vec3,
+        corpses: &[Handle<Node>],
+    ) -> Vec<Candidate> {
+        let mut candidates = Vec::new();
+
+        let lootable = corpses
+            .iter()
+            .map(|&corpse| (corpse, loot::filled_slots(graph, corpse, &self.loot)))
+            .find(|(_, slots)| !slots.is_empty());
+        if let Some((corpse, slots)) = lootable {
+            let slots_per_offer = if *self.loots_singly { 1 } else { slots.len() };
+            for chunk in slots.chunks(slots_per_offer) {
+                candidates.push(Candidate {
+                    offer: Offer::Loot(corpse),
+                    slots: chunk.to_vec(),
+                });
+            }
+        }
+
+        if let Some(item) = DroppedItem::nearest(graph, position, *self.reach)
+            && self.state.pick_up.is_none()
+        {
+            candidates.push(Candidate {
+                offer: Offer::PickUp(item),
+                slots: Vec::new(),
+            });
+        }
+
+        if let Some((horse, _)) = find::<Horse>(graph)
+            && (place_of(graph, horse) - position).norm() < *self.reach
+        {
+            candidates.push(Candidate {
+                offer: Offer::Mount(horse),
+                slots: Vec::new(),
+            });
+        }
+        candidates
+    }
+
+    /// Decides what the interact key would do. `wants_next` steps on to the next offer in reach.
+    fn choose_offer(&mut self, graph: &Graph, player: Handle<Node>, wants_next: bool) {
         if self.is_riding() || self.is_dragging() {
-            (self.run.offer, self.run.corpse) = (self.is_riding().then_some(Offer::Dismount), None);
+            self.state.offer = self.is_riding().then_some(Offer::Dismount);
+            self.state.nearest_corpse = None;
             return;
         }
-        let here = place_of(graph, me);
-        let corpses = loot::corpses(graph, here, *self.reach);
-        let left = corpses
-            .iter()
-            .map(|&corpse| (corpse, loot::left_on(graph, corpse, &self.loot)));
-        let mut offers = Vec::new();
-        if let Some((corpse, slots)) = left.into_iter().find(|own| !own.1.is_empty()) {
-            let at_once = if *self.loots_singly { 1 } else { slots.len() };
-            offers.extend(
-                slots
-                    .chunks(at_once)
-                    .map(|slots| (Offer::Loot(corpse), slots.to_vec())),
-            );
-        }
-        let item =
-            DroppedItem::nearest(graph, here, *self.reach).filter(|_| self.run.taking.is_none());
-        offers.extend(item.map(|item| (Offer::PickUp(item), Vec::new())));
-        let horse = find::<Horse>(graph)
-            .filter(|&(horse, _)| (place_of(graph, horse) - here).norm() < *self.reach);
-        offers.extend(horse.map(|(horse, _)| (Offer::Mount(horse), Vec::new())));
 
-        let run = &mut *self.run;
-        let is_same = std::mem::replace(&mut run.corpse, corpses.first().copied()) == run.corpse;
-        run.passed = if is_same {
-            (run.passed + usize::from(wants_next)) % offers.len().max(1)
-        } else {
-            0
-        };
-        run.has_more = offers.len() > 1;
-        let (offer, wanted) = offers.into_iter().nth(run.passed).unzip();
-        (run.offer, run.wanted) = (offer, wanted.unwrap_or_default());
+        let position = place_of(graph, player);
+        let corpses = loot::corpses(graph, position, *self.reach);
+        let candidates = self.list_offers(graph, position, &corpses);
+
+        // The choice starts again from the first offer when another corpse becomes the nearest.
+        let state = &mut *self.state;
+        let nearest_corpse = corpses.first().copied();
+        if state.nearest_corpse != nearest_corpse {
+            state.offer_index = 0;
+        } else if wants_next {
+            state.offer_index += 1;
+        }
+        state.offer_index %= candidates.len().max(1);
+        state.nearest_corpse = nearest_corpse;
+        state.has_several_offers = candidates.len() > 1;
+
+        let chosen = candidates.into_iter().nth(state.offer_index);
+        state.offer = chosen.as_ref().map(|candidate| candidate.offer);
+        state.slots_to_loot = chosen.map(|candidate| candidate.slots).unwrap_or_default();
     }
 
-    fn take_offer(&mut self, graph: &mut Graph, me: Handle<Node>, resources: &ResourceManager) {
-        match self.run.offer {
-            Some(Offer::Loot(corpse)) => loot::take(graph, corpse, me, &self.run.wanted, resources),
-            Some(Offer::PickUp(item)) => {
-                // A pick-up waits for earlier requests. With no lifetime, the item stays until then.
-                self.run.taking = Some((item, graph[item].lifetime()));
-                graph[item].set_lifetime(None);
-                tell(graph, me, |manager: &mut EquipmentManager| {
-                    manager.pick_up(item)
-                })
+    /// Does what the interact key offers.
+    fn take_offer(&mut self, graph: &mut Graph, player: Handle<Node>, resources: &ResourceManager) {
+        match self.state.offer {
+            Some(Offer::Loot(corpse)) => {
+                loot::take(graph, corpse, player, &self.state.slots_to_loot, resources);
             }
+            Some(Offer::PickUp(item)) => self.start_pick_up(graph, player, item),
             Some(Offer::Mount(horse)) => {
                 self.horse = horse;
-                Horse::mount(graph, horse, me);
+                Horse::mount(graph, horse, player);
             }
             Some(Offer::Dismount) => {
-                Horse::dismount(graph, std::mem::take(&mut self.horse), me, true)
+                let horse = std::mem::take(&mut self.horse);
+                Horse::dismount(graph, horse, player, true);
             }
             None => {}
         }
-        if matches!(self.run.offer, Some(Offer::Loot(_) | Offer::PickUp(_))) {
-            tell(graph, me, |animator: &mut Animator| {
+
+        if matches!(self.state.offer, Some(Offer::Loot(_) | Offer::PickUp(_))) {
+            tell(graph, player, |animator: &mut Animator| {
                 animator.gesture("loot")
             });
         }
     }
 
-    /// An item that was refused gets its lifetime back.
-    fn end_taking(&mut self, graph: &mut Graph, me: Handle<Node>) {
-        let is_done = script::<EquipmentManager>(graph, me).is_none_or(EquipmentManager::is_ready);
-        if let Some((item, lifetime)) = self.run.taking.take_if(|_| is_done)
-            && let Ok(item) = graph.try_get_node_mut(item)
+    fn start_pick_up(&mut self, graph: &mut Graph, player: Handle<Node>, item: Handle<Node>) {
+        // A pick-up waits for earlier requests. With no lifetime, the item stays until then.
+        let lifetime = graph[item].lifetime();
+        self.state.pick_up = Some(PendingPickUp { item, lifetime });
+        graph[item].set_lifetime(None);
+        tell(graph, player, |manager: &mut EquipmentManager| {
+            manager.pick_up(item)
+        });
+    }
+
+    /// Ends a pick-up once the manager is done. An item that was refused gets its lifetime back.
+    fn finish_pick_up(&mut self, graph: &mut Graph, player: Handle<Node>) {
+        let is_done =
+            script::<EquipmentManager>(graph, player).is_none_or(EquipmentManager::is_ready);
+        if is_done
+            && let Some(pick_up) = self.state.pick_up.take()
+            && let Ok(item) = graph.try_get_node_mut(pick_up.item)
         {
-            item.set_lifetime(lifetime);
+            item.set_lifetime(pick_up.lifetime);
         }
     }
 
-    fn drag(&mut self, graph: &mut Graph, me: Handle<Node>, is_pressed: bool) {
-        match self.run.drag {
-            Some(drag) if is_pressed || self.is_led() || !drag.pull(graph, me) => {
-                self.let_go(graph)
+    /// Pulls the corpse that is held. The drag key takes hold of one, or lets go.
+    fn update_drag(&mut self, graph: &mut Graph, player: Handle<Node>, is_key_pressed: bool) {
+        if let Some(drag) = self.state.drag {
+            if is_key_pressed || self.has_mark() {
+                self.let_go(graph);
+                return;
             }
-            None if is_pressed => {
-                self.run.drag = self
-                    .run
-                    .corpse
-                    .and_then(|corpse| Drag::begin(graph, corpse, place_of(graph, me)));
+            let still_holds = drag.pull(graph, player);
+            if !still_holds {
+                self.let_go(graph);
             }
-            _ => {}
+        } else if is_key_pressed && let Some(corpse) = self.state.nearest_corpse {
+            self.state.drag = Drag::begin(graph, corpse, place_of(graph, player));
         }
     }
 
     fn let_go(&mut self, graph: &mut Graph) {
-        self.run
-            .drag
-            .take()
-            .into_iter()
-            .for_each(|drag| drag.end(graph));
+        if let Some(drag) = self.state.drag.take() {
+            drag.end(graph);
+        }
     }
 
-    fn step(&mut self, graph: &mut Graph, me: Handle<Node>, intent: Intent, dt: f32) -> Motion {
-        let view = find::<GameCamera>(graph).map_or(Vec3::z(), |(_, camera)| camera.direction());
-        let ahead = math::direction(flat(view)).unwrap_or(Vec3::z());
-        let aiming = script::<Gun>(graph, me).is_some_and(Gun::is_raised);
-        let aim = aiming.then_some(view.y.asin());
-        // The sideways clips mix into a diamond, not a circle.
-        let walk = intent.walk
-            / if aiming {
-                intent.walk.abs().sum()
-            } else {
-                intent.walk.norm()
-            }
-            .max(1.0);
-        let wish = ahead * walk.y + ahead.cross(&Vec3::y()) * walk.x;
+    /// Moves the player on foot or steers the horse, and returns the motion to animate.
+    fn update_movement(
+        &mut self,
+        graph: &mut Graph,
+        player: Handle<Node>,
+        intent: Intent,
+        dt: f32,
+    ) -> Motion {
+        let view_direction =
+            find::<GameCamera>(graph).map_or(Vec3::z(), |(_, camera)| camera.direction());
+        let ahead = math::direction(flat(view_direction)).unwrap_or(Vec3::z());
+        let is_aiming = script::<Gun>(graph, player).is_some_and(Gun::is_raised);
+        let aim_pitch = is_aiming.then_some(view_direction.y.asin());
+        let movement = world_movement(intent.walk, ahead, is_aiming);
+
         if self.is_riding() {
             tell(graph, self.horse, |horse: &mut Horse| {
-                horse.urge(wish, intent.slowly, intent.jump)
+                horse.urge(movement, intent.slowly, intent.jump)
             });
             return Motion {
                 riding: true,
-                aim,
+                aim_pitch,
                 ..Motion::default()
             };
         }
 
-        let speed = match (intent.slowly || aiming, self.is_dragging()) {
-            (true, _) => *self.walk_speed,
-            (false, true) => 1.5 * *self.walk_speed,
-            (false, false) => *self.run_speed,
-        };
-        let (wanted, face) = match self.run.mark {
-            Some((mark, face)) => {
-                let way = flat(mark - place_of(graph, me));
-                (
-                    (way * 5.0).cap_magnitude(*self.walk_speed),
-                    if way.norm() > 0.15 { way } else { face },
-                )
-            }
-            None => (wish * speed, if aiming { ahead } else { wish }),
-        };
-        let jump = if intent.jump { *self.jump_speed } else { 0.0 };
-        self.run
+        let mut velocity = movement * self.speed(intent.slowly || is_aiming);
+        let mut facing = if is_aiming { ahead } else { movement };
+        if let Some(mark) = self.state.mark {
+            let to_mark = flat(mark.position - place_of(graph, player));
+            velocity = (to_mark * MARK_APPROACH_RATE).cap_magnitude(*self.walk_speed);
+            facing = if to_mark.norm() > MARK_RADIUS {
+                to_mark
+            } else {
+                mark.facing
+            };
+        }
+        let jump_speed = if intent.jump { *self.jump_speed } else { 0.0 };
+
+        let state = &mut *self.state;
+        state
             .walker
-            .walk(graph, me, wanted, jump, level::FLOORS, dt);
-        Throng::hold_back(graph, me, place_of(graph, me), dt);
-        let on_the_ground = self.run.walker.velocity * f32::from(!self.run.walker.airborne);
-        self.run
+            .walk(graph, player, velocity, jump_speed, level::FLOORS, dt);
+        let position = place_of(graph, player);
+        Throng::hold_back(graph, player, position, dt);
+        let feet = ["LeftFoot", "RightFoot"];
+        state
             .steps
-            .listen(graph, me, ["LeftFoot", "RightFoot"], on_the_ground, "step");
-        walker::turn(graph, me, face, ease(14.0, dt));
-        if wish != Vec3::zeros() || intent.jump {
-            tell(graph, me, Animator::end_gesture);
+            .listen(graph, player, feet, &state.walker, "step");
+        walker::turn_towards(graph, player, facing, ease(TURN_RATE, dt));
+
+        if movement != Vec3::zeros() || intent.jump {
+            tell(graph, player, Animator::end_gesture);
         }
         Motion {
-            velocity: self.run.walker.velocity,
-            airborne: self.run.walker.airborne,
+            velocity: state.walker.velocity,
+            airborne: state.walker.airborne,
             riding: false,
-            aim,
+            aim_pitch,
+        }
+    }
+
+    /// Returns the top speed on foot, in metres per second.
+    fn speed(&self, is_walking: bool) -> f32 {
+        if is_walking {
+            *self.walk_speed
+        } else if self.is_dragging() {
+            DRAG_SPEED_FACTOR * *self.walk_speed
+        } else {
+            *self.run_speed
+        }
+    }
+
+    /// Sends the player to the respawn point, some time after a death or a fall out of the world.
+    fn respawn_if_due(&mut self, graph: &Graph, player: Handle<Node>) {
+        let seconds_dead = script::<Fighter>(graph, player).map_or(0.0, Fighter::seconds_dead);
+        let is_due = seconds_dead > *self.respawn_time || place_of(graph, player).y < MIN_HEIGHT;
+        if is_due && !self.is_on_its_way() {
+            self.send_to(*self.respawn_point);
+        }
+    }
+
+    /// Runs a tick in which the player is down, or is being sent somewhere.
+    fn update_without_control(&mut self, graph: &mut Graph, player: Handle<Node>, dt: f32) {
+        if self.is_riding() {
+            let horse = std::mem::take(&mut self.horse);
+            Horse::dismount(graph, horse, player, false);
+        }
+        self.let_go(graph);
+        self.state.offer = None;
+        self.state.nearest_corpse = None;
+        self.state.walker = Walker::default();
+
+        // The saddle lets go of the capsule only in the attachment's next update.
+        let is_carried =
+            math::ancestors(graph, player).any(|node| graph[node].has_script::<Horse>());
+        if is_carried {
+            return;
+        }
+
+        if let Some(point) = self.state.destination.take() {
+            Fighter::revive(graph, player);
+            Self::put_at(graph, player, point);
+            let ahead = walker::facing(graph, player);
+            tell_first(graph, |camera: &mut GameCamera| camera.swing_to(ahead));
+            return;
+        }
+
+        // A player who is getting up must be held above the floor again.
+        let is_getting_up = script::<RagdollController>(graph, player).is_some_and(|ragdoll| {
+            matches!(
+                ragdoll.state(),
+                RagdollState::Alive | RagdollState::GettingUp
+            )
+        });
+        if is_getting_up {
+            self.state
+                .walker
+                .walk(graph, player, Vec3::zeros(), 0.0, level::FLOORS, dt);
         }
     }
 }
 
+/// Turns the walk input, which is relative to the camera, into a world vector of length 1 or less.
+fn world_movement(walk: Vec2, ahead: Vec3, is_aiming: bool) -> Vec3 {
+    // The strafing clips blend into a diamond and not a circle, so aiming is slower diagonally.
+    let length = if is_aiming {
+        walk.abs().sum()
+    } else {
+        walk.norm()
+    };
+    let limited = walk / length.max(1.0);
+    let right = ahead.cross(&Vec3::y());
+    ahead * limited.y + right * limited.x
+}
+
 impl ScriptTrait for Player {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        self.tell_camera_and_gun(&mut ctx.scene.graph, ctx.handle);
+        self.update_camera_and_gun(&mut ctx.scene.graph, ctx.handle);
         Ok(())
     }
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        const OUT_OF_THE_WORLD: f32 = -30.0;
-        let (graph, me) = (&mut ctx.scene.graph, ctx.handle);
-        self.tell_camera_and_gun(graph, me);
-        self.end_taking(graph, me);
-        let dead_for = script::<Fighter>(graph, me).map_or(0.0, Fighter::dead_for);
-        if dead_for > *self.respawn_time || place_of(graph, me).y < OUT_OF_THE_WORLD {
-            self.run.sent_to.get_or_insert(*self.respawn_point);
-        }
-        if self.is_on_its_way() || !Fighter::is_up(graph, me) {
-            if self.is_riding() {
-                Horse::dismount(graph, std::mem::take(&mut self.horse), me, false);
-            }
-            self.let_go(graph);
-            (self.run.offer, self.run.corpse, self.run.walker) = (None, None, Walker::default());
-            // The saddle lets go of the capsule in its own next update.
-            let is_carried =
-                math::ancestors(graph, me).any(|node| graph[node].has_script::<Horse>());
-            if let Some(point) = self.run.sent_to.take_if(|_| !is_carried) {
-                Fighter::revive(graph, me);
-                Self::put_at(graph, me, point);
-                let ahead = walker::facing(graph, me);
-                tell_first(graph, |camera: &mut GameCamera| camera.swing_to(ahead));
-                return Ok(());
-            }
-            // One who is getting up still needs the floor.
-            if !is_carried
-                && script::<RagdollController>(graph, me).is_some_and(|own| {
-                    matches!(own.state(), RagdollState::Alive | RagdollState::GettingUp)
-                })
-            {
-                self.run
-                    .walker
-                    .walk(graph, me, Vec3::zeros(), 0.0, level::FLOORS, ctx.dt);
-            }
+        let graph = &mut ctx.scene.graph;
+        let player = ctx.handle;
+        self.update_camera_and_gun(graph, player);
+        self.finish_pick_up(graph, player);
+        self.respawn_if_due(graph, player);
+
+        if self.is_on_its_way() || !Fighter::is_up(graph, player) {
+            self.update_without_control(graph, player, ctx.dt);
             return Ok(());
         }
 
-        let intent = if self.is_led() {
+        let intent = if self.has_mark() {
             Intent::default()
         } else {
             Controls::now(graph)
         };
-        self.find_offer(graph, me, intent.next_item);
-        self.drag(graph, me, intent.drag && !intent.interact);
-        let motion = self.step(graph, me, intent, ctx.dt);
-        tell(graph, me, |animator: &mut Animator| {
+        self.choose_offer(graph, player, intent.next_item);
+        self.update_drag(graph, player, intent.drag && !intent.interact);
+
+        let motion = self.update_movement(graph, player, intent, ctx.dt);
+        tell(graph, player, |animator: &mut Animator| {
             animator.set_motion(motion)
         });
+
         if intent.interact {
-            self.take_offer(graph, me, ctx.resource_manager);
+            self.take_offer(graph, player, ctx.resource_manager);
         }
         Ok(())
     }

@@ -1,12 +1,15 @@
-//! The [`AutoQuality`] script.
+//! The [`AutoQuality`] script, which trades picture quality for speed on a slow machine.
 
 use super::{dressing_room::DressingRoom, prelude::*};
 use fyrox::{
     core::{log::Log, parking_lot::Mutex},
     engine::GraphicsContext,
     graphics::error::FrameworkError,
-    renderer::{QualitySettings, RenderPassStatistics, SceneRenderPass, SceneRenderPassContext},
+    renderer::{
+        QualitySettings, RenderPassStatistics, Renderer, SceneRenderPass, SceneRenderPassContext,
+    },
     resource::texture::{TextureResource, TextureResourceExtension},
+    scene::Scene,
 };
 use std::{
     any::TypeId,
@@ -16,12 +19,18 @@ use std::{
     time::{Duration, Instant},
 };
 
-/// The engine counts frames by the second. The first seconds, and those after a change, compile shaders.
-const WAIT: Duration = Duration::from_millis(2500);
+/// The time between two checks of the frame rate. The engine counts frames by the second, and the
+/// first seconds after the start or a change are slow because they compile shaders.
+const CHECK_INTERVAL: Duration = Duration::from_millis(2500);
 /// From this step on, the arena has no shadows.
-const NO_SHADOWS: i32 = 5;
+const NO_SHADOWS_STEP: i32 = 5;
+/// The step with the lowest quality.
+const MAX_STEP: i32 = 8;
+/// The most steps that the quality drops after one check.
+const MAX_DROP: f32 = 3.0;
 
-/// Lowers the effects while frames are slow, then the resolution of the scene, and then drops its shadows. The UI stays sharp.
+/// Lowers the effects while frames are slow, then the resolution of the scene, and then drops its
+/// shadows. The UI stays sharp.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a411")]
 #[visit(optional)]
@@ -32,24 +41,26 @@ pub struct AutoQuality {
     /// The fewest lines of pixels that the scene is drawn with.
     #[reflect(min_value = 90.0, max_value = 4320.0)]
     pub least_lines: InheritableVariable<u32>,
-    /// The same in the dressing room, where detail counts for more than speed.
+    /// The fewest lines of pixels in the dressing room, where detail counts for more than speed.
     #[reflect(min_value = 90.0, max_value = 4320.0)]
     pub least_lines_dressing: InheritableVariable<u32>,
     #[visit(skip)]
     #[reflect(hidden)]
-    run: Runtime<Run>,
+    state: Runtime<QualityState>,
 }
 
+/// What an [`AutoQuality`] works out while the game runs.
 #[derive(Default)]
-struct Run {
-    /// 0 is the best, and 1 has few effects. Each step from there halves the pixels.
+struct QualityState {
+    /// 0 is the best quality, and 1 has few effects. Each step from there halves the pixels.
     step: i32,
-    next_look: Option<Instant>,
-    /// Of the scene's picture, while that is smaller than the window.
-    size: Option<[u32; 2]>,
-    /// As last given to the renderer.
-    shadows: Option<bool>,
-    window: Option<Arc<Mutex<[u32; 2]>>>,
+    next_check: Option<Instant>,
+    /// The size of the scene's picture in pixels, while that is smaller than the window.
+    render_size: Option<[u32; 2]>,
+    /// Whether shadows were on in the settings that the renderer was last given.
+    has_shadows: Option<bool>,
+    /// The window's size in pixels, shared with the [`Enlarge`] pass once that has been added.
+    window_size: Option<Arc<Mutex<[u32; 2]>>>,
 }
 
 impl Default for AutoQuality {
@@ -58,15 +69,17 @@ impl Default for AutoQuality {
             frame_rate: 20.0.into(),
             least_lines: 240.into(),
             least_lines_dressing: 400.into(),
-            run: Runtime::default(),
+            state: Runtime::default(),
         }
     }
 }
 
-/// Copies the small picture onto the window. An image in the UI would run a shader for each of the window's pixels.
+/// A render pass that copies the scene's small picture onto the window. An image in the UI would be
+/// slower, since it runs a shader for each of the window's pixels.
 struct Enlarge {
-    window: Weak<Mutex<[u32; 2]>>,
-    /// A hot reload removes the passes of the plugin that it replaces.
+    /// The window's size in pixels. The pass does nothing once the script, which owns it, is gone.
+    window_size: Weak<Mutex<[u32; 2]>>,
+    /// The game's plugin. A hot reload removes the passes of the plugin that it replaces.
     plugin: TypeId,
 }
 
@@ -75,21 +88,19 @@ impl SceneRenderPass for Enlarge {
         &mut self,
         ctx: SceneRenderPassContext,
     ) -> Result<RenderPassStatistics, FrameworkError> {
-        if let Some(window) = self
-            .window
-            .upgrade()
-            .filter(|_| ctx.scene.rendering_options.render_target.is_some())
+        if let Some(window_size) = self.window_size.upgrade()
+            && ctx.scene.rendering_options.render_target.is_some()
         {
-            let ([width, height], own) = (
-                window.lock().map(|pixels| pixels as i32),
-                ctx.observer.viewport,
-            );
+            let [width, height] = window_size.lock().map(|pixels| pixels as i32);
+            let viewport = ctx.observer.viewport;
+            // The arguments are the source's corners, the destination's corners, and whether to
+            // copy colour, depth and stencil.
             ctx.framebuffer.blit_to(
                 &ctx.server.back_buffer(),
                 0,
                 0,
-                own.w(),
-                own.h(),
+                viewport.w(),
+                viewport.h(),
                 0,
                 0,
                 width,
@@ -107,76 +118,105 @@ impl SceneRenderPass for Enlarge {
     }
 }
 
-impl ScriptTrait for AutoQuality {
-    fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        let (GraphicsContext::Initialized(graphics), run) =
-            (&mut *ctx.graphics_context, &mut *self.run)
-        else {
-            return Ok(());
-        };
+impl AutoQuality {
+    /// Drops the quality if a check is due and finds the frame rate too low.
+    fn check_frame_rate(&mut self, renderer: &Renderer) {
+        let state = &mut *self.state;
         let now = Instant::now();
-        if let Some(late) = now.checked_duration_since(*run.next_look.get_or_insert(now + WAIT)) {
-            run.next_look = Some(now + WAIT);
-            let rate = graphics.renderer.get_statistics().frames_per_second.max(1) as f32;
-            // Much later means that the game was paused or hidden.
-            if rate < *self.frame_rate && late < WAIT {
-                run.step = (run.step
-                    + (*self.frame_rate / rate).log2().clamp(1.0, 3.0).ceil() as i32)
-                    .min(8);
-            }
-        }
-        if run.step == 0 {
-            return Ok(());
-        }
+        let due = *state.next_check.get_or_insert(now + CHECK_INTERVAL);
+        let Some(lateness) = now.checked_duration_since(due) else {
+            return;
+        };
+        state.next_check = Some(now + CHECK_INTERVAL);
 
-        let dressing = DressingRoom::is_in_use(&ctx.scene.graph);
+        let frame_rate = renderer.get_statistics().frames_per_second.max(1) as f32;
+        // A check that comes very late means that the game was paused or hidden.
+        if frame_rate < *self.frame_rate && lateness < CHECK_INTERVAL {
+            // One step halves the pixels, so drop one for each doubling that is needed.
+            let doublings = (*self.frame_rate / frame_rate).log2();
+            let steps = doublings.clamp(1.0, MAX_DROP).ceil() as i32;
+            state.step = (state.step + steps).min(MAX_STEP);
+        }
+    }
+
+    /// Gives the renderer the low settings, the first time and whenever the shadows change.
+    fn lower_effects(&mut self, renderer: &mut Renderer, is_dressing: bool) {
+        let has_shadows = is_dressing || self.state.step < NO_SHADOWS_STEP;
+        if self.state.has_shadows == Some(has_shadows) {
+            return;
+        }
+        self.state.has_shadows = Some(has_shadows);
+
         let mut settings = QualitySettings::low();
-        settings.csm_settings.enabled = dressing || run.step < NO_SHADOWS;
-        if run.shadows.replace(settings.csm_settings.enabled) != run.shadows
-            && let Err(error) = graphics.renderer.set_quality_settings(&settings)
-        {
+        settings.csm_settings.enabled = has_shadows;
+        if let Err(error) = renderer.set_quality_settings(&settings) {
             Log::err(format!(
                 "Auto Quality: the renderer refused lower settings ({error})."
             ));
         }
+    }
 
-        let window: [u32; 2] = graphics.window.inner_size().into();
-        *run.window
-            .get_or_insert_with(|| {
-                let shared = Arc::default();
-                let own = ctx
-                    .plugins
-                    .iter()
-                    .find(|plugin| plugin.assembly_name() == env!("CARGO_PKG_NAME"));
-                let plugin = own.map_or(TypeId::of::<Self>(), |plugin| (**plugin).type_id());
-                graphics
-                    .renderer
-                    .add_render_pass(Rc::new(RefCell::new(Enlarge {
-                        window: Arc::downgrade(&shared),
-                        plugin,
-                    })));
-                shared
-            })
-            .lock() = window;
-        let lines = if dressing {
+    /// Adds the [`Enlarge`] pass to the renderer, on behalf of `plugin`.
+    fn add_enlarge_pass(&mut self, renderer: &mut Renderer, plugin: TypeId) {
+        let window_size: Arc<Mutex<[u32; 2]>> = Arc::default();
+        let pass = Enlarge {
+            window_size: Arc::downgrade(&window_size),
+            plugin,
+        };
+        renderer.add_render_pass(Rc::new(RefCell::new(pass)));
+        self.state.window_size = Some(window_size);
+    }
+
+    /// Has the scene drawn into a texture of the size for the current step, if that is smaller than
+    /// the window.
+    fn lower_resolution(&mut self, scene: &mut Scene, window_size: [u32; 2], is_dressing: bool) {
+        if let Some(shared) = &self.state.window_size {
+            *shared.lock() = window_size;
+        }
+
+        let min_lines = if is_dressing {
             *self.least_lines_dressing
         } else {
             *self.least_lines
         };
-        let share = 0.5f32
-            .sqrt()
-            .powi(run.step - 1)
-            .max(lines as f32 / window[1].max(1) as f32);
-        let size =
-            (share < 1.0).then(|| window.map(|pixels| ((pixels as f32 * share) as u32).max(1)));
-        if std::mem::replace(&mut run.size, size) != size {
-            let target =
-                size.map(|[width, height]| TextureResource::new_render_target(width, height));
-            ctx.scene
-                .rendering_options
-                .get_value_mut_silent()
-                .render_target = target;
+        let [_, window_lines] = window_size;
+        let min_scale = min_lines as f32 / window_lines.max(1) as f32;
+        let scale = 0.5f32.sqrt().powi(self.state.step - 1).max(min_scale);
+        let render_size = (scale < 1.0)
+            .then(|| window_size.map(|pixels| ((pixels as f32 * scale) as u32).max(1)));
+
+        if self.state.render_size != render_size {
+            self.state.render_size = render_size;
+            let target = render_size
+                .map(|[width, height]| TextureResource::new_render_target(width, height));
+            scene.rendering_options.get_value_mut_silent().render_target = target;
         }
+    }
+}
+
+impl ScriptTrait for AutoQuality {
+    fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        let GraphicsContext::Initialized(graphics) = &mut *ctx.graphics_context else {
+            return Ok(());
+        };
+        self.check_frame_rate(&graphics.renderer);
+        if self.state.step == 0 {
+            return Ok(());
+        }
+
+        let is_dressing = DressingRoom::is_in_use(&ctx.scene.graph);
+        self.lower_effects(&mut graphics.renderer, is_dressing);
+
+        if self.state.window_size.is_none() {
+            let game = ctx
+                .plugins
+                .iter()
+                .find(|plugin| plugin.assembly_name() == env!("CARGO_PKG_NAME"));
+            let plugin = game.map_or(TypeId::of::<Self>(), |plugin| (**plugin).type_id());
+            self.add_enlarge_pass(&mut graphics.renderer, plugin);
+        }
+        let window_size: [u32; 2] = graphics.window.inner_size().into();
+        self.lower_resolution(ctx.scene, window_size, is_dressing);
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! One UI file on the screen. Its widgets are found by name, and a missing one is no fault.
+//! Shows one UI on the screen. Its widgets are found by name, and a missing one is ignored.
 
 use super::prelude::*;
 use fyrox::{
@@ -14,28 +14,39 @@ use std::collections::HashMap;
 
 /// The size that the UI files are laid out for. They are scaled to fit any other.
 const DESIGN_SIZE: Vec2 = Vec2::new(1280.0, 720.0);
+/// The smallest scale that a UI is shown at, however small the window.
+const MIN_SCALE: f32 = 0.25;
 
+/// A property of a widget, and the value to give it.
 #[derive(Clone, PartialEq)]
 pub enum Show {
+    /// The text of a label.
     Text(String),
+    /// Whether the widget is shown.
     Visible(bool),
+    /// Whether a button's decorator is lit up.
     Selected(bool),
+    /// The colour of the background.
     Colour(Color),
+    /// How full a progress bar is, from 0 to 1.
     Progress(f32),
 }
 
+/// A UI that has been added to the engine, and what its widgets were last set to.
 #[derive(Default)]
 pub struct Screen {
+    /// The UI. The handle is invalid if the file did not load, or the screen has been closed.
     pub ui: Handle<UserInterface>,
     scale: f32,
-    /// What each widget was last told, so that an unchanged one costs no layout.
+    /// The last value of each property, by widget name, so that an unchanged one costs no layout.
     shown: HashMap<(String, std::mem::Discriminant<Show>), Show>,
     /// Where each slider was last seen.
     sliders: HashMap<String, f32>,
 }
 
 impl Screen {
-    /// `field` names the script and its field, for the error.
+    /// Shows a copy of a UI file, or logs an error if it is not loaded. `field` names the script
+    /// and the field that the file came from.
     pub fn open(
         uis: &mut UiContainer,
         file: &Option<Resource<UserInterface>>,
@@ -44,26 +55,32 @@ impl Screen {
         let ui = file
             .as_ref()
             .and_then(|file| file.data_ref().as_loaded_ref().cloned());
-        if ui.is_none() {
+        let Some(ui) = ui else {
             Log::err(format!(
                 "{field} is not set, or did not load. Choose a file from data/demo."
             ));
-        }
-        ui.map(|ui| Self::add(uis, ui, field)).unwrap_or_default()
+            return Self::default();
+        };
+        Self::add(uis, ui, field)
     }
 
-    /// A hot reload starts a script again without ending it, so a UI of the same name is replaced.
+    /// Adds a UI under a name. It replaces one of the same name, because a hot reload starts a
+    /// script again without ending it.
     pub fn add(uis: &mut UiContainer, mut ui: UserInterface, name: &str) -> Self {
         let old = uis
             .pair_iter()
             .find(|(_, old)| old[old.root()].name() == name)
-            .map(|(old, _)| old);
-        old.into_iter().for_each(|old| uis.remove(old));
+            .map(|(handle, _)| handle);
+        if let Some(old) = old {
+            uis.remove(old);
+        }
+
         let root = ui.root();
         ui[root].set_name(name);
         Self::of(uis.add(ui))
     }
 
+    /// Wraps a UI that has already been added.
     pub fn of(ui: Handle<UserInterface>) -> Self {
         Self {
             ui,
@@ -71,18 +88,26 @@ impl Screen {
         }
     }
 
+    /// Removes the UI, if it is still there.
     pub fn close(&self, uis: &mut UiContainer) {
         if uis.is_valid_handle(self.ui) {
             uis.remove(self.ui);
         }
     }
 
+    /// Scales the UI from its design size to fit the window.
     pub fn fit(&mut self, ui: &mut UserInterface) {
         // Scaled down, the root would cut off what is under it.
         let root = ui.root();
         *ui[root].clip_to_bounds = false;
-        let scale = ui.screen_size().component_div(&DESIGN_SIZE).min().max(0.25);
-        if std::mem::replace(&mut self.scale, scale) != scale {
+
+        let scale = ui
+            .screen_size()
+            .component_div(&DESIGN_SIZE)
+            .min()
+            .max(MIN_SCALE);
+        if self.scale != scale {
+            self.scale = scale;
             ui.send(
                 ui.root(),
                 WidgetMessage::RenderTransform(Matrix3::new_scaling(scale)),
@@ -90,7 +115,7 @@ impl Screen {
         }
     }
 
-    /// Replaces a widget's children.
+    /// Replaces the children of the widget called `name` with those that `build` makes.
     pub fn fill(
         &mut self,
         ui: &mut UserInterface,
@@ -100,27 +125,31 @@ impl Screen {
         let Some((parent, _)) = ui.find_by_name_from_root(name) else {
             return;
         };
-        // The old ones stay until the message is handled, and must not be found meanwhile.
-        for old in ui
+
+        // The old widgets stay until the message is handled, and must not be found meanwhile.
+        let old_widgets: Vec<_> = ui
             .traverse_handle_iter(parent)
-            .filter(|&own| own != parent)
-            .collect::<Vec<_>>()
-        {
-            ui[old].set_name("");
+            .filter(|&widget| widget != parent)
+            .collect();
+        for widget in old_widgets {
+            ui[widget].set_name("");
         }
+
         let children = build(&mut ui.build_ctx());
         ui.send(parent, WidgetMessage::ReplaceChildren(children.clone()));
-        // Until then the new ones are under the root, and would show in the window's corner for a frame.
+        // Until then the new widgets are under the root, and would flash in the window's corner.
         for child in children {
             ui[child].set_visibility(false);
             ui.send(child, WidgetMessage::Visibility(true));
         }
+
         self.shown.clear();
         self.sliders.clear();
     }
 
-    /// Returns where the player has moved a slider, in whole steps. One that has not been moved is set to `value`.
-    pub fn slide(
+    /// Returns a slider's value, rounded to `step`, if the player has moved it. Otherwise sets the
+    /// slider to `value`, and returns `None`.
+    pub fn sync_slider(
         &mut self,
         ui: &mut UserInterface,
         name: &str,
@@ -129,43 +158,47 @@ impl Screen {
     ) -> Option<f32> {
         let (slider, _) = ui.find_by_name_from_root(name)?;
         let slider = ui[slider].cast_mut::<ScrollBar>()?;
-        let now = (*slider.value / step).round() * step;
-        if self
-            .sliders
-            .insert(name.into(), now)
-            .is_some_and(|last| last != now)
-        {
-            return Some(now);
+        let snap = |unrounded: f32| (unrounded / step).round() * step;
+
+        let current = snap(*slider.value);
+        let previous = self.sliders.insert(name.into(), current);
+        if previous.is_some_and(|previous| previous != current) {
+            return Some(current);
         }
-        if now != (value / step).round() * step {
+
+        if current != snap(value) {
             *slider.value = value;
             slider.invalidate_arrange();
+            // This change must not be taken for the player's on the next call.
             self.sliders.remove(name);
         }
         None
     }
 
+    /// Sets a property of the widget called `name`, unless it was already set to that value.
     pub fn set(&mut self, ui: &UserInterface, name: &str, show: Show) {
-        fn send(ui: &UserInterface, widget: Handle<UiNode>, message: impl MessageData) {
-            ui.send(widget, message);
+        let key = (name.to_owned(), std::mem::discriminant(&show));
+        let previous = self.shown.insert(key, show.clone());
+        if previous.as_ref() == Some(&show) {
+            return;
         }
-        let before = self
-            .shown
-            .insert((name.into(), std::mem::discriminant(&show)), show.clone());
-        let widget = (before.as_ref() != Some(&show)).then(|| ui.find_by_name_from_root(name));
-        let Some((widget, _)) = widget.flatten() else {
+        let Some((widget, _)) = ui.find_by_name_from_root(name) else {
             return;
         };
+
         match show {
             Show::Text(text) => send(ui, widget, TextMessage::Text(text)),
             Show::Visible(visible) => send(ui, widget, WidgetMessage::Visibility(visible)),
             Show::Selected(selected) => send(ui, widget, DecoratorMessage::Select(selected)),
-            Show::Colour(colour) => send(
-                ui,
-                widget,
-                WidgetMessage::Background(Brush::Solid(colour).into()),
-            ),
-            Show::Progress(share) => send(ui, widget, ProgressBarMessage::Progress(share)),
+            Show::Colour(colour) => {
+                let brush = Brush::Solid(colour);
+                send(ui, widget, WidgetMessage::Background(brush.into()));
+            }
+            Show::Progress(fraction) => send(ui, widget, ProgressBarMessage::Progress(fraction)),
         }
     }
+}
+
+fn send(ui: &UserInterface, widget: Handle<UiNode>, message: impl MessageData) {
+    ui.send(widget, message);
 }

@@ -1,4 +1,4 @@
-//! The [`Sounds`] script.
+//! The [`Sounds`] script, which plays sounds by name and keeps the player's volume.
 
 use super::{controls::Controls, prelude::*};
 use dollworks::ragdoll::LimbImpact;
@@ -15,34 +15,61 @@ use fyrox::{
     },
     script::{ScriptMessageContext, ScriptMessagePayload},
 };
-use std::{collections::HashMap, path::PathBuf};
+use std::{collections::HashMap, ops::Range, path::PathBuf};
 
-/// In seconds: the least time between two sounds of one name. A blast in a crowd asks for hundreds.
-const PAUSE: f32 = 0.07;
+/// The shortest time between two sounds of one name, in seconds. A blast in a crowd asks for
+/// hundreds.
+const MIN_INTERVAL_SECONDS: f32 = 0.07;
+/// How far one press of a key changes the volume, in percent.
+const VOLUME_STEP: i32 = 10;
+/// A sound's node lives for this many times the file's length, which covers the lowest pitch.
+const LIFETIME_FACTOR: f32 = 1.2;
+/// A sound in the world is at full volume within this distance, in metres.
+const FULL_VOLUME_RADIUS: f32 = 7.0;
+/// A sound in the world gets a random pitch from this range, so that repeats differ.
+const PITCH_RANGE: Range<f64> = 0.92..1.08;
+/// A limb that lands at this speed or more thuds at full gain, in metres per second.
+const LOUDEST_IMPACT_SPEED: f32 = 5.0;
 
 /// Plays the demo's sounds. Put it on any node, and a Listener under the camera.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a413")]
 #[visit(optional)]
 pub struct Sounds {
-    /// Where the sounds are. For a step, it plays one of step_1.wav, step_2.wav and so on.
+    /// The folder with the sounds. For a step, it plays one of step_1.wav, step_2.wav and so on.
     pub folder: InheritableVariable<String>,
-    /// In percent. Once the player has set a volume, that one is used.
+    /// The volume, in percent. Once the player has set a volume, that one is used.
     #[reflect(min_value = 0.0, max_value = 100.0, step = 10.0)]
     pub volume: InheritableVariable<u32>,
     /// The file that keeps the player's volume. Empty uses the platform's folder for user data.
     pub volume_file: InheritableVariable<String>,
     #[visit(skip)]
     #[reflect(hidden)]
-    run: Runtime<Run>,
+    state: Runtime<SoundsState>,
 }
 
+/// What [`Sounds`] works out while the game runs.
 #[derive(Default)]
-struct Run {
-    /// For each name: its files, and when it was last played.
-    sounds: HashMap<String, (Vec<SoundBufferResource>, f32)>,
-    /// The name, the place and the gain.
-    asked: Vec<(&'static str, Option<Vec3>, f32)>,
+struct SoundsState {
+    /// The sounds by name.
+    sounds: HashMap<String, SoundSet>,
+    /// The sounds to play in the next update.
+    requests: Vec<Request>,
+}
+
+/// The files of one sound, of which a random one is played.
+struct SoundSet {
+    files: Vec<SoundBufferResource>,
+    /// When one of them was last played, in seconds of game time.
+    last_played: f32,
+}
+
+/// A sound that has been asked for.
+struct Request {
+    name: &'static str,
+    /// Where in the world it comes from. `None` for a sound of the UI.
+    position: Option<Vec3>,
+    gain: f32,
 }
 
 impl Default for Sounds {
@@ -51,31 +78,43 @@ impl Default for Sounds {
             folder: "data/demo/sounds".to_owned().into(),
             volume: 70.into(),
             volume_file: String::new().into(),
-            run: Runtime::default(),
+            state: Runtime::default(),
         }
     }
 }
 
 impl Sounds {
-    /// For a sound that comes from no place, such as a button's.
+    /// Plays a sound that has no position, such as a button's.
     pub(super) fn play(graph: &mut Graph, name: &'static str) {
-        tell_first(graph, |own: &mut Self| {
-            own.run.asked.push((name, None, 1.0))
+        tell_first(graph, |sounds: &mut Self| sounds.request(name, None, 1.0));
+    }
+
+    /// Plays a sound at a position in the world. `gain` goes from 0 to 1.
+    pub(super) fn play_at(graph: &mut Graph, name: &'static str, position: Vec3, gain: f32) {
+        tell_first(graph, |sounds: &mut Self| {
+            sounds.request(name, Some(position), gain)
         });
     }
 
-    pub(super) fn play_at(graph: &mut Graph, name: &'static str, place: Vec3, gain: f32) {
-        tell_first(graph, |own: &mut Self| {
-            own.run.asked.push((name, Some(place), gain))
+    fn request(&mut self, name: &'static str, position: Option<Vec3>, gain: f32) {
+        self.state.requests.push(Request {
+            name,
+            position,
+            gain,
         });
     }
 
+    /// Sets the volume, plays a click to judge it by, and saves it for the next run.
     pub(super) fn set_volume(&mut self, percent: u32) {
         *self.volume = percent.min(100);
-        self.run.asked.push(("button", None, 1.0));
-        let Some(file) = self.file() else { return };
-        let folder = file.parent().map_or(Ok(()), std::fs::create_dir_all);
-        if let Err(error) = folder.and_then(|()| std::fs::write(&file, self.volume.to_string())) {
+        self.request("button", None, 1.0);
+
+        let Some(file) = self.volume_path() else {
+            return;
+        };
+        let folder_made = file.parent().map_or(Ok(()), std::fs::create_dir_all);
+        let written = folder_made.and_then(|()| std::fs::write(&file, self.volume.to_string()));
+        if let Err(error) = written {
             Log::warn(format!(
                 "{}: the volume cannot be kept ({error}). Check the folder.",
                 file.display()
@@ -83,13 +122,19 @@ impl Sounds {
         }
     }
 
-    fn file(&self) -> Option<PathBuf> {
+    fn volume_path(&self) -> Option<PathBuf> {
         match self.volume_file.as_str() {
             "" => Some(dollworks::user_folder(crate::project::NAME)?.join("volume.txt")),
             path => Some(path.into()),
         }
     }
 
+    fn saved_volume(&self) -> Option<u32> {
+        let text = std::fs::read_to_string(self.volume_path()?).ok()?;
+        text.trim().parse::<u32>().ok()
+    }
+
+    /// Requests every file in the folder, grouped by the part of its name before an underscore.
     fn load(&mut self, resources: &ResourceManager) {
         let registry = resources.state().resource_registry.clone();
         let paths: Vec<_> = registry
@@ -99,23 +144,79 @@ impl Sounds {
             .filter(|path| path.starts_with(&*self.folder))
             .cloned()
             .collect();
+
         for path in paths {
             let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-            let name = stem.split('_').next().unwrap_or_default().into();
-            let (files, _) = self
-                .run
-                .sounds
-                .entry(name)
-                .or_insert((Vec::new(), f32::MIN));
-            files.extend(resources.try_request::<SoundBuffer>(&path));
+            let name = stem.split('_').next().unwrap_or_default().to_owned();
+            let set = self.state.sounds.entry(name).or_insert(SoundSet {
+                files: Vec::new(),
+                last_played: f32::MIN,
+            });
+            if let Some(file) = resources.try_request::<SoundBuffer>(&path) {
+                set.files.push(file);
+            }
         }
-        if self.run.sounds.is_empty() {
+
+        if self.state.sounds.is_empty() {
             Log::err(format!(
                 "Demo Sounds: {} has no sounds. Check its Folder.",
                 *self.folder
             ));
         }
     }
+
+    /// Plays the sounds that were asked for. `now` is the game time, in seconds.
+    fn play_requests(&mut self, graph: &mut Graph, now: f32) {
+        // Loudness is heard as about the square root of the gain.
+        let master_gain = (*self.volume as f32 / 100.0).powi(2);
+        let SoundsState { sounds, requests } = &mut *self.state;
+        if master_gain == 0.0 {
+            requests.clear();
+            return;
+        }
+
+        // Only the first request of each name is played, so the loudest goes first.
+        requests.sort_by(|a, b| b.gain.total_cmp(&a.gain));
+        for request in requests.drain(..) {
+            if let Some(set) = sounds.get_mut(request.name)
+                && now - set.last_played > MIN_INTERVAL_SECONDS
+                && let Some(file) = set.files.choose(&mut rand::thread_rng())
+                && file.is_ok()
+            {
+                set.last_played = now;
+                spawn_sound(graph, file, &request, master_gain);
+            }
+        }
+    }
+}
+
+/// Adds a node that plays `file` once.
+fn spawn_sound(graph: &mut Graph, file: &SoundBufferResource, request: &Request, master_gain: f32) {
+    // With no audio device a sound never ends, so its node is removed by a lifetime.
+    let seconds = file.data_ref().duration().as_secs_f32();
+    let transform = TransformBuilder::new()
+        .with_local_position(request.position.unwrap_or_default())
+        .build();
+    let base = BaseBuilder::new()
+        .with_name(request.name)
+        .with_lifetime(LIFETIME_FACTOR * seconds)
+        .with_local_transform(transform);
+
+    let is_in_world = request.position.is_some();
+    let spatial_blend = if is_in_world { 1.0 } else { 0.0 };
+    let pitch = if is_in_world {
+        rand::thread_rng().gen_range(PITCH_RANGE)
+    } else {
+        1.0
+    };
+    SoundBuilder::new(base)
+        .with_buffer(Some(file.clone()))
+        .with_status(Status::Playing)
+        .with_gain(request.gain * master_gain)
+        .with_spatial_blend_factor(spatial_blend)
+        .with_radius(FULL_VOLUME_RADIUS)
+        .with_pitch(pitch)
+        .build(graph);
 }
 
 impl ScriptTrait for Sounds {
@@ -123,57 +224,18 @@ impl ScriptTrait for Sounds {
         ctx.message_dispatcher
             .subscribe_to::<LimbImpact>(ctx.handle);
         self.load(ctx.resource_manager);
-        let kept = self.file().and_then(|file| {
-            std::fs::read_to_string(file)
-                .ok()?
-                .trim()
-                .parse::<u32>()
-                .ok()
-        });
-        kept.into_iter()
-            .for_each(|percent| *self.volume = percent.min(100));
+        if let Some(percent) = self.saved_volume() {
+            *self.volume = percent.min(100);
+        }
         Ok(())
     }
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        let (graph, mut random) = (&mut ctx.scene.graph, rand::thread_rng());
-        let louder = Controls::now(graph).louder;
-        if louder != 0 {
-            self.set_volume(self.volume.saturating_add_signed(10 * louder));
+        let steps = Controls::now(&ctx.scene.graph).louder;
+        if steps != 0 {
+            self.set_volume(self.volume.saturating_add_signed(VOLUME_STEP * steps));
         }
-        // Loudness is heard as about the root of the gain.
-        let (volume, Run { sounds, asked }) =
-            ((*self.volume as f32 / 100.0).powi(2), &mut *self.run);
-        asked.sort_by(|a, b| b.2.total_cmp(&a.2));
-        for (name, place, gain) in asked.drain(..).filter(|_| volume > 0.0) {
-            let Some((files, last)) = sounds
-                .get_mut(name)
-                .filter(|own| ctx.elapsed_time - own.1 > PAUSE)
-            else {
-                continue;
-            };
-            let Some(file) = files.choose(&mut random).filter(|file| file.is_ok()) else {
-                continue;
-            };
-            *last = ctx.elapsed_time;
-            // With no audio device a sound never ends, so its node has a lifetime.
-            let base = BaseBuilder::new()
-                .with_name(name)
-                .with_lifetime(1.2 * file.data_ref().duration().as_secs_f32())
-                .with_local_transform(
-                    TransformBuilder::new()
-                        .with_local_position(place.unwrap_or_default())
-                        .build(),
-                );
-            SoundBuilder::new(base)
-                .with_buffer(Some(file.clone()))
-                .with_status(Status::Playing)
-                .with_gain(gain * volume)
-                .with_spatial_blend_factor(f32::from(place.is_some()))
-                .with_radius(7.0)
-                .with_pitch(place.map_or(1.0, |_| random.gen_range(0.92..1.08)))
-                .build(graph);
-        }
+        self.play_requests(&mut ctx.scene.graph, ctx.elapsed_time);
         Ok(())
     }
 
@@ -183,9 +245,8 @@ impl ScriptTrait for Sounds {
         _: &mut ScriptMessageContext,
     ) -> GameResult {
         if let Some(impact) = message.downcast_ref::<LimbImpact>() {
-            self.run
-                .asked
-                .push(("thud", Some(impact.point), (impact.speed / 5.0).min(1.0)));
+            let gain = (impact.speed / LOUDEST_IMPACT_SPEED).min(1.0);
+            self.request("thud", Some(impact.point), gain);
         }
         Ok(())
     }

@@ -1,47 +1,68 @@
-//! Hears footsteps in any clip: a foot comes down when the two are furthest apart.
+//! Plays footsteps for any clip, by taking a foot to land when the two are furthest apart.
 
 use super::{prelude::*, sounds::Sounds};
 use dollworks::skeleton::Skeleton;
 
+/// Slower movement than this makes no sound, in metres per second.
+const MIN_SPEED: f32 = 0.4;
+/// The gain that a step has before its speed is counted.
+const BASE_GAIN: f32 = 0.4;
+/// The speed that would add 1 to a step's gain, in metres per second.
+const SPEED_PER_GAIN: f32 = 5.0;
+
+/// Watches a character's feet for steps.
 #[derive(Default)]
 pub(super) struct Steps {
     feet: [Handle<Node>; 2],
-    /// How far the first foot is ahead of the second, and whether that is growing.
-    lead: (f32, bool),
+    /// How far the first foot was ahead of the second in the last tick, in metres.
+    lead: f32,
+    was_lead_growing: bool,
 }
 
 impl Steps {
-    /// `feet` are two bones or roles. `velocity` is zero in the air.
+    /// Plays `sound` if a foot has just landed. `foot_names` are the names of two bones or roles.
     pub fn listen(
         &mut self,
         graph: &mut Graph,
-        body: Handle<Node>,
-        feet: [&str; 2],
-        velocity: Vec3,
+        character: Handle<Node>,
+        foot_names: [&str; 2],
+        walker: &Walker,
         sound: &'static str,
     ) {
-        let speed = velocity.norm();
-        if speed < 0.4 {
+        let speed = walker.velocity.norm();
+        if walker.airborne || speed < MIN_SPEED {
             return;
         }
-        let place = |graph: &Graph, foot| {
-            graph
-                .try_get_node(foot)
-                .ok()
-                .filter(|own| own.is_globally_enabled())
-                .map(|own| own.global_position())
-        };
-        let [Some(first), Some(second)] = self.feet.map(|foot| place(graph, foot)) else {
-            if let Ok(Skeleton { rig, nodes, .. }) = Skeleton::of_host(graph, body) {
-                self.feet =
-                    feet.map(|foot| rig.find(foot).map_or(Handle::NONE, |bone| nodes[bone]));
-            }
+        let [Some(first), Some(second)] = self.feet.map(|foot| foot_position(graph, foot)) else {
+            // The feet are not known yet, or the character has changed its body.
+            self.find_feet(graph, character, foot_names);
             return;
         };
-        let lead = (first - second).dot(&velocity) / speed;
-        let now = (lead, lead > self.lead.0);
-        if std::mem::replace(&mut self.lead, now).1 != now.1 && (lead < 0.0) == now.1 {
-            Sounds::play_at(graph, sound, first, (0.4 + speed / 5.0).min(1.0));
+
+        let lead = (first - second).dot(&walker.velocity) / speed;
+        let is_lead_growing = lead > self.lead;
+        let has_reversed = is_lead_growing != self.was_lead_growing;
+        self.lead = lead;
+        self.was_lead_growing = is_lead_growing;
+
+        // Only a reversal after which the feet approach each other is the end of a stride.
+        let are_feet_closing = (lead < 0.0) == is_lead_growing;
+        if has_reversed && are_feet_closing {
+            let gain = (BASE_GAIN + speed / SPEED_PER_GAIN).min(1.0);
+            Sounds::play_at(graph, sound, first, gain);
         }
     }
+
+    fn find_feet(&mut self, graph: &Graph, character: Handle<Node>, foot_names: [&str; 2]) {
+        if let Ok(Skeleton { rig, nodes, .. }) = Skeleton::of_host(graph, character) {
+            self.feet =
+                foot_names.map(|name| rig.find(name).map_or(Handle::NONE, |bone| nodes[bone]));
+        }
+    }
+}
+
+/// Returns a foot's position in the world, or `None` if its node is gone or disabled.
+fn foot_position(graph: &Graph, foot: Handle<Node>) -> Option<Vec3> {
+    let node = graph.try_get_node(foot).ok()?;
+    node.is_globally_enabled().then(|| node.global_position())
 }

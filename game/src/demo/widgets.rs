@@ -1,4 +1,6 @@
-//! The look of the widgets that are made in code, since their number depends on the catalog.
+//! The colours and the builders of the widgets that are made in code.
+//!
+//! The panel's pages cannot be in a UI file, since their contents depend on the catalog.
 
 use super::prelude::*;
 use fyrox::{
@@ -17,17 +19,23 @@ use fyrox::{
     },
 };
 
+/// The colour of text.
 pub const INK: Color = Color::opaque(58, 44, 52);
+/// The colour of backgrounds.
 pub const PAPER: Color = Color::opaque(250, 244, 232);
+/// The colour of buttons, and of the tracks of sliders and bars.
 pub const SAND: Color = Color::opaque(234, 220, 192);
+/// The colour of a pressed or selected button.
 pub const GOLD: Color = Color::opaque(246, 196, 96);
+/// The colour of a slider's knob, and of a progress bar.
 pub const TEAL: Color = Color::opaque(42, 112, 106);
 
+/// Starts a widget with a name, by which a `Screen` can find it.
 pub fn named(name: &str) -> WidgetBuilder {
     WidgetBuilder::new().with_name(name)
 }
 
-/// A rounded box of one colour.
+/// Starts a rounded box of one colour.
 pub fn plate(widget: WidgetBuilder, colour: Color, radius: f32) -> BorderBuilder {
     BorderBuilder::new(widget.with_background(Brush::Solid(colour).into()))
         .with_stroke_thickness(Thickness::zero().into())
@@ -35,12 +43,12 @@ pub fn plate(widget: WidgetBuilder, colour: Color, radius: f32) -> BorderBuilder
         .with_pad_by_corner_radius(false)
 }
 
-/// It wraps, so that no name is cut off.
+/// Builds a centred text. It wraps, so that no name is cut off.
 pub fn label(
     ctx: &mut BuildContext,
     widget: WidgetBuilder,
     text: &str,
-    size: f32,
+    font_size: f32,
 ) -> Handle<UiNode> {
     TextBuilder::new(
         widget
@@ -48,7 +56,7 @@ pub fn label(
             .with_hit_test_visibility(false),
     )
     .with_text(text)
-    .with_font_size(size.into())
+    .with_font_size(font_size.into())
     .with_wrap(WrapMode::Word)
     .with_horizontal_text_alignment(HorizontalAlignment::Center)
     .with_vertical_text_alignment(VerticalAlignment::Center)
@@ -56,11 +64,12 @@ pub fn label(
     .to_base()
 }
 
-/// `Show::Selected` on `mark <name>` lights it up.
+/// Builds a button of a fixed width, which grows in height to fit `content`. `Show::Selected` on
+/// the widget `mark <name>` lights it up.
 pub fn button(
     ctx: &mut BuildContext,
     name: &str,
-    least: [f32; 2],
+    [width, min_height]: [f32; 2],
     content: Handle<UiNode>,
 ) -> Handle<UiNode> {
     let back = DecoratorBuilder::new(plate(named(&format!("mark {name}")), SAND, 6.0))
@@ -70,8 +79,8 @@ pub fn button(
         .with_selected_brush(Brush::Solid(GOLD).into())
         .build(ctx);
     let widget = named(name)
-        .with_width(least[0])
-        .with_min_size(least.into())
+        .with_width(width)
+        .with_min_size(Vec2::new(width, min_height))
         .with_margin(Thickness::uniform(2.0));
     ButtonBuilder::new(widget)
         .with_back(back)
@@ -80,13 +89,14 @@ pub fn button(
         .to_base()
 }
 
+/// Builds a slider, which is a scroll bar with its arrow buttons hidden.
 pub fn slider(
     ctx: &mut BuildContext,
     widget: WidgetBuilder,
-    [least, most]: [f32; 2],
+    [min, max]: [f32; 2],
 ) -> Handle<UiNode> {
-    let [less, more] = [(); 2]
-        .map(|()| ButtonBuilder::new(WidgetBuilder::new().with_visibility(false)).build(ctx));
+    let decrease = ButtonBuilder::new(WidgetBuilder::new().with_visibility(false)).build(ctx);
+    let increase = ButtonBuilder::new(WidgetBuilder::new().with_visibility(false)).build(ctx);
     let knob = plate(WidgetBuilder::new().with_width(26.0), TEAL, 10.0).build(ctx);
     let track = plate(WidgetBuilder::new(), SAND, 10.0).build(ctx);
     ScrollBarBuilder::new(
@@ -94,17 +104,18 @@ pub fn slider(
             .with_height(20.0)
             .with_margin(Thickness::uniform(4.0)),
     )
-    .with_min(least)
-    .with_max(most)
-    .with_decrease(less)
-    .with_increase(more)
+    .with_min(min)
+    .with_max(max)
+    .with_decrease(decrease)
+    .with_increase(increase)
     .with_indicator(knob.to_base())
     .with_body(track.to_base())
     .build(ctx)
     .to_base()
 }
 
-/// The engine's scroll bar moves only when its knob is dragged.
+/// Moves a slider's knob to a click on its track. The engine's scroll bar moves only when its knob
+/// is dragged.
 pub fn on_track_click(ui: &UserInterface, message: &UiMessage) {
     let Some(WidgetMessage::MouseDown { pos, .. }) = message.data() else {
         return;
@@ -112,13 +123,12 @@ pub fn on_track_click(ui: &UserInterface, message: &UiMessage) {
     let Some((handle, slider)) = ui.find_component_up::<ScrollBar>(message.destination()) else {
         return;
     };
-    let (track, knob) = (
-        slider.screen_bounds(),
-        ui[*slider.indicator].screen_bounds(),
-    );
+
+    let track = slider.screen_bounds();
+    let knob = ui[*slider.indicator].screen_bounds();
     if !knob.contains(*pos) {
-        let share = (pos.x - track.x() - knob.w() / 2.0) / (track.w() - knob.w());
-        let value = *slider.min + share.clamp(0.0, 1.0) * (*slider.max - *slider.min);
+        let fraction = (pos.x - track.x() - knob.w() / 2.0) / (track.w() - knob.w());
+        let value = *slider.min + fraction.clamp(0.0, 1.0) * (*slider.max - *slider.min);
         ui.send(handle, ScrollBarMessage::Value(value));
     }
 }
