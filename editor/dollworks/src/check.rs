@@ -17,91 +17,75 @@ use fyrox::{
     graph::SceneGraph,
     plugin::Plugin,
     resource::model::{ModelResource, ModelResourceExtension},
-    scene::{Scene, collider::BitMask, mesh::Mesh, node::Node},
+    scene::{Scene, collider::BitMask, graph::Graph, mesh::Mesh, node::Node},
 };
 use std::{
     collections::{BTreeMap, BTreeSet},
     error::Error,
-    path::Path,
+    path::{Path, PathBuf},
     time::Duration,
 };
 
-/// The share of an item through which the body may show.
-const MOST_SHOWING: f32 = 0.03;
+/// The largest fraction of an item through which the body may show without a warning.
+const MAX_SHOWING_FRACTION: f32 = 0.03;
 
+/// What the check has found so far, and what it has learnt from the scenes.
 struct Checker {
     stage: Stage,
+    /// Findings that fail the check.
     problems: BTreeSet<String>,
-    /// These do not fail the check.
+    /// Findings that do not fail the check.
     warnings: BTreeSet<String>,
-    /// What the scenes' managers say: where catalogs are and how they are used, and which slots hold things on a bone.
-    folders: BTreeMap<String, Usage>,
-    slots: Vec<SlotSettings>,
-    /// In lower case: the tags that items have, and those that managers name, each with its scene.
-    tags: BTreeSet<String>,
-    named_tags: BTreeMap<String, String>,
+    /// The folder of each catalog, and how the scenes' equipment managers use it.
+    catalogs: BTreeMap<String, CatalogUsage>,
+    /// The managers' slots that hold their item on a bone.
+    held_slots: Vec<SlotSettings>,
+    /// The tags that items have, in lower case.
+    item_tags: BTreeSet<String>,
+    /// The tags that managers want or rule out, in lower case, each with a scene that names it.
+    manager_tags: BTreeMap<String, String>,
 }
 
+/// The settings of all the equipment managers that use one catalog, merged.
 #[derive(Clone, Default)]
-struct Usage {
+struct CatalogUsage {
+    /// Whether any of them has Tailor on.
     tailor: bool,
+    /// The characters from which they borrow items.
     lenders: Vec<String>,
 }
 
-/// `P` is the game's plugin, which has the scripts that its scenes need.
+/// Checks every file in `data/`, tries every item on its characters, and prints the findings.
+///
+/// Fails if there is any problem. `P` is the game's plugin, which has the scripts that its scenes
+/// need.
 pub fn run<P: Plugin + Default>() -> Result<(), Box<dyn Error>> {
     if !Path::new("data").is_dir() {
         return Err("there is no data folder here. Run this from the project's root.".into());
     }
+
     Log::set_log_info(false);
     let stage = Stage::quiet(P::default(), Some(Path::new("data")));
-    let files: BTreeSet<_> = stage
-        .executor
-        .resource_manager
-        .state()
-        .resource_registry
-        .lock()
-        .inner()
-        .values()
-        .cloned()
-        .collect();
-    let mut checker = Checker {
-        stage,
-        problems: BTreeSet::new(),
-        warnings: BTreeSet::new(),
-        folders: [(Catalog::DEFAULT_FOLDER.into(), Usage::default())].into(),
-        slots: Vec::new(),
-        tags: BTreeSet::new(),
-        named_tags: BTreeMap::new(),
-    };
-    for path in &files {
-        checker.file(path);
-        checker.free_files();
-    }
-    let fittings: usize = checker
-        .folders
-        .clone()
-        .iter()
-        .map(|(folder, usage)| checker.catalog(folder, usage))
-        .sum();
+    let files = registered_files(&stage);
+    let mut checker = Checker::new(stage);
 
-    for (tag, scene) in checker
-        .named_tags
-        .iter()
-        .filter(|(tag, _)| !checker.tags.contains(*tag))
-    {
-        checker.warnings.insert(format!(
-            "in {scene}, a manager names the tag \"{tag}\", which no item has. Check its spelling."
-        ));
+    // The files come first, because the scenes among them say which catalogs are in use.
+    for path in &files {
+        checker.check_file(path);
+        checker.free_unused_resources();
     }
-    checker
-        .warnings
-        .iter()
-        .for_each(|warning| println!("Warning: {warning}"));
-    checker
-        .problems
-        .iter()
-        .for_each(|problem| println!("{problem}"));
+    let mut fittings = 0;
+    for (folder, usage) in checker.catalogs.clone() {
+        fittings += checker.check_catalog(&folder, &usage);
+    }
+    checker.check_tags();
+
+    for warning in &checker.warnings {
+        println!("Warning: {warning}");
+    }
+    for problem in &checker.problems {
+        println!("{problem}");
+    }
     println!(
         "Checked {} files, and {fittings} items on their characters.",
         files.len()
@@ -113,8 +97,21 @@ pub fn run<P: Plugin + Default>() -> Result<(), Box<dyn Error>> {
 }
 
 impl Checker {
-    /// The engine keeps an unused file for a minute, and looks through all that it keeps at each request.
-    fn free_files(&mut self) {
+    fn new(stage: Stage) -> Self {
+        Self {
+            stage,
+            problems: BTreeSet::new(),
+            warnings: BTreeSet::new(),
+            catalogs: [(Catalog::DEFAULT_FOLDER.into(), CatalogUsage::default())].into(),
+            held_slots: Vec::new(),
+            item_tags: BTreeSet::new(),
+            manager_tags: BTreeMap::new(),
+        }
+    }
+
+    /// Frees unused resources now. The engine would keep each for a minute, and it searches all
+    /// that it keeps at every request.
+    fn free_unused_resources(&mut self) {
         self.stage
             .executor
             .resource_manager
@@ -122,152 +119,187 @@ impl Checker {
             .destroy_unused_resources();
     }
 
-    fn file(&mut self, path: &Path) {
+    /// Checks that a file has a `.meta` file, that a model loads, and that a scene's scripts work.
+    fn check_file(&mut self, path: &Path) {
         let name = path.display();
         if !path.with_added_extension("meta").exists() {
-            self.problems.insert(format!("{name}: it has no .meta file, so scenes cannot refer to it. Start the editor once, and commit the file that it writes."));
+            self.problems.insert(format!(
+                "{name}: it has no .meta file, so scenes cannot refer to it. \
+                 Start the editor once, and commit the file that it writes."
+            ));
         }
         if !import::is_model(path) {
             return;
         }
+
         let is_scene = path
             .extension()
             .is_some_and(|extension| extension.eq_ignore_ascii_case("rgs"));
-        let load = || self.stage.load_model(path);
-        // A model's own warnings, such as a missing texture, are worth seeing.
-        let model = match if is_scene { quietly(load) } else { load() } {
-            Ok(model) if is_scene => model,
-            other => {
-                return self
-                    .problems
-                    .extend(other.err().map(|problem| problem.to_string()));
-            }
+        // What the importer logs about a model, such as a missing texture, is worth seeing.
+        let loaded = if is_scene {
+            quietly(|| self.stage.load_model(path))
+        } else {
+            self.stage.load_model(path)
         };
+        match loaded {
+            Ok(model) if is_scene => self.check_scene(&model, path),
+            Ok(_) => {}
+            Err(problem) => {
+                self.problems.insert(problem.to_string());
+            }
+        }
+    }
+
+    /// Checks a scene or a prefab, and records its tags and its managers' settings for later.
+    fn check_scene(&mut self, model: &ModelResource, path: &Path) {
+        let name = path.display();
         let scene = quietly(|| model.data_ref().get_scene().clone());
-        self.lost_files(&scene, path);
+        self.check_used_resources(&scene, path);
+
         for (handle, node) in scene.graph.pair_iter() {
-            let camera = node.try_get_script::<OrbitCamera>();
-            let problem = camera.and_then(|camera| camera.lost_target(&scene.graph, handle));
-            self.problems
-                .extend(problem.map(|problem| format!("in {name}, {problem}")));
+            if let Some(camera) = node.try_get_script::<OrbitCamera>()
+                && let Some(problem) = camera.lost_target(&scene.graph, handle)
+            {
+                self.problems.insert(format!("in {name}, {problem}"));
+            }
         }
-        let plain = |tag: &String| Some(tag.trim().to_lowercase()).filter(|tag| !tag.is_empty());
-        self.tags.extend(
-            Outfit::of(&model)
-                .iter()
-                .flat_map(|outfit| outfit.tags.iter().filter_map(plain)),
-        );
-        for manager in scene
-            .graph
-            .linear_iter()
-            .filter_map(|node| node.try_get_script::<EquipmentManager>())
-        {
-            let named = manager
-                .wanted_tags
-                .iter()
-                .chain(manager.ruled_out_tags.iter())
-                .filter_map(plain);
-            self.named_tags
-                .extend(named.map(|tag| (tag, name.to_string())));
-            let usage = self.folders.entry(manager.folder.to_string()).or_default();
-            usage.tailor |= *manager.tailor;
-            usage.lenders.extend(
-                manager
-                    .borrow_from
-                    .iter()
-                    .filter(|name| !usage.lenders.contains(name))
-                    .cloned()
-                    .collect::<Vec<_>>(),
-            );
-            self.slots.extend(
-                manager
-                    .slots
-                    .iter()
-                    .filter(|slot| !slot.bone.is_empty())
-                    .cloned(),
-            );
+
+        if let Some(outfit) = Outfit::of(model) {
+            let tags = outfit.tags.iter().filter_map(|tag| normalized_tag(tag));
+            self.item_tags.extend(tags);
         }
+        for node in scene.graph.linear_iter() {
+            if let Some(manager) = node.try_get_script::<EquipmentManager>() {
+                self.record_manager(manager, path);
+            }
+        }
+
         rehearsal::begin(&mut self.stage, scene);
         self.settle(&format!("in {name}, "));
     }
 
-    fn lost_files(&mut self, scene: &Scene, path: &Path) {
-        for lost in scene
+    /// Reports each resource that the scene uses and that is missing or does not load.
+    fn check_used_resources(&mut self, scene: &Scene, path: &Path) {
+        for resource in scene
             .collect_used_resources()
             .into_iter()
             .filter(|used| used.is_failed_to_load())
         {
-            let id = lost.resource_uuid();
-            let file = self
+            let id = resource.resource_uuid();
+            let file = match self
                 .stage
                 .executor
                 .resource_manager
-                .uuid_to_resource_path(id);
-            let file = file.map_or(format!("the file with id {id}"), |path| {
-                path.display().to_string()
-            });
-            let user = scene.graph.find_from_root(&mut |node| {
+                .uuid_to_resource_path(id)
+            {
+                Some(resource_path) => resource_path.display().to_string(),
+                None => format!("the file with id {id}"),
+            };
+
+            let using_node = scene.graph.find_from_root(&mut |node| {
                 #[expect(clippy::mutable_key_type, reason = "the engine asks for this type")]
                 let mut used = Default::default();
                 collect_used_resources(node, &mut used);
-                used.contains(&lost)
+                used.contains(&resource)
             });
-            let user = user.map_or("it".into(), |(_, node)| {
-                format!("its node \"{}\"", node.name())
-            });
-            self.problems.insert(format!("{}: {user} uses {file}, which is gone or does not load. Choose another or none, or restore it with its .meta file.", path.display()));
+            let user = match using_node {
+                Some((_, node)) => format!("its node \"{}\"", node.name()),
+                None => "it".to_string(),
+            };
+
+            self.problems.insert(format!(
+                "{}: {user} uses {file}, which is gone or does not load. \
+                 Choose another or none, or restore it with its .meta file.",
+                path.display()
+            ));
         }
     }
 
-    /// Returns how many items were tried.
-    fn catalog(&mut self, folder: &str, usage: &Usage) -> usize {
-        let own = Catalog::list(&self.stage.executor.resource_manager, folder);
-        let borrowing = own.borrowing(&usage.lenders);
+    /// Records a manager's settings, so that items are later tried on as the game will wear them.
+    fn record_manager(&mut self, manager: &EquipmentManager, scene_path: &Path) {
+        let tags = manager
+            .wanted_tags
+            .iter()
+            .chain(manager.ruled_out_tags.iter());
+        for tag in tags.filter_map(|tag| normalized_tag(tag)) {
+            self.manager_tags
+                .insert(tag, scene_path.display().to_string());
+        }
+
+        let usage = self.catalogs.entry(manager.folder.to_string()).or_default();
+        usage.tailor |= *manager.tailor;
+        let new_lenders: Vec<String> = manager
+            .borrow_from
+            .iter()
+            .filter(|name| !usage.lenders.contains(name))
+            .cloned()
+            .collect();
+        usage.lenders.extend(new_lenders);
+
+        let held_slots = manager.slots.iter().filter(|slot| !slot.bone.is_empty());
+        self.held_slots.extend(held_slots.cloned());
+    }
+
+    /// Warns of each tag that a manager names and no item has.
+    fn check_tags(&mut self) {
+        for (tag, scene) in &self.manager_tags {
+            if !self.item_tags.contains(tag) {
+                self.warnings.insert(format!(
+                    "in {scene}, a manager names the tag \"{tag}\", which no item has. \
+                     Check its spelling."
+                ));
+            }
+        }
+    }
+
+    /// Tries each item of a catalog on each character that can wear it. Returns how many it tried.
+    fn check_catalog(&mut self, folder: &str, usage: &CatalogUsage) -> usize {
+        let without_borrowed = Catalog::list(&self.stage.executor.resource_manager, folder);
+        let with_borrowed = without_borrowed.borrowing(&usage.lenders);
+
         let mut count = 0;
-        for character in own.characters() {
+        for character in without_borrowed.characters() {
+            // `check_file` has already reported any body or item that does not load.
             let Ok(body) = quietly(|| self.stage.load_model(&character.body)) else {
                 continue;
             };
-            let skeleton = {
-                let body = body.data_ref();
-                Skeleton::of_host(&body.get_scene().graph, body.get_scene().graph.get_root())
-            };
             // A horse in the catalog is not expected to wear what it borrows.
-            let is_humanoid = skeleton.is_ok_and(|skeleton| skeleton.rig.humanoid.is_complete());
-            let catalog = if is_humanoid { &borrowing } else { &own };
+            let catalog = if is_humanoid(&body) {
+                &with_borrowed
+            } else {
+                &without_borrowed
+            };
+
             for slot in catalog.slots(&character.name) {
                 for item in catalog.items(&character.name, &slot) {
-                    // One that does not load has been reported.
                     let Ok(model) = quietly(|| self.stage.load_model(&item.path)) else {
                         continue;
                     };
                     let mut manager = EquipmentManager::default();
-                    (*manager.folder, *manager.tailor) = (folder.into(), usage.tailor);
-                    let place = format!("on {}, ", character.name);
-                    let known = std::mem::take(&mut self.problems);
-                    let showing = self.item(&body, model, &slot, manager, &place);
-                    let found = std::mem::replace(&mut self.problems, known);
-                    if found.is_empty() && showing > MOST_SHOWING {
-                        let fix = if usage.tailor {
-                            "Model it for this body"
-                        } else {
-                            "Switch Tailor on"
-                        };
-                        self.warnings.insert(format!(
-                            "{place}{}: the body pokes through {:.0}% of it. {fix}, or rely on Hide Skin.",
-                            item.path.display(),
-                            showing * 100.0
-                        ));
+                    *manager.folder = folder.into();
+                    *manager.tailor = usage.tailor;
+
+                    // Collect this item's problems apart from the others.
+                    let prefix = format!("on {}, ", character.name);
+                    let earlier_problems = std::mem::take(&mut self.problems);
+                    let showing = self.try_on(&body, model, &slot, manager, &prefix);
+                    let item_problems = std::mem::replace(&mut self.problems, earlier_problems);
+
+                    if item_problems.is_empty() && showing > MAX_SHOWING_FRACTION {
+                        self.warn_of_showing(&prefix, &item.path, showing, usage);
                     }
+
                     // A new body must not fail the check on items that were never made for it.
-                    let is_borrowed = own.item(&character.name, &slot, &item.name).is_none();
+                    let is_borrowed = without_borrowed
+                        .item(&character.name, &slot, &item.name)
+                        .is_none();
                     if is_borrowed {
-                        &mut self.warnings
+                        self.warnings.extend(item_problems);
                     } else {
-                        &mut self.problems
+                        self.problems.extend(item_problems);
                     }
-                    .extend(found);
-                    self.free_files();
+
+                    self.free_unused_resources();
                     count += 1;
                 }
             }
@@ -275,95 +307,155 @@ impl Checker {
         count
     }
 
-    /// Returns the share of the item through which the body shows.
-    fn item(
+    /// Warns that the body shows through the fraction `showing` of an item.
+    fn warn_of_showing(&mut self, prefix: &str, item: &Path, showing: f32, usage: &CatalogUsage) {
+        let fix = if usage.tailor {
+            "Model it for this body"
+        } else {
+            "Switch Tailor on"
+        };
+        self.warnings.insert(format!(
+            "{prefix}{}: the body pokes through {:.0}% of it. {fix}, or rely on Hide Skin.",
+            item.display(),
+            showing * 100.0
+        ));
+    }
+
+    /// Puts an item on a body, in each of its variants, and records the problems after `prefix`.
+    ///
+    /// Returns the fraction of the item through which the body shows, or 0 for a held item.
+    fn try_on(
         &mut self,
         body: &ModelResource,
-        model: ModelResource,
+        item: ModelResource,
         slot: &Slot,
         mut manager: EquipmentManager,
-        place: &str,
+        prefix: &str,
     ) -> f32 {
         let mut settings = self
-            .slots
+            .held_slots
             .iter()
             .find(|known| known.slot == *slot)
             .cloned()
             .unwrap_or_else(|| SlotSettings::new(slot.clone()));
-        let own_bone = Outfit::of(&model).is_some_and(|outfit| !outfit.bone.trim().is_empty());
-        (settings.item, settings.variant) = (Some(model), String::new());
-        let is_held = !settings.bone.is_empty() || own_bone;
+        let item_names_bone =
+            Outfit::of(&item).is_some_and(|outfit| !outfit.bone.trim().is_empty());
+        let is_held = !settings.bone.is_empty() || item_names_bone;
+        settings.item = Some(item);
+        settings.variant = String::new();
         *manager.slots = vec![settings];
+
         let mut scene = Scene::new();
         let character = body.instantiate(&mut scene);
         scene.graph[character].add_script(manager);
         scene.graph[character].add_script(Springs::default());
         rehearsal::begin(&mut self.stage, scene);
-        self.settle(place);
+        self.settle(prefix);
 
-        let worn = self.stage.graph()[character]
+        let variants = self.stage.graph()[character]
             .try_get_script::<EquipmentManager>()
-            .and_then(|manager| manager.worn(slot));
-        for variant in worn.map(|worn| worn.variants.clone()).unwrap_or_default() {
-            let manager =
-                self.stage.graph_mut()[character].try_get_script_mut::<EquipmentManager>();
-            manager
-                .into_iter()
-                .for_each(|manager| manager.set_variant(slot.clone(), &variant));
-            self.settle(place);
+            .and_then(|manager| manager.worn(slot))
+            .map(|worn| worn.variants.clone())
+            .unwrap_or_default();
+        for variant in variants {
+            let node = &mut self.stage.graph_mut()[character];
+            if let Some(manager) = node.try_get_script_mut::<EquipmentManager>() {
+                manager.set_variant(slot.clone(), &variant);
+            }
+            self.settle(prefix);
         }
+
         if is_held {
             0.0
         } else {
-            self.showing(character)
+            showing_fraction(self.stage.graph(), character)
         }
     }
 
-    /// A mesh of the body that the item replaces or hides whole does not count. The others count uncut.
-    fn showing(&mut self, character: Handle<Node>) -> f32 {
-        let graph = self.stage.graph();
-        let Ok(host) = Skeleton::of_host(graph, character) else {
-            return 0.0;
-        };
-        let worn = graph[character]
-            .try_get_script::<EquipmentManager>()
-            .map_or(&[][..], EquipmentManager::meshes);
-        let is_copy = |own: Handle<Node>, worn: Handle<Node>| {
-            graph[worn].name().strip_prefix("Worn ") == Some(graph[own].name())
-        };
-        let is_skin = |own: Handle<Node>| {
-            graph[own].cast::<Mesh>().is_some_and(|mesh| {
-                mesh.surfaces()
-                    .iter()
-                    .any(|surface| !surface.bones().is_empty())
-            })
-        };
-        let is_left = |own: Handle<Node>| {
-            *graph[own].render_mask != BitMask::none()
-                || worn.iter().any(|&worn| is_copy(own, worn))
-        };
-        let body: Vec<_> = host
-            .nodes
-            .iter()
-            .copied()
-            .filter(|&own| is_skin(own) && is_left(own))
-            .collect();
-        let item: Vec<_> = worn
-            .iter()
-            .copied()
-            .filter(|&worn| !body.iter().any(|&own| is_copy(own, worn)))
-            .collect();
-        skeleton::sunk(graph, &body, &item).showing
-    }
-
-    fn settle(&mut self, place: &str) {
+    /// Steps the rehearsal until it is ready, and then records its problems after `prefix`.
+    fn settle(&mut self, prefix: &str) {
         while !rehearsal::step(&mut self.stage) {
             std::thread::sleep(Duration::from_millis(1));
         }
-        self.problems.extend(
-            rehearsal::problems(&self.stage)
-                .into_iter()
-                .map(|(_, problem)| format!("{place}{problem}")),
-        );
+        for (_, problem) in rehearsal::problems(&self.stage) {
+            self.problems.insert(format!("{prefix}{problem}"));
+        }
     }
+}
+
+/// The path of every resource that the stage's engine knows.
+fn registered_files(stage: &Stage) -> BTreeSet<PathBuf> {
+    stage
+        .executor
+        .resource_manager
+        .state()
+        .resource_registry
+        .lock()
+        .inner()
+        .values()
+        .cloned()
+        .collect()
+}
+
+/// A tag, trimmed and in lower case, or `None` if it is blank.
+fn normalized_tag(tag: &str) -> Option<String> {
+    Some(tag.trim().to_lowercase()).filter(|tag| !tag.is_empty())
+}
+
+fn is_humanoid(body: &ModelResource) -> bool {
+    let model = body.data_ref();
+    let graph = &model.get_scene().graph;
+    Skeleton::of_host(graph, graph.get_root())
+        .is_ok_and(|skeleton| skeleton.rig.humanoid.is_complete())
+}
+
+/// The fraction of the worn item through which the character's body shows.
+///
+/// A body mesh that the item replaces or hides whole does not count. The other body meshes count
+/// as they were modelled, with no skin cut away.
+fn showing_fraction(graph: &Graph, character: Handle<Node>) -> f32 {
+    let Ok(host) = Skeleton::of_host(graph, character) else {
+        return 0.0;
+    };
+    let worn_meshes = graph[character]
+        .try_get_script::<EquipmentManager>()
+        .map_or(&[][..], EquipmentManager::meshes);
+
+    // A body mesh is drawn either itself, or through a copy among the manager's meshes.
+    let is_drawn = |mesh: Handle<Node>| {
+        *graph[mesh].render_mask != BitMask::none()
+            || worn_meshes
+                .iter()
+                .any(|&worn| is_worn_copy(graph, worn, mesh))
+    };
+    let body_meshes: Vec<_> = host
+        .nodes
+        .iter()
+        .copied()
+        .filter(|&node| is_skinned_mesh(&graph[node]) && is_drawn(node))
+        .collect();
+    let item_meshes: Vec<_> = worn_meshes
+        .iter()
+        .copied()
+        .filter(|&worn| {
+            !body_meshes
+                .iter()
+                .any(|&mesh| is_worn_copy(graph, worn, mesh))
+        })
+        .collect();
+
+    skeleton::sunk(graph, &body_meshes, &item_meshes).showing
+}
+
+/// Whether `worn` is the equipment manager's copy of `body_mesh`, going by its name.
+fn is_worn_copy(graph: &Graph, worn: Handle<Node>, body_mesh: Handle<Node>) -> bool {
+    graph[worn].name().strip_prefix("Worn ") == Some(graph[body_mesh].name())
+}
+
+fn is_skinned_mesh(node: &Node) -> bool {
+    node.cast::<Mesh>().is_some_and(|mesh| {
+        mesh.surfaces()
+            .iter()
+            .any(|surface| !surface.bones().is_empty())
+    })
 }

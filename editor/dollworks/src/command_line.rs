@@ -1,4 +1,4 @@
-//! What the editor's `main` calls.
+//! Parses the editor's command line, and runs the command that it names.
 
 use crate::{check, fitting_room, icons, pack, package};
 use clap::{Parser, Subcommand};
@@ -27,34 +27,42 @@ enum Command {
     Package,
 }
 
-/// Runs the command that the command line gives, or else the editor that `open` makes. `P` is the game's
-/// plugin, and `name` names its package for players.
+/// Runs the command that the command line names, or else the editor that `open` makes.
+///
+/// `P` is the game's plugin, and `name` names the game's package for players.
 pub fn run<P: Plugin + Default>(name: &str, open: impl FnOnce() -> Editor) -> ExitCode {
     let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,
         Err(error) => {
             error.print().ok();
-            return u8::from(error.use_stderr()).into();
+            // clap also reports `--help` as an error, but one that goes to standard output.
+            return if error.use_stderr() {
+                ExitCode::FAILURE
+            } else {
+                ExitCode::SUCCESS
+            };
         }
     };
+
     let result = match arguments.command {
         Some(Command::Try(request)) => fitting_room::run(&request),
         Some(Command::Check) => check::run::<P>(),
         Some(Command::Icons(request)) => icons::run::<P>(&request),
         Some(Command::Pack(request)) => pack::run::<P>(&request),
         Some(Command::Package) => package::run::<P>(name),
-        None => edit(open),
+        None => run_editor(open),
     };
-    result.map_or_else(
-        |error| {
+
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
             eprintln!("error: {error}");
             ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+        }
+    }
 }
 
-fn edit(open: impl FnOnce() -> Editor) -> Result<(), Box<dyn Error>> {
+fn run_editor(open: impl FnOnce() -> Editor) -> Result<(), Box<dyn Error>> {
     Log::set_file_name("editor.log");
     let event_loop = EventLoop::new()?;
     open().run(event_loop);

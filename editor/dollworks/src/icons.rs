@@ -1,9 +1,9 @@
 //! `editor icons`: draws a picture beside each item that has none.
 
 use crate::stage::{Stage, quietly};
-use dollworks::equipment::{Catalog, SlotSettings, tools::draw_icon};
+use dollworks::equipment::{Catalog, Item, Slot, SlotSettings, tools::draw_icon};
 use fyrox::{
-    asset::{io::FsResourceIo, registry::ResourceRegistry},
+    asset::{io::FsResourceIo, manager::ResourceManager, registry::ResourceRegistry},
     core::log::Log,
     plugin::Plugin,
 };
@@ -15,6 +15,7 @@ use std::{
     time::Duration,
 };
 
+/// The arguments of `editor icons`.
 #[derive(clap::Args)]
 pub struct Request {
     /// The width and height, in pixels
@@ -25,6 +26,8 @@ pub struct Request {
     pub catalog: PathBuf,
 }
 
+/// Draws and saves the missing icons of a catalog. Fails if any item is left without one.
+///
 /// `P` is the game's plugin, which has the scripts that its prefabs need.
 pub fn run<P: Plugin + Default>(request: &Request) -> Result<(), Box<dyn Error>> {
     if !request.catalog.is_dir() {
@@ -34,62 +37,32 @@ pub fn run<P: Plugin + Default>(request: &Request) -> Result<(), Box<dyn Error>>
         )
         .into());
     }
+
     Log::set_log_info(false);
     let stage = Stage::quiet(P::default(), Some(Path::new("data")));
     let resources = &stage.executor.resource_manager;
     let catalog = Catalog::list(resources, &request.catalog);
-    let mut items = BTreeMap::new();
-    for owner in catalog
-        .characters()
-        .iter()
-        .map(|character| character.name.as_str())
-        .chain([""])
-    {
-        for slot in catalog.slots(owner) {
-            items.extend(
-                catalog
-                    .items(owner, &slot)
-                    .into_iter()
-                    .map(|item| (&item.path, (item, slot.clone()))),
-            );
-        }
-    }
+    let items = items_by_path(&catalog);
 
-    let (mut drawn, mut failed) = (0, 0);
-    for (item, slot) in items.values().filter(|own| own.0.icon.is_none()) {
-        let settings = SlotSettings::new(slot.clone());
-        let icon = quietly(|| stage.load_model(&item.path)).and_then(|model| {
-            loop {
-                match draw_icon(&model, &settings, &catalog, resources, request.size) {
-                    Some(icon) => break icon,
-                    None => std::thread::sleep(Duration::from_millis(1)),
-                }
+    let mut drawn = 0;
+    let mut failed = 0;
+    for (item, slot) in items.values().filter(|(item, _)| item.icon.is_none()) {
+        match draw_and_save(&stage, &catalog, item, slot, request.size) {
+            Ok(path) => {
+                drawn += 1;
+                println!("{}", path.display());
             }
-        });
-        let path = item.icon_path();
-        let saved = icon
-            .map_err(|problem| problem.to_string())
-            .and_then(|icon| {
-                icon.save(&path)
-                    .map_err(|error| format!("{}: it cannot be written ({error}).", path.display()))
-            });
-        *if saved.is_ok() {
-            &mut drawn
-        } else {
-            &mut failed
-        } += 1;
-        println!(
-            "{}",
-            saved.map_or_else(|why| why, |()| path.display().to_string())
-        );
+            Err(reason) => {
+                failed += 1;
+                println!("{reason}");
+            }
+        }
         resources.state().destroy_unused_resources();
     }
     if drawn > 0 {
-        // This gives them .meta files and lists them, as a start of the editor would.
-        resources.state().set_resource_io(Arc::new(FsResourceIo));
-        *resources.state().resource_registry.lock() = ResourceRegistry::new(Arc::new(FsResourceIo));
-        quietly(|| resources.update_or_load_registry());
+        register_new_files(resources);
     }
+
     println!(
         "Icons drawn: {drawn}. Already there: {}.",
         items.len() - drawn - failed
@@ -98,4 +71,55 @@ pub fn run<P: Plugin + Default>(request: &Request) -> Result<(), Box<dyn Error>>
         0 => Ok(()),
         count => Err(format!("items with no icon: {count}").into()),
     }
+}
+
+/// Every item of the catalog, with its slot. An item that several characters share is listed once.
+fn items_by_path(catalog: &Catalog) -> BTreeMap<&PathBuf, (&Item, Slot)> {
+    let character_names = catalog
+        .characters()
+        .iter()
+        .map(|character| character.name.as_str());
+
+    let mut items = BTreeMap::new();
+    for character in character_names.chain([""]) {
+        for slot in catalog.slots(character) {
+            for item in catalog.items(character, &slot) {
+                items.insert(&item.path, (item, slot.clone()));
+            }
+        }
+    }
+    items
+}
+
+/// Draws an item's icon, `pixels` wide and high, and saves it. Returns the icon's path.
+fn draw_and_save(
+    stage: &Stage,
+    catalog: &Catalog,
+    item: &Item,
+    slot: &Slot,
+    pixels: u32,
+) -> Result<PathBuf, String> {
+    let resources = &stage.executor.resource_manager;
+    let settings = SlotSettings::new(slot.clone());
+    let model = quietly(|| stage.load_model(&item.path)).map_err(|problem| problem.to_string())?;
+
+    // `draw_icon` gives `None` while files that it needs are still loading.
+    let icon = loop {
+        match draw_icon(&model, &settings, catalog, resources, pixels) {
+            Some(result) => break result.map_err(|problem| problem.to_string())?,
+            None => std::thread::sleep(Duration::from_millis(1)),
+        }
+    };
+
+    let path = item.icon_path();
+    icon.save(&path)
+        .map_err(|error| format!("{}: it cannot be written ({error}).", path.display()))?;
+    Ok(path)
+}
+
+/// Gives new files their `.meta` files and registers them, as a start of the editor would.
+fn register_new_files(resources: &ResourceManager) {
+    resources.state().set_resource_io(Arc::new(FsResourceIo));
+    *resources.state().resource_registry.lock() = ResourceRegistry::new(Arc::new(FsResourceIo));
+    quietly(|| resources.update_or_load_registry());
 }

@@ -1,6 +1,6 @@
 //! The editor tools of Dollworks: previews and a panel for the Fyrox editor, and five commands.
 //!
-//! An upgrade replaces this package whole, so keep your own code out of it.
+//! An upgrade replaces this package whole, so keep your game's code out of it.
 
 pub mod check;
 mod command_line;

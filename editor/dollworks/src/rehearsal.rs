@@ -1,7 +1,7 @@
-//! Runs our scripts, and nobody else's, on a copy of a scene.
+//! A rehearsal runs the Dollworks scripts, and no others, on a copy of a scene.
 //!
-//! The editor runs no scripts. Its previews and `check` both rehearse instead, so what they show and
-//! report is what the game will do, and the scene itself is never touched.
+//! The editor runs no scripts. Its previews and `check` both rehearse instead, so what they show
+//! and report is what the game will do, and the scene itself is never touched.
 
 use crate::stage::{Stage, TICK, quietly};
 use dollworks::{
@@ -24,7 +24,8 @@ use fyrox::{
     script::{Script, ScriptTrait},
 };
 
-/// Takes another script's place. Removing that one would run its `on_deinit`.
+/// An empty script that replaces one that must not run. Removing a script would run its
+/// `on_deinit`.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a601")]
 struct StandIn {}
@@ -35,57 +36,70 @@ impl ScriptTrait for StandIn {}
 pub fn begin(stage: &mut Stage, mut scene: Scene) {
     *scene.graph.physics.enabled = false;
     *scene.graph.physics2d.enabled = false;
+
     for node in scene.graph.linear_iter_mut() {
         node.set_lifetime(None);
-        node.scripts_mut()
-            .filter(|script| !scripts::is_previewed(script))
-            .for_each(|script| *script = Script::new(StandIn {}));
-        node.try_get_script_mut::<ClipPlayer>()
-            .into_iter()
-            .for_each(|clips| clips.set_still(true));
-        node.try_get_script_mut::<Springs>()
-            .into_iter()
-            .for_each(|springs| springs.set_still(true));
-        node.try_get_script_mut()
-            .into_iter()
-            .for_each(EquipmentManager::set_still);
-        node.try_get_script_mut()
-            .into_iter()
-            .for_each(DroppedItem::set_still);
-        node.try_get_script_mut()
-            .into_iter()
-            .for_each(CrowdBudget::set_still);
-        if let Some(player) = node.cast_mut::<AnimationPlayer>() {
-            player.set_auto_apply(false);
-        } else if node.cast::<AnimationBlendingStateMachine>().is_some() {
-            node.set_enabled(false);
+        for script in node.scripts_mut() {
+            if !scripts::is_previewed(script) {
+                *script = Script::new(StandIn {});
+            }
         }
+        hold_still(node);
     }
     stage.set_scene(scene);
 }
 
-/// One tick. Returns whether every character has on what it should, and has its clips.
+/// Stops a node's scripts and animation from moving anything by themselves.
+fn hold_still(node: &mut Node) {
+    if let Some(clip_player) = node.try_get_script_mut::<ClipPlayer>() {
+        clip_player.set_still(true);
+    }
+    if let Some(springs) = node.try_get_script_mut::<Springs>() {
+        springs.set_still(true);
+    }
+    if let Some(manager) = node.try_get_script_mut::<EquipmentManager>() {
+        manager.set_still();
+    }
+    if let Some(item) = node.try_get_script_mut::<DroppedItem>() {
+        item.set_still();
+    }
+    if let Some(budget) = node.try_get_script_mut::<CrowdBudget>() {
+        budget.set_still();
+    }
+
+    if let Some(player) = node.cast_mut::<AnimationPlayer>() {
+        player.set_auto_apply(false);
+    } else if node.cast::<AnimationBlendingStateMachine>().is_some() {
+        node.set_enabled(false);
+    }
+}
+
+/// Runs one tick. Returns whether every enabled character now wears its items and has its clips.
 pub fn step(stage: &mut Stage) -> bool {
     quietly(|| stage.step(TICK));
     stage
         .graph()
         .linear_iter()
         .filter(|node| node.is_globally_enabled())
-        .all(|node| {
-            node.try_get_script().is_none_or(EquipmentManager::is_ready)
-                && node.try_get_script().is_none_or(DroppedItem::is_ready)
-                && node.try_get_script().is_none_or(ClipPlayer::is_ready)
-                && node.try_get_script().is_none_or(SharedSkeleton::is_ready)
-                && node.try_get_script().is_none_or(Locomotion::is_ready)
-        })
+        .all(scripts_are_ready)
 }
 
-/// Each problem, and the node whose script has it.
+fn scripts_are_ready(node: &Node) -> bool {
+    node.try_get_script().is_none_or(EquipmentManager::is_ready)
+        && node.try_get_script().is_none_or(DroppedItem::is_ready)
+        && node.try_get_script().is_none_or(ClipPlayer::is_ready)
+        && node.try_get_script().is_none_or(SharedSkeleton::is_ready)
+        && node.try_get_script().is_none_or(Locomotion::is_ready)
+}
+
+/// Every problem that the scripts on the stage report, each with the node of its script.
 pub fn problems(stage: &Stage) -> Vec<(Handle<Node>, Problem)> {
-    let of_node = |(node, _)| {
-        scripts::problems(stage.graph(), node)
-            .into_iter()
-            .map(move |problem| (node, problem))
-    };
-    stage.graph().pair_iter().flat_map(of_node).collect()
+    let graph = stage.graph();
+    let mut problems = Vec::new();
+    for (node, _) in graph.pair_iter() {
+        for problem in scripts::problems(graph, node) {
+            problems.push((node, problem));
+        }
+    }
+    problems
 }

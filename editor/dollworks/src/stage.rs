@@ -1,4 +1,4 @@
-//! The real engine with one scene, stepped by hand, for tools and tests. It never writes a file.
+//! Runs the real engine on one scene, a step at a time, for tools and tests.
 
 use dollworks::{
     import::{self, ReadOnlyIo},
@@ -15,15 +15,22 @@ use fyrox::{
 };
 use std::{cell::Cell, path::Path};
 
+/// The length of one fixed update, in seconds.
 pub const TICK: f32 = 1.0 / 60.0;
 
+/// An engine with one scene, which the caller steps by hand. Its file access is read-only.
 pub struct Stage {
+    /// The engine, with the plugin added.
     pub executor: Executor,
+    /// The current scene, among the engine's scenes.
     pub scene: Handle<Scene>,
 }
 
 impl Stage {
-    /// Lists the files under `data`, if given. With an event loop, running the executor opens a window.
+    /// Starts an engine with `plugin` and an empty scene.
+    ///
+    /// The files under `data`, if it is given, are registered as resources. With an event loop,
+    /// running the executor opens a window.
     pub fn new(
         plugin: impl Plugin,
         data: Option<&Path>,
@@ -47,11 +54,12 @@ impl Stage {
         stage
     }
 
-    /// With no window, and with nothing in the log about its start.
+    /// Starts a stage with no window, and keeps the engine's start-up messages out of the log.
     pub(crate) fn quiet(plugin: impl Plugin, data: Option<&Path>) -> Self {
         quietly(|| Self::new(plugin, data, None))
     }
 
+    /// Replaces the current scene. The new scene's scripts start at the next step.
     pub fn set_scene(&mut self, scene: Scene) {
         if self.scene.is_some() {
             self.executor.scenes.remove(self.scene);
@@ -60,44 +68,47 @@ impl Stage {
         self.executor.register_scripted_scene(self.scene);
     }
 
+    /// The current scene, for changing.
     pub fn scene_mut(&mut self) -> &mut Scene {
         &mut self.executor.scenes[self.scene]
     }
 
+    /// The current scene's graph.
     pub fn graph(&self) -> &Graph {
         &self.executor.scenes[self.scene].graph
     }
 
+    /// The current scene's graph, for changing.
     pub fn graph_mut(&mut self) -> &mut Graph {
         &mut self.scene_mut().graph
     }
 
+    /// Loads a model or a prefab, and blocks until it has loaded or failed.
     pub fn load_model(&self, path: impl AsRef<Path>) -> Result<ModelResource, Problem> {
         let resources = &self.executor.resource_manager;
         let model = import::request(resources, path.as_ref())?;
+        // `outcome` reports a failure, as a problem that names the file.
         block_on(model.clone()).ok();
         import::outcome(resources, &model)
             .transpose()
             .map(|_| model)
     }
 
+    /// Loads a scene file, and blocks until it is ready. The current scene stays as it is.
     pub fn load_scene(&self, path: impl AsRef<Path>) -> Result<Scene, VisitError> {
-        let (engine, io) = (&self.executor, ReadOnlyIo::default());
-        let (types, constructors) = (
-            engine.serialization_context.clone(),
-            engine.dyn_type_constructors.clone(),
-        );
+        let engine = &self.executor;
+        let io = ReadOnlyIo::default();
         let (loader, _) = block_on(SceneLoader::from_file(
             path,
             &io,
-            types,
-            constructors,
+            engine.serialization_context.clone(),
+            engine.dyn_type_constructors.clone(),
             engine.resource_manager.clone(),
         ))?;
         Ok(block_on(loader.finish()))
     }
 
-    /// One frame of `dt` seconds: scripts, then physics and animation.
+    /// Runs one frame of `dt` seconds: scripts, physics and animation.
     pub fn step(&mut self, dt: f32) {
         let running = Cell::new(true);
         self.executor.update(
@@ -108,26 +119,25 @@ impl Stage {
         );
     }
 
-    /// A fixed box for things to land on.
+    /// Adds a static box for things to land on.
     pub fn add_block(&mut self, centre: Vec3, half_size: Vec3, rotation: Quat) -> Handle<Node> {
         dollworks::showroom::add_block(self.graph_mut(), centre, half_size, rotation)
     }
 }
 
-/// Runs `act` with the log switched off. The tools list the problems themselves.
-pub(crate) fn quietly<T>(act: impl FnOnce() -> T) -> T {
-    let set = |[info, warning, error]: [bool; 3]| {
-        Log::set_log_info(info);
-        Log::set_log_warning(warning);
-        Log::set_log_error(error);
-    };
-    let before = [
-        Log::is_logging_info(),
-        Log::is_logging_warning(),
-        Log::is_logging_error(),
-    ];
-    set([false; 3]);
-    let result = act();
-    set(before);
+/// Runs `action` with the log switched off, for tools that list the problems themselves.
+pub(crate) fn quietly<T>(action: impl FnOnce() -> T) -> T {
+    let logged_info = Log::is_logging_info();
+    let logged_warnings = Log::is_logging_warning();
+    let logged_errors = Log::is_logging_error();
+    Log::set_log_info(false);
+    Log::set_log_warning(false);
+    Log::set_log_error(false);
+
+    let result = action();
+
+    Log::set_log_info(logged_info);
+    Log::set_log_warning(logged_warnings);
+    Log::set_log_error(logged_errors);
     result
 }

@@ -1,28 +1,37 @@
-//! `--hold`: a rigid thing on one of the body's bones.
+//! The fitting room's `--hold` option, which attaches a rigid item to one of the body's bones.
 
+use super::part::Part;
 use crate::stage::Stage;
 use dollworks::{
     problem::Problem,
-    skeleton::{self, FitOptions, Fitting, Role, Skeleton, Worn},
+    skeleton::{self, FitOptions, Fitting, Role, Skeleton},
 };
 use std::path::{Path, PathBuf};
 
+/// One `--hold` argument.
 #[derive(Clone)]
 pub(super) struct Holding {
+    /// The name of a bone, or of a humanoid role.
     bone: String,
+    /// The item's model.
     pub file: PathBuf,
+    /// The one mesh to take from the model, or `None` for all of them.
     mesh: Option<String>,
 }
 
 impl Holding {
+    /// Parses `BONE=FILE` or `BONE=FILE#MESH`.
     pub fn parse(text: &str) -> Result<Self, &'static str> {
-        let parts = text
+        let (bone, source) = text
             .split_once('=')
-            .filter(|(bone, file)| !bone.trim().is_empty() && !file.is_empty());
-        let (bone, file) =
-            parts.ok_or("write a bone, then =, then a file, as in RightHand=sword.glb")?;
-        let split = file.rsplit_once('#').filter(|_| !Path::new(file).exists());
-        let (file, mesh) = split.map_or((file, None), |(file, mesh)| (file, Some(mesh.into())));
+            .filter(|(bone, source)| !bone.trim().is_empty() && !source.is_empty())
+            .ok_or("write a bone, then =, then a file, as in RightHand=sword.glb")?;
+
+        // A `#` can also be part of the name of a file that exists.
+        let (file, mesh) = match source.rsplit_once('#') {
+            Some((file, mesh)) if !Path::new(source).exists() => (file, Some(mesh.to_string())),
+            _ => (source, None),
+        };
         Ok(Self {
             bone: bone.into(),
             file: file.into(),
@@ -30,46 +39,44 @@ impl Holding {
         })
     }
 
-    /// Returns the name of its object, and its meshes.
+    /// Attaches the item to `host`, and prints how it is held.
+    ///
+    /// `made_for` is the body that the item was modelled on. With `is_sized`, a hat takes the size
+    /// of the head.
     pub fn put_on(
         &self,
         stage: &mut Stage,
         host: &Skeleton,
         made_for: Option<&Path>,
         is_sized: bool,
-    ) -> Result<(String, Worn), Problem> {
+    ) -> Result<Part, Problem> {
         let made_for = made_for.map(|body| stage.load_model(body)).transpose()?;
-        let part = Fitting {
+        let fitting = Fitting {
             model: stage.load_model(&self.file)?,
             name: self.file.display().to_string(),
             made_for,
         };
         let mut options = FitOptions::default();
-        (options.bone, options.meshes) = (self.bone.clone(), self.mesh.iter().cloned().collect());
-        let held = skeleton::wear_held(stage.graph_mut(), host, &part, options, is_sized)?;
-        let bone = &host.rig.bones[held.fit.carriers[0]].name;
-        let piece = self
-            .mesh
-            .as_ref()
-            .map(|mesh| format!("#{mesh}"))
-            .unwrap_or_default();
+        options.bone = self.bone.clone();
+        options.meshes = self.mesh.iter().cloned().collect();
+        let held = skeleton::wear_held(stage.graph_mut(), host, &fitting, options, is_sized)?;
+
+        let bone = held.fit.carriers[0];
+        let mesh_suffix = match &self.mesh {
+            Some(mesh) => format!("#{mesh}"),
+            None => String::new(),
+        };
         println!(
-            "{}{piece}: held by {bone}, scaled by {:.3}",
-            part.name, held.fit.scale
+            "{}{mesh_suffix}: held by {}, scaled by {:.3}",
+            fitting.name, host.rig.bones[bone].name, held.fit.scale
         );
-        if !is_sized && host.rig.humanoid.role(held.fit.carriers[0]) == Some(Role::Head) {
+        if !is_sized && host.rig.humanoid.role(bone) == Some(Role::Head) {
             println!("  It keeps its own size. Add --tailor to give it that of the head.");
         }
-        held.problem
-            .iter()
-            .for_each(|problem| println!("{problem}"));
-        Ok((
-            self.file
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into(),
-            held.worn,
-        ))
+        if let Some(problem) = &held.problem {
+            println!("{problem}");
+        }
+
+        Ok(Part::new(&self.file, held.worn))
     }
 }

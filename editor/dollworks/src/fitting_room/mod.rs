@@ -1,11 +1,15 @@
-//! `editor try`: puts parts on a body with the scripts' own code, and shows or exports the result.
+//! `editor try`: puts parts on a body as the scripts would, and shows or exports the result.
 
 mod holding;
 mod obj;
+mod part;
 pub(crate) mod report;
 mod window;
 
-use self::holding::Holding;
+use self::{
+    holding::Holding,
+    part::{Object, Part},
+};
 use crate::stage::{Stage, TICK};
 use dollworks::{
     import,
@@ -30,9 +34,11 @@ use fyrox::{
 };
 use std::{
     error::Error,
+    ops::Range,
     path::{Path, PathBuf},
 };
 
+/// The arguments of `editor try`.
 #[derive(clap::Args)]
 pub struct Request {
     /// A .glb, .gltf, .vrm or .fbx file
@@ -63,86 +69,127 @@ pub struct Request {
     made_for: Option<PathBuf>,
 }
 
-struct Room {
-    stage: Stage,
-    body: Handle<Node>,
-    /// Each part's file name, and its meshes.
-    parts: Vec<(String, Worn)>,
-    /// How many of the last parts are held.
-    held: usize,
+impl Request {
+    /// Refuses a time that no clip has, and an output path that would overwrite a model.
+    fn validate(&self) -> Result<(), Box<dyn Error>> {
+        if self
+            .at
+            .is_some_and(|seconds| !(0.0..f32::INFINITY).contains(&seconds))
+        {
+            return Err("--at must be a number of seconds, 0 or more.".into());
+        }
+        if let Some(out) = &self.obj
+            && import::is_model(out)
+        {
+            return Err(format!(
+                "{}: --obj would overwrite a model. Give it a name that ends in .obj.",
+                out.display()
+            )
+            .into());
+        }
+        Ok(())
+    }
+
+    /// Whether parts are reshaped for the body.
+    fn tailors(&self) -> bool {
+        self.tailor || self.made_for.is_some()
+    }
+
+    /// The body that a part was modelled on, if that is known.
+    fn source_body(&self, part: &Path) -> Option<PathBuf> {
+        self.made_for.clone().or_else(|| body_by_folder(part))
+    }
+
+    /// The first `--clip` that is a file of clips.
+    fn clip_file(&self) -> Option<&Path> {
+        self.clip
+            .iter()
+            .map(Path::new)
+            .find(|path| import::is_model(path))
+    }
+
+    /// The last `--clip` that is the name of a clip.
+    fn clip_name(&self) -> Option<&String> {
+        self.clip
+            .iter()
+            .rfind(|name| !import::is_model(Path::new(name)))
+    }
 }
 
+/// A body on a stage, and what it has on.
+struct Room {
+    stage: Stage,
+    /// The root of the body's model.
+    body: Handle<Node>,
+    /// The worn parts, and after them the held ones.
+    parts: Vec<Part>,
+    /// How many of `parts` are held.
+    held_count: usize,
+}
+
+/// Dresses and poses the body, prints how the parts fit, and opens a window or writes an OBJ file.
 pub fn run(request: &Request) -> Result<(), Box<dyn Error>> {
     Log::set_log_info(false);
-    if request
-        .at
-        .is_some_and(|at| !(0.0..f32::INFINITY).contains(&at))
-    {
-        return Err("--at must be a number of seconds, 0 or more.".into());
+    request.validate()?;
+
+    // A missing display is reported last, because a bad file is more useful to hear about.
+    let mut event_loop = None;
+    let mut display_error = None;
+    if request.obj.is_none() {
+        match EventLoop::new() {
+            Ok(created) => event_loop = Some(created),
+            Err(error) => display_error = Some(error),
+        }
     }
-    if let Some(out) = request.obj.as_ref().filter(|out| import::is_model(out)) {
-        return Err(format!(
-            "{}: --obj would overwrite a model. Give it a name that ends in .obj.",
-            out.display()
-        )
-        .into());
-    }
-    // A bad file is the more useful thing to hear about, so a missing display waits its turn.
-    let (event_loop, no_display) = match request.obj.is_none().then(EventLoop::new) {
-        Some(Err(error)) => (None, Some(error)),
-        other => (other.and_then(Result::ok), None),
-    };
+
     let mut room = Room::dress(request, event_loop)?;
     room.pose(request)?;
+
     let mut springs = Springs::default();
     if Skeleton::of_host(room.stage.graph(), room.body).is_ok() {
         springs.find_chains(room.stage.graph_mut(), room.body);
     }
     print!("{}", report::chains(room.stage.graph(), &springs));
     if request.tailors() {
-        room.report_sunk();
+        room.report_penetration();
     }
+
     let bounds = room.bounds();
-    let blast = request
-        .kill
-        .map(|seed| room.seeded_blast(request, seed, &bounds))
-        .transpose()?;
-
-    let Some(out) = &request.obj else {
-        if let Some(error) = no_display {
-            return Err(format!(
-                "no window can be opened ({error}). Use --obj to write the result to a file."
-            )
-            .into());
+    let blast = match request.kill {
+        Some(seed) => {
+            // Only a body with a skeleton can become a ragdoll.
+            room.skeleton(&request.body)?;
+            Some(seeded_blast(seed, &bounds))
         }
-        room.make_mortal(request.kill, &bounds);
-        if !springs.list().is_empty() {
-            room.stage.graph_mut()[room.body].add_script(springs);
-        }
-        let parts = room.parts.into_iter().map(|(_, worn)| worn).collect();
-        window::open(room.stage, room.body, parts, &bounds, blast);
-        return Ok(());
+        None => None,
     };
-    if let Some(blast) = blast {
-        room.make_mortal(request.kill, &bounds);
-        room.kill(blast, &request.body)?;
-    }
-    std::fs::write(out, obj::text(room.stage.graph(), &room.objects())).map_err(|error| {
-        format!(
-            "{}: it cannot be written ({error}). Check the folder.",
-            out.display()
-        )
-        .into()
-    })
-}
 
-impl Request {
-    fn tailors(&self) -> bool {
-        self.tailor || self.made_for.is_some()
+    if let Some(out) = &request.obj {
+        if let Some(blast) = blast {
+            room.add_floor_and_ragdoll(request.kill, &bounds);
+            room.kill_and_settle(blast, &request.body)?;
+        }
+        room.write_obj(out)?;
+        return Ok(());
     }
+
+    if let Some(error) = display_error {
+        return Err(format!(
+            "no window can be opened ({error}). Use --obj to write the result to a file."
+        )
+        .into());
+    }
+    room.add_floor_and_ragdoll(request.kill, &bounds);
+    if !springs.list().is_empty() {
+        room.stage.graph_mut()[room.body].add_script(springs);
+    }
+    let parts = room.parts.into_iter().map(|part| part.worn).collect();
+    window::open(room.stage, room.body, parts, &bounds, blast);
+    Ok(())
 }
 
 impl Room {
+    /// Loads the body, and gives it the requested clips, worn parts and held items.
     fn dress(request: &Request, event_loop: Option<EventLoop<()>>) -> Result<Self, Problem> {
         let mut stage = Stage::new(window::Controls::default(), None, event_loop);
         let body = stage
@@ -152,151 +199,182 @@ impl Room {
             stage,
             body,
             parts: Vec::new(),
-            held: request.hold.len(),
+            held_count: request.hold.len(),
         };
-        let host = Skeleton::of_host(room.stage.graph(), body)
-            .map_err(|problem| about(&request.body, &problem));
+
+        // A body with no skeleton can still be shown, as long as nothing is put on it.
+        let host = room.skeleton(&request.body);
         print!("{}", report::body(&request.body, host.as_ref().ok()));
 
-        let clip_file = request
-            .clip
-            .iter()
-            .map(Path::new)
-            .find(|path| import::is_model(path));
-        let mut fittings = Vec::new();
+        let clip_file = request.clip_file();
+        let mut to_tailor = Vec::new();
         for path in request.wear.iter().map(PathBuf::as_path).chain(clip_file) {
+            let is_clip_file = Some(path) == clip_file;
             let model = room.stage.load_model(path)?;
-            if Some(path) != clip_file
-                && !has_mesh(&model)
-                && path
-                    .extension()
-                    .is_some_and(|kind| kind.eq_ignore_ascii_case("rgs"))
-            {
-                let why = "the fitting room does not open the models that a prefab refers to. Name the model's own file.";
-                return Err(Problem::new(ProblemKind::BadSetting, path.display(), why));
+            if !is_clip_file && !has_mesh(&model) && is_prefab(path) {
+                let reason = "the fitting room does not open the models that a prefab refers to. \
+                              Name the model's own file.";
+                return Err(Problem::new(
+                    ProblemKind::BadSetting,
+                    path.display(),
+                    reason,
+                ));
             }
-            let (host, graph) = (
-                host.as_ref().map_err(Problem::clone)?,
-                room.stage.graph_mut(),
-            );
-            if Some(path) == clip_file || !has_mesh(&model) {
-                let clips = skeleton::add_clips(graph, host, &model, path)?;
-                println!("{}: {} clips", path.display(), clips.len());
-                if let Some(player) =
-                    skeleton::find_player(graph, body).filter(|_| Some(path) == clip_file)
-                {
-                    skeleton::play_only(
-                        graph[player].animations_mut(),
-                        clips.first().copied().unwrap_or_default(),
-                    );
-                }
+
+            let host = host.as_ref().map_err(Problem::clone)?;
+            if is_clip_file || !has_mesh(&model) {
+                room.add_clips(path, host, &model, is_clip_file)?;
             } else if request.tailors() {
-                let source = request.made_for.clone().or_else(|| body_by_folder(path));
-                match &source {
-                    Some(body) => println!("{}: made for {}", path.display(), body.display()),
-                    None => println!(
-                        "{}: made for no known body, so it is only let out",
-                        path.display()
-                    ),
-                }
-                let made_for = source.map(|body| room.stage.load_model(body)).transpose()?;
-                fittings.push(Fitting {
-                    model,
-                    name: path.to_string_lossy().into(),
-                    made_for,
-                });
+                to_tailor.push(room.prepare_fitting(request, path, model)?);
             } else {
-                let (worn, fit) = skeleton::wear(
-                    graph,
-                    host,
-                    &model,
-                    &path.to_string_lossy(),
-                    &FitOptions::default(),
-                )?;
-                room.add_part(path, host, worn, &fit);
+                room.wear(path, host, &model)?;
             }
         }
+
         let host = match &host {
             Ok(host) => host,
             Err(_) if request.hold.is_empty() => return Ok(room),
             Err(problem) => return Err(problem.clone()),
         };
-        for (part, fitted) in fittings.iter().zip(skeleton::wear_tailored(
-            room.stage.graph_mut(),
-            host,
-            &fittings,
-        )?) {
-            room.add_part(part.name.as_ref(), host, fitted.worn, &fitted.fit);
-            fitted
-                .problem
-                .iter()
-                .for_each(|problem| println!("{problem}"));
-        }
+        room.wear_tailored(host, &to_tailor)?;
+
         for holding in &request.hold {
-            let source = request
-                .made_for
-                .clone()
-                .or_else(|| body_by_folder(&holding.file));
-            room.parts.push(holding.put_on(
+            let made_for = request.source_body(&holding.file);
+            let part = holding.put_on(
                 &mut room.stage,
                 host,
-                source.as_deref(),
+                made_for.as_deref(),
                 request.tailors(),
-            )?);
+            )?;
+            room.parts.push(part);
         }
         Ok(room)
     }
 
-    fn add_part(&mut self, path: &Path, host: &Skeleton, worn: Worn, fit: &Fit) {
-        print!("{}", report::part(path, &host.rig, fit));
-        self.parts.push((
-            path.file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into(),
-            worn,
-        ));
+    /// The body's skeleton. A problem names `body_path`.
+    fn skeleton(&self, body_path: &Path) -> Result<Skeleton, Problem> {
+        Skeleton::of_host(self.stage.graph(), self.body)
+            .map_err(|problem| attribute_to_file(body_path, &problem))
     }
 
-    fn report_sunk(&self) {
-        let (graph, objects) = (self.stage.graph(), self.objects());
-        // A helmet or a shield that came with the body is not its skin.
-        let is_skin = |&mesh: &Handle<Node>| {
+    /// Gives the body the clips of `model`. With `play_first`, only the first is left enabled.
+    fn add_clips(
+        &mut self,
+        path: &Path,
+        host: &Skeleton,
+        model: &ModelResource,
+        play_first: bool,
+    ) -> Result<(), Problem> {
+        let graph = self.stage.graph_mut();
+        let clips = skeleton::add_clips(graph, host, model, path)?;
+        println!("{}: {} clips", path.display(), clips.len());
+
+        if play_first && let Some(player) = skeleton::find_player(graph, self.body) {
+            let first = clips.first().copied().unwrap_or_default();
+            skeleton::play_only(graph[player].animations_mut(), first);
+        }
+        Ok(())
+    }
+
+    /// Loads the body that a part was modelled on, so that the part can be tailored.
+    fn prepare_fitting(
+        &self,
+        request: &Request,
+        path: &Path,
+        model: ModelResource,
+    ) -> Result<Fitting, Problem> {
+        let made_for = match request.source_body(path) {
+            Some(body) => {
+                println!("{}: made for {}", path.display(), body.display());
+                Some(self.stage.load_model(body)?)
+            }
+            None => {
+                println!(
+                    "{}: made for no known body, so it is only let out",
+                    path.display()
+                );
+                None
+            }
+        };
+        Ok(Fitting {
+            model,
+            name: path.to_string_lossy().into(),
+            made_for,
+        })
+    }
+
+    /// Puts a part on without tailoring it.
+    fn wear(&mut self, path: &Path, host: &Skeleton, model: &ModelResource) -> Result<(), Problem> {
+        let (worn, fit) = skeleton::wear(
+            self.stage.graph_mut(),
+            host,
+            model,
+            &path.to_string_lossy(),
+            &FitOptions::default(),
+        )?;
+        self.add_part(path, host, worn, &fit);
+        Ok(())
+    }
+
+    /// Tailors the parts together, so that they layer over each other, and puts them on.
+    fn wear_tailored(&mut self, host: &Skeleton, fittings: &[Fitting]) -> Result<(), Problem> {
+        let results = skeleton::wear_tailored(self.stage.graph_mut(), host, fittings)?;
+        for (fitting, fitted) in fittings.iter().zip(results) {
+            self.add_part(Path::new(&fitting.name), host, fitted.worn, &fitted.fit);
+            if let Some(problem) = &fitted.problem {
+                println!("{problem}");
+            }
+        }
+        Ok(())
+    }
+
+    /// Records a part that has been put on, and prints how its bones were matched.
+    fn add_part(&mut self, path: &Path, host: &Skeleton, worn: Worn, fit: &Fit) {
+        print!("{}", report::part(path, &host.rig, fit));
+        self.parts.push(Part::new(path, worn));
+    }
+
+    /// Prints how much of each worn part lies inside the body, and how much skin shows through it.
+    fn report_penetration(&self) {
+        let graph = self.stage.graph();
+        let body_meshes = self.body_meshes();
+
+        // A rigid mesh that came with the body, such as a helmet or a shield, is not its skin.
+        let is_skinned = |&mesh: &Handle<Node>| {
             graph[mesh]
                 .as_mesh()
                 .surfaces()
                 .iter()
-                .any(|own| !own.bones().is_empty())
+                .any(|surface| !surface.bones().is_empty())
         };
-        let skin: Vec<Handle<Node>> = objects[0].1.iter().copied().filter(is_skin).collect();
-        for (name, meshes) in &objects[1..objects.len() - self.held] {
-            let sunk = skeleton::sunk(
-                graph,
-                if skin.is_empty() {
-                    &objects[0].1
-                } else {
-                    &skin
-                },
-                meshes,
-            );
+        let skinned: Vec<Handle<Node>> = body_meshes.iter().copied().filter(is_skinned).collect();
+        let skin = if skinned.is_empty() {
+            body_meshes
+        } else {
+            skinned
+        };
+
+        let worn_count = self.parts.len() - self.held_count;
+        for part in &self.parts[..worn_count] {
+            let sunk = skeleton::sunk(graph, &skin, part.worn.meshes());
             println!(
-                "{name}: {:.1}% sunk, and skin shows through {:.1}%",
+                "{}: {:.1}% sunk, and skin shows through {:.1}%",
+                part.name,
                 sunk.share * 100.0,
                 sunk.showing * 100.0
             );
         }
     }
 
+    /// Starts the requested clip, and poses the body and its parts at the requested time.
     fn pose(&mut self, request: &Request) -> Result<(), Problem> {
         let graph = self.stage.graph_mut();
-        let refuse = |why| Problem::new(ProblemKind::BadSetting, request.body.display(), why);
-        let name = request
-            .clip
-            .iter()
-            .rfind(|name| !import::is_model(Path::new(name)));
+        let bad_setting =
+            |reason: String| Problem::new(ProblemKind::BadSetting, request.body.display(), reason);
+
         let Some(player) = skeleton::find_player(graph, self.body) else {
-            if let Some(name) = name {
-                return Err(refuse(format!(
+            if let Some(name) = request.clip_name() {
+                return Err(bad_setting(format!(
                     "there is no clip \"{name}\", or any other. Give --clip a file of clips."
                 )));
             }
@@ -304,76 +382,73 @@ impl Room {
             graph.update_hierarchical_data();
             return Ok(());
         };
+
         let clips = graph[player].animations_mut();
-        let first = clips
-            .pair_iter()
-            .find(|(_, clip)| clip.is_enabled())
-            .or(clips.pair_iter().next())
-            .map(|(handle, _)| handle);
-        let idle = idle_clip(clips).filter(|_| request.clip.is_empty() && request.at.is_none());
-        let named = name
-            .map(|name| skeleton::find_clip(clips, name))
-            .transpose()
-            .map_err(refuse)?;
-        let chosen = named.or(idle).or(first);
-        let chosen = chosen
-            .filter(|_| request.at.is_some() || request.obj.is_none())
-            .unwrap_or_default();
+        let chosen = choose_clip(clips, request).map_err(bad_setting)?;
         skeleton::play_only(clips, chosen);
-        let pose = clips.try_get_mut(chosen).map(|clip| {
+        if let Ok(clip) = clips.try_get_mut(chosen) {
             println!("Clip: {} ({:.2} s)", clip.name(), clip.length());
-            // Past its end, a clip holds its last pose.
+            // With looping off, a time past the clip's end gives its last pose.
             clip.set_loop(false)
                 .set_time_position(request.at.unwrap_or(0.0))
                 .tick(0.0);
-            clip.set_loop(request.obj.is_none()).pose().clone()
-        });
-        pose.into_iter().for_each(|pose| pose.apply(graph));
-        self.parts
-            .iter()
-            .for_each(|(_, worn)| worn.follow_shapes(graph));
+            clip.set_loop(request.obj.is_none());
+            let pose = clip.pose().clone();
+            pose.apply(graph);
+        }
+
+        for part in &self.parts {
+            part.worn.follow_shapes(graph);
+        }
         graph.update_hierarchical_data();
         Ok(())
     }
 
-    /// The body's own meshes, then each part's.
-    fn objects(&self) -> Vec<(&str, Vec<Handle<Node>>)> {
-        let parts = self
-            .parts
-            .iter()
-            .map(|(name, worn)| (name.as_str(), worn.meshes().to_vec()));
-        let is_worn = |node: &Handle<Node>| {
+    /// The meshes that belong to no part. While anything is held, hidden ones are left out.
+    fn body_meshes(&self) -> Vec<Handle<Node>> {
+        let is_of_part = |node: &Handle<Node>| {
             self.parts
                 .iter()
-                .any(|(_, worn)| worn.meshes().contains(node))
+                .any(|part| part.worn.meshes().contains(node))
         };
-        let meshes = self
-            .stage
+        self.stage
             .graph()
             .pair_iter()
-            .filter(|(_, node)| {
-                node.cast::<Mesh>().is_some() && (self.held == 0 || node.visibility())
-            })
-            .map(|(handle, _)| handle);
-        std::iter::once(("body", meshes.filter(|node| !is_worn(node)).collect()))
-            .chain(parts)
+            .filter(|(_, node)| node.cast::<Mesh>().is_some())
+            .filter(|(_, node)| self.held_count == 0 || node.visibility())
+            .map(|(handle, _)| handle)
+            .filter(|handle| !is_of_part(handle))
             .collect()
     }
 
+    /// The body, and then each part.
+    fn objects(&self) -> Vec<Object<'_>> {
+        let mut objects = vec![Object {
+            name: "body",
+            meshes: self.body_meshes(),
+        }];
+        for part in &self.parts {
+            objects.push(Object {
+                name: &part.name,
+                meshes: part.worn.meshes().to_vec(),
+            });
+        }
+        objects
+    }
+
+    /// The world bounds of the posed body and its parts. With no vertices, they are 1 m tall.
     fn bounds(&self) -> AxisAlignedBoundingBox {
         let graph = self.stage.graph();
-        let meshes = self
-            .objects()
-            .into_iter()
-            .flat_map(|(_, meshes)| meshes)
-            .map(|mesh| graph[mesh].as_mesh());
-        let points: Vec<_> = meshes
-            .flat_map(|mesh| {
-                mesh.surfaces()
-                    .iter()
-                    .flat_map(|surface| skeleton::world_vertices(graph, mesh, surface))
-            })
-            .collect();
+        let mut points = Vec::new();
+        for object in self.objects() {
+            for handle in object.meshes {
+                let mesh = graph[handle].as_mesh();
+                for surface in mesh.surfaces() {
+                    points.extend(skeleton::world_vertices(graph, mesh, surface));
+                }
+            }
+        }
+
         if points.is_empty() {
             AxisAlignedBoundingBox::from_min_max(Vec3::zeros(), Vec3::y())
         } else {
@@ -381,52 +456,39 @@ impl Room {
         }
     }
 
-    fn seeded_blast(
-        &self,
-        request: &Request,
-        seed: u64,
-        bounds: &AxisAlignedBoundingBox,
-    ) -> Result<Blast, Problem> {
-        Skeleton::of_host(self.stage.graph(), self.body)
-            .map_err(|problem| about(&request.body, &problem))?;
-        let mut random = StdRng::seed_from_u64(seed);
-        // A snake has hardly any height.
-        let height = (bounds.max.y - bounds.min.y).max((bounds.max - bounds.min).max() / 2.0);
-        let side = Quat::new(Vec3::y() * random.gen_range(0.0..std::f32::consts::TAU)) * Vec3::z();
-        let point =
-            bounds.center() + (side * 0.7 + Vec3::y() * random.gen_range(-0.3..0.3)) * height;
-        Ok(Blast {
-            point,
-            strength: (random.gen_range(3.0..6.0) * (height / 1.8).sqrt()).min(30.0),
-            radius: 3.0 * height,
-            lift: 0.2 * height,
-        })
-    }
+    /// Adds a floor under the body, and a ragdoll controller if the body has a skeleton.
+    fn add_floor_and_ragdoll(&mut self, seed: Option<u64>, bounds: &AxisAlignedBoundingBox) {
+        /// Half the floor's width for a body of human size, in metres.
+        const FLOOR_HALF_WIDTH: f32 = 500.0;
+        /// The largest Time Limit that a ragdoll controller allows.
+        const MAX_TIME_LIMIT_SECONDS: f32 = 3600.0;
 
-    fn make_mortal(&mut self, seed: Option<u64>, bounds: &AxisAlignedBoundingBox) {
-        // A model in centimetres needs as much room as any other.
-        let size = ((bounds.max - bounds.min).max() / 2.0).max(1.0);
-        let half = Vec3::new(500.0, 1.0, 500.0) * size;
-        self.stage
-            .add_block(Vec3::y() * (bounds.min.y - size), half, Quat::identity());
+        // The floor grows with the body, so that a model in centimetres has as much room as any.
+        let scale = ((bounds.max - bounds.min).max() / 2.0).max(1.0);
+        let half_size = Vec3::new(FLOOR_HALF_WIDTH, 1.0, FLOOR_HALF_WIDTH) * scale;
+        let centre = Vec3::y() * (bounds.min.y - scale);
+        self.stage.add_block(centre, half_size, Quat::identity());
+
         let graph = self.stage.graph_mut();
         if let Ok(host) = Skeleton::of_host(graph, self.body) {
             print!("{}", report::limbs(&host.rig));
             let mut ragdoll = RagdollController::lifelike();
-            // A larger body falls more slowly.
-            *ragdoll.time_limit = (*ragdoll.time_limit * size.sqrt()).min(3600.0);
-            // The controller takes 0 for no seed.
+            // The time that a body takes to fall grows with the square root of its size.
+            *ragdoll.time_limit = (*ragdoll.time_limit * scale.sqrt()).min(MAX_TIME_LIMIT_SECONDS);
+            // The controller takes 0 to mean no seed, so seeds are shifted by 1.
             *ragdoll.seed = seed.map_or(0, |seed| seed.saturating_add(1));
             graph[self.body].add_script(ragdoll);
         }
     }
 
-    fn kill(&mut self, blast: Blast, path: &Path) -> Result<(), Problem> {
-        self.stage.graph_mut()[self.body]
-            .try_get_script_mut::<RagdollController>()
-            .into_iter()
-            .for_each(|ragdoll| ragdoll.kill_with(blast));
-        // The controller's time limit ends this.
+    /// Kills the character, and simulates until its ragdoll has frozen.
+    fn kill_and_settle(&mut self, blast: Blast, body_path: &Path) -> Result<(), Problem> {
+        let body = &mut self.stage.graph_mut()[self.body];
+        if let Some(ragdoll) = body.try_get_script_mut::<RagdollController>() {
+            ragdoll.kill_with(blast);
+        }
+
+        // The controller freezes the ragdoll at its time limit at the latest, which ends this loop.
         for tick in 1.. {
             self.stage.step(TICK);
             let Some(ragdoll) = self.stage.graph()[self.body].try_get_script::<RagdollController>()
@@ -434,7 +496,7 @@ impl Room {
                 break;
             };
             if let Some(problem) = ragdoll.problems().first() {
-                return Err(about(path, problem));
+                return Err(attribute_to_file(body_path, problem));
             }
             if ragdoll.state() == RagdollState::Frozen {
                 println!("Frozen after {:.1} s.", tick as f32 * TICK);
@@ -443,18 +505,79 @@ impl Room {
         }
         Ok(())
     }
+
+    fn write_obj(&self, out: &Path) -> Result<(), String> {
+        let text = obj::text(self.stage.graph(), &self.objects());
+        std::fs::write(out, text).map_err(|error| {
+            format!(
+                "{}: it cannot be written ({error}). Check the folder.",
+                out.display()
+            )
+        })
+    }
 }
 
-/// `doll/doll.glb` for `doll/hair/bob.glb`, as in a catalog.
+/// The clip to play: the named one, or else an idle, or else the first.
+///
+/// An idle is only preferred with neither `--clip` nor `--at`. The handle is `NONE` for the rest
+/// pose, which is what `--obj` exports without `--at`.
+fn choose_clip(clips: &AnimationContainer, request: &Request) -> Result<Handle<Animation>, String> {
+    let named = match request.clip_name() {
+        Some(name) => Some(skeleton::find_clip(clips, name)?),
+        None => None,
+    };
+    if request.obj.is_some() && request.at.is_none() {
+        return Ok(Handle::NONE);
+    }
+
+    let prefers_idle = request.clip.is_empty() && request.at.is_none();
+    let idle = if prefers_idle { idle_clip(clips) } else { None };
+    let first_enabled = clips.pair_iter().find(|(_, clip)| clip.is_enabled());
+    let first = first_enabled
+        .or(clips.pair_iter().next())
+        .map(|(handle, _)| handle);
+    Ok(named.or(idle).or(first).unwrap_or_default())
+}
+
+/// A blast beside a body with these bounds, scaled to its size. One seed always gives one blast.
+fn seeded_blast(seed: u64, bounds: &AxisAlignedBoundingBox) -> Blast {
+    // Lengths, in body heights. The first two lead from the body's centre to the blast's.
+    const SIDE_OFFSET: f32 = 0.7;
+    const VERTICAL_OFFSET: Range<f32> = -0.3..0.3;
+    const RADIUS: f32 = 3.0;
+    const LIFT: f32 = 0.2;
+    /// The strength for a body of `HUMAN_HEIGHT`, in metres per second.
+    const HUMAN_STRENGTH: Range<f32> = 3.0..6.0;
+    /// In metres.
+    const HUMAN_HEIGHT: f32 = 1.8;
+    /// The limit for very large bodies, in metres per second.
+    const MAX_STRENGTH: f32 = 30.0;
+
+    // A long, flat body, such as a snake, counts as half as tall as it is long.
+    let height = (bounds.max.y - bounds.min.y).max((bounds.max - bounds.min).max() / 2.0);
+
+    let mut random = StdRng::seed_from_u64(seed);
+    let yaw: f32 = random.gen_range(0.0..std::f32::consts::TAU);
+    let vertical_offset: f32 = random.gen_range(VERTICAL_OFFSET);
+    let human_strength: f32 = random.gen_range(HUMAN_STRENGTH);
+
+    let side = Quat::new(Vec3::y() * yaw) * Vec3::z();
+    Blast {
+        point: bounds.center() + (side * SIDE_OFFSET + Vec3::y() * vertical_offset) * height,
+        strength: (human_strength * (height / HUMAN_HEIGHT).sqrt()).min(MAX_STRENGTH),
+        radius: RADIUS * height,
+        lift: LIFT * height,
+    }
+}
+
+/// The body that a part belongs to in a catalog's layout: `doll/doll.glb` for `doll/hair/bob.glb`.
 fn body_by_folder(part: &Path) -> Option<PathBuf> {
     let part = part.canonicalize().ok()?;
     let folder = part.parent()?.parent()?;
     let name = folder.file_name()?.to_string_lossy().to_lowercase();
     let is_body = |path: &PathBuf| {
         import::is_model(path)
-            && path
-                .extension()
-                .is_some_and(|kind| !kind.eq_ignore_ascii_case("rgs"))
+            && !is_prefab(path)
             && path
                 .file_stem()
                 .is_some_and(|stem| stem.to_string_lossy().to_lowercase() == name)
@@ -468,6 +591,11 @@ fn body_by_folder(part: &Path) -> Option<PathBuf> {
         .min()
 }
 
+fn is_prefab(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("rgs"))
+}
+
 fn has_mesh(model: &ModelResource) -> bool {
     model
         .data_ref()
@@ -477,17 +605,16 @@ fn has_mesh(model: &ModelResource) -> bool {
         .any(|node| node.cast::<Mesh>().is_some())
 }
 
-/// Here a problem names the file, and not a node.
-fn about(path: &Path, problem: &Problem) -> Problem {
+/// Restates a problem so that it names a file. A node's name means little on the command line.
+fn attribute_to_file(path: &Path, problem: &Problem) -> Problem {
     Problem::new(problem.kind, path.display(), &problem.message)
 }
 
-/// Of the clips with "idle" in their names, the plainest.
+/// The clip with the shortest name that contains "idle", which is likely to be the plain idle.
 pub(crate) fn idle_clip(clips: &AnimationContainer) -> Option<Handle<Animation>> {
-    let idles = clips
+    clips
         .pair_iter()
-        .filter(|(_, clip)| clip.name().to_lowercase().contains("idle"));
-    idles
+        .filter(|(_, clip)| clip.name().to_lowercase().contains("idle"))
         .min_by_key(|(_, clip)| clip.name().len())
-        .map(|own| own.0)
+        .map(|(handle, _)| handle)
 }

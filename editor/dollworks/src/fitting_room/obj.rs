@@ -1,32 +1,30 @@
-//! Posed triangles as Wavefront OBJ, in world space.
+//! Writes posed meshes as Wavefront OBJ, in world space.
 
+use super::part::Object;
 use dollworks::skeleton::world_vertices;
-use fyrox::{
-    core::pool::Handle,
-    scene::{graph::Graph, node::Node},
-};
+use fyrox::scene::graph::Graph;
 
-pub(super) fn text(graph: &Graph, objects: &[(&str, Vec<Handle<Node>>)]) -> String {
+/// The text of an OBJ file that has the triangles of each object, under its name.
+pub(super) fn text(graph: &Graph, objects: &[Object<'_>]) -> String {
     let mut text = String::new();
-    // Indices run through the whole file, from 1.
-    let mut first = 1;
-    for (name, meshes) in objects {
-        text += &format!("o {name}\n");
-        for mesh in meshes.iter().map(|&mesh| graph[mesh].as_mesh()) {
+    // OBJ numbers its vertices through the whole file, from 1.
+    let mut first_vertex = 1;
+
+    for object in objects {
+        text += &format!("o {}\n", object.name);
+        for mesh in object.meshes.iter().map(|&mesh| graph[mesh].as_mesh()) {
             for surface in mesh.surfaces() {
                 let vertices = world_vertices(graph, mesh, surface);
-                text.extend(
-                    vertices
-                        .iter()
-                        .map(|v| format!("v {:.6} {:.6} {:.6}\n", v.x, v.y, v.z)),
-                );
+                for vertex in &vertices {
+                    text += &format!("v {:.6} {:.6} {:.6}\n", vertex.x, vertex.y, vertex.z);
+                }
+
                 let data = surface.data_ref().data_ref();
-                let triangles = data
-                    .geometry_buffer
-                    .iter()
-                    .map(|triangle| triangle.0.map(|index| first + index as usize));
-                text.extend(triangles.map(|[a, b, c]| format!("f {a} {b} {c}\n")));
-                first += vertices.len();
+                for triangle in data.geometry_buffer.iter() {
+                    let [a, b, c] = triangle.0.map(|index| first_vertex + index as usize);
+                    text += &format!("f {a} {b} {c}\n");
+                }
+                first_vertex += vertices.len();
             }
         }
     }

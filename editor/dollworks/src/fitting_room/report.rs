@@ -1,4 +1,4 @@
-//! Says what matched, how, and what did not.
+//! The text that the fitting room prints about a body, its parts and its spring chains.
 
 use dollworks::{
     ragdoll::fit_limbs,
@@ -8,113 +8,129 @@ use dollworks::{
 use fyrox::scene::graph::Graph;
 use std::path::Path;
 
+/// Describes a body: how many bones it has, whether it is a humanoid, and which bone has each role.
 pub(super) fn body(path: &Path, host: Option<&Skeleton>) -> String {
     let Some(rig) = host.map(|host| &host.rig) else {
         return format!("{}: no bones\n", path.display());
     };
-    let kind = rig
-        .humanoid
-        .why_not()
-        .map_or_else(|| "a humanoid".into(), |why| format!("no humanoid: {why}"));
+    let kind = match rig.humanoid.why_not() {
+        Some(reason) => format!("no humanoid: {reason}"),
+        None => "a humanoid".to_string(),
+    };
     let mut text = format!(
         "{}: {} bones, {kind}\n",
         path.display(),
         rig.joints().count()
     );
+
     let trunk = [Role::Hips, Role::Spine, Role::Chest, Role::Neck, Role::Head];
-    for roles in [&trunk[..]]
-        .into_iter()
-        .chain(Role::ARMS.iter().chain(&Role::LEGS).map(|limb| &limb[..]))
-    {
-        text += &line(
-            "",
-            roles.iter().filter_map(|&role| {
-                Some(format!(
-                    "{role} = {}",
-                    rig.bones[rig.humanoid.bone(role)?].name
-                ))
-            }),
-        );
+    text += &roles_line(rig, &trunk);
+    for limb in Role::ARMS.iter().chain(&Role::LEGS) {
+        text += &roles_line(rig, limb);
     }
     text
 }
 
-/// Nothing for a humanoid, whose limbs are always the same.
+/// Lists the bone of each of `roles` that has one.
+fn roles_line(rig: &Rig, roles: &[Role]) -> String {
+    let entries = roles.iter().filter_map(|&role| {
+        let bone = rig.humanoid.bone(role)?;
+        Some(format!("{role} = {}", rig.bones[bone].name))
+    });
+    list_line("", entries)
+}
+
+/// Lists the bones that get ragdoll limbs. Empty for a humanoid, whose limbs are always the same.
 pub(super) fn limbs(rig: &Rig) -> String {
-    let limbs = (!rig.humanoid.is_complete())
-        .then(|| fit_limbs(rig, 1.0).ok())
-        .flatten()
-        .unwrap_or_default();
-    line(
+    if rig.humanoid.is_complete() {
+        return String::new();
+    }
+    // Only the bones are listed, so any mass will do.
+    let limbs = fit_limbs(rig, 1.0).unwrap_or_default();
+    list_line(
         "It falls with limbs chosen from its skin: ",
         limbs.into_iter().map(|limb| limb.bone),
     )
 }
 
+/// Lists the spring chains, each with its first bone, its length and what moves it.
 pub(super) fn chains(graph: &Graph, springs: &Springs) -> String {
-    let lines = springs.list().iter().map(|chain| {
-        let how = match chain.preset {
+    let chains = springs.list();
+    let mut text = format!("Spring chains: {}\n", chains.len());
+    if chains.is_empty() {
+        text += "  Only bones that no clip moves swing by themselves, \
+                 and an item needs bones of its own.\n";
+    }
+
+    for chain in chains {
+        let movement = match chain.preset {
             None => "moved by the item's clip".into(),
             Some(SpringPreset::Automatic) => "as the VRM file says".into(),
             Some(preset) => format!("as {preset}"),
         };
+        let (first_bone, _) = chain.bones[0];
         let count = chain.bones.len();
-        format!(
-            "  {}: {count} {}, {how}\n",
-            graph[chain.bones[0].0].name(),
-            if count == 1 { "bone" } else { "bones" }
-        )
-    });
-    let none = "  Only bones that no clip moves swing by themselves, and an item needs bones of its own.\n";
-    let lines = if springs.list().is_empty() {
-        none.into()
-    } else {
-        lines.collect::<String>()
-    };
-    format!("Spring chains: {}\n{lines}", springs.list().len())
+        let noun = if count == 1 { "bone" } else { "bones" };
+        text += &format!(
+            "  {}: {count} {noun}, {movement}\n",
+            graph[first_bone].name()
+        );
+    }
+    text
 }
 
+/// Describes how a part's bones were matched to those of `host`. The first line is a summary.
 pub(crate) fn part(path: &Path, host: &Rig, fit: &Fit) -> String {
     let part = &fit.part;
-    let matched = |bone: &usize| fit.matching.bones[*bone].is_some();
-    let (count, all) = (part.joints().filter(matched).count(), part.joints().count());
-    let mut text = format!(
-        "{}: {count} of {all} bones matched, scaled by {:.3}\n",
-        path.display(),
-        fit.scale
-    );
-    let pair = |bone: usize| {
+    let is_matched = |bone: &usize| fit.matching.bones[*bone].is_some();
+    let matched_by = |kind| {
+        part.joints().filter(move |&bone| {
+            fit.matching.bones[bone].is_some_and(|(_, match_kind)| match_kind == kind)
+        })
+    };
+    let with_host_bone = |bone: usize| {
         format!(
             "{} -> {}",
             part.bones[bone].name, host.bones[fit.carriers[bone]].name
         )
     };
-    let by = |kind| {
-        part.joints()
-            .filter(move |&bone| fit.matching.bones[bone].is_some_and(|(_, how)| how == kind))
-    };
+
+    let matched_count = part.joints().filter(is_matched).count();
+    let total_count = part.joints().count();
+    let mut text = format!(
+        "{}: {matched_count} of {total_count} bones matched, scaled by {:.3}\n",
+        path.display(),
+        fit.scale
+    );
+
     text += &format!(
         "  by {}: {} bones\n",
         MatchKind::ExactName,
-        by(MatchKind::ExactName).count()
+        matched_by(MatchKind::ExactName).count()
     );
     for kind in [MatchKind::Rename, MatchKind::SimilarName, MatchKind::Role] {
-        text += &line(&format!("by {kind}: "), by(kind).map(pair));
+        text += &list_line(
+            &format!("by {kind}: "),
+            matched_by(kind).map(with_host_bone),
+        );
     }
-    text += &line(
+
+    text += &list_line(
         "not matched, so riding on another: ",
-        fit.riders().map(pair),
+        fit.riders().map(with_host_bone),
     );
     let unused = part
         .joints()
-        .filter(|bone| !matched(bone) && part.bones[*bone].weight == 0.0);
-    text + &line(
+        .filter(|bone| !is_matched(bone) && part.bones[*bone].weight == 0.0);
+    text += &list_line(
         "not matched, and moving nothing: ",
         unused.map(|bone| part.bones[bone].name.clone()),
-    )
+    );
+    text
 }
 
-fn line(label: &str, entries: impl Iterator<Item = String>) -> String {
+/// An indented line of `label` and the entries, or nothing if there are no entries.
+fn list_line(label: &str, entries: impl Iterator<Item = String>) -> String {
     let entries: Vec<_> = entries.collect();
     if entries.is_empty() {
         String::new()

@@ -1,4 +1,4 @@
-//! The fitting room's window, its one key, and its clicks.
+//! The fitting room's window: a click hits the character, and K kills or revives it.
 
 use crate::stage::Stage;
 use dollworks::{
@@ -20,46 +20,81 @@ use fyrox::{
     scene::{camera::Camera, graph::Graph, node::Node},
 };
 
+const TITLE: &str = "Fitting room: drag to turn, wheel to zoom, click to hit, \
+                     right click to knock down, K to kill and revive";
+
+/// A press and a release less than this far apart are a click. A longer drag turns the camera.
+const MAX_CLICK_PIXELS: f32 = 5.0;
+
+// The impulse of each kind of hit, per kilogram of the body, in metres per second.
+const FLINCH_SPEED: f32 = 0.7;
+const STUMBLE_SPEED: f32 = 1.2;
+const SHOT_SPEED: f32 = 0.7;
+
+/// The plugin that handles the window's input.
 #[derive(Default, Visit, Reflect)]
 #[reflect(non_cloneable)]
 pub(super) struct Controls {
+    /// The worn parts, whose morph targets follow those of the body.
     #[visit(skip)]
     #[reflect(hidden)]
     parts: Vec<Worn>,
+    /// The root of the character.
     body: Handle<Node>,
+    /// The blast that `--kill` chose. Without one, K is a plain kill.
     #[visit(skip)]
     #[reflect(hidden)]
     blast: Option<Blast>,
+    /// Makes the next update act as if K were pressed.
     kill_now: bool,
-    /// In pixels.
+    /// The cursor's position, in pixels.
     cursor: Vector2<f32>,
+    /// The cursor's position when a button was last pressed, in pixels.
     pressed_at: Vector2<f32>,
-    /// Since it was last revived.
+    /// How often the character has been hit since K was last pressed.
     hits: u32,
 }
 
 impl Controls {
-    /// The first hit makes it flinch, the second stumble, and the third fall. `frame` is the window's size.
-    fn shoot(&mut self, graph: &mut Graph, frame: Vector2<f32>, is_deadly: bool) -> Option<()> {
-        let ray = graph
-            .linear_iter()
-            .find_map(|node| node.cast::<Camera>())?
-            .make_ray(self.cursor, frame);
-        let ragdoll = graph
+    /// Hits the limb under the cursor, if there is one. `frame_size` is in pixels.
+    ///
+    /// The first hit makes the character flinch, the second stumble, and the third fall. A deadly
+    /// hit makes it fall at once.
+    fn shoot(&mut self, graph: &mut Graph, frame_size: Vector2<f32>, is_deadly: bool) {
+        let Some(camera) = graph.linear_iter().find_map(|node| node.cast::<Camera>()) else {
+            return;
+        };
+        let ray = camera.make_ray(self.cursor, frame_size);
+        let hit = graph
             .try_get_node(self.body)
-            .ok()?
-            .try_get_script::<RagdollController>()?;
-        let hit = ragdoll.cast_ray(graph, ray.origin, ray.dir, ray.dir.norm())?;
+            .ok()
+            .and_then(|node| node.try_get_script::<RagdollController>())
+            .and_then(|ragdoll| ragdoll.cast_ray(graph, ray.origin, ray.dir, ray.dir.norm()));
+        let Some(hit) = hit else {
+            return;
+        };
         println!("Hit: {}", graph[hit.bone].name());
-        let ragdoll = graph[self.body].try_get_script_mut::<RagdollController>()?;
-        let push = ray.dir.normalize() * *ragdoll.mass;
+
+        let Some(ragdoll) = graph[self.body].try_get_script_mut::<RagdollController>() else {
+            return;
+        };
+        let impulse_per_speed = ray.dir.normalize() * *ragdoll.mass;
         self.hits += 1;
         match self.hits {
-            1 if !is_deadly => ragdoll.flinch(Shot::at(&hit, push * 0.7)),
-            2 if !is_deadly => ragdoll.stumble(Shot::at(&hit, push * 1.2)),
-            _ => ragdoll.shoot(Shot::at(&hit, push * 0.7)),
+            1 if !is_deadly => ragdoll.flinch(Shot::at(&hit, impulse_per_speed * FLINCH_SPEED)),
+            2 if !is_deadly => ragdoll.stumble(Shot::at(&hit, impulse_per_speed * STUMBLE_SPEED)),
+            _ => ragdoll.shoot(Shot::at(&hit, impulse_per_speed * SHOT_SPEED)),
         }
-        Some(())
+    }
+
+    fn kill_or_revive(&self, ragdoll: &mut RagdollController) {
+        if ragdoll.state() != RagdollState::Alive {
+            ragdoll.reset();
+        } else if let Some(blast) = self.blast {
+            ragdoll.kill_with(blast);
+        } else {
+            ragdoll.kill();
+        }
     }
 }
 
@@ -76,13 +111,13 @@ impl Plugin for Controls {
     }
 
     fn on_os_event(&mut self, event: &Event<()>, ctx: PluginContext) -> GameResult {
-        /// In pixels. A longer move turns the camera.
-        const CLICK: f32 = 5.0;
-        let (Event::WindowEvent { event, .. }, GraphicsContext::Initialized(graphics)) =
-            (event, &*ctx.graphics_context)
-        else {
+        let Event::WindowEvent { event, .. } = event else {
             return Ok(());
         };
+        let GraphicsContext::Initialized(graphics) = &*ctx.graphics_context else {
+            return Ok(());
+        };
+
         match event {
             WindowEvent::CursorMoved { position, .. } => {
                 self.cursor = Vector2::new(position.x, position.y).cast()
@@ -92,7 +127,7 @@ impl Plugin for Controls {
                 ..
             } => self.pressed_at = self.cursor,
             WindowEvent::MouseInput { button, .. }
-                if (self.cursor - self.pressed_at).norm() < CLICK =>
+                if (self.cursor - self.pressed_at).norm() < MAX_CLICK_PIXELS =>
             {
                 for scene in ctx.scenes.iter_mut() {
                     self.shoot(
@@ -108,28 +143,26 @@ impl Plugin for Controls {
     }
 
     fn update(&mut self, ctx: &mut PluginContext) -> GameResult {
-        let pressed =
+        let toggles_life =
             std::mem::take(&mut self.kill_now) || ctx.input_state.is_key_pressed(KeyCode::KeyK);
-        self.hits *= u32::from(!pressed);
+        if toggles_life {
+            self.hits = 0;
+        }
+
         for scene in ctx.scenes.iter_mut() {
-            self.parts
-                .iter()
-                .for_each(|worn| worn.follow_shapes(&mut scene.graph));
-            let ragdoll = scene
-                .graph
-                .try_get_node_mut(self.body)?
-                .try_get_script_mut::<RagdollController>();
-            match (ragdoll.filter(|_| pressed), self.blast) {
-                (Some(ragdoll), _) if ragdoll.state() != RagdollState::Alive => ragdoll.reset(),
-                (Some(ragdoll), Some(blast)) => ragdoll.kill_with(blast),
-                (Some(ragdoll), None) => ragdoll.kill(),
-                (None, _) => {}
+            for worn in &self.parts {
+                worn.follow_shapes(&mut scene.graph);
+            }
+            let body = scene.graph.try_get_node_mut(self.body)?;
+            if toggles_life && let Some(ragdoll) = body.try_get_script_mut::<RagdollController>() {
+                self.kill_or_revive(ragdoll);
             }
         }
         Ok(())
     }
 }
 
+/// Shows the character in a window, until that is closed. A `blast` kills it at the start.
 pub(super) fn open(
     mut stage: Stage,
     body: Handle<Node>,
@@ -138,6 +171,7 @@ pub(super) fn open(
     blast: Option<Blast>,
 ) {
     furnish(stage.scene_mut(), body, bounds);
+
     if let Some(controls) = stage
         .executor
         .plugins_mut()
@@ -152,9 +186,9 @@ pub(super) fn open(
             ..Controls::default()
         };
     }
+
     if let GraphicsContext::Uninitialized(graphics) = &mut stage.executor.graphics_context {
-        graphics.window_attributes.title =
-            "Fitting room: drag to turn, wheel to zoom, click to hit, right click to knock down, K to kill and revive".into();
+        graphics.window_attributes.title = TITLE.into();
         graphics.window_attributes.inner_size = Some(LogicalSize::new(960, 720).into());
     }
     stage.executor.run();

@@ -1,4 +1,6 @@
-//! What the panel's buttons do. Each change to the scene is one undo step.
+//! Carries out what the panel's buttons and the menu ask for.
+//!
+//! Each change to the scene is one undo step.
 
 use super::{
     add_clips,
@@ -9,7 +11,9 @@ use super::{
 };
 use crate::fitting_room::{idle_clip, report};
 use dollworks::{
-    equipment::{BodyShape, Catalog, EquipmentManager, EquipmentMessage, ItemRef, Outfit, Slot},
+    equipment::{
+        BodyShape, Catalog, EquipmentManager, EquipmentMessage, ItemRef, Outfit, Slot, SlotSettings,
+    },
     import,
     ragdoll::{RagdollController, fit_limbs},
     skeleton::{self, ClipPlayer, FitOptions, HumanoidMap, RoleBone, Skeleton},
@@ -27,103 +31,97 @@ use fyroxed_base::{
     scene::{Selection, commands::ChangeSelectionCommand},
     world::selection::GraphSelection,
 };
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+/// Something that the user has asked for. All but `Select` and `Move` apply to the selection.
 #[derive(Clone)]
 pub(super) enum Action {
+    /// Adds the scripts of a character.
     MakeCharacter,
+    /// Makes the model the player.
     MakePlayer,
+    /// Copies the library's clips into the animation player.
     AddClips,
+    /// Writes an outfit prefab for the plain model that this slot has on.
     MakeOutfit(Slot),
-    /// Asks the preview's manager, and keeps what it then wears in this slot, or in all of them.
+    /// Sends a request to the preview's equipment manager, and then copies the result into the
+    /// scene: this slot, or with `None` every slot and the body shape.
     Dress(Option<Slot>, EquipmentMessage),
-    /// Adds to a slider of the body shape, or sets it back with `None`.
+    /// Adds a step to the named slider of the body shape, or resets that slider with `None`.
     Shape(&'static str, Option<i32>),
+    /// Rolls a random look for the same character.
     Random,
+    /// Plays a clip or a ragdoll trial in the preview, or stops it.
     Move(Motion),
+    /// Fits the ragdoll's limbs to the body again.
     Refit,
+    /// Selects a node, and scrolls the scene's tree to it.
     Select(Handle<Node>),
 }
 
+/// A request that the preview's equipment manager is still carrying out.
 pub(super) struct Pending {
     character: Handle<Node>,
+    /// The slot to copy into the scene afterwards, or `None` for every slot and the body shape.
     slot: Option<Slot>,
 }
 
-/// What to tell the user, whether it went well or not.
-type Said = Result<String, String>;
-
 /// What the actions work on.
 pub(super) struct Workbench {
+    /// The rehearsal of the open scene.
     pub preview: Preview,
-    /// The selection that the panel shows.
+    /// The node that the panel shows.
     pub selected: Handle<Node>,
-    /// An action that waits for the preview to carry it out.
+    /// The request whose result is yet to be written into the scene.
     pub pending: Option<Pending>,
 }
 
 impl Workbench {
-    pub fn act(&mut self, action: Action, editor: &mut Editor) -> Said {
+    /// Carries out an action. Returns a notice for the user, which may be empty, or why it failed.
+    pub fn act(&mut self, action: Action, editor: &mut Editor) -> Result<String, String> {
         if let Action::Select(node) = action {
-            editor
-                .message_sender
-                .do_command(ChangeSelectionCommand::new(Selection::new(
-                    GraphSelection::single_or_empty(node),
-                )));
+            editor.message_sender.do_command(select_command(node));
             editor.message_sender.send(Message::LocateObject {
                 handle: node.into(),
             });
             return Ok(String::new());
         }
+
         let scene = game_scene(editor).ok_or("Open a scene first.")?;
-        let graph = &editor.engine.scenes[scene.scene].graph;
+        let scene_handle = scene.scene;
+        let content_root = scene.scene_content_root;
+        let graph = &editor.engine.scenes[scene_handle].graph;
         let node = graph
             .try_get_node(self.selected)
             .map_err(|_| "Select a rigged model first.")?;
+
         match action {
-            Action::MakeCharacter => editor.message_sender.do_command(make_character(
-                graph,
-                self.selected,
-                &editor.engine.resource_manager,
-            )?),
+            Action::MakeCharacter => {
+                let command =
+                    make_character(graph, self.selected, &editor.engine.resource_manager)?;
+                editor.message_sender.do_command(command);
+            }
             Action::MakePlayer => {
-                let (handle, content) = (scene.scene, scene.scene_content_root);
                 let engine = &mut editor.engine;
-                let graph = &mut engine.scenes[handle].graph;
                 let (mut command, character) = make_player::command(
-                    graph,
-                    content,
+                    &mut engine.scenes[scene_handle].graph,
+                    content_root,
                     self.selected,
                     &engine.serialization_context,
                     &engine.resource_manager,
                 )?;
-                command.push(ChangeSelectionCommand::new(Selection::new(
-                    GraphSelection::single_or_empty(character),
-                )));
+                command.push(select_command(character));
                 editor.message_sender.do_command(command);
             }
             Action::AddClips => {
-                let (command, said) =
+                let (command, notice) =
                     add_clips::command(graph, self.selected, &editor.engine.resource_manager)?;
                 editor.message_sender.send_command(command);
-                return Ok(said);
+                return Ok(notice);
             }
             Action::Refit => {
-                let rig = Skeleton::of_host(graph, self.selected)
-                    .map_err(|problem| problem.to_string())?
-                    .rig;
-                let mass = node
-                    .try_get_script::<RagdollController>()
-                    .map_or(1.0, |ragdoll| *ragdoll.mass);
-                let limbs =
-                    fit_limbs(&rig, mass).map_err(|why| format!("{}: {why}", node.name()))?;
-                editor
-                    .message_sender
-                    .do_command(SetScripts::new("Refit Ragdoll", node, |node| {
-                        node.try_get_script_mut::<RagdollController>()
-                            .into_iter()
-                            .for_each(|ragdoll| *ragdoll.limbs = limbs.clone());
-                    }));
+                let command = refit_ragdoll(graph, self.selected, node)?;
+                editor.message_sender.do_command(command);
             }
             Action::Move(motion) => self.preview.set_motion(motion),
             Action::Random => {
@@ -133,23 +131,16 @@ impl Workbench {
                     EquipmentMessage::Randomize(rand::random(), Some(character)),
                 )?;
             }
-            Action::Shape(slider, step) => {
-                let shape = self.manager()?.look().shape;
-                let now = BodyShape::SLIDERS
-                    .into_iter()
-                    .zip(shape.sliders())
-                    .find(|own| own.0 == slider);
-                let value = now.zip(step).map_or(0, |(now, step)| now.1 + step);
-                let shape = shape.with(slider, value.clamp(-BodyShape::LIMIT, BodyShape::LIMIT));
-                self.dress(None, EquipmentMessage::SetShape(shape))?;
-            }
+            Action::Shape(slider, step) => self.step_shape(slider, step)?,
             Action::Dress(slot, request) => self.dress(slot, request)?,
             Action::MakeOutfit(slot) => return self.make_outfit(slot),
+            // Handled above, since it needs no selection.
             Action::Select(_) => {}
         }
         Ok(String::new())
     }
 
+    /// The selected character's equipment manager in the preview.
     fn manager(&mut self) -> Result<&mut EquipmentManager, String> {
         let node = self
             .preview
@@ -161,6 +152,7 @@ impl Workbench {
             .ok_or_else(|| "Use Make Character first.".into())
     }
 
+    /// Sends a request to the preview's manager. `finish_pending` later keeps the result.
     fn dress(&mut self, slot: Option<Slot>, request: EquipmentMessage) -> Result<(), String> {
         self.manager()?.request(request);
         self.preview.expect_change();
@@ -171,80 +163,63 @@ impl Workbench {
         Ok(())
     }
 
-    /// Writes what the preview now wears into the scene. After a refusal that is no change.
-    pub fn finish_pending(&mut self, editor: &Editor) -> Option<()> {
-        let Pending { character, slot } = self.pending.take()?;
-        let worn = self
-            .preview
-            .stage
-            .graph()
-            .try_get_node(character)
-            .ok()?
-            .try_get_script::<EquipmentManager>()?;
-        let node = editor.engine.scenes[game_scene(editor)?.scene]
-            .graph
-            .try_get_node(character)
-            .ok()?;
-        let manager = node.try_get_script::<EquipmentManager>()?;
-        let (before, shape) = (manager.slots.to_vec(), worn.look().shape);
-        let keep = |(old, new): (&_, &dollworks::equipment::SlotSettings)| {
-            Clone::clone(if slot.as_ref().is_none_or(|slot| *slot == new.slot) {
-                new
-            } else {
-                old
-            })
+    /// Adds `step` to a slider of the body shape, or resets the slider to 0 with `None`.
+    fn step_shape(&mut self, slider: &'static str, step: Option<i32>) -> Result<(), String> {
+        let shape = self.manager()?.look().shape;
+        let current = BodyShape::SLIDERS
+            .into_iter()
+            .zip(shape.sliders())
+            .find(|(name, _)| *name == slider);
+        let value = match (current, step) {
+            (Some((_, value)), Some(step)) => value + step,
+            _ => 0,
         };
-        let slots: Vec<_> = before.iter().zip(worn.slots.iter()).map(keep).collect();
-        // Setting an equal value would still cut its link to the prefab.
-        let (slots, shape) = (
-            Some(slots).filter(|new| *new != before),
-            Some(shape).filter(|new| slot.is_none() && *new != *manager.shape),
-        );
-        (slots.is_some() || shape.is_some()).then(|| {
-            editor.message_sender.do_command(SetScripts::new(
-                if slots.is_some() {
-                    "Change Outfit"
-                } else {
-                    "Change Body Shape"
-                },
-                node,
-                |node| {
-                    let Some(manager) = node.try_get_script_mut::<EquipmentManager>() else {
-                        return;
-                    };
-                    slots
-                        .iter()
-                        .for_each(|slots| *manager.slots = slots.clone());
-                    shape
-                        .iter()
-                        .for_each(|shape| *manager.shape = shape.clone());
-                },
-            ));
-        })
+        let shape = shape.with(slider, value.clamp(-BodyShape::LIMIT, BodyShape::LIMIT));
+        self.dress(None, EquipmentMessage::SetShape(shape))
     }
 
-    /// Writes a prefab around the model that the slot has on, and wears it. A model from outside the catalog gets it in that slot's folder.
-    fn make_outfit(&mut self, slot: Slot) -> Said {
+    /// Writes the result of the pending request into the scene. Returns whether it sent a command.
+    ///
+    /// A request that the manager refused has changed nothing, so it sends none.
+    pub fn finish_pending(&mut self, editor: &Editor) -> bool {
+        let Some(pending) = self.pending.take() else {
+            return false;
+        };
+        let Some(scene) = game_scene(editor) else {
+            return false;
+        };
+        let scene_graph = &editor.engine.scenes[scene.scene].graph;
+        let Some(command) = copy_look(self.preview.stage.graph(), scene_graph, &pending) else {
+            return false;
+        };
+        editor.message_sender.do_command(command);
+        true
+    }
+
+    /// Writes an outfit prefab around the model that the slot has on, and puts the prefab on.
+    fn make_outfit(&mut self, slot: Slot) -> Result<String, String> {
         let resources = self.preview.stage.executor.resource_manager.clone();
-        let (character, manager) = (self.selected, self.manager()?);
+        let character = self.selected;
+        let manager = self.manager()?;
         let item = manager
             .worn(&slot)
             .ok_or("Drop a model on the slot first.")?
             .clone();
         let catalog = Catalog::list(&resources, &*manager.folder);
-        // Its folder says which body it was made for, and who may wear it.
-        let file = resources.resource_path(&item.model).unwrap_or_default();
-        let own = file
-            .parent()
-            .filter(|own| own.parent().and_then(Path::parent) == Some(catalog.folder()));
-        let own = own.map(Path::to_owned);
-        // The prefab of another character's body goes to the wearer's folder, so it must name that body itself.
-        let is_body = catalog
-            .characters()
-            .iter()
-            .any(|character| character.body == file);
-        let folder = own.unwrap_or_else(|| catalog.slot_folder(manager.character(), &slot));
+        let model_path = resources.resource_path(&item.model).unwrap_or_default();
+
+        // The prefab goes beside a model that is in a slot's folder, because that folder says which
+        // body the model was made for, and who may wear it. Any other goes to the wearer's folder.
+        let folder = slot_folder_of(&model_path, &catalog)
+            .unwrap_or_else(|| catalog.slot_folder(manager.character(), &slot));
         let path = folder.join(format!("{}.rgs", item.name));
+        if path.exists() {
+            return Err(format!(
+                "{}: it exists already. Open it to change it, or rename the model.",
+                path.display()
+            ));
+        }
+
         let mut options = FitOptions::default();
         options.bone = manager
             .slots
@@ -252,53 +227,119 @@ impl Workbench {
             .find(|settings| settings.slot == slot)
             .map(|settings| settings.bone.clone())
             .unwrap_or_default();
-        if path.exists() {
-            return Err(format!(
-                "{}: it exists already. Open it to change it, or rename the model.",
-                path.display()
-            ));
-        }
         let host = Skeleton::of_host(self.preview.stage.graph(), character)
             .map_err(|problem| problem.to_string())?;
         let fit = skeleton::plan_fit(&host.rig, &item.model, &item.name, &options)
             .map_err(|problem| problem.to_string())?;
 
-        let failed = |error: &dyn std::fmt::Display| {
-            format!(
-                "{}: it cannot be written ({error}). Check the folder.",
-                path.display()
-            )
-        };
+        // If the model is a character's body, the wearer's folder would imply the wrong body for
+        // it. So the prefab names the right one.
+        let is_body = catalog
+            .characters()
+            .iter()
+            .any(|character| character.body == model_path);
         let mut outfit = Outfit::new(slot.clone());
         *outfit.bone = options.bone.clone();
         *outfit.made_for = is_body.then(|| item.model.clone());
-        write_prefab(&item.model, outfit, &path).map_err(|error| failed(&error))?;
 
-        let registry = resources.state().resource_registry.clone();
-        registry
-            .lock()
-            .modify()
-            .write_metadata(Uuid::new_v4(), path.clone())
-            .map_err(|error| failed(&error))?;
-        let prefab = import::request(&resources, &path).map_err(|problem| problem.to_string())?;
-        block_on(prefab.clone()).map_err(|error| failed(&error))?;
+        let prefab = create_prefab(&item.model, outfit, &path, &resources)?;
         self.dress(
             Some(slot.clone()),
             EquipmentMessage::Equip(slot, ItemRef::Model(prefab)),
         )?;
-        Ok(match options.bone.is_empty() {
-            true => {
-                format!(
-                    "Wrote {}",
-                    report::part(&path, &host.rig, &fit)
-                        .lines()
-                        .next()
-                        .unwrap_or_default()
-                )
-            }
-            false => format!("Wrote {}: held by {}", path.display(), options.bone),
-        })
+
+        if options.bone.is_empty() {
+            let report = report::part(&path, &host.rig, &fit);
+            let summary = report.lines().next().unwrap_or_default();
+            Ok(format!("Wrote {summary}"))
+        } else {
+            Ok(format!(
+                "Wrote {}: held by {}",
+                path.display(),
+                options.bone
+            ))
+        }
     }
+}
+
+fn select_command(node: Handle<Node>) -> ChangeSelectionCommand {
+    ChangeSelectionCommand::new(Selection::new(GraphSelection::single_or_empty(node)))
+}
+
+/// The command that copies the result of a request from the preview's manager to the scene's.
+///
+/// `None` if nothing differs, or if the character is gone.
+fn copy_look(preview: &Graph, scene: &Graph, pending: &Pending) -> Option<SetScripts> {
+    let preview_manager = preview
+        .try_get_node(pending.character)
+        .ok()?
+        .try_get_script::<EquipmentManager>()?;
+    let node = scene.try_get_node(pending.character).ok()?;
+    let scene_manager = node.try_get_script::<EquipmentManager>()?;
+
+    let mut slots: Vec<SlotSettings> = Vec::new();
+    for (old, new) in scene_manager.slots.iter().zip(preview_manager.slots.iter()) {
+        let is_copied = pending.slot.as_ref().is_none_or(|slot| *slot == new.slot);
+        slots.push(if is_copied { new.clone() } else { old.clone() });
+    }
+    let shape = preview_manager.look().shape;
+
+    // Set only what differs. Setting an equal value would still cut its link to the prefab.
+    let slots_differ = slots != *scene_manager.slots;
+    let shape_differs = pending.slot.is_none() && shape != *scene_manager.shape;
+    let name = if slots_differ {
+        "Change Outfit"
+    } else if shape_differs {
+        "Change Body Shape"
+    } else {
+        return None;
+    };
+
+    Some(SetScripts::new(name, node, |stand_in| {
+        let Some(manager) = stand_in.try_get_script_mut::<EquipmentManager>() else {
+            return;
+        };
+        if slots_differ {
+            *manager.slots = slots;
+        }
+        if shape_differs {
+            *manager.shape = shape;
+        }
+    }))
+}
+
+/// The folder of a model, if that is `<catalog>/<character>/<slot>`.
+fn slot_folder_of(model_path: &Path, catalog: &Catalog) -> Option<PathBuf> {
+    let folder = model_path.parent()?;
+    let is_slot_folder = folder.parent().and_then(Path::parent) == Some(catalog.folder());
+    is_slot_folder.then(|| folder.to_owned())
+}
+
+/// Writes a prefab of `model` with `outfit` on its root, registers it, and loads it.
+fn create_prefab(
+    model: &ModelResource,
+    outfit: Outfit,
+    path: &Path,
+    resources: &ResourceManager,
+) -> Result<ModelResource, String> {
+    let cannot_write = |error: &dyn std::fmt::Display| {
+        format!(
+            "{}: it cannot be written ({error}). Check the folder.",
+            path.display()
+        )
+    };
+    write_prefab(model, outfit, path).map_err(|error| cannot_write(&error))?;
+
+    let registry = resources.state().resource_registry.clone();
+    registry
+        .lock()
+        .modify()
+        .write_metadata(Uuid::new_v4(), path.to_path_buf())
+        .map_err(|error| cannot_write(&error))?;
+
+    let prefab = import::request(resources, path).map_err(|problem| problem.to_string())?;
+    block_on(prefab.clone()).map_err(|error| cannot_write(&error))?;
+    Ok(prefab)
 }
 
 fn write_prefab(
@@ -306,15 +347,38 @@ fn write_prefab(
     outfit: Outfit,
     path: &Path,
 ) -> Result<(), Box<dyn std::error::Error>> {
-    let (mut scene, mut visitor) = (Scene::new(), Visitor::new());
+    let mut scene = Scene::new();
     let root = model.instantiate(&mut scene);
     scene.graph[root].add_script(outfit);
+
+    let mut visitor = Visitor::new();
     scene.save("Scene", &mut visitor)?;
     std::fs::create_dir_all(path.parent().unwrap_or(path))?;
     Ok(visitor.save_ascii_to_file(path)?)
 }
 
-/// Adds whichever of the scripts the model lacks.
+/// The command that gives the ragdoll controller of `character`, which is `node`, fresh limbs.
+fn refit_ragdoll(
+    graph: &Graph,
+    character: Handle<Node>,
+    node: &Node,
+) -> Result<SetScripts, String> {
+    let rig = Skeleton::of_host(graph, character)
+        .map_err(|problem| problem.to_string())?
+        .rig;
+    let mass = node
+        .try_get_script::<RagdollController>()
+        .map_or(1.0, |ragdoll| *ragdoll.mass);
+    let limbs = fit_limbs(&rig, mass).map_err(|reason| format!("{}: {reason}", node.name()))?;
+
+    Ok(SetScripts::new("Refit Ragdoll", node, |stand_in| {
+        if let Some(ragdoll) = stand_in.try_get_script_mut::<RagdollController>() {
+            *ragdoll.limbs = limbs;
+        }
+    }))
+}
+
+/// The command that adds whichever of a character's scripts the selected model lacks.
 fn make_character(
     graph: &Graph,
     selected: Handle<Node>,
@@ -324,34 +388,31 @@ fn make_character(
     let rig = Skeleton::of_host(graph, character)
         .map_err(|problem| problem.to_string())?
         .rig;
-    let player = skeleton::find_player(graph, character).map(|player| graph[player].animations());
-    let idle = player.and_then(|clips| Some(clips[idle_clip(clips)?].name()));
+    let is_humanoid = rig.humanoid.is_complete();
 
-    Ok(SetScripts::new(
-        "Make Character",
-        &graph[character],
-        |node| {
-            let had_clips = node.has_script::<ClipPlayer>();
-            add_character_scripts(node, &rig, resources);
-            if let Some(clips) = node
-                .try_get_script_mut::<ClipPlayer>()
-                .filter(|_| !had_clips)
-            {
-                // The library has an idle for any humanoid.
-                *clips.clip = idle
-                    .or(rig.humanoid.is_complete().then_some("idle"))
-                    .unwrap_or_default()
-                    .into();
-            }
-            if !node.has_script::<HumanoidMap>() && !rig.humanoid.is_complete() {
-                let blanks = rig.humanoid.missing().into_iter().map(|role| RoleBone {
-                    role,
-                    bone: String::new(),
-                });
-                node.add_script(HumanoidMap {
-                    roles: blanks.collect::<Vec<_>>().into(),
-                });
-            }
-        },
-    ))
+    let clips = skeleton::find_player(graph, character).map(|player| graph[player].animations());
+    let model_idle = clips.and_then(|clips| Some(clips[idle_clip(clips)?].name()));
+    // The clip library has an idle for any humanoid.
+    let library_idle = if is_humanoid { "idle" } else { "" };
+    let idle = model_idle.unwrap_or(library_idle);
+
+    let node = &graph[character];
+    Ok(SetScripts::new("Make Character", node, |stand_in| {
+        let had_clip_player = stand_in.has_script::<ClipPlayer>();
+        add_character_scripts(stand_in, &rig, resources);
+        if !had_clip_player && let Some(clip_player) = stand_in.try_get_script_mut::<ClipPlayer>() {
+            *clip_player.clip = idle.into();
+        }
+
+        // Each role that was not found gets a blank entry, for the user to fill in.
+        if !is_humanoid && !stand_in.has_script::<HumanoidMap>() {
+            let blanks = rig.humanoid.missing().into_iter().map(|role| RoleBone {
+                role,
+                bone: String::new(),
+            });
+            stand_in.add_script(HumanoidMap {
+                roles: blanks.collect::<Vec<_>>().into(),
+            });
+        }
+    }))
 }

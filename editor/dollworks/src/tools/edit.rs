@@ -1,4 +1,5 @@
-//! The undoable command behind most of our tools: it swaps a node's whole list of scripts.
+//! Changes a node's scripts: the undoable command behind most of the tools, and the scripts that
+//! a new character gets.
 
 use dollworks::{
     equipment::{Catalog, EquipmentManager, Slot, SlotSettings},
@@ -23,41 +24,36 @@ use fyroxed_base::{
     scene::commands::GameSceneContext,
 };
 
+/// A command that swaps a node's whole list of scripts for another. Executing it again undoes it.
 #[derive(Debug)]
 pub(super) struct SetScripts {
+    /// What the editor's list of commands shows.
     name: &'static str,
     node: Handle<Node>,
+    /// The scripts that the node gets next.
     scripts: Vec<ScriptRecord>,
 }
 
 impl SetScripts {
-    /// `change` works on a stand-in that holds copies of the node's scripts.
+    /// A command that applies `change` to the node's scripts.
+    ///
+    /// `change` runs at once, on a stand-in node that holds copies of those scripts.
     pub fn new(name: &'static str, node: &Node, change: impl FnOnce(&mut Base)) -> Self {
         let mut stand_in = Base::clone(node);
         change(&mut stand_in);
-        Self::to(name, node.handle(), stand_in)
+        Self::from_stand_in(name, node.handle(), stand_in)
     }
 
-    /// Gives a node the scripts of `stand_in`.
-    pub fn to(name: &'static str, node: Handle<Node>, mut stand_in: Base) -> Self {
+    /// A command that gives a node the scripts of `stand_in`.
+    pub fn from_stand_in(name: &'static str, node: Handle<Node>, mut stand_in: Base) -> Self {
         let mut scripts = Vec::new();
-        swap(&mut stand_in, &mut scripts);
+        swap_scripts(&mut stand_in, &mut scripts);
         Self {
             name,
             node,
             scripts,
         }
     }
-}
-
-/// The node that a command is for. A selected bone or mesh stands for its whole model.
-pub(super) fn model_of(graph: &Graph, selected: Handle<Node>) -> Handle<Node> {
-    let instance = math::ancestors(graph, selected)
-        .take_while(|&node| graph[node].resource().is_some())
-        .find(|&node| graph[node].is_resource_instance_root());
-    instance
-        .filter(|_| !graph[selected].has_scripts_assigned())
-        .unwrap_or(selected)
 }
 
 impl CommandTrait for SetScripts {
@@ -72,7 +68,7 @@ impl CommandTrait for SetScripts {
             .graph
             .try_get_node_mut(self.node)
         {
-            swap(node, &mut self.scripts);
+            swap_scripts(node, &mut self.scripts);
         }
     }
 
@@ -81,58 +77,87 @@ impl CommandTrait for SetScripts {
     }
 }
 
-/// The list is private, except to reflection.
-fn swap(node: &mut Base, scripts: &mut Vec<ScriptRecord>) {
+/// Swaps a node's scripts with `scripts`, through reflection, since the engine's list is private.
+fn swap_scripts(node: &mut Base, scripts: &mut Vec<ScriptRecord>) {
     node.field_mut("scripts", &mut |field| {
         let Some(field) = field else { return };
-        field.downcast_mut::<Vec<ScriptRecord>>(&mut |own| {
-            own.into_iter().for_each(|own| std::mem::swap(own, scripts))
+        field.downcast_mut::<Vec<ScriptRecord>>(&mut |node_scripts| {
+            if let Some(node_scripts) = node_scripts {
+                std::mem::swap(node_scripts, scripts);
+            }
         });
     });
 }
 
-/// Adds those of a character's scripts that the node lacks. They have the settings on that are off by default only
-/// for the sake of older scenes.
-pub(super) fn add_character_scripts(node: &mut Base, rig: &Rig, resources: &ResourceManager) {
-    fn add<T: ScriptTrait>(node: &mut Base, script: T) {
-        if !node.has_script::<T>() {
-            node.add_script(script);
-        }
+/// The node that a command applies to.
+///
+/// A selected bone or mesh stands for the root of its model, unless it has scripts itself.
+pub(super) fn model_of(graph: &Graph, selected: Handle<Node>) -> Handle<Node> {
+    let instance_root = math::ancestors(graph, selected)
+        .take_while(|&node| graph[node].resource().is_some())
+        .find(|&node| graph[node].is_resource_instance_root());
+    match instance_root {
+        Some(root) if !graph[selected].has_scripts_assigned() => root,
+        _ => selected,
     }
-    add(node, new_manager(rig, resources));
-    add(node, RagdollController::lifelike());
-    add(node, ClipPlayer::default());
-    add(node, Springs::default());
 }
 
-/// It has a slot for each folder of items in the catalog.
+/// Adds those of a character's scripts that the node lacks.
+///
+/// The new scripts have some settings on, such as Tailor, that default to off only so that older
+/// scenes do not change.
+pub(super) fn add_character_scripts(node: &mut Base, rig: &Rig, resources: &ResourceManager) {
+    add_if_missing(node, new_manager(rig, resources));
+    add_if_missing(node, RagdollController::lifelike());
+    add_if_missing(node, ClipPlayer::default());
+    add_if_missing(node, Springs::default());
+}
+
+fn add_if_missing<T: ScriptTrait>(node: &mut Base, script: T) {
+    if !node.has_script::<T>() {
+        node.add_script(script);
+    }
+}
+
+/// An equipment manager that borrows from everyone, with a slot for each of the catalog's folders
+/// of items.
 fn new_manager(rig: &Rig, resources: &ResourceManager) -> EquipmentManager {
+    /// How often a random look leaves an extra slot empty. At 0, it would fill all of them at once.
+    const EXTRA_SLOT_EMPTY_CHANCE: f32 = 0.5;
+
     let mut manager = EquipmentManager::default();
-    (*manager.tailor, *manager.borrow_from) = (true, vec!["*".into()]);
+    *manager.tailor = true;
+    *manager.borrow_from = vec!["*".into()];
+
     let catalog = Catalog::list(resources, &*manager.folder).borrowing(&manager.borrow_from);
-    for slot in catalog
-        .slots("")
-        .into_iter()
-        .filter(|slot| !Slot::DEFAULTS.contains(slot))
-    {
-        let mut letters = slot.name().chars();
-        let name: String = letters
-            .next()
-            .into_iter()
-            .flat_map(char::to_uppercase)
-            .chain(letters)
-            .collect();
-        let mut settings = SlotSettings::new(Slot::named(&name));
-        let bone = match slot.name() {
-            "hat" | "hats" | "helmet" | "eyes" | "glasses" => "Head",
-            "weapon" | "weapons" => "RightHand",
-            "shield" | "shields" => "LeftHand",
-            _ => "",
-        };
+    for slot in catalog.slots("") {
+        if Slot::DEFAULTS.contains(&slot) {
+            continue;
+        }
+        let mut settings = SlotSettings::new(Slot::named(&capitalized(slot.name())));
+        let bone = usual_bone(slot.name());
         settings.bone = rig.find(bone).map_or("", |_| bone).into();
-        // Or a random look would wear all of them at once.
-        settings.empty_chance = 0.5;
+        settings.empty_chance = EXTRA_SLOT_EMPTY_CHANCE;
         manager.slots.push(settings);
     }
     manager
+}
+
+/// The role of the bone that holds the items of a slot with this name, or "" if they are worn.
+fn usual_bone(slot_name: &str) -> &'static str {
+    match slot_name {
+        "hat" | "hats" | "helmet" | "eyes" | "glasses" => "Head",
+        "weapon" | "weapons" => "RightHand",
+        "shield" | "shields" => "LeftHand",
+        _ => "",
+    }
+}
+
+/// `text` with its first letter in upper case.
+pub(super) fn capitalized(text: &str) -> String {
+    let mut letters = text.chars();
+    match letters.next() {
+        Some(first) => first.to_uppercase().chain(letters).collect(),
+        None => String::new(),
+    }
 }

@@ -1,9 +1,9 @@
-//! Puts a body round the rigid item whose prefab is open, so that its Offset is seen as it is edited.
+//! Previews a rigid item's prefab with a body that holds it, so that an edit to its Offset shows.
 
 use dollworks::{
     equipment::{Catalog, Outfit, tools::hold_on},
     import, math,
-    skeleton::Skeleton,
+    skeleton::{Rig, Skeleton},
 };
 use fyrox::{
     asset::manager::ResourceManager,
@@ -12,50 +12,72 @@ use fyrox::{
     resource::model::{ModelResource, ModelResourceExtension},
     scene::{Scene, node::Node},
 };
+use std::sync::Arc;
 
-/// The item stays where it is, so that its nodes can still be picked and dragged. Returns the body.
+/// Adds a body that holds the item under `content_root`. Returns the body's root, or `None` if
+/// there is no held item or no body for it.
+///
+/// The body is moved to the item, so that the item's nodes can still be picked and dragged.
 pub(super) fn add(
     scene: &mut Scene,
-    content: Handle<Node>,
+    content_root: Handle<Node>,
     resources: &ResourceManager,
 ) -> Option<Handle<Node>> {
     let outfit = scene
         .graph
-        .traverse_iter(content)
+        .traverse_iter(content_root)
         .find_map(|(_, node)| node.try_get_script::<Outfit>())?
         .clone();
-    let catalog = Catalog::list(resources, Catalog::DEFAULT_FOLDER);
-    let mut characters: Vec<_> = catalog.characters().iter().collect();
-    characters.sort_by_key(|character| character.name != "doll");
-    let others = characters
-        .into_iter()
-        .filter_map(|character| import::request(resources, &character.body).ok());
-    let (model, rig) = (*outfit.made_for)
-        .clone()
-        .into_iter()
-        .chain(others)
-        .find_map(|model: ModelResource| {
-            block_on(model.clone()).ok()?;
-            let rig = {
-                let data = model.data_ref();
-                let graph = &data.get_scene().graph;
-                Skeleton::of_host(graph, graph.get_root()).ok()?.rig
-            };
-            rig.humanoid.is_complete().then_some((model, rig))
-        })?;
-    let grasp = hold_on(&rig, &scene.graph, content, &outfit).ok()??;
+    let (model, rig) = choose_body(&outfit, resources)?;
+    let Ok(Some(grasp)) = hold_on(&rig, &scene.graph, content_root, &outfit) else {
+        return None;
+    };
 
-    let (body, graph) = (model.instantiate(scene), &mut scene.graph);
+    let body = model.instantiate(scene);
+    let graph = &mut scene.graph;
     let skeleton = Skeleton::of_host(graph, body).ok()?;
     for (bone, local) in &grasp.fingers {
         math::set_local(&mut graph[skeleton.nodes[*bone]], local);
     }
-    // The body may rest in another pose than its bind pose.
-    let posed = skeleton.world_pose(graph)[grasp.bone] * math::inverse(&rig.bones[grasp.bone].bind);
-    let place = math::inverse(&(posed * grasp.placement));
+
+    // The grasp is given for the bind pose, and the body may rest in another pose.
+    let bind_to_posed =
+        skeleton.world_pose(graph)[grasp.bone] * math::inverse(&rig.bones[grasp.bone].bind);
+    let body_to_item = math::inverse(&(bind_to_posed * grasp.placement));
     graph[body]
         .local_transform_mut()
-        .set_scale(math::Vec3::repeat(math::scale(&place)));
-    math::set_local(&mut graph[body], &place);
+        .set_scale(math::Vec3::repeat(math::scale(&body_to_item)));
+    math::set_local(&mut graph[body], &body_to_item);
     Some(body)
+}
+
+/// The first humanoid among: the body that the item was made for, the doll, and the rest of the
+/// default catalog.
+fn choose_body(outfit: &Outfit, resources: &ResourceManager) -> Option<(ModelResource, Arc<Rig>)> {
+    let catalog = Catalog::list(resources, Catalog::DEFAULT_FOLDER);
+    if let Some(model) = (*outfit.made_for).clone()
+        && let Some(rig) = load_humanoid_rig(&model)
+    {
+        return Some((model, rig));
+    }
+
+    let mut characters: Vec<_> = catalog.characters().iter().collect();
+    characters.sort_by_key(|character| character.name != "doll");
+    for character in characters {
+        if let Ok(model) = import::request(resources, &character.body)
+            && let Some(rig) = load_humanoid_rig(&model)
+        {
+            return Some((model, rig));
+        }
+    }
+    None
+}
+
+/// Waits for a model to load, and returns its rig if that is a complete humanoid.
+fn load_humanoid_rig(model: &ModelResource) -> Option<Arc<Rig>> {
+    block_on(model.clone()).ok()?;
+    let data = model.data_ref();
+    let graph = &data.get_scene().graph;
+    let rig = Skeleton::of_host(graph, graph.get_root()).ok()?.rig;
+    rig.humanoid.is_complete().then_some(rig)
 }

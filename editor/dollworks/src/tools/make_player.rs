@@ -4,7 +4,7 @@ use super::edit::{SetScripts, add_character_scripts, model_of};
 use dollworks::{
     equipment::EquipmentManager,
     locomotion::Locomotion,
-    math::{self, Vec3},
+    math::{self, Mat4, Vec3},
     skeleton::{ClipPlayer, Skeleton},
 };
 use fyrox::{
@@ -29,101 +29,78 @@ use fyroxed_base::{
     scene::commands::{GameSceneContext, graph::AddModelCommand},
 };
 
-// The game's own scripts, in `game/src`.
-const PLAYER: Uuid = uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a901");
-const CAMERA: Uuid = uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a902");
+// The type ids of two scripts that belong to the game, in `game/src`, and not to the library.
+const PLAYER_CONTROLLER_ID: Uuid = uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a901");
+const FOLLOW_CAMERA_ID: Uuid = uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a902");
 
-// In metres.
+/// The height of the player, and of the capsule's top above the feet, in metres.
 const HEIGHT: f32 = 1.75;
+/// A model whose height is within this fraction of `HEIGHT` is not rescaled.
+const HEIGHT_LEEWAY: f32 = 0.15;
+/// The capsule's radius, in metres.
 const RADIUS: f32 = 0.3;
-/// The capsule floats this far above the feet, to pass over steps.
+/// How far the capsule floats above the feet so that it passes over steps, in metres.
 const CLEARANCE: f32 = 0.4;
+/// The mass of the player's rigid body, in kilograms.
+const MASS: f32 = 70.0;
 
-/// The command, and the node that has the scripts. `content` is the scene's root.
+/// Builds the undoable command that makes the selected model the player.
+///
+/// Also returns the new node that will have the scripts. `content_root` is the root of the scene
+/// as the user sees it.
 pub(super) fn command(
     graph: &mut Graph,
-    content: Handle<Node>,
+    content_root: Handle<Node>,
     selected: Handle<Node>,
-    scripts: &SerializationContext,
+    serialization: &SerializationContext,
     resources: &ResourceManager,
 ) -> Result<(CommandGroup, Handle<Node>), String> {
-    let make = |id| scripts.script_constructors.try_create(&id);
-    let (player, follow) = make(PLAYER).zip(make(CAMERA)).ok_or(
-        "This game has no Player Controller or no Follow Camera. See \"A player in an older game\" in docs/player.md.",
-    )?;
-    let has = |node: &Node, id| node.scripts().any(|script| script.id() == id);
+    let player_controller = serialization
+        .script_constructors
+        .try_create(&PLAYER_CONTROLLER_ID);
+    let follow_camera = serialization
+        .script_constructors
+        .try_create(&FOLLOW_CAMERA_ID);
+    let (Some(player_controller), Some(follow_camera)) = (player_controller, follow_camera) else {
+        return Err("This game has no Player Controller or no Follow Camera. \
+                    See \"A player in an older game\" in docs/player.md."
+            .into());
+    };
+
     let model = model_of(graph, selected);
     let host = Skeleton::of_host(graph, model).map_err(|problem| problem.to_string())?;
-    if let Some(why) = host.rig.humanoid.why_not() {
-        return Err(format!(
-            "{}: it is no humanoid: {why}. Use Make Character, and set its roles.",
-            graph[model].name()
-        ));
-    }
-    if math::ancestors(graph, host.root()).any(|node| has(&graph[node], PLAYER)) {
-        return Err(format!(
-            "{}: it is a player already. Select another model.",
-            graph[model].name()
-        ));
-    }
-    if model == content {
-        return Err("Select one model, and not the whole scene.".into());
-    }
+    check_model(graph, model, &host, content_root)?;
 
-    let in_scene = || {
-        graph
-            .traverse_iter(content)
-            .filter(|(_, node)| node.is_enabled())
-    };
-    let has_camera = in_scene().any(|(_, node)| has(node, CAMERA));
-    // The last player steps aside, with its capsule.
-    let players = in_scene().filter(|(_, node)| has(node, PLAYER));
-    let players = players.map(|(own, node)| {
-        if node.parent() == content {
-            own
-        } else {
-            node.parent()
-        }
-    });
-    let cameras = in_scene().filter(|(_, node)| !has_camera && node.cast::<Camera>().is_some());
-    let switched = players
-        .chain(cameras.map(|(camera, _)| camera))
-        .filter(|&node| graph[node].is_enabled())
-        .collect();
+    let has_follow_camera = graph
+        .traverse_iter(content_root)
+        .any(|(_, node)| node.is_enabled() && has_script_with_id(node, FOLLOW_CAMERA_ID));
+    let toggled = nodes_to_disable(graph, content_root, has_follow_camera);
 
-    // Scripts above the model can change it, scale it and turn it.
+    // The scripts move to a new node above the model. From there they can replace the model, scale
+    // it and rotate it.
     let mut stand_in = Base::clone(&graph[model]);
     add_character_scripts(&mut stand_in, &host.rig, resources);
-    add_scripts(&mut stand_in, player);
-    let world = math::world_transform(graph, model);
-    let ahead = world.column(2);
-    let turned = TransformBuilder::new()
-        .with_local_rotation(math::Quat::new(Vec3::y() * ahead.x.atan2(ahead.z)));
-    let character = PivotBuilder::new(
-        BaseBuilder::new()
-            .with_name("Character")
-            .with_local_transform(turned.build()),
-    );
-    let character = character.build(graph).to_base();
-    let capsule = add_capsule(graph, character, math::position(&world));
-    let camera = (!has_camera).then(|| {
-        let camera: Handle<Node> = CameraBuilder::new(BaseBuilder::new().with_name("Camera"))
-            .build(graph)
-            .to_base();
-        add_script(&mut graph[camera], follow);
-        camera
-    });
+    add_player_scripts(&mut stand_in, player_controller);
 
+    let world = math::world_transform(graph, model);
+    let character = add_character_node(graph, &world);
+    let capsule = add_capsule(graph, character, math::position(&world));
+    let mut new_roots = Vec::new();
+    if !has_follow_camera {
+        new_roots.push(add_camera(graph, follow_camera));
+    }
+    new_roots.push(capsule);
+
+    // The new nodes leave the graph again, with their handles reserved, for the command to add.
     let mut group = CommandGroup::default().with_custom_name("Make Player");
-    let scripts = [
-        SetScripts::to("", character, stand_in),
-        SetScripts::to("", model, Base::default()),
-    ];
-    for node in camera.into_iter().chain([capsule]) {
-        graph.link_nodes(node, content);
+    for node in new_roots {
+        graph.link_nodes(node, content_root);
         group.push(AddModelCommand::new(graph.take_reserve_sub_graph(node)));
     }
-    scripts.into_iter().for_each(|command| group.push(command));
+    group.push(SetScripts::from_stand_in("", character, stand_in));
+    group.push(SetScripts::from_stand_in("", model, Base::default()));
+
+    // The new nodes have taken over the model's position and heading, so it keeps only its scale.
     let transform = TransformBuilder::new()
         .with_local_scale(**graph[model].local_transform().scale())
         .build();
@@ -131,66 +108,167 @@ pub(super) fn command(
         model,
         parent: character,
         transform,
-        switched,
+        toggled,
     });
     Ok((group, character))
 }
 
-fn add_scripts(node: &mut Base, player: Script) {
+/// Refuses a model that is not a humanoid, is a player already, or is the whole scene.
+fn check_model(
+    graph: &Graph,
+    model: Handle<Node>,
+    host: &Skeleton,
+    content_root: Handle<Node>,
+) -> Result<(), String> {
+    if let Some(reason) = host.rig.humanoid.why_not() {
+        return Err(format!(
+            "{}: it is no humanoid: {reason}. Use Make Character, and set its roles.",
+            graph[model].name()
+        ));
+    }
+    if math::ancestors(graph, host.root())
+        .any(|node| has_script_with_id(&graph[node], PLAYER_CONTROLLER_ID))
+    {
+        return Err(format!(
+            "{}: it is a player already. Select another model.",
+            graph[model].name()
+        ));
+    }
+    if model == content_root {
+        return Err("Select one model, and not the whole scene.".into());
+    }
+    Ok(())
+}
+
+fn has_script_with_id(node: &Node, id: Uuid) -> bool {
+    node.scripts().any(|script| script.id() == id)
+}
+
+/// The enabled nodes that the new player replaces.
+///
+/// Those are the earlier players, and also the cameras if a follow camera is about to be added.
+fn nodes_to_disable(
+    graph: &Graph,
+    content_root: Handle<Node>,
+    has_follow_camera: bool,
+) -> Vec<Handle<Node>> {
+    let mut players = Vec::new();
+    let mut cameras = Vec::new();
+    for (handle, node) in graph.traverse_iter(content_root) {
+        if !node.is_enabled() {
+            continue;
+        }
+        if has_script_with_id(node, PLAYER_CONTROLLER_ID) {
+            // A player's parent is its capsule, which must be disabled with it.
+            let has_capsule = node.parent() != content_root;
+            players.push(if has_capsule { node.parent() } else { handle });
+        }
+        if !has_follow_camera && node.cast::<Camera>().is_some() {
+            cameras.push(handle);
+        }
+    }
+
+    players
+        .into_iter()
+        .chain(cameras)
+        .filter(|&node| graph[node].is_enabled())
+        .collect()
+}
+
+/// Adds what a player needs beyond a character's scripts, and sets those up for a player.
+fn add_player_scripts(node: &mut Base, player_controller: Script) {
     if !node.has_script::<Locomotion>() {
         let mut locomotion = Locomotion::default();
-        (*locomotion.height, *locomotion.height_leeway) = (HEIGHT, 0.15);
+        *locomotion.height = HEIGHT;
+        *locomotion.height_leeway = HEIGHT_LEEWAY;
         node.add_script(locomotion);
     }
-    node.try_get_script_mut::<EquipmentManager>()
-        .into_iter()
-        .for_each(|manager| *manager.humanoids_only = true);
-    node.try_get_script_mut::<ClipPlayer>()
-        .into_iter()
-        .for_each(|clips| clips.clip.clear());
-    add_script(node, player);
+    if let Some(manager) = node.try_get_script_mut::<EquipmentManager>() {
+        *manager.humanoids_only = true;
+    }
+    // Locomotion chooses the clips from now on.
+    if let Some(clip_player) = node.try_get_script_mut::<ClipPlayer>() {
+        clip_player.clip.clear();
+    }
+    add_untyped_script(node, player_controller);
 }
 
-/// The engine adds only a script whose type is known.
-fn add_script(node: &mut Base, script: Script) {
+/// Adds a script whose type is not known here.
+///
+/// The engine only adds scripts of a known type, so a placeholder is added and then overwritten.
+fn add_untyped_script(node: &mut Base, script: Script) {
     node.add_script(ClipPlayer::default());
-    node.scripts_mut()
-        .last()
-        .into_iter()
-        .for_each(|last| *last = script.clone());
+    if let Some(placeholder) = node.scripts_mut().last() {
+        *placeholder = script;
+    }
 }
 
-fn add_capsule(graph: &mut Graph, character: Handle<Node>, place: Vec3) -> Handle<Node> {
+/// Adds the node for the player's scripts. It stands upright, with the heading of `model_world`.
+fn add_character_node(graph: &mut Graph, model_world: &Mat4) -> Handle<Node> {
+    let forward = model_world.column(2);
+    let yaw = forward.x.atan2(forward.z);
+    let transform = TransformBuilder::new()
+        .with_local_rotation(math::Quat::new(Vec3::y() * yaw))
+        .build();
+    let base = BaseBuilder::new()
+        .with_name("Character")
+        .with_local_transform(transform);
+    PivotBuilder::new(base).build(graph).to_base()
+}
+
+fn add_camera(graph: &mut Graph, follow_camera: Script) -> Handle<Node> {
+    let camera: Handle<Node> = CameraBuilder::new(BaseBuilder::new().with_name("Camera"))
+        .build(graph)
+        .to_base();
+    add_untyped_script(&mut graph[camera], follow_camera);
+    camera
+}
+
+/// Adds the player's rigid body at `position`, with a capsule collider and `character` under it.
+fn add_capsule(graph: &mut Graph, character: Handle<Node>, position: Vec3) -> Handle<Node> {
     let shape = ColliderShape::capsule(
         Vec3::y() * (CLEARANCE + RADIUS),
         Vec3::y() * (HEIGHT - RADIUS),
         RADIUS,
     );
-    // With friction it would stick to a wall in mid-jump.
+    // With friction, the capsule would stick to a wall in mid-jump.
     let collider = ColliderBuilder::new(BaseBuilder::new().with_name("Capsule"))
         .with_shape(shape)
         .with_friction(0.0)
-        .with_friction_combine_rule(CoefficientCombineRule::Min);
-    let place = TransformBuilder::new().with_local_position(place).build();
+        .with_friction_combine_rule(CoefficientCombineRule::Min)
+        .build(graph);
+
     let base = BaseBuilder::new()
         .with_name("Player")
-        .with_local_transform(place);
-    let body = RigidBodyBuilder::new(base.with_child(collider.build(graph)).with_child(character));
-    let body = body.with_mass(70.0).with_ccd_enabled(true);
-    body.with_locked_rotations(true)
+        .with_local_transform(
+            TransformBuilder::new()
+                .with_local_position(position)
+                .build(),
+        )
+        .with_child(collider)
+        .with_child(character);
+    RigidBodyBuilder::new(base)
+        .with_mass(MASS)
+        .with_ccd_enabled(true)
+        .with_locked_rotations(true)
         .with_can_sleep(false)
         .with_gravity_scale(0.0)
         .build(graph)
         .to_base()
 }
 
-/// Moves a model to another parent, and switches some nodes off. Doing it again undoes it.
+/// A command that moves a model to another parent, and disables some nodes.
+///
+/// It swaps its values with those of the scene, so executing it again undoes it.
 #[derive(Debug)]
 struct Rearrange {
     model: Handle<Node>,
+    /// The parent that the model gets next.
     parent: Handle<Node>,
+    /// The local transform that the model gets next.
     transform: Transform,
-    switched: Vec<Handle<Node>>,
+    /// The nodes whose enabled flag is flipped.
+    toggled: Vec<Handle<Node>>,
 }
 
 impl CommandTrait for Rearrange {
@@ -203,7 +281,8 @@ impl CommandTrait for Rearrange {
         let parent = std::mem::replace(&mut self.parent, graph[self.model].parent());
         graph.link_nodes(self.model, parent);
         std::mem::swap(graph[self.model].local_transform_mut(), &mut self.transform);
-        for &node in &self.switched {
+
+        for &node in &self.toggled {
             let is_enabled = graph[node].is_enabled();
             graph[node].set_enabled(!is_enabled);
         }

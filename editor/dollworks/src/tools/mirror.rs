@@ -1,4 +1,6 @@
-//! Copies what a rehearsal draws into the open scene, under the editor's own root, which is never saved.
+//! Copies what a rehearsal draws into the open scene, so that the viewport shows it.
+//!
+//! The copies go under the root of the editor's nodes, which is never saved.
 
 use fyrox::{
     core::pool::Handle,
@@ -14,16 +16,21 @@ use fyrox::{
     },
 };
 
+/// Copies of a rehearsal's meshes in the open scene, on a hierarchy of pivots that poses them.
 #[derive(Default)]
 pub(super) struct Mirror {
     subjects: Vec<Handle<Node>>,
-    /// From the rehearsal's nodes to ours.
-    nodes: FxHashMap<Handle<Node>, Handle<Node>>,
+    /// The pivot that stands for each of the rehearsal's nodes. `Handle::NONE` maps to `root`.
+    pivots: FxHashMap<Handle<Node>, Handle<Node>>,
+    /// The node in the open scene that the whole mirror is under.
     root: Handle<Node>,
 }
 
 impl Mirror {
-    /// Takes the meshes at and under `subjects` and `extra`, their bones, and all that is above those.
+    /// Copies the drawn meshes at and under `subjects` and `extra` from `source` into `scene`.
+    ///
+    /// Each mesh, each of its bones, and each node above those gets a pivot. Call `follow` to pose
+    /// them.
     pub fn new(
         source: &Graph,
         subjects: &[Handle<Node>],
@@ -37,54 +44,42 @@ impl Mirror {
         scene.link_nodes(root, editor_root);
         let mut mirror = Self {
             subjects: subjects.into(),
-            nodes: [(Handle::NONE, root)].into_iter().collect(),
+            pivots: [(Handle::NONE, root)].into_iter().collect(),
             root,
         };
-        let nodes = source.pair_iter().filter(|(node, _)| {
-            dollworks::math::ancestors(source, *node)
-                .any(|above| subjects.contains(&above) || extra == Some(above))
-        });
-        let drawn = nodes.filter(|(_, node)| node.should_be_rendered(None, BitMask::all()));
-        for (handle, mesh) in
-            drawn.filter_map(|(handle, node)| Some((handle, node.cast::<Mesh>()?)))
-        {
-            let mut surfaces = mesh.surfaces().to_vec();
-            for bone in surfaces
-                .iter_mut()
-                .flat_map(|surface| surface.bones.iter_mut())
+
+        for (handle, node) in source.pair_iter() {
+            let is_included = dollworks::math::ancestors(source, handle)
+                .any(|ancestor| subjects.contains(&ancestor) || extra == Some(ancestor));
+            if is_included
+                && node.should_be_rendered(None, BitMask::all())
+                && let Some(mesh) = node.cast::<Mesh>()
             {
-                *bone = mirror.pivot_for(*bone, source, scene);
+                mirror.copy_mesh(handle, mesh, source, scene);
             }
-            let base = BaseBuilder::new()
-                .with_name(mesh.name())
-                .with_frustum_culling(false)
-                .with_cast_shadows(mesh.cast_shadows());
-            let copy = MeshBuilder::new(base)
-                .with_surfaces(surfaces)
-                .with_blend_shapes(mesh.blend_shapes().into());
-            let copy = copy.with_render_path(mesh.render_path()).build(scene);
-            let place = mirror.pivot_for(handle, source, scene);
-            scene.link_nodes(copy, place);
         }
         mirror
     }
 
+    /// The nodes whose meshes the mirror replaces.
     pub fn subjects(&self) -> &[Handle<Node>] {
         &self.subjects
     }
 
+    /// Copies the current transforms and morph target weights from `source`.
     pub fn follow(&self, source: &Graph, scene: &mut Graph) {
-        for (&theirs, &ours) in &self.nodes {
-            let Ok(theirs) = source.try_get_node(theirs) else {
+        for (&handle, &pivot) in &self.pivots {
+            let Ok(original) = source.try_get_node(handle) else {
                 continue;
             };
-            *scene[ours].local_transform_mut() = theirs.local_transform().clone();
-            let copy = scene[ours]
+            *scene[pivot].local_transform_mut() = original.local_transform().clone();
+
+            let copy = scene[pivot]
                 .children()
                 .iter()
                 .copied()
                 .find(|&child| scene[child].cast::<Mesh>().is_some());
-            if let (Some(mesh), Some(copy)) = (theirs.cast::<Mesh>(), copy) {
+            if let (Some(mesh), Some(copy)) = (original.cast::<Mesh>(), copy) {
                 scene[copy]
                     .as_mesh_mut()
                     .blend_shapes_mut()
@@ -94,6 +89,7 @@ impl Mirror {
         scene.update_hierarchical_data_for_descendants(self.root);
     }
 
+    /// Shows or hides the whole mirror.
     pub fn show(&self, scene: &mut Graph, is_shown: bool) {
         if scene
             .try_get_node(self.root)
@@ -104,24 +100,52 @@ impl Mirror {
         }
     }
 
+    /// Takes the mirror's nodes out of the scene, if they are still there.
     pub fn remove(&self, scene: &mut Graph) {
         if scene.is_valid_handle(self.root) {
             scene.remove_node(self.root);
         }
     }
 
+    /// Copies `mesh`, which is `handle` in `source`, and skins the copy to the mirror's pivots.
+    fn copy_mesh(&mut self, handle: Handle<Node>, mesh: &Mesh, source: &Graph, scene: &mut Graph) {
+        let mut surfaces = mesh.surfaces().to_vec();
+        for surface in &mut surfaces {
+            for bone in surface.bones.iter_mut() {
+                *bone = self.pivot_for(*bone, source, scene);
+            }
+        }
+
+        let base = BaseBuilder::new()
+            .with_name(mesh.name())
+            .with_frustum_culling(false)
+            .with_cast_shadows(mesh.cast_shadows());
+        let copy = MeshBuilder::new(base)
+            .with_surfaces(surfaces)
+            .with_blend_shapes(mesh.blend_shapes().into())
+            .with_render_path(mesh.render_path())
+            .build(scene);
+        let pivot = self.pivot_for(handle, source, scene);
+        scene.link_nodes(copy, pivot);
+    }
+
+    /// The pivot that stands for `node`, which is made with those above it on first use.
+    ///
+    /// A node that `source` lacks gets the mirror's root.
     fn pivot_for(&mut self, node: Handle<Node>, source: &Graph, scene: &mut Graph) -> Handle<Node> {
-        let (None, Ok(theirs)) = (self.nodes.get(&node), source.try_get_node(node)) else {
-            return self.nodes.get(&node).copied().unwrap_or(self.root);
+        if let Some(&pivot) = self.pivots.get(&node) {
+            return pivot;
+        }
+        let Ok(original) = source.try_get_node(node) else {
+            return self.root;
         };
-        let parent = self.pivot_for(theirs.parent(), source, scene);
-        let pivot = PivotBuilder::new(
-            BaseBuilder::new().with_inv_bind_pose_transform(theirs.inv_bind_pose_transform()),
-        )
-        .build(scene)
-        .to_base();
+
+        let parent = self.pivot_for(original.parent(), source, scene);
+        let base =
+            BaseBuilder::new().with_inv_bind_pose_transform(original.inv_bind_pose_transform());
+        let pivot = PivotBuilder::new(base).build(scene).to_base();
         scene.link_nodes(pivot, parent);
-        self.nodes.insert(node, pivot);
+        self.pivots.insert(node, pivot);
         pivot
     }
 }

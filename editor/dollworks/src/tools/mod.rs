@@ -1,4 +1,4 @@
-//! Our editor plugin: live previews, the Character panel, and the commands on it.
+//! The editor plugin: live previews, the Character panel, and the commands in the Utils menu.
 
 mod actions;
 mod add_clips;
@@ -17,50 +17,58 @@ mod trial;
 
 use actions::{Action, Workbench};
 use fyrox::{
-    core::{pool::Handle, uuid},
+    core::{Uuid, pool::Handle, uuid},
     engine::ApplicationLoopController,
     gui::{
+        UserInterface,
         menu::{MenuItem, MenuItemMessage},
         message::UiMessage,
     },
 };
 use fyroxed_base::{Editor, menu::create_menu_item, message::Message, plugin::EditorPlugin};
-use open_scene::selection;
+use open_scene::selected_character;
 use panel::Panel;
 use preview::Preview;
+use script_list::ScriptReveal;
 use std::collections::VecDeque;
 
+/// The editor plugin of Dollworks. Add it with `editor.add_editor_plugin(Tools::default())`.
 #[derive(Default)]
 pub struct Tools {
-    /// Made when the editor has started.
-    started: Option<Started>,
-    /// Until the scene that the editor starts on has loaded.
+    /// `None` until the editor has started.
+    state: Option<State>,
+    /// Whether the editor's first scene is still to load. Its player is then selected.
     pub(crate) awaits_first_scene: bool,
 }
 
-struct Started {
-    bench: Workbench,
+/// The parts of the plugin that need a running editor.
+struct State {
+    workbench: Workbench,
     panel: Panel,
-    /// Each opens the panel too.
-    menu: [(Handle<MenuItem>, Option<Action>); 4],
-    /// Clicks that wait for the one before.
-    waiting: VecDeque<Action>,
-    /// What the last action has to say.
+    menu: [MenuEntry; 4],
+    /// Actions that have been asked for. Each waits until the one before it has finished.
+    queue: VecDeque<Action>,
+    /// The last action's message to the user.
     notice: String,
-    /// Whether the panel is out of date.
-    stale: bool,
-    reveal: script_list::Reveal,
+    is_panel_stale: bool,
+    script_reveal: ScriptReveal,
+}
+
+/// An item of the Utils menu. A click on it opens the panel, and queues its action if it has one.
+struct MenuEntry {
+    item: Handle<MenuItem>,
+    action: Option<Action>,
 }
 
 impl Tools {
     /// Whether the preview and the panel have caught up with the scene.
     pub fn is_settled(&self) -> bool {
-        self.started.as_ref().is_some_and(|tools| {
-            tools.bench.preview.is_ready()
-                && tools.bench.pending.is_none()
-                && tools.waiting.is_empty()
-                && !tools.stale
-                && tools.reveal.is_done()
+        self.state.as_ref().is_some_and(|state| {
+            state.workbench.preview.is_ready()
+                && state.workbench.pending.is_none()
+                && state.queue.is_empty()
+                && !state.is_panel_stale
+                && state.script_reveal.is_done()
         })
     }
 }
@@ -68,55 +76,28 @@ impl Tools {
 impl EditorPlugin for Tools {
     fn on_start(&mut self, editor: &mut Editor) {
         let preview = Preview::new(&editor.engine.resource_manager);
-        let ui = editor.engine.user_interfaces.first_mut();
-        let items = [
-            (
-                "Make Character",
-                uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a602"),
-                Some(Action::MakeCharacter),
-            ),
-            (
-                "Make Player",
-                uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a604"),
-                Some(Action::MakePlayer),
-            ),
-            (
-                "Add Library Clips",
-                uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a605"),
-                Some(Action::AddClips),
-            ),
-            (
-                "Character Panel",
-                uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a603"),
-                None,
-            ),
-        ];
-        let menu = items.map(|(text, id, action)| {
-            let item = create_menu_item(text, id, Vec::new(), &mut ui.build_ctx());
-            ui[item].set_name(text);
-            ui.send(editor.menu.utils_menu.menu, MenuItemMessage::AddItem(item));
-            (item, action)
-        });
-        let panel = Panel::new(ui);
+        let menu = add_menu_entries(editor);
+        let panel = Panel::new(editor.engine.user_interfaces.first_mut());
         first_view::dock_panel(editor);
-        self.started = Some(Started {
-            bench: Workbench {
+
+        self.state = Some(State {
+            workbench: Workbench {
                 preview,
                 pending: None,
                 selected: Handle::NONE,
             },
             panel,
             menu,
-            waiting: VecDeque::new(),
+            queue: VecDeque::new(),
             notice: String::new(),
-            stale: true,
-            reveal: Default::default(),
+            is_panel_stale: true,
+            script_reveal: ScriptReveal::default(),
         });
     }
 
     fn on_message(&mut self, message: &Message, _: &mut Editor) {
         let changes_scene = match message {
-            // Selecting is a command too.
+            // A change of selection is a command too, but not a significant one.
             Message::DoCommand(command) => command.is_significant(),
             other => matches!(
                 other,
@@ -125,82 +106,140 @@ impl EditorPlugin for Tools {
                     | Message::ForceSync
             ),
         };
-        if let Some(tools) = self.started.as_mut().filter(|_| changes_scene) {
-            tools.bench.preview.invalidate();
-            tools.bench.pending = None;
+        if changes_scene && let Some(state) = &mut self.state {
+            state.workbench.preview.invalidate();
+            state.workbench.pending = None;
         }
     }
 
     fn on_ui_message(&mut self, message: &mut UiMessage, editor: &mut Editor) {
-        let Some(tools) = &mut self.started else {
-            return;
-        };
-        let ui = editor.engine.user_interfaces.first();
-        let mut action = tools.panel.action(message, ui);
-        if let Some(MenuItemMessage::Click) = message.data()
-            && let Some((_, chosen)) = tools
-                .menu
-                .iter()
-                .find(|(item, _)| message.destination() == *item)
-        {
-            action = chosen.clone();
-            tools.panel.open(ui);
+        if let Some(state) = &mut self.state {
+            state.queue_action_for(message, editor.engine.user_interfaces.first());
         }
-        tools.waiting.extend(action);
     }
 
     fn on_update(&mut self, editor: &mut Editor, _: ApplicationLoopController) {
-        self.started
-            .iter_mut()
-            .for_each(|tools| tools.bench.preview.before_editing(editor));
+        if let Some(state) = &mut self.state {
+            state.workbench.preview.before_editing(editor);
+        }
     }
 
     fn on_post_update(&mut self, editor: &mut Editor, _: ApplicationLoopController) {
-        let Some(tools) = &mut self.started else {
+        let Some(state) = &mut self.state else {
             return;
         };
         if self.awaits_first_scene
-            && let Some(player) = first_view::player(editor)
+            && let Some(player) = first_view::find_player(editor)
         {
             self.awaits_first_scene = false;
-            tools
-                .waiting
-                .extend(player.is_some().then_some(Action::Select(player)));
-            tools.reveal.start();
-        }
-        let selected = selection(editor, tools.bench.selected);
-        if std::mem::replace(&mut tools.bench.selected, selected) != selected {
-            tools.stale = true;
-            tools.notice.clear();
-        }
-        tools.stale |= tools.bench.preview.before_drawing(editor, selected);
-        // A command starts the preview afresh, which would lose an action that began meanwhile.
-        if !tools.bench.preview.is_ready() || tools.bench.finish_pending(editor).is_some() {
-            return;
-        }
-        let is_pressed = tools
-            .panel
-            .is_pressed(editor.engine.user_interfaces.first());
-        tools.reveal.advance(editor.engine.user_interfaces.first());
-        if let Some(action) = tools.waiting.pop_front() {
-            if matches!(action, Action::MakeCharacter | Action::MakePlayer) {
-                tools.reveal.start();
+            if player.is_some() {
+                state.queue.push_back(Action::Select(player));
             }
-            tools.notice = tools.bench.act(action, editor).unwrap_or_else(|why| why);
-            tools.stale = true;
-        } else if !is_pressed && std::mem::take(&mut tools.stale) {
-            let rows = rows::describe(&tools.bench.preview, selected, &tools.notice);
-            tools
-                .panel
-                .show(rows, editor.engine.user_interfaces.first_mut());
+            state.script_reveal.start();
+        }
+        state.update(editor);
+    }
+
+    /// Keeps the editor from idling while the preview moves or has work to do.
+    fn is_in_preview_mode(&self, _: &Editor) -> bool {
+        self.state
+            .as_ref()
+            .is_some_and(|state| state.workbench.preview.is_moving())
+            || !self.is_settled()
+    }
+}
+
+impl State {
+    /// Queues the action that a click or a drop on the panel or the menu asks for, if any.
+    fn queue_action_for(&mut self, message: &UiMessage, ui: &UserInterface) {
+        let mut action = self.panel.action_for(message, ui);
+        if let Some(MenuItemMessage::Click) = message.data()
+            && let Some(entry) = self
+                .menu
+                .iter()
+                .find(|entry| message.destination() == entry.item)
+        {
+            action = entry.action.clone();
+            self.panel.open(ui);
+        }
+        if let Some(action) = action {
+            self.queue.push_back(action);
         }
     }
 
-    /// Keeps the editor from idling.
-    fn is_in_preview_mode(&self, _: &Editor) -> bool {
-        self.started
-            .as_ref()
-            .is_some_and(|tools| tools.bench.preview.is_moving())
-            || !self.is_settled()
+    /// Advances the preview. Once that is ready, runs one queued action or refreshes the panel.
+    fn update(&mut self, editor: &mut Editor) {
+        let selected = selected_character(editor, self.workbench.selected);
+        if selected != self.workbench.selected {
+            self.workbench.selected = selected;
+            self.is_panel_stale = true;
+            self.notice.clear();
+        }
+
+        let became_ready = self.workbench.preview.before_drawing(editor, selected);
+        self.is_panel_stale |= became_ready;
+        if !self.workbench.preview.is_ready() {
+            return;
+        }
+
+        // A command restarts the preview, which would lose an action that began in the meantime.
+        let sent_command = self.workbench.finish_pending(editor);
+        if sent_command {
+            return;
+        }
+
+        let is_pressed = self.panel.is_pressed(editor.engine.user_interfaces.first());
+        self.script_reveal
+            .advance(editor.engine.user_interfaces.first());
+
+        if let Some(action) = self.queue.pop_front() {
+            if matches!(action, Action::MakeCharacter | Action::MakePlayer) {
+                self.script_reveal.start();
+            }
+            self.notice = self
+                .workbench
+                .act(action, editor)
+                .unwrap_or_else(|reason| reason);
+            self.is_panel_stale = true;
+        } else if self.is_panel_stale && !is_pressed {
+            self.is_panel_stale = false;
+            let rows = rows::describe(&self.workbench.preview, selected, &self.notice);
+            self.panel
+                .show(rows, editor.engine.user_interfaces.first_mut());
+        }
     }
+}
+
+/// Adds the plugin's items to the editor's Utils menu.
+fn add_menu_entries(editor: &mut Editor) -> [MenuEntry; 4] {
+    let utils_menu = editor.menu.utils_menu.menu;
+    let ui = editor.engine.user_interfaces.first_mut();
+    let mut add_entry = |text: &str, id: Uuid, action: Option<Action>| {
+        let item = create_menu_item(text, id, Vec::new(), &mut ui.build_ctx());
+        ui[item].set_name(text);
+        ui.send(utils_menu, MenuItemMessage::AddItem(item));
+        MenuEntry { item, action }
+    };
+    [
+        add_entry(
+            "Make Character",
+            uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a602"),
+            Some(Action::MakeCharacter),
+        ),
+        add_entry(
+            "Make Player",
+            uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a604"),
+            Some(Action::MakePlayer),
+        ),
+        add_entry(
+            "Add Library Clips",
+            uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a605"),
+            Some(Action::AddClips),
+        ),
+        add_entry(
+            "Character Panel",
+            uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a603"),
+            None,
+        ),
+    ]
 }

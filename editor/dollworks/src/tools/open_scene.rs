@@ -4,6 +4,7 @@ use dollworks::{equipment::EquipmentManager, math, ragdoll::RagdollController};
 use fyrox::{core::pool::Handle, graph::SceneGraph, scene::node::Node};
 use fyroxed_base::{Editor, scene::GameScene};
 
+/// The editor's current scene, unless it is of another kind, such as a user interface.
 pub(super) fn game_scene(editor: &Editor) -> Option<&GameScene> {
     editor
         .scenes
@@ -12,28 +13,30 @@ pub(super) fn game_scene(editor: &Editor) -> Option<&GameScene> {
         .downcast_ref()
 }
 
-/// The character that the selected node is part of, or else that node.
-pub(super) fn selection(editor: &Editor, before: Handle<Node>) -> Handle<Node> {
+/// The character that the selected node is part of, or else that node, or else `Handle::NONE`.
+///
+/// `previous` is the last result. It stands in while something other than a node is selected:
+/// dragging an asset selects it, and the panel must keep its slots for the asset to be dropped on.
+pub(super) fn selected_character(editor: &Editor, previous: Handle<Node>) -> Handle<Node> {
     let selection = &editor.scenes.current_scene_entry_ref().selection;
-    // Picking up an asset selects it, but the panel must stay to be dropped on.
-    let kept = (!selection.is_empty()).then_some(std::slice::from_ref(&before));
-    let nodes = selection
-        .as_graph()
-        .map(|selection| selection.nodes())
-        .or(kept);
-    let (Some(&[node, ..]), Some(scene)) = (nodes, game_scene(editor)) else {
+    let node = match selection.as_graph() {
+        Some(graph_selection) => graph_selection.nodes().first().copied(),
+        None if selection.is_empty() => None,
+        None => Some(previous),
+    };
+    let (Some(node), Some(scene)) = (node, game_scene(editor)) else {
         return Handle::NONE;
     };
+
     let graph = &editor.engine.scenes[scene.scene].graph;
-    let is_character = |&node: &Handle<Node>| {
-        graph[node].has_script::<EquipmentManager>()
-            || graph[node].has_script::<RagdollController>()
-    };
-    math::ancestors(graph, node)
-        .find(is_character)
-        .unwrap_or(if graph.is_valid_handle(node) {
-            node
-        } else {
-            Handle::NONE
-        })
+    let character = math::ancestors(graph, node).find(|&ancestor| is_character(&graph[ancestor]));
+    match character {
+        Some(character) => character,
+        None if graph.is_valid_handle(node) => node,
+        None => Handle::NONE,
+    }
+}
+
+fn is_character(node: &Node) -> bool {
+    node.has_script::<EquipmentManager>() || node.has_script::<RagdollController>()
 }

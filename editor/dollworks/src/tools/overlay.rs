@@ -17,10 +17,18 @@ use fyrox::{
     },
 };
 
-const SHAPE: Color = Color::opaque(0, 230, 255);
-const LIMIT: Color = Color::opaque(255, 60, 200);
-const CHAIN: Color = Color::opaque(255, 220, 0);
+const LIMB_COLOR: Color = Color::opaque(0, 230, 255);
+const LIMIT_COLOR: Color = Color::opaque(255, 60, 200);
+const CHAIN_COLOR: Color = Color::opaque(255, 220, 0);
 
+/// How finely curves are drawn.
+const CAPSULE_SEGMENTS: usize = 10;
+const BALL_SEGMENTS: usize = 6;
+
+/// The radius of the ball at the end of a spring bone, as a fraction of that bone's length.
+const BALL_RADIUS_FRACTION: f32 = 0.08;
+
+/// Draws the lines for `character`, as it stands in `rehearsal`, into `scene` for this frame.
 pub(super) fn draw(
     rehearsal: &Graph,
     character: Handle<Node>,
@@ -30,53 +38,67 @@ pub(super) fn draw(
     let Ok(node) = rehearsal.try_get_node(character) else {
         return;
     };
-    let (drawing, camera) = (&mut scene.drawing_context, &scene.graph[camera]);
-    let first = drawing.lines.len();
-    node.try_get_script()
-        .into_iter()
-        .for_each(|ragdoll| draw_limbs(rehearsal, ragdoll, drawing));
-    node.try_get_script()
-        .into_iter()
-        .for_each(|springs| draw_chains(rehearsal, springs, drawing));
-    // The lines lie inside the body. Halfway to the eye they look the same, and the skin hides none.
+    let drawing = &mut scene.drawing_context;
+    let first_line = drawing.lines.len();
+    if let Some(ragdoll) = node.try_get_script::<RagdollController>() {
+        draw_limbs(rehearsal, ragdoll, drawing);
+    }
+    if let Some(springs) = node.try_get_script::<Springs>() {
+        draw_chains(rehearsal, springs, drawing);
+    }
+
+    // The lines lie inside the body, where the skin would hide them. Moved halfway to the eye, they
+    // cover the same pixels and are in front of it.
+    let camera = &scene.graph[camera];
     if camera.projection().is_perspective() {
         let eye = camera.global_position();
-        for line in &mut drawing.lines[first..] {
-            (line.begin, line.end) = (line.begin.lerp(&eye, 0.5), line.end.lerp(&eye, 0.5));
+        for line in &mut drawing.lines[first_line..] {
+            line.begin = line.begin.lerp(&eye, 0.5);
+            line.end = line.end.lerp(&eye, 0.5);
         }
     }
 }
 
+/// Draws each limb's capsule as two crossed outlines, and the limits of each joint.
 fn draw_limbs(rehearsal: &Graph, ragdoll: &RagdollController, drawing: &mut SceneDrawingContext) {
     for (_, limb) in ragdoll.limb_shapes(rehearsal) {
         let axis = limb.ends[1] - limb.ends[0];
-        let place: Mat4 = math::arc(Vec3::y(), axis)
+        let capsule_to_world: Mat4 = math::arc(Vec3::y(), axis)
             .to_homogeneous()
             .append_translation(&limb.centre());
-        for quarter in [0.0, std::f32::consts::FRAC_PI_2] {
-            let side = place * Quat::new(Vec3::y() * quarter).to_homogeneous();
-            drawing.draw_flat_capsule(limb.radius, axis.norm(), 10, side, SHAPE);
+        for roll in [0.0, std::f32::consts::FRAC_PI_2] {
+            let plane = capsule_to_world * Quat::new(Vec3::y() * roll).to_homogeneous();
+            drawing.draw_flat_capsule(
+                limb.radius,
+                axis.norm(),
+                CAPSULE_SEGMENTS,
+                plane,
+                LIMB_COLOR,
+            );
         }
     }
+
     for outline in ragdoll.joint_limits(rehearsal) {
         drawing.lines.extend(outline.windows(2).map(|pair| Line {
             begin: pair[0],
             end: pair[1],
-            color: LIMIT,
+            color: LIMIT_COLOR,
         }));
     }
 }
 
-/// A line for each bone, and a ball at its far end.
+/// Draws a line for each spring bone, and a ball at its far end.
 fn draw_chains(rehearsal: &Graph, springs: &Springs, drawing: &mut SceneDrawingContext) {
-    for &(bone, tail) in springs.list().iter().flat_map(|chain| &chain.bones) {
+    for &(bone, local_tail) in springs.list().iter().flat_map(|chain| &chain.bones) {
         let world = math::world_transform(rehearsal, bone);
-        let (begin, end) = (math::position(&world), math::point(&world, tail));
+        let begin = math::position(&world);
+        let end = math::point(&world, local_tail);
         drawing.lines.push(Line {
             begin,
             end,
-            color: CHAIN,
+            color: CHAIN_COLOR,
         });
-        drawing.draw_wire_sphere(end, 0.08 * (end - begin).norm(), 6, CHAIN);
+        let radius = BALL_RADIUS_FRACTION * (end - begin).norm();
+        drawing.draw_wire_sphere(end, radius, BALL_SEGMENTS, CHAIN_COLOR);
     }
 }

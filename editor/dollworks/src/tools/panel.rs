@@ -1,4 +1,4 @@
-//! The Character panel's window: turns rows of text and buttons into widgets, and clicks into actions.
+//! The Character panel's window, which turns rows into widgets, and clicks and drops into actions.
 
 use super::actions::Action;
 use dollworks::equipment::{EquipmentMessage, ItemRef, Slot};
@@ -22,30 +22,48 @@ use fyrox::{
 };
 use fyroxed_base::asset::item::AssetItem;
 
-/// Saved layouts know the window by this.
+/// The name of the window's widget, by which saved layouts refer to it.
 pub(super) const NAME: &str = "Character panel";
 
+const HEADING_COLOR: Color = Color::opaque(110, 170, 230);
+const WARNING_COLOR: Color = Color::opaque(230, 160, 50);
+
+/// The space round a cell's text, in pixels.
+const TEXT_MARGIN: f32 = 3.0;
+/// The space above a heading, which separates the sections, in pixels.
+const HEADING_TOP_MARGIN: f32 = 10.0;
+/// The opacity of the grey background that marks a slot as a drop target, out of 255.
+const SLOT_BACKGROUND_ALPHA: u8 = 40;
+
+/// The style of a cell's text.
 #[derive(Clone, Copy, Default)]
 pub(super) enum Tone {
+    /// The editor's usual text.
     #[default]
     Plain,
+    /// The title of a section.
     Heading,
+    /// Something that needs the user's attention.
     Warning,
 }
 
+/// One label, button or drop target in a row.
 #[derive(Default)]
 pub(super) struct Cell {
-    /// The widget's name.
+    /// The widget's name, by which tests find it.
     name: String,
     text: String,
     tone: Tone,
+    /// What a click does. A cell that has this is a button.
     click: Option<Action>,
     /// The slot that takes an asset dropped here.
     slot: Option<Slot>,
+    /// Whether the cell is only as wide as its text. Other cells stretch, and wrap their text.
     narrow: bool,
 }
 
 impl Cell {
+    /// A plain label.
     pub fn text(text: &str) -> Self {
         Self {
             text: text.into(),
@@ -53,6 +71,7 @@ impl Cell {
         }
     }
 
+    /// A label that takes a dropped asset, and puts it on in `slot`.
     pub fn slot(slot: &Slot, text: &str) -> Self {
         Self {
             name: format!("slot {slot}"),
@@ -61,6 +80,7 @@ impl Cell {
         }
     }
 
+    /// A button that is as wide as its text.
     pub fn button(name: &str, text: &str, action: Action) -> Self {
         Self {
             name: name.into(),
@@ -70,6 +90,7 @@ impl Cell {
         }
     }
 
+    /// A button that stretches, with its text in the tone of a warning.
     pub fn wide_button(name: &str, text: &str, action: Action) -> Self {
         Self {
             narrow: false,
@@ -79,13 +100,16 @@ impl Cell {
     }
 }
 
+/// One line of the panel: its cells, from left to right.
 pub(super) struct Row(Vec<Cell>);
 
 impl Row {
+    /// A row of these cells.
     pub fn of(cells: impl Into<Vec<Cell>>) -> Self {
         Self(cells.into())
     }
 
+    /// A row that is one label.
     pub fn text(text: &str, tone: Tone) -> Self {
         Self::of([Cell {
             tone,
@@ -94,13 +118,17 @@ impl Row {
     }
 }
 
+/// The panel's window, and what its widgets stand for.
 pub(super) struct Panel {
     window: Handle<Window>,
+    /// The parent of the rows.
     list: Handle<StackPanel>,
+    /// Each cell on show, with its widget.
     cells: Vec<(Handle<UiNode>, Cell)>,
 }
 
 impl Panel {
+    /// Builds the window, closed and empty.
     pub fn new(ui: &mut UserInterface) -> Self {
         let ctx = &mut ui.build_ctx();
         let list = StackPanelBuilder::new(
@@ -118,13 +146,12 @@ impl Panel {
                 .with_name(NAME)
                 .with_width(350.0)
                 .with_height(480.0),
-        );
-        let window = window
-            .with_title(WindowTitle::text("Character"))
-            .with_tab_label("Character")
-            .with_content(scroll)
-            .open(false)
-            .build(ctx);
+        )
+        .with_title(WindowTitle::text("Character"))
+        .with_tab_label("Character")
+        .with_content(scroll)
+        .open(false)
+        .build(ctx);
         Self {
             window,
             list,
@@ -132,6 +159,7 @@ impl Panel {
         }
     }
 
+    /// Opens the window, unless it is open already.
     pub fn open(&self, ui: &UserInterface) {
         if !ui[self.window].visibility() {
             let alignment = WindowAlignment::Position(Vector2::new(4.0, 130.0));
@@ -146,117 +174,126 @@ impl Panel {
         }
     }
 
-    /// A button that is replaced between press and release loses its click.
+    /// Whether the mouse is held down on one of the rows.
+    ///
+    /// The rows must not be replaced then, or the pressed button would lose its click.
     pub fn is_pressed(&self, ui: &UserInterface) -> bool {
         ui.find_up(ui.captured_node(), &mut |node| node.handle() == self.list)
             .is_some()
     }
 
+    /// Replaces all the rows.
     pub fn show(&mut self, rows: Vec<Row>, ui: &mut UserInterface) {
         self.cells.clear();
         let mut widgets = Vec::new();
-        for Row(cells) in rows {
-            let columns = cells
-                .iter()
-                .map(|cell| {
-                    if cell.narrow {
-                        Column::auto()
-                    } else {
-                        Column::stretch()
-                    }
-                })
-                .collect();
-            let children: Vec<_> = cells
-                .iter()
-                .enumerate()
-                .map(|(column, cell)| build(cell, column, &mut ui.build_ctx()))
-                .collect();
-            self.cells.extend(children.iter().copied().zip(cells));
-            let row = GridBuilder::new(WidgetBuilder::new().with_children(children))
-                .add_row(grid::Row::auto())
-                .add_columns(columns);
-            widgets.push(row.build(&mut ui.build_ctx()).to_base());
+        for row in rows {
+            widgets.push(self.build_row(row, &mut ui.build_ctx()));
         }
         ui.send(self.list, WidgetMessage::ReplaceChildren(widgets));
     }
 
-    pub fn action(&self, message: &UiMessage, ui: &UserInterface) -> Option<Action> {
+    /// Builds a grid with a column for each cell, and remembers which widget is which cell.
+    fn build_row(&mut self, Row(cells): Row, ctx: &mut BuildContext) -> Handle<UiNode> {
+        let mut columns = Vec::new();
+        let mut children = Vec::new();
+        for (column, cell) in cells.into_iter().enumerate() {
+            columns.push(if cell.narrow {
+                Column::auto()
+            } else {
+                Column::stretch()
+            });
+            let widget = build_cell(&cell, column, ctx);
+            children.push(widget);
+            self.cells.push((widget, cell));
+        }
+
+        GridBuilder::new(WidgetBuilder::new().with_children(children))
+            .add_row(grid::Row::auto())
+            .add_columns(columns)
+            .build(ctx)
+            .to_base()
+    }
+
+    /// The action that a message asks for, if it is a click on a button or a drop on a slot.
+    pub fn action_for(&self, message: &UiMessage, ui: &UserInterface) -> Option<Action> {
         let (_, cell) = self
             .cells
             .iter()
             .find(|(widget, _)| *widget == message.destination())?;
-        if let (Some(ButtonMessage::Click), MessageDirection::FromWidget) =
-            (message.data(), message.direction())
+
+        if let Some(ButtonMessage::Click) = message.data()
+            && message.direction() == MessageDirection::FromWidget
         {
-            // The button is about to be replaced, and with no focus the editor hears no Ctrl+Z.
+            // The button has the focus and is about to be replaced. With the focus on no widget,
+            // the editor would not receive Ctrl+Z.
             ui.send(ui.root(), WidgetMessage::Focus);
             return cell.click.clone();
         }
-        let (Some(WidgetMessage::Drop(dropped)), Some(slot)) = (message.data(), &cell.slot) else {
+
+        let Some(WidgetMessage::Drop(dropped)) = message.data() else {
             return None;
         };
-        let path = ui
-            .try_get_node(*dropped)
-            .ok()?
-            .cast::<AssetItem>()?
-            .path
-            .clone();
+        let slot = cell.slot.as_ref()?;
+        let asset = ui.try_get_node(*dropped).ok()?.cast::<AssetItem>()?;
         Some(Action::Dress(
             Some(slot.clone()),
-            EquipmentMessage::Equip(slot.clone(), ItemRef::Path(path)),
+            EquipmentMessage::Equip(slot.clone(), ItemRef::Path(asset.path.clone())),
         ))
     }
 }
 
-fn build(cell: &Cell, column: usize, ctx: &mut BuildContext) -> Handle<UiNode> {
-    let text = WidgetBuilder::new()
-        .with_margin(Thickness::uniform(3.0))
-        .with_hit_test_visibility(false);
-    let text = match cell.tone {
-        Tone::Plain => text,
-        Tone::Heading => text
-            .with_margin(Thickness {
-                top: 10.0,
-                ..Thickness::uniform(3.0)
-            })
-            .with_foreground(Brush::Solid(Color::opaque(110, 170, 230)).into()),
-        Tone::Warning => text.with_foreground(Brush::Solid(Color::opaque(230, 160, 50)).into()),
-    };
-    let (wrap, alignment) = if cell.narrow {
-        (WrapMode::NoWrap, HorizontalAlignment::Center)
-    } else {
-        (WrapMode::Word, HorizontalAlignment::Left)
-    };
-    let text = TextBuilder::new(text)
-        .with_text(&cell.text)
-        .with_wrap(wrap)
-        .with_horizontal_text_alignment(alignment);
-    let text = text
-        .with_vertical_text_alignment(VerticalAlignment::Center)
-        .build(ctx);
-
+/// Builds a cell's widget: a button, or else a border that takes drops if the cell has a slot.
+fn build_cell(cell: &Cell, column: usize, ctx: &mut BuildContext) -> Handle<UiNode> {
+    let text = text_builder(cell).build(ctx);
     let widget = WidgetBuilder::new()
         .with_name(&cell.name)
         .on_column(column)
         .with_margin(Thickness::uniform(1.0));
+
     if cell.click.is_some() {
         return ButtonBuilder::new(widget.with_min_size(Vector2::new(26.0, 24.0)))
             .with_content(text)
             .build(ctx)
             .to_base();
     }
-    let background = Brush::Solid(Color::from_rgba(
-        128,
-        128,
-        128,
-        if cell.slot.is_some() { 40 } else { 0 },
-    ));
+
+    let is_slot = cell.slot.is_some();
+    let alpha = if is_slot { SLOT_BACKGROUND_ALPHA } else { 0 };
+    let background = Brush::Solid(Color::from_rgba(128, 128, 128, alpha));
     let widget = widget
-        .with_allow_drop(cell.slot.is_some())
+        .with_allow_drop(is_slot)
         .with_background(background.into())
         .with_child(text);
     BorderBuilder::new(widget)
         .with_stroke_thickness(Thickness::zero().into())
         .build(ctx)
         .to_base()
+}
+
+/// The text of a cell. It ignores the mouse, so that clicks and drops reach the cell's widget.
+fn text_builder(cell: &Cell) -> TextBuilder {
+    let widget = WidgetBuilder::new()
+        .with_margin(Thickness::uniform(TEXT_MARGIN))
+        .with_hit_test_visibility(false);
+    let widget = match cell.tone {
+        Tone::Plain => widget,
+        Tone::Heading => widget
+            .with_margin(Thickness {
+                top: HEADING_TOP_MARGIN,
+                ..Thickness::uniform(TEXT_MARGIN)
+            })
+            .with_foreground(Brush::Solid(HEADING_COLOR).into()),
+        Tone::Warning => widget.with_foreground(Brush::Solid(WARNING_COLOR).into()),
+    };
+
+    let (wrap, alignment) = if cell.narrow {
+        (WrapMode::NoWrap, HorizontalAlignment::Center)
+    } else {
+        (WrapMode::Word, HorizontalAlignment::Left)
+    };
+    TextBuilder::new(widget)
+        .with_text(&cell.text)
+        .with_wrap(wrap)
+        .with_horizontal_text_alignment(alignment)
+        .with_vertical_text_alignment(VerticalAlignment::Center)
 }

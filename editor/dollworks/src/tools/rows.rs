@@ -1,14 +1,15 @@
-//! What the Character panel says about the selection.
+//! Decides what the Character panel shows for the selection, as rows of text and buttons.
 
 use super::{
     actions::Action,
+    edit::capitalized,
     panel::{Cell, Row, Tone},
     preview::{Motion, Preview},
     trial::Trial,
 };
 use crate::rehearsal;
 use dollworks::{
-    equipment::{BodyShape, EquipmentManager, EquipmentMessage, Outfit},
+    equipment::{BodyShape, EquipmentManager, EquipmentMessage, Outfit, Slot},
     locomotion::Locomotion,
     ragdoll::RagdollController,
     skeleton::{self, ClipPlayer, HumanoidMap, Role, Skeleton},
@@ -19,220 +20,221 @@ use fyrox::{
     scene::{graph::Graph, node::Node},
 };
 
+/// All the rows of the panel for the `selected` node, with `notice` at the top.
 pub(super) fn describe(preview: &Preview, selected: Handle<Node>, notice: &str) -> Vec<Row> {
     let graph = preview.stage.graph();
     let node = graph.try_get_node(selected).ok();
-    let (manager, ragdoll) = (
-        node.and_then(|node| node.try_get_script::<EquipmentManager>()),
-        node.is_some_and(|node| node.has_script::<RagdollController>()),
-    );
+    let manager = node.and_then(|node| node.try_get_script::<EquipmentManager>());
+    let has_ragdoll = node.is_some_and(|node| node.has_script::<RagdollController>());
+
     // The notice has its row even when it is empty, so that the buttons stay where they are.
-    let mut rows = vec![Row::text(
-        if notice.is_empty() { " " } else { notice },
-        Tone::Warning,
-    )];
-    if manager.is_none() || !ragdoll {
+    let notice = if notice.is_empty() { " " } else { notice };
+    let mut rows = vec![Row::text(notice, Tone::Warning)];
+    if manager.is_none() || !has_ragdoll {
         rows.push(Row::of([
             Cell::text("Select a rigged model, then:"),
             Cell::button("make character", "Make Character", Action::MakeCharacter),
         ]));
     }
-    let problems = rehearsal::problems(&preview.stage);
-    rows.push(Row::text(
-        &format!("Problems in this scene: {}", problems.len()),
-        Tone::Heading,
-    ));
-    rows.extend(problems.into_iter().map(|(node, problem)| {
-        Row::of([Cell::wide_button(
-            "problem",
-            &problem.to_string(),
-            Action::Select(node),
-        )])
-    }));
+    rows.extend(problem_rows(preview));
 
-    rows.extend(manager.into_iter().flat_map(wardrobe));
-    if manager.is_some() || ragdoll {
-        rows.extend(motion(graph, selected, &preview.motion, ragdoll));
-        rows.extend(
-            node.and_then(|node| node.try_get_script())
-                .into_iter()
-                .flat_map(motions),
-        );
-        rows.extend(humanoid(graph, selected));
+    if let Some(manager) = manager {
+        rows.extend(wardrobe_rows(manager));
+        rows.extend(shape_rows(manager.look().shape));
+    }
+    if manager.is_some() || has_ragdoll {
+        rows.push(Row::text("Try it", Tone::Heading));
+        rows.push(clip_row(graph, selected, &preview.motion));
+        if has_ragdoll {
+            rows.extend(ragdoll_rows(selected));
+        }
+        if let Some(locomotion) = node.and_then(|node| node.try_get_script::<Locomotion>()) {
+            rows.extend(locomotion_rows(locomotion));
+        }
+        rows.extend(humanoid_rows(graph, selected));
     }
     rows
 }
 
-fn wardrobe(manager: &EquipmentManager) -> Vec<Row> {
+/// The scene's problems, each as a button that selects its node.
+fn problem_rows(preview: &Preview) -> Vec<Row> {
+    let problems = rehearsal::problems(&preview.stage);
+    let heading = format!("Problems in this scene: {}", problems.len());
+    let mut rows = vec![Row::text(&heading, Tone::Heading)];
+    for (node, problem) in problems {
+        let button = Cell::wide_button("problem", &problem.to_string(), Action::Select(node));
+        rows.push(Row::of([button]));
+    }
+    rows
+}
+
+/// A row for each slot, and the button for a random look.
+fn wardrobe_rows(manager: &EquipmentManager) -> Vec<Row> {
     let mut rows = vec![Row::text(
         "Wardrobe: step through items, or drop a model on a slot",
         Tone::Heading,
     )];
-    for slot in manager.slots.iter().map(|settings| &settings.slot) {
-        let worn = manager.worn(slot);
-        let dress = |name: &str, label: &str, request| {
-            Cell::button(
-                &format!("{name} {slot}"),
-                label,
-                Action::Dress(Some(slot.clone()), request),
-            )
-        };
-        let mut cells = vec![
-            Cell::slot(
-                slot,
-                &format!("{slot}: {}", worn.map_or("none", |item| &item.display_name)),
-            ),
-            dress("previous", "<", EquipmentMessage::Previous(slot.clone())),
-            dress("next", ">", EquipmentMessage::Next(slot.clone())),
-            dress("remove", "×", EquipmentMessage::Unequip(slot.clone())),
-        ];
-        if let Some(item) = worn.filter(|item| !item.variants.is_empty()) {
-            let label = if item.variant.is_empty() {
-                "original"
-            } else {
-                &item.variant
-            };
-            cells.insert(
-                1,
-                dress(
-                    "variant",
-                    label,
-                    EquipmentMessage::NextVariant(slot.clone()),
-                ),
-            );
-        }
-        if worn.is_some_and(|item| Outfit::of(&item.model).is_none()) {
-            cells.insert(
-                1,
-                Cell::button(
-                    &format!("make outfit {slot}"),
-                    "Make Outfit",
-                    Action::MakeOutfit(slot.clone()),
-                ),
-            );
-        }
-        rows.push(Row::of(cells));
+    for settings in manager.slots.iter() {
+        rows.push(slot_row(manager, &settings.slot));
     }
     rows.push(Row::of([
         Cell::text(""),
         Cell::button("random", "Random look", Action::Random),
     ]));
-    rows.extend(shape(manager.look().shape));
     rows
 }
 
-fn shape(shape: BodyShape) -> Vec<Row> {
-    const STEP: i32 = 25;
-    let slider = |(name, value): (&'static str, i32)| {
-        let set = |button: &str, label, step| {
-            Cell::button(
-                &format!("{button} {name}"),
-                label,
-                Action::Shape(name, step),
-            )
-        };
-        let text = Cell::text(&format!(
-            "{}{}: {value}",
-            name[..1].to_uppercase(),
-            &name[1..]
-        ));
-        Row::of([
-            text,
-            set("less", "-", Some(-STEP)),
-            set("more", "+", Some(STEP)),
-            set("reset", "×", None),
-        ])
+/// What a slot has on, and the buttons that change it.
+fn slot_row(manager: &EquipmentManager, slot: &Slot) -> Row {
+    let request_button = |name: &str, label: &str, request: EquipmentMessage| {
+        Cell::button(
+            &format!("{name} {slot}"),
+            label,
+            Action::Dress(Some(slot.clone()), request),
+        )
     };
-    let sliders = BodyShape::SLIDERS
-        .into_iter()
-        .zip(shape.sliders())
-        .map(slider);
-    std::iter::once(Row::text("Body shape", Tone::Heading))
-        .chain(sliders)
-        .collect()
+
+    let worn = manager.worn(slot);
+    let item_name = worn.map_or("none", |item| &item.display_name);
+    let mut cells = vec![Cell::slot(slot, &format!("{slot}: {item_name}"))];
+
+    if let Some(item) = worn {
+        if Outfit::of(&item.model).is_none() {
+            cells.push(Cell::button(
+                &format!("make outfit {slot}"),
+                "Make Outfit",
+                Action::MakeOutfit(slot.clone()),
+            ));
+        }
+        if !item.variants.is_empty() {
+            let label = if item.variant.is_empty() {
+                "original"
+            } else {
+                &item.variant
+            };
+            cells.push(request_button(
+                "variant",
+                label,
+                EquipmentMessage::NextVariant(slot.clone()),
+            ));
+        }
+    }
+
+    cells.extend([
+        request_button("previous", "<", EquipmentMessage::Previous(slot.clone())),
+        request_button("next", ">", EquipmentMessage::Next(slot.clone())),
+        request_button("remove", "×", EquipmentMessage::Unequip(slot.clone())),
+    ]);
+    Row::of(cells)
 }
 
-fn motion(graph: &Graph, character: Handle<Node>, motion: &Motion, has_ragdoll: bool) -> Vec<Row> {
-    let player = skeleton::find_player(graph, character);
-    let own = || {
-        player
-            .iter()
-            .flat_map(|&player| graph[player].animations().iter())
-            .map(|clip| clip.name().into())
-            .collect()
-    };
-    let names = graph[character]
-        .try_get_script::<ClipPlayer>()
-        .map_or_else(own, ClipPlayer::names);
-    let clips: Vec<_> = names.iter().map(String::as_str).collect();
-    let playing = clips
-        .iter()
-        .position(|&name| *motion == Motion::Clip(character, name.into()));
-    let play = |name, label, index: usize| {
-        let clip = clips
-            .get(index % clips.len().max(1))
-            .map(|&clip| Motion::Clip(character, clip.into()));
-        Cell::button(name, label, Action::Move(clip.unwrap_or_default()))
-    };
-    let mut rows = vec![
-        Row::text("Try it", Tone::Heading),
-        Row::of([
-            Cell::text(&format!(
-                "Clip: {}",
-                playing.map_or("none", |index| clips[index])
-            )),
-            play(
-                "previous clip",
-                "<",
-                (playing.unwrap_or(0) + clips.len()).saturating_sub(1),
-            ),
-            play("next clip", ">", playing.map_or(0, |index| index + 1)),
-            Cell::button("stop", "Stop", Action::Move(Motion::Still)),
-        ]),
-    ];
-    if has_ragdoll {
-        let trial = |label: &str, trial| {
+/// A row for each slider of the body shape.
+fn shape_rows(shape: BodyShape) -> Vec<Row> {
+    /// How far one click moves a slider, which runs from -100 to 100.
+    const STEP: i32 = 25;
+
+    let mut rows = vec![Row::text("Body shape", Tone::Heading)];
+    for (slider, value) in BodyShape::SLIDERS.into_iter().zip(shape.sliders()) {
+        let step_button = |name: &str, label: &str, step: Option<i32>| {
             Cell::button(
-                &label.to_lowercase(),
+                &format!("{name} {slider}"),
                 label,
-                Action::Move(Motion::Trial(character, trial, 0)),
+                Action::Shape(slider, step),
             )
         };
-        rows.extend([
-            Row::of([
-                Cell::text("Ragdoll"),
-                Cell::button("refit", "Refit", Action::Refit),
-                trial("Drop test", Trial::Drop),
-            ]),
-            Row::of([
-                Cell::text("Hit"),
-                trial("Flinch", Trial::Flinch),
-                trial("Stumble", Trial::Stumble),
-                trial("Knock down", Trial::KnockDown),
-                trial("Shoot", Trial::Shoot),
-            ]),
-        ]);
+        rows.push(Row::of([
+            Cell::text(&format!("{}: {value}", capitalized(slider))),
+            step_button("less", "-", Some(-STEP)),
+            step_button("more", "+", Some(STEP)),
+            step_button("reset", "×", None),
+        ]));
     }
     rows
 }
 
-fn motions(locomotion: &Locomotion) -> Vec<Row> {
-    let rows = locomotion
-        .clips()
-        .map(|(motion, clip)| Row::text(&format!("{motion}: {clip}"), Tone::Plain));
-    std::iter::once(Row::text(
-        "Locomotion: the clip for each motion",
-        Tone::Heading,
-    ))
-    .chain(rows)
-    .collect()
+/// The clip that is playing, and the buttons that step through the character's clips.
+fn clip_row(graph: &Graph, character: Handle<Node>, motion: &Motion) -> Row {
+    let clips = clip_names(graph, character);
+    let playing = clips
+        .iter()
+        .position(|name| *motion == Motion::Clip(character, name.clone()));
+
+    // The index wraps round. With no clips, the button only stops the preview.
+    let play_button = |name: &str, label: &str, index: usize| {
+        let clip_motion = match clips.get(index % clips.len().max(1)) {
+            Some(clip) => Motion::Clip(character, clip.clone()),
+            None => Motion::Still,
+        };
+        Cell::button(name, label, Action::Move(clip_motion))
+    };
+    let previous = (playing.unwrap_or(0) + clips.len()).saturating_sub(1);
+    let next = playing.map_or(0, |index| index + 1);
+
+    let playing_name = playing.map_or("none", |index| clips[index].as_str());
+    Row::of([
+        Cell::text(&format!("Clip: {playing_name}")),
+        play_button("previous clip", "<", previous),
+        play_button("next clip", ">", next),
+        Cell::button("stop", "Stop", Action::Move(Motion::Still)),
+    ])
 }
 
-fn humanoid(graph: &Graph, character: Handle<Node>) -> Vec<Row> {
+/// The clips of the character's Clip Player, or else those of its animation player.
+fn clip_names(graph: &Graph, character: Handle<Node>) -> Vec<String> {
+    if let Some(clip_player) = graph[character].try_get_script::<ClipPlayer>() {
+        return clip_player.names();
+    }
+    let Some(player) = skeleton::find_player(graph, character) else {
+        return Vec::new();
+    };
+    let clips = graph[player].animations();
+    clips.iter().map(|clip| clip.name().to_string()).collect()
+}
+
+/// The buttons that refit the ragdoll, and that try a death or a hit.
+fn ragdoll_rows(character: Handle<Node>) -> [Row; 2] {
+    let trial_button = |label: &str, trial: Trial| {
+        let motion = Motion::Trial {
+            character,
+            trial,
+            ticks_at_rest: 0,
+        };
+        Cell::button(&label.to_lowercase(), label, Action::Move(motion))
+    };
+    [
+        Row::of([
+            Cell::text("Ragdoll"),
+            Cell::button("refit", "Refit", Action::Refit),
+            trial_button("Drop test", Trial::Drop),
+        ]),
+        Row::of([
+            Cell::text("Hit"),
+            trial_button("Flinch", Trial::Flinch),
+            trial_button("Stumble", Trial::Stumble),
+            trial_button("Knock down", Trial::KnockDown),
+            trial_button("Shoot", Trial::Shoot),
+        ]),
+    ]
+}
+
+/// The clip that locomotion has chosen for each of its motions.
+fn locomotion_rows(locomotion: &Locomotion) -> Vec<Row> {
+    let mut rows = vec![Row::text(
+        "Locomotion: the clip for each motion",
+        Tone::Heading,
+    )];
+    for (motion, clip) in locomotion.clips() {
+        rows.push(Row::text(&format!("{motion}: {clip}"), Tone::Plain));
+    }
+    rows
+}
+
+/// The bone of each main humanoid role, with a warning where it is a guess or is missing.
+fn humanoid_rows(graph: &Graph, character: Handle<Node>) -> Vec<Row> {
     let Ok(Skeleton { rig, .. }) = Skeleton::of_host(graph, character) else {
         return Vec::new();
     };
-    let by_hand = graph[character]
+    let overrides = graph[character]
         .try_get_script::<HumanoidMap>()
         .map_or(&[][..], |map| &map.roles);
     let trunk = [Role::Hips, Role::Spine, Role::Chest, Role::Neck, Role::Head];
@@ -240,30 +242,31 @@ fn humanoid(graph: &Graph, character: Handle<Node>) -> Vec<Row> {
         .iter()
         .chain(Role::ARMS.as_flattened())
         .chain(Role::LEGS.as_flattened());
-    let rows =
-        roles.filter_map(
-            |&role| match rig.humanoid.bone(role).map(|bone| &rig.bones[bone].name) {
-                Some(name)
-                    if rig.humanoid.is_doubtful(&rig, role)
-                        && !by_hand.iter().any(|set| set.role == role) =>
-                {
-                    Some(Row::text(
-                        &format!("{role}: {name} (a guess: check it)"),
-                        Tone::Warning,
-                    ))
-                }
-                Some(name) => Some(Row::text(&format!("{role}: {name}"), Tone::Plain)),
-                None => rig
-                    .humanoid
-                    .missing()
-                    .contains(&role)
-                    .then(|| Row::text(&format!("{role}: not found"), Tone::Warning)),
-            },
-        );
-    std::iter::once(Row::text(
+
+    let mut rows = vec![Row::text(
         "Humanoid map: a Humanoid Map script overrides it",
         Tone::Heading,
-    ))
-    .chain(rows)
-    .collect()
+    )];
+    for &role in roles {
+        let Some(bone) = rig.humanoid.bone(role) else {
+            // A role that a humanoid can do without gets no row.
+            if rig.humanoid.missing().contains(&role) {
+                rows.push(Row::text(&format!("{role}: not found"), Tone::Warning));
+            }
+            continue;
+        };
+
+        let name = &rig.bones[bone].name;
+        let is_guess = rig.humanoid.is_doubtful(&rig, role)
+            && !overrides.iter().any(|entry| entry.role == role);
+        rows.push(if is_guess {
+            Row::text(
+                &format!("{role}: {name} (a guess: check it)"),
+                Tone::Warning,
+            )
+        } else {
+            Row::text(&format!("{role}: {name}"), Tone::Plain)
+        });
+    }
+    rows
 }

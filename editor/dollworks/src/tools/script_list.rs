@@ -1,4 +1,6 @@
-//! Folds the scripts in the Inspector, and scrolls to them. Unfolded, the first one fills the window.
+//! Folds the scripts in the Inspector, and scrolls to them.
+//!
+//! Unfolded, a character's first script alone would fill the window.
 
 use fyrox::{
     graph::SceneGraph,
@@ -10,40 +12,54 @@ use fyrox::{
 };
 use fyroxed_base::plugins::inspector::editors::script::ScriptPropertyEditor;
 
-/// The frames that are left. The Inspector needs some to follow a change, and then some for its layout.
+/// A countdown that folds the scripts halfway through, and scrolls to them at its end.
+///
+/// The Inspector takes a few frames to show a new selection, and a few more to redo its layout.
 #[derive(Default)]
-pub(super) struct Reveal(u32);
+pub(super) struct ScriptReveal {
+    frames_left: u32,
+}
 
-impl Reveal {
-    const FOLD: u32 = 4;
+impl ScriptReveal {
+    /// The frames that the Inspector is given before each of the two steps.
+    const WAIT_FRAMES: u32 = 4;
 
+    /// Starts the countdown, or starts it again.
     pub fn start(&mut self) {
-        self.0 = 2 * Self::FOLD;
+        self.frames_left = 2 * Self::WAIT_FRAMES;
     }
 
+    /// Whether no countdown is running.
     pub fn is_done(&self) -> bool {
-        self.0 == 0
+        self.frames_left == 0
     }
 
+    /// Counts one frame, and folds or scrolls if that is due.
     pub fn advance(&mut self, ui: &UserInterface) {
-        let Some(left) = self.0.checked_sub(1) else {
+        if self.is_done() {
             return;
-        };
-        self.0 = left;
-        for (script, _) in ui
+        }
+        self.frames_left -= 1;
+
+        let mut script_editors = ui
             .nodes()
             .pair_iter()
-            .filter(|own| own.1.cast::<ScriptPropertyEditor>().is_some())
-        {
-            if left == Self::FOLD {
+            .filter(|(_, widget)| widget.cast::<ScriptPropertyEditor>().is_some())
+            .map(|(handle, _)| handle);
+
+        if self.frames_left == Self::WAIT_FRAMES {
+            for script in script_editors {
                 let expander =
-                    ui.find_handle_up(script, &mut |own| own.cast::<Expander>().is_some());
+                    ui.find_handle_up(script, &mut |widget| widget.cast::<Expander>().is_some());
                 ui.send(expander, ExpanderMessage::Expand(false));
-            } else if left == 0 {
-                let viewer =
-                    ui.find_handle_up(script, &mut |own| own.cast::<ScrollViewer>().is_some());
-                return ui.send(viewer, ScrollViewerMessage::ScrollToEnd);
             }
+        } else if self.is_done()
+            && let Some(script) = script_editors.next()
+        {
+            let viewer = ui.find_handle_up(script, &mut |widget| {
+                widget.cast::<ScrollViewer>().is_some()
+            });
+            ui.send(viewer, ScrollViewerMessage::ScrollToEnd);
         }
     }
 }

@@ -1,0 +1,33 @@
+//! The things that the fitting room puts on a body, and the named groups of meshes that it exports.
+
+use dollworks::skeleton::Worn;
+use fyrox::{core::pool::Handle, scene::node::Node};
+use std::path::Path;
+
+/// Something that the body wears or holds.
+pub(super) struct Part {
+    /// The name of its file.
+    pub name: String,
+    /// Its nodes in the scene.
+    pub worn: Worn,
+}
+
+impl Part {
+    /// A part that is named after the file at `path`.
+    pub fn new(path: &Path, worn: Worn) -> Self {
+        let name = path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into();
+        Self { name, worn }
+    }
+}
+
+/// The meshes of the body or of one part, which make one object in an OBJ file.
+pub(super) struct Object<'a> {
+    /// The object's name in the file.
+    pub name: &'a str,
+    /// Its mesh nodes.
+    pub meshes: Vec<Handle<Node>>,
+}
