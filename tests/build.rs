@@ -1,31 +1,45 @@
-//! Finds the manual's pages, and turns on the tests that need other people's rigs if their folder is there.
+//! Finds the manual's pages, and turns on the tests that need other people's rigs if their folder
+//! is there.
 
-use std::{env, error::Error, fs, path::PathBuf};
+use std::{
+    env,
+    error::Error,
+    fs,
+    path::{Path, PathBuf},
+};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let project = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..");
+    write_manual(&project)?;
+    find_rigs(&project);
+    Ok(())
+}
 
-    // As documentation, a page has its Rust examples compiled by `cargo test`.
-    let pages = fs::read_dir(project.join("docs"))
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path());
+/// Writes `manual.rs`, in which each page of `docs/` is the documentation of an empty module. That
+/// makes `cargo test` compile the page's Rust examples.
+fn write_manual(project: &Path) -> Result<(), Box<dyn Error>> {
     let mut manual = String::new();
-    for page in pages.filter(|page| page.extension().is_some_and(|kind| kind == "md")) {
-        let name = page
-            .file_stem()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-        manual += &format!("#[doc = include_str!({page:?})]\nmod page_{name} {{}}\n");
+    if let Ok(entries) = fs::read_dir(project.join("docs")) {
+        for page in entries.flatten().map(|entry| entry.path()) {
+            if page.extension().is_some_and(|extension| extension == "md") {
+                let name = page
+                    .file_stem()
+                    .unwrap_or_default()
+                    .to_string_lossy()
+                    .replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+                manual += &format!("#[doc = include_str!({page:?})]\nmod page_{name} {{}}\n");
+            }
+        }
     }
-    fs::write(
-        PathBuf::from(env::var("OUT_DIR")?).join("manual.rs"),
-        manual,
-    )?;
-    println!("cargo::rerun-if-changed=../docs");
 
+    let out_folder = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(out_folder.join("manual.rs"), manual)?;
+    println!("cargo::rerun-if-changed=../docs");
+    Ok(())
+}
+
+/// Passes the rigs' folder to the tests as `RIGS`, and sets `cfg(has_rigs)` if it exists.
+fn find_rigs(project: &Path) {
     let rigs =
         env::var_os("DOLLWORKS_RIGS").map_or_else(|| project.join("../shared/rigs"), PathBuf::from);
     println!("cargo::rerun-if-env-changed=DOLLWORKS_RIGS");
@@ -35,5 +49,4 @@ fn main() -> Result<(), Box<dyn Error>> {
         println!("cargo::rustc-cfg=has_rigs");
         println!("cargo::rerun-if-changed={}", rigs.display());
     }
-    Ok(())
 }

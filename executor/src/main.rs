@@ -1,4 +1,5 @@
-//! Runs the game. With `--headless` it plays for a moment with no window, and reports.
+//! Runs the game. With `--headless` it plays for a moment with no window, and prints what the
+//! characters wear.
 
 use fyrox::{dpi::LogicalSize, engine::GraphicsContext};
 use std::process::ExitCode;

@@ -1,46 +1,54 @@
-//! The game as players get it: beside its `data/`, and started from somewhere else.
+//! Tests the game as players get it: beside its `data/`, and started from somewhere else.
 
 use fyrox::walkdir::WalkDir;
-use std::{fs, path::Path, process::Command};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+use tempfile::TempDir;
+
+/// Copies the program and its `data/` into `folder`, and returns the path of the program's copy.
+fn package_into(folder: &Path) -> PathBuf {
+    let project = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    for file in WalkDir::new(project.join("data")).into_iter().flatten() {
+        // The registry is left out, so that it shows as a new file if the engine writes it.
+        if file.path().is_file() && file.file_name() != "resources.registry" {
+            let copy = folder.join(file.path().strip_prefix(&project).unwrap());
+            fs::create_dir_all(copy.parent().unwrap()).unwrap();
+            fs::copy(file.path(), copy).unwrap();
+        }
+    }
+
+    let built = Path::new(env!("CARGO_BIN_EXE_executor"));
+    let program = folder.join(built.file_name().unwrap());
+    fs::copy(built, &program).unwrap();
+    program
+}
 
 #[test]
 fn it_plays_from_anywhere_and_writes_nothing_beside_itself() {
-    let [home, user] = [(); 2].map(|()| tempfile::TempDir::new().unwrap());
-    let (project, built) = (
-        Path::new(env!("CARGO_MANIFEST_DIR")).join(".."),
-        Path::new(env!("CARGO_BIN_EXE_executor")),
-    );
-    // The engine would write the registry anew, so its absence shows whether it writes.
-    let files = WalkDir::new(project.join("data")).into_iter().flatten();
-    for file in
-        files.filter(|file| file.path().is_file() && file.file_name() != "resources.registry")
-    {
-        let copy = home
-            .path()
-            .join(file.path().strip_prefix(&project).unwrap());
-        fs::create_dir_all(copy.parent().unwrap()).unwrap();
-        fs::copy(file.path(), copy).unwrap();
-    }
-    let program = home.path().join(built.file_name().unwrap());
-    fs::copy(built, &program).unwrap();
-    let count = || WalkDir::new(&home).into_iter().count();
-    let before = count();
+    let game_folder = TempDir::new().unwrap();
+    let user_folder = TempDir::new().unwrap();
+    let program = package_into(game_folder.path());
+    let count_entries = || WalkDir::new(&game_folder).into_iter().count();
+    let entries_before = count_entries();
 
-    let mut command = Command::new(program);
-    let output = command
+    let output = Command::new(program)
         .arg("--headless")
-        .current_dir(&user)
-        .env("XDG_DATA_HOME", user.path())
+        .current_dir(&user_folder)
+        .env("XDG_DATA_HOME", user_folder.path())
         .output()
         .unwrap();
-    let said = String::from_utf8(output.stdout).unwrap();
+
+    let stdout = String::from_utf8(output.stdout).unwrap();
     assert!(
-        output.status.success() && said.contains(" wears ") && said.contains(" items"),
-        "{said}"
+        output.status.success() && stdout.contains(" wears ") && stdout.contains(" items"),
+        "{stdout}"
     );
     assert!(
-        !said.contains("[INFO]"),
-        "the engine's routine lines are logged: {said}"
+        !stdout.contains("[INFO]"),
+        "the engine's routine lines are logged: {stdout}"
     );
-    assert_eq!(count(), before);
+    assert_eq!(count_entries(), entries_before);
 }

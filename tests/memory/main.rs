@@ -1,5 +1,7 @@
-//! The caches stay within their bytes, however many looks a large body has worn.
+//! Tests that the caches stay within their limits, however many looks a large body has worn.
 
+use serde_json::Value;
+use std::collections::BTreeSet;
 use tests::{
     heap::{Counter, kibibytes, set_counting},
     prelude::*,
@@ -8,49 +10,76 @@ use tests::{
 #[global_allocator]
 static ALLOCATOR: Counter = Counter;
 
+/// The vertices along each side of a square slab, which then has just over 100,000 triangles.
+const SLAB_SIDE: usize = 225;
+/// The distance between the slab's vertices, in metres.
+const SLAB_SPACING: f32 = 1e-3;
+/// glTF's component type for `u16`.
+const UNSIGNED_SHORT: u32 = 5123;
+
+fn as_usize(value: &Value) -> usize {
+    value.as_u64().unwrap() as usize
+}
+
+/// The bytes of the buffer view that an accessor reads.
+fn accessor_bytes(glb: &Glb, accessor: usize) -> Vec<u8> {
+    let view_index = as_usize(&glb.json["accessors"][accessor]["bufferView"]);
+    let view = &glb.json["bufferViews"][view_index];
+    let start = view["byteOffset"].as_u64().unwrap_or(0) as usize;
+    let length = as_usize(&view["byteLength"]);
+    glb.bin[start..start + length].to_vec()
+}
+
+/// Appends the slab's vertices to one attribute. All but the position copy the first vertex.
+fn append_slab_vertices(glb: &mut Glb, attribute: &str, accessor: usize) {
+    let mut bytes = accessor_bytes(glb, accessor);
+    let count = as_usize(&glb.json["accessors"][accessor]["count"]);
+    let first_vertex = bytes[..bytes.len() / count].to_vec();
+    for vertex in 0..SLAB_SIDE * SLAB_SIDE {
+        if attribute == "POSITION" {
+            let x = (vertex % SLAB_SIDE) as f32 * SLAB_SPACING;
+            let y = (vertex / SLAB_SIDE) as f32 * SLAB_SPACING;
+            bytes.extend_from_slice([x, y, -1.0].map(f32::to_le_bytes).as_flattened());
+        } else {
+            bytes.extend_from_slice(&first_vertex);
+        }
+    }
+    glb.json["accessors"][accessor]["bufferView"] = glb.view(&bytes).into();
+    glb.json["accessors"][accessor]["count"] = (count + SLAB_SIDE * SLAB_SIDE).into();
+}
+
+/// Appends two triangles for each cell of the slab to a buffer of `u16` indices.
+fn append_slab_triangles(indices: &mut Vec<u8>, first_vertex: usize) {
+    for row in 0..SLAB_SIDE - 1 {
+        for column in 0..SLAB_SIDE - 1 {
+            let corner = first_vertex + row * SLAB_SIDE + column;
+            let above = corner + SLAB_SIDE;
+            for index in [corner, corner + 1, above, corner + 1, above + 1, above] {
+                indices.extend(u16::try_from(index).unwrap().to_le_bytes());
+            }
+        }
+    }
+}
+
 /// The doll, with a slab of 100,000 more triangles in her skin that no clothes cover.
 fn large_body() -> Glb {
-    const SIDE: usize = 225;
     let mut glb = Glb::read(DOLL);
     let primitive = glb.primitive(0).clone();
-    let bytes = |glb: &Glb, accessor: &serde_json::Value| {
-        let view = &glb.json["bufferViews"][glb.json["accessors"]
-            [accessor.as_u64().unwrap() as usize]["bufferView"]
-            .as_u64()
-            .unwrap() as usize];
-        glb.bin[view["byteOffset"].as_u64().unwrap_or(0) as usize..]
-            [..view["byteLength"].as_u64().unwrap() as usize]
-            .to_vec()
-    };
-    let mut count = 0;
-    for (name, accessor) in primitive["attributes"].as_object().unwrap() {
-        let (mut own, index) = (bytes(&glb, accessor), accessor.as_u64().unwrap() as usize);
-        count = glb.json["accessors"][index]["count"].as_u64().unwrap() as usize;
-        let first = own[..own.len() / count].to_vec();
-        for at in 0..SIDE * SIDE {
-            let position =
-                [(at % SIDE) as f32 * 1e-3, (at / SIDE) as f32 * 1e-3, -1.0].map(f32::to_le_bytes);
-            own.extend(if name == "POSITION" {
-                position.as_flattened()
-            } else {
-                &first
-            });
-        }
-        glb.json["accessors"][index]["bufferView"] = glb.view(&own).into();
-        glb.json["accessors"][index]["count"] = (count + SIDE * SIDE).into();
+    let positions = as_usize(&primitive["attributes"]["POSITION"]);
+    let vertex_count = as_usize(&glb.json["accessors"][positions]["count"]);
+
+    for (attribute, accessor) in primitive["attributes"].as_object().unwrap() {
+        append_slab_vertices(&mut glb, attribute, as_usize(accessor));
     }
-    let mut indices = bytes(&glb, &primitive["indices"]);
-    for at in (0..SIDE * (SIDE - 1))
-        .filter(|at| at % SIDE != SIDE - 1)
-        .map(|at| at + count)
-    {
-        indices.extend(
-            [at, at + 1, at + SIDE, at + 1, at + SIDE + 1, at + SIDE]
-                .iter()
-                .flat_map(|&index| u16::try_from(index).unwrap().to_le_bytes()),
-        );
-    }
-    let accessor = json!({ "bufferView": glb.view(&indices), "componentType": 5123, "count": indices.len() / 2, "type": "SCALAR" });
+
+    let mut indices = accessor_bytes(&glb, as_usize(&primitive["indices"]));
+    append_slab_triangles(&mut indices, vertex_count);
+    let accessor = json!({
+        "bufferView": glb.view(&indices),
+        "componentType": UNSIGNED_SHORT,
+        "count": indices.len() / 2,
+        "type": "SCALAR",
+    });
     glb.primitive(0)["indices"] = glb.push("accessors", accessor).into();
     glb
 }
@@ -63,27 +92,28 @@ fn two_hundred_looks_on_a_large_body() {
     assert!(world.triangles(character) > 100_000);
     world.dress(character, &[]);
     let catalog = Catalog::list(&world.executor.resource_manager, Catalog::DEFAULT_FOLDER);
-    let (before, mut random) = (kibibytes(), StdRng::seed_from_u64(1));
-    for (combine, most) in [(false, 150.0), (true, 400.0)] {
+
+    let kibibytes_before = kibibytes();
+    let mut random = StdRng::seed_from_u64(1);
+    for (combine, max_megabytes) in [(false, 150.0), (true, 400.0)] {
         *world.manager(character).combine = combine;
-        let mut seen = std::collections::BTreeSet::new();
+        let mut seen = BTreeSet::new();
         while seen.len() < 200 {
             for slot in Slot::DEFAULTS {
-                let item = catalog
-                    .items("doll", &slot)
-                    .choose(&mut random)
-                    .unwrap()
-                    .path
-                    .clone();
+                let items = catalog.items("doll", &slot);
+                let item = items.choose(&mut random).unwrap().path.clone();
                 world.manager(character).equip(slot.clone(), item);
-                (0..random.gen_range(0..3))
-                    .for_each(|_| world.manager(character).next_variant(slot.clone()));
+                for _ in 0..random.gen_range(0..3) {
+                    world.manager(character).next_variant(slot.clone());
+                }
             }
             world.settle(character);
             seen.insert(world.look(character));
         }
-        let megabytes = (kibibytes() - before) * 1024.0 / 1e6;
+
+        let megabytes = (kibibytes() - kibibytes_before) * 1024.0 / 1e6;
         println!("200 looks, combined {combine}: {megabytes:.0} MB");
-        assert!(megabytes < most && world.manager(character).problems().is_empty());
+        assert!(megabytes < max_megabytes);
+        assert!(world.manager(character).problems().is_empty());
     }
 }

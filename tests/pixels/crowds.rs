@@ -1,7 +1,9 @@
-//! Atlased looks and packed corpses, against the same with neither.
+//! Tests that an atlas, or the packing of a corpse, does not change how a character is drawn.
 
-use crate::materials::{add_square, file};
+use crate::materials::{add_square, write_temporary};
 use image::RgbaImage;
+use serde_json::Value;
+use std::{f32::consts::TAU, io::Cursor, path::PathBuf};
 use tests::prelude::*;
 use tests::studio::{View, clear, photo};
 
@@ -13,58 +15,77 @@ crate::list![
 ];
 crate::list![TESTS_ON_PUBLIC_RIGS: a_public_body_in_four_items_is_two_surfaces_at_most];
 
-/// The share of the pixels that show anything which differ by more than 8 levels. A far side may show few.
-fn changed(a: &RgbaImage, b: &RgbaImage) -> f32 {
-    let differs = |(a, b): &(&image::Rgba<u8>, &image::Rgba<u8>)| {
-        (0..3).any(|own| a[own].abs_diff(b[own]) > 8)
-    };
-    let shown = a.pixels().filter(|&own| *own != a[(1, 1)]).count();
-    a.pixels().zip(b.pixels()).filter(differs).count() as f32 / shown.max(2000) as f32
+/// Two pixels differ if a channel does by more than this many levels of 255.
+const LEVEL_TOLERANCE: u8 = 8;
+/// A photo with fewer pixels than this that are not background shows too little to judge.
+const MIN_SHOWN_PIXELS: usize = 2000;
+
+/// Counts the pixels that are not background.
+fn shown_pixels(image: &RgbaImage) -> usize {
+    let background = image[(1, 1)];
+    image.pixels().filter(|&&pixel| pixel != background).count()
 }
 
-/// Returns the draw calls with the atlas.
+/// The pixels that differ, as a fraction of those that show something in `before`. A view from
+/// behind may show very few, so the divisor has a minimum.
+fn changed_fraction(before: &RgbaImage, after: &RgbaImage) -> f32 {
+    let changed = before
+        .pixels()
+        .zip(after.pixels())
+        .filter(|(a, b)| (0..3).any(|channel| a[channel].abs_diff(b[channel]) > LEVEL_TOLERANCE))
+        .count();
+    changed as f32 / shown_pixels(before).max(MIN_SHOWN_PIXELS) as f32
+}
+
+/// Photos of a combined character from the front and from behind. An `atlas_size` of 0 is no atlas.
+fn front_and_back(
+    world: &mut World,
+    character: Handle<Node>,
+    view: View,
+    atlas_size: u32,
+) -> [RgbaImage; 2] {
+    *world.manager(character).combine = true;
+    *world.manager(character).atlas_size = atlas_size;
+    world.settle(character);
+    [1.0, -1.0].map(|side| photo(world, View { side, ..view }).image)
+}
+
+/// Checks that an atlas changes less than `max_fraction` of the pixels, and returns the number of
+/// draw calls with the atlas.
 fn assert_alike_with_atlas(
     world: &mut World,
     character: Handle<Node>,
     view: View,
-    size: u32,
-    most: f32,
+    atlas_size: u32,
+    max_fraction: f32,
 ) -> usize {
-    let mut photos = |size| {
-        (
-            *world.manager(character).combine,
-            *world.manager(character).atlas_size,
-        ) = (true, size);
-        world.settle(character);
-        [1.0, -1.0].map(|side| photo(world, View { side, ..view }).image)
-    };
-    let (plain, atlased) = (photos(0), photos(size));
+    let plain = front_and_back(world, character, view, 0);
+    let atlased = front_and_back(world, character, view, atlas_size);
     assert!(
-        plain[0]
-            .pixels()
-            .filter(|&own| *own != plain[0][(1, 1)])
-            .count()
-            > 2000,
+        shown_pixels(&plain[0]) > MIN_SHOWN_PIXELS,
         "there is nothing to see"
     );
+
     for (side, (plain, atlased)) in plain.iter().zip(&atlased).enumerate() {
-        let save = |image: &RgbaImage, name| {
-            image.save(format!("{}/{name}-{side}.png", env!("CARGO_TARGET_TMPDIR")))
-        };
-        save(plain, "plain").and(save(atlased, "atlased")).unwrap();
-        let share = changed(plain, atlased);
-        println!("{:.2}% of the pixels differ", 100.0 * share);
-        assert!(share < most, "{share} of the pixels differ");
+        // The photos are saved for whoever wants to see why the test failed.
+        for (name, image) in [("plain", plain), ("atlased", atlased)] {
+            let path = format!("{}/{name}-{side}.png", env!("CARGO_TARGET_TMPDIR"));
+            image.save(path).unwrap();
+        }
+        let fraction = changed_fraction(plain, atlased);
+        println!("{:.2}% of the pixels differ", 100.0 * fraction);
+        assert!(fraction < max_fraction, "{fraction} of the pixels differ");
     }
     assert_eq!(world.manager(character).problems(), []);
     world.draw_calls(character).len()
 }
 
-/// Squares in a row, from x = 0.
+/// Adds a character made of eight squares in a row from x = 0, each with another kind of material.
+/// `edit` may change its file first.
 fn board(world: &mut World, edit: impl FnOnce(&mut Glb)) -> Handle<Node> {
     const COLOURS: [[u8; 4]; 3] = [[230, 40, 40, 255], [40, 200, 90, 140], [50, 60, 220, 40]];
-    type Make = fn(&mut Glb) -> serde_json::Value;
-    let materials: [Make; 8] = [
+    type MakeMaterial = fn(&mut Glb) -> Value;
+    let materials: [MakeMaterial; 8] = [
         |_| json!({ "pbrMetallicRoughness": { "baseColorFactor": [0.1, 0.5, 0.2, 1], "roughnessFactor": 0.4 } }),
         |glb| json!({ "pbrMetallicRoughness": { "baseColorTexture": glb.texture(&COLOURS), "baseColorFactor": [1, 0.6, 0.6, 1] } }),
         |glb| json!({ "pbrMetallicRoughness": { "baseColorTexture": glb.texture(&COLOURS) }, "alphaMode": "MASK", "alphaCutoff": 0.8, "doubleSided": true }),
@@ -76,16 +97,17 @@ fn board(world: &mut World, edit: impl FnOnce(&mut Glb)) -> Handle<Node> {
     ];
     let mut glb = Glb::rig(&Glb::mixamo());
     glb.json["meshes"][0]["primitives"] = json!([]);
-    materials
-        .into_iter()
-        .enumerate()
-        .for_each(|(x, material)| add_square(&mut glb, x as f32, material));
+    for (x, material) in materials.into_iter().enumerate() {
+        add_square(&mut glb, x as f32, material);
+    }
     edit(&mut glb);
-    let character = world.character(file(world, &glb, "glb"));
+
+    let character = world.character(write_temporary(world, &glb, "glb"));
     world.dress(character, &[]);
     character
 }
 
+/// All of the squares of [`board`].
 const BOARD: View = View {
     centre: Vec3::new(3.5, 1.0, 0.0),
     width: 8.5,
@@ -112,6 +134,7 @@ fn tiling_textures_stay_apart_and_a_wrong_size_is_named(world: &mut World) {
         assert_alike_with_atlas(world, character, BOARD, 256, 0.02),
         3
     );
+
     *world.manager(character).atlas_size = 100;
     world.settle(character);
     assert!(
@@ -121,28 +144,32 @@ fn tiling_textures_stay_apart_and_a_wrong_size_is_named(world: &mut World) {
     );
 }
 
+/// Adds a smooth texture, whose red is one sine wave across it and whose green is one down it.
+fn add_wave_texture(glb: &mut Glb, width: u32, height: u32) -> Value {
+    let wave = |pixel: u32, period: u32| {
+        (128.0 + 100.0 * (pixel as f32 / period as f32 * TAU).sin()) as u8
+    };
+    let image = RgbaImage::from_fn(width, height, |x, y| {
+        [wave(x, width), wave(y, height), 90, 255].into()
+    });
+    let mut png = Vec::new();
+    image
+        .write_to(&mut Cursor::new(&mut png), image::ImageFormat::Png)
+        .unwrap();
+
+    let view = glb.view(&png);
+    let source = glb.push(
+        "images",
+        json!({ "bufferView": view, "mimeType": "image/png" }),
+    );
+    json!({ "index": glb.push("textures", json!({ "source": source })) })
+}
+
 fn large_smooth_textures_are_shrunk_to_fit(world: &mut World) {
     let character = board(world, |glb| {
-        for (place, size) in [(0, [512, 300]), (1, [256, 512]), (5, [100, 100])] {
-            let wave = |at: u32, of: u32| {
-                (128.0 + 100.0 * (at as f32 / of as f32 * std::f32::consts::TAU).sin()) as u8
-            };
-            let (image, mut png) = (
-                RgbaImage::from_fn(size[0], size[1], |x, y| {
-                    [wave(x, size[0]), wave(y, size[1]), 90, 255].into()
-                }),
-                Vec::new(),
-            );
-            image
-                .write_to(&mut std::io::Cursor::new(&mut png), image::ImageFormat::Png)
-                .unwrap();
-            let view = glb.view(&png);
-            let source = glb.push(
-                "images",
-                json!({ "bufferView": view, "mimeType": "image/png" }),
-            );
-            let texture = json!({ "index": glb.push("textures", json!({ "source": source })) });
-            glb.json["materials"][place]["pbrMetallicRoughness"]["baseColorTexture"] = texture;
+        for (material, [width, height]) in [(0, [512, 300]), (1, [256, 512]), (5, [100, 100])] {
+            let texture = add_wave_texture(glb, width, height);
+            glb.json["materials"][material]["pbrMetallicRoughness"]["baseColorTexture"] = texture;
         }
     });
     let view = View {
@@ -154,6 +181,7 @@ fn large_smooth_textures_are_shrunk_to_fit(world: &mut World) {
         assert_alike_with_atlas(world, character, view, 512, 0.02),
         2
     );
+
     let surface = &world.drawn(character)[0].surfaces()[0];
     let atlas = surface
         .material()
@@ -165,29 +193,25 @@ fn large_smooth_textures_are_shrunk_to_fit(world: &mut World) {
 
 fn a_public_body_in_four_items_is_two_surfaces_at_most(world: &mut World) {
     let rigs = env!("RIGS");
-    let path = |name: &str| {
-        std::path::PathBuf::from(format!("{rigs}/quaternius-universal-gltf/{name}.gltf"))
-    };
-    for items in [
-        [
-            "Hair_Long",
-            "Male_Peasant_Body",
-            "Male_Peasant_Legs",
-            "Male_Peasant_Feet",
-        ]
-        .map(|own| ItemRef::from(path(own))),
-        OUTFIT.map(|own| own.into()),
-    ] {
+    let path = |name: &str| PathBuf::from(format!("{rigs}/quaternius-universal-gltf/{name}.gltf"));
+    let native_items = [
+        "Hair_Long",
+        "Male_Peasant_Body",
+        "Male_Peasant_Legs",
+        "Male_Peasant_Feet",
+    ]
+    .map(|name| ItemRef::from(path(name)));
+    let borrowed_items: [ItemRef; 4] = OUTFIT.map(|name| name.into());
+
+    for items in [native_items, borrowed_items] {
         clear(world);
-        let (character, mut manager) = (
-            world.character(path("Superhero_Male_FullBody")),
-            EquipmentManager::default(),
-        );
-        (*manager.tailor, *manager.borrow_from) = (true, vec!["doll".into()]);
-        Slot::DEFAULTS
-            .into_iter()
-            .zip(items)
-            .for_each(|(slot, item)| manager.equip(slot, item));
+        let character = world.character(path("Superhero_Male_FullBody"));
+        let mut manager = EquipmentManager::default();
+        *manager.tailor = true;
+        *manager.borrow_from = vec!["doll".into()];
+        for (slot, item) in Slot::DEFAULTS.into_iter().zip(items) {
+            manager.equip(slot, item);
+        }
         world.add(character, manager);
         world.settle(character);
         assert_eq!(world.manager(character).look().items.len(), 4);
@@ -198,6 +222,7 @@ fn a_public_body_in_four_items_is_two_surfaces_at_most(world: &mut World) {
         };
         assert!(assert_alike_with_atlas(world, character, view, 2048, 0.03) <= 2);
     }
+
     clear(world);
     let character = world.customer(format!("{rigs}/khronos/CesiumMan.glb"));
     world.wear(character, "hair=bob; pants=shorts; shoes=sneakers");
@@ -226,11 +251,12 @@ fn a_packed_corpse_looks_the_same(world: &mut World) {
     };
     let before = photo(world, view).image;
     assert!(
-        before.pixels().any(|own| own[0] > 100),
+        before.pixels().any(|pixel| pixel[0] > 100),
         "there is nothing to see"
     );
+
     world.add_budget(0.1);
     world.run(10);
     assert!(is_packed(world.graph(), character));
-    assert!(changed(&before, &photo(world, view).image) < 0.002);
+    assert!(changed_fraction(&before, &photo(world, view).image) < 0.002);
 }

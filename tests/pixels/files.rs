@@ -1,5 +1,7 @@
-//! The files of `fixtures/faults`, as Blender draws them.
+//! Tests that the files of `fixtures/faults` are drawn as Blender draws them.
 
+use fyrox::core::math::aabb::AxisAlignedBoundingBox;
+use std::collections::BTreeSet;
 use tests::prelude::*;
 use tests::studio::{Photo, View, assert_alike, clear, hue, photo};
 
@@ -13,13 +15,15 @@ crate::list![
     a_texture_in_another_letter_case_is_drawn,
 ];
 
+/// A standing body, from the front.
 pub const BODY: View = View {
     centre: Vec3::new(0.0, 0.9, 0.0),
     width: 2.4,
     side: 1.0,
 };
 
-/// A place on a swatch, from -1 to 1 across and up it.
+/// The colour at a point of one of the board's swatches, which are numbered in rows of four from
+/// the top left. `across` and `up` go from -1 to 1 over the swatch.
 fn swatch(board: &Photo, number: usize, across: f32, up: f32) -> Vec3 {
     board.at(
         -1.65 + 1.1 * (number % 4) as f32 + 0.4 * across,
@@ -27,17 +31,16 @@ fn swatch(board: &Photo, number: usize, across: f32, up: f32) -> Vec3 {
     )
 }
 
-/// Checks the swatches that both formats have alike.
-fn board(world: &mut World, file: &str) -> Photo {
+/// Takes a photo of a board of swatches, and checks those that glTF and FBX must draw alike.
+fn checked_board(world: &mut World, file: &str) -> Photo {
     world.spawn(fault(file));
-    let board = photo(
-        world,
-        View {
-            centre: Vec3::y() * 1.8,
-            width: 4.6,
-            side: 1.0,
-        },
-    );
+    let view = View {
+        centre: Vec3::y() * 1.8,
+        width: 4.6,
+        side: 1.0,
+    };
+    let board = photo(world, view);
+
     let middle = |number| swatch(&board, number, 0.0, 0.0);
     assert_eq!(
         [0, 2, 3, 5].map(|number| hue(middle(number))),
@@ -53,11 +56,13 @@ fn board(world: &mut World, file: &str) -> Photo {
     );
     assert!(middle(5).y > 200.0, "the glow");
 
-    let (highlight, shade) = (swatch(&board, 7, 0.21, 0.38), swatch(&board, 7, -0.2, 0.6));
+    let highlight = swatch(&board, 7, 0.21, 0.38);
+    let shade = swatch(&board, 7, -0.2, 0.6);
     assert!(
         shade.x > shade.z + 30.0 && highlight.x > shade.x + 80.0,
         "gold: {highlight:?}, {shade:?}"
     );
+
     for (across, up) in [(0.0, 0.6), (0.0, -0.6), (0.6, 0.0), (-0.6, 0.0)] {
         assert_alike(
             swatch(&board, 8, across, up),
@@ -78,7 +83,7 @@ fn board(world: &mut World, file: &str) -> Photo {
 }
 
 fn the_gltf_board(world: &mut World) {
-    let board = board(world, "board.glb");
+    let board = checked_board(world, "board.glb");
     assert_eq!(
         [1, 6].map(|number| hue(swatch(&board, number, 0.0, 0.0))),
         ["g", "g"]
@@ -95,9 +100,10 @@ fn the_gltf_board(world: &mut World) {
     }
 }
 
-/// FBX loses the vertex colours' use, the second UV set's, and the tiling, and it cannot ignore alpha.
+/// An FBX file does not say that a material uses vertex colours, a second UV set or tiling, or that
+/// it ignores alpha. So those swatches differ from the glTF board's.
 fn the_fbx_board(world: &mut World) {
-    let board = board(world, "board.fbx");
+    let board = checked_board(world, "board.fbx");
     assert_eq!(
         [1, 6, 11].map(|number| hue(swatch(&board, number, 0.3, 0.0))),
         ["", "r", "r"]
@@ -117,14 +123,13 @@ fn the_fbx_board(world: &mut World) {
 
 fn fbx_maps(world: &mut World) {
     world.spawn(fault("maps.fbx"));
-    let maps = photo(
-        world,
-        View {
-            centre: Vec3::x() * 1.5,
-            width: 4.0,
-            side: 1.0,
-        },
-    );
+    let view = View {
+        centre: Vec3::x() * 1.5,
+        width: 4.0,
+        side: 1.0,
+    };
+    let maps = photo(world, view);
+
     let [clear, half, solid] = [-0.27, 0.0, 0.27].map(|x| maps.at(x, 0.0));
     assert_eq!(clear, maps.background());
     assert!(
@@ -158,24 +163,27 @@ fn every_encoding_is_green(world: &mut World) {
 fn a_cape_shows_from_behind_and_panes_are_see_through(world: &mut World) {
     let model = world.spawn(fault("alpha_body.glb"));
     world.run(1);
-    let middle = |name| {
-        let corners = world.vertices(world.graph().find_by_name(model, name).unwrap().0);
+    let centre_of = |name: &str| {
+        let (mesh, _) = world.graph().find_by_name(model, name).unwrap();
+        let corners = world.vertices(mesh);
         corners.iter().sum::<Vec3>() / corners.len() as f32
     };
-    let (cape, panes) = (middle("Cape"), ["Lens25", "Lens75"].map(middle));
-    assert_eq!(
-        hue(photo(world, View { side: -1.0, ..BODY }).at(cape.x, cape.y)),
-        "g"
-    );
+    let cape = centre_of("Cape");
+    let thin_pane = centre_of("Lens25");
+    let thick_pane = centre_of("Lens75");
+    let from_behind = photo(world, View { side: -1.0, ..BODY });
+    assert_eq!(hue(from_behind.at(cape.x, cape.y)), "g");
 
-    let with = photo(world, BODY);
+    let with_panes = photo(world, BODY);
     for name in ["Lens25", "Lens75"] {
-        let pane = world.graph().find_by_name(model, name).unwrap().0;
+        let (pane, _) = world.graph().find_by_name(model, name).unwrap();
         world.graph_mut()[pane].set_visibility(false);
     }
-    let without = photo(world, BODY);
-    let [(thin, behind), (thick, _)] =
-        panes.map(|at| (with.at(at.x, at.y), without.at(at.x, at.y)));
+    let without_panes = photo(world, BODY);
+
+    let thin = with_panes.at(thin_pane.x, thin_pane.y);
+    let thick = with_panes.at(thick_pane.x, thick_pane.y);
+    let behind = without_panes.at(thin_pane.x, thin_pane.y);
     assert!(
         behind.z + 20.0 < thin.z && thin.z + 20.0 < thick.z,
         "{behind:?}, {thin:?}, {thick:?}"
@@ -193,14 +201,13 @@ fn vertex_colours_survive_cutting_and_combining(world: &mut World) {
         [(0.0, 1.65), (0.0, 1.2), (0.1, 0.3)].map(|(x, y)| hue(photo.at(x, y)))
     };
     assert_eq!(colours(world), ["r", "r", "b"]);
+
     world.dress(body, &[]);
     let mut coat = Glb::read(case("coat.glb"));
-    coat.primitive(0)["material"] = coat
-        .push(
-            "materials",
-            json!({ "pbrMetallicRoughness": { "baseColorFactor": [0, 1, 0, 1], "metallicFactor": 0 } }),
-        )
-        .into();
+    let green = json!({
+        "pbrMetallicRoughness": { "baseColorFactor": [0, 1, 0, 1], "metallicFactor": 0 },
+    });
+    coat.primitive(0)["material"] = coat.push("materials", green).into();
     let coat = coat.write(world.path("green coat.glb"));
     world.equip(body, Slot::Cloth, coat);
     for combine in [false, true] {
@@ -213,20 +220,17 @@ fn vertex_colours_survive_cutting_and_combining(world: &mut World) {
 fn a_texture_in_another_letter_case_is_drawn(world: &mut World) {
     let model = world.spawn(fault("texture_case.fbx"));
     world.run(1);
-    let bounds =
-        fyrox::core::math::aabb::AxisAlignedBoundingBox::from_points(&world.vertices(model));
-    let photo = photo(
-        world,
-        View {
-            centre: bounds.center(),
-            width: (bounds.max - bounds.min).max(),
-            side: 1.0,
-        },
-    );
-    let hues: std::collections::BTreeSet<_> = photo
+    let bounds = AxisAlignedBoundingBox::from_points(&world.vertices(model));
+    let view = View {
+        centre: bounds.center(),
+        width: (bounds.max - bounds.min).max(),
+        side: 1.0,
+    };
+    let photo = photo(world, view);
+    let hues: BTreeSet<_> = photo
         .image
         .pixels()
-        .map(|pixel| hue(Vec3::from_fn(|i, _| pixel[i].into())))
+        .map(|pixel| hue(Vec3::from_fn(|channel, _| pixel[channel].into())))
         .collect();
     assert!(hues.contains("r") && hues.len() > 2, "{hues:?}");
 }

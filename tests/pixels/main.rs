@@ -11,6 +11,7 @@ use std::{
 };
 use tests::{prelude::*, studio};
 
+/// A test that draws. All of them share one world, and with it one window.
 #[derive(Clone, Copy)]
 pub struct Test {
     name: &'static str,
@@ -44,11 +45,8 @@ fn main() -> ExitCode {
     ]
     .concat();
     tests.retain(is_chosen);
-    for test in crowds::TESTS_ON_PUBLIC_RIGS
-        .iter()
-        .copied()
-        .filter(is_chosen)
-    {
+    let needing_rigs = crowds::TESTS_ON_PUBLIC_RIGS.iter().copied();
+    for test in needing_rigs.filter(is_chosen) {
         if cfg!(has_rigs) {
             tests.push(test);
         } else {
@@ -63,11 +61,8 @@ fn main() -> ExitCode {
         for test in &tests {
             studio::clear(&mut world);
             let passed = catch_unwind(AssertUnwindSafe(|| (test.run)(&mut world))).is_ok();
-            println!(
-                "test {} ... {}",
-                test.name,
-                if passed { "ok" } else { "FAILED" }
-            );
+            let outcome = if passed { "ok" } else { "FAILED" };
+            println!("test {} ... {outcome}", test.name);
             has_failed |= !passed;
         }
     });

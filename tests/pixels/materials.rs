@@ -1,4 +1,4 @@
-//! Each feature of a material, on a square that is rigid, worn and combined.
+//! Tests each feature of a material on a square, which is drawn rigid, skinned, worn and combined.
 
 use serde_json::Value;
 use tests::prelude::*;
@@ -24,6 +24,7 @@ const VIEW: View = View {
     width: 2.0,
     side: 1.0,
 };
+/// The texture coordinates of a square's two triangles.
 const CORNERS: [[f32; 2]; 6] = [
     [0.0, 1.0],
     [1.0, 1.0],
@@ -34,7 +35,8 @@ const CORNERS: [[f32; 2]; 6] = [
 ];
 const RED: [u8; 4] = [255, 0, 0, 255];
 
-/// A square of one metre about the view's centre, on the hips, and facing +Z.
+/// Makes a model of one square, a metre wide, that faces +Z at the view's centre. It is skinned to
+/// the hips.
 fn square(material: impl FnOnce(&mut Glb) -> Value) -> Glb {
     let mut glb = Glb::rig(&Glb::mixamo());
     glb.json["meshes"][0]["primitives"] = json!([]);
@@ -42,6 +44,7 @@ fn square(material: impl FnOnce(&mut Glb) -> Value) -> Glb {
     glb
 }
 
+/// Adds a square centred at `x` to the model's mesh. Its material is made non-metallic.
 pub fn add_square(glb: &mut Glb, x: f32, material: impl FnOnce(&mut Glb) -> Value) {
     let attributes = json!({
         "POSITION": glb.floats(3, CORNERS.map(|[u, v]| [x + u - 0.5, 1.5 - v, 0.0]).as_flattened()),
@@ -59,52 +62,67 @@ pub fn add_square(glb: &mut Glb, x: f32, material: impl FnOnce(&mut Glb) -> Valu
         .push(primitive);
 }
 
-pub fn file(world: &World, glb: &Glb, extension: &str) -> std::path::PathBuf {
+/// Writes a model under a new random name, so that no cached resource is taken for it.
+pub fn write_temporary(world: &World, glb: &Glb, extension: &str) -> std::path::PathBuf {
     glb.write(world.path(&format!("{}.{extension}", fyrox::core::Uuid::new_v4())))
 }
 
+/// Takes a photo of a model in an empty scene.
 fn alone(world: &mut World, glb: &Glb, view: View) -> Photo {
     clear(world);
-    world.spawn(file(world, glb, "glb"));
+    world.spawn(write_temporary(world, glb, "glb"));
     photo(world, view)
 }
 
-/// A photo of the square with no skin. It must look the same when it is skinned, worn, and combined.
+/// Takes a photo of the model without its skinning, and checks that it looks the same when it is
+/// skinned, when it is worn, and when it is combined.
 fn in_every_use(world: &mut World, glb: &Glb, view: View) -> Photo {
     let mut rigid = glb.clone();
     rigid.node("Skin").as_object_mut().unwrap().remove("skin");
-    let mut photos = vec![alone(world, &rigid, view), alone(world, glb, view)];
+    let reference = alone(world, &rigid, view);
+    let mut others = vec![alone(world, glb, view)];
+
     clear(world);
-    // A body that is too small to see.
+    // The wearer's body is collapsed to a point, so that only the worn square is seen.
     let mut body = square(|_| json!({}));
     body.primitive(0)["attributes"]["POSITION"] = body.floats(3, &[0.0; 18]).into();
-    let host = world.character(file(world, &body, "glb"));
+    let host = world.character(write_temporary(world, &body, "glb"));
     world.dress(host, &[]);
-    world.equip(host, Slot::Cloth, file(world, glb, "glb"));
+    world.equip(host, Slot::Cloth, write_temporary(world, glb, "glb"));
     for combine in [false, true] {
         *world.manager(host).combine = combine;
         world.settle(host);
-        photos.push(photo(world, view));
+        others.push(photo(world, view));
     }
-    for (other, name) in photos[1..].iter().zip(["skinned", "worn", "combined"]) {
-        (0..16)
-            .map(|step| step as f32 / 8.0 - 0.94)
-            .for_each(|x| assert_alike(photos[0].at(x, 1.0), other.at(x, 1.0), 2.0, name));
+
+    for (other, name) in others.iter().zip(["skinned", "worn", "combined"]) {
+        for step in 0..16 {
+            let x = step as f32 / 8.0 - 0.94;
+            assert_alike(reference.at(x, 1.0), other.at(x, 1.0), 2.0, name);
+        }
     }
-    photos.swap_remove(0)
+    reference
 }
 
 fn one_side_or_two(world: &mut World) {
     for mode in ["OPAQUE", "BLEND"] {
-        let material = |two| json!({ "doubleSided": two, "alphaMode": mode, "pbrMetallicRoughness": { "baseColorFactor": [1, 0, 0, 0.9] } });
+        let material = |is_two_sided: bool| {
+            json!({
+                "doubleSided": is_two_sided,
+                "alphaMode": mode,
+                "pbrMetallicRoughness": { "baseColorFactor": [1, 0, 0, 0.9] },
+            })
+        };
+        let one_sided = square(|_| material(false));
+        let two_sided = square(|_| material(true));
         let behind = View { side: -1.0, ..VIEW };
-        let (one, two) = (square(|_| material(false)), square(|_| material(true)));
-        let culled = in_every_use(world, &one, behind);
+
+        let culled = in_every_use(world, &one_sided, behind);
         assert_eq!(culled.at(0.0, 1.0), culled.background());
-        let front = alone(world, &one, VIEW).at(0.0, 1.0);
+        let front = alone(world, &one_sided, VIEW).at(0.0, 1.0);
         assert_eq!(hue(front), "r");
         assert_alike(
-            in_every_use(world, &two, behind).at(0.0, 1.0),
+            in_every_use(world, &two_sided, behind).at(0.0, 1.0),
             front,
             2.0,
             "lit from behind",
@@ -112,10 +130,12 @@ fn one_side_or_two(world: &mut World) {
     }
 }
 
+/// A red base texture of four stripes, whose alpha rises from none on the left to full.
 fn fading(glb: &mut Glb) -> Value {
     json!({ "baseColorTexture": glb.texture(&[0, 80, 180, 255].map(|alpha| [255, 0, 0, alpha])) })
 }
 
+/// The colours at the middle of each quarter of the square, from left to right.
 fn quarters(photo: &Photo) -> [Vec3; 4] {
     [-0.375, -0.125, 0.125, 0.375].map(|x| photo.at(x, 1.0))
 }
@@ -123,38 +143,36 @@ fn quarters(photo: &Photo) -> [Vec3; 4] {
 fn a_mask_has_its_cutoff(world: &mut World) {
     for (mode, cutoff, holes) in [("MASK", 0.2, 1), ("MASK", 0.9, 3), ("OPAQUE", 0.9, 0)] {
         for extensions in [json!({}), json!({ "KHR_materials_unlit": {} })] {
-            let glb = square(
-                |glb| json!({ "alphaMode": mode, "alphaCutoff": cutoff, "pbrMetallicRoughness": fading(glb), "extensions": extensions }),
-            );
+            let glb = square(|glb| {
+                json!({
+                    "alphaMode": mode,
+                    "alphaCutoff": cutoff,
+                    "pbrMetallicRoughness": fading(glb),
+                    "extensions": extensions,
+                })
+            });
             let photo = in_every_use(world, &glb, VIEW);
-            for (place, colour) in quarters(&photo).into_iter().enumerate() {
-                assert_alike(
-                    colour,
-                    if place < holes {
-                        photo.background()
-                    } else {
-                        quarters(&photo)[3]
-                    },
-                    3.0,
-                    mode,
-                );
+            let colours = quarters(&photo);
+            let solid = colours[3];
+            for (index, colour) in colours.into_iter().enumerate() {
+                let expected = if index < holes {
+                    photo.background()
+                } else {
+                    solid
+                };
+                assert_alike(colour, expected, 3.0, mode);
             }
-            assert_eq!(hue(quarters(&photo)[3]), "r");
+            assert_eq!(hue(solid), "r");
         }
     }
 }
 
 fn a_blended_texture_is_solid_where_it_is_whole(world: &mut World) {
-    let photo = in_every_use(
-        world,
-        &square(|glb| json!({ "alphaMode": "BLEND", "pbrMetallicRoughness": fading(glb) })),
-        VIEW,
-    );
-    let opaque = alone(
-        world,
-        &square(|glb| json!({ "pbrMetallicRoughness": fading(glb) })),
-        VIEW,
-    );
+    let blended =
+        square(|glb| json!({ "alphaMode": "BLEND", "pbrMetallicRoughness": fading(glb) }));
+    let photo = in_every_use(world, &blended, VIEW);
+    let unblended = square(|glb| json!({ "pbrMetallicRoughness": fading(glb) }));
+    let opaque = alone(world, &unblended, VIEW);
     let colours = quarters(&photo);
     assert_eq!(
         [colours[0], colours[3]],
@@ -165,11 +183,14 @@ fn a_blended_texture_is_solid_where_it_is_whole(world: &mut World) {
         "{colours:?}"
     );
 
-    let nearly = square(
-        |_| json!({ "alphaMode": "BLEND", "pbrMetallicRoughness": { "baseColorFactor": [1, 0, 0, 0.97] } }),
-    );
+    let nearly_opaque = square(|_| {
+        json!({
+            "alphaMode": "BLEND",
+            "pbrMetallicRoughness": { "baseColorFactor": [1, 0, 0, 0.97] },
+        })
+    });
     assert_alike(
-        alone(world, &nearly, VIEW).at(0.0, 1.0),
+        alone(world, &nearly_opaque, VIEW).at(0.0, 1.0),
         colours[3],
         12.0,
         "both paths light alike",
@@ -184,11 +205,13 @@ fn one_mesh_may_mix_solid_blended_and_unlit(world: &mut World) {
         -1.0,
         |_| json!({ "alphaMode": "BLEND", "pbrMetallicRoughness": coloured([0.0, 0.0, 1.0, 0.3]) }),
     );
-    add_square(
-        &mut glb,
-        1.0,
-        |_| json!({ "extensions": { "KHR_materials_unlit": {} }, "pbrMetallicRoughness": coloured([1.0, 0.0, 0.0, 1.0]) }),
-    );
+    add_square(&mut glb, 1.0, |_| {
+        json!({
+            "extensions": { "KHR_materials_unlit": {} },
+            "pbrMetallicRoughness": coloured([1.0, 0.0, 0.0, 1.0]),
+        })
+    });
+
     let photo = in_every_use(world, &glb, VIEW);
     let [blended, lit, unlit] = [-0.75, 0.0, 0.75].map(|x| photo.at(x, 1.0));
     assert_eq!([blended, lit, unlit].map(hue), ["b", "r", "r"]);
@@ -198,12 +221,15 @@ fn one_mesh_may_mix_solid_blended_and_unlit(world: &mut World) {
     );
 }
 
-/// It tilts the left half up, and the right half down.
+/// A grey square whose normal map tilts the left half up and the right half down.
 fn bumpy(scale: f32) -> Glb {
     square(|glb| {
         let mut map = glb.texture(&[[128, 218, 218, 255], [128, 37, 218, 255]]);
         map["scale"] = scale.into();
-        json!({ "normalTexture": map, "pbrMetallicRoughness": { "baseColorFactor": [0.4, 0.4, 0.4, 1] } })
+        json!({
+            "normalTexture": map,
+            "pbrMetallicRoughness": { "baseColorFactor": [0.4, 0.4, 0.4, 1] },
+        })
     })
 }
 
@@ -215,15 +241,17 @@ fn a_normal_map_has_its_scale_with_or_without_tangents(world: &mut World) {
         flat.abs() < 2.0 && half > 15.0 && full > half + 15.0,
         "{flat}, {half}, {full}"
     );
-    let mut given = bumpy(1.0);
-    given.primitive(0)["attributes"]["TANGENT"] =
-        given.floats(4, &[1.0, 0.0, 0.0, 1.0].repeat(6)).into();
-    assert!((contrast(alone(world, &given, VIEW)) - full).abs() < 2.0);
+
+    let mut with_tangents = bumpy(1.0);
+    let tangents = with_tangents.floats(4, &[1.0, 0.0, 0.0, 1.0].repeat(6));
+    with_tangents.primitive(0)["attributes"]["TANGENT"] = tangents.into();
+    assert!((contrast(alone(world, &with_tangents, VIEW)) - full).abs() < 2.0);
 }
 
 fn a_mirrored_texture_has_a_clean_seam(world: &mut World) {
     let mut glb = square(|glb| json!({ "normalTexture": glb.texture(&[[218, 128, 218, 255]]) }));
-    let places = [
+    // Two quads share their middle edge, and U is mirrored about it. Each vertex is `[x, v]`.
+    let vertices = [
         [-0.5, 1.0],
         [0.0, 1.0],
         [0.5, 1.0],
@@ -232,18 +260,16 @@ fn a_mirrored_texture_has_a_clean_seam(world: &mut World) {
         [0.5, 0.0],
     ];
     let view = glb.view(&[0, 1, 4, 0, 4, 3, 1, 2, 5, 1, 5, 4]);
-    glb.primitive(0)["indices"] = glb
-        .push(
-            "accessors",
-            json!({ "bufferView": view, "componentType": 5121, "count": 12, "type": "SCALAR" }),
-        )
-        .into();
-    glb.primitive(0)["attributes"]["POSITION"] = glb
-        .floats(3, places.map(|[x, v]| [x, 1.5 - v, 0.0]).as_flattened())
-        .into();
-    glb.primitive(0)["attributes"]["TEXCOORD_0"] = glb
-        .floats(2, places.map(|[x, v]| [x.abs(), v]).as_flattened())
-        .into();
+    let indices = glb.push(
+        "accessors",
+        json!({ "bufferView": view, "componentType": 5121, "count": 12, "type": "SCALAR" }),
+    );
+    let positions = glb.floats(3, vertices.map(|[x, v]| [x, 1.5 - v, 0.0]).as_flattened());
+    let uvs = glb.floats(2, vertices.map(|[x, v]| [x.abs(), v]).as_flattened());
+    glb.primitive(0)["indices"] = indices.into();
+    glb.primitive(0)["attributes"]["POSITION"] = positions.into();
+    glb.primitive(0)["attributes"]["TEXCOORD_0"] = uvs.into();
+
     let [left, near_left, near_right, right] = quarters(&alone(world, &glb, VIEW));
     assert_alike(left, near_left, 3.0, "the left half");
     assert_alike(right, near_right, 3.0, "the right half");
@@ -254,10 +280,15 @@ fn occlusion_has_its_strength_and_its_own_uv_set(world: &mut World) {
     let [none, half, full] = [0.0, 0.5, 1.0].map(|strength| {
         let mut glb = square(|glb| {
             let mut map = glb.texture(&[[0, 0, 0, 255], [255; 4]]);
-            (map["strength"], map["texCoord"]) = (strength.into(), 1.into());
-            json!({ "occlusionTexture": map, "pbrMetallicRoughness": { "baseColorTexture": glb.texture(&[RED]) } })
+            map["strength"] = strength.into();
+            map["texCoord"] = 1.into();
+            json!({
+                "occlusionTexture": map,
+                "pbrMetallicRoughness": { "baseColorTexture": glb.texture(&[RED]) },
+            })
         });
-        glb.primitive(0)["attributes"]["TEXCOORD_1"] = glb.floats(2, CORNERS.map(|[u, v]| [1.0 - u, v]).as_flattened()).into();
+        let mirrored_uvs = glb.floats(2, CORNERS.map(|[u, v]| [1.0 - u, v]).as_flattened());
+        glb.primitive(0)["attributes"]["TEXCOORD_1"] = mirrored_uvs.into();
         let photo = in_every_use(world, &glb, VIEW);
         photo.at(-0.25, 1.0).x - photo.at(0.25, 1.0).x
     });
@@ -285,24 +316,28 @@ fn specular_colour_makes_metal(world: &mut World) {
 }
 
 fn a_mirrored_object_is_lit_from_the_front(world: &mut World) {
-    let (plain, mut glb) = (alone(world, &bumpy(1.0), VIEW), bumpy(1.0));
+    let plain = alone(world, &bumpy(1.0), VIEW);
+    let mut glb = bumpy(1.0);
     glb.node("Armature")["scale"] = json!([-1, 1, 1]);
     for is_skinned in [true, false] {
         if !is_skinned {
             glb.node("Skin").as_object_mut().unwrap().remove("skin");
         }
         let mirrored = alone(world, &glb, VIEW);
-        [-0.25, 0.25]
-            .into_iter()
-            .for_each(|x| assert_alike(mirrored.at(-x, 1.0), plain.at(x, 1.0), 3.0, "mirrored"));
+        for x in [-0.25, 0.25] {
+            assert_alike(mirrored.at(-x, 1.0), plain.at(x, 1.0), 3.0, "mirrored");
+        }
     }
 }
 
 fn blend_shapes_move_what_is_drawn(world: &mut World) {
     for alpha in [1.0, 0.6] {
-        let glb = square(
-            |_| json!({ "alphaMode": "BLEND", "pbrMetallicRoughness": { "baseColorFactor": [1, 0, 0, alpha] } }),
-        );
+        let glb = square(|_| {
+            json!({
+                "alphaMode": "BLEND",
+                "pbrMetallicRoughness": { "baseColorFactor": [1, 0, 0, alpha] },
+            })
+        });
         let mut glb = glb.with_shape("Aside", Vec3::x() * 0.4);
         glb.json["meshes"][0]["weights"] = json!([1]);
         let photo = alone(world, &glb, VIEW);
@@ -317,22 +352,30 @@ fn a_plain_body_takes_the_image_of_its_name(world: &mut World) {
 }
 
 fn mtoon_is_lit_with_its_own_colour_and_cutoff(world: &mut World) {
-    let plain = square(
-        |glb| json!({ "alphaMode": "MASK", "alphaCutoff": 0.9, "doubleSided": true, "pbrMetallicRoughness": fading(glb) }),
-    );
+    let plain = square(|glb| {
+        json!({
+            "alphaMode": "MASK",
+            "alphaCutoff": 0.9,
+            "doubleSided": true,
+            "pbrMetallicRoughness": fading(glb),
+        })
+    });
     let wanted = quarters(&alone(world, &plain, VIEW));
-    let mut old = square(|_| json!({ "extensions": { "KHR_materials_unlit": {} } }));
-    old.json["extensions"] = json!({ "VRM": { "materialProperties": [{
+
+    let mut vrm0 = square(|_| json!({ "extensions": { "KHR_materials_unlit": {} } }));
+    vrm0.json["extensions"] = json!({ "VRM": { "materialProperties": [{
         "shader": "VRM/MToon",
         "floatProperties": { "_BlendMode": 1, "_Cutoff": 0.9, "_CullMode": 0 },
-        "textureProperties": { "_MainTex": fading(&mut old)["baseColorTexture"]["index"] },
+        "textureProperties": { "_MainTex": fading(&mut vrm0)["baseColorTexture"]["index"] },
     }] } });
-    let mut new = plain.clone();
-    new.json["materials"][0]["extensions"] =
+    let mut vrm1 = plain.clone();
+    vrm1.json["materials"][0]["extensions"] =
         json!({ "KHR_materials_unlit": {}, "VRMC_materials_mtoon": {} });
-    for (glb, side) in [(old, -1.0), (new, 1.0)] {
+
+    // A VRM 0 model is turned round on import, so its square is seen from behind.
+    for (glb, side) in [(vrm0, -1.0), (vrm1, 1.0)] {
         clear(world);
-        world.spawn(file(world, &glb, "vrm"));
+        world.spawn(write_temporary(world, &glb, "vrm"));
         let photo = photo(world, VIEW);
         assert_alike(photo.at(0.375 * side, 1.0), wanted[3], 3.0, "matt");
         assert_eq!(photo.at(0.125 * side, 1.0), photo.background());

@@ -1,4 +1,4 @@
-//! Skin tones.
+//! Tests that a skin tone changes the drawn skin and nothing else.
 
 use tests::{
     prelude::*,
@@ -9,30 +9,29 @@ crate::list![a_tone_changes_the_skin_and_not_the_clothes];
 
 fn a_tone_changes_the_skin_and_not_the_clothes(world: &mut World) {
     let doll = world.customer(DOLL);
-    let (hand, chest) = (
-        world.position(doll, "LeftForearm"),
-        world.position(doll, "Chest"),
-    );
+    let forearm = world.position(doll, "LeftForearm");
+    let chest = world.position(doll, "Chest");
+    let view = View {
+        centre: Vec3::y(),
+        width: 2.0,
+        side: 1.0,
+    };
     for combine in [false, true] {
         *world.manager(doll).combine = combine;
-        let [pale, own, dark] = [-100, 0, 100].map(|tone| {
+        let mut skin_and_top = |tone: i32| {
             world.wear(doll, &format!("cloth=tank_top; tone:{tone}"));
-            let photo = photo(
-                world,
-                View {
-                    centre: Vec3::y(),
-                    width: 2.0,
-                    side: 1.0,
-                },
-            );
-            [hand, chest].map(|place| photo.at(place.x, place.y))
-        });
+            let photo = photo(world, view);
+            [forearm, chest].map(|point| photo.at(point.x, point.y))
+        };
+        let pale @ [pale_skin, pale_top] = skin_and_top(-100);
+        let plain @ [plain_skin, plain_top] = skin_and_top(0);
+        let dark @ [dark_skin, dark_top] = skin_and_top(100);
+
         assert!(
-            pale[0].z > own[0].z + 5.0 && dark[0].sum() < 0.6 * own[0].sum(),
-            "{pale:?} {own:?} {dark:?}"
+            pale_skin.z > plain_skin.z + 5.0 && dark_skin.sum() < 0.6 * plain_skin.sum(),
+            "{pale:?} {plain:?} {dark:?}"
         );
-        [pale, dark]
-            .iter()
-            .for_each(|other| assert_alike(other[1], own[1], 1.0, "the top"));
+        assert_alike(pale_top, plain_top, 1.0, "the top");
+        assert_alike(dark_top, plain_top, 1.0, "the top");
     }
 }

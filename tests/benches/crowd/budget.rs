@@ -1,4 +1,5 @@
-//! Dressed, mortal crowds under a Crowd Budget, divided by bare ones on the engine's player.
+//! Benchmarks of dressed, mortal crowds under a Crowd Budget, against bare crowds that the engine's
+//! player animates.
 
 use crate::{
     crowd::{Crowd, WALK, in_turn},
@@ -6,125 +7,130 @@ use crate::{
 };
 use tests::prelude::*;
 
-/// At the corner of the field from which they walk away.
-const EYE: Vec3 = Vec3::new(-2.0, 1.7, -2.0);
+/// The camera stands at the corner of the field, and the crowd walks away from it.
+const CAMERA_POSITION: Vec3 = Vec3::new(-2.0, 1.7, -2.0);
+/// The direction from the camera along the field's diagonal.
 pub const ACROSS: Vec3 = Vec3::new(1.0, 0.0, 1.0);
+/// How many characters the budget packs in one tick.
+const PACKED_PER_TICK: usize = 10;
 
+/// Adjusts the world. The handle is that of the Crowd Budget's node.
 type SetUp = fn(&mut World, Handle<Node>);
 
-/// `set_up` gets the budget's node.
-pub fn ours(bare: Crowd, ahead: Vec3, has_locomotion: bool, set_up: SetUp) -> Crowd {
+/// Dresses a bare crowd, makes it mortal, and puts it under a Crowd Budget with one camera.
+///
+/// Locomotion animates it if `has_locomotion` is set, and a Clip Player otherwise.
+pub fn budgeted(bare: Crowd, view_direction: Vec3, has_locomotion: bool, set_up: SetUp) -> Crowd {
     let mut crowd = bare.dressed().mortal(true);
     let Crowd { world, members, .. } = &mut crowd;
-    world.add_camera(EYE, ahead);
+    world.add_camera(CAMERA_POSITION, view_direction);
     let budget = world.add_budget(0.0);
     set_up(world, budget);
-    // On different ticks, so that they are out of step.
+
+    // The batches start on different ticks, so that they are out of step.
     for batch in members.chunks(members.len() / 50) {
         for &member in batch {
-            let (mut clips, mut locomotion) = (ClipPlayer::default(), Locomotion::default());
-            clips.play("walk");
-            locomotion.set_velocity(Some(WALK));
             if has_locomotion {
-                world.add(member, locomotion)
+                let mut locomotion = Locomotion::default();
+                locomotion.set_velocity(Some(WALK));
+                world.add(member, locomotion);
             } else {
-                world.add(member, clips)
+                let mut clips = ClipPlayer::default();
+                clips.play("walk");
+                world.add(member, clips);
             }
         }
         world.run(1);
     }
-    // Ten are packed in a tick.
-    world.run(20 + members.len() / 10);
+    world.run(20 + members.len() / PACKED_PER_TICK);
     crowd
 }
 
-fn packed(mut dead: Crowd) -> Crowd {
-    dead.world.add_budget(0.1);
-    dead.world.run(10 + dead.members.len() / 10);
-    assert!(
-        dead.members
-            .iter()
-            .all(|&own| is_packed(dead.world.graph(), own))
-    );
-    dead
+/// Makes the budget pack the characters that are small on the screen.
+pub fn pack_small_characters(world: &mut World, budget: Handle<Node>) {
+    *world.script::<CrowdBudget>(budget).pack_below_size = 0.06;
 }
 
-/// With a Clip Player, with Locomotion, and the baseline.
-fn sides(make: fn() -> Crowd, ahead: Vec3, set_up: SetUp) -> [Crowd; 3] {
+/// Makes the three crowds to compare: with a Clip Player, with Locomotion, and the baseline.
+fn compared_crowds(make: fn() -> Crowd, view_direction: Vec3, set_up: SetUp) -> [Crowd; 3] {
     [
-        ours(make(), ahead, false, set_up),
-        ours(make(), ahead, true, set_up),
+        budgeted(make(), view_direction, false, set_up),
+        budgeted(make(), view_direction, true, set_up),
         make(),
     ]
 }
 
-fn report_sides(name: &str, [clips, locomotion, stock]: [f32; 3]) {
-    report(name, [clips, stock]);
-    report(&format!("{name}_locomotion"), [locomotion, stock]);
+fn report_both(name: &str, [clips, locomotion, baseline]: [f32; 3]) {
+    report(name, [clips, baseline]);
+    report(&format!("{name}_locomotion"), [locomotion, baseline]);
 }
 
+/// Times a crowd in which everyone is seen and is animated on every tick.
 pub fn near() {
-    let mut sides = sides(
-        || Crowd::bare(300),
-        Vec3::z(),
-        |world, budget| {
-            *world.script::<CrowdBudget>(budget).full_rate_size = 0.0;
-            world.add_camera(Vec3::new(90.0, 1.7, -100.0), Vec3::z());
-        },
-    );
-    report_sides("near", in_turn(sides.each_mut(), 400));
-    for crowd in &mut sides {
-        let feet = |crowd: &Crowd| {
-            Vec::from_iter(
-                crowd
-                    .members
-                    .iter()
-                    .map(|&own| crowd.world.position(own, "LeftFoot")),
-            )
-        };
-        let before = feet(crowd);
+    let set_up: SetUp = |world, budget| {
+        *world.script::<CrowdBudget>(budget).full_rate_size = 0.0;
+        world.add_camera(Vec3::new(90.0, 1.7, -100.0), Vec3::z());
+    };
+    let mut crowds = compared_crowds(|| Crowd::bare(300), Vec3::z(), set_up);
+    report_both("near", in_turn(crowds.each_mut(), 400));
+
+    // The figures count only if no character has skipped a tick.
+    for crowd in &mut crowds {
+        let before = left_feet(crowd);
         crowd.tick();
-        assert!(
-            feet(crowd)
-                .iter()
-                .zip(before)
-                .all(|(now, before)| *now != before)
-        );
+        let after = left_feet(crowd);
+        assert!(after.iter().zip(&before).all(|(now, then)| now != then));
     }
 }
 
-pub const PACKING: SetUp =
-    |world, budget| *world.script::<CrowdBudget>(budget).pack_below_size = 0.06;
+fn left_feet(crowd: &Crowd) -> Vec<Vec3> {
+    crowd
+        .members
+        .iter()
+        .map(|&member| crowd.world.position(member, "LeftFoot"))
+        .collect()
+}
 
+/// Times a field of walkers, seen from its corner.
 pub fn field() {
     report_field("field", || Crowd::field(1000), ACROSS);
 }
 
+/// Times a field of walkers that stay behind the camera.
 pub fn unseen() {
-    report_field(
-        "unseen",
-        || Crowd {
-            velocity: None,
-            ..Crowd::field(1000)
-        },
-        -ACROSS,
-    );
+    let on_the_spot = || Crowd {
+        velocity: None,
+        ..Crowd::field(1000)
+    };
+    report_field("unseen", on_the_spot, -ACROSS);
 }
 
-fn report_field(name: &str, make: fn() -> Crowd, ahead: Vec3) {
-    let ([a, b, c], d) = (
-        &mut sides(make, ahead, PACKING),
-        &mut ours(make(), ahead, false, |_, _| {}),
-    );
-    let [clips, locomotion, stock, unpacked] = in_turn([a, b, c, d], 150);
-    report_sides(name, [clips, locomotion, stock]);
-    report(&format!("{name}_unpacked"), [unpacked, stock]);
+fn report_field(name: &str, make: fn() -> Crowd, view_direction: Vec3) {
+    let [mut clips, mut locomotion, mut baseline] =
+        compared_crowds(make, view_direction, pack_small_characters);
+    let mut unpacked = budgeted(make(), view_direction, false, |_, _| {});
+
+    let crowds = [&mut clips, &mut locomotion, &mut baseline, &mut unpacked];
+    let [clips_time, locomotion_time, baseline_time, unpacked_time] = in_turn(crowds, 150);
+    report_both(name, [clips_time, locomotion_time, baseline_time]);
+    report(&format!("{name}_unpacked"), [unpacked_time, baseline_time]);
 }
 
+/// Compares packed corpses, bare and dressed, with bare walkers.
 pub fn corpse_packed() {
-    let [mut bare, mut dressed] = [Crowd::bare(1000), Crowd::bare(1000).dressed()]
-        .map(|crowd| packed(crowd.mortal(true).dead()));
+    let [mut bare, mut dressed] =
+        [Crowd::bare(1000), Crowd::bare(1000).dressed()].map(into_packed_corpses);
     let [bare, dressed, living] = in_turn([&mut bare, &mut dressed, &mut Crowd::bare(1000)], 200);
     report("corpse_packed", [bare, living]);
     report("corpse_packed_dressed", [dressed, living]);
+}
+
+fn into_packed_corpses(living: Crowd) -> Crowd {
+    let mut dead = living.mortal(true).dead();
+    dead.world.add_budget(0.1);
+    dead.world.run(10 + dead.members.len() / PACKED_PER_TICK);
+    for &member in &dead.members {
+        assert!(is_packed(dead.world.graph(), member));
+    }
+    dead
 }

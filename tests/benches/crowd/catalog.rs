@@ -1,22 +1,28 @@
-//! A catalog of 5,000 items.
+//! Times requests for items in a catalog of 5,000.
 
 use std::time::Instant;
 use tests::prelude::*;
 
+/// Prints the worst tick in which 100 characters all ask for the next item, or for a random look.
 pub fn report() {
     let mut world = World::default();
     let body = world.copy(case("body.glb"), "hero/hero.glb");
-    (0..5000).for_each(|number| {
-        _ = world.copy(case("coat.glb"), &format!("hero/cloth/coat{number}.glb"))
-    });
+    for number in 0..5000 {
+        world.copy(case("coat.glb"), &format!("hero/cloth/coat{number}.glb"));
+    }
     world.rescan();
-    let crowd: Vec<_> = (0..100).map(|_| world.character(&body)).collect();
+
+    let mut crowd = Vec::new();
+    for _ in 0..100 {
+        crowd.push(world.character(&body));
+    }
     for &member in &crowd {
         let mut manager = EquipmentManager::default();
         *manager.folder = world.folder.path().display().to_string();
         world.add(member, manager);
         world.settle(member);
     }
+
     type Request = fn(u64) -> EquipmentMessage;
     let requests: [(&str, Request); 2] = [
         ("next", |_| EquipmentMessage::Next(Slot::Cloth)),
@@ -25,14 +31,15 @@ pub fn report() {
     for (name, request) in requests {
         let mut worst = 0.0f64;
         for round in 0..5 {
-            crowd
-                .iter()
-                .zip(100 * round..)
-                .for_each(|(&member, seed)| world.manager(member).request(request(seed)));
+            for (&member, seed) in crowd.iter().zip(100 * round..) {
+                world.manager(member).request(request(seed));
+            }
             let start = Instant::now();
             world.step(TICK);
             worst = worst.max(start.elapsed().as_secs_f64() * 1000.0);
-            crowd.iter().for_each(|&member| world.settle(member));
+            for &member in &crowd {
+                world.settle(member);
+            }
         }
         println!(
             "{name} for 100 characters among 5,000 items: {worst:.1} ms for the worst tick of requests"

@@ -1,4 +1,4 @@
-//! The worst frames, and how many characters fit in one.
+//! Benchmarks of the worst frames, and of how many characters fit in one frame.
 
 use crate::{
     budget,
@@ -8,35 +8,47 @@ use crate::{
 use std::time::Duration;
 use tests::prelude::*;
 
-const FRAME: f32 = 16.0;
+const FRAME_MILLISECONDS: f32 = 16.0;
 
-/// Each is the median of five runs, divided by a tick of 300 bare walkers, which is timed after each run.
+/// Times the worst tick when 100 characters die at once, and when they all change their looks.
 pub fn worst_frames() {
-    let mut stock = Crowd::bare(300);
-    let mut report_runs = |name: &str, run: &dyn Fn(u64) -> f32| {
-        let times =
-            (0..5).map(|number| (run(number), median((0..40).map(|_| stock.tick()).collect())));
-        let (ours, stock) = times.unzip();
-        report(name, [median(ours), median(stock)]);
-    };
-    report_runs("worst_deaths", &|_| {
-        let mut crowd = Crowd::bare(100).dressed().mortal(true);
-        crowd.kill();
-        let worst = (0..240).map(|_| crowd.tick()).fold(0.0, f32::max);
-        assert!(
-            crowd
-                .members
-                .iter()
-                .all(|&member| crowd.world.position(member, "Head").y < 1.2)
-        );
-        worst
+    let mut baseline = Crowd::bare(300);
+    report_runs("worst_deaths", &mut baseline, |_| worst_tick_of_deaths());
+    report_runs("worst_looks", &mut baseline, |run| {
+        worst_tick_of_new_looks(false, run)
     });
-    report_runs("worst_looks", &|run| new_looks(false, run));
-    report_runs("worst_looks_combined", &|run| new_looks(true, run));
+    report_runs("worst_looks_combined", &mut baseline, |run| {
+        worst_tick_of_new_looks(true, run)
+    });
 }
 
-/// Dolls take `burly`'s clothes, tailored. No file is loaded and nothing is cached but the look that they start in.
-fn new_looks(combine: bool, run: u64) -> f32 {
+/// Reports the median of five runs against a tick of `baseline`, which is timed after each run.
+fn report_runs(name: &str, baseline: &mut Crowd, time_run: impl Fn(u64) -> f32) {
+    let mut our_times = Vec::new();
+    let mut baseline_times = Vec::new();
+    for run in 0..5 {
+        our_times.push(time_run(run));
+        baseline_times.push(baseline.median_tick(40));
+    }
+    report(name, [median(our_times), median(baseline_times)]);
+}
+
+fn worst_tick_of_deaths() -> f32 {
+    let mut crowd = Crowd::bare(100).dressed().mortal(true);
+    crowd.kill();
+    let mut worst = 0.0f32;
+    for _ in 0..240 {
+        worst = worst.max(crowd.tick());
+    }
+    for &member in &crowd.members {
+        assert!(crowd.world.position(member, "Head").y < 1.2);
+    }
+    worst
+}
+
+/// Returns the milliseconds of the worst tick while dolls put on `burly`'s clothes, tailored. At
+/// the start, only the look that they already wear is loaded and cached. `run` chooses the seeds.
+fn worst_tick_of_new_looks(combine: bool, run: u64) -> f32 {
     dollworks::forget_plans();
     let mut crowd = Crowd::bare(100).dressed();
     let catalog = Catalog::list(
@@ -55,26 +67,34 @@ fn new_looks(combine: bool, run: u64) -> f32 {
                 .equip(slot, items.choose(random).unwrap().path.clone());
         }
     }
+
     let mut times = Vec::new();
     while !crowd.is_ready() {
         let time = crowd.tick();
         times.push(time);
         // Background work gets the rest of each frame, as in a game.
-        std::thread::sleep(Duration::from_secs_f32((FRAME - time).max(0.0) / 1000.0));
+        let spare_milliseconds = (FRAME_MILLISECONDS - time).max(0.0);
+        std::thread::sleep(Duration::from_secs_f32(spare_milliseconds / 1000.0));
     }
-    assert!(
-        crowd
-            .members
-            .iter()
-            .all(|&member| crowd.world.manager(member).problems().is_empty())
-    );
+
+    for &member in &crowd.members {
+        assert!(crowd.world.manager(member).problems().is_empty());
+    }
     println!("All looks are on after {} frames", times.len());
     times.into_iter().fold(0.0, f32::max)
 }
 
+/// Prints how many characters of each kind can be updated in one frame.
 pub fn fit_in_a_frame() {
     let alive = |count| Crowd::bare(count).dressed().mortal(false);
-    let field = |count| budget::ours(Crowd::field(count), budget::ACROSS, false, budget::PACKING);
+    let field = |count| {
+        budget::budgeted(
+            Crowd::field(count),
+            budget::ACROSS,
+            false,
+            budget::pack_small_characters,
+        )
+    };
     let falling = |count| {
         let mut crowd = alive(count);
         crowd.kill();
@@ -87,17 +107,16 @@ pub fn fit_in_a_frame() {
     fit("dead", 3000, |count| alive(count).dead());
 }
 
-/// Scales a guess by what it measures, twice, and reports the last crowd that was timed.
+/// Finds the size of crowd whose tick takes one frame, by timing a guess and scaling it, twice.
+/// Prints that size with its measured time.
 fn fit(name: &str, guess: usize, make: impl Fn(usize) -> Crowd) {
-    let time = |count| {
-        let mut crowd = make(count);
-        median((0..90).map(|_| crowd.tick()).collect())
-    };
-    let count = (0..2).fold(guess, |count, _| {
-        (count as f32 * FRAME / time(count)) as usize
-    });
+    let time = |count: usize| make(count).median_tick(90);
+    let mut count = guess;
+    for _ in 0..2 {
+        count = (count as f32 * FRAME_MILLISECONDS / time(count)) as usize;
+    }
     println!(
-        "{name} characters in about {FRAME} ms: {count}, timed at {:.1} ms",
+        "{name} characters in about {FRAME_MILLISECONDS} ms: {count}, timed at {:.1} ms",
         time(count)
     );
 }

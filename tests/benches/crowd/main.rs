@@ -1,4 +1,6 @@
-//! `cargo bench -p tests [NAME]...`: crowds with our scripts, beside the stock ways of doing the same.
+//! Benchmarks of crowds with our scripts, against crowds that do the same with the engine alone.
+//!
+//! Run them with `cargo bench -p tests [NAME]...`.
 //! `docs/performance.md` has the figures and the method.
 
 mod budget;
@@ -38,6 +40,7 @@ fn main() {
         ("memory", memory::report),
         ("window", window::report),
     ];
+
     let names = benchmarks.map(|(name, _)| name);
     if let Some(unknown) = wanted.iter().find(|name| !names.contains(&name.as_str())) {
         eprintln!(
@@ -46,8 +49,10 @@ fn main() {
         );
         std::process::exit(1);
     }
-    benchmarks
-        .iter()
-        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|own| own == name))
-        .for_each(|(_, run)| run());
+
+    for (name, run) in benchmarks {
+        if wanted.is_empty() || wanted.iter().any(|wanted_name| wanted_name == name) {
+            run();
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! The heap that characters take, and its growth.
+//! Measures the heap that a character takes, and whether it grows with use.
 
 use crate::crowd::Crowd;
 use tests::{
@@ -9,55 +9,64 @@ use tests::{
 #[global_allocator]
 static ALLOCATOR: Counter = Counter;
 
+/// Prints the memory of one character, and the growth over many swaps and many deaths.
 pub fn report() {
     set_counting(true);
-    // The difference between two sizes leaves out the engine and the files.
-    let each = |make: fn(usize) -> Crowd| {
-        let [small, large] = [100, 600].map(|count| {
-            dollworks::forget_plans();
-            let (before, _crowd) = (kibibytes(), make(count));
-            kibibytes() - before
-        });
-        (large - small) / 500.0
-    };
-    let (bare, ours) = (
-        each(Crowd::bare),
-        each(|count| Crowd::bare(count).dressed().mortal(true)),
-    );
+    let bare = kibibytes_per_character(Crowd::bare);
+    let ours = kibibytes_per_character(|count| Crowd::bare(count).dressed().mortal(true));
     println!("memory for a character: {bare:.1} KiB bare, {ours:.1} KiB dressed and mortal");
 
     let mut crowd = Crowd::bare(100).dressed().mortal(true);
-    growth("100,000 swaps", 1000, &mut crowd, |crowd, round| {
+    report_growth("100,000 swaps", 1000, &mut crowd, |crowd, round| {
         let slot = &Slot::DEFAULTS[round / 30 % 4];
-        crowd
-            .members
-            .iter()
-            .for_each(|&member| crowd.world.manager(member).next(slot.clone()));
+        for &member in &crowd.members {
+            crowd.world.manager(member).next(slot.clone());
+        }
         crowd.settle();
     });
-    growth("10,000 deaths", 100, &mut crowd, |crowd, _| {
+    report_growth("10,000 deaths", 100, &mut crowd, |crowd, _| {
         crowd.kill();
         crowd.world.run(20);
         assert!(crowd.all_are(RagdollState::Falling));
-        crowd
-            .members
-            .iter()
-            .for_each(|&member| crowd.world.ragdoll(member).reset());
+        for &member in &crowd.members {
+            crowd.world.ragdoll(member).reset();
+        }
         crowd.world.run(2);
     });
     set_counting(false);
 }
 
-/// Warms up for a quarter as many rounds first, which fills the caches and the engine's pools.
-fn growth(what: &str, rounds: usize, crowd: &mut Crowd, act: impl Fn(&mut Crowd, usize)) {
-    (0..rounds / 4).for_each(|round| act(crowd, round));
-    let before = kibibytes();
-    let after = [0, 1].map(|half| {
-        (0..rounds / 2).for_each(|round| act(crowd, rounds / 4 + half * rounds / 2 + round));
+/// Takes the difference between crowds of two sizes, which leaves out the engine and the files.
+fn kibibytes_per_character(make: fn(usize) -> Crowd) -> f32 {
+    let measure = |count: usize| {
+        dollworks::forget_plans();
+        let before = kibibytes();
+        let _crowd = make(count);
         kibibytes() - before
-    });
-    println!(
-        "memory over {what}: {:+.0} KiB half way, {:+.0} KiB at the end",
-        after[0], after[1]
-    );
+    };
+    let small = measure(100);
+    let large = measure(600);
+    (large - small) / 500.0
+}
+
+/// Prints how the heap grows over `rounds` calls of `act`. A quarter as many rounds come first and
+/// are not counted, because they fill the caches and the engine's pools.
+fn report_growth(what: &str, rounds: usize, crowd: &mut Crowd, act: impl Fn(&mut Crowd, usize)) {
+    let start = rounds / 4;
+    let middle = start + rounds / 2;
+    let end = middle + rounds / 2;
+
+    for round in 0..start {
+        act(crowd, round);
+    }
+    let before = kibibytes();
+    for round in start..middle {
+        act(crowd, round);
+    }
+    let half_way = kibibytes() - before;
+    for round in middle..end {
+        act(crowd, round);
+    }
+    let at_the_end = kibibytes() - before;
+    println!("memory over {what}: {half_way:+.0} KiB half way, {at_the_end:+.0} KiB at the end");
 }

@@ -1,301 +1,356 @@
-//! Our cost, divided by a baseline's.
+//! Benchmarks that divide the cost of one of our features by the cost of a baseline.
 
 use crate::{
-    crowd::{Crowd, in_turn, median, milliseconds},
+    crowd::{Crowd, PILE_COUNT, PILE_SIZE, in_turn, median, milliseconds},
     stock,
 };
-use fyrox::scene::rigidbody::RigidBody;
+use fyrox::{resource::model::ModelResource, scene::rigidbody::RigidBody};
+use std::path::PathBuf;
 use tests::prelude::*;
 
+/// Prints two times in milliseconds, and their ratio.
 pub fn report(name: &str, [ours, baseline]: [f32; 2]) {
     println!("{name}: {ours:.4} ms against {baseline:.4} ms");
     println!("ratio {name} {:.3}", ours / baseline);
 }
 
+/// Compares dressed walkers with bare ones, with Combine off and on.
 pub fn dressed() {
-    let (mut apart, mut combined) = (Crowd::bare(300).dressed(), Crowd::bare(300).dressed());
-    combined
-        .members
-        .iter()
-        .for_each(|&member| *combined.world.manager(member).combine = true);
+    let mut apart = Crowd::bare(300).dressed();
+    let mut combined = Crowd::bare(300).dressed();
+    for &member in &combined.members {
+        *combined.world.manager(member).combine = true;
+    }
     combined.world.run(1);
     combined.settle();
+
     let [apart, combined, bare] = in_turn([&mut apart, &mut combined, &mut Crowd::bare(300)], 400);
     report("dressed", [apart, bare]);
     report("dressed_combined", [combined, bare]);
 }
 
+/// Compares living walkers that have a Ragdoll Controller with bare ones.
 pub fn mortal() {
-    report(
-        "mortal",
-        in_turn(
-            [&mut Crowd::bare(200).mortal(true), &mut Crowd::bare(200)],
-            600,
-        ),
-    );
+    let mut ours = Crowd::bare(200).mortal(true);
+    let mut bare = Crowd::bare(200);
+    report("mortal", in_turn([&mut ours, &mut bare], 600));
 }
 
+/// Compares frozen corpses with living walkers.
 pub fn corpse() {
-    // What the engine takes for the same nodes, with no script and no clip.
+    // The statues show what the engine takes for the same nodes, with no script and no clip.
     let mut statues = Crowd::bare(1000);
     for &member in &statues.members {
         let player = find_player(statues.world.graph(), member).unwrap();
         statues.world.graph_mut()[player].set_enabled(false);
     }
-    let (mut dead, mut living) = (
-        Crowd::bare(1000).mortal(true).dead(),
-        Crowd::bare(1000).mortal(true),
-    );
+    let mut dead = Crowd::bare(1000).mortal(true).dead();
+    let mut living = Crowd::bare(1000).mortal(true);
+
     let [dead, living, statues] = in_turn([&mut dead, &mut living, &mut statues], 200);
     report("corpse", [dead, living]);
     report("corpse_engine_alone", [statues, living]);
 }
 
+/// Compares the cost of one character among 3,000 with its cost among 300.
 pub fn scale() {
     report(
         "scale",
-        for_each_at_two_sizes(|count| Crowd::bare(count).dressed().mortal(true)),
+        cost_per_character(|count| Crowd::bare(count).dressed().mortal(true)),
     );
-    report("scale_engine_alone", for_each_at_two_sizes(Crowd::bare));
+    report("scale_engine_alone", cost_per_character(Crowd::bare));
 }
 
-fn for_each_at_two_sizes(make: fn(usize) -> Crowd) -> [f32; 2] {
-    let (mut large, mut small, mut times) = (make(3000), make(300), [Vec::new(), Vec::new()]);
+/// Returns the milliseconds for each character, in a large crowd and in a small one.
+fn cost_per_character(make: fn(usize) -> Crowd) -> [f32; 2] {
+    let mut large = make(3000);
+    let mut small = make(300);
+    let mut large_times = Vec::new();
+    let mut small_times = Vec::new();
     for _ in 0..40 {
-        times[0].push(large.tick() / 3000.0);
-        // Ten ticks in a row, as it would get in a game, with its own data in the caches.
-        times[1].push(median((0..10).map(|_| small.tick()).collect()) / 300.0);
+        large_times.push(large.tick() / 3000.0);
+        // The small crowd gets ten ticks in a row, so that its data is in the processor's caches,
+        // as it would be in a game.
+        small_times.push(small.median_tick(10) / 300.0);
     }
-    times.map(median)
+    [median(large_times), median(small_times)]
 }
 
+/// Compares a change of clothes with instantiating the item and binding it by hand.
 pub fn swap() {
     let items = ["blazer", "hoodie"];
-    let files = items.map(|item| format!("data/characters/doll/cloth/{item}.glb").into());
-    report(
-        "swap",
-        swaps([Crowd::bare(100).dressed(), Crowd::bare(100)], items, files),
-    );
+    let files = items.map(|item| PathBuf::from(format!("data/characters/doll/cloth/{item}.glb")));
+    let ours = Crowd::bare(100).dressed();
+    let baseline = Crowd::bare(100);
+    report("swap", time_swaps(ours, baseline, items, files));
 }
 
-/// The coats were modelled in another pose than the body.
+/// Like [`swap`], among 5,000 coats that were modelled in another pose than the body.
 pub fn swap_any() {
-    let sides = [true, false].map(|is_ours| {
-        let mut world = World::default();
-        let body = world.copy(case("body.glb"), "hero/hero.glb");
-        for number in 0..if is_ours { 5000 } else { 0 } {
-            world.copy(
-                case("coat_apose.glb"),
-                &format!("hero/cloth/coat{number}.glb"),
-            );
-        }
-        world.rescan();
-        let members: Vec<_> = (0..100).map(|_| world.spawn(&body)).collect();
-        for &member in members.iter().filter(|_| is_ours) {
-            let mut manager = EquipmentManager::default();
-            *manager.folder = world.folder.path().display().to_string();
-            manager.equip(Slot::Cloth, "coat2500");
-            world.add(member, manager);
-            world.settle(member);
-            assert!(world.graph().find_by_name(member, "Bind pose").is_some());
-        }
-        Crowd {
-            world,
-            members,
-            velocity: None,
-        }
-    });
-    report(
-        "swap_any",
-        swaps(
-            sides,
-            ["coat2500", "coat2501"],
-            ["coat_apose.glb"; 2].map(case),
-        ),
-    );
+    let mut ours = heroes(5000);
+    for &member in &ours.members {
+        let world = &mut ours.world;
+        let mut manager = EquipmentManager::default();
+        *manager.folder = world.folder.path().display().to_string();
+        manager.equip(Slot::Cloth, "coat2500");
+        world.add(member, manager);
+        world.settle(member);
+        assert!(world.graph().find_by_name(member, "Bind pose").is_some());
+    }
+    let baseline = heroes(0);
+
+    let items = ["coat2500", "coat2501"];
+    let files = ["coat_apose.glb"; 2].map(case);
+    report("swap_any", time_swaps(ours, baseline, items, files));
 }
 
-/// Each side's time is that of its calls and the tick after them, less an idle tick, for one character.
-fn swaps(
-    [mut ours, mut theirs]: [Crowd; 2],
+/// Makes 100 copies of the test body, with no scripts, beside a catalog of `coat_count` coats.
+fn heroes(coat_count: usize) -> Crowd {
+    let mut world = World::default();
+    let body = world.copy(case("body.glb"), "hero/hero.glb");
+    for number in 0..coat_count {
+        let name = format!("hero/cloth/coat{number}.glb");
+        world.copy(case("coat_apose.glb"), &name);
+    }
+    world.rescan();
+
+    let mut members = Vec::new();
+    for _ in 0..100 {
+        members.push(world.spawn(&body));
+    }
+    Crowd {
+        world,
+        members,
+        velocity: None,
+    }
+}
+
+/// Swaps back and forth between two items, and returns each side's milliseconds for one character.
+/// Our side knows the items by name, and the baseline by file.
+fn time_swaps(
+    mut ours: Crowd,
+    mut baseline: Crowd,
     items: [&str; 2],
-    files: [std::path::PathBuf; 2],
+    files: [PathBuf; 2],
 ) -> [f32; 2] {
-    let (count, parts) = (
-        ours.members.len(),
-        files.map(|file| theirs.world.load_model(file).unwrap()),
-    );
-    let mut worn = vec![Vec::new(); count];
-    let mut times = [Vec::new(), Vec::new()];
-    for round in 0..204 {
-        let (item, part) = (items[round % 2], &parts[round % 2]);
-        let idle = ours.tick().min(ours.tick());
-        let calls = milliseconds(|| {
-            ours.members
-                .iter()
-                .for_each(|&member| ours.world.manager(member).equip(Slot::Cloth, item))
+    /// The first rounds fill the caches, and are not counted.
+    const WARM_UP_ROUNDS: usize = 4;
+
+    let count = ours.members.len();
+    let parts = files.map(|file| baseline.world.load_model(file).unwrap());
+    let mut worn_meshes = vec![Vec::new(); count];
+    let mut our_times = Vec::new();
+    let mut baseline_times = Vec::new();
+    for round in 0..WARM_UP_ROUNDS + 200 {
+        let item = items[round % 2];
+        let time = time_change(&mut ours, |crowd| {
+            for &member in &crowd.members {
+                crowd.world.manager(member).equip(Slot::Cloth, item);
+            }
         });
-        times[0].push((calls + ours.tick() - idle) / count as f32);
-        // The first rounds warm the caches.
-        if round < 4 {
+        our_times.push(time / count as f32);
+        if round < WARM_UP_ROUNDS {
             ours.settle();
         }
-        assert!(
-            ours.members.iter().all(|&member| ours
-                .world
-                .manager(member)
-                .worn(&Slot::Cloth)
-                .unwrap()
-                .name
-                == item)
-        );
-
-        let idle = theirs.tick().min(theirs.tick());
-        let calls = milliseconds(|| {
-            for (&member, worn) in theirs.members.iter().zip(&mut worn) {
-                worn.drain(..)
-                    .for_each(|mesh| theirs.world.graph_mut().remove_node(mesh));
-                *worn = stock::wear(theirs.world.scene_mut(), member, part);
-            }
-        });
-        times[1].push((calls + theirs.tick() - idle) / count as f32);
-    }
-    times.map(|times| median(times[4..].to_vec()))
-}
-
-/// The three seconds in which the piles fall and settle.
-pub fn falling() {
-    let (mut ours, mut theirs) = (Crowd::piles().mortal(false), Crowd::piles());
-    // Ours get their bodies ten in a tick, so the baseline's do too.
-    for pile in 0..16 {
-        for place in pile * 10..(pile + 1) * 10 {
-            ours.world
-                .ragdoll(ours.members[place])
-                .kill_with(Blast::default());
-            theirs.world.stop_clips(theirs.members[place]);
-            stock::add_ragdoll(theirs.world.graph_mut(), theirs.members[place]);
+        for &member in &ours.members {
+            let manager = ours.world.manager(member);
+            assert!(manager.worn(&Slot::Cloth).unwrap().name == item);
         }
-        in_turn([&mut ours, &mut theirs], 1);
+
+        let time = time_change(&mut baseline, |crowd| {
+            swap_by_hand(crowd, &mut worn_meshes, &parts[round % 2]);
+        });
+        baseline_times.push(time / count as f32);
     }
-    let times = in_turn([&mut ours, &mut theirs], 180);
-    assert!(ours.all_are(RagdollState::Falling));
-    for (crowd, bodies) in [(&ours, 14), (&theirs, 20)] {
-        assert_eq!(crowd.world.count::<RigidBody>(), 160 * bodies + 1);
-        let heads = crowd
-            .members
-            .iter()
-            .map(|&member| crowd.world.position(member, "Head").y);
-        assert!(
-            (0.0..1.2).contains(&median(heads.collect())),
-            "the piles did not land"
-        );
-    }
-    report("falling", times);
-    report("falling_body", [times[0] / 14.0, times[1] / 20.0]);
+    [our_times, baseline_times].map(|times| median(times[WARM_UP_ROUNDS..].to_vec()))
 }
 
+/// Returns the milliseconds of `change` and the tick after it, less those of an idle tick.
+fn time_change(crowd: &mut Crowd, change: impl FnOnce(&mut Crowd)) -> f32 {
+    let idle = crowd.tick().min(crowd.tick());
+    let calls = milliseconds(|| change(&mut *crowd));
+    calls + crowd.tick() - idle
+}
+
+/// Replaces the meshes that each member wears with those of `part`, with the engine alone.
+fn swap_by_hand(crowd: &mut Crowd, worn_meshes: &mut [Vec<Handle<Node>>], part: &ModelResource) {
+    for (&member, meshes) in crowd.members.iter().zip(worn_meshes) {
+        for &mesh in meshes.iter() {
+            crowd.world.graph_mut().remove_node(mesh);
+        }
+        *meshes = stock::wear(crowd.world.scene_mut(), member, part);
+    }
+}
+
+/// Compares our ragdolls with the wizard's, over the three seconds in which piles fall and settle.
+pub fn falling() {
+    const OUR_BODIES: usize = 14;
+    const WIZARD_BODIES: usize = 20;
+
+    let mut ours = Crowd::piles().mortal(false);
+    let mut baseline = Crowd::piles();
+    // Ten of our ragdolls are built in a tick, so the baseline's are built at that rate too.
+    for pile in 0..PILE_COUNT {
+        for index in pile * PILE_SIZE..(pile + 1) * PILE_SIZE {
+            ours.world
+                .ragdoll(ours.members[index])
+                .kill_with(Blast::default());
+            let member = baseline.members[index];
+            baseline.world.stop_clips(member);
+            stock::add_ragdoll(baseline.world.graph_mut(), member);
+        }
+        in_turn([&mut ours, &mut baseline], 1);
+    }
+    let [our_time, baseline_time] = in_turn([&mut ours, &mut baseline], 180);
+
+    assert!(ours.all_are(RagdollState::Falling));
+    assert_landed(&ours, OUR_BODIES);
+    assert_landed(&baseline, WIZARD_BODIES);
+    report("falling", [our_time, baseline_time]);
+    report(
+        "falling_body",
+        [
+            our_time / OUR_BODIES as f32,
+            baseline_time / WIZARD_BODIES as f32,
+        ],
+    );
+}
+
+fn assert_landed(piles: &Crowd, bodies_per_doll: usize) {
+    // The one more is the floor.
+    assert_eq!(
+        piles.world.count::<RigidBody>(),
+        PILE_COUNT * PILE_SIZE * bodies_per_doll + 1
+    );
+    let head_heights = piles
+        .members
+        .iter()
+        .map(|&member| piles.world.position(member, "Head").y);
+    assert!(
+        (0.0..1.2).contains(&median(head_heights.collect())),
+        "the piles did not land"
+    );
+}
+
+/// Compares walkers that Locomotion animates with those that the engine's player does.
 pub fn locomotion() {
     let mut ours = Crowd::bare(300);
-    for &member in &ours.members {
+    add_locomotion(&mut ours);
+    ours.world.run(30);
+    let mut bare = Crowd::bare(300);
+    report("locomotion", in_turn([&mut ours, &mut bare], 400));
+}
+
+fn add_locomotion(crowd: &mut Crowd) {
+    for &member in &crowd.members {
         let mut locomotion = Locomotion::default();
         locomotion.set_velocity(Some(Vec3::z() * 1.1));
-        ours.world.add(member, locomotion);
+        crowd.world.add(member, locomotion);
     }
-    ours.world.run(30);
-    report(
-        "locomotion",
-        in_turn([&mut ours, &mut Crowd::bare(300)], 400),
-    );
 }
 
-/// Dressed walkers. Each is hit twice a second, so none is ever at rest. Two like crowds differ by up to a tenth, so
-/// they change sides halfway.
+/// Compares dressed walkers that flinch all the time with calm ones.
+///
+/// Two crowds that are built alike differ in cost by up to a tenth, so they swap roles halfway.
 pub fn flinch() {
     for (name, has_locomotion) in [("flinch", false), ("flinch_locomotion", true)] {
-        let mut crowds = [(); 2].map(|()| {
+        let make = || {
             let mut crowd = Crowd::bare(300).dressed().mortal(true);
-            for &member in crowd.members.iter().filter(|_| has_locomotion) {
-                let mut locomotion = Locomotion::default();
-                locomotion.set_velocity(Some(Vec3::z() * 1.1));
-                crowd.world.add(member, locomotion);
+            if has_locomotion {
+                add_locomotion(&mut crowd);
             }
             crowd
-        });
-        let [first, second] = [(); 2].map(|()| {
-            crowds.reverse();
-            hit_and_calm(&mut crowds)
-        });
-        report(name, [0, 1].map(|side| (first[side] + second[side]) / 2.0));
+        };
+        let mut first = make();
+        let mut second = make();
+
+        let [second_hit, first_calm] = time_hit_and_calm(&mut second, &mut first);
+        let [first_hit, second_calm] = time_hit_and_calm(&mut first, &mut second);
+        let hit = (second_hit + first_hit) / 2.0;
+        let calm = (first_calm + second_calm) / 2.0;
+        report(name, [hit, calm]);
     }
 }
 
-fn hit_and_calm([hit, calm]: &mut [Crowd; 2]) -> [f32; 2] {
+/// Returns the milliseconds of a tick of each crowd, while only the first is being hit.
+fn time_hit_and_calm(hit: &mut Crowd, calm: &mut Crowd) -> [f32; 2] {
     /// The ticks in which the last flinches of the calm side end.
-    const WARM_UP: usize = 60;
-    let aim = |&member| {
+    const WARM_UP_TICKS: usize = 60;
+    /// Each character is hit twice a second, so none is ever at rest.
+    const TICKS_BETWEEN_HITS: usize = 30;
+
+    let aim_at = |&member: &Handle<Node>| {
         ["Chest", "Head", "LeftForearm"].map(|bone| hit.world.shot(member, bone, Vec3::z() * -40.0))
     };
-    let (shots, mut times): (Vec<_>, _) = (
-        hit.members.iter().map(aim).collect(),
-        [Vec::new(), Vec::new()],
-    );
-    for tick in 0..WARM_UP + 270 {
-        for (&member, shots) in hit.members.iter().zip(&shots).skip(tick % 30).step_by(30) {
-            hit.world.ragdoll(member).flinch(shots[tick / 30 % 3]);
+    let shots: Vec<[Shot; 3]> = hit.members.iter().map(aim_at).collect();
+
+    let mut hit_times = Vec::new();
+    let mut calm_times = Vec::new();
+    for tick in 0..WARM_UP_TICKS + 270 {
+        let targets = hit
+            .members
+            .iter()
+            .zip(&shots)
+            .skip(tick % TICKS_BETWEEN_HITS)
+            .step_by(TICKS_BETWEEN_HITS);
+        for (&member, member_shots) in targets {
+            let shot = member_shots[tick / TICKS_BETWEEN_HITS % 3];
+            hit.world.ragdoll(member).flinch(shot);
         }
-        times[0].push(hit.tick());
-        times[1].push(calm.tick());
+        hit_times.push(hit.tick());
+        calm_times.push(calm.tick());
     }
-    times.map(|times| median(times[WARM_UP..].to_vec()))
+    [hit_times, calm_times].map(|times| median(times[WARM_UP_TICKS..].to_vec()))
 }
 
-/// Dressed walkers with a ponytail and a skirt. Rigid chains keep their nodes.
+/// Compares walkers whose ponytail and skirt swing with those whose chains are rigid. Rigid chains
+/// keep their nodes, so the difference is the simulation alone.
 pub fn springs() {
-    let [mut swinging, mut rigid] = [SpringPreset::Automatic, SpringPreset::Rigid].map(|preset| {
-        let mut crowd = Crowd::bare(300).dressed();
-        let items = [
-            (Slot::Hair, "hair/ponytail"),
-            (Slot::Pants, "pants/pleated_skirt"),
-        ]
-        .map(|(slot, file)| {
-            let mut outfit = Outfit::new(slot.clone());
-            outfit.springs.push(Spring::new("", preset));
-            let model =
-                std::fs::canonicalize(format!("../../data/characters/doll/{file}.glb")).unwrap();
-            (
-                slot,
-                crowd.world.prefab(&format!("{file}.rgs"), model, outfit),
-            )
-        });
-        for &member in &crowd.members {
-            items.iter().for_each(|(slot, item)| {
-                crowd
-                    .world
-                    .manager(member)
-                    .equip(slot.clone(), item.clone())
-            });
-            crowd.world.add(member, Springs::default());
-        }
-        crowd.settle();
-        crowd.world.run(10);
-        crowd
-    });
-    let times = in_turn([&mut swinging, &mut rigid], 400);
+    const JOINTS_PER_DOLL: usize = 20;
+
+    let mut swinging = with_ponytail_and_skirt(SpringPreset::Automatic);
+    let mut rigid = with_ponytail_and_skirt(SpringPreset::Rigid);
+    let [swinging_time, rigid_time] = in_turn([&mut swinging, &mut rigid], 400);
+
     for &member in &swinging.members {
         let springs = swinging.world.script::<Springs>(member);
-        assert!(
-            !springs.is_asleep()
-                && springs
-                    .list()
-                    .iter()
-                    .map(|own| own.bones.len())
-                    .sum::<usize>()
-                    == 20
-        );
+        assert!(!springs.is_asleep());
+        let joints: usize = springs.list().iter().map(|chain| chain.bones.len()).sum();
+        assert_eq!(joints, JOINTS_PER_DOLL);
     }
-    report("springs", times);
+    report("springs", [swinging_time, rigid_time]);
     println!(
         "springs: {:.2} µs for each joint",
-        (times[0] - times[1]) * 1000.0 / (300.0 * 20.0)
+        (swinging_time - rigid_time) * 1000.0 / (300.0 * JOINTS_PER_DOLL as f32)
     );
+}
+
+/// Makes 300 dressed walkers with Springs, whose chains all have `preset`.
+fn with_ponytail_and_skirt(preset: SpringPreset) -> Crowd {
+    let mut crowd = Crowd::bare(300).dressed();
+    let mut items = Vec::new();
+    for (slot, file) in [
+        (Slot::Hair, "hair/ponytail"),
+        (Slot::Pants, "pants/pleated_skirt"),
+    ] {
+        let mut outfit = Outfit::new(slot.clone());
+        outfit.springs.push(Spring::new("", preset));
+        let model =
+            std::fs::canonicalize(format!("../../data/characters/doll/{file}.glb")).unwrap();
+        let prefab = crowd.world.prefab(&format!("{file}.rgs"), model, outfit);
+        items.push((slot, prefab));
+    }
+
+    for &member in &crowd.members {
+        for (slot, prefab) in &items {
+            crowd
+                .world
+                .manager(member)
+                .equip(slot.clone(), prefab.clone());
+        }
+        crowd.world.add(member, Springs::default());
+    }
+    crowd.settle();
+    crowd.world.run(10);
+    crowd
 }

@@ -13,8 +13,10 @@ use fyrox::{
 use std::{path::Path, time::Instant};
 use tests::prelude::*;
 
+/// The number of frames that are measured for each setting.
 const FRAMES: usize = 30;
 
+/// The plugin that measures the frames, prints the figures, and then closes the window.
 #[derive(Debug, Default, Visit, Reflect)]
 #[reflect(non_cloneable, hide_all)]
 struct Meter {
@@ -50,53 +52,51 @@ impl Plugin for Meter {
                 .frames
                 .windows(2)
                 .map(|pair| (pair[1] - pair[0]).as_secs_f32() * 1000.0);
-            let (time, drawn) = (
-                median(times.collect()),
-                graphics.renderer.get_statistics().geometry,
-            );
+            let time = median(times.collect());
+            let drawn = graphics.renderer.get_statistics().geometry;
             println!(
                 "100 in a window, Combine {}: {} draw calls, {} triangles, {time:.1} ms",
                 self.combine, drawn.draw_calls, drawn.triangles_rendered
             );
+
             if self.combine {
                 ctx.loop_controller.exit();
             }
-            managers
-                .iter_mut()
-                .for_each(|manager| *manager.combine = true);
-            (self.combine, self.frames) = (true, Vec::new());
+            for manager in &mut managers {
+                *manager.combine = true;
+            }
+            self.combine = true;
+            self.frames.clear();
         }
         Ok(())
     }
 }
 
+/// Opens a window on the crowd, and prints the figures for each setting.
 pub fn report() {
     tests::world::set_up();
     let Ok(event_loop) = EventLoop::new() else {
-        return println!("No window can be opened here, so draw calls are not measured.");
+        println!("No window can be opened here, so draw calls are not measured.");
+        return;
     };
     let mut stage = Stage::new(Meter::default(), Some(Path::new("data")), Some(event_loop));
     let model = stage.load_model(DOLL).unwrap();
-    for place in 0..100 {
-        let (member, mut manager) = (
-            model.instantiate(stage.scene_mut()),
-            EquipmentManager::default(),
-        );
-        manager.randomize(place, Some("doll"));
+    for index in 0..100 {
+        let member = model.instantiate(stage.scene_mut());
+        let mut manager = EquipmentManager::default();
+        manager.randomize(index, Some("doll"));
+        let position = Vec3::new((index % 10) as f32 - 4.5, 0.0, (index / 10) as f32 - 4.5);
         let node = &mut stage.graph_mut()[member];
-        node.local_transform_mut().set_position(Vec3::new(
-            (place % 10) as f32 - 4.5,
-            0.0,
-            (place / 10) as f32 - 4.5,
-        ));
+        node.local_transform_mut().set_position(position);
         node.add_script(manager);
     }
+
     let bounds =
         AxisAlignedBoundingBox::from_min_max(Vec3::new(-5.0, 0.0, -5.0), Vec3::new(5.0, 2.0, 5.0));
     dollworks::showroom::furnish(stage.scene_mut(), Handle::NONE, &bounds);
     if let GraphicsContext::Uninitialized(graphics) = &mut stage.executor.graphics_context {
-        (graphics.vsync, graphics.window_attributes.inner_size) =
-            (false, Some(PhysicalSize::new(1280, 720).into()));
+        graphics.vsync = false;
+        graphics.window_attributes.inner_size = Some(PhysicalSize::new(1280, 720).into());
     }
     stage.executor.run();
 }

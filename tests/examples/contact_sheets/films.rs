@@ -1,165 +1,193 @@
 //! Filmstrips of hits and deaths.
 
-use image::{RgbaImage, imageops};
-use std::path::PathBuf;
+use crate::cells::{paste_row, set_rotation, thumbnail};
+use fyrox::core::math::aabb::AxisAlignedBoundingBox;
+use image::RgbaImage;
+use std::path::{Path, PathBuf};
 use tests::prelude::*;
-use tests::studio::{View, clear, photo};
+use tests::studio::clear;
 
-const CELL: u32 = 150;
+const CELL_PIXELS: u32 = 150;
 const COLUMNS: u32 = 12;
+/// Every body is scaled to this size, in metres.
+const HEIGHT: f32 = 1.75;
+/// The width of each photo, in metres.
+const VIEW_WIDTH: f32 = 2.2;
+/// The ticks between two frames of a fall.
+const TICKS_PER_FALL_FRAME: usize = 9;
 
-/// A row for each body and each word: `flinch`, `leg`, `stumble`, `arm`, `shot`, `knock`, `kill`, `clip` or `lie`. A word may end
-/// in a seed, and `limp-` before it takes the muscle away. `lie` shows twelve corpses from above.
-pub fn draw(world: &mut World, bodies: &[PathBuf], words: &[String]) -> RgbaImage {
-    let mut sheet = RgbaImage::new(COLUMNS * CELL, (bodies.len() * words.len()) as u32 * CELL);
-    for (row, (body, word)) in (0..).zip(
-        bodies
-            .iter()
-            .flat_map(|body| words.iter().map(move |word| (body, word))),
-    ) {
-        let kind = word
-            .trim_start_matches("limp-")
-            .trim_end_matches(char::is_numeric);
-        let character = stand(
-            world,
-            body,
-            word.trim_start_matches(|own: char| !own.is_numeric())
-                .parse()
-                .unwrap_or(1),
-        );
-        *world.ragdoll(character).muscle = f32::from(!word.starts_with("limp-"));
-        let mut limbs = world.limbs(character);
-        limbs.sort_by(|a, b| b.radius.total_cmp(&a.radius));
-        let is_human = world.skeleton(character).rig.humanoid.is_complete();
-        let shot = |world: &World, bone, push: f32| {
-            let impulse = Vec3::new(-0.95, 0.0, -0.3) * push;
-            if is_human {
-                world.shot(character, bone, impulse)
-            } else {
-                Shot {
-                    point: limbs[0].centre(),
-                    impulse,
-                }
-            }
-        };
-        let [chest, thigh, hard] = [("Chest", 45.0), ("RightThigh", 60.0), ("Chest", 120.0)]
-            .map(|(bone, push)| shot(world, bone, push));
-        let ragdoll = world.ragdoll(character);
-        match kind {
-            "flinch" => ragdoll.flinch(chest),
-            "leg" => ragdoll.flinch(thigh),
-            "stumble" => ragdoll.stumble(hard),
-            "arm" => ragdoll
-                .strengths
-                .push(LimbStrength::new("RightUpperArm", 0.0)),
-            "shot" => ragdoll.shoot(Shot {
-                impulse: chest.impulse / 2.0,
-                ..chest
-            }),
-            "knock" => ragdoll.knock_down(Shot {
-                impulse: -hard.impulse,
-                ..hard
-            }),
-            _ => {
-                *ragdoll.death_clip = if kind == "clip" {
-                    "Death01".into()
-                } else {
-                    String::new()
-                };
-                ragdoll.kill();
-            }
+/// The hits that the actions are made of.
+struct Shots {
+    chest: Shot,
+    thigh: Shot,
+    hard_to_chest: Shot,
+}
+
+/// Draws a row for each body and each action.
+///
+/// The actions are `flinch`, `leg`, `stumble`, `arm`, `shot`, `knock`, `kill`, `clip` and `lie`.
+/// One may end in a seed, and `limp-` before it takes the muscle away. `lie` shows twelve corpses
+/// from above.
+pub fn draw(world: &mut World, bodies: &[PathBuf], actions: &[String]) -> RgbaImage {
+    let rows = (bodies.len() * actions.len()) as u32;
+    let mut sheet = RgbaImage::new(COLUMNS * CELL_PIXELS, rows * CELL_PIXELS);
+    let mut row = 0;
+    for body in bodies {
+        for action in actions {
+            paste_row(&mut sheet, row, &film(world, body, action));
+            row += 1;
         }
-        let falls = !["flinch", "leg", "stumble", "arm"].contains(&kind);
-        // A photo steps the physics, which would tear a ragdoll. So its fall is recorded first.
-        let record = |column| {
-            world.run(9);
-            if column == COLUMNS - 1 || kind == "lie" {
-                world.run_until_frozen(character);
-            }
-            let posture = world.controller(character).posture(world.graph()).unwrap();
-            if kind == "lie" {
-                world.ragdoll(character).reset();
-                world.run(5);
-                let impulse = Quat::new(Vec3::y() * column as f32) * chest.impulse * 2.0;
-                world.ragdoll(character).shoot(Shot { impulse, ..chest });
-            }
-            posture
-        };
-        let postures: Vec<_> = (0..COLUMNS * u32::from(falls)).map(record).collect();
-        for column in 0..COLUMNS {
-            if let Some(posture) = postures.get(column as usize) {
-                world.graph_mut()[character]
-                    .local_transform_mut()
-                    .set_rotation(Quat::identity());
-                world.ragdoll(character).set_posture(posture.clone());
-            }
-            world.run(if kind == "flinch" || kind == "leg" {
-                1
-            } else {
-                4
-            });
-            if kind == "lie" {
-                world.graph_mut()[character]
-                    .local_transform_mut()
-                    .set_rotation(Quat::new(Vec3::x() * 0.9));
-            }
-            let mut centre = world.controller(character).centre(world.graph());
-            if kind != "lie" {
-                centre = Vec3::new(if falls { centre.x } else { -0.2 }, 0.95, centre.z);
-            }
-            let cell = imageops::thumbnail(
-                &photo(
-                    world,
-                    View {
-                        centre,
-                        width: 2.2,
-                        side: 1.0,
-                    },
-                )
-                .image,
-                CELL,
-                CELL,
-            );
-            imageops::replace(
-                &mut sheet,
-                &cell,
-                (column * CELL).into(),
-                (row * CELL).into(),
-            );
-        }
-        world
-            .controller(character)
-            .problems()
-            .iter()
-            .for_each(|problem| println!("{body:?}: {problem}"));
     }
     sheet
 }
 
-/// As large as a human, and seen from its right and ahead.
-fn stand(world: &mut World, body: &PathBuf, seed: u64) -> Handle<Node> {
+/// Takes the photos of one row, and prints the ragdoll's problems.
+fn film(world: &mut World, body: &Path, action: &str) -> Vec<RgbaImage> {
+    let kind = action
+        .trim_start_matches("limp-")
+        .trim_end_matches(char::is_numeric);
+    let seed: u64 = action
+        .trim_start_matches(|letter: char| !letter.is_numeric())
+        .parse()
+        .unwrap_or(1);
+    let character = add_standing(world, body, seed);
+    *world.ragdoll(character).muscle = if action.starts_with("limp-") {
+        0.0
+    } else {
+        1.0
+    };
+
+    let shots = aim_shots(world, character);
+    start_action(world.ragdoll(character), kind, &shots);
+
+    // A photo steps the physics, which would tear a ragdoll. So a fall is recorded first, and its
+    // postures are then shown one by one.
+    let falls = !["flinch", "leg", "stumble", "arm"].contains(&kind);
+    let postures = if falls {
+        record_fall(world, character, kind, shots.chest)
+    } else {
+        Vec::new()
+    };
+
+    let mut cells = Vec::new();
+    for column in 0..COLUMNS {
+        if let Some(posture) = postures.get(column as usize) {
+            set_rotation(world, character, Quat::identity());
+            world.ragdoll(character).set_posture(posture.clone());
+        }
+        let is_brief = kind == "flinch" || kind == "leg";
+        world.run(if is_brief { 1 } else { 4 });
+        if kind == "lie" {
+            // The corpse is tipped toward the camera, to be seen from above.
+            set_rotation(world, character, Quat::new(Vec3::x() * 0.9));
+        }
+
+        let mut centre = world.controller(character).centre(world.graph());
+        if kind != "lie" {
+            // The camera keeps its height, and moves sideways only to follow a fall.
+            centre = Vec3::new(if falls { centre.x } else { -0.2 }, 0.95, centre.z);
+        }
+        cells.push(thumbnail(world, centre, VIEW_WIDTH, CELL_PIXELS));
+    }
+
+    for problem in world.controller(character).problems() {
+        println!("{body:?}: {problem}");
+    }
+    cells
+}
+
+/// Aims at a human's chest and thigh, or else at the thickest limb.
+fn aim_shots(world: &mut World, character: Handle<Node>) -> Shots {
+    let mut limbs = world.limbs(character);
+    limbs.sort_by(|a, b| b.radius.total_cmp(&a.radius));
+    let is_human = world.skeleton(character).rig.humanoid.is_complete();
+    let aim = |bone: &str, newton_seconds: f32| {
+        let impulse = Vec3::new(-0.95, 0.0, -0.3) * newton_seconds;
+        if is_human {
+            world.shot(character, bone, impulse)
+        } else {
+            Shot {
+                point: limbs[0].centre(),
+                impulse,
+            }
+        }
+    };
+    Shots {
+        chest: aim("Chest", 45.0),
+        thigh: aim("RightThigh", 60.0),
+        hard_to_chest: aim("Chest", 120.0),
+    }
+}
+
+fn start_action(ragdoll: &mut RagdollController, kind: &str, shots: &Shots) {
+    match kind {
+        "flinch" => ragdoll.flinch(shots.chest),
+        "leg" => ragdoll.flinch(shots.thigh),
+        "stumble" => ragdoll.stumble(shots.hard_to_chest),
+        "arm" => ragdoll
+            .strengths
+            .push(LimbStrength::new("RightUpperArm", 0.0)),
+        "shot" => ragdoll.shoot(Shot {
+            impulse: shots.chest.impulse / 2.0,
+            ..shots.chest
+        }),
+        "knock" => ragdoll.knock_down(Shot {
+            impulse: -shots.hard_to_chest.impulse,
+            ..shots.hard_to_chest
+        }),
+        _ => {
+            *ragdoll.death_clip = if kind == "clip" {
+                "Death01".into()
+            } else {
+                String::new()
+            };
+            ragdoll.kill();
+        }
+    }
+}
+
+/// Records a posture for each column; the last is the one at rest. For `lie`, each is the end of a
+/// separate fall, with the shot coming from another direction.
+fn record_fall(world: &mut World, character: Handle<Node>, kind: &str, shot: Shot) -> Vec<Posture> {
+    let mut postures = Vec::new();
+    for column in 0..COLUMNS {
+        world.run(TICKS_PER_FALL_FRAME);
+        if column == COLUMNS - 1 || kind == "lie" {
+            world.run_until_frozen(character);
+        }
+        postures.push(world.controller(character).posture(world.graph()).unwrap());
+
+        if kind == "lie" {
+            world.ragdoll(character).reset();
+            world.run(5);
+            let impulse = Quat::new(Vec3::y() * column as f32) * shot.impulse * 2.0;
+            world.ragdoll(character).shoot(Shot { impulse, ..shot });
+        }
+    }
+    postures
+}
+
+/// Starts a new scene with the body on a floor. It is as large as a human, and is turned so that
+/// it is seen from its right and ahead.
+fn add_standing(world: &mut World, body: &Path, seed: u64) -> Handle<Node> {
     clear(world);
     world.add_floor(2.0);
     let character = world.lifelike(body, seed);
     if world.skeleton(character).rig.humanoid.is_complete() {
         let mut locomotion = Locomotion::default();
-        *locomotion.height = 1.75;
+        *locomotion.height = HEIGHT;
         world.add(character, locomotion);
     } else {
         world.stop_clips(character);
         world.run(2);
-        let bounds = fyrox::core::math::aabb::AxisAlignedBoundingBox::from_points(
-            &world.vertices(character),
-        );
-        let scale = 1.75 / (bounds.max - bounds.min).max();
+        let bounds = AxisAlignedBoundingBox::from_points(&world.vertices(character));
+        let scale = HEIGHT / (bounds.max - bounds.min).max();
         let transform = world.graph_mut()[character].local_transform_mut();
         transform
             .set_scale(Vec3::repeat(scale))
             .set_position(Vec3::y() * -bounds.min.y * scale);
     }
-    world.graph_mut()[character]
-        .local_transform_mut()
-        .set_rotation(Quat::new(Vec3::y() * 1.1));
+    set_rotation(world, character, Quat::new(Vec3::y() * 1.1));
     world.run(30);
     character
 }

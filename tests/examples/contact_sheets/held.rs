@@ -1,101 +1,118 @@
 //! A contact sheet of bodies with hats and weapons: idle, aiming, and close up.
 
-use image::{RgbaImage, imageops};
+use crate::cells::{paste_row, set_rotation, thumbnail};
+use image::RgbaImage;
 use std::path::PathBuf;
-use tests::studio::{View, clear, photo};
+use tests::studio::clear;
 use tests::{prelude::*, wardrobe::rig};
 
-const CELL: u32 = 160;
+const CELL_PIXELS: u32 = 160;
+const COLUMNS: u32 = 12;
+/// The ticks that a character gets to reach its pose before a photo.
+const POSING_TICKS: usize = 40;
 
-/// A row for each body. The last cells have another character's sword and helmet, if that character is there.
+#[derive(Clone, Copy, PartialEq)]
+enum Stance {
+    Idle,
+    Aiming,
+}
+
+/// What a photo shows.
+#[derive(Clone, Copy)]
+enum Framing {
+    Body,
+    Head,
+    /// The right hand, in a view of `width` metres.
+    Hand {
+        width: f32,
+    },
+}
+
+/// Draws a row for each body. The last cells show the KayKit knight's sword and helmet, if that
+/// rig is installed.
 pub fn draw(world: &mut World, bodies: &[PathBuf]) -> RgbaImage {
-    let knight = Some(rig("kaykit-adventurers/Knight.glb")).filter(|path| path.exists());
-    let pieces = [("1H_Sword", "Weapon"), ("Knight_Helmet", "Hat")];
-    let pieces = knight.map(|knight| {
-        pieces.map(|(mesh, slot)| (world.piece(&knight, mesh, slot), Slot::named(slot)))
-    });
-    let mut sheet = RgbaImage::new(12 * CELL, bodies.len() as u32 * CELL);
+    use {Framing::*, Stance::*};
+
+    let knight = rig("kaykit-adventurers/Knight.glb");
+    let mut knight_pieces = Vec::new();
+    if knight.exists() {
+        for (mesh, slot) in [("1H_Sword", "Weapon"), ("Knight_Helmet", "Hat")] {
+            knight_pieces.push((world.piece(&knight, mesh, slot), Slot::named(slot)));
+        }
+    }
+
+    let mut sheet = RgbaImage::new(COLUMNS * CELL_PIXELS, bodies.len() as u32 * CELL_PIXELS);
     for (row, body) in (0..).zip(bodies) {
         clear(world);
         let character = world.holder(body);
         let mut locomotion = Locomotion::default();
         *locomotion.height = 1.7;
         world.add(character, locomotion);
-        let mut columns = 0..;
-        let mut shoot = |world: &mut World, aims: bool, yaw: f32, near: &str, width: f32| {
-            let turn = Quat::new(Vec3::y() * yaw);
-            world.graph_mut()[character]
-                .local_transform_mut()
-                .set_rotation(turn);
-            world
-                .script::<Locomotion>(character)
-                .set_velocity(Some(Vec3::zeros()));
-            world
-                .script::<Locomotion>(character)
-                .set_aim(aims.then_some(turn * Vec3::z()));
-            world.run(40);
-            world.settle(character);
-            let centre = match near {
-                "Head" => world
-                    .position(character, near)
-                    .xz()
-                    .insert_row(1, 0.5 * world.position(character, near).y + 0.88),
-                "" => Vec3::y(),
-                _ => world
-                    .position(character, near)
-                    .lerp(&world.position(character, "RightForearm"), -0.4),
-            };
-            let width = width
-                + if near == "Head" {
-                    2.0 * (1.45 - world.position(character, near).y).max(0.0)
-                } else {
-                    0.0
-                };
-            let cell = imageops::thumbnail(
-                &photo(
-                    world,
-                    View {
-                        centre,
-                        width,
-                        side: 1.0,
-                    },
-                )
-                .image,
-                CELL,
-                CELL,
-            );
-            imageops::replace(
-                &mut sheet,
-                &cell,
-                (columns.next().unwrap() * CELL).into(),
-                (row * CELL).into(),
-            );
+
+        let mut cells = Vec::new();
+        let mut add_cell = |world: &mut World, stance: Stance, yaw: f32, framing: Framing| {
+            take_stance(world, character, stance, yaw);
+            cells.push(take_photo(world, character, framing));
         };
+
         world.wear(character, "hat=straw_hat; eyes=round_glasses; weapon=sword");
-        shoot(world, false, 0.6, "", 2.1);
-        shoot(world, false, 0.0, "Head", 0.6);
-        shoot(world, false, 1.57, "Head", 0.6);
-        shoot(world, false, 0.2, "RightHand", 0.4);
-        shoot(world, true, 1.3, "", 2.1);
+        add_cell(world, Idle, 0.6, Body);
+        add_cell(world, Idle, 0.0, Head);
+        add_cell(world, Idle, 1.57, Head);
+        add_cell(world, Idle, 0.2, Hand { width: 0.4 });
+        add_cell(world, Aiming, 1.3, Body);
+
         world.wear(character, "hat=helmet; eyes=sunglasses; weapon=blaster");
-        shoot(world, true, 1.57, "", 2.1);
-        shoot(world, true, 1.57, "RightHand", 0.45);
-        shoot(world, true, -1.4, "RightHand", 0.45);
-        shoot(world, false, 0.6, "Head", 0.6);
-        if let Some(pieces) = &pieces {
+        add_cell(world, Aiming, 1.57, Body);
+        add_cell(world, Aiming, 1.57, Hand { width: 0.45 });
+        add_cell(world, Aiming, -1.4, Hand { width: 0.45 });
+        add_cell(world, Idle, 0.6, Head);
+
+        if !knight_pieces.is_empty() {
             world.wear(character, "");
-            pieces
-                .iter()
-                .for_each(|(path, slot)| world.equip(character, slot.clone(), path.as_path()));
-            shoot(world, false, 0.8, "", 2.1);
-            shoot(world, true, 1.3, "", 2.1);
-            shoot(world, false, 0.5, "Head", 0.6);
+            for (path, slot) in &knight_pieces {
+                world.equip(character, slot.clone(), path.as_path());
+            }
+            add_cell(world, Idle, 0.8, Body);
+            add_cell(world, Aiming, 1.3, Body);
+            add_cell(world, Idle, 0.5, Head);
         }
-        world
-            .manager(character)
-            .problems()
-            .iter()
-            .for_each(|problem| println!("{body:?}: {problem}"));
+        paste_row(&mut sheet, row, &cells);
+
+        for problem in world.manager(character).problems() {
+            println!("{body:?}: {problem}");
+        }
     }
     sheet
+}
+
+/// Turns the character to `yaw` radians, and waits until it stands still in its stance.
+fn take_stance(world: &mut World, character: Handle<Node>, stance: Stance, yaw: f32) {
+    let rotation = Quat::new(Vec3::y() * yaw);
+    set_rotation(world, character, rotation);
+    let locomotion = world.script::<Locomotion>(character);
+    locomotion.set_velocity(Some(Vec3::zeros()));
+    locomotion.set_aim((stance == Stance::Aiming).then_some(rotation * Vec3::z()));
+    world.run(POSING_TICKS);
+    world.settle(character);
+}
+
+fn take_photo(world: &mut World, character: Handle<Node>, framing: Framing) -> RgbaImage {
+    match framing {
+        Framing::Body => thumbnail(world, Vec3::y(), 2.1, CELL_PIXELS),
+        Framing::Head => {
+            // All bodies are equally tall, so a lower head bone means a larger head. The view is
+            // centred between the bone and the crown, and is wider for a large head.
+            let head = world.position(character, "Head");
+            let centre = Vec3::new(head.x, 0.5 * head.y + 0.88, head.z);
+            let width = 0.6 + 2.0 * (1.45 - head.y).max(0.0);
+            thumbnail(world, centre, width, CELL_PIXELS)
+        }
+        Framing::Hand { width } => {
+            // The view is centred past the wrist, where the grip is.
+            let wrist = world.position(character, "RightHand");
+            let elbow = world.position(character, "RightForearm");
+            thumbnail(world, wrist.lerp(&elbow, -0.4), width, CELL_PIXELS)
+        }
+    }
 }

@@ -4,6 +4,7 @@
 //! cargo run -p tests --example contact_sheets -- --help
 //! ```
 
+mod cells;
 mod films;
 mod held;
 mod motions;
@@ -79,7 +80,7 @@ fn absolute(path: &str) -> std::io::Result<PathBuf> {
 }
 
 impl Sheet {
-    /// Sheets with clothes need the wardrobe that ships.
+    /// Makes the world to draw in. Sheets with clothes need the wardrobe that ships with the game.
     fn world(&self) -> World {
         match self {
             Self::Outfits { .. } | Self::Held { .. } | Self::Swings { .. } => World::shipped(),
@@ -102,7 +103,7 @@ impl Sheet {
     }
 }
 
-/// Also prints what the importer has logged about the file.
+/// Draws one model from the front, and prints what the importer has logged about its file.
 fn draw_model(world: &mut World, file: &Path) -> RgbaImage {
     studio::clear(world);
     let model = world.spawn(file);
@@ -113,17 +114,15 @@ fn draw_model(world: &mut World, file: &Path) -> RgbaImage {
     for line in logged(&file.to_string_lossy()) {
         println!("{line}");
     }
+
     let bounds = AxisAlignedBoundingBox::from_points(&world.vertices(model));
-    let width = 1.1 * (bounds.max - bounds.min).max();
-    studio::photo(
-        world,
-        studio::View {
-            centre: bounds.center(),
-            width,
-            side: 1.0,
-        },
-    )
-    .image
+    let view = studio::View {
+        centre: bounds.center(),
+        // A tenth more than the model's size leaves a margin round it.
+        width: 1.1 * (bounds.max - bounds.min).max(),
+        side: 1.0,
+    };
+    studio::photo(world, view).image
 }
 
 fn main() -> Result<(), Box<dyn Error>> {

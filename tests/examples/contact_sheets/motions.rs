@@ -1,105 +1,146 @@
-//! A contact sheet of one body in every motion, to look at.
+//! A contact sheet of one body in every motion.
 
+use crate::cells::{paste_row, set_rotation};
 use image::{RgbaImage, imageops};
 use std::path::Path;
 use tests::prelude::*;
 use tests::studio::{View, clear, photo};
 
-const CELL: u32 = 160;
+const CELL_PIXELS: u32 = 160;
 const COLUMNS: u32 = 12;
+/// The width of each photo, in metres.
+const VIEW_WIDTH: f32 = 2.6;
+/// The height of each photo's centre above the character's feet, in metres.
+const VIEW_HEIGHT: f32 = 1.15;
 
+/// A character, and the photos of it so far.
+struct Session<'a> {
+    world: &'a mut World,
+    body: Handle<Node>,
+    rotation: Quat,
+    cells: Vec<RgbaImage>,
+}
+
+impl Session<'_> {
+    /// Tells Locomotion how the character moves. Both vectors are in the character's space.
+    fn set_motion(&mut self, velocity: [f32; 3], airborne: bool, aim: Option<Vec3>) {
+        let rotation = self.rotation;
+        let locomotion = self.world.script::<Locomotion>(self.body);
+        locomotion.set_velocity(Some(rotation * Vec3::from(velocity)));
+        locomotion.set_airborne(Some(airborne));
+        locomotion.set_aim(aim.map(|aim| rotation * aim));
+    }
+
+    /// Runs for some ticks, and then takes a photo with a white line where the floor is.
+    fn photo_after(&mut self, ticks: usize) {
+        self.world.run(ticks);
+        let view = View {
+            centre: self.world.graph()[self.body].global_position() + Vec3::y() * VIEW_HEIGHT,
+            width: VIEW_WIDTH,
+            side: 1.0,
+        };
+        let mut image = photo(self.world, view).image;
+
+        let floor_row = (image.height() as f32 * (0.5 + VIEW_HEIGHT / VIEW_WIDTH)) as u32;
+        for x in 0..image.width() {
+            image[(x, floor_row)] = image::Rgba([255; 4]);
+        }
+        self.cells
+            .push(imageops::thumbnail(&image, CELL_PIXELS, CELL_PIXELS));
+    }
+
+    /// Standing, and then walking and running ahead, back and sideways.
+    fn show_gaits(&mut self) {
+        self.photo_after(10);
+        for (velocity, photos) in [
+            ([0.0, 0.0, 1.1], 3),
+            ([0.0, 0.0, -1.1], 1),
+            ([1.1, 0.0, 0.0], 1),
+            ([0.0, 0.0, 3.6], 3),
+            ([0.0, 0.0, -3.6], 1),
+            ([3.6, 0.0, 0.0], 1),
+            ([-3.6, 0.0, 0.0], 1),
+        ] {
+            self.set_motion(velocity, false, None);
+            self.world.run(30);
+            for _ in 0..photos {
+                self.photo_after(8);
+            }
+        }
+    }
+
+    /// Rising, falling and landing.
+    fn show_jump(&mut self) {
+        for (rise, airborne, ticks) in [(5.0, true, 14), (-5.0, true, 30), (0.0, false, 7)] {
+            self.set_motion([0.0, rise, 0.0], airborne, None);
+            self.photo_after(ticks);
+        }
+    }
+
+    fn show_aiming_walk(&mut self) {
+        self.set_motion([0.0, 0.0, 1.1], false, Some(Vec3::z()));
+        self.photo_after(40);
+    }
+
+    /// Plays a clip once, and takes a photo after each interval of ticks.
+    fn show_clip(&mut self, clip: &'static str, intervals: &[usize]) {
+        self.world
+            .script::<ClipPlayer>(self.body)
+            .start(Play::once(clip));
+        for &ticks in intervals {
+            self.photo_after(ticks);
+        }
+    }
+}
+
+/// Draws the body in the first of `files`. Any other files hold clips for it.
 pub fn draw(world: &mut World, files: &[&Path]) -> RgbaImage {
     clear(world);
     world.add_floor(2.0);
     let body = world.mortal(files[0], 1);
-    let turn = Quat::new(Vec3::y() * 0.9);
-    world.graph_mut()[body]
-        .local_transform_mut()
-        .set_rotation(turn);
-    let (mut locomotion, mut clips) = (Locomotion::default(), ClipPlayer::default());
+    let rotation = Quat::new(Vec3::y() * 0.9);
+    set_rotation(world, body, rotation);
+    add_animation(world, body, &files[1..]);
+
+    let mut session = Session {
+        world,
+        body,
+        rotation,
+        cells: Vec::new(),
+    };
+    session.show_gaits();
+    session.show_jump();
+    session.show_aiming_walk();
+    session.set_motion([0.0; 3], false, None);
+    session.show_clip("loot", &[26]);
+    session.show_clip("ride", &[30]);
+    session.show_clip("get_up_back", &[15, 30, 30]);
+    session.show_clip("get_up_front", &[15, 30, 30]);
+
+    let rows = (session.cells.len() as u32).div_ceil(COLUMNS);
+    let mut sheet = RgbaImage::new(COLUMNS * CELL_PIXELS, rows * CELL_PIXELS);
+    for (row, cells) in (0..).zip(session.cells.chunks(COLUMNS as usize)) {
+        paste_row(&mut sheet, row, cells);
+    }
+    sheet
+}
+
+/// Adds a Clip Player and Locomotion to the body, and prints the clips that Locomotion chose.
+fn add_animation(world: &mut World, body: Handle<Node>, clip_files: &[&Path]) {
+    let mut locomotion = Locomotion::default();
     *locomotion.height = 1.75;
-    clips
-        .files
-        .extend(files[1..].iter().map(|file| world.load_model(file).ok()));
+    let mut clips = ClipPlayer::default();
+    for file in clip_files {
+        clips.files.push(world.load_model(file).ok());
+    }
     world.add(body, clips);
     world.add(body, locomotion);
     world.run(2);
+
     let used: Vec<_> = world
         .script::<Locomotion>(body)
         .clips()
         .map(|(_, clip)| clip.to_owned())
         .collect();
     println!("{}", used.join(", "));
-
-    let mut cells = Vec::new();
-    let mut shoot = |world: &mut World, count: usize, ticks: usize| {
-        for _ in 0..count {
-            world.run(ticks);
-            let centre = world.graph()[body].global_position() + Vec3::y() * 1.15;
-            let mut image = photo(
-                world,
-                View {
-                    centre,
-                    width: 2.6,
-                    side: 1.0,
-                },
-            )
-            .image;
-            // The floor.
-            let row = (image.height() as f32 * (0.5 + 1.15 / 2.6)) as u32;
-            (0..image.width()).for_each(|x| image[(x, row)] = image::Rgba([255; 4]));
-            cells.push(imageops::thumbnail(&image, CELL, CELL));
-        }
-    };
-    let set = |world: &mut World, velocity: [f32; 3], airborne, aim: Option<Vec3>| {
-        let locomotion = world.script::<Locomotion>(body);
-        locomotion.set_velocity(Some(turn * Vec3::from(velocity)));
-        locomotion.set_airborne(Some(airborne));
-        locomotion.set_aim(aim.map(|aim| turn * aim));
-    };
-    shoot(world, 1, 10);
-    for (velocity, count) in [
-        ([0.0, 0.0, 1.1], 3),
-        ([0.0, 0.0, -1.1], 1),
-        ([1.1, 0.0, 0.0], 1),
-        ([0.0, 0.0, 3.6], 3),
-        ([0.0, 0.0, -3.6], 1),
-        ([3.6, 0.0, 0.0], 1),
-        ([-3.6, 0.0, 0.0], 1),
-    ] {
-        set(world, velocity, false, None);
-        world.run(30);
-        shoot(world, count, 8);
-    }
-    for (rise, airborne, ticks) in [(5.0, true, 14), (-5.0, true, 30), (0.0, false, 7)] {
-        set(world, [0.0, rise, 0.0], airborne, None);
-        shoot(world, 1, ticks);
-    }
-    set(world, [0.0, 0.0, 1.1], false, Some(Vec3::z()));
-    shoot(world, 1, 40);
-    set(world, [0.0; 3], false, None);
-    for (clip, ticks) in [("loot", 26), ("ride", 30)] {
-        world.script::<ClipPlayer>(body).start(Play::once(clip));
-        shoot(world, 1, ticks);
-    }
-    for (clip, times) in [
-        ("get_up_back", [15, 30, 30]),
-        ("get_up_front", [15, 30, 30]),
-    ] {
-        world.script::<ClipPlayer>(body).start(Play::once(clip));
-        times.into_iter().for_each(|ticks| shoot(world, 1, ticks));
-    }
-    let mut sheet = RgbaImage::new(
-        COLUMNS * CELL,
-        (cells.len() as u32).div_ceil(COLUMNS) * CELL,
-    );
-    for (place, cell) in (0..).zip(&cells) {
-        imageops::replace(
-            &mut sheet,
-            cell,
-            (place % COLUMNS * CELL).into(),
-            (place / COLUMNS * CELL).into(),
-        );
-    }
-    sheet
 }

@@ -1,5 +1,6 @@
-//! Tailored outfits: from the front and the back, standing and running.
+//! A contact sheet of tailored outfits: from the front and the back, standing and running.
 
+use crate::cells::{paste_row, set_rotation};
 use image::{RgbaImage, imageops};
 use std::path::{Path, PathBuf};
 use tests::{
@@ -7,95 +8,89 @@ use tests::{
     studio::{View, clear, photo},
 };
 
-const CELL: [u32; 2] = [200, 400];
+// In pixels.
+const CELL_WIDTH: u32 = 200;
+const CELL_HEIGHT: u32 = 400;
+/// Standing and running, each from the front and from behind.
+const CELLS_PER_LOOK: u32 = 4;
 
-const LOOKS: [&str; 3] = [
+const DEFAULT_LOOKS: [&str; 3] = [
     "hair=bob; cloth=hoodie; pants=jeans; shoes=sneakers",
     "hair=ponytail; cloth=blazer; pants=pleated_skirt; shoes=mary_janes",
     "hair=spikes; cloth=tank_top; pants=cargo_pants; shoes=tall_boots",
 ];
 
-/// A row for each body. `looks` are without a character; with none, it takes three of its own.
+/// Draws a row for each body. The `looks` name no character. With none, three defaults are drawn.
 pub fn draw(world: &mut World, bodies: &[PathBuf], looks: &[String]) -> RgbaImage {
-    let looks = if looks.is_empty() {
-        LOOKS.map(String::from).into()
+    let looks: Vec<String> = if looks.is_empty() {
+        DEFAULT_LOOKS.map(String::from).into()
     } else {
         looks.to_vec()
     };
     let mut sheet = RgbaImage::new(
-        4 * looks.len() as u32 * CELL[0],
-        bodies.len() as u32 * CELL[1],
+        CELLS_PER_LOOK * looks.len() as u32 * CELL_WIDTH,
+        bodies.len() as u32 * CELL_HEIGHT,
     );
+
     for (row, body) in (0..).zip(bodies) {
         clear(world);
         let character = world.customer(body);
         let mut locomotion = Locomotion::default();
         *locomotion.height = 1.7;
         world.add(character, locomotion);
-        let mut column = 0;
+
+        let mut cells = Vec::new();
         for look in &looks {
             put_on(world, character, look);
-            for (speed, turn) in [(0.0, 0.0), (3.6, 0.6)] {
-                let turn = Quat::new(Vec3::y() * turn);
-                world.graph_mut()[character]
-                    .local_transform_mut()
-                    .set_rotation(turn);
-                world
-                    .script::<Locomotion>(character)
-                    .set_velocity(Some(turn * Vec3::z() * speed));
-                world.run(47);
-                for side in [1.0, -1.0] {
-                    let image = photo(
-                        world,
-                        View {
-                            centre: Vec3::y() * 0.98,
-                            width: 2.05,
-                            side,
-                        },
-                    )
-                    .image;
-                    let cell = imageops::crop_imm(
-                        &image,
-                        image.width() / 4,
-                        0,
-                        image.width() / 2,
-                        image.height(),
-                    );
-                    let cell = imageops::resize(&*cell, CELL[0], CELL[1], imageops::Triangle);
-                    imageops::replace(
-                        &mut sheet,
-                        &cell,
-                        (column * CELL[0]).into(),
-                        (row * CELL[1]).into(),
-                    );
-                    column += 1;
-                }
+            for (speed, yaw) in [(0.0, 0.0), (3.6, 0.6)] {
+                move_on_the_spot(world, character, speed, yaw);
+                cells.push(portrait(world, 1.0));
+                cells.push(portrait(world, -1.0));
             }
         }
-        world
-            .manager(character)
-            .problems()
-            .iter()
-            .for_each(|problem| println!("{body:?}: {problem}"));
+        paste_row(&mut sheet, row, &cells);
+
+        for problem in world.manager(character).problems() {
+            println!("{body:?}: {problem}");
+        }
     }
     sheet
 }
 
-/// An item may be a path too. The word `hide` hides the skin under the clothes.
+/// Turns the character to `yaw` radians, and animates it as if it moved ahead at `speed` m/s.
+fn move_on_the_spot(world: &mut World, character: Handle<Node>, speed: f32, yaw: f32) {
+    let rotation = Quat::new(Vec3::y() * yaw);
+    set_rotation(world, character, rotation);
+    world
+        .script::<Locomotion>(character)
+        .set_velocity(Some(rotation * Vec3::z() * speed));
+    world.run(47);
+}
+
+/// Takes a photo, and keeps the middle half of its width. `side` is 1 for the front, or -1.
+fn portrait(world: &mut World, side: f32) -> RgbaImage {
+    let view = View {
+        centre: Vec3::y() * 0.98,
+        width: 2.05,
+        side,
+    };
+    let image = photo(world, view).image;
+    let (width, height) = image.dimensions();
+    let middle = imageops::crop_imm(&image, width / 4, 0, width / 2, height);
+    imageops::resize(&*middle, CELL_WIDTH, CELL_HEIGHT, imageops::Triangle)
+}
+
+/// Dresses the character in a look, whose items may be paths too. The entry `hide` hides the skin
+/// under the clothes.
 fn put_on(world: &mut World, character: Handle<Node>, look: &str) {
-    let (files, rest): (Vec<_>, Vec<_>) = look
+    let (files, mut named): (Vec<_>, Vec<_>) = look
         .split(';')
         .map(str::trim)
         .partition(|entry| entry.contains('/'));
-    *world.manager(character).hide_skin = rest.contains(&"hide");
-    world.wear(
-        character,
-        &rest
-            .into_iter()
-            .filter(|&entry| entry != "hide")
-            .collect::<Vec<_>>()
-            .join(";"),
-    );
+    *world.manager(character).hide_skin = named.contains(&"hide");
+    named.retain(|&entry| entry != "hide");
+
+    world.wear(character, &named.join(";"));
     for (slot, file) in files.iter().filter_map(|entry| entry.split_once('=')) {
         world.equip(character, Slot::named(slot), Path::new(file));
     }

@@ -1,93 +1,110 @@
 //! Filmstrips of hair and cloth.
 
-use image::{RgbaImage, imageops};
-use std::path::PathBuf;
-use tests::studio::{View, clear, photo};
+use crate::cells::{paste_row, set_rotation, thumbnail};
+use image::RgbaImage;
+use std::path::{Path, PathBuf};
+use tests::studio::clear;
 use tests::{prelude::*, swings::Pace};
 
-const CELL: u32 = 200;
-/// Each pace, its ticks, and those after which a photo is taken. Two corpses follow.
+const CELL_PIXELS: u32 = 200;
+/// Each pace, how many ticks it lasts, and the ticks on which a photo is taken.
 const PACES: [(Pace, usize, &[usize]); 4] = [
     (Pace::Run, 60, &[35, 45, 58]),
     (Pace::Stand, 70, &[14, 69]),
     (Pace::Jump, 48, &[38]),
     (Pace::Ride, 60, &[59]),
 ];
+/// The photos of [`PACES`], and two of corpses.
 const COLUMNS: u32 = 9;
+/// In radians. It shows the character from the side and a little behind.
+const DEFAULT_YAW: f32 = 2.1;
 
-/// A row for each body and each look. `pants=hip_skirt` is the tests' own skirt, and `turn=` sets the view in radians.
+/// Draws a row for each body and each look.
+///
+/// In a look, `pants=hip_skirt` is the skirt that the tests make, and a final `turn=` sets the
+/// character's yaw in radians.
 pub fn draw(world: &mut World, bodies: &[PathBuf], looks: &[String]) -> RgbaImage {
-    let mut sheet = RgbaImage::new(COLUMNS * CELL, (bodies.len() * looks.len()) as u32 * CELL);
-    for (row, (body, look)) in (0..).zip(
-        bodies
-            .iter()
-            .flat_map(|body| looks.iter().map(move |look| (body, look))),
-    ) {
-        clear(world);
-        world.add_floor(2.0);
-        let (look, turn) = look
-            .split_once("turn=")
-            .map_or((&**look, 2.1), |own| (own.0, own.1.parse().unwrap()));
-        let character = world.swinger(body, &look.replace("pants=hip_skirt", ""));
-        *world.manager(character).hide_skin = true;
-        if look.contains("hip_skirt") {
-            let skirt = world.hip_skirt();
-            world.manager(character).equip(Slot::Pants, skirt);
+    let rows = (bodies.len() * looks.len()) as u32;
+    let mut sheet = RgbaImage::new(COLUMNS * CELL_PIXELS, rows * CELL_PIXELS);
+    let mut row = 0;
+    for body in bodies {
+        for look in looks {
+            paste_row(&mut sheet, row, &film(world, body, look));
+            row += 1;
         }
-        world.graph_mut()[character]
-            .local_transform_mut()
-            .set_rotation(Quat::new(Vec3::y() * turn));
-        world.settle(character);
-        let mut columns = 0..;
-        let mut shoot = |world: &mut World| {
-            let view = View {
-                centre: world.position(character, "Hips"),
-                width: 2.0,
-                side: 1.0,
-            };
-            let cell = imageops::thumbnail(&photo(world, view).image, CELL, CELL);
-            imageops::replace(
-                &mut sheet,
-                &cell,
-                columns.next().unwrap() * i64::from(CELL),
-                (row * CELL).into(),
-            );
-        };
-        for (pace, ticks, photos) in PACES {
-            for tick in 0..ticks {
-                world.pace(character, pace, tick as f32 * TICK);
-                if photos.contains(&tick) {
-                    shoot(world)
-                } else {
-                    world.run(1)
-                }
-            }
-        }
-        for push in [1.0, -1.0] {
-            world.graph_mut()[character]
-                .local_transform_mut()
-                .set_rotation(Quat::new(Vec3::y() * 1.57));
-            world.pace(character, Pace::Stand, 0.0);
-            world.run(30);
-            let shot = world.shot(character, "Chest", Vec3::x() * 150.0 * push);
-            world.ragdoll(character).shoot(shot);
-            world.run_until_frozen(character);
-            world.run(120);
-            // It is tipped toward the camera, which the springs must not feel.
-            world.springs(character).set_still(true);
-            world.graph_mut()[character]
-                .local_transform_mut()
-                .set_rotation(Quat::new(Vec3::x() * 0.5) * Quat::new(Vec3::y() * 1.57));
-            world.run(1);
-            shoot(world);
-            world.springs(character).set_still(false);
-            world.ragdoll(character).reset();
-        }
-        world
-            .springs(character)
-            .problems()
-            .iter()
-            .for_each(|problem| println!("{body:?}: {problem}"));
     }
     sheet
+}
+
+/// Takes the photos of one row, and prints the springs' problems.
+fn film(world: &mut World, body: &Path, look: &str) -> Vec<RgbaImage> {
+    let character = add_dressed(world, body, look);
+    let mut cells = Vec::new();
+    for (pace, ticks, photo_ticks) in PACES {
+        for tick in 0..ticks {
+            world.pace(character, pace, tick as f32 * TICK);
+            // Taking a photo runs one tick too.
+            if photo_ticks.contains(&tick) {
+                cells.push(take_photo(world, character));
+            } else {
+                world.run(1);
+            }
+        }
+    }
+    for direction in [1.0, -1.0] {
+        cells.push(photo_of_corpse(world, character, direction));
+    }
+
+    for problem in world.springs(character).problems() {
+        println!("{body:?}: {problem}");
+    }
+    cells
+}
+
+/// Starts a new scene with the body on a floor, in a look as [`draw`] describes it.
+fn add_dressed(world: &mut World, body: &Path, look: &str) -> Handle<Node> {
+    clear(world);
+    world.add_floor(2.0);
+    let (look, yaw) = match look.split_once("turn=") {
+        Some((look, yaw)) => (look, yaw.parse::<f32>().unwrap()),
+        None => (look, DEFAULT_YAW),
+    };
+
+    let character = world.swinger(body, &look.replace("pants=hip_skirt", ""));
+    *world.manager(character).hide_skin = true;
+    if look.contains("hip_skirt") {
+        let skirt = world.hip_skirt();
+        world.manager(character).equip(Slot::Pants, skirt);
+    }
+    set_rotation(world, character, Quat::new(Vec3::y() * yaw));
+    world.settle(character);
+    character
+}
+
+/// Shoots the character along X, photographs its corpse, and revives it. `direction` is 1 or -1.
+fn photo_of_corpse(world: &mut World, character: Handle<Node>, direction: f32) -> RgbaImage {
+    let facing_x = Quat::new(Vec3::y() * 1.57);
+    set_rotation(world, character, facing_x);
+    world.pace(character, Pace::Stand, 0.0);
+    world.run(30);
+
+    let shot = world.shot(character, "Chest", Vec3::x() * 150.0 * direction);
+    world.ragdoll(character).shoot(shot);
+    world.run_until_frozen(character);
+    world.run(120);
+
+    // The corpse is tipped toward the camera, and the springs must not react to that.
+    world.springs(character).set_still(true);
+    set_rotation(world, character, Quat::new(Vec3::x() * 0.5) * facing_x);
+    world.run(1);
+    let cell = take_photo(world, character);
+
+    world.springs(character).set_still(false);
+    world.ragdoll(character).reset();
+    cell
+}
+
+fn take_photo(world: &mut World, character: Handle<Node>) -> RgbaImage {
+    let hips = world.position(character, "Hips");
+    thumbnail(world, hips, 2.0, CELL_PIXELS)
 }

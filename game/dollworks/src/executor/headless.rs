@@ -2,6 +2,7 @@
 
 use crate::equipment::{Catalog, EquipmentManager};
 use fyrox::{
+    asset::manager::ResourceManager,
     core::{
         log::{Log, LogMessage, MessageKind},
         reflect::prelude::*,
@@ -12,13 +13,16 @@ use fyrox::{
 };
 use std::{error::Error, sync::mpsc};
 
-// In seconds.
-const PLAY_TIME: f32 = 2.0;
-const PATIENCE: f32 = 60.0;
+/// How long the scene plays once it is loaded and its characters are dressed.
+const PLAY_SECONDS: f32 = 2.0;
+/// How long the whole run may take before it counts as a failure.
+const TIMEOUT_SECONDS: f32 = 60.0;
 
+/// The plugin that ends a headless run, and prints its report.
 #[derive(Debug, Default, Visit, Reflect)]
 #[reflect(non_cloneable)]
 struct Watch {
+    /// The seconds for which everything has been loaded and dressed.
     played: f32,
 }
 
@@ -32,51 +36,60 @@ impl Plugin for Watch {
             .filter(|node| node.is_globally_enabled())
             .filter_map(|node| Some((node.name(), node.try_get_script::<EquipmentManager>()?)))
             .collect();
+
         let has_loaded = ctx.scenes.iter().next().is_some()
             && ctx.resource_manager.state().count_pending_resources() == 0;
         if has_loaded && managers.iter().all(|(_, manager)| manager.is_ready()) {
             self.played += ctx.dt;
         }
+
         if ctx.loop_controller.exiting() {
             return Ok(());
-        } else if self.played > PLAY_TIME {
-            managers
-                .iter()
-                .for_each(|(name, manager)| println!("{name} wears {}", manager.look()));
-            let catalog = Catalog::list(ctx.resource_manager, Catalog::DEFAULT_FOLDER);
-            for character in catalog.characters().iter().map(|character| &character.name) {
-                let items: usize = catalog
-                    .slots(character)
-                    .iter()
-                    .map(|slot| catalog.items(character, slot).len())
-                    .sum();
-                println!("{character} has {items} items");
-            }
-        } else if ctx.elapsed_time > PATIENCE {
-            Log::err(format!(
-                "The first scene did not load and dress its characters in {PATIENCE} seconds."
-            ));
-        } else {
-            return Ok(());
         }
-        ctx.loop_controller.exit();
+        if self.played > PLAY_SECONDS {
+            for (name, manager) in &managers {
+                println!("{name} wears {}", manager.look());
+            }
+            print_item_counts(ctx.resource_manager);
+            ctx.loop_controller.exit();
+        } else if ctx.elapsed_time > TIMEOUT_SECONDS {
+            Log::err(format!(
+                "The first scene did not load and dress its characters in {TIMEOUT_SECONDS} seconds."
+            ));
+            ctx.loop_controller.exit();
+        }
         Ok(())
     }
 }
 
-/// Plays the first scene for two seconds once everyone is dressed, and prints what they wear. Fails if
-/// the game logs an error. The executor must have no event loop.
+/// Prints how many items each character of the default catalog has.
+fn print_item_counts(resources: &ResourceManager) {
+    let catalog = Catalog::list(resources, Catalog::DEFAULT_FOLDER);
+    for character in catalog.characters().iter().map(|character| &character.name) {
+        let items: usize = catalog
+            .slots(character)
+            .iter()
+            .map(|slot| catalog.items(character, slot).len())
+            .sum();
+        println!("{character} has {items} items");
+    }
+}
+
+/// Plays the first scene for two seconds once everyone is dressed, and prints what they wear.
+///
+/// Fails if the game logs an error. The executor must have no event loop.
 pub fn play_headless(mut executor: Executor) -> Result<(), Box<dyn Error>> {
     let (sender, log) = mpsc::channel::<LogMessage>();
     Log::add_listener(sender);
     executor.add_plugin(Watch::default());
     executor.run();
-    match log
+
+    let error_count = log
         .try_iter()
         .filter(|message| message.kind == MessageKind::Error)
-        .count()
-    {
-        0 => Ok(()),
-        count => Err(format!("errors were logged: {count}").into()),
+        .count();
+    if error_count > 0 {
+        return Err(format!("errors were logged: {error_count}").into());
     }
+    Ok(())
 }

@@ -1,14 +1,14 @@
 //! Writes the engine's log to the terminal and to a file, without the engine's routine lines.
 //!
-//! The engine logs a thousand lines at the start, and 82 for each death. Its only switch for those would
-//! silence the game's own `Log::info` too.
+//! The engine logs about a thousand lines at the start, and 82 whenever a character dies. Its only
+//! switch for those would silence the game's calls of `Log::info` too.
 
 use fyrox::core::log::{Log, LogMessage, MessageKind};
 use std::{
     fs::File,
     io::{Write, stdout},
     path::Path,
-    sync::mpsc::{self, Sender},
+    sync::mpsc::{self, Receiver, Sender},
     thread::JoinHandle,
     time::Duration,
 };
@@ -48,32 +48,24 @@ const ROUTINE: &[(&str, &str)] = &[
     ("UserInterface - ", ""),
 ];
 
-/// The time of the message that ends the thread. The engine never lets go of a listener.
-const END: Duration = Duration::MAX;
+/// The time stamp of the message that stops the writing thread. The channel never closes by itself,
+/// because the engine never drops a listener.
+const STOP_TIME: Duration = Duration::MAX;
 
-/// Dropping it writes the last lines, after a panic too.
+/// A thread that writes the log. Dropping this waits for the last lines, after a panic too.
 pub(super) struct LogWriter {
     sender: Sender<LogMessage>,
     thread: Option<JoinHandle<()>>,
 }
 
 impl LogWriter {
+    /// Takes over the engine's output to the terminal, and copies it to a new file at `path`.
     pub fn start(path: &Path) -> Self {
-        let (mut file, (sender, messages)) =
-            (File::create(path).ok(), mpsc::channel::<LogMessage>());
+        let file = File::create(path).ok();
+        let (sender, messages) = mpsc::channel::<LogMessage>();
         Log::enable_writing_to_stdout(false);
         Log::add_listener(sender.clone());
-        let thread = std::thread::spawn(move || {
-            for line in messages
-                .into_iter()
-                .take_while(|message| message.time != END)
-                .filter_map(line)
-            {
-                // There is nowhere left to report a log that cannot be written.
-                stdout().write_all(line.as_bytes()).ok();
-                file.as_mut().map(|file| file.write_all(line.as_bytes()));
-            }
-        });
+        let thread = std::thread::spawn(move || write_until_stopped(messages, file));
         Self {
             sender,
             thread: Some(thread),
@@ -84,18 +76,37 @@ impl LogWriter {
 impl Drop for LogWriter {
     fn drop(&mut self) {
         Log::enable_writing_to_stdout(true);
-        self.sender
-            .send(LogMessage {
-                kind: MessageKind::Information,
-                content: String::new(),
-                time: END,
-            })
-            .ok();
-        self.thread.take().map(JoinHandle::join);
+        let stop = LogMessage {
+            kind: MessageKind::Information,
+            content: String::new(),
+            time: STOP_TIME,
+        };
+        self.sender.send(stop).ok();
+        if let Some(thread) = self.thread.take() {
+            thread.join().ok();
+        }
     }
 }
 
-fn line(LogMessage { kind, content, .. }: LogMessage) -> Option<String> {
+fn write_until_stopped(messages: Receiver<LogMessage>, mut file: Option<File>) {
+    for message in messages {
+        if message.time == STOP_TIME {
+            break;
+        }
+        let Some(line) = format_line(message) else {
+            continue;
+        };
+        // Errors are ignored: there is nowhere left to report a log that cannot be written.
+        stdout().write_all(line.as_bytes()).ok();
+        if let Some(file) = &mut file {
+            file.write_all(line.as_bytes()).ok();
+        }
+    }
+}
+
+/// Returns the text to write for a message, or `None` for a routine one. The engine's error for a
+/// missing audio device becomes a plain notice.
+fn format_line(LogMessage { kind, content, .. }: LogMessage) -> Option<String> {
     let is_routine = |(start, end): &(&str, &str)| {
         content.starts_with(start) && content.trim_end().ends_with(end)
     };
@@ -118,7 +129,7 @@ mod tests {
     #[test]
     fn only_the_engines_routine_lines_are_left_out() {
         let line = |kind, text: &str| {
-            line(LogMessage {
+            format_line(LogMessage {
                 kind,
                 content: format!("{text}\n"),
                 time: Duration::ZERO,

@@ -1,4 +1,4 @@
-//! Lays tiles out, and paints the atlas's textures.
+//! Packs the tiles of several materials into a texture atlas, and paints its textures.
 
 use super::{
     texels,
@@ -9,26 +9,47 @@ use fyrox::{
     core::{algebra::Vector2, math::Rect, rectpack::RectPacker},
     resource::texture::{Texture, TextureMagnificationFilter, TextureResource},
 };
-use image::{DynamicImage, ImageFormat, RgbaImage};
+use image::{DynamicImage, ImageFormat, Rgba, RgbaImage};
 use std::{io::Cursor, sync::Arc};
 
-/// The pixels round each tile, so that four mip levels stay apart. Tiles lie on a grid of this step.
+/// The width of the border round each tile, in pixels. It keeps tiles apart for four mip levels.
+/// Tiles also lie on a grid of this step.
 const GUTTER: u32 = 16;
-/// Among smooth textures, a sharp one is enlarged to about this many pixels, so that it stays sharp.
-const ENLARGED: u32 = 256;
+/// In an atlas that is filtered smoothly, an unfiltered tile is enlarged to about this many pixels,
+/// so that it still looks sharp.
+const ENLARGED_SIZE: u32 = 256;
 
+/// Textures that hold several materials side by side, so that one material can replace them.
 pub(crate) struct Atlas {
-    /// Each with its name in the shader.
+    /// The textures, each with its name in the shader.
     pub(crate) pages: Vec<(&'static str, TextureResource)>,
-    /// By the tile's id: its corner and its size, in texture coordinates.
-    places: Vec<(String, [Vector2<f32>; 2])>,
+    regions: Vec<Region>,
+    /// The memory that the textures take.
     pub bytes: usize,
 }
 
+/// Where one tile lies in the atlas, without its gutter.
+struct Region {
+    tile_id: String,
+    uv_corner: Vector2<f32>,
+    uv_size: Vector2<f32>,
+}
+
+/// One tile's part of the layout, in pixels.
+struct Cell<'a> {
+    tile: &'a Tile,
+    /// The size that the tile is painted at.
+    size: Vector2<u32>,
+    /// The tile and its gutter.
+    bounds: Rect<u32>,
+}
+
+/// The atlases that have been made, by their tiles' ids and their size.
 pub(crate) static ATLASES: Cache<(Vec<String>, u32), Atlas> =
     Cache::bounded(64 << 20, |atlas| atlas.bytes);
 
-/// `None` if there are more tiles than fit at any size.
+/// Returns the atlas of these tiles, from the cache if it is there. `size` is its side in pixels,
+/// before room is added for gutters. `None` if there are too many tiles to fit, however small.
 pub(crate) fn shared<'a>(tiles: impl Iterator<Item = &'a Tile>, size: u32) -> Option<Arc<Atlas>> {
     let mut tiles: Vec<_> = tiles.collect();
     tiles.sort_by(|a, b| a.id.cmp(&b.id));
@@ -40,115 +61,141 @@ pub(crate) fn shared<'a>(tiles: impl Iterator<Item = &'a Tile>, size: u32) -> Op
 impl Atlas {
     fn new(tiles: &[&Tile], size: u32) -> Option<Self> {
         let is_sharp = tiles.iter().all(|tile| tile.is_sharp());
-        let wanted = |tile: &&Tile| {
-            let is_enlarged = !is_sharp && tile.is_sharp() && !tile.is_flat();
-            tile.size
-                * if is_enlarged {
-                    (ENLARGED / tile.size.max()).max(1)
-                } else {
-                    1
-                }
+        let cells = shrink_to_fit(tiles, size, is_sharp)?;
+        let mut atlas_size = Vector2::<u32>::zeros();
+        for cell in &cells {
+            atlas_size = atlas_size.sup(&(cell.bounds.position + cell.bounds.size));
+        }
+
+        let to_uv = |pixels: Vector2<u32>| {
+            pixels
+                .cast::<f32>()
+                .component_div(&atlas_size.cast::<f32>())
         };
-        let mut sizes: Vec<_> = tiles.iter().map(wanted).collect();
-        // The largest are halved until all fit. The gutters get room of their own.
-        let cells = loop {
-            match lay_out(&sizes, size + (size / 8).max(4 * GUTTER)) {
-                Some(cells) => break cells,
-                None => sizes
-                    .iter_mut()
-                    .max_by_key(|own| own.x * own.y)
-                    .filter(|own| own.max() > 1)?
-                    .apply(|x| *x = x.div_ceil(2)),
-            }
-        };
-        let whole = cells
-            .iter()
-            .fold(Vector2::zeros(), |whole: Vector2<u32>, own| {
-                whole.sup(&(own.position + own.size))
-            });
-        let share = |pixels: Vector2<u32>| pixels.cast::<f32>().component_div(&whole.cast());
-        let places = tiles
-            .iter()
-            .zip(&cells)
-            .zip(&sizes)
-            .map(|((tile, cell), &size)| {
-                (
-                    tile.id.clone(),
-                    [share(cell.position.add_scalar(GUTTER)), share(size)],
-                )
-            });
+        let regions = cells.iter().map(|cell| Region {
+            tile_id: cell.tile.id.clone(),
+            uv_corner: to_uv(cell.bounds.position.add_scalar(GUTTER)),
+            uv_size: to_uv(cell.size),
+        });
         let mut atlas = Self {
             pages: Vec::new(),
-            places: places.collect(),
+            regions: regions.collect(),
             bytes: 0,
         };
 
-        for page in Page::ALL
-            .into_iter()
-            .filter(|&page| tiles.iter().any(|tile| tile.needs(page)))
-        {
-            // A page of flat values needs few pixels.
-            let step = if tiles.iter().any(|tile| tile.has_maps_for(page)) {
-                1
-            } else {
-                GUTTER
-            };
-            let mut image = RgbaImage::new(whole.x / step, whole.y / step);
-            for ((tile, cell), &size) in tiles.iter().zip(&cells).zip(&sizes) {
-                let (paint, corner) = (tile.painter(page, size), cell.position / step);
-                for (x, y) in
-                    (0..cell.h() / step).flat_map(|y| (0..cell.w() / step).map(move |x| (x, y)))
-                {
-                    let uv = Vector2::new(x, y)
-                        .cast::<f32>()
-                        .add_scalar(0.5 - GUTTER as f32)
-                        .component_div(&size.cast());
-                    image[(corner.x + x, corner.y + y)].0 = paint(uv).map(texels::byte).into();
-                }
+        for page in Page::ALL {
+            if !tiles.iter().any(|tile| tile.needs(page)) {
+                continue;
             }
-            let texture = texture(image, page == Page::Base, is_sharp)?;
+            let image = paint_page(page, &cells, atlas_size);
+            let texture = to_texture(image, page == Page::Base, is_sharp)?;
             atlas.bytes += texture.data_ref().data().len();
-            atlas
-                .pages
-                .extend(page.bindings().iter().map(|&name| (name, texture.clone())));
+            for &name in page.bindings() {
+                atlas.pages.push((name, texture.clone()));
+            }
         }
         Some(atlas)
     }
 
+    /// Returns a tile's corner and its size, in texture coordinates. Both are zero for a tile that
+    /// is not in the atlas.
     pub(crate) fn place(&self, tile: &Tile) -> (Vector2<f32>, Vector2<f32>) {
-        self.places
+        self.regions
             .iter()
-            .find(|own| own.0 == tile.id)
-            .map(|own| own.1.into())
+            .find(|region| region.tile_id == tile.id)
+            .map(|region| (region.uv_corner, region.uv_size))
             .unwrap_or_default()
     }
 }
 
-/// Each with its gutter, in a square.
-fn lay_out(sizes: &[Vector2<u32>], side: u32) -> Option<Vec<Rect<u32>>> {
-    let (mut packer, mut cells) = (
-        RectPacker::new(side as i32, side as i32),
-        vec![Rect::default(); sizes.len()],
-    );
-    let mut order: Vec<_> = (0..sizes.len()).collect();
-    order.sort_by_key(|&tile| std::cmp::Reverse(sizes[tile].max()));
-    for tile in order {
-        let size = sizes[tile].map(|x| x.next_multiple_of(GUTTER) + 2 * GUTTER);
-        let found = packer.find_free(size.x as i32, size.y as i32)?;
-        cells[tile] = Rect::new(found.x() as u32, found.y() as u32, size.x, size.y);
+/// The size in pixels that a tile is painted at if there is room.
+fn preferred_size(tile: &Tile, is_atlas_sharp: bool) -> Vector2<u32> {
+    if !is_atlas_sharp && tile.is_sharp() && !tile.is_flat() {
+        tile.size * (ENLARGED_SIZE / tile.size.max()).max(1)
+    } else {
+        tile.size
     }
-    Some(cells)
 }
 
-/// The engine makes mip levels only for a texture that it decodes.
-fn texture(image: RgbaImage, has_alpha: bool, is_sharp: bool) -> Option<TextureResource> {
-    let (image, mut file) = (DynamicImage::from(image), Cursor::new(Vec::new()));
-    let image = if has_alpha {
-        image
-    } else {
-        image.into_rgb8().into()
+/// Lays the tiles out, and halves the largest until all fit. `None` if single pixels do not fit.
+fn shrink_to_fit<'a>(tiles: &[&'a Tile], size: u32, is_sharp: bool) -> Option<Vec<Cell<'a>>> {
+    // The gutters get extra room, so that a texture as large as `size` need not be halved.
+    let side = size + (size / 8).max(4 * GUTTER);
+    let mut sizes: Vec<Vector2<u32>> = tiles
+        .iter()
+        .map(|tile| preferred_size(tile, is_sharp))
+        .collect();
+
+    let all_bounds = loop {
+        if let Some(all_bounds) = lay_out(&sizes, side) {
+            break all_bounds;
+        }
+        let largest = sizes.iter_mut().max_by_key(|size| size.x * size.y)?;
+        if largest.x <= 1 && largest.y <= 1 {
+            return None;
+        }
+        *largest = Vector2::new(largest.x.div_ceil(2), largest.y.div_ceil(2));
     };
+
+    let cells = tiles
+        .iter()
+        .zip(sizes)
+        .zip(all_bounds)
+        .map(|((&tile, size), bounds)| Cell { tile, size, bounds });
+    Some(cells.collect())
+}
+
+/// Packs rectangles of these sizes into a square, the longest first. Returns the bounds of each,
+/// with its gutter, or `None` if they do not fit.
+fn lay_out(sizes: &[Vector2<u32>], side: u32) -> Option<Vec<Rect<u32>>> {
+    let mut order: Vec<_> = (0..sizes.len()).collect();
+    order.sort_by_key(|&index| std::cmp::Reverse(sizes[index].max()));
+
+    let mut packer = RectPacker::new(side as i32, side as i32);
+    let mut bounds = vec![Rect::default(); sizes.len()];
+    for index in order {
+        let size = sizes[index].map(|length| length.next_multiple_of(GUTTER) + 2 * GUTTER);
+        let found = packer.find_free(size.x as i32, size.y as i32)?;
+        bounds[index] = Rect::new(found.x() as u32, found.y() as u32, size.x, size.y);
+    }
+    Some(bounds)
+}
+
+/// Paints every tile, and its gutter, on one page.
+fn paint_page(page: Page, cells: &[Cell<'_>], atlas_size: Vector2<u32>) -> RgbaImage {
+    // If no tile has a texture for the page, each is one flat value, so few pixels are needed.
+    let has_maps = cells.iter().any(|cell| cell.tile.has_maps_for(page));
+    let downscale = if has_maps { 1 } else { GUTTER };
+
+    let mut image = RgbaImage::new(atlas_size.x / downscale, atlas_size.y / downscale);
+    for cell in cells {
+        let painter = cell.tile.painter(page, cell.size);
+        let corner = cell.bounds.position / downscale;
+        for y in 0..cell.bounds.h() / downscale {
+            for x in 0..cell.bounds.w() / downscale {
+                // The pixel's centre in the tile's coordinates, which the gutter lies outside.
+                let uv = Vector2::new(x, y)
+                    .cast::<f32>()
+                    .add_scalar(0.5 - GUTTER as f32)
+                    .component_div(&cell.size.cast::<f32>());
+                let channels: [u8; 4] = painter.value_at(uv).map(texels::byte).into();
+                image[(corner.x + x, corner.y + y)] = Rgba(channels);
+            }
+        }
+    }
+    image
+}
+
+/// Makes a texture of an image. It goes through a TGA file in memory, because the engine makes mip
+/// levels only for a texture that it decodes.
+fn to_texture(image: RgbaImage, has_alpha: bool, is_sharp: bool) -> Option<TextureResource> {
+    let mut image = DynamicImage::from(image);
+    if !has_alpha {
+        image = image.into_rgb8().into();
+    }
+    let mut file = Cursor::new(Vec::new());
     image.write_to(&mut file, ImageFormat::Tga).ok()?;
+
     let mut texture = Texture::load_from_memory(file.get_ref(), Default::default()).ok()?;
     if is_sharp {
         texture.set_magnification_filter(TextureMagnificationFilter::Nearest);

@@ -1,4 +1,4 @@
-//! The shader that imported models are drawn with, how to read its materials, and atlases of them.
+//! The shader of imported models, functions that read its materials, and texture atlases of them.
 
 pub(crate) mod atlas;
 mod picture;

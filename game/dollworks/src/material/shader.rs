@@ -1,6 +1,7 @@
 //! The shader of imported materials. It takes every name that the engine's glTF shader takes.
 //!
-//! The engine fixes culling and depth writing in a shader, so there is one for each choice of them.
+//! The engine fixes culling and depth writing in a shader, so there is a variant for each
+//! combination of the two.
 
 use fyrox::{
     asset::{builtin::BuiltInResource, manager::ResourceManager, untyped::ResourceKind},
@@ -13,19 +14,30 @@ use fyrox::{
 };
 use std::sync::LazyLock;
 
+/// The name of the albedo texture, which may also hold alpha.
 pub(crate) const BASE: &str = "diffuseTexture";
+/// The name of the tangent-space normal map.
 pub(crate) const NORMAL: &str = "normalTexture";
+/// The name of the texture with roughness in green and metalness in blue, as glTF packs them.
 pub(crate) const METALLIC_ROUGHNESS: &str = "metallicRoughnessTexture";
+/// The name of the texture of emitted colour.
 pub(crate) const EMISSION: &str = "emissionTexture";
+/// The name of the ambient occlusion map, which is read from red.
 pub(crate) const OCCLUSION: &str = "aoTexture";
+/// The name of the separate opacity map, which is read from red or from alpha.
 pub(crate) const OPACITY: &str = "opacityTexture";
+/// The name of the separate metalness map, which is read from red.
 pub(crate) const METALLIC: &str = "metallicTexture";
+/// The name of the separate roughness map, which is read from red.
 pub(crate) const ROUGHNESS: &str = "roughnessTexture";
+/// The name of the texture with the specular colour, and glossiness in alpha.
 pub(crate) const SPECULAR_GLOSSINESS: &str = "specularGlossinessTexture";
 
+/// The name of the property that turns vertex colours on.
 pub(crate) const VERTEX_COLOUR: &str = "useVertexColor";
 
-/// A texture's place here is its bit in `secondUvMaps`, and its number in `surface.glsl`.
+/// The names of the textures. The index of each is its bit in `secondUvMaps`, and its number in
+/// `surface.glsl`.
 pub(crate) const MAPS: [&str; 9] = [
     BASE,
     NORMAL,
@@ -38,40 +50,65 @@ pub(crate) const MAPS: [&str; 9] = [
     SPECULAR_GLOSSINESS,
 ];
 
-/// Saved materials refer to these ids.
-const VARIANTS: [(&str, Uuid); 4] = [
-    ("Dollworks", uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a701")),
-    (
-        "Dollworks Two Sides",
-        uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a702"),
-    ),
-    (
-        "Dollworks Blend",
-        uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a703"),
-    ),
-    (
-        "Dollworks Blend Two Sides",
-        uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a704"),
-    ),
+/// One combination of culling and depth writing.
+struct Variant {
+    name: &'static str,
+    /// Saved materials refer to the shader by this id, so it must never change.
+    id: Uuid,
+    two_sided: bool,
+    writes_depth: bool,
+}
+
+/// [`get`] depends on this order.
+const VARIANTS: [Variant; 4] = [
+    Variant {
+        name: "Dollworks",
+        id: uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a701"),
+        two_sided: false,
+        writes_depth: true,
+    },
+    Variant {
+        name: "Dollworks Two Sides",
+        id: uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a702"),
+        two_sided: true,
+        writes_depth: true,
+    },
+    Variant {
+        name: "Dollworks Blend",
+        id: uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a703"),
+        two_sided: false,
+        writes_depth: false,
+    },
+    Variant {
+        name: "Dollworks Blend Two Sides",
+        id: uuid!("0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a704"),
+        two_sided: true,
+        writes_depth: false,
+    },
 ];
 
+/// The shader of each of [`VARIANTS`].
 static SHADERS: LazyLock<[ShaderResource; 4]> = LazyLock::new(|| {
-    std::array::from_fn(|i| {
-        let (name, id) = VARIANTS[i];
-        ShaderResource::new_ok(
-            id,
-            ResourceKind::External,
-            assemble(name, i % 2 == 1, i < 2),
-        )
+    VARIANTS.map(|variant| {
+        let shader = assemble(variant.name, variant.two_sided, variant.writes_depth);
+        ShaderResource::new_ok(variant.id, ResourceKind::External, shader)
     })
 });
 
-/// `writes_depth` is for the forward pass. The other passes always write it.
+/// Returns a variant of the shader. `writes_depth` applies to the forward pass; the other passes
+/// always write depth.
 pub(crate) fn get(two_sided: bool, writes_depth: bool) -> ShaderResource {
-    SHADERS[usize::from(two_sided) + 2 * usize::from(!writes_depth)].clone()
+    let index = match (two_sided, writes_depth) {
+        (false, true) => 0,
+        (true, true) => 1,
+        (false, false) => 2,
+        (true, false) => 3,
+    };
+    SHADERS[index].clone()
 }
 
-/// The reverse of [`get`]. It goes by the id, since each hot reload makes the shaders again.
+/// Returns the `(two_sided, writes_depth)` of a material's shader, or `None` if it is not ours.
+/// Shaders are compared by id, since each hot reload makes them again.
 pub(crate) fn variant(material: &MaterialResource) -> Option<(bool, bool)> {
     let id = material
         .data_ref()
@@ -80,24 +117,26 @@ pub(crate) fn variant(material: &MaterialResource) -> Option<(bool, bool)> {
         .resource_uuid();
     VARIANTS
         .iter()
-        .position(|own| own.1 == id)
-        .map(|place| (place % 2 == 1, place < 2))
+        .find(|variant| variant.id == id)
+        .map(|variant| (variant.two_sided, variant.writes_depth))
 }
 
+/// Whether a material uses any variant of this shader.
 pub(crate) fn is_ours(material: &MaterialResource) -> bool {
     variant(material).is_some()
 }
 
-/// Lets saved scenes and the editor find the shaders.
+/// Adds the shaders to the built-in resources, so that saved scenes and the editor find them.
 pub(crate) fn register(resources: &ResourceManager) {
-    for ((name, _), shader) in VARIANTS.iter().zip(&*SHADERS) {
+    for (variant, shader) in VARIANTS.iter().zip(&*SHADERS) {
         resources
             .state()
             .built_in_resources
-            .add(BuiltInResource::new_no_source(name, shader.clone()));
+            .add(BuiltInResource::new_no_source(variant.name, shader.clone()));
     }
 }
 
+/// Builds one variant, by filling in the passes of `passes.ron` with the GLSL files.
 fn assemble(name: &str, two_sided: bool, writes_depth: bool) -> Shader {
     let mut shader =
         Shader::from_string(include_str!("passes.ron")).expect("passes.ron is a shader");
@@ -109,8 +148,9 @@ fn assemble(name: &str, two_sided: bool, writes_depth: bool) -> Shader {
             _ => include_str!("shadow.glsl"),
         };
         pass.vertex_shader = ShaderSourceCode(include_str!("vertex.glsl").into());
-        // `passes.ron` gives a pass its `#define`s.
-        pass.fragment_shader.0 += &["\n", include_str!("surface.glsl"), main].concat();
+        // The code is appended, because `passes.ron` starts it with the pass's `#define`s.
+        let ShaderSourceCode(fragment_code) = &mut pass.fragment_shader;
+        *fragment_code += &["\n", include_str!("surface.glsl"), main].concat();
         pass.draw_parameters.cull_face = (!two_sided).then_some(CullFace::Back);
         pass.draw_parameters.depth_write = writes_depth || pass.name != "Forward";
     }
@@ -132,10 +172,8 @@ mod tests {
         for (two_sided, writes_depth) in
             [(false, false), (false, true), (true, false), (true, true)]
         {
-            let (id, copy) = (
-                get(two_sided, writes_depth).resource_uuid(),
-                assemble("", two_sided, writes_depth),
-            );
+            let id = get(two_sided, writes_depth).resource_uuid();
+            let copy = assemble("", two_sided, writes_depth);
             let earlier = ShaderResource::new_ok(id, ResourceKind::External, copy);
             assert_eq!(variant_of(earlier), Some((two_sided, writes_depth)));
         }

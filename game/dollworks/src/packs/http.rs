@@ -1,4 +1,5 @@
-//! Packs on a web server. Files are kept on disk by their SHA-256, and checked whenever they are read.
+//! Packs on a web server. Each file is cached on disk under its SHA-256, and is checked whenever it
+//! is read.
 
 use super::{
     index::{Index, PackFile, sha256},
@@ -15,14 +16,20 @@ use std::{
 };
 use ureq::{Agent, tls::TlsConfig};
 
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+/// The characters that are percent-encoded in a file's path.
+const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')
     .remove(b'.')
     .remove(b'_')
     .remove(b'-');
-/// An address may be typed as a browser shows it, or be escaped already.
+/// The characters that are percent-encoded in the pack's address. `%` is not among them, so the
+/// address may be typed as a browser shows it, or be encoded already.
 const ESCAPED_IN_ADDRESS: &AsciiSet = &CONTROLS.add(b' ').add(b'<').add(b'>').add(b'`');
 
+/// The most bytes that are read from a response between two updates of the progress.
+const CHUNK_BYTES: usize = 16 << 10;
+
+/// The settings for downloading a pack.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Download {
@@ -35,6 +42,7 @@ pub struct Download {
 }
 
 impl Download {
+    /// Caches files in `cache`, and waits 5 seconds for the index and 2 minutes for another file.
     pub fn new(cache: impl Into<PathBuf>) -> Self {
         Self {
             cache: cache.into(),
@@ -44,17 +52,26 @@ impl Download {
     }
 }
 
+/// How much of the item that is being downloaded has arrived.
+#[derive(Clone, Copy)]
+struct Progress {
+    received_bytes: u64,
+    total_bytes: u64,
+}
+
+/// The source of a pack that is on a web server.
 pub(super) struct Server {
+    /// The address of the pack's folder, with no slash at the end.
     url: String,
     agent: Agent,
     download: Download,
-    /// One item is downloaded at a time, so that a file that two of them need comes once.
-    turn: Mutex<()>,
-    /// The bytes that have come of that item, and all of them.
-    progress: Mutex<Option<(u64, u64)>>,
+    /// Lets one item download at a time, so that a file that two of them need is fetched once.
+    download_lock: Mutex<()>,
+    progress: Mutex<Option<Progress>>,
 }
 
 impl Server {
+    /// Prepares a client, and sends no request. `url` may name the pack's folder or its index.
     pub fn new(url: &str, download: Download) -> Self {
         #[allow(
             deprecated,
@@ -73,98 +90,97 @@ impl Server {
                 .into(),
             agent,
             download,
-            turn: Mutex::default(),
+            download_lock: Mutex::default(),
             progress: Mutex::default(),
         }
     }
 
     fn cache(&self) -> Folder {
-        Folder(self.download.cache.clone())
+        Folder {
+            root: self.download.cache.clone(),
+        }
     }
 
+    /// Fetches the index and caches it. If that fails, it falls back on the cached one.
     pub fn index(&self) -> Result<Index, String> {
-        let kept = format!("{}.json", sha256(self.url.as_bytes()));
-        let fetched = self.get(
-            Index::FILE,
-            Index::MAX_SIZE,
-            self.download.index_timeout,
-            |_| {},
-        );
-        let warn =
-            |why: &String, then| Log::warn(format!("{} {then}", refuse(&self.url, why.clone())));
-        match fetched.and_then(|bytes| Ok((parse_answer(&bytes)?, bytes))) {
+        let cache_name = format!("{}.json", sha256(self.url.as_bytes()));
+        match self.fetch_index() {
             Ok((index, bytes)) => {
-                if let Err(why) = self.keep(&kept, &bytes) {
-                    warn(&why, "What has been downloaded can still be worn.");
+                if let Err(reason) = self.write_to_cache(&cache_name, &bytes) {
+                    self.warn(reason, "What has been downloaded can still be worn.");
                 }
                 Ok(index)
             }
-            Err(why) => {
-                let old = self
-                    .cache()
-                    .read(&kept, Index::MAX_SIZE)
-                    .and_then(|bytes| Index::parse(&bytes));
-                old.inspect(|_| warn(&why, "Its last index is used."))
-                    .or(Err(why))
+            Err(reason) => {
+                let Some(index) = self.cached_index(&cache_name) else {
+                    return Err(reason);
+                };
+                self.warn(reason, "Its last index is used.");
+                Ok(index)
             }
         }
     }
 
-    /// Reads at most one byte past `limit`, and tells `count` of each piece.
+    /// Returns the server's index, and the bytes that it was parsed from.
+    fn fetch_index(&self) -> Result<(Index, Vec<u8>), String> {
+        let timeout = self.download.index_timeout;
+        let bytes = self.get(Index::FILE, Index::MAX_SIZE, timeout, |_| {})?;
+        if bytes.trim_ascii_start().starts_with(b"<") {
+            return Err(
+                "the server sends a web page, and not its index. Sign in to the network, or check the address."
+                    .into(),
+            );
+        }
+        let index = Index::parse(&bytes).map_err(|error| error.to_string())?;
+        Ok((index, bytes))
+    }
+
+    fn cached_index(&self, cache_name: &str) -> Option<Index> {
+        let bytes = self.cache().read(cache_name, Index::MAX_SIZE).ok()?;
+        Index::parse(&bytes).ok()
+    }
+
+    fn warn(&self, reason: String, consequence: &str) {
+        Log::warn(format!("{} {consequence}", refuse(&self.url, reason)));
+    }
+
+    /// Downloads one file, and calls `on_chunk` with the length of each chunk. It stops one byte
+    /// past `max_bytes`, which is enough for the caller to see that the file is too large.
     fn get(
         &self,
         name: &str,
-        limit: u64,
+        max_bytes: u64,
         timeout: Duration,
-        count: impl Fn(u64),
+        on_chunk: impl Fn(u64),
     ) -> Result<Vec<u8>, String> {
-        let failed = |error| match error {
-            ureq::Error::StatusCode(code) => {
-                format!(
-                    "the server answers {code} for {name}. Check the address, and upload the whole pack."
-                )
-            }
-            ureq::Error::Timeout(_) => {
-                format!("{name} timed out after {timeout:?}. Check the connection, and try again.")
-            }
-            ureq::Error::Io(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
-                format!("the connection was cut during {name}. Try again.")
-            }
-            error => {
-                format!("{name} cannot be fetched ({error}). Check the address and the connection.")
-            }
-        };
         let request = self.agent.get(format!(
             "{}/{}",
             utf8_percent_encode(&self.url, ESCAPED_IN_ADDRESS),
-            utf8_percent_encode(name, ESCAPED)
+            utf8_percent_encode(name, ESCAPED_IN_PATH)
         ));
         let response = request
             .config()
             .timeout_global(Some(timeout))
             .build()
             .call()
-            .map_err(failed)?;
-        let (mut body, mut bytes, mut piece) = (
-            response.into_body().into_reader().take(limit + 1),
-            Vec::new(),
-            [0; 16 << 10],
-        );
+            .map_err(|error| describe_failure(error, name, timeout))?;
+
+        let mut body = response.into_body().into_reader().take(max_bytes + 1);
+        let mut bytes = Vec::new();
+        let mut chunk = [0u8; CHUNK_BYTES];
         loop {
-            match body
-                .read(&mut piece)
-                .map_err(|error| failed(error.into()))?
-            {
-                0 => return Ok(bytes),
-                length => {
-                    bytes.extend(&piece[..length]);
-                    count(length as u64);
-                }
+            let length = body
+                .read(&mut chunk)
+                .map_err(|error| describe_failure(error.into(), name, timeout))?;
+            if length == 0 {
+                return Ok(bytes);
             }
+            bytes.extend_from_slice(&chunk[..length]);
+            on_chunk(length as u64);
         }
     }
 
-    fn keep(&self, name: &str, bytes: &[u8]) -> Result<(), String> {
+    fn write_to_cache(&self, name: &str, bytes: &[u8]) -> Result<(), String> {
         let folder = &self.download.cache;
         whole_file::write(&folder.join(name), bytes).map_err(|error| {
             format!(
@@ -174,52 +190,89 @@ impl Server {
         })
     }
 
-    fn download(&self, files: &[&PackFile]) -> Result<(), String> {
-        let _turn = self.turn.lock();
-        let missing: Vec<_> = files
+    /// Downloads those of the files that have no valid copy in the cache.
+    fn download_missing(&self, files: &[&PackFile]) -> Result<(), String> {
+        let _guard = self.download_lock.lock();
+        let missing: Vec<&PackFile> = files
             .iter()
-            .filter(|file| self.kept(file).is_err())
+            .copied()
+            .filter(|file| self.read_cached(file).is_err())
             .collect();
-        *self.progress.lock() = Some((0, missing.iter().map(|file| file.size).sum()));
-        let result = missing.iter().try_for_each(|file| {
-            let count = |length| {
-                self.progress
-                    .lock()
-                    .iter_mut()
-                    .for_each(|(done, _)| *done += length)
-            };
-            let bytes = self.get(&file.path, file.size, self.download.file_timeout, count)?;
-            file.verify(&bytes)
-                .and_then(|()| self.keep(&file.sha256, &bytes))
+
+        *self.progress.lock() = Some(Progress {
+            received_bytes: 0,
+            total_bytes: missing.iter().map(|file| file.size).sum(),
         });
+        let result = self.download_all(&missing);
         *self.progress.lock() = None;
         result
     }
 
-    fn kept(&self, file: &PackFile) -> Result<Vec<u8>, String> {
-        self.cache().read_sound(&file.sha256, file)
+    /// Downloads, verifies and caches each file in turn, and stops at the first failure.
+    fn download_all(&self, files: &[&PackFile]) -> Result<(), String> {
+        let timeout = self.download.file_timeout;
+        for file in files {
+            let bytes = self.get(&file.path, file.size, timeout, |length| {
+                self.add_progress(length)
+            })?;
+            file.verify(&bytes)?;
+            self.write_to_cache(&file.sha256, &bytes)?;
+        }
+        Ok(())
+    }
+
+    fn add_progress(&self, bytes: u64) {
+        if let Some(progress) = self.progress.lock().as_mut() {
+            progress.received_bytes += bytes;
+        }
+    }
+
+    fn read_cached(&self, file: &PackFile) -> Result<Vec<u8>, String> {
+        self.cache().read_verified(&file.sha256, file)
+    }
+
+    /// Verifies the cached copy of each file, and returns the bytes of the last one.
+    fn read_all_cached(&self, files: &[&PackFile]) -> Result<Vec<u8>, String> {
+        let mut last = Vec::new();
+        for file in files {
+            last = self.read_cached(file)?;
+        }
+        Ok(last)
     }
 }
 
-fn parse_answer(bytes: &[u8]) -> Result<Index, String> {
-    if bytes.trim_ascii_start().starts_with(b"<") {
-        return Err(
-            "the server sends a web page, and not its index. Sign in to the network, or check the address."
-                .into(),
-        );
+/// Says why the request for the file `name` failed, and what to do about it.
+fn describe_failure(error: ureq::Error, name: &str, timeout: Duration) -> String {
+    match error {
+        ureq::Error::StatusCode(code) => {
+            format!(
+                "the server answers {code} for {name}. Check the address, and upload the whole pack."
+            )
+        }
+        ureq::Error::Timeout(_) => {
+            format!("{name} timed out after {timeout:?}. Check the connection, and try again.")
+        }
+        ureq::Error::Io(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+            format!("the connection was cut during {name}. Try again.")
+        }
+        error => {
+            format!("{name} cannot be fetched ({error}). Check the address and the connection.")
+        }
     }
-    Index::parse(bytes)
 }
 
 impl Source for Server {
     fn fetch(&self, files: &[&PackFile]) -> Result<Vec<u8>, String> {
-        let kept = || files.iter().try_fold(Vec::new(), |_, file| self.kept(file));
-        kept().or_else(|_| self.download(files).and_then(|()| kept()))
+        if let Ok(bytes) = self.read_all_cached(files) {
+            return Ok(bytes);
+        }
+        self.download_missing(files)?;
+        self.read_all_cached(files)
     }
 
     fn progress(&self) -> Option<f32> {
-        self.progress
-            .lock()
-            .map(|(done, all)| (done as f32 / all.max(1) as f32).min(1.0))
+        let progress = (*self.progress.lock())?;
+        let fraction = progress.received_bytes as f32 / progress.total_bytes.max(1) as f32;
+        Some(fraction.min(1.0))
     }
 }

@@ -6,50 +6,68 @@ use super::{pack::Pack, source::refuse};
 use crate::{problem::Problem, user_folder::user_folder};
 use std::path::{Path, PathBuf};
 
-/// The packs in `packs/`, both beside the game's `data/` and in its folder for user data. A folder is a
-/// pack, and so is a `.url` file with the address of one. This waits for servers, so call it in a task.
+/// Opens the packs in `packs/`, both beside the game's `data/` and in its folder for user data.
+///
+/// A folder is a pack, and so is a `.url` file with the address of one. This waits for servers, so
+/// call it in a task.
 pub fn installed(game: &str) -> Vec<Result<Pack, Problem>> {
-    let own = user_folder(game);
-    let folders = [PathBuf::new()].into_iter().chain(own.clone());
-    let mut paths: Vec<_> = folders
-        .flat_map(|folder| folder.join("packs").read_dir())
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path())
-        .collect();
+    let user_data = user_folder(game);
+    let mut paths = pack_paths(Path::new(""));
+    if let Some(folder) = &user_data {
+        paths.extend(pack_paths(folder));
+    }
     paths.sort();
-    let open = |path: PathBuf| match path.extension() {
-        _ if path.is_dir() => Some(Pack::from_folder(&path)),
-        Some(kind) if kind.eq_ignore_ascii_case("url") => Some(from_link(&path, own.as_deref())),
-        _ => None,
-    };
-    paths.into_iter().filter_map(open).collect()
+
+    let mut packs = Vec::new();
+    for path in paths {
+        let is_link = path
+            .extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("url"));
+        if path.is_dir() {
+            packs.push(Pack::from_folder(&path));
+        } else if is_link {
+            packs.push(from_link(&path, user_data.as_deref()));
+        }
+    }
+    packs
 }
 
+/// Lists everything in the `packs/` of `parent`. The list is empty if that cannot be read.
+fn pack_paths(parent: &Path) -> Vec<PathBuf> {
+    let Ok(entries) = parent.join("packs").read_dir() else {
+        return Vec::new();
+    };
+    entries.flatten().map(|entry| entry.path()).collect()
+}
+
+/// Opens the pack whose address is in a `.url` file. Its downloads are kept under `user_data`.
 #[cfg(feature = "http")]
-fn from_link(path: &Path, own: Option<&Path>) -> Result<Pack, Problem> {
-    let unreadable = |why| {
+fn from_link(path: &Path, user_data: Option<&Path>) -> Result<Pack, Problem> {
+    let unreadable = |reason| {
         refuse(
             path.display(),
-            format!("it cannot be read ({why}). Save it as UTF-8 text."),
+            format!("it cannot be read ({reason}). Save it as UTF-8 text."),
         )
     };
     let bytes = std::fs::read(path).map_err(|error| unreadable(error.to_string()))?;
     let text = crate::text::decode(&bytes).ok_or_else(|| unreadable("it is not text".into()))?;
-    let cache = own.ok_or_else(|| {
+
+    let user_data = user_data.ok_or_else(|| {
         refuse(
             path.display(),
             "this system has no folder for downloads. Use a pack's folder instead.".into(),
         )
     })?;
-    Pack::from_url(address(&text), Download::new(cache.join("downloads")))
+    Pack::from_url(address(&text), Download::new(user_data.join("downloads")))
 }
 
-/// A shortcut that Windows or a browser has saved is an INI file. Any other text is the address itself.
+/// Finds the address in the text of a `.url` file. A shortcut that Windows or a browser has saved
+/// is an INI file with a `URL` key. Any other text is the address itself.
 #[cfg(feature = "http")]
 fn address(text: &str) -> &str {
-    let mut keys = text.lines().filter_map(|line| line.split_once('='));
-    keys.find(|(key, _)| key.trim().eq_ignore_ascii_case("url"))
+    text.lines()
+        .filter_map(|line| line.split_once('='))
+        .find(|(key, _)| key.trim().eq_ignore_ascii_case("url"))
         .map_or(text, |(_, value)| value)
         .trim()
 }

@@ -1,7 +1,7 @@
 //! Outfit packs: items that are added after shipping, from a folder or from a web server.
 //!
-//! A pack's files join the resource registry under the catalog's folder, so the wardrobe finds them like
-//! any other. A file is read, and checked against the index, only when something loads it.
+//! A pack's files join the resource registry under the catalog's folder, so the wardrobe finds them
+//! like any other. A file is read, and checked against the index, only when something loads it.
 
 #[cfg(feature = "http")]
 mod http;
@@ -13,6 +13,6 @@ mod source;
 
 #[cfg(feature = "http")]
 pub use http::Download;
-pub use index::{Index, PackFile};
+pub use index::{Index, IndexError, PackFile};
 pub use installed::installed;
 pub use pack::Pack;

@@ -17,37 +17,47 @@ use std::{
     sync::Arc,
 };
 
+/// A file system that serves one pack's files, and leaves every other path to the one below it.
 pub(super) struct Overlay {
+    /// The file system that the game had before this pack was added.
     pub below: Arc<dyn ResourceIo>,
     /// The pack's folder or URL.
     pub name: String,
+    /// The list of the pack's files.
     pub index: Arc<Index>,
+    /// Where the files' bytes come from.
     pub source: Arc<dyn Source>,
-    /// Each file's path in the game, and its place in the index.
+    /// Each file's position in the index, by its path in the game.
     pub files: HashMap<PathBuf, usize>,
 }
 
 impl Overlay {
-    fn place(&self, path: &Path) -> Option<usize> {
+    /// The position in the index of the file at `path`. `None` if this pack does not serve it.
+    fn file_index(&self, path: &Path) -> Option<usize> {
         self.files.get(&crate::import::tidy(path)).copied()
     }
 
-    /// On a thread of its own: a slow server must not hold up the engine's few loaders.
-    async fn fetch(&self, place: usize) -> Result<Vec<u8>, FileError> {
-        let (index, source, (sender, receiver)) =
-            (self.index.clone(), self.source.clone(), oneshot::channel());
-        std::thread::Builder::new()
-            .spawn(move || sender.send(source.fetch(&index.bundle(&index.files[place]))))?;
+    /// Fetches a file and the files that it needs. This starts a thread, because a slow server must
+    /// not hold up the engine's few loader threads.
+    async fn fetch(&self, file_index: usize) -> Result<Vec<u8>, FileError> {
+        let index = self.index.clone();
+        let source = self.source.clone();
+        let (sender, receiver) = oneshot::channel();
+        std::thread::Builder::new().spawn(move || {
+            let files = index.with_dependencies(&index.files[file_index]);
+            sender.send(source.fetch(&files))
+        })?;
+
         let bytes = receiver
             .await
             .unwrap_or_else(|_| Err("reading it failed. Try again.".into()));
-        bytes.map_err(|why| FileError::Custom(refuse(&self.name, why).to_string()))
+        bytes.map_err(|reason| FileError::Custom(refuse(&self.name, reason).to_string()))
     }
 }
 
-type Done<'a, T = ()> = ResourceIoFuture<'a, Result<T, FileError>>;
+type FileFuture<'a, T = ()> = ResourceIoFuture<'a, Result<T, FileError>>;
 
-/// These go to the file system below as they are.
+/// Implements each of the listed methods by calling the same method of the file system below.
 macro_rules! pass_on {
     ($(fn $name:ident($($argument:ident: $kind:ty),*) -> $result:ty;)*) => {$(
         #[allow(clippy::needless_lifetimes, reason = "some of them need it")]
@@ -58,24 +68,25 @@ macro_rules! pass_on {
 }
 
 impl ResourceIo for Overlay {
-    fn load_file<'a>(&'a self, path: &'a Path) -> Done<'a, Vec<u8>> {
-        match self.place(path) {
-            Some(place) => Box::pin(self.fetch(place)),
+    fn load_file<'a>(&'a self, path: &'a Path) -> FileFuture<'a, Vec<u8>> {
+        match self.file_index(path) {
+            Some(file_index) => Box::pin(self.fetch(file_index)),
             None => self.below.load_file(path),
         }
     }
 
-    fn file_reader<'a>(&'a self, path: &'a Path) -> Done<'a, Box<dyn FileReader>> {
-        match self.place(path) {
-            Some(place) => {
-                Box::pin(async move { Ok(Box::new(Cursor::new(self.fetch(place).await?)) as _) })
-            }
+    fn file_reader<'a>(&'a self, path: &'a Path) -> FileFuture<'a, Box<dyn FileReader>> {
+        match self.file_index(path) {
+            Some(file_index) => Box::pin(async move {
+                let bytes = self.fetch(file_index).await?;
+                Ok(Box::new(Cursor::new(bytes)) as Box<dyn FileReader>)
+            }),
             None => self.below.file_reader(path),
         }
     }
 
     fn exists<'a>(&'a self, path: &'a Path) -> ResourceIoFuture<'a, bool> {
-        if self.place(path).is_some() {
+        if self.file_index(path).is_some() {
             Box::pin(ready(true))
         } else {
             self.below.exists(path)
@@ -83,11 +94,11 @@ impl ResourceIo for Overlay {
     }
 
     fn exists_sync(&self, path: &Path) -> bool {
-        self.place(path).is_some() || self.below.exists_sync(path)
+        self.file_index(path).is_some() || self.below.exists_sync(path)
     }
 
     fn is_file<'a>(&'a self, path: &'a Path) -> ResourceIoFuture<'a, bool> {
-        if self.place(path).is_some() {
+        if self.file_index(path).is_some() {
             Box::pin(ready(true))
         } else {
             self.below.is_file(path)
@@ -100,14 +111,14 @@ impl ResourceIo for Overlay {
         fn canonicalize_path(path: &'a Path) -> Result<PathBuf, FileError>;
         fn is_valid_file_name(name: &OsStr) -> bool;
         fn is_dir(path: &'a Path) -> ResourceIoFuture<'a, bool>;
-        fn read_directory(path: &'a Path) -> Done<'a, PathIter>;
-        fn walk_directory(path: &'a Path, max_depth: usize) -> Done<'a, PathIter>;
-        fn write_file(path: &'a Path, data: Vec<u8>) -> Done<'a>;
+        fn read_directory(path: &'a Path) -> FileFuture<'a, PathIter>;
+        fn walk_directory(path: &'a Path, max_depth: usize) -> FileFuture<'a, PathIter>;
+        fn write_file(path: &'a Path, data: Vec<u8>) -> FileFuture<'a>;
         fn write_file_sync(path: &Path, data: &[u8]) -> Result<(), FileError>;
         fn create_dir_all_sync(path: &Path) -> Result<(), FileError>;
-        fn move_file(source: &'a Path, destination: &'a Path) -> Done<'a>;
-        fn copy_file(source: &'a Path, destination: &'a Path) -> Done<'a>;
-        fn delete_file(path: &'a Path) -> Done<'a>;
+        fn move_file(source: &'a Path, destination: &'a Path) -> FileFuture<'a>;
+        fn copy_file(source: &'a Path, destination: &'a Path) -> FileFuture<'a>;
+        fn delete_file(path: &'a Path) -> FileFuture<'a>;
         fn delete_file_sync(path: &Path) -> Result<(), FileError>;
     }
 }

@@ -8,10 +8,15 @@ use super::{
     source::{Folder, Source, refuse},
 };
 use crate::{import, problem::Problem};
-use fyrox::asset::manager::ResourceManager;
-use std::{path::Path, sync::Arc};
+use fyrox::asset::{io::ResourceIo, manager::ResourceManager};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
-/// A copy is cheap, and shares the original's downloads.
+/// A set of items from a folder or a web server, which can be added to the catalog.
+///
+/// A clone is cheap, and shares the original's downloads.
 #[derive(Clone)]
 pub struct Pack {
     /// Its folder or URL.
@@ -21,27 +26,29 @@ pub struct Pack {
 }
 
 impl Pack {
+    /// Opens the pack in a folder. Only its index is read and checked at this point.
     pub fn from_folder(folder: impl AsRef<Path>) -> Result<Self, Problem> {
-        let (name, source) = (
-            folder.as_ref().display().to_string(),
-            Folder(folder.as_ref().into()),
-        );
-        let index = source
+        let name = folder.as_ref().display().to_string();
+        let source = Folder {
+            root: folder.as_ref().into(),
+        };
+        let bytes = source
             .read(Index::FILE, Index::MAX_SIZE)
-            .and_then(|bytes| Index::parse(&bytes));
+            .map_err(|reason| refuse(&name, reason))?;
+        let index = Index::parse(&bytes).map_err(|error| refuse(&name, error.to_string()))?;
         Ok(Self {
-            index: index.map_err(|why| refuse(&name, why))?.into(),
             name,
+            index: index.into(),
             source: Arc::new(source),
         })
     }
 
     /// Fetches the index under a base URL, and waits for it. If that fails, the last index that was
-    /// fetched stands in, so that what has been downloaded can be worn offline.
+    /// fetched is used, so that what has been downloaded can be worn offline.
     #[cfg(feature = "http")]
     pub fn from_url(url: &str, download: Download) -> Result<Self, Problem> {
         let server = Server::new(url, download);
-        let index = server.index().map_err(|why| refuse(url, why))?;
+        let index = server.index().map_err(|reason| refuse(url, reason))?;
         Ok(Self {
             name: url.into(),
             index: index.into(),
@@ -49,53 +56,35 @@ impl Pack {
         })
     }
 
+    /// The list of the pack's files.
     pub fn index(&self) -> &Index {
         &self.index
     }
 
-    /// From 0 to 1 while an item is being downloaded.
+    /// The progress of the item that is being downloaded, from 0 to 1. `None` while there is none.
     pub fn progress(&self) -> Option<f32> {
         self.source.progress()
     }
 
-    /// Adds the items to the catalog in `folder`, such as `Catalog::DEFAULT_FOLDER`. Call it in
-    /// `Plugin::init` or later. A file that the game already has is left as it is. A refusal adds nothing.
+    /// Adds the items to the catalog in `folder`, such as `Catalog::DEFAULT_FOLDER`.
+    ///
+    /// Call it in `Plugin::init` or later. A file that the game already has is left as it is.
+    /// After an error, nothing has been added.
     pub fn add_to(
         &self,
         resources: &ResourceManager,
         folder: impl AsRef<Path>,
     ) -> Result<(), Problem> {
-        let (folder, below) = (
-            import::tidy_folder(folder.as_ref()),
-            resources.resource_io(),
-        );
-        let registry = resources.state().resource_registry.clone();
-        let registry = registry.lock();
-        let mut files = Vec::new();
-        for (place, file) in self.index.files.iter().enumerate() {
-            let path = folder.join(&file.path);
-            match (
-                registry.path_to_uuid(&path),
-                file.id.and_then(|id| registry.uuid_to_path(id)),
-            ) {
-                (None, None) if !below.exists_sync(&path) => files.push((path, place)),
-                (None, None) => {}
-                (known, _) if known == file.id => {}
-                (_, other) => {
-                    let other = other.unwrap_or(&path).display();
-                    let why = format!(
-                        "its {} clashes with {other}. Rename it, give it a new .meta file, and pack it again.",
-                        file.path
-                    );
-                    return Err(refuse(&self.name, why));
-                }
-            }
-        }
-        drop(registry);
-        let ids = files
-            .iter()
-            .filter_map(|(path, place)| Some((self.index.files[*place].id?, path.clone())));
+        let folder = import::tidy_folder(folder.as_ref());
+        let below = resources.resource_io();
+        let files = self.new_files(resources, &*below, &folder)?;
+
+        let ids = files.iter().filter_map(|(path, file_index)| {
+            let id = self.index.files[*file_index].id?;
+            Some((id, path.clone()))
+        });
         import::list_for_now(resources, ids);
+
         resources.state().set_resource_io(Arc::new(Overlay {
             below,
             name: self.name.clone(),
@@ -104,5 +93,38 @@ impl Pack {
             files: files.into_iter().collect(),
         }));
         Ok(())
+    }
+
+    /// Lists the files that the game lacks: the path of each in the game, and its position in the
+    /// index. Fails if the registry has a file's path or id for a different resource.
+    fn new_files(
+        &self,
+        resources: &ResourceManager,
+        game_io: &dyn ResourceIo,
+        folder: &Path,
+    ) -> Result<Vec<(PathBuf, usize)>, Problem> {
+        let registry = resources.state().resource_registry.clone();
+        let registry = registry.lock();
+
+        let mut files = Vec::new();
+        for (file_index, file) in self.index.files.iter().enumerate() {
+            let path = folder.join(&file.path);
+            let registered_id = registry.path_to_uuid(&path);
+            let registered_path = file.id.and_then(|id| registry.uuid_to_path(id));
+
+            if registered_id.is_none() && registered_path.is_none() {
+                if !game_io.exists_sync(&path) {
+                    files.push((path, file_index));
+                }
+            } else if registered_id != file.id {
+                let other = registered_path.unwrap_or(&path).display();
+                let reason = format!(
+                    "its {} clashes with {other}. Rename it, give it a new .meta file, and pack it again.",
+                    file.path
+                );
+                return Err(refuse(&self.name, reason));
+            }
+        }
+        Ok(files)
     }
 }
