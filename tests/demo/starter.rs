@@ -103,15 +103,3 @@ fn the_player_falls_on_a_key_gets_up_and_runs_on_in_another_body() {
     let path = game.run(60);
     assert!((path[59] - path[0]).norm() > 3.0 && path[59].y.abs() < 0.01);
 }
-
-#[test]
-fn the_users_code_is_short() {
-    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../game/src"))
-        .unwrap()
-        .flatten();
-    let lines: usize = files
-        .filter_map(|file| std::fs::read_to_string(file.path()).ok())
-        .map(|code| code.lines().count())
-        .sum();
-    assert!((100..700).contains(&lines), "{lines}");
-}

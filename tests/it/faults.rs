@@ -57,7 +57,7 @@ fn a_body_with_no_arms_loads_and_is_no_humanoid() {
             .skeleton(body)
             .rig
             .humanoid
-            .why_not()
+            .incomplete_reason()
             .unwrap()
             .contains("LeftUpperArm")
     );

@@ -159,7 +159,7 @@ fn a_beast_is_no_humanoid_but_can_share_its_skeleton() {
             .skeleton(host)
             .rig
             .humanoid
-            .why_not()
+            .incomplete_reason()
             .unwrap()
             .contains("does not stand upright")
     );

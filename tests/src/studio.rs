@@ -82,7 +82,7 @@ pub fn photo(world: &mut World, view: View) -> Photo {
 
     // The last photo is kept for whoever wants to see why a test failed.
     image
-        .save(concat!(env!("CARGO_TARGET_TMPDIR"), "/last-photo.png"))
+        .save(std::env::temp_dir().join("dollworks-last-photo.png"))
         .unwrap();
     Photo { image, view }
 }

@@ -1,7 +1,8 @@
 //! `editor icons`: draws a picture beside each item that has none.
 
 use crate::stage::{Stage, quietly};
-use dollworks::equipment::{Catalog, Item, Slot, SlotSettings, tools::draw_icon};
+use dollworks::equipment::{Catalog, Item, Slot, SlotSettings};
+use dollworks::tooling::draw_icon;
 use fyrox::{
     asset::{io::FsResourceIo, manager::ResourceManager, registry::ResourceRegistry},
     core::log::Log,

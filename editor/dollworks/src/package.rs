@@ -92,7 +92,10 @@ fn finish_folder(folder: &Path, name: &str) -> std::io::Result<()> {
     if Path::new("LICENSE").is_file() {
         fs::copy("LICENSE", folder.join("LICENSE"))?;
     }
-    fs::write(folder.join("LICENSE-DOLLWORKS"), dollworks::LICENSE)
+    fs::write(
+        folder.join("LICENSE-DOLLWORKS"),
+        dollworks::tooling::LICENSE,
+    )
 }
 
 /// Runs a program to its end, with its output shown to the user.

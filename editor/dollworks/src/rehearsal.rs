@@ -4,12 +4,12 @@
 //! and report is what the game will do, and the scene itself is never touched.
 
 use crate::stage::{Stage, TICK, quietly};
+use dollworks::tooling;
 use dollworks::{
     crowd::CrowdBudget,
     equipment::{DroppedItem, EquipmentManager},
     locomotion::Locomotion,
     problem::Problem,
-    scripts,
     skeleton::{ClipPlayer, SharedSkeleton},
     springs::Springs,
 };
@@ -40,7 +40,7 @@ pub fn begin(stage: &mut Stage, mut scene: Scene) {
     for node in scene.graph.linear_iter_mut() {
         node.set_lifetime(None);
         for script in node.scripts_mut() {
-            if !scripts::is_previewed(script) {
+            if !tooling::is_previewed(script) {
                 *script = Script::new(StandIn {});
             }
         }
@@ -97,7 +97,7 @@ pub fn problems(stage: &Stage) -> Vec<(Handle<Node>, Problem)> {
     let graph = stage.graph();
     let mut problems = Vec::new();
     for (node, _) in graph.pair_iter() {
-        for problem in scripts::problems(graph, node) {
+        for problem in tooling::problems(graph, node) {
             problems.push((node, problem));
         }
     }

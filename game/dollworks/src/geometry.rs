@@ -1,13 +1,10 @@
-//! The one way to read a surface's vertices and triangles. They are copied, and can be changed.
+//! Reads the engine's surfaces as plain [`Geometry`], and makes surfaces of it again.
 
 use crate::math::Vec3;
+use dollworks_core::mesh::{GeometryStore, MorphOffsets, MorphTargets, SharedGeometry};
 use fyrox::{
     asset::untyped::ResourceKind,
-    core::{
-        Uuid,
-        algebra::{Vector2, Vector4},
-        math::TriangleDefinition,
-    },
+    core::{Uuid, algebra::Vector4, math::TriangleDefinition},
     resource::texture::{Texture, TextureKind, TextureResource, TextureResourceExtension},
     scene::mesh::{
         buffer::{
@@ -19,41 +16,29 @@ use fyrox::{
     },
 };
 use half::f16;
+use std::{any::Any, sync::Arc};
 
-#[derive(Default)]
-pub(crate) struct Geometry {
-    /// Rigid geometry has every vertex on the surface's first bone.
-    pub vertices: Vec<AnimatedVertex>,
-    /// One for each vertex, or none at all.
-    pub extras: Vec<Extra>,
-    pub triangles: Vec<[u32; 3]>,
-    /// These go by vertex index, so they hold only while `vertices` keeps its order.
-    pub shapes: Option<BlendShapesContainer>,
+pub(crate) use dollworks_core::mesh::{Extra, Geometry, Vertex, pieces};
+
+/// Conversions between [`Geometry`] and the engine's surfaces.
+pub(crate) trait GeometryExt {
+    /// Copies a surface. One that has not loaded is empty.
+    fn read(data: &SurfaceResource) -> Self;
+
+    /// Always new data: a clone of the old would share its buffer on the GPU.
+    fn into_data(self) -> SurfaceResource;
+
+    /// Without `with_bones`, the vertices lose their bone weights.
+    fn into_surface_data(self, with_bones: bool) -> SurfaceData;
 }
 
-/// What few meshes have, so that the rest do not pay for it.
-#[derive(Clone, Copy)]
-pub(crate) struct Extra {
-    pub second_uv: Vector2<f32>,
-    /// In sRGB, with alpha. Over 1 it lightens.
-    pub colour: Vector4<f32>,
-}
-
-impl Extra {
-    pub const WHITE: Vector4<f32> = Vector4::new(1.0, 1.0, 1.0, 1.0);
-    pub const PLAIN: Self = Self {
-        second_uv: Vector2::new(0.0, 0.0),
-        colour: Self::WHITE,
-    };
-}
-
-impl Geometry {
-    pub fn read(data: &SurfaceResource) -> Self {
+impl GeometryExt for Geometry {
+    fn read(data: &SurfaceResource) -> Self {
         let data = data.data_ref();
         let Some(data) = data.as_loaded_ref() else {
             return Self::default();
         };
-        let vertices = data.vertex_buffer.iter().map(|vertex| AnimatedVertex {
+        let vertices = data.vertex_buffer.iter().map(|vertex| Vertex {
             position: vertex.read_3_f32(Usage::Position).unwrap_or_default(),
             tex_coord: vertex.read_2_f32(Usage::TexCoord0).unwrap_or_default(),
             normal: vertex.read_3_f32(Usage::Normal).unwrap_or(Vec3::y()),
@@ -104,154 +89,181 @@ impl Geometry {
             vertices,
             extras: extras.collect(),
             triangles,
-            shapes: data.blend_shapes_container.clone(),
+            shapes: data
+                .blend_shapes_container
+                .clone()
+                .map(EngineMorphTargets::shared),
         }
     }
 
-    pub fn is_painted(&self) -> bool {
-        self.extras.iter().any(|extra| extra.colour != Extra::WHITE)
-    }
-
-    /// Appends one of another's vertices, and returns its index here.
-    pub fn copy_vertex(&mut self, from: &Self, index: u32) -> u32 {
-        let extra = from.extras.get(index as usize);
-        if extra.is_some() || !self.extras.is_empty() {
-            self.extras.resize(self.vertices.len(), Extra::PLAIN);
-            self.extras.push(extra.copied().unwrap_or(Extra::PLAIN));
-        }
-        self.vertices.push(from.vertices[index as usize]);
-        self.vertices.len() as u32 - 1
-    }
-
-    /// Drops the vertices that no triangle uses, unless blend shapes go by their order.
-    pub fn without_loose_vertices(self) -> Self {
-        if self.shapes.is_some() {
-            return self;
-        }
-        let (mut places, mut kept) = (vec![None; self.vertices.len()], Self::default());
-        let mut place = |index: u32| {
-            *places[index as usize].get_or_insert_with(|| kept.copy_vertex(&self, index))
-        };
-        let triangles = self
-            .triangles
-            .iter()
-            .map(|triangle| triangle.map(&mut place))
-            .collect();
-        Self { triangles, ..kept }
-    }
-
-    /// For each vertex: how far one blend shape moves its position, its normal and its tangent.
-    pub fn shape_offsets(&self, layer: usize) -> Vec<[Vec3; 3]> {
-        let texture = self
-            .shapes
-            .as_ref()
-            .and_then(|shapes| shapes.blend_shape_storage.as_ref());
-        let texture = texture.map(|texture| texture.data_ref());
-        let layers = texture
-            .as_ref()
-            .and_then(|texture| shape_layers(texture.as_loaded_ref()?)?.nth(layer));
-        layers
-            .unwrap_or_default()
-            .chunks_exact(OFFSET_BYTES)
-            .take(self.vertices.len())
-            .map(offsets)
-            .collect()
-    }
-
-    /// Keeps some of the blend shapes, and changes the offsets of each vertex that they move.
-    pub fn edit_shapes(
-        &mut self,
-        keep: impl Fn(usize) -> bool,
-        edit: impl Fn(usize, [Vec3; 3]) -> [Vec3; 3],
-    ) {
-        let Some(BlendShapesContainer {
-            blend_shapes,
-            blend_shape_storage: Some(texture),
-        }) = self.shapes.take()
-        else {
-            return;
-        };
-        let (texture, mut bytes) = (texture.data_ref(), Vec::new());
-        let TextureKind::Volume { width, height, .. } = texture.kind() else {
-            return;
-        };
-        for (_, layer) in shape_layers(&texture)
-            .into_iter()
-            .flatten()
-            .enumerate()
-            .filter(|own| keep(own.0))
-        {
-            let start = bytes.len();
-            bytes.extend(layer);
-            let all = bytes[start..]
-                .chunks_exact_mut(OFFSET_BYTES)
-                .take(self.vertices.len())
-                .enumerate();
-            for (vertex, own) in all.filter(|own| own.1.iter().any(|&byte| byte != 0)) {
-                let numbers = edit(vertex, offsets(own)).map(|offset| offset.data.0[0]);
-                for (pair, &number) in own.chunks_exact_mut(2).zip(numbers.as_flattened()) {
-                    pair.copy_from_slice(&f16::from_f32(number).to_ne_bytes());
-                }
-            }
-        }
-        let kept = blend_shapes
-            .into_iter()
-            .enumerate()
-            .filter(|own| keep(own.0));
-        let blend_shapes: Vec<_> = kept.map(|own| own.1).collect();
-        let kind = TextureKind::Volume {
-            width,
-            height,
-            depth: blend_shapes.len() as u32,
-        };
-        self.shapes = (!blend_shapes.is_empty()).then(|| BlendShapesContainer {
-            blend_shapes,
-            blend_shape_storage: TextureResource::from_bytes(
-                Uuid::new_v4(),
-                kind,
-                texture.pixel_kind(),
-                bytes,
-                ResourceKind::Embedded,
-            ),
-        });
-    }
-
-    /// Always new data: a clone of the old would share its buffer on the GPU.
-    pub fn into_data(self) -> SurfaceResource {
+    fn into_data(self) -> SurfaceResource {
         SurfaceResource::new_embedded(self.into_surface_data(true))
     }
 
-    pub fn into_surface_data(mut self, with_bones: bool) -> SurfaceData {
-        self.vertices.shrink_to_fit();
-        self.triangles.shrink_to_fit();
-        let rigid = |&AnimatedVertex {
-                         position,
-                         tex_coord,
-                         normal,
-                         tangent,
-                         ..
-                     }: &_| StaticVertex {
-            position,
-            tex_coord,
-            normal,
-            tangent,
-        };
-        let vertices = match with_bones {
-            true => VertexBuffer::new(self.vertices.len(), self.vertices),
-            false => VertexBuffer::new(
-                self.vertices.len(),
-                self.vertices.iter().map(rigid).collect(),
-            ),
+    fn into_surface_data(mut self, with_bones: bool) -> SurfaceData {
+        let count = self.vertices.len();
+        let vertices = if with_bones {
+            VertexBuffer::new(count, self.vertices.iter().map(animated_vertex).collect())
+        } else {
+            VertexBuffer::new(count, self.vertices.iter().map(static_vertex).collect())
         };
         let mut vertices = vertices.unwrap_or_default();
         if !self.extras.is_empty() {
             add_extras(&mut vertices, &self.extras);
         }
+
+        self.triangles.shrink_to_fit();
         let triangles =
             TriangleBuffer::new(self.triangles.into_iter().map(TriangleDefinition).collect());
         let mut data = SurfaceData::new(vertices, triangles);
-        data.blend_shapes_container = self.shapes;
+        if let Some(shapes) = &self.shapes
+            && let Some(EngineMorphTargets(container)) =
+                (shapes.as_ref() as &dyn Any).downcast_ref()
+        {
+            data.blend_shapes_container = Some(container.clone());
+        }
         data
+    }
+}
+
+fn animated_vertex(vertex: &Vertex) -> AnimatedVertex {
+    AnimatedVertex {
+        position: vertex.position,
+        tex_coord: vertex.tex_coord,
+        normal: vertex.normal,
+        tangent: vertex.tangent,
+        bone_weights: vertex.bone_weights,
+        bone_indices: vertex.bone_indices,
+    }
+}
+
+fn static_vertex(vertex: &Vertex) -> StaticVertex {
+    StaticVertex {
+        position: vertex.position,
+        tex_coord: vertex.tex_coord,
+        normal: vertex.normal,
+        tangent: vertex.tangent,
+    }
+}
+
+/// Geometry that is stored in one of the engine's surfaces.
+struct EngineGeometry(SurfaceResource);
+
+/// Lends a surface to the arithmetic, with no copy.
+pub(crate) fn share(data: &SurfaceResource) -> SharedGeometry {
+    Arc::new(EngineGeometry(data.clone()))
+}
+
+/// The reverse of [`share`]. Geometry that is stored elsewhere is copied into a new surface.
+pub(crate) fn to_surface(shared: &SharedGeometry) -> SurfaceResource {
+    match (shared.as_ref() as &dyn Any).downcast_ref() {
+        Some(EngineGeometry(data)) => data.clone(),
+        None => shared.read().into_data(),
+    }
+}
+
+impl GeometryStore for EngineGeometry {
+    fn read(&self) -> Geometry {
+        Geometry::read(&self.0)
+    }
+
+    fn store_alike(&self, geometry: Geometry) -> SharedGeometry {
+        Arc::new(Self(geometry.into_data()))
+    }
+
+    fn shape_names(&self) -> Vec<String> {
+        shape_names(&self.0)
+    }
+
+    fn bytes(&self) -> usize {
+        bytes(&self.0)
+    }
+
+    fn id(&self) -> u64 {
+        self.0.key()
+    }
+}
+
+/// Morph targets that are stored in the engine's texture.
+struct EngineMorphTargets(BlendShapesContainer);
+
+impl EngineMorphTargets {
+    fn shared(container: BlendShapesContainer) -> Arc<dyn MorphTargets> {
+        Arc::new(Self(container))
+    }
+}
+
+impl MorphTargets for EngineMorphTargets {
+    fn offsets(&self, target: usize, vertex_count: usize) -> Vec<MorphOffsets> {
+        let Some(texture) = &self.0.blend_shape_storage else {
+            return Vec::new();
+        };
+        let texture = texture.data_ref();
+        let layer = texture
+            .as_loaded_ref()
+            .and_then(|texture| shape_layers(texture)?.nth(target));
+        let vertices = layer.unwrap_or_default().chunks_exact(OFFSET_BYTES);
+        vertices.take(vertex_count).map(offsets).collect()
+    }
+
+    fn edited(
+        &self,
+        vertex_count: usize,
+        keep: &dyn Fn(usize) -> bool,
+        edit: &dyn Fn(usize, MorphOffsets) -> MorphOffsets,
+    ) -> Option<Arc<dyn MorphTargets>> {
+        let texture = self.0.blend_shape_storage.as_ref()?.data_ref();
+        let TextureKind::Volume { width, height, .. } = texture.kind() else {
+            return None;
+        };
+
+        let mut bytes = Vec::new();
+        for (target, layer) in shape_layers(&texture)?.enumerate() {
+            if !keep(target) {
+                continue;
+            }
+            let start = bytes.len();
+            bytes.extend(layer);
+            let vertices = bytes[start..]
+                .chunks_exact_mut(OFFSET_BYTES)
+                .take(vertex_count);
+            for (vertex, vertex_bytes) in vertices.enumerate() {
+                if vertex_bytes.iter().any(|&byte| byte != 0) {
+                    write_offsets(edit(vertex, offsets(vertex_bytes)), vertex_bytes);
+                }
+            }
+        }
+
+        let targets = self.0.blend_shapes.iter().enumerate();
+        let blend_shapes: Vec<_> = targets
+            .filter(|&(target, _)| keep(target))
+            .map(|(_, shape)| shape.clone())
+            .collect();
+        if blend_shapes.is_empty() {
+            return None;
+        }
+        let kind = TextureKind::Volume {
+            width,
+            height,
+            depth: blend_shapes.len() as u32,
+        };
+        let blend_shape_storage = TextureResource::from_bytes(
+            Uuid::new_v4(),
+            kind,
+            texture.pixel_kind(),
+            bytes,
+            ResourceKind::Embedded,
+        );
+        Some(Self::shared(BlendShapesContainer {
+            blend_shapes,
+            blend_shape_storage,
+        }))
+    }
+}
+
+fn write_offsets(offsets: MorphOffsets, bytes: &mut [u8]) {
+    for (pair, &number) in bytes.chunks_exact_mut(2).zip(offsets.iter().flatten()) {
+        pair.copy_from_slice(&f16::from_f32(number).to_ne_bytes());
     }
 }
 
@@ -288,26 +300,6 @@ pub(crate) fn shape_names(data: &SurfaceResource) -> Vec<String> {
         .collect()
 }
 
-/// The vertices of each piece of a mesh that is not joined to the others.
-pub(crate) fn pieces(vertices: usize, triangles: &[[u32; 3]]) -> Vec<Vec<usize>> {
-    fn root(parents: &mut [usize], mut vertex: usize) -> usize {
-        while parents[vertex] != vertex {
-            parents[vertex] = parents[parents[vertex]];
-            vertex = parents[vertex];
-        }
-        vertex
-    }
-    let mut parents: Vec<_> = (0..vertices).collect();
-    for triangle in triangles {
-        let roots = triangle.map(|corner| root(&mut parents, corner as usize));
-        roots.into_iter().for_each(|own| parents[own] = roots[0]);
-    }
-    let mut pieces = vec![Vec::new(); vertices];
-    (0..vertices).for_each(|vertex| pieces[root(&mut parents, vertex)].push(vertex));
-    pieces.retain(|piece| !piece.is_empty());
-    pieces
-}
-
 /// The locations are those of `material/vertex.glsl`.
 fn add_extras(vertices: &mut VertexBuffer, extras: &[Extra]) {
     let attribute = |usage, data_type, size, shader_location| VertexAttributeDescriptor {
@@ -329,25 +321,6 @@ fn add_extras(vertices: &mut VertexBuffer, extras: &[Extra]) {
         vertex.write_2_f32(Usage::TexCoord1, extra.second_uv).ok();
         vertex.write_4_f32(Usage::Color, extra.colour).ok();
     }
-}
-
-/// A vertex's bones, as indices into its surface's, and their weights.
-pub(crate) fn influences(
-    vertex: &AnimatedVertex,
-) -> impl Iterator<Item = (usize, f32)> + Clone + use<> {
-    vertex
-        .bone_indices
-        .map(usize::from)
-        .into_iter()
-        .zip(vertex.bone_weights)
-        .filter(|&(_, weight)| weight > 0.0)
-}
-
-/// The one of [`influences`] with the most weight.
-pub(crate) fn strongest_joint(vertex: &AnimatedVertex) -> Option<usize> {
-    influences(vertex)
-        .max_by(|a, b| a.1.total_cmp(&b.1))
-        .map(|(joint, _)| joint)
 }
 
 /// The size of a surface's vertices and triangles.

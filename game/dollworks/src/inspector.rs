@@ -1,14 +1,16 @@
 //! Lets the editor's Inspector show the scripts' fields, and those of your own types.
 
 use crate::{
-    equipment::{
-        BlendShapeWeight, BodyShape, CellSwap, HideSkin, Offset, Origin, Recolour, Slot,
-        SlotSettings, Variant,
-    },
+    equipment::{HideSkin, Slot, SlotSettings, Variant},
     locomotion::Motions,
-    ragdoll::{Blast, Freeze, JointKind, Limb, LimbStrength, OldCorpse},
-    skeleton::{BoneRename, Role, RoleBone},
+    mesh::{CellSwap, Recolour},
+    ragdoll::{Freeze, LimbStrength, OldCorpse},
+};
+use dollworks_core::{
+    ragdoll::{Blast, JointKind, Limb},
+    rig::{BoneRename, Offset, Origin, Role, RoleBone},
     springs::{Spring, SpringPreset},
+    tailor::{BlendShapeWeight, BodyShape},
 };
 use fyrox::core::reflect::Reflect;
 use fyrox_ui::inspector::editors::{

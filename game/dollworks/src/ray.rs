@@ -1,6 +1,7 @@
 //! Rays against the physics of a scene.
 
 use crate::math::Vec3;
+use dollworks_core::ray::RayHit;
 use fyrox::{
     graph::SceneGraph,
     scene::{
@@ -45,5 +46,21 @@ pub(crate) fn solids(
         graph
             .try_get(hit.collider)
             .is_ok_and(|collider| !collider.is_sensor() && collider.is_enabled())
+    })
+}
+
+/// [`first_solid`], in the form that the arithmetic takes.
+pub(crate) fn hit(
+    graph: &Graph,
+    origin: Vec3,
+    direction: Vec3,
+    length: f32,
+    groups: InteractionGroups,
+) -> Option<RayHit> {
+    let hit = first_solid(graph, origin, direction, length, groups)?;
+    Some(RayHit {
+        position: hit.position.coords,
+        normal: hit.normal,
+        distance: hit.toi,
     })
 }

@@ -1,19 +1,17 @@
 //! The one list of our scripts, for the engine and for the editor's previews.
 
 use crate::{
-    chains::KeptBones,
-    crowd::CrowdBudget,
+    character::{sweeper::Sweeper, system::CharacterSystem},
+    crowd::{CrowdBudget, packed::Packed},
     equipment::{DroppedItem, EquipmentManager, Outfit},
     import,
     locomotion::Locomotion,
     orbit_camera::OrbitCamera,
-    physics::Sweeper,
-    pose::PoseRunner,
+    pose::{clip_player::ClipPlayer, runner::PoseRunner},
     problem::Problem,
     ragdoll::{RagdollBudget, RagdollController},
-    rig::packed::Packed,
-    skeleton::{BoneAttachment, ClipPlayer, HumanoidMap, SharedSkeleton, Skeleton},
-    springs::Springs,
+    skeleton::{BoneAttachment, HumanoidMap, SharedSkeleton, Skeleton},
+    springs::{Springs, item_bones::KeptBones},
 };
 use fyrox::{
     core::{Uuid, log::Log, pool::Handle, type_traits::TypeUuidProvider},
@@ -35,11 +33,12 @@ struct Kind {
     problems: Option<ProblemsOf>,
 }
 
-static KINDS: LazyLock<[Kind; 16]> = LazyLock::new(|| {
+static KINDS: LazyLock<[Kind; 17]> = LazyLock::new(|| {
     let map_problems =
         |_: &_, graph: &_, node| Vec::from_iter(Skeleton::of_host(graph, node).err());
     [
         Kind::previewed("Bone Attachment", BoneAttachment::problems),
+        Kind::of::<CharacterSystem>("Character System (internal)"),
         Kind::previewed("Clip Player", ClipPlayer::problems),
         Kind::previewed("Crowd Budget", CrowdBudget::problems),
         Kind::previewed("Dropped Item", DroppedItem::problems),

@@ -1,7 +1,8 @@
-//! Turns the bytes of a file into text, and text into one Unicode form, and compares it.
+//! Decodes the text of files, and compares text.
 
-use icu_normalizer::ComposingNormalizerBorrowed;
 use std::borrow::Cow;
+
+pub(crate) use dollworks_core::text::composed;
 
 /// Reads UTF-8, or the encoding that a byte order mark names. `None` if the bytes are not text.
 pub(crate) fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
@@ -9,16 +10,14 @@ pub(crate) fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
     (!has_errors).then_some(text)
 }
 
-/// NFC. macOS may write `é` in a file's name as two characters, and a keyboard types it as one.
-pub(crate) fn composed(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() {
-        text.into()
-    } else {
-        ComposingNormalizerBorrowed::new_nfc().normalize(text)
-    }
-}
-
 /// For a setting that is compared on every tick. With `==`, two empty strings take some processors over 100 ns.
 pub(crate) fn is_same(a: &str, b: &str) -> bool {
     a.len() == b.len() && a.bytes().zip(b.bytes()).all(|(a, b)| a == b)
+}
+
+/// The same text with a capital first letter.
+pub(crate) fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    let first = letters.next().into_iter().flat_map(char::to_uppercase);
+    first.chain(letters).collect()
 }

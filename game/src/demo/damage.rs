@@ -14,7 +14,7 @@ const LEG_KNOCK_DOWN_WOUNDS: f32 = 0.4;
 const TRUNK_STUMBLE_WOUNDS: f32 = 0.5;
 
 /// An item that protects one part of the body from shots while it is worn.
-#[derive(Clone, Debug, Default, BodyPartialEq, Visit, Reflect, TypeUuidProvider)]
+#[derive(Clone, Debug, Default, PartialEq, Visit, Reflect, TypeUuidProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a412")]
 #[visit(optional)]
 pub struct Armour {
@@ -27,7 +27,7 @@ pub struct Armour {
     pub stops: f32,
 }
 
-#[derive(Clone, Copy, BodyPartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 enum BodyPart {
     Head,
     Trunk,

@@ -166,7 +166,7 @@ fn it_changes_its_clothes_and_its_clip() {
         world.equip(walker, Slot::Cloth, "blazer");
         world.script::<ClipPlayer>(walker).play("walk");
         world.run(70);
-        assert_eq!(dollworks::scripts::problems(world.graph(), walker), []);
+        assert_eq!(dollworks::tooling::problems(world.graph(), walker), []);
     });
 
     assert!(twins.is_packed() && twins.ticks_alike() >= 2);
@@ -204,7 +204,7 @@ fn a_saved_one_walks_on_in_its_clothes() {
         world.settle(walker);
         world.script::<ClipPlayer>(walker).play("walk");
         world.run(130);
-        assert_eq!(dollworks::scripts::problems(world.graph(), walker), []);
+        assert_eq!(dollworks::tooling::problems(world.graph(), walker), []);
     });
 
     assert!(twins.is_packed() && twins.ticks_alike() >= 2);

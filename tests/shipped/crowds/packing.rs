@@ -56,7 +56,7 @@ fn tree(world: &World, character: Handle<Node>) -> Vec<(Handle<Node>, String, Ma
 }
 
 fn assert_no_problems(world: &World, character: Handle<Node>) {
-    assert_eq!(dollworks::scripts::problems(world.graph(), character), []);
+    assert_eq!(dollworks::tooling::problems(world.graph(), character), []);
 }
 
 /// A corpse must be drawn and hit alike before packing, while packed, and after unpacking.

@@ -71,7 +71,7 @@ fn no_sequence_of_calls_loses_a_body_or_leaves_a_node() {
                     drawn.len() > 2000 && drawn.iter().all(|vertex| (vertex - centre).norm() < 2.5);
                 assert!(is_whole, "seed {seed}, step {step}");
                 assert_eq!(
-                    dollworks::scripts::problems(world.graph(), character),
+                    dollworks::tooling::problems(world.graph(), character),
                     [],
                     "seed {seed}, step {step}"
                 );

@@ -1,6 +1,7 @@
 //! Tests that rigid items sit right on any humanoid.
 
 use super::*;
+use dollworks::tooling::{Fitting, wear_held, wear_tailored};
 use tests::wardrobe::{UNARMOURED, rig};
 
 /// The slots of the rigid items that ship, each with its bone.

@@ -149,7 +149,7 @@ fn every_item_ships_with_the_icon_that_would_be_drawn_and_it_is_no_variant() {
                 // There is no result while a file is still loading.
                 let drawn = loop {
                     if let Some(result) =
-                        tools::draw_icon(&model, &settings, &catalog, resources, 128)
+                        dollworks::tooling::draw_icon(&model, &settings, &catalog, resources, 128)
                     {
                         break result.unwrap();
                     }

@@ -1,6 +1,7 @@
 //! Tests of what tailoring keeps, what it refuses, and the ways to ask for it.
 
 use super::BURLY;
+use dollworks::tooling::{Fitting, wear_tailored};
 use fyrox::{
     core::color::Color,
     scene::mesh::buffer::{VertexAttributeUsage, VertexReadTrait},

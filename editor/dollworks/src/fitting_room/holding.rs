@@ -2,9 +2,11 @@
 
 use super::part::Part;
 use crate::stage::Stage;
+use dollworks::tooling;
+use dollworks::tooling::Fitting;
 use dollworks::{
     problem::Problem,
-    skeleton::{self, FitOptions, Fitting, Role, Skeleton},
+    skeleton::{FitOptions, Role, Skeleton},
 };
 use std::path::{Path, PathBuf};
 
@@ -59,7 +61,7 @@ impl Holding {
         let mut options = FitOptions::default();
         options.bone = self.bone.clone();
         options.meshes = self.mesh.iter().cloned().collect();
-        let held = skeleton::wear_held(stage.graph_mut(), host, &fitting, options, is_sized)?;
+        let held = tooling::wear_held(stage.graph_mut(), host, &fitting, options, is_sized)?;
 
         let bone = held.fit.carriers[0];
         let mesh_suffix = match &self.mesh {

@@ -11,12 +11,14 @@ use self::{
     part::{Object, Part},
 };
 use crate::stage::{Stage, TICK};
+use dollworks::tooling;
+use dollworks::tooling::Fitting;
 use dollworks::{
     import,
     math::{Quat, Vec3},
     problem::{Problem, ProblemKind},
     ragdoll::{Blast, RagdollController, RagdollState},
-    skeleton::{self, Fit, FitOptions, Fitting, Skeleton, Worn},
+    skeleton::{self, Fit, FitOptions, Skeleton, Worn},
     springs::Springs,
 };
 use fyrox::{
@@ -318,7 +320,7 @@ impl Room {
 
     /// Tailors the parts together, so that they layer over each other, and puts them on.
     fn wear_tailored(&mut self, host: &Skeleton, fittings: &[Fitting]) -> Result<(), Problem> {
-        let results = skeleton::wear_tailored(self.stage.graph_mut(), host, fittings)?;
+        let results = tooling::wear_tailored(self.stage.graph_mut(), host, fittings)?;
         for (fitting, fitted) in fittings.iter().zip(results) {
             self.add_part(Path::new(&fitting.name), host, fitted.worn, &fitted.fit);
             if let Some(problem) = &fitted.problem {

@@ -13,7 +13,7 @@ pub(super) fn body(path: &Path, host: Option<&Skeleton>) -> String {
     let Some(rig) = host.map(|host| &host.rig) else {
         return format!("{}: no bones\n", path.display());
     };
-    let kind = match rig.humanoid.why_not() {
+    let kind = match rig.humanoid.incomplete_reason() {
         Some(reason) => format!("no humanoid: {reason}"),
         None => "a humanoid".to_string(),
     };

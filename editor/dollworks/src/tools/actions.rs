@@ -4,12 +4,13 @@
 
 use super::{
     add_clips,
-    edit::{SetScripts, add_character_scripts, model_of},
+    edit::{SetScripts, model_of},
     make_player,
     open_scene::game_scene,
     preview::{Motion, Preview},
 };
 use crate::fitting_room::{idle_clip, report};
+use dollworks::tooling::add_character_scripts;
 use dollworks::{
     equipment::{
         BodyShape, Catalog, EquipmentManager, EquipmentMessage, ItemRef, Outfit, Slot, SlotSettings,

@@ -1,15 +1,7 @@
-//! Changes a node's scripts: the undoable command behind most of the tools, and the scripts that
-//! a new character gets.
+//! The undoable command behind most of the tools, which changes a node's scripts.
 
-use dollworks::{
-    equipment::{Catalog, EquipmentManager, Slot, SlotSettings},
-    math,
-    ragdoll::RagdollController,
-    skeleton::{ClipPlayer, Rig},
-    springs::Springs,
-};
+use dollworks::math;
 use fyrox::{
-    asset::manager::ResourceManager,
     core::{pool::Handle, reflect::prelude::*},
     graph::SceneGraph,
     scene::{
@@ -17,7 +9,6 @@ use fyrox::{
         graph::Graph,
         node::Node,
     },
-    script::ScriptTrait,
 };
 use fyroxed_base::{
     command::{CommandContext, CommandTrait},
@@ -99,57 +90,6 @@ pub(super) fn model_of(graph: &Graph, selected: Handle<Node>) -> Handle<Node> {
     match instance_root {
         Some(root) if !graph[selected].has_scripts_assigned() => root,
         _ => selected,
-    }
-}
-
-/// Adds those of a character's scripts that the node lacks.
-///
-/// The new scripts have some settings on, such as Tailor, that default to off only so that older
-/// scenes do not change.
-pub(super) fn add_character_scripts(node: &mut Base, rig: &Rig, resources: &ResourceManager) {
-    add_if_missing(node, new_manager(rig, resources));
-    add_if_missing(node, RagdollController::lifelike());
-    add_if_missing(node, ClipPlayer::default());
-    add_if_missing(node, Springs::default());
-}
-
-fn add_if_missing<T: ScriptTrait>(node: &mut Base, script: T) {
-    if !node.has_script::<T>() {
-        node.add_script(script);
-    }
-}
-
-/// An equipment manager that borrows from everyone, with a slot for each of the catalog's folders
-/// of items.
-fn new_manager(rig: &Rig, resources: &ResourceManager) -> EquipmentManager {
-    /// How often a random look leaves an extra slot empty. At 0, it would fill all of them at once.
-    const EXTRA_SLOT_EMPTY_CHANCE: f32 = 0.5;
-
-    let mut manager = EquipmentManager::default();
-    *manager.tailor = true;
-    *manager.borrow_from = vec!["*".into()];
-
-    let catalog = Catalog::list(resources, &*manager.folder).borrowing(&manager.borrow_from);
-    for slot in catalog.slots("") {
-        if Slot::DEFAULTS.contains(&slot) {
-            continue;
-        }
-        let mut settings = SlotSettings::new(Slot::named(&capitalized(slot.name())));
-        let bone = usual_bone(slot.name());
-        settings.bone = rig.find(bone).map_or("", |_| bone).into();
-        settings.empty_chance = EXTRA_SLOT_EMPTY_CHANCE;
-        manager.slots.push(settings);
-    }
-    manager
-}
-
-/// The role of the bone that holds the items of a slot with this name, or "" if they are worn.
-fn usual_bone(slot_name: &str) -> &'static str {
-    match slot_name {
-        "hat" | "hats" | "helmet" | "eyes" | "glasses" => "Head",
-        "weapon" | "weapons" => "RightHand",
-        "shield" | "shields" => "LeftHand",
-        _ => "",
     }
 }
 

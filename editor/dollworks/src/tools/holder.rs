@@ -1,7 +1,8 @@
 //! Previews a rigid item's prefab with a body that holds it, so that an edit to its Offset shows.
 
+use dollworks::tooling::hold_on;
 use dollworks::{
-    equipment::{Catalog, Outfit, tools::hold_on},
+    equipment::{Catalog, Outfit},
     import, math,
     skeleton::{Rig, Skeleton},
 };

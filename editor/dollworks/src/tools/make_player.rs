@@ -1,6 +1,7 @@
 //! Utils > Make Player: puts a model under a capsule, with all the scripts that a player needs.
 
-use super::edit::{SetScripts, add_character_scripts, model_of};
+use super::edit::{SetScripts, model_of};
+use dollworks::tooling::add_character_scripts;
 use dollworks::{
     equipment::EquipmentManager,
     locomotion::Locomotion,
@@ -120,7 +121,7 @@ fn check_model(
     host: &Skeleton,
     content_root: Handle<Node>,
 ) -> Result<(), String> {
-    if let Some(reason) = host.rig.humanoid.why_not() {
+    if let Some(reason) = host.rig.humanoid.incomplete_reason() {
         return Err(format!(
             "{}: it is no humanoid: {reason}. Use Make Character, and set its roles.",
             graph[model].name()

@@ -8,12 +8,13 @@ use crate::{
     rehearsal,
     stage::{Stage, quietly},
 };
+use dollworks::tooling;
+use dollworks::tooling::Masks;
 use dollworks::{
     crowd::CrowdBudget,
-    equipment::{Masks, Outfit},
+    equipment::Outfit,
     math::{self, Quat, Vec3},
     ragdoll::{RagdollController, RagdollState},
-    scripts,
     skeleton::{self, BoneAttachment, ClipPlayer, Play},
     springs::Springs,
 };
@@ -393,7 +394,7 @@ impl Preview {
             };
 
             // The copy keeps the scale that its body shape's height has given it.
-            let height_ratio = skeleton::height_factor(copy) / skeleton::height_factor(original);
+            let height_ratio = tooling::height_factor(copy) / tooling::height_factor(original);
             let mut transform = original.local_transform().clone();
             transform.set_scale(**transform.scale() * height_ratio);
 
@@ -455,7 +456,7 @@ fn is_other_preview_active(editor: &Editor) -> bool {
 ///
 /// A Crowd Budget is rehearsed only to check its settings, so it does not count.
 fn needs_mirror(script: &Script) -> bool {
-    scripts::is_previewed(script) && script.cast::<CrowdBudget>().is_none()
+    tooling::is_previewed(script) && script.cast::<CrowdBudget>().is_none()
 }
 
 /// Reloads the prefabs that hold `model`. When a model changes, the engine updates only scenes.

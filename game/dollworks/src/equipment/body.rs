@@ -5,9 +5,9 @@
 
 use crate::{
     math,
-    rig::{
+    skeleton::{
         Skeleton,
-        nodes::{self, PARKING, has_guest_script, walk},
+        nodes::{self, PARKING, has_attached_script, walk},
         origin,
     },
 };
@@ -60,12 +60,12 @@ pub(super) fn swap(
     old: Handle<Node>,
     new: Handle<Node>,
 ) {
-    let own = walk(graph, old, |node| has_guest_script(&graph[node]));
+    let own = walk(graph, old, |node| has_attached_script(&graph[node]));
     let held: Vec<_> = own
         .iter()
         .flat_map(|&node| graph[node].children())
         .copied()
-        .filter(|&child| has_guest_script(&graph[child]))
+        .filter(|&child| has_attached_script(&graph[child]))
         .collect();
     // What came with the body's own prefab goes with it.
     for node in held {

@@ -2,11 +2,13 @@
 
 use super::{slot::Slot, worn_item::WornItem};
 use crate::{
+    character::system,
     math,
     mesh::{Worn, item::LoadedItem, live},
-    pose,
-    rig::{Fit, Skeleton, height::height_factor, nodes},
+    pose::{self, runner},
+    skeleton::{Skeleton, height::height_factor, nodes},
 };
+use dollworks_core::rig::Fit;
 use fyrox::{
     core::pool::Handle,
     graph::SceneGraph,
@@ -87,7 +89,7 @@ impl Carried {
                 (&item.model, &fit.part, nodes),
                 &mut self.spare,
                 |node| {
-                    let kept = |bone: usize| Some((meshes.kept_bone(fit.own_bones[bone])?, bone));
+                    let kept = |bone: usize| Some((meshes.kept_bone(fit.item_bones[bone])?, bone));
                     if let Some((parent, bone)) = fit.part.upwards(node.bone).find_map(kept) {
                         return (parent, math::inverse(&fit.part.bones[bone].bind));
                     }
@@ -150,11 +152,13 @@ impl Carried {
                 fit.held
                     .iter()
                     .flat_map(|held| &held.fingers)
-                    .for_each(|(bone, local)| pose.set_matrix(*bone, local));
+                    .for_each(|(bone, local)| pose.set_local_matrix(*bone, local));
                 Ok(())
             };
             if host.is_intact(graph) {
-                pose::edit_skeleton(graph, character, host, Box::new(close));
+                system::with_state(graph, |graph, shared| {
+                    runner::edit_skeleton(graph, shared, character, host, Box::new(close))
+                });
             }
         }
         let now = metre(graph, host);

@@ -15,18 +15,18 @@ use super::{
     shelf::{Item, Shelf, natural_order, stem},
     slot::Slot,
 };
-use crate::{cache::Cache, import, turns::Tick};
+use crate::import;
+use dollworks_core::cache::Cache;
 use fyrox::{
     asset::{manager::ResourceManager, registry::RegistryContainer},
     core::{Uuid, parking_lot::Mutex, rand},
     fxhash::FxHasher,
 };
 use std::{
-    cell::RefCell,
     collections::{BTreeMap, BTreeSet, HashMap, HashSet},
-    hash::{DefaultHasher, Hash, Hasher},
+    hash::{Hash, Hasher},
     path::{Path, PathBuf},
-    sync::{Arc, LazyLock, Weak},
+    sync::{Arc, LazyLock},
 };
 
 pub(super) const SHARED: &str = "shared";
@@ -50,13 +50,13 @@ pub struct Catalog {
     /// The model files that are straight in a character's folder.
     models: Vec<PathBuf>,
     /// The characters that have turned out to be no humanoids, or not to load.
-    pub(super) misfits: Arc<Mutex<HashSet<String>>>,
+    pub(super) rejected_bodies: Arc<Mutex<HashSet<String>>>,
     /// By the keys of a character's folder and of a slot's. Each has the shared items too.
     shelves: BTreeMap<(String, String), Shelf>,
 }
 
-static CATALOGS: Cache<(u64, PathBuf), Catalog> = Cache::new();
-static BORROWING: Cache<(u64, Vec<String>), Catalog> = Cache::new();
+static CATALOGS: Cache<(u64, PathBuf), Catalog> = Cache::small("equipment catalogs");
+static BORROWING: Cache<(u64, Vec<String>), Catalog> = Cache::small("equipment borrowing");
 
 impl Catalog {
     pub const DEFAULT_FOLDER: &str = "data/characters";
@@ -66,46 +66,8 @@ impl Catalog {
         let folder = &import::tidy_folder(folder.as_ref());
         let registry = resources.state().resource_registry.clone();
         let registry = registry.lock();
-        let mut contents = DefaultHasher::new();
-        registry
-            .inner()
-            .iter()
-            .for_each(|(id, path)| (id.as_u128(), path.as_os_str()).hash(&mut contents));
-        CATALOGS.get_or_make((contents.finish(), folder.into()), || {
+        CATALOGS.get_or_make((digest(registry.inner()), folder.into()), || {
             Self::from_registry(folder, registry.inner())
-        })
-    }
-
-    /// The registry does not tell of its changes. So a crowd glances at it once in a tick: a new path lies elsewhere
-    /// in memory, and need not be read.
-    pub(crate) fn in_tick(resources: &ResourceManager, folder: &str, tick: Tick) -> Arc<Self> {
-        type Listed = HashMap<String, Weak<Catalog>>;
-        thread_local!(static LISTED: RefCell<(Tick, u64, Listed)> = RefCell::default());
-        LISTED.with_borrow_mut(|(last, seen, listed)| {
-            if std::mem::replace(last, tick) != tick {
-                let (registry, mut glance) = (
-                    resources.state().resource_registry.clone(),
-                    FxHasher::default(),
-                );
-                for (id, path) in registry.lock().inner() {
-                    (
-                        id.as_u128(),
-                        std::ptr::from_ref(path.as_os_str().as_encoded_bytes()),
-                    )
-                        .hash(&mut glance);
-                }
-                if std::mem::replace(seen, glance.finish()) != *seen {
-                    listed.clear();
-                }
-            }
-            listed
-                .get(folder)
-                .and_then(Weak::upgrade)
-                .unwrap_or_else(|| {
-                    let catalog = Self::list(resources, folder);
-                    listed.insert(folder.into(), Arc::downgrade(&catalog));
-                    catalog
-                })
         })
     }
 
@@ -156,7 +118,7 @@ impl Catalog {
                 folder,
                 characters,
                 models,
-                misfits: self.misfits.clone(),
+                rejected_bodies: self.rejected_bodies.clone(),
                 shelves,
             }
         })
@@ -339,4 +301,13 @@ fn parts(folder: &Path, path: &Path) -> Vec<String> {
         .flatten()
         .map(|part| part.to_string_lossy().into_owned())
         .collect()
+}
+
+/// A hash of all that a registry lists. The registry does not tell of its changes.
+pub(super) fn digest(registry: &RegistryContainer) -> u64 {
+    let mut hasher = FxHasher::default();
+    for (id, path) in registry {
+        (id.as_u128(), path.as_os_str()).hash(&mut hasher);
+    }
+    hasher.finish()
 }

@@ -3,10 +3,10 @@
 use super::{
     body, carried,
     catalog::Catalog,
-    draw::TagRules,
     loading,
     messages::{EquipmentChange, EquipmentMessage},
     pending::{Choice, NextBody, NextMeshes, PendingLook},
+    random_pick::TagRules,
     requests::Requests,
     run::Run,
     shapes,
@@ -15,18 +15,18 @@ use super::{
     worn_item::WornItem,
 };
 use crate::{
+    character::{SceneState, Work, bones},
     import, math,
     mesh::{
         LookMeshes, live, masks,
         pipeline::{self, NotStarted, Order},
         worn,
     },
-    pose,
+    pose::{limp, runner},
     problem::{Problem, ProblemKind, listed},
-    rig::{Skeleton, packed},
-    tailor::BodyShape,
-    turns::{self, Work},
+    skeleton::Skeleton,
 };
+use dollworks_core::tailor::BodyShape;
 use fyrox::{
     asset::manager::ResourceManager,
     core::{pool::Handle, variable::InheritableVariable},
@@ -47,8 +47,7 @@ pub(super) struct Dresser<'a> {
     pub scene: &'a mut Scene,
     pub node: Handle<Node>,
     pub resources: &'a ResourceManager,
-    /// The engine's elapsed time.
-    pub now: f32,
+    pub shared: &'a mut SceneState,
     pub dt: f32,
 }
 
@@ -86,7 +85,9 @@ impl Dresser<'_> {
             // What is worn stays on until the meshes for these nodes are ready.
             (self.run.skeleton, self.run.job) = (None, None);
             let skeleton = Skeleton::of_host(graph, self.node)?;
-            self.run.character = character_of(graph, &skeleton, &self.catalog(), self.resources);
+            let catalog = self.catalog();
+            self.run.character =
+                character_of(&self.scene.graph, &skeleton, &catalog, self.resources);
             if is_first {
                 self.clear_leftovers(&skeleton);
             }
@@ -147,13 +148,11 @@ impl Dresser<'_> {
         Problem::new(kind, self.scene.graph[self.node].name(), message)
     }
 
-    fn catalog(&self) -> Arc<Catalog> {
-        Catalog::in_tick(
-            self.resources,
-            self.folder,
-            turns::tick(&self.scene.graph, self.now),
-        )
-        .borrowing(self.lenders)
+    fn catalog(&mut self) -> Arc<Catalog> {
+        self.shared
+            .catalogs
+            .get(self.resources, self.folder)
+            .borrowing(self.lenders)
     }
 
     fn look_as_set(&mut self) -> Box<PendingLook> {
@@ -207,7 +206,13 @@ impl Dresser<'_> {
             // The items were chosen for that body, so the whole look goes.
             let is_misfit = self.humanoids_only && problem.kind != ProblemKind::BadSetting;
             let again = look.chosen_by.take().filter(|_| is_misfit);
-            if again.is_none() || look.catalog.misfits.lock().insert(look.character.clone()) {
+            if again.is_none()
+                || look
+                    .catalog
+                    .rejected_bodies
+                    .lock()
+                    .insert(look.character.clone())
+            {
                 self.run.refuse(problem);
             }
             look = self.look_as_set();
@@ -257,7 +262,7 @@ impl Dresser<'_> {
         body::clear_parking(&mut self.scene.graph, self.node);
         // A loaded scene can have it packed.
         if let Some(parked) = body::parked_original(&self.scene.graph, self.node) {
-            packed::unpack(&mut self.scene.graph, parked);
+            bones::open_all(&mut self.scene.graph, parked);
         }
         let (graph, node) = (&self.scene.graph, self.node);
         if body::of(graph, node, skeleton).is_none() {
@@ -283,7 +288,7 @@ impl Dresser<'_> {
         if let Some(why) = skeleton
             .rig
             .humanoid
-            .why_not()
+            .incomplete_reason()
             .filter(|_| self.humanoids_only)
         {
             let message = format!(
@@ -324,7 +329,7 @@ impl Dresser<'_> {
                     shape: &look.shape,
                 },
             );
-            let take_turn = || turns::take(Work::PlanLook, graph, self.now, turns_missed);
+            let take_turn = || self.shared.work.try_spend(Work::PlanLook, turns_missed);
             match pipeline::start(
                 graph,
                 host,
@@ -351,10 +356,11 @@ impl Dresser<'_> {
         if let (NextBody::Parked { root, .. }, Some(own)) = (next, &self.run.skeleton)
             && let Some(old) = body::of(graph, self.node, own)
         {
-            pose::leave_behind(graph, own);
+            limp::leave_behind(graph, own);
             // The scripts of a parked body do not run, so its pipeline would never end.
-            pose::with_pipeline(graph, self.node, own, |pose, graph| {
-                pose.stop(graph, self.now)
+            let now = self.shared.tick;
+            runner::with_pipeline(graph, self.shared, self.node, own, |pipeline, graph| {
+                pipeline.stop(graph, now)
             });
             shapes::set_height(graph, own, 1.0);
             self.run.carried.move_to(graph, self.node);

@@ -12,8 +12,9 @@ use crate::{
     import::{self, Outside},
     mesh::plan_fit,
     problem::{Problem, ProblemKind},
-    rig::{FitOptions, Skeleton},
+    skeleton::Skeleton,
 };
+use dollworks_core::rig::FitOptions;
 use fyrox::{
     asset::manager::ResourceManager,
     core::pool::Handle,

@@ -1,19 +1,19 @@
 //! The [`DroppedItem`] script.
 
 use super::{
+    boxes::{self, Block, Tipper},
     catalog::Catalog,
     pending::{Choice, Wearer},
     slot::{Slot, SlotSettings},
 };
 use crate::{
+    character::system,
     import,
     math::{Mat4, Quat, Vec3},
-    mesh::{item::LoadedItem, live, loose::Loose},
-    physics::{self, Block, Tipper},
+    mesh::{item::LoadedItem, live, unworn::UnwornItem},
     problem::{Problem, ProblemKind, Problems},
-    rig::nodes::{self, Guest},
     runtime::Runtime,
-    turns,
+    skeleton::nodes::{self, Attached},
     workarounds::{slots, unsaved},
 };
 use fyrox::{
@@ -66,7 +66,7 @@ pub struct DroppedItem {
     #[component(include)]
     #[visit(skip)]
     #[reflect(hidden)]
-    guest: Guest,
+    guest: Attached,
 }
 
 #[derive(Default)]
@@ -91,7 +91,7 @@ impl Default for DroppedItem {
             group: BitMask::none().with(31).into(),
             turn: Quat::identity(),
             run: Runtime::default(),
-            guest: Guest,
+            guest: Attached,
         }
     }
 }
@@ -142,7 +142,7 @@ impl DroppedItem {
         graph: &mut Graph,
         node: Handle<Node>,
         item: &LoadedItem,
-        loose: &Loose,
+        loose: &UnwornItem,
         mut mounts: Vec<Handle<Node>>,
     ) {
         self.run.is_built = true;
@@ -168,7 +168,7 @@ impl DroppedItem {
                 .iter()
                 .map(|own| own.map(|at| at * *self.size))
                 .collect();
-            let blocks = physics::fit_boxes(&triangles, loose.is_flat);
+            let blocks = boxes::fit_boxes(&triangles, loose.is_flat);
             self.run.tipper = Tipper::new(&blocks, self.turn);
             for (Block { centre, turn, half }, handle) in
                 blocks.iter().zip(slots::lowest_first(graph, blocks.len()))
@@ -220,7 +220,10 @@ impl DroppedItem {
     }
 
     /// `None` while a file is loading.
-    fn load(&mut self, ctx: &ScriptContext) -> Option<Result<LoadedItem, Problem>> {
+    fn load(&mut self, ctx: &mut ScriptContext) -> Option<Result<LoadedItem, Problem>> {
+        let catalog = system::state(&mut ctx.scene.graph)
+            .catalogs
+            .get(ctx.resource_manager, &self.folder);
         let (graph, resources) = (&ctx.scene.graph, ctx.resource_manager);
         let refuse = |why| {
             Some(Err(Problem::new(
@@ -242,11 +245,7 @@ impl DroppedItem {
                 ..SlotSettings::new((*self.slot).clone())
             })
         });
-        let catalog = Catalog::in_tick(
-            resources,
-            &self.folder,
-            turns::tick(graph, ctx.elapsed_time),
-        );
+
         let mut minor = Vec::new();
         let loaded = choice.load(model, &Wearer::nobody(&catalog), resources, &mut minor);
         minor
@@ -277,7 +276,7 @@ impl ScriptTrait for DroppedItem {
             return Ok(());
         };
         self.run.is_built = true;
-        let loose = loaded.and_then(|item| Ok((Loose::of(&item, true)?, item)));
+        let loose = loaded.and_then(|item| Ok((UnwornItem::of(&item, true)?, item)));
         if let Some((loose, item)) = self.run.problems.check(loose) {
             let mounts = live::mounts_under(&ctx.scene.graph, &[ctx.handle]);
             self.build(&mut ctx.scene.graph, ctx.handle, &item, &loose, mounts);

@@ -8,7 +8,6 @@ use super::{
     slot::Slot,
 };
 use crate::{
-    cache::Cache,
     import,
     mesh::{
         fit::{self, ItemId},
@@ -16,7 +15,13 @@ use crate::{
         live::{self, LiveNode},
     },
     problem::{Problem, ProblemKind},
-    rig::{self, FitOptions, Offset, Origin, Skeleton},
+    skeleton::Skeleton,
+    text,
+};
+use dollworks_core::rig;
+use dollworks_core::{
+    cache::Cache,
+    rig::{FitOptions, Offset, Origin},
 };
 use fyrox::{
     asset::manager::ResourceManager,
@@ -54,7 +59,7 @@ pub(super) struct ItemInfo {
     pub variants: Vec<String>,
 }
 
-pub(super) static ITEMS: Cache<(ItemId, u64), ItemInfo> = Cache::new();
+static ITEMS: Cache<(ItemId, u64), ItemInfo> = Cache::small("equipment items");
 
 impl ItemInfo {
     /// `None` while the model is loading.
@@ -178,12 +183,5 @@ fn survey(
 
 /// `twin_buns` gives "Twin buns".
 fn readable(name: &str) -> String {
-    let spaced = name.replace('_', " ");
-    let mut letters = spaced.chars();
-    letters
-        .next()
-        .into_iter()
-        .flat_map(char::to_uppercase)
-        .chain(letters)
-        .collect()
+    text::capitalised(&name.replace('_', " "))
 }

@@ -30,6 +30,7 @@ pub(super) fn load_items(
                 catalog,
                 character,
                 slots,
+                is_worn: true,
                 is_tailored: run.options.tailor,
                 metre,
             };

@@ -1,10 +1,8 @@
 //! A whole appearance, by names that stay the same when files are moved or added.
 
 use super::{names::key, slot::Slot};
-use crate::{
-    problem::{Problem, ProblemKind},
-    tailor::BodyShape,
-};
+use crate::problem::{Problem, ProblemKind};
+use dollworks_core::tailor::BodyShape;
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use std::{collections::BTreeMap, fmt, str::FromStr};

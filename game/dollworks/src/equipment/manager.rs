@@ -2,7 +2,6 @@
 
 use super::{
     catalog::Catalog,
-    draw::TagRules,
     dresser::Dresser,
     look::Look,
     messages::{
@@ -10,19 +9,20 @@ use super::{
         EquipmentMessage::{self, *},
         ItemRef,
     },
+    random_pick::TagRules,
     run::Run,
     slot::{Slot, SlotSettings},
     worn_item::WornItem,
 };
 use crate::{
+    character::{Stage, system},
     math,
     mesh::{LookOptions, live},
-    pose::BodyChanged,
     problem::{Problem, ProblemKind},
     runtime::Runtime,
-    tailor::BodyShape,
     workarounds::announce,
 };
+use dollworks_core::tailor::BodyShape;
 use fyrox::{
     core::{
         pool::Handle, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,
@@ -82,7 +82,7 @@ impl Default for EquipmentManager {
             atlas_size: 0.into(),
             folder: Catalog::DEFAULT_FOLDER.to_owned().into(),
             humanoids_only: false.into(),
-            tailor: false.into(),
+            tailor: true.into(),
             borrow_from: Vec::new().into(),
             shape: BodyShape::default().into(),
             least_shape: BodyShape::default().into(),
@@ -256,18 +256,14 @@ impl ScriptTrait for EquipmentManager {
         ctx.message_dispatcher
             .subscribe_to::<EquipmentMessage>(ctx.handle);
         announce::allow_unheard::<EquipmentEvent>(ctx);
-        announce::allow_unheard::<BodyChanged>(ctx);
+
         Ok(())
     }
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let atlas_size = self.atlas_size(ctx);
-        self.run.follow_body(
-            &mut ctx.scene.graph,
-            ctx.handle,
-            &self.slots,
-            ctx.elapsed_time,
-        );
+        self.run
+            .follow_body(&mut ctx.scene.graph, ctx.handle, &self.slots);
         self.run.set_options(LookOptions {
             hide_skin: *self.hide_skin,
             combine: *self.combine,
@@ -279,29 +275,40 @@ impl ScriptTrait for EquipmentManager {
             return Ok(());
         }
         self.run.unpack(&mut ctx.scene.graph);
-        let dresser = Dresser {
-            slots: &mut self.slots,
-            folder: &self.folder,
-            humanoids_only: *self.humanoids_only,
-            lenders: &self.borrow_from,
-            shape: &mut self.shape,
-            random_shapes: [&self.least_shape, &self.most_shape],
-            tags: &TagRules {
-                wanted: self.wanted_tags.to_vec(),
-                ruled_out: self.ruled_out_tags.to_vec(),
+        let (node, resources, dt) = (ctx.handle, ctx.resource_manager, ctx.dt);
+        system::with_scene_state(
+            ctx.scene,
+            |scene| &mut scene.graph,
+            |scene, shared| {
+                let dresser = Dresser {
+                    slots: &mut self.slots,
+                    folder: &self.folder,
+                    humanoids_only: *self.humanoids_only,
+                    lenders: &self.borrow_from,
+                    shape: &mut self.shape,
+                    random_shapes: [&self.least_shape, &self.most_shape],
+                    tags: &TagRules {
+                        wanted: self.wanted_tags.to_vec(),
+                        ruled_out: self.ruled_out_tags.to_vec(),
+                    },
+                    run: &mut self.run,
+                    scene,
+                    shared,
+                    node,
+                    resources,
+                    dt,
+                };
+                dresser.update();
             },
-            run: &mut self.run,
-            scene: ctx.scene,
-            node: ctx.handle,
-            resources: ctx.resource_manager,
-            now: ctx.elapsed_time,
-            dt: ctx.dt,
-        };
-        dresser.update();
+        );
         for change in self.run.changes.drain(..) {
             if matches!(change, EquipmentChange::Character(_)) {
-                let above = math::ancestors(&ctx.scene.graph, ctx.handle);
-                above.for_each(|node| ctx.message_sender.send_to_target(node, BodyChanged));
+                // A ragdoll at or above the node takes up the new body in this tick.
+                let above: Vec<_> = math::ancestors(&ctx.scene.graph, ctx.handle).collect();
+                let shared = system::state(&mut ctx.scene.graph);
+                for node in above {
+                    shared.enrol(Stage::RagdollRequests, node);
+                }
             }
             ctx.message_sender.send_global(EquipmentEvent {
                 character: ctx.handle,

@@ -1,6 +1,6 @@
 //! Tells an exporter's textures for an item, such as `coat_Fabric_Normal.png`, from the item's variants.
 
-use crate::rig::names::words;
+use dollworks_core::rig::names::words;
 
 /// A file whose last word is one of these is a map.
 const MAPS: &str = "albedo alpha ao basecolor basemap bump cavity curvature diff diffuse disp displacement \

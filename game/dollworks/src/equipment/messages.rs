@@ -1,7 +1,8 @@
 //! What an `EquipmentManager` can be told, and what it tells.
 
 use super::{look::Look, slot::Slot, worn_item::WornItem};
-use crate::{problem::Problem, tailor::BodyShape};
+use crate::problem::Problem;
+use dollworks_core::tailor::BodyShape;
 use fyrox::{
     core::pool::Handle, resource::model::ModelResource, scene::node::Node,
     script::ScriptMessagePayload,

@@ -5,9 +5,9 @@
 //! all at once.
 
 mod body;
+mod boxes;
 mod carried;
 mod catalog;
-mod draw;
 mod dresser;
 mod drop_in;
 mod dropped;
@@ -21,23 +21,24 @@ mod messages;
 mod names;
 mod outfit;
 mod pending;
+mod random_pick;
 mod requests;
 mod run;
+pub(crate) mod scene_catalogs;
 mod shapes;
 mod shelf;
 mod slot;
 mod sorting;
-#[doc(hidden)]
-pub mod tools;
+pub(crate) mod tools;
 mod transfer;
 mod worn_item;
 
-pub use crate::{
-    mesh::{CellSwap, Recolour},
+pub use crate::mesh::{CellSwap, Recolour};
+pub use catalog::{Catalog, Character};
+pub use dollworks_core::{
     rig::{Offset, Origin},
     tailor::{BlendShapeWeight, BodyShape},
 };
-pub use catalog::{Catalog, Character};
 pub use drop_in::{Arrival, DropIn};
 pub use dropped::DroppedItem;
 pub use look::{Look, LookItem};
@@ -48,13 +49,3 @@ pub use outfit::{HideSkin, Outfit, Variant, script_of};
 pub use shelf::Item;
 pub use slot::{Slot, SlotSettings};
 pub use worn_item::WornItem;
-
-/// For the editor's previews.
-#[doc(hidden)]
-pub use crate::mesh::Masks;
-
-use crate::cache::Keep;
-
-pub(crate) fn trim_caches(keep: Keep) {
-    item_info::ITEMS.trim(keep);
-}

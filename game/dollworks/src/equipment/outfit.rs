@@ -1,10 +1,10 @@
 //! The [`Outfit`] script: what a prefab says about itself as an item.
 
 use super::slot::Slot;
-use crate::{
-    chains::Spring,
-    mesh::Recolour,
+use crate::mesh::Recolour;
+use dollworks_core::{
     rig::{BoneRename, Offset, Origin},
+    springs::Spring,
 };
 use fyrox::{
     core::{
@@ -52,7 +52,7 @@ pub struct Outfit {
     pub skin_materials: InheritableVariable<Vec<String>>,
     /// For a rigid item: the bone that holds it where its slot names none, such as RightHand or Head. The editor shows it there.
     pub bone: InheritableVariable<String>,
-    /// For a rigid item: where its model's origin is. With Automatic, it is placed for its wearer only if Tailor is on.
+    /// For a rigid item: where its model's origin is.
     pub origin: InheritableVariable<Origin>,
     /// For a rigid item: moves it on every wearer.
     pub offset: InheritableVariable<Offset>,

@@ -2,10 +2,10 @@
 
 use super::{
     catalog::Catalog,
-    draw::Draw,
     item_info::ItemInfo,
     messages::EquipmentMessage,
     names::same_name,
+    random_pick::RandomPick,
     slot::{Slot, SlotSettings},
     worn_item::WornItem,
 };
@@ -13,9 +13,9 @@ use crate::{
     import,
     mesh::{Paint, fit, item::LoadedItem, pipeline::LookJob},
     problem::{Problem, ProblemKind, listed},
-    rig::{Hold, Origin, Skeleton},
-    tailor::BodyShape,
+    skeleton::Skeleton,
 };
+use dollworks_core::{rig::Hold, tailor::BodyShape};
 use fyrox::{
     asset::manager::ResourceManager,
     core::pool::Handle,
@@ -82,7 +82,7 @@ pub(super) struct Choice {
     /// A prefab's variants are known only once it has loaded, so "the next" or "any" waits until then.
     pub variant_steps: usize,
     /// Until a random item is known to have the right tags.
-    pub draw: Option<Box<Draw>>,
+    pub draw: Option<Box<RandomPick>>,
     textures: HashMap<PathBuf, TextureResource>,
     /// The body that the item was made for, from the time that it is asked for.
     made_for: Option<ModelResource>,
@@ -93,6 +93,8 @@ pub(super) struct Wearer<'a> {
     pub catalog: &'a Catalog,
     pub character: &'a str,
     pub slots: &'a [SlotSettings],
+    /// False for an item on the ground, or in an icon.
+    pub is_worn: bool,
     pub is_tailored: bool,
     /// In the units of its model.
     pub metre: f32,
@@ -104,6 +106,7 @@ impl<'a> Wearer<'a> {
             catalog,
             character: "",
             slots: &[],
+            is_worn: false,
             is_tailored: false,
             metre: 1.0,
         }
@@ -143,6 +146,7 @@ impl Choice {
             catalog,
             character,
             slots,
+            is_worn,
             is_tailored,
             metre,
         }: &Wearer,
@@ -188,7 +192,7 @@ impl Choice {
         }
         .clone();
         let may_be_held = info.settings.is_rigid || !bone.is_empty();
-        let is_seated = may_be_held && (is_tailored || info.origin != Origin::Automatic);
+        let is_seated = may_be_held && is_worn;
         let owner = info
             .owner
             .as_ref()
@@ -216,7 +220,7 @@ impl Choice {
         }
 
         let hold = match may_be_held {
-            true => self.hold(&info, made_for.as_ref(), is_seated, metre),
+            true => self.hold(&info, made_for.as_ref(), metre),
             false => Ok(Hold::default()),
         };
         let hold = match hold {
@@ -320,7 +324,7 @@ impl Choice {
         &self,
         info: &ItemInfo,
         made_for: Option<&ModelResource>,
-        is_seated: bool,
+
         metre: f32,
     ) -> Result<Hold, Problem> {
         let refuse = |whose, why| {
@@ -340,7 +344,6 @@ impl Choice {
             .map(|body| fit::source_rig(body, &info.settings.name))
             .transpose()?;
         Ok(Hold {
-            is_seated,
             is_sized: info.settings.tailor,
             origin: info.origin,
             source,

@@ -2,19 +2,20 @@
 
 use super::{
     catalog::Character,
-    draw::{Draw, TagRules},
     look::Look,
     messages::{EquipmentMessage, ItemRef},
     names::same_name,
     pending::{Choice, NextBody, PendingLook, Transfer},
-    shapes, shelf,
+    random_pick::{RandomPick, TagRules},
+    shapes,
+    shelf::{self},
     slot::Slot,
 };
 use crate::{
     import,
     problem::{Problem, ProblemKind, listed},
-    tailor::BodyShape,
 };
+use dollworks_core::tailor::BodyShape;
 use fyrox::{
     asset::manager::ResourceManager,
     core::rand::{Rng, SeedableRng, rngs::StdRng, seq::SliceRandom},
@@ -277,9 +278,9 @@ impl Requests<'_> {
     }
 
     fn first_fit<'a>(&self, mut characters: impl Iterator<Item = &'a Character>) -> Option<String> {
-        let misfits = self.pending.catalog.misfits.lock();
+        let rejected_bodies = self.pending.catalog.rejected_bodies.lock();
         characters
-            .find(|own| !self.humanoids_only || !misfits.contains(&own.name))
+            .find(|own| !self.humanoids_only || !rejected_bodies.contains(&own.name))
             .map(|own| own.name.clone())
     }
 
@@ -338,7 +339,7 @@ impl Requests<'_> {
                 Some(item) => {
                     self.put(&slot, item.request(self.resources), "")?;
                     // With numbers of its own, so that tags in one slot do not change the others.
-                    let draw = Draw::new(seed ^ u64::from(roll.to_bits()) << 16, self.tags);
+                    let draw = RandomPick::new(seed ^ u64::from(roll.to_bits()) << 16, self.tags);
                     let choice = self.choice(&slot)?;
                     (choice.variant_steps, choice.draw) = (steps.into(), Some(draw));
                 }

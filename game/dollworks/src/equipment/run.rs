@@ -9,13 +9,14 @@ use super::{
     worn_item::WornItem,
 };
 use crate::{
-    importance::{self, Pin},
+    character::{bones, system},
+    crowd::{lod::BoneNeed, packed},
     mesh::{LookOptions, Masks, Worn, pipeline::LookJob},
-    pose,
+    pose::limp,
     problem::{Problem, Problems},
-    rig::{Skeleton, packed},
-    tailor::BodyShape,
+    skeleton::Skeleton,
 };
+use dollworks_core::tailor::BodyShape;
 use fyrox::{
     core::pool::Handle,
     scene::{graph::Graph, node::Node},
@@ -95,7 +96,6 @@ impl Run {
         graph: &mut Graph,
         character: Handle<Node>,
         slots: &[SlotSettings],
-        now: f32,
     ) {
         self.worn.follow_shapes(graph);
         let Some(host) = &self.skeleton else { return };
@@ -104,21 +104,23 @@ impl Run {
             self.stowed
                 .take()
                 .into_iter()
-                .for_each(|parked| packed::unpack(graph, parked));
+                .for_each(|parked| bones::open_all(graph, parked));
         } else if self.stowed.is_none() {
             let parked =
                 body::parked_original(graph, character).inspect(|&own| packed::stow(graph, own));
             self.stowed = Some(parked.unwrap_or_default());
         }
         if self.carried.has_mounts() {
-            importance::pin(graph, now, host.root(), Pin::Posed);
+            system::state(graph)
+                .lod
+                .require(host.root(), BoneNeed::Posed);
         }
         if self.carried.hold_on(graph, character, host) {
             self.requests.push(EquipmentMessage::Refresh);
         }
         let dropping = || slots.iter().filter(|own| own.drop_at_death);
         if !self.is_still && dropping().next().is_some() {
-            let is_limp = pose::holder(graph, host).is_some();
+            let is_limp = limp::holder(graph, host).is_some();
             if !std::mem::replace(&mut self.was_limp, is_limp) && is_limp {
                 let filled =
                     dropping().filter(|own| self.shown.iter().any(|worn| worn.slot == own.slot));
@@ -132,8 +134,10 @@ impl Run {
         self.stowed
             .take()
             .into_iter()
-            .for_each(|parked| packed::unpack(graph, parked));
-        self.skeleton.iter().for_each(|host| host.unpack(graph));
+            .for_each(|parked| bones::open_all(graph, parked));
+        self.skeleton
+            .iter()
+            .for_each(|host| bones::open(graph, host));
     }
 
     pub fn undress(&mut self, graph: &mut Graph) {

@@ -3,7 +3,10 @@
 use crate::{
     math::Vec3,
     problem::listed,
-    rig::{Rig, Skeleton, height::set_height_factor, names},
+    skeleton::{Skeleton, height::set_height_factor},
+};
+use dollworks_core::{
+    rig::{Rig, names},
     tailor::{Anatomy, BodyShape},
 };
 use fyrox::{core::rand::Rng, scene::graph::Graph};
@@ -12,7 +15,7 @@ use std::sync::Arc;
 /// Takes out of the shape what this body cannot have, and says why.
 pub(super) fn confine(shape: &mut BodyShape, rig: &Arc<Rig>) -> Vec<String> {
     let mut faults = Vec::new();
-    if (shape.changes_build() || shape.tone != 0)
+    if (shape.changes_physique() || shape.tone != 0)
         && let Err(why) = Anatomy::of(rig)
     {
         faults.push(format!(

@@ -1,7 +1,7 @@
 //! The places in which a character wears things.
 
 use super::names::same_name;
-use crate::rig::Offset;
+use dollworks_core::rig::Offset;
 use fyrox::{
     core::{reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*},
     resource::model::ModelResource,

@@ -8,8 +8,9 @@ use super::{
 use crate::{
     math::Vec3,
     problem::{ProblemKind, listed},
-    rig::{Rig, Role, Skeleton},
+    skeleton::Skeleton,
 };
+use dollworks_core::rig::{Rig, Role};
 use fyrox::scene::{graph::Graph, mesh::Mesh};
 use std::path::Path;
 
@@ -43,12 +44,15 @@ pub(super) fn kind<'a>(
     };
     let vertices = rig.bind_vertices();
     if rig.humanoid.is_four_legged() || reaches_from_feet_to_head(&rig, &vertices) {
-        return rig.humanoid.why_not().map_or(Ok(Kind::Body), |why| {
-            Err((
-                ProblemKind::NotHumanoid,
-                format!("it is not a humanoid: {why}. Choose one with two arms and two legs."),
-            ))
-        });
+        return rig
+            .humanoid
+            .incomplete_reason()
+            .map_or(Ok(Kind::Body), |why| {
+                Err((
+                    ProblemKind::NotHumanoid,
+                    format!("it is not a humanoid: {why}. Choose one with two arms and two legs."),
+                ))
+            });
     }
     let slot = covered_slot(&rig, &vertices);
     named.or_else(|| slots.iter().find(|own| own.slot == slot)).map(Kind::Item).ok_or_else(|| {

@@ -9,10 +9,11 @@ use super::{
 };
 use crate::{
     math::Mat4,
-    mesh::{icon, loose::Loose},
+    mesh::{icon, unworn::UnwornItem},
     problem::{Problem, ProblemKind},
-    rig::{Fit, FitOptions, Hold, Rig, Skeleton},
+    skeleton::Skeleton,
 };
+use dollworks_core::rig::{Fit, FitOptions, Hold, Rig};
 use fyrox::{
     asset::manager::ResourceManager,
     core::pool::Handle,
@@ -41,7 +42,7 @@ pub fn draw_icon(
         Choice::new(settings).load(model, &Wearer::nobody(catalog), resources, &mut Vec::new())?;
     Some(item.and_then(|item| {
         Ok(icon::draw(
-            &*Loose::of(&item.loaded, false)?,
+            &*UnwornItem::of(&item.loaded, false)?,
             item.loaded.bone.parse().ok(),
             pixels,
         ))
@@ -63,7 +64,6 @@ pub fn hold_on(
         .map_err(|why| refuse(format!("its Offset {why}.")))?;
     let source = outfit.made_for.is_some().then(|| body.clone());
     let hold = Hold {
-        is_seated: true,
         is_sized: *outfit.tailor,
         origin: *outfit.origin,
         source,

@@ -7,12 +7,13 @@ use super::{
     dropped::DroppedItem, messages::EquipmentChange, pending::Transfer, run::Run, slot::Slot,
 };
 use crate::{
+    character::sweeper,
     math::{self, Quat, Vec3},
-    mesh::{live, loose::Loose},
-    physics,
+    mesh::{live, unworn::UnwornItem},
     problem::{Problem, ProblemKind},
     workarounds::slots,
 };
+use dollworks_core::teleport;
 use fyrox::{
     core::pool::Handle,
     graph::SceneGraph,
@@ -22,9 +23,6 @@ use fyrox::{
         transform::TransformBuilder,
     },
 };
-
-/// In metres a second. A bone that moved faster has jumped.
-const FASTEST: f32 = 12.0;
 
 /// Reserves a dropped item. Returns its model and its variant too.
 pub(super) fn claim(
@@ -84,7 +82,7 @@ pub(super) fn carry_out(
             graph.link_nodes(mount, graph.get_root());
             run.carried.spare.push(mount);
         }
-        physics::remove(graph, node);
+        sweeper::remove(graph, node);
         run.changes.push(EquipmentChange::PickedUp(slot, node));
     }
 }
@@ -104,7 +102,7 @@ fn leave(
         run.skeleton.as_ref()?,
     );
     let fit = item.placed(&host.rig)?;
-    let loose = match Loose::of(&item, true) {
+    let loose = match UnwornItem::of(&item, true) {
         Ok(loose) => loose,
         Err(problem) => return Some(Err(problem)),
     };
@@ -119,7 +117,8 @@ fn leave(
         .ok()?
         .global_transform()
         * on_bone;
-    let velocity = (math::position(&world) - math::position(&before)) / dt;
+    let step = math::position(&world) - math::position(&before);
+    let has_speed = dt > 0.0 && !teleport::is_teleport(step, Vec3::zeros(), dt, 1.0);
 
     let mut dropped = DroppedItem::default();
     (*dropped.item, *dropped.slot, *dropped.variant) =
@@ -147,11 +146,7 @@ fn leave(
             .with_local_transform(place),
     )
     .with_mass(0.0)
-    .with_lin_vel(if velocity.norm() < FASTEST {
-        velocity
-    } else {
-        Vec3::zeros()
-    })
+    .with_lin_vel(if has_speed { step / dt } else { Vec3::zeros() })
     .with_ang_damping(1.0)
     .with_ccd_enabled(true);
     // The lowest of enough handles for the body and its shapes, so that it comes before them.

@@ -6,10 +6,11 @@ use super::{
     slot::Slot,
 };
 use crate::{
-    geometry::Geometry,
+    geometry::GeometryExt,
     material::texels::{base_colour, cell_at, multiply, with_texels},
     mesh::Recolour,
 };
+use dollworks_core::mesh::Geometry;
 use fyrox::{
     core::{algebra::Vector2, color::Color},
     material::MaterialResource,

@@ -4,11 +4,8 @@
 //! functions that read its JSON tolerate a value of the wrong type.
 
 use super::appearance::Appearance;
-use crate::math::Vec3;
+pub(super) use dollworks_core::json::{LARGEST, index, list, number, vector};
 use serde_json::{Value, json};
-
-/// The largest magnitude that is accepted. Larger numbers overflow when they are multiplied.
-pub(super) const LARGEST: f32 = 1e9;
 
 /// A model as glTF JSON with a single buffer, whatever format its file had.
 pub(super) struct Document {
@@ -136,11 +133,6 @@ impl Document {
     }
 }
 
-/// The array in a field of `owner`. It is empty if the field is missing or is not an array.
-pub(crate) fn list<'a>(owner: &'a Value, name: &str) -> &'a [Value] {
-    owner[name].as_array().map_or(&[], Vec::as_slice)
-}
-
 /// The entries of a list that are objects. The rest are left for the parser to refuse.
 pub(super) fn objects_mut<'a>(
     owner: &'a mut Value,
@@ -162,21 +154,4 @@ pub(super) fn take_list(owner: &mut Value, name: &str) -> Vec<Value> {
         Value::Array(items) => items,
         _ => Vec::new(),
     }
-}
-
-/// Reads a whole number that is not negative.
-pub(crate) fn index(value: &Value) -> Option<usize> {
-    value.as_u64()?.try_into().ok()
-}
-
-/// Reads a number, clamped to [`LARGEST`]: exporters write the largest float to mean "no limit".
-pub(crate) fn number(value: &Value, default: f32) -> f32 {
-    value
-        .as_f64()
-        .map_or(default, |number| (number as f32).clamp(-LARGEST, LARGEST))
-}
-
-/// Reads the first three numbers of an array, with `default` for each that is missing.
-pub(crate) fn vector(value: &Value, default: f32) -> Vec3 {
-    Vec3::from_fn(|i, _| number(&value[i], default))
 }

@@ -74,7 +74,7 @@ fn add_primitive(
     let uv_sets = used_uv_sets(mesh, appearance);
 
     // As in Blender, a material hides the vertex colours. In games they are mostly masks.
-    let is_painted = mesh.vertex_color.exists && material.is_none();
+    let has_vertex_colours = mesh.vertex_color.exists && material.is_none();
     if let Some(appearance) = appearance
         && appearance.texture(shader::BASE).is_none()
         && has_colours(mesh)
@@ -86,12 +86,12 @@ fn add_primitive(
 
     // A vertex is split wherever its faces disagree, so only triangulation tells their number. Each
     // has a position, a normal, and an offset for each blend shape.
-    let (corners, indices) = triangulate(mesh, part, &uv_sets, is_painted);
+    let (corners, indices) = triangulate(mesh, part, &uv_sets, has_vertex_colours);
     let vectors_per_vertex = 2 + blend_shapes(mesh).count();
     let bytes = document.bin.len() + corners.len() * size_of::<[f32; 3]>() * vectors_per_vertex;
     check_limit("MiB of geometry", bytes >> 20, MAX_GEOMETRY_MIB)?;
 
-    let mut attributes = add_attributes(document, mesh, &corners, &uv_sets, is_painted);
+    let mut attributes = add_attributes(document, mesh, &corners, &uv_sets, has_vertex_colours);
     if let Some(influences) = influences {
         let mut joints = Vec::with_capacity(corners.len());
         let mut weights = Vec::with_capacity(corners.len());
@@ -132,7 +132,7 @@ fn add_attributes(
     mesh: &ufbx::Mesh,
     corners: &[usize],
     uv_sets: &[usize],
-    is_painted: bool,
+    has_vertex_colours: bool,
 ) -> Value {
     let vectors = |list: &ufbx::VertexVec3| -> Vec<[f32; 3]> {
         corners.iter().map(|&corner| vec3(list[corner])).collect()
@@ -148,7 +148,7 @@ fn add_attributes(
             .collect();
         attributes[format!("TEXCOORD_{set}")] = document.push_floats(&uvs).into();
     }
-    if is_painted {
+    if has_vertex_colours {
         let colours: Vec<_> = corners
             .iter()
             .map(|&corner| colour(mesh, corner).map(texels::linear))
@@ -225,7 +225,7 @@ fn triangulate(
     mesh: &ufbx::Mesh,
     part: &ufbx::MeshPart,
     uv_sets: &[usize],
-    is_painted: bool,
+    has_vertex_colours: bool,
 ) -> (Vec<usize>, Vec<u32>) {
     let mut corners = Vec::new();
     let mut indices = Vec::new();
@@ -244,7 +244,7 @@ fn triangulate(
                     .get(i)
                     .map(|&set| uv(mesh, set, corner).map(f32::to_bits))
             });
-            let colour = is_painted.then(|| colour(mesh, corner).map(f32::to_bits));
+            let colour = has_vertex_colours.then(|| colour(mesh, corner).map(f32::to_bits));
             let key = (mesh.vertex_indices[corner], normal, uvs, colour);
             let index = *index_by_attributes.entry(key).or_insert_with(|| {
                 corners.push(corner);

@@ -18,8 +18,7 @@ pub(super) const MAX_FILE_BYTES: u64 = (MAX_FILE_MIB as u64) << 20;
 pub(super) const MAX_NODES: usize = 10_000;
 /// The deepest nesting of nodes. The engine walks the scene by recursion.
 pub(super) const MAX_DEPTH: usize = 128;
-/// The most bones in one surface. The renderer panics past this.
-pub(crate) const MAX_BONES: usize = 255;
+pub(super) use dollworks_core::mesh::MAX_BONES;
 /// The most blend shapes on one mesh. The renderer panics past this.
 pub(super) const MAX_BLEND_SHAPES: usize = 128;
 /// The most joints in all skins together.

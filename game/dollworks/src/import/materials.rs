@@ -36,7 +36,7 @@ pub(super) enum RenderPaths {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct MaterialKey {
     material_index: usize,
-    is_painted: bool,
+    has_vertex_colours: bool,
     paths: RenderPaths,
 }
 
@@ -117,22 +117,22 @@ impl<'a> Materials<'a> {
         }
     }
 
-    /// The engine's material, shared by the surfaces that are drawn alike. `is_painted` is for
+    /// The engine's material, shared by the surfaces that are drawn alike. `has_vertex_colours` is for
     /// those with vertex colours.
     pub fn get(
         &mut self,
         material_index: usize,
-        is_painted: bool,
+        has_vertex_colours: bool,
         paths: RenderPaths,
     ) -> MaterialResource {
         let key = MaterialKey {
             material_index,
-            is_painted,
+            has_vertex_colours,
             paths,
         };
         if !self.made.contains_key(&key) {
             let mut material = self.make(material_index, paths);
-            material.set_property(shader::VERTEX_COLOUR, is_painted);
+            material.set_property(shader::VERTEX_COLOUR, has_vertex_colours);
             self.made
                 .insert(key, MaterialResource::new_embedded(material));
         }

@@ -40,9 +40,7 @@ pub use paths::{MODEL_EXTENSIONS, is_model};
 pub use request::{outcome, request};
 
 pub(crate) use clips::{bound_shape, shape_binding, track};
-pub(crate) use document::{index, list, number, vector};
 pub(crate) use importer::built_in;
-pub(crate) use limits::MAX_BONES;
 pub(crate) use outside::{Outside, list_for_now};
 pub(crate) use paths::{has_extension, model_rank, tidy, tidy_folder};
 pub(crate) use request::{start, try_again};

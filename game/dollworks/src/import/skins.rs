@@ -5,8 +5,8 @@ use super::{
     limits::{MAX_BONES, are_valid_numbers, check_limit},
     refusal::{Refusal, damaged, not_a_number},
 };
+use crate::geometry::Vertex;
 use crate::math::Mat4;
-use fyrox::scene::mesh::vertex::AnimatedVertex;
 use gltf::Semantic;
 
 /// One bone of a skin.
@@ -82,7 +82,7 @@ pub(super) fn strongest(mut influences: Influences) -> [(u16, f32); 4] {
 /// Sets the bone indices and weights of `vertices`. `sources` has the index of each in the
 /// primitive's accessors. Returns the joints that the bone indices stand for.
 pub(super) fn set_weights(
-    vertices: &mut [AnimatedVertex],
+    vertices: &mut [Vertex],
     sources: &[u32],
     primitive: &gltf::Primitive,
     joints: &[Joint],

@@ -10,6 +10,7 @@ use super::{
     warnings::Warnings,
 };
 use crate::geometry::Geometry;
+use crate::geometry::GeometryExt;
 use fyrox::{
     asset::untyped::ResourceKind,
     core::Uuid,
@@ -49,7 +50,7 @@ struct PendingSurface {
     imported: ImportedSurface,
     material_index: usize,
     /// Whether it has vertex colours.
-    is_painted: bool,
+    has_vertex_colours: bool,
     /// Whether a blend shape moves any of its vertices.
     is_morphed: bool,
 }
@@ -97,8 +98,11 @@ impl MeshSource<'_> {
                     so it is drawn lit, and cut out at half alpha";
                 warnings.about_material(&imported.material_name, effect);
             }
-            let material =
-                materials.get(pending.material_index, pending.is_painted, imported.paths);
+            let material = materials.get(
+                pending.material_index,
+                pending.has_vertex_colours,
+                imported.paths,
+            );
             imported.surface.set_material(material);
             surfaces.push(imported);
         }
@@ -134,7 +138,7 @@ impl MeshSource<'_> {
         let targets = vertices::blend_shapes(primitive, shapes, &sources, bin, self.name)?;
 
         let paths = materials.paths(material_index, &geometry);
-        let is_painted = geometry.is_painted();
+        let has_vertex_colours = geometry.has_vertex_colours();
         let mut data = geometry.into_surface_data(is_skinned);
         if !targets.is_empty() {
             data.blend_shapes_container = Some(BlendShapesContainer::from_lists(
@@ -152,7 +156,7 @@ impl MeshSource<'_> {
                 joints,
             },
             material_index,
-            is_painted,
+            has_vertex_colours,
             is_morphed: targets.iter().any(|target| !target.positions.is_empty()),
         })
     }

@@ -7,6 +7,7 @@ use super::{
     refusal::{Refusal, damaged, not_a_number},
     shading,
 };
+use crate::geometry::Vertex;
 use crate::{
     geometry::{Extra, Geometry},
     material::{shader, texels},
@@ -15,10 +16,7 @@ use crate::{
 use fyrox::{
     core::algebra::{Vector2, Vector3},
     fxhash::FxHashMap,
-    scene::mesh::{
-        surface::{BlendShape, InputBlendShapeData},
-        vertex::AnimatedVertex,
-    },
+    scene::mesh::surface::{BlendShape, InputBlendShapeData},
 };
 use gltf::{Accessor, Primitive, Semantic, accessor::Dimensions, mesh::Mode};
 use half::f16;
@@ -89,7 +87,7 @@ pub(super) fn read(
     let mut vertices = Vec::with_capacity(sources.len());
     for (&source, tangent) in sources.iter().zip(tangents) {
         let source = source as usize;
-        vertices.push(AnimatedVertex {
+        vertices.push(Vertex {
             position: positions[source].into(),
             tex_coord: first_uvs.get(source),
             normal: normals[source].into(),

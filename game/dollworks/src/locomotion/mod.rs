@@ -1,10 +1,13 @@
 //! Animates any humanoid from its velocity.
 
+mod choice;
 mod motions;
 mod script;
 mod stature;
 mod tracker;
 
-pub use crate::pose::Motion;
+pub use dollworks_core::animation::Motion;
 pub use motions::Motions;
 pub use script::Locomotion;
+
+pub(crate) use script::animate;

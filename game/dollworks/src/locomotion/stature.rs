@@ -2,9 +2,9 @@
 
 use crate::{
     math::{self, Vec3},
-    pose::Figure,
-    rig::height::height_factor,
+    skeleton::height::height_factor,
 };
+use dollworks_core::animation::HumanoidMetrics;
 use fyrox::{
     core::pool::Handle,
     scene::{graph::Graph, node::Node},
@@ -15,14 +15,14 @@ pub(super) fn fit(
     graph: &mut Graph,
     character: Handle<Node>,
     model: Handle<Node>,
-    figure: &Figure,
+    metrics: &HumanoidMetrics,
     height: f32,
     leeway: f32,
 ) {
-    let scale = if (figure.height / height - 1.0).abs() <= leeway {
+    let scale = if (metrics.height / height - 1.0).abs() <= leeway {
         1.0
     } else {
-        height / figure.height
+        height / metrics.height
     };
     let scale = scale * height_factor(&graph[model]);
     let mut wanted = graph[model].local_transform().clone();
@@ -30,8 +30,8 @@ pub(super) fn fit(
     // The character's own node is the game's to move and turn.
     if model != character {
         wanted
-            .set_rotation(math::rotation(&figure.upright))
-            .set_position(math::position(&figure.upright) * scale);
+            .set_rotation(math::rotation(&metrics.upright))
+            .set_position(math::position(&metrics.upright) * scale);
     }
     // Setting an equal value would still cut its link to the prefab.
     if wanted.matrix() != graph[model].local_transform().matrix() {

@@ -1,13 +1,14 @@
 //! Works out a character's velocity, and whether it is in the air, from where it is in each tick.
 
 use crate::{math::Vec3, ray::first_solid};
+use dollworks_core::teleport;
 use fyrox::scene::{
     collider::{BitMask, InteractionGroups},
     graph::Graph,
 };
 
-/// A move of more than this many heights in a second is a teleport.
-const TELEPORT: f32 = 30.0;
+/// In metres.
+const HUMAN_HEIGHT: f32 = 1.7;
 /// It must rise or drop this many heights in a second to leave the ground.
 const LEAVING: f32 = 0.6;
 /// The ground is underfoot within this share of the height.
@@ -16,6 +17,8 @@ const UNDERFOOT: f32 = 0.08;
 #[derive(Default)]
 pub(super) struct Tracker {
     place: Option<Vec3>,
+    /// The velocity that the last tick measured, even if that was a teleport.
+    last_measured: Vec3,
     pub velocity: Vec3,
     pub is_airborne: bool,
 }
@@ -31,12 +34,17 @@ impl Tracker {
         ground: BitMask,
         dt: f32,
     ) {
-        let measured = (feet - self.place.replace(feet).unwrap_or(feet)) / dt;
+        let step = feet - self.place.replace(feet).unwrap_or(feet);
+        // A sudden stop, and the tick after a teleport, differ from the last velocity too.
+        let is_teleport = [self.last_measured, Vec3::zeros()]
+            .into_iter()
+            .all(|expected| teleport::is_teleport(step, expected, dt, height / HUMAN_HEIGHT));
+        self.last_measured = step / dt;
         let before = self.velocity;
-        self.velocity = given.unwrap_or(if measured.norm() < TELEPORT * height {
-            measured
-        } else {
+        self.velocity = given.unwrap_or(if is_teleport {
             Vec3::zeros()
+        } else {
+            self.last_measured
         });
         // With no ground to find, a steady height is all that tells. At the top of a jump that lasts for a tick.
         let is_level = [before, self.velocity]

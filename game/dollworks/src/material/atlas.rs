@@ -4,7 +4,7 @@ use super::{
     texels,
     tile::{Page, Tile},
 };
-use crate::cache::Cache;
+use dollworks_core::cache::Cache;
 use fyrox::{
     core::{algebra::Vector2, math::Rect, rectpack::RectPacker},
     resource::texture::{Texture, TextureMagnificationFilter, TextureResource},
@@ -46,7 +46,7 @@ struct Cell<'a> {
 
 /// The atlases that have been made, by their tiles' ids and their size.
 pub(crate) static ATLASES: Cache<(Vec<String>, u32), Atlas> =
-    Cache::bounded(64 << 20, |atlas| atlas.bytes);
+    Cache::sized("atlases", |atlas| atlas.bytes);
 
 /// Returns the atlas of these tiles, from the cache if it is there. `size` is its side in pixels,
 /// before room is added for gutters. `None` if there are too many tiles to fit, however small.

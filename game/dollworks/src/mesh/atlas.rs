@@ -4,7 +4,7 @@
 
 use super::plan::{MeshPlan, SurfacePlan};
 use crate::{
-    geometry::{self, Extra, Geometry},
+    geometry::{self, GeometryExt},
     material::{
         atlas::{self, Atlas},
         shader, texels,
@@ -12,6 +12,7 @@ use crate::{
     },
     math::Vec3,
 };
+use dollworks_core::mesh::{Extra, Geometry};
 use fyrox::{
     core::algebra::Vector2,
     material::{Material, MaterialResource},

@@ -2,13 +2,14 @@
 
 use super::plan::{MeshPlan, SurfacePlan};
 use crate::{
-    chains::Kept,
-    rig::{
-        Anchor, Skeleton, names,
+    skeleton::{
+        Skeleton,
         nodes::{add_child, children_where, remove_all},
     },
+    springs::item_bones::ItemBones,
     workarounds::unsaved,
 };
+use dollworks_core::rig::{JointBinding, names};
 use fyrox::{
     core::pool::Handle,
     graph::SceneGraph,
@@ -23,8 +24,8 @@ use fyrox::{
 
 #[derive(Default)]
 pub(crate) struct Binding {
-    kept: Vec<Kept>,
-    pivots: Vec<(Anchor, Handle<Node>)>,
+    kept: Vec<ItemBones>,
+    pivots: Vec<(JointBinding, Handle<Node>)>,
     /// The host's blend shape, then the part's that follows it.
     shapes: Vec<[(Handle<Node>, usize); 2]>,
 }
@@ -43,7 +44,7 @@ impl Binding {
                     .flat_map(|surface| &surface.anchors)
                     .collect();
                 self.kept
-                    .push(Kept::add(graph, host, chains, &anchors, tag));
+                    .push(ItemBones::add(graph, host, chains, &anchors, tag));
             }
         }
     }
@@ -104,20 +105,20 @@ impl Binding {
         &mut self,
         graph: &mut Graph,
         host: &Skeleton,
-        anchors: &[Anchor],
+        anchors: &[JointBinding],
         tag: &str,
     ) -> Vec<Handle<Node>> {
-        let node_for = |anchor: &Anchor| {
+        let node_for = |anchor: &JointBinding| {
             let own = self
                 .kept
                 .iter()
                 .find_map(|kept| kept.follow(&host.rig, anchor));
             let bone = own.map_or(host.nodes[anchor.host_bone], |own| own.0);
-            let anchor = &Anchor {
+            let anchor = &JointBinding {
                 inverse_bind: own.map(|own| own.1).or(anchor.inverse_bind),
                 ..*anchor
             };
-            if anchor.is_like(&Anchor {
+            if anchor.is_like(&JointBinding {
                 inverse_bind: Some(graph[bone].inv_bind_pose_transform()),
                 ..*anchor
             }) {

@@ -1,10 +1,11 @@
 //! A host's own meshes, as plans that the pipeline can cut and combine.
 
 use super::{hide::Cut, plan::MeshPlan};
-use crate::{
-    math,
-    rig::{Rig, Skeleton, Skin},
-    tailor::{Anatomy, BodyShape, Bound},
+use crate::{math, skeleton::Skeleton};
+use dollworks_core::{
+    mesh::SkinnedSurface,
+    rig::{Rig, Skin},
+    tailor::{Anatomy, BodyShape},
 };
 use fyrox::scene::{collider::BitMask, graph::Graph, mesh::Mesh};
 use std::sync::Arc;
@@ -17,7 +18,7 @@ pub(super) fn meshes<'a>(
     shape: &BodyShape,
 ) -> impl Iterator<Item = (usize, &'a Mesh)> + use<'a> {
     let body = shape
-        .changes_build()
+        .changes_physique()
         .then(|| Anatomy::of(&host.rig).ok())
         .flatten();
     let is_taken = move |skin: &Skin| {
@@ -70,7 +71,7 @@ pub(super) fn apply_cuts(rig: &Rig, index: usize, mesh: &mut MeshPlan, cuts: &[C
 }
 
 /// Each of the rig's surfaces, with `None` for a rigid one.
-pub(super) fn skins(rig: &Rig) -> Vec<Option<Bound>> {
+pub(super) fn skins(rig: &Rig) -> Vec<Option<SkinnedSurface>> {
     rig.skins
         .iter()
         .map(|skin| (!skin.rigid).then(|| skin.bound()))

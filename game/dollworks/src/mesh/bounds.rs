@@ -1,11 +1,7 @@
 //! Keeps a character's meshes from being culled, wherever its bones take them.
 
-use crate::{
-    chains,
-    math::Vec3,
-    rig::{BoneKind, Skeleton},
-    workarounds::bounds,
-};
+use crate::{math::Vec3, skeleton::Skeleton, springs::item_bones, workarounds::bounds};
+use dollworks_core::rig::BoneKind;
 use fyrox::{
     graph::SceneGraph,
     scene::{graph::Graph, mesh::Mesh, node::Node},
@@ -20,7 +16,7 @@ pub(super) fn reach(graph: &Graph, skeleton: &Skeleton) -> (Vec3, f32) {
         skeleton.world_reach(graph),
         skeleton.rig.reach().1.max(f32::EPSILON),
     );
-    let longest = chains::kept_on(graph, skeleton)
+    let longest = item_bones::kept_on(graph, skeleton)
         .map(|kept| kept.chains.reach(&skeleton.rig))
         .fold(own, f32::max);
     (centre, radius * longest / own)

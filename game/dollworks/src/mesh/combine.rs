@@ -5,10 +5,12 @@
 
 use super::plan::{MeshPlan, SurfacePlan};
 use crate::{
-    geometry::{Geometry, influences},
-    import::MAX_BONES,
+    geometry::GeometryExt,
     material::{shader, texels},
-    rig::Anchor,
+};
+use dollworks_core::{
+    mesh::{Geometry, MAX_BONES, influences},
+    rig::JointBinding,
 };
 use fyrox::material::{MaterialResource, MaterialResourceBinding};
 use std::collections::BTreeMap;
@@ -62,15 +64,15 @@ struct Merged {
     appearance: String,
     material: MaterialResource,
     geometry: Geometry,
-    anchors: Vec<Anchor>,
+    anchors: Vec<JointBinding>,
 }
 
 fn add(merged: &mut Vec<Merged>, surface: &SurfacePlan, appearance: String) {
     let source = Geometry::read(&surface.data);
     // A surface with no vertex colours gets white ones, so it can join one that has them.
-    let is_painted = texels::uses_vertex_colour(&surface.material);
+    let has_vertex_colours = texels::uses_vertex_colour(&surface.material);
     let appearance = appearance
-        + if source.is_painted() && !is_painted {
+        + if source.has_vertex_colours() && !has_vertex_colours {
             " unpainted"
         } else {
             ""
@@ -110,10 +112,10 @@ fn add(merged: &mut Vec<Merged>, surface: &SurfacePlan, appearance: String) {
             material,
             ..
         } = &mut merged[index];
-        if is_painted && *material != surface.material {
+        if has_vertex_colours && *material != surface.material {
             *material = surface.material.clone();
         }
-        let mut place_bone = |anchor: &Anchor| {
+        let mut place_bone = |anchor: &JointBinding| {
             anchors
                 .iter()
                 .position(|known| known.is_like(anchor))

@@ -2,11 +2,15 @@
 
 use super::plan::{self, MeshPlan};
 use crate::{
-    cache::Cache,
-    chains::{self, Chains},
     import, math,
     problem::{Problem, ProblemKind},
-    rig::{Fit, FitOptions, Hold, Rig, Skeleton},
+    skeleton::Skeleton,
+    springs::model_chains,
+};
+use dollworks_core::{
+    cache::Cache,
+    rig::{Fit, FitOptions, Hold, Rig},
+    springs::Chains,
 };
 use fyrox::{core::Uuid, resource::model::ModelResource, scene::graph::Graph};
 use std::sync::Arc;
@@ -56,7 +60,7 @@ pub(super) fn plan_held(
         let fit = Fit::plan_held(host, &part.rig, name, options, hold)?;
         let (mut meshes, chains) = (
             visible(source, part, &fit),
-            chains::of_item(host, &fit, (source, part), name),
+            model_chains::of_item(host, &fit, source, part, name),
         );
         plan::set_chains(&mut meshes, &chains);
         Ok((meshes, fit, chains))
@@ -107,7 +111,7 @@ fn visible(source: &Graph, part: &Skeleton, fit: &Fit) -> Vec<MeshPlan> {
     meshes.collect()
 }
 
-pub(super) static SOURCES: Cache<Option<ItemId>, Arc<Rig>> = Cache::new();
+static SOURCES: Cache<Option<ItemId>, Arc<Rig>> = Cache::small("mesh sources");
 
 /// The rig of the loaded body that `item` was made for.
 pub(crate) fn source_rig(body: &ModelResource, item: &str) -> Result<Arc<Rig>, Problem> {

@@ -1,10 +1,13 @@
 //! Draws an item's icon. It needs no window and no GPU, so it runs in any build job.
 
-use super::loose::Loose;
+use super::unworn::UnwornItem;
 use crate::{
-    geometry::{Extra, Geometry},
+    geometry::GeometryExt,
     material::texels::{base_colour, byte, least_solid_alpha, with_texels},
     math::{self, Quat, Vec3},
+};
+use dollworks_core::{
+    mesh::{Extra, Geometry},
     rig::Role,
 };
 use fyrox::core::algebra::Vector4;
@@ -16,7 +19,7 @@ const SAMPLES: u32 = 3;
 const FILL: f32 = 0.92;
 
 /// `role` is that of the bone which holds a rigid item, if that is known.
-pub(crate) fn draw(item: &Loose, role: Option<Role>, pixels: u32) -> RgbaImage {
+pub(crate) fn draw(item: &UnwornItem, role: Option<Role>, pixels: u32) -> RgbaImage {
     let (triangles, side) = (item.triangles(), pixels * SAMPLES);
     let view = view(item, role.or(item.role), &triangles);
     let (least, most) = math::bounds(triangles.iter().flatten().map(|point| view * point));
@@ -93,7 +96,7 @@ pub(crate) fn draw(item: &Loose, role: Option<Role>, pixels: u32) -> RgbaImage {
 }
 
 /// From the item's space to one in which Z points at the viewer.
-fn view(item: &Loose, role: Option<Role>, triangles: &[[Vec3; 3]]) -> Quat {
+fn view(item: &UnwornItem, role: Option<Role>, triangles: &[[Vec3; 3]]) -> Quat {
     let (least, most) = math::bounds(triangles.iter().flatten().copied());
     let size = most - least;
     // A weapon is thin one way, and a hat is not.

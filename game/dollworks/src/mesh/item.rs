@@ -2,16 +2,16 @@
 
 use super::{
     fit::{self, ItemId},
-    hide,
     live::LiveNode,
     paint::Paint,
     plan::{self, MeshPlan},
 };
-use crate::{
+use crate::problem::{Problem, ProblemKind};
+use dollworks_core::{
     cache::Cache,
-    chains::{self, Chains, Spring},
-    problem::{Problem, ProblemKind},
+    mesh::cover,
     rig::{Fit, FitOptions, Hold, Rig},
+    springs::{Chains, Spring},
     tailor,
 };
 use fyrox::resource::model::ModelResource;
@@ -76,7 +76,7 @@ pub(super) struct FittedItem {
     replaces: OnceLock<Vec<usize>>,
 }
 
-pub(super) static FITTED: Cache<FitKey, FittedItem> = Cache::new();
+static FITTED: Cache<FitKey, FittedItem> = Cache::small("mesh fitted");
 
 impl LoadedItem {
     pub fn may_be_held(&self) -> bool {
@@ -101,10 +101,15 @@ impl LoadedItem {
             };
             let (mut meshes, fit, mut chains) =
                 fit::plan_held(rig, &self.model, &settings.name, &options, &self.hold)?;
-            let wrong_springs =
-                chains::set_for_item(&mut chains, rig, &fit, &settings.springs, &settings.clip);
+            let wrong_springs = dollworks_core::springs::apply_item_settings(
+                &mut chains,
+                rig,
+                &fit,
+                &settings.springs,
+                &settings.clip,
+            );
             plan::mark_skin(&mut meshes, &settings.skin).map_err(|why| self.refusal(why))?;
-            let (hides, wrong_hides) = hide::named(rig, &settings.hides);
+            let (hides, wrong_hides) = cover::named(rig, &settings.hides);
             let can_be_tailored = settings.tailor && fit.is_skinned;
             Ok(FittedItem {
                 key,

@@ -5,11 +5,12 @@
 
 use crate::{
     math::{self, Mat4, Vec3},
-    rig::{
-        Rig, Skeleton, names,
+    skeleton::{
+        Skeleton,
         nodes::{add_child, children_where},
     },
 };
+use dollworks_core::rig::{Rig, names};
 use fyrox::{
     asset::untyped::UntypedResource,
     core::{pool::Handle, reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*},
@@ -68,9 +69,9 @@ pub(crate) fn plan(
     let is_picked = |bone: usize| {
         rig.meshes().any(|mesh| mesh == bone)
             && (picked.is_empty()
-                || picked
-                    .iter()
-                    .any(|name| names::key(names::without_count(name)) == rig.bones[bone].key))
+                || picked.iter().any(|name| {
+                    names::key(names::without_duplicate_suffix(name)) == rig.bones[bone].key
+                }))
     };
     let holds_meshes = |bone: usize| {
         rig.meshes()

@@ -16,7 +16,6 @@ mod hide;
 pub(crate) mod icon;
 pub(crate) mod item;
 pub(crate) mod live;
-pub(crate) mod loose;
 pub(crate) mod masks;
 mod paint;
 pub(crate) mod part;
@@ -25,6 +24,8 @@ mod plan;
 mod shaping;
 mod skinning;
 mod steps;
+mod tailoring;
+pub(crate) mod unworn;
 pub(crate) mod worn;
 
 pub use fit::plan_fit;

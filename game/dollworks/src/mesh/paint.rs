@@ -2,12 +2,13 @@
 
 use super::plan::SurfacePlan;
 use crate::{
-    geometry::Geometry,
+    geometry::GeometryExt,
     material::{
         shader,
         texels::{base_colour, base_texture, cell_at, multiply},
     },
 };
+use dollworks_core::mesh::Geometry;
 use fyrox::{
     core::{
         algebra::Vector2, color::Color, reflect::prelude::*, type_traits::prelude::*,
@@ -16,6 +17,7 @@ use fyrox::{
     material::{MaterialResource, MaterialResourceExtension},
     resource::texture::{TextureMagnificationFilter, TextureResource, TextureWrapMode},
 };
+use std::hash::{Hash, Hasher};
 use strum_macros::{AsRefStr, EnumString, VariantNames};
 
 // Saved by position: only append.
@@ -61,6 +63,22 @@ pub(crate) struct Paint {
     pub palette_size: Vector2<u32>,
     pub texture: Option<TextureResource>,
     pub normal_map: Option<TextureResource>,
+}
+
+impl Hash for Paint {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (self.palette_size, &self.texture, &self.normal_map).hash(hasher);
+        match &self.recolour {
+            Some(Recolour::Tint(colour)) => [colour.r, colour.g, colour.b, colour.a].hash(hasher),
+            Some(Recolour::Material(material)) => material.hash(hasher),
+            Some(Recolour::Palette(swaps)) => {
+                for swap in swaps {
+                    (swap.from, swap.to).hash(hasher);
+                }
+            }
+            None => {}
+        }
+    }
 }
 
 impl Paint {

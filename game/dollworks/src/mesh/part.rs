@@ -4,14 +4,19 @@ use super::{
     fit::{far_from_bone, plan_by, plan_held, plan_meshes, source_rig},
     plan,
     skinning::world_triangles,
+    tailoring::{self, TailorOrder, TailoredItem},
     worn::{Worn, check_host},
 };
 use crate::{
-    cache::Cache,
-    chains, geometry, math,
+    math,
     problem::{Problem, ProblemKind},
-    rig::{Fit, FitOptions, Hold, Rig, Skeleton},
-    tailor::{self, Anatomy, BodyShape, Bound, Garment, Source, Sunk},
+    skeleton::Skeleton,
+};
+use dollworks_core::{
+    cache::Cache,
+    mesh::SkinnedSurface,
+    rig::{Fit, FitOptions, Hold, Rig},
+    tailor::{self, Anatomy, BodyShape, Source, Sunk},
 };
 use fyrox::{
     asset::manager::ResourceManager,
@@ -23,14 +28,14 @@ use fyrox::{
 use std::sync::{Arc, OnceLock};
 
 /// All of a part's surfaces, and why they are not tailored, if they are not. A background task fills it in.
-pub(crate) type PartJob = OnceLock<(Vec<Bound>, Option<String>)>;
+pub(crate) type PartJob = OnceLock<(Vec<SkinnedSurface>, Option<String>)>;
 
 /// The wearer, the part and the source.
 type PartKey = ([u64; 3], FitOptions, BodyShape);
 
-pub(super) static PARTS: Cache<PartKey, PartJob> = Cache::bounded(16 << 20, |job| {
+static PARTS: Cache<PartKey, PartJob> = Cache::sized("mesh parts", |job| {
     job.get().map_or(0, |(surfaces, _)| {
-        surfaces.iter().map(|own| geometry::bytes(&own.0)).sum()
+        surfaces.iter().map(|own| own.data.bytes()).sum()
     })
 });
 
@@ -51,7 +56,7 @@ pub(crate) fn start(
         shape.clone(),
     );
     let mut is_new = false;
-    let job = PARTS.get_or_make(key, || {
+    let job = PARTS.get_or_make(key.clone(), || {
         is_new = true;
         PartJob::new()
     });
@@ -65,40 +70,61 @@ pub(crate) fn start(
         );
         resources.task_pool().spawn_task(async move {
             job.get_or_init(|| finish(&host, &fit, &options, source, &shape));
+            PARTS.measure_again(&key, &job);
         });
     }
     job
 }
 
+/// The part's surfaces, tailored and shaped, and why they are not tailored, if they are not.
 fn finish(
     host: &Arc<Rig>,
     fit: &Fit,
     options: &FitOptions,
     source: Option<Arc<Rig>>,
     shape: &BodyShape,
-) -> (Vec<Bound>, Option<String>) {
-    let wearer = tailor::morphed(host, shape);
-    let rig = source.unwrap_or_else(|| host.clone());
-    let source = Source {
-        surfaces: Fit::plan(&rig, &fit.part, "", options)
+) -> (Vec<SkinnedSurface>, Option<String>) {
+    let source = source.filter(|body| body.id != host.id).map(|body| Source {
+        surfaces: Fit::plan(&body, &fit.part, "", options)
             .ok()
             .map(|fit| fit.surfaces()),
-        rig,
-    };
-    let garment = fit
-        .is_skinned
-        .then(|| Garment::tailor(&wearer, fit.surfaces(), Some(&source)))
-        .transpose();
-    let why_not = garment.as_ref().err().cloned();
-    let tailored = garment
-        .ok()
-        .flatten()
-        .and_then(|garment| garment.surfaces)
-        .unwrap_or_else(|| fit.surfaces());
+        rig: body,
+    });
+    let order = tailor_order(host, fit, options, fit.surfaces(), source);
+    let tailored = tailoring::tailor_all(host, shape, vec![order])
+        .pop()
+        .flatten();
+
+    let refusal = tailored
+        .as_ref()
+        .and_then(TailoredItem::refusal)
+        .map(String::from);
+    let surfaces = tailored
+        .as_ref()
+        .and_then(TailoredItem::surfaces)
+        .map_or_else(|| fit.surfaces(), <[_]>::to_vec);
     let shaped = Anatomy::of(host)
         .ok()
-        .and_then(|body| tailor::reshape(&body, shape, &tailored));
-    (shaped.unwrap_or(tailored), why_not)
+        .and_then(|body| tailor::reshape(&body, shape, &surfaces));
+    (shaped.unwrap_or(surfaces), refusal)
+}
+
+/// `None` for a rigid part. `surfaces` are all those of the fit, or its visible ones.
+fn tailor_order(
+    host: &Rig,
+    fit: &Fit,
+    options: &FitOptions,
+    surfaces: Vec<SkinnedSurface>,
+    source: Option<Source>,
+) -> Option<TailorOrder> {
+    let id = tailoring::id_of((host.id, fit.part.id, options, surfaces.len()));
+    fit.is_skinned.then_some(TailorOrder {
+        id,
+        surfaces,
+        source,
+        has_body_shapes: false,
+        layer: 0,
+    })
 }
 
 /// A part for [`wear_tailored`].
@@ -123,61 +149,61 @@ pub fn wear_tailored(
     host: &Skeleton,
     parts: &[Fitting],
 ) -> Result<Vec<Fitted>, Problem> {
-    parts
-        .iter()
-        .try_for_each(|part| check_host(graph, host, &part.name))?;
-    let plan = |rig: &Rig, part: &Fitting| {
-        plan_meshes(rig, &part.model, &part.name, &FitOptions::default())
-    };
-    let tailor = |part: &Fitting| {
-        let (meshes, fit, chains) = plan(&host.rig, part)?;
+    let options = FitOptions::default();
+    let mut plans = Vec::new();
+    let mut orders = Vec::new();
+    for part in parts {
+        check_host(graph, host, &part.name)?;
+        let plan_on = |body: &Rig| plan_meshes(body, &part.model, &part.name, &options);
+        let (meshes, fit, chains) = plan_on(&host.rig)?;
         let source = part
             .made_for
             .as_ref()
             .map(|body| source_rig(body, &part.name))
             .transpose()?;
-        let source = source.map(|rig| Source {
-            surfaces: plan(&rig, part).ok().map(|own| plan::bound(&own.0)),
-            rig,
+        let source = source.map(|body| Source {
+            surfaces: plan_on(&body).ok().map(|(meshes, ..)| plan::bound(&meshes)),
+            rig: body,
         });
-        let garment = fit
-            .is_skinned
-            .then(|| Garment::tailor(&host.rig, plan::bound(&meshes), source.as_ref()));
-        Ok((
-            meshes,
-            fit,
-            garment
-                .transpose()
-                .map_err(|why| tailor::refusal(&part.name, &why)),
-            chains,
-        ))
-    };
-    let parts = parts
-        .iter()
-        .map(tailor)
-        .collect::<Result<Vec<_>, Problem>>()?;
-    let garments: Vec<_> = parts
-        .iter()
-        .filter_map(|part| Some((part.2.as_ref().ok()?.as_ref()?, 0)))
-        .collect();
-    let mut layered = tailor::layer(&garments).into_iter();
-    let fitted = parts.into_iter().map(|(mut meshes, fit, garment, own)| {
-        let problem = garment.as_ref().err().cloned();
-        let surfaces = garment
-            .ok()
-            .flatten()
-            .and_then(|garment| layered.next().flatten().or(garment.surfaces));
-        let made = plan::bound(&meshes);
-        plan::rebind(&mut meshes, &surfaces.unwrap_or_default());
-        let own = chains::follow_tailoring(&own, &host.rig, &made, &plan::bound(&meshes));
-        plan::set_chains(&mut meshes, &own);
-        Fitted {
+        orders.push(tailor_order(
+            &host.rig,
+            &fit,
+            &options,
+            plan::bound(&meshes),
+            source,
+        ));
+        plans.push((meshes, fit, chains));
+    }
+
+    let tailored = tailoring::tailor_all(&host.rig, &BodyShape::default(), orders);
+    let mut fitted = Vec::new();
+    for ((part, (mut meshes, fit, chains)), tailored) in parts.iter().zip(plans).zip(tailored) {
+        let as_made = plan::bound(&meshes);
+        plan::rebind(
+            &mut meshes,
+            tailored
+                .as_ref()
+                .and_then(TailoredItem::surfaces)
+                .unwrap_or_default(),
+        );
+        let chains = dollworks_core::springs::follow_tailoring(
+            &chains,
+            &host.rig,
+            &as_made,
+            &plan::bound(&meshes),
+        );
+        plan::set_chains(&mut meshes, &chains);
+        let problem = tailored
+            .as_ref()
+            .and_then(TailoredItem::refusal)
+            .map(|reason| tailor::refusal(&part.name, reason));
+        fitted.push(Fitted {
             worn: Worn::put_on(graph, host, &meshes),
             fit,
             problem,
-        }
-    });
-    Ok(fitted.collect())
+        });
+    }
+    Ok(fitted)
 }
 
 /// Puts a rigid part on a bone's socket, in the place of what the body had there. The fingers stay closed round it,
@@ -191,7 +217,10 @@ pub fn wear_held(
 ) -> Result<Fitted, Problem> {
     check_host(graph, host, &part.name)?;
     let refuse = |why: String| Problem::new(ProblemKind::BadSetting, &part.name, why);
-    let bone = host.rig.find(&options.bone).map_err(refuse)?;
+    let bone = host
+        .rig
+        .find(&options.bone)
+        .map_err(|error| refuse(error.to_string()))?;
     let (_, whole) = plan_by(&part.model, &part.name, |rig| {
         Fit::alone(rig, "", &[]).map(Arc::new)
     })?;
@@ -208,7 +237,6 @@ pub fn wear_held(
         .map(|body| source_rig(body, &part.name))
         .transpose()?;
     let hold = Hold {
-        is_seated: true,
         is_sized,
         source,
         ..Hold::default()

@@ -3,22 +3,17 @@
 use super::{
     body,
     fit::{self, ItemId},
-    item::{FITTED, FitKey, LoadedItem},
-    loose,
+    item::{FitKey, LoadedItem},
     masks::Masks,
     paint::Paint,
-    part,
     steps::{self, LookMeshes, LookOptions, ShownItem},
 };
-use crate::{
-    cache::{Cache, Keep},
-    problem::Problem,
-    rig::{Rig, Skeleton},
-    tailor::BodyShape,
-};
+use crate::{problem::Problem, skeleton::Skeleton};
+use dollworks_core::{cache::Cache, rig::Rig, tailor::BodyShape};
 use fyrox::{
     asset::manager::ResourceManager,
-    scene::{collider::BitMask, graph::Graph, mesh::Mesh},
+    material::MaterialResource,
+    scene::{graph::Graph, mesh::Mesh},
 };
 use std::sync::{Arc, OnceLock};
 
@@ -37,17 +32,17 @@ pub(crate) enum NotStarted {
 }
 
 /// The inputs of the last step are the whole look.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq, Hash)]
 struct LookKey {
     rig: u64,
     /// Each of the body's visible meshes, with its render mask and its materials.
-    body: Vec<(usize, BitMask, Vec<u64>)>,
+    body: Vec<(usize, u32, Vec<MaterialResource>)>,
     items: Vec<ItemKey>,
     options: LookOptions,
     shape: BodyShape,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq, Hash)]
 struct ItemKey {
     fit: FitKey,
     paint: Paint,
@@ -57,16 +52,7 @@ struct ItemKey {
 }
 
 static LOOKS: Cache<LookKey, LookJob> =
-    Cache::bounded(64 << 20, |job| job.get().map_or(0, |look| look.bytes));
-
-pub(crate) fn trim_caches(keep: Keep) {
-    LOOKS.trim(keep);
-    part::PARTS.trim(keep);
-    loose::LOOSE.trim(keep);
-    steps::trim_caches(keep);
-    FITTED.trim(keep);
-    fit::SOURCES.trim(keep);
-}
+    Cache::sized("mesh looks", |job| job.get().map_or(0, |look| look.bytes));
 
 /// Fits the items now, since only that step can refuse one. A background task does the other steps.
 /// A look that is not in the cache needs a turn.
@@ -86,7 +72,7 @@ pub(crate) fn start(
     let materials = |mesh: &Mesh| {
         mesh.surfaces()
             .iter()
-            .map(|surface| surface.material().key())
+            .map(|surface| surface.material().clone())
             .collect()
     };
     let mask = |index: usize| masks.own(graph, host.nodes[index]);
@@ -101,7 +87,7 @@ pub(crate) fn start(
         rig: rig.id,
         body: body
             .iter()
-            .map(|&(index, mesh)| (index, mask(index), materials(mesh)))
+            .map(|&(index, mesh)| (index, mask(index).0, materials(mesh)))
             .collect(),
         items: items.iter().map(item_key).collect(),
         options,
@@ -112,7 +98,7 @@ pub(crate) fn start(
         },
     };
     let mut new_items = None;
-    let job = LOOKS.get(key, || {
+    let job = LOOKS.get(key.clone(), || {
         if !take_turn() {
             return Err(NotStarted::NoTurn);
         }
@@ -136,7 +122,7 @@ pub(crate) fn start(
         resources.task_pool().spawn_task(async move {
             job.get_or_init(|| steps::finish(&rig, body, &items, options, &shape));
             // Only now is its size known.
-            LOOKS.shrink();
+            LOOKS.measure_again(&key, &job);
         });
     }
     Ok(job)

@@ -1,11 +1,10 @@
 //! What each step of the pipeline takes and gives: meshes that are not yet in a scene.
 
-use crate::{
-    chains::Chains,
-    geometry,
-    problem::listed,
-    rig::{Anchor, names},
-    tailor::Bound,
+use crate::{geometry, problem::listed};
+use dollworks_core::{
+    mesh::SkinnedSurface,
+    rig::{JointBinding, names},
+    springs::Chains,
 };
 use fyrox::{
     material::MaterialResource,
@@ -38,7 +37,7 @@ pub(crate) struct MeshPlan {
 pub(crate) struct SurfacePlan {
     pub data: SurfaceResource,
     pub material: MaterialResource,
-    pub anchors: Vec<Anchor>,
+    pub anchors: Vec<JointBinding>,
     /// Whether it is bare skin that comes with an item.
     pub is_skin: bool,
 }
@@ -64,16 +63,13 @@ impl MeshPlan {
     }
 
     /// `mesh`, with other geometry and bones for each of its surfaces.
-    pub fn like(
-        mesh: &Mesh,
-        surfaces: impl IntoIterator<Item = (SurfaceResource, Vec<Anchor>)>,
-    ) -> Self {
+    pub fn like(mesh: &Mesh, surfaces: impl IntoIterator<Item = SkinnedSurface>) -> Self {
         let surfaces = mesh.surfaces().iter().zip(surfaces);
         Self {
             name: mesh.name_owned(),
             surfaces: surfaces
-                .map(|(own, (data, anchors))| SurfacePlan {
-                    data,
+                .map(|(own, SkinnedSurface { data, anchors })| SurfacePlan {
+                    data: geometry::to_surface(&data),
                     material: own.material().clone(),
                     anchors,
                     is_skin: false,
@@ -106,22 +102,26 @@ pub(super) fn bytes(meshes: &[MeshPlan]) -> usize {
         .sum()
 }
 
-pub(super) fn bound(meshes: &[MeshPlan]) -> Vec<Bound> {
+pub(super) fn bound(meshes: &[MeshPlan]) -> Vec<SkinnedSurface> {
     meshes
         .iter()
         .flat_map(|mesh| &mesh.surfaces)
-        .map(|own| (own.data.clone(), own.anchors.clone()))
+        .map(|own| SkinnedSurface {
+            data: geometry::share(&own.data),
+            anchors: own.anchors.clone(),
+        })
         .collect()
 }
 
 /// The reverse of [`bound`].
-pub(super) fn rebind(meshes: &mut [MeshPlan], surfaces: &[Bound]) {
+pub(super) fn rebind(meshes: &mut [MeshPlan], surfaces: &[SkinnedSurface]) {
     for (own, new) in meshes
         .iter_mut()
         .flat_map(|mesh| &mut mesh.surfaces)
         .zip(surfaces)
     {
-        (own.data, own.anchors) = new.clone();
+        own.data = geometry::to_surface(&new.data);
+        own.anchors = new.anchors.clone();
     }
 }
 

@@ -2,13 +2,16 @@
 
 use super::plan::{self, MeshPlan, SurfacePlan};
 use crate::{
-    geometry::{Extra, Geometry, strongest_joint},
+    geometry::{self, GeometryExt},
     material::{
         shader,
         texels::{self, base_colour, with_texels},
     },
     math::{self, Vec3},
     problem::{Problem, ProblemKind},
+};
+use dollworks_core::{
+    mesh::{Extra, Geometry, strongest_joint},
     rig::Rig,
     tailor::{self, Anatomy, BodyShape},
 };
@@ -20,12 +23,13 @@ pub(super) fn apply(rig: &Arc<Rig>, shape: &BodyShape, meshes: &mut [MeshPlan]) 
         mesh.blend_shapes
             .retain(|own| shape.blend_shape(&own.name).is_none());
         for surface in &mut mesh.surfaces {
-            surface.data =
-                tailor::bake(&surface.data, shape).unwrap_or_else(|| surface.data.clone());
+            if let Some(baked) = tailor::bake(&geometry::share(&surface.data), shape) {
+                surface.data = geometry::to_surface(&baked);
+            }
         }
     }
     let body = shape
-        .changes_build()
+        .changes_physique()
         .then(|| Anatomy::of(rig).ok())
         .flatten();
     let surfaces = body.and_then(|body| tailor::reshape(&body, shape, &plan::bound(meshes)));

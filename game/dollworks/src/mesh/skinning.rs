@@ -1,9 +1,10 @@
 //! Skins vertices on the CPU as the engine's shader does.
 
 use crate::{
-    geometry::{Geometry, influences},
+    geometry::GeometryExt,
     math::{self, Mat4, Vec3},
 };
+use dollworks_core::mesh::Geometry;
 use fyrox::{
     core::pool::Handle,
     graph::SceneGraph,
@@ -38,13 +39,10 @@ pub fn world_vertices(graph: &Graph, mesh: &Mesh, surface: &Surface) -> Vec<Vec3
         }
     }
     let vertices = geometry.vertices.into_iter().map(|vertex| {
-        let position = vertex.position;
-        let moved = |(joint, weight): (usize, f32)| {
-            Some(math::point(palette.get(joint)?, position) * weight)
-        };
-        match palette.is_empty() {
-            true => math::point(&mesh.global_transform(), position),
-            false => influences(&vertex).filter_map(moved).sum(),
+        if palette.is_empty() {
+            math::point(&mesh.global_transform(), vertex.position)
+        } else {
+            dollworks_core::mesh::skinning::skinned_position(&vertex, &palette)
         }
     });
     vertices.collect()

@@ -5,24 +5,27 @@
 
 use super::{
     atlas, body, combine, fit,
-    hide::{self, Cut, Hidden, Opaque},
-    item::{FitKey, FittedItem},
+    hide::{self, Cut},
+    item::FittedItem,
     paint::Paint,
     plan::{self, MeshPlan},
     shaping,
+    tailoring::{self, TailorOrder, TailoredItem},
 };
-use crate::{
-    cache::{Cache, Keep},
-    chains, geometry,
-    material::atlas::{ATLASES, Atlas},
-    problem::Problem,
+use crate::{geometry, material::atlas::Atlas, problem::Problem};
+use dollworks_core::{
+    cache::Cache,
+    mesh::{
+        SkinnedSurface,
+        cover::{self, Hidden, Opaque},
+    },
     rig::Rig,
     tailor::{self, Anatomy, BodyShape, Garment, Source},
 };
 use fyrox::fxhash::hash64;
 use std::sync::Arc;
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 pub(crate) struct LookOptions {
     pub hide_skin: bool,
     pub combine: bool,
@@ -49,13 +52,13 @@ pub(super) struct ShownItem {
     pub source: Option<(Arc<Rig>, Option<Arc<FittedItem>>)>,
 }
 
-/// An item's geometry. The number is a hash of all that has changed it since it was fitted.
-type Version = (FitKey, u64);
+/// An id of an item's geometry, which each step that changes that changes.
+type Version = u64;
 
 /// A paint changes what an item covers only if it changes which triangles are opaque.
 type CoverKey = (Version, u64);
 
-#[derive(PartialEq)]
+#[derive(PartialEq, Hash)]
 struct CutKey {
     rig: u64,
     /// Only those that hide something.
@@ -73,32 +76,18 @@ struct PaintedItem {
 struct Piece<'a> {
     item: &'a ShownItem,
     version: Version,
-    tailored: Option<Arc<Tailored>>,
+    tailored: Option<TailoredItem>,
     painted: Arc<PaintedItem>,
     /// The body's meshes that it stands in for.
     replaces: &'a [usize],
 }
 
-type Tailored = Result<Garment, String>;
-type Layered = Vec<Option<Vec<tailor::Bound>>>;
-
-static TAILORED: Cache<Version, Tailored> = Cache::bounded(32 << 20, |tailored| {
-    tailored.as_ref().map_or(0, Garment::bytes)
-});
-static LAYERED: Cache<Vec<(Version, i32)>, Layered> = Cache::bounded(16 << 20, |layered| {
-    layered
-        .iter()
-        .flatten()
-        .flatten()
-        .map(|surface| geometry::bytes(&surface.0))
-        .sum()
-});
 static PAINTED: Cache<(Version, Paint), PaintedItem> =
-    Cache::bounded(16 << 20, |painted| painted.bytes);
+    Cache::sized("mesh painted", |painted| painted.bytes);
 /// What an item hides of the body, or of another item.
 static COVERS: Cache<(CoverKey, u64), Hidden> =
-    Cache::bounded(8 << 20, |hidden| hidden.iter().map(Vec::len).sum());
-static CUTS: Cache<CutKey, Vec<Cut>> = Cache::bounded(24 << 20, |cuts| {
+    Cache::sized("mesh covers", |hidden| hidden.iter().map(Vec::len).sum());
+static CUTS: Cache<CutKey, Vec<Cut>> = Cache::sized("mesh cuts", |cuts| {
     cuts.iter()
         .map(|cut| {
             if let Cut::Part(data) = cut {
@@ -109,15 +98,6 @@ static CUTS: Cache<CutKey, Vec<Cut>> = Cache::bounded(24 << 20, |cuts| {
         })
         .sum()
 });
-
-pub(super) fn trim_caches(keep: Keep) {
-    ATLASES.trim(keep);
-    CUTS.trim(keep);
-    COVERS.trim(keep);
-    PAINTED.trim(keep);
-    LAYERED.trim(keep);
-    TAILORED.trim(keep);
-}
 
 pub(super) fn finish(
     rig: &Arc<Rig>,
@@ -131,9 +111,15 @@ pub(super) fn finish(
     } else {
         rig.clone()
     };
+    let orders = items
+        .iter()
+        .map(|item| item.tailor_order(rig, options, shape))
+        .collect();
+    let tailored = tailoring::tailor_all(rig, shape, orders);
     let pieces: Vec<_> = items
         .iter()
-        .map(|item| Piece::new(rig, &wearer, item, options, shape))
+        .zip(tailored)
+        .map(|(item, tailored)| Piece::new(rig, item, tailored, options))
         .collect();
     let mut problems: Vec<_> = pieces.iter().filter_map(Piece::problem).collect();
     let fits = || {
@@ -180,7 +166,8 @@ pub(super) fn finish(
         tone.as_ref()
             .and_then(|tone| tone.apply(&mut meshes, true).err()),
     );
-    for (piece, mut own) in pieces.iter().zip(layered(&pieces)) {
+    for piece in &pieces {
+        let mut own = piece.layered_meshes();
         let outer = hiding
             .iter()
             .filter(|outer| outer.item.layer > piece.item.layer);
@@ -212,65 +199,97 @@ pub(super) fn finish(
     }
 }
 
-impl<'a> Piece<'a> {
-    /// `wearer` is the rig with the look's blend shapes.
-    fn new(
-        rig: &Arc<Rig>,
-        wearer: &Arc<Rig>,
-        item: &'a ShownItem,
-        options: LookOptions,
-        shape: &BodyShape,
-    ) -> Self {
-        let fitted = &*item.fitted;
-        let is_tailored = options.tailor && fitted.can_be_tailored && rig.humanoid.is_complete();
-        let replaces = if is_tailored && options.hide_skin {
-            fitted.replaces(rig)
+impl ShownItem {
+    fn may_be_tailored(&self, rig: &Rig, options: LookOptions) -> bool {
+        options.tailor && self.fitted.can_be_tailored && rig.humanoid.is_complete()
+    }
+
+    /// The body's meshes that it stands in for.
+    fn replaces(&self, rig: &Arc<Rig>, options: LookOptions) -> &[usize] {
+        if options.hide_skin && self.may_be_tailored(rig, options) {
+            self.fitted.replaces(rig)
         } else {
             &[]
-        };
-        let mut version = (fitted.key.clone(), 0);
-        let tailored = (is_tailored && replaces.is_empty()).then(|| {
-            // An item that has the body's blend shapes follows them by itself.
-            let mut own = fitted.meshes.iter().flat_map(|mesh| &mesh.blend_shapes);
-            let wearer = if own.any(|own| shape.blend_shape(&own.name).is_some()) {
-                rig
-            } else {
-                wearer
-            };
-            let source = item
-                .source
-                .as_ref()
-                .map(|(rig, on_it)| (rig, on_it.as_deref()));
-            let source = source.or((wearer.id != rig.id).then_some((rig, Some(fitted))));
-            version.1 = hash64(&(wearer.id, source.map(|source| source.0.id)));
-            TAILORED.get_or_make(version.clone(), || {
-                let source = source.map(|(rig, on_it)| Source {
-                    rig: rig.clone(),
-                    surfaces: on_it.map(|own| plan::bound(&own.meshes)),
-                });
-                Garment::tailor(wearer, plan::bound(&fitted.meshes), source.as_ref())
-            })
+        }
+    }
+
+    /// `None` for an item that is worn as it was made, as one is that stands in for a part of the body.
+    fn tailor_order(
+        &self,
+        rig: &Arc<Rig>,
+        options: LookOptions,
+        shape: &BodyShape,
+    ) -> Option<TailorOrder> {
+        if !self.may_be_tailored(rig, options) || !self.replaces(rig, options).is_empty() {
+            return None;
+        }
+        let mut blend_shapes = self
+            .fitted
+            .meshes
+            .iter()
+            .flat_map(|mesh| &mesh.blend_shapes);
+        let source = self.source.as_ref().map(|(body, on_body)| Source {
+            rig: body.clone(),
+            surfaces: on_body.as_ref().map(|fitted| plan::bound(&fitted.meshes)),
         });
-        let surfaces = tailored
-            .as_deref()
-            .and_then(|own| own.as_ref().ok()?.surfaces.as_deref());
+        Some(TailorOrder {
+            id: tailoring::id_of(&self.fitted.key),
+            surfaces: plan::bound(&self.fitted.meshes),
+            source,
+            has_body_shapes: blend_shapes
+                .any(|blend_shape| shape.blend_shape(&blend_shape.name).is_some()),
+            layer: self.layer,
+        })
+    }
+}
+
+impl<'a> Piece<'a> {
+    fn new(
+        rig: &Arc<Rig>,
+        item: &'a ShownItem,
+        tailored: Option<TailoredItem>,
+        options: LookOptions,
+    ) -> Self {
+        let version = tailored.as_ref().map_or_else(
+            || tailoring::id_of(&item.fitted.key),
+            |tailored| tailored.id,
+        );
+        let painted = paint(
+            item,
+            version,
+            tailored.as_ref().and_then(TailoredItem::unlayered),
+        );
         Self {
-            painted: paint(item, &version, surfaces),
             item,
             version,
             tailored,
-            replaces,
+            painted,
+            replaces: item.replaces(rig, options),
+        }
+    }
+
+    /// Its painted meshes, clear of the layers under it.
+    fn layered_meshes(&self) -> Vec<MeshPlan> {
+        match self
+            .tailored
+            .as_ref()
+            .and_then(|tailored| tailored.layered.as_ref())
+        {
+            Some(layered) => paint(self.item, layered.id, Some(&layered.surfaces))
+                .meshes
+                .clone(),
+            None => self.painted.meshes.clone(),
         }
     }
 
     fn garment(&self) -> Option<&Garment> {
-        self.tailored.as_deref()?.as_ref().ok()
+        self.tailored.as_ref()?.garment()
     }
 
     fn problem(&self) -> Option<Problem> {
         Some(tailor::refusal(
             &self.item.fitted.settings.name,
-            self.tailored.as_deref()?.as_ref().err()?,
+            self.tailored.as_ref()?.refusal()?,
         ))
     }
 
@@ -279,15 +298,13 @@ impl<'a> Piece<'a> {
         &self,
         rig: &Rig,
         id: u64,
-        under: impl FnOnce() -> Vec<Option<tailor::Bound>>,
+        under: impl FnOnce() -> Vec<Option<SkinnedSurface>>,
     ) -> Option<(CoverKey, Arc<Hidden>)> {
-        let (key, PaintedItem { meshes, opaque, .. }) = (
-            (self.version.clone(), hash64(&self.painted.opaque)),
-            &*self.painted,
-        );
+        let (key, PaintedItem { meshes, opaque, .. }) =
+            ((self.version, hash64(&self.painted.opaque)), &*self.painted);
         self.item.fitted.settings.hides_skin.then_some(())?;
-        let hidden = COVERS.get_or_make((key.clone(), id), || {
-            hide::under(rig, &under(), meshes, opaque)
+        let hidden = COVERS.get_or_make((key, id), || {
+            cover::under(rig, &under(), &plan::bound(meshes), opaque)
         });
         hidden
             .iter()
@@ -306,7 +323,12 @@ impl<'a> Piece<'a> {
                 .unwrap_or(now);
             plan::set_chains(
                 meshes,
-                &chains::follow_tailoring(&fitted.chains, rig, &plan::bound(&fitted.meshes), &now),
+                &dollworks_core::springs::follow_tailoring(
+                    &fitted.chains,
+                    rig,
+                    &plan::bound(&fitted.meshes),
+                    &now,
+                ),
             );
         }
     }
@@ -325,7 +347,7 @@ impl<'a> Piece<'a> {
                 .collect()
         };
         let hidden: Vec<_> = outer
-            .filter_map(|outer| Some(outer.cover(rig, hash64(&self.version), own)?.1))
+            .filter_map(|outer| Some(outer.cover(rig, self.version, own)?.1))
             .collect();
         let mut places = 0..;
         for mesh in meshes {
@@ -338,10 +360,10 @@ impl<'a> Piece<'a> {
 
 fn paint(
     item: &ShownItem,
-    version: &Version,
-    surfaces: Option<&[tailor::Bound]>,
+    version: Version,
+    surfaces: Option<&[SkinnedSurface]>,
 ) -> Arc<PaintedItem> {
-    PAINTED.get_or_make((version.clone(), item.paint.clone()), || {
+    PAINTED.get_or_make((version, item.paint.clone()), || {
         let mut meshes = item.fitted.meshes.clone();
         plan::rebind(&mut meshes, surfaces.unwrap_or_default());
         let surfaces = meshes.iter_mut().flat_map(|mesh| &mut mesh.surfaces);
@@ -356,35 +378,6 @@ fn paint(
     })
 }
 
-/// Each piece's meshes, clear of the layers under it.
-fn layered(pieces: &[Piece]) -> Vec<Vec<MeshPlan>> {
-    let garments = || {
-        pieces
-            .iter()
-            .filter_map(|piece| Some((piece, piece.garment()?)))
-    };
-    let key: Vec<_> = garments()
-        .map(|(piece, _)| (piece.version.clone(), piece.item.layer))
-        .collect();
-    let id = hash64(&key);
-    let layered = LAYERED.get_or_make(key, || {
-        tailor::layer(
-            &garments()
-                .map(|(piece, garment)| (garment, piece.item.layer))
-                .collect::<Vec<_>>(),
-        )
-    });
-    let mut changes = layered.iter();
-    let meshes = |piece: &Piece| match piece.garment().and_then(|_| changes.next()?.as_deref()) {
-        Some(surfaces) => {
-            let version = (piece.version.0.clone(), hash64(&(id, piece.item.layer)));
-            paint(piece.item, &version, Some(surfaces)).meshes.clone()
-        }
-        None => piece.painted.meshes.clone(),
-    };
-    pieces.iter().map(meshes).collect()
-}
-
 fn cut(rig: &Rig, wearer: &Rig, pieces: &[Piece], named: &[usize]) -> Arc<Vec<Cut>> {
     let covers = pieces
         .iter()
@@ -397,11 +390,11 @@ fn cut(rig: &Rig, wearer: &Rig, pieces: &[Piece], named: &[usize]) -> Arc<Vec<Cu
             named: named.into(),
         },
         || {
-            hidden.push(Arc::new(hide::on_bones(rig, &body::skins(rig), named)));
+            hidden.push(Arc::new(cover::on_bones(rig, &body::skins(rig), named)));
             rig.skins
                 .iter()
                 .enumerate()
-                .map(|(place, skin)| hide::cut(&skin.data, place, &hidden))
+                .map(|(place, skin)| hide::cut(&geometry::to_surface(&skin.data), place, &hidden))
                 .collect()
         },
     )

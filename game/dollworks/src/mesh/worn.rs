@@ -9,9 +9,10 @@ use super::{
 };
 use crate::{
     problem::{Problem, ProblemKind},
-    rig::{Fit, FitOptions, Skeleton, nodes},
+    skeleton::{Skeleton, nodes},
     workarounds::{bounds, unsaved},
 };
+use dollworks_core::rig::{Fit, FitOptions};
 use fyrox::{
     core::pool::Handle,
     graph::SceneGraph,

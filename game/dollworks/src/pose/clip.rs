@@ -1,7 +1,8 @@
 //! A clip that any instance of one rig can share, in the engine's form and in ours.
 
-use super::{figure::Figure, flat::Flat, girth};
-use crate::{math::Vec3, rig::Skeleton};
+use super::baking;
+use crate::skeleton::Skeleton;
+use dollworks_core::animation::{BakedClip, HumanoidMetrics, Signal, arm_clearance};
 use fyrox::{
     core::Uuid,
     generic_animation::{track::TrackBinding, value::ValueBinding},
@@ -11,29 +12,31 @@ use std::sync::{Arc, OnceLock};
 
 /// What a clip was made for.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum MadeFor {
+pub(crate) enum MadeFor {
     ThisBody,
     /// Another body on the same rig.
     ThisRig,
     AnotherRig,
 }
 
-pub(super) struct Clip {
+pub(crate) struct Clip {
     pub animation: Animation,
     /// Each track's id, and the bone that it moves.
     targets: Vec<(Uuid, usize)>,
     made_for: MadeFor,
-    flat: OnceLock<Arc<Flat>>,
+    /// The bone from which the engine takes root motion, if the clip has that set.
+    root_motion_bone: Option<usize>,
+    baked: OnceLock<Arc<BakedClip>>,
     turned: OnceLock<Vec<usize>>,
 }
 
 /// The clips in a model's own player that turn any of `bones`. Each has only those that it turns, numbered by their
 /// places in that list.
-pub(crate) fn own_clips<'a>(
+pub(crate) fn item_clips<'a>(
     clips: impl Iterator<Item = &'a Animation>,
     model: &Skeleton,
     bones: &[usize],
-) -> Vec<(String, Flat)> {
+) -> Vec<(String, BakedClip)> {
     let part = |clip: Clip| {
         let places = bones
             .iter()
@@ -43,13 +46,13 @@ pub(crate) fn own_clips<'a>(
         let place = |bone: usize| places.iter().find(|own| *own.1 == bone).map(|own| own.0);
         let flat = (!places.is_empty()).then(|| {
             clip.with_tracks(place, |tracks| {
-                Flat::new(tracks, clip.animation.time_slice())
+                baking::bake(tracks, clip.animation.time_slice())
             })
         })?;
         Some((clip.animation.name().to_owned(), flat))
     };
     clips
-        .map(|clip| Clip::own(clip, model))
+        .map(|clip| Clip::of_host(clip, model))
         .filter_map(part)
         .collect()
 }
@@ -65,6 +68,11 @@ impl Clip {
         animation.set_name(like.name());
         animation.set_time_slice(0.0..like.length());
         animation.set_loop(like.is_loop()).set_enabled(false);
+        for signal in like.signals() {
+            let mut signal = signal.clone();
+            signal.time -= like.time_slice().start;
+            animation.add_signal(signal);
+        }
         for (bone, track) in tracks {
             targets.push((track.id(), bone));
             animation.add_track_with_binding(TrackBinding::default(), track);
@@ -73,13 +81,14 @@ impl Clip {
             animation,
             targets,
             made_for,
-            flat: OnceLock::new(),
+            root_motion_bone: None,
+            baked: OnceLock::new(),
             turned: OnceLock::new(),
         }
     }
 
     /// From one in the host's own animation player.
-    pub fn own(animation: &Animation, host: &Skeleton) -> Self {
+    pub fn of_host(animation: &Animation, host: &Skeleton) -> Self {
         let bone = |binding: &TrackBinding<_>| {
             host.nodes.iter().position(|&node| node == binding.target())
         };
@@ -94,7 +103,10 @@ impl Clip {
             animation: animation.clone(),
             targets,
             made_for: MadeFor::ThisBody,
-            flat: OnceLock::new(),
+            root_motion_bone: animation
+                .root_motion_settings_ref()
+                .and_then(|settings| host.nodes.iter().position(|&node| node == settings.node)),
+            baked: OnceLock::new(),
             turned: OnceLock::new(),
         }
     }
@@ -156,37 +168,54 @@ impl Clip {
         })
     }
 
-    /// Fitted to the body, if that is a humanoid.
-    pub fn flat(&self, figure: Option<&Figure>) -> Arc<Flat> {
-        let make = || {
-            let below_root = |bone: usize| (bone != 0).then_some(bone);
-            let mut flat = self.with_tracks(below_root, |tracks| {
-                Flat::new(tracks, self.animation.time_slice())
-            });
-            figure
-                .into_iter()
-                .for_each(|figure| self.fit(figure, &mut flat));
-            Arc::new(flat)
-        };
-        self.flat.get_or_init(make).clone()
+    /// As a table of numbers, fitted to the body if that is a humanoid.
+    pub fn baked(&self, metrics: Option<&HumanoidMetrics>) -> Arc<BakedClip> {
+        self.baked
+            .get_or_init(|| Arc::new(self.bake(metrics)))
+            .clone()
     }
 
-    fn fit(&self, figure: &Figure, flat: &mut Flat) {
-        /// As a share of the leg.
-        const DEEP: f32 = 0.35;
-        let mut frame = figure.at_rest();
-        // Retargeting goes by the bind pose.
-        if self.made_for == MadeFor::AnotherRig && figure.hover != 0.0 {
-            flat.rewrite(&frame, |frame| {
-                figure.shift(frame, Vec3::y() * -figure.hover)
-            });
-        }
-        flat.is_on_floor = [0.0, 0.5, 1.0].into_iter().any(|share| {
-            flat.pose(share * flat.length(), &mut frame.locals);
-            figure.soles(&frame) > -DEEP * figure.leg
+    fn bake(&self, metrics: Option<&HumanoidMetrics>) -> BakedClip {
+        let span = self.animation.time_slice();
+        // The model's root, and a bone that gives the engine root motion, are left to `engine_tracks`.
+        let is_ours =
+            |bone: usize| (bone != 0 && Some(bone) != self.root_motion_bone).then_some(bone);
+        let mut clip = self.with_tracks(is_ours, |tracks| baking::bake(tracks, span.clone()));
+
+        let signals = self
+            .animation
+            .signals()
+            .iter()
+            .filter(|signal| signal.enabled);
+        let signals = signals.map(|signal| Signal {
+            name: signal.name.clone(),
+            time: signal.time - span.start,
         });
-        if self.made_for != MadeFor::ThisBody {
-            girth::fit(figure, flat);
+        clip.signals = signals
+            .filter(|signal| (0.0..=span.end - span.start).contains(&signal.time))
+            .collect();
+
+        if let Some(metrics) = metrics {
+            arm_clearance::place_on_floor(metrics, &mut clip, self.made_for == MadeFor::AnotherRig);
+            if self.made_for != MadeFor::ThisBody {
+                arm_clearance::fit(metrics, &mut clip);
+            }
         }
+        clip
+    }
+
+    /// About how much memory its tracks take.
+    pub fn bytes(&self) -> usize {
+        let keys_of = |track: &Track| {
+            track
+                .data_container()
+                .curves_ref()
+                .iter()
+                .map(|curve| size_of_val(curve.keys()))
+                .sum::<usize>()
+        };
+        self.with_tracks(Some, |tracks| {
+            tracks.iter().map(|(_, track)| keys_of(track)).sum()
+        })
     }
 }

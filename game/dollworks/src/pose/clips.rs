@@ -2,13 +2,16 @@
 
 use super::{clip::Clip, retarget::retarget};
 use crate::{
-    cache::Cache,
     problem::{Problem, ProblemKind, listed},
-    rig::{
-        Rig, Skeleton, names,
-        nodes::{add_child, own_nodes},
+    skeleton::{
+        Skeleton,
+        nodes::{add_child, character_nodes},
         origin,
     },
+};
+use dollworks_core::{
+    cache::Cache,
+    rig::{Rig, names},
 };
 use fyrox::{
     core::{Uuid, pool::Handle},
@@ -31,14 +34,14 @@ use std::{path::Path, sync::Arc};
 pub fn find_player(graph: &Graph, character: Handle<Node>) -> Option<Handle<AnimationPlayer>> {
     let own = graph
         .is_valid_handle(character)
-        .then(|| own_nodes(graph, character))?;
+        .then(|| character_nodes(graph, character))?;
     own.into_iter()
         .find(|&node| graph[node].cast::<AnimationPlayer>().is_some())
         .map(|node| node.transmute())
 }
 
 /// Letter case is ignored, and so is the `Armature|` that exporters put before a name.
-pub fn find_clip(clips: &AnimationContainer, name: &str) -> Result<Handle<Animation>, String> {
+pub fn find_clip(clips: &AnimationContainer, name: &str) -> Result<Handle<Animation>, NoSuchClip> {
     let exact = clips.pair_iter().find(|(_, clip)| clip.name() == name);
     let similar = || {
         clips
@@ -49,16 +52,35 @@ pub fn find_clip(clips: &AnimationContainer, name: &str) -> Result<Handle<Animat
     found.ok_or_else(|| no_such_clip(name, clips.iter().map(|clip| clip.name().into()).collect()))
 }
 
-/// The message's list is cut short, so the clips that are like `name` come first.
-pub(super) fn no_such_clip(name: &str, mut clips: Vec<String>) -> String {
+/// A name that is no clip's. Its text lists the clips that there are.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("there is no clip \"{name}\". Choose from {}.", listed(clips))]
+#[non_exhaustive]
+pub struct NoSuchClip {
+    /// The name that was asked for.
+    pub name: String,
+    /// The names that there are. Those that are like it come first, since the text cuts the list short.
+    pub clips: Vec<String>,
+}
+
+/// Lets `?` pass it on where the error is a message.
+impl From<NoSuchClip> for String {
+    fn from(error: NoSuchClip) -> Self {
+        error.to_string()
+    }
+}
+
+pub(super) fn no_such_clip(name: &str, mut clips: Vec<String>) -> NoSuchClip {
+    /// The Jaro-Winkler similarity from which two names are alike.
     const ALIKE: f64 = 0.8;
+
     clips.sort_by_cached_key(|clip| {
         strsim::jaro_winkler(&names::key(clip), &names::key(name)) < ALIKE
     });
-    format!(
-        "there is no clip \"{name}\". Choose from {}.",
-        listed(clips)
-    )
+    NoSuchClip {
+        name: name.into(),
+        clips,
+    }
 }
 
 /// Enables one clip, and disables all the others. `Handle::NONE` disables them all.
@@ -68,53 +90,52 @@ pub fn play_only(clips: &mut AnimationContainer, chosen: Handle<Animation>) {
     }
 }
 
-/// Plays only `next`, from its start. `Handle::NONE` plays nothing.
-pub(crate) fn switch(graph: &mut Graph, player: Handle<AnimationPlayer>, next: Handle<Animation>) {
+/// Stops the clips of the character's animation player, and puts what they moved back to rest. It
+/// would otherwise stay in mid-move.
+pub(crate) fn stop_engine_clips(graph: &mut Graph, character: Handle<Node>) {
+    let Some(player) = find_player(graph, character) else {
+        return;
+    };
     // A ragdoll switches the player off, and its bones must lie where they fell.
     if graph[player].is_enabled() && graph[player].is_auto_apply() {
-        rest_before(graph, player, next);
+        let playing = graph[player]
+            .animations()
+            .iter()
+            .filter(|clip| clip.is_enabled());
+        let moved: Vec<_> = playing.flat_map(keyed_properties).collect();
+        put_back_to_rest(graph, &moved);
     }
-    let clips = graph[player].animations_mut().get_value_mut_silent();
-    play_only(clips, next);
-    clips
-        .try_get_mut(next)
-        .into_iter()
-        .for_each(|clip| _ = clip.rewind());
+    play_only(
+        graph[player].animations_mut().get_value_mut_silent(),
+        Handle::NONE,
+    );
 }
 
-/// Puts back to rest what the enabled clips move and `next` does not. It would otherwise stay in mid-move.
-fn rest_before(graph: &mut Graph, player: Handle<AnimationPlayer>, next: Handle<Animation>) {
-    let moved = |clip: &Animation| -> Vec<_> {
-        let tracks = clip.tracks_data().data_ref();
-        let tracks = tracks
-            .as_loaded_ref()
-            .into_iter()
-            .flat_map(|data| data.tracks());
-        tracks
-            .filter_map(|track| {
-                Some((
-                    clip.track_bindings().get(&track.id())?.target(),
-                    track.value_binding().clone(),
-                ))
-            })
-            .collect()
-    };
-    let clips = graph[player].animations();
-    let (kept, mut left) = (
-        clips.try_get(next).map(moved).unwrap_or_default(),
-        clips
-            .iter()
-            .filter(|clip| clip.is_enabled())
-            .flat_map(moved)
-            .collect::<Vec<_>>(),
-    );
-    left.retain(|target| !kept.contains(target));
-    for (node, binding) in left {
-        let Ok(node) = graph.try_get_node_mut(node) else {
+/// Each node that a clip keys, with the property of it.
+pub(super) fn keyed_properties(clip: &Animation) -> Vec<(Handle<Node>, ValueBinding)> {
+    let tracks = clip.tracks_data().data_ref();
+    let tracks = tracks
+        .as_loaded_ref()
+        .into_iter()
+        .flat_map(|data| data.tracks());
+    let keyed = tracks.filter_map(|track| {
+        let binding = clip
+            .track_bindings()
+            .get(&track.id())
+            .filter(|binding| binding.is_enabled())?;
+        Some((binding.target(), track.value_binding().clone()))
+    });
+    keyed.collect()
+}
+
+/// Gives these parts of nodes' transforms the values that their files have.
+pub(super) fn put_back_to_rest(graph: &mut Graph, properties: &[(Handle<Node>, ValueBinding)]) {
+    for (node, binding) in properties {
+        let Ok(node) = graph.try_get_node_mut(*node) else {
             continue;
         };
-        let Some(rest) = origin::with(node, |_, graph, source| {
-            graph[source].local_transform().clone()
+        let Some(rest) = origin::with(node, |_, file, source| {
+            file[source].local_transform().clone()
         }) else {
             continue;
         };
@@ -128,14 +149,32 @@ fn rest_before(graph: &mut Graph, player: Handle<AnimationPlayer>, next: Handle<
     }
 }
 
-pub(super) static CLIPS: Cache<(u64, u64, Uuid), Vec<Clip>> = Cache::new();
+/// The clips of one file, or of one animation player, for one rig.
+pub(crate) struct ClipList {
+    /// Tells it from every other list, as a key for what is made from it.
+    pub id: Uuid,
+    pub clips: Vec<Clip>,
+}
+
+impl ClipList {
+    pub(super) fn new(clips: Vec<Clip>) -> Self {
+        Self {
+            id: Uuid::new_v4(),
+            clips,
+        }
+    }
+}
+
+/// By the host's rig, a hash of the source, and an id that a reload of its file changes.
+pub(super) static CLIPS: Cache<(u64, u64, Uuid), ClipList> =
+    Cache::sized("clips", |list| list.clips.iter().map(Clip::bytes).sum());
 
 /// A loaded file's clips, for the host's bones.
 pub(super) fn retargeted(
     host: &Rig,
     file: &ModelResource,
     path: &Path,
-) -> Result<Arc<Vec<Clip>>, Problem> {
+) -> Result<Arc<ClipList>, Problem> {
     let refuse = |kind, why| Problem::new(kind, path.display(), why);
     let model = file.data_ref();
     let model = model.as_loaded_ref().ok_or_else(|| {
@@ -149,7 +188,9 @@ pub(super) fn retargeted(
         .map_err(|why| refuse(ProblemKind::BadFile, why))?;
     let key = (host.id, source.rig.id, graph[source.root()].instance_id().0);
     CLIPS
-        .get(key, || retarget(host, graph, &source, path))
+        .get(key, || {
+            retarget(host, graph, &source, path).map(ClipList::new)
+        })
         .map_err(|why| refuse(ProblemKind::BonesDoNotMatch, why))
 }
 
@@ -172,7 +213,8 @@ pub fn add_clips(
     file: &ModelResource,
     path: &Path,
 ) -> Result<Vec<Handle<Animation>>, Problem> {
-    let clips = retargeted(&host.rig, file, path)?;
+    let list = retargeted(&host.rig, file, path)?;
+    let clips = &list.clips;
     let player = find_player(graph, host.root()).unwrap_or_else(|| {
         let player =
             AnimationPlayerBuilder::new(BaseBuilder::new().with_name("Clips")).build_node();

@@ -1,337 +1,371 @@
-//! Runs one character's stages in their order.
+//! Runs one character's stages in their order, or leaves its bones behind if the animation LOD says so.
 //!
 //! Each run starts again from the source pose, so a tick can have several. A stage's input lasts until
-//! the end of the tick, and a stage with no input is idle.
+//! the end of the tick.
 
 use super::{
-    buffer::{Changed, LocalPose, Pose},
-    footwork::Feet,
-    layers::{self, MovedShapes, Playback},
-    stages::{Edit, Input},
+    blend_shapes::{self, MovedShapes},
+    scene_pose::{DisplacedBone, ScenePose, SourcePose},
+    stages::{Edit, PhysicsInput, StageInput},
 };
 use crate::{
+    character::{Tick, Work, bones},
+    crowd::{
+        lod::{LodCandidate, LodChoice},
+        packed,
+    },
     math::Mat4,
-    physics::Reaction,
-    prefetch,
     problem::{Problem, ProblemKind, Problems},
-    rig::{BoneKind, Skeleton},
+    skeleton::Skeleton,
+};
+use dollworks_core::{
+    animation::{FootIk, LocalPose, Playback, Pose},
+    ragdoll::Reaction,
 };
 use fyrox::{
     core::pool::Handle,
     graph::SceneGraph,
-    scene::{graph::Graph, node::Node},
+    scene::{collider::BitMask, graph::Graph, node::Node},
 };
 use std::sync::Arc;
 
-/// In seconds. After a longer wait, the feet are planted anew.
-const LONGEST_STEP: f32 = 0.25;
+/// After a longer wait than this many seconds, the feet are planted anew.
+const MAX_FOOT_STEP: f32 = 0.25;
 
-/// The input of the physics stage.
-pub(crate) enum Physics {
-    /// A target in the world for each bone that a limb drives. The result is kept as the new source pose.
-    Limp(Vec<Option<Mat4>>),
-    /// Blends from `from`, which has each bone, to the earlier stages' pose. At a `progress` of 1 it is there.
-    Blend {
-        from: Arc<[LocalPose]>,
-        progress: f32,
-    },
-}
+/// A body stays unpacked for at least this many ticks, since whoever has needed its bones may need them again.
+const MIN_TICKS_UNPACKED: u16 = 60;
 
+/// One character's pose pipeline.
 pub(crate) struct Pipeline {
-    pub(super) character: Handle<Node>,
-    pub(super) pose: Pose,
-    pub(super) input: Input,
-    feet: Feet,
-    shapes: MovedShapes,
-    pub(super) physics: Option<Physics>,
-    /// The bones in the scene that hold a stage's result, with their source pose.
-    pub(super) displaced: Vec<Changed>,
-    /// The engine's elapsed time at the last run.
-    pub(super) last_run: Option<f32>,
+    /// The node that a problem names.
+    character: Handle<Node>,
+    bones: ScenePose,
+    input: StageInput,
+    physics: Option<PhysicsInput>,
     has_new_input: bool,
-    pub(super) waiting: Waiting,
+    feet: FootIk,
+    moved_shapes: MovedShapes,
+    /// The tick of the last run.
+    last_run: Option<u64>,
+    lod: LodState,
     problems: Problems,
 }
 
-/// What a pipeline needs in order to skip ticks under a Crowd Budget. See `waiting.rs`.
+/// What a pipeline needs in order to skip ticks under a Crowd Budget.
 #[derive(Default)]
-pub(super) struct Waiting {
-    /// The runs so far with this skeleton.
-    pub runs: u8,
-    /// Whether something else may write the same bones on each tick.
-    pub is_shared: bool,
+struct LodState {
+    /// The runs so far with this skeleton. It takes two to tell whether there is another writer.
+    runs: u8,
+    /// Whether something else, such as the engine's animation, writes the same bones on each tick.
+    has_other_writer: bool,
     /// While the bones in the scene are behind: the input of the last tick.
-    pub skipped: Option<Input>,
-    /// The engine's elapsed time at the last tick that was skipped.
-    pub skipped_at: Option<f32>,
-    /// The ticks that have been skipped since the last run, and their seconds.
-    pub missed: (u32, f32),
+    skipped_input: Option<StageInput>,
+    /// The last tick in which the bones in the scene were not written.
+    last_skipped: Option<u64>,
+    /// The ticks that have been skipped since the pose was last worked out, and their length.
+    ticks_missed: u32,
+    seconds_missed: f32,
     /// While it has packed the body: the source pose.
-    pub packed_source: Option<Vec<LocalPose>>,
-    /// In ticks.
-    pub unpacked_for: u16,
+    packed_source: Option<Vec<LocalPose>>,
+    ticks_unpacked: u16,
 }
 
 impl Pipeline {
-    pub(super) fn new(
-        character: Handle<Node>,
-        skeleton: Skeleton,
-        mut displaced: Vec<Changed>,
-    ) -> Self {
-        displaced.retain(|changed| (changed.bone as usize) < skeleton.nodes.len());
+    pub(super) fn new(character: Handle<Node>, bones: ScenePose) -> Self {
         Self {
             character,
-            pose: Pose::new(skeleton),
-            input: Input::default(),
-            feet: Feet::default(),
-            shapes: Vec::new(),
+            bones,
+            input: StageInput::default(),
             physics: None,
-            displaced,
-            last_run: None,
             has_new_input: false,
-            waiting: Waiting {
-                is_shared: true,
-                ..Waiting::default()
+            feet: FootIk::default(),
+            moved_shapes: MovedShapes::default(),
+            last_run: None,
+            lod: LodState {
+                has_other_writer: true,
+                ..LodState::default()
             },
             problems: Problems::default(),
         }
     }
 
-    pub(super) fn skeleton(&self) -> &Skeleton {
-        &self.pose.skeleton
+    pub(super) fn character(&self) -> Handle<Node> {
+        self.character
     }
 
-    /// Goes on with other nodes for the same body, as when one has been added or removed.
-    pub(super) fn set_skeleton(&mut self, skeleton: &Skeleton) {
-        self.waiting.runs = 0;
-        let old = std::mem::replace(&mut self.pose, Pose::new(skeleton.clone())).skeleton;
-        self.displaced.retain_mut(|changed| {
-            let bone = skeleton
-                .nodes
-                .iter()
-                .position(|&node| node == old.nodes[changed.bone as usize]);
-            bone.inspect(|&bone| changed.bone = bone as u32).is_some()
-        });
-        (
-            self.input.playback,
-            self.input.reaction,
-            self.waiting.skipped,
-            self.feet,
-            self.shapes,
-        ) = Default::default();
+    pub(super) fn skeleton(&self) -> &Skeleton {
+        self.bones.skeleton()
+    }
+
+    /// The part of it that a save or a copy needs.
+    pub(super) fn displaced(&self) -> &[DisplacedBone] {
+        &self.bones.displaced
+    }
+
+    /// Takes up the character and the nodes that a caller knows the body by.
+    pub(super) fn follow(&mut self, graph: &Graph, character: Handle<Node>, skeleton: &Skeleton) {
+        self.character = character;
+        if self.skeleton().nodes == skeleton.nodes {
+            return;
+        }
+        self.bones = self.bones.with_skeleton(graph, skeleton);
+        // All of these number the bones as the old skeleton did.
+        self.input.playback = None;
+        self.input.reaction = None;
+        self.lod.skipped_input = None;
+        self.lod.runs = 0;
+        self.feet = FootIk::default();
+        self.moved_shapes = MovedShapes::default();
         self.set_physics(None);
     }
 
+    /// Whether it has nothing to do, and nothing to put back.
     pub(super) fn is_idle(&self) -> bool {
         self.input.is_empty()
-            && self.waiting.skipped.is_none()
-            && self.waiting.packed_source.is_none()
-            && self.shapes.is_empty()
             && self.physics.is_none()
-            && self.displaced.is_empty()
+            && self.lod.skipped_input.is_none()
+            && self.lod.packed_source.is_none()
+            && self.moved_shapes.is_empty()
+            && self.bones.displaced.is_empty()
     }
 
-    pub fn set_playback(&mut self, playback: Playback) {
-        (self.input.playback, self.has_new_input) = (Some(playback), true);
+    /// `ground` has the collision groups that the feet stand on.
+    pub fn set_playback(&mut self, playback: Playback, ground: Option<BitMask>) {
+        self.input.playback = Some(playback);
+        self.input.ground = ground;
+        self.has_new_input = true;
     }
 
-    pub(super) fn add_edit(&mut self, edit: Edit) {
+    pub fn add_edit(&mut self, edit: Edit) {
         self.input.edits.push(edit);
         self.has_new_input = true;
     }
 
     pub fn set_reaction(&mut self, reaction: Arc<Reaction>) {
-        (self.input.reaction, self.has_new_input) = (Some(reaction), true);
+        self.input.reaction = Some(reaction);
+        self.has_new_input = true;
     }
 
-    pub fn set_physics(&mut self, physics: Option<Physics>) {
-        (self.physics, self.has_new_input) = (physics, true);
+    pub fn set_physics(&mut self, physics: Option<PhysicsInput>) {
+        self.physics = physics;
+        self.has_new_input = true;
     }
 
     /// Replaces the source pose of these bones.
-    pub fn set_source(&mut self, graph: &mut Graph, now: f32, bones: &[(usize, LocalPose)]) {
+    pub fn set_source(&mut self, graph: &mut Graph, tick: u64, sources: &[(usize, LocalPose)]) {
         // This takes in what the engine has written, so that the next run does not.
-        self.run(graph, now);
-        for &(bone, source) in bones {
-            self.displaced
-                .retain(|changed| changed.bone as usize != bone);
-            self.displaced.push(Changed {
-                bone: bone as u32,
-                source,
-                written: None,
-            });
+        self.run(graph, tick);
+        for &(bone, source) in sources {
+            self.bones.set_source(bone, source);
         }
         self.has_new_input = true;
     }
 
     /// Makes this tick's result the source pose, and drops all input. Returns the source pose before that.
-    pub fn bake(&mut self, graph: &mut Graph, now: f32) -> Vec<LocalPose> {
-        if let Some(skipped) = self
-            .waiting
-            .skipped
-            .take()
-            .filter(|_| self.waiting.skipped_at == Some(now))
+    pub fn bake(&mut self, graph: &mut Graph, tick: u64) -> Vec<LocalPose> {
+        if let Some(skipped) = self.lod.skipped_input.take()
+            && self.lod.last_skipped == Some(tick)
         {
-            (self.input, self.has_new_input) = (skipped, true);
+            self.input = skipped;
+            self.has_new_input = true;
         }
-        self.run(graph, now);
-        self.pose.read(graph, |_| true);
-        let mut source = self.pose.locals().to_vec();
-        self.displaced
-            .drain(..)
-            .for_each(|changed| source[changed.bone as usize] = changed.source);
+        self.run(graph, tick);
         self.drop_input();
-        source
+        self.bones.bake(graph)
     }
 
     /// Drops all input, and puts the source pose back.
-    pub fn stop(&mut self, graph: &mut Graph, now: f32) {
+    pub fn stop(&mut self, graph: &mut Graph, tick: u64) {
         self.drop_input();
         self.has_new_input = true;
-        self.run(graph, now);
+        self.run(graph, tick);
     }
 
-    /// Brings the bones in the scene up to date. `now` is the engine's elapsed time.
-    pub fn run(&mut self, graph: &mut Graph, now: f32) {
-        let is_new_tick = self.last_run.replace(now) != Some(now);
-        if !std::mem::take(&mut self.has_new_input) && !is_new_tick {
+    /// Brings the bones in the scene up to date.
+    pub fn run(&mut self, graph: &mut Graph, tick: u64) {
+        if self.last_run == Some(tick) && !self.has_new_input {
             return;
         }
-        (self.waiting.skipped, self.waiting.runs) = (None, self.waiting.runs.saturating_add(1));
-        if self.waiting.packed_source.take().is_some() {
-            self.skeleton().unpack(graph);
+        self.last_run = Some(tick);
+        self.has_new_input = false;
+        self.lod.skipped_input = None;
+        self.lod.runs = self.lod.runs.saturating_add(1);
+        if self.lod.packed_source.take().is_some() {
+            bones::open(graph, self.bones.skeleton());
         }
         if self.is_idle() {
             return;
         }
-        prefetch::value(&self.displaced[..]);
-        self.input
-            .reaction
-            .iter()
-            .for_each(|reaction| reaction.prefetch());
-        self.catch_up();
-        self.waiting.is_shared = read_source(
-            graph,
-            &mut self.pose,
-            &self.displaced,
-            &self.input,
-            self.physics.is_some(),
-        );
+
+        dollworks_core::prefetch::value(&self.bones.displaced[..]);
+        if let Some(reaction) = &self.input.reaction {
+            reaction.prefetch();
+        }
+        let wanted = if self.physics.is_none() {
+            self.input.bones_read()
+        } else {
+            None
+        };
+        let SourcePose {
+            mut pose,
+            has_other_writer,
+        } = self.bones.read(graph, wanted);
+        self.lod.has_other_writer = has_other_writer;
+        let source = pose.locals().to_vec();
+
         let layers = self
             .input
             .playback
             .as_ref()
             .map_or(&[][..], Playback::shown);
-        layers::move_shapes(graph, &self.pose, layers, &mut self.shapes);
-        self.apply(graph, now);
-        self.run_physics();
-        let bones = self
-            .displaced
-            .iter()
-            .chain(&self.pose.changed)
-            .map(|changed| changed.bone as usize);
-        self.pose.write(graph, bones);
-        self.displaced.clear();
-        if !matches!(self.physics, Some(Physics::Limp(_))) {
-            let written = |own: &Changed| Changed {
-                written: Some(self.pose.local(own.bone as usize)),
-                ..*own
-            };
-            self.displaced.extend(self.pose.changed.iter().map(written));
+        blend_shapes::move_shapes(graph, self.bones.skeleton(), layers, &mut self.moved_shapes);
+        self.apply_stages(graph, &mut pose, tick);
+        if let Some(physics) = &self.physics {
+            physics.apply(&mut pose);
         }
-        self.pose.release();
+
+        self.bones.write(graph, &source, &pose);
+        if matches!(self.physics, Some(PhysicsInput::Limp(_))) {
+            // The limp pose is the new source, so a corpse that lies still needs no pipeline.
+            self.bones.displaced.clear();
+        }
     }
 
-    pub(super) fn apply(&mut self, graph: &Graph, now: f32) {
-        for why in self.input.apply(graph, &mut self.pose, &mut self.feet, now) {
+    /// What the animation LOD needs to know in order to choose for it.
+    pub(super) fn lod_candidate(&self) -> LodCandidate {
+        LodCandidate {
+            body: self.skeleton().body(),
+            ticks_waited: self.lod.ticks_missed.saturating_add(1),
+            has_other_writer: self.lod.has_other_writer,
+            is_packed: self.lod.packed_source.is_some(),
+        }
+    }
+
+    /// Ends the tick: it runs, waits or poses its packed body, as `choice` allows.
+    pub(super) fn finish_tick(&mut self, tick: &mut Tick, choice: LodChoice) {
+        let now = tick.shared.tick;
+        let can_wait = self.physics.is_none()
+            && !self.input.is_empty()
+            && self.lod.runs > 1
+            && self.last_run != Some(now);
+        let can_pack = can_wait
+            && choice.is_packed
+            && !self.lod.has_other_writer
+            && self.input.playback.is_some();
+        let was_packed = self.lod.packed_source.is_some();
+        let is_packed = self.follow_packing(tick, can_pack);
+
+        if !is_packed && (was_packed || choice.is_due || !can_wait) {
+            self.run(tick.graph, now);
+            self.drop_input();
+            return;
+        }
+        if choice.is_due {
+            self.pose_packed_body(tick.graph, now);
+        } else {
+            self.lod.ticks_missed = self.lod.ticks_missed.saturating_add(1);
+            self.lod.seconds_missed += tick.dt;
+        }
+        self.lod.skipped_input = Some(std::mem::take(&mut self.input));
+        self.lod.last_skipped = Some(now);
+    }
+
+    /// Whether the bones in the scene were left as they were in this tick or a later one.
+    pub(super) fn was_behind(&self, since_tick: u64) -> bool {
+        self.lod.last_skipped.is_some_and(|tick| tick >= since_tick)
+    }
+
+    /// Each bone's transform in the world, had the last tick been a run. `None` if the body is drawn so.
+    pub(super) fn true_pose(&self, graph: &Graph) -> Option<Vec<Mat4>> {
+        let input = self.lod.skipped_input.as_ref()?;
+        if self.lod.ticks_missed == 0 && self.skeleton().packed(graph).is_some() {
+            return None;
+        }
+        let mut pose = match &self.lod.packed_source {
+            Some(source) => self.bones.pose_of(graph, source.clone()),
+            None => self.bones.read(graph, None).pose,
+        };
+        input.apply(
+            graph,
+            &mut pose,
+            &mut FootIk::default(),
+            self.lod.last_skipped?,
+        );
+        Some(pose.all_in_world())
+    }
+
+    /// Packs the body if it can be and its time has come. Returns whether it is to be packed after
+    /// this tick. One that is not, but still is, is unpacked by the next run.
+    fn follow_packing(&mut self, tick: &mut Tick, can_pack: bool) -> bool {
+        if self.lod.packed_source.is_some() {
+            // Someone else may have opened its bones.
+            return can_pack && !tick.graph.is_valid_handle(self.skeleton().middle());
+        }
+        self.lod.ticks_unpacked = self.lod.ticks_unpacked.saturating_add(1);
+        if can_pack
+            && self.lod.ticks_unpacked >= MIN_TICKS_UNPACKED
+            && tick.shared.work.try_spend(Work::Pack, 0)
+        {
+            self.pack(tick.graph);
+        }
+        self.lod.packed_source.is_some()
+    }
+
+    fn pack(&mut self, graph: &mut Graph) {
+        self.lod.ticks_unpacked = 0;
+        let source = self.bones.read(graph, None);
+        self.lod.has_other_writer = source.has_other_writer;
+        if source.has_other_writer {
+            return;
+        }
+        self.skeleton().pack(graph);
+        if self.skeleton().packed(graph).is_some() {
+            self.lod.packed_source = Some(source.pose.locals().into());
+        }
+    }
+
+    /// Gives the result to the node that draws the packed body. No bone is written.
+    fn pose_packed_body(&mut self, graph: &mut Graph, tick: u64) {
+        let Some(source) = self.lod.packed_source.clone() else {
+            return;
+        };
+        let mut pose = self.bones.pose_of(graph, source);
+        self.apply_stages(graph, &mut pose, tick);
+        if let Some(packed) = packed::under_mut(graph, self.skeleton().root()) {
+            packed
+                .drawing
+                .set_pose(pose.all_in_model(), self.skeleton().rig.reach());
+        }
+    }
+
+    /// Runs the stages before physics.
+    fn apply_stages(&mut self, graph: &Graph, pose: &mut Pose, tick: u64) {
+        self.catch_up_feet();
+        for error in self.input.apply(graph, pose, &mut self.feet, tick) {
             let name = graph
                 .try_get_node(self.character)
                 .map_or("", |node| node.name());
-            self.problems.report(Problem::new(
-                ProblemKind::BadSetting,
-                name,
-                format!("a pose edit is wrong: {why}"),
-            ));
+            let message = format!("a pose edit is wrong: {error}");
+            self.problems
+                .report(Problem::new(ProblemKind::BadSetting, name, message));
         }
-    }
-
-    pub(super) fn drop_input(&mut self) {
-        (self.input.playback, self.input.reaction, self.physics) = (None, None, None);
-        self.input.edits.clear();
     }
 
     /// The feet take the skipped ticks as one step.
-    pub(super) fn catch_up(&mut self) {
-        let (_, seconds) = std::mem::take(&mut self.waiting.missed);
-        if seconds > LONGEST_STEP {
-            self.feet = Feet::default();
-        } else if let Some(footing) = self
-            .input
-            .playback
-            .as_mut()
-            .and_then(|own| own.footing.as_mut())
+    fn catch_up_feet(&mut self) {
+        self.lod.ticks_missed = 0;
+        let seconds = std::mem::take(&mut self.lod.seconds_missed);
+        if seconds > MAX_FOOT_STEP {
+            self.feet = FootIk::default();
+        } else if let Some(playback) = &mut self.input.playback
+            && let Some(foot_ik) = &mut playback.foot_ik
         {
-            footing.dt += seconds;
+            foot_ik.dt += seconds;
         }
     }
 
-    fn run_physics(&mut self) {
-        match &self.physics {
-            None => {}
-            Some(Physics::Limp(targets)) => self.pose.set_world(targets),
-            Some(Physics::Blend { from, progress }) => {
-                for (bone, from) in from.iter().enumerate() {
-                    if self.pose.rig().bones[bone].kind == BoneKind::Joint {
-                        let to = self.pose.local(bone);
-                        let (position, rotation) = (
-                            from.position.lerp(&to.position, *progress),
-                            from.rotation.slerp(&to.rotation, *progress),
-                        );
-                        self.pose.set_local(
-                            bone,
-                            LocalPose {
-                                position,
-                                rotation,
-                                ..to
-                            },
-                        );
-                    }
-                }
-            }
-        }
+    fn drop_input(&mut self) {
+        self.input = StageInput::default();
+        self.physics = None;
     }
-}
-
-/// Returns false if the bones are sure to be as the last run has left them.
-pub(super) fn read_source(
-    graph: &Graph,
-    pose: &mut Pose,
-    displaced: &[Changed],
-    input: &Input,
-    needs_all: bool,
-) -> bool {
-    // A reaction by itself needs few bones, and most of a read is the wait for each node's memory.
-    let is_alone = input.playback.is_none() && input.edits.is_empty() && !needs_all;
-    let reads = input.reaction.as_ref().map(|reaction| &reaction.reads);
-    match reads.filter(|_| is_alone) {
-        Some(reads) if displaced.iter().all(|changed| reads[changed.bone as usize]) => {
-            pose.read(graph, |bone| reads[bone])
-        }
-        _ => pose.read(graph, |_| true),
-    }
-    let mut is_shared = displaced.is_empty();
-    for changed in displaced {
-        let (bone, now) = (changed.bone as usize, pose.local(changed.bone as usize));
-        let is_ours = changed.written == Some(now);
-        pose.overwrite(
-            bone,
-            if is_ours {
-                changed.source
-            } else {
-                changed.source_under(now)
-            },
-        );
-        is_shared |= !is_ours;
-    }
-    is_shared
 }

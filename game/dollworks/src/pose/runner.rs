@@ -1,127 +1,111 @@
-//! Keeps a character's pipeline in the scene while a stage is active, and runs it at the end of each tick.
+//! Keeps a character's pose pipeline in the scene while a stage is active.
 //!
-//! It lives on a node of its own under the model's root. So a character has one pipeline whichever
-//! scripts it has, and a character with no active stage has none.
+//! The pipeline lives on a node called Pose under the model's root, so that a save or a copy of the
+//! character takes its source pose along. A character with no active stage has no such node.
 
 use super::{
-    buffer::{Changed, Pose},
-    held::{held_by, holder},
+    limp,
     pipeline::Pipeline,
+    scene_pose::{DisplacedBone, ScenePose},
     stages::Edit,
 };
 use crate::{
-    importance,
+    character::{SceneState, Stage, Tick, bones, system},
+    crowd::lod::LodChoice,
     math::Mat4,
     problem::Problem,
-    rig::{Skeleton, nodes, packed},
     runtime::Runtime,
+    skeleton::{Skeleton, nodes},
 };
+use dollworks_core::animation::Pose;
 use fyrox::{
     core::{pool::Handle, reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*},
     graph::SceneGraph,
     plugin::error::GameResult,
     scene::{base::BaseBuilder, graph::Graph, node::Node, pivot::PivotBuilder},
-    script::{ScriptContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait},
+    script::{ScriptContext, ScriptTrait},
 };
-use std::{collections::VecDeque, sync::Arc};
 
 const TAG: &str = "dollworks:pose";
 
-/// Runs a character's pose pipeline. It is added and removed by itself, and does nothing if added by hand.
-#[derive(Debug, Default, Visit, Reflect, TypeUuidProvider, ComponentProvider, Clone)]
+/// Holds a character's pose pipeline. It is added and removed by itself, and does nothing if added by hand.
+#[derive(Clone, Debug, Default, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a108")]
 #[visit(optional)]
 pub(crate) struct PoseRunner {
-    /// The pipeline's, kept here so that a saved or copied character can go back to its source pose.
+    #[visit(rename = "Displaced")]
     #[reflect(hidden)]
-    displaced: Vec<Changed>,
+    slot: PipelineSlot,
+    /// Whether the next pass of the character system will visit it.
     #[visit(skip)]
     #[reflect(hidden)]
-    pipeline: Runtime<Option<Box<Pipeline>>>,
-    /// Its place among those that wait for a Crowd Budget's choice in this tick.
-    #[visit(skip)]
-    #[reflect(hidden)]
-    number: Runtime<Option<usize>>,
+    is_enrolled: Runtime<bool>,
 }
 
-/// Messages arrive after every script's update, whatever the order of the nodes.
-#[derive(Debug, ScriptMessagePayload)]
-struct EndOfTick;
+/// A pipeline, or the part of one that is saved and copied.
+enum PipelineSlot {
+    Stored(Vec<DisplacedBone>),
+    Running(Box<Pipeline>),
+}
+
+impl PipelineSlot {
+    fn displaced(&self) -> &[DisplacedBone] {
+        match self {
+            Self::Stored(displaced) => displaced,
+            Self::Running(pipeline) => pipeline.displaced(),
+        }
+    }
+}
+
+impl Default for PipelineSlot {
+    fn default() -> Self {
+        Self::Stored(Vec::new())
+    }
+}
+
+impl Clone for PipelineSlot {
+    fn clone(&self) -> Self {
+        Self::Stored(self.displaced().into())
+    }
+}
+
+impl std::fmt::Debug for PipelineSlot {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.displaced().fmt(formatter)
+    }
+}
+
+impl Visit for PipelineSlot {
+    fn visit(&mut self, name: &str, visitor: &mut Visitor) -> VisitResult {
+        let mut displaced = self.displaced().to_vec();
+        displaced.visit(name, visitor)?;
+        if visitor.is_reading() {
+            *self = Self::Stored(displaced);
+        }
+        Ok(())
+    }
+}
 
 impl ScriptTrait for PoseRunner {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        ctx.message_dispatcher.subscribe_to::<EndOfTick>(ctx.handle);
-        // A saved or copied body has no bones to be found until then.
-        let root = ctx.scene.graph[ctx.handle].parent();
-        packed::unpack(&mut ctx.scene.graph, root);
+        let graph = &mut ctx.scene.graph;
+        if graph[ctx.handle].tag() == TAG && matches!(self.slot, PipelineSlot::Stored(_)) {
+            // A saved or copied body may be packed.
+            let root = graph[ctx.handle].parent();
+            bones::open_all(graph, root);
+        }
+        // The system must be there before the first update.
+        system::state(graph);
         Ok(())
     }
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        let graph = &ctx.scene.graph;
-        if self.pipeline.is_some() || graph[ctx.handle].tag() == TAG {
-            ctx.message_sender.send_to_target(ctx.handle, EndOfTick);
-            *self.number = self
-                .pipeline
-                .as_ref()
-                .and_then(|own| importance::enrol(graph, ctx.elapsed_time, || own.candidate()));
-        }
-        Ok(())
-    }
-
-    fn on_message(
-        &mut self,
-        message: &mut dyn ScriptMessagePayload,
-        ctx: &mut ScriptMessageContext,
-    ) -> GameResult {
-        if message.downcast_ref::<EndOfTick>().is_none() {
-            return Ok(());
-        }
         let graph = &mut ctx.scene.graph;
-        if let Some((number, pipeline)) = self.number.zip(self.pipeline.as_mut()) {
-            let choice = importance::choice(graph, ctx.elapsed_time, number);
-            if pipeline.wait(graph, &self.displaced, choice, ctx.elapsed_time, ctx.dt) {
-                return Ok(());
-            }
-        }
-        let root = graph[ctx.handle].parent();
-        let pipeline = self
-            .lend()
-            .or_else(|| Some(self.resume(root, Skeleton::of_host(graph, root).ok()?)));
-        let Some(mut pipeline) = pipeline else {
-            graph.remove_node(ctx.handle);
-            return Ok(());
-        };
-        pipeline.run(graph, ctx.elapsed_time);
-        if pipeline.is_idle() {
-            graph.remove_node(ctx.handle);
-        } else {
-            pipeline.drop_input();
-            self.keep(pipeline);
+        if !*self.is_enrolled && graph[ctx.handle].tag() == TAG {
+            *self.is_enrolled = true;
+            system::state(graph).enrol(Stage::Poses, ctx.handle);
         }
         Ok(())
-    }
-}
-
-impl PoseRunner {
-    /// The pipeline of a runner that is new, loaded or copied.
-    fn resume(&mut self, character: Handle<Node>, skeleton: Skeleton) -> Box<Pipeline> {
-        Box::new(Pipeline::new(
-            character,
-            skeleton,
-            std::mem::take(&mut self.displaced),
-        ))
-    }
-
-    fn lend(&mut self) -> Option<Box<Pipeline>> {
-        let mut pipeline = self.pipeline.take()?;
-        pipeline.displaced = std::mem::take(&mut self.displaced);
-        Some(pipeline)
-    }
-
-    fn keep(&mut self, mut pipeline: Box<Pipeline>) {
-        self.displaced = std::mem::take(&mut pipeline.displaced);
-        *self.pipeline = Some(pipeline);
     }
 }
 
@@ -136,148 +120,206 @@ pub fn edit(
     change: impl Fn(&mut Pose) -> Result<(), String> + Send + 'static,
 ) -> Result<(), Problem> {
     // This spares a corpse the search for its skeleton.
-    if graph
-        .try_get_node(character)
-        .is_ok_and(|node| held_by(node).is_some())
-    {
+    if graph.try_get_node(character).is_ok_and(limp::holds_any) {
         return Ok(());
     }
-    let skeleton = running_skeleton(graph, character)
-        .map_or_else(|| Skeleton::of_host(graph, character), Ok)?;
-    edit_skeleton(graph, character, &skeleton, Box::new(change));
+    let skeleton = match running_skeleton(graph, character) {
+        Some(skeleton) => skeleton,
+        None => Skeleton::of_host(graph, character)?,
+    };
+    system::with_state(graph, |graph, shared| {
+        edit_skeleton(graph, shared, character, &skeleton, Box::new(change))
+    });
     Ok(())
 }
 
+/// [`edit`], for a caller that knows the skeleton.
 pub(crate) fn edit_skeleton(
     graph: &mut Graph,
+    shared: &mut SceneState,
     character: Handle<Node>,
     skeleton: &Skeleton,
     change: Edit,
 ) {
-    if holder(graph, skeleton).is_none() {
-        let mut pipeline = take(graph, character, skeleton);
-        pipeline.add_edit(change);
-        put_back(graph, pipeline);
+    if limp::holder(graph, skeleton).is_none() {
+        with_pipeline(graph, shared, character, skeleton, |pipeline, _| {
+            pipeline.add_edit(change)
+        });
     }
 }
 
-/// Gives a stage its input on each tick. It remembers the runner's node, which is quicker than a search.
-/// Make a new one for each skeleton.
-#[derive(Default)]
-pub(crate) struct Feeder(Handle<Node>);
-
-impl Feeder {
-    pub fn feed(
-        &mut self,
-        graph: &mut Graph,
-        character: Handle<Node>,
-        skeleton: &Skeleton,
-        give: impl FnOnce(&mut Pipeline),
-    ) {
-        let running = graph
-            .try_get_script_of_mut::<PoseRunner>(self.0)
-            .ok()
-            .and_then(|own| own.pipeline.as_mut());
-        if let Some(pipeline) =
-            running.filter(|own| Arc::ptr_eq(&own.skeleton().rig, &skeleton.rig))
-        {
-            return give(pipeline);
-        }
-        with_pipeline(graph, character, skeleton, |pipeline, _| give(pipeline));
-        self.0 = nodes::tagged_child(graph, skeleton.root(), TAG).unwrap_or_default();
-    }
-}
-
-/// Lends the pipeline of a character to a stage.
+/// Lends a character's pipeline, which is made if it has none. The next pass runs it.
 pub(crate) fn with_pipeline<T>(
     graph: &mut Graph,
+    shared: &mut SceneState,
     character: Handle<Node>,
     skeleton: &Skeleton,
     act: impl FnOnce(&mut Pipeline, &mut Graph) -> T,
 ) -> T {
-    let mut pipeline = take(graph, character, skeleton);
-    pipeline.character = character;
+    let root = skeleton.root();
+    let known = shared
+        .pose_nodes
+        .get(&root)
+        .copied()
+        .filter(|&node| graph.is_valid_handle(node));
+    let node = known
+        .or_else(|| nodes::tagged_child(graph, root, TAG))
+        .unwrap_or_default();
+
+    let mut pipeline = match take_slot(graph, node) {
+        PipelineSlot::Running(pipeline) => pipeline,
+        PipelineSlot::Stored(displaced) => Box::new(Pipeline::new(
+            character,
+            ScenePose::new(graph, skeleton.clone(), displaced),
+        )),
+    };
+    pipeline.follow(graph, character, skeleton);
     let result = act(&mut pipeline, graph);
-    put_back(graph, pipeline);
+
+    if pipeline.is_idle() || !graph.is_valid_handle(root) {
+        remove(graph, shared, node, root);
+        return result;
+    }
+    let node = if node.is_some() {
+        node
+    } else {
+        add_node(graph, root)
+    };
+    if known.is_none() {
+        shared.pose_nodes.insert(root, node);
+    }
+    if let Ok(runner) = graph.try_get_script_of_mut::<PoseRunner>(node) {
+        runner.slot = PipelineSlot::Running(pipeline);
+        if !*runner.is_enrolled {
+            *runner.is_enrolled = true;
+            shared.enrol(Stage::Poses, node);
+        }
+    }
     result
 }
 
-/// Whether the bones may still change at the end of this tick.
-pub(crate) fn has_pipeline(graph: &Graph, skeleton: &Skeleton) -> bool {
-    nodes::tagged_child(graph, skeleton.root(), TAG).is_some()
+/// The stage of the character system that chooses levels of detail, and runs the pipelines.
+pub(crate) fn run_pipelines(tick: &mut Tick) {
+    let mut pipelines = Vec::new();
+    for node in tick.shared.take_enrolled(Stage::Poses) {
+        if let Some(pipeline) = take_enrolled(tick.graph, node) {
+            pipelines.push((node, pipeline));
+        }
+    }
+
+    let choices = if tick.shared.lod.is_on() && !tick.shared.has_chosen_lod {
+        let candidates: Vec<_> = pipelines
+            .iter()
+            .map(|(_, pipeline)| pipeline.lod_candidate())
+            .collect();
+        tick.shared
+            .lod
+            .choose(tick.graph, tick.shared.tick, &candidates)
+    } else {
+        // In a later pass, each has just been given something that must show at once.
+        vec![LodChoice::FULL; pipelines.len()]
+    };
+    tick.shared.has_chosen_lod = true;
+
+    let count = pipelines.len();
+    for ((node, mut pipeline), choice) in pipelines.into_iter().zip(choices) {
+        pipeline.finish_tick(tick, choice);
+        if pipeline.is_idle() {
+            remove(tick.graph, tick.shared, node, pipeline.skeleton().root());
+        } else if let Ok(runner) = tick.graph.try_get_script_of_mut::<PoseRunner>(node) {
+            runner.slot = PipelineSlot::Running(pipeline);
+        }
+    }
+    // Those of characters that the game has removed.
+    if tick.shared.pose_nodes.len() > 2 * count {
+        tick.shared
+            .pose_nodes
+            .retain(|_, &mut node| tick.graph.is_valid_handle(node));
+    }
 }
 
 /// Each bone's transform in the world, even if a Crowd Budget has let the bones in the scene fall behind.
 pub(crate) fn true_pose(graph: &Graph, skeleton: &Skeleton) -> Vec<Mat4> {
-    let own = running(graph, skeleton).filter(|own| own.1.skeleton().nodes == skeleton.nodes);
-    let pose = own.and_then(|(runner, pipeline)| pipeline.true_pose(graph, &runner.displaced));
-    pose.unwrap_or_else(|| skeleton.world_pose(graph))
+    let pipeline =
+        running(graph, skeleton).filter(|pipeline| pipeline.skeleton().nodes == skeleton.nodes);
+    pipeline
+        .and_then(|pipeline| pipeline.true_pose(graph))
+        .unwrap_or_else(|| skeleton.world_pose(graph))
 }
 
-/// Whether its bones were left as they were in a tick at or after this elapsed time.
-pub(crate) fn was_behind(graph: &Graph, skeleton: &Skeleton, since: f32) -> bool {
-    running(graph, skeleton)
-        .and_then(|own| own.1.waiting.skipped_at)
-        .is_some_and(|time| time >= since)
+/// Whether a Crowd Budget has left the bones as they were, in this tick or a later one.
+pub(crate) fn was_behind(graph: &Graph, skeleton: &Skeleton, since_tick: u64) -> bool {
+    running(graph, skeleton).is_some_and(|pipeline| pipeline.was_behind(since_tick))
 }
 
-fn running<'a>(graph: &'a Graph, skeleton: &Skeleton) -> Option<(&'a PoseRunner, &'a Pipeline)> {
-    let runner: &PoseRunner =
-        graph[nodes::tagged_child(graph, skeleton.root(), TAG)?].try_get_script()?;
-    Some((runner, runner.pipeline.as_deref()?))
+fn running<'a>(graph: &'a Graph, skeleton: &Skeleton) -> Option<&'a Pipeline> {
+    pipeline_on(&graph[nodes::tagged_child(graph, skeleton.root(), TAG)?])
+}
+
+fn pipeline_on(node: &Node) -> Option<&Pipeline> {
+    match &node.try_get_script::<PoseRunner>()?.slot {
+        PipelineSlot::Running(pipeline) => Some(pipeline),
+        PipelineSlot::Stored(_) => None,
+    }
 }
 
 /// The skeleton of the character's pipeline, if it has one. This is far quicker than a search for it.
 fn running_skeleton(graph: &Graph, character: Handle<Node>) -> Option<Skeleton> {
-    let mut queue = VecDeque::from_iter(graph.try_get_node(character).ok()?.children());
+    let mut queue =
+        std::collections::VecDeque::from_iter(graph.try_get_node(character).ok()?.children());
     while let Some(&handle) = queue.pop_front() {
         let node = &graph[handle];
-        let pipeline = node
-            .try_get_script::<PoseRunner>()
-            .and_then(|runner| runner.pipeline.as_ref());
-        if let Some(pipeline) = pipeline.filter(|pipeline| pipeline.character == character) {
+        if let Some(pipeline) =
+            pipeline_on(node).filter(|pipeline| pipeline.character() == character)
+        {
             return pipeline
                 .skeleton()
                 .is_whole(graph)
                 .then(|| pipeline.skeleton().clone());
-        } else if !nodes::is_guest(node) {
+        }
+        if !nodes::is_attached(node) {
             queue.extend(node.children());
         }
     }
     None
 }
 
-fn runner<'a>(graph: &'a mut Graph, skeleton: &Skeleton) -> Option<&'a mut PoseRunner> {
-    let node = nodes::tagged_child(graph, skeleton.root(), TAG)?;
-    graph[node].try_get_script_mut()
+fn take_slot(graph: &mut Graph, node: Handle<Node>) -> PipelineSlot {
+    let runner = graph.try_get_script_of_mut::<PoseRunner>(node);
+    runner
+        .map(|runner| std::mem::take(&mut runner.slot))
+        .unwrap_or_default()
 }
 
-fn take(graph: &mut Graph, character: Handle<Node>, skeleton: &Skeleton) -> Box<Pipeline> {
-    let mut new = PoseRunner::default();
-    let runner = runner(graph, skeleton).unwrap_or(&mut new);
-    let mut pipeline = runner
-        .lend()
-        .unwrap_or_else(|| runner.resume(character, skeleton.clone()));
-    if pipeline.skeleton().nodes != skeleton.nodes {
-        pipeline.set_skeleton(skeleton);
-    }
-    pipeline
+/// Takes the pipeline out of a node that has enrolled. That of a saved or copied character is made
+/// anew, so that it puts the source pose back.
+fn take_enrolled(graph: &mut Graph, node: Handle<Node>) -> Option<Box<Pipeline>> {
+    let runner = graph.try_get_script_of_mut::<PoseRunner>(node).ok()?;
+    *runner.is_enrolled = false;
+    let displaced = match std::mem::take(&mut runner.slot) {
+        PipelineSlot::Running(pipeline) => return Some(pipeline),
+        PipelineSlot::Stored(displaced) => displaced,
+    };
+    let root = graph[node].parent();
+    let Ok(skeleton) = Skeleton::of_animated(graph, root) else {
+        graph.remove_node(node);
+        return None;
+    };
+    Some(Box::new(Pipeline::new(
+        root,
+        ScenePose::new(graph, skeleton, displaced),
+    )))
 }
 
-fn put_back(graph: &mut Graph, pipeline: Box<Pipeline>) {
-    let root = pipeline.skeleton().root();
-    if pipeline.is_idle() {
-        let node = nodes::tagged_child(graph, root, TAG);
-        nodes::remove_all(graph, node);
-    } else if let Some(runner) = runner(graph, pipeline.skeleton()) {
-        runner.keep(pipeline);
-    } else if graph.is_valid_handle(root) {
-        let mut runner = PoseRunner::default();
-        runner.keep(pipeline);
-        let base = BaseBuilder::new()
-            .with_name("Pose")
-            .with_tag(TAG.into())
-            .with_script(runner);
-        nodes::add_child(graph, root, PivotBuilder::new(base).build_node());
-    }
+fn add_node(graph: &mut Graph, root: Handle<Node>) -> Handle<Node> {
+    let base = BaseBuilder::new()
+        .with_name("Pose")
+        .with_tag(TAG.into())
+        .with_script(PoseRunner::default());
+    nodes::add_child(graph, root, PivotBuilder::new(base).build_node())
+}
+
+fn remove(graph: &mut Graph, shared: &mut SceneState, node: Handle<Node>, root: Handle<Node>) {
+    shared.pose_nodes.remove(&root);
+    nodes::remove_all(graph, [node]);
 }

@@ -1,6 +1,6 @@
 //! Reads a clip: its tracks by bone, and its pose at any time.
 
-use crate::{math::Mat4, rig::Skeleton};
+use crate::{math::Mat4, skeleton::Skeleton};
 use fyrox::{
     generic_animation::value::{TrackValue, ValueBinding},
     scene::{

@@ -1,70 +1,125 @@
-//! The stages that come before physics, and what they are given in one tick.
+//! The stages of the pose pipeline, and what each is given in one tick.
 
-use super::{
-    buffer::{Changed, Pose},
-    footwork::Feet,
-    layers::Playback,
+use crate::{math::Mat4, ray};
+use dollworks_core::{
+    animation::{FootIk, LocalPose, Playback, Pose},
+    ragdoll::Reaction,
+    rig::BoneKind,
 };
-use crate::physics::Reaction;
-use fyrox::scene::graph::Graph;
+use fyrox::scene::{
+    collider::{BitMask, InteractionGroups},
+    graph::Graph,
+};
 use std::sync::Arc;
 
+/// A game's change to a pose. Its error is logged once.
 pub(crate) type Edit = Box<dyn Fn(&mut Pose) -> Result<(), String> + Send>;
 
-/// A stage with no input is idle.
+/// The input of the stages before physics. A stage with none is idle.
 #[derive(Default)]
-pub(super) struct Input {
+pub(super) struct StageInput {
     pub playback: Option<Playback>,
+    /// The collision groups that the playback's feet stand on.
+    pub ground: Option<BitMask>,
     pub edits: Vec<Edit>,
     pub reaction: Option<Arc<Reaction>>,
 }
 
-impl Input {
+/// The input of the physics stage.
+pub(crate) enum PhysicsInput {
+    /// A target in the world for each bone that a limb drives. The result is kept as the new source pose.
+    Limp(Vec<Option<Mat4>>),
+    /// Blends from `from`, which has each bone, to the earlier stages' pose. At a `progress` of 1 it is there.
+    Blend {
+        from: Arc<[LocalPose]>,
+        progress: f32,
+    },
+}
+
+impl StageInput {
     pub fn is_empty(&self) -> bool {
         self.playback.is_none() && self.edits.is_empty() && self.reaction.is_none()
     }
 
-    /// Takes `pose` from the source pose on. Returns what is wrong with the edits.
-    pub fn apply(&self, graph: &Graph, pose: &mut Pose, feet: &mut Feet, now: f32) -> Vec<String> {
-        self.playback
-            .iter()
-            .for_each(|playback| playback.apply(graph, pose, feet, now));
-        let errors = if self.edits.is_empty() {
-            Vec::new()
-        } else {
-            self.edit(pose)
-        };
+    /// For each bone: whether these stages read it. `None` if they read all.
+    pub fn bones_read(&self) -> Option<&[bool]> {
+        let reaction = self.reaction.as_ref()?;
+        (self.playback.is_none() && self.edits.is_empty()).then_some(&reaction.reads[..])
+    }
+
+    /// Takes `pose` from the source pose through the clips, the edits and the reactions. Returns
+    /// what is wrong with the edits.
+    pub fn apply(
+        &self,
+        graph: &Graph,
+        pose: &mut Pose,
+        feet: &mut FootIk,
+        tick: u64,
+    ) -> Vec<String> {
+        if let Some(playback) = &self.playback {
+            let ground = self.ground.filter(|&ground| ground != BitMask::none());
+            let cast_ray = |origin, direction, length| {
+                ray::hit(
+                    graph,
+                    origin,
+                    direction,
+                    length,
+                    InteractionGroups::new(BitMask::all(), ground?),
+                )
+            };
+            playback.apply(pose, feet, &cast_ray, tick);
+        }
+
+        let errors = self.apply_edits(pose);
+
         if let Some(reaction) = &self.reaction {
-            // With a velocity from the game, the gait does not see that the node moves.
-            let footing = self
+            // With a velocity from the game, the gait does not see that a stumble moves the node.
+            let foot_ik = self
                 .playback
                 .as_ref()
-                .and_then(|input| input.footing.as_ref());
-            let takes_steps = footing.is_none_or(|footing| footing.velocity.is_some());
-            let before = pose.about_root(&reaction.reads);
-            reaction.changes(&before, takes_steps, |bone, turn, shift| {
-                pose.nudge(&before, bone, turn, shift)
-            });
+                .and_then(|playback| playback.foot_ik.as_ref());
+            let takes_steps = foot_ik.is_none_or(|foot_ik| foot_ik.velocity.is_some());
+            reaction.apply(pose, takes_steps);
         }
         errors
     }
 
-    fn edit(&self, pose: &mut Pose) -> Vec<String> {
-        let mut errors: Vec<_> = self
-            .edits
-            .iter()
-            .filter_map(|edit| edit(pose).err())
-            .collect();
-        for index in 0..pose.changed.len() {
-            let Changed { bone, source, .. } = pose.changed[index];
-            if !pose.local(bone as usize).is_finite() {
-                pose.overwrite(bone as usize, source);
-                let name = &pose.rig().bones[bone as usize].name;
-                errors.push(format!(
-                    "it gives \"{name}\" a value that is not a number. Check how that is worked out."
-                ));
+    fn apply_edits(&self, pose: &mut Pose) -> Vec<String> {
+        if self.edits.is_empty() {
+            return Vec::new();
+        }
+        let before = pose.locals().to_vec();
+        let mut errors = Vec::new();
+        for edit in &self.edits {
+            if let Err(error) = edit(pose) {
+                errors.push(error);
+            }
+        }
+        for (bone, before) in before.into_iter().enumerate() {
+            if before.is_finite() && !pose.local(bone).is_finite() {
+                pose.set_local(bone, before);
+                let name = &pose.rig().bones[bone].name;
+                errors.push(format!("it gives \"{name}\" a value that is not a number. Check how that is worked out."));
             }
         }
         errors
+    }
+}
+
+impl PhysicsInput {
+    pub(super) fn apply(&self, pose: &mut Pose) {
+        match self {
+            Self::Limp(targets) => pose.set_world(targets),
+            Self::Blend { from, progress } => {
+                for (bone, from) in from.iter().enumerate() {
+                    if pose.rig().bones[bone].kind == BoneKind::Joint {
+                        let mut local = pose.local(bone);
+                        local.position = from.position.lerp(&local.position, *progress);
+                        local.rotation = from.rotation.slerp(&local.rotation, *progress);
+                        pose.set_local(bone, local);
+                    }
+                }
+            }
+        }
     }
 }

@@ -1,11 +1,16 @@
-//! The [`RagdollBudget`] script. It changes the state of a controller by messages alone.
+//! The [`RagdollBudget`] script. It keeps the order of the corpses itself, so that this is saved with the scene.
 
 use super::{
-    controller::RagdollController,
-    messages::{Interrupt, RagdollChange, RagdollEvent, RagdollMessage, RagdollState},
+    controller::{self, RagdollController},
+    fall_broadphase::NoticeKind,
+    messages::{RagdollChange, RagdollEvent, RagdollMessage, RagdollState, Request},
     suspend::top_node,
 };
-use crate::{math, workarounds::announce};
+use crate::{
+    character::{Stage, Tick, system},
+    math,
+    runtime::Runtime,
+};
 use fyrox::{
     core::{
         pool::Handle, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,
@@ -13,10 +18,8 @@ use fyrox::{
     },
     graph::SceneGraph,
     plugin::error::GameResult,
-    scene::{graph::Graph, node::Node},
-    script::{
-        ScriptContext, ScriptMessageContext, ScriptMessagePayload, ScriptMessageSender, ScriptTrait,
-    },
+    scene::node::Node,
+    script::{ScriptContext, ScriptTrait},
 };
 use strum_macros::{AsRefStr, EnumString, VariantNames};
 
@@ -63,6 +66,10 @@ pub struct RagdollBudget {
     falling: Vec<Handle<Node>>,
     #[reflect(hidden)]
     interrupted: Vec<Handle<Node>>,
+    /// The last tick in which it woke those.
+    #[visit(skip)]
+    #[reflect(hidden)]
+    last_wake: Runtime<Option<u64>>,
 }
 
 impl Default for RagdollBudget {
@@ -75,6 +82,7 @@ impl Default for RagdollBudget {
             corpses: Vec::new(),
             falling: Vec::new(),
             interrupted: Vec::new(),
+            last_wake: Runtime::default(),
         }
     }
 }
@@ -106,44 +114,64 @@ impl RagdollBudget {
         }
     }
 
-    fn enforce(&mut self, graph: &mut Graph, now: f32, sender: &ScriptMessageSender) {
+    /// Removes the oldest corpses and interrupts the oldest falls, until both are within their limits.
+    fn enforce(&mut self, tick: &mut Tick) {
         self.corpses
-            .retain(|&node| graph.is_valid_handle(node) && !self.keep.contains(&node));
+            .retain(|&node| tick.graph.is_valid_handle(node) && !self.keep.contains(&node));
         while self.corpses.len() > limit(*self.max_corpses) {
             let oldest = self.corpses.remove(0);
-            let corpse = graph[oldest].try_get_script::<RagdollController>();
-            let is_falling = corpse.is_some_and(|corpse| corpse.state() == RagdollState::Falling);
-            // A script does not hear that it is disabled.
-            corpse
-                .into_iter()
-                .for_each(|corpse| corpse.run.tell_of_leaving(graph, now));
-            let whole = top_node(graph, oldest);
-            if is_falling {
-                sender.send_to_target(oldest, RagdollMessage::Freeze);
-            }
-            match *self.old_corpse {
-                OldCorpse::Remove => graph.remove_node(whole),
-                OldCorpse::Disable => drop(graph[whole].set_enabled(false)),
-            }
+            self.take_away(tick, oldest);
             self.interrupted.retain(|&other| other != oldest);
-            self.corpses.retain(|&node| graph.is_valid_handle(node));
+            // Others may have been under its node.
+            self.corpses
+                .retain(|&node| tick.graph.is_valid_handle(node));
         }
 
-        let is_active = |&node: &Handle<Node>| math::is_active(graph, node);
-        self.falling.retain(is_active);
-        self.interrupted.retain(is_active);
+        self.falling
+            .retain(|&node| math::is_active(tick.graph, node));
+        self.interrupted
+            .retain(|&node| math::is_active(tick.graph, node));
         while self.falling.len() > limit(*self.max_falling) {
             let oldest = self.falling.remove(0);
-            sender.send_to_target(oldest, Interrupt);
+            controller::request(tick, oldest, Request::Interrupt);
             self.interrupted.push(oldest);
         }
     }
 
-    /// Not in answer to an event, or two corpses could take each other's place without end in one tick.
-    fn wake_interrupted(&mut self, sender: &ScriptMessageSender) {
+    /// Removes or disables a corpse.
+    fn take_away(&self, tick: &mut Tick, character: Handle<Node>) {
+        if let Some(ragdoll) = tick.graph[character].try_get_script::<RagdollController>() {
+            // A script does not hear that it is disabled, so it cannot tell those that lie on it.
+            if let Some(limbs) = ragdoll.lying_limbs() {
+                tick.shared
+                    .falls
+                    .post(character, NoticeKind::HasLeft, limbs.into(), 0.0);
+            }
+            if ragdoll.state() == RagdollState::Falling {
+                controller::request(tick, character, Request::Plain(RagdollMessage::Freeze));
+            }
+        }
+        let whole = top_node(tick.graph, character);
+        match *self.old_corpse {
+            OldCorpse::Remove => tick.graph.remove_node(whole),
+            OldCorpse::Disable => {
+                tick.graph[whole].set_enabled(false);
+            }
+        }
+    }
+
+    /// Gives interrupted falls the room that there is. It does so only once in a tick, or two corpses
+    /// could take each other's place without end.
+    fn wake_interrupted(&mut self, tick: &mut Tick) {
+        let is_first_call = self.last_wake.replace(tick.shared.tick) != Some(tick.shared.tick);
+        if !is_first_call || self.interrupted.is_empty() {
+            return;
+        }
+        // A falling corpse that the game removes makes room, and sends no event.
+        self.enforce(tick);
         while self.falling.len() < limit(*self.max_falling) && !self.interrupted.is_empty() {
             let next = self.interrupted.remove(0);
-            sender.send_to_target(next, RagdollMessage::Wake);
+            controller::request(tick, next, Request::Plain(RagdollMessage::Wake));
             self.falling.push(next);
         }
     }
@@ -153,35 +181,26 @@ fn limit(most: u32) -> usize {
     if most == 0 { usize::MAX } else { most as usize }
 }
 
-impl ScriptTrait for RagdollBudget {
-    fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        ctx.message_dispatcher
-            .subscribe_to::<RagdollEvent>(ctx.handle);
-        announce::allow_unheard::<RagdollMessage>(ctx);
-        Ok(())
-    }
-
-    fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        // A falling corpse that the game removes makes room, and sends no event.
-        if !self.interrupted.is_empty() {
-            self.enforce(&mut ctx.scene.graph, ctx.elapsed_time, ctx.message_sender);
-            self.wake_interrupted(ctx.message_sender);
-        }
-        Ok(())
-    }
-
-    fn on_message(
-        &mut self,
-        message: &mut dyn ScriptMessagePayload,
-        ctx: &mut ScriptMessageContext,
-    ) -> GameResult {
-        if let Some(&event) = message.downcast_ref::<RagdollEvent>() {
-            // One that this budget has just disabled may still have had a Wake on its way.
-            if math::is_active(&ctx.scene.graph, event.character) {
-                self.note(event);
+/// The stage of the character system in which the budgets hear what the ragdolls have done, and answer.
+pub(crate) fn enforce_all(tick: &mut Tick, budgets: &[Handle<Node>]) {
+    let events = std::mem::take(&mut tick.shared.ragdoll_events);
+    for &node in budgets {
+        tick.with_script(node, |budget: &mut RagdollBudget, tick| {
+            budget.wake_interrupted(tick);
+            for &event in &events {
+                // One that this budget has just disabled may still have been woken.
+                if math::is_active(tick.graph, event.character) {
+                    budget.note(event);
+                }
+                budget.enforce(tick);
             }
-            self.enforce(&mut ctx.scene.graph, ctx.elapsed_time, ctx.message_sender);
-        }
+        });
+    }
+}
+
+impl ScriptTrait for RagdollBudget {
+    fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        system::state(&mut ctx.scene.graph).enrol(Stage::RagdollBudgets, ctx.handle);
         Ok(())
     }
 }

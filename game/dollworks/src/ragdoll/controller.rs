@@ -1,20 +1,28 @@
 //! The [`RagdollController`] script: its settings, and its place in the tick.
 
 use super::{
-    lifecycle::Lifecycle,
+    context::{Context, MortalBody, SavedState},
+    lifecycle::{Lifecycle, Phase},
     made_for::MadeFor,
-    messages::{Interrupt, LimbImpact, RagdollEvent, RagdollMessage, RagdollState},
-    run::{Request, Run},
-    settings::{Freeze, LimbStrength, Settings, level},
+    messages::{LimbImpact, RagdollEvent, RagdollMessage, RagdollState, Request},
+    physics::bodies::BodySettings,
+    posture::Posture,
+    reactions::Reactions,
+    settings::{Freeze, LimbStrength},
+    shapes::{LimbHit, Shapes},
     suspend::Suspended,
 };
+use crate::pose::limp::HeldLimp;
 use crate::{
-    math::Vec3,
-    physics::{Blast, Limb, Posture},
-    pose::{BodyChanged, HeldLimp, Revived},
+    character::{Stage, Tick, system},
+    math::{self, Vec3},
+    pose::{clip_player::ClipPlayer, runner},
+    problem::{Problem, Problems},
+    ranges::{self, RangeFault},
     runtime::Runtime,
     workarounds::announce,
 };
+use dollworks_core::ragdoll::{Blast, Capsule, Limb, Shot};
 use fyrox::{
     core::{
         pool::Handle, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,
@@ -94,18 +102,31 @@ pub struct RagdollController {
     /// The pieces of the ragdoll. Leave it empty, and they are fitted by themselves. After a change of body, they are fitted anew.
     pub limbs: InheritableVariable<Vec<Limb>>,
     #[reflect(hidden)]
-    pub(super) state: RagdollState,
+    state: RagdollState,
     #[reflect(hidden)]
     life: Suspended,
     #[reflect(hidden)]
-    pub(super) made_for: MadeFor,
+    made_for: MadeFor,
     /// Counts the draws from the seed.
     #[reflect(hidden)]
     pushes: u64,
-    #[component(include, path = "run.held", dest_type = "HeldLimp")]
+    #[component(include, path = "runtime.body.held", dest_type = "HeldLimp")]
     #[visit(skip)]
     #[reflect(hidden)]
-    pub(super) run: Runtime<Run>,
+    runtime: Runtime<RagdollRuntime>,
+}
+
+/// What a controller works out while the game runs. None of it is saved.
+#[derive(Default)]
+struct RagdollRuntime {
+    phase: Phase,
+    body: MortalBody,
+    requests: Vec<Request>,
+    is_death_clip_checked: bool,
+    /// Whether a query has given the game handles to its bones, so that a packed body must bring
+    /// those back. Queries take `&self`, since they read the graph that the script is in.
+    has_given_bones: std::sync::atomic::AtomicBool,
+    problems: Problems,
 }
 
 impl Default for RagdollController {
@@ -121,7 +142,7 @@ impl Default for RagdollController {
             .into(),
             variety: 0.5.into(),
             seed: 0.into(),
-            muscle: 0.0.into(),
+            muscle: 1.0.into(),
             muscle_time: 1.2.into(),
             death_clip: String::new().into(),
             strengths: Vec::new().into(),
@@ -136,7 +157,7 @@ impl Default for RagdollController {
             group: BitMask::none().with(31).into(),
             hits_groups: BitMask::all().into(),
             hits_corpses: true.into(),
-            piles_up: false.into(),
+            piles_up: true.into(),
             hit_while_alive: false.into(),
             solver_passes: 4.into(),
             limbs: Vec::new().into(),
@@ -144,70 +165,343 @@ impl Default for RagdollController {
             life: Suspended::default(),
             made_for: MadeFor::default(),
             pushes: 0,
-            run: Runtime::default(),
+            runtime: Runtime::default(),
         }
     }
 }
 
+/// Each call takes effect on the script's next update, before the physics step that follows it.
 impl RagdollController {
-    /// What a new character gets: it has Muscle, and piles up. The default falls limp.
+    /// Fells the character with its Death Clip, or else its Death Blast. Does nothing to a corpse.
+    pub fn kill(&mut self) {
+        self.ask(RagdollMessage::Kill);
+    }
+
+    /// Fells the character with a blast in the world, even one that is out of range. Does nothing to a corpse.
+    pub fn kill_with(&mut self, blast: Blast) {
+        self.ask(RagdollMessage::KillWith(blast));
+    }
+
+    /// Fells the character or throws its corpse, if the blast reaches it.
+    pub fn blast(&mut self, blast: Blast) {
+        self.ask(RagdollMessage::Blast(blast));
+    }
+
+    /// Fells the character or wakes its corpse, and pushes one limb.
+    pub fn shoot(&mut self, shot: Shot) {
+        self.ask(RagdollMessage::Shoot(shot));
+    }
+
+    /// Jolts the limb that is hit, over whatever animation is playing. A body that is down is pushed, as by `shoot`.
+    pub fn flinch(&mut self, shot: Shot) {
+        self.ask(RagdollMessage::Flinch(shot));
+    }
+
+    /// Flinches, and moves the character a step or two along the shot.
+    pub fn stumble(&mut self, shot: Shot) {
+        self.ask(RagdollMessage::Stumble(shot));
+    }
+
+    /// As `shoot`, but a character with Muscle braces for the ground, as one that lives on.
+    pub fn knock_down(&mut self, shot: Shot) {
+        self.ask(RagdollMessage::KnockDown(shot));
+    }
+
+    /// The same for `kill_with`.
+    pub fn knock_down_with(&mut self, blast: Blast) {
+        self.ask(RagdollMessage::KnockDownWith(blast));
+    }
+
+    /// Pulls a body that is down by one of its bones toward a point in the world, until [`Self::let_go`].
+    pub fn drag(&mut self, bone: Handle<Node>, to: Vec3) {
+        self.ask(RagdollMessage::Drag { bone, to });
+    }
+
+    pub fn let_go(&mut self) {
+        self.ask(RagdollMessage::LetGo);
+    }
+
+    /// Makes the character a corpse that lies so, with no fall. One of another build then settles.
+    pub fn set_posture(&mut self, posture: Posture) {
+        self.runtime.requests.push(Request::Lie(posture));
+    }
+
+    /// Stops a fall where it is.
+    pub fn freeze_now(&mut self) {
+        self.ask(RagdollMessage::Freeze);
+    }
+
+    /// Lets a frozen corpse fall again, as when its floor is gone.
+    pub fn wake(&mut self) {
+        self.ask(RagdollMessage::Wake);
+    }
+
+    /// Moves the character to where its hips lie, and blends into its animation.
+    pub fn get_up(&mut self) {
+        self.ask(RagdollMessage::GetUp);
+    }
+
+    /// Brings the character back at once, exactly as it was before it fell.
+    pub fn reset(&mut self) {
+        self.ask(RagdollMessage::Reset);
+    }
+
+    pub fn state(&self) -> RagdollState {
+        self.state
+    }
+
+    /// Whether a stumble is moving it.
+    pub fn is_stumbling(&self) -> bool {
+        self.runtime
+            .phase
+            .reactions()
+            .is_some_and(Reactions::is_stumbling)
+    }
+
+    pub fn problems(&self) -> &[Problem] {
+        self.runtime.problems.list()
+    }
+}
+
+/// These need no physics, so they work in any state.
+impl RagdollController {
+    /// Where the middle of the body is in the world. A corpse leaves its character's node behind.
+    pub fn centre(&self, graph: &Graph) -> Vec3 {
+        math::position(&match self.runtime.body.current_skeleton(graph) {
+            Ok(skeleton) => runner::true_pose(graph, &skeleton)[skeleton.rig.reach().0],
+            Err(_) => math::world_transform(graph, self.runtime.body.character),
+        })
+    }
+
+    /// The first limb that a ray meets.
+    pub fn cast_ray(
+        &self,
+        graph: &Graph,
+        origin: Vec3,
+        direction: Vec3,
+        max_distance: f32,
+    ) -> Option<LimbHit> {
+        self.shapes(graph)
+            .ok()?
+            .cast_ray(graph, origin, direction, max_distance)
+            .inspect(|_| self.note_given_bones())
+    }
+
+    /// Each limb's bone, and its shape in the world as the bones have it now.
+    pub fn limb_shapes(&self, graph: &Graph) -> Vec<(Handle<Node>, Capsule)> {
+        self.note_given_bones();
+        self.shapes(graph)
+            .map(|shapes| shapes.capsules(graph))
+            .unwrap_or_default()
+    }
+
+    /// For drawing: each joint's range as a line in the world, round the limit of its swing.
+    pub fn joint_limits(&self, graph: &Graph) -> Vec<Vec<Vec3>> {
+        self.shapes(graph)
+            .map(|shapes| shapes.joint_limits(graph))
+            .unwrap_or_default()
+    }
+
+    /// Ask before [`Self::get_up`], to choose the clip.
+    pub fn is_face_up(&self, graph: &Graph) -> bool {
+        self.shapes(graph)
+            .is_ok_and(|shapes| shapes.is_face_up(graph))
+    }
+
+    /// How it lies now, for [`Self::set_posture`].
+    pub fn posture(&self, graph: &Graph) -> Result<Posture, Problem> {
+        let shapes = self.shapes(graph)?;
+        Ok(Posture::of(
+            &shapes.skeleton.rig,
+            &shapes.plan,
+            &shapes.pose(graph),
+        ))
+    }
+
+    fn note_given_bones(&self) {
+        self.runtime
+            .has_given_bones
+            .store(true, std::sync::atomic::Ordering::Relaxed);
+    }
+
+    fn shapes(&self, graph: &Graph) -> Result<Shapes, Problem> {
+        self.runtime.body.shapes(graph, &self.limbs, &self.made_for)
+    }
+}
+
+impl RagdollController {
+    /// The same as [`Self::default`].
     pub fn lifelike() -> Self {
-        Self {
-            muscle: 1.0.into(),
-            piles_up: true.into(),
-            ..Self::default()
-        }
+        Self::default()
     }
 
     /// What its limbs hit, other limbs aside.
     pub(crate) fn level(&self) -> InteractionGroups {
-        level(*self.group, *self.hits_groups)
+        InteractionGroups::new(*self.group, BitMask(self.hits_groups.0 & !self.group.0))
     }
 
-    fn lifecycle<'a>(&'a mut self, graph: &'a mut Graph, now: f32) -> Lifecycle<'a> {
-        let settings = Settings {
-            mass: *self.mass,
-            death_blast: *self.death_blast,
-            variety: *self.variety,
-            seed: *self.seed,
-            muscle: *self.muscle,
-            muscle_time: *self.muscle_time,
-            death_clip: self.death_clip.trim(),
-            strengths: &self.strengths,
-            flinch_angle: *self.flinch_angle,
-            piles_up: *self.piles_up,
-            freeze: *self.freeze,
-            delay: *self.delay,
-            time_limit: *self.time_limit,
-            max_drop: *self.max_drop,
-            get_up_time: *self.get_up_time,
-            switch_off: &self.switch_off,
-            friction: *self.friction,
-            group: *self.group,
-            hits_groups: *self.hits_groups,
-            hits_corpses: *self.hits_corpses,
-            hit_while_alive: *self.hit_while_alive,
-            solver_passes: *self.solver_passes,
-            limbs: &self.limbs,
+    /// What its rigid bodies are made with.
+    pub(super) fn body_settings(&self) -> BodySettings {
+        let level = self.level();
+        let other_limbs = if *self.hits_corpses {
+            *self.group
+        } else {
+            BitMask::none()
         };
-        let Self {
-            state,
-            life,
-            made_for,
-            pushes,
-            run,
-            ..
-        } = self;
-        Lifecycle {
-            settings,
-            state,
-            suspended: life,
-            made_for,
-            draws: pushes,
-            run,
-            graph,
-            now,
+        let groups = InteractionGroups {
+            filter: level.filter | other_limbs,
+            ..level
+        };
+        BodySettings {
+            mass: *self.mass,
+            friction: *self.friction,
+            level,
+            groups,
         }
+    }
+
+    /// Says why it cannot fall with these settings, if it cannot. `model` is the root of the body.
+    pub(super) fn check(&self, graph: &Graph, model: Handle<Node>) -> Result<(), String> {
+        /// A body with a smaller scale has no size to fall with.
+        const MIN_SCALE: f32 = 1e-4;
+
+        if let Some(RangeFault {
+            name,
+            value,
+            min,
+            max,
+        }) = ranges::faults(self).into_iter().next()
+        {
+            return Err(format!(
+                "its {name} is {value}. Use a number from {min} to {max}."
+            ));
+        }
+        let to_world = math::world_transform(graph, model);
+        let scales = Vec3::from_fn(|axis, _| to_world.column(axis).norm());
+        if !(to_world.iter().all(|number| number.is_finite()) && scales.min() >= MIN_SCALE) {
+            return Err("its scale is zero, or its transform is not a number. Give it a size before it falls.".into());
+        }
+        if *self.group == BitMask::none() {
+            return Err("its Group is empty, so limbs would hit nothing. Set one bit.".into());
+        }
+        if math::ancestors(graph, model).any(|node| self.switch_off.contains(&node)) {
+            return Err(
+                "Switch Off lists the character itself, or a node above it. Remove that entry."
+                    .into(),
+            );
+        }
+        Ok(())
+    }
+
+    /// Where its limbs lie, if it is a frozen corpse that another may lie on.
+    pub(super) fn lying_limbs(&self) -> Option<&[Capsule]> {
+        match &self.runtime.phase {
+            Phase::Frozen(corpse) => corpse.limbs(),
+            _ => None,
+        }
+    }
+
+    fn ask(&mut self, message: RagdollMessage) {
+        self.runtime.requests.push(Request::Plain(message));
+    }
+
+    /// Whether the stage that moves ragdolls has anything to do for it in this tick.
+    fn needs_advance(&mut self, graph: &Graph, are_others_falling: bool) -> bool {
+        let runtime = &mut *self.runtime;
+        if *runtime.has_given_bones.get_mut() {
+            return true;
+        }
+        match &runtime.phase {
+            Phase::Alive(reactions) => {
+                reactions.are_active()
+                    || !self.strengths.is_empty()
+                    || !runtime.is_death_clip_checked && !self.death_clip.trim().is_empty()
+            }
+            Phase::Frozen(corpse) => are_others_falling || !corpse.is_packed_and_still(graph),
+            Phase::Falling(_) | Phase::GettingUp(..) => true,
+        }
+    }
+
+    /// Lends the settings, and all that changes, to a [`Lifecycle`]. It reports that one's error.
+    fn with_lifecycle(
+        &mut self,
+        tick: &mut Tick,
+        act: impl FnOnce(&mut Lifecycle) -> Result<(), Problem>,
+    ) {
+        let mut runtime = std::mem::take(&mut *self.runtime);
+        let mut saved = SavedState {
+            suspended: std::mem::take(&mut self.life),
+            made_for: self.made_for,
+            draws: self.pushes,
+        };
+        let context = Context {
+            tick,
+            settings: self,
+            body: &mut runtime.body,
+            saved: &mut saved,
+            problems: &mut runtime.problems,
+        };
+        let result = act(&mut Lifecycle::new(context, &mut runtime.phase));
+        runtime.problems.check(result);
+
+        self.state = runtime.phase.state();
+        self.life = saved.suspended;
+        self.made_for = saved.made_for;
+        self.pushes = saved.draws;
+        *self.runtime = runtime;
+    }
+}
+
+/// The stage of the character system that reads the last physics step, and moves flinches, corpses
+/// and those that are getting up.
+pub(crate) fn advance(tick: &mut Tick, character: Handle<Node>) {
+    tick.with_script(character, |controller: &mut RagdollController, tick| {
+        let has_given_bones = std::mem::take(controller.runtime.has_given_bones.get_mut());
+        // The clip may be in a file that is still loading.
+        let is_loading = || {
+            tick.graph[character]
+                .try_get_script::<ClipPlayer>()
+                .is_some_and(ClipPlayer::is_loading)
+        };
+        let checks_clip = !controller.runtime.is_death_clip_checked
+            && !controller.death_clip.trim().is_empty()
+            && !is_loading();
+        controller.runtime.is_death_clip_checked |= checks_clip;
+
+        controller.with_lifecycle(tick, |lifecycle| {
+            if has_given_bones {
+                lifecycle.open_bones();
+            }
+            if checks_clip {
+                lifecycle.check_death_clip();
+            }
+            lifecycle.advance()
+        });
+    });
+}
+
+/// The stage of the character system that carries out what a controller has been told to do. It also
+/// takes up a new body.
+pub(crate) fn obey_requests(tick: &mut Tick, character: Handle<Node>) {
+    tick.with_script(character, |controller: &mut RagdollController, tick| {
+        let requests = std::mem::take(&mut controller.runtime.requests);
+        if requests.is_empty() {
+            controller.with_lifecycle(tick, |lifecycle| lifecycle.obey(None));
+        }
+        for request in requests {
+            controller.with_lifecycle(tick, |lifecycle| lifecycle.obey(Some(request)));
+        }
+    });
+}
+
+/// Tells a character's controller to do something in this pass.
+pub(super) fn request(tick: &mut Tick, character: Handle<Node>, request: Request) {
+    if let Ok(controller) = tick
+        .graph
+        .try_get_script_of_mut::<RagdollController>(character)
+    {
+        controller.runtime.requests.push(request);
+        tick.shared.enrol(Stage::RagdollRequests, character);
     }
 }
 
@@ -216,57 +510,38 @@ impl ScriptTrait for RagdollController {
         ctx.message_dispatcher
             .subscribe_to::<RagdollMessage>(ctx.handle);
         ctx.message_dispatcher.subscribe_to::<Posture>(ctx.handle);
-        ctx.message_dispatcher.subscribe_to::<Interrupt>(ctx.handle);
-        ctx.message_dispatcher
-            .subscribe_to::<BodyChanged>(ctx.handle);
         announce::allow_unheard::<RagdollEvent>(ctx);
         announce::allow_unheard::<LimbImpact>(ctx);
-        announce::allow_unheard::<Revived>(ctx);
-        self.run.character = ctx.handle;
-        let result = self
-            .lifecycle(&mut ctx.scene.graph, ctx.elapsed_time)
-            .start();
-        self.run.problems.check(result);
+
+        self.runtime.body.character = ctx.handle;
+        let saved_state = self.state;
+        system::with_state(&mut ctx.scene.graph, |graph, shared| {
+            let mut tick = Tick {
+                graph,
+                shared,
+                resources: ctx.resource_manager,
+                sender: ctx.message_sender,
+                dt: ctx.dt,
+            };
+            self.with_lifecycle(&mut tick, |lifecycle| lifecycle.start(saved_state));
+        });
         Ok(())
     }
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        // Messages arrive after every script's update, so a death sees all of this tick's movement.
-        if !self.run.requests.is_empty() {
-            for request in self.run.requests.drain(..) {
-                match request {
-                    Request::Plain(message) => {
-                        ctx.message_sender.send_to_target(ctx.handle, message)
-                    }
-                    Request::Lie(posture) => ctx.message_sender.send_to_target(ctx.handle, posture),
-                }
-            }
+        let graph = &mut ctx.scene.graph;
+        let shared = system::state(graph);
+        let tick = shared.tick;
+        let are_others_falling = !shared.falls.is_empty();
+
+        if !self.runtime.phase.is_down() {
+            self.runtime.body.tracker.watch(graph, tick, ctx.dt);
         }
-        if std::mem::take(self.run.is_asked.get_mut()) {
-            self.lifecycle(&mut ctx.scene.graph, ctx.elapsed_time)
-                .unpack();
-        } else if self.run.is_undisturbed(&ctx.scene.graph, ctx.elapsed_time) {
-            return Ok(());
+        if self.needs_advance(graph, are_others_falling) {
+            system::state(graph).enrol(Stage::Ragdolls, ctx.handle);
         }
-        if !self.run.is_clip_checked && !self.death_clip.trim().is_empty() {
-            self.lifecycle(&mut ctx.scene.graph, ctx.elapsed_time)
-                .check_death_clip();
-        }
-        if matches!(self.state, RagdollState::Alive | RagdollState::GettingUp) {
-            self.run
-                .track
-                .watch(&ctx.scene.graph, ctx.elapsed_time, ctx.dt);
-            if self.run.reacting.is_some() || !self.strengths.is_empty() {
-                let result = self
-                    .lifecycle(&mut ctx.scene.graph, ctx.elapsed_time)
-                    .react(ctx.dt);
-                self.run.problems.check(result);
-            }
-        }
-        if self.state != RagdollState::Alive {
-            let mut lifecycle = self.lifecycle(&mut ctx.scene.graph, ctx.elapsed_time);
-            let result = lifecycle.advance(ctx.dt);
-            lifecycle.finish(result, ctx.dt, ctx.message_sender);
+        if !self.runtime.requests.is_empty() {
+            system::state(graph).enrol(Stage::RagdollRequests, ctx.handle);
         }
         Ok(())
     }
@@ -276,25 +551,32 @@ impl ScriptTrait for RagdollController {
         message: &mut dyn ScriptMessagePayload,
         ctx: &mut ScriptMessageContext,
     ) -> GameResult {
-        let mut lifecycle = self.lifecycle(&mut ctx.scene.graph, ctx.elapsed_time);
-        let result = if let Some(&request) = message.downcast_ref::<RagdollMessage>() {
-            lifecycle.obey(request, ctx.dt)
-        } else if let Some(posture) = message.downcast_ref() {
-            lifecycle.lie(posture)
-        } else if message.downcast_ref::<Interrupt>().is_some() {
-            lifecycle.follow_body().map(|()| lifecycle.interrupt())
-        } else if message.downcast_ref::<BodyChanged>().is_some() {
-            lifecycle.follow_body()
+        let request = if let Some(&message) = message.downcast_ref::<RagdollMessage>() {
+            Request::Plain(message)
+        } else if let Some(posture) = message.downcast_ref::<Posture>() {
+            Request::Lie(posture.clone())
         } else {
             return Ok(());
         };
-        lifecycle.finish(result, ctx.dt, ctx.message_sender);
+        self.runtime.requests.push(request);
+        system::enrol_late(ctx, Stage::RagdollRequests);
         Ok(())
     }
 
     fn on_deinit(&mut self, ctx: &mut ScriptDeinitContext) -> GameResult {
-        self.lifecycle(&mut ctx.scene.graph, ctx.elapsed_time)
-            .stop_moving();
+        system::with_state(&mut ctx.scene.graph, |graph, shared| {
+            let mut tick = Tick {
+                graph,
+                shared,
+                resources: ctx.resource_manager,
+                sender: ctx.message_sender,
+                dt: 0.0,
+            };
+            self.with_lifecycle(&mut tick, |lifecycle| {
+                lifecycle.stop_moving();
+                Ok(())
+            });
+        });
         Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use crate::{
     math::{self, Vec3},
     mesh::bounds::refresh_bounds,
-    rig::Skeleton,
+    skeleton::Skeleton,
 };
 use fyrox::{graph::SceneGraph, scene::graph::Graph};
 

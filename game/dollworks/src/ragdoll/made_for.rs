@@ -1,10 +1,7 @@
 //! Remembers which body a list of limbs was made for, so that another body does not get its measures.
 
-use crate::{
-    physics::{Limb, RagdollPlan},
-    problem::Problem,
-    rig::Skeleton,
-};
+use crate::{problem::Problem, skeleton::Skeleton};
+use dollworks_core::ragdoll::{Limb, RagdollPlan};
 use fyrox::{
     core::{Uuid, visitor::prelude::*},
     fxhash::hash64,

@@ -1,8 +1,9 @@
 //! What a `RagdollController` can be told, and what it tells.
 
-use crate::{
-    math::Vec3,
-    physics::{Blast, Shot},
+use super::posture::Posture;
+use crate::math::Vec3;
+use dollworks_core::{
+    ragdoll::{Blast, Shot},
     rig::Role,
 };
 use fyrox::{
@@ -89,6 +90,10 @@ pub enum RagdollChange {
     Revived,
 }
 
-/// From the budget to a character that it has no room for.
-#[derive(Debug, ScriptMessagePayload)]
-pub(super) struct Interrupt;
+/// What a controller has been told to do, and has yet to.
+pub(super) enum Request {
+    Plain(RagdollMessage),
+    Lie(Posture),
+    /// From the budget to a character that it has no room for.
+    Interrupt,
+}

@@ -2,31 +2,38 @@
 //!
 //! Bodies and joints exist only while a character falls. A living character has no physics at all, and a
 //! frozen corpse has fixed shapes only while a body that piles up falls near it.
+//!
+//! `lifecycle.rs` has the phases of a ragdoll and the steps between them. What happens within each
+//! is in `reactions.rs`, `fall.rs`, `corpse.rs` and `rise.rs`.
 
-mod budget;
-mod calls;
-mod controller;
+pub(crate) mod budget;
+mod context;
+pub(crate) mod controller;
 mod corpse;
 mod culling;
-mod falling;
-mod get_up;
+mod fall;
+pub(crate) mod fall_broadphase;
 mod lifecycle;
-mod lying;
 mod made_for;
 mod messages;
-mod packing;
-mod reacting;
+mod physics;
+mod posture;
+mod reactions;
 mod ride;
-mod run;
+mod rise;
 mod scene_wide;
 mod settings;
 mod shapes;
 mod suspend;
+mod velocity_tracker;
 
-pub use crate::physics::{Blast, Capsule, JointKind, Limb, Posture, Shot, fit_limbs};
 pub use budget::{OldCorpse, RagdollBudget};
 pub use controller::RagdollController;
+pub use dollworks_core::ragdoll::{
+    Blast, Capsule, FitLimbsError, JointKind, Limb, Shot, fit_limbs,
+};
 pub use messages::{LimbImpact, RagdollChange, RagdollEvent, RagdollMessage, RagdollState};
+pub use posture::Posture;
 pub use scene_wide::{blast_all, cast_ray_all};
 pub use settings::{Freeze, LimbStrength};
 pub use shapes::LimbHit;

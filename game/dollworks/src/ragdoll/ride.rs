@@ -2,9 +2,9 @@
 
 use crate::{
     math::{self, Mat4},
-    physics::RagdollPlan,
-    rig::Skeleton,
+    skeleton::Skeleton,
 };
+use dollworks_core::ragdoll::RagdollPlan;
 use fyrox::{
     core::pool::Handle,
     graph::SceneGraph,

@@ -1,7 +1,8 @@
 //! Blasts and rays that reach every character in a scene.
 
 use super::{controller::RagdollController, shapes::LimbHit};
-use crate::{math::Vec3, physics::Blast};
+use crate::math::Vec3;
+use dollworks_core::ragdoll::Blast;
 use fyrox::{
     core::pool::Handle,
     graph::SceneGraph,

@@ -2,9 +2,13 @@
 
 use crate::{
     math::{self, Mat4, Quat, Vec3},
-    physics::{Capsule, RagdollPlan, Shot},
-    pose,
-    rig::{Role, Skeleton},
+    pose::runner,
+    skeleton::Skeleton,
+};
+use dollworks_core::ragdoll::Hit;
+use dollworks_core::{
+    ragdoll::{Capsule, RagdollPlan},
+    rig::Role,
 };
 use fyrox::{
     core::pool::Handle,
@@ -24,12 +28,9 @@ pub struct LimbHit {
     pub point: Vec3,
 }
 
-impl Shot {
-    pub fn at(hit: &LimbHit, impulse: Vec3) -> Self {
-        Self {
-            point: hit.point,
-            impulse,
-        }
+impl Hit for LimbHit {
+    fn point(&self) -> Vec3 {
+        self.point
     }
 }
 
@@ -40,7 +41,7 @@ pub(super) struct Shapes {
 
 impl Shapes {
     pub fn pose(&self, graph: &Graph) -> Vec<Mat4> {
-        pose::true_pose(graph, &self.skeleton)
+        runner::true_pose(graph, &self.skeleton)
     }
 
     pub fn capsules(&self, graph: &Graph) -> Vec<(Handle<Node>, Capsule)> {

@@ -2,9 +2,10 @@
 
 use crate::{
     math::{Quat, Vec3},
-    pose::{LocalPose, clips::animates},
-    rig::{Skeleton, nodes::own_nodes},
+    pose::clips::animates,
+    skeleton::{Skeleton, nodes::character_nodes},
 };
+use dollworks_core::animation::LocalPose;
 use fyrox::{
     core::{Uuid, pool::Handle, visitor::prelude::*},
     fxhash::FxHashMap,
@@ -76,7 +77,7 @@ impl Suspended {
         character: Handle<Node>,
         also: &[Handle<Node>],
     ) {
-        let mut nodes: Vec<_> = own_nodes(graph, character)
+        let mut nodes: Vec<_> = character_nodes(graph, character)
             .into_iter()
             .filter(|&node| animates(&graph[node]))
             .collect();
@@ -117,7 +118,7 @@ impl Suspended {
 
     /// In a copy of a character, changes the original's nodes for the copy's own.
     pub fn adopt(&mut self, graph: &Graph, character: Handle<Node>, also: &[Handle<Node>]) {
-        let mut own = own_nodes(graph, character);
+        let mut own = character_nodes(graph, character);
         own.extend(
             capsule_above(graph, character)
                 .into_iter()
@@ -198,7 +199,7 @@ pub(super) fn ignore_group(graph: &mut Graph, character: Handle<Node>, group: Bi
 
 /// Bodies at or under the character, and the capsule that it is a child of, if it is.
 fn own_bodies(graph: &Graph, character: Handle<Node>) -> Vec<Handle<Node>> {
-    let mut nodes = own_nodes(graph, character);
+    let mut nodes = character_nodes(graph, character);
     nodes.extend(capsule_above(graph, character));
     nodes.retain(|&node| graph[node].cast::<RigidBody>().is_some());
     nodes

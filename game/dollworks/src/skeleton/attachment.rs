@@ -1,14 +1,11 @@
 //! The [`BoneAttachment`] script.
 
+use super::nodes::{self, Attached};
 use crate::{
-    importance::{self, Pin},
+    character::{bones, system},
+    crowd::lod::BoneNeed,
     math::{self, Quat, Vec3},
     problem::{Problem, ProblemKind, Problems},
-    rig::{
-        Skeleton,
-        nodes::{self, Guest},
-        packed,
-    },
     runtime::Runtime,
 };
 use fyrox::{
@@ -49,7 +46,7 @@ pub struct BoneAttachment {
     #[component(include)]
     #[visit(skip)]
     #[reflect(hidden)]
-    guest: Guest,
+    guest: Attached,
 }
 
 #[derive(Default)]
@@ -75,7 +72,7 @@ impl BoneAttachment {
             position: Vec3::zeros().into(),
             rotation: Quat::identity().into(),
             run: Runtime::default(),
-            guest: Guest,
+            guest: Attached,
         }
     }
 
@@ -89,14 +86,14 @@ impl BoneAttachment {
     }
 
     fn attach(&mut self, graph: &mut Graph, thing: Handle<Node>) -> Result<(), Problem> {
-        packed::unpack_host(graph, thing, *self.host);
+        let host = bones::open_host(graph, thing, *self.host);
         let refuse = |why| Problem::new(ProblemKind::BadSetting, graph[thing].name(), why);
         if !math::is_finite(&self.position) || !math::is_finite(&self.rotation.imag()) {
             return Err(refuse(
                 "its Position or Rotation is not a number. Set them again.".into(),
             ));
         }
-        let host = Skeleton::for_guest(graph, thing, *self.host)?;
+        let host = host?;
         let bone = host
             .rig
             .find(&self.bone)
@@ -138,12 +135,9 @@ impl ScriptTrait for BoneAttachment {
                 && rotation.coords.map(f32::to_bits) == self.rotation.coords.map(f32::to_bits)
         };
         if ctx.scene.graph.is_valid_handle(self.run.socket) {
-            importance::pin(
-                &ctx.scene.graph,
-                ctx.elapsed_time,
-                self.run.host_root,
-                Pin::Posed,
-            );
+            system::state(&mut ctx.scene.graph)
+                .lod
+                .require(self.run.host_root, BoneNeed::Posed);
         }
         // A change of body leaves the thing under the character, off its socket.
         let is_loose =

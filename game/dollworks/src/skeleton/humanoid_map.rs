@@ -1,6 +1,6 @@
 //! The [`HumanoidMap`] script.
 
-use crate::rig::RoleBone;
+use dollworks_core::rig::RoleBone;
 use fyrox::{
     core::{
         reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,

@@ -1,41 +1,37 @@
 //! Finds a character's bones, and makes other things follow them.
 //!
 //! The steps for a part are [`Matching`] (which bone is which), [`Fit`] (where its vertices go), and
-//! [`wear`] or [`SharedSkeleton`] (apply it to the scene).
+//! [`wear`] or [`SharedSkeleton`] (apply it to the scene). [`ClipPlayer`] plays clips on those bones.
 
 mod attachment;
-mod clip_player;
+pub(crate) mod height;
 mod humanoid_map;
+pub(crate) mod nodes;
+pub(crate) mod origin;
 mod part_bounds;
 mod part_meshes;
-mod performer;
-mod shared;
+mod read;
+mod search;
+pub(crate) mod shared;
 mod tailoring;
 
-/// For the editor's tools.
-#[doc(hidden)]
-pub use crate::{
-    mesh::{Fitted, Fitting, wear_held, wear_tailored},
-    rig::height::height_factor,
-};
 pub use crate::{
     mesh::{Worn, plan_fit, sunk, wear, world_vertices},
     pose::{
-        Play,
-        clips::{add_clips, find_clip, find_player, play_only},
-        repertoire::missing_clips,
+        clip_player::{ClipChange, ClipEvent, ClipPlayer},
+        clip_set::missing_clips,
+        clips::{NoSuchClip, add_clips, find_clip, find_player, play_only},
+        play::Play,
     },
+};
+pub use attachment::BoneAttachment;
+pub use dollworks_core::{
     rig::{
-        Bone, BoneKind, BoneRename, Fit, FitOptions, Humanoid, MatchKind, Matching, Rig, Role,
-        RoleBone, Skeleton,
+        Bone, BoneKind, BoneRename, FindBoneError, Fit, FitOptions, Humanoid, MatchKind, Matching,
+        Rig, Role, RoleBone,
     },
     tailor::Sunk,
 };
-pub use attachment::BoneAttachment;
-pub use clip_player::ClipPlayer;
 pub use humanoid_map::HumanoidMap;
-pub use performer::{ClipChange, ClipEvent};
+pub use search::Skeleton;
 pub use shared::SharedSkeleton;
-
-pub(crate) use clip_player::{repertoire_of, subscribe};
-pub(crate) use performer::Turn;

@@ -1,10 +1,11 @@
 //! Keeps the bounds of a bound part around its host, wherever the part's own nodes are.
 
+use super::search::Skeleton;
 use crate::{
     math::{self, Mat4},
-    rig::{Fit, Skeleton},
     workarounds::bounds,
 };
+use dollworks_core::rig::Fit;
 use fyrox::{
     core::{pool::Handle, variable::mark_inheritable_properties_non_modified},
     graph::SceneGraph,

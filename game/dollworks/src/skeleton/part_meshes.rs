@@ -1,12 +1,10 @@
 //! Remembers the meshes of a part, so that binding it can be undone.
 
-use crate::{
-    math,
-    rig::{
-        nodes::{is_generated, walk},
-        origin,
-    },
+use super::{
+    nodes::{is_generated, walk},
+    origin,
 };
+use crate::math;
 use fyrox::{
     core::{pool::Handle, variable::mark_inheritable_properties_non_modified},
     graph::SceneGraph,

@@ -1,26 +1,28 @@
 //! The [`SharedSkeleton`] script.
 
 use super::{
+    nodes::{self, Attached, GENERATED},
     part_bounds::PartBounds,
     part_meshes::PartMeshes,
+    search::Skeleton,
     tailoring::{self, Tailoring},
 };
 use crate::{
-    chains::{self, Chains, Spring},
-    importance::{self, Pin},
+    character::{Stage, bones, system},
+    crowd::lod::BoneNeed,
     mesh::{
         MeshPlan,
         binding::{self, Binding},
     },
     pose::clips::animates,
     problem::{Problem, ProblemKind, Problems},
-    rig::{
-        BoneRename, Fit, FitOptions, Skeleton,
-        nodes::{self, GENERATED, Guest},
-        packed,
-    },
     runtime::Runtime,
-    tailor::Bound,
+    springs::model_chains,
+};
+use dollworks_core::{
+    mesh::SkinnedSurface,
+    rig::{BoneRename, Fit, FitOptions},
+    springs::{Chains, Spring},
 };
 use fyrox::{
     asset::manager::ResourceManager,
@@ -32,14 +34,12 @@ use fyrox::{
     plugin::error::GameResult,
     resource::model::ModelResource,
     scene::{graph::Graph, node::Node},
-    script::{
-        ScriptContext, ScriptDeinitContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait,
-    },
+    script::{ScriptContext, ScriptDeinitContext, ScriptTrait},
 };
 use std::sync::Arc;
 
 /// Makes a part, such as a coat or a pair of wings, follow a host's bones. Put it on the part's root.
-#[derive(Clone, Debug, Default, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
+#[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a105")]
 #[visit(optional)]
 pub struct SharedSkeleton {
@@ -61,7 +61,7 @@ pub struct SharedSkeleton {
     #[component(include)]
     #[visit(skip)]
     #[reflect(hidden)]
-    guest: Guest,
+    guest: Attached,
 }
 
 #[derive(Default)]
@@ -88,6 +88,21 @@ struct Tried {
     made_for: Option<ModelResource>,
     springs: Vec<Spring>,
     clip: String,
+}
+
+impl Default for SharedSkeleton {
+    fn default() -> Self {
+        Self {
+            host: Handle::NONE.into(),
+            renames: Vec::new().into(),
+            tailor: true.into(),
+            made_for: None.into(),
+            springs: Vec::new().into(),
+            clip: String::new().into(),
+            run: Runtime::default(),
+            guest: Attached,
+        }
+    }
 }
 
 impl SharedSkeleton {
@@ -118,7 +133,7 @@ impl SharedSkeleton {
         root: Handle<Node>,
         resources: &ResourceManager,
     ) -> Result<(), Problem> {
-        let host = Skeleton::for_guest(graph, root, *self.host)?;
+        let host = bones::open_host(graph, root, *self.host)?;
         self.run.host_root = host.root();
         let name = graph[root].name_owned();
         // The plan needs the part on its own bones. If it is refused, the part goes back to where it was.
@@ -141,8 +156,8 @@ impl SharedSkeleton {
             .iter()
             .map(|fitted| part.nodes[fitted.node])
             .collect();
-        self.run.chains = chains::of_item(&host.rig, &fit, (graph, &part), &name);
-        for problem in chains::set_for_item(
+        self.run.chains = model_chains::of_item(&host.rig, &fit, graph, &part, &name);
+        for problem in dollworks_core::springs::apply_item_settings(
             &mut self.run.chains,
             &host.rig,
             &fit,
@@ -152,7 +167,8 @@ impl SharedSkeleton {
             self.run.problems.report(problem);
         }
         self.run.show(graph, root, &host, &fit, fit.surfaces());
-        self.run.tailoring = self.tailor.then(|| {
+        // As in a wardrobe, only a humanoid is tailored to.
+        self.run.tailoring = (*self.tailor && host.rig.humanoid.is_complete()).then(|| {
             let by_folder = || {
                 self.run
                     .problems
@@ -188,9 +204,14 @@ impl Run {
         root: Handle<Node>,
         host: &Skeleton,
         fit: &Fit,
-        surfaces: Vec<Bound>,
+        surfaces: Vec<SkinnedSurface>,
     ) {
-        let chains = chains::follow_tailoring(&self.chains, &host.rig, &fit.surfaces(), &surfaces);
+        let chains = dollworks_core::springs::follow_tailoring(
+            &self.chains,
+            &host.rig,
+            &fit.surfaces(),
+            &surfaces,
+        );
         let mut surfaces = surfaces.into_iter();
         let tag = format!("{GENERATED}shared {root}");
         std::mem::take(&mut self.binding).remove(graph);
@@ -231,20 +252,29 @@ impl Run {
     }
 }
 
-/// Sent twice, so that the second arrives after the messages that move the host in this tick.
-#[derive(Debug, ScriptMessagePayload)]
-struct FollowHost {
-    script: usize,
-    is_second: bool,
+/// The last stage of the character system: the bounds of a node's parts follow their hosts' final pose.
+pub(crate) fn follow_host(graph: &mut Graph, part: Handle<Node>) {
+    let script_count = graph
+        .try_get_node(part)
+        .map_or(0, |node| node.script_count());
+    for index in 0..script_count {
+        let Some(mut bounds) =
+            script_at(graph, part, index).and_then(|script| script.run.bounds.take())
+        else {
+            continue;
+        };
+        bounds.follow(graph);
+        if let Some(script) = script_at(graph, part, index) {
+            script.run.bounds = Some(bounds);
+        }
+    }
+}
+
+fn script_at(graph: &mut Graph, node: Handle<Node>, index: usize) -> Option<&mut SharedSkeleton> {
+    graph[node].script_mut(index)?.cast_mut()
 }
 
 impl ScriptTrait for SharedSkeleton {
-    fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        ctx.message_dispatcher
-            .subscribe_to::<FollowHost>(ctx.handle);
-        Ok(())
-    }
-
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let graph = &mut ctx.scene.graph;
         if self.run.host_root.is_some() && nodes::is_replaced(graph, self.run.host_root) {
@@ -264,48 +294,16 @@ impl ScriptTrait for SharedSkeleton {
                 springs: self.springs.to_vec(),
                 clip: self.clip.to_string(),
             });
-            packed::unpack_host(graph, ctx.handle, *self.host);
+
             let result = self.bind(graph, ctx.handle, ctx.resource_manager);
             self.run.problems.check(result);
         }
         self.run
             .follow_tailoring(graph, ctx.handle, ctx.resource_manager);
         self.run.binding.follow_shapes(graph);
-        importance::pin(graph, ctx.elapsed_time, self.run.host_root, Pin::InScene);
-        ctx.message_sender.send_to_target(
-            ctx.handle,
-            FollowHost {
-                script: ctx.script_index,
-                is_second: false,
-            },
-        );
-        Ok(())
-    }
-
-    fn on_message(
-        &mut self,
-        message: &mut dyn ScriptMessagePayload,
-        ctx: &mut ScriptMessageContext,
-    ) -> GameResult {
-        let own = message
-            .downcast_ref::<FollowHost>()
-            .filter(|message| message.script == ctx.script_index);
-        match (own, &mut self.run.bounds) {
-            (
-                Some(FollowHost {
-                    is_second: true, ..
-                }),
-                Some(bounds),
-            ) => bounds.follow(&mut ctx.scene.graph),
-            (Some(first), Some(_)) => ctx.message_sender.send_to_target(
-                ctx.handle,
-                FollowHost {
-                    is_second: true,
-                    ..*first
-                },
-            ),
-            _ => {}
-        }
+        let shared = system::state(graph);
+        shared.lod.require(self.run.host_root, BoneNeed::InScene);
+        shared.enrol(Stage::PartBounds, ctx.handle);
         Ok(())
     }
 

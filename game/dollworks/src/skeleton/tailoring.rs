@@ -1,5 +1,6 @@
 //! Keeps a shared part tailored to its host, and to the host's body shape.
 
+use super::{origin, search::Skeleton};
 use crate::{
     equipment::Catalog,
     import,
@@ -8,8 +9,11 @@ use crate::{
         part::{self, PartJob},
     },
     problem::{Problem, Problems},
-    rig::{Fit, FitOptions, Skeleton, origin},
-    tailor::{self, BodyShape, Bound},
+};
+use dollworks_core::{
+    mesh::SkinnedSurface,
+    rig::{Fit, FitOptions},
+    tailor::{self, BodyShape},
 };
 use fyrox::{
     asset::manager::ResourceManager,
@@ -49,8 +53,10 @@ impl Tailoring {
         name: &str,
         resources: &ResourceManager,
         problems: &mut Problems,
-    ) -> Option<&[Bound]> {
-        let shape = BodyShape::above(graph, self.host.root())
+    ) -> Option<&[SkinnedSurface]> {
+        let shape = self
+            .host
+            .body_shape(graph)
             .map(BodyShape::build)
             .unwrap_or_default();
         if self.job.as_ref().is_none_or(|job| job.0 != shape) {
@@ -69,8 +75,8 @@ impl Tailoring {
             self.job = Some((shape, job, false));
         }
         let (_, job, is_shown) = self.job.as_mut().filter(|job| !job.2)?;
-        let (surfaces, why_not) = job.get()?;
-        why_not
+        let (surfaces, incomplete_reason) = job.get()?;
+        incomplete_reason
             .iter()
             .for_each(|why| problems.report(tailor::refusal(name, why)));
         *is_shown = true;

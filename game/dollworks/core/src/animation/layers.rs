@@ -1,0 +1,190 @@
+//! Blends layers of baked clips into a pose, and then puts the feet on the ground.
+
+use super::{
+    baked_clip::BakedClip,
+    foot_ik::{FootIk, FootIkInput},
+    local_pose::LocalPose,
+    metrics::HumanoidMetrics,
+    pose::Pose,
+};
+use crate::{
+    math::{self, Mat4, Quat},
+    ray::CastRay,
+    rig::{Rig, Role},
+};
+use std::sync::Arc;
+
+/// One moment of a clip, to be blended over the layers under it.
+pub struct Layer {
+    /// The clip to sample.
+    pub clip: Arc<BakedClip>,
+    /// Where to sample it, in seconds from its start.
+    pub time: f32,
+    /// How much it replaces of the layers under it, from 0 to 1.
+    pub weight: f32,
+    /// The bones that it moves.
+    pub part: Part,
+}
+
+impl Layer {
+    /// Whether nothing shows of the layers under it.
+    fn is_opaque(&self) -> bool {
+        self.part == Part::Whole && self.weight >= 1.0
+    }
+}
+
+/// The bones that a [`Layer`] moves: its mask.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    /// Every bone. What the clip does not key goes back to the pose from before the first layer.
+    Whole,
+    /// This bone and those under it, as far as the clip keys them.
+    From(usize),
+    /// As [`Self::From`], but this bone faces as it does in the clip, however the lower layers
+    /// swing the hips. It keeps an aim steady during a walk.
+    Steady(usize),
+}
+
+/// All that animates a character in one tick.
+#[derive(Default)]
+pub struct Playback {
+    /// The clips to blend, the lowest first.
+    pub layers: Vec<Layer>,
+    /// The body's measures, if it is a humanoid. Without them there is no foot IK.
+    pub metrics: Option<Arc<HumanoidMetrics>>,
+    /// A rotation of the chest on top of the layers, in upright space.
+    pub lean: Option<Quat>,
+    /// The input for foot IK. `None` leaves the feet where the clips put them.
+    pub foot_ik: Option<FootIkInput>,
+}
+
+impl Playback {
+    /// The layers that affect the pose: the topmost that hides all under it, and those above it.
+    pub fn shown(&self) -> &[Layer] {
+        let lowest_shown = self.layers.iter().rposition(Layer::is_opaque).unwrap_or(0);
+        &self.layers[lowest_shown..]
+    }
+
+    /// Blends the layers over `pose`, leans the chest, and plants the feet on what `cast_ray`
+    /// finds. A bone that would get a value that is not finite stays as it was.
+    pub fn apply(&self, pose: &mut Pose, feet: &mut FootIk, cast_ray: CastRay, tick: u64) {
+        let original = pose.clone();
+        // With this root, the pose's "world" is upright space until the root is put back below.
+        pose.root = self
+            .metrics
+            .as_ref()
+            .map_or(Mat4::identity(), |metrics| metrics.upright);
+
+        self.blend_layers(&original.locals, pose);
+        if let Some(lean) = self.lean
+            && let Some(&chest) = pose.rig().humanoid.spine().last()
+        {
+            pose.turn(chest, lean);
+        }
+        if let Some(metrics) = &self.metrics
+            && let Some(input) = &self.foot_ik
+        {
+            let upright_to_world = original.root * math::inverse(&pose.root);
+            feet.plant(cast_ray, metrics, input, upright_to_world, pose, tick);
+        }
+
+        pose.root = original.root;
+        for (local, original_local) in pose.locals.iter_mut().zip(original.locals) {
+            if !local.is_finite() {
+                *local = original_local;
+            }
+        }
+    }
+
+    fn blend_layers(&self, original: &[LocalPose], pose: &mut Pose) {
+        // An opaque first layer needs no blending, so the scratch pose is made only on demand.
+        let mut scratch = None;
+        for (index, layer) in self.shown().iter().enumerate() {
+            if index == 0 && layer.is_opaque() {
+                layer.clip.pose(layer.time, &mut pose.locals);
+            } else {
+                let layer_pose = scratch.get_or_insert_with(|| pose.clone());
+                blend_layer(layer, original, layer_pose, pose);
+            }
+        }
+    }
+}
+
+/// Blends one layer into `pose`. `original` is the pose from before the first layer, and
+/// `layer_pose` is scratch space in which the layer's clip is sampled.
+fn blend_layer(layer: &Layer, original: &[LocalPose], layer_pose: &mut Pose, pose: &mut Pose) {
+    // This rotation is blended from the one that the lower layers give, so it is worked out first.
+    let steadied = match layer.part {
+        Part::Steady(top) => Some((top, steady_rotation(layer, top, original, layer_pose, pose))),
+        Part::Whole | Part::From(_) => None,
+    };
+
+    let unkeyed: &[LocalPose] = if layer.part == Part::Whole {
+        original
+    } else {
+        &pose.locals
+    };
+    layer_pose.locals.copy_from_slice(unkeyed);
+    layer.clip.pose(layer.time, &mut layer_pose.locals);
+
+    let rig = layer_pose.rig();
+    for (bone, (local, target)) in pose.locals.iter_mut().zip(&layer_pose.locals).enumerate() {
+        if local != target && is_in_part(rig, bone, layer.part) {
+            *local = if layer.weight < 1.0 {
+                local.lerp(target, layer.weight)
+            } else {
+                *target
+            };
+        }
+    }
+
+    if let Some((top, rotation)) = steadied {
+        pose.turn_to(top, rotation);
+    }
+}
+
+/// The rotation in upright space that the `top` bone of a [`Part::Steady`] layer must end up with:
+/// a blend from the one in `pose` to the one that the clip gives it when it plays alone.
+fn steady_rotation(
+    layer: &Layer,
+    top: usize,
+    original: &[LocalPose],
+    layer_pose: &mut Pose,
+    pose: &Pose,
+) -> Quat {
+    layer_pose.locals.copy_from_slice(original);
+    layer.clip.pose(layer.time, &mut layer_pose.locals);
+
+    let bones = &pose.rig().bones;
+    let top_in_clip = match bones[top].parent {
+        // Hips that the clip does not key count as in the bind pose, since a file may rest in any
+        // pose.
+        Some(hips) if !layer.clip.turns(hips) => {
+            pose.root * bones[hips].bind * layer_pose.locals[top].matrix()
+        }
+        _ => layer_pose.world(top),
+    };
+    math::blend(
+        math::rotation(&pose.world(top)),
+        math::rotation(&top_in_clip),
+        layer.weight,
+    )
+}
+
+fn is_in_part(rig: &Rig, bone: usize, part: Part) -> bool {
+    let (Part::From(top) | Part::Steady(top)) = part else {
+        return true;
+    };
+
+    // A 3ds Max Biped has its thighs under its spine. A mask from the spine must not take in the
+    // legs, so the search upwards stops at a thigh.
+    let is_thigh = |ancestor: usize| {
+        [Role::LeftThigh, Role::RightThigh]
+            .map(|role| rig.humanoid.bone(role))
+            .contains(&Some(ancestor))
+    };
+    let starts_at_spine = rig.humanoid.spine().contains(&top);
+    rig.upwards(bone)
+        .take_while(|&ancestor| !(starts_at_spine && is_thigh(ancestor)))
+        .any(|ancestor| ancestor == top)
+}

@@ -1,0 +1,36 @@
+//! Poses, clips and gaits.
+//!
+//! A [`Mixer`] keeps the times and fades of the clips that a game has started, and a
+//! [`LocomotionState`] chooses clips from a velocity. Both give [`Layer`]s, which a [`Playback`]
+//! lays over a [`Pose`] before it plants the feet.
+//!
+//! Gaits and foot IK work in upright space, which [`HumanoidMetrics`] defines.
+
+pub mod arm_clearance;
+mod baked_clip;
+mod foot_ik;
+mod gait;
+pub mod ik;
+mod layers;
+mod local_pose;
+mod locomotion;
+mod metrics;
+mod mixer;
+pub mod motion;
+pub mod motion_clips;
+mod pivots;
+mod pose;
+pub mod retarget;
+pub mod twins;
+
+pub use baked_clip::{BakedClip, Channel, Signal};
+pub use foot_ik::{FootIk, FootIkInput};
+pub use layers::{Layer, Part, Playback};
+pub use local_pose::LocalPose;
+pub use locomotion::{LocomotionOutput, LocomotionState, Movement};
+pub use metrics::HumanoidMetrics;
+pub use mixer::{ClipRequest, Ending, Lane, Mixer, MixerEvent};
+pub use motion::Motion;
+pub use motion_clips::{MotionClip, MotionClips};
+pub use pivots::Pivots;
+pub use pose::Pose;

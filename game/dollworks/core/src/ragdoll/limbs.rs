@@ -1,0 +1,158 @@
+//! Where the limbs of one ragdoll are, and how they move. Nothing here touches a scene.
+
+use super::{capsule::Capsule, plan::RagdollPlan};
+use crate::math::{self, Mat4, Quat, Vec3};
+use nalgebra::Isometry3;
+use std::sync::Arc;
+
+/// The mean length of a human's limbs, in metres.
+pub const HUMAN_LIMB: f32 = 0.35;
+
+/// The position and motion of one limb, in the world.
+#[derive(Clone, Copy)]
+pub struct LimbState {
+    /// Where the limb is.
+    pub capsule: Capsule,
+    /// How it has rotated since the start pose.
+    pub turn: Quat,
+    /// The velocity of its centre, in metres per second.
+    pub velocity: Vec3,
+    /// Its angular velocity, in radians per second.
+    pub spin: Vec3,
+}
+
+impl LimbState {
+    /// The velocity of a point in the world that moves with this limb.
+    pub fn velocity_at(&self, point: Vec3) -> Vec3 {
+        self.velocity + self.spin.cross(&(point - self.capsule.centre()))
+    }
+}
+
+/// The limbs of one ragdoll during a fall.
+///
+/// Each list of limbs is in the order of the plan. So the first limb is the root that the others
+/// hang from, which on a humanoid is the hips.
+pub struct Limbs {
+    /// What the limbs are, and how they are joined.
+    pub plan: Arc<RagdollPlan>,
+    /// Each bone's world transform in the pose that the rigid bodies are built around.
+    pub start_pose: Vec<Mat4>,
+    /// Each limb's capsule in the world, in that pose.
+    pub start_capsules: Vec<Capsule>,
+    /// Each limb's position and motion now.
+    pub states: Vec<LimbState>,
+    /// The body's size relative to a human's, by the mean length of its limbs.
+    pub size: f32,
+}
+
+impl Limbs {
+    /// Makes limbs that are still, in a pose that has each bone's world transform.
+    pub fn at_rest(plan: Arc<RagdollPlan>, start_pose: Vec<Mat4>) -> Self {
+        let start_capsules: Vec<_> = plan.world_capsules(&start_pose).collect();
+        let states = start_capsules
+            .iter()
+            .map(|&capsule| LimbState {
+                capsule,
+                turn: Quat::identity(),
+                velocity: Vec3::zeros(),
+                spin: Vec3::zeros(),
+            })
+            .collect();
+
+        let total_length: f32 = start_capsules.iter().map(Capsule::length).sum();
+        let size = total_length / start_capsules.len() as f32 / HUMAN_LIMB;
+        Self {
+            plan,
+            start_pose,
+            start_capsules,
+            states,
+            size,
+        }
+    }
+
+    /// Moves the start pose, and the limbs with it. Call it only before the rigid bodies are built.
+    pub fn shift(&mut self, shift: &Isometry3<f32>) {
+        self.shift_some(shift, |_| true);
+    }
+
+    /// The same as [`Self::shift`], for only the limbs whose index `is_moved` accepts.
+    pub fn shift_some(&mut self, shift: &Isometry3<f32>, is_moved: impl Fn(usize) -> bool) {
+        for (transform, driver) in self.start_pose.iter_mut().zip(&self.plan.drivers) {
+            if driver.is_some_and(&is_moved) {
+                *transform = shift.to_homogeneous() * *transform;
+            }
+        }
+
+        self.start_capsules = self.plan.world_capsules(&self.start_pose).collect();
+        for (limb, start_capsule) in self.states.iter_mut().zip(&self.start_capsules) {
+            limb.capsule = *start_capsule;
+        }
+    }
+
+    /// The velocity of the body's centre of mass.
+    pub fn velocity(&self) -> Vec3 {
+        self.states
+            .iter()
+            .zip(&self.plan.limbs)
+            .map(|(limb, planned)| limb.velocity * planned.mass_fraction)
+            .sum()
+    }
+
+    /// The matrix that takes a point on a limb from the model's bind pose to where it is now.
+    pub fn to_world(&self, index: usize) -> Mat4 {
+        let limb = &self.states[index];
+        let planned = &self.plan.limbs[index];
+        let translation = limb.capsule.centre() - limb.turn * self.start_capsules[index].centre();
+        let start_to_now = limb.turn.to_homogeneous().append_translation(&translation);
+        start_to_now * self.start_pose[planned.bone] * planned.to_bone
+    }
+
+    /// Carries a frame of the model's bind pose along with a limb, to where the limb is now.
+    pub fn in_world(&self, index: usize, frame: Quat) -> Quat {
+        self.states[index].turn * self.plan.limbs[index].in_world(&self.start_pose, frame)
+    }
+
+    /// Adds an angular velocity to the whole body, as if it were rigid and turned about `pivot`.
+    pub fn spin_about(&mut self, pivot: Vec3, spin: Vec3) {
+        for limb in &mut self.states {
+            limb.velocity += spin.cross(&(limb.capsule.centre() - pivot));
+            limb.spin += spin;
+        }
+    }
+
+    /// How far a limb's joint to its parent has come apart, in metres.
+    pub fn joint_gap(&self, index: usize) -> f32 {
+        let planned = &self.plan.limbs[index];
+        let start_joint = math::position(&self.start_pose[planned.bone]);
+        let joint_on = |limb: usize| {
+            let start_offset = start_joint - self.start_capsules[limb].centre();
+            self.states[limb].capsule.centre() + self.states[limb].turn * start_offset
+        };
+        planned
+            .parent
+            .map_or(0.0, |parent| (joint_on(parent) - joint_on(index)).norm())
+    }
+
+    /// The world transform that each bone should have now, or `None` for one that no limb drives.
+    ///
+    /// It uses only the first limb's position and each limb's rotation. So bones keep their
+    /// lengths, and the skin cannot tear even when a joint gives.
+    pub fn bone_targets(&self) -> Vec<Option<Mat4>> {
+        // For each limb, the rigid transform from the start pose to now.
+        let mut moves: Vec<Mat4> = Vec::with_capacity(self.states.len());
+        for (limb, planned) in self.states.iter().zip(&self.plan.limbs) {
+            let start_joint = math::position(&self.start_pose[planned.bone]);
+            let (start_pivot, pivot) = match planned.parent {
+                Some(parent) => (start_joint, math::point(&moves[parent], start_joint)),
+                None => (self.start_capsules[0].centre(), limb.capsule.centre()),
+            };
+            let translation = pivot - limb.turn * start_pivot;
+            moves.push(limb.turn.to_homogeneous().append_translation(&translation));
+        }
+
+        let bones = self.plan.drivers.iter().zip(&self.start_pose);
+        bones
+            .map(|(driver, start)| driver.map(|limb| moves[limb] * start))
+            .collect()
+    }
+}

@@ -1,0 +1,30 @@
+//! The immutable data of a model: its bones, skins and roles, and how one model fits another.
+//!
+//! A [`Rig`] holds the file's bind data and never the live pose. So a plan that is made from it is
+//! the same for a host that is moved, scaled or in mid-animation, and characters share it.
+
+pub mod align;
+pub mod bind_pose;
+mod bones;
+mod fist;
+mod fit;
+pub mod hanging;
+mod hold;
+mod humanoid;
+mod humanoid_by_shape;
+mod humanoid_search;
+mod matching;
+pub mod names;
+mod offset;
+mod role;
+mod sockets;
+mod stance;
+pub mod surface;
+
+pub use bones::{Bone, BoneKind, FindBoneError, Joint, JointBinding, Rig, Skin};
+pub use fit::{Fit, FitOptions, FittedMesh, pick};
+pub use hold::{Held, Hold};
+pub use humanoid::{Humanoid, RoleBone};
+pub use matching::{BoneRename, MatchKind, Matching};
+pub use offset::{Offset, Origin};
+pub use role::Role;

@@ -1,0 +1,39 @@
+//! The working state of an item that is being tailored, which the repair passes change.
+
+use super::{dress_form::DressForm, welded_mesh::WeldedMesh};
+use crate::{math::Vec3, mesh::SkinnedSurface};
+use std::sync::Arc;
+
+/// An item on its wearer.
+pub struct Cloth {
+    /// The wearer's dress form.
+    pub form: Arc<DressForm>,
+    /// The item, in the wearer's form space.
+    pub mesh: WeldedMesh,
+    /// The direction out of the body at each point, or zero where that is not known.
+    pub outwards: Vec<Vec3>,
+}
+
+impl Cloth {
+    /// Welds surfaces that are bound to the wearer's bones. No outward direction is known yet.
+    pub fn new(form: Arc<DressForm>, surfaces: &[SkinnedSurface]) -> Self {
+        let mesh = WeldedMesh::weld(&form.body, surfaces);
+        let outwards = vec![Vec3::zeros(); mesh.points.len()];
+        Self {
+            form,
+            mesh,
+            outwards,
+        }
+    }
+
+    /// Sets each outward direction to the normal of the skin under the point. The previous
+    /// direction helps to choose that skin.
+    pub fn update_outwards(&mut self) {
+        let points = self.mesh.points.iter().zip(&self.mesh.parts);
+        for (outward, (&position, parts)) in self.outwards.iter_mut().zip(points) {
+            if let Some(skin) = self.form.skin_under(position, *outward, parts) {
+                *outward = skin.normal;
+            }
+        }
+    }
+}

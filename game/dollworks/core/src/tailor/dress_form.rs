@@ -1,0 +1,254 @@
+//! A dress form: the outer surface of one body, prepared for fitting clothes on it.
+
+use super::{
+    anatomy::Anatomy,
+    barycentric::{BarycentricPoint, face_normal},
+    body_part::{BodyPart, PartWeights, PerPart},
+    mesh_query::MeshQuery,
+    point_cloud::{CloudPoint, PointCloud},
+    skin_weights::SkinWeights,
+    test_pose::TestPose,
+    welded_mesh::WeldedMesh,
+};
+use crate::{
+    cache::Cache,
+    math::{self, Vec3},
+    mesh::SkinnedSurface,
+    rig::{Rig, Skin},
+};
+use std::sync::Arc;
+
+/// The number of samples that are taken of the skin, before the buried ones are dropped.
+const SAMPLE_COUNT: usize = 6000;
+/// The distance in front of a face, or behind it, at which to test for being inside, in metres.
+const SIDE_TEST_OFFSET: f32 = 0.003;
+
+/// A body's skin in form space, with the structures that answer queries about it.
+pub struct DressForm {
+    /// The body's measurements.
+    pub body: Arc<Anatomy>,
+    /// The skin, without the triangles on dangling bones.
+    pub mesh: WeldedMesh,
+    /// The spatial queries on `mesh`.
+    pub query: MeshQuery,
+    /// Samples of the outer skin. They are spread evenly, as is any prefix of them. None is on an
+    /// eye, a tooth or another buried surface.
+    pub samples: Vec<SkinSample>,
+    /// The body in a running step, with the left leg in front and then with the right.
+    pub strides: [TestPose; 2],
+    /// The samples of each part, with the nearby ones of the parts that it is joined to.
+    clouds: PerPart<PointCloud>,
+}
+
+/// A point on the outer skin.
+#[derive(Clone, Copy)]
+pub struct SkinSample {
+    /// The position, in form space.
+    pub position: Vec3,
+    /// The unit normal of its face.
+    pub normal: Vec3,
+    /// The skin weights there.
+    pub weights: SkinWeights,
+    /// The weight there on each part of the body.
+    pub parts: PartWeights,
+}
+
+/// The result of a search for the skin that is nearest to a position.
+#[derive(Clone, Copy)]
+pub struct NearestSkin {
+    /// The position that was searched from.
+    pub origin: Vec3,
+    /// The nearest location on the form's mesh.
+    pub location: BarycentricPoint,
+    /// The signed distance between the two, in metres. It is negative inside the body.
+    pub clearance: f32,
+}
+
+static DRESS_FORMS: Cache<u64, DressForm> = Cache::sized("tailor forms", |form| {
+    3 * form.mesh.bytes() + 2 * size_of_val(&form.samples[..])
+});
+
+impl DressForm {
+    /// Returns the rig's dress form, which is cached. The error says why it has none, in words that
+    /// follow the body's name.
+    pub fn of(rig: &Arc<Rig>) -> Result<Arc<Self>, String> {
+        DRESS_FORMS.get(rig.id, || {
+            Self::new(Anatomy::of(rig)?)
+                .ok_or_else(|| "has no closed skin on its trunk and limbs".into())
+        })
+    }
+
+    fn new(body: Arc<Anatomy>) -> Option<Self> {
+        let mut mesh = WeldedMesh::weld(&body, &skin_surfaces(&body));
+        remove_dangling_triangles(&body, &mut mesh);
+        let query = MeshQuery::new(&mesh.points, &mesh.triangles)?;
+
+        let samples = sample_outer_skin(&mesh, &query);
+        if !is_closed(&query, &samples) || !has_trunk_and_limbs(&samples) {
+            return None;
+        }
+
+        let clouds = PerPart::from_fn(|part| part_cloud(&body, &samples, part));
+        let strides = [1.0, -1.0].map(|lead| TestPose::new(&body, &mesh, lead));
+        Some(Self {
+            body,
+            mesh,
+            query,
+            samples,
+            strides,
+            clouds,
+        })
+    }
+
+    /// Returns the sample that belongs under a point with these part weights, and which faces about
+    /// along `normal`. Unlike [`Self::nearest_skin`], it searches only round the dominant part.
+    pub fn skin_under(
+        &self,
+        position: Vec3,
+        normal: Vec3,
+        parts: &PartWeights,
+    ) -> Option<&SkinSample> {
+        let part = parts.dominant();
+        let sample = self.clouds[part].nearest(position, normal, parts[part])?;
+        Some(&self.samples[sample])
+    }
+
+    /// Finds the skin that is nearest to a position, on any part. `hints` may hold earlier results
+    /// from nearby, which can save the slow test for being inside.
+    pub fn nearest_skin(
+        &self,
+        position: Vec3,
+        hints: impl IntoIterator<Item = NearestSkin>,
+    ) -> NearestSkin {
+        let (skin_position, location) = self.query.nearest(position);
+        let distance = (position - skin_position).norm();
+
+        // Each point has a ball round it with no skin in it. If two such balls overlap, the points
+        // are on the same side of the skin.
+        let same_side = hints
+            .into_iter()
+            .find(|hint| (hint.origin - position).norm() < hint.clearance.abs() + distance);
+        let is_inside = match same_side {
+            Some(hint) => hint.clearance < 0.0,
+            None => self.query.contains(position),
+        };
+
+        NearestSkin {
+            origin: position,
+            location,
+            clearance: if is_inside { -distance } else { distance },
+        }
+    }
+
+    /// Returns the signed distance from a position to the skin. It is negative inside the body.
+    pub fn clearance(&self, position: Vec3) -> f32 {
+        self.nearest_skin(position, None).clearance
+    }
+}
+
+/// Returns the surfaces that count as the body's skin. Rigid pieces are mostly things held or worn,
+/// so they count only on a part that has little else, and never on the root.
+fn skin_surfaces(body: &Anatomy) -> Vec<SkinnedSurface> {
+    /// A part with less skin weight than this, in whole vertices, has no skinned mesh to speak of.
+    const MIN_SKINNED_VERTICES: f32 = 4.0;
+
+    let skins = &body.rig.skins;
+    let mut skinned_vertices = PerPart::<f32>::default();
+    for skin in skins.iter().filter(|skin| !skin.rigid) {
+        for joint in &skin.joints {
+            skinned_vertices[body.bone_parts[joint.bone]] += joint.weight;
+        }
+    }
+
+    let stands_in_for_skin = |rigid: &Skin| {
+        let bone = rigid.joints[0].bone;
+        bone != 0 && skinned_vertices[body.bone_parts[bone]] < MIN_SKINNED_VERTICES
+    };
+    skins
+        .iter()
+        .filter(|&skin| !skin.rigid || stands_in_for_skin(skin))
+        .map(Skin::bound)
+        .collect()
+}
+
+/// Removes each triangle with a corner that only dangling bones move.
+fn remove_dangling_triangles(body: &Anatomy, mesh: &mut WeldedMesh) {
+    let weights = &mesh.weights;
+    let dangles = |point: &u32| {
+        weights[*point as usize]
+            .host_bones()
+            .all(|(bone, _)| body.dangles[bone])
+    };
+    mesh.triangles
+        .retain(|triangle| !triangle.iter().any(dangles));
+}
+
+/// Samples the mesh evenly, and drops each sample that has more of the body just in front of it.
+fn sample_outer_skin(mesh: &WeldedMesh, query: &MeshQuery) -> Vec<SkinSample> {
+    let outer_sample = |location: BarycentricPoint| {
+        let normal = face_normal(&mesh.points, &location.corners)?;
+        let position = location.interpolate(&mesh.points);
+        if query.contains(position + normal * SIDE_TEST_OFFSET) {
+            return None;
+        }
+        Some(SkinSample {
+            position,
+            normal,
+            weights: mesh.weights_at(&location),
+            parts: mesh.parts_at(&location),
+        })
+    };
+    BarycentricPoint::sample_evenly(&mesh.points, &mesh.triangles, |_| SAMPLE_COUNT)
+        .into_iter()
+        .filter_map(outer_sample)
+        .collect()
+}
+
+/// Tells whether over a third of the skin has the inside of the body behind it. A heap of loose
+/// triangles, or a skin that is inside out, has nothing behind its faces.
+fn is_closed(query: &MeshQuery, samples: &[SkinSample]) -> bool {
+    /// The test for being inside is slow, and this many samples give a good enough estimate.
+    const MAX_TESTED: usize = 200;
+
+    let tested = &samples[..samples.len().min(MAX_TESTED)];
+    let backed = tested
+        .iter()
+        .filter(|sample| query.contains(sample.position - sample.normal * SIDE_TEST_OFFSET))
+        .count();
+    3 * backed > tested.len()
+}
+
+fn has_trunk_and_limbs(samples: &[SkinSample]) -> bool {
+    let parts = || samples.iter().map(|sample| sample.parts.dominant());
+    parts().any(|part| part == BodyPart::Trunk) && parts().any(BodyPart::is_in_limb)
+}
+
+/// Collects the samples that may lie under cloth of one part: those of the part itself, and the
+/// nearby ones of the parts that it is joined to.
+fn part_cloud(body: &Anatomy, samples: &[SkinSample], part: BodyPart) -> PointCloud {
+    /// The distance outside the part's bounding box within which samples are taken, in metres.
+    const MARGIN: f32 = 0.08;
+
+    let is_on_part = |sample: &SkinSample| body.is_on(part, sample.position, &sample.parts);
+    let mut part_positions = samples
+        .iter()
+        .filter(|&sample| sample.parts.dominant() == part || is_on_part(sample))
+        .map(|sample| sample.position)
+        .peekable();
+    let has_samples = part_positions.peek().is_some();
+    let (min, max) = math::bounds(part_positions);
+
+    let belongs = |sample: &SkinSample| {
+        let distance_outside = (min - sample.position).sup(&(sample.position - max)).max();
+        let is_near = !has_samples || distance_outside < MARGIN;
+        is_near && (part.is_joined_to(sample.parts.dominant()) || is_on_part(sample))
+    };
+    let ids = (0..samples.len() as u32)
+        .filter(|&id| belongs(&samples[id as usize]))
+        .collect();
+    PointCloud::new(ids, |id| CloudPoint {
+        position: samples[id].position,
+        normal: samples[id].normal,
+        part_weight: samples[id].parts[part],
+    })
+}

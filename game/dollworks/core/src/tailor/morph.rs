@@ -1,0 +1,61 @@
+//! Bakes a look's blend shapes (morph targets) into the geometry.
+
+use super::body_shape::{BlendShapeWeight, BodyShape};
+use crate::{cache::Cache, math, mesh::SharedGeometry, rig::Rig};
+use fxhash::hash64;
+use std::sync::Arc;
+
+/// The morphed rigs, by the id of the plain rig and the blend shapes.
+static MORPHED: Cache<(u64, Vec<BlendShapeWeight>), Rig> = Cache::sized("tailor morphed", |rig| {
+    rig.skins.iter().map(|skin| skin.data.bytes()).sum()
+});
+
+/// Applies the blend shapes that `shape` lists to the vertices, and removes those morph targets
+/// from the geometry. Returns `None` if the geometry has none of them.
+pub fn bake(data: &SharedGeometry, shape: &BodyShape) -> Option<SharedGeometry> {
+    let target_weights: Vec<Option<f32>> = data
+        .shape_names()
+        .iter()
+        .map(|name| shape.blend_shape(name))
+        .collect();
+    if target_weights.iter().all(Option::is_none) {
+        return None;
+    }
+
+    let mut geometry = data.read();
+    for (target, &weight) in target_weights.iter().enumerate() {
+        let Some(weight) = weight else {
+            continue;
+        };
+        let offsets = geometry.shape_offsets(target);
+        for ([position_offset, normal_offset, _], vertex) in
+            offsets.into_iter().zip(&mut geometry.vertices)
+        {
+            vertex.position += position_offset * weight;
+            vertex.normal =
+                math::direction(vertex.normal + normal_offset * weight).unwrap_or(vertex.normal);
+        }
+    }
+    geometry.edit_shapes(
+        |target| target_weights[target].is_none(),
+        |_, offsets| offsets,
+    );
+    Some(data.store_alike(geometry))
+}
+
+/// Returns a rig with the same bones, and with the shape's blend shapes baked into its skin. It is
+/// the same rig if they are all 0.
+pub fn morphed(rig: &Arc<Rig>, shape: &BodyShape) -> Arc<Rig> {
+    if shape
+        .blend_shapes
+        .iter()
+        .all(|blend_shape| blend_shape.percent == 0)
+    {
+        return rig.clone();
+    }
+    let key = (rig.id, shape.blend_shapes.clone());
+    let id = hash64(&key);
+    MORPHED.get_or_make(key, || {
+        rig.with_skins(id, |data| bake(data, shape).unwrap_or_else(|| data.clone()))
+    })
+}

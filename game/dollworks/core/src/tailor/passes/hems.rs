@@ -1,0 +1,28 @@
+//! The pass that keeps sleeves and trouser legs at their length.
+
+use crate::{
+    math::Vec3,
+    tailor::{
+        body_part::{BodyPart, PartKind},
+        cloth::Cloth,
+        pattern::Pattern,
+    },
+};
+
+/// Slides cloth on a shin or a forearm back to where the pattern has it along the limb. Pushing
+/// cloth off a bulging calf also pushes its hem up, and out of a boot.
+///
+/// The pattern must be on the wearer.
+pub fn slide_hems_back(cloth: &mut Cloth, pattern: &Pattern) {
+    let lower_limbs = BodyPart::ALL
+        .into_iter()
+        .filter(|part| matches!(part.kind(), PartKind::Shin | PartKind::Forearm));
+    for limb in lower_limbs {
+        let along = cloth.form.body.orientation(limb) * Vec3::y();
+        let originals = pattern.mesh.points.iter().zip(&pattern.mesh.parts);
+        for (position, (original, parts)) in cloth.mesh.points.iter_mut().zip(originals) {
+            let slip = (original - *position).dot(&along);
+            *position += along * slip * parts[limb];
+        }
+    }
+}

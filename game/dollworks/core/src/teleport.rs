@@ -1,0 +1,54 @@
+//! Tells a teleport from motion, so that nothing takes it for speed.
+
+use crate::math::Vec3;
+
+/// A velocity that differs from the expected one by more than this is a teleport. In metres per
+/// second, for a human: faster than a sprint, so that a standing start is still motion.
+const MAX_SPEED_CHANGE: f32 = 12.0;
+
+/// A shorter step is never a teleport, however short the tick. In metres, for a human.
+const MIN_DISTANCE: f32 = 0.1;
+
+/// Whether a point that went `step` in `dt` seconds was put there, and did not move there.
+///
+/// `expected_velocity` is how it moved before, or zero if that is not known. `metre` is the length
+/// that a metre has on this body, which is 1 for a human.
+pub fn is_teleport(step: Vec3, expected_velocity: Vec3, dt: f32, metre: f32) -> bool {
+    let surprise = (step - expected_velocity * dt).norm();
+    surprise.is_nan() || surprise > (MAX_SPEED_CHANGE * dt).max(MIN_DISTANCE) * metre
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TICK: f32 = 1.0 / 60.0;
+
+    #[test]
+    fn a_standing_start_is_motion_and_a_jump_of_a_metre_is_not() {
+        assert!(!is_teleport(
+            Vec3::z() * 8.0 * TICK,
+            Vec3::zeros(),
+            TICK,
+            1.0
+        ));
+        assert!(is_teleport(Vec3::z(), Vec3::zeros(), TICK, 1.0));
+        assert!(is_teleport(
+            Vec3::repeat(f32::NAN),
+            Vec3::zeros(),
+            TICK,
+            1.0
+        ));
+    }
+
+    #[test]
+    fn a_steady_speed_is_motion_however_high() {
+        let velocity = Vec3::x() * 200.0;
+        assert!(!is_teleport(velocity * TICK, velocity, TICK, 1.0));
+    }
+
+    #[test]
+    fn a_giant_takes_longer_steps() {
+        assert!(!is_teleport(Vec3::z(), Vec3::zeros(), TICK, 10.0));
+    }
+}

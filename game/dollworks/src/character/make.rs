@@ -1,0 +1,85 @@
+//! Makes a character of a model, as the editor's Make Character does.
+
+use super::bones;
+use crate::{
+    equipment::{Catalog, EquipmentManager, Slot, SlotSettings},
+    pose::clip_player::ClipPlayer,
+    problem::Problem,
+    ragdoll::RagdollController,
+    skeleton::Skeleton,
+    springs::Springs,
+    text,
+};
+use dollworks_core::rig::Rig;
+use fyrox::{
+    asset::manager::ResourceManager,
+    core::pool::Handle,
+    scene::{graph::Graph, node::Node},
+    script::ScriptTrait,
+};
+
+/// Gives a node the scripts of a character: it dresses, plays clips, swings its hair and can die.
+///
+/// `node` has a rigged model at or under it. A script that it has already is left as it is. The
+/// character offers the items of every character in the catalog, with a slot for each folder of them.
+/// This fails, and changes nothing, if there is no rigged model.
+pub fn make_character(
+    graph: &mut Graph,
+    node: Handle<Node>,
+    resources: &ResourceManager,
+) -> Result<(), Problem> {
+    bones::open_all(graph, node);
+    let skeleton = Skeleton::of_host(graph, node)?;
+    add_character_scripts(&mut graph[node], &skeleton.rig, resources);
+    Ok(())
+}
+
+/// The scripts of [`make_character`], for a node that need not be in a scene yet.
+pub fn add_character_scripts(
+    node: &mut fyrox::scene::base::Base,
+    rig: &Rig,
+    resources: &ResourceManager,
+) {
+    add_if_missing(node, new_manager(rig, resources));
+    add_if_missing(node, RagdollController::default());
+    add_if_missing(node, ClipPlayer::default());
+    add_if_missing(node, Springs::default());
+}
+
+fn add_if_missing<S: ScriptTrait>(node: &mut fyrox::scene::base::Base, script: S) {
+    if !node.has_script::<S>() {
+        node.add_script(script);
+    }
+}
+
+/// A manager with a slot for each folder of items in the catalog.
+fn new_manager(rig: &Rig, resources: &ResourceManager) -> EquipmentManager {
+    /// How often a random look leaves an extra slot empty. It would otherwise wear all at once.
+    const EMPTY_CHANCE: f32 = 0.5;
+
+    let mut manager = EquipmentManager::default();
+    *manager.borrow_from = vec!["*".into()];
+    let catalog = Catalog::list(resources, &*manager.folder).borrowing(&manager.borrow_from);
+    for slot in catalog.slots("") {
+        if Slot::DEFAULTS.contains(&slot) {
+            continue;
+        }
+        let mut settings = SlotSettings::new(Slot::named(&text::capitalised(slot.name())));
+        if let Some(bone) = usual_bone(&slot).filter(|bone| rig.find(bone).is_ok()) {
+            settings.bone = bone.into();
+        }
+        settings.empty_chance = EMPTY_CHANCE;
+        manager.slots.push(settings);
+    }
+    manager
+}
+
+/// The role of the bone that holds the rigid items of a slot with a telling name.
+fn usual_bone(slot: &Slot) -> Option<&'static str> {
+    match slot.name() {
+        "hat" | "hats" | "helmet" | "eyes" | "glasses" => Some("Head"),
+        "weapon" | "weapons" => Some("RightHand"),
+        "shield" | "shields" => Some("LeftHand"),
+        _ => None,
+    }
+}

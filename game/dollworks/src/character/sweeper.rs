@@ -1,0 +1,55 @@
+//! Takes a ragdoll's bodies out of the scene, whatever has become of its character.
+
+use crate::{math, runtime::Runtime, skeleton::nodes, workarounds::last_collider};
+use fyrox::{
+    core::{pool::Handle, reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*},
+    graph::SceneGraph,
+    plugin::error::GameResult,
+    scene::{graph::Graph, node::Node},
+    script::{ScriptContext, ScriptTrait},
+};
+use std::sync::{Arc, Weak};
+
+/// Removes a ragdoll's bodies once their character is disabled or gone. It does nothing of use if added by hand.
+#[derive(Clone, Debug, Default, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
+#[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a207")]
+#[visit(optional)]
+pub(crate) struct Sweeper {
+    /// The rig holds the character's handle. A loaded or copied sweeper has no rig.
+    #[visit(skip)]
+    #[reflect(hidden)]
+    owner: Runtime<Weak<Handle<Node>>>,
+}
+
+impl Sweeper {
+    pub(crate) fn new(owner: &Arc<Handle<Node>>) -> Self {
+        let mut sweeper = Self::default();
+        *sweeper.owner = Arc::downgrade(owner);
+        sweeper
+    }
+}
+
+impl ScriptTrait for Sweeper {
+    fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        let graph = &mut ctx.scene.graph;
+        if last_collider::is_spare(&graph[ctx.handle]) {
+            last_collider::release(graph, ctx.handle);
+        } else if nodes::is_generated(&graph[ctx.handle])
+            && !self
+                .owner
+                .upgrade()
+                .is_some_and(|owner| math::is_active(graph, *owner))
+        {
+            remove(graph, ctx.handle);
+        }
+        Ok(())
+    }
+}
+
+/// `root` has the bodies under it.
+pub(crate) fn remove(graph: &mut Graph, root: Handle<Node>) {
+    if graph.is_valid_handle(root) {
+        graph.remove_node(root);
+        last_collider::add_spare(graph, Sweeper::default());
+    }
+}

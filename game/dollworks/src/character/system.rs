@@ -1,0 +1,167 @@
+//! The character system: one for each scene, and the owner of its tick.
+//!
+//! In its update, a script only enrols its node for a [`Stage`]. Once every script has had its
+//! update, the system runs [`run_pass`]. A message that gives a character more work after that
+//! starts another pass, over those characters alone.
+//!
+//! The system is a script on the scene's root, since the engine gives a library no other hook in the
+//! tick. It is added on first use, and saves nothing.
+
+use super::{
+    scene_state::{SceneState, Stage},
+    tick::Tick,
+};
+use crate::{locomotion, pose, ragdoll, runtime::Runtime, skeleton, springs};
+use fyrox::{
+    core::{reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*},
+    plugin::error::GameResult,
+    scene::graph::Graph,
+    script::{ScriptContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait},
+};
+
+/// Runs the characters of a scene. It is added to the scene's root by itself, and does nothing anywhere else.
+#[derive(Clone, Debug, Default, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
+#[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0ac01")]
+#[visit(optional)]
+pub(crate) struct CharacterSystem {
+    /// `None` until it is first used, and while it is lent out.
+    #[visit(skip)]
+    #[reflect(hidden)]
+    state: Runtime<Option<Box<SceneState>>>,
+    /// Whether its first tick is over.
+    #[visit(skip)]
+    #[reflect(hidden)]
+    has_ticked: Runtime<bool>,
+}
+
+/// The engine delivers messages after every script's update, whatever the order of the nodes.
+#[derive(Debug, ScriptMessagePayload)]
+struct RunPass;
+
+/// The order of a tick.
+fn run_pass(tick: &mut Tick) {
+    // The last physics step comes first, since a stumble moves a character that the clips then walk.
+    for character in tick.shared.take_enrolled(Stage::Ragdolls) {
+        ragdoll::controller::advance(tick, character);
+    }
+    for character in tick.shared.take_enrolled(Stage::Clips) {
+        locomotion::animate(tick, character, None);
+    }
+
+    // Deaths come after the clips, so that each starts from this tick's pose. A budget answers a
+    // death with requests of its own.
+    let budgets = tick.shared.enrolled_in_tick(Stage::RagdollBudgets);
+    loop {
+        for character in tick.shared.take_enrolled(Stage::RagdollRequests) {
+            ragdoll::controller::obey_requests(tick, character);
+        }
+        ragdoll::budget::enforce_all(tick, &budgets);
+        if !tick.shared.has_enrolled(Stage::RagdollRequests) {
+            break;
+        }
+    }
+
+    // A revived body would otherwise be drawn in its rest pose for a frame.
+    for (node, revival) in std::mem::take(&mut tick.shared.revivals) {
+        locomotion::animate(tick, node, Some(revival));
+        tick.shared.enrol(Stage::Springs, node);
+    }
+
+    pose::runner::run_pipelines(tick);
+    for character in tick.shared.take_enrolled(Stage::Springs) {
+        springs::swing(tick, character);
+    }
+    for part in tick.shared.enrolled_in_tick(Stage::PartBounds) {
+        skeleton::shared::follow_host(tick.graph, part);
+    }
+}
+
+impl ScriptTrait for CharacterSystem {
+    fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        ctx.message_dispatcher.subscribe_to::<RunPass>(ctx.handle);
+        Ok(())
+    }
+
+    /// The root comes first in the engine's order, so this is the start of the tick.
+    fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        if ctx.handle != ctx.scene.graph.get_root() {
+            return Ok(());
+        }
+        let state = self.state.get_or_insert_default();
+        // In its first tick the system is added late, after the updates of those that needed it.
+        if *self.has_ticked {
+            state.begin_tick(ctx.dt);
+        }
+        *self.has_ticked = true;
+        state.is_pass_due = true;
+        ctx.message_sender.send_to_target(ctx.handle, RunPass);
+        Ok(())
+    }
+
+    fn on_message(
+        &mut self,
+        message: &mut dyn ScriptMessagePayload,
+        ctx: &mut ScriptMessageContext,
+    ) -> GameResult {
+        if message.downcast_ref::<RunPass>().is_some()
+            && let Some(shared) = self.state.as_deref_mut()
+        {
+            shared.is_pass_due = false;
+            run_pass(&mut Tick {
+                graph: &mut ctx.scene.graph,
+                shared,
+                resources: ctx.resource_manager,
+                sender: ctx.message_sender,
+                dt: ctx.dt,
+            });
+        }
+        Ok(())
+    }
+}
+
+/// The shared state of a scene, which gets its system now if it has none. Code that a pass runs
+/// must use [`Tick::shared`] instead, since the engine has then taken the system out of the graph.
+pub(crate) fn state(graph: &mut Graph) -> &mut SceneState {
+    slot(graph).get_or_insert_default()
+}
+
+/// Lends the shared state together with the graph, outside a pass.
+pub(crate) fn with_state<T>(
+    graph: &mut Graph,
+    act: impl FnOnce(&mut Graph, &mut SceneState) -> T,
+) -> T {
+    with_scene_state(graph, |graph| graph, act)
+}
+
+/// As [`with_state`], for a caller that needs more of the scene than its graph.
+pub(crate) fn with_scene_state<S, T>(
+    scene: &mut S,
+    graph_of: impl Fn(&mut S) -> &mut Graph,
+    act: impl FnOnce(&mut S, &mut SceneState) -> T,
+) -> T {
+    let mut shared = slot(graph_of(scene)).take().unwrap_or_default();
+    let result = act(scene, &mut shared);
+    *slot(graph_of(scene)) = Some(shared);
+    result
+}
+
+/// Enrols a node from a message, which may arrive after this tick's pass. It then asks for another.
+pub(crate) fn enrol_late(ctx: &mut ScriptMessageContext, stage: Stage) {
+    let root = ctx.scene.graph.get_root();
+    let shared = state(&mut ctx.scene.graph);
+    shared.enrol(stage, ctx.handle);
+    if !shared.is_pass_due {
+        shared.is_pass_due = true;
+        ctx.message_sender.send_to_target(root, RunPass);
+    }
+}
+
+fn slot(graph: &mut Graph) -> &mut Option<Box<SceneState>> {
+    let root = graph.get_root();
+    let root = &mut graph[root];
+    if !root.has_script::<CharacterSystem>() {
+        root.add_script(CharacterSystem::default());
+    }
+    let system = root.try_get_script_mut::<CharacterSystem>();
+    &mut system.expect("the root has just been given a system").state
+}

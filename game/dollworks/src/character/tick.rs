@@ -1,0 +1,44 @@
+//! What a feature is given to do its work in one tick.
+
+use super::scene_state::SceneState;
+use crate::problem::{Problem, ProblemKind};
+use fyrox::{
+    asset::manager::ResourceManager,
+    core::pool::Handle,
+    graph::SceneGraph,
+    scene::{graph::Graph, node::Node},
+    script::{ScriptMessageSender, ScriptTrait},
+};
+
+/// The scene and its shared state, lent for one step of a tick.
+pub(crate) struct Tick<'a> {
+    pub graph: &'a mut Graph,
+    pub shared: &'a mut SceneState,
+    pub resources: &'a ResourceManager,
+    pub sender: &'a ScriptMessageSender,
+    /// The length of the tick, in seconds.
+    pub dt: f32,
+}
+
+impl Tick<'_> {
+    /// Takes a node's script out for the length of `act`, so that it can change the graph. Returns
+    /// `None` if the node has no such script.
+    pub fn with_script<S: ScriptTrait + Default, T>(
+        &mut self,
+        node: Handle<Node>,
+        act: impl FnOnce(&mut S, &mut Self) -> T,
+    ) -> Option<T> {
+        let mut script = std::mem::take(self.graph.try_get_script_of_mut::<S>(node).ok()?);
+        let result = act(&mut script, self);
+        if let Ok(place) = self.graph.try_get_script_of_mut::<S>(node) {
+            *place = script;
+        }
+        Some(result)
+    }
+
+    /// A problem with a setting of a script on this node.
+    pub fn bad_setting(&self, node: Handle<Node>, message: impl Into<String>) -> Problem {
+        let name = self.graph.try_get_node(node).map_or("", |node| node.name());
+        Problem::new(ProblemKind::BadSetting, name, message)
+    }
+}

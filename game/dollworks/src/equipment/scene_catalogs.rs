@@ -1,0 +1,41 @@
+//! The catalogs that a scene's characters use. A crowd checks the registry once in a tick, and not
+//! once for each character.
+
+use super::catalog::{self, Catalog};
+use fyrox::{asset::manager::ResourceManager, fxhash::FxHashMap};
+use std::sync::Arc;
+
+/// The catalogs of one scene, by their folders.
+#[derive(Default)]
+pub(crate) struct SceneCatalogs {
+    by_folder: FxHashMap<String, Arc<Catalog>>,
+    /// The digest of the registry that they were listed from.
+    registry: u64,
+    /// Whether that has been compared with the registry in this tick.
+    is_checked: bool,
+}
+
+impl SceneCatalogs {
+    pub fn begin_tick(&mut self) {
+        self.is_checked = false;
+    }
+
+    /// The catalog of a folder, as the registry had it when it was first asked for in this tick.
+    pub fn get(&mut self, resources: &ResourceManager, folder: &str) -> Arc<Catalog> {
+        if !self.is_checked {
+            self.is_checked = true;
+            let registry = resources.state().resource_registry.clone();
+            let digest = catalog::digest(registry.lock().inner());
+            if digest != self.registry {
+                self.registry = digest;
+                self.by_folder.clear();
+            }
+        }
+        if let Some(catalog) = self.by_folder.get(folder) {
+            return catalog.clone();
+        }
+        let catalog = Catalog::list(resources, folder);
+        self.by_folder.insert(folder.into(), catalog.clone());
+        catalog
+    }
+}

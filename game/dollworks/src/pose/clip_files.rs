@@ -1,0 +1,135 @@
+//! Keeps a character's set of clips up to date as its body changes and its files load.
+
+use super::{clip_set::ClipSet, clips};
+use crate::{
+    character::{Tick, bones},
+    import,
+    problem::Problems,
+    skeleton::{Skeleton, nodes},
+};
+use fyrox::{
+    core::pool::Handle,
+    resource::model::ModelResource,
+    scene::{graph::Graph, node::Node},
+};
+
+/// The clips of one character, and the files that they come from.
+#[derive(Default)]
+pub(crate) struct ClipFiles {
+    /// The root of the body, or the character's own node if it has none.
+    body: Handle<Node>,
+    /// Files that the settings do not list. Their clips come after the body's own.
+    unlisted: Vec<ModelResource>,
+    /// The listed files whose clips have been put in the engine's animation player.
+    in_player: Vec<ModelResource>,
+    made_with: Option<LoadedFiles>,
+    clip_set: Option<ClipSet>,
+    /// Counts the clip sets, so that what is made from one can tell when it is out of date.
+    edition: u32,
+    is_ready: bool,
+}
+
+/// What a clip set was made with.
+struct LoadedFiles {
+    listed: Vec<Option<ModelResource>>,
+    /// How many of the listed and the unlisted files had loaded or failed.
+    count: usize,
+}
+
+impl ClipFiles {
+    /// `None` for a character with no body.
+    pub fn clip_set(&self) -> Option<&ClipSet> {
+        self.clip_set.as_ref()
+    }
+
+    pub fn edition(&self) -> u32 {
+        self.edition
+    }
+
+    /// Whether all files have loaded, or been refused.
+    pub fn is_ready(&self) -> bool {
+        self.is_ready
+    }
+
+    pub(super) fn set_unlisted(&mut self, files: Vec<ModelResource>) {
+        self.unlisted = files;
+    }
+
+    /// Returns whether the character has a body that it did not have before.
+    pub(super) fn follow_body(&mut self, graph: &Graph, character: Handle<Node>) -> bool {
+        let is_whole = self
+            .clip_set
+            .as_ref()
+            .is_none_or(|clip_set| clip_set.host.is_whole(graph));
+        if self.body.is_some() && is_whole && !nodes::is_replaced(graph, self.body) {
+            return false;
+        }
+        self.made_with = None;
+        self.clip_set = None;
+        let body = Skeleton::of_host(graph, character).map_or(character, |host| host.root());
+        let is_new = body != self.body;
+        if is_new {
+            *self = Self {
+                body,
+                edition: self.edition,
+                ..Self::default()
+            };
+        }
+        is_new
+    }
+
+    /// Takes in the files that have loaded since the last call. Returns whether that has made a new clip set.
+    pub(super) fn load(
+        &mut self,
+        tick: &mut Tick,
+        character: Handle<Node>,
+        listed: &[Option<ModelResource>],
+        problems: &mut Problems,
+    ) -> bool {
+        let loaded_before = self
+            .made_with
+            .as_ref()
+            .filter(|files| files.listed == listed)
+            .map(|files| files.count);
+        if self.is_ready && loaded_before.is_some() {
+            return false;
+        }
+        let listed_count = listed.iter().flatten().count();
+        let files = listed.iter().flatten().chain(&self.unlisted);
+        // Only as far as the first that is still loading, so that the order of the clips is always the same.
+        let outcomes: Vec<_> = files
+            .map_while(|file| Some((file.clone(), import::outcome(tick.resources, file)?)))
+            .collect();
+        if loaded_before == Some(outcomes.len()) {
+            return false;
+        }
+        self.made_with = Some(LoadedFiles {
+            listed: listed.into(),
+            count: outcomes.len(),
+        });
+        self.is_ready = outcomes.len() == listed_count + self.unlisted.len();
+        self.edition += 1;
+
+        bones::open_all(tick.graph, character);
+        let host = Skeleton::of_animated(tick.graph, character);
+        self.clip_set = host.clone().ok().map(|host| ClipSet::new(tick.graph, host));
+        for (index, (file, outcome)) in outcomes.into_iter().enumerate() {
+            let Some(path) = problems.check(outcome) else {
+                continue;
+            };
+            let is_listed = index < listed_count;
+            if let Some(clip_set) = &mut self.clip_set {
+                // The fault of a listed file is reported below. An unlisted one may well have no clips.
+                clip_set.add(&file, &path, is_listed).ok();
+            }
+            if is_listed && !self.in_player.contains(&file) {
+                problems.check(
+                    host.clone()
+                        .and_then(|host| clips::add_clips(tick.graph, &host, &file, &path)),
+                );
+                self.in_player.push(file);
+            }
+        }
+        true
+    }
+}

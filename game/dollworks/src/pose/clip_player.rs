@@ -1,0 +1,482 @@
+//! The [`ClipPlayer`] script.
+
+use super::{
+    clip_files::ClipFiles, clip_set::ClipSet, clips, engine_tracks::EngineTracks, limp, play::Play,
+    runner,
+};
+use crate::{
+    character::{Stage, Tick, bones, system},
+    problem::{Problem, Problems},
+    runtime::Runtime,
+    skeleton::Skeleton,
+    workarounds::announce,
+};
+use dollworks_core::{
+    animation::{Lane, Layer, LocomotionOutput, Mixer, MixerEvent, Part, Playback},
+    rig::{Rig, Role, names},
+};
+use fyrox::{
+    core::{
+        pool::Handle, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,
+        visitor::prelude::*,
+    },
+    plugin::error::GameResult,
+    resource::model::ModelResource,
+    scene::{
+        animation::{Animation, AnimationPlayer},
+        collider::BitMask,
+        graph::Graph,
+        node::Node,
+    },
+    script::{ScriptContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait},
+};
+
+/// Plays clips by name: the character's own, those of other files, and the library's. Put it on the character.
+#[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
+#[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a107")]
+#[visit(optional)]
+pub struct ClipPlayer {
+    /// Model files whose clips are added to the character's own. Their meshes and bones stay out of the scene.
+    pub files: InheritableVariable<Vec<Option<ModelResource>>>,
+    /// The name of the clip to play. Empty leaves the choice to Locomotion, the animation player or a state machine.
+    pub clip: InheritableVariable<String>,
+    /// The seconds in which one Clip fades into the next.
+    #[reflect(min_value = 0.0, max_value = 3600.0, step = 0.05)]
+    pub fade: InheritableVariable<f32>,
+    /// How fast Clip plays. Below 0 it plays backwards.
+    #[reflect(min_value = -100.0, max_value = 100.0, step = 0.1)]
+    pub speed: InheritableVariable<f32>,
+    /// Whether Clip plays once and stays in its last pose, and does not loop.
+    pub once: InheritableVariable<bool>,
+    #[visit(skip)]
+    #[reflect(hidden)]
+    state: Runtime<ClipState>,
+}
+
+/// Sent to every script that subscribes to it.
+#[derive(Clone, Debug, PartialEq, ScriptMessagePayload)]
+#[non_exhaustive]
+pub struct ClipEvent {
+    /// The node of the Clip Player.
+    pub character: Handle<Node>,
+    /// What has happened.
+    pub change: ClipChange,
+}
+
+/// What a [`ClipEvent`] tells of. A clip has the name that it was started by.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ClipChange {
+    /// Its files have loaded, or been refused. This comes again for each new body.
+    Ready,
+    /// A clip that plays once has reached its end.
+    Ended(String),
+    /// A clip has passed one of the signals that it was given in the Animation Editor.
+    Signal {
+        /// The clip's name.
+        clip: String,
+        /// The signal's name.
+        signal: String,
+    },
+}
+
+#[derive(Default)]
+struct ClipState {
+    files: ClipFiles,
+    mixer: Mixer,
+    started: Option<StartedClip>,
+    /// The tick in which its clips were last moved on.
+    last_tick: Option<u64>,
+    is_still: bool,
+    problems: Problems,
+}
+
+/// The settings Clip and Once as they were started.
+struct StartedClip {
+    name: String,
+    once: bool,
+    /// The speed that the clip has in the engine's animation player, which multiplies Speed.
+    base_speed: f32,
+    engine_tracks: Option<EngineTracks>,
+}
+
+/// What Locomotion gives to be played with the character's other clips.
+pub(crate) struct LocomotionLayers {
+    pub output: LocomotionOutput,
+    /// The collision groups that the feet stand on.
+    pub ground: BitMask,
+}
+
+impl Default for ClipPlayer {
+    fn default() -> Self {
+        Self {
+            files: Vec::new().into(),
+            clip: String::new().into(),
+            fade: 0.0.into(),
+            speed: 1.0.into(),
+            once: false.into(),
+            state: Runtime::default(),
+        }
+    }
+}
+
+/// Each call takes effect on the next update.
+impl ClipPlayer {
+    /// Sets Clip, and plays it from its start.
+    pub fn play(&mut self, clip: &str) {
+        self.clip.set_value_and_mark_modified(clip.into());
+        // The setting now differs from what was started, even if it has the same name.
+        if let Some(started) = &mut self.state.started {
+            started.name.clear();
+        }
+    }
+
+    /// Plays a clip over Clip or Locomotion. It replaces the last one that was started on the same part.
+    pub fn start(&mut self, play: Play) {
+        self.state.mixer.start(play.request, false);
+    }
+
+    /// Fades out what was started on the whole body.
+    pub fn stop(&mut self) {
+        self.state.mixer.stop(Lane::Action, None);
+    }
+
+    /// Fades out what was started on this part.
+    pub fn stop_on(&mut self, part: impl ToString) {
+        self.state
+            .mixer
+            .stop(Lane::Overlay, Some(&part.to_string()));
+    }
+
+    /// Changes the speed of a clip that was started.
+    pub fn set_speed(&mut self, clip: &str, speed: f32) {
+        let key = names::key(clip);
+        self.state
+            .mixer
+            .set_speed(|_, playing| names::key(playing) == key, speed);
+    }
+
+    /// Whether a clip plays. False once it has ended, been stopped or been replaced.
+    pub fn is_playing(&self, clip: &str) -> bool {
+        self.state
+            .mixer
+            .playing()
+            .any(|playing| playing == clip || names::key(playing) == names::key(clip))
+    }
+
+    /// Whether all of its files have loaded, or been refused.
+    pub fn is_ready(&self) -> bool {
+        self.state.files.is_ready()
+    }
+
+    /// The clips that it can play now.
+    pub fn names(&self) -> Vec<String> {
+        self.state
+            .files
+            .clip_set()
+            .map(ClipSet::names)
+            .unwrap_or_default()
+    }
+
+    /// A clip's length in seconds.
+    pub fn length(&self, clip: &str) -> Option<f32> {
+        Some(self.state.files.clip_set()?.find(clip).ok()?.length())
+    }
+
+    /// What is wrong with its files and its clips.
+    pub fn problems(&self) -> &[Problem] {
+        self.state.problems.list()
+    }
+}
+
+impl ClipPlayer {
+    /// Stops time for this player and the character's Locomotion, as the editor's previews need.
+    #[doc(hidden)]
+    pub fn set_still(&mut self, is_still: bool) {
+        self.state.is_still = is_still;
+    }
+
+    pub(crate) fn clip_files(&self) -> &ClipFiles {
+        &self.state.files
+    }
+
+    /// Whether a file that it lists may still bring clips.
+    pub(crate) fn is_loading(&self) -> bool {
+        !self.files.is_empty() && !self.is_ready()
+    }
+
+    /// The seconds by which the character's clips move on now. Only a tick's first call gets any,
+    /// since a later one shows the same moment again.
+    pub(crate) fn take_seconds(&mut self, tick: &Tick) -> f32 {
+        let is_first = self.state.last_tick != Some(tick.shared.tick);
+        self.state.last_tick = Some(tick.shared.tick);
+        if is_first && !self.state.is_still {
+            tick.dt
+        } else {
+            0.0
+        }
+    }
+
+    /// Drops what was started, so that a revived character goes on from Clip or Locomotion.
+    pub(crate) fn drop_actions(&mut self) {
+        self.state.mixer.clear(Lane::Action);
+        self.state.mixer.clear(Lane::Overlay);
+    }
+
+    /// Takes up a new body, and the files that have loaded. A character with Locomotion passes a
+    /// function that finds more files for a new body.
+    pub(crate) fn prepare(
+        &mut self,
+        tick: &mut Tick,
+        character: Handle<Node>,
+        more_files: Option<fn(&mut Tick, Handle<Node>) -> Vec<ModelResource>>,
+    ) {
+        let state = &mut *self.state;
+        let is_new_body = state.files.follow_body(tick.graph, character);
+        if is_new_body {
+            if let Some(find_files) = more_files {
+                state.files.set_unlisted(find_files(tick, character));
+            }
+            if more_files.is_some() || state.started.is_some() {
+                clips::stop_engine_clips(tick.graph, character);
+            }
+        }
+
+        if state
+            .files
+            .load(tick, character, &self.files, &mut state.problems)
+        {
+            state.mixer.forget_clips();
+            if state.files.is_ready() {
+                send_event(tick, character, ClipChange::Ready);
+            }
+        }
+
+        // The mixer's clip goes on from where it is, but the new body has an animation player of its own.
+        if is_new_body
+            && let Some(started) = &mut state.started
+            && let Some(clip_set) = state.files.clip_set()
+        {
+            started.engine_tracks =
+                engine_clip(tick.graph, character, &started.name).and_then(|(player, clip)| {
+                    EngineTracks::start(tick.graph, &clip_set.host, player, clip)
+                });
+        }
+    }
+
+    /// Moves the clips on by `dt` seconds, and gives them to the pose pipeline.
+    pub(crate) fn play_clips(
+        &mut self,
+        tick: &mut Tick,
+        character: Handle<Node>,
+        dt: f32,
+        locomotion: Option<LocomotionLayers>,
+    ) {
+        if self.is_ready() {
+            self.follow_settings(tick, character);
+        }
+        let state = &mut *self.state;
+        let Some(clip_set) = state.files.clip_set() else {
+            return;
+        };
+        if limp::holder(tick.graph, &clip_set.host).is_some() {
+            return;
+        }
+
+        let is_loading = !state.files.is_ready();
+        for reason in state.mixer.find_clips(
+            &clip_set.host.rig,
+            |name| clip_set.find(name),
+            is_loading,
+            locomotion.is_none(),
+        ) {
+            state
+                .problems
+                .report(tick.bad_setting(character, format!("a clip cannot be played: {reason}")));
+        }
+        if let Some(started) = &state.started
+            && let Some(tracks) = &started.engine_tracks
+            && let Some(time) = state.mixer.time(Lane::Setting)
+        {
+            tracks.play(tick.graph, time, dt * *self.speed * started.base_speed);
+        }
+        for event in state.mixer.advance(dt) {
+            let change = match event {
+                MixerEvent::Ended(clip) => ClipChange::Ended(clip),
+                MixerEvent::Signal { clip, signal } => ClipChange::Signal { clip, signal },
+            };
+            send_event(tick, character, change);
+        }
+
+        let ground = locomotion.as_ref().map(|locomotion| locomotion.ground);
+        let playback = stack_layers(
+            &clip_set.host.rig,
+            &state.mixer,
+            locomotion.map(|locomotion| locomotion.output),
+        );
+        if !playback.layers.is_empty() {
+            runner::with_pipeline(
+                tick.graph,
+                tick.shared,
+                character,
+                &clip_set.host,
+                |pipeline, _| pipeline.set_playback(playback, ground),
+            );
+        }
+    }
+
+    /// Starts or stops the clip that the setting Clip names, if that has changed.
+    fn follow_settings(&mut self, tick: &mut Tick, character: Handle<Node>) {
+        let state = &mut *self.state;
+        match &state.started {
+            None if self.clip.is_empty() => return,
+            Some(started)
+                if !self.clip.is_empty()
+                    && started.name == *self.clip
+                    && started.once == *self.once =>
+            {
+                state.mixer.set_speed(
+                    |lane, _| lane == Lane::Setting,
+                    *self.speed * started.base_speed,
+                );
+                return;
+            }
+            _ => {}
+        }
+
+        bones::open_all(tick.graph, character);
+        if let Some(tracks) = state
+            .started
+            .take()
+            .and_then(|started| started.engine_tracks)
+        {
+            tracks.stop(tick.graph);
+        }
+        if self.clip.is_empty() {
+            state.mixer.stop(Lane::Setting, None);
+            return;
+        }
+
+        let started = state.started.insert(StartedClip {
+            name: self.clip.to_string(),
+            once: *self.once,
+            base_speed: 1.0,
+            engine_tracks: None,
+        });
+        let found = match state.files.clip_set() {
+            Some(clip_set) => clip_set.find(&self.clip).map(|_| &clip_set.host),
+            None => Err("it has no clips. Add a file of them to Files.".into()),
+        };
+        let host = match found {
+            Ok(host) => host,
+            Err(reason) => {
+                state
+                    .problems
+                    .report(tick.bad_setting(character, format!("its Clip is wrong: {reason}")));
+                return;
+            }
+        };
+
+        clips::stop_engine_clips(tick.graph, character);
+        let mut loops = !*self.once;
+        if let Some((player, clip)) = engine_clip(tick.graph, character, &self.clip) {
+            let animation = &tick.graph[player].animations()[clip];
+            loops &= animation.is_loop();
+            started.base_speed = animation.speed();
+            started.engine_tracks = EngineTracks::start(tick.graph, host, player, clip);
+        }
+        let play = if loops {
+            Play::looped(&self.clip)
+        } else {
+            Play::held(&self.clip)
+        };
+        state.mixer.start(
+            play.fade(*self.fade)
+                .speed(*self.speed * started.base_speed)
+                .request,
+            true,
+        );
+    }
+}
+
+/// The clip of this name in the character's animation player, if it has one.
+fn engine_clip(
+    graph: &Graph,
+    character: Handle<Node>,
+    name: &str,
+) -> Option<(Handle<AnimationPlayer>, Handle<Animation>)> {
+    let player = clips::find_player(graph, character)?;
+    Some((
+        player,
+        clips::find_clip(graph[player].animations(), name).ok()?,
+    ))
+}
+
+/// From the bottom up: the gait, the setting Clip, whole-body actions, aiming, and overlays.
+fn stack_layers(rig: &Rig, mixer: &Mixer, locomotion: Option<LocomotionOutput>) -> Playback {
+    let (mut playback, aim) = match locomotion {
+        Some(output) => (output.under, output.aim),
+        None => (Playback::default(), None),
+    };
+    let whole_body = mixer
+        .layers(Lane::Setting)
+        .chain(mixer.layers(Lane::Action));
+    for layer in whole_body.chain(aim).chain(mixer.layers(Lane::Overlay)) {
+        if let Some(foot_ik) = &mut playback.foot_ik
+            && moves_legs(rig, &layer)
+        {
+            foot_ik.weaken_for(&layer.clip, layer.weight);
+        }
+        playback.layers.push(layer);
+    }
+    playback
+}
+
+fn moves_legs(rig: &Rig, layer: &Layer) -> bool {
+    match layer.part {
+        Part::Whole => true,
+        Part::From(bone) | Part::Steady(bone) => matches!(
+            rig.humanoid.role(bone),
+            Some(
+                Role::Hips | Role::LeftThigh | Role::RightThigh | Role::LeftShin | Role::RightShin
+            )
+        ),
+    }
+}
+
+fn send_event(tick: &Tick, character: Handle<Node>, change: ClipChange) {
+    tick.sender.send_global(ClipEvent { character, change });
+}
+
+/// All that the character's Clip Player has for this body, or else the body's own clips and the library's.
+pub(crate) fn clip_set_of(graph: &Graph, character: Handle<Node>, host: &Skeleton) -> ClipSet {
+    let player = graph[character].try_get_script::<ClipPlayer>();
+    match player.and_then(|player| player.state.files.clip_set()) {
+        Some(clip_set) if clip_set.host.nodes == host.nodes => clip_set.clone(),
+        _ => ClipSet::new(graph, host.clone()),
+    }
+}
+
+impl ScriptTrait for ClipPlayer {
+    fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        ctx.message_dispatcher.subscribe_to::<Play>(ctx.handle);
+        announce::allow_unheard::<ClipEvent>(ctx);
+        Ok(())
+    }
+
+    fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        system::state(&mut ctx.scene.graph).enrol(Stage::Clips, ctx.handle);
+        Ok(())
+    }
+
+    fn on_message(
+        &mut self,
+        message: &mut dyn ScriptMessagePayload,
+        _: &mut ScriptMessageContext,
+    ) -> GameResult {
+        if let Some(play) = message.downcast_ref::<Play>() {
+            self.start(play.clone());
+        }
+        Ok(())
+    }
+}

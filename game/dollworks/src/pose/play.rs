@@ -1,0 +1,57 @@
+//! The [`Play`] request.
+
+use dollworks_core::animation::{ClipRequest, Ending};
+use fyrox::script::ScriptMessagePayload;
+
+/// A clip, and how to play it. As a message to a character, it starts that.
+#[derive(Clone, Debug, PartialEq, ScriptMessagePayload)]
+pub struct Play {
+    pub(super) request: ClipRequest,
+}
+
+impl Play {
+    /// Plays a clip again and again.
+    pub fn looped(clip: &str) -> Self {
+        Self::new(clip, Ending::Loop)
+    }
+
+    /// Plays a clip once, and then fades back to what is under it.
+    pub fn once(clip: &str) -> Self {
+        Self::new(clip, Ending::FadeOut)
+    }
+
+    /// Plays a clip once, and stays in its last pose.
+    pub fn held(clip: &str) -> Self {
+        Self::new(clip, Ending::Hold)
+    }
+
+    /// Sets how fast it plays, which is 1 by default. Below 0 it plays backwards.
+    pub fn speed(mut self, speed: f32) -> Self {
+        self.request.speed = speed;
+        self
+    }
+
+    /// Sets the seconds that it takes to fade in and out, which are 0.2 by default.
+    pub fn fade(mut self, seconds: f32) -> Self {
+        self.request.fade = seconds;
+        self
+    }
+
+    /// Plays it as an overlay, on one bone and those under it. It takes a role, or a bone's name.
+    pub fn on(mut self, part: impl ToString) -> Self {
+        self.request.part = Some(part.to_string());
+        self
+    }
+
+    fn new(clip: &str, ending: Ending) -> Self {
+        Self {
+            request: ClipRequest {
+                clip: clip.into(),
+                ending,
+                speed: 1.0,
+                fade: 0.2,
+                part: None,
+            },
+        }
+    }
+}

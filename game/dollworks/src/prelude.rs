@@ -1,0 +1,27 @@
+//! The scripts, and the types that most games use with them.
+//!
+//! ```
+//! use dollworks::prelude::*;
+//! ```
+
+pub use crate::{
+    Runtime,
+    crowd::CrowdBudget,
+    equipment::{
+        BodyShape, Catalog, DroppedItem, EquipmentChange, EquipmentEvent, EquipmentManager,
+        EquipmentMessage, Look, Outfit, Slot,
+    },
+    locomotion::Locomotion,
+    make_character,
+    math::{Quat, Vec3},
+    problem::{Problem, ProblemKind},
+    ragdoll::{
+        Blast, LimbHit, LimbImpact, RagdollBudget, RagdollChange, RagdollController, RagdollEvent,
+        RagdollMessage, RagdollState, Shot, blast_all, cast_ray_all,
+    },
+    skeleton::{
+        BoneAttachment, ClipChange, ClipEvent, ClipPlayer, HumanoidMap, Play, Role, SharedSkeleton,
+        Skeleton,
+    },
+    springs::Springs,
+};

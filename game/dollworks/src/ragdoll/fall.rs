@@ -1,0 +1,271 @@
+//! The phase in which physics moves the bones.
+
+use super::{
+    context::{Context, Grip, MortalBody},
+    fall_broadphase::NoticeKind,
+    messages::{LimbImpact, RagdollChange},
+    physics::{impact::Impact, rig::PhysicalRig},
+    settings::Freeze,
+    shapes::Shapes,
+};
+use crate::{
+    character::Work,
+    math::{self, Mat4, Vec3},
+    pose::runner,
+    problem::Problem,
+    skeleton::Skeleton,
+};
+use dollworks_core::ragdoll::{Capsule, Push};
+use fyrox::scene::graph::Graph;
+
+/// In seconds. The rig divides by the length of a step.
+const SHORTEST_STEP: f32 = 1e-6;
+
+/// A corpse is told of a fall this many seconds before that could reach it.
+const WARNING_SECONDS: f32 = 0.15;
+
+/// The steps of a fall in which it counts as beginning. A corpse hears of it a tick late.
+const FIRST_STEPS: u8 = 2;
+
+/// How a body comes to fall.
+#[derive(Clone, Copy)]
+pub(super) enum FallStart {
+    /// It was up, and keeps its momentum. `buckles` is false for one that follows a clip down.
+    FromLife { buckles: bool },
+    /// It was a frozen corpse, and so has the speed of its ground.
+    FromRest,
+    /// It was falling, and its bodies are made anew: after a load, or for another body.
+    Anew,
+}
+
+/// A falling body.
+pub(super) struct Fall {
+    rig: PhysicalRig,
+    /// The ticks for which it has waited for its turn to be built.
+    ticks_waited: u32,
+    /// The physics steps since it was built.
+    steps: u8,
+}
+
+impl Fall {
+    /// Starts from the pose that the bones have. It has no bodies until [`Self::prepare_step`].
+    pub fn begin(
+        context: &mut Context,
+        Shapes { skeleton, plan }: Shapes,
+        start: FallStart,
+    ) -> Box<Self> {
+        let is_from_life = matches!(start, FallStart::FromLife { .. });
+        let was_behind = runner::was_behind(
+            context.tick.graph,
+            &skeleton,
+            context.tick.shared.tick.saturating_sub(1),
+        );
+        if is_from_life {
+            context.suspend_life(&skeleton);
+        }
+        let graph = &mut *context.tick.graph;
+        let mut rig = PhysicalRig::new(
+            plan.clone(),
+            skeleton.world_pose(graph),
+            context.settings.body_settings(),
+        );
+        let solver = graph.physics.integration_parameters.get_value_mut_silent();
+        solver.num_internal_pgs_iterations = solver
+            .num_internal_pgs_iterations
+            .max(*context.settings.solver_passes as usize);
+
+        if let FallStart::FromLife { buckles } = start {
+            keep_momentum(context, &skeleton, &mut rig, was_behind);
+            if buckles && *context.tick.graph.physics.gravity != Vec3::zeros() {
+                rig.push(Push::Buckle(&mut context.random()));
+            }
+        }
+
+        context.body.set_skeleton(Some(skeleton));
+        context.body.plan = Some(plan);
+        if let Some(targets) = rig.leave_level(context.tick.graph, is_from_life) {
+            context.move_bones(targets);
+        }
+        rig.find_ground(context.tick.graph, matches!(start, FallStart::FromRest));
+        Box::new(Self {
+            rig,
+            ticks_waited: 0,
+            steps: 0,
+        })
+    }
+
+    pub fn rig(&self) -> &PhysicalRig {
+        &self.rig
+    }
+
+    pub fn rig_mut(&mut self) -> &mut PhysicalRig {
+        &mut self.rig
+    }
+
+    /// Poses the bones from the last physics step, of `step` seconds. Returns how the fall has ended, if it has.
+    pub fn advance(&mut self, context: &mut Context, step: f32) -> Option<RagdollChange> {
+        if !self.rig.is_built() {
+            self.ticks_waited += 1;
+            if let Some(targets) = self.rig.wait(context.tick.graph, step) {
+                context.move_bones(targets);
+            }
+            return None;
+        }
+
+        let targets = self.rig.read(context.tick.graph, step);
+        let is_broken = targets.is_none();
+        if let Some(targets) = targets {
+            context.move_bones(targets);
+        }
+        if step > 0.0 {
+            self.steps = self.steps.saturating_add(1);
+            self.pull_toward_grip(context, step);
+        }
+
+        let settings = context.settings;
+        let seconds = self.rig.time_since_push();
+        let is_over = is_broken
+            || match *settings.freeze {
+                Freeze::AtRest => {
+                    self.rig.settle(context.tick.graph) || seconds >= *settings.time_limit
+                }
+                Freeze::AfterDelay => seconds >= *settings.delay,
+            };
+        if self.rig.dropped() > *settings.max_drop {
+            return Some(RagdollChange::FellOutOfWorld);
+        }
+        is_over.then_some(RagdollChange::Froze)
+    }
+
+    /// Gets the bodies ready for the next physics step, and announces what the last one did. It
+    /// builds them first if the work budget has room.
+    pub fn prepare_step(&mut self, context: &mut Context) -> Result<(), Problem> {
+        let character = context.body.character;
+        if !self.rig.is_built()
+            && context
+                .tick
+                .shared
+                .work
+                .try_spend(Work::BuildRagdoll, self.ticks_waited)
+        {
+            self.rig
+                .build(context.tick.graph, character)
+                .map_err(|error| {
+                    context.refuse(format!(
+                        "the engine refused a joint ({error}). Use Fyrox 1.0.1."
+                    ))
+                })?;
+        }
+
+        // The game may end a pause later in this tick.
+        let fixed_step = context
+            .tick
+            .graph
+            .physics
+            .integration_parameters
+            .dt
+            .filter(|&step| step > 0.0);
+        self.rig.drive(
+            context.tick.graph,
+            fixed_step.unwrap_or(context.tick.dt).max(SHORTEST_STEP),
+        );
+        self.announce_impacts(context);
+
+        if *context.settings.piles_up {
+            let kind = if self.steps < FIRST_STEPS {
+                NoticeKind::BeginsToFall
+            } else {
+                NoticeKind::Falls
+            };
+            context.tick.shared.falls.post(
+                character,
+                kind,
+                self.rig.capsules(),
+                self.rig.speed() * WARNING_SECONDS,
+            );
+        }
+        Ok(())
+    }
+
+    /// Takes its bodies out of the scene.
+    pub fn end(self, graph: &mut Graph) {
+        self.rig.remove(graph);
+    }
+
+    fn announce_impacts(&mut self, context: &Context) {
+        let MortalBody {
+            character,
+            skeleton: Some(skeleton),
+            plan: Some(plan),
+            ..
+        } = &*context.body
+        else {
+            return;
+        };
+        for Impact {
+            limb,
+            point,
+            normal,
+            speed,
+            collider,
+        } in self.rig.take_impacts()
+        {
+            let bone = plan.limbs[limb].bone;
+            let role = skeleton.rig.humanoid.role(bone);
+            context.tick.sender.send_global(LimbImpact {
+                character: *character,
+                bone: skeleton.nodes[bone],
+                role,
+                point,
+                normal,
+                speed,
+                collider,
+            });
+        }
+    }
+
+    fn pull_toward_grip(&mut self, context: &Context, step: f32) {
+        let Some(Grip { limb, bone, target }) = context.body.grip else {
+            return;
+        };
+        let Some(middle) = self.rig.capsules().get(limb).map(Capsule::centre) else {
+            return;
+        };
+        let from = bone.map_or(middle, |bone| {
+            math::position(&math::world_transform(context.tick.graph, bone))
+        });
+        self.rig.push(Push::Drag {
+            limb,
+            from,
+            to: target,
+            dt: step,
+        });
+    }
+}
+
+/// Gives the limbs the speed with which they moved in this tick. With `was_behind`, a Crowd Budget
+/// has not posed them on each tick, so only the speed of the whole body is known.
+fn keep_momentum(context: &Context, skeleton: &Skeleton, rig: &mut PhysicalRig, was_behind: bool) {
+    let graph = &*context.tick.graph;
+    let dt = context.tick.dt;
+    if dt <= 0.0 {
+        return;
+    }
+    // Global transforms are a tick old, so they give the momentum at no cost.
+    let before: Vec<Mat4> = skeleton
+        .nodes
+        .iter()
+        .map(|&node| graph[node].global_transform())
+        .collect();
+    let tracker = &context.body.tracker;
+    let instead = if was_behind {
+        Some(tracker.root_velocity())
+    } else {
+        tracker.steadier_velocity(graph, dt)
+    };
+    rig.push(Push::Momentum {
+        before: &before,
+        dt,
+        instead,
+    });
+}

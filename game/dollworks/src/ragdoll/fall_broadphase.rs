@@ -1,0 +1,90 @@
+//! Tells a scene's frozen corpses where bodies fall, and where a corpse has gone from.
+//!
+//! There may be a thousand corpses and only a few falls. So the falls post notices, and the corpses
+//! read a list that is nearly always empty.
+
+use crate::math::Vec3;
+use dollworks_core::ragdoll::Capsule;
+use fyrox::{core::pool::Handle, scene::node::Node};
+
+/// A notice that is not renewed lapses after this many seconds.
+const NOTICE_SECONDS: f32 = 0.25;
+
+/// What a [`Notice`] says of a body.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum NoticeKind {
+    /// It has just died. Its limbs may be inside a corpse, which the living walk through.
+    BeginsToFall,
+    Falls,
+    /// It lay here, frozen.
+    HasLeft,
+}
+
+/// Where a body's limbs are, or were.
+pub(super) struct Notice {
+    character: Handle<Node>,
+    pub kind: NoticeKind,
+    pub limbs: Vec<Capsule>,
+    /// Of a sphere round the limbs.
+    pub centre: Vec3,
+    radius: f32,
+    /// In seconds.
+    age: f32,
+}
+
+/// The notices of one scene.
+#[derive(Default)]
+pub(crate) struct FallBroadphase {
+    notices: Vec<Notice>,
+}
+
+impl FallBroadphase {
+    /// Drops the notices that have lapsed after `dt` more seconds.
+    pub fn begin_tick(&mut self, dt: f32) {
+        for notice in &mut self.notices {
+            notice.age += dt;
+        }
+        self.notices.retain(|notice| notice.age < NOTICE_SECONDS);
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.notices.is_empty()
+    }
+
+    /// Replaces the character's last notice of a fall. `margin` is how far the body may soon go, in metres.
+    pub(super) fn post(
+        &mut self,
+        character: Handle<Node>,
+        kind: NoticeKind,
+        limbs: Vec<Capsule>,
+        margin: f32,
+    ) {
+        let centre = centre_of(&limbs);
+        let reach = |limb: &Capsule| (limb.centre() - centre).norm() + limb.length() / 2.0;
+        let radius = limbs.iter().map(reach).fold(0.0, f32::max) + margin;
+        self.notices
+            .retain(|notice| notice.character != character || notice.kind == NoticeKind::HasLeft);
+        self.notices.push(Notice {
+            character,
+            kind,
+            limbs,
+            centre,
+            radius,
+            age: 0.0,
+        });
+    }
+
+    /// The notices of other characters that reach into a sphere.
+    pub(super) fn near(&self, character: Handle<Node>, centre: Vec3, radius: f32) -> Vec<&Notice> {
+        let is_near = |notice: &&Notice| {
+            notice.character != character
+                && (notice.centre - centre).norm() < notice.radius + radius
+        };
+        self.notices.iter().filter(is_near).collect()
+    }
+}
+
+/// The mean of the limbs' centres.
+pub(super) fn centre_of(limbs: &[Capsule]) -> Vec3 {
+    limbs.iter().map(Capsule::centre).sum::<Vec3>() / limbs.len() as f32
+}

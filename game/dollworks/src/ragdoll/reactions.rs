@@ -1,0 +1,140 @@
+//! What a character does while it is up: it flinches, stumbles, and lets weak limbs hang.
+
+use super::{context::Context, settings::LimbStrength, shapes::Shapes, suspend};
+use crate::{
+    character::Tick,
+    math::{self, Vec3},
+    pose::runner,
+    problem::Problem,
+    ray,
+    skeleton::Skeleton,
+};
+use dollworks_core::ragdoll::{Reaction, Shot};
+use fyrox::{
+    core::pool::Handle,
+    scene::{graph::Graph, node::Node},
+};
+use std::sync::Arc;
+
+/// A character's reactions. Most characters have none, and then it holds nothing.
+#[derive(Default)]
+pub(super) struct Reactions {
+    active: Option<Box<ActiveReactions>>,
+}
+
+struct ActiveReactions {
+    skeleton: Skeleton,
+    /// The pose pipeline shares it until the end of the tick.
+    reaction: Arc<Reaction>,
+    /// The setting Strengths as it was last read, and what that gives each limb.
+    listed: Vec<LimbStrength>,
+    strengths: Vec<f32>,
+}
+
+impl ActiveReactions {
+    fn new(Shapes { skeleton, plan }: Shapes) -> Box<Self> {
+        let strengths = vec![1.0; plan.limbs.len()];
+        let reaction = Arc::new(Reaction::new(&skeleton.rig, plan));
+        Box::new(Self {
+            skeleton,
+            reaction,
+            listed: Vec::new(),
+            strengths,
+        })
+    }
+}
+
+impl Reactions {
+    pub fn are_active(&self) -> bool {
+        self.active.is_some()
+    }
+
+    pub fn is_stumbling(&self) -> bool {
+        self.active
+            .as_ref()
+            .is_some_and(|active| active.reaction.is_stumbling())
+    }
+
+    /// Jolts the limb that a shot hits. With `stumbles`, the character also takes a few steps.
+    pub fn flinch(
+        &mut self,
+        context: &mut Context,
+        shot: Shot,
+        stumbles: bool,
+    ) -> Result<(), Problem> {
+        shot.check().map_err(|reason| context.refuse(reason))?;
+        let active = match &mut self.active {
+            Some(active) => {
+                context.check_settings(&active.skeleton)?;
+                active
+            }
+            none => none.insert(ActiveReactions::new(context.checked_shapes()?)),
+        };
+
+        let graph = &*context.tick.graph;
+        let settings = context.settings;
+        let pose = runner::true_pose(graph, &active.skeleton);
+        let reaction = Arc::make_mut(&mut active.reaction);
+        reaction.flinch(
+            &pose,
+            &shot,
+            *settings.mass,
+            settings.flinch_angle.to_radians(),
+        );
+        if stumbles {
+            let cast_ray = |origin, direction, length| {
+                ray::hit(graph, origin, direction, length, settings.level())
+            };
+            reaction.stumble(&cast_ray, &pose, &shot, *settings.mass);
+        }
+        Ok(())
+    }
+
+    /// Moves the reactions on by a tick, and gives them to the pose pipeline.
+    pub fn advance(&mut self, context: &mut Context) -> Result<(), Problem> {
+        let mut active = match self.active.take() {
+            Some(active) => active,
+            None if context.settings.strengths.is_empty() => return Ok(()),
+            None => ActiveReactions::new(context.shapes()?),
+        };
+        if active.listed != *context.settings.strengths {
+            active.listed = context.settings.strengths.to_vec();
+            active.strengths = context.strengths_or_full();
+        }
+
+        let character = context.body.character;
+        let Tick {
+            graph, shared, dt, ..
+        } = context.tick;
+        let reaction = Arc::make_mut(&mut active.reaction);
+        if let Some(step) = reaction.advance(*dt) {
+            move_character(graph, character, step);
+        }
+        reaction.hang(
+            || active.skeleton.world_pose(graph),
+            &active.strengths,
+            *graph.physics.gravity,
+            *dt,
+        );
+
+        let is_over = reaction.is_over();
+        if !is_over {
+            runner::with_pipeline(graph, shared, character, &active.skeleton, |pipeline, _| {
+                pipeline.set_reaction(active.reaction.clone())
+            });
+        }
+        if !is_over || !active.listed.is_empty() {
+            self.active = Some(active);
+        }
+        Ok(())
+    }
+}
+
+/// Moves a character, or the capsule that carries it, by a `step` in the world.
+fn move_character(graph: &mut Graph, character: Handle<Node>, step: Vec3) {
+    let mover = suspend::top_node(graph, character);
+    let to_parent = math::inverse(&math::world_transform(graph, graph[mover].parent()));
+    graph[mover]
+        .local_transform_mut()
+        .offset(to_parent.transform_vector(&step));
+}
