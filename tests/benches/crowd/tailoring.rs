@@ -1,6 +1,7 @@
 //! Times the tailoring that a game does in the background, for ordinary and for dense meshes.
 
 use crate::crowd::median;
+use dollworks::tooling::{Fitting, wear_tailored};
 use std::{
     path::{Path, PathBuf},
     time::Instant,
