@@ -21,6 +21,8 @@ pub mod motion_clips;
 mod pivots;
 mod pose;
 pub mod retarget;
+#[cfg(test)]
+mod tests;
 pub mod twins;
 
 pub use baked_clip::{BakedClip, Channel, Signal};

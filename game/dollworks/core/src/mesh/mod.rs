@@ -4,6 +4,8 @@ pub mod cover;
 mod geometry;
 mod shared;
 pub mod skinning;
+#[cfg(test)]
+mod tests;
 
 pub use geometry::{Extra, Geometry, MorphOffsets, MorphTargets, Vertex, pieces};
 pub use shared::{GeometryStore, SharedGeometry, SkinnedSurface};

@@ -26,6 +26,8 @@ mod reflex;
 pub mod rest;
 mod skin_limbs;
 mod stumble;
+#[cfg(test)]
+mod tests;
 mod topple_assist;
 pub mod tuning;
 

@@ -20,6 +20,8 @@ mod role;
 mod sockets;
 mod stance;
 pub mod surface;
+#[cfg(test)]
+mod tests;
 
 pub use bones::{Bone, BoneKind, FindBoneError, Joint, JointBinding, Rig, Skin};
 pub use fit::{Fit, FitOptions, FittedMesh, pick};

@@ -24,6 +24,8 @@ mod settings;
 mod sheets;
 mod solver;
 mod swing;
+#[cfg(test)]
+mod tests;
 mod vrm;
 
 pub use body::of_body;

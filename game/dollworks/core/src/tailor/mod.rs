@@ -34,6 +34,8 @@ mod registration;
 mod replace;
 mod skin_weights;
 mod test_pose;
+#[cfg(test)]
+mod tests;
 mod tuning;
 mod welded_mesh;
 mod winding;

@@ -1,0 +1,155 @@
+//! Tests of skinning, and of which skin a shirt hides, on a body of tubes.
+
+use super::{SkinnedSurface, cover, pieces, skinning};
+use crate::{
+    math::{Mat4, Quat, Vec3},
+    rig::Rig,
+    samples::{self, SHIRT_HEIGHTS, TRUNK_RADIUS, assert_near},
+};
+use std::f32::consts::FRAC_PI_2;
+
+const SNUG_RADIUS: f32 = TRUNK_RADIUS + 0.015;
+
+/// For each of the body's triangles: whether an opaque item hides it.
+fn hidden_under(body: &Rig, item: &[SkinnedSurface]) -> Vec<bool> {
+    let opaque = vec![item[0].data.read().triangles];
+    let skins = [Some(body.skins[0].bound())];
+    cover::under(body, &skins, item, &opaque).concat()
+}
+
+fn skin_triangles(body: &Rig) -> Vec<[Vec3; 3]> {
+    samples::drawn_triangles(body, &body.skins[0].bound())
+}
+
+/// Whether all corners are between two coordinates along an axis.
+fn is_between(corners: &[Vec3; 3], axis: usize, low: f32, high: f32) -> bool {
+    corners
+        .iter()
+        .all(|corner| (low..=high).contains(&corner[axis]))
+}
+
+#[test]
+fn in_the_bind_pose_each_vertex_is_drawn_where_it_was_modelled() {
+    let body = samples::body(1.0);
+    let surface = body.skins[0].bound();
+    let palette = surface.bind_palette(&body);
+
+    for vertex in surface.data.read().vertices {
+        let drawn = skinning::skinned_position(&vertex, &palette);
+        assert_near(drawn, vertex.position, 1e-5);
+    }
+}
+
+#[test]
+fn a_bent_elbow_takes_the_forearm_along_and_leaves_the_rest() {
+    let body = samples::body(1.0);
+    let skin = &body.skins[0];
+    let mut pose = samples::rest_pose(&body);
+    pose.turn(
+        body.find("LeftForearm").unwrap(),
+        Quat::new(Vec3::z() * FRAC_PI_2),
+    );
+    let palette: Vec<Mat4> = skin
+        .joints
+        .iter()
+        .map(|joint| pose.world(joint.bone) * joint.inverse_bind)
+        .collect();
+
+    let elbow = Vec3::new(0.5, 1.45, 0.0);
+    for vertex in skin.data.read().vertices {
+        let drawn = skinning::skinned_position(&vertex, &palette);
+        let offset = vertex.position - elbow;
+        if offset.x > 0.07 {
+            assert_near(
+                drawn,
+                elbow + Vec3::new(-offset.y, offset.x, offset.z),
+                1e-4,
+            );
+        } else if offset.x < -0.07 {
+            assert_near(drawn, vertex.position, 1e-4);
+        }
+    }
+}
+
+#[test]
+fn a_shirt_hides_the_skin_well_inside_it_and_none_beyond_its_edges() {
+    let body = samples::body(1.0);
+    let triangles = skin_triangles(&body);
+    let [hem, top] = SHIRT_HEIGHTS;
+
+    let hidden = hidden_under(&body, &samples::shirt(SNUG_RADIUS));
+
+    assert_eq!(hidden.len(), triangles.len());
+    assert!(hidden.contains(&true));
+    for (corners, is_hidden) in triangles.iter().zip(hidden) {
+        if is_between(corners, 1, hem + 0.06, top - 0.06) {
+            assert!(is_hidden, "{corners:?}");
+        }
+        // Skin just inside an edge can be seen through the gap.
+        if !is_between(corners, 1, hem + 0.02, top - 0.02) {
+            assert!(!is_hidden, "{corners:?}");
+        }
+    }
+}
+
+#[test]
+fn skin_that_pokes_a_little_through_a_shirt_is_hidden() {
+    let body = samples::body(1.0);
+    let tight = samples::shirt(TRUNK_RADIUS - 0.01);
+    assert!(hidden_under(&body, &tight).contains(&true));
+}
+
+#[test]
+fn cloth_that_stands_far_off_the_skin_hides_none() {
+    let body = samples::body(1.0);
+    let barrel = samples::shirt(TRUNK_RADIUS + 0.1);
+    assert!(!hidden_under(&body, &barrel).contains(&true));
+}
+
+#[test]
+fn cloth_that_can_swing_away_hides_no_skin() {
+    let body = samples::body(1.0);
+    let mut poncho = samples::shirt(SNUG_RADIUS);
+    for anchor in &mut poncho[0].anchors {
+        anchor.item_bone = 1;
+    }
+    assert!(!hidden_under(&body, &poncho).contains(&true));
+}
+
+#[test]
+fn hiding_a_forearm_by_name_removes_the_skin_from_elbow_to_wrist() {
+    let body = samples::body(1.0);
+    let triangles = skin_triangles(&body);
+    let (bones, error) = cover::named(&body, &["LeftForearm".to_owned()]);
+    assert_eq!(error, None);
+
+    let hidden = cover::on_bones(&body, &[Some(body.skins[0].bound())], &bones).concat();
+
+    assert_eq!(hidden.len(), triangles.len());
+    for (corners, is_hidden) in triangles.iter().zip(hidden) {
+        assert_eq!(is_hidden, is_between(corners, 0, 0.5, 0.75), "{corners:?}");
+    }
+}
+
+#[test]
+fn dropping_loose_vertices_leaves_each_triangle_where_it_was() {
+    let mut geometry = samples::body(1.0).skins[0].data.read();
+    geometry.triangles = geometry.triangles.split_off(500);
+
+    let compact = geometry.clone().without_loose_vertices();
+
+    assert!(compact.vertices.len() < geometry.vertices.len());
+    assert_eq!(compact.triangles.len(), geometry.triangles.len());
+    for (new, old) in compact.triangles.iter().zip(&geometry.triangles) {
+        let new_corners = new.map(|corner| compact.vertices[corner as usize].position);
+        let old_corners = old.map(|corner| geometry.vertices[corner as usize].position);
+        assert_eq!(new_corners, old_corners);
+    }
+}
+
+#[test]
+fn each_tube_of_a_body_is_one_piece() {
+    let geometry = samples::body(1.0).skins[0].data.read();
+    let found = pieces(geometry.vertices.len(), &geometry.triangles);
+    assert_eq!(found.len(), samples::body_tubes(1.0).len());
+}
