@@ -1,9 +1,8 @@
 //! Chooses a body's clip for each motion. All characters with the same clips share the result.
 
 use crate::pose::clip_set::{ClipSet, ClipSource};
-use dollworks_core::animation::Motion;
 use dollworks_core::{
-    animation::{HumanoidMetrics, MotionClip, MotionClips, motion, motion_clips},
+    animation::{HumanoidMetrics, Motion, MotionClip, MotionClips, motion, motion_clips},
     cache::Cache,
 };
 use std::sync::Arc;
@@ -11,24 +10,25 @@ use strum::IntoEnumIterator;
 
 /// The clips that a body moves about with.
 pub(super) struct ChosenClips {
+    /// One clip for each motion, measured on the body.
     pub clips: MotionClips,
-    /// Why each clip that the settings name is not used, if it is not.
+    /// A message for each clip that the settings name but that cannot be used. Its motion has the
+    /// clip that an empty name would give.
     pub refusals: Vec<String>,
 }
 
-/// By the id of the clip set, and the names that the settings give.
+/// The choices made so far, by the id of the clip set and the names that the settings give.
 static CHOSEN: Cache<(u64, Vec<String>), ChosenClips> = Cache::sized("motion clips", |chosen| {
-    chosen
-        .clips
-        .moves
-        .iter()
-        .map(|motion| motion.clip.bytes())
-        .sum()
+    let moves = &chosen.clips.moves;
+    moves.iter().map(|motion| motion.clip.bytes()).sum()
 });
 
 impl ChosenClips {
-    /// `names` has one for each motion. An empty one leaves the choice to us. The error says why
-    /// the body cannot move about.
+    /// Chooses a clip for each motion, or takes the choice from the cache.
+    ///
+    /// `names` has a clip's name for each motion, in the order of [`Motion`]. For an empty one, the
+    /// body's clips and then the library's are searched for a usual name. The error says why the
+    /// body cannot move about.
     pub fn of(clip_set: &ClipSet, names: Vec<String>) -> Result<Arc<Self>, String> {
         CHOSEN.get((clip_set.id(), names.clone()), || {
             Self::choose(clip_set, &names)
@@ -47,7 +47,7 @@ impl ChosenClips {
         for (motion, name) in Motion::iter().zip(names) {
             let name = name.trim();
             if !name.is_empty() {
-                match by_name(&metrics, motion, clip_set, name) {
+                match prepare_named_clip(&metrics, motion, clip_set, name) {
                     Ok(clip) => {
                         moves.push(clip);
                         continue;
@@ -55,10 +55,13 @@ impl ChosenClips {
                     Err(reason) => refusals.push(format!("its {motion} is wrong: {reason}")),
                 }
             }
-            let usual = by_usual_name(&metrics, motion, &clip_set.sets, false)
-                .or_else(|| by_usual_name(&metrics, motion, library.as_slice(), true));
-            moves.push(usual.ok_or_else(|| format!("no clip for {motion} suits its legs"))?);
+
+            let clip = find_by_usual_name(&metrics, motion, &clip_set.sources, false)
+                .or_else(|| find_by_usual_name(&metrics, motion, library.as_slice(), true))
+                .ok_or_else(|| format!("no clip for {motion} suits its legs"))?;
+            moves.push(clip);
         }
+
         Ok(Self {
             clips: MotionClips { metrics, moves },
             refusals,
@@ -66,36 +69,50 @@ impl ChosenClips {
     }
 }
 
-fn by_name(
+/// Prepares the clip that the settings name for a motion. The error says that there is no such
+/// clip, or why it does not show that motion.
+fn prepare_named_clip(
     metrics: &HumanoidMetrics,
     motion: Motion,
     clip_set: &ClipSet,
     name: &str,
 ) -> Result<MotionClip, String> {
-    motion_clips::prepare(metrics, motion, name, clip_set.find(name)?, false)
+    let clip = clip_set.find(name)?;
+    motion_clips::prepare(metrics, motion, name, clip, false)
         .map_err(|reason| format!("\"{name}\" will not do, since {reason}. Choose another clip."))
 }
 
-/// Unless the clips are ours, a name is not enough: some packs call a death `Fall`.
-fn by_usual_name(
+/// Of the clips in `sources` that can serve for a motion, prepares the one whose name suits it
+/// best. `is_built_in` says that they are the library's, whose names can be trusted.
+fn find_by_usual_name(
     metrics: &HumanoidMetrics,
     motion: Motion,
-    sets: &[ClipSource],
-    is_ours: bool,
+    sources: &[ClipSource],
+    is_built_in: bool,
 ) -> Option<MotionClip> {
-    let mut ranked = Vec::new();
-    for set in sets {
-        let shared = motion::shared_words(set.named().map(|own| own.0));
-        ranked.extend(
-            set.named()
-                .filter_map(|(name, clip)| Some((motion.rank(name, &shared)?, name, clip))),
-        );
+    let mut candidates = Vec::new();
+    for source in sources {
+        let shared_words = motion::shared_words(source.names());
+        for (name, clip) in source.named_clips() {
+            if let Some(rank) = motion.rank(name, &shared_words) {
+                candidates.push((rank, name, clip));
+            }
+        }
     }
-    ranked.sort_by_key(|found| found.0);
-    ranked.into_iter().find_map(|(_, name, clip)| {
-        let clip = clip.baked(Some(metrics));
-        let may_lie = matches!(motion, Motion::GetUpBack | Motion::GetUpFront);
-        (is_ours || may_lie || motion_clips::is_upright(metrics, &clip))
-            .then(|| motion_clips::prepare(metrics, motion, name, clip, is_ours).ok())?
-    })
+    // The lowest rank is the best. The sort is stable, so an earlier source wins a tie.
+    candidates.sort_by_key(|&(rank, _, _)| rank);
+
+    // Some packs call a death `Fall`, so the body must also stay upright, unless it is to get up.
+    let starts_lying = matches!(motion, Motion::GetUpBack | Motion::GetUpFront);
+    let must_be_upright = !is_built_in && !starts_lying;
+    for (_, name, clip) in candidates {
+        let baked = clip.baked(Some(metrics));
+        if must_be_upright && !motion_clips::is_upright(metrics, &baked) {
+            continue;
+        }
+        if let Ok(prepared) = motion_clips::prepare(metrics, motion, name, baked, is_built_in) {
+            return Some(prepared);
+        }
+    }
+    None
 }

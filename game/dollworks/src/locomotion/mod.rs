@@ -1,4 +1,7 @@
 //! Animates any humanoid from its velocity.
+//!
+//! The [`Locomotion`] script measures how its character moves, and blends one clip for each
+//! [`Motion`] to match. [`Motions`] says which clips those are.
 
 mod choice;
 mod motions;

@@ -3,7 +3,8 @@
 use crate::text;
 use fyrox::core::{reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*};
 
-/// An empty name takes the body's own clip of a usual name, or else the library's.
+/// The name of the clip for each motion. An empty name takes the body's own clip of a usual name,
+/// or else the library's.
 #[derive(Clone, Debug, Default, PartialEq, Visit, Reflect, TypeUuidProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a802")]
 #[visit(optional)]
@@ -27,29 +28,30 @@ pub struct Motions {
     pub run_left: String,
     /// A loop of running to the character's own right, facing ahead.
     pub run_right: String,
-    /// It is played from its push-off to its highest point.
+    /// A jump. It is played from its push-off to its highest point.
     pub jump: String,
     /// A loop in the air.
     pub fall: String,
-    /// It is played from its touchdown.
+    /// A landing. It is played from its touchdown.
     pub land: String,
-    /// It should point straight ahead. Only the spine and what is above it are used.
+    /// A pose that aims straight ahead. Only the spine and what is above it are used.
     pub aim: String,
-    /// It starts face up, with the feet ahead.
+    /// Getting up from the back. It starts face up, with the feet ahead.
     pub get_up_back: String,
-    /// It starts face down, with the head ahead.
+    /// Getting up from the front. It starts face down, with the head ahead.
     pub get_up_front: String,
 }
 
 impl Motions {
+    /// The same test as `==`, but quicker for empty names. It runs on every tick.
     pub(super) fn is_same(&self, other: &Self) -> bool {
         self.names()
             .into_iter()
             .zip(other.names())
-            .all(|(a, b)| text::is_same(a, b))
+            .all(|(name, other_name)| text::is_same(name, other_name))
     }
 
-    /// In the order of `Motion`.
+    /// The names, in the order of the variants of `Motion`.
     pub(super) fn names(&self) -> [&str; 15] {
         [
             &self.idle,

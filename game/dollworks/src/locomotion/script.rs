@@ -1,6 +1,10 @@
 //! The [`Locomotion`] script.
+//!
+//! In each tick it measures how its character has moved, and has the gait state machine turn that
+//! into layers of clips. A Clip Player then plays them, together with the clips that the game asks
+//! for. The character system drives all this through [`animate`].
 
-use super::{choice::ChosenClips, motions::Motions, stature, tracker::Tracker};
+use super::{choice::ChosenClips, motions::Motions, stature, tracker::MovementTracker};
 use crate::{
     character::{Stage, Tick, system},
     equipment::{Catalog, EquipmentManager},
@@ -9,6 +13,7 @@ use crate::{
     pose::{
         clip_files::ClipFiles,
         clip_player::{ClipEvent, ClipPlayer, LocomotionLayers},
+        clip_set::ClipSet,
         limp::{self, Revival},
     },
     problem::{Problem, ProblemKind, Problems},
@@ -16,8 +21,7 @@ use crate::{
     skeleton::Skeleton,
     workarounds::announce,
 };
-use dollworks_core::animation::Motion;
-use dollworks_core::animation::{LocomotionState, Movement};
+use dollworks_core::animation::{HumanoidMetrics, LocomotionState, Motion, Movement};
 use fyrox::{
     core::{
         pool::Handle, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,
@@ -31,48 +35,66 @@ use fyrox::{
 use std::sync::Arc;
 use strum::IntoEnumIterator;
 
-/// Animates a humanoid from the way that its node moves. Put it on the character, at or above its model.
+/// The greatest Height that is accepted, as in the Inspector.
+const MAX_HEIGHT_METRES: f32 = 1000.0;
+/// The collision group that ragdolls are in by default. Feet do not stand on it.
+const RAGDOLL_GROUP_BIT: usize = 31;
+
+/// Animates a humanoid from the way that its node moves. Put it on the character, at or above its
+/// model.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a801")]
 #[visit(optional)]
 pub struct Locomotion {
-    /// The clip for each motion. An empty one takes the body's own clip of a usual name, or else the library's.
+    /// The clip for each motion. An empty one takes the body's own clip of a usual name, or
+    /// else the library's.
     pub motions: InheritableVariable<Motions>,
-    /// Scales the model to this many metres, stands it on the character's node and turns it to +Z. 0 leaves it alone.
+    /// Scales the model to this many metres, stands it on the character's node and turns it to +Z.
+    /// 0 leaves it alone.
     #[reflect(min_value = 0.0, max_value = 1000.0, step = 0.05)]
     pub height: InheritableVariable<f32>,
-    /// A model that is within this share of Height keeps its own size, so that bodies can differ.
+    /// A model that is within this fraction of Height keeps its own size, so that bodies can
+    /// differ.
     #[reflect(min_value = 0.0, max_value = 1.0, step = 0.05)]
     pub height_leeway: InheritableVariable<f32>,
-    /// The collision groups that the feet stand on. With none, the floor is level with the character's node.
+    /// The collision groups that the feet stand on. With none, the floor is level with the
+    /// character's node.
     pub ground: InheritableVariable<BitMask>,
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<LocomotionRuntime>,
 }
 
+/// What the script keeps while the game runs. None of it is saved.
 #[derive(Default)]
 struct LocomotionRuntime {
-    /// For a character that has no Clip Player of its own.
+    /// Plays the clips for a character that has no Clip Player of its own.
     spare_player: Option<Box<ClipPlayer>>,
-    /// What `chosen` was made for.
-    made_for: Option<Choices>,
+    /// What `chosen` was worked out from.
+    applied_settings: Option<AppliedSettings>,
+    /// The clip for each motion. `None` while there is no body, or it is no humanoid.
     chosen: Option<Arc<ChosenClips>>,
+    /// Whether all files of clips have loaded, or been refused.
     is_ready: bool,
+    /// The state machine that blends the motions.
     gait: LocomotionState,
-    tracker: Tracker,
-    // What the game has set.
-    velocity: Option<Vec3>,
-    airborne: Option<bool>,
-    aim: Option<Vec3>,
+    tracker: MovementTracker,
+    /// The world velocity that the game has set, which replaces the tracker's.
+    velocity_override: Option<Vec3>,
+    /// Whether the game says that the character is in the air, whatever the tracker finds.
+    airborne_override: Option<bool>,
+    /// The unit direction in the world along which the game has the character aim.
+    aim_direction: Option<Vec3>,
     problems: Problems,
 }
 
 /// The clip set and the settings that the clips were chosen for, and the body was sized for.
-struct Choices {
+struct AppliedSettings {
+    /// The [`ClipFiles::edition`], which changes whenever the clip set does.
     edition: u32,
     motions: Motions,
-    /// Height and Height Leeway by their bits, so that a NaN is not tried again on every tick.
+    /// Height and Height Leeway by their bits, so that a NaN equals itself, and is not applied
+    /// again on every tick.
     size_bits: [u32; 2],
 }
 
@@ -82,31 +104,32 @@ impl Default for Locomotion {
             motions: Motions::default().into(),
             height: 0.0.into(),
             height_leeway: 0.0.into(),
-            // That bit is the ragdolls' by default.
-            ground: BitMask::all().without(31).into(),
+            ground: BitMask::all().without(RAGDOLL_GROUP_BIT).into(),
             state: Runtime::default(),
         }
     }
 }
 
-/// What these set holds until it is set again. Vectors are in the world.
+/// What a setter sets holds until it is called again. Vectors are in world space.
 impl Locomotion {
-    /// The velocity over the ground, for a character on a moving floor. With `None`, it is measured.
+    /// Sets the velocity over the ground, in metres per second, for a character on a moving floor.
+    /// With `None`, it is measured from how the character moves.
     pub fn set_velocity(&mut self, velocity: Option<Vec3>) {
-        self.state.velocity = velocity.filter(math::is_finite);
+        self.state.velocity_override = velocity.filter(math::is_finite);
     }
 
-    /// With `None`, it is found from the velocity and a ray.
+    /// Sets whether the character is in the air. With `None`, that is found from the velocity and a
+    /// ray toward the ground.
     pub fn set_airborne(&mut self, airborne: Option<bool>) {
-        self.state.airborne = airborne;
+        self.state.airborne_override = airborne;
     }
 
     /// Aims the upper body along a direction, as far as it can turn. `None` lowers the arms.
     pub fn set_aim(&mut self, direction: Option<Vec3>) {
-        self.state.aim = direction.and_then(math::direction);
+        self.state.aim_direction = direction.and_then(math::direction);
     }
 
-    /// True from a ragdoll's `get_up` until the character stands.
+    /// Whether the character is getting up: from a ragdoll's `get_up` until it stands.
     pub fn is_getting_up(&self) -> bool {
         self.state.gait.is_rising()
     }
@@ -116,34 +139,29 @@ impl Locomotion {
         self.state.is_ready
     }
 
-    /// Each motion, with the name of the clip that it uses.
+    /// Each motion, with the name of the clip that it uses. It is empty until clips are chosen.
     pub fn clips(&self) -> impl Iterator<Item = (Motion, &str)> {
-        self.state
-            .chosen
-            .iter()
-            .flat_map(|chosen| Motion::iter().map(|motion| (motion, chosen.clips.name(motion))))
+        let chosen = self.state.chosen.as_deref();
+        Motion::iter().filter_map(move |motion| Some((motion, chosen?.clips.name(motion))))
     }
 
+    /// The problems that it has found with its body, its clips or its settings.
     pub fn problems(&self) -> &[Problem] {
         self.state.problems.list()
     }
 }
 
-/// The clips stage of the character system, for one node. It runs the node's Locomotion and its Clip
-/// Player together, since both feed one stage of the pose.
+/// Runs the clips stage of the character system for one node.
+///
+/// The node's Locomotion and its Clip Player run together, since both feed one stage of the pose.
+/// It may have either or both. `revival` is set in the tick in which a ragdoll gives the body back.
 pub(crate) fn animate(tick: &mut Tick, character: Handle<Node>, revival: Option<Revival>) {
-    let has_locomotion = tick.with_script(character, |locomotion: &mut Locomotion, tick| {
-        let has_player = tick.with_script(character, |player: &mut ClipPlayer, tick| {
-            locomotion.animate(tick, character, player, revival)
-        });
-        if has_player.is_none() {
-            let mut player = locomotion.state.spare_player.take().unwrap_or_default();
-            locomotion.animate(tick, character, &mut player, revival);
-            locomotion.state.problems.adopt(player.problems());
-            locomotion.state.spare_player = Some(player);
-        }
-    });
-    if has_locomotion.is_none() {
+    let has_locomotion = tick
+        .with_script(character, |locomotion: &mut Locomotion, tick| {
+            locomotion.animate(tick, character, revival);
+        })
+        .is_some();
+    if !has_locomotion {
         tick.with_script(character, |player: &mut ClipPlayer, tick| {
             let dt = player.take_seconds(tick);
             player.prepare(tick, character, None);
@@ -153,97 +171,133 @@ pub(crate) fn animate(tick: &mut Tick, character: Handle<Node>, revival: Option<
 }
 
 impl Locomotion {
-    fn animate(
+    /// Runs one tick with the character's Clip Player, or with the spare one if it has none.
+    fn animate(&mut self, tick: &mut Tick, character: Handle<Node>, revival: Option<Revival>) {
+        let has_player = tick
+            .with_script(character, |player: &mut ClipPlayer, tick| {
+                self.animate_with_player(tick, character, player, revival);
+            })
+            .is_some();
+        if !has_player {
+            let mut player = self.state.spare_player.take().unwrap_or_default();
+            self.animate_with_player(tick, character, &mut player, revival);
+            // The game cannot reach the spare player, so its problems are listed here.
+            self.state.problems.adopt(player.problems());
+            self.state.spare_player = Some(player);
+        }
+    }
+
+    /// Runs one tick: takes up new files and settings, advances the gait, and has `player` play it.
+    fn animate_with_player(
         &mut self,
         tick: &mut Tick,
         character: Handle<Node>,
         player: &mut ClipPlayer,
         revival: Option<Revival>,
     ) {
+        // After a ragdoll fall, nothing that was measured or playing before it still applies.
         if let Some(revival) = revival {
             let is_face_up = match revival {
                 Revival::Reset => None,
                 Revival::GetUp { is_face_up } => Some(is_face_up),
             };
             self.state.gait.restart(is_face_up);
-            self.state.tracker = Tracker::default();
+            self.state.tracker = MovementTracker::default();
             player.drop_actions();
         }
 
         let dt = player.take_seconds(tick);
-        player.prepare(tick, character, Some(files_beside));
-        self.follow_settings(tick, character, player.clip_files());
-        let layers = player
-            .clip_files()
-            .clip_set()
-            .and_then(|clip_set| self.advance(tick.graph, &clip_set.host, dt));
+        player.prepare(tick, character, Some(models_beside_body));
+        self.apply_settings(tick, character, player.clip_files());
+
+        let layers = match player.clip_files().clip_set() {
+            Some(clip_set) => self.advance(tick.graph, &clip_set.host, dt),
+            None => None,
+        };
         player.play_clips(tick, character, dt, layers);
         self.state.is_ready = player.is_ready();
     }
 
     /// Chooses the clips and sizes the body, if the clip set or the settings have changed.
-    fn follow_settings(&mut self, tick: &mut Tick, character: Handle<Node>, files: &ClipFiles) {
-        let state = &mut *self.state;
-        let height = *self.height;
-        let leeway = *self.height_leeway;
-        let size_bits = [height, leeway].map(f32::to_bits);
-        let is_current = |old: &Choices| {
-            old.edition == files.edition()
-                && old.size_bits == size_bits
-                && old.motions.is_same(&self.motions)
-        };
-        if state.made_for.as_ref().is_some_and(is_current) {
+    fn apply_settings(&mut self, tick: &mut Tick, character: Handle<Node>, files: &ClipFiles) {
+        let size_bits = [self.height.to_bits(), self.height_leeway.to_bits()];
+        if let Some(applied) = &self.state.applied_settings
+            && applied.edition == files.edition()
+            && applied.size_bits == size_bits
+            && applied.motions.is_same(&self.motions)
+        {
             return;
         }
-        state.made_for = Some(Choices {
+        self.state.applied_settings = Some(AppliedSettings {
             edition: files.edition(),
             motions: (*self.motions).clone(),
             size_bits,
         });
-        state.chosen = None;
+        self.state.chosen = None;
 
         let Some(clip_set) = files.clip_set() else {
-            state
-                .problems
-                .check(Skeleton::of_host(tick.graph, character));
+            // There is no body. Searching for it again gives the reason, to report.
+            let search = Skeleton::of_host(tick.graph, character);
+            self.state.problems.check(search);
             return;
         };
-        let chosen = ChosenClips::of(clip_set, self.motions.names().map(String::from).into()).map_err(|reason| {
-            let message = format!("it is no humanoid, so Locomotion cannot move it: {reason}. Set its roles in a Humanoid Map.");
-            Problem::new(ProblemKind::NotHumanoid, tick.graph[character].name(), message)
-        });
-        let Some(chosen) = state.problems.check(chosen) else {
+        let choice = self.choose_clips(clip_set, tick.graph[character].name());
+        let Some(chosen) = self.state.problems.check(choice) else {
             return;
         };
         // A clip that is missing may be in a file that is still loading.
         if files.is_ready() {
             for refusal in &chosen.refusals {
-                state.problems.report(tick.bad_setting(character, refusal));
+                let problem = tick.bad_setting(character, refusal);
+                self.state.problems.report(problem);
             }
         }
 
-        if !(0.0..=1000.0).contains(&height) || !(0.0..=1.0).contains(&leeway) {
+        self.apply_height(tick, character, clip_set.host.root(), &chosen.clips.metrics);
+        // A new body or size moves the feet, which must not be measured as a velocity.
+        self.state.tracker = MovementTracker::default();
+        self.state.chosen = Some(chosen);
+    }
+
+    /// Chooses a clip for each motion, as the Motions setting asks. It fails if the body is no
+    /// humanoid.
+    fn choose_clips(
+        &self,
+        clip_set: &ClipSet,
+        character_name: &str,
+    ) -> Result<Arc<ChosenClips>, Problem> {
+        let names = self.motions.names().map(String::from).to_vec();
+        ChosenClips::of(clip_set, names).map_err(|reason| {
+            let message = format!(
+                "it is no humanoid, so Locomotion cannot move it: {reason}. Set its roles in a Humanoid Map."
+            );
+            Problem::new(ProblemKind::NotHumanoid, character_name, message)
+        })
+    }
+
+    /// Fits `model` to Height and Height Leeway, or reports that they are out of range.
+    fn apply_height(
+        &mut self,
+        tick: &mut Tick,
+        character: Handle<Node>,
+        model: Handle<Node>,
+        metrics: &HumanoidMetrics,
+    ) {
+        let height = *self.height;
+        let leeway = *self.height_leeway;
+        if !(0.0..=MAX_HEIGHT_METRES).contains(&height) || !(0.0..=1.0).contains(&leeway) {
             let message = format!(
                 "its Height is {height}, with a leeway of {leeway}. Use 0 to 1000, and 0 to 1."
             );
-            state.problems.report(tick.bad_setting(character, message));
+            let problem = tick.bad_setting(character, message);
+            self.state.problems.report(problem);
         } else if height > 0.0 {
-            stature::fit(
-                tick.graph,
-                character,
-                clip_set.host.root(),
-                &chosen.clips.metrics,
-                height,
-                leeway,
-            );
+            stature::fit(tick.graph, character, model, metrics, height, leeway);
         }
-        // A new body or size moves the feet, though the character stands still.
-        state.tracker = Tracker::default();
-        state.chosen = Some(chosen);
     }
 
     /// Measures how the body has moved in `dt` seconds, and turns that into layers of clips. `None`
-    /// while it is limp, or has no clips to move with.
+    /// while it is a limp ragdoll, or has no clips to move with.
     fn advance(&mut self, graph: &Graph, host: &Skeleton, dt: f32) -> Option<LocomotionLayers> {
         let state = &mut *self.state;
         let clips = &state.chosen.as_ref()?.clips;
@@ -251,27 +305,37 @@ impl Locomotion {
             return None;
         }
 
+        // The gait works in upright space: the model's units, with the floor at 0, Y up, Z ahead.
         let upright_to_world =
             math::world_transform(graph, host.root()) * math::inverse(&clips.metrics.upright);
         if dt > 0.0 {
             let feet = math::position(&upright_to_world);
             let height = clips.metrics.height * math::scale(&upright_to_world);
-            state
-                .tracker
-                .follow(graph, feet, height, state.velocity, *self.ground, dt);
+            state.tracker.update(
+                graph,
+                feet,
+                height,
+                state.velocity_override,
+                *self.ground,
+                dt,
+            );
         }
+
         let world_to_upright = math::inverse(&upright_to_world);
-        let upright =
-            |vector: Vec3| Some(world_to_upright.transform_vector(&vector)).filter(math::is_finite);
+        let to_upright = |world_vector: Vec3| {
+            let vector = world_to_upright.transform_vector(&world_vector);
+            // The conversion can overflow, for a model that is scaled to almost nothing.
+            math::is_finite(&vector).then_some(vector)
+        };
         let movement = Movement {
-            velocity: upright(state.tracker.velocity).unwrap_or_default(),
-            is_airborne: state.airborne.unwrap_or(state.tracker.is_airborne),
-            aim: state.aim.and_then(upright),
+            velocity: to_upright(state.tracker.velocity).unwrap_or_default(),
+            is_airborne: state.airborne_override.unwrap_or(state.tracker.is_airborne),
+            aim: state.aim_direction.and_then(to_upright),
         };
 
         let mut output = state.gait.advance(clips, &movement, dt);
         if let Some(foot_ik) = &mut output.under.foot_ik {
-            foot_ik.velocity = state.velocity;
+            foot_ik.velocity = state.velocity_override;
         }
         Some(LocomotionLayers {
             output,
@@ -280,30 +344,38 @@ impl Locomotion {
     }
 }
 
-/// The other models in the folder of a catalog's character. Any of them may have clips for it.
-fn files_beside(tick: &mut Tick, character: Handle<Node>) -> Vec<ModelResource> {
-    let model = Skeleton::of_host(tick.graph, character)
+/// Starts loading the other models in the folder of a body that is in the equipment catalog. Any of
+/// them may have clips for it.
+fn models_beside_body(tick: &mut Tick, character: Handle<Node>) -> Vec<ModelResource> {
+    let body = Skeleton::of_host(tick.graph, character)
         .ok()
         .and_then(|host| host.model(tick.graph));
-    let Some(body) = model.and_then(|model| tick.resources.resource_path(model)) else {
+    let Some(body_path) = body.and_then(|model| tick.resources.resource_path(model)) else {
         return Vec::new();
     };
+
     let manager = tick.graph[character].try_get_script::<EquipmentManager>();
     let folder = manager.map_or(Catalog::DEFAULT_FOLDER, |manager| &manager.folder);
     let catalog = tick.shared.catalogs.get(tick.resources, folder);
-    catalog
-        .models_beside(&body)
-        .filter_map(|path| import::request(tick.resources, path).ok())
-        .collect()
+
+    let mut models = Vec::new();
+    for path in catalog.models_beside(&body_path) {
+        if let Ok(model) = import::request(tick.resources, path) {
+            models.push(model);
+        }
+    }
+    models
 }
 
 impl ScriptTrait for Locomotion {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        /// The seconds by which the idle clips of two neighbouring nodes are out of step.
-        const STAGGER: f32 = 0.37;
+        /// How far the idle clips of two nodes with neighbouring handles are out of step, so that a
+        /// crowd does not sway in unison.
+        const IDLE_STAGGER_SECONDS: f32 = 0.37;
 
         announce::allow_unheard::<ClipEvent>(ctx);
-        self.state.gait = LocomotionState::new(ctx.handle.index() as f32 * STAGGER);
+        self.state.gait = LocomotionState::new(ctx.handle.index() as f32 * IDLE_STAGGER_SECONDS);
+
         // The editor's Make Character sets an idle Clip, which would cover every other motion.
         if let Some(player) = ctx.scene.graph[ctx.handle].try_get_script_mut::<ClipPlayer>()
             && player.clip.to_lowercase().contains("idle")
@@ -315,7 +387,8 @@ impl ScriptTrait for Locomotion {
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let graph = &mut ctx.scene.graph;
-        // A Clip Player enrols the node itself.
+        // The character system calls `animate` for each node that is enrolled in the clips stage. A
+        // Clip Player enrols its node itself.
         if !graph[ctx.handle].has_script::<ClipPlayer>() {
             system::state(graph).enrol(Stage::Clips, ctx.handle);
         }

@@ -1,4 +1,4 @@
-//! Brings a model to a height, and stands it on its character.
+//! Scales a model to a given height, and stands it upright on its character's node.
 
 use crate::{
     math::{self, Vec3},
@@ -10,7 +10,10 @@ use fyrox::{
     scene::{graph::Graph, node::Node},
 };
 
-/// A model whose height is within `leeway` of the wanted one, as a share, keeps its own.
+/// Scales `model` to be `height` metres tall. Unless it is the `character` itself, it is also stood
+/// on its parent's origin, facing +Z.
+///
+/// A model that differs from `height` by no more than the fraction `leeway` keeps its size.
 pub(super) fn fit(
     graph: &mut Graph,
     character: Handle<Node>,
@@ -19,22 +22,26 @@ pub(super) fn fit(
     height: f32,
     leeway: f32,
 ) {
-    let scale = if (metrics.height / height - 1.0).abs() <= leeway {
+    let is_within_leeway = (metrics.height / height - 1.0).abs() <= leeway;
+    let scale_to_height = if is_within_leeway {
         1.0
     } else {
         height / metrics.height
     };
-    let scale = scale * height_factor(&graph[model]);
-    let mut wanted = graph[model].local_transform().clone();
-    wanted.set_scale(Vec3::repeat(scale));
-    // The character's own node is the game's to move and turn.
+    // A look may make this character taller or shorter than others, and that applies on top.
+    let scale = scale_to_height * height_factor(&graph[model]);
+
+    let mut fitted = graph[model].local_transform().clone();
+    fitted.set_scale(Vec3::repeat(scale));
+    // Only the game may move and rotate the character's own node.
     if model != character {
-        wanted
+        fitted
             .set_rotation(math::rotation(&metrics.upright))
             .set_position(math::position(&metrics.upright) * scale);
     }
-    // Setting an equal value would still cut its link to the prefab.
-    if wanted.matrix() != graph[model].local_transform().matrix() {
-        *graph[model].local_transform_mut() = wanted;
+
+    // Setting an equal value would still cut the transform's link to the prefab.
+    if fitted.matrix() != graph[model].local_transform().matrix() {
+        *graph[model].local_transform_mut() = fitted;
     }
 }

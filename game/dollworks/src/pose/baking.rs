@@ -1,4 +1,7 @@
 //! Converts between the engine's tracks and baked clips.
+//!
+//! An engine track has one curve for each component of a value, each with key times of its own. A
+//! [`BakedClip`] is a table, with a row for each time and a column for each channel of a bone.
 
 use super::sampling;
 use crate::import;
@@ -10,34 +13,50 @@ use fyrox::{
 };
 use std::ops::Range;
 
-/// Takes `span` of each bone's tracks. Those for other properties are left out.
+/// Samples the seconds `span` of `tracks`, each given with its bone, into a clip that starts at 0.
+///
+/// Tracks for anything but a position, a rotation, a scale or a blend shape are left out.
 pub(super) fn bake(tracks: &[(usize, &Track)], span: Range<f32>) -> BakedClip {
-    let value = |track: &Track, time| match track.data_container().fetch(span.start + time)? {
+    let mut bakeable = Vec::new();
+    for &(bone, track) in tracks {
+        if sample(track, span.start).is_some()
+            && let Some(channel) = channel_of(track.value_binding())
+        {
+            bakeable.push((bone, channel, track));
+        }
+    }
+    // A baked clip needs the columns of blend shapes to come last.
+    bakeable.sort_by_key(|&(_, channel, _)| matches!(channel, Channel::Shape(_)));
+
+    let columns = bakeable
+        .iter()
+        .map(|&(bone, channel, _)| (bone, channel))
+        .collect();
+    let column_tracks: Vec<&Track> = bakeable.iter().map(|&(_, _, track)| track).collect();
+    let times = sampling::key_times(column_tracks.iter().copied(), span.clone());
+
+    let mut values = Vec::with_capacity(times.len() * column_tracks.len());
+    for &time in &times {
+        for track in &column_tracks {
+            values.push(sample(track, span.start + time).unwrap_or_default());
+        }
+    }
+    BakedClip::new(columns, times, values)
+}
+
+/// A track's value at `time`, padded with zeros to four numbers. `None` if it has no value, or one
+/// of a type that a baked clip cannot hold.
+fn sample(track: &Track, time: f32) -> Option<Vector4<f32>> {
+    match track.data_container().fetch(time)? {
         TrackValue::Real(weight) => Some(Vector4::x() * weight),
         TrackValue::Vector3(vector) => Some(vector.push(0.0)),
         TrackValue::UnitQuaternion(rotation) => Some(rotation.coords),
         _ => None,
-    };
-    let usable = tracks
-        .iter()
-        .filter(|(_, track)| value(track, 0.0).is_some());
-    let mut usable: Vec<_> = usable
-        .filter_map(|&(bone, track)| Some(((bone, channel_of(track.value_binding())?), track)))
-        .collect();
-    usable.sort_by_key(|((_, channel), _)| matches!(channel, Channel::Shape(_)));
-    let (columns, tracks): (Vec<_>, Vec<_>) = usable.into_iter().unzip();
-    let times = sampling::key_times(tracks.iter().copied(), span.clone());
-    let row = |&time| {
-        tracks
-            .iter()
-            .map(move |track| value(track, time).unwrap_or_default())
-    };
-    let values = times.iter().flat_map(row).collect();
-    BakedClip::new(columns, times, values)
+    }
 }
 
-/// A clip as the engine's tracks, each with its bone. They have few keys, since a scene takes 300
-/// bytes to save one.
+/// Converts a baked clip to the engine's tracks, each with its bone. Keys that interpolation would
+/// reproduce are dropped, since each key takes 300 bytes in a saved scene.
 pub(super) fn to_tracks(clip: &BakedClip) -> impl Iterator<Item = (usize, Track)> {
     clip.curves()
         .map(|(bone, channel, keys)| (bone, import::track(binding_of(channel), keys, false)))

@@ -1,56 +1,140 @@
-//! Plays the blend shapes that clips key, and puts them back afterwards.
+//! Plays the blend shapes (morph targets) that clips key, and restores their weights once no clip
+//! keys them any more.
 
 use crate::skeleton::Skeleton;
 use dollworks_core::animation::{Layer, Part};
-use fyrox::graph::SceneGraph;
-use fyrox::scene::{graph::Graph, mesh::Mesh};
+use fyrox::{
+    core::pool::Handle,
+    graph::SceneGraph,
+    scene::{graph::Graph, mesh::Mesh, node::Node},
+};
 
-/// The blend shapes that clips have moved: a mesh, a shape, and its weight before that.
-pub(super) type MovedShapes = Vec<(usize, usize, f32)>;
+/// The blend shapes that clips control at present. The caller keeps it from one tick to the next.
+pub(super) type MovedShapes = Vec<MovedShape>;
 
+/// A blend shape whose weight a clip has changed.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct MovedShape {
+    /// The mesh's index among the skeleton's nodes.
+    mesh: usize,
+    /// The shape's index in that mesh.
+    shape: usize,
+    /// The weight that it had before any clip changed it.
+    original_weight: f32,
+}
+
+/// The result of blending the layers for one [`MovedShape`].
+#[derive(Clone, Copy)]
+struct BlendedWeight {
+    weight: f32,
+    /// Whether any of this tick's layers keys the shape.
+    is_keyed: bool,
+}
+
+impl BlendedWeight {
+    fn unkeyed(weight: f32) -> Self {
+        Self {
+            weight,
+            is_keyed: false,
+        }
+    }
+}
+
+/// Blends the shape weights of `layers`, the lowest layer first, and writes them to the meshes.
+///
+/// A shape joins `moved` when a layer first keys it. Once no layer does, it gets its original
+/// weight back and leaves the list.
 pub(super) fn move_shapes(
     graph: &mut Graph,
     skeleton: &Skeleton,
     layers: &[Layer],
     moved: &mut MovedShapes,
 ) {
-    let mut weights: Vec<_> = moved.iter().map(|&(.., source)| (source, false)).collect();
-    let node = |mesh: usize| skeleton.nodes[mesh];
+    let mut blended: Vec<BlendedWeight> = moved
+        .iter()
+        .map(|entry| BlendedWeight::unkeyed(entry.original_weight))
+        .collect();
     for layer in layers {
-        let below = weights.clone();
-        if layer.part == Part::Whole {
-            weights
-                .iter_mut()
-                .zip(&*moved)
-                .for_each(|(own, moved)| own.0 += (moved.2 - own.0) * layer.weight);
-        }
-        for (mesh, shape, weight) in layer.clip.shapes(layer.time) {
-            let Some(own) = graph
-                .try_get_of_type::<Mesh>(node(mesh))
-                .ok()
-                .and_then(|own| own.blend_shapes().get(shape))
-            else {
-                continue;
-            };
-            let place = moved
-                .iter()
-                .position(|moved| (moved.0, moved.1) == (mesh, shape))
-                .unwrap_or_else(|| {
-                    moved.push((mesh, shape, own.weight));
-                    weights.push((own.weight, false));
-                    moved.len() - 1
-                });
-            let from = below.get(place).map_or(moved[place].2, |below| below.0);
-            weights[place] = (from + (weight - from) * layer.weight, true);
+        blend_layer(graph, skeleton, layer, moved, &mut blended);
+    }
+
+    let mut kept_count = 0;
+    for (index, result) in blended.iter().enumerate() {
+        let entry = moved[index];
+        let node = skeleton.nodes[entry.mesh];
+        let shape_exists = write_weight(graph, node, entry.shape, result.weight);
+        if shape_exists && result.is_keyed {
+            moved[kept_count] = entry;
+            kept_count += 1;
         }
     }
-    let mut weights = weights.into_iter();
-    moved.retain(|&(mesh, shape, _)| {
-        let (weight, is_keyed) = weights.next().unwrap_or_default();
-        let mesh = graph.try_get_mut_of_type::<Mesh>(node(mesh)).ok();
-        mesh.and_then(|mesh| mesh.blend_shapes_mut().get_mut(shape))
-            .map(|own| own.weight = weight)
-            .is_some()
-            && is_keyed
-    });
+    moved.truncate(kept_count);
+}
+
+/// Blends one layer over `blended`, which has an entry for each of `moved`, in the same order. A
+/// shape that is keyed for the first time is added to both.
+fn blend_layer(
+    graph: &Graph,
+    skeleton: &Skeleton,
+    layer: &Layer,
+    moved: &mut MovedShapes,
+    blended: &mut Vec<BlendedWeight>,
+) {
+    let lower_layers = blended.clone();
+
+    // A whole-body layer fades the shapes that it does not key back to their original weights.
+    // Those that it does key are overwritten below.
+    if layer.part == Part::Whole {
+        for (result, entry) in blended.iter_mut().zip(moved.iter()) {
+            result.weight += (entry.original_weight - result.weight) * layer.weight;
+        }
+    }
+
+    for (mesh, shape, keyed_weight) in layer.clip.shapes(layer.time) {
+        let Some(current_weight) = read_weight(graph, skeleton.nodes[mesh], shape) else {
+            continue;
+        };
+        let known_index = moved
+            .iter()
+            .position(|entry| entry.mesh == mesh && entry.shape == shape);
+        let index = match known_index {
+            Some(index) => index,
+            None => {
+                moved.push(MovedShape {
+                    mesh,
+                    shape,
+                    original_weight: current_weight,
+                });
+                blended.push(BlendedWeight::unkeyed(current_weight));
+                moved.len() - 1
+            }
+        };
+
+        let weight_below = match lower_layers.get(index) {
+            Some(below) => below.weight,
+            None => moved[index].original_weight,
+        };
+        blended[index] = BlendedWeight {
+            weight: weight_below + (keyed_weight - weight_below) * layer.weight,
+            is_keyed: true,
+        };
+    }
+}
+
+/// The weight of a mesh's blend shape. `None` if there is no such mesh or shape.
+fn read_weight(graph: &Graph, node: Handle<Node>, shape: usize) -> Option<f32> {
+    let mesh = graph.try_get_of_type::<Mesh>(node).ok()?;
+    Some(mesh.blend_shapes().get(shape)?.weight)
+}
+
+/// Sets the weight of a mesh's blend shape. Returns false if there is no such mesh or shape.
+fn write_weight(graph: &mut Graph, node: Handle<Node>, shape: usize, weight: f32) -> bool {
+    let Ok(mesh) = graph.try_get_mut_of_type::<Mesh>(node) else {
+        return false;
+    };
+    let Some(blend_shape) = mesh.blend_shapes_mut().get_mut(shape) else {
+        return false;
+    };
+    blend_shape.weight = weight;
+    true
 }

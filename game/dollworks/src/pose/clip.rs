@@ -1,202 +1,188 @@
-//! A clip that any instance of one rig can share, in the engine's form and in ours.
+//! An animation clip that all instances of one rig can share.
+//!
+//! The engine binds each track to a node of one scene. A [`Clip`] binds it to a bone's index
+//! instead. From that it makes an engine animation for any instance, or a [`BakedClip`] for the
+//! pose pipeline. The *host* is the body that plays the clip.
 
 use super::baking;
 use crate::skeleton::Skeleton;
 use dollworks_core::animation::{BakedClip, HumanoidMetrics, Signal, arm_clearance};
 use fyrox::{
-    core::Uuid,
+    core::{Uuid, pool::Handle},
     generic_animation::{track::TrackBinding, value::ValueBinding},
-    scene::animation::{Animation, Track},
+    scene::{
+        animation::{Animation, Track},
+        node::Node,
+    },
 };
 use std::sync::{Arc, OnceLock};
 
-/// What a clip was made for.
+/// The index of the model's root among a skeleton's nodes.
+const MODEL_ROOT: usize = 0;
+
+/// The body that a clip was authored for. It decides how far baking adapts the clip to the host.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum MadeFor {
+    /// The host itself.
     ThisBody,
-    /// Another body on the same rig.
+    /// Another body on the same rig, so the arms may pass through the host's trunk.
     ThisRig,
+    /// A body on another rig, from which the clip was retargeted.
     AnotherRig,
 }
 
+/// An engine animation whose tracks are bound to the bones of a rig.
 pub(crate) struct Clip {
+    /// The tracks, the signals and the settings. To play it, use [`Self::for_instance`], which
+    /// binds the tracks to an instance's nodes.
     pub animation: Animation,
-    /// Each track's id, and the bone that it moves.
-    targets: Vec<(Uuid, usize)>,
+    targets: Vec<TrackTarget>,
     made_for: MadeFor,
     /// The bone from which the engine takes root motion, if the clip has that set.
     root_motion_bone: Option<usize>,
+    /// The result of [`Self::baked`], once it has been asked for.
     baked: OnceLock<Arc<BakedClip>>,
-    turned: OnceLock<Vec<usize>>,
+    /// The result of [`Self::rotated_bones`], once it has been asked for.
+    rotated_bones: OnceLock<Vec<usize>>,
 }
 
-/// The clips in a model's own player that turn any of `bones`. Each has only those that it turns, numbered by their
-/// places in that list.
-pub(crate) fn item_clips<'a>(
-    clips: impl Iterator<Item = &'a Animation>,
-    model: &Skeleton,
-    bones: &[usize],
-) -> Vec<(String, BakedClip)> {
-    let part = |clip: Clip| {
-        let places = bones
-            .iter()
-            .enumerate()
-            .filter(|own| clip.turned().contains(own.1));
-        let places: Vec<_> = places.collect();
-        let place = |bone: usize| places.iter().find(|own| *own.1 == bone).map(|own| own.0);
-        let flat = (!places.is_empty()).then(|| {
-            clip.with_tracks(place, |tracks| {
-                baking::bake(tracks, clip.animation.time_slice())
-            })
-        })?;
-        Some((clip.animation.name().to_owned(), flat))
-    };
-    clips
-        .map(|clip| Clip::of_host(clip, model))
-        .filter_map(part)
-        .collect()
+/// The bone that one track moves.
+struct TrackTarget {
+    track_id: Uuid,
+    bone: usize,
 }
 
 impl Clip {
-    /// It is stopped. Each track comes with its bone.
+    /// Makes a disabled clip from `tracks`, which each come with their bone and start at 0 seconds.
+    /// Its name, length, looping and signals are those of `template`.
     pub fn new(
-        like: &Animation,
+        template: &Animation,
         tracks: impl IntoIterator<Item = (usize, Track)>,
         made_for: MadeFor,
     ) -> Self {
-        let (mut animation, mut targets) = (Animation::default(), Vec::new());
-        animation.set_name(like.name());
-        animation.set_time_slice(0.0..like.length());
-        animation.set_loop(like.is_loop()).set_enabled(false);
-        for signal in like.signals() {
+        let mut animation = Animation::default();
+        animation.set_name(template.name());
+        animation.set_time_slice(0.0..template.length());
+        animation.set_loop(template.is_loop()).set_enabled(false);
+        for signal in template.signals() {
             let mut signal = signal.clone();
-            signal.time -= like.time_slice().start;
+            signal.time -= template.time_slice().start;
             animation.add_signal(signal);
         }
+
+        let mut targets = Vec::new();
         for (bone, track) in tracks {
-            targets.push((track.id(), bone));
+            targets.push(TrackTarget {
+                track_id: track.id(),
+                bone,
+            });
             animation.add_track_with_binding(TrackBinding::default(), track);
         }
+
         Self {
             animation,
             targets,
             made_for,
             root_motion_bone: None,
             baked: OnceLock::new(),
-            turned: OnceLock::new(),
+            rotated_bones: OnceLock::new(),
         }
     }
 
-    /// From one in the host's own animation player.
+    /// Makes a clip from an animation in the host's own animation player. Tracks that are disabled,
+    /// or that move a node outside the skeleton, get no bone.
     pub fn of_host(animation: &Animation, host: &Skeleton) -> Self {
-        let bone = |binding: &TrackBinding<_>| {
-            host.nodes.iter().position(|&node| node == binding.target())
-        };
-        let bindings = animation
-            .track_bindings()
-            .iter()
-            .filter(|(_, binding)| binding.is_enabled());
-        let targets = bindings
-            .filter_map(|(&track, binding)| Some((track, bone(binding)?)))
-            .collect();
+        let bone_of = |target: Handle<Node>| host.nodes.iter().position(|&node| node == target);
+
+        let mut targets = Vec::new();
+        for (&track_id, binding) in animation.track_bindings().iter() {
+            if binding.is_enabled()
+                && let Some(bone) = bone_of(binding.target())
+            {
+                targets.push(TrackTarget { track_id, bone });
+            }
+        }
+        let root_motion_bone = animation
+            .root_motion_settings_ref()
+            .and_then(|settings| bone_of(settings.node));
+
         Self {
             animation: animation.clone(),
             targets,
             made_for: MadeFor::ThisBody,
-            root_motion_bone: animation
-                .root_motion_settings_ref()
-                .and_then(|settings| host.nodes.iter().position(|&node| node == settings.node)),
+            root_motion_bone,
             baked: OnceLock::new(),
-            turned: OnceLock::new(),
+            rotated_bones: OnceLock::new(),
         }
     }
 
+    /// An engine animation that plays this clip on the nodes of `host`. It shares the tracks' data.
     pub fn for_instance(&self, host: &Skeleton) -> Animation {
         let mut animation = self.animation.clone();
         let bindings = self
             .targets
             .iter()
-            .map(|&(track, bone)| (track, TrackBinding::new(host.nodes[bone])));
+            .map(|target| (target.track_id, TrackBinding::new(host.nodes[target.bone])));
         animation.track_bindings_mut().extend(bindings);
         animation
     }
 
-    /// Lends the tracks whose bones `number` gives a number, each with that.
-    fn with_tracks<T>(
-        &self,
-        number: impl Fn(usize) -> Option<usize>,
-        read: impl FnOnce(&[(usize, &Track)]) -> T,
-    ) -> T {
-        let data = self.animation.tracks_data().data_ref();
-        let tracks = data
-            .as_loaded_ref()
-            .into_iter()
-            .flat_map(|data| data.tracks());
-        let bone = |track: &Track| {
-            self.targets
-                .iter()
-                .find(|target| target.0 == track.id())
-                .map(|target| target.1)
-        };
-        read(
-            &tracks
-                .filter_map(|track| Some((number(bone(track)?)?, track)))
-                .collect::<Vec<_>>(),
-        )
-    }
-
-    /// The bones whose rotation changes. Exporters key the still ones too.
-    pub fn turned(&self) -> &[usize] {
-        const ROUNDING: f32 = 1e-3;
-        let turns = |track: &Track| {
-            *track.value_binding() == ValueBinding::Rotation
-                && track.data_container().curves_ref().iter().any(|curve| {
-                    curve
-                        .keys()
-                        .iter()
-                        .any(|key| (key.value - curve.keys()[0].value).abs() > ROUNDING)
-                })
-        };
-        self.turned.get_or_init(|| {
+    /// The bones whose rotation changes during the clip. Having a track is not enough, since
+    /// exporters key the still bones too.
+    pub fn rotated_bones(&self) -> &[usize] {
+        self.rotated_bones.get_or_init(|| {
             self.with_tracks(Some, |tracks| {
                 tracks
                     .iter()
-                    .filter(|own| turns(own.1))
-                    .map(|own| own.0)
+                    .filter(|&&(_, track)| changes_rotation(track))
+                    .map(|&(bone, _)| bone)
                     .collect()
             })
         })
     }
 
-    /// As a table of numbers, fitted to the body if that is a humanoid.
+    /// The clip as a table of samples. With the `metrics` of a humanoid, it is adapted to that
+    /// body. The first call bakes it, and later calls get the same result.
     pub fn baked(&self, metrics: Option<&HumanoidMetrics>) -> Arc<BakedClip> {
         self.baked
             .get_or_init(|| Arc::new(self.bake(metrics)))
             .clone()
     }
 
+    /// About how much memory the keys of its tracks take.
+    pub fn bytes(&self) -> usize {
+        self.with_tracks(Some, |tracks| {
+            tracks.iter().map(|&(_, track)| key_bytes(track)).sum()
+        })
+    }
+
     fn bake(&self, metrics: Option<&HumanoidMetrics>) -> BakedClip {
         let span = self.animation.time_slice();
-        // The model's root, and a bone that gives the engine root motion, are left to `engine_tracks`.
-        let is_ours =
-            |bone: usize| (bone != 0 && Some(bone) != self.root_motion_bone).then_some(bone);
-        let mut clip = self.with_tracks(is_ours, |tracks| baking::bake(tracks, span.clone()));
 
-        let signals = self
+        // The model's root, and a bone that gives the engine root motion, are not baked. The module
+        // `engine_tracks` plays those.
+        let keep_if_baked = |bone: usize| {
+            let is_left_to_engine = bone == MODEL_ROOT || Some(bone) == self.root_motion_bone;
+            (!is_left_to_engine).then_some(bone)
+        };
+        let mut clip = self.with_tracks(keep_if_baked, |tracks| baking::bake(tracks, span.clone()));
+
+        let length = span.end - span.start;
+        clip.signals = self
             .animation
             .signals()
             .iter()
-            .filter(|signal| signal.enabled);
-        let signals = signals.map(|signal| Signal {
-            name: signal.name.clone(),
-            time: signal.time - span.start,
-        });
-        clip.signals = signals
-            .filter(|signal| (0.0..=span.end - span.start).contains(&signal.time))
+            .filter(|signal| signal.enabled)
+            .map(|signal| Signal {
+                name: signal.name.clone(),
+                time: signal.time - span.start,
+            })
+            .filter(|signal| (0.0..=length).contains(&signal.time))
             .collect();
 
         if let Some(metrics) = metrics {
-            arm_clearance::place_on_floor(metrics, &mut clip, self.made_for == MadeFor::AnotherRig);
+            let is_retargeted = self.made_for == MadeFor::AnotherRig;
+            arm_clearance::place_on_floor(metrics, &mut clip, is_retargeted);
             if self.made_for != MadeFor::ThisBody {
                 arm_clearance::fit(metrics, &mut clip);
             }
@@ -204,18 +190,90 @@ impl Clip {
         clip
     }
 
-    /// About how much memory its tracks take.
-    pub fn bytes(&self) -> usize {
-        let keys_of = |track: &Track| {
-            track
-                .data_container()
-                .curves_ref()
-                .iter()
-                .map(|curve| size_of_val(curve.keys()))
-                .sum::<usize>()
+    /// Bakes only those of `bones` that the clip rotates, and numbers each by its index in `bones`.
+    /// `None` if it rotates none of them.
+    fn bake_rotated(&self, bones: &[usize]) -> Option<BakedClip> {
+        // This may lock the tracks, so it must come before `with_tracks`.
+        let rotated = self.rotated_bones();
+        if !bones.iter().any(|bone| rotated.contains(bone)) {
+            return None;
+        }
+
+        let index_in_bones = |bone: usize| {
+            let index = bones.iter().position(|&listed| listed == bone)?;
+            rotated.contains(&bone).then_some(index)
         };
-        self.with_tracks(Some, |tracks| {
-            tracks.iter().map(|(_, track)| keys_of(track)).sum()
-        })
+        Some(self.with_tracks(index_in_bones, |tracks| {
+            baking::bake(tracks, self.animation.time_slice())
+        }))
     }
+
+    /// Calls `read` with the tracks, each paired with what `map_bone` makes of its bone's index.
+    /// Tracks for which that is `None` are left out. Pass `Some` to get the bones as they are.
+    ///
+    /// The tracks' resource is locked meanwhile, so neither function may read it again.
+    fn with_tracks<T>(
+        &self,
+        map_bone: impl Fn(usize) -> Option<usize>,
+        read: impl FnOnce(&[(usize, &Track)]) -> T,
+    ) -> T {
+        let guard = self.animation.tracks_data().data_ref();
+        let mut tracks: Vec<(usize, &Track)> = Vec::new();
+        if let Some(data) = guard.as_loaded_ref() {
+            for track in data.tracks() {
+                if let Some(bone) = self.bone_moved_by(track)
+                    && let Some(mapped_bone) = map_bone(bone)
+                {
+                    tracks.push((mapped_bone, track));
+                }
+            }
+        }
+        read(&tracks)
+    }
+
+    fn bone_moved_by(&self, track: &Track) -> Option<usize> {
+        self.targets
+            .iter()
+            .find(|target| target.track_id == track.id())
+            .map(|target| target.bone)
+    }
+}
+
+/// Bakes those of an item's own `animations` that rotate any of `bones`, and returns each with its
+/// name. `model` is the item's skeleton.
+///
+/// A baked clip has only the bones that it rotates, numbered by their indices in `bones`.
+pub(crate) fn item_clips<'a>(
+    animations: impl Iterator<Item = &'a Animation>,
+    model: &Skeleton,
+    bones: &[usize],
+) -> Vec<(String, BakedClip)> {
+    let mut clips = Vec::new();
+    for animation in animations {
+        if let Some(baked) = Clip::of_host(animation, model).bake_rotated(bones) {
+            clips.push((animation.name().to_owned(), baked));
+        }
+    }
+    clips
+}
+
+/// Whether a track keys a rotation that does not stay the same throughout.
+fn changes_rotation(track: &Track) -> bool {
+    /// Components of two keys that differ by no more than this differ only by rounding.
+    const ROUNDING_ERROR: f32 = 1e-3;
+
+    if *track.value_binding() != ValueBinding::Rotation {
+        return false;
+    }
+    track.data_container().curves_ref().iter().any(|curve| {
+        let keys = curve.keys();
+        keys.iter()
+            .any(|key| (key.value - keys[0].value).abs() > ROUNDING_ERROR)
+    })
+}
+
+/// The memory that a track's keys take.
+fn key_bytes(track: &Track) -> usize {
+    let curves = track.data_container().curves_ref();
+    curves.iter().map(|curve| size_of_val(curve.keys())).sum()
 }

@@ -1,9 +1,12 @@
-//! All the clips that one body can play, by name.
+//! All the clips that one body, the *host*, can play, by name.
+//!
+//! They come from the host's own animation player, from files of clips, and from the library of
+//! humanoid clips that is built into Dollworks.
 
 use super::{
     baking,
     clip::{Clip, MadeFor},
-    clips::{CLIPS, ClipList, find_player, no_such_clip, retargeted, single_name},
+    clips::{CLIPS, ClipList, clip_name_from_path, find_player, no_such_clip, retargeted_clips},
     transforms,
 };
 use crate::{
@@ -12,7 +15,7 @@ use crate::{
     skeleton::{Skeleton, origin},
 };
 use dollworks_core::{
-    animation::{BakedClip, HumanoidMetrics, Motion, Pose, motion},
+    animation::{BakedClip, HumanoidMetrics, LocalPose, Motion, Pose, motion},
     ragdoll::Guide,
     rig::names,
 };
@@ -30,228 +33,314 @@ use std::{
 };
 use strum::IntoEnumIterator;
 
+/// The name by which messages call the library.
 const LIBRARY_FILE: &str = "clips.glb";
 
-/// It is part of the program, so that it needs no file in a game's data, and an upgrade brings the new one.
+/// The model that holds the library's clips. It is compiled into the program, so that it needs no
+/// file in a game's data, and an upgrade of Dollworks brings the new clips.
 static LIBRARY: LazyLock<UntypedResource> = LazyLock::new(|| {
-    ModelResource::new_embedded(import::built_in(
-        LIBRARY_FILE,
-        include_bytes!("../../clips.glb"),
-    ))
-    .into_untyped()
+    let model = import::built_in(LIBRARY_FILE, include_bytes!("../../clips.glb"));
+    ModelResource::new_embedded(model).into_untyped()
 });
 
-/// The clips of one file.
+/// The clips that a set has from one place: the host's animation player, a file or the library.
 #[derive(Clone)]
 pub(crate) struct ClipSource {
     list: Arc<ClipList>,
-    /// The one clip of a file is named after it.
-    name: Option<String>,
+    /// For a file with only one clip: the name that the clip takes from the file.
+    name_override: Option<String>,
 }
 
 impl ClipSource {
-    pub fn named(&self) -> impl Iterator<Item = (&str, &Clip)> + Clone {
-        self.list
-            .clips
-            .iter()
-            .map(|clip| (self.name.as_deref().unwrap_or(clip.animation.name()), clip))
+    /// Each clip, with the name by which it is played.
+    pub fn named_clips(&self) -> impl Iterator<Item = (&str, &Clip)> + Clone {
+        self.list.clips.iter().map(|clip| {
+            let name = self
+                .name_override
+                .as_deref()
+                .unwrap_or(clip.animation.name());
+            (name, clip)
+        })
+    }
+
+    /// The names by which its clips are played.
+    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.named_clips().map(|(name, _)| name)
+    }
+
+    /// The clip of exactly this name, or else the first whose name is another spelling of it.
+    fn find(&self, wanted: &str) -> Option<&Clip> {
+        if let Some((_, clip)) = self.named_clips().find(|&(name, _)| name == wanted) {
+            return Some(clip);
+        }
+        let wanted_key = names::key(wanted);
+        self.named_clips()
+            .find(|&(name, _)| names::key(name) == wanted_key)
+            .map(|(_, clip)| clip)
+    }
+
+    /// Whether any of its clips has a usual name for the motion `wanted`.
+    fn has_clip_for(&self, wanted: Motion) -> bool {
+        let shared_words = motion::shared_words(self.names());
+        self.names()
+            .any(|name| wanted.rank(name, &shared_words).is_some())
     }
 }
 
+/// The clips of one body. The clips themselves are cached, and shared by all bodies of that rig.
 #[derive(Clone)]
 pub(crate) struct ClipSet {
+    /// The body that plays the clips.
     pub host: Skeleton,
+    /// The body's measures. `None` if it is no humanoid.
     pub metrics: Option<Arc<HumanoidMetrics>>,
-    /// Of namesakes, the first counts. The library comes after all of these.
-    pub(crate) sets: Vec<ClipSource>,
+    /// The host's animation player and the added files, in the order in which a name is looked up.
+    /// The library is not listed, and comes after all of them.
+    pub(crate) sources: Vec<ClipSource>,
 }
 
 impl ClipSet {
-    /// With the clips of the host's own animation player.
+    /// Makes a set with the clips of the host's own animation player.
     pub fn new(graph: &Graph, host: Skeleton) -> Self {
-        let own = || {
-            find_player(graph, host.root())
-                .into_iter()
-                .flat_map(|player| graph[player].animations().iter())
+        let animations: Vec<&Animation> = match find_player(graph, host.root()) {
+            Some(player) => graph[player].animations().iter().collect(),
+            None => Vec::new(),
         };
-        let mut hasher = DefaultHasher::new();
-        own().for_each(|clip| {
-            (
-                clip.name(),
-                clip.tracks_data().key(),
-                clip.length().to_bits(),
-            )
-                .hash(&mut hasher);
-            for signal in clip.signals() {
-                (&signal.name, signal.time.to_bits(), signal.enabled).hash(&mut hasher);
-            }
-            clip.root_motion_settings_ref().is_some().hash(&mut hasher);
+        let cache_key = (host.rig.id, hash_animations(&animations), Uuid::nil());
+        let list = CLIPS.get_or_make(cache_key, || {
+            let clips = animations
+                .iter()
+                .map(|&animation| Clip::of_host(animation, &host))
+                .collect();
+            ClipList::new(clips)
         });
-        let key = (host.rig.id, hasher.finish(), Uuid::nil());
-        let list = CLIPS.get_or_make(key, || {
-            ClipList::new(own().map(|clip| Clip::of_host(clip, &host)).collect())
+
+        let metrics = HumanoidMetrics::of(&host.rig, || {
+            host.nodes
+                .iter()
+                .map(|&node| rest_pose(&graph[node]))
+                .collect()
         });
-        let rest_pose = |&node: &Handle<Node>| {
-            let in_file = origin::with(&graph[node], |_, file, source| {
-                transforms::local_pose(file[source].local_transform())
-            });
-            in_file.unwrap_or_else(|| transforms::local_pose(graph[node].local_transform()))
-        };
-        let metrics = HumanoidMetrics::of(&host.rig, || host.nodes.iter().map(rest_pose).collect());
         Self {
             metrics,
-            sets: vec![ClipSource { list, name: None }],
+            sources: vec![ClipSource {
+                list,
+                name_override: None,
+            }],
             host,
         }
     }
 
-    /// Adds a loaded file's clips, before those that it has or after them.
+    /// Adds a loaded file's clips, retargeted to the host. With `goes_first`, they hide clips of
+    /// the same names that the set has already. Otherwise those hide them.
     pub fn add(
         &mut self,
         file: &ModelResource,
         path: &Path,
         goes_first: bool,
     ) -> Result<(), Problem> {
-        let list = retargeted(&self.host.rig, file, path)?;
-        let set = ClipSource {
-            name: (list.clips.len() == 1).then(|| single_name(path)),
+        let list = retargeted_clips(&self.host.rig, file, path)?;
+        let name_override = (list.clips.len() == 1).then(|| clip_name_from_path(path));
+        let source = ClipSource {
             list,
+            name_override,
         };
-        self.sets
-            .insert(if goes_first { 0 } else { self.sets.len() }, set);
+        if goes_first {
+            self.sources.insert(0, source);
+        } else {
+            self.sources.push(source);
+        }
         Ok(())
     }
 
-    /// Only a humanoid has it.
+    /// The built-in clips, retargeted to the host. `None` if that is no humanoid.
     pub(crate) fn library(&self) -> Option<ClipSource> {
-        self.metrics.as_ref()?;
-        Some(ClipSource {
-            list: retargeted(&self.host.rig, &LIBRARY.try_cast()?, LIBRARY_FILE.as_ref()).ok()?,
-            name: None,
-        })
-    }
-
-    /// The library is retargeted only if the search gets that far.
-    fn all_sets(&self) -> impl Iterator<Item = ClipSource> {
-        self.sets
-            .iter()
-            .cloned()
-            .chain(std::iter::once_with(|| self.library()).flatten())
-    }
-
-    /// Each once, in the order of the search.
-    pub fn names(&self) -> Vec<String> {
-        let mut all: Vec<String> = Vec::new();
-        for set in self.all_sets() {
-            let known: Vec<_> = all.iter().map(|name| names::key(name)).collect();
-            all.extend(
-                set.named()
-                    .map(|own| own.0.into())
-                    .filter(|name: &String| !known.contains(&names::key(name))),
-            );
+        if self.metrics.is_some() {
+            let file: ModelResource = LIBRARY.try_cast()?;
+            let list = retargeted_clips(&self.host.rig, &file, Path::new(LIBRARY_FILE)).ok()?;
+            Some(ClipSource {
+                list,
+                name_override: None,
+            })
+        } else {
+            None
         }
-        all
     }
 
-    fn with_clip<T>(&self, name: &str, read: impl Fn(&Clip) -> T) -> Result<T, String> {
-        let key = names::key(name);
-        let found = self.all_sets().find_map(|set| {
-            let similar = || set.named().find(|own| names::key(own.0) == key);
-            set.named()
-                .find(|own| own.0 == name)
-                .or_else(similar)
-                .map(|own| read(own.1))
-        });
-        found.ok_or_else(|| no_such_clip(name, self.names()).to_string())
+    /// The names of all clips, in the order in which they are looked up. A clip that is hidden by
+    /// one of an earlier source is left out.
+    pub fn names(&self) -> Vec<String> {
+        let mut all_names: Vec<String> = Vec::new();
+        for source in self.sources_and_library() {
+            let earlier_keys: Vec<_> = all_names.iter().map(|name| names::key(name)).collect();
+            for name in source.names() {
+                if !earlier_keys.contains(&names::key(name)) {
+                    all_names.push(name.to_owned());
+                }
+            }
+        }
+        all_names
     }
 
-    /// Letter case is ignored, and so is the `Armature|` that exporters put before a name.
+    /// Finds a clip by name, and bakes it for the host. Letter case is ignored, and so is the
+    /// `Armature|` that exporters put before a name. The error lists the names that there are.
     pub fn find(&self, name: &str) -> Result<Arc<BakedClip>, String> {
         self.with_clip(name, |clip| clip.baked(self.metrics.as_deref()))
     }
 
-    /// Whether a clip of the body or of its files turns a bone.
+    /// Whether any clip rotates a bone. The library's clips do not count.
     pub fn turns(&self, bone: usize) -> bool {
-        self.sets
+        self.sources
             .iter()
-            .flat_map(ClipSource::named)
-            .any(|own| own.1.turned().contains(&bone))
+            .flat_map(ClipSource::named_clips)
+            .any(|(_, clip)| clip.rotated_bones().contains(&bone))
     }
 
-    /// Equal for two sets with the same clips.
+    /// A hash that is equal for two sets with the same clips, for the keys of caches.
     pub fn id(&self) -> u64 {
-        let sources: Vec<_> = self
-            .sets
+        let source_ids: Vec<_> = self
+            .sources
             .iter()
-            .map(|set| (set.list.id, &set.name))
+            .map(|source| (source.list.id, &source.name_override))
             .collect();
-        fyrox::fxhash::hash64(&sources)
+        fyrox::fxhash::hash64(&source_ids)
     }
 
-    /// A clip's length in seconds, and a function that gives each bone's world transform at a time in
-    /// it, for a falling body to follow. The model's root stays where it is now.
+    /// Makes a clip into a guide for a falling ragdoll to follow.
+    ///
+    /// Returns the clip's length in seconds, and a function that gives each bone's world transform
+    /// at a time in it. The model's root, and what the clip does not key, stay as they are now.
     pub fn guide(&self, graph: &Graph, name: &str) -> Result<(f32, Guide), String> {
         let clip = self.find(name)?;
-        let root = math::world_transform(graph, self.host.root());
-        let local = |&node: &Handle<Node>| {
-            graph
-                .try_get_node(node)
-                .map(|node| transforms::local_pose(node.local_transform()))
-                .unwrap_or_default()
-        };
-        let mut locals: Vec<_> = self.host.nodes.iter().map(local).collect();
-        let rig = self.host.rig.clone();
         let length = clip.length();
+        let rig = self.host.rig.clone();
+        let model_to_world = math::world_transform(graph, self.host.root());
+        let mut locals: Vec<LocalPose> = self
+            .host
+            .nodes
+            .iter()
+            .map(|&node| current_pose(graph, node))
+            .collect();
+
         let guide = move |time: f32| {
             clip.pose(time.min(length), &mut locals);
-            Pose::new(rig.clone(), root, locals.clone()).all_in_world()
+            Pose::new(rig.clone(), model_to_world, locals.clone()).all_in_world()
         };
         Ok((length, Box::new(guide)))
     }
+
+    /// All sources in the order of the search. The library is retargeted only if the iteration gets
+    /// that far.
+    fn sources_and_library(&self) -> impl Iterator<Item = ClipSource> {
+        let library = std::iter::once_with(|| self.library()).flatten();
+        self.sources.iter().cloned().chain(library)
+    }
+
+    /// Calls `read` with the clip of this name from the first source that has one.
+    fn with_clip<T>(&self, name: &str, read: impl Fn(&Clip) -> T) -> Result<T, String> {
+        for source in self.sources_and_library() {
+            if let Some(clip) = source.find(name) {
+                return Ok(read(clip));
+            }
+        }
+        Err(no_such_clip(name, self.names()).to_string())
+    }
+
+    /// Whether `name` is that of a library clip, for a motion that the host or a file has its own
+    /// clip for. So it is with the library's `walk`, if a file has a `Walk_Loop`.
+    fn is_redundant_library_clip(&self, name: &str) -> bool {
+        let is_from_host_or_file = self
+            .sources
+            .iter()
+            .flat_map(ClipSource::names)
+            .any(|other| other == name);
+        if is_from_host_or_file {
+            return false;
+        }
+        Motion::iter()
+            .filter(|motion| motion.rank(name, &[]).is_some())
+            .any(|motion| {
+                self.sources
+                    .iter()
+                    .any(|source| source.has_clip_for(motion))
+            })
+    }
+
+    /// A clip as it is baked for the host, converted back to a disabled engine animation with
+    /// tracks of its own.
+    fn editable_copy(&self, clip: &Clip, name: &str) -> Animation {
+        let baked = clip.baked(self.metrics.as_deref());
+        let copy = Clip::new(
+            &clip.animation,
+            baking::to_tracks(&baked),
+            MadeFor::ThisBody,
+        );
+        let mut animation = copy.for_instance(&self.host);
+        animation.set_loop(baked.loops()).set_name(name);
+        animation
+    }
 }
 
-/// The clips of loaded `files` and of the library that the host's animation player lacks, fitted to its body.
-/// They are stopped, and have tracks of their own, so that they can be edited and saved. A file with no clips
-/// for this body is passed over.
+/// Returns the clips of loaded `files` and of the library that the host's animation player lacks,
+/// fitted to its body.
+///
+/// They are stopped, and have tracks of their own, so that they can be edited and saved. A file
+/// with no clips for this body is passed over.
 pub fn missing_clips(
     graph: &Graph,
     host: &Skeleton,
     files: &[(ModelResource, PathBuf)],
 ) -> Vec<Animation> {
-    let mut all = ClipSet::new(graph, host.clone());
-    let own = all.sets[0].list.clips.len();
-    files
-        .iter()
-        .for_each(|(file, path)| _ = all.add(file, path, false));
-    let copy = |name: &String| {
-        let with_tracks = |clip: &Clip| {
-            let flat = clip.baked(all.metrics.as_deref());
-            let mut animation =
-                Clip::new(&clip.animation, baking::to_tracks(&flat), MadeFor::ThisBody)
-                    .for_instance(host);
-            animation.set_loop(flat.loops()).set_name(name);
-            animation
-        };
-        all.with_clip(name, with_tracks).ok()
-    };
-    // The library's `walk` would take the place of a pack's `Walk_Loop` as the usual one.
-    let is_covered = |name: &str| {
-        let covers = |motion: Motion| {
-            motion.rank(name, &[]).is_some()
-                && all.sets.iter().any(|set| {
-                    let shared = motion::shared_words(set.named().map(|own| own.0));
-                    set.named().any(|own| motion.rank(own.0, &shared).is_some())
-                })
-        };
-        all.sets
-            .iter()
-            .all(|set| set.named().all(|own| own.0 != name))
-            && Motion::iter().any(covers)
-    };
-    all.names()
-        .iter()
-        .skip(own)
-        .filter(|name| !is_covered(name))
-        .filter_map(copy)
-        .collect()
+    let mut clip_set = ClipSet::new(graph, host.clone());
+    let host_clip_count = clip_set.sources[0].list.clips.len();
+    for (file, path) in files {
+        _ = clip_set.add(file, path, false);
+    }
+
+    // The host's own clips are the first of the names.
+    let mut missing = Vec::new();
+    for name in clip_set.names().iter().skip(host_clip_count) {
+        // In the host's player, such a clip could be chosen for its motion instead of the user's.
+        if clip_set.is_redundant_library_clip(name) {
+            continue;
+        }
+        if let Ok(copy) = clip_set.with_clip(name, |clip| clip_set.editable_copy(clip, name)) {
+            missing.push(copy);
+        }
+    }
+    missing
+}
+
+/// A hash that is equal for animation players with the same clips, so that they can share one
+/// [`ClipList`]. Tracks count by the identity of their resource, and their keys are not read.
+fn hash_animations(animations: &[&Animation]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for animation in animations {
+        animation.name().hash(&mut hasher);
+        animation.tracks_data().key().hash(&mut hasher);
+        animation.length().to_bits().hash(&mut hasher);
+        for signal in animation.signals() {
+            (&signal.name, signal.time.to_bits(), signal.enabled).hash(&mut hasher);
+        }
+        let has_root_motion = animation.root_motion_settings_ref().is_some();
+        has_root_motion.hash(&mut hasher);
+    }
+    hasher.finish()
+}
+
+/// A node's local pose as its model file has it. One that was made in the scene gives its present
+/// pose.
+fn rest_pose(node: &Node) -> LocalPose {
+    let pose_in_file = origin::with(node, |_, file_graph, original| {
+        transforms::local_pose(file_graph[original].local_transform())
+    });
+    pose_in_file.unwrap_or_else(|| transforms::local_pose(node.local_transform()))
+}
+
+/// A node's local pose in the scene, or the default pose if the node has been deleted.
+fn current_pose(graph: &Graph, node: Handle<Node>) -> LocalPose {
+    graph
+        .try_get_node(node)
+        .map(|node| transforms::local_pose(node.local_transform()))
+        .unwrap_or_default()
 }
