@@ -1,111 +1,167 @@
-//! Waits for the items of a pending look, and puts back each slot whose item is refused.
+//! Waits for the items of a pending look to load, and reverts each slot whose item is refused.
 
 use super::{
+    manager_state::ManagerState,
     pending::{LoadedChoice, NextBody, PendingLook, Wearer},
-    run::Run,
     slot::{Slot, SlotSettings},
     worn_item::WornItem,
 };
 use crate::{mesh::item::LoadedItem, problem::Problem};
 use fyrox::asset::manager::ResourceManager;
-use std::task::Poll;
+use std::task::{Poll, ready};
 
-/// `None` while any is loading.
-pub(super) fn load_items(
-    look: &mut PendingLook,
-    run: &mut Run,
-    slots: &[SlotSettings],
-    metre: f32,
-    resources: &ResourceManager,
-) -> Option<(Vec<LoadedItem>, Vec<WornItem>)> {
-    let (mut done, mut waiting, mut minor) = (Vec::new(), 0, Vec::new());
-    for index in 0..look.choices.len() {
-        if settle_draw(look, index, run, resources).is_pending() {
-            waiting += 1;
-            continue;
-        }
-        while let Some(model) = look.choices[index].settings.item.clone() {
-            let (catalog, character) = (&*look.catalog, &*look.character);
-            let wearer = Wearer {
-                catalog,
-                character,
-                slots,
-                is_worn: true,
-                is_tailored: run.options.tailor,
-                metre,
-            };
-            match look.choices[index].load(&model, &wearer, resources, &mut minor) {
-                Some(Err(problem)) => {
-                    let slot = look.choices[index].settings.slot.clone();
-                    fall_back(look, run, &slot, problem);
-                    continue;
-                }
-                Some(Ok(item)) => done.push(item),
-                None => waiting += 1,
-            }
-            break;
-        }
-    }
-    minor.into_iter().for_each(|problem| run.refuse(problem));
-    let body = usize::from(matches!(look.body, NextBody::Loading(_)));
-    // Putting it all together counts as one more step.
-    look.progress = done.len() as f32 / (done.len() + waiting + body + 1) as f32;
-
-    let covers = |a: usize, b: usize| a != b && done[a].info.covers.contains(&done[b].worn.slot);
-    // Of two items that cover each other, the earlier slot's shows.
-    let is_covered = |b| (0..done.len()).any(|a| covers(a, b) && !(covers(b, a) && b < a));
-    let covered: Vec<bool> = (0..done.len()).map(is_covered).collect();
-    let items =
-        done.into_iter()
-            .zip(covered)
-            .map(|(LoadedChoice { loaded, worn, .. }, covered)| {
-                (
-                    LoadedItem { covered, ..loaded },
-                    WornItem { covered, ..worn },
-                )
-            });
-    (waiting == 0).then(|| items.unzip())
+/// The items of a look, in two forms. Both lists have the same order, and no entry for an empty
+/// slot.
+pub(super) struct LookItems {
+    /// The items as the mesh pipeline takes them.
+    pub loaded: Vec<LoadedItem>,
+    /// The items as a game sees them.
+    pub worn: Vec<WornItem>,
 }
 
-/// A slot whose item is refused goes back to what it has on, and if that is the one refused, to nothing.
-pub(super) fn fall_back(look: &mut PendingLook, run: &mut Run, slot: &Slot, problem: Problem) {
-    run.refuse(problem);
-    look.transfer.take_if(|own| own.slot == *slot);
-    for choice in look
-        .choices
-        .iter_mut()
-        .filter(|choice| choice.settings.slot == *slot)
-    {
-        let is_other = |old: &&WornItem| {
-            Some(&old.model) != choice.settings.item.as_ref()
-                || old.variant != choice.settings.variant
-        };
-        match run.shown_in(slot).filter(is_other) {
-            Some(old) => choice.set(Some(old.model.clone()), &old.variant),
+/// Polls the item of every slot, and updates the look's progress. Returns `None` while any of them
+/// is loading.
+pub(super) fn load_items(
+    look: &mut PendingLook,
+    state: &mut ManagerState,
+    slots: &[SlotSettings],
+    units_per_metre: f32,
+    resources: &ResourceManager,
+) -> Option<LookItems> {
+    let mut finished = Vec::new();
+    let mut loading_count: usize = 0;
+    let mut warnings = Vec::new();
+
+    for index in 0..look.choices.len() {
+        if settle_random_pick(look, index, state, resources).is_pending() {
+            loading_count += 1;
+            continue;
+        }
+
+        // A refusal changes the slot's item, so repeat until one is accepted or the slot is empty.
+        while let Some(model) = look.choices[index].settings.item.clone() {
+            let wearer = Wearer {
+                catalog: &look.catalog,
+                character: &look.character,
+                slots,
+                is_worn: true,
+                is_tailored: state.options.tailor,
+                units_per_metre,
+            };
+            match look.choices[index].load(&model, &wearer, resources, &mut warnings) {
+                Some(Ok(item)) => {
+                    finished.push(item);
+                    break;
+                }
+                None => {
+                    loading_count += 1;
+                    break;
+                }
+                Some(Err(problem)) => {
+                    let slot = look.choices[index].settings.slot.clone();
+                    revert_slot(look, state, &slot, problem);
+                }
+            }
+        }
+    }
+
+    for problem in warnings {
+        state.refuse(problem);
+    }
+
+    // Each item is a step, and so is a body that is loading. Building the meshes is one more.
+    let mut step_count = finished.len() + loading_count + 1;
+    if matches!(look.body, NextBody::Loading(_)) {
+        step_count += 1;
+    }
+    look.progress = finished.len() as f32 / step_count as f32;
+
+    if loading_count > 0 {
+        return None;
+    }
+    Some(mark_covered(finished))
+}
+
+/// Reports why the slot's new item is refused, and puts the slot back to the item on show. If that
+/// is the refused item, the slot is emptied.
+pub(super) fn revert_slot(
+    look: &mut PendingLook,
+    state: &mut ManagerState,
+    slot: &Slot,
+    problem: Problem,
+) {
+    state.refuse(problem);
+    // Cancel a drop or a pick-up in this slot.
+    look.transfer.take_if(|transfer| transfer.slot == *slot);
+
+    for choice in &mut look.choices {
+        if choice.settings.slot != *slot {
+            continue;
+        }
+        let refused = &choice.settings;
+        let fallback = state.shown_in(slot).filter(|shown| {
+            Some(&shown.model) != refused.item.as_ref() || shown.variant != refused.variant
+        });
+        match fallback {
+            Some(shown) => choice.set(Some(shown.model.clone()), &shown.variant),
             None => choice.set(None, ""),
         }
     }
 }
 
-fn settle_draw(
+/// Finishes the random pick of the choice at `index`, if it has one. If the pick finds no item that
+/// it may take, the slot is emptied, or keeps the item on show if it may not be empty.
+fn settle_random_pick(
     look: &mut PendingLook,
     index: usize,
-    run: &Run,
+    state: &ManagerState,
     resources: &ResourceManager,
 ) -> Poll<()> {
     let choice = &mut look.choices[index];
-    if let (Some(draw), Some(item)) = (&mut choice.draw, &mut choice.settings.item) {
+    if let Some(pick) = &mut choice.random_pick
+        && let Some(item) = &mut choice.settings.item
+    {
         let shelf = look.catalog.shelf(&look.character, &choice.settings.slot);
-        if !std::task::ready!(draw.settle(item, shelf, &look.catalog, resources)) {
-            let kept = run
-                .shown_in(&choice.settings.slot)
-                .filter(|_| !choice.settings.may_be_empty);
-            choice.set(
-                kept.map(|own| own.model.clone()),
-                kept.map_or("", |own| &own.variant),
-            );
+        let has_found_item = ready!(pick.settle(item, shelf, &look.catalog, resources));
+        if !has_found_item {
+            match state.shown_in(&choice.settings.slot) {
+                Some(shown) if !choice.settings.may_be_empty => {
+                    choice.set(Some(shown.model.clone()), &shown.variant);
+                }
+                _ => choice.set(None, ""),
+            }
         }
     }
-    choice.draw = None;
+    choice.random_pick = None;
     Poll::Ready(())
+}
+
+/// Flags each item that another one hides, as a robe hides the pants.
+fn mark_covered(choices: Vec<LoadedChoice>) -> LookItems {
+    let covered_flags: Vec<bool> = (0..choices.len())
+        .map(|index| is_covered(&choices, index))
+        .collect();
+
+    let mut loaded = Vec::with_capacity(choices.len());
+    let mut worn = Vec::with_capacity(choices.len());
+    for (mut choice, covered) in choices.into_iter().zip(covered_flags) {
+        choice.loaded.covered = covered;
+        choice.worn.covered = covered;
+        loaded.push(choice.loaded);
+        worn.push(choice.worn);
+    }
+    LookItems { loaded, worn }
+}
+
+/// Tells whether another item covers the slot of the item at `index`. Of two items that cover each
+/// other, the one in the earlier slot shows.
+fn is_covered(choices: &[LoadedChoice], index: usize) -> bool {
+    let item = &choices[index];
+    choices.iter().enumerate().any(|(other_index, other)| {
+        if other_index == index || !other.info.covers.contains(&item.worn.slot) {
+            return false;
+        }
+        let wins_tie = item.info.covers.contains(&other.worn.slot) && index < other_index;
+        !wins_tie
+    })
 }

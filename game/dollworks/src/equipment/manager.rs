@@ -2,15 +2,11 @@
 
 use super::{
     catalog::Catalog,
-    dresser::Dresser,
     look::Look,
-    messages::{
-        EquipmentChange, EquipmentEvent,
-        EquipmentMessage::{self, *},
-        ItemRef,
-    },
+    look_updater::LookUpdater,
+    manager_state::ManagerState,
+    messages::{EquipmentChange, EquipmentEvent, EquipmentMessage, ItemRef},
     random_pick::TagRules,
-    run::Run,
     slot::{Slot, SlotSettings},
     worn_item::WornItem,
 };
@@ -35,7 +31,13 @@ use fyrox::{
     },
 };
 
-/// Dresses a character. Put it on the character, at or above its model; above, if it is to change bodies.
+/// The smallest Atlas Size, in pixels each way.
+const MIN_ATLAS_SIZE: u32 = 256;
+/// The largest Atlas Size, in pixels each way.
+const MAX_ATLAS_SIZE: u32 = 4096;
+
+/// Dresses a character. Put it on the character's model, or on a node above that. It must be above
+/// the model if it is to change bodies.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a308")]
 #[visit(optional)]
@@ -46,31 +48,35 @@ pub struct EquipmentManager {
     pub hide_skin: InheritableVariable<bool>,
     /// Whether body and clothes become one mesh, with one draw call for each material.
     pub combine: InheritableVariable<bool>,
-    /// With Combine: the pixels each way into which the look's textures are packed, so that it has one material. 0 means no atlas.
+    /// With Combine: the pixels each way into which the look's textures are packed, so that it has
+    /// one material. 0 means no atlas.
     #[reflect(min_value = 0.0, max_value = 4096.0, step = 256.0)]
     pub atlas_size: InheritableVariable<u32>,
     /// The folder with one folder for each character, and in each of those one for each slot.
     pub folder: InheritableVariable<String>,
-    /// Whether bodies that are no humanoids, or do not load, are passed over in steps and random looks.
+    /// Whether bodies that are no humanoids, or do not load, are skipped by the next, previous and
+    /// random character.
     pub humanoids_only: InheritableVariable<bool>,
     /// Whether items are reshaped for this body, and kept in their layers.
     pub tailor: InheritableVariable<bool>,
-    /// The names of the characters whose items it offers as its own. `*` stands for all. Use it with Tailor.
+    /// The names of the characters whose items it offers as its own. `*` stands for all. Use it
+    /// with Tailor.
     pub borrow_from: InheritableVariable<Vec<String>>,
     /// The body's weight, muscle, height, head size and skin tone.
     #[component(include)]
     pub shape: InheritableVariable<BodyShape>,
-    /// The least of each slider in a random look. A slider whose two limits are 0 is left alone.
+    /// The minimum of each slider in a random look. A slider whose two limits are 0 is left alone.
     pub least_shape: InheritableVariable<BodyShape>,
-    /// The most of each slider in a random look.
+    /// The maximum of each slider in a random look.
     pub most_shape: InheritableVariable<BodyShape>,
-    /// A random look takes items that have one of these tags. A slot that has no such item takes one with no tags.
+    /// A random look takes items that have one of these tags. A slot that has no such item takes
+    /// one with no tags.
     pub wanted_tags: InheritableVariable<Vec<String>>,
     /// A random look takes no item that has one of these tags.
     pub ruled_out_tags: InheritableVariable<Vec<String>>,
     #[visit(skip)]
     #[reflect(hidden)]
-    run: Runtime<Run>,
+    state: Runtime<ManagerState>,
 }
 
 impl Default for EquipmentManager {
@@ -89,165 +95,247 @@ impl Default for EquipmentManager {
             most_shape: BodyShape::default().into(),
             wanted_tags: Vec::new().into(),
             ruled_out_tags: Vec::new().into(),
-            run: Runtime::default(),
+            state: Runtime::default(),
         }
     }
 }
 
-/// Each call starts on the script's next update. The old look stays until the whole new one is ready.
+/// Each call starts on the script's next update. The old look stays until the whole new one is
+/// ready.
 impl EquipmentManager {
-    /// Takes an item's name, such as `"hoodie"`, or a path, or a model.
+    /// Puts an item in the slot. It takes the item's name, such as `"hoodie"`, or a path, or a
+    /// model.
     pub fn equip(&mut self, slot: Slot, item: impl Into<ItemRef>) {
-        self.request(Equip(slot, item.into()));
+        self.request(EquipmentMessage::Equip(slot, item.into()));
     }
 
+    /// Empties the slot. It is refused if the slot may not be empty.
     pub fn unequip(&mut self, slot: Slot) {
-        self.request(Unequip(slot));
+        self.request(EquipmentMessage::Unequip(slot));
     }
 
     /// Takes the slot's item off, and leaves it in the world. The event `Dropped` gives its node.
     pub fn drop_item(&mut self, slot: Slot) {
-        self.request(DropItem(slot));
+        self.request(EquipmentMessage::DropItem(slot));
     }
 
-    /// Puts on the item of a node that has a `DroppedItem` script, and removes that node. It drops what was in the slot.
+    /// Puts on the item of a node that has a `DroppedItem` script, and removes that node. It drops
+    /// what was in the slot.
     pub fn pick_up(&mut self, node: Handle<Node>) {
-        self.request(PickUp(node));
+        self.request(EquipmentMessage::PickUp(node));
     }
 
-    /// Steps through the catalog, and wraps around.
+    /// Equips the catalog's next item for the slot. After the last comes the first.
     pub fn next(&mut self, slot: Slot) {
-        self.request(Next(slot));
+        self.request(EquipmentMessage::Next(slot));
     }
 
+    /// Equips the catalog's previous item for the slot. Before the first comes the last.
     pub fn previous(&mut self, slot: Slot) {
-        self.request(Previous(slot));
+        self.request(EquipmentMessage::Previous(slot));
     }
 
-    /// An empty name gives the item's own colours.
+    /// Gives the slot's item the named variant. An empty name gives its original colours.
     pub fn set_variant(&mut self, slot: Slot, variant: &str) {
-        self.request(SetVariant(slot, variant.into()));
+        self.request(EquipmentMessage::SetVariant(slot, variant.into()));
     }
 
+    /// Gives the slot's item its next variant. After the last come its original colours.
     pub fn next_variant(&mut self, slot: Slot) {
-        self.request(NextVariant(slot));
+        self.request(EquipmentMessage::NextVariant(slot));
     }
 
-    /// Changes the body. Each slot takes the new character's item of the same name, or else its first.
+    /// Changes the body. Each slot takes the new character's item of the same name, or else its
+    /// first.
     pub fn set_character(&mut self, name: &str) {
-        self.request(SetCharacter(name.into()));
+        self.request(EquipmentMessage::SetCharacter(name.into()));
     }
 
+    /// Changes to the body of the catalog's next character, as [`Self::set_character`] does.
     pub fn next_character(&mut self) {
-        self.request(NextCharacter);
+        self.request(EquipmentMessage::NextCharacter);
     }
 
+    /// Changes to the body of the catalog's previous character, as [`Self::set_character`] does.
     pub fn previous_character(&mut self) {
-        self.request(PreviousCharacter);
+        self.request(EquipmentMessage::PreviousCharacter);
     }
 
+    /// Changes the body's sliders and blend shapes.
     pub fn set_shape(&mut self, shape: BodyShape) {
-        self.request(SetShape(shape));
+        self.request(EquipmentMessage::SetShape(shape));
     }
 
-    /// What the look names and the catalog lacks is reported. The rest is applied.
+    /// Applies a whole look. Whatever it names that the catalog lacks is reported, and the rest is
+    /// applied.
     pub fn apply_look(&mut self, look: Look) {
-        self.request(ApplyLook(look));
+        self.request(EquipmentMessage::ApplyLook(look));
     }
 
-    /// One seed and one catalog always give one look. `None` rolls the character too.
+    /// Applies a random look. The same seed and catalog always give the same look. With `None`, the
+    /// character is random too.
     pub fn randomize(&mut self, seed: u64, character: Option<&str>) {
-        self.request(Randomize(seed, character.map(String::from)));
+        self.request(EquipmentMessage::Randomize(
+            seed,
+            character.map(String::from),
+        ));
     }
 
-    /// Dresses afresh. Call it after changing `slots`, or the materials or visibility of the body's meshes.
+    /// Dresses afresh. Call it after changing `slots`, or the materials or visibility of the body's
+    /// meshes.
     pub fn refresh(&mut self) {
-        self.request(Refresh);
+        self.request(EquipmentMessage::Refresh);
     }
 
+    /// Queues a request, as sending it to the character's node does.
     pub fn request(&mut self, request: EquipmentMessage) {
-        self.run.requests.push(request);
+        self.state.requests.push(request);
     }
 
+    /// Returns the slot's item in the look on show.
     pub fn worn(&self, slot: &Slot) -> Option<&WornItem> {
-        self.run.shown_in(slot)
+        self.state.shown_in(slot)
     }
 
-    /// A node of the prefab that is worn in the slot, such as a gun's `Muzzle`.
+    /// Finds a node of the prefab that is worn in the slot, such as a gun's `Muzzle`.
     pub fn node(&self, graph: &Graph, slot: &Slot, name: &str) -> Option<Handle<Node>> {
-        live::find(graph, self.run.carried.mounts(slot), |node| {
+        live::find(graph, self.state.attached.mounts(slot), |node| {
             node.name() == name
         })
     }
 
-    /// The node of the prefab in the slot on which a script of your own is running.
+    /// Finds the node of the slot's prefab on which your own script of this type is running.
     pub fn node_with<T: ScriptTrait>(&self, graph: &Graph, slot: &Slot) -> Option<Handle<Node>> {
-        live::find(graph, self.run.carried.mounts(slot), |node| {
+        live::find(graph, self.state.attached.mounts(slot), |node| {
             node.has_script::<T>()
         })
     }
 
-    /// For the editor's previews: items are only drawn, and none is dropped at death.
+    /// Makes this a preview for the editor: items are only drawn, and none is dropped at death.
     #[doc(hidden)]
     pub fn set_still(&mut self) {
-        self.run.is_still = true;
+        self.state.is_preview = true;
     }
 
-    /// The name of the body's folder in the catalog. Empty if it is from elsewhere.
+    /// Returns the name of the body's folder in the catalog. It is empty for a body from elsewhere.
     pub fn character(&self) -> &str {
-        &self.run.character
+        &self.state.character
     }
 
-    /// What is on show, and not what is still loading.
+    /// Returns the look that is on show, without anything that is still loading.
     pub fn look(&self) -> Look {
-        self.run.shown.iter().fold(
-            Look::new(self.character()).with_shape(self.run.shape.clone()),
-            |look, item| look.with(&item.slot, &item.name, &item.variant),
-        )
+        let mut look = Look::new(self.character()).with_shape(self.state.shown_shape.clone());
+        for item in &self.state.shown_items {
+            look = look.with(&item.slot, &item.name, &item.variant);
+        }
+        look
     }
 
-    /// Whether everything asked for is on show, or refused.
+    /// Tells whether everything asked for is on show, or refused.
     pub fn is_ready(&self) -> bool {
-        self.run.is_ready()
+        self.state.is_ready()
     }
 
-    /// From 0 to 1, which it reaches only when ready.
+    /// Returns how far loading has got, from 0 to 1. It is 1 only when the manager is ready.
     pub fn progress(&self) -> f32 {
         if self.is_ready() {
             1.0
         } else {
-            self.run.pending.as_ref().map_or(0.0, |look| look.progress)
+            self.state
+                .pending
+                .as_ref()
+                .map_or(0.0, |look| look.progress)
         }
     }
 
-    /// The nodes that draw the clothes, and the body wherever it has been changed.
+    /// Returns the nodes that draw the clothes, and the body wherever it has been changed.
     pub fn meshes(&self) -> &[Handle<Node>] {
-        self.run.worn.meshes()
+        self.state.worn_meshes.meshes()
     }
 
+    /// Returns the latest problems, oldest first.
     pub fn problems(&self) -> &[Problem] {
-        self.run.problems.list()
+        self.state.problems.list()
     }
 }
 
 impl EquipmentManager {
-    /// A wrong setting is a problem, and counts as 0.
-    fn atlas_size(&mut self, ctx: &ScriptContext) -> u32 {
-        let why = match *self.atlas_size {
-            0 => return 0,
-            size @ 256..=4096 if *self.combine => return size,
-            256..=4096 => {
-                "it has an Atlas Size, which needs Combine. Switch that on, or set the size to 0."
-                    .into()
-            }
-            size => format!("its Atlas Size is {size}. Use 256 to 4096, or 0 for no atlas."),
+    /// Returns the Atlas Size setting. A wrong one is reported, and counts as 0.
+    fn checked_atlas_size(&mut self, ctx: &ScriptContext) -> u32 {
+        let size = *self.atlas_size;
+        let is_in_range = (MIN_ATLAS_SIZE..=MAX_ATLAS_SIZE).contains(&size);
+        if size == 0 || (is_in_range && *self.combine) {
+            return size;
+        }
+
+        let message = if is_in_range {
+            "it has an Atlas Size, which needs Combine. Switch that on, or set the size to 0."
+                .to_owned()
+        } else {
+            format!(
+                "its Atlas Size is {size}. Use {MIN_ATLAS_SIZE} to {MAX_ATLAS_SIZE}, or 0 for no atlas."
+            )
         };
-        self.run.problems.report(Problem::new(
-            ProblemKind::BadSetting,
-            ctx.scene.graph[ctx.handle].name(),
-            why,
-        ));
+        let node_name = ctx.scene.graph[ctx.handle].name();
+        let problem = Problem::new(ProblemKind::BadSetting, node_name, message);
+        self.state.problems.report(problem);
         0
+    }
+
+    /// Applies the queued requests, and shows the pending look if it is ready.
+    fn update_look(&mut self, ctx: &mut ScriptContext) {
+        let node = ctx.handle;
+        let resources = ctx.resource_manager;
+        let dt = ctx.dt;
+        let tags = TagRules {
+            wanted: self.wanted_tags.to_vec(),
+            ruled_out: self.ruled_out_tags.to_vec(),
+        };
+
+        system::with_scene_state(
+            ctx.scene,
+            |scene| &mut scene.graph,
+            |scene, shared| {
+                let updater = LookUpdater {
+                    slots: &mut self.slots,
+                    folder: &self.folder,
+                    humanoids_only: *self.humanoids_only,
+                    borrow_from: &self.borrow_from,
+                    shape_setting: &mut self.shape,
+                    shape_limits: [&self.least_shape, &self.most_shape],
+                    tags: &tags,
+                    state: &mut self.state,
+                    scene,
+                    shared,
+                    node,
+                    resources,
+                    dt,
+                };
+                updater.update();
+            },
+        );
+    }
+
+    /// Sends an event for each change that the update has recorded.
+    fn send_events(&mut self, ctx: &mut ScriptContext) {
+        for change in self.state.changes.drain(..) {
+            if matches!(change, EquipmentChange::Character(_)) {
+                notify_ragdolls(&mut ctx.scene.graph, ctx.handle);
+            }
+            ctx.message_sender.send_global(EquipmentEvent {
+                character: ctx.handle,
+                change,
+            });
+        }
+    }
+}
+
+/// Makes any ragdoll at or above the character's node take up its new body in this tick.
+fn notify_ragdolls(graph: &mut Graph, character: Handle<Node>) {
+    let ancestors: Vec<_> = math::ancestors(graph, character).collect();
+    let shared = system::state(graph);
+    for node in ancestors {
+        shared.enrol(Stage::RagdollRequests, node);
     }
 }
 
@@ -261,60 +349,24 @@ impl ScriptTrait for EquipmentManager {
     }
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        let atlas_size = self.atlas_size(ctx);
-        self.run
+        let atlas_size = self.checked_atlas_size(ctx);
+        self.state
             .follow_body(&mut ctx.scene.graph, ctx.handle, &self.slots);
-        self.run.set_options(LookOptions {
+        self.state.set_options(LookOptions {
             hide_skin: *self.hide_skin,
             combine: *self.combine,
             tailor: *self.tailor,
             atlas_size,
         });
-        self.run.follow_shape(&self.shape);
-        if self.run.is_ready() {
+        self.state.follow_shape_setting(&self.shape);
+        if self.state.is_ready() {
             return Ok(());
         }
-        self.run.unpack(&mut ctx.scene.graph);
-        let (node, resources, dt) = (ctx.handle, ctx.resource_manager, ctx.dt);
-        system::with_scene_state(
-            ctx.scene,
-            |scene| &mut scene.graph,
-            |scene, shared| {
-                let dresser = Dresser {
-                    slots: &mut self.slots,
-                    folder: &self.folder,
-                    humanoids_only: *self.humanoids_only,
-                    lenders: &self.borrow_from,
-                    shape: &mut self.shape,
-                    random_shapes: [&self.least_shape, &self.most_shape],
-                    tags: &TagRules {
-                        wanted: self.wanted_tags.to_vec(),
-                        ruled_out: self.ruled_out_tags.to_vec(),
-                    },
-                    run: &mut self.run,
-                    scene,
-                    shared,
-                    node,
-                    resources,
-                    dt,
-                };
-                dresser.update();
-            },
-        );
-        for change in self.run.changes.drain(..) {
-            if matches!(change, EquipmentChange::Character(_)) {
-                // A ragdoll at or above the node takes up the new body in this tick.
-                let above: Vec<_> = math::ancestors(&ctx.scene.graph, ctx.handle).collect();
-                let shared = system::state(&mut ctx.scene.graph);
-                for node in above {
-                    shared.enrol(Stage::RagdollRequests, node);
-                }
-            }
-            ctx.message_sender.send_global(EquipmentEvent {
-                character: ctx.handle,
-                change,
-            });
-        }
+
+        // Changing the look needs the bones, which the crowd LOD may have taken out of the graph.
+        self.state.unpack_bodies(&mut ctx.scene.graph);
+        self.update_look(ctx);
+        self.send_events(ctx);
         Ok(())
     }
 
@@ -323,16 +375,16 @@ impl ScriptTrait for EquipmentManager {
         message: &mut dyn ScriptMessagePayload,
         _: &mut ScriptMessageContext,
     ) -> GameResult {
-        self.run
-            .requests
-            .extend(message.downcast_ref::<EquipmentMessage>().cloned());
+        if let Some(request) = message.downcast_ref::<EquipmentMessage>() {
+            self.state.requests.push(request.clone());
+        }
         Ok(())
     }
 
     fn on_deinit(&mut self, ctx: &mut ScriptDeinitContext) -> GameResult {
-        self.run.unpack(&mut ctx.scene.graph);
-        self.run.undress(&mut ctx.scene.graph);
-        self.run.carried.clear(&mut ctx.scene.graph);
+        self.state.unpack_bodies(&mut ctx.scene.graph);
+        self.state.undress(&mut ctx.scene.graph);
+        self.state.attached.clear(&mut ctx.scene.graph);
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! What an `EquipmentManager` can be told, and what it tells.
+//! The requests that an `EquipmentManager` takes, and the events that it sends.
 
 use super::{look::Look, slot::Slot, worn_item::WornItem};
 use crate::problem::Problem;
@@ -15,7 +15,9 @@ use std::path::{Path, PathBuf};
 pub enum ItemRef {
     /// Its name in the catalog, such as `hoodie`.
     Name(String),
+    /// The path of its model file or prefab.
     Path(PathBuf),
+    /// Its model or prefab, which need not have loaded yet.
     Model(ModelResource),
 }
 
@@ -48,49 +50,69 @@ impl From<ModelResource> for ItemRef {
     }
 }
 
-/// Send one to a character's node. Each does what the manager's method of that name does.
+/// A request to an `EquipmentManager`. Send it to the character's node.
+///
+/// Each does what the manager's method of that name does.
 #[derive(Clone, Debug, PartialEq, ScriptMessagePayload)]
 #[non_exhaustive]
 pub enum EquipmentMessage {
+    /// Puts the item in the slot.
     Equip(Slot, ItemRef),
+    /// Empties the slot.
     Unequip(Slot),
+    /// Equips the catalog's next item for the slot.
     Next(Slot),
+    /// Equips the catalog's previous item for the slot.
     Previous(Slot),
+    /// Gives the slot's item the named variant. An empty name gives its original colours.
     SetVariant(Slot, String),
+    /// Gives the slot's item its next variant.
     NextVariant(Slot),
+    /// Changes to the body of the named character.
     SetCharacter(String),
+    /// Changes to the body of the catalog's next character.
     NextCharacter,
+    /// Changes to the body of the catalog's previous character.
     PreviousCharacter,
+    /// Applies a whole look: its character, shape and items.
     ApplyLook(Look),
-    /// A seed, and the character to roll for, or `None` for any.
+    /// Applies the random look of a seed, for the named character. `None` picks a random character
+    /// too.
     Randomize(u64, Option<String>),
+    /// Dresses the character afresh.
     Refresh,
+    /// Changes the body's shape.
     SetShape(BodyShape),
+    /// Takes the slot's item off, and leaves it in the world.
     DropItem(Slot),
-    /// A node with a `DroppedItem` script.
+    /// Puts on the item of a node that has a `DroppedItem` script.
     PickUp(Handle<Node>),
 }
 
 impl EquipmentMessage {
+    /// Tells whether it moves an item between the character and the world.
     pub(super) fn is_transfer(&self) -> bool {
         matches!(self, Self::DropItem(_) | Self::PickUp(_))
     }
 }
 
-/// Sent to every script that subscribes to it.
+/// Announces a change of a character's equipment. It is sent to every script that subscribes to it.
 #[derive(Clone, Debug, PartialEq, ScriptMessagePayload)]
 #[non_exhaustive]
 pub struct EquipmentEvent {
+    /// The node that has the `EquipmentManager`.
     pub character: Handle<Node>,
+    /// What has happened.
     pub change: EquipmentChange,
 }
 
+/// What an [`EquipmentEvent`] announces.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum EquipmentChange {
     /// A slot has another item or variant, or is now empty.
     Slot(Slot, Option<WornItem>),
-    /// The character has another body.
+    /// The character has another body, which has this name in the catalog.
     Character(String),
     /// A request, or part of one, was not carried out.
     Refused(Problem),

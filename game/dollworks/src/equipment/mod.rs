@@ -1,31 +1,34 @@
 //! Dresses characters.
 //!
-//! A request edits a pending look: the whole look that the character should have. Once its files have
-//! loaded, the mesh pipeline works out its meshes in the background. Only then does the scene change,
-//! all at once.
+//! A request edits a pending look: the whole look that the character should have. Once its files
+//! have loaded, the mesh pipeline works out its meshes in the background. Only then does the scene
+//! change, all at once.
+//!
+//! Games use the [`EquipmentManager`] script. To follow a request through the code, start at
+//! `look_updater.rs`.
 
-mod body;
+mod attached_items;
+mod body_shape;
+mod body_swap;
 mod boxes;
-mod carried;
 mod catalog;
-mod dresser;
 mod drop_in;
 mod dropped;
 mod item_info;
 mod loading;
 mod look;
 mod look_file;
+mod look_updater;
 mod manager;
+mod manager_state;
 mod maps;
 mod messages;
 mod names;
 mod outfit;
 mod pending;
 mod random_pick;
-mod requests;
-mod run;
+mod request_handler;
 pub(crate) mod scene_catalogs;
-mod shapes;
 mod shelf;
 mod slot;
 mod sorting;

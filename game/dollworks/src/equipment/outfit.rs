@@ -43,14 +43,18 @@ pub struct Outfit {
     pub renames: InheritableVariable<Vec<BoneRename>>,
     /// Whether a manager with Tailor on may reshape it for its wearer.
     pub tailor: InheritableVariable<bool>,
-    /// The body that it was modelled on. If unassigned, that of the character in whose folder it is.
+    /// The body that it was modelled on. If unassigned, that of the character in whose folder it
+    /// is.
     pub made_for: InheritableVariable<Option<ModelResource>>,
-    /// It lies over items of lower layers, as boots at 25 lie over Pants at 20. 0 takes its slot's.
+    /// Its layer. It lies over items of lower layers, as boots at 25 lie over Pants at 20. 0 takes
+    /// its slot's.
     #[reflect(min_value = 0.0, max_value = 1000.0, step = 5.0)]
     pub layer: InheritableVariable<i32>,
-    /// The names of its materials that are bare skin. Variants leave them alone, and they take the look's skin tone.
+    /// The names of its materials that are bare skin. Variants leave them alone, and they take the
+    /// look's skin tone.
     pub skin_materials: InheritableVariable<Vec<String>>,
-    /// For a rigid item: the bone that holds it where its slot names none, such as RightHand or Head. The editor shows it there.
+    /// For a rigid item: the bone that holds it where its slot names none, such as RightHand or
+    /// Head. The editor shows it there.
     pub bone: InheritableVariable<String>,
     /// For a rigid item: where its model's origin is.
     pub origin: InheritableVariable<Origin>,
@@ -58,12 +62,15 @@ pub struct Outfit {
     pub offset: InheritableVariable<Offset>,
     /// Words of your own, such as "medieval". A random look can ask for them, or rule them out.
     pub tags: InheritableVariable<Vec<String>>,
-    /// How often a random look takes it, beside the slot's other items: from 0 for never to 1 for a common one.
+    /// How often a random look takes it, beside the slot's other items: from 0 for never to 1 for a
+    /// common one.
     #[reflect(min_value = 0.0, max_value = 1.0, step = 0.05)]
     pub weight: InheritableVariable<f32>,
-    /// Settings for the chains of bones that it has and its wearer lacks. With none, they are chosen by themselves.
+    /// Settings for the chains of bones that it has and its wearer lacks. With none, they are
+    /// chosen by themselves.
     pub springs: InheritableVariable<Vec<Spring>>,
-    /// The clip of its own that it plays on those bones. If empty: its only clip, if it has just one.
+    /// The clip in the item's file that it plays on the bones that its wearer lacks. If empty: its
+    /// only clip, if it has just one.
     pub clip: InheritableVariable<String>,
 }
 
@@ -74,6 +81,7 @@ impl Default for Outfit {
 }
 
 impl Outfit {
+    /// Makes the default settings for an item in this slot.
     pub fn new(slot: Slot) -> Self {
         Self {
             slot: slot.into(),
@@ -99,16 +107,17 @@ impl Outfit {
         }
     }
 
-    /// `None` for a plain model file.
+    /// Returns a copy of the Outfit of a loaded prefab. A plain model file has none.
     pub fn of(item: &ModelResource) -> Option<Self> {
         script_of(item)
     }
 }
 
-/// A copy of the first script of this type on any node of a loaded prefab.
+/// Returns a copy of the first script of this type on any node of a loaded prefab.
 pub fn script_of<T: ScriptTrait + Clone>(item: &ModelResource) -> Option<T> {
-    let item = item.data_ref();
-    item.as_loaded_ref()?
+    let model = item.data_ref();
+    model
+        .as_loaded_ref()?
         .get_scene()
         .graph
         .linear_iter()
@@ -118,7 +127,8 @@ pub fn script_of<T: ScriptTrait + Clone>(item: &ModelResource) -> Option<T> {
 
 impl ScriptTrait for Outfit {}
 
-// Saved by position: only append.
+/// Whether the skin under an item is left out.
+// Variants are saved by their position, so add new ones only at the end.
 #[derive(
     Clone,
     Copy,
@@ -136,17 +146,20 @@ impl ScriptTrait for Outfit {}
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a304")]
 #[non_exhaustive]
 pub enum HideSkin {
+    /// The skin that the item covers is found and left out.
     #[default]
     Automatic,
+    /// The skin under the item is drawn, as it must be for see-through cloth.
     Off,
 }
 
+/// Another set of colours that an item comes in.
 #[derive(Clone, Debug, Default, PartialEq, Visit, Reflect, TypeUuidProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a305")]
 #[visit(optional)]
 pub struct Variant {
-    /// Saved looks go by this name, so keep it once the game has shipped.
+    /// The variant's name. Saved looks go by it, so keep it once the game has shipped.
     pub name: String,
-    /// What changes.
+    /// How the item's colours change.
     pub recolour: Recolour,
 }

@@ -1,4 +1,4 @@
-//! The look that a character is about to have, while its files load.
+//! The look that a character is about to have, and the loading of each slot's item.
 
 use super::{
     catalog::Catalog,
@@ -7,6 +7,7 @@ use super::{
     names::same_name,
     random_pick::RandomPick,
     slot::{Slot, SlotSettings},
+    transfer::Transfer,
     worn_item::WornItem,
 };
 use crate::{
@@ -18,7 +19,7 @@ use crate::{
 use dollworks_core::{rig::Hold, tailor::BodyShape};
 use fyrox::{
     asset::manager::ResourceManager,
-    core::pool::Handle,
+    core::{Uuid, pool::Handle},
     resource::{
         model::ModelResource,
         texture::{Texture, TextureResource},
@@ -31,76 +32,94 @@ use std::{
     sync::Arc,
 };
 
+/// The whole look that a character should have, while it is prepared. Requests edit it.
 pub(super) struct PendingLook {
+    /// The catalog that names are looked up in.
     pub catalog: Arc<Catalog>,
+    /// The catalog's name for the wanted body.
     pub character: String,
+    /// How far that body has got.
     pub body: NextBody,
-    /// The request that chose the body, if any other body would do as well.
-    pub chosen_by: Option<EquipmentMessage>,
-    /// One for each slot.
+    /// The request that chose the body, if any other body would do as well, as for "next" or
+    /// "random". It can be repeated if the body turns out to be unusable.
+    pub retry_request: Option<EquipmentMessage>,
+    /// What is wanted in each slot.
     pub choices: Vec<Choice>,
+    /// The wanted body shape.
     pub shape: BodyShape,
-    /// Whether the shape was drawn at random, or came along from another body. Then it is no fault if this body cannot have it.
-    pub is_shape_loose: bool,
+    /// Whether the shape is random, or was carried over from another body. What this body cannot
+    /// have of such a shape is left out with no report.
+    pub is_shape_optional: bool,
+    /// How far the meshes have got.
     pub meshes: NextMeshes,
-    /// From 0 to 1.
+    /// The fraction of the work that is done, from 0 to 1.
     pub progress: f32,
+    /// The drop or pick-up that happens when the look is shown.
     pub transfer: Option<Transfer>,
 }
 
-/// What the slot has on falls to the ground when the look is shown.
-pub(super) struct Transfer {
-    pub slot: Slot,
-    /// The dropped item that takes its place, and the claim on that.
-    pub taken: Option<(Handle<Node>, Arc<()>)>,
-}
-
+/// The state of a pending look's body.
 pub(super) enum NextBody {
+    /// The body on show stays.
     Same,
+    /// Another body's file is loading.
     Loading(ModelResource),
-    /// It is in the scene, disabled, until its clothes are ready.
+    /// Another body is in the scene, disabled until its clothes are ready.
     Parked {
         root: Handle<Node>,
         skeleton: Skeleton,
     },
 }
 
+/// The state of a pending look's meshes.
 pub(super) enum NextMeshes {
-    /// For files, or for a turn in the mesh pipeline.
-    Waiting { turns_missed: u32 },
+    /// The look waits for files, or for room in the scene's work budget.
+    Waiting {
+        /// How many ticks the work budget has put it off for.
+        ticks_waited: u32,
+    },
+    /// The mesh pipeline has the look. `worn` and `loaded` list the same items in the same order.
     Started {
         job: Arc<LookJob>,
-        items: Vec<WornItem>,
+        worn: Vec<WornItem>,
         loaded: Vec<LoadedItem>,
     },
 }
 
+/// The item and variant that are wanted in one slot, and the files that are loading for them.
 #[derive(Clone)]
 pub(super) struct Choice {
-    /// The item and variant in here are the wanted ones.
+    /// The slot's settings, with the wanted item and variant.
     pub settings: SlotSettings,
-    /// A prefab's variants are known only once it has loaded, so "the next" or "any" waits until then.
+    /// How many variants to step forward from the one in `settings`. A prefab's variants are known
+    /// only once it has loaded, so "the next variant" and "a random variant" wait here until then.
     pub variant_steps: usize,
-    /// Until a random item is known to have the right tags.
-    pub draw: Option<Box<RandomPick>>,
+    /// The random pick that chose the item, until the item's tags and weight have been checked.
+    pub random_pick: Option<Box<RandomPick>>,
+    /// The textures requested so far. Holding them keeps them loading between ticks.
     textures: HashMap<PathBuf, TextureResource>,
-    /// The body that the item was made for, from the time that it is asked for.
+    /// The body that the item was made for, once it has been requested. It is held likewise.
     made_for: Option<ModelResource>,
 }
 
 /// What loading an item needs to know of its wearer.
 pub(super) struct Wearer<'a> {
+    /// The catalog that the wearer uses.
     pub catalog: &'a Catalog,
+    /// The catalog's name for the wearer's body.
     pub character: &'a str,
+    /// All the wearer's slots.
     pub slots: &'a [SlotSettings],
-    /// False for an item on the ground, or in an icon.
+    /// Whether there is a wearer. It is false for an item on the ground, or in an icon.
     pub is_worn: bool,
+    /// Whether the wearer's manager reshapes items for its body.
     pub is_tailored: bool,
-    /// In the units of its model.
-    pub metre: f32,
+    /// The length of a metre in the units of the wearer's model.
+    pub units_per_metre: f32,
 }
 
 impl<'a> Wearer<'a> {
+    /// Stands in for the wearer of an item on the ground, or in an icon.
     pub fn nobody(catalog: &'a Catalog) -> Self {
         Self {
             catalog,
@@ -108,202 +127,111 @@ impl<'a> Wearer<'a> {
             slots: &[],
             is_worn: false,
             is_tailored: false,
-            metre: 1.0,
+            units_per_metre: 1.0,
         }
     }
 }
 
+/// A slot's item, with all its files loaded.
 pub(super) struct LoadedChoice {
+    /// What the item's file and the catalog say about it.
     pub info: Arc<ItemInfo>,
+    /// The item as the mesh pipeline takes it.
     pub loaded: LoadedItem,
+    /// The item as a game sees it.
     pub worn: WornItem,
 }
 
+/// A texture that has been requested, with its path for messages.
+struct RequestedTexture<'a> {
+    path: &'a Path,
+    texture: TextureResource,
+}
+
 impl Choice {
+    /// Starts with the item and variant that the settings name.
     pub fn new(settings: SlotSettings) -> Self {
         Self {
             settings,
             variant_steps: 0,
-            draw: None,
+            random_pick: None,
             textures: HashMap::new(),
             made_for: None,
         }
     }
 
+    /// Replaces the wanted item and variant. `None` empties the slot.
     pub fn set(&mut self, item: Option<ModelResource>, variant: &str) {
-        (
-            self.settings.item,
-            self.settings.variant,
-            self.variant_steps,
-        ) = (item, variant.into(), 0);
+        self.settings.item = item;
+        self.settings.variant = variant.into();
+        self.variant_steps = 0;
     }
 
-    /// `None` while a file is loading. A variant that cannot be had is noted in `minor`, and left off.
+    /// Polls the files that the item `model` needs, and returns `None` while any is loading. An
+    /// error refuses the item. A problem that it can be worn with, such as an unknown variant, is
+    /// added to `warnings`.
     pub fn load(
         &mut self,
         model: &ModelResource,
-        &Wearer {
-            catalog,
-            character,
-            slots,
-            is_worn,
-            is_tailored,
-            metre,
-        }: &Wearer,
+        wearer: &Wearer,
         resources: &ResourceManager,
-        minor: &mut Vec<Problem>,
+        warnings: &mut Vec<Problem>,
     ) -> Option<Result<LoadedChoice, Problem>> {
-        let info = match ItemInfo::of(model, catalog, resources)? {
-            Ok(info) => info,
-            Err(problem) => return Some(Err(problem)),
-        };
-        let (
-            ItemInfo {
-                path,
-                files,
-                variants,
-                ..
-            },
-            slot,
-        ) = (&*info, self.settings.slot.clone());
-        // A folder such as `misc` says nothing about the slot.
-        let folder = info.folder.as_ref().filter(|&slot| {
-            Slot::DEFAULTS.contains(slot) || slots.iter().any(|other| other.slot == *slot)
-        });
-        let (own, fix) = match &info.slot {
-            None => (folder, "move it to that slot's folder"),
-            Some(own) => (Some(own), "change the Slot of its Outfit"),
-        };
-        if let Some(own) = own.filter(|&own| *own != slot) {
-            let message =
-                format!("it is an item for {own}, not for {slot}. Equip it in {own}, or {fix}.");
-            return Some(Err(Problem::new(
-                ProblemKind::WrongSlot,
-                path.display(),
-                message,
-            )));
-        }
+        self.try_load(model, wearer, resources, warnings)
+            .transpose()
+    }
 
-        let is_tailored = is_tailored && info.settings.tailor;
-        let bone = if self.settings.bone.trim().is_empty() {
-            &info.bone
-        } else {
-            &self.settings.bone
-        }
-        .clone();
+    /// Does the work of [`Self::load`]. `Ok(None)` means that a file is still loading.
+    fn try_load(
+        &mut self,
+        model: &ModelResource,
+        wearer: &Wearer,
+        resources: &ResourceManager,
+        warnings: &mut Vec<Problem>,
+    ) -> Result<Option<LoadedChoice>, Problem> {
+        let Some(info) = ItemInfo::of(model, wearer.catalog, resources).transpose()? else {
+            return Ok(None);
+        };
+        self.check_slot(&info, wearer.slots)?;
+
+        let bone = self.holding_bone(&info);
         let may_be_held = info.settings.is_rigid || !bone.is_empty();
-        let is_seated = may_be_held && is_worn;
-        let owner = info
-            .owner
-            .as_ref()
-            .filter(|owner| is_seated || is_tailored && owner.name != character);
-        let named = info.made_for.filter(|_| is_seated || is_tailored);
-        self.made_for = named.or(owner.map(|owner| owner.id)).map(|id| {
-            self.made_for
-                .take()
-                .filter(|body| body.resource_uuid() == id)
-                .unwrap_or_else(|| {
-                    let mut body = resources.find_uuid(id);
-                    import::start(resources, &mut body);
-                    body
-                })
-        });
+
+        self.request_made_for(made_for_id(&info, wearer, may_be_held), resources);
         let mut made_for = self.made_for.clone();
-        if let Some(body) = &made_for
-            && let Err(why) = import::outcome(resources, body)?
-        {
-            let message = format!(
-                "the body that it was made for does not load, so it is only let out. {why}"
-            );
-            minor.push(Problem::new(ProblemKind::BadFile, path.display(), message));
-            made_for = None;
+        if let Some(body) = &made_for {
+            let Some(outcome) = import::outcome(resources, body) else {
+                return Ok(None);
+            };
+            if let Err(reason) = outcome {
+                let message = format!(
+                    "the body that it was made for does not load, so it is only let out. {reason}"
+                );
+                warnings.push(item_problem(&info, ProblemKind::BadFile, message));
+                made_for = None;
+            }
         }
 
-        let hold = match may_be_held {
-            true => self.hold(&info, made_for.as_ref(), metre),
-            false => Ok(Hold::default()),
+        let hold = if may_be_held {
+            self.hold(&info, made_for.as_ref(), wearer.units_per_metre)?
+        } else {
+            Hold::default()
         };
-        let hold = match hold {
-            Ok(hold) => hold,
-            Err(problem) => return Some(Err(problem)),
+
+        self.resolve_variant(&info, warnings);
+        let Some(paint) = self.load_paint(&info, resources)? else {
+            return Ok(None);
         };
 
-        // Place 0 is the item's own colours.
-        let place = variants
-            .iter()
-            .position(|name| same_name(name, &self.settings.variant))
-            .map_or(0, |index| index + 1);
-        if place == 0 && !self.settings.variant.trim().is_empty() {
-            let message = format!(
-                "it has no variant \"{}\". Choose from {}.",
-                self.settings.variant,
-                listed(variants)
-            );
-            minor.push(Problem::new(
-                ProblemKind::NotInCatalog,
-                path.display(),
-                message,
-            ));
-        }
-        let place = (place + std::mem::take(&mut self.variant_steps)) % (variants.len() + 1);
-        self.settings.variant = place
-            .checked_sub(1)
-            .map(|index| variants[index].clone())
-            .unwrap_or_default();
-
-        let variant = self.settings.variant.clone();
-        let recolour = info
-            .recolours
-            .iter()
-            .find(|own| !variant.is_empty() && same_name(&own.name, &variant))
-            .map(|own| own.recolour.clone());
-        let texture = files
-            .textures
-            .iter()
-            .find(|(name, _)| recolour.is_none() && *name == variant);
-        let maps = [texture.map(|(_, path)| path), files.normal_map.as_ref()].map(|path| {
-            path.and_then(|path| self.texture(path, resources).map(|texture| (path, texture)))
-        });
-        if maps
-            .iter()
-            .flatten()
-            .any(|(_, texture)| texture.is_loading())
-        {
-            return None;
-        }
-        if let Some((path, _)) = maps.iter().flatten().find(|(_, texture)| !texture.is_ok()) {
-            return Some(Err(Problem::new(
-                ProblemKind::BadFile,
-                path.display(),
-                "this texture cannot be read. Save it again as PNG or JPEG.",
-            )));
-        }
-        let [texture, normal_map] = maps.map(|map| map.map(|(_, texture)| texture));
-
-        let paint = Paint {
-            recolour,
-            palette_size: info.palette_size,
-            texture,
-            normal_map,
-        };
-        let (name, display_name, variants) = (
-            info.name.clone(),
-            info.display_name.clone(),
-            variants.clone(),
-        );
-        let layer = [info.layer, self.settings.layer]
-            .into_iter()
-            .find(|&layer| layer != 0)
-            .unwrap_or(slot.usual_layer());
         let worn = WornItem {
-            slot,
-            name,
-            display_name,
+            slot: self.settings.slot.clone(),
+            name: info.name.clone(),
+            display_name: info.display_name.clone(),
             model: model.clone(),
-            variant,
-            variants,
+            variant: self.settings.variant.clone(),
+            variants: info.variants.clone(),
             covered: false,
-            icon: files.icon.clone(),
+            icon: info.files.icon.clone(),
             tags: info.tags.clone(),
             made_for: made_for.clone(),
         };
@@ -314,32 +242,94 @@ impl Choice {
             hold,
             paint,
             covered: false,
-            layer,
+            layer: self.layer(&info),
             made_for,
         };
-        Some(Ok(LoadedChoice { info, loaded, worn }))
+        Ok(Some(LoadedChoice { info, loaded, worn }))
     }
 
+    /// Refuses an item that is meant for another slot, going by its Outfit or else its folder.
+    fn check_slot(&self, info: &ItemInfo, slots: &[SlotSettings]) -> Result<(), Problem> {
+        // A folder that is named after no slot, such as `misc`, says nothing.
+        let folder_slot = info.folder.as_ref().filter(|&slot| {
+            Slot::DEFAULTS.contains(slot) || slots.iter().any(|other| other.slot == *slot)
+        });
+        let (item_slot, remedy) = match (&info.slot, folder_slot) {
+            (Some(outfit_slot), _) => (outfit_slot, "change the Slot of its Outfit"),
+            (None, Some(folder_slot)) => (folder_slot, "move it to that slot's folder"),
+            (None, None) => return Ok(()),
+        };
+
+        let slot = &self.settings.slot;
+        if item_slot == slot {
+            return Ok(());
+        }
+        let message = format!(
+            "it is an item for {item_slot}, not for {slot}. Equip it in {item_slot}, or {remedy}."
+        );
+        Err(item_problem(info, ProblemKind::WrongSlot, message))
+    }
+
+    /// Returns the name of the bone that holds a rigid item: the slot's, or else the Outfit's. It
+    /// is empty if neither names one.
+    fn holding_bone(&self, info: &ItemInfo) -> String {
+        if self.settings.bone.trim().is_empty() {
+            info.bone.clone()
+        } else {
+            self.settings.bone.clone()
+        }
+    }
+
+    /// Returns the Outfit's layer, or else the slot's, or else the usual one. 0 means "not set".
+    fn layer(&self, info: &ItemInfo) -> i32 {
+        if info.layer != 0 {
+            info.layer
+        } else if self.settings.layer != 0 {
+            self.settings.layer
+        } else {
+            self.settings.slot.usual_layer()
+        }
+    }
+
+    /// Makes `made_for` the body with this id, and starts to load it unless it was that already.
+    fn request_made_for(&mut self, id: Option<Uuid>, resources: &ResourceManager) {
+        let Some(id) = id else {
+            self.made_for = None;
+            return;
+        };
+        if let Some(body) = &self.made_for
+            && body.resource_uuid() == id
+        {
+            return;
+        }
+
+        let mut body: ModelResource = resources.find_uuid(id);
+        import::start(resources, &mut body);
+        self.made_for = Some(body);
+    }
+
+    /// Gathers the settings for holding a rigid item. The Outfit's offset is applied to the item
+    /// first, and then the slot's.
     fn hold(
         &self,
         info: &ItemInfo,
         made_for: Option<&ModelResource>,
-
-        metre: f32,
+        units_per_metre: f32,
     ) -> Result<Hold, Problem> {
-        let refuse = |whose, why| {
-            Problem::new(
-                ProblemKind::BadSetting,
-                info.path.display(),
-                format!("the Offset of its {whose} {why}."),
-            )
+        let bad_offset = |owner: &str, reason: &str| {
+            let message = format!("the Offset of its {owner} {reason}.");
+            item_problem(info, ProblemKind::BadSetting, message)
         };
-        let offset = self
+        let slot_offset = self
             .settings
             .offset
             .matrix()
-            .map_err(|why| refuse("slot", why))?
-            * info.offset.matrix().map_err(|why| refuse("Outfit", why))?;
+            .map_err(|reason| bad_offset("slot", reason))?;
+        let outfit_offset = info
+            .offset
+            .matrix()
+            .map_err(|reason| bad_offset("Outfit", reason))?;
+
         let source = made_for
             .map(|body| fit::source_rig(body, &info.settings.name))
             .transpose()?;
@@ -347,17 +337,118 @@ impl Choice {
             is_sized: info.settings.tailor,
             origin: info.origin,
             source,
-            metre,
-            offset,
+            metre: units_per_metre,
+            offset: slot_offset * outfit_offset,
         })
     }
 
-    fn texture(&mut self, path: &Path, resources: &ResourceManager) -> Option<TextureResource> {
+    /// Applies `variant_steps`, and leaves the variant's name in the settings as the item spells
+    /// it. An unknown variant is added to `warnings`, and counts as the item's original colours.
+    fn resolve_variant(&mut self, info: &ItemInfo, warnings: &mut Vec<Problem>) {
+        let variants = &info.variants;
+        let wanted = &self.settings.variant;
+        let wanted_index = variants.iter().position(|name| same_name(name, wanted));
+        if wanted_index.is_none() && !wanted.trim().is_empty() {
+            let names = listed(variants);
+            let message = format!("it has no variant \"{wanted}\". Choose from {names}.");
+            warnings.push(item_problem(info, ProblemKind::NotInCatalog, message));
+        }
+
+        // Steps go round a cycle that has the original colours at 0, and then the variants.
+        let start = wanted_index.map_or(0, |index| index + 1);
+        let position = (start + self.variant_steps) % (variants.len() + 1);
+        self.variant_steps = 0;
+        self.settings.variant = if position == 0 {
+            String::new()
+        } else {
+            variants[position - 1].clone()
+        };
+    }
+
+    /// Gathers the variant's recolouring or texture, and the item's normal map. `Ok(None)` means
+    /// that a texture is still loading.
+    fn load_paint(
+        &mut self,
+        info: &ItemInfo,
+        resources: &ResourceManager,
+    ) -> Result<Option<Paint>, Problem> {
+        let variant = &self.settings.variant;
+        let recolour = info
+            .recolours
+            .iter()
+            .find(|candidate| !variant.is_empty() && same_name(&candidate.name, variant))
+            .map(|found| found.recolour.clone());
+        // A variant of the Outfit takes precedence over a texture file of the same name.
+        let albedo_path = if recolour.is_some() {
+            None
+        } else {
+            let textures = &info.files.textures;
+            textures
+                .iter()
+                .find(|(name, _)| name == variant)
+                .map(|(_, path)| path.as_path())
+        };
+
+        let albedo = self.request_texture(albedo_path, resources);
+        let normal_map = self.request_texture(info.files.normal_map.as_deref(), resources);
+
+        let mut requested = albedo.iter().chain(&normal_map);
+        if requested.clone().any(|map| map.texture.is_loading()) {
+            return Ok(None);
+        }
+        if let Some(failed) = requested.find(|map| !map.texture.is_ok()) {
+            return Err(Problem::new(
+                ProblemKind::BadFile,
+                failed.path.display(),
+                "this texture cannot be read. Save it again as PNG or JPEG.",
+            ));
+        }
+
+        Ok(Some(Paint {
+            recolour,
+            palette_size: info.palette_size,
+            texture: albedo.map(|map| map.texture),
+            normal_map: normal_map.map(|map| map.texture),
+        }))
+    }
+
+    /// Returns the texture at `path`, if there is a path. The first call starts to load it, or
+    /// retries it if it has failed before.
+    fn request_texture<'a>(
+        &mut self,
+        path: Option<&'a Path>,
+        resources: &ResourceManager,
+    ) -> Option<RequestedTexture<'a>> {
+        let path = path?;
         if !self.textures.contains_key(path) {
             let texture = resources.try_request::<Texture>(path)?;
             import::try_again(resources, &texture);
             self.textures.insert(path.into(), texture);
         }
-        self.textures.get(path).cloned()
+        let texture = self.textures.get(path)?.clone();
+        Some(RequestedTexture { path, texture })
     }
+}
+
+/// Returns the id of the body that the item was made for, if fitting it to this wearer needs that
+/// body. It is the body that the Outfit names, or else that of the character whose folder it is in.
+fn made_for_id(info: &ItemInfo, wearer: &Wearer, may_be_held: bool) -> Option<Uuid> {
+    let is_held = may_be_held && wearer.is_worn;
+    let is_tailored = wearer.is_tailored && info.settings.tailor;
+    if !is_held && !is_tailored {
+        return None;
+    }
+    if info.made_for.is_some() {
+        return info.made_for;
+    }
+
+    // A garment from the wearer's folder already fits, so tailoring it needs no other body.
+    let owner = info.owner.as_ref()?;
+    let is_needed = is_held || owner.name != wearer.character;
+    is_needed.then_some(owner.id)
+}
+
+/// Makes a problem whose subject is the item's file.
+fn item_problem(info: &ItemInfo, kind: ProblemKind, message: String) -> Problem {
+    Problem::new(kind, info.path.display(), message)
 }

@@ -1,4 +1,5 @@
-//! The items that one character has for one slot.
+//! A catalog's [`Item`], and the [`Shelf`]: the sorted list of the items that one character has for
+//! one slot.
 
 use super::{
     maps::is_map,
@@ -18,24 +19,30 @@ use std::{
     task::Poll,
 };
 
-/// With a dot, since `coat_icon.png` is a variant.
-const ICON: &str = ".icon";
+/// What follows an item's name in that of its icon. It starts with a dot, since `coat_icon.png`
+/// would be a variant.
+const ICON_SUFFIX: &str = ".icon";
 
+/// An item in the catalog: its model file or prefab, and the textures beside that.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Item {
     /// The name of its file, without the extension.
     pub name: String,
+    /// The path of its model file or prefab.
     pub path: PathBuf,
     /// The name and file of each variant that is a texture. A prefab can have more.
     pub textures: Vec<(String, PathBuf)>,
+    /// The texture `<name>_normal` beside it.
     pub normal_map: Option<PathBuf>,
     /// The picture `<name>.icon.png` beside it.
     pub icon: Option<PathBuf>,
+    /// The id of its file in the engine's resource registry.
     id: Uuid,
 }
 
 impl Item {
+    /// Makes an item that has no textures yet.
     pub(super) fn new(id: Uuid, path: &Path) -> Self {
         Self {
             name: stem(path),
@@ -45,7 +52,7 @@ impl Item {
         }
     }
 
-    /// Starts to load it. By its id, since the engine's search by path is slow.
+    /// Starts to load the item. It is found by its id, since the engine's search by path is slow.
     pub fn request(&self, resources: &ResourceManager) -> ModelResource {
         let mut model = resources.find_uuid(self.id);
         if !model.is_ok() {
@@ -54,11 +61,14 @@ impl Item {
         model
     }
 
-    /// A copy of your own script on its prefab, if it has one. It loads the prefab, so ask again while it is pending.
+    /// Returns a copy of your own script on the item's prefab, if it has one. This loads the
+    /// prefab, so ask again while the result is pending.
     pub fn script<T: ScriptTrait + Clone>(&self, resources: &ResourceManager) -> Poll<Option<T>> {
         if !import::has_extension(&self.path, "rgs") {
             return Poll::Ready(None);
         }
+
+        // Requesting a prefab that has failed would retry it, and the result would stay pending.
         let model: ModelResource = resources.find_uuid(self.id);
         let model = if model.is_failed_to_load() {
             model
@@ -72,82 +82,118 @@ impl Item {
         }
     }
 
-    /// Where its icon is, or belongs.
+    /// Returns the path of the item's icon, or the path that an icon for it should have.
     pub fn icon_path(&self) -> PathBuf {
-        self.icon
-            .clone()
-            .unwrap_or_else(|| self.path.with_file_name(format!("{}{ICON}.png", self.name)))
+        self.icon.clone().unwrap_or_else(|| {
+            self.path
+                .with_file_name(format!("{}{ICON_SUFFIX}.png", self.name))
+        })
     }
 }
 
+/// The items that one character has for one slot, sorted and indexed by name.
 #[derive(Default)]
 pub(super) struct Shelf {
-    /// In natural order.
+    /// The items, in the [`natural_order`] of their names.
     pub items: Vec<Arc<Item>>,
-    places: HashMap<String, usize>,
+    /// The index of each item, by the [`key`] of its name.
+    index_by_key: HashMap<String, usize>,
+}
+
+/// A texture file that is named `<item>_<suffix>`.
+struct ItemTexture<'a> {
+    suffix: String,
+    path: &'a Path,
 }
 
 impl Shelf {
-    /// Of two namesakes, the first is kept.
+    /// Sorts and indexes the items. Of two that have the same name, the first is kept.
     pub fn new(items: impl IntoIterator<Item = Arc<Item>>) -> Self {
-        let mut items: Vec<_> = items
+        let mut keyed_items: Vec<(String, Arc<Item>)> = items
             .into_iter()
             .map(|item| (key(&item.name), item))
             .collect();
-        items.sort_by(|a, b| key_order(&a.0, &b.0));
-        items.dedup_by(|a, b| a.0 == b.0);
-        let (keys, items): (Vec<_>, _) = items.into_iter().unzip();
+        keyed_items.sort_by(|(key_a, _), (key_b, _)| key_order(key_a, key_b));
+        keyed_items.dedup_by(|(key_a, _), (key_b, _)| key_a == key_b);
+
+        let (keys, items): (Vec<_>, _) = keyed_items.into_iter().unzip();
         Self {
             items,
-            places: keys.into_iter().zip(0..).collect(),
+            index_by_key: keys.into_iter().zip(0..).collect(),
         }
     }
 
-    pub fn place(&self, name: &str) -> Option<usize> {
-        self.places.get(&key(name)).copied()
+    /// Returns the index in `items` of the item with this name, in any letter case.
+    pub fn index_of(&self, name: &str) -> Option<usize> {
+        self.index_by_key.get(&key(name)).copied()
     }
 
+    /// Returns the item with this name, in any letter case.
     pub fn item(&self, name: &str) -> Option<&Item> {
-        Some(&self.items[self.place(name)?])
+        Some(&self.items[self.index_of(name)?])
     }
 
-    /// Gives each item those of the textures that are named after it.
+    /// Gives each item the textures that are named after it: its icon, normal map and variants.
     pub fn with_textures(mut self, mut textures: Vec<&PathBuf>) -> Self {
         textures.sort_by(|a, b| natural_order(&stem(a), &stem(b)));
-        let mut owned: HashMap<usize, Vec<(String, &PathBuf)>> = HashMap::new();
-        for (name, path) in textures.into_iter().map(|path| (stem(path), path)) {
-            if self.place(&name).is_some() {
+
+        let mut textures_by_item: HashMap<usize, Vec<ItemTexture>> = HashMap::new();
+        for path in textures {
+            let name = stem(path);
+            // A texture with exactly an item's name is that item's usual texture, not a variant.
+            if self.index_of(&name).is_some() {
                 continue;
             }
-            if let Some(item) = name.to_lowercase().strip_suffix(ICON) {
-                self.place(item).into_iter().for_each(|place| {
-                    Arc::make_mut(&mut self.items[place]).icon = Some(path.clone())
-                });
-                continue;
-            }
-            // `coat_long_red` belongs to `coat_long` sooner than to `coat`.
-            let mut splits = name
-                .rmatch_indices('_')
-                .filter_map(|(at, _)| Some((self.place(&name[..at])?, &name[at + 1..])));
-            if let Some((place, suffix)) = splits.next().filter(|(_, suffix)| !suffix.is_empty()) {
-                owned.entry(place).or_default().push((suffix.into(), path));
+
+            if let Some(item_name) = name.to_lowercase().strip_suffix(ICON_SUFFIX) {
+                if let Some(index) = self.index_of(item_name) {
+                    Arc::make_mut(&mut self.items[index]).icon = Some(path.clone());
+                }
+            } else if let Some((index, suffix)) = self.split_texture_name(&name) {
+                let texture = ItemTexture {
+                    suffix: suffix.into(),
+                    path: path.as_path(),
+                };
+                textures_by_item.entry(index).or_default().push(texture);
             }
         }
-        for (place, textures) in owned {
-            let item = Arc::make_mut(&mut self.items[place]);
-            let suffixes: Vec<_> = textures.iter().map(|(suffix, _)| suffix.as_str()).collect();
-            for &(ref suffix, path) in &textures {
-                if same_name(suffix, "normal") {
-                    item.normal_map = Some(path.clone());
-                } else if !is_map(suffix, &suffixes) {
-                    item.textures.push((suffix.clone(), path.clone()));
-                }
-            }
+
+        for (index, textures) in textures_by_item {
+            assign_textures(Arc::make_mut(&mut self.items[index]), &textures);
         }
         self
     }
+
+    /// Splits `<item>_<suffix>` into the item's index and the suffix, which may not be empty. The
+    /// longest item name wins, so `coat_long_red` belongs to `coat_long` rather than to `coat`.
+    fn split_texture_name<'a>(&self, name: &'a str) -> Option<(usize, &'a str)> {
+        for (underscore, _) in name.rmatch_indices('_') {
+            if let Some(index) = self.index_of(&name[..underscore]) {
+                let suffix = &name[underscore + 1..];
+                return (!suffix.is_empty()).then_some((index, suffix));
+            }
+        }
+        None
+    }
 }
 
+/// Gives the item its normal map and its variants. Other material maps are ignored.
+fn assign_textures(item: &mut Item, textures: &[ItemTexture]) {
+    let suffixes: Vec<_> = textures
+        .iter()
+        .map(|texture| texture.suffix.as_str())
+        .collect();
+    for texture in textures {
+        let path = texture.path.to_path_buf();
+        if same_name(&texture.suffix, "normal") {
+            item.normal_map = Some(path);
+        } else if !is_map(&texture.suffix, &suffixes) {
+            item.textures.push((texture.suffix.clone(), path));
+        }
+    }
+}
+
+/// Returns the file's name, without its extension or spaces at its ends.
 pub(super) fn stem(path: &Path) -> String {
     path.file_stem()
         .unwrap_or_default()
@@ -156,11 +202,12 @@ pub(super) fn stem(path: &Path) -> String {
         .into()
 }
 
-/// `hat2` before `hat10`, in any letter case.
+/// Orders names as people do: `hat2` comes before `hat10`, and letter case does not count.
 pub(super) fn natural_order(a: &str, b: &str) -> Ordering {
     key_order(&key(a), &key(b))
 }
 
+/// Orders two name keys naturally. Plain text order breaks ties, so only equal keys compare equal.
 fn key_order(a: &str, b: &str) -> Ordering {
     natord::compare(a, b).then_with(|| a.cmp(b))
 }

@@ -1,4 +1,6 @@
-//! Tells a body from a garment, and finds a garment's slot. Both can have a whole skeleton, so it goes by the mesh.
+//! Classifies an unknown model as a body or as an item, and finds an item's slot.
+//!
+//! A garment can have a whole skeleton just as a body does, so this goes by where the vertices are.
 
 use super::{
     names::same_name,
@@ -14,102 +16,149 @@ use dollworks_core::rig::{Rig, Role};
 use fyrox::scene::{graph::Graph, mesh::Mesh};
 use std::path::Path;
 
+/// A body has vertices below this height, where 0 is at the ankles and 1 is at the head's joint.
+const FEET_HEIGHT: f32 = 0.03;
+/// A body has vertices above this height, on the same scale. A collar or a lowered hood ends lower.
+const HEAD_HEIGHT: f32 = 1.06;
+
+/// An item is hair if more than this fraction of its vertices is on the head.
+const HAIR_HEAD_FRACTION: f32 = 0.4;
+/// An item is pants or shoes if more than this fraction of its vertices is on the hips and legs.
+const LEGWEAR_LEG_FRACTION: f32 = 0.7;
+/// Such an item is pants if more than this fraction of its vertices is on the hips and thighs.
+const PANTS_SEAT_FRACTION: f32 = 0.2;
+
+/// What a model turns out to be.
 pub(super) enum Kind<'a> {
+    /// A whole humanoid.
     Body,
+    /// An item for this slot.
     Item(&'a SlotSettings),
 }
 
-/// `graph` is the model's own.
+/// Classifies the model whose graph is `graph`, for a character that has these `slots`. An error
+/// has the kind and the message of a problem.
 pub(super) fn kind<'a>(
     graph: &Graph,
     path: &Path,
     slots: &'a [SlotSettings],
 ) -> Result<Kind<'a>, (ProblemKind, String)> {
-    if !graph
+    let has_mesh = graph
         .linear_iter()
-        .any(|node| node.cast::<Mesh>().is_some())
-    {
-        let why = "it has no mesh, so it may hold only clips. Choose the file with the character or the garment.";
-        return Err((ProblemKind::BadFile, why.into()));
+        .any(|node| node.cast::<Mesh>().is_some());
+    if !has_mesh {
+        let message = "it has no mesh, so it may hold only clips. Choose the file with the character or the garment.";
+        return Err((ProblemKind::BadFile, message.into()));
     }
-    let named = named_slot(path, slots);
+
+    let named_slot = slot_named_in_path(path, slots);
     let Ok(Skeleton { rig, .. }) = Skeleton::of_host(graph, graph.get_root()) else {
-        return named.filter(|own| !own.bone.trim().is_empty()).map(Kind::Item).ok_or_else(|| {
-            let holders = listed(slots.iter().filter(|own| !own.bone.trim().is_empty()).map(|own| &own.slot));
-            let why = format!(
-                "it has no bones. Rig a character or a garment first. For a rigid thing, put its slot in the file's name: {holders}."
-            );
-            (ProblemKind::NoSkeleton, why)
-        });
+        // A model with no bones is a rigid item, so it needs a slot that has a bone to hold it.
+        return match named_slot {
+            Some(settings) if has_bone(settings) => Ok(Kind::Item(settings)),
+            _ => Err((ProblemKind::NoSkeleton, no_skeleton_message(slots))),
+        };
     };
+
     let vertices = rig.bind_vertices();
     if rig.humanoid.is_four_legged() || reaches_from_feet_to_head(&rig, &vertices) {
-        return rig
-            .humanoid
-            .incomplete_reason()
-            .map_or(Ok(Kind::Body), |why| {
-                Err((
-                    ProblemKind::NotHumanoid,
-                    format!("it is not a humanoid: {why}. Choose one with two arms and two legs."),
-                ))
-            });
+        if let Some(reason) = rig.humanoid.incomplete_reason() {
+            let message =
+                format!("it is not a humanoid: {reason}. Choose one with two arms and two legs.");
+            return Err((ProblemKind::NotHumanoid, message));
+        }
+        return Ok(Kind::Body);
     }
-    let slot = covered_slot(&rig, &vertices);
-    named.or_else(|| slots.iter().find(|own| own.slot == slot)).map(Kind::Item).ok_or_else(|| {
-        (
-            ProblemKind::WrongSlot,
-            format!("it is an item for {slot}, and the character has no such slot. Add one under Slots."),
-        )
+
+    if let Some(settings) = named_slot {
+        return Ok(Kind::Item(settings));
+    }
+    let slot = slot_by_coverage(&rig, &vertices);
+    let Some(settings) = slots.iter().find(|settings| settings.slot == slot) else {
+        let message = format!(
+            "it is an item for {slot}, and the character has no such slot. Add one under Slots."
+        );
+        return Err((ProblemKind::WrongSlot, message));
+    };
+    Ok(Kind::Item(settings))
+}
+
+fn has_bone(settings: &SlotSettings) -> bool {
+    !settings.bone.trim().is_empty()
+}
+
+fn no_skeleton_message(slots: &[SlotSettings]) -> String {
+    let with_bones = slots.iter().filter(|settings| has_bone(settings));
+    let names = listed(with_bones.map(|settings| &settings.slot));
+    format!(
+        "it has no bones. Rig a character or a garment first. For a rigid thing, put its slot in the file's name: {names}."
+    )
+}
+
+/// Finds the slot that the file's folder is named after, or else one that a word of the file's name
+/// matches.
+fn slot_named_in_path<'a>(path: &Path, slots: &'a [SlotSettings]) -> Option<&'a SlotSettings> {
+    let folder_name = stem(path.parent()?);
+    let file_name = stem(path);
+    let file_words = file_name.split(|letter: char| !letter.is_alphabetic());
+
+    let mut words = std::iter::once(folder_name.as_str()).chain(file_words);
+    words.find_map(|word| {
+        slots
+            .iter()
+            .find(|settings| same_name(settings.slot.name(), word))
     })
 }
 
-/// The slot that its folder is named after, or else a word of its own name.
-fn named_slot<'a>(path: &Path, slots: &'a [SlotSettings]) -> Option<&'a SlotSettings> {
-    let (folder, name) = (stem(path.parent()?), stem(path));
-    let mut words =
-        std::iter::once(&*folder).chain(name.split(|letter: char| !letter.is_alphabetic()));
-    words.find_map(|word| slots.iter().find(|own| same_name(own.slot.name(), word)))
-}
-
+/// Tells whether the mesh spans the whole skeleton, as only a body does. Each of the `vertices` is
+/// the bone that moves it most, and its position in the bind pose.
 fn reaches_from_feet_to_head(rig: &Rig, vertices: &[(usize, Vec3)]) -> bool {
-    let place = |role| rig.humanoid.bone(role).map(|bone| rig.bind_position(bone));
-    let (Some(head), Some(left), Some(right)) = (
-        place(Role::Head),
-        place(Role::LeftFoot),
-        place(Role::RightFoot),
+    let bind_position = |role| rig.humanoid.bone(role).map(|bone| rig.bind_position(bone));
+    let (Some(head), Some(left_ankle), Some(right_ankle)) = (
+        bind_position(Role::Head),
+        bind_position(Role::LeftFoot),
+        bind_position(Role::RightFoot),
     ) else {
         return false;
     };
-    let (ankles, up) = (left.lerp(&right, 0.5), head - left.lerp(&right, 0.5));
-    // 0 at the ankles, and 1 at the joint of the head. A collar or a lowered hood ends soon above that.
-    let mut heights = vertices
-        .iter()
-        .map(|own| (own.1 - ankles).dot(&up) / up.norm_squared());
-    heights.clone().any(|height| height < 0.03) && heights.any(|height| height > 1.06)
+
+    let ankles = left_ankle.lerp(&right_ankle, 0.5);
+    let ankles_to_head = head - ankles;
+    let mut heights = vertices.iter().map(|&(_, position)| {
+        (position - ankles).dot(&ankles_to_head) / ankles_to_head.norm_squared()
+    });
+    heights.clone().any(|height| height < FEET_HEIGHT) && heights.any(|height| height > HEAD_HEIGHT)
 }
 
-fn covered_slot(rig: &Rig, vertices: &[(usize, Vec3)]) -> Slot {
-    use Role::*;
-    let role = |bone| {
-        std::iter::once(bone)
-            .chain(rig.above(bone))
-            .find_map(|own| rig.humanoid.role(own))
-    };
-    let share = |roles: &[Role]| {
-        let count = vertices
-            .iter()
-            .filter(|own| role(own.0).is_some_and(|role| roles.contains(&role)))
-            .count();
-        count as f32 / vertices.len() as f32
-    };
-    let (seat, legs) = (
-        share(&[Hips, LeftThigh, RightThigh]),
-        share(Role::LEGS.as_flattened()) + share(&[Hips]),
+/// Guesses a garment's slot from the parts of the body that its vertices are skinned to.
+fn slot_by_coverage(rig: &Rig, vertices: &[(usize, Vec3)]) -> Slot {
+    let head = fraction_on(rig, vertices, &[Role::Head]);
+    let seat = fraction_on(
+        rig,
+        vertices,
+        &[Role::Hips, Role::LeftThigh, Role::RightThigh],
     );
-    match () {
-        _ if share(&[Head]) > 0.4 => Slot::Hair,
-        _ if legs > 0.7 && seat > 0.2 => Slot::Pants,
-        _ if legs > 0.7 => Slot::Shoes,
-        _ => Slot::Cloth,
+    let legs = fraction_on(rig, vertices, Role::LEGS.as_flattened())
+        + fraction_on(rig, vertices, &[Role::Hips]);
+
+    if head > HAIR_HEAD_FRACTION {
+        Slot::Hair
+    } else if legs > LEGWEAR_LEG_FRACTION && seat > PANTS_SEAT_FRACTION {
+        Slot::Pants
+    } else if legs > LEGWEAR_LEG_FRACTION {
+        Slot::Shoes
+    } else {
+        Slot::Cloth
     }
+}
+
+/// Returns the fraction of the vertices whose bone has one of the `roles`. A bone with no role
+/// counts as its nearest ancestor that has one.
+fn fraction_on(rig: &Rig, vertices: &[(usize, Vec3)], roles: &[Role]) -> f32 {
+    let count = vertices
+        .iter()
+        .filter_map(|&(bone, _)| rig.nearest_role(bone))
+        .filter(|role| roles.contains(role))
+        .count();
+    count as f32 / vertices.len() as f32
 }

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     math::Mat4,
-    mesh::{icon, unworn::UnwornItem},
+    mesh::{icon, item::LoadedItem, unworn::UnwornItem},
     problem::{Problem, ProblemKind},
     skeleton::Skeleton,
 };
@@ -23,7 +23,8 @@ use fyrox::{
 use image::RgbaImage;
 use std::sync::Arc;
 
-/// `None` while a file is loading. `settings` are those of its slot.
+/// Draws an item's icon, `pixels` wide and high. `settings` are those of the item's slot. Returns
+/// `None` while a file is loading, so call it again later.
 pub fn draw_icon(
     model: &ModelResource,
     settings: &SlotSettings,
@@ -31,37 +32,42 @@ pub fn draw_icon(
     resources: &ResourceManager,
     pixels: u32,
 ) -> Option<Result<RgbaImage, Problem>> {
-    let own: Option<Slot> = ItemInfo::of(model, catalog, resources)?
+    // The slot of the item's Outfit wins, so that the item is not refused for being in another.
+    let outfit_slot: Option<Slot> = ItemInfo::of(model, catalog, resources)?
         .ok()
         .and_then(|info| info.slot.clone());
     let settings = SlotSettings {
         bone: settings.bone.clone(),
-        ..SlotSettings::new(own.unwrap_or(settings.slot.clone()))
+        ..SlotSettings::new(outfit_slot.unwrap_or(settings.slot.clone()))
     };
-    let item =
-        Choice::new(settings).load(model, &Wearer::nobody(catalog), resources, &mut Vec::new())?;
-    Some(item.and_then(|item| {
-        Ok(icon::draw(
-            &*UnwornItem::of(&item.loaded, false)?,
-            item.loaded.bone.parse().ok(),
-            pixels,
-        ))
-    }))
+
+    let wearer = Wearer::nobody(catalog);
+    let mut ignored_warnings = Vec::new();
+    let result = Choice::new(settings).load(model, &wearer, resources, &mut ignored_warnings)?;
+    Some(result.and_then(|choice| draw_loaded_item(&choice.loaded, pixels)))
 }
 
-/// How `body` holds the item whose open prefab is at `root`. `None` for an item that is not held.
+fn draw_loaded_item(item: &LoadedItem, pixels: u32) -> Result<RgbaImage, Problem> {
+    let unworn = UnwornItem::of(item, false)?;
+    let holding_role = item.bone.parse().ok();
+    Ok(icon::draw(&unworn, holding_role, pixels))
+}
+
+/// Works out how `body` holds an item whose prefab is open in the editor, at `root` in `graph`.
+/// Returns `None` for an item that is not held.
 pub fn hold_on(
     body: &Arc<Rig>,
     graph: &Graph,
     root: Handle<Node>,
     outfit: &Outfit,
 ) -> Result<Option<Grasp>, Problem> {
-    let refuse = |why: String| Problem::new(ProblemKind::BadSetting, "the Outfit", why);
+    let refuse = |reason: String| Problem::new(ProblemKind::BadSetting, "the Outfit", reason);
     let part = Skeleton::of_part(graph, root).map_err(refuse)?;
     let offset = outfit
         .offset
         .matrix()
-        .map_err(|why| refuse(format!("its Offset {why}.")))?;
+        .map_err(|reason| refuse(format!("its Offset {reason}.")))?;
+
     let source = outfit.made_for.is_some().then(|| body.clone());
     let hold = Hold {
         is_sized: *outfit.tailor,
@@ -75,6 +81,7 @@ pub fn hold_on(
         bone: outfit.bone.to_string(),
         ..FitOptions::default()
     };
+
     let fit = Fit::plan_held(body, &part.rig, "the Outfit", &options, &hold)?;
     Ok(fit.held.as_ref().map(|held| Grasp {
         placement: held.placement,
@@ -83,9 +90,11 @@ pub fn hold_on(
     }))
 }
 
+/// How a body holds a rigid item.
 pub struct Grasp {
-    /// From the item's space to the body's, in its bind pose.
+    /// The transform from the item's model space to the body's, in the body's bind pose.
     pub placement: Mat4,
+    /// The index of the bone that holds the item, in the body's rig.
     pub bone: usize,
     /// Each bone that closes round the item, with its local transform.
     pub fingers: Vec<(usize, Mat4)>,

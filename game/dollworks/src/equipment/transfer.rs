@@ -1,14 +1,14 @@
 //! Moves an item from a wearer to the ground, or from the ground to a wearer.
 //!
-//! A transfer is a look of its own. The ground changes in the tick in which that look is shown, so an item is never
-//! in both places or in neither.
+//! Each transfer gets a pending look to itself. The ground changes in the tick in which that look
+//! is shown, so an item is never in both places or in neither.
 
 use super::{
-    dropped::DroppedItem, messages::EquipmentChange, pending::Transfer, run::Run, slot::Slot,
+    dropped::DroppedItem, manager_state::ManagerState, messages::EquipmentChange, slot::Slot,
 };
 use crate::{
     character::sweeper,
-    math::{self, Quat, Vec3},
+    math::{self, Mat4, Quat, Vec3},
     mesh::{live, unworn::UnwornItem},
     problem::{Problem, ProblemKind},
     workarounds::slots,
@@ -23,137 +23,217 @@ use fyrox::{
         transform::TransformBuilder,
     },
 };
+use std::{f32::consts::FRAC_PI_2, sync::Arc};
 
-/// Reserves a dropped item. Returns its model and its variant too.
+/// The smallest Size that a [`DroppedItem`] accepts.
+const MIN_DROPPED_SIZE: f32 = 0.001;
+/// The largest Size that a [`DroppedItem`] accepts.
+const MAX_DROPPED_SIZE: f32 = 1000.0;
+/// How fast a dropped item loses its spin, per second, so that it soon stops tumbling.
+const ANGULAR_DAMPING: f32 = 1.0;
+/// Enough node handles for a dropped item's rigid body and its colliders.
+const HANDLES_PER_DROPPED_ITEM: usize = 8;
+
+/// A drop or a pick-up. In both, what the slot has on falls to the ground when the look is shown.
+pub(super) struct Transfer {
+    /// The slot whose item changes.
+    pub slot: Slot,
+    /// For a pick-up: the dropped item that goes into the slot.
+    pub claim: Option<Claim>,
+}
+
+/// The reservation of a dropped item. No other character can pick the item up while this exists.
+pub(super) struct Claim {
+    node: Handle<Node>,
+    /// The item's script has a weak reference to this, so dropping it releases the item.
+    _token: Arc<()>,
+}
+
+/// A dropped item that has been reserved, with what is needed to equip it.
+pub(super) struct ClaimedItem {
+    /// The pick-up to carry out when the look is shown.
+    pub transfer: Transfer,
+    /// The item's model or prefab.
+    pub model: ModelResource,
+    /// The name of the item's variant.
+    pub variant: String,
+}
+
+/// Reserves the dropped item on `node`. `character_name` is the subject of any problem.
 pub(super) fn claim(
     graph: &mut Graph,
     node: Handle<Node>,
-    character: &str,
-) -> Result<(Transfer, ModelResource, String), Problem> {
-    let refuse = |why: &str| {
-        Problem::new(
-            ProblemKind::NoItem,
-            character,
-            format!("it cannot pick up {why}"),
-        )
+    character_name: &str,
+) -> Result<ClaimedItem, Problem> {
+    let cannot_pick_up = |what: &str| {
+        let message = format!("it cannot pick up {what}");
+        Problem::new(ProblemKind::NoItem, character_name, message)
     };
-    let own = graph
-        .try_get_node_mut(node)
-        .map_err(|_| refuse("a node that is gone. It may have been picked up already."))?;
-    let name = own.name_owned();
-    let dropped = own.try_get_script_mut::<DroppedItem>();
-    let dropped = dropped.ok_or_else(|| {
-        refuse(&format!(
+
+    let Ok(item_node) = graph.try_get_node_mut(node) else {
+        return Err(cannot_pick_up(
+            "a node that is gone. It may have been picked up already.",
+        ));
+    };
+    let name = item_node.name_owned();
+    let Some(dropped) = item_node.try_get_script_mut::<DroppedItem>() else {
+        return Err(cannot_pick_up(&format!(
             "\"{name}\", which has no Dropped Item script. Give it the node that has one."
-        ))
-    })?;
-    let model = (*dropped.item)
-        .clone()
-        .ok_or_else(|| refuse(&format!("\"{name}\", which has no Item. Choose one.")))?;
+        )));
+    };
+    let Some(model) = (*dropped.item).clone() else {
+        return Err(cannot_pick_up(&format!(
+            "\"{name}\", which has no Item. Choose one."
+        )));
+    };
     if dropped.is_claimed() {
-        return Err(refuse(&format!(
+        return Err(cannot_pick_up(&format!(
             "\"{name}\", since another character is picking it up."
         )));
     }
+
     let transfer = Transfer {
         slot: (*dropped.slot).clone(),
-        taken: Some((node, dropped.claim())),
+        claim: Some(Claim {
+            node,
+            _token: dropped.claim(),
+        }),
     };
-    Ok((transfer, model, (*dropped.variant).clone()))
+    Ok(ClaimedItem {
+        transfer,
+        model,
+        variant: (*dropped.variant).clone(),
+    })
 }
 
-/// Call it just before the new look is shown. `dt` is the length of a tick.
+/// Drops the slot's current item, and removes the picked-up one from the world. Call it just before
+/// the new look is shown. `folder` is the catalog's, and `dt` is the length of a tick in seconds.
 pub(super) fn carry_out(
-    run: &mut Run,
+    state: &mut ManagerState,
     graph: &mut Graph,
-    Transfer { slot, taken }: Transfer,
+    transfer: Transfer,
     folder: &str,
     dt: f32,
 ) {
-    match leave(run, graph, &slot, folder, dt) {
-        Some(Ok(node)) => run
+    let Transfer { slot, claim } = transfer;
+
+    match spawn_dropped_item(state, graph, &slot, folder, dt) {
+        Some(Ok(node)) => state
             .changes
             .push(EquipmentChange::Dropped(slot.clone(), node)),
-        Some(Err(problem)) => run.problems.report(problem),
+        Some(Err(problem)) => state.problems.report(problem),
         None => {}
     }
-    if let Some((node, _claim)) = taken {
-        for mount in live::mounts_under(graph, &[node]) {
+
+    if let Some(claim) = claim {
+        // The item's mounts carry its lights and scripts. They are kept for the new look to reuse.
+        for mount in live::mounts_under(graph, &[claim.node]) {
             graph.link_nodes(mount, graph.get_root());
-            run.carried.spare.push(mount);
+            state.attached.spare_mounts.push(mount);
         }
-        sweeper::remove(graph, node);
-        run.changes.push(EquipmentChange::PickedUp(slot, node));
+        sweeper::remove(graph, claim.node);
+        state
+            .changes
+            .push(EquipmentChange::PickedUp(slot, claim.node));
     }
 }
 
-/// Makes a body of what is worn in the slot, where it is now. `None` if there is nothing.
-fn leave(
-    run: &mut Run,
+/// Spawns a rigid body for the item on show in the slot, with the position and velocity that it has
+/// on its wearer. Returns `None` if there is nothing to drop.
+fn spawn_dropped_item(
+    state: &mut ManagerState,
     graph: &mut Graph,
     slot: &Slot,
     folder: &str,
     dt: f32,
 ) -> Option<Result<Handle<Node>, Problem>> {
-    let index = run.shown.iter().position(|worn| worn.slot == *slot)?;
-    let (worn, item, host) = (
-        &run.shown[index],
-        run.carried.items.get(index)?.clone(),
-        run.skeleton.as_ref()?,
-    );
+    let index = state
+        .shown_items
+        .iter()
+        .position(|worn| worn.slot == *slot)?;
+    let worn = &state.shown_items[index];
+    let item = state.attached.items.get(index)?.clone();
+    let host = state.skeleton.as_ref()?;
     let fit = item.placed(&host.rig)?;
-    let loose = match UnwornItem::of(&item, true) {
-        Ok(loose) => loose,
+    let unworn = match UnwornItem::of(&item, true) {
+        Ok(unworn) => unworn,
         Err(problem) => return Some(Err(problem)),
     };
-    let bone = fit.carriers[loose.bone];
-    let on_bone = math::inverse(&host.rig.bones[bone].bind)
-        * fit.placements[loose.bone]
-        * math::inverse(&loose.placement);
-    let world = math::world_transform(graph, host.nodes[bone]) * on_bone;
-    // Global transforms are a tick old, so they give the momentum.
-    let before = graph
-        .try_get_node(host.nodes[bone])
-        .ok()?
-        .global_transform()
-        * on_bone;
-    let step = math::position(&world) - math::position(&before);
-    let has_speed = dt > 0.0 && !teleport::is_teleport(step, Vec3::zeros(), dt, 1.0);
 
-    let mut dropped = DroppedItem::default();
-    (*dropped.item, *dropped.slot, *dropped.variant) =
-        (Some(item.model.clone()), slot.clone(), worn.variant.clone());
+    // The unworn meshes are placed as if they were fixed to the bone that moves most of the item.
+    let bone = fit.carriers[unworn.bone];
+    let item_to_bone = math::inverse(&host.rig.bones[bone].bind)
+        * fit.placements[unworn.bone]
+        * math::inverse(&unworn.placement);
+    let item_to_world = math::world_transform(graph, host.nodes[bone]) * item_to_bone;
+
+    // The engine's global transforms are a tick old, so they give the previous position.
+    let bone_node = graph.try_get_node(host.nodes[bone]).ok()?;
+    let previous_item_to_world = bone_node.global_transform() * item_to_bone;
+    let position = math::position(&item_to_world);
+    let velocity = inherited_velocity(position - math::position(&previous_item_to_world), dt);
+
     let size = if fit.is_skinned {
         fit.scale * math::scale(&math::world_transform(graph, host.root()))
     } else {
-        math::scale(&world)
-    };
-    (*dropped.folder, *dropped.size) = (folder.into(), size.clamp(0.001, 1000.0));
-    dropped.turn = match loose.is_flat {
-        true => {
-            math::frame(Vec3::y(), math::rotation(&world) * Vec3::x())
-                * Quat::new(Vec3::y() * -std::f32::consts::FRAC_PI_2)
-        }
-        false => math::rotation(&world),
+        math::scale(&item_to_world)
     };
 
-    let place = TransformBuilder::new()
-        .with_local_position(math::position(&world))
-        .build();
-    let body = RigidBodyBuilder::new(
-        BaseBuilder::new()
-            .with_name(&worn.display_name)
-            .with_local_transform(place),
-    )
-    .with_mass(0.0)
-    .with_lin_vel(if has_speed { step / dt } else { Vec3::zeros() })
-    .with_ang_damping(1.0)
-    .with_ccd_enabled(true);
-    // The lowest of enough handles for the body and its shapes, so that it comes before them.
-    let node = slots::lowest_first(graph, 8)[0];
-    graph.add_node_at_handle(body.build_node(), node);
-    graph.link_nodes(node, graph.get_root());
-    dropped.build(graph, node, &item, &loose, run.carried.take_mounts(slot));
+    let mut dropped = DroppedItem::default();
+    *dropped.item = Some(item.model.clone());
+    *dropped.slot = slot.clone();
+    *dropped.variant = worn.variant.clone();
+    *dropped.folder = folder.into();
+    *dropped.size = size.clamp(MIN_DROPPED_SIZE, MAX_DROPPED_SIZE);
+    dropped.turn = initial_rotation(&item_to_world, unworn.is_flat);
+
+    let node = add_rigid_body(graph, &worn.display_name, position, velocity);
+    let mounts = state.attached.take_mounts(slot);
+    dropped.build(graph, node, &item, &unworn, mounts);
     graph[node].add_script(dropped);
     Some(Ok(node))
+}
+
+/// Returns the velocity of an item that moved by `displacement` in the last tick. It is zero after
+/// a teleport, which would otherwise hurl the item away.
+fn inherited_velocity(displacement: Vec3, dt: f32) -> Vec3 {
+    if dt > 0.0 && !teleport::is_teleport(displacement, Vec3::zeros(), dt, 1.0) {
+        displacement / dt
+    } else {
+        Vec3::zeros()
+    }
+}
+
+/// Returns the world rotation that a dropped item starts with. A garment that lies flat starts
+/// level, and keeps only its heading.
+fn initial_rotation(item_to_world: &Mat4, is_flat: bool) -> Quat {
+    let rotation = math::rotation(item_to_world);
+    if !is_flat {
+        return rotation;
+    }
+
+    // The level frame has its Z axis along the item's X axis. A quarter turn about Y puts X there.
+    let level_frame = math::frame(Vec3::y(), rotation * Vec3::x());
+    level_frame * Quat::new(Vec3::y() * -FRAC_PI_2)
+}
+
+/// Adds an unrotated rigid body under the graph's root. Its mass is to come from its colliders.
+fn add_rigid_body(graph: &mut Graph, name: &str, position: Vec3, velocity: Vec3) -> Handle<Node> {
+    let transform = TransformBuilder::new()
+        .with_local_position(position)
+        .build();
+    let base = BaseBuilder::new()
+        .with_name(name)
+        .with_local_transform(transform);
+    let body = RigidBodyBuilder::new(base)
+        .with_mass(0.0)
+        .with_lin_vel(velocity)
+        .with_ang_damping(ANGULAR_DAMPING)
+        .with_ccd_enabled(true);
+
+    // The body takes the lowest free handle, so that the engine reaches it before its colliders.
+    let node = slots::lowest_first(graph, HANDLES_PER_DROPPED_ITEM)[0];
+    graph.add_node_at_handle(body.build_node(), node);
+    graph.link_nodes(node, graph.get_root());
+    node
 }

@@ -15,128 +15,170 @@ use fyrox::{
     core::{algebra::Vector2, color::Color},
     material::MaterialResource,
     resource::model::ModelResource,
-    scene::mesh::Mesh,
+    scene::mesh::{Mesh, surface::Surface},
     script::ScriptTrait,
 };
 use std::path::PathBuf;
 
+/// An item that a character has on.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct WornItem {
+    /// The slot that it is in.
     pub slot: Slot,
     /// The name that a `Look` knows it by.
     pub name: String,
+    /// The name that players see.
     pub display_name: String,
+    /// Its model file or prefab.
     pub model: ModelResource,
-    /// Empty for the item's own colours.
+    /// The name of the variant that is worn. It is empty for the item's original colours.
     pub variant: String,
-    /// All the variants that it has.
+    /// The names of all the variants that it has.
     pub variants: Vec<String>,
     /// Whether another item hides it for now.
     pub covered: bool,
+    /// The path of its icon, if it has one.
     pub icon: Option<PathBuf>,
+    /// The tags of its `Outfit`.
     pub tags: Vec<String>,
-    /// Held so that it stays loaded, and the next item of that body is tailored sooner.
+    /// The body that it was made for. Holding that keeps it loaded, so the next item that was made
+    /// for it is tailored sooner.
     pub(super) made_for: Option<ModelResource>,
 }
 
-/// A palette cell of one material, and how much of the item it covers.
+/// The triangles of an item that have the same material and the same palette cell.
 struct Patch {
     material: MaterialResource,
+    /// The cell's column and row.
     cell: Vector2<u32>,
-    area: f32,
+    /// Twice the area of the triangles. It is only compared with that of other patches.
+    double_area: f32,
 }
 
 impl WornItem {
-    /// A copy of your own script, as its prefab has it.
+    /// Returns a copy of your own script of this type, as the item's prefab has it.
     pub fn script<T: ScriptTrait + Clone>(&self) -> Option<T> {
         script_of(&self.model)
     }
 
-    /// The item's own colour, then one for each of `variants`. It is the colour of the largest area that a
-    /// variant changes. A variant that is a texture has none. It reads the meshes, so keep the result.
+    /// Returns the item's original colour, and then one colour for each of `variants`.
+    ///
+    /// Each is the colour of the largest area that a palette variant changes, or else of the
+    /// largest area of all. A variant that is a texture has none. This reads the meshes, so keep
+    /// the result.
     pub fn swatches(&self) -> Vec<Option<Color>> {
         let outfit = Outfit::of(&self.model).unwrap_or_default();
-        let size = outfit.palette_size.map(|cells| cells.max(1));
-        let is_swapped = |patch: &Patch| {
-            outfit.variants.iter().any(|variant| {
-                matches!(&variant.recolour, Recolour::Palette(swaps) if swaps.iter().any(|swap| swap.from == patch.cell))
-            })
-        };
-        let patches = self.patches(size);
-        let main = patches.iter().max_by(|a, b| {
-            is_swapped(a)
-                .cmp(&is_swapped(b))
-                .then(a.area.total_cmp(&b.area))
+        let palette_size = outfit.palette_size.map(|cells| cells.max(1));
+
+        let patches = self.patches(palette_size);
+        let main_patch = patches.iter().max_by(|a, b| {
+            let by_swapping = is_swapped(&outfit, a.cell).cmp(&is_swapped(&outfit, b.cell));
+            by_swapping.then(a.double_area.total_cmp(&b.double_area))
         });
-        let Some(Patch { material, cell, .. }) = main else {
+        let Some(patch) = main_patch else {
             return vec![None; self.variants.len() + 1];
         };
 
-        let own = colour(material, *cell, size);
-        let variants = self.variants.iter().map(|name| {
-            Some(
-                match &outfit
-                    .variants
-                    .iter()
-                    .find(|own| same_name(&own.name, name))?
-                    .recolour
-                {
-                    Recolour::Tint(tint) => multiply(own, *tint),
-                    Recolour::Material(other) => colour(other, *cell, size),
-                    Recolour::Palette(swaps) => swaps
-                        .iter()
-                        .find(|swap| swap.from == *cell)
-                        .map_or(own, |swap| colour(material, swap.to, size)),
-                },
-            )
-        });
-        [Some(own)].into_iter().chain(variants).collect()
+        let original = cell_colour(&patch.material, patch.cell, palette_size);
+        let mut swatches = vec![Some(original)];
+        for name in &self.variants {
+            let variant = outfit
+                .variants
+                .iter()
+                .find(|variant| same_name(&variant.name, name));
+            let colour =
+                variant.map(|variant| patch.recoloured(&variant.recolour, original, palette_size));
+            swatches.push(colour);
+        }
+        swatches
     }
 
-    fn patches(&self, size: Vector2<u32>) -> Vec<Patch> {
-        let (model, mut patches) = (self.model.data_ref(), Vec::<Patch>::new());
-        let nodes = model
-            .as_loaded_ref()
-            .into_iter()
-            .flat_map(|model| model.get_scene().graph.linear_iter());
-        for surface in nodes
-            .filter_map(|node| node.cast::<Mesh>())
-            .flat_map(Mesh::surfaces)
-        {
-            let geometry = Geometry::read(surface.data_ref());
-            for triangle in &geometry.triangles {
-                let [a, b, c] = triangle.map(|corner| geometry.vertices[corner as usize]);
-                let middle = (a.tex_coord + b.tex_coord + c.tex_coord) / 3.0;
-                let cell = cell_at(middle, size);
-                let area = (b.position - a.position)
-                    .cross(&(c.position - a.position))
-                    .norm();
-                match patches
-                    .iter_mut()
-                    .find(|patch| patch.cell == cell && patch.material == *surface.material())
-                {
-                    Some(patch) => patch.area += area,
-                    None => patches.push(Patch {
-                        material: surface.material().clone(),
-                        cell,
-                        area,
-                    }),
-                }
+    /// Groups the item's triangles by material and palette cell.
+    fn patches(&self, palette_size: Vector2<u32>) -> Vec<Patch> {
+        let mut patches = Vec::new();
+        let model_guard = self.model.data_ref();
+        let Some(model) = model_guard.as_loaded_ref() else {
+            return patches;
+        };
+
+        let nodes = model.get_scene().graph.linear_iter();
+        for mesh in nodes.filter_map(|node| node.cast::<Mesh>()) {
+            for surface in mesh.surfaces() {
+                add_to_patches(&mut patches, surface, palette_size);
             }
         }
         patches
     }
 }
 
-/// At the middle of a palette cell.
-fn colour(material: &MaterialResource, cell: Vector2<u32>, size: Vector2<u32>) -> Color {
-    let middle = cell
+impl Patch {
+    /// Returns the colour that a variant gives this patch, whose usual colour is `original`.
+    fn recoloured(
+        &self,
+        recolour: &Recolour,
+        original: Color,
+        palette_size: Vector2<u32>,
+    ) -> Color {
+        match recolour {
+            Recolour::Tint(tint) => multiply(original, *tint),
+            Recolour::Material(material) => cell_colour(material, self.cell, palette_size),
+            Recolour::Palette(swaps) => match swaps.iter().find(|swap| swap.from == self.cell) {
+                Some(swap) => cell_colour(&self.material, swap.to, palette_size),
+                None => original,
+            },
+        }
+    }
+}
+
+/// Adds each triangle of the surface to the patch of the cell that its centre is mapped to.
+fn add_to_patches(patches: &mut Vec<Patch>, surface: &Surface, palette_size: Vector2<u32>) {
+    let geometry = Geometry::read(surface.data_ref());
+    for triangle in &geometry.triangles {
+        let [a, b, c] = triangle.map(|corner| geometry.vertices[corner as usize]);
+        let centre_uv = (a.tex_coord + b.tex_coord + c.tex_coord) / 3.0;
+        let cell = cell_at(centre_uv, palette_size);
+        let double_area = (b.position - a.position)
+            .cross(&(c.position - a.position))
+            .norm();
+
+        let existing = patches
+            .iter_mut()
+            .find(|patch| patch.cell == cell && patch.material == *surface.material());
+        match existing {
+            Some(patch) => patch.double_area += double_area,
+            None => patches.push(Patch {
+                material: surface.material().clone(),
+                cell,
+                double_area,
+            }),
+        }
+    }
+}
+
+/// Tells whether any palette variant of the outfit swaps this cell for another.
+fn is_swapped(outfit: &Outfit, cell: Vector2<u32>) -> bool {
+    outfit
+        .variants
+        .iter()
+        .any(|variant| match &variant.recolour {
+            Recolour::Palette(swaps) => swaps.iter().any(|swap| swap.from == cell),
+            _ => false,
+        })
+}
+
+/// Returns the material's albedo at the centre of a palette cell.
+fn cell_colour(
+    material: &MaterialResource,
+    cell: Vector2<u32>,
+    palette_size: Vector2<u32>,
+) -> Color {
+    let centre_uv = cell
         .cast::<f32>()
         .add_scalar(0.5)
-        .component_div(&size.cast());
+        .component_div(&palette_size.cast());
     multiply(
         base_colour(material),
-        with_texels(material, |texel| texel(middle).to_opaque()),
+        with_texels(material, |texel| texel(centre_uv).to_opaque()),
     )
 }

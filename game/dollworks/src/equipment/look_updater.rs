@@ -1,0 +1,627 @@
+//! Takes a character from its requests to a changed scene.
+//!
+//! Each update goes as far as it can through these steps, and the next update resumes:
+//!
+//! 1. Apply the queued requests to the pending look.
+//! 2. If the look has another body, load that and park it, disabled, under the character.
+//! 3. Load the items, and start the mesh pipeline's background job.
+//! 4. When the job has finished, change the scene all at once, and record the changes.
+
+use super::{
+    attached_items, body_shape, body_swap,
+    catalog::Catalog,
+    loading,
+    manager_state::ManagerState,
+    messages::{EquipmentChange, EquipmentMessage},
+    pending::{Choice, NextBody, NextMeshes, PendingLook},
+    random_pick::TagRules,
+    request_handler::RequestHandler,
+    slot::SlotSettings,
+    transfer,
+    worn_item::WornItem,
+};
+use crate::{
+    character::{SceneState, Work, bones},
+    import, math,
+    mesh::{
+        LookMeshes, live, masks,
+        pipeline::{self, NotStarted, Order},
+        worn,
+    },
+    pose::{limp, runner},
+    problem::{Problem, ProblemKind, listed},
+    skeleton::Skeleton,
+};
+use dollworks_core::tailor::BodyShape;
+use fyrox::{
+    asset::manager::ResourceManager,
+    core::{pool::Handle, variable::InheritableVariable},
+    scene::{Scene, graph::Graph, node::Node},
+};
+use std::sync::Arc;
+
+/// One update of one character's look. It borrows the manager's settings and state, and the scene.
+pub(super) struct LookUpdater<'a> {
+    /// The manager's Slots setting. The items of a look are written back to it once they are shown.
+    pub slots: &'a mut InheritableVariable<Vec<SlotSettings>>,
+    /// The catalog's folder.
+    pub folder: &'a str,
+    /// Whether a new body must be a complete humanoid.
+    pub humanoids_only: bool,
+    /// The names of the characters whose items this one can wear too.
+    pub borrow_from: &'a [String],
+    /// The manager's Shape setting. The shape of a look is written back to it once it is shown.
+    pub shape_setting: &'a mut InheritableVariable<BodyShape>,
+    /// The minimum and the maximum of a random look's shape.
+    pub shape_limits: [&'a BodyShape; 2],
+    /// The tags that a random look asks for or rules out.
+    pub tags: &'a TagRules,
+    /// The manager's run-time state.
+    pub state: &'a mut ManagerState,
+    /// The character's scene.
+    pub scene: &'a mut Scene,
+    /// The character's node, which has the manager script.
+    pub node: Handle<Node>,
+    /// The engine's resource manager.
+    pub resources: &'a ResourceManager,
+    /// What all the characters of the scene share: catalogs, the work budget and the tick count.
+    pub shared: &'a mut SceneState,
+    /// The length of the tick, in seconds.
+    pub dt: f32,
+}
+
+impl LookUpdater<'_> {
+    /// Applies the queued requests, and shows the resulting look if it is ready.
+    pub fn update(mut self) {
+        match self.updated_pending_look() {
+            Ok(look) => self.advance(look),
+            Err(problem) => {
+                self.state.refuse(problem);
+                self.state.undress(&mut self.scene.graph);
+                self.state.attached.clear(&mut self.scene.graph);
+            }
+        }
+
+        if self.state.pending.is_none() {
+            body_swap::clear_parking(&mut self.scene.graph, self.node);
+            if self.state.requests.is_empty() {
+                self.state.changes.push(EquipmentChange::Ready);
+            }
+        }
+    }
+
+    /// Takes the pending look out of the state, or starts one, and applies the queued requests to
+    /// it. Fails if the character has no skeleton.
+    fn updated_pending_look(&mut self) -> Result<Box<PendingLook>, Problem> {
+        let requests = self.state.take_requests();
+        let is_first_update = !self.state.started;
+        self.state.started = true;
+        let pending = self.state.pending.take();
+
+        let needs_skeleton = match &self.state.skeleton {
+            Some(skeleton) => !skeleton.is_intact(&self.scene.graph),
+            None => true,
+        };
+        if needs_skeleton {
+            self.find_skeleton(is_first_update)?;
+        }
+
+        let mut look = pending.unwrap_or_else(|| self.look_from_settings());
+        let is_job_outdated = needs_skeleton || !requests.is_empty();
+        if is_job_outdated && matches!(look.meshes, NextMeshes::Started { .. }) {
+            look.meshes = NextMeshes::Waiting { ticks_waited: 0 };
+        }
+
+        self.apply_requests(&mut look, requests);
+        Ok(look)
+    }
+
+    /// Finds the body's skeleton in the graph, and the body's name in the catalog. What is worn
+    /// stays on until the meshes for this skeleton are ready.
+    fn find_skeleton(&mut self, is_first_update: bool) -> Result<(), Problem> {
+        self.state.skeleton = None;
+        self.state.shown_job = None;
+
+        let skeleton = Skeleton::of_host(&self.scene.graph, self.node)?;
+        let catalog = self.catalog();
+        self.state.character =
+            character_name(&self.scene.graph, &skeleton, &catalog, self.resources);
+        if is_first_update {
+            self.clear_leftovers(&skeleton);
+        }
+        self.state.skeleton = Some(skeleton);
+        Ok(())
+    }
+
+    /// Removes the meshes that a saved or copied character brings along, and keeps its items'
+    /// mounts for reuse. The body is hidden until it is dressed, so that it is never seen naked.
+    fn clear_leftovers(&mut self, skeleton: &Skeleton) {
+        let graph = &mut self.scene.graph;
+
+        self.state.attached.spare_mounts = live::mounts_under(graph, &worn::bones(graph, skeleton));
+        self.state.attached.move_mounts_to(graph, skeleton.root());
+        worn::take_off_all(graph, skeleton);
+
+        for mesh in skeleton.rig.meshes().map(|bone| skeleton.nodes[bone]) {
+            masks::recover(&mut graph[mesh]);
+            self.state.masks.hide_with_note(graph, mesh);
+        }
+    }
+
+    /// Applies the requests to the look in order, and reports those that are refused.
+    fn apply_requests(&mut self, look: &mut PendingLook, requests: Vec<EquipmentMessage>) {
+        let node_name = self.scene.graph[self.node].name_owned();
+
+        // A pick-up always comes alone. Claiming its item needs the scene, which the handler lacks.
+        let pick_up = match requests[..] {
+            [EquipmentMessage::PickUp(node)] => {
+                Some(transfer::claim(&mut self.scene.graph, node, &node_name))
+            }
+            _ => None,
+        };
+
+        let mut handler = RequestHandler {
+            pending: look,
+            resources: self.resources,
+            node_name: &node_name,
+            cursors: &mut self.state.cursors,
+            humanoids_only: self.humanoids_only,
+            shape_limits: self.shape_limits,
+            tags: self.tags,
+            problems: Vec::new(),
+        };
+        for request in requests {
+            handler.handle(request);
+        }
+        match pick_up {
+            Some(Ok(item)) => handler.pick_up(item),
+            Some(Err(problem)) => handler.problems.push(problem),
+            None => {}
+        }
+
+        let problems = handler.problems;
+        for problem in problems {
+            self.state.refuse(problem);
+        }
+    }
+
+    /// Starts a look with the current body and shape, and the items of the Slots setting.
+    fn look_from_settings(&mut self) -> Box<PendingLook> {
+        let choices = self.choices_from_settings();
+        let catalog = self.catalog();
+        self.check_borrow_from(&catalog);
+
+        Box::new(PendingLook {
+            catalog,
+            shape: self.state.shown_shape.clone(),
+            is_shape_optional: false,
+            character: self.state.character.clone(),
+            body: NextBody::Same,
+            retry_request: None,
+            choices,
+            meshes: NextMeshes::Waiting { ticks_waited: 0 },
+            progress: 0.0,
+            transfer: None,
+        })
+    }
+
+    /// Makes a choice for each slot, and starts to load its item. A slot with no name, or with the
+    /// name of an earlier one, is reported and left out.
+    fn choices_from_settings(&mut self) -> Vec<Choice> {
+        let mut choices: Vec<Choice> = Vec::new();
+        for mut settings in self.slots.iter().cloned() {
+            if let Some(fault) = slot_name_fault(&settings, &choices) {
+                let message = format!("it has {fault}. Rename or remove one under Slots.");
+                let problem = self.problem(ProblemKind::BadSetting, message);
+                self.state.refuse(problem);
+                continue;
+            }
+
+            if let Some(item) = &mut settings.item
+                && !item.is_ok()
+            {
+                self.resources.request_resource(item);
+            }
+            choices.push(Choice::new(settings));
+        }
+        choices
+    }
+
+    /// Reports a name under Borrow From that is no character of the catalog.
+    fn check_borrow_from(&mut self, catalog: &Catalog) {
+        if let Some(name) = catalog.unknown_lender(self.borrow_from) {
+            let names = listed(catalog.characters().iter().map(|character| &character.name));
+            let message = format!(
+                "its Borrow From has \"{name}\", which is no character. Choose from {names}, or *."
+            );
+            let problem = self.problem(ProblemKind::NotInCatalog, message);
+            self.state.problems.report(problem);
+        }
+    }
+
+    /// Shows the look if it is ready, and otherwise keeps it pending for the next tick.
+    fn advance(&mut self, mut look: Box<PendingLook>) {
+        if let Err(problem) = self.prepare_body(&mut look) {
+            let retry_request = self.reject_body(&mut look, problem);
+            // The items were chosen for the rejected body, so the whole look is discarded.
+            look = self.look_from_settings();
+            if let Some(request) = retry_request {
+                self.state.requests.push(request);
+                self.state.pending = Some(look);
+                return;
+            }
+        }
+
+        let host = match &look.body {
+            NextBody::Same => self.state.skeleton.clone(),
+            NextBody::Loading(_) => None,
+            NextBody::Parked { skeleton, .. } => Some(skeleton.clone()),
+        };
+        self.start_meshes(&mut look, host.as_ref());
+
+        let is_shown = match host {
+            Some(host) => self.show_if_ready(&mut look, host),
+            None => false,
+        };
+        if !is_shown {
+            self.state.pending = Some(look);
+        }
+    }
+
+    /// Reports why the look's body cannot be used. If any other body would do, it lists this one
+    /// as rejected and returns the request that chose it, which will now choose another.
+    fn reject_body(
+        &mut self,
+        look: &mut PendingLook,
+        problem: Problem,
+    ) -> Option<EquipmentMessage> {
+        // A bad setting is the character's fault, so another body would fail too.
+        let may_skip_body = self.humanoids_only && problem.kind != ProblemKind::BadSetting;
+        if !may_skip_body || look.retry_request.is_none() {
+            self.state.refuse(problem);
+            return None;
+        }
+
+        // Of all the characters that share the catalog, only the first reports a skipped body.
+        let name = look.character.clone();
+        let is_newly_rejected = look.catalog.rejected_bodies.lock().insert(name);
+        if is_newly_rejected {
+            self.state.refuse(problem);
+        }
+        look.retry_request.take()
+    }
+
+    /// Moves the look's body from `Loading` to `Parked`, once its file has loaded. The body that
+    /// the designer placed is reused if it is the wanted one.
+    fn prepare_body(&mut self, look: &mut PendingLook) -> Result<(), Problem> {
+        if look.character == self.state.character {
+            look.body = NextBody::Same;
+        }
+        let NextBody::Loading(model) = &look.body else {
+            return Ok(());
+        };
+        let Some(current_skeleton) = &self.state.skeleton else {
+            return Ok(());
+        };
+
+        // A pending look that this one replaced may have left its body parked.
+        body_swap::clear_parking(&mut self.scene.graph, self.node);
+        // In a loaded scene, the parked body's bones may be packed, and so not in the graph.
+        if let Some(parked) = body_swap::parked_original(&self.scene.graph, self.node) {
+            bones::open_all(&mut self.scene.graph, parked);
+        }
+
+        if body_swap::body_root(&self.scene.graph, self.node, current_skeleton).is_none() {
+            let message = "it cannot change its body, since the script is on the model itself. Put the script on a parent node.";
+            return Err(self.problem(ProblemKind::BadSetting, message.into()));
+        }
+        let Some(path) = import::outcome(self.resources, model).transpose()? else {
+            // The file is still loading.
+            return Ok(());
+        };
+
+        let root = match self.parked_original_named(&look.character, &look.catalog) {
+            Some(original) => original,
+            None => body_swap::spawn_parked(self.scene, self.node, model),
+        };
+        let skeleton = Skeleton::of_host(&self.scene.graph, root)
+            .map_err(|problem| Problem::new(problem.kind, path.display(), problem.message))?;
+
+        if self.humanoids_only
+            && let Some(reason) = skeleton.rig.humanoid.incomplete_reason()
+        {
+            let message = format!(
+                "it is left out, since it is no humanoid: {reason}. Move it out of {}.",
+                self.folder
+            );
+            return Err(Problem::new(
+                ProblemKind::NotHumanoid,
+                path.display(),
+                message,
+            ));
+        }
+
+        look.body = NextBody::Parked { root, skeleton };
+        Ok(())
+    }
+
+    /// Returns the body that the designer placed, if it is parked and has this name in the catalog.
+    fn parked_original_named(&self, name: &str, catalog: &Catalog) -> Option<Handle<Node>> {
+        let graph = &self.scene.graph;
+        let body = body_swap::parked_original(graph, self.node)?;
+        let skeleton = Skeleton::of_host(graph, body).ok()?;
+        let is_wanted = character_name(graph, &skeleton, catalog, self.resources) == name;
+        is_wanted.then_some(body)
+    }
+
+    /// Gives the look to the mesh pipeline, once its files have loaded. `host` is `None` while the
+    /// look's body loads, and the items load in the meantime.
+    fn start_meshes(&mut self, look: &mut PendingLook, host: Option<&Skeleton>) {
+        // The loop repeats only after a refusal. Each of those reverts one slot, so it ends.
+        while let NextMeshes::Waiting { ticks_waited } = look.meshes {
+            let units_per_metre = match host {
+                Some(host) => attached_items::units_per_metre(&self.scene.graph, host),
+                None => 1.0,
+            };
+            let items = loading::load_items(
+                look,
+                self.state,
+                self.slots,
+                units_per_metre,
+                self.resources,
+            );
+            let (Some(items), Some(host)) = (items, host) else {
+                return;
+            };
+            self.restrict_shape_to_body(look, host);
+
+            let order = Order {
+                items: &items.loaded,
+                options: self.state.options,
+                shape: &look.shape,
+            };
+            let try_spend_budget = || self.shared.work.try_spend(Work::PlanLook, ticks_waited);
+            let started = pipeline::start(
+                &self.scene.graph,
+                host,
+                &self.state.masks,
+                order,
+                self.resources,
+                try_spend_budget,
+            );
+
+            match started {
+                Ok(job) => {
+                    look.meshes = NextMeshes::Started {
+                        job,
+                        worn: items.worn,
+                        loaded: items.loaded,
+                    };
+                }
+                Err(NotStarted::Refused { item, problem }) => {
+                    loading::revert_slot(look, self.state, &items.worn[item].slot, problem);
+                }
+                Err(NotStarted::NoTurn) => {
+                    look.meshes = NextMeshes::Waiting {
+                        ticks_waited: ticks_waited + 1,
+                    };
+                    return;
+                }
+            }
+        }
+    }
+
+    /// Takes out of the look's shape what the body cannot have, and reports that if the shape was
+    /// explicitly asked for.
+    fn restrict_shape_to_body(&mut self, look: &mut PendingLook, host: &Skeleton) {
+        let faults = body_shape::remove_unsupported(&mut look.shape, &host.rig);
+        if look.is_shape_optional {
+            return;
+        }
+        for fault in faults {
+            let problem = self.problem(ProblemKind::BadSetting, fault);
+            self.state.refuse(problem);
+        }
+    }
+
+    /// Puts the look on show, if the mesh pipeline has finished it. Returns whether it did.
+    fn show_if_ready(&mut self, look: &mut PendingLook, host: Skeleton) -> bool {
+        let NextMeshes::Started { job, worn, loaded } = &mut look.meshes else {
+            return false;
+        };
+        let Some(meshes) = job.get() else {
+            return false;
+        };
+
+        if let Some(pending_transfer) = look.transfer.take() {
+            let graph = &mut self.scene.graph;
+            transfer::carry_out(self.state, graph, pending_transfer, self.folder, self.dt);
+        }
+        self.swap_body(&look.body, &look.character);
+        self.show_meshes(&host, meshes);
+
+        let with_live_nodes = !self.state.is_preview;
+        self.state.attached.replace(
+            &mut self.scene.graph,
+            &host,
+            &self.state.worn_meshes,
+            worn,
+            std::mem::take(loaded),
+            with_live_nodes,
+        );
+
+        self.record_items(&look.choices, std::mem::take(worn));
+        body_shape::set_height(&mut self.scene.graph, &host, look.shape.scale());
+        self.record_shape(&look.shape);
+        self.state.shown_job = Some(job.clone());
+        self.state.skeleton = Some(host);
+        true
+    }
+
+    /// Replaces the body on show with the look's parked one, if it has one.
+    fn swap_body(&mut self, next: &NextBody, character: &str) {
+        let NextBody::Parked { root: new_body, .. } = next else {
+            return;
+        };
+        let Some(old_skeleton) = &self.state.skeleton else {
+            return;
+        };
+        let graph = &mut self.scene.graph;
+        let Some(old_body) = body_swap::body_root(graph, self.node, old_skeleton) else {
+            return;
+        };
+
+        // If the old body is a limp ragdoll, the new one takes over its pose.
+        limp::leave_behind(graph, old_skeleton);
+        // The scripts of a parked body do not run, so its pose pipeline would never end by itself.
+        let tick = self.shared.tick;
+        runner::with_pipeline(
+            graph,
+            self.shared,
+            self.node,
+            old_skeleton,
+            |pipeline, graph| pipeline.stop(graph, tick),
+        );
+        // The new body copies the old one's transform, which must not include the look's height.
+        body_shape::set_height(graph, old_skeleton, 1.0);
+
+        self.state.attached.move_mounts_to(graph, self.node);
+        self.state.undress(graph);
+        body_swap::swap(graph, self.node, old_body, *new_body);
+
+        self.state.character = character.into();
+        self.state
+            .changes
+            .push(EquipmentChange::Character(character.into()));
+    }
+
+    /// Replaces the meshes on show with those of `look`, and hides the body's meshes that they
+    /// stand in for.
+    fn show_meshes(&mut self, host: &Skeleton, look: &LookMeshes) {
+        let state = &mut *self.state;
+        let graph = &mut self.scene.graph;
+        state.masks.show_all(graph);
+
+        let old_meshes = match state.shown_job.as_ref().and_then(|job| job.get()) {
+            Some(old_look) => &old_look.meshes[..],
+            None => &[],
+        };
+        // Bones that the old items added can be removed now, and would take their mounts along.
+        let may_have_item_bones =
+            state.shown_job.is_none() || old_meshes.iter().any(|mesh| !mesh.chains.is_empty());
+        if may_have_item_bones {
+            state.attached.move_mounts_to(graph, host.root());
+        }
+        state
+            .worn_meshes
+            .change(graph, host, old_meshes, &look.meshes);
+
+        for &mesh in look.replaced.iter() {
+            state.masks.hide_with_note(graph, host.nodes[mesh]);
+        }
+        for problem in look.problems.iter() {
+            state.problems.report(problem.clone());
+        }
+    }
+
+    /// Records the shape as the one on show, and writes it to the Shape setting, which is saved.
+    fn record_shape(&mut self, shape: &BodyShape) {
+        if self.state.shown_shape != *shape {
+            self.state.shown_shape = shape.clone();
+            self.state
+                .changes
+                .push(EquipmentChange::Shape(shape.clone()));
+        }
+        if **self.shape_setting != *shape {
+            **self.shape_setting = shape.clone();
+            self.state.last_shape_setting = shape.clone();
+        }
+    }
+
+    /// Records the items as those on show, and queues an event for each slot that has changed.
+    fn record_items(&mut self, choices: &[Choice], items: Vec<WornItem>) {
+        for choice in choices {
+            let slot = &choice.settings.slot;
+            let new_item = items.iter().find(|item| item.slot == *slot);
+            if !is_same_item(new_item, self.state.shown_in(slot)) {
+                let change = EquipmentChange::Slot(slot.clone(), new_item.cloned());
+                self.state.changes.push(change);
+            }
+            self.write_slot_setting(&choice.settings);
+        }
+        self.state.shown_items = items;
+    }
+
+    /// Writes a slot's item and variant to the Slots setting, which is saved.
+    fn write_slot_setting(&mut self, shown: &SlotSettings) {
+        let Some(index) = self.slots.iter().position(|saved| saved.slot == shown.slot) else {
+            return;
+        };
+
+        // Any write marks the setting as modified, and it then stops inheriting from the
+        // character's prefab. So an equal value is not written.
+        let saved = &self.slots[index];
+        if saved.item != shown.item || saved.variant != shown.variant {
+            self.slots[index].item = shown.item.clone();
+            self.slots[index].variant = shown.variant.clone();
+        }
+    }
+
+    /// Makes a problem whose subject is the character's node.
+    fn problem(&self, kind: ProblemKind, message: String) -> Problem {
+        Problem::new(kind, self.scene.graph[self.node].name(), message)
+    }
+
+    /// Returns the catalog as this character sees it, with the items that it borrows.
+    fn catalog(&mut self) -> Arc<Catalog> {
+        self.shared
+            .catalogs
+            .get(self.resources, self.folder)
+            .borrowing(self.borrow_from)
+    }
+}
+
+/// Says what is wrong with a slot's name, if anything, as the object of "it has".
+fn slot_name_fault(settings: &SlotSettings, earlier: &[Choice]) -> Option<String> {
+    let name = settings.slot.name();
+    if name.is_empty() {
+        Some("a slot with no name".into())
+    } else if earlier
+        .iter()
+        .any(|choice| choice.settings.slot == settings.slot)
+    {
+        Some(format!("two slots called {name}"))
+    } else {
+        None
+    }
+}
+
+/// Tells whether two slots' contents are the same model in the same variant, or are both empty.
+fn is_same_item(a: Option<&WornItem>, b: Option<&WornItem>) -> bool {
+    match (a, b) {
+        (Some(a), Some(b)) => a.model == b.model && a.variant == b.variant,
+        (None, None) => true,
+        _ => false,
+    }
+}
+
+/// Returns the name of the catalog's character whose folder the body comes from. It is empty for a
+/// body from elsewhere.
+fn character_name(
+    graph: &Graph,
+    skeleton: &Skeleton,
+    catalog: &Catalog,
+    resources: &ResourceManager,
+) -> String {
+    // A body may be a prefab in the character's folder around a model from elsewhere.
+    let prefabs = math::ancestors(graph, skeleton.root()).filter_map(|node| graph[node].resource());
+    let mut paths = skeleton
+        .model(graph)
+        .into_iter()
+        .chain(prefabs)
+        .filter_map(|model| resources.resource_path(model));
+    paths
+        .find_map(|path| catalog.owner(&path))
+        .unwrap_or_default()
+        .into()
+}

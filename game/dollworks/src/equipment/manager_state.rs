@@ -1,0 +1,218 @@
+//! The run-time state of an `EquipmentManager`: its queue of requests, and what is on show.
+
+use super::{
+    attached_items::AttachedItems,
+    body_swap,
+    messages::{EquipmentChange, EquipmentMessage},
+    pending::PendingLook,
+    request_handler::SlotCursor,
+    slot::{Slot, SlotSettings},
+    worn_item::WornItem,
+};
+use crate::{
+    character::{bones, system},
+    crowd::{lod::BoneNeed, packed},
+    mesh::{LookOptions, Masks, Worn, pipeline::LookJob},
+    pose::limp,
+    problem::{Problem, Problems},
+    skeleton::Skeleton,
+};
+use dollworks_core::tailor::BodyShape;
+use fyrox::{
+    core::pool::Handle,
+    scene::{graph::Graph, node::Node},
+};
+use std::sync::Arc;
+
+/// What a manager works out while the game runs. None of it is saved.
+#[derive(Default)]
+pub(super) struct ManagerState {
+    /// The requests that are not yet part of a look, oldest first.
+    pub requests: Vec<EquipmentMessage>,
+    /// The look that is being prepared.
+    pub pending: Option<Box<PendingLook>>,
+    /// The catalog's name for the body on show. It is empty for a body from elsewhere.
+    pub character: String,
+    /// The items of the look on show.
+    pub shown_items: Vec<WornItem>,
+    /// The body shape on show.
+    pub shown_shape: BodyShape,
+    /// The last known value of the manager's Shape setting, by which an edit is noticed.
+    pub last_shape_setting: BodyShape,
+    /// The mesh nodes that draw the look.
+    pub worn_meshes: Worn,
+    /// The items' other nodes, and the hands' grips.
+    pub attached: AttachedItems,
+    /// Whether the character was a limp ragdoll in the previous tick.
+    pub was_limp: bool,
+    /// Whether this is an editor preview, in which items are only drawn and never dropped at death.
+    pub is_preview: bool,
+    /// The changes that are yet to be sent as events.
+    pub changes: Vec<EquipmentChange>,
+    /// The latest problems.
+    pub problems: Problems,
+    /// Whether work on the first look has begun.
+    pub started: bool,
+    /// The skeleton of the body on show.
+    pub skeleton: Option<Skeleton>,
+    /// While the body on show is packed (the crowd LOD has taken its bones out of the graph): the
+    /// parked body that was packed along with it, or `Handle::NONE` if there was none.
+    packed_parked_body: Option<Handle<Node>>,
+    /// The mesh pipeline's result for the look on show. Holding it keeps it in the cache.
+    pub shown_job: Option<Arc<LookJob>>,
+    /// The body's meshes that are hidden.
+    pub masks: Masks,
+    /// The mesh options that the manager's settings last asked for.
+    pub options: LookOptions,
+    /// Where each slot has got to in stepping through the catalog.
+    pub cursors: Vec<SlotCursor>,
+}
+
+impl ManagerState {
+    /// Tells whether everything that was asked for is on show, or refused.
+    pub fn is_ready(&self) -> bool {
+        self.started && self.requests.is_empty() && self.pending.is_none()
+    }
+
+    /// Stores the mesh options, and asks for new meshes if they have changed.
+    pub fn set_options(&mut self, options: LookOptions) {
+        let has_changed = self.options != options;
+        self.options = options;
+        if has_changed {
+            self.requests.insert(0, EquipmentMessage::Refresh);
+        }
+    }
+
+    /// Turns an edit of the manager's Shape setting into a request. That goes to the front of the
+    /// queue, so that an explicit request overrides it.
+    pub fn follow_shape_setting(&mut self, setting: &BodyShape) {
+        if self.last_shape_setting != *setting {
+            self.last_shape_setting = setting.clone();
+            self.requests
+                .insert(0, EquipmentMessage::SetShape(setting.clone()));
+        }
+    }
+
+    /// Removes and returns the requests that go into the next look. A transfer (a drop or a
+    /// pick-up) waits until the look before it is on show, and then gets a look to itself.
+    pub fn take_requests(&mut self) -> Vec<EquipmentMessage> {
+        if let Some(look) = &self.pending
+            && look.transfer.is_some()
+        {
+            return Vec::new();
+        }
+
+        let is_idle = self.started && self.pending.is_none();
+        let count = match self.requests.iter().position(EquipmentMessage::is_transfer) {
+            Some(0) if is_idle => 1,
+            Some(first_transfer) => first_transfer,
+            None => self.requests.len(),
+        };
+        self.requests.drain(..count).collect()
+    }
+
+    /// Keeps what is worn in step with the body. Call it on every tick.
+    pub fn follow_body(
+        &mut self,
+        graph: &mut Graph,
+        character: Handle<Node>,
+        slots: &[SlotSettings],
+    ) {
+        self.worn_meshes.follow_shapes(graph);
+        self.sync_parked_body_packing(graph, character);
+        self.update_attached_items(graph, character);
+        self.drop_items_at_death(graph, slots);
+    }
+
+    /// Brings the bones of the parked body and of the body on show back into the graph.
+    pub fn unpack_bodies(&mut self, graph: &mut Graph) {
+        self.unpack_parked_body(graph);
+        if let Some(host) = &self.skeleton {
+            bones::open(graph, host);
+        }
+    }
+
+    /// Removes the look's meshes, and shows the body's original ones again.
+    pub fn undress(&mut self, graph: &mut Graph) {
+        std::mem::take(&mut self.worn_meshes).take_off(graph);
+        self.masks.show_all(graph);
+    }
+
+    /// Logs the problem, and queues a `Refused` event for it.
+    pub fn refuse(&mut self, problem: Problem) {
+        self.problems.report(problem.clone());
+        self.changes.push(EquipmentChange::Refused(problem));
+    }
+
+    /// Returns the item that the look on show has in the slot.
+    pub fn shown_in(&self, slot: &Slot) -> Option<&WornItem> {
+        self.shown_items.iter().find(|item| item.slot == *slot)
+    }
+
+    /// Packs the parked body for as long as the body on show is packed. The engine spends as much
+    /// time on a parked body's nodes as on those that are shown.
+    fn sync_parked_body_packing(&mut self, graph: &mut Graph, character: Handle<Node>) {
+        let Some(host) = &self.skeleton else {
+            return;
+        };
+
+        if host.packed(graph).is_none() {
+            self.unpack_parked_body(graph);
+        } else if self.packed_parked_body.is_none() {
+            let parked = body_swap::parked_original(graph, character);
+            if let Some(parked) = parked {
+                packed::stow(graph, parked);
+            }
+            self.packed_parked_body = Some(parked.unwrap_or_default());
+        }
+    }
+
+    fn unpack_parked_body(&mut self, graph: &mut Graph) {
+        if let Some(parked) = self.packed_parked_body.take() {
+            bones::open_all(graph, parked);
+        }
+    }
+
+    fn update_attached_items(&mut self, graph: &mut Graph, character: Handle<Node>) {
+        let Some(host) = &self.skeleton else {
+            return;
+        };
+
+        // The items' nodes hang from bones, so the LOD must keep those bones posed.
+        if self.attached.has_mounts() {
+            system::state(graph)
+                .lod
+                .require(host.root(), BoneNeed::Posed);
+        }
+
+        self.attached.pose_fingers(graph, character, host);
+        if self.attached.detect_rescale(graph, host) {
+            self.requests.push(EquipmentMessage::Refresh);
+        }
+    }
+
+    /// In the tick in which the character goes limp, queues a drop for each filled slot that has
+    /// Drop At Death.
+    fn drop_items_at_death(&mut self, graph: &Graph, slots: &[SlotSettings]) {
+        let Some(host) = &self.skeleton else {
+            return;
+        };
+        if self.is_preview || !slots.iter().any(|settings| settings.drop_at_death) {
+            return;
+        }
+
+        let is_limp = limp::holder(graph, host).is_some();
+        let has_just_fallen = is_limp && !self.was_limp;
+        self.was_limp = is_limp;
+        if !has_just_fallen {
+            return;
+        }
+
+        for settings in slots {
+            if settings.drop_at_death && self.shown_in(&settings.slot).is_some() {
+                self.requests
+                    .push(EquipmentMessage::DropItem(settings.slot.clone()));
+            }
+        }
+    }
+}

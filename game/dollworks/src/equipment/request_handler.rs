@@ -1,0 +1,489 @@
+//! What each request does to a [`PendingLook`]. Nothing here touches the scene.
+
+use super::{
+    body_shape,
+    catalog::Character,
+    look::Look,
+    messages::{EquipmentMessage, ItemRef},
+    names::same_name,
+    pending::{Choice, NextBody, PendingLook},
+    random_pick::{RandomPick, TagRules},
+    shelf,
+    slot::Slot,
+    transfer::{ClaimedItem, Transfer},
+};
+use crate::{
+    import,
+    problem::{Problem, ProblemKind, listed},
+};
+use dollworks_core::tailor::BodyShape;
+use fyrox::{
+    asset::manager::ResourceManager,
+    core::rand::{Rng, SeedableRng, rngs::StdRng, seq::SliceRandom},
+    resource::model::ModelResource,
+};
+
+/// The item that a slot last stepped to with Next or Previous. The next step starts from it even if
+/// it was refused, so that a broken item can be stepped past.
+pub(super) struct SlotCursor {
+    slot: Slot,
+    item_name: String,
+}
+
+/// Applies requests to one character's pending look, and collects their problems.
+pub(super) struct RequestHandler<'a> {
+    /// The look that the requests edit.
+    pub pending: &'a mut PendingLook,
+    /// The engine's resource manager.
+    pub resources: &'a ResourceManager,
+    /// The name of the character's node, which is the subject of problems.
+    pub node_name: &'a str,
+    /// At most one cursor for each slot.
+    pub cursors: &'a mut Vec<SlotCursor>,
+    /// Whether steps and random looks skip the bodies that the catalog lists as rejected.
+    pub humanoids_only: bool,
+    /// The minimum and the maximum of a random look's shape.
+    pub shape_limits: [&'a BodyShape; 2],
+    /// The tags that a random look asks for or rules out.
+    pub tags: &'a TagRules,
+    /// Why requests, or parts of them, were refused.
+    pub problems: Vec<Problem>,
+}
+
+impl RequestHandler<'_> {
+    /// Applies one request. If it is refused, the reason is added to `problems`.
+    pub fn handle(&mut self, request: EquipmentMessage) {
+        self.update_retry_request(&request);
+
+        let result = match request {
+            EquipmentMessage::Equip(slot, item) => self.equip(&slot, item, ""),
+            EquipmentMessage::Unequip(slot) => self.unequip(&slot),
+            EquipmentMessage::Next(slot) => self.step_item(&slot, 1),
+            EquipmentMessage::Previous(slot) => self.step_item(&slot, -1),
+            EquipmentMessage::SetVariant(slot, variant) => self.set_variant(&slot, &variant),
+            EquipmentMessage::NextVariant(slot) => self.next_variant(&slot),
+            EquipmentMessage::SetCharacter(name) => self.change_character(&name),
+            EquipmentMessage::NextCharacter => self.step_character(1),
+            EquipmentMessage::PreviousCharacter => self.step_character(-1),
+            EquipmentMessage::ApplyLook(look) => {
+                self.apply_look(&look);
+                Ok(())
+            }
+            EquipmentMessage::Randomize(seed, character) => self.randomize(seed, character),
+            // Any request rebuilds the look, so there is nothing to edit.
+            EquipmentMessage::Refresh => Ok(()),
+            EquipmentMessage::SetShape(shape) => self.set_shape(shape),
+            EquipmentMessage::DropItem(slot) => self.drop_item(slot),
+            // Claiming the item needs the scene, so the caller does that and then calls `pick_up`.
+            EquipmentMessage::PickUp(_) => Ok(()),
+        };
+        self.collect_problem(result);
+    }
+
+    /// Equips a dropped item that has been claimed. It leaves the world when the look is shown.
+    pub fn pick_up(&mut self, item: ClaimedItem) {
+        match self.equip(
+            &item.transfer.slot,
+            ItemRef::Model(item.model),
+            &item.variant,
+        ) {
+            Ok(()) => self.pending.transfer = Some(item.transfer),
+            Err(problem) => self.problems.push(problem),
+        }
+    }
+
+    /// Remembers a request that any body satisfies, and forgets it when a later one replaces it.
+    fn update_retry_request(&mut self, request: &EquipmentMessage) {
+        match request {
+            EquipmentMessage::NextCharacter
+            | EquipmentMessage::PreviousCharacter
+            | EquipmentMessage::Randomize(_, None) => {
+                self.pending.retry_request = Some(request.clone());
+            }
+            EquipmentMessage::SetCharacter(_)
+            | EquipmentMessage::ApplyLook(_)
+            | EquipmentMessage::Randomize(..) => {
+                self.pending.retry_request = None;
+            }
+            _ => {}
+        }
+    }
+
+    fn drop_item(&mut self, slot: Slot) -> Result<(), Problem> {
+        if self.choice(&slot)?.settings.item.is_none() {
+            let message = format!("it has nothing to drop in its slot {slot}.");
+            return Err(self.problem(ProblemKind::NoItem, message));
+        }
+
+        self.unequip(&slot)?;
+        self.pending.transfer = Some(Transfer { slot, claim: None });
+        Ok(())
+    }
+
+    fn set_shape(&mut self, shape: BodyShape) -> Result<(), Problem> {
+        if let Err(reason) = shape.check() {
+            let message = format!("in its Shape, {reason}.");
+            return Err(self.problem(ProblemKind::BadSetting, message));
+        }
+
+        self.pending.shape = shape;
+        self.pending.is_shape_optional = false;
+        Ok(())
+    }
+
+    fn set_variant(&mut self, slot: &Slot, variant: &str) -> Result<(), Problem> {
+        let choice = self.choice(slot)?;
+        choice.set(choice.settings.item.clone(), variant);
+        Ok(())
+    }
+
+    fn next_variant(&mut self, slot: &Slot) -> Result<(), Problem> {
+        self.choice(slot)?.variant_steps += 1;
+        Ok(())
+    }
+
+    /// Starts to load the item, and makes it the slot's wanted one.
+    fn equip(&mut self, slot: &Slot, item: ItemRef, variant: &str) -> Result<(), Problem> {
+        // Refuse an unknown slot before any file is requested.
+        self.choice(slot)?;
+
+        let model = match item {
+            ItemRef::Model(mut model) => {
+                import::start(self.resources, &mut model);
+                model
+            }
+            ItemRef::Path(path) => import::request(self.resources, &path)?,
+            ItemRef::Name(name) => self.request_by_name(slot, &name)?,
+        };
+        self.set_item(slot, model, variant)
+    }
+
+    /// Looks the item up in the catalog, and starts to load it.
+    fn request_by_name(&self, slot: &Slot, name: &str) -> Result<ModelResource, Problem> {
+        let catalog = &self.pending.catalog;
+        let character = &self.pending.character;
+        if let Some(item) = catalog.item(character, slot, name) {
+            return Ok(item.request(self.resources));
+        }
+
+        let items = &catalog.shelf(character, slot).items;
+        let names = listed(items.iter().map(|item| &item.name));
+        let message = format!("there is no {slot} item \"{name}\" for it. Choose from {names}.");
+        Err(self.problem(ProblemKind::NotInCatalog, message))
+    }
+
+    /// Makes `model` the slot's wanted item, and forgets the slot's cursor and random pick.
+    fn set_item(
+        &mut self,
+        slot: &Slot,
+        model: ModelResource,
+        variant: &str,
+    ) -> Result<(), Problem> {
+        self.forget_cursor(slot);
+        let choice = self.choice(slot)?;
+        choice.set(Some(model), variant);
+        choice.random_pick = None;
+        Ok(())
+    }
+
+    fn unequip(&mut self, slot: &Slot) -> Result<(), Problem> {
+        let choice = self.choice(slot)?;
+        if !choice.settings.may_be_empty {
+            let message = format!(
+                "its slot {slot} may not be empty. Equip another item, or tick May Be Empty."
+            );
+            return Err(self.problem(ProblemKind::BadSetting, message));
+        }
+
+        choice.set(None, "");
+        self.forget_cursor(slot);
+        Ok(())
+    }
+
+    /// Empties the slot. One that may not be empty keeps its item, and nothing is reported.
+    fn unequip_if_allowed(&mut self, slot: &Slot) {
+        let _ = self.unequip(slot);
+    }
+
+    /// Equips the catalog's next item for the slot if `step` is 1, or its previous one if it is -1.
+    fn step_item(&mut self, slot: &Slot, step: isize) -> Result<(), Problem> {
+        // Refuse an unknown slot as such, and not as one that has no items.
+        self.choice(slot)?;
+
+        let cursor_name = self
+            .cursors
+            .iter()
+            .find(|cursor| cursor.slot == *slot)
+            .map(|cursor| cursor.item_name.clone());
+        let current_name = cursor_name
+            .or_else(|| self.item_name(slot))
+            .unwrap_or_default();
+
+        let catalog = self.pending.catalog.clone();
+        let shelf = catalog.shelf(&self.pending.character, slot);
+        let Some(item) = step_wrapping(&shelf.items, shelf.index_of(&current_name), step) else {
+            let folder = catalog.slot_folder(&self.pending.character, slot);
+            let message = format!("it has no {slot} items. Put some in {}.", folder.display());
+            return Err(self.problem(ProblemKind::NotInCatalog, message));
+        };
+
+        let result = self.set_item(slot, item.request(self.resources), "");
+        let cursor = SlotCursor {
+            slot: slot.clone(),
+            item_name: item.name.clone(),
+        };
+        self.cursors.insert(0, cursor);
+        result
+    }
+
+    /// Starts to load the named character's body, and makes it the wanted one.
+    fn set_body(&mut self, name: &str) -> Result<(), Problem> {
+        let catalog = self.pending.catalog.clone();
+        let Some(character) = catalog.character(name) else {
+            let names = listed(catalog.characters().iter().map(|character| &character.name));
+            let message = format!(
+                "there is no character \"{name}\" in {}. Choose from {names}.",
+                catalog.folder().display()
+            );
+            return Err(self.problem(ProblemKind::NotInCatalog, message));
+        };
+
+        if character.name != self.pending.character {
+            let model = import::request(self.resources, &character.body)?;
+            self.pending.body = NextBody::Loading(model);
+            self.pending.character = character.name.clone();
+            self.pending.is_shape_optional = true;
+        }
+        Ok(())
+    }
+
+    /// Changes the body. Each filled slot takes the new character's item of the same name, or else
+    /// its first item.
+    fn change_character(&mut self, name: &str) -> Result<(), Problem> {
+        if same_name(name, &self.pending.character) {
+            return Ok(());
+        }
+        self.set_body(name)?;
+
+        let catalog = self.pending.catalog.clone();
+        for slot in self.slots() {
+            let Some(old_name) = self.item_name(&slot) else {
+                continue;
+            };
+            let choice = self.choice(&slot)?;
+            let variant = choice.settings.variant.clone();
+            // `set_item` clears an unfinished random pick, which must still check the new item.
+            let random_pick = choice.random_pick.take();
+
+            let shelf = catalog.shelf(name, &slot);
+            if let Some(namesake) = shelf.item(&old_name) {
+                self.set_item(&slot, namesake.request(self.resources), &variant)?;
+            } else if let Some(first) = shelf.items.first() {
+                self.set_item(&slot, first.request(self.resources), "")?;
+            } else {
+                // An item that has to stay is fitted to the new body.
+                self.unequip_if_allowed(&slot);
+            }
+            self.choice(&slot)?.random_pick = random_pick;
+        }
+        Ok(())
+    }
+
+    /// Changes to the next usable character if `step` is 1, or to the previous one if it is -1.
+    fn step_character(&mut self, step: isize) -> Result<(), Problem> {
+        let characters = self.pending.catalog.characters();
+        let current_index = characters
+            .iter()
+            .position(|character| character.name == self.pending.character);
+        let candidates = (1..=characters.len() as isize)
+            .filter_map(|distance| step_wrapping(characters, current_index, step * distance));
+
+        let next = self.first_usable(candidates);
+        match next {
+            Some(name) => self.change_character(&name),
+            None => Ok(()),
+        }
+    }
+
+    /// Returns the name of the first candidate that Humanoids Only does not rule out.
+    fn first_usable<'a>(
+        &self,
+        mut candidates: impl Iterator<Item = &'a Character>,
+    ) -> Option<String> {
+        let rejected_bodies = self.pending.catalog.rejected_bodies.lock();
+        candidates
+            .find(|character| !self.humanoids_only || !rejected_bodies.contains(&character.name))
+            .map(|character| character.name.clone())
+    }
+
+    /// Applies as much of the look as it can, and collects a problem for each part that it cannot.
+    fn apply_look(&mut self, look: &Look) {
+        if !look.character.trim().is_empty() {
+            let result = self.change_character(&look.character);
+            self.collect_problem(result);
+        }
+
+        let result = self.set_shape(look.shape.clone());
+        self.collect_problem(result);
+
+        for slot in self.slots() {
+            if look.item(&slot).is_none() {
+                self.unequip_if_allowed(&slot);
+            }
+        }
+        for (slot_name, wanted) in &look.items {
+            let slot = Slot::named(slot_name);
+            let result = self.apply_look_item(&slot, &wanted.item, &wanted.variant);
+            self.collect_problem(result);
+        }
+    }
+
+    /// Equips an item that a look names. An item from outside the catalog cannot be found by its
+    /// name, but it can stay if the slot has it already.
+    fn apply_look_item(&mut self, slot: &Slot, name: &str, variant: &str) -> Result<(), Problem> {
+        let catalog = &self.pending.catalog;
+        let is_in_catalog = catalog.item(&self.pending.character, slot, name).is_some();
+        let is_in_slot = self
+            .item_name(slot)
+            .is_some_and(|current| same_name(&current, name));
+
+        if is_in_slot && !is_in_catalog {
+            self.set_variant(slot, variant)
+        } else {
+            self.equip(slot, ItemRef::Name(name.into()), variant)
+        }
+    }
+
+    /// Chooses a random body, unless `character` names one, and then random items and a random
+    /// shape. The order of the draws decides which look a seed gives.
+    fn randomize(&mut self, seed: u64, character: Option<String>) -> Result<(), Problem> {
+        let mut random = StdRng::seed_from_u64(seed);
+
+        let random_character = self.random_character(&mut random);
+        if let Some(name) = character.or(random_character) {
+            self.change_character(&name)?;
+        }
+
+        for slot in self.slots() {
+            self.randomize_slot(&slot, seed, &mut random)?;
+        }
+
+        let current_shape = self.pending.shape.clone();
+        let shape = body_shape::randomize(current_shape, self.shape_limits, &mut random);
+        self.set_shape(shape)?;
+        self.pending.is_shape_optional = true;
+        Ok(())
+    }
+
+    /// Draws among all the characters, and then takes the first usable one from there on. Drawing
+    /// among the usable ones would change what a seed gives whenever a body is found to be
+    /// unusable.
+    fn random_character(&self, random: &mut StdRng) -> Option<String> {
+        let characters = self.pending.catalog.characters();
+        let drawn = characters.choose(random);
+        let from_drawn = characters
+            .iter()
+            .skip_while(|&character| Some(character) != drawn);
+        self.first_usable(from_drawn.chain(characters))
+    }
+
+    /// Gives the slot a random item in a random variant, or empties it by its Empty Chance. The
+    /// item is only a first candidate: its tags and weight are checked once it has loaded.
+    fn randomize_slot(
+        &mut self,
+        slot: &Slot,
+        seed: u64,
+        random: &mut StdRng,
+    ) -> Result<(), Problem> {
+        let catalog = self.pending.catalog.clone();
+        let (empty_roll, variant_steps): (f32, u16) = random.r#gen();
+        let candidate = catalog
+            .shelf(&self.pending.character, slot)
+            .items
+            .choose(random);
+
+        let settings = &self.choice(slot)?.settings;
+        let should_fill = !settings.may_be_empty || empty_roll >= settings.empty_chance;
+        if should_fill && let Some(item) = candidate {
+            self.set_item(slot, item.request(self.resources), "")?;
+
+            // The pick gets a separate generator, so that redrawing for the tags of one slot does
+            // not change the other slots. Mixing in the roll gives each slot a different seed.
+            let slot_seed = seed ^ (u64::from(empty_roll.to_bits()) << 16);
+            let random_pick = RandomPick::new(slot_seed, self.tags);
+            let choice = self.choice(slot)?;
+            choice.variant_steps = variant_steps.into();
+            choice.random_pick = Some(random_pick);
+        } else {
+            self.unequip_if_allowed(slot);
+        }
+        Ok(())
+    }
+
+    /// Returns what is wanted in the slot. Fails if the character has no such slot.
+    fn choice(&mut self, slot: &Slot) -> Result<&mut Choice, Problem> {
+        let node_name = self.node_name;
+        self.pending
+            .choices
+            .iter_mut()
+            .find(|choice| choice.settings.slot == *slot)
+            .ok_or_else(|| unknown_slot_problem(node_name, slot))
+    }
+
+    fn slots(&self) -> Vec<Slot> {
+        self.pending
+            .choices
+            .iter()
+            .map(|choice| choice.settings.slot.clone())
+            .collect()
+    }
+
+    /// Returns the name of the slot's wanted item, which is that of its file.
+    fn item_name(&mut self, slot: &Slot) -> Option<String> {
+        let item = self.choice(slot).ok()?.settings.item.clone()?;
+        let path = self.resources.resource_path(item)?;
+        Some(shelf::stem(&path))
+    }
+
+    fn forget_cursor(&mut self, slot: &Slot) {
+        self.cursors.retain(|cursor| cursor.slot != *slot);
+    }
+
+    /// Makes a problem whose subject is the character's node.
+    fn problem(&self, kind: ProblemKind, message: String) -> Problem {
+        Problem::new(kind, self.node_name, message)
+    }
+
+    fn collect_problem(&mut self, result: Result<(), Problem>) {
+        if let Err(problem) = result {
+            self.problems.push(problem);
+        }
+    }
+}
+
+/// Makes the problem for a slot that the character lacks. A slot that is named like a shape slider
+/// is probably a mistake in a look's text, so the message then shows how a slider is written.
+fn unknown_slot_problem(node_name: &str, slot: &Slot) -> Problem {
+    let slider = BodyShape::SLIDERS
+        .into_iter()
+        .find(|slider| slot.to_string().eq_ignore_ascii_case(slider));
+    let message = match slider {
+        Some(slider) => format!(
+            "it has no slot {slot}. Add one under Slots, or write \"{slider}:40\" for the body's shape."
+        ),
+        None => format!("it has no slot {slot}. Add one under Slots."),
+    };
+    Problem::new(ProblemKind::BadSetting, node_name, message)
+}
+
+/// Returns the element that is `step` places on from the index `start`, and wraps round the ends.
+/// With no start, a step of 1 gives the first element and -1 gives the last.
+fn step_wrapping<T>(list: &[T], start: Option<usize>, step: isize) -> Option<&T> {
+    let start = match start {
+        Some(index) => index as isize,
+        None if step > 0 => -1,
+        None => 0,
+    };
+    let index = (start + step).checked_rem_euclid(list.len() as isize)?;
+    list.get(index as usize)
+}
