@@ -7,26 +7,26 @@ use crate::{
 };
 use fyrox::{graph::SceneGraph, scene::graph::Graph};
 
-/// Refreshes the bounds of a body whose bones are on the move, as seldom as it can.
+/// Refreshes the culling bounds of a body whose bones are on the move, as seldom as it can.
 #[derive(Default)]
 pub(super) struct MovingBounds {
     /// Where the middle of the body was at the last refresh, in the model's space.
-    centre: Vec3,
-    slack: f32,
+    local_centre: Vec3,
+    /// How far the middle may move from there before the next refresh, in metres. It starts at 0,
+    /// so that the first call refreshes.
+    max_drift: f32,
 }
 
 impl MovingBounds {
+    /// Refreshes the bounds if the body has moved too far for the old ones. Call it after moving
+    /// the bones.
     pub fn follow(&mut self, graph: &mut Graph, skeleton: &Skeleton) {
-        let [root, middle] =
-            [skeleton.root(), skeleton.middle()].map(|node| math::world_transform(graph, node));
-        let middle = math::position(&middle);
-        if (middle - math::point(&root, self.centre)).norm() >= self.slack
-            && graph.is_valid_handle(skeleton.root())
-        {
-            (self.centre, self.slack) = (
-                math::point(&math::inverse(&root), middle),
-                refresh_bounds(graph, skeleton, true),
-            );
+        let model_to_world = math::world_transform(graph, skeleton.root());
+        let world_centre = math::position(&math::world_transform(graph, skeleton.middle()));
+        let drift = (world_centre - math::point(&model_to_world, self.local_centre)).norm();
+        if drift >= self.max_drift && graph.is_valid_handle(skeleton.root()) {
+            self.local_centre = math::point(&math::inverse(&model_to_world), world_centre);
+            self.max_drift = refresh_bounds(graph, skeleton, true);
         }
     }
 }

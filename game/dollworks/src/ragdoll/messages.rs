@@ -1,4 +1,4 @@
-//! What a `RagdollController` can be told, and what it tells.
+//! What a `RagdollController` can be told, and the events that it sends.
 
 use super::posture::Posture;
 use crate::math::Vec3;
@@ -12,67 +12,95 @@ use fyrox::{
     script::ScriptMessagePayload,
 };
 
-// Saved by position: only append.
+/// The phase that a character is in, from life through a fall and back.
+// A scene stores the index of the variant, so add new ones only at the end.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Visit)]
 #[non_exhaustive]
 pub enum RagdollState {
+    /// It is up, and its animation moves the bones.
     #[default]
     Alive,
     /// Physics moves the bones.
     Falling,
-    /// A corpse, with no physics.
+    /// It is a corpse, with no physics.
     Frozen,
-    /// Blending from the corpse's pose into the animation.
+    /// It is blending from the corpse's pose into the animation.
     GettingUp,
 }
 
-/// Send one to a character's node. Each does what the controller's method of that name does.
+/// A command for a `RagdollController`, to send to a character's node. Each does the same as the
+/// controller's method of that name.
 #[derive(Clone, Copy, Debug, PartialEq, ScriptMessagePayload)]
 #[non_exhaustive]
 pub enum RagdollMessage {
+    /// Makes the character fall, with its Death Clip or else its Death Blast. A corpse ignores it.
     Kill,
+    /// Makes the character fall with this blast, even one that is out of range. A corpse ignores
+    /// it.
     KillWith(Blast),
+    /// Makes the character fall, or throws its corpse, if the blast reaches it.
     Blast(Blast),
+    /// Makes the character fall, or wakes its corpse, and pushes the limb that is hit.
     Shoot(Shot),
+    /// Stops a fall where it is, as `freeze_now` does.
     Freeze,
+    /// Lets a frozen corpse fall again, as when its floor is gone.
     Wake,
+    /// Moves a character that is down to where its hips lie, and blends into its animation.
     GetUp,
+    /// Brings the character back at once, as it was before it fell.
     Reset,
+    /// Jolts the limb that is hit, over the animation. A body that is down is pushed instead.
     Flinch(Shot),
+    /// Flinches, and moves the character a step or two along the shot.
     Stumble(Shot),
+    /// The same as [`Self::Shoot`], but a character with Muscle braces for the ground.
     KnockDown(Shot),
+    /// The same as [`Self::KillWith`], but a character with Muscle braces for the ground.
     KnockDownWith(Blast),
-    Drag { bone: Handle<Node>, to: Vec3 },
+    /// Pulls a body that is down toward a point, until [`Self::LetGo`].
+    Drag {
+        /// The bone to pull it by.
+        bone: Handle<Node>,
+        /// The point to pull it toward, in the world.
+        to: Vec3,
+    },
+    /// Ends a drag.
     LetGo,
 }
 
-/// Sent to every script that subscribes to it, when a falling limb strikes the level or another body.
+/// The event of a falling limb striking the level or another body. It is sent to every script that
+/// subscribes to it.
 #[derive(Clone, Copy, Debug, PartialEq, ScriptMessagePayload)]
 #[non_exhaustive]
 pub struct LimbImpact {
+    /// The node with the `RagdollController`.
     pub character: Handle<Node>,
     /// The limb's bone.
     pub bone: Handle<Node>,
-    /// For a humanoid: which part of the body that is.
+    /// The part of the body that the bone is, on a humanoid.
     pub role: Option<Role>,
-    /// In the world.
+    /// The point of contact, in the world.
     pub point: Vec3,
-    /// Of the surface that it struck.
+    /// The normal of the surface that the limb struck, in the world.
     pub normal: Vec3,
-    /// Toward that surface, in metres per second.
+    /// The speed at which the limb came toward that surface, in metres per second.
     pub speed: f32,
-    /// What it struck.
+    /// The collider that the limb struck.
     pub collider: Handle<Collider>,
 }
 
-/// Sent to every script that subscribes to it, on each change of state.
+/// The event of a change in a [`RagdollState`]. It is sent to every script that subscribes to it.
 #[derive(Clone, Copy, Debug, PartialEq, ScriptMessagePayload)]
 #[non_exhaustive]
 pub struct RagdollEvent {
+    /// The node with the `RagdollController`.
     pub character: Handle<Node>,
+    /// What has happened to it.
     pub change: RagdollChange,
 }
 
+/// What has happened to the character of a [`RagdollEvent`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RagdollChange {
@@ -80,20 +108,25 @@ pub enum RagdollChange {
     Fell,
     /// It was frozen, and is falling again.
     Woke,
+    /// It has become a corpse, with no physics.
     Froze,
     /// It dropped further than Max Drop, and is frozen there.
     FellOutOfWorld,
+    /// It was down, and has begun to blend into its animation.
     BeganGettingUp {
+        /// Whether it lay on its back, for choosing a clip to get up with.
         face_up: bool,
     },
     /// It was reset, or has finished getting up.
     Revived,
 }
 
-/// What a controller has been told to do, and has yet to.
+/// A command that a controller has queued, and has yet to carry out.
 pub(super) enum Request {
+    /// Obey a message from the game or from a budget.
     Plain(RagdollMessage),
+    /// Become a corpse in this posture.
     Lie(Posture),
-    /// From the budget to a character that it has no room for.
+    /// Stop falling and lie down with no physics, because a budget has no room for the fall.
     Interrupt,
 }

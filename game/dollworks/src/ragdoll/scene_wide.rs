@@ -9,17 +9,21 @@ use fyrox::{
     scene::{graph::Graph, node::Node},
 };
 
-/// Fells every character that the blast reaches, and throws every corpse.
+/// Makes every character that the blast reaches fall, and throws every corpse that it reaches.
 pub fn blast_all(graph: &mut Graph, blast: Blast) {
-    let nodes = graph
-        .linear_iter_mut()
-        .filter(|node| node.is_globally_enabled());
-    for controller in nodes.filter_map(|node| node.try_get_script_mut::<RagdollController>()) {
-        controller.blast(blast);
+    for node in graph.linear_iter_mut() {
+        if node.is_globally_enabled()
+            && let Some(controller) = node.try_get_script_mut::<RagdollController>()
+        {
+            controller.blast(blast);
+        }
     }
 }
 
-/// The first character that a ray meets, living or dead, and where. `except` is for the one who shoots.
+/// Finds the first character that a ray hits, living or dead. Returns its node, and where it is
+/// hit.
+///
+/// The character `except` is ignored. Pass the one who shoots, or `Handle::NONE`.
 pub fn cast_ray_all(
     graph: &Graph,
     origin: Vec3,
@@ -27,19 +31,13 @@ pub fn cast_ray_all(
     max_distance: f32,
     except: Handle<Node>,
 ) -> Option<(Handle<Node>, LimbHit)> {
-    let nodes = graph
+    graph
         .pair_iter()
-        .filter(|(handle, node)| *handle != except && node.is_globally_enabled());
-    let hits = nodes.filter_map(|(handle, node)| {
-        Some((
-            handle,
-            node.try_get_script::<RagdollController>()?.cast_ray(
-                graph,
-                origin,
-                direction,
-                max_distance,
-            )?,
-        ))
-    });
-    hits.min_by(|a, b| a.1.distance.total_cmp(&b.1.distance))
+        .filter(|(character, node)| *character != except && node.is_globally_enabled())
+        .filter_map(|(character, node)| {
+            let controller = node.try_get_script::<RagdollController>()?;
+            let hit = controller.cast_ray(graph, origin, direction, max_distance)?;
+            Some((character, hit))
+        })
+        .min_by(|(_, a), (_, b)| a.distance.total_cmp(&b.distance))
 }

@@ -1,9 +1,10 @@
-//! The types of a controller's settings.
+//! The types of the settings of a `RagdollController`.
 
 use fyrox::core::{reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*};
 use strum_macros::{AsRefStr, EnumString, VariantNames};
 
-// Saved by position: only append.
+/// When a falling body keeps its pose and gives up its physics.
+// A scene stores the index of the variant, so add new ones only at the end.
 #[derive(
     Clone,
     Copy,
@@ -21,8 +22,10 @@ use strum_macros::{AsRefStr, EnumString, VariantNames};
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a203")]
 #[non_exhaustive]
 pub enum Freeze {
+    /// When it has come to rest, or at the latest after the controller's Time Limit.
     #[default]
     AtRest,
+    /// When the controller's Delay has passed since the last push.
     AfterDelay,
 }
 
@@ -40,6 +43,7 @@ pub struct LimbStrength {
 }
 
 impl LimbStrength {
+    /// Makes an entry for the limb that has `bone`, with a `strength` from 0 to 1.
     pub fn new(bone: impl ToString, strength: f32) -> Self {
         Self {
             bone: bone.to_string(),

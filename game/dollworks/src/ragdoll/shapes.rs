@@ -1,13 +1,13 @@
-//! Where a character's limbs are, worked out from its bones.
+//! Answers queries about a character's limbs from its bones alone, so that they work with no
+//! physics.
 
 use crate::{
-    math::{self, Mat4, Quat, Vec3},
+    math::{self, Mat4, Vec3},
     pose::runner,
     skeleton::Skeleton,
 };
-use dollworks_core::ragdoll::Hit;
 use dollworks_core::{
-    ragdoll::{Capsule, RagdollPlan},
+    ragdoll::{Capsule, Hit, PlannedLimb, RagdollPlan},
     rig::Role,
 };
 use fyrox::{
@@ -16,15 +16,28 @@ use fyrox::{
 };
 use std::{f32::consts::TAU, sync::Arc};
 
+/// A ray is tested against the limbs only if it passes within this many radii of the body's
+/// bounding sphere. There is a margin because a Crowd Budget may let the bones fall behind the true
+/// pose.
+const BROADPHASE_RADII: f32 = 2.0;
+
+/// The number of segments in the outline of a joint's range.
+const OUTLINE_SEGMENTS: usize = 24;
+
+/// The number of lines from a joint to its outline, which show the range as a cone or a fan.
+const OUTLINE_SPOKES: usize = 4;
+
+/// Where a ray hits a character's limb.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LimbHit {
     /// The limb's bone.
     pub bone: Handle<Node>,
-    /// For a humanoid: which part of the body that is.
+    /// The part of the body that the bone is, on a humanoid.
     pub role: Option<Role>,
-    /// In metres from the ray's origin.
+    /// The distance from the ray's origin, in metres.
     pub distance: f32,
+    /// The point on the limb's capsule, in the world.
     pub point: Vec3,
 }
 
@@ -34,16 +47,21 @@ impl Hit for LimbHit {
     }
 }
 
+/// A character's skeleton, with the limbs that are fitted to it.
 pub(super) struct Shapes {
+    /// The bones in the scene.
     pub skeleton: Skeleton,
+    /// The limbs, and how they are joined.
     pub plan: Arc<RagdollPlan>,
 }
 
 impl Shapes {
+    /// Each bone's world transform, even if a Crowd Budget has let the scene's bones fall behind.
     pub fn pose(&self, graph: &Graph) -> Vec<Mat4> {
         runner::true_pose(graph, &self.skeleton)
     }
 
+    /// Each limb's bone, and its capsule in the world.
     pub fn capsules(&self, graph: &Graph) -> Vec<(Handle<Node>, Capsule)> {
         let bones = self
             .plan
@@ -55,6 +73,7 @@ impl Shapes {
             .collect()
     }
 
+    /// The first limb that a ray hits. An invalid ray hits none.
     pub fn cast_ray(
         &self,
         graph: &Graph,
@@ -63,23 +82,28 @@ impl Shapes {
         max_distance: f32,
     ) -> Option<LimbHit> {
         let Self { skeleton, plan } = self;
-        let direction = math::direction(direction)
-            .filter(|_| math::is_finite(&origin) && max_distance >= 0.0)?;
-        let (centre, radius) = skeleton.world_reach(graph);
-        let along = (centre - origin).dot(&direction).clamp(0.0, max_distance);
-        // The bones of one that waits for its turn may be some way from its pose.
-        if (origin + direction * along - centre).norm() > 2.0 * radius {
+        let direction = math::direction(direction)?;
+        let is_valid = math::is_finite(&origin) && max_distance >= 0.0;
+        if !is_valid {
             return None;
         }
+
+        let (centre, radius) = skeleton.world_reach(graph);
+        let distance_to_nearest = (centre - origin).dot(&direction).clamp(0.0, max_distance);
+        let nearest_on_ray = origin + direction * distance_to_nearest;
+        if (nearest_on_ray - centre).norm() > BROADPHASE_RADII * radius {
+            return None;
+        }
+
         let pose = self.pose(graph);
-        let hits = plan.world_capsules(&pose).zip(&plan.limbs);
-        let hits = hits.filter_map(|(capsule, limb)| {
-            Some((
-                capsule.cast_ray(origin, direction, max_distance)?,
-                limb.bone,
-            ))
-        });
-        let (distance, bone) = hits.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let (distance, bone) = plan
+            .world_capsules(&pose)
+            .zip(&plan.limbs)
+            .filter_map(|(capsule, limb)| {
+                let distance = capsule.cast_ray(origin, direction, max_distance)?;
+                Some((distance, limb.bone))
+            })
+            .min_by(|(a, _), (b, _)| a.total_cmp(b))?;
         Some(LimbHit {
             bone: skeleton.nodes[bone],
             role: skeleton.rig.humanoid.role(bone),
@@ -88,44 +112,54 @@ impl Shapes {
         })
     }
 
+    /// For each joint, a polyline in the world that shows how far its limb can swing.
     pub fn joint_limits(&self, graph: &Graph) -> Vec<Vec<Vec3>> {
-        const SEGMENTS: usize = 24;
         let pose = self.pose(graph);
-        let outlines = self.plan.limbs.iter().filter_map(|limb| {
-            let parent = &self.plan.limbs[limb.parent?];
-            let (to_world, joint) = (
-                pose[parent.bone] * parent.to_bone,
-                math::position(&pose[limb.bone]),
-            );
-            let outline = (0..=SEGMENTS).flat_map(|step| {
-                let (sin, cos) = (step as f32 / SEGMENTS as f32 * TAU).sin_cos();
-                let swing = Quat::new(limb.half_range.component_mul(&Vec3::new(cos, 0.0, sin)));
-                let half_limb = limb.middle * swing * Vec3::y() * limb.capsule.length() * 0.5;
-                let point = joint + to_world.transform_vector(&half_limb);
-                // A spoke at each quarter shows it as a cone, or as a fan.
-                if step % (SEGMENTS / 4) == 0 {
-                    vec![point, joint, point]
-                } else {
-                    vec![point]
-                }
-            });
-            Some(outline.collect())
-        });
-        outlines.collect()
+        let mut outlines = Vec::new();
+        for limb in &self.plan.limbs {
+            if let Some(parent) = limb.parent {
+                outlines.push(swing_outline(limb, &self.plan.limbs[parent], &pose));
+            }
+        }
+        outlines
     }
 
+    /// Whether the front of the hips faces upward, as on a body that lies on its back.
     pub fn is_face_up(&self, graph: &Graph) -> bool {
         let [_, front] = self.trunk_axes(&self.pose(graph));
         front.y > 0.0
     }
 
-    /// The directions in the world of the first limb's head end, and of its front.
+    /// Two directions in the world that are fixed to the hips: toward the head, and to the front.
     pub fn trunk_axes(&self, pose: &[Mat4]) -> [Vec3; 2] {
-        let (rig, first) = (&self.skeleton.rig, &self.plan.limbs[0]);
-        let (stance, to_world) = (
-            rig.humanoid.stance(rig).unwrap_or_default(),
-            pose[first.bone] * first.to_bone,
-        );
-        [Vec3::y(), Vec3::z()].map(|axis| to_world.transform_vector(&(stance * axis)))
+        let rig = &self.skeleton.rig;
+        let hips = &self.plan.limbs[0];
+        let stance = rig.humanoid.stance(rig).unwrap_or_default();
+        let bind_to_world = pose[hips.bone] * hips.to_bone;
+        [Vec3::y(), Vec3::z()].map(|axis| bind_to_world.transform_vector(&(stance * axis)))
     }
+}
+
+/// The path in the world of a point half a limb's length from its joint, as the limb goes round the
+/// limit of its swing. Spokes to the joint are part of the same polyline.
+fn swing_outline(limb: &PlannedLimb, parent: &PlannedLimb, pose: &[Mat4]) -> Vec<Vec3> {
+    // The range of a joint is fixed to the parent.
+    let bind_to_world = pose[parent.bone] * parent.to_bone;
+    let joint = math::position(&pose[limb.bone]);
+
+    let mut outline = Vec::new();
+    for step in 0..=OUTLINE_SEGMENTS {
+        let (sin, cos) = (step as f32 / OUTLINE_SEGMENTS as f32 * TAU).sin_cos();
+        let frame_at_limit = limb.frame_at_fractions(Vec3::new(cos, 0.0, sin));
+        let half_limb = frame_at_limit * Vec3::y() * limb.capsule.length() * 0.5;
+        let point = joint + bind_to_world.transform_vector(&half_limb);
+        outline.push(point);
+
+        let has_spoke = step.is_multiple_of(OUTLINE_SEGMENTS / OUTLINE_SPOKES);
+        if has_spoke {
+            outline.push(joint);
+            outline.push(point);
+        }
+    }
+    outline
 }

@@ -1,4 +1,4 @@
-//! What death takes from a character, kept so that it can be given back. It is saved with the scene.
+//! Switches off what moves a living character when it falls, and remembers how to undo that.
 
 use crate::{
     math::{Quat, Vec3},
@@ -18,16 +18,26 @@ use fyrox::{
     },
 };
 
+/// Maps the handle of a node in the original character to that of the same node in its copy.
+type HandleMap = FxHashMap<Handle<Node>, Handle<Node>>;
+
+/// What a fall has taken from a character, kept so that it can be given back. It is saved with the
+/// scene.
 #[derive(Clone, Debug, Default, Visit)]
 #[visit(optional)]
 pub(super) struct Suspended {
+    /// The local transform of each bone before the fall, apart from the model's root.
     pose: Vec<NodePose>,
+    /// The nodes that it has disabled.
     switched_off: Vec<Handle<Node>>,
+    /// The rigid bodies that it has made static.
     held_bodies: Vec<HeldBody>,
-    /// The instance id of each of those nodes. A copy has the original's handles, and finds its own by these.
+    /// The instance id of each node in the three lists. A copy of a character starts with the
+    /// original's handles, and finds its own nodes by these ids.
     ids: Vec<NodeId>,
 }
 
+/// A node's handle, and its instance id.
 #[derive(Clone, Copy, Debug, Default, Visit)]
 struct NodeId {
     node: Handle<Node>,
@@ -43,103 +53,127 @@ struct NodePose {
     scale: Vec3,
 }
 
+/// A rigid body that is held still, and the type to give back to it.
 #[derive(Clone, Debug, Default, Visit)]
 struct HeldBody {
     node: Handle<Node>,
     kind: RigidBodyType,
 }
 
-impl Suspended {
-    /// Keeps the pose that is already held, if the character falls again before it has got up.
-    pub fn keep_pose(&mut self, skeleton: &Skeleton, pose: &[LocalPose]) {
-        if self.pose.is_empty() {
-            let saved = |(
-                &node,
-                &LocalPose {
-                    position,
-                    rotation,
-                    scale,
-                },
-            )| NodePose {
-                node,
-                position,
-                rotation,
-                scale,
-            };
-            self.pose = skeleton.nodes.iter().zip(pose).skip(1).map(saved).collect();
+impl NodePose {
+    fn new(node: Handle<Node>, pose: &LocalPose) -> Self {
+        Self {
+            node,
+            position: pose.position,
+            rotation: pose.rotation,
+            scale: pose.scale,
         }
     }
 
-    /// Switches off the character's animation, its own bodies, and the nodes `also`.
+    fn local_pose(&self) -> LocalPose {
+        LocalPose {
+            position: self.position,
+            rotation: self.rotation,
+            scale: self.scale,
+        }
+    }
+}
+
+impl Suspended {
+    /// Saves the living pose, which has each bone's local transform. If the character falls again
+    /// before it has got up, the pose that was saved first stays.
+    pub fn keep_pose(&mut self, skeleton: &Skeleton, pose: &[LocalPose]) {
+        if !self.pose.is_empty() {
+            return;
+        }
+        // The first node is the model's root, which a fall does not move.
+        for (&node, local_pose) in skeleton.nodes.iter().zip(pose).skip(1) {
+            self.pose.push(NodePose::new(node, local_pose));
+        }
+    }
+
+    /// Disables the character's animation, its colliders and `extra_nodes`, and makes its rigid
+    /// bodies static.
     pub fn switch_off(
         &mut self,
         graph: &mut Graph,
         character: Handle<Node>,
-        also: &[Handle<Node>],
+        extra_nodes: &[Handle<Node>],
     ) {
-        let mut nodes: Vec<_> = character_nodes(graph, character)
+        let mut to_disable: Vec<_> = character_nodes(graph, character)
             .into_iter()
             .filter(|&node| animates(&graph[node]))
             .collect();
-        // Switching off a body would switch off the character under it, so it is held still instead.
-        for node in own_bodies(graph, character) {
-            nodes.extend(colliders(graph, node));
+
+        // Disabling a body would disable the character under it, so it is held still instead.
+        for node in character_bodies(graph, character) {
+            to_disable.extend(colliders(graph, node));
             let body = graph[node].as_rigid_body_mut();
+            let old_type = body.set_body_type(RigidBodyType::Static);
             self.held_bodies.push(HeldBody {
                 node,
-                kind: body.set_body_type(RigidBodyType::Static),
+                kind: old_type,
             });
         }
-        for node in nodes.into_iter().chain(also.iter().copied()) {
+
+        to_disable.extend_from_slice(extra_nodes);
+        for node in to_disable {
             if graph.try_get_node(node).is_ok_and(|node| node.is_enabled()) {
                 graph[node].set_enabled(false);
                 self.switched_off.push(node);
             }
         }
-        self.note_ids(graph);
+        self.record_ids(graph);
     }
 
-    fn nodes(&self) -> impl Iterator<Item = Handle<Node>> {
+    fn saved_nodes(&self) -> impl Iterator<Item = Handle<Node>> {
         let bones = self.pose.iter().map(|bone| bone.node);
         bones
             .chain(self.switched_off.iter().copied())
             .chain(self.held_bodies.iter().map(|body| body.node))
     }
 
-    fn note_ids(&mut self, graph: &Graph) {
-        let id = |node| {
-            Some(NodeId {
-                node,
-                id: graph.try_get_node(node).ok()?.instance_id().0,
+    fn record_ids(&mut self, graph: &Graph) {
+        self.ids = self
+            .saved_nodes()
+            .filter_map(|node| {
+                let id = instance_id(graph.try_get_node(node).ok()?);
+                Some(NodeId { node, id })
             })
-        };
-        self.ids = self.nodes().filter_map(id).collect();
+            .collect();
     }
 
-    /// In a copy of a character, changes the original's nodes for the copy's own.
-    pub fn adopt(&mut self, graph: &Graph, character: Handle<Node>, also: &[Handle<Node>]) {
-        let mut own = character_nodes(graph, character);
-        own.extend(
-            capsule_above(graph, character)
-                .into_iter()
-                .flat_map(|body| colliders(graph, body).into_iter().chain([body])),
-        );
-        own.extend(also.iter().filter(|&&node| graph.is_valid_handle(node)));
-        let find = |&NodeId { node, id }: &NodeId| {
-            let alike = own
-                .iter()
-                .copied()
-                .filter(|&other| graph[other].instance_id().0 == id);
-            Some((node, alike.min_by_key(|&other| other != node)?))
-        };
-        let new: FxHashMap<_, _> = self.ids.iter().filter_map(find).collect();
-        if new.iter().any(|(old, new)| old != new) {
-            let adopt = |node: &mut Handle<Node>| new.get(node).map(|new| *node = *new).is_some();
-            self.pose.retain_mut(|bone| adopt(&mut bone.node));
-            self.switched_off.retain_mut(adopt);
-            self.held_bodies.retain_mut(|body| adopt(&mut body.node));
+    /// In a copy of a character, replaces the handles of the original's nodes with those of the
+    /// copy's. `extra_nodes` is as for [`Self::switch_off`].
+    pub fn adopt(&mut self, graph: &Graph, character: Handle<Node>, extra_nodes: &[Handle<Node>]) {
+        let mut candidates = character_nodes(graph, character);
+        if let Some(body) = parent_capsule_body(graph, character) {
+            candidates.extend(colliders(graph, body));
+            candidates.push(body);
         }
-        self.note_ids(graph);
+        candidates.extend(
+            extra_nodes
+                .iter()
+                .filter(|&&node| graph.is_valid_handle(node)),
+        );
+
+        let mut old_to_new = HandleMap::default();
+        for saved in &self.ids {
+            if let Some(new_node) = find_by_id(graph, &candidates, saved) {
+                old_to_new.insert(saved.node, new_node);
+            }
+        }
+
+        let is_copy = old_to_new.iter().any(|(old, new)| old != new);
+        if is_copy {
+            self.pose
+                .retain_mut(|bone| remap(&mut bone.node, &old_to_new));
+            self.switched_off
+                .retain_mut(|node| remap(node, &old_to_new));
+            self.held_bodies
+                .retain_mut(|body| remap(&mut body.node, &old_to_new));
+        }
+        self.record_ids(graph);
     }
 
     /// Switches on what [`Self::switch_off`] switched off.
@@ -158,34 +192,54 @@ impl Suspended {
         }
     }
 
-    /// Each bone that the character still has, with its pose before the fall.
+    /// The index of each saved bone that the skeleton still has, with its pose before the fall.
     pub fn living_pose(&self, skeleton: &Skeleton) -> Vec<(usize, LocalPose)> {
-        let bones: FxHashMap<_, _> = skeleton.nodes.iter().zip(0..).collect();
-        let local = |&NodePose {
-                         position,
-                         rotation,
-                         scale,
-                         ..
-                     }: &NodePose| LocalPose {
-            position,
-            rotation,
-            scale,
-        };
+        let bone_indices: FxHashMap<_, usize> = skeleton.nodes.iter().zip(0..).collect();
         self.pose
             .iter()
-            .filter_map(|own| Some((*bones.get(&own.node)?, local(own))))
+            .filter_map(|saved| {
+                let bone = *bone_indices.get(&saved.node)?;
+                Some((bone, saved.local_pose()))
+            })
             .collect()
     }
 
+    /// Drops the saved pose and the ids, so that the next fall saves new ones.
     pub fn forget_pose(&mut self) {
         self.pose.clear();
         self.ids.clear();
     }
 }
 
-/// A collider is in every group by default, so only the living can tell limbs from the level.
+fn instance_id(node: &Node) -> Uuid {
+    node.instance_id().0
+}
+
+/// The candidate with the saved instance id. If several have it, the saved node itself is
+/// preferred, and then the first.
+fn find_by_id(graph: &Graph, candidates: &[Handle<Node>], saved: &NodeId) -> Option<Handle<Node>> {
+    candidates
+        .iter()
+        .copied()
+        .filter(|&candidate| instance_id(&graph[candidate]) == saved.id)
+        .min_by_key(|&candidate| candidate != saved.node)
+}
+
+/// Replaces a handle with its new one. Returns false if it has none.
+fn remap(node: &mut Handle<Node>, old_to_new: &HandleMap) -> bool {
+    let Some(&new_node) = old_to_new.get(&*node) else {
+        return false;
+    };
+    *node = new_node;
+    true
+}
+
+/// Makes a character's own colliders ignore the collision `group` of falling limbs.
+///
+/// A collider is in every group by default, so a limb cannot tell a living character from the
+/// level. The character's colliders have to do the filtering.
 pub(super) fn ignore_group(graph: &mut Graph, character: Handle<Node>, group: BitMask) {
-    for body in own_bodies(graph, character) {
+    for body in character_bodies(graph, character) {
         for node in colliders(graph, body) {
             let collider = graph[node].as_collider_mut();
             let groups = collider.collision_groups();
@@ -197,31 +251,34 @@ pub(super) fn ignore_group(graph: &mut Graph, character: Handle<Node>, group: Bi
     }
 }
 
-/// Bodies at or under the character, and the capsule that it is a child of, if it is.
-fn own_bodies(graph: &Graph, character: Handle<Node>) -> Vec<Handle<Node>> {
+/// The rigid bodies at or under the character, and its [`parent_capsule_body`] if it has one.
+fn character_bodies(graph: &Graph, character: Handle<Node>) -> Vec<Handle<Node>> {
     let mut nodes = character_nodes(graph, character);
-    nodes.extend(capsule_above(graph, character));
+    nodes.extend(parent_capsule_body(graph, character));
     nodes.retain(|&node| graph[node].cast::<RigidBody>().is_some());
     nodes
 }
 
-/// The node to move or remove with the character: its capsule if it is the child of one, or else itself.
+/// The node to move or remove in order to move or remove a whole character. That is the rigid body
+/// with a capsule that it is a child of, if it is, or else the character's own node.
 pub(super) fn top_node(graph: &Graph, character: Handle<Node>) -> Handle<Node> {
-    capsule_above(graph, character).unwrap_or(character)
+    parent_capsule_body(graph, character).unwrap_or(character)
 }
 
-/// A lift or a boat that carries the character is a body too, but not a capsule.
-fn capsule_above(graph: &Graph, character: Handle<Node>) -> Option<Handle<Node>> {
+/// The character's parent, if that is a rigid body with a capsule collider, as a game's character
+/// controller is. The capsule tells it from a lift or a boat that carries the character.
+fn parent_capsule_body(graph: &Graph, character: Handle<Node>) -> Option<Handle<Node>> {
     let parent = graph[character].parent();
-    graph.try_get_of_type::<RigidBody>(parent).ok()?;
-    let is_capsule =
-        |node: Handle<Node>| matches!(graph[node].as_collider().shape(), ColliderShape::Capsule(_));
-    colliders(graph, parent)
+    if graph.try_get_of_type::<RigidBody>(parent).is_err() {
+        return None;
+    }
+    let has_capsule = colliders(graph, parent)
         .into_iter()
-        .any(is_capsule)
-        .then_some(parent)
+        .any(|node| matches!(graph[node].as_collider().shape(), ColliderShape::Capsule(_)));
+    has_capsule.then_some(parent)
 }
 
+/// The colliders that are children of `body`.
 fn colliders(graph: &Graph, body: Handle<Node>) -> Vec<Handle<Node>> {
     graph[body]
         .children()

@@ -1,5 +1,8 @@
 //! The tuning numbers of the corrections that make a simulated fall look right and come to an end.
 //!
+//! Each module is for one pass: a correction that is laid over the engine's physics. The passes
+//! that need a scene are in the `ragdoll::physics` module of the `dollworks` crate.
+//!
 //! A number that is "for a human" is scaled by [`Limbs::size`](super::Limbs::size) where it is
 //! used. Lengths grow with the size. Times grow with its square root, since a larger body takes
 //! longer to fall its height.
@@ -89,4 +92,133 @@ pub mod rest {
     /// The limit of the tolerance, in metres, for a human. It keeps a body that is really sliding
     /// or falling from counting as still.
     pub const MAX_TOLERANCE: f32 = 0.15;
+}
+
+/// Moving a body out of the level before its fall begins. The physics would throw it out, or tear
+/// it.
+pub mod depenetration {
+    /// The most iterations. Each swings one arm or leg by a step, or moves the whole body out of
+    /// one surface.
+    pub const MAX_ITERATIONS: usize = 40;
+
+    /// The largest angle by which one iteration swings an arm or a leg, in radians. Small steps
+    /// keep it from going much further than it needs to.
+    pub const SWING_STEP: f32 = 0.25;
+
+    /// How many times one arm or leg is swung. If it is still in a wall, the whole body is moved.
+    pub const MAX_SWINGS: u32 = 7;
+
+    /// How far from the hips the outside of a shape that encloses them is looked for, in metres,
+    /// for a human.
+    pub const MAX_EXIT_DISTANCE: f32 = 5.0;
+
+    /// How far a clip may lean the hips sideways from where the character stands, in metres, for a
+    /// human. Hips that are further away may really be on the other side of a wall.
+    pub const MAX_LEAN: f32 = 0.6;
+
+    /// The cosine of the steepest slope that counts as a floor, and not as a wall. This is 60
+    /// degrees.
+    pub const FLOOR_COSINE: f32 = 0.5;
+
+    /// How deep the tip of a limb may be in a wall, in radii of its capsule. A deeper one could
+    /// wedge the body. In a floor a whole radius is allowed, since that limb only stands there.
+    pub const MAX_WALL_DEPTH_RADII: f32 = 0.5;
+}
+
+/// Freeing limbs that have passed through the level, or are wedged among other limbs.
+pub mod tunneling {
+    /// The time between two checks while no limb is caught, in seconds. Each check casts several
+    /// rays for each limb.
+    pub const CHECK_INTERVAL: f32 = 0.1;
+
+    /// How many checks in a row must find nothing wrong before the ragdoll counts as free.
+    pub const CLEAR_CHECKS: u32 = 3;
+
+    /// The gap at which a joint counts as pulled open, in metres, for a human. It does not shrink
+    /// for a smaller body.
+    pub const OPEN_JOINT_GAP: f32 = 0.0012;
+
+    /// The length of the shortest ray that is cast, in metres. A shorter one is a rounding error.
+    pub const MIN_RAY_LENGTH: f32 = 1e-5;
+
+    /// The speed at which a limb is brought back through the level, in metres per second, for a
+    /// human.
+    pub const RETURN_SPEED: f32 = 2.0;
+}
+
+/// Finding where limbs have struck something, so that the game can be told.
+pub mod impacts {
+    /// The lowest speed toward a surface that counts as an impact, in metres per second, for a
+    /// human.
+    pub const MIN_SPEED: f32 = 1.0;
+
+    /// How much the velocity of a limb's end must change in one step for its contacts to be looked
+    /// up, as a fraction of [`MIN_SPEED`]. The look-up is slow, so this screens out most limbs.
+    pub const MIN_VELOCITY_CHANGE_FRACTION: f32 = 0.7;
+
+    /// The time after an impact in which the same limb has no other, in seconds.
+    pub const COOLDOWN_SECONDS: f32 = 0.2;
+}
+
+/// Laying a body down in one piece, with no physics, when a budget has no room for its fall.
+pub mod collapse {
+    /// The shortest time that it takes, in seconds. A drop from a height takes as long as gravity
+    /// needs.
+    pub const MIN_SECONDS: f32 = 0.4;
+
+    /// How far below the hips the floor is looked for, in metres.
+    pub const MAX_FLOOR_DISTANCE: f32 = 100.0;
+
+    /// The cosine of the largest angle between a body's thinnest axis and the vertical at which the
+    /// body is nearly lying already, and so keeps the same side up. This is 60 degrees.
+    pub const LYING_COSINE: f32 = 0.5;
+}
+
+/// Slowing time for one ragdoll whenever a full physics step would be too long for it.
+pub mod time_scale {
+    /// The smallest fraction of real time at which a ragdoll runs, so that it never stops.
+    pub const MIN_TIME_SCALE: f32 = 0.01;
+
+    /// How far a limb may sink into the level in one step, in radii of its capsule. The physics can
+    /// then still push it out on the side that it came from.
+    pub const MAX_SINK_RADII: f32 = 0.45;
+
+    /// How far past its travel in one step the end of a limb looks for the level, in radii of its
+    /// capsule. The capsule touches a surface before its axis does.
+    pub const LOOK_AHEAD_RADII: f32 = 2.0;
+
+    /// How far a limb may rotate in one step, in radians. More would tear its joints.
+    pub const MAX_ROTATION: f32 = 0.4;
+
+    /// How far a limb may move relative to the mean of all the limbs in one step, in metres, for a
+    /// human. More would tear its joints.
+    pub const MAX_RELATIVE_TRAVEL: f32 = 0.15;
+}
+
+/// Removing the speed that a slowed ragdoll gains because the level pushes it in real time.
+pub mod false_speed {
+    /// The fastest that a slowed body may gain speed, in multiples of gravity. Any more is taken to
+    /// come from the level's push.
+    pub const MAX_ACCELERATION_GRAVITIES: f32 = 2.0;
+}
+
+/// Damping the limbs' spin more as a fall goes on. Capsules would otherwise roll down a slope for
+/// far longer than a body does.
+pub mod rolling_damping {
+    /// The angular damping of each limb during a plain fall, per second.
+    pub const BASE_ANGULAR_DAMPING: f32 = 2.0;
+
+    /// The overtime at which the damping stops growing, in seconds, for a human. After `n` whole
+    /// seconds of overtime, the damping is `1 + n * n` times the base.
+    pub const MAX_OVERTIME: f32 = 3.0;
+}
+
+/// Carrying a falling body along with the lift or the boat that it is over.
+pub mod moving_ground {
+    /// The time between two searches for the ground under a body, in seconds.
+    pub const SEARCH_INTERVAL: f32 = 0.1;
+
+    /// How far below the centre of a limb the ground may be, in metres, for a human. It is enough
+    /// for the hips of a body that still stands.
+    pub const MAX_GROUND_DISTANCE: f32 = 1.5;
 }

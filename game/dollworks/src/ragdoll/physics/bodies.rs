@@ -1,7 +1,15 @@
 //! Builds the rigid bodies, colliders and joints of one ragdoll around a pose.
 //!
-//! Every body starts unturned, at the centre of its capsule. Its rotation is thus how far the limb has
-//! turned since, and the engine has no rotation to misread when it makes the body.
+//! Every body starts with no rotation, at the centre of its capsule. Its rotation is thus how far
+//! the limb has rotated since, and the engine has no rotation to misread when it makes the body.
+//!
+//! ```text
+//! Ragdoll              under the scene's root, so that moving the character does not move it
+//!   Limb               one pivot for each limb: see `Pin`
+//!     Limb body
+//!       Limb shape
+//!   Limb joint         one for each limb but the first
+//! ```
 
 use crate::{
     character::sweeper::{self, Sweeper},
@@ -15,6 +23,7 @@ use crate::{
 };
 use dollworks_core::ragdoll::{
     Capsule, JointKind, LimbMotion, MassProperties, PlannedLimb, RagdollPlan,
+    tuning::rolling_damping::BASE_ANGULAR_DAMPING,
 };
 use fyrox::{
     core::{pool::Handle, visitor::error::VisitError},
@@ -32,45 +41,78 @@ use fyrox::{
         transform::TransformBuilder,
     },
 };
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
-const BODY: &str = "Limb body";
-const COLLIDER: &str = "Limb shape";
-const JOINT: &str = "Limb joint";
+const BODY_NAME: &str = "Limb body";
+const COLLIDER_NAME: &str = "Limb shape";
+const JOINT_NAME: &str = "Limb joint";
 
-pub(super) const ANGULAR_DAMPING: f32 = 2.0;
+/// Each limb has a pivot, a rigid body and a collider.
+const NODES_PER_LIMB: usize = 3;
 
 /// What the bodies of one ragdoll are made with.
 #[derive(Clone, Copy)]
 pub(crate) struct BodySettings {
-    /// Of the whole body, in kilograms.
+    /// The mass of the whole body, in kilograms.
     pub mass: f32,
+    /// The friction coefficient of each limb.
     pub friction: f32,
-    /// The groups with which a limb meets the level and other limbs.
+    /// The collision groups with which a limb hits the level, and other limbs if it should.
     pub groups: InteractionGroups,
-    /// The same, for the level alone.
+    /// The collision groups with which a limb or a ray hits only the level.
     pub level: InteractionGroups,
 }
 
+/// The nodes of one ragdoll in the scene. The default is a ragdoll that is not built yet.
 #[derive(Default)]
 pub(super) struct Bodies {
+    /// The node that all the others are under.
     pub root: Handle<Node>,
-    /// The root's sweeper removes it once this is dropped.
+    /// The root's [`Sweeper`] removes the root once this is dropped.
     _owner: Arc<Handle<Node>>,
-    pub limbs: Vec<Body>,
+    /// The nodes of each limb, in the order of the plan.
+    pub limbs: Vec<LimbBody>,
 }
 
-pub(super) struct Body {
+/// The nodes of one limb.
+pub(super) struct LimbBody {
+    /// The limb's rigid body.
     pub node: Handle<RigidBody>,
+    /// The limb's capsule.
     pub collider: Handle<Collider>,
+    /// Reads and writes the body's pose, which the engine may misread.
     pub pin: Pin,
 }
 
-/// Marks the root, which is under the scene's root so that moving the character does not move it.
-fn tag(character: Handle<Node>) -> String {
-    format!("dollworks:ragdoll {character}")
+/// A joint that is not in the scene yet, with the indices of the limbs that it will join.
+struct PendingJoint {
+    joint: Joint,
+    parent: usize,
+    child: usize,
 }
 
+/// Free slots of the graph's pool, handed out lowest first.
+struct FreeSlots {
+    handles: std::vec::IntoIter<Handle<Node>>,
+}
+
+impl FreeSlots {
+    fn find(graph: &Graph, count: usize) -> Self {
+        Self {
+            handles: slots::lowest_first(graph, count).into_iter(),
+        }
+    }
+
+    fn add_node(&mut self, graph: &mut Graph, node: Node) -> Handle<Node> {
+        let handle = self.handles.next().unwrap_or_default();
+        graph.add_node_at_handle(node, handle);
+        handle
+    }
+}
+
+/// Adds the ragdoll of `character` to the scene. `pose` has each bone's world transform.
+///
+/// If the engine refuses a joint, nothing is added.
 pub(super) fn build(
     graph: &mut Graph,
     character: Handle<Node>,
@@ -78,72 +120,48 @@ pub(super) fn build(
     pose: &[Mat4],
     settings: &BodySettings,
 ) -> Result<Bodies, VisitError> {
-    let capsules: Vec<_> = plan.world_capsules(pose).collect();
-    let joints = plan.limbs.iter().enumerate().filter_map(|(index, limb)| {
-        let parent = limb.parent?;
-        let joint = joint(
-            limb,
-            &plan.limbs[parent],
-            pose,
-            [capsules[parent].centre(), capsules[index].centre()],
-        );
-        Some(joint.map(|joint| (joint, parent, index)))
-    });
-    let joints = joints.collect::<Result<Vec<_>, _>>()?;
+    let capsules: Vec<Capsule> = plan.world_capsules(pose).collect();
+    let joints = make_joints(plan, pose, &capsules)?;
 
-    let count = plan.limbs.len();
-    let mut free = slots::lowest_first(graph, 3 * count + joints.len() + 1).into_iter();
-    let mut add = |graph: &mut Graph, node: Node| {
-        let handle = free.next().unwrap_or_default();
-        graph.add_node_at_handle(node, handle);
-        handle
-    };
-    let weights = plan
-        .limbs
-        .iter()
-        .zip(&capsules)
-        .map(|(limb, capsule)| MassProperties::of(limb, capsule, settings.mass));
-    let nodes: Vec<_> = weights.map(|weight| add(graph, body(weight))).collect();
+    // The bodies take the lowest slots. A collider or a joint that comes before its body in the
+    // pool joins the physics a tick late.
+    let node_count = NODES_PER_LIMB * plan.limbs.len() + joints.len() + 1;
+    let mut free_slots = FreeSlots::find(graph, node_count);
+    let mut rigid_bodies = Vec::new();
+    for (limb, capsule) in plan.limbs.iter().zip(&capsules) {
+        let mass_properties = MassProperties::of(limb, capsule, settings.mass);
+        rigid_bodies.push(free_slots.add_node(graph, make_rigid_body(mass_properties)));
+    }
 
     let owner = Arc::new(character);
-    let root = BaseBuilder::new()
+    let root_base = BaseBuilder::new()
         .with_name("Ragdoll")
-        .with_tag(tag(character))
+        .with_tag(root_tag(character))
         .with_script(Sweeper::new(&owner));
-    let root = add(graph, PivotBuilder::new(root).build_node());
+    let root = free_slots.add_node(graph, PivotBuilder::new(root_base).build_node());
+
     let mut limbs = Vec::new();
-    for (index, &node) in nodes.iter().enumerate() {
-        let at = TransformBuilder::new()
-            .with_local_position(capsules[index].centre())
-            .build();
-        let pivot = add(
-            graph,
-            PivotBuilder::new(
-                BaseBuilder::new()
-                    .with_name("Limb")
-                    .with_local_transform(at),
-            )
-            .build_node(),
-        );
-        let collider = add(
-            graph,
-            collider(index, &plan.limbs[index], &capsules, settings),
-        );
-        for (child, parent) in [(pivot, root), (node, pivot), (collider, node)] {
-            graph.link_nodes(child, parent);
-        }
-        limbs.push(Body {
-            node: node.transmute(),
+    for (index, &body) in rigid_bodies.iter().enumerate() {
+        let pivot = free_slots.add_node(graph, make_pivot(capsules[index].centre()));
+        let collider = make_collider(index, &plan.limbs[index], &capsules, settings);
+        let collider = free_slots.add_node(graph, collider);
+        graph.link_nodes(pivot, root);
+        graph.link_nodes(body, pivot);
+        graph.link_nodes(collider, body);
+        limbs.push(LimbBody {
+            node: body.transmute(),
             collider: collider.transmute(),
-            pin: Pin::new(pivot, node),
+            pin: Pin::new(pivot, body),
         });
     }
-    for (mut joint, parent, child) in joints {
-        joint.set_body1(limbs[parent].node);
-        joint.set_body2(limbs[child].node);
-        let joint = add(graph, Node::new(joint));
+
+    for mut pending in joints {
+        pending.joint.set_body1(limbs[pending.parent].node);
+        pending.joint.set_body2(limbs[pending.child].node);
+        let joint = free_slots.add_node(graph, Node::new(pending.joint));
         graph.link_nodes(joint, root);
     }
+
     // The engine would miss a node that takes a slot which was freed during this tick.
     graph.update_hierarchical_data_for_descendants(root);
     Ok(Bodies {
@@ -153,120 +171,180 @@ pub(super) fn build(
     })
 }
 
-/// A scene that was saved in mid-fall holds the bodies. This removes them, and returns each one's
-/// velocity and spin.
+/// Removes the bodies that a scene holds if it was saved while `character` fell. Returns each
+/// limb's velocity and spin, so that the fall can go on with new bodies.
 pub(crate) fn remove_saved_bodies(graph: &mut Graph, character: Handle<Node>) -> Vec<LimbMotion> {
-    let Some(root) = nodes::tagged_child(graph, graph.get_root(), &tag(character)) else {
+    let Some(root) = nodes::tagged_child(graph, graph.get_root(), &root_tag(character)) else {
         return Vec::new();
     };
-    let bodies = graph[root]
+    let motion = graph[root]
         .children()
         .iter()
         .flat_map(|&pivot| graph[pivot].children())
-        .filter_map(|&node| graph[node].cast::<RigidBody>());
-    // Gravity is scaled by the square of the pace.
-    let motion = bodies
-        .map(|body| {
-            let time_scale = body.gravity_scale().sqrt();
-            LimbMotion {
-                velocity: body.lin_vel() / time_scale,
-                spin: body.ang_vel() / time_scale,
-            }
-        })
+        .filter_map(|&node| graph[node].cast::<RigidBody>())
+        .map(unscaled_motion)
         .collect();
     sweeper::remove(graph, root);
     motion
 }
 
-fn body(MassProperties { mass, inertia }: MassProperties) -> Node {
-    let spread = RigidBodyMassPropertiesType::Additional {
+/// The motion that a body would have if its time were not slowed: see `time_scale.rs`.
+fn unscaled_motion(body: &RigidBody) -> LimbMotion {
+    // Gravity is scaled by the square of the time scale.
+    let time_scale = body.gravity_scale().sqrt();
+    LimbMotion {
+        velocity: body.lin_vel() / time_scale,
+        spin: body.ang_vel() / time_scale,
+    }
+}
+
+/// The tag by which the root of a character's ragdoll is found in a saved scene.
+fn root_tag(character: Handle<Node>) -> String {
+    format!("dollworks:ragdoll {character}")
+}
+
+fn make_pivot(world_position: Vec3) -> Node {
+    let transform = TransformBuilder::new()
+        .with_local_position(world_position)
+        .build();
+    let base = BaseBuilder::new()
+        .with_name("Limb")
+        .with_local_transform(transform);
+    PivotBuilder::new(base).build_node()
+}
+
+fn make_rigid_body(MassProperties { mass, inertia }: MassProperties) -> Node {
+    let mass_distribution = RigidBodyMassPropertiesType::Additional {
         center_of_mass: Vec3::zeros(),
         principal_inertia: Vec3::repeat(inertia),
     };
-    let body = RigidBodyBuilder::new(BaseBuilder::new().with_name(BODY)).with_can_sleep(false);
-    body.with_mass(mass)
-        .with_mass_properties_type(spread)
-        .with_ang_damping(ANGULAR_DAMPING)
+    RigidBodyBuilder::new(BaseBuilder::new().with_name(BODY_NAME))
+        .with_can_sleep(false)
+        .with_mass(mass)
+        .with_mass_properties_type(mass_distribution)
+        .with_ang_damping(BASE_ANGULAR_DAMPING)
         .build_node()
 }
 
-fn collider(
+/// Makes the collider of the limb at `index`. `capsules` has every limb's, in the world.
+fn make_collider(
     index: usize,
     limb: &PlannedLimb,
     capsules: &[Capsule],
     settings: &BodySettings,
 ) -> Node {
     let capsule = &capsules[index];
-    // Limbs that start inside each other would be thrown apart, so they go on ignoring each other.
-    let inside =
-        (0..capsules.len()).filter(|&other| other != index && capsule.sinks_into(&capsules[other]));
     let [begin, end] = capsule.ends.map(|end| end - capsule.centre());
-    ColliderBuilder::new(BaseBuilder::new().with_name(COLLIDER))
+    ColliderBuilder::new(BaseBuilder::new().with_name(COLLIDER_NAME))
         .with_shape(ColliderShape::Capsule(CapsuleShape {
             begin,
             end,
             radius: capsule.radius,
         }))
+        // The rigid body has all the mass.
         .with_density(Some(0.0))
         .with_friction(settings.friction)
-        // The level's own friction is 0 unless its designer has thought to raise it.
+        // The level's friction is 0 unless its designer has thought to raise it.
         .with_friction_combine_rule(CoefficientCombineRule::Max)
         .with_collision_groups(settings.groups)
-        .with_solver_groups(InteractionGroups::new(
-            BitMask::none().with(index),
-            inside.fold(BitMask(!limb.passes_through), BitMask::without),
-        ))
+        .with_solver_groups(solver_groups(index, limb, capsules))
         .build_node()
 }
 
-/// The joint is where the bone is now, and its limits give way to the pose, so death begins with no jolt.
-fn joint(
+/// Says which other limbs a limb pushes against. Each limb is in the solver group of its index.
+///
+/// Limbs that start inside each other would be thrown apart, so they ignore each other.
+fn solver_groups(index: usize, limb: &PlannedLimb, capsules: &[Capsule]) -> InteractionGroups {
+    let filter = (0..capsules.len())
+        .filter(|&other| other != index && capsules[index].sinks_into(&capsules[other]))
+        .fold(BitMask(!limb.passes_through), BitMask::without);
+    InteractionGroups::new(BitMask::none().with(index), filter)
+}
+
+/// Makes a joint for each limb that has a parent.
+fn make_joints(
+    plan: &RagdollPlan,
+    pose: &[Mat4],
+    capsules: &[Capsule],
+) -> Result<Vec<PendingJoint>, VisitError> {
+    let mut joints = Vec::new();
+    for (child, limb) in plan.limbs.iter().enumerate() {
+        let Some(parent) = limb.parent else {
+            continue;
+        };
+        let centres = [capsules[parent].centre(), capsules[child].centre()];
+        let joint = make_joint(limb, &plan.limbs[parent], pose, centres)?;
+        joints.push(PendingJoint {
+            joint,
+            parent,
+            child,
+        });
+    }
+    Ok(joints)
+}
+
+/// Makes the joint between a limb and its parent, whose bodies are at the two centres given.
+///
+/// The joint is where the bone is now, and its limits are widened to take in the pose. So the fall
+/// begins with no jolt.
+fn make_joint(
     limb: &PlannedLimb,
     parent: &PlannedLimb,
     pose: &[Mat4],
-    centres: [Vec3; 2],
+    [parent_centre, limb_centre]: [Vec3; 2],
 ) -> Result<Joint, VisitError> {
-    let (middle, mut now) = (
-        parent.in_world(pose, limb.middle),
-        limb.in_world(pose, limb.frame),
-    );
-    let turned = middle.inverse() * now;
-    let range = |axis: usize, angle: f32| {
-        (-limb.half_range[axis]).min(angle)..limb.half_range[axis].max(angle)
-    };
+    // The joint's angles are measured from the middle of its range, which is fixed to the parent.
+    let parent_axes = parent.in_world(pose, limb.middle);
+    let mut limb_axes = limb.in_world(pose, limb.frame);
+    let joint_rotation = parent_axes.inverse() * limb_axes;
+
     let params = match limb.joint {
         JointKind::Hinge => {
-            let along = turned * Vec3::y();
-            let angle = along.z.atan2(along.y);
-            // Whatever else the animation did to the hinge stays as it is.
-            now = middle * Quat::new(Vec3::x() * angle);
+            let limb_direction = joint_rotation * Vec3::y();
+            let bend = limb_direction.z.atan2(limb_direction.y);
+            // The hinge sees only the bend. Any twist or lean from the animation stays as it is.
+            limb_axes = parent_axes * Quat::new(Vec3::x() * bend);
             JointParams::RevoluteJoint(RevoluteJoint {
                 limits_enabled: true,
-                limits: range(0, angle),
+                limits: limits_including(limb.half_range.x, bend),
             })
         }
-        JointKind::Ball => {
-            // As the physics engine measures them.
-            let angles = turned
-                .imag()
-                .map(|sine| 2.0 * (sine * turned.w.signum()).clamp(-1.0, 1.0).asin());
-            JointParams::BallJoint(BallJoint {
-                x_limits_enabled: true,
-                x_limits_angles: range(0, angles.x),
-                y_limits_enabled: true,
-                y_limits_angles: range(1, angles.y),
-                z_limits_enabled: true,
-                z_limits_angles: range(2, angles.z),
-            })
-        }
+        JointKind::Ball => JointParams::BallJoint(ball_limits(limb.half_range, joint_rotation)),
     };
-    let frame = |centre: Vec3, rotation| Frame {
-        position: math::position(&pose[limb.bone]) - centre,
-        rotation,
+
+    let joint_position = math::position(&pose[limb.bone]);
+    let parent_frame = Frame {
+        position: joint_position - parent_centre,
+        rotation: parent_axes,
     };
-    let base = BaseBuilder::new().with_name(JOINT).build_base();
-    let mut joint = joint_frames::joint(base, frame(centres[0], middle), frame(centres[1], now))?;
+    let limb_frame = Frame {
+        position: joint_position - limb_centre,
+        rotation: limb_axes,
+    };
+    let base = BaseBuilder::new().with_name(JOINT_NAME).build_base();
+    let mut joint = joint_frames::joint(base, parent_frame, limb_frame)?;
     joint.set_params(params);
     joint.set_contacts_enabled(false);
     Ok(joint)
+}
+
+/// The limits of a ball joint, widened to include its present `rotation`.
+fn ball_limits(half_range: Vec3, rotation: Quat) -> BallJoint {
+    // The physics engine takes each part of the quaternion's vector for the sine of half an angle.
+    let angles = rotation
+        .imag()
+        .map(|sine| 2.0 * (sine * rotation.w.signum()).clamp(-1.0, 1.0).asin());
+    BallJoint {
+        x_limits_enabled: true,
+        x_limits_angles: limits_including(half_range.x, angles.x),
+        y_limits_enabled: true,
+        y_limits_angles: limits_including(half_range.y, angles.y),
+        z_limits_enabled: true,
+        z_limits_angles: limits_including(half_range.z, angles.z),
+    }
+}
+
+/// The angles within `half_range` of zero, widened to include `angle`. All are in radians.
+fn limits_including(half_range: f32, angle: f32) -> Range<f32> {
+    (-half_range).min(angle)..half_range.max(angle)
 }

@@ -1,123 +1,159 @@
 //! Lays a body down in one piece, with no physics, when the budget has no room for its fall.
+//!
+//! The body keeps its pose. It tips over about the point under its hips until its thinnest axis is
+//! vertical, and meanwhile drops onto the floor.
 
 use super::ground;
 use crate::{
     math::{self, Mat4, Quat, Vec3},
     ray::first_solid,
 };
-use dollworks_core::ragdoll::Limbs;
+use dollworks_core::ragdoll::{
+    Limbs,
+    tuning::collapse::{LYING_COSINE, MAX_FLOOR_DISTANCE, MIN_SECONDS},
+};
 use fyrox::{
     core::{algebra::Isometry3, pool::Handle},
     graph::SceneGraph,
     scene::{collider::InteractionGroups, graph::Graph, node::Node},
 };
 
-/// In seconds. A drop from a height takes as long as gravity needs.
-const TIME: f32 = 0.4;
-/// How far down the ground is looked for, in metres.
-const DEPTH: f32 = 100.0;
-/// The upward part of a body's thinnest axis, past which it is nearly lying already.
-const LYING: f32 = 0.5;
-
+/// An animation that tips a body over and lowers it onto the floor.
 pub(crate) struct KinematicCollapse {
-    start: Vec<Option<Mat4>>,
-    /// It goes along with this body of the level, which was at `ground_place` at the start.
+    /// The world transform at the start of each bone that a limb drives.
+    start_targets: Vec<Option<Mat4>>,
+    /// The rigid body of the level that it moves along with, if any.
     ground: Handle<Node>,
-    ground_place: Isometry3<f32>,
+    ground_start_pose: Isometry3<f32>,
+    /// The point in the world that it tips about.
     pivot: Vec3,
-    /// The axis, times the angle.
-    turn: Vec3,
-    drop: f32,
-    time: f32,
-    elapsed: f32,
+    /// The whole rotation, as its axis times its angle.
+    scaled_axis: Vec3,
+    /// How far it goes down in all, in metres.
+    drop_height: f32,
+    duration_seconds: f32,
+    elapsed_seconds: f32,
 }
 
 impl KinematicCollapse {
-    /// `None` in a scene with no gravity.
+    /// Plans the collapse from where the limbs are now. `None` unless gravity pulls downward.
     pub(super) fn new(graph: &Graph, limbs: &Limbs, level: InteractionGroups) -> Option<Self> {
-        let gravity = Some(-graph.physics.gravity.y).filter(|&gravity| gravity > 0.0)?;
-        let ends = limbs
-            .states
-            .iter()
-            .flat_map(|limb| limb.capsule.ends.map(|end| (end, limb.capsule.radius)));
-        let top = |along: Vec3| {
-            ends.clone()
-                .map(|(end, radius)| end.dot(&along) + radius)
-                .fold(f32::MIN, f32::max)
-        };
-        let width = |along: Vec3| top(along) + top(-along);
+        let gravity = -graph.physics.gravity.y;
+        let pulls_down = gravity > 0.0;
+        if !pulls_down {
+            return None;
+        }
 
-        let (first, hips) = (&limbs.plan.limbs[0], limbs.states[0]);
-        let (frame, centre) = (
-            hips.turn * first.in_world(&limbs.start_pose, first.frame),
-            hips.capsule.centre(),
-        );
-        let [side, front] = [Vec3::x(), Vec3::z()].map(|axis| frame * axis);
-        let thin = if width(side) < width(front) {
-            side
-        } else {
-            front
-        };
-        let height = width(Vec3::y());
-        let room = |way: Vec3| {
-            first_solid(graph, centre, way, height, level).map_or(height, |hit| hit.toi)
-        };
-        // The side that ends on top is the one that it falls away from.
-        let upper = if thin.y.abs() > LYING {
-            thin.y
-        } else {
-            [room(-thin) - room(thin), -thin.dot(&hips.velocity)]
-                .into_iter()
-                .find(|&lead| lead != 0.0)
-                .unwrap_or(1.0)
-        };
-        let turn = math::arc(thin * upper.signum(), Vec3::y());
+        let hips_centre = limbs.states[0].capsule.centre();
+        let rotation = math::arc(side_to_end_on_top(graph, limbs, level), Vec3::y());
+        let bottom = -support_distance(limbs, -Vec3::y());
+        let pivot = Vec3::new(hips_centre.x, bottom, hips_centre.z);
 
-        let pivot = Vec3::new(centre.x, -top(-Vec3::y()), centre.z);
-        let down = turn.inverse() * -Vec3::y();
-        let lowest = pivot.y - (top(down) - pivot.dot(&down));
-        let above = pivot + turn * (centre - pivot);
-        let floor = first_solid(
-            graph,
-            Vec3::new(above.x, centre.y, above.z),
-            -Vec3::y(),
-            DEPTH,
-            level,
-        );
-        let drop = lowest - floor.map_or(pivot.y, |hit| hit.position.y);
-        let time = TIME.max((2.0 * drop.max(0.0) / gravity).sqrt());
-        let ground = ground::under(graph, limbs, level);
+        // Find where the body's lowest point and its hips would be after the rotation alone.
+        let future_down = rotation.inverse() * -Vec3::y();
+        let rotated_bottom =
+            pivot.y - (support_distance(limbs, future_down) - pivot.dot(&future_down));
+        let rotated_hips = pivot + rotation * (hips_centre - pivot);
+
+        let ray_origin = Vec3::new(rotated_hips.x, hips_centre.y, rotated_hips.z);
+        let floor = first_solid(graph, ray_origin, -Vec3::y(), MAX_FLOOR_DISTANCE, level);
+        let drop_height = rotated_bottom - floor.map_or(pivot.y, |hit| hit.position.y);
+        let free_fall_seconds = (2.0 * drop_height.max(0.0) / gravity).sqrt();
+
+        let ground = ground::body_under(graph, limbs, level);
         Some(Self {
-            start: limbs.bone_targets(),
+            start_targets: limbs.bone_targets(),
             ground,
-            ground_place: ground::place(graph, ground),
+            ground_start_pose: ground::world_pose(graph, ground),
             pivot,
-            turn: turn.scaled_axis(),
-            drop,
-            time,
-            elapsed: 0.0,
+            scaled_axis: rotation.scaled_axis(),
+            drop_height,
+            duration_seconds: MIN_SECONDS.max(free_fall_seconds),
+            elapsed_seconds: 0.0,
         })
     }
 
-    /// A target in the world for each bone that a limb drives, after `dt` more seconds.
+    /// Moves on by `dt` seconds. Returns the world transform of each bone that a limb drives.
     pub fn advance(&mut self, graph: &Graph, dt: f32) -> Vec<Option<Mat4>> {
-        self.elapsed += dt;
-        let share = (self.elapsed / self.time).min(1.0).powi(2);
-        let turn = Quat::new(self.turn * share);
-        let shift = turn
-            .to_homogeneous()
-            .append_translation(&(self.pivot - turn * self.pivot - Vec3::y() * self.drop * share));
-        let carried = graph
-            .is_valid_handle(self.ground)
-            .then(|| ground::place(graph, self.ground) * self.ground_place.inverse());
-        let shift = carried.unwrap_or_default().to_homogeneous() * shift;
-        self.start
+        self.elapsed_seconds += dt;
+        // The square makes it speed up, as under gravity.
+        let progress = (self.elapsed_seconds / self.duration_seconds)
+            .min(1.0)
+            .powi(2);
+        let rotation = Quat::new(self.scaled_axis * progress);
+        let translation =
+            self.pivot - rotation * self.pivot - Vec3::y() * self.drop_height * progress;
+        let collapse = rotation.to_homogeneous().append_translation(&translation);
+
+        let ground_shift: Isometry3<f32> = if graph.is_valid_handle(self.ground) {
+            ground::world_pose(graph, self.ground) * self.ground_start_pose.inverse()
+        } else {
+            Isometry3::identity()
+        };
+        let start_to_now = ground_shift.to_homogeneous() * collapse;
+        self.start_targets
             .iter()
-            .map(|start| start.map(|start| shift * start))
+            .map(|target| target.map(|start| start_to_now * start))
             .collect()
     }
 
+    /// Whether the body has reached the floor.
     pub fn is_over(&self) -> bool {
-        self.elapsed >= self.time
+        self.elapsed_seconds >= self.duration_seconds
     }
+}
+
+/// Chooses the direction in the world, along the body's thinnest axis, that will end pointing up.
+///
+/// The body falls away from that direction. One that is nearly lying keeps the same side up. Any
+/// other falls toward the side with more room, or else the way that its hips are moving.
+fn side_to_end_on_top(graph: &Graph, limbs: &Limbs, level: InteractionGroups) -> Vec3 {
+    let axis = thinnest_axis(limbs);
+    if axis.y.abs() > LYING_COSINE {
+        return axis * axis.y.signum();
+    }
+
+    let hips = &limbs.states[0];
+    let height = width_along(limbs, Vec3::y());
+    let room_toward = |direction: Vec3| {
+        first_solid(graph, hips.capsule.centre(), direction, height, level)
+            .map_or(height, |hit| hit.toi)
+    };
+    let extra_room_behind = room_toward(-axis) - room_toward(axis);
+    let backward_speed = -axis.dot(&hips.velocity);
+    if extra_room_behind != 0.0 {
+        axis * extra_room_behind.signum()
+    } else if backward_speed != 0.0 {
+        axis * backward_speed.signum()
+    } else {
+        axis
+    }
+}
+
+/// The sideways or the forward axis of the hips, in the world: whichever the body is thinner along.
+fn thinnest_axis(limbs: &Limbs) -> Vec3 {
+    let hips_frame = limbs.in_world(0, limbs.plan.limbs[0].frame);
+    let side = hips_frame * Vec3::x();
+    let front = hips_frame * Vec3::z();
+    if width_along(limbs, side) < width_along(limbs, front) {
+        side
+    } else {
+        front
+    }
+}
+
+/// The size of the body along a unit direction, in metres.
+fn width_along(limbs: &Limbs, direction: Vec3) -> f32 {
+    support_distance(limbs, direction) + support_distance(limbs, -direction)
+}
+
+/// How far the body reaches along a unit direction, measured from the world's origin.
+fn support_distance(limbs: &Limbs, direction: Vec3) -> f32 {
+    let mut distance = f32::MIN;
+    for limb in &limbs.states {
+        for end in limb.capsule.ends {
+            distance = distance.max(end.dot(&direction) + limb.capsule.radius);
+        }
+    }
+    distance
 }

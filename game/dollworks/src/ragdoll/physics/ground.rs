@@ -1,10 +1,19 @@
-//! The body of the level that a ragdoll is over. On a lift or a boat, limbs move and rest against that.
+//! Tracks the rigid body of the level that a ragdoll is over, so that it can ride a lift or a boat.
+//!
+//! The limbs' velocities are kept relative to that ground. There are two kinds:
+//!
+//! - A simulated ground has a velocity in the physics, and carries the limbs by contact.
+//! - Any other is moved by its transform. The physics takes it for still, so the caller has to move
+//!   the limbs along with it.
 
 use crate::{
     math::{self, Vec3},
     ray::first_solid,
 };
-use dollworks_core::ragdoll::Limbs;
+use dollworks_core::ragdoll::{
+    Limbs,
+    tuning::moving_ground::{MAX_GROUND_DISTANCE, SEARCH_INTERVAL},
+};
 use fyrox::{
     core::{
         algebra::{Isometry3, Point3},
@@ -19,135 +28,163 @@ use fyrox::{
     },
 };
 
-/// The seconds between two searches.
-const INTERVAL: f32 = 0.1;
-/// How far under a limb the ground may be. In metres, for a human.
-const DEPTH: f32 = 1.5;
-
+/// The ground under one falling body, and how that moves.
 #[derive(Default)]
-pub(super) struct Ground {
+pub(super) struct GroundTracker {
     body: Handle<Node>,
-    place: Isometry3<f32>,
-    /// The limbs' velocities count from this. `None` until it has been measured.
+    /// The ground's pose in the world, as of the last update.
+    pose: Isometry3<f32>,
+    /// The ground's velocity at the hips, which the limbs' velocities are relative to. It is `None`
+    /// until it has been measured.
     pub velocity: Option<Vec3>,
-    /// The same, if the physics knows of it. It takes a body that is moved by its transform for a still one.
-    pub drift: Vec3,
-    /// In seconds from now.
-    next_search: f32,
-    /// Whether `place` is from the middle of a tick, and so gives no velocity.
+    /// The ground's velocity as the physics sees it, which is zero unless the ground is simulated.
+    pub simulated_velocity: Vec3,
+    seconds_to_search: f32,
+    /// Whether `pose` was taken in the middle of a tick, so that no velocity can be measured from
+    /// it.
     is_new: bool,
-    /// Whether the limbs' first velocities count from the ground's already.
-    is_aboard: bool,
+    /// Whether the limbs' starting velocities are relative to the ground already, as are those of
+    /// a corpse that wakes on it. This holds until the ground's velocity is first known.
+    starts_aboard: bool,
 }
 
-pub(super) struct Motion {
-    pub shift: Isometry3<f32>,
-    /// Whether the physics has taken the limbs along.
+/// What [`GroundTracker::update`] has found.
+pub(super) struct GroundUpdate {
+    /// The rigid transform by which the ground has moved in the world, if it has.
+    pub shift: Option<Isometry3<f32>>,
+    /// Whether the ground is simulated, so that the physics has taken the limbs along.
     pub is_simulated: bool,
+    /// Whether the limbs' rigid bodies must be given their velocities again.
+    pub has_changed_velocities: bool,
 }
 
-impl Ground {
-    pub fn new(graph: &Graph, body: Handle<Node>, is_aboard: bool) -> Self {
+impl GroundTracker {
+    /// Starts on `body`. With `starts_aboard`, the limbs start with its speed added to theirs.
+    pub fn new(graph: &Graph, body: Handle<Node>, starts_aboard: bool) -> Self {
         Self {
             body,
-            place: place(graph, body),
-            next_search: INTERVAL,
+            pose: world_pose(graph, body),
+            seconds_to_search: SEARCH_INTERVAL,
             is_new: true,
-            is_aboard,
+            starts_aboard,
             ..Self::default()
         }
     }
 
-    /// Call it after each step of `dt` seconds. Returns how the ground has moved, and whether the limbs'
-    /// bodies need their velocities again.
-    pub fn follow(
+    /// Measures how the ground has moved in a physics step of `dt` seconds, and makes the limbs'
+    /// velocities relative to its new velocity.
+    pub fn update(
         &mut self,
         graph: &Graph,
         limbs: &mut Limbs,
         level: InteractionGroups,
         dt: f32,
-    ) -> (Option<Motion>, bool) {
-        let (before, drift_before) = (self.velocity, self.drift);
-        self.next_search -= dt;
-        let body = if self.next_search > 0.0 {
-            self.body
-        } else {
-            self.next_search = INTERVAL;
-            under(graph, limbs, level)
-        };
-        let place = place(graph, body);
-        let is_same =
-            std::mem::replace(&mut self.body, body) == body && graph.is_valid_handle(body);
-        let last = std::mem::replace(&mut self.place, place);
-        let shift = (is_same && last != place).then(|| place * last.inverse());
+    ) -> GroundUpdate {
+        let old_body = self.body;
+        let old_pose = self.pose;
+        let old_velocity = self.velocity;
+        let old_simulated_velocity = self.simulated_velocity;
+
+        self.search_when_due(graph, limbs, level, dt);
+        self.pose = world_pose(graph, self.body);
+        let is_same_ground = self.body == old_body && graph.is_valid_handle(self.body);
+        let has_moved = is_same_ground && old_pose != self.pose;
+        let shift = has_moved.then(|| self.pose * old_pose.inverse());
 
         let hips = limbs.states[0].capsule.centre();
-        let simulated = graph
-            .try_get_of_type::<RigidBody>(body)
-            .ok()
-            .filter(|body| {
-                matches!(
-                    body.body_type(),
-                    RigidBodyType::Dynamic | RigidBodyType::KinematicVelocityBased
-                )
-            });
-        let drift = simulated
-            .map(|body| body.lin_vel() + body.ang_vel().cross(&(hips - place.translation.vector)));
-        let measured = shift.map_or(Vec3::zeros(), |shift| {
-            ((shift * Point3::from(hips)).coords - hips) / dt
-        });
-        let is_measured = !std::mem::take(&mut self.is_new) && is_same;
-        (self.velocity, self.drift) = (
-            drift.or(is_measured.then_some(measured)),
-            drift.unwrap_or_default(),
-        );
+        let simulated_velocity = self.simulated_velocity_at(graph, hips);
+        let is_simulated = simulated_velocity.is_some();
+        let can_measure = is_same_ground && !self.is_new;
+        let measured_velocity = can_measure.then(|| velocity_from_shift(shift, hips, dt));
+        self.velocity = simulated_velocity.or(measured_velocity);
+        self.simulated_velocity = simulated_velocity.unwrap_or_default();
+        self.is_new = false;
 
-        // A transform can jump, so only a change of ground passes its speed on to the limbs.
-        let is_carried = is_same && drift.is_none() && before.is_some() || self.is_aboard;
-        self.is_aboard &= is_same && self.velocity.is_none();
-        let change = if is_carried {
+        // The limbs usually keep their velocity in the world when the ground's changes. But a
+        // transform can jump, which would fling them, so on such a ground they keep their relative
+        // one.
+        let stays_on_unsimulated_ground = is_same_ground && !is_simulated && old_velocity.is_some();
+        let velocity_change = if stays_on_unsimulated_ground || self.starts_aboard {
             Vec3::zeros()
         } else {
-            before.unwrap_or_default() - self.velocity.unwrap_or_default()
+            old_velocity.unwrap_or_default() - self.velocity.unwrap_or_default()
         };
-        limbs
-            .states
-            .iter_mut()
-            .for_each(|limb| limb.velocity += change);
-        (
-            shift.map(|shift| Motion {
-                shift,
-                is_simulated: drift.is_some(),
-            }),
-            change != drift_before - self.drift,
-        )
+        for limb in &mut limbs.states {
+            limb.velocity += velocity_change;
+        }
+        if !is_same_ground || self.velocity.is_some() {
+            self.starts_aboard = false;
+        }
+
+        // A rigid body has its limb's velocity plus `simulated_velocity`. It needs no new velocity
+        // if the changes to those two cancel.
+        let cancelling_change = old_simulated_velocity - self.simulated_velocity;
+        GroundUpdate {
+            shift,
+            is_simulated,
+            has_changed_velocities: velocity_change != cancelling_change,
+        }
+    }
+
+    fn search_when_due(&mut self, graph: &Graph, limbs: &Limbs, level: InteractionGroups, dt: f32) {
+        self.seconds_to_search -= dt;
+        if self.seconds_to_search > 0.0 {
+            return;
+        }
+        self.seconds_to_search = SEARCH_INTERVAL;
+        self.body = body_under(graph, limbs, level);
+    }
+
+    /// The ground's velocity in the physics, at a point in the world. `None` unless it is
+    /// simulated.
+    fn simulated_velocity_at(&self, graph: &Graph, point: Vec3) -> Option<Vec3> {
+        let body = graph.try_get_of_type::<RigidBody>(self.body).ok()?;
+        match body.body_type() {
+            RigidBodyType::Dynamic | RigidBodyType::KinematicVelocityBased => {
+                let offset = point - self.pose.translation.vector;
+                Some(body.lin_vel() + body.ang_vel().cross(&offset))
+            }
+            _ => None,
+        }
     }
 }
 
-/// The identity for a body that is gone.
-pub(super) fn place(graph: &Graph, body: Handle<Node>) -> Isometry3<f32> {
+/// The velocity of a point in the world that is carried by `shift` in `dt` seconds.
+fn velocity_from_shift(shift: Option<Isometry3<f32>>, point: Vec3, dt: f32) -> Vec3 {
+    match shift {
+        Some(shift) => ((shift * Point3::from(point)).coords - point) / dt,
+        None => Vec3::zeros(),
+    }
+}
+
+/// The position and rotation of a body in the world. It is the identity for a body that is gone.
+pub(super) fn world_pose(graph: &Graph, body: Handle<Node>) -> Isometry3<f32> {
     math::isometry(&math::world_transform(graph, body))
 }
 
-/// The body under the first limb. A loose one counts only if it is under every limb, as a crate is not.
-pub(super) fn under(graph: &Graph, limbs: &Limbs, level: InteractionGroups) -> Handle<Node> {
-    let mut bodies = limbs.states.iter().map(|limb| {
-        let hit = first_solid(
+/// The rigid body of the level that is under the hips, or `Handle::NONE`.
+///
+/// A dynamic one counts only if it is under every limb. So a raft is a ground, and a crate is not.
+pub(super) fn body_under(graph: &Graph, limbs: &Limbs, level: InteractionGroups) -> Handle<Node> {
+    let max_distance = MAX_GROUND_DISTANCE * limbs.size;
+    let mut under_each_limb = limbs.states.iter().map(|limb| {
+        first_solid(
             graph,
             limb.capsule.centre(),
             -Vec3::y(),
-            DEPTH * limbs.size,
+            max_distance,
             level,
-        );
-        hit.map_or(Handle::NONE, |hit| graph[hit.collider].parent())
+        )
+        .map_or(Handle::NONE, |hit| graph[hit.collider].parent())
     });
-    let first = bodies.next().unwrap_or_default();
-    let is_loose = graph
-        .try_get_of_type::<RigidBody>(first)
+
+    let under_hips = under_each_limb.next().unwrap_or_default();
+    let is_dynamic = graph
+        .try_get_of_type::<RigidBody>(under_hips)
         .is_ok_and(|body| body.body_type() == RigidBodyType::Dynamic);
-    if is_loose && bodies.any(|other| other != first) {
+    if is_dynamic && under_each_limb.any(|body| body != under_hips) {
         Handle::NONE
     } else {
-        first
+        under_hips
     }
 }

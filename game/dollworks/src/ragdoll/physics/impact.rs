@@ -1,103 +1,146 @@
-//! Finds where limbs have struck something. The engine has no such events, and asking it for contacts is slow.
+//! Finds where limbs have struck something.
+//!
+//! The engine has no such events, and asking it for contacts is slow. So it is asked only about
+//! limbs whose velocity has changed sharply in the last step.
 
 use super::bodies::Bodies;
 use crate::math::Vec3;
-use dollworks_core::ragdoll::LimbState;
+use dollworks_core::ragdoll::{
+    LimbState,
+    tuning::impacts::{COOLDOWN_SECONDS, MIN_SPEED, MIN_VELOCITY_CHANGE_FRACTION},
+};
 use fyrox::{
     core::pool::Handle,
     graph::SceneGraph,
     scene::{collider::Collider, graph::Graph},
 };
 
-/// In metres per second, for a human.
-const SLOWEST: f32 = 1.0;
-/// The seconds in which one limb has no second impact.
-const PAUSE: f32 = 0.2;
-
+/// A limb's collision with the level or with another body.
 pub(crate) struct Impact {
+    /// The index of the limb in the plan.
     pub limb: usize,
+    /// The point of contact, in the world.
     pub point: Vec3,
+    /// The normal of the surface that was struck, in the world.
     pub normal: Vec3,
+    /// The speed at which the limb came toward that surface, in metres per second.
     pub speed: f32,
+    /// The collider that was struck.
     pub collider: Handle<Collider>,
 }
 
+/// Collects the impacts of one ragdoll.
 #[derive(Default)]
-pub(super) struct Impacts {
+pub(super) struct ImpactDetector {
+    /// The impacts that have not been taken yet.
     pub found: Vec<Impact>,
-    /// Limbs that have had one, and the seconds since.
-    recent: Vec<(usize, f32)>,
+    cooldowns: Vec<Cooldown>,
 }
 
-impl Impacts {
-    /// `before` and `after` have each limb on both sides of a step of `dt` seconds.
-    pub fn find(
+/// A limb that has just had an impact, and may not have another yet.
+struct Cooldown {
+    limb: usize,
+    elapsed_seconds: f32,
+}
+
+impl ImpactDetector {
+    /// Adds the impacts of a physics step of `dt` seconds to [`Self::found`], at most one for each
+    /// limb. `size` is the body's size relative to a human's.
+    pub fn detect(
         &mut self,
         graph: &Graph,
         bodies: &Bodies,
-        [before, after]: [&[LimbState]; 2],
+        before_step: &[LimbState],
+        after_step: &[LimbState],
         size: f32,
         dt: f32,
     ) {
-        self.recent.iter_mut().for_each(|own| own.1 += dt);
-        self.recent.retain(|own| own.1 < PAUSE);
-        let slowest = SLOWEST * size.sqrt();
-        for (limb, (was, now)) in before.iter().zip(after).enumerate() {
-            let jumps = now
-                .capsule
-                .ends
-                .map(|end| (now.velocity_at(end) - was.velocity_at(end)).norm());
-            let own = bodies.limbs[limb].collider;
-            let is_due = jumps[0].max(jumps[1]) > 0.7 * slowest
-                && self.recent.iter().all(|other| other.0 != limb);
-            let Some(collider) = graph.try_get(own).ok().filter(|_| is_due) else {
-                continue;
-            };
-            let pairs = collider.active_contacts(&graph.physics);
-            let impacts = pairs
-                .filter(|pair| {
-                    bodies
-                        .limbs
-                        .iter()
-                        .all(|body| body.collider != pair.other(own))
-                })
-                .flat_map(|pair| {
-                    let (is_first, collider) = (pair.collider1 == own, pair.other(own));
-                    pair.manifolds.into_iter().flat_map(move |manifold| {
-                        let normal = if is_first {
-                            -manifold.normal
-                        } else {
-                            manifold.normal
-                        };
-                        manifold
-                            .points
-                            .into_iter()
-                            .filter(|contact| contact.impulse > 0.0)
-                            .map(move |contact| {
-                                let point = now.capsule.centre()
-                                    + now.turn
-                                        * if is_first {
-                                            contact.local_p1
-                                        } else {
-                                            contact.local_p2
-                                        };
-                                Impact {
-                                    limb,
-                                    point,
-                                    normal,
-                                    speed: -was.velocity_at(point).dot(&normal),
-                                    collider,
-                                }
-                            })
-                    })
-                });
-            if let Some(impact) = impacts
-                .filter(|own| own.speed >= slowest)
-                .max_by(|a, b| a.speed.total_cmp(&b.speed))
+        for cooldown in &mut self.cooldowns {
+            cooldown.elapsed_seconds += dt;
+        }
+        self.cooldowns
+            .retain(|cooldown| cooldown.elapsed_seconds < COOLDOWN_SECONDS);
+
+        let min_speed = MIN_SPEED * size.sqrt();
+        for (limb, (before, after)) in before_step.iter().zip(after_step).enumerate() {
+            let is_jolted =
+                velocity_change(before, after) > MIN_VELOCITY_CHANGE_FRACTION * min_speed;
+            if is_jolted
+                && !self.is_cooling_down(limb)
+                && let Some(impact) = hardest_impact(graph, bodies, limb, before, after, min_speed)
             {
                 self.found.push(impact);
-                self.recent.push((limb, 0.0));
+                self.cooldowns.push(Cooldown {
+                    limb,
+                    elapsed_seconds: 0.0,
+                });
             }
         }
     }
+
+    fn is_cooling_down(&self, limb: usize) -> bool {
+        self.cooldowns.iter().any(|cooldown| cooldown.limb == limb)
+    }
+}
+
+/// The larger of the changes in velocity at the two ends of a limb, in metres per second.
+fn velocity_change(before: &LimbState, after: &LimbState) -> f32 {
+    let [first, second] = after
+        .capsule
+        .ends
+        .map(|end| (after.velocity_at(end) - before.velocity_at(end)).norm());
+    first.max(second)
+}
+
+/// Of a limb's contacts with anything but its own ragdoll, the one that it came toward fastest.
+/// `None` if that was slower than `min_speed`.
+fn hardest_impact(
+    graph: &Graph,
+    bodies: &Bodies,
+    limb: usize,
+    before: &LimbState,
+    after: &LimbState,
+    min_speed: f32,
+) -> Option<Impact> {
+    let limb_collider = bodies.limbs[limb].collider;
+    let collider = graph.try_get(limb_collider).ok()?;
+
+    let mut hardest = None;
+    let mut speed_to_beat = min_speed;
+    for pair in collider.active_contacts(&graph.physics) {
+        let struck = pair.other(limb_collider);
+        if bodies.limbs.iter().any(|body| body.collider == struck) {
+            continue;
+        }
+
+        let is_limb_first = pair.collider1 == limb_collider;
+        for manifold in &pair.manifolds {
+            // A manifold's normal points from the first collider to the second.
+            let normal = if is_limb_first {
+                -manifold.normal
+            } else {
+                manifold.normal
+            };
+            for contact in &manifold.points {
+                let local_point = if is_limb_first {
+                    contact.local_p1
+                } else {
+                    contact.local_p2
+                };
+                let point = after.capsule.centre() + after.turn * local_point;
+                let speed = -before.velocity_at(point).dot(&normal);
+                if contact.impulse > 0.0 && speed >= speed_to_beat {
+                    speed_to_beat = speed;
+                    hardest = Some(Impact {
+                        limb,
+                        point,
+                        normal,
+                        speed,
+                        collider: struck,
+                    });
+                }
+            }
+        }
+    }
+    hardest
 }

@@ -1,4 +1,4 @@
-//! Fixed shapes in the place of a frozen corpse, for others to land on.
+//! Static colliders that stand in for a frozen corpse, so that falling bodies can land on it.
 
 use super::bodies::BodySettings;
 use crate::{
@@ -22,97 +22,95 @@ use fyrox::{
 };
 use std::sync::Arc;
 
+/// One static rigid body, with a capsule for each limb of a corpse. Only falling limbs hit it.
 pub(in crate::ragdoll) struct Obstacle {
     root: Handle<Node>,
-    /// The root's sweeper removes it once this is dropped.
+    /// The root's [`Sweeper`] removes the root once this is dropped.
     _owner: Arc<Handle<Node>>,
-    shapes: Vec<Shape>,
+    limbs: Vec<StaticLimb>,
+    /// Whether [`Self::let_through`] has yet to be called.
     is_new: bool,
 }
 
-struct Shape {
+/// One limb of the corpse.
+struct StaticLimb {
     collider: Handle<Collider>,
-    capsule: Capsule,
-    /// A bit for each falling limb that passes through it. One that began inside would be thrown out.
-    ignored: u32,
+    world_capsule: Capsule,
+    /// A bit for each falling limb that passes through it, by that limb's index. The limbs of
+    /// different ragdolls share these bits, as they share solver groups.
+    ignored_limbs: u32,
 }
 
 impl Obstacle {
+    /// Adds it to the scene. `capsules` has each limb of the corpse of `character`, in the world.
     pub fn new(
         graph: &mut Graph,
         character: Handle<Node>,
-        limbs: Vec<Capsule>,
+        capsules: Vec<Capsule>,
         settings: &BodySettings,
     ) -> Self {
-        let (free, owner) = (
-            slots::lowest_first(graph, limbs.len() + 1),
-            Arc::new(character),
-        );
+        // The body takes the lowest slot, or its colliders would join the physics a tick late.
+        let free_slots = slots::lowest_first(graph, capsules.len() + 1);
+        let root = free_slots[0];
+        let owner = Arc::new(character);
         let base = BaseBuilder::new()
             .with_name("Corpse")
             .with_tag("dollworks:obstacle".into())
             .with_script(Sweeper::new(&owner));
-        graph.add_node_at_handle(
-            RigidBodyBuilder::new(base)
-                .with_body_type(RigidBodyType::Static)
-                .build_node(),
-            free[0],
-        );
-        let group = settings.groups.memberships;
-        let shape = |(capsule, &handle): (Capsule, &Handle<Node>)| {
-            let Capsule {
-                ends: [begin, end],
-                radius,
-            } = capsule;
-            let collider = ColliderBuilder::new(BaseBuilder::new().with_name("Corpse shape"))
-                .with_shape(ColliderShape::Capsule(CapsuleShape { begin, end, radius }))
-                .with_collision_groups(InteractionGroups::new(group, group));
-            graph.add_node_at_handle(collider.build_node(), handle);
-            graph.link_nodes(handle, free[0]);
-            Shape {
-                collider: handle.transmute(),
-                capsule,
-                ignored: 0,
-            }
-        };
-        let shapes = limbs.into_iter().zip(&free[1..]).map(shape).collect();
+        let body = RigidBodyBuilder::new(base)
+            .with_body_type(RigidBodyType::Static)
+            .build_node();
+        graph.add_node_at_handle(body, root);
+
+        let mut limbs = Vec::with_capacity(capsules.len());
+        for (capsule, &slot) in capsules.into_iter().zip(&free_slots[1..]) {
+            graph.add_node_at_handle(make_collider(&capsule, settings.groups.memberships), slot);
+            graph.link_nodes(slot, root);
+            limbs.push(StaticLimb {
+                collider: slot.transmute(),
+                world_capsule: capsule,
+                ignored_limbs: 0,
+            });
+        }
+
         // The engine would miss a node that takes a slot which was freed during this tick.
-        graph.update_hierarchical_data_for_descendants(free[0]);
+        graph.update_hierarchical_data_for_descendants(root);
         Self {
-            root: free[0],
+            root,
             _owner: owner,
-            shapes,
+            limbs,
             is_new: true,
         }
     }
 
-    /// Call it on each tick, with the falls beside it.
+    /// Lets falling limbs that began inside the corpse pass through it, until they are out. The
+    /// physics would otherwise throw them out. Call it on each tick, with the falls near it.
     pub fn let_through<'a>(
         &mut self,
         graph: &mut Graph,
         falls: impl Iterator<Item = &'a Notice> + Clone,
     ) {
         let is_new = std::mem::take(&mut self.is_new);
-        for shape in &mut self.shapes {
-            let limbs = falls.clone().flat_map(|fall| {
-                let may_be = if is_new || fall.kind == NoticeKind::BeginsToFall {
+        for limb in &mut self.limbs {
+            let mut ignored_limbs = 0;
+            for fall in falls.clone() {
+                // Later on, a limb that sinks in has landed on the corpse, and must be held up.
+                let is_first_meeting = is_new || fall.kind == NoticeKind::BeginsToFall;
+                let candidates = if is_first_meeting {
                     u32::MAX
                 } else {
-                    shape.ignored
+                    limb.ignored_limbs
                 };
-                fall.limbs
-                    .iter()
-                    .enumerate()
-                    .filter(move |(limb, _)| may_be >> limb & 1 == 1)
-            });
-            let inside = limbs
-                .filter(|(_, limb)| limb.sinks_into(&shape.capsule))
-                .fold(0, |bits, (limb, _)| bits | 1 << limb);
-            if std::mem::replace(&mut shape.ignored, inside) != inside
-                && let Ok(collider) = graph.try_get_mut(shape.collider)
-            {
-                collider
-                    .set_solver_groups(InteractionGroups::new(BitMask::all(), BitMask(!inside)));
+                ignored_limbs |= limbs_inside(&limb.world_capsule, &fall.limbs, candidates);
+            }
+
+            if ignored_limbs == limb.ignored_limbs {
+                continue;
+            }
+            limb.ignored_limbs = ignored_limbs;
+            if let Ok(collider) = graph.try_get_mut(limb.collider) {
+                let groups = InteractionGroups::new(BitMask::all(), BitMask(!ignored_limbs));
+                collider.set_solver_groups(groups);
             }
         }
     }
@@ -122,7 +120,29 @@ impl Obstacle {
         !graph.is_valid_handle(self.root)
     }
 
+    /// Takes its nodes out of the scene.
     pub fn remove(self, graph: &mut Graph) {
         sweeper::remove(graph, self.root);
     }
+}
+
+fn make_collider(capsule: &Capsule, limb_group: BitMask) -> Node {
+    let [begin, end] = capsule.ends;
+    let radius = capsule.radius;
+    ColliderBuilder::new(BaseBuilder::new().with_name("Corpse shape"))
+        .with_shape(ColliderShape::Capsule(CapsuleShape { begin, end, radius }))
+        .with_collision_groups(InteractionGroups::new(limb_group, limb_group))
+        .build_node()
+}
+
+/// Of the `falling_limbs` that have a bit in `candidates`, the bits of those inside `capsule`.
+fn limbs_inside(capsule: &Capsule, falling_limbs: &[Capsule], candidates: u32) -> u32 {
+    let mut inside = 0;
+    for (index, falling) in falling_limbs.iter().enumerate() {
+        let bit: u32 = 1 << index;
+        if (candidates & bit) != 0 && falling.sinks_into(capsule) {
+            inside |= bit;
+        }
+    }
+    inside
 }

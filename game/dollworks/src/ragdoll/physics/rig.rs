@@ -1,14 +1,20 @@
-//! The physical rig: one ragdoll's bodies and joints, and what can be done with them.
+//! The physical rig: one ragdoll's rigid bodies and joints, and the passes that correct them.
 //!
-//! In each tick: [`PhysicalRig::read`] the last step, [`PhysicalRig::push`] at will, and then
-//! [`PhysicalRig::drive`] the next one.
+//! The rig keeps its own copy of each limb's position and velocity. In each tick,
+//! [`PhysicalRig::read`] fills that copy from the last physics step, [`PhysicalRig::push`] may
+//! change it, and [`PhysicalRig::drive`] writes it back to the bodies for the next step.
+//!
+//! A pass is a correction that is laid over the engine's physics. Each is called in one statement,
+//! and has its numbers in `dollworks_core::ragdoll::tuning`.
+//!
+//! "Bone targets" are a world transform for each bone that a limb drives, and `None` for the rest.
 
 use super::{
-    bodies::{self, ANGULAR_DAMPING, Bodies, BodySettings},
+    bodies::{self, Bodies, BodySettings},
     collapse::KinematicCollapse,
     depenetration,
-    ground::{self, Ground, Motion},
-    impact::{Impact, Impacts},
+    ground::{self, GroundTracker},
+    impact::{Impact, ImpactDetector},
     time_scale,
     tunneling::TunnelingRecovery,
 };
@@ -16,10 +22,14 @@ use crate::{
     character::sweeper,
     math::{self, Mat4, Vec3},
 };
-use dollworks_core::ragdoll::tuning::rest::{LONGEST_REST_TIME, REST_TIME};
 use dollworks_core::ragdoll::{
-    Aim, Capsule, Cause, Guide, LimbMotion, Limbs, MAX_SPEED, Muscle, Push, RagdollPlan, Reflex,
-    ToppleAssist, rest::Rest,
+    Aim, Capsule, Cause, Guide, LimbMotion, LimbState, Limbs, MAX_SPEED, Muscle, Push, RagdollPlan,
+    Reflex, ToppleAssist,
+    rest::Rest,
+    tuning::{
+        rest::{LONGEST_REST_TIME, REST_TIME},
+        rolling_damping::{BASE_ANGULAR_DAMPING, MAX_OVERTIME},
+    },
 };
 use fyrox::{
     core::{algebra::Isometry3, pool::Handle, rand::rngs::StdRng, visitor::error::VisitError},
@@ -33,82 +43,98 @@ use fyrox::{
 };
 use std::sync::Arc;
 
-/// The damping grows for this many seconds of overtime.
-const DAMPING_STEPS: f32 = 3.0;
+/// A death clip is sampled at the ends of this many equal intervals, to find how far its joints go.
+const CLIP_INTERVALS: u8 = 24;
 
+/// One falling ragdoll in the engine's physics.
 pub(crate) struct PhysicalRig {
+    /// The limbs' velocities here are relative to the ground, and not slowed by the time scale.
     limbs: Limbs,
     settings: BodySettings,
     bodies: Bodies,
-    /// See `time_scale.rs`. The bodies' velocities are the limbs' times this, and the ground's drift.
-    pace: f32,
-    damping: f32,
+    /// The fraction of real time at which the bodies run: see `time_scale.rs`.
+    time_scale: f32,
+    /// The angular damping that the bodies were last given, before the time scale.
+    angular_damping: f32,
     /// Whether the limbs have velocities that the bodies have yet to get.
-    is_pushed: bool,
-    /// Whether it has buckled, and so stood on its feet.
+    has_unwritten_velocities: bool,
+    /// Whether it has just buckled, which means that it was standing on its feet.
     has_buckled: bool,
     /// Whether it has come to rest, and its bodies are static.
-    is_fixed: bool,
-    ground: Ground,
-    snags: TunnelingRecovery,
+    is_static: bool,
+    ground: GroundTracker,
+    tunneling: TunnelingRecovery,
     rest: Rest,
     muscle: Option<Muscle>,
-    /// For a body that has fallen from life, and so might end sitting or kneeling.
+    /// Only a body that has fallen from life has one, since it might end sitting or kneeling.
     topple_assist: Option<ToppleAssist>,
-    impacts: Impacts,
+    impacts: ImpactDetector,
 }
 
+/// Starting a fall.
 impl PhysicalRig {
-    /// `pose` has each bone's world transform. There are no bodies until [`Self::build`], but pushes are kept.
+    /// Makes a rig at rest in `pose`, which has each bone's world transform. It has no bodies until
+    /// [`Self::build`], but keeps any pushes until then.
     pub fn new(plan: Arc<RagdollPlan>, pose: Vec<Mat4>, settings: BodySettings) -> Self {
         Self {
             limbs: Limbs::at_rest(plan, pose),
             settings,
             bodies: Bodies::default(),
-            pace: 1.0,
-            damping: ANGULAR_DAMPING,
-            is_pushed: true,
+            time_scale: 1.0,
+            angular_damping: BASE_ANGULAR_DAMPING,
+            has_unwritten_velocities: true,
             has_buckled: false,
-            is_fixed: false,
-            ground: Ground::default(),
-            snags: TunnelingRecovery::default(),
+            is_static: false,
+            ground: GroundTracker::default(),
+            tunneling: TunnelingRecovery::default(),
             rest: Rest::default(),
             muscle: None,
             topple_assist: None,
-            impacts: Impacts::default(),
+            impacts: ImpactDetector::default(),
         }
     }
 
-    /// Call it before [`Self::build`]. If the limbs are in the level, it moves them out, and returns the bones' targets.
-    /// `is_at_node` says that the body still stands at its model's root, as a corpse does not.
-    pub fn leave_level(&mut self, graph: &Graph, is_at_node: bool) -> Option<Vec<Option<Mat4>>> {
-        let home = is_at_node.then(|| math::position(&self.limbs.start_pose[0]));
-        depenetration::clear(graph, &mut self.limbs, home, self.settings.level)
-            .then(|| self.limbs.bone_targets())
+    /// Moves the limbs out of the level, and returns bone targets if any limb was in it. Call it
+    /// before [`Self::build`].
+    ///
+    /// `stands_at_root` says that the body still stands at its model's root, as a corpse does not.
+    pub fn leave_level(
+        &mut self,
+        graph: &Graph,
+        stands_at_root: bool,
+    ) -> Option<Vec<Option<Mat4>>> {
+        let standing_point = stands_at_root.then(|| math::position(&self.limbs.start_pose[0]));
+        let has_moved =
+            depenetration::depenetrate(graph, &mut self.limbs, standing_point, self.settings.level);
+        has_moved.then(|| self.limbs.bone_targets())
     }
 
-    /// Call it before [`Self::build`]. With `is_aboard`, the limbs start with the ground's speed.
-    pub fn find_ground(&mut self, graph: &Graph, is_aboard: bool) {
-        self.ground = Ground::new(graph, self.ground(graph), is_aboard);
+    /// Starts to track the ground under the body. With `starts_aboard`, the limbs start with the
+    /// ground's speed. Call it before [`Self::build`].
+    pub fn find_ground(&mut self, graph: &Graph, starts_aboard: bool) {
+        self.ground = GroundTracker::new(graph, self.ground(graph), starts_aboard);
     }
 
-    /// Takes the place of [`Self::read`] while it has no bodies. It returns targets if the ground has moved.
+    /// Carries a rig that has no bodies yet along with its ground, for a step of `dt` seconds. Call
+    /// it in place of [`Self::read`]. It returns bone targets if the ground has moved.
     pub fn wait(&mut self, graph: &Graph, dt: f32) -> Option<Vec<Option<Mat4>>> {
-        let motion = (dt > 0.0)
-            .then(|| {
-                self.ground
-                    .follow(graph, &mut self.limbs, self.settings.level, dt)
-            })?
-            .0?;
-        self.limbs.shift(&motion.shift);
+        let has_stepped = dt > 0.0;
+        if !has_stepped {
+            return None;
+        }
+        let update = self
+            .ground
+            .update(graph, &mut self.limbs, self.settings.level, dt);
+        let shift = update.shift?;
+        self.limbs.shift(&shift);
         Some(self.limbs.bone_targets())
     }
 
-    /// Adds the bodies and joints to the scene, marked as those of `owner`.
-    pub fn build(&mut self, graph: &mut Graph, owner: Handle<Node>) -> Result<(), VisitError> {
+    /// Adds the bodies and joints to the scene, tagged as those of `character`.
+    pub fn build(&mut self, graph: &mut Graph, character: Handle<Node>) -> Result<(), VisitError> {
         self.bodies = bodies::build(
             graph,
-            owner,
+            character,
             &self.limbs.plan,
             &self.limbs.start_pose,
             &self.settings,
@@ -116,60 +142,76 @@ impl PhysicalRig {
         Ok(())
     }
 
-    pub fn is_built(&self) -> bool {
-        self.bodies.root.is_some()
+    /// Gives the limbs muscles that pull toward a reflex pose, in answer to the push just made.
+    ///
+    /// `strengths` has each limb's, from 0 to 1. They fade over `fade_seconds`.
+    pub fn react(
+        &mut self,
+        cause: Cause,
+        strengths: Vec<f32>,
+        fade_seconds: f32,
+        random: &mut StdRng,
+    ) {
+        let reflex = Reflex::new(&self.limbs, cause, self.settings.mass, random);
+        // Only a body that was standing has feet to twist itself round with.
+        if self.has_buckled {
+            let hips = self.limbs.states[0].capsule.centre();
+            let twist = reflex.twist / self.limbs.size.sqrt();
+            self.limbs.spin_about(hips, Vec3::y() * twist);
+        }
+        self.start_muscle(Muscle::new(Aim::Reflex(reflex), strengths, fade_seconds));
     }
 
-    /// Whether bodies that it had are gone, as after its owner was disabled.
-    pub fn is_lost(&self, graph: &Graph) -> bool {
-        !self
-            .bodies
-            .limbs
-            .iter()
-            .all(|body| graph.is_valid_handle(body.node))
+    /// Gives the limbs muscles that follow a clip, and fade at its end. Call it before
+    /// [`Self::build`], since it widens the joints' limits to allow the clip's poses.
+    pub fn follow(
+        &mut self,
+        mut guide: Guide,
+        clip_seconds: f32,
+        strengths: Vec<f32>,
+        fade_seconds: f32,
+    ) {
+        let poses = (0..=CLIP_INTERVALS)
+            .map(|sample| guide(clip_seconds * f32::from(sample) / f32::from(CLIP_INTERVALS)));
+        self.limbs.plan = Arc::new(self.limbs.plan.widened(poses));
+
+        let aim = Aim::Clip {
+            guide,
+            length: clip_seconds,
+            is_lost: false,
+        };
+        self.start_muscle(Muscle::new(aim, strengths, fade_seconds));
     }
 
-    /// Reads the last physics step, of `dt` seconds, and returns a target in the world for each bone that a limb
-    /// drives. `None` if the bodies are gone, or their place is not a number.
+    fn start_muscle(&mut self, muscle: Muscle) {
+        self.muscle = Some(muscle);
+        self.topple_assist = Some(ToppleAssist::default());
+        self.has_buckled = false;
+    }
+}
+
+/// After a physics step.
+impl PhysicalRig {
+    /// Reads the last physics step, of `dt` seconds, runs the passes that follow a step, and
+    /// returns bone targets. `None` if the bodies are gone, or a position is not finite.
     pub fn read(&mut self, graph: &mut Graph, dt: f32) -> Option<Vec<Option<Mat4>>> {
-        let (before, was) = (self.limbs.velocity(), self.limbs.states.clone());
-        let Limbs {
-            states,
-            start_capsules,
-            ..
-        } = &mut self.limbs;
-        for ((limb, body), start) in states
-            .iter_mut()
-            .zip(&mut self.bodies.limbs)
-            .zip(&*start_capsules)
-        {
-            let node = graph.try_get(body.node).ok()?;
-            if !self.is_pushed {
-                (limb.velocity, limb.spin) = (
-                    (node.lin_vel() - self.ground.drift) / self.pace,
-                    node.ang_vel() / self.pace,
-                );
-            }
-            let pose = body.pin.update(graph);
-            limb.turn = pose.rotation;
-            limb.capsule.ends = start
-                .ends
-                .map(|end| pose.translation.vector + pose.rotation * (end - start.centre()));
+        let velocity_before = self.limbs.velocity();
+        let states_before = self.limbs.states.clone();
+        let has_all_bodies = self.read_bodies(graph);
+        if !has_all_bodies {
+            return None;
         }
+
         if dt > 0.0 {
-            self.impacts.find(
-                graph,
-                &self.bodies,
-                [&was, &self.limbs.states],
-                self.limbs.size,
-                dt,
-            );
-            self.is_pushed |=
-                time_scale::drop_false_speed(graph, &mut self.limbs, before, self.pace, dt);
-            self.go_with_ground(graph, dt);
-            self.rest.watch(&self.limbs, dt, self.pace);
-            self.flex(*graph.physics.gravity != Vec3::zeros(), dt * self.pace);
+            let simulated_dt = dt * self.time_scale;
+            self.detect_impacts(graph, &states_before, dt);
+            self.remove_false_speed(graph, velocity_before, dt);
+            self.ride_moving_ground(graph, dt);
+            self.rest.watch(&self.limbs, dt, self.time_scale);
+            self.flex_muscle(simulated_dt);
+            self.assist_topple(graph, simulated_dt);
         }
+
         let is_finite = self
             .limbs
             .states
@@ -178,75 +220,305 @@ impl PhysicalRig {
         is_finite.then(|| self.limbs.bone_targets())
     }
 
-    fn flex(&mut self, has_weight: bool, dt: f32) {
-        let Self {
-            muscle,
-            topple_assist,
-            limbs,
-            settings,
-            rest,
-            ..
-        } = self;
-        muscle.take_if(|muscle| !muscle.flex(limbs, settings.mass, dt));
-        let may_lean = has_weight
-            && !self.is_fixed
-            && muscle.as_ref().is_none_or(Muscle::allows_topple_assist);
-        let leans = may_lean
-            && topple_assist
-                .as_mut()
-                .is_some_and(|topple_assist| topple_assist.lean(limbs, rest.age, dt));
-        if leans || muscle.is_some() {
-            (self.is_pushed, rest.seconds_still) = (true, 0.0);
+    /// Copies each body's pose and velocity to its limb. Returns false if a body is gone.
+    fn read_bodies(&mut self, graph: &mut Graph) -> bool {
+        for (index, body) in self.bodies.limbs.iter_mut().enumerate() {
+            let Ok(node) = graph.try_get(body.node) else {
+                return false;
+            };
+            let limb = &mut self.limbs.states[index];
+            // A push that the bodies have yet to get must not be overwritten.
+            if !self.has_unwritten_velocities {
+                limb.velocity = (node.lin_vel() - self.ground.simulated_velocity) / self.time_scale;
+                limb.spin = node.ang_vel() / self.time_scale;
+            }
+
+            let pose = body.pin.update(graph);
+            let start = &self.limbs.start_capsules[index];
+            limb.turn = pose.rotation;
+            limb.capsule.ends = start
+                .ends
+                .map(|end| pose.translation.vector + pose.rotation * (end - start.centre()));
+        }
+        true
+    }
+
+    /// The pass that notes where limbs have struck something, for [`Self::take_impacts`].
+    fn detect_impacts(&mut self, graph: &Graph, states_before: &[LimbState], dt: f32) {
+        self.impacts.detect(
+            graph,
+            &self.bodies,
+            states_before,
+            &self.limbs.states,
+            self.limbs.size,
+            dt,
+        );
+    }
+
+    /// The pass that takes away speed which the body has gained only because its time was slowed.
+    fn remove_false_speed(&mut self, graph: &Graph, velocity_before: Vec3, dt: f32) {
+        if time_scale::remove_false_speed(
+            graph,
+            &mut self.limbs,
+            velocity_before,
+            self.time_scale,
+            dt,
+        ) {
+            self.has_unwritten_velocities = true;
         }
     }
 
-    /// Makes the limbs answer to what has just pushed them. `strengths` has each one's, from 0 to 1, and they
-    /// fade over `time` seconds.
-    pub fn react(&mut self, cause: Cause, strengths: Vec<f32>, time: f32, random: &mut StdRng) {
-        let reflex = Reflex::new(&self.limbs, cause, self.settings.mass, random);
-        // It takes feet on the ground to turn, as it does to buckle.
-        if self.has_buckled {
-            let (hips, spin) = (
-                self.limbs.states[0].capsule.centre(),
-                reflex.twist / self.limbs.size.sqrt(),
-            );
-            self.limbs.spin_about(hips, Vec3::y() * spin);
+    /// The pass that takes the body along with a lift or a boat, and lets it come to rest there.
+    fn ride_moving_ground(&mut self, graph: &mut Graph, dt: f32) {
+        let update = self
+            .ground
+            .update(graph, &mut self.limbs, self.settings.level, dt);
+        if update.has_changed_velocities {
+            self.has_unwritten_velocities = true;
         }
-        self.tense(Muscle::new(Aim::Reflex(reflex), strengths, time));
+        let Some(shift) = update.shift else {
+            return;
+        };
+
+        self.rest.carry(&shift.to_homogeneous());
+        let is_carried_by_physics = update.is_simulated && !self.is_static;
+        if !is_carried_by_physics {
+            self.teleport_bodies(graph, shift);
+        }
     }
 
-    /// The same, but they follow a clip of `length` seconds, and fade at its end. Call it before [`Self::build`].
-    pub fn follow(&mut self, mut guide: Guide, length: f32, strengths: Vec<f32>, time: f32) {
-        const SAMPLES: u8 = 24;
-        let poses = (0..=SAMPLES).map(|step| guide(length * f32::from(step) / f32::from(SAMPLES)));
-        self.limbs.plan = Arc::new(self.limbs.plan.widened(poses));
-        self.tense(Muscle::new(
-            Aim::Clip {
-                guide,
-                length,
-                is_lost: false,
-            },
-            strengths,
-            time,
-        ));
+    /// Moves each body and its limb by a rigid transform in the world.
+    fn teleport_bodies(&mut self, graph: &mut Graph, shift: Isometry3<f32>) {
+        for (limb, body) in self.limbs.states.iter_mut().zip(&mut self.bodies.limbs) {
+            let pose = shift * Isometry3::from_parts(limb.capsule.centre().into(), limb.turn);
+            // A body whose new rotation the engine would misread is left for its joints to pull.
+            let is_placed = body.pin.place(graph, pose);
+            if is_placed {
+                limb.capsule = limb.capsule.transformed(&shift.to_homogeneous());
+                limb.turn = pose.rotation;
+            }
+        }
     }
 
-    fn tense(&mut self, muscle: Muscle) {
-        self.muscle = Some(muscle);
-        self.topple_assist = Some(ToppleAssist::default());
-        self.has_buckled = false;
+    /// The pass that lets the muscles pull on the limbs, until they have faded.
+    fn flex_muscle(&mut self, dt: f32) {
+        let Some(muscle) = &mut self.muscle else {
+            return;
+        };
+        let has_strength = muscle.flex(&mut self.limbs, self.settings.mass, dt);
+        if has_strength {
+            self.keep_moving();
+        } else {
+            self.muscle = None;
+        }
     }
 
-    /// Those since the last call.
+    /// The pass that leans over a body which would come to rest sitting or kneeling.
+    fn assist_topple(&mut self, graph: &Graph, dt: f32) {
+        let has_gravity = *graph.physics.gravity != Vec3::zeros();
+        let muscle_allows = self
+            .muscle
+            .as_ref()
+            .is_none_or(Muscle::allows_topple_assist);
+        if !has_gravity || self.is_static || !muscle_allows {
+            return;
+        }
+        let Some(topple_assist) = &mut self.topple_assist else {
+            return;
+        };
+        let is_leaning = topple_assist.lean(&mut self.limbs, self.rest.age, dt);
+        if is_leaning {
+            self.keep_moving();
+        }
+    }
+
+    /// Notes that a pass is moving the limbs, so that the body does not count as still.
+    fn keep_moving(&mut self) {
+        self.has_unwritten_velocities = true;
+        self.rest.seconds_still = 0.0;
+    }
+}
+
+/// Before a physics step.
+impl PhysicalRig {
+    /// Changes the limbs' velocities, and restarts the wait for the body to come to rest.
+    pub fn push(&mut self, push: Push) {
+        if matches!(push, Push::Buckle(_)) {
+            self.has_buckled = true;
+            self.topple_assist = Some(ToppleAssist::default());
+        }
+        push.apply(&mut self.limbs, self.settings.mass);
+        self.has_unwritten_velocities = true;
+        self.is_static = false;
+        self.rest = Rest::default();
+    }
+
+    /// Runs the passes that come before a physics step of `dt` seconds, and gives the bodies
+    /// whatever has changed.
+    pub fn drive(&mut self, graph: &mut Graph, dt: f32) {
+        if self.is_static || !self.is_built() {
+            return;
+        }
+
+        self.recover_from_tunneling(graph, dt);
+        self.limit_speed();
+        let time_scale = time_scale::safe_time_scale(graph, &self.limbs, self.settings.level, dt);
+        let angular_damping = self.rolling_damping();
+
+        let has_changed = self.has_unwritten_velocities
+            || time_scale != self.time_scale
+            || angular_damping != self.angular_damping;
+        if has_changed {
+            self.time_scale = time_scale;
+            self.angular_damping = angular_damping;
+            self.write_bodies(graph);
+        }
+    }
+
+    /// The pass that frees limbs which are caught in the level, or among other limbs.
+    fn recover_from_tunneling(&mut self, graph: &mut Graph, dt: f32) {
+        let is_due = self.tunneling.count_down(dt);
+        // A slowed body is the most likely to tunnel, so it is checked on every step.
+        let is_slowed = self.time_scale != 1.0;
+        if !is_due && !is_slowed {
+            return;
+        }
+        let has_pushed = self.tunneling.free_limbs(
+            graph,
+            &mut self.limbs,
+            &self.bodies,
+            &self.settings,
+            self.rest.seconds_still,
+        );
+        if has_pushed {
+            self.has_unwritten_velocities = true;
+        }
+    }
+
+    /// The pass that keeps a push from making any limb faster than [`MAX_SPEED`].
+    fn limit_speed(&mut self) {
+        if self.has_unwritten_velocities {
+            for limb in &mut self.limbs.states {
+                limb.velocity = limb.velocity.cap_magnitude(MAX_SPEED);
+            }
+        }
+    }
+
+    /// The pass that raises the angular damping as a fall goes into overtime. Capsules would
+    /// otherwise roll down a slope for far longer than a body does.
+    fn rolling_damping(&self) -> f32 {
+        // It rises in steps, so that the bodies need not be written on every tick.
+        let whole_seconds = self.rest.overtime.floor().min(MAX_OVERTIME);
+        BASE_ANGULAR_DAMPING * (1.0 + whole_seconds.powi(2))
+    }
+
+    /// Gives each body its limb's velocity, and its gravity and damping, all at the time scale.
+    fn write_bodies(&mut self, graph: &mut Graph) {
+        let time_scale = self.time_scale;
+        for (limb, body) in self.limbs.states.iter().zip(&self.bodies.limbs) {
+            let Ok(node) = graph.try_get_mut(body.node) else {
+                continue;
+            };
+            if node.body_type() != RigidBodyType::Dynamic {
+                node.set_body_type(RigidBodyType::Dynamic);
+            }
+            node.set_lin_vel(limb.velocity * time_scale + self.ground.simulated_velocity);
+            node.set_ang_vel(limb.spin * time_scale);
+            node.set_gravity_scale(time_scale * time_scale);
+            node.set_ang_damping(self.angular_damping * time_scale);
+        }
+        self.has_unwritten_velocities = false;
+    }
+}
+
+/// Ending a fall.
+impl PhysicalRig {
+    /// Makes the bodies static once they have been still for long enough. Returns whether they may
+    /// now be removed.
+    ///
+    /// They stay while they touch a limb that still moves. Otherwise each ragdoll in a heap would
+    /// sink into the one that had just been removed beneath it.
+    pub fn settle(&mut self, graph: &mut Graph) -> bool {
+        let seconds_needed = if self.tunneling.is_clear() {
+            REST_TIME
+        } else {
+            LONGEST_REST_TIME
+        };
+        if !self.is_static && self.rest.seconds_still >= seconds_needed {
+            self.make_static(graph);
+        }
+        self.is_static && !self.touches_moving_limb(graph)
+    }
+
+    fn make_static(&mut self, graph: &mut Graph) {
+        self.is_static = true;
+        for body in &self.bodies.limbs {
+            let node = &mut graph[body.node];
+            node.set_body_type(RigidBodyType::Static);
+            node.set_lin_vel(Vec3::zeros());
+            node.set_ang_vel(Vec3::zeros());
+        }
+    }
+
+    fn touches_moving_limb(&self, graph: &Graph) -> bool {
+        self.bodies
+            .limbs
+            .iter()
+            .filter_map(|body| graph.try_get(body.collider).ok())
+            .flat_map(|collider| collider.contacts(&graph.physics))
+            .any(|contact| {
+                self.is_moving_limb(graph, contact.collider1)
+                    || self.is_moving_limb(graph, contact.collider2)
+            })
+    }
+
+    /// Whether a collider is in the limbs' collision group, and on a dynamic body.
+    fn is_moving_limb(&self, graph: &Graph, collider: Handle<Collider>) -> bool {
+        let Ok(collider) = graph.try_get::<Collider>(collider) else {
+            return false;
+        };
+        let body = graph.try_get_of_type::<RigidBody>(collider.parent());
+        collider.collision_groups().memberships == self.settings.groups.memberships
+            && body.is_ok_and(|body| body.body_type() == RigidBodyType::Dynamic)
+    }
+
+    /// Plans a way to lay the body down with no physics. `None` unless gravity pulls downward.
+    pub fn slump(&self, graph: &Graph) -> Option<KinematicCollapse> {
+        KinematicCollapse::new(graph, &self.limbs, self.settings.level)
+    }
+
+    /// Takes the bodies and joints out of the scene.
+    pub fn remove(self, graph: &mut Graph) {
+        sweeper::remove(graph, self.bodies.root);
+    }
+}
+
+/// Queries.
+impl PhysicalRig {
+    /// Whether [`Self::build`] has added the bodies to the scene.
+    pub fn is_built(&self) -> bool {
+        self.bodies.root.is_some()
+    }
+
+    /// Whether bodies that it had are gone, as after its character was disabled.
+    pub fn is_lost(&self, graph: &Graph) -> bool {
+        self.bodies
+            .limbs
+            .iter()
+            .any(|body| !graph.is_valid_handle(body.node))
+    }
+
+    /// Returns the impacts that have been found since the last call.
     pub fn take_impacts(&mut self) -> Vec<Impact> {
         std::mem::take(&mut self.impacts.found)
     }
 
+    /// Each limb's capsule, in the world.
     pub fn capsules(&self) -> Vec<Capsule> {
         self.limbs.states.iter().map(|limb| limb.capsule).collect()
     }
 
-    /// Of its fastest limb, in metres per second.
+    /// The speed of its fastest limb relative to the ground, in metres per second.
     pub fn speed(&self) -> f32 {
         self.limbs
             .states
@@ -255,155 +527,30 @@ impl PhysicalRig {
             .fold(0.0, f32::max)
     }
 
-    fn go_with_ground(&mut self, graph: &mut Graph, dt: f32) {
-        let (motion, is_pushed) =
-            self.ground
-                .follow(graph, &mut self.limbs, self.settings.level, dt);
-        self.is_pushed |= is_pushed;
-        let Some(Motion {
-            shift,
-            is_simulated,
-        }) = motion
-        else {
-            return;
-        };
-        self.rest.carry(&shift.to_homogeneous());
-        if is_simulated && !self.is_fixed {
-            return;
-        }
-        for (limb, body) in self.limbs.states.iter_mut().zip(&mut self.bodies.limbs) {
-            let pose = shift * Isometry3::from_parts(limb.capsule.centre().into(), limb.turn);
-            // Its joints bring along a limb that cannot be placed.
-            if body.pin.place(graph, pose) {
-                (limb.capsule, limb.turn) = (
-                    limb.capsule.transformed(&shift.to_homogeneous()),
-                    pose.rotation,
-                );
-            }
-        }
-    }
-
-    pub fn push(&mut self, push: Push) {
-        if matches!(push, Push::Buckle(_)) {
-            self.has_buckled = true;
-            self.topple_assist = Some(ToppleAssist::default());
-        }
-        push.apply(&mut self.limbs, self.settings.mass);
-        (self.is_pushed, self.is_fixed, self.rest) = (true, false, Rest::default());
-    }
-
-    /// Prepares the next physics step, which is `dt` seconds long.
-    pub fn drive(&mut self, graph: &mut Graph, dt: f32) {
-        if self.is_fixed || !self.is_built() {
-            return;
-        }
-
-        if self.snags.is_due(dt) || self.pace != 1.0 {
-            self.is_pushed |= self.snags.free(
-                graph,
-                &mut self.limbs,
-                &self.bodies,
-                &self.settings,
-                self.rest.seconds_still,
-            );
-        }
-        if self.is_pushed {
-            self.limbs
-                .states
-                .iter_mut()
-                .for_each(|limb| limb.velocity = limb.velocity.cap_magnitude(MAX_SPEED));
-        }
-        let pace = time_scale::safe_pace(graph, &self.limbs, self.settings.level, dt);
-        // Capsules would roll down a slope for far longer than a body does.
-        let damping =
-            ANGULAR_DAMPING * (1.0 + self.rest.overtime.floor().min(DAMPING_STEPS).powi(2));
-        if pace == self.pace && damping == self.damping && !self.is_pushed {
-            return;
-        }
-        (self.pace, self.damping, self.is_pushed) = (pace, damping, false);
-        for (limb, body) in self.limbs.states.iter().zip(&self.bodies.limbs) {
-            let Ok(node) = graph.try_get_mut(body.node) else {
-                continue;
-            };
-            if node.body_type() != RigidBodyType::Dynamic {
-                node.set_body_type(RigidBodyType::Dynamic);
-            }
-            node.set_lin_vel(limb.velocity * pace + self.ground.drift);
-            node.set_ang_vel(limb.spin * pace);
-            node.set_gravity_scale(pace * pace);
-            node.set_ang_damping(damping * pace);
-        }
-    }
-
-    /// Makes the bodies static once they have stopped. True when they also bear no limb that still moves:
-    /// otherwise each ragdoll in a heap would sink into the one that had just been removed beneath it.
-    pub fn settle(&mut self, graph: &mut Graph) -> bool {
-        let wait = if self.snags.are_clear() {
-            REST_TIME
-        } else {
-            LONGEST_REST_TIME
-        };
-        if !self.is_fixed && self.rest.seconds_still >= wait {
-            self.is_fixed = true;
-            for body in &self.bodies.limbs {
-                graph[body.node].set_body_type(RigidBodyType::Static);
-                graph[body.node].set_lin_vel(Vec3::zeros());
-                graph[body.node].set_ang_vel(Vec3::zeros());
-            }
-        }
-        let is_moving_limb = |collider| {
-            let Ok(collider) = graph.try_get::<Collider>(collider) else {
-                return false;
-            };
-            let body = graph.try_get_of_type::<RigidBody>(collider.parent());
-            collider.collision_groups().memberships == self.settings.groups.memberships
-                && body.is_ok_and(|body| body.body_type() == RigidBodyType::Dynamic)
-        };
-        let colliders = self
-            .bodies
-            .limbs
-            .iter()
-            .filter_map(|body| graph.try_get(body.collider).ok());
-        let mut contacts = colliders.flat_map(|collider| collider.contacts(&graph.physics));
-        self.is_fixed
-            && !contacts.any(|contact| {
-                is_moving_limb(contact.collider1) || is_moving_limb(contact.collider2)
-            })
-    }
-
-    pub fn remove(self, graph: &mut Graph) {
-        sweeper::remove(graph, self.bodies.root);
-    }
-
     /// How each limb moves in the world, for [`Push::Motion`].
     pub fn motion(&self) -> Vec<LimbMotion> {
-        let ground = self.ground.velocity.unwrap_or_default();
+        let ground_velocity = self.ground.velocity.unwrap_or_default();
         self.limbs
             .states
             .iter()
             .map(|limb| LimbMotion {
-                velocity: limb.velocity + ground,
+                velocity: limb.velocity + ground_velocity,
                 spin: limb.spin,
             })
             .collect()
     }
 
-    /// The body of the level that it is over, if any.
+    /// Searches for the rigid body of the level that it is over. It is `Handle::NONE` for none.
     pub fn ground(&self, graph: &Graph) -> Handle<Node> {
-        ground::under(graph, &self.limbs, self.settings.level)
+        ground::body_under(graph, &self.limbs, self.settings.level)
     }
 
-    /// A way to the ground that needs no bodies.
-    pub fn slump(&self, graph: &Graph) -> Option<KinematicCollapse> {
-        KinematicCollapse::new(graph, &self.limbs, self.settings.level)
-    }
-
-    /// In seconds.
+    /// The seconds since it was last pushed.
     pub fn time_since_push(&self) -> f32 {
         self.rest.age
     }
 
-    /// How far the first limb is below where it started, in metres.
+    /// How far the hips are below where they started, in metres.
     pub fn dropped(&self) -> f32 {
         self.limbs.start_capsules[0].centre().y - self.limbs.states[0].capsule.centre().y
     }

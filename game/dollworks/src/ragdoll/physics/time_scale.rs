@@ -2,98 +2,122 @@
 //!
 //! The physics finds a contact only once shapes touch, so a fast limb can cross a thin floor in one
 //! step, and a long frame tears joints. The usual cures change the physics of the whole scene.
-//! Scaling a ragdoll's velocities by a `pace` and its gravity by the square changes nobody else's,
-//! and loses no momentum.
+//! Multiplying one ragdoll's velocities by a time scale, and its gravity by the square of that,
+//! changes no other body and loses no momentum.
 
 use crate::{math::Vec3, ray::first_solid};
-use dollworks_core::ragdoll::Limbs;
-use dollworks_core::ragdoll::tuning::rest::LONGEST_STEP;
+use dollworks_core::ragdoll::{
+    Limbs,
+    tuning::{
+        false_speed::MAX_ACCELERATION_GRAVITIES,
+        rest::LONGEST_STEP,
+        time_scale::{
+            LOOK_AHEAD_RADII, MAX_RELATIVE_TRAVEL, MAX_ROTATION, MAX_SINK_RADII, MIN_TIME_SCALE,
+        },
+    },
+};
 use fyrox::scene::{collider::InteractionGroups, graph::Graph};
 
-const SLOWEST: f32 = 0.01;
-/// How far a limb may sink into the level in one step, as a share of its radius.
-const MOST_SINK: f32 = 0.45;
-/// How far a limb may turn in one step, in radians.
-const MOST_TURN: f32 = 0.4;
-/// How far a limb may move against the rest of the body in one step, in metres for a human.
-const MOST_SPREAD: f32 = 0.15;
+/// The smallest speed that is divided by, to avoid a division by zero.
+const MIN_DIVISOR: f32 = 1e-6;
 
-/// The share of a step of `dt` seconds that the ragdoll can safely take.
-pub(super) fn safe_pace(
+/// The fraction of a physics step of `dt` seconds that the ragdoll can safely take.
+pub(super) fn safe_time_scale(
     graph: &Graph,
-    Limbs {
-        states: limbs,
-        size,
-        ..
-    }: &Limbs,
+    limbs: &Limbs,
     level: InteractionGroups,
     dt: f32,
 ) -> f32 {
-    let mut step = dt.min(LONGEST_STEP);
-    for limb in limbs {
+    let safe_seconds = seconds_until_too_deep(graph, limbs, level, dt.min(LONGEST_STEP))
+        .min(seconds_until_rotated_too_far(limbs))
+        .min(seconds_until_spread_too_far(limbs));
+    (safe_seconds / dt).clamp(MIN_TIME_SCALE, 1.0)
+}
+
+/// The time until the end of some limb has sunk as far into the level as it may, up to
+/// `max_seconds`.
+fn seconds_until_too_deep(
+    graph: &Graph,
+    limbs: &Limbs,
+    level: InteractionGroups,
+    max_seconds: f32,
+) -> f32 {
+    let mut seconds = max_seconds;
+    for limb in &limbs.states {
         let radius = limb.capsule.radius;
+        let max_sink = MAX_SINK_RADII * radius;
         for end in limb.capsule.ends {
             let velocity = limb.velocity_at(end);
-            let travel = velocity.norm() * step;
-            if travel < MOST_SINK * radius {
+            let travel = velocity.norm() * seconds;
+            if travel < max_sink {
                 continue;
             }
-            let Some(hit) = first_solid(graph, end, velocity, travel + 2.0 * radius, level) else {
+
+            let ray_length = travel + LOOK_AHEAD_RADII * radius;
+            let Some(hit) = first_solid(graph, end, velocity, ray_length, level) else {
                 continue;
             };
-            let closing = velocity.dot(&hit.normal).abs();
+            let closing_speed = velocity.dot(&hit.normal).abs();
             let gap = (hit.position.coords - end).dot(&hit.normal).abs() - radius;
-            step = step.min((gap.max(0.0) + MOST_SINK * radius) / closing.max(1e-6));
+            seconds = seconds.min((gap.max(0.0) + max_sink) / closing_speed.max(MIN_DIVISOR));
         }
     }
-    let spin = limbs
+    seconds
+}
+
+/// The time until some limb has rotated as far as it may in one step.
+fn seconds_until_rotated_too_far(limbs: &Limbs) -> f32 {
+    let max_spin = limbs
+        .states
         .iter()
         .map(|limb| limb.spin.norm())
         .fold(0.0, f32::max);
-    step = step.min(MOST_TURN / spin.max(1e-6));
-    let mean = limbs.iter().map(|limb| limb.velocity).sum::<Vec3>() / limbs.len() as f32;
-    let spread = limbs
-        .iter()
-        .map(|limb| (limb.velocity - mean).norm())
-        .fold(0.0, f32::max);
-    step = step.min(MOST_SPREAD * size / spread.max(1e-6));
-    (step / dt).clamp(SLOWEST, 1.0)
+    MAX_ROTATION / max_spin.max(MIN_DIVISOR)
 }
 
-/// The level pushes a slowed ragdoll at full speed, which would be multiplied when its time speeds up again.
-/// `before` is the body's velocity before the step. Returns whether the limbs' velocities have changed.
-pub(super) fn drop_false_speed(
+/// The time until some limb has moved as far from the rest of the body as it may in one step.
+fn seconds_until_spread_too_far(limbs: &Limbs) -> f32 {
+    let states = &limbs.states;
+    let mean_velocity = states.iter().map(|limb| limb.velocity).sum::<Vec3>() / states.len() as f32;
+    let max_relative_speed = states
+        .iter()
+        .map(|limb| (limb.velocity - mean_velocity).norm())
+        .fold(0.0, f32::max);
+    MAX_RELATIVE_TRAVEL * limbs.size / max_relative_speed.max(MIN_DIVISOR)
+}
+
+/// Takes away the speed that a slowed ragdoll has wrongly gained in a step of `dt` seconds. Returns
+/// whether it has changed the limbs' velocities.
+///
+/// The level pushes a slowed ragdoll in real time, and that push would be multiplied when its time
+/// speeds up again. `velocity_before` is that of its centre of mass before the step.
+pub(super) fn remove_false_speed(
     graph: &Graph,
     limbs: &mut Limbs,
-    before: Vec3,
-    pace: f32,
+    velocity_before: Vec3,
+    time_scale: f32,
     dt: f32,
 ) -> bool {
-    let (now, most) = (
-        limbs.velocity(),
-        before.norm() + 2.0 * graph.physics.gravity.norm() * dt * pace,
-    );
-    let has_gained = pace < 1.0 && now.norm() > most;
-    if has_gained {
-        let excess = (now - now.cap_magnitude(most)) * (1.0 - pace);
-        limbs
-            .states
-            .iter_mut()
-            .for_each(|limb| limb.velocity -= excess);
+    let velocity = limbs.velocity();
+    let max_gain = MAX_ACCELERATION_GRAVITIES * graph.physics.gravity.norm() * dt * time_scale;
+    let max_speed = velocity_before.norm() + max_gain;
+
+    let has_false_speed = time_scale < 1.0 && velocity.norm() > max_speed;
+    if has_false_speed {
+        // What is left of the excess is the speed that the push gave in real time.
+        let false_velocity = (velocity - velocity.cap_magnitude(max_speed)) * (1.0 - time_scale);
+        for limb in &mut limbs.states {
+            limb.velocity -= false_velocity;
+        }
     }
-    has_gained
+    has_false_speed
 }
 
 /// The seconds that the scene's physics advances in a tick of `dt` seconds. It is 0 in a pause.
 pub(crate) fn step_time(graph: &Graph, dt: f32) -> f32 {
-    if *graph.physics.enabled {
-        graph
-            .physics
-            .integration_parameters
-            .dt
-            .unwrap_or(dt)
-            .max(0.0)
-    } else {
-        0.0
+    if !*graph.physics.enabled {
+        return 0.0;
     }
+    let fixed_step = graph.physics.integration_parameters.dt;
+    fixed_step.unwrap_or(dt).max(0.0)
 }
