@@ -1,4 +1,7 @@
 //! The [`CrowdBudget`] script, which makes small, unseen and dead characters cheap.
+//!
+//! The script checks its settings, keeps a list of the scene's cameras, and hands both to the
+//! animation LOD, which makes the decisions.
 
 use super::{lod::LodRules, packed};
 use crate::{
@@ -21,38 +24,45 @@ use fyrox::{
 /// The search for new cameras is spread over this many ticks.
 const SEARCH_TICKS: u32 = 30;
 
-/// Animates each character of a scene only as often as it shows, and packs far ones and old corpses. Put one on any node.
+/// Animates each character of a scene only as often as it shows, and packs far ones and old
+/// corpses. Put one on any node.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0ab01")]
 #[visit(optional)]
 pub struct CrowdBudget {
-    /// A character that fills this share of the screen's height is animated on every tick, and one of half that size on every second.
+    /// A character that fills this fraction of the screen's height is animated on every tick, and
+    /// one of half that size on every second tick.
     #[reflect(min_value = 0.0, max_value = 1.0, step = 0.01)]
     pub full_rate_size: InheritableVariable<f32>,
     /// The most ticks from one pose to the next, however small a character in view is.
     #[reflect(min_value = 1.0, max_value = 60.0)]
     pub longest_wait: InheritableVariable<u32>,
-    /// The most characters that are animated in one tick. Those that look furthest behind go first. 0 means no limit.
+    /// The most characters that are animated in one tick. Those that look furthest behind go first.
+    /// 0 means no limit.
     pub max_animated: InheritableVariable<u32>,
-    /// The seconds after which a still corpse becomes one node. Handles to its bones are not valid meanwhile. 0 means never.
+    /// The seconds after which a still corpse becomes one node. Handles to its bones are not valid
+    /// meanwhile. 0 means never.
     #[reflect(min_value = 0.0, max_value = 3600.0, step = 1.0)]
     pub pack_after: InheritableVariable<f32>,
-    /// A living character under this share of the screen's height becomes one node too, and goes on moving. 0 means never.
+    /// A living character under this fraction of the screen's height becomes one node too, and goes
+    /// on moving. 0 means never.
     #[reflect(min_value = 0.0, max_value = 1.0, step = 0.01)]
     pub pack_below_size: InheritableVariable<f32>,
-    /// Characters that are animated on every tick and never packed, such as those whose bones the game reads.
+    /// Characters that are animated on every tick and never packed, such as those whose bones the
+    /// game reads.
     pub keep: InheritableVariable<Vec<Handle<Node>>>,
     #[visit(skip)]
     #[reflect(hidden)]
-    run: Runtime<Run>,
+    state: Runtime<BudgetState>,
 }
 
 #[derive(Default)]
-struct Run {
-    /// Disabled ones too.
+struct BudgetState {
+    /// The cameras found so far, including disabled ones.
     cameras: Vec<Handle<Node>>,
-    /// The place in the graph at which the search goes on.
-    searched: u32,
+    /// The index in the graph's pool of nodes at which the search for cameras goes on.
+    next_search_index: u32,
+    /// Whether the script is in an editor preview, and leaves the animation LOD off.
     is_still: bool,
     problems: Problems,
 }
@@ -66,46 +76,51 @@ impl Default for CrowdBudget {
             pack_after: 0.0.into(),
             pack_below_size: 0.0.into(),
             keep: Vec::new().into(),
-            run: Runtime::default(),
+            state: Runtime::default(),
         }
     }
 }
 
 impl CrowdBudget {
+    /// What is wrong with its settings.
     pub fn problems(&self) -> &[Problem] {
-        self.run.problems.list()
+        self.state.problems.list()
     }
 
-    /// For the editor's previews: it only checks its settings.
+    /// Makes the script only check its settings, for the editor's previews.
     #[doc(hidden)]
     pub fn set_still(&mut self) {
-        self.run.is_still = true;
+        self.state.is_still = true;
     }
 
-    fn find_cameras(&mut self, graph: &Graph, is_first: bool) {
-        let (run, is_camera) = (&mut *self.run, |&node: &_| {
-            graph.try_get_of_type::<Camera>(node).is_ok()
-        });
-        // A camera that goes is likely to have been replaced.
-        let is_urgent = is_first || !run.cameras.iter().all(is_camera);
-        run.cameras.retain(is_camera);
-        let count = graph
-            .capacity()
-            .div_ceil(if is_urgent { 1 } else { SEARCH_TICKS });
-        let nodes = (0..count)
-            .map(|step| graph.handle_from_index((run.searched + step) % graph.capacity()));
-        let new: Vec<_> = nodes
-            .filter(is_camera)
-            .filter(|node| !run.cameras.contains(node))
-            .collect();
-        run.cameras.extend(new);
-        run.searched = (run.searched + count) % graph.capacity();
+    /// Drops the cameras that are gone, and searches the next slice of the graph for new ones.
+    fn find_cameras(&mut self, graph: &Graph, is_first_tick: bool) {
+        let state = &mut *self.state;
+        let is_camera = |&node: &Handle<Node>| graph.try_get_of_type::<Camera>(node).is_ok();
+
+        let has_lost_camera = !state.cameras.iter().all(is_camera);
+        state.cameras.retain(is_camera);
+
+        // A camera that is gone has likely been replaced, so the whole graph is searched at once.
+        let slot_count = graph.capacity();
+        let slots_to_search = if is_first_tick || has_lost_camera {
+            slot_count
+        } else {
+            slot_count.div_ceil(SEARCH_TICKS)
+        };
+        for step in 0..slots_to_search {
+            let node = graph.handle_from_index((state.next_search_index + step) % slot_count);
+            if is_camera(&node) && !state.cameras.contains(&node) {
+                state.cameras.push(node);
+            }
+        }
+        state.next_search_index = (state.next_search_index + slots_to_search) % slot_count;
     }
 
     /// Gives the scene's animation LOD its rules for this tick, unless a setting is wrong.
-    fn post_rules(&mut self, ctx: &mut ScriptContext, is_first: bool) {
+    fn submit_rules(&mut self, ctx: &mut ScriptContext, is_first_tick: bool) {
         let graph = &mut ctx.scene.graph;
-        self.find_cameras(graph, is_first);
+        self.find_cameras(graph, is_first_tick);
 
         let faults = ranges::faults(self);
         for fault in &faults {
@@ -113,19 +128,21 @@ impl CrowdBudget {
                 "its Crowd Budget is off, since {} is {}. Use {} to {}.",
                 fault.name, fault.value, fault.min, fault.max
             );
-            self.run.problems.report(Problem::new(
+            self.state.problems.report(Problem::new(
                 ProblemKind::BadSetting,
                 graph[ctx.handle].name(),
                 message,
             ));
         }
-        let rules = (faults.is_empty() && !self.run.is_still).then(|| LodRules {
+
+        let is_active = faults.is_empty() && !self.state.is_still;
+        let rules = is_active.then(|| LodRules {
             full_rate_size: *self.full_rate_size,
             longest_wait: *self.longest_wait,
             max_animated: *self.max_animated,
             pack_after: *self.pack_after,
             pack_below_size: *self.pack_below_size,
-            cameras: self.run.cameras.clone(),
+            cameras: self.state.cameras.clone(),
             keep: self.keep.to_vec(),
         });
         system::state(graph).lod.set_rules(rules);
@@ -134,12 +151,12 @@ impl CrowdBudget {
 
 impl ScriptTrait for CrowdBudget {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        self.post_rules(ctx, true);
+        self.submit_rules(ctx, true);
         Ok(())
     }
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        self.post_rules(ctx, false);
+        self.submit_rules(ctx, false);
         Ok(())
     }
 }
@@ -149,7 +166,7 @@ pub fn is_packed(graph: &Graph, character: Handle<Node>) -> bool {
     !packed::roots(graph, character).is_empty()
 }
 
-/// Gives each packed body at or under this node its own nodes back at once, under their old handles.
+/// Gives each packed body at or under this node its nodes back at once, under their old handles.
 pub fn unpack(graph: &mut Graph, character: Handle<Node>) {
     bones::open_all(graph, character);
 }

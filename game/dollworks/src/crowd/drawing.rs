@@ -1,4 +1,7 @@
-//! Draws meshes with no nodes for their bones. It shares their geometry and materials.
+//! Draws the meshes of a packed body, whose mesh and bone nodes are out of the graph.
+//!
+//! The pose is a plain array of transforms. Geometry and materials are shared with the original
+//! meshes, except that a surface with morph targets gets a copy of its material.
 
 use crate::math::{self, Mat4};
 use dollworks_core::simd::{self, Affine};
@@ -23,150 +26,203 @@ use fyrox::{
     },
 };
 
-/// All of it is in the space of the model's root.
+/// The weight of a morph target at full strength on a mesh node. A shader takes 1 for that.
+const FULL_MORPH_WEIGHT: f32 = 100.0;
+
+/// All that is needed to draw a packed body, in the space of the model's root.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Drawing {
-    /// One for each bone of the rig.
+    /// The transform of each bone of the rig.
     bones: Vec<Affine>,
-    /// It only grows.
+    /// A box around every pose so far. It never shrinks.
     pub(super) bounds: AxisAlignedBoundingBox,
-    pieces: Vec<Piece>,
+    surfaces: Vec<DrawnSurface>,
 }
 
-/// A bone of the rig, and a transform in its space.
-type OnBone = (usize, Affine);
-
+/// A fixed transform in the space of one of the rig's bones.
 #[derive(Clone, Debug)]
-struct Piece {
+struct BoneOffset {
+    /// The bone's index in the rig.
+    bone: usize,
+    offset: Affine,
+}
+
+/// One surface of a mesh, with the mesh's settings as they were when it was packed.
+#[derive(Clone, Debug)]
+struct DrawnSurface {
     data: SurfaceResource,
     material: MaterialResource,
-    path: RenderPath,
-    mask: BitMask,
+    render_path: RenderPath,
+    render_mask: BitMask,
     casts_shadows: bool,
-    /// That of its mesh.
-    place: OnBone,
-    skin: Vec<OnBone>,
-    shapes: Vec<f32>,
+    /// The transform of the mesh's node.
+    mesh_transform: BoneOffset,
+    /// The surface's bone palette, with the inverse bind matrices. It is empty for a rigid surface.
+    skin: Vec<BoneOffset>,
+    /// The weight of each morph target, where 1 is full strength.
+    morph_weights: Vec<f32>,
 }
 
 impl Drawing {
-    /// Draws the meshes among `nodes`. `bones` has the node of each of the rig's, and the first is the root.
+    /// Captures the current pose, and the visible meshes among `nodes`. `bones` has the node of
+    /// each bone of the rig, and the first is the model's root.
     pub(super) fn new(graph: &Graph, bones: &[Handle<Node>], nodes: &[Handle<Node>]) -> Self {
-        let root = &graph[bones[0]];
-        let below = |node, is_top: &dyn Fn(&Handle<Node>) -> bool| {
-            let path = math::ancestors(graph, node).take_while(|own| !is_top(own));
-            path.fold(Mat4::identity(), |below, own| {
-                graph[own].local_transform().matrix() * below
-            })
-        };
-        let on_bone = |node, more: Mat4| {
-            let bone = math::ancestors(graph, node)
-                .find_map(|own| bones.iter().position(|&bone| bone == own));
-            let outside = || math::inverse(&math::world_transform(graph, bones[0]));
-            let from = bone.map_or_else(outside, |_| Mat4::identity());
-            (
-                bone.unwrap_or(0),
-                simd::affine(&(from * below(node, &|own| bones.contains(own)) * more)),
-            )
-        };
-        let skin = |&bone: &Handle<Node>| {
-            on_bone(
-                bone,
-                graph
-                    .try_get_node(bone)
-                    .map_or(Mat4::identity(), |own| own.inv_bind_pose_transform()),
-            )
-        };
-        let pose = bones
+        let root = bones[0];
+        let model_pose = bones
             .iter()
-            .map(|&bone| simd::affine(&below(bone, &|own| *own == bones[0])));
+            .map(|&bone| simd::affine(&transform_in_ancestor(graph, bone, &[root])))
+            .collect();
         let mut drawing = Self {
-            bones: pose.collect(),
+            bones: model_pose,
             ..Self::default()
         };
-        let meshes = nodes.iter().filter_map(|&node| graph[node].cast::<Mesh>());
-        for mesh in meshes.filter(|mesh| mesh.should_be_rendered(None, BitMask::all())) {
-            drawing.bounds.add_box(
-                mesh.world_bounding_box()
-                    .transform(&math::inverse(&root.global_transform())),
-            );
-            drawing.pieces.extend(
-                mesh.surfaces()
-                    .iter()
-                    .filter(|own| own.data_ref().is_ok())
-                    .map(|own| Piece {
-                        data: own.data(),
-                        material: material(own),
-                        path: mesh.render_path(),
-                        mask: *mesh.render_mask,
-                        casts_shadows: mesh.cast_shadows(),
-                        place: on_bone(mesh.handle(), Mat4::identity()),
-                        skin: own.bones().iter().map(skin).collect(),
-                        shapes: mesh
-                            .blend_shapes()
-                            .iter()
-                            .map(|shape| shape.weight / 100.0)
-                            .collect(),
-                    }),
-            );
+
+        let world_to_model = math::inverse(&graph[root].global_transform());
+        let visible_meshes = nodes
+            .iter()
+            .filter_map(|&node| graph[node].cast::<Mesh>())
+            .filter(|mesh| mesh.should_be_rendered(None, BitMask::all()));
+        for mesh in visible_meshes {
+            drawing
+                .bounds
+                .add_box(mesh.world_bounding_box().transform(&world_to_model));
+            for surface in mesh.surfaces() {
+                let is_loaded = surface.data_ref().is_ok();
+                if is_loaded {
+                    drawing
+                        .surfaces
+                        .push(DrawnSurface::new(graph, bones, mesh, surface));
+                }
+            }
         }
         drawing
     }
 
+    /// The transform of each bone of the rig, in the model's space.
     pub fn bones(&self) -> &[Affine] {
         &self.bones
     }
 
-    /// `radius` is that of a sphere round the body, about the bone `middle`.
-    pub fn set_pose(&mut self, bones: Vec<Affine>, (middle, radius): (usize, f32)) {
-        let mut sphere = AxisAlignedBoundingBox::from_radius(radius);
-        sphere.offset(simd::vec3(bones[middle].translation));
-        self.bounds.add_box(sphere);
+    /// Replaces the pose, and grows the bounds to hold a sphere of `radius` around `centre_bone`.
+    pub fn set_pose(&mut self, bones: Vec<Affine>, (centre_bone, radius): (usize, f32)) {
+        let mut pose_bounds = AxisAlignedBoundingBox::from_radius(radius);
+        pose_bounds.offset(simd::vec3(bones[centre_bone].translation));
+        self.bounds.add_box(pose_bounds);
         self.bones = bones;
     }
 
+    /// Submits each surface to the render pass. `node` is the packed node that holds this drawing.
     pub(super) fn draw(&self, ctx: &mut RenderContext, node: &Base) {
-        let (world, is_shadow) = (
-            simd::affine(&node.global_transform()),
-            renderer::is_shadow_pass(ctx.render_pass_name),
-        );
-        let in_world = |&(bone, own): &OnBone| simd::matrix(world * self.bones[bone] * own);
-        for piece in &self.pieces {
-            if piece.mask & ctx.render_mask == BitMask::none() || is_shadow && !piece.casts_shadows
-            {
+        let model_to_world = simd::affine(&node.global_transform());
+        let is_shadow_pass = renderer::is_shadow_pass(ctx.render_pass_name);
+        let to_world = |on_bone: &BoneOffset| {
+            simd::matrix(model_to_world * self.bones[on_bone.bone] * on_bone.offset)
+        };
+
+        for surface in &self.surfaces {
+            let is_masked_out = surface.render_mask & ctx.render_mask == BitMask::none();
+            if is_masked_out || (is_shadow_pass && !surface.casts_shadows) {
                 continue;
             }
-            // As the engine's meshes do, for any shader.
-            let place = in_world(&piece.place);
+
+            // Bone matrices are in world space, so a skinned surface gets no transform on top of
+            // them. The engine's meshes do the same, and so any shader works.
+            let mesh_to_world = to_world(&surface.mesh_transform);
+            let world_transform = if surface.skin.is_empty() {
+                mesh_to_world
+            } else {
+                Mat4::identity()
+            };
             let instance = SurfaceInstanceData {
-                world_transform: if piece.skin.is_empty() {
-                    place
-                } else {
-                    Mat4::identity()
-                },
-                bone_matrices: piece.skin.iter().map(in_world).collect(),
-                blend_shapes_weights: piece.shapes.clone(),
+                world_transform,
+                bone_matrices: surface.skin.iter().map(to_world).collect(),
+                blend_shapes_weights: surface.morph_weights.clone(),
                 element_range: ElementRange::Full,
                 node_handle: node.handle(),
             };
-            let order = ctx.calculate_sorting_index(math::position(&place));
-            ctx.storage
-                .push(&piece.data, &piece.material, piece.path, order, instance);
+            let sort_index = ctx.calculate_sorting_index(math::position(&mesh_to_world));
+            ctx.storage.push(
+                &surface.data,
+                &surface.material,
+                surface.render_path,
+                sort_index,
+                instance,
+            );
         }
     }
 }
 
-/// A shader finds the blend shapes in its material.
-fn material(surface: &Surface) -> MaterialResource {
+impl DrawnSurface {
+    fn new(graph: &Graph, bones: &[Handle<Node>], mesh: &Mesh, surface: &Surface) -> Self {
+        let palette_entry = |&joint: &Handle<Node>| {
+            let inverse_bind = graph
+                .try_get_node(joint)
+                .map_or(Mat4::identity(), |node| node.inv_bind_pose_transform());
+            BoneOffset::new(graph, bones, joint, inverse_bind)
+        };
+        Self {
+            data: surface.data(),
+            material: material_with_morph_targets(surface),
+            render_path: mesh.render_path(),
+            render_mask: *mesh.render_mask,
+            casts_shadows: mesh.cast_shadows(),
+            mesh_transform: BoneOffset::new(graph, bones, mesh.handle(), Mat4::identity()),
+            skin: surface.bones().iter().map(palette_entry).collect(),
+            morph_weights: mesh
+                .blend_shapes()
+                .iter()
+                .map(|shape| shape.weight / FULL_MORPH_WEIGHT)
+                .collect(),
+        }
+    }
+}
+
+impl BoneOffset {
+    /// Takes `local`, a transform in the space of `node`, into that of the nearest of `bones` at or
+    /// above the node. A node that is outside the model is fixed to the root.
+    fn new(graph: &Graph, bones: &[Handle<Node>], node: Handle<Node>, local: Mat4) -> Self {
+        let nearest_bone = math::ancestors(graph, node)
+            .find_map(|ancestor| bones.iter().position(|&bone| bone == ancestor));
+
+        // With no bone above the node, `node_to_top` ends in world space, and not in a bone's.
+        let node_to_top = transform_in_ancestor(graph, node, bones);
+        let top_to_bone = if nearest_bone.is_some() {
+            Mat4::identity()
+        } else {
+            math::inverse(&math::world_transform(graph, bones[0]))
+        };
+        Self {
+            bone: nearest_bone.unwrap_or(0),
+            offset: simd::affine(&(top_to_bone * node_to_top * local)),
+        }
+    }
+}
+
+/// The transform of `node` in the space of the nearest of `tops` at or above it, or else in the
+/// world.
+fn transform_in_ancestor(graph: &Graph, node: Handle<Node>, tops: &[Handle<Node>]) -> Mat4 {
+    math::ancestors(graph, node)
+        .take_while(|ancestor| !tops.contains(ancestor))
+        .fold(Mat4::identity(), |below, ancestor| {
+            graph[ancestor].local_transform().matrix() * below
+        })
+}
+
+/// Returns the surface's material. A shader reads morph targets from a texture in its material, so
+/// a surface that has any gets a copy with that texture bound.
+fn material_with_morph_targets(surface: &Surface) -> MaterialResource {
     let data = surface.data_ref().data_ref();
-    let shapes = data
+    let morph_texture = data
         .blend_shapes_container
         .as_ref()
-        .and_then(|own| own.blend_shape_storage.clone());
-    let Some(shapes) = shapes.filter(|_| surface.material().is_ok()) else {
+        .and_then(|container| container.blend_shape_storage.clone());
+    let Some(morph_texture) = morph_texture.filter(|_| surface.material().is_ok()) else {
         return surface.material().clone();
     };
+
     let material = surface.material().deep_copy();
-    material.data_ref().bind("blendShapesStorage", shapes);
+    material
+        .data_ref()
+        .bind("blendShapesStorage", morph_texture);
     material
 }

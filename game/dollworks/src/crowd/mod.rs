@@ -1,4 +1,8 @@
-//! Makes small, unseen and dead characters cheap: animation LOD, and bodies packed into one node.
+//! Makes small, unseen and dead characters cheap. A [`CrowdBudget`] switches on both techniques.
+//!
+//! - Animation LOD poses a character less often the smaller it is on the screen.
+//! - Packing takes a body's bone and mesh nodes out of the scene graph, and leaves one node that
+//!   holds and draws them all.
 
 mod budget;
 mod drawing;

@@ -1,6 +1,8 @@
-//! One node that holds and draws all the nodes of a body.
+//! Packs a body: replaces its nodes with a single one that holds and draws them all.
 //!
-//! The engine visits each node of a scene three times in a tick, even a disabled one. These are out of its reach.
+//! The engine visits each node of a scene three times in a tick, even a disabled one. Packed nodes
+//! are out of the graph, so they cost nothing there. The model's root stays, with a [`Packed`] node
+//! as its child.
 
 use super::{
     drawing::Drawing,
@@ -22,64 +24,76 @@ use fyrox::{
 };
 use std::ops::{Deref, DerefMut};
 
-/// Marks the node as generated. It is found by its type.
+/// The tag that marks a [`Packed`] node as generated. Searches for one go by its type instead.
 const TAG: &str = "dollworks:packed";
 
-/// A body's bones and meshes. It is added and removed by itself.
+/// A node that holds and draws a packed body's bones and meshes. The library adds and removes it.
 #[derive(Clone, Debug, Default, Visit, Reflect, ComponentProvider, TypeUuidProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0ab02")]
 #[reflect(derived_type = "Node")]
 pub(crate) struct Packed {
     base: Base,
+    /// The nodes that were taken out of the graph.
     #[reflect(hidden)]
     store: Store,
+    /// The body's pose and surfaces. It is empty for a model that is only [stowed](stow).
     #[visit(skip)]
     #[reflect(hidden)]
     pub drawing: Drawing,
 }
 
+/// Finds the [`Packed`] child of a model's root.
 fn find(graph: &Graph, root: Handle<Node>) -> Option<Handle<Packed>> {
-    let children = graph.try_get_node(root).ok()?.children().iter();
+    let children = graph.try_get_node(root).ok()?.children();
     children
+        .iter()
         .copied()
         .rfind(|&child| graph[child].cast::<Packed>().is_some())
-        .map(|own| own.transmute())
+        .map(|child| child.transmute())
 }
 
+/// Returns the [`Packed`] child of a model's root, or `None` if the model is not packed.
 pub(crate) fn under(graph: &Graph, root: Handle<Node>) -> Option<&Packed> {
-    find(graph, root).map(|own| &graph[own])
+    find(graph, root).map(|packed| &graph[packed])
 }
 
+/// Returns the same node as [`under`], mutably.
 pub(crate) fn under_mut(graph: &mut Graph, root: Handle<Node>) -> Option<&mut Packed> {
-    find(graph, root).map(|own| &mut graph[own])
+    find(graph, root).map(|packed| &mut graph[packed])
 }
 
-/// Packs what is under a model's root, which is the first of its `bones`. It does nothing unless all of `needed` can go in.
+/// Packs a model, and goes on drawing it. `bones` has the node of each bone of its rig, and the
+/// first is its root.
+///
+/// It does nothing if the model is hidden, or if any of `required_nodes` must stay in the scene.
 pub(crate) fn pack(
     graph: &mut Graph,
     bones: &[Handle<Node>],
-    mut needed: impl Iterator<Item = Handle<Node>>,
+    mut required_nodes: impl Iterator<Item = Handle<Node>>,
 ) {
-    let (root, all) = (bones[0], store::storable(graph, bones[0]));
-    if graph[root].global_visibility() && needed.all(|node| all.contains(&node)) {
-        let drawing = Drawing::new(graph, bones, &all);
-        put_in(graph, root, &all, drawing);
+    let root = bones[0];
+    let storable = store::storable(graph, root);
+    if graph[root].global_visibility() && required_nodes.all(|node| storable.contains(&node)) {
+        let drawing = Drawing::new(graph, bones, &storable);
+        replace_with_packed_node(graph, root, &storable, drawing);
     }
 }
 
-/// Packs what it can of a model that is not drawn.
+/// Packs as many nodes as it can of a model that need not be drawn, such as a parked body.
 pub(crate) fn stow(graph: &mut Graph, root: Handle<Node>) {
     if find(graph, root).is_none() {
-        put_in(
-            graph,
-            root,
-            &store::storable(graph, root),
-            Drawing::default(),
-        );
+        let storable = store::storable(graph, root);
+        replace_with_packed_node(graph, root, &storable, Drawing::default());
     }
 }
 
-fn put_in(graph: &mut Graph, root: Handle<Node>, nodes: &[Handle<Node>], drawing: Drawing) {
+/// Moves `nodes` out of the graph, and into a new [`Packed`] child of `root`.
+fn replace_with_packed_node(
+    graph: &mut Graph,
+    root: Handle<Node>,
+    nodes: &[Handle<Node>],
+    drawing: Drawing,
+) {
     let base = BaseBuilder::new()
         .with_name("Packed")
         .with_tag(TAG.into())
@@ -92,26 +106,28 @@ fn put_in(graph: &mut Graph, root: Handle<Node>, nodes: &[Handle<Node>], drawing
     nodes::add_child(graph, root, Node::new(packed));
 }
 
-/// Does nothing to a model that is not packed.
+/// Puts a packed model's nodes back in the graph. It does nothing to a model that is not packed.
 pub(crate) fn unpack(graph: &mut Graph, root: Handle<Node>) {
-    let Some(node) = find(graph, root) else {
+    let Some(packed) = find(graph, root) else {
         return;
     };
-    let store = std::mem::take(&mut graph[node].store);
-    graph.remove_node(node);
+    // The store is taken first, or removing its node would free the handles that it has reserved.
+    let store = std::mem::take(&mut graph[packed].store);
+    graph.remove_node(packed);
+
     store.put_back(graph, root);
     graph.update_hierarchical_data_for_descendants(root);
 }
 
-/// The roots of the packed models at or under a node.
+/// Lists the roots of the packed models at or under `top`.
 pub(crate) fn roots(graph: &Graph, top: Handle<Node>) -> Vec<Handle<Node>> {
-    let all = graph
-        .is_valid_handle(top)
-        .then(|| nodes::walk(graph, top, |_| false));
-    all.into_iter()
-        .flatten()
+    if !graph.is_valid_handle(top) {
+        return Vec::new();
+    }
+    nodes::walk(graph, top, |_| false)
+        .into_iter()
         .filter(|&node| graph[node].cast::<Packed>().is_some())
-        .map(|node| graph[node].parent())
+        .map(|packed| graph[packed].parent())
         .collect()
 }
 

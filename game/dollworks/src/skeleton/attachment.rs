@@ -1,4 +1,7 @@
-//! The [`BoneAttachment`] script.
+//! The [`BoneAttachment`] script, which holds a rigid object on one bone of a host character.
+//!
+//! The script adds a socket, which is a pivot under the bone that carries the offset, and makes the
+//! object a child of that socket.
 
 use super::nodes::{self, Attached};
 use crate::{
@@ -22,10 +25,14 @@ use fyrox::{
     script::{ScriptContext, ScriptDeinitContext, ScriptTrait},
 };
 
+/// The tag of the pivot between a bone and the object that it holds.
 const SOCKET: &str = "dollworks:socket";
 
-/// Holds a thing, such as a sword, a hat or a rider, on one of a host's bones. The thing becomes a
-/// descendant of the bone, so it is never a frame behind and costs nothing to keep there.
+/// The smallest scale of a bone that is divided by, so that a bone of no size gives no infinity.
+const MIN_BONE_SCALE: f32 = 1e-9;
+
+/// Holds an object, such as a sword, a hat or a rider, on one of a host's bones. The object becomes
+/// a descendant of the bone, so it is never a frame behind and costs nothing to keep there.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a106")]
 #[visit(optional)]
@@ -37,25 +44,35 @@ pub struct BoneAttachment {
     /// The offset from the bone, along the bone's axes, in metres.
     #[reflect(step = 0.01)]
     pub position: InheritableVariable<Vec3>,
-    /// The turn from the bone's axes, in degrees.
+    /// The rotation from the bone's axes, in degrees.
     #[reflect(step = 1.0)]
     pub rotation: InheritableVariable<Quat>,
     #[visit(skip)]
     #[reflect(hidden)]
-    run: Runtime<Run>,
+    state: Runtime<AttachmentState>,
     #[component(include)]
     #[visit(skip)]
     #[reflect(hidden)]
-    guest: Attached,
+    attached: Attached,
 }
 
 #[derive(Default)]
-struct Run {
-    /// The settings that were last tried.
-    tried: Option<(Handle<Node>, String, Vec3, Quat)>,
+struct AttachmentState {
+    /// The settings of the last attempt to attach or detach, whether or not it worked.
+    tried: Option<TriedSettings>,
+    /// The socket that the object was last put on.
     socket: Handle<Node>,
+    /// The root of the host's model.
     host_root: Handle<Node>,
     problems: Problems,
+}
+
+/// A copy of the script's settings, by which a change to them is noticed.
+struct TriedSettings {
+    host: Handle<Node>,
+    bone: String,
+    position: Vec3,
+    rotation: Quat,
 }
 
 impl Default for BoneAttachment {
@@ -65,29 +82,53 @@ impl Default for BoneAttachment {
 }
 
 impl BoneAttachment {
+    /// Makes a script that holds its node on `bone` of `host`, with no offset. `bone` is a name or
+    /// a role.
     pub fn new(host: Handle<Node>, bone: &str) -> Self {
         Self {
             host: host.into(),
             bone: bone.to_owned().into(),
             position: Vec3::zeros().into(),
             rotation: Quat::identity().into(),
-            run: Runtime::default(),
-            guest: Attached,
+            state: Runtime::default(),
+            attached: Attached,
         }
     }
 
-    /// Lets go on the next tick, leaving the thing where it is in the world.
+    /// Lets go on the next tick, leaving the object where it is in the world.
     pub fn detach(&mut self) {
         self.bone.clear();
     }
 
+    /// What has gone wrong in attaching the object.
     pub fn problems(&self) -> &[Problem] {
-        self.run.problems.list()
+        self.state.problems.list()
     }
 
-    fn attach(&mut self, graph: &mut Graph, thing: Handle<Node>) -> Result<(), Problem> {
-        let host = bones::open_host(graph, thing, *self.host);
-        let refuse = |why| Problem::new(ProblemKind::BadSetting, graph[thing].name(), why);
+    fn copy_settings(&self) -> TriedSettings {
+        TriedSettings {
+            host: *self.host,
+            bone: self.bone.to_string(),
+            position: *self.position,
+            rotation: *self.rotation,
+        }
+    }
+
+    fn has_tried_current_settings(&self) -> bool {
+        // Floats are compared by their bits, so that a NaN is not tried again on every tick.
+        self.state.tried.as_ref().is_some_and(|tried| {
+            tried.host == *self.host
+                && tried.bone == *self.bone
+                && tried.position.map(f32::to_bits) == self.position.map(f32::to_bits)
+                && tried.rotation.coords.map(f32::to_bits) == self.rotation.coords.map(f32::to_bits)
+        })
+    }
+
+    /// Puts `object` on a new socket under the host's bone.
+    fn attach(&mut self, graph: &mut Graph, object: Handle<Node>) -> Result<(), Problem> {
+        let host = bones::open_host(graph, object, *self.host);
+        let refuse =
+            |reason: String| Problem::new(ProblemKind::BadSetting, graph[object].name(), reason);
         if !math::is_finite(&self.position) || !math::is_finite(&self.rotation.imag()) {
             return Err(refuse(
                 "its Position or Rotation is not a number. Set them again.".into(),
@@ -97,104 +138,106 @@ impl BoneAttachment {
         let bone = host
             .rig
             .find(&self.bone)
-            .map_err(|why| refuse(format!("its Bone is wrong: {why}")))?;
+            .map_err(|error| refuse(format!("its Bone is wrong: {error}")))?;
 
-        // The socket undoes the armature's scale, so that the thing keeps its own.
-        let unscale = 1.0 / math::scale(&host.rig.bones[bone].rest).max(1e-9);
+        let socket = self.build_socket(math::scale(&host.rig.bones[bone].rest));
+        let socket = nodes::add_child(graph, host.nodes[bone], socket);
+        graph[object]
+            .local_transform_mut()
+            .set_position(Vec3::zeros())
+            .set_rotation(Quat::identity());
+        reparent(graph, object, socket);
+
+        self.state.socket = socket;
+        self.state.host_root = host.root();
+        Ok(())
+    }
+
+    /// Builds a socket with the script's offset. It undoes `bone_scale`, the bone's scale within
+    /// its model, so that the object keeps its size on a scaled armature.
+    fn build_socket(&self, bone_scale: f32) -> Node {
+        let inverse_scale = 1.0 / bone_scale.max(MIN_BONE_SCALE);
         let transform = TransformBuilder::new()
-            .with_local_position(*self.position * unscale)
+            .with_local_position(*self.position * inverse_scale)
             .with_local_rotation(*self.rotation)
-            .with_local_scale(Vec3::repeat(unscale));
+            .with_local_scale(Vec3::repeat(inverse_scale));
         let base = BaseBuilder::new()
             .with_name("Socket")
             .with_tag(SOCKET.into())
             .with_local_transform(transform.build());
-        let socket = nodes::add_child(
-            graph,
-            host.nodes[bone],
-            PivotBuilder::new(base).build_node(),
-        );
-        graph[thing]
-            .local_transform_mut()
-            .set_position(Vec3::zeros())
-            .set_rotation(Quat::identity());
-        move_to(graph, thing, socket);
-        (self.run.socket, self.run.host_root) = (socket, host.root());
-        Ok(())
+        PivotBuilder::new(base).build_node()
     }
 }
 
 impl ScriptTrait for BoneAttachment {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        let is_current = |(host, bone, position, rotation): &(Handle<Node>, String, Vec3, Quat)| {
-            // By bits, so that a NaN is not tried again on every tick.
-            let offset = position.map(f32::to_bits) == self.position.map(f32::to_bits);
-            *host == *self.host
-                && *bone == *self.bone
-                && offset
-                && rotation.coords.map(f32::to_bits) == self.rotation.coords.map(f32::to_bits)
-        };
-        if ctx.scene.graph.is_valid_handle(self.run.socket) {
-            system::state(&mut ctx.scene.graph)
+        let graph = &mut ctx.scene.graph;
+
+        // A host that holds an object is posed on every tick, and is never packed.
+        if graph.is_valid_handle(self.state.socket) {
+            system::state(graph)
                 .lod
-                .require(self.run.host_root, BoneNeed::Posed);
+                .require(self.state.host_root, BoneNeed::Posed);
         }
-        // A change of body leaves the thing under the character, off its socket.
-        let is_loose =
-            self.run.socket.is_some() && ctx.scene.graph[ctx.handle].parent() != self.run.socket;
-        if is_loose {
-            remove_if_empty_socket(&mut ctx.scene.graph, std::mem::take(&mut self.run.socket));
-        } else if self.run.tried.as_ref().is_some_and(is_current) {
+
+        // A change of body leaves the object under the character, off its socket. It is then
+        // attached again, even though no setting has changed.
+        let is_off_socket =
+            self.state.socket.is_some() && graph[ctx.handle].parent() != self.state.socket;
+        if is_off_socket {
+            remove_if_empty_socket(graph, self.state.socket);
+            self.state.socket = Handle::NONE;
+        } else if self.has_tried_current_settings() {
             return Ok(());
         }
-        self.run.tried = Some((
-            *self.host,
-            self.bone.to_string(),
-            *self.position,
-            *self.rotation,
-        ));
+
+        self.state.tried = Some(self.copy_settings());
         if self.bone.trim().is_empty() {
-            let_go(&mut ctx.scene.graph, ctx.handle);
+            release(graph, ctx.handle);
         } else {
-            let result = self.attach(&mut ctx.scene.graph, ctx.handle);
-            self.run.problems.check(result);
+            let result = self.attach(graph, ctx.handle);
+            self.state.problems.check(result);
         }
         Ok(())
     }
 
     fn on_deinit(&mut self, ctx: &mut ScriptDeinitContext) -> GameResult {
-        let_go(&mut ctx.scene.graph, ctx.node_handle);
-        remove_if_empty_socket(&mut ctx.scene.graph, self.run.socket);
+        release(&mut ctx.scene.graph, ctx.node_handle);
+        remove_if_empty_socket(&mut ctx.scene.graph, self.state.socket);
         Ok(())
     }
 }
 
-fn let_go(graph: &mut Graph, thing: Handle<Node>) {
-    if graph
-        .try_get_node(thing)
+/// Moves an object that is on a socket to the scene's root, and keeps its world transform.
+fn release(graph: &mut Graph, object: Handle<Node>) {
+    let is_on_socket = graph
+        .try_get_node(object)
         .and_then(|node| graph.try_get_node(node.parent()))
-        .is_ok_and(|parent| parent.tag() == SOCKET)
-    {
-        let world = math::world_transform(graph, thing);
-        let scale = Vec3::from_fn(|axis, _| world.column(axis).norm());
-        graph[thing].local_transform_mut().set_scale(scale);
-        math::set_local(&mut graph[thing], &world);
-        move_to(graph, thing, graph.get_root());
+        .is_ok_and(|parent| parent.tag() == SOCKET);
+    if !is_on_socket {
+        return;
     }
+
+    let world_transform = math::world_transform(graph, object);
+    let world_scale = Vec3::from_fn(|axis, _| world_transform.column(axis).norm());
+    graph[object].local_transform_mut().set_scale(world_scale);
+    math::set_local(&mut graph[object], &world_transform);
+    reparent(graph, object, graph.get_root());
 }
 
-fn move_to(graph: &mut Graph, thing: Handle<Node>, parent: Handle<Node>) {
-    let old = graph[thing].parent();
-    graph.link_nodes(thing, parent);
-    graph.update_hierarchical_data_for_descendants(thing);
-    remove_if_empty_socket(graph, old);
+/// Makes `object` a child of `parent`, and removes the socket that it leaves empty, if any.
+fn reparent(graph: &mut Graph, object: Handle<Node>, parent: Handle<Node>) {
+    let old_parent = graph[object].parent();
+    graph.link_nodes(object, parent);
+    graph.update_hierarchical_data_for_descendants(object);
+    remove_if_empty_socket(graph, old_parent);
 }
 
 fn remove_if_empty_socket(graph: &mut Graph, node: Handle<Node>) {
-    if graph
+    let is_empty_socket = graph
         .try_get_node(node)
-        .is_ok_and(|node| node.tag() == SOCKET && node.children().is_empty())
-    {
+        .is_ok_and(|node| node.tag() == SOCKET && node.children().is_empty());
+    if is_empty_socket {
         graph.remove_node(node);
     }
 }

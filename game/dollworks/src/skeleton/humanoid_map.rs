@@ -1,4 +1,4 @@
-//! The [`HumanoidMap`] script.
+//! The [`HumanoidMap`] script, which says by hand which bone plays which humanoid role.
 
 use dollworks_core::rig::RoleBone;
 use fyrox::{
@@ -9,12 +9,13 @@ use fyrox::{
     script::ScriptTrait,
 };
 
-/// Sets humanoid roles by hand, for the rare rig on which they are not found. Put it on the character.
+/// Sets humanoid roles by hand, for the rare rig on which they are not found. Put it on the
+/// character.
 #[derive(Clone, Debug, Default, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a102")]
 #[visit(optional)]
 pub struct HumanoidMap {
-    /// The roles to set. The rest are still found by themselves.
+    /// The roles to set. The rest are still found automatically.
     #[component(include)]
     pub roles: InheritableVariable<Vec<RoleBone>>,
 }

@@ -1,7 +1,9 @@
 //! Finds a character's bones, and makes other things follow them.
 //!
-//! The steps for a part are [`Matching`] (which bone is which), [`Fit`] (where its vertices go), and
-//! [`wear`] or [`SharedSkeleton`] (apply it to the scene). [`ClipPlayer`] plays clips on those bones.
+//! A part is a skinned model, such as a coat, that is bound to the bones of a host character. The
+//! steps for a part are [`Matching`] (which bone is which), [`Fit`] (where its vertices go), and
+//! [`wear`] or [`SharedSkeleton`] (apply it to the scene). [`BoneAttachment`] holds a rigid object
+//! on one bone, and [`ClipPlayer`] plays clips on the bones.
 
 mod attachment;
 pub(crate) mod height;

@@ -1,4 +1,5 @@
-//! Tells a character's own nodes from those that only hang under it, and adds and removes ours.
+//! Tells the nodes of a character's body from those that are only attached under it, and adds and
+//! removes the nodes that the library generates.
 
 use crate::math;
 use fyrox::{
@@ -7,96 +8,102 @@ use fyrox::{
     scene::{graph::Graph, node::Node},
 };
 
-/// The tag of every node that we generate starts with this.
+/// The prefix of the tag of every node that the library generates.
 pub(crate) const GENERATED: &str = "dollworks:";
+
 /// The tag of the disabled node that holds a character's unused bodies.
 pub(crate) const PARKING: &str = "dollworks:parked";
 
-/// A script provides this as a component if its node follows a character, but is no part of it.
+/// A marker component. A script provides it if its node follows a character, but is no part of the
+/// character's body.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Attached;
 
+/// Whether one of the node's scripts provides the [`Attached`] marker.
 pub(crate) fn has_attached_script(node: &Node) -> bool {
     node.try_get_script_component::<Attached>().is_some()
 }
 
+/// Whether the library generated the node.
 pub(crate) fn is_generated(node: &Node) -> bool {
     node.tag().starts_with(GENERATED)
 }
 
-/// A part, an attachment, or a node that we generated: under the character, but not its own.
+/// Whether the node is a part, an attachment or a generated node. These may be under a character,
+/// but do not belong to its body.
 pub(crate) fn is_attached(node: &Node) -> bool {
     is_generated(node) || has_attached_script(node)
 }
 
-/// Whether a body's root is gone or parked.
+/// Whether the body at `root` has been removed from the scene, or moved under a [`PARKING`] node.
 pub(crate) fn is_replaced(graph: &Graph, root: Handle<Node>) -> bool {
-    graph.try_get_node(root).ok().is_none_or(|node| {
-        !node.is_globally_enabled()
-            && math::ancestors(graph, root).any(|node| graph[node].tag() == PARKING)
-    })
+    let Ok(root_node) = graph.try_get_node(root) else {
+        return true;
+    };
+    // A parked body is disabled, so an enabled one is spared the search of its ancestors.
+    !root_node.is_globally_enabled()
+        && math::ancestors(graph, root).any(|node| graph[node].tag() == PARKING)
 }
 
-/// `character` and what is under it, guests aside.
+/// Lists `character` and its descendants, without the subtrees that are [attached](is_attached).
 pub(crate) fn character_nodes(graph: &Graph, character: Handle<Node>) -> Vec<Handle<Node>> {
     walk(graph, character, |node| is_attached(&graph[node]))
 }
 
-/// Parents come before their children. A skipped node takes its subtree with it.
+/// Lists `root` and its descendants depth first, so parents come before their children.
+///
+/// A node for which `skip` is true is left out with its whole subtree. `root` is never skipped.
 pub(crate) fn walk(
     graph: &Graph,
     root: Handle<Node>,
     skip: impl Fn(Handle<Node>) -> bool,
 ) -> Vec<Handle<Node>> {
-    let (mut found, mut stack) = (Vec::new(), vec![root]);
+    let mut found = Vec::new();
+    let mut stack = vec![root];
     while let Some(node) = stack.pop() {
         found.push(node);
-        stack.extend(
-            graph[node]
-                .children()
-                .iter()
-                .rev()
-                .filter(|&&child| !skip(child)),
-        );
+        // Children are pushed in reverse, so that the first is popped first.
+        let children = graph[node].children().iter().rev();
+        stack.extend(children.filter(|&&child| !skip(child)));
     }
     found
 }
 
-/// The last child with this tag. Ours are added late, so the search from the end is short.
+/// Finds the last child of `parent` with this tag. Generated children are added late, so a search
+/// from the end is short.
 pub(crate) fn tagged_child(graph: &Graph, parent: Handle<Node>, tag: &str) -> Option<Handle<Node>> {
-    graph
-        .try_get_node(parent)
-        .ok()?
-        .children()
+    let children = graph.try_get_node(parent).ok()?.children();
+    children
         .iter()
         .copied()
         .rfind(|&child| graph[child].tag() == tag)
 }
 
-/// The wanted children of those `parents` that are still in the scene.
+/// Lists the children of `parents` that pass `is_wanted`. Parents that are gone are ignored.
 pub(crate) fn children_where(
     graph: &Graph,
     parents: &[Handle<Node>],
     is_wanted: impl Fn(&Node) -> bool,
 ) -> Vec<Handle<Node>> {
-    let children = parents
+    parents
         .iter()
-        .filter_map(|&node| graph.try_get_node(node).ok())
-        .flat_map(|node| node.children());
-    children
+        .filter_map(|&parent| graph.try_get_node(parent).ok())
+        .flat_map(|parent| parent.children())
         .copied()
         .filter(|&child| is_wanted(&graph[child]))
         .collect()
 }
 
+/// Adds `node` to the graph under `parent`, with its global transform already up to date.
 pub(crate) fn add_child(graph: &mut Graph, parent: Handle<Node>, node: Node) -> Handle<Node> {
-    let node = graph.add_node(node);
-    graph.link_nodes(node, parent);
-    // The engine would miss a node that takes a slot which was freed during this tick.
-    graph.update_hierarchical_data_for_descendants(node);
-    node
+    let child = graph.add_node(node);
+    graph.link_nodes(child, parent);
+    // The engine's update would miss a node that takes a pool slot which was freed in this tick.
+    graph.update_hierarchical_data_for_descendants(child);
+    child
 }
 
+/// Removes each of `nodes` that is still in the graph, with its descendants.
 pub(crate) fn remove_all(graph: &mut Graph, nodes: impl IntoIterator<Item = Handle<Node>>) {
     for node in nodes {
         if graph.is_valid_handle(node) {

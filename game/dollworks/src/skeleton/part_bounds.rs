@@ -1,8 +1,11 @@
-//! Keeps the bounds of a bound part around its host, wherever the part's own nodes are.
+//! Keeps the culling bounds of a bound part around its host, wherever the part's nodes are.
+//!
+//! The engine places a skinned mesh's bounds by the mesh node's transform, which plays no part in
+//! drawing it. So that transform is moved along with the host: see [`bounds::enclose`].
 
 use super::search::Skeleton;
 use crate::{
-    math::{self, Mat4},
+    math::{self, Mat4, Vec3},
     workarounds::bounds,
 };
 use dollworks_core::rig::Fit;
@@ -12,62 +15,96 @@ use fyrox::{
     scene::{graph::Graph, node::Node},
 };
 
+/// The culling bounds of one part's meshes.
 pub(super) struct PartBounds {
     host: Skeleton,
-    /// The radius of the bounds, divided by that of the host's.
-    growth: f32,
-    /// Each mesh, and the sphere that its bounds last held, in the space of the mesh's parent.
-    meshes: Vec<(Handle<Node>, Option<Mat4>)>,
+    /// The radius of the part's bounds, divided by that of the host's.
+    radius_factor: f32,
+    meshes: Vec<MeshBounds>,
+}
+
+struct MeshBounds {
+    node: Handle<Node>,
+    /// The sphere that the bounds were last set to hold, as a transform of the unit sphere into the
+    /// space of the mesh's parent. `None` if they must be set in the next tick.
+    local_sphere: Option<Mat4>,
 }
 
 impl PartBounds {
+    /// Takes charge of the bounds of `meshes`. Those that come from no file are never culled.
     pub fn new(
         graph: &mut Graph,
         host: Skeleton,
         fit: &Fit,
         meshes: impl Iterator<Item = Handle<Node>>,
     ) -> Self {
-        // The bounds are placed by the mesh's transform. Only a file can give that back after a save.
-        let (from_file, made_in_scene): (Vec<_>, Vec<_>) =
-            meshes.partition(|&mesh| graph[mesh].resource().is_some());
-        made_in_scene
-            .into_iter()
-            .for_each(|mesh| _ = graph[mesh].set_frustum_culling(false));
-        // A part may be larger than its host, as wings are.
-        let growth = 1.0 + fit.part.reach().1 * fit.scale / host.rig.reach().1.max(f32::EPSILON);
+        // Placing the bounds overwrites the mesh's transform, and after a save only the mesh's file
+        // can give the original back.
+        let mut from_file = Vec::new();
+        for node in meshes {
+            if graph[node].resource().is_some() {
+                from_file.push(MeshBounds {
+                    node,
+                    local_sphere: None,
+                });
+            } else {
+                graph[node].set_frustum_culling(false);
+            }
+        }
+
+        // A part may reach beyond its host, as wings do, so its radius is added to the host's.
+        let (_, part_radius) = fit.part.reach();
+        let (_, host_radius) = host.rig.reach();
+        let radius_factor = 1.0 + part_radius * fit.scale / host_radius.max(f32::EPSILON);
+
         Self {
             host,
-            growth,
-            meshes: from_file.into_iter().map(|mesh| (mesh, None)).collect(),
+            radius_factor,
+            meshes: from_file,
         }
     }
 
+    /// Moves the bounds of each mesh that the host has moved too far from. Call it on each tick.
     pub fn follow(&mut self, graph: &mut Graph) {
-        let (centre, radius) = self.host.world_reach(graph);
-        let radius = radius * self.growth;
-        let sphere = Mat4::new_scaling(radius).append_translation(&centre);
-        // The engine adds the bones' last places to the bounds. After a jump, they are set again in the next tick.
-        let middle = graph.try_get_node(self.host.middle());
-        let has_jumped = middle.is_ok_and(|bone| (bone.global_position() - centre).norm() > radius);
-        for (mesh, held) in &mut self.meshes {
-            let Ok(node) = graph.try_get_node(*mesh) else {
+        let (centre, host_radius) = self.host.world_reach(graph);
+        let radius = host_radius * self.radius_factor;
+        let world_sphere = Mat4::new_scaling(radius).append_translation(&centre);
+
+        // The engine extends the bounds to the bones' global positions, which are a tick old. After
+        // a teleport that makes the bounds too large, so they are set again in the next tick.
+        let has_teleported = graph
+            .try_get_node(self.host.middle())
+            .is_ok_and(|bone| (bone.global_position() - centre).norm() > radius);
+
+        for mesh in &mut self.meshes {
+            let Ok(node) = graph.try_get_node(mesh.node) else {
                 continue;
             };
-            let parent = math::world_transform(graph, node.parent());
-            let is_near = |held: &Mat4| {
-                let held = parent * held;
-                (math::position(&held) - centre).norm() + (math::scale(&held) - radius).abs()
-                    < bounds::SLACK * radius
+            let parent_to_world = math::world_transform(graph, node.parent());
+            let is_up_to_date = mesh
+                .local_sphere
+                .is_some_and(|sphere| is_within_slack(&(parent_to_world * sphere), centre, radius));
+            if !node.frustum_culling() || is_up_to_date {
+                continue;
+            }
+
+            mesh.local_sphere = if has_teleported {
+                None
+            } else {
+                Some(math::inverse(&parent_to_world) * world_sphere)
             };
-            if node.frustum_culling() && !held.as_ref().is_some_and(is_near) {
-                *held = (!has_jumped).then(|| math::inverse(&parent) * sphere);
-                if bounds::enclose(graph, *mesh, centre, radius) {
-                    mark_inheritable_properties_non_modified(
-                        graph[*mesh].local_transform_mut(),
-                        &[],
-                    );
-                }
+            if bounds::enclose(graph, mesh.node, centre, radius) {
+                // A transform that counts as unmodified is taken from the file again after a load.
+                let transform = graph[mesh.node].local_transform_mut();
+                mark_inheritable_properties_non_modified(transform, &[]);
             }
         }
     }
+}
+
+/// Whether `sphere`, a transform of the unit sphere, is close to the one of `centre` and `radius`.
+fn is_within_slack(sphere: &Mat4, centre: Vec3, radius: f32) -> bool {
+    let centre_error = (math::position(sphere) - centre).norm();
+    let radius_error = (math::scale(sphere) - radius).abs();
+    centre_error + radius_error < bounds::SLACK * radius
 }

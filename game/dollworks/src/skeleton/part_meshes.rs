@@ -16,8 +16,11 @@ use fyrox::{
     },
 };
 
+/// A snapshot of the surfaces and local transforms of a part's meshes, which binding overwrites.
 #[derive(Default)]
-pub(super) struct PartMeshes(Vec<PartMesh>);
+pub(super) struct PartMeshes {
+    meshes: Vec<PartMesh>,
+}
 
 struct PartMesh {
     node: Handle<Node>,
@@ -26,84 +29,100 @@ struct PartMesh {
 }
 
 impl PartMeshes {
+    /// Takes a snapshot of the meshes at and under `root`, apart from generated ones.
     pub fn of(graph: &Graph, root: Handle<Node>) -> Self {
-        let mesh = |node: Handle<Node>| {
-            let mesh = graph[node].cast::<Mesh>()?;
-            Some(PartMesh {
-                node,
-                surfaces: mesh.surfaces().to_vec(),
-                transform: mesh.local_transform().clone(),
-            })
-        };
-        Self(
-            walk(graph, root, |node| is_generated(&graph[node]))
-                .into_iter()
-                .filter_map(mesh)
-                .collect(),
-        )
+        let meshes = walk(graph, root, |node| is_generated(&graph[node]))
+            .into_iter()
+            .filter_map(|node| PartMesh::of(graph, node))
+            .collect();
+        Self { meshes }
     }
 
-    /// Keeps the materials, which the game may have changed since.
+    /// Writes the snapshot back to the meshes. They keep their current materials, which the game
+    /// may have changed since.
     pub fn restore(&self, graph: &mut Graph) {
-        for PartMesh {
-            node,
-            surfaces,
-            transform,
-        } in &self.0
-        {
-            let Ok(mesh) = graph.try_get_mut_of_type::<Mesh>(*node) else {
+        for snapshot in &self.meshes {
+            let Ok(mesh) = graph.try_get_mut_of_type::<Mesh>(snapshot.node) else {
                 continue;
             };
-            for (surface, wanted) in mesh.surfaces_mut().iter_mut().zip(surfaces) {
-                let material = std::mem::replace(surface, wanted.clone())
-                    .material()
-                    .clone();
-                if material != *surface.material() {
-                    surface.set_material(material);
+
+            for (surface, original) in mesh.surfaces_mut().iter_mut().zip(&snapshot.surfaces) {
+                let current_material = surface.material().clone();
+                *surface = original.clone();
+                if current_material != *surface.material() {
+                    surface.set_material(current_material);
                 }
             }
+
+            // A mesh with children is never moved to place its bounds, so it has nothing to undo.
             if mesh.children().is_empty() {
-                mesh.local_transform_mut().clone_from(transform);
+                mesh.local_transform_mut().clone_from(&snapshot.transform);
             }
         }
     }
 
-    /// A part that was copied or saved while bound remembers nothing, so its file gives its bones and places,
-    /// and `with_geometry` its vertices too.
+    /// Restores the bones and transforms of the meshes at and under `root` from their model files,
+    /// and their vertices too if `with_geometry` is set.
+    ///
+    /// This is for a part that was copied or saved while it was bound, and so has no snapshot.
     pub fn restore_from_files(graph: &mut Graph, root: Handle<Node>, with_geometry: bool) {
-        let mut meshes = Self::of(graph, root);
-        for PartMesh {
-            node,
-            surfaces,
-            transform,
-        } in &mut meshes.0
-        {
-            let is_model_root = |node: Handle<Node>| origin::is_model_root(&graph[node]);
-            let Some(model) = math::ancestors(graph, *node).find(|&node| is_model_root(node))
-            else {
-                continue;
-            };
-            let own = walk(graph, model, is_model_root);
-            origin::with(&graph[*node], |_, file, source| {
-                let sources = file[source].cast::<Mesh>().map_or(&[][..], Mesh::surfaces);
-                for (surface, source) in surfaces.iter_mut().zip(sources) {
-                    let find = |&bone: &Handle<Node>| {
-                        let name = file.try_get_node(bone).ok()?.name();
-                        own.iter().copied().find(|&node| graph[node].name() == name)
-                    };
-                    if let Some(bones) = source.bones().iter().map(find).collect() {
-                        if with_geometry {
-                            *surface = source.clone();
-                        }
-                        surface.bones.set_value_silent(bones);
-                    }
-                }
-                if !transform.position().is_modified() {
-                    transform.clone_from(file[source].local_transform());
-                    mark_inheritable_properties_non_modified(transform, &[]);
-                }
-            });
+        let mut snapshot = Self::of(graph, root);
+        for mesh in &mut snapshot.meshes {
+            mesh.reset_to_file(graph, with_geometry);
         }
-        meshes.restore(graph);
+        snapshot.restore(graph);
+    }
+}
+
+impl PartMesh {
+    /// Returns `None` if the node is not a mesh.
+    fn of(graph: &Graph, node: Handle<Node>) -> Option<Self> {
+        let mesh = graph[node].cast::<Mesh>()?;
+        Some(Self {
+            node,
+            surfaces: mesh.surfaces().to_vec(),
+            transform: mesh.local_transform().clone(),
+        })
+    }
+
+    /// Changes this snapshot to what the mesh's model file has. The scene is not touched.
+    fn reset_to_file(&mut self, graph: &Graph, with_geometry: bool) {
+        let is_model_root = |node: Handle<Node>| origin::is_model_root(&graph[node]);
+        let Some(model_root) = math::ancestors(graph, self.node).find(|&node| is_model_root(node))
+        else {
+            return;
+        };
+        // Other models that are nested in this one are left out, since their bone names may clash.
+        let model_nodes = walk(graph, model_root, is_model_root);
+
+        origin::with(&graph[self.node], |_, file, source| {
+            // A bone of the file is matched to its instance in the scene by name.
+            let bone_in_scene = |&bone: &Handle<Node>| {
+                let name = file.try_get_node(bone).ok()?.name();
+                model_nodes
+                    .iter()
+                    .copied()
+                    .find(|&node| graph[node].name() == name)
+            };
+
+            let file_surfaces = file[source].cast::<Mesh>().map_or(&[][..], Mesh::surfaces);
+            for (surface, file_surface) in self.surfaces.iter_mut().zip(file_surfaces) {
+                let bones: Option<Vec<Handle<Node>>> =
+                    file_surface.bones().iter().map(bone_in_scene).collect();
+                let Some(bones) = bones else {
+                    continue;
+                };
+                if with_geometry {
+                    *surface = file_surface.clone();
+                }
+                surface.bones.set_value_silent(bones);
+            }
+
+            // Placing the bounds leaves a transform unmodified, so a modified one is the user's.
+            if !self.transform.position().is_modified() {
+                self.transform.clone_from(file[source].local_transform());
+                mark_inheritable_properties_non_modified(&mut self.transform, &[]);
+            }
+        });
     }
 }

@@ -2,8 +2,9 @@
 
 use super::origin;
 use crate::{geometry, import, math::Mat4};
-use dollworks_core::rig::names;
-use dollworks_core::rig::{Bone, BoneKind, Joint, Rig, RoleBone, Skin, bind_pose::rigid_joint};
+use dollworks_core::rig::{
+    Bone, BoneKind, Joint, Rig, RoleBone, Skin, bind_pose::rigid_joint, names,
+};
 use fyrox::{
     core::pool::Handle,
     fxhash::FxHashMap,
@@ -11,100 +12,114 @@ use fyrox::{
 };
 use std::sync::Arc;
 
-/// Reads the rig of `nodes`, which are a root and its descendants, parents first. `roles` is `None`
-/// for what is no character.
+/// The index in the rig of each node's bone.
+type BoneIndices = FxHashMap<Handle<Node>, usize>;
+
+/// What a node was instantiated from, which decides where its rest transform is read.
+enum NodeSource {
+    /// Nothing: the node was made in the scene.
+    Scene,
+    /// The root of a model file. Its transform is wherever the user has placed that model.
+    ModelRoot,
+    /// A node inside a model file, with the local transform that the file gives it.
+    File(Mat4),
+}
+
+impl NodeSource {
+    fn of(node: &Node) -> Self {
+        let in_file = origin::with(node, |_, file, source| {
+            if source == file.get_root() {
+                Self::ModelRoot
+            } else {
+                Self::File(file[source].local_transform().matrix())
+            }
+        });
+        in_file.unwrap_or(Self::Scene)
+    }
+}
+
+/// Reads the rig of `nodes`, which are a root and its descendants, parents first.
+///
+/// `roles` has the humanoid roles that are set by hand, and is `None` for a model that is not a
+/// character. It fails if one of them names no bone.
 pub(super) fn read_rig(
     graph: &Graph,
     nodes: &[Handle<Node>],
     roles: Option<&[RoleBone]>,
 ) -> Result<Arc<Rig>, String> {
-    let index: FxHashMap<_, _> = nodes.iter().copied().zip(0..).collect();
-    let mut bones = read_bones(graph, nodes, &index);
-    let skins = read_skins(graph, nodes, &index, &mut bones);
+    let indices: BoneIndices = nodes.iter().copied().zip(0..).collect();
+    let mut bones = read_bones(graph, nodes, &indices);
+    let skins = read_skins(graph, nodes, &indices, &mut bones);
     Rig::shared(bones, skins, roles)
 }
 
-fn read_bones(
-    graph: &Graph,
-    nodes: &[Handle<Node>],
-    index: &FxHashMap<Handle<Node>, usize>,
-) -> Vec<Bone> {
+/// Makes one bone for each node, with its rest transform in the space of the model's root.
+fn read_bones(graph: &Graph, nodes: &[Handle<Node>], indices: &BoneIndices) -> Vec<Bone> {
     let mut bones: Vec<Bone> = Vec::with_capacity(nodes.len());
     for &handle in nodes {
         let node = &graph[handle];
-        let parent = index.get(&node.parent()).copied();
-        // The root of a model placed in another is wherever its user put it.
-        let authored = origin::with(node, |_, graph, source| {
-            (source != graph.get_root()).then(|| graph[source].local_transform().matrix())
-        });
-        let local = authored
-            .flatten()
-            .unwrap_or_else(|| node.local_transform().matrix());
-        let rest = parent.map_or_else(Mat4::identity, |parent| bones[parent].rest * local);
+        let parent = indices.get(&node.parent()).copied();
+
+        // The file's transform is preferred, since animation may have moved the node.
+        let source = NodeSource::of(node);
+        let local_rest = match source {
+            NodeSource::File(transform) => transform,
+            NodeSource::Scene | NodeSource::ModelRoot => node.local_transform().matrix(),
+        };
+        let model_rest =
+            parent.map_or_else(Mat4::identity, |parent| bones[parent].rest * local_rest);
+
+        let is_model_root = matches!(source, NodeSource::ModelRoot);
         let kind = if node.cast::<Mesh>().is_some() {
             BoneKind::Mesh
-        } else if node.cast::<Pivot>().is_some() && parent.is_some() && authored != Some(None) {
+        } else if node.cast::<Pivot>().is_some() && parent.is_some() && !is_model_root {
             BoneKind::Joint
         } else {
             BoneKind::Other
         };
+
+        // The root is left nameless, so that instances with different names can share a rig.
         let name = if parent.is_some() {
             names::without_duplicate_suffix(node.name()).into()
         } else {
             String::new()
         };
-        let declared = import::declared_bone(node).map(String::from);
-        bones.push(Bone::new(name, kind, parent, rest, declared));
+        let declared_role = import::declared_bone(node).map(String::from);
+        bones.push(Bone::new(name, kind, parent, model_rest, declared_role));
     }
     bones
 }
 
+/// Makes one skin for each surface of each mesh, and corrects the kinds of `bones` by what the
+/// skins are bound to.
 fn read_skins(
     graph: &Graph,
     nodes: &[Handle<Node>],
-    index: &FxHashMap<Handle<Node>, usize>,
+    indices: &BoneIndices,
     bones: &mut [Bone],
 ) -> Vec<Skin> {
-    // For a bone that two skins bind differently, the engine adds a child named `Bone:1`.
-    let stands_for = |handle: Handle<Node>| {
-        let node = &graph[handle];
-        let (name, skin) = node.name().rsplit_once(':')?;
-        let parent = *index.get(&node.parent())?;
-        (name == graph[node.parent()].name() && skin.parse::<u32>().is_ok()).then_some(parent)
-    };
     let mut skins = Vec::new();
-    for (mesh, &handle) in nodes.iter().enumerate() {
-        if stands_for(handle).is_some() {
-            bones[mesh].kind = BoneKind::Other;
+    for (index, &handle) in nodes.iter().enumerate() {
+        if aliased_bone(graph, handle, indices).is_some() {
+            bones[index].kind = BoneKind::Other;
         }
-        for surface in graph[handle].cast::<Mesh>().map_or(&[][..], Mesh::surfaces) {
-            let joint = |&handle: &Handle<Node>| {
-                let bone = *index.get(&handle)?;
-                let inverse_bind = graph[handle].inv_bind_pose_transform();
-                Some(Joint {
-                    bone: stands_for(handle).unwrap_or(bone),
-                    inverse_bind,
-                    weight: 0.0,
-                })
-            };
-            let mut joints: Vec<_> = surface
-                .bones()
-                .iter()
-                .map(joint)
-                .collect::<Option<_>>()
-                .unwrap_or_default();
+        let Some(mesh) = graph[handle].cast::<Mesh>() else {
+            continue;
+        };
+
+        for surface in mesh.surfaces() {
+            let mut joints = read_joints(graph, surface.bones(), indices).unwrap_or_default();
             let rigid = joints.is_empty();
             if rigid {
-                joints.push(rigid_joint(bones, mesh, bones[mesh].parent));
+                joints.push(rigid_joint(bones, index, bones[index].parent));
             } else {
-                // Whatever a skin is bound to is a bone, even if it has a mesh of its own.
-                joints
-                    .iter()
-                    .filter(|joint| joint.bone != 0)
-                    .for_each(|joint| bones[joint.bone].kind = BoneKind::Joint);
+                // Any node but the root that a skin is bound to is a joint, even if it has a mesh.
+                for joint in joints.iter().filter(|joint| joint.bone != 0) {
+                    bones[joint.bone].kind = BoneKind::Joint;
+                }
             }
             skins.push(Skin {
-                mesh,
+                mesh: index,
                 data: geometry::share(surface.data_ref()),
                 rigid,
                 joints,
@@ -112,4 +127,34 @@ fn read_skins(
         }
     }
     skins
+}
+
+/// Reads a surface's bone palette. Returns `None` if any of its bones is outside the rig.
+fn read_joints(
+    graph: &Graph,
+    palette: &[Handle<Node>],
+    indices: &BoneIndices,
+) -> Option<Vec<Joint>> {
+    let mut joints = Vec::with_capacity(palette.len());
+    for &handle in palette {
+        let bone = *indices.get(&handle)?;
+        joints.push(Joint {
+            bone: aliased_bone(graph, handle, indices).unwrap_or(bone),
+            inverse_bind: graph[handle].inv_bind_pose_transform(),
+            weight: 0.0,
+        });
+    }
+    Some(joints)
+}
+
+/// If the node is only an alias of its parent bone, returns the index of that bone.
+///
+/// A node holds one inverse bind matrix. So for a bone that two skins bind differently, the engine
+/// adds a child with a name such as `Bone:1` to hold the second.
+fn aliased_bone(graph: &Graph, handle: Handle<Node>, indices: &BoneIndices) -> Option<usize> {
+    let node = &graph[handle];
+    let (bone_name, skin_number) = node.name().rsplit_once(':')?;
+    let parent = *indices.get(&node.parent())?;
+    let is_alias = bone_name == graph[node.parent()].name() && skin_number.parse::<u32>().is_ok();
+    is_alias.then_some(parent)
 }

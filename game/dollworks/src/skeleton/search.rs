@@ -1,16 +1,19 @@
-//! The recursive search for a character's bones in a scene.
+//! [`Skeleton`], which ties a rig to its nodes, and the search for a character's bones in a scene.
+//!
+//! The search leaves out what the character wears or carries. If several skinned models remain, it
+//! takes the least nested as the body.
 
 use super::{
     nodes::{is_attached, is_generated, walk},
     origin, read,
 };
-use crate::pose::clips;
 use crate::{
     crowd::{
         lod::BodySphere,
         packed::{self, Packed},
     },
     math::{self, Mat4, Vec3},
+    pose::clips,
     problem::{Problem, ProblemKind, listed},
 };
 use dollworks_core::{
@@ -25,28 +28,32 @@ use fyrox::{
     resource::model::ModelResource,
     scene::{graph::Graph, mesh::Mesh, node::Node},
 };
-use std::sync::Arc;
+use std::{cmp::Reverse, sync::Arc};
 
 /// A [`Rig`], and the nodes in one graph that its bones stand for.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Skeleton {
+    /// The bones and skins, which all instances of the model share.
     pub rig: Arc<Rig>,
-    /// In the order of `rig.bones`. The first is the model's root.
+    /// The node of each of `rig.bones`, in their order. The first is the model's root.
     pub nodes: Vec<Handle<Node>>,
 }
 
 impl Skeleton {
-    /// The skeleton of the body at or under `host`, whatever else it wears or carries.
+    /// Finds the skeleton of the body at or under `host`, whatever else it wears or carries.
     pub fn of_host(graph: &Graph, host: Handle<Node>) -> Result<Self, Problem> {
         Self::of_host_without(graph, host, Handle::NONE)
     }
 
-    /// A running script is out of its node for the moment, so it must name that node as `guest`.
+    /// Does the search of [`Self::of_host`], and also leaves out the subtree of `attached`.
+    ///
+    /// The engine takes a script out of its node while it runs, which hides the marker that would
+    /// exclude the node. So a running script must name its node here.
     fn of_host_without(
         graph: &Graph,
         host: Handle<Node>,
-        guest: Handle<Node>,
+        attached: Handle<Node>,
     ) -> Result<Self, Problem> {
         let Ok(host_node) = graph.try_get_node(host) else {
             return Err(Problem::new(
@@ -55,58 +62,26 @@ impl Skeleton {
                 "its node no longer exists. Choose another.",
             ));
         };
-        let near = walk(graph, host, |node| {
-            node == guest || is_attached(&graph[node])
-        });
-        let roles = near.iter().find_map(|&node| roles_set_on(&graph[node]));
-
-        // Other skinned models may be parked under the host. The body is the least nested, then the
-        // one with the most bones.
-        let mut armatures: Vec<_> = near
+        let candidates = unattached_nodes(graph, host, attached);
+        let roles = candidates
             .iter()
-            .filter_map(|&node| armature(graph, node, host))
-            .collect();
-        armatures.sort_by_cached_key(|(top, bones)| {
-            (
-                math::ancestors(graph, *top).count(),
-                usize::MAX - bones.len(),
-            )
-        });
-        let (mut root, mut foreign, mut rivals) = (host, FxHashSet::default(), Vec::new());
-        if let Some((top, bones)) = armatures.first() {
-            let mut above = math::ancestors(graph, *top).take_while(|&node| node != host);
-            root = above
-                .find(|&node| origin::is_model_root(&graph[node]))
-                .unwrap_or(host);
-            let ours: FxHashSet<_> = bones
-                .iter()
-                .flat_map(|&bone| math::ancestors(graph, bone))
-                .collect();
-            let others = armatures.iter().map(|&(top, _)| {
-                model_root(graph, top)
-                    .filter(|root| !ours.contains(root))
-                    .unwrap_or(top)
-            });
-            foreign.extend(others.filter(|top| !ours.contains(top)));
-            rivals = rigs_beside(graph, *top, bones, &armatures);
-            foreign.extend(rivals.iter().skip(1));
-        }
+            .find_map(|&node| roles_set_on(&graph[node]));
+        let body = BodyChoice::among(graph, host, &candidates);
 
-        let nodes = walk(graph, root, |node| {
-            node == guest || foreign.contains(&node) || is_attached(&graph[node])
+        let nodes = walk(graph, body.root, |node| {
+            node == attached || body.excluded.contains(&node) || is_attached(&graph[node])
         });
-        let rig = read::read_rig(graph, &nodes, Some(roles.unwrap_or_default()));
-        let rig = rig
+        let rig = read::read_rig(graph, &nodes, Some(roles.unwrap_or_default()))
             .map_err(|message| Problem::new(ProblemKind::BadSetting, host_node.name(), message))?;
+
         if rig.joints().next().is_none() {
-            let message = match near
+            let is_packed = candidates
                 .iter()
-                .any(|&node| packed::under(graph, node).is_some())
-            {
-                true => {
-                    "it is packed, so its bones are not in the scene. Call crowd::unpack first."
-                }
-                false => "it has no bones. Choose a node that has a rigged model at or under it.",
+                .any(|&node| packed::under(graph, node).is_some());
+            let message = if is_packed {
+                "it is packed, so its bones are not in the scene. Call crowd::unpack first."
+            } else {
+                "it has no bones. Choose a node that has a rigged model at or under it."
             };
             return Err(Problem::new(
                 ProblemKind::NoSkeleton,
@@ -114,71 +89,45 @@ impl Skeleton {
                 message,
             ));
         }
-        if let [used, others @ ..] = &rivals[..]
-            && !others.is_empty()
-        {
-            rig.reported.call_once(|| {
-                let (count, others) = (rivals.len(), listed(others.iter().map(|&other| format!("\"{}\"", graph[other].name()))));
-                Log::warn(format!(
-                    "{}: it holds {count} rigs. \"{}\" is used, and not {others}. To use another, export it alone.",
-                    graph[root].name(),
-                    graph[*used].name(),
-                ))
-            });
-        }
+
+        body.warn_of_unused_rigs(graph, &rig);
         Ok(Self { rig, nodes })
     }
 
-    /// The host that a script on `guest` means: the one it names, or else its nearest rigged ancestor.
+    /// Finds the host of a script on the node `attached`: `named_host` if that is assigned, or else
+    /// the nearest rigged ancestor.
     pub(crate) fn for_attached(
         graph: &Graph,
-        guest: Handle<Node>,
-        named: Handle<Node>,
+        attached: Handle<Node>,
+        named_host: Handle<Node>,
     ) -> Result<Self, Problem> {
         let refuse = |message| {
             Err(Problem::new(
                 ProblemKind::BadSetting,
-                graph[guest].name(),
+                graph[attached].name(),
                 message,
             ))
         };
-        if named.is_some() {
-            if !graph.is_valid_handle(named) {
+
+        if named_host.is_some() {
+            if !graph.is_valid_handle(named_host) {
                 return refuse("its Host no longer exists. Choose another in the Inspector.");
             }
-            if math::ancestors(graph, named).any(|node| node == guest) {
+            if math::ancestors(graph, named_host).any(|node| node == attached) {
                 return refuse("its Host is itself, or inside it. Set Host to the character.");
             }
-            return Self::of_host_without(graph, named, guest);
+            return Self::of_host_without(graph, named_host, attached);
         }
-        let has_body = |&node: &Handle<Node>| {
-            let near = walk(graph, node, |node| {
-                node == guest || is_attached(&graph[node])
-            });
-            near.iter()
-                .any(|&mesh| armature(graph, mesh, node).is_some())
-        };
-        let above = || {
-            math::ancestors(graph, guest)
-                .skip(1)
-                .take_while(|&node| node != graph.get_root())
-        };
-        let Some(body) = above().find(has_body) else {
+
+        let Some(host) = nearest_host_above(graph, attached) else {
             return refuse(
                 "it has no Host. Set Host in the Inspector, or put it under the character.",
             );
         };
-        // From the model's root, or from the character above it if that is what sets the roles.
-        let model = math::ancestors(graph, body)
-            .find(|&node| node != graph.get_root() && origin::is_model_root(&graph[node]));
-        let model = model.unwrap_or(body);
-        let mapped = math::ancestors(graph, model)
-            .take(2)
-            .find(|&node| roles_set_on(&graph[node]).is_some());
-        Self::of_host_without(graph, mapped.unwrap_or(model), guest)
+        Self::of_host_without(graph, host, attached)
     }
 
-    /// Everything at and under `root`, as one part.
+    /// Reads everything at and under `root` as one part, apart from generated nodes.
     pub(crate) fn of_part(graph: &Graph, root: Handle<Node>) -> Result<Self, String> {
         let nodes = walk(graph, root, |node| is_generated(&graph[node]));
         Ok(Self {
@@ -187,28 +136,34 @@ impl Skeleton {
         })
     }
 
-    /// The skeleton that clips play on: that of [`Self::of_host`], or else all the nodes of a model
-    /// with no bones, such as a door.
+    /// Finds the skeleton that clips play on: that of [`Self::of_host`], or else all the nodes of
+    /// an animated model with no bones, such as a door.
     pub(crate) fn of_animated(graph: &Graph, node: Handle<Node>) -> Result<Self, Problem> {
-        Self::of_host(graph, node).or_else(|problem| {
-            let has_clips = problem.kind == ProblemKind::NoSkeleton
-                && clips::find_player(graph, node).is_some();
-            if !has_clips || !packed::roots(graph, node).is_empty() {
-                return Err(problem);
-            }
-            let nodes = walk(graph, node, |node| is_attached(&graph[node]));
-            let rig = read::read_rig(graph, &nodes, None).map_err(|_| problem)?;
-            Ok(Self { rig, nodes })
-        })
+        let problem = match Self::of_host(graph, node) {
+            Ok(skeleton) => return Ok(skeleton),
+            Err(problem) => problem,
+        };
+
+        // A packed body only seems to have no bones, so its problem stands.
+        let is_boneless_with_clips = problem.kind == ProblemKind::NoSkeleton
+            && clips::find_player(graph, node).is_some()
+            && packed::roots(graph, node).is_empty();
+        if !is_boneless_with_clips {
+            return Err(problem);
+        }
+
+        let nodes = walk(graph, node, |node| is_attached(&graph[node]));
+        let rig = read::read_rig(graph, &nodes, None).map_err(|_| problem)?;
+        Ok(Self { rig, nodes })
     }
 
     /// The body shape that a script at or above the model provides as a component.
     pub(crate) fn body_shape<'a>(&self, graph: &'a Graph) -> Option<&'a BodyShape> {
-        let provided = |node: Handle<Node>| {
+        let shape_on = |node: Handle<Node>| {
             graph[node].try_get_script_component::<InheritableVariable<BodyShape>>()
         };
         math::ancestors(graph, self.root())
-            .find_map(provided)
+            .find_map(shape_on)
             .map(|shape| &**shape)
     }
 
@@ -217,28 +172,32 @@ impl Skeleton {
         self.nodes[0]
     }
 
-    /// The model file that the body came from.
+    /// The model file that the body came from. `None` for a body that was made in the scene.
     pub fn model(&self, graph: &Graph) -> Option<ModelResource> {
-        origin::with(graph.try_get_node(self.root()).ok()?, |model, _, _| {
-            model.clone()
-        })
+        let root = graph.try_get_node(self.root()).ok()?;
+        origin::with(root, |model, _, _| model.clone())
     }
 
-    /// False once a node has been removed from the scene.
+    /// Whether all of its nodes are in the scene. It is false once one is removed, and while the
+    /// body is packed.
     pub fn is_intact(&self, graph: &Graph) -> bool {
         self.nodes.iter().all(|&node| graph.is_valid_handle(node))
     }
 
-    /// The node of the hips, or of the like.
+    /// The node at the centre of the body's bounding sphere. For a humanoid, that is the hips.
     pub(crate) fn middle(&self) -> Handle<Node> {
-        self.nodes[self.rig.reach().0]
+        let (centre_bone, _) = self.rig.reach();
+        self.nodes[centre_bone]
     }
 
-    /// What holds its nodes while they are out of the scene.
+    /// The node that holds the body's nodes while they are packed. `None` if they are not.
     pub(crate) fn packed<'a>(&self, graph: &'a Graph) -> Option<&'a Packed> {
-        (!graph.is_valid_handle(self.middle()))
-            .then(|| packed::under(graph, self.root()))?
-            .filter(|own| own.drawing.bones().len() == self.nodes.len())
+        if graph.is_valid_handle(self.middle()) {
+            return None;
+        }
+        // A model that is only stowed has no pose, and does not count.
+        packed::under(graph, self.root())
+            .filter(|packed| packed.drawing.bones().len() == self.nodes.len())
     }
 
     /// Whether it still has all of its nodes, in the scene or packed.
@@ -246,27 +205,28 @@ impl Skeleton {
         self.packed(graph).is_some() || self.is_intact(graph)
     }
 
-    /// Does nothing to a body that carries anything which must stay in the scene.
+    /// Packs the body into one node, unless it carries anything that must stay in the scene.
     pub(crate) fn pack(&self, graph: &mut Graph) {
-        if self.is_intact(graph) {
-            let needed = self
-                .rig
-                .joints()
-                .chain(self.rig.meshes())
-                .filter(|&bone| bone != 0);
-            packed::pack(
-                graph,
-                &self.nodes,
-                needed.map(|bone| self.nodes[bone]).chain([self.middle()]),
-            );
+        if !self.is_intact(graph) {
+            return;
         }
+        // Bone 0 is the model's root, which stays in the scene.
+        let required_nodes = self
+            .rig
+            .joints()
+            .chain(self.rig.meshes())
+            .filter(|&bone| bone != 0)
+            .map(|bone| self.nodes[bone])
+            .chain([self.middle()]);
+        packed::pack(graph, &self.nodes, required_nodes);
     }
 
+    /// The body's bounding sphere in the bind pose, by which the animation LOD measures it.
     pub(crate) fn body(&self) -> BodySphere {
-        let (centre, radius) = self.rig.reach();
+        let (centre_bone, radius) = self.rig.reach();
         BodySphere {
             root: self.root(),
-            centre: self.rig.bind_position(centre),
+            centre: self.rig.bind_position(centre_bone),
             radius,
         }
     }
@@ -274,38 +234,225 @@ impl Skeleton {
     /// Each bone's world transform as of now, which is a tick ahead of `global_transform`.
     pub fn world_pose(&self, graph: &Graph) -> Vec<Mat4> {
         if let Some(packed) = self.packed(graph) {
-            let root = math::world_transform(graph, self.root());
-            return packed
-                .drawing
-                .bones()
+            let model_to_world = math::world_transform(graph, self.root());
+            let model_pose = packed.drawing.bones();
+            return model_pose
                 .iter()
-                .map(|&bone| root * simd::matrix(bone))
+                .map(|&bone| model_to_world * simd::matrix(bone))
                 .collect();
         }
+
         let mut pose: Vec<Mat4> = Vec::with_capacity(self.nodes.len());
-        for (bone, &node) in self.rig.bones.iter().zip(&self.nodes) {
-            pose.push(match (bone.parent, graph.try_get_node(node)) {
+        for (bone, &handle) in self.rig.bones.iter().zip(&self.nodes) {
+            let world_transform = match (bone.parent, graph.try_get_node(handle)) {
                 (Some(parent), Ok(node)) => pose[parent] * node.local_transform().matrix(),
-                _ => math::world_transform(graph, node),
-            });
+                _ => math::world_transform(graph, handle),
+            };
+            pose.push(world_transform);
         }
         pose
     }
 
-    /// The centre and radius of a sphere that holds the dressed body, however its limbs move.
+    /// The centre and radius, in the world, of a sphere that holds the dressed body in any pose.
     pub(crate) fn world_reach(&self, graph: &Graph) -> (Vec3, f32) {
+        /// The factor on the radius, since the rig measures only the bare body.
         const ROOM_FOR_CLOTHES: f32 = 1.2;
-        let (centre, reach) = self.rig.reach();
-        let world = match self.packed(graph) {
+
+        let (centre_bone, model_radius) = self.rig.reach();
+        let centre_to_world = match self.packed(graph) {
             Some(packed) => {
                 math::world_transform(graph, self.root())
-                    * simd::matrix(packed.drawing.bones()[centre])
+                    * simd::matrix(packed.drawing.bones()[centre_bone])
             }
             None => math::world_transform(graph, self.middle()),
         };
-        let scale = math::scale(&world) / math::scale(&self.rig.bones[centre].bind);
-        (math::position(&world), reach * scale * ROOM_FOR_CLOTHES)
+        let scale = math::scale(&centre_to_world) / math::scale(&self.rig.bones[centre_bone].bind);
+        (
+            math::position(&centre_to_world),
+            model_radius * scale * ROOM_FOR_CLOTHES,
+        )
     }
+}
+
+/// The bones of one skinned mesh.
+struct Armature<'a> {
+    /// The lowest node that has both the mesh and its first bone at or under it.
+    top: Handle<Node>,
+    /// The longest bone palette among the mesh's surfaces. It is never empty.
+    bones: &'a [Handle<Node>],
+}
+
+impl<'a> Armature<'a> {
+    /// Returns `None` unless `mesh` is a skinned mesh whose first bone is at or under `host`.
+    fn of_mesh(graph: &'a Graph, mesh: Handle<Node>, host: Handle<Node>) -> Option<Self> {
+        let surfaces = graph[mesh].cast::<Mesh>()?.surfaces();
+        let bones = surfaces
+            .iter()
+            .map(|surface| surface.bones())
+            .max_by_key(|bones| bones.len())?;
+        let first_bone = *bones.first()?;
+        let top =
+            math::ancestors(graph, mesh).find(|&node| is_at_or_under(graph, first_bone, node))?;
+        is_at_or_under(graph, top, host).then_some(Self { top, bones })
+    }
+}
+
+/// Which of the skinned models under a host is its body.
+struct BodyChoice {
+    /// The root of the body's model, or else the host itself.
+    root: Handle<Node>,
+    /// The top nodes of the other models and rigs, which the skeleton leaves out.
+    excluded: FxHashSet<Handle<Node>>,
+    /// If the body's file has several rigs, the top node of each, starting with the body's.
+    rigs_in_file: Vec<Handle<Node>>,
+}
+
+impl BodyChoice {
+    /// Chooses among the meshes in `candidates`: the least nested armature wins, and then the one
+    /// with the most bones.
+    fn among(graph: &Graph, host: Handle<Node>, candidates: &[Handle<Node>]) -> Self {
+        let mut armatures: Vec<_> = candidates
+            .iter()
+            .filter_map(|&node| Armature::of_mesh(graph, node, host))
+            .collect();
+        armatures.sort_by_cached_key(|armature| {
+            let depth = math::ancestors(graph, armature.top).count();
+            (depth, Reverse(armature.bones.len()))
+        });
+        let Some(body) = armatures.first() else {
+            return Self {
+                root: host,
+                excluded: FxHashSet::default(),
+                rigs_in_file: Vec::new(),
+            };
+        };
+
+        let root = math::ancestors(graph, body.top)
+            .take_while(|&node| node != host)
+            .find(|&node| origin::is_model_root(&graph[node]))
+            .unwrap_or(host);
+
+        // Leave out each other armature, with its whole model if that has none of the body's bones.
+        let body_nodes = with_ancestors(graph, body.bones);
+        let mut excluded = FxHashSet::default();
+        for armature in &armatures {
+            let top = model_root(graph, armature.top)
+                .filter(|root| !body_nodes.contains(root))
+                .unwrap_or(armature.top);
+            if !body_nodes.contains(&top) {
+                excluded.insert(top);
+            }
+        }
+
+        let rigs_in_file = rigs_in_same_file(graph, body, &armatures);
+        excluded.extend(rigs_in_file.iter().skip(1).copied());
+
+        Self {
+            root,
+            excluded,
+            rigs_in_file,
+        }
+    }
+
+    /// Logs a warning, once for each `rig`, if the body's file has other rigs that go unused.
+    fn warn_of_unused_rigs(&self, graph: &Graph, rig: &Rig) {
+        let Some((&used, unused)) = self.rigs_in_file.split_first() else {
+            return;
+        };
+        if unused.is_empty() {
+            return;
+        }
+        rig.reported.call_once(|| {
+            let count = self.rigs_in_file.len();
+            let quoted_names = unused.iter().map(|&top| format!("\"{}\"", graph[top].name()));
+            let others = listed(quoted_names);
+            Log::warn(format!(
+                "{}: it holds {count} rigs. \"{}\" is used, and not {others}. To use another, export it alone.",
+                graph[self.root].name(),
+                graph[used].name(),
+            ));
+        });
+    }
+}
+
+/// Lists the top node of the body's rig, and then of each separate rig in the same model file. The
+/// list is empty if the file has no other rig.
+fn rigs_in_same_file(graph: &Graph, body: &Armature, armatures: &[Armature]) -> Vec<Handle<Node>> {
+    /// An armature with fewer bones than this may be a piece of the body, such as a loose hand.
+    const MIN_BONES: usize = 8;
+
+    let body_model = model_root(graph, body.top);
+    let mut tops = Vec::new();
+    for other in armatures {
+        if other.bones.len() < MIN_BONES || other.bones == body.bones {
+            continue;
+        }
+        let Some(body_top) = separate_top(graph, body.bones, other.bones) else {
+            continue;
+        };
+        let Some(other_top) = separate_top(graph, other.bones, body.bones) else {
+            continue;
+        };
+        if body_model.is_none() || model_root(graph, other.top) != body_model {
+            continue;
+        }
+
+        if tops.is_empty() {
+            tops.push(body_top);
+        }
+        if !tops.contains(&other_top) {
+            tops.push(other_top);
+        }
+    }
+    tops
+}
+
+/// Finds the highest node at or above the first of `bones` that has none of `other_bones` under it.
+///
+/// Returns `None` if the two are not separate rigs. One that hangs from a bone of the other is a
+/// piece of it.
+fn separate_top(
+    graph: &Graph,
+    bones: &[Handle<Node>],
+    other_bones: &[Handle<Node>],
+) -> Option<Handle<Node>> {
+    let other_nodes = with_ancestors(graph, other_bones);
+    let top = math::ancestors(graph, bones[0])
+        .take_while(|node| !other_nodes.contains(node))
+        .last()?;
+    let hangs_from_other = math::ancestors(graph, top).any(|node| other_bones.contains(&node));
+    (!hangs_from_other).then_some(top)
+}
+
+/// Finds the node to search from for the nearest rigged model above `attached`. The scene's root
+/// does not count, since every character is under it.
+fn nearest_host_above(graph: &Graph, attached: Handle<Node>) -> Option<Handle<Node>> {
+    let has_armature = |&ancestor: &Handle<Node>| {
+        unattached_nodes(graph, ancestor, attached)
+            .iter()
+            .any(|&node| Armature::of_mesh(graph, node, ancestor).is_some())
+    };
+    let rigged = math::ancestors(graph, attached)
+        .skip(1)
+        .take_while(|&node| node != graph.get_root())
+        .find(has_armature)?;
+
+    let model = math::ancestors(graph, rigged)
+        .find(|&node| node != graph.get_root() && origin::is_model_root(&graph[node]))
+        .unwrap_or(rigged);
+
+    // The search starts at the model's root, or at its parent if that is what sets the roles.
+    let role_holder = math::ancestors(graph, model)
+        .take(2)
+        .find(|&node| roles_set_on(&graph[node]).is_some());
+    Some(role_holder.unwrap_or(model))
+}
+
+/// Lists `top` and its descendants, without the subtrees of `attached` and of other attached nodes.
+fn unattached_nodes(graph: &Graph, top: Handle<Node>, attached: Handle<Node>) -> Vec<Handle<Node>> {
+    walk(graph, top, |node| {
+        node == attached || is_attached(&graph[node])
+    })
 }
 
 /// The roles that a script on the node sets by hand, and provides as a component.
@@ -319,58 +466,14 @@ fn model_root(graph: &Graph, node: Handle<Node>) -> Option<Handle<Node>> {
     math::ancestors(graph, node).find(|&node| origin::is_model_root(&graph[node]))
 }
 
-/// The top node of the rig that has `bones`, and of each other rig in its file.
-fn rigs_beside(
-    graph: &Graph,
-    top: Handle<Node>,
-    bones: &[Handle<Node>],
-    armatures: &[(Handle<Node>, &[Handle<Node>])],
-) -> Vec<Handle<Node>> {
-    /// With fewer, it may be a loose hand of the body itself.
-    const MIN_BONES: usize = 8;
-    let file = model_root(graph, top);
-    // The highest node above a rig's first bone that holds none of the other's bones.
-    let own_top = |own: &[Handle<Node>], other: &[Handle<Node>]| {
-        let shared: FxHashSet<_> = other
-            .iter()
-            .flat_map(|&bone| math::ancestors(graph, bone))
-            .collect();
-        let highest = math::ancestors(graph, own[0])
-            .take_while(|node| !shared.contains(node))
-            .last()?;
-        // A rig that hangs on one of the other's bones is a piece of it.
-        (!math::ancestors(graph, highest).any(|node| other.contains(&node))).then_some(highest)
-    };
-    let mut tops = Vec::new();
-    for &(other_top, other) in armatures
+/// The set of `nodes` and of all their ancestors.
+fn with_ancestors(graph: &Graph, nodes: &[Handle<Node>]) -> FxHashSet<Handle<Node>> {
+    nodes
         .iter()
-        .filter(|other| other.1.len() >= MIN_BONES && other.1 != bones)
-    {
-        let Some(pair) = own_top(bones, other)
-            .zip(own_top(other, bones))
-            .filter(|_| file.is_some() && model_root(graph, other_top) == file)
-        else {
-            continue;
-        };
-        tops.extend(tops.is_empty().then_some(pair.0));
-        tops.extend(Some(pair.1).filter(|top| !tops.contains(top)));
-    }
-    tops
+        .flat_map(|&node| math::ancestors(graph, node))
+        .collect()
 }
 
-/// For a skinned mesh: the lowest node that holds both it and its bones, if under `host`; and the bones.
-fn armature(
-    graph: &Graph,
-    mesh: Handle<Node>,
-    host: Handle<Node>,
-) -> Option<(Handle<Node>, &[Handle<Node>])> {
-    let surfaces = graph[mesh].cast::<Mesh>()?.surfaces();
-    let bones = surfaces
-        .iter()
-        .map(|surface| surface.bones())
-        .max_by_key(|bones| bones.len())?;
-    let first = *bones.first()?;
-    let holds = |node, bone| math::ancestors(graph, bone).any(|above| above == node);
-    let top = math::ancestors(graph, mesh).find(|&node| holds(node, first))?;
-    holds(host, top).then_some((top, bones))
+fn is_at_or_under(graph: &Graph, node: Handle<Node>, top: Handle<Node>) -> bool {
+    math::ancestors(graph, node).any(|ancestor| ancestor == top)
 }

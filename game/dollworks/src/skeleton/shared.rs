@@ -1,4 +1,7 @@
-//! The [`SharedSkeleton`] script.
+//! The [`SharedSkeleton`] script, which binds a skinned part to the bones of a host character.
+//!
+//! The part is bound again whenever a setting or the host's body changes. It shows its untailored
+//! surfaces at once, and its tailored ones when a background job has made them.
 
 use super::{
     nodes::{self, Attached, GENERATED},
@@ -38,7 +41,8 @@ use fyrox::{
 };
 use std::sync::Arc;
 
-/// Makes a part, such as a coat or a pair of wings, follow a host's bones. Put it on the part's root.
+/// Makes a part, such as a coat or a pair of wings, follow a host's bones. Put it on the part's
+/// root.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a105")]
 #[visit(optional)]
@@ -49,39 +53,47 @@ pub struct SharedSkeleton {
     pub renames: InheritableVariable<Vec<BoneRename>>,
     /// Whether the part is reshaped for its host, and follows the host's body shape.
     pub tailor: InheritableVariable<bool>,
-    /// For Tailor: the body that the part was modelled on. If unassigned, that of the character in whose folder it is.
+    /// For Tailor: the body that the part was modelled on. If unassigned, that of the character in
+    /// whose folder it is.
     pub made_for: InheritableVariable<Option<ModelResource>>,
-    /// Settings for the chains of bones that it has and its wearer lacks. With none, they are chosen by themselves.
+    /// Settings for the chains of bones that the part has and its host lacks. With none, they are
+    /// chosen automatically.
     pub springs: InheritableVariable<Vec<Spring>>,
-    /// The clip of its own that it plays on those bones. If empty: its only clip, if it has just one.
+    /// Which of the part's clips plays on the bones that the host lacks. If empty: its only clip,
+    /// if it has just one.
     pub clip: InheritableVariable<String>,
     #[visit(skip)]
     #[reflect(hidden)]
-    run: Runtime<Run>,
+    state: Runtime<PartState>,
     #[component(include)]
     #[visit(skip)]
     #[reflect(hidden)]
-    guest: Attached,
+    attached: Attached,
 }
 
 #[derive(Default)]
-struct Run {
-    /// The settings that were last tried.
-    tried: Option<Tried>,
+struct PartState {
+    /// The settings of the last attempt to bind, whether or not it worked.
+    tried: Option<TriedSettings>,
+    /// `None` if the part is not tailored.
     tailoring: Option<Tailoring>,
-    /// The mesh for each of the fit's.
+    /// The node of each of the fit's meshes, in their order.
     meshes: Vec<Handle<Node>>,
     fit: Option<Arc<Fit>>,
-    /// Before tailoring.
+    /// The part's chains of bones that the host lacks, before tailoring moves them.
     chains: Arc<Chains>,
+    /// The root of the host's model.
     host_root: Handle<Node>,
+    /// What binding has added to the scene.
     binding: Binding,
     bounds: Option<PartBounds>,
+    /// The part's meshes as they were before they were bound.
     unbound: PartMeshes,
     problems: Problems,
 }
 
-struct Tried {
+/// A copy of the script's settings, by which a change to them is noticed.
+struct TriedSettings {
     host: Handle<Node>,
     renames: Vec<BoneRename>,
     tailor: bool,
@@ -99,13 +111,14 @@ impl Default for SharedSkeleton {
             made_for: None.into(),
             springs: Vec::new().into(),
             clip: String::new().into(),
-            run: Runtime::default(),
-            guest: Attached,
+            state: Runtime::default(),
+            attached: Attached,
         }
     }
 }
 
 impl SharedSkeleton {
+    /// Makes a script that binds its node's part to `host`, with the default settings.
     pub fn new(host: Handle<Node>) -> Self {
         Self {
             host: host.into(),
@@ -115,18 +128,47 @@ impl SharedSkeleton {
 
     /// How the part's bones matched. `None` until it is bound.
     pub fn fit(&self) -> Option<&Fit> {
-        self.run.fit.as_deref()
+        self.state.fit.as_deref()
     }
 
-    /// Whether it has been bound and tailored, or refused.
+    /// Whether the part has been bound and tailored, or refused.
     pub fn is_ready(&self) -> bool {
-        self.run.tried.is_some() && self.run.tailoring.as_ref().is_none_or(Tailoring::is_ready)
+        self.state.tried.is_some()
+            && self
+                .state
+                .tailoring
+                .as_ref()
+                .is_none_or(Tailoring::is_ready)
     }
 
+    /// What has gone wrong in binding and tailoring the part.
     pub fn problems(&self) -> &[Problem] {
-        self.run.problems.list()
+        self.state.problems.list()
     }
 
+    fn copy_settings(&self) -> TriedSettings {
+        TriedSettings {
+            host: *self.host,
+            renames: self.renames.to_vec(),
+            tailor: *self.tailor,
+            made_for: (*self.made_for).clone(),
+            springs: self.springs.to_vec(),
+            clip: self.clip.to_string(),
+        }
+    }
+
+    fn has_tried_current_settings(&self) -> bool {
+        self.state.tried.as_ref().is_some_and(|tried| {
+            tried.host == *self.host
+                && tried.renames == *self.renames
+                && tried.tailor == *self.tailor
+                && tried.made_for == *self.made_for
+                && tried.springs == *self.springs
+                && tried.clip == *self.clip
+        })
+    }
+
+    /// Binds the part at `root` to its host. If that is refused, its meshes stay as they are.
     fn bind(
         &mut self,
         graph: &mut Graph,
@@ -134,71 +176,104 @@ impl SharedSkeleton {
         resources: &ResourceManager,
     ) -> Result<(), Problem> {
         let host = bones::open_host(graph, root, *self.host)?;
-        self.run.host_root = host.root();
+        self.state.host_root = host.root();
         let name = graph[root].name_owned();
-        // The plan needs the part on its own bones. If it is refused, the part goes back to where it was.
+
+        // The fit is planned from the part on its original bones, so undo any earlier binding.
         let before = PartMeshes::of(graph, root);
-        self.run.unbound.restore(graph);
+        self.state.unbound.restore(graph);
         PartMeshes::restore_from_files(graph, root, *self.tailor);
         let unbound = PartMeshes::of(graph, root);
+
         let options = FitOptions {
             renames: self.renames.to_vec(),
             ..FitOptions::default()
         };
-        let part = Skeleton::of_part(graph, root)
-            .map_err(|why| Problem::new(ProblemKind::BadSetting, &name, why));
-        let planned =
-            part.and_then(|part| Ok((Fit::plan(&host.rig, &part.rig, &name, &options)?, part)));
-        let (fit, part) = planned.inspect_err(|_| before.restore(graph))?;
-
-        self.run.meshes = fit
+        let (part, fit) = match plan_part(graph, root, &host, &name, &options) {
+            Ok(planned) => planned,
+            Err(problem) => {
+                before.restore(graph);
+                return Err(problem);
+            }
+        };
+        self.state.meshes = fit
             .meshes
             .iter()
             .map(|fitted| part.nodes[fitted.node])
             .collect();
-        self.run.chains = model_chains::of_item(&host.rig, &fit, graph, &part, &name);
-        for problem in dollworks_core::springs::apply_item_settings(
-            &mut self.run.chains,
+
+        self.state.chains = model_chains::of_item(&host.rig, &fit, graph, &part, &name);
+        let spring_problems = dollworks_core::springs::apply_item_settings(
+            &mut self.state.chains,
             &host.rig,
             &fit,
             &self.springs,
             &self.clip,
-        ) {
-            self.run.problems.report(problem);
+        );
+        for problem in spring_problems {
+            self.state.problems.report(problem);
         }
-        self.run.show(graph, root, &host, &fit, fit.surfaces());
-        // As in a wardrobe, only a humanoid is tailored to.
-        self.run.tailoring = (*self.tailor && host.rig.humanoid.is_complete()).then(|| {
-            let by_folder = || {
-                self.run
-                    .problems
-                    .check(tailoring::body_by_folder(graph, root, resources)?)
-            };
-            Tailoring::new(
-                host.clone(),
-                options,
-                (*self.made_for).clone().or_else(by_folder),
-            )
-        });
+
+        self.state
+            .bind_meshes(graph, root, &host, &fit, fit.surfaces());
+        self.state.tailoring = self.prepare_tailoring(graph, root, &host, options, resources);
+
+        // The part's animation players would only move bones that its meshes no longer follow.
         for &node in &part.nodes[1..] {
             if animates(&graph[node]) {
                 graph[node].set_enabled(false);
             }
         }
-        self.run.bounds = Some(PartBounds::new(
-            graph,
-            host,
-            &fit,
-            self.run.meshes.iter().copied(),
-        ));
-        (self.run.fit, self.run.unbound) = (Some(fit), unbound);
+
+        let bounds = PartBounds::new(graph, host, &fit, self.state.meshes.iter().copied());
+        self.state.bounds = Some(bounds);
+        self.state.fit = Some(fit);
+        self.state.unbound = unbound;
         Ok(())
+    }
+
+    /// Returns `None` if Tailor is off, or if the host is not a humanoid. Equipment is likewise
+    /// only tailored to humanoids.
+    fn prepare_tailoring(
+        &mut self,
+        graph: &Graph,
+        root: Handle<Node>,
+        host: &Skeleton,
+        options: FitOptions,
+        resources: &ResourceManager,
+    ) -> Option<Tailoring> {
+        if !*self.tailor || !host.rig.humanoid.is_complete() {
+            return None;
+        }
+
+        let mut made_for = (*self.made_for).clone();
+        if made_for.is_none()
+            && let Some(requested) = tailoring::body_by_folder(graph, root, resources)
+        {
+            made_for = self.state.problems.check(requested);
+        }
+        Some(Tailoring::new(host.clone(), options, made_for))
     }
 }
 
-impl Run {
-    /// `surfaces` has those of all the meshes, in their order.
-    fn show(
+/// Reads the skeleton of the part at `root`, and plans its fit to `host`.
+fn plan_part(
+    graph: &Graph,
+    root: Handle<Node>,
+    host: &Skeleton,
+    name: &str,
+    options: &FitOptions,
+) -> Result<(Skeleton, Arc<Fit>), Problem> {
+    let part = Skeleton::of_part(graph, root)
+        .map_err(|reason| Problem::new(ProblemKind::BadSetting, name, reason))?;
+    let fit = Fit::plan(&host.rig, &part.rig, name, options)?;
+    Ok((part, fit))
+}
+
+impl PartState {
+    /// Gives the part's meshes new surfaces that follow the host's bones, in place of any earlier
+    /// binding. `surfaces` has those of all the meshes, in their order.
+    fn bind_meshes(
         &mut self,
         graph: &mut Graph,
         root: Handle<Node>,
@@ -212,21 +287,25 @@ impl Run {
             &fit.surfaces(),
             &surfaces,
         );
-        let mut surfaces = surfaces.into_iter();
+
+        // The tag finds the nodes of a binding that was made before the scene was saved.
         let tag = format!("{GENERATED}shared {root}");
         std::mem::take(&mut self.binding).remove(graph);
         binding::remove_tagged(graph, host, &tag);
+
+        let mut remaining_surfaces = surfaces.into_iter();
         for &mesh in &self.meshes {
             let plan = MeshPlan {
                 chains: vec![chains.clone()],
-                ..MeshPlan::like(graph[mesh].as_mesh(), &mut surfaces)
+                ..MeshPlan::like(graph[mesh].as_mesh(), &mut remaining_surfaces)
             };
             self.binding.keep_bones(graph, host, &plan, &tag);
             self.binding.bind(graph, host, mesh, &plan, &tag);
         }
     }
 
-    fn follow_tailoring(
+    /// Polls the tailoring, and binds the meshes again when it has new surfaces.
+    fn update_tailoring(
         &mut self,
         graph: &mut Graph,
         root: Handle<Node>,
@@ -235,41 +314,44 @@ impl Run {
         let (Some(tailoring), Some(fit)) = (&mut self.tailoring, &self.fit) else {
             return;
         };
-        let Some(surfaces) = tailoring.update(
-            graph,
-            fit,
-            graph[root].name(),
-            resources,
-            &mut self.problems,
-        ) else {
+        let name = graph[root].name();
+        let Some(surfaces) = tailoring.update(graph, fit, name, resources, &mut self.problems)
+        else {
             return;
         };
-        let (surfaces, host, fit) = (surfaces.to_vec(), tailoring.host.clone(), fit.clone());
+        let surfaces = surfaces.to_vec();
+        let host = tailoring.host.clone();
+        let fit = fit.clone();
+
         // The game may have removed nodes while the part was being tailored.
         if host.is_intact(graph) && self.meshes.iter().all(|&mesh| graph.is_valid_handle(mesh)) {
-            self.show(graph, root, &host, &fit, surfaces);
+            self.bind_meshes(graph, root, &host, &fit, surfaces);
         }
     }
 }
 
-/// The last stage of the character system: the bounds of a node's parts follow their hosts' final pose.
+/// Moves the culling bounds of each Shared Skeleton on the node `part` to its host's final pose.
+/// This is the last stage of the character system.
 pub(crate) fn follow_host(graph: &mut Graph, part: Handle<Node>) {
     let script_count = graph
         .try_get_node(part)
         .map_or(0, |node| node.script_count());
     for index in 0..script_count {
-        let Some(mut bounds) =
-            script_at(graph, part, index).and_then(|script| script.run.bounds.take())
-        else {
+        let Some(script) = script_at(graph, part, index) else {
+            continue;
+        };
+        // The bounds are taken out of the script for the call, which needs the whole graph.
+        let Some(mut bounds) = script.state.bounds.take() else {
             continue;
         };
         bounds.follow(graph);
         if let Some(script) = script_at(graph, part, index) {
-            script.run.bounds = Some(bounds);
+            script.state.bounds = Some(bounds);
         }
     }
 }
 
+/// The node's script at `index`, if it is a Shared Skeleton.
 fn script_at(graph: &mut Graph, node: Handle<Node>, index: usize) -> Option<&mut SharedSkeleton> {
     graph[node].script_mut(index)?.cast_mut()
 }
@@ -277,39 +359,32 @@ fn script_at(graph: &mut Graph, node: Handle<Node>, index: usize) -> Option<&mut
 impl ScriptTrait for SharedSkeleton {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let graph = &mut ctx.scene.graph;
-        if self.run.host_root.is_some() && nodes::is_replaced(graph, self.run.host_root) {
-            (self.run.tried, self.run.host_root) = (None, Handle::NONE);
-        }
-        let is_current = |old: &Tried| {
-            (old.host, &old.renames, old.tailor, &old.made_for)
-                == (*self.host, &*self.renames, *self.tailor, &*self.made_for)
-                && (&old.springs, &old.clip) == (&*self.springs, &*self.clip)
-        };
-        if !self.run.tried.as_ref().is_some_and(is_current) {
-            self.run.tried = Some(Tried {
-                host: *self.host,
-                renames: self.renames.to_vec(),
-                tailor: *self.tailor,
-                made_for: (*self.made_for).clone(),
-                springs: self.springs.to_vec(),
-                clip: self.clip.to_string(),
-            });
 
-            let result = self.bind(graph, ctx.handle, ctx.resource_manager);
-            self.run.problems.check(result);
+        // When the host changes its body, the part must be bound to the new one.
+        if self.state.host_root.is_some() && nodes::is_replaced(graph, self.state.host_root) {
+            self.state.tried = None;
+            self.state.host_root = Handle::NONE;
         }
-        self.run
-            .follow_tailoring(graph, ctx.handle, ctx.resource_manager);
-        self.run.binding.follow_shapes(graph);
+        if !self.has_tried_current_settings() {
+            self.state.tried = Some(self.copy_settings());
+            let result = self.bind(graph, ctx.handle, ctx.resource_manager);
+            self.state.problems.check(result);
+        }
+
+        self.state
+            .update_tailoring(graph, ctx.handle, ctx.resource_manager);
+        self.state.binding.follow_shapes(graph);
+
+        // The part's meshes refer to the host's bone nodes, so the host must not be packed.
         let shared = system::state(graph);
-        shared.lod.require(self.run.host_root, BoneNeed::InScene);
+        shared.lod.require(self.state.host_root, BoneNeed::InScene);
         shared.enrol(Stage::PartBounds, ctx.handle);
         Ok(())
     }
 
     fn on_deinit(&mut self, ctx: &mut ScriptDeinitContext) -> GameResult {
-        self.run.unbound.restore(&mut ctx.scene.graph);
-        std::mem::take(&mut self.run.binding).remove(&mut ctx.scene.graph);
+        self.state.unbound.restore(&mut ctx.scene.graph);
+        std::mem::take(&mut self.state.binding).remove(&mut ctx.scene.graph);
         Ok(())
     }
 }

@@ -1,4 +1,5 @@
-//! Keeps a shared part tailored to its host, and to the host's body shape.
+//! Keeps the part of a [`SharedSkeleton`](super::SharedSkeleton) tailored to its host, and to the
+//! host's body shape. The reshaping itself runs as a background job.
 
 use super::{origin, search::Skeleton};
 use crate::{
@@ -23,15 +24,28 @@ use fyrox::{
 };
 use std::sync::Arc;
 
+/// The tailoring of one part to one host.
 pub(super) struct Tailoring {
+    /// The skeleton of the character that wears the part.
     pub host: Skeleton,
     options: FitOptions,
+    /// The body that the part was modelled on, if that is known.
     made_for: Option<ModelResource>,
-    /// The job for a shape, and whether the part shows it.
-    job: Option<(BodyShape, Arc<PartJob>, bool)>,
+    /// The latest job. `None` until the `made_for` body has finished loading.
+    job: Option<ShapeJob>,
+}
+
+/// A background job that tailors the part to one body shape.
+struct ShapeJob {
+    shape: BodyShape,
+    /// Empty until the job has finished.
+    result: Arc<PartJob>,
+    /// Whether [`Tailoring::update`] has handed the result over to be shown.
+    is_shown: bool,
 }
 
 impl Tailoring {
+    /// Prepares to tailor a part to `host`. No job starts before [`Self::update`].
     pub fn new(host: Skeleton, options: FitOptions, made_for: Option<ModelResource>) -> Self {
         Self {
             host,
@@ -41,11 +55,13 @@ impl Tailoring {
         }
     }
 
+    /// Whether the part shows the result of the latest job.
     pub fn is_ready(&self) -> bool {
-        self.job.as_ref().is_some_and(|job| job.2)
+        self.job.as_ref().is_some_and(|job| job.is_shown)
     }
 
-    /// Returns the part's surfaces when there are new ones.
+    /// Starts a job if the host's body shape has changed, and polls it. Returns the part's tailored
+    /// surfaces once for each job, when it has finished. `name` is what a problem calls the part.
     pub fn update(
         &mut self,
         graph: &Graph,
@@ -59,41 +75,50 @@ impl Tailoring {
             .body_shape(graph)
             .map(BodyShape::build)
             .unwrap_or_default();
-        if self.job.as_ref().is_none_or(|job| job.0 != shape) {
-            let source = match &self.made_for {
-                Some(body) => problems
-                    .check(import::outcome(resources, body)?.and_then(|_| source_rig(body, name))),
+
+        if self.job.as_ref().is_none_or(|job| job.shape != shape) {
+            let made_for_rig = match &self.made_for {
+                Some(body) => {
+                    // There is no outcome while the body is loading, so the job waits for it.
+                    let outcome = import::outcome(resources, body)?;
+                    problems.check(outcome.and_then(|_| source_rig(body, name)))
+                }
                 None => None,
             };
-            let job = part::start(
+            let result = part::start(
                 &self.host.rig,
                 (fit, &self.options),
-                source,
+                made_for_rig,
                 &shape,
                 resources,
             );
-            self.job = Some((shape, job, false));
+            self.job = Some(ShapeJob {
+                shape,
+                result,
+                is_shown: false,
+            });
         }
-        let (_, job, is_shown) = self.job.as_mut().filter(|job| !job.2)?;
-        let (surfaces, incomplete_reason) = job.get()?;
-        incomplete_reason
-            .iter()
-            .for_each(|why| problems.report(tailor::refusal(name, why)));
-        *is_shown = true;
+
+        let job = self.job.as_mut().filter(|job| !job.is_shown)?;
+        let (surfaces, refusal_reason) = job.result.get()?;
+        if let Some(reason) = refusal_reason {
+            problems.report(tailor::refusal(name, reason));
+        }
+        job.is_shown = true;
         Some(surfaces)
     }
 }
 
-/// The body in whose folder of the catalog a part's file is.
+/// Requests the body of the catalog character whose folder holds the part's file. Returns `None` if
+/// the part has no file, or if the file is in no character's folder.
 pub(super) fn body_by_folder(
     graph: &Graph,
     part: Handle<Node>,
     resources: &ResourceManager,
 ) -> Option<Result<ModelResource, Problem>> {
-    let path = resources.resource_path(origin::with(&graph[part], |model, _, _| model.clone())?)?;
+    let part_model = origin::with(&graph[part], |model, _, _| model.clone())?;
+    let path = resources.resource_path(part_model)?;
     let catalog = Catalog::list(resources, Catalog::DEFAULT_FOLDER);
-    Some(import::request(
-        resources,
-        &catalog.character(catalog.owner(&path)?)?.body,
-    ))
+    let character = catalog.character(catalog.owner(&path)?)?;
+    Some(import::request(resources, &character.body))
 }

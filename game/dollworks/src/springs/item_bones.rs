@@ -1,4 +1,7 @@
-//! The nodes of the bones that an item keeps, under the bones of its host.
+//! Adds nodes for an item's kept bones under the bones of its host.
+//!
+//! Most of an item's bones are replaced by the host's when it is worn. A kept bone is one that the
+//! host lacks, such as a bone of a skirt, and that gets a new node so that it can still move.
 
 use crate::{
     math::{self, Mat4},
@@ -20,18 +23,21 @@ use fyrox::{
 };
 use std::sync::Arc;
 
+/// The kept bones of one worn item, and their nodes.
 #[derive(Clone)]
 pub(crate) struct ItemBones {
+    /// The chains that the bones form.
     pub chains: Arc<Chains>,
-    /// One for each of their bones.
+    /// The node of each of `chains.bones`, in their order.
     pub nodes: Vec<Handle<Node>>,
-    /// The node under the host's root whose [`KeptBones`] holds a copy of this.
-    note: Handle<Node>,
-    /// For each bone: from the host's model to the bone, at rest.
-    to_bones: Vec<Mat4>,
+    /// The disabled child of the host's root whose [`KeptBones`] script holds a copy of this.
+    marker: Handle<Node>,
+    /// For each bone, the transform from the host's model space to the bone's, in the bind pose.
+    model_to_bone: Vec<Mat4>,
 }
 
-/// Tells a character's springs of the bones that an item has brought. It is added by itself, and never runs.
+/// Lets a character's Springs find the bones that a worn item has added. The library adds this
+/// script, which only holds data and never runs.
 #[derive(Clone, Debug, Default, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0aa03")]
 #[visit(optional)]
@@ -43,7 +49,7 @@ pub(crate) struct KeptBones {
 
 impl ScriptTrait for KeptBones {}
 
-/// The kept bones of all that the host wears, whoever put it on.
+/// Lists the kept bones of each item that the host wears, whichever script put it on.
 pub(crate) fn kept_on<'a>(
     graph: &'a Graph,
     host: &Skeleton,
@@ -57,73 +63,86 @@ pub(crate) fn kept_on<'a>(
 }
 
 impl ItemBones {
-    /// Each node takes the inverse bind matrix of the first of `anchors` that is on it.
+    /// Adds a node with this `tag` for each bone of `chains`, in its rest pose.
+    ///
+    /// A node can hold one inverse bind matrix, and takes that of the first of `bindings` that is
+    /// for its bone.
     pub fn add(
         graph: &mut Graph,
         host: &Skeleton,
         chains: &Arc<Chains>,
-        anchors: &[&JointBinding],
+        bindings: &[&JointBinding],
         tag: &str,
     ) -> Self {
-        let to_bones = chains.binds(&host.rig).iter().map(math::inverse).collect();
-        let base = |name: &str| BaseBuilder::new().with_name(name).with_tag(tag.into());
-        let note = base("Kept bones")
+        let model_to_bone = chains.binds(&host.rig).iter().map(math::inverse).collect();
+        let tagged_base = |name: &str| BaseBuilder::new().with_name(name).with_tag(tag.into());
+
+        let marker_base = tagged_base("Kept bones")
             .with_enabled(false)
             .with_script(KeptBones::default());
-        let note = nodes::add_child(graph, host.root(), PivotBuilder::new(note).build_node());
-        let mut kept = Self {
+        let marker = nodes::add_child(
+            graph,
+            host.root(),
+            PivotBuilder::new(marker_base).build_node(),
+        );
+        let mut item = Self {
             chains: chains.clone(),
             nodes: Vec::new(),
-            note,
-            to_bones,
+            marker,
+            model_to_bone,
         };
-        for (place, bone) in chains.bones.iter().enumerate() {
-            let anchor = anchors.iter().find(|own| own.item_bone == bone.id);
-            let inverse_bind = anchor.map_or(kept.to_bones[place], |own| {
-                kept.inverse_bind(&host.rig, place, own)
-            });
-            let mut local = Transform::identity();
-            transforms::apply(&bone.rest, &mut local);
-            let base = base(&bone.name)
-                .with_local_transform(local)
+
+        for (index, bone) in chains.bones.iter().enumerate() {
+            let inverse_bind = match bindings.iter().find(|binding| binding.item_bone == bone.id) {
+                Some(binding) => item.inverse_bind(&host.rig, index, binding),
+                None => item.model_to_bone[index],
+            };
+            let mut local_rest = Transform::identity();
+            transforms::apply(&bone.rest, &mut local_rest);
+            let base = tagged_base(&bone.name)
+                .with_local_transform(local_rest)
                 .with_inv_bind_pose_transform(inverse_bind);
-            let parent = bone
-                .parent
-                .map_or(host.nodes[bone.carrier], |own| kept.nodes[own]);
-            kept.nodes.push(nodes::add_child(
-                graph,
-                parent,
-                PivotBuilder::new(base).build_node(),
-            ));
+
+            let parent = match bone.parent {
+                Some(parent) => item.nodes[parent],
+                None => host.nodes[bone.carrier],
+            };
+            let node = nodes::add_child(graph, parent, PivotBuilder::new(base).build_node());
+            item.nodes.push(node);
         }
-        graph[note]
-            .try_get_script_mut::<KeptBones>()
-            .into_iter()
-            .for_each(|own| *own.kept = Some(kept.clone()));
-        kept
+
+        if let Some(script) = graph[marker].try_get_script_mut::<KeptBones>() {
+            *script.kept = Some(item.clone());
+        }
+        item
     }
 
-    fn inverse_bind(&self, host: &Rig, place: usize, anchor: &JointBinding) -> Mat4 {
-        self.to_bones[place]
-            * host.bones[anchor.host_bone].bind
-            * anchor.inverse_bind.unwrap_or_default()
+    /// The transform from a mesh's space to that of the kept bone at `index`, in the bind pose.
+    /// `binding` leads from the mesh to a bone of the host, and this goes on through model space.
+    fn inverse_bind(&self, host: &Rig, index: usize, binding: &JointBinding) -> Mat4 {
+        self.model_to_bone[index]
+            * host.bones[binding.host_bone].bind
+            * binding.inverse_bind.unwrap_or_default()
     }
 
-    fn place(&self, id: u32) -> Option<usize> {
+    fn index_of(&self, id: u32) -> Option<usize> {
         self.chains.bones.iter().position(|bone| bone.id == id)
     }
 
+    /// The node of the kept bone with this id. `None` if the item has no such bone.
     pub fn node(&self, id: u32) -> Option<Handle<Node>> {
-        Some(self.nodes[self.place(id)?])
+        Some(self.nodes[self.index_of(id)?])
     }
 
-    /// The node of an anchor's own bone, and the inverse bind matrix to use with it.
-    pub fn follow(&self, host: &Rig, anchor: &JointBinding) -> Option<(Handle<Node>, Mat4)> {
-        let place = self.place(anchor.item_bone)?;
-        Some((self.nodes[place], self.inverse_bind(host, place, anchor)))
+    /// The node of the kept bone that `binding` names, and the inverse bind matrix to use with it.
+    /// `None` if the item has no such bone.
+    pub fn follow(&self, host: &Rig, binding: &JointBinding) -> Option<(Handle<Node>, Mat4)> {
+        let index = self.index_of(binding.item_bone)?;
+        Some((self.nodes[index], self.inverse_bind(host, index, binding)))
     }
 
+    /// Removes all the nodes that [`Self::add`] has added.
     pub fn remove(self, graph: &mut Graph) {
-        nodes::remove_all(graph, self.nodes.into_iter().chain([self.note]));
+        nodes::remove_all(graph, self.nodes.into_iter().chain([self.marker]));
     }
 }

@@ -1,4 +1,7 @@
 //! Spring bones: hair, skirts, capes and tails that swing.
+//!
+//! The [`Springs`] script swings a character's chains of bones, and a [`Spring`] tunes them. This
+//! module ties the chains to the nodes of a scene, and `dollworks-core` has the solver.
 
 pub(crate) mod item_bones;
 mod joints;
