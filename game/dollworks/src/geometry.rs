@@ -1,4 +1,5 @@
-//! Reads the engine's surfaces as plain [`Geometry`], and makes surfaces of it again.
+//! Converts between the engine's surfaces and the plain [`Geometry`] that `dollworks-core` works
+//! on.
 
 use crate::math::Vec3;
 use dollworks_core::mesh::{GeometryStore, MorphOffsets, MorphTargets, SharedGeometry};
@@ -9,7 +10,8 @@ use fyrox::{
     scene::mesh::{
         buffer::{
             TriangleBuffer, VertexAttributeDataType as DataType, VertexAttributeDescriptor,
-            VertexAttributeUsage as Usage, VertexBuffer, VertexReadTrait, VertexWriteTrait,
+            VertexAttributeUsage as Usage, VertexBuffer, VertexReadTrait, VertexViewRef,
+            VertexWriteTrait,
         },
         surface::{BlendShapesContainer, SurfaceData, SurfaceResource},
         vertex::{AnimatedVertex, StaticVertex},
@@ -20,15 +22,29 @@ use std::{any::Any, sync::Arc};
 
 pub(crate) use dollworks_core::mesh::{Extra, Geometry, Vertex, pieces};
 
+/// The shader location of the second texture coordinates in `material/vertex.glsl`.
+const SECOND_UV_LOCATION: u8 = 6;
+
+/// The shader location of the vertex colour in `material/vertex.glsl`.
+const COLOUR_LOCATION: u8 = 7;
+
+/// The pixels that one vertex takes in a morph target's layer: the offsets of its position, its
+/// normal and its tangent.
+const PIXELS_PER_VERTEX: u32 = 3;
+
+/// The bytes that one vertex takes in a morph target's layer: three pixels of three half floats.
+const BYTES_PER_VERTEX: usize = 18;
+
 /// Conversions between [`Geometry`] and the engine's surfaces.
 pub(crate) trait GeometryExt {
     /// Copies a surface. One that has not loaded is empty.
     fn read(data: &SurfaceResource) -> Self;
 
-    /// Always new data: a clone of the old would share its buffer on the GPU.
+    /// Makes a new surface resource, with bone weights. An edited clone of the old surface would
+    /// not do, as it would share its buffer on the GPU.
     fn into_data(self) -> SurfaceResource;
 
-    /// Without `with_bones`, the vertices lose their bone weights.
+    /// Makes the data of a surface. Without `with_bones`, the vertices lose their bone weights.
     fn into_surface_data(self, with_bones: bool) -> SurfaceData;
 }
 
@@ -38,56 +54,23 @@ impl GeometryExt for Geometry {
         let Some(data) = data.as_loaded_ref() else {
             return Self::default();
         };
-        let vertices = data.vertex_buffer.iter().map(|vertex| Vertex {
-            position: vertex.read_3_f32(Usage::Position).unwrap_or_default(),
-            tex_coord: vertex.read_2_f32(Usage::TexCoord0).unwrap_or_default(),
-            normal: vertex.read_3_f32(Usage::Normal).unwrap_or(Vec3::y()),
-            tangent: vertex
-                .read_4_f32(Usage::Tangent)
-                .unwrap_or(Vector4::new(1.0, 0.0, 0.0, 1.0)),
-            bone_weights: vertex
-                .read_4_f32(Usage::BoneWeight)
-                .unwrap_or(Vector4::x())
-                .into(),
-            bone_indices: vertex
-                .read_4_u8(Usage::BoneIndices)
-                .unwrap_or_default()
-                .into(),
-        });
-        let vertices: Vec<_> = vertices.collect();
-        let triangles = data.geometry_buffer.iter().map(|triangle| triangle.0);
-        let triangles = triangles
-            .filter(|triangle| {
-                triangle
+
+        let vertices: Vec<Vertex> = data.vertex_buffer.iter().map(read_vertex).collect();
+        // A damaged file can have triangles that name vertices which do not exist.
+        let triangles = data
+            .geometry_buffer
+            .iter()
+            .map(|&TriangleDefinition(indices)| indices)
+            .filter(|indices| {
+                indices
                     .iter()
                     .all(|&index| (index as usize) < vertices.len())
             })
             .collect();
-        let has_extras = [Usage::TexCoord1, Usage::Color]
-            .into_iter()
-            .any(|usage| data.vertex_buffer.has_attribute(usage));
-        let has_bytes = data
-            .vertex_buffer
-            .layout()
-            .iter()
-            .any(|own| own.usage == Usage::Color && own.data_type == DataType::U8);
-        let extras = data
-            .vertex_buffer
-            .iter()
-            .take_while(|_| has_extras)
-            .map(|vertex| Extra {
-                second_uv: vertex.read_2_f32(Usage::TexCoord1).unwrap_or_default(),
-                colour: match has_bytes {
-                    true => vertex
-                        .read_4_u8(Usage::Color)
-                        .map(|colour| colour.cast() / 255.0),
-                    false => vertex.read_4_f32(Usage::Color),
-                }
-                .unwrap_or(Extra::WHITE),
-            });
+
         Self {
             vertices,
-            extras: extras.collect(),
+            extras: read_extras(&data.vertex_buffer),
             triangles,
             shapes: data
                 .blend_shapes_container
@@ -117,13 +100,62 @@ impl GeometryExt for Geometry {
             TriangleBuffer::new(self.triangles.into_iter().map(TriangleDefinition).collect());
         let mut data = SurfaceData::new(vertices, triangles);
         if let Some(shapes) = &self.shapes
-            && let Some(EngineMorphTargets(container)) =
+            && let Some(EngineMorphTargets { container }) =
                 (shapes.as_ref() as &dyn Any).downcast_ref()
         {
             data.blend_shapes_container = Some(container.clone());
         }
         data
     }
+}
+
+/// Copies a vertex, with a default for each attribute that its buffer lacks.
+fn read_vertex(vertex: VertexViewRef<'_>) -> Vertex {
+    Vertex {
+        position: vertex.read_3_f32(Usage::Position).unwrap_or_default(),
+        tex_coord: vertex.read_2_f32(Usage::TexCoord0).unwrap_or_default(),
+        normal: vertex.read_3_f32(Usage::Normal).unwrap_or(Vec3::y()),
+        tangent: vertex
+            .read_4_f32(Usage::Tangent)
+            .unwrap_or(Vector4::new(1.0, 0.0, 0.0, 1.0)),
+        // A vertex with no weights follows its first bone entirely.
+        bone_weights: vertex
+            .read_4_f32(Usage::BoneWeight)
+            .unwrap_or(Vector4::x())
+            .into(),
+        bone_indices: vertex
+            .read_4_u8(Usage::BoneIndices)
+            .unwrap_or_default()
+            .into(),
+    }
+}
+
+/// Copies each vertex's second texture coordinates and colour. Empty if the buffer has neither.
+fn read_extras(buffer: &VertexBuffer) -> Vec<Extra> {
+    if !buffer.has_attribute(Usage::TexCoord1) && !buffer.has_attribute(Usage::Color) {
+        return Vec::new();
+    }
+
+    let has_byte_colours = buffer
+        .layout()
+        .iter()
+        .any(|attribute| attribute.usage == Usage::Color && attribute.data_type == DataType::U8);
+    buffer
+        .iter()
+        .map(|vertex| {
+            let colour = if has_byte_colours {
+                vertex
+                    .read_4_u8(Usage::Color)
+                    .map(|colour| colour.cast::<f32>() / 255.0)
+            } else {
+                vertex.read_4_f32(Usage::Color)
+            };
+            Extra {
+                second_uv: vertex.read_2_f32(Usage::TexCoord1).unwrap_or_default(),
+                colour: colour.unwrap_or(Extra::WHITE),
+            }
+        })
+        .collect()
 }
 
 fn animated_vertex(vertex: &Vertex) -> AnimatedVertex {
@@ -147,63 +179,72 @@ fn static_vertex(vertex: &Vertex) -> StaticVertex {
 }
 
 /// Geometry that is stored in one of the engine's surfaces.
-struct EngineGeometry(SurfaceResource);
+struct EngineGeometry {
+    surface: SurfaceResource,
+}
 
-/// Lends a surface to the arithmetic, with no copy.
+/// Wraps a surface so that `dollworks-core` can read it. The vertices are not copied.
 pub(crate) fn share(data: &SurfaceResource) -> SharedGeometry {
-    Arc::new(EngineGeometry(data.clone()))
+    Arc::new(EngineGeometry {
+        surface: data.clone(),
+    })
 }
 
 /// The reverse of [`share`]. Geometry that is stored elsewhere is copied into a new surface.
 pub(crate) fn to_surface(shared: &SharedGeometry) -> SurfaceResource {
     match (shared.as_ref() as &dyn Any).downcast_ref() {
-        Some(EngineGeometry(data)) => data.clone(),
+        Some(EngineGeometry { surface }) => surface.clone(),
         None => shared.read().into_data(),
     }
 }
 
 impl GeometryStore for EngineGeometry {
     fn read(&self) -> Geometry {
-        Geometry::read(&self.0)
+        Geometry::read(&self.surface)
     }
 
     fn store_alike(&self, geometry: Geometry) -> SharedGeometry {
-        Arc::new(Self(geometry.into_data()))
+        Arc::new(Self {
+            surface: geometry.into_data(),
+        })
     }
 
     fn shape_names(&self) -> Vec<String> {
-        shape_names(&self.0)
+        shape_names(&self.surface)
     }
 
     fn bytes(&self) -> usize {
-        bytes(&self.0)
+        bytes(&self.surface)
     }
 
     fn id(&self) -> u64 {
-        self.0.key()
+        self.surface.key()
     }
 }
 
-/// Morph targets that are stored in the engine's texture.
-struct EngineMorphTargets(BlendShapesContainer);
+/// Morph targets, which the engine calls blend shapes, as it stores them: in a volume texture with
+/// a layer for each target.
+struct EngineMorphTargets {
+    container: BlendShapesContainer,
+}
 
 impl EngineMorphTargets {
     fn shared(container: BlendShapesContainer) -> Arc<dyn MorphTargets> {
-        Arc::new(Self(container))
+        Arc::new(Self { container })
     }
 }
 
 impl MorphTargets for EngineMorphTargets {
     fn offsets(&self, target: usize, vertex_count: usize) -> Vec<MorphOffsets> {
-        let Some(texture) = &self.0.blend_shape_storage else {
+        let Some(texture) = &self.container.blend_shape_storage else {
             return Vec::new();
         };
         let texture = texture.data_ref();
         let layer = texture
             .as_loaded_ref()
-            .and_then(|texture| shape_layers(texture)?.nth(target));
-        let vertices = layer.unwrap_or_default().chunks_exact(OFFSET_BYTES);
-        vertices.take(vertex_count).map(offsets).collect()
+            .and_then(|texture| target_layers(texture)?.nth(target));
+        let vertices = layer.unwrap_or_default().chunks_exact(BYTES_PER_VERTEX);
+        vertices.take(vertex_count).map(read_offsets).collect()
     }
 
     fn edited(
@@ -212,29 +253,32 @@ impl MorphTargets for EngineMorphTargets {
         keep: &dyn Fn(usize) -> bool,
         edit: &dyn Fn(usize, MorphOffsets) -> MorphOffsets,
     ) -> Option<Arc<dyn MorphTargets>> {
-        let texture = self.0.blend_shape_storage.as_ref()?.data_ref();
+        let texture = self.container.blend_shape_storage.as_ref()?.data_ref();
         let TextureKind::Volume { width, height, .. } = texture.kind() else {
             return None;
         };
 
+        // Copy the layers of the targets that are kept, and edit each copy in place.
         let mut bytes = Vec::new();
-        for (target, layer) in shape_layers(&texture)?.enumerate() {
+        for (target, layer) in target_layers(&texture)?.enumerate() {
             if !keep(target) {
                 continue;
             }
             let start = bytes.len();
             bytes.extend(layer);
             let vertices = bytes[start..]
-                .chunks_exact_mut(OFFSET_BYTES)
+                .chunks_exact_mut(BYTES_PER_VERTEX)
                 .take(vertex_count);
             for (vertex, vertex_bytes) in vertices.enumerate() {
-                if vertex_bytes.iter().any(|&byte| byte != 0) {
-                    write_offsets(edit(vertex, offsets(vertex_bytes)), vertex_bytes);
+                let is_moved_by_target = vertex_bytes.iter().any(|&byte| byte != 0);
+                if is_moved_by_target {
+                    let edited = edit(vertex, read_offsets(vertex_bytes));
+                    write_offsets(edited, vertex_bytes);
                 }
             }
         }
 
-        let targets = self.0.blend_shapes.iter().enumerate();
+        let targets = self.container.blend_shapes.iter().enumerate();
         let blend_shapes: Vec<_> = targets
             .filter(|&(target, _)| keep(target))
             .map(|(_, shape)| shape.clone())
@@ -242,6 +286,7 @@ impl MorphTargets for EngineMorphTargets {
         if blend_shapes.is_empty() {
             return None;
         }
+
         let kind = TextureKind::Volume {
             width,
             height,
@@ -261,46 +306,50 @@ impl MorphTargets for EngineMorphTargets {
     }
 }
 
-fn write_offsets(offsets: MorphOffsets, bytes: &mut [u8]) {
-    for (pair, &number) in bytes.chunks_exact_mut(2).zip(offsets.iter().flatten()) {
-        pair.copy_from_slice(&f16::from_f32(number).to_ne_bytes());
-    }
-}
-
-/// The engine keeps blend shapes in a texture: a layer for each, and in it three half-float pixels for each vertex.
-const OFFSET_BYTES: usize = 18;
-
-fn shape_layers(texture: &Texture) -> Option<impl Iterator<Item = &[u8]>> {
+/// Splits the texture of morph targets into the bytes of each target. `None` if it is no volume.
+fn target_layers(texture: &Texture) -> Option<impl Iterator<Item = &[u8]>> {
     let TextureKind::Volume { width, height, .. } = texture.kind() else {
         return None;
     };
+    let vertices_per_layer = (width / PIXELS_PER_VERTEX * height).max(1) as usize;
     Some(
         texture
             .data()
-            .chunks_exact((width / 3 * height).max(1) as usize * OFFSET_BYTES),
+            .chunks_exact(vertices_per_layer * BYTES_PER_VERTEX),
     )
 }
 
-fn offsets(bytes: &[u8]) -> [Vec3; 3] {
-    let number =
-        |place: usize| f16::from_ne_bytes([bytes[2 * place], bytes[2 * place + 1]]).to_f32();
-    [0, 3, 6].map(|first| Vec3::from_fn(|axis, _| number(first + axis)))
+/// Decodes the nine half floats of one vertex in a morph target's layer.
+fn read_offsets(bytes: &[u8]) -> MorphOffsets {
+    let half_float =
+        |index: usize| f16::from_ne_bytes([bytes[2 * index], bytes[2 * index + 1]]).to_f32();
+    [0, 3, 6].map(|first| Vec3::from_fn(|axis, _| half_float(first + axis)))
+}
+
+/// The reverse of [`read_offsets`].
+fn write_offsets(offsets: MorphOffsets, bytes: &mut [u8]) {
+    for (half_float, &number) in bytes.chunks_exact_mut(2).zip(offsets.iter().flatten()) {
+        half_float.copy_from_slice(&f16::from_f32(number).to_ne_bytes());
+    }
 }
 
 /// The names of a surface's blend shapes.
 pub(crate) fn shape_names(data: &SurfaceResource) -> Vec<String> {
     let data = data.data_ref();
-    let shapes = data
+    let container = data
         .as_loaded_ref()
         .and_then(|data| data.blend_shapes_container.as_ref());
-    shapes
+    let Some(container) = container else {
+        return Vec::new();
+    };
+    container
+        .blend_shapes
         .iter()
-        .flat_map(|shapes| &shapes.blend_shapes)
         .map(|shape| shape.name.clone())
         .collect()
 }
 
-/// The locations are those of `material/vertex.glsl`.
+/// Adds the second texture coordinates and the colour to each vertex of a buffer.
 fn add_extras(vertices: &mut VertexBuffer, extras: &[Extra]) {
     let attribute = |usage, data_type, size, shader_location| VertexAttributeDescriptor {
         usage,
@@ -310,20 +359,19 @@ fn add_extras(vertices: &mut VertexBuffer, extras: &[Extra]) {
         shader_location,
         normalized: false,
     };
+    let second_uv = attribute(Usage::TexCoord1, DataType::F32, 2, SECOND_UV_LOCATION);
+    let colour = attribute(Usage::Color, DataType::F32, 4, COLOUR_LOCATION);
+
     let mut vertices = vertices.modify();
-    vertices
-        .add_attribute(attribute(Usage::TexCoord1, DataType::F32, 2, 6), [0f32; 2])
-        .ok();
-    vertices
-        .add_attribute(attribute(Usage::Color, DataType::F32, 4, 7), [1f32; 4])
-        .ok();
+    vertices.add_attribute(second_uv, [0f32; 2]).ok();
+    vertices.add_attribute(colour, [1f32; 4]).ok();
     for (mut vertex, extra) in vertices.iter_mut().zip(extras) {
         vertex.write_2_f32(Usage::TexCoord1, extra.second_uv).ok();
         vertex.write_4_f32(Usage::Color, extra.colour).ok();
     }
 }
 
-/// The size of a surface's vertices and triangles.
+/// The size of a surface's vertices and triangles, in bytes.
 pub(crate) fn bytes(data: &SurfaceResource) -> usize {
     let data = data.data_ref();
     data.as_loaded_ref().map_or(0, |data| {

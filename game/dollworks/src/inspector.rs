@@ -23,15 +23,18 @@ use fyrox_ui::inspector::editors::{
 
 /// Lets the Inspector show the scripts' fields. Call it in `Plugin::register_property_editors`.
 pub fn register_property_editors(editors: &PropertyEditorDefinitionContainer) {
-    macro_rules! for_each {
+    // Calls the generic function `$add` once for each of the types.
+    macro_rules! add_all {
         ($add:ident: $($ty:ty),*) => {$($add::<$ty>(editors);)*};
     }
+    // Adds a drop-down list for each of the enums.
     macro_rules! add_enums {
         ($($ty:ty),*) => {$(
             editors.insert(EnumPropertyEditorDefinition::<$ty>::new());
             editors.insert(InheritablePropertyEditorDefinition::<$ty>::new());
         )*};
     }
+
     add_enums!(
         Freeze,
         HideSkin,
@@ -43,19 +46,22 @@ pub fn register_property_editors(editors: &PropertyEditorDefinitionContainer) {
         Slot,
         SpringPreset
     );
-    for_each!(add_editors: Blast, BlendShapeWeight, BodyShape, BoneRename, CellSwap, Limb, LimbStrength, Motions, Offset, RoleBone, SlotSettings, Spring, Variant);
-    for_each!(add_list_editors: BlendShapeWeight, BoneRename, CellSwap, Limb, LimbStrength, RoleBone, Slot, SlotSettings, Spring, String, Variant);
+    add_all!(add_editors: Blast, BlendShapeWeight, BodyShape, BoneRename, CellSwap, Limb,
+        LimbStrength, Motions, Offset, RoleBone, SlotSettings, Spring, Variant);
+    add_all!(add_list_editors: BlendShapeWeight, BoneRename, CellSwap, Limb, LimbStrength,
+        RoleBone, Slot, SlotSettings, Spring, String, Variant);
 }
 
-// The engine's own `register_*` helpers panic on a type that is already there.
+// The two functions below stand in for the engine's `register_*` helpers, which panic on a type
+// that is already registered.
 
-/// For a struct that is a field of a script.
+/// Lets the Inspector show a struct of type `T` that is a field of a script.
 pub fn add_editors<T: Reflect + Clone + PartialEq>(editors: &PropertyEditorDefinitionContainer) {
     editors.insert(InspectablePropertyEditorDefinition::<T>::new());
     editors.insert(InheritablePropertyEditorDefinition::<T>::new());
 }
 
-/// For a list of `T`.
+/// Lets the Inspector show a `Vec<T>` that is a field of a script.
 pub fn add_list_editors<T: CollectionItem + PartialEq>(
     editors: &PropertyEditorDefinitionContainer,
 ) {

@@ -10,8 +10,8 @@ pub use dollworks_core::math::*;
 
 /// A node's world transform as of now. `global_transform` trails animation and physics by a tick.
 pub fn world_transform(graph: &Graph, node: Handle<Node>) -> Mat4 {
-    ancestors(graph, node).fold(Mat4::identity(), |below, node| {
-        graph[node].local_transform().matrix() * below
+    ancestors(graph, node).fold(Mat4::identity(), |transform, ancestor| {
+        graph[ancestor].local_transform().matrix() * transform
     })
 }
 
@@ -29,10 +29,14 @@ pub(crate) fn is_active(graph: &Graph, node: Handle<Node>) -> bool {
 /// Sets a node's position and rotation so that its local transform is `local`. Its scale stays.
 pub fn set_local(node: &mut Node, local: &Mat4) {
     let transform = node.local_transform_mut();
+
+    // A negative scale mirrors `local`, and is taken out before its rotation is read. The engine
+    // applies the node's pre- and post-rotation itself, so those are taken out too.
     let mirror = Mat4::new_nonuniform_scaling(&transform.scale().map(f32::signum));
     let rotation = transform.pre_rotation().inverse()
         * rotation(&(local * mirror))
         * **transform.post_rotation();
+
     transform
         .set_position(position(local))
         .set_rotation(rotation);

@@ -1,4 +1,4 @@
-//! Rays against the physics of a scene.
+//! Casts rays against the colliders of a scene.
 
 use crate::math::Vec3;
 use dollworks_core::ray::RayHit;
@@ -13,8 +13,8 @@ use fyrox::{
     },
 };
 
-/// The nearest thing along a ray that these groups would hit. Sensors, what has just been disabled, and a
-/// shape that the ray starts in, do not count.
+/// Finds the nearest collider along a ray that these groups would hit. Sensors, colliders that have
+/// just been disabled, and a shape that the ray starts in do not count.
 pub fn first_solid(
     graph: &Graph,
     origin: Vec3,
@@ -25,7 +25,8 @@ pub fn first_solid(
     solids(graph, origin, direction, length, groups).find(|hit| hit.toi > 0.0)
 }
 
-/// The nearest first. A shape that the ray starts in is hit at a distance of 0.
+/// Finds all the enabled colliders along a ray that are not sensors, nearest first. A shape that
+/// the ray starts in is hit at a distance (`toi`) of 0.
 pub(crate) fn solids(
     graph: &Graph,
     origin: Vec3,
@@ -49,7 +50,7 @@ pub(crate) fn solids(
     })
 }
 
-/// [`first_solid`], in the form that the arithmetic takes.
+/// As [`first_solid`], but returns the [`RayHit`] that `dollworks-core` takes.
 pub(crate) fn hit(
     graph: &Graph,
     origin: Vec3,

@@ -5,7 +5,9 @@ use std::{
     ops::{Deref, DerefMut},
 };
 
-/// Never saved, and a copy starts empty: the handles inside would point at the original's nodes.
+/// Wraps a script's run-time state, which is never saved.
+///
+/// A clone starts from the default, since the handles inside would point at the original's nodes.
 #[derive(Default)]
 pub struct Runtime<T>(T);
 

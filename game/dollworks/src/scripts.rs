@@ -22,45 +22,51 @@ use fyrox::{
 };
 use std::sync::LazyLock;
 
-type ProblemsOf = Box<dyn Fn(&Script, &Graph, Handle<Node>) -> Vec<Problem> + Send + Sync>;
+/// Lists the problems of a script, given the script, its graph and its node.
+type ProblemReader = Box<dyn Fn(&Script, &Graph, Handle<Node>) -> Vec<Problem> + Send + Sync>;
 
-struct Kind {
+/// What the engine and the editor need to know about one type of script.
+struct ScriptKind {
     id: Uuid,
+    /// The name that the editor shows.
     name: &'static str,
+    /// The file that defines it.
     source_path: &'static str,
     new: fn() -> Script,
-    /// Only for those that can have problems. They are the ones that run in a preview.
-    problems: Option<ProblemsOf>,
+    /// Present for the scripts that can have problems. Those are the ones that run in a preview.
+    problems: Option<ProblemReader>,
 }
 
-static KINDS: LazyLock<[Kind; 17]> = LazyLock::new(|| {
+static SCRIPT_KINDS: LazyLock<[ScriptKind; 17]> = LazyLock::new(|| {
+    // A Humanoid Map keeps no problems, so its node's skeleton is read to find them.
     let map_problems =
         |_: &_, graph: &_, node| Vec::from_iter(Skeleton::of_host(graph, node).err());
     [
-        Kind::previewed("Bone Attachment", BoneAttachment::problems),
-        Kind::of::<CharacterSystem>("Character System (internal)"),
-        Kind::previewed("Clip Player", ClipPlayer::problems),
-        Kind::previewed("Crowd Budget", CrowdBudget::problems),
-        Kind::previewed("Dropped Item", DroppedItem::problems),
-        Kind::previewed("Equipment Manager", EquipmentManager::problems),
-        Kind {
+        ScriptKind::previewed("Bone Attachment", BoneAttachment::problems),
+        ScriptKind::of::<CharacterSystem>("Character System (internal)"),
+        ScriptKind::previewed("Clip Player", ClipPlayer::problems),
+        ScriptKind::previewed("Crowd Budget", CrowdBudget::problems),
+        ScriptKind::previewed("Dropped Item", DroppedItem::problems),
+        ScriptKind::previewed("Equipment Manager", EquipmentManager::problems),
+        ScriptKind {
             problems: Some(Box::new(map_problems)),
-            ..Kind::of::<HumanoidMap>("Humanoid Map")
+            ..ScriptKind::of::<HumanoidMap>("Humanoid Map")
         },
-        Kind::of::<KeptBones>("Kept Bones (internal)"),
-        Kind::previewed("Locomotion", Locomotion::problems),
-        Kind::of::<OrbitCamera>("Orbit Camera"),
-        Kind::of::<Outfit>("Outfit"),
-        Kind::of::<PoseRunner>("Pose Runner (internal)"),
-        Kind::of::<RagdollBudget>("Ragdoll Budget"),
-        Kind::previewed("Ragdoll Controller", RagdollController::problems),
-        Kind::of::<Sweeper>("Ragdoll Sweeper (internal)"),
-        Kind::previewed("Shared Skeleton", SharedSkeleton::problems),
-        Kind::previewed("Springs", Springs::problems),
+        ScriptKind::of::<KeptBones>("Kept Bones (internal)"),
+        ScriptKind::previewed("Locomotion", Locomotion::problems),
+        ScriptKind::of::<OrbitCamera>("Orbit Camera"),
+        ScriptKind::of::<Outfit>("Outfit"),
+        ScriptKind::of::<PoseRunner>("Pose Runner (internal)"),
+        ScriptKind::of::<RagdollBudget>("Ragdoll Budget"),
+        ScriptKind::previewed("Ragdoll Controller", RagdollController::problems),
+        ScriptKind::of::<Sweeper>("Ragdoll Sweeper (internal)"),
+        ScriptKind::previewed("Shared Skeleton", SharedSkeleton::problems),
+        ScriptKind::previewed("Springs", Springs::problems),
     ]
 });
 
-impl Kind {
+impl ScriptKind {
+    /// Describes a script that has no problems to list, and does not run in previews.
     fn of<T: ScriptTrait + TypeUuidProvider + Default>(name: &'static str) -> Self {
         let new = || Script::new(T::default());
         Self {
@@ -72,6 +78,7 @@ impl Kind {
         }
     }
 
+    /// Describes a script that runs in previews, and whose problems `list` returns.
     fn previewed<T: ScriptTrait + TypeUuidProvider + Default>(
         name: &'static str,
         list: fn(&T) -> &[Problem],
@@ -92,27 +99,18 @@ pub fn register<P: Plugin>(ctx: &PluginRegistrationContext) {
     ctx.serialization_context
         .node_constructors
         .add_custom(Packed::type_uuid(), Packed::constructor());
-    for &Kind {
-        id,
-        name,
-        source_path,
-        new,
-        ..
-    } in KINDS.iter()
-    {
-        // A hot reload replaces only the scripts that are registered under the plugin's package.
-        let assembly_name = P::type_assembly_name();
-        let script = ScriptConstructor {
-            constructor: Box::new(new),
-            name: name.into(),
-            source_path,
-            assembly_name,
+
+    for kind in SCRIPT_KINDS.iter() {
+        let constructor = ScriptConstructor {
+            constructor: Box::new(kind.new),
+            name: kind.name.into(),
+            source_path: kind.source_path,
+            // A hot reload replaces only the scripts that are registered under the plugin's
+            // package.
+            assembly_name: P::type_assembly_name(),
         };
-        if let Err(error) = ctx
-            .serialization_context
-            .script_constructors
-            .add_custom(id, script)
-        {
+        let constructors = &ctx.serialization_context.script_constructors;
+        if let Err(error) = constructors.add_custom(kind.id, constructor) {
             Log::err(format!("Dollworks {error}. Register it only once."));
         }
     }
@@ -120,28 +118,27 @@ pub fn register<P: Plugin>(ctx: &PluginRegistrationContext) {
 
 /// Whether the editor's previews run this script.
 pub fn is_previewed(script: &Script) -> bool {
-    problems_of(script).is_some()
+    problem_reader(script).is_some()
 }
 
 /// The problems of all of our scripts on a node, each once.
 pub fn problems(graph: &Graph, node: Handle<Node>) -> Vec<Problem> {
     let mut found = Vec::new();
-    for problem in graph[node]
-        .scripts()
-        .filter_map(|script| Some(problems_of(script)?(script, graph, node)))
-        .flatten()
-    {
-        if !found.contains(&problem) {
-            found.push(problem);
+    for script in graph[node].scripts() {
+        let Some(read_problems) = problem_reader(script) else {
+            continue;
+        };
+        for problem in read_problems(script, graph, node) {
+            if !found.contains(&problem) {
+                found.push(problem);
+            }
         }
     }
     found
 }
 
-fn problems_of(script: &Script) -> Option<&'static ProblemsOf> {
-    KINDS
-        .iter()
-        .find(|kind| kind.id == script.id())?
-        .problems
-        .as_ref()
+/// `None` for a script that is not ours, or that cannot have problems.
+fn problem_reader(script: &Script) -> Option<&'static ProblemReader> {
+    let kind = SCRIPT_KINDS.iter().find(|kind| kind.id == script.id())?;
+    kind.problems.as_ref()
 }

@@ -1,4 +1,4 @@
-//! A floor, a light and a camera, for looking at one thing.
+//! Builds a floor, a light and a camera, for looking at one model.
 
 use crate::{
     math::{Mat4, Quat, Vec3},
@@ -25,40 +25,78 @@ use fyrox::{
     },
 };
 
-/// A scene with one instance of a loaded prefab, on a solid floor.
+/// The thickness of the floor, in metres.
+const FLOOR_THICKNESS: f32 = 1.0;
+
+/// Half of the width of the floor's collider, in metres.
+const SOLID_FLOOR_HALF_WIDTH: f32 = 100.0;
+
+/// The width of the visible floor, as a multiple of the model's longest side.
+const FLOOR_WIDTH_FACTOR: f32 = 40.0;
+
+/// The camera's distance, as a multiple of the model's longest side. It fits the model in view.
+const CAMERA_DISTANCE_FACTOR: f32 = 1.8;
+
+/// The distance of the near clipping plane, as a multiple of the model's longest side.
+const NEAR_PLANE_FACTOR: f32 = 0.02;
+
+/// The distance of the far clipping plane, as a multiple of the model's longest side.
+const FAR_PLANE_FACTOR: f32 = 60.0;
+
+/// The camera's field of view, in radians.
+const FIELD_OF_VIEW: f32 = 0.7;
+
+/// The camera's exposure. It is fixed, so that the brightness does not depend on what is in view.
+const EXPOSURE: f32 = 2.0;
+
+/// The sun's rotation about the X axis, in radians.
+const SUN_TILT: f32 = 0.8;
+
+/// The sun's rotation about the vertical axis, in radians.
+const SUN_YAW: f32 = 0.6;
+
+/// Makes a scene with one instance of a loaded prefab, on a solid floor.
 pub fn around(prefab: &ModelResource) -> Scene {
     let mut scene = Scene::new();
-    let thing = prefab.instantiate(&mut scene);
-    let bounds = scene.graph.aabb_of_descendants(thing, |_, node| {
+    let instance = prefab.instantiate(&mut scene);
+
+    let bounds = scene.graph.aabb_of_descendants(instance, |_, node| {
         node.cast::<Mesh>().is_some() || !node.children().is_empty()
     });
     let mut bounds = bounds
         .filter(|bounds| bounds.is_valid() && (bounds.max - bounds.min).max() > 0.0)
         .unwrap_or(AxisAlignedBoundingBox::unit());
+    // With the origin in the bounds, the floor is never above it.
     bounds.add_point(Vec3::zeros());
+
+    let half_size = Vec3::new(
+        SOLID_FLOOR_HALF_WIDTH,
+        FLOOR_THICKNESS / 2.0,
+        SOLID_FLOOR_HALF_WIDTH,
+    );
     add_block(
         &mut scene.graph,
-        Vec3::y() * (bounds.min.y - 0.5),
-        Vec3::new(100.0, 0.5, 100.0),
+        floor_centre(&bounds),
+        half_size,
         Quat::identity(),
     );
-    furnish(&mut scene, thing, &bounds);
+    furnish(&mut scene, instance, &bounds);
     scene
 }
 
-/// A fixed box for things to land on. It is not drawn.
+/// Adds a static box for things to land on, and returns its rigid body. It is not drawn.
 pub fn add_block(graph: &mut Graph, centre: Vec3, half_size: Vec3, rotation: Quat) -> Handle<Node> {
     let shape = ColliderShape::cuboid(half_size.x, half_size.y, half_size.z);
     let collider = ColliderBuilder::new(BaseBuilder::new())
         .with_shape(shape)
         .build(graph);
-    let place = TransformBuilder::new()
+    let transform = TransformBuilder::new()
         .with_local_position(centre)
         .with_local_rotation(rotation)
         .build();
     let base = BaseBuilder::new()
         .with_name("Block")
-        .with_local_transform(place)
+        .with_local_transform(transform)
         .with_child(collider);
     RigidBodyBuilder::new(base)
         .with_body_type(RigidBodyType::Static)
@@ -68,40 +106,61 @@ pub fn add_block(graph: &mut Graph, centre: Vec3, half_size: Vec3, rotation: Qua
 
 /// Draws a floor under `bounds`, and adds a light and a camera that circles `body`.
 pub fn furnish(scene: &mut Scene, body: Handle<Node>, bounds: &AxisAlignedBoundingBox) {
-    let size = (bounds.max - bounds.min).max();
     scene.set_skybox(None);
     scene.rendering_options.clear_color = Some(Color::opaque(70, 80, 95));
     scene.rendering_options.environment_lighting_source = EnvironmentLightingSource::AmbientColor;
     scene.rendering_options.ambient_lighting_color = Color::opaque(110, 110, 120);
 
+    let longest_side = (bounds.max - bounds.min).max();
+    add_floor_mesh(
+        &mut scene.graph,
+        floor_centre(bounds),
+        FLOOR_WIDTH_FACTOR * longest_side,
+    );
+    add_sun(&mut scene.graph);
+    add_camera(&mut scene.graph, body, bounds.center().y, longest_side);
+}
+
+/// The centre of a floor whose top is level with the bottom of `bounds`.
+fn floor_centre(bounds: &AxisAlignedBoundingBox) -> Vec3 {
+    Vec3::y() * (bounds.min.y - FLOOR_THICKNESS / 2.0)
+}
+
+fn add_floor_mesh(graph: &mut Graph, centre: Vec3, width: f32) {
     let mut material = Material::standard();
     material.set_property("diffuseColor", Color::opaque(150, 150, 150));
-    let slab = Mat4::new_nonuniform_scaling(&Vec3::new(40.0 * size, 1.0, 40.0 * size))
-        .append_translation(&(Vec3::y() * (bounds.min.y - 0.5)));
-    let floor = SurfaceBuilder::new(SurfaceResource::new_embedded(SurfaceData::make_cube(slab)))
-        .with_material(MaterialResource::new_embedded(material));
+
+    let cube_to_floor = Mat4::new_nonuniform_scaling(&Vec3::new(width, FLOOR_THICKNESS, width))
+        .append_translation(&centre);
+    let data = SurfaceResource::new_embedded(SurfaceData::make_cube(cube_to_floor));
+    let surface = SurfaceBuilder::new(data).with_material(MaterialResource::new_embedded(material));
     MeshBuilder::new(BaseBuilder::new())
-        .with_surfaces(vec![floor.build()])
-        .build(&mut scene.graph);
+        .with_surfaces(vec![surface.build()])
+        .build(graph);
+}
 
-    let slant = TransformBuilder::new()
-        .with_local_rotation(Quat::from_euler_angles(0.8, 0.6, 0.0))
+fn add_sun(graph: &mut Graph) {
+    let transform = TransformBuilder::new()
+        .with_local_rotation(Quat::from_euler_angles(SUN_TILT, SUN_YAW, 0.0))
         .build();
-    DirectionalLightBuilder::new(
-        BaseLightBuilder::new(BaseBuilder::new().with_local_transform(slant))
-            .with_scatter_enabled(false),
-    )
-    .build(&mut scene.graph);
+    let light = BaseLightBuilder::new(BaseBuilder::new().with_local_transform(transform))
+        .with_scatter_enabled(false);
+    DirectionalLightBuilder::new(light).build(graph);
+}
 
+/// Adds a camera that orbits a point `height` metres above `target`.
+fn add_camera(graph: &mut Graph, target: Handle<Node>, height: f32, longest_side: f32) {
     let mut orbit = OrbitCamera::default();
-    (*orbit.target, *orbit.height, *orbit.distance) = (body, bounds.center().y, 1.8 * size);
-    let camera = CameraBuilder::new(BaseBuilder::new().with_script(orbit))
-        .with_exposure(Exposure::Manual(2.0));
-    camera
+    *orbit.target = target;
+    *orbit.height = height;
+    *orbit.distance = CAMERA_DISTANCE_FACTOR * longest_side;
+
+    CameraBuilder::new(BaseBuilder::new().with_script(orbit))
+        .with_exposure(Exposure::Manual(EXPOSURE))
         .with_projection(Projection::Perspective(PerspectiveProjection {
-            fov: 0.7,
-            z_near: 0.02 * size,
-            z_far: 60.0 * size,
+            fov: FIELD_OF_VIEW,
+            z_near: NEAR_PLANE_FACTOR * longest_side,
+            z_far: FAR_PLANE_FACTOR * longest_side,
         }))
-        .build(&mut scene.graph);
+        .build(graph);
 }

@@ -1,4 +1,5 @@
-//! Starts a game: its outfit packs first, so that a saved look finds their items, and then its scene.
+//! Starts a game: adds its outfit packs, so that a saved look finds their items, and then loads its
+//! first scene.
 
 use crate::{equipment::Catalog, import, packs, showroom};
 use fyrox::{
@@ -6,54 +7,58 @@ use fyrox::{
     graph::SceneGraphNode,
     plugin::{Plugin, PluginContext, error::GameError},
     resource::model::Model,
-    scene::{camera::Camera, light::BaseLight},
+    scene::{camera::Camera, graph::Graph, light::BaseLight},
 };
 use std::path::PathBuf;
 
-/// Call it in `Plugin::init`, with `P` as `Self`. `name` names the game's folder for user data. `played`
-/// is the file that the editor's Play button gives, which then takes the place of `first_scene`.
+/// Adds the installed outfit packs, and then loads the first scene. Call it in `Plugin::init`, with
+/// `P` as `Self`.
+///
+/// `name` names the game's folder for user data. `played` is the file that the editor's Play button
+/// gives, which then takes the place of `first_scene`.
 pub fn start<P: Plugin>(
     ctx: &mut PluginContext,
     name: &str,
     first_scene: &str,
     played: Option<&str>,
 ) {
-    let (name, first_scene, played) = (
-        name.to_owned(),
-        PathBuf::from(first_scene),
-        played.map(PathBuf::from),
-    );
+    let name = name.to_owned();
+    let first_scene = PathBuf::from(first_scene);
+    let played = played.map(PathBuf::from);
+
     ctx.task_pool.spawn_plugin_task(
         async move { packs::installed(&name) },
         move |packs, _: &mut P, ctx| {
             for pack in packs {
-                if let Err(problem) =
-                    pack.and_then(|pack| pack.add_to(ctx.resource_manager, Catalog::DEFAULT_FOLDER))
-                {
+                let added = pack
+                    .and_then(|pack| pack.add_to(ctx.resource_manager, Catalog::DEFAULT_FOLDER));
+                if let Err(problem) = added {
                     Log::err(problem.to_string());
                 }
             }
+
             match played.clone() {
-                Some(path) if import::has_extension(&path, "rgs") => play::<P>(ctx, path),
-                other => ctx.load_scene_or_ui::<P>(other.unwrap_or(first_scene.clone())),
+                Some(path) if import::has_extension(&path, "rgs") => {
+                    play_scene_or_prefab::<P>(ctx, path)
+                }
+                Some(path) => ctx.load_scene_or_ui::<P>(path),
+                None => ctx.load_scene_or_ui::<P>(&first_scene),
             }
             Ok(())
         },
     );
 }
 
-/// A prefab with no camera and no light would show nothing, so it gets a room to stand in.
-fn play<P: Plugin>(ctx: &mut PluginContext, path: PathBuf) {
+/// Plays an `.rgs` file from the editor. One with no camera and no light is taken for a prefab. It
+/// would show nothing, so it is put in a showroom.
+fn play_scene_or_prefab<P: Plugin>(ctx: &mut PluginContext, path: PathBuf) {
     ctx.load_scene(path, false, |loaded, _: &mut P, ctx| {
         let loaded = loaded?;
-        let mut nodes = loaded.payload.graph.linear_iter();
-        if nodes.any(|node| {
-            node.cast::<Camera>().is_some() || node.component_ref::<BaseLight>().is_some()
-        }) {
-            drop(nodes);
+        if has_camera_or_light(&loaded.payload.graph) {
             ctx.scenes.add(loaded.payload);
             return Ok(());
         }
+
         let prefab =
             import::request(ctx.resource_manager, &loaded.path).map_err(GameError::user)?;
         ctx.task_pool.spawn_plugin_task(
@@ -65,4 +70,10 @@ fn play<P: Plugin>(ctx: &mut PluginContext, path: PathBuf) {
         );
         Ok(())
     });
+}
+
+fn has_camera_or_light(graph: &Graph) -> bool {
+    graph
+        .linear_iter()
+        .any(|node| node.cast::<Camera>().is_some() || node.component_ref::<BaseLight>().is_some())
 }

@@ -10,7 +10,8 @@ pub(crate) fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
     (!has_errors).then_some(text)
 }
 
-/// For a setting that is compared on every tick. With `==`, two empty strings take some processors over 100 ns.
+/// Whether two strings are equal, for a setting that is compared on every tick. With `==`, two
+/// empty strings take some processors over 100 ns.
 pub(crate) fn is_same(a: &str, b: &str) -> bool {
     a.len() == b.len() && a.bytes().zip(b.bytes()).all(|(a, b)| a == b)
 }
@@ -18,6 +19,8 @@ pub(crate) fn is_same(a: &str, b: &str) -> bool {
 /// The same text with a capital first letter.
 pub(crate) fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
-    let first = letters.next().into_iter().flat_map(char::to_uppercase);
-    first.chain(letters).collect()
+    match letters.next() {
+        Some(first) => first.to_uppercase().chain(letters).collect(),
+        None => String::new(),
+    }
 }

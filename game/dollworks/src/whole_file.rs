@@ -4,43 +4,62 @@ use fyrox::core::rand;
 use std::{
     fs::{self, File},
     io::{self, Write},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
-/// It goes by a draft beside the file, such as `look.123.tmp`.
+/// Replaces a file atomically, and makes its folder if that is missing. The bytes go to a draft
+/// beside the file, such as `look.123.tmp`, which is then renamed over it.
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = std::path::absolute(path)?;
     let folder = path.parent().unwrap_or(&path);
     fs::create_dir_all(folder)?;
-    remove_old_drafts(folder, &path);
-    let draft = path.with_extension(format!("{}.tmp", rand::random::<u32>()));
-    let write = || {
-        let mut file = File::create(&draft)?;
-        // The lock tells it from a draft that a crash has left. Some file systems have none.
-        file.lock().ok();
-        file.write_all(bytes)?;
-        file.sync_all()?;
-        fs::rename(&draft, &path)
-    };
-    write().inspect_err(|_| _ = fs::remove_file(&draft))
+    remove_abandoned_drafts(folder, &path);
+
+    let draft = draft_path(&path, rand::random::<u32>());
+    let result = write_and_rename(&draft, &path, bytes);
+    if result.is_err() {
+        fs::remove_file(&draft).ok();
+    }
+    result
 }
 
-fn remove_old_drafts(folder: &Path, path: &Path) {
-    for other in folder
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path())
-    {
-        let number = other
-            .with_extension("")
-            .extension()
-            .and_then(|number| number.to_str()?.parse::<u32>().ok());
-        let is_draft =
-            number.is_some_and(|number| other == path.with_extension(format!("{number}.tmp")));
-        if is_draft && File::open(&other).is_ok_and(|file| file.try_lock().is_ok()) {
-            fs::remove_file(other).ok();
+fn write_and_rename(draft: &Path, path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = File::create(draft)?;
+    // The lock tells other writers that this draft is in use, and was not left by a crash. Some
+    // file systems have no locks, so a failure is ignored.
+    file.lock().ok();
+    file.write_all(bytes)?;
+    file.sync_all()?;
+    fs::rename(draft, path)
+}
+
+/// Removes the drafts of `path` that crashes have left, which are those that nobody has locked.
+fn remove_abandoned_drafts(folder: &Path, path: &Path) {
+    let Ok(entries) = folder.read_dir() else {
+        return;
+    };
+    for entry in entries.flatten() {
+        let candidate = entry.path();
+        if is_draft_of(&candidate, path) && is_unlocked(&candidate) {
+            fs::remove_file(candidate).ok();
         }
     }
+}
+
+/// The path of a numbered draft: `look.txt` and 123 give `look.123.tmp`.
+fn draft_path(path: &Path, number: u32) -> PathBuf {
+    path.with_extension(format!("{number}.tmp"))
+}
+
+/// Whether `candidate` is what [`draft_path`] gives for `path` and some number.
+fn is_draft_of(candidate: &Path, path: &Path) -> bool {
+    let without_tmp = candidate.with_extension("");
+    let number = without_tmp
+        .extension()
+        .and_then(|number| number.to_str()?.parse::<u32>().ok());
+    number.is_some_and(|number| candidate == draft_path(path, number).as_path())
+}
+
+fn is_unlocked(path: &Path) -> bool {
+    File::open(path).is_ok_and(|file| file.try_lock().is_ok())
 }

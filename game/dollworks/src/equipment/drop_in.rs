@@ -5,7 +5,7 @@ use super::{
     manager::EquipmentManager,
     names::same_name,
     shelf::stem,
-    slot::Slot,
+    slot::{Slot, SlotSettings},
     sorting::{self, Kind},
 };
 use crate::{
@@ -26,6 +26,7 @@ use std::{
     task::{Poll, ready},
 };
 
+/// The reason for refusing a model that is neither a body nor a garment that fits.
 const NO_GARMENT: &str = "it is not a whole humanoid, and too few of its bones match for a garment. Choose a file that is rigged as a human.";
 
 /// A body or a garment from outside the project, such as a file that a player drops on the window.
@@ -39,7 +40,9 @@ pub struct DropIn {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Arrival {
+    /// A body, which is now the character with this name.
     Character(String),
+    /// An item, which every character now has in this slot under this name.
     Item(Slot, String),
 }
 
@@ -53,38 +56,40 @@ impl DropIn {
         }
     }
 
+    /// The path of the file that was opened.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// What will look different from the file, such as a texture that is missing. Empty until it is read.
+    /// Lists what will look different from the file, such as a texture that is missing. The list is
+    /// empty until the file has been read.
     pub fn warnings(&self) -> &[String] {
         self.file.warnings()
     }
 
-    /// Adds it to the catalog of the character's manager, until the game ends. Ask again while it is pending.
-    /// A refusal adds nothing.
+    /// Adds the model to the catalog of the character's manager, until the game ends. Ask again
+    /// while the result is pending. A refusal adds nothing.
     pub fn add_for(
         &self,
         graph: &Graph,
         character: Handle<Node>,
         resources: &ResourceManager,
     ) -> Poll<Result<Arrival, Problem>> {
-        let model = ready!(self.file.model()).map_err(|why| self.refuse(ProblemKind::BadFile, why));
-        Poll::Ready(model.and_then(|model| self.add(model, graph, character, resources)))
+        let result = match ready!(self.file.model()) {
+            Ok(model) => self.add(model, graph, character, resources),
+            Err(reason) => Err(self.refusal(ProblemKind::BadFile, reason)),
+        };
+        Poll::Ready(result)
     }
 
-    fn refuse(&self, kind: ProblemKind, why: impl Into<String>) -> Problem {
-        Problem::new(
-            kind,
-            self.path
-                .file_name()
-                .unwrap_or(self.path.as_os_str())
-                .display(),
-            why,
-        )
+    /// A problem whose subject is the file's name.
+    fn refusal(&self, kind: ProblemKind, reason: impl Into<String>) -> Problem {
+        let file_name = self.path.file_name().unwrap_or(self.path.as_os_str());
+        Problem::new(kind, file_name.display(), reason)
     }
 
+    /// Decides whether the model is a body or an item, and lists it in the resource registry under
+    /// the path that such a file would have in the catalog. Nothing is written to disk.
     fn add(
         &self,
         model: &ModelResource,
@@ -92,83 +97,106 @@ impl DropIn {
         character: Handle<Node>,
         resources: &ResourceManager,
     ) -> Result<Arrival, Problem> {
-        let manager = graph
-            .try_get_script_of::<EquipmentManager>(character)
-            .map_err(|_| {
-                self.refuse(
-                    ProblemKind::BadSetting,
-                    "its character has no Equipment Manager. Add one.",
-                )
-            })?;
+        let Ok(manager) = graph.try_get_script_of::<EquipmentManager>(character) else {
+            let reason = "its character has no Equipment Manager. Add one.";
+            return Err(self.refusal(ProblemKind::BadSetting, reason));
+        };
         let catalog = Catalog::list(resources, &*manager.folder);
-        let kind = sorting::kind(
+
+        // The model's lock is released at the end of this statement, before `check_fit` takes it.
+        let sorted = sorting::kind(
             &model.data_ref().get_scene().graph,
             &self.path,
             &manager.slots,
         );
-        let (name, folder, arrival) = match kind.map_err(|(kind, why)| self.refuse(kind, why))? {
-            Kind::Body => {
-                let name = self
-                    .free_name(|name| same_name(name, SHARED) || catalog.character(name).is_some());
-                (
-                    name.clone(),
-                    catalog.folder().join(&name),
-                    Arrival::Character(name),
-                )
+        match sorted {
+            Ok(Kind::Body) => {
+                let name = self.free_character_name(&catalog);
+                self.register(model, &catalog.folder().join(&name), &name, resources);
+                Ok(Arrival::Character(name))
             }
-            Kind::Item(settings) => {
-                let options = FitOptions {
-                    bone: settings.bone.clone(),
-                    ..FitOptions::default()
-                };
-                plan_fit(
-                    &Skeleton::of_host(graph, character)?.rig,
-                    model,
-                    &stem(&self.path),
-                    &options,
-                )
-                .map_err(|problem| match problem.kind {
-                    // Its own message lists each bone, for someone who can rename them.
-                    ProblemKind::BonesDoNotMatch => self.refuse(problem.kind, NO_GARMENT),
-                    _ => self.refuse(problem.kind, problem.message),
-                })?;
-                let (slot, owners) = (
-                    &settings.slot,
-                    catalog.characters().iter().map(|own| own.name.as_str()),
-                );
-                let name = self.free_name(|name| {
-                    owners
-                        .clone()
-                        .chain([SHARED])
-                        .any(|owner| catalog.item(owner, slot, name).is_some())
-                });
-                (
-                    name.clone(),
-                    catalog.slot_folder("", slot),
-                    Arrival::Item(slot.clone(), name),
-                )
+            Ok(Kind::Item(settings)) => {
+                self.check_fit(model, settings, graph, character)?;
+                let slot = &settings.slot;
+                let name = self.free_item_name(&catalog, slot);
+                let shared_folder = catalog.slot_folder("", slot);
+                self.register(model, &shared_folder, &name, resources);
+                Ok(Arrival::Item(slot.clone(), name))
             }
-        };
-        let extension = self.path.extension().unwrap_or_default().display();
-        import::list_for_now(
-            resources,
-            [(
-                model.resource_uuid(),
-                folder.join(format!("{name}.{extension}")),
-            )],
-        );
-        // The engine frees a file that nobody holds, and could not load this one again.
-        std::mem::forget(model.clone());
-        Ok(arrival)
+            Err((kind, reason)) => Err(self.refusal(kind, reason)),
+        }
     }
 
-    /// The file's name, with a number if that is taken.
+    /// Checks that the model, as an item in this slot, can be bound to the character's skeleton.
+    fn check_fit(
+        &self,
+        model: &ModelResource,
+        settings: &SlotSettings,
+        graph: &Graph,
+        character: Handle<Node>,
+    ) -> Result<(), Problem> {
+        let options = FitOptions {
+            bone: settings.bone.clone(),
+            ..FitOptions::default()
+        };
+        let host = Skeleton::of_host(graph, character)?;
+        let Err(problem) = plan_fit(&host.rig, model, &stem(&self.path), &options) else {
+            return Ok(());
+        };
+
+        Err(match problem.kind {
+            // The usual message lists each bone, for someone who can rename them. A player cannot.
+            ProblemKind::BonesDoNotMatch => self.refusal(problem.kind, NO_GARMENT),
+            _ => self.refusal(problem.kind, problem.message),
+        })
+    }
+
+    /// Lists the model in the registry as the file `name` in `folder`, and keeps it loaded.
+    fn register(
+        &self,
+        model: &ModelResource,
+        folder: &Path,
+        name: &str,
+        resources: &ResourceManager,
+    ) {
+        let extension = self.path.extension().unwrap_or_default().display();
+        let path = folder.join(format!("{name}.{extension}"));
+        import::list_for_now(resources, [(model.resource_uuid(), path)]);
+
+        // The engine frees a file that nobody holds, and could not load this one again.
+        std::mem::forget(model.clone());
+    }
+
+    /// A name that neither a character nor the shared folder has.
+    fn free_character_name(&self, catalog: &Catalog) -> String {
+        self.free_name(|name| same_name(name, SHARED) || catalog.character(name).is_some())
+    }
+
+    /// A name that no item in the slot has. Any character's item would hide a shared namesake.
+    fn free_item_name(&self, catalog: &Catalog, slot: &Slot) -> String {
+        self.free_name(|name| {
+            catalog
+                .characters()
+                .iter()
+                .map(|character| character.name.as_str())
+                .chain([SHARED])
+                .any(|owner| catalog.item(owner, slot, name).is_some())
+        })
+    }
+
+    /// The file's name, with a number after it if that is taken. A name with no letter or digit is
+    /// replaced by `model`.
     fn free_name(&self, is_taken: impl Fn(&str) -> bool) -> String {
-        let own = Some(stem(&self.path)).filter(|own| own.chars().any(char::is_alphanumeric));
-        let own = own.unwrap_or_else(|| "model".into());
-        let numbered = (2..).map(|number| format!("{own} {number}"));
-        std::iter::once(own.clone())
-            .chain(numbered)
+        let mut base_name = stem(&self.path);
+        if !base_name.chars().any(char::is_alphanumeric) {
+            base_name = "model".into();
+        }
+        if !is_taken(&base_name) {
+            return base_name;
+        }
+
+        (2..)
+            .map(|number| format!("{base_name} {number}"))
             .find(|name| !is_taken(name))
             .unwrap_or_default()
     }

@@ -1,7 +1,8 @@
-//! The [`DroppedItem`] script.
+//! The [`DroppedItem`] script, which shows an item that nobody wears and gives it a collision
+//! shape.
 
 use super::{
-    boxes::{self, Block, Tipper},
+    boxes::{self, EdgeTipper},
     catalog::Catalog,
     pending::{Choice, Wearer},
     slot::{Slot, SlotSettings},
@@ -37,9 +38,20 @@ use fyrox::{
 };
 use std::sync::{Arc, Weak};
 
-const PIECE: &str = "dollworks:dropped";
+/// The tag of the meshes and colliders that the script makes, by which a rebuild finds them.
+const GENERATED_TAG: &str = "dollworks:dropped";
 
-/// An item that lies in the world, and can be picked up. On a rigid body it gets a shape, and falls.
+/// The collision group of ragdolls' limbs, which characters walk through.
+const LIMB_GROUP_BIT: usize = 31;
+
+/// The density of an item's colliders, in kilograms a cubic metre. The boxes are mostly air.
+const DENSITY: f32 = 300.0;
+
+/// The friction of an item's colliders, which is high so that it soon stops sliding.
+const FRICTION: f32 = 0.7;
+
+/// An item that lies in the world, and can be picked up. On a rigid body it gets a shape, and
+/// falls.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a323")]
 #[visit(optional)]
@@ -55,27 +67,36 @@ pub struct DroppedItem {
     /// Multiplies its size. Use this and not the node's scale, which the physics ignores.
     #[reflect(min_value = 0.001, max_value = 1000.0, step = 0.05)]
     pub size: InheritableVariable<f32>,
-    /// The collision group of its shape. It hits all other groups. The usual one is that of limbs, which characters walk through.
+    /// The collision group of its shape. It hits all other groups. The usual one is that of limbs,
+    /// which characters walk through.
     pub group: InheritableVariable<BitMask>,
-    /// From the node to the item. The engine misreads some rotations of a new body, so a body starts with none.
+    /// The item's rotation relative to the node. The engine misreads some rotations of a new body,
+    /// so a body starts unrotated and the rotation is kept here.
     #[reflect(hidden)]
     pub(super) turn: Quat,
+    /// What the script works out while the game runs.
     #[visit(skip)]
     #[reflect(hidden)]
-    pub(super) run: Runtime<Run>,
+    pub(super) state: Runtime<State>,
+    /// Marks the node as no part of a character that it may be under.
     #[component(include)]
     #[visit(skip)]
     #[reflect(hidden)]
-    guest: Attached,
+    attached: Attached,
 }
 
+/// The run-time state of a [`DroppedItem`].
 #[derive(Default)]
-pub(super) struct Run {
+pub(super) struct State {
+    /// Whether the item's nodes have been made, or the item has been refused.
     is_built: bool,
+    /// The request for the item and its variant, once loading has started.
     loading: Option<Choice>,
-    tipper: Option<Tipper>,
-    /// The character that is putting it on holds this.
+    /// Present while a thin item may still come to rest on an edge.
+    tipper: Option<EdgeTipper>,
+    /// Alive while a character is picking the item up. That character holds the strong reference.
     pub claim: Weak<()>,
+    /// Whether the item is in an editor's preview, which leaves out its lights, sounds and scripts.
     pub is_still: bool,
     problems: Problems,
 }
@@ -88,199 +109,276 @@ impl Default for DroppedItem {
             variant: String::new().into(),
             folder: Catalog::DEFAULT_FOLDER.to_owned().into(),
             size: 1.0.into(),
-            group: BitMask::none().with(31).into(),
+            group: BitMask::none().with(LIMB_GROUP_BIT).into(),
             turn: Quat::identity(),
-            run: Runtime::default(),
-            guest: Attached,
+            state: Runtime::default(),
+            attached: Attached,
         }
     }
 }
 
 impl DroppedItem {
-    /// The nearest within `reach` metres that nobody is picking up.
+    /// Finds the enabled item nearest to the world position `to`, within `reach` metres, that
+    /// nobody is picking up.
     pub fn nearest(graph: &Graph, to: Vec3, reach: f32) -> Option<Handle<Node>> {
-        let free = graph.pair_iter().filter(|(_, node)| {
+        let available = graph.pair_iter().filter(|(_, node)| {
             node.is_globally_enabled()
                 && node
                     .try_get_script::<Self>()
-                    .is_some_and(|own| !own.is_claimed())
+                    .is_some_and(|item| !item.is_claimed())
         });
-        let near = free.map(|(handle, node)| (handle, (node.global_position() - to).norm()));
-        near.filter(|own| own.1 <= reach)
-            .min_by(|a, b| a.1.total_cmp(&b.1))
-            .map(|own| own.0)
+        available
+            .map(|(handle, node)| (handle, (node.global_position() - to).norm()))
+            .filter(|&(_, distance)| distance <= reach)
+            .min_by(|(_, a), (_, b)| a.total_cmp(b))
+            .map(|(handle, _)| handle)
     }
 
-    /// Whether it is on show, or refused.
+    /// Whether it has finished loading: it is either shown, or refused with a problem.
     pub fn is_ready(&self) -> bool {
-        self.run.is_built
+        self.state.is_built
     }
 
+    /// The latest problems with its settings or its files, oldest first.
     pub fn problems(&self) -> &[Problem] {
-        self.run.problems.list()
+        self.state.problems.list()
     }
 
-    /// For the editor's previews: only its meshes are made.
+    /// Leaves out the item's lights, sounds and scripts, for the editor's previews.
     #[doc(hidden)]
     pub fn set_still(&mut self) {
-        self.run.is_still = true;
+        self.state.is_still = true;
     }
 
+    /// Whether a character is picking it up.
     pub(super) fn is_claimed(&self) -> bool {
-        self.run.claim.strong_count() > 0
+        self.state.claim.strong_count() > 0
     }
 
+    /// Reserves the item for one character, until the returned token is dropped.
     pub(super) fn claim(&mut self) -> Arc<()> {
         let claim = Arc::new(());
-        self.run.claim = Arc::downgrade(&claim);
+        self.state.claim = Arc::downgrade(&claim);
         claim
     }
 
-    /// Makes its meshes, its shape and its other nodes, for which it takes the `mounts` if they fit.
+    /// Makes the item's meshes, colliders and live nodes under `node`, in place of any from before.
+    ///
+    /// Live nodes are the item's lights, sounds and scripts. `mounts` hold those that exist
+    /// already, as on its last wearer. They are reused if they are this item's, and removed
+    /// otherwise.
     pub(super) fn build(
         &mut self,
         graph: &mut Graph,
         node: Handle<Node>,
         item: &LoadedItem,
-        loose: &UnwornItem,
+        unworn: &UnwornItem,
         mut mounts: Vec<Handle<Node>>,
     ) {
-        self.run.is_built = true;
-        let old: Vec<_> = graph[node]
+        self.state.is_built = true;
+
+        let old_nodes: Vec<_> = graph[node]
             .children()
             .iter()
             .copied()
-            .filter(|&child| graph[child].tag() == PIECE)
+            .filter(|&child| graph[child].tag() == GENERATED_TAG)
             .collect();
-        nodes::remove_all(graph, old);
-        let placed = |position, turn, size| {
-            let transform = TransformBuilder::new()
-                .with_local_position(position)
-                .with_local_rotation(turn);
-            let transform = transform.with_local_scale(Vec3::repeat(size)).build();
-            BaseBuilder::new()
-                .with_tag(PIECE.into())
-                .with_local_transform(transform)
-        };
+        nodes::remove_all(graph, old_nodes);
+
         if graph[node].cast::<RigidBody>().is_some() {
-            let triangles: Vec<_> = loose
-                .triangles()
-                .iter()
-                .map(|own| own.map(|at| at * *self.size))
-                .collect();
-            let blocks = boxes::fit_boxes(&triangles, loose.is_flat);
-            self.run.tipper = Tipper::new(&blocks, self.turn);
-            for (Block { centre, turn, half }, handle) in
-                blocks.iter().zip(slots::lowest_first(graph, blocks.len()))
-            {
-                let shape = ColliderBuilder::new(
-                    placed(self.turn * centre, self.turn * turn, 1.0).with_name("Shape"),
-                )
-                .with_shape(ColliderShape::cuboid(half.x, half.y, half.z))
-                .with_density(Some(300.0))
-                .with_friction(0.7)
-                .with_friction_combine_rule(CoefficientCombineRule::Max)
-                .with_collision_groups(InteractionGroups::new(*self.group, BitMask(!self.group.0)));
-                graph.add_node_at_handle(shape.build_node(), handle);
-                graph.link_nodes(handle, node);
-            }
+            self.add_colliders(graph, node, unworn);
         }
-        for plan in &loose.meshes {
-            let surfaces = plan.surfaces.iter().map(|own| {
-                SurfaceBuilder::new(own.data.clone())
-                    .with_material(own.material.clone())
-                    .build()
-            });
-            let base = placed(Vec3::zeros(), self.turn, *self.size)
-                .with_name(&plan.name)
-                .with_cast_shadows(plan.cast_shadows);
-            let mesh = MeshBuilder::new(base)
-                .with_surfaces(surfaces.collect())
-                .with_render_path(plan.render_path);
-            let mesh = nodes::add_child(graph, node, mesh.build_node());
-            unsaved::leave_out_surfaces(&mut graph[mesh]);
-        }
-        let placement: Mat4 =
-            self.turn.to_homogeneous().prepend_scaling(*self.size) * loose.placement;
-        let others = if self.run.is_still {
-            &[]
-        } else {
-            &item.settings.live[..]
-        };
-        for mount in live::mount(
-            graph,
-            (&item.model, &loose.rig, others),
-            &mut mounts,
-            |_| (node, placement),
-        ) {
-            graph[mount].set_enabled(true);
-        }
+        self.add_meshes(graph, node, unworn);
+        self.mount_live_nodes(graph, node, item, unworn, &mut mounts);
+
         nodes::remove_all(graph, mounts);
         graph.update_hierarchical_data_for_descendants(node);
     }
 
-    /// `None` while a file is loading.
+    /// Fits boxes to the item, and adds each to the rigid body as a collider.
+    fn add_colliders(&mut self, graph: &mut Graph, body: Handle<Node>, unworn: &UnwornItem) {
+        let triangles: Vec<_> = unworn
+            .triangles()
+            .iter()
+            .map(|triangle| triangle.map(|corner| corner * *self.size))
+            .collect();
+        let fitted_boxes = boxes::fit_boxes(&triangles, unworn.is_flat);
+        self.state.tipper = EdgeTipper::new(&fitted_boxes, self.turn);
+
+        let handles = slots::lowest_first(graph, fitted_boxes.len());
+        for (fitted, handle) in fitted_boxes.iter().zip(handles) {
+            let base = generated_base(self.turn * fitted.centre, self.turn * fitted.rotation, 1.0);
+            let half = fitted.half_extents;
+            let all_other_groups = BitMask(!self.group.0);
+            let collider = ColliderBuilder::new(base.with_name("Shape"))
+                .with_shape(ColliderShape::cuboid(half.x, half.y, half.z))
+                .with_density(Some(DENSITY))
+                .with_friction(FRICTION)
+                .with_friction_combine_rule(CoefficientCombineRule::Max)
+                .with_collision_groups(InteractionGroups::new(*self.group, all_other_groups));
+            graph.add_node_at_handle(collider.build_node(), handle);
+            graph.link_nodes(handle, body);
+        }
+    }
+
+    /// Adds the item's meshes under `node`. A saved scene leaves their surfaces out.
+    fn add_meshes(&self, graph: &mut Graph, node: Handle<Node>, unworn: &UnwornItem) {
+        for plan in &unworn.meshes {
+            let surfaces = plan.surfaces.iter().map(|surface| {
+                SurfaceBuilder::new(surface.data.clone())
+                    .with_material(surface.material.clone())
+                    .build()
+            });
+            let base = generated_base(Vec3::zeros(), self.turn, *self.size)
+                .with_name(&plan.name)
+                .with_cast_shadows(plan.cast_shadows);
+            let builder = MeshBuilder::new(base)
+                .with_surfaces(surfaces.collect())
+                .with_render_path(plan.render_path);
+
+            let mesh = nodes::add_child(graph, node, builder.build_node());
+            unsaved::leave_out_surfaces(&mut graph[mesh]);
+        }
+    }
+
+    /// Hangs the item's live nodes under `node`. The mounts that it reuses leave `spare_mounts`.
+    fn mount_live_nodes(
+        &self,
+        graph: &mut Graph,
+        node: Handle<Node>,
+        item: &LoadedItem,
+        unworn: &UnwornItem,
+        spare_mounts: &mut Vec<Handle<Node>>,
+    ) {
+        let model_to_node: Mat4 =
+            self.turn.to_homogeneous().prepend_scaling(*self.size) * unworn.placement;
+        let live_nodes = if self.state.is_still {
+            &[]
+        } else {
+            &item.settings.live[..]
+        };
+
+        let mounts = live::mount(
+            graph,
+            (&item.model, &unworn.rig, live_nodes),
+            spare_mounts,
+            |_| (node, model_to_node),
+        );
+        for mount in mounts {
+            graph[mount].set_enabled(true);
+        }
+    }
+
+    /// Checks the settings, and loads the item and its variant. `None` while a file is loading.
     fn load(&mut self, ctx: &mut ScriptContext) -> Option<Result<LoadedItem, Problem>> {
+        let resources = ctx.resource_manager;
         let catalog = system::state(&mut ctx.scene.graph)
             .catalogs
-            .get(ctx.resource_manager, &self.folder);
-        let (graph, resources) = (&ctx.scene.graph, ctx.resource_manager);
-        let refuse = |why| {
-            Some(Err(Problem::new(
-                ProblemKind::BadSetting,
-                graph[ctx.handle].name(),
-                why,
-            )))
-        };
+            .get(resources, &self.folder);
+        let node_name = ctx.scene.graph[ctx.handle].name();
+
         let Some(model) = self.item.get_value_mut_silent() else {
-            return refuse("it has no Item. Choose one.");
+            let reason = "it has no Item. Choose one.";
+            return Some(Err(Problem::new(
+                ProblemKind::BadSetting,
+                node_name,
+                reason,
+            )));
         };
         if !(0.001..=1000.0).contains(&*self.size) {
-            return refuse("its Size is outside 0.001 to 1000. Use 1 for the item's own size.");
+            let reason = "its Size is outside 0.001 to 1000. Use 1 for the item's own size.";
+            return Some(Err(Problem::new(
+                ProblemKind::BadSetting,
+                node_name,
+                reason,
+            )));
         }
-        let choice = self.run.loading.get_or_insert_with(|| {
+
+        let choice = self.state.loading.get_or_insert_with(|| {
             import::start(resources, model);
             Choice::new(SlotSettings {
                 variant: (*self.variant).clone(),
                 ..SlotSettings::new((*self.slot).clone())
             })
         });
+        let mut minor_problems = Vec::new();
+        let outcome = choice.load(
+            model,
+            &Wearer::nobody(&catalog),
+            resources,
+            &mut minor_problems,
+        );
+        for problem in minor_problems {
+            self.state.problems.report(problem);
+        }
 
-        let mut minor = Vec::new();
-        let loaded = choice.load(model, &Wearer::nobody(&catalog), resources, &mut minor);
-        minor
-            .into_iter()
-            .for_each(|problem| self.run.problems.report(problem));
-        let wrong_slot = |problem: Problem| {
-            let why = format!(
-                "its Slot is {}, and {} is not made for that. Set Slot to that of the item.",
-                *self.slot, problem.subject
-            );
-            if problem.kind == ProblemKind::WrongSlot {
-                Problem::new(problem.kind, graph[ctx.handle].name(), why)
-            } else {
-                problem
+        Some(match outcome? {
+            Ok(loaded_choice) => Ok(loaded_choice.loaded),
+            // Here the fix is this script's Slot setting, so the message names that.
+            Err(problem) if problem.kind == ProblemKind::WrongSlot => {
+                let reason = format!(
+                    "its Slot is {}, and {} is not made for that. Set Slot to that of the item.",
+                    *self.slot, problem.subject
+                );
+                Err(Problem::new(problem.kind, node_name, reason))
             }
-        };
-        Some(loaded?.map(|own| own.loaded).map_err(wrong_slot))
+            Err(problem) => Err(problem),
+        })
     }
+
+    /// Runs the tipper, and drops it once it has finished or the node is no rigid body.
+    fn update_tipper(&mut self, node: &mut Node) {
+        let Some(tipper) = &mut self.state.tipper else {
+            return;
+        };
+        let is_still_needed = match node.cast_mut::<RigidBody>() {
+            Some(body) => tipper.update(body),
+            None => false,
+        };
+        if !is_still_needed {
+            self.state.tipper = None;
+        }
+    }
+}
+
+/// The base of a mesh or a collider that the script makes, with its tag and its local transform.
+fn generated_base(position: Vec3, rotation: Quat, scale: f32) -> BaseBuilder {
+    let transform = TransformBuilder::new()
+        .with_local_position(position)
+        .with_local_rotation(rotation)
+        .with_local_scale(Vec3::repeat(scale))
+        .build();
+    BaseBuilder::new()
+        .with_tag(GENERATED_TAG.into())
+        .with_local_transform(transform)
 }
 
 impl ScriptTrait for DroppedItem {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        let body = &mut ctx.scene.graph[ctx.handle];
-        self.run
-            .tipper
-            .take_if(|own| !body.cast_mut().is_some_and(|body| own.watch(body)));
-        let Some(loaded) = (!self.run.is_built).then(|| self.load(ctx)).flatten() else {
+        self.update_tipper(&mut ctx.scene.graph[ctx.handle]);
+        if self.state.is_built {
+            return Ok(());
+        }
+        let Some(loaded) = self.load(ctx) else {
             return Ok(());
         };
-        self.run.is_built = true;
-        let loose = loaded.and_then(|item| Ok((UnwornItem::of(&item, true)?, item)));
-        if let Some((loose, item)) = self.run.problems.check(loose) {
-            let mounts = live::mounts_under(&ctx.scene.graph, &[ctx.handle]);
-            self.build(&mut ctx.scene.graph, ctx.handle, &item, &loose, mounts);
-        }
+
+        // A refused item counts as built too, so that it is not tried again on every tick.
+        self.state.is_built = true;
+        let Some(item) = self.state.problems.check(loaded) else {
+            return Ok(());
+        };
+        let may_lie_flat = true;
+        let Some(unworn) = self
+            .state
+            .problems
+            .check(UnwornItem::of(&item, may_lie_flat))
+        else {
+            return Ok(());
+        };
+
+        let mounts = live::mounts_under(&ctx.scene.graph, &[ctx.handle]);
+        self.build(&mut ctx.scene.graph, ctx.handle, &item, &unworn, mounts);
         Ok(())
     }
 }

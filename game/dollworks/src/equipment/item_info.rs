@@ -1,4 +1,5 @@
-//! What an item's file, and its place in the catalog, say about it. It is read once for all who wear it.
+//! Reads what an item's file, and its folder in the catalog, say about it. The result is cached, so
+//! it is read once for all who wear the item.
 
 use super::{
     catalog::{Catalog, Character},
@@ -18,10 +19,9 @@ use crate::{
     skeleton::Skeleton,
     text,
 };
-use dollworks_core::rig;
 use dollworks_core::{
     cache::Cache,
-    rig::{FitOptions, Offset, Origin},
+    rig::{self, FitOptions, Offset, Origin},
 };
 use fyrox::{
     asset::manager::ResourceManager,
@@ -30,95 +30,119 @@ use fyrox::{
 };
 use std::{path::PathBuf, sync::Arc};
 
-/// Holds no model, so that the cache does not keep files loaded.
+/// The facts about an item that are the same for every wearer.
+///
+/// The fields from `slot` to `weight` are copied from the item's [`Outfit`] script. A plain model
+/// has no slot, and the defaults for the rest. No model is held here, so that the cache does not
+/// keep files loaded.
 pub(super) struct ItemInfo {
+    /// What the mesh pipeline needs to know about the item.
     pub settings: Arc<ItemSettings>,
+    /// The path of its model file or prefab.
     pub path: PathBuf,
+    /// The name of its file, without the extension.
     pub name: String,
+    /// The name that players see.
     pub display_name: String,
-    // From here to `weight`, each is from its Outfit. So a plain model has no slot.
+    /// The one slot that it goes in.
     pub slot: Option<Slot>,
+    /// It lies over items of lower layers. 0 takes its slot's layer.
     pub layer: i32,
+    /// The slots whose items are hidden while it is worn.
     pub covers: Vec<Slot>,
+    /// The variants that its Outfit defines.
     pub recolours: Vec<Variant>,
+    /// The columns and rows of cells in its texture, for palette variants.
     pub palette_size: Vector2<u32>,
+    /// For a rigid item: the bone that holds it where its slot names none.
     pub bone: String,
+    /// For a rigid item: where its model's origin is.
     pub origin: Origin,
+    /// For a rigid item: how it is moved on every wearer.
     pub offset: Offset,
+    /// The words by which a random look asks for it or rules it out. None is empty.
     pub tags: Vec<String>,
+    /// How often a random look takes it, from 0 for never to 1 for a common item.
     pub weight: f32,
-    /// The id of the body that its Outfit names.
+    /// The id of the body that its Outfit says it was modelled on.
     pub made_for: Option<Uuid>,
     /// The character in whose folder it is.
     pub owner: Option<Character>,
     /// The slot in whose folder it is.
     pub folder: Option<Slot>,
-    /// Its textures in the catalog.
+    /// Its entry in the catalog, which lists its textures. It is empty for an item from elsewhere.
     pub files: Item,
-    /// The names of the recolours and of the textures.
+    /// The names of all its variants: the recolours, and then the textures.
     pub variants: Vec<String>,
 }
 
+/// The items that have been read, by their ids and the stamp of the catalog that they were read
+/// for.
 static ITEMS: Cache<(ItemId, u64), ItemInfo> = Cache::small("equipment items");
 
 impl ItemInfo {
-    /// `None` while the model is loading.
+    /// Reads an item, or finds it in the cache. `None` while the model is loading.
     pub fn of(
         model: &ModelResource,
         catalog: &Catalog,
         resources: &ResourceManager,
     ) -> Option<Result<Arc<Self>, Problem>> {
         let Some(id) = fit::id_of(model) else {
-            return import::outcome(resources, model)?.err().map(Err);
+            // A model has no id while it is loading, or if it has failed to load.
+            return match import::outcome(resources, model) {
+                Some(Err(problem)) => Some(Err(problem)),
+                Some(Ok(_)) | None => None,
+            };
         };
+
         Some(ITEMS.get((id, catalog.stamp), || {
-            let path = import::outcome(resources, model).transpose()?.unwrap_or_default();
+            let path = import::outcome(resources, model)
+                .transpose()?
+                .unwrap_or_default();
             let info = Self::read(id, path, model, catalog);
-            let why = "the Weight of its Outfit is outside 0 to 1. Use 1 for a common item, and less for a rare one.";
-            match (0.0..=1.0).contains(&info.weight) {
-                true => Ok(info),
-                false => Err(Problem::new(ProblemKind::BadSetting, info.path.display(), why)),
-            }
+            info.check_weight()?;
+            Ok(info)
         }))
     }
 
-    fn read(id: ItemId, path: PathBuf, model: &ModelResource, catalog: &Catalog) -> Self {
-        let (folder, files) = catalog
-            .shelved(&path)
-            .map(|(slot, item)| (slot, item.clone()))
-            .unzip();
-        let (outfit, files) = (Outfit::of(model), files.unwrap_or_default());
-        let (slot, outfit) = (
-            outfit.as_ref().map(|outfit| (*outfit.slot).clone()),
-            outfit.unwrap_or_default(),
-        );
+    fn check_weight(&self) -> Result<(), Problem> {
+        if (0.0..=1.0).contains(&self.weight) {
+            return Ok(());
+        }
+        let reason = "the Weight of its Outfit is outside 0 to 1. Use 1 for a common item, and less for a rare one.";
+        Err(Problem::new(
+            ProblemKind::BadSetting,
+            self.path.display(),
+            reason,
+        ))
+    }
 
-        let own = outfit
-            .variants
-            .iter()
-            .map(|variant| variant.name.trim().to_owned());
-        let textures = files.textures.iter().map(|(name, _)| name.clone());
-        let textures =
-            textures.filter(|name| !outfit.variants.iter().any(|own| same_name(&own.name, name)));
-        let variants = own
-            .chain(textures)
-            .filter(|name| !name.is_empty())
-            .collect();
+    /// Gathers the facts from a loaded model, its Outfit script if it has one, and the catalog.
+    fn read(id: ItemId, path: PathBuf, model: &ModelResource, catalog: &Catalog) -> Self {
+        let (folder, files) = match catalog.shelved(&path) {
+            Some((slot, item)) => (Some(slot), item.clone()),
+            None => (None, Item::default()),
+        };
+
+        let outfit = Outfit::of(model);
+        let slot = outfit.as_ref().map(|outfit| (*outfit.slot).clone());
+        let outfit = outfit.unwrap_or_default();
+        let variants = variant_names(&outfit.variants, &files);
 
         let name = shelf::stem(&path);
-        let display_name = Some(outfit.display_name.trim().to_owned())
-            .filter(|own| !own.is_empty())
-            .unwrap_or_else(|| readable(&name));
-        let (covers, recolours, palette_size) = (
-            outfit.covers.take(),
-            outfit.variants.take(),
-            *outfit.palette_size,
-        );
-        let (is_rigid, live) =
-            survey(model, &outfit.meshes, import::has_extension(&path, "rgs")).unwrap_or_default();
+        let display_name = match outfit.display_name.trim() {
+            "" => display_name_from_file(&name),
+            given => given.to_owned(),
+        };
+
+        let is_prefab = import::has_extension(&path, "rgs");
+        let Contents {
+            is_rigid,
+            live_nodes,
+        } = Contents::of(model, &outfit.meshes, is_prefab).unwrap_or_default();
         let settings = Arc::new(ItemSettings {
             is_rigid,
-            live,
+            live: live_nodes,
             id,
             name: path.display().to_string(),
             fit: FitOptions {
@@ -133,6 +157,7 @@ impl ItemInfo {
             springs: outfit.springs.take(),
             clip: outfit.clip.take(),
         });
+
         Self {
             layer: *outfit.layer,
             bone: outfit.bone.trim().into(),
@@ -155,9 +180,9 @@ impl ItemInfo {
             name,
             display_name,
             slot,
-            covers,
-            recolours,
-            palette_size,
+            covers: outfit.covers.take(),
+            recolours: outfit.variants.take(),
+            palette_size: *outfit.palette_size,
             folder,
             files,
             variants,
@@ -165,23 +190,55 @@ impl ItemInfo {
     }
 }
 
-/// Whether the item is rigid, and its other nodes. Fitting it reports whatever is wrong.
-fn survey(
-    model: &ModelResource,
-    meshes: &[String],
-    is_prefab: bool,
-) -> Option<(bool, Vec<LiveNode>)> {
-    let model = model.data_ref();
-    let graph = &model.as_loaded_ref()?.get_scene().graph;
-    let part = Skeleton::of_part(graph, graph.get_root()).ok()?;
-    let is_rigid = rig::pick(&part.rig, meshes)
-        .ok()?
+/// The names of an item's variants: its recolours, and then the textures that no recolour is named
+/// like. Empty names are left out.
+fn variant_names(recolours: &[Variant], files: &Item) -> Vec<String> {
+    let recolour_names = recolours
         .iter()
-        .all(|skin| skin.rigid);
-    Some((is_rigid, live::plan(graph, &part, meshes, is_prefab)))
+        .map(|recolour| recolour.name.trim().to_owned());
+    let texture_names = files
+        .textures
+        .iter()
+        .map(|(name, _)| name.clone())
+        .filter(|name| {
+            !recolours
+                .iter()
+                .any(|recolour| same_name(&recolour.name, name))
+        });
+    recolour_names
+        .chain(texture_names)
+        .filter(|name| !name.is_empty())
+        .collect()
 }
 
-/// `twin_buns` gives "Twin buns".
-fn readable(name: &str) -> String {
+/// What the nodes of an item's model show about it.
+#[derive(Default)]
+struct Contents {
+    /// Whether all the chosen meshes are rigid, as a sword's are.
+    is_rigid: bool,
+    /// Its pivots, lights, sounds, particles and scripts.
+    live_nodes: Vec<LiveNode>,
+}
+
+impl Contents {
+    /// Looks at the named `meshes` of a model, or at all of them if none is named. `None` if that
+    /// fails. The reason is not kept, since fitting the item fails in the same way and reports it.
+    fn of(model: &ModelResource, meshes: &[String], is_prefab: bool) -> Option<Self> {
+        let model = model.data_ref();
+        let graph = &model.as_loaded_ref()?.get_scene().graph;
+        let part = Skeleton::of_part(graph, graph.get_root()).ok()?;
+        let is_rigid = rig::pick(&part.rig, meshes)
+            .ok()?
+            .iter()
+            .all(|skin| skin.rigid);
+        Some(Self {
+            is_rigid,
+            live_nodes: live::plan(graph, &part, meshes, is_prefab),
+        })
+    }
+}
+
+/// Makes a name for players from a file's name: `twin_buns` gives "Twin buns".
+fn display_name_from_file(name: &str) -> String {
     text::capitalised(&name.replace('_', " "))
 }

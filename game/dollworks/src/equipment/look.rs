@@ -1,4 +1,4 @@
-//! A whole appearance, by names that stay the same when files are moved or added.
+//! [`Look`], a character's whole appearance, and its text form.
 
 use super::{names::key, slot::Slot};
 use crate::problem::{Problem, ProblemKind};
@@ -7,25 +7,31 @@ use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use std::{collections::BTreeMap, fmt, str::FromStr};
 
-/// Its text form is `doll; cloth=hoodie:teal; hair=bob; weight:40`. Names are kept in lower case.
+/// A character's whole appearance: its body, its items and its shape. It holds names, which stay
+/// the same when files are moved or added. They are kept in lower case.
+///
+/// Its text form is `doll; cloth=hoodie:teal; hair=bob; weight:40`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Look {
-    /// Empty keeps whichever body the character has.
+    /// The character's name in the catalog. Empty keeps whichever body the character has.
     pub character: String,
-    /// By slot. A slot that is not listed is empty.
+    /// What is worn, by the slot's name. A slot that is not listed is empty.
     pub items: BTreeMap<String, LookItem>,
+    /// The body's sliders and blend shapes.
     #[serde(skip_serializing_if = "BodyShape::is_plain")]
     pub shape: BodyShape,
 }
 
+/// What a [`Look`] has in one slot.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct LookItem {
+    /// The item's name in the catalog.
     pub item: String,
-    /// Empty means the item's own colours.
+    /// The name of one of the item's variants. Empty means the item's own colours.
     pub variant: String,
 }
 
@@ -33,6 +39,7 @@ impl Look {
     /// The longest text that is read, in bytes.
     pub const MAX_TEXT: usize = 16 << 10;
 
+    /// Makes a look for a character, with nothing worn and a plain shape.
     pub fn new(character: &str) -> Self {
         Self {
             character: key(character),
@@ -40,6 +47,7 @@ impl Look {
         }
     }
 
+    /// Puts an item in a slot, in place of any that was there. `variant` may be empty.
     pub fn with(mut self, slot: &Slot, item: &str, variant: &str) -> Self {
         self.items.insert(
             key(slot.name()),
@@ -51,17 +59,20 @@ impl Look {
         self
     }
 
+    /// Sets the body shape. Its blend shapes are put in lower case and sorted by name, so that
+    /// equal shapes compare equal.
     pub fn with_shape(mut self, shape: BodyShape) -> Self {
         self.shape = BodyShape {
             blend_shapes: Vec::new(),
             ..shape
         };
-        for own in shape.blend_shapes {
-            self.shape = self.shape.with_blend_shape(&own.name, own.percent);
+        for weight in shape.blend_shapes {
+            self.shape = self.shape.with_blend_shape(&weight.name, weight.percent);
         }
         self
     }
 
+    /// What is worn in a slot, or `None` if it is empty.
     pub fn item(&self, slot: &Slot) -> Option<&LookItem> {
         self.items
             .iter()
@@ -70,32 +81,13 @@ impl Look {
     }
 }
 
-/// Comes before the name of a blend shape.
-const BLEND: &str = "blend ";
+/// In the text form, this comes before the name of a blend shape.
+const BLEND_PREFIX: &str = "blend ";
 
-/// Adds an entry such as `weight:40` or `blend smile:100`.
-fn with_entry(shape: BodyShape, entry: &str) -> Result<BodyShape, String> {
-    let (name, value) = entry
-        .split_once(':')
-        .ok_or_else(|| format!("\"{entry}\" has no \"=\""))?;
-    let name = name.trim().to_lowercase();
-    let value = value
-        .trim()
-        .parse()
-        .map_err(|_| format!("\"{entry}\" has no whole number after its \":\""))?;
-    let shape = match name.strip_prefix(BLEND) {
-        Some(name) => shape.with_blend_shape(&percent_decode_str(name).decode_utf8_lossy(), value),
-        None if BodyShape::SLIDERS.contains(&&*name) => shape.with(&name, value),
-        None => {
-            return Err(format!(
-                "\"{name}\" is none of {}, and has no \"=\"",
-                BodyShape::SLIDERS.join(", ")
-            ));
-        }
-    };
-    shape.check().map(|()| shape)
-}
+/// Some text editors put this character at the start of a file.
+const BYTE_ORDER_MARK: char = '\u{feff}';
 
+/// Percent-encodes the characters of a name that the text form uses as separators, and `%` itself.
 fn escape(name: &str) -> String {
     let is_special = |c: char| c.is_ascii_control() || ";=:%".contains(c);
     name.chars()
@@ -109,31 +101,39 @@ fn escape(name: &str) -> String {
         .collect()
 }
 
+/// The reverse of [`escape`].
+fn unescape(text: &str) -> String {
+    percent_decode_str(text).decode_utf8_lossy().into_owned()
+}
+
 impl fmt::Display for Look {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // A lone separator stands for a look with nothing in it.
-        f.write_str(&if *self == Self::default() {
-            ";".into()
-        } else {
-            escape(&self.character)
-        })?;
+        // Empty text is refused, so a lone separator stands for a look with nothing in it.
+        if *self == Self::default() {
+            return f.write_str(";");
+        }
+
+        f.write_str(&escape(&self.character))?;
         for (slot, LookItem { item, variant }) in &self.items {
             write!(f, "; {}={}", escape(slot), escape(item))?;
             if !variant.is_empty() {
                 write!(f, ":{}", escape(variant))?;
             }
         }
-        for (name, value) in BodyShape::SLIDERS
-            .into_iter()
-            .zip(self.shape.sliders())
-            .filter(|own| own.1 != 0)
-        {
-            write!(f, "; {name}:{value}")?;
+        for (name, value) in BodyShape::SLIDERS.into_iter().zip(self.shape.sliders()) {
+            if value != 0 {
+                write!(f, "; {name}:{value}")?;
+            }
         }
-        self.shape
-            .blend_shapes
-            .iter()
-            .try_for_each(|own| write!(f, "; {BLEND}{}:{}", escape(&own.name), own.percent))
+        for weight in &self.shape.blend_shapes {
+            write!(
+                f,
+                "; {BLEND_PREFIX}{}:{}",
+                escape(&weight.name),
+                weight.percent
+            )?;
+        }
+        Ok(())
     }
 }
 
@@ -141,54 +141,86 @@ impl FromStr for Look {
     type Err = Problem;
 
     fn from_str(text: &str) -> Result<Self, Problem> {
-        let refuse = |why: String| {
-            Err(Problem::new(
+        parse_look(text).map_err(|reason| {
+            Problem::new(
                 ProblemKind::BadSetting,
                 "the look",
-                format!("{why}. A look reads like \"doll; hair=bob:ginger; weight:40\"."),
-            ))
-        };
-        let text = text.trim_start_matches('\u{feff}').trim();
-        if text.is_empty() || text.len() > Self::MAX_TEXT {
-            return refuse(format!(
-                "it is empty, or longer than the limit of {} bytes",
-                Self::MAX_TEXT
-            ));
-        }
-        if text.chars().any(|c| c.is_control() && !c.is_whitespace()) {
-            return refuse("it is not text".into());
-        }
-        let name = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
-        let mut look = Self::default();
-        for (place, entry) in text
-            .split([';', '\n', '\r'])
-            .map(str::trim)
-            .enumerate()
-            .filter(|(_, entry)| !entry.is_empty())
-        {
-            let Some((slot, rest)) = entry.split_once('=') else {
-                if place == 0 && with_entry(BodyShape::default(), entry).is_err() {
-                    look.character = key(&name(entry));
-                } else {
-                    match with_entry(look.shape, entry) {
-                        Ok(shape) => look.shape = shape,
-                        Err(why) => return refuse(why),
-                    }
-                }
-                continue;
-            };
-            let (item, variant) = rest.split_once(':').unwrap_or((rest, ""));
-            if slot.trim().is_empty() || item.trim().is_empty() || rest.contains('=') {
-                return refuse(format!("\"{entry}\" is not one slot and one item"));
-            }
-            let slot = Slot::named(&name(slot));
-            if look.item(&slot).is_some() {
-                return refuse(format!("it names the slot {slot} twice"));
-            }
-            look = look.with(&slot, &name(item), &name(variant));
-        }
-        Ok(look)
+                format!("{reason}. A look reads like \"doll; hair=bob:ginger; weight:40\"."),
+            )
+        })
     }
+}
+
+/// Reads the text form, whose entries are separated by semicolons or line breaks. The error is the
+/// reason for refusing it.
+fn parse_look(text: &str) -> Result<Look, String> {
+    let text = text.trim_start_matches(BYTE_ORDER_MARK).trim();
+    if text.is_empty() || text.len() > Look::MAX_TEXT {
+        return Err(format!(
+            "it is empty, or longer than the limit of {} bytes",
+            Look::MAX_TEXT
+        ));
+    }
+    if text.chars().any(|c| c.is_control() && !c.is_whitespace()) {
+        return Err("it is not text".into());
+    }
+
+    let mut look = Look::default();
+    for (index, entry) in text.split([';', '\n', '\r']).map(str::trim).enumerate() {
+        if entry.is_empty() {
+            continue;
+        }
+        if let Some((slot, worn)) = entry.split_once('=') {
+            look = with_item_entry(look, entry, slot, worn)?;
+        } else if index == 0 && with_shape_entry(BodyShape::default(), entry).is_err() {
+            // The first entry is the character's name, unless it is a valid item or shape entry.
+            look.character = key(&unescape(entry));
+        } else {
+            look.shape = with_shape_entry(look.shape, entry)?;
+        }
+    }
+    Ok(look)
+}
+
+/// Adds an entry such as `hair=bob:ginger`. `slot` and `worn` are the two sides of its first `=`.
+fn with_item_entry(look: Look, entry: &str, slot: &str, worn: &str) -> Result<Look, String> {
+    let (item, variant) = worn.split_once(':').unwrap_or((worn, ""));
+    if slot.trim().is_empty() || item.trim().is_empty() || worn.contains('=') {
+        return Err(format!("\"{entry}\" is not one slot and one item"));
+    }
+
+    let slot = Slot::named(&unescape(slot));
+    if look.item(&slot).is_some() {
+        return Err(format!("it names the slot {slot} twice"));
+    }
+    Ok(look.with(&slot, &unescape(item), &unescape(variant)))
+}
+
+/// Adds an entry such as `weight:40` or `blend smile:100`.
+///
+/// An entry that is neither may be an item that lacks its `=`, so the errors mention that.
+fn with_shape_entry(shape: BodyShape, entry: &str) -> Result<BodyShape, String> {
+    let (name, value) = entry
+        .split_once(':')
+        .ok_or_else(|| format!("\"{entry}\" has no \"=\""))?;
+    let name = name.trim().to_lowercase();
+    let value = value
+        .trim()
+        .parse()
+        .map_err(|_| format!("\"{entry}\" has no whole number after its \":\""))?;
+
+    let shape = if let Some(blend_shape) = name.strip_prefix(BLEND_PREFIX) {
+        shape.with_blend_shape(&unescape(blend_shape), value)
+    } else if BodyShape::SLIDERS.contains(&name.as_str()) {
+        shape.with(&name, value)
+    } else {
+        return Err(format!(
+            "\"{name}\" is none of {}, and has no \"=\"",
+            BodyShape::SLIDERS.join(", ")
+        ));
+    };
+    shape.check()?;
+    Ok(shape)
 }
 
 #[cfg(test)]
@@ -213,15 +245,13 @@ mod tests {
     #[test]
     fn any_look_survives_text_and_serde() {
         let mut random = StdRng::seed_from_u64(1);
+        let awkward_letters = ['a', 'É', ' ', ';', '=', ':', '%', '3', '\n', '猫'];
         let mut name = || {
-            format!(
-                "x{}y",
-                (0..4)
-                    .map(|_| *['a', 'É', ' ', ';', '=', ':', '%', '3', '\n', '猫']
-                        .choose(&mut random)
-                        .unwrap())
-                    .collect::<String>()
-            )
+            let mut middle = String::new();
+            for _ in 0..4 {
+                middle.push(*awkward_letters.choose(&mut random).unwrap());
+            }
+            format!("x{middle}y")
         };
         let looks = (0..200).map(|i| {
             Look::new(&name())

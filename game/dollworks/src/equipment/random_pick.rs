@@ -1,7 +1,9 @@
-//! Makes a random look heed the items' tags and weights.
+//! Chooses a random item for a slot, heeding the items' tags and weights.
 //!
-//! Those are in the prefabs, and a catalog may hold thousands. So an item is drawn, loaded, and then kept or
-//! drawn again. Only after many misses is the whole shelf loaded.
+//! Tags and weights are in the prefabs, and a catalog may hold thousands of those. So this uses
+//! rejection sampling: an item is drawn, loaded, and then kept with a chance equal to its weight,
+//! or else drawn again. Only after many rejections is the whole shelf loaded for one weighted
+//! choice.
 
 use super::{
     catalog::Catalog,
@@ -17,32 +19,37 @@ use fyrox::{
 };
 use std::task::Poll;
 
-const MOST_TRIES: u32 = 16;
+/// The number of items that may be rejected before the whole shelf is loaded.
+const MAX_REJECTIONS: u32 = 16;
 
+/// The tags that a random look asks for and rules out.
 #[derive(Clone, Default)]
 pub(super) struct TagRules {
+    /// An item needs one of these tags. If none is given, any item will do.
     pub wanted: Vec<String>,
+    /// An item with one of these tags is never chosen.
     pub ruled_out: Vec<String>,
 }
 
-/// The choice of one slot's item.
-#[derive(Clone)]
-pub(super) struct RandomPick {
-    random: StdRng,
-    rules: TagRules,
-    tries: u32,
+/// How to treat an item that has no tags, when some tags are wanted.
+#[derive(Clone, Copy, PartialEq)]
+enum Untagged {
+    Rejected,
+    Accepted,
 }
 
 impl TagRules {
-    /// With `untagged`, items that have no tags stand in for the wanted ones.
-    fn weight(&self, tags: &[String], weight: f32, untagged: bool) -> f32 {
-        let has_any = |list: &[String]| {
+    /// An item's `weight` if the rules allow an item with these tags, or else 0.
+    fn effective_weight(&self, tags: &[String], weight: f32, untagged: Untagged) -> f32 {
+        let has_any_of = |list: &[String]| {
             list.iter()
                 .any(|name| tags.iter().any(|tag| same_name(tag, name)))
         };
-        let asks = self.wanted.iter().any(|name| !name.trim().is_empty());
-        let is_wanted = !asks || has_any(&self.wanted) || untagged && tags.is_empty();
-        if is_wanted && !has_any(&self.ruled_out) {
+        let wants_tags = self.wanted.iter().any(|name| !name.trim().is_empty());
+        let is_fallback = untagged == Untagged::Accepted && tags.is_empty();
+        let is_wanted = !wants_tags || has_any_of(&self.wanted) || is_fallback;
+
+        if is_wanted && !has_any_of(&self.ruled_out) {
             weight
         } else {
             0.0
@@ -50,16 +57,58 @@ impl TagRules {
     }
 }
 
+/// An item of a shelf, with what its prefab says about choosing it.
+struct Candidate<'a> {
+    item: &'a Item,
+    tags: Vec<String>,
+    weight: f32,
+}
+
+impl<'a> Candidate<'a> {
+    /// Reads an item's tags and weight, or returns `None` while its prefab is loading.
+    ///
+    /// A plain model has no tags and the full weight, so it is not loaded. A prefab that cannot be
+    /// read has no weight.
+    fn read(item: &'a Item, catalog: &Catalog, resources: &ResourceManager) -> Option<Self> {
+        let mut candidate = Self {
+            item,
+            tags: Vec::new(),
+            weight: 1.0,
+        };
+        if import::has_extension(&item.path, "rgs") {
+            let prefab = item.request(resources);
+            match ItemInfo::of(&prefab, catalog, resources)? {
+                Ok(info) => {
+                    candidate.tags.clone_from(&info.tags);
+                    candidate.weight = info.weight;
+                }
+                Err(_) => candidate.weight = 0.0,
+            }
+        }
+        Some(candidate)
+    }
+}
+
+/// The random choice of one slot's item. It may take several ticks, since it waits for files.
+#[derive(Clone)]
+pub(super) struct RandomPick {
+    random: StdRng,
+    rules: TagRules,
+    rejections: u32,
+}
+
 impl RandomPick {
+    /// Starts a choice. It is boxed because the generator's state is large.
     pub fn new(seed: u64, rules: &TagRules) -> Box<Self> {
         Box::new(Self {
             random: StdRng::seed_from_u64(seed),
             rules: rules.clone(),
-            tries: 0,
+            rejections: 0,
         })
     }
 
-    /// Changes `item` until it is one that may be worn. The result says whether there is any.
+    /// Replaces `item`, the current draw, until it is one that the rules accept. Call it again
+    /// while it is pending. The result is false if they accept nothing on the shelf.
     pub fn settle(
         &mut self,
         item: &mut ModelResource,
@@ -67,46 +116,60 @@ impl RandomPick {
         catalog: &Catalog,
         resources: &ResourceManager,
     ) -> Poll<bool> {
-        while self.tries < MOST_TRIES {
-            // An item that does not load is kept, so that it is reported.
-            let Some(info) = ItemInfo::of(item, catalog, resources) else {
-                return Poll::Pending;
+        while self.rejections < MAX_REJECTIONS {
+            let chance_to_keep = match ItemInfo::of(item, catalog, resources) {
+                None => return Poll::Pending,
+                Some(Ok(info)) => {
+                    self.rules
+                        .effective_weight(&info.tags, info.weight, Untagged::Rejected)
+                }
+                // An item that does not load is kept, so that it is reported.
+                Some(Err(_)) => 1.0,
             };
-            let chance = info.map_or(1.0, |info| {
-                self.rules.weight(&info.tags, info.weight, false)
-            });
-            if self.random.r#gen::<f32>() < chance {
+            if self.random.r#gen::<f32>() < chance_to_keep {
                 return Poll::Ready(true);
             }
+
             let Some(next) = shelf.items.choose(&mut self.random) else {
                 return Poll::Ready(false);
             };
-            (*item, self.tries) = (next.request(resources), self.tries + 1);
+            *item = next.request(resources);
+            self.rejections += 1;
         }
-        let read = |own: &Item| match import::has_extension(&own.path, "rgs") {
-            true => ItemInfo::of(&own.request(resources), catalog, resources).map(|info| {
-                info.map_or((Vec::new(), 0.0), |info| (info.tags.clone(), info.weight))
-            }),
-            false => Some((Vec::new(), 1.0)),
-        };
-        // All are asked for before any is waited for.
-        let all: Vec<_> = shelf
-            .items
-            .iter()
-            .map(|own| Some((own, read(own)?)))
-            .collect();
-        let Some(all) = all.into_iter().collect::<Option<Vec<_>>>() else {
+
+        self.choose_from_whole_shelf(item, shelf, catalog, resources)
+    }
+
+    /// Loads every prefab on the shelf, and sets `item` by one weighted choice among all its items.
+    fn choose_from_whole_shelf(
+        &mut self,
+        item: &mut ModelResource,
+        shelf: &Shelf,
+        catalog: &Catalog,
+        resources: &ResourceManager,
+    ) -> Poll<bool> {
+        // Every prefab is requested before any is waited for, so that they load together.
+        let mut candidates = Vec::new();
+        for listed in &shelf.items {
+            if let Some(candidate) = Candidate::read(listed, catalog, resources) {
+                candidates.push(candidate);
+            }
+        }
+        if candidates.len() < shelf.items.len() {
             return Poll::Pending;
-        };
-        let chosen = [false, true].into_iter().find_map(|untagged| {
-            all.choose_weighted(&mut self.random, |(_, (tags, weight))| {
-                self.rules.weight(tags, *weight, untagged)
-            })
-            .ok()
-        });
-        chosen
-            .iter()
-            .for_each(|own| *item = own.0.request(resources));
-        Poll::Ready(chosen.is_some())
+        }
+
+        // Items with no tags stand in only if no item with a wanted tag can be chosen.
+        for untagged in [Untagged::Rejected, Untagged::Accepted] {
+            let chosen = candidates.choose_weighted(&mut self.random, |candidate| {
+                self.rules
+                    .effective_weight(&candidate.tags, candidate.weight, untagged)
+            });
+            if let Ok(candidate) = chosen {
+                *item = candidate.item.request(resources);
+                return Poll::Ready(true);
+            }
+        }
+        Poll::Ready(false)
     }
 }

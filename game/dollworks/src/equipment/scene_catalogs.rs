@@ -10,12 +10,13 @@ use std::sync::Arc;
 pub(crate) struct SceneCatalogs {
     by_folder: FxHashMap<String, Arc<Catalog>>,
     /// The digest of the registry that they were listed from.
-    registry: u64,
-    /// Whether that has been compared with the registry in this tick.
+    registry_digest: u64,
+    /// Whether that digest has been compared with the registry in this tick.
     is_checked: bool,
 }
 
 impl SceneCatalogs {
+    /// Makes the next [`Self::get`] check whether the registry has changed.
     pub fn begin_tick(&mut self) {
         self.is_checked = false;
     }
@@ -26,8 +27,8 @@ impl SceneCatalogs {
             self.is_checked = true;
             let registry = resources.state().resource_registry.clone();
             let digest = catalog::digest(registry.lock().inner());
-            if digest != self.registry {
-                self.registry = digest;
+            if digest != self.registry_digest {
+                self.registry_digest = digest;
                 self.by_folder.clear();
             }
         }

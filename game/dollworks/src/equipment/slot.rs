@@ -1,4 +1,4 @@
-//! The places in which a character wears things.
+//! Equipment slots, in each of which a character wears one item, and their settings.
 
 use super::names::same_name;
 use dollworks_core::rig::Offset;
@@ -9,18 +9,24 @@ use fyrox::{
 use std::fmt;
 use strum_macros::{AsRefStr, EnumString, VariantNames};
 
-/// Slots are equal if their names are, in any letter case.
-// Saved by position: only append.
+/// A slot in which a character wears one item. Slots are equal if their names are, in any letter
+/// case.
+// Scenes save a variant by its position, so add new ones only at the end.
 #[derive(
     Clone, Debug, Default, Visit, Reflect, TypeUuidProvider, AsRefStr, EnumString, VariantNames,
 )]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a301")]
 pub enum Slot {
+    /// The hairstyle.
     #[default]
     Hair,
+    /// The garment on the upper body, such as a shirt or a robe.
     Cloth,
+    /// The garment on the legs.
     Pants,
+    /// The footwear.
     Shoes,
+    /// A slot that the game adds, such as one for hats.
     Custom(
         /// The slot's name, which is also that of the folder with its items.
         String,
@@ -28,8 +34,10 @@ pub enum Slot {
 }
 
 impl Slot {
+    /// The built-in slots.
     pub const DEFAULTS: [Self; 4] = [Self::Hair, Self::Cloth, Self::Pants, Self::Shoes];
 
+    /// The built-in slot with this name in any letter case, or else a custom one.
     pub fn named(name: &str) -> Self {
         Self::DEFAULTS
             .into_iter()
@@ -37,15 +45,21 @@ impl Slot {
             .unwrap_or_else(|| Self::Custom(name.trim().into()))
     }
 
+    /// The layer of a slot whose settings give none: Shoes 10, Pants 20, Cloth 30, Hair 40, and any
+    /// other 50.
     pub(super) fn usual_layer(&self) -> i32 {
-        let order = [Self::Shoes, Self::Pants, Self::Cloth, Self::Hair];
-        10 + 10
-            * order
-                .iter()
-                .position(|own| own == self)
-                .unwrap_or(order.len()) as i32
+        /// The gap between the usual layers, which leaves room for items between them.
+        const LAYER_STEP: i32 = 10;
+
+        let innermost_first = [Self::Shoes, Self::Pants, Self::Cloth, Self::Hair];
+        let index = innermost_first
+            .iter()
+            .position(|slot| slot == self)
+            .unwrap_or(innermost_first.len());
+        LAYER_STEP * (index as i32 + 1)
     }
 
+    /// The slot's name, which is also that of the folder with its items.
     pub fn name(&self) -> &str {
         match self {
             Self::Custom(name) => name.trim(),
@@ -71,6 +85,7 @@ impl fmt::Display for Slot {
     }
 }
 
+/// One of a character's slots: what is worn in it, and the rules for wearing things there.
 #[derive(Clone, Debug, PartialEq, Visit, Reflect, TypeUuidProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a302")]
 #[visit(optional)]
@@ -87,9 +102,11 @@ pub struct SlotSettings {
     /// How often a random look leaves it empty, from 0 for never to 1.
     #[reflect(min_value = 0.0, max_value = 1.0, step = 0.1)]
     pub empty_chance: f32,
-    /// For items with no skin, such as a hat or a sword: the bone that holds them, by name or by a role such as RightHand.
+    /// For items with no skin, such as a hat or a sword: the bone that holds them, by name or by a
+    /// role such as RightHand.
     pub bone: String,
-    /// With Tailor on, an item lies over those of lower layers. 0 is the usual: Shoes 10, Pants 20, Cloth 30, Hair 40, any other 50.
+    /// With Tailor on, an item lies over those of lower layers. 0 is the usual: Shoes 10, Pants 20,
+    /// Cloth 30, Hair 40, any other 50.
     #[reflect(min_value = 0.0, max_value = 1000.0, step = 5.0)]
     pub layer: i32,
     /// Moves each rigid item that is worn in it.
@@ -99,6 +116,7 @@ pub struct SlotSettings {
 }
 
 impl SlotSettings {
+    /// Makes the default settings for a slot, with nothing worn in it.
     pub fn new(slot: Slot) -> Self {
         Self {
             slot,

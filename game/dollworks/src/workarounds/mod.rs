@@ -1,5 +1,7 @@
-//! One file for each engine fault that is not the importers'. `docs/engine-faults.md` lists them,
-//! and `tests/it/engine_faults.rs` has a test for each that fails once the engine is cured.
+//! Workarounds for faults in the engine, one to a file. Those for its importers are elsewhere.
+//!
+//! `docs/engine-faults.md` lists the faults, and `tests/it/engine_faults.rs` has a test for each
+//! that fails once the engine is fixed.
 
 pub(crate) mod announce;
 pub(crate) mod bounds;

@@ -1,5 +1,7 @@
-//! Fault: a ticket for a reserved handle panics when it is dropped with its scene, and is not saved with the
-//! reservation. A loaded scene could never use or free that handle again.
+//! Reserves a node's handle without keeping the engine's ticket for it.
+//!
+//! Fault: a ticket for a reserved handle panics when it is dropped with its scene, and is not saved
+//! with the reservation. A loaded scene could never use or free that handle again.
 //!
 //! So we keep only the handle, and make its ticket anew.
 
@@ -15,16 +17,17 @@ pub(crate) fn take(graph: &mut Graph, handle: Handle<Node>) -> Node {
     node
 }
 
-/// For a handle that [`take`] has reserved in this graph, or in the one that it was saved from.
+/// Makes the ticket for a handle that [`take`] has reserved in this graph, or in the one that it
+/// was saved from.
 pub(crate) fn ticket(handle: Handle<Node>) -> Ticket<Node> {
-    // SAFETY: a ticket is the handle's index and a marker of no size. The engine's version is fixed.
+    // SAFETY: a ticket is the handle's index and a marker of no size. The engine's version is
+    // fixed.
     unsafe { std::mem::transmute::<u32, Ticket<Node>>(handle.index()) }
 }
 
-/// Ends a reservation.
+/// Ends a reservation, so that the pool can reuse the handle's slot.
 pub(crate) fn free(graph: &mut Graph, handle: Handle<Node>) {
-    graph.forget_ticket(
-        ticket(handle),
-        Node::new(fyrox::scene::pivot::Pivot::default()),
-    );
+    // The engine asks for the node that was taken, but any node will do.
+    let placeholder = Node::new(fyrox::scene::pivot::Pivot::default());
+    graph.forget_ticket(ticket(handle), placeholder);
 }
