@@ -1,6 +1,8 @@
-//! The step before combining: gives a look's surfaces one material for each way of drawing.
+//! The atlas step: gives a look's surfaces one material for each render state, so that the next
+//! step can combine them.
 //!
-//! Textures go into an atlas, and colours into the vertices. So looks that differ only in tints share an atlas.
+//! Textures go into an atlas, and base colours into the vertex colours. So looks that differ only
+//! in their tints share an atlas.
 
 use super::plan::{MeshPlan, SurfacePlan};
 use crate::{
@@ -20,185 +22,236 @@ use fyrox::{
 };
 use std::sync::Arc;
 
-/// How far texture coordinates may reach past their texture, as a share of it.
-const OVERHANG: f32 = 1.0 / 128.0;
+/// How far texture coordinates may reach past their texture, as a fraction of its size.
+const MAX_UV_OVERHANG: f32 = 1.0 / 128.0;
 
-/// What the surfaces of one material must have in common.
+/// The alpha cutoff of a material that sets none, and of every atlas material that does not blend.
+const DEFAULT_ALPHA_CUTOFF: f32 = 0.5;
+
+/// The settings that surfaces must have in common to use one material.
 #[derive(Clone, Copy, PartialEq)]
-struct Way {
+struct RenderState {
     path: RenderPath,
     writes_depth: bool,
     is_unlit: bool,
     blends: bool,
-    cutoff: f32,
+    alpha_cutoff: f32,
 }
 
-struct Member<'a> {
+/// A surface that can move into the atlas.
+struct Candidate<'a> {
     surface: &'a mut SurfacePlan,
-    /// With all texture coordinates from 0 to 1.
+    /// A copy of the surface's geometry, with its texture coordinates brought between 0 and 1.
     geometry: Geometry,
     tile: Tile,
-    way: Way,
+    state: RenderState,
     is_two_sided: bool,
-    /// Its material's, which may differ from that of its `way`.
-    cutoff: f32,
+    /// The cutoff of the surface's material, which may differ from the one in `state`.
+    original_alpha_cutoff: f32,
 }
 
-/// Hold the result for as long as the meshes, so that other looks find it.
+/// Moves every surface that allows it into one atlas, which is `size` pixels on a side.
+///
+/// Returns `None`, and changes nothing, if the surfaces need no atlas or do not fit in one. Hold
+/// the result for as long as the meshes, so that other looks find it in the cache.
 pub(super) fn apply(meshes: &mut [MeshPlan], size: u32) -> Option<Arc<Atlas>> {
-    let plain = meshes
+    let mut candidates = Vec::new();
+    // A mesh with blend shapes is never combined, so it would gain nothing from the atlas.
+    for mesh in meshes
         .iter_mut()
-        .filter(|mesh| mesh.blend_shapes.is_empty());
-    let members = plain.flat_map(|mesh| {
-        let path = mesh.render_path;
-        mesh.surfaces
-            .iter_mut()
-            .filter_map(move |surface| Member::new(surface, path))
-    });
-    let members: Vec<_> = members.collect();
-    let mut looks = members.iter().map(|own| {
-        (
-            &own.tile.id,
-            texels::base_colour(&own.surface.material),
-            own.is_two_sided,
-            own.cutoff,
-        )
-    });
-    // These combine as they are.
-    if looks
-        .next()
-        .is_none_or(|first| looks.all(|other| other == first))
+        .filter(|mesh| mesh.blend_shapes.is_empty())
     {
+        let path = mesh.render_path;
+        for surface in &mut mesh.surfaces {
+            candidates.extend(Candidate::new(surface, path));
+        }
+    }
+    if all_look_alike(&candidates) {
         return None;
     }
-    let atlas = atlas::shared(members.iter().map(|own| &own.tile), size)?;
-    let sides: Vec<_> = members
+
+    let atlas = atlas::shared(candidates.iter().map(|candidate| &candidate.tile), size)?;
+
+    // A shared material draws back faces only if every surface that uses it is two-sided.
+    let one_sided_states: Vec<RenderState> = candidates
         .iter()
-        .map(|own| (own.way, own.is_two_sided))
+        .filter(|candidate| !candidate.is_two_sided)
+        .map(|candidate| candidate.state)
         .collect();
-    let mut materials: Vec<(Way, MaterialResource)> = Vec::new();
-    for mut member in members {
-        let is_two_sided = sides
+
+    let mut materials: Vec<(RenderState, MaterialResource)> = Vec::new();
+    for mut candidate in candidates {
+        let draws_back_faces = !one_sided_states.contains(&candidate.state);
+        let existing = materials
             .iter()
-            .all(|&(way, is_two_sided)| way != member.way || is_two_sided);
-        let place = materials
-            .iter()
-            .position(|own| own.0 == member.way)
-            .unwrap_or_else(|| {
-                materials.push((member.way, material(&atlas, member.way, is_two_sided)));
-                materials.len() - 1
-            });
-        member.move_into(&atlas);
-        if member.is_two_sided && !is_two_sided {
-            add_far_side(&mut member.geometry);
+            .find(|(state, _)| *state == candidate.state);
+        let material = match existing {
+            Some((_, material)) => material.clone(),
+            None => {
+                let material = atlas_material(&atlas, candidate.state, draws_back_faces);
+                materials.push((candidate.state, material.clone()));
+                material
+            }
+        };
+
+        candidate.move_into(&atlas);
+        if candidate.is_two_sided && !draws_back_faces {
+            add_back_faces(&mut candidate.geometry);
         }
-        (member.surface.data, member.surface.material) =
-            (member.geometry.into_data(), materials[place].1.clone());
+        candidate.surface.data = candidate.geometry.into_data();
+        candidate.surface.material = material;
     }
     Some(atlas)
 }
 
-impl<'a> Member<'a> {
-    /// `None` for a surface that must stay apart.
+/// Whether the surfaces all have the same textures and settings, and so combine with no atlas.
+fn all_look_alike(candidates: &[Candidate]) -> bool {
+    let mut appearances = candidates.iter().map(|candidate| {
+        (
+            &candidate.tile.id,
+            texels::base_colour(&candidate.surface.material),
+            candidate.is_two_sided,
+            candidate.original_alpha_cutoff,
+        )
+    });
+    let Some(first) = appearances.next() else {
+        return true;
+    };
+    appearances.all(|other| other == first)
+}
+
+impl<'a> Candidate<'a> {
+    /// Returns `None` for a surface that must keep its material, such as one with a custom shader,
+    /// with no alpha test, or with a texture that repeats across it.
     fn new(surface: &'a mut SurfacePlan, path: RenderPath) -> Option<Self> {
         let material = &surface.material;
-        let ((is_two_sided, writes_depth), tile) =
-            (shader::variant(material)?, Tile::of(material)?);
-        let cutoff =
-            Some(texels::number(material, "alphaCutoff", 0.5)).filter(|&cutoff| cutoff > 0.0)?;
+        let (is_two_sided, writes_depth) = shader::variant(material)?;
+        let tile = Tile::of(material)?;
+        let alpha_cutoff = texels::number(material, "alphaCutoff", DEFAULT_ALPHA_CUTOFF);
+        let has_alpha_test = alpha_cutoff > 0.0;
+        if !has_alpha_test {
+            return None;
+        }
+
         let is_forward = path == RenderPath::Forward;
         let blends = is_forward && texels::blends(material);
-        let way = Way {
+        let state = RenderState {
             path,
             writes_depth: writes_depth || !is_forward,
             is_unlit: is_forward && texels::flag(material, "unlit"),
             blends,
-            cutoff: if blends { cutoff } else { 0.5 },
+            alpha_cutoff: if blends {
+                alpha_cutoff
+            } else {
+                DEFAULT_ALPHA_CUTOFF
+            },
         };
-        let (mut geometry, repeats) = (Geometry::read(&surface.data), tile.repeats());
-        for piece in geometry::pieces(geometry.vertices.len(), &geometry.triangles) {
-            let middle = piece
-                .iter()
-                .map(|&own| geometry.vertices[own].tex_coord)
-                .sum::<Vector2<f32>>();
-            let shift =
-                (middle / piece.len() as f32).map(|x| if repeats { x.floor() } else { 0.0 });
-            for &vertex in &piece {
-                let uv = &mut geometry.vertices[vertex].tex_coord;
-                *uv = if tile.is_flat() {
-                    Vector2::repeat(0.5)
-                } else {
-                    *uv - shift
-                };
-                uv.iter()
-                    .all(|x| (-OVERHANG..=1.0 + OVERHANG).contains(x))
-                    .then_some(())?;
-            }
-        }
+
+        let geometry = with_uvs_in_unit_square(Geometry::read(&surface.data), &tile)?;
         Some(Self {
             surface,
             geometry,
             tile,
-            way,
+            state,
             is_two_sided,
-            cutoff,
+            original_alpha_cutoff: alpha_cutoff,
         })
     }
 
+    /// Points the texture coordinates at the surface's tile, and bakes the material's base colour
+    /// into the vertex colours.
     fn move_into(&mut self, atlas: &Atlas) {
-        let (material, (corner, size)) = (&self.surface.material, atlas.place(&self.tile));
-        let mut factor = texels::base_colour(material).as_frgba();
-        // So each keeps its own outline under the one cutoff.
-        factor.w *= self.way.cutoff / self.cutoff;
+        let material = &self.surface.material;
+        let (tile_corner, tile_size) = atlas.place(&self.tile);
+
+        let mut base_colour = texels::base_colour(material).as_frgba();
+        // With its alpha scaled, the shared cutoff cuts the same outline as the original one did.
+        base_colour.w *= self.state.alpha_cutoff / self.original_alpha_cutoff;
+
+        let geometry = &mut self.geometry;
+        // The atlas material shows vertex colours, so drop any that the old material ignored.
         if !texels::uses_vertex_colour(material) {
-            self.geometry.extras.clear();
+            geometry.extras.clear();
         }
-        self.geometry
+        geometry
             .extras
-            .resize(self.geometry.vertices.len(), Extra::PLAIN);
-        for (vertex, Extra { colour, .. }) in self
-            .geometry
-            .vertices
-            .iter_mut()
-            .zip(&mut self.geometry.extras)
-        {
-            vertex.tex_coord = corner + vertex.tex_coord.component_mul(&size);
-            let lit = colour.xyz().zip_map(&factor.xyz(), |a, b| {
+            .resize(geometry.vertices.len(), Extra::PLAIN);
+
+        for (vertex, extra) in geometry.vertices.iter_mut().zip(&mut geometry.extras) {
+            vertex.tex_coord = tile_corner + vertex.tex_coord.component_mul(&tile_size);
+            let tinted = extra.colour.xyz().zip_map(&base_colour.xyz(), |a, b| {
                 texels::srgb(texels::linear(a) * texels::linear(b))
             });
-            *colour = lit.push(colour.w * factor.w);
+            extra.colour = tinted.push(extra.colour.w * base_colour.w);
         }
     }
 }
 
-/// For a surface with two sides, in a material that draws one.
-fn add_far_side(geometry: &mut Geometry) {
-    let count = geometry.vertices.len();
-    geometry.vertices.extend_from_within(..);
-    geometry.extras.extend_from_within(..);
-    for vertex in &mut geometry.vertices[count..] {
-        (vertex.normal, vertex.tangent) = (-vertex.normal, -vertex.tangent);
+/// Shifts each connected piece by whole repeats of the texture, to bring its texture coordinates
+/// between 0 and 1. Returns `None` if one stays outside, since a tile of an atlas cannot repeat.
+fn with_uvs_in_unit_square(mut geometry: Geometry, tile: &Tile) -> Option<Geometry> {
+    let repeats = tile.repeats();
+    let allowed = -MAX_UV_OVERHANG..=1.0 + MAX_UV_OVERHANG;
+
+    for piece in geometry::pieces(geometry.vertices.len(), &geometry.triangles) {
+        let uv_sum = piece
+            .iter()
+            .map(|&vertex| geometry.vertices[vertex].tex_coord)
+            .sum::<Vector2<f32>>();
+        let mean_uv = uv_sum / piece.len() as f32;
+        let shift = mean_uv.map(|x| if repeats { x.floor() } else { 0.0 });
+
+        for &vertex in &piece {
+            let uv = &mut geometry.vertices[vertex].tex_coord;
+            // A tile with no textures is the same all over, so its centre serves every vertex.
+            *uv = if tile.is_flat() {
+                Vector2::repeat(0.5)
+            } else {
+                *uv - shift
+            };
+            if !uv.iter().all(|x| allowed.contains(x)) {
+                return None;
+            }
+        }
     }
-    let far: Vec<_> = geometry
-        .triangles
-        .iter()
-        .map(|&[a, b, c]| [a, c, b].map(|own| own + count as u32))
-        .collect();
-    geometry.triangles.extend(far);
+    Some(geometry)
 }
 
-fn material(atlas: &Atlas, way: Way, is_two_sided: bool) -> MaterialResource {
-    let mut material = Material::from_shader(shader::get(is_two_sided, way.writes_depth));
-    atlas
+/// Adds a reversed copy of each triangle, for a two-sided surface whose material culls back faces.
+fn add_back_faces(geometry: &mut Geometry) {
+    let front_count = geometry.vertices.len();
+    geometry.vertices.extend_from_within(..);
+    geometry.extras.extend_from_within(..);
+    for vertex in &mut geometry.vertices[front_count..] {
+        vertex.normal = -vertex.normal;
+        vertex.tangent = -vertex.tangent;
+    }
+
+    let back_faces: Vec<_> = geometry
+        .triangles
+        .iter()
+        .map(|&[a, b, c]| [a, c, b].map(|index| index + front_count as u32))
+        .collect();
+    geometry.triangles.extend(back_faces);
+}
+
+/// Makes the material that draws from the atlas with one render state.
+fn atlas_material(atlas: &Atlas, state: RenderState, is_two_sided: bool) -> MaterialResource {
+    let mut material = Material::from_shader(shader::get(is_two_sided, state.writes_depth));
+    for (name, texture) in &atlas.pages {
+        material.bind(*name, texture.clone());
+    }
+
+    let has_emission = atlas
         .pages
         .iter()
-        .for_each(|(name, texture)| material.bind(*name, texture.clone()));
-    let glows = atlas.pages.iter().any(|page| page.0 == shader::EMISSION);
-    material.set_property("emissionStrength", Vec3::repeat(f32::from(glows)));
+        .any(|(name, _)| *name == shader::EMISSION);
+    let emission_strength = if has_emission { 1.0 } else { 0.0 };
+    material.set_property("emissionStrength", Vec3::repeat(emission_strength));
     material.set_property("metallicFactor", 1.0f32);
-    material.set_property("alphaCutoff", way.cutoff);
-    material.set_property("unlit", way.is_unlit);
-    material.set_property("blend", way.blends || way.path != RenderPath::Forward);
+    material.set_property("alphaCutoff", state.alpha_cutoff);
+    material.set_property("unlit", state.is_unlit);
+    material.set_property("blend", state.blends || state.path != RenderPath::Forward);
     material.set_property(shader::VERTEX_COLOUR, true);
     MaterialResource::new_embedded(material)
 }

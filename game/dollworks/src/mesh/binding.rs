@@ -1,6 +1,8 @@
-//! The one way in which a mesh in the scene is bound to a host's bones.
+//! Skins meshes in the scene to a host's bones. The host is the character that wears them.
+//!
+//! Worn items and the parts of a shared skeleton are both bound here.
 
-use super::plan::{MeshPlan, SurfacePlan};
+use super::plan::MeshPlan;
 use crate::{
     skeleton::{
         Skeleton,
@@ -16,45 +18,79 @@ use fyrox::{
     scene::{
         base::BaseBuilder,
         graph::Graph,
-        mesh::{Mesh, surface::SurfaceBuilder},
+        mesh::{
+            Mesh,
+            surface::{BlendShape, SurfaceBuilder},
+        },
         node::Node,
         pivot::PivotBuilder,
     },
 };
 
+/// The helper nodes and the links that tie some meshes to one host.
 #[derive(Default)]
 pub(crate) struct Binding {
-    kept: Vec<ItemBones>,
-    pivots: Vec<(JointBinding, Handle<Node>)>,
-    /// The host's blend shape, then the part's that follows it.
-    shapes: Vec<[(Handle<Node>, usize); 2]>,
+    /// The bones that items bring and the host lacks, such as those of a skirt.
+    item_bones: Vec<ItemBones>,
+    pivots: Vec<BindPosePivot>,
+    shape_links: Vec<BlendShapeLink>,
+}
+
+/// A child of a bone that moves with it, but has another inverse bind matrix.
+struct BindPosePivot {
+    anchor: JointBinding,
+    node: Handle<Node>,
+}
+
+/// A blend shape of a bound mesh that copies its weight from one of the host's.
+struct BlendShapeLink {
+    source: BlendShapeRef,
+    follower: BlendShapeRef,
+}
+
+/// One blend shape of one mesh in the scene.
+#[derive(Clone, Copy)]
+struct BlendShapeRef {
+    mesh: Handle<Node>,
+    index: usize,
+}
+
+impl BlendShapeRef {
+    /// Returns the shape's weight, or `None` if the mesh or the shape is gone.
+    fn weight(self, graph: &Graph) -> Option<f32> {
+        let mesh = graph.try_get_of_type::<Mesh>(self.mesh).ok()?;
+        Some(mesh.blend_shapes().get(self.index)?.weight)
+    }
 }
 
 impl Binding {
-    /// Gives the plan's own bones their nodes, unless an earlier plan has. Call it before [`Self::bind`].
+    /// Adds nodes for the bones that the plan's items bring, unless an earlier plan has added them.
+    /// Call it before [`Self::bind`].
     pub fn keep_bones(&mut self, graph: &mut Graph, host: &Skeleton, plan: &MeshPlan, tag: &str) {
         for chains in &plan.chains {
-            if chains
+            let needs_nodes = chains
                 .first_id()
-                .is_some_and(|id| self.kept_bone(id).is_none())
-            {
+                .is_some_and(|id| self.kept_bone(id).is_none());
+            if needs_nodes {
                 let anchors: Vec<_> = plan
                     .surfaces
                     .iter()
                     .flat_map(|surface| &surface.anchors)
                     .collect();
-                self.kept
+                self.item_bones
                     .push(ItemBones::add(graph, host, chains, &anchors, tag));
             }
         }
     }
 
+    /// Returns the node that [`Self::keep_bones`] added for the item bone with this id.
     pub fn kept_bone(&self, id: u32) -> Option<Handle<Node>> {
-        self.kept.iter().find_map(|kept| kept.node(id))
+        self.item_bones.iter().find_map(|bones| bones.node(id))
     }
 
-    /// Gives `mesh` the plan's surfaces, skinned to the host. Nodes that this needs get the `tag`.
-    /// Nothing is marked as changed, so a scene is saved without the binding.
+    /// Gives `mesh` the plan's surfaces, skinned to the host. Any helper nodes get the `tag`.
+    ///
+    /// Nothing is marked as modified, so a scene is saved without the binding.
     pub fn bind(
         &mut self,
         graph: &mut Graph,
@@ -64,151 +100,153 @@ impl Binding {
         tag: &str,
     ) {
         let mut surfaces = Vec::with_capacity(plan.surfaces.len());
-        for (
-            index,
-            SurfacePlan {
-                data,
-                material,
-                anchors,
-                ..
-            },
-        ) in plan.surfaces.iter().enumerate()
-        {
-            // A surface that has this geometry already keeps its link to its file.
-            let own = graph[mesh]
-                .as_mesh()
-                .surfaces()
-                .get(index)
-                .filter(|own| own.data_ref() == data);
-            let mut surface = own.cloned().unwrap_or_else(|| {
-                SurfaceBuilder::new(data.clone())
-                    .with_material(material.clone())
-                    .build()
-            });
-            if surface.material() != material {
-                surface.set_material(material.clone());
+        for (index, planned) in plan.surfaces.iter().enumerate() {
+            // A surface that already has this geometry is reused, to keep its link to its file.
+            let mut surface = match graph[mesh].as_mesh().surfaces().get(index) {
+                Some(existing) if existing.data_ref() == &planned.data => existing.clone(),
+                _ => SurfaceBuilder::new(planned.data.clone())
+                    .with_material(planned.material.clone())
+                    .build(),
+            };
+            if surface.material() != &planned.material {
+                surface.set_material(planned.material.clone());
             }
-            surface
-                .bones
-                .set_value_silent(self.bones(graph, host, anchors, tag));
+
+            let mut bones = Vec::with_capacity(planned.anchors.len());
+            for anchor in &planned.anchors {
+                bones.push(self.find_or_add_bone_node(graph, host, anchor, tag));
+            }
+            surface.bones.set_value_silent(bones);
             surfaces.push(surface);
         }
+
         unsaved::set_surfaces(&mut graph[mesh], surfaces);
-        self.link_shapes(graph, host, mesh);
+        self.link_blend_shapes(graph, host, mesh);
     }
 
-    /// The nodes to skin a surface to.
+    /// Returns the node that one joint of a surface is to be skinned to.
     ///
-    /// The engine keeps an inverse bind matrix on the bone, not on the mesh. So wherever the part
-    /// needs another one than the host's, it is skinned to a child of the bone that carries its own.
-    fn bones(
+    /// The engine keeps an inverse bind matrix on the bone, not on the mesh. So a joint that needs
+    /// another matrix than the bone's is skinned to a pivot under the bone, which has that matrix.
+    fn find_or_add_bone_node(
         &mut self,
         graph: &mut Graph,
         host: &Skeleton,
-        anchors: &[JointBinding],
+        anchor: &JointBinding,
         tag: &str,
-    ) -> Vec<Handle<Node>> {
-        let node_for = |anchor: &JointBinding| {
-            let own = self
-                .kept
-                .iter()
-                .find_map(|kept| kept.follow(&host.rig, anchor));
-            let bone = own.map_or(host.nodes[anchor.host_bone], |own| own.0);
-            let anchor = &JointBinding {
-                inverse_bind: own.map(|own| own.1).or(anchor.inverse_bind),
-                ..*anchor
-            };
-            if anchor.is_like(&JointBinding {
-                inverse_bind: Some(graph[bone].inv_bind_pose_transform()),
-                ..*anchor
-            }) {
-                return bone;
-            }
-            if let Some(&(_, pivot)) = self
-                .pivots
-                .iter()
-                .find(|own| own.0.is_like(anchor) && graph.is_valid_handle(own.1))
-            {
-                return pivot;
-            }
-            let base = BaseBuilder::new()
-                .with_name("Bind pose")
-                .with_tag(tag.into());
-            let base = base.with_inv_bind_pose_transform(anchor.inverse_bind.unwrap_or_default());
-            let pivot = add_child(graph, bone, PivotBuilder::new(base).build_node());
-            self.pivots.push((*anchor, pivot));
-            pivot
+    ) -> Handle<Node> {
+        let mut wanted = *anchor;
+        let mut bone = host.nodes[anchor.host_bone];
+        let item_bone = self
+            .item_bones
+            .iter()
+            .find_map(|bones| bones.follow(&host.rig, anchor));
+        if let Some((node, inverse_bind)) = item_bone {
+            bone = node;
+            wanted.inverse_bind = Some(inverse_bind);
+        }
+
+        let offered_by_bone = JointBinding {
+            inverse_bind: Some(graph[bone].inv_bind_pose_transform()),
+            ..wanted
         };
-        anchors.iter().map(node_for).collect()
+        if wanted.is_like(&offered_by_bone) {
+            return bone;
+        }
+
+        let existing = self
+            .pivots
+            .iter()
+            .find(|pivot| pivot.anchor.is_like(&wanted) && graph.is_valid_handle(pivot.node));
+        if let Some(pivot) = existing {
+            return pivot.node;
+        }
+
+        let base = BaseBuilder::new()
+            .with_name("Bind pose")
+            .with_tag(tag.into())
+            .with_inv_bind_pose_transform(wanted.inverse_bind.unwrap_or_default());
+        let node = add_child(graph, bone, PivotBuilder::new(base).build_node());
+        self.pivots.push(BindPosePivot {
+            anchor: wanted,
+            node,
+        });
+        node
     }
 
-    /// Makes the blend shapes of `mesh` follow the host's of the same name.
-    fn link_shapes(&mut self, graph: &Graph, host: &Skeleton, mesh: Handle<Node>) {
-        let shapes = |node: Handle<Node>| {
-            let shapes = graph[node]
-                .cast::<Mesh>()
-                .map_or(&[][..], Mesh::blend_shapes);
-            shapes
-                .iter()
-                .enumerate()
-                .map(move |(index, shape)| ((node, index), names::key(&shape.name)))
-        };
-        for (ours, name) in shapes(mesh) {
-            let theirs = host
-                .nodes
-                .iter()
-                .flat_map(|&node| shapes(node))
-                .find(|(_, other)| *other == name);
-            self.shapes.extend(theirs.map(|(theirs, _)| [theirs, ours]));
+    /// Links each blend shape of `mesh` to the host's first one of the same name.
+    fn link_blend_shapes(&mut self, graph: &Graph, host: &Skeleton, mesh: Handle<Node>) {
+        for (index, shape) in blend_shapes(graph, mesh).iter().enumerate() {
+            if let Some(source) = find_host_blend_shape(graph, host, &shape.name) {
+                let follower = BlendShapeRef { mesh, index };
+                self.shape_links.push(BlendShapeLink { source, follower });
+            }
         }
     }
 
+    /// Copies the weights of the host's blend shapes to the shapes that are linked to them.
     pub fn follow_shapes(&self, graph: &mut Graph) {
-        for &[theirs, ours] in &self.shapes {
-            let weight = |(node, index): (Handle<Node>, usize)| {
-                Some(
-                    graph
-                        .try_get_of_type::<Mesh>(node)
-                        .ok()?
-                        .blend_shapes()
-                        .get(index)?
-                        .weight,
-                )
-            };
-            if let (Some(wanted), Some(now)) = (weight(theirs), weight(ours))
-                && wanted != now
+        for BlendShapeLink { source, follower } in &self.shape_links {
+            if let Some(wanted) = source.weight(graph)
+                && let Some(current) = follower.weight(graph)
+                && wanted != current
             {
-                graph[ours.0].as_mesh_mut().blend_shapes_mut()[ours.1].weight = wanted;
+                let shapes = graph[follower.mesh].as_mesh_mut().blend_shapes_mut();
+                shapes[follower.index].weight = wanted;
             }
         }
     }
 
-    /// Whether it keeps no bones, and follows no blend shape.
+    /// Whether it has no item bones, and links no blend shapes.
     pub fn has_only_pivots(&self) -> bool {
-        self.kept.is_empty() && self.shapes.is_empty()
+        self.item_bones.is_empty() && self.shape_links.is_empty()
     }
 
-    /// `meshes` are all that it has bound.
+    /// Removes the pivots that no surface is skinned to. `meshes` must be all that it has bound.
     pub fn remove_unused_pivots(&mut self, graph: &mut Graph, meshes: &[Handle<Node>]) {
-        let surfaces = || {
+        let is_used = |node: Handle<Node>| {
             meshes
                 .iter()
                 .flat_map(|&mesh| graph[mesh].as_mesh().surfaces())
+                .any(|surface| surface.bones().contains(&node))
         };
-        let unused = self.pivots.extract_if(.., |own| {
-            surfaces().all(|surface| !surface.bones().contains(&own.1))
-        });
-        let unused: Vec<_> = unused.map(|own| own.1).collect();
+        let unused: Vec<_> = self
+            .pivots
+            .extract_if(.., |pivot| !is_used(pivot.node))
+            .map(|pivot| pivot.node)
+            .collect();
         remove_all(graph, unused);
     }
 
+    /// Removes every node that it has added. The meshes stay.
     pub fn remove(self, graph: &mut Graph) {
-        remove_all(graph, self.pivots.into_iter().map(|(_, pivot)| pivot));
-        self.kept.into_iter().for_each(|kept| kept.remove(graph));
+        remove_all(graph, self.pivots.into_iter().map(|pivot| pivot.node));
+        for bones in self.item_bones {
+            bones.remove(graph);
+        }
     }
 }
 
-/// Removes what a saved or copied scene brought along, so that it can be built afresh.
+/// Returns a node's blend shapes. A node that is not a mesh has none.
+fn blend_shapes(graph: &Graph, node: Handle<Node>) -> &[BlendShape] {
+    match graph[node].cast::<Mesh>() {
+        Some(mesh) => mesh.blend_shapes(),
+        None => &[],
+    }
+}
+
+fn find_host_blend_shape(graph: &Graph, host: &Skeleton, name: &str) -> Option<BlendShapeRef> {
+    let key = names::key(name);
+    host.nodes.iter().find_map(|&mesh| {
+        let index = blend_shapes(graph, mesh)
+            .iter()
+            .position(|shape| names::key(&shape.name) == key)?;
+        Some(BlendShapeRef { mesh, index })
+    })
+}
+
+/// Removes the children of the host's nodes that have this tag. A saved or copied scene brings
+/// them along with no [`Binding`], so they must be built afresh.
 pub(crate) fn remove_tagged(graph: &mut Graph, host: &Skeleton, tag: &str) {
     let tagged = children_where(graph, &host.nodes, |node| node.tag() == tag);
     remove_all(graph, tagged);

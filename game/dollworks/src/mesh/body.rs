@@ -1,4 +1,4 @@
-//! A host's own meshes, as plans that the pipeline can cut and combine.
+//! Reads the meshes of the wearer's body as plans, which the pipeline can cut and combine.
 
 use super::{hide::Cut, plan::MeshPlan};
 use crate::{math, skeleton::Skeleton};
@@ -7,71 +7,101 @@ use dollworks_core::{
     rig::{Rig, Skin},
     tailor::{Anatomy, BodyShape},
 };
-use fyrox::scene::{collider::BitMask, graph::Graph, mesh::Mesh};
-use std::sync::Arc;
+use fyrox::{
+    core::pool::Handle,
+    scene::{collider::BitMask, graph::Graph, mesh::Mesh, node::Node},
+};
 
-/// The body's visible meshes that are skinned throughout. Rigid pieces are left alone, unless the shape moves them:
-/// those on the head, or all of a body that has no others.
+/// One of the body's meshes, on its way through the pipeline.
+pub(super) struct BodyMesh {
+    /// The mesh's node, as an index into the rig's bones.
+    pub index: usize,
+    /// What is to be drawn for it.
+    pub plan: MeshPlan,
+}
+
+/// Returns the body's meshes that the pipeline works on, each with its index in the rig's bones.
+///
+/// Those are the visible meshes whose surfaces are all skinned. A rigid surface is left alone,
+/// unless the body shape moves it.
 pub(super) fn meshes<'a>(
     graph: &'a Graph,
-    host: &'a Skeleton,
+    host: &Skeleton,
     shape: &BodyShape,
-) -> impl Iterator<Item = (usize, &'a Mesh)> + use<'a> {
-    let body = shape
-        .changes_physique()
-        .then(|| Anatomy::of(&host.rig).ok())
-        .flatten();
-    let is_taken = move |skin: &Skin| {
-        let is_moved = |body: &Arc<Anatomy>| {
-            body.is_in_head(skin.joints[0].bone) || host.rig.skins.iter().all(|own| own.rigid)
-        };
-        !skin.rigid || body.as_ref().is_some_and(is_moved)
+) -> Vec<(usize, &'a Mesh)> {
+    let rig = &host.rig;
+    let anatomy = if shape.changes_physique() {
+        Anatomy::of(rig).ok()
+    } else {
+        None
     };
-    let meshes = host.rig.meshes();
-    let meshes = meshes.filter_map(|index| Some((index, graph[host.nodes[index]].cast::<Mesh>()?)));
-    meshes.filter(move |&(index, _)| {
-        let mut path =
-            math::ancestors(graph, host.nodes[index]).take_while(|&node| node != host.root());
-        let is_visible = path.all(|node| graph[node].visibility() && graph[node].is_enabled());
-        is_visible
-            && host
-                .rig
-                .skins
-                .iter()
-                .all(|skin| skin.mesh != index || is_taken(skin))
-    })
-}
+    // A body shape moves rigid surfaces on the head, and all those of a wholly rigid body.
+    let is_moved_by_shape = |skin: &Skin| {
+        anatomy.as_ref().is_some_and(|anatomy| {
+            anatomy.is_in_head(skin.joints[0].bone) || rig.skins.iter().all(|other| other.rigid)
+        })
+    };
 
-/// `index` is the mesh's place among the rig's bones.
-pub(super) fn plan(rig: &Rig, index: usize, mesh: &Mesh, render_mask: BitMask) -> MeshPlan {
-    let surfaces = rig
-        .skins
-        .iter()
-        .filter(|skin| skin.mesh == index)
-        .map(Skin::bound);
-    MeshPlan {
-        render_mask,
-        ..MeshPlan::like(mesh, surfaces)
+    let mut meshes = Vec::new();
+    for index in rig.meshes() {
+        let node = host.nodes[index];
+        let mut skins = rig.skins.iter().filter(|skin| skin.mesh == index);
+        if let Some(mesh) = graph[node].cast::<Mesh>()
+            && is_visible_within(graph, node, host.root())
+            && skins.all(|skin| !skin.rigid || is_moved_by_shape(skin))
+        {
+            meshes.push((index, mesh));
+        }
     }
+    meshes
 }
 
-/// Gives one of the body's meshes what is left of its skins. False if they are all whole.
-pub(super) fn apply_cuts(rig: &Rig, index: usize, mesh: &mut MeshPlan, cuts: &[Cut]) -> bool {
-    let own = || {
-        rig.skins
+/// Whether a node and its ancestors below `root` are all visible and enabled.
+fn is_visible_within(graph: &Graph, node: Handle<Node>, root: Handle<Node>) -> bool {
+    math::ancestors(graph, node)
+        .take_while(|&ancestor| ancestor != root)
+        .all(|ancestor| graph[ancestor].visibility() && graph[ancestor].is_enabled())
+}
+
+impl BodyMesh {
+    /// Plans `mesh` as it is. `index` is that of its node in the rig's bones.
+    pub fn new(rig: &Rig, index: usize, mesh: &Mesh, render_mask: BitMask) -> Self {
+        let surfaces = rig
+            .skins
+            .iter()
+            .filter(|skin| skin.mesh == index)
+            .map(Skin::bound);
+        let plan = MeshPlan {
+            render_mask,
+            ..MeshPlan::like(mesh, surfaces)
+        };
+        Self { index, plan }
+    }
+
+    /// Removes the hidden triangles, and returns whether there were any. `cuts` has one entry for
+    /// each of the rig's skins.
+    pub fn apply_cuts(&mut self, rig: &Rig, cuts: &[Cut]) -> bool {
+        let index = self.index;
+        let mut mesh_cuts = rig
+            .skins
             .iter()
             .zip(cuts)
             .filter(|(skin, _)| skin.mesh == index)
-            .map(|(_, cut)| cut)
-    };
-    let mut cuts = own();
-    mesh.surfaces
-        .retain_mut(|surface| cuts.next().is_none_or(|cut| cut.apply(surface)));
-    !own().all(|cut| matches!(cut, Cut::Whole))
+            .map(|(_, cut)| cut);
+        let is_whole = mesh_cuts.clone().all(|cut| matches!(cut, Cut::Whole));
+
+        self.plan
+            .surfaces
+            .retain_mut(|surface| match mesh_cuts.next() {
+                Some(cut) => cut.apply(surface),
+                None => true,
+            });
+        !is_whole
+    }
 }
 
-/// Each of the rig's surfaces, with `None` for a rigid one.
-pub(super) fn skins(rig: &Rig) -> Vec<Option<SkinnedSurface>> {
+/// Returns each of the rig's surfaces, with `None` for a rigid one.
+pub(super) fn skinned_surfaces(rig: &Rig) -> Vec<Option<SkinnedSurface>> {
     rig.skins
         .iter()
         .map(|skin| (!skin.rigid).then(|| skin.bound()))

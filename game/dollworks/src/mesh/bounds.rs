@@ -1,56 +1,72 @@
-//! Keeps a character's meshes from being culled, wherever its bones take them.
+//! Keeps a character's meshes from being frustum-culled, wherever its bones take them.
 
 use crate::{math::Vec3, skeleton::Skeleton, springs::item_bones, workarounds::bounds};
 use dollworks_core::rig::BoneKind;
 use fyrox::{
+    core::pool::Handle,
     graph::SceneGraph,
     scene::{graph::Graph, mesh::Mesh, node::Node},
 };
 
-/// The tag of the meshes that are being worn, and of the nodes that they need.
-pub(super) const WORN: &str = "dollworks:worn";
+/// The tag of the meshes that are being worn, and of the helper nodes that they need.
+pub(super) const WORN_TAG: &str = "dollworks:worn";
 
-/// The centre and radius of a sphere that holds the dressed body, with the longest chain that it wears.
-pub(super) fn reach(graph: &Graph, skeleton: &Skeleton) -> (Vec3, f32) {
-    let ((centre, radius), own) = (
-        skeleton.world_reach(graph),
-        skeleton.rig.reach().1.max(f32::EPSILON),
-    );
-    let longest = item_bones::kept_on(graph, skeleton)
+/// Returns the centre and the radius, in world space, of a sphere that holds the body in any pose,
+/// along with the longest spring chain that it wears.
+pub(super) fn bounding_sphere(graph: &Graph, skeleton: &Skeleton) -> (Vec3, f32) {
+    let (world_centre, world_body_radius) = skeleton.world_reach(graph);
+
+    let (_, model_body_radius) = skeleton.rig.reach();
+    let model_body_radius = model_body_radius.max(f32::EPSILON);
+    let model_dressed_radius = item_bones::kept_on(graph, skeleton)
         .map(|kept| kept.chains.reach(&skeleton.rig))
-        .fold(own, f32::max);
-    (centre, radius * longest / own)
+        .fold(model_body_radius, f32::max);
+
+    (
+        world_centre,
+        world_body_radius * model_dressed_radius / model_body_radius,
+    )
 }
 
-/// Puts the bounds of the body's skin, if `with_body`, and of its clothes around where it lies now.
-/// Returns how far the hips may move before this is needed again.
+/// Moves the bounds of the worn meshes to where the body is now, and those of the body's meshes too
+/// if `with_body` is set. Returns how far the hips may move before this is needed again.
 pub(crate) fn refresh_bounds(graph: &mut Graph, skeleton: &Skeleton, with_body: bool) -> f32 {
-    let (centre, radius) = reach(graph, skeleton);
-    let worn = graph[skeleton.root()]
+    let (centre, radius) = bounding_sphere(graph, skeleton);
+
+    let mut meshes: Vec<_> = graph[skeleton.root()]
         .children()
         .iter()
-        .filter(|&&child| graph[child].tag() == WORN);
-    let is_skinned = |node: &Node| {
-        node.cast::<Mesh>().is_some_and(|mesh| {
-            mesh.surfaces()
-                .iter()
-                .all(|surface| !surface.bones().is_empty())
-        })
-    };
-    let nodes = worn.chain(skeleton.nodes[1..].iter().filter(|_| with_body));
-    let meshes: Vec<_> = nodes
         .copied()
-        .filter(|&node| graph.try_get_node(node).is_ok_and(is_skinned))
+        .filter(|&child| graph[child].tag() == WORN_TAG)
         .collect();
+    if with_body {
+        // The first node is the model's root.
+        meshes.extend_from_slice(&skeleton.nodes[1..]);
+    }
+    meshes.retain(|&node| graph.try_get_node(node).is_ok_and(is_skinned_mesh));
+
     for mesh in meshes {
-        // Moving a mesh that is a joint too would move the skin.
-        if skeleton.rig.meshes().any(|bone| {
-            skeleton.nodes[bone] == mesh && skeleton.rig.bones[bone].kind == BoneKind::Joint
-        }) {
+        // Enclosing a mesh moves its node. If that is a joint too, the skin would move with it.
+        if is_also_joint(skeleton, mesh) {
             graph[mesh].set_frustum_culling(false);
         } else {
             bounds::enclose(graph, mesh, centre, radius);
         }
     }
     radius * bounds::SLACK
+}
+
+/// Whether a node is a mesh whose surfaces all have bones.
+fn is_skinned_mesh(node: &Node) -> bool {
+    node.cast::<Mesh>().is_some_and(|mesh| {
+        mesh.surfaces()
+            .iter()
+            .all(|surface| !surface.bones().is_empty())
+    })
+}
+
+fn is_also_joint(skeleton: &Skeleton, mesh: Handle<Node>) -> bool {
+    let rig = &skeleton.rig;
+    rig.meshes()
+        .any(|bone| skeleton.nodes[bone] == mesh && rig.bones[bone].kind == BoneKind::Joint)
 }

@@ -1,7 +1,7 @@
-//! The last step: merges meshes into one, with one surface for each material.
+//! The last step: merges meshes to save draw calls, with one surface for each material.
 //!
-//! Vertices are not moved. A bone that two parts bind differently simply gets two entries in the list,
-//! so the result is the same in every pose.
+//! Vertices are not moved. A bone that two parts bind differently gets two entries in the merged
+//! surface's bone list, so the result is the same in every pose.
 
 use super::plan::{MeshPlan, SurfacePlan};
 use crate::{
@@ -15,13 +15,31 @@ use dollworks_core::{
 use fyrox::material::{MaterialResource, MaterialResourceBinding};
 use std::collections::BTreeMap;
 
+/// A merged surface that is being built, from surfaces whose materials draw alike.
+struct Batch {
+    /// The [`appearance_key`] that those materials have in common.
+    appearance: String,
+    material: MaterialResource,
+    geometry: Geometry,
+    /// The bone list, which the vertices index.
+    anchors: Vec<JointBinding>,
+}
+
+/// For each vertex and joint of a source surface, its index in the current batch once it is there.
+struct IndexRemap {
+    vertices: Vec<Option<u32>>,
+    joints: [Option<u8>; u8::MAX as usize + 1],
+}
+
+/// Merges the meshes that one node could draw, and in each the surfaces whose materials draw alike.
 pub(super) fn combine(meshes: Vec<MeshPlan>) -> Vec<MeshPlan> {
-    // Blend shapes go by vertex index and by mesh, so those meshes stay as they are.
-    let (plain, mut result): (Vec<_>, Vec<_>) = meshes
+    // Blend shapes belong to one mesh and go by vertex index, so such meshes stay as they are.
+    let (mergeable, mut result): (Vec<_>, Vec<_>) = meshes
         .into_iter()
         .partition(|mesh| mesh.blend_shapes.is_empty());
+
     let mut groups: Vec<MeshPlan> = Vec::new();
-    for mesh in plain {
+    for mesh in mergeable {
         match groups.iter_mut().find(|group| group.is_drawn_like(&mesh)) {
             Some(group) => {
                 group.surfaces.extend(mesh.surfaces);
@@ -33,143 +51,152 @@ pub(super) fn combine(meshes: Vec<MeshPlan>) -> Vec<MeshPlan> {
             }),
         }
     }
-    for group in groups {
-        let (mut merged, mut known) = (Vec::new(), BTreeMap::new());
-        for surface in &group.surfaces {
-            let appearance = known
-                .entry(surface.material.key())
-                .or_insert_with(|| appearance(&surface.material));
-            add(&mut merged, surface, appearance.clone());
-        }
-        let finish = |Merged {
-                          material,
-                          geometry,
-                          anchors,
-                          ..
-                      }| SurfacePlan {
-            data: geometry.into_data(),
-            material,
-            anchors,
-            is_skin: false,
-        };
-        result.push(MeshPlan {
-            surfaces: merged.into_iter().map(finish).collect(),
-            ..group
-        });
+
+    for mut group in groups {
+        group.surfaces = merge_surfaces(&group.surfaces);
+        result.push(group);
     }
     result
 }
 
-struct Merged {
-    appearance: String,
-    material: MaterialResource,
-    geometry: Geometry,
-    anchors: Vec<JointBinding>,
+fn merge_surfaces(surfaces: &[SurfacePlan]) -> Vec<SurfacePlan> {
+    let mut batches = Vec::new();
+    let mut appearance_by_material = BTreeMap::new();
+    for surface in surfaces {
+        let appearance = appearance_by_material
+            .entry(surface.material.key())
+            .or_insert_with(|| appearance_key(&surface.material));
+        append_surface(&mut batches, surface, appearance.clone());
+    }
+    batches.into_iter().map(Batch::into_surface).collect()
 }
 
-fn add(merged: &mut Vec<Merged>, surface: &SurfacePlan, appearance: String) {
+/// Copies a surface's triangles into the last batch with its appearance. A new batch starts if
+/// there is none, and whenever a triangle could take the bone list past [`MAX_BONES`].
+fn append_surface(batches: &mut Vec<Batch>, surface: &SurfacePlan, mut appearance: String) {
     let source = Geometry::read(&surface.data);
-    // A surface with no vertex colours gets white ones, so it can join one that has them.
-    let has_vertex_colours = texels::uses_vertex_colour(&surface.material);
-    let appearance = appearance
-        + if source.has_vertex_colours() && !has_vertex_colours {
-            " unpainted"
-        } else {
-            ""
-        };
-    let mut target = merged
+
+    // A surface with no vertex colours gets white ones, so it can join one that shows them. One
+    // whose material ignores the colours that it has must stay apart, or they would show.
+    let shows_vertex_colours = texels::uses_vertex_colour(&surface.material);
+    if source.has_vertex_colours() && !shows_vertex_colours {
+        appearance.push_str(" unpainted");
+    }
+
+    let mut current = batches
         .iter()
-        .rposition(|other| other.appearance == appearance);
-    // Where each of the source's vertices and bones is in the target, once it is there.
-    let (mut vertices, mut bones) = (
-        vec![None; source.vertices.len()],
-        [None; u8::MAX as usize + 1],
-    );
+        .rposition(|batch| batch.appearance == appearance);
+    let mut remap = IndexRemap {
+        vertices: vec![None; source.vertices.len()],
+        joints: [None; u8::MAX as usize + 1],
+    };
 
     for triangle in &source.triangles {
-        let joints = triangle
+        let max_new_bones = triangle
             .iter()
-            .flat_map(|&index| influences(&source.vertices[index as usize]));
-        let new_bones = joints.filter(|&(joint, _)| bones[joint].is_none()).count();
-        let index = target
-            .filter(|&index| merged[index].anchors.len() + new_bones <= MAX_BONES)
-            .unwrap_or_else(|| {
-                vertices.fill(None);
-                bones.fill(None);
-                merged.push(Merged {
+            .flat_map(|&index| influences(&source.vertices[index as usize]))
+            .filter(|&(joint, _)| remap.joints[joint].is_none())
+            .count();
+        let batch_index = match current {
+            Some(index) if batches[index].anchors.len() + max_new_bones <= MAX_BONES => index,
+            _ => {
+                remap.vertices.fill(None);
+                remap.joints.fill(None);
+                batches.push(Batch {
                     appearance: appearance.clone(),
                     material: surface.material.clone(),
                     geometry: Geometry::default(),
                     anchors: Vec::new(),
                 });
-                merged.len() - 1
-            });
-        target = Some(index);
-
-        let Merged {
-            geometry,
-            anchors,
-            material,
-            ..
-        } = &mut merged[index];
-        if has_vertex_colours && *material != surface.material {
-            *material = surface.material.clone();
-        }
-        let mut place_bone = |anchor: &JointBinding| {
-            anchors
-                .iter()
-                .position(|known| known.is_like(anchor))
-                .unwrap_or_else(|| {
-                    anchors.push(*anchor);
-                    anchors.len() - 1
-                })
+                batches.len() - 1
+            }
         };
-        let corners = triangle.map(|index| {
-            *vertices[index as usize].get_or_insert_with(|| {
-                let place = geometry.copy_vertex(&source, index);
-                let vertex = &mut geometry.vertices[place as usize];
-                for (joint, weight) in vertex.bone_indices.iter_mut().zip(vertex.bone_weights) {
-                    let anchor = surface
-                        .anchors
-                        .get(*joint as usize)
-                        .filter(|_| weight > 0.0);
-                    *joint = anchor.map_or(0, |anchor| {
-                        *bones[*joint as usize].get_or_insert_with(|| place_bone(anchor) as u8)
-                    });
-                }
-                place
-            })
-        });
-        geometry.triangles.push(corners);
+        current = Some(batch_index);
+
+        let batch = &mut batches[batch_index];
+        // The batch's material must show vertex colours if that of any of its surfaces does.
+        if shows_vertex_colours && batch.material != surface.material {
+            batch.material = surface.material.clone();
+        }
+
+        let mut corners = *triangle;
+        for corner in &mut corners {
+            *corner = batch.find_or_add_vertex(&source, &surface.anchors, *corner, &mut remap);
+        }
+        batch.geometry.triangles.push(corners);
     }
 }
 
-/// Equal for materials that draw alike, though each file has a copy of its own.
-fn appearance(material: &MaterialResource) -> String {
+impl Batch {
+    /// Returns the index in the batch of a source vertex. On its first use, the vertex is copied,
+    /// and its bone indices are changed to point into the batch's bone list.
+    fn find_or_add_vertex(
+        &mut self,
+        source: &Geometry,
+        source_anchors: &[JointBinding],
+        source_index: u32,
+        remap: &mut IndexRemap,
+    ) -> u32 {
+        if let Some(index) = remap.vertices[source_index as usize] {
+            return index;
+        }
+
+        let index = self.geometry.copy_vertex(source, source_index);
+        let vertex = &mut self.geometry.vertices[index as usize];
+        for (joint, weight) in vertex.bone_indices.iter_mut().zip(vertex.bone_weights) {
+            let source_joint = *joint as usize;
+            *joint = match source_anchors.get(source_joint) {
+                Some(anchor) if weight > 0.0 => *remap.joints[source_joint]
+                    .get_or_insert_with(|| find_or_add_anchor(&mut self.anchors, anchor) as u8),
+                _ => 0,
+            };
+        }
+        remap.vertices[source_index as usize] = Some(index);
+        index
+    }
+
+    fn into_surface(self) -> SurfacePlan {
+        SurfacePlan {
+            data: self.geometry.into_data(),
+            material: self.material,
+            anchors: self.anchors,
+            is_skin: false,
+        }
+    }
+}
+
+/// Returns the index of the entry in a bone list that moves vertices as `anchor` does.
+fn find_or_add_anchor(anchors: &mut Vec<JointBinding>, anchor: &JointBinding) -> usize {
+    if let Some(index) = anchors.iter().position(|known| known.is_like(anchor)) {
+        return index;
+    }
+    anchors.push(*anchor);
+    anchors.len() - 1
+}
+
+/// Returns a key that is equal for materials that draw alike, whether or not they show vertex
+/// colours. Each model file loads a separate copy of a material, so its identity would not do.
+fn appearance_key(material: &MaterialResource) -> String {
     let Some(material) = material.data_ref().as_loaded_ref().cloned() else {
         return String::new();
     };
-    let mut parts = BTreeMap::new();
+
+    let mut settings = BTreeMap::new();
     for (name, binding) in material.bindings() {
         match binding {
-            MaterialResourceBinding::Texture(binding) => parts.extend(
-                binding
-                    .value
-                    .iter()
-                    .map(|texture| (name.to_string(), texels::fingerprint(texture))),
-            ),
+            MaterialResourceBinding::Texture(binding) => {
+                if let Some(texture) = &binding.value {
+                    settings.insert(name.to_string(), texels::fingerprint(texture));
+                }
+            }
             MaterialResourceBinding::PropertyGroup(group) => {
-                parts.extend(
-                    group
-                        .properties()
-                        .iter()
-                        .filter(|(property, _)| property.as_str() != shader::VERTEX_COLOUR)
-                        .map(|(property, value)| {
-                            (format!("{name}.{property}"), format!("{value:?}"))
-                        }),
-                );
+                for (property, value) in group.properties() {
+                    if property.as_str() != shader::VERTEX_COLOUR {
+                        settings.insert(format!("{name}.{property}"), format!("{value:?}"));
+                    }
+                }
             }
         }
     }
-    format!("{} {parts:?}", material.shader().key())
+    format!("{} {settings:?}", material.shader().key())
 }

@@ -1,4 +1,6 @@
-//! The first step: fits the meshes of a model to a host's bones.
+//! The first step: fits the meshes of a model to the bones of a host, the character that wears it.
+//!
+//! [`Fit`] matches the bones. This file reads the model, and turns the result into mesh plans.
 
 use super::plan::{self, MeshPlan};
 use crate::{
@@ -15,107 +17,124 @@ use dollworks_core::{
 use fyrox::{core::Uuid, resource::model::ModelResource, scene::graph::Graph};
 use std::sync::Arc;
 
-/// A file by its id, and by one that a reload of the file changes.
+/// Identifies one load of a model file: the resource's id, and an id that each reload changes.
 pub(crate) type ItemId = (Uuid, Uuid);
 
-/// A model's visible meshes on a host, how it fits, and the bones that it keeps.
-pub(super) type Planned = (Vec<MeshPlan>, Arc<Fit>, Arc<Chains>);
+/// A model that has been fitted to a host.
+pub(super) struct FittedModel {
+    /// Its visible meshes, bound to the host's bones.
+    pub meshes: Vec<MeshPlan>,
+    /// Where its bones go on the host.
+    pub fit: Arc<Fit>,
+    /// The chains of bones that it brings and the host lacks.
+    pub chains: Arc<Chains>,
+}
 
-/// `None` until it has loaded.
+/// The rigs of the bodies that items were made for.
+static SOURCE_RIGS: Cache<Option<ItemId>, Arc<Rig>> = Cache::small("mesh sources");
+
+/// Returns the id of a model, or `None` until it has loaded.
 pub(crate) fn id_of(model: &ModelResource) -> Option<ItemId> {
-    let load = model.data_ref().as_loaded_ref().map(|model| {
+    let load_id = model.data_ref().as_loaded_ref().map(|model| {
         let graph = &model.get_scene().graph;
         graph[graph.get_root()].instance_id().0
     });
-    Some((model.resource_uuid(), load?))
+    Some((model.resource_uuid(), load_id?))
 }
 
-/// How a model would fit, with nothing put on.
+/// Works out how a model would fit a host, without putting it on. `name` is what a problem calls
+/// the model.
 pub fn plan_fit(
     host: &Rig,
     model: &ModelResource,
     name: &str,
     options: &FitOptions,
 ) -> Result<Arc<Fit>, Problem> {
-    plan_by(model, name, |part| Fit::plan(host, part, name, options)).map(|(_, fit)| fit)
+    let (_, fit) = plan_with(model, name, |part| Fit::plan(host, part, name, options))?;
+    Ok(fit)
 }
 
+/// Fits a model to a host. A rigid model is held in the default manner.
 pub(super) fn plan_meshes(
     host: &Rig,
     model: &ModelResource,
     name: &str,
     options: &FitOptions,
-) -> Result<Planned, Problem> {
+) -> Result<FittedModel, Problem> {
     plan_held(host, model, name, options, &Hold::default())
 }
 
+/// Fits a model to a host. A rigid model is held as `hold` says.
 pub(super) fn plan_held(
     host: &Rig,
     model: &ModelResource,
     name: &str,
     options: &FitOptions,
     hold: &Hold,
-) -> Result<Planned, Problem> {
-    with_part(model, name, |source, part| {
+) -> Result<FittedModel, Problem> {
+    read_model(model, name, |model_graph, part| {
         let fit = Fit::plan_held(host, &part.rig, name, options, hold)?;
-        let (mut meshes, chains) = (
-            visible(source, part, &fit),
-            model_chains::of_item(host, &fit, source, part, name),
-        );
+        let mut meshes = visible_meshes(model_graph, part, &fit);
+        let chains = model_chains::of_item(host, &fit, model_graph, part, name);
         plan::set_chains(&mut meshes, &chains);
-        Ok((meshes, fit, chains))
+        Ok(FittedModel {
+            meshes,
+            fit,
+            chains,
+        })
     })
 }
 
-/// The model's visible meshes, where `place` puts them.
-pub(super) fn plan_by(
+/// Returns the model's visible meshes under the fit that `make_fit` makes from the model's rig,
+/// and that fit.
+pub(super) fn plan_with(
     model: &ModelResource,
     name: &str,
-    place: impl FnOnce(&Arc<Rig>) -> Result<Arc<Fit>, Problem>,
+    make_fit: impl FnOnce(&Arc<Rig>) -> Result<Arc<Fit>, Problem>,
 ) -> Result<(Vec<MeshPlan>, Arc<Fit>), Problem> {
-    with_part(model, name, |source, part| {
-        place(&part.rig).map(|fit| (visible(source, part, &fit), fit))
+    read_model(model, name, |model_graph, part| {
+        let fit = make_fit(&part.rig)?;
+        Ok((visible_meshes(model_graph, part, &fit), fit))
     })
 }
 
-fn with_part<T>(
+/// Calls `read` with the model's graph and its skeleton. The model is locked until `read` returns.
+fn read_model<T>(
     model: &ModelResource,
     name: &str,
     read: impl FnOnce(&Graph, &Skeleton) -> Result<T, Problem>,
 ) -> Result<T, Problem> {
     let model = model.data_ref();
-    let Some(source) = model.as_loaded_ref().map(|model| &model.get_scene().graph) else {
-        return Err(Problem::new(
-            ProblemKind::BadFile,
-            name,
-            "it is not loaded. Wait for it first.",
-        ));
+    let Some(model_graph) = model.as_loaded_ref().map(|model| &model.get_scene().graph) else {
+        let message = "it is not loaded. Wait for it first.";
+        return Err(Problem::new(ProblemKind::BadFile, name, message));
     };
-    let part = Skeleton::of_part(source, source.get_root())
-        .map_err(|why| Problem::new(ProblemKind::BadFile, name, why))?;
-    read(source, &part)
+    let part = Skeleton::of_part(model_graph, model_graph.get_root())
+        .map_err(|reason| Problem::new(ProblemKind::BadFile, name, reason))?;
+    read(model_graph, &part)
 }
 
-fn visible(source: &Graph, part: &Skeleton, fit: &Fit) -> Vec<MeshPlan> {
-    let visible = fit.meshes.iter().filter(|mesh| {
-        math::ancestors(source, part.nodes[mesh.node]).all(|node| source[node].visibility())
-    });
-    let meshes = visible.map(|mesh| {
-        let node = &source[part.nodes[mesh.node]];
-        let material_names = import::material_names(node).map(String::from).collect();
-        MeshPlan {
-            material_names,
-            ..MeshPlan::like(node.as_mesh(), mesh.surfaces.clone())
+/// Plans each mesh of the fit that is visible in its model.
+fn visible_meshes(model_graph: &Graph, part: &Skeleton, fit: &Fit) -> Vec<MeshPlan> {
+    let mut plans = Vec::new();
+    for mesh in &fit.meshes {
+        let handle = part.nodes[mesh.node];
+        let is_visible =
+            math::ancestors(model_graph, handle).all(|node| model_graph[node].visibility());
+        if is_visible {
+            let node = &model_graph[handle];
+            plans.push(MeshPlan {
+                material_names: import::material_names(node).map(String::from).collect(),
+                ..MeshPlan::like(node.as_mesh(), mesh.surfaces.clone())
+            });
         }
-    });
-    meshes.collect()
+    }
+    plans
 }
 
-static SOURCES: Cache<Option<ItemId>, Arc<Rig>> = Cache::small("mesh sources");
-
-/// The rig of the loaded body that `item` was made for.
+/// Returns the rig of the loaded body that an item was made for. A problem names the `item`.
 pub(crate) fn source_rig(body: &ModelResource, item: &str) -> Result<Arc<Rig>, Problem> {
-    let rig = SOURCES.get(id_of(body), || {
+    let rig = SOURCE_RIGS.get(id_of(body), || {
         let body = body.data_ref();
         let graph = body.as_loaded_ref().map(|body| &body.get_scene().graph);
         let skeleton = graph.and_then(|graph| Skeleton::of_host(graph, graph.get_root()).ok());
@@ -128,12 +147,14 @@ pub(crate) fn source_rig(body: &ModelResource, item: &str) -> Result<Arc<Rig>, P
     rig.map(|rig| (*rig).clone())
 }
 
-/// The problem of a rigid item that ends far from its bone. It is shown all the same.
+/// Returns a problem if a rigid item ends up far from its bone. The item is shown all the same.
 pub(super) fn far_from_bone(host: &Rig, fit: &Fit, name: &str) -> Option<Problem> {
     let held = fit.held.as_ref()?;
+    let gap_metres = held.gap?;
+    let bone_name = &host.bones[held.bone].name;
     let message = format!(
-        "it ends {:.2} m from the bone \"{}\". Model it at the origin, or set the Origin, Made For or Offset of its Outfit.",
-        held.gap?, host.bones[held.bone].name
+        "it ends {gap_metres:.2} m from the bone \"{bone_name}\". Model it at the origin, or set \
+         the Origin, Made For or Offset of its Outfit."
     );
     Some(Problem::new(ProblemKind::FarFromBone, name, message))
 }

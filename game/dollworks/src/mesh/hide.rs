@@ -1,4 +1,7 @@
 //! Cuts hidden triangles out of surfaces, and finds which of an item's triangles are opaque.
+//!
+//! Only opaque triangles hide what is under them. The `cover` module of `dollworks-core` works out
+//! what that is.
 
 use super::plan::{MeshPlan, SurfacePlan};
 use crate::{
@@ -9,74 +12,96 @@ use dollworks_core::mesh::{
     Geometry,
     cover::{Hidden, Opaque},
 };
-use fyrox::scene::mesh::{RenderPath, surface::SurfaceResource};
+use fyrox::{
+    core::algebra::Vector2,
+    scene::mesh::{RenderPath, surface::SurfaceResource},
+};
 use std::sync::Arc;
 
-/// What is left of a surface.
+/// How many samples of the texture's alpha are taken along each edge of a triangle.
+const SAMPLES_PER_EDGE: usize = 5;
+
+/// How far the samples are set in from a triangle's edges, as a fraction of their spacing.
+const SAMPLE_INSET: f32 = 0.33;
+
+/// What is left of a surface once its hidden triangles are removed.
 pub(super) enum Cut {
+    /// No triangle is hidden.
     Whole,
-    Part(SurfaceResource),
-    Nothing,
+    /// Some triangles are hidden, and this geometry has the rest.
+    Partial(SurfaceResource),
+    /// Every triangle is hidden.
+    Empty,
 }
 
 impl Cut {
-    /// Returns whether anything is left.
+    /// Removes the hidden triangles from a surface's geometry. `hidden` has an entry for each thing
+    /// that covers the surface, and `surface_index` finds the surface within an entry.
+    pub fn new(data: &SurfaceResource, surface_index: usize, hidden: &[Arc<Hidden>]) -> Self {
+        let masks: Vec<_> = hidden
+            .iter()
+            .filter_map(|surfaces| surfaces.get(surface_index))
+            .filter(|mask| mask.contains(&true))
+            .collect();
+        if masks.is_empty() {
+            return Self::Whole;
+        }
+
+        let mut geometry = Geometry::read(data);
+        let mut triangle_index: usize = 0;
+        geometry.triangles.retain(|_| {
+            let is_hidden = masks
+                .iter()
+                .any(|mask| mask.get(triangle_index) == Some(&true));
+            triangle_index += 1;
+            !is_hidden
+        });
+
+        if geometry.triangles.is_empty() {
+            Self::Empty
+        } else {
+            Self::Partial(geometry.without_loose_vertices().into_data())
+        }
+    }
+
+    /// Gives a surface the geometry that is left. Returns `false` if there is none, in which case
+    /// the caller must drop the surface.
     pub fn apply(&self, surface: &mut SurfacePlan) -> bool {
-        if let Self::Part(data) = self {
+        if let Self::Partial(data) = self {
             surface.data = data.clone();
         }
-        !matches!(self, Self::Nothing)
+        !matches!(self, Self::Empty)
     }
-}
 
-/// Leaves the hidden triangles out of the surface that has this `place` in each list.
-pub(super) fn cut(data: &SurfaceResource, place: usize, hidden: &[Arc<Hidden>]) -> Cut {
-    let masks: Vec<_> = hidden
-        .iter()
-        .filter_map(|hidden| hidden.get(place))
-        .filter(|mask| mask.contains(&true))
-        .collect();
-    if masks.is_empty() {
-        return Cut::Whole;
-    }
-    let mut geometry = Geometry::read(data);
-    let mut indices = 0..;
-    geometry.triangles.retain(|_| {
-        indices
-            .next()
-            .is_some_and(|index| !masks.iter().any(|mask| mask.get(index) == Some(&true)))
-    });
-    if geometry.triangles.is_empty() {
-        Cut::Nothing
-    } else {
-        Cut::Part(geometry.without_loose_vertices().into_data())
-    }
-}
-
-pub(super) fn opaque_triangles(item: &[MeshPlan]) -> Opaque {
-    let of_surface = |mesh: &MeshPlan, surface: &SurfacePlan| {
-        let is_blended =
-            mesh.render_path != RenderPath::Deferred && texels::blends(&surface.material);
-        if is_blended {
-            Vec::new()
-        } else {
-            solid_triangles(surface)
+    /// The memory that its geometry takes.
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Partial(data) => crate::geometry::bytes(data),
+            Self::Whole | Self::Empty => 0,
         }
-    };
-    item.iter()
-        .flat_map(|mesh| {
-            mesh.surfaces
-                .iter()
-                .map(move |surface| of_surface(mesh, surface))
-        })
-        .collect()
+    }
 }
 
-/// The triangles that the material's alpha does not cut into, as it does in lace or hair cards.
-fn solid_triangles(SurfacePlan { data, material, .. }: &SurfacePlan) -> Vec<[u32; 3]> {
-    /// Along each edge of a triangle.
-    const SAMPLES: usize = 5;
-    let Some(least) = texels::least_solid_alpha(material) else {
+/// Returns, for each of an item's surfaces, the triangles that cannot be seen through.
+pub(super) fn opaque_triangles(item: &[MeshPlan]) -> Opaque {
+    let mut opaque = Opaque::new();
+    for mesh in item {
+        for surface in &mesh.surfaces {
+            let is_blended =
+                mesh.render_path != RenderPath::Deferred && texels::blends(&surface.material);
+            opaque.push(if is_blended {
+                Vec::new()
+            } else {
+                triangles_without_holes(surface)
+            });
+        }
+    }
+    opaque
+}
+
+/// Returns the triangles in which the alpha test cuts no holes, as it does in lace or hair cards.
+fn triangles_without_holes(surface: &SurfacePlan) -> Vec<[u32; 3]> {
+    let Some(min_alpha) = texels::least_solid_alpha(&surface.material) else {
         return Vec::new();
     };
     let Geometry {
@@ -84,25 +109,36 @@ fn solid_triangles(SurfacePlan { data, material, .. }: &SurfacePlan) -> Vec<[u32
         extras,
         mut triangles,
         ..
-    } = Geometry::read(data);
-    let is_faded = |index: &u32| {
+    } = Geometry::read(&surface.data);
+
+    let has_vertex_alpha = |index: &u32| {
         extras
             .get(*index as usize)
             .is_some_and(|extra| extra.colour.w < 1.0)
     };
-    triangles.retain(|triangle| !triangle.iter().any(is_faded));
-    if least == 0 {
+    triangles.retain(|triangle| !triangle.iter().any(has_vertex_alpha));
+
+    // Every texel passes, so there is no need to read the texture.
+    if min_alpha == 0 {
         return triangles;
     }
-    // A third of a step in from the edges.
-    let share = |step: usize| (step as f32 + 0.33) / SAMPLES as f32;
-    with_texels(material, |texel| {
+
+    with_texels(&surface.material, |texel_at| {
         triangles.retain(|triangle| {
-            let [a, b, c] = triangle.map(|index| vertices[index as usize].tex_coord);
-            let mut grid =
-                (0..SAMPLES).flat_map(|i| (0..SAMPLES - i).map(move |j| (share(i), share(j))));
-            grid.all(|(i, j)| texel(a + (b - a) * i + (c - a) * j).a >= least)
+            let corner_uvs = triangle.map(|index| vertices[index as usize].tex_coord);
+            sample_uvs(corner_uvs).all(|uv| texel_at(uv).a >= min_alpha)
         })
     });
     triangles
+}
+
+/// Returns texture coordinates on a regular barycentric grid inside a triangle.
+fn sample_uvs([a, b, c]: [Vector2<f32>; 3]) -> impl Iterator<Item = Vector2<f32>> {
+    fn weight(step: usize) -> f32 {
+        (step as f32 + SAMPLE_INSET) / SAMPLES_PER_EDGE as f32
+    }
+
+    (0..SAMPLES_PER_EDGE).flat_map(move |i| {
+        (0..SAMPLES_PER_EDGE - i).map(move |j| a + (b - a) * weight(i) + (c - a) * weight(j))
+    })
 }

@@ -1,7 +1,7 @@
-//! An item as the pipeline takes it, and fitted to a host's bones.
+//! An item as the pipeline receives it, and the cached result of fitting it to a host's bones.
 
 use super::{
-    fit::{self, ItemId},
+    fit::{self, FittedModel, ItemId},
     live::LiveNode,
     paint::Paint,
     plan::{self, MeshPlan},
@@ -17,42 +17,54 @@ use dollworks_core::{
 use fyrox::resource::model::ModelResource;
 use std::sync::{Arc, OnceLock};
 
-/// What an item's file asks of the pipeline.
+/// What an item's file asks of the pipeline. It is the same for every wearer.
 pub(crate) struct ItemSettings {
+    /// The file that these settings were read from.
     pub id: ItemId,
-    /// What a problem calls it.
+    /// What a problem calls the item.
     pub name: String,
+    /// Which of its meshes are worn, and how its bones are matched to the host's.
     pub fit: FitOptions,
     /// Whether the skin under it is found and left out.
     pub hides_skin: bool,
     /// The names of more meshes and bones of the body to leave out.
     pub hides: Vec<String>,
+    /// Whether it may be tailored to the wearer's body.
     pub tailor: bool,
     /// The names of its materials that are bare skin.
     pub skin: Vec<String>,
     /// Whether none of its meshes is skinned.
     pub is_rigid: bool,
+    /// Its other nodes that go into the scene, such as lights and scripts.
     pub live: Vec<LiveNode>,
+    /// The settings of its spring bones.
     pub springs: Vec<Spring>,
+    /// The name of the animation clip that moves the bones that it brings.
     pub clip: String,
 }
 
-/// One loaded item of a look.
+/// One loaded item of a look, with the choices that its wearer has made for it.
 #[derive(Clone)]
 pub(crate) struct LoadedItem {
+    /// What its file asks for.
     pub settings: Arc<ItemSettings>,
+    /// Its loaded model or prefab.
     pub model: ModelResource,
-    /// The slot's bone, for a rigid item.
+    /// The name of the slot's bone, which holds a rigid item. It is empty for none.
     pub bone: String,
+    /// How a rigid item sits on its bone.
     pub hold: Hold,
+    /// The colours and textures of its variant.
     pub paint: Paint,
-    /// Whether another item hides it. It is checked, and not drawn.
+    /// Whether another item hides it. It is then checked for problems, but not drawn.
     pub covered: bool,
+    /// Its order among the clothes. A higher layer goes over a lower one.
     pub layer: i32,
     /// The loaded body that it was made for, if that is not the wearer.
     pub made_for: Option<ModelResource>,
 }
 
+/// Everything that decides how an item is fitted.
 #[derive(Clone, PartialEq, Hash)]
 pub(super) struct FitKey {
     rig: u64,
@@ -61,29 +73,39 @@ pub(super) struct FitKey {
     hold: u64,
 }
 
+/// An item that has been fitted to one rig's bones. It is not yet tailored or painted.
 pub(super) struct FittedItem {
+    /// Its key in the cache.
     pub key: FitKey,
+    /// What its file asks for.
     pub settings: Arc<ItemSettings>,
+    /// Its visible meshes, bound to the rig's bones.
     pub meshes: Vec<MeshPlan>,
+    /// Whether it is skinned, and its settings allow tailoring.
     pub can_be_tailored: bool,
-    /// The body's bones and meshes that it names under Hides, and what is wrong with the other names.
+    /// The body's bones and meshes that it names under Hides, as indices into the rig's bones.
     pub hides: Vec<usize>,
-    pub wrong_hides: Option<String>,
+    /// The error for the first name under Hides that the rig lacks.
+    pub hides_error: Option<String>,
+    /// Where its bones go on the rig.
     pub fit: Arc<Fit>,
+    /// The chains of bones that it brings, with its Springs and its Clip applied.
     pub chains: Arc<Chains>,
     /// What is wrong in its Springs and its Clip.
-    pub wrong_springs: Vec<Problem>,
-    replaces: OnceLock<Vec<usize>>,
+    pub spring_problems: Vec<Problem>,
+    replaced_meshes: OnceLock<Vec<usize>>,
 }
 
-static FITTED: Cache<FitKey, FittedItem> = Cache::small("mesh fitted");
+static FITTED_ITEMS: Cache<FitKey, FittedItem> = Cache::small("mesh fitted");
 
 impl LoadedItem {
+    /// Whether one bone may hold it: it is rigid, or its slot names a bone.
     pub fn may_be_held(&self) -> bool {
         self.settings.is_rigid || !self.bone.is_empty()
     }
 
-    pub(super) fn key(&self, rig: &Rig) -> FitKey {
+    /// Returns the cache key of its fit on `rig`.
+    pub(super) fn fit_key(&self, rig: &Rig) -> FitKey {
         FitKey {
             rig: rig.id,
             item: self.settings.id,
@@ -92,57 +114,70 @@ impl LoadedItem {
         }
     }
 
+    /// Fits it to a rig's bones, or finds that fit in the cache.
     pub(super) fn fit(&self, rig: &Rig) -> Result<Arc<FittedItem>, Problem> {
-        let (key, settings) = (self.key(rig), self.settings.clone());
-        FITTED.get(key.clone(), || {
-            let options = FitOptions {
-                bone: self.bone.clone(),
-                ..settings.fit.clone()
-            };
-            let (mut meshes, fit, mut chains) =
-                fit::plan_held(rig, &self.model, &settings.name, &options, &self.hold)?;
-            let wrong_springs = dollworks_core::springs::apply_item_settings(
-                &mut chains,
-                rig,
-                &fit,
-                &settings.springs,
-                &settings.clip,
-            );
-            plan::mark_skin(&mut meshes, &settings.skin).map_err(|why| self.refusal(why))?;
-            let (hides, wrong_hides) = cover::named(rig, &settings.hides);
-            let can_be_tailored = settings.tailor && fit.is_skinned;
-            Ok(FittedItem {
-                key,
-                settings,
-                meshes,
-                can_be_tailored,
-                hides,
-                wrong_hides,
-                fit,
-                chains,
-                wrong_springs,
-                replaces: OnceLock::new(),
-            })
+        let key = self.fit_key(rig);
+        FITTED_ITEMS.get(key.clone(), || self.fit_uncached(rig, key))
+    }
+
+    fn fit_uncached(&self, rig: &Rig, key: FitKey) -> Result<FittedItem, Problem> {
+        let settings = self.settings.clone();
+        let options = FitOptions {
+            bone: self.bone.clone(),
+            ..settings.fit.clone()
+        };
+        let FittedModel {
+            mut meshes,
+            fit,
+            mut chains,
+        } = fit::plan_held(rig, &self.model, &settings.name, &options, &self.hold)?;
+
+        let spring_problems = dollworks_core::springs::apply_item_settings(
+            &mut chains,
+            rig,
+            &fit,
+            &settings.springs,
+            &settings.clip,
+        );
+        plan::mark_skin(&mut meshes, &settings.skin).map_err(|reason| self.bad_setting(reason))?;
+        let (hides, hides_error) = cover::named(rig, &settings.hides);
+        let can_be_tailored = settings.tailor && fit.is_skinned;
+
+        Ok(FittedItem {
+            key,
+            settings,
+            meshes,
+            can_be_tailored,
+            hides,
+            hides_error,
+            fit,
+            chains,
+            spring_problems,
+            replaced_meshes: OnceLock::new(),
         })
     }
 
-    /// Where its bones go on the host.
+    /// Returns where its bones go on a rig, or `None` if it does not fit that rig.
     pub fn placed(&self, rig: &Rig) -> Option<Arc<Fit>> {
         self.fit(rig).ok().map(|fitted| fitted.fit.clone())
     }
 
-    pub(super) fn refusal(&self, why: String) -> Problem {
-        Problem::new(ProblemKind::BadSetting, &self.settings.name, why)
+    /// Makes the problem for a mistake in this item's settings.
+    pub(super) fn bad_setting(&self, reason: String) -> Problem {
+        Problem::new(ProblemKind::BadSetting, &self.settings.name, reason)
     }
 }
 
 impl FittedItem {
-    /// The body's meshes that it stands in for.
-    pub fn replaces(&self, rig: &Arc<Rig>) -> &[usize] {
-        self.replaces
-            .get_or_init(|| match self.settings.hides_skin {
-                true => tailor::replaced_meshes(rig, &self.fit, &plan::bound(&self.meshes)),
-                false => Vec::new(),
-            })
+    /// Returns the body's meshes that it stands in for, as indices into the rig's bones. `rig` must
+    /// be the one that it was fitted to.
+    pub fn replaced_meshes(&self, rig: &Arc<Rig>) -> &[usize] {
+        self.replaced_meshes.get_or_init(|| {
+            if self.settings.hides_skin {
+                tailor::replaced_meshes(rig, &self.fit, &plan::skinned_surfaces(&self.meshes))
+            } else {
+                Vec::new()
+            }
+        })
     }
 }

@@ -1,7 +1,9 @@
-//! Brings an item's other nodes into the scene: its pivots, lights, sounds, particles and scripts.
+//! Brings an item's live nodes into the scene: its pivots, lights, sounds, particles and scripts.
+//! Its visible meshes go through the pipeline instead.
 //!
-//! Each group hangs under a tagged mount. The mounts are found again after a save or a copy, and go from a
-//! wearer to the ground and back. So the scripts keep their state.
+//! Each subtree of live nodes hangs under a mount, which is a tagged pivot. The mounts are found
+//! again after a save or a copy, and move from a wearer to the ground and back. So the scripts keep
+//! their state.
 
 use crate::{
     math::{self, Mat4, Vec3},
@@ -31,33 +33,41 @@ use fyrox::{
 };
 use std::any::TypeId;
 
-const TAG: &str = "dollworks:item ";
+/// How the tag of every mount begins.
+const MOUNT_TAG_PREFIX: &str = "dollworks:item ";
 
-/// A node of an item's prefab that exists while the item does.
+/// A node of an item's prefab that is in the scene for as long as the item is.
 pub(crate) struct LiveNode {
+    /// The node in the prefab's graph.
     source: Handle<Node>,
-    /// An index into the bones of the item's rig.
+    /// The same node, as an index into the bones of the item's rig.
     pub bone: usize,
-    /// Its parent's place in the list. One with none gets a mount.
+    /// Its parent's index among the live nodes. A node with no parent gets a mount.
     parent: Option<usize>,
     /// Whether it is copied whole. Any other becomes a pivot with its name and its scripts.
     is_copied: bool,
+    /// Whether it is a mesh, or has one below it.
     pub holds_meshes: bool,
 }
 
-/// The engine adds a script only by its type, so this keeps the place for a copied one.
+/// A script that is added only to be overwritten by a copied one, since the engine adds a script
+/// only by its type.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a322")]
 struct Placeholder {}
 
 impl ScriptTrait for Placeholder {}
 
+/// Returns a node's scripts that come from the game, and not from this library.
 fn game_scripts(node: &Node) -> impl Iterator<Item = &Script> {
     node.scripts()
         .filter(|&script| (**script).assembly_name() != env!("CARGO_PKG_NAME"))
 }
 
-/// Parents come first. `picked` has the names of the meshes to take, or nothing for all.
+/// Chooses the live nodes of an item's model, with each parent before its children.
+///
+/// `picked` has the names of the meshes that are worn, and is empty if all are. `is_prefab` is
+/// whether the model is a scene from the editor, in which an author may have added nodes.
 pub(crate) fn plan(
     graph: &Graph,
     part: &Skeleton,
@@ -65,53 +75,44 @@ pub(crate) fn plan(
     is_prefab: bool,
 ) -> Vec<LiveNode> {
     let rig = &part.rig;
-    let has_bones = rig.skins.iter().any(|skin| !skin.rigid) || rig.humanoid.is_complete();
-    let is_picked = |bone: usize| {
-        rig.meshes().any(|mesh| mesh == bone)
-            && (picked.is_empty()
-                || picked.iter().any(|name| {
-                    names::key(names::without_duplicate_suffix(name)) == rig.bones[bone].key
-                }))
-    };
-    let holds_meshes = |bone: usize| {
-        rig.meshes()
-            .any(|mesh| rig.upwards(mesh).any(|own| own == bone))
-    };
+    let has_skeleton = rig.skins.iter().any(|skin| !skin.rigid) || rig.humanoid.is_complete();
+
     let mut live: Vec<LiveNode> = Vec::new();
+    // The first node is the model's root.
     for (bone, &source) in part.nodes.iter().enumerate().skip(1) {
-        let (node, holds_meshes) = (&graph[source], holds_meshes(bone));
-        let is_added = is_prefab && node.resource().is_none();
-        let above = live
+        let node = &graph[source];
+        let holds_meshes = has_mesh_at_or_below(rig, bone);
+        let has_library_script = game_scripts(node).count() < node.scripts().count();
+        let is_plain = !holds_meshes && !has_library_script;
+        let is_added_in_editor = is_prefab && node.resource().is_none();
+        let is_copied = is_copied_whole(node, is_added_in_editor, is_plain);
+
+        let live_parent = live
             .iter()
-            .position(|own| Some(own.bone) == rig.bones[bone].parent);
-        let is_physics = node.cast::<RigidBody>().is_some()
-            || node.cast::<Collider>().is_some()
-            || node.cast::<Joint>().is_some();
-        let plays_clips = node.cast::<AnimationPlayer>().is_some()
-            || node.cast::<AnimationBlendingStateMachine>().is_some();
-        let has_ours = game_scripts(node).count() < node.scripts().count();
-        let is_copied = match () {
-            // A visible mesh is drawn with the rest of the item.
-            () if node.cast::<Mesh>().is_some() => is_added && !node.visibility(),
-            () if plays_clips || node.cast::<Pivot>().is_some() => {
-                is_added && !holds_meshes && !has_ours
-            }
-            () => !is_physics,
-        };
-        // A model file's bones and its markers are both pivots.
-        let is_marker = node.cast::<Pivot>().is_some()
-            && !holds_meshes
-            && !has_ours
-            && (!has_bones && picked.is_empty()
-                || node.is_resource_instance_root()
-                || above
-                    .is_some_and(|above| !live[above].holds_meshes && !rig.bones[bone].carries)
+            .position(|other| Some(other.bone) == rig.bones[bone].parent);
+        let mesh_free_parent = live_parent.filter(|&parent| !live[parent].holds_meshes);
+
+        // A marker is an empty node that a game looks for, such as a muzzle. A model file's bones
+        // and its markers are both pivots, so they are told apart by where they are.
+        let is_marker = node.cast::<Pivot>().is_some() && is_plain && {
+            let is_whole_rigid_model = !has_skeleton && picked.is_empty();
+            let hangs_from_item = mesh_free_parent.is_some()
                 || rig
                     .above(bone)
-                    .any(|above| is_picked(above) && !rig.bones[bone].carries));
+                    .any(|ancestor| is_picked_mesh(rig, ancestor, picked));
+            let moves_vertices = rig.bones[bone].carries;
+            is_whole_rigid_model
+                || node.is_resource_instance_root()
+                || (hangs_from_item && !moves_vertices)
+        };
+
         if is_copied || is_marker || game_scripts(node).next().is_some() {
-            // On a garment, each group follows a bone of its own.
-            let parent = above.filter(|&above| !has_bones || !live[above].holds_meshes);
+            // On a garment, each subtree gets a separate mount, so that it can follow its bone.
+            let parent = if has_skeleton {
+                mesh_free_parent
+            } else {
+                live_parent
+            };
             live.push(LiveNode {
                 source,
                 bone,
@@ -124,50 +125,74 @@ pub(crate) fn plan(
     live
 }
 
-/// The mounts that hang straight under these nodes.
-pub(crate) fn mounts_under(graph: &Graph, nodes: &[Handle<Node>]) -> Vec<Handle<Node>> {
-    children_where(graph, nodes, |node| node.tag().starts_with(TAG))
+fn has_mesh_at_or_below(rig: &Rig, bone: usize) -> bool {
+    rig.meshes()
+        .any(|mesh| rig.upwards(mesh).any(|ancestor| ancestor == bone))
 }
 
-/// Returns the item's mounts. They are taken out of `spare` if they are there, and are otherwise new. `place`
-/// gives the parent for a node's mount, and the transform from the item's model to that parent.
+/// Whether `bone` is a mesh that is named in `picked`. An empty list picks every mesh.
+fn is_picked_mesh(rig: &Rig, bone: usize, picked: &[String]) -> bool {
+    let is_named = || {
+        picked
+            .iter()
+            .any(|name| names::key(names::without_duplicate_suffix(name)) == rig.bones[bone].key)
+    };
+    rig.meshes().any(|mesh| mesh == bone) && (picked.is_empty() || is_named())
+}
+
+/// Whether a node goes into the scene as it is. `is_plain` is whether it has no mesh below it, and
+/// no script of this library.
+fn is_copied_whole(node: &Node, is_added_in_editor: bool, is_plain: bool) -> bool {
+    if node.cast::<Mesh>().is_some() {
+        // A visible mesh is drawn with the rest of the item.
+        return is_added_in_editor && !node.visibility();
+    }
+
+    let plays_clips = node.cast::<AnimationPlayer>().is_some()
+        || node.cast::<AnimationBlendingStateMachine>().is_some();
+    if plays_clips || node.cast::<Pivot>().is_some() {
+        return is_added_in_editor && is_plain;
+    }
+
+    let is_physics = node.cast::<RigidBody>().is_some()
+        || node.cast::<Collider>().is_some()
+        || node.cast::<Joint>().is_some();
+    !is_physics
+}
+
+/// Returns the mounts that are direct children of these nodes.
+pub(crate) fn mounts_under(graph: &Graph, nodes: &[Handle<Node>]) -> Vec<Handle<Node>> {
+    children_where(graph, nodes, |node| {
+        node.tag().starts_with(MOUNT_TAG_PREFIX)
+    })
+}
+
+/// Puts an item's live nodes into the scene, and returns their mounts.
+///
+/// The mounts are taken out of `spare` if they are all there, and are otherwise new. For the root
+/// of each subtree, `attachment` returns the parent of its mount, and the transform from the item's
+/// model space to that parent's space.
 pub(crate) fn mount(
     graph: &mut Graph,
     (model, rig, live): (&ModelResource, &Rig, &[LiveNode]),
     spare: &mut Vec<Handle<Node>>,
-    place: impl Fn(&LiveNode) -> (Handle<Node>, Mat4),
+    attachment: impl Fn(&LiveNode) -> (Handle<Node>, Mat4),
 ) -> Vec<Handle<Node>> {
-    let tops = || live.iter().enumerate().filter(|own| own.1.parent.is_none());
-    let tag = |index: usize| format!("{TAG}{} {index}", model.resource_uuid());
-    let find = |tag: String| {
-        spare
-            .iter()
-            .copied()
-            .find(|&own| graph.try_get_node(own).is_ok_and(|own| own.tag() == tag))
+    let mounts = match find_mounts(graph, model, live, spare) {
+        Some(mounts) => mounts,
+        None => add_mounts(graph, model, live),
     };
-    let found: Option<Vec<_>> = tops().map(|(index, _)| find(tag(index))).collect();
-    let mounts = found.unwrap_or_else(|| {
-        let nodes = copy(graph, model, live);
-        let mount = |(index, _)| {
-            let base = BaseBuilder::new()
-                .with_name("Item")
-                .with_tag(tag(index))
-                .with_child(nodes[index]);
-            PivotBuilder::new(base).build(graph).to_base()
-        };
-        if nodes.is_empty() {
-            Vec::new()
-        } else {
-            tops().map(mount).collect()
-        }
-    });
-    spare.retain(|own| !mounts.contains(own));
-    for (&mount, (_, node)) in mounts.iter().zip(tops()) {
-        let (parent, placement) = place(node);
-        let local = placement * rig.bones[rig.bones[node.bone].parent.unwrap_or(0)].bind;
-        graph[mount]
-            .local_transform_mut()
-            .set_scale(Vec3::from_fn(|axis, _| local.column(axis).norm()));
+    spare.retain(|mount| !mounts.contains(mount));
+
+    for (&mount, (_, root)) in mounts.iter().zip(subtree_roots(live)) {
+        // A mount stands where the root's parent was in the model, so that the root's local
+        // transform still holds.
+        let (parent, model_to_parent) = attachment(root);
+        let parent_in_model = rig.bones[root.bone].parent.unwrap_or(0);
+        let local = model_to_parent * rig.bones[parent_in_model].bind;
+
+        let scale = Vec3::from_fn(|axis, _| local.column(axis).norm());
+        graph[mount].local_transform_mut().set_scale(scale);
         math::set_local(&mut graph[mount], &local);
         graph.link_nodes(mount, parent);
         graph.update_hierarchical_data_for_descendants(mount);
@@ -175,64 +200,131 @@ pub(crate) fn mount(
     mounts
 }
 
-/// Empty if the model has been reloaded, and no longer has the nodes.
-fn copy(graph: &mut Graph, model: &ModelResource, live: &[LiveNode]) -> Vec<Handle<Node>> {
-    let (mut map, mut nodes) = (NodeHandleMap::default(), Vec::new());
-    {
-        let model = model.data_ref();
-        let source = model.as_loaded_ref().map(|model| &model.get_scene().graph);
-        let Some(source) =
-            source.filter(|source| live.iter().all(|own| source.is_valid_handle(own.source)))
-        else {
-            return nodes;
-        };
-        // A handle to a node that is not copied would mean some other node in this scene.
-        source
-            .pair_iter()
-            .for_each(|(handle, _)| _ = map.insert(handle, Handle::NONE));
-        for own in live {
-            let original = &source[own.source];
-            let node = if own.is_copied {
-                source.copy_single_node(own.source)
-            } else {
-                stand_in(original)
-            };
-            let parent = own.parent.map_or(graph.get_root(), |parent| nodes[parent]);
-            nodes.push(add_child(graph, parent, node));
-            map.insert(own.source, nodes[nodes.len() - 1]);
-        }
-    }
-    nodes
-        .iter()
-        .for_each(|&node| map.remap_handles(&mut graph[node], &[TypeId::of::<UntypedResource>()]));
-    nodes
+/// Returns the live nodes that get a mount, each with its index in the list.
+fn subtree_roots(live: &[LiveNode]) -> impl Iterator<Item = (usize, &LiveNode)> {
+    live.iter()
+        .enumerate()
+        .filter(|(_, node)| node.parent.is_none())
 }
 
-/// It has no link to a model file, from which the engine would bring the meshes back on a load.
+/// Returns the tag of the mount for a model's live node at `index`.
+fn mount_tag(model: &ModelResource, index: usize) -> String {
+    format!("{MOUNT_TAG_PREFIX}{} {index}", model.resource_uuid())
+}
+
+/// Finds the item's mounts among the `spare` ones. Returns `None` if any is missing.
+fn find_mounts(
+    graph: &Graph,
+    model: &ModelResource,
+    live: &[LiveNode],
+    spare: &[Handle<Node>],
+) -> Option<Vec<Handle<Node>>> {
+    let mut mounts = Vec::new();
+    for (index, _) in subtree_roots(live) {
+        let tag = mount_tag(model, index);
+        let mount = spare.iter().copied().find(|&mount| {
+            graph
+                .try_get_node(mount)
+                .is_ok_and(|node| node.tag() == tag)
+        })?;
+        mounts.push(mount);
+    }
+    Some(mounts)
+}
+
+/// Copies the live nodes into the scene, and puts each subtree under a new mount.
+fn add_mounts(graph: &mut Graph, model: &ModelResource, live: &[LiveNode]) -> Vec<Handle<Node>> {
+    let copies = copy_nodes(graph, model, live);
+    if copies.is_empty() {
+        return Vec::new();
+    }
+
+    let mut mounts = Vec::new();
+    for (index, _) in subtree_roots(live) {
+        let base = BaseBuilder::new()
+            .with_name("Item")
+            .with_tag(mount_tag(model, index))
+            .with_child(copies[index]);
+        mounts.push(PivotBuilder::new(base).build(graph).to_base());
+    }
+    mounts
+}
+
+/// Copies the live nodes into the scene, and returns the copies in the same order. There are none
+/// if the model has been reloaded, and no longer has the nodes.
+fn copy_nodes(graph: &mut Graph, model: &ModelResource, live: &[LiveNode]) -> Vec<Handle<Node>> {
+    let mut source_to_copy = NodeHandleMap::default();
+    let mut copies = Vec::new();
+
+    // The model is locked only within this block.
+    {
+        let model = model.data_ref();
+        let Some(source) = model.as_loaded_ref().map(|model| &model.get_scene().graph) else {
+            return copies;
+        };
+        if !live.iter().all(|node| source.is_valid_handle(node.source)) {
+            return copies;
+        }
+
+        // A handle to a node that is not copied would mean some other node in this scene.
+        for (handle, _) in source.pair_iter() {
+            source_to_copy.insert(handle, Handle::NONE);
+        }
+
+        for live_node in live {
+            let node = if live_node.is_copied {
+                source.copy_single_node(live_node.source)
+            } else {
+                stand_in(&source[live_node.source])
+            };
+            let parent = live_node
+                .parent
+                .map_or(graph.get_root(), |parent| copies[parent]);
+            let copy = add_child(graph, parent, node);
+            copies.push(copy);
+            source_to_copy.insert(live_node.source, copy);
+        }
+    }
+
+    for &copy in &copies {
+        source_to_copy.remap_handles(&mut graph[copy], &[TypeId::of::<UntypedResource>()]);
+    }
+    copies
+}
+
+/// Makes a pivot with a node's name, tag, transform and game scripts. Unlike a copy, it has no link
+/// to a model file, from which the engine would bring the meshes back on a load.
 fn stand_in(original: &Node) -> Node {
     let base = BaseBuilder::new()
         .with_name(original.name())
-        .with_tag(original.tag_owned());
-    let mut node = PivotBuilder::new(base.with_enabled(original.is_enabled())).build_node();
+        .with_tag(original.tag_owned())
+        .with_enabled(original.is_enabled());
+    let mut node = PivotBuilder::new(base).build_node();
+
     let local = original.local_transform().matrix();
     node.local_transform_mut()
         .set_scale(**original.local_transform().scale());
     math::set_local(&mut node, &local);
-    game_scripts(original).for_each(|_| node.add_script(Placeholder {}));
-    node.scripts_mut()
-        .zip(game_scripts(original))
-        .for_each(|(own, script)| *own = script.clone());
+
+    for _ in game_scripts(original) {
+        node.add_script(Placeholder {});
+    }
+    for (placeholder, script) in node.scripts_mut().zip(game_scripts(original)) {
+        *placeholder = script.clone();
+    }
     node
 }
 
+/// Returns the first node below these mounts that `is_wanted` accepts.
 pub(crate) fn find(
     graph: &Graph,
     mounts: &[Handle<Node>],
     is_wanted: impl Fn(&Node) -> bool,
 ) -> Option<Handle<Node>> {
-    let mounts = mounts.iter().filter(|&&mount| graph.is_valid_handle(mount));
     mounts
+        .iter()
+        .filter(|&&mount| graph.is_valid_handle(mount))
         .flat_map(|&mount| graph.traverse_iter(mount).skip(1))
-        .find(|own| is_wanted(own.1))
-        .map(|own| own.0)
+        .find(|&(_, node)| is_wanted(node))
+        .map(|(handle, _)| handle)
 }

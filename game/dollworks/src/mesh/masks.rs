@@ -1,4 +1,7 @@
-//! Hides meshes for a while, without changing what is saved.
+//! Hides meshes for a while by clearing their render masks, without changing what is saved.
+//!
+//! Unlike visibility, a mask that is set silently is not saved, and does not reach the node's
+//! children.
 
 use fyrox::{
     core::pool::Handle,
@@ -11,73 +14,96 @@ use fyrox::{
     },
 };
 
-/// The name of the property in which a hidden mesh keeps a mask that the game gave it.
-const NOTE: &str = "dollworks:render mask";
+/// The name of the node property in which a hidden mesh notes the mask that the game gave it.
+const NOTE_PROPERTY: &str = "dollworks:render mask";
 
-/// The hidden meshes, with the render masks to give back. Unlike visibility, a mask that is set
-/// silently is not saved, and does not reach the node's children.
+/// A set of hidden meshes, with the render masks to give back to them.
 #[derive(Default)]
-pub struct Masks(Vec<(Handle<Node>, BitMask)>);
+pub struct Masks {
+    hidden: Vec<HiddenMesh>,
+}
+
+struct HiddenMesh {
+    mesh: Handle<Node>,
+    original_mask: BitMask,
+}
 
 impl Masks {
+    /// Hides a mesh until [`Self::show_all`].
     pub fn hide(&mut self, graph: &mut Graph, mesh: Handle<Node>) {
-        self.0.push((
+        let original_mask = graph[mesh].render_mask.set_value_silent(BitMask::none());
+        self.hidden.push(HiddenMesh {
             mesh,
-            graph[mesh].render_mask.set_value_silent(BitMask::none()),
-        ));
+            original_mask,
+        });
     }
 
-    /// A copy or a save of the mesh can [`recover`] its mask.
+    /// Hides a mesh, and notes any custom mask on the node itself. A copy or a save of the mesh can
+    /// then [`recover`] that mask.
     pub(crate) fn hide_with_note(&mut self, graph: &mut Graph, mesh: Handle<Node>) {
         let node = &mut graph[mesh];
         if *node.render_mask != BitMask::all() || node.render_mask.is_modified() {
-            let value = PropertyValue::U32(node.render_mask.0);
+            let BitMask(bits) = *node.render_mask;
             node.properties.push(Property {
-                name: NOTE.into(),
-                value,
+                name: NOTE_PROPERTY.into(),
+                value: PropertyValue::U32(bits),
             });
         }
         self.hide(graph, mesh);
     }
 
+    /// Gives every hidden mesh its mask back.
     pub fn show_all(&mut self, graph: &mut Graph) {
-        for (mesh, mask) in self.0.drain(..).rev() {
-            let Ok(mesh) = graph.try_get_node_mut(mesh) else {
+        for HiddenMesh {
+            mesh,
+            original_mask,
+        } in self.hidden.drain(..).rev()
+        {
+            let Ok(node) = graph.try_get_node_mut(mesh) else {
                 continue;
             };
-            take_note(mesh);
-            // Any other is one that the game has set since.
-            if *mesh.render_mask == BitMask::none() {
-                mesh.render_mask.set_value_silent(mask);
+            take_note(node);
+            // A mask that is not empty is one that the game has set since, so it stays.
+            if *node.render_mask == BitMask::none() {
+                node.render_mask.set_value_silent(original_mask);
             }
         }
     }
 
-    /// The mask that the mesh has when it is not hidden.
-    pub(super) fn own(&self, graph: &Graph, mesh: Handle<Node>) -> BitMask {
-        let now = *graph[mesh].render_mask;
-        self.0
+    /// Returns the mask that a mesh has when it is not hidden.
+    pub(super) fn unhidden_mask(&self, graph: &Graph, mesh: Handle<Node>) -> BitMask {
+        let current = *graph[mesh].render_mask;
+        if current != BitMask::none() {
+            return current;
+        }
+        self.hidden
             .iter()
-            .find(|hidden| hidden.0 == mesh && now == BitMask::none())
-            .map_or(now, |hidden| hidden.1)
+            .find(|hidden| hidden.mesh == mesh)
+            .map_or(current, |hidden| hidden.original_mask)
     }
 }
 
 /// Shows a mesh that was hidden when it was copied or saved.
 pub(crate) fn recover(mesh: &mut Node) {
-    let own = take_note(mesh).or((!mesh.render_mask.is_modified()).then(BitMask::all));
-    if let Some(own) = own.filter(|_| *mesh.render_mask == BitMask::none()) {
-        mesh.render_mask.set_value_silent(own);
+    let original_mask = match take_note(mesh) {
+        Some(mask) => mask,
+        // With no note, a modified mask is the game's choice.
+        None if mesh.render_mask.is_modified() => return,
+        None => BitMask::all(),
+    };
+    if *mesh.render_mask == BitMask::none() {
+        mesh.render_mask.set_value_silent(original_mask);
     }
 }
 
+/// Removes the note from a mesh, and returns the mask that was in it.
 fn take_note(mesh: &mut Node) -> Option<BitMask> {
-    let place = mesh
+    let index = mesh
         .properties
         .iter()
-        .position(|property| property.name == NOTE)?;
-    let PropertyValue::U32(mask) = mesh.properties.remove(place).value else {
+        .position(|property| property.name == NOTE_PROPERTY)?;
+    let PropertyValue::U32(bits) = mesh.properties.remove(index).value else {
         return None;
     };
-    Some(BitMask(mask))
+    Some(BitMask(bits))
 }

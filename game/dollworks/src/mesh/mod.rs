@@ -5,6 +5,13 @@
 //! ```
 //!
 //! The steps make plans, and never touch a scene. [`Worn`] then puts the plans into one.
+//! `pipeline.rs` starts the work, and `steps.rs` runs the steps in order.
+//!
+//! - The *host* is the character that wears things.
+//! - A *part* or an *item* is a model that is worn, and a *look* is a body with all of its items.
+//! - To *fit* a model is to bind it to the host's bones. To *tailor* it is to move its vertices, so
+//!   that it sits on the host's body.
+//! - An *anchor* is one entry in a surface's bone list: a host bone and an inverse bind matrix.
 
 mod atlas;
 pub(crate) mod binding;

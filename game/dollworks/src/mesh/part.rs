@@ -1,14 +1,15 @@
-//! Tailors parts that are worn with no wardrobe: those of a shared skeleton, and of the fitting room.
+//! Tailors and puts on parts that are worn with no wardrobe: those of a shared skeleton, in the
+//! background, and those of the fitting room, at once.
 
 use super::{
-    fit::{far_from_bone, plan_by, plan_held, plan_meshes, source_rig},
+    fit::{FittedModel, far_from_bone, plan_held, plan_meshes, plan_with, source_rig},
     plan,
     skinning::world_triangles,
-    tailoring::{self, TailorOrder, TailoredItem},
+    tailoring::{self, TailorRequest, TailoredItem},
     worn::{Worn, check_host},
 };
 use crate::{
-    math,
+    math::{self, Mat4},
     problem::{Problem, ProblemKind},
     skeleton::Skeleton,
 };
@@ -16,6 +17,7 @@ use dollworks_core::{
     cache::Cache,
     mesh::SkinnedSurface,
     rig::{Fit, FitOptions, Hold, Rig},
+    springs::follow_tailoring,
     tailor::{self, Anatomy, BodyShape, Source, Sunk},
 };
 use fyrox::{
@@ -27,18 +29,29 @@ use fyrox::{
 };
 use std::sync::{Arc, OnceLock};
 
-/// All of a part's surfaces, and why they are not tailored, if they are not. A background task fills it in.
+/// The result of tailoring a part, which a background task fills in: all of the part's surfaces,
+/// and the reason that they could not be tailored, if there is one.
 pub(crate) type PartJob = OnceLock<(Vec<SkinnedSurface>, Option<String>)>;
 
-/// The wearer, the part and the source.
-type PartKey = ([u64; 3], FitOptions, BodyShape);
+/// Everything that decides how a part is tailored.
+#[derive(Clone, PartialEq, Hash)]
+struct PartKey {
+    host_rig: u64,
+    part_rig: u64,
+    /// The rig of the body that the part was made for, or 0 for none.
+    source_rig: u64,
+    options: FitOptions,
+    shape: BodyShape,
+}
 
-static PARTS: Cache<PartKey, PartJob> = Cache::sized("mesh parts", |job| {
+static PART_JOBS: Cache<PartKey, PartJob> = Cache::sized("mesh parts", |job| {
     job.get().map_or(0, |(surfaces, _)| {
-        surfaces.iter().map(|own| own.data.bytes()).sum()
+        surfaces.iter().map(|surface| surface.data.bytes()).sum()
     })
 });
 
+/// Starts to tailor a part in the background, or finds the same job in the cache. `source` is the
+/// body that the part was made for.
 pub(crate) fn start(
     host: &Arc<Rig>,
     (fit, options): (&Arc<Fit>, &FitOptions),
@@ -46,38 +59,34 @@ pub(crate) fn start(
     shape: &BodyShape,
     resources: &ResourceManager,
 ) -> Arc<PartJob> {
-    let key = (
-        [
-            host.id,
-            fit.part.id,
-            source.as_ref().map_or(0, |rig| rig.id),
-        ],
-        options.clone(),
-        shape.clone(),
-    );
+    let key = PartKey {
+        host_rig: host.id,
+        part_rig: fit.part.id,
+        source_rig: source.as_ref().map_or(0, |rig| rig.id),
+        options: options.clone(),
+        shape: shape.clone(),
+    };
     let mut is_new = false;
-    let job = PARTS.get_or_make(key.clone(), || {
+    let job = PART_JOBS.get_or_make(key.clone(), || {
         is_new = true;
         PartJob::new()
     });
+
     if is_new {
-        let (job, host, fit, options, shape) = (
-            job.clone(),
-            host.clone(),
-            fit.clone(),
-            options.clone(),
-            shape.clone(),
-        );
+        let job = job.clone();
+        let host = host.clone();
+        let fit = fit.clone();
         resources.task_pool().spawn_task(async move {
-            job.get_or_init(|| finish(&host, &fit, &options, source, &shape));
-            PARTS.measure_again(&key, &job);
+            job.get_or_init(|| tailor_and_shape(&host, &fit, &key.options, source, &key.shape));
+            // The cache measured the job while it was still empty.
+            PART_JOBS.measure_again(&key, &job);
         });
     }
     job
 }
 
-/// The part's surfaces, tailored and shaped, and why they are not tailored, if they are not.
-fn finish(
+/// Does the work of a [`PartJob`]. A part that cannot be tailored still takes the body shape.
+fn tailor_and_shape(
     host: &Arc<Rig>,
     fit: &Fit,
     options: &FitOptions,
@@ -90,8 +99,8 @@ fn finish(
             .map(|fit| fit.surfaces()),
         rig: body,
     });
-    let order = tailor_order(host, fit, options, fit.surfaces(), source);
-    let tailored = tailoring::tailor_all(host, shape, vec![order])
+    let request = tailor_request(host, fit, options, fit.surfaces(), source);
+    let tailored = tailoring::tailor_all(host, shape, vec![request])
         .pop()
         .flatten();
 
@@ -99,26 +108,30 @@ fn finish(
         .as_ref()
         .and_then(TailoredItem::refusal)
         .map(String::from);
-    let surfaces = tailored
-        .as_ref()
-        .and_then(TailoredItem::surfaces)
-        .map_or_else(|| fit.surfaces(), <[_]>::to_vec);
+    let surfaces = match tailored.as_ref().and_then(TailoredItem::surfaces) {
+        Some(surfaces) => surfaces.to_vec(),
+        None => fit.surfaces(),
+    };
     let shaped = Anatomy::of(host)
         .ok()
-        .and_then(|body| tailor::reshape(&body, shape, &surfaces));
+        .and_then(|anatomy| tailor::reshape(&anatomy, shape, &surfaces));
     (shaped.unwrap_or(surfaces), refusal)
 }
 
-/// `None` for a rigid part. `surfaces` are all those of the fit, or its visible ones.
-fn tailor_order(
+/// Returns the request to tailor a part, or `None` for a rigid one.
+fn tailor_request(
     host: &Rig,
     fit: &Fit,
     options: &FitOptions,
     surfaces: Vec<SkinnedSurface>,
     source: Option<Source>,
-) -> Option<TailorOrder> {
-    let id = tailoring::id_of((host.id, fit.part.id, options, surfaces.len()));
-    fit.is_skinned.then_some(TailorOrder {
+) -> Option<TailorRequest> {
+    if !fit.is_skinned {
+        return None;
+    }
+    // `surfaces` are all those of the fit, or only the visible ones. The count tells which.
+    let id = tailoring::geometry_id((host.id, fit.part.id, options, surfaces.len()));
+    Some(TailorRequest {
         id,
         surfaces,
         source,
@@ -127,87 +140,113 @@ fn tailor_order(
     })
 }
 
-/// A part for [`wear_tailored`].
+/// A part to put on with [`wear_tailored`] or [`wear_held`].
 pub struct Fitting {
+    /// The part's loaded model.
     pub model: ModelResource,
-    /// What a problem calls it.
+    /// What a problem calls the part.
     pub name: String,
     /// The loaded body that it was made for.
     pub made_for: Option<ModelResource>,
 }
 
+impl Fitting {
+    /// Returns the rig of the body that the part was made for, if it names one.
+    fn made_for_rig(&self) -> Result<Option<Arc<Rig>>, Problem> {
+        self.made_for
+            .as_ref()
+            .map(|body| source_rig(body, &self.name))
+            .transpose()
+    }
+}
+
+/// A part that has been put on.
 pub struct Fitted {
+    /// Its meshes in the scene.
     pub worn: Worn,
+    /// Where its bones went on the host.
     pub fit: Arc<Fit>,
-    /// What is wrong with the way that it is worn.
+    /// What is wrong with how it sits. It is worn all the same.
     pub problem: Option<Problem>,
 }
 
-/// Tailors the parts at once, and puts them on. Where two overlap, they keep the order that they mostly have.
+/// Tailors the parts on this thread, and puts them on. Where two overlap, the one that is mostly
+/// outside stays outside. Nothing changes if any part is refused.
 pub fn wear_tailored(
     graph: &mut Graph,
     host: &Skeleton,
     parts: &[Fitting],
 ) -> Result<Vec<Fitted>, Problem> {
     let options = FitOptions::default();
-    let mut plans = Vec::new();
-    let mut orders = Vec::new();
+    let mut models = Vec::new();
+    let mut requests = Vec::new();
     for part in parts {
         check_host(graph, host, &part.name)?;
-        let plan_on = |body: &Rig| plan_meshes(body, &part.model, &part.name, &options);
-        let (meshes, fit, chains) = plan_on(&host.rig)?;
-        let source = part
-            .made_for
-            .as_ref()
-            .map(|body| source_rig(body, &part.name))
-            .transpose()?;
-        let source = source.map(|body| Source {
-            surfaces: plan_on(&body).ok().map(|(meshes, ..)| plan::bound(&meshes)),
-            rig: body,
+        let model = plan_meshes(&host.rig, &part.model, &part.name, &options)?;
+        let source = part.made_for_rig()?.map(|rig| {
+            let surfaces = plan_meshes(&rig, &part.model, &part.name, &options)
+                .ok()
+                .map(|on_source| plan::skinned_surfaces(&on_source.meshes));
+            Source { rig, surfaces }
         });
-        orders.push(tailor_order(
-            &host.rig,
-            &fit,
-            &options,
-            plan::bound(&meshes),
-            source,
+        let surfaces = plan::skinned_surfaces(&model.meshes);
+        requests.push(tailor_request(
+            &host.rig, &model.fit, &options, surfaces, source,
         ));
-        plans.push((meshes, fit, chains));
+        models.push(model);
     }
 
-    let tailored = tailoring::tailor_all(&host.rig, &BodyShape::default(), orders);
+    let results = tailoring::tailor_all(&host.rig, &BodyShape::default(), requests);
+
     let mut fitted = Vec::new();
-    for ((part, (mut meshes, fit, chains)), tailored) in parts.iter().zip(plans).zip(tailored) {
-        let as_made = plan::bound(&meshes);
-        plan::rebind(
-            &mut meshes,
-            tailored
-                .as_ref()
-                .and_then(TailoredItem::surfaces)
-                .unwrap_or_default(),
-        );
-        let chains = dollworks_core::springs::follow_tailoring(
-            &chains,
-            &host.rig,
-            &as_made,
-            &plan::bound(&meshes),
-        );
-        plan::set_chains(&mut meshes, &chains);
-        let problem = tailored
-            .as_ref()
-            .and_then(TailoredItem::refusal)
-            .map(|reason| tailor::refusal(&part.name, reason));
-        fitted.push(Fitted {
-            worn: Worn::put_on(graph, host, &meshes),
-            fit,
-            problem,
-        });
+    for ((part, model), tailored) in parts.iter().zip(models).zip(results) {
+        fitted.push(put_on_tailored(
+            graph,
+            host,
+            &part.name,
+            model,
+            tailored.as_ref(),
+        ));
     }
     Ok(fitted)
 }
 
-/// Puts a rigid part on a bone's socket, in the place of what the body had there. The fingers stay closed round it,
-/// whatever clip plays. From a whole character with no `meshes` named, it takes what that character has on the bone.
+/// Gives a model its tailored surfaces, moves the bones that it brings to match, and puts it on.
+fn put_on_tailored(
+    graph: &mut Graph,
+    host: &Skeleton,
+    name: &str,
+    model: FittedModel,
+    tailored: Option<&TailoredItem>,
+) -> Fitted {
+    let FittedModel {
+        mut meshes,
+        fit,
+        chains,
+    } = model;
+    let before = plan::skinned_surfaces(&meshes);
+    if let Some(surfaces) = tailored.and_then(TailoredItem::surfaces) {
+        plan::set_skinned_surfaces(&mut meshes, surfaces);
+    }
+    let after = plan::skinned_surfaces(&meshes);
+    let chains = follow_tailoring(&chains, &host.rig, &before, &after);
+    plan::set_chains(&mut meshes, &chains);
+
+    let problem = tailored
+        .and_then(TailoredItem::refusal)
+        .map(|reason| tailor::refusal(name, reason));
+    Fitted {
+        worn: Worn::put_on(graph, host, &meshes),
+        fit,
+        problem,
+    }
+}
+
+/// Puts a rigid part on the socket of `options.bone`, and hides what the body had there. The
+/// fingers stay closed round it, whatever clip plays.
+///
+/// If the part is a whole character and `options.meshes` is empty, it takes the props that this
+/// character has on the bone. `is_sized` is whether the part is resized for the host.
 pub fn wear_held(
     graph: &mut Graph,
     host: &Skeleton,
@@ -216,54 +255,45 @@ pub fn wear_held(
     is_sized: bool,
 ) -> Result<Fitted, Problem> {
     check_host(graph, host, &part.name)?;
-    let refuse = |why: String| Problem::new(ProblemKind::BadSetting, &part.name, why);
+    let bad_setting = |reason: String| Problem::new(ProblemKind::BadSetting, &part.name, reason);
     let bone = host
         .rig
         .find(&options.bone)
-        .map_err(|error| refuse(error.to_string()))?;
-    let (_, whole) = plan_by(&part.model, &part.name, |rig| {
+        .map_err(|error| bad_setting(error.to_string()))?;
+
+    let (_, whole_model) = plan_with(&part.model, &part.name, |rig| {
         Fit::alone(rig, "", &[]).map(Arc::new)
     })?;
-    if whole.meshes.is_empty() {
-        return Err(refuse(
-            "it has no mesh. Name a model's own file, and not a prefab or a file of clips.".into(),
+    if whole_model.meshes.is_empty() {
+        return Err(bad_setting(
+            "it has no mesh. Name a model's own file, and not a prefab or a file of \
+             clips."
+                .into(),
         ));
-    } else if options.meshes.is_empty() {
-        options.meshes = whole.part.props_on(host.rig.humanoid.role(bone));
     }
-    let source = part
-        .made_for
-        .as_ref()
-        .map(|body| source_rig(body, &part.name))
-        .transpose()?;
+    if options.meshes.is_empty() {
+        options.meshes = whole_model.part.props_on(host.rig.humanoid.role(bone));
+    }
+
     let hold = Hold {
         is_sized,
-        source,
+        source: part.made_for_rig()?,
         ..Hold::default()
     };
-    let (meshes, fit, _) = plan_held(&host.rig, &part.model, &part.name, &options, &hold)?;
-    let held = fit.held.as_ref().ok_or_else(|| {
-        refuse(
+    let FittedModel { meshes, fit, .. } =
+        plan_held(&host.rig, &part.model, &part.name, &options, &hold)?;
+    let Some(held) = &fit.held else {
+        return Err(bad_setting(
             "it is skinned, so no one bone can hold it. Wear it, or name one of its rigid meshes."
                 .into(),
-        )
-    })?;
-    held.displaces
-        .iter()
-        .for_each(|&mesh| _ = graph[host.nodes[mesh]].set_visibility(false));
-    for (bone, local) in &held.fingers {
-        math::set_local(&mut graph[host.nodes[*bone]], local);
+        ));
+    };
+
+    for &mesh in &held.displaces {
+        graph[host.nodes[mesh]].set_visibility(false);
     }
-    for player in graph
-        .linear_iter_mut()
-        .filter_map(|node| node.cast_mut::<AnimationPlayer>())
-    {
-        for clip in player.animations_mut().iter_mut() {
-            held.fingers
-                .iter()
-                .for_each(|own| clip.set_node_track_enabled(host.nodes[own.0], false));
-        }
-    }
+    lock_fingers(graph, host, &held.fingers);
+
     let problem = far_from_bone(&host.rig, &fit, &part.name);
     Ok(Fitted {
         worn: Worn::put_on(graph, host, &meshes),
@@ -272,7 +302,25 @@ pub fn wear_held(
     })
 }
 
-/// How much of an item's meshes is inside a body's, in the present pose.
+/// Gives each finger bone its local transform, and disables its tracks in every clip of the scene.
+fn lock_fingers(graph: &mut Graph, host: &Skeleton, fingers: &[(usize, Mat4)]) {
+    for (bone, local) in fingers {
+        math::set_local(&mut graph[host.nodes[*bone]], local);
+    }
+
+    let players = graph
+        .linear_iter_mut()
+        .filter_map(|node| node.cast_mut::<AnimationPlayer>());
+    for player in players {
+        for clip in player.animations_mut().iter_mut() {
+            for (bone, _) in fingers {
+                clip.set_node_track_enabled(host.nodes[*bone], false);
+            }
+        }
+    }
+}
+
+/// Measures how much of an item's meshes is inside a body's, in the current pose.
 pub fn sunk(graph: &Graph, body: &[Handle<Node>], item: &[Handle<Node>]) -> Sunk {
     Sunk::measure(&world_triangles(graph, body), &world_triangles(graph, item))
 }

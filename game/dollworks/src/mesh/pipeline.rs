@@ -1,45 +1,80 @@
-//! Starts a body and its items on their way to the meshes of a look.
+//! The entry to the pipeline: starts the job that builds the meshes of a look, which is a body with
+//! its items. Characters with the same look share one job, through a cache.
 
 use super::{
-    body,
+    body::{self, BodyMesh},
     fit::{self, ItemId},
     item::{FitKey, LoadedItem},
     masks::Masks,
     paint::Paint,
-    steps::{self, LookMeshes, LookOptions, ShownItem},
+    steps::{self, LookMeshes, LookOptions, ShownItem, SourceBody},
 };
 use crate::{problem::Problem, skeleton::Skeleton};
 use dollworks_core::{cache::Cache, rig::Rig, tailor::BodyShape};
 use fyrox::{
     asset::manager::ResourceManager,
     material::MaterialResource,
-    scene::{graph::Graph, mesh::Mesh},
+    scene::{collider::BitMask, graph::Graph, mesh::Mesh},
 };
 use std::sync::{Arc, OnceLock};
 
-/// Filled in by a background task.
+/// The meshes of a look, which a background task fills in.
 pub(crate) type LookJob = OnceLock<LookMeshes>;
 
+/// A request to build a look.
 pub(crate) struct Order<'a> {
+    /// The items to wear.
     pub items: &'a [LoadedItem],
+    /// Which of the optional steps to run.
     pub options: LookOptions,
+    /// The wearer's physique, blend shapes and skin tone.
     pub shape: &'a BodyShape,
 }
 
+/// Why [`start`] returned no job.
 pub(crate) enum NotStarted {
+    /// The look is not in the cache, and the frame's budget is spent. Ask again on a later frame.
     NoTurn,
-    Refused { item: usize, problem: Problem },
+    /// One of the items cannot be worn.
+    Refused {
+        /// The item's index in [`Order::items`].
+        item: usize,
+        /// What is wrong with it.
+        problem: Problem,
+    },
 }
 
-/// The inputs of the last step are the whole look.
+/// Everything that decides the meshes of a look.
 #[derive(Clone, PartialEq, Hash)]
 struct LookKey {
     rig: u64,
-    /// Each of the body's visible meshes, with its render mask and its materials.
-    body: Vec<(usize, u32, Vec<MaterialResource>)>,
+    body: Vec<BodyMeshKey>,
     items: Vec<ItemKey>,
     options: LookOptions,
     shape: BodyShape,
+}
+
+/// What can differ in a visible mesh of the body, between two characters with the same rig.
+#[derive(Clone, PartialEq, Hash)]
+struct BodyMeshKey {
+    index: usize,
+    render_mask: u32,
+    materials: Vec<MaterialResource>,
+}
+
+impl BodyMeshKey {
+    fn new(index: usize, mesh: &Mesh, BitMask(render_mask): BitMask) -> Self {
+        let materials = mesh
+            .surfaces()
+            .iter()
+            .map(|surface| surface.material().clone())
+            .collect();
+        Self {
+            index,
+            render_mask,
+            materials,
+        }
+    }
 }
 
 #[derive(Clone, PartialEq, Hash)]
@@ -51,45 +86,50 @@ struct ItemKey {
     made_for: Option<ItemId>,
 }
 
-static LOOKS: Cache<LookKey, LookJob> =
+impl ItemKey {
+    fn new(rig: &Rig, item: &LoadedItem) -> Self {
+        Self {
+            fit: item.fit_key(rig),
+            paint: item.paint.clone(),
+            covered: item.covered,
+            layer: item.layer,
+            made_for: item.made_for.as_ref().and_then(fit::id_of),
+        }
+    }
+}
+
+static LOOK_JOBS: Cache<LookKey, LookJob> =
     Cache::sized("mesh looks", |job| job.get().map_or(0, |look| look.bytes));
 
-/// Fits the items now, since only that step can refuse one. A background task does the other steps.
-/// A look that is not in the cache needs a turn.
+/// Returns the job that builds a look, and starts it if it is not in the cache.
+///
+/// The items are fitted on this thread, since only that step can refuse one. A background task does
+/// the other steps. `try_spend_budget` is called only for a new look, and returns whether this
+/// frame has time for it.
 pub(crate) fn start(
     graph: &Graph,
     host: &Skeleton,
     masks: &Masks,
-    Order {
+    order: Order,
+    resources: &ResourceManager,
+    try_spend_budget: impl FnOnce() -> bool,
+) -> Result<Arc<LookJob>, NotStarted> {
+    let Order {
         items,
         options,
         shape,
-    }: Order,
-    resources: &ResourceManager,
-    take_turn: impl FnOnce() -> bool,
-) -> Result<Arc<LookJob>, NotStarted> {
-    let (rig, body): (_, Vec<_>) = (&host.rig, body::meshes(graph, host, shape).collect());
-    let materials = |mesh: &Mesh| {
-        mesh.surfaces()
-            .iter()
-            .map(|surface| surface.material().clone())
-            .collect()
-    };
-    let mask = |index: usize| masks.own(graph, host.nodes[index]);
-    let item_key = |item: &LoadedItem| ItemKey {
-        fit: item.key(rig),
-        paint: item.paint.clone(),
-        covered: item.covered,
-        layer: item.layer,
-        made_for: item.made_for.as_ref().and_then(fit::id_of),
-    };
+    } = order;
+    let rig = &host.rig;
+    let body_meshes = body::meshes(graph, host, shape);
+    let render_mask = |index: usize| masks.unhidden_mask(graph, host.nodes[index]);
+
     let key = LookKey {
         rig: rig.id,
-        body: body
+        body: body_meshes
             .iter()
-            .map(|&(index, mesh)| (index, mask(index).0, materials(mesh)))
+            .map(|&(index, mesh)| BodyMeshKey::new(index, mesh, render_mask(index)))
             .collect(),
-        items: items.iter().map(item_key).collect(),
+        items: items.iter().map(|item| ItemKey::new(rig, item)).collect(),
         options,
         // The height is the scale of the model's root, and changes no mesh.
         shape: BodyShape {
@@ -97,58 +137,80 @@ pub(crate) fn start(
             ..shape.clone()
         },
     };
-    let mut new_items = None;
-    let job = LOOKS.get(key.clone(), || {
-        if !take_turn() {
+
+    // This is set only if the look is new.
+    let mut items_to_build = None;
+    let job = LOOK_JOBS.get(key.clone(), || {
+        if !try_spend_budget() {
             return Err(NotStarted::NoTurn);
         }
-        let mut shown = Vec::new();
-        for (index, item) in items.iter().enumerate() {
-            let fitted = prepare(rig, item).map_err(|problem| NotStarted::Refused {
-                item: index,
-                problem,
-            })?;
-            shown.extend((!item.covered).then_some(fitted));
-        }
-        new_items = Some(shown);
+        items_to_build = Some(fit_shown_items(rig, items)?);
         Ok(LookJob::new())
     })?;
-    if let Some(items) = new_items {
-        let body = body
+
+    if let Some(items) = items_to_build {
+        let body: Vec<_> = body_meshes
             .into_iter()
-            .map(|(index, mesh)| (index, body::plan(rig, index, mesh, mask(index))))
+            .map(|(index, mesh)| BodyMesh::new(rig, index, mesh, render_mask(index)))
             .collect();
-        let (job, rig, shape) = (job.clone(), rig.clone(), shape.clone());
+        let job = job.clone();
+        let rig = rig.clone();
+        let shape = shape.clone();
         resources.task_pool().spawn_task(async move {
-            job.get_or_init(|| steps::finish(&rig, body, &items, options, &shape));
-            // Only now is its size known.
-            LOOKS.measure_again(&key, &job);
+            job.get_or_init(|| steps::build_look(&rig, body, &items, options, &shape));
+            // The cache measured the job while it was still empty.
+            LOOK_JOBS.measure_again(&key, &job);
         });
     }
     Ok(job)
 }
 
-fn prepare(rig: &Rig, item: &LoadedItem) -> Result<ShownItem, Problem> {
-    let fitted = item.fit(rig)?;
-    let made_for = item.made_for.as_ref().filter(|_| fitted.can_be_tailored);
-    let source = made_for
-        .map(|body| fit::source_rig(body, &item.settings.name))
-        .transpose()?;
-    let source = source.filter(|source| source.id != rig.id);
-    let source = source.map(|source| (source.clone(), item.fit(&source).ok()));
-    // The names of another body's meshes say nothing about this one.
-    let at_home = source
-        .as_ref()
-        .and_then(|own| own.1.as_ref())
-        .unwrap_or(&fitted);
-    if let Some(why) = at_home
-        .wrong_hides
-        .as_ref()
-        .and(fitted.wrong_hides.as_ref())
-    {
-        return Err(item.refusal(format!("its Hides is wrong: {why}")));
+/// Fits and checks every item, and returns those that no other item covers.
+fn fit_shown_items(rig: &Rig, items: &[LoadedItem]) -> Result<Vec<ShownItem>, NotStarted> {
+    let mut shown = Vec::new();
+    for (index, item) in items.iter().enumerate() {
+        let fitted = fit_and_check(rig, item).map_err(|problem| NotStarted::Refused {
+            item: index,
+            problem,
+        })?;
+        if !item.covered {
+            shown.push(fitted);
+        }
     }
-    item.paint.check().map_err(|why| item.refusal(why))?;
+    Ok(shown)
+}
+
+/// Fits an item to the wearer and to the body that it was made for, and checks its settings.
+fn fit_and_check(rig: &Rig, item: &LoadedItem) -> Result<ShownItem, Problem> {
+    let fitted = item.fit(rig)?;
+
+    let mut source = None;
+    if fitted.can_be_tailored
+        && let Some(body) = &item.made_for
+    {
+        let source_rig = fit::source_rig(body, &item.settings.name)?;
+        if source_rig.id != rig.id {
+            source = Some(SourceBody {
+                fitted: item.fit(&source_rig).ok(),
+                rig: source_rig,
+            });
+        }
+    }
+
+    // Hides may name meshes that only the body it was made for has. That is no mistake.
+    let are_hides_right_on_source = source
+        .as_ref()
+        .and_then(|source| source.fitted.as_ref())
+        .is_some_and(|on_source| on_source.hides_error.is_none());
+    if let Some(reason) = &fitted.hides_error
+        && !are_hides_right_on_source
+    {
+        return Err(item.bad_setting(format!("its Hides is wrong: {reason}")));
+    }
+    item.paint
+        .check()
+        .map_err(|reason| item.bad_setting(reason))?;
+
     Ok(ShownItem {
         fitted,
         paint: item.paint.clone(),

@@ -16,27 +16,38 @@ use fyrox::{
         },
     },
 };
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
-/// A mesh for any instance of one host.
+/// All that is needed to build a mesh node. It refers to bones by index, so one plan serves every
+/// character with the same rig.
 #[derive(Clone)]
 pub(crate) struct MeshPlan {
+    /// The name of the node that it was read from.
     pub name: String,
+    /// Its surfaces, each of which is one draw call.
     pub surfaces: Vec<SurfacePlan>,
+    /// The names and weights of its morph targets.
     pub blend_shapes: Vec<BlendShape>,
     /// What an item's file calls the material of each surface.
     pub material_names: Vec<String>,
-    /// The bones of their own that its surfaces may be on.
+    /// The chains of item bones, which the host lacks, that its surfaces may be skinned to.
     pub chains: Vec<Arc<Chains>>,
+    /// Whether it casts shadows.
     pub cast_shadows: bool,
+    /// Whether the deferred or the forward renderer draws it.
     pub render_path: RenderPath,
+    /// Which cameras draw it.
     pub render_mask: BitMask,
 }
 
+/// One surface of a [`MeshPlan`].
 #[derive(Clone, PartialEq)]
 pub(crate) struct SurfacePlan {
+    /// Its vertices and triangles.
     pub data: SurfaceResource,
+    /// The material that draws it.
     pub material: MaterialResource,
+    /// Its bone list: for each joint that the vertices index, the bone that moves it.
     pub anchors: Vec<JointBinding>,
     /// Whether it is bare skin that comes with an item.
     pub is_skin: bool,
@@ -45,11 +56,13 @@ pub(crate) struct SurfacePlan {
 impl MeshPlan {
     /// Whether one node could draw the surfaces of both.
     pub fn is_drawn_like(&self, other: &Self) -> bool {
-        (self.cast_shadows, self.render_path, self.render_mask)
-            == (other.cast_shadows, other.render_path, other.render_mask)
+        self.cast_shadows == other.cast_shadows
+            && self.render_path == other.render_path
+            && self.render_mask == other.render_mask
     }
 
-    /// False once the game has hidden or repainted the mesh, which must not pass to the next item.
+    /// Whether a node that was built from this plan is still as it was built. One that the game has
+    /// hidden, repainted or given children must not be reused for the next item.
     pub fn is_drawn_by(&self, mesh: &Mesh) -> bool {
         let materials = mesh
             .surfaces()
@@ -58,19 +71,21 @@ impl MeshPlan {
         mesh.visibility()
             && mesh.is_enabled()
             && mesh.children().is_empty()
-            && (*mesh.render_mask, mesh.cast_shadows()) == (self.render_mask, self.cast_shadows)
+            && *mesh.render_mask == self.render_mask
+            && mesh.cast_shadows() == self.cast_shadows
             && materials.eq(self.surfaces.iter().map(|surface| surface.material.key()))
     }
 
-    /// `mesh`, with other geometry and bones for each of its surfaces.
+    /// Plans a mesh with the settings and materials of `mesh`, and the geometry and bones of
+    /// `surfaces`.
     pub fn like(mesh: &Mesh, surfaces: impl IntoIterator<Item = SkinnedSurface>) -> Self {
         let surfaces = mesh.surfaces().iter().zip(surfaces);
         Self {
             name: mesh.name_owned(),
             surfaces: surfaces
-                .map(|(own, SkinnedSurface { data, anchors })| SurfacePlan {
+                .map(|(original, SkinnedSurface { data, anchors })| SurfacePlan {
                     data: geometry::to_surface(&data),
-                    material: own.material().clone(),
+                    material: original.material().clone(),
                     anchors,
                     is_skin: false,
                 })
@@ -85,15 +100,17 @@ impl MeshPlan {
     }
 }
 
-/// Gives an item's chains to all of its meshes.
+/// Gives an item's chains to all of its meshes, unless the chains are empty.
 pub(super) fn set_chains(meshes: &mut [MeshPlan], chains: &Arc<Chains>) {
-    meshes
-        .iter_mut()
-        .filter(|_| !chains.is_empty())
-        .for_each(|mesh| mesh.chains = vec![chains.clone()]);
+    if chains.is_empty() {
+        return;
+    }
+    for mesh in meshes {
+        mesh.chains = vec![chains.clone()];
+    }
 }
 
-/// The size of their vertices and triangles.
+/// Returns the memory that the meshes' vertices and triangles take.
 pub(super) fn bytes(meshes: &[MeshPlan]) -> usize {
     meshes
         .iter()
@@ -102,43 +119,50 @@ pub(super) fn bytes(meshes: &[MeshPlan]) -> usize {
         .sum()
 }
 
-pub(super) fn bound(meshes: &[MeshPlan]) -> Vec<SkinnedSurface> {
+/// Returns the geometry and bones of every surface, in the form that `dollworks-core` takes. The
+/// geometry is shared, not copied.
+pub(super) fn skinned_surfaces(meshes: &[MeshPlan]) -> Vec<SkinnedSurface> {
     meshes
         .iter()
         .flat_map(|mesh| &mesh.surfaces)
-        .map(|own| SkinnedSurface {
-            data: geometry::share(&own.data),
-            anchors: own.anchors.clone(),
+        .map(|surface| SkinnedSurface {
+            data: geometry::share(&surface.data),
+            anchors: surface.anchors.clone(),
         })
         .collect()
 }
 
-/// The reverse of [`bound`].
-pub(super) fn rebind(meshes: &mut [MeshPlan], surfaces: &[SkinnedSurface]) {
-    for (own, new) in meshes
-        .iter_mut()
-        .flat_map(|mesh| &mut mesh.surfaces)
-        .zip(surfaces)
-    {
-        own.data = geometry::to_surface(&new.data);
-        own.anchors = new.anchors.clone();
+/// Gives the meshes new geometry and bones, in the order of [`skinned_surfaces`].
+pub(super) fn set_skinned_surfaces(meshes: &mut [MeshPlan], replacements: &[SkinnedSurface]) {
+    let surfaces = meshes.iter_mut().flat_map(|mesh| &mut mesh.surfaces);
+    for (surface, replacement) in surfaces.zip(replacements) {
+        surface.data = geometry::to_surface(&replacement.data);
+        surface.anchors = replacement.anchors.clone();
     }
 }
 
+/// Marks the surfaces that use the named materials as bare skin. Returns an error for the first
+/// name that no surface has.
 pub(super) fn mark_skin(meshes: &mut [MeshPlan], materials: &[String]) -> Result<(), String> {
     for wanted in materials.iter().filter(|name| !name.trim().is_empty()) {
-        let named = meshes
-            .iter_mut()
-            .flat_map(|mesh| mesh.surfaces.iter_mut().zip(&mesh.material_names));
-        let own = named.filter(|(_, name)| names::key(name) == names::key(wanted));
-        if own.map(|(surface, _)| surface.is_skin = true).count() == 0 {
-            let all: std::collections::BTreeSet<_> = meshes
+        let mut is_found = false;
+        for mesh in meshes.iter_mut() {
+            for (surface, name) in mesh.surfaces.iter_mut().zip(&mesh.material_names) {
+                if names::key(name) == names::key(wanted) {
+                    surface.is_skin = true;
+                    is_found = true;
+                }
+            }
+        }
+
+        if !is_found {
+            let choices: BTreeSet<_> = meshes
                 .iter()
                 .flat_map(|mesh| &mesh.material_names)
                 .collect();
             return Err(format!(
                 "its Skin Materials has \"{wanted}\", which is not in the model. Choose from {}.",
-                listed(all)
+                listed(choices)
             ));
         }
     }

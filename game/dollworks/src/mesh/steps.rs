@@ -1,16 +1,19 @@
-//! The steps of the pipeline that run in the background.
+//! Runs the steps of the pipeline that follow fitting, on a background task. [`build_look`] has
+//! them in order.
 //!
-//! Each step has a cache that is keyed on that step's own inputs, so looks share what they have in
-//! common. No key holds an item's model, so the caches keep no file loaded.
+//! The steps up to hiding each have a cache that is keyed on that step's inputs, so looks share
+//! what they have in common. No key holds an item's model, so the caches keep no model loaded.
 
 use super::{
-    atlas, body, combine, fit,
+    atlas,
+    body::{self, BodyMesh},
+    combine, fit,
     hide::{self, Cut},
     item::FittedItem,
     paint::Paint,
     plan::{self, MeshPlan},
-    shaping,
-    tailoring::{self, TailorOrder, TailoredItem},
+    shaping::{self, SkinTone},
+    tailoring::{self, TailorRequest, TailoredItem},
 };
 use crate::{geometry, material::atlas::Atlas, problem::Problem};
 use dollworks_core::{
@@ -20,175 +23,197 @@ use dollworks_core::{
         cover::{self, Hidden, Opaque},
     },
     rig::Rig,
+    springs::follow_tailoring,
     tailor::{self, Anatomy, BodyShape, Garment, Source},
 };
 use fyrox::fxhash::hash64;
 use std::sync::Arc;
 
+/// Which of the optional steps run for a look.
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 pub(crate) struct LookOptions {
+    /// Whether the skin and the inner clothes that items cover are left out.
     pub hide_skin: bool,
+    /// Whether meshes are merged, to save draw calls.
     pub combine: bool,
+    /// Whether garments are tailored to the body, and layered.
     pub tailor: bool,
-    /// In pixels. 0 is for none.
+    /// The side of the texture atlas in pixels, or 0 for no atlas.
     pub atlas_size: u32,
 }
 
+/// The output of the pipeline for one look, which is a body with its items.
 pub(crate) struct LookMeshes {
+    /// The meshes to add to the scene.
     pub meshes: Vec<MeshPlan>,
-    /// The body's own meshes that are not to be drawn, as indices into the rig's bones.
+    /// The body's original meshes that must be hidden, as indices into the rig's bones.
     pub replaced: Vec<usize>,
     /// What could not be done. The look is shown without it.
     pub problems: Vec<Problem>,
+    /// The memory that the meshes and the atlas take.
     pub(super) bytes: usize,
+    /// Keeps the atlas in its cache, for other looks to find.
     _atlas: Option<Arc<Atlas>>,
 }
 
+/// An item that has been fitted and checked, and is to be drawn.
 pub(super) struct ShownItem {
+    /// The item on the wearer's bones.
     pub fitted: Arc<FittedItem>,
+    /// The colours and textures of its variant.
     pub paint: Paint,
+    /// Its order among the clothes. A higher layer goes over a lower one.
     pub layer: i32,
-    /// The body that it was made for, if that is another one, and the item on it, if it goes on.
-    pub source: Option<(Arc<Rig>, Option<Arc<FittedItem>>)>,
+    /// The body that it was made for, if that is not the wearer.
+    pub source: Option<SourceBody>,
 }
 
-/// An id of an item's geometry, which each step that changes that changes.
-type Version = u64;
+/// The body that an item was made for.
+pub(super) struct SourceBody {
+    /// That body's rig.
+    pub rig: Arc<Rig>,
+    /// The item on that rig's bones, or `None` if it does not fit them.
+    pub fitted: Option<Arc<FittedItem>>,
+}
 
-/// A paint changes what an item covers only if it changes which triangles are opaque.
-type CoverKey = (Version, u64);
+/// Identifies an item's geometry. Each step that changes the geometry makes a new id.
+type GeometryId = u64;
 
+/// Everything about an item that decides what it hides.
+#[derive(Clone, Copy, PartialEq, Hash)]
+struct CoverKey {
+    geometry: GeometryId,
+    /// A hash of its opaque triangles. Paints that leave those alone hide the same things.
+    opaque_hash: u64,
+}
+
+/// The triangles that one item hides, of the body or of another item.
+struct Coverage {
+    key: CoverKey,
+    hidden: Arc<Hidden>,
+}
+
+/// Everything that decides how a body's surfaces are cut.
 #[derive(PartialEq, Hash)]
-struct CutKey {
+struct BodyCutKey {
     rig: u64,
-    /// Only those that hide something.
+    /// The items that hide some of the body.
     covers: Vec<CoverKey>,
-    named: Vec<usize>,
+    /// The bones and meshes that items name under Hides.
+    named_hides: Vec<usize>,
 }
 
+/// An item's meshes with the paint of its variant.
 struct PaintedItem {
     meshes: Vec<MeshPlan>,
     opaque: Opaque,
     bytes: usize,
 }
 
-/// An item on its way through the steps.
-struct Piece<'a> {
+/// An item that has been tailored and painted, but not yet cut or shaped.
+struct PreparedItem<'a> {
     item: &'a ShownItem,
-    version: Version,
+    /// Identifies its geometry before layering.
+    geometry_id: GeometryId,
+    /// `None` if it was not sent to the tailor.
     tailored: Option<TailoredItem>,
+    /// Its painted meshes before layering.
     painted: Arc<PaintedItem>,
     /// The body's meshes that it stands in for.
-    replaces: &'a [usize],
+    replaced_meshes: &'a [usize],
 }
 
-static PAINTED: Cache<(Version, Paint), PaintedItem> =
+static PAINTED_ITEMS: Cache<(GeometryId, Paint), PaintedItem> =
     Cache::sized("mesh painted", |painted| painted.bytes);
-/// What an item hides of the body, or of another item.
-static COVERS: Cache<(CoverKey, u64), Hidden> =
-    Cache::sized("mesh covers", |hidden| hidden.iter().map(Vec::len).sum());
-static CUTS: Cache<CutKey, Vec<Cut>> = Cache::sized("mesh cuts", |cuts| {
-    cuts.iter()
-        .map(|cut| {
-            if let Cut::Part(data) = cut {
-                geometry::bytes(data)
-            } else {
-                0
-            }
-        })
-        .sum()
-});
 
-pub(super) fn finish(
+/// What an item hides, by the item and by the id of the body or the item that is under it.
+static HIDDEN_TRIANGLES: Cache<(CoverKey, u64), Hidden> =
+    Cache::sized("mesh covers", |hidden| hidden.iter().map(Vec::len).sum());
+
+static BODY_CUTS: Cache<BodyCutKey, Vec<Cut>> =
+    Cache::sized("mesh cuts", |cuts| cuts.iter().map(Cut::bytes).sum());
+
+/// Builds the meshes of a look from a body and its fitted items.
+pub(super) fn build_look(
     rig: &Arc<Rig>,
-    mut body: Vec<(usize, MeshPlan)>,
+    body: Vec<BodyMesh>,
     items: &[ShownItem],
     options: LookOptions,
     shape: &BodyShape,
 ) -> LookMeshes {
-    let wearer = if options.tailor {
+    // The body as the clothes are tailored to it, with the look's blend shapes.
+    let morphed_rig = if options.tailor {
         tailor::morphed(rig, shape)
     } else {
         rig.clone()
     };
-    let orders = items
-        .iter()
-        .map(|item| item.tailor_order(rig, options, shape))
-        .collect();
-    let tailored = tailoring::tailor_all(rig, shape, orders);
-    let pieces: Vec<_> = items
-        .iter()
-        .zip(tailored)
-        .map(|(item, tailored)| Piece::new(rig, item, tailored, options))
-        .collect();
-    let mut problems: Vec<_> = pieces.iter().filter_map(Piece::problem).collect();
-    let fits = || {
-        items
-            .iter()
-            .map(|item| (&*item.fitted.fit, &item.fitted.settings.name))
+    let prepared = tailor_and_paint(rig, items, options, shape);
+    let mut problems = item_problems(rig, &prepared);
+
+    // Work out what the items hide of the body.
+    let hiding_items = if options.hide_skin {
+        &prepared[..]
+    } else {
+        &[]
     };
-    problems.extend(fits().filter_map(|(fit, name)| fit::far_from_bone(rig, fit, name)));
-    problems.extend(
-        items
-            .iter()
-            .flat_map(|item| item.fitted.wrong_springs.clone()),
-    );
-
-    let hiding = if options.hide_skin { &pieces[..] } else { &[] };
-    let named: Vec<usize> = hiding
+    let named_hides: Vec<usize> = hiding_items
         .iter()
-        .flat_map(|piece| piece.item.fitted.hides.clone())
+        .flat_map(|hider| hider.item.fitted.hides.clone())
         .collect();
-    let cuts = cut(rig, &wearer, hiding, &named);
-    let tone = shaping::Tone::new(rig, &body, shape);
+    let body_cuts = cut_body(rig, &morphed_rig, hiding_items, &named_hides);
+    // The skin colour is measured before cutting, which may remove the face or the hands.
+    let tone = SkinTone::new(rig, &body, shape);
 
-    let is_mesh = |node: &usize| rig.skins.iter().any(|skin| skin.mesh == *node);
-    let mut replaced: Vec<_> = named.into_iter().filter(is_mesh).collect();
-    replaced.extend(pieces.iter().flat_map(|piece| piece.replaces));
-    replaced.extend(
-        fits()
-            .flat_map(|(fit, _)| &fit.held)
-            .flat_map(|held| &held.displaces),
-    );
-    let is_shaped = !BodyShape {
+    // A body mesh is rebuilt only if something changes it. Otherwise its original node draws it.
+    let mut replaced = removed_body_meshes(rig, &prepared, &named_hides);
+    let shape_without_height = BodyShape {
         height: 0,
         ..shape.clone()
+    };
+    let rebuilds_all = options.combine || !shape_without_height.is_plain();
+    let mut meshes = Vec::new();
+    for mut mesh in body {
+        if replaced.contains(&mesh.index) {
+            continue;
+        }
+        let is_cut = mesh.apply_cuts(rig, &body_cuts);
+        if is_cut || rebuilds_all {
+            replaced.push(mesh.index);
+            meshes.push(mesh.plan);
+        }
     }
-    .is_plain();
-    body.retain_mut(|(index, mesh)| {
-        !replaced.contains(index)
-            && (body::apply_cuts(rig, *index, mesh, &cuts) || options.combine || is_shaped)
-    });
-    replaced.extend(body.iter().map(|own| own.0));
+    if let Some(tone) = &tone
+        && let Err(problem) = tone.apply(&mut meshes, true)
+    {
+        problems.push(problem);
+    }
 
-    let mut meshes: Vec<_> = body.into_iter().map(|own| own.1).collect();
-    problems.extend(
-        tone.as_ref()
-            .and_then(|tone| tone.apply(&mut meshes, true).err()),
-    );
-    for piece in &pieces {
-        let mut own = piece.layered_meshes();
-        let outer = hiding
-            .iter()
-            .filter(|outer| outer.item.layer > piece.item.layer);
-        piece.place_chains(rig, shape, &mut own);
-        piece.cut_under(rig, outer, &mut own);
-        problems.extend(
-            tone.as_ref()
-                .and_then(|tone| tone.apply(&mut own, !piece.replaces.is_empty()).err()),
-        );
-        meshes.extend(own);
+    for item in &prepared {
+        let mut item_meshes = item.layered_meshes();
+        item.move_chains(rig, shape, &mut item_meshes);
+        item.cut_under_outer_layers(rig, hiding_items, &mut item_meshes);
+
+        let stands_in_for_body = !item.replaced_meshes.is_empty();
+        if let Some(tone) = &tone
+            && let Err(problem) = tone.apply(&mut item_meshes, stands_in_for_body)
+        {
+            problems.push(problem);
+        }
+        meshes.extend(item_meshes);
     }
     meshes.retain(|mesh| !mesh.surfaces.is_empty());
+
+    // The last steps treat the body and the items alike.
     shaping::apply(rig, shape, &mut meshes);
-    let atlas = (options.atlas_size > 0)
-        .then(|| atlas::apply(&mut meshes, options.atlas_size))
-        .flatten();
-    let meshes = if options.combine {
-        combine::combine(meshes)
+    let atlas = if options.atlas_size > 0 {
+        atlas::apply(&mut meshes, options.atlas_size)
     } else {
-        meshes
+        None
     };
+    if options.combine {
+        meshes = combine::combine(meshes);
+    }
+
     let bytes = plan::bytes(&meshes) + atlas.as_ref().map_or(0, |atlas| atlas.bytes);
     LookMeshes {
         bytes,
@@ -199,83 +224,197 @@ pub(super) fn finish(
     }
 }
 
+fn tailor_and_paint<'a>(
+    rig: &Arc<Rig>,
+    items: &'a [ShownItem],
+    options: LookOptions,
+    shape: &BodyShape,
+) -> Vec<PreparedItem<'a>> {
+    let requests = items
+        .iter()
+        .map(|item| item.tailor_request(rig, options, shape))
+        .collect();
+    let results = tailoring::tailor_all(rig, shape, requests);
+    items
+        .iter()
+        .zip(results)
+        .map(|(item, tailored)| PreparedItem::new(rig, item, tailored, options))
+        .collect()
+}
+
+/// Collects the problems of items that are shown all the same.
+fn item_problems(rig: &Rig, items: &[PreparedItem]) -> Vec<Problem> {
+    let mut problems: Vec<_> = items
+        .iter()
+        .filter_map(PreparedItem::tailoring_problem)
+        .collect();
+    for prepared in items {
+        let fitted = &prepared.item.fitted;
+        problems.extend(fit::far_from_bone(rig, &fitted.fit, &fitted.settings.name));
+    }
+    for prepared in items {
+        problems.extend_from_slice(&prepared.item.fitted.spring_problems);
+    }
+    problems
+}
+
+/// Returns the body's meshes that are left out whole: those that items name under Hides, those that
+/// they stand in for, and the props that held items displace.
+fn removed_body_meshes(rig: &Rig, items: &[PreparedItem], named_hides: &[usize]) -> Vec<usize> {
+    let is_mesh = |node: &usize| rig.skins.iter().any(|skin| skin.mesh == *node);
+    let mut removed: Vec<usize> = named_hides.iter().copied().filter(is_mesh).collect();
+    for prepared in items {
+        removed.extend_from_slice(prepared.replaced_meshes);
+    }
+    for prepared in items {
+        if let Some(held) = &prepared.item.fitted.fit.held {
+            removed.extend(&held.displaces);
+        }
+    }
+    removed
+}
+
+/// Returns what is left of each of the rig's skins, without the triangles that the items cover or
+/// that are on the bones in `named_hides`.
+fn cut_body(
+    rig: &Rig,
+    morphed_rig: &Rig,
+    items: &[PreparedItem],
+    named_hides: &[usize],
+) -> Arc<Vec<Cut>> {
+    let mut covers = Vec::new();
+    let mut hidden = Vec::new();
+    for item in items {
+        let coverage = item.coverage(rig, morphed_rig.id, || body::skinned_surfaces(morphed_rig));
+        if let Some(coverage) = coverage {
+            covers.push(coverage.key);
+            hidden.push(coverage.hidden);
+        }
+    }
+
+    let key = BodyCutKey {
+        rig: morphed_rig.id,
+        covers,
+        named_hides: named_hides.into(),
+    };
+    BODY_CUTS.get_or_make(key, || {
+        let hidden_by_name = cover::on_bones(rig, &body::skinned_surfaces(rig), named_hides);
+        hidden.push(Arc::new(hidden_by_name));
+        rig.skins
+            .iter()
+            .enumerate()
+            .map(|(index, skin)| Cut::new(&geometry::to_surface(&skin.data), index, &hidden))
+            .collect()
+    })
+}
+
 impl ShownItem {
     fn may_be_tailored(&self, rig: &Rig, options: LookOptions) -> bool {
         options.tailor && self.fitted.can_be_tailored && rig.humanoid.is_complete()
     }
 
-    /// The body's meshes that it stands in for.
-    fn replaces(&self, rig: &Arc<Rig>, options: LookOptions) -> &[usize] {
+    /// Returns the body's meshes that it stands in for.
+    fn replaced_meshes(&self, rig: &Arc<Rig>, options: LookOptions) -> &[usize] {
         if options.hide_skin && self.may_be_tailored(rig, options) {
-            self.fitted.replaces(rig)
+            self.fitted.replaced_meshes(rig)
         } else {
             &[]
         }
     }
 
-    /// `None` for an item that is worn as it was made, as one is that stands in for a part of the body.
-    fn tailor_order(
+    /// Returns the request to tailor it, or `None` if it is worn as it was made. An item that
+    /// stands in for a part of the body is never tailored.
+    fn tailor_request(
         &self,
         rig: &Arc<Rig>,
         options: LookOptions,
         shape: &BodyShape,
-    ) -> Option<TailorOrder> {
-        if !self.may_be_tailored(rig, options) || !self.replaces(rig, options).is_empty() {
+    ) -> Option<TailorRequest> {
+        if !self.may_be_tailored(rig, options) || !self.replaced_meshes(rig, options).is_empty() {
             return None;
         }
-        let mut blend_shapes = self
-            .fitted
-            .meshes
-            .iter()
-            .flat_map(|mesh| &mesh.blend_shapes);
-        let source = self.source.as_ref().map(|(body, on_body)| Source {
-            rig: body.clone(),
-            surfaces: on_body.as_ref().map(|fitted| plan::bound(&fitted.meshes)),
+
+        let source = self.source.as_ref().map(|source| Source {
+            rig: source.rig.clone(),
+            surfaces: source
+                .fitted
+                .as_ref()
+                .map(|fitted| plan::skinned_surfaces(&fitted.meshes)),
         });
-        Some(TailorOrder {
-            id: tailoring::id_of(&self.fitted.key),
-            surfaces: plan::bound(&self.fitted.meshes),
+        let meshes = &self.fitted.meshes;
+        let has_body_shapes = meshes
+            .iter()
+            .flat_map(|mesh| &mesh.blend_shapes)
+            .any(|blend_shape| shape.blend_shape(&blend_shape.name).is_some());
+        Some(TailorRequest {
+            id: tailoring::geometry_id(&self.fitted.key),
+            surfaces: plan::skinned_surfaces(meshes),
             source,
-            has_body_shapes: blend_shapes
-                .any(|blend_shape| shape.blend_shape(&blend_shape.name).is_some()),
+            has_body_shapes,
             layer: self.layer,
+        })
+    }
+
+    /// Returns its painted meshes, with `new_surfaces` for their geometry if the tailor has changed
+    /// it. `geometry_id` must identify that geometry.
+    fn painted(
+        &self,
+        geometry_id: GeometryId,
+        new_surfaces: Option<&[SkinnedSurface]>,
+    ) -> Arc<PaintedItem> {
+        PAINTED_ITEMS.get_or_make((geometry_id, self.paint.clone()), || {
+            let mut meshes = self.fitted.meshes.clone();
+            if let Some(surfaces) = new_surfaces {
+                plan::set_skinned_surfaces(&mut meshes, surfaces);
+            }
+            for surface in meshes.iter_mut().flat_map(|mesh| &mut mesh.surfaces) {
+                if !surface.is_skin {
+                    self.paint.apply(surface);
+                }
+            }
+            PaintedItem {
+                opaque: hide::opaque_triangles(&meshes),
+                bytes: plan::bytes(&meshes),
+                meshes,
+            }
         })
     }
 }
 
-impl<'a> Piece<'a> {
+impl<'a> PreparedItem<'a> {
     fn new(
         rig: &Arc<Rig>,
         item: &'a ShownItem,
         tailored: Option<TailoredItem>,
         options: LookOptions,
     ) -> Self {
-        let version = tailored.as_ref().map_or_else(
-            || tailoring::id_of(&item.fitted.key),
-            |tailored| tailored.id,
-        );
-        let painted = paint(
-            item,
-            version,
+        let geometry_id = match &tailored {
+            Some(tailored) => tailored.id,
+            None => tailoring::geometry_id(&item.fitted.key),
+        };
+        let painted = item.painted(
+            geometry_id,
             tailored.as_ref().and_then(TailoredItem::unlayered),
         );
         Self {
             item,
-            version,
+            geometry_id,
             tailored,
             painted,
-            replaces: item.replaces(rig, options),
+            replaced_meshes: item.replaced_meshes(rig, options),
         }
     }
 
-    /// Its painted meshes, clear of the layers under it.
+    /// Returns its painted meshes, clear of the layers under it.
     fn layered_meshes(&self) -> Vec<MeshPlan> {
-        match self
+        let layered = self
             .tailored
             .as_ref()
-            .and_then(|tailored| tailored.layered.as_ref())
-        {
-            Some(layered) => paint(self.item, layered.id, Some(&layered.surfaces))
+            .and_then(|tailored| tailored.layered.as_ref());
+        match layered {
+            Some(layered) => self
+                .item
+                .painted(layered.id, Some(&layered.surfaces))
                 .meshes
                 .clone(),
             None => self.painted.meshes.clone(),
@@ -286,116 +425,93 @@ impl<'a> Piece<'a> {
         self.tailored.as_ref()?.garment()
     }
 
-    fn problem(&self) -> Option<Problem> {
-        Some(tailor::refusal(
-            &self.item.fitted.settings.name,
-            self.tailored.as_ref()?.refusal()?,
-        ))
+    /// Returns a problem if the tailor refused the item.
+    fn tailoring_problem(&self) -> Option<Problem> {
+        let reason = self.tailored.as_ref()?.refusal()?;
+        Some(tailor::refusal(&self.item.fitted.settings.name, reason))
     }
 
-    /// What it hides of some surfaces, which `id` stands for.
-    fn cover(
+    /// Returns which triangles it hides of some inner surfaces, or `None` if it hides none.
+    /// `inner_id` identifies those surfaces, which are read only if the answer is not cached.
+    fn coverage(
         &self,
         rig: &Rig,
-        id: u64,
-        under: impl FnOnce() -> Vec<Option<SkinnedSurface>>,
-    ) -> Option<(CoverKey, Arc<Hidden>)> {
-        let (key, PaintedItem { meshes, opaque, .. }) =
-            ((self.version, hash64(&self.painted.opaque)), &*self.painted);
-        self.item.fitted.settings.hides_skin.then_some(())?;
-        let hidden = COVERS.get_or_make((key, id), || {
-            cover::under(rig, &under(), &plan::bound(meshes), opaque)
+        inner_id: u64,
+        inner_surfaces: impl FnOnce() -> Vec<Option<SkinnedSurface>>,
+    ) -> Option<Coverage> {
+        if !self.item.fitted.settings.hides_skin {
+            return None;
+        }
+
+        let PaintedItem { meshes, opaque, .. } = &*self.painted;
+        let key = CoverKey {
+            geometry: self.geometry_id,
+            opaque_hash: hash64(opaque),
+        };
+        let hidden = HIDDEN_TRIANGLES.get_or_make((key, inner_id), || {
+            cover::under(
+                rig,
+                &inner_surfaces(),
+                &plan::skinned_surfaces(meshes),
+                opaque,
+            )
         });
-        hidden
-            .iter()
-            .any(|surface| surface.contains(&true))
-            .then_some((key, hidden))
+        let hides_any = hidden.iter().any(|surface| surface.contains(&true));
+        hides_any.then_some(Coverage { key, hidden })
     }
 
-    /// Moves its own bones with its `meshes`, which still have all of their vertices and have no shape yet.
-    fn place_chains(&self, rig: &Arc<Rig>, shape: &BodyShape, meshes: &mut [MeshPlan]) {
+    /// Moves the bones that the item brings to where tailoring and the body shape take its cloth.
+    /// `meshes` must still have all of their vertices, and must not have been shaped yet.
+    fn move_chains(&self, rig: &Arc<Rig>, shape: &BodyShape, meshes: &mut [MeshPlan]) {
         let fitted = &self.item.fitted;
-        if !fitted.chains.is_empty() {
-            let now = plan::bound(meshes);
-            let now = Anatomy::of(rig)
-                .ok()
-                .and_then(|body| tailor::reshape(&body, shape, &now))
-                .unwrap_or(now);
-            plan::set_chains(
-                meshes,
-                &dollworks_core::springs::follow_tailoring(
-                    &fitted.chains,
-                    rig,
-                    &plan::bound(&fitted.meshes),
-                    &now,
-                ),
-            );
+        if fitted.chains.is_empty() {
+            return;
+        }
+
+        let tailored = plan::skinned_surfaces(meshes);
+        let shaped = Anatomy::of(rig)
+            .ok()
+            .and_then(|anatomy| tailor::reshape(&anatomy, shape, &tailored))
+            .unwrap_or(tailored);
+        let original = plan::skinned_surfaces(&fitted.meshes);
+        let chains = follow_tailoring(&fitted.chains, rig, &original, &shaped);
+        plan::set_chains(meshes, &chains);
+    }
+
+    /// Whether both are garments on some of the same parts of the body, with this one inside.
+    fn is_under(&self, other: &PreparedItem) -> bool {
+        if other.item.layer <= self.item.layer {
+            return false;
+        }
+        match (self.garment(), other.garment()) {
+            (Some(inner), Some(outer)) => inner.shares_parts(outer),
+            _ => false,
         }
     }
 
-    /// Leaves out of its `meshes` what the outer items hide.
-    fn cut_under(&self, rig: &Rig, outer: impl Iterator<Item = &'a Self>, meshes: &mut [MeshPlan]) {
-        let outer = outer.filter(|outer| {
-            self.garment()
-                .zip(outer.garment())
-                .is_some_and(|(a, b)| a.shares_parts(b))
-        });
-        let own = || {
-            plan::bound(&self.painted.meshes)
+    /// Removes from its `meshes` the triangles that the garments over it hide.
+    fn cut_under_outer_layers(&self, rig: &Rig, items: &[PreparedItem], meshes: &mut [MeshPlan]) {
+        let inner_surfaces = || {
+            plan::skinned_surfaces(&self.painted.meshes)
                 .into_iter()
                 .map(Some)
                 .collect()
         };
-        let hidden: Vec<_> = outer
-            .filter_map(|outer| Some(outer.cover(rig, self.version, own)?.1))
+        let hidden: Vec<_> = items
+            .iter()
+            .filter(|other| self.is_under(other))
+            .filter_map(|outer| outer.coverage(rig, self.geometry_id, inner_surfaces))
+            .map(|coverage| coverage.hidden)
             .collect();
-        let mut places = 0..;
+
+        // Surfaces are numbered through all of the item's meshes.
+        let mut surface_index = 0;
         for mesh in meshes {
             mesh.surfaces.retain_mut(|surface| {
-                hide::cut(&surface.data, places.next().unwrap_or_default(), &hidden).apply(surface)
+                let cut = Cut::new(&surface.data, surface_index, &hidden);
+                surface_index += 1;
+                cut.apply(surface)
             });
         }
     }
-}
-
-fn paint(
-    item: &ShownItem,
-    version: Version,
-    surfaces: Option<&[SkinnedSurface]>,
-) -> Arc<PaintedItem> {
-    PAINTED.get_or_make((version, item.paint.clone()), || {
-        let mut meshes = item.fitted.meshes.clone();
-        plan::rebind(&mut meshes, surfaces.unwrap_or_default());
-        let surfaces = meshes.iter_mut().flat_map(|mesh| &mut mesh.surfaces);
-        surfaces
-            .filter(|surface| !surface.is_skin)
-            .for_each(|surface| item.paint.apply(surface));
-        PaintedItem {
-            opaque: hide::opaque_triangles(&meshes),
-            bytes: plan::bytes(&meshes),
-            meshes,
-        }
-    })
-}
-
-fn cut(rig: &Rig, wearer: &Rig, pieces: &[Piece], named: &[usize]) -> Arc<Vec<Cut>> {
-    let covers = pieces
-        .iter()
-        .filter_map(|piece| piece.cover(rig, wearer.id, || body::skins(wearer)));
-    let (covers, mut hidden): (Vec<_>, Vec<_>) = covers.unzip();
-    CUTS.get_or_make(
-        CutKey {
-            rig: wearer.id,
-            covers,
-            named: named.into(),
-        },
-        || {
-            hidden.push(Arc::new(cover::on_bones(rig, &body::skins(rig), named)));
-            rig.skins
-                .iter()
-                .enumerate()
-                .map(|(place, skin)| hide::cut(&geometry::to_surface(&skin.data), place, &hidden))
-                .collect()
-        },
-    )
 }

@@ -1,56 +1,61 @@
-//! The one way through the tailor, for a wardrobe, a shared part and the fitting room alike: each
-//! item is tailored to the body, and then all are put in their layers. Both steps are cached.
+//! The tailor and layer steps, for a wardrobe, a shared part and the fitting room alike.
+//!
+//! Each item is first tailored to the body alone. Then the items are layered, so that each is clear
+//! of those under it. Both steps are cached.
 
-use dollworks_core::tailor::Source;
 use dollworks_core::{
     cache::Cache,
     mesh::SkinnedSurface,
     rig::Rig,
-    tailor::{self, BodyShape, Garment},
+    tailor::{self, BodyShape, Garment, Source},
 };
-use std::hash::Hash;
 use std::{
-    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash},
     sync::Arc,
 };
 
 /// An item that is fitted to a body's bones, and is to be tailored.
-pub(super) struct TailorOrder {
-    /// Equal for equal `surfaces`.
+pub(super) struct TailorRequest {
+    /// Identifies `surfaces` in cache keys.
     pub id: u64,
+    /// The item's surfaces, bound to the wearer's bones.
     pub surfaces: Vec<SkinnedSurface>,
     /// The body that it was made for, if that is another one.
     pub source: Option<Source>,
     /// Whether it has any of the look's blend shapes, and so follows the body's by itself.
     pub has_body_shapes: bool,
+    /// Its order among the clothes. A higher layer goes over a lower one.
     pub layer: i32,
 }
 
-/// What has become of an order.
+/// The result of a [`TailorRequest`].
 pub(super) struct TailoredItem {
-    /// Equal for equal [`Self::unlayered`] surfaces.
+    /// Identifies the [`Self::unlayered`] surfaces in cache keys.
     pub id: u64,
-    /// The error says why it is worn as it was made.
+    /// The tailored item, or the reason that it is worn as it was made.
     garment: Arc<Result<Garment, String>>,
     layer: i32,
-    /// Set if another item's layer has changed it.
+    /// Its geometry after layering, if the other items have changed it.
     pub layered: Option<LayeredItem>,
 }
 
+/// An item's geometry once it has been moved clear of the other layers.
 pub(super) struct LayeredItem {
-    /// Equal for equal `surfaces`.
+    /// Identifies `surfaces` in cache keys.
     pub id: u64,
+    /// The item's surfaces after layering.
     pub surfaces: Vec<SkinnedSurface>,
 }
 
 /// For each garment of a set: its surfaces, if the others have changed them.
 type Layering = Vec<Option<Vec<SkinnedSurface>>>;
 
+/// Tailored garments, by [`TailoredItem::id`].
 static TAILORED: Cache<u64, Result<Garment, String>> = Cache::sized("tailored items", |garment| {
     garment.as_ref().map_or(0, Garment::bytes)
 });
 
-/// By each garment's id and layer.
+/// Layered sets of garments, by the id and the layer of each garment.
 static LAYERED: Cache<Vec<(u64, i32)>, Layering> = Cache::sized("layered items", |layering| {
     layering
         .iter()
@@ -60,29 +65,35 @@ static LAYERED: Cache<Vec<(u64, i32)>, Layering> = Cache::sized("layered items",
         .sum()
 });
 
-/// An id for geometry, from all that it was made of.
-pub(super) fn id_of(inputs: impl Hash) -> u64 {
+/// Makes an id for some geometry, by hashing all that it was made from.
+pub(super) fn geometry_id(inputs: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one(inputs)
 }
 
-/// Tailors items for `body` with the blend shapes of `shape`. An item with no order gets no result.
+/// Tailors items to `body`, with the blend shapes of `shape`, and layers them. The results are in
+/// the order of the requests, with `None` for an item that has no request.
 pub(super) fn tailor_all(
     body: &Arc<Rig>,
     shape: &BodyShape,
-    orders: Vec<Option<TailorOrder>>,
+    requests: Vec<Option<TailorRequest>>,
 ) -> Vec<Option<TailoredItem>> {
-    let mut items: Vec<_> = orders
+    let mut items: Vec<_> = requests
         .into_iter()
-        .map(|order| Some(tailor_one(body, shape, order?)))
+        .map(|request| request.map(|request| tailor_one(body, shape, request)))
         .collect();
+    apply_layers(&mut items);
+    items
+}
 
+/// Layers the items that could be tailored, and stores the geometry of those that this changes.
+fn apply_layers(items: &mut [Option<TailoredItem>]) {
     let mut garments: Vec<_> = items
         .iter_mut()
         .flatten()
         .filter(|item| item.garment().is_some())
         .collect();
     let key: Vec<_> = garments.iter().map(|item| (item.id, item.layer)).collect();
-    let set_id = id_of(&key);
+    let set_id = geometry_id(&key);
     let layering = LAYERED.get_or_make(key, || {
         let layers: Vec<_> = garments
             .iter()
@@ -90,61 +101,64 @@ pub(super) fn tailor_all(
             .collect();
         tailor::layer(&layers)
     });
+
     for (index, (item, surfaces)) in garments.iter_mut().zip(layering.iter()).enumerate() {
         item.layered = surfaces.clone().map(|surfaces| LayeredItem {
-            id: id_of((set_id, index)),
+            id: geometry_id((set_id, index)),
             surfaces,
         });
     }
-    items
 }
 
-fn tailor_one(body: &Arc<Rig>, shape: &BodyShape, order: TailorOrder) -> TailoredItem {
-    let wearer = if order.has_body_shapes {
+fn tailor_one(body: &Arc<Rig>, shape: &BodyShape, request: TailorRequest) -> TailoredItem {
+    // An item with the look's blend shapes is morphed later, so it is tailored to the plain body.
+    let wearer = if request.has_body_shapes {
         body.clone()
     } else {
         tailor::morphed(body, shape)
     };
-    // An item of the body itself is carried from the plain body to the morphed one.
-    let source = order.source.or_else(|| {
+
+    // An item that was made for this body is carried from the plain body to the morphed one.
+    let source = request.source.or_else(|| {
         (wearer.id != body.id).then(|| Source {
             rig: body.clone(),
-            surfaces: Some(order.surfaces.clone()),
+            surfaces: Some(request.surfaces.clone()),
         })
     });
-    let id = id_of((
-        order.id,
+
+    let id = geometry_id((
+        request.id,
         wearer.id,
         source.as_ref().map(|source| source.rig.id),
     ));
     let garment = TAILORED.get_or_make(id, || {
-        Garment::tailor(&wearer, order.surfaces, source.as_ref())
+        Garment::tailor(&wearer, request.surfaces, source.as_ref())
     });
     TailoredItem {
         id,
         garment,
-        layer: order.layer,
+        layer: request.layer,
         layered: None,
     }
 }
 
 impl TailoredItem {
-    /// `None` if it could not be tailored.
+    /// Returns the tailored garment, or `None` if the item could not be tailored.
     pub fn garment(&self) -> Option<&Garment> {
         self.garment.as_ref().as_ref().ok()
     }
 
-    /// Why it could not be tailored, if it could not.
+    /// Returns the reason that the item could not be tailored, if there is one.
     pub fn refusal(&self) -> Option<&str> {
         self.garment.as_ref().as_ref().err().map(String::as_str)
     }
 
-    /// Its surfaces on the body alone. `None` if those are as it was made.
+    /// Returns its surfaces before layering, or `None` if they are unchanged from the model's.
     pub fn unlayered(&self) -> Option<&[SkinnedSurface]> {
         self.garment()?.surfaces.as_deref()
     }
 
-    /// Its surfaces among the other items. `None` if those are as it was made.
+    /// Returns its surfaces after layering, or `None` if they are unchanged from the model's.
     pub fn surfaces(&self) -> Option<&[SkinnedSurface]> {
         match &self.layered {
             Some(layered) => Some(&layered.surfaces),

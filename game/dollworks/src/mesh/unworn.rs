@@ -1,4 +1,4 @@
-//! An item with no wearer, as plain meshes: to lie on the ground, and for its icon.
+//! Turns an item with no wearer into static meshes, to lie on the ground or to be drawn as an icon.
 
 use super::{
     fit::{self, ItemId},
@@ -13,118 +13,117 @@ use crate::{
 };
 use dollworks_core::{
     cache::Cache,
-    mesh::{Geometry, influences},
+    mesh::{Geometry, influences, skinning::skinning_matrix},
     rig::{Fit, JointBinding, Rig, Role},
 };
 use fyrox::scene::mesh::surface::SurfaceResource;
 use std::sync::Arc;
 
-/// The share of its depth that a garment keeps when it lies flat.
-const FLAT: f32 = 0.14;
+/// The fraction of its depth that a garment keeps when it lies flat.
+const FLAT_DEPTH_FRACTION: f32 = 0.14;
 
+/// A painted item, baked in its bind pose.
 pub(crate) struct UnwornItem {
-    /// About the middle of the item, with no bones.
+    /// Its meshes, centred on the origin. Their vertices have no bone weights.
     pub meshes: Vec<MeshPlan>,
+    /// The rig of the item's model.
     pub rig: Arc<Rig>,
-    /// From the item's model to the meshes.
+    /// The transform from the item's model space to the space of `meshes`.
     pub placement: Mat4,
-    /// Where that middle is in the item's model.
-    pub(super) centre: Vec3,
-    /// Whether it is a garment that has been laid on its back.
+    /// The centre of its bounding box, in the item's model space.
+    pub(super) model_centre: Vec3,
+    /// Whether it is a garment that has been flattened and laid on its back.
     pub is_flat: bool,
+    /// Whether the model is skinned, as a garment is.
     pub(super) is_skinned: bool,
-    /// The role of the bone that moves most of it in its own file.
+    /// The part of the body that `bone` is on.
     pub(super) role: Option<Role>,
-    /// That bone.
+    /// The bone with the most skin weight, as an index into the bones of `rig`.
     pub bone: usize,
 }
 
-static LOOSE: Cache<(ItemId, Paint, bool), UnwornItem> =
-    Cache::sized("mesh loose", |loose| plan::bytes(&loose.meshes));
+/// Unworn items, by their file, their paint, and whether they may lie flat.
+static UNWORN_ITEMS: Cache<(ItemId, Paint, bool), UnwornItem> =
+    Cache::sized("mesh loose", |item| plan::bytes(&item.meshes));
 
 impl UnwornItem {
-    /// Y is up and Z is ahead, except in a garment that `may_lie_flat`.
+    /// Bakes an item, or finds it in the cache. Y is up and Z is forward, except in a soft garment
+    /// that `may_lie_flat`, which is laid on its back.
     pub fn of(item: &LoadedItem, may_lie_flat: bool) -> Result<Arc<Self>, Problem> {
-        LOOSE.get((item.settings.id, item.paint.clone(), may_lie_flat), || {
-            Self::new(item, may_lie_flat)
-        })
+        let key = (item.settings.id, item.paint.clone(), may_lie_flat);
+        UNWORN_ITEMS.get(key, || Self::new(item, may_lie_flat))
     }
 
     fn new(item: &LoadedItem, may_lie_flat: bool) -> Result<Self, Problem> {
         let settings = &item.settings;
-        let alone =
-            |rig: &Arc<Rig>| Fit::alone(rig, &settings.name, &settings.fit.meshes).map(Arc::new);
-        let (mut meshes, fit) = fit::plan_by(&item.model, &settings.name, alone)?;
-        plan::mark_skin(&mut meshes, &settings.skin).map_err(|why| item.refusal(why))?;
-        item.paint.check().map_err(|why| item.refusal(why))?;
+        let (mut meshes, fit) = fit::plan_with(&item.model, &settings.name, |rig| {
+            Fit::alone(rig, &settings.name, &settings.fit.meshes).map(Arc::new)
+        })?;
+        plan::mark_skin(&mut meshes, &settings.skin).map_err(|reason| item.bad_setting(reason))?;
+        item.paint
+            .check()
+            .map_err(|reason| item.bad_setting(reason))?;
 
-        let (rig, mut weights) = (&fit.part, vec![0.0; fit.part.bones.len()]);
+        let rig = &fit.part;
+        let mut bone_weights = vec![0.0_f32; rig.bones.len()];
         let mut geometries = Vec::new();
         for surface in meshes.iter_mut().flat_map(|mesh| &mut mesh.surfaces) {
             if !surface.is_skin {
                 item.paint.apply(surface);
             }
-            geometries.push(unskin(rig, &surface.data, &surface.anchors, &mut weights));
-        }
-        if geometries.iter().all(|own| own.triangles.is_empty()) {
-            return Err(Problem::new(
-                ProblemKind::BadFile,
-                &settings.name,
-                "it has no visible mesh. Export it with one.",
+            geometries.push(bake_bind_pose(
+                rig,
+                &surface.data,
+                &surface.anchors,
+                &mut bone_weights,
             ));
         }
-        let bone = (0..weights.len())
-            .max_by(|&a, &b| weights[a].total_cmp(&weights[b]))
+        if geometries
+            .iter()
+            .all(|geometry| geometry.triangles.is_empty())
+        {
+            let message = "it has no visible mesh. Export it with one.";
+            return Err(Problem::new(ProblemKind::BadFile, &settings.name, message));
+        }
+
+        let bone = (0..bone_weights.len())
+            .max_by(|&a, &b| bone_weights[a].total_cmp(&bone_weights[b]))
             .unwrap_or(0);
         let role = rig.nearest_role(bone);
-        // Hair, shoes and things for a hand keep their shape.
-        let ends = Role::LEGS.iter().flat_map(|leg| &leg[2..]).chain(&[
-            Role::Head,
-            Role::LeftHand,
-            Role::RightHand,
-        ]);
-        let is_stiff = |role| ends.clone().any(|&end| end == role);
-        let is_flat = may_lie_flat && fit.is_skinned && !role.is_some_and(is_stiff);
+        let is_flat = may_lie_flat && fit.is_skinned && !role.is_some_and(is_extremity);
 
+        let vertices = geometries.iter().flat_map(|geometry| &geometry.vertices);
+        let (min, max) = math::bounds(vertices.map(|vertex| vertex.position));
+        let model_centre = (min + max) / 2.0;
+
+        // Centre the item, and undo the rotation in which a garment's skeleton stands in its file.
         let stance = rig
             .humanoid
             .stance(rig)
             .filter(|_| fit.is_skinned)
             .unwrap_or_default();
-        let (least, most) = math::bounds(
-            geometries
-                .iter()
-                .flat_map(|own| &own.vertices)
-                .map(|own| own.position),
-        );
-        let centre = (least + most) / 2.0;
-        let mut shape = stance
+        let mut placement = stance
             .inverse()
             .to_homogeneous()
-            .prepend_translation(&-centre);
+            .prepend_translation(&-model_centre);
         if is_flat {
-            let on_back = math::frame(-Vec3::z(), Vec3::y()).to_homogeneous();
-            shape = on_back * Mat4::new_nonuniform_scaling(&Vec3::new(1.0, 1.0, FLAT)) * shape;
+            let flatten = Mat4::new_nonuniform_scaling(&Vec3::new(1.0, 1.0, FLAT_DEPTH_FRACTION));
+            let lay_on_back = math::frame(-Vec3::z(), Vec3::y()).to_homogeneous();
+            placement = lay_on_back * flatten * placement;
         }
-        // The normals keep the garment's folds.
-        let turn = math::rotation(&shape);
-        for (surface, mut geometry) in meshes
-            .iter_mut()
-            .flat_map(|mesh| &mut mesh.surfaces)
-            .zip(geometries)
-        {
-            for vertex in &mut geometry.vertices {
-                vertex.position = math::point(&shape, vertex.position);
-                vertex.normal = turn * vertex.normal;
-                vertex.tangent = (turn * vertex.tangent.xyz()).push(vertex.tangent.w);
-            }
-            surface.data = SurfaceResource::new_embedded(geometry.into_surface_data(false));
+
+        let surfaces = meshes.iter_mut().flat_map(|mesh| &mut mesh.surfaces);
+        for (surface, mut geometry) in surfaces.zip(geometries) {
+            transform_vertices(&mut geometry, &placement);
+            let with_bones = false;
+            surface.data = SurfaceResource::new_embedded(geometry.into_surface_data(with_bones));
         }
+
         Ok(Self {
             meshes,
             rig: rig.clone(),
-            placement: shape,
-            centre,
+            placement,
+            model_centre,
             is_flat,
             is_skinned: fit.is_skinned,
             role,
@@ -132,43 +131,60 @@ impl UnwornItem {
         })
     }
 
+    /// Returns the corners of all its triangles, in the space of its meshes.
     pub fn triangles(&self) -> Vec<[Vec3; 3]> {
-        let mut corners = Vec::new();
+        let mut triangles = Vec::new();
         for surface in self.meshes.iter().flat_map(|mesh| &mesh.surfaces) {
-            let Geometry {
-                vertices,
-                triangles,
-                ..
-            } = Geometry::read(&surface.data);
-            corners.extend(
-                triangles
-                    .iter()
-                    .map(|own| own.map(|corner| vertices[corner as usize].position)),
-            );
+            let geometry = Geometry::read(&surface.data);
+            for triangle in &geometry.triangles {
+                triangles.push(triangle.map(|index| geometry.vertices[index as usize].position));
+            }
         }
-        corners
+        triangles
     }
 }
 
-/// Moves a surface into the model's space, in the bind pose. It adds to each bone's share of the `weights`.
-fn unskin(
+/// Whether a role is the head, a hand, a foot or the toes. What is worn there keeps its shape on
+/// the ground, as hair and shoes do.
+fn is_extremity(role: Role) -> bool {
+    // Each leg lists its thigh and its shin first.
+    let is_foot = Role::LEGS.iter().any(|leg| leg[2..].contains(&role));
+    is_foot || matches!(role, Role::Head | Role::LeftHand | Role::RightHand)
+}
+
+/// Transforms the positions in full, but only rotates the normals and tangents. So a flattened
+/// garment is still shaded with its folds.
+fn transform_vertices(geometry: &mut Geometry, transform: &Mat4) {
+    let rotation = math::rotation(transform);
+    for vertex in &mut geometry.vertices {
+        vertex.position = math::point(transform, vertex.position);
+        vertex.normal = rotation * vertex.normal;
+        vertex.tangent = (rotation * vertex.tangent.xyz()).push(vertex.tangent.w);
+    }
+}
+
+/// Skins a surface into the model's space, in the bind pose, and drops its morph targets. It adds
+/// each vertex's skin weights to the totals in `bone_weights`.
+fn bake_bind_pose(
     rig: &Rig,
     data: &SurfaceResource,
     anchors: &[JointBinding],
-    weights: &mut [f32],
+    bone_weights: &mut [f32],
 ) -> Geometry {
     let mut geometry = Geometry {
         shapes: None,
         ..Geometry::read(data)
     };
     let palette: Vec<_> = anchors.iter().map(|anchor| anchor.matrix(rig)).collect();
+
     for vertex in &mut geometry.vertices {
-        let matrix = dollworks_core::mesh::skinning::skinning_matrix(vertex, &palette);
+        let matrix = skinning_matrix(vertex, &palette);
         for (joint, weight) in influences(vertex) {
             if let Some(anchor) = anchors.get(joint) {
-                weights[anchor.host_bone] += weight;
+                bone_weights[anchor.host_bone] += weight;
             }
         }
+
         let linear = math::linear(&matrix);
         vertex.position = math::point(&matrix, vertex.position);
         vertex.normal =

@@ -1,9 +1,10 @@
-//! Puts a model on a host as plain meshes. The model is never instantiated, so its skeleton and its
-//! clips stay out of the scene.
+//! Puts a model on a host character as plain meshes, skinned to the host's bones.
+//!
+//! The model is never instantiated, so its skeleton and its clips stay out of the scene.
 
 use super::{
     binding::{self, Binding},
-    bounds::{WORN as TAG, reach},
+    bounds::{WORN_TAG, bounding_sphere},
     fit::plan_meshes,
     plan::MeshPlan,
 };
@@ -21,21 +22,25 @@ use fyrox::{
 };
 use std::sync::Arc;
 
-/// Meshes that are being worn.
+/// The mesh nodes that a host is wearing, and the helper nodes that they need.
 #[derive(Default)]
 pub struct Worn {
     meshes: Vec<Handle<Node>>,
     binding: Binding,
 }
 
+/// Returns a problem, which names the `part`, if any of the host's nodes have left the scene.
 pub(super) fn check_host(graph: &Graph, host: &Skeleton, part: &str) -> Result<(), Problem> {
-    let why = "some of its host's nodes are gone. Find the skeleton again.";
-    host.is_intact(graph)
-        .then_some(())
-        .ok_or_else(|| Problem::new(ProblemKind::NoSkeleton, part, why))
+    if !host.is_intact(graph) {
+        let message = "some of its host's nodes are gone. Find the skeleton again.";
+        return Err(Problem::new(ProblemKind::NoSkeleton, part, message));
+    }
+    Ok(())
 }
 
-/// Changes nothing if the model is refused. `name` is what a problem calls it.
+/// Puts a model on a host, with no tailoring. Returns the new meshes, and how the model fits.
+///
+/// `name` is what a problem calls the model. Nothing changes if the model is refused.
 pub fn wear(
     graph: &mut Graph,
     host: &Skeleton,
@@ -44,27 +49,30 @@ pub fn wear(
     options: &FitOptions,
 ) -> Result<(Worn, Arc<Fit>), Problem> {
     check_host(graph, host, name)?;
-    let (meshes, fit, _) = plan_meshes(&host.rig, model, name, options)?;
-    Ok((Worn::put_on(graph, host, &meshes), fit))
+    let fitted = plan_meshes(&host.rig, model, name, options)?;
+    Ok((Worn::put_on(graph, host, &fitted.meshes), fitted.fit))
 }
 
 impl Worn {
+    /// Adds a mesh node for each plan, under the host's root.
     pub(crate) fn put_on(graph: &mut Graph, host: &Skeleton, plans: &[MeshPlan]) -> Self {
         let mut worn = Self::default();
-        plans
-            .iter()
-            .for_each(|plan| worn.binding.keep_bones(graph, host, plan, TAG));
-        let (centre, radius) = reach(graph, host);
+        // The items' bones come first, since the bounding sphere must hold them too.
+        for plan in plans {
+            worn.binding.keep_bones(graph, host, plan, WORN_TAG);
+        }
+        let (centre, radius) = bounding_sphere(graph, host);
+
         for plan in plans {
             let base = BaseBuilder::new()
-                .with_tag(TAG.into())
+                .with_tag(WORN_TAG.into())
                 .with_cast_shadows(plan.cast_shadows);
-            let mesh = bounds::unit_box_mesh(base).with_blend_shapes(plan.blend_shapes.clone());
-            let mesh = nodes::add_child(
-                graph,
-                host.root(),
-                mesh.with_render_path(plan.render_path).build_node(),
-            );
+            let node = bounds::unit_box_mesh(base)
+                .with_blend_shapes(plan.blend_shapes.clone())
+                .with_render_path(plan.render_path)
+                .build_node();
+            let mesh = nodes::add_child(graph, host.root(), node);
+
             graph[mesh].render_mask.set_value_silent(plan.render_mask);
             unsaved::leave_out_surfaces(&mut graph[mesh]);
             bounds::enclose(graph, mesh, centre, radius);
@@ -72,12 +80,13 @@ impl Worn {
             worn.fill(graph, host, mesh, plan);
             worn.meshes.push(mesh);
         }
+
         worn.follow_shapes(graph);
         worn
     }
 
-    /// Goes from the plans `old` to `new`, on the same host. Where it can, it keeps the nodes, and touches
-    /// only those that differ.
+    /// Changes from the plans `old` to `new`, on the same host. If it can reuse all of its nodes,
+    /// it updates only those that differ. Otherwise it builds them all again.
     pub(crate) fn change(
         &mut self,
         graph: &mut Graph,
@@ -85,68 +94,81 @@ impl Worn {
         old: &[MeshPlan],
         new: &[MeshPlan],
     ) {
-        let is_alike = |((old, new), &node): ((&MeshPlan, &MeshPlan), _)| {
-            old.is_drawn_like(new)
-                && old.blend_shapes.is_empty()
-                && new.blend_shapes.is_empty()
-                && new.chains.is_empty()
-                && graph
-                    .try_get_of_type::<Mesh>(node)
-                    .is_ok_and(|mesh| old.is_drawn_by(mesh))
-        };
-        let can_keep = [old.len(), new.len()] == [self.meshes.len(); 2]
-            && self.binding.has_only_pivots()
-            && old.iter().zip(new).zip(&self.meshes).all(is_alike);
-        if !can_keep {
+        if !self.can_reuse_nodes(graph, old, new) {
             std::mem::take(self).take_off(graph);
             *self = Self::put_on(graph, host, new);
             return;
         }
-        for (place, plan) in new
-            .iter()
-            .enumerate()
-            .filter(|&(place, plan)| plan.surfaces != old[place].surfaces)
-        {
-            self.fill(graph, host, self.meshes[place], plan);
+
+        for (index, (old_plan, new_plan)) in old.iter().zip(new).enumerate() {
+            if new_plan.surfaces != old_plan.surfaces {
+                self.fill(graph, host, self.meshes[index], new_plan);
+            }
         }
         self.binding.remove_unused_pivots(graph, &self.meshes);
     }
 
-    fn fill(&mut self, graph: &mut Graph, host: &Skeleton, mesh: Handle<Node>, plan: &MeshPlan) {
-        // Not the original's name, which might hide a bone from the engine's search by name.
-        graph[mesh].set_name(["Worn ", &plan.name].concat());
-        self.binding.bind(graph, host, mesh, plan, TAG);
+    /// Whether the nodes that were built for the plans `old` need only new surfaces to show `new`.
+    fn can_reuse_nodes(&self, graph: &Graph, old: &[MeshPlan], new: &[MeshPlan]) -> bool {
+        let count = self.meshes.len();
+        if old.len() != count || new.len() != count || !self.binding.has_only_pivots() {
+            return false;
+        }
+
+        old.iter()
+            .zip(new)
+            .zip(&self.meshes)
+            .all(|((old, new), &node)| {
+                old.is_drawn_like(new)
+                    && old.blend_shapes.is_empty()
+                    && new.blend_shapes.is_empty()
+                    && new.chains.is_empty()
+                    && graph
+                        .try_get_of_type::<Mesh>(node)
+                        .is_ok_and(|mesh| old.is_drawn_by(mesh))
+            })
     }
 
-    /// The node of a bone that an item keeps.
+    /// Gives a mesh node the name and the surfaces of a plan.
+    fn fill(&mut self, graph: &mut Graph, host: &Skeleton, mesh: Handle<Node>, plan: &MeshPlan) {
+        // With the original's name, the engine's search by name could find the mesh for a bone.
+        graph[mesh].set_name(["Worn ", &plan.name].concat());
+        self.binding.bind(graph, host, mesh, plan, WORN_TAG);
+    }
+
+    /// Returns the node of a bone that an item has brought, by the bone's id.
     pub(crate) fn kept_bone(&self, id: u32) -> Option<Handle<Node>> {
         self.binding.kept_bone(id)
     }
 
+    /// Returns the mesh nodes.
     pub fn meshes(&self) -> &[Handle<Node>] {
         &self.meshes
     }
 
-    /// Copies the host's blend shapes to those of the same name. Call it on every tick.
+    /// Copies the weights of the host's blend shapes to the worn ones of the same name. Call it on
+    /// every tick.
     pub fn follow_shapes(&self, graph: &mut Graph) {
         self.binding.follow_shapes(graph);
     }
 
+    /// Removes the meshes and their helper nodes from the scene.
     pub fn take_off(self, graph: &mut Graph) {
         nodes::remove_all(graph, self.meshes);
         self.binding.remove(graph);
     }
 }
 
-/// The host's nodes, and those under them that worn items have brought.
+/// Returns the host's nodes, and those under them that worn items have brought.
 pub(crate) fn bones(graph: &Graph, host: &Skeleton) -> Vec<Handle<Node>> {
     host.nodes
         .iter()
-        .flat_map(|&bone| nodes::walk(graph, bone, |node| graph[node].tag() != TAG))
+        .flat_map(|&bone| nodes::walk(graph, bone, |node| graph[node].tag() != WORN_TAG))
         .collect()
 }
 
-/// Also removes the empty meshes that are left of what was worn when the scene was saved.
+/// Removes all that a host wears, even with no [`Worn`] at hand. That includes the empty meshes
+/// that are left of what it wore when the scene was saved.
 pub(crate) fn take_off_all(graph: &mut Graph, host: &Skeleton) {
-    binding::remove_tagged(graph, host, TAG);
+    binding::remove_tagged(graph, host, WORN_TAG);
 }
