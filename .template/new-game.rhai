@@ -22,6 +22,7 @@ file::rename(".template/README.md", "README.md");
 file::rename("LICENSE", "LICENSE-DOLLWORKS");
 for path in [
     ".ci/generate",
+    ".ci/skipped",
     "docs/images/demo",
     "editor/tests",
     "executor/tests",

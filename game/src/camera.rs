@@ -1,12 +1,10 @@
-//! The [`FollowCamera`] script.
+//! The [`FollowCamera`] script: a third-person camera that the mouse turns.
 
-use crate::walker::{SOLID, place_of};
-use dollworks::{
-    Runtime,
-    math::{self, Quat, Vec3},
-    ragdoll::{RagdollController, RagdollState},
-    ray::first_solid,
+use crate::{
+    spring_arm::{FOLLOW_RATE, Framing, Heading, MIN_DISTANCE, SpringArm},
+    walker::SOLID,
 };
+use dollworks::{Runtime, math::Vec3};
 use fyrox::{
     core::{
         pool::Handle, reflect::prelude::*, type_traits::prelude::*, variable::InheritableVariable,
@@ -17,16 +15,16 @@ use fyrox::{
     graph::SceneGraph,
     keyboard::KeyCode,
     plugin::error::GameResult,
-    scene::{
-        collider::{BitMask, InteractionGroups},
-        graph::Graph,
-        node::Node,
-    },
+    scene::node::Node,
     script::{ScriptContext, ScriptTrait},
     window::CursorGrabMode,
 };
 
-/// Follows the player, and stays out of walls. A click captures the mouse, and Esc frees it. Put it on a camera at the scene's root.
+/// The pitch at which a new player is seen, in radians: a little from above.
+const FIRST_PITCH: f32 = -0.2;
+
+/// Follows the player, and stays out of walls. A click captures the mouse, and Esc frees it. Put it
+/// on a camera at the scene's root.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 // Utils > Make Player finds the script by this id.
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a902")]
@@ -43,19 +41,16 @@ pub struct FollowCamera {
     pub sensitivity: InheritableVariable<f32>,
     #[visit(skip)]
     #[reflect(hidden)]
-    run: Runtime<Run>,
+    state: Runtime<FollowState>,
 }
 
+/// What a [`FollowCamera`] works out while the game runs.
 #[derive(Default)]
-struct Run {
+struct FollowState {
     player: Handle<Node>,
-    /// In radians. At a yaw of 0 it looks along +Z, and a positive pitch looks up.
-    yaw: f32,
-    pitch: f32,
-    /// The point that it turns around.
-    focus: Option<Vec3>,
-    /// The share of its distance that walls have taken.
-    blocked: f32,
+    heading: Heading,
+    arm: SpringArm,
+    /// Whether the mouse is captured, and so turns the view.
     has_mouse: bool,
 }
 
@@ -65,128 +60,99 @@ impl Default for FollowCamera {
             height: 1.5.into(),
             distance: 4.0.into(),
             sensitivity: 0.15.into(),
-            run: Runtime::default(),
+            state: Runtime::default(),
         }
     }
 }
 
 impl FollowCamera {
-    /// A new player is seen from behind, and a little from above.
+    /// Sets the node to follow. A new one, which is `facing` some direction, is seen from behind.
     pub fn follow(&mut self, player: Handle<Node>, facing: Vec3) {
-        if std::mem::replace(&mut self.run.player, player) != player {
-            (self.run.yaw, self.run.pitch) = (facing.x.atan2(facing.z), -0.2);
+        if self.state.player != player {
+            self.state.player = player;
+            self.state.heading = Heading::along(facing, FIRST_PITCH);
         }
     }
 
-    /// In degrees, to the right and up.
-    pub fn turn(&mut self, right: f32, up: f32) {
-        self.run.yaw -= right.to_radians();
-        self.run.pitch = (self.run.pitch + up.to_radians()).clamp(-1.25, 0.9);
+    /// Turns the view to the right and up.
+    pub fn turn(&mut self, right_degrees: f32, up_degrees: f32) {
+        self.state.heading.turn(right_degrees, up_degrees);
     }
 
+    /// The unit vector that the camera looks along.
     pub fn direction(&self) -> Vec3 {
-        rotation(self.run.yaw, self.run.pitch) * Vec3::z()
-    }
-}
-
-/// A camera looks along its +Z, and has +X to its left.
-pub fn rotation(yaw: f32, pitch: f32) -> Quat {
-    Quat::new(Vec3::y() * yaw) * Quat::new(-Vec3::x() * pitch)
-}
-
-/// The share of `way` that is free of `walls`, for a lens with some width.
-pub fn free_share(graph: &Graph, from: Vec3, way: Vec3, turn: Quat, walls: BitMask) -> f32 {
-    const LENS: f32 = 0.2;
-    let groups = InteractionGroups::new(BitMask::all(), walls);
-    let share = |rim: Vec3| {
-        let ray = way + turn * rim * LENS;
-        first_solid(graph, from, ray, ray.norm() + LENS, groups)
-            .map_or(1.0, |hit| (hit.toi - LENS) / ray.norm())
-    };
-    [Vec3::zeros(), Vec3::x(), -Vec3::x(), Vec3::y(), -Vec3::y()]
-        .map(share)
-        .into_iter()
-        .fold(1.0, f32::min)
-        .max(0.0)
-}
-
-/// Hides the mouse and holds it in the window, or frees it.
-pub fn capture_mouse(graphics: &GraphicsContext, capture: bool) {
-    if let GraphicsContext::Initialized(graphics) = graphics {
-        // Each platform has only one of the two ways to hold the mouse.
-        let modes = if capture {
-            [CursorGrabMode::Locked, CursorGrabMode::Confined]
-        } else {
-            [CursorGrabMode::None; 2]
-        };
-        let held = modes
-            .into_iter()
-            .any(|mode| graphics.window.set_cursor_grab(mode).is_ok());
-        graphics.window.set_cursor_visible(!(capture && held));
+        self.state.heading.direction()
     }
 }
 
 impl ScriptTrait for FollowCamera {
     fn on_os_event(&mut self, event: &Event<()>, ctx: &mut ScriptContext) -> GameResult {
-        let had_mouse = self.run.has_mouse;
         match event {
             Event::DeviceEvent {
                 event: DeviceEvent::MouseMotion { delta: (x, y) },
                 ..
-            } if had_mouse => {
+            } if self.state.has_mouse => {
+                let degrees_per_pixel = *self.sensitivity;
                 self.turn(
-                    *x as f32 * *self.sensitivity,
-                    -*y as f32 * *self.sensitivity,
+                    *x as f32 * degrees_per_pixel,
+                    -*y as f32 * degrees_per_pixel,
                 );
             }
-            Event::WindowEvent { event, .. } => match event {
-                WindowEvent::MouseInput { .. } => self.run.has_mouse = true,
-                WindowEvent::KeyboardInput { event, .. }
-                    if event.physical_key == KeyCode::Escape =>
+            Event::WindowEvent { event, .. } => {
+                if let Some(capture) = wants_capture(event)
+                    && capture != self.state.has_mouse
                 {
-                    self.run.has_mouse = false
+                    self.state.has_mouse = capture;
+                    capture_mouse(ctx.graphics_context, capture);
                 }
-                WindowEvent::Focused(false) => self.run.has_mouse = false,
-                _ => {}
-            },
+            }
             _ => {}
-        }
-        if self.run.has_mouse != had_mouse {
-            capture_mouse(ctx.graphics_context, self.run.has_mouse);
         }
         Ok(())
     }
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        let (graph, run) = (&mut ctx.scene.graph, &mut *self.run);
-        let Ok(player) = graph.try_get_node(run.player) else {
+        let graph = &mut ctx.scene.graph;
+        if !graph.is_valid_handle(self.state.player) {
             return Ok(());
+        }
+        let framing = Framing {
+            player: self.state.player,
+            height: *self.height,
+            offset: -Vec3::z() * self.distance.max(MIN_DISTANCE),
+            heading: self.state.heading,
+            follow_rate: FOLLOW_RATE,
+            walls: SOLID,
         };
-        let wanted = match player.try_get_script::<RagdollController>() {
-            // A body that has fallen leaves its node behind.
-            Some(ragdoll) if ragdoll.state() != RagdollState::Alive => {
-                ragdoll.centre(graph) + Vec3::y() * 0.4
-            }
-            _ => place_of(graph, run.player) + Vec3::y() * *self.height,
-        };
-        // After a respawn it would fly through walls.
-        let last = run
-            .focus
-            .filter(|last| (last - wanted).norm() < 5.0)
-            .unwrap_or(wanted);
-        let focus = *run
-            .focus
-            .insert(last.lerp(&wanted, math::ease(14.0, ctx.dt)));
-
-        // It jumps in at a wall, and eases back out.
-        let turn = rotation(run.yaw, run.pitch);
-        let way = turn * -Vec3::z() * self.distance.max(0.3);
-        run.blocked = (run.blocked * (1.0 - math::ease(4.0, ctx.dt)))
-            .max(1.0 - free_share(graph, focus, way, turn, SOLID));
-        graph[ctx.handle]
-            .local_transform_mut()
-            .set_position(focus + way * (1.0 - run.blocked))
-            .set_rotation(turn);
+        self.state.arm.place(graph, ctx.handle, &framing, ctx.dt);
         Ok(())
     }
+}
+
+/// Whether an event captures the mouse or frees it. `None` if it does neither.
+fn wants_capture(event: &WindowEvent) -> Option<bool> {
+    match event {
+        WindowEvent::MouseInput { .. } => Some(true),
+        WindowEvent::KeyboardInput { event, .. } if event.physical_key == KeyCode::Escape => {
+            Some(false)
+        }
+        WindowEvent::Focused(false) => Some(false),
+        _ => None,
+    }
+}
+
+/// Hides the mouse and holds it in the window, or frees it.
+pub fn capture_mouse(graphics: &GraphicsContext, capture: bool) {
+    let GraphicsContext::Initialized(graphics) = graphics else {
+        return;
+    };
+    let grab = |mode| graphics.window.set_cursor_grab(mode).is_ok();
+    let is_held = if capture {
+        // Each platform has only one of the two ways to hold the mouse.
+        grab(CursorGrabMode::Locked) || grab(CursorGrabMode::Confined)
+    } else {
+        grab(CursorGrabMode::None);
+        false
+    };
+    graphics.window.set_cursor_visible(!is_held);
 }

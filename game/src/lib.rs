@@ -12,6 +12,7 @@ pub mod camera;
 pub mod gamepad;
 pub mod player;
 mod project;
+mod spring_arm;
 mod walker;
 
 pub use project::{NAME, SCENE};

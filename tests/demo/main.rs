@@ -5,7 +5,7 @@ mod arena;
 mod dressing_room;
 mod fighting;
 mod files;
-mod old_scenes;
 mod player;
 mod random_play;
 mod starter;
+mod stored_scenes;

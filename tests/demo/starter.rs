@@ -1,4 +1,4 @@
-//! Tests that the starter scene can be played, and that its code stays short.
+//! Tests that the starter scene can be played.
 
 use fyrox::core::algebra::Vector2;
 use game::{

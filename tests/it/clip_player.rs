@@ -1,6 +1,16 @@
 //! Tests `ClipPlayer`, which plays clips by name: fades, endings, speeds and overlays.
 
-use fyrox::scene::base::BaseBuilder;
+use fyrox::{
+    core::{
+        Uuid,
+        math::curve::{Curve, CurveKey, CurveKeyKind},
+    },
+    generic_animation::{
+        AnimationSignal,
+        track::{Track, TrackBinding},
+    },
+    scene::{animation::Animation, base::BaseBuilder, pivot::PivotBuilder},
+};
 use tests::prelude::*;
 
 /// Spawns a character whose clips are easy to measure. Each moves bones one metre in one second:
@@ -264,4 +274,68 @@ fn what_cannot_be_played_is_named() {
         );
         assert!(!clip_player(&mut world, body).is_playing("nod"));
     }
+}
+
+/// Changes the engine's copy of the clip `left`, as the Animation Editor would.
+fn edit_left(world: &mut World, body: Handle<Node>, edit: impl FnOnce(&mut Animation)) {
+    let player = find_player(world.graph(), body).unwrap();
+    let clips = world.graph_mut()[player].animations_mut();
+    let clip = find_clip(clips, "left").unwrap();
+    edit(&mut clips[clip]);
+}
+
+#[test]
+fn a_clip_sends_its_signals_once_in_each_loop() {
+    let mut world = World::default();
+    let listener = world.listen();
+    let body = spawn_slider(&mut world, |clips| *clips.clip = "left".into());
+    edit_left(&mut world, body, |clip| {
+        clip.add_signal(AnimationSignal::new(Uuid::new_v4(), "step", 0.5));
+    });
+    let step = ClipChange::Signal {
+        clip: "left".into(),
+        signal: "step".into(),
+    };
+
+    for (ticks, expected_steps) in [(25, 0), (15, 1), (60, 2)] {
+        world.run(ticks);
+        let events = &world.script::<Listener>(listener).clips;
+        assert_eq!(
+            events.iter().filter(|event| event.change == step).count(),
+            expected_steps
+        );
+    }
+
+    // A game that reads the engine's queue hears them too.
+    edit_left(&mut world, body, |clip| {
+        assert_eq!(clip.events_ref().len(), 2)
+    });
+}
+
+#[test]
+fn a_clip_moves_nodes_that_are_not_bones() {
+    let mut world = World::default();
+    let lamp = PivotBuilder::new(BaseBuilder::new())
+        .build(world.graph_mut())
+        .to_base();
+    let body = spawn_slider(&mut world, |clips| *clips.clip = "left".into());
+    edit_left(&mut world, body, |clip| {
+        let mut rise = Track::new_position();
+        let keys = [0.0, 1.0].map(|time| CurveKey::new(time, time * 2.0, CurveKeyKind::Linear));
+        for (axis, curve) in rise
+            .data_container_mut()
+            .curves_mut()
+            .iter_mut()
+            .enumerate()
+        {
+            let is_height = axis == 1;
+            *curve = Curve::from(keys[..if is_height { 2 } else { 1 }].to_vec());
+        }
+        clip.add_track_with_binding(TrackBinding::new(lamp), rise);
+    });
+
+    world.run(30);
+    let hips_travel = world.position(body, "Hips").x;
+    assert_near(hips_travel, 0.5);
+    assert_near(world.graph()[lamp].global_position().y, 2.0 * hips_travel);
 }

@@ -19,6 +19,16 @@ fn with_clips(
     host
 }
 
+/// Has a `ClipPlayer` show a clip at `seconds`, which it reaches in one tick and then holds.
+fn hold_at(world: &mut World, host: Handle<Node>, clip: &str, seconds: f32) {
+    let player = world.script::<ClipPlayer>(host);
+    player.play(clip);
+    *player.speed = seconds / TICK;
+    world.run(1);
+    *world.script::<ClipPlayer>(host).speed = 0.0;
+    world.run(1);
+}
+
 /// Writes the body with its animations removed, and returns the path.
 fn without_clips(world: &World, mut body: Glb) -> std::path::PathBuf {
     body.list("animations").clear();
@@ -39,7 +49,11 @@ fn an_fbx_clip_plays_on_a_gltf_body_and_brings_no_nodes() {
     assert_same_points(&world.vertices(host), &expected("body"), 1.0, "retargeted");
 
     let count = |node| world.graph().traverse_iter(node).count();
-    assert_eq!(count(host), count(plain) + 1, "only a player is added");
+    assert_eq!(
+        count(host),
+        count(plain) + 2,
+        "only an animation player and the Pose node are added"
+    );
 
     world.save_and_load();
     world.run(20);
@@ -58,9 +72,8 @@ fn a_clip_for_another_humanoid_points_the_limbs_the_same_way() {
     let host = with_clips(&mut world, body, DOLL.into(), "run");
     let source = world.character(DOLL);
     for time in [0.0, 0.2, 0.4] {
-        for character in [host, source] {
-            world.play(character, "run", time, 0.0);
-        }
+        hold_at(&mut world, host, "run", time);
+        world.play(source, "run", time, 0.0);
         for [from, to] in [
             ["LeftUpperArm", "LeftForearm"],
             ["RightForearm", "RightHand"],
@@ -112,9 +125,8 @@ fn a_fast_clip_at_24_frames_a_second_keeps_its_extremes() {
 
     let source = world.character(&file);
     let host = with_clips(&mut world, body, file, "flap");
-    for character in [host, source] {
-        world.play(character, "flap", 3.0 / 24.0, 0.0);
-    }
+    hold_at(&mut world, host, "flap", 3.0 / 24.0);
+    world.play(source, "flap", 3.0 / 24.0, 0.0);
     assert!(world.position(host, "LeftHand").y > 1.8);
     assert_same_points(
         &world.vertices(host),
@@ -157,9 +169,8 @@ fn a_clip_for_the_same_rig_keeps_its_moves_scales_and_blend_shapes() {
     let file = glb.write(world.path("all.glb"));
     let source = world.character(&file);
     let host = with_clips(&mut world, body, file, "all");
-    for character in [host, source] {
-        world.play(character, "all", 0.7, 0.0);
-    }
+    hold_at(&mut world, host, "all", 0.7);
+    world.play(source, "all", 0.7, 0.0);
     assert_same_points(
         &world.vertices(host),
         &world.vertices(source),
@@ -191,7 +202,7 @@ fn on_another_build_a_bone_slides_from_its_own_place() {
     );
     let file = glb.write(world.path("reach.glb"));
     let host = with_clips(&mut world, body, file, "reach");
-    world.play(host, "reach", 0.5, 0.0);
+    hold_at(&mut world, host, "reach", 0.5);
     assert!((world.position(host, "LeftForeArm").x - (0.48 * 1.5 + 0.1)).abs() < 1e-4);
 }
 
@@ -242,9 +253,8 @@ fn a_file_with_no_mesh_still_holds_the_bones_that_it_rests_in_a_pose() {
     *glb.node("Skin") = json!({});
     let file = glb.write(world.path("wave.glb"));
     let host = with_clips(&mut world, body, file, "wave");
-    for character in [host, source] {
-        world.play(character, "wave", 0.5, 0.0);
-    }
+    hold_at(&mut world, host, "wave", 0.5);
+    world.play(source, "wave", 0.5, 0.0);
     assert_same_points(&world.vertices(host), &world.vertices(source), 0.01, "held");
 }
 

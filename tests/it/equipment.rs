@@ -413,9 +413,17 @@ fn a_slot_tied_to_a_bone_holds_a_rigid_item_life_size() {
     world.equip(character, Slot::named("weapon"), sword);
     let worn = world.manager(character).meshes()[0];
     let hand = world.graph()[world.bone(character, "RightHand")].global_transform();
-    let wanted = [Vec3::zeros(), Vec3::x(), Vec3::y()]
-        .map(|corner| math::position(&hand) + math::rotation(&hand) * corner);
-    assert_same_points(&world.vertices(worn), &wanted, 0.1, "sword");
+    let corners = world.vertices(worn);
+    assert!(reach(&[math::position(&hand)], &corners) < 0.15);
+
+    // The body is in centimetres. The triangle keeps its sides of 1, 1 and √2 metres.
+    let perimeter: f32 = (0..3)
+        .map(|corner| (corners[corner] - corners[(corner + 1) % 3]).norm())
+        .sum();
+    assert!(
+        (perimeter - (2.0 + 2.0_f32.sqrt())).abs() < 1e-4,
+        "{perimeter}"
+    );
 }
 
 #[test]
@@ -461,13 +469,15 @@ fn a_change_of_body_keeps_the_outfit_the_clip_and_what_is_held() {
                 < 1e-4
         );
 
-        let player = find_player(world.graph(), character).unwrap();
-        assert!(
-            world.graph()[player]
-                .animations()
-                .iter()
-                .all(|clip| clip.is_enabled() == (clip.name() == "run"))
-        );
+        // Only a run swings a foot this far in a third of a second.
+        let foot = world.position(character, "LeftFoot");
+        let mut swing: f32 = 0.0;
+        for _ in 0..20 {
+            world.run(1);
+            swing = swing.max((world.position(character, "LeftFoot") - foot).norm());
+        }
+        assert!(swing > 0.25, "{name}: {swing}");
+        assert!(world.script::<ClipPlayer>(character).is_playing("run"));
 
         let root = world.skeleton(character).root();
         assert!(

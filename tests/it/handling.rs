@@ -102,7 +102,7 @@ fn a_character_that_is_spawned_or_unpooled_and_then_placed_dies_where_it_is_put(
         let mut world = weightless();
         let character = world.character(DOLL);
         world.stop_clips(character);
-        world.add(character, RagdollController::default());
+        world.add(character, passive_ragdoll());
         if is_pooled {
             world.run(3);
             world.graph_mut()[character].set_enabled(false);

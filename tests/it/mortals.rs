@@ -32,7 +32,7 @@ pub fn push(velocity: Vec3) -> Blast {
 pub fn plain(world: &mut World) -> Handle<Node> {
     let character = world.character(DOLL);
     world.stop_clips(character);
-    let mut ragdoll = RagdollController::default();
+    let mut ragdoll = passive_ragdoll();
     *ragdoll.seed = 1;
     *ragdoll.variety = 0.0;
     world.add(character, ragdoll);

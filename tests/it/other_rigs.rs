@@ -111,7 +111,7 @@ const IN_BLENDER: &[(&str, usize, [f32; 3])] = &[
 ];
 
 #[test]
-#[cfg_attr(not(has_rigs), ignore = "the folder of rigs is not here")]
+#[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
 fn every_model_loads_whole_at_blenders_size_with_its_textures() {
     let mut world = World::default();
     for &(name, triangles, size) in IN_BLENDER {
@@ -142,7 +142,7 @@ fn every_model_loads_whole_at_blenders_size_with_its_textures() {
 }
 
 #[test]
-#[cfg_attr(not(has_rigs), ignore = "the folder of rigs is not here")]
+#[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
 fn the_humanoid_map_agrees_with_the_labels() {
     let mut world = World::default();
     for (file, labels) in humanoids() {
@@ -187,7 +187,7 @@ fn the_humanoid_map_agrees_with_the_labels() {
 }
 
 #[test]
-#[cfg_attr(not(has_rigs), ignore = "the folder of rigs is not here")]
+#[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
 fn outfits_follow_their_body_across_formats() {
     let mut world = World::with_floor();
     let file =
@@ -234,7 +234,7 @@ fn outfits_follow_their_body_across_formats() {
 }
 
 #[test]
-#[cfg_attr(not(has_rigs), ignore = "the folder of rigs is not here")]
+#[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
 fn every_humanoid_falls_and_lies_down() {
     for file in humanoids().keys() {
         for seed in 1..=3 {
@@ -287,7 +287,7 @@ fn clip_names(world: &World, character: Handle<Node>) -> Vec<String> {
 }
 
 #[test]
-#[cfg_attr(not(has_rigs), ignore = "the folder of rigs is not here")]
+#[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
 fn a_bodys_own_clips_from_a_second_copy_play_the_same() {
     for file in [
         "kaykit-adventurers/Knight.glb",

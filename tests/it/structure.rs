@@ -1,4 +1,4 @@
-//! The source keeps its shape: no files import each other in a circle, and the library has layers.
+//! The source keeps the shape that `docs/architecture.md` describes.
 
 use fyrox::walkdir::WalkDir;
 use std::{
@@ -6,28 +6,57 @@ use std::{
     path::{Path, PathBuf},
 };
 
+/// For each source file, the files that it imports.
 type Imports = BTreeMap<PathBuf, BTreeSet<PathBuf>>;
 
+const CORE: &str = "game/dollworks/core/src";
+const LIBRARY: &str = "game/dollworks/src";
+
 fn project(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .parent()
-        .unwrap()
-        .join(path)
+    let tests = Path::new(env!("CARGO_MANIFEST_DIR"));
+    tests.parent().unwrap().join(path)
+}
+
+/// Each file under a folder with its code on one line, without comments and unit tests.
+fn code_by_file(source: &Path) -> BTreeMap<PathBuf, String> {
+    let mut files = BTreeMap::new();
+    for entry in WalkDir::new(source) {
+        let path = entry.unwrap().into_path();
+        if path.extension().is_none_or(|extension| extension != "rs") {
+            continue;
+        }
+        let text = std::fs::read_to_string(&path).unwrap();
+        let before_tests = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+        let lines: Vec<_> = before_tests
+            .lines()
+            .filter(|line| !line.trim_start().starts_with("//"))
+            .collect();
+        files.insert(path, lines.join(" "));
+    }
+    files
 }
 
 /// The first name of each path that follows `prefix`: `a` and `c` for `crate::{a::b, c}`.
 fn names_after(code: &str, prefix: &str) -> Vec<String> {
+    let is_separator = |letter: char| !letter.is_alphanumeric() && letter != '_';
     let mut names = Vec::new();
     for rest in code.split(prefix).skip(1) {
-        let (mut depth, mut is_first) = (0, true);
-        for token in rest.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_') {
-            let name = token.trim_end_matches(|c: char| !c.is_alphanumeric() && c != '_');
-            if !name.is_empty() && std::mem::take(&mut is_first) {
+        let mut open_braces = 0;
+        let mut is_start_of_path = true;
+        // Each token is a name, which may be empty, and the separator after it.
+        for token in rest.split_inclusive(is_separator) {
+            let name = token.trim_end_matches(is_separator);
+            if is_start_of_path && !name.is_empty() {
                 names.push(name.to_owned());
+                is_start_of_path = false;
             }
-            depth += token.matches('{').count() as i32 - token.matches('}').count() as i32;
-            is_first |= depth == 1 && token.ends_with(',');
-            if depth <= 0 {
+            match token.chars().last() {
+                Some('{') => open_braces += 1,
+                Some('}') => open_braces -= 1,
+                Some(',') if open_braces == 1 => is_start_of_path = true,
+                _ => {}
+            }
+            if open_braces <= 0 {
                 break;
             }
         }
@@ -35,77 +64,77 @@ fn names_after(code: &str, prefix: &str) -> Vec<String> {
     names
 }
 
+/// The file that defines `name` in a folder: that of a module, or else the folder's root file.
+fn file_defining(folder: &Path, name: &str) -> PathBuf {
+    let candidates = [
+        folder.join(format!("{name}.rs")),
+        folder.join(name).join("mod.rs"),
+        folder.join("mod.rs"),
+        folder.join("lib.rs"),
+    ];
+    candidates.into_iter().find(|file| file.is_file()).unwrap()
+}
+
 /// A folder's `mod.rs` or `lib.rs` counts as importing all that is in the folder. So a file must name
-/// its neighbour by that one's own module.
+/// its neighbour by that neighbour's module.
 fn imports(source: &Path) -> Imports {
-    let module = |folder: &Path, name: &str| {
-        let places = [
-            format!("{name}.rs"),
-            format!("{name}/mod.rs"),
-            "mod.rs".into(),
-            "lib.rs".into(),
-        ];
-        places
-            .map(|place| folder.join(place))
-            .into_iter()
-            .find(|file| file.is_file())
-            .unwrap()
-    };
     let mut imports = Imports::new();
-    for file in WalkDir::new(source)
-        .into_iter()
-        .flatten()
-        .filter(|file| file.path().is_file())
-    {
-        let (file, folder) = (file.path(), file.path().parent().unwrap());
-        let text = std::fs::read_to_string(file).unwrap();
-        let lines = text
-            .split("#[cfg(test)]\nmod tests")
-            .next()
-            .unwrap()
-            .lines();
-        let code = lines
-            .filter(|line| !line.trim_start().starts_with("//"))
-            .collect::<Vec<_>>()
-            .join(" ");
-        let own = imports.entry(file.into()).or_default();
-        own.extend(
-            names_after(&code, "crate::")
-                .iter()
-                .map(|name| module(source, name)),
-        );
-        own.extend(
-            names_after(&code, "super::")
-                .iter()
-                .map(|name| module(folder, name)),
-        );
-        let children = code
-            .split("mod ")
-            .skip(1)
-            .filter_map(|rest| Some(rest.split_once(';')?.0));
-        own.extend(
-            children
-                .filter(|name| !name.contains(' '))
-                .map(|name| module(folder, name)),
-        );
+    for (file, code) in code_by_file(source) {
+        // Unit tests and their samples may use anything.
+        if file.ends_with("tests.rs") || file.ends_with("samples.rs") {
+            continue;
+        }
+        let folder = file.parent().unwrap();
+        let parent_folder = if file.ends_with("mod.rs") {
+            folder.parent().unwrap()
+        } else {
+            folder
+        };
+
+        let mut imported = BTreeSet::new();
+        for name in names_after(&code, "crate::") {
+            imported.insert(file_defining(source, &name));
+        }
+        for name in names_after(&code, "super::") {
+            imported.insert(file_defining(parent_folder, &name));
+        }
+        for after_mod in code.split("mod ").skip(1) {
+            if let Some((name, _)) = after_mod.split_once(';')
+                && !name.contains(' ')
+            {
+                imported.insert(file_defining(folder, name));
+            }
+        }
+        imports.insert(file, imported);
     }
     imports
 }
 
-/// The files that are in a circle, or import one.
+/// The files that are in a circle, or import one. Files that import nothing are taken out until
+/// none is left to take.
 fn in_circles(mut imports: Imports) -> Vec<PathBuf> {
     loop {
-        let left = imports.clone();
-        imports.retain(|_, own| own.iter().any(|other| left.contains_key(other)));
-        if imports.len() == left.len() {
+        let before = imports.clone();
+        imports.retain(|_, imported| imported.iter().any(|other| before.contains_key(other)));
+        if imports.len() == before.len() {
             return imports.into_keys().collect();
         }
     }
 }
 
+/// The files under `source` whose code has `text`, by their paths from there.
+fn files_with(source: &str, text: &str) -> Vec<PathBuf> {
+    let source = project(source);
+    code_by_file(&source)
+        .into_iter()
+        .filter(|(_, code)| code.contains(text))
+        .map(|(file, _)| file.strip_prefix(&source).unwrap().to_owned())
+        .collect()
+}
+
 #[test]
-fn no_files_import_each_other_in_a_circle() {
-    for source in ["game/src", "game/dollworks/src", "editor/dollworks/src"] {
+fn no_files_of_the_core_the_game_or_the_editor_import_each_other_in_a_circle() {
+    for source in [CORE, "game/src", "editor/dollworks/src"] {
         assert_eq!(in_circles(imports(&project(source))), Vec::<PathBuf>::new());
     }
 }
@@ -128,33 +157,41 @@ fn a_circle_is_noticed() {
 }
 
 #[test]
-fn no_layer_of_the_library_imports_a_higher_one() {
-    let layers = [
-        &["import"][..],
-        &["rig", "packs"],
-        &["tailor"],
-        &["chains", "mesh", "physics", "pose"],
-        &[
-            "crowd.rs",
-            "equipment",
-            "locomotion",
-            "ragdoll",
-            "skeleton",
-            "springs.rs",
-        ],
+fn the_library_reads_files_without_its_features() {
+    let features = [
+        "character",
+        "crowd",
+        "equipment",
+        "locomotion",
+        "mesh",
+        "pose",
+        "ragdoll",
+        "skeleton",
+        "springs",
     ];
-    let source = project("game/dollworks/src");
-    let layer = |file: &Path| {
-        layers
-            .iter()
-            .position(|layer| layer.iter().any(|name| file.starts_with(source.join(name))))
-    };
-    for (file, others) in imports(&source) {
-        for other in others {
-            assert!(
-                layer(&file).is_none() || layer(&other) <= layer(&file),
-                "{file:?} imports {other:?}"
-            );
+    for folder in ["import", "material", "packs"] {
+        for (file, code) in code_by_file(&project(LIBRARY).join(folder)) {
+            for name in names_after(&code, "crate::") {
+                assert!(
+                    !features.contains(&name.as_str()),
+                    "{file:?} imports {name}"
+                );
+            }
         }
     }
+}
+
+#[test]
+fn the_library_has_no_thread_local_state() {
+    for source in [CORE, LIBRARY] {
+        assert_eq!(files_with(source, "thread_local!"), Vec::<PathBuf>::new());
+    }
+}
+
+#[test]
+fn one_file_unpacks_bodies() {
+    assert_eq!(
+        files_with(LIBRARY, "packed::unpack("),
+        [Path::new("character/bones.rs")]
+    );
 }

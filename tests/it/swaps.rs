@@ -104,7 +104,10 @@ fn a_body_keeps_its_render_mask_when_cut_combined_copied_or_saved() {
         if is_set_first {
             set_render_mask(&mut world, &body, hidden);
         }
-        world.dress(character, &OUTFIT);
+        // Layers would cut the items' triangles, which are counted below.
+        let mut manager = EquipmentManager::default();
+        *manager.tailor = false;
+        world.dress_with(character, manager, &OUTFIT);
         let all_triangles = world.triangles(character);
         if !is_set_first {
             set_render_mask(&mut world, &body, hidden);

@@ -2,6 +2,7 @@
 //! process has only one, so they cannot share a program with the tests on `fixtures/data`.
 
 mod crowds;
+mod defaults;
 mod items;
 mod springs;
 mod tailoring;

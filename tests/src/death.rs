@@ -286,10 +286,10 @@ fn hinge_past_straight(
 }
 
 impl World {
-    /// Adds a character with a seeded [`RagdollController::lifelike`], and lets its scripts start.
+    /// Adds a character with a seeded ragdoll that has the default settings, and lets its scripts start.
     pub fn lifelike(&mut self, model: impl AsRef<std::path::Path>, seed: u64) -> Handle<Node> {
         let character = self.character(model);
-        let mut ragdoll = RagdollController::lifelike();
+        let mut ragdoll = RagdollController::default();
         *ragdoll.seed = seed;
         self.add(character, ragdoll);
         self.run(2);

@@ -7,7 +7,7 @@ pub mod feet;
 pub mod glb;
 pub mod heap;
 pub mod points;
-pub mod released;
+pub mod stored;
 pub mod studio;
 pub mod swings;
 pub mod views;
@@ -22,7 +22,10 @@ pub mod prelude {
     pub use crate::{
         glb::Glb,
         points::{assert_same_points, distance, expected, furthest, reach, read_points},
-        world::{DOLL, Listener, OUTFIT, Stalled, World, case, fault, hold_log, logged, png},
+        world::{
+            DOLL, Listener, OUTFIT, Stalled, World, case, fault, hold_log, logged, passive_ragdoll,
+            png,
+        },
     };
     pub use dollworks::{
         crowd::*,

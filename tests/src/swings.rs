@@ -35,7 +35,7 @@ impl World {
         let character = self.customer(body);
         let mut locomotion = Locomotion::default();
         *locomotion.height = 1.7;
-        let mut ragdoll = RagdollController::lifelike();
+        let mut ragdoll = RagdollController::default();
         *ragdoll.seed = 1;
 
         self.add(character, ClipPlayer::default());

@@ -1,10 +1,27 @@
-//! The [`GameCamera`] script.
+//! The [`GameCamera`] script: the starter's spring arm, with a view for each thing that the player
+//! does.
 
-use super::{controls::Controls, fighter::Fighter, level, prelude::*};
-use crate::camera::{free_share, rotation};
+use super::{controls::Controls, level, prelude::*};
+use crate::spring_arm::{FOLLOW_RATE, Framing, Heading, MIN_DISTANCE, SpringArm};
 use std::f32::consts::{PI, TAU};
 
-/// Follows the player from over the shoulder, and stays out of walls. Put it on a camera at the scene's root.
+/// The pitch that a swing ends at, in radians.
+const SWING_PITCH: f32 = -0.05;
+/// How quickly a swing catches up, per second.
+const SWING_RATE: f32 = 5.0;
+/// How quickly the camera moves from one view's distance and side to another's, per second.
+const VIEW_CHANGE_RATE: f32 = 6.0;
+/// How quickly the pivot moves to a close-up, per second.
+const CLOSE_UP_RATE: f32 = 5.0;
+/// What one notch of the wheel multiplies the distance by.
+const ZOOM_PER_NOTCH: f32 = 0.9;
+/// The furthest zoom, in notches.
+const MIN_ZOOM: f32 = -6.0;
+/// The nearest zoom, in notches.
+const MAX_ZOOM: f32 = 8.0;
+
+/// Follows the player from over the shoulder, and stays out of walls. Put it on a camera at the
+/// scene's root.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a40d")]
 #[visit(optional)]
@@ -17,9 +34,10 @@ pub struct GameCamera {
     pub riding: InheritableVariable<View>,
     #[visit(skip)]
     #[reflect(hidden)]
-    run: Runtime<Run>,
+    state: Runtime<CameraState>,
 }
 
+/// Where the camera stands, relative to the player.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Visit, Reflect)]
 #[visit(optional)]
 pub struct View {
@@ -34,22 +52,22 @@ pub struct View {
     pub side: f32,
 }
 
+/// What a [`GameCamera`] works out while the game runs.
 #[derive(Default)]
-struct Run {
+struct CameraState {
     player: Handle<Node>,
     is_riding: bool,
-    /// In radians. At a yaw of 0 it looks along +Z, and a positive pitch looks up.
-    yaw: f32,
-    pitch: f32,
-    /// What is left of a swing: how far the picture's yaw and pitch trail those.
-    trail: Vec2,
-    /// In notches of the wheel.
+    /// Where the player aims and walks.
+    heading: Heading,
+    /// How far the picture still trails `heading`, during a swing.
+    swing_left: Heading,
+    /// In notches of the wheel. Positive is nearer.
     zoom: f32,
-    framed: Option<View>,
-    /// The point that it turns around, then its distance and side, as they are eased.
-    eased: Option<(Vec3, Vec2)>,
-    /// The share of its distance that walls have taken.
-    blocked: f32,
+    /// The dressing room's view, while it is open.
+    close_up: Option<View>,
+    /// The camera's position from the arm's pivot, as eased so far. `None` before the first tick.
+    offset: Option<Vec3>,
+    arm: SpringArm,
 }
 
 impl Default for GameCamera {
@@ -73,7 +91,7 @@ impl Default for GameCamera {
                 side: 0.6,
             }
             .into(),
-            run: Runtime::default(),
+            state: Runtime::default(),
         }
     }
 }
@@ -81,77 +99,104 @@ impl Default for GameCamera {
 impl GameCamera {
     /// Where it looks, or will once a swing is over.
     pub fn direction(&self) -> Vec3 {
-        rotation(self.run.yaw, self.run.pitch) * Vec3::z()
+        self.state.heading.direction()
     }
 
+    /// Sets the node to follow, and whether it is on horseback.
     pub(super) fn follow(&mut self, player: Handle<Node>, is_riding: bool) {
-        (self.run.player, self.run.is_riding) = (player, is_riding);
+        self.state.player = player;
+        self.state.is_riding = is_riding;
     }
 
+    /// Looks along `ahead` from now on. The picture swings round to it, the shorter way.
     pub(super) fn swing_to(&mut self, ahead: Vec3) {
-        let (run, yaw, pitch) = (&mut *self.run, ahead.x.atan2(ahead.z), -0.05);
-        if run.eased.is_some() {
-            run.trail += Vec2::new(run.yaw - yaw, run.pitch - pitch);
-            run.trail.x = (run.trail.x + PI).rem_euclid(TAU) - PI;
+        let state = &mut *self.state;
+        let heading = Heading::along(ahead, SWING_PITCH);
+        // Before the first picture there is nothing to swing from.
+        if state.offset.is_some() {
+            let yaw_left = state.swing_left.yaw + (state.heading.yaw - heading.yaw);
+            state.swing_left.yaw = (yaw_left + PI).rem_euclid(TAU) - PI;
+            state.swing_left.pitch += state.heading.pitch - heading.pitch;
         }
-        (run.yaw, run.pitch) = (yaw, pitch);
+        state.heading = heading;
     }
 
-    /// Takes this view in the place of its own, until it is given `None`.
-    pub(super) fn frame(&mut self, view: Option<View>) {
-        if std::mem::replace(&mut self.run.framed, view) != view {
-            self.run.zoom = 0.0;
+    /// Shows a close-up of the dressing room in place of the usual views, until it is given `None`.
+    pub(super) fn frame(&mut self, close_up: Option<View>) {
+        if self.state.close_up != close_up {
+            self.state.close_up = close_up;
+            self.state.zoom = 0.0;
+        }
+    }
+
+    fn current_view(&self, is_aiming: bool) -> View {
+        if let Some(close_up) = self.state.close_up {
+            close_up
+        } else if self.state.is_riding {
+            *self.riding
+        } else if is_aiming {
+            *self.aiming
+        } else {
+            *self.running
+        }
+    }
+}
+
+impl CameraState {
+    /// Moves the camera's offset from the pivot towards that of `view`, and returns it.
+    fn ease_offset(&mut self, view: View, dt: f32) -> Vec3 {
+        // A camera has +X to its left, and +Z ahead.
+        let unzoomed = Vec3::new(-view.side, 0.0, -view.distance.max(MIN_DISTANCE));
+        let wanted = unzoomed * ZOOM_PER_NOTCH.powf(self.zoom);
+        let offset = match self.offset {
+            Some(last) => last.lerp(&wanted, ease(VIEW_CHANGE_RATE, dt)),
+            None => wanted,
+        };
+        self.offset = Some(offset);
+        offset
+    }
+
+    /// Advances the swing, and returns the heading that the picture has now.
+    fn ease_swing(&mut self, dt: f32) -> Heading {
+        let kept = 1.0 - ease(SWING_RATE, dt);
+        self.swing_left.yaw *= kept;
+        self.swing_left.pitch *= kept;
+        Heading {
+            yaw: self.heading.yaw + self.swing_left.yaw,
+            pitch: self.heading.pitch + self.swing_left.pitch,
         }
     }
 }
 
 impl ScriptTrait for GameCamera {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        let (graph, run, dt) = (&mut ctx.scene.graph, &mut *self.run, ctx.dt);
-        let node = run.player;
-        if !graph.is_valid_handle(node) {
+        let graph = &mut ctx.scene.graph;
+        if !graph.is_valid_handle(self.state.player) {
             return Ok(());
         }
         let intent = Controls::now(graph);
-        // In the dressing room, it is the character that turns.
-        run.yaw -= run.framed.map_or(intent.look.x.to_radians(), |_| 0.0);
-        run.pitch = (run.pitch + intent.look.y.to_radians()).clamp(-1.25, 0.9);
-        run.zoom = (run.zoom + intent.zoom).clamp(-6.0, 8.0);
-        run.trail *= 1.0 - ease(5.0, dt);
+        let view = self.current_view(intent.aim);
+        let state = &mut *self.state;
 
-        let own = if run.is_riding {
-            &self.riding
-        } else if intent.aim {
-            &self.aiming
-        } else {
-            &self.running
-        };
-        let view = run.framed.unwrap_or(**own);
-        let focus = match script::<RagdollController>(graph, node) {
-            // A corpse leaves its node behind.
-            Some(ragdoll) if !Fighter::is_up(graph, node) => {
-                ragdoll.centre(graph) + Vec3::y() * 0.4
-            }
-            _ => place_of(graph, node) + Vec3::y() * view.height,
-        };
-        let arm = Vec2::new(view.distance.max(0.3), view.side) * 0.9f32.powf(run.zoom);
-        let quick = ease(if run.framed.is_some() { 5.0 } else { 14.0 }, dt);
-        // After a respawn it would fly through walls.
-        let last = run.eased.filter(|(last, _)| (last - focus).norm() < 5.0);
-        let (focus, arm) = last.map_or((focus, arm), |last| {
-            (last.0.lerp(&focus, quick), last.1.lerp(&arm, ease(6.0, dt)))
-        });
-        run.eased = Some((focus, arm));
+        // In the dressing room, it is the character that turns sideways.
+        let is_close_up = state.close_up.is_some();
+        let right_degrees = if is_close_up { 0.0 } else { intent.look.x };
+        state.heading.turn(right_degrees, intent.look.y);
+        state.zoom = (state.zoom + intent.zoom).clamp(MIN_ZOOM, MAX_ZOOM);
 
-        // A camera looks along its +Z, and has +X to its left. It jumps in at a wall, and eases back out.
-        let turn = rotation(run.yaw + run.trail.x, run.pitch + run.trail.y);
-        let way = turn * Vec3::new(-arm.y, 0.0, -arm.x);
-        run.blocked = (run.blocked * (1.0 - ease(4.0, dt)))
-            .max(1.0 - free_share(graph, focus, way, turn, level::IN_THE_CAMERAS_WAY));
-        graph[ctx.handle]
-            .local_transform_mut()
-            .set_position(focus + way * (1.0 - run.blocked))
-            .set_rotation(turn);
+        let framing = Framing {
+            player: state.player,
+            height: view.height,
+            offset: state.ease_offset(view, ctx.dt),
+            heading: state.ease_swing(ctx.dt),
+            follow_rate: if is_close_up {
+                CLOSE_UP_RATE
+            } else {
+                FOLLOW_RATE
+            },
+            walls: level::IN_THE_CAMERAS_WAY,
+        };
+        state.arm.place(graph, ctx.handle, &framing, ctx.dt);
         Ok(())
     }
 }

@@ -125,9 +125,7 @@ pub fn prompt(graph: &Graph, controls: &Controls) -> Option<String> {
 fn interact_action(graph: &Graph, player: &Player) -> Option<String> {
     match player.offer() {
         Some(Offer::Loot(corpse)) => {
-            let [slot] = player.slots_to_loot() else {
-                return Some("Take the clothes".into());
-            };
+            let slot = player.slot_to_loot()?;
             let item = script::<EquipmentManager>(graph, corpse)?.worn(slot)?;
             Some(format!("Take: {}", item.display_name))
         }

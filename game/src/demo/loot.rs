@@ -31,35 +31,32 @@ pub fn filled_slots(graph: &Graph, corpse: Handle<Node>, slots: &[Slot]) -> Vec<
         .collect()
 }
 
-/// Moves the items in `slots` from a corpse to the taker. They are asked for by name, so the taker
-/// gets the size that fits its body.
+/// Moves the item in `slot` from a corpse to the taker. It is asked for by name, so the taker gets
+/// the size that fits its body.
 pub fn take(
     graph: &mut Graph,
     corpse: Handle<Node>,
     taker: Handle<Node>,
-    slots: &[Slot],
+    slot: &Slot,
     resources: &ResourceManager,
 ) {
     let Some(manager) = script::<EquipmentManager>(graph, corpse) else {
         return;
     };
+    let Some(item) = manager.worn(slot).cloned() else {
+        return;
+    };
     let catalog = Catalog::list(resources, &*manager.folder);
-    let items: Vec<_> = slots
-        .iter()
-        .filter_map(|slot| manager.worn(slot).cloned())
-        .collect();
 
-    for item in items {
-        tell(graph, corpse, |manager: &mut EquipmentManager| {
-            manager.unequip(item.slot.clone())
-        });
-        tell(graph, taker, |manager: &mut EquipmentManager| {
-            // If the catalog has no such item for the taker's body, use the corpse's model.
-            match catalog.item(manager.character(), &item.slot, &item.name) {
-                Some(_) => manager.equip(item.slot.clone(), item.name.as_str()),
-                None => manager.equip(item.slot.clone(), item.model.clone()),
-            }
-            manager.set_variant(item.slot, &item.variant);
-        });
-    }
+    tell(graph, corpse, |manager: &mut EquipmentManager| {
+        manager.unequip(item.slot.clone())
+    });
+    tell(graph, taker, |manager: &mut EquipmentManager| {
+        // If the catalog has no such item for the taker's body, use the corpse's model.
+        match catalog.item(manager.character(), &item.slot, &item.name) {
+            Some(_) => manager.equip(item.slot.clone(), item.name.as_str()),
+            None => manager.equip(item.slot.clone(), item.model.clone()),
+        }
+        manager.set_variant(item.slot, &item.variant);
+    });
 }

@@ -38,8 +38,7 @@ pub struct Player {
     pub reach: InheritableVariable<f32>,
     /// The slots that are taken from a corpse.
     pub loot: InheritableVariable<Vec<Slot>>,
-    /// Whether the interact key takes one of those items, and not all.
-    pub loots_singly: InheritableVariable<bool>,
+
     /// Where the player comes back. If unassigned, at the scene's origin.
     pub respawn_point: InheritableVariable<Handle<Node>>,
     /// The seconds from a death until the player comes back.
@@ -76,10 +75,10 @@ pub(super) struct Mark {
     pub facing: Vec3,
 }
 
-/// An offer, and the slots that it would take from a corpse.
+/// An offer, and the slot that it would take from a corpse.
 struct Candidate {
     offer: Offer,
-    slots: Vec<Slot>,
+    slot: Option<Slot>,
 }
 
 /// A dropped item that the equipment manager has been asked to pick up.
@@ -98,8 +97,8 @@ struct PlayerState {
     /// The node that the player is to be put at.
     destination: Option<Handle<Node>>,
     offer: Option<Offer>,
-    /// The slots that the offer would take from a corpse.
-    slots_to_loot: Vec<Slot>,
+    /// The slot that the offer would take from a corpse.
+    slot_to_loot: Option<Slot>,
     /// Which of the offers in reach the next-item key has chosen.
     offer_index: usize,
     has_several_offers: bool,
@@ -118,7 +117,7 @@ impl Default for Player {
             reach: 1.9.into(),
             loot: Vec::from(["Cloth", "Pants", "Shoes", "Hat", "Eyes", "Back"].map(Slot::named))
                 .into(),
-            loots_singly: false.into(),
+
             respawn_point: Handle::NONE.into(),
             respawn_time: 4.0.into(),
             horse: Handle::NONE,
@@ -153,9 +152,9 @@ impl Player {
         self.state.nearest_corpse.is_some()
     }
 
-    /// Returns the slots that [`Offer::Loot`] would empty.
-    pub(super) fn slots_to_loot(&self) -> &[Slot] {
-        &self.state.slots_to_loot
+    /// Returns the slot that [`Offer::Loot`] would empty.
+    pub(super) fn slot_to_loot(&self) -> Option<&Slot> {
+        self.state.slot_to_loot.as_ref()
     }
 
     /// Puts the player at a node within a few ticks, alive and on foot.
@@ -211,11 +210,10 @@ impl Player {
             .map(|&corpse| (corpse, loot::filled_slots(graph, corpse, &self.loot)))
             .find(|(_, slots)| !slots.is_empty());
         if let Some((corpse, slots)) = lootable {
-            let slots_per_offer = if *self.loots_singly { 1 } else { slots.len() };
-            for chunk in slots.chunks(slots_per_offer) {
+            for slot in slots {
                 candidates.push(Candidate {
                     offer: Offer::Loot(corpse),
-                    slots: chunk.to_vec(),
+                    slot: Some(slot),
                 });
             }
         }
@@ -225,7 +223,7 @@ impl Player {
         {
             candidates.push(Candidate {
                 offer: Offer::PickUp(item),
-                slots: Vec::new(),
+                slot: None,
             });
         }
 
@@ -234,7 +232,7 @@ impl Player {
         {
             candidates.push(Candidate {
                 offer: Offer::Mount(horse),
-                slots: Vec::new(),
+                slot: None,
             });
         }
         candidates
@@ -266,14 +264,16 @@ impl Player {
 
         let chosen = candidates.into_iter().nth(state.offer_index);
         state.offer = chosen.as_ref().map(|candidate| candidate.offer);
-        state.slots_to_loot = chosen.map(|candidate| candidate.slots).unwrap_or_default();
+        state.slot_to_loot = chosen.and_then(|candidate| candidate.slot);
     }
 
     /// Does what the interact key offers.
     fn take_offer(&mut self, graph: &mut Graph, player: Handle<Node>, resources: &ResourceManager) {
         match self.state.offer {
             Some(Offer::Loot(corpse)) => {
-                loot::take(graph, corpse, player, &self.state.slots_to_loot, resources);
+                if let Some(slot) = &self.state.slot_to_loot {
+                    loot::take(graph, corpse, player, slot, resources);
+                }
             }
             Some(Offer::PickUp(item)) => self.start_pick_up(graph, player, item),
             Some(Offer::Mount(horse)) => {

@@ -88,7 +88,8 @@ impl Crowd {
     /// hour, which outlasts any benchmark.
     pub fn mortal(mut self, freeze: bool) -> Self {
         for (index, &member) in self.members.iter().enumerate() {
-            let mut ragdoll = RagdollController::default();
+            // The engine's ragdoll, which is the baseline, has no muscle either.
+            let mut ragdoll = passive_ragdoll();
             *ragdoll.seed = index as u64 + 1;
             if !freeze {
                 *ragdoll.freeze = Freeze::AfterDelay;

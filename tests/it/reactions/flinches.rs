@@ -20,7 +20,7 @@ impl Twins {
         let hit = world.character(&model);
         let calm = world.character(&model);
         for character in [hit, calm] {
-            world.add(character, RagdollController::lifelike());
+            world.add(character, RagdollController::default());
             if clip == "Locomotion" {
                 world.add(character, Locomotion::default());
             } else if clip.is_empty() {

@@ -14,7 +14,7 @@ fn corpse(world: &mut World, body: &str) -> Handle<Node> {
     // The other scripts come after the clothes, so that loading times do not change the fall.
     let mut locomotion = Locomotion::default();
     *locomotion.height = 1.7;
-    let mut ragdoll = RagdollController::lifelike();
+    let mut ragdoll = RagdollController::default();
     *ragdoll.seed = 1;
     world.add(character, ClipPlayer::default());
     world.add(character, locomotion);

@@ -20,7 +20,7 @@ pub fn watched() -> (World, Handle<Node>, Handle<Node>) {
 pub fn walker(world: &mut World, position: Vec3) -> Handle<Node> {
     let character = world.character(DOLL);
     let mut clips = ClipPlayer::default();
-    let mut ragdoll = RagdollController::default();
+    let mut ragdoll = passive_ragdoll();
     clips.play("walk");
     *ragdoll.seed = 1;
     world.add(character, clips);

@@ -131,12 +131,14 @@ fn a_bones_own_axes_do_not_matter() {
 }
 
 #[test]
-fn without_tailor_a_plain_model_keeps_the_axes_of_the_bone() {
+fn a_rigid_item_is_placed_with_tailor_off_too() {
     let mut world = stage();
-    let character = world.holder(twisted_doll(&world));
+    let twisted = twisted_doll(&world);
+    let (_, wanted) = held(&mut world, &twisted, "Weapon", SWORD);
+    let character = world.holder(&twisted);
+    world.hold_in_bind_pose(character);
     *world.manager(character).tailor = false;
     world.equip(character, weapon(), SWORD);
-    let wanted = in_bone_space(&mut world, character, "RightHand", SWORD);
     assert_same_points(
         &worn_points(&mut world, character),
         &wanted,

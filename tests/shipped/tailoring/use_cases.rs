@@ -181,6 +181,7 @@ fn a_shared_part_is_tailored_through_a_copy_and_follows_the_shape() {
     let mut world = World::shipped();
     let burly = world.customer(BURLY);
     let part = world.share(burly, HOODIE);
+    *world.script::<SharedSkeleton>(part).tailor = false;
     // Waits until the part is bound, and returns the fraction of it through which skin shows.
     let showing = |world: &mut World, part| {
         world.wait_until(|world| world.script::<SharedSkeleton>(part).is_ready());

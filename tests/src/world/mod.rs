@@ -182,10 +182,10 @@ impl World {
             .set_position(position);
     }
 
-    /// Adds a character with a seeded ragdoll, and lets its scripts start.
+    /// Adds a character with a seeded [`passive_ragdoll`], and lets its scripts start.
     pub fn mortal(&mut self, model: impl AsRef<Path>, seed: u64) -> Handle<Node> {
         let character = self.character(model);
-        let mut ragdoll = RagdollController::default();
+        let mut ragdoll = passive_ragdoll();
         *ragdoll.seed = seed;
         self.add(character, ragdoll);
         self.run(2);
@@ -194,7 +194,16 @@ impl World {
 
     /// Adds a manager, and waits until these items are on, one for each of the default slots.
     pub fn dress(&mut self, character: Handle<Node>, items: &[&str]) {
-        let mut manager = EquipmentManager::default();
+        self.dress_with(character, EquipmentManager::default(), items);
+    }
+
+    /// As [`World::dress`], with a manager that has other settings.
+    pub fn dress_with(
+        &mut self,
+        character: Handle<Node>,
+        mut manager: EquipmentManager,
+        items: &[&str],
+    ) {
         for (slot, item) in Slot::DEFAULTS.into_iter().zip(items) {
             manager.equip(slot, *item);
         }
@@ -357,4 +366,12 @@ pub fn png(path: PathBuf, colour: [u8; 4]) -> PathBuf {
         .save(&path)
         .unwrap();
     path
+}
+
+/// A ragdoll with no muscle that lands on no corpse, so that a test sees what physics alone does.
+pub fn passive_ragdoll() -> RagdollController {
+    let mut ragdoll = RagdollController::default();
+    *ragdoll.muscle = 0.0;
+    *ragdoll.piles_up = false;
+    ragdoll
 }

@@ -43,6 +43,9 @@ pub(crate) struct Pipeline {
     input: StageInput,
     physics: Option<PhysicsInput>,
     has_new_input: bool,
+    /// Whether the last tick had an edit. One that moves no bone must still keep the pipeline, which
+    /// knows what it has logged.
+    was_edited: bool,
     feet: FootIk,
     moved_shapes: MovedShapes,
     /// The tick of the last run.
@@ -78,6 +81,7 @@ impl Pipeline {
             input: StageInput::default(),
             physics: None,
             has_new_input: false,
+            was_edited: false,
             feet: FootIk::default(),
             moved_shapes: MovedShapes::default(),
             last_run: None,
@@ -122,6 +126,7 @@ impl Pipeline {
     /// Whether it has nothing to do, and nothing to put back.
     pub(super) fn is_idle(&self) -> bool {
         self.input.is_empty()
+            && !self.was_edited
             && self.physics.is_none()
             && self.lod.skipped_input.is_none()
             && self.lod.packed_source.is_none()
@@ -244,6 +249,7 @@ impl Pipeline {
     /// Ends the tick: it runs, waits or poses its packed body, as `choice` allows.
     pub(super) fn finish_tick(&mut self, tick: &mut Tick, choice: LodChoice) {
         let now = tick.shared.tick;
+        self.was_edited = !self.input.edits.is_empty();
         let can_wait = self.physics.is_none()
             && !self.input.is_empty()
             && self.lod.runs > 1

@@ -1,68 +1,65 @@
-//! The scenes of the release keep opening. Never change these fixtures: games have files like them.
+//! Scenes of format 1 open with the art of their time. Never change these fixtures: games have files
+//! like them.
 
 use fyrox::{core::Uuid, scene::joint::Joint};
-use tests::{prelude::*, released};
+use tests::{prelude::*, stored};
 
 #[test]
 fn the_starter_opens_and_plays() {
-    released::assert_the_starter_plays(World::default());
+    stored::assert_the_starter_plays(World::default(), "data/starter.rgs");
 }
 
 #[test]
 fn the_demo_opens_and_plays() {
-    released::assert_the_demo_plays(World::default());
+    stored::assert_the_demo_plays(World::default(), "data/scene.rgs");
 }
 
 #[test]
 fn the_first_demo_opens_whole() {
     let mut world = World::default();
-    released::open(&mut world, "scene-1.rgs");
-    let [character, panel] =
-        ["Character", "Panel"].map(|name| world.graph().find_by_name_from_root(name).unwrap().0);
+    world.open_whole(&stored::fixture("scene-1.rgs"));
+    let character = world.named("Character");
+    let panel = world.named("Panel");
     world.settle(character);
-    assert_eq!(
-        world.look(character),
-        "doll; cloth=hoodie; hair=bob; pants=jeans; shoes=sneakers"
-    );
+    assert_eq!(world.look(character), stored::DOLL_LOOK);
     assert_eq!(
         *world.script::<game::demo::DemoPanel>(panel).character,
         character
     );
 }
 
-/// It has four dressed characters, 10 m apart, each named for its state.
+/// The saved game has four dressed characters, 10 m apart, each named for its state. Frozen has
+/// shared wings, and Alive holds a sword.
 #[test]
 fn a_saved_game_goes_on_from_each_state() {
     let mut world = World::default();
-    released::open(&mut world, "saved-game-1.rgs");
-    let node = |name| world.graph().find_by_name_from_root(name).unwrap().0;
-    let ([wings, sword], crowd) = (
-        ["Wings", "Sword"].map(node),
-        ["Alive", "Frozen", "GettingUp", "Falling"].map(node),
-    );
-    let [alive, frozen, _, falling] = crowd;
-    let corpse = world.bone_positions(frozen);
-    world.wait_until(|world| world.ragdoll(crowd[2]).state() == RagdollState::Alive);
+    world.open_whole(&stored::fixture("saved-game-1.rgs"));
+    let wings = world.named("Wings");
+    let sword = world.named("Sword");
+    let characters = ["Alive", "Frozen", "GettingUp", "Falling"].map(|name| world.named(name));
+    let [alive, frozen, getting_up, falling] = characters;
+    let corpse_as_saved = world.bone_positions(frozen);
+
+    world.wait_until(|world| world.ragdoll(getting_up).state() == RagdollState::Alive);
+    // Only Falling has rigid bodies by now.
     assert_eq!(world.count::<Joint>(), 13);
     world.run_until_frozen(falling);
-    crowd
-        .into_iter()
-        .for_each(|character| world.settle(character));
+    for character in characters {
+        world.settle(character);
+    }
 
-    assert!(world.bone_positions(frozen) == corpse && world.position(falling, "Hips").z > 4.0);
+    assert!(world.bone_positions(frozen) == corpse_as_saved);
+    assert!(world.position(falling, "Hips").z > 4.0);
     assert!(reach(&world.vertices(wings), &world.vertices(frozen)) < 1.0);
-    assert!(
-        (world.graph()[sword].global_position() - world.position(alive, "RightHand")).norm() < 1e-3
-    );
-    for character in crowd {
+    let sword_position = world.graph()[sword].global_position();
+    assert!((sword_position - world.position(alive, "RightHand")).norm() < 1e-3);
+
+    for character in characters {
         world.ragdoll(character).reset();
         world.stop_clips(character);
         world.run(2);
         assert!(world.position(character, "Head").y > 1.3);
-        assert_eq!(
-            world.look(character),
-            "doll; cloth=hoodie; hair=bob; pants=jeans; shoes=sneakers"
-        );
+        assert_eq!(world.look(character), stored::DOLL_LOOK);
     }
 }
 
@@ -85,6 +82,7 @@ fn the_scripts_keep_their_ids_and_belong_to_the_games_package() {
         (0x303, "Outfit"),
         (0x308, "Equipment Manager"),
         (0x401, "Orbit Camera"),
+        (0xc01, "Character System (internal)"),
     ] {
         assert_eq!(
             scripts[&Uuid::from_u128(0x0b7a4c1e_52d3_4f0a_9a57_6f1c2de0a000 + last_digits)].name,

@@ -1,0 +1,71 @@
+//! Scenes, prefabs and a saved game of format 2 open with the art that ships. Never change these
+//! fixtures: games have files like them.
+
+use game::demo::Fighter;
+use tests::{prelude::*, stored};
+
+#[test]
+fn the_starter_opens_and_plays() {
+    stored::assert_the_starter_plays(World::shipped(), "scenes-2/starter.rgs");
+}
+
+#[test]
+fn the_demo_opens_and_plays() {
+    stored::assert_the_demo_plays(World::shipped(), "scenes-2/scene.rgs");
+}
+
+#[test]
+fn the_prefabs_stand_and_fall() {
+    for prefab in ["scenes-2/player.rgs", "scenes-2/opponent.rgs"] {
+        let mut world = World::shipped();
+        world.add_floor(1.0);
+        let root = world.spawn(stored::fixture(prefab));
+        let (character, _) = world
+            .graph()
+            .find(root, &mut |node| node.has_script::<Fighter>())
+            .unwrap();
+        world.settle(character);
+        assert!(world.position(character, "Head").y > 1.3, "{prefab}");
+
+        world.ragdoll(character).kill();
+        world.run(60);
+        assert!(world.position(character, "Head").y < 0.9, "{prefab}");
+    }
+}
+
+/// The saved game has five dressed characters, each named for its state. Falling is about to land on
+/// Frozen, Packed is a corpse that a Crowd Budget had packed, and Alive has dropped its shoes.
+#[test]
+fn a_saved_game_goes_on_from_each_state() {
+    let mut world = World::shipped();
+    let scene = world.unzip_scene(&stored::fixture("saved-game-2.rgs.gz"));
+    world.open_whole(&scene);
+    let characters =
+        ["Alive", "Packed", "Frozen", "Falling", "GettingUp"].map(|name| world.named(name));
+    let [alive, packed, frozen, falling, getting_up] = characters;
+
+    for character in characters {
+        world.settle(character);
+    }
+    world.wait_until(|world| world.ragdoll(getting_up).state() == RagdollState::Alive);
+    world.run_until_frozen(falling);
+    for corpse in [packed, frozen, falling] {
+        assert_eq!(world.ragdoll(corpse).state(), RagdollState::Frozen);
+        let (lowest, highest) = math::bounds(world.draw_calls(corpse).concat());
+        assert!(lowest.y > -0.1 && highest.y < 1.0, "{lowest} {highest}");
+    }
+
+    let dropped = DroppedItem::nearest(world.graph(), Vec3::zeros(), 3.0).unwrap();
+    assert!(world.manager(alive).worn(&Slot::Shoes).is_none());
+    world.manager(alive).pick_up(dropped);
+    for character in characters {
+        world.ragdoll(character).reset();
+        world.settle(character);
+        world.run(2);
+        assert!(world.position(character, "Head").y > 1.3);
+        assert_eq!(
+            world.look(character),
+            "doll; cloth=hoodie; hair=ponytail; pants=pleated_skirt; shoes=sneakers; weight:30"
+        );
+    }
+}
