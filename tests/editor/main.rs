@@ -483,7 +483,12 @@ fn nonsense_is_a_problem_and_no_crash(editor: &Driver, body: Handle<Node>) {
                 .host = host
         })
     };
-    editor.graph(move |graph| graph[part].add_script(SharedSkeleton::default()));
+    editor.graph(move |graph| {
+        // The part would tear on the doll, which would be a problem of its own.
+        let mut shared = SharedSkeleton::default();
+        *shared.tailor = false;
+        graph[part].add_script(shared);
+    });
     assert_shows("Problems in this scene: 1");
     editor.click("problem");
     assert_eq!(editor.selected(), [part]);

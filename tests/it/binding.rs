@@ -47,6 +47,14 @@ fn all_pairs_agree_with_blender() {
         *world.manager(dressed).hide_skin = false;
         for name in PARTS {
             let part = world.share(host, case(name));
+            // The tailor, which works in the background, must leave each of these as it is.
+            world.wait_until(|world| world.script::<SharedSkeleton>(part).is_ready());
+            world.run(1);
+            assert_eq!(
+                world.script::<SharedSkeleton>(part).problems(),
+                [],
+                "{name}"
+            );
             assert_same_points(
                 &world.vertices(part),
                 &expected(name),

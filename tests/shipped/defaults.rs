@@ -133,6 +133,6 @@ fn a_model_with_no_rig_is_refused_and_unchanged() {
     let sword = world.character("data/characters/shared/weapon/sword.glb");
     let resources = world.executor.resource_manager.clone();
     let problem = make_character(world.graph_mut(), sword, &resources).unwrap_err();
-    assert_eq!(problem.kind, ProblemKind::NoHost);
+    assert_eq!(problem.kind, ProblemKind::NoSkeleton);
     assert_eq!(world.graph()[sword].script_count(), 0);
 }

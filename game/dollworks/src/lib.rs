@@ -163,7 +163,7 @@ pub use user_folder::user_folder;
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// Drops the shared meshes and plans that no character is using, as at the end of a level. Without
-/// this the cache keeps the latest, up to 256 MiB. The engine frees an unused file by itself after a minute.
+/// this the cache keeps the latest, up to 128 MiB. The engine frees an unused file by itself after a minute.
 pub fn free_unused() {
     dollworks_core::cache::free_unused();
 }

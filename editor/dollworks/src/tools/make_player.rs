@@ -64,7 +64,7 @@ pub(super) fn command(
         .try_create(&FOLLOW_CAMERA_ID);
     let (Some(player_controller), Some(follow_camera)) = (player_controller, follow_camera) else {
         return Err("This game has no Player Controller or no Follow Camera. \
-                    See \"A player in an older game\" in docs/player.md."
+                    See \"A player in an existing game\" in docs/player.md."
             .into());
     };
 

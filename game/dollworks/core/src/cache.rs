@@ -16,7 +16,7 @@ use std::{
 };
 
 /// The most memory that the store keeps alive by itself.
-pub const MAX_BYTES: usize = 256 << 20;
+pub const MAX_BYTES: usize = 128 << 20;
 
 /// What an entry is counted as besides its value. It also limits the number of small entries.
 const ENTRY_BYTES: usize = 16 << 10;

@@ -183,7 +183,11 @@ fn reshape_from_source(cloth: &mut Cloth, source: &Source) -> Result<Outcome, St
 fn let_out_in_place(cloth: &mut Cloth) -> Outcome {
     cloth.update_outwards();
     let pattern = Pattern::new(cloth.form.clone(), cloth.mesh.clone());
-    let ProbePlan { mut probes, fits } = choose_probes(&pattern);
+    let ProbePlan {
+        mut probes,
+        fits,
+        showing_fraction,
+    } = choose_probes(&pattern);
     if fits {
         return Outcome::Unchanged;
     }
@@ -198,7 +202,23 @@ fn let_out_in_place(cloth: &mut Cloth) -> Outcome {
 
     passes::push_out_of_skin(cloth, &probes);
     passes::slide_hems_back(cloth, &pattern);
-    fit_to_skin(cloth, &pattern, &probes, &small_pieces)
+    let outcome = fit_to_skin(cloth, &pattern, &probes, &small_pieces);
+
+    // Pushes can run away on an item with faces inside the body. One that nearly fitted is then
+    // better as it was made.
+    let nearly_fitted = showing_fraction <= tuning::garment::SLIGHT_SHOWING_FRACTION;
+    if nearly_fitted && showing_fraction_of(cloth) >= showing_fraction {
+        cloth.mesh = pattern.mesh;
+        cloth.update_outwards();
+        return Outcome::Unchanged;
+    }
+    outcome
+}
+
+/// The fraction of the cloth's area through which the wearer's skin shows.
+fn showing_fraction_of(cloth: &Cloth) -> f32 {
+    let pattern = Pattern::new(cloth.form.clone(), cloth.mesh.clone());
+    choose_probes(&pattern).showing_fraction
 }
 
 /// Runs the passes with which all tailoring ends, on cloth that is already roughly in position.

@@ -29,6 +29,8 @@ pub struct ProbePlan {
     pub probes: Vec<Probe>,
     /// Whether the pattern fits the body that it is on: little or no skin shows through it.
     pub fits: bool,
+    /// The fraction of the pattern's area through which skin shows.
+    pub showing_fraction: f32,
 }
 
 /// A location that may become a probe, and how it lies on the pattern's body.
@@ -48,6 +50,7 @@ pub fn choose_probes(pattern: &Pattern) -> ProbePlan {
         return ProbePlan {
             probes: Vec::new(),
             fits: true,
+            showing_fraction: 0.0,
         };
     };
     let locations = mesh.probe_locations();
@@ -81,7 +84,11 @@ pub fn choose_probes(pattern: &Pattern) -> ProbePlan {
             probes.push(probe);
         }
     }
-    ProbePlan { probes, fits }
+    ProbePlan {
+        probes,
+        fits,
+        showing_fraction,
+    }
 }
 
 /// Measures each location that is not on a hand. `locations` starts with the mesh's points.
