@@ -8,4 +8,5 @@ mod files;
 mod player;
 mod random_play;
 mod starter;
+mod stored_demo;
 mod stored_scenes;

@@ -11,7 +11,7 @@ fn the_starter_opens_and_plays() {
 
 #[test]
 fn the_demo_opens_and_plays() {
-    stored::assert_the_demo_plays(World::shipped(), "scenes-2/scene.rgs");
+    crate::stored_demo::assert_the_demo_plays(World::shipped(), "scenes-2/scene.rgs");
 }
 
 #[test]

@@ -42,7 +42,7 @@ fn the_tools_work_in_the_real_editor() {
     nonsense_is_a_problem_and_no_crash(&editor, body);
 
     editor.send(move |_| Message::SetCurrentScene(starter));
-    assert_same_points(&editor.seen(), &dressed, 0.1, "back on the first tab");
+    assert_points_within_mm(&editor.seen(), &dressed, 0.1, "back on the first tab");
     the_subject_can_vanish_in_mid_preview(&editor);
 }
 
@@ -98,7 +98,7 @@ fn no_preview_reaches_a_saved_file(editor: &Driver) {
     editor.until("the clip moves the skin", || editor.seen() != standing);
     assert_same_file(&editor.saved(), &file, "during a clip");
     editor.click("stop");
-    assert_same_points(&editor.seen(), &standing, 0.1, "after a clip");
+    assert_points_within_mm(&editor.seen(), &standing, 0.1, "after a clip");
     assert_same_file(&editor.saved(), &file, "after a clip");
 
     editor.click("drop test");
@@ -109,7 +109,7 @@ fn no_preview_reaches_a_saved_file(editor: &Driver) {
     editor.until("it is put back", || {
         height(&editor.seen()) == height(&standing)
     });
-    assert_same_points(&editor.seen(), &standing, 0.1, "after a drop test");
+    assert_points_within_mm(&editor.seen(), &standing, 0.1, "after a drop test");
     assert_same_file(&editor.saved(), &file, "after a drop test");
 
     for (button, falls) in [("stumble", false), ("knock down", true), ("shoot", true)] {
@@ -122,7 +122,7 @@ fn no_preview_reaches_a_saved_file(editor: &Driver) {
             }
         });
         editor.click("stop");
-        assert_same_points(&editor.seen(), &standing, 0.1, button);
+        assert_points_within_mm(&editor.seen(), &standing, 0.1, button);
     }
     assert_same_file(&editor.saved(), &file, "after the hits");
 }
@@ -152,7 +152,7 @@ impl Snapshot {
 
     fn assert_restored(&self, editor: &Driver, what: &str) {
         assert_same_file(&editor.saved(), &self.file, what);
-        assert_same_points(&editor.seen(), &self.vertices, 0.1, what);
+        assert_points_within_mm(&editor.seen(), &self.vertices, 0.1, what);
     }
 }
 
@@ -216,7 +216,7 @@ fn each_change_is_one_undo_step(editor: &Driver) {
     );
     editor.click("reset weight");
     editor.click("reset height");
-    assert_same_points(&editor.seen(), &plain, 0.1, "with the sliders set back");
+    assert_points_within_mm(&editor.seen(), &plain, 0.1, "with the sliders set back");
 }
 
 fn a_model_becomes_a_dressed_character(editor: &Driver) -> Handle<Node> {
@@ -275,7 +275,7 @@ fn a_model_becomes_a_dressed_character(editor: &Driver) -> Handle<Node> {
         editor.panel()
     );
     assert!(std::path::Path::new("data/characters/shared/cloth/coat.rgs").exists());
-    assert_same_points(&editor.seen(), &dressed, 0.1, "as an outfit");
+    assert_points_within_mm(&editor.seen(), &dressed, 0.1, "as an outfit");
 
     editor.drop_asset("data/characters/burly/burly.glb", "slot Pants");
     let borrowed = editor.seen();
@@ -287,7 +287,7 @@ fn a_model_becomes_a_dressed_character(editor: &Driver) -> Handle<Node> {
         "{}",
         editor.panel()
     );
-    assert_same_points(
+    assert_points_within_mm(
         &editor.seen(),
         &borrowed,
         0.1,
@@ -320,9 +320,9 @@ fn a_model_becomes_the_player_and_the_last_one_steps_aside(editor: &Driver) {
         );
         let player = editor.seen();
         editor.send(|_| Message::UndoCurrentSceneCommand);
-        assert_same_points(&editor.seen(), &before, 0.1, "undone");
+        assert_points_within_mm(&editor.seen(), &before, 0.1, "undone");
         editor.send(|_| Message::RedoCurrentSceneCommand);
-        assert_same_points(&editor.seen(), &player, 0.1, "redone");
+        assert_points_within_mm(&editor.seen(), &player, 0.1, "redone");
     }
     editor.click("Make Player");
     assert!(
@@ -410,7 +410,7 @@ fn a_shared_part_and_an_attachment_are_shown_in_place(editor: &Driver, body: Han
         );
         delete(editor, part);
         editor.settle();
-        assert_same_points(&editor.seen(), &alone, 0.1, "after the part is deleted");
+        assert_points_within_mm(&editor.seen(), &alone, 0.1, "after the part is deleted");
     }
 }
 
@@ -433,7 +433,7 @@ fn an_open_item_is_shown_in_a_hand(editor: &Driver) {
     let moved = body_with_offset(0.3);
     assert!(reach(&[Vec3::new(-0.029, 0.092, 0.0)], &held) < 0.04);
     // The item stays, and the body moves the other way.
-    assert_same_points(
+    assert_points_within_mm(
         &moved,
         &held
             .iter()
@@ -545,7 +545,7 @@ fn the_subject_can_vanish_in_mid_preview(editor: &Driver) {
     );
     editor.send(|_| Message::UndoCurrentSceneCommand);
     editor.click("stop");
-    assert_same_points(&editor.seen(), &standing, 0.1, "undeleted");
+    assert_points_within_mm(&editor.seen(), &standing, 0.1, "undeleted");
 
     editor.click("next clip");
     for _tab in 0..2 {

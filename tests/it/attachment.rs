@@ -15,7 +15,7 @@ fn attach_sword(world: &mut World, host: Handle<Node>, bone: &str) -> Handle<Nod
 fn it_is_life_size_under_a_scaled_armature_and_keeps_its_offset() {
     let mut world = World::default();
     // This model's bones are in centimetres, under an armature scaled by 0.01.
-    let host = world.character(case("coat_cm.glb"));
+    let host = world.character(case_fixture("coat_cm.glb"));
     let sword = attach_sword(&mut world, host, "LeftForeArm");
     *world.script::<BoneAttachment>(sword).position = Vec3::y() * 0.25;
     world.run(1);
@@ -27,8 +27,8 @@ fn it_is_life_size_under_a_scaled_armature_and_keeps_its_offset() {
 #[test]
 fn it_is_never_a_frame_behind() {
     let mut world = World::with_floor();
-    let host = world.mortal(DOLL, 1);
-    world.play(host, "run", 0.0, 3.0);
+    let host = world.passive_mortal(DOLL, Seed(1));
+    world.play_clip_at_speed(host, "run", 0.0, 3.0);
     let sword = attach_sword(&mut world, host, "RightHand");
     for tick in 0..60 {
         world.graph_mut()[host]
@@ -45,11 +45,11 @@ fn it_is_never_a_frame_behind() {
 #[test]
 fn a_rider_keeps_its_own_animation_bones_and_life() {
     let mut world = World::with_floor();
-    let mount = world.mortal(DOLL, 1);
-    let rider = world.mortal(DOLL, 2);
+    let mount = world.passive_mortal(DOLL, Seed(1));
+    let rider = world.passive_mortal(DOLL, Seed(2));
     let bones = world.skeleton(mount).nodes.len();
     world.add(rider, BoneAttachment::new(mount, "Head"));
-    world.play(rider, "run", 0.0, 1.0);
+    world.play_clip_from(rider, "run", 0.0);
     assert_eq!(world.skeleton(mount).nodes.len(), bones);
 
     world.ragdoll(mount).kill();
@@ -67,19 +67,19 @@ fn a_rider_keeps_its_own_animation_bones_and_life() {
 fn it_survives_saving_and_lets_go_in_place() {
     let mut world = World::default();
     let host = world.character(DOLL);
-    world.play(host, "walk", 0.3, 0.0);
+    world.hold_clip_at(host, "walk", 0.3);
     let sword = attach_sword(&mut world, host, "left_hand");
     let held = world.vertices(sword);
     let nodes = world.node_count();
     world.save_and_load();
     world.run(3);
-    assert_same_points(&world.vertices(sword), &held, 0.1, "loaded");
+    assert_points_within_mm(&world.vertices(sword), &held, 0.1, "loaded");
     assert_eq!(world.node_count(), nodes);
 
     world.script::<BoneAttachment>(sword).detach();
     world.run(1);
-    world.play(host, "run", 0.1, 0.0);
-    assert_same_points(&world.vertices(sword), &held, 0.1, "let go");
+    world.hold_clip_at(host, "run", 0.1);
+    assert_points_within_mm(&world.vertices(sword), &held, 0.1, "let go");
     assert_eq!(world.node_count(), nodes - 1);
 }
 

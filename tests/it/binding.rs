@@ -31,7 +31,7 @@ pub fn posed(world: &mut World, body: impl AsRef<Path>) -> Handle<Node> {
         .unwrap()
         .name()
         .to_owned();
-    world.play(host, &clip, 0.5, 0.0);
+    world.hold_clip_at(host, &clip, 0.5);
     host
 }
 
@@ -39,14 +39,14 @@ pub fn posed(world: &mut World, body: impl AsRef<Path>) -> Handle<Node> {
 fn all_pairs_agree_with_blender() {
     for body in ["body.glb", "body.fbx"] {
         let mut world = World::default();
-        let host = posed(&mut world, case(body));
-        let dressed = posed(&mut world, case(body));
-        assert_same_points(&world.vertices(host), &expected("body"), 5.0, body);
+        let host = posed(&mut world, case_fixture(body));
+        let dressed = posed(&mut world, case_fixture(body));
+        assert_points_within_mm(&world.vertices(host), &expected("body"), 5.0, body);
 
         world.dress(dressed, &[]);
         *world.manager(dressed).hide_skin = false;
         for name in PARTS {
-            let part = world.share(host, case(name));
+            let part = world.add_shared_part(host, case_fixture(name));
             // The tailor, which works in the background, must leave each of these as it is.
             world.wait_until(|world| world.script::<SharedSkeleton>(part).is_ready());
             world.run(1);
@@ -55,20 +55,20 @@ fn all_pairs_agree_with_blender() {
                 [],
                 "{name}"
             );
-            assert_same_points(
+            assert_points_within_mm(
                 &world.vertices(part),
                 &expected(name),
                 5.0,
                 &format!("{name} shared with {body}"),
             );
 
-            world.equip(dressed, Slot::Cloth, case(name));
+            world.equip(dressed, Slot::Cloth, case_fixture(name));
             let meshes = world.manager(dressed).meshes().to_vec();
             let worn: Vec<_> = meshes
                 .into_iter()
                 .flat_map(|mesh| world.vertices(mesh))
                 .collect();
-            assert_same_points(
+            assert_points_within_mm(
                 &worn,
                 &expected(name),
                 5.0,
@@ -81,11 +81,11 @@ fn all_pairs_agree_with_blender() {
 #[test]
 fn a_rolled_part_rests_as_it_was_authored() {
     let mut world = World::default();
-    let host = world.character(case("body.glb"));
+    let host = world.character(case_fixture("body.glb"));
     world.stop_clips(host);
-    let alone = world.spawn(case("coat_rolled.glb"));
-    let bound = world.share(host, case("coat_rolled.glb"));
-    assert_same_points(
+    let alone = world.spawn(case_fixture("coat_rolled.glb"));
+    let bound = world.add_shared_part(host, case_fixture("coat_rolled.glb"));
+    assert_points_within_mm(
         &world.vertices(bound),
         &world.vertices(alone),
         1.0,
@@ -96,20 +96,20 @@ fn a_rolled_part_rests_as_it_was_authored() {
 #[test]
 fn a_host_that_is_moved_and_scaled_fits_the_same() {
     let mut world = World::default();
-    let host = posed(&mut world, case("body.fbx"));
+    let host = posed(&mut world, case_fixture("body.fbx"));
     let transform = world.graph_mut()[host].local_transform_mut();
     let host_to_world = transform
         .set_position(Vec3::new(9.0, -2.0, 4.0))
         .set_rotation(Quat::new(Vec3::new(0.3, 2.0, 0.1)))
         .set_scale(Vec3::repeat(2.0))
         .matrix();
-    let part = world.share(host, case("coat_rolled.glb"));
+    let part = world.add_shared_part(host, case_fixture("coat_rolled.glb"));
     let in_host_space: Vec<_> = world
         .vertices(part)
         .into_iter()
         .map(|vertex| math::point(&math::inverse(&host_to_world), vertex))
         .collect();
-    assert_same_points(
+    assert_points_within_mm(
         &in_host_space,
         &expected("coat_rolled.glb"),
         1.0,
@@ -120,13 +120,13 @@ fn a_host_that_is_moved_and_scaled_fits_the_same() {
 #[test]
 fn a_rest_pose_that_is_not_the_bind_pose_changes_nothing() {
     let mut world = World::default();
-    let mut coat = Glb::read(case("coat.glb"));
+    let mut coat = Glb::read(case_fixture("coat.glb"));
     for bone in ["Hips", "LeftArm", "Spine1", "RightForeArm"] {
         coat.node(bone)["rotation"] = json!(Quat::new(Vec3::new(0.3, 0.2, -0.4)).coords.as_slice());
     }
-    let host = posed(&mut world, case("body.glb"));
-    let part = world.share(host, coat.write(world.path("posed.glb")));
-    assert_same_points(
+    let host = posed(&mut world, case_fixture("body.glb"));
+    let part = world.add_shared_part(host, coat.write(world.path("posed.glb")));
+    assert_points_within_mm(
         &world.vertices(part),
         &expected("coat.glb"),
         1.0,
@@ -149,10 +149,10 @@ fn a_part_in_centimetres_or_facing_backwards_is_fitted() {
             .into_iter()
             .map(|(name, parent, position)| (name, parent, change(position)))
             .collect();
-        let part = world.share(host, Glb::rig(&bones).write(world.path("part.glb")));
+        let part = world.add_shared_part(host, Glb::rig(&bones).write(world.path("part.glb")));
         // The lumps of skin are 5 cm from their bones, or 0.5 mm once scaled down.
         let limit_millimetres = if name == "cm" { 50.0 } else { 0.1 };
-        assert_same_points(
+        assert_points_within_mm(
             &world.vertices(part),
             &world.vertices(host),
             limit_millimetres,
@@ -183,9 +183,9 @@ fn sleeves_stretch_to_longer_arms() {
         .map(|(name, parent, position)| (name, parent, with_longer_arms(position)))
         .collect();
     let host = world.character(Glb::rig(&bones).write(world.path("host.glb")));
-    let part = world.share(host, Glb::rig(&Glb::mixamo()).write(world.path("part.glb")));
+    let part = world.add_shared_part(host, Glb::rig(&Glb::mixamo()).write(world.path("part.glb")));
     // Unstretched, the skin near each elbow would fall 11 cm short.
-    assert_same_points(
+    assert_points_within_mm(
         &world.vertices(part),
         &world.vertices(host),
         26.0,
@@ -238,7 +238,7 @@ fn renamed_reordered_and_rescaled_rigs_fit() {
         .unwrap();
         let suffix = *["", ".001", "_jnt", ":1"].choose(&mut random).unwrap();
         let style = random.gen_range(0..4);
-        let mut part = Glb::read(case(name)).renamed(|bone| {
+        let mut part = Glb::read(case_fixture(name)).renamed(|bone| {
             let spelled = respell(bone, style);
             format!("{prefix}{spelled}{suffix}")
         });
@@ -250,10 +250,10 @@ fn renamed_reordered_and_rescaled_rigs_fit() {
 
         let host = posed(
             &mut world,
-            case(["body.glb", "body.fbx"].choose(&mut random).unwrap()),
+            case_fixture(["body.glb", "body.fbx"].choose(&mut random).unwrap()),
         );
-        let bound = world.share(host, part.write(world.path("part.glb")));
-        assert_same_points(
+        let bound = world.add_shared_part(host, part.write(world.path("part.glb")));
+        assert_points_within_mm(
             &world.vertices(bound),
             &expected(name),
             1.0,
@@ -289,20 +289,20 @@ fn shuffle_nodes(glb: &mut Glb, random: &mut StdRng) {
 #[test]
 fn a_part_never_binds_to_another_parts_bones() {
     let mut world = World::default();
-    let host = posed(&mut world, case("body.glb"));
+    let host = posed(&mut world, case_fixture("body.glb"));
     let body = world.skeleton(host).root();
     // Both come before the body's armature in the search: one with the script, and one without.
-    let first = world.share(host, case("coat_rolled.glb"));
-    let parked = world.spawn(case("coat.glb"));
+    let first = world.add_shared_part(host, case_fixture("coat_rolled.glb"));
+    let parked = world.spawn(case_fixture("coat.glb"));
     let armature = world.bone(host, "Armature");
     for node in [first, parked, armature] {
         world.graph_mut().link_nodes(node, body);
     }
-    let second = world.share(host, case("coat.glb"));
+    let second = world.add_shared_part(host, case_fixture("coat.glb"));
     world.graph_mut().remove_node(first);
     world.graph_mut().remove_node(parked);
     world.run(2);
-    assert_same_points(
+    assert_points_within_mm(
         &world.vertices(second),
         &expected("coat.glb"),
         1.0,
@@ -313,17 +313,17 @@ fn a_part_never_binds_to_another_parts_bones() {
 #[test]
 fn a_mesh_named_like_a_bone_is_passed_over() {
     let mut world = World::default();
-    let mut body = Glb::read(case("body.glb"));
+    let mut body = Glb::read(case_fixture("body.glb"));
     body.node("Body")["name"] = "LeftArm".into();
     let body = body.write(world.path("body.glb"));
     let host = posed(&mut world, body);
-    let part = world.share(host, case("coat.glb"));
+    let part = world.add_shared_part(host, case_fixture("coat.glb"));
     assert!(
         world.graph()[world.bone(host, "LeftArm")]
             .cast::<Mesh>()
             .is_none()
     );
-    assert_same_points(
+    assert_points_within_mm(
         &world.vertices(part),
         &expected("coat.glb"),
         1.0,
@@ -334,26 +334,26 @@ fn a_mesh_named_like_a_bone_is_passed_over() {
 #[test]
 fn only_the_host_plays_and_a_part_under_it_needs_no_setting() {
     let mut world = World::default();
-    let host = posed(&mut world, case("body.glb"));
-    let twin = world.spawn(case("body.fbx"));
+    let host = posed(&mut world, case_fixture("body.glb"));
+    let twin = world.spawn(case_fixture("body.fbx"));
     world.graph_mut().link_nodes(twin, host);
     world.add(twin, SharedSkeleton::default());
     world.run(3);
     assert!(!world.graph()[find_player(world.graph(), twin).unwrap()].is_enabled());
-    assert_same_points(&world.vertices(twin), &expected("body"), 1.0, "twin");
+    assert_points_within_mm(&world.vertices(twin), &expected("body"), 1.0, "twin");
 }
 
 #[test]
 fn a_shared_part_survives_saving_and_leaves_nothing_behind() {
     let mut world = World::default();
-    let host = posed(&mut world, case("body.glb"));
+    let host = posed(&mut world, case_fixture("body.glb"));
     let nodes_without_part = world.node_count();
-    let part = world.share(host, case("coat_rolled.glb"));
+    let part = world.add_shared_part(host, case_fixture("coat_rolled.glb"));
     let nodes_with_part = world.node_count();
     for _ in 0..2 {
         world.save_and_load();
         world.run(3);
-        assert_same_points(
+        assert_points_within_mm(
             &world.vertices(part),
             &expected("coat_rolled.glb"),
             1.0,
@@ -369,15 +369,15 @@ fn a_shared_part_survives_saving_and_leaves_nothing_behind() {
 #[test]
 fn blend_shapes_follow_the_hosts() {
     let mut world = World::default();
-    let body = Glb::read(case("body.glb"))
+    let body = Glb::read(case_fixture("body.glb"))
         .with_shape("Stout", Vec3::z())
         .write(world.path("body.glb"));
     let host = posed(&mut world, body);
     world.stop_clips(host);
-    let coat = Glb::read(case("coat.glb"))
+    let coat = Glb::read(case_fixture("coat.glb"))
         .with_shape("stout", Vec3::x())
         .write(world.path("coat.glb"));
-    let part = world.share(host, &coat);
+    let part = world.add_shared_part(host, &coat);
     world.dress(host, &[]);
     *world.manager(host).combine = true;
     world.equip(host, Slot::Cloth, coat);
@@ -399,7 +399,7 @@ fn blend_shapes_follow_the_hosts() {
 
 /// Writes a copy of the body that has a rigid triangle, `Helmet`, under its head bone.
 fn body_with_helmet(world: &World) -> std::path::PathBuf {
-    let mut file = Glb::read(case("body.glb"));
+    let mut file = Glb::read(case_fixture("body.glb"));
     let mesh = file.mesh(&[Vec3::zeros(), Vec3::x() * 0.1, Vec3::y() * 0.2]);
     file.add_node(
         Some("Head"),
@@ -413,12 +413,12 @@ fn rigid_pieces_stay_on_their_bones_and_meshes_can_be_picked() {
     let mut world = World::default();
     let file = body_with_helmet(&world);
     let reference = posed(&mut world, &file);
-    let host = posed(&mut world, case("body.fbx"));
+    let host = posed(&mut world, case_fixture("body.fbx"));
     let (helmet_node, _) = world.graph().find_by_name(reference, "Helmet").unwrap();
     let helmet = world.vertices(helmet_node);
 
-    let part = world.share(host, &file);
-    assert_same_points(
+    let part = world.add_shared_part(host, &file);
+    assert_points_within_mm(
         &world.vertices(part),
         &world.vertices(reference),
         1.0,
@@ -427,7 +427,7 @@ fn rigid_pieces_stay_on_their_bones_and_meshes_can_be_picked() {
 
     world.save_and_load();
     world.run(3);
-    assert_same_points(
+    assert_points_within_mm(
         &world.vertices(part),
         &world.vertices(reference),
         1.0,
@@ -440,14 +440,14 @@ fn rigid_pieces_stay_on_their_bones_and_meshes_can_be_picked() {
     world.dress(host, &[]);
     world.equip(host, Slot::Hair, item);
     let worn = world.manager(host).meshes()[0];
-    assert_same_points(&world.vertices(worn), &helmet, 1.0, "picked");
+    assert_points_within_mm(&world.vertices(worn), &helmet, 1.0, "picked");
     assert_eq!(world.manager(host).meshes().len(), 1);
 }
 
 #[test]
 fn a_bad_host_is_a_problem_and_no_crash() {
     let mut world = World::default();
-    let gone = world.spawn(case("body.glb"));
+    let gone = world.spawn(case_fixture("body.glb"));
     let empty = world.add_floor(1.0);
     world.graph_mut().remove_node(gone);
     // A host of `None` stands for the part itself.
@@ -457,7 +457,7 @@ fn a_bad_host_is_a_problem_and_no_crash() {
         (None, "itself"),
         (Some(empty), "no bones"),
     ] {
-        let part = world.spawn(case("coat.glb"));
+        let part = world.spawn(case_fixture("coat.glb"));
         world.add(part, SharedSkeleton::new(host.unwrap_or(part)));
         world.run(3);
         let problems = world.script::<SharedSkeleton>(part).problems();
@@ -472,7 +472,7 @@ fn a_bad_host_is_a_problem_and_no_crash() {
 fn a_part_that_loses_its_script_is_as_it_was_even_after_a_save() {
     let mut world = World::default();
     let file = body_with_helmet(&world);
-    let host = posed(&mut world, case("body.fbx"));
+    let host = posed(&mut world, case_fixture("body.fbx"));
     let untouched = world.spawn(&file);
     world.stop_clips(untouched);
     let part = world.spawn(&file);
@@ -483,7 +483,7 @@ fn a_part_that_loses_its_script_is_as_it_was_even_after_a_save() {
     world.wait_until(|world| world.script::<SharedSkeleton>(part).fit().is_some());
     world.graph_mut()[part].remove_all_scripts();
     world.run(2);
-    assert_same_points(
+    assert_points_within_mm(
         &world.vertices(part),
         &world.vertices(untouched),
         0.1,

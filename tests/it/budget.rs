@@ -15,11 +15,11 @@ fn spawn_crowd(world: &mut World, count: u64, budget: RagdollBudget) -> Vec<Hand
 
     let mut crowd = Vec::new();
     for index in 0..count {
-        let character = world.mortal(DOLL, index + 1);
+        let character = world.passive_mortal(DOLL, Seed(index + 1));
         let position = Vec3::new((index % 10) as f32, 0.0, (index / 10) as f32) * SPACING_METRES;
         world.place(character, position);
         let clip = ["idle", "run"][index as usize % 2];
-        world.play(character, clip, index as f32 * 0.1, 1.0);
+        world.play_clip_from(character, clip, index as f32 * 0.1);
         crowd.push(character);
     }
     crowd

@@ -125,11 +125,11 @@ fn five_thousand_items_list_with_no_model_loaded() {
 fn a_broken_file_can_be_stepped_past() {
     let mut world = World::default();
     for name in ["shared/cloth/a.glb", "shared/cloth/c.glb"] {
-        world.copy(case("coat.glb"), name);
+        world.copy(case_fixture("coat.glb"), name);
     }
     std::fs::write(world.path("shared/cloth/b.glb"), "").unwrap();
     world.rescan();
-    let character = world.character(case("body.glb"));
+    let character = world.character(case_fixture("body.glb"));
     world.dress(character, &[]);
     *world.manager(character).folder = world.folder.path().display().to_string();
 

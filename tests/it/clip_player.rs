@@ -34,7 +34,7 @@ fn spawn_slider(world: &mut World, set_up: impl FnOnce(&mut ClipPlayer)) -> Hand
             ("Hips", "translation", &slide(hips, Vec3::z())),
         ],
     );
-    let character = world.mortal(glb.write(world.path("slider.glb")), 1);
+    let character = world.passive_mortal(glb.write(world.path("slider.glb")), Seed(1));
     let mut clips = ClipPlayer::default();
     set_up(&mut clips);
     world.add(character, clips);
@@ -153,8 +153,8 @@ fn flat_clips_play_as_the_engine_plays_them() {
         clip_player(&mut world, ours).start(Play::held(clip).fade(0.0));
         world.run(23);
         clip_player(&mut world, ours).set_speed(clip, 0.0);
-        world.play(stock, clip, 23.0 * TICK, 0.0);
-        assert_same_points(&world.vertices(ours), &world.vertices(stock), 0.5, clip);
+        world.hold_clip_at(stock, clip, 23.0 * TICK);
+        assert_points_within_mm(&world.vertices(ours), &world.vertices(stock), 0.5, clip);
     }
 }
 
@@ -215,8 +215,11 @@ fn a_corpse_lies_still_and_comes_back_in_its_clip() {
 #[test]
 fn any_humanoid_has_the_librarys_clips_and_nothing_else_has() {
     let mut world = World::default();
-    let [human, other] =
-        [fault("names_mmd_body.glb"), fault("armless_body.glb")].map(|file| world.character(file));
+    let [human, other] = [
+        fault_fixture("names_mmd_body.glb"),
+        fault_fixture("armless_body.glb"),
+    ]
+    .map(|file| world.character(file));
     let empty = fyrox::scene::pivot::PivotBuilder::new(BaseBuilder::new())
         .build(world.graph_mut())
         .to_base();

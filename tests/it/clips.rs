@@ -40,13 +40,13 @@ fn an_fbx_clip_plays_on_a_gltf_body_and_brings_no_nodes() {
     let mut world = World::default();
     let body = without_clips(
         &world,
-        Glb::read(case("body.glb")).renamed(|bone| format!("mixamorig:{bone}")),
+        Glb::read(case_fixture("body.glb")).renamed(|bone| format!("mixamorig:{bone}")),
     );
-    let file = world.copy(case("body.fbx"), "hero@stretch.fbx");
+    let file = world.copy(case_fixture("body.fbx"), "hero@stretch.fbx");
     let plain = world.character(&body);
     let host = with_clips(&mut world, body, file, "stretch");
     world.run(20);
-    assert_same_points(&world.vertices(host), &expected("body"), 1.0, "retargeted");
+    assert_points_within_mm(&world.vertices(host), &expected("body"), 1.0, "retargeted");
 
     let count = |node| world.graph().traverse_iter(node).count();
     assert_eq!(
@@ -57,7 +57,7 @@ fn an_fbx_clip_plays_on_a_gltf_body_and_brings_no_nodes() {
 
     world.save_and_load();
     world.run(20);
-    assert_same_points(&world.vertices(host), &expected("body"), 1.0, "loaded");
+    assert_points_within_mm(&world.vertices(host), &expected("body"), 1.0, "loaded");
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn a_clip_for_another_humanoid_points_the_limbs_the_same_way() {
     let source = world.character(DOLL);
     for time in [0.0, 0.2, 0.4] {
         hold_at(&mut world, host, "run", time);
-        world.play(source, "run", time, 0.0);
+        world.hold_clip_at(source, "run", time);
         for [from, to] in [
             ["LeftUpperArm", "LeftForearm"],
             ["RightForearm", "RightHand"],
@@ -94,7 +94,7 @@ fn a_clip_for_another_humanoid_points_the_limbs_the_same_way() {
 #[test]
 fn a_wrong_name_or_file_is_named() {
     let mut world = World::default();
-    let host = with_clips(&mut world, DOLL.into(), case("coat.glb"), "dance");
+    let host = with_clips(&mut world, DOLL.into(), case_fixture("coat.glb"), "dance");
     let problems = world.script::<ClipPlayer>(host).problems();
     assert!(problems[0].subject.ends_with("coat.glb") && problems[0].message.contains("no clips"));
     assert!(
@@ -126,9 +126,9 @@ fn a_fast_clip_at_24_frames_a_second_keeps_its_extremes() {
     let source = world.character(&file);
     let host = with_clips(&mut world, body, file, "flap");
     hold_at(&mut world, host, "flap", 3.0 / 24.0);
-    world.play(source, "flap", 3.0 / 24.0, 0.0);
+    world.hold_clip_at(source, "flap", 3.0 / 24.0);
     assert!(world.position(host, "LeftHand").y > 1.8);
-    assert_same_points(
+    assert_points_within_mm(
         &world.vertices(host),
         &world.vertices(source),
         1.0,
@@ -170,8 +170,8 @@ fn a_clip_for_the_same_rig_keeps_its_moves_scales_and_blend_shapes() {
     let source = world.character(&file);
     let host = with_clips(&mut world, body, file, "all");
     hold_at(&mut world, host, "all", 0.7);
-    world.play(source, "all", 0.7, 0.0);
-    assert_same_points(
+    world.hold_clip_at(source, "all", 0.7);
+    assert_points_within_mm(
         &world.vertices(host),
         &world.vertices(source),
         0.01,
@@ -254,8 +254,8 @@ fn a_file_with_no_mesh_still_holds_the_bones_that_it_rests_in_a_pose() {
     let file = glb.write(world.path("wave.glb"));
     let host = with_clips(&mut world, body, file, "wave");
     hold_at(&mut world, host, "wave", 0.5);
-    world.play(source, "wave", 0.5, 0.0);
-    assert_same_points(&world.vertices(host), &world.vertices(source), 0.01, "held");
+    world.hold_clip_at(source, "wave", 0.5);
+    assert_points_within_mm(&world.vertices(host), &world.vertices(source), 0.01, "held");
 }
 
 #[test]

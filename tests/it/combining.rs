@@ -39,16 +39,16 @@ fn a_dressed_and_recoloured_character_is_one_surface_in_any_pose() {
 
     for (clip, time) in [("idle", 1.0), ("walk", 0.3), ("run", 0.5)] {
         for character in [apart, combined] {
-            world.play(character, clip, time, 0.0);
+            world.hold_clip_at(character, clip, time);
         }
-        assert_same_points(&world.vertices(apart), &world.vertices(combined), 0.1, clip);
+        assert_points_within_mm(&world.vertices(apart), &world.vertices(combined), 0.1, clip);
     }
 }
 
 #[test]
 fn parts_that_bind_one_bone_differently_combine_unchanged() {
     let mut world = World::default();
-    let character = crate::binding::posed(&mut world, case("body.fbx"));
+    let character = crate::binding::posed(&mut world, case_fixture("body.fbx"));
     world.dress(character, &[]);
     for (slot, part) in Slot::DEFAULTS.into_iter().zip([
         "coat_apose.glb",
@@ -56,7 +56,7 @@ fn parts_that_bind_one_bone_differently_combine_unchanged() {
         "skirt_extra.glb",
         "wings.glb",
     ]) {
-        world.equip(character, slot, case(part));
+        world.equip(character, slot, case_fixture(part));
     }
     let apart = world.vertices(character);
     let triangles = world.triangles(character);
@@ -65,7 +65,7 @@ fn parts_that_bind_one_bone_differently_combine_unchanged() {
         (world.drawn(character).len(), world.triangles(character)),
         (1, triangles)
     );
-    assert_same_points(&world.vertices(character), &apart, 0.1, "combined");
+    assert_points_within_mm(&world.vertices(character), &apart, 0.1, "combined");
 }
 
 /// Builds a skinned model with a root bone and, under it, a bone for each number in `from..to`.
@@ -110,7 +110,7 @@ fn a_surface_splits_at_the_engines_bone_limit() {
         bone_counts.len() == 2 && bone_counts.iter().all(|&count| count <= 255),
         "{bone_counts:?}"
     );
-    assert_same_points(&world.vertices(character), &apart, 0.1, "split");
+    assert_points_within_mm(&world.vertices(character), &apart, 0.1, "split");
 }
 
 #[test]

@@ -8,9 +8,9 @@ const JOINTS_PER_RAGDOLL: usize = 13;
 
 /// Spawns a walking doll that has a ragdoll and wears the test outfit.
 fn dressed(world: &mut World) -> Handle<Node> {
-    let character = world.mortal(DOLL, 1);
+    let character = world.passive_mortal(DOLL, Seed(1));
     world.dress(character, &OUTFIT);
-    world.play(character, "walk", 0.0, 1.0);
+    world.play_clip_from(character, "walk", 0.0);
     character
 }
 
@@ -66,7 +66,7 @@ fn bounds_hold_the_skin_through_a_long_throw_and_back() {
         assert_not_culled(&world, character);
 
         world.ragdoll(character).reset();
-        world.play(character, "idle", 0.0, 0.0);
+        world.hold_clip_at(character, "idle", 0.0);
         assert_not_culled(&world, character);
     }
 }
@@ -75,8 +75,9 @@ fn bounds_hold_the_skin_through_a_long_throw_and_back() {
 fn a_shared_part_is_culled_by_where_its_host_is() {
     for is_under_host in [true, false] {
         let mut world = World::with_floor();
-        let character = world.mortal(DOLL, 1);
-        let wings = world.share(character, "data/characters/doll/back/butterfly_wings.glb");
+        let character = world.passive_mortal(DOLL, Seed(1));
+        let wings =
+            world.add_shared_part(character, "data/characters/doll/back/butterfly_wings.glb");
         if is_under_host {
             world.graph_mut().link_nodes(wings, character);
         }
@@ -110,14 +111,14 @@ fn looting_leaves_the_pose_alone_limp_or_frozen() {
     *world.graph_mut().physics.gravity = Vec3::zeros();
     *world.ragdoll(character).freeze = Freeze::AfterDelay;
     *world.ragdoll(character).delay = 3600.0;
-    world.play(character, "run", 0.1, 0.0);
+    world.hold_clip_at(character, "run", 0.1);
     world.ragdoll(character).kill_with(Blast::default());
     world.run(60);
     let limp = world.bone_positions(character);
     world.manager(character).unequip(Slot::Cloth);
     world.settle(character);
     assert_eq!(world.ragdoll(character).state(), RagdollState::Falling);
-    assert_same_points(&world.bone_positions(character), &limp, 10.0, "limp");
+    assert_points_within_mm(&world.bone_positions(character), &limp, 10.0, "limp");
 
     *world.graph_mut().physics.gravity = Vec3::y() * -9.81;
     world.ragdoll(character).blast(push(Vec3::z()));
@@ -139,8 +140,8 @@ fn looting_leaves_the_pose_alone_limp_or_frozen() {
 #[test]
 fn a_part_with_its_own_chain_stays_on_the_corpse() {
     let mut world = World::with_floor();
-    let character = world.mortal(case("body.glb"), 1);
-    let skirt = world.share(character, case("skirt_extra.glb"));
+    let character = world.passive_mortal(case_fixture("body.glb"), Seed(1));
+    let skirt = world.add_shared_part(character, case_fixture("skirt_extra.glb"));
     let distances_from_hips = |world: &World| {
         world
             .vertices(skirt)
@@ -185,7 +186,7 @@ fn it_freezes_after_a_delay_at_the_time_limit_or_out_of_the_world() {
     for (configure, seconds, change) in cases {
         let mut world = World::default();
         let listener = world.listen();
-        let character = world.mortal(DOLL, 1);
+        let character = world.passive_mortal(DOLL, Seed(1));
         configure(world.ragdoll(character));
         world.ragdoll(character).kill_with(Blast::default());
         assert!((world.run_until_frozen(character) - seconds).abs() < 0.1);
@@ -202,7 +203,7 @@ fn it_freezes_after_a_delay_at_the_time_limit_or_out_of_the_world() {
 #[test]
 fn a_frozen_corpse_can_be_hit_and_wakes_on_a_blast() {
     let mut world = World::with_floor();
-    let character = world.mortal(DOLL, 1);
+    let character = world.passive_mortal(DOLL, Seed(1));
     world.ragdoll(character).kill();
     world.run_until_frozen(character);
     let hips = world.position(character, "Hips");
@@ -240,7 +241,7 @@ fn a_frozen_corpse_can_be_hit_and_wakes_on_a_blast() {
 fn a_corpse_is_the_same_after_a_save_and_still_revives() {
     let mut world = World::with_floor();
     let character = dressed(&mut world);
-    world.play(character, "walk", 0.2, 0.0);
+    world.hold_clip_at(character, "walk", 0.2);
     let alive = world.vertices(character);
     world.ragdoll(character).kill();
     world.run_until_frozen(character);
@@ -256,7 +257,7 @@ fn a_corpse_is_the_same_after_a_save_and_still_revives() {
     world.save_and_load();
     world.settle(character);
     world.run(30);
-    assert_same_points(&world.vertices(character), &corpse, 0.1, "loaded");
+    assert_points_within_mm(&world.vertices(character), &corpse, 0.1, "loaded");
     assert_eq!(
         (world.node_count(), world.ragdoll(character).state()),
         (nodes, RagdollState::Frozen)
@@ -265,13 +266,13 @@ fn a_corpse_is_the_same_after_a_save_and_still_revives() {
 
     world.ragdoll(character).reset();
     world.run(2);
-    assert_same_points(&world.vertices(character), &alive, 0.1, "revived");
+    assert_points_within_mm(&world.vertices(character), &alive, 0.1, "revived");
 }
 
 #[test]
 fn a_save_in_mid_fall_flies_on() {
     let mut world = World::with_floor();
-    let character = world.mortal(DOLL, 1);
+    let character = world.passive_mortal(DOLL, Seed(1));
     let nodes = world.node_count();
     world
         .ragdoll(character)
@@ -293,7 +294,9 @@ fn a_save_in_mid_fall_flies_on() {
 fn the_budget_limits_falls_and_corpses_oldest_first() {
     for old_corpse in [OldCorpse::Remove, OldCorpse::Disable] {
         let mut world = World::with_floor();
-        let crowd: Vec<_> = (1..=8).map(|seed| world.mortal(DOLL, seed)).collect();
+        let crowd: Vec<_> = (1..=8)
+            .map(|seed| world.passive_mortal(DOLL, Seed(seed)))
+            .collect();
         let mut budget = RagdollBudget::default();
         *budget.max_falling = 2;
         *budget.max_corpses = 4;

@@ -190,7 +190,7 @@ fn the_gltf_importer_drops_small_moves() {
     let model = world.spawn(
         turning(&[about_z(0.0), about_z(1.0), about_z(0.0)], "LINEAR").write(world.path("a.glb")),
     );
-    world.play(model, "turn", 1.0, 0.0);
+    world.hold_clip_at(model, "turn", 1.0);
     let (_, large) = world.graph().find_by_name(model, "Large").unwrap();
     assert_eq!(large.side_vector(), Vec3::x());
 }
@@ -208,7 +208,7 @@ fn two_names_can_become_one() {
 #[test]
 fn the_fbx_importer_ignores_units() {
     let mut world = stock_world();
-    let model = world.spawn(case("body.fbx"));
+    let model = world.spawn(case_fixture("body.fbx"));
     assert!(
         world
             .vertices(model)

@@ -22,7 +22,7 @@ fn worn_vertices_follow_the_animated_host() {
     let reference = world.spawn("data/characters/doll/pants/jeans.glb");
     let mut poses = Vec::new();
     for time in [0.0, 0.15, 0.33] {
-        world.play(character, "run", time, 0.0);
+        world.hold_clip_at(character, "run", time);
         let skeleton = world.skeleton(character);
         for bone in skeleton.rig.joints() {
             let host_transform = world.graph()[skeleton.nodes[bone]]
@@ -32,7 +32,7 @@ fn worn_vertices_follow_the_animated_host() {
             *world.graph_mut()[reference_bone].local_transform_mut() = host_transform;
         }
         world.run(1);
-        assert_same_points(
+        assert_points_within_mm(
             &world.vertices(jeans),
             &world.vertices(reference),
             0.1,
@@ -121,26 +121,26 @@ fn two_instances_of_a_prefab_dress_separately() {
     let [first, second] = [(); 2].map(|()| {
         let root = prefab.instantiate(world.scene_mut());
         let character = world.graph()[root].children()[0];
-        world.play(character, "idle", 0.0, 0.0);
+        world.hold_clip_at(character, "idle", 0.0);
         world.settle(character);
         character
     });
     let before = world.vertices(second);
     world.equip(first, Slot::Hair, "twin_buns");
-    world.play(first, "run", 0.2, 0.0);
+    world.hold_clip_at(first, "run", 0.2);
     assert_eq!(
         [world.look(first), world.look(second)],
         ["doll; hair=twin_buns", "doll; hair=bob"]
     );
-    assert_same_points(&world.vertices(second), &before, 0.0, "the other instance");
+    assert_points_within_mm(&world.vertices(second), &before, 0.0, "the other instance");
 
     let after = world.vertices(first);
     world.save_and_load();
     world.settle(first);
     world.settle(second);
     world.run(2);
-    assert_same_points(&world.vertices(first), &after, 0.01, "loaded");
-    assert_same_points(
+    assert_points_within_mm(&world.vertices(first), &after, 0.01, "loaded");
+    assert_points_within_mm(
         &world.vertices(second),
         &before,
         0.01,
@@ -188,7 +188,7 @@ fn a_bad_item_gives_one_message_and_changes_nothing() {
     let _log = hold_log();
     let mut world = World::default();
     let character = dressed(&mut world);
-    world.play(character, "idle", 0.0, 0.0);
+    world.hold_clip_at(character, "idle", 0.0);
     let before = (
         world.look(character),
         world.vertices(character),
@@ -213,7 +213,7 @@ fn a_bad_item_gives_one_message_and_changes_nothing() {
             "for Shoes, not for Cloth",
         ),
         (
-            world.copy(case("wrong_rig.glb"), "tail.glb"),
+            world.copy(case_fixture("wrong_rig.glb"), "tail.glb"),
             ProblemKind::BonesDoNotMatch,
             "Tail1",
         ),
@@ -302,7 +302,7 @@ fn nonsense_in_the_slots_is_named() {
 fn the_old_look_stays_until_all_of_the_new_one_is_ready() {
     let mut world = World::default();
     let character = dressed(&mut world);
-    world.play(character, "idle", 0.0, 0.0);
+    world.hold_clip_at(character, "idle", 0.0);
     let before = world.vertices(character);
     let stalled = Stalled::new(
         &world
@@ -386,7 +386,7 @@ fn the_last_request_wins() {
 fn a_covered_item_comes_back() {
     let mut world = World::default();
     let character = dressed(&mut world);
-    world.play(character, "idle", 0.0, 0.0);
+    world.hold_clip_at(character, "idle", 0.0);
     let before = world.vertices(character);
     world.equip(character, Slot::Cloth, "robe");
     assert!(world.manager(character).worn(&Slot::Pants).unwrap().covered);
@@ -403,7 +403,7 @@ fn a_covered_item_comes_back() {
 #[test]
 fn a_slot_tied_to_a_bone_holds_a_rigid_item_life_size() {
     let mut world = World::default();
-    let character = crate::binding::posed(&mut world, case("body.fbx"));
+    let character = crate::binding::posed(&mut world, case_fixture("body.fbx"));
     world.place(character, Vec3::x());
     world.dress(character, &[]);
     let mut slot = SlotSettings::new(Slot::named("Weapon"));
@@ -429,12 +429,12 @@ fn a_slot_tied_to_a_bone_holds_a_rigid_item_life_size() {
 #[test]
 fn a_change_of_body_keeps_the_outfit_the_clip_and_what_is_held() {
     let mut world = World::with_floor();
-    let character = world.mortal(DOLL, 1);
+    let character = world.passive_mortal(DOLL, Seed(1));
     world.dress(character, &OUTFIT);
     let mut clips = ClipPlayer::default();
     clips.play("run");
     world.add(character, clips);
-    let cape = world.share(character, "data/characters/doll/cloth/robe.glb");
+    let cape = world.add_shared_part(character, "data/characters/doll/cloth/robe.glb");
     let sword = world.spawn("data/characters/shared/weapon/sword.glb");
     world.add(sword, BoneAttachment::new(character, "RightHand"));
     world.run(2);
@@ -504,9 +504,9 @@ fn age_and_free_unused(world: &mut World) {
 #[test]
 fn what_nobody_wears_is_freed() {
     let mut world = World::default();
-    let character = world.character(case("body.glb"));
+    let character = world.character(case_fixture("body.glb"));
     world.dress(character, &[]);
-    let file = world.copy(case("coat.glb"), "coat.glb");
+    let file = world.copy(case_fixture("coat.glb"), "coat.glb");
     world.equip(character, Slot::Cloth, file);
     let coat = *world.manager(character).meshes().last().unwrap();
     let UntypedResource(header) = world.graph()[coat].as_mesh().surfaces()[0]

@@ -8,9 +8,9 @@ use tests::{death::Watch, prelude::*};
 /// Asserts that the model's vertices are within 5 mm of those in the fixture `<points>.xyz`.
 #[track_caller]
 fn assert_vertices_match(world: &World, model: Handle<Node>, points: &str) {
-    assert_same_points(
+    assert_points_within_mm(
         &world.vertices(model),
-        &read_points(fault(&format!("{points}.xyz"))),
+        &read_points(fault_fixture(&format!("{points}.xyz"))),
         5.0,
         points,
     );
@@ -49,7 +49,7 @@ pub fn assert_falls(world: &mut World, character: Handle<Node>) {
 #[test]
 fn a_body_with_no_arms_loads_and_is_no_humanoid() {
     let mut world = World::default();
-    let body = world.character(fault("armless_body.glb"));
+    let body = world.character(fault_fixture("armless_body.glb"));
     world.run(1);
     assert_vertices_match(&world, body, "armless_body.glb");
     assert!(
@@ -66,7 +66,7 @@ fn a_body_with_no_arms_loads_and_is_no_humanoid() {
 #[test]
 fn a_body_that_faces_along_x_has_its_sides_and_falls() {
     let mut world = World::with_floor();
-    let body = world.mortal(fault("metarig_sideways_body.glb"), 1);
+    let body = world.passive_mortal(fault_fixture("metarig_sideways_body.glb"), Seed(1));
     let roles = [
         Role::LeftThigh,
         Role::RightThigh,
@@ -95,7 +95,7 @@ fn a_body_that_faces_along_x_has_its_sides_and_falls() {
 #[test]
 fn a_robot_with_no_hands_falls() {
     let mut world = World::with_floor();
-    let body = world.mortal(fault("robot_skinned_body.glb"), 1);
+    let body = world.passive_mortal(fault_fixture("robot_skinned_body.glb"), Seed(1));
     assert_eq!(
         bone_names(&world, body, &[Role::LeftForearm, Role::LeftHand]),
         ["LeftForeArm", "none"]
@@ -106,28 +106,34 @@ fn a_robot_with_no_hands_falls() {
 #[test]
 fn a_body_with_japanese_names_wears_the_coat() {
     let mut world = World::default();
-    let host = world.character(fault("names_mmd_body.glb"));
-    let clips = world.load_model(case("body.glb")).unwrap();
+    let host = world.character(fault_fixture("names_mmd_body.glb"));
+    let clips = world.load_model(case_fixture("body.glb")).unwrap();
     assert_eq!(
         bone_names(&world, host, &[Role::LeftClavicle, Role::RightToes]),
         ["左肩", "右つま先"]
     );
 
     let skeleton = world.skeleton(host);
-    add_clips(world.graph_mut(), &skeleton, &clips, &case("body.glb")).unwrap();
-    world.play(host, "body", 0.5, 0.0);
-    let coat = world.share(host, case("coat.glb"));
-    assert_same_points(&world.vertices(coat), &expected("coat.glb"), 5.0, "coat");
+    add_clips(
+        world.graph_mut(),
+        &skeleton,
+        &clips,
+        &case_fixture("body.glb"),
+    )
+    .unwrap();
+    world.hold_clip_at(host, "body", 0.5);
+    let coat = world.add_shared_part(host, case_fixture("coat.glb"));
+    assert_points_within_mm(&world.vertices(coat), &expected("coat.glb"), 5.0, "coat");
 }
 
 #[test]
 fn a_caps_bone_is_not_a_tails_bone() {
     let mut world = World::default();
-    let host = world.character(fault("namesake_body.glb"));
-    let cap = world.share(host, fault("namesake_cap.glb"));
+    let host = world.character(fault_fixture("namesake_body.glb"));
+    let cap = world.add_shared_part(host, fault_fixture("namesake_cap.glb"));
     assert_vertices_match(&world, cap, "namesake_cap.glb");
 
-    let model = world.load_model(fault("namesake_cap.glb")).unwrap();
+    let model = world.load_model(fault_fixture("namesake_cap.glb")).unwrap();
     let fit = plan_fit(
         &world.skeleton(host).rig,
         &model,
@@ -149,7 +155,7 @@ fn a_caps_bone_is_not_a_tails_bone() {
 #[test]
 fn a_file_with_two_rigs_says_which_is_used() {
     let _log = hold_log();
-    let mut flat = Glb::read(fault("two_rigs.glb"));
+    let mut flat = Glb::read(fault_fixture("two_rigs.glb"));
     // As in many FBX files, the meshes are beside the bones and not under them.
     for (mesh, armature) in [("A", "Armature"), ("B", "Armature.001")] {
         let mesh = flat.index_of(mesh);
@@ -163,7 +169,7 @@ fn a_file_with_two_rigs_says_which_is_used() {
             .push(mesh.into());
     }
     for (glb, name) in [
-        (Glb::read(fault("two_rigs.glb")), "pair-4711.glb"),
+        (Glb::read(fault_fixture("two_rigs.glb")), "pair-4711.glb"),
         (flat, "flat-4711.glb"),
     ] {
         let mut world = World::default();
@@ -183,7 +189,7 @@ fn a_file_with_two_rigs_says_which_is_used() {
 #[test]
 fn bones_with_no_weights_do_not_count_towards_the_limit() {
     let mut world = World::default();
-    let body = world.character(fault("rigify_human_body.glb"));
+    let body = world.character(fault_fixture("rigify_human_body.glb"));
     world.run(1);
     assert_vertices_match(&world, body, "rigify_human_rest");
 
@@ -198,8 +204,8 @@ fn bones_with_no_weights_do_not_count_towards_the_limit() {
 #[test]
 fn only_the_default_scene_is_loaded() {
     let mut world = World::default();
-    let [body, cube] =
-        ["scenes_body.glb", "second_scene_selected.glb"].map(|file| world.spawn(fault(file)));
+    let [body, cube] = ["scenes_body.glb", "second_scene_selected.glb"]
+        .map(|file| world.spawn(fault_fixture(file)));
     world.run(1);
     assert_vertices_match(&world, body, "scenes_body.glb");
     assert_eq!(world.triangles(cube), 12);
@@ -208,7 +214,7 @@ fn only_the_default_scene_is_loaded() {
 #[test]
 fn a_clip_starts_at_its_first_key() {
     let mut world = World::default();
-    let body = posed(&mut world, fault("latestart_body.glb"));
+    let body = posed(&mut world, fault_fixture("latestart_body.glb"));
     assert_vertices_match(&world, body, "latestart_body.glb");
 
     let clips = world.graph()[find_player(world.graph(), body).unwrap()].animations();
@@ -243,11 +249,11 @@ fn signed_volume(world: &World, root: Handle<Node>) -> f32 {
 #[test]
 fn a_mirrored_object_is_not_inside_out() {
     let mut world = World::default();
-    let mut skinned = Glb::read(fault("green_body.glb"));
+    let mut skinned = Glb::read(fault_fixture("green_body.glb"));
     skinned.node("Armature")["scale"] = json!([-1, 1, 1]);
     let files = [
-        fault("mirrored_pad.glb"),
-        fault("green_body.glb"),
+        fault_fixture("mirrored_pad.glb"),
+        fault_fixture("green_body.glb"),
         skinned.write(world.path("mirrored.glb")),
     ];
     let models = files.map(|file| world.spawn(file));
@@ -264,7 +270,7 @@ fn a_mirrored_object_is_not_inside_out() {
 fn every_encoding_gives_the_same_body() {
     for kind in ["green", "specgloss", "unlit", "gltfpack", "webp", "draco"] {
         let mut world = World::default();
-        let body = world.character(fault(&format!("{kind}_body.glb")));
+        let body = world.character(fault_fixture(&format!("{kind}_body.glb")));
         world.run(1);
         assert_vertices_match(&world, body, "plain_body.glb");
         assert!(world.skeleton(body).rig.humanoid.is_complete(), "{kind}");
@@ -274,18 +280,18 @@ fn every_encoding_gives_the_same_body() {
 #[test]
 fn a_meshopt_body_plays_and_wears_the_coat() {
     let mut world = World::default();
-    let body = posed(&mut world, fault("meshopt_body.glb"));
-    assert_same_points(&world.vertices(body), &expected("body"), 5.0, "body");
+    let body = posed(&mut world, fault_fixture("meshopt_body.glb"));
+    assert_points_within_mm(&world.vertices(body), &expected("body"), 5.0, "body");
 
-    let coat = world.share(body, case("coat.glb"));
-    assert_same_points(&world.vertices(coat), &expected("coat.glb"), 5.0, "coat");
+    let coat = world.add_shared_part(body, case_fixture("coat.glb"));
+    assert_points_within_mm(&world.vertices(coat), &expected("coat.glb"), 5.0, "coat");
 }
 
 #[test]
 fn a_texture_is_found_in_another_letter_case() {
     let mut world = World::default();
-    let model = world.spawn(fault("texture_case.fbx"));
-    let halves = image::open(fault("halves.png")).unwrap();
+    let model = world.spawn(fault_fixture("texture_case.fbx"));
+    let halves = image::open(fault_fixture("halves.png")).unwrap();
     assert!(
         texture(&world, model, "diffuseTexture")
             .unwrap()

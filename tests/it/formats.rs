@@ -31,7 +31,7 @@ fn a_channel_that_cannot_be_played_is_a_warning_and_the_rest_plays() {
         .unwrap()
         .extend(others);
     let model = world.spawn(glb.write(world.path("pointer-4711.glb")));
-    world.play(model, "turn", 0.5, 0.0);
+    world.hold_clip_at(model, "turn", 0.5);
     let (_, large) = world.graph().find_by_name(model, "Large").unwrap();
     assert!((large.side_vector().y - 0.5f32.sqrt()).abs() < 1e-3);
     assert_eq!(
@@ -132,9 +132,9 @@ fn damaged_compressed_data_loads_or_is_refused_for_a_reason() {
     let world = World::default();
     let mut random = StdRng::seed_from_u64(15);
     for file in ["draco_body.glb", "meshopt_body.glb"] {
-        let whole = std::fs::read(fault(file)).unwrap();
+        let whole = std::fs::read(fault_fixture(file)).unwrap();
         let mut refused = 0;
-        let buffer_start = whole.len() - Glb::read(fault(file)).bin.len();
+        let buffer_start = whole.len() - Glb::read(fault_fixture(file)).bin.len();
         for number in 0..60 {
             let mut bytes = whole.clone();
             let path = world.path(&format!("{number}{file}"));
@@ -174,7 +174,7 @@ fn a_small_meshopt_view_cannot_ask_for_vast_memory() {
 fn a_saved_copy_of_a_material_finds_its_shader() {
     use fyrox::material::MaterialResourceExtension;
     let mut world = World::default();
-    let model = world.spawn(fault("green_body.glb"));
+    let model = world.spawn(fault_fixture("green_body.glb"));
     let material = world.drawn(model)[0].surfaces()[0]
         .material()
         .deep_copy_as_embedded();

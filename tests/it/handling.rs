@@ -24,7 +24,7 @@ fn falls_come_and_go_in_a_scene_with_one_collider() {
         let mut world = World::default();
         let position = Vec3::new(coordinate, 0.0, coordinate);
         world.add_block(position, Vec3::new(20.0, 0.5, 20.0), Quat::identity());
-        let character = world.mortal(DOLL, 1);
+        let character = world.passive_mortal(DOLL, Seed(1));
         offset(&mut world, character, position + Vec3::y() * 0.5);
         for round in 0..8 {
             world.ragdoll(character).kill();
@@ -125,7 +125,7 @@ fn a_character_that_is_spawned_or_unpooled_and_then_placed_dies_where_it_is_put(
 #[test]
 fn a_disabled_character_has_no_bodies_and_falls_on_when_enabled() {
     let mut world = World::with_floor();
-    let character = world.mortal(DOLL, 1);
+    let character = world.passive_mortal(DOLL, Seed(1));
     world
         .ragdoll(character)
         .kill_with(push(Vec3::new(4.0, 4.0, 0.0)));
@@ -155,7 +155,7 @@ fn no_bodies_outlive_a_character_that_is_removed_around_a_save() {
     for (is_removed_first, ticks) in [(true, 0), (false, 0), (false, 1)] {
         let mut world = World::with_floor();
         let nodes = world.node_count();
-        let character = world.mortal(DOLL, 1);
+        let character = world.passive_mortal(DOLL, Seed(1));
         world.ragdoll(character).kill();
         world.run(5);
         if is_removed_first {
@@ -189,7 +189,7 @@ fn a_pause_or_slow_motion_ends_no_fall() {
             (Freeze::AfterDelay, 5),
         ] {
             let mut world = World::with_floor();
-            let character = world.mortal(DOLL, 1);
+            let character = world.passive_mortal(DOLL, Seed(1));
             *world.ragdoll(character).freeze = freeze;
             world.ragdoll(character).kill();
             world.run(ticks);
@@ -216,7 +216,7 @@ fn a_copy_of_a_corpse_comes_back_by_itself() {
     for (ticks, is_original_removed) in [(20, false), (400, false), (400, true)] {
         let mut world = World::with_floor();
         let (original, collider) = walker(&mut world, Vec3::zeros());
-        world.play(original, "walk", 0.3, 0.0);
+        world.hold_clip_at(original, "walk", 0.3);
         let living_pose = locals(&world, original);
         world.ragdoll(original).kill();
         world.run(ticks);
@@ -257,7 +257,7 @@ fn a_copy_of_a_corpse_comes_back_by_itself() {
 fn with_other_bodies(world: &mut World) -> Handle<Node> {
     let doll = world.copy(DOLL, "doll/doll.glb");
     world.copy("data/characters/burly/burly.glb", "burly/burly.glb");
-    world.copy(case("body.fbx"), "plain/plain.fbx");
+    world.copy(case_fixture("body.fbx"), "plain/plain.fbx");
     let mut bones = Glb::humanoid(
         "pelvis,spine_01,spine_02,neck_01,head",
         "clavicle_*,upperarm_*,lowerarm_*,hand_*,thigh_*,calf_*,foot_*",

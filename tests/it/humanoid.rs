@@ -164,10 +164,10 @@ fn a_beast_is_no_humanoid_but_can_share_its_skeleton() {
             .contains("does not stand upright")
     );
 
-    let part = world.share(host, &file);
+    let part = world.add_shared_part(host, &file);
     world.place(host, Vec3::x());
     world.run(1);
-    assert_same_points(&world.vertices(part), &world.vertices(host), 0.1, "saddle");
+    assert_points_within_mm(&world.vertices(part), &world.vertices(host), 0.1, "saddle");
 }
 
 #[test]

@@ -91,15 +91,15 @@ fn a_bare_primitive_is_drawn_with_a_material_normals_and_tangents() {
 #[test]
 fn data_uris_and_percent_encoded_paths_are_read() {
     let mut world = World::default();
-    let body = Glb::read(case("body.glb"));
+    let body = Glb::read(case_fixture("body.glb"));
     std::fs::write(world.path("my files/bödy 1.bin"), &body.bin).unwrap();
-    let whole = world.spawn(case("body.glb"));
+    let whole = world.spawn(case_fixture("body.glb"));
     for (name, uri) in [
         ("inline.gltf", ""),
         ("apart.GLTF", "my%20files/b%C3%B6dy%201.bin"),
     ] {
         let model = world.spawn(as_text(&body, uri, world.path(name)));
-        assert_same_points(&world.vertices(model), &world.vertices(whole), 0.0, name);
+        assert_points_within_mm(&world.vertices(model), &world.vertices(whole), 0.0, name);
     }
 }
 
@@ -225,7 +225,7 @@ fn of_five_gltf_weights_the_largest_four_are_kept() {
 fn an_fbx_arrives_upright_in_metres_with_its_shapes_and_its_largest_weights() {
     let mut world = World::default();
     let model = world.spawn("five_weights.fbx");
-    assert_same_points(
+    assert_points_within_mm(
         &world.vertices(model),
         &[Vec3::zeros(), Vec3::x(), Vec3::y() * 2.0],
         0.01,
@@ -293,7 +293,7 @@ fn clips_keep_small_moves_and_take_the_short_way() {
     for (keys, interpolation, time, degrees) in cases {
         let mut world = World::default();
         let model = world.spawn(turning(&keys, interpolation).write(world.path("a.glb")));
-        world.play(model, "turn", time, 0.0);
+        world.hold_clip_at(model, "turn", time);
         let (_, large) = world.graph().find_by_name(model, "Large").unwrap();
         let side = large.side_vector();
         assert!(

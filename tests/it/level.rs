@@ -13,7 +13,7 @@ fn limb_ends(world: &World, character: Handle<Node>) -> Vec<Vec3> {
 /// Kills a new doll at `position` with a gentle blast. Returns the measurements of the fall, and
 /// where the limbs' ends come to rest.
 fn die_at(world: &mut World, position: Vec3, seed: u64) -> (Figures, Vec<Vec3>) {
-    let character = world.mortal(DOLL, seed + 1);
+    let character = world.passive_mortal(DOLL, Seed(seed + 1));
     world.place(character, position);
     doom(world, character, seed, 0.0..=5.0);
     world.step(TICK);
@@ -106,7 +106,7 @@ fn an_arm_in_a_wall_neither_moves_the_body_nor_holds_it_up() {
         // This body's arms are straight out to the sides, so they reach into the walls.
         let body = Glb::rig(&Glb::mixamo()).write(world.path("t_pose.glb"));
         for seed in seeds().take(4) {
-            let character = world.mortal(&body, seed + 1);
+            let character = world.passive_mortal(&body, Seed(seed + 1));
             let hips = world.position(character, "Hips");
             world.ragdoll(character).kill();
             world.step(TICK);
@@ -272,7 +272,7 @@ fn a_corpse_comes_to_rest_on_a_moving_floor_and_rides_along() {
     for (platform, seed) in platforms.cycle().zip(all_seeds) {
         let mut world = World::default();
         let floor = platform.add(&mut world);
-        let character = world.mortal(DOLL, seed + 1);
+        let character = world.passive_mortal(DOLL, Seed(seed + 1));
         let label = format!("{platform:?}, seed {seed}");
         world.graph_mut().link_nodes(character, floor);
         world.place(character, Vec3::new(1.0, 0.25, 0.0));
@@ -301,7 +301,7 @@ fn a_corpse_comes_to_rest_on_a_moving_floor_and_rides_along() {
 
         platform.run(&mut world, floor, 200);
         let later = vertices_on_floor(&world, character, floor);
-        assert_same_points(&later, &lying, 2.0, &label);
+        assert_points_within_mm(&later, &lying, 2.0, &label);
         crate::corpses::assert_not_culled(&world, character);
     }
 }
@@ -315,7 +315,7 @@ fn a_saved_corpse_rides_a_floor_that_starts_to_move_and_is_not_taken_by_a_crate(
         spin: 0.0,
     };
     let floor = platform.add(&mut world);
-    let character = world.mortal(DOLL, 1);
+    let character = world.passive_mortal(DOLL, Seed(1));
     world.ragdoll(character).kill();
     world.run_until_frozen(character);
     world.save_and_load();
@@ -422,7 +422,7 @@ fn a_crowd_that_dies_at_once_on_a_moving_floor_stays_aboard_with_a_budget_or_wit
                 *budget.max_falling = max_falling;
                 let mut crowd = Vec::new();
                 for seed in 1..=count {
-                    crowd.push(world.mortal(DOLL, seed));
+                    crowd.push(world.passive_mortal(DOLL, Seed(seed)));
                 }
                 let floor = platform.add(&mut world);
                 world.add(floor, budget);

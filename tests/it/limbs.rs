@@ -14,9 +14,9 @@ fn shapes_masses_and_lengths_suit_any_scale_and_pose() {
     for (model, scale) in [
         (DOLL.into(), 0.1),
         (DOLL.into(), 2.0),
-        (case("body.fbx"), 1.0),
-        (case("coat_cm.glb"), 1.0),
-        (case("coat_apose.glb"), 1.0),
+        (case_fixture("body.fbx"), 1.0),
+        (case_fixture("coat_cm.glb"), 1.0),
+        (case_fixture("coat_apose.glb"), 1.0),
     ] {
         let mut world = World::with_floor();
         let character = world.character(&model);
@@ -83,7 +83,7 @@ fn feet_and_thighs_that_hang_elsewhere_stay_on() {
             parent.clear();
         }
     }
-    let character = world.mortal(Glb::rig(&bones).write(world.path("loose.glb")), 1);
+    let character = world.passive_mortal(Glb::rig(&bones).write(world.path("loose.glb")), Seed(1));
 
     world
         .ragdoll(character)
@@ -129,7 +129,7 @@ fn a_body_of_rigid_pieces_or_of_bare_bones_falls_soundly() {
             }
         }
 
-        let character = world.mortal(glb.write(world.path("robot.glb")), 1);
+        let character = world.passive_mortal(glb.write(world.path("robot.glb")), Seed(1));
         world.ragdoll(character).kill();
         world.step(TICK);
         let figures = Watch::new(&world, character).until_frozen(&mut world, TICK);
@@ -143,7 +143,7 @@ fn a_body_of_rigid_pieces_or_of_bare_bones_falls_soundly() {
 #[test]
 fn a_beast_falls_by_the_limbs_that_are_listed() {
     let mut world = World::with_floor();
-    let character = world.mortal(Glb::beast().write(world.path("beast.glb")), 1);
+    let character = world.passive_mortal(Glb::beast().write(world.path("beast.glb")), Seed(1));
     let ragdoll = world.ragdoll(character);
     *ragdoll.limbs = [
         "Head",

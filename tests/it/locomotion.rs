@@ -11,7 +11,7 @@ fn walker(
     model: impl AsRef<std::path::Path>,
     set_up: impl FnOnce(&mut Locomotion),
 ) -> Handle<Node> {
-    let character = world.mortal(model, 1);
+    let character = world.passive_mortal(model, Seed(1));
     let mut locomotion = Locomotion::default();
     set_up(&mut locomotion);
     world.add(character, locomotion);
@@ -172,7 +172,7 @@ fn it_aims_where_it_is_told_while_it_runs() {
 fn it_gets_up_from_either_side_with_no_jump() {
     for (blast_z, face_up) in [(1.0, true), (-1.0, false)] {
         let mut world = World::with_floor();
-        let body = walker(&mut world, fault("names_mmd_body.glb"), |_| {});
+        let body = walker(&mut world, fault_fixture("names_mmd_body.glb"), |_| {});
         let standing_height = world.position(body, "Head").y;
         world.ragdoll(body).kill_with(Blast {
             point: Vec3::new(0.0, 1.4, blast_z),
@@ -417,7 +417,7 @@ fn height_sizes_a_model_stands_it_on_its_node_and_survives_saving() {
 #[test]
 fn what_is_no_humanoid_or_no_height_is_a_problem() {
     let mut world = World::default();
-    let armless = walker(&mut world, fault("armless_body.glb"), |_| {});
+    let armless = walker(&mut world, fault_fixture("armless_body.glb"), |_| {});
     assert_eq!(
         world.script::<Locomotion>(armless).problems()[0].kind,
         ProblemKind::NotHumanoid
@@ -477,7 +477,7 @@ fn clips_for_the_engines_player_play_alike_with_fewer_keys_and_leave_a_packs_mot
         .script::<ClipPlayer>(script_played)
         .set_speed("fall", 0.0);
 
-    world.play(engine_played, "fall", 17.0 * TICK, 0.0);
+    world.hold_clip_at(engine_played, "fall", 17.0 * TICK);
     let hand = |body| world.position(body, "LeftHand");
     assert!((hand(engine_played) - hand(script_played)).norm() < 0.01);
 }

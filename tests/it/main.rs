@@ -34,6 +34,8 @@ mod reactions;
 mod refusals;
 mod skin;
 mod stability;
+#[path = "../demo/stored_demo.rs"]
+mod stored_demo;
 mod stored_scenes;
 mod structure;
 mod swaps;

@@ -58,34 +58,35 @@ fn host_bone(
 fn unreal_names_fit_a_mixamo_body_and_the_other_way_round() {
     for name in ["coat.glb", "coat_apose.glb", "trousers_reordered.glb"] {
         let mut world = World::default();
-        let host = posed(&mut world, case("body.fbx"));
-        let part = world.share(
+        let host = posed(&mut world, case_fixture("body.fbx"));
+        let part = world.add_shared_part(
             host,
-            Glb::read(case(name))
+            Glb::read(case_fixture(name))
                 .renamed(unreal)
                 .write(world.path("part.glb")),
         );
-        assert_same_points(&world.vertices(part), &expected(name), 5.0, name);
+        assert_points_within_mm(&world.vertices(part), &expected(name), 5.0, name);
         assert_eq!(
             host_bone(&mut world, host, part, "pelvis"),
             Some(("Hips".into(), MatchKind::Role))
         );
 
-        let body = Glb::read(case("body.glb"))
+        let body = Glb::read(case_fixture("body.glb"))
             .renamed(unreal)
             .write(world.path("body.glb"));
         let host = posed(&mut world, body);
-        let part = world.share(host, case(name));
-        assert_same_points(&world.vertices(part), &expected(name), 5.0, name);
+        let part = world.add_shared_part(host, case_fixture(name));
+        assert_points_within_mm(&world.vertices(part), &expected(name), 5.0, name);
     }
 }
 
 #[test]
 fn fingers_are_matched_by_role_or_reported() {
     let mut world = World::default();
-    let host = posed(&mut world, case("body.glb"));
-    let gloves = Glb::read(case("body.glb")).renamed(|bone| unreal(bone).replace("thumb", "pinky"));
-    let part = world.share(host, gloves.write(world.path("gloves.glb")));
+    let host = posed(&mut world, case_fixture("body.glb"));
+    let gloves =
+        Glb::read(case_fixture("body.glb")).renamed(|bone| unreal(bone).replace("thumb", "pinky"));
+    let part = world.add_shared_part(host, gloves.write(world.path("gloves.glb")));
     assert_eq!(
         host_bone(&mut world, host, part, "index_02_l"),
         Some(("LeftHandIndex2".into(), MatchKind::Role))
@@ -105,7 +106,7 @@ fn fingers_are_matched_by_role_or_reported() {
 #[test]
 fn all_spellings_of_the_hips_are_one_bone() {
     let mut world = World::default();
-    let body = Glb::read(case("body.glb"))
+    let body = Glb::read(case_fixture("body.glb"))
         .renamed(|bone| format!("mixamorig:{bone}"))
         .write(world.path("body.glb"));
     let host = posed(&mut world, body);
@@ -118,14 +119,14 @@ fn all_spellings_of_the_hips_are_one_bone() {
         "HIPS",
     ];
     for (number, name) in spellings.into_iter().enumerate() {
-        let skirt = Glb::read(case("skirt_extra.glb"))
+        let skirt = Glb::read(case_fixture("skirt_extra.glb"))
             .renamed(|bone| if bone == "Hips" { name } else { bone }.into());
-        let part = world.share(host, skirt.write(world.path(&format!("{number}.glb"))));
+        let part = world.add_shared_part(host, skirt.write(world.path(&format!("{number}.glb"))));
         assert_eq!(
             host_bone(&mut world, host, part, name),
             Some(("mixamorig:Hips".into(), MatchKind::SimilarName))
         );
-        assert_same_points(
+        assert_points_within_mm(
             &world.vertices(part),
             &expected("skirt_extra.glb"),
             1.0,
@@ -137,9 +138,10 @@ fn all_spellings_of_the_hips_are_one_bone() {
 #[test]
 fn renames_override_and_are_checked() {
     let mut world = World::default();
-    let host = posed(&mut world, case("body.glb"));
-    let skirt = Glb::read(case("skirt_extra.glb")).renamed(|bone| bone.replace("Hips", "Head"));
-    let part = world.share(host, skirt.write(world.path("skirt.glb")));
+    let host = posed(&mut world, case_fixture("body.glb"));
+    let skirt =
+        Glb::read(case_fixture("skirt_extra.glb")).renamed(|bone| bone.replace("Hips", "Head"));
+    let part = world.add_shared_part(host, skirt.write(world.path("skirt.glb")));
     assert!(distance(&world.vertices(part), &expected("skirt_extra.glb")) > 0.1);
 
     world
@@ -150,7 +152,7 @@ fn renames_override_and_are_checked() {
             host_bone: "Hips".into(),
         });
     world.run(1);
-    assert_same_points(
+    assert_points_within_mm(
         &world.vertices(part),
         &expected("skirt_extra.glb"),
         1.0,
@@ -164,7 +166,7 @@ fn renames_override_and_are_checked() {
             .message
             .contains("no bone \"Hisp\". The nearest names are Hips")
     );
-    assert_same_points(
+    assert_points_within_mm(
         &world.vertices(part),
         &expected("skirt_extra.glb"),
         1.0,
@@ -192,7 +194,7 @@ fn namesakes_are_settled_by_the_hierarchy_and_never_guessed() {
             .write(world.path("fish.glb")),
     );
 
-    let settled = world.share(
+    let settled = world.add_shared_part(
         host,
         Glb::rig(&[bone("Aft", "", -1.0, 0.0), bone("Fin", "Aft", -1.0, 1.0)])
             .write(world.path("a.glb")),
@@ -200,7 +202,7 @@ fn namesakes_are_settled_by_the_hierarchy_and_never_guessed() {
     assert!(world.vertices(settled).iter().all(|vertex| vertex.x < -0.9));
     assert!(host_bone(&mut world, host, settled, "Fin").is_some());
 
-    let doubtful = world.share(
+    let doubtful = world.add_shared_part(
         host,
         Glb::rig(&[bone("Fin", "", 1.0, 1.0)]).write(world.path("b.glb")),
     );
@@ -225,7 +227,7 @@ fn a_similar_name_with_another_role_is_not_taken() {
         ["L", "R"],
     );
     let host = world.character(Glb::rig(&quaternius).write(world.path("host.glb")));
-    let part = world.share(host, Glb::rig(&synty).write(world.path("part.glb")));
+    let part = world.add_shared_part(host, Glb::rig(&synty).write(world.path("part.glb")));
     assert_eq!(
         host_bone(&mut world, host, part, "Shoulder_L"),
         Some(("UpperArm.L".into(), MatchKind::Role))
@@ -235,8 +237,8 @@ fn a_similar_name_with_another_role_is_not_taken() {
 #[test]
 fn a_part_for_another_rig_is_refused_with_its_bones_and_the_nearest_names() {
     let mut world = World::default();
-    let host = posed(&mut world, case("body.glb"));
-    let part = world.share(host, case("wrong_rig.glb"));
+    let host = posed(&mut world, case_fixture("body.glb"));
+    let part = world.add_shared_part(host, case_fixture("wrong_rig.glb"));
     let problem = &world.script::<SharedSkeleton>(part).problems()[0];
     assert_eq!(
         (problem.kind, problem.subject.as_str()),
@@ -251,9 +253,9 @@ fn a_part_for_another_rig_is_refused_with_its_bones_and_the_nearest_names() {
 #[test]
 fn a_rigify_hat_with_one_bone_goes_on_the_head() {
     let mut world = World::default();
-    let host = posed(&mut world, case("body.glb"));
+    let host = posed(&mut world, case_fixture("body.glb"));
     let hat = Glb::rig(&[("DEF-spine.006".into(), String::new(), Vec3::y() * 1.6)]);
-    let part = world.share(host, hat.write(world.path("hat.glb")));
+    let part = world.add_shared_part(host, hat.write(world.path("hat.glb")));
     assert_eq!(
         host_bone(&mut world, host, part, "DEF-spine.006"),
         Some(("Head".into(), MatchKind::Role))
@@ -275,11 +277,11 @@ fn biped(bone: &str) -> String {
 #[test]
 fn bipeds_numbered_fingers_are_matched() {
     let mut world = World::default();
-    let host = posed(&mut world, case("body.glb"));
+    let host = posed(&mut world, case_fixture("body.glb"));
 
-    let part = world.share(
+    let part = world.add_shared_part(
         host,
-        Glb::read(case("body.glb"))
+        Glb::read(case_fixture("body.glb"))
             .renamed(biped)
             .write(world.path("gloves.glb")),
     );

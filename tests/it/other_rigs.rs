@@ -208,7 +208,7 @@ fn outfits_follow_their_body_across_formats() {
             .local_transform_mut()
             .set_rotation(facing.inverse());
         add_clips(world.graph_mut(), &skeleton, &library, Path::new("library")).unwrap();
-        world.play(host, "Sprint_Loop", 0.2, 0.0);
+        world.hold_clip_at(host, "Sprint_Loop", 0.2);
         hosts.push(host);
     }
     assert!(
@@ -220,7 +220,7 @@ fn outfits_follow_their_body_across_formats() {
         let mut parts = Vec::new();
         for &host in &hosts {
             for format in ["gltf", "fbx"] {
-                parts.push(world.share(host, file(format, name)));
+                parts.push(world.add_shared_part(host, file(format, name)));
             }
         }
         assert!(
@@ -228,7 +228,7 @@ fn outfits_follow_their_body_across_formats() {
             "{name}"
         );
         for part in &parts[1..] {
-            assert_same_points(&world.vertices(*part), &world.vertices(parts[0]), 5.0, name);
+            assert_points_within_mm(&world.vertices(*part), &world.vertices(parts[0]), 5.0, name);
         }
     }
 }
@@ -239,7 +239,7 @@ fn every_humanoid_falls_and_lies_down() {
     for file in humanoids().keys() {
         for seed in 1..=3 {
             let mut world = World::default();
-            let character = world.mortal(rig(file), seed);
+            let character = world.passive_mortal(rig(file), Seed(seed));
             let highest_bone = world
                 .bone_positions(character)
                 .iter()
@@ -308,9 +308,9 @@ fn a_bodys_own_clips_from_a_second_copy_play_the_same() {
         let copied_clips = &host_clips[host_clips.len() - added.len()..];
         let source_clips = clip_names(&world, source);
         for (copied, original) in copied_clips.iter().zip(source_clips).step_by(4) {
-            world.play(host, copied, 0.3, 0.0);
-            world.play(source, &original, 0.3, 0.0);
-            assert_same_points(
+            world.hold_clip_at(host, copied, 0.3);
+            world.hold_clip_at(source, &original, 0.3);
+            assert_points_within_mm(
                 &world.vertices(host),
                 &world.vertices(source),
                 0.1,

@@ -255,9 +255,9 @@ fn a_folder_adds_items_with_their_colours_and_textures() {
     let character = reference.character(DOLL);
     reference.dress(character, &[]);
     reference.equip(character, Slot::Cloth, "blazer");
-    reference.play(character, "run", 0.2, 0.0);
-    game.world.play(game.character, "run", 0.2, 0.0);
-    assert_same_points(
+    reference.hold_clip_at(character, "run", 0.2);
+    game.world.hold_clip_at(game.character, "run", 0.2);
+    assert_points_within_mm(
         &game.world.vertices(game.character),
         &reference.vertices(character),
         0.01,

@@ -46,7 +46,7 @@ fn an_edit_lies_on_top_of_any_animation_and_leaves_no_trace() {
     // No clip, the engine's player, and a state machine under the character or outside it.
     let sources: [Animate; 4] = [
         |world, character| world.stop_clips(character),
-        |world, character| world.play(character, "run", 0.0, 1.0),
+        |world, character| world.play_clip_from(character, "run", 0.0),
         |world, character| {
             let machine = state_machine(world, character, "run");
             world.graph_mut().link_nodes(machine, character);
@@ -117,8 +117,8 @@ fn a_head_faces_its_target_whatever_its_axes_and_the_characters_place() {
     let target = Vec3::new(4.0, 3.0, 1.0);
     for (model, scale) in [
         (DOLL.into(), Vec3::repeat(1.0)),
-        (case("body.fbx"), Vec3::new(-2.0, 2.0, 2.0)),
-        (case("coat_rolled.glb"), Vec3::repeat(0.5)),
+        (case_fixture("body.fbx"), Vec3::new(-2.0, 2.0, 2.0)),
+        (case_fixture("coat_rolled.glb"), Vec3::repeat(0.5)),
     ] {
         let mut world = World::default();
         let character = world.character(&model);
@@ -212,8 +212,8 @@ fn death_keeps_the_edited_pose_a_corpse_takes_no_edit_and_a_reset_drops_it() {
 #[test]
 fn getting_up_blends_into_the_edited_animation() {
     let mut world = World::with_floor();
-    let character = world.mortal(DOLL, 1);
-    world.play(character, "idle", 0.0, 0.0);
+    let character = world.passive_mortal(DOLL, Seed(1));
+    world.hold_clip_at(character, "idle", 0.0);
     let standing = head_rotation(&world, character);
     world.ragdoll(character).kill();
     world.run_until_frozen(character);
@@ -296,8 +296,8 @@ fn an_edit_goes_on_through_a_change_of_body() {
             world.manager(character).is_ready() && world.manager(twin).is_ready()
         });
 
-        world.play(character, "idle", 0.0, 0.0);
-        world.play(twin, "idle", 0.0, 0.0);
+        world.hold_clip_at(character, "idle", 0.0);
+        world.hold_clip_at(twin, "idle", 0.0);
         nod(&mut world, character, 0.4);
         world.run(1);
         assert_nodded(&world, character, twin, 0.4);

@@ -110,7 +110,7 @@ fn fifty_metres_a_second_does_not_pass_a_thin_floor() {
     let mut world = World::default();
     world.add_floor(0.05);
     for (seed, height) in [0.0, 0.3, 1.0, 2.7, 10.0].into_iter().enumerate() {
-        let character = world.mortal(DOLL, seed as u64 + 1);
+        let character = world.passive_mortal(DOLL, Seed(seed as u64 + 1));
         world.place(character, Vec3::y() * height);
         world.run(1);
         world.ragdoll(character).kill_with(push(Vec3::y() * -50.0));

@@ -31,9 +31,9 @@ fn twenty_deaths_end_on_the_floor_joined_up_and_all_different() {
     let mut world = World::with_floor();
     let mut corpses: Vec<Vec<Vec3>> = Vec::new();
     for seed in 1..=20 {
-        let character = world.mortal(DOLL, seed);
+        let character = world.passive_mortal(DOLL, Seed(seed));
         world.dress(character, &OUTFIT);
-        world.play(character, "idle", 0.0, 1.0);
+        world.play_clip_from(character, "idle", 0.0);
         world.ragdoll(character).kill();
         world.step(TICK);
         Watch::new(&world, character)
@@ -70,7 +70,7 @@ fn twenty_deaths_end_on_the_floor_joined_up_and_all_different() {
 fn a_seed_repeats_a_death() {
     let corpse = |seed| {
         let mut world = World::with_floor();
-        let character = world.mortal(DOLL, seed);
+        let character = world.passive_mortal(DOLL, Seed(seed));
         world.ragdoll(character).kill();
         world.run_until_frozen(character);
         world.bone_positions(character)
@@ -82,8 +82,8 @@ fn a_seed_repeats_a_death() {
 fn the_living_and_the_frozen_have_no_physics_and_reset_is_exact() {
     let mut world = World::with_floor();
     let listener = world.listen();
-    let character = world.mortal(DOLL, 1);
-    world.play(character, "walk", 0.4, 0.0);
+    let character = world.passive_mortal(DOLL, Seed(1));
+    world.hold_clip_at(character, "walk", 0.4);
     let physics_counts = |world: &World| {
         (
             world.count::<RigidBody>(),
@@ -163,11 +163,11 @@ fn drawn_bone_positions(world: &World, character: Handle<Node>) -> Vec<Vec3> {
 #[test]
 fn death_begins_at_the_current_pose_and_keeps_each_limbs_momentum() {
     let mut world = weightless();
-    let dead = world.mortal(DOLL, 1);
-    let twin = world.mortal(DOLL, 2);
+    let dead = world.passive_mortal(DOLL, Seed(1));
+    let twin = world.passive_mortal(DOLL, Seed(2));
     let velocity = Vec3::z() * 3.0;
-    world.play(dead, "run", 0.0, 1.0);
-    world.play(twin, "run", 2.0 * TICK, 1.0);
+    world.play_clip_from(dead, "run", 0.0);
+    world.play_clip_from(twin, "run", 2.0 * TICK);
 
     let mut twin_before_last_tick = Vec::new();
     for tick in 0..12 {
@@ -197,15 +197,19 @@ fn death_begins_at_the_current_pose_and_keeps_each_limbs_momentum() {
 
 #[test]
 fn with_no_gravity_and_no_push_nothing_stirs() {
-    for model in [DOLL.into(), case("body.fbx"), case("coat_rolled.glb")] {
+    for model in [
+        DOLL.into(),
+        case_fixture("body.fbx"),
+        case_fixture("coat_rolled.glb"),
+    ] {
         let mut world = weightless();
-        let character = world.mortal(&model, 1);
+        let character = world.passive_mortal(&model, Seed(1));
         world.stop_clips(character);
         world.run(2);
         let before = world.bone_positions(character);
         world.ragdoll(character).kill_with(Blast::default());
         world.run_until_frozen(character);
-        assert_same_points(
+        assert_points_within_mm(
             &world.bone_positions(character),
             &before,
             5.0,
@@ -280,12 +284,12 @@ fn bad_numbers_are_refused_by_name_and_change_nothing() {
 
     let mut world = World::with_floor();
     for (spoil, expected_text) in cases {
-        let character = world.mortal(DOLL, 1);
+        let character = world.passive_mortal(DOLL, Seed(1));
         spoil(world.ragdoll(character));
         assert_death_is_refused(&mut world, character, expected_text);
     }
 
-    let character = world.mortal(DOLL, 1);
+    let character = world.passive_mortal(DOLL, Seed(1));
     world.graph_mut()[character]
         .local_transform_mut()
         .set_scale(Vec3::zeros());
@@ -296,7 +300,7 @@ fn bad_numbers_are_refused_by_name_and_change_nothing() {
 fn killing_twice_and_removing_in_mid_fall_are_harmless() {
     let mut world = World::with_floor();
     let node_count = world.node_count();
-    let character = world.mortal(DOLL, 1);
+    let character = world.passive_mortal(DOLL, Seed(1));
     for _ in 0..5 {
         world.ragdoll(character).kill();
         world.ragdoll(character).kill();
@@ -377,7 +381,7 @@ impl Throw {
         let (target, _) = walker(&mut world, Vec3::z() * 1.5);
         *world.ragdoll(target).hit_while_alive = self.hit_while_alive;
         *world.ragdoll(thrown).hits_corpses = self.hits_corpses;
-        world.play(target, "idle", 0.0, 0.0);
+        world.hold_clip_at(target, "idle", 0.0);
         *world.ragdoll(target).freeze = Freeze::AfterDelay;
 
         if self.kill_target {
@@ -422,7 +426,7 @@ fn getting_up_reports_the_side_moves_the_character_and_never_jumps() {
     for (direction, face_up) in [(-1.0, true), (1.0, false)] {
         let mut world = World::with_floor();
         let listener = world.listen();
-        let character = world.mortal(DOLL, 1);
+        let character = world.passive_mortal(DOLL, Seed(1));
         *world.ragdoll(character).variety = 0.0;
         let shot = Shot {
             point: world.position(character, "Chest"),
@@ -506,7 +510,7 @@ fn simulate_props(with_death: bool) -> PropSimulation {
     let ball = ColliderShape::ball(0.2);
     props.push(add_prop(&mut world, ball_position, ball, Vec3::zeros()));
 
-    let character = world.mortal(DOLL, 1);
+    let character = world.passive_mortal(DOLL, Seed(1));
     if with_death {
         world.ragdoll(character).kill();
     }

@@ -184,10 +184,10 @@ impl Session {
 
         // Getting up may have moved the character.
         *world.graph_mut()[character].local_transform_mut() = Default::default();
-        world.play(character, "walk", 0.3, 0.0);
-        world.play(fresh, "walk", 0.3, 0.0);
+        world.hold_clip_at(character, "walk", 0.3);
+        world.hold_clip_at(fresh, "walk", 0.3);
         let label = format!("seed {}", self.seed);
-        assert_same_points(
+        assert_points_within_mm(
             &world.vertices(character),
             &world.vertices(fresh),
             0.2,

@@ -159,8 +159,8 @@ fn renamed(glb: Glb, scheme: u32, random: &mut StdRng) -> Glb {
 fn no_skeleton_panics_or_gives_a_bone_two_roles() {
     let mut world = World::default();
     let mut complete = 0;
-    let coat = world.load_model(case("coat.glb")).unwrap();
-    let clips = world.load_model(case("body.glb")).unwrap();
+    let coat = world.load_model(case_fixture("coat.glb")).unwrap();
+    let clips = world.load_model(case_fixture("body.glb")).unwrap();
     for seed in 0..400 {
         let mut random = StdRng::seed_from_u64(seed);
         let mut bones = full_skeleton();
@@ -212,7 +212,7 @@ fn no_skeleton_panics_or_gives_a_bone_two_roles() {
         )
         .ok();
         if add_clips(world.graph_mut(), &skeleton, &clips, "body".as_ref()).is_ok() {
-            world.play(host, "body", 0.5, 0.0);
+            world.hold_clip_at(host, "body", 0.5);
         }
         assert!(
             world.vertices(host).iter().all(math::is_finite),
@@ -301,22 +301,22 @@ fn give_forearms_their_length(glb: &mut Glb, bones: &[BoneSpec], yaw: Quat) {
 fn a_body_that_faces_anywhere_wears_the_coat_and_plays_the_clip() {
     for degrees in [10.0f32, 40.0, 90.0, 200.0] {
         let mut world = World::default();
-        let mut glb = Glb::read(case("body.glb"));
+        let mut glb = Glb::read(case_fixture("body.glb"));
         let yaw = Quat::new(Vec3::y() * degrees.to_radians());
         glb.node("Armature")["rotation"] = yaw.coords.as_slice().into();
         glb.list("animations").clear();
         let host = world.character(glb.write(world.path("a.glb")));
-        let clips = world.load_model(case("body.glb")).unwrap();
+        let clips = world.load_model(case_fixture("body.glb")).unwrap();
         let skeleton = world.skeleton(host);
         add_clips(world.graph_mut(), &skeleton, &clips, "body".as_ref()).unwrap();
-        world.play(host, "body", 0.5, 0.0);
+        world.hold_clip_at(host, "body", 0.5);
 
-        let coat = world.share(host, case("coat.glb"));
+        let coat = world.add_shared_part(host, case_fixture("coat.glb"));
         let wanted: Vec<_> = expected("coat.glb")
             .iter()
             .map(|point| yaw * point)
             .collect();
-        assert_same_points(
+        assert_points_within_mm(
             &world.vertices(coat),
             &wanted,
             5.0,
@@ -374,7 +374,7 @@ fn two_rigs_that_number_their_bones_in_other_orders_fit_by_role() {
     let host_file = numbered_model(&mut random).write(world.path("a.glb"));
     let part_file = numbered_model(&mut random).write(world.path("b.glb"));
     let host = world.character(&host_file);
-    let part = world.share(host, &part_file);
+    let part = world.add_shared_part(host, &part_file);
     assert_eq!(world.vertices(part).len(), world.vertices(host).len());
     assert!(
         world

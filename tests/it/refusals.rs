@@ -41,8 +41,8 @@ fn assert_edits_are_refused(world: &World, edits: &[(Edit, &str)]) {
 fn empty_cut_missing_and_wrong_files() {
     let world = World::default();
     let [glb, fbx, picture] = [
-        case("body.glb"),
-        case("body.fbx"),
+        case_fixture("body.glb"),
+        case_fixture("body.fbx"),
         png(world.path("a.png"), [0; 4]),
     ]
     .map(|path| std::fs::read(path).unwrap());
@@ -225,13 +225,13 @@ fn collect_pointers(value: &serde_json::Value, pointer: String, found: &mut Vec<
 #[test]
 fn a_file_with_any_value_changed_loads_or_is_refused_for_a_reason() {
     let mut world = World::default();
-    let source = Glb::read(case("body.glb")).with_shape("Stout", Vec3::z());
+    let source = Glb::read(case_fixture("body.glb")).with_shape("Stout", Vec3::z());
     let mut pointers = Vec::new();
     collect_pointers(&source.json, String::new(), &mut pointers);
     // The last pointer is that of the whole document.
     pointers.pop();
 
-    let host = world.character(case("body.glb"));
+    let host = world.character(case_fixture("body.glb"));
     for seed in 0..250 {
         let mut glb = source.clone();
         let mut random = StdRng::seed_from_u64(seed);
@@ -259,7 +259,7 @@ fn a_file_with_any_value_changed_loads_or_is_refused_for_a_reason() {
                 )
             }
             Ok(_) => {
-                let part = world.share(host, file);
+                let part = world.add_shared_part(host, file);
                 world.graph_mut().remove_node(part);
             }
         }
@@ -484,7 +484,7 @@ fn overwrite_floats(glb: &mut Glb, accessor: &serde_json::Value, value: f32) {
 /// and that its normals and tangents can be normalised.
 fn assert_model_is_finite(world: &mut World, model: Handle<Node>, label: &str) {
     for clip in ["Animation 0", "Animation 1", "Animation 2"] {
-        world.play(model, clip, 0.0, 1.0);
+        world.play_clip_from(model, clip, 0.0);
         assert!(
             world.vertices(model).iter().all(math::is_finite),
             "{label}, in {clip}"

@@ -146,7 +146,7 @@ fn random_line_of_sight(triangle: &DrawnTriangle, random: &mut StdRng) -> Ray {
 fn no_hidden_triangle_can_be_seen_in_any_item() {
     let mut world = World::default();
     let character = t_posed(&mut world);
-    world.play(character, "run", 0.1, 0.0);
+    world.hold_clip_at(character, "run", 0.1);
     let whole = triangles(&world, character);
     let mut random = StdRng::seed_from_u64(1);
     for outfit in 0..6 {

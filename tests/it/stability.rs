@@ -208,7 +208,7 @@ fn through_a_long_frame() {
     let mut world = World::default();
     world.add_floor(0.05);
     let deaths = Deaths::of_each_case("200 ms frame", |(seed, muscle)| {
-        let character = world.mortal(DOLL, seed + 1);
+        let character = world.passive_mortal(DOLL, Seed(seed + 1));
         *world.ragdoll(character).muscle = muscle;
         doom(&mut world, character, seed, 3.0..=10.0);
         world.step(TICK);
@@ -232,7 +232,7 @@ fn through_a_long_frame() {
 #[test]
 fn ticks_that_skip_seconds_leave_no_corpse_in_the_air() {
     let mut world = World::with_floor();
-    let character = world.mortal(DOLL, 1);
+    let character = world.passive_mortal(DOLL, Seed(1));
     world.ragdoll(character).blast(Blast {
         point: -Vec3::y(),
         strength: 10.0,
@@ -254,7 +254,7 @@ fn ticks_that_skip_seconds_leave_no_corpse_in_the_air() {
 fn add_stacked_crowd(world: &mut World, seed: u64, muscle: f32) -> Vec<Handle<Node>> {
     let mut crowd = Vec::new();
     for index in 0..30 {
-        crowd.push(world.mortal(DOLL, 100 * seed + index + 1));
+        crowd.push(world.passive_mortal(DOLL, Seed(100 * seed + index + 1)));
     }
     for (index, &character) in crowd.iter().enumerate() {
         let position = Vec3::new(
@@ -265,7 +265,7 @@ fn add_stacked_crowd(world: &mut World, seed: u64, muscle: f32) -> Vec<Handle<No
         world.place(character, position);
         *world.ragdoll(character).muscle = muscle;
         *world.ragdoll(character).piles_up = muscle > 0.0;
-        world.play(character, "walk", index as f32 * 0.13, 1.0);
+        world.play_clip_from(character, "walk", index as f32 * 0.13);
     }
     crowd
 }

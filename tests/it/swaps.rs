@@ -27,9 +27,9 @@ fn a_character_stays_in_view_when_a_node_under_its_bones_goes() {
         });
 
         world.dress(twin, &["bob", "blazer", "jeans", "sneakers"]);
-        world.play(character, "run", 0.2, 0.0);
-        world.play(twin, "run", 0.2, 0.0);
-        assert_same_points(
+        world.hold_clip_at(character, "run", 0.2);
+        world.hold_clip_at(twin, "run", 0.2);
+        assert_points_within_mm(
             &world.vertices(character),
             &world.vertices(twin),
             0.1,
@@ -156,7 +156,7 @@ fn wear_coat(world: &mut World, character: Handle<Node>, combine: bool) -> Drawn
         world.dress(character, &[]);
     }
     *world.manager(character).combine = combine;
-    world.equip(character, Slot::Cloth, case("coat.glb"));
+    world.equip(character, Slot::Cloth, case_fixture("coat.glb"));
     DrawnCounts {
         triangles: world.triangles(character),
         meshes: world.drawn(character).len(),
@@ -166,7 +166,7 @@ fn wear_coat(world: &mut World, character: Handle<Node>, combine: bool) -> Drawn
 #[test]
 fn a_mesh_that_is_a_joint_of_its_own_skin_is_cut_and_combined_like_any_other() {
     let mut world = World::with_floor();
-    let mut glb = Glb::read(case("body.glb"));
+    let mut glb = Glb::read(case_fixture("body.glb"));
     // Move the mesh and its skin to the node of the first joint.
     let skinned = glb
         .list("nodes")
@@ -183,13 +183,13 @@ fn a_mesh_that_is_a_joint_of_its_own_skin_is_cut_and_combined_like_any_other() {
     }
 
     let joint_file = glb.write(world.path("own.glb"));
-    let joint_body = world.mortal(joint_file, 1);
-    let plain_body = world.mortal(case("body.glb"), 1);
+    let joint_body = world.passive_mortal(joint_file, Seed(1));
+    let plain_body = world.passive_mortal(case_fixture("body.glb"), Seed(1));
     let bare_triangles = world.triangles(joint_body);
     for combine in [false, true] {
         let joint_counts = wear_coat(&mut world, joint_body, combine);
         let plain_counts = wear_coat(&mut world, plain_body, combine);
-        let coat = world.spawn(case("coat.glb"));
+        let coat = world.spawn(case_fixture("coat.glb"));
         assert!(
             joint_counts == plain_counts
                 && joint_counts.triangles < bare_triangles + world.triangles(coat),

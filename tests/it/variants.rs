@@ -107,7 +107,7 @@ fn tints_materials_textures_and_normal_maps_reach_the_surface() {
         ),
     ];
 
-    let model = world.copy(case("coat.glb"), "shared/cloth/coat.glb");
+    let model = world.copy(case_fixture("coat.glb"), "shared/cloth/coat.glb");
     png(world.path("shared/cloth/coat_green.png"), [0, 200, 0, 255]);
     png(
         world.path("shared/cloth/coat_normal.png"),
@@ -118,7 +118,7 @@ fn tints_materials_textures_and_normal_maps_reach_the_surface() {
 
     // Rescanning would give the model a new id, since no `.meta` file is written here.
     let prefab = world.prefab("shared/cloth/coat.rgs", model, outfit);
-    let character = world.character(case("body.glb"));
+    let character = world.character(case_fixture("body.glb"));
     world.dress(character, &[]);
     *world.manager(character).folder = world.folder.path().display().to_string();
     world.equip(character, Slot::Cloth, prefab);
@@ -147,7 +147,7 @@ fn in_a_coat(world: &mut World) -> Handle<Node> {
     const CLAMP_TO_EDGE: u32 = 33071;
     const MIRRORED_REPEAT: u32 = 33648;
 
-    let mut coat = Glb::read(case("coat.glb"));
+    let mut coat = Glb::read(case_fixture("coat.glb"));
     coat.json["materials"] =
         json!([{ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } }]);
     coat.primitive(0)["material"] = 0.into();
@@ -159,7 +159,7 @@ fn in_a_coat(world: &mut World) -> Handle<Node> {
     png(world.path("shared/cloth/own.png"), [255; 4]);
     world.rescan();
 
-    let character = world.character(case("body.glb"));
+    let character = world.character(case_fixture("body.glb"));
     world.dress(character, &[]);
     *world.manager(character).folder = world.folder.path().display().to_string();
     world.equip(character, Slot::Cloth, "coat");
@@ -205,7 +205,7 @@ fn a_see_through_variant_leaves_no_hole() {
     let character = in_a_coat(&mut world);
     let mut whole = 0;
     for name in ["body.glb", "coat.glb"] {
-        let model = world.spawn(case(name));
+        let model = world.spawn(case_fixture(name));
         whole += world.triangles(model);
     }
     assert!(world.triangles(character) < whole);

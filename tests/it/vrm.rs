@@ -101,10 +101,10 @@ fn both_versions_face_ahead_follow_their_own_map_and_fall() {
         let (glb, _) = doll_as_vrm(&mut world, version);
         let file = glb.write(world.path("hero.vrm"));
         let doll = world.character(DOLL);
-        let hero = world.mortal(file, 1);
-        world.play(doll, "run", 0.2, 0.0);
-        world.play(hero, "run", 0.2, 0.0);
-        assert_same_points(&world.vertices(hero), &world.vertices(doll), 0.01, "facing");
+        let hero = world.passive_mortal(file, Seed(1));
+        world.hold_clip_at(doll, "run", 0.2);
+        world.hold_clip_at(hero, "run", 0.2);
+        assert_points_within_mm(&world.vertices(hero), &world.vertices(doll), 0.01, "facing");
 
         let rig = world.skeleton(hero).rig;
         let left_hand = rig.humanoid.bone(Role::LeftHand).unwrap();
@@ -162,8 +162,8 @@ fn running_in_a_hoodie(
     let body = world.character(file);
     let skeleton = world.skeleton(body);
     add_clips(world.graph_mut(), &skeleton, clips, DOLL.as_ref()).unwrap();
-    world.play(body, "run", 0.2, 0.0);
-    let hoodie = world.share(body, "data/characters/doll/cloth/hoodie.glb");
+    world.hold_clip_at(body, "run", 0.2);
+    let hoodie = world.add_shared_part(body, "data/characters/doll/cloth/hoodie.glb");
     (body, hoodie)
 }
 
@@ -186,7 +186,7 @@ fn a_version_0_body_with_baked_bones_wears_the_wardrobe_and_plays_clips() {
     let clips = world.load_model(DOLL).unwrap();
     let (vrm_body, vrm_hoodie) = running_in_a_hoodie(&mut world, vrm_file, &clips);
     let (_, plain_hoodie) = running_in_a_hoodie(&mut world, plain_file, &clips);
-    assert_same_points(
+    assert_points_within_mm(
         &world.vertices(vrm_hoodie),
         &world.vertices(plain_hoodie),
         0.1,

@@ -224,7 +224,7 @@ fn a_public_body_in_four_items_is_two_surfaces_at_most(world: &mut World) {
     }
 
     clear(world);
-    let character = world.customer(format!("{rigs}/khronos/CesiumMan.glb"));
+    let character = world.wardrobe_borrower(format!("{rigs}/khronos/CesiumMan.glb"));
     world.wear(character, "hair=bob; pants=shorts; shoes=sneakers");
     let view = View {
         centre: Vec3::y() * 0.8,
@@ -238,7 +238,7 @@ fn a_public_body_in_four_items_is_two_surfaces_at_most(world: &mut World) {
 }
 
 fn a_packed_corpse_looks_the_same(world: &mut World) {
-    let character = world.mortal(DOLL, 1);
+    let character = world.passive_mortal(DOLL, Seed(1));
     world.dress(character, &OUTFIT);
     world.ragdoll(character).kill();
     world.run(12);
@@ -255,7 +255,7 @@ fn a_packed_corpse_looks_the_same(world: &mut World) {
         "there is nothing to see"
     );
 
-    world.add_budget(0.1);
+    world.add_budget_packing_after(0.1);
     world.run(10);
     assert!(is_packed(world.graph(), character));
     assert!(changed_fraction(&before, &photo(world, view).image) < 0.002);

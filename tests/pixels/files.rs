@@ -33,7 +33,7 @@ fn swatch(board: &Photo, number: usize, across: f32, up: f32) -> Vec3 {
 
 /// Takes a photo of a board of swatches, and checks those that glTF and FBX must draw alike.
 fn checked_board(world: &mut World, file: &str) -> Photo {
-    world.spawn(fault(file));
+    world.spawn(fault_fixture(file));
     let view = View {
         centre: Vec3::y() * 1.8,
         width: 4.6,
@@ -122,7 +122,7 @@ fn the_fbx_board(world: &mut World) {
 }
 
 fn fbx_maps(world: &mut World) {
-    world.spawn(fault("maps.fbx"));
+    world.spawn(fault_fixture("maps.fbx"));
     let view = View {
         centre: Vec3::x() * 1.5,
         width: 4.0,
@@ -150,7 +150,7 @@ fn fbx_maps(world: &mut World) {
 fn every_encoding_is_green(world: &mut World) {
     let mut chest = |kind| {
         clear(world);
-        world.spawn(fault(&format!("{kind}_body.glb")));
+        world.spawn(fault_fixture(&format!("{kind}_body.glb")));
         photo(world, BODY).at(0.0, 1.2)
     };
     let green = chest("green");
@@ -161,7 +161,7 @@ fn every_encoding_is_green(world: &mut World) {
 }
 
 fn a_cape_shows_from_behind_and_panes_are_see_through(world: &mut World) {
-    let model = world.spawn(fault("alpha_body.glb"));
+    let model = world.spawn(fault_fixture("alpha_body.glb"));
     world.run(1);
     let centre_of = |name: &str| {
         let (mesh, _) = world.graph().find_by_name(model, name).unwrap();
@@ -195,7 +195,7 @@ fn a_cape_shows_from_behind_and_panes_are_see_through(world: &mut World) {
 }
 
 fn vertex_colours_survive_cutting_and_combining(world: &mut World) {
-    let body = world.character(fault("vertexcolour_body.glb"));
+    let body = world.character(fault_fixture("vertexcolour_body.glb"));
     let colours = |world: &mut World| {
         let photo = photo(world, BODY);
         [(0.0, 1.65), (0.0, 1.2), (0.1, 0.3)].map(|(x, y)| hue(photo.at(x, y)))
@@ -203,7 +203,7 @@ fn vertex_colours_survive_cutting_and_combining(world: &mut World) {
     assert_eq!(colours(world), ["r", "r", "b"]);
 
     world.dress(body, &[]);
-    let mut coat = Glb::read(case("coat.glb"));
+    let mut coat = Glb::read(case_fixture("coat.glb"));
     let green = json!({
         "pbrMetallicRoughness": { "baseColorFactor": [0, 1, 0, 1], "metallicFactor": 0 },
     });
@@ -218,7 +218,7 @@ fn vertex_colours_survive_cutting_and_combining(world: &mut World) {
 }
 
 fn a_texture_in_another_letter_case_is_drawn(world: &mut World) {
-    let model = world.spawn(fault("texture_case.fbx"));
+    let model = world.spawn(fault_fixture("texture_case.fbx"));
     world.run(1);
     let bounds = AxisAlignedBoundingBox::from_points(&world.vertices(model));
     let view = View {

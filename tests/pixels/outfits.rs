@@ -8,7 +8,7 @@ use tests::{
 crate::list![a_tone_changes_the_skin_and_not_the_clothes];
 
 fn a_tone_changes_the_skin_and_not_the_clothes(world: &mut World) {
-    let doll = world.customer(DOLL);
+    let doll = world.wardrobe_borrower(DOLL);
     let forearm = world.position(doll, "LeftForearm");
     let chest = world.position(doll, "Chest");
     let view = View {

@@ -99,7 +99,7 @@ impl World {
     }
 
     /// Adds a node with a [`CrowdBudget`] that has this `pack_after`.
-    pub fn add_budget(&mut self, pack_after: f32) -> Handle<Node> {
+    pub fn add_budget_packing_after(&mut self, pack_after: f32) -> Handle<Node> {
         let mut budget = CrowdBudget::default();
         *budget.pack_after = pack_after;
         PivotBuilder::new(BaseBuilder::new().with_script(budget))

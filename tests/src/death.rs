@@ -287,7 +287,11 @@ fn hinge_past_straight(
 
 impl World {
     /// Adds a character with a seeded ragdoll that has the default settings, and lets its scripts start.
-    pub fn lifelike(&mut self, model: impl AsRef<std::path::Path>, seed: u64) -> Handle<Node> {
+    pub fn default_mortal(
+        &mut self,
+        model: impl AsRef<std::path::Path>,
+        Seed(seed): Seed,
+    ) -> Handle<Node> {
         let character = self.character(model);
         let mut ragdoll = RagdollController::default();
         *ragdoll.seed = seed;
@@ -333,11 +337,10 @@ pub fn doom(world: &mut World, character: Handle<Node>, seed: u64, speeds: Range
     world.graph_mut()[character]
         .local_transform_mut()
         .set_rotation(facing);
-    world.play(
+    world.play_clip_from(
         character,
         ["idle", "walk", "run"].choose(&mut random).unwrap(),
         random.gen_range(0.0..4.0),
-        1.0,
     );
 
     let point = world.graph()[character].global_position()
@@ -360,7 +363,7 @@ pub fn death(
     speeds: RangeInclusive<f32>,
     ground: impl Fn(Vec3) -> f32,
 ) -> Figures {
-    let character = world.mortal(DOLL, seed + 1);
+    let character = world.passive_mortal(DOLL, Seed(seed + 1));
     *world.ragdoll(character).muscle = muscle;
     world.place(character, position);
     doom(world, character, seed, speeds);

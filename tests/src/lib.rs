@@ -21,10 +21,10 @@ include!(concat!(env!("OUT_DIR"), "/manual.rs"));
 pub mod prelude {
     pub use crate::{
         glb::Glb,
-        points::{assert_same_points, distance, expected, furthest, reach, read_points},
+        points::{assert_points_within_mm, distance, expected, furthest, reach, read_points},
         world::{
-            DOLL, Listener, OUTFIT, Stalled, World, case, fault, hold_log, logged, passive_ragdoll,
-            png,
+            DOLL, Listener, OUTFIT, Seed, Stalled, World, case_fixture, fault_fixture, hold_log,
+            logged, passive_ragdoll, png,
         },
     };
     pub use dollworks::{

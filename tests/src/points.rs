@@ -56,7 +56,7 @@ pub fn furthest(a: &[Vec3], b: &[Vec3]) -> f32 {
 
 /// Asserts that the [`distance`] between two clouds is at most `millimetres`.
 #[track_caller]
-pub fn assert_same_points(a: &[Vec3], b: &[Vec3], millimetres: f32, what: &str) {
+pub fn assert_points_within_mm(a: &[Vec3], b: &[Vec3], millimetres: f32, what: &str) {
     let apart = distance(a, b) * 1000.0;
     assert!(
         apart <= millimetres,
@@ -66,7 +66,7 @@ pub fn assert_same_points(a: &[Vec3], b: &[Vec3], millimetres: f32, what: &str) 
 
 /// Returns where Blender puts the vertices of one of `fixtures/cases`, at 0.5 s of the body's clip.
 pub fn expected(name: &str) -> Vec<Vec3> {
-    read_points(crate::world::case(&format!("expected/{name}.xyz")))
+    read_points(crate::world::case_fixture(&format!("expected/{name}.xyz")))
 }
 
 /// Reads a text file that has the X, Y and Z of one point on each line.

@@ -3,7 +3,7 @@
 use crate::prelude::*;
 use flate2::read::GzDecoder;
 use fyrox::script::ScriptTrait;
-use game::demo::{Arena, Controls, DemoPanel, Player};
+
 use std::{
     fs::File,
     path::{Path, PathBuf},
@@ -44,7 +44,7 @@ impl World {
     }
 
     /// Returns the first node that has a script of this type.
-    fn node_with<T: ScriptTrait>(&self) -> Handle<Node> {
+    pub fn node_with<T: ScriptTrait>(&self) -> Handle<Node> {
         let mut nodes = self.graph().pair_iter();
         let (handle, _) = nodes.find(|(_, node)| node.has_script::<T>()).unwrap();
         handle
@@ -61,23 +61,4 @@ pub fn assert_the_starter_plays(mut world: World, scene: &str) {
     world.ragdoll(character).kill();
     world.run_until_frozen(character);
     assert!((0.0..0.9).contains(&world.position(character, "Head").y));
-}
-
-/// Asserts that in a demo scene the player walks, dressed, and the arena fills.
-pub fn assert_the_demo_plays(mut world: World, scene: &str) {
-    world.open_whole(&fixture(scene));
-    let player = world.node_with::<Player>();
-    let panel = world.node_with::<DemoPanel>();
-    *world.script::<DemoPanel>(panel).look_file = world.path("look.txt").display().to_string();
-    world.settle(player);
-
-    let start = world.position(player, "Hips");
-    let controls = world.node_with::<Controls>();
-    let arena = world.node_with::<Arena>();
-    world.script::<Controls>(controls).intent().walk.y = 1.0;
-    world.run(60);
-    assert!((world.position(player, "Hips") - start).norm() > 1.0);
-    assert_eq!(world.script::<Arena>(arena).opponents().len(), 10);
-    assert!(world.manager(player).look().items.len() >= 4);
-    assert!(world.manager(player).problems().is_empty());
 }

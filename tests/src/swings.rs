@@ -32,7 +32,7 @@ impl World {
     /// Adds a character 1.7 m tall that wears `look`, with locomotion, a ragdoll and springs. It
     /// borrows the doll's items, and hides no skin.
     pub fn swinger(&mut self, body: impl AsRef<Path>, look: &str) -> Handle<Node> {
-        let character = self.customer(body);
+        let character = self.wardrobe_borrower(body);
         let mut locomotion = Locomotion::default();
         *locomotion.height = 1.7;
         let mut ragdoll = RagdollController::default();

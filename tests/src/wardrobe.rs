@@ -25,7 +25,7 @@ pub fn rig(name: &str) -> PathBuf {
 impl World {
     /// Adds a bare character in its rest pose, which borrows the doll's items, has them tailored,
     /// and hides no skin.
-    pub fn customer(&mut self, body: impl AsRef<Path>) -> Handle<Node> {
+    pub fn wardrobe_borrower(&mut self, body: impl AsRef<Path>) -> Handle<Node> {
         let character = self.character(body);
         self.stop_clips(character);
         let mut manager = EquipmentManager::default();
@@ -40,9 +40,9 @@ impl World {
         character
     }
 
-    /// Adds a [`World::customer`] that also has slots for a hat, glasses and a weapon.
-    pub fn holder(&mut self, body: impl AsRef<Path>) -> Handle<Node> {
-        let character = self.customer(body);
+    /// Adds a [`World::wardrobe_borrower`] that also has slots for a hat, glasses and a weapon.
+    pub fn borrower_with_held_slots(&mut self, body: impl AsRef<Path>) -> Handle<Node> {
+        let character = self.wardrobe_borrower(body);
         let manager = self.manager(character);
         for (slot, bone) in [("Hat", "Head"), ("Eyes", "Head"), ("Weapon", "RightHand")] {
             let mut settings = SlotSettings::new(Slot::named(slot));

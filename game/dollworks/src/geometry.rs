@@ -184,13 +184,13 @@ struct EngineGeometry {
 }
 
 /// Wraps a surface so that `dollworks-core` can read it. The vertices are not copied.
-pub(crate) fn share(data: &SurfaceResource) -> SharedGeometry {
+pub(crate) fn as_shared(data: &SurfaceResource) -> SharedGeometry {
     Arc::new(EngineGeometry {
         surface: data.clone(),
     })
 }
 
-/// The reverse of [`share`]. Geometry that is stored elsewhere is copied into a new surface.
+/// The reverse of [`as_shared`]. Geometry that is stored elsewhere is copied into a new surface.
 pub(crate) fn to_surface(shared: &SharedGeometry) -> SurfaceResource {
     match (shared.as_ref() as &dyn Any).downcast_ref() {
         Some(EngineGeometry { surface }) => surface.clone(),
@@ -214,7 +214,7 @@ impl GeometryStore for EngineGeometry {
     }
 
     fn bytes(&self) -> usize {
-        bytes(&self.surface)
+        size_in_bytes(&self.surface)
     }
 
     fn id(&self) -> u64 {
@@ -372,7 +372,7 @@ fn add_extras(vertices: &mut VertexBuffer, extras: &[Extra]) {
 }
 
 /// The size of a surface's vertices and triangles, in bytes.
-pub(crate) fn bytes(data: &SurfaceResource) -> usize {
+pub(crate) fn size_in_bytes(data: &SurfaceResource) -> usize {
     let data = data.data_ref();
     data.as_loaded_ref().map_or(0, |data| {
         data.vertex_buffer.raw_data().len() + size_of_val(data.geometry_buffer.triangles_ref())

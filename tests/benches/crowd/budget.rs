@@ -24,7 +24,7 @@ pub fn budgeted(bare: Crowd, view_direction: Vec3, has_locomotion: bool, set_up:
     let mut crowd = bare.dressed().mortal(true);
     let Crowd { world, members, .. } = &mut crowd;
     world.add_camera(CAMERA_POSITION, view_direction);
-    let budget = world.add_budget(0.0);
+    let budget = world.add_budget_packing_after(0.0);
     set_up(world, budget);
 
     // The batches start on different ticks, so that they are out of step.
@@ -127,7 +127,7 @@ pub fn corpse_packed() {
 
 fn into_packed_corpses(living: Crowd) -> Crowd {
     let mut dead = living.mortal(true).dead();
-    dead.world.add_budget(0.1);
+    dead.world.add_budget_packing_after(0.1);
     dead.world.run(10 + dead.members.len() / PACKED_PER_TICK);
     for &member in &dead.members {
         assert!(is_packed(dead.world.graph(), member));

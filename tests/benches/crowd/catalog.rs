@@ -6,9 +6,12 @@ use tests::prelude::*;
 /// Prints the worst tick in which 100 characters all ask for the next item, or for a random look.
 pub fn report() {
     let mut world = World::default();
-    let body = world.copy(case("body.glb"), "hero/hero.glb");
+    let body = world.copy(case_fixture("body.glb"), "hero/hero.glb");
     for number in 0..5000 {
-        world.copy(case("coat.glb"), &format!("hero/cloth/coat{number}.glb"));
+        world.copy(
+            case_fixture("coat.glb"),
+            &format!("hero/cloth/coat{number}.glb"),
+        );
     }
     world.rescan();
 

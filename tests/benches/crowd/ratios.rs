@@ -107,10 +107,10 @@ pub fn swap_any() {
 /// Makes 100 copies of the test body, with no scripts, beside a catalog of `coat_count` coats.
 fn heroes(coat_count: usize) -> Crowd {
     let mut world = World::default();
-    let body = world.copy(case("body.glb"), "hero/hero.glb");
+    let body = world.copy(case_fixture("body.glb"), "hero/hero.glb");
     for number in 0..coat_count {
         let name = format!("hero/cloth/coat{number}.glb");
-        world.copy(case("coat_apose.glb"), &name);
+        world.copy(case_fixture("coat_apose.glb"), &name);
     }
     world.rescan();
 

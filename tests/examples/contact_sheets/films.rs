@@ -172,7 +172,7 @@ fn record_fall(world: &mut World, character: Handle<Node>, kind: &str, shot: Sho
 fn add_standing(world: &mut World, body: &Path, seed: u64) -> Handle<Node> {
     clear(world);
     world.add_floor(2.0);
-    let character = world.lifelike(body, seed);
+    let character = world.default_mortal(body, Seed(seed));
     if world.skeleton(character).rig.humanoid.is_complete() {
         let mut locomotion = Locomotion::default();
         *locomotion.height = HEIGHT;

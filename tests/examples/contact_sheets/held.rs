@@ -44,7 +44,7 @@ pub fn draw(world: &mut World, bodies: &[PathBuf]) -> RgbaImage {
     let mut sheet = RgbaImage::new(COLUMNS * CELL_PIXELS, bodies.len() as u32 * CELL_PIXELS);
     for (row, body) in (0..).zip(bodies) {
         clear(world);
-        let character = world.holder(body);
+        let character = world.borrower_with_held_slots(body);
         let mut locomotion = Locomotion::default();
         *locomotion.height = 1.7;
         world.add(character, locomotion);

@@ -97,7 +97,7 @@ impl Session<'_> {
 pub fn draw(world: &mut World, files: &[&Path]) -> RgbaImage {
     clear(world);
     world.add_floor(2.0);
-    let body = world.mortal(files[0], 1);
+    let body = world.passive_mortal(files[0], Seed(1));
     let rotation = Quat::new(Vec3::y() * 0.9);
     set_rotation(world, body, rotation);
     add_animation(world, body, &files[1..]);

@@ -34,7 +34,7 @@ pub fn draw(world: &mut World, bodies: &[PathBuf], looks: &[String]) -> RgbaImag
 
     for (row, body) in (0..).zip(bodies) {
         clear(world);
-        let character = world.customer(body);
+        let character = world.wardrobe_borrower(body);
         let mut locomotion = Locomotion::default();
         *locomotion.height = 1.7;
         world.add(character, locomotion);

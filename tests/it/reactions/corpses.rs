@@ -228,7 +228,7 @@ fn a_posture_lays_a_twin_down_in_the_same_place_and_it_can_be_reset() {
     let twin = idler(&mut world, 2);
     world.place(twin, Vec3::x() * 30.0);
     doom(&mut world, first, 4, 4.0..=5.0);
-    world.play(first, "run", 0.2, 1.0);
+    world.play_clip_from(first, "run", 0.2);
     world.run_until_frozen(first);
 
     let posture = through_json(&world, first);
@@ -254,15 +254,15 @@ fn a_posture_lays_a_twin_down_in_the_same_place_and_it_can_be_reset() {
     );
     world.ragdoll(twin).reset();
     world.run(2);
-    assert_same_points(&world.bone_positions(twin), &standing, 0.1, "reset");
+    assert_points_within_mm(&world.bone_positions(twin), &standing, 0.1, "reset");
 }
 
 #[test]
 fn a_saved_posture_settles_on_another_build() {
     let mut world = World::with_floor();
     let text = std::fs::read_to_string("posture-1.json").unwrap();
-    let [doll, other] = [DOLL.into(), case("body.fbx")].map(|model| {
-        let character = world.lifelike(model, 1);
+    let [doll, other] = [DOLL.into(), case_fixture("body.fbx")].map(|model| {
+        let character = world.default_mortal(model, Seed(1));
         let mut posture: Posture = serde_json::from_str(&text).unwrap();
         posture.centre[0] += character.index() as f32;
         world.ragdoll(character).set_posture(posture);
@@ -292,7 +292,7 @@ fn what_cannot_work_is_a_problem_and_changes_nothing() {
     ] {
         let mut world = World::with_floor();
         let character = idler(&mut world, 1);
-        let wings = world.lifelike(case("wings.glb"), 1);
+        let wings = world.default_mortal(case_fixture("wings.glb"), Seed(1));
         world.ragdoll(character).kill();
         world.run_until_frozen(character);
 

@@ -64,7 +64,7 @@ fn head_to_feet(world: &World, character: Handle<Node>) -> f32 {
 fn tally(model: &Path, muscle: f32, count: u64) -> Tally {
     let mut world = World::with_floor();
     let mut tally = Tally::default();
-    let character = world.lifelike(model, 1);
+    let character = world.default_mortal(model, Seed(1));
     let mut locomotion = Locomotion::default();
     *locomotion.height = 1.75;
     world.add(character, locomotion);
@@ -342,7 +342,7 @@ fn one_that_is_knocked_down_puts_its_hands_out_and_can_get_up() {
 /// Kills a character with `clip` as its death clip, beside a twin that only plays the clip. Returns
 /// the largest distance between their bones while the muscle is full, in metres.
 fn death_clip_error(world: &mut World, model: &Path, clip: &str) -> f32 {
-    let [dying, acting] = [1, 2].map(|seed| world.lifelike(model, seed));
+    let [dying, acting] = [1, 2].map(|seed| world.default_mortal(model, Seed(seed)));
     for character in [dying, acting] {
         world.add(character, ClipPlayer::default());
         world.run(2);

@@ -83,7 +83,11 @@ const RATES: [usize; 3] = [30, 60, 144];
 
 #[test]
 fn the_point_that_is_hit_moves_along_the_shot_alike_at_any_rate() {
-    for model in [DOLL.into(), case("body.fbx"), case("coat_cm.glb")] {
+    for model in [
+        DOLL.into(),
+        case_fixture("body.fbx"),
+        case_fixture("coat_cm.glb"),
+    ] {
         for bone in ["Head", "Chest", "LeftUpperArm", "RightForearm"] {
             for direction in [Vec3::z(), -Vec3::z()] {
                 let moves = RATES.map(|rate| {

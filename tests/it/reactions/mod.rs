@@ -17,8 +17,8 @@ fn joint(world: &World, character: Handle<Node>, bone: &str) -> Vec3 {
 
 /// Spawns a doll with a lifelike ragdoll, held in the first frame of her idle clip.
 fn idler(world: &mut World, seed: u64) -> Handle<Node> {
-    let character = world.lifelike(DOLL, seed);
-    world.play(character, "idle", 0.0, 0.0);
+    let character = world.default_mortal(DOLL, Seed(seed));
+    world.hold_clip_at(character, "idle", 0.0);
     character
 }
 

@@ -27,7 +27,7 @@ fn body_points(world: &World, character: Handle<Node>) -> Vec<Vec3> {
 #[track_caller]
 fn assert_falls(world: &mut World, model: &Path, max_height_fraction: f32) {
     for (seed, muscle) in [(1, 1.0), (2, 1.0), (3, 1.0), (4, 1.0), (5, 0.0), (6, 0.0)] {
-        let character = world.lifelike(model, seed);
+        let character = world.default_mortal(model, Seed(seed));
         world.stop_clips(character);
         world.run(2);
 
@@ -130,10 +130,10 @@ fn a_robot_of_boxes_with_no_elbows_or_knees_falls() {
     ];
     let model = robot(&world, &pieces);
     assert_falls(&mut world, &model, 0.5);
-    let character = world.lifelike(&model, 1);
+    let character = world.default_mortal(&model, Seed(1));
     assert_eq!(world.limbs(character).len(), 6);
 
-    let lone = world.lifelike(robot(&world, &pieces[..1]), 1);
+    let lone = world.default_mortal(robot(&world, &pieces[..1]), Seed(1));
     assert!(only_problem(&mut world, lone).contains("no bones"));
 }
 
@@ -142,7 +142,7 @@ fn a_beast_falls_by_a_list_that_can_be_edited() {
     let mut world = World::with_floor();
     let model = Glb::beast().write(world.path("beast.glb"));
     assert_falls(&mut world, &model, 0.6);
-    let character = world.lifelike(&model, 1);
+    let character = world.default_mortal(&model, Seed(1));
     let fitted = world.limbs(character);
     let mut limbs = fit_limbs(&world.skeleton(character).rig, 70.0).unwrap();
     limbs[1].radius = 0.3;
@@ -162,7 +162,7 @@ fn one_bone_is_refused() {
     let mut world = World::with_floor();
     let model =
         Glb::rig(&[("Lump".into(), String::new(), Vec3::y())]).write(world.path("lump.glb"));
-    let character = world.lifelike(model, 1);
+    let character = world.default_mortal(model, Seed(1));
     world.ragdoll(character).kill();
     assert!(only_problem(&mut world, character).contains("nothing to join"));
     assert_eq!(world.controller(character).state(), RagdollState::Alive);
@@ -193,7 +193,7 @@ fn every_rig_of_other_people_falls() {
             .iter()
             .any(|word| file.file_name().to_string_lossy().contains(word));
         if is_part || (max - min).max() == 0.0 {
-            let character = world.lifelike(file.path(), 1);
+            let character = world.default_mortal(file.path(), Seed(1));
             world.ragdoll(character).kill();
             world.run_until_frozen(character);
             assert!(

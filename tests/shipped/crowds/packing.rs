@@ -8,7 +8,7 @@ const LOOK: &str = "hair=ponytail; cloth=hoodie; pants=pleated_skirt; shoes=snea
 
 /// Makes a dressed, frozen corpse with clips, locomotion, a ragdoll and sleeping springs.
 fn corpse(world: &mut World, body: &str) -> Handle<Node> {
-    let character = world.customer(body);
+    let character = world.wardrobe_borrower(body);
     world.wear(character, LOOK);
 
     // The other scripts come after the clothes, so that loading times do not change the fall.
@@ -35,7 +35,7 @@ fn pack(world: &mut World, character: Handle<Node>) {
         .find_first_by_script::<CrowdBudget>(world.graph().get_root())
         .is_none()
     {
-        world.add_budget(0.5);
+        world.add_budget_packing_after(0.5);
     }
 
     world.run(35);
@@ -75,7 +75,7 @@ fn assert_packs_unchanged(body: &str) {
         "the character, its model's root, and one node"
     );
     assert_eq!(drawn(&world, character).len(), vertices.len());
-    assert_same_points(&drawn(&world, character), &vertices, 0.05, body);
+    assert_points_within_mm(&drawn(&world, character), &vertices, 0.05, body);
     assert!((world.controller(character).centre(world.graph()) - centre).norm() < 1e-5);
     assert!(furthest(&hit_zones(&world, character), &zones) < 1e-5);
     assert_no_problems(&world, character);
@@ -234,7 +234,7 @@ fn removed_and_loaded_corpses_give_their_handles_back() {
     let mut world = world_with_floor();
     let mut capacities = Vec::new();
     for round in 0..6 {
-        let character = world.mortal(DOLL, 1);
+        let character = world.passive_mortal(DOLL, Seed(1));
         world.ragdoll(character).kill();
         world.run(3);
         world.ragdoll(character).freeze_now();
@@ -254,9 +254,9 @@ fn removed_and_loaded_corpses_give_their_handles_back() {
 #[test]
 fn one_whose_bones_are_in_use_is_not_packed() {
     let mut world = world_with_floor();
-    let budget = world.add_budget(0.2);
+    let budget = world.add_budget_packing_after(0.2);
     let crowd = [0.0, 3.0, 6.0, 9.0].map(|x| {
-        let character = world.mortal(DOLL, 1);
+        let character = world.passive_mortal(DOLL, Seed(1));
         world.place(character, Vec3::x() * x);
         character
     });
@@ -265,7 +265,7 @@ fn one_whose_bones_are_in_use_is_not_packed() {
         .build(world.graph_mut())
         .to_base();
     world.add(thing, BoneAttachment::new(crowd[0], "RightHand"));
-    world.share(crowd[1], "data/characters/doll/cloth/hoodie.glb");
+    world.add_shared_part(crowd[1], "data/characters/doll/cloth/hoodie.glb");
     world.script::<CrowdBudget>(budget).keep.push(crowd[2]);
 
     for character in crowd {
@@ -289,7 +289,7 @@ fn one_whose_bones_are_in_use_is_not_packed() {
             .contains("crowd::unpack")
     );
 
-    let part = world.share(crowd[3], "data/characters/doll/cloth/hoodie.glb");
+    let part = world.add_shared_part(crowd[3], "data/characters/doll/cloth/hoodie.glb");
     assert_no_problems(&world, part);
     assert!(!is_packed(world.graph(), crowd[3]));
 }

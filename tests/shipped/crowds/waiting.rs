@@ -12,7 +12,7 @@ pub const EYE: Vec3 = Vec3::new(0.0, 1.7, 0.0);
 pub fn watched() -> (World, Handle<Node>, Handle<Node>) {
     let mut world = world_with_floor();
     let camera = world.add_camera(EYE, Vec3::z());
-    let budget = world.add_budget(0.0);
+    let budget = world.add_budget_packing_after(0.0);
     (world, camera, budget)
 }
 
@@ -221,7 +221,7 @@ fn hit_zones_follow_locomotion_too() {
     let (mut world, ..) = watched();
     let mut plain = world_with_floor();
     let [budgeted, twin] = [&mut world, &mut plain].map(|world| {
-        let character = world.mortal(DOLL, 1);
+        let character = world.passive_mortal(DOLL, Seed(1));
         let mut locomotion = Locomotion::default();
         locomotion.set_velocity(Some(Vec3::z() * 1.2));
         world.place(character, Vec3::z() * -30.0);
@@ -325,7 +325,7 @@ fn a_pose_over_the_engines_own_clip_does_not_flicker() {
     let (mut world, ..) = watched();
     let character = world.character(DOLL);
     world.place(character, Vec3::z() * 150.0);
-    world.play(character, "walk", 0.0, 1.0);
+    world.play_clip_from(character, "walk", 0.0);
     let knee = world.bone(character, "LeftLeg");
     let bent = Quat::new(Vec3::x() * 2.0);
 

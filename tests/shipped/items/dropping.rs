@@ -27,8 +27,8 @@ fn texture_coordinates(mesh: &Mesh) -> Vec<[f32; 2]> {
 #[test]
 fn every_item_falls_and_rests_on_the_floor_and_clothes_lie_flat() {
     let mut world = stage();
-    let character = world.holder(DOLL);
-    world.play(character, "run", 0.2, 1.0);
+    let character = world.borrower_with_held_slots(DOLL);
+    world.play_clip_from(character, "run", 0.2);
     let catalog = Catalog::list(&world.executor.resource_manager, Catalog::DEFAULT_FOLDER);
     let mut dropped = Vec::new();
 
@@ -69,16 +69,16 @@ fn every_item_falls_and_rests_on_the_floor_and_clothes_lie_flat() {
 #[test]
 fn an_item_leaves_the_hand_where_it_was_in_its_own_colour_and_keeps_it() {
     let mut world = stage();
-    let character = world.holder(DOLL);
+    let character = world.borrower_with_held_slots(DOLL);
     let listener = world.listen();
     world.wear(character, "weapon=blaster:teal");
-    world.play(character, "run", 0.2, 0.0);
+    world.hold_clip_at(character, "run", 0.2);
     let held = worn_points(&mut world, character);
     let mesh = world.manager(character).meshes()[0];
     let colours = texture_coordinates(world.graph()[mesh].as_mesh());
     *world.graph_mut().physics.enabled = false;
     let node = drop_item(&mut world, character, weapon());
-    assert_same_points(&world.vertices(node), &held, 0.5, "the blaster");
+    assert_points_within_mm(&world.vertices(node), &held, 0.5, "the blaster");
     assert!(world.manager(character).meshes().is_empty());
 
     *world.graph_mut().physics.enabled = true;
@@ -93,7 +93,7 @@ fn an_item_leaves_the_hand_where_it_was_in_its_own_colour_and_keeps_it() {
     world.save_and_load();
     world.wait_until(|world| world.script::<DroppedItem>(node).is_ready());
     world.run(60);
-    assert_same_points(&world.vertices(node), &lying, 10.0, "after a load");
+    assert_points_within_mm(&world.vertices(node), &lying, 10.0, "after a load");
     assert_eq!(texture_coordinates(world.drawn(node)[0]), colours);
 
     // Picking an item up drops the one that was in its slot.
@@ -117,7 +117,7 @@ fn an_item_leaves_the_hand_where_it_was_in_its_own_colour_and_keeps_it() {
 #[test]
 fn ten_thousand_rounds_leave_no_node_behind() {
     let mut world = stage();
-    let character = world.holder(DOLL);
+    let character = world.borrower_with_held_slots(DOLL);
     let torch = world.load_model(torch(&world)).unwrap();
     let count = world.node_count();
 
@@ -141,7 +141,7 @@ fn ten_thousand_rounds_leave_no_node_behind() {
 #[test]
 fn what_cannot_be_done_is_harmless_and_says_why() {
     let mut world = stage();
-    let [first, second] = [DOLL, BURLY].map(|body| world.holder(body));
+    let [first, second] = [DOLL, BURLY].map(|body| world.borrower_with_held_slots(body));
     let assert_problem = |world: &mut World, character, text: &str| {
         let problem = last_problem(world, character);
         assert!(problem.message.contains(text), "{problem}");
@@ -154,10 +154,10 @@ fn what_cannot_be_done_is_harmless_and_says_why() {
 
     world.wear(first, "weapon=sword; cloth=hoodie");
     let [sword, hoodie] = [weapon(), Slot::Cloth].map(|slot| drop_item(&mut world, first, slot));
-    let unarmed = world.customer(DOLL);
+    let unarmed = world.wardrobe_borrower(DOLL);
     world.manager(unarmed).pick_up(sword);
     assert_problem(&mut world, unarmed, "it has no slot Weapon");
-    let horse = world.customer("data/demo/horse.glb");
+    let horse = world.wardrobe_borrower("data/demo/horse.glb");
     world.manager(horse).pick_up(hoodie);
     assert_problem(&mut world, horse, "no match on the host");
     assert_eq!(on_ground(&world).len(), 2);
@@ -190,7 +190,7 @@ fn what_cannot_be_done_is_harmless_and_says_why() {
 #[test]
 fn a_slot_can_drop_its_item_at_death() {
     let mut world = stage();
-    let character = world.holder(DOLL);
+    let character = world.borrower_with_held_slots(DOLL);
     world.add(character, RagdollController::default());
 
     for slot in world.manager(character).slots.iter_mut() {
@@ -210,7 +210,7 @@ fn a_slot_can_drop_its_item_at_death() {
 #[test]
 fn loot_can_be_placed_by_hand() {
     let mut world = stage();
-    let character = world.holder(DOLL);
+    let character = world.borrower_with_held_slots(DOLL);
     let mut loot = DroppedItem::default();
     let empty = PivotBuilder::new(BaseBuilder::new().with_script(loot.clone()))
         .build(world.graph_mut())

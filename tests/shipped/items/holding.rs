@@ -65,7 +65,7 @@ fn held(
     slot: &str,
     item: impl Into<ItemRef>,
 ) -> (Handle<Node>, Vec<Vec3>) {
-    let character = world.holder(body);
+    let character = world.borrower_with_held_slots(body);
     world.hold_in_bind_pose(character);
     world.equip(character, Slot::named(slot), item);
     assert_eq!(world.manager(character).problems(), []);
@@ -107,7 +107,7 @@ fn released_items_sit_in_the_space_of_the_bone_on_the_doll_and_on_burly() {
                 for path in [item.path.clone(), item.path.with_extension("glb")] {
                     let (character, points) = held(&mut world, body, slot, path.clone());
                     let wanted = in_bone_space(&mut world, character, bone, &path);
-                    assert_same_points(&points, &wanted, 0.1, &format!("{path:?} on {body}"));
+                    assert_points_within_mm(&points, &wanted, 0.1, &format!("{path:?} on {body}"));
                 }
             }
         }
@@ -126,7 +126,7 @@ fn a_bones_own_axes_do_not_matter() {
     ] {
         let (_, wanted) = held(&mut world, DOLL, slot, item);
         let (_, points) = held(&mut world, &twisted, slot, item);
-        assert_same_points(&points, &wanted, 8.0, item);
+        assert_points_within_mm(&points, &wanted, 8.0, item);
     }
 }
 
@@ -135,11 +135,11 @@ fn a_rigid_item_is_placed_with_tailor_off_too() {
     let mut world = stage();
     let twisted = twisted_doll(&world);
     let (_, wanted) = held(&mut world, &twisted, "Weapon", SWORD);
-    let character = world.holder(&twisted);
+    let character = world.borrower_with_held_slots(&twisted);
     world.hold_in_bind_pose(character);
     *world.manager(character).tailor = false;
     world.equip(character, weapon(), SWORD);
-    assert_same_points(
+    assert_points_within_mm(
         &worn_points(&mut world, character),
         &wanted,
         0.1,
@@ -171,15 +171,15 @@ fn a_piece_of_a_character_keeps_its_place_on_its_bone() {
         let wanted = world.points(&[original_piece]);
         let piece = world.piece(&owner, name, slot);
         for is_tailored in [true, false] {
-            let character = world.holder(&twisted);
+            let character = world.borrower_with_held_slots(&twisted);
             *world.manager(character).tailor = is_tailored;
             world.equip(character, Slot::named(slot), piece.clone());
-            assert_same_points(&worn_points(&mut world, character), &wanted, 1.0, name);
+            assert_points_within_mm(&worn_points(&mut world, character), &wanted, 1.0, name);
         }
     }
 
     // The pistol that is part of the body is hidden while a weapon is held.
-    let character = world.holder(&owner);
+    let character = world.borrower_with_held_slots(&owner);
     let (pistol, _) = world.graph().find_by_name(character, "Pistol").unwrap();
 
     for (look, is_drawn) in [("weapon=sword", false), ("", true)] {
@@ -229,7 +229,7 @@ fn offsets_move_an_item_in_the_axes_of_the_character() {
         .iter()
         .map(|point| point + Vec3::new(0.0, 0.05, 0.02))
         .collect();
-    assert_same_points(&worn_points(&mut world, character), &wanted, 0.5, "the hat");
+    assert_points_within_mm(&worn_points(&mut world, character), &wanted, 0.5, "the hat");
 
     outfit.offset.position = Vec3::y() * 2.0;
     world.equip(
@@ -348,7 +348,8 @@ fn fingers_close_round_a_grip_and_open_again() {
         }
     }
 
-    let character = world.holder(Glb::rig(&bones).write(world.path("fingers.glb")));
+    let character =
+        world.borrower_with_held_slots(Glb::rig(&bones).write(world.path("fingers.glb")));
     let tip = format!("{hand}Index3");
     let count = world.node_count();
     let open = world.position(character, &tip);

@@ -19,7 +19,7 @@ fn shop(hats: &[(&str, &[&str], f32)]) -> (World, Handle<Node>) {
 
     world.rescan();
 
-    let character = world.holder(world.path("shop/doll/doll.glb"));
+    let character = world.borrower_with_held_slots(world.path("shop/doll/doll.glb"));
     let folder = world.path("shop");
     *world.manager(character).folder = folder.to_string_lossy().into();
     (world, character)
@@ -108,7 +108,7 @@ fn a_games_own_script_is_read_worn_or_not() {
         [Poll::Ready(Some(7)), Poll::Ready(None)]
     );
 
-    let character = world.holder(DOLL);
+    let character = world.borrower_with_held_slots(DOLL);
     world.equip(
         character,
         weapon(),

@@ -35,10 +35,10 @@ fn assert_burns_in_hand(world: &mut World, character: Handle<Node>, fuel: u32) {
 #[test]
 fn nodes_and_scripts_live_as_long_as_the_item_is_worn() {
     let mut world = stage();
-    let character = world.holder(DOLL);
+    let character = world.borrower_with_held_slots(DOLL);
     let count = world.node_count();
     world.equip(character, weapon(), torch(&world));
-    world.play(character, "run", 0.2, 1.0);
+    world.play_clip_from(character, "run", 0.2);
     assert_burns_in_hand(&mut world, character, 7);
 
     torch_of(&mut world, character).fuel = 3;
@@ -52,7 +52,7 @@ fn nodes_and_scripts_live_as_long_as_the_item_is_worn() {
 #[test]
 fn a_script_keeps_its_state_through_a_save_a_copy_another_body_and_the_ground() {
     let mut world = stage();
-    let character = world.holder(DOLL);
+    let character = world.borrower_with_held_slots(DOLL);
     world.equip(character, weapon(), torch(&world));
     torch_of(&mut world, character).fuel = 3;
     world.save_and_load();
@@ -90,9 +90,9 @@ fn a_node_on_a_garment_follows_its_own_bone() {
             RigidBodyBuilder::new(BaseBuilder::new().with_name("For the ground")).build(graph);
         },
     );
-    let character = world.holder(BURLY);
+    let character = world.borrower_with_held_slots(BURLY);
     world.equip(character, Slot::Cloth, coat);
-    world.play(character, "run", 0.2, 1.0);
+    world.play_clip_from(character, "run", 0.2);
     let badge = node_of(&world, character, &Slot::Cloth, "Badge").unwrap();
     assert!(
         (world.graph()[badge].global_position() - world.position(character, "LeftForearm")).norm()
@@ -107,7 +107,7 @@ fn a_node_on_a_garment_follows_its_own_bone() {
 #[test]
 fn an_item_with_no_other_nodes_adds_only_its_mesh() {
     let mut world = stage();
-    let character = world.holder(DOLL);
+    let character = world.borrower_with_held_slots(DOLL);
     for (slot, item, prefixes) in [
         (Slot::Cloth, "hoodie", &["Worn"][..]),
         (weapon(), "sword", &["Worn", "Bind"]),
@@ -134,7 +134,7 @@ fn an_item_with_no_other_nodes_adds_only_its_mesh() {
 #[test]
 fn the_guns_muzzles_are_at_the_ends_of_their_barrels() {
     let mut world = stage();
-    let character = world.holder(DOLL);
+    let character = world.borrower_with_held_slots(DOLL);
     for gun in ["blaster", "cork_gun"] {
         world.equip(character, weapon(), gun);
         let points = worn_points(&mut world, character);

@@ -41,14 +41,14 @@ fn with_no_springs_the_new_files_move_as_the_released_ones() {
     for file in ["hair/ponytail", "cloth/robe", "pants/pleated_skirt"] {
         let [old, new] = ["tests/fixtures/", ""].map(|folder| {
             let character = world.character(DOLL);
-            let part = world.share(
+            let part = world.add_shared_part(
                 character,
                 format!("{folder}data/characters/doll/{file}.glb"),
             );
-            world.play(character, "run", 0.2, 0.0);
+            world.hold_clip_at(character, "run", 0.2);
             world.vertices(part)
         });
-        assert_same_points(&old, &new, 0.5, file);
+        assert_points_within_mm(&old, &new, 0.5, file);
     }
 }
 
@@ -95,7 +95,7 @@ fn a_shared_part_swings_as_a_worn_one_and_both_leave_nothing_behind() {
     world.run(2);
     let nodes = world.node_count();
     world.wear(worn, "hair=ponytail");
-    let part = world.share(shared, PONYTAIL);
+    let part = world.add_shared_part(shared, PONYTAIL);
     world.run(5);
     let before = world.vertices(part);
     let worn_trail = trail_distance(&mut world, worn);
@@ -175,7 +175,7 @@ fn wings_flap_by_their_own_clip_on_a_body_with_no_wing_bones_and_stop_on_a_corps
     let character = world.character(body_with(&[]).write(world.path("plain.glb")));
     world.add(character, RagdollController::default());
     world.add(character, Springs::default());
-    let wings = world.share(character, "data/characters/doll/back/bat_wings.glb");
+    let wings = world.add_shared_part(character, "data/characters/doll/back/bat_wings.glb");
     let flap = |world: &mut World| {
         world.run(5);
         let before = world.vertices(wings);
@@ -238,7 +238,7 @@ fn a_bodys_own_hair_and_tail_swing_unless_a_clip_moves_them_and_its_anatomy_neve
         )],
     );
     let loose = spawn(&mut world, &glb, "loose.glb", Springs::default());
-    world.play(loose, "idle", 0.0, 1.0);
+    world.play_clip_from(loose, "idle", 0.0);
     let mut found = listed_chains(&mut world, loose);
     found.sort_by(|(a, ..), (b, ..)| a.cmp(b));
     assert_eq!(

@@ -35,7 +35,7 @@ fn move_at(
 
 /// Spawns a doll with springs and no animation, wearing `look`.
 fn statue(world: &mut World, look: &str) -> Handle<Node> {
-    let character = world.customer(DOLL);
+    let character = world.wardrobe_borrower(DOLL);
     world.add(character, Springs::default());
     world.wear(character, look);
     world.run(3);

@@ -20,7 +20,7 @@ struct Measures {
 
 /// Puts each of the doll's items on `body` in turn, and measures how it sits.
 fn measure(world: &mut World, body: &Path) -> Vec<Measures> {
-    let [standing, running] = [(); 2].map(|()| world.customer(body));
+    let [standing, running] = [(); 2].map(|()| world.wardrobe_borrower(body));
     world.add(running, Springs::default());
     world.hold_in_bind_pose(standing);
     world.hold_in_run(running, 0.25);
@@ -111,7 +111,7 @@ fn modelled_for(world: &World, character: &str) -> Vec<(Slot, Item)> {
 #[test]
 fn on_burly_her_items_are_where_his_own_are() {
     let mut world = World::shipped();
-    let [hers, his] = [(); 2].map(|()| world.customer(BURLY));
+    let [hers, his] = [(); 2].map(|()| world.wardrobe_borrower(BURLY));
     *world.manager(his).tailor = false;
     let mut faults = Vec::new();
 
@@ -142,7 +142,7 @@ fn an_item_that_fits_is_left_as_it_was_made() {
         (BURLY.into(), "burly"),
         (twin, "doll"),
     ] {
-        let [tailored, plain] = [(); 2].map(|()| world.customer(&body));
+        let [tailored, plain] = [(); 2].map(|()| world.wardrobe_borrower(&body));
         *world.manager(plain).tailor = false;
         let mut looks: Vec<_> = modelled_for(&world, name)
             .iter()
@@ -173,7 +173,7 @@ fn an_item_that_fits_is_left_as_it_was_made() {
 #[test]
 fn with_no_body_to_go_by_an_item_is_let_out() {
     let mut world = World::shipped();
-    let burly = world.customer(BURLY);
+    let burly = world.wardrobe_borrower(BURLY);
     for (slot, file) in [
         (Slot::Cloth, "cloth/hoodie.glb"),
         (Slot::Pants, "pants/jeans.glb"),
@@ -197,7 +197,7 @@ fn with_no_body_to_go_by_an_item_is_let_out() {
 #[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
 fn a_packs_own_outfit_clears_its_larger_body() {
     let mut world = World::shipped();
-    let hero = world.customer(rig(UNARMOURED[0]));
+    let hero = world.wardrobe_borrower(rig(UNARMOURED[0]));
     for (slot, part) in [
         (Slot::Cloth, "Body"),
         (Slot::Pants, "Legs"),
@@ -232,7 +232,7 @@ fn a_packs_own_outfit_clears_its_larger_body() {
 #[test]
 fn sunk_is_what_a_plain_winding_number_gives() {
     let mut world = World::shipped();
-    let burly = world.customer(BURLY);
+    let burly = world.wardrobe_borrower(BURLY);
     *world.manager(burly).tailor = false;
     world.equip(burly, Slot::Cloth, "data/characters/doll/cloth/hoodie.glb");
     world.run(1);

@@ -49,7 +49,7 @@ fn layers_keep_their_order(bodies: &[std::path::PathBuf]) {
             (["pants/jeans", "shoes/tall_boots"], 0.003),
             (["pants/flares", "shoes/tall_boots"], 0.003),
         ] {
-            let character = world.customer(body);
+            let character = world.wardrobe_borrower(body);
             let size = world.height(&world.skin(character)) / 1.7;
             *world.manager(character).hide_skin = true;
             let [inner, outer] = put_on(&mut world, character, items);
@@ -80,7 +80,7 @@ fn nor_does_it_on_other_peoples_bodies() {
 fn without_tailoring_the_layers_do_cross_and_with_it_the_hidden_one_is_left_out() {
     let mut world = World::shipped();
     let [crossed, cut] = [false, true].map(|tailor| {
-        let doll = world.customer(DOLL);
+        let doll = world.wardrobe_borrower(DOLL);
         *world.manager(doll).tailor = tailor;
         *world.manager(doll).hide_skin = true;
         put_on(&mut world, doll, ["pants/jeans", "shoes/tall_boots"])
@@ -149,7 +149,7 @@ fn an_item_replaces_the_mesh_that_it_stands_in_for_whatever_that_is_called() {
 #[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
 fn the_mages_pieces_replace_the_knights() {
     let mut world = World::shipped();
-    let knight = world.customer(rig("kaykit-adventurers/Knight.glb"));
+    let knight = world.wardrobe_borrower(rig("kaykit-adventurers/Knight.glb"));
     *world.manager(knight).hide_skin = true;
     let pieces = ["ArmLeft", "ArmRight", "Body", "Head", "LegLeft", "LegRight"];
 

@@ -31,7 +31,7 @@ fn height(world: &World, character: Handle<Node>) -> f32 {
 #[test]
 fn each_slider_changes_its_own_measure_both_ways() {
     let mut world = World::shipped();
-    let doll = world.customer(DOLL);
+    let doll = world.wardrobe_borrower(DOLL);
     let plain = world.vertices(doll);
 
     // Each slider has a measure, and the ratios that the measure must pass at -100 and at 100.
@@ -67,14 +67,14 @@ fn each_slider_changes_its_own_measure_both_ways() {
     }
 
     world.wear(doll, "");
-    assert_same_points(&world.vertices(doll), &plain, 0.01, "the plain body");
+    assert_points_within_mm(&world.vertices(doll), &plain, 0.01, "the plain body");
 }
 
 /// At the extremes of the sliders, hardly more skin may show through clothes than on a plain body.
 fn clothes_follow(bodies: &[std::path::PathBuf]) {
     let mut world = World::shipped();
     for body in bodies {
-        let character = world.customer(body);
+        let character = world.wardrobe_borrower(body);
         world.wear(character, OUTFIT);
         let plain = world.sunk(character).showing;
         for shape in [
@@ -106,7 +106,7 @@ fn clothes_follow_the_shape_of_other_peoples_bodies() {
 #[test]
 fn a_shaped_character_combines_into_one_surface() {
     let mut world = World::shipped();
-    let doll = world.customer(DOLL);
+    let doll = world.wardrobe_borrower(DOLL);
     *world.manager(doll).combine = true;
     *world.manager(doll).hide_skin = true;
     world.wear(
@@ -127,7 +127,7 @@ fn a_shaped_character_combines_into_one_surface() {
 fn hit_zones_and_the_ragdoll_follow() {
     let mut world = World::shipped();
     world.add_floor(2.0);
-    let doll = world.customer(DOLL);
+    let doll = world.wardrobe_borrower(DOLL);
     world.add(doll, RagdollController::default());
     // Where a ray from the front, at this height, meets a hit zone of a body of this shape.
     let mut front = |shape: &str, height: f32| {
@@ -160,7 +160,7 @@ fn strides_follow_the_height() {
     for shape in ["height:100", "height:-100"] {
         let mut world = World::shipped();
         world.add_floor(2.0);
-        let doll = world.customer(DOLL);
+        let doll = world.wardrobe_borrower(DOLL);
         let mut locomotion = Locomotion::default();
         *locomotion.height = 1.8;
         world.add(doll, locomotion);
@@ -188,7 +188,7 @@ fn strides_follow_the_height() {
 #[test]
 fn a_save_a_copy_and_another_body_keep_the_shape_and_do_not_add_to_it() {
     let mut world = World::shipped();
-    let doll = world.customer(DOLL);
+    let doll = world.wardrobe_borrower(DOLL);
     world.wear(doll, "cloth=hoodie; weight:50; height:100");
     let look = world.look(doll);
     let points = world.vertices(doll);
@@ -200,7 +200,7 @@ fn a_save_a_copy_and_another_body_keep_the_shape_and_do_not_add_to_it() {
         world.settle(character);
         world.run(1);
         assert_eq!(world.look(character), look);
-        assert_same_points(&world.vertices(character), &points, 0.1, "the shaped body");
+        assert_points_within_mm(&world.vertices(character), &points, 0.1, "the shaped body");
     }
 
     for name in ["burly", "doll"] {
@@ -210,7 +210,7 @@ fn a_save_a_copy_and_another_body_keep_the_shape_and_do_not_add_to_it() {
     }
 
     world.run(1);
-    assert_same_points(
+    assert_points_within_mm(
         &world.vertices(doll),
         &points,
         0.1,
@@ -224,7 +224,7 @@ fn a_blend_shape_is_baked_and_the_clothes_go_with_it() {
     let body = Glb::read(std::path::absolute(DOLL).unwrap())
         .with_shape("Lean Forward", Vec3::z() * 0.04)
         .write(world.path("leaner.glb"));
-    let character = world.customer(body);
+    let character = world.wardrobe_borrower(body);
     world.wear(character, "cloth=hoodie");
     let middle = |world: &mut World| {
         let points = world.vertices(character);
@@ -250,7 +250,7 @@ fn a_blend_shape_is_baked_and_the_clothes_go_with_it() {
 #[test]
 fn random_looks_stay_within_the_limits_and_keep_their_items() {
     let mut world = World::shipped();
-    let [plain, varied] = [(); 2].map(|()| world.customer(DOLL));
+    let [plain, varied] = [(); 2].map(|()| world.wardrobe_borrower(DOLL));
     *world.manager(varied).least_shape = BodyShape::default().with("weight", -20).with("tone", 10);
     *world.manager(varied).most_shape = BodyShape::default().with("weight", 60).with("tone", 30);
     let mut weights = std::collections::BTreeSet::new();
@@ -279,7 +279,7 @@ fn a_shape_that_cannot_be_had_is_a_problem_and_changes_nothing() {
         (DOLL, 500, "weight is 500, and must be from -100 to 100"),
         ("data/demo/horse.glb", 50, "is no humanoid"),
     ] {
-        let character = world.customer(body);
+        let character = world.wardrobe_borrower(body);
         world.run(1);
         let before = world.vertices(character);
         world.manager(character).shape.weight = value;
@@ -316,7 +316,7 @@ fn a_look_may_start_with_a_slider_and_a_slider_written_as_a_slot_is_named() {
     let look: Look = "weight:90; cloth=hoodie".parse().unwrap();
     assert_eq!((look.character.as_str(), look.shape.weight), ("", 90));
     let mut world = World::shipped();
-    let doll = world.customer(DOLL);
+    let doll = world.wardrobe_borrower(DOLL);
     world.wear(doll, "weight=40");
     assert!(
         world.manager(doll).problems()[0]

@@ -20,7 +20,7 @@ fn before_and_after(
     item: impl Into<ItemRef> + Clone,
 ) -> [Vec<Handle<Node>>; 2] {
     [false, true].map(|tailor| {
-        let burly = world.customer(BURLY);
+        let burly = world.wardrobe_borrower(BURLY);
         *world.manager(burly).tailor = tailor;
         world.equip(burly, slot.clone(), item.clone());
         world.run(1);
@@ -152,7 +152,7 @@ fn an_outfit_can_name_its_body_or_opt_out() {
         *outfit.made_for = world.load_model(DOLL).ok();
         let prefab = world.prefab(&format!("{tailor}.rgs"), HOODIE, outfit);
         let [_, meshes] = before_and_after(&mut world, Slot::Cloth, prefab);
-        assert_same_points(&world.points(&meshes), &expected, 0.01, "the prefab");
+        assert_points_within_mm(&world.points(&meshes), &expected, 0.01, "the prefab");
     }
 }
 
@@ -161,7 +161,7 @@ fn a_body_with_no_usable_skin_gets_a_problem_and_the_item_as_it_was_made() {
     let mut world = World::shipped();
     let heap = Glb::rig(&Glb::mixamo()).write(world.path("heap.glb"));
     let [plain, tailored] = [false, true].map(|tailor| {
-        let character = world.customer(&heap);
+        let character = world.wardrobe_borrower(&heap);
         *world.manager(character).tailor = tailor;
         world.wear(character, "cloth=hoodie");
         character
@@ -179,8 +179,8 @@ fn a_body_with_no_usable_skin_gets_a_problem_and_the_item_as_it_was_made() {
 #[test]
 fn a_shared_part_is_tailored_through_a_copy_and_follows_the_shape() {
     let mut world = World::shipped();
-    let burly = world.customer(BURLY);
-    let part = world.share(burly, HOODIE);
+    let burly = world.wardrobe_borrower(BURLY);
+    let part = world.add_shared_part(burly, HOODIE);
     *world.script::<SharedSkeleton>(part).tailor = false;
     // Waits until the part is bound, and returns the fraction of it through which skin shows.
     let showing = |world: &mut World, part| {
@@ -208,10 +208,10 @@ fn a_shared_part_is_tailored_through_a_copy_and_follows_the_shape() {
     let copy = world.copy_node(part);
     world.graph_mut().link_nodes(copy, burly);
     showing(&mut world, copy);
-    assert_same_points(&world.vertices(copy), &points, 0.01, "the copy");
+    assert_points_within_mm(&world.vertices(copy), &points, 0.01, "the copy");
     world.save_and_load();
     showing(&mut world, part);
-    assert_same_points(&world.vertices(part), &points, 0.01, "the loaded part");
+    assert_points_within_mm(&world.vertices(part), &points, 0.01, "the loaded part");
 
     world.wear(burly, "weight:100");
     assert!(showing(&mut world, part) < 0.01 && distance(&world.vertices(part), &points) > 0.02);
@@ -223,7 +223,7 @@ fn a_shared_part_is_tailored_through_a_copy_and_follows_the_shape() {
 fn a_guest_borrows_the_wardrobe_and_keeps_it_through_a_change_of_body() {
     let mut world = World::shipped();
     let guest = world.copy(BURLY, "guest.glb");
-    let guest = world.customer(guest);
+    let guest = world.wardrobe_borrower(guest);
     world.manager(guest).next(Slot::Hair);
     world.equip(guest, Slot::Cloth, "hoodie");
     assert_eq!(world.look(guest), "; cloth=hoodie; hair=bob");
@@ -267,7 +267,7 @@ fn a_tint_spares_an_items_skin() {
         .unwrap()
         .push(bare);
     let item = item.write(world.path("arms.glb"));
-    let doll = world.customer(DOLL);
+    let doll = world.wardrobe_borrower(DOLL);
 
     for name in ["bare_arms", "Legs"] {
         let mut outfit = Outfit::new(Slot::Cloth);
@@ -359,7 +359,7 @@ fn a_wrong_body_to_go_by_is_a_problem() {
         );
     }
 
-    let burly = world.customer(BURLY);
+    let burly = world.wardrobe_borrower(BURLY);
     let mut outfit = Outfit::new(Slot::Cloth);
     *outfit.made_for = world.load_model("data/demo/horse.glb").ok();
     let prefab = world.prefab("top.rgs", "data/characters/doll/cloth/tank_top.glb", outfit);

@@ -37,12 +37,12 @@ pub const DOLL: &str = "data/characters/doll/doll.glb";
 pub const OUTFIT: [&str; 4] = ["bob", "hoodie", "jeans", "sneakers"];
 
 /// Returns the path of a file in `tests/fixtures/cases`, relative to `tests/fixtures`.
-pub fn case(name: &str) -> PathBuf {
+pub fn case_fixture(name: &str) -> PathBuf {
     Path::new("cases").join(name)
 }
 
 /// Returns the path of a file in `tests/fixtures/faults`, relative to `tests/fixtures`.
-pub fn fault(name: &str) -> PathBuf {
+pub fn fault_fixture(name: &str) -> PathBuf {
     Path::new("faults").join(name)
 }
 
@@ -65,6 +65,10 @@ fn set_up_in(folder: &Path) {
     );
     LazyLock::force(&log::LOG);
 }
+
+/// The seed of a ragdoll's random choices.
+#[derive(Clone, Copy)]
+pub struct Seed(pub u64);
 
 /// The engine with one scene and no window, and a temporary folder.
 pub struct World {
@@ -183,7 +187,7 @@ impl World {
     }
 
     /// Adds a character with a seeded [`passive_ragdoll`], and lets its scripts start.
-    pub fn mortal(&mut self, model: impl AsRef<Path>, seed: u64) -> Handle<Node> {
+    pub fn passive_mortal(&mut self, model: impl AsRef<Path>, Seed(seed): Seed) -> Handle<Node> {
         let character = self.character(model);
         let mut ragdoll = passive_ragdoll();
         *ragdoll.seed = seed;
@@ -212,7 +216,7 @@ impl World {
     }
 
     /// Spawns a part, and binds it to `host` with a `SharedSkeleton`.
-    pub fn share(&mut self, host: Handle<Node>, model: impl AsRef<Path>) -> Handle<Node> {
+    pub fn add_shared_part(&mut self, host: Handle<Node>, model: impl AsRef<Path>) -> Handle<Node> {
         let part = self.spawn(model);
         self.add(part, skeleton::SharedSkeleton::new(host));
         self.run(1);
@@ -317,8 +321,24 @@ impl World {
         panic!("it never froze: {:?}", self.ragdoll(character).problems())
     }
 
-    /// Plays one clip alone from `time`, and shows that pose. At a speed of 0 it stays in it.
-    pub fn play(&mut self, character: Handle<Node>, clip: &str, time: f32, speed: f32) {
+    /// Has the engine's animation player hold a clip still at `time`, in seconds.
+    pub fn hold_clip_at(&mut self, character: Handle<Node>, clip: &str, time: f32) {
+        self.play_clip_at_speed(character, clip, time, 0.0);
+    }
+
+    /// Has the engine's animation player play a clip from `time`, in seconds.
+    pub fn play_clip_from(&mut self, character: Handle<Node>, clip: &str, time: f32) {
+        self.play_clip_at_speed(character, clip, time, 1.0);
+    }
+
+    /// Plays one clip alone from `time`, and steps until that shows.
+    pub fn play_clip_at_speed(
+        &mut self,
+        character: Handle<Node>,
+        clip: &str,
+        time: f32,
+        speed: f32,
+    ) {
         let player = skeleton::find_player(self.graph(), character).unwrap();
         let clips = self.graph_mut()[player].animations_mut();
         let chosen = skeleton::find_clip(clips, clip).unwrap();

@@ -11,7 +11,7 @@
 
 use super::{
     names::{key, same_name},
-    shelf::{Item, Shelf, natural_order, stem},
+    shelf::{Item, SlotItems, natural_order, stem},
     slot::Slot,
 };
 use crate::import;
@@ -61,7 +61,7 @@ pub struct Catalog {
     /// The characters whose bodies have turned out not to be humanoids, or not to load.
     pub(super) rejected_bodies: Arc<Mutex<HashSet<String>>>,
     /// The items of each character for each slot. Each shelf includes the slot's shared items.
-    shelves: BTreeMap<ShelfKey, Shelf>,
+    shelves: BTreeMap<ShelfKey, SlotItems>,
 }
 
 /// Identifies a shelf by its two folders. Both names are in the form that [`key`] gives.
@@ -133,7 +133,7 @@ impl Catalog {
     }
 
     /// Copies the shelves, and adds the lenders' items to those of every owner.
-    fn shelves_with_borrowed_items(&self, lenders: &[String]) -> BTreeMap<ShelfKey, Shelf> {
+    fn shelves_with_borrowed_items(&self, lenders: &[String]) -> BTreeMap<ShelfKey, SlotItems> {
         let lender_keys = self.lender_keys(lenders);
         let slots: BTreeSet<&str> = self
             .shelves
@@ -158,7 +158,7 @@ impl Catalog {
                 let items = sources
                     .filter_map(|source| self.shelves.get(&ShelfKey::from_keys(source, slot)))
                     .flat_map(|shelf| shelf.items.iter().cloned());
-                let shelf = Shelf::new(items);
+                let shelf = SlotItems::new(items);
                 if !shelf.items.is_empty() {
                     shelves.insert(ShelfKey::from_keys(owner, slot), shelf);
                 }
@@ -242,8 +242,8 @@ impl Catalog {
     }
 
     /// A character's shelf for a slot. Without one, it is the shared shelf, or else an empty one.
-    pub(super) fn shelf(&self, character: &str, slot: &Slot) -> &Shelf {
-        static EMPTY: LazyLock<Shelf> = LazyLock::new(Shelf::default);
+    pub(super) fn shelf(&self, character: &str, slot: &Slot) -> &SlotItems {
+        static EMPTY: LazyLock<SlotItems> = LazyLock::new(SlotItems::default);
         let shelf_of = |owner: &str| self.shelves.get(&ShelfKey::from_names(owner, slot.name()));
         shelf_of(character)
             .or_else(|| shelf_of(SHARED))
@@ -354,13 +354,13 @@ fn is_named_like_clips(file_name: &str) -> bool {
 fn build_shelves(
     items: BTreeMap<ShelfKey, Vec<Arc<Item>>>,
     mut textures: HashMap<ShelfKey, Vec<&PathBuf>>,
-) -> BTreeMap<ShelfKey, Shelf> {
-    let mut by_folder: BTreeMap<ShelfKey, Shelf> = BTreeMap::new();
+) -> BTreeMap<ShelfKey, SlotItems> {
+    let mut by_folder: BTreeMap<ShelfKey, SlotItems> = BTreeMap::new();
     for (shelf_key, folder_items) in items {
         let folder_textures = textures.remove(&shelf_key).unwrap_or_default();
         by_folder.insert(
             shelf_key,
-            Shelf::new(folder_items).with_textures(folder_textures),
+            SlotItems::new(folder_items).with_textures(folder_textures),
         );
     }
 
@@ -370,7 +370,7 @@ fn build_shelves(
         if let Some(shared) = by_folder.get(&ShelfKey::from_keys(SHARED, &shelf_key.slot)) {
             all_items.extend_from_slice(&shared.items);
         }
-        shelves.insert(shelf_key.clone(), Shelf::new(all_items));
+        shelves.insert(shelf_key.clone(), SlotItems::new(all_items));
     }
     shelves
 }

@@ -6,7 +6,7 @@ use super::{
     names::same_name,
     shelf::stem,
     slot::{Slot, SlotSettings},
-    sorting::{self, Kind},
+    sorting::{self, ModelKind},
 };
 use crate::{
     import::{self, Outside},
@@ -110,12 +110,12 @@ impl DropIn {
             &manager.slots,
         );
         match sorted {
-            Ok(Kind::Body) => {
+            Ok(ModelKind::Body) => {
                 let name = self.free_character_name(&catalog);
                 self.register(model, &catalog.folder().join(&name), &name, resources);
                 Ok(Arrival::Character(name))
             }
-            Ok(Kind::Item(settings)) => {
+            Ok(ModelKind::Item(settings)) => {
                 self.check_fit(model, settings, graph, character)?;
                 let slot = &settings.slot;
                 let name = self.free_item_name(&catalog, slot);

@@ -4,7 +4,7 @@
 use super::{
     boxes::{self, EdgeTipper},
     catalog::Catalog,
-    pending::{Choice, Wearer},
+    pending::{SlotChoice, Wearer},
     slot::{Slot, SlotSettings},
 };
 use crate::{
@@ -91,7 +91,7 @@ pub(super) struct State {
     /// Whether the item's nodes have been made, or the item has been refused.
     is_built: bool,
     /// The request for the item and its variant, once loading has started.
-    loading: Option<Choice>,
+    loading: Option<SlotChoice>,
     /// Present while a thin item may still come to rest on an edge.
     tipper: Option<EdgeTipper>,
     /// Alive while a character is picking the item up. That character holds the strong reference.
@@ -296,7 +296,7 @@ impl DroppedItem {
 
         let choice = self.state.loading.get_or_insert_with(|| {
             import::start(resources, model);
-            Choice::new(SlotSettings {
+            SlotChoice::new(SlotSettings {
                 variant: (*self.variant).clone(),
                 ..SlotSettings::new((*self.slot).clone())
             })

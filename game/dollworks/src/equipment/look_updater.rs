@@ -13,7 +13,7 @@ use super::{
     loading,
     manager_state::ManagerState,
     messages::{EquipmentChange, EquipmentMessage},
-    pending::{Choice, NextBody, NextMeshes, PendingLook},
+    pending::{NextBody, NextMeshes, PendingLook, SlotChoice},
     random_pick::TagRules,
     request_handler::RequestHandler,
     slot::SlotSettings,
@@ -25,7 +25,7 @@ use crate::{
     import, math,
     mesh::{
         LookMeshes, live, masks,
-        pipeline::{self, NotStarted, Order},
+        pipeline::{self, LookRequest, NotStarted},
         worn,
     },
     pose::{limp, runner},
@@ -207,8 +207,8 @@ impl LookUpdater<'_> {
 
     /// Makes a choice for each slot, and starts to load its item. A slot with no name, or with the
     /// name of an earlier one, is reported and left out.
-    fn choices_from_settings(&mut self) -> Vec<Choice> {
-        let mut choices: Vec<Choice> = Vec::new();
+    fn choices_from_settings(&mut self) -> Vec<SlotChoice> {
+        let mut choices: Vec<SlotChoice> = Vec::new();
         for mut settings in self.slots.iter().cloned() {
             if let Some(fault) = slot_name_fault(&settings, &choices) {
                 let message = format!("it has {fault}. Rename or remove one under Slots.");
@@ -222,7 +222,7 @@ impl LookUpdater<'_> {
             {
                 self.resources.request_resource(item);
             }
-            choices.push(Choice::new(settings));
+            choices.push(SlotChoice::new(settings));
         }
         choices
     }
@@ -375,7 +375,7 @@ impl LookUpdater<'_> {
             };
             self.restrict_shape_to_body(look, host);
 
-            let order = Order {
+            let order = LookRequest {
                 items: &items.loaded,
                 options: self.state.options,
                 shape: &look.shape,
@@ -401,7 +401,7 @@ impl LookUpdater<'_> {
                 Err(NotStarted::Refused { item, problem }) => {
                     loading::revert_slot(look, self.state, &items.worn[item].slot, problem);
                 }
-                Err(NotStarted::NoTurn) => {
+                Err(NotStarted::OverBudget) => {
                     look.meshes = NextMeshes::Waiting {
                         ticks_waited: ticks_waited + 1,
                     };
@@ -539,7 +539,7 @@ impl LookUpdater<'_> {
     }
 
     /// Records the items as those on show, and queues an event for each slot that has changed.
-    fn record_items(&mut self, choices: &[Choice], items: Vec<WornItem>) {
+    fn record_items(&mut self, choices: &[SlotChoice], items: Vec<WornItem>) {
         for choice in choices {
             let slot = &choice.settings.slot;
             let new_item = items.iter().find(|item| item.slot == *slot);
@@ -582,7 +582,7 @@ impl LookUpdater<'_> {
 }
 
 /// Says what is wrong with a slot's name, if anything, as the object of "it has".
-fn slot_name_fault(settings: &SlotSettings, earlier: &[Choice]) -> Option<String> {
+fn slot_name_fault(settings: &SlotSettings, earlier: &[SlotChoice]) -> Option<String> {
     let name = settings.slot.name();
     if name.is_empty() {
         Some("a slot with no name".into())

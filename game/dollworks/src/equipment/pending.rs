@@ -44,7 +44,7 @@ pub(super) struct PendingLook {
     /// "random". It can be repeated if the body turns out to be unusable.
     pub retry_request: Option<EquipmentMessage>,
     /// What is wanted in each slot.
-    pub choices: Vec<Choice>,
+    pub choices: Vec<SlotChoice>,
     /// The wanted body shape.
     pub shape: BodyShape,
     /// Whether the shape is random, or was carried over from another body. What this body cannot
@@ -88,7 +88,7 @@ pub(super) enum NextMeshes {
 
 /// The item and variant that are wanted in one slot, and the files that are loading for them.
 #[derive(Clone)]
-pub(super) struct Choice {
+pub(super) struct SlotChoice {
     /// The slot's settings, with the wanted item and variant.
     pub settings: SlotSettings,
     /// How many variants to step forward from the one in `settings`. A prefab's variants are known
@@ -148,7 +148,7 @@ struct RequestedTexture<'a> {
     texture: TextureResource,
 }
 
-impl Choice {
+impl SlotChoice {
     /// Starts with the item and variant that the settings name.
     pub fn new(settings: SlotSettings) -> Self {
         Self {

@@ -9,7 +9,7 @@ use super::{
     catalog::Catalog,
     item_info::ItemInfo,
     names::same_name,
-    shelf::{Item, Shelf},
+    shelf::{Item, SlotItems},
 };
 use crate::import;
 use fyrox::{
@@ -112,7 +112,7 @@ impl RandomPick {
     pub fn settle(
         &mut self,
         item: &mut ModelResource,
-        shelf: &Shelf,
+        shelf: &SlotItems,
         catalog: &Catalog,
         resources: &ResourceManager,
     ) -> Poll<bool> {
@@ -144,7 +144,7 @@ impl RandomPick {
     fn choose_from_whole_shelf(
         &mut self,
         item: &mut ModelResource,
-        shelf: &Shelf,
+        shelf: &SlotItems,
         catalog: &Catalog,
         resources: &ResourceManager,
     ) -> Poll<bool> {

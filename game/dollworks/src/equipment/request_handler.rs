@@ -6,7 +6,7 @@ use super::{
     look::Look,
     messages::{EquipmentMessage, ItemRef},
     names::same_name,
-    pending::{Choice, NextBody, PendingLook},
+    pending::{NextBody, PendingLook, SlotChoice},
     random_pick::{RandomPick, TagRules},
     shelf,
     slot::Slot,
@@ -421,7 +421,7 @@ impl RequestHandler<'_> {
     }
 
     /// Returns what is wanted in the slot. Fails if the character has no such slot.
-    fn choice(&mut self, slot: &Slot) -> Result<&mut Choice, Problem> {
+    fn choice(&mut self, slot: &Slot) -> Result<&mut SlotChoice, Problem> {
         let node_name = self.node_name;
         self.pending
             .choices

@@ -1,4 +1,4 @@
-//! A catalog's [`Item`], and the [`Shelf`]: the sorted list of the items that one character has for
+//! A catalog's [`Item`], and the [`SlotItems`]: the sorted list of the items that one character has for
 //! one slot.
 
 use super::{
@@ -93,7 +93,7 @@ impl Item {
 
 /// The items that one character has for one slot, sorted and indexed by name.
 #[derive(Default)]
-pub(super) struct Shelf {
+pub(super) struct SlotItems {
     /// The items, in the [`natural_order`] of their names.
     pub items: Vec<Arc<Item>>,
     /// The index of each item, by the [`key`] of its name.
@@ -106,7 +106,7 @@ struct ItemTexture<'a> {
     path: &'a Path,
 }
 
-impl Shelf {
+impl SlotItems {
     /// Sorts and indexes the items. Of two that have the same name, the first is kept.
     pub fn new(items: impl IntoIterator<Item = Arc<Item>>) -> Self {
         let mut keyed_items: Vec<(String, Arc<Item>)> = items

@@ -29,7 +29,7 @@ const LEGWEAR_LEG_FRACTION: f32 = 0.7;
 const PANTS_SEAT_FRACTION: f32 = 0.2;
 
 /// What a model turns out to be.
-pub(super) enum Kind<'a> {
+pub(super) enum ModelKind<'a> {
     /// A whole humanoid.
     Body,
     /// An item for this slot.
@@ -42,7 +42,7 @@ pub(super) fn kind<'a>(
     graph: &Graph,
     path: &Path,
     slots: &'a [SlotSettings],
-) -> Result<Kind<'a>, (ProblemKind, String)> {
+) -> Result<ModelKind<'a>, (ProblemKind, String)> {
     let has_mesh = graph
         .linear_iter()
         .any(|node| node.cast::<Mesh>().is_some());
@@ -55,7 +55,7 @@ pub(super) fn kind<'a>(
     let Ok(Skeleton { rig, .. }) = Skeleton::of_host(graph, graph.get_root()) else {
         // A model with no bones is a rigid item, so it needs a slot that has a bone to hold it.
         return match named_slot {
-            Some(settings) if has_bone(settings) => Ok(Kind::Item(settings)),
+            Some(settings) if has_bone(settings) => Ok(ModelKind::Item(settings)),
             _ => Err((ProblemKind::NoSkeleton, no_skeleton_message(slots))),
         };
     };
@@ -67,11 +67,11 @@ pub(super) fn kind<'a>(
                 format!("it is not a humanoid: {reason}. Choose one with two arms and two legs.");
             return Err((ProblemKind::NotHumanoid, message));
         }
-        return Ok(Kind::Body);
+        return Ok(ModelKind::Body);
     }
 
     if let Some(settings) = named_slot {
-        return Ok(Kind::Item(settings));
+        return Ok(ModelKind::Item(settings));
     }
     let slot = slot_by_coverage(&rig, &vertices);
     let Some(settings) = slots.iter().find(|settings| settings.slot == slot) else {
@@ -80,7 +80,7 @@ pub(super) fn kind<'a>(
         );
         return Err((ProblemKind::WrongSlot, message));
     };
-    Ok(Kind::Item(settings))
+    Ok(ModelKind::Item(settings))
 }
 
 fn has_bone(settings: &SlotSettings) -> bool {

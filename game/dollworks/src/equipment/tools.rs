@@ -4,7 +4,7 @@ use super::{
     catalog::Catalog,
     item_info::ItemInfo,
     outfit::Outfit,
-    pending::{Choice, Wearer},
+    pending::{SlotChoice, Wearer},
     slot::{Slot, SlotSettings},
 };
 use crate::{
@@ -43,7 +43,8 @@ pub fn draw_icon(
 
     let wearer = Wearer::nobody(catalog);
     let mut ignored_warnings = Vec::new();
-    let result = Choice::new(settings).load(model, &wearer, resources, &mut ignored_warnings)?;
+    let result =
+        SlotChoice::new(settings).load(model, &wearer, resources, &mut ignored_warnings)?;
     Some(result.and_then(|choice| draw_loaded_item(&choice.loaded, pixels)))
 }
 

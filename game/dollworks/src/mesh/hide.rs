@@ -76,7 +76,7 @@ impl Cut {
     /// The memory that its geometry takes.
     pub fn bytes(&self) -> usize {
         match self {
-            Self::Partial(data) => crate::geometry::bytes(data),
+            Self::Partial(data) => crate::geometry::size_in_bytes(data),
             Self::Whole | Self::Empty => 0,
         }
     }

@@ -22,7 +22,7 @@ use std::sync::{Arc, OnceLock};
 pub(crate) type LookJob = OnceLock<LookMeshes>;
 
 /// A request to build a look.
-pub(crate) struct Order<'a> {
+pub(crate) struct LookRequest<'a> {
     /// The items to wear.
     pub items: &'a [LoadedItem],
     /// Which of the optional steps to run.
@@ -34,10 +34,10 @@ pub(crate) struct Order<'a> {
 /// Why [`start`] returned no job.
 pub(crate) enum NotStarted {
     /// The look is not in the cache, and the frame's budget is spent. Ask again on a later frame.
-    NoTurn,
+    OverBudget,
     /// One of the items cannot be worn.
     Refused {
-        /// The item's index in [`Order::items`].
+        /// The item's index in [`LookRequest::items`].
         item: usize,
         /// What is wrong with it.
         problem: Problem,
@@ -110,11 +110,11 @@ pub(crate) fn start(
     graph: &Graph,
     host: &Skeleton,
     masks: &Masks,
-    order: Order,
+    order: LookRequest,
     resources: &ResourceManager,
     try_spend_budget: impl FnOnce() -> bool,
 ) -> Result<Arc<LookJob>, NotStarted> {
-    let Order {
+    let LookRequest {
         items,
         options,
         shape,
@@ -142,7 +142,7 @@ pub(crate) fn start(
     let mut items_to_build = None;
     let job = LOOK_JOBS.get(key.clone(), || {
         if !try_spend_budget() {
-            return Err(NotStarted::NoTurn);
+            return Err(NotStarted::OverBudget);
         }
         items_to_build = Some(fit_shown_items(rig, items)?);
         Ok(LookJob::new())

@@ -115,7 +115,7 @@ pub(super) fn bytes(meshes: &[MeshPlan]) -> usize {
     meshes
         .iter()
         .flat_map(|mesh| &mesh.surfaces)
-        .map(|surface| geometry::bytes(&surface.data))
+        .map(|surface| geometry::size_in_bytes(&surface.data))
         .sum()
 }
 
@@ -126,7 +126,7 @@ pub(super) fn skinned_surfaces(meshes: &[MeshPlan]) -> Vec<SkinnedSurface> {
         .iter()
         .flat_map(|mesh| &mesh.surfaces)
         .map(|surface| SkinnedSurface {
-            data: geometry::share(&surface.data),
+            data: geometry::as_shared(&surface.data),
             anchors: surface.anchors.clone(),
         })
         .collect()

@@ -67,7 +67,7 @@ fn bake_blend_shapes(mesh: &mut MeshPlan, shape: &BodyShape) {
     mesh.blend_shapes
         .retain(|blend_shape| shape.blend_shape(&blend_shape.name).is_none());
     for surface in &mut mesh.surfaces {
-        if let Some(baked) = tailor::bake(&geometry::share(&surface.data), shape) {
+        if let Some(baked) = tailor::bake(&geometry::as_shared(&surface.data), shape) {
             surface.data = geometry::to_surface(&baked);
         }
     }

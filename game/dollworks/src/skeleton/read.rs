@@ -120,7 +120,7 @@ fn read_skins(
             }
             skins.push(Skin {
                 mesh: index,
-                data: geometry::share(surface.data_ref()),
+                data: geometry::as_shared(surface.data_ref()),
                 rigid,
                 joints,
             });
