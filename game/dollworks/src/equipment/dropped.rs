@@ -13,6 +13,7 @@ use crate::{
     math::{Mat4, Quat, Vec3},
     mesh::{item::LoadedItem, live, unworn::UnwornItem},
     problem::{Problem, ProblemKind, Problems},
+    ragdoll::controller::LIMB_GROUP_BIT,
     runtime::Runtime,
     skeleton::nodes::{self, Attached},
     workarounds::{slots, unsaved},
@@ -40,9 +41,6 @@ use std::sync::{Arc, Weak};
 
 /// The tag of the meshes and colliders that the script makes, by which a rebuild finds them.
 const GENERATED_TAG: &str = "dollworks:dropped";
-
-/// The collision group of ragdolls' limbs, which characters walk through.
-const LIMB_GROUP_BIT: usize = 31;
 
 /// The density of an item's colliders, in kilograms a cubic metre. The boxes are mostly air.
 const DENSITY: f32 = 300.0;

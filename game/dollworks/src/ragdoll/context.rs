@@ -32,18 +32,25 @@ use fyrox::{
 };
 use std::sync::Arc;
 
-/// One character, lent for the length of one step.
+/// Borrows one character's ragdoll and its scene, for one call into the lifecycle.
 pub(super) struct Context<'a, 't> {
+    /// The scene graph, the character system's shared state, and the time step.
     pub tick: &'a mut Tick<'t>,
+    /// The controller, for its settings only. Its state is moved into the fields below.
     pub settings: &'a RagdollController,
+    /// The character's skeleton and limbs.
     pub body: &'a mut MortalBody,
+    /// The state that is saved with the scene.
     pub saved: &'a mut SavedState,
+    /// Where to report errors that do not stop the step.
     pub problems: &'a mut Problems,
 }
 
 /// The part of a ragdoll's state that is saved with the scene.
 pub(super) struct SavedState {
+    /// The living pose and the nodes that were switched off, to be restored on revival.
     pub suspended: Suspended,
+    /// Records which model the controller's list of Limbs was made for.
     pub made_for: MadeFor,
     /// How many times the seed has been drawn from.
     pub draws: u64,
@@ -52,28 +59,35 @@ pub(super) struct SavedState {
 /// What a ragdoll knows of its character's body, in any phase.
 #[derive(Default)]
 pub(super) struct MortalBody {
+    /// The node that the controller is on.
     pub character: Handle<Node>,
+    /// The skeleton of the character's model, as last found.
     pub skeleton: Option<Skeleton>,
-    /// That of the skeleton, as of its last fall.
+    /// The limbs and joints fitted to the skeleton, as of the script's start or the last fall.
     pub plan: Option<Arc<RagdollPlan>>,
+    /// Tells other features which model is limp. They read it as a component of the script.
     pub held: HeldLimp,
+    /// Measures the living character's velocity.
     pub tracker: VelocityTracker,
+    /// Keeps the meshes' culling bounds around the bones as they move.
     pub bounds: MovingBounds,
-    /// It outlasts a fall that a budget has interrupted.
+    /// The drag in progress. It is kept here, so that it outlasts a fall that a budget interrupts.
     pub grip: Option<Grip>,
 }
 
-/// Where a body is being dragged.
+/// Where a dragged body is held, and where it is pulled to.
 #[derive(Clone, Copy)]
 pub(super) struct Grip {
+    /// The index in the plan of the limb that is held.
     pub limb: usize,
-    /// A bone on the limb, such as a hand. With none it is held by its middle.
+    /// The bone on the limb that is held, such as a hand. With `None`, the limb's centre is held.
     pub bone: Option<Handle<Node>>,
-    /// In the world.
+    /// The point to pull toward, in the world.
     pub target: Vec3,
 }
 
 impl MortalBody {
+    /// Stores the skeleton, and restarts the velocity tracker on it.
     pub fn set_skeleton(&mut self, skeleton: Option<Skeleton>) {
         self.tracker = match &skeleton {
             Some(skeleton) => VelocityTracker::new(skeleton.middle(), skeleton.root()),
@@ -82,7 +96,8 @@ impl MortalBody {
         self.skeleton = skeleton;
     }
 
-    /// Searches again if the known one has lost a node, or is no longer the character's.
+    /// The character's skeleton. It is searched for again if the stored one has lost a node, or its
+    /// model has been replaced.
     pub fn current_skeleton(&self, graph: &Graph) -> Result<Skeleton, Problem> {
         match &self.skeleton {
             Some(known) if known.is_whole(graph) && !nodes::is_replaced(graph, known.root()) => {
@@ -110,19 +125,20 @@ impl MortalBody {
         Ok(Shapes { plan, skeleton })
     }
 
-    /// How the body lay when it was replaced, if the wardrobe has said.
+    /// Takes the posture in which the old model lay when it was replaced. `None` unless the
+    /// equipment code has recorded one.
     pub fn take_posture_left_behind(&mut self) -> Option<Posture> {
-        let left: FxHashMap<_, _> = std::mem::take(&mut self.held.left_behind)
+        let last_transforms: FxHashMap<_, _> = std::mem::take(&mut self.held.left_behind)
             .into_iter()
             .collect();
-        if left.is_empty() {
+        if last_transforms.is_empty() {
             return None;
         }
         let skeleton = self.skeleton.as_ref()?;
         let pose: Vec<_> = skeleton
             .nodes
             .iter()
-            .map(|node| left.get(node).copied().unwrap_or_default())
+            .map(|node| last_transforms.get(node).copied().unwrap_or_default())
             .collect();
         Some(Posture::of(&skeleton.rig, self.plan.as_ref()?, &pose))
     }
@@ -140,36 +156,39 @@ impl Context<'_, '_> {
         Ok(shapes)
     }
 
-    /// The same, for a body that is about to be moved: its settings must allow that.
+    /// As [`Self::shapes`], but it also checks that the settings allow a fall.
     pub fn checked_shapes(&mut self) -> Result<Shapes, Problem> {
         let shapes = self.shapes()?;
         self.check_settings(&shapes.skeleton)?;
         Ok(shapes)
     }
 
+    /// Checks that the settings and the model's transform allow a fall.
     pub fn check_settings(&self, skeleton: &Skeleton) -> Result<(), Problem> {
         self.settings
             .check(self.tick.graph, skeleton.root())
             .map_err(|reason| self.refuse(reason))
     }
 
-    /// The problem of a wrong setting or argument.
+    /// Makes the problem that describes a wrong setting or argument. It does not report it.
     pub fn refuse(&self, reason: impl Into<String>) -> Problem {
         self.tick.bad_setting(self.body.character, reason)
     }
 
-    /// The next generator in the series that Seed gives.
+    /// The next generator in the series that Seed gives. With a Seed of 0, it is seeded at random.
     pub fn random(&mut self) -> StdRng {
         self.saved.draws += 1;
         let seed = *self.settings.seed;
-        StdRng::seed_from_u64(if seed == 0 {
+        let generator_seed: u64 = if seed == 0 {
             rand::random()
         } else {
-            seed.rotate_left(32) ^ self.saved.draws
-        })
+            // Swap the seed's halves, so that small seeds and small counts use different bits.
+            seed.rotate_left(u64::BITS / 2) ^ self.saved.draws
+        };
+        StdRng::seed_from_u64(generator_seed)
     }
 
-    /// Tells the game and the budgets.
+    /// Sends a [`RagdollEvent`] to the game, and records it for the budgets.
     pub fn announce(&mut self, change: RagdollChange) {
         let event = RagdollEvent {
             character: self.body.character,
@@ -179,14 +198,15 @@ impl Context<'_, '_> {
         self.tick.shared.ragdoll_events.push(event);
     }
 
-    /// Brings the bones back into the scene, if they are packed.
+    /// Brings the bone nodes back, if a Crowd Budget has packed them out of the graph.
     pub fn open_bones(&mut self) {
         if let Some(skeleton) = &self.body.skeleton {
             bones::open(self.tick.graph, skeleton);
         }
     }
 
-    /// Puts each bone that has a target there, in the world, and keeps the meshes from being culled.
+    /// Moves bones to world transforms, and updates the meshes' culling bounds. `targets` has an
+    /// entry for each bone. One with `None` goes along with its parent.
     pub fn move_bones(&mut self, targets: Vec<Option<Mat4>>) {
         self.open_bones();
         self.set_pose(Some(PhysicsInput::Limp(targets)), &[]);
@@ -195,8 +215,8 @@ impl Context<'_, '_> {
         }
     }
 
-    /// Gives the pipeline its physics stage and a new source pose for some bones, and runs it at once,
-    /// so that queries and events see the result.
+    /// Sets the pose pipeline's physics stage, and runs the pipeline at once, so that queries and
+    /// events see the result. `sources` lists bones, by index, whose source pose is replaced first.
     pub fn set_pose(&mut self, physics: Option<PhysicsInput>, sources: &[(usize, LocalPose)]) {
         let Some(skeleton) = &self.body.skeleton else {
             return;
@@ -250,7 +270,8 @@ impl Context<'_, '_> {
         );
     }
 
-    /// Each limb's strength, from the setting Strengths. A limb that is not listed has its parent's.
+    /// Each limb's strength, from the setting Strengths. A limb that is not listed has its
+    /// parent's.
     pub fn strengths(&mut self) -> Result<Vec<f32>, Problem> {
         let Shapes { skeleton, plan } = self.shapes()?;
         let mut listed = vec![None; plan.limbs.len()];
@@ -282,6 +303,7 @@ impl Context<'_, '_> {
             listed[limb] = Some(entry.strength);
         }
 
+        // Parents come before their children, so a parent's strength is already known.
         let mut strengths: Vec<f32> = Vec::new();
         for (limb, listed) in plan.limbs.iter().zip(listed) {
             let inherited = limb.parent.map_or(1.0, |parent| strengths[parent]);
@@ -290,7 +312,7 @@ impl Context<'_, '_> {
         Ok(strengths)
     }
 
-    /// The same, but a wrong list is reported, and counts as empty.
+    /// As [`Self::strengths`], but a wrong list is reported, and every limb has full strength.
     pub fn strengths_or_full(&mut self) -> Vec<f32> {
         let strengths = self.strengths();
         match self.problems.check(strengths) {

@@ -12,11 +12,10 @@ use super::{
     shapes::{LimbHit, Shapes},
     suspend::Suspended,
 };
-use crate::pose::limp::HeldLimp;
 use crate::{
     character::{Stage, Tick, system},
     math::{self, Vec3},
-    pose::{clip_player::ClipPlayer, runner},
+    pose::{clip_player::ClipPlayer, limp::HeldLimp, runner},
     problem::{Problem, Problems},
     ranges::{self, RangeFault},
     runtime::Runtime,
@@ -39,6 +38,10 @@ use fyrox::{
     },
 };
 
+/// The bit of the collision group that limbs and dropped items are in by default. Living characters
+/// walk through this group. It is the last bit, to leave the low ones to the game.
+pub(crate) const LIMB_GROUP_BIT: usize = 31;
+
 /// Makes a character mortal. Put it on the character, at or above its model.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a204")]
@@ -54,13 +57,15 @@ pub struct RagdollController {
     pub variety: InheritableVariable<f32>,
     /// Any number but 0 gives the same series of deaths on every run.
     pub seed: InheritableVariable<u64>,
-    /// How strongly a falling body clutches, buckles or braces before it goes limp, from 0 for not at all to 1.
+    /// How strongly a falling body clutches, buckles or braces before it goes limp, from 0 for not
+    /// at all to 1.
     #[reflect(min_value = 0.0, max_value = 1.0, step = 0.1)]
     pub muscle: InheritableVariable<f32>,
     /// About how many seconds a dying human takes to lose its Muscle. A larger body takes longer.
     #[reflect(min_value = 0.1, max_value = 10.0, step = 0.1)]
     pub muscle_time: InheritableVariable<f32>,
-    /// A clip that a plain kill follows with its Muscle, in the place of Death Blast. Physics takes over toward its end.
+    /// A clip that a plain kill follows with its Muscle, in the place of Death Blast. Physics takes
+    /// over toward its end.
     pub death_clip: InheritableVariable<String>,
     /// Weak limbs. They hang while the character lives, and have less Muscle when it falls.
     pub strengths: InheritableVariable<Vec<LimbStrength>>,
@@ -81,7 +86,8 @@ pub struct RagdollController {
     /// The seconds that it takes to blend from the corpse into the animation.
     #[reflect(min_value = 0.0, max_value = 3600.0, step = 0.1)]
     pub get_up_time: InheritableVariable<f32>,
-    /// More nodes to switch off while dead, such as a navigation agent. Animation and the character's own body always are.
+    /// More nodes to switch off while dead, such as a navigation agent. Animation and the
+    /// character's own body always are.
     pub switch_off: InheritableVariable<Vec<Handle<Node>>>,
     /// How well limbs grip the ground. At 0 a corpse slides for ever.
     #[reflect(min_value = 0.0, max_value = 10.0, step = 0.1)]
@@ -92,24 +98,31 @@ pub struct RagdollController {
     pub hits_groups: InheritableVariable<BitMask>,
     /// Whether limbs hit other limbs: their own, and those of other corpses that are still falling.
     pub hits_corpses: InheritableVariable<bool>,
-    /// Whether it lands on frozen corpses too, and comes down when one under it goes. It needs Hits Corpses.
+    /// Whether it lands on frozen corpses too, and comes down when one under it goes. It needs Hits
+    /// Corpses.
     pub piles_up: InheritableVariable<bool>,
     /// Whether falling corpses hit this character while it lives. Read when the scene starts.
     pub hit_while_alive: InheritableVariable<bool>,
-    /// At a death, the scene's Num Internal Pgs Iterations is raised to this, or joints would give. 1 leaves the scene alone.
+    /// At a death, the scene's Num Internal Pgs Iterations is raised to this, or joints would give.
+    /// 1 leaves the scene alone.
     #[reflect(min_value = 1.0, max_value = 16.0)]
     pub solver_passes: InheritableVariable<u32>,
-    /// The pieces of the ragdoll. Leave it empty, and they are fitted by themselves. After a change of body, they are fitted anew.
+    /// The pieces of the ragdoll. Leave it empty, and they are fitted by themselves. After a change
+    /// of body, they are fitted anew.
     pub limbs: InheritableVariable<Vec<Limb>>,
+    /// The current phase, in the form that is saved.
     #[reflect(hidden)]
     state: RagdollState,
+    /// The living pose and the nodes that were switched off, to be restored on revival.
     #[reflect(hidden)]
     life: Suspended,
+    /// Records which model the list of Limbs was made for.
     #[reflect(hidden)]
     made_for: MadeFor,
-    /// Counts the draws from the seed.
+    /// How many random generators have been made from the seed.
     #[reflect(hidden)]
     pushes: u64,
+    /// The state that is worked out while the game runs.
     #[component(include, path = "runtime.body.held", dest_type = "HeldLimp")]
     #[visit(skip)]
     #[reflect(hidden)]
@@ -121,10 +134,12 @@ pub struct RagdollController {
 struct RagdollRuntime {
     phase: Phase,
     body: MortalBody,
+    /// What the controller has been told to do, and has not yet done.
     requests: Vec<Request>,
     is_death_clip_checked: bool,
-    /// Whether a query has given the game handles to its bones, so that a packed body must bring
-    /// those back. Queries take `&self`, since they read the graph that the script is in.
+    /// Whether a query has given the game handles to bones. If a Crowd Budget has packed the bones
+    /// out of the graph, they must be brought back. It is atomic because queries take `&self`,
+    /// since they read the graph that the script is in.
     has_given_bones: std::sync::atomic::AtomicBool,
     problems: Problems,
 }
@@ -154,7 +169,7 @@ impl Default for RagdollController {
             get_up_time: 0.6.into(),
             switch_off: Vec::new().into(),
             friction: 0.8.into(),
-            group: BitMask::none().with(31).into(),
+            group: BitMask::none().with(LIMB_GROUP_BIT).into(),
             hits_groups: BitMask::all().into(),
             hits_corpses: true.into(),
             piles_up: true.into(),
@@ -170,82 +185,91 @@ impl Default for RagdollController {
     }
 }
 
-/// Each call takes effect on the script's next update, before the physics step that follows it.
+/// Commands and status. Each command takes effect on the script's next update, before the physics
+/// step that follows it.
 impl RagdollController {
-    /// Fells the character with its Death Clip, or else its Death Blast. Does nothing to a corpse.
+    /// Makes the character fall with its Death Clip, or else its Death Blast. Does nothing to a
+    /// corpse.
     pub fn kill(&mut self) {
-        self.ask(RagdollMessage::Kill);
+        self.queue(RagdollMessage::Kill);
     }
 
-    /// Fells the character with a blast in the world, even one that is out of range. Does nothing to a corpse.
+    /// Makes the character fall with a blast in the world, even one that is out of range. Does
+    /// nothing to a corpse.
     pub fn kill_with(&mut self, blast: Blast) {
-        self.ask(RagdollMessage::KillWith(blast));
+        self.queue(RagdollMessage::KillWith(blast));
     }
 
-    /// Fells the character or throws its corpse, if the blast reaches it.
+    /// Makes the character fall, or throws its corpse, if the blast reaches it.
     pub fn blast(&mut self, blast: Blast) {
-        self.ask(RagdollMessage::Blast(blast));
+        self.queue(RagdollMessage::Blast(blast));
     }
 
-    /// Fells the character or wakes its corpse, and pushes one limb.
+    /// Makes the character fall, or wakes its corpse, and pushes one limb.
     pub fn shoot(&mut self, shot: Shot) {
-        self.ask(RagdollMessage::Shoot(shot));
+        self.queue(RagdollMessage::Shoot(shot));
     }
 
-    /// Jolts the limb that is hit, over whatever animation is playing. A body that is down is pushed, as by `shoot`.
+    /// Jolts the limb that is hit, over whatever animation is playing. A body that is down is
+    /// pushed, as by `shoot`.
     pub fn flinch(&mut self, shot: Shot) {
-        self.ask(RagdollMessage::Flinch(shot));
+        self.queue(RagdollMessage::Flinch(shot));
     }
 
     /// Flinches, and moves the character a step or two along the shot.
     pub fn stumble(&mut self, shot: Shot) {
-        self.ask(RagdollMessage::Stumble(shot));
+        self.queue(RagdollMessage::Stumble(shot));
     }
 
-    /// As `shoot`, but a character with Muscle braces for the ground, as one that lives on.
+    /// Acts as [`Self::shoot`], but a character with Muscle braces for the ground, as if it will
+    /// survive.
     pub fn knock_down(&mut self, shot: Shot) {
-        self.ask(RagdollMessage::KnockDown(shot));
+        self.queue(RagdollMessage::KnockDown(shot));
     }
 
-    /// The same for `kill_with`.
+    /// Acts as [`Self::kill_with`], but a character with Muscle braces for the ground.
     pub fn knock_down_with(&mut self, blast: Blast) {
-        self.ask(RagdollMessage::KnockDownWith(blast));
+        self.queue(RagdollMessage::KnockDownWith(blast));
     }
 
-    /// Pulls a body that is down by one of its bones toward a point in the world, until [`Self::let_go`].
+    /// Pulls a body that is down by one of its bones toward a point in the world, until
+    /// [`Self::let_go`].
     pub fn drag(&mut self, bone: Handle<Node>, to: Vec3) {
-        self.ask(RagdollMessage::Drag { bone, to });
+        self.queue(RagdollMessage::Drag { bone, to });
     }
 
+    /// Ends a [`Self::drag`].
     pub fn let_go(&mut self) {
-        self.ask(RagdollMessage::LetGo);
+        self.queue(RagdollMessage::LetGo);
     }
 
-    /// Makes the character a corpse that lies so, with no fall. One of another build then settles.
+    /// Makes the character a corpse in this posture, with no fall. If the posture is from a body of
+    /// another size, physics then settles the corpse.
     pub fn set_posture(&mut self, posture: Posture) {
         self.runtime.requests.push(Request::Lie(posture));
     }
 
     /// Stops a fall where it is.
     pub fn freeze_now(&mut self) {
-        self.ask(RagdollMessage::Freeze);
+        self.queue(RagdollMessage::Freeze);
     }
 
     /// Lets a frozen corpse fall again, as when its floor is gone.
     pub fn wake(&mut self) {
-        self.ask(RagdollMessage::Wake);
+        self.queue(RagdollMessage::Wake);
     }
 
     /// Moves the character to where its hips lie, and blends into its animation.
     pub fn get_up(&mut self) {
-        self.ask(RagdollMessage::GetUp);
+        self.queue(RagdollMessage::GetUp);
     }
 
     /// Brings the character back at once, exactly as it was before it fell.
     pub fn reset(&mut self) {
-        self.ask(RagdollMessage::Reset);
+        self.queue(RagdollMessage::Reset);
     }
 
+    /// Whether the character is alive, falling, frozen or getting up.
     pub fn state(&self) -> RagdollState {
         self.state
     }
@@ -258,19 +282,24 @@ impl RagdollController {
             .is_some_and(Reactions::is_stumbling)
     }
 
+    /// What has gone wrong, such as a wrong setting or a refused request.
     pub fn problems(&self) -> &[Problem] {
         self.runtime.problems.list()
     }
 }
 
-/// These need no physics, so they work in any state.
+/// Queries. They need no physics, so they work in any state.
 impl RagdollController {
     /// Where the middle of the body is in the world. A corpse leaves its character's node behind.
     pub fn centre(&self, graph: &Graph) -> Vec3 {
-        math::position(&match self.runtime.body.current_skeleton(graph) {
-            Ok(skeleton) => runner::true_pose(graph, &skeleton)[skeleton.rig.reach().0],
+        let to_world = match self.runtime.body.current_skeleton(graph) {
+            Ok(skeleton) => {
+                let (centre_bone, _) = skeleton.rig.reach();
+                runner::true_pose(graph, &skeleton)[centre_bone]
+            }
             Err(_) => math::world_transform(graph, self.runtime.body.character),
-        })
+        };
+        math::position(&to_world)
     }
 
     /// The first limb that a ray meets.
@@ -281,10 +310,10 @@ impl RagdollController {
         direction: Vec3,
         max_distance: f32,
     ) -> Option<LimbHit> {
-        self.shapes(graph)
-            .ok()?
-            .cast_ray(graph, origin, direction, max_distance)
-            .inspect(|_| self.note_given_bones())
+        let shapes = self.shapes(graph).ok()?;
+        let hit = shapes.cast_ray(graph, origin, direction, max_distance)?;
+        self.note_given_bones();
+        Some(hit)
     }
 
     /// Each limb's bone, and its shape in the world as the bones have it now.
@@ -295,20 +324,20 @@ impl RagdollController {
             .unwrap_or_default()
     }
 
-    /// For drawing: each joint's range as a line in the world, round the limit of its swing.
+    /// Each joint's swing limit as an outline in the world, for drawing.
     pub fn joint_limits(&self, graph: &Graph) -> Vec<Vec<Vec3>> {
         self.shapes(graph)
             .map(|shapes| shapes.joint_limits(graph))
             .unwrap_or_default()
     }
 
-    /// Ask before [`Self::get_up`], to choose the clip.
+    /// Whether the body lies on its back. Ask before [`Self::get_up`], to choose the clip.
     pub fn is_face_up(&self, graph: &Graph) -> bool {
         self.shapes(graph)
             .is_ok_and(|shapes| shapes.is_face_up(graph))
     }
 
-    /// How it lies now, for [`Self::set_posture`].
+    /// Records how the body lies now, for [`Self::set_posture`].
     pub fn posture(&self, graph: &Graph) -> Result<Posture, Problem> {
         let shapes = self.shapes(graph)?;
         Ok(Posture::of(
@@ -335,12 +364,12 @@ impl RagdollController {
         Self::default()
     }
 
-    /// What its limbs hit, other limbs aside.
+    /// The collision groups with which limbs hit the level, but not other limbs.
     pub(crate) fn level(&self) -> InteractionGroups {
         InteractionGroups::new(*self.group, BitMask(self.hits_groups.0 & !self.group.0))
     }
 
-    /// What its rigid bodies are made with.
+    /// The mass, friction and collision groups for the limbs' rigid bodies.
     pub(super) fn body_settings(&self) -> BodySettings {
         let level = self.level();
         let other_limbs = if *self.hits_corpses {
@@ -401,7 +430,8 @@ impl RagdollController {
         }
     }
 
-    fn ask(&mut self, message: RagdollMessage) {
+    /// Keeps a message for [`obey_requests`] to carry out.
+    fn queue(&mut self, message: RagdollMessage) {
         self.runtime.requests.push(Request::Plain(message));
     }
 
@@ -413,21 +443,23 @@ impl RagdollController {
         }
         match &runtime.phase {
             Phase::Alive(reactions) => {
-                reactions.are_active()
-                    || !self.strengths.is_empty()
-                    || !runtime.is_death_clip_checked && !self.death_clip.trim().is_empty()
+                let has_unchecked_clip =
+                    !runtime.is_death_clip_checked && !self.death_clip.trim().is_empty();
+                reactions.are_active() || !self.strengths.is_empty() || has_unchecked_clip
             }
             Phase::Frozen(corpse) => are_others_falling || !corpse.is_packed_and_still(graph),
             Phase::Falling(_) | Phase::GettingUp(..) => true,
         }
     }
 
-    /// Lends the settings, and all that changes, to a [`Lifecycle`]. It reports that one's error.
+    /// Calls `act` with a [`Lifecycle`] for this character, and adds any error to the controller's
+    /// problems.
     fn with_lifecycle(
         &mut self,
         tick: &mut Tick,
         act: impl FnOnce(&mut Lifecycle) -> Result<(), Problem>,
     ) {
+        // What changes is moved out, so that `self` can be borrowed as the read-only settings.
         let mut runtime = std::mem::take(&mut *self.runtime);
         let mut saved = SavedState {
             suspended: std::mem::take(&mut self.life),
@@ -466,7 +498,9 @@ pub(crate) fn advance(tick: &mut Tick, character: Handle<Node>) {
         let checks_clip = !controller.runtime.is_death_clip_checked
             && !controller.death_clip.trim().is_empty()
             && !is_loading();
-        controller.runtime.is_death_clip_checked |= checks_clip;
+        if checks_clip {
+            controller.runtime.is_death_clip_checked = true;
+        }
 
         controller.with_lifecycle(tick, |lifecycle| {
             if has_given_bones {
@@ -480,12 +514,13 @@ pub(crate) fn advance(tick: &mut Tick, character: Handle<Node>) {
     });
 }
 
-/// The stage of the character system that carries out what a controller has been told to do. It also
-/// takes up a new body.
+/// The stage of the character system that carries out a controller's queued requests. It also moves
+/// the ragdoll over to a new model, if the old one has been replaced.
 pub(crate) fn obey_requests(tick: &mut Tick, character: Handle<Node>) {
     tick.with_script(character, |controller: &mut RagdollController, tick| {
         let requests = std::mem::take(&mut controller.runtime.requests);
         if requests.is_empty() {
+            // With no request, the character was enrolled because its model was replaced.
             controller.with_lifecycle(tick, |lifecycle| lifecycle.obey(None));
         }
         for request in requests {

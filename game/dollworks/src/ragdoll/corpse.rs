@@ -1,11 +1,13 @@
-//! The phase in which a body lies frozen, with no physics: it rides its floor, bears other bodies, and
-//! is packed when it has lain for long enough.
+//! The phase in which a body lies frozen, with no physics: it moves with its floor, and is solid to
+//! ragdolls that fall on it.
+//!
+//! When it has lain for long enough, a Crowd Budget may pack it: take its bone nodes out of the
+//! graph.
 
-use super::physics::obstacle::Obstacle;
 use super::{
     context::{Context, MortalBody},
     fall_broadphase::{self, Notice, NoticeKind},
-    physics::{collapse::KinematicCollapse, rig::PhysicalRig},
+    physics::{collapse::KinematicCollapse, obstacle::Obstacle, rig::PhysicalRig},
     ride::Ride,
 };
 use crate::{
@@ -24,17 +26,18 @@ use fyrox::{
 /// A loaded scene's colliders are all in the physics after this many steps.
 const STEPS_TO_LOAD: u8 = 2;
 
-/// A corpse that has moved by this fraction of its reach is measured again.
-const MOVED: f32 = 0.005;
+/// A corpse's limbs are measured again when it has moved by this fraction of its bounding radius.
+const REMEASURE_FRACTION: f32 = 0.005;
 
 /// A frozen corpse.
 pub(super) struct Corpse {
     support: Support,
-    /// Measured once something needs it. It is known even when the corpse's nodes have gone.
-    place: Option<RestingPlace>,
+    /// Where the limbs lie, measured once something needs it. It is kept so that it is still known
+    /// after the corpse's nodes have been removed.
+    resting_place: Option<RestingPlace>,
     /// For how long it has not moved or been needed.
     seconds_at_rest: f32,
-    /// While it is packed and nothing lands on it.
+    /// Set while the corpse is packed and has no obstacle, so that its update can be skipped.
     packed: Option<PackedNodes>,
 }
 
@@ -42,34 +45,37 @@ pub(super) struct Corpse {
 enum Support {
     /// A budget had no room for its fall, so it is being laid down.
     Collapsing(KinematicCollapse),
-    /// It has yet to find its ground, as after a load.
-    Searching {
-        steps: u8,
-    },
+    /// It has yet to find its ground, as after a load. `steps` counts the physics steps so far.
+    Searching { steps: u8 },
+    /// It lies on a rigid body of the level, and moves with it.
     Riding(Ride),
     /// It has no ground.
     Afloat,
 }
 
+/// Where a corpse lies, in the world.
 struct RestingPlace {
     /// The centre of the body, by which a move is noticed.
-    middle: Vec3,
+    centre: Vec3,
     limbs: Vec<Capsule>,
-    /// Its fixed shapes, while something falls near it.
+    /// Fixed colliders in the shape of the limbs, while something falls near the corpse.
     obstacle: Option<Obstacle>,
 }
 
 /// Two nodes that tell whether a body is still packed, with no look at its skeleton.
 struct PackedNodes {
+    /// The model's root, which stays in the graph.
     root: Handle<Node>,
+    /// A bone, whose handle is invalid for as long as the body is packed.
     bone: Handle<Node>,
 }
 
 /// What a corpse does next.
 #[derive(PartialEq)]
 pub(super) enum CorpseStep {
+    /// It stays frozen.
     Lies,
-    /// A corpse that it lay on has gone.
+    /// It must fall again, since a corpse that it lay on has gone.
     Falls,
 }
 
@@ -80,22 +86,23 @@ impl Support {
 }
 
 impl Corpse {
-    /// One that lies on this body of the level, if that is any.
+    /// Makes a corpse that rides `ground`, a rigid body of the level. If there is no such node, the
+    /// corpse stays where it is.
     pub fn on_ground(graph: &Graph, ground: Handle<Node>, skeleton: &Skeleton) -> Box<Self> {
         Self::new(Support::on(graph, ground, skeleton))
     }
 
-    /// One that has been loaded or posed, and must find its ground.
+    /// Makes a corpse that has been loaded or posed, and must find its ground.
     pub fn placed() -> Box<Self> {
         Self::new(Support::Searching { steps: 0 })
     }
 
-    /// One that is laid down with no physics.
+    /// Makes a corpse that is being laid down with no physics.
     pub fn collapsing(collapse: KinematicCollapse) -> Box<Self> {
         Self::new(Support::Collapsing(collapse))
     }
 
-    /// One that stays where it is.
+    /// Makes a corpse that has no ground, and stays where it is.
     pub fn afloat() -> Box<Self> {
         Self::new(Support::Afloat)
     }
@@ -103,7 +110,7 @@ impl Corpse {
     fn new(support: Support) -> Box<Self> {
         Box::new(Self {
             support,
-            place: None,
+            resting_place: None,
             seconds_at_rest: 0.0,
             packed: None,
         })
@@ -111,10 +118,11 @@ impl Corpse {
 
     /// Where its limbs lie, if that has been measured.
     pub fn limbs(&self) -> Option<&[Capsule]> {
-        self.place.as_ref().map(|place| &place.limbs[..])
+        self.resting_place.as_ref().map(|place| &place.limbs[..])
     }
 
-    /// Whether it is packed, and has nothing to do unless something falls. This reads as little memory as it can.
+    /// Whether it is packed, and has nothing to do unless something falls. This reads as little
+    /// memory as it can.
     pub fn is_packed_and_still(&self, graph: &Graph) -> bool {
         let Some(PackedNodes { root, bone }) = self.packed else {
             return false;
@@ -127,30 +135,32 @@ impl Corpse {
         is_still && graph.is_valid_handle(root) && !graph.is_valid_handle(bone)
     }
 
-    /// Call it when its bones are needed. It then lies for as long again before it is packed.
+    /// Restarts the wait before the corpse is packed. Call it when its bones are needed.
     pub fn disturb(&mut self) {
         self.seconds_at_rest = 0.0;
         self.packed = None;
     }
 
-    /// Follows a physics step of `step` seconds.
-    pub fn advance(&mut self, context: &mut Context, step: f32) -> CorpseStep {
+    /// Updates the corpse after a physics step: moves it with its support, or else responds to
+    /// falls near it and packs it when that is due.
+    pub fn advance(&mut self, context: &mut Context, step_seconds: f32) -> CorpseStep {
         self.packed = None;
-        if let Some(targets) = self.follow_support(context, step) {
+        if let Some(targets) = self.follow_support(context, step_seconds) {
             self.disturb();
             context.move_bones(targets);
-            self.forget_place(context.tick.graph);
+            self.forget_resting_place(context.tick.graph);
             return CorpseStep::Lies;
         }
-        let next = self.heed_falls(context);
+        let next = self.respond_to_falls(context);
         if next == CorpseStep::Lies {
-            self.pack_when_due(context, step);
+            self.pack_when_due(context, step_seconds);
         }
         next
     }
 
-    /// Is solid while something falls near it, and notices when a corpse that it lies on has gone.
-    pub fn heed_falls(&mut self, context: &mut Context) -> CorpseStep {
+    /// Makes the corpse solid while something falls near it, and notices when a corpse that it lies
+    /// on has gone.
+    pub fn respond_to_falls(&mut self, context: &mut Context) -> CorpseStep {
         let MortalBody {
             character,
             skeleton: Some(skeleton),
@@ -162,29 +172,30 @@ impl Corpse {
         };
         let Tick { graph, shared, .. } = context.tick;
         let piles_up = *context.settings.piles_up;
-        // One that piles up is measured at once, so that it can say where it lay when it goes.
-        let is_settled = self
-            .place
+        // With no fall near, there are two jobs left. An obstacle must be removed. And a corpse
+        // that piles up must be measured, so that `leave` can say where it lay.
+        let needs_no_upkeep = self
+            .resting_place
             .as_ref()
             .map_or(!piles_up, |place| place.obstacle.is_none());
-        if shared.falls.is_empty() && is_settled {
+        if shared.falls.is_empty() && needs_no_upkeep {
             return CorpseStep::Lies;
         }
-        let (middle, reach) = skeleton.world_reach(graph);
-        let near = shared.falls.near(*character, middle, reach);
-        if near.is_empty() && is_settled {
+        let (centre, radius) = skeleton.world_reach(graph);
+        let near = shared.falls.near(*character, centre, radius);
+        if near.is_empty() && needs_no_upkeep {
             return CorpseStep::Lies;
         }
 
         if self
-            .place
+            .resting_place
             .as_ref()
-            .is_some_and(|place| (place.middle - middle).norm() > MOVED * reach)
+            .is_some_and(|place| (place.centre - centre).norm() > REMEASURE_FRACTION * radius)
         {
-            self.forget_place(graph);
+            self.forget_resting_place(graph);
         }
-        let place = self.place.get_or_insert_with(|| RestingPlace {
-            middle,
+        let place = self.resting_place.get_or_insert_with(|| RestingPlace {
+            centre,
             limbs: plan.world_capsules(&skeleton.world_pose(graph)).collect(),
             obstacle: None,
         });
@@ -195,6 +206,7 @@ impl Corpse {
             return CorpseStep::Falls;
         }
 
+        // Keep an obstacle in the scene for exactly as long as something falls near the corpse.
         if let Some(obstacle) = place
             .obstacle
             .take_if(|obstacle| falls.is_empty() || obstacle.is_lost(graph))
@@ -215,27 +227,34 @@ impl Corpse {
         CorpseStep::Lies
     }
 
-    /// Call it when the corpse wakes or goes, so that those which lie on it come down.
+    /// Removes the corpse's obstacle, and posts a notice so that corpses which lie on it fall. Call
+    /// it when the corpse wakes or is removed.
     pub fn leave(mut self, context: &mut Context) {
         if let Some(limbs) = self.limbs() {
+            let margin = 0.0;
             context.tick.shared.falls.post(
                 context.body.character,
                 NoticeKind::HasLeft,
                 limbs.into(),
-                0.0,
+                margin,
             );
         }
-        self.forget_place(context.tick.graph);
+        self.forget_resting_place(context.tick.graph);
     }
 
-    fn forget_place(&mut self, graph: &mut Graph) {
-        if let Some(obstacle) = self.place.take().and_then(|place| place.obstacle) {
+    fn forget_resting_place(&mut self, graph: &mut Graph) {
+        if let Some(obstacle) = self.resting_place.take().and_then(|place| place.obstacle) {
             obstacle.remove(graph);
         }
     }
 
-    /// If the corpse has moved: a target in the world for each bone that a limb drives.
-    fn follow_support(&mut self, context: &Context, step: f32) -> Option<Vec<Option<Mat4>>> {
+    /// Advances the corpse's support. If that moves the corpse, it returns a world transform for
+    /// each bone that a limb drives.
+    fn follow_support(
+        &mut self,
+        context: &Context,
+        step_seconds: f32,
+    ) -> Option<Vec<Option<Mat4>>> {
         let graph = &*context.tick.graph;
         let skeleton = context.body.skeleton.as_ref()?;
         let plan = context.body.plan.as_ref()?;
@@ -245,7 +264,7 @@ impl Corpse {
         match &mut self.support {
             Support::Riding(ride) => ride.follow(graph, skeleton, plan),
             Support::Collapsing(collapse) => {
-                let targets = collapse.advance(graph, step);
+                let targets = collapse.advance(graph, step_seconds);
                 if collapse.is_over() {
                     let pose = targets
                         .iter()
@@ -255,7 +274,7 @@ impl Corpse {
                 Some(targets)
             }
             Support::Searching { steps } => {
-                if step > 0.0 {
+                if step_seconds > 0.0 {
                     *steps += 1;
                 }
                 let ground = ground_under(skeleton.world_pose(graph));
@@ -268,8 +287,9 @@ impl Corpse {
         }
     }
 
+    /// Packs the bones once the corpse has rested for long enough, and the work budget has room.
     /// Call it on each tick in which the corpse has not moved.
-    fn pack_when_due(&mut self, context: &mut Context, step: f32) {
+    fn pack_when_due(&mut self, context: &mut Context, step_seconds: f32) {
         let Some(skeleton) = &context.body.skeleton else {
             return;
         };
@@ -277,7 +297,7 @@ impl Corpse {
         let is_packed = !graph.is_valid_handle(skeleton.middle());
         if is_packed {
             let is_solid = self
-                .place
+                .resting_place
                 .as_ref()
                 .is_some_and(|place| place.obstacle.is_some());
             self.packed = (!is_solid).then(|| PackedNodes {
@@ -287,15 +307,17 @@ impl Corpse {
             return;
         }
 
-        self.seconds_at_rest += step;
+        self.seconds_at_rest += step_seconds;
+        let ticks_waited = 0;
         if matches!(self.support, Support::Riding(_) | Support::Afloat)
             && shared
                 .lod
                 .may_pack_corpse(graph, skeleton.root(), self.seconds_at_rest)
-            && shared.work.try_spend(Work::Pack, 0)
+            && shared.work.try_spend(Work::Pack, ticks_waited)
         {
             self.seconds_at_rest = 0.0;
-            refresh_bounds(graph, skeleton, true);
+            let with_body = true;
+            refresh_bounds(graph, skeleton, with_body);
             graph.update_hierarchical_data_for_descendants(skeleton.root());
             skeleton.pack(graph);
         }
@@ -303,7 +325,8 @@ impl Corpse {
 }
 
 impl RestingPlace {
-    /// Only the higher of two counts as lying on the other, so that they cannot wake each other for ever.
+    /// Whether this corpse rests on the limbs in `other`. Only the higher of two corpses counts as
+    /// lying on the other, so that they cannot wake each other for ever.
     fn lies_on(&self, other: &Notice) -> bool {
         other.centre.y < fall_broadphase::centre_of(&self.limbs).y
             && self

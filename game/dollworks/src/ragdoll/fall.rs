@@ -18,13 +18,14 @@ use crate::{
 use dollworks_core::ragdoll::{Capsule, Push};
 use fyrox::scene::graph::Graph;
 
-/// In seconds. The rig divides by the length of a step.
-const SHORTEST_STEP: f32 = 1e-6;
+/// The shortest step that the rig is driven with, since it divides by the step's length.
+const MIN_STEP_SECONDS: f32 = 1e-6;
 
-/// A corpse is told of a fall this many seconds before that could reach it.
+/// A corpse is told of a falling body this many seconds before the body could reach it.
 const WARNING_SECONDS: f32 = 0.15;
 
-/// The steps of a fall in which it counts as beginning. A corpse hears of it a tick late.
+/// For this many physics steps, a fall is posted as [`NoticeKind::BeginsToFall`]. One would not do,
+/// since a corpse reads each notice a tick late.
 const FIRST_STEPS: u8 = 2;
 
 /// How a body comes to fall.
@@ -34,27 +35,30 @@ pub(super) enum FallStart {
     FromLife { buckles: bool },
     /// It was a frozen corpse, and so has the speed of its ground.
     FromRest,
-    /// It was falling, and its bodies are made anew: after a load, or for another body.
+    /// It was already falling, and its rigid bodies are made again: after a load, or for a new
+    /// model.
     Anew,
 }
 
 /// A falling body.
 pub(super) struct Fall {
     rig: PhysicalRig,
-    /// The ticks for which it has waited for its turn to be built.
+    /// How many ticks the work budget has put off the building of the rigid bodies.
     ticks_waited: u32,
     /// The physics steps since it was built.
     steps: u8,
 }
 
 impl Fall {
-    /// Starts from the pose that the bones have. It has no bodies until [`Self::prepare_step`].
+    /// Starts a fall from the bones' current pose. It has no rigid bodies until
+    /// [`Self::prepare_step`] builds them.
     pub fn begin(
         context: &mut Context,
         Shapes { skeleton, plan }: Shapes,
         start: FallStart,
     ) -> Box<Self> {
         let is_from_life = matches!(start, FallStart::FromLife { .. });
+        // Whether animation LOD has skipped this body in this tick or the one before.
         let was_behind = runner::was_behind(
             context.tick.graph,
             &skeleton,
@@ -69,6 +73,8 @@ impl Fall {
             skeleton.world_pose(graph),
             context.settings.body_settings(),
         );
+
+        // Joints stretch with too few solver iterations. The setting is the whole scene's.
         let solver = graph.physics.integration_parameters.get_value_mut_silent();
         solver.num_internal_pgs_iterations = solver
             .num_internal_pgs_iterations
@@ -86,7 +92,8 @@ impl Fall {
         if let Some(targets) = rig.leave_level(context.tick.graph, is_from_life) {
             context.move_bones(targets);
         }
-        rig.find_ground(context.tick.graph, matches!(start, FallStart::FromRest));
+        let moves_with_ground = matches!(start, FallStart::FromRest);
+        rig.find_ground(context.tick.graph, moves_with_ground);
         Box::new(Self {
             rig,
             ticks_waited: 0,
@@ -94,15 +101,18 @@ impl Fall {
         })
     }
 
+    /// The limbs' rigid bodies and joints.
     pub fn rig(&self) -> &PhysicalRig {
         &self.rig
     }
 
+    /// The limbs' rigid bodies and joints, to push or steer.
     pub fn rig_mut(&mut self) -> &mut PhysicalRig {
         &mut self.rig
     }
 
-    /// Poses the bones from the last physics step, of `step` seconds. Returns how the fall has ended, if it has.
+    /// Poses the bones from the last physics step, of `step` seconds. Returns how the fall has
+    /// ended, if it has.
     pub fn advance(&mut self, context: &mut Context, step: f32) -> Option<RagdollChange> {
         if !self.rig.is_built() {
             self.ticks_waited += 1;
@@ -113,6 +123,7 @@ impl Fall {
         }
 
         let targets = self.rig.read(context.tick.graph, step);
+        // The rigid bodies are gone, or the physics has given a position that is not finite.
         let is_broken = targets.is_none();
         if let Some(targets) = targets {
             context.move_bones(targets);
@@ -123,13 +134,14 @@ impl Fall {
         }
 
         let settings = context.settings;
-        let seconds = self.rig.time_since_push();
+        let seconds_since_push = self.rig.time_since_push();
         let is_over = is_broken
             || match *settings.freeze {
                 Freeze::AtRest => {
-                    self.rig.settle(context.tick.graph) || seconds >= *settings.time_limit
+                    self.rig.settle(context.tick.graph)
+                        || seconds_since_push >= *settings.time_limit
                 }
-                Freeze::AfterDelay => seconds >= *settings.delay,
+                Freeze::AfterDelay => seconds_since_push >= *settings.delay,
             };
         if self.rig.dropped() > *settings.max_drop {
             return Some(RagdollChange::FellOutOfWorld);
@@ -157,7 +169,8 @@ impl Fall {
                 })?;
         }
 
-        // The game may end a pause later in this tick.
+        // A step of zero is a pause. The game may end that later in this tick, so the rig is driven
+        // as if a step of the tick's length will follow.
         let fixed_step = context
             .tick
             .graph
@@ -167,7 +180,7 @@ impl Fall {
             .filter(|&step| step > 0.0);
         self.rig.drive(
             context.tick.graph,
-            fixed_step.unwrap_or(context.tick.dt).max(SHORTEST_STEP),
+            fixed_step.unwrap_or(context.tick.dt).max(MIN_STEP_SECONDS),
         );
         self.announce_impacts(context);
 
@@ -192,6 +205,7 @@ impl Fall {
         self.rig.remove(graph);
     }
 
+    /// Sends the game a [`LimbImpact`] for each impact that the rig has recorded.
     fn announce_impacts(&mut self, context: &Context) {
         let MortalBody {
             character,
@@ -224,14 +238,15 @@ impl Fall {
         }
     }
 
+    /// Pulls the held limb toward its target for `step` seconds, if the body is being dragged.
     fn pull_toward_grip(&mut self, context: &Context, step: f32) {
         let Some(Grip { limb, bone, target }) = context.body.grip else {
             return;
         };
-        let Some(middle) = self.rig.capsules().get(limb).map(Capsule::centre) else {
+        let Some(limb_centre) = self.rig.capsules().get(limb).map(Capsule::centre) else {
             return;
         };
-        let from = bone.map_or(middle, |bone| {
+        let from = bone.map_or(limb_centre, |bone| {
             math::position(&math::world_transform(context.tick.graph, bone))
         });
         self.rig.push(Push::Drag {
@@ -252,20 +267,20 @@ fn keep_momentum(context: &Context, skeleton: &Skeleton, rig: &mut PhysicalRig, 
         return;
     }
     // Global transforms are a tick old, so they give the momentum at no cost.
-    let before: Vec<Mat4> = skeleton
+    let previous_pose: Vec<Mat4> = skeleton
         .nodes
         .iter()
         .map(|&node| graph[node].global_transform())
         .collect();
     let tracker = &context.body.tracker;
-    let instead = if was_behind {
+    let velocity_override = if was_behind {
         Some(tracker.root_velocity())
     } else {
         tracker.steadier_velocity(graph, dt)
     };
     rig.push(Push::Momentum {
-        before: &before,
+        before: &previous_pose,
         dt,
-        instead,
+        instead: velocity_override,
     });
 }

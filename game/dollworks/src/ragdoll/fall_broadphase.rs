@@ -8,28 +8,30 @@ use dollworks_core::ragdoll::Capsule;
 use fyrox::{core::pool::Handle, scene::node::Node};
 
 /// A notice that is not renewed lapses after this many seconds.
-const NOTICE_SECONDS: f32 = 0.25;
+const NOTICE_LIFETIME_SECONDS: f32 = 0.25;
 
 /// What a [`Notice`] says of a body.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum NoticeKind {
-    /// It has just died. Its limbs may be inside a corpse, which the living walk through.
+    /// Its fall has just begun. Its limbs may be inside a corpse, which the living walk through.
     BeginsToFall,
+    /// It is falling, so corpses near it must be solid.
     Falls,
-    /// It lay here, frozen.
+    /// It lay here frozen, and has woken or been removed. Corpses that lay on it must fall.
     HasLeft,
 }
 
 /// Where a body's limbs are, or were.
 pub(super) struct Notice {
     character: Handle<Node>,
+    /// Whether the body is falling, or has left.
     pub kind: NoticeKind,
+    /// The limbs' shapes, in the world.
     pub limbs: Vec<Capsule>,
-    /// Of a sphere round the limbs.
+    /// The centre of a sphere round the limbs, in the world.
     pub centre: Vec3,
     radius: f32,
-    /// In seconds.
-    age: f32,
+    age_seconds: f32,
 }
 
 /// The notices of one scene.
@@ -42,16 +44,19 @@ impl FallBroadphase {
     /// Drops the notices that have lapsed after `dt` more seconds.
     pub fn begin_tick(&mut self, dt: f32) {
         for notice in &mut self.notices {
-            notice.age += dt;
+            notice.age_seconds += dt;
         }
-        self.notices.retain(|notice| notice.age < NOTICE_SECONDS);
+        self.notices
+            .retain(|notice| notice.age_seconds < NOTICE_LIFETIME_SECONDS);
     }
 
+    /// Whether no body has posted a notice lately.
     pub(super) fn is_empty(&self) -> bool {
         self.notices.is_empty()
     }
 
-    /// Replaces the character's last notice of a fall. `margin` is how far the body may soon go, in metres.
+    /// Adds a notice, which replaces the character's last notice of a fall. `margin` is how far the
+    /// body may soon go, in metres.
     pub(super) fn post(
         &mut self,
         character: Handle<Node>,
@@ -60,8 +65,8 @@ impl FallBroadphase {
         margin: f32,
     ) {
         let centre = centre_of(&limbs);
-        let reach = |limb: &Capsule| (limb.centre() - centre).norm() + limb.length() / 2.0;
-        let radius = limbs.iter().map(reach).fold(0.0, f32::max) + margin;
+        let extent = |limb: &Capsule| (limb.centre() - centre).norm() + limb.length() / 2.0;
+        let radius = limbs.iter().map(extent).fold(0.0, f32::max) + margin;
         self.notices
             .retain(|notice| notice.character != character || notice.kind == NoticeKind::HasLeft);
         self.notices.push(Notice {
@@ -70,7 +75,7 @@ impl FallBroadphase {
             limbs,
             centre,
             radius,
-            age: 0.0,
+            age_seconds: 0.0,
         });
     }
 

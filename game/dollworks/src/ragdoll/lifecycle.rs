@@ -34,9 +34,13 @@ use fyrox::{core::pool::Handle, graph::SceneGraph, scene::node::Node};
 
 /// What a ragdoll is doing, with all that only this phase needs.
 pub(super) enum Phase {
+    /// The character is animated, and may flinch or stumble.
     Alive(Reactions),
+    /// Physics moves the bones.
     Falling(Box<Fall>),
+    /// The body keeps its pose, with no physics.
     Frozen(Box<Corpse>),
+    /// The pose blends from the corpse's into the animation. The character may already flinch.
     GettingUp(Rise, Reactions),
 }
 
@@ -47,7 +51,7 @@ impl Default for Phase {
 }
 
 impl Phase {
-    /// As a game sees it, and as it is saved.
+    /// The phase as a game sees it, and as it is saved.
     pub fn state(&self) -> RagdollState {
         match self {
             Self::Alive(_) => RagdollState::Alive,
@@ -57,11 +61,12 @@ impl Phase {
         }
     }
 
+    /// Whether the body is falling or frozen.
     pub fn is_down(&self) -> bool {
         matches!(self, Self::Falling(_) | Self::Frozen(_))
     }
 
-    /// `None` for a body that is down.
+    /// The character's flinches and stumbles. `None` for a body that is down.
     pub fn reactions(&self) -> Option<&Reactions> {
         match self {
             Self::Alive(reactions) | Self::GettingUp(_, reactions) => Some(reactions),
@@ -85,22 +90,28 @@ pub(super) struct Lifecycle<'a, 't> {
 
 /// The steps that the controller calls.
 impl<'a, 't> Lifecycle<'a, 't> {
+    /// Borrows a character's context and phase.
     pub fn new(context: Context<'a, 't>, phase: &'a mut Phase) -> Self {
         Self { context, phase }
     }
 
-    /// Takes up the state that was saved, and checks the settings.
+    /// Restores the phase that was saved with the scene, and checks the settings.
     pub fn start(&mut self, saved_state: RagdollState) -> Result<(), Problem> {
         let settings = self.context.settings;
         let character = self.context.body.character;
         let graph = &mut *self.context.tick.graph;
-        // A saved or copied corpse may be packed.
+        // A saved or copied corpse may have its bones packed out of the graph.
         bones::open_all(graph, character);
         if !*settings.hit_while_alive {
             suspend::ignore_group(graph, character, *settings.group);
         }
-        let saved_motion = (saved_state == RagdollState::Falling)
-            .then(|| bodies::remove_saved_bodies(graph, character));
+        // A scene that was saved in mid-fall holds the limbs' rigid bodies. Only their motion is
+        // kept.
+        let saved_motion = if saved_state == RagdollState::Falling {
+            Some(bodies::remove_saved_bodies(graph, character))
+        } else {
+            None
+        };
         self.context
             .body
             .set_skeleton(Skeleton::of_host(graph, character).ok());
@@ -142,14 +153,17 @@ impl<'a, 't> Lifecycle<'a, 't> {
 
     /// Moves the present phase on by a tick, and prepares the next physics step.
     pub fn advance(&mut self) -> Result<(), Problem> {
-        let result = self.follow_body().and_then(|()| self.advance_phase());
+        let result = self
+            .adopt_replaced_model()
+            .and_then(|()| self.advance_phase());
         self.context.problems.check(result);
         self.prepare_step()
     }
 
-    /// Takes up a new body, carries out the request if there is one, and prepares the next physics step.
+    /// Adopts a replaced model, carries out the request if there is one, and prepares the next
+    /// physics step.
     pub fn obey(&mut self, request: Option<Request>) -> Result<(), Problem> {
-        let result = self.follow_body().and_then(|()| match request {
+        let result = self.adopt_replaced_model().and_then(|()| match request {
             Some(Request::Plain(message)) => self.obey_message(message),
             Some(Request::Lie(posture)) => self.lie_in(&posture),
             Some(Request::Interrupt) => {
@@ -176,8 +190,8 @@ impl<'a, 't> Lifecycle<'a, 't> {
         self.context.open_bones();
     }
 
-    /// Takes the body's physics out of the scene, and ends the physics stage of its pose. One that
-    /// was down stays frozen where it is, and one that was getting up is up.
+    /// Takes the body's physics out of the scene, and ends the physics stage of its pose. A body
+    /// that was down becomes frozen where it is. One that was getting up becomes alive.
     pub fn stop_moving(&mut self) {
         self.open_bones();
         let stopped = match self.phase.reactions_mut() {
@@ -190,7 +204,7 @@ impl<'a, 't> Lifecycle<'a, 't> {
     }
 }
 
-/// Within a phase.
+/// The work within a phase, and the dispatch of messages.
 impl Lifecycle<'_, '_> {
     fn advance_phase(&mut self) -> Result<(), Problem> {
         let context = &mut self.context;
@@ -209,7 +223,7 @@ impl Lifecycle<'_, '_> {
             // Its bodies were removed while the character was disabled.
             Phase::Falling(fall) if fall.rig().is_lost(context.tick.graph) => {
                 let motion = fall.rig().motion();
-                self.fall_anew(&motion)
+                self.restart_fall(&motion)
             }
             Phase::Falling(fall) => match fall.advance(context, step) {
                 Some(change) => self.come_to_rest(change),
@@ -217,19 +231,24 @@ impl Lifecycle<'_, '_> {
             },
             Phase::Frozen(corpse) => match corpse.advance(context, step) {
                 CorpseStep::Lies => Ok(()),
-                CorpseStep::Falls => self.keep_falling(),
+                CorpseStep::Falls => self.ensure_falling(),
             },
         }
     }
 
+    /// Gets a falling body ready for the physics step. If that fails, the character is revived.
     fn prepare_step(&mut self) -> Result<(), Problem> {
         let Phase::Falling(fall) = self.phase else {
             return Ok(());
         };
-        fall.prepare_step(&mut self.context)
-            .inspect_err(|_| self.revive())
+        let result = fall.prepare_step(&mut self.context);
+        if result.is_err() {
+            self.revive();
+        }
+        result
     }
 
+    /// Carries out a message. One that does not apply to the current phase is ignored.
     fn obey_message(&mut self, message: RagdollMessage) -> Result<(), Problem> {
         let state = self.phase.state();
         let is_down = self.phase.is_down();
@@ -250,18 +269,18 @@ impl Lifecycle<'_, '_> {
                 self.context.body.grip = None;
                 self.freeze(RagdollChange::Froze);
             }
-            RagdollMessage::Wake if state == RagdollState::Frozen => self.keep_falling()?,
+            RagdollMessage::Wake if state == RagdollState::Frozen => self.ensure_falling()?,
             RagdollMessage::GetUp if is_down => self.get_up()?,
             RagdollMessage::Reset if state != RagdollState::Alive => {
                 self.revive();
-                self.tell_of_revival(Revival::Reset);
+                self.queue_revival(Revival::Reset);
             }
             _ => {}
         }
         Ok(())
     }
 
-    /// A body that is down is pushed instead.
+    /// Makes a character that is up flinch. A body that is down is pushed instead.
     fn flinch(&mut self, shot: Shot, stumbles: bool) -> Result<(), Problem> {
         match self.phase.reactions_mut() {
             Some(reactions) => reactions.flinch(&mut self.context, shot, stumbles),
@@ -269,7 +288,7 @@ impl Lifecycle<'_, '_> {
         }
     }
 
-    /// Leaves the present phase, with whatever that has in the scene, for the next.
+    /// Switches to the `next` phase, and removes whatever the old one had in the scene.
     fn enter(&mut self, next: Phase) {
         let body = &mut *self.context.body;
         body.held.root = match &body.skeleton {
@@ -284,9 +303,10 @@ impl Lifecycle<'_, '_> {
     }
 }
 
-/// Into a fall.
+/// The transitions that start a fall.
 impl Lifecycle<'_, '_> {
-    /// A Death Clip that cannot be followed is a problem, and the character falls all the same.
+    /// Starts a fall with the Death Clip, or else the Death Blast. A clip that cannot be followed
+    /// is reported, and the blast is used.
     fn kill(&mut self) -> Result<(), Problem> {
         let settings = self.context.settings;
         if !settings.death_clip.trim().is_empty() {
@@ -308,12 +328,16 @@ impl Lifecycle<'_, '_> {
     }
 
     fn follow_death_clip(&mut self) -> Result<(), Problem> {
-        let (length, guide) = self.death_clip()?;
+        let (clip_seconds, guide) = self.death_clip()?;
         let strengths = self.muscle_strengths();
         self.begin_fall(FallStart::FromLife { buckles: false })?;
         if let Phase::Falling(fall) = self.phase {
-            fall.rig_mut()
-                .follow(guide, length, strengths, *self.context.settings.muscle_time);
+            fall.rig_mut().follow(
+                guide,
+                clip_seconds,
+                strengths,
+                *self.context.settings.muscle_time,
+            );
         }
         Ok(())
     }
@@ -322,12 +346,12 @@ impl Lifecycle<'_, '_> {
     fn death_clip(&mut self) -> Result<(f32, Guide), Problem> {
         self.open_bones();
         let context = &mut self.context;
-        let host = context.checked_shapes()?.skeleton;
+        let skeleton = context.checked_shapes()?.skeleton;
         if *context.settings.muscle == 0.0 {
             return Err(context
                 .refuse("it has a Death Clip, but no Muscle to follow it with. Set Muscle to 1."));
         }
-        let clips = clip_set_of(context.tick.graph, context.body.character, &host);
+        let clips = clip_set_of(context.tick.graph, context.body.character, &skeleton);
         clips
             .guide(context.tick.graph, context.settings.death_clip.trim())
             .map_err(|reason| context.refuse(format!("its Death Clip is wrong: {reason}")))
@@ -350,12 +374,13 @@ impl Lifecycle<'_, '_> {
         Ok(())
     }
 
+    /// Makes the body fall with a blast, whether or not that is in range.
     fn throw(&mut self, blast: Blast, cause: Cause) -> Result<(), Problem> {
         blast
             .check()
             .map_err(|reason| self.context.refuse(reason))?;
         let random = &mut self.context.random();
-        self.fell(
+        self.topple(
             Push::Blast {
                 blast,
                 variety: *self.context.settings.variety,
@@ -367,13 +392,13 @@ impl Lifecycle<'_, '_> {
 
     fn shoot(&mut self, shot: Shot, cause: Cause) -> Result<(), Problem> {
         shot.check().map_err(|reason| self.context.refuse(reason))?;
-        self.fell(Push::Shot(shot), cause)
+        self.topple(Push::Shot(shot), cause)
     }
 
-    /// Makes the body fall, and pushes it. Only one that was up answers with its muscle.
-    fn fell(&mut self, push: Push, cause: Cause) -> Result<(), Problem> {
+    /// Makes the body fall, and pushes it. Only a character that was up reacts with its Muscle.
+    fn topple(&mut self, push: Push, cause: Cause) -> Result<(), Problem> {
         let has_muscle = *self.context.settings.muscle > 0.0 && !self.phase.is_down();
-        self.keep_falling()?;
+        self.ensure_falling()?;
         self.push(push);
         if has_muscle {
             let strengths = self.muscle_strengths();
@@ -396,6 +421,7 @@ impl Lifecycle<'_, '_> {
             .collect()
     }
 
+    /// Starts or updates a drag by the bone `node`, toward `target` in the world.
     fn grab(&mut self, node: Handle<Node>, target: Vec3) -> Result<(), Problem> {
         if !math::is_finite(&target) {
             return Err(self
@@ -407,18 +433,18 @@ impl Lifecycle<'_, '_> {
         let Some(limb) = bone.and_then(|bone| plan.limb_of(&skeleton.rig, bone)) else {
             return Err(self.context.refuse("the node to drag it by is on none of its limbs. Use a bone from cast_ray or limb_shapes."));
         };
-        self.keep_falling()?;
-        let is_whole_limb = bone == Some(plan.limbs[limb].bone);
+        self.ensure_falling()?;
+        let is_limb_main_bone = bone == Some(plan.limbs[limb].bone);
         self.context.body.grip = Some(Grip {
             limb,
-            bone: (!is_whole_limb).then_some(node),
+            bone: (!is_limb_main_bone).then_some(node),
             target,
         });
         Ok(())
     }
 
     /// Begins a fall, unless the body is falling already.
-    fn keep_falling(&mut self) -> Result<(), Problem> {
+    fn ensure_falling(&mut self) -> Result<(), Problem> {
         match self.phase {
             Phase::Falling(_) => Ok(()),
             Phase::Frozen(_) => self.begin_fall(FallStart::FromRest),
@@ -428,8 +454,8 @@ impl Lifecycle<'_, '_> {
         }
     }
 
-    /// Goes on with new bodies, from the pose that the bones have.
-    fn fall_anew(&mut self, motion: &[LimbMotion]) -> Result<(), Problem> {
+    /// Continues a fall with new rigid bodies, from the bones' current pose and with this `motion`.
+    fn restart_fall(&mut self, motion: &[LimbMotion]) -> Result<(), Problem> {
         self.stop_moving();
         self.begin_fall(FallStart::Anew)?;
         self.push(Push::Motion(motion));
@@ -450,7 +476,7 @@ impl Lifecycle<'_, '_> {
         Ok(())
     }
 
-    /// Does nothing unless the body is falling.
+    /// Pushes the limbs, if the body is falling.
     fn push(&mut self, push: Push) {
         if let Phase::Falling(fall) = self.phase {
             fall.rig_mut().push(push);
@@ -458,7 +484,7 @@ impl Lifecycle<'_, '_> {
     }
 }
 
-/// Into a corpse.
+/// The transitions that leave a frozen corpse.
 impl Lifecycle<'_, '_> {
     /// Ends a fall that has run its course.
     fn come_to_rest(&mut self, change: RagdollChange) -> Result<(), Problem> {
@@ -466,13 +492,14 @@ impl Lifecycle<'_, '_> {
         // Another body may be lying on this one, and must not sink in for a tick.
         if change == RagdollChange::Froze
             && let Phase::Frozen(corpse) = self.phase
-            && corpse.heed_falls(&mut self.context) == CorpseStep::Falls
+            && corpse.respond_to_falls(&mut self.context) == CorpseStep::Falls
         {
-            return self.keep_falling();
+            return self.ensure_falling();
         }
         Ok(())
     }
 
+    /// Turns a falling body into a corpse on the ground under it, and announces `change`.
     fn freeze(&mut self, change: RagdollChange) {
         let Phase::Falling(fall) = self.phase else {
             return;
@@ -489,7 +516,8 @@ impl Lifecycle<'_, '_> {
         self.context.announce(change);
     }
 
-    /// Ends a fall for the budget. The body goes down all the same.
+    /// Ends a fall early, since a Ragdoll Budget has no room for it. The body is laid down with no
+    /// physics instead.
     fn interrupt(&mut self) {
         let Phase::Falling(fall) = self.phase else {
             return;
@@ -501,7 +529,8 @@ impl Lifecycle<'_, '_> {
         ));
     }
 
-    /// Makes it a corpse in this posture. One of another build would be in the ground or above it, so it settles.
+    /// Makes the character a corpse in this posture. A posture from a body of another size would
+    /// leave it in the ground or above it, so physics then settles it.
     fn lie_in(&mut self, posture: &Posture) -> Result<(), Problem> {
         let Shapes { skeleton, plan } = self.context.checked_shapes()?;
         posture
@@ -525,12 +554,12 @@ impl Lifecycle<'_, '_> {
         if has_same_build {
             Ok(())
         } else {
-            self.keep_falling()
+            self.ensure_falling()
         }
     }
 }
 
-/// Back to life, and into another body.
+/// The transitions back to life, and to a new model.
 impl Lifecycle<'_, '_> {
     fn get_up(&mut self) -> Result<(), Problem> {
         self.open_bones();
@@ -544,10 +573,11 @@ impl Lifecycle<'_, '_> {
         self.context.announce(RagdollChange::BeganGettingUp {
             face_up: is_face_up,
         });
-        self.tell_of_revival(Revival::GetUp { is_face_up });
+        self.queue_revival(Revival::GetUp { is_face_up });
         Ok(())
     }
 
+    /// Makes the character alive at once, and announces that.
     fn revive(&mut self) {
         self.restore_life();
         if self.phase.is_down() {
@@ -574,14 +604,17 @@ impl Lifecycle<'_, '_> {
         if let Some(skeleton) = &context.body.skeleton
             && graph.is_valid_handle(skeleton.root())
         {
-            refresh_bounds(graph, skeleton, false);
-            // A death on this same tick would otherwise take the jump back for momentum.
+            let with_body = false;
+            refresh_bounds(graph, skeleton, with_body);
+            // Update the global transforms now. A death in this same tick would otherwise mistake
+            // the jump back to the living pose for momentum.
             graph.update_hierarchical_data_for_descendants(skeleton.root());
         }
     }
 
-    /// Has the clips and the springs of the body start again in this pass.
-    fn tell_of_revival(&mut self, revival: Revival) {
+    /// Records a revival for the model's root and each node above it, so that the clips and springs
+    /// there start again in this pass of the character system.
+    fn queue_revival(&mut self, revival: Revival) {
         let Some(skeleton) = &self.context.body.skeleton else {
             return;
         };
@@ -591,8 +624,10 @@ impl Lifecycle<'_, '_> {
             .extend(math::ancestors(graph, skeleton.root()).map(|node| (node, revival)));
     }
 
-    /// Takes up another body, if the game has given it one. That of a corpse lies as the old one did.
-    fn follow_body(&mut self) -> Result<(), Problem> {
+    /// Moves the ragdoll over to a new model, if the game has replaced the old one. If the
+    /// character is down, the new model takes the old one's posture and motion, and falls from
+    /// there.
+    fn adopt_replaced_model(&mut self) -> Result<(), Problem> {
         let body = &mut *self.context.body;
         if !body
             .skeleton
@@ -613,7 +648,7 @@ impl Lifecycle<'_, '_> {
         match self.phase.state() {
             RagdollState::Alive => {}
             RagdollState::GettingUp => self.revive(),
-            // The old body may be parked, and come back.
+            // The old model may be kept and used again, so it gets its living pose back.
             RagdollState::Falling | RagdollState::Frozen => self.restore_life(),
         }
 
@@ -622,10 +657,14 @@ impl Lifecycle<'_, '_> {
         if !self.phase.is_down() {
             return Ok(());
         }
-        let Shapes { skeleton, plan } = self
-            .context
-            .checked_shapes()
-            .inspect_err(|_| self.revive())?;
+        let Shapes { skeleton, plan } = match self.context.checked_shapes() {
+            Ok(shapes) => shapes,
+            Err(problem) => {
+                // The new model cannot fall, so the character stands up.
+                self.revive();
+                return Err(problem);
+            }
+        };
         self.context.suspend_life(&skeleton);
         if let Some(posture) = posture {
             let targets = posture.targets(
@@ -635,6 +674,6 @@ impl Lifecycle<'_, '_> {
             );
             self.context.move_bones(targets);
         }
-        self.fall_anew(&motion)
+        self.restart_fall(&motion)
     }
 }

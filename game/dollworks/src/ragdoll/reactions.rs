@@ -22,12 +22,15 @@ pub(super) struct Reactions {
     active: Option<Box<ActiveReactions>>,
 }
 
+/// The state of a character that is flinching or stumbling, or has weak limbs.
 struct ActiveReactions {
     skeleton: Skeleton,
-    /// The pose pipeline shares it until the end of the tick.
+    /// The simulation of the flinch, the stumble and the hanging limbs. The pose pipeline shares it
+    /// until the end of the tick.
     reaction: Arc<Reaction>,
-    /// The setting Strengths as it was last read, and what that gives each limb.
-    listed: Vec<LimbStrength>,
+    /// The setting Strengths as it was last read, to notice a change.
+    strengths_setting: Vec<LimbStrength>,
+    /// Each limb's strength from that setting, from 0 to 1.
     strengths: Vec<f32>,
 }
 
@@ -38,17 +41,19 @@ impl ActiveReactions {
         Box::new(Self {
             skeleton,
             reaction,
-            listed: Vec::new(),
+            strengths_setting: Vec::new(),
             strengths,
         })
     }
 }
 
 impl Reactions {
+    /// Whether there is any reaction to advance.
     pub fn are_active(&self) -> bool {
         self.active.is_some()
     }
 
+    /// Whether a stumble is moving the character.
     pub fn is_stumbling(&self) -> bool {
         self.active
             .as_ref()
@@ -68,7 +73,7 @@ impl Reactions {
                 context.check_settings(&active.skeleton)?;
                 active
             }
-            none => none.insert(ActiveReactions::new(context.checked_shapes()?)),
+            empty => empty.insert(ActiveReactions::new(context.checked_shapes()?)),
         };
 
         let graph = &*context.tick.graph;
@@ -97,8 +102,8 @@ impl Reactions {
             None if context.settings.strengths.is_empty() => return Ok(()),
             None => ActiveReactions::new(context.shapes()?),
         };
-        if active.listed != *context.settings.strengths {
-            active.listed = context.settings.strengths.to_vec();
+        if active.strengths_setting != *context.settings.strengths {
+            active.strengths_setting = context.settings.strengths.to_vec();
             active.strengths = context.strengths_or_full();
         }
 
@@ -107,8 +112,8 @@ impl Reactions {
             graph, shared, dt, ..
         } = context.tick;
         let reaction = Arc::make_mut(&mut active.reaction);
-        if let Some(step) = reaction.advance(*dt) {
-            move_character(graph, character, step);
+        if let Some(stumble_offset) = reaction.advance(*dt) {
+            move_character(graph, character, stumble_offset);
         }
         reaction.hang(
             || active.skeleton.world_pose(graph),
@@ -123,18 +128,19 @@ impl Reactions {
                 pipeline.set_reaction(active.reaction.clone())
             });
         }
-        if !is_over || !active.listed.is_empty() {
+        // A character with weak limbs keeps its reactions, since they must go on hanging.
+        if !is_over || !active.strengths_setting.is_empty() {
             self.active = Some(active);
         }
         Ok(())
     }
 }
 
-/// Moves a character, or the capsule that carries it, by a `step` in the world.
-fn move_character(graph: &mut Graph, character: Handle<Node>, step: Vec3) {
+/// Moves a character, or the capsule that carries it, by an offset in the world.
+fn move_character(graph: &mut Graph, character: Handle<Node>, world_offset: Vec3) {
     let mover = suspend::top_node(graph, character);
     let to_parent = math::inverse(&math::world_transform(graph, graph[mover].parent()));
     graph[mover]
         .local_transform_mut()
-        .offset(to_parent.transform_vector(&step));
+        .offset(to_parent.transform_vector(&world_offset));
 }

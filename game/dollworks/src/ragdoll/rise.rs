@@ -1,4 +1,5 @@
-//! The phase in which a character has moved to where its corpse lay, and blends from that into its animation.
+//! The phase in which a character has moved to where its corpse lay, and blends from that into its
+//! animation.
 
 use super::{context::Context, shapes::Shapes, suspend};
 use crate::{
@@ -14,29 +15,37 @@ use fyrox::{
 };
 use std::sync::Arc;
 
-/// Limbs that reach further below the model's origin show that it is not at the soles. As a share of
-/// the body's reach.
+/// If limbs reach further than this below the model's origin, the origin is not at the soles. It is
+/// a fraction of the body's bounding radius.
 const SOLE_MARGIN: f32 = 0.1;
+
+/// An animal is on its side if the vertical part of its front direction is under this fraction.
+/// That is within 30 degrees of level.
+const ON_SIDE_MAX_SINE: f32 = 0.5;
+
+/// How far below the hips the ground is looked for, as a multiple of their height above the
+/// corpse's lowest point.
+const GROUND_RAY_FACTOR: f32 = 2.0;
 
 /// A body that is getting up.
 pub(super) struct Rise {
-    /// How it lay, against the character's new place.
-    corpse: Arc<[LocalPose]>,
-    seconds: f32,
+    /// Each bone's local transform as the corpse lay, after the character was moved under it.
+    corpse_pose: Arc<[LocalPose]>,
+    elapsed_seconds: f32,
 }
 
 impl Rise {
     /// Moves the character to its corpse, and gives it its animation back.
     pub fn begin(context: &mut Context, shapes: &Shapes) -> Self {
         let skeleton = &shapes.skeleton;
-        let in_place = move_under_corpse(
+        let corpse_targets = move_under_corpse(
             context.tick.graph,
             context.body.character,
             shapes,
             context.settings.level(),
         );
-        let corpse: Arc<[_]> = context
-            .bake_pose(skeleton, Some(PhysicsInput::Limp(in_place)))
+        let corpse_pose: Arc<[_]> = context
+            .bake_pose(skeleton, Some(PhysicsInput::Limp(corpse_targets)))
             .into();
 
         context.saved.suspended.resume(context.tick.graph);
@@ -45,25 +54,26 @@ impl Rise {
         let living = context.saved.suspended.living_pose(skeleton);
         context.set_pose(
             Some(PhysicsInput::Blend {
-                from: corpse.clone(),
+                from: corpse_pose.clone(),
                 progress: 0.0,
             }),
             &living,
         );
-        refresh_bounds(context.tick.graph, skeleton, true);
+        let with_body = true;
+        refresh_bounds(context.tick.graph, skeleton, with_body);
         Self {
-            corpse,
-            seconds: 0.0,
+            corpse_pose,
+            elapsed_seconds: 0.0,
         }
     }
 
     /// Blends on by a tick. Returns whether the character is up.
     pub fn advance(&mut self, context: &mut Context) -> bool {
-        self.seconds += context.tick.dt;
-        let progress = self.seconds / *context.settings.get_up_time;
+        self.elapsed_seconds += context.tick.dt;
+        let progress = self.elapsed_seconds / *context.settings.get_up_time;
         if progress < 1.0 {
             let blend = PhysicsInput::Blend {
-                from: self.corpse.clone(),
+                from: self.corpse_pose.clone(),
                 progress: math::smoothstep(progress),
             };
             context.set_pose(Some(blend), &[]);
@@ -73,8 +83,9 @@ impl Rise {
     }
 }
 
-/// Puts the model's origin on the ground under the hips, facing the way that the body would rise: to
-/// its feet from its back, to its head from its front. Returns the targets that keep the corpse where it is.
+/// Moves the character so that its soles are on the ground under the corpse's hips, facing the way
+/// in which the body would rise. Returns the bones' world transforms that keep the corpse where it
+/// is.
 fn move_under_corpse(
     graph: &mut Graph,
     character: Handle<Node>,
@@ -83,46 +94,23 @@ fn move_under_corpse(
 ) -> Vec<Option<Mat4>> {
     let Shapes { skeleton, plan } = shapes;
     let pose = skeleton.world_pose(graph);
-    let [to_head, front] = shapes.trunk_axes(&pose);
-    let stance = skeleton
-        .rig
-        .humanoid
-        .stance(&skeleton.rig)
-        .unwrap_or_default();
-    let heading = |v: Vec3| v.x.atan2(v.z);
-    // An animal on its side rises where it faces.
-    let is_on_side = plan.stance.is_none() && front.y.abs() < 0.5 * front.norm();
-    let rises_to = if is_on_side {
-        front
-    } else {
-        front + to_head * if front.y > 0.0 { -1.0 } else { 1.0 }
-    };
-    let turn = Quat::new(
-        Vec3::y() * (heading(rises_to) - heading(pose[0].transform_vector(&(stance * Vec3::z())))),
-    );
+    let rotation = yaw_to_rise(shapes, &pose);
 
     let hips = math::position(&pose[plan.limbs[0].bone]);
     let lowest = plan
         .world_capsules(&pose)
         .map(|capsule| capsule.bottom())
         .fold(hips.y, f32::min);
-    let ground = first_solid(graph, hips, -Vec3::y(), 2.0 * (hips.y - lowest), level)
+    let ray_length = GROUND_RAY_FACTOR * (hips.y - lowest);
+    let ground_height = first_solid(graph, hips, -Vec3::y(), ray_length, level)
         .map_or(lowest, |hit| hit.position.y);
-    // Some models have their origin at the hips, and not between the soles.
-    let soles = plan
-        .limbs
-        .iter()
-        .map(|limb| limb.capsule.bottom())
-        .fold(0.0, f32::min);
-    let soles = if soles < -SOLE_MARGIN * skeleton.rig.reach().1 {
-        soles
-    } else {
-        0.0
-    };
-    let from = math::point(&pose[0], Vec3::y() * soles);
-    let shift = turn
+
+    // The first transform of a pose is that of the model's root.
+    let world_soles = math::point(&pose[0], Vec3::y() * sole_height(shapes));
+    let destination = Vec3::new(hips.x, ground_height, hips.z);
+    let shift = rotation
         .to_homogeneous()
-        .append_translation(&(Vec3::new(hips.x, ground, hips.z) - turn * from));
+        .append_translation(&(destination - rotation * world_soles));
 
     let mover = suspend::top_node(graph, character);
     let local = math::inverse(&math::world_transform(graph, graph[mover].parent()))
@@ -130,4 +118,49 @@ fn move_under_corpse(
         * math::world_transform(graph, mover);
     math::set_local(&mut graph[mover], &local);
     plan.targets(pose)
+}
+
+/// The rotation about the vertical that makes the model face the way in which its body would rise:
+/// toward its feet from its back, and toward its head from its front. `pose` is in the world.
+fn yaw_to_rise(shapes: &Shapes, pose: &[Mat4]) -> Quat {
+    let Shapes { skeleton, plan } = shapes;
+    let [to_head, front] = shapes.trunk_axes(pose);
+    // An animal on its side rises in the direction that it faces.
+    let is_animal = plan.stance.is_none();
+    let is_on_side = is_animal && front.y.abs() < ON_SIDE_MAX_SINE * front.norm();
+    let rise_direction = if is_on_side {
+        front
+    } else {
+        let is_face_up = front.y > 0.0;
+        front + to_head * if is_face_up { -1.0 } else { 1.0 }
+    };
+
+    let stance = skeleton
+        .rig
+        .humanoid
+        .stance(&skeleton.rig)
+        .unwrap_or_default();
+    let model_forward = pose[0].transform_vector(&(stance * Vec3::z()));
+    Quat::new(Vec3::y() * (heading(rise_direction) - heading(model_forward)))
+}
+
+/// A direction's angle about the vertical, in radians from +Z toward +X.
+fn heading(direction: Vec3) -> f32 {
+    direction.x.atan2(direction.z)
+}
+
+/// The height of the soles in the model's space. It is 0 for a model whose origin is between the
+/// soles, and negative for one whose origin is higher, as at the hips.
+fn sole_height(Shapes { skeleton, plan }: &Shapes) -> f32 {
+    let lowest = plan
+        .limbs
+        .iter()
+        .map(|limb| limb.capsule.bottom())
+        .fold(0.0, f32::min);
+    let (_, body_radius) = skeleton.rig.reach();
+    if lowest < -SOLE_MARGIN * body_radius {
+        lowest
+    } else {
+        0.0
+    }
 }

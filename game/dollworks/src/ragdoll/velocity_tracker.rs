@@ -8,23 +8,25 @@ use fyrox::{
 };
 
 /// If the velocities of two ticks in a row differ by more than this, one of them had a cut between
-/// clips, or a correction of the character's place. In metres per second.
+/// clips, or a correction of the character's position. In metres per second.
 const MAX_SMOOTH_CHANGE: f32 = 1.5;
 
-/// Follows the middle of a body, and its model's root.
+/// Measures the world velocities of a body's middle bone (a humanoid's hips) and of its model's
+/// root, by finite differences.
 #[derive(Default)]
 pub(super) struct VelocityTracker {
     middle: Handle<Node>,
-    /// Where the middle was drawn, and the tick of that look.
+    /// The middle bone's world position at the last sample, and the number of that tick.
     last_middle: Option<(Vec3, u64)>,
     middle_velocity: Vec3,
     root: Handle<Node>,
     last_root: Option<Vec3>,
-    /// In the last two ticks.
+    /// The root's velocity in each of the last two ticks, the earlier first.
     root_velocities: [Vec3; 2],
 }
 
 impl VelocityTracker {
+    /// Makes a tracker for these two nodes, with no samples yet.
     pub fn new(middle: Handle<Node>, root: Handle<Node>) -> Self {
         Self {
             middle,
@@ -33,14 +35,15 @@ impl VelocityTracker {
         }
     }
 
-    /// Call it on each tick, with the number and the length of that.
+    /// Samples both nodes. Call it on each tick, with the tick's number and its length in seconds.
     pub fn watch(&mut self, graph: &Graph, tick: u64, dt: f32) {
         if dt > 0.0
             && let Ok(root) = graph.try_get_node(self.root)
         {
             let position = root.global_position();
             let last = self.last_root.replace(position).unwrap_or(position);
-            self.root_velocities = [self.root_velocities[1], (position - last) / dt];
+            let [_, previous_velocity] = self.root_velocities;
+            self.root_velocities = [previous_velocity, (position - last) / dt];
         }
 
         let Ok(middle) = graph.try_get_node(self.middle) else {
@@ -51,13 +54,12 @@ impl VelocityTracker {
                 self.middle_velocity = (middle.global_position() - last) / dt;
                 self.last_middle = Some((middle.global_position(), tick));
             }
-            // A node that is new, or was disabled, may not have been drawn where it is.
+            // Start again. The global position of a node that is new, or was disabled, may be
+            // stale.
             _ => {
                 self.middle_velocity = Vec3::zeros();
-                self.last_middle = Some((
-                    math::position(&math::world_transform(graph, self.middle)),
-                    tick,
-                ));
+                let position = math::position(&math::world_transform(graph, self.middle));
+                self.last_middle = Some((position, tick));
             }
         }
     }
@@ -68,16 +70,18 @@ impl VelocityTracker {
         slower(later, earlier)
     }
 
-    /// The slower of this tick's velocity and the last one's, unless the two are alike.
+    /// A velocity to give the whole body, if its motion in this tick cannot be trusted: the slower
+    /// of this tick's and the last one's. `None` if the two are alike, so that each limb can keep
+    /// its measured velocity. It is zero if the middle bone is gone.
     pub fn steadier_velocity(&self, graph: &Graph, dt: f32) -> Option<Vec3> {
         let Ok(middle) = graph.try_get_node(self.middle) else {
             return Some(Vec3::zeros());
         };
-        let latest = (math::position(&math::world_transform(graph, self.middle))
-            - middle.global_position())
-            / dt;
-        ((latest - self.middle_velocity).norm() > MAX_SMOOTH_CHANGE)
-            .then(|| slower(latest, self.middle_velocity))
+        // The engine's global position is a tick old, while `world_transform` is up to date.
+        let position = math::position(&math::world_transform(graph, self.middle));
+        let latest = (position - middle.global_position()) / dt;
+        let has_jumped = (latest - self.middle_velocity).norm() > MAX_SMOOTH_CHANGE;
+        has_jumped.then(|| slower(latest, self.middle_velocity))
     }
 }
 
