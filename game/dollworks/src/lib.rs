@@ -1,8 +1,8 @@
 //! Modular characters for Fyrox: equipment, shared skeletons and ragdolls.
 //!
 //! A game calls [`register`] and [`register_property_editors`] from its plugin, and imports the
-//! [`prelude`]. Each feature is a script, which can also be added and set up in the editor. An upgrade
-//! replaces this package whole, so keep your own code out of it.
+//! [`prelude`]. Each feature is a script, which can also be added and set up in the editor. An
+//! upgrade replaces this package whole, so keep your own code out of it.
 //!
 //! # Make a character
 //!
@@ -10,8 +10,11 @@
 //!
 //! ```
 //! # use dollworks::prelude::*;
-//! # use fyrox::{core::pool::Handle, scene::{graph::Graph, node::Node}, scene::Scene, asset::manager::ResourceManager, resource::model::*};
-//! # fn example(scene: &mut Scene, model: &ModelResource, resources: &ResourceManager) -> Result<(), Box<dyn std::error::Error>> {
+//! # use fyrox::{core::pool::Handle, scene::{graph::Graph, node::Node}, scene::Scene};
+//! # use fyrox::{asset::manager::ResourceManager, resource::model::*};
+//! # fn example(
+//! #     scene: &mut Scene, model: &ModelResource, resources: &ResourceManager,
+//! # ) -> Result<(), Box<dyn std::error::Error>> {
 //! let hero = model.instantiate(scene);
 //! make_character(&mut scene.graph, hero, resources)?;
 //! # Ok(())
@@ -35,13 +38,15 @@
 //!
 //! # Share its skeleton
 //!
-//! A [`skeleton::SharedSkeleton`] binds a skinned part to it, and a [`skeleton::BoneAttachment`] holds a
-//! rigid thing on one bone.
+//! A [`skeleton::SharedSkeleton`] binds a skinned part to the character's bones, and a
+//! [`skeleton::BoneAttachment`] holds a rigid object on one bone.
 //!
 //! ```
 //! # use dollworks::prelude::*;
 //! # use fyrox::{core::pool::Handle, scene::{graph::Graph, node::Node}};
-//! # fn example(graph: &mut Graph, hero: Handle<Node>, wings: Handle<Node>, sword: Handle<Node>) -> Result<(), Box<dyn std::error::Error>> {
+//! # fn example(
+//! #     graph: &mut Graph, hero: Handle<Node>, wings: Handle<Node>, sword: Handle<Node>,
+//! # ) -> Result<(), Box<dyn std::error::Error>> {
 //! graph[wings].add_script(SharedSkeleton::new(hero));
 //! graph[sword].add_script(BoneAttachment::new(hero, "RightHand"));
 //! # Ok(())
@@ -50,8 +55,8 @@
 //!
 //! # Animate it
 //!
-//! [`locomotion::Locomotion`] walks, runs and jumps as the node moves. A [`skeleton::ClipPlayer`] plays
-//! other clips over that, and [`pose::edit`] changes single bones.
+//! [`locomotion::Locomotion`] walks, runs and jumps as the node moves. A [`skeleton::ClipPlayer`]
+//! plays other clips over that, and [`pose::edit`] changes single bones.
 //!
 //! ```
 //! # use dollworks::prelude::*;
@@ -90,7 +95,9 @@
 //! ```
 //! # use dollworks::prelude::*;
 //! # use fyrox::{core::pool::Handle, scene::{graph::Graph, node::Node}, graph::SceneGraph};
-//! # fn example(graph: &mut Graph, shooter: Handle<Node>, muzzle: Vec3, aim: Vec3) -> Result<(), Box<dyn std::error::Error>> {
+//! # fn example(
+//! #     graph: &mut Graph, shooter: Handle<Node>, muzzle: Vec3, aim: Vec3,
+//! # ) -> Result<(), Box<dyn std::error::Error>> {
 //! if let Some((target, hit)) = cast_ray_all(graph, muzzle, aim, 80.0, shooter) {
 //!     let ragdoll = graph.try_get_script_of_mut::<RagdollController>(target)?;
 //!     ragdoll.shoot(Shot::at(&hit, aim * 100.0));
@@ -101,8 +108,8 @@
 //!
 //! # Make a crowd cheap
 //!
-//! A [`crowd::CrowdBudget`] animates small characters less often, and a [`ragdoll::RagdollBudget`] limits
-//! falls and corpses.
+//! A [`crowd::CrowdBudget`] animates small characters less often, and a [`ragdoll::RagdollBudget`]
+//! limits falls and corpses.
 //!
 //! ```
 //! # use dollworks::prelude::*;
@@ -163,13 +170,14 @@ pub use user_folder::user_folder;
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// Drops the shared meshes and plans that no character is using, as at the end of a level. Without
-/// this the cache keeps the latest, up to 128 MiB. The engine frees an unused file by itself after a minute.
+/// this the cache keeps the most recent ones, up to 128 MiB. The engine frees an unused file by
+/// itself after a minute.
 pub fn free_unused() {
     dollworks_core::cache::free_unused();
 }
 
-/// Empties the cache. Call it after reloading a file, so that what is put on from then on is made from
-/// the new one.
+/// Empties the cache. Call it after reloading a file, so that items that are equipped afterwards
+/// are made from the new file.
 pub fn forget_plans() {
     dollworks_core::cache::clear();
 }

@@ -1,4 +1,4 @@
-//! The [`OrbitCamera`] script.
+//! The [`OrbitCamera`] script, which lets the mouse move a camera round a character.
 
 use crate::{
     math::{self, Quat, Vec3},
@@ -8,7 +8,7 @@ use crate::{
 };
 use fyrox::{
     core::{
-        log::Log, pool::Handle, reflect::prelude::*, type_traits::prelude::*,
+        algebra::Vector2, log::Log, pool::Handle, reflect::prelude::*, type_traits::prelude::*,
         variable::InheritableVariable, visitor::prelude::*,
     },
     event::{ElementState, Event, MouseScrollDelta, WindowEvent},
@@ -19,7 +19,24 @@ use fyrox::{
     script::{ScriptContext, ScriptTrait},
 };
 
-/// Circles a target. Drag to turn, and use the wheel to zoom. Put it on a camera at the scene's root.
+/// The limits of the distance, in metres. They match those of the Inspector.
+const MIN_DISTANCE: f32 = 0.1;
+const MAX_DISTANCE: f32 = 1000.0;
+
+/// The highest pitch, which stops short of looking straight down. It matches the Inspector's.
+const MAX_PITCH_DEGREES: f32 = 85.0;
+
+/// How far the camera orbits for each pixel of a drag.
+const DEGREES_PER_PIXEL: f32 = 0.3;
+
+/// The factor by which one notch of the wheel scales the distance.
+const ZOOM_PER_NOTCH: f32 = 0.9;
+
+/// How quickly the focus catches up with the target, per second. The lag smooths a fall.
+const FOLLOW_RATE: f32 = 4.0;
+
+/// Circles a target. Drag to turn, and use the wheel to zoom. Put it on a camera at the scene's
+/// root.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a401")]
 #[visit(optional)]
@@ -29,25 +46,28 @@ pub struct OrbitCamera {
     /// How far above the target to look, in metres.
     #[reflect(step = 0.1)]
     pub height: InheritableVariable<f32>,
-    /// In metres from the target.
+    /// The distance from the target, in metres.
     #[reflect(min_value = 0.1, max_value = 1000.0, step = 0.1)]
     pub distance: InheritableVariable<f32>,
-    /// In degrees around the target. 0 looks at it from +Z.
+    /// The angle around the target, in degrees. 0 looks at it from +Z.
     #[reflect(step = 5.0)]
     pub yaw: InheritableVariable<f32>,
-    /// In degrees above the target.
+    /// The angle above the target, in degrees.
     #[reflect(min_value = 0.0, max_value = 85.0, step = 5.0)]
     pub pitch: InheritableVariable<f32>,
     #[visit(skip)]
     #[reflect(hidden)]
-    run: Runtime<Run>,
+    state: Runtime<OrbitState>,
 }
 
+/// The run-time state of an [`OrbitCamera`], which is not saved.
 #[derive(Default)]
-struct Run {
+struct OrbitState {
+    /// The smoothed world position that the camera looks at. `None` before the first update.
     focus: Option<Vec3>,
-    cursor: (f32, f32),
-    dragging: bool,
+    /// The cursor's last position in the window, in pixels.
+    cursor: Vector2<f32>,
+    is_dragging: bool,
 }
 
 impl Default for OrbitCamera {
@@ -58,7 +78,7 @@ impl Default for OrbitCamera {
             distance: 3.2.into(),
             yaw: 20.0.into(),
             pitch: 10.0.into(),
-            run: Runtime::default(),
+            state: Runtime::default(),
         }
     }
 }
@@ -81,13 +101,26 @@ pub fn notches(delta: &MouseScrollDelta) -> f32 {
 }
 
 impl OrbitCamera {
-    /// The engine keeps the handle of a node that was deleted in the editor.
+    /// Returns a problem if the target is no longer in the scene. The engine keeps the handle of a
+    /// node that was deleted in the editor.
     #[doc(hidden)]
     pub fn lost_target(&self, graph: &Graph, camera: Handle<Node>) -> Option<Problem> {
         let message =
             "its Orbit Camera's Target is no longer in the scene. Choose another, or none.";
         (self.target.is_some() && !graph.is_valid_handle(*self.target))
             .then(|| Problem::new(ProblemKind::BadSetting, graph[camera].name(), message))
+    }
+
+    /// The world position to look at, before smoothing. With no target, it is the origin.
+    fn wanted_focus(&self, graph: &Graph) -> Vec3 {
+        let Ok(node) = graph.try_get_node(*self.target) else {
+            return Vec3::zeros();
+        };
+        match node.try_get_script::<RagdollController>() {
+            // A ragdoll falls away from the character's node, which stays where it was.
+            Some(ragdoll) if ragdoll.state() != RagdollState::Alive => ragdoll.centre(graph),
+            _ => node.global_position() + Vec3::y() * *self.height,
+        }
     }
 }
 
@@ -100,26 +133,27 @@ impl ScriptTrait for OrbitCamera {
     }
 
     fn on_os_event(&mut self, event: &Event<()>, ctx: &mut ScriptContext) -> GameResult {
-        const DEGREES_PER_PIXEL: f32 = 0.3;
         let Event::WindowEvent { event, .. } = event else {
             return Ok(());
         };
         match event {
             WindowEvent::MouseInput { state, .. } => {
-                self.run.dragging =
+                self.state.is_dragging =
                     *state == ElementState::Pressed && !is_over_ui(ctx.user_interfaces);
             }
             WindowEvent::CursorMoved { position, .. } => {
-                let (x, y) =
-                    std::mem::replace(&mut self.run.cursor, (position.x as f32, position.y as f32));
-                if self.run.dragging {
-                    *self.yaw -= (self.run.cursor.0 - x) * DEGREES_PER_PIXEL;
-                    *self.pitch = (*self.pitch + (self.run.cursor.1 - y) * DEGREES_PER_PIXEL)
-                        .clamp(0.0, 85.0);
+                let cursor = Vector2::new(position.x as f32, position.y as f32);
+                let movement = cursor - self.state.cursor;
+                self.state.cursor = cursor;
+                if self.state.is_dragging {
+                    *self.yaw -= movement.x * DEGREES_PER_PIXEL;
+                    *self.pitch = (*self.pitch + movement.y * DEGREES_PER_PIXEL)
+                        .clamp(0.0, MAX_PITCH_DEGREES);
                 }
             }
             WindowEvent::MouseWheel { delta, .. } if !is_over_ui(ctx.user_interfaces) => {
-                *self.distance = (*self.distance * 0.9f32.powf(notches(delta))).clamp(0.1, 1000.0);
+                let zoom = ZOOM_PER_NOTCH.powf(notches(delta));
+                *self.distance = (*self.distance * zoom).clamp(MIN_DISTANCE, MAX_DISTANCE);
             }
             _ => {}
         }
@@ -128,30 +162,19 @@ impl ScriptTrait for OrbitCamera {
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let graph = &mut ctx.scene.graph;
-        let wanted = graph
-            .try_get_node(*self.target)
-            .map_or(Vec3::zeros(), |node| {
-                match node.try_get_script::<RagdollController>() {
-                    // A corpse leaves its node behind.
-                    Some(ragdoll) if ragdoll.state() != RagdollState::Alive => {
-                        ragdoll.centre(graph)
-                    }
-                    _ => node.global_position() + Vec3::y() * *self.height,
-                }
-            });
-        let focus = self
-            .run
-            .focus
-            .map_or(wanted, |focus| focus.lerp(&wanted, math::ease(4.0, ctx.dt)));
-        self.run.focus = Some(focus);
+        let wanted = self.wanted_focus(graph);
+        let focus = self.state.focus.map_or(wanted, |focus| {
+            focus.lerp(&wanted, math::ease(FOLLOW_RATE, ctx.dt))
+        });
+        self.state.focus = Some(focus);
 
-        // A camera looks along its +Z.
-        let turn = Quat::new(Vec3::y() * (*self.yaw + 180.0).to_radians())
+        // A camera looks along its +Z, so it needs half a turn to look at the target from +Z.
+        let rotation = Quat::new(Vec3::y() * (*self.yaw + 180.0).to_radians())
             * Quat::new(Vec3::x() * self.pitch.to_radians());
         graph[ctx.handle]
             .local_transform_mut()
-            .set_position(focus - turn * Vec3::z() * *self.distance)
-            .set_rotation(turn);
+            .set_position(focus - rotation * Vec3::z() * *self.distance)
+            .set_rotation(rotation);
         Ok(())
     }
 }

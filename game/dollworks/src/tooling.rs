@@ -1,4 +1,5 @@
-//! What the editor's tools need of the library. A game needs none of it, and it may change in any release.
+//! What the editor's tools need of the library. A game needs none of it, and it may change in any
+//! release.
 
 pub use crate::{
     character::add_character_scripts,
@@ -8,5 +9,5 @@ pub use crate::{
     skeleton::height::height_factor,
 };
 
-/// The licence asks that this text goes with every copy of a game.
+/// The text of the library's licence, which must go with every copy of a game.
 pub const LICENSE: &str = include_str!("../LICENSE");

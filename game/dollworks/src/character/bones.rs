@@ -1,7 +1,8 @@
 //! The one gate to a character's bone nodes.
 //!
-//! A Crowd Budget may have packed a body, and its nodes are then out of the graph. Code that is about
-//! to read, change or search for bone nodes opens them here first. Nothing else unpacks a body.
+//! A Crowd Budget may have packed a body, which takes its bone nodes out of the graph to save time.
+//! To open a body is to unpack it if it is packed. Code that is about to read, change or search for
+//! bone nodes opens them here first. Nothing else unpacks a body.
 
 use crate::{crowd::packed, problem::Problem, skeleton::Skeleton};
 use fyrox::{
@@ -12,27 +13,29 @@ use fyrox::{
 
 /// Brings a known skeleton's nodes into the graph, under their old handles.
 pub(crate) fn open(graph: &mut Graph, skeleton: &Skeleton) {
+    // Packing takes out the central bone too, so this is a quick test for it.
     if !graph.is_valid_handle(skeleton.middle()) {
         packed::unpack(graph, skeleton.root());
     }
 }
 
-/// The same for every body at or under a node, before a search for its skeleton.
+/// Unpacks every body at or under `top`. Call it before a search for a skeleton there.
 pub(crate) fn open_all(graph: &mut Graph, top: Handle<Node>) {
     for root in packed::roots(graph, top) {
         packed::unpack(graph, root);
     }
 }
 
-/// Opens and finds the host of a part or an attachment on `attached`: the one that it has `named`,
-/// or else the nearest rigged node above it.
+/// Unpacks and returns the skeleton that a part or an attachment on the node `attached` follows.
+/// That is the skeleton of `named_host`, or of the nearest rigged ancestor if that handle is none.
 pub(crate) fn open_host(
     graph: &mut Graph,
     attached: Handle<Node>,
-    named: Handle<Node>,
+    named_host: Handle<Node>,
 ) -> Result<Skeleton, Problem> {
     let parent = graph[attached].parent();
-    let is_under_host = named.is_none() && parent != graph.get_root();
-    open_all(graph, if is_under_host { parent } else { named });
-    Skeleton::for_attached(graph, attached, named)
+    let is_under_host = named_host.is_none() && parent != graph.get_root();
+    let top = if is_under_host { parent } else { named_host };
+    open_all(graph, top);
+    Skeleton::for_attached(graph, attached, named_host)
 }

@@ -21,8 +21,8 @@ use fyrox::{
 /// Gives a node the scripts of a character: it dresses, plays clips, swings its hair and can die.
 ///
 /// `node` has a rigged model at or under it. A script that it has already is left as it is. The
-/// character offers the items of every character in the catalog, with a slot for each folder of them.
-/// This fails, and changes nothing, if there is no rigged model.
+/// character offers the items of every character in the catalog, with a slot for each folder of
+/// them. This fails, and changes nothing, if there is no rigged model.
 pub fn make_character(
     graph: &mut Graph,
     node: Handle<Node>,
@@ -34,7 +34,7 @@ pub fn make_character(
     Ok(())
 }
 
-/// The scripts of [`make_character`], for a node that need not be in a scene yet.
+/// Adds the scripts of [`make_character`] to a node that need not be in a scene yet.
 pub fn add_character_scripts(
     node: &mut fyrox::scene::base::Base,
     rig: &Rig,
@@ -52,12 +52,14 @@ fn add_if_missing<S: ScriptTrait>(node: &mut fyrox::scene::base::Base, script: S
     }
 }
 
-/// A manager with a slot for each folder of items in the catalog.
+/// Makes an Equipment Manager with a slot for each folder of items in the catalog.
 fn new_manager(rig: &Rig, resources: &ResourceManager) -> EquipmentManager {
-    /// How often a random look leaves an extra slot empty. It would otherwise wear all at once.
+    /// The chance that a random look leaves a slot empty, for slots other than the default ones. A
+    /// character would otherwise wear a hat, glasses and a shield all at once.
     const EMPTY_CHANCE: f32 = 0.5;
 
     let mut manager = EquipmentManager::default();
+    // "*" borrows the items of every character in the catalog.
     *manager.borrow_from = vec!["*".into()];
     let catalog = Catalog::list(resources, &*manager.folder).borrowing(&manager.borrow_from);
     for slot in catalog.slots("") {
@@ -74,7 +76,7 @@ fn new_manager(rig: &Rig, resources: &ResourceManager) -> EquipmentManager {
     manager
 }
 
-/// The role of the bone that holds the rigid items of a slot with a telling name.
+/// Guesses from a slot's name which bone holds its rigid items, and returns that bone's role.
 fn usual_bone(slot: &Slot) -> Option<&'static str> {
     match slot.name() {
         "hat" | "hats" | "helmet" | "eyes" | "glasses" => Some("Head"),

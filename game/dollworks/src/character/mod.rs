@@ -1,7 +1,8 @@
 //! What all features share: the scene's character system, and access to a character's nodes.
 //!
-//! [`system`] has the order of a tick. Features keep nothing that is shared in a scene anywhere but
-//! in its [`SceneState`], and reach bone nodes that may be packed only through [`bones`].
+//! [`system`] sets the order of a tick. Features keep all per-scene data in the [`SceneState`].
+//! They go through [`bones`] to reach bone nodes, which a Crowd Budget may have taken out of the
+//! graph.
 
 pub(crate) mod bones;
 mod make;

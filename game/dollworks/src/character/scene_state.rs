@@ -9,25 +9,27 @@ use crate::{
 };
 use fyrox::{core::pool::Handle, fxhash::FxHashMap, scene::node::Node};
 
-/// A part of the tick for which a script can enrol its node. `system.rs` has their order.
+/// A step of the character system's pass. A script enrols its node to be visited in that step.
+/// `run_pass` in `system.rs` sets their order.
 #[derive(Clone, Copy)]
 pub(crate) enum Stage {
-    /// A ragdoll that is falling, lying, getting up or flinching.
+    /// Advances each ragdoll that is falling, lying, getting up or flinching.
     Ragdolls,
-    /// A Clip Player or a Locomotion.
+    /// Advances each Clip Player and Locomotion.
     Clips,
-    /// A ragdoll that has been told to do something.
+    /// Carries out what each ragdoll has been asked to do.
     RagdollRequests,
-    /// A Ragdoll Budget.
+    /// Enforces the limits of each Ragdoll Budget.
     RagdollBudgets,
-    /// The node of a pose pipeline.
+    /// Runs each pose pipeline. The enrolled node is the one that holds the pipeline.
     Poses,
-    /// A Springs script.
+    /// Swings the chains of each Springs script.
     Springs,
-    /// A Shared Skeleton.
+    /// Moves the culling bounds of each Shared Skeleton to its host's final pose.
     PartBounds,
 }
 
+/// The number of stages. `PartBounds` must stay the last variant.
 const STAGE_COUNT: usize = Stage::PartBounds as usize + 1;
 
 /// The state of a scene's character system.
@@ -37,21 +39,25 @@ pub(crate) struct SceneState {
     pub tick: u64,
     /// The sum of the lengths of all ticks.
     pub seconds: f64,
+    /// How much expensive work has been asked for in this tick.
     pub work: WorkBudget,
+    /// The animation LOD, which chooses how often each character is posed.
     pub lod: AnimationLod,
-    /// Whether a pass of this tick has made the LOD's choice.
+    /// Whether the animation LOD has run in this tick. Only a tick's first pass runs it.
     pub has_chosen_lod: bool,
+    /// Tells frozen corpses where bodies are falling.
     pub falls: FallBroadphase,
+    /// The item catalogs that the scene's Equipment Managers share.
     pub catalogs: SceneCatalogs,
     /// The ragdolls' changes of state that the budgets have yet to hear of.
     pub ragdoll_events: Vec<RagdollEvent>,
-    /// Those that have come back to life in this pass, each by a node at or above its model.
+    /// The characters that were revived in this pass, each as a node at or above its model.
     pub revivals: Vec<(Handle<Node>, Revival)>,
     /// The node of each model's pose pipeline, by the model's root.
     pub pose_nodes: FxHashMap<Handle<Node>, Handle<Node>>,
-    /// By [`Stage`]: the nodes that the next pass visits.
+    /// The nodes that the next pass visits, indexed by [`Stage`].
     enrolled: [Vec<Handle<Node>>; STAGE_COUNT],
-    /// Whether the message that starts a pass is on its way.
+    /// Whether the message that starts a pass has been sent, and not yet received.
     pub is_pass_due: bool,
 }
 
@@ -67,7 +73,8 @@ impl SceneState {
         std::mem::replace(nodes, Vec::with_capacity(nodes.len()))
     }
 
-    /// The nodes that have enrolled in this tick for a stage that every pass runs on all of them.
+    /// Copies the nodes that have enrolled in this tick, and leaves them enrolled. It is for the
+    /// stages that visit all of their nodes in every pass, which [`Self::begin_tick`] clears.
     pub fn enrolled_in_tick(&self, stage: Stage) -> Vec<Handle<Node>> {
         self.enrolled[stage as usize].clone()
     }

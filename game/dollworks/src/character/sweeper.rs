@@ -10,43 +10,49 @@ use fyrox::{
 };
 use std::sync::{Arc, Weak};
 
-/// Removes a ragdoll's bodies once their character is disabled or gone. It does nothing of use if added by hand.
+/// Removes a ragdoll's bodies once their character is disabled or gone. It does nothing of use if
+/// added by hand.
 #[derive(Clone, Debug, Default, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a207")]
 #[visit(optional)]
 pub(crate) struct Sweeper {
-    /// The rig holds the character's handle. A loaded or copied sweeper has no rig.
+    /// The character's node. The ragdoll holds the strong reference, so this expires when the
+    /// ragdoll is dropped. It is empty in a loaded or copied sweeper.
     #[visit(skip)]
     #[reflect(hidden)]
     owner: Runtime<Weak<Handle<Node>>>,
 }
 
 impl Sweeper {
+    /// Makes a sweeper that leaves the bodies alone while `owner` is held and its node is active.
     pub(crate) fn new(owner: &Arc<Handle<Node>>) -> Self {
         let mut sweeper = Self::default();
         *sweeper.owner = Arc::downgrade(owner);
         sweeper
+    }
+
+    fn has_active_owner(&self, graph: &Graph) -> bool {
+        self.owner
+            .upgrade()
+            .is_some_and(|owner| math::is_active(graph, *owner))
     }
 }
 
 impl ScriptTrait for Sweeper {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let graph = &mut ctx.scene.graph;
+        // A sweeper has a second use: it ends the life of the spare collider that `remove` adds.
         if last_collider::is_spare(&graph[ctx.handle]) {
             last_collider::release(graph, ctx.handle);
-        } else if nodes::is_generated(&graph[ctx.handle])
-            && !self
-                .owner
-                .upgrade()
-                .is_some_and(|owner| math::is_active(graph, *owner))
-        {
+        } else if nodes::is_generated(&graph[ctx.handle]) && !self.has_active_owner(graph) {
             remove(graph, ctx.handle);
         }
         Ok(())
     }
 }
 
-/// `root` has the bodies under it.
+/// Removes `root` and the rigid bodies under it. If that would leave the scene with one collider,
+/// which corrupts the physics, a spare one is added for a step.
 pub(crate) fn remove(graph: &mut Graph, root: Handle<Node>) {
     if graph.is_valid_handle(root) {
         graph.remove_node(root);

@@ -4,8 +4,8 @@
 //! update, the system runs [`run_pass`]. A message that gives a character more work after that
 //! starts another pass, over those characters alone.
 //!
-//! The system is a script on the scene's root, since the engine gives a library no other hook in the
-//! tick. It is added on first use, and saves nothing.
+//! The system is a script on the scene's root, since the engine gives a library no other hook in
+//! the tick. It is added on first use, and saves nothing.
 
 use super::{
     scene_state::{SceneState, Stage},
@@ -19,12 +19,13 @@ use fyrox::{
     script::{ScriptContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait},
 };
 
-/// Runs the characters of a scene. It is added to the scene's root by itself, and does nothing anywhere else.
+/// Runs the characters of a scene. It is added to the scene's root by itself, and does nothing
+/// anywhere else.
 #[derive(Clone, Debug, Default, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0ac01")]
 #[visit(optional)]
 pub(crate) struct CharacterSystem {
-    /// `None` until it is first used, and while it is lent out.
+    /// The scene's shared state. `None` until it is first used, and while it is lent out.
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<Option<Box<SceneState>>>,
@@ -34,13 +35,15 @@ pub(crate) struct CharacterSystem {
     has_ticked: Runtime<bool>,
 }
 
-/// The engine delivers messages after every script's update, whatever the order of the nodes.
+/// The message by which the system starts a pass. The engine delivers messages after every script's
+/// update, so all nodes have enrolled by then, whatever their order.
 #[derive(Debug, ScriptMessagePayload)]
 struct RunPass;
 
-/// The order of a tick.
+/// Runs each stage on the nodes that have enrolled for it. This is the order of a tick.
 fn run_pass(tick: &mut Tick) {
-    // The last physics step comes first, since a stumble moves a character that the clips then walk.
+    // Ragdolls take in the last physics step first. A stumble moves the character's node, and the
+    // clips must see that in order to walk with it.
     for character in tick.shared.take_enrolled(Stage::Ragdolls) {
         ragdoll::controller::advance(tick, character);
     }
@@ -48,8 +51,8 @@ fn run_pass(tick: &mut Tick) {
         locomotion::animate(tick, character, None);
     }
 
-    // Deaths come after the clips, so that each starts from this tick's pose. A budget answers a
-    // death with requests of its own.
+    // Deaths come after the clips, so that each starts from this tick's pose. A Ragdoll Budget may
+    // answer a death with more requests, so this repeats until none is left.
     let budgets = tick.shared.enrolled_in_tick(Stage::RagdollBudgets);
     loop {
         for character in tick.shared.take_enrolled(Stage::RagdollRequests) {
@@ -61,7 +64,7 @@ fn run_pass(tick: &mut Tick) {
         }
     }
 
-    // A revived body would otherwise be drawn in its rest pose for a frame.
+    // Animate revived bodies now. They would otherwise be drawn in their rest pose for a frame.
     for (node, revival) in std::mem::take(&mut tick.shared.revivals) {
         locomotion::animate(tick, node, Some(revival));
         tick.shared.enrol(Stage::Springs, node);
@@ -122,7 +125,7 @@ impl ScriptTrait for CharacterSystem {
 /// The shared state of a scene, which gets its system now if it has none. Code that a pass runs
 /// must use [`Tick::shared`] instead, since the engine has then taken the system out of the graph.
 pub(crate) fn state(graph: &mut Graph) -> &mut SceneState {
-    slot(graph).get_or_insert_default()
+    state_slot(graph).get_or_insert_default()
 }
 
 /// Lends the shared state together with the graph, outside a pass.
@@ -139,9 +142,9 @@ pub(crate) fn with_scene_state<S, T>(
     graph_of: impl Fn(&mut S) -> &mut Graph,
     act: impl FnOnce(&mut S, &mut SceneState) -> T,
 ) -> T {
-    let mut shared = slot(graph_of(scene)).take().unwrap_or_default();
+    let mut shared = state_slot(graph_of(scene)).take().unwrap_or_default();
     let result = act(scene, &mut shared);
-    *slot(graph_of(scene)) = Some(shared);
+    *state_slot(graph_of(scene)) = Some(shared);
     result
 }
 
@@ -156,7 +159,8 @@ pub(crate) fn enrol_late(ctx: &mut ScriptMessageContext, stage: Stage) {
     }
 }
 
-fn slot(graph: &mut Graph) -> &mut Option<Box<SceneState>> {
+/// The field of the scene's system that holds the shared state. The system is added if missing.
+fn state_slot(graph: &mut Graph) -> &mut Option<Box<SceneState>> {
     let root = graph.get_root();
     let root = &mut graph[root];
     if !root.has_script::<CharacterSystem>() {

@@ -12,17 +12,21 @@ use fyrox::{
 
 /// The scene and its shared state, lent for one step of a tick.
 pub(crate) struct Tick<'a> {
+    /// The scene's graph.
     pub graph: &'a mut Graph,
+    /// What the scene's characters share.
     pub shared: &'a mut SceneState,
+    /// The engine's resource manager.
     pub resources: &'a ResourceManager,
+    /// Sends events to scripts.
     pub sender: &'a ScriptMessageSender,
     /// The length of the tick, in seconds.
     pub dt: f32,
 }
 
 impl Tick<'_> {
-    /// Takes a node's script out for the length of `act`, so that it can change the graph. Returns
-    /// `None` if the node has no such script.
+    /// Takes a node's script out while `act` runs, so that `act` can change both it and the graph.
+    /// Returns `None` if the node has no such script.
     pub fn with_script<S: ScriptTrait + Default, T>(
         &mut self,
         node: Handle<Node>,
@@ -30,8 +34,8 @@ impl Tick<'_> {
     ) -> Option<T> {
         let mut script = std::mem::take(self.graph.try_get_script_of_mut::<S>(node).ok()?);
         let result = act(&mut script, self);
-        if let Ok(place) = self.graph.try_get_script_of_mut::<S>(node) {
-            *place = script;
+        if let Ok(script_on_node) = self.graph.try_get_script_of_mut::<S>(node) {
+            *script_on_node = script;
         }
         Some(result)
     }

@@ -3,29 +3,37 @@
 /// How many characters may do each kind of work in one tick.
 const JOBS_PER_TICK: u32 = 10;
 
-/// In ticks. A body that stands for longer after its death looks worse than a slow frame.
-const MAX_WAIT: u32 = 30;
+/// After this wait a job runs whatever the budget. A body that stands for longer after its death
+/// looks worse than a slow frame.
+const MAX_WAIT_TICKS: u32 = 30;
 
 /// A kind of work that has a budget of its own.
 #[derive(Clone, Copy)]
 pub(crate) enum Work {
+    /// Building the rigid bodies and joints of a ragdoll.
     BuildRagdoll,
+    /// Planning the meshes of what a character wears.
     PlanLook,
+    /// Taking a body's bone nodes out of the graph.
     Pack,
 }
+
+/// The number of kinds of work. `Pack` must stay the last variant.
+const WORK_KIND_COUNT: usize = Work::Pack as usize + 1;
 
 /// How much of each kind of work has been asked for in this tick.
 #[derive(Default)]
 pub(crate) struct WorkBudget {
-    /// By [`Work`].
-    jobs: [u32; 3],
+    /// The number of requests, granted or not, indexed by [`Work`].
+    jobs: [u32; WORK_KIND_COUNT],
 }
 
 impl WorkBudget {
-    /// Whether a caller that has been put off for `ticks_waited` may do its work now.
+    /// Counts a request, and returns whether the caller may do its work now. `ticks_waited` is how
+    /// long that caller has been refused.
     pub fn try_spend(&mut self, work: Work, ticks_waited: u32) -> bool {
         let jobs = &mut self.jobs[work as usize];
         *jobs = jobs.saturating_add(1);
-        *jobs <= JOBS_PER_TICK || ticks_waited >= MAX_WAIT
+        *jobs <= JOBS_PER_TICK || ticks_waited >= MAX_WAIT_TICKS
     }
 }

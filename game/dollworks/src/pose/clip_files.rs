@@ -18,30 +18,35 @@ use fyrox::{
 pub(crate) struct ClipFiles {
     /// The root of the body, or the character's own node if it has none.
     body: Handle<Node>,
-    /// Files that the settings do not list. Their clips come after the body's own.
+    /// Files that Locomotion has found, and that the Clip Player's Files setting does not list.
+    /// Their clips come after the body's own.
     unlisted: Vec<ModelResource>,
     /// The listed files whose clips have been put in the engine's animation player.
-    in_player: Vec<ModelResource>,
-    made_with: Option<LoadedFiles>,
+    in_engine_player: Vec<ModelResource>,
+    /// The files that had loaded when the clip set was made. `None` forces a new clip set.
+    loaded_files: Option<LoadedFiles>,
     clip_set: Option<ClipSet>,
-    /// Counts the clip sets, so that what is made from one can tell when it is out of date.
+    /// Goes up with each new clip set, so that what is made from one can tell when it is out of
+    /// date.
     edition: u32,
     is_ready: bool,
 }
 
-/// What a clip set was made with.
+/// How far loading had got when a clip set was made.
 struct LoadedFiles {
+    /// The Clip Player's Files setting at that time.
     listed: Vec<Option<ModelResource>>,
     /// How many of the listed and the unlisted files had loaded or failed.
     count: usize,
 }
 
 impl ClipFiles {
-    /// `None` for a character with no body.
+    /// The clips that can be played now. `None` for a character with no body.
     pub fn clip_set(&self) -> Option<&ClipSet> {
         self.clip_set.as_ref()
     }
 
+    /// A number that changes whenever the clip set is made anew.
     pub fn edition(&self) -> u32 {
         self.edition
     }
@@ -51,11 +56,13 @@ impl ClipFiles {
         self.is_ready
     }
 
+    /// Sets the files to load besides those of the Files setting.
     pub(super) fn set_unlisted(&mut self, files: Vec<ModelResource>) {
         self.unlisted = files;
     }
 
-    /// Returns whether the character has a body that it did not have before.
+    /// Drops the clip set if the body has been replaced or has lost nodes. Returns whether the
+    /// character has a body that it did not have before.
     pub(super) fn follow_body(&mut self, graph: &Graph, character: Handle<Node>) -> bool {
         let is_whole = self
             .clip_set
@@ -64,7 +71,7 @@ impl ClipFiles {
         if self.body.is_some() && is_whole && !nodes::is_replaced(graph, self.body) {
             return false;
         }
-        self.made_with = None;
+        self.loaded_files = None;
         self.clip_set = None;
         let body = Skeleton::of_host(graph, character).map_or(character, |host| host.root());
         let is_new = body != self.body;
@@ -78,7 +85,8 @@ impl ClipFiles {
         is_new
     }
 
-    /// Takes in the files that have loaded since the last call. Returns whether that has made a new clip set.
+    /// Takes in the files that have loaded since the last call. Returns whether that has made a new
+    /// clip set.
     pub(super) fn load(
         &mut self,
         tick: &mut Tick,
@@ -86,24 +94,27 @@ impl ClipFiles {
         listed: &[Option<ModelResource>],
         problems: &mut Problems,
     ) -> bool {
-        let loaded_before = self
-            .made_with
+        // `None` if there is no clip set for this list of files yet.
+        let previous_count = self
+            .loaded_files
             .as_ref()
             .filter(|files| files.listed == listed)
             .map(|files| files.count);
-        if self.is_ready && loaded_before.is_some() {
+        if self.is_ready && previous_count.is_some() {
             return false;
         }
+
         let listed_count = listed.iter().flatten().count();
         let files = listed.iter().flatten().chain(&self.unlisted);
-        // Only as far as the first that is still loading, so that the order of the clips is always the same.
+        // Stop at the first file that is still loading, so that the order of the clips is always
+        // the same.
         let outcomes: Vec<_> = files
             .map_while(|file| Some((file.clone(), import::outcome(tick.resources, file)?)))
             .collect();
-        if loaded_before == Some(outcomes.len()) {
+        if previous_count == Some(outcomes.len()) {
             return false;
         }
-        self.made_with = Some(LoadedFiles {
+        self.loaded_files = Some(LoadedFiles {
             listed: listed.into(),
             count: outcomes.len(),
         });
@@ -119,15 +130,16 @@ impl ClipFiles {
             };
             let is_listed = index < listed_count;
             if let Some(clip_set) = &mut self.clip_set {
-                // The fault of a listed file is reported below. An unlisted one may well have no clips.
+                // The error is ignored: `add_clips` below reports it for a listed file, and an
+                // unlisted one may well have no clips.
                 clip_set.add(&file, &path, is_listed).ok();
             }
-            if is_listed && !self.in_player.contains(&file) {
+            if is_listed && !self.in_engine_player.contains(&file) {
                 problems.check(
                     host.clone()
                         .and_then(|host| clips::add_clips(tick.graph, &host, &file, &path)),
                 );
-                self.in_player.push(file);
+                self.in_engine_player.push(file);
             }
         }
         true

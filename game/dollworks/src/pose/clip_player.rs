@@ -1,4 +1,6 @@
-//! The [`ClipPlayer`] script.
+//! The [`ClipPlayer`] script, which mixes a character's clips and gives them to its pose pipeline.
+//!
+//! Capitalised words, such as Clip, Speed and Once, are the script's settings in the Inspector.
 
 use super::{
     clip_files::ClipFiles, clip_set::ClipSet, clips, engine_tracks::EngineTracks, limp, play::Play,
@@ -31,14 +33,17 @@ use fyrox::{
     script::{ScriptContext, ScriptMessageContext, ScriptMessagePayload, ScriptTrait},
 };
 
-/// Plays clips by name: the character's own, those of other files, and the library's. Put it on the character.
+/// Plays clips by name: the character's own, those of other files, and the library's. Put it on the
+/// character.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a107")]
 #[visit(optional)]
 pub struct ClipPlayer {
-    /// Model files whose clips are added to the character's own. Their meshes and bones stay out of the scene.
+    /// Model files whose clips are added to the character's own. Their meshes and bones stay out of
+    /// the scene.
     pub files: InheritableVariable<Vec<Option<ModelResource>>>,
-    /// The name of the clip to play. Empty leaves the choice to Locomotion, the animation player or a state machine.
+    /// The name of the clip to play. Empty leaves the choice to Locomotion, the animation player or
+    /// a state machine.
     pub clip: InheritableVariable<String>,
     /// The seconds in which one Clip fades into the next.
     #[reflect(min_value = 0.0, max_value = 3600.0, step = 0.05)]
@@ -53,7 +58,7 @@ pub struct ClipPlayer {
     state: Runtime<ClipState>,
 }
 
-/// Sent to every script that subscribes to it.
+/// Tells of a change in a [`ClipPlayer`]. It is sent to every script that subscribes to it.
 #[derive(Clone, Debug, PartialEq, ScriptMessagePayload)]
 #[non_exhaustive]
 pub struct ClipEvent {
@@ -67,7 +72,7 @@ pub struct ClipEvent {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ClipChange {
-    /// Its files have loaded, or been refused. This comes again for each new body.
+    /// The player's files have loaded, or been refused. This comes again for each new body.
     Ready,
     /// A clip that plays once has reached its end.
     Ended(String),
@@ -80,28 +85,33 @@ pub enum ClipChange {
     },
 }
 
+/// The run-time state of a [`ClipPlayer`], which is not saved.
 #[derive(Default)]
 struct ClipState {
     files: ClipFiles,
     mixer: Mixer,
+    /// The clip that was started from the Clip setting, if any.
     started: Option<StartedClip>,
-    /// The tick in which its clips were last moved on.
+    /// The last tick in which the clips were advanced.
     last_tick: Option<u64>,
+    /// Whether time is stopped, for a preview in the editor.
     is_still: bool,
     problems: Problems,
 }
 
-/// The settings Clip and Once as they were started.
+/// The Clip and Once settings at the time that the clip was started, to detect a change in them.
 struct StartedClip {
     name: String,
     once: bool,
     /// The speed that the clip has in the engine's animation player, which multiplies Speed.
     base_speed: f32,
+    /// The tracks of the clip that only the engine can play, if it has any.
     engine_tracks: Option<EngineTracks>,
 }
 
 /// What Locomotion gives to be played with the character's other clips.
 pub(crate) struct LocomotionLayers {
+    /// The gait and aiming layers of this tick.
     pub output: LocomotionOutput,
     /// The collision groups that the feet stand on.
     pub ground: BitMask,
@@ -125,15 +135,17 @@ impl ClipPlayer {
     /// Sets Clip, and plays it from its start.
     pub fn play(&mut self, clip: &str) {
         self.clip.set_value_and_mark_modified(clip.into());
-        // The setting now differs from what was started, even if it has the same name.
+        // Forget the started name, so that the next update restarts even the same clip.
         if let Some(started) = &mut self.state.started {
             started.name.clear();
         }
     }
 
-    /// Plays a clip over Clip or Locomotion. It replaces the last one that was started on the same part.
+    /// Plays a clip over Clip or Locomotion. It replaces the last one that was started on the same
+    /// part.
     pub fn start(&mut self, play: Play) {
-        self.state.mixer.start(play.request, false);
+        let is_setting = false;
+        self.state.mixer.start(play.request, is_setting);
     }
 
     /// Fades out what was started on the whole body.
@@ -196,6 +208,7 @@ impl ClipPlayer {
         self.state.is_still = is_still;
     }
 
+    /// The character's clips, and the state of their files.
     pub(crate) fn clip_files(&self) -> &ClipFiles {
         &self.state.files
     }
@@ -205,8 +218,8 @@ impl ClipPlayer {
         !self.files.is_empty() && !self.is_ready()
     }
 
-    /// The seconds by which the character's clips move on now. Only a tick's first call gets any,
-    /// since a later one shows the same moment again.
+    /// Returns the seconds by which the character's clips advance now. Only a tick's first call
+    /// gets any, since a later one shows the same moment again.
     pub(crate) fn take_seconds(&mut self, tick: &Tick) -> f32 {
         let is_first = self.state.last_tick != Some(tick.shared.tick);
         self.state.last_tick = Some(tick.shared.tick);
@@ -223,8 +236,8 @@ impl ClipPlayer {
         self.state.mixer.clear(Lane::Overlay);
     }
 
-    /// Takes up a new body, and the files that have loaded. A character with Locomotion passes a
-    /// function that finds more files for a new body.
+    /// Updates the clip set for a new body, and for the files that have loaded. A character with
+    /// Locomotion passes a function that finds more files for a new body.
     pub(crate) fn prepare(
         &mut self,
         tick: &mut Tick,
@@ -242,17 +255,18 @@ impl ClipPlayer {
             }
         }
 
-        if state
+        let has_new_clips = state
             .files
-            .load(tick, character, &self.files, &mut state.problems)
-        {
+            .load(tick, character, &self.files, &mut state.problems);
+        if has_new_clips {
             state.mixer.forget_clips();
             if state.files.is_ready() {
                 send_event(tick, character, ClipChange::Ready);
             }
         }
 
-        // The mixer's clip goes on from where it is, but the new body has an animation player of its own.
+        // The mixer keeps its time in the clip, but the engine's tracks must be started again in
+        // the new body's animation player.
         if is_new_body
             && let Some(started) = &mut state.started
             && let Some(clip_set) = state.files.clip_set()
@@ -264,7 +278,7 @@ impl ClipPlayer {
         }
     }
 
-    /// Moves the clips on by `dt` seconds, and gives them to the pose pipeline.
+    /// Advances the clips by `dt` seconds, and gives them to the pose pipeline.
     pub(crate) fn play_clips(
         &mut self,
         tick: &mut Tick,
@@ -279,17 +293,19 @@ impl ClipPlayer {
         let Some(clip_set) = state.files.clip_set() else {
             return;
         };
+        // A limp ragdoll owns the bones.
         if limp::holder(tick.graph, &clip_set.host).is_some() {
             return;
         }
 
         let is_loading = !state.files.is_ready();
-        for reason in state.mixer.find_clips(
+        let failures = state.mixer.find_clips(
             &clip_set.host.rig,
             |name| clip_set.find(name),
             is_loading,
             locomotion.is_none(),
-        ) {
+        );
+        for reason in failures {
             state
                 .problems
                 .report(tick.bad_setting(character, format!("a clip cannot be played: {reason}")));
@@ -390,12 +406,11 @@ impl ClipPlayer {
         } else {
             Play::held(&self.clip)
         };
-        state.mixer.start(
-            play.fade(*self.fade)
-                .speed(*self.speed * started.base_speed)
-                .request,
-            true,
-        );
+        let play = play
+            .fade(*self.fade)
+            .speed(*self.speed * started.base_speed);
+        let is_setting = true;
+        state.mixer.start(play.request, is_setting);
     }
 }
 
@@ -406,13 +421,12 @@ fn engine_clip(
     name: &str,
 ) -> Option<(Handle<AnimationPlayer>, Handle<Animation>)> {
     let player = clips::find_player(graph, character)?;
-    Some((
-        player,
-        clips::find_clip(graph[player].animations(), name).ok()?,
-    ))
+    let clip = clips::find_clip(graph[player].animations(), name).ok()?;
+    Some((player, clip))
 }
 
-/// From the bottom up: the gait, the setting Clip, whole-body actions, aiming, and overlays.
+/// Puts all layers in their blending order. From the bottom up, that is: the gait, the Clip
+/// setting, whole-body actions, aiming, and overlays. A layer that moves the legs weakens foot IK.
 fn stack_layers(rig: &Rig, mixer: &Mixer, locomotion: Option<LocomotionOutput>) -> Playback {
     let (mut playback, aim) = match locomotion {
         Some(output) => (output.under, output.aim),
@@ -432,6 +446,7 @@ fn stack_layers(rig: &Rig, mixer: &Mixer, locomotion: Option<LocomotionOutput>) 
     playback
 }
 
+/// Whether a layer covers the whole body, or starts at the hips, a thigh or a shin.
 fn moves_legs(rig: &Rig, layer: &Layer) -> bool {
     match layer.part {
         Part::Whole => true,
@@ -448,7 +463,8 @@ fn send_event(tick: &Tick, character: Handle<Node>, change: ClipChange) {
     tick.sender.send_global(ClipEvent { character, change });
 }
 
-/// All that the character's Clip Player has for this body, or else the body's own clips and the library's.
+/// The clips that the character's Clip Player has for this body. With no such player, they are the
+/// body's own clips and the library's.
 pub(crate) fn clip_set_of(graph: &Graph, character: Handle<Node>, host: &Skeleton) -> ClipSet {
     let player = graph[character].try_get_script::<ClipPlayer>();
     match player.and_then(|player| player.state.files.clip_set()) {

@@ -20,12 +20,12 @@ use fyrox::{
 pub(super) struct EngineTracks {
     player: Handle<AnimationPlayer>,
     clip: Handle<Animation>,
-    /// The nodes and properties that only this plays.
+    /// The animated properties, each with its node, that the baked clip does not cover.
     properties: Vec<(Handle<Node>, ValueBinding)>,
 }
 
 impl EngineTracks {
-    /// Rewinds the clip. `None` if a baked clip plays all of it.
+    /// Rewinds the clip, and lists the tracks to play here. `None` if the baked clip covers it all.
     pub fn start(
         graph: &mut Graph,
         host: &Skeleton,
@@ -42,6 +42,7 @@ impl EngineTracks {
             .map(|settings| settings.node);
         let mut properties = clips::keyed_properties(animation);
         properties.retain(|(node, binding)| {
+            // The first node is the model's root, which a baked clip never moves.
             let is_bone = host.nodes[1..].contains(node) && Some(*node) != root_motion_node;
             !is_bone || baking::channel_of(binding).is_none()
         });
@@ -56,12 +57,13 @@ impl EngineTracks {
         })
     }
 
-    /// Plays the `seconds` of the clip that start at `time`. They are negative if it plays backwards.
+    /// Plays the `seconds` of the clip that start at `time`. They are negative if it plays
+    /// backwards.
     pub fn play(&self, graph: &mut Graph, time: f32, seconds: f32) {
         let Ok(player) = graph.try_get_mut(self.player) else {
             return;
         };
-        let is_applied = player.is_auto_apply();
+        let is_auto_apply = player.is_auto_apply();
         let Ok(animation) = player
             .animations_mut()
             .get_value_mut_silent()
@@ -70,30 +72,31 @@ impl EngineTracks {
             return;
         };
 
-        let speed = animation.speed();
+        // The step's length includes the speed, so the clip runs at 1 or -1 for this one step.
+        let saved_speed = animation.speed();
         let start = animation.time_slice().start;
         animation
             .set_time_position(start + time)
             .set_speed(seconds.signum());
         animation.tick(seconds.abs());
-        animation.set_speed(speed);
-        if !is_applied {
+        animation.set_speed(saved_speed);
+        if !is_auto_apply {
             return;
         }
 
         let mut values = Vec::new();
         for (&node, pose) in animation.pose().poses() {
-            let mut of_node = pose.values.clone();
-            of_node.values.retain(|value| {
+            let mut node_values = pose.values.clone();
+            node_values.values.retain(|value| {
                 self.properties
                     .iter()
                     .any(|(target, binding)| *target == node && *binding == value.binding)
             });
-            values.push((node, of_node));
+            values.push((node, node_values));
         }
-        for (node, of_node) in values {
+        for (node, node_values) in values {
             if let Ok(node) = graph.try_get_node_mut(node) {
-                of_node.apply(node);
+                node_values.apply(node);
             }
         }
     }

@@ -9,12 +9,13 @@ use fyrox::{
     scene::{graph::Graph, node::Node},
 };
 
-/// A script that can hold a body limp provides this as a component.
+/// Says which body a script holds limp. The script provides it as a component, so that other
+/// features need not know the script's type.
 #[derive(Default)]
 pub(crate) struct HeldLimp {
     /// The root of the model that it holds, if any.
     pub root: Handle<Node>,
-    /// Once that model has been replaced: each of its bones' last transform in the world.
+    /// The last world transform of each bone node of that model, once it has been replaced.
     pub left_behind: Vec<(Handle<Node>, Mat4)>,
 }
 
@@ -24,7 +25,10 @@ pub(crate) enum Revival {
     /// It stands at once.
     Reset,
     /// It gets up from its back, or from its front.
-    GetUp { is_face_up: bool },
+    GetUp {
+        /// Whether it lies on its back.
+        is_face_up: bool,
+    },
 }
 
 /// Whether a script on this node holds a body limp.
@@ -37,7 +41,8 @@ pub(crate) fn holder(graph: &Graph, skeleton: &Skeleton) -> Option<Handle<Node>>
     math::ancestors(graph, skeleton.root()).find(|&node| held_by(&graph[node]) == skeleton.root())
 }
 
-/// Call it before a body is replaced, so that the next one can lie as this one does.
+/// Records the pose of a limp body in its [`HeldLimp`]. Call it before the body is replaced, so
+/// that the next one can lie as this one does.
 pub(crate) fn leave_behind(graph: &mut Graph, skeleton: &Skeleton) {
     let Some(holder) = holder(graph, skeleton) else {
         return;
@@ -53,6 +58,7 @@ pub(crate) fn leave_behind(graph: &mut Graph, skeleton: &Skeleton) {
     }
 }
 
+/// The root of the model that a script on this node holds limp, or `Handle::NONE`.
 fn held_by(node: &Node) -> Handle<Node> {
     node.try_get_script_component::<HeldLimp>()
         .map_or(Handle::NONE, |held| held.root)

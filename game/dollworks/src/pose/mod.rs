@@ -7,7 +7,8 @@
 //! The source pose is what the engine's animation or the game has put on the bones. Springs come
 //! after the pipeline, and turn only the bones of their chains.
 //!
-//! A game adds its own changes with [`edit`]. With no active stage, a character has no pipeline at all.
+//! A game adds its own changes with [`edit`]. With no active stage, a character has no pipeline at
+//! all.
 
 mod baking;
 mod blend_shapes;

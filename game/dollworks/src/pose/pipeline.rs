@@ -1,7 +1,10 @@
-//! Runs one character's stages in their order, or leaves its bones behind if the animation LOD says so.
+//! Runs one character's pose stages in their order, or skips the tick if the animation LOD says so.
 //!
-//! Each run starts again from the source pose, so a tick can have several. A stage's input lasts until
-//! the end of the tick.
+//! Each run starts again from the source pose, so a tick can have several. A stage's input lasts
+//! until the end of the tick.
+//!
+//! The source pose is what the bones had before any stage. A packed body has no bone nodes in the
+//! graph, and is drawn straight from the pose.
 
 use super::{
     blend_shapes::{self, MovedShapes},
@@ -29,24 +32,28 @@ use fyrox::{
 };
 use std::sync::Arc;
 
-/// After a longer wait than this many seconds, the feet are planted anew.
-const MAX_FOOT_STEP: f32 = 0.25;
+/// The longest skipped time that foot IK catches up on. After more, the feet are planted anew.
+const MAX_FOOT_IK_STEP_SECONDS: f32 = 0.25;
 
-/// A body stays unpacked for at least this many ticks, since whoever has needed its bones may need them again.
+/// A body stays unpacked for at least this many ticks, since whoever has needed its bones may need
+/// them again.
 const MIN_TICKS_UNPACKED: u16 = 60;
 
 /// One character's pose pipeline.
 pub(crate) struct Pipeline {
-    /// The node that a problem names.
+    /// The character's node, whose name is used in problems.
     character: Handle<Node>,
     bones: ScenePose,
     input: StageInput,
     physics: Option<PhysicsInput>,
+    /// Whether the input has changed since the last run, so that this tick needs another.
     has_new_input: bool,
-    /// Whether the last tick had an edit. One that moves no bone must still keep the pipeline, which
-    /// knows what it has logged.
+    /// Whether the last tick had an edit. Even one that moves no bone must keep the pipeline alive,
+    /// or a new pipeline would log the edit's error again on each tick.
     was_edited: bool,
-    feet: FootIk,
+    /// What foot IK remembers between runs.
+    foot_ik_state: FootIk,
+    /// The blend shapes that the clips have changed.
     moved_shapes: MovedShapes,
     /// The tick of the last run.
     last_run: Option<u64>,
@@ -58,22 +65,25 @@ pub(crate) struct Pipeline {
 #[derive(Default)]
 struct LodState {
     /// The runs so far with this skeleton. It takes two to tell whether there is another writer.
-    runs: u8,
+    run_count: u8,
     /// Whether something else, such as the engine's animation, writes the same bones on each tick.
     has_other_writer: bool,
-    /// While the bones in the scene are behind: the input of the last tick.
+    /// The input of the last tick, if that tick did not write the bone nodes.
     skipped_input: Option<StageInput>,
     /// The last tick in which the bones in the scene were not written.
     last_skipped: Option<u64>,
-    /// The ticks that have been skipped since the pose was last worked out, and their length.
+    /// The ticks that have been skipped since the pose was last worked out.
     ticks_missed: u32,
+    /// The total length of those ticks.
     seconds_missed: f32,
-    /// While it has packed the body: the source pose.
+    /// The source pose, while this pipeline keeps the body packed.
     packed_source: Option<Vec<LocalPose>>,
+    /// The ticks spent unpacked since the last attempt to pack the body.
     ticks_unpacked: u16,
 }
 
 impl Pipeline {
+    /// Makes a pipeline with no input. It assumes another writer until a run shows otherwise.
     pub(super) fn new(character: Handle<Node>, bones: ScenePose) -> Self {
         Self {
             character,
@@ -82,7 +92,7 @@ impl Pipeline {
             physics: None,
             has_new_input: false,
             was_edited: false,
-            feet: FootIk::default(),
+            foot_ik_state: FootIk::default(),
             moved_shapes: MovedShapes::default(),
             last_run: None,
             lod: LodState {
@@ -93,32 +103,36 @@ impl Pipeline {
         }
     }
 
+    /// The node of the character that it poses.
     pub(super) fn character(&self) -> Handle<Node> {
         self.character
     }
 
+    /// The skeleton that it poses.
     pub(super) fn skeleton(&self) -> &Skeleton {
         self.bones.skeleton()
     }
 
-    /// The part of it that a save or a copy needs.
+    /// The bones that the stages have changed, with their source poses. A save or a copy needs only
+    /// these.
     pub(super) fn displaced(&self) -> &[DisplacedBone] {
         &self.bones.displaced
     }
 
-    /// Takes up the character and the nodes that a caller knows the body by.
+    /// Switches to the caller's character node and skeleton. If the skeleton has other nodes than
+    /// before, all state that refers to bones by index is dropped.
     pub(super) fn follow(&mut self, graph: &Graph, character: Handle<Node>, skeleton: &Skeleton) {
         self.character = character;
         if self.skeleton().nodes == skeleton.nodes {
             return;
         }
         self.bones = self.bones.with_skeleton(graph, skeleton);
-        // All of these number the bones as the old skeleton did.
+        // All of these hold bone indices of the old skeleton.
         self.input.playback = None;
         self.input.reaction = None;
         self.lod.skipped_input = None;
-        self.lod.runs = 0;
-        self.feet = FootIk::default();
+        self.lod.run_count = 0;
+        self.foot_ik_state = FootIk::default();
         self.moved_shapes = MovedShapes::default();
         self.set_physics(None);
     }
@@ -134,23 +148,26 @@ impl Pipeline {
             && self.bones.displaced.is_empty()
     }
 
-    /// `ground` has the collision groups that the feet stand on.
+    /// Sets the clips of this tick. `ground` has the collision groups that the feet stand on.
     pub fn set_playback(&mut self, playback: Playback, ground: Option<BitMask>) {
         self.input.playback = Some(playback);
         self.input.ground = ground;
         self.has_new_input = true;
     }
 
+    /// Adds a change to this tick's pose, to be made after the clips and the earlier edits.
     pub fn add_edit(&mut self, edit: Edit) {
         self.input.edits.push(edit);
         self.has_new_input = true;
     }
 
+    /// Sets this tick's hit reaction, which is applied after the edits.
     pub fn set_reaction(&mut self, reaction: Arc<Reaction>) {
         self.input.reaction = Some(reaction);
         self.has_new_input = true;
     }
 
+    /// Sets or clears this tick's input to the physics stage, which comes last.
     pub fn set_physics(&mut self, physics: Option<PhysicsInput>) {
         self.physics = physics;
         self.has_new_input = true;
@@ -158,7 +175,8 @@ impl Pipeline {
 
     /// Replaces the source pose of these bones.
     pub fn set_source(&mut self, graph: &mut Graph, tick: u64, sources: &[(usize, LocalPose)]) {
-        // This takes in what the engine has written, so that the next run does not.
+        // Run first to take in what the engine has written. The next run would otherwise treat that
+        // as newer than `sources`.
         self.run(graph, tick);
         for &(bone, source) in sources {
             self.bones.set_source(bone, source);
@@ -166,7 +184,8 @@ impl Pipeline {
         self.has_new_input = true;
     }
 
-    /// Makes this tick's result the source pose, and drops all input. Returns the source pose before that.
+    /// Makes this tick's result the source pose, and drops all input. Returns the source pose
+    /// before that.
     pub fn bake(&mut self, graph: &mut Graph, tick: u64) -> Vec<LocalPose> {
         if let Some(skipped) = self.lod.skipped_input.take()
             && self.lod.last_skipped == Some(tick)
@@ -194,7 +213,7 @@ impl Pipeline {
         self.last_run = Some(tick);
         self.has_new_input = false;
         self.lod.skipped_input = None;
-        self.lod.runs = self.lod.runs.saturating_add(1);
+        self.lod.run_count = self.lod.run_count.saturating_add(1);
         if self.lod.packed_source.take().is_some() {
             bones::open(graph, self.bones.skeleton());
         }
@@ -206,7 +225,7 @@ impl Pipeline {
         if let Some(reaction) = &self.input.reaction {
             reaction.prefetch();
         }
-        let wanted = if self.physics.is_none() {
+        let bones_to_read = if self.physics.is_none() {
             self.input.bones_read()
         } else {
             None
@@ -214,7 +233,7 @@ impl Pipeline {
         let SourcePose {
             mut pose,
             has_other_writer,
-        } = self.bones.read(graph, wanted);
+        } = self.bones.read(graph, bones_to_read);
         self.lod.has_other_writer = has_other_writer;
         let source = pose.locals().to_vec();
 
@@ -246,26 +265,30 @@ impl Pipeline {
         }
     }
 
-    /// Ends the tick: it runs, waits or poses its packed body, as `choice` allows.
+    /// Ends the tick in one of three ways, as `choice` allows: it runs and writes the bone nodes,
+    /// it poses the packed body, or it skips the tick.
     pub(super) fn finish_tick(&mut self, tick: &mut Tick, choice: LodChoice) {
         let now = tick.shared.tick;
         self.was_edited = !self.input.edits.is_empty();
-        let can_wait = self.physics.is_none()
+
+        let can_skip = self.physics.is_none()
             && !self.input.is_empty()
-            && self.lod.runs > 1
+            && self.lod.run_count > 1
             && self.last_run != Some(now);
-        let can_pack = can_wait
+        let can_pack = can_skip
             && choice.is_packed
             && !self.lod.has_other_writer
             && self.input.playback.is_some();
         let was_packed = self.lod.packed_source.is_some();
-        let is_packed = self.follow_packing(tick, can_pack);
+        let is_packed = self.update_packing(tick, can_pack);
 
-        if !is_packed && (was_packed || choice.is_due || !can_wait) {
+        if !is_packed && (was_packed || choice.is_due || !can_skip) {
             self.run(tick.graph, now);
             self.drop_input();
             return;
         }
+
+        // The bone nodes are not written. Only a packed body can be due here.
         if choice.is_due {
             self.pose_packed_body(tick.graph, now);
         } else {
@@ -276,12 +299,13 @@ impl Pipeline {
         self.lod.last_skipped = Some(now);
     }
 
-    /// Whether the bones in the scene were left as they were in this tick or a later one.
+    /// Whether the write to the bone nodes was skipped in `since_tick` or a later tick.
     pub(super) fn was_behind(&self, since_tick: u64) -> bool {
         self.lod.last_skipped.is_some_and(|tick| tick >= since_tick)
     }
 
-    /// Each bone's transform in the world, had the last tick been a run. `None` if the body is drawn so.
+    /// The world transform that each bone would have if the last tick had not been skipped. `None`
+    /// if the body is already drawn in that pose.
     pub(super) fn true_pose(&self, graph: &Graph) -> Option<Vec<Mat4>> {
         let input = self.lod.skipped_input.as_ref()?;
         if self.lod.ticks_missed == 0 && self.skeleton().packed(graph).is_some() {
@@ -300,11 +324,11 @@ impl Pipeline {
         Some(pose.all_in_world())
     }
 
-    /// Packs the body if it can be and its time has come. Returns whether it is to be packed after
-    /// this tick. One that is not, but still is, is unpacked by the next run.
-    fn follow_packing(&mut self, tick: &mut Tick, can_pack: bool) -> bool {
+    /// Packs the body if it may be, has been unpacked for long enough, and the work budget allows.
+    /// Returns whether it is to stay packed. If not, the next run unpacks it.
+    fn update_packing(&mut self, tick: &mut Tick, can_pack: bool) -> bool {
         if self.lod.packed_source.is_some() {
-            // Someone else may have opened its bones.
+            // Other code may have unpacked it, in which case its nodes are back in the graph.
             return can_pack && !tick.graph.is_valid_handle(self.skeleton().middle());
         }
         self.lod.ticks_unpacked = self.lod.ticks_unpacked.saturating_add(1);
@@ -317,6 +341,8 @@ impl Pipeline {
         self.lod.packed_source.is_some()
     }
 
+    /// Takes the bone nodes out of the graph and keeps their source pose, unless something else is
+    /// writing them.
     fn pack(&mut self, graph: &mut Graph) {
         self.lod.ticks_unpacked = 0;
         let source = self.bones.read(graph, None);
@@ -346,8 +372,8 @@ impl Pipeline {
 
     /// Runs the stages before physics.
     fn apply_stages(&mut self, graph: &Graph, pose: &mut Pose, tick: u64) {
-        self.catch_up_feet();
-        for error in self.input.apply(graph, pose, &mut self.feet, tick) {
+        self.catch_up_foot_ik();
+        for error in self.input.apply(graph, pose, &mut self.foot_ik_state, tick) {
             let name = graph
                 .try_get_node(self.character)
                 .map_or("", |node| node.name());
@@ -357,12 +383,12 @@ impl Pipeline {
         }
     }
 
-    /// The feet take the skipped ticks as one step.
-    fn catch_up_feet(&mut self) {
+    /// Adds the skipped time to foot IK's next step, or resets foot IK if that time is too long.
+    fn catch_up_foot_ik(&mut self) {
         self.lod.ticks_missed = 0;
         let seconds = std::mem::take(&mut self.lod.seconds_missed);
-        if seconds > MAX_FOOT_STEP {
-            self.feet = FootIk::default();
+        if seconds > MAX_FOOT_IK_STEP_SECONDS {
+            self.foot_ik_state = FootIk::default();
         } else if let Some(playback) = &mut self.input.playback
             && let Some(foot_ik) = &mut playback.foot_ik
         {

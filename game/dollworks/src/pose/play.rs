@@ -1,9 +1,12 @@
-//! The [`Play`] request.
+//! The [`Play`] request, which tells a Clip Player what to play and how.
 
 use dollworks_core::animation::{ClipRequest, Ending};
 use fyrox::script::ScriptMessagePayload;
 
-/// A clip, and how to play it. As a message to a character, it starts that.
+/// Long enough to hide the change of pose, and short enough for an action to feel immediate.
+const DEFAULT_FADE_SECONDS: f32 = 0.2;
+
+/// A clip, and how to play it. Sent as a message to a character, it starts the clip.
 #[derive(Clone, Debug, PartialEq, ScriptMessagePayload)]
 pub struct Play {
     pub(super) request: ClipRequest,
@@ -49,7 +52,7 @@ impl Play {
                 clip: clip.into(),
                 ending,
                 speed: 1.0,
-                fade: 0.2,
+                fade: DEFAULT_FADE_SECONDS,
                 part: None,
             },
         }

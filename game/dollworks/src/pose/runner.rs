@@ -26,9 +26,11 @@ use fyrox::{
     script::{ScriptContext, ScriptTrait},
 };
 
+/// The tag of the nodes that hold a pipeline. A runner on any other node does nothing.
 const TAG: &str = "dollworks:pose";
 
-/// Holds a character's pose pipeline. It is added and removed by itself, and does nothing if added by hand.
+/// Holds a character's pose pipeline. It is added and removed by itself, and does nothing if added
+/// by hand.
 #[derive(Clone, Debug, Default, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a108")]
 #[visit(optional)]
@@ -44,7 +46,9 @@ pub(crate) struct PoseRunner {
 
 /// A pipeline, or the part of one that is saved and copied.
 enum PipelineSlot {
+    /// Only the changed bones and their source poses, as after a load or a copy.
     Stored(Vec<DisplacedBone>),
+    /// A pipeline that is in use.
     Running(Box<Pipeline>),
 }
 
@@ -109,11 +113,11 @@ impl ScriptTrait for PoseRunner {
     }
 }
 
-/// Changes a character's pose in this tick, on top of its animation. Call it in each `on_update` for as
-/// long as the change is wanted: the bones go back when you stop.
+/// Changes a character's pose in this tick, on top of its animation. Call it in each `on_update`
+/// for as long as the change is wanted: the bones go back when you stop.
 ///
-/// `change` runs later in the tick, perhaps more than once, and not at all on a corpse. Its error is
-/// logged once. This fails if `character` has no rigged model at or under it.
+/// `change` runs later in the tick, perhaps more than once, and not at all on a corpse. Its error
+/// is logged once. This fails if `character` has no rigged model at or under it.
 pub fn edit(
     graph: &mut Graph,
     character: Handle<Node>,
@@ -133,7 +137,7 @@ pub fn edit(
     Ok(())
 }
 
-/// [`edit`], for a caller that knows the skeleton.
+/// Does as [`edit`] does, for a caller that knows the skeleton.
 pub(crate) fn edit_skeleton(
     graph: &mut Graph,
     shared: &mut SceneState,
@@ -157,12 +161,13 @@ pub(crate) fn with_pipeline<T>(
     act: impl FnOnce(&mut Pipeline, &mut Graph) -> T,
 ) -> T {
     let root = skeleton.root();
-    let known = shared
+    let cached_node = shared
         .pose_nodes
         .get(&root)
         .copied()
         .filter(|&node| graph.is_valid_handle(node));
-    let node = known
+    // `Handle::NONE` if the character has no pipeline yet.
+    let node = cached_node
         .or_else(|| nodes::tagged_child(graph, root, TAG))
         .unwrap_or_default();
 
@@ -185,7 +190,7 @@ pub(crate) fn with_pipeline<T>(
     } else {
         add_node(graph, root)
     };
-    if known.is_none() {
+    if cached_node.is_none() {
         shared.pose_nodes.insert(root, node);
     }
     if let Ok(runner) = graph.try_get_script_of_mut::<PoseRunner>(node) {
@@ -202,7 +207,7 @@ pub(crate) fn with_pipeline<T>(
 pub(crate) fn run_pipelines(tick: &mut Tick) {
     let mut pipelines = Vec::new();
     for node in tick.shared.take_enrolled(Stage::Poses) {
-        if let Some(pipeline) = take_enrolled(tick.graph, node) {
+        if let Some(pipeline) = take_pipeline(tick.graph, node) {
             pipelines.push((node, pipeline));
         }
     }
@@ -216,12 +221,12 @@ pub(crate) fn run_pipelines(tick: &mut Tick) {
             .lod
             .choose(tick.graph, tick.shared.tick, &candidates)
     } else {
-        // In a later pass, each has just been given something that must show at once.
+        // The LOD is off, or this is a later pass, whose new input must show at once.
         vec![LodChoice::FULL; pipelines.len()]
     };
     tick.shared.has_chosen_lod = true;
 
-    let count = pipelines.len();
+    let pipeline_count = pipelines.len();
     for ((node, mut pipeline), choice) in pipelines.into_iter().zip(choices) {
         pipeline.finish_tick(tick, choice);
         if pipeline.is_idle() {
@@ -230,29 +235,31 @@ pub(crate) fn run_pipelines(tick: &mut Tick) {
             runner.slot = PipelineSlot::Running(pipeline);
         }
     }
-    // Those of characters that the game has removed.
-    if tick.shared.pose_nodes.len() > 2 * count {
+    // Forget the nodes of characters that the game has removed. Waiting until there are twice as
+    // many entries as pipelines avoids a scan on each tick.
+    if tick.shared.pose_nodes.len() > 2 * pipeline_count {
         tick.shared
             .pose_nodes
             .retain(|_, &mut node| tick.graph.is_valid_handle(node));
     }
 }
 
-/// Each bone's transform in the world, even if a Crowd Budget has let the bones in the scene fall behind.
+/// Each bone's transform in the world, even if a Crowd Budget has let the bones in the scene fall
+/// behind.
 pub(crate) fn true_pose(graph: &Graph, skeleton: &Skeleton) -> Vec<Mat4> {
-    let pipeline =
-        running(graph, skeleton).filter(|pipeline| pipeline.skeleton().nodes == skeleton.nodes);
+    let pipeline = running_pipeline(graph, skeleton)
+        .filter(|pipeline| pipeline.skeleton().nodes == skeleton.nodes);
     pipeline
         .and_then(|pipeline| pipeline.true_pose(graph))
         .unwrap_or_else(|| skeleton.world_pose(graph))
 }
 
-/// Whether a Crowd Budget has left the bones as they were, in this tick or a later one.
+/// Whether a Crowd Budget has skipped the write to these bones in `since_tick` or a later tick.
 pub(crate) fn was_behind(graph: &Graph, skeleton: &Skeleton, since_tick: u64) -> bool {
-    running(graph, skeleton).is_some_and(|pipeline| pipeline.was_behind(since_tick))
+    running_pipeline(graph, skeleton).is_some_and(|pipeline| pipeline.was_behind(since_tick))
 }
 
-fn running<'a>(graph: &'a Graph, skeleton: &Skeleton) -> Option<&'a Pipeline> {
+fn running_pipeline<'a>(graph: &'a Graph, skeleton: &Skeleton) -> Option<&'a Pipeline> {
     pipeline_on(&graph[nodes::tagged_child(graph, skeleton.root(), TAG)?])
 }
 
@@ -263,8 +270,10 @@ fn pipeline_on(node: &Node) -> Option<&Pipeline> {
     }
 }
 
-/// The skeleton of the character's pipeline, if it has one. This is far quicker than a search for it.
+/// The skeleton of the character's pipeline, if it has one. This is far quicker than a search for
+/// it.
 fn running_skeleton(graph: &Graph, character: Handle<Node>) -> Option<Skeleton> {
+    // Search breadth first, and not inside parts or attachments.
     let mut queue =
         std::collections::VecDeque::from_iter(graph.try_get_node(character).ok()?.children());
     while let Some(&handle) = queue.pop_front() {
@@ -272,10 +281,8 @@ fn running_skeleton(graph: &Graph, character: Handle<Node>) -> Option<Skeleton> 
         if let Some(pipeline) =
             pipeline_on(node).filter(|pipeline| pipeline.character() == character)
         {
-            return pipeline
-                .skeleton()
-                .is_whole(graph)
-                .then(|| pipeline.skeleton().clone());
+            let skeleton = pipeline.skeleton();
+            return skeleton.is_whole(graph).then(|| skeleton.clone());
         }
         if !nodes::is_attached(node) {
             queue.extend(node.children());
@@ -284,6 +291,7 @@ fn running_skeleton(graph: &Graph, character: Handle<Node>) -> Option<Skeleton> 
     None
 }
 
+/// Takes what the runner on `node` holds. It is empty if there is no such node or runner.
 fn take_slot(graph: &mut Graph, node: Handle<Node>) -> PipelineSlot {
     let runner = graph.try_get_script_of_mut::<PoseRunner>(node);
     runner
@@ -293,7 +301,7 @@ fn take_slot(graph: &mut Graph, node: Handle<Node>) -> PipelineSlot {
 
 /// Takes the pipeline out of a node that has enrolled. That of a saved or copied character is made
 /// anew, so that it puts the source pose back.
-fn take_enrolled(graph: &mut Graph, node: Handle<Node>) -> Option<Box<Pipeline>> {
+fn take_pipeline(graph: &mut Graph, node: Handle<Node>) -> Option<Box<Pipeline>> {
     let runner = graph.try_get_script_of_mut::<PoseRunner>(node).ok()?;
     *runner.is_enrolled = false;
     let displaced = match std::mem::take(&mut runner.slot) {
@@ -311,6 +319,7 @@ fn take_enrolled(graph: &mut Graph, node: Handle<Node>) -> Option<Box<Pipeline>>
     )))
 }
 
+/// Adds the node that holds a pipeline under a model's root.
 fn add_node(graph: &mut Graph, root: Handle<Node>) -> Handle<Node> {
     let base = BaseBuilder::new()
         .with_name("Pose")
@@ -319,6 +328,7 @@ fn add_node(graph: &mut Graph, root: Handle<Node>) -> Handle<Node> {
     nodes::add_child(graph, root, PivotBuilder::new(base).build_node())
 }
 
+/// Removes the pipeline's `node` from the model at `root`.
 fn remove(graph: &mut Graph, shared: &mut SceneState, node: Handle<Node>, root: Handle<Node>) {
     shared.pose_nodes.remove(&root);
     nodes::remove_all(graph, [node]);

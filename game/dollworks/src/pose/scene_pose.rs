@@ -1,7 +1,8 @@
 //! Reads a skeleton's source pose from its nodes, and writes the pipeline's result to them.
 //!
-//! The nodes hold the last result, and not the source pose. So each bone that a stage has changed is
-//! remembered with its source. That is why an edit never adds up over ticks on a bone that no clip moves.
+//! The nodes hold the last result, and not the source pose. So each bone that a stage has changed
+//! is remembered with its source. That is why an edit never adds up over ticks on a bone that no
+//! clip moves.
 
 use super::transforms;
 use crate::{math, skeleton::Skeleton};
@@ -15,16 +16,20 @@ use fyrox::{
 /// A bone whose node holds a stage's result, and where it was before any stage.
 #[derive(Clone, Copy, Debug, Default, Visit)]
 pub(super) struct DisplacedBone {
+    /// The bone's index in the skeleton.
     bone: u32,
+    /// Its pose before any stage.
     source: LocalPose,
-    /// What its node was given. `None` after a load, when whatever the node has counts as ours.
+    /// The pose that was written to its node. With `None`, as after a load, whatever the node has
+    /// counts as the pipeline's result.
     #[visit(skip)]
     written: Option<LocalPose>,
 }
 
 impl DisplacedBone {
-    /// The source pose of a bone whose node now has `current`. A part that differs from what we
-    /// wrote is from the engine's animation or from the game, and is the new source.
+    /// The source pose of a bone whose node now has `current`. A position, rotation or scale that
+    /// differs from what the pipeline wrote is from the engine's animation or from the game, and is
+    /// the new source.
     fn source_under(&self, current: LocalPose) -> LocalPose {
         let written = self.written.unwrap_or(current);
         let mut source = current;
@@ -44,33 +49,34 @@ impl DisplacedBone {
 /// The link between a skeleton's nodes and its [`Pose`].
 pub(super) struct ScenePose {
     skeleton: Skeleton,
+    /// The pivots and offsets of the bones that have any, each with the bone's index.
     pivots: Vec<(usize, Pivots)>,
+    /// The bones whose nodes do not hold their source pose.
     pub displaced: Vec<DisplacedBone>,
 }
 
 /// A source pose that has just been read.
 pub(super) struct SourcePose {
+    /// The bones before any stage.
     pub pose: Pose,
-    /// False if the nodes are sure to be as the last write has left them.
+    /// Whether something else may have written the bones. It is false only if the nodes are sure to
+    /// be as the pipeline left them.
     pub has_other_writer: bool,
 }
 
 impl ScenePose {
-    /// `displaced` is from a saved or copied character. The skeleton's nodes must be in the graph.
+    /// Links to a skeleton, whose nodes must be in the graph. `displaced` is empty, or is carried
+    /// over from a saved or copied character or an earlier skeleton.
     pub fn new(graph: &Graph, skeleton: Skeleton, mut displaced: Vec<DisplacedBone>) -> Self {
         displaced.retain(|displaced| (displaced.bone as usize) < skeleton.nodes.len());
-        let pivots_of = |(bone, &node): (usize, &Handle<Node>)| {
-            Some((
-                bone,
-                transforms::pivots(graph.try_get_node(node).ok()?.local_transform())?,
-            ))
-        };
-        let pivots = skeleton
-            .nodes
-            .iter()
-            .enumerate()
-            .filter_map(pivots_of)
-            .collect();
+        let mut pivots = Vec::new();
+        for (bone, &node) in skeleton.nodes.iter().enumerate() {
+            if let Ok(node) = graph.try_get_node(node)
+                && let Some(bone_pivots) = transforms::pivots(node.local_transform())
+            {
+                pivots.push((bone, bone_pivots));
+            }
+        }
         Self {
             skeleton,
             pivots,
@@ -78,7 +84,8 @@ impl ScenePose {
         }
     }
 
-    /// Goes on with other nodes for the same body, as when one has been added or removed.
+    /// Makes a link to a changed skeleton of the same body, as when a node has been added or
+    /// removed. Displaced bones get their new indices.
     pub fn with_skeleton(&self, graph: &Graph, skeleton: &Skeleton) -> Self {
         let renumbered = |displaced: &DisplacedBone| {
             let node = self.skeleton.nodes[displaced.bone as usize];
@@ -95,11 +102,12 @@ impl ScenePose {
         )
     }
 
+    /// The skeleton whose nodes it reads and writes.
     pub fn skeleton(&self) -> &Skeleton {
         &self.skeleton
     }
 
-    /// A pose of these bones, at the place that the model's root has now.
+    /// Makes a pose from these local poses, at the world transform that the model's root has now.
     pub fn pose_of(&self, graph: &Graph, locals: Vec<LocalPose>) -> Pose {
         let root = math::world_transform(graph, self.skeleton.root());
         Pose::new(self.skeleton.rig.clone(), root, locals).with_pivots(self.pivots.clone())
@@ -108,6 +116,7 @@ impl ScenePose {
     /// Reads the source pose. With `wanted`, it may leave out the bones for which that is false,
     /// since most of a read is the wait for each node's memory.
     pub fn read(&self, graph: &Graph, wanted: Option<&[bool]>) -> SourcePose {
+        // Read all bones if a displaced one is not wanted, since its source pose must be put back.
         let wanted = wanted.filter(|wanted| {
             self.displaced
                 .iter()
@@ -115,6 +124,7 @@ impl ScenePose {
         });
         let mut locals = self.read_nodes(graph, |bone| wanted.is_none_or(|wanted| wanted[bone]));
 
+        // With no displaced bone there is nothing to compare, so assume another writer.
         let mut has_other_writer = self.displaced.is_empty();
         for displaced in &self.displaced {
             let local = &mut locals[displaced.bone as usize];
@@ -133,9 +143,9 @@ impl ScenePose {
 
     /// Gives the nodes the `result` of the stages, which started from `source`.
     pub fn write(&mut self, graph: &mut Graph, source: &[LocalPose], result: &Pose) {
-        let mut needs_write = vec![false; source.len()];
+        let mut was_displaced = vec![false; source.len()];
         for displaced in self.displaced.drain(..) {
-            needs_write[displaced.bone as usize] = true;
+            was_displaced[displaced.bone as usize] = true;
         }
         // Bone 0 is the model's root, which is the game's to move.
         for (bone, (&source, local)) in source.iter().zip(result.locals()).enumerate().skip(1) {
@@ -147,7 +157,7 @@ impl ScenePose {
                     written: Some(*local),
                 });
             }
-            if (is_displaced || needs_write[bone])
+            if (is_displaced || was_displaced[bone])
                 && let Ok(node) = graph.try_get_node_mut(self.skeleton.nodes[bone])
             {
                 transforms::write(local, node);
@@ -175,7 +185,7 @@ impl ScenePose {
         locals
     }
 
-    /// A node that is gone, or not wanted, stays at its parent.
+    /// Reads each node's local pose. A node that is gone, or not wanted, gets the identity.
     fn read_nodes(&self, graph: &Graph, is_wanted: impl Fn(usize) -> bool) -> Vec<LocalPose> {
         let nodes = self.skeleton.nodes.iter().copied().enumerate();
         transforms::prefetch(

@@ -18,25 +18,32 @@ pub(crate) type Edit = Box<dyn Fn(&mut Pose) -> Result<(), String> + Send>;
 /// The input of the stages before physics. A stage with none is idle.
 #[derive(Default)]
 pub(super) struct StageInput {
+    /// The layers of clips to blend, and the input of foot IK.
     pub playback: Option<Playback>,
     /// The collision groups that the playback's feet stand on.
     pub ground: Option<BitMask>,
+    /// The game's changes, in the order in which they are made.
     pub edits: Vec<Edit>,
+    /// The reaction to hits, which is added on top.
     pub reaction: Option<Arc<Reaction>>,
 }
 
 /// The input of the physics stage.
 pub(crate) enum PhysicsInput {
-    /// A target in the world for each bone that a limb drives. The result is kept as the new source pose.
+    /// A target in the world for each bone that a limb drives. The result is kept as the new source
+    /// pose.
     Limp(Vec<Option<Mat4>>),
-    /// Blends from `from`, which has each bone, to the earlier stages' pose. At a `progress` of 1 it is there.
+    /// Blends from a fixed pose to the pose of the earlier stages.
     Blend {
+        /// The local pose of each bone at the start of the blend.
         from: Arc<[LocalPose]>,
+        /// The weight of the earlier stages' pose, from 0 to 1.
         progress: f32,
     },
 }
 
 impl StageInput {
+    /// Whether no stage has input.
     pub fn is_empty(&self) -> bool {
         self.playback.is_none() && self.edits.is_empty() && self.reaction.is_none()
     }
@@ -73,7 +80,9 @@ impl StageInput {
         let errors = self.apply_edits(pose);
 
         if let Some(reaction) = &self.reaction {
-            // With a velocity from the game, the gait does not see that a stumble moves the node.
+            // A stumble moves the character's node, and a gait that measures that movement steps by
+            // itself. With no gait, or with a velocity from the game, the reaction must take the
+            // steps.
             let foot_ik = self
                 .playback
                 .as_ref()
@@ -84,6 +93,7 @@ impl StageInput {
         errors
     }
 
+    /// Runs the edits, and returns their errors. A bone that they make infinite or NaN is put back.
     fn apply_edits(&self, pose: &mut Pose) -> Vec<String> {
         if self.edits.is_empty() {
             return Vec::new();
@@ -99,7 +109,10 @@ impl StageInput {
             if before.is_finite() && !pose.local(bone).is_finite() {
                 pose.set_local(bone, before);
                 let name = &pose.rig().bones[bone].name;
-                errors.push(format!("it gives \"{name}\" a value that is not a number. Check how that is worked out."));
+                errors.push(format!(
+                    "it gives \"{name}\" a value that is not a number. \
+                     Check how that is worked out."
+                ));
             }
         }
         errors
@@ -107,6 +120,7 @@ impl StageInput {
 }
 
 impl PhysicsInput {
+    /// Applies the physics stage to the pose of the earlier stages.
     pub(super) fn apply(&self, pose: &mut Pose) {
         match self {
             Self::Limp(targets) => pose.set_world(targets),

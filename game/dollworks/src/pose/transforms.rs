@@ -20,7 +20,8 @@ pub(crate) fn local_pose(transform: &Transform) -> LocalPose {
     )
 }
 
-/// Sets only the parts that differ. Setting an equal value would still cut its link to the prefab.
+/// Gives a transform a pose, and sets only the parts that differ. Setting an equal value would
+/// still cut its link to the prefab.
 pub(crate) fn apply(pose: &LocalPose, transform: &mut Transform) {
     if **transform.position() != pose.position {
         transform.set_position(pose.position);
@@ -37,11 +38,13 @@ pub(crate) fn apply(pose: &LocalPose, transform: &mut Transform) {
 pub(crate) fn write(pose: &LocalPose, node: &mut Node) {
     if local_pose(node.local_transform()) != *pose {
         apply(pose, node.local_transform_mut());
-        // The engine keeps the matrix, which is quicker to work out while the node is at hand.
+        // This fills the engine's cached matrix, which is quicker while the node is in the CPU
+        // cache.
         node.local_transform().matrix();
     }
 }
 
+/// Folds a transform's FBX-style pivots, offsets, and pre- and post-rotations into fixed matrices.
 /// `None` for a transform that is only a position, a rotation and a scale.
 pub(super) fn pivots(transform: &Transform) -> Option<Pivots> {
     let rotation_offset = **transform.rotation_offset();
@@ -60,13 +63,13 @@ pub(super) fn pivots(transform: &Transform) -> Option<Pivots> {
     if offsets == [Vec3::zeros(); 4] && [pre_rotation, post_rotation] == [Quat::identity(); 2] {
         return None;
     }
-    let shift = |by: Vec3| Affine::from_translation(simd::vector(by).into());
-    let turn = |by: Quat| Affine::from_quat(simd::rotation(by));
+    let translate = |by: Vec3| Affine::from_translation(simd::vector(by).into());
+    let rotate = |by: Quat| Affine::from_quat(simd::rotation(by));
     Some(Pivots {
-        before_rotation: shift(rotation_offset + rotation_pivot) * turn(pre_rotation),
-        before_scale: turn(post_rotation.inverse())
-            * shift(scaling_offset + scaling_pivot - rotation_pivot),
-        after_scale: shift(-scaling_pivot),
+        before_rotation: translate(rotation_offset + rotation_pivot) * rotate(pre_rotation),
+        before_scale: rotate(post_rotation.inverse())
+            * translate(scaling_offset + scaling_pivot - rotation_pivot),
+        after_scale: translate(-scaling_pivot),
     })
 }
 

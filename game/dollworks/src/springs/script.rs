@@ -29,19 +29,50 @@ use fyrox::{
 };
 use std::sync::Arc;
 
-/// In metres per second.
-const STRONGEST_WIND: f32 = 50.0;
-/// In ticks. On a character that is animated less often, chains are too small to be seen swinging.
-const LONGEST_WAIT: u32 = 3;
+/// The strongest wind that is accepted, in metres per second.
+const MAX_WIND_SPEED: f32 = 50.0;
+/// The longest time between poses at which chains still swing. A character that is animated less
+/// often is too small for the swing to be seen.
+const MAX_LOD_INTERVAL_TICKS: u32 = 3;
 
-/// Swings the character's hair and tail, and the loose parts of all that it wears. Put it beside its other scripts.
+/// The slow wave of the gusts.
+const SLOW_GUST: GustWave = GustWave {
+    amplitude: 0.25,
+    radians_per_second: 2.3,
+};
+/// The quick wave of the gusts. It is no multiple of the slow one, so no pattern is seen.
+const QUICK_GUST: GustWave = GustWave {
+    amplitude: 0.15,
+    radians_per_second: 6.1,
+};
+
+/// The body's index among the sets of chains in a plan. Those of the worn items follow it.
+const BODY_CHAINS: usize = 0;
+
+/// A sine wave that varies the speed of the wind.
+struct GustWave {
+    /// Its height, as a fraction of the wind's speed.
+    amplitude: f64,
+    radians_per_second: f64,
+}
+
+impl GustWave {
+    fn value_at(&self, seconds: f64) -> f64 {
+        self.amplitude * (self.radians_per_second * seconds).sin()
+    }
+}
+
+/// Swings the character's hair and tail, and the loose parts of all that it wears. Put it beside
+/// its other scripts.
 #[derive(Clone, Debug, Default, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0aa04")]
 #[visit(optional)]
 pub struct Springs {
-    /// In the world, in metres per second. It comes in gusts, and does not move a corpse.
+    /// The wind's velocity in the world, in metres per second. It comes in gusts, and does not move
+    /// a corpse.
     pub wind: InheritableVariable<Vec3>,
-    /// Settings for the body's own chains. Those of an item are in its Outfit or its Shared Skeleton.
+    /// Settings for the body's own chains. Those of an item are in its Outfit or its Shared
+    /// Skeleton.
     pub chains: InheritableVariable<Vec<Spring>>,
     /// Each worn item that has a clip of this name plays it, in the place of its usual one.
     pub item_clip: InheritableVariable<String>,
@@ -54,36 +85,46 @@ pub struct Springs {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Chain {
-    /// Each bone, with its far end in its own space. The first is the one that the others hang from.
+    /// Each bone, with its far end in its own space. The first is the one that the others hang
+    /// from.
     pub bones: Vec<(Handle<Node>, Vec3)>,
-    /// `Automatic` for a VRM file's own settings, and `None` where an item's clip moves it.
+    /// The preset that it swings with. It is `Automatic` for a VRM file's own settings, and `None`
+    /// where an item's clip moves it.
     pub preset: Option<SpringPreset>,
 }
 
+/// The run-time state of [`Springs`], which is not saved.
 #[derive(Default)]
 struct SpringState {
+    /// The body's chains. `None` until they are found, or if there is no rigged model.
     body: Option<BodyChains>,
-    /// The settings that were last tried.
+    /// The settings of the last search for chains. `None` forces another search.
     tried: Option<TriedSettings>,
-    /// The children of the model's root when the worn chains were last listed. Putting any on or off changes them.
+    /// The children of the model's root when the worn chains were last listed. Putting an item on
+    /// or taking it off changes them.
     root_children: Vec<Handle<Node>>,
     /// The first bone of each worn item that has chains.
     worn: Vec<Handle<Node>>,
+    /// The simulation of all chains. `None` if there is nothing to swing.
     joints: Option<SwingingJoints>,
+    /// The chains as [`Springs::list`] returns them.
     list: Vec<Chain>,
     /// The tick of the last swing.
     last_tick: Option<u64>,
     /// For how long a Crowd Budget has let the chains wait since then.
     seconds_missed: f32,
+    /// Whether swinging is stopped, for a preview in the editor.
     is_still: bool,
     problems: Problems,
 }
 
+/// A body's skeleton, and the chains that were found in it.
 struct BodyChains {
     host: Skeleton,
     chains: Arc<Chains>,
 }
 
+/// A copy of the settings, to detect a change in them.
 struct TriedSettings {
     chains: Vec<Spring>,
     item_clip: String,
@@ -108,7 +149,8 @@ impl Springs {
         self.state.problems.list()
     }
 
-    /// For the editor's previews: chains are found, and stay as they were modelled.
+    /// Stops the swinging, for the editor's previews. Chains are still found, and stay as they were
+    /// modelled.
     #[doc(hidden)]
     pub fn set_still(&mut self, is_still: bool) {
         self.state.is_still = is_still;
@@ -121,16 +163,17 @@ impl Springs {
             return;
         }
         let state = &mut *self.state;
-        let is_tried = state.tried.as_ref().is_some_and(|tried| {
+        let has_same_settings = state.tried.as_ref().is_some_and(|tried| {
             tried.chains == *self.chains && text::is_same(&tried.item_clip, &self.item_clip)
         });
         let is_replaced = state
             .body
             .as_ref()
             .is_some_and(|body| nodes::is_replaced(graph, body.host.root()));
-        let is_new = !is_tried || is_replaced;
-        if is_new {
-            // Its files may have clips that move a tail, which then must not swing.
+        let needs_search = !has_same_settings || is_replaced;
+        if needs_search {
+            // Wait for the Clip Player's files. They may have clips that move a tail, which then
+            // must not swing.
             if !is_replaced
                 && graph[character]
                     .try_get_script::<ClipPlayer>()
@@ -165,18 +208,19 @@ impl Springs {
             state.list.clear();
             return;
         };
-        if is_new || state.root_children != graph[host.root()].children() {
+        if needs_search || state.root_children != graph[host.root()].children() {
             state.root_children = graph[host.root()].children().into();
             let worn: Vec<_> = item_bones::kept_on(graph, host)
                 .map(|item| item.nodes[0])
                 .collect();
-            if is_new || worn != state.worn {
+            if needs_search || worn != state.worn {
                 state.worn = worn;
                 state.plan(graph, character, self.item_clip.trim());
             }
         }
     }
 
+    /// Whether the body's bone nodes are out of the graph, so that nothing can swing.
     fn is_packed(&self, graph: &Graph) -> bool {
         self.state
             .body
@@ -184,17 +228,19 @@ impl Springs {
             .is_some_and(|body| body.host.packed(graph).is_some())
     }
 
+    /// Whether the wind is within its limit. This is false for NaN too.
     fn is_wind_usable(&self) -> bool {
-        self.wind.norm() <= STRONGEST_WIND
+        self.wind.norm() <= MAX_WIND_SPEED
     }
 
+    /// Advances the chains by this tick, and by any ticks that the animation LOD made them skip.
     fn swing(&mut self, tick: &mut Tick, character: Handle<Node>) {
         self.find_chains(tick.graph, character);
-        // Two slow waves that never line up.
+
         let seconds = tick.shared.seconds;
-        let gusts = (1.0 + 0.25 * (2.3 * seconds).sin() + 0.15 * (6.1 * seconds).sin()) as f32;
+        let gust_factor = (1.0 + SLOW_GUST.value_at(seconds) + QUICK_GUST.value_at(seconds)) as f32;
         let wind = if self.is_wind_usable() {
-            *self.wind * gusts
+            *self.wind * gust_factor
         } else {
             Vec3::zeros()
         };
@@ -213,7 +259,8 @@ impl Springs {
         }
 
         // A later pass of the same tick shows the same moment again.
-        let is_first_pass = state.last_tick.replace(tick.shared.tick) != Some(tick.shared.tick);
+        let is_first_pass = state.last_tick != Some(tick.shared.tick);
+        state.last_tick = Some(tick.shared.tick);
         if is_first_pass {
             state.seconds_missed += tick.dt;
         }
@@ -224,7 +271,8 @@ impl Springs {
             return;
         }
 
-        let level = holder.and_then(|node| {
+        // The chains of a limp body lie on whatever its ragdoll collides with.
+        let ground_groups = holder.and_then(|node| {
             tick.graph[node]
                 .try_get_script()
                 .map(RagdollController::level)
@@ -235,7 +283,11 @@ impl Springs {
             is_limp,
         };
         let dt = std::mem::take(&mut state.seconds_missed);
-        if joints.advance(tick.graph, environment, level, dt).is_err() {
+        if joints
+            .advance(tick.graph, environment, ground_groups, dt)
+            .is_err()
+        {
+            // Search for the chains again in the next tick.
             state.tried = None;
             state.joints = None;
         }
@@ -245,7 +297,7 @@ impl Springs {
 /// Whether a living character is too small or unseen to swing, or has not been posed in this tick.
 fn waits_for_lod(tick: &Tick, host: &Skeleton) -> bool {
     let interval = tick.shared.lod.interval(tick.graph, &host.body());
-    interval.is_none_or(|interval| interval > LONGEST_WAIT)
+    interval.is_none_or(|interval| interval > MAX_LOD_INTERVAL_TICKS)
         || runner::was_behind(tick.graph, host, tick.shared.tick)
 }
 
@@ -259,10 +311,10 @@ impl SpringState {
         let worn: Vec<_> = worn
             .filter(|item| item.nodes.iter().all(|&node| graph.is_valid_handle(node)))
             .collect();
-        // The body's come first.
-        let mut all: Vec<&Chains> = vec![chains];
-        all.extend(worn.iter().map(|item| &*item.chains));
-        for problem in all.iter().flat_map(|chains| &chains.problems) {
+        // The body's chains come first, at `BODY_CHAINS`.
+        let mut all_chains: Vec<&Chains> = vec![chains];
+        all_chains.extend(worn.iter().map(|item| &*item.chains));
+        for problem in all_chains.iter().flat_map(|chains| &chains.problems) {
             let subject = if problem.subject.is_empty() {
                 graph[character].name()
             } else {
@@ -273,21 +325,23 @@ impl SpringState {
         }
 
         let shape = host.body_shape(graph).cloned().unwrap_or_default();
-        let plan = SpringPlan::shared(&host.rig, &all, item_clip, &shape);
+        let plan = SpringPlan::shared(&host.rig, &all_chains, item_clip, &shape);
         let node_of = |source: JointSource| match source.chains {
-            0 => host.nodes[source.bone],
+            BODY_CHAINS => host.nodes[source.bone],
             item => worn[item - 1].nodes[source.index],
         };
-        let nodes: Vec<_> = plan.sources(&all).map(node_of).collect();
+        let nodes: Vec<_> = plan.sources(&all_chains).map(node_of).collect();
 
+        // Group the joints for `Springs::list`: each joins its parent's chain if that has its
+        // preset.
         self.list.clear();
-        for joint in plan.moving(&all) {
+        for joint in plan.moving(&all_chains) {
             let node = nodes[joint.place];
             let parent = graph[node].parent();
-            let continues = |chain: &&mut Chain| {
+            let is_parents_chain = |chain: &&mut Chain| {
                 chain.preset == joint.preset && chain.bones.iter().any(|&(bone, _)| bone == parent)
             };
-            match self.list.iter_mut().find(continues) {
+            match self.list.iter_mut().find(is_parents_chain) {
                 Some(chain) => chain.bones.push((node, joint.tail)),
                 None => self.list.push(Chain {
                     bones: vec![(node, joint.tail)],
@@ -296,9 +350,12 @@ impl SpringState {
             }
         }
 
-        let swings_body = plan.sources(&all).any(|source| source.chains == 0);
-        let old = self.joints.take();
-        self.joints = (!plan.is_empty()).then(|| SwingingJoints::new(plan, host, nodes, old));
+        let swings_body = plan
+            .sources(&all_chains)
+            .any(|source| source.chains == BODY_CHAINS);
+        let old_joints = self.joints.take();
+        self.joints =
+            (!plan.is_empty()).then(|| SwingingJoints::new(plan, host, nodes, old_joints));
         if swings_body {
             refresh_bounds(graph, host, true);
         }
@@ -317,7 +374,7 @@ impl ScriptTrait for Springs {
         let graph = &mut ctx.scene.graph;
         if !self.is_wind_usable() {
             let message = format!(
-                "its Wind is over {STRONGEST_WIND} metres a second, or no number. Use less."
+                "its Wind is over {MAX_WIND_SPEED} metres a second, or no number. Use less."
             );
             self.state.problems.report(Problem::new(
                 ProblemKind::BadSetting,
