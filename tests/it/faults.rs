@@ -144,7 +144,7 @@ fn a_caps_bone_is_not_a_tails_bone() {
     assert_eq!(
         (
             fit.scale,
-            fit.riders()
+            fit.unmatched_bones()
                 .map(|bone| &*fit.part.bones[bone].name)
                 .collect()
         ),

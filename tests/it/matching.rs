@@ -94,7 +94,7 @@ fn fingers_are_matched_by_role_or_reported() {
 
     let fit = world.script::<SharedSkeleton>(part).fit().unwrap();
     let riders: Vec<_> = fit
-        .riders()
+        .unmatched_bones()
         .map(|bone| fit.part.bones[bone].name.as_str())
         .collect();
     assert!(

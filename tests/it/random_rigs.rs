@@ -349,7 +349,11 @@ fn a_chance_namesake_does_not_set_the_scale_or_beat_the_hierarchy() {
             )
             .unwrap();
             let unmatched_bones = if is_matched { 0 } else { 1 };
-            assert_eq!(fit.riders().count(), unmatched_bones, "{name} on {parent}");
+            assert_eq!(
+                fit.unmatched_bones().count(),
+                unmatched_bones,
+                "{name} on {parent}"
+            );
             assert!(
                 fit.scale == 1.0 || name == "Tail" && is_matched,
                 "{name} on {parent}: {}",

@@ -72,7 +72,7 @@ impl GeometryExt for Geometry {
             vertices,
             extras: read_extras(&data.vertex_buffer),
             triangles,
-            shapes: data
+            morph_targets: data
                 .blend_shapes_container
                 .clone()
                 .map(EngineMorphTargets::shared),
@@ -99,7 +99,7 @@ impl GeometryExt for Geometry {
         let triangles =
             TriangleBuffer::new(self.triangles.into_iter().map(TriangleDefinition).collect());
         let mut data = SurfaceData::new(vertices, triangles);
-        if let Some(shapes) = &self.shapes
+        if let Some(shapes) = &self.morph_targets
             && let Some(EngineMorphTargets { container }) =
                 (shapes.as_ref() as &dyn Any).downcast_ref()
         {

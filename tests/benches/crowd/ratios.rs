@@ -100,7 +100,7 @@ pub fn swap_any() {
     let baseline = heroes(0);
 
     let items = ["coat2500", "coat2501"];
-    let files = ["coat_apose.glb"; 2].map(case);
+    let files = ["coat_apose.glb"; 2].map(case_fixture);
     report("swap_any", time_swaps(ours, baseline, items, files));
 }
 

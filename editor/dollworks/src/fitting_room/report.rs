@@ -117,7 +117,7 @@ pub(crate) fn part(path: &Path, host: &Rig, fit: &Fit) -> String {
 
     text += &list_line(
         "not matched, so riding on another: ",
-        fit.riders().map(with_host_bone),
+        fit.unmatched_bones().map(with_host_bone),
     );
     let unused = part
         .joints()

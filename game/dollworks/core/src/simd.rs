@@ -72,22 +72,22 @@ pub fn frame(y: Vector, z: Vector) -> Rotation {
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct RigidMove {
     /// The rotation.
-    pub turn: Rotation,
+    pub rotation: Rotation,
     /// The translation, which is applied after the rotation.
-    pub shift: Vector,
+    pub translation: Vector,
 }
 
 impl RigidMove {
     /// The transform that rotates about the point `from`, and takes that point to `to`.
     pub fn new(rotation: Rotation, from: Vector, to: Vector) -> Self {
         Self {
-            turn: rotation,
-            shift: to - rotation * from,
+            rotation: rotation,
+            translation: to - rotation * from,
         }
     }
 
     /// Transforms a point.
     pub fn point(&self, point: Vector) -> Vector {
-        self.turn * point + self.shift
+        self.rotation * point + self.translation
     }
 }

@@ -14,7 +14,7 @@ use fyrox::{
 /// Brings a known skeleton's nodes into the graph, under their old handles.
 pub(crate) fn open(graph: &mut Graph, skeleton: &Skeleton) {
     // Packing takes out the central bone too, so this is a quick test for it.
-    if !graph.is_valid_handle(skeleton.middle()) {
+    if !graph.is_valid_handle(skeleton.centre_node()) {
         packed::unpack(graph, skeleton.root());
     }
 }

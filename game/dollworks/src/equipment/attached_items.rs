@@ -90,14 +90,14 @@ impl AttachedItems {
 
         for (worn_item, item) in worn.iter().zip(&items) {
             let live_nodes: &[LiveNode] = if with_live_nodes {
-                &item.settings.live[..]
+                &item.settings.live_nodes[..]
             } else {
                 &[]
             };
             if !item.may_be_held() && live_nodes.is_empty() {
                 continue;
             }
-            let Some(fit) = item.placed(&host.rig) else {
+            let Some(fit) = item.bone_fit(&host.rig) else {
                 continue;
             };
 

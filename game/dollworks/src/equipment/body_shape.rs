@@ -47,7 +47,7 @@ pub(super) fn remove_unsupported(shape: &mut BodyShape, rig: &Arc<Rig>) -> Vec<S
 
 /// Scales the body to `factor` times its usual height. Its feet stay where they are.
 pub(super) fn set_height(graph: &mut Graph, host: &Skeleton, factor: f32) {
-    let feet = || Anatomy::of(&host.rig).map_or(Vec3::zeros(), |anatomy| anatomy.feet());
+    let feet = || Anatomy::of(&host.rig).map_or(Vec3::zeros(), |anatomy| anatomy.floor_point());
     set_height_factor(&mut graph[host.root()], factor, feet);
 }
 

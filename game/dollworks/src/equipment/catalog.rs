@@ -53,7 +53,7 @@ pub struct Character {
 #[derive(Default)]
 pub struct Catalog {
     /// A random number that tells this listing from others, for the keys of caches.
-    pub(super) stamp: u64,
+    pub(super) listing_id: u64,
     folder: PathBuf,
     characters: Vec<Character>,
     /// The model files, other than prefabs, that are directly in a character's folder.
@@ -122,8 +122,8 @@ impl Catalog {
         if lenders.is_empty() {
             return self.clone();
         }
-        BORROWING.get_or_make((self.stamp, lenders.into()), || Self {
-            stamp: self.stamp,
+        BORROWING.get_or_make((self.listing_id, lenders.into()), || Self {
+            listing_id: self.listing_id,
             folder: self.folder.clone(),
             characters: self.characters.clone(),
             models: self.models.clone(),
@@ -265,7 +265,7 @@ impl Catalog {
     }
 
     /// The slot in whose folder a file is, and the item of that name there.
-    pub(super) fn shelved(&self, path: &Path) -> Option<(Slot, &Item)> {
+    pub(super) fn item_at_path(&self, path: &Path) -> Option<(Slot, &Item)> {
         let [owner, slot, _] = &path_parts(&self.folder, path)[..] else {
             return None;
         };
@@ -318,7 +318,7 @@ impl Catalog {
         }
 
         Self {
-            stamp: rand::random(),
+            listing_id: rand::random(),
             folder: folder.into(),
             characters: choose_bodies(body_candidates),
             models,

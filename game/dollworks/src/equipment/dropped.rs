@@ -249,11 +249,11 @@ impl DroppedItem {
         spare_mounts: &mut Vec<Handle<Node>>,
     ) {
         let model_to_node: Mat4 =
-            self.turn.to_homogeneous().prepend_scaling(*self.size) * unworn.placement;
+            self.turn.to_homogeneous().prepend_scaling(*self.size) * unworn.model_to_mesh;
         let live_nodes = if self.state.is_still {
             &[]
         } else {
-            &item.settings.live[..]
+            &item.settings.live_nodes[..]
         };
 
         let mounts = live::mount(

@@ -69,9 +69,9 @@ pub(super) struct ItemInfo {
     /// The character in whose folder it is.
     pub owner: Option<Character>,
     /// The slot in whose folder it is.
-    pub folder: Option<Slot>,
+    pub folder_slot: Option<Slot>,
     /// Its entry in the catalog, which lists its textures. It is empty for an item from elsewhere.
-    pub files: Item,
+    pub catalog_entry: Item,
     /// The names of all its variants: the recolours, and then the textures.
     pub variants: Vec<String>,
 }
@@ -95,7 +95,7 @@ impl ItemInfo {
             };
         };
 
-        Some(ITEMS.get((id, catalog.stamp), || {
+        Some(ITEMS.get((id, catalog.listing_id), || {
             let path = import::outcome(resources, model)
                 .transpose()?
                 .unwrap_or_default();
@@ -119,7 +119,7 @@ impl ItemInfo {
 
     /// Gathers the facts from a loaded model, its Outfit script if it has one, and the catalog.
     fn read(id: ItemId, path: PathBuf, model: &ModelResource, catalog: &Catalog) -> Self {
-        let (folder, files) = match catalog.shelved(&path) {
+        let (folder, files) = match catalog.item_at_path(&path) {
             Some((slot, item)) => (Some(slot), item.clone()),
             None => (None, Item::default()),
         };
@@ -142,7 +142,7 @@ impl ItemInfo {
         } = Contents::of(model, &outfit.meshes, is_prefab).unwrap_or_default();
         let settings = Arc::new(ItemSettings {
             is_rigid,
-            live: live_nodes,
+            live_nodes: live_nodes,
             id,
             name: path.display().to_string(),
             fit: FitOptions {
@@ -153,7 +153,7 @@ impl ItemInfo {
             hides_skin: *outfit.hide_skin == HideSkin::Automatic,
             hides: outfit.hides.take(),
             tailor: *outfit.tailor,
-            skin: outfit.skin_materials.take(),
+            skin_materials: outfit.skin_materials.take(),
             springs: outfit.springs.take(),
             clip: outfit.clip.take(),
         });
@@ -183,8 +183,8 @@ impl ItemInfo {
             covers: outfit.covers.take(),
             recolours: outfit.variants.take(),
             palette_size: *outfit.palette_size,
-            folder,
-            files,
+            folder_slot: folder,
+            catalog_entry: files,
             variants,
         }
     }

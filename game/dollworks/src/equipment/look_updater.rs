@@ -516,7 +516,7 @@ impl LookUpdater<'_> {
             .worn_meshes
             .change(graph, host, old_meshes, &look.meshes);
 
-        for &mesh in look.replaced.iter() {
+        for &mesh in look.hidden_body_meshes.iter() {
             state.masks.hide_with_note(graph, host.nodes[mesh]);
         }
         for problem in look.problems.iter() {

@@ -231,7 +231,7 @@ impl SlotChoice {
             variant: self.settings.variant.clone(),
             variants: info.variants.clone(),
             covered: false,
-            icon: info.files.icon.clone(),
+            icon: info.catalog_entry.icon.clone(),
             tags: info.tags.clone(),
             made_for: made_for.clone(),
         };
@@ -251,7 +251,7 @@ impl SlotChoice {
     /// Refuses an item that is meant for another slot, going by its Outfit or else its folder.
     fn check_slot(&self, info: &ItemInfo, slots: &[SlotSettings]) -> Result<(), Problem> {
         // A folder that is named after no slot, such as `misc`, says nothing.
-        let folder_slot = info.folder.as_ref().filter(|&slot| {
+        let folder_slot = info.folder_slot.as_ref().filter(|&slot| {
             Slot::DEFAULTS.contains(slot) || slots.iter().any(|other| other.slot == *slot)
         });
         let (item_slot, remedy) = match (&info.slot, folder_slot) {
@@ -382,7 +382,7 @@ impl SlotChoice {
         let albedo_path = if recolour.is_some() {
             None
         } else {
-            let textures = &info.files.textures;
+            let textures = &info.catalog_entry.textures;
             textures
                 .iter()
                 .find(|(name, _)| name == variant)
@@ -390,7 +390,7 @@ impl SlotChoice {
         };
 
         let albedo = self.request_texture(albedo_path, resources);
-        let normal_map = self.request_texture(info.files.normal_map.as_deref(), resources);
+        let normal_map = self.request_texture(info.catalog_entry.normal_map.as_deref(), resources);
 
         let mut requested = albedo.iter().chain(&normal_map);
         if requested.clone().any(|map| map.texture.is_loading()) {

@@ -154,17 +154,17 @@ fn spawn_dropped_item(
     let worn = &state.shown_items[index];
     let item = state.attached.items.get(index)?.clone();
     let host = state.skeleton.as_ref()?;
-    let fit = item.placed(&host.rig)?;
+    let fit = item.bone_fit(&host.rig)?;
     let unworn = match UnwornItem::of(&item, true) {
         Ok(unworn) => unworn,
         Err(problem) => return Some(Err(problem)),
     };
 
     // The unworn meshes are placed as if they were fixed to the bone that moves most of the item.
-    let bone = fit.carriers[unworn.bone];
+    let bone = fit.carriers[unworn.main_bone];
     let item_to_bone = math::inverse(&host.rig.bones[bone].bind)
-        * fit.placements[unworn.bone]
-        * math::inverse(&unworn.placement);
+        * fit.placements[unworn.main_bone]
+        * math::inverse(&unworn.model_to_mesh);
     let item_to_world = math::world_transform(graph, host.nodes[bone]) * item_to_bone;
 
     // The engine's global transforms are a tick old, so they give the previous position.

@@ -105,7 +105,7 @@ pub(super) fn read(
         vertices,
         extras,
         triangles,
-        shapes: None,
+        morph_targets: None,
     };
     Ok((geometry, sources))
 }

@@ -19,7 +19,7 @@ pub(super) struct ChosenClips {
 
 /// The choices made so far, by the id of the clip set and the names that the settings give.
 static CHOSEN: Cache<(u64, Vec<String>), ChosenClips> = Cache::sized("motion clips", |chosen| {
-    let moves = &chosen.clips.moves;
+    let moves = &chosen.clips.clips;
     moves.iter().map(|motion| motion.clip.bytes()).sum()
 });
 
@@ -63,7 +63,10 @@ impl ChosenClips {
         }
 
         Ok(Self {
-            clips: MotionClips { metrics, moves },
+            clips: MotionClips {
+                metrics,
+                clips: moves,
+            },
             refusals,
         })
     }

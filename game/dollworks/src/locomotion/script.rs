@@ -131,7 +131,7 @@ impl Locomotion {
 
     /// Whether the character is getting up: from a ragdoll's `get_up` until it stands.
     pub fn is_getting_up(&self) -> bool {
-        self.state.gait.is_rising()
+        self.state.gait.is_getting_up()
     }
 
     /// Whether all of its files have loaded, or been refused. It animates before that too.
@@ -306,8 +306,8 @@ impl Locomotion {
         }
 
         // The gait works in upright space: the model's units, with the floor at 0, Y up, Z ahead.
-        let upright_to_world =
-            math::world_transform(graph, host.root()) * math::inverse(&clips.metrics.upright);
+        let upright_to_world = math::world_transform(graph, host.root())
+            * math::inverse(&clips.metrics.model_to_upright);
         if dt > 0.0 {
             let feet = math::position(&upright_to_world);
             let height = clips.metrics.height * math::scale(&upright_to_world);

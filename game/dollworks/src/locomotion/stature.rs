@@ -36,8 +36,8 @@ pub(super) fn fit(
     // Only the game may move and rotate the character's own node.
     if model != character {
         fitted
-            .set_rotation(math::rotation(&metrics.upright))
-            .set_position(math::position(&metrics.upright) * scale);
+            .set_rotation(math::rotation(&metrics.model_to_upright))
+            .set_position(math::position(&metrics.model_to_upright) * scale);
     }
 
     // Setting an equal value would still cut the transform's link to the prefab.

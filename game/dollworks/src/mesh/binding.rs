@@ -66,7 +66,13 @@ impl BlendShapeRef {
 impl Binding {
     /// Adds nodes for the bones that the plan's items bring, unless an earlier plan has added them.
     /// Call it before [`Self::bind`].
-    pub fn keep_bones(&mut self, graph: &mut Graph, host: &Skeleton, plan: &MeshPlan, tag: &str) {
+    pub fn add_item_bones(
+        &mut self,
+        graph: &mut Graph,
+        host: &Skeleton,
+        plan: &MeshPlan,
+        tag: &str,
+    ) {
         for chains in &plan.chains {
             let needs_nodes = chains
                 .first_id()
@@ -83,7 +89,7 @@ impl Binding {
         }
     }
 
-    /// Returns the node that [`Self::keep_bones`] added for the item bone with this id.
+    /// Returns the node that [`Self::add_item_bones`] added for the item bone with this id.
     pub fn kept_bone(&self, id: u32) -> Option<Handle<Node>> {
         self.item_bones.iter().find_map(|bones| bones.node(id))
     }
@@ -140,7 +146,7 @@ impl Binding {
         let item_bone = self
             .item_bones
             .iter()
-            .find_map(|bones| bones.follow(&host.rig, anchor));
+            .find_map(|bones| bones.node_and_inverse_bind(&host.rig, anchor));
         if let Some((node, inverse_bind)) = item_bone {
             bone = node;
             wanted.inverse_bind = Some(inverse_bind);
@@ -150,14 +156,14 @@ impl Binding {
             inverse_bind: Some(graph[bone].inv_bind_pose_transform()),
             ..wanted
         };
-        if wanted.is_like(&offered_by_bone) {
+        if wanted.approx_eq(&offered_by_bone) {
             return bone;
         }
 
         let existing = self
             .pivots
             .iter()
-            .find(|pivot| pivot.anchor.is_like(&wanted) && graph.is_valid_handle(pivot.node));
+            .find(|pivot| pivot.anchor.approx_eq(&wanted) && graph.is_valid_handle(pivot.node));
         if let Some(pivot) = existing {
             return pivot.node;
         }

@@ -73,7 +73,7 @@ impl BodyMesh {
             .map(Skin::bound);
         let plan = MeshPlan {
             render_mask,
-            ..MeshPlan::like(mesh, surfaces)
+            ..MeshPlan::from_mesh(mesh, surfaces)
         };
         Self { index, plan }
     }

@@ -14,7 +14,7 @@ pub(super) const WORN_TAG: &str = "dollworks:worn";
 /// Returns the centre and the radius, in world space, of a sphere that holds the body in any pose,
 /// along with the longest spring chain that it wears.
 pub(super) fn bounding_sphere(graph: &Graph, skeleton: &Skeleton) -> (Vec3, f32) {
-    let (world_centre, world_body_radius) = skeleton.world_reach(graph);
+    let (world_centre, world_body_radius) = skeleton.world_bounding_sphere(graph);
 
     let (_, model_body_radius) = skeleton.rig.reach();
     let model_body_radius = model_body_radius.max(f32::EPSILON);

@@ -167,7 +167,7 @@ impl Batch {
 
 /// Returns the index of the entry in a bone list that moves vertices as `anchor` does.
 fn find_or_add_anchor(anchors: &mut Vec<JointBinding>, anchor: &JointBinding) -> usize {
-    if let Some(index) = anchors.iter().position(|known| known.is_like(anchor)) {
+    if let Some(index) = anchors.iter().position(|known| known.approx_eq(anchor)) {
         return index;
     }
     anchors.push(*anchor);

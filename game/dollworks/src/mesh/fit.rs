@@ -125,7 +125,7 @@ fn visible_meshes(model_graph: &Graph, part: &Skeleton, fit: &Fit) -> Vec<MeshPl
             let node = &model_graph[handle];
             plans.push(MeshPlan {
                 material_names: import::material_names(node).map(String::from).collect(),
-                ..MeshPlan::like(node.as_mesh(), mesh.surfaces.clone())
+                ..MeshPlan::from_mesh(node.as_mesh(), mesh.surfaces.clone())
             });
         }
     }

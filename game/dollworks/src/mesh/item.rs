@@ -32,11 +32,11 @@ pub(crate) struct ItemSettings {
     /// Whether it may be tailored to the wearer's body.
     pub tailor: bool,
     /// The names of its materials that are bare skin.
-    pub skin: Vec<String>,
+    pub skin_materials: Vec<String>,
     /// Whether none of its meshes is skinned.
     pub is_rigid: bool,
     /// Its other nodes that go into the scene, such as lights and scripts.
-    pub live: Vec<LiveNode>,
+    pub live_nodes: Vec<LiveNode>,
     /// The settings of its spring bones.
     pub springs: Vec<Spring>,
     /// The name of the animation clip that moves the bones that it brings.
@@ -139,7 +139,8 @@ impl LoadedItem {
             &settings.springs,
             &settings.clip,
         );
-        plan::mark_skin(&mut meshes, &settings.skin).map_err(|reason| self.bad_setting(reason))?;
+        plan::mark_skin(&mut meshes, &settings.skin_materials)
+            .map_err(|reason| self.bad_setting(reason))?;
         let (hides, hides_error) = cover::named(rig, &settings.hides);
         let can_be_tailored = settings.tailor && fit.is_skinned;
 
@@ -158,7 +159,7 @@ impl LoadedItem {
     }
 
     /// Returns where its bones go on a rig, or `None` if it does not fit that rig.
-    pub fn placed(&self, rig: &Rig) -> Option<Arc<Fit>> {
+    pub fn bone_fit(&self, rig: &Rig) -> Option<Arc<Fit>> {
         self.fit(rig).ok().map(|fitted| fitted.fit.clone())
     }
 

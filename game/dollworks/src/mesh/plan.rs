@@ -78,7 +78,7 @@ impl MeshPlan {
 
     /// Plans a mesh with the settings and materials of `mesh`, and the geometry and bones of
     /// `surfaces`.
-    pub fn like(mesh: &Mesh, surfaces: impl IntoIterator<Item = SkinnedSurface>) -> Self {
+    pub fn from_mesh(mesh: &Mesh, surfaces: impl IntoIterator<Item = SkinnedSurface>) -> Self {
         let surfaces = mesh.surfaces().iter().zip(surfaces);
         Self {
             name: mesh.name_owned(),

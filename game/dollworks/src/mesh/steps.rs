@@ -47,7 +47,7 @@ pub(crate) struct LookMeshes {
     /// The meshes to add to the scene.
     pub meshes: Vec<MeshPlan>,
     /// The body's original meshes that must be hidden, as indices into the rig's bones.
-    pub replaced: Vec<usize>,
+    pub hidden_body_meshes: Vec<usize>,
     /// What could not be done. The look is shown without it.
     pub problems: Vec<Problem>,
     /// The memory that the meshes and the atlas take.
@@ -218,7 +218,7 @@ pub(super) fn build_look(
     LookMeshes {
         bytes,
         meshes,
-        replaced,
+        hidden_body_meshes: replaced,
         problems,
         _atlas: atlas,
     }

@@ -29,7 +29,7 @@ pub(crate) struct UnwornItem {
     /// The rig of the item's model.
     pub rig: Arc<Rig>,
     /// The transform from the item's model space to the space of `meshes`.
-    pub placement: Mat4,
+    pub model_to_mesh: Mat4,
     /// The centre of its bounding box, in the item's model space.
     pub(super) model_centre: Vec3,
     /// Whether it is a garment that has been flattened and laid on its back.
@@ -39,7 +39,7 @@ pub(crate) struct UnwornItem {
     /// The part of the body that `bone` is on.
     pub(super) role: Option<Role>,
     /// The bone with the most skin weight, as an index into the bones of `rig`.
-    pub bone: usize,
+    pub main_bone: usize,
 }
 
 /// Unworn items, by their file, their paint, and whether they may lie flat.
@@ -59,7 +59,8 @@ impl UnwornItem {
         let (mut meshes, fit) = fit::plan_with(&item.model, &settings.name, |rig| {
             Fit::alone(rig, &settings.name, &settings.fit.meshes).map(Arc::new)
         })?;
-        plan::mark_skin(&mut meshes, &settings.skin).map_err(|reason| item.bad_setting(reason))?;
+        plan::mark_skin(&mut meshes, &settings.skin_materials)
+            .map_err(|reason| item.bad_setting(reason))?;
         item.paint
             .check()
             .map_err(|reason| item.bad_setting(reason))?;
@@ -122,12 +123,12 @@ impl UnwornItem {
         Ok(Self {
             meshes,
             rig: rig.clone(),
-            placement,
+            model_to_mesh: placement,
             model_centre,
             is_flat,
             is_skinned: fit.is_skinned,
             role,
-            bone,
+            main_bone: bone,
         })
     }
 
@@ -172,7 +173,7 @@ fn bake_bind_pose(
     bone_weights: &mut [f32],
 ) -> Geometry {
     let mut geometry = Geometry {
-        shapes: None,
+        morph_targets: None,
         ..Geometry::read(data)
     };
     let palette: Vec<_> = anchors.iter().map(|anchor| anchor.matrix(rig)).collect();

@@ -59,7 +59,7 @@ impl Worn {
         let mut worn = Self::default();
         // The items' bones come first, since the bounding sphere must hold them too.
         for plan in plans {
-            worn.binding.keep_bones(graph, host, plan, WORN_TAG);
+            worn.binding.add_item_bones(graph, host, plan, WORN_TAG);
         }
         let (centre, radius) = bounding_sphere(graph, host);
 

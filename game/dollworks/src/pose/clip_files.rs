@@ -67,7 +67,7 @@ impl ClipFiles {
         let is_whole = self
             .clip_set
             .as_ref()
-            .is_none_or(|clip_set| clip_set.host.is_whole(graph));
+            .is_none_or(|clip_set| clip_set.host.is_intact_or_packed(graph));
         if self.body.is_some() && is_whole && !nodes::is_replaced(graph, self.body) {
             return false;
         }

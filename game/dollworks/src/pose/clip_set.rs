@@ -189,7 +189,7 @@ impl ClipSet {
     }
 
     /// Whether any clip rotates a bone. The library's clips do not count.
-    pub fn turns(&self, bone: usize) -> bool {
+    pub fn rotates_bone(&self, bone: usize) -> bool {
         self.sources
             .iter()
             .flat_map(ClipSource::named_clips)

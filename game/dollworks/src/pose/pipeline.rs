@@ -258,7 +258,7 @@ impl Pipeline {
     /// What the animation LOD needs to know in order to choose for it.
     pub(super) fn lod_candidate(&self) -> LodCandidate {
         LodCandidate {
-            body: self.skeleton().body(),
+            body: self.skeleton().body_sphere(),
             ticks_waited: self.lod.ticks_missed.saturating_add(1),
             has_other_writer: self.lod.has_other_writer,
             is_packed: self.lod.packed_source.is_some(),
@@ -329,7 +329,7 @@ impl Pipeline {
     fn update_packing(&mut self, tick: &mut Tick, can_pack: bool) -> bool {
         if self.lod.packed_source.is_some() {
             // Other code may have unpacked it, in which case its nodes are back in the graph.
-            return can_pack && !tick.graph.is_valid_handle(self.skeleton().middle());
+            return can_pack && !tick.graph.is_valid_handle(self.skeleton().centre_node());
         }
         self.lod.ticks_unpacked = self.lod.ticks_unpacked.saturating_add(1);
         if can_pack

@@ -153,7 +153,7 @@ fn resampled_tracks(plan: &RetargetPlan, sampler: &ClipSampler) -> Vec<(usize, T
         };
         for &channel in channels {
             // A channel that the clip does not affect gets no track, and so is left to other clips.
-            let causes = plan.causes(bone, follow.source, channel);
+            let causes = plan.contributing_channels(bone, follow.source, channel);
             let is_keyed = causes.iter().any(|&(source_bone, source_channel)| {
                 let binding = baking::binding_of(source_channel);
                 sampler.track(source_bone, &binding).is_some()

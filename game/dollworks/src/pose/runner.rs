@@ -282,7 +282,9 @@ fn running_skeleton(graph: &Graph, character: Handle<Node>) -> Option<Skeleton> 
             pipeline_on(node).filter(|pipeline| pipeline.character() == character)
         {
             let skeleton = pipeline.skeleton();
-            return skeleton.is_whole(graph).then(|| skeleton.clone());
+            return skeleton
+                .is_intact_or_packed(graph)
+                .then(|| skeleton.clone());
         }
         if !nodes::is_attached(node) {
             queue.extend(node.children());

@@ -90,7 +90,7 @@ impl MortalBody {
     /// Stores the skeleton, and restarts the velocity tracker on it.
     pub fn set_skeleton(&mut self, skeleton: Option<Skeleton>) {
         self.tracker = match &skeleton {
-            Some(skeleton) => VelocityTracker::new(skeleton.middle(), skeleton.root()),
+            Some(skeleton) => VelocityTracker::new(skeleton.centre_node(), skeleton.root()),
             None => VelocityTracker::new(self.character, self.character),
         };
         self.skeleton = skeleton;
@@ -100,7 +100,9 @@ impl MortalBody {
     /// model has been replaced.
     pub fn current_skeleton(&self, graph: &Graph) -> Result<Skeleton, Problem> {
         match &self.skeleton {
-            Some(known) if known.is_whole(graph) && !nodes::is_replaced(graph, known.root()) => {
+            Some(known)
+                if known.is_intact_or_packed(graph) && !nodes::is_replaced(graph, known.root()) =>
+            {
                 Ok(known.clone())
             }
             _ => Skeleton::of_host(graph, self.character),
@@ -211,7 +213,7 @@ impl Context<'_, '_> {
         self.open_bones();
         self.set_pose(Some(PhysicsInput::Limp(targets)), &[]);
         if let Some(skeleton) = &self.body.skeleton {
-            self.body.bounds.follow(self.tick.graph, skeleton);
+            self.body.bounds.refresh_if_moved(self.tick.graph, skeleton);
         }
     }
 

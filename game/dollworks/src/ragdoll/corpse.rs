@@ -181,7 +181,7 @@ impl Corpse {
         if shared.falls.is_empty() && needs_no_upkeep {
             return CorpseStep::Lies;
         }
-        let (centre, radius) = skeleton.world_reach(graph);
+        let (centre, radius) = skeleton.world_bounding_sphere(graph);
         let near = shared.falls.near(*character, centre, radius);
         if near.is_empty() && needs_no_upkeep {
             return CorpseStep::Lies;
@@ -222,7 +222,7 @@ impl Corpse {
                     &context.settings.body_settings(),
                 )
             });
-            obstacle.let_through(graph, falls.iter().copied());
+            obstacle.ignore_initial_overlaps(graph, falls.iter().copied());
         }
         CorpseStep::Lies
     }
@@ -259,7 +259,7 @@ impl Corpse {
         let skeleton = context.body.skeleton.as_ref()?;
         let plan = context.body.plan.as_ref()?;
         let ground_under = |pose| {
-            PhysicalRig::new(plan.clone(), pose, context.settings.body_settings()).ground(graph)
+            PhysicalRig::new(plan.clone(), pose, context.settings.body_settings()).body_under(graph)
         };
         match &mut self.support {
             Support::Riding(ride) => ride.follow(graph, skeleton, plan),
@@ -294,7 +294,7 @@ impl Corpse {
             return;
         };
         let Tick { graph, shared, .. } = context.tick;
-        let is_packed = !graph.is_valid_handle(skeleton.middle());
+        let is_packed = !graph.is_valid_handle(skeleton.centre_node());
         if is_packed {
             let is_solid = self
                 .resting_place
@@ -302,7 +302,7 @@ impl Corpse {
                 .is_some_and(|place| place.obstacle.is_some());
             self.packed = (!is_solid).then(|| PackedNodes {
                 root: skeleton.root(),
-                bone: skeleton.middle(),
+                bone: skeleton.centre_node(),
             });
             return;
         }

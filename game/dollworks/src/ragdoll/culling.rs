@@ -20,9 +20,9 @@ pub(super) struct MovingBounds {
 impl MovingBounds {
     /// Refreshes the bounds if the body has moved too far for the old ones. Call it after moving
     /// the bones.
-    pub fn follow(&mut self, graph: &mut Graph, skeleton: &Skeleton) {
+    pub fn refresh_if_moved(&mut self, graph: &mut Graph, skeleton: &Skeleton) {
         let model_to_world = math::world_transform(graph, skeleton.root());
-        let world_centre = math::position(&math::world_transform(graph, skeleton.middle()));
+        let world_centre = math::position(&math::world_transform(graph, skeleton.centre_node()));
         let drift = (world_centre - math::point(&model_to_world, self.local_centre)).norm();
         if drift >= self.max_drift && graph.is_valid_handle(skeleton.root()) {
             self.local_centre = math::point(&math::inverse(&model_to_world), world_centre);

@@ -89,7 +89,7 @@ impl Fall {
 
         context.body.set_skeleton(Some(skeleton));
         context.body.plan = Some(plan);
-        if let Some(targets) = rig.leave_level(context.tick.graph, is_from_life) {
+        if let Some(targets) = rig.depenetrate(context.tick.graph, is_from_life) {
             context.move_bones(targets);
         }
         let moves_with_ground = matches!(start, FallStart::FromRest);
@@ -116,13 +116,13 @@ impl Fall {
     pub fn advance(&mut self, context: &mut Context, step: f32) -> Option<RagdollChange> {
         if !self.rig.is_built() {
             self.ticks_waited += 1;
-            if let Some(targets) = self.rig.wait(context.tick.graph, step) {
+            if let Some(targets) = self.rig.ride_ground_unbuilt(context.tick.graph, step) {
                 context.move_bones(targets);
             }
             return None;
         }
 
-        let targets = self.rig.read(context.tick.graph, step);
+        let targets = self.rig.after_step(context.tick.graph, step);
         // The rigid bodies are gone, or the physics has given a position that is not finite.
         let is_broken = targets.is_none();
         if let Some(targets) = targets {
@@ -143,7 +143,7 @@ impl Fall {
                 }
                 Freeze::AfterDelay => seconds_since_push >= *settings.delay,
             };
-        if self.rig.dropped() > *settings.max_drop {
+        if self.rig.drop_height() > *settings.max_drop {
             return Some(RagdollChange::FellOutOfWorld);
         }
         is_over.then_some(RagdollChange::Froze)
@@ -178,7 +178,7 @@ impl Fall {
             .integration_parameters
             .dt
             .filter(|&step| step > 0.0);
-        self.rig.drive(
+        self.rig.before_step(
             context.tick.graph,
             fixed_step.unwrap_or(context.tick.dt).max(MIN_STEP_SECONDS),
         );
@@ -194,7 +194,7 @@ impl Fall {
                 character,
                 kind,
                 self.rig.capsules(),
-                self.rig.speed() * WARNING_SECONDS,
+                self.rig.max_limb_speed() * WARNING_SECONDS,
             );
         }
         Ok(())

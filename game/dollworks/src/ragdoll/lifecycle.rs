@@ -119,7 +119,7 @@ impl<'a, 't> Lifecycle<'a, 't> {
             self.context
                 .saved
                 .suspended
-                .adopt(graph, character, &settings.switch_off);
+                .remap_to_copy(graph, character, &settings.switch_off);
         }
         match saved_state {
             RagdollState::Falling | RagdollState::Frozen => {
@@ -332,7 +332,7 @@ impl Lifecycle<'_, '_> {
         let strengths = self.muscle_strengths();
         self.begin_fall(FallStart::FromLife { buckles: false })?;
         if let Phase::Falling(fall) = self.phase {
-            fall.rig_mut().follow(
+            fall.rig_mut().follow_clip(
                 guide,
                 clip_seconds,
                 strengths,
@@ -404,8 +404,12 @@ impl Lifecycle<'_, '_> {
             let strengths = self.muscle_strengths();
             let random = &mut self.context.random();
             if let Phase::Falling(fall) = self.phase {
-                fall.rig_mut()
-                    .react(cause, strengths, *self.context.settings.muscle_time, random);
+                fall.rig_mut().start_reflex(
+                    cause,
+                    strengths,
+                    *self.context.settings.muscle_time,
+                    random,
+                );
             }
         }
         Ok(())
@@ -504,7 +508,7 @@ impl Lifecycle<'_, '_> {
         let Phase::Falling(fall) = self.phase else {
             return;
         };
-        let ground = fall.rig().ground(self.context.tick.graph);
+        let ground = fall.rig().body_under(self.context.tick.graph);
         self.stop_moving();
         if let Some(skeleton) = &self.context.body.skeleton {
             self.enter(Phase::Frozen(Corpse::on_ground(
@@ -522,7 +526,7 @@ impl Lifecycle<'_, '_> {
         let Phase::Falling(fall) = self.phase else {
             return;
         };
-        let collapse = fall.rig().slump(self.context.tick.graph);
+        let collapse = fall.rig().plan_collapse(self.context.tick.graph);
         self.freeze(RagdollChange::Froze);
         self.enter(Phase::Frozen(
             collapse.map_or_else(Corpse::afloat, Corpse::collapsing),
@@ -543,7 +547,7 @@ impl Lifecycle<'_, '_> {
         self.stop_moving();
 
         let pose = skeleton.world_pose(self.context.tick.graph);
-        let has_same_build = posture.fits(&plan, &pose);
+        let has_same_build = posture.has_same_build(&plan, &pose);
         let targets = posture.targets(&skeleton.rig, &plan, pose);
         self.context.body.set_skeleton(Some(skeleton));
         self.context.body.plan = Some(plan);

@@ -86,7 +86,7 @@ impl Posture {
 
     /// Whether it was taken from a body of the same build as this one. Any other would lie in the
     /// ground or above it.
-    pub(crate) fn fits(&self, plan: &RagdollPlan, pose: &[Mat4]) -> bool {
+    pub(crate) fn has_same_build(&self, plan: &RagdollPlan, pose: &[Mat4]) -> bool {
         (mean_limb_length(plan, pose) / self.size - 1.0).abs() < SAME_BUILD_TOLERANCE
     }
 
@@ -100,7 +100,7 @@ impl Posture {
     ) -> Vec<Option<Mat4>> {
         // Passive bones are copied only between bodies of the same build. They come first, since
         // they move the joints of the limbs below them.
-        let passive = if self.fits(plan, &pose) {
+        let passive = if self.has_same_build(plan, &pose) {
             passive_bones(rig, plan)
         } else {
             Vec::new()
@@ -161,13 +161,13 @@ impl Posture {
             let rotation = if let Some(saved_frame) = saved_frame {
                 saved_frame * inverse_frame
             } else if let Some(parent) = limb.parent {
-                limbs.states[parent].turn
+                limbs.states[parent].rotation
             } else if let Some((_, first_frame)) = self.limbs.first() {
                 unpack(*first_frame) * inverse_frame
             } else {
                 Quat::identity()
             };
-            limbs.states[index].turn = rotation;
+            limbs.states[index].rotation = rotation;
         }
     }
 }

@@ -88,7 +88,7 @@ impl Shapes {
             return None;
         }
 
-        let (centre, radius) = skeleton.world_reach(graph);
+        let (centre, radius) = skeleton.world_bounding_sphere(graph);
         let distance_to_nearest = (centre - origin).dot(&direction).clamp(0.0, max_distance);
         let nearest_on_ray = origin + direction * distance_to_nearest;
         if (nearest_on_ray - centre).norm() > BROADPHASE_RADII * radius {
@@ -135,7 +135,7 @@ impl Shapes {
         let rig = &self.skeleton.rig;
         let hips = &self.plan.limbs[0];
         let stance = rig.humanoid.stance(rig).unwrap_or_default();
-        let bind_to_world = pose[hips.bone] * hips.to_bone;
+        let bind_to_world = pose[hips.bone] * hips.inverse_bind;
         [Vec3::y(), Vec3::z()].map(|axis| bind_to_world.transform_vector(&(stance * axis)))
     }
 }
@@ -144,7 +144,7 @@ impl Shapes {
 /// limit of its swing. Spokes to the joint are part of the same polyline.
 fn swing_outline(limb: &PlannedLimb, parent: &PlannedLimb, pose: &[Mat4]) -> Vec<Vec3> {
     // The range of a joint is fixed to the parent.
-    let bind_to_world = pose[parent.bone] * parent.to_bone;
+    let bind_to_world = pose[parent.bone] * parent.inverse_bind;
     let joint = math::position(&pose[limb.bone]);
 
     let mut outline = Vec::new();

@@ -145,7 +145,12 @@ impl Suspended {
 
     /// In a copy of a character, replaces the handles of the original's nodes with those of the
     /// copy's. `extra_nodes` is as for [`Self::switch_off`].
-    pub fn adopt(&mut self, graph: &Graph, character: Handle<Node>, extra_nodes: &[Handle<Node>]) {
+    pub fn remap_to_copy(
+        &mut self,
+        graph: &Graph,
+        character: Handle<Node>,
+        extra_nodes: &[Handle<Node>],
+    ) {
         let mut candidates = character_nodes(graph, character);
         if let Some(body) = parent_capsule_body(graph, character) {
             candidates.extend(colliders(graph, body));

@@ -66,14 +66,14 @@ impl PartBounds {
 
     /// Moves the bounds of each mesh that the host has moved too far from. Call it on each tick.
     pub fn follow(&mut self, graph: &mut Graph) {
-        let (centre, host_radius) = self.host.world_reach(graph);
+        let (centre, host_radius) = self.host.world_bounding_sphere(graph);
         let radius = host_radius * self.radius_factor;
         let world_sphere = Mat4::new_scaling(radius).append_translation(&centre);
 
         // The engine extends the bounds to the bones' global positions, which are a tick old. After
         // a teleport that makes the bounds too large, so they are set again in the next tick.
         let has_teleported = graph
-            .try_get_node(self.host.middle())
+            .try_get_node(self.host.centre_node())
             .is_ok_and(|bone| (bone.global_position() - centre).norm() > radius);
 
         for mesh in &mut self.meshes {

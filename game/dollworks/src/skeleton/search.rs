@@ -185,14 +185,14 @@ impl Skeleton {
     }
 
     /// The node at the centre of the body's bounding sphere. For a humanoid, that is the hips.
-    pub(crate) fn middle(&self) -> Handle<Node> {
+    pub(crate) fn centre_node(&self) -> Handle<Node> {
         let (centre_bone, _) = self.rig.reach();
         self.nodes[centre_bone]
     }
 
     /// The node that holds the body's nodes while they are packed. `None` if they are not.
     pub(crate) fn packed<'a>(&self, graph: &'a Graph) -> Option<&'a Packed> {
-        if graph.is_valid_handle(self.middle()) {
+        if graph.is_valid_handle(self.centre_node()) {
             return None;
         }
         // A model that is only stowed has no pose, and does not count.
@@ -201,7 +201,7 @@ impl Skeleton {
     }
 
     /// Whether it still has all of its nodes, in the scene or packed.
-    pub(crate) fn is_whole(&self, graph: &Graph) -> bool {
+    pub(crate) fn is_intact_or_packed(&self, graph: &Graph) -> bool {
         self.packed(graph).is_some() || self.is_intact(graph)
     }
 
@@ -217,12 +217,12 @@ impl Skeleton {
             .chain(self.rig.meshes())
             .filter(|&bone| bone != 0)
             .map(|bone| self.nodes[bone])
-            .chain([self.middle()]);
+            .chain([self.centre_node()]);
         packed::pack(graph, &self.nodes, required_nodes);
     }
 
     /// The body's bounding sphere in the bind pose, by which the animation LOD measures it.
-    pub(crate) fn body(&self) -> BodySphere {
+    pub(crate) fn body_sphere(&self) -> BodySphere {
         let (centre_bone, radius) = self.rig.reach();
         BodySphere {
             root: self.root(),
@@ -254,7 +254,7 @@ impl Skeleton {
     }
 
     /// The centre and radius, in the world, of a sphere that holds the dressed body in any pose.
-    pub(crate) fn world_reach(&self, graph: &Graph) -> (Vec3, f32) {
+    pub(crate) fn world_bounding_sphere(&self, graph: &Graph) -> (Vec3, f32) {
         /// The factor on the radius, since the rig measures only the bare body.
         const ROOM_FOR_CLOTHES: f32 = 1.2;
 
@@ -264,7 +264,7 @@ impl Skeleton {
                 math::world_transform(graph, self.root())
                     * simd::matrix(packed.drawing.bones()[centre_bone])
             }
-            None => math::world_transform(graph, self.middle()),
+            None => math::world_transform(graph, self.centre_node()),
         };
         let scale = math::scale(&centre_to_world) / math::scale(&self.rig.bones[centre_bone].bind);
         (

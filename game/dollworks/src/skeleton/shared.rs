@@ -297,9 +297,9 @@ impl PartState {
         for &mesh in &self.meshes {
             let plan = MeshPlan {
                 chains: vec![chains.clone()],
-                ..MeshPlan::like(graph[mesh].as_mesh(), &mut remaining_surfaces)
+                ..MeshPlan::from_mesh(graph[mesh].as_mesh(), &mut remaining_surfaces)
             };
-            self.binding.keep_bones(graph, host, &plan, &tag);
+            self.binding.add_item_bones(graph, host, &plan, &tag);
             self.binding.bind(graph, host, mesh, &plan, &tag);
         }
     }

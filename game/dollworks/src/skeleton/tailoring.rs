@@ -73,7 +73,7 @@ impl Tailoring {
         let shape = self
             .host
             .body_shape(graph)
-            .map(BodyShape::build)
+            .map(BodyShape::without_height_and_tone)
             .unwrap_or_default();
 
         if self.job.as_ref().is_none_or(|job| job.shape != shape) {

@@ -136,7 +136,11 @@ impl ItemBones {
 
     /// The node of the kept bone that `binding` names, and the inverse bind matrix to use with it.
     /// `None` if the item has no such bone.
-    pub fn follow(&self, host: &Rig, binding: &JointBinding) -> Option<(Handle<Node>, Mat4)> {
+    pub fn node_and_inverse_bind(
+        &self,
+        host: &Rig,
+        binding: &JointBinding,
+    ) -> Option<(Handle<Node>, Mat4)> {
         let index = self.index_of(binding.item_bone)?;
         Some((self.nodes[index], self.inverse_bind(host, index, binding)))
     }

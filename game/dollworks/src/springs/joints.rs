@@ -100,7 +100,7 @@ impl SwingingJoints {
     }
 
     /// Puts the joints back in their rest pose.
-    pub fn put_back(&self, graph: &mut Graph) {
+    pub fn reset_to_rest(&self, graph: &mut Graph) {
         for (joint, &node) in self.swing.plan().joints.iter().zip(&self.joint_nodes) {
             if let Ok(node) = graph.try_get_node_mut(node) {
                 transforms::apply(&joint.rest, node.local_transform_mut());

@@ -24,7 +24,7 @@ pub(super) fn of_body(
     let animated_bones: Vec<_> = host
         .rig
         .joints()
-        .filter(|&bone| clips.turns(bone))
+        .filter(|&bone| clips.rotates_bone(bone))
         .collect();
     with_vrm(graph, host, |vrm| {
         dollworks_core::springs::of_body(&host.rig, vrm, &animated_bones, settings)

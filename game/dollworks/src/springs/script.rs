@@ -182,7 +182,7 @@ impl Springs {
                 return;
             }
             if let Some(joints) = &state.joints {
-                joints.put_back(graph);
+                joints.reset_to_rest(graph);
             }
             if is_replaced {
                 state.joints = None;
@@ -296,7 +296,7 @@ impl Springs {
 
 /// Whether a living character is too small or unseen to swing, or has not been posed in this tick.
 fn waits_for_lod(tick: &Tick, host: &Skeleton) -> bool {
-    let interval = tick.shared.lod.interval(tick.graph, &host.body());
+    let interval = tick.shared.lod.interval(tick.graph, &host.body_sphere());
     interval.is_none_or(|interval| interval > MAX_LOD_INTERVAL_TICKS)
         || runner::was_behind(tick.graph, host, tick.shared.tick)
 }
@@ -336,7 +336,7 @@ impl SpringState {
         // preset.
         self.list.clear();
         for joint in plan.moving(&all_chains) {
-            let node = nodes[joint.place];
+            let node = nodes[joint.index];
             let parent = graph[node].parent();
             let is_parents_chain = |chain: &&mut Chain| {
                 chain.preset == joint.preset && chain.bones.iter().any(|&(bone, _)| bone == parent)
@@ -390,7 +390,7 @@ impl ScriptTrait for Springs {
 
     fn on_deinit(&mut self, ctx: &mut ScriptDeinitContext) -> GameResult {
         if let Some(joints) = self.state.joints.take() {
-            joints.put_back(&mut ctx.scene.graph);
+            joints.reset_to_rest(&mut ctx.scene.graph);
         }
         Ok(())
     }

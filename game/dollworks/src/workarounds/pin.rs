@@ -60,7 +60,7 @@ impl Pin {
 
     /// Teleports the body to a world pose, unless the engine would misread its rotation. Returns
     /// whether it did.
-    pub fn place(&mut self, graph: &mut Graph, pose: Isometry3<f32>) -> bool {
+    pub fn try_teleport(&mut self, graph: &mut Graph, pose: Isometry3<f32>) -> bool {
         let as_engine_reads_it = Quat::from_matrix_eps(
             pose.rotation.to_rotation_matrix().matrix(),
             f32::EPSILON,

@@ -67,7 +67,7 @@ pub fn place_on_floor(metrics: &HumanoidMetrics, clip: &mut BakedClip, is_retarg
     clip.is_on_floor = false;
     for fraction in [0.0, 0.5, 1.0] {
         clip.pose(fraction * clip.length(), &mut pose.locals);
-        if metrics.soles(&pose) > -RIDER_DEPTH * metrics.leg {
+        if metrics.sole_height(&pose) > -RIDER_DEPTH * metrics.leg_length {
             clip.is_on_floor = true;
             break;
         }
@@ -80,7 +80,7 @@ pub fn fit(metrics: &HumanoidMetrics, clip: &mut BakedClip) {
     let animated_arms: Vec<&Arm> = body
         .arms
         .iter()
-        .filter(|arm| clip.turns(arm.upper_arm))
+        .filter(|arm| clip.keys_rotation(arm.upper_arm))
         .collect();
     let is_on_floor = clip.is_on_floor;
 
@@ -135,7 +135,7 @@ impl BodyVolume {
         let trunk = skin.of_body_parts(&trunk_parts);
 
         let bottom =
-            bind_position(metrics, metrics.legs[0].thigh).y - DEPTH_BELOW_HIPS * metrics.leg;
+            bind_position(metrics, metrics.legs[0].thigh).y - DEPTH_BELOW_HIPS * metrics.leg_length;
         // The armpit is taken to be one arm's thickness below the shoulder joint.
         let armpit = arms.first().map_or(bottom, |arm| {
             bind_position(metrics, arm.upper_arm).y - 2.0 * arm.forearm_radius
@@ -320,7 +320,7 @@ impl Arm {
 
         let skin_end = |bone: usize| {
             rig.skin_end(bone)
-                .map(|end| math::point(&metrics.upright, end))
+                .map(|end| math::point(&metrics.model_to_upright, end))
         };
         let shoulder = bind_position(metrics, upper_arm);
         let elbow = bind_position(metrics, forearm);
@@ -380,7 +380,7 @@ impl BindSkin {
         let rig = &metrics.rig;
         let mut vertices = rig.bind_vertices();
         for (_, position) in &mut vertices {
-            *position = math::point(&metrics.upright, *position);
+            *position = math::point(&metrics.model_to_upright, *position);
         }
 
         let body_part = |bone: usize| {

@@ -147,7 +147,7 @@ impl BakedClip {
     }
 
     /// Whether it keys the rotation of `bone`.
-    pub fn turns(&self, bone: usize) -> bool {
+    pub fn keys_rotation(&self, bone: usize) -> bool {
         self.columns.contains(&(bone, Channel::Rotation))
     }
 

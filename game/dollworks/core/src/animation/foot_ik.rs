@@ -81,10 +81,10 @@ pub struct FootIkInput {
     /// How far the feet are moved to `ankles`, from 0 to 1.
     pub guidance: f32,
     /// The weight of foot locking, from 0 to 1: how much of the pose is standing or stepping.
-    pub hold: f32,
+    pub lock_weight: f32,
     /// The weight of keeping the feet on or above the ground, from 0 to 1. It is 0 in the air, and
     /// for a clip that does not play on the floor.
-    pub above: f32,
+    pub ground_weight: f32,
     /// Whether the character stands still, and so has no steps that would bring a foot back.
     pub is_standing: bool,
     /// The rate of the gaits, in cycles of two steps per second.
@@ -99,9 +99,9 @@ pub struct FootIkInput {
 impl FootIkInput {
     /// Weakens foot IK for a clip that is blended over the gaits with this `weight`.
     pub fn weaken_for(&mut self, clip: &BakedClip, weight: f32) {
-        self.hold *= 1.0 - weight;
+        self.lock_weight *= 1.0 - weight;
         if !clip.is_on_floor {
-            self.above *= 1.0 - weight;
+            self.ground_weight *= 1.0 - weight;
         }
     }
 }
@@ -191,10 +191,10 @@ impl State {
 
         // Ground that is lower than the character's floor allows that much more of a crouch.
         let lowest_ground = self.feet[0].ground_height.min(self.feet[1].ground_height);
-        let ground_depth = -lowest_ground * input.above;
-        let max_crouch = MAX_CROUCH * metrics.leg + ground_depth.max(0.0);
+        let ground_depth = -lowest_ground * input.ground_weight;
+        let max_crouch = MAX_CROUCH * metrics.leg_length + ground_depth.max(0.0);
 
-        let needed = shortfall.min(max_crouch) * input.hold;
+        let needed = shortfall.min(max_crouch) * input.lock_weight;
         let recovering = self.crouch * (1.0 - math::ease(CROUCH_RECOVERY_RATE, input.dt));
         self.crouch = needed.max(recovering);
 
@@ -267,8 +267,9 @@ impl FootIk {
         state.lower_hips(metrics, input, &targets, pose);
         for (leg, target) in metrics.legs.iter().zip(targets) {
             // A foot that is still out of reach leaves the ground, and so does not slide over it.
-            let lift = vertical_shortfall(pose, leg, target.ankle).min(MAX_CROUCH * metrics.leg);
-            let ankle = target.ankle + Vec3::y() * lift * input.hold;
+            let lift =
+                vertical_shortfall(pose, leg, target.ankle).min(MAX_CROUCH * metrics.leg_length);
+            let ankle = target.ankle + Vec3::y() * lift * input.lock_weight;
             solve_leg(pose, leg, ankle, target.rotation);
         }
     }
@@ -325,7 +326,7 @@ impl FootPlacer<'_> {
         // Start from the animated foot, moved to where the gaits want its ankle.
         let animated = pose.world(leg.foot);
         let animated_ankle = math::position(&animated);
-        let guide = (input.ankles[side] - animated_ankle) * input.guidance * input.hold;
+        let guide = (input.ankles[side] - animated_ankle) * input.guidance * input.lock_weight;
         let ankle = animated_ankle + guide;
         let mut sole: Vec<Vec3> = leg
             .sole
@@ -334,7 +335,7 @@ impl FootPlacer<'_> {
             .collect();
 
         // Choose how high above the ground the sole goes. That also says how firmly it is locked.
-        let step_air = foot.advance_corrective_step(metrics.leg, input.dt);
+        let step_air = foot.advance_corrective_step(metrics.leg_length, input.dt);
         let air = input.air[side].max(step_air);
         let sole_height = self.wanted_sole_height(&sole, air);
         let lock_weight = self.update_lock(foot, sole_height);
@@ -358,7 +359,7 @@ impl FootPlacer<'_> {
         let slope = math::arc(Vec3::y(), ground.normal)
             .scaled_axis()
             .cap_magnitude(MAX_TILT_RADIANS);
-        let tilt = Quat::new(slope * (1.0 - air) * input.hold);
+        let tilt = Quat::new(slope * (1.0 - air) * input.lock_weight);
         let rotation = tilt * Quat::new(Vec3::y() * foot.twist);
         for point in &mut sole {
             *point = ankle + rotation * (*point - ankle);
@@ -376,9 +377,9 @@ impl FootPlacer<'_> {
             let slip = sole[contact] + foot.offset - math::point(&self.ground_motion, previous);
             foot.offset -= Vec3::new(slip.x, 0.0, slip.z) * lock_weight;
         }
-        foot.offset = (foot.offset * kept_fraction).cap_magnitude(MAX_OFFSET * metrics.leg);
+        foot.offset = (foot.offset * kept_fraction).cap_magnitude(MAX_OFFSET * metrics.leg_length);
 
-        let shift = foot.offset + Vec3::y() * (sole_height - contact_height) * input.above;
+        let shift = foot.offset + Vec3::y() * (sole_height - contact_height) * input.ground_weight;
         for point in &mut sole {
             *point += shift;
         }
@@ -393,7 +394,7 @@ impl FootPlacer<'_> {
 
     /// The least height of a sole in mid-swing, in the model's units.
     fn clearance(&self) -> f32 {
-        (SWING_CLEARANCE * self.metrics.height).min(MAX_SWING_CLEARANCE * self.metrics.leg)
+        (SWING_CLEARANCE * self.metrics.height).min(MAX_SWING_CLEARANCE * self.metrics.leg_length)
     }
 
     /// Turns a fraction of the body's height into the model's units. Where short legs limit the
@@ -408,7 +409,7 @@ impl FootPlacer<'_> {
         let lowest = sole.iter().map(|point| point.y).fold(f32::MAX, f32::min);
         let animated_height = lowest.max(0.0);
         let gait_height = air * lowest.max(self.clearance());
-        animated_height + (gait_height - animated_height) * self.input.hold
+        animated_height + (gait_height - animated_height) * self.input.lock_weight
     }
 
     /// Records how firmly a sole at this height is locked, and returns the weight for this tick.
@@ -421,7 +422,7 @@ impl FootPlacer<'_> {
         // The lock tightens a tick late, so that a foot is held where it lands, and not where it
         // last was in the air.
         let previous_weight = foot.lock_weight;
-        foot.lock_weight = self.input.hold * nearness;
+        foot.lock_weight = self.input.lock_weight * nearness;
         foot.lock_weight.min(previous_weight)
     }
 
@@ -442,11 +443,11 @@ impl FootPlacer<'_> {
 
     /// Casts a ray down through a point, from a step above the character's floor to a step below.
     fn ground_under(&self, point: Vec3) -> Option<Ground> {
-        if self.input.above == 0.0 {
+        if self.input.ground_weight == 0.0 {
             return None;
         }
 
-        let step_height = MAX_STEP_HEIGHT * self.metrics.leg;
+        let step_height = MAX_STEP_HEIGHT * self.metrics.leg_length;
         let [from, to] = [step_height, -step_height]
             .map(|y| math::point(&self.upright_to_world, Vec3::new(point.x, y, point.z)));
         let hit = (self.cast_ray)(from, math::direction(to - from)?, (to - from).norm())?;

@@ -101,7 +101,7 @@ impl Gait {
 
         let cycles = left.stances.len().min(right.stances.len());
         let stride = travel_per_sample * sample_count as f32 / cycles.max(1) as f32;
-        let goes_astray = stride < MIN_STRIDE * metrics.leg
+        let goes_astray = stride < MIN_STRIDE * metrics.leg_length
             || sideways_travel.abs() > MAX_SIDEWAYS_FRACTION * travel_per_sample;
         if cycles == 0 || (goes_astray && !is_trusted) {
             return Err("its feet take no steps that way");

@@ -73,7 +73,7 @@ impl Playback {
         pose.root = self
             .metrics
             .as_ref()
-            .map_or(Mat4::identity(), |metrics| metrics.upright);
+            .map_or(Mat4::identity(), |metrics| metrics.model_to_upright);
 
         self.blend_layers(&original.locals, pose);
         if let Some(lean) = self.lean
@@ -159,7 +159,7 @@ fn steady_rotation(
     let top_in_clip = match bones[top].parent {
         // Hips that the clip does not key count as in the bind pose, since a file may rest in any
         // pose.
-        Some(hips) if !layer.clip.turns(hips) => {
+        Some(hips) if !layer.clip.keys_rotation(hips) => {
             pose.root * bones[hips].bind * layer_pose.locals[top].matrix()
         }
         _ => layer_pose.world(top),

@@ -156,7 +156,7 @@ impl LocomotionState {
     }
 
     /// Whether the character is getting up from the ground.
-    pub fn is_rising(&self) -> bool {
+    pub fn is_getting_up(&self) -> bool {
         self.get_up.is_some()
     }
 
@@ -178,14 +178,18 @@ impl LocomotionState {
         self.push_air_layers(clips, &mut layers);
         let get_up_weight = self.advance_get_up(clips, dt, &mut layers);
 
-        foot_ik.hold = (1.0 - self.air_weight) * (1.0 - get_up_weight);
-        foot_ik.above = if self.flight.is_some() {
+        foot_ik.lock_weight = (1.0 - self.air_weight) * (1.0 - get_up_weight);
+        foot_ik.ground_weight = if self.flight.is_some() {
             1.0 - self.air_weight
         } else {
             1.0
         };
 
-        let aim_direction = if self.is_rising() { None } else { movement.aim };
+        let aim_direction = if self.is_getting_up() {
+            None
+        } else {
+            movement.aim
+        };
         self.advance_aim(aim_direction, dt);
         let aim = self.aim_layer(clips);
         let lean = aim.is_some().then(|| self.lean());
@@ -221,7 +225,7 @@ impl LocomotionState {
         dt: f32,
         layers: &mut Vec<Layer>,
     ) -> FootIkInput {
-        let leg_length = clips.metrics.leg;
+        let leg_length = clips.metrics.leg_length;
         let velocity = Vec3::new(movement.velocity.x, 0.0, movement.velocity.z);
         self.velocity_in_legs +=
             (velocity / leg_length - self.velocity_in_legs) * math::ease(VELOCITY_EASE_RATE, dt);
@@ -274,8 +278,8 @@ impl LocomotionState {
             air: feet.air_squared.map(|squared| squared.sqrt() * lift),
             ankles: feet.ankles,
             guidance: (FOOT_IK_SLOPE * gait_weight - (FOOT_IK_SLOPE - 1.0)).max(0.0),
-            hold: 1.0,
-            above: 1.0,
+            lock_weight: 1.0,
+            ground_weight: 1.0,
             is_standing,
             cadence,
             velocity: None,

@@ -36,11 +36,11 @@ pub struct HumanoidMetrics {
     /// Each bone's local pose as the file has it.
     rest: Vec<LocalPose>,
     /// The transform from model space to upright space.
-    pub upright: Mat4,
+    pub model_to_upright: Mat4,
     /// The body's height, from its soles to its highest point.
     pub height: f32,
     /// The length of a leg: the thigh and the shin together.
-    pub leg: f32,
+    pub leg_length: f32,
     /// How far above the floor the soles are in the bind pose. It is 0 for a model that stands on
     /// the floor, and negative for one that is sunk into it.
     pub hover: f32,
@@ -221,9 +221,9 @@ impl HumanoidMetrics {
         let mut metrics = Self {
             rig: rig.clone(),
             rest: rest(),
-            upright: rotation.to_homogeneous().append_translation(&-origin),
+            model_to_upright: rotation.to_homogeneous().append_translation(&-origin),
             height,
-            leg: legs[0].length(rig),
+            leg_length: legs[0].length(rig),
             hover,
             pelvis: rig
                 .above(head)
@@ -248,17 +248,17 @@ impl HumanoidMetrics {
             metrics.legs[side].sole = Markers::outermost(&metrics, &vertices, &sole_directions());
         }
 
-        (metrics.leg > 0.0 && height > 0.0).then_some(metrics)
+        (metrics.leg_length > 0.0 && height > 0.0).then_some(metrics)
     }
 
     /// A bone's transform in the bind pose, in upright space.
     pub fn bind(&self, bone: usize) -> Mat4 {
-        self.upright * self.rig.bones[bone].bind
+        self.model_to_upright * self.rig.bones[bone].bind
     }
 
     /// The pose that the file rests in, with a root that puts it in upright space.
     pub fn at_rest(&self) -> Pose {
-        Pose::new(self.rig.clone(), self.upright, self.rest.clone())
+        Pose::new(self.rig.clone(), self.model_to_upright, self.rest.clone())
     }
 
     /// The bones to move in order to move the whole body: the pelvis, and each foot that is not
@@ -293,7 +293,7 @@ impl HumanoidMetrics {
     }
 
     /// The height of the lowest point of either sole.
-    pub fn soles(&self, pose: &Pose) -> f32 {
+    pub fn sole_height(&self, pose: &Pose) -> f32 {
         Vector2::from(self.legs.each_ref().map(|leg| leg.sole.lowest(pose))).min()
     }
 }

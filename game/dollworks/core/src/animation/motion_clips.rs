@@ -27,7 +27,7 @@ pub struct MotionClips {
     /// The measures of that body.
     pub metrics: Arc<HumanoidMetrics>,
     /// One clip for each variant of [`Motion`], in their order.
-    pub moves: Vec<MotionClip>,
+    pub clips: Vec<MotionClip>,
 }
 
 /// A clip that [`prepare`] has made ready to play as one motion.
@@ -46,7 +46,7 @@ pub struct MotionClip {
 impl MotionClips {
     /// The clip for a motion.
     pub fn get(&self, motion: Motion) -> &MotionClip {
-        &self.moves[motion as usize]
+        &self.clips[motion as usize]
     }
 
     /// The name of the clip for a motion.
@@ -79,7 +79,7 @@ pub fn prepare(
 ) -> Result<MotionClip, &'static str> {
     let loops = clip.loops();
     let mut span = 0.0..clip.length();
-    let sole_heights = sample_clip(metrics, &clip, |pose| metrics.soles(pose));
+    let sole_heights = sample_clip(metrics, &clip, |pose| metrics.sole_height(pose));
     let hip_heights = sample_clip(metrics, &clip, |pose| metrics.hips(pose).y);
 
     let gait = match travel_direction(motion) {
@@ -125,7 +125,7 @@ fn travel_direction(motion: Motion) -> Option<Vec3> {
 fn apex_time(metrics: &HumanoidMetrics, sole_heights: &[Sample]) -> Option<f32> {
     let leaves_ground = sole_heights
         .iter()
-        .any(|sample| sample.value > MIN_JUMP_HEIGHT * metrics.leg);
+        .any(|sample| sample.value > MIN_JUMP_HEIGHT * metrics.leg_length);
     if !leaves_ground {
         return None;
     }
@@ -146,14 +146,16 @@ fn touchdown_time(
     let crouch_time = time_of_minimum(hip_heights, f32::MAX);
     sole_heights
         .iter()
-        .rfind(|sample| sample.time < crouch_time && sample.value > TOUCHDOWN_HEIGHT * metrics.leg)
+        .rfind(|sample| {
+            sample.time < crouch_time && sample.value > TOUCHDOWN_HEIGHT * metrics.leg_length
+        })
         .map_or(0.0, |sample| sample.time)
 }
 
 /// Keeps the hips near the origin and no higher than when standing. It is the game that lifts the
 /// character and carries it along, so a clip that did so too would double the motion.
 fn remove_flight_path(metrics: &HumanoidMetrics, clip: &mut BakedClip) {
-    let max_drift = MAX_HIP_DRIFT * metrics.leg;
+    let max_drift = MAX_HIP_DRIFT * metrics.leg_length;
     clip.rewrite(&metrics.at_rest(), |pose| {
         let hips = metrics.hips(pose);
         let limited = Vec3::new(

@@ -48,7 +48,7 @@ pub struct RetargetPlan<'a> {
     /// then says nothing of where its hips stand.
     pub is_posed: bool,
     /// The rotation from the source's model space to the host's.
-    pub turn: Quat,
+    pub rotation: Quat,
     /// The factor from distances in the source's model space to those in the host's.
     pub scale: f32,
     /// For each of the host's bones: the source bone that it follows, if any.
@@ -85,7 +85,7 @@ impl<'a> RetargetPlan<'a> {
         let rotation = if same_rig && source.skins.is_empty() {
             Quat::identity()
         } else {
-            alignment.turn
+            alignment.facing
         };
 
         // Only the bones of one and the same rig can be twins.
@@ -124,7 +124,7 @@ impl<'a> RetargetPlan<'a> {
             source,
             same_rig,
             is_posed: alignment.is_posed,
-            turn: rotation,
+            rotation: rotation,
             scale,
             follows,
             twins,
@@ -151,7 +151,7 @@ impl<'a> RetargetPlan<'a> {
 
     /// The source's bones and channels whose tracks can change one `channel` of the local transform
     /// of `host_bone`, which follows `source_bone`.
-    pub fn causes(
+    pub fn contributing_channels(
         &self,
         host_bone: usize,
         source_bone: usize,
@@ -246,7 +246,7 @@ impl<'a> RetargetPlan<'a> {
 
             if let Some(follow) = self.follows[index] {
                 let source_transform = &source_pose[follow.source];
-                let rotation = self.turn * math::rotation(source_transform) * follow.correction;
+                let rotation = self.rotation * math::rotation(source_transform) * follow.correction;
                 let pin = pinned
                     .iter()
                     .find(|&&(pinned_bone, _)| pinned_bone == index);
@@ -279,7 +279,7 @@ impl<'a> RetargetPlan<'a> {
     ) -> Vec3 {
         // On the same rig, or with no bind pose to measure from, the position is taken as it is.
         if self.same_rig || self.is_posed {
-            return self.turn * math::position(source_transform) * self.scale;
+            return self.rotation * math::position(source_transform) * self.scale;
         }
 
         // Otherwise the host's pivot moves from its bind position as the source's does, to scale,
@@ -291,7 +291,7 @@ impl<'a> RetargetPlan<'a> {
         let host_from_bind =
             host_rotation * math::rotation(&self.host.bones[host_bone].bind).inverse();
         host_pivot
-            + self.turn * source_travel * self.scale
+            + self.rotation * source_travel * self.scale
             + host_from_bind * (self.host.bind_position(host_bone) - host_pivot)
     }
 

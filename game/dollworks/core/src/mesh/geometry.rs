@@ -15,7 +15,7 @@ pub struct Geometry {
     pub triangles: Vec<[u32; 3]>,
     /// The morph targets. They go by vertex index, so they are valid only while `vertices` keeps
     /// its order.
-    pub shapes: Option<Arc<dyn MorphTargets>>,
+    pub morph_targets: Option<Arc<dyn MorphTargets>>,
 }
 
 /// The vertex attributes that few meshes have. They are stored apart from [`Vertex`], so that the
@@ -41,7 +41,7 @@ impl Extra {
 impl Geometry {
     /// Returns how far one morph target moves each vertex. It is empty if there are no targets.
     pub fn shape_offsets(&self, target: usize) -> Vec<MorphOffsets> {
-        match &self.shapes {
+        match &self.morph_targets {
             Some(targets) => targets.offsets(target, self.vertices.len()),
             None => Vec::new(),
         }
@@ -54,8 +54,8 @@ impl Geometry {
         keep: impl Fn(usize) -> bool,
         edit: impl Fn(usize, MorphOffsets) -> MorphOffsets,
     ) {
-        if let Some(targets) = self.shapes.take() {
-            self.shapes = targets.edited(self.vertices.len(), &keep, &edit);
+        if let Some(targets) = self.morph_targets.take() {
+            self.morph_targets = targets.edited(self.vertices.len(), &keep, &edit);
         }
     }
 
@@ -80,7 +80,7 @@ impl Geometry {
     /// Drops the vertices that no triangle uses, and renumbers the rest. Geometry with morph
     /// targets is returned unchanged, since those go by vertex index.
     pub fn without_loose_vertices(self) -> Self {
-        if self.shapes.is_some() {
+        if self.morph_targets.is_some() {
             return self;
         }
 

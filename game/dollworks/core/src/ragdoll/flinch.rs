@@ -120,7 +120,7 @@ impl Flinch {
         let mut swing = (hardness * lightness).min(MAX_SWING);
 
         self.rotations.resize(capsules.len(), Spring::default());
-        for limb in plan.above(hit_limb) {
+        for limb in plan.limb_and_ancestors(hit_limb) {
             let joint = math::position(&pose[plan.limbs[limb].bone]);
             // The lever points halfway between the hit and the limb's centre, since a hit beside
             // the joint would say little about the direction in which to turn.
@@ -218,7 +218,10 @@ impl Flinch {
 /// The fraction of the body's mass that is in a limb and in all that hang from it.
 fn carried_mass_fraction(plan: &RagdollPlan, carrier: usize) -> f32 {
     (0..plan.limbs.len())
-        .filter(|&limb| plan.above(limb).any(|ancestor| ancestor == carrier))
+        .filter(|&limb| {
+            plan.limb_and_ancestors(limb)
+                .any(|ancestor| ancestor == carrier)
+        })
         .map(|limb| plan.limbs[limb].mass_fraction)
         .sum()
 }

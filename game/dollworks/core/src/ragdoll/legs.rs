@@ -56,7 +56,7 @@ impl Leg {
     /// The leg that runs up from a foot until the body forks.
     fn ending_at(plan: &RagdollPlan, foot: usize) -> Self {
         let mut limbs: Vec<_> = plan
-            .above(foot)
+            .limb_and_ancestors(foot)
             .take_while(|&limb| limb != 0 && plan.children(limb).count() < 2)
             .collect();
         limbs.reverse();
@@ -68,10 +68,12 @@ impl Leg {
             [.., _, above_foot, _] => (above_foot, last.joint_position),
             _ => (foot, last.capsule.centre() * 2.0 - last.joint_position),
         };
-        let local_ankle = math::point(&plan.limbs[ankle_limb].to_bone, bind_ankle);
+        let local_ankle = math::point(&plan.limbs[ankle_limb].inverse_bind, bind_ankle);
 
         let shin = &plan.limbs[limbs.get(1).copied().unwrap_or(foot)];
-        let local_bend_direction = shin.to_bone.transform_vector(&(shin.frame * Vec3::z()));
+        let local_bend_direction = shin
+            .inverse_bind
+            .transform_vector(&(shin.frame * Vec3::z()));
         Self {
             limbs,
             ankle_limb,

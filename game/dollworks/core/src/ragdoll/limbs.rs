@@ -14,7 +14,7 @@ pub struct LimbState {
     /// Where the limb is.
     pub capsule: Capsule,
     /// How it has rotated since the start pose.
-    pub turn: Quat,
+    pub rotation: Quat,
     /// The velocity of its centre, in metres per second.
     pub velocity: Vec3,
     /// Its angular velocity, in radians per second.
@@ -53,7 +53,7 @@ impl Limbs {
             .iter()
             .map(|&capsule| LimbState {
                 capsule,
-                turn: Quat::identity(),
+                rotation: Quat::identity(),
                 velocity: Vec3::zeros(),
                 spin: Vec3::zeros(),
             })
@@ -102,14 +102,18 @@ impl Limbs {
     pub fn to_world(&self, index: usize) -> Mat4 {
         let limb = &self.states[index];
         let planned = &self.plan.limbs[index];
-        let translation = limb.capsule.centre() - limb.turn * self.start_capsules[index].centre();
-        let start_to_now = limb.turn.to_homogeneous().append_translation(&translation);
-        start_to_now * self.start_pose[planned.bone] * planned.to_bone
+        let translation =
+            limb.capsule.centre() - limb.rotation * self.start_capsules[index].centre();
+        let start_to_now = limb
+            .rotation
+            .to_homogeneous()
+            .append_translation(&translation);
+        start_to_now * self.start_pose[planned.bone] * planned.inverse_bind
     }
 
     /// Carries a frame of the model's bind pose along with a limb, to where the limb is now.
     pub fn in_world(&self, index: usize, frame: Quat) -> Quat {
-        self.states[index].turn * self.plan.limbs[index].in_world(&self.start_pose, frame)
+        self.states[index].rotation * self.plan.limbs[index].in_world(&self.start_pose, frame)
     }
 
     /// Adds an angular velocity to the whole body, as if it were rigid and turned about `pivot`.
@@ -126,7 +130,7 @@ impl Limbs {
         let start_joint = math::position(&self.start_pose[planned.bone]);
         let joint_on = |limb: usize| {
             let start_offset = start_joint - self.start_capsules[limb].centre();
-            self.states[limb].capsule.centre() + self.states[limb].turn * start_offset
+            self.states[limb].capsule.centre() + self.states[limb].rotation * start_offset
         };
         planned
             .parent
@@ -146,8 +150,12 @@ impl Limbs {
                 Some(parent) => (start_joint, math::point(&moves[parent], start_joint)),
                 None => (self.start_capsules[0].centre(), limb.capsule.centre()),
             };
-            let translation = pivot - limb.turn * start_pivot;
-            moves.push(limb.turn.to_homogeneous().append_translation(&translation));
+            let translation = pivot - limb.rotation * start_pivot;
+            moves.push(
+                limb.rotation
+                    .to_homogeneous()
+                    .append_translation(&translation),
+            );
         }
 
         let bones = self.plan.drivers.iter().zip(&self.start_pose);

@@ -113,7 +113,7 @@ impl Muscle {
             // A reflex starts to fade when the legs fold, and eases in and out.
             Aim::Reflex(reflex) => {
                 let seconds_faded = self.age / slowness - reflex.stand_seconds;
-                let progress = seconds_faded / (self.fade_seconds * reflex.lasts);
+                let progress = seconds_faded / (self.fade_seconds * reflex.fade_factor);
                 (1.0 - progress.clamp(0.0, 1.0).powi(2)).powi(2)
             }
             // A clip fades evenly over its last seconds.
@@ -195,11 +195,12 @@ impl GoalPose {
         };
 
         // The limb's frame if its joint still had the angles of the start pose.
-        let unmoved = limbs.states[parent].turn * limbs.states[index].turn.inverse() * current;
+        let unmoved =
+            limbs.states[parent].rotation * limbs.states[index].rotation.inverse() * current;
         let onset = ((human_age - delay) / ONSET_SECONDS).clamp(0.0, 1.0);
         let goal = math::blend(unmoved, full_goal, onset);
 
-        simd::quat(limb.allowed(
+        simd::quat(limb.clamp_rotation(
             simd::rotation(range_middle),
             simd::rotation(current),
             simd::rotation(goal * current.inverse()),

@@ -104,7 +104,7 @@ impl RagdollPlan {
             .iter()
             .map(|limb| (limb.bone, limb.capsule))
             .collect();
-        let key = (rig.id, bones_and_capsules, shape.build());
+        let key = (rig.id, bones_and_capsules, shape.without_height_and_tone());
         let capsules = SHAPED.get_or_make(key, || self.shaped_capsules(rig, shape));
 
         let mut limbs = self.limbs.clone();
@@ -154,7 +154,7 @@ impl RagdollPlan {
     }
 
     /// The indices of a limb itself, its parent, and so on up to the first limb.
-    pub fn above(&self, limb: usize) -> impl Iterator<Item = usize> {
+    pub fn limb_and_ancestors(&self, limb: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(limb), |&limb| self.limbs[limb].parent)
     }
 
@@ -191,9 +191,10 @@ impl RagdollPlan {
 
     /// Each limb's capsule in the world, given each bone's world transform.
     pub fn world_capsules(&self, pose: &[Mat4]) -> impl Iterator<Item = Capsule> {
-        self.limbs
-            .iter()
-            .map(|limb| limb.capsule.transformed(&(pose[limb.bone] * limb.to_bone)))
+        self.limbs.iter().map(|limb| {
+            limb.capsule
+                .transformed(&(pose[limb.bone] * limb.inverse_bind))
+        })
     }
 }
 
@@ -396,7 +397,7 @@ fn plan_limb(rig: &Rig, resolved: &ResolvedLimb, total_mass: f32) -> PlannedLimb
             .role(bone)
             .filter(|_| rig.humanoid.is_complete()),
         joint_position,
-        to_bone: math::inverse(&rig.bones[bone].bind),
+        inverse_bind: math::inverse(&rig.bones[bone].bind),
         capsule: rough_capsule(rig, joint_position, axis, to_children.norm()),
         mass_fraction: limb.mass / total_mass,
         joint: limb.joint,

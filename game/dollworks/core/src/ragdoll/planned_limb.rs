@@ -20,7 +20,7 @@ pub struct PlannedLimb {
     /// The position of its joint, which is that of its bone.
     pub joint_position: Vec3,
     /// The bone's inverse bind matrix, from the model's space to the bone's.
-    pub to_bone: Mat4,
+    pub inverse_bind: Mat4,
     /// The shape that it collides as.
     pub capsule: Capsule,
     /// Its fraction of the whole body's mass.
@@ -42,15 +42,15 @@ impl PlannedLimb {
     /// Carries a frame of the bind pose along with this limb, to where `pose` has the limb. `pose`
     /// has each bone's world transform.
     pub fn in_world(&self, pose: &[Mat4], frame: Quat) -> Quat {
-        let bind_to_world = pose[self.bone] * self.to_bone;
+        let bind_to_world = pose[self.bone] * self.inverse_bind;
         let y = bind_to_world.transform_vector(&(frame * Vec3::y()));
         let z = bind_to_world.transform_vector(&(frame * Vec3::z()));
         math::frame(y, z)
     }
 
     /// The same as [`Self::in_world`], with SIMD types.
-    pub fn placed(&self, pose: &[Affine], frame: Quat) -> Rotation {
-        let bind_to_world = pose[self.bone].matrix3 * simd::affine(&self.to_bone).matrix3;
+    pub fn in_world_simd(&self, pose: &[Affine], frame: Quat) -> Rotation {
+        let bind_to_world = pose[self.bone].matrix3 * simd::affine(&self.inverse_bind).matrix3;
         let frame = simd::rotation(frame);
         simd::frame(
             bind_to_world * (frame * Vector::Y),
@@ -63,7 +63,12 @@ impl PlannedLimb {
     ///
     /// `current` is the limb's frame, and `middle` is its frame in the middle of the joint's range.
     /// All three are in one space.
-    pub fn allowed(&self, middle: Rotation, current: Rotation, rotation: Rotation) -> Rotation {
+    pub fn clamp_rotation(
+        &self,
+        middle: Rotation,
+        current: Rotation,
+        rotation: Rotation,
+    ) -> Rotation {
         match self.joint {
             JointKind::Hinge => self.clamp_to_hinge(middle, current, rotation),
             JointKind::Ball => self.clamp_to_ball(middle, current, rotation),

@@ -135,7 +135,7 @@ fn buckle(limbs: &mut Limbs, random: &mut StdRng) {
 
     for (limb, planned) in limbs.states.iter_mut().zip(&limbs.plan.limbs) {
         if planned.joint == JointKind::Hinge {
-            let bind_to_world = limbs.start_pose[planned.bone] * planned.to_bone;
+            let bind_to_world = limbs.start_pose[planned.bone] * planned.inverse_bind;
             let hinge_axis = bind_to_world.transform_vector(&(planned.frame * Vec3::x()));
             limb.spin +=
                 math::direction(hinge_axis).unwrap_or_default() * random.gen_range(HINGE_SPIN);
@@ -177,7 +177,7 @@ fn shoot(limbs: &mut Limbs, shot: &Shot, body_mass: f32) {
     let capsules: Vec<_> = limbs.states.iter().map(|limb| limb.capsule).collect();
     let mut remaining_impulse = shot.impulse;
     if let Some(hit_limb) = shot.limb(&capsules) {
-        for index in plan.above(hit_limb) {
+        for index in plan.limb_and_ancestors(hit_limb) {
             let body =
                 MassProperties::of(&plan.limbs[index], &limbs.start_capsules[index], body_mass);
             let limb = &mut limbs.states[index];
@@ -215,7 +215,7 @@ fn drag(limbs: &mut Limbs, held_limb: usize, to_target: Vec3, dt: f32) {
     let wanted_velocity = (to_target * gain).cap_magnitude(MAX_DRAG_SPEED * limbs.size.sqrt());
     let velocity_error = wanted_velocity - limbs.states[held_limb].velocity;
     let mut velocity_change = velocity_error.cap_magnitude(MAX_ACCELERATION * dt);
-    for limb in limbs.plan.above(held_limb) {
+    for limb in limbs.plan.limb_and_ancestors(held_limb) {
         limbs.states[limb].velocity += velocity_change;
         velocity_change *= PARENT_FRACTION;
     }

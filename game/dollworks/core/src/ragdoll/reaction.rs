@@ -198,13 +198,13 @@ impl Reaction {
                 continue;
             }
 
-            let undo_inherited = inherited.turn.conjugate();
+            let undo_inherited = inherited.rotation.conjugate();
             let joint = pose[bone].translation;
             let shift = undo_inherited * (wanted.point(joint) - inherited.point(joint));
             let is_shifted = shift.abs().max_element() > ROUNDING * joint.abs().max_element();
             change(
                 bone,
-                undo_inherited * wanted.turn,
+                undo_inherited * wanted.rotation,
                 is_shifted.then_some(shift),
             );
         }
@@ -217,7 +217,7 @@ impl Reaction {
             self.flinch_in_world(facing, shift) * HIPS_SHIFT_PER_RADIAN * self.leg_length
         });
         let body_move = RigidMove {
-            shift: hips_shift,
+            translation: hips_shift,
             ..RigidMove::default()
         };
 
@@ -225,10 +225,14 @@ impl Reaction {
         let mut moves: Vec<RigidMove> = Vec::with_capacity(self.plan.limbs.len());
         for (index, limb) in self.plan.limbs.iter().enumerate() {
             let parent_move = limb.parent.map_or(body_move, |parent| moves[parent]);
-            let limb_move = match self.joint_rotation(pose, facing, index, parent_move.turn) {
+            let limb_move = match self.joint_rotation(pose, facing, index, parent_move.rotation) {
                 Some(rotation) => {
                     let joint = pose[limb.bone].translation;
-                    RigidMove::new(parent_move.turn * rotation, joint, parent_move.point(joint))
+                    RigidMove::new(
+                        parent_move.rotation * rotation,
+                        joint,
+                        parent_move.point(joint),
+                    )
                 }
                 None => parent_move,
             };
@@ -268,7 +272,7 @@ impl Reaction {
             .map(|vector| Rotation::from_scaled_axis(vector.into()));
 
         let rotation = if self.hang.is_slack(index) {
-            let local_centre = simd::vector(math::point(&limb.to_bone, limb.capsule.centre()));
+            let local_centre = simd::vector(math::point(&limb.inverse_bind, limb.capsule.centre()));
             let direction = parent_rotation * (pose[limb.bone].matrix3 * local_centre);
             let hang = self.hang.rotation(index, simd::vec3(direction));
             let hang = simd::rotation(hang.unwrap_or_default());
@@ -282,8 +286,8 @@ impl Reaction {
         let Some(parent) = limb.parent else {
             return Some(rotation);
         };
-        let range_middle = self.plan.limbs[parent].placed(pose, limb.middle);
-        Some(limb.allowed(range_middle, limb.placed(pose, limb.frame), rotation))
+        let range_middle = self.plan.limbs[parent].in_world_simd(pose, limb.middle);
+        Some(limb.clamp_rotation(range_middle, limb.in_world_simd(pose, limb.frame), rotation))
     }
 
     fn is_any_leg_moved(&self, moves: &[RigidMove]) -> bool {
@@ -313,7 +317,7 @@ impl Reaction {
             }
         }
         for limb_move in moves.iter_mut() {
-            limb_move.shift -= Vector::Y * crouch;
+            limb_move.translation -= Vector::Y * crouch;
         }
 
         for (index, leg) in self.legs.iter().enumerate() {

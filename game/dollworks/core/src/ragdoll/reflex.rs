@@ -70,10 +70,10 @@ pub struct Reflex {
     /// How long the legs hold before they fold, in seconds, for a human.
     pub stand_seconds: f32,
     /// How long the muscles take to fade after that, as a multiple of Muscle Time.
-    pub lasts: f32,
+    pub fade_factor: f32,
     /// The spin about the vertical that the caller should give the body as it goes down, in
     /// radians per second, for a human.
-    pub twist: f32,
+    pub twist_spin: f32,
 }
 
 impl Reflex {
@@ -117,8 +117,8 @@ impl Reflex {
             hands,
             curl: curl_goals,
             stand_seconds: pose.stand_seconds * random.gen_range(STAND_TIME_FACTOR),
-            lasts: pose.fade_factor,
-            twist,
+            fade_factor: pose.fade_factor,
+            twist_spin: twist,
         }
     }
 

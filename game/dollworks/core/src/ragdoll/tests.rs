@@ -84,7 +84,7 @@ fn a_knee_bends_backward_but_not_forward_or_sideways() {
     let direction_after = |turn: Vec3| {
         let middle = simd::rotation(shin.middle);
         let current = simd::rotation(shin.frame);
-        let allowed = shin.allowed(middle, current, simd::rotation(Quat::new(turn)));
+        let allowed = shin.clamp_rotation(middle, current, simd::rotation(Quat::new(turn)));
         simd::vec3(allowed * Vector::NEG_Y)
     };
 
@@ -166,7 +166,7 @@ fn bones_keep_their_lengths_when_the_physics_pulls_the_limbs_apart() {
     for limb in &mut limbs.states {
         let drift = Mat4::new_translation(&jitter(&mut random));
         limb.capsule = limb.capsule.transformed(&drift);
-        limb.turn = Quat::new(jitter(&mut random));
+        limb.rotation = Quat::new(jitter(&mut random));
     }
 
     let targets = limbs.bone_targets();

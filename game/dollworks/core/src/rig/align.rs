@@ -17,7 +17,7 @@ const STRETCH_LIMITS: RangeInclusive<f32> = 0.25..=4.0;
 /// How a part's skeleton is laid onto a host's. [`align`] makes it.
 pub struct Alignment {
     /// The rotation that makes the whole part face as the host does.
-    pub turn: Quat,
+    pub facing: Quat,
     /// The host's size divided by the part's.
     pub scale: f32,
     /// Whether the part rests in some frame of a clip, with no bind pose to go by.
@@ -116,7 +116,7 @@ pub fn align(host: &Rig, part: &Rig, matching: &Matching) -> Alignment {
     }
 
     Alignment {
-        turn: facing,
+        facing: facing,
         scale,
         is_posed,
         bones,
@@ -467,7 +467,7 @@ mod tests {
     fn another_up_or_forward_axis_becomes_the_turn() {
         for rotation in math::quarter_turns() {
             let alignment = aligned(|position| rotation * position);
-            assert!((alignment.turn * rotation).angle() < 1e-3, "{rotation}");
+            assert!((alignment.facing * rotation).angle() < 1e-3, "{rotation}");
         }
     }
 

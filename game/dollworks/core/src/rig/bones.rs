@@ -137,7 +137,7 @@ impl JointBinding {
     }
 
     /// Whether the two move a vertex alike, rounding aside.
-    pub fn is_like(&self, other: &Self) -> bool {
+    pub fn approx_eq(&self, other: &Self) -> bool {
         self.host_bone == other.host_bone
             && self.item_bone == other.item_bone
             && self

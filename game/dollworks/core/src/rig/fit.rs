@@ -253,7 +253,7 @@ impl Fit {
 
     /// The part's bones that move vertices but have no match. Each follows the host's bone that
     /// [`Self::carriers`] gives for it.
-    pub fn riders(&self) -> impl Iterator<Item = usize> {
+    pub fn unmatched_bones(&self) -> impl Iterator<Item = usize> {
         self.part.joints().filter(|&bone| {
             self.part.bones[bone].weight > 0.0 && self.matching.bones[bone].is_none()
         })

@@ -431,8 +431,8 @@ impl Colliders {
         self.legs.push(Leg {
             bone: limb.bone,
             hips: hips.bone,
-            model_to_bone: simd::affine(&limb.to_bone).matrix3,
-            model_to_hips: simd::affine(&hips.to_bone).matrix3,
+            model_to_bone: simd::affine(&limb.inverse_bind).matrix3,
+            model_to_hips: simd::affine(&hips.inverse_bind).matrix3,
             bind_along: simd::vector(limb.frame * Vec3::y()),
         });
         self.legs.len() - 1
@@ -446,7 +446,7 @@ impl Colliders {
         side: Side,
         distance: f32,
     ) -> Contact {
-        let local_ends = bind_ends.map(|end| math::point(&limb.to_bone, end));
+        let local_ends = bind_ends.map(|end| math::point(&limb.inverse_bind, end));
         self.shape_contact(limb.bone, local_ends, side, distance)
     }
 

@@ -137,7 +137,7 @@ pub struct ClipTarget {
 /// A joint that a spring or a clip moves.
 pub struct MovingJoint {
     /// Its index in [`SpringPlan::joints`].
-    pub place: usize,
+    pub index: usize,
     /// Its far end, in the joint's space.
     pub tail: Vec3,
     /// The preset that it swings with, or `None` if a clip rotates it.
@@ -170,7 +170,7 @@ impl SpringPlan {
             host.id,
             all.iter().map(|chains| chains.id).collect(),
             names::key(clip),
-            shape.build(),
+            shape.without_height_and_tone(),
         );
         PLANS.get_or_make(key, || {
             // Chains collide with the capsules of the ragdoll that would be fitted to the host.
@@ -204,7 +204,7 @@ impl SpringPlan {
             if is_animated || preset.is_some() {
                 let bone = &all[joint.source_chains].bones[joint.source_index];
                 moving.push(MovingJoint {
-                    place: index,
+                    index: index,
                     tail: bone.tail,
                     preset,
                 });
@@ -278,7 +278,7 @@ impl<'a> Builder<'a> {
 
     /// Adds the joints, links and clip of one body or item.
     fn add_chains(&mut self, source_chains: usize, chains: &Chains, clip: Option<&Arc<BakedClip>>) {
-        let is_animated = |bone: usize| clip.is_some_and(|clip| clip.turns(bone));
+        let is_animated = |bone: usize| clip.is_some_and(|clip| clip.keys_rotation(bone));
         let swings = |bone: usize| chains.bones[bone].tuning.is_some() && !is_animated(bone);
         let needs_joint = bones_needing_joints(chains, is_animated);
         let binds = chains.binds(self.host);

@@ -138,7 +138,7 @@ impl Anatomy {
     }
 
     /// Returns the point on the floor under the hips, in the model's space.
-    pub fn feet(&self) -> Vec3 {
+    pub fn floor_point(&self) -> Vec3 {
         math::position(&math::inverse(&self.model_to_form))
     }
 

@@ -120,7 +120,7 @@ impl BodyShape {
 
     /// Returns the same shape with no height or tone, since those do not move the skin against the
     /// bones.
-    pub fn build(&self) -> Self {
+    pub fn without_height_and_tone(&self) -> Self {
         Self {
             height: 0,
             tone: 0,

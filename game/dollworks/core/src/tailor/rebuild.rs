@@ -76,7 +76,7 @@ impl Rebuilder<'_> {
     ) -> Result<SkinnedSurface, String> {
         let mut geometry = surface.data.read();
         let palette = BindPalette::new(self.body, &surface.anchors);
-        let has_morph_targets = geometry.shapes.is_some();
+        let has_morph_targets = geometry.morph_targets.is_some();
 
         let mut bones: Vec<BoneRef> = Vec::new();
         let mut morph_transforms: Vec<MorphTransforms> = Vec::new();

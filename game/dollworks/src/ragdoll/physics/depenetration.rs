@@ -118,7 +118,7 @@ fn chain_to_swing<'a>(
 /// The top limb of the chain that `limb` is in. A chain is a run of limbs with no branches, such as
 /// an arm, a leg or a tail. `None` for a limb of the trunk.
 fn chain_root(plan: &RagdollPlan, limb: usize) -> Option<usize> {
-    plan.above(limb)
+    plan.limb_and_ancestors(limb)
         .take_while(|&ancestor| ancestor != 0 && is_unbranched(plan, ancestor))
         .last()
 }
@@ -140,7 +140,8 @@ fn swing_chain(limbs: &mut Limbs, root: usize, penetration: &Penetration) {
 
     let plan = limbs.plan.clone();
     limbs.shift_some(&step_about_joint, |limb| {
-        plan.above(limb).any(|ancestor| ancestor == root)
+        plan.limb_and_ancestors(limb)
+            .any(|ancestor| ancestor == root)
     });
 }
 
@@ -213,9 +214,10 @@ fn find_penetrations(graph: &Graph, limbs: &Limbs, level: InteractionGroups) -> 
     for (limb, planned) in plan.limbs.iter().enumerate() {
         // A limb below one that penetrates may be behind the surface. Its rays would then hit the
         // back, whose normal leads further in.
-        let is_below_penetration = penetrations
-            .iter()
-            .any(|found| plan.above(limb).any(|ancestor| ancestor == found.limb));
+        let is_below_penetration = penetrations.iter().any(|found| {
+            plan.limb_and_ancestors(limb)
+                .any(|ancestor| ancestor == found.limb)
+        });
         if is_below_penetration {
             continue;
         }

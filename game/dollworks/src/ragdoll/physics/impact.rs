@@ -127,7 +127,7 @@ fn hardest_impact(
                 } else {
                     contact.local_p2
                 };
-                let point = after.capsule.centre() + after.turn * local_point;
+                let point = after.capsule.centre() + after.rotation * local_point;
                 let speed = -before.velocity_at(point).dot(&normal);
                 if contact.impulse > 0.0 && speed >= speed_to_beat {
                     speed_to_beat = speed;

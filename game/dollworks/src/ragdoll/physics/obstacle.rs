@@ -28,7 +28,7 @@ pub(in crate::ragdoll) struct Obstacle {
     /// The root's [`Sweeper`] removes the root once this is dropped.
     _owner: Arc<Handle<Node>>,
     limbs: Vec<StaticLimb>,
-    /// Whether [`Self::let_through`] has yet to be called.
+    /// Whether [`Self::ignore_initial_overlaps`] has yet to be called.
     is_new: bool,
 }
 
@@ -85,7 +85,7 @@ impl Obstacle {
 
     /// Lets falling limbs that began inside the corpse pass through it, until they are out. The
     /// physics would otherwise throw them out. Call it on each tick, with the falls near it.
-    pub fn let_through<'a>(
+    pub fn ignore_initial_overlaps<'a>(
         &mut self,
         graph: &mut Graph,
         falls: impl Iterator<Item = &'a Notice> + Clone,

@@ -1,8 +1,8 @@
 //! The physical rig: one ragdoll's rigid bodies and joints, and the passes that correct them.
 //!
 //! The rig keeps its own copy of each limb's position and velocity. In each tick,
-//! [`PhysicalRig::read`] fills that copy from the last physics step, [`PhysicalRig::push`] may
-//! change it, and [`PhysicalRig::drive`] writes it back to the bodies for the next step.
+//! [`PhysicalRig::after_step`] fills that copy from the last physics step, [`PhysicalRig::push`] may
+//! change it, and [`PhysicalRig::before_step`] writes it back to the bodies for the next step.
 //!
 //! A pass is a correction that is laid over the engine's physics. Each is called in one statement,
 //! and has its numbers in `dollworks_core::ragdoll::tuning`.
@@ -62,7 +62,7 @@ pub(crate) struct PhysicalRig {
     has_buckled: bool,
     /// Whether it has come to rest, and its bodies are static.
     is_static: bool,
-    ground: GroundTracker,
+    body_under: GroundTracker,
     tunneling: TunnelingRecovery,
     rest: Rest,
     muscle: Option<Muscle>,
@@ -85,7 +85,7 @@ impl PhysicalRig {
             has_unwritten_velocities: true,
             has_buckled: false,
             is_static: false,
-            ground: GroundTracker::default(),
+            body_under: GroundTracker::default(),
             tunneling: TunnelingRecovery::default(),
             rest: Rest::default(),
             muscle: None,
@@ -98,7 +98,7 @@ impl PhysicalRig {
     /// before [`Self::build`].
     ///
     /// `stands_at_root` says that the body still stands at its model's root, as a corpse does not.
-    pub fn leave_level(
+    pub fn depenetrate(
         &mut self,
         graph: &Graph,
         stands_at_root: bool,
@@ -112,18 +112,18 @@ impl PhysicalRig {
     /// Starts to track the ground under the body. With `starts_aboard`, the limbs start with the
     /// ground's speed. Call it before [`Self::build`].
     pub fn find_ground(&mut self, graph: &Graph, starts_aboard: bool) {
-        self.ground = GroundTracker::new(graph, self.ground(graph), starts_aboard);
+        self.body_under = GroundTracker::new(graph, self.body_under(graph), starts_aboard);
     }
 
     /// Carries a rig that has no bodies yet along with its ground, for a step of `dt` seconds. Call
-    /// it in place of [`Self::read`]. It returns bone targets if the ground has moved.
-    pub fn wait(&mut self, graph: &Graph, dt: f32) -> Option<Vec<Option<Mat4>>> {
+    /// it in place of [`Self::after_step`]. It returns bone targets if the ground has moved.
+    pub fn ride_ground_unbuilt(&mut self, graph: &Graph, dt: f32) -> Option<Vec<Option<Mat4>>> {
         let has_stepped = dt > 0.0;
         if !has_stepped {
             return None;
         }
         let update = self
-            .ground
+            .body_under
             .update(graph, &mut self.limbs, self.settings.level, dt);
         let shift = update.shift?;
         self.limbs.shift(&shift);
@@ -145,7 +145,7 @@ impl PhysicalRig {
     /// Gives the limbs muscles that pull toward a reflex pose, in answer to the push just made.
     ///
     /// `strengths` has each limb's, from 0 to 1. They fade over `fade_seconds`.
-    pub fn react(
+    pub fn start_reflex(
         &mut self,
         cause: Cause,
         strengths: Vec<f32>,
@@ -156,7 +156,7 @@ impl PhysicalRig {
         // Only a body that was standing has feet to twist itself round with.
         if self.has_buckled {
             let hips = self.limbs.states[0].capsule.centre();
-            let twist = reflex.twist / self.limbs.size.sqrt();
+            let twist = reflex.twist_spin / self.limbs.size.sqrt();
             self.limbs.spin_about(hips, Vec3::y() * twist);
         }
         self.start_muscle(Muscle::new(Aim::Reflex(reflex), strengths, fade_seconds));
@@ -164,7 +164,7 @@ impl PhysicalRig {
 
     /// Gives the limbs muscles that follow a clip, and fade at its end. Call it before
     /// [`Self::build`], since it widens the joints' limits to allow the clip's poses.
-    pub fn follow(
+    pub fn follow_clip(
         &mut self,
         mut guide: Guide,
         clip_seconds: f32,
@@ -194,7 +194,7 @@ impl PhysicalRig {
 impl PhysicalRig {
     /// Reads the last physics step, of `dt` seconds, runs the passes that follow a step, and
     /// returns bone targets. `None` if the bodies are gone, or a position is not finite.
-    pub fn read(&mut self, graph: &mut Graph, dt: f32) -> Option<Vec<Option<Mat4>>> {
+    pub fn after_step(&mut self, graph: &mut Graph, dt: f32) -> Option<Vec<Option<Mat4>>> {
         let velocity_before = self.limbs.velocity();
         let states_before = self.limbs.states.clone();
         let has_all_bodies = self.read_bodies(graph);
@@ -229,13 +229,14 @@ impl PhysicalRig {
             let limb = &mut self.limbs.states[index];
             // A push that the bodies have yet to get must not be overwritten.
             if !self.has_unwritten_velocities {
-                limb.velocity = (node.lin_vel() - self.ground.simulated_velocity) / self.time_scale;
+                limb.velocity =
+                    (node.lin_vel() - self.body_under.simulated_velocity) / self.time_scale;
                 limb.spin = node.ang_vel() / self.time_scale;
             }
 
             let pose = body.pin.update(graph);
             let start = &self.limbs.start_capsules[index];
-            limb.turn = pose.rotation;
+            limb.rotation = pose.rotation;
             limb.capsule.ends = start
                 .ends
                 .map(|end| pose.translation.vector + pose.rotation * (end - start.centre()));
@@ -271,7 +272,7 @@ impl PhysicalRig {
     /// The pass that takes the body along with a lift or a boat, and lets it come to rest there.
     fn ride_moving_ground(&mut self, graph: &mut Graph, dt: f32) {
         let update = self
-            .ground
+            .body_under
             .update(graph, &mut self.limbs, self.settings.level, dt);
         if update.has_changed_velocities {
             self.has_unwritten_velocities = true;
@@ -290,12 +291,12 @@ impl PhysicalRig {
     /// Moves each body and its limb by a rigid transform in the world.
     fn teleport_bodies(&mut self, graph: &mut Graph, shift: Isometry3<f32>) {
         for (limb, body) in self.limbs.states.iter_mut().zip(&mut self.bodies.limbs) {
-            let pose = shift * Isometry3::from_parts(limb.capsule.centre().into(), limb.turn);
+            let pose = shift * Isometry3::from_parts(limb.capsule.centre().into(), limb.rotation);
             // A body whose new rotation the engine would misread is left for its joints to pull.
-            let is_placed = body.pin.place(graph, pose);
+            let is_placed = body.pin.try_teleport(graph, pose);
             if is_placed {
                 limb.capsule = limb.capsule.transformed(&shift.to_homogeneous());
-                limb.turn = pose.rotation;
+                limb.rotation = pose.rotation;
             }
         }
     }
@@ -355,7 +356,7 @@ impl PhysicalRig {
 
     /// Runs the passes that come before a physics step of `dt` seconds, and gives the bodies
     /// whatever has changed.
-    pub fn drive(&mut self, graph: &mut Graph, dt: f32) {
+    pub fn before_step(&mut self, graph: &mut Graph, dt: f32) {
         if self.is_static || !self.is_built() {
             return;
         }
@@ -422,7 +423,7 @@ impl PhysicalRig {
             if node.body_type() != RigidBodyType::Dynamic {
                 node.set_body_type(RigidBodyType::Dynamic);
             }
-            node.set_lin_vel(limb.velocity * time_scale + self.ground.simulated_velocity);
+            node.set_lin_vel(limb.velocity * time_scale + self.body_under.simulated_velocity);
             node.set_ang_vel(limb.spin * time_scale);
             node.set_gravity_scale(time_scale * time_scale);
             node.set_ang_damping(self.angular_damping * time_scale);
@@ -483,7 +484,7 @@ impl PhysicalRig {
     }
 
     /// Plans a way to lay the body down with no physics. `None` unless gravity pulls downward.
-    pub fn slump(&self, graph: &Graph) -> Option<KinematicCollapse> {
+    pub fn plan_collapse(&self, graph: &Graph) -> Option<KinematicCollapse> {
         KinematicCollapse::new(graph, &self.limbs, self.settings.level)
     }
 
@@ -519,7 +520,7 @@ impl PhysicalRig {
     }
 
     /// The speed of its fastest limb relative to the ground, in metres per second.
-    pub fn speed(&self) -> f32 {
+    pub fn max_limb_speed(&self) -> f32 {
         self.limbs
             .states
             .iter()
@@ -529,7 +530,7 @@ impl PhysicalRig {
 
     /// How each limb moves in the world, for [`Push::Motion`].
     pub fn motion(&self) -> Vec<LimbMotion> {
-        let ground_velocity = self.ground.velocity.unwrap_or_default();
+        let ground_velocity = self.body_under.velocity.unwrap_or_default();
         self.limbs
             .states
             .iter()
@@ -541,7 +542,7 @@ impl PhysicalRig {
     }
 
     /// Searches for the rigid body of the level that it is over. It is `Handle::NONE` for none.
-    pub fn ground(&self, graph: &Graph) -> Handle<Node> {
+    pub fn body_under(&self, graph: &Graph) -> Handle<Node> {
         ground::body_under(graph, &self.limbs, self.settings.level)
     }
 
@@ -551,7 +552,7 @@ impl PhysicalRig {
     }
 
     /// How far the hips are below where they started, in metres.
-    pub fn dropped(&self) -> f32 {
+    pub fn drop_height(&self) -> f32 {
         self.limbs.start_capsules[0].centre().y - self.limbs.states[0].capsule.centre().y
     }
 }
