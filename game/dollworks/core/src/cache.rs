@@ -115,7 +115,7 @@ pub fn hash_floats(floats: impl IntoIterator<Item = f32>, hasher: &mut impl Hash
 /// The entries of all caches, by the digests of their keys.
 struct Store {
     recent: LruCache<u64, Entry>,
-    /// The sum over `recent`.
+    /// The total size of the entries in `recent`.
     bytes: usize,
     max_bytes: usize,
     /// Those that fell out of `recent` while someone held them.
@@ -147,7 +147,7 @@ impl Store {
         }
     }
 
-    /// Counts as a use of the value.
+    /// The value for `key`, if it is stored or someone still holds it. Finding it counts as a use.
     fn find<K: PartialEq + 'static, V: Send + Sync + 'static>(
         &mut self,
         digest: u64,
@@ -224,6 +224,7 @@ impl Store {
     fn prune(&mut self) {
         self.evicted
             .retain(|_, entry| entry.value.strong_count() > 0);
+        // Waiting until the map has doubled keeps the cost of pruning constant for each entry.
         self.prune_at = 2 * self.evicted.len();
     }
 }
@@ -232,6 +233,9 @@ impl Store {
 mod tests {
     use super::*;
 
+    const CAPACITY_BYTES: usize = 10;
+
+    /// Stores a value that counts as `bytes` large. The key serves as its digest and its value too.
     fn put(store: &mut Store, key: u64, bytes: usize) -> Arc<u64> {
         let value = Arc::new(key);
         store.insert(
@@ -251,9 +255,10 @@ mod tests {
 
     #[test]
     fn the_value_that_was_used_longest_ago_goes_first() {
-        let mut store = Store::new(10);
+        let mut store = Store::new(CAPACITY_BYTES);
         put(&mut store, 1, 4);
         put(&mut store, 2, 4);
+        // Finding 1 uses it, so 2 is the oldest when a third value overfills the store.
         assert!(has(&mut store, 1));
         put(&mut store, 3, 4);
         assert_eq!(
@@ -264,7 +269,7 @@ mod tests {
 
     #[test]
     fn a_value_past_the_bound_is_found_only_while_it_is_held() {
-        let mut store = Store::new(10);
+        let mut store = Store::new(CAPACITY_BYTES);
         let held = put(&mut store, 1, 1000);
         assert!(has(&mut store, 1));
         drop(held);
@@ -274,7 +279,7 @@ mod tests {
 
     #[test]
     fn a_value_that_grows_pushes_others_out() {
-        let mut store = Store::new(10);
+        let mut store = Store::new(CAPACITY_BYTES);
         put(&mut store, 1, 4);
         put(&mut store, 2, 1);
         store.resize(2, 9);
@@ -283,7 +288,7 @@ mod tests {
 
     #[test]
     fn freeing_keeps_only_what_is_held() {
-        let mut store = Store::new(10);
+        let mut store = Store::new(CAPACITY_BYTES);
         let _held = put(&mut store, 1, 1);
         put(&mut store, 2, 1);
         store.free_unused();

@@ -9,6 +9,7 @@ pub fn value<T: ?Sized>(value: &T) {
 
     // The value may start in the middle of a line, and so reach into one more.
     for offset in (0..size_of_val(value) + CACHE_LINE_BYTES).step_by(CACHE_LINE_BYTES) {
+        // The underscore is for other processors, on which the address goes unused.
         let _address = std::ptr::from_ref(value).cast::<i8>().wrapping_add(offset);
         #[cfg(target_arch = "x86_64")]
         // SAFETY: a prefetch reads nothing and never faults, and every x86-64 processor has it.

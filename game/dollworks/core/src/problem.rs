@@ -10,17 +10,18 @@ pub enum ProblemKind {
     BadFile,
     /// A field of a script, or an argument of a call, cannot work.
     BadSetting,
-    /// A look names a character, an item or a variant that the catalog lacks.
+    /// A look (a choice of character and items) names a character, an item or a variant that the
+    /// catalog lacks.
     NotInCatalog,
     /// An item was offered to a slot that it is not made for.
     WrongSlot,
-    /// A host or a part has no bones.
+    /// A host (a character) or a part (a model that it wears) has no bones.
     NoSkeleton,
     /// Too few of a part's bones are found on the host.
     BonesDoNotMatch,
     /// Humanoid roles are needed, and are not found.
     NotHumanoid,
-    /// An item is worn as it was made, since it cannot be tailored to this body.
+    /// An item is worn as it was made, since it cannot be tailored (reshaped) to this body.
     NotTailored,
     /// A rigid item is shown far from the bone that holds it.
     FarFromBone,

@@ -1,4 +1,6 @@
 //! Small rigs for unit tests: bare skeletons, and bodies and clothes that are made of tubes.
+//!
+//! Lengths are in metres. A body stands on the origin, with Y up and X to its left.
 
 use crate::{
     animation::{LocalPose, Pose},
@@ -14,12 +16,17 @@ use std::{
     },
 };
 
+/// A file may give a node a humanoid role, as VRM does. The samples give none.
+const NO_DECLARED_ROLE: Option<String> = None;
+
 /// A name, the index of the parent, and a position in the model.
 pub type SampleBone = (String, Option<usize>, Vec3);
 
+/// Mixamo's bone names: four for the trunk from the hips up, three for an arm and three for a leg.
 pub const MIXAMO: [&str; 10] = [
     "Hips", "Spine", "Neck", "Head", "*Arm", "*ForeArm", "*Hand", "*UpLeg", "*Leg", "*Foot",
 ];
+/// The same bones as Unreal names them.
 pub const UNREAL: [&str; 10] = [
     "pelvis",
     "spine_01",
@@ -35,10 +42,13 @@ pub const UNREAL: [&str; 10] = [
 
 /// A humanoid in a T-pose. Each side's word takes the place of the `*` in a name.
 pub fn humanoid(names: [&str; 10], sides: [&str; 2]) -> Vec<SampleBone> {
+    // The heights of the hips, the spine, the neck and the head. Each is a child of the one before.
     let trunk = [1.0, 1.2, 1.5, 1.6].into_iter().zip(0usize..);
     let mut bones: Vec<_> = trunk
         .map(|(y, i)| (names[i].to_owned(), i.checked_sub(1), Vec3::y() * y))
         .collect();
+    // Each limb has the index of its parent (1 is the spine, 0 the hips), its bones' names, and the
+    // X and Y of its joints on the left side.
     let arm = (1, &names[4..7], [(0.2, 1.45), (0.5, 1.45), (0.75, 1.45)]);
     let leg = (0, &names[7..], [(0.1, 0.95), (0.1, 0.5), (0.1, 0.1)]);
     for (side, sign) in sides.into_iter().zip([1.0, -1.0]) {
@@ -56,22 +66,27 @@ pub fn humanoid(names: [&str; 10], sides: [&str; 2]) -> Vec<SampleBone> {
     bones
 }
 
+/// The [`humanoid`] with Mixamo's names.
 pub fn mixamo() -> Vec<SampleBone> {
     humanoid(MIXAMO, ["Left", "Right"])
 }
 
 /// A rig of these bones, under a root.
 pub fn rig(bones: &[SampleBone]) -> Arc<Rig> {
-    Rig::shared(under_root(bones), Vec::new(), None).unwrap()
+    let skins = Vec::new();
+    let roles_set_by_hand = None;
+    Rig::shared(under_root(bones), skins, roles_set_by_hand).unwrap()
 }
 
+/// The nodes of a rig: a root at index 0, and then these bones, whose indices so go up by one.
 fn under_root(bones: &[SampleBone]) -> Vec<Bone> {
+    let root_parent = None;
     let mut all = vec![Bone::new(
         String::new(),
         BoneKind::Other,
-        None,
+        root_parent,
         Mat4::identity(),
-        None,
+        NO_DECLARED_ROLE,
     )];
     for (name, parent, position) in bones {
         let parent = parent.map_or(0, |parent| parent + 1);
@@ -80,7 +95,7 @@ fn under_root(bones: &[SampleBone]) -> Vec<Bone> {
             BoneKind::Joint,
             Some(parent),
             Mat4::new_translation(position),
-            None,
+            NO_DECLARED_ROLE,
         ));
     }
     all
@@ -96,6 +111,7 @@ pub fn moved(bones: &[SampleBone], change: impl Fn(Vec3) -> Vec3) -> Vec<SampleB
 
 /// Where a joint of [`humanoid`] goes when the arms are lowered by 45 degrees.
 pub fn in_a_pose(position: Vec3) -> Vec3 {
+    // Only elbows and wrists are further out than this. The shoulder is at 0.2.
     if position.x.abs() < 0.3 {
         return position;
     }
@@ -284,25 +300,29 @@ pub fn skinned(skeleton: &[SampleBone], tubes: &[Tube]) -> Arc<Rig> {
     }
 
     let mut bones = under_root(skeleton);
+    // `Rig::shared` fills in each weight from the vertices.
     let joint = |bone: usize| Joint {
         bone,
         inverse_bind: math::inverse(&bones[bone].rest),
         weight: 0.0,
     };
+    // A rig lists its mesh nodes among its bones. This skin's node is pushed below.
     let skin = Skin {
         mesh: bones.len(),
         data: stored(geometry),
         rigid: false,
         joints: (1..bones.len()).map(joint).collect(),
     };
+    let root = 0;
     bones.push(Bone::new(
         "Surface".into(),
         BoneKind::Mesh,
-        Some(0),
+        Some(root),
         Mat4::identity(),
-        None,
+        NO_DECLARED_ROLE,
     ));
-    Rig::shared(bones, vec![skin], None).unwrap()
+    let roles_set_by_hand = None;
+    Rig::shared(bones, vec![skin], roles_set_by_hand).unwrap()
 }
 
 /// The radius of the trunk of a [`body`] whose girth is 1.
@@ -358,7 +378,8 @@ pub fn shirt(radius: f32) -> Vec<SkinnedSurface> {
     vec![model.skins[0].bound()]
 }
 
-/// Where the vertices of some surfaces are drawn on a host in its bind pose.
+/// Where the vertices of some surfaces are drawn in the bind pose of `host`, the body that has or
+/// wears them.
 pub fn drawn_positions(host: &Rig, surfaces: &[SkinnedSurface]) -> Vec<Vec3> {
     let mut positions = Vec::new();
     for surface in surfaces {

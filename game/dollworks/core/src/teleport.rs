@@ -23,32 +23,29 @@ mod tests {
     use super::*;
 
     const TICK: f32 = 1.0 / 60.0;
+    /// The length that a metre has on a body of human size.
+    const HUMAN: f32 = 1.0;
+    /// The same on a body ten times as large.
+    const GIANT: f32 = 10.0;
+    /// The expected velocity of a point that stood still.
+    const AT_REST: Vec3 = Vec3::new(0.0, 0.0, 0.0);
 
     #[test]
     fn a_standing_start_is_motion_and_a_jump_of_a_metre_is_not() {
-        assert!(!is_teleport(
-            Vec3::z() * 8.0 * TICK,
-            Vec3::zeros(),
-            TICK,
-            1.0
-        ));
-        assert!(is_teleport(Vec3::z(), Vec3::zeros(), TICK, 1.0));
-        assert!(is_teleport(
-            Vec3::repeat(f32::NAN),
-            Vec3::zeros(),
-            TICK,
-            1.0
-        ));
+        let sprint = Vec3::z() * 8.0;
+        assert!(!is_teleport(sprint * TICK, AT_REST, TICK, HUMAN));
+        assert!(is_teleport(Vec3::z(), AT_REST, TICK, HUMAN));
+        assert!(is_teleport(Vec3::repeat(f32::NAN), AT_REST, TICK, HUMAN));
     }
 
     #[test]
     fn a_steady_speed_is_motion_however_high() {
         let velocity = Vec3::x() * 200.0;
-        assert!(!is_teleport(velocity * TICK, velocity, TICK, 1.0));
+        assert!(!is_teleport(velocity * TICK, velocity, TICK, HUMAN));
     }
 
     #[test]
     fn a_giant_takes_longer_steps() {
-        assert!(!is_teleport(Vec3::z(), Vec3::zeros(), TICK, 10.0));
+        assert!(!is_teleport(Vec3::z(), AT_REST, TICK, GIANT));
     }
 }

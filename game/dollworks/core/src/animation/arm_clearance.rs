@@ -4,6 +4,10 @@
 //! The trunk is modelled as a stack of horizontal slices, each a superellipse that is fitted to the
 //! skin. An arm is a few spheres. Where a sphere is inside a slice, the arm is rotated outwards at
 //! the shoulder. All of it is in upright space.
+//!
+//! "Upright space" has the model's units, with the floor at 0, Y up, Z ahead and X to the left.
+//! `metrics.bind` gives a bone's bind transform in it, and `metrics.shift` moves the whole body.
+//! `Markers` are a few points of the skin that follow their bones.
 
 use super::{
     baked_clip::BakedClip,
@@ -52,7 +56,8 @@ static BODY_VOLUMES: Cache<u64, BodyVolume> = Cache::small("animation girths");
 /// Stands a clip on the floor, and sets its [`BakedClip::is_on_floor`].
 ///
 /// `is_retargeted` says that it comes from another rig. Its heights then go by this body's bind
-/// pose, so they are lowered by as much as that hovers.
+/// pose, so they are lowered by `metrics.hover`, the height of its soles over the floor in that
+/// pose.
 pub fn place_on_floor(metrics: &HumanoidMetrics, clip: &mut BakedClip, is_retargeted: bool) {
     /// Soles that stay this far under the floor are a rider's. As a fraction of the leg's length.
     const RIDER_DEPTH: f32 = 0.35;
@@ -64,6 +69,7 @@ pub fn place_on_floor(metrics: &HumanoidMetrics, clip: &mut BakedClip, is_retarg
         });
     }
 
+    // It is on the floor unless the soles are deep under it at its start, its middle and its end.
     clip.is_on_floor = false;
     for fraction in [0.0, 0.5, 1.0] {
         clip.pose(fraction * clip.length(), &mut pose.locals);

@@ -29,7 +29,8 @@ pub enum Channel {
 /// An animation clip for one rig, as a table of keys that is sampled by linear interpolation.
 #[derive(Clone)]
 pub struct BakedClip {
-    /// The bone and the channel of each column. The blend shapes come last.
+    /// The bone and the channel of each column. The blend shapes come last. Their bone is a mesh,
+    /// since a rig lists its mesh nodes among its bones.
     columns: Vec<(usize, Channel)>,
     /// The time of each row, in seconds. The first is 0.
     times: Vec<f32>,

@@ -5,7 +5,9 @@
 //! they take up whatever would make it slide (foot locking). In the air, they decay. The hips then
 //! sink if a foot is out of reach, and two-bone IK bends each leg.
 //!
-//! All of it is in upright space, which moves with the character. Pairs are left, then right.
+//! All of it is in upright space, which moves with the character: the model's units, with its floor
+//! at 0, Y up, Z ahead and X to the left. Pairs are left, then right. A "gait" is a walk or a run
+//! clip, and a leg's `sole` is the few points of its foot that can touch the floor.
 
 use super::{
     baked_clip::BakedClip,
@@ -345,6 +347,7 @@ impl FootPlacer<'_> {
         let kept_fraction = 1.0 - math::ease(decay_rate * (1.0 - lock_weight), input.dt);
 
         // A locked foot turns with the ground, and so keeps its heading while the body turns.
+        // `m13` and `m33` are the X and Z of the ground's turned Z axis.
         let ground_yaw = self.ground_motion.m13.atan2(self.ground_motion.m33);
         foot.twist = ((foot.twist + lock_weight * ground_yaw) * kept_fraction)
             .clamp(-MAX_TWIST_RADIANS, MAX_TWIST_RADIANS);
@@ -429,6 +432,7 @@ impl FootPlacer<'_> {
     /// Updates the height of the ground under a foot. A planted foot takes a small change at once.
     /// Any other change is eased, so that a foot that swings over an edge does not jump.
     fn follow_ground_height(&self, foot: &mut Foot, measured: f32, air: f32) {
+        // `m24` is the Y of the translation.
         let ground_rise = self.ground_motion.m24;
         let previous = foot.ground_height + ground_rise;
         let is_first_tick = foot.sole.is_empty();
@@ -485,6 +489,7 @@ impl LegJoints {
         Self {
             hip: pose.position(leg.thigh),
             knee: math::position(&shin),
+            // `leg.ankle` is in the shin's space.
             ankle: math::point(&shin, leg.ankle),
         }
     }
@@ -522,6 +527,7 @@ fn solve_leg(pose: &mut Pose, leg: &Leg, target: Vec3, foot_rotation: Quat) {
 
     // The pole is where the knee sticks out once the whole leg is swung towards the target. A
     // straight leg has no such side, so the knee is first nudged forwards.
+    // `leg.ahead` is the direction in which a bent knee sticks out, in the thigh's space.
     let ahead = pose
         .world(leg.thigh)
         .transform_vector(&leg.ahead)
@@ -542,8 +548,9 @@ fn solve_leg(pose: &mut Pose, leg: &Leg, target: Vec3, foot_rotation: Quat) {
         pole: simd::vector(pole),
     }
     .solve();
-    let solved_knee = hip + simd::vec3(solution.middle);
-    let solved_ankle = hip + simd::vec3(solution.end);
+    let (knee_from_hip, ankle_from_hip) = (solution.middle, solution.end);
+    let solved_knee = hip + simd::vec3(knee_from_hip);
+    let solved_ankle = hip + simd::vec3(ankle_from_hip);
 
     // In some rigs the shin or the foot is no child of the bone above it, and so does not follow.
     pose.turn(leg.thigh, math::arc(knee - hip, solved_knee - hip));

@@ -4,6 +4,9 @@
 //! speed at which the character would travel. Each run of samples in which a foot moves backwards
 //! is a backstroke, and the low part of a long backstroke is a stance. Between stances the foot
 //! swings. All of it is in upright space, and pairs are left, then right.
+//!
+//! "Upright space" has the model's units, with the floor at 0, Y up, Z ahead and X to the left. A
+//! leg's `sole` is the few points of its foot that can touch the floor.
 
 use super::{baked_clip::BakedClip, metrics::HumanoidMetrics};
 use crate::math::{self, Vec3};
@@ -408,6 +411,8 @@ fn find_stances(
 /// Lowers the whole body by `height` throughout a clip.
 pub fn lower_clip(metrics: &HumanoidMetrics, clip: &mut BakedClip, height: f32) {
     let rest = metrics.at_rest();
+    // The carriers are the bones that `shift` moves: the pelvis, and any foot that is not under it.
+    // `rewrite` keeps a change of position only where the clip keys it.
     for bone in metrics.carriers() {
         clip.key_position(bone, &rest.locals[bone]);
     }

@@ -66,6 +66,8 @@ mod tests {
 
     #[test]
     fn the_knee_sticks_out_toward_the_pole() {
+        // The bones and the reach make a 3-4-5 right triangle, so the knee is 4 * 4 / 5 along the
+        // reach and 4 * 3 / 5 out from it.
         let TwoBoneSolution { middle, end } = reach_for(5.0);
         assert!(
             middle.abs_diff_eq(Vector::new(0.0, -3.2, 2.4), 1e-5),

@@ -1,4 +1,6 @@
 //! Blends layers of baked clips into a pose, and then puts the feet on the ground.
+//!
+//! "Upright space" has the model's units, with the floor at 0, Y up, Z ahead and X to the left.
 
 use super::{
     baked_clip::BakedClip,
@@ -155,6 +157,7 @@ fn steady_rotation(
     layer_pose.locals.copy_from_slice(original);
     layer.clip.pose(layer.time, &mut layer_pose.locals);
 
+    // `top` is meant to be the lowest bone of the spine, so its parent is the hips.
     let bones = &pose.rig().bones;
     let top_in_clip = match bones[top].parent {
         // Hips that the clip does not key count as in the bind pose, since a file may rest in any

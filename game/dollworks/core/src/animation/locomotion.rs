@@ -3,6 +3,11 @@
 //! From the bottom up, the layers are: the idle, the walks and runs, the landing, the jump, the
 //! fall, and getting up. The aim is a separate overlay. All walks and runs share one phase, which
 //! advances as fast as their strides need to cover the ground, so that the feet do not slide.
+//!
+//! A "gait" is a measured walk or run, and its "cadence" is its rate in cycles of two steps per
+//! second. A motion's `span` is the stretch of its clip that is played, in seconds. "Upright space"
+//! has the model's units, with the floor at 0, Y up, Z ahead and X to the left. `math::ease` is the
+//! fraction of the way to a goal that exponential smoothing covers in one tick.
 
 use super::{
     baked_clip::MIN_SECONDS,
@@ -167,7 +172,10 @@ impl LocomotionState {
         movement: &Movement,
         dt: f32,
     ) -> LocomotionOutput {
-        let mut layers = Vec::with_capacity(6);
+        /// Room for the idle, a walk and a run in each of two directions, and one more.
+        const USUAL_LAYERS: usize = 6;
+
+        let mut layers = Vec::with_capacity(USUAL_LAYERS);
 
         self.idle_clock += f64::from(dt);
         layers.push(self.idle_layer(clips));
@@ -178,6 +186,8 @@ impl LocomotionState {
         self.push_air_layers(clips, &mut layers);
         let get_up_weight = self.advance_get_up(clips, dt, &mut layers);
 
+        // The feet are locked against sliding except in the air and while getting up. They are kept
+        // above the ground except in flight.
         foot_ik.lock_weight = (1.0 - self.air_weight) * (1.0 - get_up_weight);
         foot_ik.ground_weight = if self.flight.is_some() {
             1.0 - self.air_weight
@@ -241,6 +251,7 @@ impl LocomotionState {
             .clone()
             .map(|heading| heading.cadence(eased_speed, run_weight))
             .sum();
+        // `period` is the seconds of one cycle. With no measured walk, it is one cycle per second.
         let min_cadence = clips
             .get(Motion::Walk)
             .gait
@@ -273,6 +284,8 @@ impl LocomotionState {
             feet = self.push_gait_layers(gaits, gait_weight, eased_speed, layers);
         }
 
+        // `air` says how far each foot is lifted, and `guidance` how far it is moved to `ankles`.
+        // The caller sets the two weights. With no `velocity`, the ground is taken to be still.
         let lift = (FOOT_IK_SLOPE * gait_weight).min(1.0);
         FootIkInput {
             air: feet.air_squared.map(|squared| squared.sqrt() * lift),
@@ -459,6 +472,7 @@ impl LocomotionState {
             clip: aim.clip.clone(),
             time,
             weight: self.aim_weight,
+            // From the spine up, facing as in the clip however the walk swings the hips.
             part: Part::Steady(lowest_spine),
         })
     }

@@ -179,6 +179,7 @@ impl HumanoidMetrics {
         if !humanoid.is_complete() {
             return None;
         }
+        // The stance takes X, Y and Z to the body's left, up and ahead, so this stands it upright.
         let rotation = stance.inverse();
         let head = humanoid.bone(Role::Head)?;
         let legs = [
@@ -262,7 +263,7 @@ impl HumanoidMetrics {
     }
 
     /// The bones to move in order to move the whole body: the pelvis, and each foot that is not
-    /// under it. The model's root is never one of them.
+    /// under it. The model's root, which is bone 0, is never one of them.
     pub fn carriers(&self) -> impl Iterator<Item = usize> {
         let detached_feet = self
             .legs
@@ -302,6 +303,7 @@ impl HumanoidMetrics {
 /// Each comes with its bone.
 fn rotated_skin(rig: &Rig, rotation: Quat) -> Vec<(usize, Vec3)> {
     let mut skin = rig.bind_vertices();
+    // A bone's `weight` is the sum of its skin weights.
     skin.extend(
         rig.joints()
             .filter(|&bone| rig.bones[bone].weight > 0.0)

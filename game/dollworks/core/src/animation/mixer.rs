@@ -57,7 +57,7 @@ pub enum MixerEvent {
 /// A group of clips in which a new one replaces the others. Later lanes cover earlier ones.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Lane {
-    /// The clip that a setting names.
+    /// The clip that is named in the Clip field of the character's clip player.
     Setting,
     /// A clip for the whole body that the game has started.
     Action,
@@ -398,6 +398,7 @@ fn resolve(
     }
 
     let part = match &request.part {
+        // The clip moves this bone and those under it.
         Some(top_bone) => Part::From(rig.find(top_bone)?),
         None => Part::Whole,
     };

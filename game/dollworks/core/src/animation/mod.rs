@@ -4,7 +4,8 @@
 //! [`LocomotionState`] chooses clips from a velocity. Both give [`Layer`]s, which a [`Playback`]
 //! lays over a [`Pose`] before it plants the feet.
 //!
-//! Gaits and foot IK work in upright space, which [`HumanoidMetrics`] defines.
+//! Gaits (walks and runs) and foot IK work in upright space, which [`HumanoidMetrics`] defines: the
+//! model's units, with the floor at 0, Y up, Z ahead and X to the left.
 
 pub mod arm_clearance;
 mod baked_clip;

@@ -90,7 +90,8 @@ impl Motion {
     /// The runs that go ahead, back, left and right.
     pub const RUNS: [Self; 4] = [Run, RunBack, RunLeft, RunRight];
 
-    /// The direction of travel of each of [`Self::WALKS`] and [`Self::RUNS`], in upright space.
+    /// The direction of travel of each of [`Self::WALKS`] and [`Self::RUNS`], in upright space,
+    /// where Z is ahead and X is to the left.
     pub const DIRECTIONS: [Vec3; 4] = [
         Vec3::new(0.0, 0.0, 1.0),
         Vec3::new(0.0, 0.0, -1.0),
@@ -125,6 +126,7 @@ impl Motion {
                 "aim",
                 "aim idle",
                 "pistol aim",
+                // What is left of `1H_Ranged_Aiming` once its number is dropped.
                 "h ranged aim",
                 "gun aim",
                 "rifle aim",
@@ -199,7 +201,7 @@ pub fn shared_words<'a>(mut clips: impl Iterator<Item = &'a str> + Clone) -> Vec
 /// The form of a word that the lists above use: "running" gives "run", and "bwd" gives "back".
 fn stem(word: &str) -> &str {
     match word {
-        // These double their last consonant before "ing".
+        // These double their last consonant before "ing", so four letters are cut off.
         "running" | "jogging" | "sitting" | "swimming" => &word[..word.len() - 4],
         "backward" | "backwards" | "bwd" => "back",
         "idling" => "idle",

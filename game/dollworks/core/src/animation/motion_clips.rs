@@ -1,4 +1,7 @@
 //! A body's clip for each motion, measured and trimmed for locomotion.
+//!
+//! A "gait" is the measured steps of a walk or a run. "Upright space" has the model's units, with
+//! the floor at 0, Y up, Z ahead and X to the left.
 
 use super::{
     baked_clip::BakedClip,

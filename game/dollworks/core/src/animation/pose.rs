@@ -1,4 +1,7 @@
 //! The pose of one rig: each bone's place against its parent, in one array.
+//!
+//! A rig's `bones` list has every node of its model, meshes included, with the root at index 0.
+//! Parents come before their children.
 
 use super::{local_pose::LocalPose, pivots::Pivots};
 use crate::{
@@ -17,7 +20,8 @@ pub struct Pose {
     /// From the model's space to the world. It stands in for the transform of bone 0.
     pub(crate) root: Mat4,
     pub(crate) locals: Vec<LocalPose>,
-    /// The few bones that have pivots.
+    /// The few bones that have pivots: the fixed transforms that an FBX file puts between a bone's
+    /// position, rotation and scale.
     pivots: Vec<(usize, Pivots)>,
 }
 
@@ -66,9 +70,11 @@ impl Pose {
         }
     }
 
-    /// Moves and turns a bone so that it has this transform in the space of its parent. Its scale stays.
+    /// Moves and turns a bone so that it has this transform in the space of its parent. Its scale
+    /// stays.
     pub fn set_local_matrix(&mut self, bone: usize, matrix: &Mat4) {
         let scale = self.locals[bone].scale;
+        // A negative scale mirrors the axes, so it is undone before the rotation is read from them.
         let mirror = Mat4::new_nonuniform_scaling(&scale.map(f32::signum));
         let whole = math::rotation(&(matrix * mirror));
         let rotation = self
@@ -97,6 +103,7 @@ impl Pose {
     /// The direction in the world that the bone faces, whatever its own axes are. In the bind pose
     /// that is straight ahead of the character.
     pub fn facing(&self, bone: usize) -> Vec3 {
+        // The stance takes Z to the direction that the body faces in model space.
         let ahead = self.rig.humanoid.stance(&self.rig).unwrap_or_default() * Vec3::z();
         let from_bind = self.world(bone) * math::inverse(&self.rig.bones[bone].bind);
         math::direction(from_bind.transform_vector(&ahead)).unwrap_or(ahead)
@@ -189,6 +196,8 @@ impl Pose {
         if let Some(pivots) = self.pivots_of(bone) {
             parent_axes *= pivots.before_rotation.matrix3;
         }
+        // A quaternion's XYZ is its axis times the sine of half its angle. Only the axis has to be
+        // brought into the parent's space.
         let axis = Vector::from(turn.xyz());
         // In a mirrored space, a turn about the same axis goes the other way.
         let sine = axis.length().copysign(parent_axes.determinant());

@@ -4,6 +4,11 @@
 //! Poses are carried over in model space, so units, up axes and the nodes above the hips do not
 //! matter. Most bones take only a rotation, and so the host keeps its proportions. Where both files
 //! have the same rig, the plan also finds the [`Twin`]s whose tracks can simply be copied.
+//!
+//! The "host" is the character that is to play the clip. A rig's `bones` list has every node of its
+//! model, meshes included, with the root at index 0. A rig with no `skins` has no mesh. An
+//! `Alignment` lays the source's skeleton onto the host's, and its `facing` is the one rotation
+//! that makes the two face alike.
 
 use super::{
     baked_clip::Channel,
@@ -55,7 +60,7 @@ pub struct RetargetPlan<'a> {
     pub follows: Vec<Option<Follow>>,
     /// For each of the host's bones: the source node whose tracks it can copy, if any.
     pub twins: Vec<Option<Twin>>,
-    /// Whether the bones are as long in both, so that positions hold as they are.
+    /// Whether the bones are equally long in both rigs, so that position tracks need no change.
     pub same_build: bool,
 }
 
@@ -68,7 +73,8 @@ struct HostPose {
 impl<'a> RetargetPlan<'a> {
     /// Matches the bones of the two rigs. It fails if none match, with a message for the user.
     pub fn new(host: &'a Rig, source: &'a Rig) -> Result<Self, String> {
-        let matching = Matching::new(host, source, &[])?;
+        let renames = &[];
+        let matching = Matching::new(host, source, renames)?;
         let alignment = align::align(host, source, &matching);
         let pairs = pair_bones(host, source, &alignment);
         if pairs.is_empty() {
@@ -97,10 +103,15 @@ impl<'a> RetargetPlan<'a> {
         } else {
             vec![None; follows.len()]
         };
+        // With `from_root`, the nodes above the bones can be twins too.
         let find_twins = |scale: f32, from_root: bool| {
             twins::find(host, source, &followed_bones, scale, from_root)
         };
-        let same_build = twins::have_same_build(host, source, &find_twins(alignment.scale, false));
+        let find_bone_twins = |scale: f32| {
+            let from_root = false;
+            find_twins(scale, from_root)
+        };
+        let same_build = twins::have_same_build(host, source, &find_bone_twins(alignment.scale));
 
         // On another build, strides and crouches scale with the legs.
         let scale = match (leg_length(host), leg_length(source)) {
@@ -116,7 +127,7 @@ impl<'a> RetargetPlan<'a> {
             .zip(&twins)
             .any(|(follow, twin)| twin.is_none() && follow.is_some_and(|follow| follow.travels));
         if has_traveller_without_twin {
-            twins = find_twins(scale, false);
+            twins = find_bone_twins(scale);
         }
 
         Ok(Self {
@@ -132,8 +143,8 @@ impl<'a> RetargetPlan<'a> {
         })
     }
 
-    /// Whether the rest pose of a source bone may be part of the clips. A clip may have no track
-    /// for a bone that it holds still in that pose, and the host's bone must then be held too.
+    /// Whether a source bone may be "held": kept still in a rest pose that belongs to the clips. A
+    /// clip may have no track for such a bone, and the host's bone must still take that pose.
     pub fn is_held(&self, bone: usize) -> bool {
         let bones = &self.source.bones;
         let Some(parent) = bones[bone].parent else {

@@ -16,6 +16,8 @@ use std::{f32::consts::FRAC_PI_2, sync::Arc};
 
 /// Where the hips of the sample skeleton rest.
 const HIPS: Vec3 = Vec3::new(0.0, 1.0, 0.0);
+/// A fade of no seconds.
+const NO_FADE: f32 = 0.0;
 
 fn no_ground(_origin: Vec3, _direction: Vec3, _length: f32) -> Option<RayHit> {
     None
@@ -48,10 +50,12 @@ impl Actor {
 
     fn play(&mut self, clip: BakedClip, request: ClipRequest) {
         let clip = Arc::new(clip);
-        self.mixer.start(request, false);
+        // The game starts the clip, its files are loaded, and it fades in as usual.
+        let (is_setting, loading, is_bare) = (false, false, false);
+        self.mixer.start(request, is_setting);
         let reasons = self
             .mixer
-            .find_clips(&self.rig, |_| Ok(clip.clone()), false, false);
+            .find_clips(&self.rig, |_| Ok(clip.clone()), loading, is_bare);
         assert!(reasons.is_empty(), "{reasons:?}");
     }
 
@@ -62,7 +66,8 @@ impl Actor {
             playback.layers.extend(self.mixer.layers(lane));
         }
         let mut pose = samples::rest_pose(&self.rig);
-        playback.apply(&mut pose, &mut FootIk::default(), &no_ground, 0);
+        let tick = 0;
+        playback.apply(&mut pose, &mut FootIk::default(), &no_ground, tick);
         pose.position(pose.find(bone).unwrap())
     }
 }
@@ -77,7 +82,7 @@ fn request(clip: &str, ending: Ending, fade: f32) -> ClipRequest {
     }
 }
 
-/// The pose of `host` when it follows a pose of another rig.
+/// The pose of the rig `host` when it follows a pose of another rig.
 fn retargeted(host: &Arc<Rig>, source: &Pose) -> Pose {
     let plan = RetargetPlan::new(host, source.rig()).unwrap();
     let matrices = plan.host_locals(&source.all_in_world());
@@ -97,6 +102,7 @@ fn a_limb_reaches_any_target_in_range_and_keeps_its_bone_lengths() {
     for _ in 0..500 {
         let upper: f32 = random.gen_range(0.2..0.6);
         let lower: f32 = random.gen_range(0.2..0.6);
+        // The target stays clear of the fold margin, which would stop the limb short of it.
         let min_distance = (upper - lower).abs() + 0.02;
         let distance: f32 = random.gen_range(min_distance..upper + lower);
         let direction: Vector = simd::vector(random_vector(&mut random)).normalize();
@@ -125,13 +131,14 @@ fn a_new_clip_takes_over_from_the_old_one_in_its_fade_time() {
     let mut actor = Actor::new();
     actor.play(
         actor.hips_clip(Vec3::x(), Vec3::x()),
-        request("old", Ending::Loop, 0.0),
+        request("old", Ending::Loop, NO_FADE),
     );
     actor.mixer.advance(0.25);
 
+    let fade_seconds = 0.5;
     actor.play(
         actor.hips_clip(Vec3::z(), Vec3::z()),
-        request("new", Ending::Loop, 0.5),
+        request("new", Ending::Loop, fade_seconds),
     );
     assert_near(actor.position("Hips"), HIPS + Vec3::x(), 1e-5);
 
@@ -149,14 +156,16 @@ fn a_new_clip_takes_over_from_the_old_one_in_its_fade_time() {
 
 #[test]
 fn a_clip_ends_once_and_then_holds_its_last_pose_or_fades_out() {
+    let fade_seconds = 0.25;
     for (ending, last_position) in [(Ending::Hold, HIPS + Vec3::z()), (Ending::FadeOut, HIPS)] {
         let mut actor = Actor::new();
         actor.play(
             actor.hips_clip(Vec3::zeros(), Vec3::z()),
-            request("step", ending, 0.25),
+            request("step", ending, fade_seconds),
         );
 
         let mut events = Vec::new();
+        // Two seconds, which outlasts the clip and its fade.
         for _ in 0..16 {
             events.extend(actor.mixer.advance(0.125));
         }
@@ -177,9 +186,10 @@ fn a_signal_comes_once_in_each_loop_at_any_frame_rate() {
             name: "footfall".to_owned(),
             time: 0.5,
         });
-        actor.play(clip, request("walk", Ending::Loop, 0.0));
+        actor.play(clip, request("walk", Ending::Loop, NO_FADE));
 
         let mut events = Vec::new();
+        // Three loops of the one-second clip.
         for _ in 0..3 * ticks_per_second {
             events.extend(actor.mixer.advance(1.0 / f32::from(ticks_per_second)));
         }
@@ -198,12 +208,13 @@ fn a_clip_with_a_negative_speed_plays_from_its_end() {
     let mut actor = Actor::new();
     let backwards = ClipRequest {
         speed: -2.0,
-        ..request("step", Ending::Hold, 0.0)
+        ..request("step", Ending::Hold, NO_FADE)
     };
     actor.play(actor.hips_clip(Vec3::zeros(), Vec3::z()), backwards);
 
     actor.mixer.advance(0.125);
 
+    // At twice the speed, an eighth of a second goes back a quarter of the clip.
     assert_near(actor.position("Hips"), HIPS + Vec3::z() * 0.75, 1e-5);
 }
 
@@ -212,7 +223,7 @@ fn an_overlay_moves_only_its_part_and_rides_on_the_clip_under_it() {
     let mut actor = Actor::new();
     actor.play(
         actor.hips_clip(Vec3::z(), Vec3::z()),
-        request("lunge", Ending::Loop, 0.0),
+        request("lunge", Ending::Loop, NO_FADE),
     );
     let columns =
         ["LeftArm", "RightArm"].map(|arm| (actor.rig.find(arm).unwrap(), Channel::Rotation));
@@ -220,12 +231,14 @@ fn an_overlay_moves_only_its_part_and_rides_on_the_clip_under_it() {
     let both_arms = BakedClip::new(columns.to_vec(), vec![0.0, 1.0], vec![quarter_turn; 4]);
     let left_arm_only = ClipRequest {
         part: Some("LeftUpperArm".to_owned()),
-        ..request("wave", Ending::Loop, 0.0)
+        ..request("wave", Ending::Loop, NO_FADE)
     };
 
     actor.play(both_arms, left_arm_only);
     actor.mixer.advance(0.25);
 
+    // The left arm, 0.55 long, points up from its shoulder at (0.2, 1.45). The right hand stays as
+    // in the T-pose. The lunge takes both 1 along Z.
     assert_near(actor.position("LeftHand"), Vec3::new(0.2, 2.0, 1.0), 1e-4);
     assert_near(
         actor.position("RightHand"),
@@ -240,6 +253,7 @@ fn limbs_point_alike_when_a_clip_goes_between_a_t_pose_and_an_a_pose() {
     let unreal = samples::humanoid(UNREAL, ["l", "r"]);
     let a_pose = samples::rig(&samples::moved(&unreal, samples::in_a_pose));
     let roles = Role::ARMS.into_iter().chain(Role::LEGS).flatten();
+    // Only upper arms, forearms, thighs and shins have a `tip`: the role at their far end.
     let long_bones: Vec<Role> = roles.filter(|role| role.tip().is_some()).collect();
     let mut random = StdRng::seed_from_u64(2);
 

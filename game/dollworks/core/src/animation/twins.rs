@@ -2,6 +2,10 @@
 //!
 //! A host node and a source node are twins if they sit at the same point of the hierarchy, so that
 //! their local transforms mean the same. A twin's tracks can be copied without resampling.
+//!
+//! The "source" is the file that a clip was made for, and the "host" is the character that is to
+//! play it. A rig's `bones` list has every node of its model, meshes included, with the root at
+//! index 0.
 
 use crate::{
     math::{self, Mat4, Vec3},
@@ -71,6 +75,7 @@ pub fn find(
 /// Whether two nodes have the same kind and name. A node that moves skin, itself or through the
 /// bones under it, must have the same rest transform too. Any other may rest anywhere.
 fn is_same_node(host: &Bone, source: &Bone) -> bool {
+    // `key` is the name in the form that all its spellings share, and `carries` is moving skin.
     let rests_alike = || (source.rest - host.rest).amax() < SAME_REST_TOLERANCE * host.rest.amax();
     source.kind == host.kind && source.key == host.key && (!host.carries || rests_alike())
 }

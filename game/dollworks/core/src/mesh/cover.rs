@@ -6,6 +6,9 @@
 //! does not near a cuff.
 //!
 //! It also finds the triangles that an item hides by naming bones in its Hides setting.
+//!
+//! The "host" is the body that wears the item. Its rig's `bones` list has its mesh nodes too. A
+//! surface's `anchors` bind each of its bone indices to a bone of the host.
 
 use super::{
     geometry::{Geometry, Vertex},
@@ -177,6 +180,7 @@ pub fn named(host: &Rig, hides: &[String]) -> (Vec<usize>, Option<String>) {
     let mut found: Vec<usize> = Vec::new();
     let mut first_error = None;
     for name in hides.iter().filter(|name| !name.trim().is_empty()) {
+        // A key is the form of a name that all its spellings share.
         let key = names::key(name);
         let mut meshes: Vec<_> = host
             .meshes()
@@ -323,9 +327,10 @@ impl Cloth {
             let origin = skin.position + skin.normal * height;
             let ray = Ray::new(origin.into(), skin.normal.into());
             let max_distance = MAX_GAP * self.body_scale - height;
+            let is_solid = false;
             let hit = self
                 .mesh
-                .cast_local_ray_and_get_normal(&ray, max_distance, false)?;
+                .cast_local_ray_and_get_normal(&ray, max_distance, is_solid)?;
             height += hit.time_of_impact;
 
             let FeatureId::Face(face) = hit.feature else {
@@ -361,6 +366,7 @@ fn can_swing(vertex: &Vertex, bindings: &[JointBinding]) -> bool {
     /// Up to this weight on such bones, a vertex stays near enough to the body to hide it.
     const MAX_ITEM_BONE_WEIGHT: f32 = 0.25;
 
+    // `item_bone` is the id of such a bone, and 0 for a bone of the host.
     let item_bone_weight: f32 = influences(vertex)
         .filter(|&(joint, _)| {
             bindings

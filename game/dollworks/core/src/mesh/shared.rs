@@ -1,7 +1,7 @@
 //! Geometry that many characters share, and that nobody changes.
 //!
-//! In a game it lives in the engine's buffers, and is read only when a plan needs it. So this crate
-//! knows it through a trait, and holds no second copy.
+//! In a game it lives in the engine's buffers, and is read only when something has to be worked
+//! out from it. So this crate knows it through a trait, and holds no second copy.
 
 use super::geometry::Geometry;
 use crate::{
@@ -31,12 +31,13 @@ pub trait GeometryStore: Any + Send + Sync {
 /// A handle to stored geometry.
 pub type SharedGeometry = Arc<dyn GeometryStore>;
 
-/// A surface's geometry, and the bones of a host that move it.
+/// A surface's geometry, and the bones that move it. They are those of its host: the body that has
+/// or wears it.
 #[derive(Clone)]
 pub struct SkinnedSurface {
     /// The vertices and triangles.
     pub data: SharedGeometry,
-    /// One for each bone index that the vertices use.
+    /// For each bone index that the vertices use: the host's bone, and its inverse bind matrix.
     pub anchors: Vec<JointBinding>,
 }
 

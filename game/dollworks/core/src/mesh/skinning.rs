@@ -57,6 +57,7 @@ mod tests {
     fn between_two_bones() -> Vertex {
         Vertex {
             position: Vec3::y(),
+            // Index 7 is in no palette here, which does no harm since it has no weight.
             bone_indices: [0, 1, 7, 0],
             bone_weights: [0.25, 0.75, 0.0, 0.0],
             ..Vertex::default()
@@ -67,6 +68,7 @@ mod tests {
     fn a_vertex_follows_its_bones_by_their_weights() {
         let palette = [Mat4::identity(), Mat4::new_translation(&(Vec3::x() * 4.0))];
         let vertex = between_two_bones();
+        // Three quarters of the second bone's move of 4 along X.
         let expected = Vec3::new(3.0, 1.0, 0.0);
         assert_eq!(skinned_position(&vertex, &palette), expected);
         assert_eq!(

@@ -1,4 +1,6 @@
 //! Tests of skinning, and of which skin a shirt hides, on a body of tubes.
+//!
+//! The body has one surface, `skins[0]`, and `bound()` gives it with the bones that move it.
 
 use super::{SkinnedSurface, cover, pieces, skinning};
 use crate::{
@@ -8,7 +10,12 @@ use crate::{
 };
 use std::f32::consts::FRAC_PI_2;
 
+/// The factor on the thickness of the sample body's trunk and limbs.
+const NORMAL_GIRTH: f32 = 1.0;
+/// The radius of a shirt that lies 1.5 cm off the skin.
 const SNUG_RADIUS: f32 = TRUNK_RADIUS + 0.015;
+const X_AXIS: usize = 0;
+const Y_AXIS: usize = 1;
 
 /// For each of the body's triangles: whether an opaque item hides it.
 fn hidden_under(body: &Rig, item: &[SkinnedSurface]) -> Vec<bool> {
@@ -30,7 +37,7 @@ fn is_between(corners: &[Vec3; 3], axis: usize, low: f32, high: f32) -> bool {
 
 #[test]
 fn in_the_bind_pose_each_vertex_is_drawn_where_it_was_modelled() {
-    let body = samples::body(1.0);
+    let body = samples::body(NORMAL_GIRTH);
     let surface = body.skins[0].bound();
     let palette = surface.bind_palette(&body);
 
@@ -42,7 +49,7 @@ fn in_the_bind_pose_each_vertex_is_drawn_where_it_was_modelled() {
 
 #[test]
 fn a_bent_elbow_takes_the_forearm_along_and_leaves_the_rest() {
-    let body = samples::body(1.0);
+    let body = samples::body(NORMAL_GIRTH);
     let skin = &body.skins[0];
     let mut pose = samples::rest_pose(&body);
     pose.turn(
@@ -59,6 +66,7 @@ fn a_bent_elbow_takes_the_forearm_along_and_leaves_the_rest() {
     for vertex in skin.data.read().vertices {
         let drawn = skinning::skinned_position(&vertex, &palette);
         let offset = vertex.position - elbow;
+        // The two bones' weights blend within 6 cm of the elbow, so that skin is not checked.
         if offset.x > 0.07 {
             assert_near(
                 drawn,
@@ -73,7 +81,7 @@ fn a_bent_elbow_takes_the_forearm_along_and_leaves_the_rest() {
 
 #[test]
 fn a_shirt_hides_the_skin_well_inside_it_and_none_beyond_its_edges() {
-    let body = samples::body(1.0);
+    let body = samples::body(NORMAL_GIRTH);
     let triangles = skin_triangles(&body);
     let [hem, top] = SHIRT_HEIGHTS;
 
@@ -82,11 +90,11 @@ fn a_shirt_hides_the_skin_well_inside_it_and_none_beyond_its_edges() {
     assert_eq!(hidden.len(), triangles.len());
     assert!(hidden.contains(&true));
     for (corners, is_hidden) in triangles.iter().zip(hidden) {
-        if is_between(corners, 1, hem + 0.06, top - 0.06) {
+        if is_between(corners, Y_AXIS, hem + 0.06, top - 0.06) {
             assert!(is_hidden, "{corners:?}");
         }
         // Skin just inside an edge can be seen through the gap.
-        if !is_between(corners, 1, hem + 0.02, top - 0.02) {
+        if !is_between(corners, Y_AXIS, hem + 0.02, top - 0.02) {
             assert!(!is_hidden, "{corners:?}");
         }
     }
@@ -94,22 +102,24 @@ fn a_shirt_hides_the_skin_well_inside_it_and_none_beyond_its_edges() {
 
 #[test]
 fn skin_that_pokes_a_little_through_a_shirt_is_hidden() {
-    let body = samples::body(1.0);
+    let body = samples::body(NORMAL_GIRTH);
     let tight = samples::shirt(TRUNK_RADIUS - 0.01);
     assert!(hidden_under(&body, &tight).contains(&true));
 }
 
 #[test]
 fn cloth_that_stands_far_off_the_skin_hides_none() {
-    let body = samples::body(1.0);
+    let body = samples::body(NORMAL_GIRTH);
+    // 10 cm is more than the widest gap at which cloth still hides skin.
     let barrel = samples::shirt(TRUNK_RADIUS + 0.1);
     assert!(!hidden_under(&body, &barrel).contains(&true));
 }
 
 #[test]
 fn cloth_that_can_swing_away_hides_no_skin() {
-    let body = samples::body(1.0);
+    let body = samples::body(NORMAL_GIRTH);
     let mut poncho = samples::shirt(SNUG_RADIUS);
+    // An id other than 0 marks a bone that the item adds to the body, as a skirt's bones are.
     for anchor in &mut poncho[0].anchors {
         anchor.item_bone = 1;
     }
@@ -118,7 +128,7 @@ fn cloth_that_can_swing_away_hides_no_skin() {
 
 #[test]
 fn hiding_a_forearm_by_name_removes_the_skin_from_elbow_to_wrist() {
-    let body = samples::body(1.0);
+    let body = samples::body(NORMAL_GIRTH);
     let triangles = skin_triangles(&body);
     let (bones, error) = cover::named(&body, &["LeftForearm".to_owned()]);
     assert_eq!(error, None);
@@ -126,14 +136,21 @@ fn hiding_a_forearm_by_name_removes_the_skin_from_elbow_to_wrist() {
     let hidden = cover::on_bones(&body, &[Some(body.skins[0].bound())], &bones).concat();
 
     assert_eq!(hidden.len(), triangles.len());
+    // Where the sample skeleton has these joints.
+    let (elbow_x, wrist_x) = (0.5, 0.75);
     for (corners, is_hidden) in triangles.iter().zip(hidden) {
-        assert_eq!(is_hidden, is_between(corners, 0, 0.5, 0.75), "{corners:?}");
+        assert_eq!(
+            is_hidden,
+            is_between(corners, X_AXIS, elbow_x, wrist_x),
+            "{corners:?}"
+        );
     }
 }
 
 #[test]
 fn dropping_loose_vertices_leaves_each_triangle_where_it_was() {
-    let mut geometry = samples::body(1.0).skins[0].data.read();
+    let mut geometry = samples::body(NORMAL_GIRTH).skins[0].data.read();
+    // Dropping the first 500 triangles, an arbitrary number, leaves some vertices unused.
     geometry.triangles = geometry.triangles.split_off(500);
 
     let compact = geometry.clone().without_loose_vertices();
@@ -149,7 +166,7 @@ fn dropping_loose_vertices_leaves_each_triangle_where_it_was() {
 
 #[test]
 fn each_tube_of_a_body_is_one_piece() {
-    let geometry = samples::body(1.0).skins[0].data.read();
+    let geometry = samples::body(NORMAL_GIRTH).skins[0].data.read();
     let found = pieces(geometry.vertices.len(), &geometry.triangles);
-    assert_eq!(found.len(), samples::body_tubes(1.0).len());
+    assert_eq!(found.len(), samples::body_tubes(NORMAL_GIRTH).len());
 }

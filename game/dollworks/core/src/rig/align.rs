@@ -2,6 +2,13 @@
 //!
 //! Only the bones' positions are compared, never their axes, so bone roll and axis conventions do
 //! not matter. Everything is in the bind pose, from the part's model space to the host's.
+//!
+//! The "part" is a model that is worn or held, and the "host" is the character that wears it. In
+//! retargeting, the part is the rig that a clip was made for. A rig's `bones` list has every node
+//! of its model, meshes included, with the root at index 0. A bone's `weight` is the sum of its
+//! skin weights, and it `carries` if it or a bone under it moves any vertex. A "long bone" is an
+//! upper arm, a forearm, a thigh or a shin: the roles that have a `tip`. A rig's "stance" is the
+//! rotation that takes X, Y and Z to the body's left, up and ahead in model space.
 
 use super::{bones::Rig, matching::Matching, names, role::Role};
 use crate::math::{self, Mat4, Quat, Vec3};
@@ -220,7 +227,7 @@ impl MatchedRigs<'_> {
 
     /// The host's size divided by the part's.
     fn scale(&self, links: &[Link]) -> f32 {
-        /// This many links between bones with stock names, such as `Bone`, may match by chance.
+        /// This many links between bones with generic names, such as `Bone`, may match by chance.
         const MAX_CHANCE_LINKS: usize = 2;
 
         let is_trusted = |link: &Link| {
@@ -242,6 +249,7 @@ impl MatchedRigs<'_> {
             let host_bone = self.matching.host_bone(bone)?;
             Some(self.host.bind_position(host_bone).norm() / self.part.bind_position(bone).norm())
         };
+        // Parents come before their children, so the last bone that moves skin is at a chain's end.
         let ratio = self
             .part
             .joints()
@@ -432,7 +440,8 @@ mod tests {
             .collect();
         let host = samples::rig(&mixamo());
         let part = samples::rig(&bones);
-        let alignment = align(&host, &part, &Matching::new(&host, &part, &[]).unwrap());
+        let renames = &[];
+        let alignment = align(&host, &part, &Matching::new(&host, &part, renames).unwrap());
 
         for bone in part.joints() {
             let tip = part
@@ -473,6 +482,7 @@ mod tests {
 
     #[test]
     fn an_a_pose_with_longer_arms_is_turned_and_stretched_but_not_scaled() {
+        // The sample's shoulders are 0.2 from its centre line.
         let beyond_shoulder = |position: Vec3| (position.x.abs() - 0.2).max(0.0);
         let alignment = aligned(|position| position - Vec3::y() * beyond_shoulder(position));
         assert_eq!(alignment.scale, 1.0);

@@ -1,4 +1,9 @@
 //! Completes a rig that has just been read: how much skin each bone moves, and its bind pose.
+//!
+//! A rig's `bones` list has every node of its model, meshes included, with the root at index 0. A
+//! bone's `rest` is where its file puts it, and its `bind` is where it was when the skin was bound,
+//! both in model space. A "skin" is one surface of a mesh. A `rigid` one has no skin weights, and
+//! its only joint is the bone that it hangs on.
 
 use super::bones::{Bone, BoneKind, Joint, Rig, Skin};
 use crate::{
@@ -138,8 +143,8 @@ pub(super) fn promote_pieces_to_joints(bones: &mut [Bone], skins: &mut [Skin]) {
     }
 }
 
-/// Whether a node is a separate mesh under the root. The transparent half of a mesh is not: it is
-/// a child of that mesh, with the same name.
+/// Whether a node is a piece: a separate mesh under the root. The transparent half of a mesh, which
+/// has its see-through surfaces, is not: it is a child of that mesh, with the same name.
 fn is_piece(bones: &[Bone], bone: usize) -> bool {
     let node = &bones[bone];
     node.kind == BoneKind::Mesh

@@ -1,6 +1,8 @@
 //! A model's bones and skins as its file has them, whatever pose it is in now.
 //!
-//! "Model space" is that of the model's root node.
+//! "Model space" is that of the model's root node. The "part" is a model that is worn or held, and
+//! the "host" is the character that wears it. A "role" is the job of a bone in a humanoid, such as
+//! `LeftHand`.
 
 use super::{
     bind_pose,
@@ -189,7 +191,7 @@ pub struct Rig {
     pub id: u64,
     /// The result of [`Rig::reach()`], once it has been asked for.
     pub reach: OnceLock<(usize, f32)>,
-    /// Lets the log say only once which of a file's rigs this is.
+    /// Lets the log warn only once that this rig's file has other rigs, which go unused.
     pub reported: Once,
 }
 
@@ -261,6 +263,7 @@ impl Rig {
         mut skins: Vec<Skin>,
         roles: Option<&[RoleBone]>,
     ) -> Result<Arc<Self>, String> {
+        // A character of rigid pieces, such as a robot, has its mesh nodes for a skeleton.
         if roles.is_some() {
             bind_pose::promote_pieces_to_joints(&mut bones, &mut skins);
         }
@@ -521,8 +524,8 @@ impl Rig {
 
     /// The names of a mesh's blend shapes (morph targets).
     pub fn blend_shapes(&self, mesh: usize) -> Vec<String> {
-        // The transparent half of a mesh is a child of it with the same name. It has the surfaces,
-        // but not the shapes.
+        // The see-through surfaces of a mesh are in a child of it with the same name. That child
+        // does not have the shapes.
         let is_transparent_half = self.bones[mesh].parent.is_some_and(|parent| {
             self.bones[parent].key == self.bones[mesh].key
                 && self.bones[parent].kind == BoneKind::Mesh

@@ -1,4 +1,7 @@
 //! Closes a hand's fingers round its grip, by forward kinematics from the knuckles outwards.
+//!
+//! The grip is the frame of a handle in the hand, in model space: Y is up through the fist, and Z
+//! is along the fingers.
 
 use super::{
     bones::Rig,
@@ -20,6 +23,7 @@ const THUMB_TARGET_UP: f32 = 0.3;
 
 /// The pose of a fist: each bone that bends, and its transform in the space of its parent.
 pub fn close(rig: &Rig, hand: Role, grip: &Socket) -> Vec<(usize, Mat4)> {
+    // 1 for the right hand and -1 for the left, whose palms face opposite ways.
     let side = palm_side(hand);
     let up = grip.rotation * Vec3::y();
     let ahead = grip.rotation * Vec3::z();
@@ -36,6 +40,7 @@ pub fn close(rig: &Rig, hand: Role, grip: &Socket) -> Vec<(usize, Mat4)> {
     let mut local_transforms = Vec::new();
     for (finger, chain) in finger_chains(rig, hand).iter().enumerate() {
         let is_thumb = finger == 0;
+        // No joint marks a fingertip, so the end of the last bone's skin stands in for it.
         let Some(bind_tip) = chain.last().and_then(|&last| rig.skin_end(last)) else {
             continue;
         };

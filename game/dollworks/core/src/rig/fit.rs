@@ -1,5 +1,11 @@
 //! The plan for putting one part on one host. Making it changes nothing, and it is shared by all
 //! characters with the same two rigs.
+//!
+//! The "part" is a model that is worn or held, and the "host" is the character that wears it. A
+//! "held" part is a rigid item on one bone, such as a sword or a hat. A rig's `bones` list has
+//! every node of its model, meshes included, with the root at index 0. A "skin" is one surface of a
+//! mesh. A `rigid` one has no skin weights, and its only joint is the bone that it hangs on. The
+//! `weight` of a bone or a joint is the sum of its skin weights.
 
 use super::{
     align::{self, Placement},
@@ -110,7 +116,14 @@ impl Fit {
             part_to_host: Mat4::identity(),
         };
         let placements: Vec<_> = (0..part.bones.len()).map(unmoved).collect();
-        Ok(Self::from_placements(part, part, &skins, &placements, None))
+        let matching = None;
+        Ok(Self::from_placements(
+            part,
+            part,
+            &skins,
+            &placements,
+            matching,
+        ))
     }
 
     /// Makes a plan: on one bone for a rigid item, and otherwise bone by bone.
@@ -162,7 +175,8 @@ impl Fit {
             part_to_host: held.placement,
         };
         let placements = vec![placement; part.bones.len()];
-        let fit = Self::from_placements(host, part, skins, &placements, None);
+        let matching = None;
+        let fit = Self::from_placements(host, part, skins, &placements, matching);
         Self {
             scale: math::scale(&placement.part_to_host),
             is_skinned: false,
@@ -299,6 +313,7 @@ fn kept_bone_ids(
     let meshes: Vec<usize> = skins.iter().map(|skin| skin.mesh).collect();
     let id = |bone: usize| {
         let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((part.id, &meshes, bone));
+        // An id is never 0, which means that the bone is not kept.
         (hash as u32).max(1)
     };
     (0..hangs.len())
@@ -315,7 +330,8 @@ fn holding_bone(
     bone_name: &str,
 ) -> Result<Option<usize>, String> {
     let is_rigid = !skins.is_empty() && skins.iter().all(|skin| skin.rigid);
-    // The body part that all of the skins are on, in the character that they come from.
+    // The body part that all of the skins are on, in the character that they come from. A skin has
+    // a `sole_bone` if one bone moves all of it.
     let role_of = |skin: &Skin| part.nearest_role(skin.sole_bone()?);
     let source_role = hold::item_bone(part, skins)
         .and_then(|bone| part.nearest_role(bone))

@@ -1,6 +1,9 @@
 //! Tells the bones that hang off a body, such as those of hair and skirts, from those of the body
 //! itself. A hanging bone is one that may become a spring bone, and that an item keeps when it is
-//! fitted to a host.
+//! fitted to a host, the character that wears it.
+//!
+//! A rig's `bones` list has every node of its model, meshes included, with the root at index 0. Its
+//! `joints` are the true bones. A "role" is the job of a bone in a humanoid, such as `LeftHand`.
 
 use super::{
     bones::{BoneKind, Rig, Skin},

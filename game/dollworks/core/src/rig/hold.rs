@@ -2,6 +2,13 @@
 //!
 //! The item is moved from the socket that it was modelled on to the host's socket. Where either
 //! socket is missing, the item keeps its position relative to the bone.
+//!
+//! The "host" is the character that holds the item, and the "part" is the model that the item comes
+//! from, which may be a whole character. A "socket" is a frame where an item sits: the "grip" in a
+//! hand, the "crown" in the middle of a head, or a joint. A crown's `half_extents` are those of the
+//! head, and its `fullness` is how far the skull's corners stand out of that ellipsoid. A "skin" is
+//! one surface of a mesh. A `rigid` one has no skin weights, and its only joint is the bone that it
+//! hangs on. A "prop" is a rigid mesh that a character has in its file, such as its sword.
 
 use super::{
     bones::{Rig, Skin},
@@ -86,6 +93,7 @@ impl Hold {
             .collect();
         let sockets = Sockets::of(host);
         let socket = sockets.as_ref().and_then(|sockets| sockets.on(bone));
+        // A bone with no role counts as the hips, which are neither a hand nor a head.
         let role = host.humanoid.role(bone).unwrap_or_default();
         let bone_frame = unscaled_bind_frame(host, bone);
         let part_bone = item_bone(part, skins);
@@ -118,6 +126,7 @@ impl Hold {
         let height = match &sockets {
             Some(sockets) => sockets.height,
             None => {
+                // A body with no sockets goes by the sphere that holds it in any pose.
                 let (_, radius) = host.reach();
                 2.0 * radius
             }
@@ -281,6 +290,7 @@ impl Hold {
                 ..Socket::standard(role)
             }];
         }
+        // With no known body, the item is taken to be made for the template's doll.
         let Some(body) = &self.source else {
             return vec![Socket::standard(role)];
         };
@@ -349,11 +359,12 @@ fn unscaled_bind_frame(rig: &Rig, bone: usize) -> Mat4 {
 
 /// The distance from a point to the nearest of the triangles, or `f32::MAX` if there are none.
 fn distance_to_mesh(triangles: &[[Vec3; 3]], point: Vec3) -> f32 {
+    let is_solid = true;
     let to_parry = |point: Vec3| Vector::from_array(point.into());
     triangles
         .iter()
         .map(|corners| Triangle::from(corners.map(to_parry)))
-        .map(|triangle| triangle.distance_to_local_point(to_parry(point), true))
+        .map(|triangle| triangle.distance_to_local_point(to_parry(point), is_solid))
         .fold(f32::MAX, f32::min)
 }
 

@@ -4,6 +4,9 @@
 //! It looks in the bind pose for two legs that go down from the hips, two arms that go out from a
 //! chest above the hips, and a head that goes up. The model must stand along +Y. Its left-right
 //! axis is found from its symmetry, and its front from the toes.
+//!
+//! A bone's `weight` is the sum of its skin weights, and it `carries` if it or a bone under it
+//! moves any vertex.
 
 use super::{
     bones::{BoneKind, Rig},
@@ -284,12 +287,14 @@ impl Body<'_> {
 
         let mut roles = BTreeMap::from([(Role::Hips, hips), (Role::Chest, chest)]);
         for (side, (leg, arm)) in legs.iter().zip(&arms).enumerate() {
-            let thigh_index = self.upper_bone_index(leg, false)?;
+            let may_lack_hand = false;
+            let thigh_index = self.upper_bone_index(leg, may_lack_hand)?;
             let from_thigh = leg[thigh_index..].iter().copied();
             roles.extend(Role::LEGS[side].into_iter().zip(from_thigh));
 
             let [clavicle, arm_roles @ ..] = Role::ARMS[side];
-            let upper_arm_index = self.upper_bone_index(arm, true)?;
+            let may_lack_hand = true;
+            let upper_arm_index = self.upper_bone_index(arm, may_lack_hand)?;
             let from_upper_arm = arm[upper_arm_index..].iter().copied();
             roles.extend(arm_roles.into_iter().zip(from_upper_arm));
             if upper_arm_index > 0 {

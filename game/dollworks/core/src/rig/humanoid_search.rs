@@ -3,6 +3,10 @@
 //! Three sources are tried until one gives a complete humanoid: the roles that the file declares,
 //! the names of the bones, and the shape of the skeleton. Roles that are set by hand then override
 //! the result.
+//!
+//! A bone's `weight` is the sum of its skin weights, and it `carries` if it or a bone under it
+//! moves any vertex. A humanoid is complete if it has hips, a spine, a head, feet and the two long
+//! bones of each limb.
 
 use super::{
     bones::Rig,
@@ -22,7 +26,8 @@ const MAX_LEAN_DEGREES: f32 = 55.0;
 struct Candidate {
     bone: usize,
     role: Role,
-    /// See [`role::Suggestion::doubt`].
+    /// How unsure the name is, from 0. It reaches [`role::UNKNOWN_PREFIX_DOUBT`] if unknown words
+    /// had to be skipped to read it.
     doubt: usize,
 }
 

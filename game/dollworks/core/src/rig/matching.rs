@@ -3,6 +3,10 @@
 //! Each of the part's bones takes the first of these that gives it a match: a rename, its exact
 //! name, a similar name, and its humanoid role. Matches by name are also checked against the roles
 //! and the hierarchy, since unrelated bones can have the same name.
+//!
+//! A rig's `bones` list has every node of its model, meshes included, with the root at index 0.
+//! Only its `joints` are matched. A bone's `weight` is the sum of its skin weights, and it
+//! `carries` if it or a bone under it moves any vertex.
 
 use super::{
     bones::Rig,
@@ -211,6 +215,7 @@ impl Matching {
             let Some(part_role) = part.humanoid.role(pair.part) else {
                 return false;
             };
+            // Only upper arms, forearms, thighs and shins have a `tip`.
             let is_long_bone = part_role.tip().is_some();
             let host_role = host.humanoid.role(pair.host);
             is_long_bone && host_role.is_some_and(|host_role| host_role != part_role)
@@ -338,6 +343,7 @@ pub fn fingers(rig: &Rig, [.., forearm, hand]: [Role; 4]) -> [Vec<usize>; 5] {
     };
     for index in rig.joints().filter(|&bone| rig.is_under(bone, hand_bone)) {
         let bone = &rig.bones[index];
+        // A role that the file declares for the bone, as VRM does, goes before its name.
         let name = bone.declared.as_ref().unwrap_or(&bone.name);
         if let Some(finger) = role::finger(name) {
             fingers[finger].push(index);
@@ -498,6 +504,8 @@ mod tests {
     use super::*;
     use crate::samples::{self, SampleBone, UNREAL, mixamo};
 
+    const NO_RENAMES: &[BoneRename] = &[];
+
     /// Returns the Mixamo sample with every bone renamed.
     fn renamed(rename: impl Fn(&str) -> String) -> Vec<SampleBone> {
         mixamo()
@@ -531,17 +539,19 @@ mod tests {
                 MatchKind::SimilarName,
             ),
         ] {
+            // The host's root is bone 0, so the sample's bones are numbered from 1.
             let expected: Vec<_> = (1..=part.len()).map(|bone| Some((bone, kind))).collect();
             let (first_name, ..) = &part[0];
-            assert_eq!(matched(&part, &[]), Ok(expected), "{first_name}");
+            assert_eq!(matched(&part, NO_RENAMES), Ok(expected), "{first_name}");
         }
     }
 
     #[test]
     fn another_convention_matches_by_role() {
         let part = samples::humanoid(UNREAL, ["l", "r"]);
-        for (index, found) in matched(&part, &[]).unwrap().into_iter().enumerate() {
+        for (index, found) in matched(&part, NO_RENAMES).unwrap().into_iter().enumerate() {
             let (name, ..) = &part[index];
+            // Only the head has the same name in both conventions, but for its case.
             let kind = if name == "head" {
                 MatchKind::SimilarName
             } else {
@@ -559,9 +569,12 @@ mod tests {
                 host_bone: host.into(),
             }]
         };
+        // The hips are the sample's first bone. The host has a root, hips, a spine and a neck
+        // before its head.
+        let (part_hips, host_head) = (0, 4);
         assert_eq!(
-            matched(&mixamo(), &rename("Hips", "Head")).unwrap()[0],
-            Some((4, MatchKind::Rename))
+            matched(&mixamo(), &rename("Hips", "Head")).unwrap()[part_hips],
+            Some((host_head, MatchKind::Rename))
         );
         assert!(
             matched(&mixamo(), &rename("Tail", "Head"))
@@ -578,9 +591,9 @@ mod tests {
     #[test]
     fn a_stranger_and_an_empty_rig_match_nothing() {
         assert_eq!(
-            matched(&[("Tail".into(), None, Default::default())], &[]),
+            matched(&[("Tail".into(), None, Default::default())], NO_RENAMES),
             Ok(vec![None])
         );
-        assert_eq!(matched(&[], &[]), Ok(Vec::new()));
+        assert_eq!(matched(&[], NO_RENAMES), Ok(Vec::new()));
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! A [`Rig`] holds the file's bind data and never the live pose. So a plan that is made from it is
 //! the same for a host that is moved, scaled or in mid-animation, and characters share it.
+//!
+//! The "part" is a model that is worn or held, and the "host" is the character that wears it.
 
 pub mod align;
 pub mod bind_pose;

@@ -73,7 +73,8 @@ pub enum Origin {
     /// At the grip if the item is for a hand and surrounds its origin, and otherwise at the joint.
     #[default]
     Automatic,
-    /// At the joint of the body that it was made for, or of the doll, with that bone's axes.
+    /// At the joint of the body that it was made for, or of the template's doll, with that bone's
+    /// axes.
     Joint,
     /// In the middle of the handle, or of the head.
     Grip,

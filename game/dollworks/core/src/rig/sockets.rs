@@ -2,6 +2,10 @@
 //! head, and one at each joint of the trunk and of the long bones of the limbs.
 //!
 //! They come from the joints' positions and from the skin, so the bones' axes do not matter.
+//!
+//! A rig's "stance" is the rotation that takes X, Y and Z to the body's left, up and ahead in model
+//! space. The "skin" is the body's vertices in the bind pose, without the things that it holds or
+//! wears.
 
 use super::{
     bones::Rig,
@@ -51,7 +55,8 @@ impl Socket {
     }
 
     /// The socket that the template's doll has for a role, in metres in the space of that bone.
-    /// Items for no particular body are modelled on these.
+    /// The doll is the template's default character, and items for no particular body are modelled
+    /// on its sockets.
     pub fn standard(role: Role) -> Self {
         let grip = |side: f32| {
             Self::new(
@@ -126,6 +131,7 @@ impl Sockets {
                 LeftHand | RightHand => measure_grip(rig, role, stance, &skin),
                 Hips | Spine | Chest | Neck => Some(Socket::new(joint, stance)),
                 _ => {
+                    // Only the long bones of the limbs have a `tip`: the role at their far end.
                     let to_tip = rig.bind_position(humanoid.bone(role.tip()?)?) - joint;
                     Some(Socket::new(joint, math::frame(to_tip, stance * Vec3::z())))
                 }
@@ -403,6 +409,7 @@ pub fn finger_chains(rig: &Rig, hand: Role) -> [Vec<usize>; 5] {
     const MAX_FINGER_BONES: usize = 3;
 
     fingers(rig, arm_roles(hand)).map(|mut chain| {
+        // Bones that move no skin are left out.
         chain.retain(|&bone| rig.bones[bone].weight > 0.0);
         chain.split_off(chain.len().saturating_sub(MAX_FINGER_BONES))
     })

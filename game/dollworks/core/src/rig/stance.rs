@@ -23,6 +23,7 @@ impl Humanoid {
         let position = |role: Role| Some(rig.bind_position(self.bone(role)?));
         let left = position(LeftThigh)? - position(RightThigh)? + position(LeftUpperArm)?
             - position(RightUpperArm)?;
+        // Twice the vector from between the feet to the head.
         let up = position(Head)? * 2.0 - position(LeftFoot)? - position(RightFoot)?;
         let measured = math::frame(up, left.cross(&up));
 

@@ -1,6 +1,9 @@
 //! Samples points evenly over a body's surface.
 //!
 //! Its vertices would not do as samples: they crowd on the face, and are few on a thigh.
+//!
+//! A "skin" is one surface of a mesh. A `rigid` one has no skin weights, and its only joint is the
+//! bone that it hangs on.
 
 use super::bones::{Rig, Skin};
 use crate::{
@@ -21,6 +24,7 @@ struct Corner {
 /// Each triangle gets points in proportion to its area. A rigid piece counts only on a bone that
 /// has no skin.
 pub fn surface_points(rig: &Rig, count: usize) -> Vec<(usize, Vec3)> {
+    // `is_normal` drops the triangles whose area is zero or not finite.
     let triangles: Vec<[Corner; 3]> = rig
         .skins
         .iter()

@@ -8,11 +8,17 @@ use crate::{
 };
 use std::sync::Arc;
 
+/// The factor on the thickness of the sample body's trunk and limbs.
+const NORMAL_GIRTH: f32 = 1.0;
+/// The radius of each tube of cloth, in metres.
+const CLOTH_RADIUS: f32 = 0.05;
 const LEFT_ARM: &[&str] = &["LeftArm", "LeftForeArm"];
+// Where the sample skeleton has these joints.
 const LEFT_SHOULDER: Vec3 = Vec3::new(0.2, 1.45, 0.0);
 const LEFT_WRIST: Vec3 = Vec3::new(0.75, 1.45, 0.0);
 
-/// Asserts that a worn sleeve has this radius round the host's left arm, from shoulder to wrist.
+/// Asserts that a sleeve, worn by `host`, has this radius round its left arm from shoulder to
+/// wrist.
 #[track_caller]
 fn assert_is_worn_on_left_arm(host: &Rig, sleeve: &Arc<Rig>, radius: f32) {
     let fit = Fit::plan(host, sleeve, "sleeve", &FitOptions::default()).unwrap();
@@ -32,6 +38,7 @@ fn roles_are_found_under_either_naming_convention() {
     for bones in [mixamo(), samples::humanoid(UNREAL, ["l", "r"])] {
         let rig = samples::rig(&bones);
         assert_eq!(rig.humanoid.incomplete_reason(), None);
+        // Where the sample skeleton has these joints.
         for (role, position) in [
             (Role::Hips, Vec3::new(0.0, 1.0, 0.0)),
             (Role::Head, Vec3::new(0.0, 1.6, 0.0)),
@@ -65,14 +72,17 @@ fn a_mistyped_role_is_refused_with_the_right_one() {
 
 #[test]
 fn a_bone_with_no_child_ends_where_its_skin_does() {
-    let body = samples::body(1.0);
+    let body = samples::body(NORMAL_GIRTH);
     let crown = body.skin_end(body.find("Head").unwrap()).unwrap();
+    // The sample body is 1.8 tall.
     assert_near(crown, Vec3::new(0.0, 1.8, 0.0), 1e-3);
 }
 
 #[test]
 fn surface_points_are_spread_by_area_and_not_by_vertices() {
     let ends = [Vec3::zeros(), Vec3::y()];
+    // The tubes have equally many vertices, but radii of 0.3 and 0.1, so the head's has a quarter
+    // of the area and should get 250 of 1000 points.
     let tubes = [
         Tube::open(&["Hips"], ends, 0.3),
         Tube::open(&["Head"], ends, 0.1),
@@ -91,16 +101,17 @@ fn surface_points_are_spread_by_area_and_not_by_vertices() {
 fn a_sleeve_made_in_an_a_pose_goes_round_an_arm_in_a_t_pose() {
     let bones = samples::moved(&mixamo(), samples::in_a_pose);
     let ends = [LEFT_SHOULDER, samples::in_a_pose(LEFT_WRIST)];
-    let sleeve = samples::skinned(&bones, &[Tube::open(LEFT_ARM, ends, 0.05)]);
-    assert_is_worn_on_left_arm(&samples::body(1.0), &sleeve, 0.05);
+    let sleeve = samples::skinned(&bones, &[Tube::open(LEFT_ARM, ends, CLOTH_RADIUS)]);
+    assert_is_worn_on_left_arm(&samples::body(NORMAL_GIRTH), &sleeve, CLOTH_RADIUS);
 }
 
 #[test]
 fn a_sleeve_made_in_centimetres_fits_a_body_in_metres() {
     let bones = samples::moved(&mixamo(), |position| position * 100.0);
     let ends = [LEFT_SHOULDER * 100.0, LEFT_WRIST * 100.0];
-    let sleeve = samples::skinned(&bones, &[Tube::open(LEFT_ARM, ends, 5.0)]);
-    assert_is_worn_on_left_arm(&samples::body(1.0), &sleeve, 0.05);
+    let radius_in_cm = 5.0;
+    let sleeve = samples::skinned(&bones, &[Tube::open(LEFT_ARM, ends, radius_in_cm)]);
+    assert_is_worn_on_left_arm(&samples::body(NORMAL_GIRTH), &sleeve, CLOTH_RADIUS);
 }
 
 #[test]
@@ -111,17 +122,23 @@ fn a_sleeve_for_a_longer_arm_is_shortened_but_not_narrowed() {
     };
     let bones = samples::moved(&mixamo(), lengthen_arms);
     let ends = [LEFT_SHOULDER, lengthen_arms(LEFT_WRIST)];
-    let sleeve = samples::skinned(&bones, &[Tube::open(LEFT_ARM, ends, 0.05)]);
-    assert_is_worn_on_left_arm(&samples::body(1.0), &sleeve, 0.05);
+    let sleeve = samples::skinned(&bones, &[Tube::open(LEFT_ARM, ends, CLOTH_RADIUS)]);
+    assert_is_worn_on_left_arm(&samples::body(NORMAL_GIRTH), &sleeve, CLOTH_RADIUS);
 }
 
 #[test]
 fn a_part_on_bones_that_the_host_lacks_is_refused_with_their_names() {
+    // One bone, with no parent.
     let bones = [("Tentacle".to_owned(), None, Vec3::y())];
-    let tube = Tube::open(&["Tentacle"], [Vec3::y(), Vec3::zeros()], 0.05);
+    let tube = Tube::open(&["Tentacle"], [Vec3::y(), Vec3::zeros()], CLOTH_RADIUS);
     let part = samples::skinned(&bones, &[tube]);
 
-    let result = Fit::plan(&samples::body(1.0), &part, "sock", &FitOptions::default());
+    let result = Fit::plan(
+        &samples::body(NORMAL_GIRTH),
+        &part,
+        "sock",
+        &FitOptions::default(),
+    );
 
     let Err(problem) = result else {
         panic!("the part is worn");
