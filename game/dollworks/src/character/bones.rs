@@ -26,8 +26,9 @@ pub(crate) fn open_all(graph: &mut Graph, top: Handle<Node>) {
     }
 }
 
-/// Unpacks and returns the skeleton that a part or an attachment on the node `attached` follows.
-/// That is the skeleton of `named_host`, or of the nearest rigged ancestor if that handle is none.
+/// Unpacks and returns the skeleton that a worn mesh or a carried item on the node `attached`
+/// follows. That is the skeleton of `named_host`, or of the nearest rigged ancestor if that handle
+/// is none.
 pub(crate) fn open_host(
     graph: &mut Graph,
     attached: Handle<Node>,

@@ -1,4 +1,7 @@
 //! Makes a character of a model, as the editor's Make Character does.
+//!
+//! The catalog lists the items in the game's folders. A slot is a place for one item, such as a
+//! hat, and a look is all that a character wears.
 
 use super::bones;
 use crate::{
@@ -28,6 +31,7 @@ pub fn make_character(
     node: Handle<Node>,
     resources: &ResourceManager,
 ) -> Result<(), Problem> {
+    // A Crowd Budget may have taken the bone nodes out of the graph.
     bones::open_all(graph, node);
     let skeleton = Skeleton::of_host(graph, node)?;
     add_character_scripts(&mut graph[node], &skeleton.rig, resources);
@@ -62,7 +66,9 @@ fn new_manager(rig: &Rig, resources: &ResourceManager) -> EquipmentManager {
     // "*" borrows the items of every character in the catalog.
     *manager.borrow_from = vec!["*".into()];
     let catalog = Catalog::list(resources, &*manager.folder).borrowing(&manager.borrow_from);
-    for slot in catalog.slots("") {
+    // With no character's name, the catalog lists the slots of the items that anyone may wear.
+    let no_character = "";
+    for slot in catalog.slots(no_character) {
         if Slot::DEFAULTS.contains(&slot) {
             continue;
         }

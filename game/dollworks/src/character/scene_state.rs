@@ -1,4 +1,7 @@
 //! All that the characters of one scene share. None of it is saved.
+//!
+//! A pass is one run of the character system's stages over the nodes that have enrolled for them. A
+//! tick has one pass, and more if messages bring work after it.
 
 use super::work_budget::WorkBudget;
 use crate::{
@@ -25,7 +28,8 @@ pub(crate) enum Stage {
     Poses,
     /// Swings the chains of each Springs script.
     Springs,
-    /// Moves the culling bounds of each Shared Skeleton to its host's final pose.
+    /// Moves the culling bounds of each worn mesh with a Shared Skeleton script to the final pose
+    /// of the body that wears it.
     PartBounds,
 }
 

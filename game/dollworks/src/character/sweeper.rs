@@ -42,6 +42,7 @@ impl ScriptTrait for Sweeper {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let graph = &mut ctx.scene.graph;
         // A sweeper has a second use: it ends the life of the spare collider that `remove` adds.
+        // Otherwise it removes only a generated node, which is one that this library has added.
         if last_collider::is_spare(&graph[ctx.handle]) {
             last_collider::release(graph, ctx.handle);
         } else if nodes::is_generated(&graph[ctx.handle]) && !self.has_active_owner(graph) {

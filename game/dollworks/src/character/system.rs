@@ -48,7 +48,8 @@ fn run_pass(tick: &mut Tick) {
         ragdoll::controller::advance(tick, character);
     }
     for character in tick.shared.take_enrolled(Stage::Clips) {
-        locomotion::animate(tick, character, None);
+        let revival = None;
+        locomotion::animate(tick, character, revival);
     }
 
     // Deaths come after the clips, so that each starts from this tick's pose. A Ragdoll Budget may
@@ -74,6 +75,7 @@ fn run_pass(tick: &mut Tick) {
     for character in tick.shared.take_enrolled(Stage::Springs) {
         springs::swing(tick, character);
     }
+    // A part is a worn mesh on a body's skeleton. Its culling bounds follow that body's final pose.
     for part in tick.shared.enrolled_in_tick(Stage::PartBounds) {
         skeleton::shared::follow_host(tick.graph, part);
     }

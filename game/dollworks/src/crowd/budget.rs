@@ -2,6 +2,9 @@
 //!
 //! The script checks its settings, keeps a list of the scene's cameras, and hands both to the
 //! animation LOD, which makes the decisions.
+//!
+//! To pack a body is to take its bone and mesh nodes out of the graph, and leave one node that
+//! holds and draws them all.
 
 use super::{lod::LodRules, packed};
 use crate::{
@@ -151,12 +154,14 @@ impl CrowdBudget {
 
 impl ScriptTrait for CrowdBudget {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        self.submit_rules(ctx, true);
+        let is_first_tick = true;
+        self.submit_rules(ctx, is_first_tick);
         Ok(())
     }
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
-        self.submit_rules(ctx, false);
+        let is_first_tick = false;
+        self.submit_rules(ctx, is_first_tick);
         Ok(())
     }
 }

@@ -3,6 +3,9 @@
 //!
 //! A Crowd Budget sets the rules in its update. The choice is made at the end of the tick, by when
 //! the game has moved its cameras.
+//!
+//! To pack a body is to take its bone and mesh nodes out of the graph, and leave one node that
+//! holds and draws them all.
 
 use crate::math::{self, Mat4, Vec3};
 use fyrox::{
@@ -296,6 +299,7 @@ impl LodRules {
 
         // Each character has a phase, so that a crowd's work is spread over the ticks. It is a hash
         // of the root's index, since the indices in a crowd lie at even steps and would line up.
+        // The shift keeps the upper half of the product, whose bits are the best mixed.
         let interval = self.interval(size);
         let phase = candidate
             .body
@@ -359,6 +363,8 @@ impl View {
         let view = Mat4::look_at_rh(&eye.into(), &(eye + forward).into(), &up);
 
         let projection = camera.projection_matrix();
+        // A perspective matrix has 0 in its last corner, and `m22` is any projection's vertical
+        // scale.
         let is_perspective = projection.m44 == 0.0;
         Some(Self {
             frustum: Frustum::from_view_projection_matrix(projection * view)?,

@@ -79,7 +79,8 @@ pub(crate) fn pack(
     }
 }
 
-/// Packs as many nodes as it can of a model that need not be drawn, such as a parked body.
+/// Packs as many nodes as it can of a model that need not be drawn, such as a replaced body that is
+/// kept for later use.
 pub(crate) fn stow(graph: &mut Graph, root: Handle<Node>) {
     if find(graph, root).is_none() {
         let storable = store::storable(graph, root);
@@ -124,7 +125,8 @@ pub(crate) fn roots(graph: &Graph, top: Handle<Node>) -> Vec<Handle<Node>> {
     if !graph.is_valid_handle(top) {
         return Vec::new();
     }
-    nodes::walk(graph, top, |_| false)
+    let skip_none = |_| false;
+    nodes::walk(graph, top, skip_none)
         .into_iter()
         .filter(|&node| graph[node].cast::<Packed>().is_some())
         .map(|packed| graph[packed].parent())

@@ -3,6 +3,9 @@
 //! In the scene that they were taken from, the nodes return under their old handles, which stay
 //! reserved meanwhile. In a copy, or after a load, they get new handles, and every reference
 //! between them is remapped.
+//!
+//! A packed model is one whose bones and meshes have been replaced by a single node, to save the
+//! engine's time. A generated node is one that this library has added.
 
 use crate::{runtime::Runtime, skeleton::nodes, workarounds::tickets};
 use fyrox::{
@@ -61,10 +64,11 @@ impl Clone for Reserved {
 /// Lists the nodes under a model's root that can be stored, with parents first. Each branch of the
 /// root is listed whole, or not at all if any node in it must stay.
 pub(super) fn storable(graph: &Graph, root: Handle<Node>) -> Vec<Handle<Node>> {
+    let skip_none = |_| false;
     graph[root]
         .children()
         .iter()
-        .map(|&child| nodes::walk(graph, child, |_| false))
+        .map(|&child| nodes::walk(graph, child, skip_none))
         .filter(|branch| {
             branch
                 .iter()
@@ -163,7 +167,8 @@ impl Store {
     fn put_back_with_new_handles(self, graph: &mut Graph, root: Handle<Node>) {
         let ignored_types = [TypeId::of::<UntypedResource>()];
 
-        // Find the nodes from the model's file that are in the graph. The first is the root.
+        // Find the nodes from the model's file that are in the graph. The closure says which
+        // branches to skip. The first node is the root, which is no stored node's twin.
         let mut unclaimed_twins = nodes::walk(graph, root, |node| {
             graph[node].resource() != graph[root].resource()
         });

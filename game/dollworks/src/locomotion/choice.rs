@@ -1,4 +1,7 @@
 //! Chooses a body's clip for each motion. All characters with the same clips share the result.
+//!
+//! A motion is one of the movements that Locomotion blends, such as walking. A usual name is one
+//! that clips of that motion commonly have. The library is the set of clips built into Dollworks.
 
 use crate::pose::clip_set::{ClipSet, ClipSource};
 use dollworks_core::{
@@ -56,8 +59,16 @@ impl ChosenClips {
                 }
             }
 
-            let clip = find_by_usual_name(&metrics, motion, &clip_set.sources, false)
-                .or_else(|| find_by_usual_name(&metrics, motion, library.as_slice(), true))
+            let find_in_body_clips = || {
+                let is_built_in = false;
+                find_by_usual_name(&metrics, motion, &clip_set.sources, is_built_in)
+            };
+            let find_in_library = || {
+                let is_built_in = true;
+                find_by_usual_name(&metrics, motion, library.as_slice(), is_built_in)
+            };
+            let clip = find_in_body_clips()
+                .or_else(find_in_library)
                 .ok_or_else(|| format!("no clip for {motion} suits its legs"))?;
             moves.push(clip);
         }
@@ -81,7 +92,8 @@ fn prepare_named_clip(
     name: &str,
 ) -> Result<MotionClip, String> {
     let clip = clip_set.find(name)?;
-    motion_clips::prepare(metrics, motion, name, clip, false)
+    let is_built_in = false;
+    motion_clips::prepare(metrics, motion, name, clip, is_built_in)
         .map_err(|reason| format!("\"{name}\" will not do, since {reason}. Choose another clip."))
 }
 
@@ -95,6 +107,7 @@ fn find_by_usual_name(
 ) -> Option<MotionClip> {
     let mut candidates = Vec::new();
     for source in sources {
+        // Words that all the names have, such as the character's name, are ignored in the match.
         let shared_words = motion::shared_words(source.names());
         for (name, clip) in source.named_clips() {
             if let Some(rank) = motion.rank(name, &shared_words) {

@@ -1,4 +1,7 @@
 //! The settings that name a clip for each motion.
+//!
+//! A usual name is one that clips of that motion commonly have, such as `Walk_Loop` for a walk. The
+//! library is the set of clips built into Dollworks.
 
 use crate::text;
 use fyrox::core::{reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*};

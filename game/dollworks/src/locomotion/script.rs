@@ -3,6 +3,9 @@
 //! In each tick it measures how its character has moved, and has the gait state machine turn that
 //! into layers of clips. A Clip Player then plays them, together with the clips that the game asks
 //! for. The character system drives all this through [`animate`].
+//!
+//! The host is the skeleton that plays the clips, and the library is the set of clips built into
+//! Dollworks. Capitalised names, such as Height, are settings in the Inspector.
 
 use super::{choice::ChosenClips, motions::Motions, stature, tracker::MovementTracker};
 use crate::{
@@ -164,8 +167,10 @@ pub(crate) fn animate(tick: &mut Tick, character: Handle<Node>, revival: Option<
     if !has_locomotion {
         tick.with_script(character, |player: &mut ClipPlayer, tick| {
             let dt = player.take_seconds(tick);
-            player.prepare(tick, character, None);
-            player.play_clips(tick, character, dt, None);
+            let more_files = None;
+            player.prepare(tick, character, more_files);
+            let locomotion_layers = None;
+            player.play_clips(tick, character, dt, locomotion_layers);
         });
     }
 }
@@ -334,6 +339,7 @@ impl Locomotion {
         };
 
         let mut output = state.gait.advance(clips, &movement, dt);
+        // `under` is what plays under the character's other clips: the gait, with its foot IK.
         if let Some(foot_ik) = &mut output.under.foot_ik {
             foot_ik.velocity = state.velocity_override;
         }
@@ -373,6 +379,7 @@ impl ScriptTrait for Locomotion {
         /// crowd does not sway in unison.
         const IDLE_STAGGER_SECONDS: f32 = 0.37;
 
+        // The engine would warn of each event that no script subscribes to.
         announce::allow_unheard::<ClipEvent>(ctx);
         self.state.gait = LocomotionState::new(ctx.handle.index() as f32 * IDLE_STAGGER_SECONDS);
 

@@ -28,13 +28,15 @@ pub(super) fn fit(
     } else {
         height / metrics.height
     };
-    // A look may make this character taller or shorter than others, and that applies on top.
+    // The character's body shape may make it taller or shorter than others, and that applies on
+    // top.
     let scale = scale_to_height * height_factor(&graph[model]);
 
     let mut fitted = graph[model].local_transform().clone();
     fitted.set_scale(Vec3::repeat(scale));
     // Only the game may move and rotate the character's own node.
     if model != character {
+        // Upright space has the model's units, with the floor at 0, Y up and Z ahead.
         fitted
             .set_rotation(math::rotation(&metrics.model_to_upright))
             .set_position(math::position(&metrics.model_to_upright) * scale);

@@ -2,6 +2,8 @@
 //!
 //! An engine track has one curve for each component of a value, each with key times of its own. A
 //! [`BakedClip`] is a table, with a row for each time and a column for each channel of a bone.
+//!
+//! A rig's bones include its mesh nodes, so the bone of a blend shape's column is its mesh.
 
 use super::sampling;
 use crate::import;
@@ -58,8 +60,10 @@ fn sample(track: &Track, time: f32) -> Option<Vector4<f32>> {
 /// Converts a baked clip to the engine's tracks, each with its bone. Keys that interpolation would
 /// reproduce are dropped, since each key takes 300 bytes in a saved scene.
 pub(super) fn to_tracks(clip: &BakedClip) -> impl Iterator<Item = (usize, Track)> {
-    clip.curves()
-        .map(|(bone, channel, keys)| (bone, import::track(binding_of(channel), keys, false)))
+    clip.curves().map(|(bone, channel, keys)| {
+        let is_stepped = false;
+        (bone, import::track(binding_of(channel), keys, is_stepped))
+    })
 }
 
 /// The property of a node that a channel stands for.

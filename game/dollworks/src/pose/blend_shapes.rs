@@ -1,5 +1,7 @@
 //! Plays the blend shapes (morph targets) that clips key, and restores their weights once no clip
 //! keys them any more.
+//!
+//! A layer is one clip at one time, with the weight by which it is blended over the layers below.
 
 use crate::skeleton::Skeleton;
 use dollworks_core::animation::{Layer, Part};

@@ -3,6 +3,8 @@
 //! The engine binds each track to a node of one scene. A [`Clip`] binds it to a bone's index
 //! instead. From that it makes an engine animation for any instance, or a [`BakedClip`] for the
 //! pose pipeline. The *host* is the body that plays the clip.
+//!
+//! To bake a clip is to sample its tracks into a table, with a row for each time.
 
 use super::baking;
 use crate::skeleton::Skeleton;
@@ -184,6 +186,7 @@ impl Clip {
             let is_retargeted = self.made_for == MadeFor::AnotherRig;
             arm_clearance::place_on_floor(metrics, &mut clip, is_retargeted);
             if self.made_for != MadeFor::ThisBody {
+                // This keeps the arms out of the host's trunk, and the trunk above the floor.
                 arm_clearance::fit(metrics, &mut clip);
             }
         }

@@ -1,4 +1,7 @@
 //! Keeps a character's set of clips up to date as its body changes and its files load.
+//!
+//! The host is the skeleton that plays the clips. A packed body is one whose bone nodes a Crowd
+//! Budget has taken out of the graph.
 
 use super::{clip_set::ClipSet, clips};
 use crate::{
@@ -121,6 +124,7 @@ impl ClipFiles {
         self.is_ready = outcomes.len() == listed_count + self.unlisted.len();
         self.edition += 1;
 
+        // The search for the skeleton needs the bone nodes, so a packed body is unpacked.
         bones::open_all(tick.graph, character);
         let host = Skeleton::of_animated(tick.graph, character);
         self.clip_set = host.clone().ok().map(|host| ClipSet::new(tick.graph, host));
@@ -130,9 +134,11 @@ impl ClipFiles {
             };
             let is_listed = index < listed_count;
             if let Some(clip_set) = &mut self.clip_set {
+                // A listed file's clips hide those of the same names in the set.
+                let goes_first = is_listed;
                 // The error is ignored: `add_clips` below reports it for a listed file, and an
                 // unlisted one may well have no clips.
-                clip_set.add(&file, &path, is_listed).ok();
+                clip_set.add(&file, &path, goes_first).ok();
             }
             if is_listed && !self.in_engine_player.contains(&file) {
                 problems.check(

@@ -1,6 +1,10 @@
 //! The [`ClipPlayer`] script, which mixes a character's clips and gives them to its pose pipeline.
 //!
 //! Capitalised words, such as Clip, Speed and Once, are the script's settings in the Inspector.
+//!
+//! The mixer has three lanes: `Setting` for Clip, `Action` for whole-body clips that the game
+//! starts, and `Overlay` for those on a part, which is one bone and those under it. The host is the
+//! skeleton that plays the clips.
 
 use super::{
     clip_files::ClipFiles, clip_set::ClipSet, clips, engine_tracks::EngineTracks, limp, play::Play,
@@ -150,7 +154,8 @@ impl ClipPlayer {
 
     /// Fades out what was started on the whole body.
     pub fn stop(&mut self) {
-        self.state.mixer.stop(Lane::Action, None);
+        let any_part = None;
+        self.state.mixer.stop(Lane::Action, any_part);
     }
 
     /// Fades out what was started on this part.
@@ -299,11 +304,13 @@ impl ClipPlayer {
         }
 
         let is_loading = !state.files.is_ready();
+        // With no gait under the mixer, its first Clip needs no fade.
+        let is_bare = locomotion.is_none();
         let failures = state.mixer.find_clips(
             &clip_set.host.rig,
             |name| clip_set.find(name),
             is_loading,
-            locomotion.is_none(),
+            is_bare,
         );
         for reason in failures {
             state
@@ -360,6 +367,7 @@ impl ClipPlayer {
             _ => {}
         }
 
+        // A Crowd Budget may have taken the bones and the animation player out of the graph.
         bones::open_all(tick.graph, character);
         if let Some(tracks) = state
             .started
@@ -369,7 +377,8 @@ impl ClipPlayer {
             tracks.stop(tick.graph);
         }
         if self.clip.is_empty() {
-            state.mixer.stop(Lane::Setting, None);
+            let any_part = None;
+            state.mixer.stop(Lane::Setting, any_part);
             return;
         }
 
@@ -428,6 +437,7 @@ fn engine_clip(
 /// Puts all layers in their blending order. From the bottom up, that is: the gait, the Clip
 /// setting, whole-body actions, aiming, and overlays. A layer that moves the legs weakens foot IK.
 fn stack_layers(rig: &Rig, mixer: &Mixer, locomotion: Option<LocomotionOutput>) -> Playback {
+    // `under` has the gait's layers, and the input for foot IK.
     let (mut playback, aim) = match locomotion {
         Some(output) => (output.under, output.aim),
         None => (Playback::default(), None),
@@ -476,6 +486,7 @@ pub(crate) fn clip_set_of(graph: &Graph, character: Handle<Node>, host: &Skeleto
 impl ScriptTrait for ClipPlayer {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
         ctx.message_dispatcher.subscribe_to::<Play>(ctx.handle);
+        // The engine would warn of each event that no script subscribes to.
         announce::allow_unheard::<ClipEvent>(ctx);
         Ok(())
     }

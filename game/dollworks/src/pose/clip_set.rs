@@ -2,6 +2,9 @@
 //!
 //! They come from the host's own animation player, from files of clips, and from the library of
 //! humanoid clips that is built into Dollworks.
+//!
+//! A motion is one of the movements that Locomotion needs a clip for, such as walking. To bake a
+//! clip is to sample it into a table, adapted to the host.
 
 use super::{
     baking,
@@ -81,6 +84,7 @@ impl ClipSource {
 
     /// Whether any of its clips has a usual name for the motion `wanted`.
     fn has_clip_for(&self, wanted: Motion) -> bool {
+        // Words that all the names have, such as the character's name, are ignored in the match.
         let shared_words = motion::shared_words(self.names());
         self.names()
             .any(|name| wanted.rank(name, &shared_words).is_some())
@@ -106,6 +110,7 @@ impl ClipSet {
             Some(player) => graph[player].animations().iter().collect(),
             None => Vec::new(),
         };
+        // The last part of the key is for the root of a file, and these clips come from none.
         let cache_key = (host.rig.id, hash_animations(&animations), Uuid::nil());
         let list = CLIPS.get_or_make(cache_key, || {
             let clips = animations
@@ -257,8 +262,10 @@ impl ClipSet {
         if is_from_host_or_file {
             return false;
         }
+        // A name has a rank for a motion only if it is a usual name for that.
+        let ignored_words = &[];
         Motion::iter()
-            .filter(|motion| motion.rank(name, &[]).is_some())
+            .filter(|motion| motion.rank(name, ignored_words).is_some())
             .any(|motion| {
                 self.sources
                     .iter()
@@ -293,8 +300,9 @@ pub fn missing_clips(
 ) -> Vec<Animation> {
     let mut clip_set = ClipSet::new(graph, host.clone());
     let host_clip_count = clip_set.sources[0].list.clips.len();
+    let goes_first = false;
     for (file, path) in files {
-        _ = clip_set.add(file, path, false);
+        _ = clip_set.add(file, path, goes_first);
     }
 
     // The host's own clips are the first of the names.

@@ -217,6 +217,7 @@ pub(super) fn retargeted_clips(
         return Err(problem(ProblemKind::BadFile, reason));
     };
     let graph = &model.get_scene().graph;
+    // `of_part` reads all of the file's nodes as one skeleton.
     let source = Skeleton::of_part(graph, graph.get_root())
         .map_err(|reason| problem(ProblemKind::BadFile, reason))?;
 

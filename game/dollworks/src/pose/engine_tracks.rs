@@ -2,6 +2,9 @@
 //! properties and other nodes, root motion, and the clip's own queue of signal events.
 //!
 //! The engine's clip stays disabled. It is stepped here, to the time that our mixer has.
+//!
+//! A baked clip is the table of samples that our mixer plays on the bones and blend shapes of the
+//! host, which is the character's skeleton.
 
 use super::{baking, clips};
 use crate::skeleton::Skeleton;

@@ -1,4 +1,7 @@
 //! What other features know of a ragdoll that holds a body limp.
+//!
+//! A ragdoll holds a body limp while that is falling or lies frozen. No clip or pose edit then
+//! moves its bones.
 
 use crate::{
     math::{self, Mat4},

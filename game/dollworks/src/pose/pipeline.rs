@@ -3,8 +3,9 @@
 //! Each run starts again from the source pose, so a tick can have several. A stage's input lasts
 //! until the end of the tick.
 //!
-//! The source pose is what the bones had before any stage. A packed body has no bone nodes in the
-//! graph, and is drawn straight from the pose.
+//! The source pose is what the bones had before any stage, and a displaced bone is one that a stage
+//! has moved from it. A packed body has no bone nodes in the graph, and is drawn straight from the
+//! pose. The work budget limits how many bodies are packed in one tick.
 
 use super::{
     blend_shapes::{self, MovedShapes},
@@ -221,10 +222,12 @@ impl Pipeline {
             return;
         }
 
+        // The prefetches load memory into the processor's cache before it is needed.
         dollworks_core::prefetch::value(&self.bones.displaced[..]);
         if let Some(reaction) = &self.input.reaction {
             reaction.prefetch();
         }
+        // `None` means all bones.
         let bones_to_read = if self.physics.is_none() {
             self.input.bones_read()
         } else {
@@ -237,6 +240,7 @@ impl Pipeline {
         self.lod.has_other_writer = has_other_writer;
         let source = pose.locals().to_vec();
 
+        // The shown layers are those that no layer above hides.
         let layers = self
             .input
             .playback
@@ -311,9 +315,10 @@ impl Pipeline {
         if self.lod.ticks_missed == 0 && self.skeleton().packed(graph).is_some() {
             return None;
         }
+        let all_bones = None;
         let mut pose = match &self.lod.packed_source {
             Some(source) => self.bones.pose_of(graph, source.clone()),
-            None => self.bones.read(graph, None).pose,
+            None => self.bones.read(graph, all_bones).pose,
         };
         input.apply(
             graph,
@@ -332,9 +337,11 @@ impl Pipeline {
             return can_pack && !tick.graph.is_valid_handle(self.skeleton().centre_node());
         }
         self.lod.ticks_unpacked = self.lod.ticks_unpacked.saturating_add(1);
+        // Packing is never urgent, so it claims no wait that would put it ahead of the budget.
+        let ticks_waited = 0;
         if can_pack
             && self.lod.ticks_unpacked >= MIN_TICKS_UNPACKED
-            && tick.shared.work.try_spend(Work::Pack, 0)
+            && tick.shared.work.try_spend(Work::Pack, ticks_waited)
         {
             self.pack(tick.graph);
         }
@@ -345,7 +352,8 @@ impl Pipeline {
     /// writing them.
     fn pack(&mut self, graph: &mut Graph) {
         self.lod.ticks_unpacked = 0;
-        let source = self.bones.read(graph, None);
+        let all_bones = None;
+        let source = self.bones.read(graph, all_bones);
         self.lod.has_other_writer = source.has_other_writer;
         if source.has_other_writer {
             return;
@@ -363,6 +371,7 @@ impl Pipeline {
         };
         let mut pose = self.bones.pose_of(graph, source);
         self.apply_stages(graph, &mut pose, tick);
+        // The drawing grows its bounds by `reach`, the body's bounding sphere.
         if let Some(packed) = packed::under_mut(graph, self.skeleton().root()) {
             packed
                 .drawing

@@ -8,6 +8,12 @@
 //! - **Resampled**, for any other bone that follows one. The source is posed at each key time, and
 //!   the plan carries that pose over in model space.
 //! - **Matched by name**, for blend shapes.
+//!
+//! A rig's bones include its mesh nodes. Two bodies have the same build if their bones are equally
+//! long.
+//!
+//! A source bone is held if a clip with no track for it may mean it to stay in the source's rest
+//! pose. The host's bone then gets a track of one key.
 
 use super::{
     baking,
@@ -120,6 +126,7 @@ fn made_for(plan: &RetargetPlan) -> MadeFor {
 
 /// The sum of all skin weights, rounded. Each vertex adds 1, so it tells two meshes apart cheaply.
 fn total_skin_weight(rig: &Rig) -> f32 {
+    // A bone's `weight` is the sum of its skin weights over all vertices.
     let total: f32 = rig.bones.iter().map(|bone| bone.weight).sum();
     total.round()
 }
@@ -146,6 +153,7 @@ fn resampled_tracks(plan: &RetargetPlan, sampler: &ClipSampler) -> Vec<(usize, T
             continue;
         }
 
+        // A bone that travels, as the hips do, takes the source's position too.
         let channels: &[Channel] = if follow.travels {
             &[Channel::Rotation, Channel::Position]
         } else {
@@ -165,7 +173,8 @@ fn resampled_tracks(plan: &RetargetPlan, sampler: &ClipSampler) -> Vec<(usize, T
                     .zip(&*host_poses)
                     .map(|(&time, locals)| (time, key_value(channel, &locals[bone])))
                     .collect();
-                let track = import::track(baking::binding_of(channel), keys, false);
+                let is_stepped = false;
+                let track = import::track(baking::binding_of(channel), keys, is_stepped);
                 tracks.push((bone, track));
             } else if causes
                 .iter()
@@ -206,6 +215,8 @@ fn twin_tracks(
     // On a body of another build, a bone slides as far from its rest position as the source's does
     // from its own. That keeps the host's proportions.
     let is_position_absolute = plan.same_build || follow.is_none_or(|follow| follow.travels);
+    // `offset` is a bone's rest position in its parent's space. `twin.unit` is the factor from the
+    // source parent's units to the host parent's.
     let position_shift = if is_position_absolute {
         Vec3::zeros()
     } else {
@@ -219,6 +230,7 @@ fn twin_tracks(
     // Where the clip has no track, it may mean the bone to stay as the source's file has it.
     let mut source_rest = local_rest(plan.source, twin.source);
     let rest_position = math::position(&source_rest) * twin.unit + position_shift;
+    // Column 3 of the matrix is its translation.
     source_rest.set_column(3, &rest_position.push(1.0));
     let hold_at_source_rest = |channel: Channel| {
         if follow.is_some() && plan.is_held(twin.source) {
@@ -285,7 +297,8 @@ fn constant_track(host: &Rig, bone: usize, channel: Channel, local: &Mat4) -> Op
     }
 
     let keys = vec![(0.0, key_value(channel, local))];
-    Some(import::track(baking::binding_of(channel), keys, false))
+    let is_stepped = false;
+    Some(import::track(baking::binding_of(channel), keys, is_stepped))
 }
 
 /// The rotation of a local transform, or for any other channel its position, as a key's value.

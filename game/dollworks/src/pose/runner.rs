@@ -2,6 +2,10 @@
 //!
 //! The pipeline lives on a node called Pose under the model's root, so that a save or a copy of the
 //! character takes its source pose along. A character with no active stage has no such node.
+//!
+//! The source pose is what the bones had before any stage, and a displaced bone is one that a stage
+//! has moved from it. A pass is one run of the scene's character system over the nodes that have
+//! enrolled. A packed body is one whose bone nodes a Crowd Budget has taken out of the graph.
 
 use super::{
     limp,
@@ -273,7 +277,7 @@ fn pipeline_on(node: &Node) -> Option<&Pipeline> {
 /// The skeleton of the character's pipeline, if it has one. This is far quicker than a search for
 /// it.
 fn running_skeleton(graph: &Graph, character: Handle<Node>) -> Option<Skeleton> {
-    // Search breadth first, and not inside parts or attachments.
+    // Search breadth first, and not inside what the character wears or carries.
     let mut queue =
         std::collections::VecDeque::from_iter(graph.try_get_node(character).ok()?.children());
     while let Some(&handle) = queue.pop_front() {

@@ -16,8 +16,8 @@ use std::ops::Range;
 const KEYS_PER_SECOND: f32 = 30.0;
 /// A clip whose keys are all nearer together than this counts as keyed on every frame.
 const MAX_FRAME_SECONDS: f32 = 1.5 / KEYS_PER_SECOND;
-/// The number of steps in ten minutes. A body's own clip may be longer, and is then sampled less
-/// often.
+/// The number of steps in ten minutes at [`KEYS_PER_SECOND`]. A body's own clip may be longer, and
+/// is then sampled less often.
 const MAX_STEPS: f32 = 18_000.0;
 /// Keys that are nearer together than this count as one. It is just under a frame at 120 Hz.
 const SAME_KEY_SECONDS: f32 = 1.0 / 130.0;

@@ -1,8 +1,9 @@
 //! Reads a skeleton's source pose from its nodes, and writes the pipeline's result to them.
 //!
-//! The nodes hold the last result, and not the source pose. So each bone that a stage has changed
-//! is remembered with its source. That is why an edit never adds up over ticks on a bone that no
-//! clip moves.
+//! The source pose is what the engine's animation or the game has put on the bones, before any
+//! stage of the pose pipeline. The nodes hold the last result instead. So each bone that a stage
+//! has changed is remembered with its source. That is why an edit never adds up over ticks on a
+//! bone that no clip moves.
 
 use super::transforms;
 use crate::{math, skeleton::Skeleton};

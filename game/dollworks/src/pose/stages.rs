@@ -1,4 +1,7 @@
 //! The stages of the pose pipeline, and what each is given in one tick.
+//!
+//! The stages start from the source pose, which is what the engine's animation or the game has put
+//! on the bones.
 
 use crate::{math::Mat4, ray};
 use dollworks_core::{
@@ -48,7 +51,8 @@ impl StageInput {
         self.playback.is_none() && self.edits.is_empty() && self.reaction.is_none()
     }
 
-    /// For each bone: whether these stages read it. `None` if they read all.
+    /// For each bone: whether these stages read it. `None` if they read all. Only a reaction with
+    /// no other input reads fewer: the bones that the limbs drive, and their ancestors.
     pub fn bones_read(&self) -> Option<&[bool]> {
         let reaction = self.reaction.as_ref()?;
         (self.playback.is_none() && self.edits.is_empty()).then_some(&reaction.reads[..])
@@ -126,6 +130,7 @@ impl PhysicsInput {
             Self::Limp(targets) => pose.set_world(targets),
             Self::Blend { from, progress } => {
                 for (bone, from) in from.iter().enumerate() {
+                    // A rig's bones include its meshes and other nodes, which are not blended.
                     if pose.rig().bones[bone].kind == BoneKind::Joint {
                         let mut local = pose.local(bone);
                         local.position = from.position.lerp(&local.position, *progress);

@@ -164,15 +164,17 @@ impl RagdollBudget {
             // A script does not hear that it is disabled. So the budget posts the notice that wakes
             // the corpses which lie on this one.
             if let Some(limbs) = ragdoll.lying_limbs() {
+                let margin_metres = 0.0;
                 tick.shared
                     .falls
-                    .post(character, NoticeKind::HasLeft, limbs.into(), 0.0);
+                    .post(character, NoticeKind::HasLeft, limbs.into(), margin_metres);
             }
             if ragdoll.state() == RagdollState::Falling {
                 controller::request(tick, character, Request::Plain(RagdollMessage::Freeze));
             }
         }
 
+        // The top node is the capsule body that carries the character, or else the character.
         let top = top_node(tick.graph, character);
         match *self.old_corpse {
             OldCorpse::Remove => tick.graph.remove_node(top),

@@ -1,4 +1,9 @@
 //! What every phase of a ragdoll works with: its settings, its body, and the scene.
+//!
+//! The plan lists the ragdoll's limbs and joints. The pose pipeline is the one writer of the bones.
+//! It starts from the source pose, which is what the engine's animation or the game has put on
+//! them, and its last stage is physics. A packed body is one whose bone nodes a Crowd Budget has
+//! taken out of the graph.
 
 use super::{
     controller::RagdollController,
@@ -109,7 +114,7 @@ impl MortalBody {
         }
     }
 
-    /// Its skeleton, with `limbs` fitted to that and to the body's shape.
+    /// The character's skeleton, and the plan of `limbs` fitted to that and to the body's shape.
     pub fn shapes(
         &self,
         graph: &Graph,
@@ -211,7 +216,8 @@ impl Context<'_, '_> {
     /// entry for each bone. One with `None` goes along with its parent.
     pub fn move_bones(&mut self, targets: Vec<Option<Mat4>>) {
         self.open_bones();
-        self.set_pose(Some(PhysicsInput::Limp(targets)), &[]);
+        let new_sources = &[];
+        self.set_pose(Some(PhysicsInput::Limp(targets)), new_sources);
         if let Some(skeleton) = &self.body.skeleton {
             self.body.bounds.refresh_if_moved(self.tick.graph, skeleton);
         }
@@ -239,8 +245,8 @@ impl Context<'_, '_> {
         );
     }
 
-    /// Runs the pipeline with this physics stage, and makes the result the source pose. Returns the
-    /// source pose before that.
+    /// Runs the pipeline, and makes the result the source pose. Returns the source pose before
+    /// that. With `None` for `physics`, the physics stage keeps the input that it has.
     pub fn bake_pose(
         &mut self,
         skeleton: &Skeleton,
@@ -263,7 +269,8 @@ impl Context<'_, '_> {
 
     /// Keeps the living pose, and switches off what would move the body.
     pub fn suspend_life(&mut self, skeleton: &Skeleton) {
-        let living = self.bake_pose(skeleton, None);
+        let new_physics = None;
+        let living = self.bake_pose(skeleton, new_physics);
         self.saved.suspended.keep_pose(skeleton, &living);
         self.saved.suspended.switch_off(
             self.tick.graph,

@@ -1,4 +1,11 @@
 //! The [`RagdollController`] script: its settings, and its place in the tick.
+//!
+//! The script's update only enrols its node. The scene's character system then calls [`advance`]
+//! and [`obey_requests`] in a pass: one run of its stages over the enrolled nodes.
+//!
+//! A body is down while it is falling or frozen. A packed body is one whose bone nodes a Crowd
+//! Budget has taken out of the graph. Capitalised names, such as Death Blast, are settings in the
+//! Inspector.
 
 use super::{
     context::{Context, MortalBody, SavedState},
@@ -136,6 +143,7 @@ struct RagdollRuntime {
     body: MortalBody,
     /// What the controller has been told to do, and has not yet done.
     requests: Vec<Request>,
+    /// Whether Death Clip has been looked up once, to report a wrong name before any death.
     is_death_clip_checked: bool,
     /// Whether a query has given the game handles to bones. If a Crowd Budget has packed the bones
     /// out of the graph, they must be brought back. It is atomic because queries take `&self`,
@@ -294,6 +302,8 @@ impl RagdollController {
     pub fn centre(&self, graph: &Graph) -> Vec3 {
         let to_world = match self.runtime.body.current_skeleton(graph) {
             Ok(skeleton) => {
+                // `reach` is the body's bounding sphere. The true pose is up to date even if a
+                // Crowd Budget has let the bone nodes fall behind.
                 let (centre_bone, _) = skeleton.rig.reach();
                 runner::true_pose(graph, &skeleton)[centre_bone]
             }
@@ -545,6 +555,7 @@ impl ScriptTrait for RagdollController {
         ctx.message_dispatcher
             .subscribe_to::<RagdollMessage>(ctx.handle);
         ctx.message_dispatcher.subscribe_to::<Posture>(ctx.handle);
+        // The engine would warn of each event that no script subscribes to.
         announce::allow_unheard::<RagdollEvent>(ctx);
         announce::allow_unheard::<LimbImpact>(ctx);
 

@@ -3,6 +3,9 @@
 //!
 //! When it has lain for long enough, a Crowd Budget may pack it: take its bone nodes out of the
 //! graph.
+//!
+//! Falls and corpses learn of each other by notices in `shared.falls`. A body posts one while it
+//! falls, and a corpse posts one when it leaves its place.
 
 use super::{
     context::{Context, MortalBody},
@@ -231,12 +234,12 @@ impl Corpse {
     /// it when the corpse wakes or is removed.
     pub fn leave(mut self, context: &mut Context) {
         if let Some(limbs) = self.limbs() {
-            let margin = 0.0;
+            let margin_metres = 0.0;
             context.tick.shared.falls.post(
                 context.body.character,
                 NoticeKind::HasLeft,
                 limbs.into(),
-                margin,
+                margin_metres,
             );
         }
         self.forget_resting_place(context.tick.graph);
@@ -258,6 +261,7 @@ impl Corpse {
         let graph = &*context.tick.graph;
         let skeleton = context.body.skeleton.as_ref()?;
         let plan = context.body.plan.as_ref()?;
+        // This rig is never built. It only casts the rays that find the ground under the limbs.
         let ground_under = |pose| {
             PhysicalRig::new(plan.clone(), pose, context.settings.body_settings()).body_under(graph)
         };
@@ -316,6 +320,7 @@ impl Corpse {
             && shared.work.try_spend(Work::Pack, ticks_waited)
         {
             self.seconds_at_rest = 0.0;
+            // Packing captures the meshes' world bounds, so those must be up to date.
             let with_body = true;
             refresh_bounds(graph, skeleton, with_body);
             graph.update_hierarchical_data_for_descendants(skeleton.root());

@@ -26,7 +26,9 @@ impl MovingBounds {
         let drift = (world_centre - math::point(&model_to_world, self.local_centre)).norm();
         if drift >= self.max_drift && graph.is_valid_handle(skeleton.root()) {
             self.local_centre = math::point(&math::inverse(&model_to_world), world_centre);
-            self.max_drift = refresh_bounds(graph, skeleton, true);
+            // The body's meshes are refreshed along with the worn ones.
+            let with_body = true;
+            self.max_drift = refresh_bounds(graph, skeleton, with_body);
         }
     }
 }

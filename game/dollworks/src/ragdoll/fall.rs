@@ -1,4 +1,8 @@
 //! The phase in which physics moves the bones.
+//!
+//! The rig is the ragdoll's rigid bodies and joints, and `targets` are the world transforms that it
+//! gives the bones. The work budget limits how many rigs are built in one tick. A fall posts
+//! notices of where it is, so that frozen corpses near it become solid.
 
 use super::{
     context::{Context, Grip, MortalBody},
@@ -31,7 +35,8 @@ const FIRST_STEPS: u8 = 2;
 /// How a body comes to fall.
 #[derive(Clone, Copy)]
 pub(super) enum FallStart {
-    /// It was up, and keeps its momentum. `buckles` is false for one that follows a clip down.
+    /// It was up, and keeps its momentum. With `buckles`, its knees are unlocked and its balance is
+    /// tipped. That is false for one that follows a clip down.
     FromLife { buckles: bool },
     /// It was a frozen corpse, and so has the speed of its ground.
     FromRest,

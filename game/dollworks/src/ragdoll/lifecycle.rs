@@ -7,6 +7,11 @@
 //! ```
 //!
 //! A reset leads from any phase straight to Alive. A refusal leaves the phase as it was.
+//!
+//! A body is down while it is falling or frozen. A packed body is one whose bone nodes a Crowd
+//! Budget has taken out of the graph. To open its bones is to bring them back. The plan lists the
+//! ragdoll's limbs and joints. Capitalised names, such as Death Clip and Muscle, are the
+//! controller's settings in the Inspector.
 
 use super::{
     context::{Context, Grip},
@@ -144,6 +149,7 @@ impl<'a, 't> Lifecycle<'a, 't> {
                 "Switch Off has an empty entry, or a node that is gone. Remove that entry.",
             ));
         }
+        // Only the error matters here: it reports a wrong list of Strengths at the start.
         self.context.strengths()?;
         settings
             .death_blast
@@ -200,7 +206,9 @@ impl<'a, 't> Lifecycle<'a, 't> {
         };
         self.enter(stopped);
         self.context.body.bounds = MovingBounds::default();
-        self.context.set_pose(None, &[]);
+        let physics = None;
+        let new_sources = &[];
+        self.context.set_pose(physics, new_sources);
     }
 }
 
@@ -259,8 +267,14 @@ impl Lifecycle<'_, '_> {
                 self.throw(blast, Cause::KnockDown)?
             }
             RagdollMessage::Blast(blast) => self.throw_if_reached(blast)?,
-            RagdollMessage::Flinch(shot) => self.flinch(shot, false)?,
-            RagdollMessage::Stumble(shot) => self.flinch(shot, state == RagdollState::Alive)?,
+            RagdollMessage::Flinch(shot) => {
+                let stumbles = false;
+                self.flinch(shot, stumbles)?;
+            }
+            RagdollMessage::Stumble(shot) => {
+                let stumbles = state == RagdollState::Alive;
+                self.flinch(shot, stumbles)?;
+            }
             RagdollMessage::Shoot(shot) => self.shoot(shot, Cause::Shot(shot))?,
             RagdollMessage::KnockDown(shot) => self.shoot(shot, Cause::KnockDown)?,
             RagdollMessage::Drag { bone, to } if is_down => self.grab(bone, to)?,
@@ -291,6 +305,7 @@ impl Lifecycle<'_, '_> {
     /// Switches to the `next` phase, and removes whatever the old one had in the scene.
     fn enter(&mut self, next: Phase) {
         let body = &mut *self.context.body;
+        // `held` tells clips, pose edits and springs which model is limp.
         body.held.root = match &body.skeleton {
             Some(skeleton) if next.is_down() => skeleton.root(),
             _ => Handle::NONE,
@@ -342,7 +357,8 @@ impl Lifecycle<'_, '_> {
         Ok(())
     }
 
-    /// The Death Clip, with its length in seconds.
+    /// The Death Clip's length in seconds, and its guide: a function that gives each bone's world
+    /// transform at a time in the clip.
     fn death_clip(&mut self) -> Result<(f32, Guide), Problem> {
         self.open_bones();
         let context = &mut self.context;
@@ -601,13 +617,15 @@ impl Lifecycle<'_, '_> {
             .skeleton
             .as_ref()
             .map(|skeleton| context.saved.suspended.living_pose(skeleton));
-        context.set_pose(None, &living.unwrap_or_default());
+        let physics = None;
+        context.set_pose(physics, &living.unwrap_or_default());
         context.saved.suspended.forget_pose();
 
         let graph = &mut *context.tick.graph;
         if let Some(skeleton) = &context.body.skeleton
             && graph.is_valid_handle(skeleton.root())
         {
+            // Only the worn meshes' bounds are refreshed, and not those of the body's meshes.
             let with_body = false;
             refresh_bounds(graph, skeleton, with_body);
             // Update the global transforms now. A death in this same tick would otherwise mistake

@@ -1,5 +1,8 @@
 //! Remembers which model a controller's list of limbs was made for, so that a character that
 //! changes its body does not get the old body's capsules.
+//!
+//! A plan is the limbs and joints as worked out for one rig. The plan for an empty list has its
+//! limbs chosen automatically.
 
 use crate::{problem::Problem, skeleton::Skeleton};
 use dollworks_core::ragdoll::{Limb, RagdollPlan};

@@ -1,4 +1,7 @@
 //! What a `RagdollController` can be told, and the events that it sends.
+//!
+//! A body is down while it is falling or frozen. Capitalised names, such as Death Clip and Muscle,
+//! are the controller's settings in the Inspector.
 
 use super::posture::Posture;
 use crate::math::Vec3;

@@ -1,8 +1,8 @@
 //! Makes characters flinch, fall, lie as corpses, and come back.
 //!
 //! Rigid bodies and joints exist only while a character falls. A living character's ragdoll has no
-//! physics at all. A frozen corpse has fixed colliders only while a ragdoll with Piles Up falls
-//! near it.
+//! physics at all. A frozen corpse has fixed colliders only while a ragdoll with the setting
+//! Piles Up falls near it.
 //!
 //! `lifecycle.rs` has the phases of a ragdoll and the steps between them. What happens within each
 //! is in `reactions.rs`, `fall.rs`, `corpse.rs` and `rise.rs`.

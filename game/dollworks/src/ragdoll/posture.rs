@@ -1,5 +1,8 @@
 //! Records how a body lies, and retargets that to another body, limb by limb, whatever their bones
 //! and bind poses are.
+//!
+//! The plan lists the ragdoll's limbs and joints. Its first limb is the hips. A limb's frame is its
+//! axes, with Y along the limb. A bone's key is its name in the form that all spellings share.
 
 use crate::math::{self, Mat4, Quat, Vec3};
 use dollworks_core::{
@@ -28,7 +31,7 @@ pub struct Posture {
     bones: Vec<(String, PackedQuat)>,
 }
 
-/// A quaternion's x, y, z and w, times 32,767.
+/// A quaternion's x, y, z and w, times `i16::MAX`.
 type PackedQuat = [i16; 4];
 
 /// A bone that no limb drives, but whose rotation shows: one between two limbs, or one with a
@@ -181,7 +184,8 @@ fn pack(rotation: Quat) -> PackedQuat {
 
 /// Normalizes the quaternion. Four zeros give the identity.
 fn unpack(packed: PackedQuat) -> Quat {
-    Quat::try_new(Vector4::from(packed).cast().into(), 0.0).unwrap_or_default()
+    let min_norm = 0.0;
+    Quat::try_new(Vector4::from(packed).cast().into(), min_norm).unwrap_or_default()
 }
 
 fn find_rotation(saved: &[(String, PackedQuat)], wanted_key: &str) -> Option<Quat> {
@@ -222,6 +226,7 @@ fn passive_bones(rig: &Rig, plan: &RagdollPlan) -> Vec<PassiveBone> {
 }
 
 fn is_passive(rig: &Rig, plan: &RagdollPlan, bone: usize) -> bool {
+    // A rig's bones include its meshes and other nodes. `drivers` has the limb that drives each.
     if rig.bones[bone].kind != BoneKind::Joint || plan.drivers[bone].is_some() {
         return false;
     }

@@ -1,4 +1,7 @@
 //! What a character does while it is up: it flinches, stumbles, and lets weak limbs hang.
+//!
+//! A character is up while it is alive or getting up. A limb is weak if the controller's setting
+//! Strengths gives it less than 1.
 
 use super::{context::Context, settings::LimbStrength, shapes::Shapes, suspend};
 use crate::{
@@ -78,6 +81,7 @@ impl Reactions {
 
         let graph = &*context.tick.graph;
         let settings = context.settings;
+        // The true pose is up to date even if a Crowd Budget has let the bone nodes fall behind.
         let pose = runner::true_pose(graph, &active.skeleton);
         let reaction = Arc::make_mut(&mut active.reaction);
         reaction.flinch(

@@ -93,6 +93,7 @@ fn pose_in_ground_space(
     root_at_rest: &Mat4,
 ) -> Vec<Mat4> {
     let rest_to_ground = math::isometry(ground_at_rest).inverse().to_homogeneous();
+    // The first transform of a pose is that of the model's root.
     let world_to_model = math::inverse(&world_pose[0]);
     let world_to_ground = rest_to_ground * root_at_rest * world_to_model;
     world_pose

@@ -1,5 +1,8 @@
 //! The phase in which a character has moved to where its corpse lay, and blends from that into its
 //! animation.
+//!
+//! The first limb of the ragdoll's plan is the hips. `level` has the collision groups with which a
+//! ray hits the level, and no limb.
 
 use super::{context::Context, shapes::Shapes, suspend};
 use crate::{
@@ -44,6 +47,8 @@ impl Rise {
             shapes,
             context.settings.level(),
         );
+        // Baking puts the bones on the targets, and returns the local poses that the pipeline then
+        // has as its source: for a limp pose, those of the corpse.
         let corpse_pose: Arc<[_]> = context
             .bake_pose(skeleton, Some(PhysicsInput::Limp(corpse_targets)))
             .into();
@@ -76,7 +81,8 @@ impl Rise {
                 from: self.corpse_pose.clone(),
                 progress: math::smoothstep(progress),
             };
-            context.set_pose(Some(blend), &[]);
+            let new_sources = &[];
+            context.set_pose(Some(blend), new_sources);
             return false;
         }
         true
@@ -112,6 +118,7 @@ fn move_under_corpse(
         .to_homogeneous()
         .append_translation(&(destination - rotation * world_soles));
 
+    // The top node is the capsule body that carries the character, or else the character.
     let mover = suspend::top_node(graph, character);
     let local = math::inverse(&math::world_transform(graph, graph[mover].parent()))
         * shift
@@ -125,7 +132,8 @@ fn move_under_corpse(
 fn yaw_to_rise(shapes: &Shapes, pose: &[Mat4]) -> Quat {
     let Shapes { skeleton, plan } = shapes;
     let [to_head, front] = shapes.trunk_axes(pose);
-    // An animal on its side rises in the direction that it faces.
+    // An animal on its side rises in the direction that it faces. Only a whole humanoid's plan has
+    // a stance.
     let is_animal = plan.stance.is_none();
     let is_on_side = is_animal && front.y.abs() < ON_SIDE_MAX_SINE * front.norm();
     let rise_direction = if is_on_side {
@@ -135,6 +143,7 @@ fn yaw_to_rise(shapes: &Shapes, pose: &[Mat4]) -> Quat {
         front + to_head * if is_face_up { -1.0 } else { 1.0 }
     };
 
+    // The stance is how the body stands in the model's space: Y is up, and Z is ahead.
     let stance = skeleton
         .rig
         .humanoid

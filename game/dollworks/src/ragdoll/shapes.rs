@@ -134,6 +134,7 @@ impl Shapes {
     pub fn trunk_axes(&self, pose: &[Mat4]) -> [Vec3; 2] {
         let rig = &self.skeleton.rig;
         let hips = &self.plan.limbs[0];
+        // The stance is how the body stands in the model's space: Y is up, and Z is ahead.
         let stance = rig.humanoid.stance(rig).unwrap_or_default();
         let bind_to_world = pose[hips.bone] * hips.inverse_bind;
         [Vec3::y(), Vec3::z()].map(|axis| bind_to_world.transform_vector(&(stance * axis)))
@@ -150,6 +151,7 @@ fn swing_outline(limb: &PlannedLimb, parent: &PlannedLimb, pose: &[Mat4]) -> Vec
     let mut outline = Vec::new();
     for step in 0..=OUTLINE_SEGMENTS {
         let (sin, cos) = (step as f32 / OUTLINE_SEGMENTS as f32 * TAU).sin_cos();
+        // The fractions are of the joint's bend, twist and lean. The frame's Y runs along the limb.
         let frame_at_limit = limb.frame_at_fractions(Vec3::new(cos, 0.0, sin));
         let half_limb = frame_at_limit * Vec3::y() * limb.capsule.length() * 0.5;
         let point = joint + bind_to_world.transform_vector(&half_limb);

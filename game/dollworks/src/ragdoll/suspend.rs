@@ -1,4 +1,6 @@
 //! Switches off what moves a living character when it falls, and remembers how to undo that.
+//!
+//! `character_nodes` lists the nodes at or under a character, without what it wears or carries.
 
 use crate::{
     math::{Quat, Vec3},

@@ -2,6 +2,9 @@
 //!
 //! Most of an item's bones are replaced by the host's when it is worn. A kept bone is one that the
 //! host lacks, such as a bone of a skirt, and that gets a new node so that it can still move.
+//!
+//! The host is the body that wears the item. A [`JointBinding`] says what moves one joint of the
+//! item's skin: a bone of the host, and the id of a kept bone if there is one.
 
 use crate::{
     math::{self, Mat4},
@@ -103,6 +106,7 @@ impl ItemBones {
                 .with_local_transform(local_rest)
                 .with_inv_bind_pose_transform(inverse_bind);
 
+            // The carrier is the host's bone that the chain hangs from.
             let parent = match bone.parent {
                 Some(parent) => item.nodes[parent],
                 None => host.nodes[bone.carrier],

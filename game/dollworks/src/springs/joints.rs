@@ -2,6 +2,9 @@
 //!
 //! The solver reads the plan's frames, which are the bones of the body whose world transforms it
 //! needs. It writes the plan's joints, which are the bones of the chains.
+//!
+//! A chain is a line of bones that swings, such as a tail. The host is the body that has the
+//! chains, and it is limp while it is a falling ragdoll or a corpse.
 
 use crate::{math, pose::transforms, ray, skeleton::Skeleton};
 use dollworks_core::{

@@ -1,5 +1,8 @@
 //! Finds the chains of a body or an item. It gathers what only the scene knows, the model's clips
 //! and the springs of a VRM file, and hands that to the search in `dollworks-core`.
+//!
+//! A chain is a line of bones that swings, such as a tail. The host is the character's body, and a
+//! [`Fit`] matches an item's bones to the host's.
 
 use crate::{
     import,
@@ -48,6 +51,7 @@ pub(crate) fn of_item(
         && let Some(player) = clips::find_player(graph, part.root())
     {
         let animations = graph[player].animations();
+        // A bone's `source` is its index in the item's rig.
         let source_bones: Vec<_> = chains.bones.iter().map(|bone| bone.source).collect();
         let item_clips = clip::item_clips(animations.iter(), part, &source_bones);
         chains.clips = item_clips
@@ -58,11 +62,13 @@ pub(crate) fn of_item(
             })
             .collect();
 
-        // Only a sole clip plays by default. An item that was cut out of a whole character still
-        // has all of that character's clips, and should play none of them.
+        // `chains.clip` is the index of the clip that plays by default, and only a sole clip does.
+        // An item that was cut out of a whole character still has all of that character's clips,
+        // and should play none of them.
         let has_one_clip = animations.iter().count() == 1 && chains.clips.len() == 1;
         chains.clip = has_one_clip.then_some(0);
     }
+    // Sealing updates the id by which caches tell one set of chains from another.
     Arc::new(chains.sealed())
 }
 

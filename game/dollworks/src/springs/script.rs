@@ -1,4 +1,8 @@
 //! The [`Springs`] script, which swings hair, skirts, capes and tails.
+//!
+//! The host is the character's body, and a plan joins its chains and those of its worn items for
+//! the solver. A body is limp while it is a falling ragdoll or a corpse. A packed body is one whose
+//! bone nodes a Crowd Budget has taken out of the graph.
 
 use super::{item_bones, joints::SwingingJoints, model_chains};
 use crate::{
@@ -326,6 +330,8 @@ impl SpringState {
 
         let shape = host.body_shape(graph).cloned().unwrap_or_default();
         let plan = SpringPlan::shared(&host.rig, &all_chains, item_clip, &shape);
+        // `source.chains` is an index into `all_chains`, where the items follow the body. `bone` is
+        // an index in the rig, and `index` one among the bones of those chains.
         let node_of = |source: JointSource| match source.chains {
             BODY_CHAINS => host.nodes[source.bone],
             item => worn[item - 1].nodes[source.index],
@@ -357,7 +363,9 @@ impl SpringState {
         self.joints =
             (!plan.is_empty()).then(|| SwingingJoints::new(plan, host, nodes, old_joints));
         if swings_body {
-            refresh_bounds(graph, host, true);
+            // The body's meshes are refreshed along with the worn ones.
+            let with_body = true;
+            refresh_bounds(graph, host, with_body);
         }
     }
 }

@@ -10,6 +10,9 @@
 //!       Limb shape
 //!   Limb joint         one for each limb but the first
 //! ```
+//!
+//! A slot is a place in the graph's pool of nodes. A [`Sweeper`] is a script that removes its node
+//! once the character is disabled or gone.
 
 use crate::{
     character::sweeper::{self, Sweeper},
@@ -125,7 +128,8 @@ pub(super) fn build(
 
     // The bodies take the lowest slots. A collider or a joint that comes before its body in the
     // pool joins the physics a tick late.
-    let node_count = NODES_PER_LIMB * plan.limbs.len() + joints.len() + 1;
+    let root_count = 1;
+    let node_count = NODES_PER_LIMB * plan.limbs.len() + joints.len() + root_count;
     let mut free_slots = FreeSlots::find(graph, node_count);
     let mut rigid_bodies = Vec::new();
     for (limb, capsule) in plan.limbs.iter().zip(&capsules) {
@@ -255,6 +259,7 @@ fn make_collider(
 ///
 /// Limbs that start inside each other would be thrown apart, so they ignore each other.
 fn solver_groups(index: usize, limb: &PlannedLimb, capsules: &[Capsule]) -> InteractionGroups {
+    // `passes_through` has a bit for each limb that this one never collides with.
     let filter = (0..capsules.len())
         .filter(|&other| other != index && capsules[index].sinks_into(&capsules[other]))
         .fold(BitMask(!limb.passes_through), BitMask::without);
@@ -293,7 +298,9 @@ fn make_joint(
     pose: &[Mat4],
     [parent_centre, limb_centre]: [Vec3; 2],
 ) -> Result<Joint, VisitError> {
-    // The joint's angles are measured from the middle of its range, which is fixed to the parent.
+    // `limb.frame` has the limb's axes in the bind pose: Y runs along the limb, and a bend about X
+    // takes it toward Z. `limb.middle` has the same axes with the joint in the middle of its range.
+    // The joint's angles are measured from that middle, which is fixed to the parent.
     let parent_axes = parent.in_world(pose, limb.middle);
     let mut limb_axes = limb.in_world(pose, limb.frame);
     let joint_rotation = parent_axes.inverse() * limb_axes;
@@ -328,7 +335,8 @@ fn make_joint(
     Ok(joint)
 }
 
-/// The limits of a ball joint, widened to include its present `rotation`.
+/// The limits of a ball joint, widened to include its present `rotation`. `half_range` is how far
+/// it turns each way about each axis, in radians.
 fn ball_limits(half_range: Vec3, rotation: Quat) -> BallJoint {
     // The physics engine takes each part of the quaternion's vector for the sine of half an angle.
     let angles = rotation

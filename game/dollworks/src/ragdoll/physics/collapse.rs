@@ -2,6 +2,9 @@
 //!
 //! The body keeps its pose. It tips over about the point under its hips until its thinnest axis is
 //! vertical, and meanwhile drops onto the floor.
+//!
+//! The hips are limb 0, which all the others hang from. `level` has the collision groups with which
+//! a ray hits the level, and no limb.
 
 use super::ground;
 use crate::{
@@ -132,7 +135,9 @@ fn side_to_end_on_top(graph: &Graph, limbs: &Limbs, level: InteractionGroups) ->
 
 /// The sideways or the forward axis of the hips, in the world: whichever the body is thinner along.
 fn thinnest_axis(limbs: &Limbs) -> Vec3 {
-    let hips_frame = limbs.in_world(0, limbs.plan.limbs[0].frame);
+    // A limb's frame is its axes in the bind pose. The hips have X to the side, and Z to the front.
+    let hips = 0;
+    let hips_frame = limbs.in_world(hips, limbs.plan.limbs[hips].frame);
     let side = hips_frame * Vec3::x();
     let front = hips_frame * Vec3::z();
     if width_along(limbs, side) < width_along(limbs, front) {

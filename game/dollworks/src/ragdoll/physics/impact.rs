@@ -61,6 +61,7 @@ impl ImpactDetector {
         self.cooldowns
             .retain(|cooldown| cooldown.elapsed_seconds < COOLDOWN_SECONDS);
 
+        // The speed of a fall grows with the square root of its height.
         let min_speed = MIN_SPEED * size.sqrt();
         for (limb, (before, after)) in before_step.iter().zip(after_step).enumerate() {
             let is_jolted =

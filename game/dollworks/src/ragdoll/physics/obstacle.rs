@@ -1,4 +1,7 @@
 //! Static colliders that stand in for a frozen corpse, so that falling bodies can land on it.
+//!
+//! A [`Notice`] says where the limbs of a falling body are. Each falling limb is in the solver
+//! group of its index, so a collider can let single limbs through by its solver groups.
 
 use super::bodies::BodySettings;
 use crate::{
@@ -49,7 +52,8 @@ impl Obstacle {
         capsules: Vec<Capsule>,
         settings: &BodySettings,
     ) -> Self {
-        // The body takes the lowest slot, or its colliders would join the physics a tick late.
+        // One slot of the graph's pool is for the body, and the rest for its colliders. The body
+        // takes the lowest, or its colliders would join the physics a tick late.
         let free_slots = slots::lowest_first(graph, capsules.len() + 1);
         let root = free_slots[0];
         let owner = Arc::new(character);

@@ -8,6 +8,10 @@
 //! and has its numbers in `dollworks_core::ragdoll::tuning`.
 //!
 //! "Bone targets" are a world transform for each bone that a limb drives, and `None` for the rest.
+//!
+//! The hips are limb 0, which all the others hang from. The level is whatever the limbs collide
+//! with, apart from other limbs. To buckle is to unlock the knees and tip the balance of a body
+//! that stands.
 
 use super::{
     bodies::{self, Bodies, BodySettings},
@@ -62,11 +66,15 @@ pub(crate) struct PhysicalRig {
     has_buckled: bool,
     /// Whether it has come to rest, and its bodies are static.
     is_static: bool,
+    /// Tracks the rigid body of the level that it is over, such as a lift.
     body_under: GroundTracker,
     tunneling: TunnelingRecovery,
+    /// Times the fall: `age` is the seconds since the last push, `seconds_still` those for which no
+    /// limb has moved, and `overtime` those since a plain fall would have been over.
     rest: Rest,
     muscle: Option<Muscle>,
-    /// Only a body that has fallen from life has one, since it might end sitting or kneeling.
+    /// Leans over a body that would come to rest sitting or kneeling. Only one that has fallen from
+    /// life has it.
     topple_assist: Option<ToppleAssist>,
     impacts: ImpactDetector,
 }
@@ -103,6 +111,7 @@ impl PhysicalRig {
         graph: &Graph,
         stands_at_root: bool,
     ) -> Option<Vec<Option<Mat4>>> {
+        // The first transform of a pose is that of the model's root.
         let standing_point = stands_at_root.then(|| math::position(&self.limbs.start_pose[0]));
         let has_moved =
             depenetration::depenetrate(graph, &mut self.limbs, standing_point, self.settings.level);
@@ -156,14 +165,16 @@ impl PhysicalRig {
         // Only a body that was standing has feet to twist itself round with.
         if self.has_buckled {
             let hips = self.limbs.states[0].capsule.centre();
+            // The spin is given for a human's size, and a larger body turns more slowly.
             let twist = reflex.twist_spin / self.limbs.size.sqrt();
             self.limbs.spin_about(hips, Vec3::y() * twist);
         }
         self.start_muscle(Muscle::new(Aim::Reflex(reflex), strengths, fade_seconds));
     }
 
-    /// Gives the limbs muscles that follow a clip, and fade at its end. Call it before
-    /// [`Self::build`], since it widens the joints' limits to allow the clip's poses.
+    /// Gives the limbs muscles that follow a clip, and fade at its end. `guide` gives each bone's
+    /// world transform at a time in the clip. Call it before [`Self::build`], since it widens the
+    /// joints' limits to allow the clip's poses.
     pub fn follow_clip(
         &mut self,
         mut guide: Guide,
@@ -178,6 +189,7 @@ impl PhysicalRig {
         let aim = Aim::Clip {
             guide,
             length: clip_seconds,
+            // This becomes true if the body is held too far from the clip's path to follow it.
             is_lost: false,
         };
         self.start_muscle(Muscle::new(aim, strengths, fade_seconds));
@@ -234,6 +246,8 @@ impl PhysicalRig {
                 limb.spin = node.ang_vel() / self.time_scale;
             }
 
+            // The pin gives the body's world pose. Bodies are built with no rotation, so that
+            // pose's rotation is how far the limb has turned since.
             let pose = body.pin.update(graph);
             let start = &self.limbs.start_capsules[index];
             limb.rotation = pose.rotation;
