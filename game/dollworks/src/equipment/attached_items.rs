@@ -3,6 +3,9 @@
 //!
 //! An item's prefab can have "live" nodes, such as a light, a muzzle or a node with a script. These
 //! are copied into the scene under "mounts": pivots that are linked to the wearer's bones.
+//!
+//! `host` is the wearer's skeleton. An item's `Fit` says where the item's bones go on the host's. A
+//! "look" is a body with all of its items.
 
 use super::{slot::Slot, worn_item::WornItem};
 use crate::{
@@ -105,12 +108,14 @@ impl AttachedItems {
             // same item, each finds the nodes that it had.
             let previous_mounts = take_slot_mounts(&mut old_mounts, &worn_item.slot);
             self.spare_mounts.splice(..0, previous_mounts);
+            let item_rig = &fit.part;
             let mounts = live::mount(
                 graph,
-                (&item.model, &fit.part, live_nodes),
+                (&item.model, item_rig, live_nodes),
                 &mut self.spare_mounts,
                 |node| mount_point(node, &fit, host, meshes),
             );
+            // An item is `covered` while another one hides it, as a robe hides the pants.
             for &mount in &mounts {
                 graph[mount].set_enabled(!item.covered);
             }
@@ -119,10 +124,12 @@ impl AttachedItems {
                 nodes: mounts,
             });
 
+            // `held` is set for a rigid item that sits on one bone, as a sword or a hat does.
             let is_in_hand = fit.held.as_ref().is_some_and(|held| held.is_in_hand);
             if is_in_hand && !item.covered {
-                self.fitted_units_per_metre = item.hold.metre;
-                self.previous_units_per_metre = item.hold.metre;
+                let sized_for_units_per_metre = item.hold.metre;
+                self.fitted_units_per_metre = sized_for_units_per_metre;
+                self.previous_units_per_metre = sized_for_units_per_metre;
                 self.in_hands.push(fit);
             }
         }
@@ -225,10 +232,12 @@ fn take_slot_mounts(all: &mut Vec<SlotMounts>, slot: &Slot) -> Vec<Handle<Node>>
 /// Chooses the bone that a live node's mount is linked to. Returns that bone's node, and the
 /// transform from the item's model space to the bone's space.
 fn mount_point(node: &LiveNode, fit: &Fit, host: &Skeleton, meshes: &Worn) -> (Handle<Node>, Mat4) {
-    // A node under a bone that the item keeps, such as one of a skirt, follows that bone.
-    for item_bone in fit.part.upwards(node.bone) {
+    let item_rig = &fit.part;
+    // A bone that the host lacks, such as one of a skirt, is kept as a node in the scene. A live
+    // node under such a bone follows it.
+    for item_bone in item_rig.upwards(node.bone) {
         if let Some(parent) = meshes.kept_bone(fit.item_bones[item_bone]) {
-            return (parent, math::inverse(&fit.part.bones[item_bone].bind));
+            return (parent, math::inverse(&item_rig.bones[item_bone].bind));
         }
     }
 
@@ -238,8 +247,10 @@ fn mount_point(node: &LiveNode, fit: &Fit, host: &Skeleton, meshes: &Worn) -> (H
         let (centre_bone, _radius) = host.rig.reach();
         centre_bone
     } else {
+        // The host's bone that moves this bone of the item.
         fit.carriers[node.bone]
     };
-    let item_to_bone = math::inverse(&host.rig.bones[host_bone].bind) * fit.placements[node.bone];
+    let item_to_host_model = fit.placements[node.bone];
+    let item_to_bone = math::inverse(&host.rig.bones[host_bone].bind) * item_to_host_model;
     (host.nodes[host_bone], item_to_bone)
 }

@@ -1,4 +1,7 @@
 //! Checks a look's body shape against the body, sets the body's height, and makes random shapes.
+//!
+//! A body shape has whole-number sliders (weight, muscle, height, head size and skin tone) and
+//! blend shape weights. A value of 0 leaves the body as it was modelled.
 
 use crate::{
     math::Vec3,
@@ -16,6 +19,8 @@ use std::sync::Arc;
 pub(super) fn remove_unsupported(shape: &mut BodyShape, rig: &Arc<Rig>) -> Vec<String> {
     let mut faults = Vec::new();
 
+    // The physique is the weight, muscle and head sliders. `Anatomy::of` measures the body for
+    // them, and gives a reason if it cannot.
     let needs_anatomy = shape.changes_physique() || shape.tone != 0;
     if needs_anatomy && let Err(reason) = Anatomy::of(rig) {
         faults.push(format!(

@@ -3,6 +3,9 @@
 //! A body that is out of use is "parked": it is linked under a disabled child of the character. The
 //! body that a designer placed is parked but never removed, since the engine would bring it back
 //! with its prefab on the next load.
+//!
+//! "Parts" and "attachments" are nodes that a script ties to the body, such as a coat with a Shared
+//! Skeleton or a sword with a Bone Attachment. `has_attached_script` finds both.
 
 use crate::{
     math,

@@ -80,6 +80,7 @@ fn principal_axes(triangles: &[[Vec3; 3]]) -> Quat {
     let axes = covariance
         .try_symmetric_eigen(TOLERANCE, MAX_ITERATIONS)
         .map_or_else(Matrix3::identity, |eigen| eigen.eigenvectors);
+    // `frame` builds a rotation from a Y and a Z axis. The eigenvectors alone may be a reflection.
     math::frame(axes.column(1).into(), axes.column(2).into())
 }
 

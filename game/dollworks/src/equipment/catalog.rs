@@ -2,12 +2,16 @@
 //!
 //! ```text
 //! data/characters/doll/doll.glb               a character's body
-//! data/characters/doll/doll@wave.fbx         clips for it
-//! data/characters/doll/hair/bob.glb           an item; a prefab `bob.rgs` beside it takes its
-//! place data/characters/doll/hair/bob_red.png       a variant of it
+//! data/characters/doll/doll@wave.fbx          clips for it
+//! data/characters/doll/hair/bob.glb           an item; a prefab `bob.rgs` takes its place
+//! data/characters/doll/hair/bob_red.png       a variant of it
 //! data/characters/doll/hair/bob_normal.png    its normal map
-//! data/characters/doll/hair/bob.icon.png      its icon data/characters/shared/hat/cap.glb
-//! an item for every character ```
+//! data/characters/doll/hair/bob.icon.png      its icon
+//! data/characters/shared/hat/cap.glb          an item for every character
+//! ```
+//!
+//! A "slot" is a place for one item, such as `hair`. A "shelf" is the list of the items that one
+//! character has for one slot. A "lender" is a character whose items others may wear too.
 
 use super::{
     names::{key, same_name},
@@ -93,7 +97,7 @@ impl ShelfKey {
 /// The results of [`Catalog::list`], by the registry's digest and the folder.
 static CATALOGS: Cache<(u64, PathBuf), Catalog> = Cache::small("equipment catalogs");
 
-/// The results of [`Catalog::borrowing`], by the catalog's stamp and the lenders.
+/// The results of [`Catalog::borrowing`], by the catalog's `listing_id` and the lenders.
 static BORROWING: Cache<(u64, Vec<String>), Catalog> = Cache::small("equipment borrowing");
 
 impl Catalog {

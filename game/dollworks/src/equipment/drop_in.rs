@@ -1,4 +1,7 @@
 //! Adds a model from anywhere on disk to the catalog of a running game.
+//!
+//! The catalog lists characters and items by their paths in the engine's resource registry. So a
+//! model joins it by being registered under a path in the catalog's folder.
 
 use super::{
     catalog::{Catalog, SHARED},
@@ -119,7 +122,8 @@ impl DropIn {
                 self.check_fit(model, settings, graph, character)?;
                 let slot = &settings.slot;
                 let name = self.free_item_name(&catalog, slot);
-                let shared_folder = catalog.slot_folder("", slot);
+                let no_character = "";
+                let shared_folder = catalog.slot_folder(no_character, slot);
                 self.register(model, &shared_folder, &name, resources);
                 Ok(Arrival::Item(slot.clone(), name))
             }

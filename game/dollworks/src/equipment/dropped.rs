@@ -1,5 +1,8 @@
 //! The [`DroppedItem`] script, which shows an item that nobody wears and gives it a collision
 //! shape.
+//!
+//! An `UnwornItem` is the item baked into static meshes. Its "live nodes" are the lights, sounds
+//! and scripts of its prefab, and they hang under pivots called "mounts".
 
 use super::{
     boxes::{self, EdgeTipper},
@@ -203,9 +206,16 @@ impl DroppedItem {
         let fitted_boxes = boxes::fit_boxes(&triangles, unworn.is_flat);
         self.state.tipper = EdgeTipper::new(&fitted_boxes, self.turn);
 
+        // These are slots of the graph's pool. A collider that comes before its body in the pool
+        // would join the physics a tick late.
         let handles = slots::lowest_first(graph, fitted_boxes.len());
         for (fitted, handle) in fitted_boxes.iter().zip(handles) {
-            let base = generated_base(self.turn * fitted.centre, self.turn * fitted.rotation, 1.0);
+            let unit_scale = 1.0;
+            let base = generated_base(
+                self.turn * fitted.centre,
+                self.turn * fitted.rotation,
+                unit_scale,
+            );
             let half = fitted.half_extents;
             let all_other_groups = BitMask(!self.group.0);
             let collider = ColliderBuilder::new(base.with_name("Shape"))
@@ -256,6 +266,7 @@ impl DroppedItem {
             &item.settings.live_nodes[..]
         };
 
+        // Every mount goes under `node`, with the same transform.
         let mounts = live::mount(
             graph,
             (&item.model, &unworn.rig, live_nodes),
@@ -283,6 +294,7 @@ impl DroppedItem {
                 reason,
             )));
         };
+        // These are the limits that the Inspector puts on `size`.
         if !(0.001..=1000.0).contains(&*self.size) {
             let reason = "its Size is outside 0.001 to 1000. Use 1 for the item's own size.";
             return Some(Err(Problem::new(
@@ -375,6 +387,7 @@ impl ScriptTrait for DroppedItem {
             return Ok(());
         };
 
+        // A saved or copied item already has its mounts.
         let mounts = live::mounts_under(&ctx.scene.graph, &[ctx.handle]);
         self.build(&mut ctx.scene.graph, ctx.handle, &item, &unworn, mounts);
         Ok(())

@@ -1,5 +1,7 @@
 //! Reads what an item's file, and its folder in the catalog, say about it. The result is cached, so
 //! it is read once for all who wear the item.
+//!
+//! A "rigid" item has no skin weights, so one bone holds it, as a hand holds a sword.
 
 use super::{
     catalog::{Catalog, Character},
@@ -60,7 +62,7 @@ pub(super) struct ItemInfo {
     pub origin: Origin,
     /// For a rigid item: how it is moved on every wearer.
     pub offset: Offset,
-    /// The words by which a random look asks for it or rules it out. None is empty.
+    /// The words by which a random look asks for it or rules it out. Blank ones are left out.
     pub tags: Vec<String>,
     /// How often a random look takes it, from 0 for never to 1 for a common item.
     pub weight: f32,
@@ -76,8 +78,8 @@ pub(super) struct ItemInfo {
     pub variants: Vec<String>,
 }
 
-/// The items that have been read, by their ids and the stamp of the catalog that they were read
-/// for.
+/// The items that have been read, by their ids and the `listing_id` of the catalog that they were
+/// read for.
 static ITEMS: Cache<(ItemId, u64), ItemInfo> = Cache::small("equipment items");
 
 impl ItemInfo {
@@ -227,6 +229,7 @@ impl Contents {
         let model = model.data_ref();
         let graph = &model.as_loaded_ref()?.get_scene().graph;
         let part = Skeleton::of_part(graph, graph.get_root()).ok()?;
+        // `pick` returns the surfaces of the named meshes. A `rigid` one has no skin weights.
         let is_rigid = rig::pick(&part.rig, meshes)
             .ok()?
             .iter()

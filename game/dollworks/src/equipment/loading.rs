@@ -1,4 +1,7 @@
 //! Waits for the items of a pending look to load, and reverts each slot whose item is refused.
+//!
+//! A "pending look" is the body, items and shape that a character is about to have. Its `choices`
+//! say what is wanted in each slot. The look that the character has now is "on show".
 
 use super::{
     manager_state::ManagerState,
@@ -104,13 +107,14 @@ pub(super) fn revert_slot(
         });
         match fallback {
             Some(shown) => choice.set(Some(shown.model.clone()), &shown.variant),
-            None => choice.set(None, ""),
+            None => choice.clear(),
         }
     }
 }
 
-/// Finishes the random pick of the choice at `index`, if it has one. If the pick finds no item that
-/// it may take, the slot is emptied, or keeps the item on show if it may not be empty.
+/// Finishes the random pick of the choice at `index`, if it has one: items are drawn until one
+/// passes the rules on tags and weights. If none does, the slot is emptied, or keeps the item on
+/// show if it may not be empty.
 fn settle_random_pick(
     look: &mut PendingLook,
     index: usize,
@@ -128,7 +132,7 @@ fn settle_random_pick(
                 Some(shown) if !choice.settings.may_be_empty => {
                     choice.set(Some(shown.model.clone()), &shown.variant);
                 }
-                _ => choice.set(None, ""),
+                _ => choice.clear(),
             }
         }
     }

@@ -253,6 +253,7 @@ mod tests {
             }
             format!("x{middle}y")
         };
+        // `i - 100` takes the slider from its minimum of -100 up to 99.
         let looks = (0..200).map(|i| {
             Look::new(&name())
                 .with(&Slot::named(&name()), &name(), &name())
@@ -287,6 +288,7 @@ mod tests {
             "doll; weight:0.5",
             "doll; girth:10",
             "\0\0",
+            // This is longer than `Look::MAX_TEXT`.
             &"x".repeat(20_000),
         ] {
             assert!(text.parse::<Look>().is_err(), "{text}");

@@ -6,6 +6,11 @@
 //! 2. If the look has another body, load that and park it, disabled, under the character.
 //! 3. Load the items, and start the mesh pipeline's background job.
 //! 4. When the job has finished, change the scene all at once, and record the changes.
+//!
+//! A "look" is a character's whole appearance: its body, its items and its shape. The "pending"
+//! look is the one being prepared, and the look "on show" is the one in the scene. `host` is the
+//! skeleton of the body that wears the items. An item's lights, sounds and scripts are its "live
+//! nodes", which hang on the bones under pivots called "mounts".
 
 use super::{
     attached_items, body_shape, body_swap,
@@ -142,6 +147,9 @@ impl LookUpdater<'_> {
         self.state.attached.move_mounts_to(graph, skeleton.root());
         worn::take_off_all(graph, skeleton);
 
+        // A rig's `bones` list has an entry for every node of the model, its meshes too. Each mesh
+        // first gets back the render mask that it had before the save or the copy, and is then
+        // hidden by clearing that mask.
         for mesh in skeleton.rig.meshes().map(|bone| skeleton.nodes[bone]) {
             masks::recover(&mut graph[mesh]);
             self.state.masks.hide_with_note(graph, mesh);
@@ -152,7 +160,8 @@ impl LookUpdater<'_> {
     fn apply_requests(&mut self, look: &mut PendingLook, requests: Vec<EquipmentMessage>) {
         let node_name = self.scene.graph[self.node].name_owned();
 
-        // A pick-up always comes alone. Claiming its item needs the scene, which the handler lacks.
+        // `take_requests` always gives a pick-up by itself. Its item on the ground is claimed here,
+        // so that nobody else takes it. That needs the scene, which the handler lacks.
         let pick_up = match requests[..] {
             [EquipmentMessage::PickUp(node)] => {
                 Some(transfer::claim(&mut self.scene.graph, node, &node_name))
@@ -306,7 +315,8 @@ impl LookUpdater<'_> {
 
         // A pending look that this one replaced may have left its body parked.
         body_swap::clear_parking(&mut self.scene.graph, self.node);
-        // In a loaded scene, the parked body's bones may be packed, and so not in the graph.
+        // In a loaded scene, the parked body may be packed: the crowd LOD has taken its bones out
+        // of the graph. This puts them back.
         if let Some(parked) = body_swap::parked_original(&self.scene.graph, self.node) {
             bones::open_all(&mut self.scene.graph, parked);
         }
@@ -357,7 +367,8 @@ impl LookUpdater<'_> {
     /// Gives the look to the mesh pipeline, once its files have loaded. `host` is `None` while the
     /// look's body loads, and the items load in the meantime.
     fn start_meshes(&mut self, look: &mut PendingLook, host: Option<&Skeleton>) {
-        // The loop repeats only after a refusal. Each of those reverts one slot, so it ends.
+        // The loop repeats only when an item is refused. Each refusal reverts one slot, so the loop
+        // ends.
         while let NextMeshes::Waiting { ticks_waited } = look.meshes {
             let units_per_metre = match host {
                 Some(host) => attached_items::units_per_metre(&self.scene.graph, host),
@@ -380,6 +391,7 @@ impl LookUpdater<'_> {
                 options: self.state.options,
                 shape: &look.shape,
             };
+            // The scene limits how many new looks start in one tick.
             let try_spend_budget = || self.shared.work.try_spend(Work::PlanLook, ticks_waited);
             let started = pipeline::start(
                 &self.scene.graph,
@@ -433,6 +445,7 @@ impl LookUpdater<'_> {
             return false;
         };
 
+        // A transfer is a drop or a pick-up. It comes first, while the old item is still worn.
         if let Some(pending_transfer) = look.transfer.take() {
             let graph = &mut self.scene.graph;
             transfer::carry_out(self.state, graph, pending_transfer, self.folder, self.dt);
@@ -482,8 +495,9 @@ impl LookUpdater<'_> {
             old_skeleton,
             |pipeline, graph| pipeline.stop(graph, tick),
         );
+        let unscaled_height = 1.0;
         // The new body copies the old one's transform, which must not include the look's height.
-        body_shape::set_height(graph, old_skeleton, 1.0);
+        body_shape::set_height(graph, old_skeleton, unscaled_height);
 
         self.state.attached.move_mounts_to(graph, self.node);
         self.state.undress(graph);
@@ -506,7 +520,8 @@ impl LookUpdater<'_> {
             Some(old_look) => &old_look.meshes[..],
             None => &[],
         };
-        // Bones that the old items added can be removed now, and would take their mounts along.
+        // Bones that the old items added (`chains`, as of a skirt) can be removed now, and would
+        // take their mounts along.
         let may_have_item_bones =
             state.shown_job.is_none() || old_meshes.iter().any(|mesh| !mesh.chains.is_empty());
         if may_have_item_bones {
@@ -516,6 +531,7 @@ impl LookUpdater<'_> {
             .worn_meshes
             .change(graph, host, old_meshes, &look.meshes);
 
+        // These are indices into the host's nodes.
         for &mesh in look.hidden_body_meshes.iter() {
             state.masks.hide_with_note(graph, host.nodes[mesh]);
         }

@@ -1,4 +1,8 @@
 //! The [`EquipmentManager`] script: its settings and its calls.
+//!
+//! A "look" is a character's whole appearance: its body, its items and its shape. The look "on
+//! show" is the one in the scene, and the "pending" one is still being prepared. The "catalog"
+//! lists the characters and items under the script's Folder.
 
 use super::{
     catalog::Catalog,
@@ -333,6 +337,7 @@ impl EquipmentManager {
 /// Makes any ragdoll at or above the character's node take up its new body in this tick.
 fn notify_ragdolls(graph: &mut Graph, character: Handle<Node>) {
     let ancestors: Vec<_> = math::ancestors(graph, character).collect();
+    // Enrolling a node has the character system visit it in that stage of its next pass.
     let shared = system::state(graph);
     for node in ancestors {
         shared.enrol(Stage::RagdollRequests, node);
@@ -343,6 +348,7 @@ impl ScriptTrait for EquipmentManager {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
         ctx.message_dispatcher
             .subscribe_to::<EquipmentMessage>(ctx.handle);
+        // A game need not subscribe to the events.
         announce::allow_unheard::<EquipmentEvent>(ctx);
 
         Ok(())

@@ -1,4 +1,9 @@
 //! The run-time state of an `EquipmentManager`: its queue of requests, and what is on show.
+//!
+//! A "look" is a character's whole appearance: its body, its items and its shape. The one "on show"
+//! is in the scene. A "parked" body is the one that the designer placed, kept disabled while
+//! another is in use. A body is "packed" while the crowd LOD has taken its bones out of the scene
+//! graph.
 
 use super::{
     attached_items::AttachedItems,
@@ -186,6 +191,7 @@ impl ManagerState {
         }
 
         self.attached.pose_fingers(graph, character, host);
+        // Items in the hands are sized for the body's scale, so a new scale needs a new look.
         if self.attached.detect_rescale(graph, host) {
             self.requests.push(EquipmentMessage::Refresh);
         }
@@ -201,6 +207,7 @@ impl ManagerState {
             return;
         }
 
+        // A body is limp while some ragdoll's script holds it so.
         let is_limp = limp::holder(graph, host).is_some();
         let has_just_fallen = is_limp && !self.was_limp;
         self.was_limp = is_limp;

@@ -1,4 +1,7 @@
 //! The requests that an `EquipmentManager` takes, and the events that it sends.
+//!
+//! A "look" is a character's whole appearance: its body, its items and its shape. The "catalog"
+//! lists the characters and items that the manager can choose from.
 
 use super::{look::Look, slot::Slot, worn_item::WornItem};
 use crate::problem::Problem;

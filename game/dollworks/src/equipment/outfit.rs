@@ -1,4 +1,7 @@
 //! The [`Outfit`] script: what a prefab says about itself as an item.
+//!
+//! The "manager" is the wearer's `EquipmentManager`. A "role" is a humanoid's name for a bone, such
+//! as Head, whatever its rig calls it. A "rigid" item has no skin weights, and one bone holds it.
 
 use super::slot::Slot;
 use crate::mesh::Recolour;

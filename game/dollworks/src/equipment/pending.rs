@@ -1,4 +1,8 @@
 //! The look that a character is about to have, and the loading of each slot's item.
+//!
+//! A "look" is a character's whole appearance: its body, its items and its shape. An `Outfit` is
+//! the script on an item's prefab that describes the item. To "tailor" an item is to reshape it for
+//! its wearer's body. A rigid item, such as a sword, is "held" by one bone.
 
 use super::{
     catalog::Catalog,
@@ -167,6 +171,11 @@ impl SlotChoice {
         self.variant_steps = 0;
     }
 
+    /// Empties the slot.
+    pub fn clear(&mut self) {
+        self.set(None, "");
+    }
+
     /// Polls the files that the item `model` needs, and returns `None` while any is loading. An
     /// error refuses the item. A problem that it can be worn with, such as an unknown variant, is
     /// added to `warnings`.
@@ -203,6 +212,8 @@ impl SlotChoice {
             let Some(outcome) = import::outcome(resources, body) else {
                 return Ok(None);
             };
+            // Without that body, tailoring can only let the item out, which loosens it to clear
+            // the wearer.
             if let Err(reason) = outcome {
                 let message = format!(
                     "the body that it was made for does not load, so it is only let out. {reason}"
@@ -280,7 +291,8 @@ impl SlotChoice {
         }
     }
 
-    /// Returns the Outfit's layer, or else the slot's, or else the usual one. 0 means "not set".
+    /// Returns the item's layer, which puts it over items of lower layers. It is the Outfit's, or
+    /// else the slot's, or else the usual one. 0 means "not set".
     fn layer(&self, info: &ItemInfo) -> i32 {
         if info.layer != 0 {
             info.layer
@@ -330,8 +342,10 @@ impl SlotChoice {
             .matrix()
             .map_err(|reason| bad_offset("Outfit", reason))?;
 
+        let item_name = &info.settings.name;
+        // The rig of the body that the item was made for.
         let source = made_for
-            .map(|body| fit::source_rig(body, &info.settings.name))
+            .map(|body| fit::source_rig(body, item_name))
             .transpose()?;
         Ok(Hold {
             is_sized: info.settings.tailor,

@@ -4,6 +4,9 @@
 //! rejection sampling: an item is drawn, loaded, and then kept with a chance equal to its weight,
 //! or else drawn again. Only after many rejections is the whole shelf loaded for one weighted
 //! choice.
+//!
+//! A "shelf" is the list of the items that one character has for one slot. A "random look" dresses
+//! a character with one such choice for each slot.
 
 use super::{
     catalog::Catalog,

@@ -1,4 +1,7 @@
 //! What each request does to a [`PendingLook`]. Nothing here touches the scene.
+//!
+//! A pending look is the body, items and shape that a character is about to have. A "shelf" is the
+//! list of the items that one character has for one slot.
 
 use super::{
     body_shape,
@@ -22,6 +25,9 @@ use fyrox::{
     core::rand::{Rng, SeedableRng, rngs::StdRng, seq::SliceRandom},
     resource::model::ModelResource,
 };
+
+/// The variant name that gives an item its original colours.
+const NO_VARIANT: &str = "";
 
 /// The item that a slot last stepped to with Next or Previous. The next step starts from it even if
 /// it was refused, so that a broken item can be stepped past.
@@ -56,7 +62,7 @@ impl RequestHandler<'_> {
         self.update_retry_request(&request);
 
         let result = match request {
-            EquipmentMessage::Equip(slot, item) => self.equip(&slot, item, ""),
+            EquipmentMessage::Equip(slot, item) => self.equip(&slot, item, NO_VARIANT),
             EquipmentMessage::Unequip(slot) => self.unequip(&slot),
             EquipmentMessage::Next(slot) => self.step_item(&slot, 1),
             EquipmentMessage::Previous(slot) => self.step_item(&slot, -1),
@@ -92,7 +98,9 @@ impl RequestHandler<'_> {
         }
     }
 
-    /// Remembers a request that any body satisfies, and forgets it when a later one replaces it.
+    /// Remembers a request for the next, the previous or a random character, so that it can be
+    /// repeated if the body that it chose is unusable. A request for a particular body or look
+    /// clears that.
     fn update_retry_request(&mut self, request: &EquipmentMessage) {
         match request {
             EquipmentMessage::NextCharacter
@@ -116,6 +124,7 @@ impl RequestHandler<'_> {
         }
 
         self.unequip(&slot)?;
+        // A transfer that claims no item on the ground is a plain drop.
         self.pending.transfer = Some(Transfer { slot, claim: None });
         Ok(())
     }
@@ -126,6 +135,7 @@ impl RequestHandler<'_> {
             return Err(self.problem(ProblemKind::BadSetting, message));
         }
 
+        // The shape was asked for, so any of it that the body cannot have is to be reported.
         self.pending.shape = shape;
         self.pending.is_shape_optional = false;
         Ok(())
@@ -195,7 +205,7 @@ impl RequestHandler<'_> {
             return Err(self.problem(ProblemKind::BadSetting, message));
         }
 
-        choice.set(None, "");
+        choice.clear();
         self.forget_cursor(slot);
         Ok(())
     }
@@ -227,7 +237,7 @@ impl RequestHandler<'_> {
             return Err(self.problem(ProblemKind::NotInCatalog, message));
         };
 
-        let result = self.set_item(slot, item.request(self.resources), "");
+        let result = self.set_item(slot, item.request(self.resources), NO_VARIANT);
         let cursor = SlotCursor {
             slot: slot.clone(),
             item_name: item.name.clone(),
@@ -252,6 +262,7 @@ impl RequestHandler<'_> {
             let model = import::request(self.resources, &character.body)?;
             self.pending.body = NextBody::Loading(model);
             self.pending.character = character.name.clone();
+            // The shape was chosen for the old body. What the new one cannot have goes unreported.
             self.pending.is_shape_optional = true;
         }
         Ok(())
@@ -279,9 +290,10 @@ impl RequestHandler<'_> {
             if let Some(namesake) = shelf.item(&old_name) {
                 self.set_item(&slot, namesake.request(self.resources), &variant)?;
             } else if let Some(first) = shelf.items.first() {
-                self.set_item(&slot, first.request(self.resources), "")?;
+                self.set_item(&slot, first.request(self.resources), NO_VARIANT)?;
             } else {
-                // An item that has to stay is fitted to the new body.
+                // The new character has no item for the slot. If the slot may not be empty, its old
+                // item stays and is fitted to the new body.
                 self.unequip_if_allowed(&slot);
             }
             self.choice(&slot)?.random_pick = random_pick;
@@ -396,6 +408,8 @@ impl RequestHandler<'_> {
         random: &mut StdRng,
     ) -> Result<(), Problem> {
         let catalog = self.pending.catalog.clone();
+        // The number of variants is unknown until the item loads. Any number of steps will do,
+        // since they wrap round.
         let (empty_roll, variant_steps): (f32, u16) = random.r#gen();
         let candidate = catalog
             .shelf(&self.pending.character, slot)
@@ -405,7 +419,7 @@ impl RequestHandler<'_> {
         let settings = &self.choice(slot)?.settings;
         let should_fill = !settings.may_be_empty || empty_roll >= settings.empty_chance;
         if should_fill && let Some(item) = candidate {
-            self.set_item(slot, item.request(self.resources), "")?;
+            self.set_item(slot, item.request(self.resources), NO_VARIANT)?;
 
             // The pick gets a separate generator, so that redrawing for the tags of one slot does
             // not change the other slots. Mixing in the roll gives each slot a different seed.

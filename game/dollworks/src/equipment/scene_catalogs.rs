@@ -1,5 +1,8 @@
 //! The catalogs that a scene's characters use. A crowd checks the registry once in a tick, and not
 //! once for each character.
+//!
+//! A catalog lists the characters and items under one folder. It is read from the engine's resource
+//! registry, whose "digest" is a hash of all its ids and paths.
 
 use super::catalog::{self, Catalog};
 use fyrox::{asset::manager::ResourceManager, fxhash::FxHashMap};

@@ -1,5 +1,7 @@
-//! A catalog's [`Item`], and the [`SlotItems`]: the sorted list of the items that one character has for
-//! one slot.
+//! A catalog's [`Item`], and [`SlotItems`]: a "shelf", or the sorted list of the items that one
+//! character has for one slot.
+//!
+//! A "variant" is another set of colours that an item comes in. Prefabs are `.rgs` files.
 
 use super::{
     maps::is_map,

@@ -102,8 +102,8 @@ pub struct SlotSettings {
     /// How often a random look leaves it empty, from 0 for never to 1.
     #[reflect(min_value = 0.0, max_value = 1.0, step = 0.1)]
     pub empty_chance: f32,
-    /// For items with no skin, such as a hat or a sword: the bone that holds them, by name or by a
-    /// role such as RightHand.
+    /// For items with no skin weights, such as a hat or a sword: the bone that holds them, by name
+    /// or by a role such as RightHand.
     pub bone: String,
     /// With Tailor on, an item lies over those of lower layers. 0 is the usual: Shoes 10, Pants 20,
     /// Cloth 30, Hair 40, any other 50.

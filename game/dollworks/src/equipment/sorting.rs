@@ -1,6 +1,9 @@
 //! Classifies an unknown model as a body or as an item, and finds an item's slot.
 //!
 //! A garment can have a whole skeleton just as a body does, so this goes by where the vertices are.
+//!
+//! A "slot" is a place for one item, such as Hair. A "role" is a humanoid's name for a bone, such
+//! as Head, whatever its rig calls it.
 
 use super::{
     names::same_name,

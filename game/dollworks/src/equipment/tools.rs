@@ -1,4 +1,7 @@
 //! What the editor's tools need of an item that nobody wears.
+//!
+//! An `Outfit` is the script on an item's prefab that describes the item. A rigid item, such as a
+//! sword, is "held" by one bone.
 
 use super::{
     catalog::Catalog,
@@ -49,7 +52,9 @@ pub fn draw_icon(
 }
 
 fn draw_loaded_item(item: &LoadedItem, pixels: u32) -> Result<RgbaImage, Problem> {
-    let unworn = UnwornItem::of(item, false)?;
+    let may_lie_flat = false;
+    let unworn = UnwornItem::of(item, may_lie_flat)?;
+    // The bone may be given as a role, such as Head. Any other name gives `None`.
     let holding_role = item.bone.parse().ok();
     Ok(icon::draw(&unworn, holding_role, pixels))
 }
@@ -69,11 +74,13 @@ pub fn hold_on(
         .matrix()
         .map_err(|reason| refuse(format!("its Offset {reason}.")))?;
 
+    // If the Outfit names a body that the item was made for, `body` is taken to be that one.
     let source = outfit.made_for.is_some().then(|| body.clone());
     let hold = Hold {
         is_sized: *outfit.tailor,
         origin: *outfit.origin,
         source,
+        // The body's model is taken to be in metres.
         metre: 1.0,
         offset,
     };

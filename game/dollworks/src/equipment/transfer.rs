@@ -2,6 +2,9 @@
 //!
 //! Each transfer gets a pending look to itself. The ground changes in the tick in which that look
 //! is shown, so an item is never in both places or in neither.
+//!
+//! A "look" is a body with all of its items. It is "pending" while it is prepared, and then "on
+//! show". An item's "mounts" are the pivots that its lights, sounds and scripts hang under.
 
 use super::{
     dropped::DroppedItem, manager_state::ManagerState, messages::EquipmentChange, slot::Slot,
@@ -131,6 +134,7 @@ pub(super) fn carry_out(
             graph.link_nodes(mount, graph.get_root());
             state.attached.spare_mounts.push(mount);
         }
+        // Unlike `remove_node`, this is safe for the physics even if one collider is left.
         sweeper::remove(graph, claim.node);
         state
             .changes
@@ -155,12 +159,16 @@ fn spawn_dropped_item(
     let item = state.attached.items.get(index)?.clone();
     let host = state.skeleton.as_ref()?;
     let fit = item.bone_fit(&host.rig)?;
-    let unworn = match UnwornItem::of(&item, true) {
+    let may_lie_flat = true;
+    let unworn = match UnwornItem::of(&item, may_lie_flat) {
         Ok(unworn) => unworn,
         Err(problem) => return Some(Err(problem)),
     };
 
-    // The unworn meshes are placed as if they were fixed to the bone that moves most of the item.
+    // `unworn` is the item baked into static meshes. They are placed as if they were fixed to the
+    // wearer's bone that moves most of the item. For each bone of the item, `carriers` has the
+    // wearer's bone that moves it, and `placements` has the transform from the item's model space
+    // to the wearer's.
     let bone = fit.carriers[unworn.main_bone];
     let item_to_bone = math::inverse(&host.rig.bones[bone].bind)
         * fit.placements[unworn.main_bone]
@@ -173,6 +181,7 @@ fn spawn_dropped_item(
     let position = math::position(&item_to_world);
     let velocity = inherited_velocity(position - math::position(&previous_item_to_world), dt);
 
+    // `fit.scale` is the wearer's size divided by that of the garment's model.
     let size = if fit.is_skinned {
         fit.scale * math::scale(&math::world_transform(graph, host.root()))
     } else {
@@ -197,7 +206,9 @@ fn spawn_dropped_item(
 /// Returns the velocity of an item that moved by `displacement` in the last tick. It is zero after
 /// a teleport, which would otherwise hurl the item away.
 fn inherited_velocity(displacement: Vec3, dt: f32) -> Vec3 {
-    if dt > 0.0 && !teleport::is_teleport(displacement, Vec3::zeros(), dt, 1.0) {
+    let expected_velocity = Vec3::zeros();
+    let human_scale = 1.0;
+    if dt > 0.0 && !teleport::is_teleport(displacement, expected_velocity, dt, human_scale) {
         displacement / dt
     } else {
         Vec3::zeros()

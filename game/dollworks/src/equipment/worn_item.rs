@@ -1,4 +1,7 @@
 //! An item that is being worn, and its colours for a wardrobe's buttons.
+//!
+//! A "variant" is another set of colours for the item. Those of its prefab's `Outfit` script can
+//! treat its texture as a "palette": a grid of coloured cells, which they swap for one another.
 
 use super::{
     names::same_name,
@@ -72,6 +75,7 @@ impl WornItem {
         let palette_size = outfit.palette_size.map(|cells| cells.max(1));
 
         let patches = self.patches(palette_size);
+        // A patch that a variant swaps beats any that none does. Area decides among the rest.
         let main_patch = patches.iter().max_by(|a, b| {
             let by_swapping = is_swapped(&outfit, a.cell).cmp(&is_swapped(&outfit, b.cell));
             by_swapping.then(a.double_area.total_cmp(&b.double_area))

@@ -3,6 +3,10 @@
 //!
 //! Textures go into an atlas, and base colours into the vertex colours. So looks that differ only
 //! in their tints share an atlas.
+//!
+//! A "look" is a body with all of its items. A "plan" describes a mesh or a surface that is not yet
+//! in a scene. A `Tile` is one material's textures and factors, which get one rectangle of the
+//! atlas. The atlas has one texture, or "page", for each kind of map.
 
 use super::plan::{MeshPlan, SurfacePlan};
 use crate::{
@@ -169,7 +173,8 @@ impl<'a> Candidate<'a> {
         base_colour.w *= self.state.alpha_cutoff / self.original_alpha_cutoff;
 
         let geometry = &mut self.geometry;
-        // The atlas material shows vertex colours, so drop any that the old material ignored.
+        // `extras` has the vertex colours. The atlas material shows them, so drop any that the old
+        // material ignored. `PLAIN` is opaque white.
         if !texels::uses_vertex_colour(material) {
             geometry.extras.clear();
         }
@@ -246,6 +251,7 @@ fn atlas_material(atlas: &Atlas, state: RenderState, is_two_sided: bool) -> Mate
         .pages
         .iter()
         .any(|(name, _)| *name == shader::EMISSION);
+    // Each tile's factors are baked into the pages, so the material's are 1.
     let emission_strength = if has_emission { 1.0 } else { 0.0 };
     material.set_property("emissionStrength", Vec3::repeat(emission_strength));
     material.set_property("metallicFactor", 1.0f32);

@@ -1,6 +1,11 @@
 //! Skins meshes in the scene to a host's bones. The host is the character that wears them.
 //!
 //! Worn items and the parts of a shared skeleton are both bound here.
+//!
+//! A "part" is a skinned model, such as a coat, that follows the host's bones. A `MeshPlan`
+//! describes a mesh that is to be drawn. An "anchor" is one entry in a surface's bone list: a bone
+//! of the wearer, and an inverse bind matrix. "Chains" are the bones that an item has and its
+//! wearer lacks, such as those of a skirt.
 
 use super::plan::MeshPlan;
 use crate::{
@@ -152,6 +157,7 @@ impl Binding {
             wanted.inverse_bind = Some(inverse_bind);
         }
 
+        // The bone itself will do if it already has the wanted matrix.
         let offered_by_bone = JointBinding {
             inverse_bind: Some(graph[bone].inv_bind_pose_transform()),
             ..wanted

@@ -1,4 +1,9 @@
 //! Reads the meshes of the wearer's body as plans, which the pipeline can cut and combine.
+//!
+//! A "plan" describes a mesh or a surface that is not yet in a scene. A rig's `bones` list has an
+//! entry for every node of the model, its meshes too. A rig's `skins` list has one entry for each
+//! surface of each mesh, and a skin's `mesh` is an index into `bones`. A `rigid` skin has no
+//! weights, and just one joint: the bone that it hangs on.
 
 use super::{hide::Cut, plan::MeshPlan};
 use crate::{math, skeleton::Skeleton};

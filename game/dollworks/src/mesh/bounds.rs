@@ -1,4 +1,7 @@
 //! Keeps a character's meshes from being frustum-culled, wherever its bones take them.
+//!
+//! A skeleton's nodes, and its rig's `bones`, list every node of the model in the same order, its
+//! meshes too. A "spring chain" is a run of swinging bones that an item brings, as a cape does.
 
 use crate::{math::Vec3, skeleton::Skeleton, springs::item_bones, workarounds::bounds};
 use dollworks_core::rig::BoneKind;
@@ -18,6 +21,7 @@ pub(super) fn bounding_sphere(graph: &Graph, skeleton: &Skeleton) -> (Vec3, f32)
 
     let (_, model_body_radius) = skeleton.rig.reach();
     let model_body_radius = model_body_radius.max(f32::EPSILON);
+    // A chain's `reach` is the furthest that its tip can get from the sphere's centre.
     let model_dressed_radius = item_bones::kept_on(graph, skeleton)
         .map(|kept| kept.chains.reach(&skeleton.rig))
         .fold(model_body_radius, f32::max);
@@ -46,13 +50,15 @@ pub(crate) fn refresh_bounds(graph: &mut Graph, skeleton: &Skeleton, with_body: 
     meshes.retain(|&node| graph.try_get_node(node).is_ok_and(is_skinned_mesh));
 
     for mesh in meshes {
-        // Enclosing a mesh moves its node. If that is a joint too, the skin would move with it.
+        // `enclose` moves a mesh's bounds by moving its node. If that node is also a joint, the
+        // vertices that are skinned to it would move too.
         if is_also_joint(skeleton, mesh) {
             graph[mesh].set_frustum_culling(false);
         } else {
             bounds::enclose(graph, mesh, centre, radius);
         }
     }
+    // `SLACK` is the fraction of the radius that the body may move within its bounds.
     radius * bounds::SLACK
 }
 

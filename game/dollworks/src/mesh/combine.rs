@@ -1,7 +1,10 @@
 //! The last step: merges meshes to save draw calls, with one surface for each material.
 //!
-//! Vertices are not moved. A bone that two parts bind differently gets two entries in the merged
+//! Vertices are not moved. A bone that two meshes bind differently gets two entries in the merged
 //! surface's bone list, so the result is the same in every pose.
+//!
+//! A "plan" describes a mesh or a surface that is not yet in a scene. An "anchor" is one entry in a
+//! surface's bone list: a bone of the wearer, and an inverse bind matrix.
 
 use super::plan::{MeshPlan, SurfacePlan};
 use crate::{
@@ -59,6 +62,7 @@ pub(super) fn combine(meshes: Vec<MeshPlan>) -> Vec<MeshPlan> {
     result
 }
 
+/// Merges the surfaces whose materials draw alike.
 fn merge_surfaces(surfaces: &[SurfacePlan]) -> Vec<SurfacePlan> {
     let mut batches = Vec::new();
     let mut appearance_by_material = BTreeMap::new();
@@ -92,6 +96,7 @@ fn append_surface(batches: &mut Vec<Batch>, surface: &SurfacePlan, mut appearanc
     };
 
     for triangle in &source.triangles {
+        // This is an upper limit: a joint that several corners share is counted for each.
         let max_new_bones = triangle
             .iter()
             .flat_map(|&index| influences(&source.vertices[index as usize]))

@@ -1,6 +1,10 @@
 //! The first step: fits the meshes of a model to the bones of a host, the character that wears it.
 //!
 //! [`Fit`] matches the bones. This file reads the model, and turns the result into mesh plans.
+//!
+//! To "fit" is to bind to the host's bones, with no reshaping. `part` is the worn model's skeleton
+//! or rig. A rigid model, such as a sword, is "held" by one bone. A "plan" describes a mesh or a
+//! surface that is not yet in a scene.
 
 use super::plan::{self, MeshPlan};
 use crate::{
@@ -35,6 +39,7 @@ static SOURCE_RIGS: Cache<Option<ItemId>, Arc<Rig>> = Cache::small("mesh sources
 
 /// Returns the id of a model, or `None` until it has loaded.
 pub(crate) fn id_of(model: &ModelResource) -> Option<ItemId> {
+    // Each load makes the model's nodes afresh, so the root's instance id tells loads apart.
     let load_id = model.data_ref().as_loaded_ref().map(|model| {
         let graph = &model.get_scene().graph;
         graph[graph.get_root()].instance_id().0
@@ -150,6 +155,7 @@ pub(crate) fn source_rig(body: &ModelResource, item: &str) -> Result<Arc<Rig>, P
 /// Returns a problem if a rigid item ends up far from its bone. The item is shown all the same.
 pub(super) fn far_from_bone(host: &Rig, fit: &Fit, name: &str) -> Option<Problem> {
     let held = fit.held.as_ref()?;
+    // `gap` is set only if the distance is too great.
     let gap_metres = held.gap?;
     let bone_name = &host.bones[held.bone].name;
     let message = format!(

@@ -2,6 +2,9 @@
 //!
 //! Only opaque triangles hide what is under them. The `cover` module of `dollworks-core` works out
 //! what that is.
+//!
+//! A triangle is "hidden" when an item lies over it. A `Hidden` has a mask for each surface, with a
+//! flag for each triangle. A "plan" describes a mesh or a surface that is not yet in a scene.
 
 use super::plan::{MeshPlan, SurfacePlan};
 use crate::{
@@ -101,6 +104,7 @@ pub(super) fn opaque_triangles(item: &[MeshPlan]) -> Opaque {
 
 /// Returns the triangles in which the alpha test cuts no holes, as it does in lace or hair cards.
 fn triangles_without_holes(surface: &SurfacePlan) -> Vec<[u32; 3]> {
+    // `None` means that no texel is sure to pass the alpha test.
     let Some(min_alpha) = texels::least_solid_alpha(&surface.material) else {
         return Vec::new();
     };
@@ -111,6 +115,7 @@ fn triangles_without_holes(surface: &SurfacePlan) -> Vec<[u32; 3]> {
         ..
     } = Geometry::read(&surface.data);
 
+    // `extras` has the vertex colours, and is empty if the surface has none.
     let has_vertex_alpha = |index: &u32| {
         extras
             .get(*index as usize)

@@ -2,6 +2,10 @@
 //! supersampled. It needs no window and no GPU, so it runs in any build job.
 //!
 //! In view space, X points right, Y up, and Z at the viewer.
+//!
+//! The item comes as an `UnwornItem`: static meshes that are centred on the origin. Its
+//! `model_centre` is where that centre was in its model, and its `role` is the humanoid bone, such
+//! as Head, that most of it is skinned to.
 
 use super::{plan::SurfacePlan, unworn::UnwornItem};
 use crate::{
@@ -48,7 +52,8 @@ const PITCH_RADIANS: f32 = 0.25;
 
 /// How many rolls about a weapon's length are tried, over 180 degrees.
 const ROLL_STEPS: u32 = 12;
-/// A roll must show this many times the area of the best so far, so that a near tie keeps that one.
+/// A roll replaces the best so far only if it shows this many times as much area. So a near tie
+/// keeps the earlier roll.
 const MIN_AREA_GAIN: f32 = 1.05;
 /// How far a weapon's centroid must be off centre to tell its top, as a fraction of its length.
 const MIN_CENTROID_OFFSET: f32 = 0.005;
@@ -130,6 +135,7 @@ impl Canvas {
     fn draw_surface(&mut self, camera: &Camera, surface: &SurfacePlan) {
         let geometry = Geometry::read(&surface.data);
         let tint = base_colour(&surface.material).as_frgb();
+        // If no texel is sure to pass the alpha test, draw all that are not fully transparent.
         let min_alpha = least_solid_alpha(&surface.material).unwrap_or(1);
 
         with_texels(&surface.material, |texel_at| {
@@ -295,15 +301,16 @@ fn weapon_view(item: &UnwornItem, triangles: &[[Vec3; 3]], min: Vec3, max: Vec3)
         .and_then(|tip| math::direction(*tip))
         .unwrap_or(Vec3::y());
 
-    // Start with the tip up, looking along the thinnest side of the bounding box.
+    // Start with the tip up, looking along the thinnest side of the bounding box. `frame` takes a Y
+    // axis and a Z axis.
     let unrolled = math::frame(to_tip, -Vec3::ith(size.imin(), 1.0));
     let mut view_to_item = broadest_roll(unrolled, triangles);
 
-    // A gun's handle should hang down. It reaches further from the bulk than anything on top does,
-    // so the centroid is above the centre of the box.
+    // A gun's handle should hang down. The handle stretches the bounding box but has little area,
+    // so the centroid lies off the box's centre, towards the gun's top.
     let mut to_top = centroid(triangles) - (min + max) / 2.0;
     to_top[size.imax()] = 0.0;
-    // The last rotation below tilts +X downwards.
+    // The final turn of 45 degrees tilts the view's +X downwards, so the top must not face +X.
     let is_upside_down = (view_to_item.inverse() * to_top).x > MIN_CENTROID_OFFSET * size.max();
     if is_upside_down {
         view_to_item *= Quat::new(Vec3::y() * PI);

@@ -1,4 +1,9 @@
 //! An item as the pipeline receives it, and the cached result of fitting it to a host's bones.
+//!
+//! The "host" is the wearer, and a "look" is a body with all of its items. To "fit" an item is to
+//! bind it to the host's bones, and to "tailor" it is to reshape it for the host's body. Hides,
+//! Springs and Clip are settings of the `Outfit` script on the item's prefab. A rig's `bones` list
+//! has an entry for every node of the model, its meshes too.
 
 use super::{
     fit::{self, FittedModel, ItemId},
@@ -93,6 +98,7 @@ pub(super) struct FittedItem {
     pub chains: Arc<Chains>,
     /// What is wrong in its Springs and its Clip.
     pub spring_problems: Vec<Problem>,
+    /// The result of [`Self::replaced_meshes`], once it has been asked for.
     replaced_meshes: OnceLock<Vec<usize>>,
 }
 

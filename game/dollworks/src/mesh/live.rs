@@ -4,6 +4,9 @@
 //! Each subtree of live nodes hangs under a mount, which is a tagged pivot. The mounts are found
 //! again after a save or a copy, and move from a wearer to the ground and back. So the scripts keep
 //! their state.
+//!
+//! A rig's `bones` list has an entry for every node of the model, its meshes too. `part` is the
+//! skeleton of the item's model, whose `nodes` are in the same order.
 
 use crate::{
     math::{self, Mat4, Vec3},
@@ -75,6 +78,7 @@ pub(crate) fn plan(
     is_prefab: bool,
 ) -> Vec<LiveNode> {
     let rig = &part.rig;
+    // Each of `skins` is a surface, and a `rigid` one has no skin weights.
     let has_skeleton = rig.skins.iter().any(|skin| !skin.rigid) || rig.humanoid.is_complete();
 
     let mut live: Vec<LiveNode> = Vec::new();
@@ -84,6 +88,7 @@ pub(crate) fn plan(
         let holds_meshes = has_mesh_at_or_below(rig, bone);
         let has_library_script = game_scripts(node).count() < node.scripts().count();
         let is_plain = !holds_meshes && !has_library_script;
+        // A node with no resource came from no model file.
         let is_added_in_editor = is_prefab && node.resource().is_none();
         let is_copied = is_copied_whole(node, is_added_in_editor, is_plain);
 
@@ -287,6 +292,7 @@ fn copy_nodes(graph: &mut Graph, model: &ModelResource, live: &[LiveNode]) -> Ve
     }
 
     for &copy in &copies {
+        // Point the copy's handles at the other copies, without looking inside resources.
         source_to_copy.remap_handles(&mut graph[copy], &[TypeId::of::<UntypedResource>()]);
     }
     copies

@@ -2,6 +2,9 @@
 //!
 //! Unlike visibility, a mask that is set silently is not saved, and does not reach the node's
 //! children.
+//!
+//! A hidden mesh can be copied or saved with no [`Masks`] to restore it. So it may carry a "note":
+//! a node property that holds its original mask.
 
 use fyrox::{
     core::pool::Handle,

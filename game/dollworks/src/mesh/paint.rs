@@ -1,6 +1,9 @@
 //! The paint step: gives an item's surfaces the colours and textures of one of its variants.
 //!
 //! It copies the materials and the geometry that it changes, so the model stays as it is.
+//!
+//! A "variant" is another set of colours that an item comes in. A `SurfacePlan` is a surface that
+//! is not yet in a scene.
 
 use super::plan::SurfacePlan;
 use crate::{

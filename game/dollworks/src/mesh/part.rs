@@ -1,5 +1,9 @@
-//! Tailors and puts on parts that are worn with no wardrobe: those of a shared skeleton, in the
-//! background, and those of the fitting room, at once.
+//! Tailors and puts on parts that no `EquipmentManager` wears: those of a `SharedSkeleton` script,
+//! in the background, and those of the fitting room (the `try` tool), at once.
+//!
+//! A "part" is a model that a "host" character wears. A `Fit` binds it to the host's bones, and
+//! `fit.part` is the part's rig. To "tailor" it is to reshape it for the host's body. Its "source"
+//! is the body that it was made for. A rigid part, such as a sword, is "held" by one bone.
 
 use super::{
     fit::{FittedModel, far_from_bone, plan_held, plan_meshes, plan_with, source_rig},
@@ -28,6 +32,9 @@ use fyrox::{
     scene::{animation::AnimationPlayer, graph::Graph, node::Node},
 };
 use std::sync::{Arc, OnceLock};
+
+/// The part's name in a call whose problem needs no subject.
+const NO_NAME: &str = "";
 
 /// The result of tailoring a part, which a background task fills in: all of the part's surfaces,
 /// and the reason that they could not be tailored, if there is one.
@@ -94,7 +101,7 @@ fn tailor_and_shape(
     shape: &BodyShape,
 ) -> (Vec<SkinnedSurface>, Option<String>) {
     let source = source.filter(|body| body.id != host.id).map(|body| Source {
-        surfaces: Fit::plan(&body, &fit.part, "", options)
+        surfaces: Fit::plan(&body, &fit.part, NO_NAME, options)
             .ok()
             .map(|fit| fit.surfaces()),
         rig: body,
@@ -242,7 +249,7 @@ fn put_on_tailored(
     }
 }
 
-/// Puts a rigid part on the socket of `options.bone`, and hides what the body had there. The
+/// Puts a rigid part on the host's bone `options.bone`, and hides what the body had there. The
 /// fingers stay closed round it, whatever clip plays.
 ///
 /// If the part is a whole character and `options.meshes` is empty, it takes the props that this
@@ -261,8 +268,10 @@ pub fn wear_held(
         .find(&options.bone)
         .map_err(|error| bad_setting(error.to_string()))?;
 
+    // Read the model by itself, to see which meshes it has.
     let (_, whole_model) = plan_with(&part.model, &part.name, |rig| {
-        Fit::alone(rig, "", &[]).map(Arc::new)
+        // An empty list of names takes every mesh.
+        Fit::alone(rig, NO_NAME, &[]).map(Arc::new)
     })?;
     if whole_model.meshes.is_empty() {
         return Err(bad_setting(
@@ -289,6 +298,7 @@ pub fn wear_held(
         ));
     };
 
+    // Hide the host's rigid meshes that the part replaces, such as another sword in that hand.
     for &mesh in &held.displaces {
         graph[host.nodes[mesh]].set_visibility(false);
     }

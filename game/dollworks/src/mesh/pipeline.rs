@@ -1,5 +1,9 @@
 //! The entry to the pipeline: starts the job that builds the meshes of a look, which is a body with
 //! its items. Characters with the same look share one job, through a cache.
+//!
+//! `host` is the wearer's skeleton. To "fit" an item is to bind it to the host's bones. An item is
+//! `covered` while another hides it whole, and its "source" is the body that it was made for. A
+//! body mesh's `index` is into the host's nodes.
 
 use super::{
     body::{self, BodyMesh},
@@ -197,7 +201,8 @@ fn fit_and_check(rig: &Rig, item: &LoadedItem) -> Result<ShownItem, Problem> {
         }
     }
 
-    // Hides may name meshes that only the body it was made for has. That is no mistake.
+    // The item's Hides setting names bones and meshes of the body to leave out. It may name some
+    // that only the body it was made for has. That is no mistake.
     let are_hides_right_on_source = source
         .as_ref()
         .and_then(|source| source.fitted.as_ref())

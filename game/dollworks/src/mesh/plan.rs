@@ -1,4 +1,7 @@
 //! What each step of the pipeline takes and gives: meshes that are not yet in a scene.
+//!
+//! The pipeline turns a body and its items into the meshes that are drawn. The "host" is the
+//! wearer. "Chains" are the bones that an item has and its wearer lacks, such as those of a skirt.
 
 use crate::{geometry, problem::listed};
 use dollworks_core::{

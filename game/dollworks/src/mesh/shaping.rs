@@ -1,4 +1,9 @@
 //! The shape step: gives a look's meshes its body shape and its skin tone.
+//!
+//! A "look" is a body with all of its items. Its "physique" is its weight, muscle and head sliders.
+//! Its Tone slider runs from `-BodyShape::LIMIT` (palest) to `LIMIT` (darkest). A "piece" is a
+//! connected component of a mesh. A geometry's `extras` hold its vertex colours. An "anchor" is one
+//! entry in a surface's bone list: a bone of the wearer, and an inverse bind matrix.
 
 use super::{
     body::BodyMesh,
@@ -33,15 +38,15 @@ const HISTOGRAM_LEVELS: f32 = 10.0;
 const WARM_COLOUR_WEIGHT: f32 = 4.0;
 /// A colour with no more red than this is too dark to count as warm.
 const MIN_WARM_RED: f32 = 0.25;
-/// The floor for each channel of a body's skin colour, which is divided by.
+/// The floor for each channel of a body's skin colour, so that dividing by that colour is safe.
 const MIN_SKIN_CHANNEL: f32 = 0.02;
 
 /// How bright a colour may be to count as skin, as a multiple of the skin colour's brightness.
 const SKIN_BRIGHTNESS_RATIO: Range<f32> = 0.6..1.4;
 /// How far a colour's chromaticity may be from that of the skin colour to count as skin.
 const MAX_SKIN_CHROMA_DISTANCE: f32 = 0.055;
-/// A connected piece with this fraction of skin vertices is toned vertex by vertex. Any other is
-/// toned whole or not at all, so that painted brows and lips leave no blotches.
+/// A piece whose fraction of skin-coloured vertices is in this range is toned vertex by vertex. Any
+/// other piece is toned whole or not at all, so that painted brows and lips leave no blotches.
 const MIXED_SKIN_FRACTION: Range<f32> = 0.1..0.7;
 
 /// Bakes the body shape's blend shapes into the meshes, and then deforms them to its physique.

@@ -33,7 +33,7 @@ pub fn world_vertices(graph: &Graph, mesh: &Mesh, surface: &Surface) -> Vec<Vec3
         }
         let shape_offsets = geometry.shape_offsets(shape_index);
         for (offsets, vertex) in shape_offsets.into_iter().zip(&mut geometry.vertices) {
-            let position_offset = offsets[0];
+            let [position_offset, _normal_offset, _tangent_offset] = offsets;
             vertex.position += position_offset * shape.weight / FULL_BLEND_SHAPE_WEIGHT;
         }
     }

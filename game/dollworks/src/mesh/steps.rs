@@ -3,6 +3,15 @@
 //!
 //! The steps up to hiding each have a cache that is keyed on that step's inputs, so looks share
 //! what they have in common. No key holds an item's model, so the caches keep no model loaded.
+//!
+//! A "look" is a body with all of its items, which have been "fitted": bound to its bones. To
+//! "tailor" an item is to reshape it for the body, and to "layer" items is to move each clear of
+//! those under it. To "cut" a surface is to remove the triangles that items hide. Hides is an
+//! item's setting that names more bones and meshes to leave out. "Chains" are the bones that an
+//! item has and its wearer lacks, such as those of a skirt.
+//!
+//! A rig's `bones` list has an entry for every node of the model, its meshes too. A rig's `skins`
+//! list has one entry for each surface of each mesh.
 
 use super::{
     atlas,
@@ -166,6 +175,7 @@ pub(super) fn build_look(
 
     // A body mesh is rebuilt only if something changes it. Otherwise its original node draws it.
     let mut replaced = removed_body_meshes(rig, &prepared, &named_hides);
+    // The height only scales the model's root, and changes no mesh.
     let shape_without_height = BodyShape {
         height: 0,
         ..shape.clone()
@@ -182,8 +192,9 @@ pub(super) fn build_look(
             meshes.push(mesh.plan);
         }
     }
+    let is_body = true;
     if let Some(tone) = &tone
-        && let Err(problem) = tone.apply(&mut meshes, true)
+        && let Err(problem) = tone.apply(&mut meshes, is_body)
     {
         problems.push(problem);
     }
@@ -267,6 +278,8 @@ fn removed_body_meshes(rig: &Rig, items: &[PreparedItem], named_hides: &[usize])
         removed.extend_from_slice(prepared.replaced_meshes);
     }
     for prepared in items {
+        // A held item is a rigid one on a single bone. A sword displaces the one that the body was
+        // modelled with in that hand.
         if let Some(held) = &prepared.item.fitted.fit.held {
             removed.extend(&held.displaces);
         }

@@ -1,7 +1,11 @@
-//! The tailor and layer steps, for a wardrobe, a shared part and the fitting room alike.
+//! The tailor and layer steps, for equipment, a `SharedSkeleton` part and the `try` tool alike. To
+//! "tailor" an item is to move its vertices so that it sits on the wearer's body.
 //!
 //! Each item is first tailored to the body alone. Then the items are layered, so that each is clear
 //! of those under it. Both steps are cached.
+//!
+//! A "look" is a body with all of its items. The "morphed" body has the look's blend shapes baked
+//! in, and the "plain" body does not. A `Garment` is an item that has been tailored.
 
 use dollworks_core::{
     cache::Cache,

@@ -1,4 +1,8 @@
 //! Turns an item with no wearer into static meshes, to lie on the ground or to be drawn as an icon.
+//!
+//! To "paint" an item is to give it the colours of its variant. A "role" is a humanoid's name for a
+//! bone, such as Head. An "anchor" is one entry in a surface's bone list. Here the item is bound to
+//! its model's skeleton, so an anchor's `host_bone` is a bone of the item.
 
 use super::{
     fit::{self, ItemId},
@@ -36,7 +40,7 @@ pub(crate) struct UnwornItem {
     pub is_flat: bool,
     /// Whether the model is skinned, as a garment is.
     pub(super) is_skinned: bool,
-    /// The part of the body that `bone` is on.
+    /// The part of the body that `main_bone` is on.
     pub(super) role: Option<Role>,
     /// The bone with the most skin weight, as an index into the bones of `rig`.
     pub main_bone: usize,
@@ -65,10 +69,12 @@ impl UnwornItem {
             .check()
             .map_err(|reason| item.bad_setting(reason))?;
 
+        // The rig of the item's model.
         let rig = &fit.part;
         let mut bone_weights = vec![0.0_f32; rig.bones.len()];
         let mut geometries = Vec::new();
         for surface in meshes.iter_mut().flat_map(|mesh| &mut mesh.surfaces) {
+            // Bare skin that comes with an item keeps its colour.
             if !surface.is_skin {
                 item.paint.apply(surface);
             }
@@ -109,6 +115,7 @@ impl UnwornItem {
             .prepend_translation(&-model_centre);
         if is_flat {
             let flatten = Mat4::new_nonuniform_scaling(&Vec3::new(1.0, 1.0, FLAT_DEPTH_FRACTION));
+            // `frame` takes the new Y and Z axes, so the garment's front (Z) comes to face up.
             let lay_on_back = math::frame(-Vec3::z(), Vec3::y()).to_homogeneous();
             placement = lay_on_back * flatten * placement;
         }

@@ -1,6 +1,10 @@
 //! Puts a model on a host character as plain meshes, skinned to the host's bones.
 //!
 //! The model is never instantiated, so its skeleton and its clips stay out of the scene.
+//!
+//! A "plan" describes a mesh that is not yet in a scene. Its `chains` are the bones that its item
+//! has and the host lacks, such as those of a skirt. The `Binding` holds the helper nodes: those
+//! bones, and pivots that give a host's bone another inverse bind matrix.
 
 use super::{
     binding::{self, Binding},
@@ -67,6 +71,7 @@ impl Worn {
             let base = BaseBuilder::new()
                 .with_tag(WORN_TAG.into())
                 .with_cast_shadows(plan.cast_shadows);
+            // Starting with a unit cube as its box spares the engine from measuring the vertices.
             let node = bounds::unit_box_mesh(base)
                 .with_blend_shapes(plan.blend_shapes.clone())
                 .with_render_path(plan.render_path)
@@ -131,7 +136,8 @@ impl Worn {
 
     /// Gives a mesh node the name and the surfaces of a plan.
     fn fill(&mut self, graph: &mut Graph, host: &Skeleton, mesh: Handle<Node>, plan: &MeshPlan) {
-        // With the original's name, the engine's search by name could find the mesh for a bone.
+        // The prefix keeps the engine's search by name from taking this mesh for a node of the host
+        // that has the original's name.
         graph[mesh].set_name(["Worn ", &plan.name].concat());
         self.binding.bind(graph, host, mesh, plan, WORN_TAG);
     }

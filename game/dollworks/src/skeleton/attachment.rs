@@ -50,6 +50,7 @@ pub struct BoneAttachment {
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<AttachmentState>,
+    /// Marks the node as no part of the body of a character that it may be under.
     #[component(include)]
     #[visit(skip)]
     #[reflect(hidden)]
@@ -126,6 +127,7 @@ impl BoneAttachment {
 
     /// Puts `object` on a new socket under the host's bone.
     fn attach(&mut self, graph: &mut Graph, object: Handle<Node>) -> Result<(), Problem> {
+        // Find the host's skeleton, and bring its bones back into the scene if they are packed.
         let host = bones::open_host(graph, object, *self.host);
         let refuse =
             |reason: String| Problem::new(ProblemKind::BadSetting, graph[object].name(), reason);
@@ -140,7 +142,8 @@ impl BoneAttachment {
             .find(&self.bone)
             .map_err(|error| refuse(format!("its Bone is wrong: {error}")))?;
 
-        let socket = self.build_socket(math::scale(&host.rig.bones[bone].rest));
+        let bone_to_model = &host.rig.bones[bone].rest;
+        let socket = self.build_socket(math::scale(bone_to_model));
         let socket = nodes::add_child(graph, host.nodes[bone], socket);
         graph[object]
             .local_transform_mut()
@@ -173,7 +176,8 @@ impl ScriptTrait for BoneAttachment {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let graph = &mut ctx.scene.graph;
 
-        // A host that holds an object is posed on every tick, and is never packed.
+        // The crowd LOD must pose a host that holds an object on every tick, and must not pack it,
+        // which would take its bones out of the scene.
         if graph.is_valid_handle(self.state.socket) {
             system::state(graph)
                 .lod

@@ -1,5 +1,8 @@
 //! Tells the nodes of a character's body from those that are only attached under it, and adds and
 //! removes the nodes that the library generates.
+//!
+//! A "part" is a skinned model that follows a character's bones, such as a coat. An "attachment" is
+//! a rigid object on one bone, such as a sword.
 
 use crate::math;
 use fyrox::{
@@ -14,8 +17,8 @@ pub(crate) const GENERATED: &str = "dollworks:";
 /// The tag of the disabled node that holds a character's unused bodies.
 pub(crate) const PARKING: &str = "dollworks:parked";
 
-/// A marker component. A script provides it if its node follows a character, but is no part of the
-/// character's body.
+/// A marker component. A script provides it if its node follows a character, but does not belong to
+/// the character's body.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Attached;
 

@@ -2,6 +2,8 @@
 //!
 //! The engine places a skinned mesh's bounds by the mesh node's transform, which plays no part in
 //! drawing it. So that transform is moved along with the host: see [`bounds::enclose`].
+//!
+//! A "part" is a model, such as a coat, that is skinned to the bones of a "host" character.
 
 use super::search::Skeleton;
 use crate::{
@@ -38,8 +40,8 @@ impl PartBounds {
         fit: &Fit,
         meshes: impl Iterator<Item = Handle<Node>>,
     ) -> Self {
-        // Placing the bounds overwrites the mesh's transform, and after a save only the mesh's file
-        // can give the original back.
+        // Moving a mesh's bounds overwrites its node's transform. After a save, only the mesh's
+        // model file can give the original transform back.
         let mut from_file = Vec::new();
         for node in meshes {
             if graph[node].resource().is_some() {
@@ -53,6 +55,9 @@ impl PartBounds {
         }
 
         // A part may reach beyond its host, as wings do, so its radius is added to the host's.
+        //
+        // `fit.part` is the part's rig, and `reach` gives a rig's bounding radius in its model's
+        // units. `fit.scale` is the host's size divided by the part's.
         let (_, part_radius) = fit.part.reach();
         let (_, host_radius) = host.rig.reach();
         let radius_factor = 1.0 + part_radius * fit.scale / host_radius.max(f32::EPSILON);

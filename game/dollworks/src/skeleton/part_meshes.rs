@@ -1,4 +1,8 @@
 //! Remembers the meshes of a part, so that binding it can be undone.
+//!
+//! A "part" is a model, such as a coat, that is bound to another character's bones. Binding
+//! replaces the surfaces of its meshes. It also overwrites their local transforms, since a skinned
+//! mesh's culling bounds are moved by moving its node.
 
 use super::{
     nodes::{is_generated, walk},
@@ -54,7 +58,8 @@ impl PartMeshes {
                 }
             }
 
-            // A mesh with children is never moved to place its bounds, so it has nothing to undo.
+            // A mesh node with children is never moved for culling, since they would move too. So
+            // its transform needs no restoring.
             if mesh.children().is_empty() {
                 mesh.local_transform_mut().clone_from(&snapshot.transform);
             }
@@ -118,7 +123,8 @@ impl PartMesh {
                 surface.bones.set_value_silent(bones);
             }
 
-            // Placing the bounds leaves a transform unmodified, so a modified one is the user's.
+            // A transform that was moved for culling is marked as unmodified. So a modified one was
+            // set by the user, and stays.
             if !self.transform.position().is_modified() {
                 self.transform.clone_from(file[source].local_transform());
                 mark_inheritable_properties_non_modified(&mut self.transform, &[]);

@@ -1,4 +1,8 @@
 //! Reads a [`Rig`] from the nodes of a model.
+//!
+//! A rig is a model's hierarchy and geometry, with indices in place of handles. Every node becomes
+//! a "bone", the root (bone 0) and the meshes too. Its `kind` tells the true joints from the rest.
+//! Every surface becomes a "skin". A "role" is a humanoid's name for a bone, such as Head.
 
 use super::origin;
 use crate::{geometry, import, math::Mat4};
@@ -109,6 +113,7 @@ fn read_skins(
 
         for surface in mesh.surfaces() {
             let mut joints = read_joints(graph, surface.bones(), indices).unwrap_or_default();
+            // A surface with no bones is rigid. It is bound whole to the nearest joint above it.
             let rigid = joints.is_empty();
             if rigid {
                 joints.push(rigid_joint(bones, index, bones[index].parent));
@@ -141,6 +146,7 @@ fn read_joints(
         joints.push(Joint {
             bone: aliased_bone(graph, handle, indices).unwrap_or(bone),
             inverse_bind: graph[handle].inv_bind_pose_transform(),
+            // The total skin weight on this joint is summed later, when the rig is built.
             weight: 0.0,
         });
     }

@@ -2,6 +2,12 @@
 //!
 //! The search leaves out what the character wears or carries. If several skinned models remain, it
 //! takes the least nested as the body.
+//!
+//! A "host" is a character that wears or carries things, and a "part" is a model that it wears. An
+//! "attached" node is such a thing, or one that the library has generated. A rig's `bones` list has
+//! an entry for every node of the model, its meshes too. A "role" is a humanoid's name for a bone,
+//! such as Head. A body is "packed" while the crowd LOD has taken its bones out of the scene graph,
+//! and one node draws it in their place.
 
 use super::{
     nodes::{is_attached, is_generated, walk},
@@ -43,7 +49,8 @@ pub struct Skeleton {
 impl Skeleton {
     /// Finds the skeleton of the body at or under `host`, whatever else it wears or carries.
     pub fn of_host(graph: &Graph, host: Handle<Node>) -> Result<Self, Problem> {
-        Self::of_host_without(graph, host, Handle::NONE)
+        let nothing_attached = Handle::NONE;
+        Self::of_host_without(graph, host, nothing_attached)
     }
 
     /// Does the search of [`Self::of_host`], and also leaves out the subtree of `attached`.
@@ -71,6 +78,7 @@ impl Skeleton {
         let nodes = walk(graph, body.root, |node| {
             node == attached || body.excluded.contains(&node) || is_attached(&graph[node])
         });
+        // `Some` marks the model as a character, even if no role is set by hand.
         let rig = read::read_rig(graph, &nodes, Some(roles.unwrap_or_default()))
             .map_err(|message| Problem::new(ProblemKind::BadSetting, host_node.name(), message))?;
 
@@ -130,8 +138,9 @@ impl Skeleton {
     /// Reads everything at and under `root` as one part, apart from generated nodes.
     pub(crate) fn of_part(graph: &Graph, root: Handle<Node>) -> Result<Self, String> {
         let nodes = walk(graph, root, |node| is_generated(&graph[node]));
+        let no_roles = None;
         Ok(Self {
-            rig: read::read_rig(graph, &nodes, None)?,
+            rig: read::read_rig(graph, &nodes, no_roles)?,
             nodes,
         })
     }
@@ -153,7 +162,8 @@ impl Skeleton {
         }
 
         let nodes = walk(graph, node, |node| is_attached(&graph[node]));
-        let rig = read::read_rig(graph, &nodes, None).map_err(|_| problem)?;
+        let no_roles = None;
+        let rig = read::read_rig(graph, &nodes, no_roles).map_err(|_| problem)?;
         Ok(Self { rig, nodes })
     }
 
@@ -195,7 +205,8 @@ impl Skeleton {
         if graph.is_valid_handle(self.centre_node()) {
             return None;
         }
-        // A model that is only stowed has no pose, and does not count.
+        // A packed body's `drawing` has a model-space transform for each node. A "stowed" model,
+        // which is packed but not drawn, has none and does not count.
         packed::under(graph, self.root())
             .filter(|packed| packed.drawing.bones().len() == self.nodes.len())
     }

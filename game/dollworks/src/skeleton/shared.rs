@@ -2,6 +2,10 @@
 //!
 //! The part is bound again whenever a setting or the host's body changes. It shows its untailored
 //! surfaces at once, and its tailored ones when a background job has made them.
+//!
+//! A "part" is a model such as a coat. Its `Fit` says which of the host's bones each of its bones
+//! follows. To "tailor" it is to reshape it for the host's body. Its "chains" are the bones that it
+//! has and the host lacks, such as those of a skirt.
 
 use super::{
     nodes::{self, Attached, GENERATED},
@@ -65,6 +69,7 @@ pub struct SharedSkeleton {
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<PartState>,
+    /// Marks the node as not belonging to the body of a character that it may be under.
     #[component(include)]
     #[visit(skip)]
     #[reflect(hidden)]
@@ -175,6 +180,8 @@ impl SharedSkeleton {
         root: Handle<Node>,
         resources: &ResourceManager,
     ) -> Result<(), Problem> {
+        // Find the host's skeleton. If the crowd LOD has packed it, which takes its bones out of
+        // the scene, this brings them back.
         let host = bones::open_host(graph, root, *self.host)?;
         self.state.host_root = host.root();
         let name = graph[root].name_owned();
@@ -182,7 +189,8 @@ impl SharedSkeleton {
         // The fit is planned from the part on its original bones, so undo any earlier binding.
         let before = PartMeshes::of(graph, root);
         self.state.unbound.restore(graph);
-        PartMeshes::restore_from_files(graph, root, *self.tailor);
+        let with_geometry = *self.tailor;
+        PartMeshes::restore_from_files(graph, root, with_geometry);
         let unbound = PartMeshes::of(graph, root);
 
         let options = FitOptions {
@@ -218,7 +226,8 @@ impl SharedSkeleton {
             .bind_meshes(graph, root, &host, &fit, fit.surfaces());
         self.state.tailoring = self.prepare_tailoring(graph, root, &host, options, resources);
 
-        // The part's animation players would only move bones that its meshes no longer follow.
+        // The part's animation players would only move bones that its meshes no longer follow. The
+        // first node is skipped, since it is the part's root, which runs this script.
         for &node in &part.nodes[1..] {
             if animates(&graph[node]) {
                 graph[node].set_enabled(false);
@@ -281,6 +290,7 @@ impl PartState {
         fit: &Fit,
         surfaces: Vec<SkinnedSurface>,
     ) {
+        // Move the chains' bones as tailoring has moved the vertices round them.
         let chains = dollworks_core::springs::follow_tailoring(
             &self.chains,
             &host.rig,
@@ -378,6 +388,7 @@ impl ScriptTrait for SharedSkeleton {
         // The part's meshes refer to the host's bone nodes, so the host must not be packed.
         let shared = system::state(graph);
         shared.lod.require(self.state.host_root, BoneNeed::InScene);
+        // Have the character system call `follow_host` for this node.
         shared.enrol(Stage::PartBounds, ctx.handle);
         Ok(())
     }

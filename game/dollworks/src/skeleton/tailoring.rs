@@ -1,5 +1,8 @@
 //! Keeps the part of a [`SharedSkeleton`](super::SharedSkeleton) tailored to its host, and to the
 //! host's body shape. The reshaping itself runs as a background job.
+//!
+//! A "part" is a model, such as a coat, that a "host" character wears. To "tailor" it is to move
+//! its vertices so that it sits on the host's body.
 
 use super::{origin, search::Skeleton};
 use crate::{
@@ -70,6 +73,7 @@ impl Tailoring {
         resources: &ResourceManager,
         problems: &mut Problems,
     ) -> Option<&[SkinnedSurface]> {
+        // The height only scales the model's root and the tone is a colour, so neither needs a job.
         let shape = self
             .host
             .body_shape(graph)
