@@ -1,4 +1,9 @@
 //! `editor check`: finds the problems in all of `data/`, with no window, and changes no file.
+//!
+//! A stage is an engine with no window, and a rehearsal runs a scene's Dollworks scripts on it. A
+//! catalog is a folder of bodies and their items. A manager is an `EquipmentManager`, the script
+//! that dresses a character, and its Tailor setting reshapes items for the body. A held item is a
+//! rigid one that sits on a bone.
 
 use crate::{
     rehearsal,
@@ -342,6 +347,7 @@ impl Checker {
             Outfit::of(&item).is_some_and(|outfit| !outfit.bone.trim().is_empty());
         let is_held = !settings.bone.is_empty() || item_names_bone;
         settings.item = Some(item);
+        // The empty name is the item's original colours.
         settings.variant = String::new();
         *manager.slots = vec![settings];
 
@@ -414,6 +420,8 @@ fn is_humanoid(body: &ModelResource) -> bool {
 /// A body mesh that the item replaces or hides whole does not count. The other body meshes count
 /// as they were modelled, with no skin cut away.
 fn showing_fraction(graph: &Graph, character: Handle<Node>) -> f32 {
+    // The host is the skeleton of the character's body. Its `nodes` hold the body's meshes as well
+    // as its bones.
     let Ok(host) = Skeleton::of_host(graph, character) else {
         return 0.0;
     };
@@ -444,6 +452,8 @@ fn showing_fraction(graph: &Graph, character: Handle<Node>) -> f32 {
         })
         .collect();
 
+    // `sunk` measures how much of the item is inside the body, and `showing` is the fraction of its
+    // area that has skin over it.
     skeleton::sunk(graph, &body_meshes, &item_meshes).showing
 }
 

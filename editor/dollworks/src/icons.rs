@@ -1,4 +1,7 @@
 //! `editor icons`: draws a picture beside each item that has none.
+//!
+//! The catalog is the folder of the game's bodies and items. A stage is an engine with no window,
+//! whose file access is read-only.
 
 use crate::stage::{Stage, quietly};
 use dollworks::equipment::{Catalog, Item, Slot, SlotSettings};
@@ -82,6 +85,7 @@ fn items_by_path(catalog: &Catalog) -> BTreeMap<&PathBuf, (&Item, Slot)> {
         .map(|character| character.name.as_str());
 
     let mut items = BTreeMap::new();
+    // The empty name is no character's, so it lists only the items that all of them share.
     for character in character_names.chain([""]) {
         for slot in catalog.slots(character) {
             for item in catalog.items(character, &slot) {

@@ -1,4 +1,7 @@
 //! `editor pack`: bundles items into an outfit pack.
+//!
+//! An outfit pack is a folder of items that is added to a game after its release. The catalog is
+//! the folder of the game's bodies and items. A stage is an engine with no window.
 
 use crate::stage::Stage;
 use dollworks::{
@@ -122,6 +125,7 @@ fn all_items(catalog: &Catalog) -> Vec<&Item> {
         .map(|character| character.name.as_str());
 
     let mut items = Vec::new();
+    // The empty name is no character's, so it lists only the items that all of them share.
     for character in character_names.chain([""]) {
         for slot in catalog.slots(character) {
             items.extend(catalog.items(character, &slot));

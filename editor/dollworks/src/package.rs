@@ -29,7 +29,9 @@ pub fn run<P: Plugin + Default>(name: &str) -> Result<(), Box<dyn Error>> {
     )?;
 
     Log::set_log_info(false);
-    let stage = Stage::quiet(P::default(), None);
+    // A stage is an engine with no window. The export needs only its resource manager.
+    let data_folder = None;
+    let stage = Stage::quiet(P::default(), data_folder);
     export_game(&stage, &folder)?;
     check_data_was_copied(&folder)?;
     finish_folder(&folder, &name)?;
@@ -60,7 +62,8 @@ fn export_game(stage: &Stage, folder: &Path) -> Result<(), Box<dyn Error>> {
         open_destination_folder: false,
         ..Default::default()
     };
-    export(options, Default::default(), resources)?;
+    let cancel_flag = Default::default();
+    export(options, cancel_flag, resources)?;
     Ok(())
 }
 

@@ -2,6 +2,8 @@
 //!
 //! The editor runs no scripts. Its previews and `check` both rehearse instead, so what they show
 //! and report is what the game will do, and the scene itself is never touched.
+//!
+//! It runs on a stage, which is a second engine that is stepped by hand.
 
 use crate::stage::{Stage, TICK, quietly};
 use dollworks::tooling;

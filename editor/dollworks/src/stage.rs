@@ -40,6 +40,7 @@ impl Stage {
         executor.set_resource_hot_reloading_enabled(false);
         executor.add_plugin(plugin);
 
+        // With no `data`, the registry gets a folder that does not exist, and so lists no files.
         ReadOnlyIo::install(
             &executor.resource_manager,
             data.unwrap_or(Path::new("<no folder>")),
@@ -111,11 +112,13 @@ impl Stage {
     /// Runs one frame of `dt` seconds: scripts, physics and animation.
     pub fn step(&mut self, dt: f32) {
         let running = Cell::new(true);
+        let mut lag_seconds = 0.0;
+        let update_switches = Default::default();
         self.executor.update(
             dt,
             ApplicationLoopController::Headless { running: &running },
-            &mut 0.0,
-            Default::default(),
+            &mut lag_seconds,
+            update_switches,
         );
     }
 

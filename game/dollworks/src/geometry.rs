@@ -1,5 +1,8 @@
 //! Converts between the engine's surfaces and the plain [`Geometry`] that `dollworks-core` works
 //! on.
+//!
+//! A geometry's extras are its second texture coordinates and vertex colours, which few meshes
+//! have.
 
 use crate::math::Vec3;
 use dollworks_core::mesh::{GeometryStore, MorphOffsets, MorphTargets, SharedGeometry};
@@ -80,7 +83,8 @@ impl GeometryExt for Geometry {
     }
 
     fn into_data(self) -> SurfaceResource {
-        SurfaceResource::new_embedded(self.into_surface_data(true))
+        let with_bones = true;
+        SurfaceResource::new_embedded(self.into_surface_data(with_bones))
     }
 
     fn into_surface_data(mut self, with_bones: bool) -> SurfaceData {
@@ -323,6 +327,7 @@ fn target_layers(texture: &Texture) -> Option<impl Iterator<Item = &[u8]>> {
 fn read_offsets(bytes: &[u8]) -> MorphOffsets {
     let half_float =
         |index: usize| f16::from_ne_bytes([bytes[2 * index], bytes[2 * index + 1]]).to_f32();
+    // The offsets of the position, the normal and the tangent start at these half floats.
     [0, 3, 6].map(|first| Vec3::from_fn(|axis, _| half_float(first + axis)))
 }
 
@@ -351,6 +356,7 @@ pub(crate) fn shape_names(data: &SurfaceResource) -> Vec<String> {
 
 /// Adds the second texture coordinates and the colour to each vertex of a buffer.
 fn add_extras(vertices: &mut VertexBuffer, extras: &[Extra]) {
+    // `size` is the number of components.
     let attribute = |usage, data_type, size, shader_location| VertexAttributeDescriptor {
         usage,
         data_type,

@@ -23,7 +23,7 @@
 //!
 //! # Dress it
 //!
-//! An [`equipment::EquipmentManager`] tailors each item to the body, and hides the skin under it.
+//! An [`equipment::EquipmentManager`] reshapes each item to the body, and hides the skin under it.
 //!
 //! ```
 //! # use dollworks::prelude::*;
@@ -98,9 +98,11 @@
 //! # fn example(
 //! #     graph: &mut Graph, shooter: Handle<Node>, muzzle: Vec3, aim: Vec3,
 //! # ) -> Result<(), Box<dyn std::error::Error>> {
-//! if let Some((target, hit)) = cast_ray_all(graph, muzzle, aim, 80.0, shooter) {
+//! let range = 80.0;
+//! if let Some((target, hit)) = cast_ray_all(graph, muzzle, aim, range, shooter) {
 //!     let ragdoll = graph.try_get_script_of_mut::<RagdollController>(target)?;
-//!     ragdoll.shoot(Shot::at(&hit, aim * 100.0));
+//!     let impulse = aim * 100.0;
+//!     ragdoll.shoot(Shot::at(&hit, impulse));
 //! }
 //! # Ok(())
 //! # }
@@ -172,6 +174,8 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// Drops the shared meshes and plans that no character is using, as at the end of a level. Without
 /// this the cache keeps the most recent ones, up to 128 MiB. The engine frees an unused file by
 /// itself after a minute.
+///
+/// A plan is a result that characters with the same rig share, such as how an item fits that rig.
 pub fn free_unused() {
     dollworks_core::cache::free_unused();
 }

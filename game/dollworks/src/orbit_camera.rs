@@ -164,7 +164,8 @@ impl ScriptTrait for OrbitCamera {
         let graph = &mut ctx.scene.graph;
         let wanted = self.wanted_focus(graph);
         let focus = self.state.focus.map_or(wanted, |focus| {
-            focus.lerp(&wanted, math::ease(FOLLOW_RATE, ctx.dt))
+            let fraction_to_cover = math::ease(FOLLOW_RATE, ctx.dt);
+            focus.lerp(&wanted, fraction_to_cover)
         });
         self.state.focus = Some(focus);
 

@@ -1,4 +1,7 @@
 //! The one list of our scripts, for the engine and for the editor's previews.
+//!
+//! A preview runs some of these scripts on a copy of the scene, so that the editor can show what
+//! they do. A problem is a fault that a script reports, with its cause and its fix.
 
 use crate::{
     character::{sweeper::Sweeper, system::CharacterSystem},
@@ -96,6 +99,8 @@ impl ScriptKind {
 /// as `Self`.
 pub fn register<P: Plugin>(ctx: &PluginRegistrationContext) {
     import::install(ctx);
+    // `Packed` is a node and not a script. It draws a crowd's character while the bones of that
+    // character are out of the scene.
     ctx.serialization_context
         .node_constructors
         .add_custom(Packed::type_uuid(), Packed::constructor());

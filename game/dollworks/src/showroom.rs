@@ -60,6 +60,8 @@ pub fn around(prefab: &ModelResource) -> Scene {
     let mut scene = Scene::new();
     let instance = prefab.instantiate(&mut scene);
 
+    // The filter stops the search at a node that it rejects, so it must pass each parent as well as
+    // each mesh.
     let bounds = scene.graph.aabb_of_descendants(instance, |_, node| {
         node.cast::<Mesh>().is_some() || !node.children().is_empty()
     });

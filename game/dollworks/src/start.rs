@@ -1,5 +1,8 @@
 //! Starts a game: adds its outfit packs, so that a saved look finds their items, and then loads its
 //! first scene.
+//!
+//! An outfit pack is a set of items that is added after the game's release. A look is a character's
+//! body and items, as a value that can be saved.
 
 use crate::{equipment::Catalog, import, packs, showroom};
 use fyrox::{
@@ -50,9 +53,10 @@ pub fn start<P: Plugin>(
 }
 
 /// Plays an `.rgs` file from the editor. One with no camera and no light is taken for a prefab. It
-/// would show nothing, so it is put in a showroom.
+/// would show nothing, so it is put in a showroom: a scene with a floor, a light and a camera.
 fn play_scene_or_prefab<P: Plugin>(ctx: &mut PluginContext, path: PathBuf) {
-    ctx.load_scene(path, false, |loaded, _: &mut P, ctx| {
+    let is_derived = false;
+    ctx.load_scene(path, is_derived, |loaded, _: &mut P, ctx| {
         let loaded = loaded?;
         if has_camera_or_light(&loaded.payload.graph) {
             ctx.scenes.add(loaded.payload);

@@ -1,4 +1,6 @@
 //! The fitting room's `--hold` option, which attaches a rigid item to one of the body's bones.
+//!
+//! The host is the skeleton of the body that holds the item.
 
 use super::part::Part;
 use crate::stage::Stage;
@@ -63,6 +65,8 @@ impl Holding {
         options.meshes = self.mesh.iter().cloned().collect();
         let held = tooling::wear_held(stage.graph_mut(), host, &fitting, options, is_sized)?;
 
+        // `carriers` has the host's bone that moves each node of the item, and the first node is
+        // the item's root.
         let bone = held.fit.carriers[0];
         let mesh_suffix = match &self.mesh {
             Some(mesh) => format!("#{mesh}"),

@@ -1,4 +1,8 @@
 //! `editor try`: puts parts on a body as the scripts would, and shows or exports the result.
+//!
+//! A part is a model that the body wears, which bends with its bones, or one that it holds, which
+//! sits on one bone. The host is the body's skeleton. To tailor a part is to reshape it for the
+//! body. A stage is an engine with one scene, which is stepped by hand.
 
 mod holding;
 mod obj;
@@ -147,6 +151,7 @@ pub fn run(request: &Request) -> Result<(), Box<dyn Error>> {
     let mut room = Room::dress(request, event_loop)?;
     room.pose(request)?;
 
+    // The chains of bones that swing, such as hair, are found now so that they can be listed.
     let mut springs = Springs::default();
     if Skeleton::of_host(room.stage.graph(), room.body).is_ok() {
         springs.find_chains(room.stage.graph_mut(), room.body);
@@ -193,7 +198,8 @@ pub fn run(request: &Request) -> Result<(), Box<dyn Error>> {
 impl Room {
     /// Loads the body, and gives it the requested clips, worn parts and held items.
     fn dress(request: &Request, event_loop: Option<EventLoop<()>>) -> Result<Self, Problem> {
-        let mut stage = Stage::new(window::Controls::default(), None, event_loop);
+        let data_folder = None;
+        let mut stage = Stage::new(window::Controls::default(), data_folder, event_loop);
         let body = stage
             .load_model(&request.body)?
             .instantiate(stage.scene_mut());
@@ -358,6 +364,8 @@ impl Room {
 
         let worn_count = self.parts.len() - self.held_count;
         for part in &self.parts[..worn_count] {
+            // `share` is the fraction of the part's area that is inside the body, and `showing` is
+            // the fraction that has skin over it.
             let sunk = skeleton::sunk(graph, &skin, part.worn.meshes());
             println!(
                 "{}: {:.1}% sunk, and skin shows through {:.1}%",
@@ -390,7 +398,8 @@ impl Room {
         skeleton::play_only(clips, chosen);
         if let Ok(clip) = clips.try_get_mut(chosen) {
             println!("Clip: {} ({:.2} s)", clip.name(), clip.length());
-            // With looping off, a time past the clip's end gives its last pose.
+            // With looping off, a time past the clip's end gives its last pose. A tick of no length
+            // works out the pose at that time.
             clip.set_loop(false)
                 .set_time_position(request.at.unwrap_or(0.0))
                 .tick(0.0);
@@ -399,6 +408,7 @@ impl Room {
             pose.apply(graph);
         }
 
+        // The clip may have changed the body's blend shapes, whose weights the parts copy.
         for part in &self.parts {
             part.worn.follow_shapes(graph);
         }
@@ -406,7 +416,8 @@ impl Room {
         Ok(())
     }
 
-    /// The meshes that belong to no part. While anything is held, hidden ones are left out.
+    /// The meshes that belong to no part. While anything is held, hidden ones are left out,
+    /// because a held item hides the body's rigid meshes that it replaces, such as another sword.
     fn body_meshes(&self) -> Vec<Handle<Node>> {
         let is_of_part = |node: &Handle<Node>| {
             self.parts
@@ -465,7 +476,8 @@ impl Room {
         /// The largest Time Limit that a ragdoll controller allows.
         const MAX_TIME_LIMIT_SECONDS: f32 = 3600.0;
 
-        // The floor grows with the body, so that a model in centimetres has as much room as any.
+        // The floor grows with the body, so that a model in centimetres has as much room as any. A
+        // body up to 2 m long has a scale of 1. The floor's half thickness in metres is `scale`.
         let scale = ((bounds.max - bounds.min).max() / 2.0).max(1.0);
         let half_size = Vec3::new(FLOOR_HALF_WIDTH, 1.0, FLOOR_HALF_WIDTH) * scale;
         let centre = Vec3::y() * (bounds.min.y - scale);
@@ -483,7 +495,8 @@ impl Room {
         }
     }
 
-    /// Kills the character, and simulates until its ragdoll has frozen.
+    /// Kills the character, and simulates until its ragdoll has frozen, which is when it keeps its
+    /// pose with no more physics.
     fn kill_and_settle(&mut self, blast: Blast, body_path: &Path) -> Result<(), Problem> {
         let body = &mut self.stage.graph_mut()[self.body];
         if let Some(ragdoll) = body.try_get_script_mut::<RagdollController>() {

@@ -8,7 +8,7 @@ use std::path::Path;
 pub(super) struct Part {
     /// The name of its file.
     pub name: String,
-    /// Its nodes in the scene.
+    /// Its mesh nodes in the scene, and the helper nodes that those need.
     pub worn: Worn,
 }
 

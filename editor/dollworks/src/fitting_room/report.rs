@@ -1,4 +1,8 @@
 //! The text that the fitting room prints about a body, its parts and its spring chains.
+//!
+//! The host is the body's skeleton, and a part is a model that follows the host's bones. A role is
+//! what a bone is in a humanoid, such as `Head`. A chain is a line of bones that swings. A rig's
+//! `bones` list holds all of its model's nodes, and `joints` gives the indices of the real bones.
 
 use dollworks::{
     ragdoll::fit_limbs,
@@ -81,6 +85,8 @@ pub(super) fn chains(graph: &Graph, springs: &Springs) -> String {
 
 /// Describes how a part's bones were matched to those of `host`. The first line is a summary.
 pub(crate) fn part(path: &Path, host: &Rig, fit: &Fit) -> String {
+    // For each node of the part's rig, `matching` has the host's bone that it is matched with, if
+    // any. `carriers` has the host's bone that moves it, matched or not.
     let part = &fit.part;
     let is_matched = |bone: &usize| fit.matching.bones[*bone].is_some();
     let matched_by = |kind| {
@@ -119,6 +125,7 @@ pub(crate) fn part(path: &Path, host: &Rig, fit: &Fit) -> String {
         "not matched, so riding on another: ",
         fit.unmatched_bones().map(with_host_bone),
     );
+    // A bone's `weight` is the sum of its skin weights over all vertices.
     let unused = part
         .joints()
         .filter(|bone| !is_matched(bone) && part.bones[*bone].weight == 0.0);

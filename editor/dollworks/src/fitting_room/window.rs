@@ -65,6 +65,8 @@ impl Controls {
             return;
         };
         let ray = camera.make_ray(self.cursor, frame_size);
+        // The camera's ray runs from the near plane to the far one, so the length of `dir` is its
+        // range.
         let hit = graph
             .try_get_node(self.body)
             .ok()

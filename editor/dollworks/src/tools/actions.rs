@@ -1,6 +1,11 @@
 //! Carries out what the panel's buttons and the menu ask for.
 //!
 //! Each change to the scene is one undo step.
+//!
+//! The preview runs the Dollworks scripts on a copy of the open scene, called a rehearsal, whose
+//! nodes have the same handles. An outfit is a prefab of one item, a look is a character's body,
+//! items and shape, and a host is a body's skeleton. A `stand_in` is a copy of a node, whose
+//! scripts a `SetScripts` command then gives to the real one.
 
 use super::{
     add_clips,
@@ -33,6 +38,9 @@ use fyroxed_base::{
     world::selection::GraphSelection,
 };
 use std::path::{Path, PathBuf};
+
+/// In place of one slot, asks for every slot and the body shape to be copied into the scene.
+const EVERY_SLOT: Option<Slot> = None;
 
 /// Something that the user has asked for. All but `Select` and `Move` apply to the selection.
 #[derive(Clone)]
@@ -127,9 +135,10 @@ impl Workbench {
             Action::Move(motion) => self.preview.set_motion(motion),
             Action::Random => {
                 let character = self.manager()?.character().into();
+                let seed = rand::random();
                 self.dress(
-                    None,
-                    EquipmentMessage::Randomize(rand::random(), Some(character)),
+                    EVERY_SLOT,
+                    EquipmentMessage::Randomize(seed, Some(character)),
                 )?;
             }
             Action::Shape(slider, step) => self.step_shape(slider, step)?,
@@ -153,7 +162,8 @@ impl Workbench {
             .ok_or_else(|| "Use Make Character first.".into())
     }
 
-    /// Sends a request to the preview's manager. `finish_pending` later keeps the result.
+    /// Sends a request to the preview's manager. `finish_pending` later copies the result for
+    /// `slot` into the scene.
     fn dress(&mut self, slot: Option<Slot>, request: EquipmentMessage) -> Result<(), String> {
         self.manager()?.request(request);
         self.preview.expect_change();
@@ -176,7 +186,7 @@ impl Workbench {
             _ => 0,
         };
         let shape = shape.with(slider, value.clamp(-BodyShape::LIMIT, BodyShape::LIMIT));
-        self.dress(None, EquipmentMessage::SetShape(shape))
+        self.dress(EVERY_SLOT, EquipmentMessage::SetShape(shape))
     }
 
     /// Writes the result of the pending request into the scene. Returns whether it sent a command.
@@ -249,6 +259,7 @@ impl Workbench {
             EquipmentMessage::Equip(slot, ItemRef::Model(prefab)),
         )?;
 
+        // An item with no bone to hold it is skinned, so the notice says how its bones matched.
         if options.bone.is_empty() {
             let report = report::part(&path, &host.rig, &fit);
             let summary = report.lines().next().unwrap_or_default();

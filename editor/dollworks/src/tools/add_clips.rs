@@ -1,5 +1,8 @@
 //! Utils > Add Library Clips: copies retargeted clips into a character's animation player, where
 //! the engine's animation and state machine editors can use them.
+//!
+//! To retarget a clip is to adapt it to another skeleton. The host is the character's skeleton, and
+//! the catalog is the folder of the game's bodies and items.
 
 use super::edit::model_of;
 use dollworks::{
@@ -67,7 +70,12 @@ pub(super) fn command(
         None => {
             let player = AnimationPlayerBuilder::new(BaseBuilder::new().with_name("Clips"))
                 .with_animations(clips);
-            Command::new(AddNodeCommand::new(player.build_node(), host.root(), false))
+            let select_added = false;
+            Command::new(AddNodeCommand::new(
+                player.build_node(),
+                host.root(),
+                select_added,
+            ))
         }
     };
     Ok((command, notice))

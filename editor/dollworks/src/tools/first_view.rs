@@ -94,7 +94,8 @@ pub(super) fn find_player(editor: &Editor) -> Option<Handle<Node>> {
     let scene = game_scene(editor).filter(|_| is_from_file)?;
     let graph = &editor.engine.scenes[scene.scene].graph;
 
-    // `false` sorts first, and the first of equals wins.
+    // The key is `false` for a character under a rigid body. That sorts first, and the first of
+    // equals wins.
     let player = graph
         .traverse_iter(scene.scene_content_root)
         .filter(|(_, node)| node.is_globally_enabled() && node.has_script::<EquipmentManager>())

@@ -1,4 +1,7 @@
 //! Previews a rigid item's prefab with a body that holds it, so that an edit to its Offset shows.
+//!
+//! An item's prefab has an `Outfit` script, whose Offset moves the item on the bone that holds it.
+//! The doll is the main body of the catalog, which is the folder of the game's bodies and items.
 
 use dollworks::tooling::hold_on;
 use dollworks::{
@@ -30,6 +33,8 @@ pub(super) fn add(
         .find_map(|(_, node)| node.try_get_script::<Outfit>())?
         .clone();
     let (model, rig) = choose_body(&outfit, resources)?;
+    // The grasp has the bone that holds the item, the pose of the fingers that close round it, and
+    // the `placement` from the item's model space to the body's.
     let Ok(Some(grasp)) = hold_on(&rig, &scene.graph, content_root, &outfit) else {
         return None;
     };

@@ -78,7 +78,7 @@ pub(super) fn command(
     let toggled = nodes_to_disable(graph, content_root, has_follow_camera);
 
     // The scripts move to a new node above the model. From there they can replace the model, scale
-    // it and rotate it.
+    // it and rotate it. They are set up on a stand-in, which is a copy of the model's root.
     let mut stand_in = Base::clone(&graph[model]);
     add_character_scripts(&mut stand_in, &host.rig, resources);
     add_player_scripts(&mut stand_in, player_controller);
@@ -98,6 +98,8 @@ pub(super) fn command(
         graph.link_nodes(node, content_root);
         group.push(AddModelCommand::new(graph.take_reserve_sub_graph(node)));
     }
+    // The new node gets the scripts, and the model is left with none. These commands need no names,
+    // since the group has one.
     group.push(SetScripts::from_stand_in("", character, stand_in));
     group.push(SetScripts::from_stand_in("", model, Base::default()));
 
@@ -253,6 +255,7 @@ fn add_capsule(graph: &mut Graph, character: Handle<Node>, position: Vec3) -> Ha
         .with_ccd_enabled(true)
         .with_locked_rotations(true)
         .with_can_sleep(false)
+        // The capsule floats. The player's controller switches gravity on while it is in the air.
         .with_gravity_scale(0.0)
         .build(graph)
         .to_base()

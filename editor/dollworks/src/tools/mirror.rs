@@ -1,6 +1,10 @@
 //! Copies what a rehearsal draws into the open scene, so that the viewport shows it.
 //!
 //! The copies go under the root of the editor's nodes, which is never saved.
+//!
+//! A rehearsal runs the Dollworks scripts on a copy of a scene, which is the `source` graph here.
+//! The subjects are the nodes that have such scripts, and `extra` is a body that only the rehearsal
+//! has.
 
 use fyrox::{
     core::pool::Handle,
@@ -51,8 +55,9 @@ impl Mirror {
         for (handle, node) in source.pair_iter() {
             let is_included = dollworks::math::ancestors(source, handle)
                 .any(|ancestor| subjects.contains(&ancestor) || extra == Some(ancestor));
+            let frustum = None;
             if is_included
-                && node.should_be_rendered(None, BitMask::all())
+                && node.should_be_rendered(frustum, BitMask::all())
                 && let Some(mesh) = node.cast::<Mesh>()
             {
                 mirror.copy_mesh(handle, mesh, source, scene);

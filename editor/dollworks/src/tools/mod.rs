@@ -1,4 +1,7 @@
 //! The editor plugin: live previews, the Character panel, and the commands in the Utils menu.
+//!
+//! The editor runs no scripts, so the preview runs ours on a copy of the open scene, and draws the
+//! result in its place.
 
 mod actions;
 mod add_clips;
@@ -51,6 +54,7 @@ struct State {
     /// The last action's message to the user.
     notice: String,
     is_panel_stale: bool,
+    /// Folds the scripts in the Inspector and scrolls to them, a few frames after it is started.
     script_reveal: ScriptReveal,
 }
 
@@ -188,6 +192,8 @@ impl State {
             return;
         }
 
+        // The rows are not replaced while the mouse is down on one, or its button would lose the
+        // click.
         let is_pressed = self.panel.is_pressed(editor.engine.user_interfaces.first());
         self.script_reveal
             .advance(editor.engine.user_interfaces.first());

@@ -1,4 +1,7 @@
 //! Draws the selected character's limb shapes, joint limits and spring chains in the viewport.
+//!
+//! A limb is one capsule of a ragdoll, and a spring chain is a line of bones that swings. The
+//! rehearsal is the copy of the scene in which the character's scripts run.
 
 use dollworks::{
     math::{self, Mat4, Quat, Vec3},

@@ -2,6 +2,10 @@
 //!
 //! The rehearsal's nodes have the same handles as the scene's. The scene's meshes are masked only
 //! while a frame is drawn, so no command, copy or save ever meets a changed node.
+//!
+//! A rehearsal runs the Dollworks scripts on a copy of a scene, in a second engine called the
+//! stage. The mirror is a copy of the rehearsal's meshes that is added to the open scene. To mask a
+//! mesh is to hide it by its render mask. A trial is a test hit or death.
 
 use super::{holder, mirror::Mirror, open_scene::game_scene, overlay, trial::Trial};
 use crate::{
@@ -105,7 +109,8 @@ impl SceneHandles {
 impl Preview {
     /// A preview of no scene yet, which shares the editor's `resources`.
     pub fn new(resources: &ResourceManager) -> Self {
-        let mut stage = Stage::quiet(NoGame {}, None);
+        let data_folder = None;
+        let mut stage = Stage::quiet(NoGame {}, data_folder);
         stage.executor.resource_manager = resources.clone();
         let (sender, resource_events) = mpsc::channel();
         resources.state().event_broadcaster.add(sender);
@@ -333,6 +338,7 @@ impl Preview {
         trial.start(graph, character);
 
         if !has_ground {
+            // The block is 2 m thick, and its top is at the character's feet.
             self.stage.add_block(
                 position - Vec3::y(),
                 Vec3::new(FLOOR_HALF_WIDTH, 1.0, FLOOR_HALF_WIDTH),
@@ -436,6 +442,7 @@ impl Preview {
             let ResourceEvent::Reloaded(resource) = event else {
                 continue;
             };
+            // The library's cached meshes and fits may have been made from the old file.
             dollworks::forget_plans();
             self.needs_restart = true;
             if let Some(model) = resource.try_cast::<Model>() {

@@ -1,4 +1,7 @@
 //! Decides what the Character panel shows for the selection, as rows of text and buttons.
+//!
+//! The rows are read from the preview, which runs the Dollworks scripts on a copy of the scene. The
+//! first argument of a button is its widget's name, and the second is its label.
 
 use super::{
     actions::Action,

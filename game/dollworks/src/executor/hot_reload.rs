@@ -37,7 +37,9 @@ fn load(library: &Path, copy_number: u32) -> Result<DyLibDynamicPlugin, String> 
             library.display()
         )
     })?;
-    let loaded = DyLibDynamicPlugin::new(copy.clone(), false, false);
+    let reload_when_changed = false;
+    let use_relative_paths = false;
+    let loaded = DyLibDynamicPlugin::new(copy.clone(), reload_when_changed, use_relative_paths);
     // Windows refuses to remove a library that is in use. There, the copy is left to `cargo clean`.
     std::fs::remove_file(copy).ok();
     loaded
@@ -48,10 +50,11 @@ impl Reloading {
     pub fn new() -> Result<Self, String> {
         let executor = std::env::current_exe().map_err(|error| error.to_string())?;
         let library = executor.with_file_name(format!("{DLL_PREFIX}game_dylib{DLL_SUFFIX}"));
+        let reload_count = 0;
         Ok(Self {
             built_at: modification_time(&library),
-            reload_count: 0,
-            loaded: load(&library, 0)?,
+            reload_count,
+            loaded: load(&library, reload_count)?,
             library,
         })
     }

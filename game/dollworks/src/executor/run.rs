@@ -68,6 +68,7 @@ fn play(
     } else {
         PathBuf::new()
     };
+    // The log is written until this is dropped, at the end of the function.
     let _log = LogWriter::start(&log_folder.join(format!("{name}.log")));
 
     let is_headless = env::args_os().any(|argument| argument == "--headless");

@@ -1,4 +1,5 @@
-//! Reads a checked document's accessors as floats, however they are quantised.
+//! Reads a glTF document's accessors as floats, however they are quantised. The document must have
+//! passed `check::parse`.
 
 use gltf::{
     Accessor,
@@ -36,6 +37,7 @@ where
     let full_scale: f32 = full_scale.into();
     let to_float = |component: T| {
         if accessor.normalized() && full_scale > 1.0 {
+            // The lowest signed integer is one step past -1, so it is clamped.
             (component.into() / full_scale).max(-1.0)
         } else {
             component.into()

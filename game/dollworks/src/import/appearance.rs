@@ -9,8 +9,8 @@ use fyrox::{
 /// The roughness of a surface whose file gives none: nearly matt.
 pub(super) const DEFAULT_ROUGHNESS: f32 = 0.8;
 
-/// The brightest emission that raises no warning. The deferred path carries no more than 1, and the
-/// rest allows for rounding.
+/// The brightest emission that raises no warning. The deferred render path can show no more than 1,
+/// and the extra 0.01 allows for rounding.
 const MAX_EMISSION: f32 = 1.01;
 
 /// A material's factors and textures. Colours are linear.
@@ -143,6 +143,7 @@ impl Appearance {
         if self.emission.max() > MAX_EMISSION {
             losses.push("the glow is capped at a strength of 1, so it looks dimmer");
         }
+        // A vertex has room for two sets of texture coordinates.
         if self.mappings().len() > 2 {
             losses.push(
                 "textures are placed in more than two ways, so the rest are placed like the first",

@@ -77,7 +77,7 @@ fn check_channels(parsed: &gltf::Document) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// Checks the indices that the parser follows without checking them first.
+/// Checks the indices that the `gltf` crate's parser follows without checking them first.
 fn check_raw_indices(json: &Value) -> Result<(), Refusal> {
     let points_into =
         |value: &Value, name| index(value).is_some_and(|i| i < list(json, name).len());
@@ -170,6 +170,7 @@ fn check_hierarchy(parsed: &gltf::Document) -> Result<(), Refusal> {
     for node in parsed.nodes() {
         let name = node.name().unwrap_or_default();
         let (position, rotation, scale) = node.transform().decomposed();
+        // A quaternion this near to zero cannot be normalised.
         let is_zero_rotation = rotation.iter().all(|x| x.abs() < 1.0 / LARGEST);
         if !are_valid_numbers(position.iter().chain(&rotation).chain(&scale)) || is_zero_rotation {
             return Err(not_a_number(&format!("the transform of \"{name}\"")));

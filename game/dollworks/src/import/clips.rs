@@ -39,7 +39,8 @@ type PropertyValues = (ValueBinding, Vec<Vector4<f32>>);
 /// Values nearer than this count as equal.
 const TOLERANCE: f32 = 2e-6;
 
-/// A track takes the memory of this many keys.
+/// The memory of a track with no keys, counted in keys. Each track adds it to the total that
+/// `MAX_KEYS` limits.
 const TRACK_COST: usize = 4;
 
 /// A cubic spline is sampled once for each tick of the game.
@@ -129,6 +130,7 @@ fn read_clip(
         .map_or_else(|| format!("Animation {}", animation.index()), String::from);
     let mut tracks = Vec::new();
     for channel in animation.channels() {
+        // A node that is not imported has the handle `NONE`.
         if nodes[channel.target().node().index()].is_some() {
             tracks.extend(read_channel(&channel, bin, nodes, &name, total_keys)?);
         }
@@ -225,6 +227,7 @@ fn read_channel(
     let interpolation = channel.sampler().interpolation();
     let is_spline = interpolation == Interpolation::CubicSpline;
     let stepped = interpolation == Interpolation::Step;
+    // A key of a spline has an in-tangent, a value and an out-tangent.
     let values_per_key = if is_spline { 3 } else { 1 };
     let values_per_track = times.len() * values_per_key;
     let target = channel.target().node();
@@ -326,7 +329,8 @@ fn spline_steps(span: &[f32]) -> f32 {
 fn sample_spline(times: &[f32], values: &[Vector4<f32>]) -> Vec<Key> {
     let mut keys: Vec<Key> = Vec::new();
     if let Some(&start) = times.first() {
-        keys.push((start, values[1]));
+        let first_value = values[1];
+        keys.push((start, first_value));
     }
     for (i, span) in times.windows(2).enumerate() {
         let seconds = span[1] - span[0];
@@ -389,6 +393,7 @@ fn subdivide_rotations(keys: &[Key]) -> Vec<Key> {
     for &(time, value) in keys {
         let mut to = unit_quaternion(value);
         if let Some(&(previous_time, from)) = subdivided.last() {
+            // A quaternion and its negative are the same rotation, so take the nearer of the two.
             to *= from.dot(&to).signum();
             let angle = from.dot(&to).min(1.0).acos();
             let steps = (angle / MAX_QUATERNION_STEP).ceil();

@@ -22,7 +22,7 @@ pub(super) fn meshopt_of(owner: &Value) -> Option<&Value> {
         .find_map(|name| owner["extensions"].get(name))
 }
 
-/// Decodes the contents of one buffer view from its `packed` bytes.
+/// Decodes the contents of one buffer view. `packed` is its compressed bytes.
 pub(super) fn meshopt(
     document: &Document,
     settings: &Value,
@@ -32,6 +32,7 @@ pub(super) fn meshopt(
     check_buffer_room(document, count.saturating_mul(stride))?;
 
     let undecodable = || damaged("its meshopt data cannot be decoded");
+    // Each mode and each filter takes only the strides that the extension allows for it.
     let decode = match (settings["mode"].as_str(), stride) {
         (Some("ATTRIBUTES"), 4..=256) if stride % 4 == 0 => ffi::meshopt_decodeVertexBuffer,
         (Some("TRIANGLES"), 2 | 4) if count % 3 == 0 => ffi::meshopt_decodeIndexBuffer,

@@ -42,7 +42,8 @@ impl Document {
         }
     }
 
-    /// The index of a primitive's material in `materials`. Once repaired, every primitive has one.
+    /// The index of a primitive's material in `materials`. Every primitive has one once
+    /// `repair::meshes` has run.
     pub fn material_of(&self, primitive: &gltf::Primitive) -> usize {
         primitive.material().index().unwrap_or_default()
     }

@@ -1,4 +1,5 @@
-//! Translates an FBX file, as `ufbx` reads it, into a glTF [`Document`], upright and in metres.
+//! Translates an FBX file, as `ufbx` reads it, into a glTF [`Document`], with Y up and in metres. A
+//! take is FBX's word for an animation clip.
 //!
 //! The engine's FBX importer loses what would be needed to repair its result: the units, the
 //! weights past the fourth, each mesh's bind pose, and all takes but one.
@@ -268,6 +269,8 @@ impl Clip {
         let mut weights = Vec::new();
         for &time in &times {
             for &shape in &shapes {
+                // The keys are in percent, with the number in `x`. A shape with no keys keeps its
+                // default weight, which is a fraction already.
                 let weight = match weight_keys(baked, shape) {
                     Some(keys) => ufbx::evaluate_baked_vec3(keys, time).x / 100.0,
                     None => shape.weight,

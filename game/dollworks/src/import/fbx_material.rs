@@ -1,4 +1,7 @@
 //! Reads an FBX material. The format leaves much open, and there we do as Blender does.
+//!
+//! The last argument of `number`, `colour` and `colour_factor` is the default for a property that
+//! the file lacks.
 
 use super::{
     appearance::{AlphaMode, Appearance, DEFAULT_ROUGHNESS, Sampler, TextureUse, UvMapping},
@@ -27,6 +30,8 @@ pub(super) fn read(
 ) -> Appearance {
     let mut appearance = Appearance {
         name: material.element.name.to_string(),
+        // FBX has no alpha mode. A blended material whose alpha turns out to be solid is drawn as
+        // an opaque one.
         alpha: AlphaMode::Blend,
         ..Default::default()
     };
@@ -311,12 +316,13 @@ fn mapping(scene: &ufbx::Scene, material: &ufbx::Material, texture: &ufbx::Textu
             * Matrix3::new_rotation(radians)
             * shift
     } else {
+        // The 2D part of `ufbx`'s 3D transform, row by row.
         Matrix3::new(
             to_uv.m00, to_uv.m01, to_uv.m03, to_uv.m10, to_uv.m11, to_uv.m13, 0.0, 0.0, 1.0,
         )
     };
 
-    // V runs up in FBX, and down in our meshes.
+    // V runs up in FBX, and down in our meshes. This matrix turns `v` into `1 - v`.
     let flip_v = Matrix3::new(1.0, 0.0, 0.0, 0.0, -1.0, 1.0, 0.0, 0.0, 1.0);
     let transform = if texture.has_uv_transform {
         flip_v * transform * flip_v

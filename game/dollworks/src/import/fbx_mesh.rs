@@ -1,4 +1,7 @@
 //! Translates one FBX mesh, with its skin and blend shapes, into glTF.
+//!
+//! A part is the faces of a mesh that share one material, and becomes one glTF primitive. A corner
+//! is one face's use of a vertex, with its normal, UVs and colour.
 
 use super::{
     appearance::Appearance,
@@ -12,7 +15,7 @@ use crate::material::{shader, texels};
 use serde_json::{Value, json};
 use std::collections::HashMap;
 
-/// The first inverse bind matrix seen for each bone.
+/// The first inverse bind matrix seen for each bone, by the bone's node index.
 pub(super) type InverseBinds = HashMap<u32, [f32; 16]>;
 
 /// The size limit of the translated geometry, in MiB. It outgrows the file, which is compressed.
@@ -84,8 +87,9 @@ fn add_primitive(
         warnings.about_material(&appearance.name, effect);
     }
 
-    // A vertex is split wherever its faces disagree, so only triangulation tells their number. Each
-    // has a position, a normal, and an offset for each blend shape.
+    // A vertex is split wherever its faces give it different attributes, so the number of vertices
+    // is known only after triangulation. Each has a position, a normal, and an offset for each
+    // blend shape.
     let (corners, indices) = triangulate(mesh, part, &uv_sets, has_vertex_colours);
     let vectors_per_vertex = 2 + blend_shapes(mesh).count();
     let bytes = document.bin.len() + corners.len() * size_of::<[f32; 3]>() * vectors_per_vertex;
@@ -238,7 +242,8 @@ fn triangulate(
             .map(|&corner| corner as usize)
         {
             let normal = vec3(mesh.vertex_normal[corner]).map(f32::to_bits);
-            // Three UV sets are enough: the first, and the two at most that a vertex draws.
+            // `uv_sets` has three at most that matter: the first set, and the two that the
+            // material's textures can be drawn with.
             let uvs: [_; 3] = std::array::from_fn(|i| {
                 uv_sets
                     .get(i)
@@ -263,6 +268,7 @@ fn add_skin(
     skin: &ufbx::SkinDeformer,
     inverse_binds: &mut InverseBinds,
 ) -> Vec<Influences> {
+    // A cluster is one bone of the skin, with the vertices that it moves and their weights.
     let clusters = skin
         .clusters
         .iter()
@@ -306,6 +312,7 @@ fn column_major(m: &ufbx::Matrix) -> [f32; 16] {
 
 /// Whether two matrices differ only by rounding, relative to each element or to the matrix's scale.
 fn nearly_equal(first: [f32; 16], matrix: [f32; 16]) -> bool {
+    // The size of the first column stands for the matrix's scale.
     let scale = matrix[..3].iter().map(|x| x.abs()).sum::<f32>();
     first
         .iter()

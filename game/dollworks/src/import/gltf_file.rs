@@ -127,6 +127,7 @@ async fn merge_buffers(
 fn relocate_views(document: &mut Document, buffers: &[Range<usize>]) -> Result<(), Refusal> {
     for mut view in take_list(&mut document.json, "bufferViews") {
         let meshopt = compression::meshopt_of(&view);
+        // A compressed view's bytes are where its meshopt settings point.
         let mut range = view_range(meshopt.unwrap_or(&view), buffers)?;
         if let Some(settings) = meshopt {
             let bytes = compression::meshopt(document, settings, &document.bin[range])?;
@@ -203,7 +204,8 @@ fn default_scene(json: &Value) -> Vec<usize> {
 /// Splits a file into its JSON and, if it is a `.glb`, its binary chunk.
 fn split_container(bytes: &[u8]) -> Result<(Value, Option<Vec<u8>>), Refusal> {
     let (json, bin) = if bytes.starts_with(b"glTF") {
-        // The parser underflows on a stated length that is shorter than the header.
+        // The parser underflows on a stated length that is shorter than the header. Bytes 8 to 11
+        // hold that length, lowest byte first.
         if bytes
             .get(8..12)
             .is_some_and(|length| length[0] < GLB_HEADER_BYTES && length[1..] == [0; 3])

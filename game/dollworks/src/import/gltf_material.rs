@@ -1,4 +1,7 @@
 //! Reads a glTF file's materials.
+//!
+//! The last argument of `number` and `vector` is the value for a field that the file omits, which
+//! is glTF's default.
 
 use super::{
     appearance::{AlphaMode, Appearance, Sampler, TextureUse, UvMapping},
@@ -163,6 +166,7 @@ fn left_out(extensions: &Value) -> Vec<&'static str> {
 
     let specular = &extensions["KHR_materials_specular"];
     let ior = number(&extensions["KHR_materials_ior"]["ior"], 1.5);
+    // Fresnel's formula gives F0 from the index of refraction.
     let reflectance = ((ior - 1.0) / (ior + 1.0)).powi(2)
         * number(&specular["specularFactor"], 1.0)
         * vector(&specular["specularColorFactor"], 1.0).max();

@@ -150,6 +150,7 @@ pub(super) async fn import(
     let used_materials: BTreeSet<_> = primitives()
         .map(|primitive| document.material_of(&primitive))
         .collect();
+    // An image named like the model may texture it, but only if it has texture coordinates.
     if primitives().any(|primitive| primitive.get(&gltf::Semantic::TexCoords(0)).is_some()) {
         textures::apply_namesake_texture(&mut document, &used_materials, &search).await;
     }
@@ -177,7 +178,15 @@ pub(crate) fn built_in(name: &str, bytes: &[u8]) -> Model {
     let model = document.and_then(|document| {
         let parsed = check::parse(&document)?;
         let nodes = Nodes::new(&parsed, &document.roots);
-        build(path, &document, &parsed, &nodes, &[], &mut warnings)
+        let no_textures = [];
+        build(
+            path,
+            &document,
+            &parsed,
+            &nodes,
+            &no_textures,
+            &mut warnings,
+        )
     });
     model.expect("our own file is sound")
 }
@@ -203,6 +212,7 @@ fn build(
 
     graph.update_hierarchical_data();
     check::world_transforms(graph)?;
+    // A saved scene finds the model's nodes by name, and `repair::names` has made those unique.
     Ok(Model::new(NodeMapping::UseNames, scene))
 }
 

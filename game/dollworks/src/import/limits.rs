@@ -29,7 +29,7 @@ pub(super) const MAX_SURFACES: usize = 20_000;
 pub(super) const MAX_VERTICES: usize = 4_000_000;
 /// The most triangles in a model. A closed mesh has about two for each vertex.
 pub(super) const MAX_TRIANGLES: usize = 2 * MAX_VERTICES;
-/// The most skin weights in a model.
+/// The most skin weights in a model: eight for each vertex, at the limit on vertices.
 const MAX_SKIN_WEIGHTS: usize = 8 * MAX_VERTICES;
 /// The most blend shape offsets in a model. Each shape has one for each vertex of its mesh.
 pub(super) const MAX_OFFSETS: usize = 8 * MAX_VERTICES;
@@ -45,7 +45,8 @@ pub(super) const MAX_ONE_TEXTURE_MIB: usize = 512;
 /// load in a process of 4 GB.
 const MAX_LOADING_MIB: usize = 3456;
 
-// What each element costs while it loads, from the peak memory of files at one limit.
+// What each element costs while it loads. The figures come from the peak memory of files that reach
+// one limit each.
 const BYTES_PER_SURFACE: usize = 10_000;
 const BYTES_PER_VERTEX: usize = 200;
 const BYTES_PER_INDEX: usize = 8;
@@ -120,6 +121,7 @@ fn check_meshes(parsed: &gltf::Document, nodes: &Nodes) -> Result<usize, Refusal
         indices += primitive
             .indices()
             .map_or(vertex_count, |list| list.count());
+        // Each set holds four weights for each vertex.
         weights += 4 * vertex_count * weight_sets;
         offsets += vertex_count * shape_count;
     }

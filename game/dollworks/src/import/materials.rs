@@ -96,6 +96,7 @@ impl<'a> Materials<'a> {
         }
 
         let mut alpha = self.alpha_range(material_index);
+        // The extras hold the vertex colours, and are empty for a surface that needs none.
         if !geometry.extras.is_empty() {
             // Alpha is interpolated, so a clear vertex gives partial alpha next to it.
             let vertices = AlphaRange::of(
@@ -117,8 +118,8 @@ impl<'a> Materials<'a> {
         }
     }
 
-    /// The engine's material, shared by the surfaces that are drawn alike. `has_vertex_colours` is for
-    /// those with vertex colours.
+    /// The engine's material, shared by the surfaces that are drawn alike. `has_vertex_colours` is
+    /// whether the surface has vertex colours, which then tint it.
     pub fn get(
         &mut self,
         material_index: usize,
@@ -142,7 +143,9 @@ impl<'a> Materials<'a> {
     fn make(&mut self, material_index: usize, paths: RenderPaths) -> Material {
         let appearance = &self.appearances[material_index];
         let is_blended = appearance.alpha == AlphaMode::Blend;
-        // An unlit material has no deferred half to hide its far side.
+        // A blended surface leaves writing depth to its deferred half. An unlit one has no such
+        // half, so it writes depth itself if it has solid texels. Otherwise its far side would
+        // show.
         let writes_depth = !is_blended
             || paths == RenderPaths::Deferred
             || appearance.unlit && self.alpha_range(material_index).solid;
@@ -155,6 +158,8 @@ impl<'a> Materials<'a> {
         self.set_lighting(material_index, &mut material);
         self.set_cutout(material_index, paths, &mut material);
         material.set_property("unlit", appearance.unlit);
+        // Only the forward pass reads this. It is off only for an unlit material that is opaque or
+        // cut out.
         material.set_property("blend", is_blended || !appearance.unlit);
         material.set_property("secondUvMaps", second_uv_maps);
         material
@@ -230,12 +235,14 @@ impl<'a> Materials<'a> {
         };
         let cutoff = match appearance.alpha {
             AlphaMode::Mask { cutoff } => cutoff,
+            // The deferred path then draws only the solid texels.
             _ if paths == RenderPaths::Both => f32::from(SOLID) / 255.0,
             _ => DEFAULT_ALPHA_CUTOFF,
         };
 
         material.set_property("alphaCutoff", cutoff);
-        // Alpha is ignored only where it must be, so that a variant's texture can still have holes.
+        // Alpha is ignored only where it must be. An item's variant can replace the texture, and
+        // the new one may have holes.
         material.set_property("ignoreTextureAlpha", is_opaque && has_alpha(shader::BASE));
         material.set_property("opacityInAlpha", has_alpha(shader::OPACITY));
     }

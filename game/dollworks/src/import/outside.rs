@@ -1,4 +1,6 @@
 //! Loads a model from outside the project, and registers files without saving the registry.
+//!
+//! The registry is the engine's list of each resource's id and path.
 
 use super::{
     importer::import,

@@ -1,4 +1,5 @@
-//! What a path says about its file, and the form in which the registry keeps paths.
+//! What a path says about its file, and the form in which the engine's resource registry keeps
+//! paths.
 
 use std::path::{Component, Path, PathBuf};
 

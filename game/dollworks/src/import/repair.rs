@@ -1,4 +1,5 @@
-//! Rewrites a document into a shape that the parser takes, and that saved scenes can refer to.
+//! Rewrites a document into a shape that the `gltf` crate's parser takes, and that saved scenes can
+//! refer to.
 
 use super::{
     appearance::Appearance,
@@ -41,6 +42,7 @@ pub(super) fn names(document: &mut Document, path: &Path) {
         .filter_map(index)
         .collect();
     let root_name = path.file_name().unwrap_or_default().to_string_lossy();
+    // The importer adds a root and an animation player with these names, and no name may be empty.
     let mut taken = HashSet::from([
         root_name.into_owned(),
         "AnimationPlayer".into(),
@@ -51,6 +53,7 @@ pub(super) fn names(document: &mut Document, path: &Path) {
     let mut nodes: Vec<_> = objects_mut(&mut document.json, "nodes")
         .enumerate()
         .collect();
+    // `false` sorts first: bones come before other nodes, and in each group meshes come last.
     nodes.sort_by_key(|(node_index, node)| {
         (!joints.contains(node_index), node.get("mesh").is_some())
     });

@@ -50,7 +50,8 @@ pub(crate) fn start(resources: &ResourceManager, model: &mut ModelResource) {
     resources.request_resource(model);
 }
 
-/// Reloads a resource that failed. Its file may have been repaired, or its pack's server be back.
+/// Reloads a resource that failed. Its file may have been repaired, or the server of its outfit
+/// pack may be back.
 pub(crate) fn try_again<T: TypedResourceData>(resources: &ResourceManager, resource: &Resource<T>) {
     if resource.is_failed_to_load() {
         resources

@@ -1,4 +1,8 @@
 //! Builds the engine's nodes from a checked document.
+//!
+//! A joint is an entry in a skin's list, and a bone is the node that it names. A node that holds a
+//! joint's inverse bind matrix is its carrier. That is the bone itself, unless skins disagree on
+//! the matrix.
 
 use super::{
     document::Document,
@@ -71,6 +75,8 @@ pub(super) fn build(
             .or_insert(joint.inverse_bind);
     }
 
+    // The shown nodes are those of the file's default scene. The kept ones are those and the bones
+    // that their skins need.
     let mut handles = vec![Handle::NONE; nodes.kept.len()];
     let mut skinned_meshes: Vec<(usize, AddedMesh)> = Vec::new();
     for node in parsed.nodes().filter(|node| nodes.kept[node.index()]) {
@@ -234,6 +240,7 @@ fn bind_nodes(
             let carriers = carriers_by_bone
                 .entry(joint.node)
                 .or_insert_with(|| vec![bone]);
+            // A bone that is not imported has the handle `NONE`, and needs no carrier.
             let matching = carriers.iter().copied().find(|&node| {
                 node.is_none() || graph[node].inv_bind_pose_transform() == joint.inverse_bind
             });

@@ -65,7 +65,7 @@ pub(super) fn corner_tangents(
     triangles: &[[u32; 3]],
 ) -> Vec<[f32; 4]> {
     // A normal map's green points up the image, and V runs down it.
-    let upright: Vec<_> = uvs
+    let flipped_uvs: Vec<_> = uvs
         .iter()
         .map(|&[u, v]| {
             if are_valid_numbers(&[u, v]) {
@@ -79,13 +79,14 @@ pub(super) fn corner_tangents(
         Some(triangles.as_flattened()),
         positions,
         normals,
-        &upright,
+        &flipped_uvs,
         TangentOptions::Compatible,
     )
 }
 
-/// Gives each vertex its first corner's tangent. With `split`, a vertex on the seam of a mirrored
-/// texture gets a copy for the other side, at the end of `sources`.
+/// Gives each vertex its first corner's tangent. `sources` has each vertex's index in the file's
+/// accessors. With `split`, a vertex on the seam of a mirrored texture gets a copy for the other
+/// side, at the end of `sources`.
 pub(super) fn vertex_tangents(
     corners: &[[f32; 4]],
     triangles: &mut [[u32; 3]],

@@ -68,7 +68,8 @@ pub(super) fn strongest(mut influences: Influences) -> [(u16, f32); 4] {
     influences.sort_by(|(_, a), (_, b)| b.total_cmp(a));
     influences.truncate(4);
     if influences.is_empty() {
-        // With no weight at all, the vertex would be drawn at the world's origin.
+        // With no weight at all, the vertex would be drawn at the world's origin. So it follows the
+        // skin's first joint.
         influences.push((0, 1.0));
     }
     let sum: f32 = influences.iter().map(|&(_, weight)| weight).sum();

@@ -121,6 +121,7 @@ impl MeshSource<'_> {
         let appearance = &self.document.materials[material_index];
         let is_skinned = !self.skin.is_empty();
 
+        // `sources` has each vertex's index in the primitive's accessors.
         let (mut geometry, sources) = vertices::read(primitive, appearance, bin, self.name)?;
         let joints = if is_skinned {
             skins::set_weights(
@@ -167,6 +168,7 @@ impl MeshSource<'_> {
         // Blender bakes a mirror into a skinned mesh, and leaves the winding as it was.
         let is_backwards = !self.skin.is_empty() && shading::is_wound_backwards(geometry);
         for triangle in &mut geometry.triangles {
+            // A vertex's bones are sorted by weight. The triangle's first vertex decides for it.
             let strongest_bone = geometry.vertices[triangle[0] as usize].bone_indices[0];
             let is_mirrored = match joints.get(strongest_bone as usize) {
                 Some(&joint) => self.skin[joint].mirrors,

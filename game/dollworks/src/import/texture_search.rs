@@ -29,7 +29,8 @@ pub(super) struct TextureSearch<'a> {
     pub folder: Option<&'a Path>,
     /// The file system to search.
     pub io: &'a dyn ResourceIo,
-    /// The engine's resources, whose registry also lists the files of packs.
+    /// The engine's resources. Their registry also lists the files of outfit packs, which are
+    /// add-ons whose files are not at those paths on disk.
     pub resources: &'a ResourceManager,
 }
 
@@ -76,6 +77,7 @@ impl TextureSearch<'_> {
         candidates.push(model.with_file_name(name));
         // FBX tools unpack embedded textures into a folder named `<model>.fbm`.
         candidates.push(model.with_extension("fbm").join(file_name));
+        // How many candidates, from the first, may also be matched by a similar name.
         let near_count = candidates.len() + SIMILAR_NAME_LEVELS * SUBFOLDERS.len();
         for folder in model.ancestors().skip(1) {
             candidates.extend(SUBFOLDERS.map(|subfolder| folder.join(subfolder).join(file_name)));

@@ -39,8 +39,8 @@ pub(super) enum ImageSource {
     Unshared(Vec<u8>),
 }
 
-/// Textures a model that is plain grey all over with the image named like it, if there is one
-/// beside it. `used_materials` lists the materials that the model draws.
+/// Textures a model that is plain grey all over with its namesake, which is an image that has the
+/// model's name, if one is near it. `used_materials` lists the materials that the model draws.
 pub(super) async fn apply_namesake_texture(
     document: &mut Document,
     used_materials: &BTreeSet<usize>,
@@ -244,6 +244,7 @@ fn decode(bytes: &[u8]) -> Result<TextureResource, Refusal> {
     if let Some(pixel_size) = bgr_pixel_size(bytes) {
         let mut data = texture.modify();
         for pixel in data.data_mut().chunks_exact_mut(pixel_size) {
+            // Swap red and blue.
             pixel.swap(0, 2);
         }
     }
@@ -252,7 +253,8 @@ fn decode(bytes: &[u8]) -> Result<TextureResource, Refusal> {
 
 /// The bytes per pixel of a DDS file that has blue first, which the engine takes for red.
 fn bgr_pixel_size(bytes: &[u8]) -> Option<usize> {
-    // These bytes of the header hold the bits per pixel, then the mask of the red channel.
+    // These bytes of the header hold two little-endian words: the bits per pixel, and the mask of
+    // the red channel. A mask of 0x00FF0000 puts red in a pixel's third byte.
     let &[bits @ (24 | 32), 0, 0, 0, 0, 0, 255, 0] = bytes.strip_prefix(b"DDS ")?.get(84..92)?
     else {
         return None;

@@ -58,6 +58,7 @@ pub(super) fn read(
     {
         corner_tangents = shading::corner_tangents(&positions, &normals, &uvs, &triangles);
     }
+    let splits_mirror_seams = normal_map.is_some();
     let mut sources = drop_unused(&mut triangles, positions.len());
     let tangents: Vec<[f32; 4]> = match stored_tangents {
         Some(stored) => sources
@@ -68,12 +69,14 @@ pub(super) fn read(
             &corner_tangents,
             &mut triangles,
             &mut sources,
-            normal_map.is_some(),
+            splits_mirror_seams,
         ),
     };
-    // There are three for each triangle, which is too many to keep while the vertices are built.
+    // There are three corner tangents for each triangle, so they are freed before the vertices are
+    // built.
     drop(corner_tangents);
 
+    // A mapping is a UV set with a transform. A vertex has room for the material's first two.
     let mappings = appearance.mappings();
     let first_uvs = MappedUvs::read(
         primitive,
@@ -198,6 +201,8 @@ fn read_triangles(
         )));
     }
 
+    // Each run of three indices is a triangle of a strip, with every other one reversed to keep the
+    // winding. A fan replaces the first corner, and a list takes every third run.
     let triangles =
         indices
             .windows(3)

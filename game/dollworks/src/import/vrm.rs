@@ -1,4 +1,7 @@
 //! What a VRM file adds to glTF: its facing, humanoid bones, toon materials and springs.
+//!
+//! MToon is VRM's toon shader. Springs are the bones that swing, such as hair. Version 0 of the
+//! format is the extension `VRM`, and version 1 is those named `VRMC_*`.
 
 use super::{
     appearance::{AlphaMode, Appearance},
@@ -89,6 +92,7 @@ fn read_vrm0_toon(json: &Value, toon: &Value, appearance: &mut Appearance) {
         appearance.emission = vector(emission, 0.0);
     }
 
+    // MToon's blend modes are 0 for opaque, 1 for cut-out, and higher for transparent.
     appearance.alpha = match floats["_BlendMode"].as_f64() {
         None => appearance.alpha,
         Some(0.0) => AlphaMode::Opaque,
@@ -98,6 +102,7 @@ fn read_vrm0_toon(json: &Value, toon: &Value, appearance: &mut Appearance) {
         Some(_) => AlphaMode::Blend,
     };
     if let Some(cull_mode) = floats["_CullMode"].as_f64() {
+        // Cull mode 0 is off.
         appearance.two_sided = cull_mode == 0.0;
     }
 
@@ -152,7 +157,8 @@ pub(super) fn annotate(json: &Value, nodes: &[Handle<Node>], graph: &mut Graph) 
     }
 
     if let Some(mut springs) = spring_data(json) {
-        replace_node_indices(&mut springs, false, &|node_index| {
+        let holds_nodes = false;
+        replace_node_indices(&mut springs, holds_nodes, &|node_index| {
             imported_node(nodes, node_index)
                 .map(|node| graph[node].name())
                 .into()

@@ -1,4 +1,8 @@
 //! Packs the tiles of several materials into a texture atlas, and paints its textures.
+//!
+//! A tile is one material's rectangle in the atlas. A page is one of the atlas's textures, such as
+//! that of the normals, and all pages have the same layout. Sharp means drawn with no filtering,
+//! and a flat tile is that of a material with no textures.
 
 use super::{
     texels,
@@ -88,7 +92,8 @@ impl Atlas {
                 continue;
             }
             let image = paint_page(page, &cells, atlas_size);
-            let texture = to_texture(image, page == Page::Base, is_sharp)?;
+            let has_alpha = page == Page::Base;
+            let texture = to_texture(image, has_alpha, is_sharp)?;
             atlas.bytes += texture.data_ref().data().len();
             for &name in page.bindings() {
                 atlas.pages.push((name, texture.clone()));
@@ -119,7 +124,8 @@ fn preferred_size(tile: &Tile, is_atlas_sharp: bool) -> Vector2<u32> {
 
 /// Lays the tiles out, and halves the largest until all fit. `None` if single pixels do not fit.
 fn shrink_to_fit<'a>(tiles: &[&'a Tile], size: u32, is_sharp: bool) -> Option<Vec<Cell<'a>>> {
-    // The gutters get extra room, so that a texture as large as `size` need not be halved.
+    // The gutters get extra room, so that a texture as large as `size` need not be halved. That is
+    // an eighth of the side, and at least the gutters of two tiles.
     let side = size + (size / 8).max(4 * GUTTER);
     let mut sizes: Vec<Vector2<u32>> = tiles
         .iter()

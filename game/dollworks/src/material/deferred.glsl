@@ -7,6 +7,7 @@ layout(location = 4) out uint outDecalMask;
 
 void main() {
     vec4 uvs = bothUvs;
+    // A material with no height map gets a fallback of one texel, and needs no parallax.
     if (fyrox_graphicsSettings.usePOM && textureSize(heightTexture, 0).x > 1) {
         vec3 view = (worldPosition - fyrox_cameraData.position) * mat3(worldTangent, worldBitangent, worldNormal);
         uvs.xy = S_ComputeParallaxTextureCoordinates(

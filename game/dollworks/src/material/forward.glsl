@@ -17,7 +17,8 @@ vec3 lit(Surface surface) {
         vec3 axis = normalize(fyrox_lightsBlock.lightsDirection[light]);
         context.lightColor = S_SRGBToLinear(colourAndRadius).rgb;
         context.fragmentToLight = axis;
-        // A directional light has an endless radius, and a point light has a cone of -1.
+        // A directional light has an endless radius. `cone` holds the cosines of a spot light's
+        // inner and outer half angles, and those are -1 for a point light.
         if (colourAndRadius.w < 1e30) {
             vec3 toLight = fyrox_lightsBlock.lightsPosition[light] - worldPosition;
             vec2 cone = fyrox_lightsBlock.lightsParameters[light];

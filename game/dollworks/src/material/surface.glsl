@@ -17,7 +17,8 @@ struct Surface {
     float occlusion;
 };
 
-// `map` is the texture's place in `MAPS`.
+// `uvs` holds the first UV set in xy and the second in zw. `map` is the texture's place in `MAPS`,
+// in `shader.rs`.
 vec2 uvOf(vec4 uvs, uint map) {
     return ((properties.secondUvMaps >> map) & 1u) == 1u ? uvs.zw : uvs.xy;
 }
@@ -38,6 +39,7 @@ float brightest(vec3 colour) {
 // Finds the metal that reflects as much as a specular colour does, by solving
 // specular = mix(0.04, base, metallic) and diffuse * (1 - specular) = base * 0.96 * (1 - metallic).
 void fromSpecular(inout Surface surface, vec3 specular) {
+    // The fraction of light that a non-metal reflects when seen straight on.
     const float PLAIN = 0.04;
     vec3 diffuse = surface.albedo * (1.0 - brightest(specular)) / (1.0 - PLAIN);
     float excess = max(brightest(specular) - PLAIN, 0.0);

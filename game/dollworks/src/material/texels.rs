@@ -15,7 +15,7 @@ pub(crate) const SOLID: u8 = 250;
 /// The highest alpha that counts as clear, with the same margin.
 const CLEAR: u8 = u8::MAX - SOLID;
 
-/// Converts one channel from sRGB to linear.
+/// Converts one channel from sRGB to linear, by the curve of the sRGB standard.
 pub(crate) fn linear(x: f32) -> f32 {
     if x < 0.04045 {
         x / 12.92
@@ -86,6 +86,8 @@ pub(crate) fn blends(material: &MaterialResource) -> bool {
 /// Returns the lowest alpha with which a texel of the base texture passes the alpha cutoff.
 /// `None` if no texel is sure to pass: the base colour is too faint, or there is an opacity map.
 pub(crate) fn least_solid_alpha(material: &MaterialResource) -> Option<u8> {
+    // The shader multiplies a texel's alpha by the base colour's, and compares that with the
+    // cutoff, whose default is 0.5.
     let cutoff = number(material, "alphaCutoff", 0.5);
     let min_alpha = cutoff * 255.0 / f32::from(base_colour(material).a.max(1));
     let has_opacity_map = material

@@ -83,6 +83,7 @@ impl Factors {
         let emission =
             texels::property(material, "emissionStrength").and_then(|value| value.as_vector3());
         Self {
+            // The defaults are the shader's, from `passes.ron`.
             metallic: number(material, "metallicFactor", 0.0),
             roughness: number(material, "roughnessFactor", 1.0),
             occlusion: number(material, "occlusionStrength", 1.0),
@@ -214,7 +215,8 @@ impl Painter {
         }
     }
 
-    /// Samples one of the page's sources. A texture that the material lacks is white.
+    /// Samples the texture at `source_index` in the list of [`Page::sources`]. A texture that the
+    /// material lacks is white.
     fn sample(&self, source_index: usize, uv: Vector2<f32>) -> Vector4<f32> {
         match &self.pictures[source_index] {
             Some(picture) => picture.sample(uv),
@@ -252,10 +254,14 @@ impl Painter {
     }
 
     fn surface(&self, uv: Vector2<f32>) -> Vector4<f32> {
-        let packed = self.sample(0, uv);
-        let occlusion = 1.0 + (self.sample(1, uv).x - 1.0) * self.factors.occlusion;
-        let roughness = self.factors.roughness * packed.y * self.sample(2, uv).x;
-        let metallic = self.factors.metallic * packed.z * self.sample(3, uv).x;
+        let metallic_roughness = self.sample(0, uv);
+        let occlusion_map = self.sample(1, uv).x;
+        let roughness_map = self.sample(2, uv).x;
+        let metallic_map = self.sample(3, uv).x;
+
+        let occlusion = 1.0 + (occlusion_map - 1.0) * self.factors.occlusion;
+        let roughness = self.factors.roughness * metallic_roughness.y * roughness_map;
+        let metallic = self.factors.metallic * metallic_roughness.z * metallic_map;
         Vector4::new(occlusion, roughness, metallic, 1.0)
     }
 

@@ -43,7 +43,7 @@ void main() {
     gl_Position = fyrox_instanceData.worldViewProjection * skinned;
     worldPosition = (fyrox_instanceData.worldMatrix * skinned).xyz;
 
-    // The cofactors keep a normal upright under an uneven scale.
+    // The cofactors keep a normal perpendicular to its surface under an uneven scale.
     mat3 m = mat3(fyrox_instanceData.worldMatrix) * mat3(skin);
     mat3 cofactors = mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
     float mirror = dot(m[0], cofactors[0]) < 0.0 ? -1.0 : 1.0;

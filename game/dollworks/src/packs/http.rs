@@ -1,5 +1,8 @@
 //! Packs on a web server. Each file is cached on disk under its SHA-256, and is checked whenever it
 //! is read.
+//!
+//! A pack is a set of items, such as clothes, that is added to a game after its release. Its index
+//! lists its files, each with its size and hash.
 
 use super::{
     index::{Index, PackFile, sha256},

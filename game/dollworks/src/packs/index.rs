@@ -1,5 +1,8 @@
 //! The list of a pack's files. It comes from outside the game, so nothing in it is trusted until it
 //! is checked.
+//!
+//! A pack is a set of items, such as clothes, that is added to a game after its release. They join
+//! the catalog, which is the folder of the game's bodies and items.
 
 use crate::{import, text};
 use fyrox::core::Uuid;

@@ -1,4 +1,6 @@
 //! Finds the packs that a player has installed.
+//!
+//! A pack is a set of items, such as clothes, that is added to a game after its release.
 
 #[cfg(feature = "http")]
 use super::http::Download;
@@ -12,6 +14,7 @@ use std::path::{Path, PathBuf};
 /// call it in a task.
 pub fn installed(game: &str) -> Vec<Result<Pack, Problem>> {
     let user_data = user_folder(game);
+    // The empty path is the working directory, which holds the game's `data/`.
     let mut paths = pack_paths(Path::new(""));
     if let Some(folder) = &user_data {
         paths.extend(pack_paths(folder));

@@ -1,4 +1,7 @@
 //! Makes a pack's files look like the game's own to the engine's loaders.
+//!
+//! A pack is a set of items, such as clothes, that is added to a game after its release. Its index
+//! lists its files.
 
 use super::{
     index::Index,

@@ -1,4 +1,7 @@
 //! One pack, and how it joins the catalog.
+//!
+//! A pack is a set of items, such as clothes, that is added to a game after its release. The
+//! catalog is the list of the bodies and items under one folder of the engine's resource registry.
 
 #[cfg(feature = "http")]
 use super::http::{Download, Server};
@@ -83,6 +86,7 @@ impl Pack {
             let id = self.index.files[*file_index].id?;
             Some((id, path.clone()))
         });
+        // The ids stay in the registry until the game ends, and are not saved in its file.
         import::list_for_now(resources, ids);
 
         resources.state().set_resource_io(Arc::new(Overlay {

@@ -1,4 +1,7 @@
 //! Where a pack's files come from, and the source that is a folder.
+//!
+//! A pack is a set of items, such as clothes, that is added to a game after its release. Its index
+//! gives the size and hash of each of its files.
 
 use super::index::PackFile;
 use crate::problem::{Problem, ProblemKind};

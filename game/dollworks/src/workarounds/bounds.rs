@@ -21,7 +21,7 @@ use fyrox::{
 };
 use std::sync::LazyLock;
 
-/// How far a body may move before its bounds must follow, as a fraction of their radius.
+/// How far a character may move before its bounds must follow, as a fraction of their radius.
 pub(crate) const SLACK: f32 = 0.1;
 
 /// A box counts as flat if its shortest side is at most this fraction of its longest.

@@ -35,6 +35,8 @@ pub(crate) fn add_spare(graph: &mut Graph, script: impl ScriptTrait) {
     if !needs_spare(graph) {
         return;
     }
+    // The body must come before its collider in the graph's pool, or the collider joins the physics
+    // a tick late.
     let [body, collider] = slots::lowest_first(graph, 2)[..] else {
         return;
     };
