@@ -4,6 +4,9 @@
 //! The numbers are in two units. A *slope* is a sideways or forward part of the direction in which
 //! a limb points, beside a main part of length 1. A *range fraction* is a position in a joint's
 //! range, from -1 at one limit through 0 in the middle to 1 at the other.
+//!
+//! A limb's *frame* is its orientation, with Y along the limb. `limb.frame` is that of the bind
+//! pose.
 
 use super::{limb::JointKind, planned_limb::PlannedLimb};
 use crate::{
@@ -134,6 +137,7 @@ impl Curl {
         let limb_side = side_of(limb);
         let point_along =
             |direction: Vec3| math::arc(limb.frame * Vec3::y(), direction) * limb.frame;
+        // The three range fractions of a joint are its bend, its twist and its lean.
         let bend_to = |fraction: f32| limb.frame_at_fractions(Vec3::x() * fraction);
 
         match limb.role {

@@ -2,6 +2,9 @@
 //!
 //! A pose here says what the arms do and how long the body resists. `curl.rs` shapes the other
 //! limbs, and `reflex.rs` turns both into a goal for each joint.
+//!
+//! A time "for a human" is longer on a larger body. Muscle Time is the ragdoll controller's setting
+//! for how long the muscles take to fade.
 
 use self::ArmAction::{Brace, Clutch, Loose};
 use crate::rig::Role;

@@ -4,6 +4,8 @@
 //! Their displacement has no unit. It is squashed to a length under 1 when it is read, and the
 //! caller scales that to an angle or a distance. Vectors are along the model's axes, and so turn
 //! with the character.
+//!
+//! The first limb, at index 0, is the root that the others hang from. On a humanoid it is the hips.
 
 use super::{blast::Shot, plan::RagdollPlan};
 use crate::{
@@ -110,6 +112,7 @@ impl Flinch {
         let Some(direction) = math::direction(shot.impulse) else {
             return;
         };
+        // Bone 0 is the model's root.
         let world_to_model = math::rotation(&pose[0]).inverse();
 
         let hardness = shot.impulse.norm() / body_mass / REFERENCE_SPEED;
@@ -216,11 +219,11 @@ impl Flinch {
 }
 
 /// The fraction of the body's mass that is in a limb and in all that hang from it.
-fn carried_mass_fraction(plan: &RagdollPlan, carrier: usize) -> f32 {
+fn carried_mass_fraction(plan: &RagdollPlan, top_limb: usize) -> f32 {
     (0..plan.limbs.len())
         .filter(|&limb| {
             plan.limb_and_ancestors(limb)
-                .any(|ancestor| ancestor == carrier)
+                .any(|ancestor| ancestor == top_limb)
         })
         .map(|limb| plan.limbs[limb].mass_fraction)
         .sum()

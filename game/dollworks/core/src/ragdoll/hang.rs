@@ -2,6 +2,9 @@
 //!
 //! Each limb is a pendulum: a particle at its tip, held at a fixed distance from its joint, and
 //! kept out of the limbs that are still firm. Everything here is in the world.
+//!
+//! The first limb, at index 0, is the root that the others hang from. On a humanoid it is the hips.
+//! It never goes slack.
 
 use super::{capsule::Capsule, limbs::HUMAN_LIMB, plan::RagdollPlan};
 use crate::{
@@ -28,9 +31,11 @@ struct Pendulum {
 impl Pendulum {
     /// How far the joint travels in the `step` seconds that are simulated, if it has reached
     /// `new_joint` in a tick of `dt` seconds. A teleport counts as none, so it causes no swing.
+    /// `length` is the limb's, from which the body's size relative to a human's is estimated.
     fn joint_travel(&self, new_joint: Vec3, length: f32, step: f32, dt: f32) -> Vec3 {
         let travel = new_joint - self.joint;
-        if teleport::is_teleport(travel, self.tip_velocity, dt, length / HUMAN_LIMB) {
+        let body_size = length / HUMAN_LIMB;
+        if teleport::is_teleport(travel, self.tip_velocity, dt, body_size) {
             Vec3::zeros()
         } else {
             travel * step / dt
@@ -75,6 +80,7 @@ impl Hang {
     ) {
         let capsules: Vec<_> = plan.world_capsules(pose).collect();
         let animated_joint = |limb: usize| math::position(&pose[plan.limbs[limb].bone]);
+        // The capsule's centre is taken to be halfway from the joint to the tip.
         let animated_joint_to_tip =
             |limb: usize| (capsules[limb].centre() - animated_joint(limb)) * 2.0;
         let step = dt.min(MAX_STEP_SECONDS);

@@ -3,6 +3,8 @@
 //! Masses are de Leva's percentages of an adult's body, but for the feet: at their true 1.4% the
 //! physics lets the body's weight press them into the floor. Ranges are narrower than a living
 //! joint's, since a limp body that uses all of them looks broken.
+//!
+//! A bone's *role* is the part of a humanoid that it is, such as the left shin, whatever its name.
 
 use super::limb::{JointKind, Limb};
 use crate::{
@@ -75,6 +77,7 @@ const HIP: BallRange = BallRange {
 /// to the skin. Returns `None` for a rig that is not a whole humanoid.
 pub fn humanoid_limbs(rig: &Rig) -> Option<Vec<Limb>> {
     let humanoid = &rig.humanoid;
+    // The stance is the body's orientation in the model: X to its left, Y up, Z ahead.
     let stance = humanoid.stance(rig).filter(|_| humanoid.is_complete())?;
     let [left, up, ahead] = [Vec3::x(), Vec3::y(), Vec3::z()].map(|axis| stance * axis);
     let body = Body { rig, up, ahead };
@@ -89,8 +92,9 @@ pub fn humanoid_limbs(rig: &Rig) -> Option<Vec<Limb>> {
     if belly == chest {
         limbs.push(body.spine_limb(chest, hips, TORSO_MASS, SINGLE_SPINE_RANGE_FACTOR));
     } else {
-        limbs.push(body.spine_limb(belly, hips, BELLY_MASS, 1.0));
-        limbs.push(body.spine_limb(chest, belly, CHEST_MASS, 1.0));
+        let range_factor = 1.0;
+        limbs.push(body.spine_limb(belly, hips, BELLY_MASS, range_factor));
+        limbs.push(body.spine_limb(chest, belly, CHEST_MASS, range_factor));
     }
     limbs.push(Limb {
         bend: NECK_BEND,
@@ -116,7 +120,7 @@ struct Body<'a> {
 impl Body<'_> {
     /// The upper arm and the forearm on one side: 0 for the left, or 1 for the right.
     fn arm(&self, side: usize, outward: Vec3, chest: usize) -> Option<[Limb; 2]> {
-        let [_, upper_arm, forearm, hand] =
+        let [_clavicle, upper_arm, forearm, hand] =
             Role::ARMS[side].map(|role| self.rig.humanoid.bone(role));
         let upper_arm = upper_arm?;
         let forearm = forearm?;
@@ -138,7 +142,7 @@ impl Body<'_> {
 
     /// The thigh, the shin and the foot on one side: 0 for the left, or 1 for the right.
     fn leg(&self, side: usize, outward: Vec3, hips: usize) -> Option<[Limb; 3]> {
-        let [thigh, shin, foot, _] = Role::LEGS[side].map(|role| self.rig.humanoid.bone(role));
+        let [thigh, shin, foot, _toes] = Role::LEGS[side].map(|role| self.rig.humanoid.bone(role));
         let thigh = thigh?;
         let shin = shin?;
         let foot = foot?;
@@ -187,6 +191,7 @@ impl Body<'_> {
 
         let middle_direction =
             outward * range.outward - self.up * range.down + self.ahead * range.ahead;
+        // In this frame Y runs along the limb, a bend is about X, and a lean is about Z.
         let frame = math::frame(limb.axis, limb.bend_toward);
         let radians_to_middle =
             frame.inverse() * math::arc(limb.axis, middle_direction).scaled_axis();

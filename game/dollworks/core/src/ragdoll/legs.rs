@@ -2,6 +2,9 @@
 //!
 //! Throughout, `pose` has each bone's transform as the animation has it, and `moves` has the rigid
 //! move that takes each limb from there to where the reaction wants it.
+//!
+//! The first limb, at index 0, is the root that the others hang from. On a humanoid it is the hips.
+//! It is in no leg.
 
 use super::plan::RagdollPlan;
 use crate::{
@@ -36,6 +39,7 @@ pub struct Leg {
 
 /// Finds a leg for each limb that has no children and is near the floor in the bind pose.
 pub fn find(plan: &RagdollPlan) -> Vec<Leg> {
+    // The stance is a humanoid's orientation in the model. Any other body has Y up.
     let up = plan.stance.unwrap_or_default() * Vec3::y();
     let underside = |limb: usize| {
         let capsule = plan.limbs[limb].capsule;
@@ -71,6 +75,7 @@ impl Leg {
         let local_ankle = math::point(&plan.limbs[ankle_limb].inverse_bind, bind_ankle);
 
         let shin = &plan.limbs[limbs.get(1).copied().unwrap_or(foot)];
+        // `frame` has the shin's axes in the bind pose, and a bend takes the shin toward their Z.
         let local_bend_direction = shin
             .inverse_bind
             .transform_vector(&(shin.frame * Vec3::z()));

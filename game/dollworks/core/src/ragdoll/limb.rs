@@ -1,4 +1,7 @@
 //! One rigid piece of a ragdoll, as a designer sees it.
+//!
+//! The *controller* is the script that gives a character its ragdoll. The *first limb* of a list is
+//! the root that the others hang from.
 
 #[cfg(feature = "fyrox")]
 use crate::inspectable::*;

@@ -6,6 +6,12 @@
 //!
 //! The constants are for a human. A larger body moves more slowly, by the square root of its size,
 //! which the code calls its `slowness`.
+//!
+//! The first limb, at index 0, is the root that the others hang from. On a humanoid it is the hips.
+//!
+//! A limb's *frame* is its orientation, with Y along the limb. `limb.frame` is that of the bind
+//! pose, and `limb.middle` is the same with the joint in the middle of its range. `in_world`
+//! carries such a frame along with a limb, to where that limb is now or in a given pose.
 
 use super::{limbs::Limbs, mass::MassProperties, reflex::Reflex};
 use crate::{
@@ -60,7 +66,7 @@ pub struct Muscle {
 
 impl Muscle {
     /// Makes muscles that pull toward `aim`. `strengths` has each limb's, from 0 to 1.
-    /// `fade_seconds` is the controller's Muscle Time.
+    /// `fade_seconds` is how long they take to fade: the ragdoll controller's Muscle Time setting.
     pub fn new(aim: Aim, strengths: Vec<f32>, fade_seconds: f32) -> Self {
         Self {
             aim,
@@ -70,8 +76,8 @@ impl Muscle {
         }
     }
 
-    /// Whether the topple assist may act alongside. It may not during a clip, which may well sit
-    /// or kneel on its way down.
+    /// Whether the topple assist, which leans over a body that would come to rest upright, may act
+    /// alongside. It may not during a clip, which may well sit or kneel on its way down.
     pub fn allows_topple_assist(&self) -> bool {
         matches!(self.aim, Aim::Reflex(_))
     }
@@ -133,6 +139,7 @@ impl Muscle {
         servo: Servo,
         fade: f32,
     ) -> Vec<MotionChange> {
+        // The age at which a body of human size would be as far into its fall.
         let human_age = self.age / servo.slowness;
         let mut changes = vec![MotionChange::default(); limbs.plan.limbs.len()];
         for (index, limb) in limbs.plan.limbs.iter().enumerate() {
@@ -265,7 +272,9 @@ fn pull_along_clip(limbs: &mut Limbs, clip_pose: &[Mat4], servo: Servo, strength
     let planned = &limbs.plan.limbs[0];
     let rotation_error =
         planned.in_world(clip_pose, planned.frame) * limbs.in_world(0, planned.frame).inverse();
-    let spin_change = servo.spin_change(rotation_error, hips.spin, None, strength);
+    // The whole body turns here, so it gets the default firmness and not that of one joint.
+    let no_role = None;
+    let spin_change = servo.spin_change(rotation_error, hips.spin, no_role, strength);
     limbs.spin_about(hips.capsule.centre(), spin_change);
 
     let dt = servo.dt;

@@ -1,5 +1,9 @@
 //! Checks a list of limbs against a rig, turns its names into indices, and fits a capsule to each
 //! limb that has no radius. Everything here is in the model's space, in its bind pose.
+//!
+//! A rig's `bones` are all of its model's nodes: joints, meshes and others, with the root at index
+//! 0. The *first limb* is the one that the others hang from. A limb's *frame* is its orientation,
+//! with Y along the limb, and its `middle` is that frame with the joint in the middle of its range.
 
 use super::{
     capsule::Capsule,
@@ -17,7 +21,8 @@ use crate::{
 };
 use std::sync::Arc;
 
-/// The most limbs that a ragdoll can have, since each takes one bit of the solver groups.
+/// The most limbs that a ragdoll can have, since each takes one bit of the physics engine's solver
+/// groups, the masks that say which limbs collide.
 const MAX_LIMBS: usize = 32;
 
 /// A ragdoll's limbs and joints, worked out for one rig. Characters with the same model share it.
@@ -463,6 +468,7 @@ fn driver_of(rig: &Rig, limbs: &[PlannedLimb], bone: usize) -> Option<usize> {
             .iter()
             .position(|limb| rig.is_under(limb.bone, ancestor))
     };
+    // A bone's `weight` is the sum of its skin weights over all vertices.
     let moves_skin = rig.bones[bone].weight > 0.0;
     if let Some(limb) = first_limb_under(bone) {
         return moves_skin.then_some(limb);
@@ -471,6 +477,7 @@ fn driver_of(rig: &Rig, limbs: &[PlannedLimb], bone: usize) -> Option<usize> {
     // What is left is on a side branch, such as an IK control. It goes with the nearest limb if it
     // moves skin, or if it is the top of a branch of the armature.
     let is_branch_top = rig.bones[bone].parent.and_then(first_limb_under).is_some();
+    // `carries` is true if the bone, or one under it, moves any vertex.
     let is_in_armature = rig.bones[bone].carries
         || rig
             .above(bone)

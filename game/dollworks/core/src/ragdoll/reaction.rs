@@ -2,6 +2,9 @@
 //!
 //! It needs no rigid bodies. Each limb gets a rigid move away from its animated position, the legs
 //! are planted again by IK, and the moves become changes to the bones of the pose.
+//!
+//! A limb *drives* a bone if it sets that bone's transform. The *first limb* is the root that the
+//! others hang from, which on a humanoid is the hips.
 
 use super::{
     blast::Shot,
@@ -159,6 +162,7 @@ impl Reaction {
     /// Turns the limbs of `pose`, and plants its feet again. `takes_steps` is false if the
     /// animation itself moves the feet in a stumble.
     pub fn apply(&self, pose: &mut Pose, takes_steps: bool) {
+        // The transforms of the bones in `reads`, along the world's axes.
         let animated = pose.about_root(&self.reads);
         self.changes(&animated, takes_steps, |bone, rotation, shift| {
             pose.nudge(&animated, bone, rotation, shift)
@@ -212,6 +216,7 @@ impl Reaction {
 
     /// The rigid move that takes each limb from where `pose` has it to where it should be.
     fn moves(&self, pose: &[Affine], takes_steps: bool) -> Vec<RigidMove> {
+        // Bone 0 is the model's root.
         let facing = simd::frame(pose[0].matrix3.y_axis, pose[0].matrix3.z_axis);
         let hips_shift = self.flinch.shift().map_or(Vector::ZERO, |shift| {
             self.flinch_in_world(facing, shift) * HIPS_SHIFT_PER_RADIAN * self.leg_length
@@ -286,6 +291,9 @@ impl Reaction {
         let Some(parent) = limb.parent else {
             return Some(rotation);
         };
+        // `frame` is the limb's orientation in the bind pose, and `middle` is the same with its
+        // joint in the middle of its range. The first moves with the limb, and the second with the
+        // parent.
         let range_middle = self.plan.limbs[parent].in_world_simd(pose, limb.middle);
         Some(limb.clamp_rotation(range_middle, limb.in_world_simd(pose, limb.frame), rotation))
     }

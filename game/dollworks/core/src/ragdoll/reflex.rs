@@ -3,6 +3,11 @@
 //! The arms follow one of the poses in `death_pose.rs`, by two-bone IK. The other limbs take the
 //! shape in `curl.rs`. A goal is the frame that a limb would have if its parent were in the bind
 //! pose, so it says nothing of where the body is.
+//!
+//! A limb's *frame* is its orientation, with Y along the limb. Limb 0 is the root that the others
+//! hang from. Only a whole humanoid has a `stance`, which is its orientation in the model: X to its
+//! left, Y up, Z ahead. A number "for a human" is scaled by `limbs.size`, the body's size relative
+//! to a human's.
 
 use super::{
     blast::Shot,
@@ -69,7 +74,8 @@ pub struct Reflex {
     curl: Vec<Quat>,
     /// How long the legs hold before they fold, in seconds, for a human.
     pub stand_seconds: f32,
-    /// How long the muscles take to fade after that, as a multiple of Muscle Time.
+    /// How long the muscles take to fade after that, as a multiple of the ragdoll controller's
+    /// Muscle Time setting.
     pub fade_factor: f32,
     /// The spin about the vertical that the caller should give the body as it goes down, in
     /// radians per second, for a human.
@@ -230,7 +236,7 @@ impl Arm {
         /// capsule. The capsule covers the hand too, so 2 would be the fingertips.
         const PALM_DISTANCE_RATIO: f32 = 1.7;
 
-        let [_, upper_role, lower_role, _] = Role::ARMS[side];
+        let [_clavicle, upper_role, lower_role, _hand] = Role::ARMS[side];
         let upper_arm = limb_with_role(limbs, upper_role)?;
         let forearm = limb_with_role(limbs, lower_role)?;
         let upper = &limbs.plan.limbs[upper_arm];
@@ -316,7 +322,8 @@ impl Arm {
         let elbow_to_hand = simd::vec3(solution.end) - shoulder_to_elbow;
         goals[self.upper_arm] = math::frame(shoulder_to_elbow, elbow_to_hand);
 
-        // An elbow is about straight at the low end of its range.
+        // An elbow is about straight at the low end of its range, which is `half_range.x` short of
+        // `middle`, the forearm's frame in the middle of that range.
         let bend_from_middle = shoulder_to_elbow.angle(&elbow_to_hand) - forearm.half_range.x;
         goals[self.forearm] = forearm.middle * Quat::new(Vec3::x() * bend_from_middle);
     }

@@ -36,7 +36,8 @@ impl Rest {
         }
     }
 
-    /// Advances the timers by a tick of `dt` seconds, and restarts `seconds_still` if a limb has moved.
+    /// Advances the timers by a tick of `dt` seconds, and restarts `seconds_still` if a limb has
+    /// moved.
     ///
     /// `time_scale` is the fraction of real time at which the last physics step ran for this body.
     pub fn watch(&mut self, limbs: &Limbs, dt: f32, time_scale: f32) {

@@ -3,6 +3,8 @@
 //! Points are spread over the skin, and each bone that moves some starts as a segment. The shortest
 //! segment is merged with a neighbour until all are long enough and few enough. Each one that is
 //! left becomes a limb. Everything here is in the model's space, in its bind pose.
+//!
+//! A rig's `bones` include its mesh nodes and others, so the skeleton is those of the kind `Joint`.
 
 use super::{
     capsule::Capsule,
@@ -85,6 +87,7 @@ pub fn skin_limbs(rig: &Rig) -> Result<Vec<ResolvedLimb>, String> {
     let body_size = (max - min).max();
 
     let mut segments = segment_per_bone(rig, points);
+    // `is_normal` is false for a size that is zero or not finite.
     if segments.len() < 2 || !body_size.is_normal() {
         return Err(
             "it has nothing to join, since fewer than two bones move it. Rig it, or drop it as a rigid body."

@@ -14,10 +14,13 @@ use rand::{SeedableRng, rngs::StdRng};
 
 const MASS: f32 = 70.0;
 const TICK: f32 = 1.0 / 60.0;
+/// The girth of the sample body as it is modelled. A girth is a factor on the radii of its tubes.
+const USUAL_GIRTH: f32 = 1.0;
 
 /// The limbs of a body that stands still in its bind pose.
 fn standing(girth: f32) -> Limbs {
     let body = samples::body(girth);
+    // With an empty list of limbs, they are fitted to the body.
     let plan = RagdollPlan::shared(&body, &[], "sample").unwrap();
     Limbs::at_rest(plan, samples::rest_pose(&body).all_in_world())
 }
@@ -31,14 +34,16 @@ fn limb_index(limbs: &Limbs, role: Role) -> usize {
         .unwrap()
 }
 
-/// Whether a body comes to rest in two seconds in which it moves at `speed` along X.
+/// Whether a body comes to rest in two seconds in which it moves at `speed` along X, over ground
+/// that moves at `ground_speed`.
 fn comes_to_rest(speed: f32, ground_speed: f32) -> bool {
-    let mut limbs = standing(1.0);
+    let mut limbs = standing(USUAL_GIRTH);
     let mut rest = Rest::default();
+    let real_time_scale = 1.0;
     for _ in 0..120 {
         limbs.shift(&Isometry3::translation(speed * TICK, 0.0, 0.0));
         rest.carry(&Mat4::new_translation(&(Vec3::x() * ground_speed * TICK)));
-        rest.watch(&limbs, TICK, 1.0);
+        rest.watch(&limbs, TICK, real_time_scale);
         if rest.seconds_still >= REST_TIME {
             return true;
         }
@@ -48,7 +53,7 @@ fn comes_to_rest(speed: f32, ground_speed: f32) -> bool {
 
 #[test]
 fn fitted_limbs_cover_the_skin_and_are_as_thick_as_it() {
-    for girth in [1.0, 1.3] {
+    for girth in [USUAL_GIRTH, 1.3] {
         let limbs = standing(girth);
         // A round end misses the rim of a tube by 0.41 radii, and the trunk is the widest.
         let max_distance = 0.5 * samples::TRUNK_RADIUS * girth;
@@ -68,7 +73,7 @@ fn fitted_limbs_cover_the_skin_and_are_as_thick_as_it() {
 
 #[test]
 fn the_masses_of_fitted_limbs_add_up_to_that_of_the_body() {
-    let limbs = fit_limbs(&samples::body(1.0), MASS).unwrap();
+    let limbs = fit_limbs(&samples::body(USUAL_GIRTH), MASS).unwrap();
     let mass_of = |bone: &str| limbs.iter().find(|limb| limb.bone == bone).unwrap().mass;
 
     let total: f32 = limbs.iter().map(|limb| limb.mass).sum();
@@ -79,8 +84,10 @@ fn the_masses_of_fitted_limbs_add_up_to_that_of_the_body() {
 
 #[test]
 fn a_knee_bends_backward_but_not_forward_or_sideways() {
-    let limbs = standing(1.0);
+    let limbs = standing(USUAL_GIRTH);
     let shin = &limbs.plan.limbs[limb_index(&limbs, Role::LeftShin)];
+    // Where the shin points after as much of a rotation vector as its joint allows. `frame` is its
+    // orientation in the bind pose, and `middle` is that in the middle of the knee's range.
     let direction_after = |turn: Vec3| {
         let middle = simd::rotation(shin.middle);
         let current = simd::rotation(shin.frame);
@@ -88,6 +95,7 @@ fn a_knee_bends_backward_but_not_forward_or_sideways() {
         simd::vec3(allowed * Vector::NEG_Y)
     };
 
+    // Each turn is of 1 radian, and the body faces +Z.
     let backward = Vec3::new(0.0, -f32::cos(1.0), -f32::sin(1.0));
     assert_near(direction_after(Vec3::x()), backward, 1e-3);
     assert_near(direction_after(-Vec3::x()), -Vec3::y(), 1e-3);
@@ -97,7 +105,7 @@ fn a_knee_bends_backward_but_not_forward_or_sideways() {
 #[test]
 fn a_shot_gives_the_body_all_its_momentum_wherever_it_lands() {
     let mut random = StdRng::seed_from_u64(1);
-    let start = standing(1.0);
+    let start = standing(USUAL_GIRTH);
     for strength in [5.0_f32, 100.0, 2000.0] {
         for capsule in &start.start_capsules {
             let mut limbs = Limbs::at_rest(start.plan.clone(), start.start_pose.clone());
@@ -115,7 +123,7 @@ fn a_shot_gives_the_body_all_its_momentum_wherever_it_lands() {
 
 #[test]
 fn a_blast_throws_the_limbs_in_its_radius_away_and_leaves_the_others() {
-    let mut limbs = standing(1.0);
+    let mut limbs = standing(USUAL_GIRTH);
     let blast = Blast {
         point: Vec3::new(0.0, 1.7, 0.5),
         strength: 10.0,
@@ -131,7 +139,7 @@ fn a_blast_throws_the_limbs_in_its_radius_away_and_leaves_the_others() {
     };
     push.apply(&mut limbs, MASS);
 
-    // The face is 0.41 from the blast, so it gets 59% of the strength.
+    // The head's radius is 0.09, so the face is 0.41 from the blast and gets 59% of the strength.
     let head = limbs.states[limb_index(&limbs, Role::Head)];
     let foot = limbs.states[limb_index(&limbs, Role::LeftFoot)];
     assert_near(head.velocity, Vec3::new(0.0, 0.0, -5.9), 0.3);
@@ -140,8 +148,9 @@ fn a_blast_throws_the_limbs_in_its_radius_away_and_leaves_the_others() {
 
 #[test]
 fn a_runner_falls_at_its_speed_and_a_teleported_body_from_rest() {
+    // The distance covered in one tick: a run at 5 m/s, and then a jump of 20 m.
     for (step, expected_speed) in [(5.0 * TICK, 5.0_f32), (20.0, 0.0)] {
-        let mut limbs = standing(1.0);
+        let mut limbs = standing(USUAL_GIRTH);
         let before = limbs.start_pose.clone();
         limbs.shift(&Isometry3::translation(0.0, 0.0, step));
 
@@ -162,7 +171,7 @@ fn a_runner_falls_at_its_speed_and_a_teleported_body_from_rest() {
 #[test]
 fn bones_keep_their_lengths_when_the_physics_pulls_the_limbs_apart() {
     let mut random = StdRng::seed_from_u64(3);
-    let mut limbs = standing(1.0);
+    let mut limbs = standing(USUAL_GIRTH);
     for limb in &mut limbs.states {
         let drift = Mat4::new_translation(&jitter(&mut random));
         limb.capsule = limb.capsule.transformed(&drift);
@@ -172,6 +181,7 @@ fn bones_keep_their_lengths_when_the_physics_pulls_the_limbs_apart() {
     let targets = limbs.bone_targets();
 
     let joint = |bone: usize| math::position(&targets[bone].unwrap());
+    // The first limb is the hips, which have no parent.
     for limb in &limbs.plan.limbs[1..] {
         let parent = &limbs.plan.limbs[limb.parent.unwrap()];
         let bind_length = (limb.joint_position - parent.joint_position).norm();
@@ -182,11 +192,13 @@ fn bones_keep_their_lengths_when_the_physics_pulls_the_limbs_apart() {
 
 #[test]
 fn a_still_body_comes_to_rest_and_a_sliding_one_does_not() {
-    assert!(comes_to_rest(0.0, 0.0));
-    assert!(!comes_to_rest(0.3, 0.0));
+    let ground_speed = 0.0;
+    assert!(comes_to_rest(0.0, ground_speed));
+    assert!(!comes_to_rest(0.3, ground_speed));
 }
 
 #[test]
 fn a_body_comes_to_rest_on_a_moving_platform() {
-    assert!(comes_to_rest(2.0, 2.0));
+    let platform_speed = 2.0;
+    assert!(comes_to_rest(platform_speed, platform_speed));
 }

@@ -1,4 +1,8 @@
 //! Leans over a body that would come to rest sitting, kneeling, or on stiff legs.
+//!
+//! The first limb, at index 0, is the root that the others hang from. On a humanoid it is the hips.
+//! `limbs.size` is the body's size relative to a human's, and `human_age` is the time that a human
+//! would take to fall as far.
 
 use super::{
     limbs::Limbs,
@@ -95,6 +99,7 @@ fn is_propped_up(limbs: &Limbs, floor_height: f32) -> bool {
     // 1 for a limb that points straight up, and -1 for one that points straight down.
     let upness = |limb: usize| world_axis(limbs, limb, Vec3::y()).y;
 
+    // Only the plan of a whole humanoid has a stance.
     let is_humanoid = limbs.plan.stance.is_some();
     if !is_humanoid {
         return are_hips_raised && upness(0) > UPRIGHT_COSINE;

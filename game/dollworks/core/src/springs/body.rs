@@ -1,4 +1,7 @@
 //! A body's chains: those that its VRM file lists, or else the hair and tails that no clip moves.
+//!
+//! A bone *hangs* if it is in a chain, and is *fixed* if it is a part of the body proper. VRM is an
+//! avatar format whose files can list their spring bones.
 
 use super::{
     chains::{Chains, matching_names},
@@ -61,7 +64,9 @@ pub fn of_body(
         };
 
         let mut chains = find_chains(rig, model);
-        let problems = chains.apply_settings(rig, "Chains", springs, |_| false);
+        // "Chains" is what the Inspector calls this list of settings.
+        let is_valid_elsewhere = |_name: &str| false;
+        let problems = chains.apply_settings(rig, "Chains", springs, is_valid_elsewhere);
         chains.problems.extend(problems);
         chains.sealed()
     })
@@ -96,21 +101,19 @@ fn hanging_bones(
         let is_body = has_vrm_springs
             || animated.contains(&bone)
             || (!rig.humanoid.is_complete() && !has_name_hint(bone));
-        is_body && rig.bones[bone].weight > 0.0 && !is_in_named_chain(bone)
+        let moves_skin = rig.bones[bone].weight > 0.0;
+        is_body && moves_skin && !is_in_named_chain(bone)
     };
-    hanging::hanging(
-        rig,
-        skins,
-        is_fixed,
-        |bone| named.contains(&bone),
-        |bone| rig.nearest_role(bone),
-    )
+    let is_requested = |bone: usize| named.contains(&bone);
+    let body_part = |bone: usize| rig.nearest_role(bone);
+    hanging::hanging(rig, skins, is_fixed, is_requested, body_part)
 }
 
 /// Marks the file's joints as hanging, and each bone between a hanging bone and such a joint.
 fn add_vrm_joints(rig: &Rig, vrm: &Vrm, hangs: &mut [bool]) {
     let is_vrm_joint = |bone: usize| vrm.joints.iter().any(|joint| joint.bone == bone);
     let above_joints = hanging::mark_with_ancestors(rig, is_vrm_joint);
+    // Bone 0, the model's root, is skipped since it has no parent.
     for (bone, is_above_joint) in above_joints.into_iter().enumerate().skip(1) {
         let parent_hangs = hangs[rig.bones[bone].parent.unwrap_or(0)];
         hangs[bone] |= is_vrm_joint(bone) || (is_above_joint && parent_hangs);

@@ -1,4 +1,8 @@
 //! [`Chains`]: the hanging bones of one item or body, as they rest on one host.
+//!
+//! The *host* is the body that the chains hang from, and a chain's *carrier* is the host's bone
+//! that it hangs from. A *human metre* is the length on this body that matches one metre on a body
+//! of human size.
 
 use super::settings::{Spring, SpringPreset, Tuning};
 use crate::{
@@ -197,7 +201,8 @@ impl Chains {
 
     /// The furthest from the host's middle bone that any pose can take a tail, in model units.
     ///
-    /// That is the longest path along the bones from a tail to the middle bone.
+    /// The middle bone is the centre of the sphere that holds the host in any pose. The result is
+    /// the longest path along the bones from a tail to that bone.
     pub fn reach(&self, host: &Rig) -> f32 {
         let spans = self.spans(host);
         let (middle, _) = host.reach();

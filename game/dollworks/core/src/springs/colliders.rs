@@ -2,6 +2,14 @@
 //!
 //! Which colliders a joint can hit is decided once, in the bind pose, and stored as a list of
 //! [`Contact`]s. So the solver needs no broad phase. Lengths are in the units of the host's model.
+//!
+//! The *host* is the body that the chains hang from, and a chain's *carrier* is the host's bone
+//! that it hangs from. A *joint* is a swinging bone of a chain: its *head* is its pivot, and its
+//! *tail* is its far end. A *human metre* is the length on this body that matches one metre on a
+//! body of human size.
+//!
+//! The capsules are those of the limbs of the host's ragdoll, of which limb 0 is the hips. A limb's
+//! `frame` has its axes in the bind pose: Y runs along it, and on the trunk Z is ahead.
 
 use super::{
     chains::{ChainBone, Chains, Side, Span, human_metre},
@@ -207,6 +215,7 @@ impl RestingBone<'_> {
         let Span { head, tail } = self.span();
 
         // The tail stays within `reach` of the head of the topmost swinging bone above it.
+        // Only a bone that swings has a tuning.
         let swinging: Vec<_> = self
             .chains
             .upwards(self.index)
@@ -331,8 +340,10 @@ impl Colliders {
         // The tail may swing inward by half of the gap between it and the leg's margin.
         let room = ((radial_offset.norm() - leg.capsule.radius - margin) / 2.0).max(0.0);
         let tail = resting.span().tail;
+        // A point on the plane, and a second point along its normal.
         let ends = [tail - outward * room, tail + outward * (margin - room)];
-        Some(self.limb_contact(leg, ends, Side::Above, 0.0))
+        let distance_from_plane = 0.0;
+        Some(self.limb_contact(leg, ends, Side::Above, distance_from_plane))
     }
 
     /// A plane that keeps a sheet of cloth behind the trunk, or ahead of it, if it needs one.

@@ -1,6 +1,12 @@
 //! Measures the hanging bones of a model, and chooses how each chain swings.
 //!
 //! The caller says which bones hang. [`find_chains`] does the rest, alike for a body and an item.
+//!
+//! The *host* is the body that the chains hang from, and a chain's *carrier* is the host's bone
+//! that it hangs from. A bone's *head* is its pivot, and its *tail* is its far end. A *human metre*
+//! is the length on this body that matches one metre on a body of human size. A *tuning* is the
+//! solver's numbers for one bone, and a *hint* is the kind of hanging thing that a bone's name
+//! mentions.
 
 use super::{
     chains::{ChainBone, Chains, Span, VrmCollider, VrmJointOptions, human_metre},
@@ -103,7 +109,8 @@ pub fn find_chains(host: &Rig, model: Model) -> Chains {
     measure_bones(&mut chains, &model, &survey);
     enforce_limits(host, &mut chains);
     sheets::link(host, &mut chains, &survey.joined);
-    choose_presets(host, &mut chains, model.vrm.is_none());
+    let swings_unasked = model.vrm.is_none();
+    choose_presets(host, &mut chains, swings_unasked);
     if let Some(vrm) = &model.vrm {
         apply_vrm(&mut chains, vrm, &model, &chain_indices);
     }
@@ -181,6 +188,7 @@ impl SkinSurvey {
 
         let mut bones_by_vertex: Vec<Vec<usize>> = Vec::with_capacity(geometry.vertices.len());
         for vertex in &geometry.vertices {
+            // A rigid surface has no skin weights, and follows its only joint wholly.
             let weights: Vec<(usize, f32)> = if skin.rigid {
                 vec![(0, 1.0)]
             } else {
@@ -310,6 +318,7 @@ fn enforce_limits(host: &Rig, chains: &mut Chains) {
 fn choose_presets(host: &Rig, chains: &mut Chains, swings_unasked: bool) {
     let spans = chains.spans(host);
     let metre = human_metre(host);
+    // The stance is a humanoid's orientation in its model. Any other host has Y up.
     let up = host.humanoid.stance(host).unwrap_or_default() * Vec3::y();
 
     for chain in sheets::group_into_chains(chains) {
@@ -337,7 +346,7 @@ fn choose_presets(host: &Rig, chains: &mut Chains, swings_unasked: bool) {
         let swings = swings_unasked && looks_like_chain && length > MIN_CHAIN_LENGTH;
         let mut tuning = Tuning::of_preset(preset, length, metre).filter(|_| swings);
 
-        // Cloth that hangs from a leg would slide up the leg if it went slack.
+        // Cloth that hangs from a leg would slide up the leg if it went slack on a limp body.
         let is_on_leg = carrier_role.is_some_and(|role| Role::LEGS.as_flattened().contains(&role));
         if is_on_leg && let Some(tuning) = &mut tuning {
             tuning.slackens = false;

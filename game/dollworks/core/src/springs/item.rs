@@ -1,4 +1,9 @@
 //! An item's chains: its hanging bones that the host lacks.
+//!
+//! The *host* is the body that wears the item, and a `Fit` says which of the host's bones each of
+//! the item's follows. A bone's *head* is its pivot, and its *tail* is its far end. A *human metre*
+//! is the length on this body that matches one metre on a body of human size. *Tailoring* reshapes
+//! an item's mesh for the host.
 
 use super::{
     chains::{Chains, human_metre, matching_names},
@@ -19,14 +24,17 @@ const FOLLOW_RADIUS: f32 = 0.02;
 
 /// Finds the chains of an item that is fitted to a host. `name` is what a problem calls the item.
 ///
-/// The caller adds the item's clips, and then calls [`Chains::sealed`].
+/// The caller adds the item's clips, and then calls [`Chains::sealed`] to update their cache key.
 pub fn of_item(host: &Rig, fit: &Fit, vrm: Option<VrmSource>, name: &str) -> Chains {
+    // The fit's `part` is the rig of the item's model, and its `meshes` are those that are worn.
     let rig = &*fit.part;
     let skins: Vec<_> = rig
         .skins
         .iter()
         .filter(|skin| fit.meshes.iter().any(|mesh| mesh.node == skin.mesh))
         .collect();
+    // For each of the item's bones, `carriers` has the host's bone that moves it, and `placements`
+    // has the transform from the item's model space to the host's.
     let attach = |bone: usize| {
         let host_bone = fit.carriers[bone];
         let model_to_host_bone = math::inverse(&host.bones[host_bone].bind);
@@ -35,6 +43,7 @@ pub fn of_item(host: &Rig, fit: &Fit, vrm: Option<VrmSource>, name: &str) -> Cha
             to_host_bone: model_to_host_bone * fit.placements[bone] * rig.bones[bone].bind,
         }
     };
+    // `item_bones` has an id for each bone that stays a bone on the host, and 0 for the others.
     let has_hanging_bones = fit.item_bones.iter().any(|&id| id != 0);
     let vrm = vrm
         .filter(|_| has_hanging_bones)
@@ -71,9 +80,11 @@ pub fn apply_item_settings(
     // A bone that matches one of this host's is in no chain here. Naming it is still right, since
     // it would swing on a host that lacks it.
     let matches_host_bone = |name: &str| {
-        let named = matching_names(fit.part.bones.iter().map(|bone| bone.name.as_str()), name);
+        let item_rig = &fit.part;
+        let named = matching_names(item_rig.bones.iter().map(|bone| bone.name.as_str()), name);
         named.into_iter().any(|bone| {
-            fit.matching.bones[bone].is_some() && fit.part.humanoid.role(bone).is_none()
+            let has_match_on_host = fit.matching.bones[bone].is_some();
+            has_match_on_host && item_rig.humanoid.role(bone).is_none()
         })
     };
     let mut changed = Chains::clone(chains);

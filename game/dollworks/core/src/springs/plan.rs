@@ -1,6 +1,11 @@
 //! [`SpringPlan`]: all of one character's chains and colliders, as flat lists for the solver.
 //!
 //! A plan never changes, and characters that look alike share one.
+//!
+//! The *host* is the body that the chains hang from, and a chain's *carrier* is the host's bone
+//! that it hangs from. A bone's *head* is its pivot, and its *tail* is its far end. A *human metre*
+//! is the length on this body that matches one metre on a body of human size. A *contact* is a
+//! constraint that keeps one tail out of one collider.
 
 use super::{
     chains::{Chains, human_metre},
@@ -177,6 +182,8 @@ impl SpringPlan {
             let body = if all.iter().all(|chains| chains.is_empty()) {
                 None
             } else {
+                // No limbs are listed, so they are fitted. A failure is dropped, so it needs no
+                // name to be reported under.
                 RagdollPlan::shared(host, &[], "").ok()
             };
             let body = body.map(|body| body.shaped(host, shape));
@@ -204,7 +211,7 @@ impl SpringPlan {
             if is_animated || preset.is_some() {
                 let bone = &all[joint.source_chains].bones[joint.source_index];
                 moving.push(MovingJoint {
-                    index: index,
+                    index,
                     tail: bone.tail,
                     preset,
                 });
@@ -267,6 +274,7 @@ impl<'a> Builder<'a> {
         Self {
             host,
             body,
+            // The stance is a humanoid's orientation in its model. Any other host has Y up.
             up: host.humanoid.stance(host).unwrap_or_default() * Vec3::y(),
             plan: SpringPlan {
                 metre: human_metre(host),
@@ -374,6 +382,7 @@ impl<'a> Builder<'a> {
             cone: Cone { sin, cos },
             contacts: first_contact..self.plan.contacts.len(),
             centre: bone.vrm_options.as_ref().and_then(|options| options.centre),
+            // Only a tuning from a VRM file has `Automatic` as its preset.
             is_vrm: tuning.preset == SpringPreset::Automatic,
         }
     }

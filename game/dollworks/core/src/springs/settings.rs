@@ -1,4 +1,8 @@
 //! What a designer sets for a chain, and the numbers that this gives the solver.
+//!
+//! A *joint* is one bone of a chain, and its *tail* is its far end. The *host* is the body that the
+//! chain hangs from. A *human metre* is the length on this body that matches one metre on a body of
+//! human size.
 
 #[cfg(feature = "fyrox")]
 use crate::inspectable::*;

@@ -1,6 +1,9 @@
 //! Finds the chains that hold one sheet of cloth, and links them so that they keep together.
 //!
 //! Two chains are neighbours if they move the same triangle, or are next to each other in a skirt.
+//!
+//! The *host* is the body that the chains hang from, and a chain's *carrier* is the host's bone
+//! that it hangs from. A bone's *head* is its pivot, and its *tail* is its far end.
 
 use super::{chains::Chains, settings::SpringPreset};
 use crate::{
@@ -80,6 +83,7 @@ struct SkirtChain {
 /// It is empty if they leave a wide gap, or if the host is not a complete humanoid.
 fn skirt_ring(host: &Rig, all: &Chains, chains: &[Vec<usize>]) -> Vec<usize> {
     let humanoid = &host.humanoid;
+    // The point between the thighs. The stance below is the body's orientation in its model.
     let hips = humanoid
         .between(host, Role::LeftThigh, Role::RightThigh)
         .filter(|_| humanoid.is_complete());
@@ -95,6 +99,7 @@ fn skirt_ring(host: &Rig, all: &Chains, chains: &[Vec<usize>]) -> Vec<usize> {
         let root = &all.bones[chain[0]];
         let top = to_hips_space(spans[chain[0]].head);
         let tip = to_hips_space(spans[chain[chain.len() - 1]].tail);
+        // A hint is the kind of hanging thing that a bone's name mentions.
         let may_be_cloth = hanging::hint(&root.name).is_none_or(|hint| hint == Hint::Cloth);
         if can_carry_skirt(host.nearest_role(root.carrier)) && may_be_cloth && tip.y < top.y {
             ring.push(SkirtChain {

@@ -6,6 +6,12 @@
 //!
 //! Chains that no artist has tuned also get drag against the body, gravity compensation, a cone
 //! limit, planes on the legs and the floor, and links to their neighbours.
+//!
+//! A *joint* is a chain's bone as the plan has it: its *head* is its pivot, and its *tail* is its
+//! far end. The *host* is the body that the chains hang from, a chain's *carrier* is the host's
+//! bone that it hangs from, and a *frame* is one of the host's bones whose world transform the
+//! solver reads. A *human metre* is the length on this body that matches one metre on a body of
+//! human size.
 
 use super::{
     chains::Side,
@@ -205,6 +211,7 @@ impl Step<'_> {
     }
 
     fn prepare(&self, states: &[JointState]) -> Prepared {
+        // The first frame is the model's root.
         let scale = self.frames[0].matrix3.x_axis.length();
         let colliders = &self.plan.colliders;
         Prepared {
@@ -241,6 +248,7 @@ impl Step<'_> {
         let scale = prepared.scale;
         let carrier = plan.joints[index].carrier;
         let head = parent.transform_point3a(local_position);
+        // The arm is the vector from the head to the tail.
         let rest_arm = parent.matrix3 * spring.arm;
         let rest_length = rest_arm.length();
         let rest_direction = rest_arm / rest_length;
@@ -329,6 +337,7 @@ impl Step<'_> {
         let mut start = state.tail;
         let mut velocity = state.velocity;
         let mut body_displacement = rigid_tail - state.rigid_tail;
+        // A VRM file can name a centre: a frame whose motion the joint does not feel.
         if let Some(centre) = spring.centre {
             // Carrying the old state along with the centre hides that bone's motion from the joint.
             let centre_motion = self.frames[centre] * self.previous_frames[centre].inverse();
@@ -375,8 +384,8 @@ impl Step<'_> {
 
     /// Where each tail is with the new frames, but the rotations of the last whole step.
     ///
-    /// three-vrm measures a bone's length up to this point, and VRM joints do so too in order to
-    /// match it. The list is empty if the plan has no VRM joints.
+    /// The three-vrm library measures a bone's length up to this point, and VRM joints do so too in
+    /// order to match it. The list is empty if the plan has no VRM joints.
     fn tails_before_step(&self, states: &[JointState]) -> Vec<Vector> {
         if !self.plan.has_vrm_joints {
             return Vec::new();
@@ -546,6 +555,8 @@ impl SwingingBone {
                 point: swing.world_joint,
                 normal: swing.world_axis * aside.signum(),
             };
+            // The plane is as far out as the tail rests, less the amount by which that falls short
+            // of `height`, and never further out than `height`.
             let side_distance = (2.0 * aside.abs() - height).min(height);
             self.keep_above(side_plane, (side_distance - lowering) * scale);
         }

@@ -3,6 +3,16 @@
 //! It runs the solver at a fixed rate whatever the frame rate, and puts still chains to sleep. It
 //! also carries the chains through a discontinuity, such as a teleport, a sudden turn or a very
 //! long tick, which the solver would take for a violent motion.
+//!
+//! A *joint* is a chain's bone as the plan has it, and its *tail* is its far end. The *host* is the
+//! body that the chains hang from, a chain's *carrier* is the host's bone that it hangs from, and a
+//! *frame* is one of the host's bones whose world transform the solver reads. The first frame is
+//! the model's root. A *human metre* is the length on this body that matches one metre on a body of
+//! human size.
+//!
+//! A *tick* is one update of the game, and a *step* is one of the solver. A *look-ahead* is a part
+//! of a step, which shows the chains at the end of a tick without advancing their state. A joint's
+//! `rigid_tail` is where its tail would be if the chain were rigid.
 
 use super::{
     colliders::Plane,
@@ -384,6 +394,7 @@ impl Swing {
             };
             let has_teleported =
                 teleport::is_teleport(simd::vec3(displacement), simd::vec3(*velocity), dt, metre);
+            // Any rotation moves at least one of the X and Y axes.
             is_discontinuous |= has_teleported || has_snapped(0) || has_snapped(1);
 
             *velocity = if dt > 0.0 {
@@ -519,6 +530,7 @@ impl Swing {
             }
         }
 
+        // The body's velocity is not known yet, so the next tick carries the chains rigidly.
         self.was_discontinuous = true;
         self.resume_from_tails(step);
     }

@@ -1,4 +1,7 @@
 //! Tests of a ponytail of three bones that hangs behind a body of tubes.
+//!
+//! The *carrier* is the body's bone that the ponytail hangs from, and a bone's *tail* is its far
+//! end.
 
 use super::{Chains, Environment, Spring, SpringPlan, SpringPreset, Swing, of_body};
 use crate::{
@@ -16,6 +19,12 @@ use std::{f32::consts::FRAC_PI_3, sync::Arc};
 const TICK: f32 = 1.0 / 60.0;
 const HAIR_BONES: &[&str] = &["Hair1", "Hair2", "Hair3"];
 const BONE_LENGTH: f32 = 0.15;
+/// The number that [`modelled`] takes for the tip of the ponytail.
+const TIP: usize = 3;
+/// The factor on the radii of the sample body's tubes that leaves them as they are.
+const USUAL_GIRTH: f32 = 1.0;
+/// The name to give a plan when the game asks for no clip.
+const NO_CLIP: &str = "";
 
 /// Where a joint of the ponytail is modelled. Number 0 is its root, and number 3 is its tip.
 fn modelled(joint: usize) -> Vec3 {
@@ -30,9 +39,21 @@ fn ponytail(settings: &[Spring]) -> Arc<Chains> {
         bones.push((name.to_owned(), parent, modelled(joint)));
         parent = Some(bones.len() - 1);
     }
-    let mut tubes = samples::body_tubes(1.0);
-    tubes.push(Tube::closed(HAIR_BONES, [modelled(0), modelled(3)], 0.02));
-    of_body(&samples::skinned(&bones, &tubes), None, &[], settings)
+    let mut tubes = samples::body_tubes(USUAL_GIRTH);
+    let hair_radius = 0.02;
+    tubes.push(Tube::closed(
+        HAIR_BONES,
+        [modelled(0), modelled(TIP)],
+        hair_radius,
+    ));
+    let vrm = None;
+    let animated_bones = [];
+    of_body(
+        &samples::skinned(&bones, &tubes),
+        vrm,
+        &animated_bones,
+        settings,
+    )
 }
 
 fn no_ground(_origin: Vec3, _direction: Vec3, _length: f32) -> Option<RayHit> {
@@ -49,13 +70,14 @@ struct Wearer {
 
 impl Wearer {
     fn new(settings: &[Spring]) -> Self {
-        let body = samples::body(1.0);
+        let body = samples::body(USUAL_GIRTH);
         let chains = ponytail(settings);
-        let plan = SpringPlan::shared(&body, &[&*chains], "", &BodyShape::default());
+        let plan = SpringPlan::shared(&body, &[&*chains], NO_CLIP, &BodyShape::default());
+        let earlier_swing = None;
         Self {
             body,
             chains,
-            swing: Swing::new(plan, None),
+            swing: Swing::new(plan, earlier_swing),
             wind: Vec3::zeros(),
         }
     }
@@ -78,7 +100,7 @@ impl Wearer {
         assert!(animated.is_some());
     }
 
-    /// Keeps the body in one place for two seconds.
+    /// Keeps the body in one place for two seconds, which is long enough for still hair to sleep.
     fn stay(&mut self, root: Mat4) {
         for _ in 0..120 {
             self.tick(root, TICK);
@@ -127,7 +149,7 @@ fn hair_on_a_still_body_keeps_its_shape_and_sleeps_until_the_body_moves() {
     let mut wearer = Wearer::new(&[]);
 
     wearer.stay(Mat4::identity());
-    assert_near(wearer.tip(), modelled(3), 1e-3);
+    assert_near(wearer.tip(), modelled(TIP), 1e-3);
     assert!(wearer.swing.is_asleep());
 
     wearer.tick(Mat4::new_translation(&(Vec3::x() * 0.01)), TICK);
@@ -148,6 +170,7 @@ fn hair_hangs_down_from_a_body_that_leans_back() {
 #[test]
 fn hair_lies_on_the_back_of_a_body_that_bows_and_does_not_sink_in() {
     let mut wearer = Wearer::new(&[]);
+    // Hair collides with the capsules of the limbs that are fitted when none are listed.
     let ragdoll = RagdollPlan::shared(&wearer.body, &[], "sample").unwrap();
     let torso = ragdoll
         .limbs
@@ -155,12 +178,13 @@ fn hair_lies_on_the_back_of_a_body_that_bows_and_does_not_sink_in() {
         .find(|limb| limb.role == Some(Role::Spine))
         .unwrap();
 
+    // The bow takes a second, since a sudden one would count as a discontinuity.
     for tick in 0..=60_u8 {
         wearer.tick(leaning(FRAC_PI_3 * f32::from(tick) / 60.0), TICK);
     }
     wearer.stay(leaning(FRAC_PI_3));
 
-    // It is modelled 0.07 off the back.
+    // The hair is modelled 0.07 off the back, so a gap under 0.05 shows that it has fallen closer.
     let gaps = wearer.tails().map(|tail| torso.capsule.distance(tail));
     assert!(gaps.iter().all(|&gap| gap > 0.0), "{gaps:?}");
     assert!(gaps.iter().any(|&gap| gap < 0.05), "{gaps:?}");
@@ -173,13 +197,18 @@ fn hair_trails_behind_a_runner_as_it_does_in_a_headwind() {
     let mut bystander = Wearer::new(&[]);
     bystander.wind = -velocity;
 
+    // Four seconds, for the first swing to die away.
     for tick in 0..240_u8 {
         let position = velocity * (f32::from(tick) * TICK);
         runner.tick(Mat4::new_translation(&position), TICK);
         bystander.tick(Mat4::identity(), TICK);
     }
 
-    assert!(runner.tip().z < modelled(3).z - 0.05, "{:?}", runner.tip());
+    assert!(
+        runner.tip().z < modelled(TIP).z - 0.05,
+        "{:?}",
+        runner.tip()
+    );
     assert_near(runner.tip(), bystander.tip(), 0.01);
 }
 
@@ -211,7 +240,7 @@ fn a_teleport_does_not_fling_the_hair() {
 
     for _ in 0..30 {
         wearer.tick(elsewhere, TICK);
-        assert_near(wearer.tip(), modelled(3), 0.005);
+        assert_near(wearer.tip(), modelled(TIP), 0.005);
     }
 }
 
@@ -225,6 +254,7 @@ fn shaken_hair_bends_as_far_as_its_cone_and_no_further() {
 
     let mut widest = 0.0_f32;
     for tick in 0..120_u8 {
+        // 0.2 m to each side, at 12 radians per second.
         let sway = 0.2 * (12.0 * f32::from(tick) * TICK).sin();
         wearer.tick(Mat4::new_translation(&(Vec3::x() * sway)), TICK);
         for rotation in wearer.swing.rotations().flatten() {
@@ -243,7 +273,12 @@ fn hair_keeps_its_deflection_through_a_change_of_clothes() {
     let blown = wearer.tip();
     assert!(blown.x > 0.05, "{blown:?}");
 
-    let plan = SpringPlan::shared(&wearer.body, &[&*wearer.chains], "", &BodyShape::default());
+    let plan = SpringPlan::shared(
+        &wearer.body,
+        &[&*wearer.chains],
+        NO_CLIP,
+        &BodyShape::default(),
+    );
     wearer.swing = Swing::new(plan, Some(wearer.swing));
     wearer.tick(Mat4::identity(), TICK);
 

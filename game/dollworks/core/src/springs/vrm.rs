@@ -1,6 +1,10 @@
 //! Reads the spring settings of a VRM file, in version 0 or 1.
 //!
 //! A wrong joint or collider is left out and recorded as a fault, and the rest is still used.
+//!
+//! VRM is an avatar format that is built on glTF. A *joint* is a bone that swings, and its *tail*
+//! is its far end. Bone 0 of a rig is its model's root. The last argument of `number` and of
+//! `vector` is the default for a number that the file leaves out.
 
 use super::{
     chains::{Side, VrmCollider, VrmJointOptions},
@@ -62,6 +66,7 @@ pub fn read(rig: &Rig, source: VrmSource) -> Option<Vrm> {
     let mut reader = Reader {
         rig,
         node_names: source.node_names,
+        // Only the root, the humanoid's bones and their ancestors count: no other is fixed.
         is_load_bearing: hanging::load_bearing(rig, |_| false),
         collider_groups: Vec::new(),
         vrm: Vrm::default(),

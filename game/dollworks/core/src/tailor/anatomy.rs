@@ -1,5 +1,9 @@
 //! Measures a humanoid: the part that each bone is in, each part's axis and thickness, and the
 //! transform into form space.
+//!
+//! A *part* is one of the 15 regions of a humanoid, such as the left shin. *Form space* has a body
+//! in its bind pose, upright, facing +Z, standing on Y = 0 and scaled to 1.7 m tall. A bone's
+//! *role* is what it is in a humanoid, whatever its name.
 
 use super::{
     body_part::{BodyPart, PartKind, PartWeights, PerPart},
@@ -44,7 +48,8 @@ pub struct Anatomy {
     /// The transform from the model's space to form space.
     pub model_to_form: Mat4,
     /// The transform from the space of the body's main mesh, which has the most joints, to the
-    /// model's. Geometry that is kept in that space needs no bind pivots.
+    /// model's. Geometry that is kept in that space can share that mesh's inverse bind matrices,
+    /// and so needs no bind pivots: the extra nodes under bones that a different matrix calls for.
     pub mesh_to_model: Mat4,
     /// The part that each bone is in.
     pub bone_parts: Vec<BodyPart>,
@@ -262,6 +267,7 @@ fn dangling_bones(rig: &Rig, model_to_form: &Mat4, bone_parts: &[BodyPart]) -> V
 
 /// Returns the bind-pose transform of the skinned mesh with the most joints, if it is invertible.
 fn main_mesh_to_model(rig: &Rig) -> Option<Mat4> {
+    // A rigid surface has no skin weights. A joint's `weight` is its sum over the surface.
     let skinned = rig.skins.iter().filter(|skin| !skin.rigid);
     let main_skin = skinned.max_by_key(|skin| skin.joints.len())?;
     let joint = main_skin.joints.iter().find(|joint| joint.weight > 0.0)?;

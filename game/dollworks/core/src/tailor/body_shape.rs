@@ -1,4 +1,6 @@
 //! The [`BodyShape`] of a look: its sliders and blend shapes, as data that can be saved.
+//!
+//! A *look* is the saved description of one character's appearance.
 
 #[cfg(feature = "fyrox")]
 use crate::inspectable::*;

@@ -1,4 +1,9 @@
 //! A dress form: the outer surface of one body, prepared for fitting clothes on it.
+//!
+//! *Form space* has a body in its bind pose, upright, facing +Z, standing on Y = 0 and scaled to
+//! 1.7 m tall. A *part* is one of the 15 regions of a humanoid, such as the left shin. A surface is
+//! *buried* if it lies inside the body, as a tooth does, and the rest is the *outer skin*. A
+//! *dangling* bone is far out on a tail, a cape or long hair.
 
 use super::{
     anatomy::Anatomy,
@@ -64,6 +69,8 @@ pub struct NearestSkin {
     pub clearance: f32,
 }
 
+/// The dress forms, by the rig's id. Their size in bytes is a rough estimate, which counts the mesh
+/// and the samples several times to allow for the structures that are built from them.
 static DRESS_FORMS: Cache<u64, DressForm> = Cache::sized("tailor forms", |form| {
     3 * form.mesh.bytes() + 2 * size_of_val(&form.samples[..])
 });
@@ -89,6 +96,7 @@ impl DressForm {
         }
 
         let clouds = PerPart::from_fn(|part| part_cloud(&body, &samples, part));
+        // A lead of 1 puts the left leg in front, and -1 the right.
         let strides = [1.0, -1.0].map(|lead| TestPose::new(&body, &mesh, lead));
         Some(Self {
             body,
@@ -142,7 +150,8 @@ impl DressForm {
 
     /// Returns the signed distance from a position to the skin. It is negative inside the body.
     pub fn clearance(&self, position: Vec3) -> f32 {
-        self.nearest_skin(position, None).clearance
+        let no_hints = None;
+        self.nearest_skin(position, no_hints).clearance
     }
 }
 
@@ -161,6 +170,7 @@ fn skin_surfaces(body: &Anatomy) -> Vec<SkinnedSurface> {
     }
 
     let stands_in_for_skin = |rigid: &Skin| {
+        // A rigid surface has no skin weights, and exactly one joint. Bone 0 is the root.
         let bone = rigid.joints[0].bone;
         bone != 0 && skinned_vertices[body.bone_parts[bone]] < MIN_SKINNED_VERTICES
     };

@@ -1,5 +1,15 @@
 //! Tailors one item for one wearer: moves it onto the wearer, runs the repair passes in their
 //! order, and checks the result.
+//!
+//! The *cloth* is the item while it is worked on, as one mesh. The *pattern* is the item as it was
+//! made, on the body that it was made for, and has the same point indices as the cloth. A *dress
+//! form* is a body's skin, prepared for spatial queries. A *registration* maps the points round one
+//! body to those round another.
+//!
+//! A *probe* is a location on the cloth that is kept at a distance from the skin. A *clearance* is
+//! a signed distance from the skin, which is negative inside the body. Cloth is *sunk* if it is
+//! inside the body, and *buried* if its maker sank it on purpose. An *embedded piece* is a small
+//! one that is set partly into the skin, as a false nose is.
 
 use super::{
     body_part::{BodyPart, PartWeights},
@@ -108,6 +118,7 @@ impl Garment {
 
     /// Estimates the garment's size in memory, for the caches.
     pub fn bytes(&self) -> usize {
+        // The factor is a rough allowance for the surfaces and points that are kept with the mesh.
         3 * self.cloth.mesh.bytes()
     }
 

@@ -1,4 +1,7 @@
 //! Uniform grids in form space, for grouping nearby points and for smoothing values between them.
+//!
+//! *Form space* has a body in its bind pose, upright, facing +Z, standing on Y = 0 and scaled to
+//! 1.7 m tall. A *section* is one of the four limbs, or the trunk with the neck and head.
 
 use super::body_part::{BodyPart, Section};
 use crate::math::Vec3;

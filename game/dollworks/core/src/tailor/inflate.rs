@@ -2,6 +2,11 @@
 //!
 //! Each round finds the skin that is nearest to each probe, replaces it with a plane, and hands the
 //! planes to the contact solver.
+//!
+//! A *probe* is a location on the cloth that is kept at a distance from the skin. A *clearance* is
+//! a signed distance from the skin, which is negative inside the body. A probe is *buried* if the
+//! item's maker sank it on purpose. A face of the body is buried if it lies inside the body, as a
+//! tooth does, and the rest is the *outer skin*.
 
 use super::{
     contacts::{Contact, solve_contacts},

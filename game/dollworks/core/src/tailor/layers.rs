@@ -1,5 +1,10 @@
 //! Keeps each item under those of higher layers. The inner one is pressed in as far as the skin
 //! lets it, and the outer one is let out for the rest.
+//!
+//! A *height* is a distance out from the skin, and a *clearance* is the same with a minus sign
+//! inside the body. A *contact* is a plane that one location on the cloth must be in front of. A
+//! *probe* is a location on the cloth that is kept at a distance from the skin. *Ease* is how far
+//! the cloth was made to stand off the skin. It widens a push.
 
 use super::{
     barycentric::{BarycentricPoint, area_vector},
@@ -127,6 +132,7 @@ fn goes_under(earlier: &Item<'_>, later: &Item<'_>) -> bool {
 
 /// Tells whether both items fit as they were made, and are almost wholly in the right order.
 fn are_made_to_match(inner: &Item<'_>, outer: &Item<'_>, crossings: &[Crossing]) -> bool {
+    // A garment has `surfaces` only if tailoring has changed it.
     let are_untailored = inner.garment.surfaces.is_none() && outer.garment.surfaces.is_none();
     are_untailored && inverted_fraction(crossings) <= tuning::MAX_HARMLESS_FRACTION
 }
@@ -145,11 +151,12 @@ fn press_in(inner: &mut Item<'_>, crossings: &[Crossing]) {
         let max_height = (crossing.outer_height - tuning::GAP).max(tuning::MIN_PRESSED_CLEARANCE);
         // The plane faces the skin, so heights count negatively along its normal.
         let plane_offset = -crossing.skin_position.dot(&crossing.direction) - max_height;
+        let ease = 0.0;
         Contact::new(
             crossing.inner_location,
             -crossing.direction,
             plane_offset,
-            0.0,
+            ease,
         )
     };
     let mut contacts: Vec<Contact> = crossings.iter().map(contact).collect();
@@ -262,6 +269,7 @@ fn crossing_at(
             inner_height + tuning::MAX_HEIGHT_ABOVE,
         )
         .find(|hit| hit.normal.dot(&direction) > tuning::MIN_FACING_COSINE)?;
+    // How much skin weight the two locations have on the same parts of the body, from 0 to 1.
     let likeness = outer
         .parts_at(&hit.location)
         .likeness(&inner.parts_at(&inner_location));

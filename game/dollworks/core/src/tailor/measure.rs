@@ -1,4 +1,7 @@
 //! Measures how much of an item is inside a body.
+//!
+//! A point of the item is *sunk* if it is more than `SUNK_DEPTH` inside. Meshes are measured in
+//! *form space*, where the body is scaled to the human height of `FORM_HEIGHT`.
 
 use super::{
     anatomy::FORM_HEIGHT,

@@ -45,9 +45,15 @@ impl MeshQuery {
 
     /// Returns the nearest point of the surface, both as a position and as a location on the mesh.
     pub fn nearest(&self, position: Vec3) -> (Vec3, BarycentricPoint) {
+        // The mesh counts as a shell, so a position inside it is projected onto the surface too.
+        let is_solid = false;
         let Some((projection, (face, on_face))) = self
             .mesh
-            .project_local_point_and_get_location_with_max_dist(position.into(), false, f32::MAX)
+            .project_local_point_and_get_location_with_max_dist(
+                position.into(),
+                is_solid,
+                f32::MAX,
+            )
         else {
             return (position, BarycentricPoint::at_point(0));
         };
@@ -95,9 +101,10 @@ impl MeshQuery {
         const STEP_PAST: f32 = 1e-5;
 
         let ray = Ray::new((origin + direction * min_distance).into(), direction.into());
+        let is_solid = false;
         let hit =
             self.mesh
-                .cast_local_ray_and_get_normal(&ray, max_distance - min_distance, false)?;
+                .cast_local_ray_and_get_normal(&ray, max_distance - min_distance, is_solid)?;
         let FeatureId::Face(face) = hit.feature else {
             return None;
         };
@@ -134,6 +141,7 @@ impl MeshQuery {
                     .collect(),
             )
         });
+        // The winding number is 1 inside a closed mesh, and 0 outside.
         winding.winding_number(position) > 0.5
     }
 

@@ -1,4 +1,6 @@
 //! Bakes a look's blend shapes (morph targets) into the geometry.
+//!
+//! A *look* is the saved description of one character's appearance.
 
 use super::body_shape::{BlendShapeWeight, BodyShape};
 use crate::{cache::Cache, math, mesh::SharedGeometry, rig::Rig};
@@ -28,7 +30,7 @@ pub fn bake(data: &SharedGeometry, shape: &BodyShape) -> Option<SharedGeometry> 
             continue;
         };
         let offsets = geometry.shape_offsets(target);
-        for ([position_offset, normal_offset, _], vertex) in
+        for ([position_offset, normal_offset, _tangent_offset], vertex) in
             offsets.into_iter().zip(&mut geometry.vertices)
         {
             vertex.position += position_offset * weight;
@@ -36,6 +38,7 @@ pub fn bake(data: &SharedGeometry, shape: &BodyShape) -> Option<SharedGeometry> 
                 math::direction(vertex.normal + normal_offset * weight).unwrap_or(vertex.normal);
         }
     }
+    // Keep only the targets that were not baked, with their offsets unchanged.
     geometry.edit_shapes(
         |target| target_weights[target].is_none(),
         |_, offsets| offsets,

@@ -1,4 +1,8 @@
 //! An item as its maker left it, which the repair passes use as their reference.
+//!
+//! A *dress form* is a body's skin, prepared for spatial queries. *Form space* has a body in its
+//! bind pose, upright, facing +Z, standing on Y = 0 and scaled to 1.7 m tall. A *piece* is a set of
+//! points that triangles connect.
 
 use super::{
     dress_form::{DressForm, NearestSkin},

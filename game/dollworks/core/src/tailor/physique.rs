@@ -2,6 +2,10 @@
 //!
 //! A point's displacement depends only on its position and its part weights. So skin and clothes go
 //! through the same function, and what was outside stays outside.
+//!
+//! A *part* is one of the 15 regions of a humanoid, such as the left shin. A point's *part weights*
+//! are its skin weights summed by part. *Form space* has a body in its bind pose, upright, facing
+//! +Z, standing on Y = 0 and scaled to 1.7 m tall.
 
 use super::{
     anatomy::Anatomy,
@@ -53,6 +57,7 @@ pub fn shaped_skin(rig: &Arc<Rig>, shape: &BodyShape) -> Vec<(usize, Vec3)> {
     if let Ok(body) = Anatomy::of(rig) {
         let form_to_model = math::inverse(&body.model_to_form);
         for (bone, model_position) in &mut skin {
+            // An `item_bone` of 0 means that the body's bone moves the point directly.
             let bone = BoneRef {
                 host_bone: *bone as u32,
                 item_bone: 0,
@@ -112,7 +117,8 @@ fn part_displacement(body: &Anatomy, physique: &Physique, part: BodyPart, positi
 /// Widens and deepens the trunk: fat mostly at the front of the belly, and muscle at the chest.
 ///
 /// `along` is 0 at the hips and 1 at the shoulders, and `radial` is the point's offset from the
-/// axis. Each coefficient is a fraction of that offset, for a slider at its end.
+/// axis. Each coefficient is a fraction of that offset, for a slider at its end. The numbers given
+/// to `bulge` are where along the axis it peaks, and its half width.
 fn trunk_displacement(physique: &Physique, along: f32, radial: Vec3) -> Vec3 {
     let Physique { fat, muscle, .. } = *physique;
     let belly = bulge(along, 0.25, 0.65);
@@ -129,7 +135,8 @@ fn trunk_displacement(physique: &Physique, along: f32, radial: Vec3) -> Vec3 {
 /// trunk, and muscle bulges between the joints.
 ///
 /// `along` is 0 at the part's first joint and 1 at the next. Each coefficient is a fraction of the
-/// radius, for a slider at its end.
+/// radius, for a slider at its end. The numbers given to `bulge` are where along the part it peaks,
+/// and its half width.
 fn radial_growth(physique: &Physique, kind: PartKind, along: f32) -> f32 {
     let Physique { fat, muscle, .. } = *physique;
     let taper = 1.0 - along.clamp(0.0, 1.0);

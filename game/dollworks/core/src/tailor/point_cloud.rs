@@ -3,6 +3,10 @@
 //!
 //! Eight points make a block, and four blocks of nearby points make a patch with a bounding box. A
 //! part of a body has about a thousand points. For so few, a flat list of patches beats a tree.
+//!
+//! A *part* is one of the 15 regions of a humanoid, such as the left shin. *Form space* has a body
+//! in its bind pose, upright, facing +Z, standing on Y = 0 and scaled to 1.7 m tall. Values are
+//! *packed* when they are laid out in blocks, in the order of the cloud's points.
 
 use crate::math::{self, Vec3};
 use std::{array::from_fn, ops::Range};
@@ -179,8 +183,8 @@ impl PointCloud {
         let distance_scale = 0.25 / (radius * radius);
         let normal_scale = 0.25 * normal.norm_squared();
 
-        // Beyond this squared distance, the kernel is under a thousandth of what it is at the
-        // nearest patch: its base is 4 times as large.
+        // At this squared distance, 1 + (distance / 2 radius)^2 is 4 times what it is at the
+        // nearest patch. So beyond it, the kernel is under a thousandth of what it is there.
         let patch_distances = self.squared_patch_distances(position);
         let cutoff = 4.0 * patch_distances[index_of_min(&patch_distances)?] + 3.0 / distance_scale;
         let patches = (0..patch_distances.len()).filter(|&patch| patch_distances[patch] < cutoff);

@@ -1,4 +1,8 @@
 //! Chooses the locations on an item that must stay clear of the skin, and the clearance of each.
+//!
+//! A *clearance* is a signed distance from the skin, which is negative inside the body. The
+//! *pattern* is the item as it was made, on the body that it was made for. Cloth is *sunk* if it is
+//! inside that body, and *buried* if its maker sank it on purpose.
 
 use super::{
     barycentric::{BarycentricPoint, area_vector},
@@ -19,7 +23,8 @@ pub struct Probe {
     pub min_clearance: f32,
     /// How far the cloth was made to stand off the skin, in metres, up to a limit.
     pub ease: f32,
-    /// Whether the maker sank its face on purpose, as the root of a hair. It makes no broad push.
+    /// Whether the maker sank its triangle on purpose, as at the root of a hair. Such a probe is
+    /// left out when cloth is pushed out of the skin in broad folds.
     pub is_buried: bool,
 }
 
@@ -59,6 +64,7 @@ pub fn choose_probes(pattern: &Pattern) -> ProbePlan {
     let showing = candidates.iter().filter(|candidate| {
         candidate.shows_skin && candidate.is_on_face && candidate.skin.clearance < -SUNK_DEPTH
     });
+    // The locations are each of the mesh's points, and then samples on its faces.
     let face_samples = locations.len() - mesh.points.len();
     let showing_fraction = showing.count() as f32 / face_samples.max(1) as f32;
     let fits = showing_fraction <= tuning::MAX_SHOWING_FRACTION

@@ -2,6 +2,11 @@
 //!
 //! Normals, tangents and morph targets are rotated with the faces round them and not worked out
 //! afresh, so the shading that the maker chose is kept.
+//!
+//! A *welded mesh* has one point for all the vertices at one position. *Form space* has a body in
+//! its bind pose, upright, facing +Z, standing on Y = 0 and scaled to 1.7 m tall. The body's *main
+//! mesh* is the one with the most joints. A surface's `anchors` say which bone each of its bone
+//! indices stands for.
 
 use super::{
     anatomy::Anatomy,
@@ -94,6 +99,7 @@ impl Rebuilder<'_> {
             ));
         }
 
+        // Keep every morph target, and transform its offsets to match the moved vertices.
         geometry.edit_shapes(
             |_| true,
             |vertex, offsets| {

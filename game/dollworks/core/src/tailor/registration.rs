@@ -5,6 +5,11 @@
 //! 1. Linear blend skinning puts the source on the wearer's bones.
 //! 2. The box round each of its parts is stretched to the box round the wearer's.
 //! 3. Smoothed iterative closest point (ICP) matching pulls its skin onto the wearer's.
+//!
+//! *Form space* has a body in its bind pose, upright, facing +Z, standing on Y = 0 and scaled to
+//! 1.7 m tall. A *part* is one of the 15 regions of a humanoid, such as the left shin. A point's
+//! `parts` are its skin weights summed by part. A *clearance* is a signed distance from the skin,
+//! which is negative inside the body.
 
 use super::{
     body_part::{BodyPart, PartKind, PartWeights, PerPart},
@@ -60,6 +65,8 @@ struct PartMap {
     displacements: PackedVectors,
 }
 
+/// The registrations, by the ids of the source's rig and the wearer's. Each is estimated to take 80
+/// bytes for each sample.
 static REGISTRATIONS: Cache<[u64; 2], Registration> =
     Cache::sized("tailor fields", |_| MAX_SAMPLES * 80);
 
@@ -74,6 +81,9 @@ impl Registration {
 
     fn new(source: &DressForm, wearer: &DressForm) -> Result<Self, String> {
         let rig = &source.body.rig;
+        // The source is fitted to the wearer as an item would be. Only the message of a problem is
+        // used, so it needs no name. Each placement takes one of the source's bones from its
+        // model's space to the wearer's.
         let fit = Fit::plan(&wearer.body.rig, rig, "", &FitOptions::default())
             .map_err(|problem| problem.message)?;
         let form_to_source = math::inverse(&source.body.model_to_form);
@@ -148,12 +158,13 @@ impl Registration {
         let mut outward = Vec3::zeros();
         for (part, weight) in parts.nonzero() {
             let map = &self.parts[part];
+            let any_normal = Vec3::zeros();
             let nearby_skin = map
                 .skin
                 .local_mean(
                     &map.displacements,
                     skinned,
-                    Vec3::zeros(),
+                    any_normal,
                     ITEM_SMOOTHING_RADIUS,
                 )
                 .unwrap_or(LocalMean {
@@ -184,8 +195,9 @@ impl Registration {
 /// Returns the nearest bone at or above `bone` that moves skin or has a role, or else `bone`. Any
 /// other bone, such as a wing's, says nothing about where the skin is.
 fn nearest_body_bone(rig: &Rig, bone: usize) -> usize {
+    let moves_skin = |bone: usize| rig.bones[bone].weight > 0.0;
     rig.upwards(bone)
-        .find(|&above| rig.bones[above].weight > 0.0 || rig.humanoid.role(above).is_some())
+        .find(|&above| moves_skin(above) || rig.humanoid.role(above).is_some())
         .unwrap_or(bone)
 }
 
@@ -194,8 +206,8 @@ fn nearest_body_bone(rig: &Rig, bone: usize) -> usize {
 /// against the body's height.
 fn accessory_matrices(source: &DressForm, fit: &Fit, placements: &[Mat4]) -> Vec<Option<Mat4>> {
     let rig = &source.body.rig;
-    let is_accessory =
-        |bone: usize| nearest_body_bone(rig, bone) != bone && fit.matching.bones[bone].is_some();
+    let is_on_wearer = |bone: usize| fit.matching.bones[bone].is_some();
+    let is_accessory = |bone: usize| nearest_body_bone(rig, bone) != bone && is_on_wearer(bone);
     let first_of_chain = |bone: usize| {
         rig.upwards(bone)
             .take_while(|&above| is_accessory(above))

@@ -2,6 +2,10 @@
 //!
 //! Many packs have no naked body: a character is a torso, legs and feet, with their clothes on.
 //! Another torso from the pack then replaces the character's, and is not worn over it.
+//!
+//! *Form space* has a body in its bind pose, upright, facing +Z, standing on Y = 0 and scaled to
+//! 1.7 m tall. A *part* is one of the 15 regions of a humanoid, such as the left shin. A rig's
+//! `bones` include its mesh nodes, so a mesh goes by its index among them.
 
 use super::{
     anatomy::Anatomy,
@@ -61,6 +65,7 @@ pub fn replaced_meshes(rig: &Arc<Rig>, fit: &Fit, surfaces: &[SkinnedSurface]) -
     let mut replaced = Vec::new();
     let mut replaced_area = 0.0f32;
     for node in rig.meshes() {
+        // A rigid surface has no skin weights, and is left out.
         let body_surfaces: Vec<SkinnedSurface> = rig
             .skins
             .iter()
@@ -141,6 +146,7 @@ impl Item {
         if self.query.distance(position) < TOUCH_DISTANCE {
             return true;
         }
+        // A likeness above 0 means that the two points have weight on a part in common.
         let ray_origin = position - normal * SEARCH_DISTANCE;
         self.query
             .hits(ray_origin, normal, 2.0 * SEARCH_DISTANCE)
@@ -164,17 +170,19 @@ fn is_of_same_pack(body: &Anatomy, fit: &Fit) -> bool {
     /// The distance within which two joints are in the same position, in metres of form space.
     const MAX_JOINT_DISTANCE: f32 = 0.04;
 
+    // `carriers` has, for each of the item's bones, the body's bone that moves it.
+    let item_rig = &fit.part;
     let is_in_position = |bone: usize| {
-        let offset = fit.part.bind_position(bone) - body.rig.bind_position(fit.carriers[bone]);
+        let offset = item_rig.bind_position(bone) - body.rig.bind_position(fit.carriers[bone]);
         body.model_to_form.transform_vector(&offset).norm() < MAX_JOINT_DISTANCE
     };
-    let mut weighted_bones = fit
-        .part
+    let mut bones_that_move_skin = item_rig
         .joints()
-        .filter(|&bone| fit.part.bones[bone].weight > 0.0);
+        .filter(|&bone| item_rig.bones[bone].weight > 0.0);
     let has_several_meshes = body.rig.meshes().nth(1).is_some();
 
     has_several_meshes
         && !fit.matching.uses_roles()
-        && weighted_bones.all(|bone| fit.matching.bones[bone].is_none() || is_in_position(bone))
+        && bones_that_move_skin
+            .all(|bone| fit.matching.bones[bone].is_none() || is_in_position(bone))
 }

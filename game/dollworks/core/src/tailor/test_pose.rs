@@ -1,5 +1,8 @@
 //! A pose in which to try cloth on. Cloth and skin have different triangles, so they bend
 //! differently at a joint, and what fits at rest may not fit in motion.
+//!
+//! *Form space* has a body in its bind pose, upright, facing +Z, standing on Y = 0 and scaled to
+//! 1.7 m tall. X is to its left.
 
 use super::{anatomy::Anatomy, skin_weights::SkinWeights, welded_mesh::WeldedMesh};
 use crate::{
@@ -75,6 +78,7 @@ fn bend_about_joint(body: &Anatomy, bone: usize, lead: f32) -> Option<Mat4> {
     const LEFT: f32 = 1.0;
     const RIGHT: f32 = -1.0;
 
+    // The direction of the arm or leg that the bone is in.
     let along = body.orientation(body.bone_parts[bone]) * Vec3::y();
     let upper_arm = |side: f32| {
         let direction = Vec3::new(ARM_SPREAD * side, -ARM_DROP, -ARM_SWING * side * lead);

@@ -3,6 +3,13 @@
 //! Lengths are in metres of form space, where every body is 1.7 m tall. A clearance is a signed
 //! distance from the skin, which is negative inside the body. A cosine is that of the angle between
 //! two directions. A likeness is the part weight that two points have in common, from 0 to 1.
+//!
+//! A *part* is a region of the body, such as the left shin, and a point's weight on it is the sum
+//! of its skin weights there. A *probe* is a location on the cloth that is kept at a distance from
+//! the skin. A *contact* is a plane that one location on the cloth must be in front of. *Ease* is
+//! how far the cloth was made to stand off the skin. The *source* is the body that an item was made
+//! for. Cloth is *buried* if its maker put it inside that body on purpose, and an *embedded* piece
+//! is one that is set partly into the skin.
 
 /// The depth inside the body, in metres, from which cloth counts as sunk. Less is hardly seen.
 pub const SUNK_DEPTH: f32 = 0.002;
@@ -112,8 +119,8 @@ pub mod inflate {
     /// The cosine between a push and the cloth's outward direction, below which the skin is another
     /// limb's. Yielding to that skin would sink the cloth into the limb that it is on.
     pub const MIN_OUTWARD_COSINE: f32 = -0.3;
-    /// The nearest face is suspected of being buried if the outer skin is this much further away
-    /// than it, in metres.
+    /// The body's nearest triangle is suspected of lying inside the body, as a tooth does, if the
+    /// visible skin is this much further away than it, in metres.
     pub const BURIED_FACE_MARGIN: f32 = 0.004;
     /// The distance in front of such a face, in metres, at which to test for being inside the body.
     pub const BURIED_FACE_TEST_OFFSET: f32 = 0.003;
@@ -182,8 +189,9 @@ pub mod small_pieces {
 
     /// A piece with this fraction of its points in the skin, or more, was meant to be buried.
     pub const BURIED_FRACTION: f32 = 0.7;
-    /// The factor on the fraction of an embedded piece that goes back into the skin. It is under 1
-    /// since a flat face takes in more of a piece than a nose does.
+    /// The fraction of an embedded piece's points that is put inside the wearer, as a multiple of
+    /// the fraction that was inside the source. It is under 1 since a false nose that was made over
+    /// a real one would sink too far into a flat face if as much of it had to be inside.
     pub const RESEAT_FACTOR: f32 = 0.4;
     /// The number of moves that reseat a piece. On curved skin, one move does not land exactly.
     pub const RESEAT_ROUNDS: usize = 3;
@@ -259,7 +267,8 @@ pub mod layers {
     pub const RESTORED_CLEARANCE: f32 = 0.7 * MIN_PRESSED_CLEARANCE;
     /// The most rounds of pushes that restore it. Each push changes the nearest skin.
     pub const RESTORE_ROUNDS: usize = 3;
-    /// The most times that an outer item is let out. Each time can bring new crossings into range.
+    /// The most times that an outer item is let out. Each time can bring more of the places where
+    /// the two items overlap into range.
     pub const LET_OUT_ROUNDS: usize = 2;
     /// The extra radius of the pushes on an outer item, in metres, which makes its folds broader.
     pub const LET_OUT_EASE: f32 = 0.01;

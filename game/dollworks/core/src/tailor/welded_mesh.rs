@@ -1,5 +1,9 @@
 //! Joins skinned surfaces into one mesh in form space. Vertices with the same position are welded
 //! into one point, so that seams stay shut when the points move.
+//!
+//! *Form space* has a body in its bind pose, upright, facing +Z, standing on Y = 0 and scaled to
+//! 1.7 m tall. A *part* is one of the 15 regions of a humanoid, such as the left shin. A surface's
+//! `anchors` say which bone each of its bone indices stands for.
 
 use super::{
     anatomy::Anatomy,
@@ -169,6 +173,7 @@ impl BindPalette {
             host_bone: binding.host_bone as u32,
             item_bone: binding.item_bone,
         };
+        // `host_bone` is the body's bone. Only a bone that no vertex uses has no `inverse_bind`.
         let matrix = |binding: &JointBinding| {
             body.model_to_form
                 * body.rig.bones[binding.host_bone].bind

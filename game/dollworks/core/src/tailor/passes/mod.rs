@@ -1,6 +1,9 @@
 //! The repair passes. Each changes a `Cloth` in one respect, often to match its `Pattern`.
 //!
 //! `garment.rs` runs them in their order, and `tuning.rs` has their numbers.
+//!
+//! A `Cloth` is an item while it is tailored for its wearer. Its `Pattern` is the item as it was
+//! made.
 
 mod hems;
 mod push_out;

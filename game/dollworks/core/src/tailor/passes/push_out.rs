@@ -1,4 +1,7 @@
 //! The pass that pushes a garment out of its wearer's skin.
+//!
+//! A *probe* is a location on the cloth that is kept at a distance from the skin. That distance is
+//! its *clearance*.
 
 use crate::tailor::{
     cloth::Cloth,

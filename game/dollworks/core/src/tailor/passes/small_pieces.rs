@@ -1,4 +1,9 @@
 //! The passes for small, unconnected pieces, such as buttons, which must not bend with the cloth.
+//!
+//! The *pattern* is the item as it was made, on the body that it was made for, and has the same
+//! point indices as the cloth. An *embedded* piece is one that its maker set partly into the skin,
+//! as a false nose is. A *clearance* is a signed distance from the skin, which is negative inside
+//! the body.
 
 use crate::{
     math::{self, Quat, Vec3},

@@ -1,4 +1,8 @@
 //! The pass for what stands far off the skin, as a wing does. Following the skin would bend it.
+//!
+//! The *pattern* is the item as it was made, on the body that it was made for, which is the
+//! *source*. The *registration* maps the points round the source to those round the wearer. A
+//! *clearance* is a signed distance from the skin, which is negative inside the body.
 
 use crate::{
     math::{Quat, Vec3},

@@ -1,4 +1,9 @@
 //! The pass that lets cloth out where it fits at rest, but not in a running step.
+//!
+//! A *probe* is a location on the cloth that is kept at a distance from the skin. A *clearance* is
+//! a signed distance from the skin, which is negative inside the body. A *contact* is a plane that
+//! one location on the cloth must be in front of. `cloth.form` is the wearer's skin, and its two
+//! `strides` are that skin in a running step, one with each leg in front.
 
 use crate::{
     math::Vec3,
@@ -61,5 +66,7 @@ fn stride_contact(
     let plane_offset = location.interpolate(&cloth.mesh.points).dot(&normal) + push;
     let lacks_room =
         posed_clearance < tuning::POSED_CLEARANCE && facing > tuning::MIN_FACING_COSINE;
-    lacks_room.then_some(Contact::new(location, normal, plane_offset, 0.0))
+    // Ease would widen the push.
+    let ease = 0.0;
+    lacks_room.then_some(Contact::new(location, normal, plane_offset, ease))
 }

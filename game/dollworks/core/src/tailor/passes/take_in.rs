@@ -4,6 +4,11 @@
 //! Broad pushes keep the cloth's shape, but cannot bring it close to such a body. Here the cloth is
 //! embedded in a deformation grid, and each probe moves only the nodes round its triangle's
 //! corners. What lies within a cell moves together, so the cloth keeps its thickness.
+//!
+//! A *probe* is a location on the cloth that is kept at a distance from the skin. Its *contact* is
+//! the plane that it must be in front of. A *clearance* is a signed distance from the skin, which
+//! is negative inside the body. *Ease* is how far the cloth was made to stand off the skin. Cloth
+//! is *sunk* if it is inside the body, and *buried* if its maker sank it on purpose.
 
 use crate::{
     math::{self, Vec3},
@@ -29,7 +34,14 @@ pub fn take_in_loose_cloth(cloth: &mut Cloth, probes: &[Probe], results: &mut Ve
     for _ in 0..tuning::ROUNDS {
         take_in_once(&mut cloth.mesh, probes, results);
         // With no rounds of pushes, this only measures the probes again.
-        *results = inflate(&cloth.form, &mut cloth.mesh, &cloth.outwards, probes, 0);
+        let push_rounds = 0;
+        *results = inflate(
+            &cloth.form,
+            &mut cloth.mesh,
+            &cloth.outwards,
+            probes,
+            push_rounds,
+        );
     }
 }
 

@@ -1,4 +1,10 @@
 //! The pass that makes cloth which lay close on one skin, and bent with it, bend with the wearer's.
+//!
+//! The *pattern* is the item as it was made, on the body that it was made for, and has the same
+//! point indices as the cloth. A *clearance* is a signed distance from the skin, which is negative
+//! inside the body. A point's `parts` are its skin weights summed by region of the body, such as
+//! the left shin. The *likeness* of two points is how much of that weight they have in common, from
+//! 0 to 1.
 
 use crate::tailor::{
     body_part::BodyPart,
@@ -23,7 +29,7 @@ struct Transfer {
 type WeightGrid = FxHashMap<GridNode, Vec<(BoneRef, f32)>>;
 
 /// Blends the wearer's skin weights into those of close cloth. The head, the hands and
-/// `rigid_points` keep theirs.
+/// `rigid_points`, which are those of stiff pieces such as a bag, keep theirs.
 ///
 /// The weights are blurred on a grid, so that a pocket or a belt gets those of the cloth under it.
 pub fn transfer_skin_weights(
