@@ -1,4 +1,8 @@
 //! Tests `editor check` and `editor icons`, each on a small temporary project.
+//!
+//! A project has a folder for each body under `data/characters`, and in it a folder of items for
+//! each slot, such as `hair`. The items under `shared` are for every body. The fixtures have a slim
+//! body, doll, and a broad one, burly.
 
 use dollworks::{
     crowd::CrowdBudget,
@@ -114,6 +118,7 @@ fn check_names_the_nodes_that_have_lost_a_file_or_have_a_wrong_setting() {
         .build(&mut scene.graph);
 
     let mut budget = CrowdBudget::default();
+    // These two values, and the wind below, are outside the ranges of their settings.
     *budget.longest_wait = 0;
     *budget.pack_after = -3.0;
     let mut springs = Springs::default();
@@ -158,6 +163,7 @@ fn check_warns_of_an_item_that_the_body_pokes_through() {
     }
     let outcome = editor(&project, &["check"]);
     let said = outcome.stdout;
+    // The doll's hoodie is far too small for burly, so over 40% of it must be reported.
     let percentage = said
         .split_once("hers.glb: the body pokes through ")
         .and_then(|(_, rest)| rest.split_once('%'));
@@ -197,6 +203,7 @@ fn check_fails_on_an_item_that_ends_far_from_its_bone_and_warns_of_an_unknown_ta
         slot.bone = "RightHand".into();
         slot.offset.position.y = height;
         *manager.slots = vec![slot];
+        // This is a misspelt "Rare".
         *manager.wanted_tags = vec!["Raer".into()];
         PivotBuilder::new(BaseBuilder::new().with_enabled(false).with_script(manager))
             .build(&mut scene.graph);
@@ -207,6 +214,7 @@ fn check_fails_on_an_item_that_ends_far_from_its_bone_and_warns_of_an_unknown_ta
             .unwrap();
         fs::write(
             project.path().join("data/scene.rgs.meta"),
+            // Any id will do. The check reports a file that has no `.meta`.
             "(resource_id: \"7c1f0a52-8d3e-4b7a-9f21-5e4d7c0b93aa\")",
         )
         .unwrap();
@@ -276,6 +284,7 @@ fn an_item_that_a_body_only_borrows_is_a_warning() {
 
     let mut scene = Scene::new();
     let mut manager = EquipmentManager::default();
+    // Any body then offers the doll's items too, so burly meets the bad file only as a borrower.
     *manager.borrow_from = vec!["doll".into()];
     PivotBuilder::new(BaseBuilder::new().with_script(manager)).build(&mut scene.graph);
     let mut visitor = Visitor::new();

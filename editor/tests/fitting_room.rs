@@ -1,4 +1,8 @@
 //! Tests `editor try` as a user runs it: from a folder that is no project.
+//!
+//! The command puts parts, which are skinned garments, on a body, and writes the result as an OBJ
+//! file: first the body, and then each part. Tailoring reshapes a part for the body, and what is
+//! sunk is the fraction of a part that is still inside the body. A body faces +Z.
 
 use std::{
     path::{Path, PathBuf},
@@ -145,6 +149,7 @@ fn it_writes_the_posed_body_and_parts_and_nothing_else() {
     );
     for object in &outcome.objects {
         let name = &object.name;
+        // These are the vertices as Blender deforms them at 0.5 s.
         let expected = std::fs::read_to_string(case(&format!("expected/{name}.xyz"))).unwrap();
         assert!(
             expected
@@ -184,9 +189,11 @@ fn it_tailors_only_when_asked_and_prints_what_is_sunk() {
     assert!(!plain.said.contains("sunk"), "{}", plain.said);
     assert!(by_folder.objects == named.objects && named.objects[0] == plain.objects[0]);
 
+    // Tailored to the broad body, the doll's hoodie reaches at least 2 cm further forward.
     let front = |outcome: &Outcome| outcome.objects[1].max(Z).max(0.0);
     assert!(front(&named) > front(&plain) + 0.02);
 
+    // It may sink at most 2 percentage points more than on the doll, whom it was made for.
     let hers = run(&format!(
         "{from}/doll/doll.glb --wear {from}/doll/cloth/hoodie.glb --tailor"
     ));
@@ -217,6 +224,7 @@ fn it_holds_a_rigid_thing_as_an_object_of_its_own() {
         "{}",
         plain.said
     );
+    // Tailoring sizes what is on the head to the body, and leaves the sword as it is.
     assert!(plain.objects[1] == tailored.objects[1] && plain.objects[2] != tailored.objects[2]);
 
     // The sword points ahead from the right hand, and the glasses are just under the top of the
@@ -250,6 +258,7 @@ fn it_writes_the_same_corpse_for_the_same_seed() {
         first
             .iter()
             .flat_map(|object| &object.vertices)
+            // The corpse lies on the floor.
             .all(|vertex| (-0.1..0.8).contains(&vertex[Y]))
     );
 }

@@ -119,6 +119,7 @@ impl ScriptTrait for FollowCamera {
         let framing = Framing {
             player: self.state.player,
             height: *self.height,
+            // A camera looks along its +Z, so this is straight behind the point that it watches.
             offset: -Vec3::z() * self.distance.max(MIN_DISTANCE),
             heading: self.state.heading,
             follow_rate: FOLLOW_RATE,

@@ -61,13 +61,16 @@ impl Plugin for Game {
     // {% if with_demo %}The demo's pause, its loading screen and its panel.
     #[cfg(feature = "demo")]
     fn update(&mut self, ctx: &mut PluginContext) -> GameResult {
-        demo::hold_paused_scenes(ctx.scenes, true);
+        // A paused scene is disabled so that it is not updated, and then enabled to be drawn.
+        let hold = true;
+        demo::hold_paused_scenes(ctx.scenes, hold);
         Ok(())
     }
 
     #[cfg(feature = "demo")]
     fn post_update(&mut self, ctx: &mut PluginContext) -> GameResult {
-        demo::hold_paused_scenes(ctx.scenes, false);
+        let hold = false;
+        demo::hold_paused_scenes(ctx.scenes, hold);
         self.loading.update(
             ctx.user_interfaces,
             ctx.scenes,

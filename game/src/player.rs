@@ -1,6 +1,10 @@
 //! The [`PlayerController`] script, which moves a character by the keys or a gamepad.
 //!
 //! It plays no clips: the library's `Locomotion` script animates the character from its movement.
+//!
+//! The capsule is the rigid body that is the character's parent, which the [`Walker`] drives.
+//! `ease(rate, dt)` is the fraction of the way to a goal to cover in one tick, for exponential
+//! smoothing.
 
 use crate::{
     camera::FollowCamera,
@@ -177,7 +181,8 @@ impl PlayerController {
 
     /// Picks up the nearest item, or changes to the next body, if the player has asked for that.
     fn update_equipment(&mut self, graph: &mut Graph, player: Handle<Node>, wants_next_body: bool) {
-        // Until earlier requests are shown, the nearest item may be one that is already asked for.
+        // The manager takes some ticks to carry out a request. Until it is ready, the nearest item
+        // may be one that it is already picking up.
         let is_ready = graph[player]
             .try_get_script()
             .is_some_and(EquipmentManager::is_ready);
@@ -203,6 +208,7 @@ impl PlayerController {
         let Some(ragdoll) = character.try_get_script_mut::<RagdollController>() else {
             return false;
         };
+        // A frozen ragdoll has come to rest, and has no physics any more.
         let is_down = matches!(
             ragdoll.state(),
             RagdollState::Falling | RagdollState::Frozen

@@ -1,4 +1,7 @@
 //! The arm between a player and its camera, which shortens so that the camera stays out of walls.
+//!
+//! The arm turns around its pivot, a point above the player's feet. `ease(rate, dt)` is the
+//! fraction of the way to a goal to cover in one tick, for exponential smoothing.
 
 use crate::walker::place_of;
 use dollworks::{

@@ -2,6 +2,9 @@
 //!
 //! A character is the child of a capsule-shaped rigid body. The capsule never turns; the child
 //! does. A ray holds the capsule above the feet, so it climbs steps and stands still on a slope.
+//!
+//! `ease(rate, dt)` is the fraction of the way to a goal to cover in one tick, for exponential
+//! smoothing.
 
 use dollworks::{
     math::{self, Quat, Vec3},
@@ -18,7 +21,7 @@ use fyrox::{
     },
 };
 
-/// Every collision group but the ragdolls'.
+/// Every collision group but the ragdolls', which is bit 31.
 pub const SOLID: BitMask = BitMask(!(1 << 31));
 
 /// The highest step that is walked up or down, in metres.
@@ -123,7 +126,8 @@ impl Walker {
         // the rotation is handed over to the character.
         if **body.local_transform().rotation() != Quat::identity() {
             body.local_transform_mut().set_rotation(Quat::identity());
-            turn_towards(graph, character, ahead, 1.0);
+            let whole_turn = 1.0;
+            turn_towards(graph, character, ahead, whole_turn);
         }
     }
 

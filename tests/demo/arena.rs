@@ -1,4 +1,12 @@
 //! Tests of the demo outside the dressing room.
+//!
+//! The dressing room's spot is the scene's origin, and the arena begins about 14 m along +Z.
+//! `go_to(x, z, within)` walks the player to within that many metres of a point, and `dummy(index,
+//! x, z)` stands an opponent still at one. `in_the_arena(n)` starts there with n opponents.
+//!
+//! `run` takes ticks, 60 to a second, and `until` a time limit in seconds. `settle` waits until a
+//! character's outfit is on. A look is a body and its outfit, as text such as `doll; hair=bob`. A
+//! standing character's head is over 1.2 m high, and a fallen one's is under 0.9 m.
 
 use crate::player::{Demo, faults};
 use fyrox::{core::algebra::Vector2, scene::collider::InteractionGroups};
@@ -97,6 +105,8 @@ fn a_blast_kills_the_near_and_knocks_down_the_far(
     far: Handle<Node>,
 ) {
     let me = demo.me;
+    // A bomb kills within 2.3 m, and knocks down within 4.5 m. This is 0.7 m from one dummy, and
+    // 3.8 m from the other.
     bomb(demo, Vec3::new(5.5, 0.0, 20.5));
     assert_eq!(
         [near, far, me].map(|fighter| demo.ragdoll(fighter).state() == RagdollState::Alive),
@@ -130,6 +140,7 @@ fn a_looted_corpse_keeps_its_pose_and_hair(
         "[E]  Take: Blazer      [Q]  Next      [F]  Drag"
     );
     demo.press(|intent| &mut intent.next_item);
+    // `left` counts the items that the corpse still wears, its hair included.
     for (item, left) in [("Bat wings", 3), ("Jeans", 2), ("Blazer", 1)] {
         assert!(
             demo.text("prompt")
@@ -174,6 +185,7 @@ fn ride_and_dismount(demo: &mut Demo) {
     let me = demo.me;
     let horse = demo.node::<Horse>();
     let stable = demo.graph()[horse].global_position();
+    // The player walks in straight lines, so it goes to the horse by way of the arena's entrance.
     demo.go_to(0.0, 14.4, 0.3);
     demo.go_to(stable.x, stable.z, 1.6);
     demo.press(|intent| &mut intent.interact);
@@ -196,6 +208,7 @@ fn ride_and_dismount(demo: &mut Demo) {
 fn get_knocked_down_by_a_bomb_and_get_up(demo: &mut Demo) {
     let me = demo.me;
     demo.go_to(-4.0, 15.0, 0.2);
+    // At 3.3 m, the player is outside the deadly 2.3 m, and inside the blast's 4.5 m.
     bomb(demo, Vec3::new(-4.0, 0.0, 18.3));
     assert!(!demo.is_dead(me));
     demo.until("the player falls", 3.0, |demo| demo.head(me).y < 0.9);
@@ -209,6 +222,7 @@ fn die_and_respawn_in_the_same_look(demo: &mut Demo, look: &str) {
     let feet = demo.here() + Vec3::z();
     bomb(demo, feet);
     assert!(demo.is_dead(me));
+    // This is a little less than the 4 s until a respawn.
     demo.run(200);
     assert!(demo.ragdoll(me).state() != RagdollState::Alive && demo.shows("prompt box"));
     demo.until("the player is back", 2.0, |demo| {
@@ -216,6 +230,7 @@ fn die_and_respawn_in_the_same_look(demo: &mut Demo, look: &str) {
     });
     demo.run(30);
     assert!(
+        // The scene's respawn point is 16 m along +Z.
         (demo.here() - Vec3::z() * 16.0).norm() < 0.1
             && demo.head(me).y > 1.3
             && demo.look(me) == look
@@ -258,10 +273,12 @@ fn a_shot_starts_at_the_muzzle_of_the_gun_in_hand() {
         let puffs = graph
             .linear_iter()
             .filter(|node| node.has_script::<game::demo::Puff>());
+        // A shot's streak is a puff: a unit sphere that is stretched along Z, so it starts at -Z.
         let starts: Vec<_> = puffs
             .map(|puff| math::point(&puff.global_transform(), -Vec3::z()))
             .collect();
         assert!(
+            // This is the distance from the muzzle to the nearest start.
             reach(&[graph[muzzle.unwrap()].global_position()], &starts) < 0.03,
             "{gun}: {starts:?}"
         );
@@ -274,6 +291,7 @@ fn the_player_jumps_climbs_stairs_and_drops_off_a_ledge() {
     demo.press(|intent| &mut intent.jump);
     demo.until("a jump clears a crate", 1.0, |demo| demo.here().y > 0.7);
     demo.until("it lands", 1.0, |demo| demo.here().y.abs() < 0.01);
+    // These points lead part of the way up the stairs.
     for (x, z) in [(-5.0, 20.0), (-6.0, 27.0), (-10.0, 31.0), (-10.0, 33.8)] {
         demo.go_to(x, z, 0.3);
     }
@@ -283,6 +301,7 @@ fn the_player_jumps_climbs_stairs_and_drops_off_a_ledge() {
         on_the_stairs.y > 0.3 && (demo.here() - on_the_stairs).norm() < 0.03,
         "it stands still on a slope"
     );
+    // These lead on to the ledge, which is 2.4 m high.
     for (x, z) in [(-10.0, 36.0), (-8.0, 38.2), (-3.0, 38.2)] {
         demo.go_to(x, z, 0.3);
     }
@@ -356,6 +375,7 @@ fn a_blast_throws_the_rider_off_and_the_horse_tramples() {
     demo.go_to(0.5, 14.4, 0.3);
     demo.go_to(stable.x, stable.z, 1.6);
     demo.press(|intent| &mut intent.interact);
+    // Move the dummy into the horse's way.
     demo.dummy(0, 2.0, stable.z);
     demo.go_to(0.0, stable.z, 1.0);
     assert!(demo.ragdoll(dummy).state() != RagdollState::Alive && !demo.is_dead(dummy));
@@ -365,6 +385,7 @@ fn a_blast_throws_the_rider_off_and_the_horse_tramples() {
     demo.ragdoll(me).kill_with(Blast {
         point,
         strength: 4.0,
+        // With no radius, the blast does not fade with distance.
         radius: 0.0,
         lift: 0.0,
     });
@@ -381,6 +402,7 @@ fn a_crowd_comes_in_many_looks_and_wanders_up_the_stairs() {
     let mut demo = Demo::in_the_arena(0);
     demo.press(|intent| &mut intent.add_crowd);
     demo.press(|intent| &mut intent.statistics);
+    // `Demo::start` sets the size of a crowd to 50.
     demo.until("fifty come", 3.0, |demo| {
         demo.text("statistics").contains("Opponents: 50 ")
     });
@@ -401,6 +423,8 @@ fn a_crowd_comes_in_many_looks_and_wanders_up_the_stairs() {
     let start = positions(&demo);
     for _ in 0..60 {
         demo.run(20);
+        // The game keeps an opponent 0.73 m from the player, and 0.56 m from another opponent. Each
+        // is near itself, so `near` is 1.
         for feet in positions(&demo) {
             assert!(
                 (feet - demo.here()).norm() > 0.7,
@@ -411,6 +435,7 @@ fn a_crowd_comes_in_many_looks_and_wanders_up_the_stairs() {
                 .filter(|other| (other - feet).norm() < 0.55)
                 .count();
             assert_eq!(near, 1, "one walks through another at {feet:?}");
+            // Cast a ray 0.8 m down, from 0.5 m above the feet.
             let floor = dollworks::ray::first_solid(
                 demo.graph(),
                 feet + Vec3::y() * 0.5,
@@ -430,6 +455,7 @@ fn a_crowd_comes_in_many_looks_and_wanders_up_the_stairs() {
         .map(|(now, start)| now - start)
         .collect();
     assert!(
+        // Over 40 of the 50 have walked 2 m, and at least one has climbed a metre.
         moves.iter().filter(|offset| offset.norm() > 2.0).count() > 40
             && moves.iter().any(|offset| offset.y > 1.0)
     );

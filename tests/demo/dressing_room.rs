@@ -1,4 +1,13 @@
 //! Tests of the dressing room, its panel, and the HUD.
+//!
+//! The player dresses at the scene's origin, facing +Z, and the arena begins about 14 m along +Z. A
+//! look is a body and its outfit, as text such as `doll; hair=bob`. Widgets are found by name:
+//! `swatch Cloth 2` is the button of a slot's second colour variant, and `chosen Cloth 2` the ring
+//! round it. Number 0 is the original colour.
+//!
+//! `run` takes ticks, 60 to a second, and `until` a time limit in seconds. `settle` waits until a
+//! character's outfit is on. `go_to(x, z, within)` walks the player to within that many metres of a
+//! point.
 
 use crate::player::{Demo, FoundWidget};
 use fyrox::{
@@ -48,6 +57,7 @@ fn the_first_run_walks_in_and_a_later_one_restores_the_look() {
 fn every_button_of_the_panel_does_its_job() {
     let mut demo = Demo::start();
     let me = demo.me;
+    // The body and its outfit are merged into one surface.
     assert_eq!(demo.text("surfaces"), "Surfaces drawn: 1");
     for slot in SLOTS {
         let label = format!("item {slot}");
@@ -96,6 +106,7 @@ fn every_button_of_the_panel_does_its_job() {
     assert_eq!(demo.text("status"), "No look is saved.");
 
     let triangles = demo.triangles(me);
+    // These bring back the skin under the clothes, and stop the merging of meshes.
     for button in ["switch skin", "switch combine"] {
         demo.click(button);
     }
@@ -112,6 +123,7 @@ fn every_button_of_the_panel_does_its_job() {
     demo.press(|intent| &mut intent.dress);
     demo.run(3);
     assert!(demo.shows("panel") && demo.here().norm() < 0.1);
+    // Walking ends the dressing.
     demo.go_to(0.0, 1.0, 0.5);
     assert_eq!(demo.text("prompt"), "[E]  Change clothes");
     demo.press(|intent| &mut intent.interact);
@@ -129,6 +141,7 @@ fn a_swatch_has_the_colour_of_the_cloth() {
         demo.widget("paint Cloth 0").node.background(),
         Brush::Solid(Color::opaque(0xE5, 0xAC, 0x3C))
     );
+    // The hoodie has three variants, and the player starts with no hat.
     assert!(demo.shows("swatch Cloth 3") && !demo.shows("swatch Cloth 4"));
     demo.click("page Hat");
     assert!(!demo.shows("swatch Hat 0"));
@@ -143,6 +156,7 @@ fn a_slider_shapes_the_body_and_follows_a_look() {
     let FoundWidget {
         ui, handle: slider, ..
     } = demo.widget("slider height");
+    // At 100, the height slider makes a body 15% taller.
     demo.executor.user_interfaces[ui].send(slider, ScrollBarMessage::Value(100.0));
     // Looking a widget up lets the interface handle its messages.
     demo.widget("slider height");
@@ -210,6 +224,7 @@ fn a_click_on_a_sliders_track_moves_it() {
         handle: slider,
         node,
     } = demo.widget("slider weight");
+    // This is 2 pixels inside the track's right end, where the value is highest.
     let pos = node.screen_bounds().right_bottom_corner().add_scalar(-2.0);
     let click = UiMessage::from_widget(
         slider,
@@ -273,12 +288,14 @@ fn the_camera_frames_the_slot_and_the_character_reacts() {
     demo.click("page Back");
     demo.run(60);
     assert!(facing(&demo).z < -0.8 && demo.camera().z > 1.0);
+    // A close-up lasts 5 s, and then the camera needs time to move back.
     demo.run(420);
     assert!(
         (demo.camera() - wide_shot).norm() < 0.1,
         "it goes back to the whole character"
     );
 
+    // Zoom in by four notches. The character turns three times as far as the look, so by 90°.
     demo.intent().zoom = 4.0;
     demo.intent().look = Vector2::x() * 30.0;
     demo.run(90);
@@ -322,9 +339,10 @@ fn the_panel_keeps_its_share_of_any_screen() {
 /// Steps as the game's plugin does, which holds a paused scene still during each tick.
 fn run_pausable(demo: &mut Demo, ticks: usize) {
     for _ in 0..ticks {
-        hold_paused_scenes(&mut demo.executor.scenes, true);
+        let [hold, release] = [true, false];
+        hold_paused_scenes(&mut demo.executor.scenes, hold);
         demo.run(1);
-        hold_paused_scenes(&mut demo.executor.scenes, false);
+        hold_paused_scenes(&mut demo.executor.scenes, release);
         assert!(*demo.scene_mut().enabled, "it would not be drawn");
     }
 }
@@ -333,6 +351,7 @@ fn run_pausable(demo: &mut Demo, ticks: usize) {
 fn a_pause_stops_the_world_and_drops_what_is_pressed() {
     let mut demo = Demo::start();
     let me = demo.me;
+    // The flag is a press of the pause key, so setting it again ends the pause.
     demo.intent().pause = true;
     run_pausable(&mut demo, 2);
     let pose = demo.bone_positions(me);
@@ -343,5 +362,6 @@ fn a_pause_stops_the_world_and_drops_what_is_pressed() {
     demo.intent().pause = true;
     run_pausable(&mut demo, 60);
     assert!(!demo.shows("pause box") && demo.bone_positions(me) != pose);
+    // The arena has its usual 10 opponents, and no crowd.
     assert_eq!(demo.the::<Arena>().opponents().len(), 10);
 }

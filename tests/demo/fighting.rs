@@ -1,4 +1,11 @@
 //! Tests of the demo's hits, rounds, crowds, sound and gamepad.
+//!
+//! The dressing room's spot is the scene's origin, and the arena begins about 14 m along +Z.
+//! `go_to(x, z, within)` walks the player to within that many metres of a point. `in_the_arena(n)`
+//! starts there with n opponents.
+//!
+//! `run` takes ticks, 60 to a second, and `until` a time limit in seconds. `settle` waits until a
+//! character's outfit is on. A look is a body and its outfit, as text such as `doll; hair=bob`.
 
 use crate::player::Demo;
 use fyrox::core::algebra::Vector2;
@@ -53,6 +60,8 @@ fn it_takes_more_shots_by_limb_and_by_armour() {
     for (dummy, (_, limb)) in dummies.into_iter().zip(cases) {
         shots.push(shots_to_kill(&mut demo, dummy, limb));
     }
+    // A shot takes 35% of a life at the trunk, and three times that at the head. A helmet stops 75%
+    // of it, and a breastplate 60%.
     assert_eq!(shots, [1, 4, 3, 8].map(Some));
 }
 
@@ -97,6 +106,7 @@ fn the_living_flinch_stumble_fall_and_drop_their_weapons() {
     demo.press(|intent| &mut intent.interact);
     demo.settle(me);
     assert!(demo.look(me).contains("weapon=sword"));
+    // The arena removes a dropped item after 45 s. A search within 99 m covers all of it.
     demo.until("what is left goes", 46.0, |demo| {
         DroppedItem::nearest(demo.graph(), position, 99.0).is_none()
     });
@@ -125,6 +135,7 @@ fn a_pick_up_that_waits_for_a_new_look_is_not_lost() {
         let sword_position = demo.graph()[sword].global_position();
         demo.go_to(sword_position.x, sword_position.z, 1.2);
 
+        // A change of body takes some ticks, and the pick-up queues behind it.
         demo.manager(me)
             .apply_look("critter; cloth=hoodie; pants=jeans".parse().unwrap());
         demo.intent().interact = true;
@@ -149,6 +160,7 @@ fn a_round_is_won_lost_and_started_anew() {
     demo.go_to(0.0, 15.0, 0.3);
     let [first, second] = [0, 1].map(|index| target(&mut demo, index, "doll"));
     demo.shoot(first, HEAD);
+    // A kill scores 100, a head shot 50 more, and each second that is left after a win 10.
     assert_eq!(demo.the::<Round>().standing().score, 150);
     for _ in 0..3 {
         demo.shoot(second, TRUNK);
@@ -171,6 +183,7 @@ fn a_round_is_won_lost_and_started_anew() {
     demo.press(|intent| &mut intent.restart);
     demo.run(150);
     assert!(
+        // The scene's respawn point is 16 m along +Z.
         (demo.here() - Vec3::z() * 16.0).norm() < 0.1,
         "{:?}",
         demo.here()
@@ -189,8 +202,11 @@ fn a_round_is_won_lost_and_started_anew() {
 fn the_player_cannot_run_through_a_crowd_but_gets_through_it() {
     let mut demo = Demo::in_the_arena(0);
     let arena = demo.the::<Arena>();
+    // This asks for more than the scene's limit of 1000 living opponents.
     *arena.crowd = 1200;
     *arena.crowd_looks = 4;
+    // To save time, a character under 16% of the screen's height is packed into one node, and at
+    // most 150 are animated in a tick.
     let budget = demo.the::<CrowdBudget>();
     *budget.pack_below_size = 0.16;
     *budget.max_animated = 150;
@@ -209,6 +225,8 @@ fn the_player_cannot_run_through_a_crowd_but_gets_through_it() {
             .iter()
             .map(|&opponent| demo.graph()[opponent].global_position())
             .collect();
+        // `reach` gives the distance to the nearest of the others. The game keeps an opponent 0.56
+        // m from another, and 0.73 m from the player.
         for (index, position) in positions.iter().enumerate().skip(1) {
             assert!(
                 reach(&[*position], &positions[..index]) > 0.55,
@@ -230,6 +248,7 @@ fn the_player_cannot_run_through_a_crowd_but_gets_through_it() {
 
 /// Plays for up to `seconds`, and returns true as soon as there is a bomb.
 fn is_bombed(demo: &mut Demo, seconds: usize) -> bool {
+    // Look six times a second.
     for _ in 0..seconds * 6 {
         demo.run(10);
         if demo
@@ -248,7 +267,9 @@ fn bombs_come_only_in_a_round_and_not_at_its_start() {
     let mut demo = Demo::in_the_arena(1);
     target(&mut demo, 0, "doll");
     *demo.the::<Arena>().attack_time = 1.0;
+    // Nobody attacks in the first 8 s of a round.
     assert!(!is_bombed(&mut demo, 3) && is_bombed(&mut demo, 10));
+    // This wins the round at once. The wait lets the last bomb go off.
     *demo.the::<Round>().goal = 0;
     demo.run(400);
     assert!(demo.the::<Round>().standing().phase == Phase::Won && !is_bombed(&mut demo, 15));
@@ -278,6 +299,7 @@ fn steps_are_heard_at_the_volume_that_the_player_has_set() {
     let steps = steps_in_three_seconds(&mut demo, -Vector2::y());
     assert!((4..=8).contains(&steps), "{steps}");
 
+    // The volume starts at 70%, and a step is 10%.
     demo.intent().louder = -7;
     demo.run(2);
     assert_eq!(demo.text("notice"), "Volume: 0%");
@@ -300,6 +322,7 @@ fn press(demo: &mut Demo, button: Button) {
 fn a_gamepad_dresses_and_plays() {
     let mut demo = Demo::start();
     let me = demo.me;
+    // These choose the next body, the next page (Hair), its next item, and that item's next colour.
     for button in [
         Button::DPadRight,
         Button::RightTrigger,
@@ -313,6 +336,7 @@ fn a_gamepad_dresses_and_plays() {
         look.starts_with("burly") && look.contains("hair=bob:"),
         "{look}"
     );
+    // South leaves for the arena, and the right trigger shoots there.
     press(&mut demo, Button::South);
     assert!(demo.here().z > 13.0 && demo.text("keys").starts_with("Left stick"));
     press(&mut demo, Button::RightTrigger2);
@@ -328,6 +352,8 @@ fn a_gamepad_dresses_and_plays() {
     demo.run(60);
     demo.the::<Controls>().gamepad(&pad);
     demo.run(60);
+    // Half a stick gives half of the 3.9 m/s of running. The turn is squared, so it is a quarter of
+    // 170° a second.
     let yaw_degrees = view
         .cross(&demo.the::<GameCamera>().direction())
         .y

@@ -1,4 +1,8 @@
 //! Tests of the files that the project ships: that they fit, are registered, and are small enough.
+//!
+//! The catalog lists the bodies, and the items for each slot, such as Hat. `borrowing` the doll
+//! offers its items to the other bodies too. A variant is one of an item's colours or textures, and
+//! a look is a body with its outfit.
 
 use crate::{dressing_room::SLOTS, player::Demo};
 use fyrox::{core::futures::executor::block_on, walkdir::WalkDir};
@@ -78,18 +82,21 @@ fn the_art_is_within_its_budgets() {
         .into_iter()
         .flatten()
         .flat_map(|file| file.metadata());
+    // All of `data/` must stay under 25 MB.
     assert!(sizes.map(|file| file.len()).sum::<u64>() < 25_000_000);
 
     let mut demo = Demo::start();
     let catalog = Catalog::list(&demo.executor.resource_manager, Catalog::DEFAULT_FOLDER);
     let catalog = catalog.borrowing(&["doll".into()]);
     demo.keep_opponents(0);
+    // The bodies are doll, burly and critter.
     assert_eq!(catalog.characters().len(), 3);
     for body in catalog.characters() {
         // The search would stop at the robe, which hides the pants, so it is also run without.
         for left_out in ["", "robe"] {
             let (look, triangles) = heaviest_look(&mut demo, &catalog, &body.name, left_out);
             println!("{triangles} triangles: {look}");
+            // `docs/art.md` gives a dressed character this budget.
             assert!(triangles < 8000, "{triangles} triangles: {look}");
         }
     }
@@ -106,6 +113,7 @@ fn heaviest_look(demo: &mut Demo, catalog: &Catalog, body: &str, left_out: &str)
         let max_before = max_triangles;
         for slot in SLOTS.map(Slot::named) {
             let items = catalog.items(body, &slot);
+            // The library's default slots must offer more choice than those that the demo adds.
             let min_items = if Slot::DEFAULTS.contains(&slot) { 5 } else { 3 };
             assert!(items.len() >= min_items, "{slot}");
 

@@ -1,4 +1,9 @@
 //! Plays the demo as a person would: through the intent, and by the panel's buttons.
+//!
+//! The intent is the player's commands for one tick, which the keys would fill in. The dressing
+//! room's spot is the scene's origin, and the arena begins about 14 m along +Z. A look is a body
+//! and its outfit. `run` steps ticks, 60 to a second, and `settle` waits until a character's outfit
+//! is on.
 
 use fyrox::{
     core::algebra::Vector2,
@@ -57,11 +62,13 @@ impl Demo {
         *demo.the::<DemoPanel>().look_file = demo.path("look.txt").display().to_string();
         *demo.the::<Sounds>().volume_file = demo.path("volume.txt").display().to_string();
 
-        // Most tests read the opponents' bones, so none may be packed.
+        // Most tests read the opponents' bones, so none may be packed into a single node. 0 turns
+        // each kind of packing off.
         let budget = demo.the::<CrowdBudget>();
         *budget.pack_after = 0.0;
         *budget.pack_below_size = 0.0;
 
+        // Any seed but 0 makes the runs repeatable. An attack time of 0 means no attacks.
         let arena = demo.the::<Arena>();
         *arena.seed = 7;
         *arena.attack_time = 0.0;
@@ -168,6 +175,7 @@ impl Demo {
             remaining.norm() < within
         });
         self.intent().walk = Vector2::zeros();
+        // Let the player slow to a stop.
         self.run(20);
     }
 
@@ -194,6 +202,7 @@ impl Demo {
 
     /// Sends away all but this many opponents, and lets no more come.
     pub fn keep_opponents(&mut self, count: usize) {
+        // The scene's arena keeps 10 opponents.
         self.until("the arena fills", 5.0, |demo| {
             demo.the::<Arena>().opponents().len() >= 10
         });
@@ -305,6 +314,7 @@ impl Demo {
 
 /// Returns the log, without what it says about the files that tests break on purpose.
 pub fn faults() -> Vec<String> {
+    // The empty text matches every warning and error.
     logged("")
         .into_iter()
         .filter(|line| !line.starts_with("broken"))

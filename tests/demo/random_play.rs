@@ -1,4 +1,8 @@
 //! Tests of long random play, and of the camera staying out of walls.
+//!
+//! The dressing room's spot is the scene's origin, and the arena begins about 14 m along +Z.
+//! `go_to(x, z, within)` walks the player to within that many metres of a point. `in_the_arena(n)`
+//! starts there with n opponents, and `run` takes ticks, 60 to a second.
 
 use crate::player::{Demo, faults};
 use fyrox::{core::algebra::Vector2, scene::sound::Sound};
@@ -8,17 +12,20 @@ use tests::prelude::*;
 #[test]
 fn ten_minutes_of_random_play_leave_no_error_and_no_litter() {
     const CORPSES: usize = 12;
+    const MAX_LIVING: usize = 14;
     let mut demo = Demo::in_the_arena(10);
     let me = demo.me;
     let mut random = StdRng::seed_from_u64(1);
     *demo.the::<RagdollBudget>().max_corpses = CORPSES as u32;
+    // Let a character be packed into one node: a corpse after 10 s at rest, and a living one while
+    // it is under 16% of the screen's height.
     let crowd = demo.the::<CrowdBudget>();
     *crowd.pack_after = 10.0;
     *crowd.pack_below_size = 0.16;
     let arena = demo.the::<Arena>();
     *arena.count = 10;
     *arena.crowd = 3;
-    *arena.most = 14;
+    *arena.most = MAX_LIVING as u32;
     *arena.attack_time = 7.0;
     demo.run(90);
 
@@ -29,7 +36,8 @@ fn ten_minutes_of_random_play_leave_no_error_and_no_litter() {
     for half_second in 0..1200 {
         press_at_random(demo.intent(), &mut random);
 
-        // The chains of a new item are listed on the tick after it is put on.
+        // A new item's spring chains, its bones that swing, are listed on the tick after it is put
+        // on. So only a character that has too many nodes on two ticks in a row has grown.
         demo.run(29);
         let suspects = overgrown(&mut demo);
         demo.run(1);
@@ -61,7 +69,7 @@ fn ten_minutes_of_random_play_leave_no_error_and_no_litter() {
 
         let opponents = demo.the::<Arena>().opponents().to_vec();
         assert!(
-            opponents.len() <= 14 + CORPSES,
+            opponents.len() <= MAX_LIVING + CORPSES,
             "{} opponents",
             opponents.len()
         );
@@ -83,6 +91,7 @@ fn ten_minutes_of_random_play_leave_no_error_and_no_litter() {
 
     *demo.intent() = Intent::default();
     *demo.the::<Arena>().attack_time = 0.0;
+    // Get off the horse if need be, and wait until the nodes can be counted.
     demo.until("all is calm", 10.0, |demo| {
         demo.intent().interact = demo.the::<Player>().is_riding();
         demo.run(10);
@@ -91,7 +100,7 @@ fn ten_minutes_of_random_play_leave_no_error_and_no_litter() {
         count.is_some()
     });
     assert!(
-        seen.len() > 14 + 2 * CORPSES,
+        seen.len() > MAX_LIVING + 2 * CORPSES,
         "only {} opponents came and went",
         seen.len()
     );
@@ -167,6 +176,7 @@ fn characters(demo: &mut Demo) -> Vec<Handle<Node>> {
 fn overgrown(demo: &mut Demo) -> Vec<Handle<Node>> {
     let mut all = characters(demo);
     all.retain(|&character| {
+        // A character that is not ready may hold a second body, which is allowed 35 nodes.
         let next_body_nodes = if demo.manager(character).is_ready() {
             0
         } else {
@@ -212,11 +222,13 @@ fn is_inside(demo: &Demo, shapes: &str, point: Vec3) -> bool {
 fn the_camera_stays_out_of_a_wall_that_it_is_turned_into() {
     let mut demo = Demo::in_the_arena(0);
     assert!(
+        // First check the test itself, on a point under the floor and one under the ledge.
         is_in_a_wall(&demo, Vec3::new(0.0, -0.1, 15.0))
             && is_in_a_wall(&demo, Vec3::new(0.0, 1.0, 38.0))
     );
     demo.go_to(0.0, 9.0, 0.3);
     let mut nearest = f32::MAX;
+    // Circle four times at 4° a tick, tilting the view up and then down.
     for step in 0..360 {
         demo.intent().look = Vector2::new(4.0, if step < 180 { 0.3 } else { -0.6 });
         demo.run(1);
@@ -227,6 +239,7 @@ fn the_camera_stays_out_of_a_wall_that_it_is_turned_into() {
         );
         nearest = nearest.min((demo.camera() - demo.head(demo.me)).norm());
     }
+    // With nothing in its way, the camera stays about 4.6 m behind the player.
     assert!(nearest < 2.5, "no wall was in the way");
 }
 

@@ -1,4 +1,7 @@
 //! Tests that the starter scene can be played.
+//!
+//! The player starts facing +Z, with steps ahead that rise to 1 m, and a wall on its left, along
+//! +X. A second has 60 ticks.
 
 use fyrox::core::algebra::Vector2;
 use game::{
@@ -63,6 +66,7 @@ fn the_player_runs_up_the_steps_and_jumps() {
         .map(|position| position.y - top.y)
         .collect();
     assert!(
+        // The jump peaks after about 20 ticks, and has landed by the last one.
         heights[20] > 0.7 && heights[69].abs() < 0.01 && heights.iter().all(|&y| y > -0.01),
         "{heights:?}"
     );
@@ -81,6 +85,7 @@ fn the_wall_stops_the_player_and_the_camera() {
             .turn(1.0, 0.0);
         game.run(1);
         let camera = game.world.graph()[game.camera].global_position();
+        // The camera may pass the wall's X only beyond the wall's end.
         assert!(camera.x < WALL_X || camera.z < -1.0, "{camera:?}");
     }
 }
@@ -92,6 +97,7 @@ fn the_player_falls_on_a_key_gets_up_and_runs_on_in_another_body() {
     game.input().fall = true;
     game.run(120);
     assert!(game.world.position(me, "Head").y < 0.6);
+    // The player gets up by itself after 2.5 s on the ground.
     game.run(200);
     assert!(game.world.position(me, "Head").y > 1.3);
 

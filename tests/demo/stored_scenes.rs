@@ -18,7 +18,8 @@ fn the_demo_opens_and_plays() {
 fn the_prefabs_stand_and_fall() {
     for prefab in ["scenes-2/player.rgs", "scenes-2/opponent.rgs"] {
         let mut world = World::shipped();
-        world.add_floor(1.0);
+        let floor_thickness = 1.0;
+        world.add_floor(floor_thickness);
         let root = world.spawn(stored::fixture(prefab));
         let (character, _) = world
             .graph()
@@ -34,7 +35,8 @@ fn the_prefabs_stand_and_fall() {
 }
 
 /// The saved game has five dressed characters, each named for its state. Falling is about to land on
-/// Frozen, Packed is a corpse that a Crowd Budget had packed, and Alive has dropped its shoes.
+/// Frozen, a corpse at rest. Packed is a corpse that a Crowd Budget had turned into a single node,
+/// and Alive has dropped its shoes.
 #[test]
 fn a_saved_game_goes_on_from_each_state() {
     let mut world = World::shipped();
@@ -51,6 +53,7 @@ fn a_saved_game_goes_on_from_each_state() {
     world.run_until_frozen(falling);
     for corpse in [packed, frozen, falling] {
         assert_eq!(world.ragdoll(corpse).state(), RagdollState::Frozen);
+        // Each draw call gives its vertices in the world. All must lie near the floor.
         let (lowest, highest) = math::bounds(world.draw_calls(corpse).concat());
         assert!(lowest.y > -0.1 && highest.y < 1.0, "{lowest} {highest}");
     }

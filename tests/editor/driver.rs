@@ -1,5 +1,8 @@
 //! Runs the real editor, headless, on a copy of `tests/fixtures/data`, and works it from the test's
 //! thread.
+//!
+//! The tools are this project's editor plugin, and the panel is their window, whose buttons are
+//! found by name. They are settled when their preview and the panel have caught up with the scene.
 
 use dollworks_editor::tools::Tools;
 use fyrox::{
@@ -100,7 +103,8 @@ impl Driver {
         std::env::set_current_dir(&project).unwrap();
         let (jobs, queue) = mpsc::channel();
         let run = || {
-            let mut editor = editor::open(Vec::new());
+            let scenes_to_open = Vec::new();
+            let mut editor = editor::open(scenes_to_open);
             editor.add_editor_plugin(JobRunner { jobs: queue });
             editor.run_headless();
         };
@@ -190,6 +194,7 @@ impl Driver {
             editor.engine.scenes[scene].graph.link_nodes(node, content);
             node
         });
+        // The graph was changed without a command, so the editor has to be told.
         self.send(|_| Message::ForceSync);
         node
     }
@@ -343,6 +348,7 @@ impl Driver {
             path: destination,
         });
         let text = std::fs::read_to_string(path).unwrap();
+        // Any saved scene is far longer than this.
         assert!(text.len() > 1000, "the scene was not saved");
         text
     }

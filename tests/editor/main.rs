@@ -1,5 +1,13 @@
 //! Tests our tools in the real editor. A process can hold only one editor, so one test runs all the
 //! steps.
+//!
+//! The tools show a preview of each character in its outfit, which must never be saved.
+//! `editor.seen()` returns the skinned vertices that the viewport draws, `editor.panel()` the text
+//! of the tools' panel, and `editor.saved()` saves the scene and returns the file's text.
+//! `ForceSync` tells the editor of a change that was made without a command.
+//!
+//! A part is a model that follows another's skeleton, and its host is that other model. A drop test
+//! previews a ragdoll's fall, and Refit fits the ragdoll's limbs to the body.
 
 mod driver;
 
@@ -65,10 +73,15 @@ fn height(points: &[Vec3]) -> f32 {
     points.iter().map(|point| point.y).fold(f32::MIN, f32::max)
 }
 
+/// Starts an engine with the game's plugin and the project's files, and with no window.
+fn headless_game() -> dollworks_editor::stage::Stage {
+    let event_loop = None;
+    dollworks_editor::stage::Stage::new(game::Game::default(), Some("data".as_ref()), event_loop)
+}
+
 /// Loads a scene file, and returns each node's name, visibility and render mask, sorted.
 fn nodes_in(path: &str) -> Vec<(String, bool, u32)> {
-    let stage =
-        dollworks_editor::stage::Stage::new(game::Game::default(), Some("data".as_ref()), None);
+    let stage = headless_game();
     let scene = stage.load_scene(path).unwrap();
     let nodes = scene
         .graph
@@ -197,6 +210,7 @@ fn each_change_is_one_undo_step(editor: &Driver) {
     // Undo the random look. It has no seed, and could hold an item that a later step edits.
     editor.send(|_| Message::UndoCurrentSceneCommand);
     let plain = editor.seen();
+    // A click moves a slider by 25. At 100 a body is 15% taller, so one click adds 3.75%.
     undoable(editor, "a slider", || editor.click("more height"));
     assert!(
         (height(&editor.seen()) / height(&plain) - 1.0375).abs() < 0.005,
@@ -232,8 +246,10 @@ fn a_model_becomes_a_dressed_character(editor: &Driver) -> Handle<Node> {
                 .len()
         })
     };
+    // Make Character lists no limbs, since the long list would fill the Inspector.
     assert_eq!(limbs(), 0, "they would bury the other scripts");
     undoable(editor, "Refit", || editor.click("refit"));
+    // A humanoid's ragdoll has 14 limbs.
     assert_eq!(limbs(), 14);
     let slots = editor.graph(move |graph| {
         let slots = &graph[body]
@@ -300,8 +316,7 @@ fn a_model_becomes_a_dressed_character(editor: &Driver) -> Handle<Node> {
 /// Saves the open scene, and loads `data/players.rgs` as the game would, on a floor.
 fn played(editor: &Driver) -> dollworks_editor::stage::Stage {
     editor.saved();
-    let mut stage =
-        dollworks_editor::stage::Stage::new(game::Game::default(), Some("data".as_ref()), None);
+    let mut stage = headless_game();
     let scene = stage.load_scene("data/players.rgs").unwrap();
     stage.set_scene(scene);
     stage.add_block(-Vec3::y(), Vec3::new(50.0, 1.0, 50.0), Quat::identity());
@@ -348,6 +363,7 @@ fn a_model_becomes_the_player_and_the_last_one_steps_aside(editor: &Driver) {
         let (_, node) = game.graph().find_by_name_from_root(name).unwrap();
         node.global_position()
     };
+    // The earlier player has stayed where it was, and the camera has followed the new one.
     assert!(position("doll.glb").norm() < 0.1 && position("Camera").z > 0.5);
 }
 
@@ -366,6 +382,7 @@ fn library_clips_reach_the_animation_player_and_the_file(editor: &Driver) {
         editor.send(|_| Message::RedoCurrentSceneCommand);
 
         let mut game = played(editor);
+        // The library has 25 clips.
         assert_eq!(clips(game.graph()), before + 25);
         let player = find_player(game.graph(), body).unwrap();
         let animations = game.graph_mut()[player].animations_mut();
@@ -376,6 +393,7 @@ fn library_clips_reach_the_animation_player_and_the_file(editor: &Driver) {
         }
         let skeleton = Skeleton::of_host(game.graph(), body).unwrap();
         let foot = skeleton.nodes[skeleton.rig.find("LeftFoot").unwrap()];
+        // The riding clip sits at the model's origin, so the feet hang below it.
         assert!(game.graph()[foot].global_position().y < -0.2);
     }
 }
@@ -383,6 +401,7 @@ fn library_clips_reach_the_animation_player_and_the_file(editor: &Driver) {
 fn a_shared_part_and_an_attachment_are_shown_in_place(editor: &Driver, body: Handle<Node>) {
     for is_shared in [true, false] {
         let alone = editor.seen();
+        // The part is placed 50 m up, so the height on screen tells whether it follows the body.
         let part = editor.place("data/wings.glb");
         editor.graph(move |graph| {
             graph[part]
@@ -431,6 +450,7 @@ fn an_open_item_is_shown_in_a_hand(editor: &Driver) {
     };
     let held = body_with_offset(0.0);
     let moved = body_with_offset(0.3);
+    // The body has a vertex within 4 cm of this point by the sword's grip, so its hand is there.
     assert!(reach(&[Vec3::new(-0.029, 0.092, 0.0)], &held) < 0.04);
     // The item stays, and the body moves the other way.
     assert_points_within_mm(
@@ -484,7 +504,8 @@ fn nonsense_is_a_problem_and_no_crash(editor: &Driver, body: Handle<Node>) {
         })
     };
     editor.graph(move |graph| {
-        // The part would tear on the doll, which would be a problem of its own.
+        // Tailoring reshapes a part for its host. On the doll it would tear this one, which would
+        // add a second problem.
         let mut shared = SharedSkeleton::default();
         *shared.tailor = false;
         graph[part].add_script(shared);
@@ -509,6 +530,7 @@ fn nonsense_is_a_problem_and_no_crash(editor: &Driver, body: Handle<Node>) {
         graph[body]
             .try_get_script_mut::<RagdollController>()
             .unwrap()
+            // Any limb will do. The body has no bone of this name.
             .limbs[3]
             .bone = "Nose".into();
         graph[part].add_script(BoneAttachment::new(body, "Tentacle"));

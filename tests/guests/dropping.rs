@@ -1,4 +1,7 @@
 //! Tests of files from outside the project that are dropped on the running demo.
+//!
+//! `demo.drop_file` returns the notice that the game shows. A look is a body and its outfit, as
+//! text such as `doll; hair=bob`. A slot is a place for one item, such as Hat.
 
 use crate::{FIXTURES, OPEN_GROUND, play_as, player::Demo, start};
 use fyrox::walkdir::WalkDir;
@@ -25,6 +28,7 @@ fn files_in(folder: &Path) -> Vec<(PathBuf, std::time::SystemTime)> {
 fn alone() -> Demo {
     let mut demo = start();
     demo.keep_opponents(0);
+    // Leave the dressing room, which holds the player on its spot.
     demo.press(|intent| &mut intent.dress);
     demo.put(OPEN_GROUND, Vec3::x());
     demo
@@ -52,6 +56,7 @@ fn a_body_becomes_the_player_and_its_files_are_only_read() {
     ]
     .map(|(file, name)| demo.copy(format!("{FIXTURES}/{file}"), name));
     let before = files_in(demo.folder.path());
+    // A name that is already a folder of `data/characters` gets a number.
     for (file, name) in files
         .into_iter()
         .zip(["Hero; 1=2 (é)", "doll 2", "shared 2"])
@@ -66,7 +71,7 @@ fn a_body_becomes_the_player_and_its_files_are_only_read() {
     }
     assert_eq!(files_in(demo.folder.path()), before);
 
-    // By now the engine has freed the files that nobody holds.
+    // Play for 70 s, since the engine frees a file that nobody has held for 60 s.
     demo.run(70 * 60);
     let faults: Vec<_> = play_as(&mut demo, "Hero; 1=2 (é)")
         .into_iter()
@@ -90,6 +95,7 @@ fn a_garment_goes_into_the_slot_that_it_covers_or_names() {
         if !item.path.starts_with("data/characters/doll") {
             continue;
         }
+        // A number for a name says nothing of the slot, so the part of the body under it decides.
         let file = demo.copy(item.path.with_extension("glb"), &format!("{number}.glb"));
         assert_eq!(
             demo.drop_file(file),
@@ -173,6 +179,7 @@ fn other_peoples_files_are_told_apart() {
     let mut demo = alone();
     let rigs = Path::new(env!("RIGS"));
     let before = files_in(rigs);
+    // The first file of each public rig is its body.
     for (_, files) in crate::THEIRS {
         assert!(
             demo.drop_file(rigs.join(files[0])).starts_with("You are "),

@@ -1,5 +1,9 @@
 //! Tests of guests: characters that are only copied into `data/characters`, and then play the demo.
 //! The tests share one copy of the project, which is why they have a process to themselves.
+//!
+//! The demo starts in its dressing room, and has an arena of opponents. The intent is the player's
+//! commands for one tick. `run` takes ticks, 60 to a second, and `until` a time limit in seconds.
+//! `settle` waits until a character's outfit is on.
 
 #[path = "../demo/player.rs"]
 #[expect(dead_code, reason = "the demo's own tests use the rest")]
@@ -107,6 +111,7 @@ fn add_our_guests(project: &Path, repository: &Path) {
     // Two bodies whose legs are scaled, while all above the hips only moves up or down.
     for (name, leg_scale) in [("stubby", 0.45_f32), ("stilts", 1.5)] {
         let mut bones = Glb::mixamo();
+        // Each bone has a name, its parent's name and a position. The first is the hips.
         let (_, _, hips) = bones[0];
         for (_, _, position) in &mut bones {
             position.y += position.y.min(hips.y) * (leg_scale - 1.0);
@@ -200,7 +205,8 @@ fn play_as(demo: &mut Demo, name: &str) -> Vec<Verdict> {
 /// Watches the player's feet for some ticks, in which it must take at least `steps` steps.
 fn watch_feet(demo: &mut Demo, name: &str, motion: &str, ticks: usize, steps: usize) -> Verdict {
     let me = demo.me;
-    let mut feet = Feet::new(demo, me, 0.0);
+    let floor_height = 0.0;
+    let mut feet = Feet::new(demo, me, floor_height);
     assert!(
         (1.2..2.1).contains(&feet.height()),
         "{name} is {} m tall in {motion}",
@@ -226,7 +232,8 @@ fn stand_and_move(demo: &mut Demo, name: &str) -> Vec<Verdict> {
         |demo: &Demo| (demo.position(me, arm_end) - demo.position(me, "RightUpperArm")).normalize();
 
     demo.put(OPEN_GROUND, Vec3::x());
-    let mut verdicts = vec![watch_feet(demo, name, "idle", 90, 0)];
+    let (idle_ticks, no_steps) = (90, 0);
+    let mut verdicts = vec![watch_feet(demo, name, "idle", idle_ticks, no_steps)];
     assert!(arm_direction(demo).y < -0.35, "{name} holds its arms out");
 
     for (motion, walk, slowly, aim, steps) in [
@@ -242,6 +249,7 @@ fn stand_and_move(demo: &mut Demo, name: &str) -> Vec<Verdict> {
         intent.walk = walk.into();
         intent.slowly = slowly;
         intent.aim = aim;
+        // Let the player reach its speed before the feet are judged.
         demo.run(25);
 
         let ticks = if motion == "run" { 100 } else { 130 };
@@ -266,7 +274,8 @@ fn fall_and_get_up(demo: &mut Demo, name: &str) -> Verdict {
     });
     demo.until("it is up", 8.0, |demo| Fighter::is_up(demo.graph(), me));
     demo.run(20);
-    let verdict = watch_feet(demo, name, "after getting up", 30, 0);
+    let (ticks, no_steps) = (30, 0);
+    let verdict = watch_feet(demo, name, "after getting up", ticks, no_steps);
     assert!((demo.head(me).y - standing).abs() < 0.08, "{name}");
     verdict
 }
@@ -274,6 +283,7 @@ fn fall_and_get_up(demo: &mut Demo, name: &str) -> Verdict {
 fn mount_and_dismount(demo: &mut Demo, name: &str) {
     let me = demo.me;
     let horse = demo.node::<Horse>();
+    // Stand within the player's reach of the horse, which is 1.9 m.
     demo.put(
         demo.graph()[horse].global_position() + Vec3::z() * 1.4,
         Vec3::x(),
@@ -301,6 +311,7 @@ const OPEN_GROUND: Vec3 = Vec3::new(-3.0, 0.0, 17.0);
 fn all_play(names: impl IntoIterator<Item = &'static str>) {
     let mut demo = start();
     demo.keep_opponents(0);
+    // A few ticks of walking end the dressing, which holds the player on its spot.
     demo.intent().walk = Vector2::y();
     demo.run(5);
     demo.intent().walk = Vector2::zeros();
@@ -350,6 +361,7 @@ impl Census {
         let me = demo.me;
         let mut shown = BTreeSet::new();
         while shown.insert(demo.manager(me).character().to_owned()) {
+            // Step to the next choice on the open page, which at the start is that of the bodies.
             demo.intent().item = 1;
             demo.run(2);
             demo.settle(me);
@@ -363,6 +375,7 @@ impl Census {
             .collect();
 
         demo.press(|intent| &mut intent.add_crowd);
+        // The arena has 10 opponents, and a crowd adds 50.
         demo.until("the crowd comes", 5.0, |demo| {
             demo.the::<Arena>().opponents().len() == 60
         });
@@ -418,7 +431,9 @@ fn our_guests_are_in_the_dressing_room_and_the_arena_but_no_other_creature_is() 
         assert!(census.shown.contains(name), "{name}");
     }
     assert_eq!(census.after_full_circle, "doll");
-    census.assert_offered_and_life_size(|character| !is_public(character), 1);
+    // Only the armless body is left out.
+    let left_out = 1;
+    census.assert_offered_and_life_size(|character| !is_public(character), left_out);
     assert!(!logged("armless.glb: it is left out, since it is no humanoid").is_empty());
 
     let met = census.met();
@@ -432,7 +447,8 @@ fn other_peoples_guests_are_in_the_dressing_room_and_the_arena() {
     for (name, _) in THEIRS {
         assert!(census.shown.contains(name), "{name}");
     }
-    census.assert_offered_and_life_size(is_public, 0);
+    let left_out = 0;
+    census.assert_offered_and_life_size(is_public, left_out);
 
     let met = census.met();
     assert!(met.iter().copied().any(is_public), "{met:?}");

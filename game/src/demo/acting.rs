@@ -1,4 +1,8 @@
 //! Animates a humanoid of any rig, through its `Locomotion` and its `ClipPlayer`.
+//!
+//! Both are scripts of the library: `Locomotion` picks clips from the movement, and `ClipPlayer`
+//! plays a named clip over them. A gesture is such a clip that plays once, such as looting. `tell`
+//! calls a closure with a node's script of the closure's type, and does nothing if there is none.
 
 use super::prelude::*;
 use dollworks::{
@@ -84,6 +88,7 @@ impl Acting {
         }
 
         if std::mem::take(&mut self.throws) {
+            // The throw plays only from the spine up, so the legs keep running.
             clips.start(Play::once("throw").fade(FADE_SECONDS).on(Role::Spine));
         }
     }

@@ -3,6 +3,9 @@
 //! A humanoid is animated through its `Locomotion`, which suits any body. The horse has one of the
 //! engine's state machines instead. That refers to clips by their index in the model's file, so it
 //! suits only bodies that list the same clips in the same order.
+//!
+//! A gesture is a clip that a humanoid plays once over its locomotion, such as looting. `Acting`
+//! plays those.
 
 use super::{
     acting::{Acting, Motion},
@@ -91,6 +94,7 @@ impl Animator {
         };
         self.state.animation_player = player;
         graph[machine].set_animation_player(player);
+        // The machine blends the clips and applies the result, so the player must not apply them.
         graph[player].set_auto_apply(false);
         for clip in graph[player]
             .animations_mut()
@@ -113,6 +117,7 @@ impl Animator {
     /// Gives the machine its rules and its sampling point.
     fn set_parameters(&self, machine: &mut Machine) {
         let speed = self.state.motion.velocity.norm();
+        // A sampling point is a position in a 2D blend space. Speed goes along its Y axis.
         let speed_point = Vec2::y() * speed.min(*self.top_speed);
         machine.set_parameter("moving", Parameter::Rule(speed > MOVING_SPEED));
         machine.set_parameter("airborne", Parameter::Rule(self.state.motion.airborne));
@@ -122,6 +127,7 @@ impl Animator {
     /// Plays the looping clips faster while the character outruns the fastest of them.
     fn set_playback_rate(&self, player: &mut AnimationPlayer) {
         let speed = self.state.motion.velocity.norm();
+        // 0.1 m/s is the Inspector's minimum for the top speed, and prevents a division by zero.
         let rate = (speed / self.top_speed.max(0.1)).max(1.0);
         for clip in player.animations_mut().get_value_mut_silent().iter_mut() {
             if clip.is_loop() {

@@ -1,4 +1,8 @@
 //! The [`Arena`] script, which spawns the opponents and directs their attacks.
+//!
+//! A crowd is the opponents beyond the usual count, which a key adds. A look is a character's body
+//! and outfit. The [`Throng`] is the grid of circles that keeps walking characters apart. `tell`
+//! calls a closure with a node's script of the closure's type, and does nothing if there is none.
 
 use super::{
     bomb::Bomb,
@@ -64,6 +68,7 @@ pub struct Arena {
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<ArenaState>,
+    // Other scripts find these two as components: the mesh to plan paths on, and the throng.
     #[component(include)]
     #[visit(skip)]
     #[reflect(hidden)]
@@ -143,6 +148,7 @@ impl Arena {
 
     /// Removes all opponents, bombs and the items dropped in play, and asks for new opponents.
     fn clear(&mut self, graph: &mut Graph) {
+        // `on_message` gives a lifetime to each item that is dropped in play.
         let is_litter = |node: &Node| {
             node.has_script::<Bomb>()
                 || (node.has_script::<DroppedItem>() && node.lifetime().is_some())
@@ -244,8 +250,10 @@ impl Arena {
         self.throng.clear();
 
         let opponents = self.opponents.iter().map(|&node| (node, Kind::Opponent));
+        // `Driven` is a body that the physics moves, and that opponents give way to.
         let player = find::<Player>(graph).map(|(node, _)| (node, Kind::Driven));
         for (character, kind) in opponents.chain(player) {
+            // A frozen ragdoll has come to rest, and has no physics any more.
             let fallen = script::<RagdollController>(graph, character).filter(|ragdoll| {
                 matches!(
                     ragdoll.state(),

@@ -1,4 +1,7 @@
 //! The [`Bomb`] script: how a bomb is thrown, and what its explosion does.
+//!
+//! A puff is a ball that swells and shrinks away. `tell` calls a closure with a node's script of
+//! the closure's type, and does nothing if there is none.
 
 use super::{fighter::Fighter, level, prelude::*, puff::Puff, sounds::Sounds};
 use dollworks::ragdoll::blast_all;
@@ -86,6 +89,7 @@ impl Bomb {
         let gravity = *scene.graph.physics.gravity;
         let velocity = to_target / flight_seconds - gravity * flight_seconds / 2.0;
 
+        // With no prefab this is `Handle::NONE`, which the next two steps ignore.
         let node = spawn(scene, prefab, start).unwrap_or_default();
         if let Ok(body) = scene.graph.try_get_mut_of_type::<RigidBody>(node) {
             body.set_lin_vel(velocity);
@@ -93,7 +97,7 @@ impl Bomb {
         tell(&mut scene.graph, node, |bomb: &mut Self| {
             bomb.thrower = thrower
         });
-        Sounds::play_at(&mut scene.graph, "whoosh", start, 1.0);
+        Sounds::play_at(&mut scene.graph, "whoosh", start, Sounds::FULL_GAIN);
     }
 
     fn explode(&self, scene: &mut Scene, centre: Vec3) {
@@ -103,11 +107,12 @@ impl Bomb {
             ..*self.blast
         };
         blast_all(graph, blast);
+        let is_head_shot = false;
         for victim in self.characters_in_deadly_range(graph, centre) {
-            Fighter::kill(graph, victim, self.thrower, false);
+            Fighter::kill(graph, victim, self.thrower, is_head_shot);
         }
 
-        Sounds::play_at(graph, "blast", centre, 1.0);
+        Sounds::play_at(graph, "blast", centre, Sounds::FULL_GAIN);
         self.draw_explosion(scene, centre);
     }
 

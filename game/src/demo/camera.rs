@@ -1,5 +1,9 @@
 //! The [`GameCamera`] script: the starter's spring arm, with a view for each thing that the player
 //! does.
+//!
+//! The arm turns around a pivot above the player's feet. A swing is a turn that a script orders:
+//! the aim changes at once, and the picture catches up smoothly. `ease(rate, dt)` is the fraction
+//! of the way to a goal to cover in one tick, for exponential smoothing.
 
 use super::{controls::Controls, level, prelude::*};
 use crate::spring_arm::{FOLLOW_RATE, Framing, Heading, MIN_DISTANCE, SpringArm};
@@ -115,6 +119,7 @@ impl GameCamera {
         // Before the first picture there is nothing to swing from.
         if state.offset.is_some() {
             let yaw_left = state.swing_left.yaw + (state.heading.yaw - heading.yaw);
+            // Wrap the angle to between -π and π.
             state.swing_left.yaw = (yaw_left + PI).rem_euclid(TAU) - PI;
             state.swing_left.pitch += state.heading.pitch - heading.pitch;
         }
@@ -180,6 +185,7 @@ impl ScriptTrait for GameCamera {
 
         // In the dressing room, it is the character that turns sideways.
         let is_close_up = state.close_up.is_some();
+        // `look` is this tick's turn in degrees: X to the right, and Y up.
         let right_degrees = if is_close_up { 0.0 } else { intent.look.x };
         state.heading.turn(right_degrees, intent.look.y);
         state.zoom = (state.zoom + intent.zoom).clamp(MIN_ZOOM, MAX_ZOOM);

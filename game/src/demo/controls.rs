@@ -1,4 +1,6 @@
 //! The [`Controls`] script, which turns the input devices into an [`Intent`] for each tick.
+//!
+//! An intent holds the player's commands, such as walk and jump, whichever device gave them.
 
 use super::{intent::Intent, prelude::*};
 use crate::gamepad::{Gamepads, Pad};
@@ -236,12 +238,14 @@ impl Controls {
             WindowEvent::MouseWheel { delta, .. } if !is_over_ui(ctx.user_interfaces) => {
                 state.next.zoom += notches(delta);
             }
+            // `pause` toggles the pause.
             // Fetching the file from another window has paused the game, so the drop continues it.
             WindowEvent::DroppedFile(_) => state.next.pause = state.is_paused,
             // A key that is let go in another window would stay down for ever.
             WindowEvent::Focused(false) => {
                 state.held_keys.clear();
                 state.next = Intent {
+                    // Losing the focus during play also pauses the game.
                     pause: state.has_mouse,
                     ..Intent::default()
                 };
@@ -251,7 +255,8 @@ impl Controls {
     }
 }
 
-/// Adds what a gamepad's button means outside the dressing room.
+/// Adds what a gamepad's button means outside the dressing room. In gilrs, `RightTrigger` is the
+/// shoulder button, and `RightTrigger2` is the trigger.
 fn press_in_arena(intent: &mut Intent, button: Button) {
     match button {
         Button::South => intent.jump = true,
@@ -268,7 +273,8 @@ fn press_in_arena(intent: &mut Intent, button: Button) {
     }
 }
 
-/// Adds what a gamepad's button means in the dressing room.
+/// Adds what a gamepad's button means in the dressing room. The shoulder buttons step through the
+/// panel's pages, and the D-pad through the open page's items.
 fn press_in_dressing_room(intent: &mut Intent, button: Button) {
     match button {
         Button::South => intent.dress = true,
@@ -310,7 +316,8 @@ impl ScriptTrait for Controls {
             state.next.look += stick * stick.norm() * *self.stick_speed * ctx.dt;
         }
 
-        // After `take`, `next` has only what is held. So a pause drops the keys pressed during it.
+        // `take` leaves only the held controls in `next`: walk, slowly and aim. In a pause the
+        // scripts get only those, so the keys that were pressed during it are dropped.
         let intent = state.next.take();
         state.current = if state.is_paused { state.next } else { intent };
         if intent.pause {

@@ -1,4 +1,7 @@
 //! What a shot does to a character, depending on the body part and the armour there.
+//!
+//! A `Role` names a humanoid's bone, such as the head, whatever the rig calls it. `tell` calls a
+//! closure with a node's script of the closure's type, and does nothing if there is none.
 
 use super::{fighter::Fighter, opponent::Opponent, prelude::*, sounds::Sounds};
 use dollworks::{
@@ -87,7 +90,7 @@ impl Bullet<'_> {
         let protection = self.protection(graph, victim, part);
         let is_deflected = protection >= DEFLECTING_PROTECTION;
         let sound = if is_deflected { "clang" } else { "hit" };
-        Sounds::play_at(graph, sound, hit.point, 1.0);
+        Sounds::play_at(graph, sound, hit.point, Sounds::FULL_GAIN);
 
         let damage = if self.damage > 0.0 {
             self.damage * part.damage_multiplier() * (1.0 - protection)
@@ -95,6 +98,7 @@ impl Bullet<'_> {
             1.0
         };
         // A victim with no Fighter script dies of any hit.
+        // `wounds` is the fraction of its life that the victim has lost in all.
         let mut wounds: f32 = 1.0;
         tell(graph, victim, |fighter: &mut Fighter| {
             wounds = fighter.wound(damage)
@@ -107,6 +111,7 @@ impl Bullet<'_> {
         let shot = Shot::at(hit, self.impulse);
         tell(graph, victim, |ragdoll: &mut RagdollController| {
             if is_deadly {
+                // Of the ragdoll's reactions, this is the one that kills.
                 ragdoll.shoot(shot);
             } else if is_deflected {
                 ragdoll.flinch(Shot::at(hit, self.impulse * (1.0 - protection)));

@@ -1,4 +1,7 @@
 //! Pulls a corpse along behind the player.
+//!
+//! `tell` calls a closure with a node's script of the closure's type, and does nothing if there is
+//! none.
 
 use super::prelude::*;
 use dollworks::pose;
@@ -22,6 +25,7 @@ impl Drag {
     /// Takes hold of the limb whose far end is nearest to `position`.
     pub fn begin(graph: &Graph, corpse: Handle<Node>, position: Vec3) -> Option<Self> {
         let limbs = script::<RagdollController>(graph, corpse)?.limb_shapes(graph);
+        // Each limb's shape is a capsule in the world, and `ends[1]` is its far end.
         let (bone, _) = limbs
             .into_iter()
             .map(|(bone, shape)| (bone, (shape.ends[1] - position).norm()))
@@ -36,7 +40,8 @@ impl Drag {
         }
 
         let player_position = place_of(graph, player);
-        // A corpse at rest may be packed, and then has no bone nodes until it is pulled.
+        // A corpse at rest may be packed: replaced by one node, to save time. It then has no bone
+        // nodes until it is pulled.
         let limb_position = graph
             .try_get_node(self.bone)
             .map_or(player_position, |bone| bone.global_position());

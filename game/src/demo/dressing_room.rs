@@ -1,4 +1,12 @@
 //! The [`DressingRoom`] script, which stages the player and the camera while clothes are chosen.
+//!
+//! The spot is this script's node, where the player stands to dress. A slot is a place for one
+//! item, such as Hat, and a look is a body with its whole outfit. The panel is the UI with the
+//! clothes' buttons.
+//!
+//! `tell` calls a closure with one node's script, and `tell_first` with the scene's first script of
+//! that type. Both do nothing if there is no such script. `ease(rate, dt)` is the fraction of the
+//! way to a goal to cover in one tick, for exponential smoothing.
 
 use super::{
     animator::Animator,
@@ -27,6 +35,10 @@ const ON_SPOT_DISTANCE: f32 = 0.3;
 const TURN_GAIN: f32 = 3.0;
 /// How quickly the character follows the wanted angle, per second.
 const TURN_RATE: f32 = 7.0;
+/// The angle round the spot, in degrees, from which the camera sees the character's front.
+const FROM_THE_FRONT: f32 = 0.0;
+/// The angle round the spot, in degrees, from which the camera sees the character's back.
+const FROM_BEHIND: f32 = 180.0;
 
 /// Brings the player to this node, shows the panel, and frames the slot that is being changed.
 #[derive(Clone, Debug, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
@@ -102,6 +114,7 @@ impl Default for DressingRoom {
             distance,
             side: distance / 4.0,
         };
+        // Each row has the fields of a `CloseUp`: slot, view, angle and clip.
         let close_ups = [
             ("Hair", view(1.55, 1.3), 20.0, "react_hair"),
             ("Hat", view(1.62, 1.5), 15.0, "react_hair"),
@@ -179,6 +192,7 @@ impl DressingRoom {
             self.start(graph, player, spot);
         }
 
+        // The dress key and the panel's `done` button both end the dressing.
         let mut is_done = intent.dress;
         tell_first(graph, |panel: &mut DemoPanel| is_done |= panel.take_done());
 
@@ -200,10 +214,10 @@ impl DressingRoom {
             self.state.wanted_angle = 0.0;
             self.state.angle = 0.0;
             self.state.entered_walking = !is_first_tick && is_walking;
-            swing_camera(graph, spot, 0.0);
+            swing_camera(graph, spot, FROM_THE_FRONT);
         } else if self.state.is_occupied && (is_done || walks_out) {
             self.state.is_occupied = false;
-            swing_camera(graph, spot, 180.0);
+            swing_camera(graph, spot, FROM_BEHIND);
             if is_done && graph.is_valid_handle(*self.exit) {
                 tell(graph, player, |player: &mut Player| {
                     player.send_to(*self.exit)
@@ -368,6 +382,7 @@ impl ScriptTrait for DressingRoom {
         let Some((player, player_script)) = find::<Player>(graph) else {
             return Ok(());
         };
+        // An offer is something else for the interact key to do, such as looting or mounting.
         let has_offer = player_script.offer().is_some();
         let is_on_its_way = player_script.is_on_its_way();
         let intent = Controls::now(graph);

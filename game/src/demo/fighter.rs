@@ -1,4 +1,8 @@
 //! The [`Fighter`] script, which keeps a character's wounds, and gets it up after a fall.
+//!
+//! The ragdoll's state tells only how the body moves: `Alive` is animated, and `Frozen` lies at
+//! rest with no physics. Whether the character is dead is kept here. `tell` calls a closure with a
+//! node's script of the closure's type, and does nothing if there is none.
 
 use super::{animator::Animator, prelude::*};
 use dollworks::{locomotion::Locomotion, springs::Springs};
@@ -124,6 +128,7 @@ impl Fighter {
         });
         tell(graph, character, RagdollController::reset);
         tell(graph, character, |animator: &mut Animator| {
+            // Forget the motion and the gestures, and start no new clip.
             animator.cut_to(None)
         });
     }
@@ -149,6 +154,7 @@ impl Fighter {
 
 impl ScriptTrait for Fighter {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        // The library's Springs script swings hair and other loose bones.
         // Springs is added here and not in the prefabs, because a saved instance inherits nothing
         // once its prefab has more scripts than it has.
         let node = &mut ctx.scene.graph[ctx.handle];

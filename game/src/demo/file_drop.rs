@@ -1,4 +1,8 @@
 //! The [`FileDrop`] script, which lets the player try a model file by dropping it on the window.
+//!
+//! The library's `DropIn` reads a file in the background and adds it to the catalog, the list of
+//! bodies and items. Its `Arrival` tells what the file turned out to be. The manager is the
+//! player's `EquipmentManager`, which takes some ticks to carry out a request.
 
 use super::{hud::Hud, player::Player, prelude::*, sounds::Sounds};
 use dollworks::equipment::{Arrival, BodyShape, DropIn, EquipmentChange, EquipmentEvent};

@@ -1,4 +1,7 @@
 //! The [`Gun`] script, which fires the player's shots and throws the player's bombs.
+//!
+//! A puff is a ball that swells and shrinks away. `tell` calls a closure with a node's script of
+//! the closure's type, and does nothing if there is none.
 
 use super::{
     animator::Animator,
@@ -84,6 +87,7 @@ struct GunState {
 
 impl Default for Gun {
     fn default() -> Self {
+        // Each row has an item, a bone of the body part it protects, and the fraction it stops.
         let armour = [
             ("helmet", Role::Head, 0.75),
             ("breastplate", Role::Chest, 0.6),
@@ -136,7 +140,7 @@ impl Gun {
         }
 
         let muzzle = self.muzzle_position(graph, ctx.handle);
-        Sounds::play_at(graph, "shot", muzzle, 1.0);
+        Sounds::play_at(graph, "shot", muzzle, Sounds::FULL_GAIN);
         Puff::streak(ctx.scene, &self.puff, muzzle, target.point);
         Puff::ball(ctx.scene, &self.puff, target.point, IMPACT_RADIUS);
     }
@@ -183,6 +187,7 @@ fn find_target(graph: &Graph, shooter: Handle<Node>, range: f32) -> Option<Targe
     let origin = camera_position + direction * skipped_distance;
 
     let clear_distance = level::clear_distance(graph, origin, direction, range);
+    // This finds the first character, other than the shooter, in front of the level's walls.
     let victim = cast_ray_all(graph, origin, direction, clear_distance, shooter);
     let point = match &victim {
         Some((_, hit)) => hit.point,

@@ -1,4 +1,7 @@
 //! The words that tell the player which key does what.
+//!
+//! Each control has two names: one for the keyboard and mouse, and one for a gamepad, as on an Xbox
+//! pad. An empty name means that the device has no such control.
 
 use super::{
     controls::Controls,
@@ -148,6 +151,7 @@ fn dropped_item_name(dropped: &DroppedItem) -> String {
         .item
         .as_ref()
         .and_then(Outfit::of)
+        // `Outfit` is the script in an item's prefab that describes the item.
         .map(|outfit| outfit.display_name.take())
         .filter(|name| !name.is_empty())
         .unwrap_or_else(|| dropped.slot.to_string())

@@ -1,4 +1,9 @@
 //! The [`Horse`] script: riding, mounting and trampling.
+//!
+//! The horse and its rider are each the child of a capsule, the rigid body that moves them. `tell`
+//! calls a closure with a node's script of the closure's type, and does nothing if there is none.
+//! `ease(rate, dt)` is the fraction of the way to a goal to cover in one tick, for exponential
+//! smoothing.
 
 use super::{
     acting::Motion, animator::Animator, fighter::Fighter, level, opponent::Opponent, prelude::*,
@@ -102,6 +107,7 @@ impl Horse {
         };
         let capsule = graph[rider].parent();
         tell(graph, capsule, |seat: &mut BoneAttachment| {
+            // The host is the character whose bone the attachment follows.
             *seat.host = horse;
             *seat.bone = saddle;
         });
@@ -109,7 +115,8 @@ impl Horse {
             .local_transform_mut()
             .set_rotation(Quat::identity());
 
-        enable_colliders(graph, capsule, false);
+        let collides = false;
+        enable_colliders(graph, capsule, collides);
         if let Ok(body) = graph.try_get_mut_of_type::<RigidBody>(capsule) {
             body.set_body_type(RigidBodyType::Static);
             body.set_lin_vel(Vec3::zeros());
@@ -126,7 +133,8 @@ impl Horse {
     ) {
         let capsule = graph[rider].parent();
         tell(graph, capsule, BoneAttachment::detach);
-        enable_colliders(graph, capsule, true);
+        let collides = true;
+        enable_colliders(graph, capsule, collides);
         if !step_down {
             return;
         }
@@ -162,6 +170,7 @@ impl Horse {
         let blast = Blast {
             point: centre - self.state.walker.velocity * TRAMPLE_LAG_SECONDS,
             strength: self.state.speed.min(MAX_TRAMPLE_STRENGTH),
+            // With no radius, the push does not fade with distance.
             radius: 0.0,
             lift: 0.0,
         };
@@ -199,8 +208,10 @@ impl ScriptTrait for Horse {
             .walker
             .walk(graph, horse, velocity, jump_speed, level::FLOORS, dt);
         let [chest, _] = Self::chest_and_rump(graph, horse);
+        // Keep the chest from walking into an opponent.
         Throng::hold_back(graph, horse, chest, dt);
 
+        // Play the sound "hoof" whenever one of these bones lands.
         let hooves = ["LeftForeHoof", "RightForeHoof"];
         state
             .steps

@@ -1,4 +1,6 @@
 //! The [`Hud`] script, which fills in the text that is shown over the game.
+//!
+//! The layout is a UI file. A [`Screen`] shows it, and sets its widgets by name.
 
 use super::{
     arena::Arena,
@@ -118,6 +120,7 @@ fn pause_text(controls: &Controls) -> String {
 
 impl ScriptTrait for Hud {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        // The last argument names this script and its field, for the error if the file is missing.
         self.state.screen = Screen::open(ctx.user_interfaces, &self.hud, "Hud: its Hud");
         Ok(())
     }
@@ -133,6 +136,7 @@ impl ScriptTrait for Hud {
         let Some((_, controls)) = find::<Controls>(graph) else {
             return Ok(());
         };
+        // This is true only in the tick in which the statistics key is pressed.
         if Controls::now(graph).statistics {
             state.shows_statistics = !state.shows_statistics;
         }

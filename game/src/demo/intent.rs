@@ -1,4 +1,6 @@
 //! What the player wants, apart from the keys that say it.
+//!
+//! A page is one tab of the dressing room's panel: the bodies, or the items of one slot.
 
 use super::prelude::*;
 

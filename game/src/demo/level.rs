@@ -16,5 +16,6 @@ pub const IN_THE_CAMERAS_WAY: BitMask = BitMask(LEVEL.0 | 1 << 4);
 /// Returns how far a ray gets through the level, up to `length` metres.
 pub fn clear_distance(graph: &Graph, from: Vec3, direction: Vec3, length: f32) -> f32 {
     let groups = InteractionGroups::new(BitMask::all(), LEVEL);
+    // The engine's `toi` (time of impact) is the distance along the ray.
     first_solid(graph, from, direction, length, groups).map_or(length, |hit| hit.toi)
 }

@@ -43,6 +43,7 @@ pub struct LoadingScreen {
 impl LoadingScreen {
     /// Puts the cover on top of all other UIs, replacing the one from an earlier call.
     pub fn show(&mut self, uis: &mut UiContainer) {
+        // This is the size, in pixels, that all of the demo's UIs are laid out for.
         let mut ui = UserInterface::new(Vec2::new(1280.0, 720.0));
         build_cover(&mut ui.build_ctx(), self.progress);
 
@@ -63,11 +64,11 @@ impl LoadingScreen {
             return;
         }
         // The last UI is drawn on top, so the cover is made again when a script has added one.
-        let is_covered = uis
+        let is_under_another_ui = uis
             .pair_iter()
             .last()
             .is_some_and(|(last, _)| last != self.screen.ui);
-        if is_covered {
+        if is_under_another_ui {
             self.show(uis);
         }
 
@@ -118,7 +119,8 @@ impl LoadingScreen {
     }
 }
 
-/// Builds the title, the progress bar and the note, in a column on a plain background.
+/// Builds the title, the progress bar and the note, in a column on a plain background. The last
+/// argument of `label` is its font size, and that of `plate`, a coloured box, its corner radius.
 fn build_cover(ctx: &mut BuildContext, progress: f32) {
     let title = label(ctx, WidgetBuilder::new(), crate::project::NAME, 56.0);
 

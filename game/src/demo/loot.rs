@@ -1,4 +1,8 @@
 //! Finds corpses, and takes their clothes.
+//!
+//! A slot is a place for one item, such as Hat. The catalog lists the items for each body, and a
+//! variant is one of an item's colours or textures. `tell` calls a closure with a node's script of
+//! the closure's type, and does nothing if there is none.
 
 use super::{fighter::Fighter, opponent::Opponent, prelude::*};
 use dollworks::equipment::Catalog;

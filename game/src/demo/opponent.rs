@@ -1,4 +1,9 @@
 //! The [`Opponent`] script: how an opponent wanders, flees and throws.
+//!
+//! The [`Throng`] keeps walking characters out of each other, and knows the navigation mesh's
+//! heights. `tell` calls a closure with a node's script of the closure's type, and does nothing if
+//! there is none. `ease(rate, dt)` is the fraction of the way to a goal to cover in one tick, for
+//! exponential smoothing.
 
 use super::{
     acting::Motion, animator::Animator, bomb::Bomb, fighter::Fighter, level, navigation,
@@ -110,7 +115,8 @@ impl Opponent {
     pub(super) fn randomize(graph: &mut Graph, node: Handle<Node>, seed: u64, look_seed: u64) {
         tell(graph, node, |opponent: &mut Self| opponent.seed = seed);
         tell(graph, node, |manager: &mut EquipmentManager| {
-            manager.randomize(look_seed, None)
+            let any_body = None;
+            manager.randomize(look_seed, any_body)
         });
         tell(graph, node, |ragdoll: &mut RagdollController| {
             *ragdoll.seed = seed
@@ -213,6 +219,7 @@ impl Opponent {
                 .set_position(position + step + Vec3::y() * rise);
         }
         if wanted_step != Vec3::zeros() {
+            // Face between the way that it wants to go and the way that it is steered.
             walker::turn_towards(graph, node, wanted_step + step, ease(RESPONSE_RATE, dt));
         }
         tell(graph, node, |animator: &mut Animator| {

@@ -2,6 +2,13 @@
 //!
 //! A page has either the bodies with their sliders, or one slot's items with their colours. A
 //! button's name, such as `choose helmet`, tells `panel.rs` what it does.
+//!
+//! A slot is a place for one item, such as Hat, and a look is a body with its shape and outfit. A
+//! swatch is a button for one of an item's colours, or variants. Each button has a background
+//! called `mark <name>`, which lights up when it is selected.
+//!
+//! Sizes are in pixels. The last argument of `label` is its font size, and that of `plate`, a
+//! coloured box, is its corner radius.
 
 use super::{
     prelude::*,
@@ -116,9 +123,16 @@ impl Pages {
 
         let names = std::iter::once(BODY_TAB).chain(tabs.iter().map(Slot::name));
         screen.fill(ui, "tabs", |ctx| {
+            let (width, font_size) = (56.0, 14.0);
             let mut buttons = Vec::new();
             for name in names {
-                buttons.push(text_button(ctx, &format!("page {name}"), name, 56.0, 14.0));
+                buttons.push(text_button(
+                    ctx,
+                    &format!("page {name}"),
+                    name,
+                    width,
+                    font_size,
+                ));
             }
             buttons
         });
@@ -134,6 +148,7 @@ impl Pages {
         manager: &EquipmentManager,
         resources: &ResourceManager,
     ) {
+        // The catalog also offers the items of the other bodies that the manager borrows from.
         let catalog = Catalog::list(resources, &*manager.folder).borrowing(&manager.borrow_from);
         let items = self
             .open
@@ -199,7 +214,8 @@ impl Pages {
             }
         }
 
-        // A new shape waits for the last one, or a slider that keeps moving would show none.
+        // A new shape is sent only once the manager shows the last one. Otherwise the body would
+        // not change for as long as a slider keeps moving.
         if !manager.is_ready() {
             return;
         }
@@ -284,10 +300,11 @@ fn rows(
 
 /// Builds a button for each body, a hint, and the sliders for the body's shape.
 fn body_page(ctx: &mut BuildContext, bodies: &[String]) -> Vec<Handle<UiNode>> {
+    let (width, font_size) = (114.0, 17.0);
     let mut buttons = Vec::new();
     for name in bodies {
         let widget = format!("choose {name}");
-        buttons.push(text_button(ctx, &widget, &readable(name), 114.0, 17.0));
+        buttons.push(text_button(ctx, &widget, &readable(name), width, font_size));
     }
 
     let hint = "Drop a .glb, .fbx or .vrm file on this window to play as that character.";
@@ -383,6 +400,7 @@ fn swatch_button(ctx: &mut BuildContext, name: &str) -> Handle<UiNode> {
 /// Shows what is worn in a slot, in whichever of the slot's widgets the panel has.
 fn show_slot(screen: &mut Screen, ui: &UserInterface, slot: &Slot, item: Option<&WornItem>) {
     let name = match item {
+        // A covered item is worn, but another item hides it.
         Some(item) if item.covered => format!("{} (covered)", item.display_name),
         Some(item) => item.display_name.clone(),
         None => "None".into(),

@@ -3,6 +3,13 @@
 //! The panel is a UI file, and its widgets are found by name. A button's name is a verb and a
 //! subject: `look random` rolls a look. See `act` for the others. The widgets `tabs` and `page` are
 //! filled by `pages.rs`.
+//!
+//! A slot is a place for one item, such as Hat, and a look is a body with its shape and outfit. The
+//! panel has a page for each slot, and one for the bodies, for which `pages.open` is `None`. A
+//! swatch is a button for one of an item's colours, or variants.
+//!
+//! `tell` calls a closure with one node's script, and `tell_first` with the scene's first script of
+//! that type. Both do nothing if there is no such script.
 
 use super::{
     controls::Controls,
@@ -96,7 +103,7 @@ impl DemoPanel {
     }
 
     /// Returns the slot of the last button that was used since the last call. A button that belongs
-    /// to no slot gives a slot that does not exist, which ends a close-up.
+    /// to no slot gives a slot that does not exist, which ends the camera's close-up.
     pub(super) fn take_touched(&mut self) -> Option<Slot> {
         self.state.touched_slot.take()
     }
@@ -184,6 +191,7 @@ impl DemoPanel {
                 manager.set_variant(slot, &variant.unwrap_or_default());
             }
             ("remove", slot) => manager.unequip(Slot::named(slot)),
+            // These toggle leaving out the skin under clothes, and merging the meshes.
             ("switch", "skin") => *manager.hide_skin = !*manager.hide_skin,
             ("switch", "combine") => *manager.combine = !*manager.combine,
             _ => {}
@@ -241,7 +249,8 @@ impl DemoPanel {
                 ""
             }
             _ => {
-                manager.randomize(rand::random(), None);
+                let any_body = None;
+                manager.randomize(rand::random(), any_body);
                 ""
             }
         };
@@ -260,6 +269,7 @@ impl DemoPanel {
     /// Turns the page as a gamepad asks, and returns the names of the buttons that the gamepad
     /// stands in for.
     fn gamepad_buttons(&mut self, intent: Intent) -> Vec<String> {
+        // `intent.page` and `intent.item` are steps: negative for back, and positive for on.
         self.state.pages.step(intent.page);
         let open = self.state.pages.open.as_ref();
         let page = open.map_or("Character", Slot::name);
@@ -349,6 +359,7 @@ fn variant_of_swatch(manager: &EquipmentManager, slot: &Slot, number: &str) -> O
     manager.worn(slot)?.variants.get(index).cloned()
 }
 
+/// Counts the surfaces under a character. The library hides a mesh by clearing its render mask.
 fn count_drawn_surfaces(graph: &Graph, character: Handle<Node>) -> usize {
     graph
         .traverse_iter(character)
@@ -362,6 +373,7 @@ impl ScriptTrait for DemoPanel {
     fn on_start(&mut self, ctx: &mut ScriptContext) -> GameResult {
         ctx.message_dispatcher
             .subscribe_to::<EquipmentEvent>(ctx.handle);
+        // The last argument names this script and its field, for the error if the file is missing.
         self.state.screen = Screen::open(ctx.user_interfaces, &self.panel, "Demo Panel: its Panel");
         Ok(())
     }

@@ -1,4 +1,12 @@
 //! The [`Player`] script: walking, riding, looting, dragging and respawning.
+//!
+//! The intent is the player's commands for one tick. The capsule is the rigid body that is the
+//! character's parent, which the `Walker` drives. A mark is a spot that the dressing room makes the
+//! player stand on.
+//!
+//! `tell` calls a closure with one node's script, and `tell_first` with the scene's first script of
+//! that type. Both do nothing if there is no such script. `ease(rate, dt)` is the fraction of the
+//! way to a goal to cover in one tick, for exponential smoothing.
 
 use super::{
     acting::Motion, animator::Animator, camera::GameCamera, controls::Controls, dragging::Drag,
@@ -192,7 +200,8 @@ impl Player {
             .local_transform_mut()
             .set_position(position)
             .set_rotation(Quat::identity());
-        walker::turn_towards(graph, character, ahead, 1.0);
+        let whole_turn = 1.0;
+        walker::turn_towards(graph, character, ahead, whole_turn);
     }
 
     /// Lists the offers in reach: the loot of the nearest corpse that has any, a dropped item, and
@@ -282,7 +291,8 @@ impl Player {
             }
             Some(Offer::Dismount) => {
                 let horse = std::mem::take(&mut self.horse);
-                Horse::dismount(graph, horse, player, true);
+                let steps_down = true;
+                Horse::dismount(graph, horse, player, steps_down);
             }
             None => {}
         }
@@ -382,7 +392,9 @@ impl Player {
             .walker
             .walk(graph, player, velocity, jump_speed, level::FLOORS, dt);
         let position = place_of(graph, player);
+        // Keep the player from walking into an opponent.
         Throng::hold_back(graph, player, position, dt);
+        // Play the sound "step" whenever one of these bones lands.
         let feet = ["LeftFoot", "RightFoot"];
         state
             .steps
@@ -424,14 +436,16 @@ impl Player {
     fn update_without_control(&mut self, graph: &mut Graph, player: Handle<Node>, dt: f32) {
         if self.is_riding() {
             let horse = std::mem::take(&mut self.horse);
-            Horse::dismount(graph, horse, player, false);
+            let steps_down = false;
+            Horse::dismount(graph, horse, player, steps_down);
         }
         self.let_go(graph);
         self.state.offer = None;
         self.state.nearest_corpse = None;
         self.state.walker = Walker::default();
 
-        // The saddle lets go of the capsule only in the attachment's next update.
+        // After a dismount, the capsule stays under the horse until the next update of the Bone
+        // Attachment that held it in the saddle.
         let is_carried =
             math::ancestors(graph, player).any(|node| graph[node].has_script::<Horse>());
         if is_carried {
@@ -446,7 +460,7 @@ impl Player {
             return;
         }
 
-        // A player who is getting up must be held above the floor again.
+        // While the player gets up, the walker must hold the capsule above the floor again.
         let is_getting_up = script::<RagdollController>(graph, player).is_some_and(|ragdoll| {
             matches!(
                 ragdoll.state(),
@@ -454,16 +468,18 @@ impl Player {
             )
         });
         if is_getting_up {
+            let no_jump = 0.0;
             self.state
                 .walker
-                .walk(graph, player, Vec3::zeros(), 0.0, level::FLOORS, dt);
+                .walk(graph, player, Vec3::zeros(), no_jump, level::FLOORS, dt);
         }
     }
 }
 
 /// Turns the walk input, which is relative to the camera, into a world vector of length 1 or less.
 fn world_movement(walk: Vec2, ahead: Vec3, is_aiming: bool) -> Vec3 {
-    // The strafing clips blend into a diamond and not a circle, so aiming is slower diagonally.
+    // A blend of the forward and the sideways clip is slower than either. So while aiming, the
+    // input is limited to a diamond (|x| + |y| <= 1) and not to a circle.
     let length = if is_aiming {
         walk.abs().sum()
     } else {

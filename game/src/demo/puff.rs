@@ -75,6 +75,7 @@ impl Puff {
 
 impl ScriptTrait for Puff {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        // 0.01 s is the Inspector's minimum duration, and prevents a division by zero.
         self.age += ctx.dt / self.duration.max(0.01);
         if self.age >= 1.0 {
             ctx.scene.graph.remove_node(ctx.handle);

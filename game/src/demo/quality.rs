@@ -1,4 +1,6 @@
 //! The [`AutoQuality`] script, which trades picture quality for speed on a slow machine.
+//!
+//! The quality is a step from 0, the best, to [`MAX_STEP`], and only ever drops.
 
 use super::{dressing_room::DressingRoom, prelude::*};
 use fyrox::{
@@ -181,6 +183,7 @@ impl AutoQuality {
         };
         let [_, window_lines] = window_size;
         let min_scale = min_lines as f32 / window_lines.max(1) as f32;
+        // Each step after the first halves the pixels, so it scales each side by √½.
         let scale = 0.5f32.sqrt().powi(self.state.step - 1).max(min_scale);
         let render_size = (scale < 1.0)
             .then(|| window_size.map(|pixels| ((pixels as f32 * scale) as u32).max(1)));

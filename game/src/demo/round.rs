@@ -1,4 +1,7 @@
 //! The [`Round`] script, which has the arena's rules and keeps the score.
+//!
+//! `tell` calls a closure with one node's script, and `tell_first` with the scene's first script of
+//! that type. Both do nothing if there is no such script.
 
 use super::{
     arena::Arena,
@@ -142,6 +145,7 @@ impl ScriptTrait for Round {
         let start = *player_script.respawn_point;
 
         // The tally is taken on every tick, so that kills outside a round never count.
+        // It counts the player's kills since it was last taken.
         let mut tally = Tally::default();
         tell(graph, player, |fighter: &mut Fighter| {
             tally = fighter.take_tally()

@@ -84,9 +84,14 @@ impl Default for Sounds {
 }
 
 impl Sounds {
+    /// The gain of a sound that is as loud as the volume allows.
+    pub(super) const FULL_GAIN: f32 = 1.0;
+
     /// Plays a sound that has no position, such as a button's.
     pub(super) fn play(graph: &mut Graph, name: &'static str) {
-        tell_first(graph, |sounds: &mut Self| sounds.request(name, None, 1.0));
+        tell_first(graph, |sounds: &mut Self| {
+            sounds.request(name, None, Self::FULL_GAIN)
+        });
     }
 
     /// Plays a sound at a position in the world. `gain` goes from 0 to 1.
@@ -107,7 +112,7 @@ impl Sounds {
     /// Sets the volume, plays a click to judge it by, and saves it for the next run.
     pub(super) fn set_volume(&mut self, percent: u32) {
         *self.volume = percent.min(100);
-        self.request("button", None, 1.0);
+        self.request("button", None, Self::FULL_GAIN);
 
         let Some(file) = self.volume_path() else {
             return;
@@ -231,6 +236,7 @@ impl ScriptTrait for Sounds {
     }
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        // This counts the presses of the volume keys. It is negative for quieter.
         let steps = Controls::now(&ctx.scene.graph).louder;
         if steps != 0 {
             self.set_volume(self.volume.saturating_add_signed(VOLUME_STEP * steps));
@@ -244,6 +250,7 @@ impl ScriptTrait for Sounds {
         message: &mut dyn ScriptMessagePayload,
         _: &mut ScriptMessageContext,
     ) -> GameResult {
+        // The library sends this when a ragdoll's limb hits something.
         if let Some(impact) = message.downcast_ref::<LimbImpact>() {
             let gain = (impact.speed / LOUDEST_IMPACT_SPEED).min(1.0);
             self.request("thud", Some(impact.point), gain);

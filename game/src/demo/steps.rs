@@ -20,7 +20,8 @@ pub(super) struct Steps {
 }
 
 impl Steps {
-    /// Plays `sound` if a foot has just landed. `foot_names` are the names of two bones or roles.
+    /// Plays `sound` if a foot has just landed. `foot_names` are the names of two bones, or of two
+    /// humanoid roles such as `LeftFoot`, which any rig's bone can have.
     pub fn listen(
         &mut self,
         graph: &mut Graph,
@@ -54,6 +55,7 @@ impl Steps {
     }
 
     fn find_feet(&mut self, graph: &Graph, character: Handle<Node>, foot_names: [&str; 2]) {
+        // The rig gives a bone's index, and `nodes` has the scene's node for each index.
         if let Ok(Skeleton { rig, nodes, .. }) = Skeleton::of_host(graph, character) {
             self.feet =
                 foot_names.map(|name| rig.find(name).map_or(Handle::NONE, |bone| nodes[bone]));

@@ -1,6 +1,7 @@
 //! Keeps walking characters out of each other.
 //!
-//! Each is a circle, found through a grid, because a thousand rigid bodies would be slow.
+//! Each is a circle, here called a body, found through a grid, because a thousand rigid bodies
+//! would be slow. Only the player and the horse also have a rigid body, their capsule.
 
 use super::{navigation::Floor, prelude::*};
 use fyrox::{fxhash::FxHashMap, scene::rigidbody::RigidBody};
@@ -92,7 +93,7 @@ impl Neighbour {
 /// A script provides a `Runtime` of this as a component, and fills it on each tick.
 #[derive(Default)]
 pub struct Throng {
-    /// Where opponents may walk.
+    /// Where opponents may walk: the navigation mesh's heights. It has none off the mesh.
     pub floor: Floor,
     /// The bodies in each cell, by the cell's X and Z index.
     cells: FxHashMap<[i32; 2], Vec<Body>>,

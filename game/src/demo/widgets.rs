@@ -35,7 +35,7 @@ pub fn named(name: &str) -> WidgetBuilder {
     WidgetBuilder::new().with_name(name)
 }
 
-/// Starts a rounded box of one colour.
+/// Starts a rounded box of one colour. `radius` is that of its corners, in pixels.
 pub fn plate(widget: WidgetBuilder, colour: Color, radius: f32) -> BorderBuilder {
     BorderBuilder::new(widget.with_background(Brush::Solid(colour).into()))
         .with_stroke_thickness(Thickness::zero().into())
