@@ -1,4 +1,8 @@
 //! Tests that an atlas, or the packing of a corpse, does not change how a character is drawn.
+//!
+//! Combining merges a body and its clothes into one mesh, and an atlas merges their textures, so
+//! that they take fewer draw calls. A body is packed when one node draws it, and its bones and
+//! meshes are out of the scene.
 
 use crate::materials::{add_square, write_temporary};
 use image::RgbaImage;
@@ -59,7 +63,8 @@ fn assert_alike_with_atlas(
     atlas_size: u32,
     max_fraction: f32,
 ) -> usize {
-    let plain = front_and_back(world, character, view, 0);
+    let no_atlas = 0;
+    let plain = front_and_back(world, character, view, no_atlas);
     let atlased = front_and_back(world, character, view, atlas_size);
     assert!(
         shown_pixels(&plain[0]) > MIN_SHOWN_PIXELS,
@@ -103,6 +108,7 @@ fn board(world: &mut World, edit: impl FnOnce(&mut Glb)) -> Handle<Node> {
     edit(&mut glb);
 
     let character = world.character(write_temporary(world, &glb, "glb"));
+    // This adds an equipment manager, with nothing on.
     world.dress(character, &[]);
     character
 }
@@ -111,15 +117,15 @@ fn board(world: &mut World, edit: impl FnOnce(&mut Glb)) -> Handle<Node> {
 const BOARD: View = View {
     centre: Vec3::new(3.5, 1.0, 0.0),
     width: 8.5,
-    side: 1.0,
+    side: 1.0, // From the front.
 };
 
 fn an_atlas_draws_each_kind_of_material_as_it_was(world: &mut World) {
     let character = board(world, |_| {});
-    assert_eq!(
-        assert_alike_with_atlas(world, character, BOARD, 1024, 0.02),
-        2
-    );
+    let (atlas_size, max_fraction) = (1024, 0.02);
+    let draw_calls = assert_alike_with_atlas(world, character, BOARD, atlas_size, max_fraction);
+    // The blended square takes one, and all the others share one.
+    assert_eq!(draw_calls, 2);
 }
 
 fn tiling_textures_stay_apart_and_a_wrong_size_is_named(world: &mut World) {
@@ -130,10 +136,10 @@ fn tiling_textures_stay_apart_and_a_wrong_size_is_named(world: &mut World) {
         glb.json["materials"][1]["pbrMetallicRoughness"]["baseColorTexture"]["extensions"] = tiling;
         glb.json["materials"][3]["pbrMetallicRoughness"]["baseColorTexture"]["extensions"] = moved;
     });
-    assert_eq!(
-        assert_alike_with_atlas(world, character, BOARD, 256, 0.02),
-        3
-    );
+    let (atlas_size, max_fraction) = (256, 0.02);
+    let draw_calls = assert_alike_with_atlas(world, character, BOARD, atlas_size, max_fraction);
+    // The tiling square takes one, the blended square one, and all the others share one.
+    assert_eq!(draw_calls, 3);
 
     *world.manager(character).atlas_size = 100;
     world.settle(character);
@@ -175,12 +181,12 @@ fn large_smooth_textures_are_shrunk_to_fit(world: &mut World) {
     let view = View {
         centre: Vec3::new(0.5, 1.0, 0.0),
         width: 1.96,
-        side: 1.0,
+        side: 1.0, // From the front.
     };
-    assert_eq!(
-        assert_alike_with_atlas(world, character, view, 512, 0.02),
-        2
-    );
+    let (atlas_size, max_fraction) = (512, 0.02);
+    let draw_calls = assert_alike_with_atlas(world, character, view, atlas_size, max_fraction);
+    // The blended square takes one, and all the others share one.
+    assert_eq!(draw_calls, 2);
 
     let surface = &world.drawn(character)[0].surfaces()[0];
     let atlas = surface
@@ -188,6 +194,7 @@ fn large_smooth_textures_are_shrunk_to_fit(world: &mut World) {
         .data_ref()
         .texture("diffuseTexture")
         .unwrap();
+    // An atlas of 512 gets 64 more pixels for the borders round its tiles.
     assert!(atlas.data_ref().kind().rectangle_size().unwrap().max() <= 576);
 }
 
@@ -218,9 +225,11 @@ fn a_public_body_in_four_items_is_two_surfaces_at_most(world: &mut World) {
         let view = View {
             centre: Vec3::y() * 0.95,
             width: 2.1,
-            side: 1.0,
+            side: 1.0, // From the front.
         };
-        assert!(assert_alike_with_atlas(world, character, view, 2048, 0.03) <= 2);
+        let (atlas_size, max_fraction) = (2048, 0.03);
+        let draw_calls = assert_alike_with_atlas(world, character, view, atlas_size, max_fraction);
+        assert!(draw_calls <= 2);
     }
 
     clear(world);
@@ -229,12 +238,11 @@ fn a_public_body_in_four_items_is_two_surfaces_at_most(world: &mut World) {
     let view = View {
         centre: Vec3::y() * 0.8,
         width: 1.8,
-        side: 1.0,
+        side: 1.0, // From the front.
     };
-    assert_eq!(
-        assert_alike_with_atlas(world, character, view, 1024, 0.03),
-        1
-    );
+    let (atlas_size, max_fraction) = (1024, 0.03);
+    let draw_calls = assert_alike_with_atlas(world, character, view, atlas_size, max_fraction);
+    assert_eq!(draw_calls, 1);
 }
 
 fn a_packed_corpse_looks_the_same(world: &mut World) {
@@ -247,7 +255,7 @@ fn a_packed_corpse_looks_the_same(world: &mut World) {
     let view = View {
         centre: world.position(character, "Hips"),
         width: 2.2,
-        side: 1.0,
+        side: 1.0, // From the front.
     };
     let before = photo(world, view).image;
     assert!(
@@ -255,7 +263,8 @@ fn a_packed_corpse_looks_the_same(world: &mut World) {
         "there is nothing to see"
     );
 
-    world.add_budget_packing_after(0.1);
+    let still_seconds = 0.1;
+    world.add_budget_packing_after(still_seconds);
     world.run(10);
     assert!(is_packed(world.graph(), character));
     assert!(changed_fraction(&before, &photo(world, view).image) < 0.002);

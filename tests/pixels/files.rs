@@ -1,4 +1,8 @@
 //! Tests that the files of `fixtures/faults` are drawn as Blender draws them.
+//!
+//! A photo is read at a world X and Y. A colour's `x`, `y` and `z` are its red, green and blue,
+//! from 0 to 255. `hue` names the channels that stand out, such as `gb` for cyan, and none for
+//! grey. The number that `assert_alike` takes is the most that a channel may differ.
 
 use fyrox::core::math::aabb::AxisAlignedBoundingBox;
 use std::collections::BTreeSet;
@@ -19,12 +23,19 @@ crate::list![
 pub const BODY: View = View {
     centre: Vec3::new(0.0, 0.9, 0.0),
     width: 2.4,
-    side: 1.0,
+    side: 1.0, // From the front.
 };
 
 /// The colour at a point of one of the board's swatches, which are numbered in rows of four from
-/// the top left. `across` and `up` go from -1 to 1 over the swatch.
+/// the top left. `across` and `up` go from -1 to 1 over the swatch. The swatches are:
+///
+/// - 0: red and two-sided. 1: vertex colours. 2 and 3: blue, with an alpha of 0.4 and 0.7.
+/// - 4: an opaque material whose texture has alpha. 5: a cyan glow. 6: a second UV set.
+/// - 7: a gold ball. 8: a dome in a normal map. 9: a real ball to compare it with.
+/// - 10: stripes cut out by a texture's alpha. 11: a tiled texture of red and green stripes.
 fn swatch(board: &Photo, number: usize, across: f32, up: f32) -> Vec3 {
+    // In the file, swatch 0 is centred at (-1.65, 3), and the others are 1.1 m across and 1.15 m
+    // down from each other.
     board.at(
         -1.65 + 1.1 * (number % 4) as f32 + 0.4 * across,
         3.0 - 1.15 * (number / 4) as f32 + 0.4 * up,
@@ -37,7 +48,7 @@ fn checked_board(world: &mut World, file: &str) -> Photo {
     let view = View {
         centre: Vec3::y() * 1.8,
         width: 4.6,
-        side: 1.0,
+        side: 1.0, // From the front.
     };
     let board = photo(world, view);
 
@@ -126,10 +137,12 @@ fn fbx_maps(world: &mut World) {
     let view = View {
         centre: Vec3::x() * 1.5,
         width: 4.0,
-        side: 1.0,
+        side: 1.0, // From the front.
     };
     let maps = photo(world, view);
 
+    // The file has four squares, centred at X = 0 to 3: an opacity map, a moved texture, a metal
+    // map, and vertex colours with no material.
     let [clear, half, solid] = [-0.27, 0.0, 0.27].map(|x| maps.at(x, 0.0));
     assert_eq!(clear, maps.background());
     assert!(
@@ -198,10 +211,12 @@ fn vertex_colours_survive_cutting_and_combining(world: &mut World) {
     let body = world.character(fault_fixture("vertexcolour_body.glb"));
     let colours = |world: &mut World| {
         let photo = photo(world, BODY);
+        // The head, the chest and a shin.
         [(0.0, 1.65), (0.0, 1.2), (0.1, 0.3)].map(|(x, y)| hue(photo.at(x, y)))
     };
     assert_eq!(colours(world), ["r", "r", "b"]);
 
+    // This adds an equipment manager, with nothing on.
     world.dress(body, &[]);
     let mut coat = Glb::read(case_fixture("coat.glb"));
     let green = json!({
@@ -224,7 +239,7 @@ fn a_texture_in_another_letter_case_is_drawn(world: &mut World) {
     let view = View {
         centre: bounds.center(),
         width: (bounds.max - bounds.min).max(),
-        side: 1.0,
+        side: 1.0, // From the front.
     };
     let photo = photo(world, view);
     let hues: BTreeSet<_> = photo

@@ -1,4 +1,9 @@
 //! Tests each feature of a material on a square, which is drawn rigid, skinned, worn and combined.
+//!
+//! Combined means merged with its wearer into one mesh. A photo is read at a world X and Y. A
+//! colour's `x`, `y` and `z` are its red, green and blue, from 0 to 255. `hue` names the channels
+//! that stand out, such as `gb` for cyan, and none for grey. The number that `assert_alike` takes
+//! is the most that a channel may differ.
 
 use serde_json::Value;
 use tests::prelude::*;
@@ -22,7 +27,7 @@ crate::list![
 const VIEW: View = View {
     centre: Vec3::new(0.0, 1.0, 0.0),
     width: 2.0,
-    side: 1.0,
+    side: 1.0, // From the front.
 };
 /// The texture coordinates of a square's two triangles.
 const CORNERS: [[f32; 2]; 6] = [
@@ -46,6 +51,7 @@ fn square(material: impl FnOnce(&mut Glb) -> Value) -> Glb {
 
 /// Adds a square centred at `x` to the model's mesh. Its material is made non-metallic.
 pub fn add_square(glb: &mut Glb, x: f32, material: impl FnOnce(&mut Glb) -> Value) {
+    // Each of the six corners has four joint indices. Joint 0 is the hips.
     let attributes = json!({
         "POSITION": glb.floats(3, CORNERS.map(|[u, v]| [x + u - 0.5, 1.5 - v, 0.0]).as_flattened()),
         "TEXCOORD_0": glb.floats(2, CORNERS.as_flattened()),
@@ -87,6 +93,7 @@ fn in_every_use(world: &mut World, glb: &Glb, view: View) -> Photo {
     let mut body = square(|_| json!({}));
     body.primitive(0)["attributes"]["POSITION"] = body.floats(3, &[0.0; 18]).into();
     let host = world.character(write_temporary(world, &body, "glb"));
+    // This adds an equipment manager, with nothing on.
     world.dress(host, &[]);
     world.equip(host, Slot::Cloth, write_temporary(world, glb, "glb"));
     for combine in [false, true] {
@@ -96,6 +103,7 @@ fn in_every_use(world: &mut World, glb: &Glb, view: View) -> Photo {
     }
 
     for (other, name) in others.iter().zip(["skinned", "worn", "combined"]) {
+        // Sixteen points are spread across the middle of the view.
         for step in 0..16 {
             let x = step as f32 / 8.0 - 0.94;
             assert_alike(reference.at(x, 1.0), other.at(x, 1.0), 2.0, name);
@@ -141,6 +149,7 @@ fn quarters(photo: &Photo) -> [Vec3; 4] {
 }
 
 fn a_mask_has_its_cutoff(world: &mut World) {
+    // The stripes' alphas are 0, 0.31, 0.71 and 1, and each one under a mask's cutoff is a hole.
     for (mode, cutoff, holes) in [("MASK", 0.2, 1), ("MASK", 0.9, 3), ("OPAQUE", 0.9, 0)] {
         for extensions in [json!({}), json!({ "KHR_materials_unlit": {} })] {
             let glb = square(|glb| {
@@ -249,6 +258,7 @@ fn a_normal_map_has_its_scale_with_or_without_tangents(world: &mut World) {
 }
 
 fn a_mirrored_texture_has_a_clean_seam(world: &mut World) {
+    // The normal map tilts the whole surface along U.
     let mut glb = square(|glb| json!({ "normalTexture": glb.texture(&[[218, 128, 218, 255]]) }));
     // Two quads share their middle edge, and U is mirrored about it. Each vertex is `[x, v]`.
     let vertices = [
@@ -259,10 +269,11 @@ fn a_mirrored_texture_has_a_clean_seam(world: &mut World) {
         [0.0, 0.0],
         [0.5, 0.0],
     ];
+    let unsigned_byte = 5121;
     let view = glb.view(&[0, 1, 4, 0, 4, 3, 1, 2, 5, 1, 5, 4]);
     let indices = glb.push(
         "accessors",
-        json!({ "bufferView": view, "componentType": 5121, "count": 12, "type": "SCALAR" }),
+        json!({ "bufferView": view, "componentType": unsigned_byte, "count": 12, "type": "SCALAR" }),
     );
     let positions = glb.floats(3, vertices.map(|[x, v]| [x, 1.5 - v, 0.0]).as_flattened());
     let uvs = glb.floats(2, vertices.map(|[x, v]| [x.abs(), v]).as_flattened());
@@ -363,6 +374,8 @@ fn mtoon_is_lit_with_its_own_colour_and_cutoff(world: &mut World) {
     let wanted = quarters(&alone(world, &plain, VIEW));
 
     let mut vrm0 = square(|_| json!({ "extensions": { "KHR_materials_unlit": {} } }));
+    // MToon is VRM's toon shader. Its blend mode 1 is a cutout, and its cull mode 0 draws both
+    // sides.
     vrm0.json["extensions"] = json!({ "VRM": { "materialProperties": [{
         "shader": "VRM/MToon",
         "floatProperties": { "_BlendMode": 1, "_Cutoff": 0.9, "_CullMode": 0 },

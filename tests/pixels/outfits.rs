@@ -1,4 +1,7 @@
 //! Tests that a skin tone changes the drawn skin and nothing else.
+//!
+//! A photo is read at a world X and Y. A colour's `x`, `y` and `z` are its red, green and blue,
+//! from 0 to 255. The tone slider goes from -100 for pale to 100 for dark.
 
 use tests::{
     prelude::*,
@@ -14,7 +17,7 @@ fn a_tone_changes_the_skin_and_not_the_clothes(world: &mut World) {
     let view = View {
         centre: Vec3::y(),
         width: 2.0,
-        side: 1.0,
+        side: 1.0, // From the front.
     };
     for combine in [false, true] {
         *world.manager(doll).combine = combine;
@@ -31,7 +34,8 @@ fn a_tone_changes_the_skin_and_not_the_clothes(world: &mut World) {
             pale_skin.z > plain_skin.z + 5.0 && dark_skin.sum() < 0.6 * plain_skin.sum(),
             "{pale:?} {plain:?} {dark:?}"
         );
-        assert_alike(pale_top, plain_top, 1.0, "the top");
-        assert_alike(dark_top, plain_top, 1.0, "the top");
+        let max_levels = 1.0;
+        assert_alike(pale_top, plain_top, max_levels, "the top");
+        assert_alike(dark_top, plain_top, max_levels, "the top");
     }
 }

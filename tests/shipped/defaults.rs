@@ -1,4 +1,7 @@
 //! A character whose scripts are added plainly, with no setting changed, looks right.
+//!
+//! To tailor an item is to reshape it for the body that wears it. `reach(a, b)` is the furthest
+//! that a point of `a` is from its nearest in `b`.
 
 use dollworks::make_character;
 use tests::{prelude::*, wardrobe};
@@ -33,7 +36,7 @@ fn spawn(world: &mut World, body: impl AsRef<std::path::Path>, made_by: MadeBy) 
 
 /// The fraction of the doll's shirt that is inside the body which wears it.
 fn sunk_fraction_of_shirt(world: &mut World, character: Handle<Node>) -> f32 {
-    // Hidden skin could not be measured against.
+    // The skin under clothes is normally left out, and the measure needs it.
     *world.manager(character).hide_skin = false;
     world.equip(character, Slot::Cloth, std::path::Path::new(DOLLS_SHIRT));
     world.sunk(character).share
@@ -67,7 +70,8 @@ fn a_shirt_fits_a_downloaded_body() {
 fn the_knees_of_the_dead_give_way() {
     for made_by in [MadeBy::PlainScripts, MadeBy::MakeCharacter] {
         let mut world = World::shipped();
-        world.add_floor(1.0);
+        let floor_thickness = 1.0;
+        world.add_floor(floor_thickness);
         let character = spawn(&mut world, DOLL, made_by);
         world.ragdoll(character).kill();
 
@@ -88,7 +92,8 @@ fn the_knees_of_the_dead_give_way() {
 #[test]
 fn a_body_lands_on_a_corpse() {
     let mut world = World::shipped();
-    world.add_floor(1.0);
+    let floor_thickness = 1.0;
+    world.add_floor(floor_thickness);
     let mut hips_heights = Vec::new();
     for _ in 0..2 {
         // Both are dropped flat on their backs, on one spot.

@@ -98,7 +98,8 @@ impl World {
         camera
     }
 
-    /// Adds a node with a [`CrowdBudget`] that has this `pack_after`.
+    /// Adds a node with a [`CrowdBudget`], which packs a corpse into one node once it has been
+    /// still for `pack_after` seconds. 0 means never.
     pub fn add_budget_packing_after(&mut self, pack_after: f32) -> Handle<Node> {
         let mut budget = CrowdBudget::default();
         *budget.pack_after = pack_after;

@@ -1,4 +1,7 @@
 //! Watches deaths tick by tick, and measures both the bodies and the bones that are drawn.
+//!
+//! A limb is one piece of a ragdoll, with one rigid body. A corpse is frozen once it keeps its pose
+//! with no physics.
 
 use crate::{prelude::*, world::World};
 use fyrox::{
@@ -79,12 +82,17 @@ impl Figures {
     /// Asserts the loose limits that no death may exceed, however rare.
     #[track_caller]
     pub fn assert_whole(&self) {
-        assert!(self.gap_at_rest <= 5.0, "it rests torn: {self:?}");
+        let (resting_gap_mm, gap_mm, past_straight_degrees, seconds) = (5.0, 100.0, 35.0, 12.0);
+        assert!(
+            self.gap_at_rest <= resting_gap_mm,
+            "it rests torn: {self:?}"
+        );
+        // The gap at rest is cleared, since `fault` would hold it to a tighter limit.
         Self {
             gap_at_rest: 0.0,
             ..*self
         }
-        .assert_within(100.0, 35.0, 12.0);
+        .assert_within(gap_mm, past_straight_degrees, seconds);
     }
 }
 
@@ -152,6 +160,7 @@ pub struct Watch {
     pub figures: Figures,
 }
 
+/// Returns a pivot's local position and rotation, which are those of its limb.
 fn pose(graph: &Graph, pivot: Handle<Node>) -> Isometry3<f32> {
     let transform = graph[pivot].local_transform();
     Isometry3::from_parts((**transform.position()).into(), **transform.rotation())
@@ -166,6 +175,8 @@ impl Watch {
     /// Starts watching, or returns `None` while the ragdoll still waits to get its rigid bodies.
     pub fn once_built(world: &World, character: Handle<Node>) -> Option<Self> {
         let graph = world.graph();
+        // The library keeps a ragdoll's nodes under one root with this tag. Its first children are
+        // the limbs' pivots, and the joints are among the rest.
         let tag = format!("dollworks:ragdoll {character}");
         let root = graph.linear_iter().find(|node| node.tag() == tag)?;
         let limbs = graph[character]
@@ -239,6 +250,7 @@ impl Watch {
 /// bones alone: elbows bend ahead, and knees behind.
 fn past_straight(graph: &Graph, skeleton: &Skeleton) -> f32 {
     let rig = &skeleton.rig;
+    // The stance is the body's orientation in its model's space, with Z ahead.
     let ahead = rig.humanoid.stance(rig).unwrap() * Vec3::z();
     let arms = Role::ARMS.map(|[_, upper_arm, forearm, hand]| ([upper_arm, forearm, hand], ahead));
     let legs = Role::LEGS.map(|[thigh, shin, foot, _]| ([thigh, shin, foot], -ahead));
@@ -286,7 +298,7 @@ fn hinge_past_straight(
 }
 
 impl World {
-    /// Adds a character with a seeded ragdoll that has the default settings, and lets its scripts start.
+    /// Adds a character with a seeded ragdoll of default settings, and lets its scripts start.
     pub fn default_mortal(
         &mut self,
         model: impl AsRef<std::path::Path>,
@@ -329,6 +341,7 @@ impl World {
 }
 
 /// Puts the character in a seeded frame of a clip, and queues a seeded blast from 1 to 2.5 m away.
+/// `speeds` is the range of the speed that the blast gives the limbs, in metres per second.
 pub fn doom(world: &mut World, character: Handle<Node>, seed: u64, speeds: RangeInclusive<f32>) {
     let mut random = StdRng::seed_from_u64(seed);
     let mut yaw = || Quat::new(Vec3::y() * random.gen_range(0.0..std::f32::consts::TAU));
@@ -337,11 +350,9 @@ pub fn doom(world: &mut World, character: Handle<Node>, seed: u64, speeds: Range
     world.graph_mut()[character]
         .local_transform_mut()
         .set_rotation(facing);
-    world.play_clip_from(
-        character,
-        ["idle", "walk", "run"].choose(&mut random).unwrap(),
-        random.gen_range(0.0..4.0),
-    );
+    let clip = *["idle", "walk", "run"].choose(&mut random).unwrap();
+    let start_seconds = random.gen_range(0.0..4.0);
+    world.play_clip_from(character, clip, start_seconds);
 
     let point = world.graph()[character].global_position()
         + to_blast * random.gen_range(1.0..2.5)
@@ -349,7 +360,7 @@ pub fn doom(world: &mut World, character: Handle<Node>, seed: u64, speeds: Range
     world.ragdoll(character).kill_with(Blast {
         point,
         strength: random.gen_range(speeds),
-        radius: 0.0,
+        radius: 0.0, // The blast does not fade with distance.
         lift: 0.0,
     });
 }
@@ -363,6 +374,7 @@ pub fn death(
     speeds: RangeInclusive<f32>,
     ground: impl Fn(Vec3) -> f32,
 ) -> Figures {
+    // A seed of 0 would give another death on each run.
     let character = world.passive_mortal(DOLL, Seed(seed + 1));
     *world.ragdoll(character).muscle = muscle;
     world.place(character, position);

@@ -84,6 +84,7 @@ impl Feet {
 
         let mut surfaces = Vec::new();
         let mut top = floor;
+        // A skeleton's nodes are all of its model's, meshes too.
         for &node in &skeleton.nodes {
             let Some(mesh) = graph[node].cast::<Mesh>() else {
                 continue;

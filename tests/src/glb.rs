@@ -59,14 +59,16 @@ impl Glb {
         let mut json = self.json.clone();
         json["buffers"] = json!([{ "byteLength": self.bin.len() }]);
         let mut text = json.to_string().into_bytes();
+        // glTF wants each chunk padded to a multiple of four bytes.
         text.resize(text.len().next_multiple_of(4), b' ');
 
         let number = |n: usize| (n as u32).to_le_bytes();
         let bin = &self.bin[..];
         let file_length = FILE_HEADER_BYTES + 2 * CHUNK_HEADER_BYTES + text.len() + bin.len();
+        let gltf_version = 2;
         let parts: [&[u8]; 9] = [
             b"glTF",
-            &number(2),
+            &number(gltf_version),
             &number(file_length),
             &number(text.len()),
             b"JSON",
@@ -273,6 +275,7 @@ impl Glb {
                     let axes = [Vec3::x(), Vec3::y(), Vec3::z()];
                     corners.extend(axes.map(|axis| centre + axis * sign * LUMP_RADIUS));
                 }
+                // Each of the lump's six corners follows this bone alone.
                 joints.extend([index as u8, 0, 0, 0].repeat(6));
             }
             inverse_binds.extend(Mat4::new_translation(&-position).iter());
@@ -307,6 +310,8 @@ impl Glb {
         let spine = trunk.len() - 2;
         let mut bones = Vec::new();
         for (i, name) in trunk.iter().enumerate() {
+            // In metres: the spine rises evenly from the hips at 0.95 to 1.35. The neck is at 1.5,
+            // and the head at 1.6.
             let height = if i < spine {
                 0.95 + 0.4 * i as f32 / (spine - 1) as f32
             } else {
@@ -361,14 +366,14 @@ impl Glb {
                 .iter()
                 .any(|part| name.contains(part));
             if is_arm {
-                // The arms point down, as forelegs.
+                // The arms point down, as forelegs, from 1 m up and 0.8 m ahead of the hips.
                 *position = Vec3::new(
                     0.15 * position.x.signum(),
                     1.0 - 1.25 * position.x.abs(),
                     0.8,
                 );
             } else if position.y > 0.95 {
-                // The trunk above the hips lies level, along +Z.
+                // The trunk above the hips, which are 0.95 m up, lies level along +Z.
                 *position = Vec3::new(0.0, 1.0, (position.y - 0.95) * 2.0);
             }
         }

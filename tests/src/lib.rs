@@ -14,6 +14,7 @@ pub mod views;
 pub mod wardrobe;
 pub mod world;
 
+// `build.rs` writes this file, which makes doctests of the manual's examples.
 #[cfg(doctest)]
 include!(concat!(env!("OUT_DIR"), "/manual.rs"));
 

@@ -51,7 +51,8 @@ impl World {
     }
 }
 
-/// Asserts that a starter scene dresses its character, and that the character can fall.
+/// Asserts that a stored starter, the small scene that a new game begins with, dresses its
+/// character, and that the character can fall.
 pub fn assert_the_starter_plays(mut world: World, scene: &str) {
     world.open_whole(&fixture(scene));
     let character = world.node_with::<EquipmentManager>();
@@ -60,5 +61,6 @@ pub fn assert_the_starter_plays(mut world: World, scene: &str) {
 
     world.ragdoll(character).kill();
     world.run_until_frozen(character);
+    // The head ends above the floor, and under half of a standing height.
     assert!((0.0..0.9).contains(&world.position(character, "Head").y));
 }

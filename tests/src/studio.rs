@@ -71,6 +71,8 @@ pub fn photo(world: &mut World, view: View) -> Photo {
     set_plain_backdrop(scene);
     let sun = add_sun(&mut scene.graph, view);
     let camera = add_camera(&mut scene.graph, view);
+    // The tick lets scripts run. The update after it takes no time, and fits the camera to the
+    // photo's size.
     world.run(1);
     world
         .scene_mut()
@@ -107,6 +109,7 @@ fn placed(position: Vec3, rotation: Quat) -> BaseBuilder {
 }
 
 fn add_sun(graph: &mut Graph, view: View) -> Handle<Node> {
+    // The engine's directional light shines from its node's +Y.
     let to_sun = math::arc(Vec3::y(), Vec3::new(0.4 * view.side, 0.7, 0.6 * view.side));
     let light = BaseLightBuilder::new(placed(Vec3::zeros(), to_sun).with_cast_shadows(false))
         .with_scatter_enabled(false);
@@ -137,13 +140,14 @@ fn render(world: &mut World) -> RgbaImage {
     let GraphicsContext::Initialized(graphics) = &mut engine.graphics_context else {
         unreachable!()
     };
+    let (elapsed_time, dt) = (0.0, 0.0);
     let drawn = graphics
         .renderer
         .render_scene(
             scene,
             &engine.scenes[scene],
-            0.0,
-            0.0,
+            elapsed_time,
+            dt,
             &engine.resource_manager,
         )
         .unwrap();

@@ -1,4 +1,7 @@
 //! Moves a character that has springs, and builds a garment that has spring chains.
+//!
+//! A spring chain is a line of bones that swings, as in a ponytail. A look is a list of items as
+//! text, such as `hair=ponytail`.
 
 use crate::prelude::*;
 use std::{
@@ -73,6 +76,7 @@ impl World {
             Pace::Stand => Vec3::zeros(),
             Pace::Run | Pace::Ride => ahead * RUN_SPEED * (time / SECONDS_TO_RUN_SPEED).min(1.0),
             Pace::Jump => {
+                // The vertical speed is that at the middle of the tick, so the arc is exact.
                 ahead * JUMP_SPEED + Vec3::y() * GRAVITY * (SECONDS_TO_APEX - time - TICK / 2.0)
             }
         };
@@ -107,6 +111,7 @@ impl World {
             let mut parent = String::from("Hips");
             for joint in 0..BONES_PER_CHAIN {
                 let name = format!("Bone.{chain}{joint}");
+                // The chains start one row below the waist.
                 let position = skirt_point(joint + 1, COLUMNS_PER_CHAIN * chain);
                 bones.push((name.clone(), parent, position));
                 parent = name;
@@ -130,8 +135,9 @@ impl World {
         let rig = self.skeleton(doll).rig;
         self.graph_mut().remove_node(doll);
 
-        // A bone that is left out has no name, which makes its children roots. The first two
-        // nodes are left out too, since `Glb::rig` makes a root and an armature.
+        // A rig lists all of a model's nodes as bones, and one `carries` if it or a bone under it
+        // moves a vertex. The others get no name, which leaves them out and makes their children
+        // roots. So do nodes 0 and 1, the root and the armature, which the new file has anyway.
         let name = |bone: usize| {
             if rig.bones[bone].carries && bone > 1 {
                 rig.bones[bone].name.clone()
@@ -186,6 +192,7 @@ fn set_skirt_mesh(glb: &mut Glb, hips: usize, first_skirt_bone: usize) {
     let mut weights: Vec<f32> = Vec::new();
     for quad_row in 0..ROWS.len() - 1 {
         for quad_column in 0..COLUMNS {
+            // The corners of the quad's two triangles.
             for (down, across) in [(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)] {
                 let row = quad_row + down;
                 let column = (quad_column + across) % COLUMNS;

@@ -18,6 +18,7 @@ pub fn shows_through([inner, outer, others]: [&[[Vec3; 3]]; 3], size: f32) -> f3
         let [inner_depths, outer_depths, other_depths] =
             [inner, outer, others].map(|faces| depth_buffer(faces, to_view));
 
+        // A larger Z is nearer to the viewer.
         let pixels = inner_depths.into_iter().zip(outer_depths).zip(other_depths);
         for ((inner_z, outer_z), other_z) in pixels {
             let is_inner_close_or_behind = inner_z < outer_z + MAX_POKE_DEPTH;

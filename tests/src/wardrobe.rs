@@ -1,4 +1,7 @@
 //! Dresses any body in the doll's clothes, and measures how they sit.
+//!
+//! To tailor an item is to reshape it for the body that wears it. To hide skin is to leave out the
+//! body's triangles that clothes cover.
 
 use crate::prelude::*;
 use std::path::{Path, PathBuf};
@@ -19,6 +22,7 @@ pub const UNARMOURED: [&str; 10] = [
 
 /// Returns the path of one of other people's rigs, in the folder that `DOLLWORKS_RIGS` names.
 pub fn rig(name: &str) -> PathBuf {
+    // `build.rs` passes the folder on as `RIGS`.
     Path::new(env!("RIGS")).join(name)
 }
 
@@ -68,6 +72,7 @@ impl World {
             };
             let local = math::inverse(&rig.bones[parent].bind) * bone.bind;
             let transform = self.graph_mut()[node].local_transform_mut();
+            // The engine wraps a node's rotation in these two, so they are taken out of it.
             let pre_rotation = **transform.pre_rotation();
             let post_rotation = **transform.post_rotation();
             transform.set_position(math::position(&local));
@@ -110,12 +115,14 @@ impl World {
                 .iter()
                 .any(|surface| !surface.bones().is_empty())
         };
+        // A skeleton's nodes are all of its model's, meshes too.
         let mut nodes = self.skeleton(character).nodes;
         nodes.retain(|&node| self.graph()[node].cast().is_some_and(is_skinned));
         nodes
     }
 
-    /// Returns the worn meshes in two lists: the copies of the body's, and those of the items.
+    /// Returns the worn meshes in two lists: the copies of the body's, and those of the items. The
+    /// manager draws a copy in place of a body's mesh that it has altered, as by hiding skin.
     pub fn worn(&mut self, character: Handle<Node>) -> (Vec<Handle<Node>>, Vec<Handle<Node>>) {
         let body_copy_names: Vec<_> = self
             .skin(character)

@@ -1,8 +1,13 @@
 //! Benchmarks of dressed, mortal crowds under a Crowd Budget, against bare crowds that the engine's
 //! player animates.
+//!
+//! A budget animates small or unseen characters less often, and can pack them. A body is packed
+//! when one node draws it, and its bones and meshes are out of the scene. A mortal doll is one with
+//! a Ragdoll Controller. `in_turn` ticks crowds in turn for the given number of ticks, and returns
+//! the milliseconds of each one's median tick.
 
 use crate::{
-    crowd::{Crowd, WALK, in_turn},
+    crowd::{Crowd, FREEZING, WALK, in_turn},
     ratios::report,
 };
 use tests::prelude::*;
@@ -14,6 +19,11 @@ pub const ACROSS: Vec3 = Vec3::new(1.0, 0.0, 1.0);
 /// How many characters the budget packs in one tick.
 const PACKED_PER_TICK: usize = 10;
 
+/// For [`budgeted`]: Locomotion animates the crowd.
+const BY_LOCOMOTION: bool = true;
+/// For [`budgeted`]: a Clip Player animates the crowd.
+pub const BY_CLIP_PLAYER: bool = false;
+
 /// Adjusts the world. The handle is that of the Crowd Budget's node.
 type SetUp = fn(&mut World, Handle<Node>);
 
@@ -21,10 +31,11 @@ type SetUp = fn(&mut World, Handle<Node>);
 ///
 /// Locomotion animates it if `has_locomotion` is set, and a Clip Player otherwise.
 pub fn budgeted(bare: Crowd, view_direction: Vec3, has_locomotion: bool, set_up: SetUp) -> Crowd {
-    let mut crowd = bare.dressed().mortal(true);
+    let mut crowd = bare.dressed().mortal(FREEZING);
     let Crowd { world, members, .. } = &mut crowd;
     world.add_camera(CAMERA_POSITION, view_direction);
-    let budget = world.add_budget_packing_after(0.0);
+    let never = 0.0;
+    let budget = world.add_budget_packing_after(never);
     set_up(world, budget);
 
     // The batches start on different ticks, so that they are out of step.
@@ -42,20 +53,22 @@ pub fn budgeted(bare: Crowd, view_direction: Vec3, has_locomotion: bool, set_up:
         }
         world.run(1);
     }
+    // This gives the budget time to pack all that it will.
     world.run(20 + members.len() / PACKED_PER_TICK);
     crowd
 }
 
 /// Makes the budget pack the characters that are small on the screen.
 pub fn pack_small_characters(world: &mut World, budget: Handle<Node>) {
+    // This fraction of the screen's height is a human at about 26 m.
     *world.script::<CrowdBudget>(budget).pack_below_size = 0.06;
 }
 
 /// Makes the three crowds to compare: with a Clip Player, with Locomotion, and the baseline.
 fn compared_crowds(make: fn() -> Crowd, view_direction: Vec3, set_up: SetUp) -> [Crowd; 3] {
     [
-        budgeted(make(), view_direction, false, set_up),
-        budgeted(make(), view_direction, true, set_up),
+        budgeted(make(), view_direction, BY_CLIP_PLAYER, set_up),
+        budgeted(make(), view_direction, BY_LOCOMOTION, set_up),
         make(),
     ]
 }
@@ -68,6 +81,8 @@ fn report_both(name: &str, [clips, locomotion, baseline]: [f32; 3]) {
 /// Times a crowd in which everyone is seen and is animated on every tick.
 pub fn near() {
     let set_up: SetUp = |world, budget| {
+        // At 0, no character in view is too small for the full rate. The second camera stands back
+        // from the middle of the rows, to see them all.
         *world.script::<CrowdBudget>(budget).full_rate_size = 0.0;
         world.add_camera(Vec3::new(90.0, 1.7, -100.0), Vec3::z());
     };
@@ -108,7 +123,7 @@ pub fn unseen() {
 fn report_field(name: &str, make: fn() -> Crowd, view_direction: Vec3) {
     let [mut clips, mut locomotion, mut baseline] =
         compared_crowds(make, view_direction, pack_small_characters);
-    let mut unpacked = budgeted(make(), view_direction, false, |_, _| {});
+    let mut unpacked = budgeted(make(), view_direction, BY_CLIP_PLAYER, |_, _| {});
 
     let crowds = [&mut clips, &mut locomotion, &mut baseline, &mut unpacked];
     let [clips_time, locomotion_time, baseline_time, unpacked_time] = in_turn(crowds, 150);
@@ -126,8 +141,9 @@ pub fn corpse_packed() {
 }
 
 fn into_packed_corpses(living: Crowd) -> Crowd {
-    let mut dead = living.mortal(true).dead();
-    dead.world.add_budget_packing_after(0.1);
+    let mut dead = living.mortal(FREEZING).dead();
+    let still_seconds = 0.1;
+    dead.world.add_budget_packing_after(still_seconds);
     dead.world.run(10 + dead.members.len() / PACKED_PER_TICK);
     for &member in &dead.members {
         assert!(is_packed(dead.world.graph(), member));

@@ -6,6 +6,7 @@ use tests::prelude::*;
 /// Prints the worst tick in which 100 characters all ask for the next item, or for a random look.
 pub fn report() {
     let mut world = World::default();
+    // A catalog is a folder for each character, with its body and a folder of items for each slot.
     let body = world.copy(case_fixture("body.glb"), "hero/hero.glb");
     for number in 0..5000 {
         world.copy(
@@ -29,6 +30,7 @@ pub fn report() {
     type Request = fn(u64) -> EquipmentMessage;
     let requests: [(&str, Request); 2] = [
         ("next", |_| EquipmentMessage::Next(Slot::Cloth)),
+        // With `None`, the character is chosen at random too.
         ("randomize", |seed| EquipmentMessage::Randomize(seed, None)),
     ];
     for (name, request) in requests {

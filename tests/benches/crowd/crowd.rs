@@ -10,6 +10,10 @@ pub const WALK: Vec3 = Vec3::new(0.0, 0.0, 1.1);
 pub const PILE_COUNT: usize = 16;
 /// The number of dolls in each pile.
 pub const PILE_SIZE: usize = 10;
+/// For [`Crowd::mortal`]: a corpse at rest freezes, and then keeps its pose with no physics.
+pub const FREEZING: bool = true;
+/// For [`Crowd::mortal`]: corpses go on being simulated.
+pub const NEVER_FREEZING: bool = false;
 
 /// The distance between neighbours on a grid, in metres.
 const SPACING: f32 = 3.0;
@@ -90,6 +94,7 @@ impl Crowd {
         for (index, &member) in self.members.iter().enumerate() {
             // The engine's ragdoll, which is the baseline, has no muscle either.
             let mut ragdoll = passive_ragdoll();
+            // A seed of 0 would give another death on each run.
             *ragdoll.seed = index as u64 + 1;
             if !freeze {
                 *ragdoll.freeze = Freeze::AfterDelay;
@@ -111,8 +116,8 @@ impl Crowd {
             for &member in batch {
                 self.world.ragdoll(member).kill();
             }
-            // This is long enough for all to get their rigid bodies. They need not land, since a
-            // corpse costs the same in any pose.
+            // Ten get their rigid bodies in a tick, so this is long enough for all. They need not
+            // land, since a corpse costs the same in any pose.
             self.world.run(11);
             for &member in batch {
                 self.world.ragdoll(member).freeze_now();
@@ -189,6 +194,7 @@ fn pile_position(index: usize) -> Vec3 {
         0.1 + level * 0.9,
         (pile / 4) as f32 * 8.0,
     );
+    // This is the golden angle, in radians, so no doll is straight above another.
     let angle = level * 2.4;
     on_axis + Vec3::new(angle.sin(), 0.0, angle.cos()) * 0.45
 }

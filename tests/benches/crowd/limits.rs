@@ -1,8 +1,11 @@
 //! Benchmarks of the worst frames, and of how many characters fit in one frame.
+//!
+//! A mortal doll is one with a Ragdoll Controller. To tailor an item is to reshape it for the body
+//! that wears it. To combine is to merge a body and its clothes into one mesh.
 
 use crate::{
     budget,
-    crowd::{Crowd, median},
+    crowd::{Crowd, FREEZING, NEVER_FREEZING, median},
     ratios::report,
 };
 use std::time::Duration;
@@ -15,10 +18,12 @@ pub fn worst_frames() {
     let mut baseline = Crowd::bare(300);
     report_runs("worst_deaths", &mut baseline, |_| worst_tick_of_deaths());
     report_runs("worst_looks", &mut baseline, |run| {
-        worst_tick_of_new_looks(false, run)
+        let combine = false;
+        worst_tick_of_new_looks(combine, run)
     });
     report_runs("worst_looks_combined", &mut baseline, |run| {
-        worst_tick_of_new_looks(true, run)
+        let combine = true;
+        worst_tick_of_new_looks(combine, run)
     });
 }
 
@@ -34,13 +39,14 @@ fn report_runs(name: &str, baseline: &mut Crowd, time_run: impl Fn(u64) -> f32) 
 }
 
 fn worst_tick_of_deaths() -> f32 {
-    let mut crowd = Crowd::bare(100).dressed().mortal(true);
+    let mut crowd = Crowd::bare(100).dressed().mortal(FREEZING);
     crowd.kill();
     let mut worst = 0.0f32;
     for _ in 0..240 {
         worst = worst.max(crowd.tick());
     }
     for &member in &crowd.members {
+        // A head under this height shows that the doll has fallen.
         assert!(crowd.world.position(member, "Head").y < 1.2);
     }
     worst
@@ -49,6 +55,7 @@ fn worst_tick_of_deaths() -> f32 {
 /// Returns the milliseconds of the worst tick while dolls put on `burly`'s clothes, tailored. At
 /// the start, only the look that they already wear is loaded and cached. `run` chooses the seeds.
 fn worst_tick_of_new_looks(combine: bool, run: u64) -> f32 {
+    // This empties the library's cache.
     dollworks::forget_plans();
     let mut crowd = Crowd::bare(100).dressed();
     let catalog = Catalog::list(
@@ -86,12 +93,12 @@ fn worst_tick_of_new_looks(combine: bool, run: u64) -> f32 {
 
 /// Prints how many characters of each kind can be updated in one frame.
 pub fn fit_in_a_frame() {
-    let alive = |count| Crowd::bare(count).dressed().mortal(false);
+    let alive = |count| Crowd::bare(count).dressed().mortal(NEVER_FREEZING);
     let field = |count| {
         budget::budgeted(
             Crowd::field(count),
             budget::ACROSS,
-            false,
+            budget::BY_CLIP_PLAYER,
             budget::pack_small_characters,
         )
     };
@@ -101,6 +108,7 @@ pub fn fit_in_a_frame() {
         crowd.world.run(20);
         crowd
     };
+    // Each number is a first guess at how many fit.
     fit("living", 500, alive);
     fit("field", 2000, field);
     fit("falling", 80, falling);

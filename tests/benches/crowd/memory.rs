@@ -1,6 +1,8 @@
 //! Measures the heap that a character takes, and whether it grows with use.
+//!
+//! A mortal doll is one with a Ragdoll Controller.
 
-use crate::crowd::Crowd;
+use crate::crowd::{Crowd, FREEZING};
 use tests::{
     heap::{Counter, kibibytes, set_counting},
     prelude::*,
@@ -13,10 +15,12 @@ static ALLOCATOR: Counter = Counter;
 pub fn report() {
     set_counting(true);
     let bare = kibibytes_per_character(Crowd::bare);
-    let ours = kibibytes_per_character(|count| Crowd::bare(count).dressed().mortal(true));
+    let ours = kibibytes_per_character(|count| Crowd::bare(count).dressed().mortal(FREEZING));
     println!("memory for a character: {bare:.1} KiB bare, {ours:.1} KiB dressed and mortal");
 
-    let mut crowd = Crowd::bare(100).dressed().mortal(true);
+    let mut crowd = Crowd::bare(100).dressed().mortal(FREEZING);
+    // Each round acts on all 100 dolls. The swaps move on to another of the four slots every 30
+    // rounds.
     report_growth("100,000 swaps", 1000, &mut crowd, |crowd, round| {
         let slot = &Slot::DEFAULTS[round / 30 % 4];
         for &member in &crowd.members {
@@ -39,8 +43,10 @@ pub fn report() {
 /// Takes the difference between crowds of two sizes, which leaves out the engine and the files.
 fn kibibytes_per_character(make: fn(usize) -> Crowd) -> f32 {
     let measure = |count: usize| {
+        // This empties the library's cache, so that both crowds pay for filling it.
         dollworks::forget_plans();
         let before = kibibytes();
+        // The crowd must stay alive until the heap is read.
         let _crowd = make(count);
         kibibytes() - before
     };

@@ -1,7 +1,14 @@
 //! Benchmarks that divide the cost of one of our features by the cost of a baseline.
+//!
+//! A bare crowd is dolls with no scripts, which the engine's player animates. A mortal doll is one
+//! with a Ragdoll Controller. Combine merges a body and its clothes into one mesh. `in_turn` ticks
+//! crowds in turn for the given number of ticks, and returns the milliseconds of each one's median
+//! tick. The wizard is the Fyrox editor's tool that builds a ragdoll.
 
 use crate::{
-    crowd::{Crowd, PILE_COUNT, PILE_SIZE, in_turn, median, milliseconds},
+    crowd::{
+        Crowd, FREEZING, NEVER_FREEZING, PILE_COUNT, PILE_SIZE, in_turn, median, milliseconds,
+    },
     stock,
 };
 use fyrox::{resource::model::ModelResource, scene::rigidbody::RigidBody};
@@ -31,7 +38,7 @@ pub fn dressed() {
 
 /// Compares living walkers that have a Ragdoll Controller with bare ones.
 pub fn mortal() {
-    let mut ours = Crowd::bare(200).mortal(true);
+    let mut ours = Crowd::bare(200).mortal(FREEZING);
     let mut bare = Crowd::bare(200);
     report("mortal", in_turn([&mut ours, &mut bare], 600));
 }
@@ -44,8 +51,8 @@ pub fn corpse() {
         let player = find_player(statues.world.graph(), member).unwrap();
         statues.world.graph_mut()[player].set_enabled(false);
     }
-    let mut dead = Crowd::bare(1000).mortal(true).dead();
-    let mut living = Crowd::bare(1000).mortal(true);
+    let mut dead = Crowd::bare(1000).mortal(FREEZING).dead();
+    let mut living = Crowd::bare(1000).mortal(FREEZING);
 
     let [dead, living, statues] = in_turn([&mut dead, &mut living, &mut statues], 200);
     report("corpse", [dead, living]);
@@ -56,7 +63,7 @@ pub fn corpse() {
 pub fn scale() {
     report(
         "scale",
-        cost_per_character(|count| Crowd::bare(count).dressed().mortal(true)),
+        cost_per_character(|count| Crowd::bare(count).dressed().mortal(FREEZING)),
     );
     report("scale_engine_alone", cost_per_character(Crowd::bare));
 }
@@ -95,6 +102,7 @@ pub fn swap_any() {
         manager.equip(Slot::Cloth, "coat2500");
         world.add(member, manager);
         world.settle(member);
+        // The library adds such a node for an item whose bind pose differs from the body's.
         assert!(world.graph().find_by_name(member, "Bind pose").is_some());
     }
     let baseline = heroes(0);
@@ -167,6 +175,7 @@ fn time_swaps(
 
 /// Returns the milliseconds of `change` and the tick after it, less those of an idle tick.
 fn time_change(crowd: &mut Crowd, change: impl FnOnce(&mut Crowd)) -> f32 {
+    // The quicker of two ticks is the less disturbed.
     let idle = crowd.tick().min(crowd.tick());
     let calls = milliseconds(|| change(&mut *crowd));
     calls + crowd.tick() - idle
@@ -187,7 +196,7 @@ pub fn falling() {
     const OUR_BODIES: usize = 14;
     const WIZARD_BODIES: usize = 20;
 
-    let mut ours = Crowd::piles().mortal(false);
+    let mut ours = Crowd::piles().mortal(NEVER_FREEZING);
     let mut baseline = Crowd::piles();
     // Ten of our ragdolls are built in a tick, so the baseline's are built at that rate too.
     for pile in 0..PILE_COUNT {
@@ -226,6 +235,7 @@ fn assert_landed(piles: &Crowd, bodies_per_doll: usize) {
         .members
         .iter()
         .map(|&member| piles.world.position(member, "Head").y);
+    // The median head is above the floor, and well under a standing height.
     assert!(
         (0.0..1.2).contains(&median(head_heights.collect())),
         "the piles did not land"
@@ -255,7 +265,7 @@ fn add_locomotion(crowd: &mut Crowd) {
 pub fn flinch() {
     for (name, has_locomotion) in [("flinch", false), ("flinch_locomotion", true)] {
         let make = || {
-            let mut crowd = Crowd::bare(300).dressed().mortal(true);
+            let mut crowd = Crowd::bare(300).dressed().mortal(FREEZING);
             if has_locomotion {
                 add_locomotion(&mut crowd);
             }
@@ -306,6 +316,7 @@ fn time_hit_and_calm(hit: &mut Crowd, calm: &mut Crowd) -> [f32; 2] {
 /// Compares walkers whose ponytail and skirt swing with those whose chains are rigid. Rigid chains
 /// keep their nodes, so the difference is the simulation alone.
 pub fn springs() {
+    /// The swinging bones of the ponytail and the skirt together.
     const JOINTS_PER_DOLL: usize = 20;
 
     let mut swinging = with_ponytail_and_skirt(SpringPreset::Automatic);
@@ -334,7 +345,10 @@ fn with_ponytail_and_skirt(preset: SpringPreset) -> Crowd {
         (Slot::Pants, "pants/pleated_skirt"),
     ] {
         let mut outfit = Outfit::new(slot.clone());
+        // With no bone named, the setting applies to all chains.
         outfit.springs.push(Spring::new("", preset));
+        // The working directory is `tests/fixtures`, and these two items come from the art that
+        // ships.
         let model =
             std::fs::canonicalize(format!("../../data/characters/doll/{file}.glb")).unwrap();
         let prefab = crowd.world.prefab(&format!("{file}.rgs"), model, outfit);

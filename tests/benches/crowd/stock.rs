@@ -1,4 +1,7 @@
 //! The baselines: clothes and ragdolls as they are made with the engine alone.
+//!
+//! A part is a skinned model of clothing, and its host is the character that wears it. The wizard
+//! is the Fyrox editor's tool that builds a ragdoll.
 
 use fyrox::{
     resource::model::{ModelResource, ModelResourceExtension},
@@ -68,7 +71,8 @@ pub fn add_ragdoll(graph: &mut Graph, character: Handle<Node>) {
     let ragdoll = RagdollBuilder::new(BaseBuilder::new())
         .with_active(true)
         .build(graph);
-    let root = add_limb(graph, character, ragdoll.to_base(), "Hips", Handle::NONE);
+    let no_parent = Handle::NONE;
+    let root = add_limb(graph, character, ragdoll.to_base(), "Hips", no_parent);
     *graph[ragdoll].root_limb = root;
 }
 
@@ -82,7 +86,7 @@ struct LimbSpec {
     mass: f32,
 }
 
-/// `part` is a bone's name without its side.
+/// Here `part` is a part of the body: a bone's name without its side.
 fn limb_spec(part: &str) -> LimbSpec {
     let (children, radius, mass): (&'static [&'static str], f32, f32) = match part {
         "Hips" => (&["Spine", "LeftUpLeg", "RightUpLeg"], 0.0, 10.4),
@@ -97,6 +101,7 @@ fn limb_spec(part: &str) -> LimbSpec {
         "Hand" => (&[], 0.3, 0.2),
         "UpLeg" => (&["Leg"], 0.35, 3.9),
         "Leg" => (&["Foot"], 0.3, 1.8),
+        // The foot.
         _ => (&[], 0.2, 0.5),
     };
     LimbSpec {

@@ -1,4 +1,6 @@
 //! Times the tailoring that a game does in the background, for ordinary and for dense meshes.
+//!
+//! To tailor an item is to reshape it for the body that wears it.
 
 use crate::crowd::median;
 use dollworks::tooling::{Fitting, wear_tailored};
@@ -83,6 +85,7 @@ fn median_cost(world: &mut World, files: &Files) -> Cost {
 
 /// Returns the milliseconds to tailor a first item, with nothing cached, and then a second one.
 fn time_two_items(world: &mut World, files: &Files) -> (f32, f32) {
+    // This empties the library's cache.
     dollworks::forget_plans();
     let character = world.character(&files.wearer);
     let host = world.skeleton(character);

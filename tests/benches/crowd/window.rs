@@ -1,4 +1,6 @@
 //! Draw calls and frame time for 100 characters in random looks, with Combine off and then on.
+//!
+//! Combine merges a body and its clothes into one mesh.
 
 use crate::crowd::median;
 use dollworks_editor::stage::Stage;
@@ -85,6 +87,7 @@ pub fn report() {
         let member = model.instantiate(stage.scene_mut());
         let mut manager = EquipmentManager::default();
         manager.randomize(index, Some("doll"));
+        // They stand 1 m apart, on a grid of ten by ten about the origin.
         let position = Vec3::new((index % 10) as f32 - 4.5, 0.0, (index / 10) as f32 - 4.5);
         let node = &mut stage.graph_mut()[member];
         node.local_transform_mut().set_position(position);
@@ -93,6 +96,7 @@ pub fn report() {
 
     let bounds =
         AxisAlignedBoundingBox::from_min_max(Vec3::new(-5.0, 0.0, -5.0), Vec3::new(5.0, 2.0, 5.0));
+    // This adds a floor, a light and a camera. There is no one body for the camera to circle.
     dollworks::showroom::furnish(stage.scene_mut(), Handle::NONE, &bounds);
     if let GraphicsContext::Uninitialized(graphics) = &mut stage.executor.graphics_context {
         graphics.vsync = false;

@@ -16,7 +16,7 @@ pub fn thumbnail(world: &mut World, centre: Vec3, width: f32, pixels: u32) -> Rg
     let view = View {
         centre,
         width,
-        side: 1.0,
+        side: 1.0, // From the front.
     };
     imageops::thumbnail(&photo(world, view).image, pixels, pixels)
 }

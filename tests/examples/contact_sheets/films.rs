@@ -1,4 +1,7 @@
 //! Filmstrips of hits and deaths.
+//!
+//! A posture is a ragdoll's recorded pose, which can be set again. Muscle is how strongly a falling
+//! body clutches, buckles or braces before it goes limp.
 
 use crate::cells::{paste_row, set_rotation, thumbnail};
 use fyrox::core::math::aabb::AxisAlignedBoundingBox;
@@ -102,6 +105,7 @@ fn aim_shots(world: &mut World, character: Handle<Node>) -> Shots {
     limbs.sort_by(|a, b| b.radius.total_cmp(&a.radius));
     let is_human = world.skeleton(character).rig.humanoid.is_complete();
     let aim = |bone: &str, newton_seconds: f32| {
+        // The shots come from the right of the picture, and a little from the camera.
         let impulse = Vec3::new(-0.95, 0.0, -0.3) * newton_seconds;
         if is_human {
             world.shot(character, bone, impulse)
@@ -124,6 +128,7 @@ fn start_action(ragdoll: &mut RagdollController, kind: &str, shots: &Shots) {
         "flinch" => ragdoll.flinch(shots.chest),
         "leg" => ragdoll.flinch(shots.thigh),
         "stumble" => ragdoll.stumble(shots.hard_to_chest),
+        // A strength of 0 makes the arm hang limp.
         "arm" => ragdoll
             .strengths
             .push(LimbStrength::new("RightUpperArm", 0.0)),
@@ -171,7 +176,8 @@ fn record_fall(world: &mut World, character: Handle<Node>, kind: &str, shot: Sho
 /// it is seen from its right and ahead.
 fn add_standing(world: &mut World, body: &Path, seed: u64) -> Handle<Node> {
     clear(world);
-    world.add_floor(2.0);
+    let floor_thickness = 2.0;
+    world.add_floor(floor_thickness);
     let character = world.default_mortal(body, Seed(seed));
     if world.skeleton(character).rig.humanoid.is_complete() {
         let mut locomotion = Locomotion::default();

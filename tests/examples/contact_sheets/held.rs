@@ -55,6 +55,8 @@ pub fn draw(world: &mut World, bodies: &[PathBuf]) -> RgbaImage {
             cells.push(take_photo(world, character, framing));
         };
 
+        // Each cell's number is the character's yaw in radians: 0 faces the camera, and 1.57 is
+        // side on.
         world.wear(character, "hat=straw_hat; eyes=round_glasses; weapon=sword");
         add_cell(world, Idle, 0.6, Body);
         add_cell(world, Idle, 0.0, Head);
@@ -99,10 +101,14 @@ fn take_stance(world: &mut World, character: Handle<Node>, stance: Stance, yaw: 
 
 fn take_photo(world: &mut World, character: Handle<Node>, framing: Framing) -> RgbaImage {
     match framing {
-        Framing::Body => thumbnail(world, Vec3::y(), 2.1, CELL_PIXELS),
+        Framing::Body => {
+            let width = 2.1;
+            thumbnail(world, Vec3::y(), width, CELL_PIXELS)
+        }
         Framing::Head => {
             // All bodies are equally tall, so a lower head bone means a larger head. The view is
             // centred between the bone and the crown, and is wider for a large head.
+            // 0.88 m is half of the crown's height, and a head bone under 1.45 m counts as low.
             let head = world.position(character, "Head");
             let centre = Vec3::new(head.x, 0.5 * head.y + 0.88, head.z);
             let width = 0.6 + 2.0 * (1.45 - head.y).max(0.0);

@@ -120,7 +120,7 @@ fn draw_model(world: &mut World, file: &Path) -> RgbaImage {
         centre: bounds.center(),
         // A tenth more than the model's size leaves a margin round it.
         width: 1.1 * (bounds.max - bounds.min).max(),
-        side: 1.0,
+        side: 1.0, // From the front.
     };
     studio::photo(world, view).image
 }

@@ -13,6 +13,11 @@ const VIEW_WIDTH: f32 = 2.6;
 /// The height of each photo's centre above the character's feet, in metres.
 const VIEW_HEIGHT: f32 = 1.15;
 
+/// For [`Session::set_motion`]: the character is not airborne.
+const ON_GROUND: bool = false;
+/// For [`Session::set_motion`]: the character aims at nothing.
+const NO_AIM: Option<Vec3> = None;
+
 /// A character, and the photos of it so far.
 struct Session<'a> {
     world: &'a mut World,
@@ -37,7 +42,7 @@ impl Session<'_> {
         let view = View {
             centre: self.world.graph()[self.body].global_position() + Vec3::y() * VIEW_HEIGHT,
             width: VIEW_WIDTH,
-            side: 1.0,
+            side: 1.0, // From the front.
         };
         let mut image = photo(self.world, view).image;
 
@@ -52,6 +57,7 @@ impl Session<'_> {
     /// Standing, and then walking and running ahead, back and sideways.
     fn show_gaits(&mut self) {
         self.photo_after(10);
+        // A walk is 1.1 m/s, and a run 3.6 m/s.
         for (velocity, photos) in [
             ([0.0, 0.0, 1.1], 3),
             ([0.0, 0.0, -1.1], 1),
@@ -61,7 +67,7 @@ impl Session<'_> {
             ([3.6, 0.0, 0.0], 1),
             ([-3.6, 0.0, 0.0], 1),
         ] {
-            self.set_motion(velocity, false, None);
+            self.set_motion(velocity, ON_GROUND, NO_AIM);
             self.world.run(30);
             for _ in 0..photos {
                 self.photo_after(8);
@@ -72,13 +78,13 @@ impl Session<'_> {
     /// Rising, falling and landing.
     fn show_jump(&mut self) {
         for (rise, airborne, ticks) in [(5.0, true, 14), (-5.0, true, 30), (0.0, false, 7)] {
-            self.set_motion([0.0, rise, 0.0], airborne, None);
+            self.set_motion([0.0, rise, 0.0], airborne, NO_AIM);
             self.photo_after(ticks);
         }
     }
 
     fn show_aiming_walk(&mut self) {
-        self.set_motion([0.0, 0.0, 1.1], false, Some(Vec3::z()));
+        self.set_motion([0.0, 0.0, 1.1], ON_GROUND, Some(Vec3::z()));
         self.photo_after(40);
     }
 
@@ -96,7 +102,8 @@ impl Session<'_> {
 /// Draws the body in the first of `files`. Any other files hold clips for it.
 pub fn draw(world: &mut World, files: &[&Path]) -> RgbaImage {
     clear(world);
-    world.add_floor(2.0);
+    let floor_thickness = 2.0;
+    world.add_floor(floor_thickness);
     let body = world.passive_mortal(files[0], Seed(1));
     let rotation = Quat::new(Vec3::y() * 0.9);
     set_rotation(world, body, rotation);
@@ -111,7 +118,7 @@ pub fn draw(world: &mut World, files: &[&Path]) -> RgbaImage {
     session.show_gaits();
     session.show_jump();
     session.show_aiming_walk();
-    session.set_motion([0.0; 3], false, None);
+    session.set_motion([0.0; 3], ON_GROUND, NO_AIM);
     session.show_clip("loot", &[26]);
     session.show_clip("ride", &[30]);
     session.show_clip("get_up_back", &[15, 30, 30]);

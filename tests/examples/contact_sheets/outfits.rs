@@ -1,4 +1,7 @@
 //! A contact sheet of tailored outfits: from the front and the back, standing and running.
+//!
+//! To tailor an item is to reshape it for the body that wears it. A look is a list of items as
+//! text, such as `hair=bob; cloth=hoodie`.
 
 use crate::cells::{paste_row, set_rotation};
 use image::{RgbaImage, imageops};
@@ -44,8 +47,9 @@ pub fn draw(world: &mut World, bodies: &[PathBuf], looks: &[String]) -> RgbaImag
             put_on(world, character, look);
             for (speed, yaw) in [(0.0, 0.0), (3.6, 0.6)] {
                 move_on_the_spot(world, character, speed, yaw);
-                cells.push(portrait(world, 1.0));
-                cells.push(portrait(world, -1.0));
+                let (front, back) = (1.0, -1.0);
+                cells.push(portrait(world, front));
+                cells.push(portrait(world, back));
             }
         }
         paste_row(&mut sheet, row, &cells);

@@ -1,4 +1,6 @@
 //! Filmstrips of hair and cloth.
+//!
+//! A look is a list of items as text, such as `hair=ponytail; back=cape`.
 
 use crate::cells::{paste_row, set_rotation, thumbnail};
 use image::RgbaImage;
@@ -64,7 +66,8 @@ fn film(world: &mut World, body: &Path, look: &str) -> Vec<RgbaImage> {
 /// Starts a new scene with the body on a floor, in a look as [`draw`] describes it.
 fn add_dressed(world: &mut World, body: &Path, look: &str) -> Handle<Node> {
     clear(world);
-    world.add_floor(2.0);
+    let floor_thickness = 2.0;
+    world.add_floor(floor_thickness);
     let (look, yaw) = match look.split_once("turn=") {
         Some((look, yaw)) => (look, yaw.parse::<f32>().unwrap()),
         None => (look, DEFAULT_YAW),
@@ -91,6 +94,7 @@ fn photo_of_corpse(world: &mut World, character: Handle<Node>, direction: f32) -
     let shot = world.shot(character, "Chest", Vec3::x() * 150.0 * direction);
     world.ragdoll(character).shoot(shot);
     world.run_until_frozen(character);
+    // This lets the hair and cloth come to rest.
     world.run(120);
 
     // The corpse is tipped toward the camera, and the springs must not react to that.
@@ -106,5 +110,6 @@ fn photo_of_corpse(world: &mut World, character: Handle<Node>, direction: f32) -
 
 fn take_photo(world: &mut World, character: Handle<Node>) -> RgbaImage {
     let hips = world.position(character, "Hips");
-    thumbnail(world, hips, 2.0, CELL_PIXELS)
+    let view_width = 2.0;
+    thumbnail(world, hips, view_width, CELL_PIXELS)
 }

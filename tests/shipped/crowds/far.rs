@@ -1,4 +1,8 @@
 //! Tests of living characters that are packed while they are far away.
+//!
+//! A body is packed when one node draws it, and its bones and meshes are out of the scene. A
+//! `CrowdBudget` packs those under `pack_below_size` of the screen's height, and 0.06 is a human at
+//! about 26 m. A plain twin is the same character in a scene with no budget.
 
 use super::{
     hit_zones,
@@ -80,6 +84,7 @@ impl Twins {
 #[test]
 fn it_goes_on_moving_and_is_unpacked_when_it_is_near() {
     let mut twins = Twins::new();
+    // The character, its model's root and the node that draws it are among the few nodes left.
     assert_eq!(
         twins.worlds[0]
             .graph()
@@ -87,6 +92,7 @@ fn it_goes_on_moving_and_is_unpacked_when_it_is_near() {
             .count(),
         4
     );
+    // A far character is animated only every few ticks, and only then is it drawn like its twin.
     assert!((2..=4).contains(&twins.ticks_alike()) && twins.is_packed());
     twins.worlds[0].graph_mut()[twins.camera]
         .local_transform_mut()
@@ -101,6 +107,7 @@ fn only_as_many_as_are_animated_stay_unpacked() {
     *world.script::<CrowdBudget>(budget).pack_below_size = 0.06;
     let walkers = [9.0, 3.0, 12.0, 5.0].map(|z| walker(&mut world, Vec3::z() * z));
 
+    // 0 means no limit. With a limit of 2, only the two nearest stay unpacked.
     for (max_animated, packed) in [
         (0, [false; 4]),
         (2, [true, false, true, false]),
@@ -118,6 +125,7 @@ fn only_as_many_as_are_animated_stay_unpacked() {
 
 #[test]
 fn it_is_hit_where_a_plain_one_is_and_falls_from_there() {
+    // Each pass ends at another point between two of its animated ticks.
     for ticks in 0..3 {
         let mut twins = Twins::new();
         twins.each(|world, walker| {
@@ -152,6 +160,7 @@ fn it_is_hit_where_a_plain_one_is_and_falls_from_there() {
         };
         let before = centre(&twins);
         twins.worlds[0].run(6);
+        // Six ticks at 3 m/s make 0.3 m.
         assert!(
             (0.2..0.4).contains(&(centre(&twins) - before).z),
             "it keeps its speed"
@@ -177,6 +186,7 @@ fn it_is_unpacked_for_an_attachment_and_when_the_budget_goes() {
     let mut twins = Twins::new();
     let walker = twins.walkers[0];
     let world = &mut twins.worlds[0];
+    // By default, an attachment follows the right hand of the character that it is under.
     let thing = PivotBuilder::new(BaseBuilder::new().with_script(BoneAttachment::default()))
         .build(world.graph_mut());
     world.graph_mut().link_nodes(thing, walker);
@@ -213,6 +223,7 @@ fn a_saved_one_walks_on_in_its_clothes() {
 #[test]
 fn a_parked_body_is_packed_too_and_comes_back() {
     let mut twins = Twins::new();
+    // After a change of body, the first one is parked: it stays under the character, disabled.
     let nodes = twins.worlds[0].node_count();
     let change = |twins: &mut Twins, body| {
         twins.each(|world, walker| {

@@ -10,7 +10,8 @@ use tests::prelude::*;
 
 fn world_with_floor() -> World {
     let mut world = World::shipped();
-    world.add_floor(2.0);
+    let floor_thickness = 2.0;
+    world.add_floor(floor_thickness);
     world
 }
 

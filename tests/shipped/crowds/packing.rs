@@ -1,4 +1,8 @@
 //! Tests of corpses that are packed into one node.
+//!
+//! A body is packed when one node draws it, and its bones and meshes are out of the scene. A
+//! `CrowdBudget` packs a corpse that has lain still for long enough. A corpse is frozen once it
+//! keeps its pose with no physics.
 
 use super::{hit_zones, world_with_floor};
 use fyrox::scene::{base::BaseBuilder, mesh::RenderPath, pivot::PivotBuilder};
@@ -23,6 +27,7 @@ fn corpse(world: &mut World, body: &str) -> Handle<Node> {
     world.run(30);
     world.ragdoll(character).kill();
     world.run_until_frozen(character);
+    // Springs fall asleep once the body has been still for 1.7 s.
     world.run(150);
     assert!(world.springs(character).is_asleep());
     character
@@ -35,7 +40,8 @@ fn pack(world: &mut World, character: Handle<Node>) {
         .find_first_by_script::<CrowdBudget>(world.graph().get_root())
         .is_none()
     {
-        world.add_budget_packing_after(0.5);
+        let still_seconds = 0.5;
+        world.add_budget_packing_after(still_seconds);
     }
 
     world.run(35);
@@ -80,6 +86,7 @@ fn assert_packs_unchanged(body: &str) {
     assert!(furthest(&hit_zones(&world, character), &zones) < 1e-5);
     assert_no_problems(&world, character);
 
+    // Asking for the hit zones, as above, unpacks a body on its next update.
     world.run(1);
     let nodes = tree(&world, character);
     assert!(nodes.len() > 30, "it was asked about");
@@ -127,9 +134,10 @@ fn it_unpacks_when_it_is_hit_woken_looted_dragged_or_revived() {
         |world, character| world.manager(character).equip(Slot::Hair, "bob"),
         |world, character| {
             let above = world.controller(character).centre(world.graph()) + Vec3::y();
+            let max_distance = 2.0;
             let hit = world
                 .controller(character)
-                .cast_ray(world.graph(), above, -Vec3::y(), 2.0)
+                .cast_ray(world.graph(), above, -Vec3::y(), max_distance)
                 .unwrap();
             world.ragdoll(character).drag(hit.bone, above)
         },
@@ -176,6 +184,8 @@ fn a_saved_or_copied_one_lies_as_it_did_and_gets_up() {
     for (is_saved, is_copied) in [(true, false), (false, true), (true, true)] {
         let mut world = world_with_floor();
         let mut character = corpse(&mut world, DOLL);
+        // A skeleton's nodes include its meshes. This one gets unusual settings, which must
+        // survive.
         let skin = world
             .skeleton(character)
             .nodes
@@ -248,13 +258,15 @@ fn removed_and_loaded_corpses_give_their_handles_back() {
         capacities.push(world.graph().capacity());
     }
 
+    // Rounds 1 and 5 both save and load. The pool of nodes must not have grown between them.
     assert_eq!(capacities[5], capacities[1], "{capacities:?}");
 }
 
 #[test]
 fn one_whose_bones_are_in_use_is_not_packed() {
     let mut world = world_with_floor();
-    let budget = world.add_budget_packing_after(0.2);
+    let still_seconds = 0.2;
+    let budget = world.add_budget_packing_after(still_seconds);
     let crowd = [0.0, 3.0, 6.0, 9.0].map(|x| {
         let character = world.passive_mortal(DOLL, Seed(1));
         world.place(character, Vec3::x() * x);
@@ -277,6 +289,8 @@ fn one_whose_bones_are_in_use_is_not_packed() {
     }
 
     world.run(30);
+    // The first has an attachment, the second has a model that follows its bones, and the third is
+    // on the keep list.
     assert_eq!(
         crowd.map(|character| is_packed(world.graph(), character)),
         [false, false, false, true]
@@ -297,7 +311,8 @@ fn one_whose_bones_are_in_use_is_not_packed() {
 #[test]
 fn it_rides_its_floor_and_bears_the_next_body() {
     let mut world = World::shipped();
-    let floor = world.add_floor(2.0);
+    let floor_thickness = 2.0;
+    let floor = world.add_floor(floor_thickness);
     let lower = corpse(&mut world, DOLL);
     pack(&mut world, lower);
     let centre = world.controller(lower).centre(world.graph());
@@ -324,6 +339,7 @@ fn it_rides_its_floor_and_bears_the_next_body() {
     assert!(mean_height(&world, upper) > mean_height(&world, lower) + 0.03);
 
     pack(&mut world, lower);
+    // The floor rises by 1 m in all.
     for _ in 0..20 {
         world.graph_mut()[floor]
             .local_transform_mut()

@@ -1,4 +1,8 @@
 //! Seeded random play under a budget that packs all that it can.
+//!
+//! A body is packed when one node draws it, and its bones and meshes are out of the scene. The
+//! `CrowdBudget` here packs corpses after 0.1 s, and the living while they look small or are not
+//! among the nearest two.
 
 use super::waiting::watched;
 use tests::prelude::*;
@@ -30,6 +34,7 @@ fn act_at_random(
         8 => _ = world.controller(character).limb_shapes(world.graph()),
         9 => world.ragdoll(character).wake(),
         10 => {
+            // The crowd stands at a Z of 80, so it is far ahead, near, or behind the camera.
             let eye = Vec3::new(0.0, 1.7, *[0.0, 75.0, 200.0].choose(random).unwrap());
             world.graph_mut()[camera]
                 .local_transform_mut()
@@ -67,6 +72,7 @@ fn no_sequence_of_calls_loses_a_body_or_leaves_a_node() {
                 world.settle(character);
                 let drawn = world.draw_calls(character).concat();
                 let centre = world.controller(character).centre(world.graph());
+                // A whole doll has over 2,000 vertices, all within 2.5 m of its centre.
                 let is_whole =
                     drawn.len() > 2000 && drawn.iter().all(|vertex| (vertex - centre).norm() < 2.5);
                 assert!(is_whole, "seed {seed}, step {step}");
@@ -80,6 +86,7 @@ fn no_sequence_of_calls_loses_a_body_or_leaves_a_node() {
                 }
             }
         }
+        // Of the 450 checks, enough must have found a packed body to prove anything.
         assert!(times_packed > 50, "{times_packed}");
 
         for character in crowd {

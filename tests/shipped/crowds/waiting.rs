@@ -1,4 +1,8 @@
 //! Tests of animation LOD: characters that look small, or are out of view, are animated less often.
+//!
+//! A `CrowdBudget` decides that, and a character waits in each tick in which it is not animated. A
+//! plain twin is the same character in a scene with no budget. Hit zones are the limbs' capsules,
+//! which rays hit. A negative Z is behind the camera.
 
 use super::{hit_zones, world_with_floor};
 use dollworks::pose;
@@ -12,7 +16,8 @@ pub const EYE: Vec3 = Vec3::new(0.0, 1.7, 0.0);
 pub fn watched() -> (World, Handle<Node>, Handle<Node>) {
     let mut world = world_with_floor();
     let camera = world.add_camera(EYE, Vec3::z());
-    let budget = world.add_budget_packing_after(0.0);
+    let never = 0.0;
+    let budget = world.add_budget_packing_after(never);
     (world, camera, budget)
 }
 
@@ -87,6 +92,8 @@ fn the_rate_follows_the_size_on_the_screen() {
     let (mut world, ..) = watched();
     let crowd = [4.0, 18.0, 150.0, -30.0].map(|z| walker(&mut world, Vec3::z() * z));
     world.run(20);
+    // The nearest moves on every tick, the next on every second, and the furthest on every sixth,
+    // which is the budget's longest wait. The unseen one never moves.
     assert_eq!(counts(&moves(&mut world, &crowd, 60)), [60, 30, 10, 0]);
 }
 
@@ -123,6 +130,7 @@ fn no_bone_is_drawn_more_than_a_few_pixels_from_its_place() {
             continue;
         }
 
+        // `add_camera` gives the screen 1920 by 1080 pixels.
         let lens = world.graph()[camera].as_camera();
         let pixels = |points: Vec<Vec3>| {
             Vec::from_iter(points.into_iter().map(|point| {
@@ -139,6 +147,7 @@ fn no_bone_is_drawn_more_than_a_few_pixels_from_its_place() {
         }
     }
 
+    // The lower limit proves that some did wait.
     assert!((0.1..4.0).contains(&worst), "{worst} pixels");
 }
 
@@ -151,12 +160,16 @@ fn a_far_crowd_takes_turns_and_keeps_to_the_budget() {
     crowd.push(walker(&mut world, Vec3::z() * 4.0));
     world.run(20);
 
+    // Sixty that move on every sixth tick make ten in a tick, and the near one makes eleven. The
+    // rest is room for an uneven spread.
     assert!(busiest(&moves(&mut world, &crowd, 24)) <= 18);
 
     *world.script::<CrowdBudget>(budget).max_animated = 5;
     let moves = moves(&mut world, &crowd, 120);
     assert_eq!(busiest(&moves), 5);
     let counts = counts(&moves);
+    // Number 60 is the near one, which moves in nearly all of the 120 ticks. None of the others is
+    // starved.
     assert!(
         counts[60] > 110 && counts.iter().all(|&count| count >= 5),
         "{counts:?}"
@@ -199,9 +212,10 @@ fn hit_zones_are_those_of_a_plain_character() {
             ));
             let shoot = |world: &World, character| {
                 let from = zones[zones.len() - 1] + Vec3::z() * 3.0;
+                let max_distance = 9.0;
                 let hit = world
                     .controller(character)
-                    .cast_ray(world.graph(), from, -Vec3::z(), 9.0)
+                    .cast_ray(world.graph(), from, -Vec3::z(), max_distance)
                     .unwrap();
                 (hit.role, hit.point)
             };
@@ -279,6 +293,7 @@ fn a_turn_of_the_camera_shows_the_true_pose_in_its_first_frame() {
         .local_transform_mut()
         .set_rotation(math::frame(Vec3::y(), -Vec3::z()));
     world.run(1);
+    // The twin gets as many ticks as the other has had.
     plain.run(44);
     assert!(furthest(&world.bone_positions(budgeted), &plain.bone_positions(twin)) < 1e-4);
 }
@@ -292,6 +307,7 @@ fn a_new_camera_is_found() {
     ];
     world.run(5);
     world.add_camera(EYE - Vec3::z() * 26.0, -Vec3::z());
+    // The budget spreads its search for new cameras over 30 ticks.
     world.run(32);
     assert_eq!(counts(&moves(&mut world, &crowd, 10)), [10, 0]);
     world.graph_mut().remove_node(camera);
@@ -317,6 +333,8 @@ fn a_character_that_holds_something_or_is_kept_never_waits() {
     world.add(crowd[2], manager);
     world.settle(crowd[2]);
     world.run(3);
+    // The first has an attachment, the second is kept, and the third holds a gun. Only the fourth
+    // waits.
     assert_eq!(counts(&moves(&mut world, &crowd, 20)), [20, 20, 20, 0]);
 }
 
@@ -376,6 +394,7 @@ fn springs_wait_with_their_wearer_and_do_not_whip_when_it_is_seen() {
         max_step
     };
 
+    // The camera faces away from the runner, so after these first ticks its hair must be still.
     sprint(&mut world, 0..10);
     assert!(sprint(&mut world, 10..70) < 1e-4);
     world.graph_mut()[camera]

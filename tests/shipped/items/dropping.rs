@@ -40,6 +40,7 @@ fn every_item_falls_and_rests_on_the_floor_and_clothes_lie_flat() {
         }
     }
 
+    // The doll has 48 items in `data/characters`, counting the shared ones.
     assert_eq!(dropped.len(), 48);
     assert_eq!(world.manager(character).problems(), []);
     world.run(400);
@@ -75,7 +76,9 @@ fn an_item_leaves_the_hand_where_it_was_in_its_own_colour_and_keeps_it() {
     world.hold_clip_at(character, "run", 0.2);
     let held = worn_points(&mut world, character);
     let mesh = world.manager(character).meshes()[0];
+    // Items take their colours from a palette texture, so equal coordinates mean equal colours.
     let colours = texture_coordinates(world.graph()[mesh].as_mesh());
+    // With physics off, the item stays where it left the hand.
     *world.graph_mut().physics.enabled = false;
     let node = drop_item(&mut world, character, weapon());
     assert_points_within_mm(&world.vertices(node), &held, 0.5, "the blaster");
@@ -98,8 +101,9 @@ fn an_item_leaves_the_hand_where_it_was_in_its_own_colour_and_keeps_it() {
 
     // Picking an item up drops the one that was in its slot.
     world.equip(character, weapon(), "sword");
+    let search_radius = 3.0;
     assert_eq!(
-        DroppedItem::nearest(world.graph(), Vec3::zeros(), 3.0),
+        DroppedItem::nearest(world.graph(), Vec3::zeros(), search_radius),
         Some(node)
     );
     world.manager(character).pick_up(node);

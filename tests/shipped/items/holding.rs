@@ -1,4 +1,8 @@
 //! Tests that rigid items sit right on any humanoid.
+//!
+//! A rigid item is not skinned, and sits on one bone. A piece is an item that is one mesh of a
+//! whole character's model. A host is the skeleton that an item is put on. `reach(a, b)` is the
+//! furthest that a point of `a` is from its nearest in `b`.
 
 use super::*;
 use dollworks::tooling::{Fitting, wear_held, wear_tailored};
@@ -45,6 +49,7 @@ fn premultiply_inverse_bind(glb: &mut Glb, bone: &str, change: Mat4) {
 fn twisted_doll(world: &World) -> PathBuf {
     let mut glb = Glb::read(std::path::absolute(DOLL).unwrap());
     glb.json.as_object_mut().unwrap().remove("animations");
+    // Any rotation will do that lines up with no axis.
     let twist = Quat::from_euler_angles(1.1, -0.6, 2.0);
 
     for name in ["Head", "LeftHand", "RightHand"] {
@@ -192,6 +197,7 @@ fn a_piece_of_a_character_keeps_its_place_on_its_bone() {
 fn a_model_with_its_origin_in_its_handle_stands_up_in_the_fist() {
     let mut world = stage();
     let mut stick = Glb::triangle();
+    // The stick is a thin pyramid, from 0.1 m below its origin to 1 m above.
     let ring = [Vec3::x(), Vec3::z(), -Vec3::x() - Vec3::z()]
         .map(|direction| direction * 0.02 - Vec3::y() * 0.1);
     let mesh = stick.mesh(
@@ -202,7 +208,8 @@ fn a_model_with_its_origin_in_its_handle_stands_up_in_the_fist() {
     stick.json["nodes"][0]["mesh"] = mesh.into();
     let stick = stick.write(world.path("stick.glb"));
     let (character, points) = held(&mut world, DOLL, "Weapon", stick);
-    // In the T-pose her thumb points ahead.
+    // Her grip is 92 mm out from the wrist and 29 mm below it. In the T-pose her thumb points
+    // ahead, and so must the stick, which is 1 m long.
     let tip = world.position(character, "RightHand") + Vec3::new(-0.092, -0.029, 1.0);
     assert!(reach(&[tip], &points) < 0.012, "{tip} {points:?}");
 }
@@ -280,23 +287,25 @@ fn public_bodies_wear_a_hat_over_the_head_and_hold_a_sword_in_the_hand() {
     let knight = rig("kaykit-adventurers/Knight.glb");
     let (_, sword_points) = held(&mut world, DOLL, "Weapon", "sword");
     let sword_length = length(&sword_points);
-    let pieces = [
+    let [knight_helmet, knight_sword] = [
         world.piece(&knight, "Knight_Helmet", "Hat"),
         world.piece(&knight, "1H_Sword", "Weapon"),
     ];
 
     for body in UNARMOURED.map(rig).into_iter().chain([knight]) {
-        for hat in [HAT.into(), pieces[0].clone()] {
+        for hat in [HAT.into(), knight_helmet.clone()] {
             let (character, hat) = held(&mut world, &body, "Hat", hat);
             let skin = world.points(&world.skin(character));
             let (hat_min, hat_max) = bounds(&hat);
             let head = world.position(character, "Head");
             let (_, skin_max) = bounds(&skin);
             let top = skin_max.y;
+            // The crown is inside the hat, which rises above it by under 0.7 of the head's height.
             assert!(
                 hat_min.y < top && hat_max.y > top && hat_max.y < top + 0.7 * (top - head.y),
                 "{body:?}"
             );
+            // The top 30% of the head must be within the hat, seen from above.
             let skull = skin
                 .iter()
                 .filter(|point| point.y > 0.3 * head.y + 0.7 * top);
@@ -307,7 +316,7 @@ fn public_bodies_wear_a_hat_over_the_head_and_hold_a_sword_in_the_hand() {
                 );
             }
         }
-        for weapon in [SWORD.into(), pieces[1].clone()] {
+        for weapon in [SWORD.into(), knight_sword.clone()] {
             let (character, points) = held(&mut world, &body, "Weapon", weapon.clone());
             let [hand, elbow] =
                 ["RightHand", "RightForearm"].map(|bone| world.position(character, bone));
@@ -356,6 +365,7 @@ fn fingers_close_round_a_grip_and_open_again() {
     world.wear(character, "weapon=sword");
     world.run(3);
     let moved = world.position(character, &tip) - open;
+    // The right hand points along -X, so a finger that curls moves toward +X and down.
     assert!(
         moved.x > 0.07 && moved.y < -0.04 && moved.z.abs() < 0.005,
         "{moved}"
@@ -386,7 +396,8 @@ fn a_host_that_has_lost_a_bone_is_refused() {
 
     let mut options = FitOptions::default();
     options.bone = "RightHand".into();
-    let held = wear_held(world.graph_mut(), &host, &sword, options, true).err();
+    let is_resized = true;
+    let held = wear_held(world.graph_mut(), &host, &sword, options, is_resized).err();
     let tailored = wear_tailored(world.graph_mut(), &host, &[hoodie]).err();
     assert_eq!(
         [held, tailored].map(|problem| problem.unwrap().kind),

@@ -1,4 +1,8 @@
 //! Tests of what an inventory reads from items: scripts, tags, weights and icons.
+//!
+//! An item's weight is how often a random look takes it, from 0 for never to 1 for a common item.
+//! Items in a catalog's `shared` folder belong to no character, and are looked up under the name
+//! "".
 
 use super::*;
 use std::task::Poll;
@@ -8,6 +12,7 @@ fn shop(hats: &[(&str, &[&str], f32)]) -> (World, Handle<Node>) {
     let mut world = stage();
     world.copy(DOLL, "shop/doll/doll.glb");
     let cap = world.copy(HAT, "shop/shared/hat/cap.glb");
+    // A model must be in the registry before a prefab refers to it.
     world.rescan();
 
     for &(name, tags, weight) in hats {
@@ -46,6 +51,7 @@ fn random_looks_heed_weights() {
     let (mut world, character) = shop(&[("crown", &[], 0.25), ("halo", &[], 0.0)]);
     let hats = roll(&mut world, character, 600);
     let count = |name: &str| hats.iter().filter(|hat| *hat == name).count();
+    // The cap weighs 1, so the crown is expected in a fifth of the 600 rolls, which is 120.
     assert!(
         (90..150).contains(&count("crown")) && count("cap") + count("crown") == 600,
         "{}",
@@ -146,11 +152,16 @@ fn every_item_ships_with_the_icon_that_would_be_drawn_and_it_is_no_variant() {
 
                 let model = world.load_model(&item.path).unwrap();
                 let settings = SlotSettings::new(slot.clone());
+                let icon_pixels = 128;
                 // There is no result while a file is still loading.
                 let drawn = loop {
-                    if let Some(result) =
-                        dollworks::tooling::draw_icon(&model, &settings, &catalog, resources, 128)
-                    {
+                    if let Some(result) = dollworks::tooling::draw_icon(
+                        &model,
+                        &settings,
+                        &catalog,
+                        resources,
+                        icon_pixels,
+                    ) {
                         break result.unwrap();
                     }
                 };
@@ -158,6 +169,8 @@ fn every_item_ships_with_the_icon_that_would_be_drawn_and_it_is_no_variant() {
                     .unwrap()
                     .into_rgba8();
 
+                // Few channel values may differ by over 40 of 255. Channel 3 is alpha: the icon
+                // must show something, on a clear background.
                 let differing = drawn
                     .iter()
                     .zip(shipped.iter())

@@ -1,4 +1,6 @@
 //! Tests of the scripts, lights and other nodes that a worn prefab has beside its meshes.
+//!
+//! `torch` writes a sword whose `Torch` script starts with 7 fuel, and whose light is called Flame.
 
 use super::*;
 use fyrox::scene::{light::point::PointLight, pivot::PivotBuilder, rigidbody::RigidBodyBuilder};
@@ -28,6 +30,7 @@ fn assert_burns_in_hand(world: &mut World, character: Handle<Node>, fuel: u32) {
         (fuel, ticks + 5, flame)
     );
     let hand = world.graph()[world.bone(character, "RightHand")].global_transform();
+    // This is the doll's grip in the space of her hand's bone, where `torch` puts the flame.
     let grip = math::point(&hand, Vec3::new(-0.029, 0.092, 0.0));
     assert!((world.graph()[flame].global_position() - grip).norm() < 1e-4);
 }
@@ -59,6 +62,7 @@ fn a_script_keeps_its_state_through_a_save_a_copy_another_body_and_the_ground() 
     assert_burns_in_hand(&mut world, character, 3);
     let copy = world.copy_node(character);
     assert_burns_in_hand(&mut world, copy, 3);
+    // There is one flame for the character, and one for its copy.
     assert_eq!(world.count::<PointLight>(), 2);
 
     let model = world.manager(copy).worn(&weapon()).unwrap().model.clone();
@@ -108,6 +112,7 @@ fn a_node_on_a_garment_follows_its_own_bone() {
 fn an_item_with_no_other_nodes_adds_only_its_mesh() {
     let mut world = stage();
     let character = world.borrower_with_held_slots(DOLL);
+    // A worn mesh is called "Worn ...". A rigid item also gets a "Bind pose" pivot under its bone.
     for (slot, item, prefixes) in [
         (Slot::Cloth, "hoodie", &["Worn"][..]),
         (weapon(), "sword", &["Worn", "Bind"]),
@@ -139,6 +144,7 @@ fn the_guns_muzzles_are_at_the_ends_of_their_barrels() {
         world.equip(character, weapon(), gun);
         let points = worn_points(&mut world, character);
         let muzzle = &world.graph()[node_of(&world, character, &weapon(), "Muzzle").unwrap()];
+        // No vertex is ahead of the muzzle, and the foremost is level with it.
         let ahead = points
             .iter()
             .map(|point| (point - muzzle.global_position()).dot(&muzzle.look_vector()));

@@ -49,7 +49,8 @@ fn stage() -> World {
         .serialization_context
         .script_constructors
         .add::<Torch>("Torch");
-    world.add_floor(2.0);
+    let floor_thickness = 2.0;
+    world.add_floor(floor_thickness);
     world
 }
 
@@ -59,6 +60,8 @@ fn torch(world: &World) -> PathBuf {
         let light =
             PointLightBuilder::new(BaseLightBuilder::new(BaseBuilder::new().with_name("Flame")))
                 .build(graph);
+        // This is the grip of the doll's right hand, in the bone's space, which the sword is
+        // modelled in.
         graph[light]
             .local_transform_mut()
             .set_position(Vec3::new(-0.029, 0.092, 0.0));

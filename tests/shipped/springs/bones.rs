@@ -1,4 +1,10 @@
 //! Tests that items keep the bones that their wearer lacks, and the right chains are found.
+//!
+//! A chain is a line of bones that swings, and a tail is the far end of one of its bones. A statue
+//! is a doll with springs and no animation, and `trail_distance` carries it ahead and returns how
+//! far its chains trailed, in metres. A shared part is a skinned model that follows a character's
+//! bones by a `SharedSkeleton`. `reach(a, b)` is the furthest that a point of `a` is from its
+//! nearest in `b`.
 
 use super::{
     ALL, BURLY, body_with, line, listed_chains, local_tails, move_at, spawn, statue,
@@ -8,6 +14,8 @@ use SpringPreset::*;
 use fyrox::scene::{base::BaseBuilder, pivot::PivotBuilder};
 use tests::{prelude::*, swings::Pace};
 
+/// The index among a cape's tails of the end of its first chain, which has four bones.
+const CAPE_HEM: usize = 3;
 const PONYTAIL: &str = "data/characters/doll/hair/ponytail.glb";
 
 #[test]
@@ -39,6 +47,7 @@ fn each_item_gets_the_preset_that_suits_it_on_both_bodies() {
 fn with_no_springs_the_new_files_move_as_the_released_ones() {
     let mut world = world_with_floor();
     for file in ["hair/ponytail", "cloth/robe", "pants/pleated_skirt"] {
+        // The fixtures hold the released files, and `data` holds the new ones.
         let [old, new] = ["tests/fixtures/", ""].map(|folder| {
             let character = world.character(DOLL);
             let part = world.add_shared_part(
@@ -55,6 +64,7 @@ fn with_no_springs_the_new_files_move_as_the_released_ones() {
 #[test]
 fn the_cloth_follows_its_bones_tailored_combined_and_shaped() {
     let mut world = world_with_floor();
+    // `combine` merges body and clothes into one mesh, and `weight` is the body shape's slider.
     for (body, combine, weight) in [
         (DOLL, false, 0),
         (BURLY, false, 0),
@@ -68,15 +78,15 @@ fn the_cloth_follows_its_bones_tailored_combined_and_shaped() {
         shape.weight = weight;
         world.manager(character).set_shape(shape);
         world.settle(character);
-        let still = world.position(character, "Hips").z - world.tails(character)[3].z;
+        let still = world.position(character, "Hips").z - world.tails(character)[CAPE_HEM].z;
         move_at(&mut world, character, Pace::Run, 40, |_| {});
         let tails = world.tails(character);
         let worn = world.manager(character).meshes().to_vec();
         assert!(
-            world.position(character, "Hips").z - tails[3].z > still + 0.2,
+            world.position(character, "Hips").z - tails[CAPE_HEM].z > still + 0.2,
             "it does not stream out"
         );
-        // No joint is further from a vertex than half of a face.
+        // Each tail stays within half a face's width of a vertex of the cloth.
         assert!(
             reach(&tails, &world.points(&worn)) < 0.07,
             "{body}: {}",
@@ -126,6 +136,7 @@ fn a_saved_or_copied_character_has_its_chains_once() {
     let nodes = world.node_count();
     let chains = listed_chains(&mut world, character);
     let rest = local_tails(&world, character);
+    // This makes the chains swing, so that the scene is saved in mid-swing.
     trail_distance(&mut world, character);
     world.save_and_load();
     world.settle(character);
@@ -190,6 +201,7 @@ fn wings_flap_by_their_own_clip_on_a_body_with_no_wing_bones_and_stop_on_a_corps
     assert!(flap(&mut world) > 0.08);
     assert_eq!(
         listed_chains(&mut world, character),
+        // Each wing has two bones, and no preset because a clip moves it.
         [("LeftWing".into(), 2, None), ("RightWing".into(), 2, None)]
     );
     world.ragdoll(character).kill();
@@ -228,7 +240,8 @@ fn a_bodys_own_hair_and_tail_swing_unless_a_clip_moves_them_and_its_anatomy_neve
             line([0.3, 1.43, 0.0], [0.08, 0.0, 0.0], 2),
         ),
     ]);
-    // A track that never changes moves nothing, but writes its bone on each tick.
+    // `Bone.00` is the first bone of the hair. Both keys are the identity quaternion: such a track
+    // moves nothing, but writes its bone on each tick.
     glb.clip(
         "idle",
         &[(
@@ -266,6 +279,7 @@ fn a_bodys_own_hair_and_tail_swing_unless_a_clip_moves_them_and_its_anatomy_neve
         ],
     );
     let wagging = spawn(&mut world, &glb, "wagging.glb", Springs::default());
+    // The clip moves the tail, so only the hair is left to swing.
     assert_eq!(listed_chains(&mut world, wagging).len(), 1);
 }
 
@@ -310,8 +324,10 @@ fn what_swings_hides_nothing_under_it() {
     let skirt = world.hip_skirt();
     *world.manager(character).hide_skin = true;
     world.equip(character, Slot::Pants, skirt);
+    // These are the copies of the body's meshes with skin left out, if any was.
     let (cut, _) = world.worn(character);
     let whole = world.skin(character);
+    // The skirt covers the thighs from 0.5 to 0.75 m up.
     let thigh_faces = |meshes: &[Handle<Node>]| {
         world
             .faces(meshes)

@@ -1,4 +1,9 @@
 //! Tests that springs stay calm: at any frame rate, through teleports, on corpses and into sleep.
+//!
+//! A chain is a line of bones that swings, and a tail is the far end of one of its bones. A statue
+//! is a doll with springs and no animation, and `trail_distance` carries it ahead and returns how
+//! far its chains trailed, in metres. Chains sleep, and are no longer simulated, once their wearer
+//! has been still for 1.7 s. The waits of 120 ticks or more outlast that.
 
 use super::{ALL, BURLY, local_tails, move_at, statue, trail_distance, world_with_floor};
 use tests::{prelude::*, swings::Pace};
@@ -52,6 +57,7 @@ fn tail_path(rate: i32) -> Vec<Vec3> {
 #[test]
 fn each_tip_takes_the_same_path_at_any_frame_rate() {
     let paths = [60, 30, 144].map(tail_path);
+    // The paths at 30 and 144 Hz are each compared with that at 60 Hz.
     let apart = [1, 2].map(|other| furthest(&paths[0], &paths[other]));
     println!("{apart:?}");
     assert!(apart[0] < 0.02 && apart[1] < 0.02, "{apart:?}");
@@ -59,6 +65,7 @@ fn each_tip_takes_the_same_path_at_any_frame_rate() {
 
 #[test]
 fn no_jump_of_any_kind_is_a_whip() {
+    // A jump here is a break in smooth motion, which must not fling the chains.
     type Jump = fn(&mut World, Handle<Node>);
     let jumps: [(&str, Jump); 7] = [
         ("a teleport", |world, character| {
@@ -124,9 +131,11 @@ fn a_change_of_clothes_in_mid_run_leaves_the_cape_streaming() {
     let character = world.swinger(DOLL, "back=cape");
     move_at(&mut world, character, Pace::Run, 40, |_| {});
     world.manager(character).equip(Slot::Shoes, "sandals");
+    // This far into a run, it is at full speed.
+    let seconds_into_run = 1.0;
     let mut last = local_tails(&world, character);
     while world.manager(character).worn(&Slot::Shoes).is_none() {
-        world.pace(character, Pace::Run, 1.0);
+        world.pace(character, Pace::Run, seconds_into_run);
         last = local_tails(&world, character);
         world.run(1);
     }
@@ -136,7 +145,7 @@ fn a_change_of_clothes_in_mid_run_leaves_the_cape_streaming() {
         let moved = furthest(&last, &now);
         last = now;
         assert!(moved < 0.1, "{moved}");
-        world.pace(character, Pace::Run, 1.0);
+        world.pace(character, Pace::Run, seconds_into_run);
         world.run(1);
     }
 }
@@ -147,6 +156,7 @@ fn on_a_corpse_chains_lie_down_above_the_ground_and_sleep() {
     for (seed, look) in (1..7).zip(looks.into_iter().cycle()) {
         let mut world = world_with_floor();
         let character = world.swinger(DOLL, look);
+        // Each seed shoots from another side, with an impulse of 150 N s.
         let shot = world.shot(
             character,
             "Chest",
@@ -161,7 +171,7 @@ fn on_a_corpse_chains_lie_down_above_the_ground_and_sleep() {
             tails.iter().all(|tail| tail.y > -0.01),
             "seed {seed}: {tails:?}"
         );
-        // Each tip is on the ground, or on the body.
+        // The last tail of each chain is near the ground, or near a vertex of the skin.
         let skin = world.points(&world.skin(character));
         let mut bones_so_far = 0;
         for chain in world.springs(character).list().to_vec() {

@@ -1,4 +1,7 @@
 //! Tests of spring bones in hair, skirts, capes and tails, on the art that ships.
+//!
+//! A chain is a line of bones that swings, and a tail is the far end of one of its bones. A preset
+//! is a named kind of swing, such as Hair. A look is a list of items as text.
 
 mod bones;
 mod calm;
@@ -14,7 +17,8 @@ const ALL: &str = "hair=long_hair; face=scarf; back=cape; pants=pleated_skirt";
 
 fn world_with_floor() -> World {
     let mut world = World::shipped();
-    world.add_floor(2.0);
+    let floor_thickness = 2.0;
+    world.add_floor(floor_thickness);
     world
 }
 
@@ -57,6 +61,7 @@ fn trail_distance(world: &mut World, character: Handle<Node>) -> f32 {
     let rest = local_tails(world, character);
     let mut max_trail = 0.0f32;
     for tick in 0..30usize {
+        // It speeds up for ten ticks, to 3 m/s.
         world.graph_mut()[character]
             .local_transform_mut()
             .offset(Vec3::z() * 0.005 * tick.min(10) as f32);
@@ -83,7 +88,8 @@ fn listed_chains(
         .collect()
 }
 
-/// A humanoid with more bones: each chain has a name, a parent and its joints.
+/// A humanoid with more bones: each chain has a name, a parent and its joints' positions. Its bones
+/// are numbered from 0, so the chain `Tail` starts at `Tail0`.
 fn body_with(chains: &[(&str, &str, Vec<Vec3>)]) -> Glb {
     let mut bones = Glb::mixamo();
     for (name, parent, joints) in chains {

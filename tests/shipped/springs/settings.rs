@@ -1,4 +1,9 @@
 //! Tests of the springs' settings, and of the problems that wrong ones cause.
+//!
+//! A chain is a line of bones that swings, and a tail is the far end of one of its bones. A statue
+//! is a doll with springs and no animation, and `trail_distance` carries it ahead and returns how
+//! far its chains trailed, in metres. A `Spring` sets the chains at the bones whose names hold its
+//! text, or all chains if that is empty.
 
 use super::{
     body_with, line, listed_chains, local_tails, spawn, statue, trail_distance, world_with_floor,
@@ -10,6 +15,7 @@ use tests::prelude::*;
 fn wearing(world: &mut World, file: &str, change: impl FnOnce(&mut Outfit)) -> Handle<Node> {
     let mut outfit = Outfit::new(Slot::Hair);
     change(&mut outfit);
+    // The node count makes the name new, so that no cached prefab is taken for it.
     let item = world.prefab(
         &format!("{}.rgs", world.node_count()),
         format!("data/characters/doll/{file}.glb"),
@@ -68,7 +74,9 @@ fn wind_blows_a_cape_its_own_way() {
     let rest = local_tails(&world, character);
     *world.springs(character).wind = Vec3::new(3.0, 0.0, -3.0);
     world.run(150);
-    let moved = local_tails(&world, character)[3] - rest[3];
+    // The cape's first chain has four bones, so this tail is its end.
+    let hem = 3;
+    let moved = local_tails(&world, character)[hem] - rest[hem];
     assert!(
         moved.x > 0.1 && moved.z < -0.1 && !world.springs(character).is_asleep(),
         "{moved:?}"
@@ -87,6 +95,8 @@ fn any_chain_can_be_left_rigid_and_a_later_entry_wins() {
         *outfit.springs = springs
     });
 
+    // Only the two front chains swing. The left one is rigid from its second bone on, so it lists
+    // one bone of three.
     let expected = [
         ("LeftHairFront1".into(), 1, Some(Tail)),
         ("RightHairFront1".into(), 3, Some(Tail)),
@@ -179,6 +189,7 @@ fn a_chain_past_the_limit_is_named_and_stays_rigid() {
         )
     };
 
+    // A chain may be 32 bones deep at most.
     let character = spawn(
         &mut world,
         &body_with(&[chain("Tail", 33), chain("Hair", 32)]),

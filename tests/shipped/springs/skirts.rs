@@ -32,6 +32,7 @@ fn legs_stay_under(bodies: [PathBuf; 2]) {
                 if look.is_empty() {
                     world.equip(character, Slot::Pants, skirt.clone());
                     world.run(2);
+                    // The tests' skirt hangs on eight chains of bones.
                     assert_eq!(
                         listed_chains(&mut world, character)
                             .iter()
@@ -51,6 +52,7 @@ fn legs_stay_under(bodies: [PathBuf; 2]) {
             );
             // The shipped items clear the legs even when rigid, so springs must only do little
             // harm. The tests' skirt needs its springs, which must halve what shows.
+            // `pace` is an index into the percentages: running, jumping or riding.
             let limit = |pace: usize| {
                 if look.is_empty() {
                     0.5 * rigid[pace]

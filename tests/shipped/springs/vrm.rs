@@ -15,6 +15,7 @@ fn read(name: &str) -> Value {
 
 /// Writes the glTF to a new file, and spawns it with springs.
 fn spawn(world: &mut World, json: &Value) -> Handle<Node> {
+    // The node count makes the name new, so that no cached model is taken for it.
     let file = world.path(&format!("{}.gltf", world.node_count()));
     std::fs::write(&file, json.to_string()).unwrap();
     let character = world.spawn(file);
@@ -33,12 +34,15 @@ fn play(world: &mut World, model: &Value, answers: &Value) -> f32 {
     };
 
     let vector = |value: &Value| Vec3::from_fn(|axis, _| value[axis].as_f64().unwrap() as f32);
+    // The answers were recorded after 40 steps at rest, and cover two seconds at 60 Hz.
     world.run(40);
 
     let frames = answers["frames"].as_array().unwrap();
     assert_eq!(frames.len(), 120);
     let mut max_error = 0.0f32;
 
+    // A frame has the model's `position`, the `turns` of some nodes as an axis times radians, and
+    // the `places` at which three-vrm then had the `joints`.
     for frame in frames {
         world.place(character, vector(&frame["position"]));
         for (name, rotation) in frame["turns"].as_object().unwrap() {
@@ -76,6 +80,7 @@ fn both_versions_move_as_in_three_vrm() {
         let apart = play(&mut world, &model, &answers);
         println!("version {version}: {:.2} mm", apart * 1000.0);
         assert!(apart < 0.005, "version {version}: {apart}");
+        // Without its colliders the model must move otherwise, or they were not tested.
         *model.pointer_mut(colliders).unwrap() = json!([]);
         assert!(
             play(&mut world, &model, &answers) > 0.03,
@@ -113,6 +118,7 @@ fn a_fault_in_the_files_springs_is_named_and_the_rest_swings() {
                     && problem.message.contains(expected)),
             "{problems:?}"
         );
+        // A chain that swings by a VRM file's settings is listed as `Automatic`.
         assert!(
             listed_chains(&mut world, character)
                 .iter()

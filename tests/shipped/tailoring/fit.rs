@@ -1,4 +1,10 @@
 //! Tests of how well the doll's items sit on other bodies.
+//!
+//! To tailor an item is to reshape it for the body that wears it. A `wardrobe_borrower` is a bare
+//! character that wears the doll's items, tailored. `sunk` measures an item against a body: `share`
+//! is the fraction of its area that is inside, `showing` the fraction with skin seen over it, and
+//! `gap` its median distance from the skin, in metres. `World::worn` gives two lists of meshes: the
+//! altered copies of the body's, and the items'.
 
 use super::{BURLY, wardrobe};
 use std::path::{Path, PathBuf};
@@ -23,7 +29,8 @@ fn measure(world: &mut World, body: &Path) -> Vec<Measures> {
     let [standing, running] = [(); 2].map(|()| world.wardrobe_borrower(body));
     world.add(running, Springs::default());
     world.hold_in_bind_pose(standing);
-    world.hold_in_run(running, 0.25);
+    let clip_fraction = 0.25;
+    world.hold_in_run(running, clip_fraction);
     let height = world.height(&world.skin(standing));
     let mut measures = Vec::new();
 
@@ -52,6 +59,7 @@ fn measure(world: &mut World, body: &Path) -> Vec<Measures> {
 fn all_fit(world: &mut World, bodies: impl IntoIterator<Item = PathBuf>) {
     let hers = measure(world, DOLL.as_ref());
     let mut faults = Vec::new();
+    // This guards against a catalog that lists too little to prove anything.
     assert!(hers.len() > 25);
 
     for body in bodies {
@@ -65,6 +73,7 @@ fn all_fit(world: &mut World, bodies: impl IntoIterator<Item = PathBuf>) {
                 theirs.item
             );
             println!("{line}");
+            // The excesses are in percentage points.
             if rest_excess > 2.0 || run_excess > 8.0 || gap_ratio > 2.0 {
                 faults.push(line);
             }
@@ -85,6 +94,7 @@ fn her_wardrobe_fits_our_other_body_in_any_size_and_with_any_names() {
 
     giant.json["animations"] = json!([]);
     let roots = std::mem::replace(&mut giant.json["scenes"][0]["nodes"], json!([]));
+    // The new root makes it four times as large, and turns it half round.
     giant.add_node(
         None,
         json!({ "scale": [4, 4, 4], "rotation": [0, 1, 0, 0], "children": roots }),
@@ -104,6 +114,7 @@ fn modelled_for(world: &World, character: &str) -> Vec<(Slot, Item)> {
     let catalog = Catalog::list(&world.executor.resource_manager, Catalog::DEFAULT_FOLDER);
     let mut items = wardrobe(world);
     items.retain(|(slot, item)| catalog.item(character, slot, &item.name).is_some());
+    // This guards against a catalog that lists too little to prove anything.
     assert!(items.len() > 25);
     items
 }
@@ -123,6 +134,7 @@ fn on_burly_her_items_are_where_his_own_are() {
         world.run(1);
         let (_, her_meshes) = world.worn(hers);
         let (_, his_meshes) = world.worn(his);
+        // His item stands in for the body, so the gap is the distance between the two items.
         let apart_mm = sunk(world.graph(), &his_meshes, &her_meshes).gap * 1000.0;
         println!("{}: {apart_mm:.1} mm", item.name);
         if apart_mm > 4.0 {
@@ -178,6 +190,7 @@ fn with_no_body_to_go_by_an_item_is_let_out() {
         (Slot::Cloth, "cloth/hoodie.glb"),
         (Slot::Pants, "pants/jeans.glb"),
     ] {
+        // Outside the doll's folder, nothing says which body the item was modelled on.
         let stray = world.copy(format!("data/characters/doll/{file}"), file);
         let [before, after] = [false, true].map(|tailor| {
             *world.manager(burly).tailor = tailor;
@@ -197,6 +210,7 @@ fn with_no_body_to_go_by_an_item_is_let_out() {
 #[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
 fn a_packs_own_outfit_clears_its_larger_body() {
     let mut world = World::shipped();
+    // The first of these bodies is the superhero from the peasant outfit's pack.
     let hero = world.wardrobe_borrower(rig(UNARMOURED[0]));
     for (slot, part) in [
         (Slot::Cloth, "Body"),
@@ -217,8 +231,11 @@ fn a_packs_own_outfit_clears_its_larger_body() {
         let sunk = world.sunk(hero);
         let skin = world.skin(hero);
         let (_, items) = world.worn(hero);
-        let seen =
-            tests::views::shows_through([&world.faces(&skin), &world.faces(&items), &[]], 1.0);
+        let human_size = 1.0;
+        let seen = tests::views::shows_through(
+            [&world.faces(&skin), &world.faces(&items), &[]],
+            human_size,
+        );
         println!("{sunk:?}, seen {seen}");
         assert!(
             sunk.showing < 0.005 && seen < 0.0003,

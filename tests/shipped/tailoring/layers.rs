@@ -1,4 +1,8 @@
 //! Tests of items over items, and items in the place of a body's own meshes.
+//!
+//! Tailoring reshapes each item to lie over the body, and over the items of lower layers. A
+//! `wardrobe_borrower` is a bare character that wears the doll's items, tailored. `World::worn`
+//! gives two lists of meshes: the altered copies of the body's, and the items'.
 
 use super::BURLY;
 use tests::{
@@ -10,7 +14,9 @@ use tests::{
 /// The fraction of the outer meshes' pixels in which the inner ones poke through. `size` is 1 for a
 /// body of human height.
 fn shows_through(world: &World, inner: &[Handle<Node>], outer: &[Handle<Node>], size: f32) -> f32 {
-    views::shows_through([&world.faces(inner), &world.faces(outer), &[]], size)
+    let (inner, outer) = (world.faces(inner), world.faces(outer));
+    // No other faces hide the two.
+    views::shows_through([&inner, &outer, &[]], size)
 }
 
 /// Puts two of the doll's items on, in layers 1 and 2. Returns the meshes of the inner item and of
@@ -36,6 +42,7 @@ fn put_on(world: &mut World, character: Handle<Node>, items: [&str; 2]) -> [Vec<
     world.run(1);
     assert_eq!(world.manager(character).problems(), []);
     let (_, meshes) = world.worn(character);
+    // The inner item has one mesh, which is listed first.
     [meshes[..1].into(), meshes[1..].into()]
 }
 
@@ -50,11 +57,13 @@ fn layers_keep_their_order(bodies: &[std::path::PathBuf]) {
             (["pants/flares", "shoes/tall_boots"], 0.003),
         ] {
             let character = world.wardrobe_borrower(body);
-            let size = world.height(&world.skin(character)) / 1.7;
+            let human_height = 1.7;
+            let size = world.height(&world.skin(character)) / human_height;
             *world.manager(character).hide_skin = true;
             let [inner, outer] = put_on(&mut world, character, items);
             let at_rest = shows_through(&world, &inner, &outer, size);
-            world.hold_in_run(character, 0.25);
+            let clip_fraction = 0.25;
+            world.hold_in_run(character, clip_fraction);
             let running = shows_through(&world, &inner, &outer, size);
             println!("{body:?} {items:?}: {at_rest} {running}");
             assert!(
@@ -73,6 +82,8 @@ fn no_inner_item_shows_through_an_outer_one() {
 #[test]
 #[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
 fn nor_does_it_on_other_peoples_bodies() {
+    // These are Quaternius's superhero, GDQuest's mannequin, Kenney's medium character and
+    // Quaternius's woman.
     layers_keep_their_order(&[0, 3, 4, 6].map(|index| rig(UNARMOURED[index])));
 }
 
@@ -86,6 +97,8 @@ fn without_tailoring_the_layers_do_cross_and_with_it_the_hidden_one_is_left_out(
         put_on(&mut world, doll, ["pants/jeans", "shoes/tall_boots"])
     });
 
+    // In each pair, 0 is the jeans and 1 the boots. With tailoring, the jeans lose the faces that
+    // are inside the boots.
     assert!(shows_through(&world, &crossed[0], &crossed[1], 1.0) > 0.2);
     assert!(world.faces(&cut[0]).len() + 50 < world.faces(&crossed[0]).len());
     assert_eq!(world.faces(&cut[1]).len(), world.faces(&crossed[1]).len());
@@ -112,15 +125,18 @@ fn an_item_replaces_the_mesh_that_it_stands_in_for_whatever_that_is_called() {
         let model = world
             .load_model(format!("data/characters/doll/{file}.glb"))
             .unwrap();
+        let name_in_problems = "";
         let (worn, _) = wear(
             world.graph_mut(),
             &bones,
             &model,
-            "",
+            name_in_problems,
             &FitOptions::default(),
         )
         .unwrap();
         let mesh = worn.meshes()[0];
+        // The tag marks a mesh as one that the library made. Without it, the mesh counts as the
+        // body's.
         world.graph_mut()[mesh].set_tag(String::new());
         world.graph_mut()[mesh].set_name(name);
         assert_eq!(world.graph()[mesh].parent(), body);

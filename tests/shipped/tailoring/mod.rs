@@ -1,4 +1,7 @@
 //! Tests of tailoring, layers and body shapes, on the art that ships.
+//!
+//! To tailor an item is to reshape it for the body that wears it. An item of a higher layer lies
+//! over one of a lower.
 
 mod fit;
 mod layers;

@@ -1,4 +1,9 @@
 //! Tests of body shapes: the sliders, blend shapes, and all that must follow them.
+//!
+//! A look's text sets a slider as `weight:50`, from -100 to 100. A `wardrobe_borrower` is a bare
+//! character that wears the doll's items, tailored. `World::sunk(..).showing` is the fraction of
+//! the clothes' area through which skin shows. To combine is to merge body and clothes into one
+//! mesh.
 
 use super::{BURLY, fixture};
 use tests::{
@@ -126,7 +131,8 @@ fn a_shaped_character_combines_into_one_surface() {
 #[test]
 fn hit_zones_and_the_ragdoll_follow() {
     let mut world = World::shipped();
-    world.add_floor(2.0);
+    let floor_thickness = 2.0;
+    world.add_floor(floor_thickness);
     let doll = world.wardrobe_borrower(DOLL);
     world.add(doll, RagdollController::default());
     // Where a ray from the front, at this height, meets a hit zone of a body of this shape.
@@ -135,11 +141,18 @@ fn hit_zones_and_the_ragdoll_follow() {
         let ragdoll = world.graph()[doll]
             .try_get_script::<RagdollController>()
             .unwrap();
+        let max_distance = 5.0;
         ragdoll
-            .cast_ray(world.graph(), Vec3::new(0.0, height, 2.0), -Vec3::z(), 5.0)
+            .cast_ray(
+                world.graph(),
+                Vec3::new(0.0, height, 2.0),
+                -Vec3::z(),
+                max_distance,
+            )
             .map(|hit| hit.point.z)
     };
 
+    // The heights are those of the belly, and of two levels just over the plain head.
     assert!(front("weight:100", 1.08).unwrap() > front("", 1.08).unwrap() + 0.02);
     assert!(front("", 1.8).is_none() && front("height:100", 1.8).is_some());
     assert!(front("", 1.71).is_none() && front("head:100", 1.71).is_some());
@@ -159,19 +172,24 @@ fn hit_zones_and_the_ragdoll_follow() {
 fn strides_follow_the_height() {
     for shape in ["height:100", "height:-100"] {
         let mut world = World::shipped();
-        world.add_floor(2.0);
+        let floor_thickness = 2.0;
+        world.add_floor(floor_thickness);
         let doll = world.wardrobe_borrower(DOLL);
         let mut locomotion = Locomotion::default();
         *locomotion.height = 1.8;
         world.add(doll, locomotion);
         world.wear(doll, shape);
+        // Each end of the height slider changes the height by 15%.
         let factor = if shape.contains('-') { 0.85 } else { 1.15 };
-        let mut feet = tests::feet::Feet::new(&world, doll, 0.0);
+        let floor_height = 0.0;
+        let mut feet = tests::feet::Feet::new(&world, doll, floor_height);
         assert!(
             (feet.height() / 1.8 / factor - 1.0).abs() < 0.04,
             "{}",
             feet.height()
         );
+        // It walks for four seconds at 1.3 m/s. The first ticks, in which it starts off, are not
+        // judged.
         for tick in 0..240 {
             world.graph_mut()[doll]
                 .local_transform_mut()
@@ -181,7 +199,8 @@ fn strides_follow_the_height() {
                 feet.watch(&world);
             }
         }
-        feet.verdict(3).unwrap();
+        let min_steps = 3;
+        feet.verdict(min_steps).unwrap();
     }
 }
 
@@ -262,6 +281,7 @@ fn random_looks_stay_within_the_limits_and_keep_their_items() {
             world.manager(character).look()
         });
         assert!(plain.shape.is_plain() && plain.items == varied.items);
+        // The sliders are weight, muscle, height, head and tone.
         assert!(
             matches!(varied.shape.sliders(), [-20..=60, 0, 0, 0, 10..=30]),
             "{varied}"
@@ -298,6 +318,7 @@ fn only_a_look_with_a_shape_is_saved_in_format_2() {
     let world = World::shipped();
     let file = LookFile::at(world.path("look.txt"));
     let shaped = LookFile::at(fixture("look-2.txt")).load().unwrap().unwrap();
+    // The fixture's weight, muscle, height, head and tone, and then its first blend shape.
     assert_eq!(shaped.shape.sliders(), [40, -15, 100, 0, -60]);
     assert_eq!(shaped.shape.blend_shapes[0].percent, 80);
 

@@ -1,4 +1,9 @@
 //! Tests of what tailoring keeps, what it refuses, and the ways to ask for it.
+//!
+//! To tailor an item is to reshape it for the body that wears it. It goes by `made_for`, the body
+//! that the item was modelled on, or else by the body in whose folder the item is. A
+//! `wardrobe_borrower` is a bare character that wears the doll's items, tailored. `World::worn`
+//! gives two lists of meshes: the altered copies of the body's, and the items'.
 
 use super::BURLY;
 use dollworks::tooling::{Fitting, wear_tailored};
@@ -99,6 +104,7 @@ fn soles_stay_flat_and_hems_stay_level() {
         );
         let [old, new] = both.map(|meshes| world.points(&meshes));
         let lowest = old.iter().map(|point| point.y).fold(f32::MAX, f32::min);
+        // The tailored heights of the vertices that were within 1 mm of the lowest.
         let edge: Vec<_> = old
             .iter()
             .zip(&new)
@@ -123,6 +129,7 @@ fn an_items_blend_shapes_still_work() {
         .write(world.path("lifting.glb"));
     let [_, meshes] = before_and_after(&mut world, Slot::Cloth, item);
     let before = world.points(&meshes);
+    // A blend shape's weight is a percentage.
     world.graph_mut()[meshes[0]]
         .as_mesh_mut()
         .blend_shapes_mut()[0]
@@ -133,6 +140,7 @@ fn an_items_blend_shapes_still_work() {
         .zip(&before)
         .map(|(new, old)| new - old)
         .sum();
+    // The shape lifts by 0.1 m on the doll, and a little more is expected on the larger body.
     assert!(
         (shift / before.len() as f32 - Vec3::y() * 0.11).norm() < 0.03,
         "{}",
@@ -159,6 +167,7 @@ fn an_outfit_can_name_its_body_or_opt_out() {
 #[test]
 fn a_body_with_no_usable_skin_gets_a_problem_and_the_item_as_it_was_made() {
     let mut world = World::shipped();
+    // Its skin is only a few loose triangles at each bone.
     let heap = Glb::rig(&Glb::mixamo()).write(world.path("heap.glb"));
     let [plain, tailored] = [false, true].map(|tailor| {
         let character = world.wardrobe_borrower(&heap);
@@ -180,6 +189,7 @@ fn a_body_with_no_usable_skin_gets_a_problem_and_the_item_as_it_was_made() {
 fn a_shared_part_is_tailored_through_a_copy_and_follows_the_shape() {
     let mut world = World::shipped();
     let burly = world.wardrobe_borrower(BURLY);
+    // A shared part is a skinned model that follows a character's bones by a `SharedSkeleton`.
     let part = world.add_shared_part(burly, HOODIE);
     *world.script::<SharedSkeleton>(part).tailor = false;
     // Waits until the part is bound, and returns the fraction of it through which skin shows.
@@ -207,6 +217,7 @@ fn a_shared_part_is_tailored_through_a_copy_and_follows_the_shape() {
     let points = world.vertices(part);
     let copy = world.copy_node(part);
     world.graph_mut().link_nodes(copy, burly);
+    // Here and after the load, `showing` is called only to wait until the part is bound.
     showing(&mut world, copy);
     assert_points_within_mm(&world.vertices(copy), &points, 0.01, "the copy");
     world.save_and_load();
@@ -222,6 +233,7 @@ fn a_shared_part_is_tailored_through_a_copy_and_follows_the_shape() {
 #[test]
 fn a_guest_borrows_the_wardrobe_and_keeps_it_through_a_change_of_body() {
     let mut world = World::shipped();
+    // A guest is a body from outside the catalog, so its look names no character.
     let guest = world.copy(BURLY, "guest.glb");
     let guest = world.wardrobe_borrower(guest);
     world.manager(guest).next(Slot::Hair);
@@ -269,6 +281,7 @@ fn a_tint_spares_an_items_skin() {
     let item = item.write(world.path("arms.glb"));
     let doll = world.wardrobe_borrower(DOLL);
 
+    // The first name matches the new material. The second matches none, which is a problem.
     for name in ["bare_arms", "Legs"] {
         let mut outfit = Outfit::new(Slot::Cloth);
         outfit.variants.push(Variant {
@@ -327,7 +340,8 @@ fn hides_by_role_takes_the_bones_between_roles() {
         world.triangles(character)
     });
 
-    // Each bone has four triangles.
+    // `LeftArm` names one bone. The role `LeftUpperArm` takes the twist bone under it too, and each
+    // bone of this body has four triangles.
     assert_eq!(by_name - by_role, 4);
 }
 
@@ -376,6 +390,7 @@ fn a_wrong_body_to_go_by_is_a_problem() {
 fn gloves_keep_their_fingers() {
     let mut world = World::shipped();
     let mut outfit = Outfit::new(Slot::Cloth);
+    // The first of these bodies is the superhero from the gloves' pack.
     *outfit.made_for = world.load_model(rig(UNARMOURED[0])).ok();
     let prefab = world.prefab(
         "arms.rgs",
@@ -384,6 +399,8 @@ fn gloves_keep_their_fingers() {
     );
     let [made, tailored] =
         before_and_after(&mut world, Slot::Cloth, prefab).map(|meshes| world.faces(&meshes));
+    // The fingers are the faces within 8 cm of the left fingertip. One is crumpled if it has turned
+    // by over 0.8 radians, and under 2% may be.
     let tip = made.iter().map(|face| face[0].x).fold(0.0, f32::max);
     let fingers: Vec<_> = made
         .iter()

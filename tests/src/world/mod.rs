@@ -1,4 +1,8 @@
 //! A scene on the real engine, with helpers that panic where a test cannot go on.
+//!
+//! A character's manager is its `EquipmentManager`, the script that dresses it. A look is a body
+//! with its items, their colours and its shape. A corpse is frozen once it keeps its pose with no
+//! physics.
 
 mod listener;
 mod log;
@@ -112,7 +116,8 @@ impl World {
     }
 
     fn new() -> Self {
-        let stage = Stage::new(game::Game::default(), Some(Path::new("data")), None);
+        let no_window = None;
+        let stage = Stage::new(game::Game::default(), Some(Path::new("data")), no_window);
         stage
             .executor
             .serialization_context
@@ -127,17 +132,16 @@ impl World {
     /// Makes a default world with a floor at height 0.
     pub fn with_floor() -> Self {
         let mut world = Self::default();
-        world.add_floor(2.0);
+        let floor_thickness = 2.0;
+        world.add_floor(floor_thickness);
         world
     }
 
     /// Adds a solid floor, 800 m across, whose top is at height 0.
     pub fn add_floor(&mut self, thickness: f32) -> Handle<Node> {
-        self.add_block(
-            Vec3::y() * -thickness / 2.0,
-            Vec3::new(400.0, thickness / 2.0, 400.0),
-            Quat::identity(),
-        )
+        let centre = Vec3::y() * -thickness / 2.0;
+        let half_extents = Vec3::new(400.0, thickness / 2.0, 400.0);
+        self.add_block(centre, half_extents, Quat::identity())
     }
 
     /// Returns the path of a file in the test's folder, and makes the folders above it.
@@ -215,7 +219,8 @@ impl World {
         self.settle(character);
     }
 
-    /// Spawns a part, and binds it to `host` with a `SharedSkeleton`.
+    /// Spawns a part, a skinned model that follows the bones of the character `host` by a
+    /// `SharedSkeleton`.
     pub fn add_shared_part(&mut self, host: Handle<Node>, model: impl AsRef<Path>) -> Handle<Node> {
         let part = self.spawn(model);
         self.add(part, skeleton::SharedSkeleton::new(host));

@@ -55,10 +55,12 @@ impl World {
 }
 
 fn copy_between(from: &Graph, node: Handle<Node>, to: &mut Graph) -> Handle<Node> {
+    let preserve_handles = false;
+    // The filter takes every node, and the two callbacks change none.
     let (copy, _) = from.copy_node(
         node,
         to,
-        false,
+        preserve_handles,
         &mut |_, _| true,
         &mut |_, _| {},
         &mut |_, _, _| {},

@@ -28,7 +28,8 @@ impl World {
         self.graph()[self.bone(character, bone)].global_position()
     }
 
-    /// Returns the world position of every joint, in the rig's order.
+    /// Returns the world position of every joint, in the rig's order. A rig lists all of a
+    /// model's nodes as bones, meshes too, and `joints` picks out the real ones.
     pub fn bone_positions(&self, character: Handle<Node>) -> Vec<Vec3> {
         let skeleton = self.skeleton(character);
         let pose = skeleton.world_pose(self.graph());
