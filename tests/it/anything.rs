@@ -2,6 +2,10 @@
 //! no orphaned node, invisible frame or stuck state.
 //!
 //! Set `OPERATIONS=100000` to play more calls, and `FIRST_SEED` to start at another game.
+//!
+//! A game here is one seed's sequence of calls in one scene. A part is a skinned model that shares
+//! a character's skeleton, and an attachment is a rigid one on a single bone. A corpse freezes when
+//! its fall ends: it keeps its pose and loses its rigid bodies.
 
 use fyrox::scene::{
     base::BaseBuilder,
@@ -61,6 +65,7 @@ impl Game {
     fn new(seed: u64) -> Self {
         let mut world = World::with_floor();
         let mut budget = RagdollBudget::default();
+        // The seeds go through every pair of these two limits. A limit of zero is no limit.
         *budget.max_falling = seed as u32 % 3;
         *budget.max_corpses = (seed as u32 / 3) % 4;
         *budget.old_corpse = if seed.is_multiple_of(2) {
@@ -71,6 +76,7 @@ impl Game {
         let cart = PivotBuilder::new(BaseBuilder::new())
             .build(world.graph_mut())
             .to_base();
+        // Any node can hold the budget, and `listen` adds one.
         let budget_node = world.listen();
         world.add(budget_node, budget);
         let nodes_at_start = world.node_count();
@@ -109,7 +115,8 @@ impl Game {
         let mut manager = EquipmentManager::default();
         *ragdoll.seed = self.random.gen_range(1..u64::MAX);
         if self.random.gen_bool(0.5) {
-            *ragdoll.limbs = fit_limbs(&self.world.skeleton(node).rig, 70.0).unwrap();
+            let mass_kg = 70.0;
+            *ragdoll.limbs = fit_limbs(&self.world.skeleton(node).rig, mass_kg).unwrap();
         }
         manager.randomize(self.random.r#gen(), Some("doll"));
         if self.random.gen_bool(0.5) {
@@ -153,11 +160,13 @@ impl Game {
                 let looks = ["doll; hair=bob", "burly", "cloth=hoodie"];
                 ApplyLook(pick_name(&looks, &mut self.random).parse().unwrap())
             }
+            // With no body named, the body is random too.
             10 => Randomize(self.random.r#gen(), None),
             11 => Refresh,
             12 => {
                 let sliders = ["weight", "height", "head", "tone", "nothing"];
                 let slider = pick_name(&sliders, &mut self.random);
+                // A slider runs from -100 to 100, and this goes up to 150.
                 SetShape(BodyShape::default().with(&slider, self.random.gen_range(-2..4) * 50))
             }
             13 => {
@@ -223,12 +232,14 @@ impl Game {
         let _ = ragdoll.is_face_up(graph);
         let _ = ragdoll.joint_limits(graph);
         let _ = ragdoll.limb_shapes(graph);
+        let max_distance = 9.0;
+        let ignored_character = Handle::NONE;
         cast_ray_all(
             graph,
             ragdoll.centre(graph) + Vec3::y() * 3.0,
             -Vec3::y(),
-            9.0,
-            Handle::NONE,
+            max_distance,
+            ignored_character,
         );
         dollworks::pose::edit(self.world.graph_mut(), node, move |pose| {
             pose.find("Head").map(|head| pose.turn(head, rotation))
@@ -385,12 +396,14 @@ impl Game {
         for member in self.members.iter_mut().filter(is_shown) {
             let head = world.position(member.node, "Head");
             let meshes = world.drawn(member.node);
+            // These loose bounds catch a body that has flown off or dropped through the floor.
             assert!(head.norm() < 150.0 && head.y > -3.0, "a head is at {head}");
 
             let mut shown = meshes
                 .iter()
                 .filter(|mesh| !mesh.surfaces().is_empty())
                 .map(|mesh| &world.graph()[mesh.handle()]);
+            // A mesh counts as seen if it is never culled, or if its bounds hold the head.
             let is_seen = shown.any(|mesh| {
                 !mesh.frustum_culling() || mesh.world_bounding_box().is_contains_point(head)
             });
@@ -416,6 +429,8 @@ impl Game {
         }
     }
 
+    /// Checks that each part is near the chest, and each attachment in the right hand. An
+    /// attachment whose bone name is empty is being detached.
     fn assert_attached_nodes_follow(&self, character: Handle<Node>) {
         let [chest, hand] = ["Chest", "RightHand"].map(|bone| self.world.position(character, bone));
         for (attached, node) in self.world.graph().traverse_iter(character) {
@@ -445,6 +460,7 @@ impl Game {
     fn run_until_at_rest(&mut self, characters: &[Handle<Node>]) -> bool {
         for tick in 0..MAX_TICKS_TO_REST {
             self.step();
+            // The first ticks are skipped, so that queued calls can start their falls.
             if tick > 2
                 && characters.iter().all(|&node| is_at_rest(&self.world, node))
                 && self.world.count::<Joint>() == 0
@@ -472,10 +488,12 @@ impl Game {
             .count();
         // Only a character that was spawned under a rigid body has a collider: its capsule.
         assert_eq!(enabled_colliders, usize::from(graph[node].is_rigid_body()));
+        // A standing head is about 1.5 m above the character's node.
         assert!(
             (head - graph[node].global_position() - Vec3::y() * 1.5).norm() < 0.35,
             "it does not stand: {head}"
         );
+        // Any body has more triangles than this.
         assert!(self.world.triangles(node) > 500 && self.world.ragdoll(node).problems().is_empty());
 
         self.assert_attached_nodes_follow(node);

@@ -1,4 +1,7 @@
 //! Tests `BoneAttachment`, which holds a node on a bone of a character.
+//!
+//! That character is the attachment's host. A mortal is a character with a ragdoll, and a passive
+//! one has no muscle, so physics alone moves it.
 
 use tests::prelude::*;
 
@@ -28,7 +31,10 @@ fn it_is_life_size_under_a_scaled_armature_and_keeps_its_offset() {
 fn it_is_never_a_frame_behind() {
     let mut world = World::with_floor();
     let host = world.passive_mortal(DOLL, Seed(1));
-    world.play_clip_at_speed(host, "run", 0.0, 3.0);
+    // The host runs, moves and dies fast enough that a lag of one tick would show.
+    let start_seconds = 0.0;
+    let speed = 3.0;
+    world.play_clip_at_speed(host, "run", start_seconds, speed);
     let sword = attach_sword(&mut world, host, "RightHand");
     for tick in 0..60 {
         world.graph_mut()[host]
@@ -80,6 +86,7 @@ fn it_survives_saving_and_lets_go_in_place() {
     world.run(1);
     world.hold_clip_at(host, "run", 0.1);
     assert_points_within_mm(&world.vertices(sword), &held, 0.1, "let go");
+    // Letting go removes the one helper node that held the sword on the bone.
     assert_eq!(world.node_count(), nodes - 1);
 }
 

@@ -1,5 +1,9 @@
 //! Checks that a part's vertices end up where Blender puts them, whether `SharedSkeleton` or
 //! `EquipmentManager` binds it.
+//!
+//! A part is a skinned model, such as a coat, that is bound to the skeleton of a character, its
+//! host. `expected` returns the vertices that Blender has recorded for a fixture, at 0.5 s of the
+//! body's clip. The tailor is the step that reshapes a part for its host's build.
 
 use std::path::Path;
 use tests::prelude::*;
@@ -39,11 +43,13 @@ pub fn posed(world: &mut World, body: impl AsRef<Path>) -> Handle<Node> {
 fn all_pairs_agree_with_blender() {
     for body in ["body.glb", "body.fbx"] {
         let mut world = World::default();
+        // `host` gets each part through `SharedSkeleton`, and `dressed` through its manager.
         let host = posed(&mut world, case_fixture(body));
         let dressed = posed(&mut world, case_fixture(body));
         assert_points_within_mm(&world.vertices(host), &expected("body"), 5.0, body);
 
         world.dress(dressed, &[]);
+        // With no skin hidden, the manager's meshes are the part's alone.
         *world.manager(dressed).hide_skin = false;
         for name in PARTS {
             let part = world.add_shared_part(host, case_fixture(name));
@@ -83,6 +89,7 @@ fn a_rolled_part_rests_as_it_was_authored() {
     let mut world = World::default();
     let host = world.character(case_fixture("body.glb"));
     world.stop_clips(host);
+    // This coat's bones are rolled about their length, compared with the body's.
     let alone = world.spawn(case_fixture("coat_rolled.glb"));
     let bound = world.add_shared_part(host, case_fixture("coat_rolled.glb"));
     assert_points_within_mm(
@@ -150,7 +157,8 @@ fn a_part_in_centimetres_or_facing_backwards_is_fitted() {
             .map(|(name, parent, position)| (name, parent, change(position)))
             .collect();
         let part = world.add_shared_part(host, Glb::rig(&bones).write(world.path("part.glb")));
-        // The lumps of skin are 5 cm from their bones, or 0.5 mm once scaled down.
+        // `Glb::rig` puts vertices 5 cm from each bone, whatever the scale. Once the part in
+        // centimetres is scaled down they are 0.5 mm from it, and so up to 5 cm from the host's.
         let limit_millimetres = if name == "cm" { 50.0 } else { 0.1 };
         assert_points_within_mm(
             &world.vertices(part),
@@ -184,7 +192,8 @@ fn sleeves_stretch_to_longer_arms() {
         .collect();
     let host = world.character(Glb::rig(&bones).write(world.path("host.glb")));
     let part = world.add_shared_part(host, Glb::rig(&Glb::mixamo()).write(world.path("part.glb")));
-    // Unstretched, the skin near each elbow would fall 11 cm short.
+    // Unstretched, the skin near each elbow would fall 11 cm short. Stretched, the vertices that
+    // are 5 cm along the arm from their lump's centre move 25 mm too far, hence the tolerance.
     assert_points_within_mm(
         &world.vertices(part),
         &world.vertices(host),
@@ -242,6 +251,7 @@ fn renamed_reordered_and_rescaled_rigs_fit() {
             let spelled = respell(bone, style);
             format!("{prefix}{spelled}{suffix}")
         });
+        // 39.37 is the number of inches in a metre.
         let scale = *[1.0, 0.01, 100.0, 0.7, 1.1, 39.37]
             .choose(&mut random)
             .unwrap();
@@ -291,7 +301,8 @@ fn a_part_never_binds_to_another_parts_bones() {
     let mut world = World::default();
     let host = posed(&mut world, case_fixture("body.glb"));
     let body = world.skeleton(host).root();
-    // Both come before the body's armature in the search: one with the script, and one without.
+    // `first` is bound, and `parked` has no script. Linking in this order puts both before the
+    // body's armature, so that a search for bones meets theirs first.
     let first = world.add_shared_part(host, case_fixture("coat_rolled.glb"));
     let parked = world.spawn(case_fixture("coat.glb"));
     let armature = world.bone(host, "Armature");
@@ -386,6 +397,7 @@ fn blend_shapes_follow_the_hosts() {
     let (body, _) = world.graph().find_by_name(host, "Body").unwrap();
     world.graph_mut()[body].as_mesh_mut().blend_shapes_mut()[0].weight = 70.0;
     world.run(2);
+    // The engine's weights are percentages, so 70 moves a vertex by at most 0.7 of the shape's 1 m.
     let moved = before
         .iter()
         .zip(world.vertices(part))
@@ -448,6 +460,7 @@ fn rigid_pieces_stay_on_their_bones_and_meshes_can_be_picked() {
 fn a_bad_host_is_a_problem_and_no_crash() {
     let mut world = World::default();
     let gone = world.spawn(case_fixture("body.glb"));
+    // A floor stands for a node with no bones.
     let empty = world.add_floor(1.0);
     world.graph_mut().remove_node(gone);
     // A host of `None` stands for the part itself.
@@ -480,6 +493,7 @@ fn a_part_that_loses_its_script_is_as_it_was_even_after_a_save() {
     world.add(part, SharedSkeleton::new(host));
     world.run(2);
     world.save_and_load();
+    // The part has a fit once it is bound again.
     world.wait_until(|world| world.script::<SharedSkeleton>(part).fit().is_some());
     world.graph_mut()[part].remove_all_scripts();
     world.run(2);

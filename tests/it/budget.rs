@@ -1,15 +1,25 @@
 //! Tests `RagdollBudget` with crowds in which more characters die at once than it allows.
+//!
+//! The budget limits how many ragdolls fall at once. Past that limit, the oldest is laid down with
+//! no physics, and settles when there is room. A corpse freezes when its fall ends: it keeps its
+//! pose and loses its rigid bodies. A tick is 1/60 s. `add_block` takes a box's centre and half
+//! extents.
 
-use crate::mortals::push;
+use crate::mortals::{flat_ground, push};
 use fyrox::scene::joint::Joint;
 use tests::{death::*, prelude::*};
 
+/// The default of `RagdollBudget::max_falling`.
+const DEFAULT_MAX_FALLING: usize = 16;
+
+/// The doll's ragdoll has 14 limbs, and a joint for each but the hips.
 const JOINTS_PER_RAGDOLL: usize = 13;
 /// The distance between neighbours in a crowd, which keeps their falls apart.
 const SPACING_METRES: f32 = 5.0;
 
 /// Adds the budget and `count` dolls in rows of ten. They idle and run alternately, out of step.
 fn spawn_crowd(world: &mut World, count: u64, budget: RagdollBudget) -> Vec<Handle<Node>> {
+    // Any node can hold the budget, and `listen` adds one.
     let budget_node = world.listen();
     world.add(budget_node, budget);
 
@@ -38,7 +48,7 @@ fn nobody_stands_dead_for_over_half_a_second() {
     }
     for tick in 1..=900 {
         world.step(TICK);
-        assert!(world.count::<Joint>() <= 16 * JOINTS_PER_RAGDOLL);
+        assert!(world.count::<Joint>() <= DEFAULT_MAX_FALLING * JOINTS_PER_RAGDOLL);
 
         if tick != 30 {
             continue;
@@ -54,7 +64,7 @@ fn nobody_stands_dead_for_over_half_a_second() {
 
             if world.ragdoll(character).state() == RagdollState::Frozen {
                 assert!(head.y < 0.7, "{index} is not down: {head}");
-                assert_above(&world, character, |_| 0.0, "laid down");
+                assert_above(&world, character, flat_ground, "laid down");
 
                 crate::corpses::assert_not_culled(&world, character);
             }
@@ -73,12 +83,14 @@ fn one_that_has_no_room_goes_down_from_mid_air_and_away_from_a_wall() {
     let mut world = World::with_floor();
     let mut budget = RagdollBudget::default();
     *budget.max_falling = 1;
+    // A wall behind the first doll, with its face at Z = -0.55.
     world.add_block(
         Vec3::new(0.0, 0.0, -0.6),
         Vec3::new(2.0, 3.0, 0.05),
         Quat::identity(),
     );
     let crowd = spawn_crowd(&mut world, 3, budget);
+    // The second doll is in mid-air when the other two die, and only the last keeps its room.
     world.ragdoll(crowd[1]).kill_with(push(Vec3::y() * 7.0));
     world.run(30);
     world.ragdoll(crowd[0]).kill();
@@ -121,6 +133,7 @@ fn the_newest_corpses_are_kept_when_all_die_at_once() {
                 .try_get_node(**character)
                 .is_ok_and(|node| node.is_enabled())
         };
+        // The last 4 of the 30 are the newest.
         assert_eq!(
             crowd.iter().filter(is_kept).copied().collect::<Vec<_>>(),
             crowd[26..]

@@ -1,4 +1,8 @@
 //! Tests the `Catalog`, which lists characters and items from file names alone.
+//!
+//! The layout is `<character>/<slot>/<item>`, and the items under `shared/` are for every
+//! character. An empty character name asks for those alone. An item's `textures` are its variants,
+//! or recolourings, each as a name and a path.
 
 use tests::prelude::*;
 
@@ -139,6 +143,8 @@ fn a_broken_file_can_be_stepped_past() {
         world.settle(character);
         looks.push(world.look(character));
     }
+    // The broken `b` leaves `a` on. No body is named before the `;`, since this one is not in the
+    // catalog.
     assert_eq!(looks, ["; cloth=a", "; cloth=a", "; cloth=c"]);
 }
 

@@ -1,4 +1,8 @@
 //! Tests `ClipPlayer`, which plays clips by name: fades, endings, speeds and overlays.
+//!
+//! An overlay is a clip that plays on one bone and those under it. A held clip plays once and stays
+//! in its last pose. The library is the set of humanoid clips that is built into Dollworks. A tick
+//! is 1/60 s.
 
 use fyrox::{
     core::{
@@ -12,6 +16,9 @@ use fyrox::{
     scene::{animation::Animation, base::BaseBuilder, pivot::PivotBuilder},
 };
 use tests::prelude::*;
+
+/// The number of clips in the library, `game/dollworks/clips.glb`.
+const LIBRARY_CLIP_COUNT: usize = 25;
 
 /// Spawns a character whose clips are easy to measure. Each moves bones one metre in one second:
 /// `left` and `right` move the hips along +X and -X, and `nod` moves the head up and the hips
@@ -73,6 +80,7 @@ fn one_clip_fades_into_the_next_at_its_speed() {
             && !clip_player(&mut world, body).is_playing("left")
     );
 
+    // After 2.5 s at half speed, `right` is a quarter into its second loop.
     world.run(90);
     assert_near(world.position(body, "Hips").x, -0.25);
 }
@@ -88,6 +96,7 @@ fn a_clip_that_plays_once_says_so_and_holds_or_gives_way() {
     world.run(90);
     assert_near(world.position(body, "Hips").x, 1.0);
 
+    // Backwards at double speed, `right` takes 30 ticks. Then the last pose of `left` returns.
     clip_player(&mut world, body).start(Play::once("right").speed(-2.0).fade(0.0));
     world.run(15);
     assert_near(world.position(body, "Hips").x, -0.5);
@@ -147,6 +156,8 @@ fn an_overlay_moves_only_its_part_over_the_engines_player_and_leaves_nothing_beh
 #[test]
 fn flat_clips_play_as_the_engine_plays_them() {
     let mut world = World::default();
+    // `ours` is played by `ClipPlayer`, from its flat copy of each clip, and `stock` by the
+    // engine. Both are stopped at the same arbitrary tick, the 23rd.
     let [ours, stock] = [(); 2].map(|()| world.character(DOLL));
     world.add(ours, ClipPlayer::default());
     for clip in ["run", "get_up_front", "react_hair"] {
@@ -169,6 +180,7 @@ fn blend_shapes_fade_and_go_back() {
     let weight = |world: &World| world.drawn(body)[0].blend_shapes()[0].weight;
     clip_player(&mut world, body).start(Play::looped("swell").fade(1.0));
     world.run(30);
+    // The engine's weights are percentages.
     assert_near(weight(&world) / 100.0, 0.5);
 
     clip_player(&mut world, body).stop();
@@ -186,6 +198,7 @@ fn a_clip_goes_on_through_a_change_of_body_with_no_frame_at_rest() {
     world.run(2);
     world.manager(body).set_character("burly");
     world.wait_until(|world| {
+        // The clip `ride` holds the hips low, and the rest pose does not.
         assert!(world.position(body, "Hips").y < 0.3);
 
         world.manager(body).character() == "burly"
@@ -228,6 +241,7 @@ fn any_humanoid_has_the_librarys_clips_and_nothing_else_has() {
         clip_player(&mut world, body).play("ride");
     }
     world.run(2);
+    // The clip `ride` lasts a second, and hangs the feet below the character's node.
     assert!(
         world.position(human, "LeftFoot").y < -0.2
             && clip_player(&mut world, human).problems().is_empty()
@@ -237,7 +251,7 @@ fn any_humanoid_has_the_librarys_clips_and_nothing_else_has() {
             clip_player(&mut world, human).names().len(),
             clip_player(&mut world, human).length("ride")
         ),
-        (25, Some(1.0))
+        (LIBRARY_CLIP_COUNT, Some(1.0))
     );
     assert!(
         clip_player(&mut world, other).problems()[0]
@@ -331,6 +345,7 @@ fn a_clip_moves_nodes_that_are_not_bones() {
             .iter_mut()
             .enumerate()
         {
+            // The other axes get only the first key, so they stay at zero.
             let is_height = axis == 1;
             *curve = Curve::from(keys[..if is_height { 2 } else { 1 }].to_vec());
         }

@@ -1,6 +1,13 @@
 //! Tests clips that come from a separate file and are retargeted onto a body.
+//!
+//! The host is the body that plays them, and the source is a reference that the engine plays from
+//! the clip's file. `expected` returns the vertices that Blender has recorded for a fixture, at 0.5
+//! s of the body's clip.
 
 use tests::prelude::*;
+
+/// How far the elbow is from the shoulder joint in `Glb::mixamo`, in metres along X.
+const FOREARM_OFFSET: f32 = 0.28;
 
 /// Spawns `body` with a `ClipPlayer` that takes its clips from `file` and plays `clip`.
 fn with_clips(
@@ -48,6 +55,7 @@ fn an_fbx_clip_plays_on_a_gltf_body_and_brings_no_nodes() {
     world.run(20);
     assert_points_within_mm(&world.vertices(host), &expected("body"), 1.0, "retargeted");
 
+    // `Pose` is the helper node under a model that applies its clips and pose edits.
     let count = |node| world.graph().traverse_iter(node).count();
     assert_eq!(
         count(host),
@@ -87,6 +95,7 @@ fn a_clip_for_another_humanoid_points_the_limbs_the_same_way() {
                 "{from} at {time}"
             );
         }
+        // `Glb::humanoid` rests its hips at 0.95 m.
         assert!((world.position(host, "Hips").y - 0.95).abs() < 0.15);
     }
 }
@@ -110,6 +119,7 @@ fn a_fast_clip_at_24_frames_a_second_keeps_its_extremes() {
     let mut glb = Glb::rig(&Glb::mixamo());
     let body = glb.write(world.path("hero.glb"));
     let times: Vec<_> = (0..=24).map(|frame| frame as f32 / 24.0).collect();
+    // The arm is level on even frames, and raised by a radian on odd ones.
     let rotations: Vec<_> = (0..=24)
         .map(|frame| Quat::new(Vec3::z() * (frame % 2) as f32))
         .flat_map(|rotation| [rotation.i, rotation.j, rotation.k, rotation.w])
@@ -159,7 +169,7 @@ fn a_clip_for_the_same_rig_keeps_its_moves_scales_and_blend_shapes() {
             (
                 "LeftForeArm",
                 "translation",
-                &[0.28, 0.0, 0.0, 0.5, 0.1, 0.0],
+                &[FOREARM_OFFSET, 0.0, 0.0, 0.5, 0.1, 0.0],
             ),
             ("Head", "scale", &[1.0, 1.0, 1.0, 3.0, 2.0, 1.0]),
             ("Sword", "rotation", &rotation_keys(1.0)),
@@ -197,12 +207,13 @@ fn on_another_build_a_bone_slides_from_its_own_place() {
         &[(
             "LeftForeArm",
             "translation",
-            &[0.28, 0.0, 0.0, 0.48, 0.0, 0.0],
+            &[FOREARM_OFFSET, 0.0, 0.0, 0.48, 0.0, 0.0],
         )],
     );
     let file = glb.write(world.path("reach.glb"));
     let host = with_clips(&mut world, body, file, "reach");
     hold_at(&mut world, host, "reach", 0.5);
+    // The elbow rests at X = 0.48 before widening. Halfway through, the clip has slid it by 0.1 m.
     assert!((world.position(host, "LeftForeArm").x - (0.48 * 1.5 + 0.1)).abs() < 1e-4);
 }
 
@@ -227,6 +238,7 @@ fn an_overlay_moves_only_its_own_bones() {
         let file = glb.write(world.path("wave.glb"));
         let host = with_clips(&mut world, body, file, "wave");
         let clips = world.graph()[find_player(world.graph(), host).unwrap()].animations();
+        // The leg's track never leaves the rest pose, so only the arm's is kept.
         let keyed: Vec<_> = clips
             .iter()
             .flat_map(|clip| clip.track_bindings().values())
@@ -241,6 +253,7 @@ fn a_file_with_no_mesh_still_holds_the_bones_that_it_rests_in_a_pose() {
     let mut world = World::default();
     let mut glb = Glb::rig(&Glb::mixamo());
     let body = glb.write(world.path("hero.glb"));
+    // `[4..]` is the second key. The right arm rests in that rotation, and the clip holds it there.
     glb.node("RightArm")["rotation"] = rotation_keys(1.0)[4..].into();
     glb.clip(
         "wave",
@@ -250,6 +263,7 @@ fn a_file_with_no_mesh_still_holds_the_bones_that_it_rests_in_a_pose() {
         ],
     );
     let source = world.character(glb.write(world.path("whole.glb")));
+    // The clip's file loses its mesh, and with it the bind pose.
     *glb.node("Skin") = json!({});
     let file = glb.write(world.path("wave.glb"));
     let host = with_clips(&mut world, body, file, "wave");
@@ -275,5 +289,6 @@ fn the_next_clip_does_not_keep_what_the_last_one_moved() {
     world.script::<ClipPlayer>(host).files.push(Some(kick));
     world.script::<ClipPlayer>(host).play("kick");
     world.run(3);
+    // `Glb::mixamo` rests its hands at 1.43 m.
     assert!((world.position(host, "LeftHand").y - 1.43).abs() < 1e-4);
 }

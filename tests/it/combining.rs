@@ -1,4 +1,8 @@
 //! Checks that a character whose meshes are combined draws the same as one whose meshes are not.
+//!
+//! Combining merges the body and its clothes into one mesh, to save draw calls. `dress` adds an
+//! equipment manager with the listed items, and `settle` waits until it shows all that was asked
+//! for.
 
 use tests::prelude::*;
 
@@ -27,6 +31,7 @@ fn a_dressed_and_recoloured_character_is_one_surface_in_any_pose() {
         world.settle(character);
     }
     combine(&mut world, combined);
+    // Apart, the body and each of the four items have a surface.
     assert_eq!(
         [apart, combined].map(|character| surface_count(&world, character)),
         [5, 1]
@@ -82,6 +87,8 @@ fn feather_rig(from: usize, to: usize) -> Glb {
 fn a_surface_splits_at_the_engines_bone_limit() {
     let mut world = World::default();
 
+    // The body's skin uses 200 feathers and the tail's another 200. Together they exceed the
+    // engine's limit of 255 bones in a surface.
     let mut body = feather_rig(0, 200);
     for i in 200..400 {
         body.add_node(
@@ -94,6 +101,7 @@ fn a_surface_splits_at_the_engines_bone_limit() {
     *world.manager(character).hide_skin = false;
     let tail = feather_rig(200, 400).write(world.path("tail.glb"));
     world.equip(character, Slot::Cloth, tail);
+    // Move one of the tail's bones, so that a vertex on the wrong bone would show.
     let bone = world.bone(character, "Feather301");
     world.graph_mut()[bone]
         .local_transform_mut()
@@ -123,6 +131,7 @@ fn characters_with_one_look_share_one_mesh() {
         manager.equip(Slot::Cloth, "hoodie");
         world.add(character, manager);
     }
+    // Load the hoodie now and hold it, so that all three get it from one resource.
     let _loaded = world.load_model("data/characters/doll/cloth/hoodie.rgs");
     for character in crowd {
         world.settle(character);

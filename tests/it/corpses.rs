@@ -1,9 +1,15 @@
 //! Tests what happens to a ragdoll after it falls: culling, looting, freezing, saving and removal.
+//!
+//! A corpse freezes when its fall ends: it keeps its pose and loses its rigid bodies. A part is a
+//! skinned model, such as a coat, that is bound to the skeleton of a character, its host. A mortal
+//! is a character with a ragdoll, and a passive one has no muscle, so physics alone moves it.
+//! `Blast::default()` kills with no push. A tick is 1/60 s.
 
 use crate::mortals::push;
 use fyrox::scene::joint::Joint;
 use tests::prelude::*;
 
+/// The doll's ragdoll has 14 limbs, and a joint for each but the hips.
 const JOINTS_PER_RAGDOLL: usize = 13;
 
 /// Spawns a walking doll that has a ragdoll and wears the test outfit.
@@ -43,7 +49,9 @@ fn assert_in_bounds(world: &World, character: Handle<Node>, max_half_extent: f32
 /// while it is in view.
 #[track_caller]
 pub fn assert_not_culled(world: &World, character: Handle<Node>) {
-    assert_in_bounds(world, character, 30.0);
+    // The limit is loose, since bounds may span a whole throw.
+    let max_half_extent = 30.0;
+    assert_in_bounds(world, character, max_half_extent);
 }
 
 #[test]
@@ -82,6 +90,7 @@ fn a_shared_part_is_culled_by_where_its_host_is() {
             world.graph_mut().link_nodes(wings, character);
         }
         world.place(character, Vec3::z() * 100.0);
+        // For one tick the bounds may span the 100 m jump. On the next they must be tight again.
         for max_half_extent in [60.0, 6.0] {
             world.run(1);
             assert_in_bounds(&world, wings, max_half_extent);
@@ -94,6 +103,7 @@ fn a_shared_part_is_culled_by_where_its_host_is() {
             assert_in_bounds(&world, wings, 6.0);
         }
         world.save_and_load();
+        // The part has a fit once it is bound again.
         world.wait_until(|world| world.script::<SharedSkeleton>(wings).fit().is_some());
         assert_not_culled(&world, wings);
         assert!(world.position(character, "Hips").x > 20.0);
@@ -108,6 +118,7 @@ fn a_shared_part_is_culled_by_where_its_host_is() {
 fn looting_leaves_the_pose_alone_limp_or_frozen() {
     let mut world = World::with_floor();
     let character = dressed(&mut world);
+    // With no gravity and an hour until it freezes, the body stays limp and still.
     *world.graph_mut().physics.gravity = Vec3::zeros();
     *world.ragdoll(character).freeze = Freeze::AfterDelay;
     *world.ragdoll(character).delay = 3600.0;
@@ -165,7 +176,8 @@ fn a_part_with_its_own_chain_stays_on_the_corpse() {
 #[test]
 fn it_freezes_after_a_delay_at_the_time_limit_or_out_of_the_world() {
     type Setting = fn(&mut RagdollController);
-    // Each case is a setting, the seconds until the fall ends, and the event that ends it.
+    // Each case is a setting, the seconds until the fall ends, and the event that ends it. The
+    // default delay is 2 s, and this world has no floor, so a body drops 4.9 m in 1 s.
     let cases: [(Setting, f32, RagdollChange); 3] = [
         (
             |ragdoll| *ragdoll.freeze = Freeze::AfterDelay,
@@ -190,6 +202,7 @@ fn it_freezes_after_a_delay_at_the_time_limit_or_out_of_the_world() {
         configure(world.ragdoll(character));
         world.ragdoll(character).kill_with(Blast::default());
         assert!((world.run_until_frozen(character) - seconds).abs() < 0.1);
+        // The first event is the start of the fall, and the second is its end.
         assert_eq!(
             (
                 world.script::<Listener>(listener).ragdoll[1].change,
@@ -210,14 +223,26 @@ fn a_frozen_corpse_can_be_hit_and_wakes_on_a_blast() {
     let ragdoll = world.graph()[character]
         .try_get_script::<RagdollController>()
         .unwrap();
+    // A ray from above hits the corpse, and one through where its head stood misses.
+    let max_distance = 9.0;
     assert!(
         ragdoll
-            .cast_ray(world.graph(), hips + Vec3::y() * 3.0, -Vec3::y(), 9.0)
+            .cast_ray(
+                world.graph(),
+                hips + Vec3::y() * 3.0,
+                -Vec3::y(),
+                max_distance
+            )
             .is_some()
     );
     assert!(
         ragdoll
-            .cast_ray(world.graph(), Vec3::new(0.0, 1.5, 3.0), -Vec3::z(), 9.0)
+            .cast_ray(
+                world.graph(),
+                Vec3::new(0.0, 1.5, 3.0),
+                -Vec3::z(),
+                max_distance
+            )
             .is_none()
     );
 
@@ -325,6 +350,7 @@ fn the_budget_limits_falls_and_corpses_oldest_first() {
                 .try_get_node(character)
                 .is_ok_and(|node| node.is_enabled())
         };
+        // The first is on the `keep` list, and the four newest fill `max_corpses`.
         assert_eq!(
             crowd.iter().map(is_kept).collect::<Vec<_>>(),
             [true, false, false, false, true, true, true, true]

@@ -1,5 +1,7 @@
 //! Each test shows one fault of the stock engine. A test that fails means that the engine has fixed
 //! the fault, so the workaround that `docs/engine-faults.md` names for it can be removed.
+//!
+//! Each test asserts the faulty result. `add_block` takes a box's centre and half extents.
 
 use crate::import::{about_z, as_text, shuffled_meshes, turning};
 use dollworks_editor::stage::Stage;
@@ -28,7 +30,9 @@ impl Plugin for NoGame {}
 /// Makes a world that runs the engine without the game, and without gravity.
 fn stock_world() -> World {
     let mut world = World::default();
-    *world = Stage::new(NoGame {}, None, None);
+    let data_folder = None;
+    let event_loop = None;
+    *world = Stage::new(NoGame {}, data_folder, event_loop);
     *world.graph_mut().physics.gravity = Vec3::zeros();
     world
 }
@@ -92,6 +96,7 @@ fn joint_limits_count_from_the_pose_in_which_the_joint_is_made() {
 #[test]
 fn a_collider_before_its_body_in_the_pool_is_a_tick_late() {
     let mut world = stock_world();
+    // The floor's collider is made before its rigid body.
     world.add_floor(1.0);
     let mut hits_after = |ticks| {
         world.run(ticks);
@@ -132,12 +137,14 @@ fn skinned_bounds_stay_behind_when_the_bones_leave() {
         .offset(Vec3::x() * 10.0);
     world.run(2);
     let (_, body) = world.graph().find_by_name(model, "Body").unwrap();
+    // The skin has gone 10 m along X, and the bounds have not.
     assert!(body.world_bounding_box().max.x < 2.0);
 }
 
 #[test]
 fn a_message_that_nobody_hears_is_a_warning() {
     let _log = hold_log();
+    // All tests share one log, so a unique name picks out the line of this one.
     #[derive(Debug, ScriptMessagePayload)]
     struct Unheard4711;
     let mut world = stock_world();
@@ -168,6 +175,7 @@ fn the_gltf_importer_mixes_up_meshes_and_drops_those_with_no_material() {
 #[test]
 fn the_gltf_importer_refuses_data_uris_and_loses_external_textures() {
     let mut world = stock_world();
+    // An empty URI makes `as_text` embed the buffer as a data URI.
     assert!(
         world
             .load_model(as_text(&Glb::read(DOLL), "", world.path("inline.gltf")))
@@ -192,11 +200,13 @@ fn the_gltf_importer_drops_small_moves() {
     );
     world.hold_clip_at(model, "turn", 1.0);
     let (_, large) = world.graph().find_by_name(model, "Large").unwrap();
+    // The node should have turned by one degree.
     assert_eq!(large.side_vector(), Vec3::x());
 }
 
 #[test]
 fn two_names_can_become_one() {
+    // The engine interns a name by its hash alone, and two of these names share a hash.
     let names = (0..400).map(|number| format!("Feather{number}"));
     assert!(
         names
@@ -208,6 +218,7 @@ fn two_names_can_become_one() {
 #[test]
 fn the_fbx_importer_ignores_units() {
     let mut world = stock_world();
+    // The file is in centimetres, which the engine takes for metres.
     let model = world.spawn(case_fixture("body.fbx"));
     assert!(
         world
@@ -251,8 +262,10 @@ fn a_reserved_handle_is_lost_in_a_saved_scene() {
         |world: &mut World| world.add_block(Vec3::zeros(), Vec3::repeat(1.0), Quat::identity());
     let block = add(&mut world);
     let count = world.node_count();
+    // The ticket is forgotten because dropping it panics.
     std::mem::forget(world.graph_mut().take_reserve_sub_graph(block));
     world.save_and_load();
     add(&mut world);
+    // The new block could not reuse the reserved slots, so the pool has grown.
     assert!(world.node_count() == count && world.graph().capacity() as usize > count);
 }

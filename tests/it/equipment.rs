@@ -1,4 +1,9 @@
 //! Tests `EquipmentManager`: equipping, stepping through items, loading, and refusing bad items.
+//!
+//! A look names a body and what it wears, as in `doll; cloth=hoodie:forest`, where `forest` is a
+//! variant, or recolouring. `dress` adds an equipment manager with the listed items, and `settle`
+//! waits until it shows all that was asked for. A `Stalled` model seems to be loading until it is
+//! finished. A problem is a refusal that the manager records and logs.
 
 use fyrox::{asset::untyped::UntypedResource, resource::model::ModelResourceExtension};
 use tests::prelude::*;
@@ -15,6 +20,7 @@ fn worn_vertices_follow_the_animated_host() {
     let mut world = World::default();
     let character = world.character(DOLL);
     world.dress(character, &[]);
+    // With no skin hidden, the manager's meshes are the item's alone.
     *world.manager(character).hide_skin = false;
     world.equip(character, Slot::Pants, "jeans");
     let jeans = world.manager(character).meshes()[0];
@@ -60,6 +66,7 @@ fn a_thousand_swaps_leave_the_node_count_unchanged() {
         world.settle(character);
     }
     assert_eq!((world.node_count(), world.look(character)), (nodes, look));
+    // Freed slots are reused, so the pool has only a few more than there are nodes.
     assert!(world.graph().capacity() as usize <= nodes + 8);
 }
 
@@ -86,6 +93,7 @@ fn stepping_wraps_around_every_item() {
     let character = world.character(DOLL);
     world.dress(character, &[]);
     let mut display_names = Vec::new();
+    // The doll has five hairstyles, so the sixth step wraps around.
     for _ in 0..6 {
         world.manager(character).next(Slot::Hair);
         world.settle(character);
@@ -114,6 +122,7 @@ fn stepping_wraps_around_every_item() {
 fn two_instances_of_a_prefab_dress_separately() {
     let mut world = World::default();
     let mut manager = EquipmentManager::default();
+    // The first default slot is Hair.
     manager.slots[0].item = world.load_model("data/characters/doll/hair/bob.glb").ok();
     let prefab = world
         .load_model(world.prefab("hero.rgs", DOLL, manager))
@@ -174,6 +183,7 @@ fn messages_work_and_each_change_is_announced() {
         changes.collect::<Vec<_>>(),
         ["Hair None", "Cloth Some(\"blazer\")", "Ready"]
     );
+    // The engine warns of a message that no script hears, and none of these events may cause that.
     assert_eq!(
         logged("no receivers")
             .iter()
@@ -265,6 +275,7 @@ fn nonsense_in_the_slots_is_named() {
         SlotSettings::default(),
         SlotSettings::new(Slot::Custom("HAIR".into())),
     ]);
+    // The third default slot is Pants.
     manager.slots[2].may_be_empty = false;
     manager.equip(Slot::Pants, "jeans");
     manager.unequip(Slot::Pants);
@@ -290,6 +301,7 @@ fn nonsense_in_the_slots_is_named() {
     );
     assert_eq!(world.look(character), "doll; pants=jeans");
 
+    // A floor stands for a node with no bones.
     let rock = world.add_floor(1.0);
     world.dress(rock, &OUTFIT);
     assert_eq!(
@@ -351,6 +363,7 @@ fn a_new_character_is_not_seen_naked() {
 
     stalled.finish();
     world.settle(character);
+    // So many triangles mean that the body is drawn, and not only the jeans.
     assert!(world.triangles(character) > 3000);
 }
 
@@ -388,6 +401,7 @@ fn a_covered_item_comes_back() {
     let character = dressed(&mut world);
     world.hold_clip_at(character, "idle", 0.0);
     let before = world.vertices(character);
+    // The robe covers the Pants slot, whose item is then worn but not drawn.
     world.equip(character, Slot::Cloth, "robe");
     assert!(world.manager(character).worn(&Slot::Pants).unwrap().covered);
 
@@ -496,6 +510,7 @@ fn a_change_of_body_keeps_the_outfit_the_clip_and_what_is_held() {
 /// Lets three minutes pass, so that unused resources expire, and then trims the caches.
 fn age_and_free_unused(world: &mut World) {
     for _ in 0..3 {
+        // The engine frees an unused file after a minute.
         world.step(61.0);
     }
     dollworks::free_unused();

@@ -1,5 +1,9 @@
 //! Loads the small files of `fixtures/faults`, each of which has one fault that downloaded
 //! characters have. Their colours are tested in `pixels/`.
+//!
+//! A part is a skinned model, such as a coat, that is bound to the skeleton of a character, its
+//! host. `expected` returns the vertices that Blender has recorded for a fixture, at 0.5 s of the
+//! body's clip. A role is a bone's place in a humanoid, such as the left thigh.
 
 use crate::{binding::posed, import::texture};
 use fyrox::scene::mesh::surface::Surface;
@@ -88,6 +92,7 @@ fn a_body_that_faces_along_x_has_its_sides_and_falls() {
     );
 
     let rig = world.skeleton(body).rig;
+    // The stance is the body's orientation, which turns +Z to the way that it faces.
     assert!((rig.humanoid.stance(&rig).unwrap() * Vec3::z()).x.abs() > 0.999);
     assert_falls(&mut world, body);
 }
@@ -129,6 +134,8 @@ fn a_body_with_japanese_names_wears_the_coat() {
 #[test]
 fn a_caps_bone_is_not_a_tails_bone() {
     let mut world = World::default();
+    // The body and the cap each have a bone named `Bone`: a tail on one, and a piece of the cap on
+    // the other.
     let host = world.character(fault_fixture("namesake_body.glb"));
     let cap = world.add_shared_part(host, fault_fixture("namesake_cap.glb"));
     assert_vertices_match(&world, cap, "namesake_cap.glb");
@@ -141,6 +148,7 @@ fn a_caps_bone_is_not_a_tails_bone() {
         &FitOptions::default(),
     )
     .unwrap();
+    // `fit.scale` is the host's size over the cap's, and `fit.part` is the cap's rig.
     assert_eq!(
         (
             fit.scale,
@@ -155,6 +163,7 @@ fn a_caps_bone_is_not_a_tails_bone() {
 #[test]
 fn a_file_with_two_rigs_says_which_is_used() {
     let _log = hold_log();
+    // All tests share one log, so the 4711 in the file names picks out the lines of this one.
     let mut flat = Glb::read(fault_fixture("two_rigs.glb"));
     // As in many FBX files, the meshes are beside the bones and not under them.
     for (mesh, armature) in [("A", "Armature"), ("B", "Armature.001")] {
@@ -194,6 +203,8 @@ fn bones_with_no_weights_do_not_count_towards_the_limit() {
     assert_vertices_match(&world, body, "rigify_human_rest");
 
     let rig = world.skeleton(body).rig;
+    // The file's skin lists 706 joints, far over the limit of 255, but only 31 move a vertex. A
+    // bone's `weight` is the sum of its skin weights.
     assert!(rig.joints().count() >= 706);
     assert_eq!(
         rig.bones.iter().filter(|bone| bone.weight > 0.0).count(),
@@ -208,6 +219,7 @@ fn only_the_default_scene_is_loaded() {
         .map(|file| world.spawn(fault_fixture(file)));
     world.run(1);
     assert_vertices_match(&world, body, "scenes_body.glb");
+    // A cube has two triangles on each of its six faces.
     assert_eq!(world.triangles(cube), 12);
 }
 
@@ -259,6 +271,7 @@ fn a_mirrored_object_is_not_inside_out() {
     let models = files.map(|file| world.spawn(file));
     world.run(1);
     let [pad, plain, mirrored] = models.map(|model| signed_volume(&world, model));
+    // The pad is a box of 0.2 by 0.1 by 0.2 m.
     assert!((pad - 0.004).abs() < 1e-4, "{pad}");
     assert!(
         plain > 0.0 && (mirrored - plain).abs() < 1e-4,

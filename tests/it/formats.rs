@@ -1,7 +1,12 @@
 //! Checks that the importer loads what glTF allows, and warns about what it leaves out.
+//!
+//! All tests share one log, so names with 4711 in them pick out the lines of one test.
 
 use crate::import::{about_z, textured, turning};
 use tests::prelude::*;
+
+/// glTF's code for an accessor of floats.
+const FLOAT: u32 = 5126;
 
 #[test]
 fn a_list_with_no_buffer_view_is_all_zeros() {
@@ -9,7 +14,7 @@ fn a_list_with_no_buffer_view_is_all_zeros() {
     let mut glb = Glb::triangle();
     let zeros = glb.push(
         "accessors",
-        json!({ "componentType": 5126, "count": 3, "type": "VEC3" }),
+        json!({ "componentType": FLOAT, "count": 3, "type": "VEC3" }),
     );
     glb.primitive(0)["targets"] = json!([{ "POSITION": zeros }]);
     glb.primitive(0)["attributes"]["NORMAL"] = zeros.into();
@@ -33,6 +38,7 @@ fn a_channel_that_cannot_be_played_is_a_warning_and_the_rest_plays() {
     let model = world.spawn(glb.write(world.path("pointer-4711.glb")));
     world.hold_clip_at(model, "turn", 0.5);
     let (_, large) = world.graph().find_by_name(model, "Large").unwrap();
+    // Halfway through the clip, the node has turned by 45 degrees.
     assert!((large.side_vector().y - 0.5f32.sqrt()).abs() < 1e-3);
     assert_eq!(
         logged("pointer-4711.glb: a clip changes a material").len(),
@@ -85,6 +91,7 @@ fn what_is_left_out_says_what_will_differ() {
         ),
         (
             "/meshes/0/primitives/0",
+            // Mode 1 draws lines.
             json!({ "attributes": { "POSITION": 0 }, "mode": 1 }),
             "points and lines are left out",
         ),
@@ -143,6 +150,7 @@ fn damaged_compressed_data_loads_or_is_refused_for_a_reason() {
             }
             std::fs::write(&path, bytes).unwrap();
             if let Err(problem) = world.load_model(path) {
+                // The importer gives this message only for a panic that it has caught.
                 assert!(
                     !problem.message.starts_with("the file is damaged. "),
                     "{file} panics in round {number}"
@@ -159,6 +167,7 @@ fn damaged_compressed_data_loads_or_is_refused_for_a_reason() {
 fn a_small_meshopt_view_cannot_ask_for_vast_memory() {
     let world = World::default();
     let mut glb = Glb::triangle();
+    // The triangle's 36 bytes claim to unpack to 256 TiB. The limit on buffers is 256 MiB.
     let settings = json!({ "buffer": 0, "byteLength": 36, "byteStride": 256, "count": 1u64 << 40, "mode": "ATTRIBUTES" });
     glb.json["bufferViews"][0]["extensions"] = json!({ "EXT_meshopt_compression": settings });
     assert!(
@@ -197,9 +206,11 @@ fn an_uncompressed_dds_texture_keeps_its_colours() {
         // The header of an image of one pixel, stored as BGR or BGRA. Word 18 starts the pixel
         // format: its size, flags, FourCC, bit count and four channel masks. The caps follow.
         let mut header = [0u32; 31];
+        // The header's size, the flags for which fields are set, the height, width and pitch.
         header[..5].copy_from_slice(&[124, 0x100f, 1, 1, bytes_per_pixel]);
         header[18..27].copy_from_slice(&[
             32,
+            // The flag for RGB, plus 1 if there is alpha.
             0x40 + bytes_per_pixel - 3,
             0,
             bytes_per_pixel * 8,
@@ -209,6 +220,7 @@ fn an_uncompressed_dds_texture_keeps_its_colours() {
             (bytes_per_pixel - 3) * 0xff00_0000,
             0x1000,
         ]);
+        // Opaque red.
         let pixel = &[0, 0, 255, 255][..bytes_per_pixel as usize];
         std::fs::write(
             world.path("red.dds"),
@@ -238,6 +250,7 @@ fn an_uncompressed_dds_texture_keeps_its_colours() {
 fn a_skinned_mesh_that_is_wound_against_its_normals_is_turned_out() {
     let mut world = World::default();
     let mut glb = Glb::rig(&Glb::mixamo());
+    // The winding faces -Z, and the normals face +Z.
     glb.primitive(0)["attributes"] = json!({
         "POSITION": glb.floats(3, &[0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 1.0, 0.0, 0.0]),
         "NORMAL": glb.floats(3, &[0.0, 0.0, 1.0].repeat(3)),

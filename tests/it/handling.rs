@@ -1,7 +1,12 @@
 //! Tests what a game ordinarily does to a character, alive or dead: moving, pooling, pausing and
 //! copying it, and changing its body.
+//!
+//! A mortal is a character with a ragdoll, and a passive one has no muscle, so physics alone moves
+//! it. A `plain` doll is a passive one in its rest pose, and a `walker` is a doll under a dynamic
+//! capsule. A corpse freezes when its fall ends: it keeps its pose and loses its rigid bodies.
+//! `Blast::default()` kills with no push. `add_block` takes a box's centre and half extents.
 
-use crate::mortals::{locals, momentum, plain, push, walker, weightless};
+use crate::mortals::{flat_ground, locals, momentum, plain, push, walker, weightless};
 use fyrox::scene::{
     collider::InteractionGroups,
     joint::Joint,
@@ -20,6 +25,7 @@ fn offset(world: &mut World, node: Handle<Node>, translation: Vec3) {
 
 #[test]
 fn falls_come_and_go_in_a_scene_with_one_collider() {
+    // The stock engine's physics can panic after the number of colliders drops to one.
     for (coordinate, pause) in [(100.0, false), (0.0, false), (-30.0, true), (7.0, true)] {
         let mut world = World::default();
         let position = Vec3::new(coordinate, 0.0, coordinate);
@@ -40,6 +46,7 @@ fn falls_come_and_go_in_a_scene_with_one_collider() {
             world.run(3);
             *world.graph_mut().physics.enabled = true;
             world.run(1);
+            // Only the floor's body is left.
             assert_eq!(world.count::<RigidBody>(), 1, "round {round}");
 
             world.graph_mut()[character].set_enabled(true);
@@ -133,11 +140,13 @@ fn a_disabled_character_has_no_bodies_and_falls_on_when_enabled() {
     let hips = world.position(character, "Hips");
     world.graph_mut()[character].set_enabled(false);
     world.run(2);
+    // A ray through where the hips were must reach the floor, which has the only body left.
+    let max_distance = 9.0;
     let hit = dollworks::ray::first_solid(
         world.graph(),
         hips + Vec3::y() * 3.0,
         -Vec3::y(),
-        9.0,
+        max_distance,
         InteractionGroups::default(),
     );
     assert!(hit.unwrap().position.y < 1e-3 && world.count::<RigidBody>() == 1);
@@ -213,6 +222,7 @@ fn a_pause_or_slow_motion_ends_no_fall() {
 
 #[test]
 fn a_copy_of_a_corpse_comes_back_by_itself() {
+    // After 20 ticks the original is still falling, and after 400 it is frozen.
     for (ticks, is_original_removed) in [(20, false), (400, false), (400, true)] {
         let mut world = World::with_floor();
         let (original, collider) = walker(&mut world, Vec3::zeros());
@@ -252,8 +262,8 @@ fn a_copy_of_a_corpse_comes_back_by_itself() {
     }
 }
 
-/// Spawns a doll with fitted limbs, as Make Character writes them. Its catalog also has the bodies
-/// `burly`, `plain` and `small`.
+/// Spawns a doll whose ragdoll lists its limbs, as the editor's Make Character command writes them.
+/// Its catalog also has the bodies `burly`, `plain` and `small`.
 fn with_other_bodies(world: &mut World) -> Handle<Node> {
     let doll = world.copy(DOLL, "doll/doll.glb");
     world.copy("data/characters/burly/burly.glb", "burly/burly.glb");
@@ -296,6 +306,7 @@ fn another_body_gets_limbs_of_its_own_and_the_first_keeps_those_that_were_set() 
     let mut world = World::with_floor();
     let character = with_other_bodies(&mut world);
     world.ragdoll(character).limbs[0].radius = 0.2;
+    // A death and a reset put the edited limbs to use on the first body.
     world.ragdoll(character).kill();
     world.ragdoll(character).reset();
     world.run(2);
@@ -362,7 +373,7 @@ fn the_new_body_of_a_corpse_lies_where_the_old_one_did() {
             (new_hips - hips).norm() < 0.25 && (new_head - new_hips).angle(&(head - hips)) < 0.5,
             "{body}: {hips} {new_hips}"
         );
-        assert_above(&world, character, |_| 0.0, body);
+        assert_above(&world, character, flat_ground, body);
     }
     assert!(
         world
@@ -386,6 +397,7 @@ fn the_new_body_of_a_corpse_lies_where_the_old_one_did() {
 fn a_corpse_that_has_lost_a_node_is_in_view_after_a_reset() {
     let mut world = World::with_floor();
     let character = world.character(DOLL);
+    // Any node will do, and `listen` adds one.
     let trinket = world.listen();
     let hand = world.bone(character, "LeftHand");
     world.graph_mut().link_nodes(trinket, hand);

@@ -1,4 +1,6 @@
 //! Checks that bones are given their humanoid roles under every common naming scheme.
+//!
+//! A role is a bone's place in a humanoid, such as the left thigh.
 
 use tests::prelude::*;
 
@@ -92,6 +94,8 @@ fn every_scheme_is_mapped() {
         );
 
         for (side, letter) in sides.into_iter().enumerate() {
+            // An arm's roles start with the clavicle, and a leg's end with the toes. Both are left
+            // out.
             let wanted = [&Role::ARMS[side][1..], &Role::LEGS[side][..3]].concat();
             assert_eq!(
                 bone_names(&bones, &wanted),
@@ -107,6 +111,7 @@ fn every_scheme_is_mapped() {
 
 #[test]
 fn decoys_twist_bones_a_missing_neck_and_loose_feet_do_not_mislead() {
+    // This is the scheme of Unreal's mannequin.
     let (trunk, limbs, sides) = SCHEMES[1];
     let mut bones = Glb::humanoid(trunk, limbs, sides);
     bones.retain(|(name, _, _)| name != "neck_01");
@@ -199,6 +204,7 @@ fn any_role_can_be_set_by_hand() {
         [Role::Spine, Role::Chest, Role::Neck, Role::Head].map(name),
         [Some("Spine"), Some("Spine1"), None, Some("Neck")]
     );
+    // An empty name clears a role, and a humanoid needs no hands to be complete.
     assert_eq!(
         (name(Role::LeftHand), rig.humanoid.missing()),
         (None, vec![])

@@ -1,4 +1,6 @@
 //! Checks that ordinary glTF and FBX files load with their meshes, textures, weights and clips.
+//!
+//! All tests share one log, so names with 4711 in them pick out the lines of one test.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use fyrox::{
@@ -165,6 +167,7 @@ fn a_missing_or_broken_texture_is_only_a_warning() {
 fn a_texture_too_large_to_decode_is_left_out_for_its_size() {
     let _log = hold_log();
     let mut world = World::default();
+    // 16,384 pixels square, at four bytes each, is 1024 MiB.
     std::fs::write(
         world.path("vast-4711.png"),
         crate::refusals::huge_png(16_384),
@@ -209,12 +212,15 @@ fn of_five_gltf_weights_the_largest_four_are_kept() {
             .map(|i| (format!("Bone{i}"), String::new(), Vec3::zeros()))
             .collect::<Vec<_>>(),
     );
+    // `Glb::rig` makes 12 vertices for each of the five bones, and their positions are accessor 0.
+    // Bone `i` gets a weight of `i + 1` fifteenths.
+    let vertex_count = 60;
     let attributes = json!({
         "POSITION": 0,
-        "JOINTS_0": glb.joints(&[0, 1, 2, 3].repeat(60)),
-        "WEIGHTS_0": glb.floats(4, &[1.0, 2.0, 3.0, 4.0].map(|w| w / 15.0).repeat(60)),
-        "JOINTS_1": glb.joints(&[4, 0, 0, 0].repeat(60)),
-        "WEIGHTS_1": glb.floats(4, &[5.0 / 15.0, 0.0, 0.0, 0.0].repeat(60)),
+        "JOINTS_0": glb.joints(&[0, 1, 2, 3].repeat(vertex_count)),
+        "WEIGHTS_0": glb.floats(4, &[1.0, 2.0, 3.0, 4.0].map(|w| w / 15.0).repeat(vertex_count)),
+        "JOINTS_1": glb.joints(&[4, 0, 0, 0].repeat(vertex_count)),
+        "WEIGHTS_1": glb.floats(4, &[5.0 / 15.0, 0.0, 0.0, 0.0].repeat(vertex_count)),
     });
     glb.primitive(0)["attributes"] = attributes;
     let model = world.spawn(glb.write(world.path("a.glb")));
@@ -224,6 +230,8 @@ fn of_five_gltf_weights_the_largest_four_are_kept() {
 #[test]
 fn an_fbx_arrives_upright_in_metres_with_its_shapes_and_its_largest_weights() {
     let mut world = World::default();
+    // This is a triangle 2 m tall, with five weights as in the glTF test above. Its blend shape
+    // raises the tip by 0.5 m at a weight of 100 percent.
     let model = world.spawn("five_weights.fbx");
     assert_points_within_mm(
         &world.vertices(model),
@@ -265,6 +273,7 @@ pub fn about_z(degrees: f32) -> [f32; 4] {
 
 #[test]
 fn clips_keep_small_moves_and_take_the_short_way() {
+    // A negated quaternion is the same rotation, but blending to it naively goes the long way.
     let flipped = about_z(160.0).map(|x| -x);
     // Each case is the keys, their interpolation, a time in seconds, and the angle at that time.
     let cases = [
@@ -287,6 +296,7 @@ fn clips_keep_small_moves_and_take_the_short_way() {
             ],
             "CUBICSPLINE",
             0.25,
+            // With flat tangents the spline is 3t² - 2t³, which is 0.15625 here.
             1.5625,
         ),
     ];
@@ -338,6 +348,7 @@ fn a_texture_is_found_by_a_similar_name() {
         for is_registered in [false, true] {
             let mut world = World::default();
             png(world.path(file), [1, 2, 3, 255]);
+            // This decoy has a similar name, and must not be taken.
             png(world.path("source/skin_normal.png"), [9; 4]);
             let model = textured(asked).write(world.path("source/a.glb"));
             if is_registered {

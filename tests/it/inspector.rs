@@ -135,7 +135,9 @@ fn filled_samples() -> Vec<Box<dyn Reflect>> {
 /// Walks every registered script and every sample, with or without the game's property editors.
 fn walk(with_our_editors: bool) -> Walk {
     tests::world::set_up();
-    let stage = dollworks_editor::stage::Stage::new(game::Game::default(), None, None);
+    let data_folder = None;
+    let event_loop = None;
+    let stage = dollworks_editor::stage::Stage::new(game::Game::default(), data_folder, event_loop);
     let editors = Arc::new(make_property_editors_container(
         MessageSender::default(),
         stage.executor.resource_manager.clone(),
@@ -167,7 +169,8 @@ fn walk(with_our_editors: bool) -> Walk {
 
 #[test]
 fn every_field_has_an_editor_and_a_tooltip() {
-    let walk = walk(true);
+    let with_our_editors = true;
+    let walk = walk(with_our_editors);
     assert_eq!(walk.faults, Vec::<String>::new());
     assert_eq!(
         walk.mentioned.difference(&walk.entered).collect::<Vec<_>>(),
@@ -179,8 +182,9 @@ fn every_field_has_an_editor_and_a_tooltip() {
 
 #[test]
 fn the_walk_notices_a_missing_editor() {
+    let with_our_editors = false;
     assert!(
-        walk(false)
+        walk(with_our_editors)
             .faults
             .iter()
             .any(|fault| fault.contains("EquipmentManager.slots has no editor"))

@@ -1,4 +1,10 @@
 //! Tests of ragdolls that start inside the level's floors and walls, or on floors that move.
+//!
+//! A mortal is a character with a ragdoll, and a passive one has no muscle, so physics alone moves
+//! it. A corpse freezes when its fall ends: it keeps its pose and loses its rigid bodies.
+//! `Blast::default()` kills with no push. A fall's `figures.gap` is the widest that a joint came
+//! apart, in millimetres, and `figures.seconds` is the time until it froze. `add_block` takes a
+//! box's centre and half extents.
 
 use crate::{mortals::push, stability::seeds};
 use fyrox::scene::rigidbody::RigidBodyType;
@@ -15,7 +21,9 @@ fn limb_ends(world: &World, character: Handle<Node>) -> Vec<Vec3> {
 fn die_at(world: &mut World, position: Vec3, seed: u64) -> (Figures, Vec<Vec3>) {
     let character = world.passive_mortal(DOLL, Seed(seed + 1));
     world.place(character, position);
-    doom(world, character, seed, 0.0..=5.0);
+    // `doom` picks a pose and queues a blast, both from the seed.
+    let blast_speeds = 0.0..=5.0;
+    doom(world, character, seed, blast_speeds);
     world.step(TICK);
 
     let figures = Watch::new(world, character).until_frozen(world, TICK);
@@ -275,7 +283,9 @@ fn a_corpse_comes_to_rest_on_a_moving_floor_and_rides_along() {
         let character = world.passive_mortal(DOLL, Seed(seed + 1));
         let label = format!("{platform:?}, seed {seed}");
         world.graph_mut().link_nodes(character, floor);
+        // The floor's top is 0.25 m above its node.
         world.place(character, Vec3::new(1.0, 0.25, 0.0));
+        // Ride for a moment, so that the character has the speed of the floor when it dies.
         platform.run(&mut world, floor, 10);
         if seed % 2 == 0 {
             // Half of the characters are not the floor's children when they die, as in a game that
@@ -323,6 +333,7 @@ fn a_saved_corpse_rides_a_floor_that_starts_to_move_and_is_not_taken_by_a_crate(
     world.run(5);
 
     let hips = world.position(character, "Hips");
+    // In these 60 ticks, or one second, the floor moves by a metre.
     platform.run(&mut world, floor, 60);
     world.run(2);
     assert!(
@@ -416,6 +427,7 @@ fn a_crowd_that_dies_at_once_on_a_moving_floor_stays_aboard_with_a_budget_or_wit
                 velocity,
                 spin: 0.0,
             };
+            // A `max_falling` of zero is no limit.
             for (count, max_falling, ticks) in [(3, 1, 500), (25, 0, 100)] {
                 let mut world = World::default();
                 let mut budget = RagdollBudget::default();

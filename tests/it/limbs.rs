@@ -1,6 +1,11 @@
 //! Tests of fitting a ragdoll's limbs to a body, and of listing the limbs by hand.
+//!
+//! A limb is one capsule of a ragdoll. A mortal is a character with a ragdoll, and a passive one
+//! has no muscle, so physics alone moves it. In a fall's figures, `gap` is the widest that a joint
+//! came apart and `bone_stretch` the most that a bone's length changed, both in millimetres.
+//! `past_straight` is how far a knee or an elbow bent backwards, in degrees.
 
-use crate::mortals::{limb_bodies, locals, plain, push};
+use crate::mortals::{flat_ground, limb_bodies, locals, plain, push};
 use fyrox::scene::rigidbody::RigidBody;
 use tests::{death::*, prelude::*};
 
@@ -160,8 +165,9 @@ fn a_beast_falls_by_the_limbs_that_are_listed() {
     .into();
     ragdoll.kill_with(push(Vec3::x() * 4.0));
     world.run_until_frozen(character);
+    // It has exactly the nine limbs that are listed.
     assert!(world.position(character, "Hips").y < 0.5 && world.limbs(character).len() == 9);
-    assert_above(&world, character, |_| 0.0, "beast");
+    assert_above(&world, character, flat_ground, "beast");
 }
 
 #[test]
@@ -169,8 +175,9 @@ fn the_fitted_list_can_be_edited() {
     let mut world = World::default();
     let character = plain(&mut world);
     let fitted = world.limbs(character);
-    let mut limbs = fit_limbs(&world.skeleton(character).rig, 70.0).unwrap();
-    assert!((limbs.iter().map(|limb| limb.mass).sum::<f32>() - 70.0).abs() < 0.01);
+    let mass_kg = 70.0;
+    let mut limbs = fit_limbs(&world.skeleton(character).rig, mass_kg).unwrap();
+    assert!((limbs.iter().map(|limb| limb.mass).sum::<f32>() - mass_kg).abs() < 0.01);
     assert_eq!(
         limbs
             .iter()
@@ -180,11 +187,17 @@ fn the_fitted_list_can_be_edited() {
         ["LeftForeArm", "LeftLeg", "RightForeArm", "RightLeg"]
     );
 
-    limbs[3].radius = 0.3;
+    // Any limb will do.
+    let edited_limb = 3;
+    limbs[edited_limb].radius = 0.3;
     *world.ragdoll(character).limbs = limbs;
     let edited = world.limbs(character);
     for (index, (after, before)) in edited.into_iter().zip(fitted).enumerate() {
-        let expected_radius = if index == 3 { 0.3 } else { before.radius };
+        let expected_radius = if index == edited_limb {
+            0.3
+        } else {
+            before.radius
+        };
         assert!(
             (after.centre() - before.centre()).norm() < 1e-5
                 && (after.radius - expected_radius).abs() < 1e-5

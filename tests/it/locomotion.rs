@@ -1,7 +1,13 @@
 //! Tests of `Locomotion`, which animates a character from the way that it moves. `tests/guests`
 //! has more rigs.
+//!
+//! The library is the set of humanoid clips that is built into Dollworks. `Feet` measures how far
+//! planted feet slide and sink. A tick is 1/60 s.
 
 use tests::{feet::Feet, prelude::*};
+
+/// The height of the floor of `World::with_floor`.
+const FLOOR_HEIGHT: f32 = 0.0;
 
 const BURLY: &str = "data/characters/burly/burly.glb";
 
@@ -58,15 +64,16 @@ fn feet_hold_at_any_speed_direction_and_frame_rate() {
         for _ in 0..(0.5 / dt) as usize {
             travel(&mut world, body, velocity, dt);
         }
-        let mut feet = Feet::new(&world, body, 0.0);
+        let mut feet = Feet::new(&world, body, FLOOR_HEIGHT);
         for _ in 0..(3.0 / dt) as usize {
             travel(&mut world, body, velocity, dt);
             feet.watch(&world);
         }
 
-        feet.verdict(3)
+        let min_steps = 3;
+        feet.verdict(min_steps)
             .unwrap_or_else(|reason| panic!("seed {seed}, {velocity:?}: {reason}"));
-        // A walk keeps a foot down.
+        // Up to 1.2 m/s it walks, so it spends almost no time with both feet off the ground.
         assert!(
             speed > 1.2 || (feet.ticks_aloft as f32) * dt < 0.15,
             "seed {seed}"
@@ -78,7 +85,8 @@ fn feet_hold_at_any_speed_direction_and_frame_rate() {
 fn one_who_turns_on_the_spot_takes_steps() {
     let mut world = World::with_floor();
     let body = walker(&mut world, DOLL, |_| {});
-    let mut feet = Feet::new(&world, body, 0.0);
+    let mut feet = Feet::new(&world, body, FLOOR_HEIGHT);
+    // It turns at one radian a second for three seconds, and then stands for one.
     for tick in 0..240 {
         world.graph_mut()[body]
             .local_transform_mut()
@@ -86,7 +94,9 @@ fn one_who_turns_on_the_spot_takes_steps() {
         world.run(1);
         feet.watch(&world);
     }
-    feet.verdict(4).unwrap();
+    let min_steps = 4;
+    feet.verdict(min_steps).unwrap();
+    // After nearly half a turn, the left foot has crossed from +X to -X.
     assert!(world.position(body, "LeftFoot").x < -0.03);
 }
 
@@ -95,6 +105,7 @@ fn a_foot_stands_on_a_step_and_a_given_velocity_walks_on_the_spot() {
     let mut world = World::with_floor();
     let body = walker(&mut world, DOLL, |_| {});
     let [left, right] = ["LeftFoot", "RightFoot"].map(|foot| world.position(body, foot));
+    // A step 0.2 m high, under the left foot only. The arguments are its centre and half extents.
     world.add_block(
         Vec3::new(0.52, 0.1, 0.0),
         Vec3::new(0.5, 0.1, 0.5),
@@ -189,6 +200,8 @@ fn it_gets_up_from_either_side_with_no_jump() {
             world.run(1);
             head_path.push(world.position(body, "Head"));
         }
+        // Getting up takes over 100 ticks, starts from lying, and never moves the head 10 cm in a
+        // tick.
         assert!(
             head_path.len() > 100
                 && head_path[20].y < 0.5
@@ -445,6 +458,8 @@ fn clips_for_the_engines_player_play_alike_with_fewer_keys_and_leave_a_packs_mot
     let engine_played = world.character(BURLY);
     let script_played = world.character(BURLY);
     let bare = world.character(without_clips(&world, BURLY));
+    // `missing_clips` gives the clips that a body lacks. The pack's walk stands in for the
+    // library's.
     let added = missing_clips(world.graph(), &world.skeleton(bare), &files);
     let was_added = |name| added.iter().any(|clip| clip.name() == name);
     assert!(was_added("Walk_Loop") && was_added("run") && !was_added("walk"));
@@ -461,6 +476,7 @@ fn clips_for_the_engines_player_play_alike_with_fewer_keys_and_leave_a_packs_mot
         .iter()
         .map(|track| track.data_container().curves_ref()[0].keys().len())
         .collect();
+    // The library has 25 keys in a moving track of `fall`. On average, under half may be left.
     assert!(
         key_counts.iter().sum::<usize>() < key_counts.len() * 25 / 2,
         "{key_counts:?}"
@@ -472,6 +488,7 @@ fn clips_for_the_engines_player_play_alike_with_fewer_keys_and_leave_a_packs_mot
     world
         .script::<ClipPlayer>(script_played)
         .start(Play::held("fall").fade(0.0));
+    // Both are stopped at the same arbitrary tick.
     world.run(17);
     world
         .script::<ClipPlayer>(script_played)

@@ -1,4 +1,8 @@
 //! Tests of looks, which name a body and what it wears: as text, as files, and on a character.
+//!
+//! A look names a body and what it wears, as in `doll; cloth=hoodie:forest`, where `forest` is a
+//! variant, or recolouring. `dress` adds an equipment manager with the listed items, and `settle`
+//! waits until it shows all that was asked for.
 
 use tests::prelude::*;
 
@@ -63,6 +67,7 @@ fn it_is_saved_loaded_and_deleted() {
         std::fs::read(file.path()).unwrap(),
         std::fs::read("look-1.txt").unwrap()
     );
+    // Saving leaves no temporary file beside the look.
     assert_eq!(std::fs::read_dir(world.path("new")).unwrap().count(), 1);
 
     file.delete().unwrap();
@@ -133,14 +138,16 @@ fn a_seed_gives_one_look_whatever_was_worn() {
     let mut world = World::default();
     let character = world.character(DOLL);
     world.dress(character, &OUTFIT);
+    // The first default slot is Hair.
     world.manager(character).slots[0].empty_chance = 0.5;
 
+    let any_body = None;
     let mut looks = Vec::new();
     for seed in 0..12 {
-        looks.push(random_look(&mut world, character, seed, None));
+        looks.push(random_look(&mut world, character, seed, any_body));
     }
     for seed in (0..12).rev() {
-        let look = random_look(&mut world, character, seed, None);
+        let look = random_look(&mut world, character, seed, any_body);
         assert!(look == looks[seed as usize]);
     }
     for seed in 0..6 {
@@ -160,6 +167,8 @@ fn a_seed_gives_one_look_whatever_was_worn() {
 #[test]
 fn a_save_clears_away_the_drafts_that_crashes_have_left_and_no_other_file() {
     let folder = tempfile::TempDir::new().unwrap();
+    // A draft is the temporary file that a save writes first. It is named for the look and a
+    // number.
     let names = [
         "look.123.tmp",
         "look.456.tmp",
@@ -178,5 +187,6 @@ fn a_save_clears_away_the_drafts_that_crashes_have_left_and_no_other_file() {
         names.map(|name| folder.path().join(name).exists()),
         [false, true, true, true]
     );
+    // The three files that were spared, and the look.
     assert_eq!(folder.path().read_dir().unwrap().count(), 4);
 }

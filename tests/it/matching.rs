@@ -1,4 +1,9 @@
 //! Tests of bone matching: which bone of the host each bone of a part is bound to.
+//!
+//! A part is a skinned model, such as a coat, that is bound to the skeleton of a character, its
+//! host. A role is a bone's place in a humanoid, such as the left thigh. A part's fit holds its
+//! rig, as `fit.part`, and the host's bone for each of its bones, as `fit.matching`. `expected`
+//! returns the vertices that Blender has recorded for a fixture, at 0.5 s of the body's clip.
 
 use crate::binding::posed;
 use tests::prelude::*;
@@ -84,6 +89,7 @@ fn unreal_names_fit_a_mixamo_body_and_the_other_way_round() {
 fn fingers_are_matched_by_role_or_reported() {
     let mut world = World::default();
     let host = posed(&mut world, case_fixture("body.glb"));
+    // The body has no little fingers, so the renamed thumbs can match nothing.
     let gloves =
         Glb::read(case_fixture("body.glb")).renamed(|bone| unreal(bone).replace("thumb", "pinky"));
     let part = world.add_shared_part(host, gloves.write(world.path("gloves.glb")));
@@ -93,13 +99,13 @@ fn fingers_are_matched_by_role_or_reported() {
     );
 
     let fit = world.script::<SharedSkeleton>(part).fit().unwrap();
-    let riders: Vec<_> = fit
+    let unmatched: Vec<_> = fit
         .unmatched_bones()
         .map(|bone| fit.part.bones[bone].name.as_str())
         .collect();
     assert!(
-        riders.contains(&"pinky_01_l") && riders.iter().all(|name| name.starts_with("pinky")),
-        "{riders:?}"
+        unmatched.contains(&"pinky_01_l") && unmatched.iter().all(|name| name.starts_with("pinky")),
+        "{unmatched:?}"
     );
 }
 
@@ -216,6 +222,7 @@ fn namesakes_are_settled_by_the_hierarchy_and_never_guessed() {
 #[test]
 fn a_similar_name_with_another_role_is_not_taken() {
     let mut world = World::default();
+    // "Shoulder" is the clavicle in the first scheme, and the upper arm in the second.
     let quaternius = Glb::humanoid(
         "Hips,Abdomen,Torso,Neck,Head",
         "Shoulder.*,UpperArm.*,LowerArm.*,Palm.*,UpperLeg.*,LowerLeg.*,Foot.*",

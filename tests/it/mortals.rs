@@ -1,4 +1,7 @@
 //! Characters, blasts and measurements that the ragdoll tests share.
+//!
+//! A mortal is a character with a ragdoll, and a passive one has no muscle, so physics alone moves
+//! it.
 
 use fyrox::scene::{
     animation::absm::{
@@ -10,6 +13,11 @@ use fyrox::scene::{
     transform::TransformBuilder,
 };
 use tests::prelude::*;
+
+/// The height of the ground under any position on the tests' level floor, for `assert_above`.
+pub fn flat_ground(_position: Vec3) -> f32 {
+    0.0
+}
 
 /// An empty world with no gravity.
 pub fn weightless() -> World {
@@ -23,6 +31,7 @@ pub fn push(velocity: Vec3) -> Blast {
     Blast {
         point: -velocity * 1000.0,
         strength: velocity.norm(),
+        // A radius of zero means that the blast does not fade with distance.
         radius: 0.0,
         lift: 0.0,
     }
@@ -93,6 +102,7 @@ pub fn momentum(world: &World) -> Vec3 {
 /// the ragdoll controller, and its collider.
 pub fn walker(world: &mut World, position: Vec3) -> (Handle<Node>, Handle<Node>) {
     let model = world.spawn(DOLL);
+    // The capsule is 0.3 m in radius, and reaches from the ground to the doll's height of 1.7 m.
     let shape = ColliderShape::capsule(Vec3::y() * 0.3, Vec3::y() * 1.4, 0.3);
     let collider = ColliderBuilder::new(BaseBuilder::new())
         .with_shape(shape)

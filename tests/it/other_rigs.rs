@@ -1,5 +1,9 @@
 //! Tests on other people's rigs. The files are not ours to ship, so the tests are skipped where
 //! `build.rs` does not find their folder.
+//!
+//! A role is a bone's place in a humanoid, such as the left thigh. A part is a skinned model, such
+//! as a coat, that is bound to the skeleton of a character, its host. A mortal is a character with
+//! a ragdoll, and a passive one has no muscle, so physics alone moves it.
 
 use std::path::Path;
 use tests::{death::*, prelude::*, wardrobe::rig};
@@ -202,7 +206,8 @@ fn outfits_follow_their_body_across_formats() {
     for format in ["gltf", "fbx"] {
         let host = world.character(file(format, "Superhero_Male_FullBody"));
         let skeleton = world.skeleton(host);
-        // The two files face opposite ways.
+        // The two files face opposite ways. Undoing the stance, which is the body's orientation in
+        // its file, makes both face +Z.
         let facing = skeleton.rig.humanoid.stance(&skeleton.rig).unwrap();
         world.graph_mut()[host]
             .local_transform_mut()
@@ -223,6 +228,7 @@ fn outfits_follow_their_body_across_formats() {
                 parts.push(world.add_shared_part(host, file(format, name)));
             }
         }
+        // No vertex of the part is more than 15 cm from the body.
         assert!(
             reach(&world.vertices(parts[0]), &world.vertices(hosts[0])) < 0.15,
             "{name}"
@@ -251,6 +257,7 @@ fn every_humanoid_falls_and_lies_down() {
                 .map(|vertex| vertex.y)
                 .fold(f32::MAX, f32::min);
             let height = highest_bone - floor;
+            // A floor whose top is at the model's lowest vertex.
             world.add_block(
                 Vec3::y() * (floor - 1.0),
                 Vec3::new(100.0, 1.0, 100.0),
@@ -261,6 +268,8 @@ fn every_humanoid_falls_and_lies_down() {
             world.ragdoll(character).kill();
             world.step(TICK);
             let figures = Watch::new(&world, character).until_frozen(&mut world, TICK);
+            // The gap in a joint and the stretch of a bone are in millimetres. These rigs differ in
+            // size, so the gap may be 30 mm for each metre of height.
             assert!(
                 figures.gap < 30.0 * height && figures.bone_stretch < 1.0 && figures.seconds < 10.0,
                 "{file}, seed {seed}: {figures:?}"

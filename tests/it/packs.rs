@@ -1,4 +1,8 @@
 //! Tests of outfit packs, read from a folder and from a server on loopback.
+//!
+//! A pack is a folder of items that a game adds to its catalog while it runs. Its index lists each
+//! file with its size and hash. A look names a body and what it wears, as in `doll;
+//! cloth=hoodie:forest`, where `forest` is a variant, or recolouring.
 
 use dollworks::packs::{Download, Index, Pack, PackFile};
 use std::{
@@ -362,6 +366,7 @@ fn a_bad_index_is_refused_whole() {
             ),
             (
                 "/files/0/sha256",
+                // This path has the 64 characters of a hash.
                 json!("../".repeat(21) + "a"),
                 "no SHA-256",
             ),
@@ -378,7 +383,8 @@ fn a_bad_index_is_refused_whole() {
         assert!(problem.message.contains(cause), "{problem}");
     }
 
-    // A pack may not replace an item that the game shipped with.
+    // A pack may not replace an item that the game shipped with. Files are listed by path, so file
+    // 4 is the T-shirt's striped texture, and file 3 is its prefab, which must stop needing it.
     let mut index = valid_index;
     index["files"][4]["path"] = json!("doll/cloth/hoodie.glb");
     index["files"][3]["needs"] = json!([]);
@@ -397,6 +403,7 @@ fn a_server_gives_the_index_first_and_an_item_once() {
     let cache = game.world.path("downloads");
     let pack = Pack::from_url(&server.url, download(&cache)).unwrap();
     game.add(&pack).unwrap();
+    // The hoodie and the two tops of the pack are listed, though only the index has been fetched.
     assert_eq!(
         (game.tops().len(), server.take_requests(), pack.progress()),
         (3, vec![Index::FILE.into()], None)
@@ -405,6 +412,7 @@ fn a_server_gives_the_index_first_and_an_item_once() {
     let resume = server.stall("blazer.glb");
     let character = game.character;
     game.world.manager(character).equip(Slot::Cloth, "blazer");
+    // The download stops halfway through the blazer's model.
     game.world
         .wait_until(|_| pack.progress().is_some_and(|fraction| fraction > 0.2));
     assert!(pack.progress().unwrap() < 0.6 && game.world.manager(character).progress() < 1.0);
@@ -459,7 +467,8 @@ fn a_failed_download_leaves_the_clothes_on_and_can_be_tried_again() {
         );
     }
 
-    // A damaged copy in the cache is fetched again.
+    // A damaged copy in the cache is fetched again. Cached files are named by their hash, and the
+    // first in the index is the blazer's model.
     fs::write(cache.join(&pack.index().files[0].sha256), "half").unwrap();
     server.break_on(None);
     assert_eq!(game.wear("cloth=blazer"), "doll; cloth=blazer");
@@ -539,6 +548,7 @@ fn what_was_downloaded_can_be_worn_behind_a_sign_in_page_and_on_a_full_disk() {
             .unwrap()
             .map(|entry| entry.unwrap().path())
     };
+    // Only the index and its draft, the temporary file that is written first, have an extension.
     let index = files().find(|path| path.extension().is_some()).unwrap();
     fs::remove_file(&index)
         .and_then(|()| fs::create_dir(&index))

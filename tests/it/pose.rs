@@ -1,4 +1,7 @@
 //! Tests of a game's own pose edits, which apply on top of clips and give way to the physics.
+//!
+//! An edit is queued for one tick. A `plain` doll has a ragdoll and stands in its rest pose, and
+//! `locals` are the local transforms of its bones.
 
 use crate::mortals::{locals, plain, state_machine, weightless};
 use dollworks::pose;
@@ -76,6 +79,7 @@ fn an_edit_lies_on_top_of_any_animation_and_leaves_no_trace() {
                 "source {index}, tick {tick}: {difference:?}"
             );
         }
+        // As a control, the twin has moved under every source but the first, which has no clip.
         assert_eq!(
             start.angle_to(&head_rotation(&twin_world, twin)) > 0.01,
             index > 0,
@@ -164,6 +168,7 @@ fn a_save_or_a_copy_in_mid_edit_goes_back_to_the_pose_before_it() {
     world.run(1);
     assert!(locals(&world, character) != rest);
     world.save_and_load();
+    // An edit adds a helper node, which goes again once it has put the pose back.
     world.wait_until(|world| world.node_count() == node_count);
     assert!(locals(&world, character) == rest);
 
@@ -171,10 +176,11 @@ fn a_save_or_a_copy_in_mid_edit_goes_back_to_the_pose_before_it() {
     nod(&mut world, character, 0.5);
     world.run(1);
     let source = world.scene_mut().clone();
+    let preserve_handles = false;
     let (copy, _) = source.graph.copy_node(
         character,
         world.graph_mut(),
-        false,
+        preserve_handles,
         &mut |_, _| true,
         &mut |_, _| {},
         &mut |_, _, _| {},
@@ -220,6 +226,7 @@ fn getting_up_blends_into_the_edited_animation() {
 
     world.ragdoll(character).get_up();
     let mut last = head_rotation(&world, character);
+    // Getting up takes 0.6 s by default, which is 36 ticks.
     for tick in 0..45 {
         let facing = math::rotation(&world.graph()[character].global_transform());
         let edit = move |pose: &mut pose::Pose| {
@@ -269,6 +276,7 @@ fn a_bad_edit_is_logged_once_and_spoils_nothing() {
         "{lines:?}"
     );
 
+    // A floor stands for a node with no bones.
     let floor = world.add_floor(1.0);
     for (node, expected_text) in [(floor, "no bones"), (Handle::NONE, "no longer exists")] {
         assert!(

@@ -1,6 +1,11 @@
 //! Tests of how blasts and shots push a ragdoll, up to very violent ones.
+//!
+//! A blast gives each limb a speed that fades to nothing at its `radius`, or never if that is zero.
+//! Its `lift` pushes as if it were that many metres lower. A shot is an impulse on one limb. A
+//! `plain` doll is in its rest pose, with no muscle and no randomness. `add_floor` takes a
+//! thickness in metres.
 
-use crate::mortals::{momentum, plain, push, weightless};
+use crate::mortals::{flat_ground, momentum, plain, push, weightless};
 use fyrox::scene::rigidbody::RigidBody;
 use tests::{death::*, prelude::*};
 
@@ -30,16 +35,18 @@ fn velocity_after_blast(radius: f32, lift: f32) -> Option<Vec3> {
 
 #[test]
 fn a_blast_fades_with_distance_lifts_and_reaches_all_in_range() {
-    let unfaded = velocity_after_blast(0.0, 0.0).unwrap();
+    let no_fade = 0.0;
+    let no_lift = 0.0;
+    let unfaded = velocity_after_blast(no_fade, no_lift).unwrap();
     assert!((unfaded - Vec3::z() * 8.0).norm() < 0.2);
 
-    let at_half_radius = velocity_after_blast(20.0, 0.0).unwrap();
+    let at_half_radius = velocity_after_blast(20.0, no_lift).unwrap();
     assert!((at_half_radius - Vec3::z() * 4.0).norm() < 0.2);
 
-    let lifted = velocity_after_blast(0.0, 10.0).unwrap();
+    let lifted = velocity_after_blast(no_fade, 10.0).unwrap();
     assert!((lifted - Vec3::new(0.0, 1.0, 1.0).normalize() * 8.0).norm() < 0.2);
 
-    let out_of_range = velocity_after_blast(9.0, 0.0);
+    let out_of_range = velocity_after_blast(9.0, no_lift);
     assert_eq!(out_of_range, None);
 }
 
@@ -62,16 +69,20 @@ fn a_ray_finds_the_limb_and_a_shot_pushes_it() {
     let mut world = weightless();
     let character = plain(&mut world);
 
-    let head = ray_at_bone(&world, character, "Head", Vec3::y() * 0.1, 9.0);
+    let long_range = 9.0;
+    let short_range = 4.0;
+    let head = ray_at_bone(&world, character, "Head", Vec3::y() * 0.1, long_range);
     assert_eq!(head.unwrap().role, Some(Role::Head));
-    let shin = ray_at_bone(&world, character, "RightLeg", Vec3::y() * -0.15, 9.0);
+    let shin = ray_at_bone(&world, character, "RightLeg", Vec3::y() * -0.15, long_range);
     assert_eq!(shin.unwrap().role, Some(Role::RightShin));
-    let too_wide = ray_at_bone(&world, character, "Head", Vec3::x() * 0.5, 9.0);
+    let too_wide = ray_at_bone(&world, character, "Head", Vec3::x() * 0.5, long_range);
     assert!(too_wide.is_none());
-    let too_short = ray_at_bone(&world, character, "Head", Vec3::y() * 0.1, 4.0);
+    let too_short = ray_at_bone(&world, character, "Head", Vec3::y() * 0.1, short_range);
     assert!(too_short.is_none());
 
-    let hit = ray_at_bone(&world, character, "LeftHand", Vec3::x() * -0.05, 9.0).unwrap();
+    let hit = ray_at_bone(&world, character, "LeftHand", Vec3::x() * -0.05, long_range).unwrap();
+    // The hand is part of the forearm's limb, whose surface is about 4 cm short of the 5 m. Casting
+    // a ray makes no rigid bodies.
     assert!(
         hit.role == Some(Role::LeftForearm)
             && (hit.distance - 4.96).abs() < 0.03
@@ -101,6 +112,7 @@ fn a_huge_push_on_a_hand_at_30_hz_tears_nothing() {
         world.ragdoll(character).shoot(shot);
         world.step(2.0 * TICK);
         let figures = Watch::new(&world, character).until_frozen(&mut world, 2.0 * TICK);
+        // The gap is the widest that a joint came apart, in millimetres.
         assert!(figures.gap < 50.0, "{direction}: {figures:?}");
     }
 }
@@ -115,7 +127,7 @@ fn fifty_metres_a_second_does_not_pass_a_thin_floor() {
         world.run(1);
         world.ragdoll(character).kill_with(push(Vec3::y() * -50.0));
         world.run_until_frozen(character);
-        assert_above(&world, character, |_| 0.0, &format!("from {height} m"));
+        assert_above(&world, character, flat_ground, &format!("from {height} m"));
         world.graph_mut().remove_node(character);
     }
 }
@@ -129,7 +141,7 @@ fn feet_that_start_through_a_thin_floor_come_back() {
     world.run(1);
     world.ragdoll(character).kill();
     world.run_until_frozen(character);
-    assert_above(&world, character, |_| 0.0, "sunk to the shins");
+    assert_above(&world, character, flat_ground, "sunk to the shins");
 }
 
 /// How far the left thigh is swung backwards from straight down, in the space of the hips.
@@ -187,6 +199,7 @@ fn a_crowd_gets_its_bodies_in_turns_and_nobody_loses_the_push() {
     }
 
     world.run(20);
+    // About a third of a second at 3 m/s is a metre.
     for character in crowd {
         assert!((0.85..1.15).contains(&world.position(character, "Hips").z));
     }

@@ -1,4 +1,9 @@
 //! Tests of a ragdoll's life cycle: dying, freezing, being reset and getting up.
+//!
+//! A mortal is a character with a ragdoll, and a passive one has no muscle, so physics alone moves
+//! it. A `plain` doll is a passive one in its rest pose, and a `walker` is a doll under a dynamic
+//! capsule. A corpse freezes when its fall ends: it keeps its pose and loses its rigid bodies.
+//! `Blast::default()` kills with no push. A tick is 1/60 s.
 
 use crate::mortals::*;
 use fyrox::scene::{
@@ -10,6 +15,12 @@ use fyrox::scene::{
     transform::TransformBuilder,
 };
 use tests::{death::*, prelude::*};
+
+/// The number of rigid bodies in the doll's ragdoll.
+const LIMB_COUNT: usize = 14;
+
+/// Every limb but the hips has a joint to its parent.
+const JOINT_COUNT: usize = LIMB_COUNT - 1;
 
 /// The largest distance between two points that have the same index.
 fn max_distance(first: &[Vec3], second: &[Vec3]) -> f32 {
@@ -36,9 +47,12 @@ fn twenty_deaths_end_on_the_floor_joined_up_and_all_different() {
         world.play_clip_from(character, "idle", 0.0);
         world.ragdoll(character).kill();
         world.step(TICK);
+        let max_joint_gap_mm = 50.0;
+        let max_backward_bend_degrees = 15.0;
+        let max_seconds = 6.0;
         Watch::new(&world, character)
             .until_frozen(&mut world, TICK)
-            .assert_within(50.0, 15.0, 6.0);
+            .assert_within(max_joint_gap_mm, max_backward_bend_degrees, max_seconds);
 
         let heights: Vec<_> = world
             .vertices(character)
@@ -51,6 +65,7 @@ fn twenty_deaths_end_on_the_floor_joined_up_and_all_different() {
         );
 
         let hips = world.position(character, "Hips");
+        // The first joint is the hips, from which the others are measured.
         let pose: Vec<_> = world.bone_positions(character)[1..]
             .iter()
             .map(|bone| bone - hips)
@@ -98,7 +113,10 @@ fn the_living_and_the_frozen_have_no_physics_and_reset_is_exact() {
 
     world.send(character, RagdollMessage::Kill);
     world.run(1);
-    assert_eq!(physics_counts(&world), (15, 15, 13));
+    assert_eq!(
+        physics_counts(&world),
+        (1 + LIMB_COUNT, 1 + LIMB_COUNT, JOINT_COUNT)
+    );
     world.run_until_frozen(character);
     assert_eq!(
         (physics_counts(&world), world.node_count()),
@@ -148,7 +166,8 @@ fn a_hundred_rounds_of_dying_and_moving_leave_no_trace() {
     assert!(world.node_count() == node_count && locals(&world, character) == pose);
 }
 
-/// The world positions of the skeleton's nodes, without its first two, its meshes and its player.
+/// The world positions of the bones. A skeleton lists every node of the model, so this skips the
+/// first two, which are above the bones, and the meshes and the animation player.
 fn drawn_bone_positions(world: &World, character: Handle<Node>) -> Vec<Vec3> {
     let graph = world.graph();
     world.skeleton(character).nodes[2..]
@@ -166,6 +185,7 @@ fn death_begins_at_the_current_pose_and_keeps_each_limbs_momentum() {
     let dead = world.passive_mortal(DOLL, Seed(1));
     let twin = world.passive_mortal(DOLL, Seed(2));
     let velocity = Vec3::z() * 3.0;
+    // Starting a clip runs two ticks, so the twin starts two ticks in, to be in step.
     world.play_clip_from(dead, "run", 0.0);
     world.play_clip_from(twin, "run", 2.0 * TICK);
 
@@ -305,7 +325,7 @@ fn killing_twice_and_removing_in_mid_fall_are_harmless() {
         world.ragdoll(character).kill();
         world.ragdoll(character).kill();
         world.run(2);
-        assert_eq!(world.count::<Joint>(), 13);
+        assert_eq!(world.count::<Joint>(), JOINT_COUNT);
     }
     world.graph_mut().remove_node(character);
     world.run(2);
@@ -319,9 +339,11 @@ fn death_switches_off_the_body_the_state_machine_and_listed_nodes() {
     let player = find_player(world.graph(), character).unwrap();
     let machine = state_machine(&mut world, character, "idle");
     world.graph_mut().link_nodes(machine, character);
+    // Any node will do, and `listen` adds one.
     let listed_node = world.listen();
     world.ragdoll(character).switch_off.push(listed_node);
 
+    // Five seconds at 2 m/s take it to Z = 10.
     for _ in 0..300 {
         world.graph_mut()[character]
             .as_rigid_body_mut()
@@ -366,10 +388,10 @@ fn death_switches_off_the_body_the_state_machine_and_listed_nodes() {
 /// The settings with which one ragdoll is thrown at another character.
 #[derive(Clone, Copy)]
 struct Throw {
-    /// The target's setting of this name.
+    /// Whether falling corpses hit the target while it lives.
     hit_while_alive: bool,
     kill_target: bool,
-    /// The thrown ragdoll's setting of this name.
+    /// Whether the thrown ragdoll's limbs hit those of other falling corpses.
     hits_corpses: bool,
 }
 
@@ -448,6 +470,7 @@ fn getting_up_reports_the_side_moves_the_character_and_never_jumps() {
         }
 
         let heard = heard_changes(&mut world, listener);
+        // The first two changes are the fall and the freeze.
         assert_eq!(
             heard[2..],
             [
@@ -533,6 +556,7 @@ fn simulate_props(with_death: bool) -> PropSimulation {
 fn more_solver_passes_do_not_upset_ordinary_bodies() {
     let without_death = simulate_props(false);
     let with_death = simulate_props(true);
+    // A death raises the whole scene's setting from the engine's default to the ragdoll's.
     assert_eq!(
         (without_death.solver_passes, with_death.solver_passes),
         (1, 4)

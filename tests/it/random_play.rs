@@ -1,5 +1,9 @@
 //! A randomised test: whatever is done to a character, in whatever order, the scene ends up
 //! matching its look.
+//!
+//! A look names a body and what it wears, as in `doll; cloth=hoodie:forest`, where `forest` is a
+//! variant, or recolouring. `dress` adds an equipment manager with the listed items, and `settle`
+//! waits until it shows all that was asked for.
 
 use fyrox::resource::model::ModelResourceExtension;
 use std::{collections::BTreeSet, sync::Arc};
@@ -42,7 +46,8 @@ impl Session {
     fn new(seed: u64) -> Self {
         let mut world = World::default();
         let character = hero(&mut world, seed);
-        world.add_floor(2.0);
+        let floor_thickness = 2.0;
+        world.add_floor(floor_thickness);
         let bare_node_count = world.node_count();
         let catalog = Catalog::list(&world.executor.resource_manager, Catalog::DEFAULT_FOLDER);
         world.settle(character);
@@ -125,7 +130,8 @@ impl Session {
         self.world
             .manager(self.character)
             .equip(slot.clone(), item.name.as_str());
-        self.wanted = self.wanted.clone().with(slot, &item.name, "");
+        let no_variant = "";
+        self.wanted = self.wanted.clone().with(slot, &item.name, no_variant);
     }
 
     fn set_random_variant(&mut self, slot: &Slot, item: &str) {

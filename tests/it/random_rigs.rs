@@ -1,5 +1,8 @@
 //! Tests of humanoid mapping and fitting on seeded skeletons whose limbs are missing, doubled,
 //! renamed and rotated.
+//!
+//! Mapping gives bones their roles, such as the left thigh. Fitting binds a part, such as a coat,
+//! to the skeleton of a character, its host.
 
 use std::{collections::HashSet, f32::consts::TAU};
 use tests::prelude::*;
@@ -139,6 +142,7 @@ fn apply_random_yaw(bones: &mut [BoneSpec], random: &mut StdRng) -> Quat {
 /// Renames the model's bones. Scheme 0 keeps the names, 1 to 3 decorate them, 4 and 5 replace them
 /// with shuffled numbers, and any higher scheme gives empty, repeated and misleading names.
 fn renamed(glb: Glb, scheme: u32, random: &mut StdRng) -> Glb {
+    // A skin has at most 255 bones, so each gets a number to itself.
     let mut numbers: Vec<usize> = (0..255).collect();
     numbers.shuffle(random);
     glb.renamed(|name| {
@@ -195,7 +199,9 @@ fn no_skeleton_panics_or_gives_a_bone_two_roles() {
             "seed {seed}"
         );
 
-        let has_knees = fit_limbs(rig, 1.0)
+        // Only a complete humanoid may get hinges, which are its knees and elbows.
+        let any_mass_kg = 1.0;
+        let has_knees = fit_limbs(rig, any_mass_kg)
             .is_ok_and(|limbs| limbs.iter().any(|limb| limb.joint == JointKind::Hinge));
         assert!(humanoid.is_complete() || !has_knees, "seed {seed}");
         if has_knees {
@@ -220,6 +226,7 @@ fn no_skeleton_panics_or_gives_a_bone_two_roles() {
         );
         world.graph_mut().remove_node(host);
     }
+    // Of the 400 skeletons, a fair share must be humanoids, and some must not.
     assert!(
         (100..380).contains(&complete),
         "{complete} are humanoids, so one side is hardly tested"
@@ -271,6 +278,7 @@ fn any_facing_and_naming_is_mapped_with_or_without_hands_neck_and_toes() {
                 "seed {seed}, scheme {scheme}: {role} is at {found:?}, not {wanted:?}"
             );
         }
+        // The stance is the orientation that the mapping has found for the body.
         assert!(
             rig.humanoid.stance(&rig).unwrap().angle_to(&yaw) < 0.03,
             "seed {seed}"
@@ -285,6 +293,7 @@ fn give_forearms_their_length(glb: &mut Glb, bones: &[BoneSpec], yaw: Quat) {
     const VERTICES_PER_LUMP: usize = 6;
     const BYTES_PER_VERTEX: usize = 12;
 
+    // `Glb::mixamo` has its wrists at X = ±0.73 and Y = 1.43.
     for (side, x) in [("Left", 0.73), ("Right", -0.73)] {
         let forearm = bones
             .iter()
@@ -354,6 +363,8 @@ fn a_chance_namesake_does_not_set_the_scale_or_beat_the_hierarchy() {
                 unmatched_bones,
                 "{name} on {parent}"
             );
+            // The scale is the body's size over the cap's. Only a bone with both a telling name and
+            // the same parent may change it.
             assert!(
                 fit.scale == 1.0 || name == "Tail" && is_matched,
                 "{name} on {parent}: {}",

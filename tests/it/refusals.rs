@@ -1,8 +1,17 @@
 //! Tests that a bad model file is refused with its name and the cause, with no panic and no hang.
+//!
+//! The limits are those of `game/dollworks/src/import/limits.rs`. In a `Glb::rig`, node 0 is the
+//! armature, the bones follow it from the hips on, and accessor 0 holds the positions.
 
 use fyrox::scene::mesh::buffer::{VertexAttributeUsage, VertexReadTrait};
 use std::path::PathBuf;
 use tests::prelude::*;
+
+/// The number of bones in `Glb::mixamo`.
+const BONE_COUNT: usize = 20;
+
+/// The most elements that an accessor may have: three indices for each of 8,000,000 triangles.
+const MAX_ELEMENTS: usize = 24_000_000;
 
 // glTF's codes for the component type of an accessor.
 const UNSIGNED_BYTE: u32 = 5121;
@@ -50,6 +59,7 @@ fn empty_cut_missing_and_wrong_files() {
         ("empty.glb", b"", "empty"),
         ("empty.fbx", b"", "empty"),
         ("cut.glb", &glb[..glb.len() / 2], "cut short"),
+        // A whole header has 12 bytes.
         ("header.glb", &glb[..10], "cut short"),
         ("cut.fbx", &fbx[..fbx.len() / 2], "cut short"),
         ("cut.gltf", b"{\"asset\": {", "cut short"),
@@ -105,12 +115,15 @@ fn numbers_that_are_none_and_structures_that_cannot_be() {
         (
             |glb| {
                 glb.json["skins"][0]["inverseBindMatrices"] =
-                    glb.floats(16, &[f32::NAN; 320]).into()
+                    glb.floats(16, &[f32::NAN; 16 * BONE_COUNT]).into()
             },
             "bind pose of \"Hips\" is not",
         ),
         (
-            |glb| glb.json["skins"][0]["inverseBindMatrices"] = glb.floats(16, &[0.0; 320]).into(),
+            |glb| {
+                glb.json["skins"][0]["inverseBindMatrices"] =
+                    glb.floats(16, &[0.0; 16 * BONE_COUNT]).into()
+            },
             "scale of zero",
         ),
         (
@@ -130,6 +143,7 @@ fn numbers_that_are_none_and_structures_that_cannot_be() {
             |glb| glb.json["skins"][0]["joints"] = json!([1, 2]),
             "a bone that is not there",
         ),
+        // The file has only one mesh.
         (|glb| glb.node("Skin")["mesh"] = 7.into(), "damaged"),
     ];
     assert_edits_are_refused(&world, &edits);
@@ -169,25 +183,28 @@ fn numbered_bones(count: usize, nested: bool) -> Glb {
 fn files_past_the_limits() {
     let world = World::default();
 
+    let side_by_side = false;
+    let nested = true;
     assert!(
         world
-            .load_model(numbered_bones(255, false).write(world.path("most.glb")))
+            .load_model(numbered_bones(255, side_by_side).write(world.path("most.glb")))
             .is_ok()
     );
     assert_refused(
         &world,
-        numbered_bones(256, false).write(world.path("bones.glb")),
+        numbered_bones(256, side_by_side).write(world.path("bones.glb")),
         "256 bones with weights in one surface, and the limit is 255",
     );
 
+    // The armature above the chain takes one of the 128 levels.
     assert!(
         world
-            .load_model(numbered_bones(127, true).write(world.path("deepest.glb")))
+            .load_model(numbered_bones(127, nested).write(world.path("deepest.glb")))
             .is_ok()
     );
     assert_refused(
         &world,
-        numbered_bones(128, true).write(world.path("deep.glb")),
+        numbered_bones(128, nested).write(world.path("deep.glb")),
         "depth limit of 128",
     );
 
@@ -251,7 +268,7 @@ fn a_file_with_any_value_changed_loads_or_is_refused_for_a_reason() {
         let file = glb.write(world.path(&format!("{seed}.glb")));
 
         match world.load_model(&file) {
-            // A panic that was caught is the only refusal with no cause.
+            // The importer gives this message only for a panic that it has caught.
             Err(problem) => {
                 assert!(
                     !problem.message.starts_with("the file is damaged."),
@@ -269,6 +286,7 @@ fn a_file_with_any_value_changed_loads_or_is_refused_for_a_reason() {
 /// Adds a sparse accessor of `count` zeros, which takes almost no room in the file, and returns
 /// its index.
 fn zeros(glb: &mut Glb, count: usize, kind: &str, component: u32) -> usize {
+    // The one stored element has an index of 4 bytes, and a value of at most 64, as a matrix has.
     let indices = glb.view(&[0; 4]);
     let values = glb.view(&[0; 64]);
     let sparse = json!({
@@ -334,12 +352,16 @@ fn zero_sampler(glb: &mut Glb, keys: usize) -> serde_json::Value {
 #[test]
 fn small_files_that_ask_for_vast_memory() {
     let world = World::default();
+    // This image decodes to 256 MiB, and a model may have 1280 MiB of textures.
     std::fs::write(world.path("huge.png"), huge_png(8192)).unwrap();
 
+    // Each edit has counts that exceed the limit which its message names, but none that is checked
+    // earlier. The last two exceed only the limit on all memory together.
     let edits: [(Edit, &str); 14] = [
         (
             |glb| {
-                glb.primitive(0)["indices"] = zeros(glb, 24_000_000, "SCALAR", UNSIGNED_INT).into();
+                glb.primitive(0)["indices"] =
+                    zeros(glb, MAX_ELEMENTS, "SCALAR", UNSIGNED_INT).into();
                 repeat_primitive(glb, 50)
             },
             "triangles",
@@ -360,20 +382,20 @@ fn small_files_that_ask_for_vast_memory() {
         (
             |glb| {
                 glb.primitive(0)["targets"] =
-                    vec![json!({ "POSITION": zeros(glb, 24_000_000, "VEC3", FLOAT) }); 100].into()
+                    vec![json!({ "POSITION": zeros(glb, MAX_ELEMENTS, "VEC3", FLOAT) }); 100].into()
             },
             "a blend shape does not match",
         ),
         (
             |glb| {
                 glb.json["skins"][0]["inverseBindMatrices"] =
-                    zeros(glb, 24_000_000, "MAT4", FLOAT).into()
+                    zeros(glb, MAX_ELEMENTS, "MAT4", FLOAT).into()
             },
             "bind matrices",
         ),
         (
             |glb| {
-                let sampler = zero_sampler(glb, 24_000_000);
+                let sampler = zero_sampler(glb, MAX_ELEMENTS);
                 add_clip(glb, sampler, "translation", 1)
             },
             "keys in one track",
@@ -451,7 +473,8 @@ fn small_files_that_ask_for_vast_memory() {
 
 /// A humanoid with a morph target, normals, tangents, UVs, and a clip of each interpolation.
 fn model_with_all_float_data() -> Glb {
-    const VERTICES: usize = 240;
+    // `Glb::rig` makes 12 vertices for each bone.
+    const VERTICES: usize = 12 * BONE_COUNT;
     let mut glb = Glb::rig(&Glb::mixamo()).with_shape("Stout", Vec3::z());
     for (name, width) in [("NORMAL", 3), ("TANGENT", 4), ("TEXCOORD_0", 2)] {
         let accessor = glb.floats(width, &vec![0.5; width * VERTICES]);
@@ -463,6 +486,7 @@ fn model_with_all_float_data() -> Glb {
         ("scale", 3, "LINEAR"),
     ] {
         let input = glb.floats(1, &[0.0, 1.0]);
+        // Six values are enough for two keys of a cubic spline, which takes three for each.
         let output = glb.floats(width, &vec![0.5; width * 6]);
         let sampler = json!({ "input": input, "output": output, "interpolation": interpolation });
         add_clip(&mut glb, sampler, path, 1);
@@ -529,6 +553,7 @@ fn no_number_in_a_file_brings_a_nan_out_of_it() {
         world.graph_mut().remove_node(model);
         loaded += 1;
     }
+    // Many of the files must load, or the test would have checked nothing.
     assert!(loaded > 40, "{loaded}");
 
     let mut towering = Glb::rig(&Glb::mixamo());

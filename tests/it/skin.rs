@@ -1,4 +1,9 @@
 //! Tests that the skin under clothes is left out of the body's mesh, and that no other skin is.
+//!
+//! Skin here is the body's surface, and a cut body is a copy without the covered triangles. A look
+//! names a body and what it wears, as in `doll; cloth=hoodie:forest`, where `forest` is a variant,
+//! or recolouring. `dress` adds an equipment manager with the listed items, and `settle` waits
+//! until it shows all that was asked for.
 
 use fyrox::{
     core::math::{TriangleDefinition, ray::Ray},
@@ -70,6 +75,7 @@ fn an_item_can_switch_it_off_or_name_what_it_hides() {
     assert!(skin(&world, character) == whole);
 
     wear_shirt_that_hides(&mut world, character, "hook.rgs", &["LeftHand"]);
+    // The ring of vertices at the wrist stays, so look 5 cm past it. The right hand is at -X.
     let wrist_x = world.position(character, "LeftHand").x + 0.05;
     assert!(
         skin(&world, character)
@@ -81,6 +87,7 @@ fn an_item_can_switch_it_off_or_name_what_it_hides() {
     );
 
     wear_shirt_that_hides(&mut world, character, "ghost.rgs", &["body"]);
+    // Only the shirt is left.
     assert_eq!(world.drawn(character).len(), 1);
 
     wear_shirt_that_hides(&mut world, character, "typo.rgs", &["Haed"]);
@@ -159,6 +166,7 @@ fn no_hidden_triangle_can_be_seen_in_any_item() {
             .iter()
             .filter(|triangle| !drawn.contains(triangle))
             .collect();
+        // As a control, every outfit hides a good share of the body.
         assert!(
             hidden.len() > 500,
             "outfit {outfit} hides only {}",
@@ -214,6 +222,7 @@ fn looks_share_the_cut_body_and_the_painted_items_that_they_have_in_common() {
 fn a_see_through_variant_hides_no_skin() {
     let mut world = World::default();
     let mut outfit = Outfit::new(Slot::Cloth);
+    // An alpha of 40 out of 255 is mostly see-through.
     let recolour = Recolour::Tint(fyrox::core::color::Color::from_rgba(255, 255, 255, 40));
     outfit.variants.push(Variant {
         name: "sheer".into(),

@@ -1,6 +1,13 @@
 //! Tests that ragdolls hold together over many seeded deaths. The limits are those of
 //! `docs/ragdolls.md`.
+//!
+//! Muscle is how strongly a falling body moves its limbs before it goes limp. `doom` picks a pose
+//! and queues a blast from a seed, and `death` plays a whole such fall. Both take a range of blast
+//! speeds in m/s. A corpse freezes when its fall ends: it keeps its pose and loses its rigid
+//! bodies. `add_floor` takes a thickness in metres. `add_block` takes a box's centre and half
+//! extents.
 
+use crate::mortals::flat_ground;
 use fyrox::scene::{
     base::BaseBuilder,
     collider::{ColliderBuilder, ColliderShape, GeometrySource},
@@ -16,7 +23,7 @@ use tests::{death::*, prelude::*};
 /// The seeds that each test runs. The environment variable `DEATHS` sets how many there are, and
 /// `FIRST_SEED` sets the first.
 pub fn seeds() -> std::ops::Range<u64> {
-    // Tune on seeds below this one, so that these stay a fair sample.
+    // The ragdoll's settings must be tuned on lower seeds only, so that these stay a fair sample.
     let first = env_number("FIRST_SEED", 9_000_000);
     first..first + env_number("DEATHS", 12)
 }
@@ -35,6 +42,7 @@ fn cases() -> impl Iterator<Item = (u64, f32)> {
 /// The worst that an ordinary death may measure.
 #[derive(Clone, Copy)]
 struct Limits {
+    /// How far the two bodies of a joint may come apart.
     joint_gap_mm: f32,
     /// How far a knee or an elbow may bend backwards.
     past_straight_degrees: f32,
@@ -114,7 +122,7 @@ fn on_a_floor(thickness: f32, speeds: RangeInclusive<f32>) -> Deaths {
     world.add_floor(thickness);
     let name = format!("{speeds:?} m/s, floor of {thickness} m");
     Deaths::of_each_case(&name, |case| {
-        death(&mut world, Vec3::zeros(), case, speeds.clone(), |_| 0.0)
+        death(&mut world, Vec3::zeros(), case, speeds.clone(), flat_ground)
     })
 }
 
@@ -140,7 +148,8 @@ fn fast_on_a_thin_floor() {
 
 #[test]
 fn on_stairs() {
-    // Square tiers of 18 cm, so that every direction leads down.
+    // Ten square tiers, each 18 cm high and 30 cm deep, so that every direction leads down. The top
+    // one is 80 cm wide, at a height of 1.8 m.
     let mut world = World::with_floor();
     for tier in 1..=10 {
         let half_width = 0.4 + 0.3 * (10 - tier) as f32;
@@ -222,7 +231,7 @@ fn through_a_long_frame() {
         }
 
         let figures = watch.until_frozen(&mut world, TICK);
-        assert_above(&world, character, |_| 0.0, &format!("seed {seed}"));
+        assert_above(&world, character, flat_ground, &format!("seed {seed}"));
         world.graph_mut().remove_node(character);
         figures
     });
@@ -239,6 +248,7 @@ fn ticks_that_skip_seconds_leave_no_corpse_in_the_air() {
         radius: 0.0,
         lift: 0.0,
     });
+    // These ticks add up to 24 s, which is past the ragdoll's time limit of 15 s.
     for _ in 0..12 {
         world.run(2);
         world.step(2.0);
@@ -264,6 +274,7 @@ fn add_stacked_crowd(world: &mut World, seed: u64, muscle: f32) -> Vec<Handle<No
         );
         world.place(character, position);
         *world.ragdoll(character).muscle = muscle;
+        // Those with muscle also land on frozen corpses, as a default ragdoll does.
         *world.ragdoll(character).piles_up = muscle > 0.0;
         world.play_clip_from(character, "walk", index as f32 * 0.13);
     }
@@ -312,7 +323,7 @@ fn die_in_a_heap(seed: u64, muscle: f32) -> Vec<Figures> {
 
     let figures = watch_until_all_frozen(&mut world, &crowd);
     for &character in &crowd {
-        assert_above(&world, character, |_| 0.0, "the heap");
+        assert_above(&world, character, flat_ground, "the heap");
     }
     figures
 }

@@ -1,5 +1,5 @@
-//! Scenes of format 1 open with the art of their time. Never change these fixtures: games have files
-//! like them.
+//! Tests that scenes saved in the first version of the format still open, with the models that are
+//! stored beside them. Never change these fixtures: games have files like them.
 
 use fyrox::{core::Uuid, scene::joint::Joint};
 use tests::{prelude::*, stored};
@@ -41,7 +41,7 @@ fn a_saved_game_goes_on_from_each_state() {
     let corpse_as_saved = world.bone_positions(frozen);
 
     world.wait_until(|world| world.ragdoll(getting_up).state() == RagdollState::Alive);
-    // Only Falling has rigid bodies by now.
+    // Only Falling has rigid bodies by now, and one doll's ragdoll has 13 joints.
     assert_eq!(world.count::<Joint>(), 13);
     world.run_until_frozen(falling);
     for character in characters {
@@ -49,7 +49,9 @@ fn a_saved_game_goes_on_from_each_state() {
     }
 
     assert!(world.bone_positions(frozen) == corpse_as_saved);
+    // Falling has kept the speed that it was saved with.
     assert!(world.position(falling, "Hips").z > 4.0);
+    // No vertex of the wings is a metre from the corpse.
     assert!(reach(&world.vertices(wings), &world.vertices(frozen)) < 1.0);
     let sword_position = world.graph()[sword].global_position();
     assert!((sword_position - world.position(alive, "RightHand")).norm() < 1e-3);
@@ -89,7 +91,8 @@ fn the_scripts_keep_their_ids_and_belong_to_the_games_package() {
             name
         );
     }
-    // A hot reload would keep any other script's old code.
+    // A hot reload replaces only the scripts of the package `game`, so any other would keep its old
+    // code. `Listener` is the tests' script.
     assert!(
         scripts
             .values()

@@ -190,6 +190,8 @@ fn the_library_has_no_thread_local_state() {
 
 #[test]
 fn one_file_unpacks_bodies() {
+    // A packed body is one in a crowd whose bone nodes have been taken out of the scene to save
+    // time. Unpacking puts them back.
     assert_eq!(
         files_with(LIBRARY, "packed::unpack("),
         [Path::new("character/bones.rs")]

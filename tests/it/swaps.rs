@@ -1,4 +1,8 @@
 //! Tests that a body keeps what the game has given it, through every change of clothes.
+//!
+//! A swap is a change of clothes or body. A cut body is a copy without the triangles that clothes
+//! cover, and combining merges the body and its clothes into one mesh. `dress` adds an equipment
+//! manager with the listed items, and `settle` waits until it shows all that was asked for.
 
 use fyrox::scene::{base::BaseBuilder, collider::BitMask, pivot::PivotBuilder};
 use tests::prelude::*;
@@ -14,6 +18,7 @@ fn a_character_stays_in_view_when_a_node_under_its_bones_goes() {
         world.graph_mut().link_nodes(trinket, hand);
         world.dress(character, &OUTFIT);
         let twin = world.character(DOLL);
+        // Half of the triangles would be missing if the body vanished for a tick.
         let min_triangles = world.triangles(character) / 2;
 
         world.manager(character).equip(Slot::Cloth, "blazer");
@@ -91,6 +96,7 @@ fn triangles_without_mask(world: &World, character: Handle<Node>, mask: BitMask)
 
 #[test]
 fn a_body_keeps_its_render_mask_when_cut_combined_copied_or_saved() {
+    // Any mask that is not the default will do.
     let hidden = BitMask::none().with(3);
     for (combine, is_set_first) in [(false, true), (true, true), (false, false)] {
         let mut world = World::default();
@@ -104,7 +110,8 @@ fn a_body_keeps_its_render_mask_when_cut_combined_copied_or_saved() {
         if is_set_first {
             set_render_mask(&mut world, &body, hidden);
         }
-        // Layers would cut the items' triangles, which are counted below.
+        // The tailor, which layers the items, would remove triangles of the inner ones. Those are
+        // counted below.
         let mut manager = EquipmentManager::default();
         *manager.tailor = false;
         world.dress_with(character, manager, &OUTFIT);

@@ -1,4 +1,8 @@
 //! Tests of variants, which recolour an item with a tint, a material or a texture.
+//!
+//! A variant named `""` is the item's original colouring. An image `<item>_<name>.png` beside an
+//! item is a variant too. `dress` adds an equipment manager with the listed items, and `settle`
+//! waits until it shows all that was asked for.
 
 use crate::import::texture;
 use fyrox::{
@@ -9,6 +13,9 @@ use fyrox::{
 };
 use std::collections::BTreeSet;
 use tests::prelude::*;
+
+/// The pixel of a normal map that points straight out of the surface.
+const FLAT_NORMAL: [u8; 4] = [128, 128, 255, 255];
 
 /// The distinct RGB colours of the albedo textures, sampled at the vertices drawn under `root`.
 fn colours(world: &World, root: Handle<Node>) -> BTreeSet<Vec<u8>> {
@@ -59,6 +66,8 @@ fn each_variant_of_a_shirt_looks_different_and_touches_nobody_else() {
         seen.insert(colours(&world, wearer));
         assert_eq!([bystander, asset].map(|node| colours(&world, node)), before);
     }
+    // The T-shirt has three variants in its prefab and one striped texture. With the original that
+    // makes five colourings, and the fifth step returns to the start.
     assert_eq!(
         (count, seen.len(), world.look(wearer)),
         (4, 5, world.look(bystander))
@@ -72,7 +81,7 @@ fn wear_variant(world: &mut World, character: Handle<Node>, name: &str) -> (Colo
     world.settle(character);
     let coat = *world.manager(character).meshes().last().unwrap();
     let normal_map = texture(world, coat, "normalTexture").unwrap();
-    assert_eq!(normal_map.data_ref().data()[..3], [128, 128, 255]);
+    assert_eq!(normal_map.data_ref().data()[..3], FLAT_NORMAL[..3]);
 
     let material = world.drawn(coat)[0].surfaces()[0]
         .material()
@@ -109,14 +118,12 @@ fn tints_materials_textures_and_normal_maps_reach_the_surface() {
 
     let model = world.copy(case_fixture("coat.glb"), "shared/cloth/coat.glb");
     png(world.path("shared/cloth/coat_green.png"), [0, 200, 0, 255]);
-    png(
-        world.path("shared/cloth/coat_normal.png"),
-        [128, 128, 255, 255],
-    );
+    png(world.path("shared/cloth/coat_normal.png"), FLAT_NORMAL);
     std::fs::write(world.path("shared/cloth/coat_broken.png"), "").unwrap();
     world.rescan();
 
-    // Rescanning would give the model a new id, since no `.meta` file is written here.
+    // The prefab refers to the model by its id, so it is written after the rescan. No `.meta` file
+    // is written here, so a later rescan would give the model a new id.
     let prefab = world.prefab("shared/cloth/coat.rgs", model, outfit);
     let character = world.character(case_fixture("body.glb"));
     world.dress(character, &[]);
@@ -201,6 +208,7 @@ fn a_variant_that_was_mended_is_tried_again_and_is_sampled_as_the_models_texture
 #[test]
 fn a_see_through_variant_leaves_no_hole() {
     let mut world = World::default();
+    // An alpha of 20 out of 255 is mostly see-through, so this variant must hide no skin.
     png(world.path("shared/cloth/coat_glass.png"), [200, 0, 0, 20]);
     let character = in_a_coat(&mut world);
     let mut whole = 0;

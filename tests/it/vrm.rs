@@ -1,4 +1,7 @@
 //! Tests of importing VRM 0 and VRM 1 files, made from our own characters.
+//!
+//! VRM is glTF with extensions for avatars: a map of humanoid roles to nodes, spring bones for hair
+//! and cloth, and MToon, a cartoon shader.
 
 use fyrox::{resource::model::ModelResource, scene::base::PropertyValue};
 use serde_json::Value;
@@ -108,6 +111,8 @@ fn both_versions_face_ahead_follow_their_own_map_and_fall() {
 
         let rig = world.skeleton(hero).rig;
         let left_hand = rig.humanoid.bone(Role::LeftHand).unwrap();
+        // A body's left is +X. A role is doubtful if it was guessed, and not declared or plainly
+        // named.
         assert!(rig.bind_position(left_hand).x > 0.2);
         assert!(!rig.humanoid.is_doubtful(&rig, Role::LeftHand));
         crate::faults::assert_falls(&mut world, hero);
@@ -170,13 +175,15 @@ fn running_in_a_hoodie(
 #[test]
 fn a_version_0_body_with_baked_bones_wears_the_wardrobe_and_plays_clips() {
     let mut world = World::default();
-    // Mirroring this flat skeleton in X makes it face backwards with no rotation on any node.
+    // Mirroring this flat skeleton in X makes it face backwards with no rotation on any node: the
+    // turn is baked into its bones.
     let mut turned = Glb::mixamo();
     for (_, _, position) in &mut turned {
         position.x *= -1.0;
     }
     let mut vrm = Glb::rig(&turned).with_shape("unused", Vec3::y());
     vrm.json["extensions"] = json!({ "VRM": {} });
+    // The importer must accept the shape's name on the primitive, and -1 for a missing accessor.
     vrm.json["meshes"][0]["extras"] = json!({});
     vrm.primitive(0)["extras"] = json!({ "targetNames": ["Blink"] });
     vrm.primitive(0)["targets"][0]["TANGENT"] = json!(-1);

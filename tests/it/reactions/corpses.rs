@@ -1,8 +1,20 @@
 //! Tests of corpses: piles, impacts, dragging and saved postures.
+//!
+//! A posture is a corpse's pose as data. A corpse freezes when its fall ends: it keeps its pose and
+//! loses its rigid bodies. With `piles_up`, a frozen corpse gets colliders, or shapes, while
+//! another falls near it. `joint` returns a bone's world position, and an `idler` is a doll with a
+//! default ragdoll, held in its idle pose. `Blast::default()` kills with no push.
 
 use super::{idler, joint, only_problem};
+use crate::mortals::flat_ground;
 use fyrox::scene::collider::Collider;
 use tests::{death::*, prelude::*};
+
+/// The number of colliders in the doll's ragdoll. Each count below adds one for the floor.
+const LIMB_COUNT: usize = 14;
+
+/// The height from which corpses are dropped on a pile, in metres.
+const DROP_HEIGHT: f32 = 1.6;
 
 /// Makes `count` corpses on one spot. Each is dropped from `height` once the last has frozen.
 fn pile(world: &mut World, count: u64, height: f32, piles_up: bool) -> Vec<Handle<Node>> {
@@ -15,6 +27,7 @@ fn pile(world: &mut World, count: u64, height: f32, piles_up: bool) -> Vec<Handl
         world.graph_mut()[character]
             .local_transform_mut()
             .set_rotation(rotation);
+        // Shift it so that the point a metre up its body, near the hips, is over the origin.
         world.place(
             character,
             Vec3::y() * height - (rotation * Vec3::y()).xz().insert_row(1, 0.0),
@@ -26,7 +39,7 @@ fn pile(world: &mut World, count: u64, height: f32, piles_up: bool) -> Vec<Handl
         Watch::new(world, character)
             .until_frozen(world, TICK)
             .assert_whole();
-        assert_above(world, character, |_| 0.0, "the pile");
+        assert_above(world, character, flat_ground, "the pile");
         corpses.push(character);
     }
 
@@ -44,9 +57,9 @@ fn highest_hips(world: &World, corpses: &[Handle<Node>]) -> f32 {
 #[test]
 fn ten_corpses_make_a_pile_that_then_has_no_physics() {
     for (height, piles_up, expected_heights) in [
-        (1.6, true, 0.55..1.6),
+        (DROP_HEIGHT, true, 0.55..1.6),
         (0.0, true, 0.35..1.6),
-        (1.6, false, 0.0..0.3),
+        (DROP_HEIGHT, false, 0.0..0.3),
     ] {
         let mut world = World::with_floor();
         let corpses = pile(&mut world, 10, height, piles_up);
@@ -64,7 +77,8 @@ fn ten_corpses_make_a_pile_that_then_has_no_physics() {
 #[test]
 fn a_corpse_far_from_a_fall_gets_no_shapes() {
     let mut world = World::with_floor();
-    pile(&mut world, 1, 1.6, true);
+    let piles_up = true;
+    pile(&mut world, 1, DROP_HEIGHT, piles_up);
     let other = idler(&mut world, 5);
     world.place(other, Vec3::x() * 9.0);
     world.run(30);
@@ -72,7 +86,7 @@ fn a_corpse_far_from_a_fall_gets_no_shapes() {
 
     for _ in 0..60 {
         world.step(TICK);
-        assert_eq!(world.count::<Collider>(), 15);
+        assert_eq!(world.count::<Collider>(), 1 + LIMB_COUNT);
     }
 }
 
@@ -84,7 +98,9 @@ fn a_pile_comes_down_when_those_under_it_go() {
         let root = world.listen();
         *budget.old_corpse = OldCorpse::Disable;
         world.add(root, budget);
-        let mut corpses = pile(&mut world, 6, 1.6, true);
+        let piles_up = true;
+        let mut corpses = pile(&mut world, 6, DROP_HEIGHT, piles_up);
+        // After this, the last of the six is the top of the pile.
         corpses.sort_by(|&a, &b| highest_hips(&world, &[a]).total_cmp(&highest_hips(&world, &[b])));
         assert!(highest_hips(&world, &corpses[5..]) > 0.35);
         match removal {
@@ -102,6 +118,7 @@ fn a_pile_comes_down_when_those_under_it_go() {
                 let budget = world.script::<RagdollBudget>(root);
                 *budget.max_corpses = 1;
                 *budget.keep = vec![corpses[5]];
+                // A newer corpse takes the one place, so the budget disables all but the kept one.
                 let other = idler(&mut world, 9);
                 world.place(other, Vec3::x() * 20.0);
                 world.ragdoll(other).kill();
@@ -116,11 +133,12 @@ fn a_pile_comes_down_when_those_under_it_go() {
 #[test]
 fn a_save_in_the_middle_of_a_landing_keeps_no_shapes() {
     let mut world = World::with_floor();
-    pile(&mut world, 1, 1.6, true);
+    let piles_up = true;
+    pile(&mut world, 1, DROP_HEIGHT, piles_up);
     let other = idler(&mut world, 5);
     world.ragdoll(other).kill_with(Blast::default());
     world.run(20);
-    assert_eq!(world.count::<Collider>(), 29);
+    assert_eq!(world.count::<Collider>(), 1 + 2 * LIMB_COUNT);
     world.save_and_load();
     world.run_until_frozen(other);
     world.run(30);
@@ -142,6 +160,7 @@ fn an_impact_is_announced_with_its_point_and_speed() {
     let impacts = world.script::<Listener>(listener).impacts.clone();
     assert!((5..60).contains(&impacts.len()), "{}", impacts.len());
     let first = impacts[0];
+    // A drop of 2 m lands at about 6.3 m/s.
     assert!(
         matches!(first.role, Some(Role::LeftFoot | Role::RightFoot))
             && (5.0..7.5).contains(&first.speed),
@@ -174,6 +193,7 @@ fn a_corpse_is_dragged_by_a_limb_at_any_rate() {
         world.ragdoll(character).drag(held, start);
         world.step(dt);
         let mut watch = Watch::new(&world, character);
+        // Drag for four seconds at 1.5 m/s, lifting the limb to 0.7 m, and then hold still for one.
         let mut target = start;
         for _ in 0..4 * rate {
             target = Vec3::new(target.x + 1.5 * dt, (target.y + dt).min(0.7), target.z);
@@ -191,6 +211,7 @@ fn a_corpse_is_dragged_by_a_limb_at_any_rate() {
             gap < 0.25 && (0.2..1.4).contains(&(target.x - hips.x)),
             "{bone}: {gap} {hips:?} {target:?}"
         );
+        // No joint came 50 mm apart, and no knee or elbow bent 15 degrees backwards.
         assert!(
             watch.figures.gap < 50.0 && watch.figures.past_straight < 15.0,
             "{bone}: {:?}",
@@ -227,7 +248,10 @@ fn a_posture_lays_a_twin_down_in_the_same_place_and_it_can_be_reset() {
     let first = idler(&mut world, 1);
     let twin = idler(&mut world, 2);
     world.place(twin, Vec3::x() * 30.0);
-    doom(&mut world, first, 4, 4.0..=5.0);
+    // `doom` picks a pose and queues a blast, both from the seed.
+    let seed = 4;
+    let blast_speeds = 4.0..=5.0;
+    doom(&mut world, first, seed, blast_speeds);
     world.play_clip_from(first, "run", 0.2);
     world.run_until_frozen(first);
 
@@ -264,11 +288,13 @@ fn a_saved_posture_settles_on_another_build() {
     let [doll, other] = [DOLL.into(), case_fixture("body.fbx")].map(|model| {
         let character = world.default_mortal(model, Seed(1));
         let mut posture: Posture = serde_json::from_str(&text).unwrap();
+        // The handle's index differs for the two, and so lays them apart along X.
         posture.centre[0] += character.index() as f32;
         world.ragdoll(character).set_posture(posture);
         world.run(2);
         world.run_until_frozen(character);
-        assert_above(&world, character, |_| 0.0, "the posture");
+        assert_above(&world, character, flat_ground, "the posture");
+        // These are the landmarks without the toes.
         LANDMARKS[..5]
             .iter()
             .map(|bone| joint(&world, character, bone) - joint(&world, character, "Hips"))

@@ -1,5 +1,10 @@
 //! Tests of deaths with muscle. As in the tests of stability, the environment variables `DEATHS`
 //! and `FIRST_SEED` choose how many seeds are tried, and from where.
+//!
+//! Muscle is how strongly a falling body clutches, buckles or braces before it goes limp, from 0 to
+//! 1. A mortal is a character with a ragdoll. `joint` returns a bone's world position, and an
+//! `idler` is a doll with a default ragdoll, held in its idle pose. `Blast::default()` kills with
+//! no push. A tick is 1/60 s.
 
 use super::{idler, joint, only_problem};
 use fyrox::scene::rigidbody::{RigidBody, RigidBodyMassPropertiesType};
@@ -71,6 +76,8 @@ fn tally(model: &Path, muscle: f32, count: u64) -> Tally {
     let first = env_number("FIRST_SEED", 9_000_000);
 
     for seed in first..first + count {
+        // `fell` picks the kind of death by `seed % 3`, so dividing by 3 tries each kind at each
+        // speed.
         let speed = [0.0, 0.0, 1.2, 3.5][(seed / 3 % 4) as usize];
         world
             .script::<Locomotion>(character)
@@ -82,6 +89,7 @@ fn tally(model: &Path, muscle: f32, count: u64) -> Tally {
         world
             .script::<Locomotion>(character)
             .set_velocity(Some(Vec3::z() * speed));
+        // Let the gait start, and die at a different point of the stride for each seed.
         world.run(20 + seed as usize % 23);
         *world.ragdoll(character).seed = seed + 1;
         *world.ragdoll(character).muscle = muscle;
@@ -94,6 +102,7 @@ fn tally(model: &Path, muscle: f32, count: u64) -> Tally {
             - position("RightThigh");
         // This is 1 when the chest faces the sky, and -1 when it faces the floor.
         let chest_up = left.cross(&trunk).normalize().y;
+        // It kneels if both hip joints are still over about a third of their standing height.
         let kneels = ["LeftThigh", "RightThigh"]
             .into_iter()
             .all(|thigh| position(thigh).y > 0.36 * standing_hip_height.max(0.8));
@@ -125,7 +134,8 @@ fn tally(model: &Path, muscle: f32, count: u64) -> Tally {
 #[track_caller]
 fn assert_varied(model: &Path) {
     let count = env_number("DEATHS", 200) as usize;
-    let tally = tally(model, 1.0, count as u64);
+    let full_muscle = 1.0;
+    let tally = tally(model, full_muscle, count as u64);
     assert!(
         100 * tally.planks <= 35 * count && 200 * tally.upright.len() <= count,
         "{tally:?}"
@@ -141,8 +151,9 @@ fn assert_varied(model: &Path) {
 #[test]
 fn corpses_of_the_doll_lie_in_many_ways() {
     assert_varied(DOLL.as_ref());
-    // As a control, corpses with no muscle do lie stretched out too often.
-    assert!(tally(DOLL.as_ref(), 0.0, 40).planks > 14);
+    // As a control, corpses with no muscle do lie stretched out too often: 14 of 40 is the 35%.
+    let no_muscle = 0.0;
+    assert!(tally(DOLL.as_ref(), no_muscle, 40).planks > 14);
 }
 
 #[test]
@@ -247,6 +258,7 @@ fn no_fall_gains_energy() {
                 break;
             }
             let energy = motion(&world).energy;
+            // After two seconds the body counts as limp.
             if tick > 120 {
                 min_limp_energy = min_limp_energy.min(energy);
             }
@@ -299,6 +311,7 @@ fn a_hand_goes_to_the_wound_unless_its_arm_is_weak() {
         })
     };
 
+    // With muscle and a sound arm, with muscle and a weak arm, and with no muscle.
     let gaps = [gap(1.0, 1.0), gap(1.0, 0.0), gap(0.0, 1.0)];
     assert!(
         gaps[0] < 0.25 && gaps[1] > 0.35 && gaps[2] > 0.35,
@@ -313,6 +326,7 @@ fn one_that_is_knocked_down_puts_its_hands_out_and_can_get_up() {
         world.ragdoll(character).knock_down(shot);
     };
 
+    // How far the hand that reaches less is in front of its shoulder, in metres.
     let hands_ahead = |world: &World, character| {
         let [left, right, hips] =
             ["LeftUpperArm", "RightUpperArm", "Hips"].map(|bone| joint(world, character, bone));
@@ -346,6 +360,7 @@ fn death_clip_error(world: &mut World, model: &Path, clip: &str) -> f32 {
     for character in [dying, acting] {
         world.add(character, ClipPlayer::default());
         world.run(2);
+        // So slow a speed holds both at the start of the clip.
         world
             .script::<ClipPlayer>(character)
             .start(Play::held(clip).fade(0.0).speed(1e-3));
@@ -360,6 +375,7 @@ fn death_clip_error(world: &mut World, model: &Path, clip: &str) -> f32 {
     ragdoll.kill();
     let mut worst = 0.0f32;
 
+    // The muscle fades over the clip's last 0.3 s, which is the `muscle_time` set above.
     for _ in 0..((length - 0.3) / TICK) as usize {
         world.step(TICK);
         let gaps = ["Hips", "Head", "RightForearm", "LeftShin"]

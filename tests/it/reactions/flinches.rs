@@ -1,4 +1,8 @@
 //! Tests of flinches and stumbles, which leave a character standing, and of weak limbs.
+//!
+//! A flinch bends the pose on top of the animation, with no rigid bodies. A stumble also moves the
+//! character. A limb with a strength of zero hangs loose. An `idler` is a doll held in its idle
+//! pose. `add_block` takes a box's centre and half extents.
 
 use super::{idler, only_problem};
 use fyrox::scene::rigidbody::RigidBody;
@@ -37,6 +41,11 @@ impl Twins {
         }
         world.run(3);
         Self { world, hit, calm }
+    }
+
+    /// Twins in their rest pose, with no clip playing.
+    fn at_rest(model: impl AsRef<Path>) -> Self {
+        Self::new(model, "", 0.0)
     }
 
     /// Shoots the first twin in `bone`, and steps once.
@@ -91,9 +100,10 @@ fn the_point_that_is_hit_moves_along_the_shot_alike_at_any_rate() {
         for bone in ["Head", "Chest", "LeftUpperArm", "RightForearm"] {
             for direction in [Vec3::z(), -Vec3::z()] {
                 let moves = RATES.map(|rate| {
-                    let mut twins = Twins::new(&model, "", 0.0);
+                    let mut twins = Twins::at_rest(&model);
                     let dt = 1.0 / rate as f32;
                     let shot = twins.flinch(bone, direction * 40.0, dt);
+                    // A sixth of a second is a whole number of ticks at each rate.
                     for _ in 0..rate / 6 {
                         twins.world.step(dt);
                     }
@@ -104,6 +114,7 @@ fn the_point_that_is_hit_moves_along_the_shot_alike_at_any_rate() {
                         "{model:?} {bone} {direction:?}: {moved:?}"
                     );
                     assert!(twins.offset("Hips").norm() < 0.8 * moved.norm());
+                    // The only body is the floor's.
                     assert_eq!(twins.world.count::<RigidBody>(), 1);
                     moved
                 });
@@ -151,7 +162,7 @@ fn it_ends_exactly_in_the_animation_within_a_second_and_leaves_nothing() {
 /// hit once in each of the first `hits` ticks.
 fn peak_deflection(rate: usize, bone: &str, reference: &str, impulse: Vec3, hits: usize) -> f32 {
     let dt = 1.0 / rate as f32;
-    let mut twins = Twins::new(DOLL, "", 0.0);
+    let mut twins = Twins::at_rest(DOLL);
     let mut peak = 0.0f32;
 
     for tick in 0..rate / 2 {
@@ -169,6 +180,8 @@ fn peak_deflection(rate: usize, bone: &str, reference: &str, impulse: Vec3, hits
 #[test]
 fn hits_add_up_within_the_angle_and_the_joints_ranges() {
     for rate in RATES {
+        // 99 hits are one in every tick. They must stop at the default `flinch_angle` of 25
+        // degrees.
         let [one, two, many] = [(10.0, 1), (10.0, 2), (1e6, 99)]
             .map(|(push, hits)| peak_deflection(rate, "Head", "Chest", Vec3::z() * push, hits));
         assert!(
@@ -216,7 +229,8 @@ fn feet_stay_planted() {
 #[test]
 fn a_stumble_takes_steps_along_the_shot() {
     for clip in ["idle", "Locomotion"] {
-        let mut twins = Twins::new(DOLL, clip, 0.0);
+        let clip_speed = 0.0;
+        let mut twins = Twins::new(DOLL, clip, clip_speed);
         let character = twins.hit;
         let world = &mut twins.world;
         world.run(30);
@@ -253,6 +267,7 @@ fn a_stumble_takes_steps_along_the_shot() {
 fn a_stumble_stops_short_of_a_wall_and_of_a_drop() {
     for is_wall in [true, false] {
         let mut world = World::default();
+        // Behind the character, the floor ends after 0.55 m, or a wall stands after 0.7 m.
         world.add_block(
             -Vec3::y(),
             Vec3::new(5.0, 1.0, if is_wall { 5.0 } else { 0.55 }),
@@ -279,7 +294,7 @@ fn a_stumble_stops_short_of_a_wall_and_of_a_drop() {
 
 #[test]
 fn a_weak_arm_hangs_swings_and_comes_back() {
-    let mut twins = Twins::new(DOLL, "", 0.0);
+    let mut twins = Twins::at_rest(DOLL);
     let character = twins.hit;
     let nodes = twins.world.node_count();
     twins
@@ -315,7 +330,7 @@ fn a_weak_arm_hangs_swings_and_comes_back() {
 #[test]
 fn a_death_or_a_save_in_mid_flinch_loses_nothing() {
     for is_saved in [false, true] {
-        let mut twins = Twins::new(DOLL, "", 0.0);
+        let mut twins = Twins::at_rest(DOLL);
         twins.flinch("Chest", Vec3::z() * -80.0, TICK);
         twins.world.run(5);
         if is_saved {
@@ -382,7 +397,7 @@ fn what_cannot_work_is_a_problem() {
     ];
 
     for (spoil, expected) in cases {
-        let mut twins = Twins::new(DOLL, "", 0.0);
+        let mut twins = Twins::at_rest(DOLL);
         spoil(twins.world.ragdoll(twins.hit));
         let message = only_problem(&mut twins.world, twins.hit);
         assert!(message.contains(expected) && twins.are_alike(), "{message}");

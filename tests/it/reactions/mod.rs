@@ -1,4 +1,6 @@
 //! Flinches, deaths with muscle, corpses among others, and skeletons that are no humanoids.
+//!
+//! Muscle is how strongly a falling body clutches, buckles or braces before it goes limp.
 
 mod corpses;
 mod deaths;

@@ -1,4 +1,7 @@
 //! Tests that any model with a skeleton, humanoid or not, falls as a ragdoll with no set-up.
+//!
+//! A mortal is a character with a ragdoll, and a limb is one of its capsules. Muscle is how
+//! strongly a falling body moves its limbs before it goes limp.
 
 use super::only_problem;
 use std::path::{Path, PathBuf};
@@ -39,6 +42,7 @@ fn assert_falls(world: &mut World, model: &Path, max_height_fraction: f32) {
             .set_position(Vec3::y() * -min.y * scale);
         world.run(3);
         *world.ragdoll(character).muscle = muscle;
+        // Each seed has a blast from another side, of 0, 2 or 4 m/s. A radius of zero never fades.
         let point = Quat::new(Vec3::y() * seed as f32 * 1.3) * Vec3::new(0.0, 0.8, 1.5);
         world.ragdoll(character).kill_with(Blast {
             point,
@@ -62,6 +66,7 @@ fn assert_falls(world: &mut World, model: &Path, max_height_fraction: f32) {
             world.controller(character).problems().is_empty(),
             "{report}"
         );
+        // A corpse of 1.8 m whose box has a diagonal of over 3.2 m has come apart.
         assert!(
             height_fraction < max_height_fraction
                 && low.y < 0.06
@@ -131,6 +136,7 @@ fn a_robot_of_boxes_with_no_elbows_or_knees_falls() {
     let model = robot(&world, &pieces);
     assert_falls(&mut world, &model, 0.5);
     let character = world.default_mortal(&model, Seed(1));
+    // Every piece is a limb but the tiny bolt.
     assert_eq!(world.limbs(character).len(), 6);
 
     let lone = world.default_mortal(robot(&world, &pieces[..1]), Seed(1));
@@ -144,7 +150,8 @@ fn a_beast_falls_by_a_list_that_can_be_edited() {
     assert_falls(&mut world, &model, 0.6);
     let character = world.default_mortal(&model, Seed(1));
     let fitted = world.limbs(character);
-    let mut limbs = fit_limbs(&world.skeleton(character).rig, 70.0).unwrap();
+    let mass_kg = 70.0;
+    let mut limbs = fit_limbs(&world.skeleton(character).rig, mass_kg).unwrap();
     limbs[1].radius = 0.3;
     *world.ragdoll(character).limbs = limbs;
     let edited = world.limbs(character);
