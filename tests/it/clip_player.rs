@@ -10,7 +10,7 @@ use fyrox::{
         math::curve::{Curve, CurveKey, CurveKeyKind},
     },
     generic_animation::{
-        AnimationSignal,
+        AnimationSignal, RootMotionSettings,
         track::{Track, TrackBinding},
     },
     scene::{animation::Animation, base::BaseBuilder, pivot::PivotBuilder},
@@ -356,4 +356,28 @@ fn a_clip_moves_nodes_that_are_not_bones() {
     let hips_travel = world.position(body, "Hips").x;
     assert_near(hips_travel, 0.5);
     assert_near(world.graph()[lamp].global_position().y, 2.0 * hips_travel);
+}
+
+#[test]
+fn root_motion_goes_to_the_game_and_not_to_the_bone() {
+    let mut world = World::default();
+    let body = spawn_slider(&mut world, |clips| *clips.clip = "left".into());
+    let hips = world.bone(body, "Hips");
+    edit_left(&mut world, body, |clip| {
+        clip.set_root_motion_settings(Some(RootMotionSettings {
+            node: hips,
+            ..Default::default()
+        }));
+    });
+
+    // The clip moves one metre in each second, and loops twice in this time.
+    let mut travel = Vec3::zeros();
+    for _ in 0..150 {
+        world.run(1);
+        edit_left(&mut world, body, |clip| {
+            travel += clip.root_motion().unwrap().delta_position
+        });
+        assert_near(world.position(body, "Hips").x, 0.0);
+    }
+    assert_near(travel.x, 2.5);
 }

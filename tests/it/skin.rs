@@ -190,10 +190,12 @@ fn no_hidden_triangle_can_be_seen_in_any_item() {
 /// Adds a doll with the look, and returns the geometry of its body, its top and its pants.
 fn surface_data(world: &mut World, look: &str) -> [SurfaceResource; 3] {
     let character = world.character(DOLL);
-    world.dress(character, &[]);
+    // Layering would make the top and the pants depend on each other.
+    let mut manager = EquipmentManager::default();
+    *manager.tailor = false;
+    world.dress_with(character, manager, &[]);
     world.manager(character).apply_look(look.parse().unwrap());
     world.settle(character);
-
     let data: Vec<_> = world
         .drawn(character)
         .into_iter()

@@ -80,10 +80,6 @@ fn file_defining(folder: &Path, name: &str) -> PathBuf {
 fn imports(source: &Path) -> Imports {
     let mut imports = Imports::new();
     for (file, code) in code_by_file(source) {
-        // Unit tests and their samples may use anything.
-        if file.ends_with("tests.rs") || file.ends_with("samples.rs") {
-            continue;
-        }
         let folder = file.parent().unwrap();
         let parent_folder = if file.ends_with("mod.rs") {
             folder.parent().unwrap()
@@ -133,8 +129,8 @@ fn files_with(source: &str, text: &str) -> Vec<PathBuf> {
 }
 
 #[test]
-fn no_files_of_the_core_the_game_or_the_editor_import_each_other_in_a_circle() {
-    for source in [CORE, "game/src", "editor/dollworks/src"] {
+fn no_files_of_the_game_or_the_editor_import_each_other_in_a_circle() {
+    for source in ["game/src", "editor/dollworks/src"] {
         assert_eq!(in_circles(imports(&project(source))), Vec::<PathBuf>::new());
     }
 }
@@ -154,6 +150,26 @@ fn a_circle_is_noticed() {
         in_circles(imports(source.path())),
         ["a.rs", "b.rs"].map(|name| source.path().join(name))
     );
+}
+
+#[test]
+fn no_folder_of_the_core_imports_a_later_one() {
+    let folders = ["mesh", "rig", "animation", "tailor", "ragdoll", "springs"];
+    for (index, folder) in folders.into_iter().enumerate() {
+        let later_folders = &folders[index + 1..];
+        for (file, code) in code_by_file(&project(CORE).join(folder)) {
+            // Unit tests may use anything.
+            if file.to_string_lossy().ends_with("tests.rs") {
+                continue;
+            }
+            for name in names_after(&code, "crate::") {
+                assert!(
+                    !later_folders.contains(&name.as_str()),
+                    "{file:?} imports {name}"
+                );
+            }
+        }
+    }
 }
 
 #[test]

@@ -90,11 +90,15 @@ fn two_hundred_looks_on_a_large_body() {
     let mut world = World::default();
     let character = world.character(large_body().write(world.path("large.glb")));
     assert!(world.triangles(character) > 100_000);
-    world.dress(character, &[]);
+    // Clothes cannot be tailored to a body with a loose slab in it.
+    let mut manager = EquipmentManager::default();
+    *manager.tailor = false;
+    world.dress_with(character, manager, &[]);
     let catalog = Catalog::list(&world.executor.resource_manager, Catalog::DEFAULT_FOLDER);
 
     let kibibytes_before = kibibytes();
     let mut random = StdRng::seed_from_u64(1);
+    // The cache holds 134 MB at most. The rest is for the look that is worn.
     for (combine, max_megabytes) in [(false, 150.0), (true, 400.0)] {
         *world.manager(character).combine = combine;
         let mut seen = BTreeSet::new();

@@ -5,8 +5,8 @@
 use crate::{
     animation::{LocalPose, Pose},
     math::{self, Mat4, Quat, Vec3},
-    mesh::{Geometry, GeometryStore, SharedGeometry, SkinnedSurface, Vertex, skinning},
-    rig::{Bone, BoneKind, Joint, Rig, Skin},
+    mesh::{Geometry, GeometryStore, SharedGeometry, Vertex, skinning},
+    rig::{Bone, BoneKind, Joint, Rig, Skin, SkinnedSurface},
 };
 use std::{
     f32::consts::{FRAC_PI_4, TAU},

@@ -81,7 +81,7 @@ impl RigidMove {
     /// The transform that rotates about the point `from`, and takes that point to `to`.
     pub fn new(rotation: Rotation, from: Vector, to: Vector) -> Self {
         Self {
-            rotation: rotation,
+            rotation,
             translation: to - rotation * from,
         }
     }

@@ -144,7 +144,7 @@ impl ItemInfo {
         } = Contents::of(model, &outfit.meshes, is_prefab).unwrap_or_default();
         let settings = Arc::new(ItemSettings {
             is_rigid,
-            live_nodes: live_nodes,
+            live_nodes,
             id,
             name: path.display().to_string(),
             fit: FitOptions {

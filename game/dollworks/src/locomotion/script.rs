@@ -20,6 +20,7 @@ use crate::{
         limp::{self, Revival},
     },
     problem::{Problem, ProblemKind, Problems},
+    ragdoll::controller::LIMB_GROUP_BIT,
     runtime::Runtime,
     skeleton::Skeleton,
     workarounds::announce,
@@ -40,8 +41,6 @@ use strum::IntoEnumIterator;
 
 /// The greatest Height that is accepted, as in the Inspector.
 const MAX_HEIGHT_METRES: f32 = 1000.0;
-/// The collision group that ragdolls are in by default. Feet do not stand on it.
-const RAGDOLL_GROUP_BIT: usize = 31;
 
 /// Animates a humanoid from the way that its node moves. Put it on the character, at or above its
 /// model.
@@ -107,7 +106,7 @@ impl Default for Locomotion {
             motions: Motions::default().into(),
             height: 0.0.into(),
             height_leeway: 0.0.into(),
-            ground: BitMask::all().without(RAGDOLL_GROUP_BIT).into(),
+            ground: BitMask::all().without(LIMB_GROUP_BIT).into(),
             state: Runtime::default(),
         }
     }

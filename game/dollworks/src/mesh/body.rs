@@ -8,8 +8,7 @@
 use super::{hide::Cut, plan::MeshPlan};
 use crate::{math, skeleton::Skeleton};
 use dollworks_core::{
-    mesh::SkinnedSurface,
-    rig::{Rig, Skin},
+    rig::{Rig, Skin, SkinnedSurface},
     tailor::{Anatomy, BodyShape},
 };
 use fyrox::{

@@ -11,9 +11,9 @@ use crate::{
     geometry::GeometryExt,
     material::texels::{self, with_texels},
 };
-use dollworks_core::mesh::{
-    Geometry,
-    cover::{Hidden, Opaque},
+use dollworks_core::{
+    mesh::Geometry,
+    tailor::cover::{Hidden, Opaque},
 };
 use fyrox::{
     core::algebra::Vector2,

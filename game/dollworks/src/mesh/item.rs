@@ -14,10 +14,10 @@ use super::{
 use crate::problem::{Problem, ProblemKind};
 use dollworks_core::{
     cache::Cache,
-    mesh::cover,
     rig::{Fit, FitOptions, Hold, Rig},
     springs::{Chains, Spring},
     tailor,
+    tailor::cover,
 };
 use fyrox::resource::model::ModelResource;
 use std::sync::{Arc, OnceLock};
@@ -147,7 +147,7 @@ impl LoadedItem {
         );
         plan::mark_skin(&mut meshes, &settings.skin_materials)
             .map_err(|reason| self.bad_setting(reason))?;
-        let (hides, hides_error) = cover::named(rig, &settings.hides);
+        let (hides, hides_error) = cover::resolve_hides(rig, &settings.hides);
         let can_be_tailored = settings.tailor && fit.is_skinned;
 
         Ok(FittedItem {

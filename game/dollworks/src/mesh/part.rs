@@ -19,8 +19,7 @@ use crate::{
 };
 use dollworks_core::{
     cache::Cache,
-    mesh::SkinnedSurface,
-    rig::{Fit, FitOptions, Hold, Rig},
+    rig::{Fit, FitOptions, Hold, Rig, SkinnedSurface},
     springs::follow_tailoring,
     tailor::{self, Anatomy, BodyShape, Source, Sunk},
 };

@@ -5,8 +5,7 @@
 
 use crate::{geometry, problem::listed};
 use dollworks_core::{
-    mesh::SkinnedSurface,
-    rig::{JointBinding, names},
+    rig::{JointBinding, SkinnedSurface, names},
     springs::Chains,
 };
 use fyrox::{

@@ -27,13 +27,12 @@ use super::{
 use crate::{geometry, material::atlas::Atlas, problem::Problem};
 use dollworks_core::{
     cache::Cache,
-    mesh::{
-        SkinnedSurface,
+    rig::{Rig, SkinnedSurface},
+    springs::follow_tailoring,
+    tailor::{
+        self, Anatomy, BodyShape, Garment, Source,
         cover::{self, Hidden, Opaque},
     },
-    rig::Rig,
-    springs::follow_tailoring,
-    tailor::{self, Anatomy, BodyShape, Garment, Source},
 };
 use fyrox::fxhash::hash64;
 use std::sync::Arc;
@@ -311,7 +310,8 @@ fn cut_body(
         named_hides: named_hides.into(),
     };
     BODY_CUTS.get_or_make(key, || {
-        let hidden_by_name = cover::on_bones(rig, &body::skinned_surfaces(rig), named_hides);
+        let hidden_by_name =
+            cover::triangles_on_bones(rig, &body::skinned_surfaces(rig), named_hides);
         hidden.push(Arc::new(hidden_by_name));
         rig.skins
             .iter()
@@ -462,7 +462,7 @@ impl<'a> PreparedItem<'a> {
             opaque_hash: hash64(opaque),
         };
         let hidden = HIDDEN_TRIANGLES.get_or_make((key, inner_id), || {
-            cover::under(
+            cover::covered_triangles(
                 rig,
                 &inner_surfaces(),
                 &plan::skinned_surfaces(meshes),

@@ -9,8 +9,7 @@
 
 use dollworks_core::{
     cache::Cache,
-    mesh::SkinnedSurface,
-    rig::Rig,
+    rig::{Rig, SkinnedSurface},
     tailor::{self, BodyShape, Garment, Source},
 };
 use std::{

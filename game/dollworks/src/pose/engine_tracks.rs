@@ -82,6 +82,9 @@ impl EngineTracks {
             .set_time_position(start + time)
             .set_speed(seconds.signum());
         animation.tick(seconds.abs());
+        // The engine works out a pose before it moves the time on. A step of no length gives the
+        // pose at the new time, which is the one that the bones show.
+        animation.tick(0.0);
         animation.set_speed(saved_speed);
         if !is_auto_apply {
             return;

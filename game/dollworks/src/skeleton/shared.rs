@@ -27,8 +27,7 @@ use crate::{
     springs::model_chains,
 };
 use dollworks_core::{
-    mesh::SkinnedSurface,
-    rig::{BoneRename, Fit, FitOptions},
+    rig::{BoneRename, Fit, FitOptions, SkinnedSurface},
     springs::{Chains, Spring},
 };
 use fyrox::{

@@ -15,8 +15,7 @@ use crate::{
     problem::{Problem, Problems},
 };
 use dollworks_core::{
-    mesh::SkinnedSurface,
-    rig::{Fit, FitOptions},
+    rig::{Fit, FitOptions, SkinnedSurface},
     tailor::{self, BodyShape},
 };
 use fyrox::{

@@ -135,7 +135,7 @@ impl<'a> RetargetPlan<'a> {
             source,
             same_rig,
             is_posed: alignment.is_posed,
-            rotation: rotation,
+            rotation,
             scale,
             follows,
             twins,

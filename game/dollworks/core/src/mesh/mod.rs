@@ -1,6 +1,5 @@
-//! Geometry as plain data: reading it, skinning it, and finding what clothes cover.
+//! Geometry as plain data: reading it, sharing it and skinning it.
 
-pub mod cover;
 mod geometry;
 mod shared;
 pub mod skinning;
@@ -8,5 +7,5 @@ pub mod skinning;
 mod tests;
 
 pub use geometry::{Extra, Geometry, MorphOffsets, MorphTargets, Vertex, pieces};
-pub use shared::{GeometryStore, SharedGeometry, SkinnedSurface};
+pub use shared::{GeometryStore, SharedGeometry};
 pub use skinning::{MAX_BONES, influences, strongest_joint};

@@ -4,10 +4,6 @@
 //! out from it. So this crate knows it through a trait, and holds no second copy.
 
 use super::geometry::Geometry;
-use crate::{
-    math::Mat4,
-    rig::{JointBinding, Rig},
-};
 use std::{any::Any, sync::Arc};
 
 /// Where a surface's geometry is stored.
@@ -30,23 +26,3 @@ pub trait GeometryStore: Any + Send + Sync {
 
 /// A handle to stored geometry.
 pub type SharedGeometry = Arc<dyn GeometryStore>;
-
-/// A surface's geometry, and the bones that move it. They are those of its host: the body that has
-/// or wears it.
-#[derive(Clone)]
-pub struct SkinnedSurface {
-    /// The vertices and triangles.
-    pub data: SharedGeometry,
-    /// For each bone index that the vertices use: the host's bone, and its inverse bind matrix.
-    pub anchors: Vec<JointBinding>,
-}
-
-impl SkinnedSurface {
-    /// For each of its bones: the matrix that takes a vertex into the host's bind pose.
-    pub fn bind_palette(&self, host: &Rig) -> Vec<Mat4> {
-        self.anchors
-            .iter()
-            .map(|anchor| anchor.matrix(host))
-            .collect()
-    }
-}

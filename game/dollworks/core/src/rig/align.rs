@@ -123,7 +123,7 @@ pub fn align(host: &Rig, part: &Rig, matching: &Matching) -> Alignment {
     }
 
     Alignment {
-        facing: facing,
+        facing,
         scale,
         is_posed,
         bones,

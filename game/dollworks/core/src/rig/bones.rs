@@ -4,6 +4,7 @@
 //! the "host" is the character that wears it. A "role" is the job of a bone in a humanoid, such as
 //! `LeftHand`.
 
+use super::skinned_surface::SkinnedSurface;
 use super::{
     bind_pose,
     humanoid::{Humanoid, RoleBone},
@@ -13,7 +14,7 @@ use super::{
 use crate::{
     cache::Cache,
     math::{self, Mat4, Vec3},
-    mesh::{Geometry, SharedGeometry, SkinnedSurface, strongest_joint},
+    mesh::{Geometry, SharedGeometry, strongest_joint},
     problem::listed,
 };
 use std::{

@@ -7,6 +7,7 @@
 //! mesh. A `rigid` one has no skin weights, and its only joint is the bone that it hangs on. The
 //! `weight` of a bone or a joint is the sum of its skin weights.
 
+use super::skinned_surface::SkinnedSurface;
 use super::{
     align::{self, Placement},
     bones::{Joint, JointBinding, Rig, Skin},
@@ -19,7 +20,7 @@ use super::{
 use crate::{
     cache::Cache,
     math::{self, Mat4, Quat, Vec3},
-    mesh::{SharedGeometry, SkinnedSurface},
+    mesh::SharedGeometry,
     problem::{Problem, ProblemKind, listed},
 };
 use std::{

@@ -13,9 +13,9 @@ use super::{
 };
 use crate::{
     math::{self, Mat4, Vec3},
-    mesh::{SkinnedSurface, skinning},
+    mesh::skinning,
     problem::{Problem, ProblemKind, listed},
-    rig::{Fit, Rig, names},
+    rig::{Fit, Rig, SkinnedSurface, names},
 };
 use std::sync::Arc;
 

@@ -5,7 +5,7 @@
 //! its skin weights summed by region of the body, such as the left shin.
 
 use super::{dress_form::DressForm, welded_mesh::WeldedMesh};
-use crate::{math::Vec3, mesh::SkinnedSurface};
+use crate::{math::Vec3, rig::SkinnedSurface};
 use std::sync::Arc;
 
 /// An item on its wearer.

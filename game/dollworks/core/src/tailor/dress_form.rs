@@ -18,8 +18,7 @@ use super::{
 use crate::{
     cache::Cache,
     math::{self, Vec3},
-    mesh::SkinnedSurface,
-    rig::{Rig, Skin},
+    rig::{Rig, Skin, SkinnedSurface},
 };
 use std::sync::Arc;
 

@@ -26,9 +26,8 @@ use super::{
 };
 use crate::{
     math::Vec3,
-    mesh::SkinnedSurface,
     problem::{Problem, ProblemKind},
-    rig::Rig,
+    rig::{Rig, SkinnedSurface},
 };
 use fxhash::FxHashSet;
 use std::sync::Arc;
@@ -93,7 +92,7 @@ impl Garment {
 
         let outcome = match source.filter(|source| source.rig.id != wearer.id) {
             Some(source) => reshape_from_source(&mut garment.cloth, source)?,
-            None => let_out_in_place(&mut garment.cloth),
+            None => let_out_in_place(&mut garment.cloth)?,
         };
         if let Outcome::Reshaped { sunk_fraction } = outcome {
             garment.check_wearable(sunk_fraction)?;
@@ -175,7 +174,7 @@ fn reshape_from_source(cloth: &mut Cloth, source: &Source) -> Result<Outcome, St
         .zip(&cloth.mesh.points)
         .all(|(new, old)| (new - old).norm() < tuning::garment::MIN_MOVEMENT);
     if are_bodies_alike {
-        return Ok(let_out_in_place(cloth));
+        return let_out_in_place(cloth);
     }
     cloth.mesh.points = points;
     cloth.outwards = outwards;
@@ -191,16 +190,12 @@ fn reshape_from_source(cloth: &mut Cloth, source: &Source) -> Result<Outcome, St
 }
 
 /// Widens the cloth where it is, if skin shows through it. The item itself is the pattern.
-fn let_out_in_place(cloth: &mut Cloth) -> Outcome {
+fn let_out_in_place(cloth: &mut Cloth) -> Result<Outcome, String> {
     cloth.update_outwards();
     let pattern = Pattern::new(cloth.form.clone(), cloth.mesh.clone());
-    let ProbePlan {
-        mut probes,
-        fits,
-        showing_fraction,
-    } = choose_probes(&pattern);
+    let ProbePlan { mut probes, fits } = choose_probes(&pattern);
     if fits {
-        return Outcome::Unchanged;
+        return Ok(Outcome::Unchanged);
     }
 
     // The clearance that the item was made with is not known, so it gets the most.
@@ -215,21 +210,28 @@ fn let_out_in_place(cloth: &mut Cloth) -> Outcome {
     passes::slide_hems_back(cloth, &pattern);
     let outcome = fit_to_skin(cloth, &pattern, &probes, &small_pieces);
 
-    // Pushes can run away on an item with faces inside the body. One that nearly fitted is then
-    // better as it was made.
-    let nearly_fitted = showing_fraction <= tuning::garment::SLIGHT_SHOWING_FRACTION;
-    if nearly_fitted && showing_fraction_of(cloth) >= showing_fraction {
-        cloth.mesh = pattern.mesh;
-        cloth.update_outwards();
-        return Outcome::Unchanged;
+    if has_run_away(cloth, &pattern, &probes) {
+        return Err("widening it would pull it out of shape".into());
     }
-    outcome
+    Ok(outcome)
 }
 
-/// The fraction of the cloth's area through which the wearer's skin shows.
-fn showing_fraction_of(cloth: &Cloth) -> f32 {
-    let pattern = Pattern::new(cloth.form.clone(), cloth.mesh.clone());
-    choose_probes(&pattern).showing_fraction
+/// Tells whether widening has moved any point much further than the deepest sunk cloth needed.
+/// Pushes can add up like that on a coarse item that has faces inside the body.
+fn has_run_away(cloth: &Cloth, pattern: &Pattern, probes: &[Probe]) -> bool {
+    let deepest = probes
+        .iter()
+        .filter(|probe| !probe.is_buried)
+        .map(|probe| -pattern.clearance(probe.location.nearest_corner()))
+        .fold(0.0, f32::max);
+    let furthest = cloth
+        .mesh
+        .points
+        .iter()
+        .zip(&pattern.mesh.points)
+        .map(|(new, old)| (new - old).norm())
+        .fold(0.0, f32::max);
+    furthest > deepest + tuning::garment::MAX_OVERSHOOT
 }
 
 /// Runs the passes with which all tailoring ends, on cloth that is already roughly in position.

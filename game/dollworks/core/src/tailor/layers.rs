@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     math::{self, Vec3},
-    mesh::SkinnedSurface,
+    rig::SkinnedSurface,
 };
 use std::{borrow::Cow, cmp::Ordering};
 

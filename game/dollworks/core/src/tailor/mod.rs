@@ -15,6 +15,9 @@ mod body_part;
 mod body_shape;
 mod cloth;
 mod contacts;
+pub mod cover;
+#[cfg(test)]
+mod cover_tests;
 mod dress_form;
 mod garment;
 mod grid;

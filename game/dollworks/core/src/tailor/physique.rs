@@ -19,8 +19,7 @@ use super::{
 };
 use crate::{
     math::{self, Vec3},
-    mesh::SkinnedSurface,
-    rig::Rig,
+    rig::{Rig, SkinnedSurface},
 };
 use std::sync::Arc;
 

@@ -34,8 +34,6 @@ pub struct ProbePlan {
     pub probes: Vec<Probe>,
     /// Whether the pattern fits the body that it is on: little or no skin shows through it.
     pub fits: bool,
-    /// The fraction of the pattern's area through which skin shows.
-    pub showing_fraction: f32,
 }
 
 /// A location that may become a probe, and how it lies on the pattern's body.
@@ -55,7 +53,6 @@ pub fn choose_probes(pattern: &Pattern) -> ProbePlan {
         return ProbePlan {
             probes: Vec::new(),
             fits: true,
-            showing_fraction: 0.0,
         };
     };
     let locations = mesh.probe_locations();
@@ -90,11 +87,7 @@ pub fn choose_probes(pattern: &Pattern) -> ProbePlan {
             probes.push(probe);
         }
     }
-    ProbePlan {
-        probes,
-        fits,
-        showing_fraction,
-    }
+    ProbePlan { probes, fits }
 }
 
 /// Measures each location that is not on a hand. `locations` starts with the mesh's points.

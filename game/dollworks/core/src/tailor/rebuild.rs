@@ -16,8 +16,8 @@ use super::{
 };
 use crate::{
     math::{self, Mat4, Vec3},
-    mesh::{MAX_BONES, SkinnedSurface, Vertex},
-    rig::JointBinding,
+    mesh::{MAX_BONES, Vertex},
+    rig::{JointBinding, SkinnedSurface},
 };
 use nalgebra::Matrix3;
 

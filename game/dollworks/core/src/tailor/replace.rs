@@ -16,8 +16,7 @@ use super::{
 };
 use crate::{
     math::Vec3,
-    mesh::SkinnedSurface,
-    rig::{Fit, Rig, Skin},
+    rig::{Fit, Rig, Skin, SkinnedSurface},
 };
 use std::sync::Arc;
 

@@ -5,8 +5,7 @@
 use super::{Anatomy, BodyShape, Garment, Source, Sunk, layer, reshape};
 use crate::{
     math::{self, Vec3},
-    mesh::SkinnedSurface,
-    rig::Rig,
+    rig::{Rig, SkinnedSurface},
     samples::{self, TRUNK_RADIUS, assert_near},
 };
 use std::sync::Arc;

@@ -21,9 +21,9 @@ pub mod garment {
     /// An item with most of its points deeper than this in its source body, in metres, was not made
     /// for that body.
     pub const BURIED_DEPTH: f32 = 0.015;
-    /// An item with skin showing through no more than this fraction of its area is left as it was
-    /// made, if widening it does not help.
-    pub const SLIGHT_SHOWING_FRACTION: f32 = 0.03;
+    /// Widening has failed if it moves a point this much further, in metres, than the deepest sunk
+    /// cloth lay inside the body.
+    pub const MAX_OVERSHOOT: f32 = 0.12;
     /// With more than this fraction of its probes still sunk, the tailoring has failed.
     pub const MAX_SUNK_FRACTION: f32 = 0.4;
     /// An edge may grow by this multiple of the item's overall growth before it counts as torn.

@@ -15,8 +15,8 @@ use super::{
 };
 use crate::{
     math::{self, Mat4, Vec3},
-    mesh::{SkinnedSurface, Vertex, influences, skinning},
-    rig::JointBinding,
+    mesh::{Vertex, influences, skinning},
+    rig::{JointBinding, SkinnedSurface},
 };
 use fxhash::FxHashMap;
 

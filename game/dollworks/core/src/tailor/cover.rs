@@ -10,14 +10,16 @@
 //! The "host" is the body that wears the item. Its rig's `bones` list has its mesh nodes too. A
 //! surface's `anchors` bind each of its bone indices to a bone of the host.
 
-use super::{
-    geometry::{Geometry, Vertex},
-    shared::SkinnedSurface,
-    skinning::{self, influences},
-};
 use crate::{
     math::{self, Quat, Vec3},
     rig::{JointBinding, Rig, Role, names},
+};
+use crate::{
+    mesh::{
+        Geometry, Vertex,
+        skinning::{self, influences},
+    },
+    rig::SkinnedSurface,
 };
 use fxhash::FxHashMap;
 use parry3d::{
@@ -143,7 +145,7 @@ fn hide_triangles(
 
 /// Finds the triangles of `skins` that lie under the `opaque` triangles of `item`. Both are bound
 /// to the bones of `host`. Nothing is hidden on a skin that is `None`.
-pub fn under(
+pub fn covered_triangles(
     host: &Rig,
     skins: &[Option<SkinnedSurface>],
     item: &[SkinnedSurface],
@@ -176,7 +178,7 @@ pub fn under(
 ///
 /// Returns their indices among the host's bones, and the error for the first name that is not
 /// found.
-pub fn named(host: &Rig, hides: &[String]) -> (Vec<usize>, Option<String>) {
+pub fn resolve_hides(host: &Rig, hides: &[String]) -> (Vec<usize>, Option<String>) {
     let mut found: Vec<usize> = Vec::new();
     let mut first_error = None;
     for name in hides.iter().filter(|name| !name.trim().is_empty()) {
@@ -214,7 +216,7 @@ fn body_part_bones(rig: &Rig, role_bone: usize) -> Vec<usize> {
 }
 
 /// Finds the triangles of `skins` whose corners all have at least half their weight on `bones`.
-pub fn on_bones(host: &Rig, skins: &[Option<SkinnedSurface>], bones: &[usize]) -> Hidden {
+pub fn triangles_on_bones(host: &Rig, skins: &[Option<SkinnedSurface>], bones: &[usize]) -> Hidden {
     const MIN_WEIGHT: f32 = 0.5;
 
     if bones.is_empty() {
