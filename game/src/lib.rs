@@ -89,6 +89,7 @@ impl Plugin for Game {
     ) -> GameResult {
         demo::on_ui_message(ctx.scenes, message, ui);
         if let Ok(ui) = ctx.user_interfaces.try_get(ui) {
+            // A click on a slider's track moves its knob there, which the engine does not do.
             demo::on_track_click(ui, message);
         }
         Ok(())

@@ -8,7 +8,7 @@
 //! character's outfit is on. A look is a body and its outfit, as text such as `doll; hair=bob`. A
 //! standing character's head is over 1.2 m high, and a fallen one's is under 0.9 m.
 
-use crate::player::{Demo, faults};
+use crate::player::{Demo, unexpected_log_lines};
 use fyrox::{core::algebra::Vector2, scene::collider::InteractionGroups};
 use game::demo::*;
 use tests::prelude::*;
@@ -34,9 +34,9 @@ fn the_whole_game_can_be_played() {
     demo.keep_opponents(3);
     drop_files_dress_and_walk_out(&mut demo);
 
-    let shot = demo.dummy(0, -5.0, 18.0);
-    let near = demo.dummy(1, 6.0, 21.0);
-    let far = demo.dummy(2, 9.3, 21.0);
+    let shot = demo.place_still_opponent(0, -5.0, 18.0);
+    let near = demo.place_still_opponent(1, 6.0, 21.0);
+    let far = demo.place_still_opponent(2, 9.3, 21.0);
     the_limb_that_is_shot_leads_the_fall(&mut demo, shot);
     a_blast_kills_the_near_and_knocks_down_the_far(&mut demo, near, far);
 
@@ -52,12 +52,12 @@ fn the_whole_game_can_be_played() {
     get_knocked_down_by_a_bomb_and_get_up(&mut demo);
     die_and_respawn_in_the_same_look(&mut demo, &look);
     a_new_round_clears_the_arena(&mut demo, shot);
-    assert_eq!(faults(), Vec::<String>::new());
+    assert_eq!(unexpected_log_lines(), Vec::<String>::new());
 }
 
 fn drop_files_dress_and_walk_out(demo: &mut Demo) {
     let me = demo.me;
-    let good = demo.copy("data/characters/critter/critter.glb", "hero.glb");
+    let good = demo.copy_file("data/characters/critter/critter.glb", "hero.glb");
     let bad = demo.path("broken.glb");
     std::fs::write(&bad, "no model").unwrap();
     assert_eq!(demo.drop_file(good), "You are hero now.");
@@ -68,9 +68,9 @@ fn drop_files_dress_and_walk_out(demo: &mut Demo) {
     for button in ["choose burly", "page Cloth", "choose robe"] {
         demo.click(button);
     }
-    assert!(demo.look(me).starts_with("burly") && demo.shows("panel"));
+    assert!(demo.look(me).starts_with("burly") && demo.is_widget_visible("panel"));
     demo.go_to(0.0, 15.0, 0.3);
-    assert!(!demo.shows("panel"));
+    assert!(!demo.is_widget_visible("panel"));
 }
 
 fn the_limb_that_is_shot_leads_the_fall(demo: &mut Demo, shot: Handle<Node>) {
@@ -201,7 +201,9 @@ fn ride_and_dismount(demo: &mut Demo) {
     demo.press(|intent| &mut intent.interact);
     demo.run(60);
     assert!(
-        demo.here().y.abs() < 0.05 && demo.head(me).y > 1.3 && !demo.the::<Player>().is_riding()
+        demo.player_position().y.abs() < 0.05
+            && demo.head(me).y > 1.3
+            && !demo.first_script::<Player>().is_riding()
     );
 }
 
@@ -219,19 +221,21 @@ fn get_knocked_down_by_a_bomb_and_get_up(demo: &mut Demo) {
 
 fn die_and_respawn_in_the_same_look(demo: &mut Demo, look: &str) {
     let me = demo.me;
-    let feet = demo.here() + Vec3::z();
+    let feet = demo.player_position() + Vec3::z();
     bomb(demo, feet);
     assert!(demo.is_dead(me));
     // This is a little less than the 4 s until a respawn.
     demo.run(200);
-    assert!(demo.ragdoll(me).state() != RagdollState::Alive && demo.shows("prompt box"));
+    assert!(
+        demo.ragdoll(me).state() != RagdollState::Alive && demo.is_widget_visible("prompt box")
+    );
     demo.until("the player is back", 2.0, |demo| {
         Fighter::is_up(demo.graph(), me)
     });
     demo.run(30);
     assert!(
         // The scene's respawn point is 16 m along +Z.
-        (demo.here() - Vec3::z() * 16.0).norm() < 0.1
+        (demo.player_position() - Vec3::z() * 16.0).norm() < 0.1
             && demo.head(me).y > 1.3
             && demo.look(me) == look
     );
@@ -279,7 +283,7 @@ fn a_shot_starts_at_the_muzzle_of_the_gun_in_hand() {
             .collect();
         assert!(
             // This is the distance from the muzzle to the nearest start.
-            reach(&[graph[muzzle.unwrap()].global_position()], &starts) < 0.03,
+            max_gap_to_nearest(&[graph[muzzle.unwrap()].global_position()], &starts) < 0.03,
             "{gun}: {starts:?}"
         );
     }
@@ -289,25 +293,29 @@ fn a_shot_starts_at_the_muzzle_of_the_gun_in_hand() {
 fn the_player_jumps_climbs_stairs_and_drops_off_a_ledge() {
     let mut demo = Demo::in_the_arena(0);
     demo.press(|intent| &mut intent.jump);
-    demo.until("a jump clears a crate", 1.0, |demo| demo.here().y > 0.7);
-    demo.until("it lands", 1.0, |demo| demo.here().y.abs() < 0.01);
+    demo.until("a jump clears a crate", 1.0, |demo| {
+        demo.player_position().y > 0.7
+    });
+    demo.until("it lands", 1.0, |demo| {
+        demo.player_position().y.abs() < 0.01
+    });
     // These points lead part of the way up the stairs.
     for (x, z) in [(-5.0, 20.0), (-6.0, 27.0), (-10.0, 31.0), (-10.0, 33.8)] {
         demo.go_to(x, z, 0.3);
     }
-    let on_the_stairs = demo.here();
+    let on_the_stairs = demo.player_position();
     demo.run(120);
     assert!(
-        on_the_stairs.y > 0.3 && (demo.here() - on_the_stairs).norm() < 0.03,
+        on_the_stairs.y > 0.3 && (demo.player_position() - on_the_stairs).norm() < 0.03,
         "it stands still on a slope"
     );
     // These lead on to the ledge, which is 2.4 m high.
     for (x, z) in [(-10.0, 36.0), (-8.0, 38.2), (-3.0, 38.2)] {
         demo.go_to(x, z, 0.3);
     }
-    assert!((demo.here().y - 2.4).abs() < 0.05);
+    assert!((demo.player_position().y - 2.4).abs() < 0.05);
     demo.go_to(-3.0, 31.0, 0.3);
-    assert!(demo.here().y.abs() < 0.05);
+    assert!(demo.player_position().y.abs() < 0.05);
 }
 
 #[test]
@@ -326,7 +334,7 @@ fn planted_feet_do_not_slide_and_wings_flap() {
         demo.run(40);
 
         // This lasts one second, so the distance covered is also the speed.
-        let start = demo.here();
+        let start = demo.player_position();
         let mut last_toe = demo.position(me, "LeftToeBase");
         let mut toe_speeds = Vec::new();
         for _ in 0..60 {
@@ -335,7 +343,7 @@ fn planted_feet_do_not_slide_and_wings_flap() {
             toe_speeds.push((toe - last_toe).xz().norm() / TICK);
             last_toe = toe;
         }
-        let speed = (demo.here() - start).norm();
+        let speed = (demo.player_position() - start).norm();
         // The toe is planted in the slowest tenth of the ticks.
         let slide = math::percentile(&mut toe_speeds, 0.1).unwrap();
         assert!(
@@ -370,18 +378,18 @@ fn a_blast_throws_the_rider_off_and_the_horse_tramples() {
     let mut demo = Demo::in_the_arena(1);
     let me = demo.me;
     let horse = demo.node::<Horse>();
-    let dummy = demo.dummy(0, 0.0, 14.4);
+    let dummy = demo.place_still_opponent(0, 0.0, 14.4);
     let stable = demo.graph()[horse].global_position();
     demo.go_to(0.5, 14.4, 0.3);
     demo.go_to(stable.x, stable.z, 1.6);
     demo.press(|intent| &mut intent.interact);
     // Move the dummy into the horse's way.
-    demo.dummy(0, 2.0, stable.z);
+    demo.place_still_opponent(0, 2.0, stable.z);
     demo.go_to(0.0, stable.z, 1.0);
     assert!(demo.ragdoll(dummy).state() != RagdollState::Alive && !demo.is_dead(dummy));
 
     demo.run(90);
-    let point = demo.here() - Vec3::z();
+    let point = demo.player_position() - Vec3::z();
     demo.ragdoll(me).kill_with(Blast {
         point,
         strength: 4.0,
@@ -393,7 +401,9 @@ fn a_blast_throws_the_rider_off_and_the_horse_tramples() {
     demo.until("and gets up", 8.0, |demo| Fighter::is_up(demo.graph(), me));
     demo.go_to(-4.0, 18.0, 0.3);
     assert!(
-        !demo.the::<Player>().is_riding() && demo.here().y.abs() < 0.05 && demo.head(me).y > 1.3
+        !demo.first_script::<Player>().is_riding()
+            && demo.player_position().y.abs() < 0.05
+            && demo.head(me).y > 1.3
     );
 }
 
@@ -406,7 +416,7 @@ fn a_crowd_comes_in_many_looks_and_wanders_up_the_stairs() {
     demo.until("fifty come", 3.0, |demo| {
         demo.text("statistics").contains("Opponents: 50 ")
     });
-    let crowd = demo.the::<Arena>().opponents().to_vec();
+    let crowd = demo.first_script::<Arena>().opponents().to_vec();
     let mut looks = std::collections::BTreeSet::new();
     for &opponent in &crowd {
         demo.settle(opponent);
@@ -427,7 +437,7 @@ fn a_crowd_comes_in_many_looks_and_wanders_up_the_stairs() {
         // is near itself, so `near` is 1.
         for feet in positions(&demo) {
             assert!(
-                (feet - demo.here()).norm() > 0.7,
+                (feet - demo.player_position()).norm() > 0.7,
                 "one walks through the player"
             );
             let near = positions(&demo)
@@ -460,7 +470,7 @@ fn a_crowd_comes_in_many_looks_and_wanders_up_the_stairs() {
             && moves.iter().any(|offset| offset.y > 1.0)
     );
 
-    *demo.the::<Arena>().attack_time = 1.0;
+    *demo.first_script::<Arena>().attack_time = 1.0;
     let me = demo.me;
     demo.until("they fight back", 10.0, |demo| {
         !Fighter::is_up(demo.graph(), me)

@@ -30,7 +30,9 @@ pub const SLOTS: [&str; 10] = [
 fn the_first_run_walks_in_and_a_later_one_restores_the_look() {
     let mut demo = Demo::start();
     let me = demo.me;
-    demo.until("it walks in", 8.0, |demo| demo.here().norm() < 0.1);
+    demo.until("it walks in", 8.0, |demo| {
+        demo.player_position().norm() < 0.1
+    });
     for button in ["choose burly", "page Cloth", "swatch Cloth 2", "look save"] {
         demo.click(button);
     }
@@ -40,9 +42,9 @@ fn the_first_run_walks_in_and_a_later_one_restores_the_look() {
     let mut later = Demo::start_in(demo.quit());
     assert_eq!(later.look(me), look);
     assert!(
-        later.here().norm() < 0.1,
+        later.player_position().norm() < 0.1,
         "it stands ready, at {:?}",
-        later.here()
+        later.player_position()
     );
 
     later.click("look delete");
@@ -79,14 +81,15 @@ fn every_button_of_the_panel_does_its_job() {
         assert!(worn.name == *first && demo.text(&format!("name {first}")) == worn.display_name);
         assert!(
             demo.text(&label).starts_with(&worn.display_name)
-                && demo.shows(&format!("chosen {slot} 0"))
+                && demo.is_widget_visible(&format!("chosen {slot} 0"))
         );
 
         demo.click(&format!("swatch {slot} 2"));
         let worn = demo.manager(me).worn(&named_slot).unwrap().clone();
         assert_eq!(worn.variant, worn.variants[1]);
         assert!(
-            demo.shows(&format!("chosen {slot} 2")) && !demo.shows(&format!("chosen {slot} 0"))
+            demo.is_widget_visible(&format!("chosen {slot} 2"))
+                && !demo.is_widget_visible(&format!("chosen {slot} 0"))
         );
     }
     assert_eq!(demo.text("surfaces"), "Surfaces drawn: 1");
@@ -115,19 +118,23 @@ fn every_button_of_the_panel_does_its_job() {
     demo.click("ragdoll kill");
     demo.until("it falls", 3.0, |demo| demo.head(me).y < 0.6);
     demo.until("it is back on its spot", 15.0, |demo| {
-        demo.head(me).y > 1.3 && demo.here().norm() < 0.1
+        demo.head(me).y > 1.3 && demo.player_position().norm() < 0.1
     });
     demo.click("done");
     demo.run(3);
-    assert!(!demo.shows("panel") && demo.shows("crosshair") && demo.here().z > 13.0);
+    assert!(
+        !demo.is_widget_visible("panel")
+            && demo.is_widget_visible("crosshair")
+            && demo.player_position().z > 13.0
+    );
     demo.press(|intent| &mut intent.dress);
     demo.run(3);
-    assert!(demo.shows("panel") && demo.here().norm() < 0.1);
+    assert!(demo.is_widget_visible("panel") && demo.player_position().norm() < 0.1);
     // Walking ends the dressing.
     demo.go_to(0.0, 1.0, 0.5);
     assert_eq!(demo.text("prompt"), "[E]  Change clothes");
     demo.press(|intent| &mut intent.interact);
-    assert!(demo.shows("panel") && !demo.shows("crosshair"));
+    assert!(demo.is_widget_visible("panel") && !demo.is_widget_visible("crosshair"));
     assert_eq!(demo.manager(me).problems(), []);
     assert_eq!(demo.ragdoll(me).problems(), []);
 }
@@ -142,16 +149,18 @@ fn a_swatch_has_the_colour_of_the_cloth() {
         Brush::Solid(Color::opaque(0xE5, 0xAC, 0x3C))
     );
     // The hoodie has three variants, and the player starts with no hat.
-    assert!(demo.shows("swatch Cloth 3") && !demo.shows("swatch Cloth 4"));
+    assert!(demo.is_widget_visible("swatch Cloth 3") && !demo.is_widget_visible("swatch Cloth 4"));
     demo.click("page Hat");
-    assert!(!demo.shows("swatch Hat 0"));
+    assert!(!demo.is_widget_visible("swatch Hat 0"));
 }
 
 #[test]
 fn a_slider_shapes_the_body_and_follows_a_look() {
     let mut demo = Demo::start();
     let me = demo.me;
-    demo.until("it walks in", 8.0, |demo| demo.here().norm() < 0.05);
+    demo.until("it walks in", 8.0, |demo| {
+        demo.player_position().norm() < 0.05
+    });
     let head_height = demo.head(me).y;
     let FoundWidget {
         ui, handle: slider, ..
@@ -181,7 +190,7 @@ fn no_name_is_cut_off() {
     let mut demo = Demo::start();
     let long = "An_Unusually_Long_Name_With_Averyveryveryverylongwordinit";
     for file in ["doll/hair/bob.glb", "doll/doll.glb"] {
-        demo.drop_file(demo.copy(format!("data/characters/{file}"), &format!("{long}.glb")));
+        demo.drop_file(demo.copy_file(format!("data/characters/{file}"), &format!("{long}.glb")));
     }
     for page in SLOTS.into_iter().chain(["Body"]) {
         demo.click(&format!("page {page}"));
@@ -257,7 +266,7 @@ fn a_new_page_is_not_drawn_outside_the_panel() {
             .count()
     };
     let before = on_the_root(&demo);
-    demo.the::<DemoPanel>().click(ui, tab);
+    demo.first_script::<DemoPanel>().click(ui, tab);
     demo.run(1);
     assert_eq!(on_the_root(&demo), before);
     assert!(demo.widget("choose bob").node.is_globally_visible());
@@ -267,7 +276,9 @@ fn a_new_page_is_not_drawn_outside_the_panel() {
 fn the_camera_frames_the_slot_and_the_character_reacts() {
     let mut demo = Demo::start();
     let me = demo.me;
-    demo.until("it walks in", 8.0, |demo| demo.here().norm() < 0.05);
+    demo.until("it walks in", 8.0, |demo| {
+        demo.player_position().norm() < 0.05
+    });
     demo.run(60);
     let wide_shot = demo.camera();
     let facing = |demo: &Demo| demo.graph()[me].look_vector();
@@ -357,11 +368,11 @@ fn a_pause_stops_the_world_and_drops_what_is_pressed() {
     let pose = demo.bone_positions(me);
     demo.intent().add_crowd = true;
     run_pausable(&mut demo, 60);
-    assert!(demo.shows("pause box") && demo.bone_positions(me) == pose);
+    assert!(demo.is_widget_visible("pause box") && demo.bone_positions(me) == pose);
 
     demo.intent().pause = true;
     run_pausable(&mut demo, 60);
-    assert!(!demo.shows("pause box") && demo.bone_positions(me) != pose);
+    assert!(!demo.is_widget_visible("pause box") && demo.bone_positions(me) != pose);
     // The arena has its usual 10 opponents, and no crowd.
-    assert_eq!(demo.the::<Arena>().opponents().len(), 10);
+    assert_eq!(demo.first_script::<Arena>().opponents().len(), 10);
 }

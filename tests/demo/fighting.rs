@@ -19,10 +19,10 @@ const TRUNK: [&str; 2] = ["Spine", "Chest"];
 
 /// Stands an opponent in a row ahead of the player, facing them and wearing `look`.
 fn target(demo: &mut Demo, index: usize, look: &str) -> Handle<Node> {
-    let dummy = demo.dummy(index, -4.0 + 2.0 * index as f32, 18.5);
+    let dummy = demo.place_still_opponent(index, -4.0 + 2.0 * index as f32, 18.5);
     let rotation = math::frame(
         Vec3::y(),
-        demo.here() - demo.graph()[dummy].global_position(),
+        demo.player_position() - demo.graph()[dummy].global_position(),
     );
     demo.graph_mut()[dummy]
         .local_transform_mut()
@@ -71,11 +71,11 @@ fn the_living_flinch_stumble_fall_and_drop_their_weapons() {
     let [lame, armed, dead] = [0, 1, 2].map(|index| target(&mut demo, index, "doll; weapon=sword"));
     let me = demo.me;
     demo.shoot(lame, ["LeftThigh", "LeftShin"]);
-    assert!(demo.ragdoll(lame).is_stumbling() && demo.heard().contains(&"hit".into()));
+    assert!(demo.ragdoll(lame).is_stumbling() && demo.audible_sounds().contains(&"hit".into()));
     demo.shoot(lame, ["LeftThigh", "LeftShin"]);
     demo.until("it falls", 3.0, |demo| demo.head(lame).y < 0.9);
     demo.until("with a thud", 2.0, |demo| {
-        demo.heard().contains(&"thud".into())
+        demo.audible_sounds().contains(&"thud".into())
     });
     demo.until("and gets up", 8.0, |demo| {
         Fighter::is_up(demo.graph(), lame)
@@ -151,7 +151,7 @@ fn a_pick_up_that_waits_for_a_new_look_is_not_lost() {
 fn a_round_is_won_lost_and_started_anew() {
     let mut demo = Demo::start();
     demo.keep_opponents(2);
-    *demo.the::<Round>().goal = 2;
+    *demo.first_script::<Round>().goal = 2;
     demo.go_to(0.0, 5.0, 0.5);
     assert!(
         demo.text("round")
@@ -161,32 +161,34 @@ fn a_round_is_won_lost_and_started_anew() {
     let [first, second] = [0, 1].map(|index| target(&mut demo, index, "doll"));
     demo.shoot(first, HEAD);
     // A kill scores 100, a head shot 50 more, and each second that is left after a win 10.
-    assert_eq!(demo.the::<Round>().standing().score, 150);
+    assert_eq!(demo.first_script::<Round>().standing().score, 150);
     for _ in 0..3 {
         demo.shoot(second, TRUNK);
     }
-    let won = demo.the::<Round>().standing();
+    let won = demo.first_script::<Round>().standing();
     assert_eq!(
         (won.phase, won.score),
         (Phase::Won, 250 + 10 * won.seconds_left.ceil() as u32)
     );
-    assert!(demo.text("round").starts_with("You won!") && demo.heard().contains(&"win".into()));
+    assert!(
+        demo.text("round").starts_with("You won!") && demo.audible_sounds().contains(&"win".into())
+    );
 
     // A new round can be started from the saddle too.
     let stable = demo.graph()[demo.node::<Horse>()].global_position();
     demo.go_to(0.0, 14.4, 0.3);
     demo.go_to(stable.x, stable.z, 1.6);
     demo.press(|intent| &mut intent.interact);
-    assert!(demo.the::<Player>().is_riding());
-    *demo.the::<Round>().time = 2.0;
-    *demo.the::<Arena>().count = 10;
+    assert!(demo.first_script::<Player>().is_riding());
+    *demo.first_script::<Round>().time = 2.0;
+    *demo.first_script::<Arena>().count = 10;
     demo.press(|intent| &mut intent.restart);
     demo.run(150);
     assert!(
         // The scene's respawn point is 16 m along +Z.
-        (demo.here() - Vec3::z() * 16.0).norm() < 0.1,
+        (demo.player_position() - Vec3::z() * 16.0).norm() < 0.1,
         "{:?}",
-        demo.here()
+        demo.player_position()
     );
     assert_eq!(
         demo.text("round"),
@@ -195,55 +197,58 @@ fn a_round_is_won_lost_and_started_anew() {
             won.score
         )
     );
-    assert!(demo.the::<Arena>().opponents().len() == 10 && !demo.graph().is_valid_handle(first));
+    assert!(
+        demo.first_script::<Arena>().opponents().len() == 10
+            && !demo.graph().is_valid_handle(first)
+    );
 }
 
 #[test]
 fn the_player_cannot_run_through_a_crowd_but_gets_through_it() {
     let mut demo = Demo::in_the_arena(0);
-    let arena = demo.the::<Arena>();
+    let arena = demo.first_script::<Arena>();
     // This asks for more than the scene's limit of 1000 living opponents.
     *arena.crowd = 1200;
     *arena.crowd_looks = 4;
     // To save time, a character under 16% of the screen's height is packed into one node, and at
     // most 150 are animated in a tick.
-    let budget = demo.the::<CrowdBudget>();
+    let budget = demo.first_script::<CrowdBudget>();
     *budget.pack_below_size = 0.16;
     *budget.max_animated = 150;
     demo.press(|intent| &mut intent.add_crowd);
     demo.until("a thousand come", 30.0, |demo| {
-        demo.the::<Arena>().opponents().len() == 1000
+        demo.first_script::<Arena>().opponents().len() == 1000
     });
-    let crowd = demo.the::<Arena>().opponents().to_vec();
+    let crowd = demo.first_script::<Arena>().opponents().to_vec();
 
     demo.turn_to(Vec3::new(-1.0, 0.0, 1.0));
     demo.intent().walk = Vector2::y();
-    let start = demo.here();
+    let start = demo.player_position();
     for _ in 0..16 {
         demo.run(30);
         let positions: Vec<_> = crowd
             .iter()
             .map(|&opponent| demo.graph()[opponent].global_position())
             .collect();
-        // `reach` gives the distance to the nearest of the others. The game keeps an opponent 0.56
-        // m from another, and 0.73 m from the player.
+        // `max_gap_to_nearest` gives the distance to the nearest of the others. The game keeps an
+        // opponent 0.56 m from another, and 0.73 m from the player.
         for (index, position) in positions.iter().enumerate().skip(1) {
             assert!(
-                reach(&[*position], &positions[..index]) > 0.55,
+                max_gap_to_nearest(&[*position], &positions[..index]) > 0.55,
                 "two are in each other at {position:?}"
             );
         }
         assert!(
-            reach(&[demo.here()], &positions) > 0.65,
+            max_gap_to_nearest(&[demo.player_position()], &positions) > 0.65,
             "the player is in someone"
         );
     }
     assert!(
-        (demo.here() - start).norm() > 6.0,
+        (demo.player_position() - start).norm() > 6.0,
         "{start:?} to {:?}",
-        demo.here()
+        demo.player_position()
     );
-    assert_eq!(demo.the::<Arena>().opponents().len(), 1000);
+    assert_eq!(demo.first_script::<Arena>().opponents().len(), 1000);
 }
 
 /// Plays for up to `seconds`, and returns true as soon as there is a bomb.
@@ -266,13 +271,15 @@ fn is_bombed(demo: &mut Demo, seconds: usize) -> bool {
 fn bombs_come_only_in_a_round_and_not_at_its_start() {
     let mut demo = Demo::in_the_arena(1);
     target(&mut demo, 0, "doll");
-    *demo.the::<Arena>().attack_time = 1.0;
+    *demo.first_script::<Arena>().attack_time = 1.0;
     // Nobody attacks in the first 8 s of a round.
     assert!(!is_bombed(&mut demo, 3) && is_bombed(&mut demo, 10));
     // This wins the round at once. The wait lets the last bomb go off.
-    *demo.the::<Round>().goal = 0;
+    *demo.first_script::<Round>().goal = 0;
     demo.run(400);
-    assert!(demo.the::<Round>().standing().phase == Phase::Won && !is_bombed(&mut demo, 15));
+    assert!(
+        demo.first_script::<Round>().standing().phase == Phase::Won && !is_bombed(&mut demo, 15)
+    );
 }
 
 /// Walks in a direction, and counts the step sounds that play in three seconds.
@@ -304,13 +311,16 @@ fn steps_are_heard_at_the_volume_that_the_player_has_set() {
     demo.run(2);
     assert_eq!(demo.text("notice"), "Volume: 0%");
     assert_eq!(steps_in_three_seconds(&mut demo, -Vector2::y()), 0);
-    assert_eq!(*Demo::start_in(demo.quit()).the::<Sounds>().volume, 0);
+    assert_eq!(
+        *Demo::start_in(demo.quit()).first_script::<Sounds>().volume,
+        0
+    );
 }
 
 /// Presses a gamepad button, and waits until the player's character is ready.
 fn press(demo: &mut Demo, button: Button) {
     let me = demo.me;
-    demo.the::<Controls>().gamepad(&Pad {
+    demo.first_script::<Controls>().gamepad(&Pad {
         pressed: vec![button],
         ..Pad::default()
     });
@@ -338,29 +348,30 @@ fn a_gamepad_dresses_and_plays() {
     );
     // South leaves for the arena, and the right trigger shoots there.
     press(&mut demo, Button::South);
-    assert!(demo.here().z > 13.0 && demo.text("keys").starts_with("Left stick"));
+    assert!(demo.player_position().z > 13.0 && demo.text("keys").starts_with("Left stick"));
     press(&mut demo, Button::RightTrigger2);
-    assert!(demo.heard().contains(&"shot".into()));
+    assert!(demo.audible_sounds().contains(&"shot".into()));
 
-    let start = demo.here();
-    let view = demo.the::<GameCamera>().direction();
+    let start = demo.player_position();
+    let view = demo.first_script::<GameCamera>().direction();
     let pad = Pad {
         left_stick: Vector2::y() * 0.5,
         right_stick: Vector2::x() * 0.5,
         ..Pad::default()
     };
     demo.run(60);
-    demo.the::<Controls>().gamepad(&pad);
+    demo.first_script::<Controls>().gamepad(&pad);
     demo.run(60);
     // Half a stick gives half of the 3.9 m/s of running. The turn is squared, so it is a quarter of
     // 170° a second.
     let yaw_degrees = view
-        .cross(&demo.the::<GameCamera>().direction())
+        .cross(&demo.first_script::<GameCamera>().direction())
         .y
         .asin()
         .to_degrees();
     assert!(
-        (1.5..2.0).contains(&(demo.here() - start).norm()) && (-45.0..-40.0).contains(&yaw_degrees),
+        (1.5..2.0).contains(&(demo.player_position() - start).norm())
+            && (-45.0..-40.0).contains(&yaw_degrees),
         "{yaw_degrees}"
     );
 }

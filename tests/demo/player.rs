@@ -59,17 +59,17 @@ impl Demo {
             me: Handle::NONE,
         };
         demo.me = demo.node::<Player>();
-        *demo.the::<DemoPanel>().look_file = demo.path("look.txt").display().to_string();
-        *demo.the::<Sounds>().volume_file = demo.path("volume.txt").display().to_string();
+        *demo.first_script::<DemoPanel>().look_file = demo.path("look.txt").display().to_string();
+        *demo.first_script::<Sounds>().volume_file = demo.path("volume.txt").display().to_string();
 
         // Most tests read the opponents' bones, so none may be packed into a single node. 0 turns
         // each kind of packing off.
-        let budget = demo.the::<CrowdBudget>();
+        let budget = demo.first_script::<CrowdBudget>();
         *budget.pack_after = 0.0;
         *budget.pack_below_size = 0.0;
 
         // Any seed but 0 makes the runs repeatable. An attack time of 0 means no attacks.
-        let arena = demo.the::<Arena>();
+        let arena = demo.first_script::<Arena>();
         *arena.seed = 7;
         *arena.attack_time = 0.0;
         *arena.crowd = 50;
@@ -99,14 +99,14 @@ impl Demo {
     }
 
     /// Returns the scene's first script of this type.
-    pub fn the<T: fyrox::script::ScriptTrait>(&mut self) -> &mut T {
+    pub fn first_script<T: fyrox::script::ScriptTrait>(&mut self) -> &mut T {
         let node = self.node::<T>();
         self.script(node)
     }
 
     /// Returns the input that the game reads on its next tick.
     pub fn intent(&mut self) -> &mut Intent {
-        self.the::<Controls>().intent()
+        self.first_script::<Controls>().intent()
     }
 
     /// Sets one flag of the intent, and gives the game three ticks to act on it.
@@ -126,12 +126,12 @@ impl Demo {
         }
         panic!(
             "not within {seconds} s: {what}. The player is at {:?}",
-            self.here()
+            self.player_position()
         );
     }
 
     /// Returns the player's world position.
-    pub fn here(&self) -> Vec3 {
+    pub fn player_position(&self) -> Vec3 {
         self.graph()[self.me].global_position()
     }
 
@@ -147,7 +147,7 @@ impl Demo {
 
     /// Asks the camera to turn to a world direction on the next tick.
     pub fn turn_to(&mut self, direction: Vec3) {
-        let current = self.the::<GameCamera>().direction();
+        let current = self.first_script::<GameCamera>().direction();
         let yaw = current
             .cross(&direction)
             .y
@@ -169,7 +169,11 @@ impl Demo {
     pub fn go_to(&mut self, x: f32, z: f32, within: f32) {
         self.intent().walk = Vector2::y();
         self.until("arriving", 20.0, |demo| {
-            let remaining = Vec3::new(x - demo.here().x, 0.0, z - demo.here().z);
+            let remaining = Vec3::new(
+                x - demo.player_position().x,
+                0.0,
+                z - demo.player_position().z,
+            );
             demo.turn_to(remaining);
             demo.run(1);
             remaining.norm() < within
@@ -180,8 +184,8 @@ impl Demo {
     }
 
     /// Makes one of the opponents stand still at a point, unarmed, and returns it.
-    pub fn dummy(&mut self, index: usize, x: f32, z: f32) -> Handle<Node> {
-        let dummy = self.the::<Arena>().opponents()[index];
+    pub fn place_still_opponent(&mut self, index: usize, x: f32, z: f32) -> Handle<Node> {
+        let dummy = self.first_script::<Arena>().opponents()[index];
         self.manager(dummy).unequip(Slot::named("Weapon"));
         self.settle(dummy);
         let opponent = self.script::<Opponent>(dummy);
@@ -204,10 +208,15 @@ impl Demo {
     pub fn keep_opponents(&mut self, count: usize) {
         // The scene's arena keeps 10 opponents.
         self.until("the arena fills", 5.0, |demo| {
-            demo.the::<Arena>().opponents().len() >= 10
+            demo.first_script::<Arena>().opponents().len() >= 10
         });
-        *self.the::<Arena>().count = 0;
-        for other in self.the::<Arena>().opponents().to_vec().split_off(count) {
+        *self.first_script::<Arena>().count = 0;
+        for other in self
+            .first_script::<Arena>()
+            .opponents()
+            .to_vec()
+            .split_off(count)
+        {
             self.graph_mut().remove_node(other);
         }
         self.run(1);
@@ -250,15 +259,15 @@ impl Demo {
     /// Drops a file on the game, and returns what the screen says about it.
     pub fn drop_file(&mut self, file: impl Into<std::path::PathBuf>) -> String {
         let node = self.node::<FileDrop>();
-        self.the::<FileDrop>().take(file);
+        self.first_script::<FileDrop>().take(file);
         self.wait_until(|world| !world.script::<FileDrop>(node).is_busy());
         self.run(2);
-        assert!(self.shows("notice box"));
+        assert!(self.is_widget_visible("notice box"));
         self.text("notice")
     }
 
     /// Returns the names of the sounds that can be heard.
-    pub fn heard(&self) -> Vec<String> {
+    pub fn audible_sounds(&self) -> Vec<String> {
         let sounds = self
             .graph()
             .linear_iter()
@@ -295,7 +304,7 @@ impl Demo {
     pub fn click(&mut self, button: &str) {
         let me = self.me;
         let FoundWidget { ui, handle, .. } = self.widget(button);
-        self.the::<DemoPanel>().click(ui, handle);
+        self.first_script::<DemoPanel>().click(ui, handle);
         self.run(2);
         self.settle(me);
         self.run(1);
@@ -307,15 +316,15 @@ impl Demo {
     }
 
     /// Returns a widget's visibility flag, whatever its parents' are.
-    pub fn shows(&mut self, widget: &str) -> bool {
+    pub fn is_widget_visible(&mut self, widget: &str) -> bool {
         self.widget(widget).node.visibility()
     }
 }
 
 /// Returns the log, without what it says about the files that tests break on purpose.
-pub fn faults() -> Vec<String> {
+pub fn unexpected_log_lines() -> Vec<String> {
     // The empty text matches every warning and error.
-    logged("")
+    log_lines_with("")
         .into_iter()
         .filter(|line| !line.starts_with("broken"))
         .collect()

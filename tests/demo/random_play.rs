@@ -4,7 +4,7 @@
 //! `go_to(x, z, within)` walks the player to within that many metres of a point. `in_the_arena(n)`
 //! starts there with n opponents, and `run` takes ticks, 60 to a second.
 
-use crate::player::{Demo, faults};
+use crate::player::{Demo, unexpected_log_lines};
 use fyrox::{core::algebra::Vector2, scene::sound::Sound};
 use game::demo::*;
 use tests::prelude::*;
@@ -16,13 +16,13 @@ fn ten_minutes_of_random_play_leave_no_error_and_no_litter() {
     let mut demo = Demo::in_the_arena(10);
     let me = demo.me;
     let mut random = StdRng::seed_from_u64(1);
-    *demo.the::<RagdollBudget>().max_corpses = CORPSES as u32;
+    *demo.first_script::<RagdollBudget>().max_corpses = CORPSES as u32;
     // Let a character be packed into one node: a corpse after 10 s at rest, and a living one while
     // it is under 16% of the screen's height.
-    let crowd = demo.the::<CrowdBudget>();
+    let crowd = demo.first_script::<CrowdBudget>();
     *crowd.pack_after = 10.0;
     *crowd.pack_below_size = 0.16;
-    let arena = demo.the::<Arena>();
+    let arena = demo.first_script::<Arena>();
     *arena.count = 10;
     *arena.crowd = 3;
     *arena.most = MAX_LIVING as u32;
@@ -67,7 +67,7 @@ fn ten_minutes_of_random_play_leave_no_error_and_no_litter() {
             half_second / 2
         );
 
-        let opponents = demo.the::<Arena>().opponents().to_vec();
+        let opponents = demo.first_script::<Arena>().opponents().to_vec();
         assert!(
             opponents.len() <= MAX_LIVING + CORPSES,
             "{} opponents",
@@ -90,10 +90,10 @@ fn ten_minutes_of_random_play_leave_no_error_and_no_litter() {
     }
 
     *demo.intent() = Intent::default();
-    *demo.the::<Arena>().attack_time = 0.0;
+    *demo.first_script::<Arena>().attack_time = 0.0;
     // Get off the horse if need be, and wait until the nodes can be counted.
     demo.until("all is calm", 10.0, |demo| {
-        demo.intent().interact = demo.the::<Player>().is_riding();
+        demo.intent().interact = demo.first_script::<Player>().is_riding();
         demo.run(10);
         let count = other_nodes(demo);
         node_counts.extend(count);
@@ -108,7 +108,7 @@ fn ten_minutes_of_random_play_leave_no_error_and_no_litter() {
         node_counts.iter().all(|&count| count == at_first),
         "{at_first} became {node_counts:?}"
     );
-    assert_eq!(faults(), Vec::<String>::new());
+    assert_eq!(unexpected_log_lines(), Vec::<String>::new());
 }
 
 /// Fills the intent as a player who mashes the keys would.
@@ -149,7 +149,7 @@ fn other_nodes(demo: &mut Demo) -> Option<usize> {
             || node.cast::<Sound>().is_some()
             || ["Ragdoll", "Corpse"].contains(&node.name())
     };
-    if demo.graph().linear_iter().any(is_temporary) || demo.the::<Player>().is_riding() {
+    if demo.graph().linear_iter().any(is_temporary) || demo.first_script::<Player>().is_riding() {
         return None;
     }
     let character_nodes: usize = characters(demo)
@@ -162,7 +162,7 @@ fn other_nodes(demo: &mut Demo) -> Option<usize> {
 /// Returns the opponents that are still in the scene, and the player.
 fn characters(demo: &mut Demo) -> Vec<Handle<Node>> {
     let all = demo
-        .the::<Arena>()
+        .first_script::<Arena>()
         .opponents()
         .to_vec()
         .into_iter()

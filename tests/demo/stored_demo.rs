@@ -5,7 +5,7 @@ use tests::{prelude::*, stored::fixture};
 
 /// Asserts that in a demo scene the player walks, dressed, and the arena fills.
 pub fn assert_the_demo_plays(mut world: World, scene: &str) {
-    world.open_whole(&fixture(scene));
+    world.open_fully_loaded(&fixture(scene));
     let player = world.node_with::<Player>();
     let panel = world.node_with::<DemoPanel>();
     *world.script::<DemoPanel>(panel).look_file = world.path("look.txt").display().to_string();

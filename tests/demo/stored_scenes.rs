@@ -34,16 +34,16 @@ fn the_prefabs_stand_and_fall() {
     }
 }
 
-/// The saved game has five dressed characters, each named for its state. Falling is about to land on
-/// Frozen, a corpse at rest. Packed is a corpse that a Crowd Budget had turned into a single node,
-/// and Alive has dropped its shoes.
+/// The saved game has five dressed characters, each named for its state. Falling is about to land
+/// on Frozen, a corpse at rest. Packed is a corpse that a Crowd Budget had turned into a single
+/// node, and Alive has dropped its shoes.
 #[test]
 fn a_saved_game_goes_on_from_each_state() {
     let mut world = World::shipped();
     let scene = world.unzip_scene(&stored::fixture("saved-game-2.rgs.gz"));
-    world.open_whole(&scene);
+    world.open_fully_loaded(&scene);
     let characters =
-        ["Alive", "Packed", "Frozen", "Falling", "GettingUp"].map(|name| world.named(name));
+        ["Alive", "Packed", "Frozen", "Falling", "GettingUp"].map(|name| world.node_named(name));
     let [alive, packed, frozen, falling, getting_up] = characters;
 
     for character in characters {

@@ -302,7 +302,7 @@ impl Driver {
     }
 
     /// Returns all of the panel's text, with a line for each label.
-    pub fn panel(&self) -> String {
+    pub fn panel_text(&self) -> String {
         self.with(|editor| {
             let ui = editor.engine.user_interfaces.first();
             let texts = ui
@@ -313,7 +313,7 @@ impl Driver {
     }
 
     /// Returns the skinned vertices that the viewport draws, in world space.
-    pub fn seen(&self) -> Vec<Vec3> {
+    pub fn drawn_vertices(&self) -> Vec<Vec3> {
         self.graph(|graph| {
             let mut vertices = Vec::new();
             let drawn = graph
@@ -331,7 +331,7 @@ impl Driver {
     }
 
     /// Saves the scene as the menu would, and returns the file's text.
-    pub fn saved(&self) -> String {
+    pub fn save_and_read(&self) -> String {
         let path = self.with(|editor| {
             editor
                 .scenes

@@ -2,9 +2,10 @@
 //! steps.
 //!
 //! The tools show a preview of each character in its outfit, which must never be saved.
-//! `editor.seen()` returns the skinned vertices that the viewport draws, `editor.panel()` the text
-//! of the tools' panel, and `editor.saved()` saves the scene and returns the file's text.
-//! `ForceSync` tells the editor of a change that was made without a command.
+//! `editor.drawn_vertices()` returns the skinned vertices that the viewport draws,
+//! `editor.panel_text()` the text of the tools' panel, and `editor.save_and_read()` saves the scene
+//! and returns the file's text. `ForceSync` tells the editor of a change that was made without a
+//! command.
 //!
 //! A part is a model that follows another's skeleton, and its host is that other model. A drop test
 //! previews a ragdoll's fall, and Refit fits the ragdoll's limbs to the body.
@@ -35,7 +36,7 @@ fn the_tools_work_in_the_real_editor() {
     each_change_is_one_undo_step(&editor);
 
     let starter = editor.with(|editor| editor.scenes.current_scene_entry_ref().id);
-    let dressed = editor.seen();
+    let dressed = editor.drawn_vertices();
     editor.open_new("data/players.rgs");
     a_model_becomes_the_player_and_the_last_one_steps_aside(&editor);
     library_clips_reach_the_animation_player_and_the_file(&editor);
@@ -43,14 +44,19 @@ fn the_tools_work_in_the_real_editor() {
     an_open_item_is_shown_in_a_hand(&editor);
 
     editor.open_new("data/own.rgs");
-    assert!(editor.seen().is_empty());
+    assert!(editor.drawn_vertices().is_empty());
     let body = a_model_becomes_a_dressed_character(&editor);
     a_shared_part_and_an_attachment_are_shown_in_place(&editor, body);
     a_re_export_refreshes_the_preview(&editor);
     nonsense_is_a_problem_and_no_crash(&editor, body);
 
     editor.send(move |_| Message::SetCurrentScene(starter));
-    assert_points_within_mm(&editor.seen(), &dressed, 0.1, "back on the first tab");
+    assert_points_within_mm(
+        &editor.drawn_vertices(),
+        &dressed,
+        0.1,
+        "back on the first tab",
+    );
     the_subject_can_vanish_in_mid_preview(&editor);
 }
 
@@ -94,12 +100,12 @@ fn nodes_in(path: &str) -> Vec<(String, bool, u32)> {
 
 fn no_preview_reaches_a_saved_file(editor: &Driver) {
     let untouched = nodes_in("data/starter.rgs");
-    let file = editor.saved();
-    let standing = editor.seen();
+    let file = editor.save_and_read();
+    let standing = editor.drawn_vertices();
     assert!(
-        editor.panel().contains("Problems in this scene: 0"),
+        editor.panel_text().contains("Problems in this scene: 0"),
         "{}",
-        editor.panel()
+        editor.panel_text()
     );
     assert_eq!(
         nodes_in("data/starter.rgs"),
@@ -108,36 +114,43 @@ fn no_preview_reaches_a_saved_file(editor: &Driver) {
     );
 
     editor.click("next clip");
-    editor.until("the clip moves the skin", || editor.seen() != standing);
-    assert_same_file(&editor.saved(), &file, "during a clip");
+    editor.until("the clip moves the skin", || {
+        editor.drawn_vertices() != standing
+    });
+    assert_same_file(&editor.save_and_read(), &file, "during a clip");
     editor.click("stop");
-    assert_points_within_mm(&editor.seen(), &standing, 0.1, "after a clip");
-    assert_same_file(&editor.saved(), &file, "after a clip");
+    assert_points_within_mm(&editor.drawn_vertices(), &standing, 0.1, "after a clip");
+    assert_same_file(&editor.save_and_read(), &file, "after a clip");
 
     editor.click("drop test");
     editor.until("the character falls", || {
-        height(&editor.seen()) < 0.5 * height(&standing)
+        height(&editor.drawn_vertices()) < 0.5 * height(&standing)
     });
-    assert_same_file(&editor.saved(), &file, "during a drop test");
+    assert_same_file(&editor.save_and_read(), &file, "during a drop test");
     editor.until("it is put back", || {
-        height(&editor.seen()) == height(&standing)
+        height(&editor.drawn_vertices()) == height(&standing)
     });
-    assert_points_within_mm(&editor.seen(), &standing, 0.1, "after a drop test");
-    assert_same_file(&editor.saved(), &file, "after a drop test");
+    assert_points_within_mm(
+        &editor.drawn_vertices(),
+        &standing,
+        0.1,
+        "after a drop test",
+    );
+    assert_same_file(&editor.save_and_read(), &file, "after a drop test");
 
     for (button, falls) in [("stumble", false), ("knock down", true), ("shoot", true)] {
         editor.click(button);
         editor.until(button, || {
             if falls {
-                height(&editor.seen()) < 0.5 * height(&standing)
+                height(&editor.drawn_vertices()) < 0.5 * height(&standing)
             } else {
-                editor.seen() != standing
+                editor.drawn_vertices() != standing
             }
         });
         editor.click("stop");
-        assert_points_within_mm(&editor.seen(), &standing, 0.1, button);
+        assert_points_within_mm(&editor.drawn_vertices(), &standing, 0.1, button);
     }
-    assert_same_file(&editor.saved(), &file, "after the hits");
+    assert_same_file(&editor.save_and_read(), &file, "after the hits");
 }
 
 /// Deletes a node by an undoable command, without waiting for the tools to settle.
@@ -158,14 +171,14 @@ struct Snapshot {
 impl Snapshot {
     fn take(editor: &Driver) -> Self {
         Self {
-            file: editor.saved(),
-            vertices: editor.seen(),
+            file: editor.save_and_read(),
+            vertices: editor.drawn_vertices(),
         }
     }
 
     fn assert_restored(&self, editor: &Driver, what: &str) {
-        assert_same_file(&editor.saved(), &self.file, what);
-        assert_points_within_mm(&editor.seen(), &self.vertices, 0.1, what);
+        assert_same_file(&editor.save_and_read(), &self.file, what);
+        assert_points_within_mm(&editor.drawn_vertices(), &self.vertices, 0.1, what);
     }
 }
 
@@ -177,7 +190,7 @@ fn undoable(editor: &Driver, what: &str, act: impl FnOnce()) {
     assert!(
         after.file != before.file,
         "{what} changed nothing: {}",
-        editor.panel()
+        editor.panel_text()
     );
 
     editor.send(|_| Message::UndoCurrentSceneCommand);
@@ -187,16 +200,16 @@ fn undoable(editor: &Driver, what: &str, act: impl FnOnce()) {
 }
 
 fn each_change_is_one_undo_step(editor: &Driver) {
-    let before = editor.seen().len();
+    let before = editor.drawn_vertices().len();
     editor.click("next Cloth");
     editor.press_control_z();
     assert_eq!(
-        editor.seen().len(),
+        editor.drawn_vertices().len(),
         before,
         "the keyboard still works after a click"
     );
     undoable(editor, "next", || editor.click("next Cloth"));
-    assert_ne!(editor.seen().len(), before);
+    assert_ne!(editor.drawn_vertices().len(), before);
     for button in [
         "variant Cloth",
         "previous Pants",
@@ -209,28 +222,37 @@ fn each_change_is_one_undo_step(editor: &Driver) {
 
     // Undo the random look. It has no seed, and could hold an item that a later step edits.
     editor.send(|_| Message::UndoCurrentSceneCommand);
-    let plain = editor.seen();
+    let plain = editor.drawn_vertices();
     // A click moves a slider by 25. At 100 a body is 15% taller, so one click adds 3.75%.
     undoable(editor, "a slider", || editor.click("more height"));
     assert!(
-        (height(&editor.seen()) / height(&plain) - 1.0375).abs() < 0.005,
+        (height(&editor.drawn_vertices()) / height(&plain) - 1.0375).abs() < 0.005,
         "{}",
-        editor.panel()
+        editor.panel_text()
     );
     undoable(editor, "another slider", || editor.click("more weight"));
-    assert!(editor.panel().contains("Weight: 25"), "{}", editor.panel());
+    assert!(
+        editor.panel_text().contains("Weight: 25"),
+        "{}",
+        editor.panel_text()
+    );
     for _ in 0..4 {
         editor.click_and_go_on("less weight");
     }
     editor.settle();
     assert!(
-        editor.panel().contains("Weight: -75"),
+        editor.panel_text().contains("Weight: -75"),
         "no quick click is lost: {}",
-        editor.panel()
+        editor.panel_text()
     );
     editor.click("reset weight");
     editor.click("reset height");
-    assert_points_within_mm(&editor.seen(), &plain, 0.1, "with the sliders set back");
+    assert_points_within_mm(
+        &editor.drawn_vertices(),
+        &plain,
+        0.1,
+        "with the sliders set back",
+    );
 }
 
 fn a_model_becomes_a_dressed_character(editor: &Driver) -> Handle<Node> {
@@ -278,33 +300,33 @@ fn a_model_becomes_a_dressed_character(editor: &Driver) -> Handle<Node> {
         ]
     );
 
-    let bare = editor.seen().len();
+    let bare = editor.drawn_vertices().len();
     undoable(editor, "a drop", || {
         editor.drop_asset("data/coat.glb", "slot Cloth")
     });
-    assert_ne!(editor.seen().len(), bare);
-    let dressed = editor.seen();
+    assert_ne!(editor.drawn_vertices().len(), bare);
+    let dressed = editor.drawn_vertices();
     undoable(editor, "Make Outfit", || editor.click("make outfit Cloth"));
     assert!(
-        editor.panel().contains("bones matched"),
+        editor.panel_text().contains("bones matched"),
         "{}",
-        editor.panel()
+        editor.panel_text()
     );
     assert!(std::path::Path::new("data/characters/shared/cloth/coat.rgs").exists());
-    assert_points_within_mm(&editor.seen(), &dressed, 0.1, "as an outfit");
+    assert_points_within_mm(&editor.drawn_vertices(), &dressed, 0.1, "as an outfit");
 
     editor.drop_asset("data/characters/burly/burly.glb", "slot Pants");
-    let borrowed = editor.seen();
+    let borrowed = editor.drawn_vertices();
     editor.click("make outfit Pants");
     assert!(
         editor
-            .panel()
+            .panel_text()
             .contains("Wrote data/characters/shared/pants/burly.rgs"),
         "{}",
-        editor.panel()
+        editor.panel_text()
     );
     assert_points_within_mm(
-        &editor.seen(),
+        &editor.drawn_vertices(),
         &borrowed,
         0.1,
         "another character as an outfit",
@@ -315,7 +337,7 @@ fn a_model_becomes_a_dressed_character(editor: &Driver) -> Handle<Node> {
 
 /// Saves the open scene, and loads `data/players.rgs` as the game would, on a floor.
 fn played(editor: &Driver) -> dollworks_editor::stage::Stage {
-    editor.saved();
+    editor.save_and_read();
     let mut stage = headless_game();
     let scene = stage.load_scene("data/players.rgs").unwrap();
     stage.set_scene(scene);
@@ -326,24 +348,24 @@ fn played(editor: &Driver) -> dollworks_editor::stage::Stage {
 fn a_model_becomes_the_player_and_the_last_one_steps_aside(editor: &Driver) {
     for model in [DOLL, "data/body.glb"] {
         editor.select(editor.place(model));
-        let before = editor.seen();
+        let before = editor.drawn_vertices();
         editor.click("Make Player");
-        let panel = editor.panel();
+        let panel = editor.panel_text();
         assert!(
             panel.contains("Problems in this scene: 0") && panel.contains("Run Left: run_left"),
             "{panel}"
         );
-        let player = editor.seen();
+        let player = editor.drawn_vertices();
         editor.send(|_| Message::UndoCurrentSceneCommand);
-        assert_points_within_mm(&editor.seen(), &before, 0.1, "undone");
+        assert_points_within_mm(&editor.drawn_vertices(), &before, 0.1, "undone");
         editor.send(|_| Message::RedoCurrentSceneCommand);
-        assert_points_within_mm(&editor.seen(), &player, 0.1, "redone");
+        assert_points_within_mm(&editor.drawn_vertices(), &player, 0.1, "redone");
     }
     editor.click("Make Player");
     assert!(
-        editor.panel().contains("it is a player already"),
+        editor.panel_text().contains("it is a player already"),
         "{}",
-        editor.panel()
+        editor.panel_text()
     );
 
     let mut game = played(editor);
@@ -400,7 +422,7 @@ fn library_clips_reach_the_animation_player_and_the_file(editor: &Driver) {
 
 fn a_shared_part_and_an_attachment_are_shown_in_place(editor: &Driver, body: Handle<Node>) {
     for is_shared in [true, false] {
-        let alone = editor.seen();
+        let alone = editor.drawn_vertices();
         // The part is placed 50 m up, so the height on screen tells whether it follows the body.
         let part = editor.place("data/wings.glb");
         editor.graph(move |graph| {
@@ -408,9 +430,9 @@ fn a_shared_part_and_an_attachment_are_shown_in_place(editor: &Driver, body: Han
                 .local_transform_mut()
                 .set_position(Vec3::y() * 50.0);
         });
-        editor.saved();
+        editor.save_and_read();
         let nodes = nodes_in("data/own.rgs");
-        assert!(height(&editor.seen()) > 50.0);
+        assert!(height(&editor.drawn_vertices()) > 50.0);
 
         editor.graph(move |graph| {
             if is_shared {
@@ -420,8 +442,10 @@ fn a_shared_part_and_an_attachment_are_shown_in_place(editor: &Driver, body: Han
             }
         });
         editor.send(|_| Message::ForceSync);
-        assert!(editor.seen().len() > alone.len() && height(&editor.seen()) < 5.0);
-        editor.saved();
+        assert!(
+            editor.drawn_vertices().len() > alone.len() && height(&editor.drawn_vertices()) < 5.0
+        );
+        editor.save_and_read();
         assert_eq!(nodes_in("data/own.rgs"), nodes);
         assert_eq!(
             editor.graph(move |graph| graph[part].local_transform().position().y),
@@ -429,7 +453,12 @@ fn a_shared_part_and_an_attachment_are_shown_in_place(editor: &Driver, body: Han
         );
         delete(editor, part);
         editor.settle();
-        assert_points_within_mm(&editor.seen(), &alone, 0.1, "after the part is deleted");
+        assert_points_within_mm(
+            &editor.drawn_vertices(),
+            &alone,
+            0.1,
+            "after the part is deleted",
+        );
     }
 }
 
@@ -437,7 +466,7 @@ fn an_open_item_is_shown_in_a_hand(editor: &Driver) {
     editor.open("data/characters/shared/weapon/sword.rgs");
     let sword = editor.node("sword.glb");
     let nodes = nodes_in("data/characters/shared/weapon/sword.rgs");
-    assert!(editor.seen().is_empty());
+    assert!(editor.drawn_vertices().is_empty());
 
     let body_with_offset = |height: f32| {
         editor.graph(move |graph| {
@@ -446,12 +475,12 @@ fn an_open_item_is_shown_in_a_hand(editor: &Driver) {
             outfit.offset.position.y = height;
         });
         editor.send(|_| Message::ForceSync);
-        editor.seen()
+        editor.drawn_vertices()
     };
     let held = body_with_offset(0.0);
     let moved = body_with_offset(0.3);
     // The body has a vertex within 4 cm of this point by the sword's grip, so its hand is there.
-    assert!(reach(&[Vec3::new(-0.029, 0.092, 0.0)], &held) < 0.04);
+    assert!(max_gap_to_nearest(&[Vec3::new(-0.029, 0.092, 0.0)], &held) < 0.04);
     // The item stays, and the body moves the other way.
     assert_points_within_mm(
         &moved,
@@ -462,13 +491,13 @@ fn an_open_item_is_shown_in_a_hand(editor: &Driver) {
         2.0,
         "the body",
     );
-    editor.saved();
+    editor.save_and_read();
     assert_eq!(nodes_in("data/characters/shared/weapon/sword.rgs"), nodes);
     editor.send(|editor| Message::CloseScene(editor.scenes.current_scene_entry_ref().id));
 }
 
 fn a_re_export_refreshes_the_preview(editor: &Driver) {
-    let before = editor.seen().len();
+    let before = editor.drawn_vertices().len();
     std::fs::copy(fixture("skirt_extra.glb"), "data/coat.glb").unwrap();
     editor.until("the new export shows", || {
         // Only the window's event loop would call this.
@@ -479,7 +508,7 @@ fn a_re_export_refreshes_the_preview(editor: &Driver) {
                 .state()
                 .process_filesystem_events()
         });
-        editor.seen().len() != before
+        editor.drawn_vertices().len() != before
     });
     editor.settle();
 }
@@ -490,9 +519,9 @@ fn nonsense_is_a_problem_and_no_crash(editor: &Driver, body: Handle<Node>) {
     let assert_shows = |words: &str| {
         editor.send(|_| Message::ForceSync);
         assert!(
-            editor.panel().contains(words),
+            editor.panel_text().contains(words),
             "no \"{words}\" in: {}",
-            editor.panel()
+            editor.panel_text()
         );
     };
     let set_host = |host| {
@@ -546,28 +575,28 @@ fn nonsense_is_a_problem_and_no_crash(editor: &Driver, body: Handle<Node>) {
         editor.click(button);
     }
     assert!(
-        !editor.panel().contains("Nose"),
+        !editor.panel_text().contains("Nose"),
         "Refit mends the limbs: {}",
-        editor.panel()
+        editor.panel_text()
     );
 }
 
 fn the_subject_can_vanish_in_mid_preview(editor: &Driver) {
     let character = editor.node("Character");
-    let standing = editor.seen();
+    let standing = editor.drawn_vertices();
     editor.click("drop test");
     delete(editor, character);
     editor.settle();
-    assert!(editor.seen().is_empty());
+    assert!(editor.drawn_vertices().is_empty());
     editor.click("Make Character");
     assert!(
-        editor.panel().contains("Select a rigged model first"),
+        editor.panel_text().contains("Select a rigged model first"),
         "{}",
-        editor.panel()
+        editor.panel_text()
     );
     editor.send(|_| Message::UndoCurrentSceneCommand);
     editor.click("stop");
-    assert_points_within_mm(&editor.seen(), &standing, 0.1, "undeleted");
+    assert_points_within_mm(&editor.drawn_vertices(), &standing, 0.1, "undeleted");
 
     editor.click("next clip");
     for _tab in 0..2 {
@@ -576,10 +605,13 @@ fn the_subject_can_vanish_in_mid_preview(editor: &Driver) {
     editor.send(|_| Message::NewUiScene);
     editor.click("Make Character");
     assert!(
-        editor.panel().contains("Open a scene first"),
+        editor.panel_text().contains("Open a scene first"),
         "{}",
-        editor.panel()
+        editor.panel_text()
     );
     editor.open("data/characters/doll/hair/bob.rgs");
-    assert!(!editor.seen().is_empty() && editor.panel().contains("Problems in this scene: 0"));
+    assert!(
+        !editor.drawn_vertices().is_empty()
+            && editor.panel_text().contains("Problems in this scene: 0")
+    );
 }

@@ -54,7 +54,7 @@ fn a_body_becomes_the_player_and_its_files_are_only_read() {
         ("cases/body.fbx", "doll.fbx"),
         ("faults/green_body.glb", "shared.glb"),
     ]
-    .map(|(file, name)| demo.copy(format!("{FIXTURES}/{file}"), name));
+    .map(|(file, name)| demo.copy_file(format!("{FIXTURES}/{file}"), name));
     let before = files_in(demo.folder.path());
     // A name that is already a folder of `data/characters` gets a number.
     for (file, name) in files
@@ -96,7 +96,7 @@ fn a_garment_goes_into_the_slot_that_it_covers_or_names() {
             continue;
         }
         // A number for a name says nothing of the slot, so the part of the body under it decides.
-        let file = demo.copy(item.path.with_extension("glb"), &format!("{number}.glb"));
+        let file = demo.copy_file(item.path.with_extension("glb"), &format!("{number}.glb"));
         assert_eq!(
             demo.drop_file(file),
             format!("You wear {number} now, as {slot}."),
@@ -110,7 +110,7 @@ fn a_garment_goes_into_the_slot_that_it_covers_or_names() {
         ("doll/back/cape", "back/cape", "Back"),
         ("shared/hat/helmet", "My_Hat2", "Hat"),
     ] {
-        demo.drop_file(demo.copy(
+        demo.drop_file(demo.copy_file(
             format!("data/characters/{file}.glb"),
             &format!("{name}.glb"),
         ));

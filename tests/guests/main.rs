@@ -377,9 +377,9 @@ impl Census {
         demo.press(|intent| &mut intent.add_crowd);
         // The arena has 10 opponents, and a crowd adds 50.
         demo.until("the crowd comes", 5.0, |demo| {
-            demo.the::<Arena>().opponents().len() == 60
+            demo.first_script::<Arena>().opponents().len() == 60
         });
-        let crowd = demo.the::<Arena>().opponents().to_vec();
+        let crowd = demo.first_script::<Arena>().opponents().to_vec();
         let mut opponents = Vec::new();
         for opponent in crowd {
             demo.settle(opponent);
@@ -434,7 +434,7 @@ fn our_guests_are_in_the_dressing_room_and_the_arena_but_no_other_creature_is() 
     // Only the armless body is left out.
     let left_out = 1;
     census.assert_offered_and_life_size(|character| !is_public(character), left_out);
-    assert!(!logged("armless.glb: it is left out, since it is no humanoid").is_empty());
+    assert!(!log_lines_with("armless.glb: it is left out, since it is no humanoid").is_empty());
 
     let met = census.met();
     assert!(met.len() > 5, "{met:?}");

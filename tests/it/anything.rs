@@ -395,7 +395,7 @@ impl Game {
         };
         for member in self.members.iter_mut().filter(is_shown) {
             let head = world.position(member.node, "Head");
-            let meshes = world.drawn(member.node);
+            let meshes = world.drawn_meshes(member.node);
             // These loose bounds catch a body that has flown off or dropped through the floor.
             assert!(head.norm() < 150.0 && head.y > -3.0, "a head is at {head}");
 

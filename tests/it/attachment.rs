@@ -30,7 +30,7 @@ fn it_is_life_size_under_a_scaled_armature_and_keeps_its_offset() {
 #[test]
 fn it_is_never_a_frame_behind() {
     let mut world = World::with_floor();
-    let host = world.passive_mortal(DOLL, Seed(1));
+    let host = world.add_passive_ragdoll_character(DOLL, Seed(1));
     // The host runs, moves and dies fast enough that a lag of one tick would show.
     let start_seconds = 0.0;
     let speed = 3.0;
@@ -51,8 +51,8 @@ fn it_is_never_a_frame_behind() {
 #[test]
 fn a_rider_keeps_its_own_animation_bones_and_life() {
     let mut world = World::with_floor();
-    let mount = world.passive_mortal(DOLL, Seed(1));
-    let rider = world.passive_mortal(DOLL, Seed(2));
+    let mount = world.add_passive_ragdoll_character(DOLL, Seed(1));
+    let rider = world.add_passive_ragdoll_character(DOLL, Seed(2));
     let bones = world.skeleton(mount).nodes.len();
     world.add(rider, BoneAttachment::new(mount, "Head"));
     world.play_clip_from(rider, "run", 0.0);

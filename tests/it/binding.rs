@@ -2,8 +2,8 @@
 //! `EquipmentManager` binds it.
 //!
 //! A part is a skinned model, such as a coat, that is bound to the skeleton of a character, its
-//! host. `expected` returns the vertices that Blender has recorded for a fixture, at 0.5 s of the
-//! body's clip. The tailor is the step that reshapes a part for its host's build.
+//! host. `blender_vertices` returns the vertices that Blender has recorded for a fixture, at 0.5 s
+//! of the body's clip. The tailor is the step that reshapes a part for its host's build.
 
 use std::path::Path;
 use tests::prelude::*;
@@ -25,7 +25,7 @@ const PARTS: [&str; 12] = [
 ];
 
 /// Spawns a body and holds it at 0.5 s of its first clip, the pose of Blender's expected vertices.
-pub fn posed(world: &mut World, body: impl AsRef<Path>) -> Handle<Node> {
+pub fn spawn_in_blender_pose(world: &mut World, body: impl AsRef<Path>) -> Handle<Node> {
     let host = world.character(body);
     let player = find_player(world.graph(), host).unwrap();
     let clip = world.graph()[player]
@@ -44,9 +44,9 @@ fn all_pairs_agree_with_blender() {
     for body in ["body.glb", "body.fbx"] {
         let mut world = World::default();
         // `host` gets each part through `SharedSkeleton`, and `dressed` through its manager.
-        let host = posed(&mut world, case_fixture(body));
-        let dressed = posed(&mut world, case_fixture(body));
-        assert_points_within_mm(&world.vertices(host), &expected("body"), 5.0, body);
+        let host = spawn_in_blender_pose(&mut world, case_fixture(body));
+        let dressed = spawn_in_blender_pose(&mut world, case_fixture(body));
+        assert_points_within_mm(&world.vertices(host), &blender_vertices("body"), 5.0, body);
 
         world.dress(dressed, &[]);
         // With no skin hidden, the manager's meshes are the part's alone.
@@ -56,7 +56,8 @@ fn all_pairs_agree_with_blender() {
             // The tailor, which works in the background, must leave each of these as it is.
             world.wait_until(|world| world.script::<SharedSkeleton>(part).is_ready());
             world.run(1);
-            // The rolled coat's oval is turned, so it cuts the body, and is too coarse to be widened.
+            // The rolled coat's oval is turned, so it cuts the body, and is too coarse to be
+            // widened.
             let problems = world.script::<SharedSkeleton>(part).problems();
             let kinds: Vec<_> = problems.iter().map(|problem| problem.kind).collect();
             if name == "coat_rolled.glb" {
@@ -66,7 +67,7 @@ fn all_pairs_agree_with_blender() {
             }
             assert_points_within_mm(
                 &world.vertices(part),
-                &expected(name),
+                &blender_vertices(name),
                 5.0,
                 &format!("{name} shared with {body}"),
             );
@@ -79,7 +80,7 @@ fn all_pairs_agree_with_blender() {
                 .collect();
             assert_points_within_mm(
                 &worn,
-                &expected(name),
+                &blender_vertices(name),
                 5.0,
                 &format!("{name} worn on {body}"),
             );
@@ -106,7 +107,7 @@ fn a_rolled_part_rests_as_it_was_authored() {
 #[test]
 fn a_host_that_is_moved_and_scaled_fits_the_same() {
     let mut world = World::default();
-    let host = posed(&mut world, case_fixture("body.fbx"));
+    let host = spawn_in_blender_pose(&mut world, case_fixture("body.fbx"));
     let transform = world.graph_mut()[host].local_transform_mut();
     let host_to_world = transform
         .set_position(Vec3::new(9.0, -2.0, 4.0))
@@ -121,7 +122,7 @@ fn a_host_that_is_moved_and_scaled_fits_the_same() {
         .collect();
     assert_points_within_mm(
         &in_host_space,
-        &expected("coat_rolled.glb"),
+        &blender_vertices("coat_rolled.glb"),
         1.0,
         "moved host",
     );
@@ -134,11 +135,11 @@ fn a_rest_pose_that_is_not_the_bind_pose_changes_nothing() {
     for bone in ["Hips", "LeftArm", "Spine1", "RightForeArm"] {
         coat.node(bone)["rotation"] = json!(Quat::new(Vec3::new(0.3, 0.2, -0.4)).coords.as_slice());
     }
-    let host = posed(&mut world, case_fixture("body.glb"));
+    let host = spawn_in_blender_pose(&mut world, case_fixture("body.glb"));
     let part = world.add_shared_part(host, coat.write(world.path("posed.glb")));
     assert_points_within_mm(
         &world.vertices(part),
-        &expected("coat.glb"),
+        &blender_vertices("coat.glb"),
         1.0,
         "posed at rest",
     );
@@ -261,14 +262,14 @@ fn renamed_reordered_and_rescaled_rigs_fit() {
         part.node("Armature")["scale"] = json!([scale, scale, scale]);
         shuffle_nodes(&mut part, &mut random);
 
-        let host = posed(
+        let host = spawn_in_blender_pose(
             &mut world,
             case_fixture(["body.glb", "body.fbx"].choose(&mut random).unwrap()),
         );
         let bound = world.add_shared_part(host, part.write(world.path("part.glb")));
         assert_points_within_mm(
             &world.vertices(bound),
-            &expected(name),
+            &blender_vertices(name),
             1.0,
             &format!("seed {seed}: {name}, {prefix} {style} {suffix}, {scale}"),
         );
@@ -302,7 +303,7 @@ fn shuffle_nodes(glb: &mut Glb, random: &mut StdRng) {
 #[test]
 fn a_part_never_binds_to_another_parts_bones() {
     let mut world = World::default();
-    let host = posed(&mut world, case_fixture("body.glb"));
+    let host = spawn_in_blender_pose(&mut world, case_fixture("body.glb"));
     let body = world.skeleton(host).root();
     // `first` is bound, and `parked` has no script. Linking in this order puts both before the
     // body's armature, so that a search for bones meets theirs first.
@@ -318,7 +319,7 @@ fn a_part_never_binds_to_another_parts_bones() {
     world.run(2);
     assert_points_within_mm(
         &world.vertices(second),
-        &expected("coat.glb"),
+        &blender_vertices("coat.glb"),
         1.0,
         "after the others left",
     );
@@ -330,7 +331,7 @@ fn a_mesh_named_like_a_bone_is_passed_over() {
     let mut body = Glb::read(case_fixture("body.glb"));
     body.node("Body")["name"] = "LeftArm".into();
     let body = body.write(world.path("body.glb"));
-    let host = posed(&mut world, body);
+    let host = spawn_in_blender_pose(&mut world, body);
     let part = world.add_shared_part(host, case_fixture("coat.glb"));
     assert!(
         world.graph()[world.bone(host, "LeftArm")]
@@ -339,7 +340,7 @@ fn a_mesh_named_like_a_bone_is_passed_over() {
     );
     assert_points_within_mm(
         &world.vertices(part),
-        &expected("coat.glb"),
+        &blender_vertices("coat.glb"),
         1.0,
         "mesh named LeftArm",
     );
@@ -348,19 +349,24 @@ fn a_mesh_named_like_a_bone_is_passed_over() {
 #[test]
 fn only_the_host_plays_and_a_part_under_it_needs_no_setting() {
     let mut world = World::default();
-    let host = posed(&mut world, case_fixture("body.glb"));
+    let host = spawn_in_blender_pose(&mut world, case_fixture("body.glb"));
     let twin = world.spawn(case_fixture("body.fbx"));
     world.graph_mut().link_nodes(twin, host);
     world.add(twin, SharedSkeleton::default());
     world.run(3);
     assert!(!world.graph()[find_player(world.graph(), twin).unwrap()].is_enabled());
-    assert_points_within_mm(&world.vertices(twin), &expected("body"), 1.0, "twin");
+    assert_points_within_mm(
+        &world.vertices(twin),
+        &blender_vertices("body"),
+        1.0,
+        "twin",
+    );
 }
 
 #[test]
 fn a_shared_part_survives_saving_and_leaves_nothing_behind() {
     let mut world = World::default();
-    let host = posed(&mut world, case_fixture("body.glb"));
+    let host = spawn_in_blender_pose(&mut world, case_fixture("body.glb"));
     let nodes_without_part = world.node_count();
     let part = world.add_shared_part(host, case_fixture("coat_rolled.glb"));
     let nodes_with_part = world.node_count();
@@ -369,7 +375,7 @@ fn a_shared_part_survives_saving_and_leaves_nothing_behind() {
         world.run(3);
         assert_points_within_mm(
             &world.vertices(part),
-            &expected("coat_rolled.glb"),
+            &blender_vertices("coat_rolled.glb"),
             1.0,
             "after loading",
         );
@@ -386,7 +392,7 @@ fn blend_shapes_follow_the_hosts() {
     let body = Glb::read(case_fixture("body.glb"))
         .with_shape("Stout", Vec3::z())
         .write(world.path("body.glb"));
-    let host = posed(&mut world, body);
+    let host = spawn_in_blender_pose(&mut world, body);
     world.stop_clips(host);
     let coat = Glb::read(case_fixture("coat.glb"))
         .with_shape("stout", Vec3::x())
@@ -407,7 +413,7 @@ fn blend_shapes_follow_the_hosts() {
         .map(|(old, new)| (new - old).norm());
     assert!(moved.clone().all(|metres| metres > 0.5 && metres < 0.701) && moved.count() > 0);
     assert!(
-        reach(&world.vertices(part), &world.vertices(host)) < 1e-3,
+        max_gap_to_nearest(&world.vertices(part), &world.vertices(host)) < 1e-3,
         "the worn coat has the same shape"
     );
 }
@@ -427,8 +433,8 @@ fn body_with_helmet(world: &World) -> std::path::PathBuf {
 fn rigid_pieces_stay_on_their_bones_and_meshes_can_be_picked() {
     let mut world = World::default();
     let file = body_with_helmet(&world);
-    let reference = posed(&mut world, &file);
-    let host = posed(&mut world, case_fixture("body.fbx"));
+    let reference = spawn_in_blender_pose(&mut world, &file);
+    let host = spawn_in_blender_pose(&mut world, case_fixture("body.fbx"));
     let (helmet_node, _) = world.graph().find_by_name(reference, "Helmet").unwrap();
     let helmet = world.vertices(helmet_node);
 
@@ -488,7 +494,7 @@ fn a_bad_host_is_a_problem_and_no_crash() {
 fn a_part_that_loses_its_script_is_as_it_was_even_after_a_save() {
     let mut world = World::default();
     let file = body_with_helmet(&world);
-    let host = posed(&mut world, case_fixture("body.fbx"));
+    let host = spawn_in_blender_pose(&mut world, case_fixture("body.fbx"));
     let untouched = world.spawn(&file);
     world.stop_clips(untouched);
     let part = world.spawn(&file);

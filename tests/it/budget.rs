@@ -5,7 +5,7 @@
 //! pose and loses its rigid bodies. A tick is 1/60 s. `add_block` takes a box's centre and half
 //! extents.
 
-use crate::mortals::{flat_ground, push};
+use crate::mortals::{flat_ground, uniform_blast};
 use fyrox::scene::joint::Joint;
 use tests::{death::*, prelude::*};
 
@@ -25,7 +25,7 @@ fn spawn_crowd(world: &mut World, count: u64, budget: RagdollBudget) -> Vec<Hand
 
     let mut crowd = Vec::new();
     for index in 0..count {
-        let character = world.passive_mortal(DOLL, Seed(index + 1));
+        let character = world.add_passive_ragdoll_character(DOLL, Seed(index + 1));
         let position = Vec3::new((index % 10) as f32, 0.0, (index / 10) as f32) * SPACING_METRES;
         world.place(character, position);
         let clip = ["idle", "run"][index as usize % 2];
@@ -91,7 +91,9 @@ fn one_that_has_no_room_goes_down_from_mid_air_and_away_from_a_wall() {
     );
     let crowd = spawn_crowd(&mut world, 3, budget);
     // The second doll is in mid-air when the other two die, and only the last keeps its room.
-    world.ragdoll(crowd[1]).kill_with(push(Vec3::y() * 7.0));
+    world
+        .ragdoll(crowd[1])
+        .kill_with(uniform_blast(Vec3::y() * 7.0));
     world.run(30);
     world.ragdoll(crowd[0]).kill();
     world.ragdoll(crowd[2]).kill();
@@ -151,7 +153,7 @@ fn a_blast_on_the_tick_on_which_room_is_made_does_not_hang() {
     for round in 0..40 {
         world.ragdoll(crowd[round % 4]).freeze_now();
         world.send(crowd[(round + 1) % 4], RagdollMessage::Freeze);
-        blast_all(world.graph_mut(), push(Vec3::y()));
+        blast_all(world.graph_mut(), uniform_blast(Vec3::y()));
         world.run(1 + round % 2);
         assert!(world.count::<Joint>() <= JOINTS_PER_RAGDOLL);
     }

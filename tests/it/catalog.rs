@@ -129,7 +129,7 @@ fn five_thousand_items_list_with_no_model_loaded() {
 fn a_broken_file_can_be_stepped_past() {
     let mut world = World::default();
     for name in ["shared/cloth/a.glb", "shared/cloth/c.glb"] {
-        world.copy(case_fixture("coat.glb"), name);
+        world.copy_file(case_fixture("coat.glb"), name);
     }
     std::fs::write(world.path("shared/cloth/b.glb"), "").unwrap();
     world.rescan();

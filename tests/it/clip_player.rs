@@ -41,7 +41,8 @@ fn spawn_slider(world: &mut World, set_up: impl FnOnce(&mut ClipPlayer)) -> Hand
             ("Hips", "translation", &slide(hips, Vec3::z())),
         ],
     );
-    let character = world.passive_mortal(glb.write(world.path("slider.glb")), Seed(1));
+    let character =
+        world.add_passive_ragdoll_character(glb.write(world.path("slider.glb")), Seed(1));
     let mut clips = ClipPlayer::default();
     set_up(&mut clips);
     world.add(character, clips);
@@ -177,7 +178,7 @@ fn blend_shapes_fade_and_go_back() {
     glb.clip("swell", &[("Skin", "weights", &[1.0, 1.0])]);
     let body = world.character(glb.write(world.path("a.glb")));
     world.add(body, ClipPlayer::default());
-    let weight = |world: &World| world.drawn(body)[0].blend_shapes()[0].weight;
+    let weight = |world: &World| world.drawn_meshes(body)[0].blend_shapes()[0].weight;
     clip_player(&mut world, body).start(Play::looped("swell").fade(1.0));
     world.run(30);
     // The engine's weights are percentages.

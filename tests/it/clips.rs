@@ -1,8 +1,8 @@
 //! Tests clips that come from a separate file and are retargeted onto a body.
 //!
 //! The host is the body that plays them, and the source is a reference that the engine plays from
-//! the clip's file. `expected` returns the vertices that Blender has recorded for a fixture, at 0.5
-//! s of the body's clip.
+//! the clip's file. `blender_vertices` returns the vertices that Blender has recorded for a
+//! fixture, at 0.5 s of the body's clip.
 
 use tests::prelude::*;
 
@@ -49,11 +49,16 @@ fn an_fbx_clip_plays_on_a_gltf_body_and_brings_no_nodes() {
         &world,
         Glb::read(case_fixture("body.glb")).renamed(|bone| format!("mixamorig:{bone}")),
     );
-    let file = world.copy(case_fixture("body.fbx"), "hero@stretch.fbx");
+    let file = world.copy_file(case_fixture("body.fbx"), "hero@stretch.fbx");
     let plain = world.character(&body);
     let host = with_clips(&mut world, body, file, "stretch");
     world.run(20);
-    assert_points_within_mm(&world.vertices(host), &expected("body"), 1.0, "retargeted");
+    assert_points_within_mm(
+        &world.vertices(host),
+        &blender_vertices("body"),
+        1.0,
+        "retargeted",
+    );
 
     // `Pose` is the helper node under a model that applies its clips and pose edits.
     let count = |node| world.graph().traverse_iter(node).count();
@@ -65,7 +70,12 @@ fn an_fbx_clip_plays_on_a_gltf_body_and_brings_no_nodes() {
 
     world.save_and_load();
     world.run(20);
-    assert_points_within_mm(&world.vertices(host), &expected("body"), 1.0, "loaded");
+    assert_points_within_mm(
+        &world.vertices(host),
+        &blender_vertices("body"),
+        1.0,
+        "loaded",
+    );
 }
 
 #[test]

@@ -8,7 +8,7 @@ use tests::prelude::*;
 
 fn surface_count(world: &World, character: Handle<Node>) -> usize {
     world
-        .drawn(character)
+        .drawn_meshes(character)
         .iter()
         .map(|mesh| mesh.surfaces().len())
         .sum()
@@ -38,7 +38,7 @@ fn a_dressed_and_recoloured_character_is_one_surface_in_any_pose() {
     );
     assert_eq!(world.triangles(apart), world.triangles(combined));
     assert!(
-        world.drawn(combined)[0].surfaces()[0].bones().len()
+        world.drawn_meshes(combined)[0].surfaces()[0].bones().len()
             <= world.skeleton(combined).rig.joints().count()
     );
 
@@ -53,7 +53,7 @@ fn a_dressed_and_recoloured_character_is_one_surface_in_any_pose() {
 #[test]
 fn parts_that_bind_one_bone_differently_combine_unchanged() {
     let mut world = World::default();
-    let character = crate::binding::posed(&mut world, case_fixture("body.fbx"));
+    let character = crate::binding::spawn_in_blender_pose(&mut world, case_fixture("body.fbx"));
     world.dress(character, &[]);
     for (slot, part) in Slot::DEFAULTS.into_iter().zip([
         "coat_apose.glb",
@@ -67,7 +67,10 @@ fn parts_that_bind_one_bone_differently_combine_unchanged() {
     let triangles = world.triangles(character);
     combine(&mut world, character);
     assert_eq!(
-        (world.drawn(character).len(), world.triangles(character)),
+        (
+            world.drawn_meshes(character).len(),
+            world.triangles(character)
+        ),
         (1, triangles)
     );
     assert_points_within_mm(&world.vertices(character), &apart, 0.1, "combined");
@@ -109,7 +112,7 @@ fn a_surface_splits_at_the_engines_bone_limit() {
     world.run(1);
     let apart = world.vertices(character);
     combine(&mut world, character);
-    let bone_counts: Vec<_> = world.drawn(character)[0]
+    let bone_counts: Vec<_> = world.drawn_meshes(character)[0]
         .surfaces()
         .iter()
         .map(|surface| surface.bones().len())
@@ -136,6 +139,6 @@ fn characters_with_one_look_share_one_mesh() {
     for character in crowd {
         world.settle(character);
     }
-    let [a, b, c] = crowd.map(|character| world.drawn(character)[0].surfaces()[0].data());
+    let [a, b, c] = crowd.map(|character| world.drawn_meshes(character)[0].surfaces()[0].data());
     assert!(a == b && b == c);
 }

@@ -5,7 +5,7 @@
 //! is a character with a ragdoll, and a passive one has no muscle, so physics alone moves it.
 //! `Blast::default()` kills with no push. A tick is 1/60 s.
 
-use crate::mortals::push;
+use crate::mortals::uniform_blast;
 use fyrox::scene::joint::Joint;
 use tests::prelude::*;
 
@@ -14,7 +14,7 @@ const JOINTS_PER_RAGDOLL: usize = 13;
 
 /// Spawns a walking doll that has a ragdoll and wears the test outfit.
 fn dressed(world: &mut World) -> Handle<Node> {
-    let character = world.passive_mortal(DOLL, Seed(1));
+    let character = world.add_passive_ragdoll_character(DOLL, Seed(1));
     world.dress(character, &OUTFIT);
     world.play_clip_from(character, "walk", 0.0);
     character
@@ -25,7 +25,7 @@ fn dressed(world: &mut World) -> Handle<Node> {
 #[track_caller]
 fn assert_in_bounds(world: &World, character: Handle<Node>, max_half_extent: f32) {
     for mesh in world
-        .drawn(character)
+        .drawn_meshes(character)
         .into_iter()
         .map(|mesh| &world.graph()[mesh.handle()])
     {
@@ -63,7 +63,7 @@ fn bounds_hold_the_skin_through_a_long_throw_and_back() {
         world.settle(character);
         world
             .ragdoll(character)
-            .kill_with(push(Vec3::new(12.0, 8.0, 0.0)));
+            .kill_with(uniform_blast(Vec3::new(12.0, 8.0, 0.0)));
         while world.ragdoll(character).state() != RagdollState::Frozen {
             world.run(4);
             assert_not_culled(&world, character);
@@ -83,7 +83,7 @@ fn bounds_hold_the_skin_through_a_long_throw_and_back() {
 fn a_shared_part_is_culled_by_where_its_host_is() {
     for is_under_host in [true, false] {
         let mut world = World::with_floor();
-        let character = world.passive_mortal(DOLL, Seed(1));
+        let character = world.add_passive_ragdoll_character(DOLL, Seed(1));
         let wings =
             world.add_shared_part(character, "data/characters/doll/back/butterfly_wings.glb");
         if is_under_host {
@@ -97,7 +97,7 @@ fn a_shared_part_is_culled_by_where_its_host_is() {
         }
         world
             .ragdoll(character)
-            .kill_with(push(Vec3::new(25.0, 8.0, 0.0)));
+            .kill_with(uniform_blast(Vec3::new(25.0, 8.0, 0.0)));
         for _ in 0..90 {
             world.run(1);
             assert_in_bounds(&world, wings, 6.0);
@@ -132,7 +132,7 @@ fn looting_leaves_the_pose_alone_limp_or_frozen() {
     assert_points_within_mm(&world.bone_positions(character), &limp, 10.0, "limp");
 
     *world.graph_mut().physics.gravity = Vec3::y() * -9.81;
-    world.ragdoll(character).blast(push(Vec3::z()));
+    world.ragdoll(character).blast(uniform_blast(Vec3::z()));
     *world.ragdoll(character).delay = 3.0;
     world.run(1);
     world.run_until_frozen(character);
@@ -151,7 +151,7 @@ fn looting_leaves_the_pose_alone_limp_or_frozen() {
 #[test]
 fn a_part_with_its_own_chain_stays_on_the_corpse() {
     let mut world = World::with_floor();
-    let character = world.passive_mortal(case_fixture("body.glb"), Seed(1));
+    let character = world.add_passive_ragdoll_character(case_fixture("body.glb"), Seed(1));
     let skirt = world.add_shared_part(character, case_fixture("skirt_extra.glb"));
     let distances_from_hips = |world: &World| {
         world
@@ -163,7 +163,7 @@ fn a_part_with_its_own_chain_stays_on_the_corpse() {
     let before = distances_from_hips(&world);
     world
         .ragdoll(character)
-        .kill_with(push(Vec3::new(6.0, 2.0, 0.0)));
+        .kill_with(uniform_blast(Vec3::new(6.0, 2.0, 0.0)));
     world.run_until_frozen(character);
     assert!(
         distances_from_hips(&world)
@@ -198,7 +198,7 @@ fn it_freezes_after_a_delay_at_the_time_limit_or_out_of_the_world() {
     for (configure, seconds, change) in cases {
         let mut world = World::default();
         let listener = world.listen();
-        let character = world.passive_mortal(DOLL, Seed(1));
+        let character = world.add_passive_ragdoll_character(DOLL, Seed(1));
         configure(world.ragdoll(character));
         world.ragdoll(character).kill_with(Blast::default());
         assert!((world.run_until_frozen(character) - seconds).abs() < 0.1);
@@ -216,7 +216,7 @@ fn it_freezes_after_a_delay_at_the_time_limit_or_out_of_the_world() {
 #[test]
 fn a_frozen_corpse_can_be_hit_and_wakes_on_a_blast() {
     let mut world = World::with_floor();
-    let character = world.passive_mortal(DOLL, Seed(1));
+    let character = world.add_passive_ragdoll_character(DOLL, Seed(1));
     world.ragdoll(character).kill();
     world.run_until_frozen(character);
     let hips = world.position(character, "Hips");
@@ -297,11 +297,11 @@ fn a_corpse_is_the_same_after_a_save_and_still_revives() {
 #[test]
 fn a_save_in_mid_fall_flies_on() {
     let mut world = World::with_floor();
-    let character = world.passive_mortal(DOLL, Seed(1));
+    let character = world.add_passive_ragdoll_character(DOLL, Seed(1));
     let nodes = world.node_count();
     world
         .ragdoll(character)
-        .kill_with(push(Vec3::new(6.0, 5.0, 0.0)));
+        .kill_with(uniform_blast(Vec3::new(6.0, 5.0, 0.0)));
     world.run(20);
     let hips = world.position(character, "Hips");
     world.save_and_load();
@@ -320,7 +320,7 @@ fn the_budget_limits_falls_and_corpses_oldest_first() {
     for old_corpse in [OldCorpse::Remove, OldCorpse::Disable] {
         let mut world = World::with_floor();
         let crowd: Vec<_> = (1..=8)
-            .map(|seed| world.passive_mortal(DOLL, Seed(seed)))
+            .map(|seed| world.add_passive_ragdoll_character(DOLL, Seed(seed)))
             .collect();
         let mut budget = RagdollBudget::default();
         *budget.max_falling = 2;

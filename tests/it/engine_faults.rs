@@ -3,7 +3,7 @@
 //!
 //! Each test asserts the faulty result. `add_block` takes a box's centre and half extents.
 
-use crate::import::{about_z, as_text, shuffled_meshes, turning};
+use crate::import::{model_with_turn_clip, quaternion_about_z, shuffled_meshes, write_as_gltf};
 use dollworks_editor::stage::Stage;
 use fyrox::{
     core::{reflect::prelude::*, visitor::prelude::*},
@@ -150,7 +150,7 @@ fn a_message_that_nobody_hears_is_a_warning() {
     let mut world = stock_world();
     world.send(Handle::NONE, Unheard4711);
     world.run(1);
-    assert_eq!(logged("Unheard4711").len(), 1);
+    assert_eq!(log_lines_with("Unheard4711").len(), 1);
 }
 
 #[test]
@@ -175,19 +175,23 @@ fn the_gltf_importer_mixes_up_meshes_and_drops_those_with_no_material() {
 #[test]
 fn the_gltf_importer_refuses_data_uris_and_loses_external_textures() {
     let mut world = stock_world();
-    // An empty URI makes `as_text` embed the buffer as a data URI.
+    // An empty URI makes `write_as_gltf` embed the buffer as a data URI.
     assert!(
         world
-            .load_model(as_text(&Glb::read(DOLL), "", world.path("inline.gltf")))
+            .load_model(write_as_gltf(
+                &Glb::read(DOLL),
+                "",
+                world.path("inline.gltf")
+            ))
             .is_err()
     );
 
     let mut doll = Glb::read(DOLL);
-    png(world.path("skin.png"), [255; 4]);
+    write_solid_png(world.path("skin.png"), [255; 4]);
     doll.json["images"][0] = json!({ "uri": "skin.png" });
     let model = world.spawn(doll.write(world.path("doll.glb")));
     assert_eq!(
-        crate::import::texture(&world, model, "diffuseTexture"),
+        crate::import::bound_texture(&world, model, "diffuseTexture"),
         None
     );
 }
@@ -196,7 +200,15 @@ fn the_gltf_importer_refuses_data_uris_and_loses_external_textures() {
 fn the_gltf_importer_drops_small_moves() {
     let mut world = stock_world();
     let model = world.spawn(
-        turning(&[about_z(0.0), about_z(1.0), about_z(0.0)], "LINEAR").write(world.path("a.glb")),
+        model_with_turn_clip(
+            &[
+                quaternion_about_z(0.0),
+                quaternion_about_z(1.0),
+                quaternion_about_z(0.0),
+            ],
+            "LINEAR",
+        )
+        .write(world.path("a.glb")),
     );
     world.hold_clip_at(model, "turn", 1.0);
     let (_, large) = world.graph().find_by_name(model, "Large").unwrap();

@@ -47,7 +47,7 @@ fn worn_vertices_follow_the_animated_host() {
 
         poses.push(world.vertices(jeans));
     }
-    assert!(distance(&poses[0], &poses[1]) > 0.1);
+    assert!(cloud_distance(&poses[0], &poses[1]) > 0.1);
 }
 
 #[test]
@@ -185,7 +185,7 @@ fn messages_work_and_each_change_is_announced() {
     );
     // The engine warns of a message that no script hears, and none of these events may cause that.
     assert_eq!(
-        logged("no receivers")
+        log_lines_with("no receivers")
             .iter()
             .filter(|line| line.contains("EquipmentEvent"))
             .count(),
@@ -223,7 +223,7 @@ fn a_bad_item_gives_one_message_and_changes_nothing() {
             "for Shoes, not for Cloth",
         ),
         (
-            world.copy(case_fixture("wrong_rig.glb"), "tail.glb"),
+            world.copy_file(case_fixture("wrong_rig.glb"), "tail.glb"),
             ProblemKind::BonesDoNotMatch,
             "Tail1",
         ),
@@ -251,7 +251,7 @@ fn a_bad_item_gives_one_message_and_changes_nothing() {
         );
         assert_eq!(problems[index].subject, path.display().to_string());
         assert_eq!(
-            logged(&problems[index].to_string()).len(),
+            log_lines_with(&problems[index].to_string()).len(),
             1,
             "{}",
             path.display()
@@ -417,7 +417,7 @@ fn a_covered_item_comes_back() {
 #[test]
 fn a_slot_tied_to_a_bone_holds_a_rigid_item_life_size() {
     let mut world = World::default();
-    let character = crate::binding::posed(&mut world, case_fixture("body.fbx"));
+    let character = crate::binding::spawn_in_blender_pose(&mut world, case_fixture("body.fbx"));
     world.place(character, Vec3::x());
     world.dress(character, &[]);
     let mut slot = SlotSettings::new(Slot::named("Weapon"));
@@ -428,7 +428,7 @@ fn a_slot_tied_to_a_bone_holds_a_rigid_item_life_size() {
     let worn = world.manager(character).meshes()[0];
     let hand = world.graph()[world.bone(character, "RightHand")].global_transform();
     let corners = world.vertices(worn);
-    assert!(reach(&[math::position(&hand)], &corners) < 0.15);
+    assert!(max_gap_to_nearest(&[math::position(&hand)], &corners) < 0.15);
 
     // The body is in centimetres. The triangle keeps its sides of 1, 1 and √2 metres.
     let perimeter: f32 = (0..3)
@@ -443,7 +443,7 @@ fn a_slot_tied_to_a_bone_holds_a_rigid_item_life_size() {
 #[test]
 fn a_change_of_body_keeps_the_outfit_the_clip_and_what_is_held() {
     let mut world = World::with_floor();
-    let character = world.passive_mortal(DOLL, Seed(1));
+    let character = world.add_passive_ragdoll_character(DOLL, Seed(1));
     world.dress(character, &OUTFIT);
     let mut clips = ClipPlayer::default();
     clips.play("run");
@@ -495,7 +495,7 @@ fn a_change_of_body_keeps_the_outfit_the_clip_and_what_is_held() {
 
         let root = world.skeleton(character).root();
         assert!(
-            world.drawn(cape)[0].surfaces()[0]
+            world.drawn_meshes(cape)[0].surfaces()[0]
                 .bones()
                 .iter()
                 .all(|&bone| math::ancestors(world.graph(), bone).any(|node| node == root))
@@ -521,7 +521,7 @@ fn what_nobody_wears_is_freed() {
     let mut world = World::default();
     let character = world.character(case_fixture("body.glb"));
     world.dress(character, &[]);
-    let file = world.copy(case_fixture("coat.glb"), "coat.glb");
+    let file = world.copy_file(case_fixture("coat.glb"), "coat.glb");
     world.equip(character, Slot::Cloth, file);
     let coat = *world.manager(character).meshes().last().unwrap();
     let UntypedResource(header) = world.graph()[coat].as_mesh().surfaces()[0]

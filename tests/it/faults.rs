@@ -2,10 +2,10 @@
 //! characters have. Their colours are tested in `pixels/`.
 //!
 //! A part is a skinned model, such as a coat, that is bound to the skeleton of a character, its
-//! host. `expected` returns the vertices that Blender has recorded for a fixture, at 0.5 s of the
-//! body's clip. A role is a bone's place in a humanoid, such as the left thigh.
+//! host. `blender_vertices` returns the vertices that Blender has recorded for a fixture, at 0.5 s
+//! of the body's clip. A role is a bone's place in a humanoid, such as the left thigh.
 
-use crate::{binding::posed, import::texture};
+use crate::{binding::spawn_in_blender_pose, import::bound_texture};
 use fyrox::scene::mesh::surface::Surface;
 use tests::{death::Watch, prelude::*};
 
@@ -70,7 +70,8 @@ fn a_body_with_no_arms_loads_and_is_no_humanoid() {
 #[test]
 fn a_body_that_faces_along_x_has_its_sides_and_falls() {
     let mut world = World::with_floor();
-    let body = world.passive_mortal(fault_fixture("metarig_sideways_body.glb"), Seed(1));
+    let body =
+        world.add_passive_ragdoll_character(fault_fixture("metarig_sideways_body.glb"), Seed(1));
     let roles = [
         Role::LeftThigh,
         Role::RightThigh,
@@ -100,7 +101,8 @@ fn a_body_that_faces_along_x_has_its_sides_and_falls() {
 #[test]
 fn a_robot_with_no_hands_falls() {
     let mut world = World::with_floor();
-    let body = world.passive_mortal(fault_fixture("robot_skinned_body.glb"), Seed(1));
+    let body =
+        world.add_passive_ragdoll_character(fault_fixture("robot_skinned_body.glb"), Seed(1));
     assert_eq!(
         bone_names(&world, body, &[Role::LeftForearm, Role::LeftHand]),
         ["LeftForeArm", "none"]
@@ -128,7 +130,12 @@ fn a_body_with_japanese_names_wears_the_coat() {
     .unwrap();
     world.hold_clip_at(host, "body", 0.5);
     let coat = world.add_shared_part(host, case_fixture("coat.glb"));
-    assert_points_within_mm(&world.vertices(coat), &expected("coat.glb"), 5.0, "coat");
+    assert_points_within_mm(
+        &world.vertices(coat),
+        &blender_vertices("coat.glb"),
+        5.0,
+        "coat",
+    );
 }
 
 #[test]
@@ -189,7 +196,7 @@ fn a_file_with_two_rigs_says_which_is_used() {
             "Armature"
         );
         assert_eq!(
-            logged(&format!("{name}: it holds 2 rigs. \"Armature\" is used")).len(),
+            log_lines_with(&format!("{name}: it holds 2 rigs. \"Armature\" is used")).len(),
             1
         );
     }
@@ -226,7 +233,7 @@ fn only_the_default_scene_is_loaded() {
 #[test]
 fn a_clip_starts_at_its_first_key() {
     let mut world = World::default();
-    let body = posed(&mut world, fault_fixture("latestart_body.glb"));
+    let body = spawn_in_blender_pose(&mut world, fault_fixture("latestart_body.glb"));
     assert_vertices_match(&world, body, "latestart_body.glb");
 
     let clips = world.graph()[find_player(world.graph(), body).unwrap()].animations();
@@ -248,7 +255,7 @@ fn surface_volume(world: &World, mesh: &Mesh, surface: &Surface) -> f32 {
 /// Sums the signed volumes of all the surfaces that are drawn at or under `root`.
 fn signed_volume(world: &World, root: Handle<Node>) -> f32 {
     world
-        .drawn(root)
+        .drawn_meshes(root)
         .into_iter()
         .flat_map(|mesh| {
             mesh.surfaces()
@@ -293,11 +300,21 @@ fn every_encoding_gives_the_same_body() {
 #[test]
 fn a_meshopt_body_plays_and_wears_the_coat() {
     let mut world = World::default();
-    let body = posed(&mut world, fault_fixture("meshopt_body.glb"));
-    assert_points_within_mm(&world.vertices(body), &expected("body"), 5.0, "body");
+    let body = spawn_in_blender_pose(&mut world, fault_fixture("meshopt_body.glb"));
+    assert_points_within_mm(
+        &world.vertices(body),
+        &blender_vertices("body"),
+        5.0,
+        "body",
+    );
 
     let coat = world.add_shared_part(body, case_fixture("coat.glb"));
-    assert_points_within_mm(&world.vertices(coat), &expected("coat.glb"), 5.0, "coat");
+    assert_points_within_mm(
+        &world.vertices(coat),
+        &blender_vertices("coat.glb"),
+        5.0,
+        "coat",
+    );
 }
 
 #[test]
@@ -306,7 +323,7 @@ fn a_texture_is_found_in_another_letter_case() {
     let model = world.spawn(fault_fixture("texture_case.fbx"));
     let halves = image::open(fault_fixture("halves.png")).unwrap();
     assert!(
-        texture(&world, model, "diffuseTexture")
+        bound_texture(&world, model, "diffuseTexture")
             .unwrap()
             .data_ref()
             .data()

@@ -2,7 +2,7 @@
 //!
 //! All tests share one log, so names with 4711 in them pick out the lines of one test.
 
-use crate::import::{about_z, textured, turning};
+use crate::import::{model_with_turn_clip, quaternion_about_z, textured_triangle};
 use tests::prelude::*;
 
 /// glTF's code for an accessor of floats.
@@ -27,7 +27,10 @@ fn a_list_with_no_buffer_view_is_all_zeros() {
 fn a_channel_that_cannot_be_played_is_a_warning_and_the_rest_plays() {
     let _log = hold_log();
     let mut world = World::default();
-    let mut glb = turning(&[about_z(0.0), about_z(90.0)], "LINEAR");
+    let mut glb = model_with_turn_clip(
+        &[quaternion_about_z(0.0), quaternion_about_z(90.0)],
+        "LINEAR",
+    );
     glb.json["extensionsRequired"] = json!(["KHR_animation_pointer"]);
     let others = [json!({ "path": "pointer" }), json!({ "path": "rotation" })]
         .map(|target| json!({ "sampler": 0, "target": target }));
@@ -41,7 +44,7 @@ fn a_channel_that_cannot_be_played_is_a_warning_and_the_rest_plays() {
     // Halfway through the clip, the node has turned by 45 degrees.
     assert!((large.side_vector().y - 0.5f32.sqrt()).abs() < 1e-3);
     assert_eq!(
-        logged("pointer-4711.glb: a clip changes a material").len(),
+        log_lines_with("pointer-4711.glb: a clip changes a material").len(),
         1
     );
 }
@@ -118,14 +121,14 @@ fn what_is_left_out_says_what_will_differ() {
     ];
     for (number, (pointer, value, expected_text)) in cases.into_iter().enumerate() {
         let mut world = World::default();
-        let mut glb = textured("skin.png");
+        let mut glb = textured_triangle("skin.png");
         let name = format!("loss{number}-4711.glb");
-        png(world.path("skin.png"), [255; 4]);
+        write_solid_png(world.path("skin.png"), [255; 4]);
         glb.push("images", json!({ "name": "skin.ktx2", "bufferView": 0 }));
         glb.json["extensionsUsed"] = json!([]);
         *glb.json.pointer_mut(pointer).unwrap() = value;
         world.spawn(glb.write(world.path(&name)));
-        let lines = logged(&name);
+        let lines = log_lines_with(&name);
         let expected_lines = if expected_text.is_empty() { 0 } else { 1 };
         assert!(
             lines.len() == expected_lines && lines.concat().contains(expected_text),
@@ -184,7 +187,7 @@ fn a_saved_copy_of_a_material_finds_its_shader() {
     use fyrox::material::MaterialResourceExtension;
     let mut world = World::default();
     let model = world.spawn(fault_fixture("green_body.glb"));
-    let material = world.drawn(model)[0].surfaces()[0]
+    let material = world.drawn_meshes(model)[0].surfaces()[0]
         .material()
         .deep_copy_as_embedded();
     let shader = material.data_ref().shader().clone();
@@ -237,7 +240,7 @@ fn an_uncompressed_dds_texture_keeps_its_colours() {
             .into();
         let model = world.spawn(glb.write(world.path("a.glb")));
         world.run(1);
-        let texture = world.drawn(model)[0].surfaces()[0]
+        let texture = world.drawn_meshes(model)[0].surfaces()[0]
             .material()
             .data_ref()
             .texture("diffuseTexture")
@@ -260,7 +263,7 @@ fn a_skinned_mesh_that_is_wound_against_its_normals_is_turned_out() {
     let model = world.spawn(glb.write(world.path("a.glb")));
     world.run(1);
     let corners = world.vertices(model);
-    let [a, b, c] = world.drawn(model)[0].surfaces()[0]
+    let [a, b, c] = world.drawn_meshes(model)[0].surfaces()[0]
         .data()
         .data_ref()
         .geometry_buffer[0]

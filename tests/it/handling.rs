@@ -2,11 +2,15 @@
 //! copying it, and changing its body.
 //!
 //! A mortal is a character with a ragdoll, and a passive one has no muscle, so physics alone moves
-//! it. A `plain` doll is a passive one in its rest pose, and a `walker` is a doll under a dynamic
-//! capsule. A corpse freezes when its fall ends: it keeps its pose and loses its rigid bodies.
-//! `Blast::default()` kills with no push. `add_block` takes a box's centre and half extents.
+//! it. A predictable doll is a passive one in its rest pose, with no randomness. A doll in a
+//! capsule is a child of a dynamic rigid body. A corpse freezes when its fall ends: it keeps its
+//! pose and loses its rigid bodies. `Blast::default()` kills with no push. `add_block` takes a
+//! box's centre and half extents.
 
-use crate::mortals::{flat_ground, locals, momentum, plain, push, walker, weightless};
+use crate::mortals::{
+    add_doll_in_capsule, add_predictable_doll, flat_ground, local_bone_transforms, momentum,
+    uniform_blast, world_without_gravity,
+};
 use fyrox::scene::{
     collider::InteractionGroups,
     joint::Joint,
@@ -30,7 +34,7 @@ fn falls_come_and_go_in_a_scene_with_one_collider() {
         let mut world = World::default();
         let position = Vec3::new(coordinate, 0.0, coordinate);
         world.add_block(position, Vec3::new(20.0, 0.5, 20.0), Quat::identity());
-        let character = world.passive_mortal(DOLL, Seed(1));
+        let character = world.add_passive_ragdoll_character(DOLL, Seed(1));
         offset(&mut world, character, position + Vec3::y() * 0.5);
         for round in 0..8 {
             world.ragdoll(character).kill();
@@ -79,8 +83,8 @@ fn a_jump_in_place_is_no_speed_and_running_still_is() {
     ];
     for (number, jump) in jumps.into_iter().enumerate() {
         for (speed, ticks_before) in [(0.0, 0), (0.0, 1), (4.0, 0), (4.0, 1)] {
-            let mut world = weightless();
-            let character = plain(&mut world);
+            let mut world = world_without_gravity();
+            let character = add_predictable_doll(&mut world);
             for ticks_left in (0..6).rev() {
                 offset(&mut world, character, Vec3::z() * speed * TICK);
                 if ticks_left == ticks_before {
@@ -106,7 +110,7 @@ fn a_jump_in_place_is_no_speed_and_running_still_is() {
 #[test]
 fn a_character_that_is_spawned_or_unpooled_and_then_placed_dies_where_it_is_put() {
     for (is_pooled, ticks) in [(false, 0), (false, 1), (true, 0), (true, 1)] {
-        let mut world = weightless();
+        let mut world = world_without_gravity();
         let character = world.character(DOLL);
         world.stop_clips(character);
         world.add(character, passive_ragdoll());
@@ -132,10 +136,10 @@ fn a_character_that_is_spawned_or_unpooled_and_then_placed_dies_where_it_is_put(
 #[test]
 fn a_disabled_character_has_no_bodies_and_falls_on_when_enabled() {
     let mut world = World::with_floor();
-    let character = world.passive_mortal(DOLL, Seed(1));
+    let character = world.add_passive_ragdoll_character(DOLL, Seed(1));
     world
         .ragdoll(character)
-        .kill_with(push(Vec3::new(4.0, 4.0, 0.0)));
+        .kill_with(uniform_blast(Vec3::new(4.0, 4.0, 0.0)));
     world.run(20);
     let hips = world.position(character, "Hips");
     world.graph_mut()[character].set_enabled(false);
@@ -164,7 +168,7 @@ fn no_bodies_outlive_a_character_that_is_removed_around_a_save() {
     for (is_removed_first, ticks) in [(true, 0), (false, 0), (false, 1)] {
         let mut world = World::with_floor();
         let nodes = world.node_count();
-        let character = world.passive_mortal(DOLL, Seed(1));
+        let character = world.add_passive_ragdoll_character(DOLL, Seed(1));
         world.ragdoll(character).kill();
         world.run(5);
         if is_removed_first {
@@ -198,7 +202,7 @@ fn a_pause_or_slow_motion_ends_no_fall() {
             (Freeze::AfterDelay, 5),
         ] {
             let mut world = World::with_floor();
-            let character = world.passive_mortal(DOLL, Seed(1));
+            let character = world.add_passive_ragdoll_character(DOLL, Seed(1));
             *world.ragdoll(character).freeze = freeze;
             world.ragdoll(character).kill();
             world.run(ticks);
@@ -225,9 +229,9 @@ fn a_copy_of_a_corpse_comes_back_by_itself() {
     // After 20 ticks the original is still falling, and after 400 it is frozen.
     for (ticks, is_original_removed) in [(20, false), (400, false), (400, true)] {
         let mut world = World::with_floor();
-        let (original, collider) = walker(&mut world, Vec3::zeros());
+        let (original, collider) = add_doll_in_capsule(&mut world, Vec3::zeros());
         world.hold_clip_at(original, "walk", 0.3);
-        let living_pose = locals(&world, original);
+        let living_pose = local_bone_transforms(&world, original);
         world.ragdoll(original).kill();
         world.run(ticks);
         let twin = world.copy_node(original);
@@ -238,7 +242,10 @@ fn a_copy_of_a_corpse_comes_back_by_itself() {
         world.ragdoll(twin).reset();
         world.run(200);
 
-        assert!(locals(&world, twin) == living_pose, "{ticks}");
+        assert!(
+            local_bone_transforms(&world, twin) == living_pose,
+            "{ticks}"
+        );
         assert!(
             world
                 .graph()
@@ -257,7 +264,7 @@ fn a_copy_of_a_corpse_comes_back_by_itself() {
 
             world.ragdoll(original).reset();
             world.run(2);
-            assert!(locals(&world, original) == living_pose);
+            assert!(local_bone_transforms(&world, original) == living_pose);
         }
     }
 }
@@ -265,9 +272,9 @@ fn a_copy_of_a_corpse_comes_back_by_itself() {
 /// Spawns a doll whose ragdoll lists its limbs, as the editor's Make Character command writes them.
 /// Its catalog also has the bodies `burly`, `plain` and `small`.
 fn with_other_bodies(world: &mut World) -> Handle<Node> {
-    let doll = world.copy(DOLL, "doll/doll.glb");
-    world.copy("data/characters/burly/burly.glb", "burly/burly.glb");
-    world.copy(case_fixture("body.fbx"), "plain/plain.fbx");
+    let doll = world.copy_file(DOLL, "doll/doll.glb");
+    world.copy_file("data/characters/burly/burly.glb", "burly/burly.glb");
+    world.copy_file(case_fixture("body.fbx"), "plain/plain.fbx");
     let mut bones = Glb::humanoid(
         "pelvis,spine_01,spine_02,neck_01,head",
         "clavicle_*,upperarm_*,lowerarm_*,hand_*,thigh_*,calf_*,foot_*",
@@ -351,7 +358,7 @@ fn the_new_body_of_a_corpse_lies_where_the_old_one_did() {
     let listener = world.listen();
     world
         .ragdoll(character)
-        .kill_with(push(Vec3::new(6.0, 2.0, 0.0)));
+        .kill_with(uniform_blast(Vec3::new(6.0, 2.0, 0.0)));
     world.run_until_frozen(character);
     for body in ["burly", "small", "plain", "doll"] {
         let [hips, head] = ["Hips", "Head"].map(|bone| world.position(character, bone));
@@ -405,7 +412,7 @@ fn a_corpse_that_has_lost_a_node_is_in_view_after_a_reset() {
     world.dress(character, &OUTFIT);
     world
         .ragdoll(character)
-        .kill_with(push(Vec3::new(9.0, 4.0, 0.0)));
+        .kill_with(uniform_blast(Vec3::new(9.0, 4.0, 0.0)));
     world.run_until_frozen(character);
     world.graph_mut().remove_node(trinket);
     world.ragdoll(character).reset();

@@ -29,7 +29,7 @@ pub fn shuffled_meshes() -> Glb {
 
 /// Writes the model as a `.gltf` that refers to its buffer by `uri`, and returns `path`. An empty
 /// `uri` embeds the buffer as a data URI.
-pub fn as_text(glb: &Glb, uri: &str, path: std::path::PathBuf) -> std::path::PathBuf {
+pub fn write_as_gltf(glb: &Glb, uri: &str, path: std::path::PathBuf) -> std::path::PathBuf {
     let inline = format!(
         "data:application/octet-stream;base64,{}",
         BASE64_STANDARD.encode(&glb.bin)
@@ -42,7 +42,7 @@ pub fn as_text(glb: &Glb, uri: &str, path: std::path::PathBuf) -> std::path::Pat
 }
 
 /// Builds a triangle whose base colour texture is the image at `uri`.
-pub fn textured(uri: &str) -> Glb {
+pub fn textured_triangle(uri: &str) -> Glb {
     let mut glb = Glb::triangle();
     glb.primitive(0)["material"] = glb
         .push(
@@ -56,8 +56,8 @@ pub fn textured(uri: &str) -> Glb {
 }
 
 /// Returns the texture that is bound to `name` in the material of the first drawn surface.
-pub fn texture(world: &World, root: Handle<Node>, name: &str) -> Option<TextureResource> {
-    world.drawn(root)[0].surfaces()[0]
+pub fn bound_texture(world: &World, root: Handle<Node>, name: &str) -> Option<TextureResource> {
+    world.drawn_meshes(root)[0].surfaces()[0]
         .material()
         .data_ref()
         .texture(name)
@@ -78,7 +78,7 @@ fn meshes_in_any_order_or_used_twice_land_on_their_nodes() {
 fn a_bare_primitive_is_drawn_with_a_material_normals_and_tangents() {
     let mut world = World::default();
     let model = world.spawn(Glb::triangle().write(world.path("a.glb")));
-    let data = world.drawn(model)[0].surfaces()[0].data();
+    let data = world.drawn_meshes(model)[0].surfaces()[0].data();
     let data = data.data_ref();
     let vertex = data.vertex_buffer.get(0).unwrap();
     assert_eq!(
@@ -100,7 +100,7 @@ fn data_uris_and_percent_encoded_paths_are_read() {
         ("inline.gltf", ""),
         ("apart.GLTF", "my%20files/b%C3%B6dy%201.bin"),
     ] {
-        let model = world.spawn(as_text(&body, uri, world.path(name)));
+        let model = world.spawn(write_as_gltf(&body, uri, world.path(name)));
         assert_points_within_mm(&world.vertices(model), &world.vertices(whole), 0.0, name);
     }
 }
@@ -108,7 +108,7 @@ fn data_uris_and_percent_encoded_paths_are_read() {
 #[test]
 fn textures_are_found_beside_above_or_inside_the_model() {
     let mut world = World::default();
-    let file = png(world.path("textures/red one.png"), [255, 0, 0, 255]);
+    let file = write_solid_png(world.path("textures/red one.png"), [255, 0, 0, 255]);
     let inline = format!(
         "data:image/png;base64,{}",
         BASE64_STANDARD.encode(std::fs::read(file).unwrap())
@@ -121,9 +121,10 @@ fn textures_are_found_beside_above_or_inside_the_model() {
     .into_iter()
     .enumerate()
     {
-        let model = world.spawn(textured(uri).write(world.path(&format!("models/{number}.glb"))));
+        let model =
+            world.spawn(textured_triangle(uri).write(world.path(&format!("models/{number}.glb"))));
         assert_eq!(
-            texture(&world, model, "diffuseTexture")
+            bound_texture(&world, model, "diffuseTexture")
                 .unwrap()
                 .data_ref()
                 .data()[..4],
@@ -136,12 +137,12 @@ fn textures_are_found_beside_above_or_inside_the_model() {
 #[test]
 fn models_of_the_project_share_a_texture_file() {
     let mut world = World::default();
-    png(world.path("red.png"), [255, 0, 0, 255]);
-    let files = ["a.glb", "b.glb"].map(|name| textured("red.png").write(world.path(name)));
+    write_solid_png(world.path("red.png"), [255, 0, 0, 255]);
+    let files = ["a.glb", "b.glb"].map(|name| textured_triangle("red.png").write(world.path(name)));
     world.rescan();
     let [a, b] = files
         .map(|file| world.spawn(file))
-        .map(|model| texture(&world, model, "diffuseTexture").unwrap());
+        .map(|model| bound_texture(&world, model, "diffuseTexture").unwrap());
     assert_eq!(a, b);
 }
 
@@ -151,15 +152,18 @@ fn a_missing_or_broken_texture_is_only_a_warning() {
     let mut world = World::default();
     std::fs::write(world.path("broken-4711.png"), "no picture").unwrap();
     for name in ["absent-4711.png", "broken-4711.png"] {
-        let model = world.spawn(textured(name).write(world.path(&format!("{name}.glb"))));
+        let model = world.spawn(textured_triangle(name).write(world.path(&format!("{name}.glb"))));
         assert_eq!(
             (
                 world.triangles(model),
-                texture(&world, model, "diffuseTexture")
+                bound_texture(&world, model, "diffuseTexture")
             ),
             (1, None)
         );
-        assert_eq!(logged(&format!("the texture {name} is left out")).len(), 1);
+        assert_eq!(
+            log_lines_with(&format!("the texture {name} is left out")).len(),
+            1
+        );
     }
 }
 
@@ -173,16 +177,16 @@ fn a_texture_too_large_to_decode_is_left_out_for_its_size() {
         crate::refusals::huge_png(16_384),
     )
     .unwrap();
-    let model = world.spawn(textured("vast-4711.png").write(world.path("vast.glb")));
+    let model = world.spawn(textured_triangle("vast-4711.png").write(world.path("vast.glb")));
     assert_eq!(
         (
             world.triangles(model),
-            texture(&world, model, "diffuseTexture")
+            bound_texture(&world, model, "diffuseTexture")
         ),
         (1, None)
     );
     assert_eq!(
-        logged("vast-4711.png is left out: it takes 1024 MiB, and the limit is 512").len(),
+        log_lines_with("vast-4711.png is left out: it takes 1024 MiB, and the limit is 512").len(),
         1
     );
 }
@@ -250,7 +254,7 @@ fn an_fbx_arrives_upright_in_metres_with_its_shapes_and_its_largest_weights() {
 
 /// Builds [`shuffled_meshes`] with a clip, `turn`, that rotates the node `Large` through these
 /// quaternion keys, one each second. A cubic spline takes three values for each key.
-pub fn turning(keys: &[[f32; 4]], interpolation: &str) -> Glb {
+pub fn model_with_turn_clip(keys: &[[f32; 4]], interpolation: &str) -> Glb {
     let mut glb = shuffled_meshes();
     let values_per_key = if interpolation == "CUBICSPLINE" { 3 } else { 1 };
     let times: Vec<_> = (0..keys.len() / values_per_key).map(|i| i as f32).collect();
@@ -267,31 +271,40 @@ pub fn turning(keys: &[[f32; 4]], interpolation: &str) -> Glb {
 }
 
 /// Returns a rotation about Z as a glTF quaternion: x, y, z, w.
-pub fn about_z(degrees: f32) -> [f32; 4] {
+pub fn quaternion_about_z(degrees: f32) -> [f32; 4] {
     Quat::new(Vec3::z() * degrees.to_radians()).coords.into()
 }
 
 #[test]
 fn clips_keep_small_moves_and_take_the_short_way() {
     // A negated quaternion is the same rotation, but blending to it naively goes the long way.
-    let flipped = about_z(160.0).map(|x| -x);
+    let flipped = quaternion_about_z(160.0).map(|x| -x);
     // Each case is the keys, their interpolation, a time in seconds, and the angle at that time.
     let cases = [
         (
-            vec![about_z(0.0), about_z(1.0), about_z(0.0)],
+            vec![
+                quaternion_about_z(0.0),
+                quaternion_about_z(1.0),
+                quaternion_about_z(0.0),
+            ],
             "LINEAR",
             1.0,
             1.0,
         ),
-        (vec![about_z(0.0), flipped], "LINEAR", 0.25, 40.0),
-        (vec![about_z(10.0), about_z(90.0)], "STEP", 0.9, 10.0),
+        (vec![quaternion_about_z(0.0), flipped], "LINEAR", 0.25, 40.0),
+        (
+            vec![quaternion_about_z(10.0), quaternion_about_z(90.0)],
+            "STEP",
+            0.9,
+            10.0,
+        ),
         (
             vec![
                 [0.0; 4],
-                about_z(0.0),
+                quaternion_about_z(0.0),
                 [0.0; 4],
                 [0.0; 4],
-                about_z(10.0),
+                quaternion_about_z(10.0),
                 [0.0; 4],
             ],
             "CUBICSPLINE",
@@ -302,7 +315,8 @@ fn clips_keep_small_moves_and_take_the_short_way() {
     ];
     for (keys, interpolation, time, degrees) in cases {
         let mut world = World::default();
-        let model = world.spawn(turning(&keys, interpolation).write(world.path("a.glb")));
+        let model =
+            world.spawn(model_with_turn_clip(&keys, interpolation).write(world.path("a.glb")));
         world.hold_clip_at(model, "turn", time);
         let (_, large) = world.graph().find_by_name(model, "Large").unwrap();
         let side = large.side_vector();
@@ -316,8 +330,8 @@ fn clips_keep_small_moves_and_take_the_short_way() {
 #[test]
 fn a_texture_transform_moves_the_texture_coordinates() {
     let mut world = World::default();
-    png(world.path("tile.png"), [255; 4]);
-    let mut glb = textured("tile.png");
+    write_solid_png(world.path("tile.png"), [255; 4]);
+    let mut glb = textured_triangle("tile.png");
     glb.primitive(0)["attributes"]["TEXCOORD_0"] =
         glb.floats(2, &[0.0, 0.0, 1.0, 0.0, 0.0, 1.0]).into();
     glb.json["extensionsRequired"] = json!(["KHR_texture_transform", "KHR_lights_punctual"]);
@@ -325,7 +339,9 @@ fn a_texture_transform_moves_the_texture_coordinates() {
         json!({ "KHR_texture_transform": { "offset": [0.5, 0.0], "scale": [2.0, 3.0] } });
     let model = world.spawn(glb.write(world.path("tiled.glb")));
     world.run(1);
-    let data = world.drawn(model)[0].surfaces()[0].data_ref().data_ref();
+    let data = world.drawn_meshes(model)[0].surfaces()[0]
+        .data_ref()
+        .data_ref();
     let uvs = data
         .vertex_buffer
         .iter()
@@ -347,16 +363,16 @@ fn a_texture_is_found_by_a_similar_name() {
     ] {
         for is_registered in [false, true] {
             let mut world = World::default();
-            png(world.path(file), [1, 2, 3, 255]);
+            write_solid_png(world.path(file), [1, 2, 3, 255]);
             // This decoy has a similar name, and must not be taken.
-            png(world.path("source/skin_normal.png"), [9; 4]);
-            let model = textured(asked).write(world.path("source/a.glb"));
+            write_solid_png(world.path("source/skin_normal.png"), [9; 4]);
+            let model = textured_triangle(asked).write(world.path("source/a.glb"));
             if is_registered {
                 world.rescan();
             }
             let model = world.spawn(model);
             assert_eq!(
-                texture(&world, model, "diffuseTexture")
+                bound_texture(&world, model, "diffuseTexture")
                     .expect(file)
                     .data_ref()
                     .data()[..3],
@@ -378,10 +394,10 @@ fn only_a_model_with_no_colours_takes_the_image_of_its_name() {
                 json!({ "pbrMetallicRoughness": { "baseColorFactor": colour } }),
             )
             .into();
-        png(world.path("hero.png"), [1, 2, 3, 255]);
+        write_solid_png(world.path("hero.png"), [1, 2, 3, 255]);
         let model = world.spawn(glb.write(world.path("hero.glb")));
         assert_eq!(
-            texture(&world, model, "diffuseTexture").is_some(),
+            bound_texture(&world, model, "diffuseTexture").is_some(),
             takes_image
         );
     }

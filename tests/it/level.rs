@@ -6,24 +6,24 @@
 //! apart, in millimetres, and `figures.seconds` is the time until it froze. `add_block` takes a
 //! box's centre and half extents.
 
-use crate::{mortals::push, stability::seeds};
+use crate::{mortals::uniform_blast, stability::seeds};
 use fyrox::scene::rigidbody::RigidBodyType;
 use tests::{death::*, prelude::*};
 
 /// The world positions of both ends of every limb's capsule.
 fn limb_ends(world: &World, character: Handle<Node>) -> Vec<Vec3> {
-    let capsules = world.limbs(character);
+    let capsules = world.limb_capsules(character);
     capsules.iter().flat_map(|capsule| capsule.ends).collect()
 }
 
 /// Kills a new doll at `position` with a gentle blast. Returns the measurements of the fall, and
 /// where the limbs' ends come to rest.
 fn die_at(world: &mut World, position: Vec3, seed: u64) -> (Figures, Vec<Vec3>) {
-    let character = world.passive_mortal(DOLL, Seed(seed + 1));
+    let character = world.add_passive_ragdoll_character(DOLL, Seed(seed + 1));
     world.place(character, position);
-    // `doom` picks a pose and queues a blast, both from the seed.
+    // `pose_and_queue_blast` picks a pose and queues a blast, both from the seed.
     let blast_speeds = 0.0..=5.0;
-    doom(world, character, seed, blast_speeds);
+    pose_and_queue_blast(world, character, seed, blast_speeds);
     world.step(TICK);
 
     let figures = Watch::new(world, character).until_frozen(world, TICK);
@@ -114,7 +114,7 @@ fn an_arm_in_a_wall_neither_moves_the_body_nor_holds_it_up() {
         // This body's arms are straight out to the sides, so they reach into the walls.
         let body = Glb::rig(&Glb::mixamo()).write(world.path("t_pose.glb"));
         for seed in seeds().take(4) {
-            let character = world.passive_mortal(&body, Seed(seed + 1));
+            let character = world.add_passive_ragdoll_character(&body, Seed(seed + 1));
             let hips = world.position(character, "Hips");
             world.ragdoll(character).kill();
             world.step(TICK);
@@ -140,7 +140,7 @@ fn a_body_that_leans_through_a_wall_falls_on_the_side_that_it_stands_on() {
         Vec3::new(30.0, 9.0, 0.025),
         Quat::identity(),
     );
-    let character = crate::mortals::plain(&mut world);
+    let character = crate::mortals::add_predictable_doll(&mut world);
 
     // Move the hips through the wall, while the character's node stays on the near side.
     let hips = world.bone(character, "Hips");
@@ -280,7 +280,7 @@ fn a_corpse_comes_to_rest_on_a_moving_floor_and_rides_along() {
     for (platform, seed) in platforms.cycle().zip(all_seeds) {
         let mut world = World::default();
         let floor = platform.add(&mut world);
-        let character = world.passive_mortal(DOLL, Seed(seed + 1));
+        let character = world.add_passive_ragdoll_character(DOLL, Seed(seed + 1));
         let label = format!("{platform:?}, seed {seed}");
         world.graph_mut().link_nodes(character, floor);
         // The floor's top is 0.25 m above its node.
@@ -296,7 +296,7 @@ fn a_corpse_comes_to_rest_on_a_moving_floor_and_rides_along() {
             math::set_local(&mut world.graph_mut()[character], &transform);
         }
 
-        world.ragdoll(character).kill_with(push(Vec3::z()));
+        world.ragdoll(character).kill_with(uniform_blast(Vec3::z()));
         let is_frozen = platform.run_until_frozen(&mut world, floor, character);
         assert!(is_frozen, "{label}: it does not rest");
 
@@ -325,7 +325,7 @@ fn a_saved_corpse_rides_a_floor_that_starts_to_move_and_is_not_taken_by_a_crate(
         spin: 0.0,
     };
     let floor = platform.add(&mut world);
-    let character = world.passive_mortal(DOLL, Seed(1));
+    let character = world.add_passive_ragdoll_character(DOLL, Seed(1));
     world.ragdoll(character).kill();
     world.run_until_frozen(character);
     world.save_and_load();
@@ -434,7 +434,7 @@ fn a_crowd_that_dies_at_once_on_a_moving_floor_stays_aboard_with_a_budget_or_wit
                 *budget.max_falling = max_falling;
                 let mut crowd = Vec::new();
                 for seed in 1..=count {
-                    crowd.push(world.passive_mortal(DOLL, Seed(seed)));
+                    crowd.push(world.add_passive_ragdoll_character(DOLL, Seed(seed)));
                 }
                 let floor = platform.add(&mut world);
                 world.add(floor, budget);

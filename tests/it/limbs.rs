@@ -5,12 +5,14 @@
 //! came apart and `bone_stretch` the most that a bone's length changed, both in millimetres.
 //! `past_straight` is how far a knee or an elbow bent backwards, in degrees.
 
-use crate::mortals::{flat_ground, limb_bodies, locals, plain, push};
+use crate::mortals::{
+    add_predictable_doll, flat_ground, limb_bodies, local_bone_transforms, uniform_blast,
+};
 use fyrox::scene::rigidbody::RigidBody;
 use tests::{death::*, prelude::*};
 
 fn limb_radii(world: &World, character: Handle<Node>) -> Vec<f32> {
-    let capsules = world.limbs(character);
+    let capsules = world.limb_capsules(character);
     capsules.iter().map(|capsule| capsule.radius).collect()
 }
 
@@ -49,7 +51,7 @@ fn shapes_masses_and_lengths_suit_any_scale_and_pose() {
         );
 
         let local_scales = |world: &World| {
-            locals(world, character)
+            local_bone_transforms(world, character)
                 .iter()
                 .map(math::scale)
                 .collect::<Vec<_>>()
@@ -88,11 +90,12 @@ fn feet_and_thighs_that_hang_elsewhere_stay_on() {
             parent.clear();
         }
     }
-    let character = world.passive_mortal(Glb::rig(&bones).write(world.path("loose.glb")), Seed(1));
+    let character = world
+        .add_passive_ragdoll_character(Glb::rig(&bones).write(world.path("loose.glb")), Seed(1));
 
     world
         .ragdoll(character)
-        .kill_with(push(Vec3::new(8.0, 3.0, 0.0)));
+        .kill_with(uniform_blast(Vec3::new(8.0, 3.0, 0.0)));
     world.step(TICK);
     let figures = Watch::new(&world, character).until_frozen(&mut world, TICK);
     assert!(figures.bone_stretch < 0.1);
@@ -134,7 +137,8 @@ fn a_body_of_rigid_pieces_or_of_bare_bones_falls_soundly() {
             }
         }
 
-        let character = world.passive_mortal(glb.write(world.path("robot.glb")), Seed(1));
+        let character =
+            world.add_passive_ragdoll_character(glb.write(world.path("robot.glb")), Seed(1));
         world.ragdoll(character).kill();
         world.step(TICK);
         let figures = Watch::new(&world, character).until_frozen(&mut world, TICK);
@@ -148,7 +152,8 @@ fn a_body_of_rigid_pieces_or_of_bare_bones_falls_soundly() {
 #[test]
 fn a_beast_falls_by_the_limbs_that_are_listed() {
     let mut world = World::with_floor();
-    let character = world.passive_mortal(Glb::beast().write(world.path("beast.glb")), Seed(1));
+    let character =
+        world.add_passive_ragdoll_character(Glb::beast().write(world.path("beast.glb")), Seed(1));
     let ragdoll = world.ragdoll(character);
     *ragdoll.limbs = [
         "Head",
@@ -163,18 +168,18 @@ fn a_beast_falls_by_the_limbs_that_are_listed() {
     ]
     .map(Limb::on)
     .into();
-    ragdoll.kill_with(push(Vec3::x() * 4.0));
+    ragdoll.kill_with(uniform_blast(Vec3::x() * 4.0));
     world.run_until_frozen(character);
     // It has exactly the nine limbs that are listed.
-    assert!(world.position(character, "Hips").y < 0.5 && world.limbs(character).len() == 9);
+    assert!(world.position(character, "Hips").y < 0.5 && world.limb_capsules(character).len() == 9);
     assert_above(&world, character, flat_ground, "beast");
 }
 
 #[test]
 fn the_fitted_list_can_be_edited() {
     let mut world = World::default();
-    let character = plain(&mut world);
-    let fitted = world.limbs(character);
+    let character = add_predictable_doll(&mut world);
+    let fitted = world.limb_capsules(character);
     let mass_kg = 70.0;
     let mut limbs = fit_limbs(&world.skeleton(character).rig, mass_kg).unwrap();
     assert!((limbs.iter().map(|limb| limb.mass).sum::<f32>() - mass_kg).abs() < 0.01);
@@ -191,7 +196,7 @@ fn the_fitted_list_can_be_edited() {
     let edited_limb = 3;
     limbs[edited_limb].radius = 0.3;
     *world.ragdoll(character).limbs = limbs;
-    let edited = world.limbs(character);
+    let edited = world.limb_capsules(character);
     for (index, (after, before)) in edited.into_iter().zip(fitted).enumerate() {
         let expected_radius = if index == edited_limb {
             0.3

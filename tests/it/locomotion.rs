@@ -17,7 +17,7 @@ fn walker(
     model: impl AsRef<std::path::Path>,
     set_up: impl FnOnce(&mut Locomotion),
 ) -> Handle<Node> {
-    let character = world.passive_mortal(model, Seed(1));
+    let character = world.add_passive_ragdoll_character(model, Seed(1));
     let mut locomotion = Locomotion::default();
     set_up(&mut locomotion);
     world.add(character, locomotion);

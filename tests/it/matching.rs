@@ -2,10 +2,11 @@
 //!
 //! A part is a skinned model, such as a coat, that is bound to the skeleton of a character, its
 //! host. A role is a bone's place in a humanoid, such as the left thigh. A part's fit holds its
-//! rig, as `fit.part`, and the host's bone for each of its bones, as `fit.matching`. `expected`
-//! returns the vertices that Blender has recorded for a fixture, at 0.5 s of the body's clip.
+//! rig, as `fit.part`, and the host's bone for each of its bones, as `fit.matching`.
+//! `blender_vertices` returns the vertices that Blender has recorded for a fixture, at 0.5 s of the
+//! body's clip.
 
-use crate::binding::posed;
+use crate::binding::spawn_in_blender_pose;
 use tests::prelude::*;
 
 /// Mixamo's bone names without their side, and the same bones' names in Unreal's mannequin.
@@ -63,14 +64,14 @@ fn host_bone(
 fn unreal_names_fit_a_mixamo_body_and_the_other_way_round() {
     for name in ["coat.glb", "coat_apose.glb", "trousers_reordered.glb"] {
         let mut world = World::default();
-        let host = posed(&mut world, case_fixture("body.fbx"));
+        let host = spawn_in_blender_pose(&mut world, case_fixture("body.fbx"));
         let part = world.add_shared_part(
             host,
             Glb::read(case_fixture(name))
                 .renamed(unreal)
                 .write(world.path("part.glb")),
         );
-        assert_points_within_mm(&world.vertices(part), &expected(name), 5.0, name);
+        assert_points_within_mm(&world.vertices(part), &blender_vertices(name), 5.0, name);
         assert_eq!(
             host_bone(&mut world, host, part, "pelvis"),
             Some(("Hips".into(), MatchKind::Role))
@@ -79,16 +80,16 @@ fn unreal_names_fit_a_mixamo_body_and_the_other_way_round() {
         let body = Glb::read(case_fixture("body.glb"))
             .renamed(unreal)
             .write(world.path("body.glb"));
-        let host = posed(&mut world, body);
+        let host = spawn_in_blender_pose(&mut world, body);
         let part = world.add_shared_part(host, case_fixture(name));
-        assert_points_within_mm(&world.vertices(part), &expected(name), 5.0, name);
+        assert_points_within_mm(&world.vertices(part), &blender_vertices(name), 5.0, name);
     }
 }
 
 #[test]
 fn fingers_are_matched_by_role_or_reported() {
     let mut world = World::default();
-    let host = posed(&mut world, case_fixture("body.glb"));
+    let host = spawn_in_blender_pose(&mut world, case_fixture("body.glb"));
     // The body has no little fingers, so the renamed thumbs can match nothing.
     let gloves =
         Glb::read(case_fixture("body.glb")).renamed(|bone| unreal(bone).replace("thumb", "pinky"));
@@ -115,7 +116,7 @@ fn all_spellings_of_the_hips_are_one_bone() {
     let body = Glb::read(case_fixture("body.glb"))
         .renamed(|bone| format!("mixamorig:{bone}"))
         .write(world.path("body.glb"));
-    let host = posed(&mut world, body);
+    let host = spawn_in_blender_pose(&mut world, body);
     let spellings = [
         "mixamorig1:Hips",
         "mixamorig_Hips",
@@ -134,7 +135,7 @@ fn all_spellings_of_the_hips_are_one_bone() {
         );
         assert_points_within_mm(
             &world.vertices(part),
-            &expected("skirt_extra.glb"),
+            &blender_vertices("skirt_extra.glb"),
             1.0,
             name,
         );
@@ -144,11 +145,11 @@ fn all_spellings_of_the_hips_are_one_bone() {
 #[test]
 fn renames_override_and_are_checked() {
     let mut world = World::default();
-    let host = posed(&mut world, case_fixture("body.glb"));
+    let host = spawn_in_blender_pose(&mut world, case_fixture("body.glb"));
     let skirt =
         Glb::read(case_fixture("skirt_extra.glb")).renamed(|bone| bone.replace("Hips", "Head"));
     let part = world.add_shared_part(host, skirt.write(world.path("skirt.glb")));
-    assert!(distance(&world.vertices(part), &expected("skirt_extra.glb")) > 0.1);
+    assert!(cloud_distance(&world.vertices(part), &blender_vertices("skirt_extra.glb")) > 0.1);
 
     world
         .script::<SharedSkeleton>(part)
@@ -160,7 +161,7 @@ fn renames_override_and_are_checked() {
     world.run(1);
     assert_points_within_mm(
         &world.vertices(part),
-        &expected("skirt_extra.glb"),
+        &blender_vertices("skirt_extra.glb"),
         1.0,
         "renamed",
     );
@@ -174,7 +175,7 @@ fn renames_override_and_are_checked() {
     );
     assert_points_within_mm(
         &world.vertices(part),
-        &expected("skirt_extra.glb"),
+        &blender_vertices("skirt_extra.glb"),
         1.0,
         "a refused change changes nothing",
     );
@@ -244,7 +245,7 @@ fn a_similar_name_with_another_role_is_not_taken() {
 #[test]
 fn a_part_for_another_rig_is_refused_with_its_bones_and_the_nearest_names() {
     let mut world = World::default();
-    let host = posed(&mut world, case_fixture("body.glb"));
+    let host = spawn_in_blender_pose(&mut world, case_fixture("body.glb"));
     let part = world.add_shared_part(host, case_fixture("wrong_rig.glb"));
     let problem = &world.script::<SharedSkeleton>(part).problems()[0];
     assert_eq!(
@@ -260,7 +261,7 @@ fn a_part_for_another_rig_is_refused_with_its_bones_and_the_nearest_names() {
 #[test]
 fn a_rigify_hat_with_one_bone_goes_on_the_head() {
     let mut world = World::default();
-    let host = posed(&mut world, case_fixture("body.glb"));
+    let host = spawn_in_blender_pose(&mut world, case_fixture("body.glb"));
     let hat = Glb::rig(&[("DEF-spine.006".into(), String::new(), Vec3::y() * 1.6)]);
     let part = world.add_shared_part(host, hat.write(world.path("hat.glb")));
     assert_eq!(
@@ -284,7 +285,7 @@ fn biped(bone: &str) -> String {
 #[test]
 fn bipeds_numbered_fingers_are_matched() {
     let mut world = World::default();
-    let host = posed(&mut world, case_fixture("body.glb"));
+    let host = spawn_in_blender_pose(&mut world, case_fixture("body.glb"));
 
     let part = world.add_shared_part(
         host,

@@ -20,14 +20,14 @@ pub fn flat_ground(_position: Vec3) -> f32 {
 }
 
 /// An empty world with no gravity.
-pub fn weightless() -> World {
+pub fn world_without_gravity() -> World {
     let mut world = World::default();
     *world.graph_mut().physics.gravity = Vec3::zeros();
     world
 }
 
 /// A blast from so far away that it gives every limb nearly the same `velocity`.
-pub fn push(velocity: Vec3) -> Blast {
+pub fn uniform_blast(velocity: Vec3) -> Blast {
     Blast {
         point: -velocity * 1000.0,
         strength: velocity.norm(),
@@ -38,7 +38,7 @@ pub fn push(velocity: Vec3) -> Blast {
 }
 
 /// Adds a doll in its rest pose, with a ragdoll that adds no random variety to blasts.
-pub fn plain(world: &mut World) -> Handle<Node> {
+pub fn add_predictable_doll(world: &mut World) -> Handle<Node> {
     let character = world.character(DOLL);
     world.stop_clips(character);
     let mut ragdoll = passive_ragdoll();
@@ -50,7 +50,7 @@ pub fn plain(world: &mut World) -> Handle<Node> {
 }
 
 /// The local transform of each node of the character's skeleton.
-pub fn locals(world: &World, character: Handle<Node>) -> Vec<Mat4> {
+pub fn local_bone_transforms(world: &World, character: Handle<Node>) -> Vec<Mat4> {
     world
         .skeleton(character)
         .nodes
@@ -60,7 +60,7 @@ pub fn locals(world: &World, character: Handle<Node>) -> Vec<Mat4> {
 }
 
 /// Adds a state machine at the scene's root that plays one of the character's clips.
-pub fn state_machine(world: &mut World, character: Handle<Node>, clip: &str) -> Handle<Node> {
+pub fn add_state_machine(world: &mut World, character: Handle<Node>, clip: &str) -> Handle<Node> {
     let player = find_player(world.graph(), character).unwrap();
     let clips = world.graph_mut()[player].animations_mut();
     let clip = find_clip(clips, clip).unwrap();
@@ -100,7 +100,7 @@ pub fn momentum(world: &World) -> Vec3 {
 
 /// Adds a doll under a dynamic capsule, as a player usually is. Returns the rigid body, which has
 /// the ragdoll controller, and its collider.
-pub fn walker(world: &mut World, position: Vec3) -> (Handle<Node>, Handle<Node>) {
+pub fn add_doll_in_capsule(world: &mut World, position: Vec3) -> (Handle<Node>, Handle<Node>) {
     let model = world.spawn(DOLL);
     // The capsule is 0.3 m in radius, and reaches from the ground to the doll's height of 1.7 m.
     let shape = ColliderShape::capsule(Vec3::y() * 0.3, Vec3::y() * 1.4, 0.3);

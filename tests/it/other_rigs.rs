@@ -6,11 +6,11 @@
 //! a ragdoll, and a passive one has no muscle, so physics alone moves it.
 
 use std::path::Path;
-use tests::{death::*, prelude::*, wardrobe::rig};
+use tests::{death::*, prelude::*, wardrobe::third_party_rig};
 
 /// The expected bone names for each role, keyed by the path of the humanoid in the rigs folder.
 fn humanoids() -> serde_json::Map<String, serde_json::Value> {
-    serde_json::from_slice(&std::fs::read(rig("humanoids.json")).unwrap()).unwrap()
+    serde_json::from_slice(&std::fs::read(third_party_rig("humanoids.json")).unwrap()).unwrap()
 }
 
 /// Each file's path, triangle count and size in metres with Y up, as Blender 4.5 imports it with
@@ -119,7 +119,7 @@ const IN_BLENDER: &[(&str, usize, [f32; 3])] = &[
 fn every_model_loads_whole_at_blenders_size_with_its_textures() {
     let mut world = World::default();
     for &(name, triangles, size) in IN_BLENDER {
-        let model = world.spawn(rig(name));
+        let model = world.spawn(third_party_rig(name));
         let bounds =
             fyrox::core::math::aabb::AxisAlignedBoundingBox::from_points(&world.vertices(model));
         assert_eq!(world.triangles(model), triangles, "{name}");
@@ -132,7 +132,10 @@ fn every_model_loads_whole_at_blenders_size_with_its_textures() {
 
         if name.contains("universal-gltf") || name.contains("kaykit") || name.contains("Superhero")
         {
-            let mut surfaces = world.drawn(model).into_iter().flat_map(Mesh::surfaces);
+            let mut surfaces = world
+                .drawn_meshes(model)
+                .into_iter()
+                .flat_map(Mesh::surfaces);
             assert!(
                 surfaces.all(|surface| surface
                     .material()
@@ -150,7 +153,7 @@ fn every_model_loads_whole_at_blenders_size_with_its_textures() {
 fn the_humanoid_map_agrees_with_the_labels() {
     let mut world = World::default();
     for (file, labels) in humanoids() {
-        let model = world.spawn(rig(&file));
+        let model = world.spawn(third_party_rig(&file));
         let rig = world.skeleton(model).rig;
         for (role, label) in labels.as_object().unwrap() {
             let found = match role.as_str() {
@@ -181,7 +184,7 @@ fn the_humanoid_map_agrees_with_the_labels() {
         ("mesh2motion-horse/horse-animations.glb", false),
     ];
     for (file, is_humanoid) in others {
-        let model = world.spawn(rig(file));
+        let model = world.spawn(third_party_rig(file));
         assert_eq!(
             world.skeleton(model).rig.humanoid.is_complete(),
             is_humanoid,
@@ -194,10 +197,11 @@ fn the_humanoid_map_agrees_with_the_labels() {
 #[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
 fn outfits_follow_their_body_across_formats() {
     let mut world = World::with_floor();
-    let file =
-        |format: &str, name: &str| rig(&format!("quaternius-universal-{format}/{name}.{format}"));
+    let file = |format: &str, name: &str| {
+        third_party_rig(&format!("quaternius-universal-{format}/{name}.{format}"))
+    };
     let library = world
-        .load_model(rig(
+        .load_model(third_party_rig(
             "quaternius-animation-library/AnimationLibrary_Godot_Standard.gltf",
         ))
         .unwrap();
@@ -230,7 +234,7 @@ fn outfits_follow_their_body_across_formats() {
         }
         // No vertex of the part is more than 15 cm from the body.
         assert!(
-            reach(&world.vertices(parts[0]), &world.vertices(hosts[0])) < 0.15,
+            max_gap_to_nearest(&world.vertices(parts[0]), &world.vertices(hosts[0])) < 0.15,
             "{name}"
         );
         for part in &parts[1..] {
@@ -245,7 +249,7 @@ fn every_humanoid_falls_and_lies_down() {
     for file in humanoids().keys() {
         for seed in 1..=3 {
             let mut world = World::default();
-            let character = world.passive_mortal(rig(file), Seed(seed));
+            let character = world.add_passive_ragdoll_character(third_party_rig(file), Seed(seed));
             let highest_bone = world
                 .bone_positions(character)
                 .iter()
@@ -305,9 +309,9 @@ fn a_bodys_own_clips_from_a_second_copy_play_the_same() {
         "khronos/CesiumMan.glb",
     ] {
         let mut world = World::default();
-        let path = world.copy(rig(file), &file.replace('/', "_"));
-        let source = world.character(rig(file));
-        let host = world.character(rig(file));
+        let path = world.copy_file(third_party_rig(file), &file.replace('/', "_"));
+        let source = world.character(third_party_rig(file));
+        let host = world.character(third_party_rig(file));
         let copy = world.load_model(&path).unwrap();
         let skeleton = world.skeleton(host);
         let added = add_clips(world.graph_mut(), &skeleton, &copy, &path).unwrap();

@@ -45,8 +45,8 @@ impl Shipped {
         })
         .unwrap();
 
-        let body = world.copy(DOLL, "characters/doll/doll.glb");
-        world.copy(
+        let body = world.copy_file(DOLL, "characters/doll/doll.glb");
+        world.copy_file(
             "data/characters/doll/cloth/hoodie.glb",
             "characters/doll/cloth/hoodie.glb",
         );
@@ -504,7 +504,7 @@ fn the_command_refuses_what_is_no_item_and_spares_other_files() {
             .contains("Check the path")
     );
     assert!(refusal("data/pack".into(), "data/characters/doll/cloth").contains("would ship"));
-    world.copy(DOLL, "mine/doll.glb");
+    world.copy_file(DOLL, "mine/doll.glb");
     assert!(
         refusal(world.path("mine"), "data/characters/doll/cloth").contains("holds other files")
     );

@@ -1,9 +1,10 @@
 //! Tests of a game's own pose edits, which apply on top of clips and give way to the physics.
 //!
-//! An edit is queued for one tick. A `plain` doll has a ragdoll and stands in its rest pose, and
-//! `locals` are the local transforms of its bones.
+//! An edit is queued for one tick. A predictable doll has a ragdoll and stands in its rest pose.
 
-use crate::mortals::{locals, plain, state_machine, weightless};
+use crate::mortals::{
+    add_predictable_doll, add_state_machine, local_bone_transforms, world_without_gravity,
+};
 use dollworks::pose;
 use tests::prelude::*;
 
@@ -51,11 +52,11 @@ fn an_edit_lies_on_top_of_any_animation_and_leaves_no_trace() {
         |world, character| world.stop_clips(character),
         |world, character| world.play_clip_from(character, "run", 0.0),
         |world, character| {
-            let machine = state_machine(world, character, "run");
+            let machine = add_state_machine(world, character, "run");
             world.graph_mut().link_nodes(machine, character);
         },
         |world, character| {
-            state_machine(world, character, "run");
+            add_state_machine(world, character, "run");
         },
     ];
     for (index, animate) in sources.into_iter().enumerate() {
@@ -161,16 +162,16 @@ fn a_head_faces_its_target_whatever_its_axes_and_the_characters_place() {
 #[test]
 fn a_save_or_a_copy_in_mid_edit_goes_back_to_the_pose_before_it() {
     let mut world = World::default();
-    let character = plain(&mut world);
-    let rest = locals(&world, character);
+    let character = add_predictable_doll(&mut world);
+    let rest = local_bone_transforms(&world, character);
     let node_count = world.node_count();
     nod(&mut world, character, 0.5);
     world.run(1);
-    assert!(locals(&world, character) != rest);
+    assert!(local_bone_transforms(&world, character) != rest);
     world.save_and_load();
     // An edit adds a helper node, which goes again once it has put the pose back.
     world.wait_until(|world| world.node_count() == node_count);
-    assert!(locals(&world, character) == rest);
+    assert!(local_bone_transforms(&world, character) == rest);
 
     let root = world.graph().get_root();
     nod(&mut world, character, 0.5);
@@ -187,16 +188,19 @@ fn a_save_or_a_copy_in_mid_edit_goes_back_to_the_pose_before_it() {
     );
     world.graph_mut().link_nodes(copy, root);
     world.run(2);
-    assert!(locals(&world, copy) == rest && locals(&world, character) == rest);
+    assert!(
+        local_bone_transforms(&world, copy) == rest
+            && local_bone_transforms(&world, character) == rest
+    );
 }
 
 #[test]
 fn death_keeps_the_edited_pose_a_corpse_takes_no_edit_and_a_reset_drops_it() {
-    let mut world = weightless();
-    let character = plain(&mut world);
-    let twin = plain(&mut world);
+    let mut world = world_without_gravity();
+    let character = add_predictable_doll(&mut world);
+    let twin = add_predictable_doll(&mut world);
     world.place(twin, Vec3::x() * 5.0);
-    let rest = locals(&world, character);
+    let rest = local_bone_transforms(&world, character);
     let model = world.skeleton(character).root();
 
     for tick in 0..90 {
@@ -212,13 +216,13 @@ fn death_keeps_the_edited_pose_a_corpse_takes_no_edit_and_a_reset_drops_it() {
 
     world.ragdoll(character).reset();
     world.run(1);
-    assert!(locals(&world, character) == rest);
+    assert!(local_bone_transforms(&world, character) == rest);
 }
 
 #[test]
 fn getting_up_blends_into_the_edited_animation() {
     let mut world = World::with_floor();
-    let character = world.passive_mortal(DOLL, Seed(1));
+    let character = world.add_passive_ragdoll_character(DOLL, Seed(1));
     world.hold_clip_at(character, "idle", 0.0);
     let standing = head_rotation(&world, character);
     world.ragdoll(character).kill();
@@ -253,7 +257,7 @@ fn getting_up_blends_into_the_edited_animation() {
 fn a_bad_edit_is_logged_once_and_spoils_nothing() {
     let _log = hold_log();
     let mut world = World::with_floor();
-    let character = plain(&mut world);
+    let character = add_predictable_doll(&mut world);
     // All tests share one log, so a unique name picks out the lines of this one.
     world.graph_mut()[character].set_name("Editor4711");
     let rest = world.vertices(character);
@@ -267,7 +271,7 @@ fn a_bad_edit_is_logged_once_and_spoils_nothing() {
         assert!(world.vertices(character) == rest);
     }
 
-    let lines = logged("Editor4711");
+    let lines = log_lines_with("Editor4711");
     let [first, second] = &lines[..] else {
         panic!("{lines:?}")
     };

@@ -2,10 +2,12 @@
 //!
 //! A blast gives each limb a speed that fades to nothing at its `radius`, or never if that is zero.
 //! Its `lift` pushes as if it were that many metres lower. A shot is an impulse on one limb. A
-//! `plain` doll is in its rest pose, with no muscle and no randomness. `add_floor` takes a
+//! predictable doll is in its rest pose, with no muscle and no randomness. `add_floor` takes a
 //! thickness in metres.
 
-use crate::mortals::{flat_ground, momentum, plain, push, weightless};
+use crate::mortals::{
+    add_predictable_doll, flat_ground, momentum, uniform_blast, world_without_gravity,
+};
 use fyrox::scene::rigidbody::RigidBody;
 use tests::{death::*, prelude::*};
 
@@ -18,8 +20,8 @@ const LIMB_COUNT: usize = 14;
 /// Sets off a blast of 8 m/s, 10 m behind a weightless doll. Returns the doll's mean velocity, or
 /// `None` if it does not fall.
 fn velocity_after_blast(radius: f32, lift: f32) -> Option<Vec3> {
-    let mut world = weightless();
-    let character = plain(&mut world);
+    let mut world = world_without_gravity();
+    let character = add_predictable_doll(&mut world);
     let blast = Blast {
         point: Vec3::new(0.0, 1.0, -10.0),
         strength: 8.0,
@@ -66,8 +68,8 @@ fn ray_at_bone(
 
 #[test]
 fn a_ray_finds_the_limb_and_a_shot_pushes_it() {
-    let mut world = weightless();
-    let character = plain(&mut world);
+    let mut world = world_without_gravity();
+    let character = add_predictable_doll(&mut world);
 
     let long_range = 9.0;
     let short_range = 4.0;
@@ -104,7 +106,7 @@ fn a_ray_finds_the_limb_and_a_shot_pushes_it() {
 fn a_huge_push_on_a_hand_at_30_hz_tears_nothing() {
     for direction in [Vec3::x(), -Vec3::x(), Vec3::y(), Vec3::z(), -Vec3::z()] {
         let mut world = World::with_floor();
-        let character = plain(&mut world);
+        let character = add_predictable_doll(&mut world);
         let shot = Shot {
             point: world.position(character, "LeftHand"),
             impulse: direction * 500.0,
@@ -122,10 +124,12 @@ fn fifty_metres_a_second_does_not_pass_a_thin_floor() {
     let mut world = World::default();
     world.add_floor(0.05);
     for (seed, height) in [0.0, 0.3, 1.0, 2.7, 10.0].into_iter().enumerate() {
-        let character = world.passive_mortal(DOLL, Seed(seed as u64 + 1));
+        let character = world.add_passive_ragdoll_character(DOLL, Seed(seed as u64 + 1));
         world.place(character, Vec3::y() * height);
         world.run(1);
-        world.ragdoll(character).kill_with(push(Vec3::y() * -50.0));
+        world
+            .ragdoll(character)
+            .kill_with(uniform_blast(Vec3::y() * -50.0));
         world.run_until_frozen(character);
         assert_above(&world, character, flat_ground, &format!("from {height} m"));
         world.graph_mut().remove_node(character);
@@ -136,7 +140,7 @@ fn fifty_metres_a_second_does_not_pass_a_thin_floor() {
 fn feet_that_start_through_a_thin_floor_come_back() {
     let mut world = World::default();
     world.add_floor(0.05);
-    let character = plain(&mut world);
+    let character = add_predictable_doll(&mut world);
     world.place(character, Vec3::y() * -0.25);
     world.run(1);
     world.ragdoll(character).kill();
@@ -154,8 +158,8 @@ fn thigh_backward_degrees(world: &World, character: Handle<Node>) -> f32 {
 
 #[test]
 fn a_limb_pushed_past_its_limit_stays_near_it() {
-    let mut world = weightless();
-    let character = plain(&mut world);
+    let mut world = world_without_gravity();
+    let character = add_predictable_doll(&mut world);
     let rest_degrees = thigh_backward_degrees(&world, character);
     let mut furthest = 0.0f32;
     for _ in 0..30 {
@@ -174,10 +178,10 @@ fn a_limb_pushed_past_its_limit_stays_near_it() {
 
 #[test]
 fn a_crowd_gets_its_bodies_in_turns_and_nobody_loses_the_push() {
-    let mut world = weightless();
+    let mut world = world_without_gravity();
     let mut crowd = Vec::new();
     for _ in 0..25 {
-        crowd.push(plain(&mut world));
+        crowd.push(add_predictable_doll(&mut world));
     }
     for (index, &character) in crowd.iter().enumerate() {
         world.place(character, Vec3::x() * 3.0 * index as f32);
@@ -185,7 +189,9 @@ fn a_crowd_gets_its_bodies_in_turns_and_nobody_loses_the_push() {
     world.run(2);
 
     for &character in &crowd {
-        world.ragdoll(character).kill_with(push(Vec3::z() * 3.0));
+        world
+            .ragdoll(character)
+            .kill_with(uniform_blast(Vec3::z() * 3.0));
     }
     // Ten ragdolls get their bodies in each tick.
     for built in [10, 20, 25] {

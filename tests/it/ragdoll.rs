@@ -1,9 +1,9 @@
 //! Tests of a ragdoll's life cycle: dying, freezing, being reset and getting up.
 //!
 //! A mortal is a character with a ragdoll, and a passive one has no muscle, so physics alone moves
-//! it. A `plain` doll is a passive one in its rest pose, and a `walker` is a doll under a dynamic
-//! capsule. A corpse freezes when its fall ends: it keeps its pose and loses its rigid bodies.
-//! `Blast::default()` kills with no push. A tick is 1/60 s.
+//! it. A predictable doll is a passive one in its rest pose, with no randomness. A doll in a
+//! capsule is a child of a dynamic rigid body. A corpse freezes when its fall ends: it keeps its
+//! pose and loses its rigid bodies. `Blast::default()` kills with no push. A tick is 1/60 s.
 
 use crate::mortals::*;
 use fyrox::scene::{
@@ -42,7 +42,7 @@ fn twenty_deaths_end_on_the_floor_joined_up_and_all_different() {
     let mut world = World::with_floor();
     let mut corpses: Vec<Vec<Vec3>> = Vec::new();
     for seed in 1..=20 {
-        let character = world.passive_mortal(DOLL, Seed(seed));
+        let character = world.add_passive_ragdoll_character(DOLL, Seed(seed));
         world.dress(character, &OUTFIT);
         world.play_clip_from(character, "idle", 0.0);
         world.ragdoll(character).kill();
@@ -85,7 +85,7 @@ fn twenty_deaths_end_on_the_floor_joined_up_and_all_different() {
 fn a_seed_repeats_a_death() {
     let corpse = |seed| {
         let mut world = World::with_floor();
-        let character = world.passive_mortal(DOLL, Seed(seed));
+        let character = world.add_passive_ragdoll_character(DOLL, Seed(seed));
         world.ragdoll(character).kill();
         world.run_until_frozen(character);
         world.bone_positions(character)
@@ -97,7 +97,7 @@ fn a_seed_repeats_a_death() {
 fn the_living_and_the_frozen_have_no_physics_and_reset_is_exact() {
     let mut world = World::with_floor();
     let listener = world.listen();
-    let character = world.passive_mortal(DOLL, Seed(1));
+    let character = world.add_passive_ragdoll_character(DOLL, Seed(1));
     world.hold_clip_at(character, "walk", 0.4);
     let physics_counts = |world: &World| {
         (
@@ -106,7 +106,7 @@ fn the_living_and_the_frozen_have_no_physics_and_reset_is_exact() {
             world.count::<Joint>(),
         )
     };
-    let before = locals(&world, character);
+    let before = local_bone_transforms(&world, character);
     let node_count = world.node_count();
     // The one body and collider are the floor's.
     assert_eq!(physics_counts(&world), (1, 1, 0));
@@ -127,7 +127,7 @@ fn the_living_and_the_frozen_have_no_physics_and_reset_is_exact() {
     world.stop_clips(character);
     world.send(character, RagdollMessage::Reset);
     world.run(1);
-    assert!(locals(&world, character) == before);
+    assert!(local_bone_transforms(&world, character) == before);
 
     let heard = heard_changes(&mut world, listener);
     assert_eq!(
@@ -143,9 +143,9 @@ fn the_living_and_the_frozen_have_no_physics_and_reset_is_exact() {
 #[test]
 fn a_hundred_rounds_of_dying_and_moving_leave_no_trace() {
     let mut world = World::with_floor();
-    let character = plain(&mut world);
+    let character = add_predictable_doll(&mut world);
     let node_count = world.node_count();
-    let pose = locals(&world, character);
+    let pose = local_bone_transforms(&world, character);
     for round in 0..100 {
         world.ragdoll(character).kill_with(Blast::default());
         world.run(3);
@@ -163,7 +163,7 @@ fn a_hundred_rounds_of_dying_and_moving_leave_no_trace() {
             .local_transform_mut()
             .offset(Vec3::x() * 3.0);
     }
-    assert!(world.node_count() == node_count && locals(&world, character) == pose);
+    assert!(world.node_count() == node_count && local_bone_transforms(&world, character) == pose);
 }
 
 /// The world positions of the bones. A skeleton lists every node of the model, so this skips the
@@ -181,9 +181,9 @@ fn drawn_bone_positions(world: &World, character: Handle<Node>) -> Vec<Vec3> {
 
 #[test]
 fn death_begins_at_the_current_pose_and_keeps_each_limbs_momentum() {
-    let mut world = weightless();
-    let dead = world.passive_mortal(DOLL, Seed(1));
-    let twin = world.passive_mortal(DOLL, Seed(2));
+    let mut world = world_without_gravity();
+    let dead = world.add_passive_ragdoll_character(DOLL, Seed(1));
+    let twin = world.add_passive_ragdoll_character(DOLL, Seed(2));
     let velocity = Vec3::z() * 3.0;
     // Starting a clip runs two ticks, so the twin starts two ticks in, to be in step.
     world.play_clip_from(dead, "run", 0.0);
@@ -222,8 +222,8 @@ fn with_no_gravity_and_no_push_nothing_stirs() {
         case_fixture("body.fbx"),
         case_fixture("coat_rolled.glb"),
     ] {
-        let mut world = weightless();
-        let character = world.passive_mortal(&model, Seed(1));
+        let mut world = world_without_gravity();
+        let character = world.add_passive_ragdoll_character(&model, Seed(1));
         world.stop_clips(character);
         world.run(2);
         let before = world.bone_positions(character);
@@ -242,7 +242,7 @@ fn with_no_gravity_and_no_push_nothing_stirs() {
 fn a_motionless_victim_falls_before_it_freezes() {
     let mut world = World::with_floor();
     for seed in 1..6 {
-        let character = plain(&mut world);
+        let character = add_predictable_doll(&mut world);
         *world.ragdoll(character).seed = seed;
         world.ragdoll(character).kill_with(Blast::default());
         world.run_until_frozen(character);
@@ -304,12 +304,12 @@ fn bad_numbers_are_refused_by_name_and_change_nothing() {
 
     let mut world = World::with_floor();
     for (spoil, expected_text) in cases {
-        let character = world.passive_mortal(DOLL, Seed(1));
+        let character = world.add_passive_ragdoll_character(DOLL, Seed(1));
         spoil(world.ragdoll(character));
         assert_death_is_refused(&mut world, character, expected_text);
     }
 
-    let character = world.passive_mortal(DOLL, Seed(1));
+    let character = world.add_passive_ragdoll_character(DOLL, Seed(1));
     world.graph_mut()[character]
         .local_transform_mut()
         .set_scale(Vec3::zeros());
@@ -320,7 +320,7 @@ fn bad_numbers_are_refused_by_name_and_change_nothing() {
 fn killing_twice_and_removing_in_mid_fall_are_harmless() {
     let mut world = World::with_floor();
     let node_count = world.node_count();
-    let character = world.passive_mortal(DOLL, Seed(1));
+    let character = world.add_passive_ragdoll_character(DOLL, Seed(1));
     for _ in 0..5 {
         world.ragdoll(character).kill();
         world.ragdoll(character).kill();
@@ -335,9 +335,9 @@ fn killing_twice_and_removing_in_mid_fall_are_harmless() {
 #[test]
 fn death_switches_off_the_body_the_state_machine_and_listed_nodes() {
     let mut world = World::with_floor();
-    let (character, collider) = walker(&mut world, Vec3::zeros());
+    let (character, collider) = add_doll_in_capsule(&mut world, Vec3::zeros());
     let player = find_player(world.graph(), character).unwrap();
-    let machine = state_machine(&mut world, character, "idle");
+    let machine = add_state_machine(&mut world, character, "idle");
     world.graph_mut().link_nodes(machine, character);
     // Any node will do, and `listen` adds one.
     let listed_node = world.listen();
@@ -398,9 +398,9 @@ struct Throw {
 impl Throw {
     /// Plays the throw in a new world, and returns whether it pushed the target away.
     fn moves_target(self) -> bool {
-        let mut world = weightless();
-        let thrown = plain(&mut world);
-        let (target, _) = walker(&mut world, Vec3::z() * 1.5);
+        let mut world = world_without_gravity();
+        let thrown = add_predictable_doll(&mut world);
+        let (target, _) = add_doll_in_capsule(&mut world, Vec3::z() * 1.5);
         *world.ragdoll(target).hit_while_alive = self.hit_while_alive;
         *world.ragdoll(thrown).hits_corpses = self.hits_corpses;
         world.hold_clip_at(target, "idle", 0.0);
@@ -409,7 +409,9 @@ impl Throw {
         if self.kill_target {
             world.ragdoll(target).kill_with(Blast::default());
         }
-        world.ragdoll(thrown).kill_with(push(Vec3::z() * 3.0));
+        world
+            .ragdoll(thrown)
+            .kill_with(uniform_blast(Vec3::z() * 3.0));
         world.run(70);
         world.position(target, "Hips").z > 1.7
     }
@@ -448,7 +450,7 @@ fn getting_up_reports_the_side_moves_the_character_and_never_jumps() {
     for (direction, face_up) in [(-1.0, true), (1.0, false)] {
         let mut world = World::with_floor();
         let listener = world.listen();
-        let character = world.passive_mortal(DOLL, Seed(1));
+        let character = world.add_passive_ragdoll_character(DOLL, Seed(1));
         *world.ragdoll(character).variety = 0.0;
         let shot = Shot {
             point: world.position(character, "Chest"),
@@ -533,7 +535,7 @@ fn simulate_props(with_death: bool) -> PropSimulation {
     let ball = ColliderShape::ball(0.2);
     props.push(add_prop(&mut world, ball_position, ball, Vec3::zeros()));
 
-    let character = world.passive_mortal(DOLL, Seed(1));
+    let character = world.add_passive_ragdoll_character(DOLL, Seed(1));
     if with_death {
         world.ragdoll(character).kill();
     }

@@ -321,7 +321,7 @@ fn a_body_that_faces_anywhere_wears_the_coat_and_plays_the_clip() {
         world.hold_clip_at(host, "body", 0.5);
 
         let coat = world.add_shared_part(host, case_fixture("coat.glb"));
-        let wanted: Vec<_> = expected("coat.glb")
+        let wanted: Vec<_> = blender_vertices("coat.glb")
             .iter()
             .map(|point| yaw * point)
             .collect();

@@ -52,7 +52,7 @@ fn empty_cut_missing_and_wrong_files() {
     let [glb, fbx, picture] = [
         case_fixture("body.glb"),
         case_fixture("body.fbx"),
-        png(world.path("a.png"), [0; 4]),
+        write_solid_png(world.path("a.png"), [0; 4]),
     ]
     .map(|path| std::fs::read(path).unwrap());
     let files: [(&str, &[u8], &str); 11] = [
@@ -87,7 +87,7 @@ fn empty_cut_missing_and_wrong_files() {
     assert_refused(&world, world.path("a.png"), "not a model");
     assert_refused(
         &world,
-        crate::import::as_text(&Glb::triangle(), "gone.bin", world.path("a.gltf")),
+        crate::import::write_as_gltf(&Glb::triangle(), "gone.bin", world.path("a.gltf")),
         "gone.bin",
     );
 }
@@ -515,7 +515,7 @@ fn assert_model_is_finite(world: &mut World, model: Handle<Node>, label: &str) {
         );
     }
 
-    let data = world.drawn(model)[0].surfaces()[0].data();
+    let data = world.drawn_meshes(model)[0].surfaces()[0].data();
     let data = data.data_ref();
     for vertex in data.vertex_buffer.iter() {
         let normal = vertex.read_3_f32(VertexAttributeUsage::Normal).unwrap();

@@ -21,7 +21,7 @@ fn t_posed(world: &mut World) -> Handle<Node> {
 
 /// The world positions of the body mesh's vertices that are drawn.
 fn skin(world: &World, character: Handle<Node>) -> Vec<Vec3> {
-    let meshes = world.drawn(character);
+    let meshes = world.drawn_meshes(character);
     let body = meshes
         .iter()
         .find(|mesh| mesh.name().ends_with("Body"))
@@ -88,7 +88,7 @@ fn an_item_can_switch_it_off_or_name_what_it_hides() {
 
     wear_shirt_that_hides(&mut world, character, "ghost.rgs", &["body"]);
     // Only the shirt is left.
-    assert_eq!(world.drawn(character).len(), 1);
+    assert_eq!(world.drawn_meshes(character).len(), 1);
 
     wear_shirt_that_hides(&mut world, character, "typo.rgs", &["Haed"]);
     assert!(
@@ -103,7 +103,7 @@ fn cloth_that_its_texture_cuts_away_hides_nothing_unless_it_is_opaque() {
     let mut world = World::default();
     let character = t_posed(&mut world);
     let whole = skin(&world, character);
-    png(world.path("lace.png"), [255, 255, 255, 0]);
+    write_solid_png(world.path("lace.png"), [255, 255, 255, 0]);
     let mut lace = Glb::read("data/characters/doll/cloth/t_shirt.glb");
     lace.json["images"][0] = json!({ "uri": "lace.png" });
     for (mode, hides) in [("MASK", false), ("BLEND", false), ("OPAQUE", true)] {
@@ -125,7 +125,7 @@ struct DrawnTriangle {
 /// All the triangles that are drawn for the character.
 fn triangles(world: &World, character: Handle<Node>) -> Vec<DrawnTriangle> {
     let mut all = Vec::new();
-    for mesh in world.drawn(character) {
+    for mesh in world.drawn_meshes(character) {
         let is_body = mesh.name().ends_with("Body");
         for surface in mesh.surfaces() {
             let vertices = world_vertices(world.graph(), mesh, surface);
@@ -197,7 +197,7 @@ fn surface_data(world: &mut World, look: &str) -> [SurfaceResource; 3] {
     world.manager(character).apply_look(look.parse().unwrap());
     world.settle(character);
     let data: Vec<_> = world
-        .drawn(character)
+        .drawn_meshes(character)
         .into_iter()
         .map(|mesh| mesh.surfaces()[0].data())
         .collect();

@@ -1,11 +1,11 @@
 //! Tests that ragdolls hold together over many seeded deaths. The limits are those of
 //! `docs/ragdolls.md`.
 //!
-//! Muscle is how strongly a falling body moves its limbs before it goes limp. `doom` picks a pose
-//! and queues a blast from a seed, and `death` plays a whole such fall. Both take a range of blast
-//! speeds in m/s. A corpse freezes when its fall ends: it keeps its pose and loses its rigid
-//! bodies. `add_floor` takes a thickness in metres. `add_block` takes a box's centre and half
-//! extents.
+//! Muscle is how strongly a falling body moves its limbs before it goes limp.
+//! `pose_and_queue_blast` picks a pose and queues a blast from a seed, and `run_blast_death` plays
+//! a whole such fall. Both take a range of blast speeds in m/s. A corpse freezes when its fall
+//! ends: it keeps its pose and loses its rigid bodies. `add_floor` takes a thickness in metres.
+//! `add_block` takes a box's centre and half extents.
 
 use crate::mortals::flat_ground;
 use fyrox::scene::{
@@ -122,7 +122,7 @@ fn on_a_floor(thickness: f32, speeds: RangeInclusive<f32>) -> Deaths {
     world.add_floor(thickness);
     let name = format!("{speeds:?} m/s, floor of {thickness} m");
     Deaths::of_each_case(&name, |case| {
-        death(&mut world, Vec3::zeros(), case, speeds.clone(), flat_ground)
+        run_blast_death(&mut world, Vec3::zeros(), case, speeds.clone(), flat_ground)
     })
 }
 
@@ -166,7 +166,7 @@ fn on_stairs() {
         0.18 * (10.0 - tiers_down).max(0.0)
     };
     Deaths::of_each_case("stairs", |case| {
-        death(&mut world, Vec3::y() * 1.8, case, 3.0..=10.0, ground)
+        run_blast_death(&mut world, Vec3::y() * 1.8, case, 3.0..=10.0, ground)
     })
     .assert_within(NORMAL);
 }
@@ -207,7 +207,7 @@ fn on_a_slope_of_triangles() {
     add_slope(&mut world);
     let ground = |position: Vec3| -position.z * SLOPE_DEGREES.to_radians().tan();
     Deaths::of_each_case("slope", |case| {
-        death(&mut world, Vec3::y() * 0.2, case, 3.0..=10.0, ground)
+        run_blast_death(&mut world, Vec3::y() * 0.2, case, 3.0..=10.0, ground)
     })
     .assert_within(NORMAL);
 }
@@ -217,9 +217,9 @@ fn through_a_long_frame() {
     let mut world = World::default();
     world.add_floor(0.05);
     let deaths = Deaths::of_each_case("200 ms frame", |(seed, muscle)| {
-        let character = world.passive_mortal(DOLL, Seed(seed + 1));
+        let character = world.add_passive_ragdoll_character(DOLL, Seed(seed + 1));
         *world.ragdoll(character).muscle = muscle;
-        doom(&mut world, character, seed, 3.0..=10.0);
+        pose_and_queue_blast(&mut world, character, seed, 3.0..=10.0);
         world.step(TICK);
 
         // The seed decides how far into the fall the long frame comes.
@@ -227,7 +227,7 @@ fn through_a_long_frame() {
         let mut watch = Watch::new(&world, character);
         for dt in std::iter::repeat_n(TICK, ticks_before).chain([0.2]) {
             world.step(dt);
-            watch.look(&world, dt);
+            watch.measure_tick(&world, dt);
         }
 
         let figures = watch.until_frozen(&mut world, TICK);
@@ -241,7 +241,7 @@ fn through_a_long_frame() {
 #[test]
 fn ticks_that_skip_seconds_leave_no_corpse_in_the_air() {
     let mut world = World::with_floor();
-    let character = world.passive_mortal(DOLL, Seed(1));
+    let character = world.add_passive_ragdoll_character(DOLL, Seed(1));
     world.ragdoll(character).blast(Blast {
         point: -Vec3::y(),
         strength: 10.0,
@@ -264,7 +264,7 @@ fn ticks_that_skip_seconds_leave_no_corpse_in_the_air() {
 fn add_stacked_crowd(world: &mut World, seed: u64, muscle: f32) -> Vec<Handle<Node>> {
     let mut crowd = Vec::new();
     for index in 0..30 {
-        crowd.push(world.passive_mortal(DOLL, Seed(100 * seed + index + 1)));
+        crowd.push(world.add_passive_ragdoll_character(DOLL, Seed(100 * seed + index + 1)));
     }
     for (index, &character) in crowd.iter().enumerate() {
         let position = Vec3::new(
@@ -288,7 +288,7 @@ fn watch_until_all_frozen(world: &mut World, crowd: &[Handle<Node>]) -> Vec<Figu
     loop {
         let mut all_frozen = waiting.is_empty();
         for watch in &mut watches {
-            let is_frozen = watch.look(world, TICK);
+            let is_frozen = watch.measure_tick(world, TICK);
             all_frozen &= is_frozen;
         }
         if all_frozen {

@@ -17,9 +17,9 @@ fn the_demo_opens_and_plays() {
 #[test]
 fn the_first_demo_opens_whole() {
     let mut world = World::default();
-    world.open_whole(&stored::fixture("scene-1.rgs"));
-    let character = world.named("Character");
-    let panel = world.named("Panel");
+    world.open_fully_loaded(&stored::fixture("scene-1.rgs"));
+    let character = world.node_named("Character");
+    let panel = world.node_named("Panel");
     world.settle(character);
     assert_eq!(world.look(character), stored::DOLL_LOOK);
     assert_eq!(
@@ -33,10 +33,10 @@ fn the_first_demo_opens_whole() {
 #[test]
 fn a_saved_game_goes_on_from_each_state() {
     let mut world = World::default();
-    world.open_whole(&stored::fixture("saved-game-1.rgs"));
-    let wings = world.named("Wings");
-    let sword = world.named("Sword");
-    let characters = ["Alive", "Frozen", "GettingUp", "Falling"].map(|name| world.named(name));
+    world.open_fully_loaded(&stored::fixture("saved-game-1.rgs"));
+    let wings = world.node_named("Wings");
+    let sword = world.node_named("Sword");
+    let characters = ["Alive", "Frozen", "GettingUp", "Falling"].map(|name| world.node_named(name));
     let [alive, frozen, getting_up, falling] = characters;
     let corpse_as_saved = world.bone_positions(frozen);
 
@@ -52,7 +52,7 @@ fn a_saved_game_goes_on_from_each_state() {
     // Falling has kept the speed that it was saved with.
     assert!(world.position(falling, "Hips").z > 4.0);
     // No vertex of the wings is a metre from the corpse.
-    assert!(reach(&world.vertices(wings), &world.vertices(frozen)) < 1.0);
+    assert!(max_gap_to_nearest(&world.vertices(wings), &world.vertices(frozen)) < 1.0);
     let sword_position = world.graph()[sword].global_position();
     assert!((sword_position - world.position(alive, "RightHand")).norm() < 1e-3);
 

@@ -86,7 +86,7 @@ fn set_render_mask(world: &mut World, meshes: &[Handle<Node>], mask: BitMask) {
 /// Counts the triangles of the character's drawn meshes whose render mask is not `mask`.
 fn triangles_without_mask(world: &World, character: Handle<Node>, mask: BitMask) -> usize {
     world
-        .drawn(character)
+        .drawn_meshes(character)
         .into_iter()
         .filter(|mesh| *mesh.render_mask != mask)
         .flat_map(Mesh::surfaces)
@@ -102,7 +102,7 @@ fn a_body_keeps_its_render_mask_when_cut_combined_copied_or_saved() {
         let mut world = World::default();
         let character = world.character(DOLL);
         let body: Vec<_> = world
-            .drawn(character)
+            .drawn_meshes(character)
             .iter()
             .map(|mesh| mesh.handle())
             .collect();
@@ -166,7 +166,7 @@ fn wear_coat(world: &mut World, character: Handle<Node>, combine: bool) -> Drawn
     world.equip(character, Slot::Cloth, case_fixture("coat.glb"));
     DrawnCounts {
         triangles: world.triangles(character),
-        meshes: world.drawn(character).len(),
+        meshes: world.drawn_meshes(character).len(),
     }
 }
 
@@ -190,8 +190,8 @@ fn a_mesh_that_is_a_joint_of_its_own_skin_is_cut_and_combined_like_any_other() {
     }
 
     let joint_file = glb.write(world.path("own.glb"));
-    let joint_body = world.passive_mortal(joint_file, Seed(1));
-    let plain_body = world.passive_mortal(case_fixture("body.glb"), Seed(1));
+    let joint_body = world.add_passive_ragdoll_character(joint_file, Seed(1));
+    let plain_body = world.add_passive_ragdoll_character(case_fixture("body.glb"), Seed(1));
     let bare_triangles = world.triangles(joint_body);
     for combine in [false, true] {
         let joint_counts = wear_coat(&mut world, joint_body, combine);

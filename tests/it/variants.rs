@@ -4,7 +4,7 @@
 //! item is a variant too. `dress` adds an equipment manager with the listed items, and `settle`
 //! waits until it shows all that was asked for.
 
-use crate::import::texture;
+use crate::import::bound_texture;
 use fyrox::{
     core::color::Color,
     material::{Material, MaterialProperty, MaterialResource},
@@ -20,7 +20,11 @@ const FLAT_NORMAL: [u8; 4] = [128, 128, 255, 255];
 /// The distinct RGB colours of the albedo textures, sampled at the vertices drawn under `root`.
 fn colours(world: &World, root: Handle<Node>) -> BTreeSet<Vec<u8>> {
     let mut found = BTreeSet::new();
-    for surface in world.drawn(root).iter().flat_map(|mesh| mesh.surfaces()) {
+    for surface in world
+        .drawn_meshes(root)
+        .iter()
+        .flat_map(|mesh| mesh.surfaces())
+    {
         let texture = surface
             .material()
             .data_ref()
@@ -80,10 +84,10 @@ fn wear_variant(world: &mut World, character: Handle<Node>, name: &str) -> (Colo
     world.manager(character).set_variant(Slot::Cloth, name);
     world.settle(character);
     let coat = *world.manager(character).meshes().last().unwrap();
-    let normal_map = texture(world, coat, "normalTexture").unwrap();
+    let normal_map = bound_texture(world, coat, "normalTexture").unwrap();
     assert_eq!(normal_map.data_ref().data()[..3], FLAT_NORMAL[..3]);
 
-    let material = world.drawn(coat)[0].surfaces()[0]
+    let material = world.drawn_meshes(coat)[0].surfaces()[0]
         .material()
         .data_ref()
         .clone();
@@ -94,7 +98,8 @@ fn wear_variant(world: &mut World, character: Handle<Node>, name: &str) -> (Colo
     else {
         panic!()
     };
-    let green = texture(world, coat, "diffuseTexture").map(|albedo| albedo.data_ref().data()[1]);
+    let green =
+        bound_texture(world, coat, "diffuseTexture").map(|albedo| albedo.data_ref().data()[1]);
     (colour, green)
 }
 
@@ -116,9 +121,9 @@ fn tints_materials_textures_and_normal_maps_reach_the_surface() {
         ),
     ];
 
-    let model = world.copy(case_fixture("coat.glb"), "shared/cloth/coat.glb");
-    png(world.path("shared/cloth/coat_green.png"), [0, 200, 0, 255]);
-    png(world.path("shared/cloth/coat_normal.png"), FLAT_NORMAL);
+    let model = world.copy_file(case_fixture("coat.glb"), "shared/cloth/coat.glb");
+    write_solid_png(world.path("shared/cloth/coat_green.png"), [0, 200, 0, 255]);
+    write_solid_png(world.path("shared/cloth/coat_normal.png"), FLAT_NORMAL);
     std::fs::write(world.path("shared/cloth/coat_broken.png"), "").unwrap();
     world.rescan();
 
@@ -163,7 +168,7 @@ fn in_a_coat(world: &mut World) -> Handle<Node> {
         json!([{ "magFilter": NEAREST, "wrapS": CLAMP_TO_EDGE, "wrapT": MIRRORED_REPEAT }]);
     coat.json["images"] = json!([{ "uri": "own.png" }]);
     coat.write(world.path("shared/cloth/coat.glb"));
-    png(world.path("shared/cloth/own.png"), [255; 4]);
+    write_solid_png(world.path("shared/cloth/own.png"), [255; 4]);
     world.rescan();
 
     let character = world.character(case_fixture("body.glb"));
@@ -183,11 +188,11 @@ fn a_variant_that_was_mended_is_tried_again_and_is_sampled_as_the_models_texture
         world.manager(character).set_variant(Slot::Cloth, "red");
         world.settle(character);
         assert_eq!(world.look(character), look);
-        png(world.path("shared/cloth/coat_red.png"), [200, 0, 0, 255]);
+        write_solid_png(world.path("shared/cloth/coat_red.png"), [200, 0, 0, 255]);
     }
 
     let coat = *world.manager(character).meshes().last().unwrap();
-    let red = texture(&world, coat, "diffuseTexture").unwrap();
+    let red = bound_texture(&world, coat, "diffuseTexture").unwrap();
     let red = red.data_ref();
     assert_eq!(
         (
@@ -209,7 +214,7 @@ fn a_variant_that_was_mended_is_tried_again_and_is_sampled_as_the_models_texture
 fn a_see_through_variant_leaves_no_hole() {
     let mut world = World::default();
     // An alpha of 20 out of 255 is mostly see-through, so this variant must hide no skin.
-    png(world.path("shared/cloth/coat_glass.png"), [200, 0, 0, 20]);
+    write_solid_png(world.path("shared/cloth/coat_glass.png"), [200, 0, 0, 20]);
     let character = in_a_coat(&mut world);
     let mut whole = 0;
     for name in ["body.glb", "coat.glb"] {

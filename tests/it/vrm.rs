@@ -104,7 +104,7 @@ fn both_versions_face_ahead_follow_their_own_map_and_fall() {
         let (glb, _) = doll_as_vrm(&mut world, version);
         let file = glb.write(world.path("hero.vrm"));
         let doll = world.character(DOLL);
-        let hero = world.passive_mortal(file, Seed(1));
+        let hero = world.add_passive_ragdoll_character(file, Seed(1));
         world.hold_clip_at(doll, "run", 0.2);
         world.hold_clip_at(hero, "run", 0.2);
         assert_points_within_mm(&world.vertices(hero), &world.vertices(doll), 0.01, "facing");
@@ -150,7 +150,7 @@ fn springs_are_kept_by_the_names_of_their_bones_and_mtoon_is_named() {
         };
         assert_eq!(serde_json::from_str::<Value>(text).unwrap(), expected);
         assert!(
-            logged(&name)
+            log_lines_with(&name)
                 .concat()
                 .contains("MToon is drawn as a matt material")
         );
@@ -199,7 +199,10 @@ fn a_version_0_body_with_baked_bones_wears_the_wardrobe_and_plays_clips() {
         0.1,
         "hoodie",
     );
-    assert_eq!(world.drawn(vrm_body)[0].blend_shapes()[0].name, "Blink");
+    assert_eq!(
+        world.drawn_meshes(vrm_body)[0].blend_shapes()[0].name,
+        "Blink"
+    );
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use std::collections::BTreeSet;
 use tests::{
-    heap::{Counter, kibibytes, set_counting},
+    heap::{Counter, net_kibibytes, set_counting},
     prelude::*,
 };
 
@@ -96,7 +96,7 @@ fn two_hundred_looks_on_a_large_body() {
     world.dress_with(character, manager, &[]);
     let catalog = Catalog::list(&world.executor.resource_manager, Catalog::DEFAULT_FOLDER);
 
-    let kibibytes_before = kibibytes();
+    let kibibytes_before = net_kibibytes();
     let mut random = StdRng::seed_from_u64(1);
     // The cache holds 134 MB at most. The rest is for the look that is worn.
     for (combine, max_megabytes) in [(false, 150.0), (true, 400.0)] {
@@ -115,7 +115,7 @@ fn two_hundred_looks_on_a_large_body() {
             seen.insert(world.look(character));
         }
 
-        let megabytes = (kibibytes() - kibibytes_before) * 1024.0 / 1e6;
+        let megabytes = (net_kibibytes() - kibibytes_before) * 1024.0 / 1e6;
         println!("200 looks, combined {combine}: {megabytes:.0} MB");
         assert!(megabytes < max_megabytes);
         assert!(world.manager(character).problems().is_empty());

@@ -9,7 +9,7 @@ use image::RgbaImage;
 use serde_json::Value;
 use std::{f32::consts::TAU, io::Cursor, path::PathBuf};
 use tests::prelude::*;
-use tests::studio::{View, clear, photo};
+use tests::studio::{View, clear_scene, photo};
 
 crate::list![
     an_atlas_draws_each_kind_of_material_as_it_was,
@@ -188,7 +188,7 @@ fn large_smooth_textures_are_shrunk_to_fit(world: &mut World) {
     // The blended square takes one, and all the others share one.
     assert_eq!(draw_calls, 2);
 
-    let surface = &world.drawn(character)[0].surfaces()[0];
+    let surface = &world.drawn_meshes(character)[0].surfaces()[0];
     let atlas = surface
         .material()
         .data_ref()
@@ -211,7 +211,7 @@ fn a_public_body_in_four_items_is_two_surfaces_at_most(world: &mut World) {
     let borrowed_items: [ItemRef; 4] = OUTFIT.map(|name| name.into());
 
     for items in [native_items, borrowed_items] {
-        clear(world);
+        clear_scene(world);
         let character = world.character(path("Superhero_Male_FullBody"));
         let mut manager = EquipmentManager::default();
         *manager.tailor = true;
@@ -232,8 +232,8 @@ fn a_public_body_in_four_items_is_two_surfaces_at_most(world: &mut World) {
         assert!(draw_calls <= 2);
     }
 
-    clear(world);
-    let character = world.wardrobe_borrower(format!("{rigs}/khronos/CesiumMan.glb"));
+    clear_scene(world);
+    let character = world.add_wearer_of_doll_items(format!("{rigs}/khronos/CesiumMan.glb"));
     world.wear(character, "hair=bob; pants=shorts; shoes=sneakers");
     let view = View {
         centre: Vec3::y() * 0.8,
@@ -246,7 +246,7 @@ fn a_public_body_in_four_items_is_two_surfaces_at_most(world: &mut World) {
 }
 
 fn a_packed_corpse_looks_the_same(world: &mut World) {
-    let character = world.passive_mortal(DOLL, Seed(1));
+    let character = world.add_passive_ragdoll_character(DOLL, Seed(1));
     world.dress(character, &OUTFIT);
     world.ragdoll(character).kill();
     world.run(12);

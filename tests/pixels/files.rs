@@ -1,13 +1,13 @@
 //! Tests that the files of `fixtures/faults` are drawn as Blender draws them.
 //!
 //! A photo is read at a world X and Y. A colour's `x`, `y` and `z` are its red, green and blue,
-//! from 0 to 255. `hue` names the channels that stand out, such as `gb` for cyan, and none for
-//! grey. The number that `assert_alike` takes is the most that a channel may differ.
+//! from 0 to 255. `dominant_channels` names the channels that stand out, such as `gb` for cyan, and
+//! none for grey. The number that `assert_alike` takes is the most that a channel may differ.
 
 use fyrox::core::math::aabb::AxisAlignedBoundingBox;
 use std::collections::BTreeSet;
 use tests::prelude::*;
-use tests::studio::{Photo, View, assert_alike, clear, hue, photo};
+use tests::studio::{Photo, View, assert_alike, clear_scene, dominant_channels, photo};
 
 crate::list![
     the_gltf_board,
@@ -20,7 +20,7 @@ crate::list![
 ];
 
 /// A standing body, from the front.
-pub const BODY: View = View {
+pub const STANDING_BODY_VIEW: View = View {
     centre: Vec3::new(0.0, 0.9, 0.0),
     width: 2.4,
     side: 1.0, // From the front.
@@ -54,7 +54,7 @@ fn checked_board(world: &mut World, file: &str) -> Photo {
 
     let middle = |number| swatch(&board, number, 0.0, 0.0);
     assert_eq!(
-        [0, 2, 3, 5].map(|number| hue(middle(number))),
+        [0, 2, 3, 5].map(|number| dominant_channels(middle(number))),
         ["r", "b", "b", "gb"]
     );
     assert!(
@@ -88,7 +88,11 @@ fn checked_board(world: &mut World, file: &str) -> Photo {
     );
     for stripe in 0..8 {
         let colour = swatch(&board, 10, (stripe as f32 - 3.5) / 4.0, 0.0);
-        assert_eq!(hue(colour), ["", "r"][stripe % 2], "stripe {stripe}");
+        assert_eq!(
+            dominant_channels(colour),
+            ["", "r"][stripe % 2],
+            "stripe {stripe}"
+        );
     }
     board
 }
@@ -96,16 +100,16 @@ fn checked_board(world: &mut World, file: &str) -> Photo {
 fn the_gltf_board(world: &mut World) {
     let board = checked_board(world, "board.glb");
     assert_eq!(
-        [1, 6].map(|number| hue(swatch(&board, number, 0.0, 0.0))),
+        [1, 6].map(|number| dominant_channels(swatch(&board, number, 0.0, 0.0))),
         ["g", "g"]
     );
     assert_eq!(
-        [-0.5, 0.5].map(|across| hue(swatch(&board, 4, across, 0.0))),
+        [-0.5, 0.5].map(|across| dominant_channels(swatch(&board, 4, across, 0.0))),
         ["r", "r"]
     );
     for stripe in 0..8 {
         assert_eq!(
-            hue(swatch(&board, 11, (stripe as f32 - 3.5) / 4.0, 0.0)),
+            dominant_channels(swatch(&board, 11, (stripe as f32 - 3.5) / 4.0, 0.0)),
             ["r", "g"][stripe % 2]
         );
     }
@@ -116,7 +120,7 @@ fn the_gltf_board(world: &mut World) {
 fn the_fbx_board(world: &mut World) {
     let board = checked_board(world, "board.fbx");
     assert_eq!(
-        [1, 6, 11].map(|number| hue(swatch(&board, number, 0.3, 0.0))),
+        [1, 6, 11].map(|number| dominant_channels(swatch(&board, number, 0.3, 0.0))),
         ["", "r", "r"]
     );
     let [faint, solid] =
@@ -126,8 +130,10 @@ fn the_fbx_board(world: &mut World) {
         "the texture's alpha of 0.2: {faint} of {solid}"
     );
     assert_eq!(
-        logged("board.fbx: in the material \"vcol\", the mesh's vertex colours are not shown")
-            .len(),
+        log_lines_with(
+            "board.fbx: in the material \"vcol\", the mesh's vertex colours are not shown"
+        )
+        .len(),
         1
     );
 }
@@ -150,24 +156,24 @@ fn fbx_maps(world: &mut World) {
         "{half:?}, {solid:?}"
     );
     assert_eq!(
-        [0.7, 0.9, 1.1, 1.3].map(|x| hue(maps.at(x, 0.0))),
+        [0.7, 0.9, 1.1, 1.3].map(|x| dominant_channels(maps.at(x, 0.0))),
         ["g", "r", "g", "r"]
     );
     assert!(
         (maps.at(1.8, 0.0).x - maps.at(2.2, 0.0).x).abs() > 10.0,
         "half is metal"
     );
-    assert_eq!(hue(maps.at(3.0, 0.0)), "b");
+    assert_eq!(dominant_channels(maps.at(3.0, 0.0)), "b");
 }
 
 fn every_encoding_is_green(world: &mut World) {
     let mut chest = |kind| {
-        clear(world);
+        clear_scene(world);
         world.spawn(fault_fixture(&format!("{kind}_body.glb")));
-        photo(world, BODY).at(0.0, 1.2)
+        photo(world, STANDING_BODY_VIEW).at(0.0, 1.2)
     };
     let green = chest("green");
-    assert_eq!([green, chest("unlit")].map(hue), ["g", "g"]);
+    assert_eq!([green, chest("unlit")].map(dominant_channels), ["g", "g"]);
     for kind in ["specgloss", "gltfpack", "webp", "draco"] {
         assert_alike(chest(kind), green, 15.0, kind);
     }
@@ -184,15 +190,21 @@ fn a_cape_shows_from_behind_and_panes_are_see_through(world: &mut World) {
     let cape = centre_of("Cape");
     let thin_pane = centre_of("Lens25");
     let thick_pane = centre_of("Lens75");
-    let from_behind = photo(world, View { side: -1.0, ..BODY });
-    assert_eq!(hue(from_behind.at(cape.x, cape.y)), "g");
+    let from_behind = photo(
+        world,
+        View {
+            side: -1.0,
+            ..STANDING_BODY_VIEW
+        },
+    );
+    assert_eq!(dominant_channels(from_behind.at(cape.x, cape.y)), "g");
 
-    let with_panes = photo(world, BODY);
+    let with_panes = photo(world, STANDING_BODY_VIEW);
     for name in ["Lens25", "Lens75"] {
         let (pane, _) = world.graph().find_by_name(model, name).unwrap();
         world.graph_mut()[pane].set_visibility(false);
     }
-    let without_panes = photo(world, BODY);
+    let without_panes = photo(world, STANDING_BODY_VIEW);
 
     let thin = with_panes.at(thin_pane.x, thin_pane.y);
     let thick = with_panes.at(thick_pane.x, thick_pane.y);
@@ -210,9 +222,9 @@ fn a_cape_shows_from_behind_and_panes_are_see_through(world: &mut World) {
 fn vertex_colours_survive_cutting_and_combining(world: &mut World) {
     let body = world.character(fault_fixture("vertexcolour_body.glb"));
     let colours = |world: &mut World| {
-        let photo = photo(world, BODY);
+        let photo = photo(world, STANDING_BODY_VIEW);
         // The head, the chest and a shin.
-        [(0.0, 1.65), (0.0, 1.2), (0.1, 0.3)].map(|(x, y)| hue(photo.at(x, y)))
+        [(0.0, 1.65), (0.0, 1.2), (0.1, 0.3)].map(|(x, y)| dominant_channels(photo.at(x, y)))
     };
     assert_eq!(colours(world), ["r", "r", "b"]);
 
@@ -245,7 +257,7 @@ fn a_texture_in_another_letter_case_is_drawn(world: &mut World) {
     let hues: BTreeSet<_> = photo
         .image
         .pixels()
-        .map(|pixel| hue(Vec3::from_fn(|channel, _| pixel[channel].into())))
+        .map(|pixel| dominant_channels(Vec3::from_fn(|channel, _| pixel[channel].into())))
         .collect();
     assert!(hues.contains("r") && hues.len() > 2, "{hues:?}");
 }

@@ -59,7 +59,7 @@ fn main() -> ExitCode {
         let mut world = World::default();
         studio::open_window(&mut world, event_loop);
         for test in &tests {
-            studio::clear(&mut world);
+            studio::clear_scene(&mut world);
             let passed = catch_unwind(AssertUnwindSafe(|| (test.run)(&mut world))).is_ok();
             let outcome = if passed { "ok" } else { "FAILED" };
             println!("test {} ... {outcome}", test.name);

@@ -1,13 +1,13 @@
 //! Tests each feature of a material on a square, which is drawn rigid, skinned, worn and combined.
 //!
 //! Combined means merged with its wearer into one mesh. A photo is read at a world X and Y. A
-//! colour's `x`, `y` and `z` are its red, green and blue, from 0 to 255. `hue` names the channels
-//! that stand out, such as `gb` for cyan, and none for grey. The number that `assert_alike` takes
-//! is the most that a channel may differ.
+//! colour's `x`, `y` and `z` are its red, green and blue, from 0 to 255. `dominant_channels` names
+//! the channels that stand out, such as `gb` for cyan, and none for grey. The number that
+//! `assert_alike` takes is the most that a channel may differ.
 
 use serde_json::Value;
 use tests::prelude::*;
-use tests::studio::{Photo, View, assert_alike, clear, hue, photo};
+use tests::studio::{Photo, View, assert_alike, clear_scene, dominant_channels, photo};
 
 crate::list![
     one_side_or_two,
@@ -75,7 +75,7 @@ pub fn write_temporary(world: &World, glb: &Glb, extension: &str) -> std::path::
 
 /// Takes a photo of a model in an empty scene.
 fn alone(world: &mut World, glb: &Glb, view: View) -> Photo {
-    clear(world);
+    clear_scene(world);
     world.spawn(write_temporary(world, glb, "glb"));
     photo(world, view)
 }
@@ -88,7 +88,7 @@ fn in_every_use(world: &mut World, glb: &Glb, view: View) -> Photo {
     let reference = alone(world, &rigid, view);
     let mut others = vec![alone(world, glb, view)];
 
-    clear(world);
+    clear_scene(world);
     // The wearer's body is collapsed to a point, so that only the worn square is seen.
     let mut body = square(|_| json!({}));
     body.primitive(0)["attributes"]["POSITION"] = body.floats(3, &[0.0; 18]).into();
@@ -128,7 +128,7 @@ fn one_side_or_two(world: &mut World) {
         let culled = in_every_use(world, &one_sided, behind);
         assert_eq!(culled.at(0.0, 1.0), culled.background());
         let front = alone(world, &one_sided, VIEW).at(0.0, 1.0);
-        assert_eq!(hue(front), "r");
+        assert_eq!(dominant_channels(front), "r");
         assert_alike(
             in_every_use(world, &two_sided, behind).at(0.0, 1.0),
             front,
@@ -171,7 +171,7 @@ fn a_mask_has_its_cutoff(world: &mut World) {
                 };
                 assert_alike(colour, expected, 3.0, mode);
             }
-            assert_eq!(hue(solid), "r");
+            assert_eq!(dominant_channels(solid), "r");
         }
     }
 }
@@ -223,7 +223,10 @@ fn one_mesh_may_mix_solid_blended_and_unlit(world: &mut World) {
 
     let photo = in_every_use(world, &glb, VIEW);
     let [blended, lit, unlit] = [-0.75, 0.0, 0.75].map(|x| photo.at(x, 1.0));
-    assert_eq!([blended, lit, unlit].map(hue), ["b", "r", "r"]);
+    assert_eq!(
+        [blended, lit, unlit].map(dominant_channels),
+        ["b", "r", "r"]
+    );
     assert!(
         blended.x > 20.0 && unlit.x > lit.x + 30.0,
         "{blended:?}, {lit:?}, {unlit:?}"
@@ -352,14 +355,17 @@ fn blend_shapes_move_what_is_drawn(world: &mut World) {
         let mut glb = glb.with_shape("Aside", Vec3::x() * 0.4);
         glb.json["meshes"][0]["weights"] = json!([1]);
         let photo = alone(world, &glb, VIEW);
-        assert_eq!([-0.3, 0.7].map(|x| hue(photo.at(x, 1.0))), ["", "r"]);
+        assert_eq!(
+            [-0.3, 0.7].map(|x| dominant_channels(photo.at(x, 1.0))),
+            ["", "r"]
+        );
     }
 }
 
 fn a_plain_body_takes_the_image_of_its_name(world: &mut World) {
-    png(world.path("plain.png"), RED);
+    write_solid_png(world.path("plain.png"), RED);
     world.spawn(square(|_| json!({})).write(world.path("plain.glb")));
-    assert_eq!(hue(photo(world, VIEW).at(0.0, 1.0)), "r");
+    assert_eq!(dominant_channels(photo(world, VIEW).at(0.0, 1.0)), "r");
 }
 
 fn mtoon_is_lit_with_its_own_colour_and_cutoff(world: &mut World) {
@@ -387,7 +393,7 @@ fn mtoon_is_lit_with_its_own_colour_and_cutoff(world: &mut World) {
 
     // A VRM 0 model is turned round on import, so its square is seen from behind.
     for (glb, side) in [(vrm0, -1.0), (vrm1, 1.0)] {
-        clear(world);
+        clear_scene(world);
         world.spawn(write_temporary(world, &glb, "vrm"));
         let photo = photo(world, VIEW);
         assert_alike(photo.at(0.375 * side, 1.0), wanted[3], 3.0, "matt");

@@ -11,7 +11,7 @@ use tests::{
 crate::list![a_tone_changes_the_skin_and_not_the_clothes];
 
 fn a_tone_changes_the_skin_and_not_the_clothes(world: &mut World) {
-    let doll = world.wardrobe_borrower(DOLL);
+    let doll = world.add_wearer_of_doll_items(DOLL);
     let forearm = world.position(doll, "LeftForearm");
     let chest = world.position(doll, "Chest");
     let view = View {

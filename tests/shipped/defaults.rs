@@ -1,7 +1,7 @@
 //! A character whose scripts are added plainly, with no setting changed, looks right.
 //!
-//! To tailor an item is to reshape it for the body that wears it. `reach(a, b)` is the furthest
-//! that a point of `a` is from its nearest in `b`.
+//! To tailor an item is to reshape it for the body that wears it. `max_gap_to_nearest(a, b)` is the
+//! furthest that a point of `a` is from its nearest in `b`.
 
 use dollworks::make_character;
 use tests::{prelude::*, wardrobe};
@@ -39,7 +39,7 @@ fn sunk_fraction_of_shirt(world: &mut World, character: Handle<Node>) -> f32 {
     // The skin under clothes is normally left out, and the measure needs it.
     *world.manager(character).hide_skin = false;
     world.equip(character, Slot::Cloth, std::path::Path::new(DOLLS_SHIRT));
-    world.sunk(character).share
+    world.measure_sinking(character).share
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn a_shirt_from_a_smaller_body_is_tailored() {
 #[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
 fn a_shirt_fits_a_downloaded_body() {
     let mut world = World::shipped();
-    let body = wardrobe::rig("quaternius-universal-gltf/Superhero_Male_FullBody.gltf");
+    let body = wardrobe::third_party_rig("quaternius-universal-gltf/Superhero_Male_FullBody.gltf");
     let character = spawn(&mut world, body, MadeBy::PlainScripts);
     assert!(sunk_fraction_of_shirt(&mut world, character) < 0.02);
 }
@@ -116,9 +116,9 @@ fn a_made_character_holds_a_sword_in_its_hand() {
     let mut world = World::shipped();
     let character = spawn(&mut world, BURLY, MadeBy::MakeCharacter);
     world.wear(character, "weapon=sword");
-    let (_, items) = world.worn(character);
+    let (_, items) = world.body_copies_and_item_meshes(character);
     let hand = world.position(character, "RightHand");
-    assert!(reach(&[hand], &world.points(&items)) < 0.15);
+    assert!(max_gap_to_nearest(&[hand], &world.mesh_vertices(&items)) < 0.15);
 }
 
 #[test]

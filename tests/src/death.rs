@@ -200,7 +200,7 @@ impl Watch {
     }
 
     /// Measures one tick, and returns true once the corpse is frozen. Call it after each tick.
-    pub fn look(&mut self, world: &World, dt: f32) -> bool {
+    pub fn measure_tick(&mut self, world: &World, dt: f32) -> bool {
         let graph = world.graph();
         let figures = &mut self.figures;
         let ragdoll = graph[self.character]
@@ -239,7 +239,7 @@ impl Watch {
     /// Steps the world by `dt` seconds at a time until the corpse is frozen, and returns the
     /// figures.
     pub fn until_frozen(mut self, world: &mut World, dt: f32) -> Figures {
-        while !self.look(world, dt) {
+        while !self.measure_tick(world, dt) {
             world.step(dt);
         }
         self.figures
@@ -299,7 +299,7 @@ fn hinge_past_straight(
 
 impl World {
     /// Adds a character with a seeded ragdoll of default settings, and lets its scripts start.
-    pub fn default_mortal(
+    pub fn add_ragdoll_character(
         &mut self,
         model: impl AsRef<std::path::Path>,
         Seed(seed): Seed,
@@ -318,7 +318,7 @@ impl World {
     }
 
     /// Returns the capsule of each of the character's limbs, in world space.
-    pub fn limbs(&self, character: Handle<Node>) -> Vec<Capsule> {
+    pub fn limb_capsules(&self, character: Handle<Node>) -> Vec<Capsule> {
         self.controller(character)
             .limb_shapes(self.graph())
             .into_iter()
@@ -327,7 +327,7 @@ impl World {
     }
 
     /// Returns a shot that hits the limb which a bone moves, just under the capsule's surface.
-    pub fn shot(&self, character: Handle<Node>, bone: &str, impulse: Vec3) -> Shot {
+    pub fn shot_at_bone(&self, character: Handle<Node>, bone: &str, impulse: Vec3) -> Shot {
         let bone = self.bone(character, bone);
         let limbs = self.controller(character).limb_shapes(self.graph());
         let (_, capsule) = math::ancestors(self.graph(), bone)
@@ -342,7 +342,12 @@ impl World {
 
 /// Puts the character in a seeded frame of a clip, and queues a seeded blast from 1 to 2.5 m away.
 /// `speeds` is the range of the speed that the blast gives the limbs, in metres per second.
-pub fn doom(world: &mut World, character: Handle<Node>, seed: u64, speeds: RangeInclusive<f32>) {
+pub fn pose_and_queue_blast(
+    world: &mut World,
+    character: Handle<Node>,
+    seed: u64,
+    speeds: RangeInclusive<f32>,
+) {
     let mut random = StdRng::seed_from_u64(seed);
     let mut yaw = || Quat::new(Vec3::y() * random.gen_range(0.0..std::f32::consts::TAU));
     let facing = yaw();
@@ -367,7 +372,7 @@ pub fn doom(world: &mut World, character: Handle<Node>, seed: u64, speeds: Range
 
 /// Runs one whole death of the doll at `position`, and removes the corpse. No end of a limb may
 /// finish below the height that `ground` gives for it.
-pub fn death(
+pub fn run_blast_death(
     world: &mut World,
     position: Vec3,
     (seed, muscle): (u64, f32),
@@ -375,10 +380,10 @@ pub fn death(
     ground: impl Fn(Vec3) -> f32,
 ) -> Figures {
     // A seed of 0 would give another death on each run.
-    let character = world.passive_mortal(DOLL, Seed(seed + 1));
+    let character = world.add_passive_ragdoll_character(DOLL, Seed(seed + 1));
     *world.ragdoll(character).muscle = muscle;
     world.place(character, position);
-    doom(world, character, seed, speeds);
+    pose_and_queue_blast(world, character, seed, speeds);
     world.step(TICK);
     let figures = Watch::new(world, character).until_frozen(world, TICK);
     assert_above(world, character, ground, &format!("seed {seed}"));

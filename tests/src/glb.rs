@@ -408,7 +408,7 @@ impl Glb {
 
     /// Splits the triangles of the first mesh, which must be skinned, until it has about `count`.
     /// Its surface stays where it is.
-    pub fn refined(mut self, count: usize) -> Self {
+    pub fn subdivided(mut self, count: usize) -> Self {
         let old = self.primitive(0).clone();
         let mut vertices = RefinedVertices {
             attributes: ATTRIBUTES.map(|(name, _)| self.numbers(&old["attributes"][name])),

@@ -42,6 +42,6 @@ pub fn set_counting(is_on: bool) {
 }
 
 /// Returns what was allocated minus what was freed, while counting was on.
-pub fn kibibytes() -> f32 {
+pub fn net_kibibytes() -> f32 {
     BYTES.load(Relaxed) as f32 / 1024.0
 }

@@ -22,10 +22,13 @@ include!(concat!(env!("OUT_DIR"), "/manual.rs"));
 pub mod prelude {
     pub use crate::{
         glb::Glb,
-        points::{assert_points_within_mm, distance, expected, furthest, reach, read_points},
+        points::{
+            assert_points_within_mm, blender_vertices, cloud_distance, max_gap_to_nearest,
+            max_pairwise_gap, read_points,
+        },
         world::{
             DOLL, Listener, OUTFIT, Seed, Stalled, World, case_fixture, fault_fixture, hold_log,
-            logged, passive_ragdoll, png,
+            log_lines_with, passive_ragdoll, write_solid_png,
         },
     };
     pub use dollworks::{

@@ -3,7 +3,7 @@
 use dollworks::math::Vec3;
 
 /// Returns the largest distance from a point of `from` to its nearest point in `to`.
-pub fn reach(from: &[Vec3], to: &[Vec3]) -> f32 {
+pub fn max_gap_to_nearest(from: &[Vec3], to: &[Vec3]) -> f32 {
     assert!(
         !from.is_empty() && !to.is_empty(),
         "there are no points to compare"
@@ -38,13 +38,14 @@ fn distance_to_nearest(point: &Vec3, sorted_by_y: &[Vec3]) -> f32 {
     nearest
 }
 
-/// Returns the Hausdorff distance between two clouds: the larger [`reach`] of the two directions.
-pub fn distance(a: &[Vec3], b: &[Vec3]) -> f32 {
-    reach(a, b).max(reach(b, a))
+/// Returns the Hausdorff distance between two clouds: the larger [`max_gap_to_nearest`] of the two
+/// directions.
+pub fn cloud_distance(a: &[Vec3], b: &[Vec3]) -> f32 {
+    max_gap_to_nearest(a, b).max(max_gap_to_nearest(b, a))
 }
 
 /// Returns the largest distance between two points that have the same index in `a` and `b`.
-pub fn furthest(a: &[Vec3], b: &[Vec3]) -> f32 {
+pub fn max_pairwise_gap(a: &[Vec3], b: &[Vec3]) -> f32 {
     assert!(
         a.len() == b.len() && !a.is_empty() && a.iter().chain(b).all(dollworks::math::is_finite)
     );
@@ -54,10 +55,10 @@ pub fn furthest(a: &[Vec3], b: &[Vec3]) -> f32 {
         .fold(0.0, f32::max)
 }
 
-/// Asserts that the [`distance`] between two clouds is at most `millimetres`.
+/// Asserts that the [`cloud_distance`] between two clouds is at most `millimetres`.
 #[track_caller]
 pub fn assert_points_within_mm(a: &[Vec3], b: &[Vec3], millimetres: f32, what: &str) {
-    let apart = distance(a, b) * 1000.0;
+    let apart = cloud_distance(a, b) * 1000.0;
     assert!(
         apart <= millimetres,
         "{what}: {apart:.2} mm apart, and {millimetres} are allowed"
@@ -65,7 +66,7 @@ pub fn assert_points_within_mm(a: &[Vec3], b: &[Vec3], millimetres: f32, what: &
 }
 
 /// Returns where Blender puts the vertices of one of `fixtures/cases`, at 0.5 s of the body's clip.
-pub fn expected(name: &str) -> Vec<Vec3> {
+pub fn blender_vertices(name: &str) -> Vec<Vec3> {
     read_points(crate::world::case_fixture(&format!("expected/{name}.xyz")))
 }
 

@@ -21,7 +21,7 @@ pub fn fixture(name: &str) -> PathBuf {
 
 impl World {
     /// Opens a scene, and asserts that none of its resources failed to load.
-    pub fn open_whole(&mut self, path: &Path) {
+    pub fn open_fully_loaded(&mut self, path: &Path) {
         let scene = self.load_scene(path).unwrap();
         for resource in scene.collect_used_resources() {
             assert!(!resource.is_failed_to_load(), "{resource:?}");
@@ -38,7 +38,7 @@ impl World {
     }
 
     /// Returns the first node with this name.
-    pub fn named(&self, name: &str) -> Handle<Node> {
+    pub fn node_named(&self, name: &str) -> Handle<Node> {
         let (handle, _) = self.graph().find_by_name_from_root(name).unwrap();
         handle
     }
@@ -54,7 +54,7 @@ impl World {
 /// Asserts that a stored starter, the small scene that a new game begins with, dresses its
 /// character, and that the character can fall.
 pub fn assert_the_starter_plays(mut world: World, scene: &str) {
-    world.open_whole(&fixture(scene));
+    world.open_fully_loaded(&fixture(scene));
     let character = world.node_with::<EquipmentManager>();
     world.settle(character);
     assert_eq!(world.look(character), DOLL_LOOK);

@@ -61,7 +61,7 @@ impl Photo {
 }
 
 /// Replaces the world's scene with an empty one.
-pub fn clear(world: &mut World) {
+pub fn clear_scene(world: &mut World) {
     world.set_scene(Scene::new());
 }
 
@@ -161,7 +161,7 @@ fn render(world: &mut World) -> RgbaImage {
 
 /// Returns the letters of the channels that stand out, such as `r` for red and `gb` for cyan. A
 /// grey gives none.
-pub fn hue(colour: Vec3) -> String {
+pub fn dominant_channels(colour: Vec3) -> String {
     /// A colour is grey if its channels differ by less than this, out of 255.
     const GREY_SPREAD: f32 = 25.0;
     /// A channel stands out if it is over this fraction of the brightest.

@@ -18,7 +18,7 @@ const SECONDS_TO_APEX: f32 = 0.4;
 /// In metres per second squared.
 const GRAVITY: f32 = 9.81;
 
-/// A motion that [`World::pace`] puts a character through.
+/// A motion that [`World::advance_at_pace`] puts a character through.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Pace {
     /// It stands still.
@@ -34,8 +34,12 @@ pub enum Pace {
 impl World {
     /// Adds a character 1.7 m tall that wears `look`, with locomotion, a ragdoll and springs. It
     /// borrows the doll's items, and hides no skin.
-    pub fn swinger(&mut self, body: impl AsRef<Path>, look: &str) -> Handle<Node> {
-        let character = self.wardrobe_borrower(body);
+    pub fn add_character_with_springs(
+        &mut self,
+        body: impl AsRef<Path>,
+        look: &str,
+    ) -> Handle<Node> {
+        let character = self.add_wearer_of_doll_items(body);
         let mut locomotion = Locomotion::default();
         *locomotion.height = 1.7;
         let mut ragdoll = RagdollController::default();
@@ -57,7 +61,7 @@ impl World {
     }
 
     /// Returns the world position of the far end of each spring bone, as it is drawn.
-    pub fn tails(&self, character: Handle<Node>) -> Vec<Vec3> {
+    pub fn spring_bone_ends(&self, character: Handle<Node>) -> Vec<Vec3> {
         let chains = self.graph()[character]
             .try_get_script::<Springs>()
             .unwrap()
@@ -68,9 +72,9 @@ impl World {
             .collect()
     }
 
-    /// Moves a [`World::swinger`] by one tick's worth of a pace, `time` seconds into it. The caller
-    /// then steps the world.
-    pub fn pace(&mut self, character: Handle<Node>, pace: Pace, time: f32) {
+    /// Moves a character from [`World::add_character_with_springs`] by one tick's worth of a pace,
+    /// `time` seconds into it. The caller then steps the world.
+    pub fn advance_at_pace(&mut self, character: Handle<Node>, pace: Pace, time: f32) {
         let ahead = **self.graph()[character].local_transform().rotation() * Vec3::z();
         let velocity = match pace {
             Pace::Stand => Vec3::zeros(),
@@ -100,7 +104,7 @@ impl World {
 
     /// Writes a knee-length skirt for the doll, and returns its prefab. It hangs on eight chains of
     /// three bones, whose names give no hint that they should swing.
-    pub fn hip_skirt(&mut self) -> PathBuf {
+    pub fn write_swinging_skirt(&mut self) -> PathBuf {
         let mut bones = self.doll_bones();
         let hips = bones
             .iter()

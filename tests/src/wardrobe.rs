@@ -7,7 +7,7 @@ use crate::prelude::*;
 use std::path::{Path, PathBuf};
 
 /// The humanoids among other people's rigs, without those in armour.
-pub const UNARMOURED: [&str; 10] = [
+pub const UNARMOURED_RIGS: [&str; 10] = [
     "quaternius-universal-gltf/Superhero_Male_FullBody.gltf",
     "quaternius-universal-fbx/Superhero_Male_FullBody.fbx",
     "quaternius-animation-library/AnimationLibrary_Godot_Standard.gltf",
@@ -21,7 +21,7 @@ pub const UNARMOURED: [&str; 10] = [
 ];
 
 /// Returns the path of one of other people's rigs, in the folder that `DOLLWORKS_RIGS` names.
-pub fn rig(name: &str) -> PathBuf {
+pub fn third_party_rig(name: &str) -> PathBuf {
     // `build.rs` passes the folder on as `RIGS`.
     Path::new(env!("RIGS")).join(name)
 }
@@ -29,7 +29,7 @@ pub fn rig(name: &str) -> PathBuf {
 impl World {
     /// Adds a bare character in its rest pose, which borrows the doll's items, has them tailored,
     /// and hides no skin.
-    pub fn wardrobe_borrower(&mut self, body: impl AsRef<Path>) -> Handle<Node> {
+    pub fn add_wearer_of_doll_items(&mut self, body: impl AsRef<Path>) -> Handle<Node> {
         let character = self.character(body);
         self.stop_clips(character);
         let mut manager = EquipmentManager::default();
@@ -44,9 +44,9 @@ impl World {
         character
     }
 
-    /// Adds a [`World::wardrobe_borrower`] that also has slots for a hat, glasses and a weapon.
-    pub fn borrower_with_held_slots(&mut self, body: impl AsRef<Path>) -> Handle<Node> {
-        let character = self.wardrobe_borrower(body);
+    /// As [`World::add_wearer_of_doll_items`], and also adds slots for a hat, glasses and a weapon.
+    pub fn add_wearer_with_held_slots(&mut self, body: impl AsRef<Path>) -> Handle<Node> {
+        let character = self.add_wearer_of_doll_items(body);
         let manager = self.manager(character);
         for (slot, bone) in [("Hat", "Head"), ("Eyes", "Head"), ("Weapon", "RightHand")] {
             let mut settings = SlotSettings::new(Slot::named(slot));
@@ -57,7 +57,12 @@ impl World {
     }
 
     /// Writes an item that is one mesh of a whole character.
-    pub fn piece(&self, character: impl AsRef<Path>, mesh: &str, slot: &str) -> PathBuf {
+    pub fn write_item_from_mesh(
+        &self,
+        character: impl AsRef<Path>,
+        mesh: &str,
+        slot: &str,
+    ) -> PathBuf {
         let mut outfit = Outfit::new(Slot::named(slot));
         *outfit.meshes = vec![mesh.into()];
         self.prefab(&format!("{mesh}.rgs"), character, outfit)
@@ -109,7 +114,7 @@ impl World {
     }
 
     /// Returns the skinned meshes of the body's model.
-    pub fn skin(&self, character: Handle<Node>) -> Vec<Handle<Node>> {
+    pub fn body_meshes(&self, character: Handle<Node>) -> Vec<Handle<Node>> {
         let is_skinned = |mesh: &Mesh| {
             mesh.surfaces()
                 .iter()
@@ -123,9 +128,12 @@ impl World {
 
     /// Returns the worn meshes in two lists: the copies of the body's, and those of the items. The
     /// manager draws a copy in place of a body's mesh that it has altered, as by hiding skin.
-    pub fn worn(&mut self, character: Handle<Node>) -> (Vec<Handle<Node>>, Vec<Handle<Node>>) {
+    pub fn body_copies_and_item_meshes(
+        &mut self,
+        character: Handle<Node>,
+    ) -> (Vec<Handle<Node>>, Vec<Handle<Node>>) {
         let body_copy_names: Vec<_> = self
-            .skin(character)
+            .body_meshes(character)
             .iter()
             .map(|&mesh| format!("Worn {}", self.graph()[mesh].name()))
             .collect();
@@ -138,10 +146,10 @@ impl World {
     }
 
     /// Measures how much of all that the character wears is inside its skin.
-    pub fn sunk(&mut self, character: Handle<Node>) -> Sunk {
-        let (body_copies, items) = self.worn(character);
+    pub fn measure_sinking(&mut self, character: Handle<Node>) -> Sunk {
+        let (body_copies, items) = self.body_copies_and_item_meshes(character);
         let body = if body_copies.is_empty() {
-            self.skin(character)
+            self.body_meshes(character)
         } else {
             body_copies
         };
@@ -149,7 +157,7 @@ impl World {
     }
 
     /// Returns the world position of every vertex of these meshes.
-    pub fn points(&self, meshes: &[Handle<Node>]) -> Vec<Vec3> {
+    pub fn mesh_vertices(&self, meshes: &[Handle<Node>]) -> Vec<Vec3> {
         let meshes = meshes.iter().map(|&mesh| self.graph()[mesh].as_mesh());
         meshes
             .flat_map(|mesh| {
@@ -161,7 +169,7 @@ impl World {
     }
 
     /// Returns the corners of every triangle of these meshes, in world space.
-    pub fn faces(&self, meshes: &[Handle<Node>]) -> Vec<[Vec3; 3]> {
+    pub fn mesh_triangles(&self, meshes: &[Handle<Node>]) -> Vec<[Vec3; 3]> {
         let mut faces = Vec::new();
         for mesh in meshes.iter().map(|&mesh| self.graph()[mesh].as_mesh()) {
             for surface in mesh.surfaces() {
@@ -180,7 +188,11 @@ impl World {
 
     /// Returns the distance from the lowest vertex of these meshes to the highest, in metres.
     pub fn height(&self, meshes: &[Handle<Node>]) -> f32 {
-        let heights: Vec<_> = self.points(meshes).iter().map(|point| point.y).collect();
+        let heights: Vec<_> = self
+            .mesh_vertices(meshes)
+            .iter()
+            .map(|point| point.y)
+            .collect();
         let top = heights.iter().copied().fold(f32::MIN, f32::max);
         let bottom = heights.iter().copied().fold(f32::MAX, f32::min);
         top - bottom

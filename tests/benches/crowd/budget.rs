@@ -3,11 +3,11 @@
 //!
 //! A budget animates small or unseen characters less often, and can pack them. A body is packed
 //! when one node draws it, and its bones and meshes are out of the scene. A mortal doll is one with
-//! a Ragdoll Controller. `in_turn` ticks crowds in turn for the given number of ticks, and returns
-//! the milliseconds of each one's median tick.
+//! a Ragdoll Controller. `median_ticks_in_turn` ticks crowds in turn for the given number of ticks,
+//! and returns the milliseconds of each one's median tick.
 
 use crate::{
-    crowd::{Crowd, FREEZING, WALK, in_turn},
+    crowd::{Crowd, FREEZING, WALK, median_ticks_in_turn},
     ratios::report,
 };
 use tests::prelude::*;
@@ -15,13 +15,13 @@ use tests::prelude::*;
 /// The camera stands at the corner of the field, and the crowd walks away from it.
 const CAMERA_POSITION: Vec3 = Vec3::new(-2.0, 1.7, -2.0);
 /// The direction from the camera along the field's diagonal.
-pub const ACROSS: Vec3 = Vec3::new(1.0, 0.0, 1.0);
+pub const ALONG_DIAGONAL: Vec3 = Vec3::new(1.0, 0.0, 1.0);
 /// How many characters the budget packs in one tick.
 const PACKED_PER_TICK: usize = 10;
 
-/// For [`budgeted`]: Locomotion animates the crowd.
+/// For [`crowd_under_budget`]: Locomotion animates the crowd.
 const BY_LOCOMOTION: bool = true;
-/// For [`budgeted`]: a Clip Player animates the crowd.
+/// For [`crowd_under_budget`]: a Clip Player animates the crowd.
 pub const BY_CLIP_PLAYER: bool = false;
 
 /// Adjusts the world. The handle is that of the Crowd Budget's node.
@@ -30,7 +30,12 @@ type SetUp = fn(&mut World, Handle<Node>);
 /// Dresses a bare crowd, makes it mortal, and puts it under a Crowd Budget with one camera.
 ///
 /// Locomotion animates it if `has_locomotion` is set, and a Clip Player otherwise.
-pub fn budgeted(bare: Crowd, view_direction: Vec3, has_locomotion: bool, set_up: SetUp) -> Crowd {
+pub fn crowd_under_budget(
+    bare: Crowd,
+    view_direction: Vec3,
+    has_locomotion: bool,
+    set_up: SetUp,
+) -> Crowd {
     let mut crowd = bare.dressed().mortal(FREEZING);
     let Crowd { world, members, .. } = &mut crowd;
     world.add_camera(CAMERA_POSITION, view_direction);
@@ -67,8 +72,8 @@ pub fn pack_small_characters(world: &mut World, budget: Handle<Node>) {
 /// Makes the three crowds to compare: with a Clip Player, with Locomotion, and the baseline.
 fn compared_crowds(make: fn() -> Crowd, view_direction: Vec3, set_up: SetUp) -> [Crowd; 3] {
     [
-        budgeted(make(), view_direction, BY_CLIP_PLAYER, set_up),
-        budgeted(make(), view_direction, BY_LOCOMOTION, set_up),
+        crowd_under_budget(make(), view_direction, BY_CLIP_PLAYER, set_up),
+        crowd_under_budget(make(), view_direction, BY_LOCOMOTION, set_up),
         make(),
     ]
 }
@@ -87,7 +92,7 @@ pub fn near() {
         world.add_camera(Vec3::new(90.0, 1.7, -100.0), Vec3::z());
     };
     let mut crowds = compared_crowds(|| Crowd::bare(300), Vec3::z(), set_up);
-    report_both("near", in_turn(crowds.each_mut(), 400));
+    report_both("near", median_ticks_in_turn(crowds.each_mut(), 400));
 
     // The figures count only if no character has skipped a tick.
     for crowd in &mut crowds {
@@ -108,7 +113,7 @@ fn left_feet(crowd: &Crowd) -> Vec<Vec3> {
 
 /// Times a field of walkers, seen from its corner.
 pub fn field() {
-    report_field("field", || Crowd::field(1000), ACROSS);
+    report_field("field", || Crowd::field(1000), ALONG_DIAGONAL);
 }
 
 /// Times a field of walkers that stay behind the camera.
@@ -117,16 +122,17 @@ pub fn unseen() {
         velocity: None,
         ..Crowd::field(1000)
     };
-    report_field("unseen", on_the_spot, -ACROSS);
+    report_field("unseen", on_the_spot, -ALONG_DIAGONAL);
 }
 
 fn report_field(name: &str, make: fn() -> Crowd, view_direction: Vec3) {
     let [mut clips, mut locomotion, mut baseline] =
         compared_crowds(make, view_direction, pack_small_characters);
-    let mut unpacked = budgeted(make(), view_direction, BY_CLIP_PLAYER, |_, _| {});
+    let mut unpacked = crowd_under_budget(make(), view_direction, BY_CLIP_PLAYER, |_, _| {});
 
     let crowds = [&mut clips, &mut locomotion, &mut baseline, &mut unpacked];
-    let [clips_time, locomotion_time, baseline_time, unpacked_time] = in_turn(crowds, 150);
+    let [clips_time, locomotion_time, baseline_time, unpacked_time] =
+        median_ticks_in_turn(crowds, 150);
     report_both(name, [clips_time, locomotion_time, baseline_time]);
     report(&format!("{name}_unpacked"), [unpacked_time, baseline_time]);
 }
@@ -135,7 +141,8 @@ fn report_field(name: &str, make: fn() -> Crowd, view_direction: Vec3) {
 pub fn corpse_packed() {
     let [mut bare, mut dressed] =
         [Crowd::bare(1000), Crowd::bare(1000).dressed()].map(into_packed_corpses);
-    let [bare, dressed, living] = in_turn([&mut bare, &mut dressed, &mut Crowd::bare(1000)], 200);
+    let [bare, dressed, living] =
+        median_ticks_in_turn([&mut bare, &mut dressed, &mut Crowd::bare(1000)], 200);
     report("corpse_packed", [bare, living]);
     report("corpse_packed_dressed", [dressed, living]);
 }

@@ -7,9 +7,9 @@ use tests::prelude::*;
 pub fn report() {
     let mut world = World::default();
     // A catalog is a folder for each character, with its body and a folder of items for each slot.
-    let body = world.copy(case_fixture("body.glb"), "hero/hero.glb");
+    let body = world.copy_file(case_fixture("body.glb"), "hero/hero.glb");
     for number in 0..5000 {
-        world.copy(
+        world.copy_file(
             case_fixture("coat.glb"),
             &format!("hero/cloth/coat{number}.glb"),
         );

@@ -213,7 +213,7 @@ pub fn median(mut values: Vec<f32>) -> f32 {
 
 /// Returns the milliseconds of each crowd's median tick. The crowds tick in turn, so that a busy
 /// moment of the machine slows all of them alike.
-pub fn in_turn<const N: usize>(mut crowds: [&mut Crowd; N], ticks: usize) -> [f32; N] {
+pub fn median_ticks_in_turn<const N: usize>(mut crowds: [&mut Crowd; N], ticks: usize) -> [f32; N] {
     let mut times = [const { Vec::new() }; N];
     for _ in 0..ticks {
         for (crowd, crowd_times) in crowds.iter_mut().zip(&mut times) {

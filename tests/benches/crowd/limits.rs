@@ -95,9 +95,9 @@ fn worst_tick_of_new_looks(combine: bool, run: u64) -> f32 {
 pub fn fit_in_a_frame() {
     let alive = |count| Crowd::bare(count).dressed().mortal(NEVER_FREEZING);
     let field = |count| {
-        budget::budgeted(
+        budget::crowd_under_budget(
             Crowd::field(count),
-            budget::ACROSS,
+            budget::ALONG_DIAGONAL,
             budget::BY_CLIP_PLAYER,
             budget::pack_small_characters,
         )

@@ -4,7 +4,7 @@
 
 use crate::crowd::{Crowd, FREEZING};
 use tests::{
-    heap::{Counter, kibibytes, set_counting},
+    heap::{Counter, net_kibibytes, set_counting},
     prelude::*,
 };
 
@@ -45,10 +45,10 @@ fn kibibytes_per_character(make: fn(usize) -> Crowd) -> f32 {
     let measure = |count: usize| {
         // This empties the library's cache, so that both crowds pay for filling it.
         dollworks::forget_plans();
-        let before = kibibytes();
+        let before = net_kibibytes();
         // The crowd must stay alive until the heap is read.
         let _crowd = make(count);
-        kibibytes() - before
+        net_kibibytes() - before
     };
     let small = measure(100);
     let large = measure(600);
@@ -65,14 +65,14 @@ fn report_growth(what: &str, rounds: usize, crowd: &mut Crowd, act: impl Fn(&mut
     for round in 0..start {
         act(crowd, round);
     }
-    let before = kibibytes();
+    let before = net_kibibytes();
     for round in start..middle {
         act(crowd, round);
     }
-    let half_way = kibibytes() - before;
+    let half_way = net_kibibytes() - before;
     for round in middle..end {
         act(crowd, round);
     }
-    let at_the_end = kibibytes() - before;
+    let at_the_end = net_kibibytes() - before;
     println!("memory over {what}: {half_way:+.0} KiB half way, {at_the_end:+.0} KiB at the end");
 }

@@ -1,13 +1,15 @@
 //! Benchmarks that divide the cost of one of our features by the cost of a baseline.
 //!
 //! A bare crowd is dolls with no scripts, which the engine's player animates. A mortal doll is one
-//! with a Ragdoll Controller. Combine merges a body and its clothes into one mesh. `in_turn` ticks
-//! crowds in turn for the given number of ticks, and returns the milliseconds of each one's median
-//! tick. The wizard is the Fyrox editor's tool that builds a ragdoll.
+//! with a Ragdoll Controller. Combine merges a body and its clothes into one mesh.
+//! `median_ticks_in_turn` ticks crowds in turn for the given number of ticks, and returns the
+//! milliseconds of each one's median tick. The wizard is the Fyrox editor's tool that builds a
+//! ragdoll.
 
 use crate::{
     crowd::{
-        Crowd, FREEZING, NEVER_FREEZING, PILE_COUNT, PILE_SIZE, in_turn, median, milliseconds,
+        Crowd, FREEZING, NEVER_FREEZING, PILE_COUNT, PILE_SIZE, median, median_ticks_in_turn,
+        milliseconds,
     },
     stock,
 };
@@ -31,7 +33,8 @@ pub fn dressed() {
     combined.world.run(1);
     combined.settle();
 
-    let [apart, combined, bare] = in_turn([&mut apart, &mut combined, &mut Crowd::bare(300)], 400);
+    let [apart, combined, bare] =
+        median_ticks_in_turn([&mut apart, &mut combined, &mut Crowd::bare(300)], 400);
     report("dressed", [apart, bare]);
     report("dressed_combined", [combined, bare]);
 }
@@ -40,7 +43,7 @@ pub fn dressed() {
 pub fn mortal() {
     let mut ours = Crowd::bare(200).mortal(FREEZING);
     let mut bare = Crowd::bare(200);
-    report("mortal", in_turn([&mut ours, &mut bare], 600));
+    report("mortal", median_ticks_in_turn([&mut ours, &mut bare], 600));
 }
 
 /// Compares frozen corpses with living walkers.
@@ -54,7 +57,7 @@ pub fn corpse() {
     let mut dead = Crowd::bare(1000).mortal(FREEZING).dead();
     let mut living = Crowd::bare(1000).mortal(FREEZING);
 
-    let [dead, living, statues] = in_turn([&mut dead, &mut living, &mut statues], 200);
+    let [dead, living, statues] = median_ticks_in_turn([&mut dead, &mut living, &mut statues], 200);
     report("corpse", [dead, living]);
     report("corpse_engine_alone", [statues, living]);
 }
@@ -115,10 +118,10 @@ pub fn swap_any() {
 /// Makes 100 copies of the test body, with no scripts, beside a catalog of `coat_count` coats.
 fn heroes(coat_count: usize) -> Crowd {
     let mut world = World::default();
-    let body = world.copy(case_fixture("body.glb"), "hero/hero.glb");
+    let body = world.copy_file(case_fixture("body.glb"), "hero/hero.glb");
     for number in 0..coat_count {
         let name = format!("hero/cloth/coat{number}.glb");
-        world.copy(case_fixture("coat_apose.glb"), &name);
+        world.copy_file(case_fixture("coat_apose.glb"), &name);
     }
     world.rescan();
 
@@ -208,9 +211,9 @@ pub fn falling() {
             baseline.world.stop_clips(member);
             stock::add_ragdoll(baseline.world.graph_mut(), member);
         }
-        in_turn([&mut ours, &mut baseline], 1);
+        median_ticks_in_turn([&mut ours, &mut baseline], 1);
     }
-    let [our_time, baseline_time] = in_turn([&mut ours, &mut baseline], 180);
+    let [our_time, baseline_time] = median_ticks_in_turn([&mut ours, &mut baseline], 180);
 
     assert!(ours.all_are(RagdollState::Falling));
     assert_landed(&ours, OUR_BODIES);
@@ -248,7 +251,10 @@ pub fn locomotion() {
     add_locomotion(&mut ours);
     ours.world.run(30);
     let mut bare = Crowd::bare(300);
-    report("locomotion", in_turn([&mut ours, &mut bare], 400));
+    report(
+        "locomotion",
+        median_ticks_in_turn([&mut ours, &mut bare], 400),
+    );
 }
 
 fn add_locomotion(crowd: &mut Crowd) {
@@ -290,7 +296,8 @@ fn time_hit_and_calm(hit: &mut Crowd, calm: &mut Crowd) -> [f32; 2] {
     const TICKS_BETWEEN_HITS: usize = 30;
 
     let aim_at = |&member: &Handle<Node>| {
-        ["Chest", "Head", "LeftForearm"].map(|bone| hit.world.shot(member, bone, Vec3::z() * -40.0))
+        ["Chest", "Head", "LeftForearm"]
+            .map(|bone| hit.world.shot_at_bone(member, bone, Vec3::z() * -40.0))
     };
     let shots: Vec<[Shot; 3]> = hit.members.iter().map(aim_at).collect();
 
@@ -321,7 +328,7 @@ pub fn springs() {
 
     let mut swinging = with_ponytail_and_skirt(SpringPreset::Automatic);
     let mut rigid = with_ponytail_and_skirt(SpringPreset::Rigid);
-    let [swinging_time, rigid_time] = in_turn([&mut swinging, &mut rigid], 400);
+    let [swinging_time, rigid_time] = median_ticks_in_turn([&mut swinging, &mut rigid], 400);
 
     for &member in &swinging.members {
         let springs = swinging.world.script::<Springs>(member);

@@ -56,7 +56,7 @@ fn write_files(world: &World, density: f32) -> Files {
     let refined = |file: &str, triangles: f32| {
         let name = format!("{density} {}", file.replace('/', " "));
         Glb::read(format!("data/characters/{file}"))
-            .refined((triangles * density) as usize)
+            .subdivided((triangles * density) as usize)
             .write(world.path(&name))
     };
     Files {

@@ -8,7 +8,7 @@ use fyrox::core::math::aabb::AxisAlignedBoundingBox;
 use image::RgbaImage;
 use std::path::{Path, PathBuf};
 use tests::prelude::*;
-use tests::studio::clear;
+use tests::studio::clear_scene;
 
 const CELL_PIXELS: u32 = 150;
 const COLUMNS: u32 = 12;
@@ -18,6 +18,14 @@ const HEIGHT: f32 = 1.75;
 const VIEW_WIDTH: f32 = 2.2;
 /// The ticks between two frames of a fall.
 const TICKS_PER_FALL_FRAME: usize = 9;
+/// The height of the camera above the floor, in metres.
+const CAMERA_HEIGHT: f32 = 0.95;
+/// The camera's X for a body that stays on its feet, in metres. The shots push toward -X.
+const STANDING_CAMERA_X: f32 = -0.2;
+/// What can be filmed. `lie` shows twelve corpses from above.
+const ACTION_KINDS: [&str; 9] = [
+    "flinch", "leg", "stumble", "arm", "shot", "knock", "kill", "clip", "lie",
+];
 
 /// The hits that the actions are made of.
 struct Shots {
@@ -26,11 +34,24 @@ struct Shots {
     hard_to_chest: Shot,
 }
 
-/// Draws a row for each body and each action.
-///
-/// The actions are `flinch`, `leg`, `stumble`, `arm`, `shot`, `knock`, `kill`, `clip` and `lie`.
-/// One may end in a seed, and `limp-` before it takes the muscle away. `lie` shows twelve corpses
-/// from above.
+/// Accepts an action from the command line if it is one of [`ACTION_KINDS`]. It may end in a seed,
+/// and `limp-` before it takes the muscle away, as in `limp-shot3`.
+pub fn check_action(action: &str) -> Result<String, String> {
+    if ACTION_KINDS.contains(&kind_of(action)) {
+        Ok(action.into())
+    } else {
+        Err(format!("use one of {}", ACTION_KINDS.join(", ")))
+    }
+}
+
+/// Returns an action without its `limp-` and its seed.
+fn kind_of(action: &str) -> &str {
+    action
+        .trim_start_matches("limp-")
+        .trim_end_matches(char::is_numeric)
+}
+
+/// Draws a row for each body and each action. The actions must have passed [`check_action`].
 pub fn draw(world: &mut World, bodies: &[PathBuf], actions: &[String]) -> RgbaImage {
     let rows = (bodies.len() * actions.len()) as u32;
     let mut sheet = RgbaImage::new(COLUMNS * CELL_PIXELS, rows * CELL_PIXELS);
@@ -46,9 +67,7 @@ pub fn draw(world: &mut World, bodies: &[PathBuf], actions: &[String]) -> RgbaIm
 
 /// Takes the photos of one row, and prints the ragdoll's problems.
 fn film(world: &mut World, body: &Path, action: &str) -> Vec<RgbaImage> {
-    let kind = action
-        .trim_start_matches("limp-")
-        .trim_end_matches(char::is_numeric);
+    let kind = kind_of(action);
     let seed: u64 = action
         .trim_start_matches(|letter: char| !letter.is_numeric())
         .parse()
@@ -75,6 +94,8 @@ fn film(world: &mut World, body: &Path, action: &str) -> Vec<RgbaImage> {
     let mut cells = Vec::new();
     for column in 0..COLUMNS {
         if let Some(posture) = postures.get(column as usize) {
+            // A posture is in world space, so it needs no turn of the character's node. For `lie`,
+            // this also undoes the previous column's tip toward the camera.
             set_rotation(world, character, Quat::identity());
             world.ragdoll(character).set_posture(posture.clone());
         }
@@ -88,7 +109,8 @@ fn film(world: &mut World, body: &Path, action: &str) -> Vec<RgbaImage> {
         let mut centre = world.controller(character).centre(world.graph());
         if kind != "lie" {
             // The camera keeps its height, and moves sideways only to follow a fall.
-            centre = Vec3::new(if falls { centre.x } else { -0.2 }, 0.95, centre.z);
+            let x = if falls { centre.x } else { STANDING_CAMERA_X };
+            centre = Vec3::new(x, CAMERA_HEIGHT, centre.z);
         }
         cells.push(thumbnail(world, centre, VIEW_WIDTH, CELL_PIXELS));
     }
@@ -101,14 +123,14 @@ fn film(world: &mut World, body: &Path, action: &str) -> Vec<RgbaImage> {
 
 /// Aims at a human's chest and thigh, or else at the thickest limb.
 fn aim_shots(world: &mut World, character: Handle<Node>) -> Shots {
-    let mut limbs = world.limbs(character);
+    let mut limbs = world.limb_capsules(character);
     limbs.sort_by(|a, b| b.radius.total_cmp(&a.radius));
     let is_human = world.skeleton(character).rig.humanoid.is_complete();
     let aim = |bone: &str, newton_seconds: f32| {
         // The shots come from the right of the picture, and a little from the camera.
         let impulse = Vec3::new(-0.95, 0.0, -0.3) * newton_seconds;
         if is_human {
-            world.shot(character, bone, impulse)
+            world.shot_at_bone(character, bone, impulse)
         } else {
             Shot {
                 point: limbs[0].centre(),
@@ -140,7 +162,7 @@ fn start_action(ragdoll: &mut RagdollController, kind: &str, shots: &Shots) {
             impulse: -shots.hard_to_chest.impulse,
             ..shots.hard_to_chest
         }),
-        _ => {
+        "kill" | "clip" | "lie" => {
             *ragdoll.death_clip = if kind == "clip" {
                 "Death01".into()
             } else {
@@ -148,6 +170,7 @@ fn start_action(ragdoll: &mut RagdollController, kind: &str, shots: &Shots) {
             };
             ragdoll.kill();
         }
+        _ => panic!("there is no action called {kind}"),
     }
 }
 
@@ -175,10 +198,10 @@ fn record_fall(world: &mut World, character: Handle<Node>, kind: &str, shot: Sho
 /// Starts a new scene with the body on a floor. It is as large as a human, and is turned so that
 /// it is seen from its right and ahead.
 fn add_standing(world: &mut World, body: &Path, seed: u64) -> Handle<Node> {
-    clear(world);
+    clear_scene(world);
     let floor_thickness = 2.0;
     world.add_floor(floor_thickness);
-    let character = world.default_mortal(body, Seed(seed));
+    let character = world.add_ragdoll_character(body, Seed(seed));
     if world.skeleton(character).rig.humanoid.is_complete() {
         let mut locomotion = Locomotion::default();
         *locomotion.height = HEIGHT;

@@ -3,8 +3,8 @@
 use crate::cells::{paste_row, set_rotation, thumbnail};
 use image::RgbaImage;
 use std::path::PathBuf;
-use tests::studio::clear;
-use tests::{prelude::*, wardrobe::rig};
+use tests::studio::clear_scene;
+use tests::{prelude::*, wardrobe::third_party_rig};
 
 const CELL_PIXELS: u32 = 160;
 const COLUMNS: u32 = 12;
@@ -33,18 +33,21 @@ enum Framing {
 pub fn draw(world: &mut World, bodies: &[PathBuf]) -> RgbaImage {
     use {Framing::*, Stance::*};
 
-    let knight = rig("kaykit-adventurers/Knight.glb");
+    let knight = third_party_rig("kaykit-adventurers/Knight.glb");
     let mut knight_pieces = Vec::new();
     if knight.exists() {
         for (mesh, slot) in [("1H_Sword", "Weapon"), ("Knight_Helmet", "Hat")] {
-            knight_pieces.push((world.piece(&knight, mesh, slot), Slot::named(slot)));
+            knight_pieces.push((
+                world.write_item_from_mesh(&knight, mesh, slot),
+                Slot::named(slot),
+            ));
         }
     }
 
     let mut sheet = RgbaImage::new(COLUMNS * CELL_PIXELS, bodies.len() as u32 * CELL_PIXELS);
     for (row, body) in (0..).zip(bodies) {
-        clear(world);
-        let character = world.borrower_with_held_slots(body);
+        clear_scene(world);
+        let character = world.add_wearer_with_held_slots(body);
         let mut locomotion = Locomotion::default();
         *locomotion.height = 1.7;
         world.add(character, locomotion);

@@ -61,7 +61,7 @@ enum Sheet {
         #[arg(required = true, value_parser = absolute)]
         bodies: Vec<PathBuf>,
         /// A hit or a death to film. Repeat it for more.
-        #[arg(long = "action", required = true)]
+        #[arg(long = "action", required = true, value_parser = films::check_action)]
         actions: Vec<String>,
     },
     /// Hair and cloth on the move.
@@ -105,13 +105,13 @@ impl Sheet {
 
 /// Draws one model from the front, and prints what the importer has logged about its file.
 fn draw_model(world: &mut World, file: &Path) -> RgbaImage {
-    studio::clear(world);
+    studio::clear_scene(world);
     let model = world.spawn(file);
     if find_player(world.graph(), model).is_some() {
         world.stop_clips(model);
     }
     world.run(1);
-    for line in logged(&file.to_string_lossy()) {
+    for line in log_lines_with(&file.to_string_lossy()) {
         println!("{line}");
     }
 

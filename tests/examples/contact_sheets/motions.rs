@@ -4,7 +4,7 @@ use crate::cells::{paste_row, set_rotation};
 use image::{RgbaImage, imageops};
 use std::path::Path;
 use tests::prelude::*;
-use tests::studio::{View, clear, photo};
+use tests::studio::{View, clear_scene, photo};
 
 const CELL_PIXELS: u32 = 160;
 const COLUMNS: u32 = 12;
@@ -101,10 +101,10 @@ impl Session<'_> {
 
 /// Draws the body in the first of `files`. Any other files hold clips for it.
 pub fn draw(world: &mut World, files: &[&Path]) -> RgbaImage {
-    clear(world);
+    clear_scene(world);
     let floor_thickness = 2.0;
     world.add_floor(floor_thickness);
-    let body = world.passive_mortal(files[0], Seed(1));
+    let body = world.add_passive_ragdoll_character(files[0], Seed(1));
     let rotation = Quat::new(Vec3::y() * 0.9);
     set_rotation(world, body, rotation);
     add_animation(world, body, &files[1..]);

@@ -8,7 +8,7 @@ use image::{RgbaImage, imageops};
 use std::path::{Path, PathBuf};
 use tests::{
     prelude::*,
-    studio::{View, clear, photo},
+    studio::{View, clear_scene, photo},
 };
 
 // In pixels.
@@ -36,8 +36,8 @@ pub fn draw(world: &mut World, bodies: &[PathBuf], looks: &[String]) -> RgbaImag
     );
 
     for (row, body) in (0..).zip(bodies) {
-        clear(world);
-        let character = world.wardrobe_borrower(body);
+        clear_scene(world);
+        let character = world.add_wearer_of_doll_items(body);
         let mut locomotion = Locomotion::default();
         *locomotion.height = 1.7;
         world.add(character, locomotion);

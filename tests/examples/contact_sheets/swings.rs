@@ -5,7 +5,7 @@
 use crate::cells::{paste_row, set_rotation, thumbnail};
 use image::RgbaImage;
 use std::path::{Path, PathBuf};
-use tests::studio::clear;
+use tests::studio::clear_scene;
 use tests::{prelude::*, swings::Pace};
 
 const CELL_PIXELS: u32 = 200;
@@ -44,7 +44,7 @@ fn film(world: &mut World, body: &Path, look: &str) -> Vec<RgbaImage> {
     let mut cells = Vec::new();
     for (pace, ticks, photo_ticks) in PACES {
         for tick in 0..ticks {
-            world.pace(character, pace, tick as f32 * TICK);
+            world.advance_at_pace(character, pace, tick as f32 * TICK);
             // Taking a photo runs one tick too.
             if photo_ticks.contains(&tick) {
                 cells.push(take_photo(world, character));
@@ -65,7 +65,7 @@ fn film(world: &mut World, body: &Path, look: &str) -> Vec<RgbaImage> {
 
 /// Starts a new scene with the body on a floor, in a look as [`draw`] describes it.
 fn add_dressed(world: &mut World, body: &Path, look: &str) -> Handle<Node> {
-    clear(world);
+    clear_scene(world);
     let floor_thickness = 2.0;
     world.add_floor(floor_thickness);
     let (look, yaw) = match look.split_once("turn=") {
@@ -73,10 +73,10 @@ fn add_dressed(world: &mut World, body: &Path, look: &str) -> Handle<Node> {
         None => (look, DEFAULT_YAW),
     };
 
-    let character = world.swinger(body, &look.replace("pants=hip_skirt", ""));
+    let character = world.add_character_with_springs(body, &look.replace("pants=hip_skirt", ""));
     *world.manager(character).hide_skin = true;
     if look.contains("hip_skirt") {
-        let skirt = world.hip_skirt();
+        let skirt = world.write_swinging_skirt();
         world.manager(character).equip(Slot::Pants, skirt);
     }
     set_rotation(world, character, Quat::new(Vec3::y() * yaw));
@@ -88,10 +88,10 @@ fn add_dressed(world: &mut World, body: &Path, look: &str) -> Handle<Node> {
 fn photo_of_corpse(world: &mut World, character: Handle<Node>, direction: f32) -> RgbaImage {
     let facing_x = Quat::new(Vec3::y() * 1.57);
     set_rotation(world, character, facing_x);
-    world.pace(character, Pace::Stand, 0.0);
+    world.advance_at_pace(character, Pace::Stand, 0.0);
     world.run(30);
 
-    let shot = world.shot(character, "Chest", Vec3::x() * 150.0 * direction);
+    let shot = world.shot_at_bone(character, "Chest", Vec3::x() * 150.0 * direction);
     world.ragdoll(character).shoot(shot);
     world.run_until_frozen(character);
     // This lets the hair and cloth come to rest.

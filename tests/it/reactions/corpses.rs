@@ -2,10 +2,10 @@
 //!
 //! A posture is a corpse's pose as data. A corpse freezes when its fall ends: it keeps its pose and
 //! loses its rigid bodies. With `piles_up`, a frozen corpse gets colliders, or shapes, while
-//! another falls near it. `joint` returns a bone's world position, and an `idler` is a doll with a
-//! default ragdoll, held in its idle pose. `Blast::default()` kills with no push.
+//! another falls near it. An idle doll has a default ragdoll, and is held in its idle pose.
+//! `Blast::default()` kills with no push.
 
-use super::{idler, joint, only_problem};
+use super::{add_idle_doll, current_bone_position, only_problem};
 use crate::mortals::flat_ground;
 use fyrox::scene::collider::Collider;
 use tests::{death::*, prelude::*};
@@ -20,7 +20,7 @@ const DROP_HEIGHT: f32 = 1.6;
 fn pile(world: &mut World, count: u64, height: f32, piles_up: bool) -> Vec<Handle<Node>> {
     let mut corpses = Vec::new();
     for seed in 1..=count {
-        let character = idler(world, seed);
+        let character = add_idle_doll(world, seed);
         // A body that starts in the air starts lying down, so that all land on the same spot.
         let rotation = Quat::new(Vec3::y() * seed as f32 * 1.1)
             * Quat::new(Vec3::x() * -1.5 * height.min(1.0));
@@ -50,7 +50,7 @@ fn pile(world: &mut World, count: u64, height: f32, piles_up: bool) -> Vec<Handl
 fn highest_hips(world: &World, corpses: &[Handle<Node>]) -> f32 {
     corpses
         .iter()
-        .map(|&corpse| joint(world, corpse, "Hips").y)
+        .map(|&corpse| current_bone_position(world, corpse, "Hips").y)
         .fold(0.0, f32::max)
 }
 
@@ -79,7 +79,7 @@ fn a_corpse_far_from_a_fall_gets_no_shapes() {
     let mut world = World::with_floor();
     let piles_up = true;
     pile(&mut world, 1, DROP_HEIGHT, piles_up);
-    let other = idler(&mut world, 5);
+    let other = add_idle_doll(&mut world, 5);
     world.place(other, Vec3::x() * 9.0);
     world.run(30);
     world.ragdoll(other).kill();
@@ -119,7 +119,7 @@ fn a_pile_comes_down_when_those_under_it_go() {
                 *budget.max_corpses = 1;
                 *budget.keep = vec![corpses[5]];
                 // A newer corpse takes the one place, so the budget disables all but the kept one.
-                let other = idler(&mut world, 9);
+                let other = add_idle_doll(&mut world, 9);
                 world.place(other, Vec3::x() * 20.0);
                 world.ragdoll(other).kill();
             }
@@ -135,7 +135,7 @@ fn a_save_in_the_middle_of_a_landing_keeps_no_shapes() {
     let mut world = World::with_floor();
     let piles_up = true;
     pile(&mut world, 1, DROP_HEIGHT, piles_up);
-    let other = idler(&mut world, 5);
+    let other = add_idle_doll(&mut world, 5);
     world.ragdoll(other).kill_with(Blast::default());
     world.run(20);
     assert_eq!(world.count::<Collider>(), 1 + 2 * LIMB_COUNT);
@@ -149,7 +149,7 @@ fn a_save_in_the_middle_of_a_landing_keeps_no_shapes() {
 fn an_impact_is_announced_with_its_point_and_speed() {
     let mut world = World::with_floor();
     let listener = world.listen();
-    let character = idler(&mut world, 1);
+    let character = add_idle_doll(&mut world, 1);
     world.place(character, Vec3::y() * 2.0);
     world.run(3);
     *world.ragdoll(character).muscle = 0.0;
@@ -184,12 +184,12 @@ fn a_corpse_is_dragged_by_a_limb_at_any_rate() {
     for (bone, rate) in [("LeftHand", 60), ("RightFoot", 30), ("Head", 144)] {
         let mut world = World::with_floor();
         let dt = 1.0 / rate as f32;
-        let character = idler(&mut world, 1);
+        let character = add_idle_doll(&mut world, 1);
         world.ragdoll(character).kill();
         world.run_until_frozen(character);
 
         let held = world.bone(character, bone);
-        let start = joint(&world, character, bone);
+        let start = current_bone_position(&world, character, bone);
         world.ragdoll(character).drag(held, start);
         world.step(dt);
         let mut watch = Watch::new(&world, character);
@@ -199,14 +199,14 @@ fn a_corpse_is_dragged_by_a_limb_at_any_rate() {
             target = Vec3::new(target.x + 1.5 * dt, (target.y + dt).min(0.7), target.z);
             world.ragdoll(character).drag(held, target);
             world.step(dt);
-            assert!(!watch.look(&world, dt));
+            assert!(!watch.measure_tick(&world, dt));
         }
         for _ in 0..rate {
             world.step(dt);
         }
 
-        let gap = (joint(&world, character, bone) - target).norm();
-        let hips = joint(&world, character, "Hips");
+        let gap = (current_bone_position(&world, character, bone) - target).norm();
+        let hips = current_bone_position(&world, character, "Hips");
         assert!(
             gap < 0.25 && (0.2..1.4).contains(&(target.x - hips.x)),
             "{bone}: {gap} {hips:?} {target:?}"
@@ -219,7 +219,7 @@ fn a_corpse_is_dragged_by_a_limb_at_any_rate() {
         );
         world.ragdoll(character).let_go();
         world.run_until_frozen(character);
-        assert!(joint(&world, character, bone).y < 0.35);
+        assert!(current_bone_position(&world, character, bone).y < 0.35);
     }
 }
 
@@ -245,13 +245,13 @@ const LANDMARKS: [&str; 6] = [
 fn a_posture_lays_a_twin_down_in_the_same_place_and_it_can_be_reset() {
     let mut world = World::with_floor();
     let listener = world.listen();
-    let first = idler(&mut world, 1);
-    let twin = idler(&mut world, 2);
+    let first = add_idle_doll(&mut world, 1);
+    let twin = add_idle_doll(&mut world, 2);
     world.place(twin, Vec3::x() * 30.0);
-    // `doom` picks a pose and queues a blast, both from the seed.
+    // `pose_and_queue_blast` picks a pose and queues a blast, both from the seed.
     let seed = 4;
     let blast_speeds = 4.0..=5.0;
-    doom(&mut world, first, seed, blast_speeds);
+    pose_and_queue_blast(&mut world, first, seed, blast_speeds);
     world.play_clip_from(first, "run", 0.2);
     world.run_until_frozen(first);
 
@@ -286,7 +286,7 @@ fn a_saved_posture_settles_on_another_build() {
     let mut world = World::with_floor();
     let text = std::fs::read_to_string("posture-1.json").unwrap();
     let [doll, other] = [DOLL.into(), case_fixture("body.fbx")].map(|model| {
-        let character = world.default_mortal(model, Seed(1));
+        let character = world.add_ragdoll_character(model, Seed(1));
         let mut posture: Posture = serde_json::from_str(&text).unwrap();
         // The handle's index differs for the two, and so lays them apart along X.
         posture.centre[0] += character.index() as f32;
@@ -297,7 +297,10 @@ fn a_saved_posture_settles_on_another_build() {
         // These are the landmarks without the toes.
         LANDMARKS[..5]
             .iter()
-            .map(|bone| joint(&world, character, bone) - joint(&world, character, "Hips"))
+            .map(|bone| {
+                current_bone_position(&world, character, bone)
+                    - current_bone_position(&world, character, "Hips")
+            })
             .collect::<Vec<_>>()
     });
 
@@ -317,8 +320,8 @@ fn what_cannot_work_is_a_problem_and_changes_nothing() {
         "Use one from a like skeleton",
     ] {
         let mut world = World::with_floor();
-        let character = idler(&mut world, 1);
-        let wings = world.default_mortal(case_fixture("wings.glb"), Seed(1));
+        let character = add_idle_doll(&mut world, 1);
+        let wings = world.add_ragdoll_character(case_fixture("wings.glb"), Seed(1));
         world.ragdoll(character).kill();
         world.run_until_frozen(character);
 

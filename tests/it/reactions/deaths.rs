@@ -2,11 +2,10 @@
 //! and `FIRST_SEED` choose how many seeds are tried, and from where.
 //!
 //! Muscle is how strongly a falling body clutches, buckles or braces before it goes limp, from 0 to
-//! 1. A mortal is a character with a ragdoll. `joint` returns a bone's world position, and an
-//! `idler` is a doll with a default ragdoll, held in its idle pose. `Blast::default()` kills with
-//! no push. A tick is 1/60 s.
+//! 1. A mortal is a character with a ragdoll. An idle doll has a default ragdoll, and is held in
+//! its idle pose. `Blast::default()` kills with no push. A tick is 1/60 s.
 
-use super::{idler, joint, only_problem};
+use super::{add_idle_doll, current_bone_position, only_problem};
 use fyrox::scene::rigidbody::{RigidBody, RigidBodyMassPropertiesType};
 use std::{f32::consts::TAU, path::Path};
 use tests::prelude::*;
@@ -45,7 +44,7 @@ fn fell(world: &mut World, character: Handle<Node>, seed: u64) {
     ]
     .choose(&mut random)
     .unwrap();
-    let shot = world.shot(character, bone, direction * random.gen_range(10.0..160.0));
+    let shot = world.shot_at_bone(character, bone, direction * random.gen_range(10.0..160.0));
     let point = direction * -1.3 + Vec3::y() * random.gen_range(0.4..1.4);
     match seed % 3 {
         0 => world.ragdoll(character).kill(),
@@ -61,15 +60,17 @@ fn fell(world: &mut World, character: Handle<Node>, seed: u64) {
 
 /// The distance from the head to the point between the feet, in metres.
 fn head_to_feet(world: &World, character: Handle<Node>) -> f32 {
-    let feet = (joint(world, character, "LeftFoot") + joint(world, character, "RightFoot")) / 2.0;
-    (joint(world, character, "Head") - feet).norm()
+    let feet = (current_bone_position(world, character, "LeftFoot")
+        + current_bone_position(world, character, "RightFoot"))
+        / 2.0;
+    (current_bone_position(world, character, "Head") - feet).norm()
 }
 
 /// Kills one character `count` times, standing, walking and running, and counts how it lies.
 fn tally(model: &Path, muscle: f32, count: u64) -> Tally {
     let mut world = World::with_floor();
     let mut tally = Tally::default();
-    let character = world.default_mortal(model, Seed(1));
+    let character = world.add_ragdoll_character(model, Seed(1));
     let mut locomotion = Locomotion::default();
     *locomotion.height = 1.75;
     world.add(character, locomotion);
@@ -85,7 +86,7 @@ fn tally(model: &Path, muscle: f32, count: u64) -> Tally {
         world.ragdoll(character).reset();
         world.run(3);
         let standing_length = head_to_feet(&world, character);
-        let standing_hip_height = joint(&world, character, "Hips").y;
+        let standing_hip_height = current_bone_position(&world, character, "Hips").y;
         world
             .script::<Locomotion>(character)
             .set_velocity(Some(Vec3::z() * speed));
@@ -96,7 +97,7 @@ fn tally(model: &Path, muscle: f32, count: u64) -> Tally {
         fell(&mut world, character, seed);
         tally.seconds += world.run_until_frozen(character) / count as f32;
 
-        let position = |bone: &str| joint(&world, character, bone);
+        let position = |bone: &str| current_bone_position(&world, character, bone);
         let trunk = (position("LeftUpperArm") + position("RightUpperArm")) / 2.0 - position("Hips");
         let left = position("LeftUpperArm") - position("RightUpperArm") + position("LeftThigh")
             - position("RightThigh");
@@ -159,7 +160,7 @@ fn corpses_of_the_doll_lie_in_many_ways() {
 #[test]
 #[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
 fn corpses_of_a_mannequin_lie_in_many_ways() {
-    assert_varied(&tests::wardrobe::rig(
+    assert_varied(&tests::wardrobe::third_party_rig(
         "quaternius-animation-library/AnimationLibrary_Godot_Standard.gltf",
     ));
 }
@@ -167,7 +168,7 @@ fn corpses_of_a_mannequin_lie_in_many_ways() {
 #[test]
 #[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
 fn corpses_of_another_mannequin_lie_in_many_ways() {
-    assert_varied(&tests::wardrobe::rig(
+    assert_varied(&tests::wardrobe::third_party_rig(
         "gdquest-mannequin/mannequiny-0.3.0.glb",
     ));
 }
@@ -218,8 +219,8 @@ fn muscle_does_not_move_a_weightless_body_as_a_whole() {
     for seed in 1..6 {
         let mut world = World::default();
         *world.graph_mut().physics.gravity = Vec3::zeros();
-        let character = idler(&mut world, seed);
-        let foot = joint(&world, character, "LeftFoot");
+        let character = add_idle_doll(&mut world, seed);
+        let foot = current_bone_position(&world, character, "LeftFoot");
         world.ragdoll(character).kill_with(Blast::default());
         world.step(TICK);
         let first = motion(&world).momentum;
@@ -232,7 +233,7 @@ fn muscle_does_not_move_a_weightless_body_as_a_whole() {
             );
         }
         assert!(
-            (joint(&world, character, "LeftFoot") - foot).norm() > 0.1,
+            (current_bone_position(&world, character, "LeftFoot") - foot).norm() > 0.1,
             "it had no muscle"
         );
     }
@@ -247,7 +248,7 @@ fn no_fall_gains_energy() {
     let first = env_number("FIRST_SEED", 9_000_000);
 
     for seed in first..first + 30 {
-        let character = idler(&mut world, seed + 1);
+        let character = add_idle_doll(&mut world, seed + 1);
         fell(&mut world, character, seed);
         world.step(TICK);
         let start = motion(&world).energy;
@@ -283,7 +284,7 @@ fn median(
     let mut measures = Vec::new();
     for seed in 1..8 {
         let mut world = World::with_floor();
-        let character = idler(&mut world, seed);
+        let character = add_idle_doll(&mut world, seed);
         *world.ragdoll(character).muscle = muscle;
         fell(&mut world, character);
         world.run(30);
@@ -297,7 +298,7 @@ fn median(
 fn a_hand_goes_to_the_wound_unless_its_arm_is_weak() {
     let gap = |muscle, strength| {
         let shoot = |world: &mut World, character| {
-            let shot = world.shot(character, "LeftUpperArm", Vec3::z() * -15.0);
+            let shot = world.shot_at_bone(character, "LeftUpperArm", Vec3::z() * -15.0);
             world
                 .ragdoll(character)
                 .strengths
@@ -305,8 +306,10 @@ fn a_hand_goes_to_the_wound_unless_its_arm_is_weak() {
             world.ragdoll(character).shoot(shot);
         };
         median(muscle, shoot, |world, character| {
-            (joint(world, character, "RightHand")
-                - world.shot(character, "LeftUpperArm", -Vec3::z()).point)
+            (current_bone_position(world, character, "RightHand")
+                - world
+                    .shot_at_bone(character, "LeftUpperArm", -Vec3::z())
+                    .point)
                 .norm()
         })
     };
@@ -322,41 +325,41 @@ fn a_hand_goes_to_the_wound_unless_its_arm_is_weak() {
 #[test]
 fn one_that_is_knocked_down_puts_its_hands_out_and_can_get_up() {
     let knock = |world: &mut World, character| {
-        let shot = world.shot(character, "Chest", Vec3::z() * 90.0);
+        let shot = world.shot_at_bone(character, "Chest", Vec3::z() * 90.0);
         world.ragdoll(character).knock_down(shot);
     };
 
     // How far the hand that reaches less is in front of its shoulder, in metres.
     let hands_ahead = |world: &World, character| {
-        let [left, right, hips] =
-            ["LeftUpperArm", "RightUpperArm", "Hips"].map(|bone| joint(world, character, bone));
+        let [left, right, hips] = ["LeftUpperArm", "RightUpperArm", "Hips"]
+            .map(|bone| current_bone_position(world, character, bone));
         let front = (left - right)
             .cross(&(left + right - hips * 2.0))
             .normalize();
-        (joint(world, character, "LeftHand") - left)
+        (current_bone_position(world, character, "LeftHand") - left)
             .dot(&front)
-            .min((joint(world, character, "RightHand") - right).dot(&front))
+            .min((current_bone_position(world, character, "RightHand") - right).dot(&front))
     };
 
     let [braced, limp] = [1.0, 0.0].map(|muscle| median(muscle, knock, hands_ahead));
     assert!(braced > 0.2 && limp < braced - 0.1, "{braced} {limp}");
 
     let mut world = World::with_floor();
-    let character = idler(&mut world, 1);
+    let character = add_idle_doll(&mut world, 1);
     knock(&mut world, character);
     world.run(50);
     world.ragdoll(character).get_up();
     world.run(50);
     assert!(
         world.controller(character).state() == RagdollState::Alive
-            && joint(&world, character, "Head").y > 1.3
+            && current_bone_position(&world, character, "Head").y > 1.3
     );
 }
 
 /// Kills a character with `clip` as its death clip, beside a twin that only plays the clip. Returns
 /// the largest distance between their bones while the muscle is full, in metres.
 fn death_clip_error(world: &mut World, model: &Path, clip: &str) -> f32 {
-    let [dying, acting] = [1, 2].map(|seed| world.default_mortal(model, Seed(seed)));
+    let [dying, acting] = [1, 2].map(|seed| world.add_ragdoll_character(model, Seed(seed)));
     for character in [dying, acting] {
         world.add(character, ClipPlayer::default());
         world.run(2);
@@ -384,7 +387,10 @@ fn death_clip_error(world: &mut World, model: &Path, clip: &str) -> f32 {
     }
 
     world.run_until_frozen(dying);
-    assert!(joint(world, dying, "Head").y < 0.45 && world.controller(dying).problems().is_empty());
+    assert!(
+        current_bone_position(world, dying, "Head").y < 0.45
+            && world.controller(dying).problems().is_empty()
+    );
     worst
 }
 
@@ -398,8 +404,9 @@ fn a_death_clip_is_followed_until_physics_takes_over() {
 #[test]
 #[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
 fn a_pack_s_own_death_clip_is_followed() {
-    let model =
-        tests::wardrobe::rig("quaternius-animation-library/AnimationLibrary_Godot_Standard.gltf");
+    let model = tests::wardrobe::third_party_rig(
+        "quaternius-animation-library/AnimationLibrary_Godot_Standard.gltf",
+    );
     let gap = death_clip_error(&mut World::with_floor(), &model, "Death01");
     assert!(gap < 0.35, "{gap}");
 }
@@ -411,7 +418,7 @@ fn a_death_clip_that_cannot_be_followed_is_a_problem_and_it_falls_all_the_same()
         ("loot", 0.0, "no Muscle"),
     ] {
         let mut world = World::with_floor();
-        let character = idler(&mut world, 1);
+        let character = add_idle_doll(&mut world, 1);
         let ragdoll = world.ragdoll(character);
         *ragdoll.death_clip = clip.into();
         *ragdoll.muscle = muscle;

@@ -1,10 +1,10 @@
 //! Tests of flinches and stumbles, which leave a character standing, and of weak limbs.
 //!
 //! A flinch bends the pose on top of the animation, with no rigid bodies. A stumble also moves the
-//! character. A limb with a strength of zero hangs loose. An `idler` is a doll held in its idle
-//! pose. `add_block` takes a box's centre and half extents.
+//! character. A limb with a strength of zero hangs loose. An idle doll is held in its idle pose.
+//! `add_block` takes a box's centre and half extents.
 
-use super::{idler, only_problem};
+use super::{add_idle_doll, only_problem};
 use fyrox::scene::rigidbody::RigidBody;
 use std::path::Path;
 use tests::prelude::*;
@@ -50,7 +50,7 @@ impl Twins {
 
     /// Shoots the first twin in `bone`, and steps once.
     fn flinch(&mut self, bone: &str, impulse: Vec3, dt: f32) -> Shot {
-        let shot = self.world.shot(self.hit, bone, impulse);
+        let shot = self.world.shot_at_bone(self.hit, bone, impulse);
         self.world.ragdoll(self.hit).flinch(shot);
         self.world.step(dt);
         shot
@@ -234,7 +234,7 @@ fn a_stumble_takes_steps_along_the_shot() {
         let character = twins.hit;
         let world = &mut twins.world;
         world.run(30);
-        let shot = world.shot(character, "Chest", Vec3::z() * -120.0);
+        let shot = world.shot_at_bone(character, "Chest", Vec3::z() * -120.0);
         world.ragdoll(character).stumble(shot);
         let feet =
             |world: &World| ["LeftToes", "RightToes"].map(|foot| world.position(character, foot));
@@ -280,8 +280,8 @@ fn a_stumble_stops_short_of_a_wall_and_of_a_drop() {
                 Quat::identity(),
             );
         }
-        let character = idler(&mut world, 1);
-        let shot = world.shot(character, "Chest", Vec3::z() * -500.0);
+        let character = add_idle_doll(&mut world, 1);
+        let shot = world.shot_at_bone(character, "Chest", Vec3::z() * -500.0);
         world.ragdoll(character).stumble(shot);
         world.run(60);
         let position = world.graph()[character].global_position();

@@ -10,7 +10,7 @@ mod skeletons;
 use tests::prelude::*;
 
 /// A bone's world position as of now. `World::position` trails the animation by a tick.
-fn joint(world: &World, character: Handle<Node>, bone: &str) -> Vec3 {
+fn current_bone_position(world: &World, character: Handle<Node>, bone: &str) -> Vec3 {
     math::position(&math::world_transform(
         world.graph(),
         world.bone(character, bone),
@@ -18,8 +18,8 @@ fn joint(world: &World, character: Handle<Node>, bone: &str) -> Vec3 {
 }
 
 /// Spawns a doll with a lifelike ragdoll, held in the first frame of her idle clip.
-fn idler(world: &mut World, seed: u64) -> Handle<Node> {
-    let character = world.default_mortal(DOLL, Seed(seed));
+fn add_idle_doll(world: &mut World, seed: u64) -> Handle<Node> {
+    let character = world.add_ragdoll_character(DOLL, Seed(seed));
     world.hold_clip_at(character, "idle", 0.0);
     character
 }

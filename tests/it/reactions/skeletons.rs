@@ -17,7 +17,7 @@ fn bounds(points: &[Vec3]) -> (Vec3, Vec3) {
 /// The vertices of the skin, which leaves out held swords and shields. For a model with no skin,
 /// all vertices.
 fn body_points(world: &World, character: Handle<Node>) -> Vec<Vec3> {
-    let skin = world.points(&world.skin(character));
+    let skin = world.mesh_vertices(&world.body_meshes(character));
     if skin.is_empty() {
         world.vertices(character)
     } else {
@@ -30,7 +30,7 @@ fn body_points(world: &World, character: Handle<Node>) -> Vec<Vec3> {
 #[track_caller]
 fn assert_falls(world: &mut World, model: &Path, max_height_fraction: f32) {
     for (seed, muscle) in [(1, 1.0), (2, 1.0), (3, 1.0), (4, 1.0), (5, 0.0), (6, 0.0)] {
-        let character = world.default_mortal(model, Seed(seed));
+        let character = world.add_ragdoll_character(model, Seed(seed));
         world.stop_clips(character);
         world.run(2);
 
@@ -53,7 +53,7 @@ fn assert_falls(world: &mut World, model: &Path, max_height_fraction: f32) {
         let seconds = world.run_until_frozen(character);
         let (low, high) = bounds(&body_points(world, character));
 
-        let limbs = world.limbs(character);
+        let limbs = world.limb_capsules(character);
         let height_fraction = high.y / scale / (max.y - min.y);
         let report = format!(
             "{}, seed {seed}: {} limbs, {seconds:.1} s, from {:.2} m to {height_fraction:.2} of its height",
@@ -135,11 +135,11 @@ fn a_robot_of_boxes_with_no_elbows_or_knees_falls() {
     ];
     let model = robot(&world, &pieces);
     assert_falls(&mut world, &model, 0.5);
-    let character = world.default_mortal(&model, Seed(1));
+    let character = world.add_ragdoll_character(&model, Seed(1));
     // Every piece is a limb but the tiny bolt.
-    assert_eq!(world.limbs(character).len(), 6);
+    assert_eq!(world.limb_capsules(character).len(), 6);
 
-    let lone = world.default_mortal(robot(&world, &pieces[..1]), Seed(1));
+    let lone = world.add_ragdoll_character(robot(&world, &pieces[..1]), Seed(1));
     assert!(only_problem(&mut world, lone).contains("no bones"));
 }
 
@@ -148,13 +148,13 @@ fn a_beast_falls_by_a_list_that_can_be_edited() {
     let mut world = World::with_floor();
     let model = Glb::beast().write(world.path("beast.glb"));
     assert_falls(&mut world, &model, 0.6);
-    let character = world.default_mortal(&model, Seed(1));
-    let fitted = world.limbs(character);
+    let character = world.add_ragdoll_character(&model, Seed(1));
+    let fitted = world.limb_capsules(character);
     let mass_kg = 70.0;
     let mut limbs = fit_limbs(&world.skeleton(character).rig, mass_kg).unwrap();
     limbs[1].radius = 0.3;
     *world.ragdoll(character).limbs = limbs;
-    let edited = world.limbs(character);
+    let edited = world.limb_capsules(character);
     assert!(edited.len() == fitted.len() && (edited[1].radius - 0.3).abs() < 1e-5);
     assert!(
         edited
@@ -169,7 +169,7 @@ fn one_bone_is_refused() {
     let mut world = World::with_floor();
     let model =
         Glb::rig(&[("Lump".into(), String::new(), Vec3::y())]).write(world.path("lump.glb"));
-    let character = world.default_mortal(model, Seed(1));
+    let character = world.add_ragdoll_character(model, Seed(1));
     world.ragdoll(character).kill();
     assert!(only_problem(&mut world, character).contains("nothing to join"));
     assert_eq!(world.controller(character).state(), RagdollState::Alive);
@@ -200,12 +200,12 @@ fn every_rig_of_other_people_falls() {
             .iter()
             .any(|word| file.file_name().to_string_lossy().contains(word));
         if is_part || (max - min).max() == 0.0 {
-            let character = world.default_mortal(file.path(), Seed(1));
+            let character = world.add_ragdoll_character(file.path(), Seed(1));
             world.ragdoll(character).kill();
             world.run_until_frozen(character);
             assert!(
                 world
-                    .limbs(character)
+                    .limb_capsules(character)
                     .iter()
                     .all(|limb| limb.centre().y
                         < 0.5 * rig.bind_position(rig.find("Head").unwrap()).y),

@@ -6,7 +6,10 @@
 
 use super::{
     hit_zones,
-    waiting::{EYE, plain_walker, walker, watched},
+    waiting::{
+        CAMERA_POSITION, add_unbudgeted_walking_doll, add_walking_doll,
+        world_with_camera_and_budget,
+    },
     world_with_floor,
 };
 use fyrox::scene::{base::BaseBuilder, pivot::PivotBuilder};
@@ -26,10 +29,13 @@ struct Twins {
 
 impl Twins {
     fn new() -> Self {
-        let (mut budgeted, camera, budget) = watched();
+        let (mut budgeted, camera, budget) = world_with_camera_and_budget();
         let mut plain = world_with_floor();
         *budgeted.script::<CrowdBudget>(budget).pack_below_size = 0.06;
-        let walkers = [walker(&mut budgeted, FAR), plain_walker(&mut plain, FAR)];
+        let walkers = [
+            add_walking_doll(&mut budgeted, FAR),
+            add_unbudgeted_walking_doll(&mut plain, FAR),
+        ];
         let mut twins = Self {
             worlds: [budgeted, plain],
             walkers,
@@ -60,7 +66,7 @@ impl Twins {
         let [budgeted, plain] =
             [0, 1].map(|side| self.worlds[side].draw_calls(self.walkers[side]).concat());
         assert_eq!(budgeted.len(), plain.len());
-        distance(&budgeted, &plain)
+        cloud_distance(&budgeted, &plain)
     }
 
     /// Moves both sideways for 12 ticks, and counts the ticks in which they are drawn alike.
@@ -96,16 +102,16 @@ fn it_goes_on_moving_and_is_unpacked_when_it_is_near() {
     assert!((2..=4).contains(&twins.ticks_alike()) && twins.is_packed());
     twins.worlds[0].graph_mut()[twins.camera]
         .local_transform_mut()
-        .set_position(EYE + FAR - Vec3::z() * 5.0);
+        .set_position(CAMERA_POSITION + FAR - Vec3::z() * 5.0);
     assert_eq!(twins.ticks_alike(), 12);
     assert!(!twins.is_packed());
 }
 
 #[test]
 fn only_as_many_as_are_animated_stay_unpacked() {
-    let (mut world, _, budget) = watched();
+    let (mut world, _, budget) = world_with_camera_and_budget();
     *world.script::<CrowdBudget>(budget).pack_below_size = 0.06;
-    let walkers = [9.0, 3.0, 12.0, 5.0].map(|z| walker(&mut world, Vec3::z() * z));
+    let walkers = [9.0, 3.0, 12.0, 5.0].map(|z| add_walking_doll(&mut world, Vec3::z() * z));
 
     // 0 means no limit. With a limit of 2, only the two nearest stay unpacked.
     for (max_animated, packed) in [
@@ -143,7 +149,7 @@ fn it_is_hit_where_a_plain_one_is_and_falls_from_there() {
         assert!(twins.is_packed());
         let [budgeted, plain] =
             [0, 1].map(|side| hit_zones(&twins.worlds[side], twins.walkers[side]));
-        assert!(furthest(&budgeted, &plain) < 1e-3);
+        assert!(max_pairwise_gap(&budgeted, &plain) < 1e-3);
 
         twins.each(|world, walker| {
             world.ragdoll(walker).kill_with(Blast {

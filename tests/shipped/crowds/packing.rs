@@ -12,7 +12,7 @@ const LOOK: &str = "hair=ponytail; cloth=hoodie; pants=pleated_skirt; shoes=snea
 
 /// Makes a dressed, frozen corpse with clips, locomotion, a ragdoll and sleeping springs.
 fn corpse(world: &mut World, body: &str) -> Handle<Node> {
-    let character = world.wardrobe_borrower(body);
+    let character = world.add_wearer_of_doll_items(body);
     world.wear(character, LOOK);
 
     // The other scripts come after the clothes, so that loading times do not change the fall.
@@ -83,7 +83,7 @@ fn assert_packs_unchanged(body: &str) {
     assert_eq!(drawn(&world, character).len(), vertices.len());
     assert_points_within_mm(&drawn(&world, character), &vertices, 0.05, body);
     assert!((world.controller(character).centre(world.graph()) - centre).norm() < 1e-5);
-    assert!(furthest(&hit_zones(&world, character), &zones) < 1e-5);
+    assert!(max_pairwise_gap(&hit_zones(&world, character), &zones) < 1e-5);
     assert_no_problems(&world, character);
 
     // Asking for the hit zones, as above, unpacks a body on its next update.
@@ -95,7 +95,7 @@ fn assert_packs_unchanged(body: &str) {
     assert_eq!(tree(&world, character), nodes);
     world.run(5);
     assert!(
-        furthest(&drawn(&world, character), &vertices) < 1e-4,
+        max_pairwise_gap(&drawn(&world, character), &vertices) < 1e-4,
         "{body}"
     );
     assert_no_problems(&world, character);
@@ -156,7 +156,7 @@ fn it_unpacks_when_it_is_hit_woken_looted_dragged_or_revived() {
         world.settle(character);
         world.run(10);
         assert!(
-            distance(&drawn(&world, character), &before) > 1e-4,
+            cloud_distance(&drawn(&world, character), &before) > 1e-4,
             "act {number} did nothing"
         );
         assert_no_problems(&world, character);
@@ -211,14 +211,14 @@ fn a_saved_or_copied_one_lies_as_it_did_and_gets_up() {
         world.wait_for_files();
         world.settle(character);
         unpack(world.graph_mut(), character);
-        let apart = furthest(&world.bone_positions(character), &bones);
+        let apart = max_pairwise_gap(&world.bone_positions(character), &bones);
         assert!(
             apart < 1e-4,
             "saved: {is_saved}, copied: {is_copied}: {apart} m"
         );
         assert_eq!(tree(&world, character).len(), count);
         // Spring chains settle anew, so only the last draw call, the shoes, is compared.
-        assert!(furthest(world.draw_calls(character).last().unwrap(), &vertices) < 1e-3);
+        assert!(max_pairwise_gap(world.draw_calls(character).last().unwrap(), &vertices) < 1e-3);
 
         let (_, skin) = world.graph().find_by_name(character, &name).unwrap();
         let skin = skin.as_mesh();
@@ -244,7 +244,7 @@ fn removed_and_loaded_corpses_give_their_handles_back() {
     let mut world = world_with_floor();
     let mut capacities = Vec::new();
     for round in 0..6 {
-        let character = world.passive_mortal(DOLL, Seed(1));
+        let character = world.add_passive_ragdoll_character(DOLL, Seed(1));
         world.ragdoll(character).kill();
         world.run(3);
         world.ragdoll(character).freeze_now();
@@ -268,7 +268,7 @@ fn one_whose_bones_are_in_use_is_not_packed() {
     let still_seconds = 0.2;
     let budget = world.add_budget_packing_after(still_seconds);
     let crowd = [0.0, 3.0, 6.0, 9.0].map(|x| {
-        let character = world.passive_mortal(DOLL, Seed(1));
+        let character = world.add_passive_ragdoll_character(DOLL, Seed(1));
         world.place(character, Vec3::x() * x);
         character
     });

@@ -4,7 +4,7 @@
 //! `CrowdBudget` here packs corpses after 0.1 s, and the living while they look small or are not
 //! among the nearest two.
 
-use super::waiting::watched;
+use super::waiting::world_with_camera_and_budget;
 use tests::prelude::*;
 
 /// Does one of twelve things at random to the character, the camera or the scene.
@@ -51,7 +51,7 @@ fn act_at_random(
 #[test]
 fn no_sequence_of_calls_loses_a_body_or_leaves_a_node() {
     for seed in 0..4 {
-        let (mut world, camera, budget) = watched();
+        let (mut world, camera, budget) = world_with_camera_and_budget();
         let random = &mut StdRng::seed_from_u64(seed);
         let settings = world.script::<CrowdBudget>(budget);
         *settings.pack_after = 0.1;
@@ -59,7 +59,7 @@ fn no_sequence_of_calls_loses_a_body_or_leaves_a_node() {
         *settings.max_animated = 2;
         let nodes = world.node_count();
         let crowd = [0.0, 20.0, 40.0].map(|x| {
-            let character = world.swinger(DOLL, "hair=ponytail; cloth=hoodie");
+            let character = world.add_character_with_springs(DOLL, "hair=ponytail; cloth=hoodie");
             world.place(character, Vec3::new(x, 0.0, 80.0));
             character
         });

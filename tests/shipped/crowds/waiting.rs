@@ -9,20 +9,20 @@ use dollworks::pose;
 use fyrox::scene::{base::BaseBuilder, pivot::PivotBuilder};
 use tests::{prelude::*, swings::Pace};
 
-/// The position of the camera in a [`watched`] world.
-pub const EYE: Vec3 = Vec3::new(0.0, 1.7, 0.0);
+/// The position of the camera in a [`world_with_camera_and_budget`].
+pub const CAMERA_POSITION: Vec3 = Vec3::new(0.0, 1.7, 0.0);
 
 /// Returns a world, its camera and its budget's node. The camera looks along +Z.
-pub fn watched() -> (World, Handle<Node>, Handle<Node>) {
+pub fn world_with_camera_and_budget() -> (World, Handle<Node>, Handle<Node>) {
     let mut world = world_with_floor();
-    let camera = world.add_camera(EYE, Vec3::z());
+    let camera = world.add_camera(CAMERA_POSITION, Vec3::z());
     let never = 0.0;
     let budget = world.add_budget_packing_after(never);
     (world, camera, budget)
 }
 
 /// Spawns a doll that walks on the spot, with a seeded ragdoll.
-pub fn walker(world: &mut World, position: Vec3) -> Handle<Node> {
+pub fn add_walking_doll(world: &mut World, position: Vec3) -> Handle<Node> {
     let character = world.character(DOLL);
     let mut clips = ClipPlayer::default();
     let mut ragdoll = passive_ragdoll();
@@ -36,8 +36,8 @@ pub fn walker(world: &mut World, position: Vec3) -> Handle<Node> {
 
 /// Spawns a walker for a scene with no budget. Its fade makes the `ClipPlayer` play the clip
 /// itself, as it does under a budget, and not leave it to the engine.
-pub fn plain_walker(world: &mut World, position: Vec3) -> Handle<Node> {
-    let character = walker(world, position);
+pub fn add_unbudgeted_walking_doll(world: &mut World, position: Vec3) -> Handle<Node> {
+    let character = add_walking_doll(world, position);
     *world.script::<ClipPlayer>(character).fade = 0.01;
     character
 }
@@ -89,8 +89,8 @@ fn busiest(moves: &[Vec<bool>]) -> usize {
 
 #[test]
 fn the_rate_follows_the_size_on_the_screen() {
-    let (mut world, ..) = watched();
-    let crowd = [4.0, 18.0, 150.0, -30.0].map(|z| walker(&mut world, Vec3::z() * z));
+    let (mut world, ..) = world_with_camera_and_budget();
+    let crowd = [4.0, 18.0, 150.0, -30.0].map(|z| add_walking_doll(&mut world, Vec3::z() * z));
     world.run(20);
     // The nearest moves on every tick, the next on every second, and the furthest on every sixth,
     // which is the budget's longest wait. The unseen one never moves.
@@ -99,15 +99,15 @@ fn the_rate_follows_the_size_on_the_screen() {
 
 #[test]
 fn no_bone_is_drawn_more_than_a_few_pixels_from_its_place() {
-    let (mut world, camera, _) = watched();
+    let (mut world, camera, _) = world_with_camera_and_budget();
     let mut plain = world_with_floor();
     let mut pairs = Vec::new();
 
     for step in 0..12 {
         let position = Vec3::new(2.0, 0.0, 6.0 * 1.3f32.powi(step));
         pairs.push((
-            walker(&mut world, position),
-            plain_walker(&mut plain, position),
+            add_walking_doll(&mut world, position),
+            add_unbudgeted_walking_doll(&mut plain, position),
         ));
     }
 
@@ -140,7 +140,7 @@ fn no_bone_is_drawn_more_than_a_few_pixels_from_its_place() {
             }))
         };
         for &(budgeted, twin) in &pairs {
-            worst = worst.max(furthest(
+            worst = worst.max(max_pairwise_gap(
                 &pixels(world.bone_positions(budgeted)),
                 &pixels(plain.bone_positions(twin)),
             ));
@@ -153,11 +153,11 @@ fn no_bone_is_drawn_more_than_a_few_pixels_from_its_place() {
 
 #[test]
 fn a_far_crowd_takes_turns_and_keeps_to_the_budget() {
-    let (mut world, _, budget) = watched();
+    let (mut world, _, budget) = world_with_camera_and_budget();
     let mut crowd: Vec<_> = (0..60)
-        .map(|index| walker(&mut world, Vec3::new(index as f32, 0.0, 150.0)))
+        .map(|index| add_walking_doll(&mut world, Vec3::new(index as f32, 0.0, 150.0)))
         .collect();
-    crowd.push(walker(&mut world, Vec3::z() * 4.0));
+    crowd.push(add_walking_doll(&mut world, Vec3::z() * 4.0));
     world.run(20);
 
     // Sixty that move on every sixth tick make ten in a tick, and the near one makes eleven. The
@@ -179,10 +179,10 @@ fn a_far_crowd_takes_turns_and_keeps_to_the_budget() {
 #[test]
 fn hit_zones_are_those_of_a_plain_character() {
     for z in [150.0, -30.0] {
-        let (mut world, ..) = watched();
+        let (mut world, ..) = world_with_camera_and_budget();
         let mut plain = world_with_floor();
-        let budgeted = walker(&mut world, Vec3::z() * z);
-        let twin = plain_walker(&mut plain, Vec3::z() * z);
+        let budgeted = add_walking_doll(&mut world, Vec3::z() * z);
+        let twin = add_unbudgeted_walking_doll(&mut plain, Vec3::z() * z);
         let mut max_lag = 0.0f32;
         for tick in 0..90 {
             for (world, character) in [(&mut world, budgeted), (&mut plain, twin)] {
@@ -193,7 +193,7 @@ fn hit_zones_are_those_of_a_plain_character() {
                 })
                 .unwrap();
                 if tick == 40 {
-                    let shot = world.shot(character, "Hips", Vec3::z() * -60.0);
+                    let shot = world.shot_at_bone(character, "Hips", Vec3::z() * -60.0);
                     world.ragdoll(character).flinch(Shot {
                         point: Vec3::new(0.8, 1.2, z),
                         ..shot
@@ -203,10 +203,10 @@ fn hit_zones_are_those_of_a_plain_character() {
             }
             let zones = hit_zones(&plain, twin);
             assert!(
-                furthest(&hit_zones(&world, budgeted), &zones) < 1e-3,
+                max_pairwise_gap(&hit_zones(&world, budgeted), &zones) < 1e-3,
                 "tick {tick} at {z}"
             );
-            max_lag = max_lag.max(furthest(
+            max_lag = max_lag.max(max_pairwise_gap(
                 &world.bone_positions(budgeted),
                 &plain.bone_positions(twin),
             ));
@@ -232,10 +232,10 @@ fn hit_zones_are_those_of_a_plain_character() {
 
 #[test]
 fn hit_zones_follow_locomotion_too() {
-    let (mut world, ..) = watched();
+    let (mut world, ..) = world_with_camera_and_budget();
     let mut plain = world_with_floor();
     let [budgeted, twin] = [&mut world, &mut plain].map(|world| {
-        let character = world.passive_mortal(DOLL, Seed(1));
+        let character = world.add_passive_ragdoll_character(DOLL, Seed(1));
         let mut locomotion = Locomotion::default();
         locomotion.set_velocity(Some(Vec3::z() * 1.2));
         world.place(character, Vec3::z() * -30.0);
@@ -255,17 +255,17 @@ fn hit_zones_follow_locomotion_too() {
                 .iter()
                 .any(|part| world.graph()[*bone].name().contains(part));
             let tolerance = if is_leg { 0.08 } else { 0.002 };
-            assert!(furthest(&shape.ends, &twin_shape.ends) < tolerance);
+            assert!(max_pairwise_gap(&shape.ends, &twin_shape.ends) < tolerance);
         }
     }
 }
 
 #[test]
 fn a_death_starts_from_the_true_pose_and_is_not_thrown_by_catching_up() {
-    let (mut world, ..) = watched();
+    let (mut world, ..) = world_with_camera_and_budget();
     let mut plain = world_with_floor();
-    let budgeted = walker(&mut world, Vec3::z() * -30.0);
-    let twin = plain_walker(&mut plain, Vec3::z() * -30.0);
+    let budgeted = add_walking_doll(&mut world, Vec3::z() * -30.0);
+    let twin = add_unbudgeted_walking_doll(&mut plain, Vec3::z() * -30.0);
 
     for (world, character) in [(&mut world, budgeted), (&mut plain, twin)] {
         world.run(47);
@@ -276,18 +276,18 @@ fn a_death_starts_from_the_true_pose_and_is_not_thrown_by_catching_up() {
         world.run(1);
     }
 
-    assert!(furthest(&world.bone_positions(budgeted), &plain.bone_positions(twin)) < 1e-3);
+    assert!(max_pairwise_gap(&world.bone_positions(budgeted), &plain.bone_positions(twin)) < 1e-3);
     let before = world.bone_positions(budgeted);
     world.run(5);
-    assert!(furthest(&world.bone_positions(budgeted), &before) < 0.15);
+    assert!(max_pairwise_gap(&world.bone_positions(budgeted), &before) < 0.15);
 }
 
 #[test]
 fn a_turn_of_the_camera_shows_the_true_pose_in_its_first_frame() {
-    let (mut world, camera, _) = watched();
+    let (mut world, camera, _) = world_with_camera_and_budget();
     let mut plain = world_with_floor();
-    let budgeted = walker(&mut world, Vec3::z() * -90.0);
-    let twin = plain_walker(&mut plain, Vec3::z() * -90.0);
+    let budgeted = add_walking_doll(&mut world, Vec3::z() * -90.0);
+    let twin = add_unbudgeted_walking_doll(&mut plain, Vec3::z() * -90.0);
     world.run(43);
     world.graph_mut()[camera]
         .local_transform_mut()
@@ -295,31 +295,32 @@ fn a_turn_of_the_camera_shows_the_true_pose_in_its_first_frame() {
     world.run(1);
     // The twin gets as many ticks as the other has had.
     plain.run(44);
-    assert!(furthest(&world.bone_positions(budgeted), &plain.bone_positions(twin)) < 1e-4);
+    assert!(max_pairwise_gap(&world.bone_positions(budgeted), &plain.bone_positions(twin)) < 1e-4);
 }
 
 #[test]
 fn a_new_camera_is_found() {
-    let (mut world, camera, _) = watched();
+    let (mut world, camera, _) = world_with_camera_and_budget();
     let crowd = [
-        walker(&mut world, Vec3::z() * -30.0),
-        walker(&mut world, Vec3::x() * 200.0),
+        add_walking_doll(&mut world, Vec3::z() * -30.0),
+        add_walking_doll(&mut world, Vec3::x() * 200.0),
     ];
     world.run(5);
-    world.add_camera(EYE - Vec3::z() * 26.0, -Vec3::z());
+    world.add_camera(CAMERA_POSITION - Vec3::z() * 26.0, -Vec3::z());
     // The budget spreads its search for new cameras over 30 ticks.
     world.run(32);
     assert_eq!(counts(&moves(&mut world, &crowd, 10)), [10, 0]);
     world.graph_mut().remove_node(camera);
-    world.add_camera(EYE + Vec3::x() * 196.0, Vec3::x());
+    world.add_camera(CAMERA_POSITION + Vec3::x() * 196.0, Vec3::x());
     world.run(1);
     assert_eq!(counts(&moves(&mut world, &crowd, 10)), [10, 10]);
 }
 
 #[test]
 fn a_character_that_holds_something_or_is_kept_never_waits() {
-    let (mut world, _, budget) = watched();
-    let crowd = [0.0, 3.0, 6.0, 9.0].map(|x| walker(&mut world, Vec3::new(x, 0.0, -30.0)));
+    let (mut world, _, budget) = world_with_camera_and_budget();
+    let crowd =
+        [0.0, 3.0, 6.0, 9.0].map(|x| add_walking_doll(&mut world, Vec3::new(x, 0.0, -30.0)));
     let thing = PivotBuilder::new(BaseBuilder::new())
         .build(world.graph_mut())
         .to_base();
@@ -340,7 +341,7 @@ fn a_character_that_holds_something_or_is_kept_never_waits() {
 
 #[test]
 fn a_pose_over_the_engines_own_clip_does_not_flicker() {
-    let (mut world, ..) = watched();
+    let (mut world, ..) = world_with_camera_and_budget();
     let character = world.character(DOLL);
     world.place(character, Vec3::z() * 150.0);
     world.play_clip_from(character, "walk", 0.0);
@@ -365,14 +366,14 @@ fn a_pose_over_the_engines_own_clip_does_not_flicker() {
 
 #[test]
 fn springs_wait_with_their_wearer_and_do_not_whip_when_it_is_seen() {
-    let (mut world, camera, _) = watched();
-    let character = world.swinger(DOLL, "hair=ponytail");
+    let (mut world, camera, _) = world_with_camera_and_budget();
+    let character = world.add_character_with_springs(DOLL, "hair=ponytail");
     let tails_on_head = |world: &World| {
         let world_to_head =
             math::inverse(&world.graph()[world.bone(character, "Head")].global_transform());
         Vec::from_iter(
             world
-                .tails(character)
+                .spring_bone_ends(character)
                 .into_iter()
                 .map(|tail| math::point(&world_to_head, tail)),
         )
@@ -383,13 +384,13 @@ fn springs_wait_with_their_wearer_and_do_not_whip_when_it_is_seen() {
         let mut max_step = 0.0f32;
         for tick in ticks {
             let before = tails_on_head(world);
-            world.pace(character, Pace::Run, tick as f32 * TICK);
+            world.advance_at_pace(character, Pace::Run, tick as f32 * TICK);
             let character_z = world.graph()[character].local_transform().position().z;
             world.graph_mut()[camera]
                 .local_transform_mut()
-                .set_position(EYE + Vec3::z() * (character_z + 6.0));
+                .set_position(CAMERA_POSITION + Vec3::z() * (character_z + 6.0));
             world.run(1);
-            max_step = max_step.max(furthest(&tails_on_head(world), &before));
+            max_step = max_step.max(max_pairwise_gap(&tails_on_head(world), &before));
         }
         max_step
     };
@@ -406,8 +407,8 @@ fn springs_wait_with_their_wearer_and_do_not_whip_when_it_is_seen() {
 
 #[test]
 fn a_wrong_setting_is_named_and_all_are_animated() {
-    let (mut world, _, budget) = watched();
-    let character = walker(&mut world, Vec3::z() * -30.0);
+    let (mut world, _, budget) = world_with_camera_and_budget();
+    let character = add_walking_doll(&mut world, Vec3::z() * -30.0);
     *world.script::<CrowdBudget>(budget).full_rate_size = f32::NAN;
     world.run(3);
     assert_eq!(counts(&moves(&mut world, &[character], 10)), [10]);

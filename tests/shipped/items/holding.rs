@@ -1,12 +1,12 @@
 //! Tests that rigid items sit right on any humanoid.
 //!
 //! A rigid item is not skinned, and sits on one bone. A piece is an item that is one mesh of a
-//! whole character's model. A host is the skeleton that an item is put on. `reach(a, b)` is the
-//! furthest that a point of `a` is from its nearest in `b`.
+//! whole character's model. A host is the skeleton that an item is put on. `max_gap_to_nearest(a,
+//! b)` is the furthest that a point of `a` is from its nearest in `b`.
 
 use super::*;
 use dollworks::tooling::{Fitting, wear_held, wear_tailored};
-use tests::wardrobe::{UNARMOURED, rig};
+use tests::wardrobe::{UNARMOURED_RIGS, third_party_rig};
 
 /// The slots of the rigid items that ship, each with its bone.
 const RELEASED: [(&str, &str); 3] = [("Hat", "Head"), ("Eyes", "Head"), ("Weapon", "RightHand")];
@@ -70,7 +70,7 @@ fn held(
     slot: &str,
     item: impl Into<ItemRef>,
 ) -> (Handle<Node>, Vec<Vec3>) {
-    let character = world.borrower_with_held_slots(body);
+    let character = world.add_wearer_with_held_slots(body);
     world.hold_in_bind_pose(character);
     world.equip(character, Slot::named(slot), item);
     assert_eq!(world.manager(character).problems(), []);
@@ -104,7 +104,7 @@ fn length(points: &[Vec3]) -> f32 {
 
 #[test]
 fn released_items_sit_in_the_space_of_the_bone_on_the_doll_and_on_burly() {
-    let mut world = stage();
+    let mut world = world_for_items();
     let catalog = Catalog::list(&world.executor.resource_manager, Catalog::DEFAULT_FOLDER);
     for body in [DOLL, BURLY] {
         for (slot, bone) in RELEASED {
@@ -121,7 +121,7 @@ fn released_items_sit_in_the_space_of_the_bone_on_the_doll_and_on_burly() {
 
 #[test]
 fn a_bones_own_axes_do_not_matter() {
-    let mut world = stage();
+    let mut world = world_for_items();
     let twisted = twisted_doll(&world);
     for (slot, item) in [
         ("Hat", "helmet"),
@@ -137,13 +137,13 @@ fn a_bones_own_axes_do_not_matter() {
 
 #[test]
 fn a_rigid_item_is_placed_with_tailor_off_too() {
-    let mut world = stage();
+    let mut world = world_for_items();
     let twisted = twisted_doll(&world);
     let (_, wanted) = held(&mut world, &twisted, "Weapon", SWORD);
-    let character = world.borrower_with_held_slots(&twisted);
+    let character = world.add_wearer_with_held_slots(&twisted);
     world.hold_in_bind_pose(character);
     *world.manager(character).tailor = false;
-    world.equip(character, weapon(), SWORD);
+    world.equip(character, weapon_slot(), SWORD);
     assert_points_within_mm(
         &worn_points(&mut world, character),
         &wanted,
@@ -154,7 +154,7 @@ fn a_rigid_item_is_placed_with_tailor_off_too() {
 
 #[test]
 fn a_piece_of_a_character_keeps_its_place_on_its_bone() {
-    let mut world = stage();
+    let mut world = world_for_items();
     let mut owner = Glb::read(std::path::absolute(DOLL).unwrap());
     let mesh = owner.mesh(&[Vec3::zeros(), Vec3::z() * 0.3, Vec3::y() * 0.05]);
 
@@ -173,10 +173,10 @@ fn a_piece_of_a_character_keeps_its_place_on_its_bone() {
 
     for (name, slot) in [("Pistol", "Weapon"), ("Crest", "Hat")] {
         let (original_piece, _) = world.graph().find_by_name(original, name).unwrap();
-        let wanted = world.points(&[original_piece]);
-        let piece = world.piece(&owner, name, slot);
+        let wanted = world.mesh_vertices(&[original_piece]);
+        let piece = world.write_item_from_mesh(&owner, name, slot);
         for is_tailored in [true, false] {
-            let character = world.borrower_with_held_slots(&twisted);
+            let character = world.add_wearer_with_held_slots(&twisted);
             *world.manager(character).tailor = is_tailored;
             world.equip(character, Slot::named(slot), piece.clone());
             assert_points_within_mm(&worn_points(&mut world, character), &wanted, 1.0, name);
@@ -184,18 +184,18 @@ fn a_piece_of_a_character_keeps_its_place_on_its_bone() {
     }
 
     // The pistol that is part of the body is hidden while a weapon is held.
-    let character = world.borrower_with_held_slots(&owner);
+    let character = world.add_wearer_with_held_slots(&owner);
     let (pistol, _) = world.graph().find_by_name(character, "Pistol").unwrap();
 
     for (look, is_drawn) in [("weapon=sword", false), ("", true)] {
         world.wear(character, look);
-        assert_eq!(world.drawn(pistol).len(), usize::from(is_drawn));
+        assert_eq!(world.drawn_meshes(pistol).len(), usize::from(is_drawn));
     }
 }
 
 #[test]
 fn a_model_with_its_origin_in_its_handle_stands_up_in_the_fist() {
-    let mut world = stage();
+    let mut world = world_for_items();
     let mut stick = Glb::triangle();
     // The stick is a thin pyramid, from 0.1 m below its origin to 1 m above.
     let ring = [Vec3::x(), Vec3::z(), -Vec3::x() - Vec3::z()]
@@ -211,12 +211,15 @@ fn a_model_with_its_origin_in_its_handle_stands_up_in_the_fist() {
     // Her grip is 92 mm out from the wrist and 29 mm below it. In the T-pose her thumb points
     // ahead, and so must the stick, which is 1 m long.
     let tip = world.position(character, "RightHand") + Vec3::new(-0.092, -0.029, 1.0);
-    assert!(reach(&[tip], &points) < 0.012, "{tip} {points:?}");
+    assert!(
+        max_gap_to_nearest(&[tip], &points) < 0.012,
+        "{tip} {points:?}"
+    );
 }
 
 #[test]
 fn offsets_move_an_item_in_the_axes_of_the_character() {
-    let mut world = stage();
+    let mut world = world_for_items();
     let twisted = twisted_doll(&world);
     let hat = Slot::named("Hat");
     let (character, before) = held(&mut world, twisted, "Hat", HAT);
@@ -264,7 +267,7 @@ fn offsets_move_an_item_in_the_axes_of_the_character() {
 
 #[test]
 fn on_a_scaled_model_a_weapon_keeps_its_size_and_a_hat_follows_the_head() {
-    let mut world = stage();
+    let mut world = world_for_items();
     for (slot, item, factor) in [("Weapon", "sword", 1.0), ("Hat", "straw_hat", 0.5)] {
         let (character, before) = held(&mut world, DOLL, slot, item);
         let model = world.skeleton(character).root();
@@ -283,19 +286,23 @@ fn on_a_scaled_model_a_weapon_keeps_its_size_and_a_hat_follows_the_head() {
 #[test]
 #[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
 fn public_bodies_wear_a_hat_over_the_head_and_hold_a_sword_in_the_hand() {
-    let mut world = stage();
-    let knight = rig("kaykit-adventurers/Knight.glb");
+    let mut world = world_for_items();
+    let knight = third_party_rig("kaykit-adventurers/Knight.glb");
     let (_, sword_points) = held(&mut world, DOLL, "Weapon", "sword");
     let sword_length = length(&sword_points);
     let [knight_helmet, knight_sword] = [
-        world.piece(&knight, "Knight_Helmet", "Hat"),
-        world.piece(&knight, "1H_Sword", "Weapon"),
+        world.write_item_from_mesh(&knight, "Knight_Helmet", "Hat"),
+        world.write_item_from_mesh(&knight, "1H_Sword", "Weapon"),
     ];
 
-    for body in UNARMOURED.map(rig).into_iter().chain([knight]) {
+    for body in UNARMOURED_RIGS
+        .map(third_party_rig)
+        .into_iter()
+        .chain([knight])
+    {
         for hat in [HAT.into(), knight_helmet.clone()] {
             let (character, hat) = held(&mut world, &body, "Hat", hat);
-            let skin = world.points(&world.skin(character));
+            let skin = world.mesh_vertices(&world.body_meshes(character));
             let (hat_min, hat_max) = bounds(&hat);
             let head = world.position(character, "Head");
             let (_, skin_max) = bounds(&skin);
@@ -321,7 +328,7 @@ fn public_bodies_wear_a_hat_over_the_head_and_hold_a_sword_in_the_hand() {
             let [hand, elbow] =
                 ["RightHand", "RightForearm"].map(|bone| world.position(character, bone));
             assert!(
-                reach(&[hand], &points) < 1.0 * (hand - elbow).norm(),
+                max_gap_to_nearest(&[hand], &points) < 1.0 * (hand - elbow).norm(),
                 "{body:?} {weapon:?}"
             );
             assert!(
@@ -334,7 +341,7 @@ fn public_bodies_wear_a_hat_over_the_head_and_hold_a_sword_in_the_hand() {
 
 #[test]
 fn fingers_close_round_a_grip_and_open_again() {
-    let mut world = stage();
+    let mut world = world_for_items();
     let mut bones = Glb::mixamo();
     let (hand, _, hand_position) = bones
         .iter()
@@ -358,7 +365,7 @@ fn fingers_close_round_a_grip_and_open_again() {
     }
 
     let character =
-        world.borrower_with_held_slots(Glb::rig(&bones).write(world.path("fingers.glb")));
+        world.add_wearer_with_held_slots(Glb::rig(&bones).write(world.path("fingers.glb")));
     let tip = format!("{hand}Index3");
     let count = world.node_count();
     let open = world.position(character, &tip);

@@ -9,9 +9,9 @@ use std::task::Poll;
 
 /// A doll whose catalog has hats of these names, tags and weights, and a plain one called `cap`.
 fn shop(hats: &[(&str, &[&str], f32)]) -> (World, Handle<Node>) {
-    let mut world = stage();
-    world.copy(DOLL, "shop/doll/doll.glb");
-    let cap = world.copy(HAT, "shop/shared/hat/cap.glb");
+    let mut world = world_for_items();
+    world.copy_file(DOLL, "shop/doll/doll.glb");
+    let cap = world.copy_file(HAT, "shop/shared/hat/cap.glb");
     // A model must be in the registry before a prefab refers to it.
     world.rescan();
 
@@ -24,7 +24,7 @@ fn shop(hats: &[(&str, &[&str], f32)]) -> (World, Handle<Node>) {
 
     world.rescan();
 
-    let character = world.borrower_with_held_slots(world.path("shop/doll/doll.glb"));
+    let character = world.add_wearer_with_held_slots(world.path("shop/doll/doll.glb"));
     let folder = world.path("shop");
     *world.manager(character).folder = folder.to_string_lossy().into();
     (world, character)
@@ -86,8 +86,8 @@ fn random_looks_ask_for_tags_and_rule_them_out() {
 
 #[test]
 fn a_games_own_script_is_read_worn_or_not() {
-    let mut world = stage();
-    let sword = world.copy(SWORD, "shop/shared/weapon/plain.glb");
+    let mut world = world_for_items();
+    let sword = world.copy_file(SWORD, "shop/shared/weapon/plain.glb");
     world.rescan();
     world.prefab(
         "shop/shared/weapon/torch.rgs",
@@ -102,7 +102,7 @@ fn a_games_own_script_is_read_worn_or_not() {
     let catalog = Catalog::list(&resources, world.path("shop"));
     let fuel = |name| {
         catalog
-            .item("", &weapon(), name)
+            .item("", &weapon_slot(), name)
             .unwrap()
             .script::<Torch>(&resources)
             .map(|script| script.map(|torch| torch.fuel))
@@ -114,19 +114,19 @@ fn a_games_own_script_is_read_worn_or_not() {
         [Poll::Ready(Some(7)), Poll::Ready(None)]
     );
 
-    let character = world.borrower_with_held_slots(DOLL);
+    let character = world.add_wearer_with_held_slots(DOLL);
     world.equip(
         character,
-        weapon(),
+        weapon_slot(),
         catalog
-            .item("", &weapon(), "torch")
+            .item("", &weapon_slot(), "torch")
             .unwrap()
             .request(&resources),
     );
     assert_eq!(
         world
             .manager(character)
-            .worn(&weapon())
+            .worn(&weapon_slot())
             .unwrap()
             .script::<Torch>()
             .unwrap()
@@ -137,7 +137,7 @@ fn a_games_own_script_is_read_worn_or_not() {
 
 #[test]
 fn every_item_ships_with_the_icon_that_would_be_drawn_and_it_is_no_variant() {
-    let world = stage();
+    let world = world_for_items();
     let resources = &world.executor.resource_manager;
     let catalog = Catalog::list(resources, Catalog::DEFAULT_FOLDER);
 

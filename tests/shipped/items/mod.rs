@@ -18,7 +18,7 @@ const BURLY: &str = "data/characters/burly/burly.glb";
 const SWORD: &str = "data/characters/shared/weapon/sword.glb";
 const HAT: &str = "data/characters/shared/hat/straw_hat.glb";
 
-fn weapon() -> Slot {
+fn weapon_slot() -> Slot {
     Slot::named("Weapon")
 }
 
@@ -42,7 +42,7 @@ impl ScriptTrait for Torch {
 }
 
 /// A world with a floor, in which [`Torch`] can be saved and loaded.
-fn stage() -> World {
+fn world_for_items() -> World {
     let mut world = World::shipped();
     world
         .executor
@@ -55,7 +55,7 @@ fn stage() -> World {
 }
 
 /// Writes a prefab of a sword with a [`Torch`] on its root, and a light called Flame.
-fn torch(world: &World) -> PathBuf {
+fn write_torch_prefab(world: &World) -> PathBuf {
     world.prefab_with("torch.rgs", SWORD, |graph, root| {
         let light =
             PointLightBuilder::new(BaseLightBuilder::new(BaseBuilder::new().with_name("Flame")))
@@ -66,7 +66,7 @@ fn torch(world: &World) -> PathBuf {
             .local_transform_mut()
             .set_position(Vec3::new(-0.029, 0.092, 0.0));
         graph.link_nodes(light, root);
-        graph[root].add_script(Outfit::new(weapon()));
+        graph[root].add_script(Outfit::new(weapon_slot()));
         graph[root].add_script(Torch {
             fuel: 7,
             ticks: 0,
@@ -78,8 +78,8 @@ fn torch(world: &World) -> PathBuf {
 /// Runs a tick, and returns the world-space vertices of the items that the character wears.
 fn worn_points(world: &mut World, character: Handle<Node>) -> Vec<Vec3> {
     world.run(1);
-    let (_, meshes) = world.worn(character);
-    world.points(&meshes)
+    let (_, meshes) = world.body_copies_and_item_meshes(character);
+    world.mesh_vertices(&meshes)
 }
 
 /// Waits for the character's requests to finish, and returns its manager's latest problem.
@@ -89,7 +89,7 @@ fn last_problem(world: &mut World, character: Handle<Node>) -> Problem {
 }
 
 /// The nodes of all dropped items.
-fn on_ground(world: &World) -> Vec<Handle<Node>> {
+fn dropped_items(world: &World) -> Vec<Handle<Node>> {
     world
         .graph()
         .pair_iter()
@@ -99,7 +99,7 @@ fn on_ground(world: &World) -> Vec<Handle<Node>> {
 }
 
 /// Finds a node by name in the item that is worn in `slot`.
-fn node_of(
+fn worn_item_node(
     world: &World,
     character: Handle<Node>,
     slot: &Slot,

@@ -1,14 +1,14 @@
 //! Tests that items keep the bones that their wearer lacks, and the right chains are found.
 //!
-//! A chain is a line of bones that swings, and a tail is the far end of one of its bones. A statue
-//! is a doll with springs and no animation, and `trail_distance` carries it ahead and returns how
-//! far its chains trailed, in metres. A shared part is a skinned model that follows a character's
-//! bones by a `SharedSkeleton`. `reach(a, b)` is the furthest that a point of `a` is from its
-//! nearest in `b`.
+//! A chain is a line of bones that swings, and a tail is the far end of one of its bones. An
+//! unanimated doll has springs and plays no clip, and `trail_distance` carries it ahead and returns
+//! how far its chains trailed, in metres. A shared part is a skinned model that follows a
+//! character's bones by a `SharedSkeleton`. `max_gap_to_nearest(a, b)` is the furthest that a point
+//! of `a` is from its nearest in `b`.
 
 use super::{
-    ALL, BURLY, body_with, line, listed_chains, local_tails, move_at, spawn, statue,
-    trail_distance, world_with_floor,
+    BURLY, LOOK_WITH_MANY_CHAINS, add_unanimated_doll, humanoid_with_chains, listed_chains,
+    local_tails, move_at, points_in_line, spawn_with_springs, trail_distance, world_with_floor,
 };
 use SpringPreset::*;
 use fyrox::scene::{base::BaseBuilder, pivot::PivotBuilder};
@@ -22,7 +22,7 @@ const PONYTAIL: &str = "data/characters/doll/hair/ponytail.glb";
 fn each_item_gets_the_preset_that_suits_it_on_both_bodies() {
     let mut world = world_with_floor();
     for body in [DOLL, BURLY] {
-        let character = world.swinger(body, "");
+        let character = world.add_character_with_springs(body, "");
         assert_eq!(listed_chains(&mut world, character), []);
         for (look, chains, preset) in [
             ("hair=ponytail", 1, Hair),
@@ -47,7 +47,8 @@ fn each_item_gets_the_preset_that_suits_it_on_both_bodies() {
 fn with_no_springs_the_new_files_move_as_the_released_ones() {
     let mut world = world_with_floor();
     for file in ["hair/ponytail", "cloth/robe", "pants/pleated_skirt"] {
-        // The fixtures hold the released files, and `data` holds the new ones.
+        // The fixtures hold the items as they were released. `data` holds the same items with
+        // bones added for their chains.
         let [old, new] = ["tests/fixtures/", ""].map(|folder| {
             let character = world.character(DOLL);
             let part = world.add_shared_part(
@@ -71,16 +72,17 @@ fn the_cloth_follows_its_bones_tailored_combined_and_shaped() {
         (BURLY, true, 0),
         (DOLL, true, 100),
     ] {
-        let character = world.swinger(body, "");
+        let character = world.add_character_with_springs(body, "");
         *world.manager(character).combine = combine;
         world.wear(character, "back=cape");
         let mut shape = BodyShape::default();
         shape.weight = weight;
         world.manager(character).set_shape(shape);
         world.settle(character);
-        let still = world.position(character, "Hips").z - world.tails(character)[CAPE_HEM].z;
+        let still =
+            world.position(character, "Hips").z - world.spring_bone_ends(character)[CAPE_HEM].z;
         move_at(&mut world, character, Pace::Run, 40, |_| {});
-        let tails = world.tails(character);
+        let tails = world.spring_bone_ends(character);
         let worn = world.manager(character).meshes().to_vec();
         assert!(
             world.position(character, "Hips").z - tails[CAPE_HEM].z > still + 0.2,
@@ -88,9 +90,9 @@ fn the_cloth_follows_its_bones_tailored_combined_and_shaped() {
         );
         // Each tail stays within half a face's width of a vertex of the cloth.
         assert!(
-            reach(&tails, &world.points(&worn)) < 0.07,
+            max_gap_to_nearest(&tails, &world.mesh_vertices(&worn)) < 0.07,
             "{body}: {}",
-            reach(&tails, &world.points(&worn))
+            max_gap_to_nearest(&tails, &world.mesh_vertices(&worn))
         );
     }
 }
@@ -98,7 +100,7 @@ fn the_cloth_follows_its_bones_tailored_combined_and_shaped() {
 #[test]
 fn a_shared_part_swings_as_a_worn_one_and_both_leave_nothing_behind() {
     let mut world = world_with_floor();
-    let worn = statue(&mut world, "");
+    let worn = add_unanimated_doll(&mut world, "");
     let shared = world.character(DOLL);
     world.stop_clips(shared);
     world.add(shared, Springs::default());
@@ -120,7 +122,7 @@ fn a_shared_part_swings_as_a_worn_one_and_both_leave_nothing_behind() {
         .iter()
         .map(|vertex| vertex - moved)
         .collect();
-    assert!(furthest(&after, &before) > 0.03);
+    assert!(max_pairwise_gap(&after, &before) > 0.03);
 
     world.wear(worn, "");
     world.graph_mut().remove_node(part);
@@ -132,7 +134,7 @@ fn a_shared_part_swings_as_a_worn_one_and_both_leave_nothing_behind() {
 #[test]
 fn a_saved_or_copied_character_has_its_chains_once() {
     let mut world = world_with_floor();
-    let character = statue(&mut world, ALL);
+    let character = add_unanimated_doll(&mut world, LOOK_WITH_MANY_CHAINS);
     let nodes = world.node_count();
     let chains = listed_chains(&mut world, character);
     let rest = local_tails(&world, character);
@@ -143,14 +145,14 @@ fn a_saved_or_copied_character_has_its_chains_once() {
     world.run(5);
     assert_eq!(world.node_count(), nodes);
     assert_eq!(listed_chains(&mut world, character), chains);
-    assert!(furthest(&local_tails(&world, character), &rest) < 0.002);
+    assert!(max_pairwise_gap(&local_tails(&world, character), &rest) < 0.002);
     let copy = world.copy_node(character);
     world.settle(copy);
     world.run(5);
     assert_eq!(listed_chains(&mut world, copy), chains);
     assert!(
         trail_distance(&mut world, copy) > 0.05
-            && furthest(&local_tails(&world, character), &rest) < 0.002
+            && max_pairwise_gap(&local_tails(&world, character), &rest) < 0.002
     );
 }
 
@@ -164,7 +166,7 @@ fn a_node_on_an_items_own_bone_goes_with_it_through_changes_and_saves() {
         graph.link_nodes(bell, tip);
     });
 
-    let character = statue(&mut world, "");
+    let character = add_unanimated_doll(&mut world, "");
     world.equip(character, Slot::Hair, item);
     let (bell, _) = world.graph().find_by_name(character, "Bell").unwrap();
     world.equip(character, Slot::named("Back"), "tail");
@@ -173,9 +175,9 @@ fn a_node_on_an_items_own_bone_goes_with_it_through_changes_and_saves() {
     world.run(3);
     assert!(trail_distance(&mut world, character) > 0.05);
     assert!(
-        reach(
+        max_gap_to_nearest(
             &[world.graph()[bell].global_position()],
-            &world.tails(character)
+            &world.spring_bone_ends(character)
         ) < 1e-4
     );
 }
@@ -183,7 +185,7 @@ fn a_node_on_an_items_own_bone_goes_with_it_through_changes_and_saves() {
 #[test]
 fn wings_flap_by_their_own_clip_on_a_body_with_no_wing_bones_and_stop_on_a_corpse() {
     let mut world = world_with_floor();
-    let character = world.character(body_with(&[]).write(world.path("plain.glb")));
+    let character = world.character(humanoid_with_chains(&[]).write(world.path("plain.glb")));
     world.add(character, RagdollController::default());
     world.add(character, Springs::default());
     let wings = world.add_shared_part(character, "data/characters/doll/back/bat_wings.glb");
@@ -193,7 +195,7 @@ fn wings_flap_by_their_own_clip_on_a_body_with_no_wing_bones_and_stop_on_a_corps
         let mut max_distance = 0.0f32;
         for _ in 0..30 {
             world.run(1);
-            max_distance = max_distance.max(furthest(&world.vertices(wings), &before));
+            max_distance = max_distance.max(max_pairwise_gap(&world.vertices(wings), &before));
         }
         max_distance
     };
@@ -212,32 +214,36 @@ fn wings_flap_by_their_own_clip_on_a_body_with_no_wing_bones_and_stop_on_a_corps
 #[test]
 fn a_bodys_own_hair_and_tail_swing_unless_a_clip_moves_them_and_its_anatomy_never_does() {
     let mut world = world_with_floor();
-    let mut glb = body_with(&[
+    let mut glb = humanoid_with_chains(&[
         (
             "Bone.0",
             "Head",
-            line([0.0, 1.7, -0.15], [0.0, -0.12, -0.02], 3),
+            points_in_line([0.0, 1.7, -0.15], [0.0, -0.12, -0.02], 3),
         ),
         (
             "Tail",
             "Hips",
-            line([0.0, 0.9, -0.15], [0.0, -0.03, -0.15], 4),
+            points_in_line([0.0, 0.9, -0.15], [0.0, -0.03, -0.15], 4),
         ),
-        ("Visor", "Head", line([0.0, 1.7, 0.1], [0.0; 3], 1)),
+        (
+            "Visor",
+            "Head",
+            points_in_line([0.0, 1.7, 0.1], [0.0; 3], 1),
+        ),
         (
             "Tongue",
             "Head",
-            line([0.0, 1.6, 0.05], [0.0, 0.0, 0.05], 3),
+            points_in_line([0.0, 1.6, 0.05], [0.0, 0.0, 0.05], 3),
         ),
         (
             "Bone.1",
             "LeftHand",
-            line([0.8, 1.43, 0.0], [0.05, 0.0, 0.0], 3),
+            points_in_line([0.8, 1.43, 0.0], [0.05, 0.0, 0.0], 3),
         ),
         (
             "LeftArmTwist",
             "LeftArm",
-            line([0.3, 1.43, 0.0], [0.08, 0.0, 0.0], 2),
+            points_in_line([0.3, 1.43, 0.0], [0.08, 0.0, 0.0], 2),
         ),
     ]);
     // `Bone.00` is the first bone of the hair. Both keys are the identity quaternion: such a track
@@ -250,7 +256,7 @@ fn a_bodys_own_hair_and_tail_swing_unless_a_clip_moves_them_and_its_anatomy_neve
             &[0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0],
         )],
     );
-    let loose = spawn(&mut world, &glb, "loose.glb", Springs::default());
+    let loose = spawn_with_springs(&mut world, &glb, "loose.glb", Springs::default());
     world.play_clip_from(loose, "idle", 0.0);
     let mut found = listed_chains(&mut world, loose);
     found.sort_by(|(a, ..), (b, ..)| a.cmp(b));
@@ -278,7 +284,7 @@ fn a_bodys_own_hair_and_tail_swing_unless_a_clip_moves_them_and_its_anatomy_neve
             ),
         ],
     );
-    let wagging = spawn(&mut world, &glb, "wagging.glb", Springs::default());
+    let wagging = spawn_with_springs(&mut world, &glb, "wagging.glb", Springs::default());
     // The clip moves the tail, so only the hair is left to swing.
     assert_eq!(listed_chains(&mut world, wagging).len(), 1);
 }
@@ -286,22 +292,22 @@ fn a_bodys_own_hair_and_tail_swing_unless_a_clip_moves_them_and_its_anatomy_neve
 #[test]
 fn bounds_hold_a_chain_that_is_longer_than_the_body() {
     let mut world = world_with_floor();
-    let long = body_with(&[(
+    let long = humanoid_with_chains(&[(
         "Tail",
         "Hips",
-        line([0.0, 0.9, -0.15], [0.0, -0.02, -0.4], 10),
+        points_in_line([0.0, 0.9, -0.15], [0.0, -0.02, -0.4], 10),
     )]);
-    let tailed_body = spawn(&mut world, &long, "long.glb", Springs::default());
-    let wearer = statue(&mut world, "");
+    let tailed_body = spawn_with_springs(&mut world, &long, "long.glb", Springs::default());
+    let wearer = add_unanimated_doll(&mut world, "");
     *world.manager(wearer).tailor = false;
     world.equip(wearer, Slot::named("Back"), world.path("long.glb"));
 
     for character in [tailed_body, wearer] {
         *world.springs(character).wind = Vec3::new(40.0, 20.0, 0.0);
-        let rest = world.tails(character);
+        let rest = world.spring_bone_ends(character);
         world.run(60);
-        assert!(furthest(&world.tails(character), &rest) > 1.0);
-        for mesh in world.drawn(character) {
+        assert!(max_pairwise_gap(&world.spring_bone_ends(character), &rest) > 1.0);
+        for mesh in world.drawn_meshes(character) {
             let mut bounds = fyrox::scene::node::NodeTrait::world_bounding_box(mesh);
             bounds.inflate(Vec3::repeat(1e-4));
             let points = world_vertices(world.graph(), mesh, &mesh.surfaces()[0]);
@@ -320,17 +326,17 @@ fn bounds_hold_a_chain_that_is_longer_than_the_body() {
 #[test]
 fn what_swings_hides_nothing_under_it() {
     let mut world = world_with_floor();
-    let character = statue(&mut world, "");
-    let skirt = world.hip_skirt();
+    let character = add_unanimated_doll(&mut world, "");
+    let skirt = world.write_swinging_skirt();
     *world.manager(character).hide_skin = true;
     world.equip(character, Slot::Pants, skirt);
     // These are the copies of the body's meshes with skin left out, if any was.
-    let (cut, _) = world.worn(character);
-    let whole = world.skin(character);
+    let (cut, _) = world.body_copies_and_item_meshes(character);
+    let whole = world.body_meshes(character);
     // The skirt covers the thighs from 0.5 to 0.75 m up.
     let thigh_faces = |meshes: &[Handle<Node>]| {
         world
-            .faces(meshes)
+            .mesh_triangles(meshes)
             .iter()
             .filter(|face| face.iter().all(|corner| (0.5..0.75).contains(&corner.y)))
             .count()

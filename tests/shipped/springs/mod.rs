@@ -13,7 +13,7 @@ use tests::{prelude::*, swings::Pace};
 
 const BURLY: &str = "data/characters/burly/burly.glb";
 /// A look with hair, cloth and skirt chains at once.
-const ALL: &str = "hair=long_hair; face=scarf; back=cape; pants=pleated_skirt";
+const LOOK_WITH_MANY_CHAINS: &str = "hair=long_hair; face=scarf; back=cape; pants=pleated_skirt";
 
 fn world_with_floor() -> World {
     let mut world = World::shipped();
@@ -31,15 +31,15 @@ fn move_at(
     mut after_tick: impl FnMut(&mut World),
 ) {
     for tick in 0..ticks {
-        world.pace(character, pace, tick as f32 * TICK);
+        world.advance_at_pace(character, pace, tick as f32 * TICK);
         world.run(1);
         after_tick(world);
     }
 }
 
 /// Spawns a doll with springs and no animation, wearing `look`.
-fn statue(world: &mut World, look: &str) -> Handle<Node> {
-    let character = world.wardrobe_borrower(DOLL);
+fn add_unanimated_doll(world: &mut World, look: &str) -> Handle<Node> {
+    let character = world.add_wearer_of_doll_items(DOLL);
     world.add(character, Springs::default());
     world.wear(character, look);
     world.run(3);
@@ -50,13 +50,14 @@ fn statue(world: &mut World, look: &str) -> Handle<Node> {
 fn local_tails(world: &World, character: Handle<Node>) -> Vec<Vec3> {
     let to_node = math::inverse(&world.graph()[character].global_transform());
     world
-        .tails(character)
+        .spring_bone_ends(character)
         .into_iter()
         .map(|tail| math::point(&to_node, tail))
         .collect()
 }
 
-/// Carries a statue ahead for half a second. Returns the furthest that a chain trailed, in metres.
+/// Carries a character ahead for half a second. Returns the furthest that a chain trailed, in
+/// metres.
 fn trail_distance(world: &mut World, character: Handle<Node>) -> f32 {
     let rest = local_tails(world, character);
     let mut max_trail = 0.0f32;
@@ -66,7 +67,7 @@ fn trail_distance(world: &mut World, character: Handle<Node>) -> f32 {
             .local_transform_mut()
             .offset(Vec3::z() * 0.005 * tick.min(10) as f32);
         world.run(1);
-        max_trail = max_trail.max(furthest(&local_tails(world, character), &rest));
+        max_trail = max_trail.max(max_pairwise_gap(&local_tails(world, character), &rest));
     }
 
     max_trail
@@ -90,7 +91,7 @@ fn listed_chains(
 
 /// A humanoid with more bones: each chain has a name, a parent and its joints' positions. Its bones
 /// are numbered from 0, so the chain `Tail` starts at `Tail0`.
-fn body_with(chains: &[(&str, &str, Vec<Vec3>)]) -> Glb {
+fn humanoid_with_chains(chains: &[(&str, &str, Vec<Vec3>)]) -> Glb {
     let mut bones = Glb::mixamo();
     for (name, parent, joints) in chains {
         for (index, joint) in joints.iter().enumerate() {
@@ -106,14 +107,14 @@ fn body_with(chains: &[(&str, &str, Vec<Vec3>)]) -> Glb {
 }
 
 /// `count` evenly spaced points on a line.
-fn line(from: [f32; 3], step: [f32; 3], count: usize) -> Vec<Vec3> {
+fn points_in_line(from: [f32; 3], step: [f32; 3], count: usize) -> Vec<Vec3> {
     (0..count)
         .map(|index| Vec3::from(from) + Vec3::from(step) * index as f32)
         .collect()
 }
 
 /// Writes the model to a file called `name`, and spawns it with springs and no animation.
-fn spawn(world: &mut World, glb: &Glb, name: &str, springs: Springs) -> Handle<Node> {
+fn spawn_with_springs(world: &mut World, glb: &Glb, name: &str, springs: Springs) -> Handle<Node> {
     let character = world.character(glb.write(world.path(name)));
     world.stop_clips(character);
     world.add(character, springs);

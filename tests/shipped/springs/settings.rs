@@ -1,17 +1,19 @@
 //! Tests of the springs' settings, and of the problems that wrong ones cause.
 //!
-//! A chain is a line of bones that swings, and a tail is the far end of one of its bones. A statue
-//! is a doll with springs and no animation, and `trail_distance` carries it ahead and returns how
-//! far its chains trailed, in metres. A `Spring` sets the chains at the bones whose names hold its
-//! text, or all chains if that is empty.
+//! A chain is a line of bones that swings, and a tail is the far end of one of its bones. An
+//! unanimated doll has springs and plays no clip, and `trail_distance` carries it ahead and returns
+//! how far its chains trailed, in metres. A `Spring` sets the chains at the bones whose names hold
+//! its text, or all chains if that is empty.
 
 use super::{
-    body_with, line, listed_chains, local_tails, spawn, statue, trail_distance, world_with_floor,
+    add_unanimated_doll, humanoid_with_chains, listed_chains, local_tails, points_in_line,
+    spawn_with_springs, trail_distance, world_with_floor,
 };
 use SpringPreset::*;
 use tests::prelude::*;
 
-/// Spawns a statue that wears one of the doll's files as hair, with an `Outfit` set by `change`.
+/// Spawns an unanimated doll that wears one of the doll's files as hair, with an `Outfit` set by
+/// `change`.
 fn wearing(world: &mut World, file: &str, change: impl FnOnce(&mut Outfit)) -> Handle<Node> {
     let mut outfit = Outfit::new(Slot::Hair);
     change(&mut outfit);
@@ -21,7 +23,7 @@ fn wearing(world: &mut World, file: &str, change: impl FnOnce(&mut Outfit)) -> H
         format!("data/characters/doll/{file}.glb"),
         outfit,
     );
-    let character = statue(world, "");
+    let character = add_unanimated_doll(world, "");
     world.equip(character, Slot::Hair, item);
     world.run(3);
     character
@@ -44,18 +46,14 @@ fn each_number_does_what_it_says() {
         trail_distance(&mut world, character)
     };
 
+    // Each change must shorten the trail. `cone` is the most that a joint bends, in degrees, and
+    // the other numbers are multiples of the preset's. `wind` scales the share of the drag that
+    // acts against the air, which holds a carried chain back. The rest acts against the body.
     let plain = swing(Spring::default());
     for (name, spring) in [
         ("stiffness", spring_with(|spring| spring.stiffness = 8.0)),
         ("gravity", spring_with(|spring| spring.gravity = 6.0)),
         ("wind", spring_with(|spring| spring.wind = 0.0)),
-        (
-            "drag",
-            spring_with(|spring| {
-                spring.drag = 5.0;
-                spring.wind = 0.2;
-            }),
-        ),
         ("cone", spring_with(|spring| spring.cone = 3.0)),
         ("preset", Spring::new("", Stiff)),
     ] {
@@ -65,12 +63,25 @@ fn each_number_does_what_it_says() {
             "{name}: {changed} against {plain}"
         );
     }
+
+    // Drag against the air would lengthen the trail, so both runs have none. Drag against the body
+    // makes the chain keep up with it.
+    let [usual_drag_trail, high_drag_trail] = [1.0, 3.0].map(|drag| {
+        swing(spring_with(|spring| {
+            spring.wind = 0.0;
+            spring.drag = drag;
+        }))
+    });
+    assert!(
+        high_drag_trail < 0.85 * usual_drag_trail && high_drag_trail > 0.0,
+        "drag: {high_drag_trail} against {usual_drag_trail}"
+    );
 }
 
 #[test]
 fn wind_blows_a_cape_its_own_way() {
     let mut world = world_with_floor();
-    let character = statue(&mut world, "back=cape");
+    let character = add_unanimated_doll(&mut world, "back=cape");
     let rest = local_tails(&world, character);
     *world.springs(character).wind = Vec3::new(3.0, 0.0, -3.0);
     world.run(150);
@@ -107,8 +118,12 @@ fn any_chain_can_be_left_rigid_and_a_later_entry_wins() {
 #[test]
 fn a_bodys_chain_is_set_by_name_and_goes_back_when_the_script_goes() {
     let mut world = world_with_floor();
-    let glb = body_with(&[("Belly", "Spine", line([0.0, 1.1, 0.1], [0.0, 0.0, 0.1], 2))]);
-    let character = spawn(&mut world, &glb, "belly.glb", Springs::default());
+    let glb = humanoid_with_chains(&[(
+        "Belly",
+        "Spine",
+        points_in_line([0.0, 1.1, 0.1], [0.0, 0.0, 0.1], 2),
+    )]);
+    let character = spawn_with_springs(&mut world, &glb, "belly.glb", Springs::default());
     let rest = world.vertices(character);
     assert_eq!(listed_chains(&mut world, character), []);
     world
@@ -117,10 +132,10 @@ fn a_bodys_chain_is_set_by_name_and_goes_back_when_the_script_goes() {
         .push(Spring::new("Belly0", Cloth));
     *world.springs(character).wind = Vec3::x() * 9.0;
     world.run(30);
-    assert!(furthest(&world.vertices(character), &rest) > 0.02);
+    assert!(max_pairwise_gap(&world.vertices(character), &rest) > 0.02);
     world.graph_mut()[character].remove_all_scripts();
     world.run(3);
-    assert!(furthest(&world.vertices(character), &rest) < 1e-5);
+    assert!(max_pairwise_gap(&world.vertices(character), &rest) < 1e-5);
 }
 
 #[test]
@@ -163,7 +178,7 @@ fn a_wrong_setting_is_named_and_the_rest_still_swings() {
         assert!(trail_distance(&mut world, character) > 0.05);
     }
 
-    let character = statue(&mut world, "hair=ponytail");
+    let character = add_unanimated_doll(&mut world, "hair=ponytail");
     *world.springs(character).wind = Vec3::x() * f32::NAN;
     world
         .springs(character)
@@ -185,14 +200,14 @@ fn a_chain_past_the_limit_is_named_and_stays_rigid() {
         (
             name,
             "Hips",
-            line([0.0, 0.9, -0.15], [0.0, 0.0, -0.04], count),
+            points_in_line([0.0, 0.9, -0.15], [0.0, 0.0, -0.04], count),
         )
     };
 
     // A chain may be 32 bones deep at most.
-    let character = spawn(
+    let character = spawn_with_springs(
         &mut world,
-        &body_with(&[chain("Tail", 33), chain("Hair", 32)]),
+        &humanoid_with_chains(&[chain("Tail", 33), chain("Hair", 32)]),
         "long.glb",
         Springs::default(),
     );
@@ -212,7 +227,7 @@ fn a_chain_past_the_limit_is_named_and_stays_rigid() {
 fn a_character_that_is_scaled_mirrored_or_shrunk_to_nothing_swings_alike() {
     let mut world = world_with_floor();
     let [plain, mirrored, shrunk] =
-        [(); 3].map(|()| statue(&mut world, "hair=ponytail; back=cape"));
+        [(); 3].map(|()| add_unanimated_doll(&mut world, "hair=ponytail; back=cape"));
     world.graph_mut()[mirrored]
         .local_transform_mut()
         .set_scale(Vec3::new(-1.0, 1.0, 1.0));

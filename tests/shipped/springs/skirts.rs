@@ -2,7 +2,7 @@
 
 use super::{BURLY, listed_chains, move_at, world_with_floor};
 use std::path::PathBuf;
-use tests::{prelude::*, swings::Pace, wardrobe::rig};
+use tests::{prelude::*, swings::Pace, wardrobe::third_party_rig};
 
 /// The largest percentage of the item through which skin shows, while running, jumping and riding.
 /// No skin is hidden. Every sixth tick is measured.
@@ -13,7 +13,7 @@ fn showing(world: &mut World, character: Handle<Node>) -> [f32; 3] {
         move_at(world, character, pace, ticks, |world| {
             tick += 1;
             if tick % 6 == 0 {
-                max_fraction = max_fraction.max(world.sunk(character).showing);
+                max_fraction = max_fraction.max(world.measure_sinking(character).showing);
             }
         });
         max_fraction * 100.0
@@ -21,14 +21,14 @@ fn showing(world: &mut World, character: Handle<Node>) -> [f32; 3] {
 }
 
 /// Compares how much skin shows through each garment when it swings and when it is rigid. The empty
-/// look stands for the tests' own skirt, from `World::hip_skirt`.
+/// look stands for the tests' own skirt, from `World::write_swinging_skirt`.
 fn legs_stay_under(bodies: [PathBuf; 2]) {
     let mut world = world_with_floor();
-    let skirt = world.hip_skirt();
+    let skirt = world.write_swinging_skirt();
     for body in bodies {
         for look in ["pants=pleated_skirt", "cloth=robe", "back=cape", ""] {
             let [rigid, swinging] = [true, false].map(|is_rigid| {
-                let character = world.swinger(&body, look);
+                let character = world.add_character_with_springs(&body, look);
                 if look.is_empty() {
                     world.equip(character, Slot::Pants, skirt.clone());
                     world.run(2);
@@ -81,6 +81,6 @@ fn legs_stay_under_the_cloth_on_other_bodies() {
             "quaternius-universal-gltf/Superhero_Male_FullBody.gltf",
             "quaternius-classic-fbx/Animated Woman.fbx",
         ]
-        .map(rig),
+        .map(third_party_rig),
     );
 }

@@ -62,7 +62,7 @@ fn play(world: &mut World, model: &Value, answers: &Value) -> f32 {
             .iter()
             .map(vector)
             .collect();
-        max_error = max_error.max(furthest(&ours, &theirs));
+        max_error = max_error.max(max_pairwise_gap(&ours, &theirs));
     }
 
     max_error

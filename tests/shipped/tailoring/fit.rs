@@ -1,16 +1,16 @@
 //! Tests of how well the doll's items sit on other bodies.
 //!
-//! To tailor an item is to reshape it for the body that wears it. A `wardrobe_borrower` is a bare
-//! character that wears the doll's items, tailored. `sunk` measures an item against a body: `share`
-//! is the fraction of its area that is inside, `showing` the fraction with skin seen over it, and
-//! `gap` its median distance from the skin, in metres. `World::worn` gives two lists of meshes: the
-//! altered copies of the body's, and the items'.
+//! To tailor an item is to reshape it for the body that wears it. `add_wearer_of_doll_items` adds a
+//! bare character that wears the doll's items, tailored. `sunk` measures an item against a body:
+//! `share` is the fraction of its area that is inside, `showing` the fraction with skin seen over
+//! it, and `gap` its median distance from the skin, in metres. `World::body_copies_and_item_meshes`
+//! gives two lists of meshes: the altered copies of the body's, and the items'.
 
-use super::{BURLY, wardrobe};
+use super::{BURLY, doll_items};
 use std::path::{Path, PathBuf};
 use tests::{
     prelude::*,
-    wardrobe::{UNARMOURED, rig},
+    wardrobe::{UNARMOURED_RIGS, third_party_rig},
 };
 
 /// How one item sits on one body.
@@ -26,21 +26,21 @@ struct Measures {
 
 /// Puts each of the doll's items on `body` in turn, and measures how it sits.
 fn measure(world: &mut World, body: &Path) -> Vec<Measures> {
-    let [standing, running] = [(); 2].map(|()| world.wardrobe_borrower(body));
+    let [standing, running] = [(); 2].map(|()| world.add_wearer_of_doll_items(body));
     world.add(running, Springs::default());
     world.hold_in_bind_pose(standing);
     let clip_fraction = 0.25;
     world.hold_in_run(running, clip_fraction);
-    let height = world.height(&world.skin(standing));
+    let height = world.height(&world.body_meshes(standing));
     let mut measures = Vec::new();
 
-    for (slot, item) in wardrobe(world) {
+    for (slot, item) in doll_items(world) {
         let [at_rest, running] = [standing, running].map(|character| {
             world.wear(character, "");
             world.equip(character, slot.clone(), item.path.clone());
             world.run(1);
             assert_eq!(world.manager(character).problems(), [], "{body:?}");
-            world.sunk(character)
+            world.measure_sinking(character)
         });
         measures.push(Measures {
             item: item.name,
@@ -106,13 +106,13 @@ fn her_wardrobe_fits_our_other_body_in_any_size_and_with_any_names() {
 #[test]
 #[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
 fn her_wardrobe_fits_other_peoples_bodies() {
-    all_fit(&mut World::shipped(), UNARMOURED.map(rig));
+    all_fit(&mut World::shipped(), UNARMOURED_RIGS.map(third_party_rig));
 }
 
 /// Those of the doll's items of which `character` has a model of its own.
 fn modelled_for(world: &World, character: &str) -> Vec<(Slot, Item)> {
     let catalog = Catalog::list(&world.executor.resource_manager, Catalog::DEFAULT_FOLDER);
-    let mut items = wardrobe(world);
+    let mut items = doll_items(world);
     items.retain(|(slot, item)| catalog.item(character, slot, &item.name).is_some());
     // This guards against a catalog that lists too little to prove anything.
     assert!(items.len() > 25);
@@ -122,7 +122,7 @@ fn modelled_for(world: &World, character: &str) -> Vec<(Slot, Item)> {
 #[test]
 fn on_burly_her_items_are_where_his_own_are() {
     let mut world = World::shipped();
-    let [hers, his] = [(); 2].map(|()| world.wardrobe_borrower(BURLY));
+    let [hers, his] = [(); 2].map(|()| world.add_wearer_of_doll_items(BURLY));
     *world.manager(his).tailor = false;
     let mut faults = Vec::new();
 
@@ -132,8 +132,8 @@ fn on_burly_her_items_are_where_his_own_are() {
         world.equip(hers, slot.clone(), item.path);
         world.equip(his, slot, item.name.as_str());
         world.run(1);
-        let (_, her_meshes) = world.worn(hers);
-        let (_, his_meshes) = world.worn(his);
+        let (_, her_meshes) = world.body_copies_and_item_meshes(hers);
+        let (_, his_meshes) = world.body_copies_and_item_meshes(his);
         // His item stands in for the body, so the gap is the distance between the two items.
         let apart_mm = sunk(world.graph(), &his_meshes, &her_meshes).gap * 1000.0;
         println!("{}: {apart_mm:.1} mm", item.name);
@@ -148,13 +148,13 @@ fn on_burly_her_items_are_where_his_own_are() {
 #[test]
 fn an_item_that_fits_is_left_as_it_was_made() {
     let mut world = World::shipped();
-    let twin = world.copy(DOLL, "twin.glb");
+    let twin = world.copy_file(DOLL, "twin.glb");
     for (body, name) in [
         (DOLL.into(), "doll"),
         (BURLY.into(), "burly"),
         (twin, "doll"),
     ] {
-        let [tailored, plain] = [(); 2].map(|()| world.wardrobe_borrower(&body));
+        let [tailored, plain] = [(); 2].map(|()| world.add_wearer_of_doll_items(&body));
         *world.manager(plain).tailor = false;
         let mut looks: Vec<_> = modelled_for(&world, name)
             .iter()
@@ -185,19 +185,19 @@ fn an_item_that_fits_is_left_as_it_was_made() {
 #[test]
 fn with_no_body_to_go_by_an_item_is_let_out() {
     let mut world = World::shipped();
-    let burly = world.wardrobe_borrower(BURLY);
+    let burly = world.add_wearer_of_doll_items(BURLY);
     for (slot, file) in [
         (Slot::Cloth, "cloth/hoodie.glb"),
         (Slot::Pants, "pants/jeans.glb"),
     ] {
         // Outside the doll's folder, nothing says which body the item was modelled on.
-        let stray = world.copy(format!("data/characters/doll/{file}"), file);
+        let stray = world.copy_file(format!("data/characters/doll/{file}"), file);
         let [before, after] = [false, true].map(|tailor| {
             *world.manager(burly).tailor = tailor;
             world.wear(burly, "");
             world.equip(burly, slot.clone(), stray.clone());
             world.run(1);
-            world.sunk(burly).showing
+            world.measure_sinking(burly).showing
         });
         assert!(
             before > 0.4 && after < 0.01,
@@ -211,7 +211,7 @@ fn with_no_body_to_go_by_an_item_is_let_out() {
 fn a_packs_own_outfit_clears_its_larger_body() {
     let mut world = World::shipped();
     // The first of these bodies is the superhero from the peasant outfit's pack.
-    let hero = world.wardrobe_borrower(rig(UNARMOURED[0]));
+    let hero = world.add_wearer_of_doll_items(third_party_rig(UNARMOURED_RIGS[0]));
     for (slot, part) in [
         (Slot::Cloth, "Body"),
         (Slot::Pants, "Legs"),
@@ -220,7 +220,7 @@ fn a_packs_own_outfit_clears_its_larger_body() {
         world.equip(
             hero,
             slot,
-            rig(&format!(
+            third_party_rig(&format!(
                 "quaternius-universal-gltf/Male_Peasant_{part}.gltf"
             )),
         );
@@ -228,12 +228,16 @@ fn a_packs_own_outfit_clears_its_larger_body() {
 
     for phase in [0.0, 0.25, 0.5, 0.75] {
         world.hold_in_run(hero, phase);
-        let sunk = world.sunk(hero);
-        let skin = world.skin(hero);
-        let (_, items) = world.worn(hero);
+        let sunk = world.measure_sinking(hero);
+        let skin = world.body_meshes(hero);
+        let (_, items) = world.body_copies_and_item_meshes(hero);
         let human_size = 1.0;
         let seen = tests::views::shows_through(
-            [&world.faces(&skin), &world.faces(&items), &[]],
+            [
+                &world.mesh_triangles(&skin),
+                &world.mesh_triangles(&items),
+                &[],
+            ],
             human_size,
         );
         println!("{sunk:?}, seen {seen}");
@@ -249,13 +253,13 @@ fn a_packs_own_outfit_clears_its_larger_body() {
 #[test]
 fn sunk_is_what_a_plain_winding_number_gives() {
     let mut world = World::shipped();
-    let burly = world.wardrobe_borrower(BURLY);
+    let burly = world.add_wearer_of_doll_items(BURLY);
     *world.manager(burly).tailor = false;
     world.equip(burly, Slot::Cloth, "data/characters/doll/cloth/hoodie.glb");
     world.run(1);
-    let body = world.faces(&world.skin(burly));
-    let (_, item_meshes) = world.worn(burly);
-    let item = world.faces(&item_meshes);
+    let body = world.mesh_triangles(&world.body_meshes(burly));
+    let (_, item_meshes) = world.body_copies_and_item_meshes(burly);
+    let item = world.mesh_triangles(&item_meshes);
 
     // Seen from inside a closed mesh, its faces' solid angles sum to 4 pi. From outside, to 0.
     let is_inside = |point: Vec3| {
@@ -280,7 +284,7 @@ fn sunk_is_what_a_plain_winding_number_gives() {
         }
     }
 
-    let measured = world.sunk(burly).share;
+    let measured = world.measure_sinking(burly).share;
     assert!(
         measured > 0.4 && (measured - inside / all).abs() < 0.04,
         "{measured} and {}",

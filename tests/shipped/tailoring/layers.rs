@@ -1,20 +1,21 @@
 //! Tests of items over items, and items in the place of a body's own meshes.
 //!
-//! Tailoring reshapes each item to lie over the body, and over the items of lower layers. A
-//! `wardrobe_borrower` is a bare character that wears the doll's items, tailored. `World::worn`
-//! gives two lists of meshes: the altered copies of the body's, and the items'.
+//! Tailoring reshapes each item to lie over the body, and over the items of lower layers.
+//! `add_wearer_of_doll_items` adds a bare character that wears the doll's items, tailored.
+//! `World::body_copies_and_item_meshes` gives two lists of meshes: the altered copies of the
+//! body's, and the items'.
 
 use super::BURLY;
 use tests::{
     prelude::*,
     views,
-    wardrobe::{UNARMOURED, rig},
+    wardrobe::{UNARMOURED_RIGS, third_party_rig},
 };
 
 /// The fraction of the outer meshes' pixels in which the inner ones poke through. `size` is 1 for a
 /// body of human height.
 fn shows_through(world: &World, inner: &[Handle<Node>], outer: &[Handle<Node>], size: f32) -> f32 {
-    let (inner, outer) = (world.faces(inner), world.faces(outer));
+    let (inner, outer) = (world.mesh_triangles(inner), world.mesh_triangles(outer));
     // No other faces hide the two.
     views::shows_through([&inner, &outer, &[]], size)
 }
@@ -41,7 +42,7 @@ fn put_on(world: &mut World, character: Handle<Node>, items: [&str; 2]) -> [Vec<
 
     world.run(1);
     assert_eq!(world.manager(character).problems(), []);
-    let (_, meshes) = world.worn(character);
+    let (_, meshes) = world.body_copies_and_item_meshes(character);
     // The inner item has one mesh, which is listed first.
     [meshes[..1].into(), meshes[1..].into()]
 }
@@ -56,9 +57,9 @@ fn layers_keep_their_order(bodies: &[std::path::PathBuf]) {
             (["pants/jeans", "shoes/tall_boots"], 0.003),
             (["pants/flares", "shoes/tall_boots"], 0.003),
         ] {
-            let character = world.wardrobe_borrower(body);
+            let character = world.add_wearer_of_doll_items(body);
             let human_height = 1.7;
-            let size = world.height(&world.skin(character)) / human_height;
+            let size = world.height(&world.body_meshes(character)) / human_height;
             *world.manager(character).hide_skin = true;
             let [inner, outer] = put_on(&mut world, character, items);
             let at_rest = shows_through(&world, &inner, &outer, size);
@@ -84,14 +85,14 @@ fn no_inner_item_shows_through_an_outer_one() {
 fn nor_does_it_on_other_peoples_bodies() {
     // These are Quaternius's superhero, GDQuest's mannequin, Kenney's medium character and
     // Quaternius's woman.
-    layers_keep_their_order(&[0, 3, 4, 6].map(|index| rig(UNARMOURED[index])));
+    layers_keep_their_order(&[0, 3, 4, 6].map(|index| third_party_rig(UNARMOURED_RIGS[index])));
 }
 
 #[test]
 fn without_tailoring_the_layers_do_cross_and_with_it_the_hidden_one_is_left_out() {
     let mut world = World::shipped();
     let [crossed, cut] = [false, true].map(|tailor| {
-        let doll = world.wardrobe_borrower(DOLL);
+        let doll = world.add_wearer_of_doll_items(DOLL);
         *world.manager(doll).tailor = tailor;
         *world.manager(doll).hide_skin = true;
         put_on(&mut world, doll, ["pants/jeans", "shoes/tall_boots"])
@@ -100,14 +101,17 @@ fn without_tailoring_the_layers_do_cross_and_with_it_the_hidden_one_is_left_out(
     // In each pair, 0 is the jeans and 1 the boots. With tailoring, the jeans lose the faces that
     // are inside the boots.
     assert!(shows_through(&world, &crossed[0], &crossed[1], 1.0) > 0.2);
-    assert!(world.faces(&cut[0]).len() + 50 < world.faces(&crossed[0]).len());
-    assert_eq!(world.faces(&cut[1]).len(), world.faces(&crossed[1]).len());
+    assert!(world.mesh_triangles(&cut[0]).len() + 50 < world.mesh_triangles(&crossed[0]).len());
+    assert_eq!(
+        world.mesh_triangles(&cut[1]).len(),
+        world.mesh_triangles(&crossed[1]).len()
+    );
 }
 
 /// The names of the meshes that are drawn. A worn copy goes by the name of its original.
 fn drawn_names(world: &World, character: Handle<Node>) -> Vec<String> {
     world
-        .drawn(character)
+        .drawn_meshes(character)
         .iter()
         .map(|mesh| mesh.name().trim_start_matches("Worn ").into())
         .collect()
@@ -165,7 +169,7 @@ fn an_item_replaces_the_mesh_that_it_stands_in_for_whatever_that_is_called() {
 #[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
 fn the_mages_pieces_replace_the_knights() {
     let mut world = World::shipped();
-    let knight = world.wardrobe_borrower(rig("kaykit-adventurers/Knight.glb"));
+    let knight = world.add_wearer_of_doll_items(third_party_rig("kaykit-adventurers/Knight.glb"));
     *world.manager(knight).hide_skin = true;
     let pieces = ["ArmLeft", "ArmRight", "Body", "Head", "LegLeft", "LegRight"];
 
@@ -179,7 +183,7 @@ fn the_mages_pieces_replace_the_knights() {
         *outfit.meshes = taken.iter().map(|piece| format!("Mage_{piece}")).collect();
         let prefab = world.prefab(
             &(taken.concat() + ".rgs"),
-            rig("kaykit-adventurers/Mage.glb"),
+            third_party_rig("kaykit-adventurers/Mage.glb"),
             outfit,
         );
         world.equip(knight, Slot::Cloth, prefab);

@@ -13,7 +13,7 @@ use tests::prelude::*;
 const BURLY: &str = "data/characters/burly/burly.glb";
 
 /// Each item in the doll's own folder, with its slot. Shared items are left out.
-fn wardrobe(world: &World) -> Vec<(Slot, Item)> {
+fn doll_items(world: &World) -> Vec<(Slot, Item)> {
     let catalog = Catalog::list(&world.executor.resource_manager, Catalog::DEFAULT_FOLDER);
     let slots = catalog.slots("doll");
     let items = slots.iter().flat_map(|slot| {

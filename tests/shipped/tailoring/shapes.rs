@@ -1,14 +1,14 @@
 //! Tests of body shapes: the sliders, blend shapes, and all that must follow them.
 //!
-//! A look's text sets a slider as `weight:50`, from -100 to 100. A `wardrobe_borrower` is a bare
-//! character that wears the doll's items, tailored. `World::sunk(..).showing` is the fraction of
-//! the clothes' area through which skin shows. To combine is to merge body and clothes into one
-//! mesh.
+//! A look's text sets a slider as `weight:50`, from -100 to 100. `add_wearer_of_doll_items` adds a
+//! bare character that wears the doll's items, tailored. `World::measure_sinking(..).showing` is
+//! the fraction of the clothes' area through which skin shows. To combine is to merge body and
+//! clothes into one mesh.
 
 use super::{BURLY, fixture};
 use tests::{
     prelude::*,
-    wardrobe::{UNARMOURED, rig},
+    wardrobe::{UNARMOURED_RIGS, third_party_rig},
 };
 
 const OUTFIT: &str = "hair=bob; cloth=hoodie; pants=jeans; shoes=sneakers";
@@ -36,7 +36,7 @@ fn height(world: &World, character: Handle<Node>) -> f32 {
 #[test]
 fn each_slider_changes_its_own_measure_both_ways() {
     let mut world = World::shipped();
-    let doll = world.wardrobe_borrower(DOLL);
+    let doll = world.add_wearer_of_doll_items(DOLL);
     let plain = world.vertices(doll);
 
     // Each slider has a measure, and the ratios that the measure must pass at -100 and at 100.
@@ -79,15 +79,15 @@ fn each_slider_changes_its_own_measure_both_ways() {
 fn clothes_follow(bodies: &[std::path::PathBuf]) {
     let mut world = World::shipped();
     for body in bodies {
-        let character = world.wardrobe_borrower(body);
+        let character = world.add_wearer_of_doll_items(body);
         world.wear(character, OUTFIT);
-        let plain = world.sunk(character).showing;
+        let plain = world.measure_sinking(character).showing;
         for shape in [
             "weight:100; muscle:100; head:100",
             "weight:-100; muscle:-100; head:-100; height:100",
         ] {
             world.wear(character, &format!("{OUTFIT}; {shape}"));
-            let shaped = world.sunk(character).showing;
+            let shaped = world.measure_sinking(character).showing;
             assert!(
                 shaped < plain + 0.01,
                 "{body:?}, {shape}: from {plain} to {shaped}"
@@ -105,13 +105,13 @@ fn clothes_follow_the_shape() {
 #[test]
 #[cfg_attr(not(has_rigs), ignore = "set DOLLWORKS_RIGS")]
 fn clothes_follow_the_shape_of_other_peoples_bodies() {
-    clothes_follow(&UNARMOURED.map(rig));
+    clothes_follow(&UNARMOURED_RIGS.map(third_party_rig));
 }
 
 #[test]
 fn a_shaped_character_combines_into_one_surface() {
     let mut world = World::shipped();
-    let doll = world.wardrobe_borrower(DOLL);
+    let doll = world.add_wearer_of_doll_items(DOLL);
     *world.manager(doll).combine = true;
     *world.manager(doll).hide_skin = true;
     world.wear(
@@ -120,7 +120,7 @@ fn a_shaped_character_combines_into_one_surface() {
     );
     assert_eq!(
         world
-            .drawn(doll)
+            .drawn_meshes(doll)
             .iter()
             .map(|mesh| mesh.surfaces().len())
             .collect::<Vec<_>>(),
@@ -133,7 +133,7 @@ fn hit_zones_and_the_ragdoll_follow() {
     let mut world = World::shipped();
     let floor_thickness = 2.0;
     world.add_floor(floor_thickness);
-    let doll = world.wardrobe_borrower(DOLL);
+    let doll = world.add_wearer_of_doll_items(DOLL);
     world.add(doll, RagdollController::default());
     // Where a ray from the front, at this height, meets a hit zone of a body of this shape.
     let mut front = |shape: &str, height: f32| {
@@ -174,7 +174,7 @@ fn strides_follow_the_height() {
         let mut world = World::shipped();
         let floor_thickness = 2.0;
         world.add_floor(floor_thickness);
-        let doll = world.wardrobe_borrower(DOLL);
+        let doll = world.add_wearer_of_doll_items(DOLL);
         let mut locomotion = Locomotion::default();
         *locomotion.height = 1.8;
         world.add(doll, locomotion);
@@ -207,7 +207,7 @@ fn strides_follow_the_height() {
 #[test]
 fn a_save_a_copy_and_another_body_keep_the_shape_and_do_not_add_to_it() {
     let mut world = World::shipped();
-    let doll = world.wardrobe_borrower(DOLL);
+    let doll = world.add_wearer_of_doll_items(DOLL);
     world.wear(doll, "cloth=hoodie; weight:50; height:100");
     let look = world.look(doll);
     let points = world.vertices(doll);
@@ -243,7 +243,7 @@ fn a_blend_shape_is_baked_and_the_clothes_go_with_it() {
     let body = Glb::read(std::path::absolute(DOLL).unwrap())
         .with_shape("Lean Forward", Vec3::z() * 0.04)
         .write(world.path("leaner.glb"));
-    let character = world.wardrobe_borrower(body);
+    let character = world.add_wearer_of_doll_items(body);
     world.wear(character, "cloth=hoodie");
     let middle = |world: &mut World| {
         let points = world.vertices(character);
@@ -253,10 +253,10 @@ fn a_blend_shape_is_baked_and_the_clothes_go_with_it() {
     let before = middle(&mut world);
     world.wear(character, "cloth=hoodie; blend lean_forward:100");
     assert!((middle(&mut world) - before - Vec3::z() * 0.04).norm() < 0.005);
-    assert!(world.sunk(character).showing < 0.01);
+    assert!(world.measure_sinking(character).showing < 0.01);
     *world.manager(character).combine = true;
     world.settle(character);
-    assert_eq!(world.drawn(character).len(), 1);
+    assert_eq!(world.drawn_meshes(character).len(), 1);
 
     world.wear(character, "blend grin:100");
     assert!(
@@ -269,7 +269,7 @@ fn a_blend_shape_is_baked_and_the_clothes_go_with_it() {
 #[test]
 fn random_looks_stay_within_the_limits_and_keep_their_items() {
     let mut world = World::shipped();
-    let [plain, varied] = [(); 2].map(|()| world.wardrobe_borrower(DOLL));
+    let [plain, varied] = [(); 2].map(|()| world.add_wearer_of_doll_items(DOLL));
     *world.manager(varied).least_shape = BodyShape::default().with("weight", -20).with("tone", 10);
     *world.manager(varied).most_shape = BodyShape::default().with("weight", 60).with("tone", 30);
     let mut weights = std::collections::BTreeSet::new();
@@ -299,7 +299,7 @@ fn a_shape_that_cannot_be_had_is_a_problem_and_changes_nothing() {
         (DOLL, 500, "weight is 500, and must be from -100 to 100"),
         ("data/demo/horse.glb", 50, "is no humanoid"),
     ] {
-        let character = world.wardrobe_borrower(body);
+        let character = world.add_wearer_of_doll_items(body);
         world.run(1);
         let before = world.vertices(character);
         world.manager(character).shape.weight = value;
@@ -337,7 +337,7 @@ fn a_look_may_start_with_a_slider_and_a_slider_written_as_a_slot_is_named() {
     let look: Look = "weight:90; cloth=hoodie".parse().unwrap();
     assert_eq!((look.character.as_str(), look.shape.weight), ("", 90));
     let mut world = World::shipped();
-    let doll = world.wardrobe_borrower(DOLL);
+    let doll = world.add_wearer_of_doll_items(DOLL);
     world.wear(doll, "weight=40");
     assert!(
         world.manager(doll).problems()[0]

@@ -1,9 +1,10 @@
 //! Tests of what tailoring keeps, what it refuses, and the ways to ask for it.
 //!
 //! To tailor an item is to reshape it for the body that wears it. It goes by `made_for`, the body
-//! that the item was modelled on, or else by the body in whose folder the item is. A
-//! `wardrobe_borrower` is a bare character that wears the doll's items, tailored. `World::worn`
-//! gives two lists of meshes: the altered copies of the body's, and the items'.
+//! that the item was modelled on, or else by the body in whose folder the item is.
+//! `add_wearer_of_doll_items` adds a bare character that wears the doll's items, tailored.
+//! `World::body_copies_and_item_meshes` gives two lists of meshes: the altered copies of the
+//! body's, and the items'.
 
 use super::BURLY;
 use dollworks::tooling::{Fitting, wear_tailored};
@@ -13,7 +14,7 @@ use fyrox::{
 };
 use tests::{
     prelude::*,
-    wardrobe::{UNARMOURED, rig},
+    wardrobe::{UNARMOURED_RIGS, third_party_rig},
 };
 
 const HOODIE: &str = "data/characters/doll/cloth/hoodie.glb";
@@ -25,11 +26,11 @@ fn before_and_after(
     item: impl Into<ItemRef> + Clone,
 ) -> [Vec<Handle<Node>>; 2] {
     [false, true].map(|tailor| {
-        let burly = world.wardrobe_borrower(BURLY);
+        let burly = world.add_wearer_of_doll_items(BURLY);
         *world.manager(burly).tailor = tailor;
         world.equip(burly, slot.clone(), item.clone());
         world.run(1);
-        let (_, meshes) = world.worn(burly);
+        let (_, meshes) = world.body_copies_and_item_meshes(burly);
         meshes
     })
 }
@@ -71,8 +72,8 @@ fn seams_stay_shut_and_normals_stay_on_their_faces() {
         Slot::Cloth,
         "data/characters/doll/cloth/blazer.glb",
     );
-    let old = world.points(&made);
-    let new = world.points(&tailored);
+    let old = world.mesh_vertices(&made);
+    let new = world.mesh_vertices(&tailored);
 
     // Vertices that shared a position before tailoring must share one after it.
     let mut seams = std::collections::HashMap::new();
@@ -80,7 +81,7 @@ fn seams_stay_shut_and_normals_stay_on_their_faces() {
         assert_eq!(seams.entry(old.map(f32::to_bits)).or_insert(new), &new);
     }
 
-    assert!(seams.len() < old.len() && distance(&old, &new) > 0.02);
+    assert!(seams.len() < old.len() && cloud_distance(&old, &new) > 0.02);
 
     let made_error = normal_error(&world, made[0]);
     let tailored_error = normal_error(&world, tailored[0]);
@@ -102,7 +103,7 @@ fn soles_stay_flat_and_hems_stay_level() {
             slot,
             format!("data/characters/doll/{item}.glb").as_str(),
         );
-        let [old, new] = both.map(|meshes| world.points(&meshes));
+        let [old, new] = both.map(|meshes| world.mesh_vertices(&meshes));
         let lowest = old.iter().map(|point| point.y).fold(f32::MAX, f32::min);
         // The tailored heights of the vertices that were within 1 mm of the lowest.
         let edge: Vec<_> = old
@@ -128,14 +129,14 @@ fn an_items_blend_shapes_still_work() {
         .with_shape("Lift", Vec3::y() * 0.1)
         .write(world.path("lifting.glb"));
     let [_, meshes] = before_and_after(&mut world, Slot::Cloth, item);
-    let before = world.points(&meshes);
+    let before = world.mesh_vertices(&meshes);
     // A blend shape's weight is a percentage.
     world.graph_mut()[meshes[0]]
         .as_mesh_mut()
         .blend_shapes_mut()[0]
         .weight = 100.0;
     let shift: Vec3 = world
-        .points(&meshes)
+        .mesh_vertices(&meshes)
         .iter()
         .zip(&before)
         .map(|(new, old)| new - old)
@@ -151,8 +152,8 @@ fn an_items_blend_shapes_still_work() {
 #[test]
 fn an_outfit_can_name_its_body_or_opt_out() {
     let mut world = World::shipped();
-    let by_folder =
-        before_and_after(&mut world, Slot::Cloth, HOODIE).map(|meshes| world.points(&meshes));
+    let by_folder = before_and_after(&mut world, Slot::Cloth, HOODIE)
+        .map(|meshes| world.mesh_vertices(&meshes));
 
     for (tailor, expected) in [false, true].into_iter().zip(by_folder) {
         let mut outfit = Outfit::new(Slot::Cloth);
@@ -160,7 +161,7 @@ fn an_outfit_can_name_its_body_or_opt_out() {
         *outfit.made_for = world.load_model(DOLL).ok();
         let prefab = world.prefab(&format!("{tailor}.rgs"), HOODIE, outfit);
         let [_, meshes] = before_and_after(&mut world, Slot::Cloth, prefab);
-        assert_points_within_mm(&world.points(&meshes), &expected, 0.01, "the prefab");
+        assert_points_within_mm(&world.mesh_vertices(&meshes), &expected, 0.01, "the prefab");
     }
 }
 
@@ -170,7 +171,7 @@ fn a_body_with_no_usable_skin_gets_a_problem_and_the_item_as_it_was_made() {
     // Its skin is only a few loose triangles at each bone.
     let heap = Glb::rig(&Glb::mixamo()).write(world.path("heap.glb"));
     let [plain, tailored] = [false, true].map(|tailor| {
-        let character = world.wardrobe_borrower(&heap);
+        let character = world.add_wearer_of_doll_items(&heap);
         *world.manager(character).tailor = tailor;
         world.wear(character, "cloth=hoodie");
         character
@@ -188,7 +189,7 @@ fn a_body_with_no_usable_skin_gets_a_problem_and_the_item_as_it_was_made() {
 #[test]
 fn a_shared_part_is_tailored_through_a_copy_and_follows_the_shape() {
     let mut world = World::shipped();
-    let burly = world.wardrobe_borrower(BURLY);
+    let burly = world.add_wearer_of_doll_items(BURLY);
     // A shared part is a skinned model that follows a character's bones by a `SharedSkeleton`.
     let part = world.add_shared_part(burly, HOODIE);
     *world.script::<SharedSkeleton>(part).tailor = false;
@@ -201,9 +202,9 @@ fn a_shared_part_is_tailored_through_a_copy_and_follows_the_shape() {
             .traverse_handle_iter(part)
             .filter(|&node| world.graph()[node].is_mesh())
             .collect();
-        let (shaped_skin, _) = world.worn(burly);
+        let (shaped_skin, _) = world.body_copies_and_item_meshes(burly);
         let body = if shaped_skin.is_empty() {
-            world.skin(burly)
+            world.body_meshes(burly)
         } else {
             shaped_skin
         };
@@ -225,7 +226,9 @@ fn a_shared_part_is_tailored_through_a_copy_and_follows_the_shape() {
     assert_points_within_mm(&world.vertices(part), &points, 0.01, "the loaded part");
 
     world.wear(burly, "weight:100");
-    assert!(showing(&mut world, part) < 0.01 && distance(&world.vertices(part), &points) > 0.02);
+    assert!(
+        showing(&mut world, part) < 0.01 && cloud_distance(&world.vertices(part), &points) > 0.02
+    );
     *world.script::<SharedSkeleton>(part).tailor = false;
     assert!(showing(&mut world, part) > 0.4);
 }
@@ -234,8 +237,8 @@ fn a_shared_part_is_tailored_through_a_copy_and_follows_the_shape() {
 fn a_guest_borrows_the_wardrobe_and_keeps_it_through_a_change_of_body() {
     let mut world = World::shipped();
     // A guest is a body from outside the catalog, so its look names no character.
-    let guest = world.copy(BURLY, "guest.glb");
-    let guest = world.wardrobe_borrower(guest);
+    let guest = world.copy_file(BURLY, "guest.glb");
+    let guest = world.add_wearer_of_doll_items(guest);
     world.manager(guest).next(Slot::Hair);
     world.equip(guest, Slot::Cloth, "hoodie");
     assert_eq!(world.look(guest), "; cloth=hoodie; hair=bob");
@@ -279,7 +282,7 @@ fn a_tint_spares_an_items_skin() {
         .unwrap()
         .push(bare);
     let item = item.write(world.path("arms.glb"));
-    let doll = world.wardrobe_borrower(DOLL);
+    let doll = world.add_wearer_of_doll_items(DOLL);
 
     // The first name matches the new material. The second matches none, which is a problem.
     for name in ["bare_arms", "Legs"] {
@@ -295,7 +298,7 @@ fn a_tint_spares_an_items_skin() {
         world.settle(doll);
     }
 
-    let (_, item_meshes) = world.worn(doll);
+    let (_, item_meshes) = world.body_copies_and_item_meshes(doll);
     let mesh = item_meshes[0];
     let colours = world.graph()[mesh]
         .as_mesh()
@@ -373,7 +376,7 @@ fn a_wrong_body_to_go_by_is_a_problem() {
         );
     }
 
-    let burly = world.wardrobe_borrower(BURLY);
+    let burly = world.add_wearer_of_doll_items(BURLY);
     let mut outfit = Outfit::new(Slot::Cloth);
     *outfit.made_for = world.load_model("data/demo/horse.glb").ok();
     let prefab = world.prefab("top.rgs", "data/characters/doll/cloth/tank_top.glb", outfit);
@@ -391,14 +394,14 @@ fn gloves_keep_their_fingers() {
     let mut world = World::shipped();
     let mut outfit = Outfit::new(Slot::Cloth);
     // The first of these bodies is the superhero from the gloves' pack.
-    *outfit.made_for = world.load_model(rig(UNARMOURED[0])).ok();
+    *outfit.made_for = world.load_model(third_party_rig(UNARMOURED_RIGS[0])).ok();
     let prefab = world.prefab(
         "arms.rgs",
-        rig("quaternius-universal-gltf/Male_Ranger_Arms.gltf"),
+        third_party_rig("quaternius-universal-gltf/Male_Ranger_Arms.gltf"),
         outfit,
     );
-    let [made, tailored] =
-        before_and_after(&mut world, Slot::Cloth, prefab).map(|meshes| world.faces(&meshes));
+    let [made, tailored] = before_and_after(&mut world, Slot::Cloth, prefab)
+        .map(|meshes| world.mesh_triangles(&meshes));
     // The fingers are the faces within 8 cm of the left fingertip. One is crumpled if it has turned
     // by over 0.8 radians, and under 2% may be.
     let tip = made.iter().map(|face| face[0].x).fold(0.0, f32::max);

@@ -31,7 +31,7 @@ pub fn hold_log() -> MutexGuard<'static, ()> {
 
 /// Returns the warnings and errors that contain `text`. All tests share one log, so choose a text
 /// that no other test logs, and see [`hold_log`].
-pub fn logged(text: &str) -> Vec<String> {
+pub fn log_lines_with(text: &str) -> Vec<String> {
     let CollectedLog { receiver, lines } = &mut *LOG.lock().unwrap();
     lines.extend(receiver.try_iter().map(|message| message.content));
     lines

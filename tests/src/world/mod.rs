@@ -10,7 +10,7 @@ mod saving;
 mod sight;
 
 pub use listener::Listener;
-pub use log::{hold_log, logged};
+pub use log::{hold_log, log_lines_with};
 
 use dollworks::{
     equipment::{EquipmentManager, Slot},
@@ -191,7 +191,11 @@ impl World {
     }
 
     /// Adds a character with a seeded [`passive_ragdoll`], and lets its scripts start.
-    pub fn passive_mortal(&mut self, model: impl AsRef<Path>, Seed(seed): Seed) -> Handle<Node> {
+    pub fn add_passive_ragdoll_character(
+        &mut self,
+        model: impl AsRef<Path>,
+        Seed(seed): Seed,
+    ) -> Handle<Node> {
         let character = self.character(model);
         let mut ragdoll = passive_ragdoll();
         *ragdoll.seed = seed;
@@ -229,7 +233,7 @@ impl World {
     }
 
     /// Copies a file into the test's folder, and returns the copy's path.
-    pub fn copy(&self, from: impl AsRef<Path>, name: &str) -> PathBuf {
+    pub fn copy_file(&self, from: impl AsRef<Path>, name: &str) -> PathBuf {
         std::fs::copy(from, self.path(name)).unwrap();
         self.path(name)
     }
@@ -386,7 +390,7 @@ impl Stalled {
 }
 
 /// Writes a small PNG of one colour, and returns its path.
-pub fn png(path: PathBuf, colour: [u8; 4]) -> PathBuf {
+pub fn write_solid_png(path: PathBuf, colour: [u8; 4]) -> PathBuf {
     image::RgbaImage::from_pixel(4, 4, image::Rgba(colour))
         .save(&path)
         .unwrap();

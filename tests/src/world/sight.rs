@@ -41,7 +41,7 @@ impl World {
     }
 
     /// Returns the meshes at or under a node that a camera would draw.
-    pub fn drawn(&self, root: Handle<Node>) -> Vec<&Mesh> {
+    pub fn drawn_meshes(&self, root: Handle<Node>) -> Vec<&Mesh> {
         let shown = self
             .graph()
             .traverse_iter(root)
@@ -53,7 +53,7 @@ impl World {
     /// triangle uses are left out.
     pub fn vertices(&self, root: Handle<Node>) -> Vec<Vec3> {
         let mut corners = Vec::new();
-        for mesh in self.drawn(root) {
+        for mesh in self.drawn_meshes(root) {
             for surface in mesh.surfaces() {
                 let vertices = skeleton::world_vertices(self.graph(), mesh, surface);
                 let mut used = vec![false; vertices.len()];
@@ -76,7 +76,7 @@ impl World {
 
     /// Counts the triangles that are drawn at or under a node.
     pub fn triangles(&self, root: Handle<Node>) -> usize {
-        self.drawn(root)
+        self.drawn_meshes(root)
             .iter()
             .flat_map(|mesh| mesh.surfaces())
             .map(|surface| surface.data().data_ref().geometry_buffer.len())

@@ -94,7 +94,9 @@ impl Binding {
         }
     }
 
-    /// Returns the node that [`Self::add_item_bones`] added for the item bone with this id.
+    /// Returns the node that [`Self::add_item_bones`] added for the item bone with this id. A bone
+    /// is "kept" if it gets such a node, instead of being bound to one of the host's. Its id stays
+    /// the same when the character changes its other clothes.
     pub fn kept_bone(&self, id: u32) -> Option<Handle<Node>> {
         self.item_bones.iter().find_map(|bones| bones.node(id))
     }
@@ -157,7 +159,8 @@ impl Binding {
             wanted.inverse_bind = Some(inverse_bind);
         }
 
-        // The bone itself will do if it already has the wanted matrix.
+        // The bone itself will do if it already has the wanted matrix. A joint that no vertex uses
+        // wants `None`, which `approx_eq` takes as equal to any matrix.
         let offered_by_bone = JointBinding {
             inverse_bind: Some(graph[bone].inv_bind_pose_transform()),
             ..wanted
