@@ -103,6 +103,26 @@ fn a_ray_finds_the_limb_and_a_shot_pushes_it() {
 }
 
 #[test]
+fn no_shot_throws_a_body_faster_than_a_hundred_metres_a_second() {
+    let mut world = world_without_gravity();
+    let character = add_predictable_doll(&mut world);
+    // This would give a body of 70 kg over a kilometre a second.
+    let shot = Shot {
+        point: world.position(character, "Hips"),
+        impulse: Vec3::z() * 1e5,
+    };
+    world.ragdoll(character).shoot(shot);
+    world.run(120);
+    let distance_before = world.position(character, "Hips").z;
+    world.run(60);
+    let metres_in_a_second = world.position(character, "Hips").z - distance_before;
+    assert!(
+        (1.0..100.0).contains(&metres_in_a_second),
+        "{metres_in_a_second}"
+    );
+}
+
+#[test]
 fn a_huge_push_on_a_hand_at_30_hz_tears_nothing() {
     for direction in [Vec3::x(), -Vec3::x(), Vec3::y(), Vec3::z(), -Vec3::z()] {
         let mut world = World::with_floor();

@@ -195,13 +195,6 @@ pub mod time_scale {
     pub const MAX_RELATIVE_TRAVEL: f32 = 0.15;
 }
 
-/// Removing the speed that a slowed ragdoll gains because the level pushes it in real time.
-pub mod false_speed {
-    /// The fastest that a slowed body may gain speed, in multiples of gravity. Any more is taken to
-    /// come from the level's push.
-    pub const MAX_ACCELERATION_GRAVITIES: f32 = 2.0;
-}
-
 /// Damping the limbs' spin more as a fall goes on. Capsules would otherwise roll down a slope for
 /// far longer than a body does.
 pub mod rolling_damping {

@@ -207,7 +207,6 @@ impl PhysicalRig {
     /// Reads the last physics step, of `dt` seconds, runs the passes that follow a step, and
     /// returns bone targets. `None` if the bodies are gone, or a position is not finite.
     pub fn after_step(&mut self, graph: &mut Graph, dt: f32) -> Option<Vec<Option<Mat4>>> {
-        let velocity_before = self.limbs.velocity();
         let states_before = self.limbs.states.clone();
         let has_all_bodies = self.read_bodies(graph);
         if !has_all_bodies {
@@ -217,7 +216,6 @@ impl PhysicalRig {
         if dt > 0.0 {
             let simulated_dt = dt * self.time_scale;
             self.detect_impacts(graph, &states_before, dt);
-            self.remove_false_speed(graph, velocity_before, dt);
             self.ride_moving_ground(graph, dt);
             self.rest.watch(&self.limbs, dt, self.time_scale);
             self.flex_muscle(simulated_dt);
@@ -268,19 +266,6 @@ impl PhysicalRig {
             self.limbs.size,
             dt,
         );
-    }
-
-    /// The pass that takes away speed which the body has gained only because its time was slowed.
-    fn remove_false_speed(&mut self, graph: &Graph, velocity_before: Vec3, dt: f32) {
-        if time_scale::remove_false_speed(
-            graph,
-            &mut self.limbs,
-            velocity_before,
-            self.time_scale,
-            dt,
-        ) {
-            self.has_unwritten_velocities = true;
-        }
     }
 
     /// The pass that takes the body along with a lift or a boat, and lets it come to rest there.

@@ -12,7 +12,6 @@ use crate::{math::Vec3, ray::first_solid};
 use dollworks_core::ragdoll::{
     Limbs,
     tuning::{
-        false_speed::MAX_ACCELERATION_GRAVITIES,
         rest::LONGEST_STEP,
         time_scale::{
             LOOK_AHEAD_RADII, MAX_RELATIVE_TRAVEL, MAX_ROTATION, MAX_SINK_RADII, MIN_TIME_SCALE,
@@ -87,33 +86,6 @@ fn seconds_until_spread_too_far(limbs: &Limbs) -> f32 {
         .map(|limb| (limb.velocity - mean_velocity).norm())
         .fold(0.0, f32::max);
     MAX_RELATIVE_TRAVEL * limbs.size / max_relative_speed.max(MIN_DIVISOR)
-}
-
-/// Takes away the speed that a slowed ragdoll has wrongly gained in a step of `dt` seconds. Returns
-/// whether it has changed the limbs' velocities.
-///
-/// The level pushes a slowed ragdoll in real time, and that push would be multiplied when its time
-/// speeds up again. `velocity_before` is that of its centre of mass before the step.
-pub(super) fn remove_false_speed(
-    graph: &Graph,
-    limbs: &mut Limbs,
-    velocity_before: Vec3,
-    time_scale: f32,
-    dt: f32,
-) -> bool {
-    let velocity = limbs.velocity();
-    let max_gain = MAX_ACCELERATION_GRAVITIES * graph.physics.gravity.norm() * dt * time_scale;
-    let max_speed = velocity_before.norm() + max_gain;
-
-    let has_false_speed = time_scale < 1.0 && velocity.norm() > max_speed;
-    if has_false_speed {
-        // What is left of the excess is the speed that the push gave in real time.
-        let false_velocity = (velocity - velocity.cap_magnitude(max_speed)) * (1.0 - time_scale);
-        for limb in &mut limbs.states {
-            limb.velocity -= false_velocity;
-        }
-    }
-    has_false_speed
 }
 
 /// The seconds that the scene's physics advances in a tick of `dt` seconds. It is 0 in a pause.
