@@ -1,8 +1,8 @@
 //! Tests of deaths with muscle. As in the tests of stability, the environment variables `DEATHS`
 //! and `FIRST_SEED` choose how many seeds are tried, and from where.
 //!
-//! Muscle is how strongly a falling body clutches, buckles or braces before it goes limp, from 0 to
-//! 1. A mortal is a character with a ragdoll. An idle doll has a default ragdoll, and is held in
+//! Muscle is how strongly a falling body clutches, buckles or braces before it goes limp, from
+//! 0 to 1. A mortal is a character with a ragdoll. An idle doll has a default ragdoll, and is held in
 //! its idle pose. `Blast::default()` kills with no push. A tick is 1/60 s.
 
 use super::{add_idle_doll, current_bone_position, only_problem};

@@ -401,8 +401,10 @@ fn a_host_that_has_lost_a_bone_is_refused() {
         }
     });
 
-    let mut options = FitOptions::default();
-    options.bone = "RightHand".into();
+    let options = FitOptions {
+        bone: "RightHand".into(),
+        ..FitOptions::default()
+    };
     let is_resized = true;
     let held = wear_held(world.graph_mut(), &host, &sword, options, is_resized).err();
     let tailored = wear_tailored(world.graph_mut(), &host, &[hoodie]).err();

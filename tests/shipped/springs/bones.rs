@@ -75,8 +75,10 @@ fn the_cloth_follows_its_bones_tailored_combined_and_shaped() {
         let character = world.add_character_with_springs(body, "");
         *world.manager(character).combine = combine;
         world.wear(character, "back=cape");
-        let mut shape = BodyShape::default();
-        shape.weight = weight;
+        let shape = BodyShape {
+            weight,
+            ..BodyShape::default()
+        };
         world.manager(character).set_shape(shape);
         world.settle(character);
         let still =

@@ -60,9 +60,11 @@ impl Holding {
             name: self.file.display().to_string(),
             made_for,
         };
-        let mut options = FitOptions::default();
-        options.bone = self.bone.clone();
-        options.meshes = self.mesh.iter().cloned().collect();
+        let options = FitOptions {
+            bone: self.bone.clone(),
+            meshes: self.mesh.iter().cloned().collect(),
+            ..FitOptions::default()
+        };
         let held = tooling::wear_held(stage.graph_mut(), host, &fitting, options, is_sized)?;
 
         // `carriers` has the host's bone that moves each node of the item, and the first node is

@@ -231,13 +231,16 @@ impl Workbench {
             ));
         }
 
-        let mut options = FitOptions::default();
-        options.bone = manager
+        let bone = manager
             .slots
             .iter()
             .find(|settings| settings.slot == slot)
             .map(|settings| settings.bone.clone())
             .unwrap_or_default();
+        let options = FitOptions {
+            bone,
+            ..FitOptions::default()
+        };
         let host = Skeleton::of_host(self.preview.stage.graph(), character)
             .map_err(|problem| problem.to_string())?;
         let fit = skeleton::plan_fit(&host.rig, &item.model, &item.name, &options)

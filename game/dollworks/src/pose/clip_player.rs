@@ -121,6 +121,9 @@ pub(crate) struct LocomotionLayers {
     pub ground: BitMask,
 }
 
+/// Finds model files with more clips for a character's body.
+type FindClipFiles = fn(&mut Tick, Handle<Node>) -> Vec<ModelResource>;
+
 impl Default for ClipPlayer {
     fn default() -> Self {
         Self {
@@ -247,7 +250,7 @@ impl ClipPlayer {
         &mut self,
         tick: &mut Tick,
         character: Handle<Node>,
-        more_files: Option<fn(&mut Tick, Handle<Node>) -> Vec<ModelResource>>,
+        more_files: Option<FindClipFiles>,
     ) {
         let state = &mut *self.state;
         let is_new_body = state.files.follow_body(tick.graph, character);
