@@ -1,5 +1,8 @@
 //! Scenes, prefabs and a saved game of format 2 open with the art that ships. Never change these
 //! fixtures: games have files like them.
+//!
+//! The format is the version of the fields that this project's scripts save, and not the engine's
+//! file version. `docs/architecture.md` lists the fixtures of each.
 
 use game::demo::Fighter;
 use tests::{prelude::*, stored};
@@ -66,6 +69,7 @@ fn a_saved_game_goes_on_from_each_state() {
         world.settle(character);
         world.run(2);
         assert!(world.position(character, "Head").y > 1.3);
+        // `weight:30` in a look sets a slider of the body's shape, which runs from -100 to 100.
         assert_eq!(
             world.look(character),
             "doll; cloth=hoodie; hair=ponytail; pants=pleated_skirt; shoes=sneakers; weight:30"

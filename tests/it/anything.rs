@@ -196,6 +196,7 @@ impl Game {
             .try_get_script::<RagdollController>()
             .unwrap()
             .centre(self.world.graph());
+        // `strength` is in m/s, and `lift` pushes as if the blast were that many metres lower.
         let blast = Blast {
             point: centre + self.random_vector(2.0),
             strength: self.random.gen_range(0.0..12.0),

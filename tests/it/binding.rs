@@ -56,8 +56,9 @@ fn all_pairs_agree_with_blender() {
             // The tailor, which works in the background, must leave each of these as it is.
             world.wait_until(|world| world.script::<SharedSkeleton>(part).is_ready());
             world.run(1);
-            // The rolled coat's oval is turned, so it cuts the body, and is too coarse to be
-            // widened.
+            // The rolled coat's bones are turned 90 degrees about their length. That turns the
+            // coat's oval cross-section too, so the coat cuts into the body. It has too few
+            // vertices for the tailor to widen it.
             let problems = world.script::<SharedSkeleton>(part).problems();
             let kinds: Vec<_> = problems.iter().map(|problem| problem.kind).collect();
             if name == "coat_rolled.glb" {
@@ -194,6 +195,7 @@ fn sleeves_stretch_to_longer_arms() {
         .into_iter()
         .map(|(name, parent, position)| (name, parent, with_longer_arms(position)))
         .collect();
+    // `Glb::rig` skins each bone with lumps: clusters of six vertices, 5 cm from their centre.
     let host = world.character(Glb::rig(&bones).write(world.path("host.glb")));
     let part = world.add_shared_part(host, Glb::rig(&Glb::mixamo()).write(world.path("part.glb")));
     // Unstretched, the skin near each elbow would fall 11 cm short. Stretched, the vertices that

@@ -4,6 +4,8 @@
 //! no physics, and settles when there is room. A corpse freezes when its fall ends: it keeps its
 //! pose and loses its rigid bodies. A tick is 1/60 s. `add_block` takes a box's centre and half
 //! extents.
+//!
+//! `uniform_blast` gives every limb nearly the same velocity, which it takes in m/s.
 
 use crate::mortals::{flat_ground, uniform_blast};
 use fyrox::scene::joint::Joint;

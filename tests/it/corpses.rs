@@ -4,6 +4,8 @@
 //! skinned model, such as a coat, that is bound to the skeleton of a character, its host. A mortal
 //! is a character with a ragdoll, and a passive one has no muscle, so physics alone moves it.
 //! `Blast::default()` kills with no push. A tick is 1/60 s.
+//!
+//! `uniform_blast` gives every limb nearly the same velocity, which it takes in m/s.
 
 use crate::mortals::uniform_blast;
 use fyrox::scene::joint::Joint;
@@ -56,6 +58,10 @@ pub fn assert_not_culled(world: &World, character: Handle<Node>) {
 
 #[test]
 fn bounds_hold_the_skin_through_a_long_throw_and_back() {
+    /// Turns a corpse that never rests into a failure instead of a hang.
+    const TICK_LIMIT: usize = 3000;
+    const TICKS_PER_CHECK: usize = 4;
+
     for hide_skin in [true, false] {
         let mut world = World::with_floor();
         let character = dressed(&mut world);
@@ -64,8 +70,11 @@ fn bounds_hold_the_skin_through_a_long_throw_and_back() {
         world
             .ragdoll(character)
             .kill_with(uniform_blast(Vec3::new(12.0, 8.0, 0.0)));
+        let mut ticks = 0;
         while world.ragdoll(character).state() != RagdollState::Frozen {
-            world.run(4);
+            assert!(ticks < TICK_LIMIT, "it never froze");
+            world.run(TICKS_PER_CHECK);
+            ticks += TICKS_PER_CHECK;
             assert_not_culled(&world, character);
         }
         assert!(world.position(character, "Hips").x > 20.0);
@@ -250,8 +259,10 @@ fn a_frozen_corpse_can_be_hit_and_wakes_on_a_blast() {
         world.graph_mut(),
         Blast {
             point: hips - Vec3::x(),
+            // The speed that a limb at `point` gains, in m/s. It fades to nothing at `radius`.
             strength: 9.0,
             radius: 4.0,
+            // It pushes as if it were this many metres lower, which throws the limbs upward.
             lift: 1.0,
         },
     );

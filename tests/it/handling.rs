@@ -6,6 +6,8 @@
 //! capsule is a child of a dynamic rigid body. A corpse freezes when its fall ends: it keeps its
 //! pose and loses its rigid bodies. `Blast::default()` kills with no push. `add_block` takes a
 //! box's centre and half extents.
+//!
+//! `uniform_blast` gives every limb nearly the same velocity, which it takes in m/s.
 
 use crate::mortals::{
     add_doll_in_capsule, add_predictable_doll, flat_ground, local_bone_transforms, momentum,

@@ -5,6 +5,8 @@
 //! `Blast::default()` kills with no push. A fall's `figures.gap` is the widest that a joint came
 //! apart, in millimetres, and `figures.seconds` is the time until it froze. `add_block` takes a
 //! box's centre and half extents.
+//!
+//! `uniform_blast` gives every limb nearly the same velocity, which it takes in m/s.
 
 use crate::{mortals::uniform_blast, stability::seeds};
 use fyrox::scene::rigidbody::RigidBodyType;

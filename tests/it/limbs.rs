@@ -4,6 +4,8 @@
 //! has no muscle, so physics alone moves it. In a fall's figures, `gap` is the widest that a joint
 //! came apart and `bone_stretch` the most that a bone's length changed, both in millimetres.
 //! `past_straight` is how far a knee or an elbow bent backwards, in degrees.
+//!
+//! `uniform_blast` gives every limb nearly the same velocity, which it takes in m/s.
 
 use crate::mortals::{
     add_predictable_doll, flat_ground, limb_bodies, local_bone_transforms, uniform_blast,

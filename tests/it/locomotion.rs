@@ -185,6 +185,7 @@ fn it_gets_up_from_either_side_with_no_jump() {
         let mut world = World::with_floor();
         let body = walker(&mut world, fault_fixture("names_mmd_body.glb"), |_| {});
         let standing_height = world.position(body, "Head").y;
+        // `strength` is in m/s, and a radius of zero never fades.
         world.ragdoll(body).kill_with(Blast {
             point: Vec3::new(0.0, 1.4, blast_z),
             strength: 4.0,
@@ -196,7 +197,10 @@ fn it_gets_up_from_either_side_with_no_jump() {
 
         world.ragdoll(body).get_up();
         let mut head_path = vec![world.position(body, "Head")];
+        // Turns a body that never stands into a failure instead of a hang.
+        let tick_limit = 3000;
         while head_path.len() < 3 || world.script::<Locomotion>(body).is_getting_up() {
+            assert!(head_path.len() < tick_limit, "it never got up");
             world.run(1);
             head_path.push(world.position(body, "Head"));
         }

@@ -284,7 +284,8 @@ fn every_humanoid_falls_and_lies_down() {
                     .all(|bone| world.position(character, bone).y - floor < 0.45 * height),
                 "{file}, seed {seed}"
             );
-            assert_above(&world, character, |_| floor, file);
+            let ground_height_at = |_: Vec3| floor;
+            assert_above(&world, character, ground_height_at, file);
         }
     }
 }
@@ -320,6 +321,10 @@ fn a_bodys_own_clips_from_a_second_copy_play_the_same() {
         let host_clips = clip_names(&world, host);
         let copied_clips = &host_clips[host_clips.len() - added.len()..];
         let source_clips = clip_names(&world, source);
+        assert!(
+            !copied_clips.is_empty() && !source_clips.is_empty(),
+            "{file} has no clips to compare"
+        );
         for (copied, original) in copied_clips.iter().zip(source_clips).step_by(4) {
             world.hold_clip_at(host, copied, 0.3);
             world.hold_clip_at(source, &original, 0.3);

@@ -4,6 +4,8 @@
 //! Its `lift` pushes as if it were that many metres lower. A shot is an impulse on one limb. A
 //! predictable doll is in its rest pose, with no muscle and no randomness. `add_floor` takes a
 //! thickness in metres.
+//!
+//! `uniform_blast` gives every limb nearly the same velocity, which it takes in m/s.
 
 use crate::mortals::{
     add_predictable_doll, flat_ground, momentum, uniform_blast, world_without_gravity,

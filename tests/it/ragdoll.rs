@@ -4,6 +4,8 @@
 //! it. A predictable doll is a passive one in its rest pose, with no randomness. A doll in a
 //! capsule is a child of a dynamic rigid body. A corpse freezes when its fall ends: it keeps its
 //! pose and loses its rigid bodies. `Blast::default()` kills with no push. A tick is 1/60 s.
+//!
+//! `uniform_blast` gives every limb nearly the same velocity, which it takes in m/s.
 
 use crate::mortals::*;
 use fyrox::scene::{

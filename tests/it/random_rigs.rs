@@ -37,7 +37,7 @@ fn full_skeleton() -> Vec<BoneSpec> {
     bones
 }
 
-/// A model with these bones, and a lump of skin about each.
+/// A model with these bones, and a lump of skin about each. A lump is a cluster of six vertices.
 fn skinned_model(bones: &[BoneSpec]) -> Glb {
     let bones: Vec<_> = bones
         .iter()

@@ -283,9 +283,12 @@ fn add_stacked_crowd(world: &mut World, seed: u64, muscle: f32) -> Vec<Handle<No
 
 /// Runs until the whole crowd is frozen, and measures each ragdoll from when it gets its bodies.
 fn watch_until_all_frozen(world: &mut World, crowd: &[Handle<Node>]) -> Vec<Figures> {
+    /// Turns a crowd that never rests into a failure instead of a hang. It is two minutes.
+    const TICK_LIMIT: usize = 7200;
+
     let mut waiting = crowd.to_vec();
     let mut watches: Vec<Watch> = Vec::new();
-    loop {
+    for _ in 0..TICK_LIMIT {
         let mut all_frozen = waiting.is_empty();
         for watch in &mut watches {
             let is_frozen = watch.measure_tick(world, TICK);
@@ -303,6 +306,7 @@ fn watch_until_all_frozen(world: &mut World, crowd: &[Handle<Node>]) -> Vec<Figu
             }
         }
     }
+    panic!("the crowd never froze")
 }
 
 /// Kills a stacked crowd all at once, and returns the measurements of each death.

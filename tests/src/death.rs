@@ -239,7 +239,15 @@ impl Watch {
     /// Steps the world by `dt` seconds at a time until the corpse is frozen, and returns the
     /// figures.
     pub fn until_frozen(mut self, world: &mut World, dt: f32) -> Figures {
+        /// Turns a corpse that never rests into a failure instead of a hang.
+        const MAX_SECONDS: f32 = 120.0;
+
         while !self.measure_tick(world, dt) {
+            assert!(
+                self.figures.seconds < MAX_SECONDS,
+                "it never froze: {:?}",
+                self.figures
+            );
             world.step(dt);
         }
         self.figures

@@ -237,7 +237,7 @@ impl Glb {
     }
 
     /// Builds a skinned model from `(name, parent, world position)`, with a lump of skin about each
-    /// bone. A bone whose parent is `""` is a root.
+    /// bone. A lump is a cluster of six vertices. A bone whose parent is `""` is a root.
     pub fn rig(bones: &[(String, String, Vec3)]) -> Self {
         /// How far a lump's corners are from its centre, in metres.
         const LUMP_RADIUS: f32 = 0.05;

@@ -48,6 +48,7 @@ fn fell(world: &mut World, character: Handle<Node>, seed: u64) {
     let point = direction * -1.3 + Vec3::y() * random.gen_range(0.4..1.4);
     match seed % 3 {
         0 => world.ragdoll(character).kill(),
+        // `strength` is in m/s, and `lift` pushes as if the blast were that many metres lower.
         1 => world.ragdoll(character).kill_with(Blast {
             point,
             strength: random.gen_range(3.0..6.0),

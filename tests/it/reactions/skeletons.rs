@@ -48,6 +48,7 @@ fn assert_falls(world: &mut World, model: &Path, max_height_fraction: f32) {
             point,
             strength: (seed % 3) as f32 * 2.0,
             radius: 0.0,
+            // It pushes as if it were this many metres lower, which throws the limbs upward.
             lift: 0.3,
         });
         let seconds = world.run_until_frozen(character);

@@ -225,6 +225,7 @@ fn a_shared_part_is_tailored_through_a_copy_and_follows_the_shape() {
     showing(&mut world, part);
     assert_points_within_mm(&world.vertices(part), &points, 0.01, "the loaded part");
 
+    // `weight:100` in a look sets a slider of the body's shape, which runs from -100 to 100.
     world.wear(burly, "weight:100");
     assert!(
         showing(&mut world, part) < 0.01 && cloud_distance(&world.vertices(part), &points) > 0.02

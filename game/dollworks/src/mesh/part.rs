@@ -269,7 +269,7 @@ pub fn wear_held(
 
     // Read the model by itself, to see which meshes it has.
     let (_, whole_model) = plan_with(&part.model, &part.name, |rig| {
-        // An empty list of names takes every mesh.
+        // The part's skeleton stands in for the host's. An empty list of names takes every mesh.
         Fit::alone(rig, NO_NAME, &[]).map(Arc::new)
     })?;
     if whole_model.meshes.is_empty() {

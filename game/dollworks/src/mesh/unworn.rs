@@ -46,7 +46,8 @@ pub(crate) struct UnwornItem {
     pub main_bone: usize,
 }
 
-/// Unworn items, by their file, their paint, and whether they may lie flat.
+/// Unworn items, by their file, their paint, and whether they may lie flat. The cache's name only
+/// keeps its keys apart from those of the other caches, which share one store.
 static UNWORN_ITEMS: Cache<(ItemId, Paint, bool), UnwornItem> =
     Cache::sized("mesh loose", |item| plan::bytes(&item.meshes));
 
@@ -61,6 +62,8 @@ impl UnwornItem {
     fn new(item: &LoadedItem, may_lie_flat: bool) -> Result<Self, Problem> {
         let settings = &item.settings;
         let (mut meshes, fit) = fit::plan_with(&item.model, &settings.name, |rig| {
+            // The item's skeleton stands in for a wearer's. `settings.fit.meshes` names the meshes
+            // to take, and an empty list takes all.
             Fit::alone(rig, &settings.name, &settings.fit.meshes).map(Arc::new)
         })?;
         plan::mark_skin(&mut meshes, &settings.skin_materials)

@@ -334,6 +334,7 @@ impl Pipeline {
     fn update_packing(&mut self, tick: &mut Tick, can_pack: bool) -> bool {
         if self.lod.packed_source.is_some() {
             // Other code may have unpacked it, in which case its nodes are back in the graph.
+            // The centre node, which on a humanoid is the hips, stands for them all.
             return can_pack && !tick.graph.is_valid_handle(self.skeleton().centre_node());
         }
         self.lod.ticks_unpacked = self.lod.ticks_unpacked.saturating_add(1);

@@ -94,6 +94,7 @@ pub(super) struct Grip {
 impl MortalBody {
     /// Stores the skeleton, and restarts the velocity tracker on it.
     pub fn set_skeleton(&mut self, skeleton: Option<Skeleton>) {
+        // The centre node is the bone in the middle of the body: on a humanoid, the hips.
         self.tracker = match &skeleton {
             Some(skeleton) => VelocityTracker::new(skeleton.centre_node(), skeleton.root()),
             None => VelocityTracker::new(self.character, self.character),
@@ -134,7 +135,11 @@ impl MortalBody {
 
     /// Takes the posture in which the old model lay when it was replaced. `None` unless the
     /// equipment code has recorded one.
+    ///
+    /// A posture is the place of the hips and the rotation of each limb, in a form that any similar
+    /// skeleton can take.
     pub fn take_posture_left_behind(&mut self) -> Option<Posture> {
+        // The last world transform of each of the old model's nodes.
         let last_transforms: FxHashMap<_, _> = std::mem::take(&mut self.held.left_behind)
             .into_iter()
             .collect();

@@ -298,6 +298,7 @@ impl Corpse {
             return;
         };
         let Tick { graph, shared, .. } = context.tick;
+        // Packing takes the centre node, which on a humanoid is the hips, out of the graph.
         let is_packed = !graph.is_valid_handle(skeleton.centre_node());
         if is_packed {
             let is_solid = self

@@ -77,6 +77,7 @@ impl PartBounds {
 
         // The engine extends the bounds to the bones' global positions, which are a tick old. After
         // a teleport that makes the bounds too large, so they are set again in the next tick.
+        // The centre node is the bone in the middle of the body: on a humanoid, the hips.
         let has_teleported = graph
             .try_get_node(self.host.centre_node())
             .is_ok_and(|bone| (bone.global_position() - centre).norm() > radius);

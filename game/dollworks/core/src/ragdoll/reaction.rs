@@ -162,7 +162,8 @@ impl Reaction {
     /// Turns the limbs of `pose`, and plants its feet again. `takes_steps` is false if the
     /// animation itself moves the feet in a stumble.
     pub fn apply(&self, pose: &mut Pose, takes_steps: bool) {
-        // The transforms of the bones in `reads`, along the world's axes.
+        // The transforms of the bones in `reads`, along the world's axes, with the model's root as
+        // the origin.
         let animated = pose.about_root(&self.reads);
         self.changes(&animated, takes_steps, |bone, rotation, shift| {
             pose.nudge(&animated, bone, rotation, shift)
@@ -250,8 +251,12 @@ impl Reaction {
         moves
     }
 
-    /// Takes a reading of the flinch from the model's axes to the world's, and scales it to
-    /// radians. `facing` is the model's rotation in the world.
+    /// Takes a reading of the flinch from the model's axes to the world's, and multiplies it by
+    /// `max_angle`. `facing` is the model's rotation in the world.
+    ///
+    /// A reading is a limb's axis of rotation, or the direction of the hips' shift, with a length
+    /// from 0 to 1 for how far. A limb's comes out as a rotation vector in radians. The caller
+    /// converts the shift to metres.
     fn flinch_in_world(&self, facing: Rotation, reading: Vec3) -> Vector {
         facing * simd::vector(reading) * self.max_angle
     }
@@ -330,6 +335,7 @@ impl Reaction {
 
         for (index, leg) in self.legs.iter().enumerate() {
             if is_firm(leg) {
+                // With the foot planted, the thigh's flinch only swings the knee aside.
                 let thigh_flinch = self.limb_flinch(facing, leg.limbs[0]);
                 leg.plant(&self.plan, pose, moves, foot_offset(index), thigh_flinch);
             }

@@ -11,7 +11,10 @@
 //! far end. The *host* is the body that the chains hang from, a chain's *carrier* is the host's
 //! bone that it hangs from, and a *frame* is one of the host's bones whose world transform the
 //! solver reads. A *human metre* is the length on this body that matches one metre on a body of
-//! human size.
+//! human size, and `plan.metre` is that length in the model's units.
+//!
+//! A game's tick may end between two steps. A *look-ahead* is the part of a step that shows the
+//! chains at that moment, without advancing their state.
 
 use super::{
     chains::Side,
@@ -248,7 +251,8 @@ impl Step<'_> {
         let scale = prepared.scale;
         let carrier = plan.joints[index].carrier;
         let head = parent.transform_point3a(local_position);
-        // The arm is the vector from the head to the tail.
+        // The arm is the vector from the head to the tail. `spring.arm` has it at rest, in the
+        // parent's space, whether or not a clip animates the joint.
         let rest_arm = parent.matrix3 * spring.arm;
         let rest_length = rest_arm.length();
         let rest_direction = rest_arm / rest_length;
@@ -363,6 +367,8 @@ impl Step<'_> {
         /// A slack joint keeps at most this stiffness, as a fraction of its weight.
         const SLACK_STIFFNESS: f32 = 0.12;
 
+        // Its `stiffness` and `weight` are accelerations: along the rest direction, and under a
+        // scene gravity of `GRAVITY`.
         let tuning = &spring.tuning;
         let gravity = simd::vector(self.environment.gravity) / GRAVITY;
 
@@ -527,11 +533,14 @@ impl SwingingBone {
         /// A leg lifts cloth fully once the sine of its swing reaches this.
         const FULL_SWING: f32 = 0.3;
 
+        // `bind_direction` is the way that the leg has now swung, in the axes of the bind pose. It
+        // is zero for a leg that has not swung.
         if swing.bind_direction == Vector::ZERO {
             return;
         }
 
-        // Where the tail rests relative to the leg: ahead along the swing, and to the side.
+        // `height` is the furthest from the leg's axis that the cloth is held, and `width` is how
+        // far to each side of its path the leg lifts cloth fully.
         let LegContact {
             bind_offset,
             height,
@@ -539,6 +548,7 @@ impl SwingingBone {
             is_skirt,
             ..
         } = *contact;
+        // Where the tail rests relative to the leg: ahead along the swing, and to the side.
         let ahead = bind_offset.dot(swing.bind_direction);
         let aside = bind_offset.dot(swing.bind_axis);
 
