@@ -222,7 +222,7 @@ impl GeometryStore for EngineGeometry {
     }
 
     fn id(&self) -> u64 {
-        self.surface.key()
+        fyrox::fxhash::hash64(&self.surface.resource_uuid())
     }
 }
 

@@ -205,10 +205,7 @@ fn texel(texture: &Texture, uv: Vector2<f32>) -> Option<Color> {
 /// Returns a key that is equal for textures with the same pixels and sampler. Two model files that
 /// embed the same image load it as two resources, so the resource's identity would not do.
 pub(crate) fn fingerprint(texture: &TextureResource) -> String {
-    let guard = texture.data_ref();
-    let Some(loaded) = guard.as_loaded_ref() else {
-        return texture.key().to_string();
-    };
+    let uuid = texture.resource_uuid(); let guard = texture.data_ref(); let Some(loaded) = guard.as_loaded_ref() else { return uuid.to_string(); };
     let sampler = (
         loaded.magnification_filter(),
         loaded.s_wrap_mode(),

@@ -68,7 +68,7 @@ fn merge_surfaces(surfaces: &[SurfacePlan]) -> Vec<SurfacePlan> {
     let mut appearance_by_material = BTreeMap::new();
     for surface in surfaces {
         let appearance = appearance_by_material
-            .entry(surface.material.key())
+            .entry(surface.material.resource_uuid())
             .or_insert_with(|| appearance_key(&surface.material));
         append_surface(&mut batches, surface, appearance.clone());
     }
@@ -203,5 +203,5 @@ fn appearance_key(material: &MaterialResource) -> String {
             }
         }
     }
-    format!("{} {settings:?}", material.shader().key())
+    format!("{} {settings:?}", material.shader().resource_uuid())
 }

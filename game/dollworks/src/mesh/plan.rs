@@ -69,13 +69,13 @@ impl MeshPlan {
         let materials = mesh
             .surfaces()
             .iter()
-            .map(|surface| surface.material().key());
+            .map(|surface| surface.material());
         mesh.visibility()
             && mesh.is_enabled()
             && mesh.children().is_empty()
             && *mesh.render_mask == self.render_mask
             && mesh.cast_shadows() == self.cast_shadows
-            && materials.eq(self.surfaces.iter().map(|surface| surface.material.key()))
+            && materials.eq(self.surfaces.iter().map(|surface| &surface.material))
     }
 
     /// Plans a mesh with the settings and materials of `mesh`, and the geometry and bones of

@@ -325,8 +325,9 @@ fn hash_animations(animations: &[&Animation]) -> u64 {
     let mut hasher = DefaultHasher::new();
     for animation in animations {
         animation.name().hash(&mut hasher);
-        animation.tracks_data().key().hash(&mut hasher);
-        animation.length().to_bits().hash(&mut hasher);
+        animation.tracks_data().resource_uuid().hash(&mut hasher);
+let played = animation.time_slice();
+(played.start.to_bits(), played.end.to_bits()).hash(&mut hasher);
         for signal in animation.signals() {
             (&signal.name, signal.time.to_bits(), signal.enabled).hash(&mut hasher);
         }

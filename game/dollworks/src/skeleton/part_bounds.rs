@@ -78,7 +78,7 @@ impl PartBounds {
         // The engine extends the bounds to the bones' global positions, which are a tick old. After
         // a teleport that makes the bounds too large, so they are set again in the next tick.
         // The centre node is the bone in the middle of the body: on a humanoid, the hips.
-        let has_teleported = graph
+        let are_globals_far_behind = graph
             .try_get_node(self.host.centre_node())
             .is_ok_and(|bone| (bone.global_position() - centre).norm() > radius);
 
@@ -94,7 +94,7 @@ impl PartBounds {
                 continue;
             }
 
-            mesh.local_sphere = if has_teleported {
+            mesh.local_sphere = if are_globals_far_behind {
                 None
             } else {
                 Some(math::inverse(&parent_to_world) * world_sphere)

@@ -245,8 +245,9 @@ impl FootIk {
         let previous_to_world = state.upright_to_world.unwrap_or(upright_to_world);
         state.upright_to_world = Some(upright_to_world);
         let mut ground_motion = ground_motion_since(&previous_to_world, &world_to_upright, input);
-        let has_teleported = math::position(&ground_motion).norm() > metrics.height;
-        if has_teleported || !ground_motion.iter().all(|element| element.is_finite()) {
+        // No leg reaches a foot that was planted a whole body's height away.
+let has_left_feet_behind = math::position(&ground_motion).norm() > metrics.height;
+        if has_left_feet_behind || !ground_motion.iter().all(|element| element.is_finite()) {
             state.feet = Default::default();
             ground_motion = Mat4::identity();
         }

@@ -20,7 +20,7 @@ use std::{
 /// The hanging bones of one item or body, with their settings, as they rest on one host.
 #[derive(Clone, Default)]
 pub struct Chains {
-    /// The key for caches: a hash of `bones`, `colliders` and `clip`. [`Self::sealed`] sets it.
+    /// The key for caches: a hash of all that decides how they move. [`Self::sealed`] sets it.
     pub id: u64,
     /// The name by which a problem refers to the model.
     pub subject: String,
@@ -167,7 +167,8 @@ impl Chains {
     /// Brings `id` up to date. Call it after any change, or caches will serve stale plans.
     pub fn sealed(mut self) -> Self {
         let mut hasher = DefaultHasher::new();
-        (&self.bones, &self.colliders, self.clip).hash(&mut hasher);
+        (&self.bones, &self.links, &self.colliders, self.clip).hash(&mut hasher);
+for clip in &self.clips { clip.name.hash(&mut hasher); }
         self.id = hasher.finish();
         self
     }
