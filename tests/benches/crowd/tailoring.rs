@@ -95,7 +95,7 @@ fn time_two_items(world: &mut World, files: &Files) -> (f32, f32) {
         let part = Fitting {
             model: world.load_model(item).unwrap(),
             name: String::new(),
-            made_for: made_for.clone(),
+            made_for_body: made_for.clone(),
         };
         let start = Instant::now();
         let fitted = wear_tailored(world.graph_mut(), &host, &[part]).unwrap();

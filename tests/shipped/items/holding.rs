@@ -397,7 +397,7 @@ fn a_host_that_has_lost_a_bone_is_refused() {
         Fitting {
             model,
             name: name.into(),
-            made_for: None,
+            made_for_body: None,
         }
     });
 

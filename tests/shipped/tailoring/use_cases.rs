@@ -364,7 +364,7 @@ fn a_wrong_body_to_go_by_is_a_problem() {
         let part = Fitting {
             model,
             name: "top".into(),
-            made_for: Some(body),
+            made_for_body: Some(body),
         };
         let problem = wear_tailored(world.graph_mut(), &host, &[part])
             .unwrap()

@@ -58,7 +58,7 @@ impl Holding {
         let fitting = Fitting {
             model: stage.load_model(&self.file)?,
             name: self.file.display().to_string(),
-            made_for,
+            made_for_body: made_for,
         };
         let options = FitOptions {
             bone: self.bone.clone(),

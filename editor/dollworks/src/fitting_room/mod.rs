@@ -307,7 +307,7 @@ impl Room {
         Ok(Fitting {
             model,
             name: path.to_string_lossy().into(),
-            made_for,
+            made_for_body: made_for,
         })
     }
 

@@ -42,14 +42,14 @@ pub(super) fn add(
     let body = model.instantiate(scene);
     let graph = &mut scene.graph;
     let skeleton = Skeleton::of_host(graph, body).ok()?;
-    for (bone, local) in &grasp.fingers {
+    for (bone, local) in &grasp.finger_local_transforms {
         math::set_local(&mut graph[skeleton.nodes[*bone]], local);
     }
 
     // The grasp is given for the bind pose, and the body may rest in another pose.
     let bind_to_posed =
         skeleton.world_pose(graph)[grasp.bone] * math::inverse(&rig.bones[grasp.bone].bind);
-    let body_to_item = math::inverse(&(bind_to_posed * grasp.placement));
+    let body_to_item = math::inverse(&(bind_to_posed * grasp.item_to_body));
     graph[body]
         .local_transform_mut()
         .set_scale(math::Vec3::repeat(math::scale(&body_to_item)));

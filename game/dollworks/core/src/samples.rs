@@ -304,13 +304,13 @@ pub fn skinned(skeleton: &[SampleBone], tubes: &[Tube]) -> Arc<Rig> {
     let joint = |bone: usize| Joint {
         bone,
         inverse_bind: math::inverse(&bones[bone].rest),
-        weight: 0.0,
+        total_skin_weight: 0.0,
     };
     // A rig lists its mesh nodes among its bones. This skin's node is pushed below.
     let skin = Skin {
-        mesh: bones.len(),
-        data: stored(geometry),
-        rigid: false,
+        mesh_node: bones.len(),
+        geometry: stored(geometry),
+        has_no_skin_weights: false,
         joints: (1..bones.len()).map(joint).collect(),
     };
     let root = 0;
@@ -375,7 +375,7 @@ pub fn body(girth: f32) -> Arc<Rig> {
 pub fn shirt(radius: f32) -> Vec<SkinnedSurface> {
     let ends = SHIRT_HEIGHTS.map(|y| Vec3::y() * y);
     let model = skinned(&mixamo(), &[Tube::open(&["Hips", "Spine"], ends, radius)]);
-    vec![model.skins[0].bound()]
+    vec![model.skins[0].to_skinned_surface()]
 }
 
 /// Where the vertices of some surfaces are drawn in the bind pose of `host`, the body that has or
@@ -384,7 +384,7 @@ pub fn drawn_positions(host: &Rig, surfaces: &[SkinnedSurface]) -> Vec<Vec3> {
     let mut positions = Vec::new();
     for surface in surfaces {
         let palette = surface.bind_palette(host);
-        for vertex in surface.data.read().vertices {
+        for vertex in surface.geometry.read().vertices {
             positions.push(skinning::skinned_position(&vertex, &palette));
         }
     }
@@ -394,7 +394,7 @@ pub fn drawn_positions(host: &Rig, surfaces: &[SkinnedSurface]) -> Vec<Vec3> {
 /// The corners of a surface's triangles on a host in its bind pose.
 pub fn drawn_triangles(host: &Rig, surface: &SkinnedSurface) -> Vec<[Vec3; 3]> {
     let positions = drawn_positions(host, std::slice::from_ref(surface));
-    let triangles = surface.data.read().triangles;
+    let triangles = surface.geometry.read().triangles;
     triangles
         .iter()
         .map(|triangle| triangle.map(|corner| positions[corner as usize]))

@@ -40,17 +40,17 @@ const STAGE_COUNT: usize = Stage::PartBounds as usize + 1;
 #[derive(Default)]
 pub(crate) struct SceneState {
     /// The number of this tick, from 0.
-    pub tick: u64,
+    pub tick_number: u64,
     /// The sum of the lengths of all ticks.
     pub seconds: f64,
     /// How much expensive work has been asked for in this tick.
-    pub work: WorkBudget,
+    pub work_budget: WorkBudget,
     /// The animation LOD, which chooses how often each character is posed.
     pub lod: AnimationLod,
     /// Whether the animation LOD has run in this tick. Only a tick's first pass runs it.
     pub has_chosen_lod: bool,
     /// Tells frozen corpses where bodies are falling.
-    pub falls: FallBroadphase,
+    pub fall_broadphase: FallBroadphase,
     /// The item catalogs that the scene's Equipment Managers share.
     pub catalogs: SceneCatalogs,
     /// The ragdolls' changes of state that the budgets have yet to hear of.
@@ -90,15 +90,15 @@ impl SceneState {
 
     /// Moves on to the next tick, which is `dt` seconds long.
     pub fn begin_tick(&mut self, dt: f32) {
-        self.tick += 1;
+        self.tick_number += 1;
         self.seconds += f64::from(dt);
-        self.work = WorkBudget::default();
+        self.work_budget = WorkBudget::default();
         for stage in [Stage::RagdollBudgets, Stage::PartBounds] {
             self.enrolled[stage as usize].clear();
         }
         self.lod.begin_tick();
         self.has_chosen_lod = false;
-        self.falls.begin_tick(dt);
+        self.fall_broadphase.begin_tick(dt);
         self.catalogs.begin_tick();
     }
 }

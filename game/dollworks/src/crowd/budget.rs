@@ -141,7 +141,7 @@ impl CrowdBudget {
         let is_active = faults.is_empty() && !self.state.is_still;
         let rules = is_active.then(|| LodRules {
             full_rate_size: *self.full_rate_size,
-            longest_wait: *self.longest_wait,
+            max_ticks_between_poses: *self.longest_wait,
             max_animated: *self.max_animated,
             pack_after: *self.pack_after,
             pack_below_size: *self.pack_below_size,

@@ -34,7 +34,7 @@ pub(crate) struct LodRules {
     /// The size at and above which a character is animated on every tick.
     pub full_rate_size: f32,
     /// The most ticks from one pose to the next, for a character in view.
-    pub longest_wait: u32,
+    pub max_ticks_between_poses: u32,
     /// The most characters that are animated in one tick, or 0 for no limit.
     pub max_animated: u32,
     /// The seconds for which a corpse must lie still before it is packed, or 0 for never.
@@ -287,7 +287,7 @@ impl LodRules {
     /// size shrinks, so that a limb jumps by about as many pixels at any distance.
     fn interval(&self, size: f32) -> u32 {
         let ticks = (self.full_rate_size / size).ceil() as u32;
-        ticks.clamp(1, self.longest_wait.max(1))
+        ticks.clamp(1, self.max_ticks_between_poses.max(1))
     }
 
     /// How far behind a candidate in view would look if it waited: its size on the screen times the

@@ -127,7 +127,7 @@ impl AttachedItems {
             // `held` is set for a rigid item that sits on one bone, as a sword or a hat does.
             let is_in_hand = fit.held.as_ref().is_some_and(|held| held.is_in_hand);
             if is_in_hand && !item.covered {
-                let sized_for_units_per_metre = item.hold.metre;
+                let sized_for_units_per_metre = item.hold.host_units_per_metre;
                 self.fitted_units_per_metre = sized_for_units_per_metre;
                 self.previous_units_per_metre = sized_for_units_per_metre;
                 self.in_hands.push(fit);
@@ -235,8 +235,8 @@ fn mount_point(node: &LiveNode, fit: &Fit, host: &Skeleton, meshes: &Worn) -> (H
     let item_rig = &fit.part;
     // A bone that the host lacks, such as one of a skirt, is kept as a node in the scene. A live
     // node under such a bone follows it.
-    for item_bone in item_rig.upwards(node.bone) {
-        if let Some(parent) = meshes.kept_bone(fit.item_bones[item_bone]) {
+    for item_bone in item_rig.bone_and_ancestors(node.bone) {
+        if let Some(parent) = meshes.kept_bone(fit.kept_bone_ids[item_bone]) {
             return (parent, math::inverse(&item_rig.bones[item_bone].bind));
         }
     }
@@ -250,7 +250,7 @@ fn mount_point(node: &LiveNode, fit: &Fit, host: &Skeleton, meshes: &Worn) -> (H
         // The host's bone that moves this bone of the item.
         fit.carriers[node.bone]
     };
-    let item_to_host_model = fit.placements[node.bone];
+    let item_to_host_model = fit.part_to_host_by_bone[node.bone];
     let item_to_bone = math::inverse(&host.rig.bones[host_bone].bind) * item_to_host_model;
     (host.nodes[host_bone], item_to_bone)
 }

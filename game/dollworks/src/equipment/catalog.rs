@@ -262,7 +262,7 @@ impl Catalog {
     }
 
     /// The name of the character in whose folder a file is.
-    pub(crate) fn owner(&self, path: &Path) -> Option<&str> {
+    pub(crate) fn folder_character_name(&self, path: &Path) -> Option<&str> {
         let folder = path.strip_prefix(&self.folder).ok()?.iter().next()?;
         self.character(&folder.to_string_lossy())
             .map(|character| character.name.as_str())

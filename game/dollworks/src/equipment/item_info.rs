@@ -51,7 +51,7 @@ pub(super) struct ItemInfo {
     /// It lies over items of lower layers. 0 takes its slot's layer.
     pub layer: i32,
     /// The slots whose items are hidden while it is worn.
-    pub covers: Vec<Slot>,
+    pub covered_slots: Vec<Slot>,
     /// The variants that its Outfit defines.
     pub recolours: Vec<Variant>,
     /// The columns and rows of cells in its texture, for palette variants.
@@ -67,9 +67,9 @@ pub(super) struct ItemInfo {
     /// How often a random look takes it, from 0 for never to 1 for a common item.
     pub weight: f32,
     /// The id of the body that its Outfit says it was modelled on.
-    pub made_for: Option<Uuid>,
+    pub made_for_body_id: Option<Uuid>,
     /// The character in whose folder it is.
-    pub owner: Option<Character>,
+    pub folder_character: Option<Character>,
     /// The slot in whose folder it is.
     pub folder_slot: Option<Slot>,
     /// Its entry in the catalog, which lists its textures. It is empty for an item from elsewhere.
@@ -153,7 +153,7 @@ impl ItemInfo {
                 bone: String::new(),
             },
             hides_skin: *outfit.hide_skin == HideSkin::Automatic,
-            hides: outfit.hides.take(),
+            names_to_hide: outfit.hides.take(),
             tailor: *outfit.tailor,
             skin_materials: outfit.skin_materials.take(),
             springs: outfit.springs.take(),
@@ -172,9 +172,9 @@ impl ItemInfo {
                 .filter(|tag| !tag.is_empty())
                 .collect(),
             weight: *outfit.weight,
-            made_for: outfit.made_for.as_ref().map(|body| body.resource_uuid()),
-            owner: catalog
-                .owner(&path)
+            made_for_body_id: outfit.made_for.as_ref().map(|body| body.resource_uuid()),
+            folder_character: catalog
+                .folder_character_name(&path)
                 .and_then(|name| catalog.character(name))
                 .cloned(),
             settings,
@@ -182,7 +182,7 @@ impl ItemInfo {
             name,
             display_name,
             slot,
-            covers: outfit.covers.take(),
+            covered_slots: outfit.covers.take(),
             recolours: outfit.variants.take(),
             palette_size: *outfit.palette_size,
             folder_slot: folder,
@@ -233,7 +233,7 @@ impl Contents {
         let is_rigid = rig::pick(&part.rig, meshes)
             .ok()?
             .iter()
-            .all(|skin| skin.rigid);
+            .all(|skin| skin.has_no_skin_weights);
         Some(Self {
             is_rigid,
             live_nodes: live::plan(graph, &part, meshes, is_prefab),

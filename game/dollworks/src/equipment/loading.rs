@@ -35,23 +35,23 @@ pub(super) fn load_items(
     let mut loading_count: usize = 0;
     let mut warnings = Vec::new();
 
-    for index in 0..look.choices.len() {
+    for index in 0..look.slot_choices.len() {
         if settle_random_pick(look, index, state, resources).is_pending() {
             loading_count += 1;
             continue;
         }
 
         // A refusal changes the slot's item, so repeat until one is accepted or the slot is empty.
-        while let Some(model) = look.choices[index].settings.item.clone() {
+        while let Some(model) = look.slot_choices[index].settings.item.clone() {
             let wearer = Wearer {
                 catalog: &look.catalog,
                 character: &look.character,
                 slots,
-                is_worn: true,
-                is_tailored: state.options.tailor,
+                has_wearer: true,
+                tailors_items: state.options.tailor,
                 units_per_metre,
             };
-            match look.choices[index].load(&model, &wearer, resources, &mut warnings) {
+            match look.slot_choices[index].load(&model, &wearer, resources, &mut warnings) {
                 Some(Ok(item)) => {
                     finished.push(item);
                     break;
@@ -61,7 +61,7 @@ pub(super) fn load_items(
                     break;
                 }
                 Some(Err(problem)) => {
-                    let slot = look.choices[index].settings.slot.clone();
+                    let slot = look.slot_choices[index].settings.slot.clone();
                     revert_slot(look, state, &slot, problem);
                 }
             }
@@ -97,12 +97,12 @@ pub(super) fn revert_slot(
     // Cancel a drop or a pick-up in this slot.
     look.transfer.take_if(|transfer| transfer.slot == *slot);
 
-    for choice in &mut look.choices {
+    for choice in &mut look.slot_choices {
         if choice.settings.slot != *slot {
             continue;
         }
         let refused = &choice.settings;
-        let fallback = state.shown_in(slot).filter(|shown| {
+        let fallback = state.shown_item_in(slot).filter(|shown| {
             Some(&shown.model) != refused.item.as_ref() || shown.variant != refused.variant
         });
         match fallback {
@@ -121,14 +121,15 @@ fn settle_random_pick(
     state: &ManagerState,
     resources: &ResourceManager,
 ) -> Poll<()> {
-    let choice = &mut look.choices[index];
+    let choice = &mut look.slot_choices[index];
     if let Some(pick) = &mut choice.random_pick
         && let Some(item) = &mut choice.settings.item
     {
         let shelf = look.catalog.shelf(&look.character, &choice.settings.slot);
-        let has_found_item = ready!(pick.settle(item, shelf, &look.catalog, resources));
+        let has_found_item =
+            ready!(pick.redraw_until_accepted(item, shelf, &look.catalog, resources));
         if !has_found_item {
-            match state.shown_in(&choice.settings.slot) {
+            match state.shown_item_in(&choice.settings.slot) {
                 Some(shown) if !choice.settings.may_be_empty => {
                     choice.set(Some(shown.model.clone()), &shown.variant);
                 }
@@ -162,10 +163,10 @@ fn mark_covered(choices: Vec<LoadedChoice>) -> LookItems {
 fn is_covered(choices: &[LoadedChoice], index: usize) -> bool {
     let item = &choices[index];
     choices.iter().enumerate().any(|(other_index, other)| {
-        if other_index == index || !other.info.covers.contains(&item.worn.slot) {
+        if other_index == index || !other.info.covered_slots.contains(&item.worn.slot) {
             return false;
         }
-        let wins_tie = item.info.covers.contains(&other.worn.slot) && index < other_index;
+        let wins_tie = item.info.covered_slots.contains(&other.worn.slot) && index < other_index;
         !wins_tie
     })
 }

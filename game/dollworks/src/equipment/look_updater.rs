@@ -83,14 +83,14 @@ impl LookUpdater<'_> {
             Err(problem) => {
                 self.state.refuse(problem);
                 self.state.undress(&mut self.scene.graph);
-                self.state.attached.clear(&mut self.scene.graph);
+                self.state.attached_items.clear(&mut self.scene.graph);
             }
         }
 
-        if self.state.pending.is_none() {
+        if self.state.pending_look.is_none() {
             body_swap::clear_parking(&mut self.scene.graph, self.node);
             if self.state.requests.is_empty() {
-                self.state.changes.push(EquipmentChange::Ready);
+                self.state.unsent_changes.push(EquipmentChange::Ready);
             }
         }
     }
@@ -99,9 +99,9 @@ impl LookUpdater<'_> {
     /// it. Fails if the character has no skeleton.
     fn updated_pending_look(&mut self) -> Result<Box<PendingLook>, Problem> {
         let requests = self.state.take_requests();
-        let is_first_update = !self.state.started;
-        self.state.started = true;
-        let pending = self.state.pending.take();
+        let is_first_update = !self.state.has_begun_first_look;
+        self.state.has_begun_first_look = true;
+        let pending = self.state.pending_look.take();
 
         let needs_skeleton = match &self.state.skeleton {
             Some(skeleton) => !skeleton.is_intact(&self.scene.graph),
@@ -143,8 +143,11 @@ impl LookUpdater<'_> {
     fn clear_leftovers(&mut self, skeleton: &Skeleton) {
         let graph = &mut self.scene.graph;
 
-        self.state.attached.spare_mounts = live::mounts_under(graph, &worn::bones(graph, skeleton));
-        self.state.attached.move_mounts_to(graph, skeleton.root());
+        self.state.attached_items.spare_mounts =
+            live::mounts_under(graph, &worn::bones(graph, skeleton));
+        self.state
+            .attached_items
+            .move_mounts_to(graph, skeleton.root());
         worn::take_off_all(graph, skeleton);
 
         // A rig's `bones` list has an entry for every node of the model, its meshes too. Each mesh
@@ -152,7 +155,7 @@ impl LookUpdater<'_> {
         // hidden by clearing that mask.
         for mesh in skeleton.rig.meshes().map(|bone| skeleton.nodes[bone]) {
             masks::recover(&mut graph[mesh]);
-            self.state.masks.hide_with_note(graph, mesh);
+            self.state.hidden_body_meshes.hide_with_note(graph, mesh);
         }
     }
 
@@ -170,10 +173,10 @@ impl LookUpdater<'_> {
         };
 
         let mut handler = RequestHandler {
-            pending: look,
+            pending_look: look,
             resources: self.resources,
             node_name: &node_name,
-            cursors: &mut self.state.cursors,
+            slot_cursors: &mut self.state.slot_cursors,
             humanoids_only: self.humanoids_only,
             shape_limits: self.shape_limits,
             tags: self.tags,
@@ -207,7 +210,7 @@ impl LookUpdater<'_> {
             character: self.state.character.clone(),
             body: NextBody::Same,
             retry_request: None,
-            choices,
+            slot_choices: choices,
             meshes: NextMeshes::Waiting { ticks_waited: 0 },
             progress: 0.0,
             transfer: None,
@@ -256,7 +259,7 @@ impl LookUpdater<'_> {
             look = self.look_from_settings();
             if let Some(request) = retry_request {
                 self.state.requests.push(request);
-                self.state.pending = Some(look);
+                self.state.pending_look = Some(look);
                 return;
             }
         }
@@ -273,7 +276,7 @@ impl LookUpdater<'_> {
             None => false,
         };
         if !is_shown {
-            self.state.pending = Some(look);
+            self.state.pending_look = Some(look);
         }
     }
 
@@ -392,11 +395,15 @@ impl LookUpdater<'_> {
                 shape: &look.shape,
             };
             // The scene limits how many new looks start in one tick.
-            let try_spend_budget = || self.shared.work.try_spend(Work::PlanLook, ticks_waited);
+            let try_spend_budget = || {
+                self.shared
+                    .work_budget
+                    .try_spend(Work::PlanLook, ticks_waited)
+            };
             let started = pipeline::start(
                 &self.scene.graph,
                 host,
-                &self.state.masks,
+                &self.state.hidden_body_meshes,
                 order,
                 self.resources,
                 try_spend_budget,
@@ -454,7 +461,7 @@ impl LookUpdater<'_> {
         self.show_meshes(&host, meshes);
 
         let with_live_nodes = !self.state.is_preview;
-        self.state.attached.replace(
+        self.state.attached_items.replace(
             &mut self.scene.graph,
             &host,
             &self.state.worn_meshes,
@@ -463,7 +470,7 @@ impl LookUpdater<'_> {
             with_live_nodes,
         );
 
-        self.record_items(&look.choices, std::mem::take(worn));
+        self.record_items(&look.slot_choices, std::mem::take(worn));
         body_shape::set_height(&mut self.scene.graph, &host, look.shape.scale());
         self.record_shape(&look.shape);
         self.state.shown_job = Some(job.clone());
@@ -487,7 +494,7 @@ impl LookUpdater<'_> {
         // If the old body is a limp ragdoll, the new one takes over its pose.
         limp::leave_behind(graph, old_skeleton);
         // The scripts of a parked body do not run, so its pose pipeline would never end by itself.
-        let tick = self.shared.tick;
+        let tick = self.shared.tick_number;
         runner::with_pipeline(
             graph,
             self.shared,
@@ -499,13 +506,13 @@ impl LookUpdater<'_> {
         // The new body copies the old one's transform, which must not include the look's height.
         body_shape::set_height(graph, old_skeleton, unscaled_height);
 
-        self.state.attached.move_mounts_to(graph, self.node);
+        self.state.attached_items.move_mounts_to(graph, self.node);
         self.state.undress(graph);
         body_swap::swap(graph, self.node, old_body, *new_body);
 
         self.state.character = character.into();
         self.state
-            .changes
+            .unsent_changes
             .push(EquipmentChange::Character(character.into()));
     }
 
@@ -514,7 +521,7 @@ impl LookUpdater<'_> {
     fn show_meshes(&mut self, host: &Skeleton, look: &LookMeshes) {
         let state = &mut *self.state;
         let graph = &mut self.scene.graph;
-        state.masks.show_all(graph);
+        state.hidden_body_meshes.show_all(graph);
 
         let old_meshes = match state.shown_job.as_ref().and_then(|job| job.get()) {
             Some(old_look) => &old_look.meshes[..],
@@ -525,7 +532,7 @@ impl LookUpdater<'_> {
         let may_have_item_bones =
             state.shown_job.is_none() || old_meshes.iter().any(|mesh| !mesh.chains.is_empty());
         if may_have_item_bones {
-            state.attached.move_mounts_to(graph, host.root());
+            state.attached_items.move_mounts_to(graph, host.root());
         }
         state
             .worn_meshes
@@ -533,7 +540,9 @@ impl LookUpdater<'_> {
 
         // These are indices into the host's nodes.
         for &mesh in look.hidden_body_meshes.iter() {
-            state.masks.hide_with_note(graph, host.nodes[mesh]);
+            state
+                .hidden_body_meshes
+                .hide_with_note(graph, host.nodes[mesh]);
         }
         for problem in look.problems.iter() {
             state.problems.report(problem.clone());
@@ -545,7 +554,7 @@ impl LookUpdater<'_> {
         if self.state.shown_shape != *shape {
             self.state.shown_shape = shape.clone();
             self.state
-                .changes
+                .unsent_changes
                 .push(EquipmentChange::Shape(shape.clone()));
         }
         if **self.shape_setting != *shape {
@@ -559,9 +568,9 @@ impl LookUpdater<'_> {
         for choice in choices {
             let slot = &choice.settings.slot;
             let new_item = items.iter().find(|item| item.slot == *slot);
-            if !is_same_item(new_item, self.state.shown_in(slot)) {
+            if !is_same_item(new_item, self.state.shown_item_in(slot)) {
                 let change = EquipmentChange::Slot(slot.clone(), new_item.cloned());
-                self.state.changes.push(change);
+                self.state.unsent_changes.push(change);
             }
             self.write_slot_setting(&choice.settings);
         }
@@ -637,7 +646,7 @@ fn character_name(
         .chain(prefabs)
         .filter_map(|model| resources.resource_path(model));
     paths
-        .find_map(|path| catalog.owner(&path))
+        .find_map(|path| catalog.folder_character_name(&path))
         .unwrap_or_default()
         .into()
 }

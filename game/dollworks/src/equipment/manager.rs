@@ -198,19 +198,19 @@ impl EquipmentManager {
 
     /// Returns the slot's item in the look on show.
     pub fn worn(&self, slot: &Slot) -> Option<&WornItem> {
-        self.state.shown_in(slot)
+        self.state.shown_item_in(slot)
     }
 
     /// Finds a node of the prefab that is worn in the slot, such as a gun's `Muzzle`.
     pub fn node(&self, graph: &Graph, slot: &Slot, name: &str) -> Option<Handle<Node>> {
-        live::find(graph, self.state.attached.mounts(slot), |node| {
+        live::find(graph, self.state.attached_items.mounts(slot), |node| {
             node.name() == name
         })
     }
 
     /// Finds the node of the slot's prefab on which your own script of this type is running.
     pub fn node_with<T: ScriptTrait>(&self, graph: &Graph, slot: &Slot) -> Option<Handle<Node>> {
-        live::find(graph, self.state.attached.mounts(slot), |node| {
+        live::find(graph, self.state.attached_items.mounts(slot), |node| {
             node.has_script::<T>()
         })
     }
@@ -246,7 +246,7 @@ impl EquipmentManager {
             1.0
         } else {
             self.state
-                .pending
+                .pending_look
                 .as_ref()
                 .map_or(0.0, |look| look.progress)
         }
@@ -322,7 +322,7 @@ impl EquipmentManager {
 
     /// Sends an event for each change that the update has recorded.
     fn send_events(&mut self, ctx: &mut ScriptContext) {
-        for change in self.state.changes.drain(..) {
+        for change in self.state.unsent_changes.drain(..) {
             if matches!(change, EquipmentChange::Character(_)) {
                 notify_ragdolls(&mut ctx.scene.graph, ctx.handle);
             }
@@ -390,7 +390,7 @@ impl ScriptTrait for EquipmentManager {
     fn on_deinit(&mut self, ctx: &mut ScriptDeinitContext) -> GameResult {
         self.state.unpack_bodies(&mut ctx.scene.graph);
         self.state.undress(&mut ctx.scene.graph);
-        self.state.attached.clear(&mut ctx.scene.graph);
+        self.state.attached_items.clear(&mut ctx.scene.graph);
         Ok(())
     }
 }

@@ -35,7 +35,7 @@ pub(super) struct ManagerState {
     /// The requests that are not yet part of a look, oldest first.
     pub requests: Vec<EquipmentMessage>,
     /// The look that is being prepared.
-    pub pending: Option<Box<PendingLook>>,
+    pub pending_look: Option<Box<PendingLook>>,
     /// The catalog's name for the body on show. It is empty for a body from elsewhere.
     pub character: String,
     /// The items of the look on show.
@@ -47,17 +47,17 @@ pub(super) struct ManagerState {
     /// The mesh nodes that draw the look.
     pub worn_meshes: Worn,
     /// The items' other nodes, and the hands' grips.
-    pub attached: AttachedItems,
+    pub attached_items: AttachedItems,
     /// Whether the character was a limp ragdoll in the previous tick.
     pub was_limp: bool,
     /// Whether this is an editor preview, in which items are only drawn and never dropped at death.
     pub is_preview: bool,
     /// The changes that are yet to be sent as events.
-    pub changes: Vec<EquipmentChange>,
+    pub unsent_changes: Vec<EquipmentChange>,
     /// The latest problems.
     pub problems: Problems,
     /// Whether work on the first look has begun.
-    pub started: bool,
+    pub has_begun_first_look: bool,
     /// The skeleton of the body on show.
     pub skeleton: Option<Skeleton>,
     /// While the body on show is packed (the crowd LOD has taken its bones out of the graph): the
@@ -66,17 +66,17 @@ pub(super) struct ManagerState {
     /// The mesh pipeline's result for the look on show. Holding it keeps it in the cache.
     pub shown_job: Option<Arc<LookJob>>,
     /// The body's meshes that are hidden.
-    pub masks: Masks,
+    pub hidden_body_meshes: Masks,
     /// The mesh options that the manager's settings last asked for.
     pub options: LookOptions,
     /// Where each slot has got to in stepping through the catalog.
-    pub cursors: Vec<SlotCursor>,
+    pub slot_cursors: Vec<SlotCursor>,
 }
 
 impl ManagerState {
     /// Tells whether everything that was asked for is on show, or refused.
     pub fn is_ready(&self) -> bool {
-        self.started && self.requests.is_empty() && self.pending.is_none()
+        self.has_begun_first_look && self.requests.is_empty() && self.pending_look.is_none()
     }
 
     /// Stores the mesh options, and asks for new meshes if they have changed.
@@ -101,13 +101,13 @@ impl ManagerState {
     /// Removes and returns the requests that go into the next look. A transfer (a drop or a
     /// pick-up) waits until the look before it is on show, and then gets a look to itself.
     pub fn take_requests(&mut self) -> Vec<EquipmentMessage> {
-        if let Some(look) = &self.pending
+        if let Some(look) = &self.pending_look
             && look.transfer.is_some()
         {
             return Vec::new();
         }
 
-        let is_idle = self.started && self.pending.is_none();
+        let is_idle = self.has_begun_first_look && self.pending_look.is_none();
         let count = match self.requests.iter().position(EquipmentMessage::is_transfer) {
             Some(0) if is_idle => 1,
             Some(first_transfer) => first_transfer,
@@ -140,17 +140,17 @@ impl ManagerState {
     /// Removes the look's meshes, and shows the body's original ones again.
     pub fn undress(&mut self, graph: &mut Graph) {
         std::mem::take(&mut self.worn_meshes).take_off(graph);
-        self.masks.show_all(graph);
+        self.hidden_body_meshes.show_all(graph);
     }
 
     /// Logs the problem, and queues a `Refused` event for it.
     pub fn refuse(&mut self, problem: Problem) {
         self.problems.report(problem.clone());
-        self.changes.push(EquipmentChange::Refused(problem));
+        self.unsent_changes.push(EquipmentChange::Refused(problem));
     }
 
     /// Returns the item that the look on show has in the slot.
-    pub fn shown_in(&self, slot: &Slot) -> Option<&WornItem> {
+    pub fn shown_item_in(&self, slot: &Slot) -> Option<&WornItem> {
         self.shown_items.iter().find(|item| item.slot == *slot)
     }
 
@@ -184,15 +184,15 @@ impl ManagerState {
         };
 
         // The items' nodes hang from bones, so the LOD must keep those bones posed.
-        if self.attached.has_mounts() {
+        if self.attached_items.has_mounts() {
             system::state(graph)
                 .lod
                 .require(host.root(), BoneNeed::Posed);
         }
 
-        self.attached.pose_fingers(graph, character, host);
+        self.attached_items.pose_fingers(graph, character, host);
         // Items in the hands are sized for the body's scale, so a new scale needs a new look.
-        if self.attached.detect_rescale(graph, host) {
+        if self.attached_items.detect_rescale(graph, host) {
             self.requests.push(EquipmentMessage::Refresh);
         }
     }
@@ -216,7 +216,7 @@ impl ManagerState {
         }
 
         for settings in slots {
-            if settings.drop_at_death && self.shown_in(&settings.slot).is_some() {
+            if settings.drop_at_death && self.shown_item_in(&settings.slot).is_some() {
                 self.requests
                     .push(EquipmentMessage::DropItem(settings.slot.clone()));
             }

@@ -48,7 +48,7 @@ pub(super) struct PendingLook {
     /// "random". It can be repeated if the body turns out to be unusable.
     pub retry_request: Option<EquipmentMessage>,
     /// What is wanted in each slot.
-    pub choices: Vec<SlotChoice>,
+    pub slot_choices: Vec<SlotChoice>,
     /// The wanted body shape.
     pub shape: BodyShape,
     /// Whether the shape is random, or was carried over from another body. What this body cannot
@@ -115,9 +115,9 @@ pub(super) struct Wearer<'a> {
     /// All the wearer's slots.
     pub slots: &'a [SlotSettings],
     /// Whether there is a wearer. It is false for an item on the ground, or in an icon.
-    pub is_worn: bool,
+    pub has_wearer: bool,
     /// Whether the wearer's manager reshapes items for its body.
-    pub is_tailored: bool,
+    pub tailors_items: bool,
     /// The length of a metre in the units of the wearer's model.
     pub units_per_metre: f32,
 }
@@ -129,8 +129,8 @@ impl<'a> Wearer<'a> {
             catalog,
             character: "",
             slots: &[],
-            is_worn: false,
-            is_tailored: false,
+            has_wearer: false,
+            tailors_items: false,
             units_per_metre: 1.0,
         }
     }
@@ -244,7 +244,7 @@ impl SlotChoice {
             covered: false,
             icon: info.catalog_entry.icon.clone(),
             tags: info.tags.clone(),
-            made_for: made_for.clone(),
+            made_for_body: made_for.clone(),
         };
         let loaded = LoadedItem {
             settings: info.settings.clone(),
@@ -254,7 +254,7 @@ impl SlotChoice {
             paint,
             covered: false,
             layer: self.layer(&info),
-            made_for,
+            made_for_body: made_for,
         };
         Ok(Some(LoadedChoice { info, loaded, worn }))
     }
@@ -348,10 +348,10 @@ impl SlotChoice {
             .map(|body| fit::source_rig(body, item_name))
             .transpose()?;
         Ok(Hold {
-            is_sized: info.settings.tailor,
+            is_resized_for_host: info.settings.tailor,
             origin: info.origin,
-            source,
-            metre: units_per_metre,
+            made_for_body: source,
+            host_units_per_metre: units_per_metre,
             offset: slot_offset * outfit_offset,
         })
     }
@@ -447,17 +447,17 @@ impl SlotChoice {
 /// Returns the id of the body that the item was made for, if fitting it to this wearer needs that
 /// body. It is the body that the Outfit names, or else that of the character whose folder it is in.
 fn made_for_id(info: &ItemInfo, wearer: &Wearer, may_be_held: bool) -> Option<Uuid> {
-    let is_held = may_be_held && wearer.is_worn;
-    let is_tailored = wearer.is_tailored && info.settings.tailor;
+    let is_held = may_be_held && wearer.has_wearer;
+    let is_tailored = wearer.tailors_items && info.settings.tailor;
     if !is_held && !is_tailored {
         return None;
     }
-    if info.made_for.is_some() {
-        return info.made_for;
+    if info.made_for_body_id.is_some() {
+        return info.made_for_body_id;
     }
 
     // A garment from the wearer's folder already fits, so tailoring it needs no other body.
-    let owner = info.owner.as_ref()?;
+    let owner = info.folder_character.as_ref()?;
     let is_needed = is_held || owner.name != wearer.character;
     is_needed.then_some(owner.id)
 }

@@ -112,7 +112,7 @@ impl RandomPick {
 
     /// Replaces `item`, the current draw, until it is one that the rules accept. Call it again
     /// while it is pending. The result is false if they accept nothing on the shelf.
-    pub fn settle(
+    pub fn redraw_until_accepted(
         &mut self,
         item: &mut ModelResource,
         shelf: &SlotItems,

@@ -39,13 +39,13 @@ pub(super) struct SlotCursor {
 /// Applies requests to one character's pending look, and collects their problems.
 pub(super) struct RequestHandler<'a> {
     /// The look that the requests edit.
-    pub pending: &'a mut PendingLook,
+    pub pending_look: &'a mut PendingLook,
     /// The engine's resource manager.
     pub resources: &'a ResourceManager,
     /// The name of the character's node, which is the subject of problems.
     pub node_name: &'a str,
     /// At most one cursor for each slot.
-    pub cursors: &'a mut Vec<SlotCursor>,
+    pub slot_cursors: &'a mut Vec<SlotCursor>,
     /// Whether steps and random looks skip the bodies that the catalog lists as rejected.
     pub humanoids_only: bool,
     /// The minimum and the maximum of a random look's shape.
@@ -93,7 +93,7 @@ impl RequestHandler<'_> {
             ItemRef::Model(item.model),
             &item.variant,
         ) {
-            Ok(()) => self.pending.transfer = Some(item.transfer),
+            Ok(()) => self.pending_look.transfer = Some(item.transfer),
             Err(problem) => self.problems.push(problem),
         }
     }
@@ -106,12 +106,12 @@ impl RequestHandler<'_> {
             EquipmentMessage::NextCharacter
             | EquipmentMessage::PreviousCharacter
             | EquipmentMessage::Randomize(_, None) => {
-                self.pending.retry_request = Some(request.clone());
+                self.pending_look.retry_request = Some(request.clone());
             }
             EquipmentMessage::SetCharacter(_)
             | EquipmentMessage::ApplyLook(_)
             | EquipmentMessage::Randomize(..) => {
-                self.pending.retry_request = None;
+                self.pending_look.retry_request = None;
             }
             _ => {}
         }
@@ -125,7 +125,7 @@ impl RequestHandler<'_> {
 
         self.unequip(&slot)?;
         // A transfer that claims no item on the ground is a plain drop.
-        self.pending.transfer = Some(Transfer { slot, claim: None });
+        self.pending_look.transfer = Some(Transfer { slot, claim: None });
         Ok(())
     }
 
@@ -136,8 +136,8 @@ impl RequestHandler<'_> {
         }
 
         // The shape was asked for, so any of it that the body cannot have is to be reported.
-        self.pending.shape = shape;
-        self.pending.is_shape_optional = false;
+        self.pending_look.shape = shape;
+        self.pending_look.is_shape_optional = false;
         Ok(())
     }
 
@@ -170,8 +170,8 @@ impl RequestHandler<'_> {
 
     /// Looks the item up in the catalog, and starts to load it.
     fn request_by_name(&self, slot: &Slot, name: &str) -> Result<ModelResource, Problem> {
-        let catalog = &self.pending.catalog;
-        let character = &self.pending.character;
+        let catalog = &self.pending_look.catalog;
+        let character = &self.pending_look.character;
         if let Some(item) = catalog.item(character, slot, name) {
             return Ok(item.request(self.resources));
         }
@@ -221,7 +221,7 @@ impl RequestHandler<'_> {
         self.choice(slot)?;
 
         let cursor_name = self
-            .cursors
+            .slot_cursors
             .iter()
             .find(|cursor| cursor.slot == *slot)
             .map(|cursor| cursor.item_name.clone());
@@ -229,10 +229,10 @@ impl RequestHandler<'_> {
             .or_else(|| self.item_name(slot))
             .unwrap_or_default();
 
-        let catalog = self.pending.catalog.clone();
-        let shelf = catalog.shelf(&self.pending.character, slot);
+        let catalog = self.pending_look.catalog.clone();
+        let shelf = catalog.shelf(&self.pending_look.character, slot);
         let Some(item) = step_wrapping(&shelf.items, shelf.index_of(&current_name), step) else {
-            let folder = catalog.slot_folder(&self.pending.character, slot);
+            let folder = catalog.slot_folder(&self.pending_look.character, slot);
             let message = format!("it has no {slot} items. Put some in {}.", folder.display());
             return Err(self.problem(ProblemKind::NotInCatalog, message));
         };
@@ -242,13 +242,13 @@ impl RequestHandler<'_> {
             slot: slot.clone(),
             item_name: item.name.clone(),
         };
-        self.cursors.insert(0, cursor);
+        self.slot_cursors.insert(0, cursor);
         result
     }
 
     /// Starts to load the named character's body, and makes it the wanted one.
     fn set_body(&mut self, name: &str) -> Result<(), Problem> {
-        let catalog = self.pending.catalog.clone();
+        let catalog = self.pending_look.catalog.clone();
         let Some(character) = catalog.character(name) else {
             let names = listed(catalog.characters().iter().map(|character| &character.name));
             let message = format!(
@@ -258,12 +258,12 @@ impl RequestHandler<'_> {
             return Err(self.problem(ProblemKind::NotInCatalog, message));
         };
 
-        if character.name != self.pending.character {
+        if character.name != self.pending_look.character {
             let model = import::request(self.resources, &character.body)?;
-            self.pending.body = NextBody::Loading(model);
-            self.pending.character = character.name.clone();
+            self.pending_look.body = NextBody::Loading(model);
+            self.pending_look.character = character.name.clone();
             // The shape was chosen for the old body. What the new one cannot have goes unreported.
-            self.pending.is_shape_optional = true;
+            self.pending_look.is_shape_optional = true;
         }
         Ok(())
     }
@@ -271,12 +271,12 @@ impl RequestHandler<'_> {
     /// Changes the body. Each filled slot takes the new character's item of the same name, or else
     /// its first item.
     fn change_character(&mut self, name: &str) -> Result<(), Problem> {
-        if same_name(name, &self.pending.character) {
+        if same_name(name, &self.pending_look.character) {
             return Ok(());
         }
         self.set_body(name)?;
 
-        let catalog = self.pending.catalog.clone();
+        let catalog = self.pending_look.catalog.clone();
         for slot in self.slots() {
             let Some(old_name) = self.item_name(&slot) else {
                 continue;
@@ -303,10 +303,10 @@ impl RequestHandler<'_> {
 
     /// Changes to the next usable character if `step` is 1, or to the previous one if it is -1.
     fn step_character(&mut self, step: isize) -> Result<(), Problem> {
-        let characters = self.pending.catalog.characters();
+        let characters = self.pending_look.catalog.characters();
         let current_index = characters
             .iter()
-            .position(|character| character.name == self.pending.character);
+            .position(|character| character.name == self.pending_look.character);
         let candidates = (1..=characters.len() as isize)
             .filter_map(|distance| step_wrapping(characters, current_index, step * distance));
 
@@ -322,7 +322,7 @@ impl RequestHandler<'_> {
         &self,
         mut candidates: impl Iterator<Item = &'a Character>,
     ) -> Option<String> {
-        let rejected_bodies = self.pending.catalog.rejected_bodies.lock();
+        let rejected_bodies = self.pending_look.catalog.rejected_bodies.lock();
         candidates
             .find(|character| !self.humanoids_only || !rejected_bodies.contains(&character.name))
             .map(|character| character.name.clone())
@@ -353,8 +353,10 @@ impl RequestHandler<'_> {
     /// Equips an item that a look names. An item from outside the catalog cannot be found by its
     /// name, but it can stay if the slot has it already.
     fn apply_look_item(&mut self, slot: &Slot, name: &str, variant: &str) -> Result<(), Problem> {
-        let catalog = &self.pending.catalog;
-        let is_in_catalog = catalog.item(&self.pending.character, slot, name).is_some();
+        let catalog = &self.pending_look.catalog;
+        let is_in_catalog = catalog
+            .item(&self.pending_look.character, slot, name)
+            .is_some();
         let is_in_slot = self
             .item_name(slot)
             .is_some_and(|current| same_name(&current, name));
@@ -380,10 +382,10 @@ impl RequestHandler<'_> {
             self.randomize_slot(&slot, seed, &mut random)?;
         }
 
-        let current_shape = self.pending.shape.clone();
+        let current_shape = self.pending_look.shape.clone();
         let shape = body_shape::randomize(current_shape, self.shape_limits, &mut random);
         self.set_shape(shape)?;
-        self.pending.is_shape_optional = true;
+        self.pending_look.is_shape_optional = true;
         Ok(())
     }
 
@@ -391,7 +393,7 @@ impl RequestHandler<'_> {
     /// among the usable ones would change what a seed gives whenever a body is found to be
     /// unusable.
     fn random_character(&self, random: &mut StdRng) -> Option<String> {
-        let characters = self.pending.catalog.characters();
+        let characters = self.pending_look.catalog.characters();
         let drawn = characters.choose(random);
         let from_drawn = characters
             .iter()
@@ -407,12 +409,12 @@ impl RequestHandler<'_> {
         seed: u64,
         random: &mut StdRng,
     ) -> Result<(), Problem> {
-        let catalog = self.pending.catalog.clone();
+        let catalog = self.pending_look.catalog.clone();
         // The number of variants is unknown until the item loads. Any number of steps will do,
         // since they wrap round.
         let (empty_roll, variant_steps): (f32, u16) = random.r#gen();
         let candidate = catalog
-            .shelf(&self.pending.character, slot)
+            .shelf(&self.pending_look.character, slot)
             .items
             .choose(random);
 
@@ -437,16 +439,16 @@ impl RequestHandler<'_> {
     /// Returns what is wanted in the slot. Fails if the character has no such slot.
     fn choice(&mut self, slot: &Slot) -> Result<&mut SlotChoice, Problem> {
         let node_name = self.node_name;
-        self.pending
-            .choices
+        self.pending_look
+            .slot_choices
             .iter_mut()
             .find(|choice| choice.settings.slot == *slot)
             .ok_or_else(|| unknown_slot_problem(node_name, slot))
     }
 
     fn slots(&self) -> Vec<Slot> {
-        self.pending
-            .choices
+        self.pending_look
+            .slot_choices
             .iter()
             .map(|choice| choice.settings.slot.clone())
             .collect()
@@ -460,7 +462,7 @@ impl RequestHandler<'_> {
     }
 
     fn forget_cursor(&mut self, slot: &Slot) {
-        self.cursors.retain(|cursor| cursor.slot != *slot);
+        self.slot_cursors.retain(|cursor| cursor.slot != *slot);
     }
 
     /// Makes a problem whose subject is the character's node.

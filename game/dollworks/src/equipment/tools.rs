@@ -77,11 +77,11 @@ pub fn hold_on(
     // If the Outfit names a body that the item was made for, `body` is taken to be that one.
     let source = outfit.made_for.is_some().then(|| body.clone());
     let hold = Hold {
-        is_sized: *outfit.tailor,
+        is_resized_for_host: *outfit.tailor,
         origin: *outfit.origin,
-        source,
+        made_for_body: source,
         // The body's model is taken to be in metres.
-        metre: 1.0,
+        host_units_per_metre: 1.0,
         offset,
     };
     let options = FitOptions {
@@ -92,18 +92,18 @@ pub fn hold_on(
 
     let fit = Fit::plan_held(body, &part.rig, "the Outfit", &options, &hold)?;
     Ok(fit.held.as_ref().map(|held| Grasp {
-        placement: held.placement,
+        item_to_body: held.item_to_host,
         bone: held.bone,
-        fingers: held.fingers.clone(),
+        finger_local_transforms: held.fingers.clone(),
     }))
 }
 
 /// How a body holds a rigid item.
 pub struct Grasp {
     /// The transform from the item's model space to the body's, in the body's bind pose.
-    pub placement: Mat4,
+    pub item_to_body: Mat4,
     /// The index of the bone that holds the item, in the body's rig.
     pub bone: usize,
     /// Each bone that closes round the item, with its local transform.
-    pub fingers: Vec<(usize, Mat4)>,
+    pub finger_local_transforms: Vec<(usize, Mat4)>,
 }

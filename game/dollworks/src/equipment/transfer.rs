@@ -122,7 +122,7 @@ pub(super) fn carry_out(
 
     match spawn_dropped_item(state, graph, &slot, folder, dt) {
         Some(Ok(node)) => state
-            .changes
+            .unsent_changes
             .push(EquipmentChange::Dropped(slot.clone(), node)),
         Some(Err(problem)) => state.problems.report(problem),
         None => {}
@@ -132,12 +132,12 @@ pub(super) fn carry_out(
         // The item's mounts carry its lights and scripts. They are kept for the new look to reuse.
         for mount in live::mounts_under(graph, &[claim.node]) {
             graph.link_nodes(mount, graph.get_root());
-            state.attached.spare_mounts.push(mount);
+            state.attached_items.spare_mounts.push(mount);
         }
         // Unlike `remove_node`, this is safe for the physics even if one collider is left.
         sweeper::remove(graph, claim.node);
         state
-            .changes
+            .unsent_changes
             .push(EquipmentChange::PickedUp(slot, claim.node));
     }
 }
@@ -156,7 +156,7 @@ fn spawn_dropped_item(
         .iter()
         .position(|worn| worn.slot == *slot)?;
     let worn = &state.shown_items[index];
-    let item = state.attached.items.get(index)?.clone();
+    let item = state.attached_items.items.get(index)?.clone();
     let host = state.skeleton.as_ref()?;
     let fit = item.bone_fit(&host.rig)?;
     let may_lie_flat = true;
@@ -171,7 +171,7 @@ fn spawn_dropped_item(
     // to the wearer's.
     let bone = fit.carriers[unworn.main_bone];
     let item_to_bone = math::inverse(&host.rig.bones[bone].bind)
-        * fit.placements[unworn.main_bone]
+        * fit.part_to_host_by_bone[unworn.main_bone]
         * math::inverse(&unworn.model_to_mesh);
     let item_to_world = math::world_transform(graph, host.nodes[bone]) * item_to_bone;
 
@@ -197,7 +197,7 @@ fn spawn_dropped_item(
     dropped.turn = initial_rotation(&item_to_world, unworn.is_flat);
 
     let node = add_rigid_body(graph, &worn.display_name, position, velocity);
-    let mounts = state.attached.take_mounts(slot);
+    let mounts = state.attached_items.take_mounts(slot);
     dropped.build(graph, node, &item, &unworn, mounts);
     graph[node].add_script(dropped);
     Some(Ok(node))

@@ -47,7 +47,7 @@ pub struct WornItem {
     pub tags: Vec<String>,
     /// The body that it was made for. Holding that keeps it loaded, so the next item that was made
     /// for it is tailored sooner.
-    pub(super) made_for: Option<ModelResource>,
+    pub(super) made_for_body: Option<ModelResource>,
 }
 
 /// The triangles of an item that have the same material and the same palette cell.

@@ -43,7 +43,7 @@ pub(super) struct Appearance {
     /// The textures that the material samples.
     pub textures: Vec<TextureUse>,
     /// A warning for each feature that cannot be drawn, saying what will look different.
-    pub left_out: Vec<&'static str>,
+    pub undrawn_feature_warnings: Vec<&'static str>,
 }
 
 /// What a material's alpha means, as glTF's `alphaMode` defines it.
@@ -124,7 +124,7 @@ impl Default for Appearance {
             two_sided: true,
             unlit: false,
             textures: Vec::new(),
-            left_out: Vec::new(),
+            undrawn_feature_warnings: Vec::new(),
         }
     }
 }
@@ -138,8 +138,8 @@ impl Appearance {
     }
 
     /// Describes each way in which the material will look different from what the file asks.
-    pub fn losses(&self) -> Vec<&'static str> {
-        let mut losses = self.left_out.clone();
+    pub fn visual_differences(&self) -> Vec<&'static str> {
+        let mut losses = self.undrawn_feature_warnings.clone();
         if self.emission.max() > MAX_EMISSION {
             losses.push("the glow is capped at a strength of 1, so it looks dimmer");
         }

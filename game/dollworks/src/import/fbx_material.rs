@@ -55,7 +55,7 @@ pub(super) fn read(
     }
 
     read_factors(material, &mut appearance);
-    appearance.left_out = left_out(material);
+    appearance.undrawn_feature_warnings = left_out(material);
     appearance
 }
 

@@ -104,7 +104,7 @@ fn read_material(json: &Value, material_index: usize, material: &Value) -> Appea
         two_sided: material["doubleSided"] == true,
         unlit: extensions.get("KHR_materials_unlit").is_some(),
         textures: Vec::new(),
-        left_out: left_out(extensions),
+        undrawn_feature_warnings: left_out(extensions),
     };
 
     // Glass is approximated with alpha blending.
@@ -150,7 +150,7 @@ fn add_textures(json: &Value, material: &Value, appearance: &mut Appearance) {
         match texture(json, binding, texture_info) {
             Some(texture) => appearance.textures.push(texture),
             None => appearance
-                .left_out
+                .undrawn_feature_warnings
                 .push("a texture has no image, so it is left out. Export it as PNG or JPEG"),
         }
     }

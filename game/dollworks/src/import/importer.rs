@@ -159,7 +159,7 @@ pub(super) async fn import(
 
     for &material_index in &used_materials {
         let material = &document.materials[material_index];
-        for effect in material.losses() {
+        for effect in material.visual_differences() {
             warnings.about_material(&material.name, effect);
         }
     }

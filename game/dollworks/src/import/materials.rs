@@ -106,12 +106,12 @@ impl<'a> Materials<'a> {
                     .map(|extra| texels::byte(extra.colour.w)),
             );
             alpha = alpha.times(AlphaRange {
-                partial: vertices.partial || vertices.clear,
+                has_translucent: vertices.has_translucent || vertices.has_invisible,
                 ..vertices
             });
         }
 
-        match (alpha.solid, alpha.partial) {
+        match (alpha.has_opaque, alpha.has_translucent) {
             (_, false) => RenderPaths::Deferred,
             (false, true) => RenderPaths::Forward,
             (true, true) => RenderPaths::Both,
@@ -148,7 +148,7 @@ impl<'a> Materials<'a> {
         // show.
         let writes_depth = !is_blended
             || paths == RenderPaths::Deferred
-            || appearance.unlit && self.alpha_range(material_index).solid;
+            || appearance.unlit && self.alpha_range(material_index).has_opaque;
 
         let mut material = Material::from_shader(shader::get(appearance.two_sided, writes_depth));
         let second_uv_maps = self.bind_textures(material_index, &mut material);

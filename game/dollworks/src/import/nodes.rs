@@ -10,7 +10,7 @@ pub(super) struct Nodes {
     /// Whether the node is imported: it is shown, or a shown skin needs it.
     pub kept: Vec<bool>,
     /// The node's rest transform, in model space.
-    pub rest: Vec<Mat4>,
+    pub rest_in_model_space: Vec<Mat4>,
 }
 
 impl Nodes {
@@ -57,7 +57,11 @@ impl Nodes {
             rest.push(transform);
         }
 
-        Self { shown, kept, rest }
+        Self {
+            shown,
+            kept,
+            rest_in_model_space: rest,
+        }
     }
 
     /// The shown nodes that have a mesh.

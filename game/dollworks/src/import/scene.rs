@@ -65,7 +65,11 @@ pub(super) fn build(
 ) -> Result<Vec<Handle<Node>>, Refusal> {
     let mut skins = Vec::new();
     for skin in parsed.skins() {
-        skins.push(skins::read(&skin, &document.bin, &nodes.rest)?);
+        skins.push(skins::read(
+            &skin,
+            &document.bin,
+            &nodes.rest_in_model_space,
+        )?);
     }
     // A bone gets the inverse bind matrix of the first skin that has it.
     let mut inverse_binds: HashMap<usize, Mat4> = HashMap::new();
@@ -98,9 +102,9 @@ pub(super) fn build(
             document,
             mesh,
             name: node.name().unwrap_or_default(),
-            weights,
-            skin: joints,
-            mirrors: skins::mirrors(&nodes.rest[index]),
+            blend_shape_weights: weights,
+            skin_joints: joints,
+            mirrors: skins::mirrors(&nodes.rest_in_model_space[index]),
         };
         let surfaces = source.surfaces(materials, warnings)?;
         let meshes = add_meshes(graph, base, &source, &surfaces);
@@ -158,7 +162,7 @@ fn add_meshes(
     surfaces: &[ImportedSurface],
 ) -> Vec<AddedMesh> {
     let builder = MeshBuilder::new(base).with_blend_shapes(source.blend_shapes());
-    let all_on = |paths| surfaces.iter().all(|surface| surface.paths == paths);
+    let all_on = |paths| surfaces.iter().all(|surface| surface.render_paths == paths);
     if all_on(RenderPaths::Deferred) {
         return vec![add_mesh(graph, builder, surfaces, RenderPath::Deferred)];
     }
@@ -169,7 +173,7 @@ fn add_meshes(
     // A surface on both paths already casts a shadow from its deferred half.
     let casts_shadows = surfaces
         .iter()
-        .any(|surface| surface.paths == RenderPaths::Forward);
+        .any(|surface| surface.render_paths == RenderPaths::Forward);
     let child = BaseBuilder::new()
         .with_name(format!("{} #0", source.name))
         .with_cast_shadows(casts_shadows);
@@ -200,7 +204,7 @@ fn add_mesh(
     let mut names = Vec::new();
     let mut surface_joints = Vec::new();
     for imported in surfaces {
-        if imported.paths != other_path_only {
+        if imported.render_paths != other_path_only {
             drawn.push(imported.surface.clone());
             names.push(imported.material_name.replace('\n', " "));
             surface_joints.push(imported.joints.clone());

@@ -22,7 +22,7 @@ pub(super) struct ImportedSurface {
     /// The engine's surface, with no bones yet.
     pub surface: Surface,
     /// The render paths that draw it.
-    pub paths: RenderPaths,
+    pub render_paths: RenderPaths,
     /// The name of its material.
     pub material_name: String,
     /// The indices in its skin of the joints that its bone indices stand for.
@@ -38,9 +38,9 @@ pub(super) struct MeshSource<'a> {
     /// The node's name.
     pub name: &'a str,
     /// The weights of its blend shapes, from 0 to 1.
-    pub weights: &'a [f32],
+    pub blend_shape_weights: &'a [f32],
     /// The joints of the node's skin. A rigid mesh has none.
-    pub skin: &'a [Joint<'a>],
+    pub skin_joints: &'a [Joint<'a>],
     /// Whether the node's rest transform turns the mesh inside out.
     pub mirrors: bool,
 }
@@ -68,7 +68,10 @@ impl MeshSource<'_> {
             name: names[i]
                 .as_str()
                 .map_or_else(|| i.to_string(), String::from),
-            weight: self.weights.get(i).map_or(0.0, |weight| weight * 100.0),
+            weight: self
+                .blend_shape_weights
+                .get(i)
+                .map_or(0.0, |weight| weight * 100.0),
         };
         (0..count.unwrap_or(0)).map(shape).collect()
     }
@@ -87,13 +90,14 @@ impl MeshSource<'_> {
 
         let has_deferred = pending_surfaces
             .iter()
-            .any(|pending| pending.imported.paths != RenderPaths::Forward);
+            .any(|pending| pending.imported.render_paths != RenderPaths::Forward);
         let mut surfaces = Vec::new();
         for pending in pending_surfaces {
             let mut imported = pending.imported;
             // The forward half of a mesh is another node, which would not follow the blend shapes.
-            if has_deferred && pending.is_morphed && imported.paths != RenderPaths::Deferred {
-                imported.paths = RenderPaths::Deferred;
+            if has_deferred && pending.is_morphed && imported.render_paths != RenderPaths::Deferred
+            {
+                imported.render_paths = RenderPaths::Deferred;
                 let effect = "blend shapes move it on a mesh with solid parts, \
                     so it is drawn lit, and cut out at half alpha";
                 warnings.about_material(&imported.material_name, effect);
@@ -101,7 +105,7 @@ impl MeshSource<'_> {
             let material = materials.get(
                 pending.material_index,
                 pending.has_vertex_colours,
-                imported.paths,
+                imported.render_paths,
             );
             imported.surface.set_material(material);
             surfaces.push(imported);
@@ -119,7 +123,7 @@ impl MeshSource<'_> {
         let bin = &self.document.bin;
         let material_index = self.document.material_of(primitive);
         let appearance = &self.document.materials[material_index];
-        let is_skinned = !self.skin.is_empty();
+        let is_skinned = !self.skin_joints.is_empty();
 
         // `sources` has each vertex's index in the primitive's accessors.
         let (mut geometry, sources) = vertices::read(primitive, appearance, bin, self.name)?;
@@ -128,7 +132,7 @@ impl MeshSource<'_> {
                 &mut geometry.vertices,
                 &sources,
                 primitive,
-                self.skin,
+                self.skin_joints,
                 bin,
                 self.name,
             )?
@@ -152,7 +156,7 @@ impl MeshSource<'_> {
         Ok(PendingSurface {
             imported: ImportedSurface {
                 surface: Surface::new(resource),
-                paths,
+                render_paths: paths,
                 material_name: appearance.name.clone(),
                 joints,
             },
@@ -166,12 +170,12 @@ impl MeshSource<'_> {
     /// screen, which a mirroring node or joint reverses.
     fn correct_winding(&self, geometry: &mut Geometry, joints: &[usize]) {
         // Blender bakes a mirror into a skinned mesh, and leaves the winding as it was.
-        let is_backwards = !self.skin.is_empty() && shading::is_wound_backwards(geometry);
+        let is_backwards = !self.skin_joints.is_empty() && shading::is_wound_backwards(geometry);
         for triangle in &mut geometry.triangles {
             // A vertex's bones are sorted by weight. The triangle's first vertex decides for it.
             let strongest_bone = geometry.vertices[triangle[0] as usize].bone_indices[0];
             let is_mirrored = match joints.get(strongest_bone as usize) {
-                Some(&joint) => self.skin[joint].mirrors,
+                Some(&joint) => self.skin_joints[joint].mirrors,
                 None => self.mirrors,
             };
             if is_mirrored != is_backwards {

@@ -66,7 +66,7 @@ pub(super) fn translate(document: &mut Document) {
         appearance.metallic = 0.0;
         appearance.roughness = 1.0;
         appearance
-            .left_out
+            .undrawn_feature_warnings
             .push("MToon is drawn as a matt material, with no outline, rim light or toon shade");
     }
 

@@ -165,7 +165,7 @@ pub(crate) fn animate(tick: &mut Tick, character: Handle<Node>, revival: Option<
         .is_some();
     if !has_locomotion {
         tick.with_script(character, |player: &mut ClipPlayer, tick| {
-            let dt = player.take_seconds(tick);
+            let dt = player.take_seconds_to_advance(tick);
             let more_files = None;
             player.prepare(tick, character, more_files);
             let locomotion_layers = None;
@@ -210,7 +210,7 @@ impl Locomotion {
             player.drop_actions();
         }
 
-        let dt = player.take_seconds(tick);
+        let dt = player.take_seconds_to_advance(tick);
         player.prepare(tick, character, Some(models_beside_body));
         self.apply_settings(tick, character, player.clip_files());
 
@@ -339,7 +339,7 @@ impl Locomotion {
 
         let mut output = state.gait.advance(clips, &movement, dt);
         // `under` is what plays under the character's other clips: the gait, with its foot IK.
-        if let Some(foot_ik) = &mut output.under.foot_ik {
+        if let Some(foot_ik) = &mut output.base_playback.foot_ik {
             foot_ik.velocity = state.velocity_override;
         }
         Some(LocomotionLayers {

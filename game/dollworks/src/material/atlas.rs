@@ -29,7 +29,7 @@ pub(crate) struct Atlas {
     pub(crate) pages: Vec<(&'static str, TextureResource)>,
     regions: Vec<Region>,
     /// The memory that the textures take.
-    pub bytes: usize,
+    pub memory_bytes: usize,
 }
 
 /// Where one tile lies in the atlas, without its gutter.
@@ -50,7 +50,7 @@ struct Cell<'a> {
 
 /// The atlases that have been made, by their tiles' ids and their size.
 pub(crate) static ATLASES: Cache<(Vec<String>, u32), Atlas> =
-    Cache::sized("atlases", |atlas| atlas.bytes);
+    Cache::sized("atlases", |atlas| atlas.memory_bytes);
 
 /// Returns the atlas of these tiles, from the cache if it is there. `size` is its side in pixels,
 /// before room is added for gutters. `None` if there are too many tiles to fit, however small.
@@ -84,7 +84,7 @@ impl Atlas {
         let mut atlas = Self {
             pages: Vec::new(),
             regions: regions.collect(),
-            bytes: 0,
+            memory_bytes: 0,
         };
 
         for page in Page::ALL {
@@ -94,7 +94,7 @@ impl Atlas {
             let image = paint_page(page, &cells, atlas_size);
             let has_alpha = page == Page::Base;
             let texture = to_texture(image, has_alpha, is_sharp)?;
-            atlas.bytes += texture.data_ref().data().len();
+            atlas.memory_bytes += texture.data_ref().data().len();
             for &name in page.bindings() {
                 atlas.pages.push((name, texture.clone()));
             }

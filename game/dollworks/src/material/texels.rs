@@ -205,7 +205,11 @@ fn texel(texture: &Texture, uv: Vector2<f32>) -> Option<Color> {
 /// Returns a key that is equal for textures with the same pixels and sampler. Two model files that
 /// embed the same image load it as two resources, so the resource's identity would not do.
 pub(crate) fn fingerprint(texture: &TextureResource) -> String {
-    let uuid = texture.resource_uuid(); let guard = texture.data_ref(); let Some(loaded) = guard.as_loaded_ref() else { return uuid.to_string(); };
+    let uuid = texture.resource_uuid();
+    let guard = texture.data_ref();
+    let Some(loaded) = guard.as_loaded_ref() else {
+        return uuid.to_string();
+    };
     let sampler = (
         loaded.magnification_filter(),
         loaded.s_wrap_mode(),
@@ -219,11 +223,11 @@ pub(crate) fn fingerprint(texture: &TextureResource) -> String {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct AlphaRange {
     /// Whether some value is invisible, or nearly so.
-    pub clear: bool,
+    pub has_invisible: bool,
     /// Whether some value is translucent.
-    pub partial: bool,
+    pub has_translucent: bool,
     /// Whether some value is opaque, or nearly so.
-    pub solid: bool,
+    pub has_opaque: bool,
 }
 
 impl AlphaRange {
@@ -231,26 +235,27 @@ impl AlphaRange {
     pub fn of(values: impl IntoIterator<Item = u8>) -> Self {
         let mut range = Self::default();
         for alpha in values {
-            range.clear |= alpha <= CLEAR;
-            range.partial |= alpha > CLEAR && alpha < SOLID;
-            range.solid |= alpha >= SOLID;
+            range.has_invisible |= alpha <= CLEAR;
+            range.has_translucent |= alpha > CLEAR && alpha < SOLID;
+            range.has_opaque |= alpha >= SOLID;
         }
         range
     }
 
     /// Returns the kinds of alpha that may occur when values of the two ranges are multiplied.
     pub fn times(self, other: Self) -> Self {
-        let shows = |range: Self| range.partial || range.solid;
+        let shows = |range: Self| range.has_translucent || range.has_opaque;
         Self {
-            clear: self.clear || other.clear,
-            partial: (self.partial && shows(other)) || (other.partial && shows(self)),
-            solid: self.solid && other.solid,
+            has_invisible: self.has_invisible || other.has_invisible,
+            has_translucent: (self.has_translucent && shows(other))
+                || (other.has_translucent && shows(self)),
+            has_opaque: self.has_opaque && other.has_opaque,
         }
     }
 
     /// Whether no value lets anything show through.
     pub fn is_solid(self) -> bool {
-        !self.clear && !self.partial
+        !self.has_invisible && !self.has_translucent
     }
 }
 

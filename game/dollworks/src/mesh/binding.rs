@@ -86,7 +86,7 @@ impl Binding {
                 let anchors: Vec<_> = plan
                     .surfaces
                     .iter()
-                    .flat_map(|surface| &surface.anchors)
+                    .flat_map(|surface| &surface.joint_bindings)
                     .collect();
                 self.item_bones
                     .push(ItemBones::add(graph, host, chains, &anchors, tag));
@@ -125,8 +125,8 @@ impl Binding {
                 surface.set_material(planned.material.clone());
             }
 
-            let mut bones = Vec::with_capacity(planned.anchors.len());
-            for anchor in &planned.anchors {
+            let mut bones = Vec::with_capacity(planned.joint_bindings.len());
+            for anchor in &planned.joint_bindings {
                 bones.push(self.find_or_add_bone_node(graph, host, anchor, tag));
             }
             surface.bones.set_value_silent(bones);

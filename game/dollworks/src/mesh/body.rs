@@ -42,17 +42,18 @@ pub(super) fn meshes<'a>(
     // A body shape moves rigid surfaces on the head, and all those of a wholly rigid body.
     let is_moved_by_shape = |skin: &Skin| {
         anatomy.as_ref().is_some_and(|anatomy| {
-            anatomy.is_in_head(skin.joints[0].bone) || rig.skins.iter().all(|other| other.rigid)
+            anatomy.is_in_head(skin.joints[0].bone)
+                || rig.skins.iter().all(|other| other.has_no_skin_weights)
         })
     };
 
     let mut meshes = Vec::new();
     for index in rig.meshes() {
         let node = host.nodes[index];
-        let mut skins = rig.skins.iter().filter(|skin| skin.mesh == index);
+        let mut skins = rig.skins.iter().filter(|skin| skin.mesh_node == index);
         if let Some(mesh) = graph[node].cast::<Mesh>()
             && is_visible_within(graph, node, host.root())
-            && skins.all(|skin| !skin.rigid || is_moved_by_shape(skin))
+            && skins.all(|skin| !skin.has_no_skin_weights || is_moved_by_shape(skin))
         {
             meshes.push((index, mesh));
         }
@@ -73,8 +74,8 @@ impl BodyMesh {
         let surfaces = rig
             .skins
             .iter()
-            .filter(|skin| skin.mesh == index)
-            .map(Skin::bound);
+            .filter(|skin| skin.mesh_node == index)
+            .map(Skin::to_skinned_surface);
         let plan = MeshPlan {
             render_mask,
             ..MeshPlan::from_mesh(mesh, surfaces)
@@ -90,7 +91,7 @@ impl BodyMesh {
             .skins
             .iter()
             .zip(cuts)
-            .filter(|(skin, _)| skin.mesh == index)
+            .filter(|(skin, _)| skin.mesh_node == index)
             .map(|(_, cut)| cut);
         let is_whole = mesh_cuts.clone().all(|cut| matches!(cut, Cut::Whole));
 
@@ -108,6 +109,6 @@ impl BodyMesh {
 pub(super) fn skinned_surfaces(rig: &Rig) -> Vec<Option<SkinnedSurface>> {
     rig.skins
         .iter()
-        .map(|skin| (!skin.rigid).then(|| skin.bound()))
+        .map(|skin| (!skin.has_no_skin_weights).then(|| skin.to_skinned_surface()))
         .collect()
 }

@@ -126,7 +126,8 @@ fn append_surface(batches: &mut Vec<Batch>, surface: &SurfacePlan, mut appearanc
 
         let mut corners = *triangle;
         for corner in &mut corners {
-            *corner = batch.find_or_add_vertex(&source, &surface.anchors, *corner, &mut remap);
+            *corner =
+                batch.find_or_add_vertex(&source, &surface.joint_bindings, *corner, &mut remap);
         }
         batch.geometry.triangles.push(corners);
     }
@@ -164,7 +165,7 @@ impl Batch {
         SurfacePlan {
             data: self.geometry.into_data(),
             material: self.material,
-            anchors: self.anchors,
+            joint_bindings: self.anchors,
             is_skin: false,
         }
     }

@@ -156,7 +156,7 @@ pub(crate) fn source_rig(body: &ModelResource, item: &str) -> Result<Arc<Rig>, P
 pub(super) fn far_from_bone(host: &Rig, fit: &Fit, name: &str) -> Option<Problem> {
     let held = fit.held.as_ref()?;
     // `gap` is set only if the distance is too great.
-    let gap_metres = held.gap?;
+    let gap_metres = held.excessive_gap_metres?;
     let bone_name = &host.bones[held.bone].name;
     let message = format!(
         "it ends {gap_metres:.2} m from the bone \"{bone_name}\". Model it at the origin, or set \

@@ -33,7 +33,7 @@ pub(crate) struct ItemSettings {
     /// Whether the skin under it is found and left out.
     pub hides_skin: bool,
     /// The names of more meshes and bones of the body to leave out.
-    pub hides: Vec<String>,
+    pub names_to_hide: Vec<String>,
     /// Whether it may be tailored to the wearer's body.
     pub tailor: bool,
     /// The names of its materials that are bare skin.
@@ -66,7 +66,7 @@ pub(crate) struct LoadedItem {
     /// Its order among the clothes. A higher layer goes over a lower one.
     pub layer: i32,
     /// The loaded body that it was made for, if that is not the wearer.
-    pub made_for: Option<ModelResource>,
+    pub made_for_body: Option<ModelResource>,
 }
 
 /// Everything that decides how an item is fitted.
@@ -89,7 +89,7 @@ pub(super) struct FittedItem {
     /// Whether it is skinned, and its settings allow tailoring.
     pub can_be_tailored: bool,
     /// The body's bones and meshes that it names under Hides, as indices into the rig's bones.
-    pub hides: Vec<usize>,
+    pub bones_to_hide: Vec<usize>,
     /// The error for the first name under Hides that the rig lacks.
     pub hides_error: Option<String>,
     /// Where its bones go on the rig.
@@ -147,7 +147,7 @@ impl LoadedItem {
         );
         plan::mark_skin(&mut meshes, &settings.skin_materials)
             .map_err(|reason| self.bad_setting(reason))?;
-        let (hides, hides_error) = cover::resolve_hides(rig, &settings.hides);
+        let (hides, hides_error) = cover::resolve_hides(rig, &settings.names_to_hide);
         let can_be_tailored = settings.tailor && fit.is_skinned;
 
         Ok(FittedItem {
@@ -155,7 +155,7 @@ impl LoadedItem {
             settings,
             meshes,
             can_be_tailored,
-            hides,
+            bones_to_hide: hides,
             hides_error,
             fit,
             chains,

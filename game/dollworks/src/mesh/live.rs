@@ -79,7 +79,8 @@ pub(crate) fn plan(
 ) -> Vec<LiveNode> {
     let rig = &part.rig;
     // Each of `skins` is a surface, and a `rigid` one has no skin weights.
-    let has_skeleton = rig.skins.iter().any(|skin| !skin.rigid) || rig.humanoid.is_complete();
+    let has_skeleton =
+        rig.skins.iter().any(|skin| !skin.has_no_skin_weights) || rig.humanoid.is_complete();
 
     let mut live: Vec<LiveNode> = Vec::new();
     // The first node is the model's root.
@@ -131,16 +132,18 @@ pub(crate) fn plan(
 }
 
 fn has_mesh_at_or_below(rig: &Rig, bone: usize) -> bool {
-    rig.meshes()
-        .any(|mesh| rig.upwards(mesh).any(|ancestor| ancestor == bone))
+    rig.meshes().any(|mesh| {
+        rig.bone_and_ancestors(mesh)
+            .any(|ancestor| ancestor == bone)
+    })
 }
 
 /// Whether `bone` is a mesh that is named in `picked`. An empty list picks every mesh.
 fn is_picked_mesh(rig: &Rig, bone: usize, picked: &[String]) -> bool {
     let is_named = || {
-        picked
-            .iter()
-            .any(|name| names::key(names::without_duplicate_suffix(name)) == rig.bones[bone].key)
+        picked.iter().any(|name| {
+            names::key(names::without_duplicate_suffix(name)) == rig.bones[bone].normalized_name
+        })
     };
     rig.meshes().any(|mesh| mesh == bone) && (picked.is_empty() || is_named())
 }

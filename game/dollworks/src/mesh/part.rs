@@ -52,7 +52,10 @@ struct PartKey {
 
 static PART_JOBS: Cache<PartKey, PartJob> = Cache::sized("mesh parts", |job| {
     job.get().map_or(0, |(surfaces, _)| {
-        surfaces.iter().map(|surface| surface.data.bytes()).sum()
+        surfaces
+            .iter()
+            .map(|surface| surface.geometry.bytes())
+            .sum()
     })
 });
 
@@ -140,7 +143,7 @@ fn tailor_request(
     Some(TailorRequest {
         id,
         surfaces,
-        source,
+        source_body: source,
         has_body_shapes: false,
         layer: 0,
     })
@@ -153,13 +156,13 @@ pub struct Fitting {
     /// What a problem calls the part.
     pub name: String,
     /// The loaded body that it was made for.
-    pub made_for: Option<ModelResource>,
+    pub made_for_body: Option<ModelResource>,
 }
 
 impl Fitting {
     /// Returns the rig of the body that the part was made for, if it names one.
     fn made_for_rig(&self) -> Result<Option<Arc<Rig>>, Problem> {
-        self.made_for
+        self.made_for_body
             .as_ref()
             .map(|body| source_rig(body, &self.name))
             .transpose()
@@ -270,7 +273,7 @@ pub fn wear_held(
     // Read the model by itself, to see which meshes it has.
     let (_, whole_model) = plan_with(&part.model, &part.name, |rig| {
         // The part's skeleton stands in for the host's. An empty list of names takes every mesh.
-        Fit::alone(rig, NO_NAME, &[]).map(Arc::new)
+        Fit::plan_without_host(rig, NO_NAME, &[]).map(Arc::new)
     })?;
     if whole_model.meshes.is_empty() {
         return Err(bad_setting(
@@ -284,8 +287,8 @@ pub fn wear_held(
     }
 
     let hold = Hold {
-        is_sized,
-        source: part.made_for_rig()?,
+        is_resized_for_host: is_sized,
+        made_for_body: part.made_for_rig()?,
         ..Hold::default()
     };
     let FittedModel { meshes, fit, .. } =
@@ -298,7 +301,7 @@ pub fn wear_held(
     };
 
     // Hide the host's rigid meshes that the part replaces, such as another sword in that hand.
-    for &mesh in &held.displaces {
+    for &mesh in &held.replaced_host_meshes {
         graph[host.nodes[mesh]].set_visibility(false);
     }
     lock_fingers(graph, host, &held.fingers);

@@ -97,13 +97,14 @@ impl ItemKey {
             paint: item.paint.clone(),
             covered: item.covered,
             layer: item.layer,
-            made_for: item.made_for.as_ref().and_then(fit::id_of),
+            made_for: item.made_for_body.as_ref().and_then(fit::id_of),
         }
     }
 }
 
-static LOOK_JOBS: Cache<LookKey, LookJob> =
-    Cache::sized("mesh looks", |job| job.get().map_or(0, |look| look.bytes));
+static LOOK_JOBS: Cache<LookKey, LookJob> = Cache::sized("mesh looks", |job| {
+    job.get().map_or(0, |look| look.memory_bytes)
+});
 
 /// Returns the job that builds a look, and starts it if it is not in the cache.
 ///
@@ -190,7 +191,7 @@ fn fit_and_check(rig: &Rig, item: &LoadedItem) -> Result<ShownItem, Problem> {
 
     let mut source = None;
     if fitted.can_be_tailored
-        && let Some(body) = &item.made_for
+        && let Some(body) = &item.made_for_body
     {
         let source_rig = fit::source_rig(body, &item.settings.name)?;
         if source_rig.id != rig.id {
@@ -220,6 +221,6 @@ fn fit_and_check(rig: &Rig, item: &LoadedItem) -> Result<ShownItem, Problem> {
         fitted,
         paint: item.paint.clone(),
         layer: item.layer,
-        source,
+        source_body: source,
     })
 }

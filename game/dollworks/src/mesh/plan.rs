@@ -50,7 +50,7 @@ pub(crate) struct SurfacePlan {
     /// The material that draws it.
     pub material: MaterialResource,
     /// Its bone list: for each joint that the vertices index, the bone that moves it.
-    pub anchors: Vec<JointBinding>,
+    pub joint_bindings: Vec<JointBinding>,
     /// Whether it is bare skin that comes with an item.
     pub is_skin: bool,
 }
@@ -66,10 +66,7 @@ impl MeshPlan {
     /// Whether a node that was built from this plan is still as it was built. One that the game has
     /// hidden, repainted or given children must not be reused for the next item.
     pub fn is_drawn_by(&self, mesh: &Mesh) -> bool {
-        let materials = mesh
-            .surfaces()
-            .iter()
-            .map(|surface| surface.material());
+        let materials = mesh.surfaces().iter().map(|surface| surface.material());
         mesh.visibility()
             && mesh.is_enabled()
             && mesh.children().is_empty()
@@ -85,12 +82,20 @@ impl MeshPlan {
         Self {
             name: mesh.name_owned(),
             surfaces: surfaces
-                .map(|(original, SkinnedSurface { data, anchors })| SurfacePlan {
-                    data: geometry::to_surface(&data),
-                    material: original.material().clone(),
-                    anchors,
-                    is_skin: false,
-                })
+                .map(
+                    |(
+                        original,
+                        SkinnedSurface {
+                            geometry: data,
+                            joint_bindings: anchors,
+                        },
+                    )| SurfacePlan {
+                        data: geometry::to_surface(&data),
+                        material: original.material().clone(),
+                        joint_bindings: anchors,
+                        is_skin: false,
+                    },
+                )
                 .collect(),
             blend_shapes: mesh.blend_shapes().to_vec(),
             material_names: Vec::new(),
@@ -128,8 +133,8 @@ pub(super) fn skinned_surfaces(meshes: &[MeshPlan]) -> Vec<SkinnedSurface> {
         .iter()
         .flat_map(|mesh| &mesh.surfaces)
         .map(|surface| SkinnedSurface {
-            data: geometry::as_shared(&surface.data),
-            anchors: surface.anchors.clone(),
+            geometry: geometry::as_shared(&surface.data),
+            joint_bindings: surface.joint_bindings.clone(),
         })
         .collect()
 }
@@ -138,8 +143,8 @@ pub(super) fn skinned_surfaces(meshes: &[MeshPlan]) -> Vec<SkinnedSurface> {
 pub(super) fn set_skinned_surfaces(meshes: &mut [MeshPlan], replacements: &[SkinnedSurface]) {
     let surfaces = meshes.iter_mut().flat_map(|mesh| &mut mesh.surfaces);
     for (surface, replacement) in surfaces.zip(replacements) {
-        surface.data = geometry::to_surface(&replacement.data);
-        surface.anchors = replacement.anchors.clone();
+        surface.data = geometry::to_surface(&replacement.geometry);
+        surface.joint_bindings = replacement.joint_bindings.clone();
     }
 }
 

@@ -205,7 +205,7 @@ fn find_skin_colour(rig: &Arc<Rig>, body: &[BodyMesh]) -> Option<Vec3> {
             // The first corner's bone and colour stand for the whole triangle.
             let first_corner = triangle[0] as usize;
             let joint = strongest_joint(&geometry.vertices[first_corner]);
-            let Some(anchor) = joint.and_then(|joint| surface.anchors.get(joint)) else {
+            let Some(anchor) = joint.and_then(|joint| surface.joint_bindings.get(joint)) else {
                 continue;
             };
             let mesh_to_model = anchor.matrix(rig);

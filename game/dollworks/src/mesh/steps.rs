@@ -59,7 +59,7 @@ pub(crate) struct LookMeshes {
     /// What could not be done. The look is shown without it.
     pub problems: Vec<Problem>,
     /// The memory that the meshes and the atlas take.
-    pub(super) bytes: usize,
+    pub(super) memory_bytes: usize,
     /// Keeps the atlas in its cache, for other looks to find.
     _atlas: Option<Arc<Atlas>>,
 }
@@ -73,7 +73,7 @@ pub(super) struct ShownItem {
     /// Its order among the clothes. A higher layer goes over a lower one.
     pub layer: i32,
     /// The body that it was made for, if that is not the wearer.
-    pub source: Option<SourceBody>,
+    pub source_body: Option<SourceBody>,
 }
 
 /// The body that an item was made for.
@@ -166,7 +166,7 @@ pub(super) fn build_look(
     };
     let named_hides: Vec<usize> = hiding_items
         .iter()
-        .flat_map(|hider| hider.item.fitted.hides.clone())
+        .flat_map(|hider| hider.item.fitted.bones_to_hide.clone())
         .collect();
     let body_cuts = cut_body(rig, &morphed_rig, hiding_items, &named_hides);
     // The skin colour is measured before cutting, which may remove the face or the hands.
@@ -224,9 +224,9 @@ pub(super) fn build_look(
         meshes = combine::combine(meshes);
     }
 
-    let bytes = plan::bytes(&meshes) + atlas.as_ref().map_or(0, |atlas| atlas.bytes);
+    let bytes = plan::bytes(&meshes) + atlas.as_ref().map_or(0, |atlas| atlas.memory_bytes);
     LookMeshes {
-        bytes,
+        memory_bytes: bytes,
         meshes,
         hidden_body_meshes: replaced,
         problems,
@@ -271,7 +271,7 @@ fn item_problems(rig: &Rig, items: &[PreparedItem]) -> Vec<Problem> {
 /// Returns the body's meshes that are left out whole: those that items name under Hides, those that
 /// they stand in for, and the props that held items displace.
 fn removed_body_meshes(rig: &Rig, items: &[PreparedItem], named_hides: &[usize]) -> Vec<usize> {
-    let is_mesh = |node: &usize| rig.skins.iter().any(|skin| skin.mesh == *node);
+    let is_mesh = |node: &usize| rig.skins.iter().any(|skin| skin.mesh_node == *node);
     let mut removed: Vec<usize> = named_hides.iter().copied().filter(is_mesh).collect();
     for prepared in items {
         removed.extend_from_slice(prepared.replaced_meshes);
@@ -280,7 +280,7 @@ fn removed_body_meshes(rig: &Rig, items: &[PreparedItem], named_hides: &[usize])
         // A held item is a rigid one on a single bone. A sword displaces the one that the body was
         // modelled with in that hand.
         if let Some(held) = &prepared.item.fitted.fit.held {
-            removed.extend(&held.displaces);
+            removed.extend(&held.replaced_host_meshes);
         }
     }
     removed
@@ -316,7 +316,7 @@ fn cut_body(
         rig.skins
             .iter()
             .enumerate()
-            .map(|(index, skin)| Cut::new(&geometry::to_surface(&skin.data), index, &hidden))
+            .map(|(index, skin)| Cut::new(&geometry::to_surface(&skin.geometry), index, &hidden))
             .collect()
     })
 }
@@ -347,7 +347,7 @@ impl ShownItem {
             return None;
         }
 
-        let source = self.source.as_ref().map(|source| Source {
+        let source = self.source_body.as_ref().map(|source| Source {
             rig: source.rig.clone(),
             surfaces: source
                 .fitted
@@ -362,7 +362,7 @@ impl ShownItem {
         Some(TailorRequest {
             id: tailoring::geometry_id(&self.fitted.key),
             surfaces: plan::skinned_surfaces(meshes),
-            source,
+            source_body: source,
             has_body_shapes,
             layer: self.layer,
         })

@@ -24,7 +24,7 @@ pub(super) struct TailorRequest {
     /// The item's surfaces, bound to the wearer's bones.
     pub surfaces: Vec<SkinnedSurface>,
     /// The body that it was made for, if that is another one.
-    pub source: Option<Source>,
+    pub source_body: Option<Source>,
     /// Whether it has any of the look's blend shapes, and so follows the body's by itself.
     pub has_body_shapes: bool,
     /// Its order among the clothes. A higher layer goes over a lower one.
@@ -64,7 +64,7 @@ static LAYERED: Cache<Vec<(u64, i32)>, Layering> = Cache::sized("layered items",
         .iter()
         .flatten()
         .flatten()
-        .map(|surface| surface.data.bytes())
+        .map(|surface| surface.geometry.bytes())
         .sum()
 });
 
@@ -122,7 +122,7 @@ fn tailor_one(body: &Arc<Rig>, shape: &BodyShape, request: TailorRequest) -> Tai
     };
 
     // An item that was made for this body is carried from the plain body to the morphed one.
-    let source = request.source.or_else(|| {
+    let source = request.source_body.or_else(|| {
         (wearer.id != body.id).then(|| Source {
             rig: body.clone(),
             surfaces: Some(request.surfaces.clone()),

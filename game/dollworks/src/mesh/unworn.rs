@@ -64,7 +64,7 @@ impl UnwornItem {
         let (mut meshes, fit) = fit::plan_with(&item.model, &settings.name, |rig| {
             // The item's skeleton stands in for a wearer's. `settings.fit.meshes` names the meshes
             // to take, and an empty list takes all.
-            Fit::alone(rig, &settings.name, &settings.fit.meshes).map(Arc::new)
+            Fit::plan_without_host(rig, &settings.name, &settings.fit.meshes).map(Arc::new)
         })?;
         plan::mark_skin(&mut meshes, &settings.skin_materials)
             .map_err(|reason| item.bad_setting(reason))?;
@@ -84,7 +84,7 @@ impl UnwornItem {
             geometries.push(bake_bind_pose(
                 rig,
                 &surface.data,
-                &surface.anchors,
+                &surface.joint_bindings,
                 &mut bone_weights,
             ));
         }

@@ -23,7 +23,7 @@ use std::{
 /// A file system that serves one pack's files, and leaves every other path to the one below it.
 pub(super) struct Overlay {
     /// The file system that the game had before this pack was added.
-    pub below: Arc<dyn ResourceIo>,
+    pub underlying_io: Arc<dyn ResourceIo>,
     /// The pack's folder or URL.
     pub name: String,
     /// The list of the pack's files.
@@ -65,7 +65,7 @@ macro_rules! pass_on {
     ($(fn $name:ident($($argument:ident: $kind:ty),*) -> $result:ty;)*) => {$(
         #[allow(clippy::needless_lifetimes, reason = "some of them need it")]
         fn $name<'a>(&'a self, $($argument: $kind),*) -> $result {
-            self.below.$name($($argument),*)
+            self.underlying_io.$name($($argument),*)
         }
     )*};
 }
@@ -74,7 +74,7 @@ impl ResourceIo for Overlay {
     fn load_file<'a>(&'a self, path: &'a Path) -> FileFuture<'a, Vec<u8>> {
         match self.file_index(path) {
             Some(file_index) => Box::pin(self.fetch(file_index)),
-            None => self.below.load_file(path),
+            None => self.underlying_io.load_file(path),
         }
     }
 
@@ -84,7 +84,7 @@ impl ResourceIo for Overlay {
                 let bytes = self.fetch(file_index).await?;
                 Ok(Box::new(Cursor::new(bytes)) as Box<dyn FileReader>)
             }),
-            None => self.below.file_reader(path),
+            None => self.underlying_io.file_reader(path),
         }
     }
 
@@ -92,19 +92,19 @@ impl ResourceIo for Overlay {
         if self.file_index(path).is_some() {
             Box::pin(ready(true))
         } else {
-            self.below.exists(path)
+            self.underlying_io.exists(path)
         }
     }
 
     fn exists_sync(&self, path: &Path) -> bool {
-        self.file_index(path).is_some() || self.below.exists_sync(path)
+        self.file_index(path).is_some() || self.underlying_io.exists_sync(path)
     }
 
     fn is_file<'a>(&'a self, path: &'a Path) -> ResourceIoFuture<'a, bool> {
         if self.file_index(path).is_some() {
             Box::pin(ready(true))
         } else {
-            self.below.is_file(path)
+            self.underlying_io.is_file(path)
         }
     }
 

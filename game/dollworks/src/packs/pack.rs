@@ -90,7 +90,7 @@ impl Pack {
         import::list_for_now(resources, ids);
 
         resources.state().set_resource_io(Arc::new(Overlay {
-            below,
+            underlying_io: below,
             name: self.name.clone(),
             index: self.index.clone(),
             source: self.source.clone(),

@@ -92,7 +92,7 @@ fn blend_layer(
         }
     }
 
-    for (mesh, shape, keyed_weight) in layer.clip.shapes(layer.time) {
+    for (mesh, shape, keyed_weight) in layer.clip.blend_shape_weights_at(layer.time) {
         let Some(current_weight) = read_weight(graph, skeleton.nodes[mesh], shape) else {
             continue;
         };

@@ -200,7 +200,14 @@ impl ClipPlayer {
 
     /// A clip's length in seconds.
     pub fn length(&self, clip: &str) -> Option<f32> {
-        Some(self.state.files.clip_set()?.find(clip).ok()?.length())
+        Some(
+            self.state
+                .files
+                .clip_set()?
+                .find(clip)
+                .ok()?
+                .duration_seconds(),
+        )
     }
 
     /// What is wrong with its files and its clips.
@@ -228,9 +235,9 @@ impl ClipPlayer {
 
     /// Returns the seconds by which the character's clips advance now. Only a tick's first call
     /// gets any, since a later one shows the same moment again.
-    pub(crate) fn take_seconds(&mut self, tick: &Tick) -> f32 {
-        let is_first = self.state.last_tick != Some(tick.shared.tick);
-        self.state.last_tick = Some(tick.shared.tick);
+    pub(crate) fn take_seconds_to_advance(&mut self, tick: &Tick) -> f32 {
+        let is_first = self.state.last_tick != Some(tick.shared.tick_number);
+        self.state.last_tick = Some(tick.shared.tick_number);
         if is_first && !self.state.is_still {
             tick.dt
         } else {
@@ -442,7 +449,7 @@ fn engine_clip(
 fn stack_layers(rig: &Rig, mixer: &Mixer, locomotion: Option<LocomotionOutput>) -> Playback {
     // `under` has the gait's layers, and the input for foot IK.
     let (mut playback, aim) = match locomotion {
-        Some(output) => (output.under, output.aim),
+        Some(output) => (output.base_playback, output.aim),
         None => (Playback::default(), None),
     };
     let whole_body = mixer

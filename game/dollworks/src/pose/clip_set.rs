@@ -217,7 +217,7 @@ impl ClipSet {
     /// at a time in it. The model's root, and what the clip does not key, stay as they are now.
     pub fn guide(&self, graph: &Graph, name: &str) -> Result<(f32, Guide), String> {
         let clip = self.find(name)?;
-        let length = clip.length();
+        let length = clip.duration_seconds();
         let rig = self.host.rig.clone();
         let model_to_world = math::world_transform(graph, self.host.root());
         let mut locals: Vec<LocalPose> = self
@@ -228,7 +228,7 @@ impl ClipSet {
             .collect();
 
         let guide = move |time: f32| {
-            clip.pose(time.min(length), &mut locals);
+            clip.write_pose_at(time.min(length), &mut locals);
             Pose::new(rig.clone(), model_to_world, locals.clone()).all_in_world()
         };
         Ok((length, Box::new(guide)))
@@ -326,8 +326,8 @@ fn hash_animations(animations: &[&Animation]) -> u64 {
     for animation in animations {
         animation.name().hash(&mut hasher);
         animation.tracks_data().resource_uuid().hash(&mut hasher);
-let played = animation.time_slice();
-(played.start.to_bits(), played.end.to_bits()).hash(&mut hasher);
+        let played = animation.time_slice();
+        (played.start.to_bits(), played.end.to_bits()).hash(&mut hasher);
         for signal in animation.signals() {
             (&signal.name, signal.time.to_bits(), signal.enabled).hash(&mut hasher);
         }

@@ -19,7 +19,7 @@ pub(crate) struct HeldLimp {
     /// The root of the model that it holds, if any.
     pub root: Handle<Node>,
     /// The last world transform of each bone node of that model, once it has been replaced.
-    pub left_behind: Vec<(Handle<Node>, Mat4)>,
+    pub replaced_bone_transforms: Vec<(Handle<Node>, Mat4)>,
 }
 
 /// How a body that was held limp comes back to life.
@@ -57,7 +57,7 @@ pub(crate) fn leave_behind(graph: &mut Graph, skeleton: &Skeleton) {
         .zip(skeleton.world_pose(graph))
         .collect();
     if let Some(held) = graph[holder].try_get_script_component_mut::<HeldLimp>() {
-        held.left_behind = pose;
+        held.replaced_bone_transforms = pose;
     }
 }
 

@@ -116,8 +116,8 @@ impl Pipeline {
 
     /// The bones that the stages have changed, with their source poses. A save or a copy needs only
     /// these.
-    pub(super) fn displaced(&self) -> &[DisplacedBone] {
-        &self.bones.displaced
+    pub(super) fn displaced_bones(&self) -> &[DisplacedBone] {
+        &self.bones.displaced_bones
     }
 
     /// Switches to the caller's character node and skeleton. If the skeleton has other nodes than
@@ -146,7 +146,7 @@ impl Pipeline {
             && self.lod.skipped_input.is_none()
             && self.lod.packed_source.is_none()
             && self.moved_shapes.is_empty()
-            && self.bones.displaced.is_empty()
+            && self.bones.displaced_bones.is_empty()
     }
 
     /// Sets the clips of this tick. `ground` has the collision groups that the feet stand on.
@@ -187,7 +187,7 @@ impl Pipeline {
 
     /// Makes this tick's result the source pose, and drops all input. Returns the source pose
     /// before that.
-    pub fn bake(&mut self, graph: &mut Graph, tick: u64) -> Vec<LocalPose> {
+    pub fn bake_into_source_pose(&mut self, graph: &mut Graph, tick: u64) -> Vec<LocalPose> {
         if let Some(skipped) = self.lod.skipped_input.take()
             && self.lod.last_skipped == Some(tick)
         {
@@ -196,7 +196,7 @@ impl Pipeline {
         }
         self.run(graph, tick);
         self.drop_input();
-        self.bones.bake(graph)
+        self.bones.bake_into_source_pose(graph)
     }
 
     /// Drops all input, and puts the source pose back.
@@ -223,7 +223,7 @@ impl Pipeline {
         }
 
         // The prefetches load memory into the processor's cache before it is needed.
-        dollworks_core::prefetch::value(&self.bones.displaced[..]);
+        dollworks_core::prefetch::value(&self.bones.displaced_bones[..]);
         if let Some(reaction) = &self.input.reaction {
             reaction.prefetch();
         }
@@ -245,7 +245,7 @@ impl Pipeline {
             .input
             .playback
             .as_ref()
-            .map_or(&[][..], Playback::shown);
+            .map_or(&[][..], Playback::visible_layers);
         blend_shapes::move_shapes(graph, self.bones.skeleton(), layers, &mut self.moved_shapes);
         self.apply_stages(graph, &mut pose, tick);
         if let Some(physics) = &self.physics {
@@ -255,7 +255,7 @@ impl Pipeline {
         self.bones.write(graph, &source, &pose);
         if matches!(self.physics, Some(PhysicsInput::Limp(_))) {
             // The limp pose is the new source, so a corpse that lies still needs no pipeline.
-            self.bones.displaced.clear();
+            self.bones.displaced_bones.clear();
         }
     }
 
@@ -272,7 +272,7 @@ impl Pipeline {
     /// Ends the tick in one of three ways, as `choice` allows: it runs and writes the bone nodes,
     /// it poses the packed body, or it skips the tick.
     pub(super) fn finish_tick(&mut self, tick: &mut Tick, choice: LodChoice) {
-        let now = tick.shared.tick;
+        let now = tick.shared.tick_number;
         self.was_edited = !self.input.edits.is_empty();
 
         let can_skip = self.physics.is_none()
@@ -304,13 +304,13 @@ impl Pipeline {
     }
 
     /// Whether the write to the bone nodes was skipped in `since_tick` or a later tick.
-    pub(super) fn was_behind(&self, since_tick: u64) -> bool {
+    pub(super) fn skipped_write_since(&self, since_tick: u64) -> bool {
         self.lod.last_skipped.is_some_and(|tick| tick >= since_tick)
     }
 
     /// The world transform that each bone would have if the last tick had not been skipped. `None`
     /// if the body is already drawn in that pose.
-    pub(super) fn true_pose(&self, graph: &Graph) -> Option<Vec<Mat4>> {
+    pub(super) fn unskipped_world_pose(&self, graph: &Graph) -> Option<Vec<Mat4>> {
         let input = self.lod.skipped_input.as_ref()?;
         if self.lod.ticks_missed == 0 && self.skeleton().packed(graph).is_some() {
             return None;
@@ -342,7 +342,7 @@ impl Pipeline {
         let ticks_waited = 0;
         if can_pack
             && self.lod.ticks_unpacked >= MIN_TICKS_UNPACKED
-            && tick.shared.work.try_spend(Work::Pack, ticks_waited)
+            && tick.shared.work_budget.try_spend(Work::Pack, ticks_waited)
         {
             self.pack(tick.graph);
         }

@@ -117,7 +117,9 @@ fn retarget_clip(plan: &RetargetPlan, sampler: &ClipSampler) -> Result<Clip, Str
 fn made_for(plan: &RetargetPlan) -> MadeFor {
     if !plan.same_rig {
         MadeFor::AnotherRig
-    } else if plan.same_build && total_skin_weight(plan.host) == total_skin_weight(plan.source) {
+    } else if plan.has_same_bone_lengths
+        && total_skin_weight(plan.host) == total_skin_weight(plan.source)
+    {
         MadeFor::ThisBody
     } else {
         MadeFor::ThisRig
@@ -154,14 +156,14 @@ fn resampled_tracks(plan: &RetargetPlan, sampler: &ClipSampler) -> Vec<(usize, T
         }
 
         // A bone that travels, as the hips do, takes the source's position too.
-        let channels: &[Channel] = if follow.travels {
+        let channels: &[Channel] = if follow.follows_position {
             &[Channel::Rotation, Channel::Position]
         } else {
             &[Channel::Rotation]
         };
         for &channel in channels {
             // A channel that the clip does not affect gets no track, and so is left to other clips.
-            let causes = plan.contributing_channels(bone, follow.source, channel);
+            let causes = plan.contributing_channels(bone, follow.source_bone, channel);
             let is_keyed = causes.iter().any(|&(source_bone, source_channel)| {
                 let binding = baking::binding_of(source_channel);
                 sampler.track(source_bone, &binding).is_some()
@@ -214,22 +216,23 @@ fn twin_tracks(
 
     // On a body of another build, a bone slides as far from its rest position as the source's does
     // from its own. That keeps the host's proportions.
-    let is_position_absolute = plan.same_build || follow.is_none_or(|follow| follow.travels);
+    let is_position_absolute =
+        plan.has_same_bone_lengths || follow.is_none_or(|follow| follow.follows_position);
     // `offset` is a bone's rest position in its parent's space. `twin.unit` is the factor from the
     // source parent's units to the host parent's.
     let position_shift = if is_position_absolute {
         Vec3::zeros()
     } else {
-        offset(plan.host, bone) - offset(plan.source, twin.source) * twin.unit
+        offset(plan.host, bone) - offset(plan.source, twin.source) * twin.source_to_host_scale
     };
     let position_map = ValueMap {
-        factor: twin.unit,
+        factor: twin.source_to_host_scale,
         shift: position_shift,
     };
 
     // Where the clip has no track, it may mean the bone to stay as the source's file has it.
     let mut source_rest = local_rest(plan.source, twin.source);
-    let rest_position = math::position(&source_rest) * twin.unit + position_shift;
+    let rest_position = math::position(&source_rest) * twin.source_to_host_scale + position_shift;
     // Column 3 of the matrix is its translation.
     source_rest.set_column(3, &rest_position.push(1.0));
     let hold_at_source_rest = |channel: Channel| {
@@ -261,7 +264,7 @@ fn scale_track_without_twin(
     if !plan.same_rig {
         return None;
     }
-    let source_bone = plan.follows[bone]?.source;
+    let source_bone = plan.follows[bone]?.source_bone;
     let track = sampler.track(source_bone, &ValueBinding::Scale)?;
 
     // The topmost bone may hold its file's units in its scale, so the keys are taken relative to
@@ -390,8 +393,9 @@ fn blend_shape_tracks(host: &Rig, source: &Rig, sampler: &ClipSampler) -> Vec<(u
 
     let mut tracks = Vec::new();
     for shape in named_shapes(host) {
-        let is_on_same_mesh =
-            |other: &NamedShape| source.bones[other.mesh].key == host.bones[shape.mesh].key;
+        let is_on_same_mesh = |other: &NamedShape| {
+            source.bones[other.mesh].normalized_name == host.bones[shape.mesh].normalized_name
+        };
         // A shape with no name has only its number, which means nothing on another mesh.
         let best_match = source_shapes
             .iter()

@@ -60,7 +60,7 @@ impl PipelineSlot {
     fn displaced(&self) -> &[DisplacedBone] {
         match self {
             Self::Stored(displaced) => displaced,
-            Self::Running(pipeline) => pipeline.displaced(),
+            Self::Running(pipeline) => pipeline.displaced_bones(),
         }
     }
 }
@@ -223,7 +223,7 @@ pub(crate) fn run_pipelines(tick: &mut Tick) {
             .collect();
         tick.shared
             .lod
-            .choose(tick.graph, tick.shared.tick, &candidates)
+            .choose(tick.graph, tick.shared.tick_number, &candidates)
     } else {
         // The LOD is off, or this is a later pass, whose new input must show at once.
         vec![LodChoice::FULL; pipelines.len()]
@@ -254,13 +254,14 @@ pub(crate) fn true_pose(graph: &Graph, skeleton: &Skeleton) -> Vec<Mat4> {
     let pipeline = running_pipeline(graph, skeleton)
         .filter(|pipeline| pipeline.skeleton().nodes == skeleton.nodes);
     pipeline
-        .and_then(|pipeline| pipeline.true_pose(graph))
+        .and_then(|pipeline| pipeline.unskipped_world_pose(graph))
         .unwrap_or_else(|| skeleton.world_pose(graph))
 }
 
 /// Whether a Crowd Budget has skipped the write to these bones in `since_tick` or a later tick.
 pub(crate) fn was_behind(graph: &Graph, skeleton: &Skeleton, since_tick: u64) -> bool {
-    running_pipeline(graph, skeleton).is_some_and(|pipeline| pipeline.was_behind(since_tick))
+    running_pipeline(graph, skeleton)
+        .is_some_and(|pipeline| pipeline.skipped_write_since(since_tick))
 }
 
 fn running_pipeline<'a>(graph: &'a Graph, skeleton: &Skeleton) -> Option<&'a Pipeline> {

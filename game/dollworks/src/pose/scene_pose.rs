@@ -53,7 +53,7 @@ pub(super) struct ScenePose {
     /// The pivots and offsets of the bones that have any, each with the bone's index.
     pivots: Vec<(usize, Pivots)>,
     /// The bones whose nodes do not hold their source pose.
-    pub displaced: Vec<DisplacedBone>,
+    pub displaced_bones: Vec<DisplacedBone>,
 }
 
 /// A source pose that has just been read.
@@ -81,7 +81,7 @@ impl ScenePose {
         Self {
             skeleton,
             pivots,
-            displaced,
+            displaced_bones: displaced,
         }
     }
 
@@ -99,7 +99,7 @@ impl ScenePose {
         Self::new(
             graph,
             skeleton.clone(),
-            self.displaced.iter().filter_map(renumbered).collect(),
+            self.displaced_bones.iter().filter_map(renumbered).collect(),
         )
     }
 
@@ -119,15 +119,15 @@ impl ScenePose {
     pub fn read(&self, graph: &Graph, wanted: Option<&[bool]>) -> SourcePose {
         // Read all bones if a displaced one is not wanted, since its source pose must be put back.
         let wanted = wanted.filter(|wanted| {
-            self.displaced
+            self.displaced_bones
                 .iter()
                 .all(|displaced| wanted[displaced.bone as usize])
         });
         let mut locals = self.read_nodes(graph, |bone| wanted.is_none_or(|wanted| wanted[bone]));
 
         // With no displaced bone there is nothing to compare, so assume another writer.
-        let mut has_other_writer = self.displaced.is_empty();
-        for displaced in &self.displaced {
+        let mut has_other_writer = self.displaced_bones.is_empty();
+        for displaced in &self.displaced_bones {
             let local = &mut locals[displaced.bone as usize];
             if displaced.written == Some(*local) {
                 *local = displaced.source;
@@ -145,14 +145,14 @@ impl ScenePose {
     /// Gives the nodes the `result` of the stages, which started from `source`.
     pub fn write(&mut self, graph: &mut Graph, source: &[LocalPose], result: &Pose) {
         let mut was_displaced = vec![false; source.len()];
-        for displaced in self.displaced.drain(..) {
+        for displaced in self.displaced_bones.drain(..) {
             was_displaced[displaced.bone as usize] = true;
         }
         // Bone 0 is the model's root, which is the game's to move.
         for (bone, (&source, local)) in source.iter().zip(result.locals()).enumerate().skip(1) {
             let is_displaced = *local != source;
             if is_displaced {
-                self.displaced.push(DisplacedBone {
+                self.displaced_bones.push(DisplacedBone {
                     bone: bone as u32,
                     source,
                     written: Some(*local),
@@ -168,9 +168,9 @@ impl ScenePose {
 
     /// Replaces the source pose of one bone. Its node gets that at the next write.
     pub fn set_source(&mut self, bone: usize, source: LocalPose) {
-        self.displaced
+        self.displaced_bones
             .retain(|displaced| displaced.bone as usize != bone);
-        self.displaced.push(DisplacedBone {
+        self.displaced_bones.push(DisplacedBone {
             bone: bone as u32,
             source,
             written: None,
@@ -178,9 +178,9 @@ impl ScenePose {
     }
 
     /// Makes what the nodes hold the source pose. Returns the source pose before that.
-    pub fn bake(&mut self, graph: &Graph) -> Vec<LocalPose> {
+    pub fn bake_into_source_pose(&mut self, graph: &Graph) -> Vec<LocalPose> {
         let mut locals = self.read_nodes(graph, |_| true);
-        for displaced in self.displaced.drain(..) {
+        for displaced in self.displaced_bones.drain(..) {
             locals[displaced.bone as usize] = displaced.source;
         }
         locals

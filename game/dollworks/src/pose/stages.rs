@@ -55,7 +55,7 @@ impl StageInput {
     /// no other input reads fewer: the bones that the limbs drive, and their ancestors.
     pub fn bones_read(&self) -> Option<&[bool]> {
         let reaction = self.reaction.as_ref()?;
-        (self.playback.is_none() && self.edits.is_empty()).then_some(&reaction.reads[..])
+        (self.playback.is_none() && self.edits.is_empty()).then_some(&reaction.is_bone_read[..])
     }
 
     /// Takes `pose` from the source pose through the clips, the edits and the reactions. Returns

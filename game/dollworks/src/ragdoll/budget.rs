@@ -165,9 +165,12 @@ impl RagdollBudget {
             // the corpses which lie on this one.
             if let Some(limbs) = ragdoll.lying_limbs() {
                 let margin_metres = 0.0;
-                tick.shared
-                    .falls
-                    .post(character, NoticeKind::HasLeft, limbs.into(), margin_metres);
+                tick.shared.fall_broadphase.post(
+                    character,
+                    NoticeKind::HasLeft,
+                    limbs.into(),
+                    margin_metres,
+                );
             }
             if ragdoll.state() == RagdollState::Falling {
                 controller::request(tick, character, Request::Plain(RagdollMessage::Freeze));
@@ -187,8 +190,8 @@ impl RagdollBudget {
     /// Wakes as many interrupted falls as there is room for. It does so only once in a tick, or two
     /// corpses could interrupt each other without end.
     fn wake_interrupted(&mut self, tick: &mut Tick) {
-        let previous_wake = self.last_wake.replace(tick.shared.tick);
-        let is_first_call = previous_wake != Some(tick.shared.tick);
+        let previous_wake = self.last_wake.replace(tick.shared.tick_number);
+        let is_first_call = previous_wake != Some(tick.shared.tick_number);
         if !is_first_call || self.interrupted.is_empty() {
             return;
         }

@@ -73,7 +73,7 @@ pub(super) struct MortalBody {
     /// Tells other features which model is limp. They read it as a component of the script.
     pub held: HeldLimp,
     /// Measures the living character's velocity.
-    pub tracker: VelocityTracker,
+    pub velocity_tracker: VelocityTracker,
     /// Keeps the meshes' culling bounds around the bones as they move.
     pub bounds: MovingBounds,
     /// The drag in progress. It is kept here, so that it outlasts a fall that a budget interrupts.
@@ -95,7 +95,7 @@ impl MortalBody {
     /// Stores the skeleton, and restarts the velocity tracker on it.
     pub fn set_skeleton(&mut self, skeleton: Option<Skeleton>) {
         // The centre node is the bone in the middle of the body: on a humanoid, the hips.
-        self.tracker = match &skeleton {
+        self.velocity_tracker = match &skeleton {
             Some(skeleton) => VelocityTracker::new(skeleton.centre_node(), skeleton.root()),
             None => VelocityTracker::new(self.character, self.character),
         };
@@ -128,7 +128,7 @@ impl MortalBody {
             .map_or("", |node| node.name());
         let mut plan = made_for.plan(graph, &skeleton, limbs, name)?;
         if let Some(shape) = skeleton.body_shape(graph) {
-            plan = plan.shaped(&skeleton.rig, shape);
+            plan = plan.for_body_shape(&skeleton.rig, shape);
         }
         Ok(Shapes { plan, skeleton })
     }
@@ -140,9 +140,10 @@ impl MortalBody {
     /// skeleton can take.
     pub fn take_posture_left_behind(&mut self) -> Option<Posture> {
         // The last world transform of each of the old model's nodes.
-        let last_transforms: FxHashMap<_, _> = std::mem::take(&mut self.held.left_behind)
-            .into_iter()
-            .collect();
+        let last_transforms: FxHashMap<_, _> =
+            std::mem::take(&mut self.held.replaced_bone_transforms)
+                .into_iter()
+                .collect();
         if last_transforms.is_empty() {
             return None;
         }
@@ -179,11 +180,11 @@ impl Context<'_, '_> {
     pub fn check_settings(&self, skeleton: &Skeleton) -> Result<(), Problem> {
         self.settings
             .check(self.tick.graph, skeleton.root())
-            .map_err(|reason| self.refuse(reason))
+            .map_err(|reason| self.bad_setting(reason))
     }
 
     /// Makes the problem that describes a wrong setting or argument. It does not report it.
-    pub fn refuse(&self, reason: impl Into<String>) -> Problem {
+    pub fn bad_setting(&self, reason: impl Into<String>) -> Problem {
         self.tick.bad_setting(self.body.character, reason)
     }
 
@@ -211,7 +212,7 @@ impl Context<'_, '_> {
     }
 
     /// Brings the bone nodes back, if a Crowd Budget has packed them out of the graph.
-    pub fn open_bones(&mut self) {
+    pub fn unpack_bones(&mut self) {
         if let Some(skeleton) = &self.body.skeleton {
             bones::open(self.tick.graph, skeleton);
         }
@@ -220,7 +221,7 @@ impl Context<'_, '_> {
     /// Moves bones to world transforms, and updates the meshes' culling bounds. `targets` has an
     /// entry for each bone. One with `None` goes along with its parent.
     pub fn move_bones(&mut self, targets: Vec<Option<Mat4>>) {
-        self.open_bones();
+        self.unpack_bones();
         let new_sources = &[];
         self.set_pose(Some(PhysicsInput::Limp(targets)), new_sources);
         if let Some(skeleton) = &self.body.skeleton {
@@ -234,7 +235,7 @@ impl Context<'_, '_> {
         let Some(skeleton) = &self.body.skeleton else {
             return;
         };
-        let now = self.tick.shared.tick;
+        let now = self.tick.shared.tick_number;
         runner::with_pipeline(
             self.tick.graph,
             self.tick.shared,
@@ -257,7 +258,7 @@ impl Context<'_, '_> {
         skeleton: &Skeleton,
         physics: Option<PhysicsInput>,
     ) -> Vec<LocalPose> {
-        let now = self.tick.shared.tick;
+        let now = self.tick.shared.tick_number;
         runner::with_pipeline(
             self.tick.graph,
             self.tick.shared,
@@ -267,7 +268,7 @@ impl Context<'_, '_> {
                 if physics.is_some() {
                     pipeline.set_physics(physics);
                 }
-                pipeline.bake(graph, now)
+                pipeline.bake_into_source_pose(graph, now)
             },
         )
     }
@@ -291,12 +292,12 @@ impl Context<'_, '_> {
         let mut listed = vec![None; plan.limbs.len()];
         for entry in self.settings.strengths.iter() {
             if entry.bone.trim().is_empty() {
-                return Err(self.refuse(
+                return Err(self.bad_setting(
                     "an entry of Strengths has no Bone. Fill that in, or remove the entry.",
                 ));
             }
             let wrong = |reason: &str| {
-                self.refuse(format!(
+                self.bad_setting(format!(
                     "in Strengths, \"{}\" is wrong: {reason}",
                     entry.bone
                 ))

@@ -395,7 +395,7 @@ impl RagdollController {
             mass: *self.mass,
             friction: *self.friction,
             level,
-            groups,
+            limb_collision_groups: groups,
         }
     }
 
@@ -514,7 +514,7 @@ pub(crate) fn advance(tick: &mut Tick, character: Handle<Node>) {
 
         controller.with_lifecycle(tick, |lifecycle| {
             if has_given_bones {
-                lifecycle.open_bones();
+                lifecycle.unpack_bones();
             }
             if checks_clip {
                 lifecycle.check_death_clip();
@@ -577,11 +577,14 @@ impl ScriptTrait for RagdollController {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let graph = &mut ctx.scene.graph;
         let shared = system::state(graph);
-        let tick = shared.tick;
-        let are_others_falling = !shared.falls.is_empty();
+        let tick = shared.tick_number;
+        let are_others_falling = !shared.fall_broadphase.is_empty();
 
         if !self.runtime.phase.is_down() {
-            self.runtime.body.tracker.watch(graph, tick, ctx.dt);
+            self.runtime
+                .body
+                .velocity_tracker
+                .watch(graph, tick, ctx.dt);
         }
         if self.needs_advance(graph, are_others_falling) {
             system::state(graph).enrol(Stage::Ragdolls, ctx.handle);

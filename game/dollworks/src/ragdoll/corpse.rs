@@ -139,7 +139,7 @@ impl Corpse {
     }
 
     /// Restarts the wait before the corpse is packed. Call it when its bones are needed.
-    pub fn disturb(&mut self) {
+    pub fn restart_packing_wait(&mut self) {
         self.seconds_at_rest = 0.0;
         self.packed = None;
     }
@@ -149,7 +149,7 @@ impl Corpse {
     pub fn advance(&mut self, context: &mut Context, step_seconds: f32) -> CorpseStep {
         self.packed = None;
         if let Some(targets) = self.follow_support(context, step_seconds) {
-            self.disturb();
+            self.restart_packing_wait();
             context.move_bones(targets);
             self.forget_resting_place(context.tick.graph);
             return CorpseStep::Lies;
@@ -181,11 +181,11 @@ impl Corpse {
             .resting_place
             .as_ref()
             .map_or(!piles_up, |place| place.obstacle.is_none());
-        if shared.falls.is_empty() && needs_no_upkeep {
+        if shared.fall_broadphase.is_empty() && needs_no_upkeep {
             return CorpseStep::Lies;
         }
         let (centre, radius) = skeleton.world_bounding_sphere(graph);
-        let near = shared.falls.near(*character, centre, radius);
+        let near = shared.fall_broadphase.near(*character, centre, radius);
         if near.is_empty() && needs_no_upkeep {
             return CorpseStep::Lies;
         }
@@ -235,7 +235,7 @@ impl Corpse {
     pub fn leave(mut self, context: &mut Context) {
         if let Some(limbs) = self.limbs() {
             let margin_metres = 0.0;
-            context.tick.shared.falls.post(
+            context.tick.shared.fall_broadphase.post(
                 context.body.character,
                 NoticeKind::HasLeft,
                 limbs.into(),
@@ -318,7 +318,7 @@ impl Corpse {
             && shared
                 .lod
                 .may_pack_corpse(graph, skeleton.root(), self.seconds_at_rest)
-            && shared.work.try_spend(Work::Pack, ticks_waited)
+            && shared.work_budget.try_spend(Work::Pack, ticks_waited)
         {
             self.seconds_at_rest = 0.0;
             // Packing captures the meshes' world bounds, so those must be up to date.

@@ -67,7 +67,7 @@ impl Fall {
         let was_behind = runner::was_behind(
             context.tick.graph,
             &skeleton,
-            context.tick.shared.tick.saturating_sub(1),
+            context.tick.shared.tick_number.saturating_sub(1),
         );
         if is_from_life {
             context.suspend_life(&skeleton);
@@ -143,7 +143,7 @@ impl Fall {
         let is_over = is_broken
             || match *settings.freeze {
                 Freeze::AtRest => {
-                    self.rig.settle(context.tick.graph)
+                    self.rig.make_static_if_still(context.tick.graph)
                         || seconds_since_push >= *settings.time_limit
                 }
                 Freeze::AfterDelay => seconds_since_push >= *settings.delay,
@@ -162,13 +162,13 @@ impl Fall {
             && context
                 .tick
                 .shared
-                .work
+                .work_budget
                 .try_spend(Work::BuildRagdoll, self.ticks_waited)
         {
             self.rig
                 .build(context.tick.graph, character)
                 .map_err(|error| {
-                    context.refuse(format!(
+                    context.bad_setting(format!(
                         "the engine refused a joint ({error}). Use Fyrox 1.0.1."
                     ))
                 })?;
@@ -195,7 +195,7 @@ impl Fall {
             } else {
                 NoticeKind::Falls
             };
-            context.tick.shared.falls.post(
+            context.tick.shared.fall_broadphase.post(
                 character,
                 kind,
                 self.rig.capsules(),
@@ -277,7 +277,7 @@ fn keep_momentum(context: &Context, skeleton: &Skeleton, rig: &mut PhysicalRig, 
         .iter()
         .map(|&node| graph[node].global_transform())
         .collect();
-    let tracker = &context.body.tracker;
+    let tracker = &context.body.velocity_tracker;
     let velocity_override = if was_behind {
         Some(tracker.root_velocity())
     } else {

@@ -145,7 +145,7 @@ impl<'a, 't> Lifecycle<'a, 't> {
             .iter()
             .all(|&node| self.context.tick.graph.is_valid_handle(node))
         {
-            return Err(self.context.refuse(
+            return Err(self.context.bad_setting(
                 "Switch Off has an empty entry, or a node that is gone. Remove that entry.",
             ));
         }
@@ -154,7 +154,7 @@ impl<'a, 't> Lifecycle<'a, 't> {
         settings
             .death_blast
             .check()
-            .map_err(|reason| self.context.refuse(reason))
+            .map_err(|reason| self.context.bad_setting(reason))
     }
 
     /// Moves the present phase on by a tick, and prepares the next physics step.
@@ -189,17 +189,17 @@ impl<'a, 't> Lifecycle<'a, 't> {
     }
 
     /// Brings the bones back into the scene, if they are packed.
-    pub fn open_bones(&mut self) {
+    pub fn unpack_bones(&mut self) {
         if let Phase::Frozen(corpse) = self.phase {
-            corpse.disturb();
+            corpse.restart_packing_wait();
         }
-        self.context.open_bones();
+        self.context.unpack_bones();
     }
 
     /// Takes the body's physics out of the scene, and ends the physics stage of its pose. A body
     /// that was down becomes frozen where it is. One that was getting up becomes alive.
     pub fn stop_moving(&mut self) {
-        self.open_bones();
+        self.unpack_bones();
         let stopped = match self.phase.reactions_mut() {
             Some(reactions) => Phase::Alive(std::mem::take(reactions)),
             None => Phase::Frozen(Corpse::afloat()),
@@ -360,23 +360,24 @@ impl Lifecycle<'_, '_> {
     /// The Death Clip's length in seconds, and its guide: a function that gives each bone's world
     /// transform at a time in the clip.
     fn death_clip(&mut self) -> Result<(f32, Guide), Problem> {
-        self.open_bones();
+        self.unpack_bones();
         let context = &mut self.context;
         let skeleton = context.checked_shapes()?.skeleton;
         if *context.settings.muscle == 0.0 {
-            return Err(context
-                .refuse("it has a Death Clip, but no Muscle to follow it with. Set Muscle to 1."));
+            return Err(context.bad_setting(
+                "it has a Death Clip, but no Muscle to follow it with. Set Muscle to 1.",
+            ));
         }
         let clips = clip_set_of(context.tick.graph, context.body.character, &skeleton);
         clips
             .guide(context.tick.graph, context.settings.death_clip.trim())
-            .map_err(|reason| context.refuse(format!("its Death Clip is wrong: {reason}")))
+            .map_err(|reason| context.bad_setting(format!("its Death Clip is wrong: {reason}")))
     }
 
     fn throw_if_reached(&mut self, blast: Blast) -> Result<(), Problem> {
         blast
             .check()
-            .map_err(|reason| self.context.refuse(reason))?;
+            .map_err(|reason| self.context.bad_setting(reason))?;
         let Ok(shapes) = self.context.shapes() else {
             return Ok(());
         };
@@ -394,7 +395,7 @@ impl Lifecycle<'_, '_> {
     fn throw(&mut self, blast: Blast, cause: Cause) -> Result<(), Problem> {
         blast
             .check()
-            .map_err(|reason| self.context.refuse(reason))?;
+            .map_err(|reason| self.context.bad_setting(reason))?;
         let random = &mut self.context.random();
         self.topple(
             Push::Blast {
@@ -407,7 +408,8 @@ impl Lifecycle<'_, '_> {
     }
 
     fn shoot(&mut self, shot: Shot, cause: Cause) -> Result<(), Problem> {
-        shot.check().map_err(|reason| self.context.refuse(reason))?;
+        shot.check()
+            .map_err(|reason| self.context.bad_setting(reason))?;
         self.topple(Push::Shot(shot), cause)
     }
 
@@ -444,14 +446,14 @@ impl Lifecycle<'_, '_> {
     /// Starts or updates a drag by the bone `node`, toward `target` in the world.
     fn grab(&mut self, node: Handle<Node>, target: Vec3) -> Result<(), Problem> {
         if !math::is_finite(&target) {
-            return Err(self
-                .context
-                .refuse("the point to drag it to is not a number. Check how it is worked out."));
+            return Err(self.context.bad_setting(
+                "the point to drag it to is not a number. Check how it is worked out.",
+            ));
         }
         let Shapes { skeleton, plan } = self.context.shapes()?;
         let bone = skeleton.nodes.iter().position(|&other| other == node);
         let Some(limb) = bone.and_then(|bone| plan.limb_of(&skeleton.rig, bone)) else {
-            return Err(self.context.refuse("the node to drag it by is on none of its limbs. Use a bone from cast_ray or limb_shapes."));
+            return Err(self.context.bad_setting("the node to drag it by is on none of its limbs. Use a bone from cast_ray or limb_shapes."));
         };
         self.ensure_falling()?;
         let is_limb_main_bone = bone == Some(plan.limbs[limb].bone);
@@ -483,7 +485,7 @@ impl Lifecycle<'_, '_> {
     }
 
     fn begin_fall(&mut self, start: FallStart) -> Result<(), Problem> {
-        self.open_bones();
+        self.unpack_bones();
         let shapes = self.context.checked_shapes()?;
         let change = if self.phase.is_down() {
             RagdollChange::Woke
@@ -555,7 +557,7 @@ impl Lifecycle<'_, '_> {
         let Shapes { skeleton, plan } = self.context.checked_shapes()?;
         posture
             .check(&skeleton.rig, &plan)
-            .map_err(|reason| self.context.refuse(reason))?;
+            .map_err(|reason| self.context.bad_setting(reason))?;
         if !self.phase.is_down() {
             self.context.suspend_life(&skeleton);
             self.context.announce(RagdollChange::Fell);
@@ -582,7 +584,7 @@ impl Lifecycle<'_, '_> {
 /// The transitions back to life, and to a new model.
 impl Lifecycle<'_, '_> {
     fn get_up(&mut self) -> Result<(), Problem> {
-        self.open_bones();
+        self.unpack_bones();
         let shapes = self.context.shapes()?;
         self.stop_moving();
         self.context.body.grip = None;

@@ -48,7 +48,7 @@ impl Posture {
     pub(crate) fn of(rig: &Rig, plan: &RagdollPlan, pose: &[Mat4]) -> Self {
         let mut limbs = Vec::with_capacity(plan.limbs.len());
         for (index, limb) in plan.limbs.iter().enumerate() {
-            let world_frame = limb.in_world(pose, limb.frame);
+            let world_frame = limb.bind_axes_to_world(pose, limb.bind_axes);
             limbs.push((limb_key(rig, plan, index), pack(world_frame)));
         }
 
@@ -56,7 +56,10 @@ impl Posture {
         for PassiveBone { bone, limb_bone } in passive_bones(rig, plan) {
             let limb_rotation = rotation_from_bind(rig, pose, limb_bone);
             let relative_rotation = limb_rotation.inverse() * rotation_from_bind(rig, pose, bone);
-            bones.push((rig.bones[bone].key.clone(), pack(relative_rotation)));
+            bones.push((
+                rig.bones[bone].normalized_name.clone(),
+                pack(relative_rotation),
+            ));
         }
 
         let hips = plan.world_capsules(pose).next();
@@ -135,7 +138,8 @@ impl Posture {
         pose: &mut [Mat4],
         PassiveBone { bone, limb_bone }: PassiveBone,
     ) {
-        let Some(relative_rotation) = find_rotation(&self.bones, &rig.bones[bone].key) else {
+        let Some(relative_rotation) = find_rotation(&self.bones, &rig.bones[bone].normalized_name)
+        else {
             return;
         };
         let wanted = rotation_from_bind(rig, pose, limb_bone) * relative_rotation;
@@ -159,18 +163,20 @@ impl Posture {
     /// posture lacks the first limb, that takes the frame of the posture's first limb.
     fn rotate_limbs(&self, rig: &Rig, plan: &RagdollPlan, limbs: &mut Limbs) {
         for (index, limb) in plan.limbs.iter().enumerate() {
-            let inverse_frame = limb.in_world(&limbs.start_pose, limb.frame).inverse();
+            let inverse_frame = limb
+                .bind_axes_to_world(&limbs.start_pose, limb.bind_axes)
+                .inverse();
             let saved_frame = find_rotation(&self.limbs, &limb_key(rig, plan, index));
             let rotation = if let Some(saved_frame) = saved_frame {
                 saved_frame * inverse_frame
             } else if let Some(parent) = limb.parent {
-                limbs.states[parent].rotation
+                limbs.states[parent].rotation_since_start
             } else if let Some((_, first_frame)) = self.limbs.first() {
                 unpack(*first_frame) * inverse_frame
             } else {
                 Quat::identity()
             };
-            limbs.states[index].rotation = rotation;
+            limbs.states[index].rotation_since_start = rotation;
         }
     }
 }
@@ -207,7 +213,7 @@ fn limb_key(rig: &Rig, plan: &RagdollPlan, index: usize) -> String {
     };
     match role {
         Some(role) => role.to_string(),
-        None => rig.bones[limb.bone].key.clone(),
+        None => rig.bones[limb.bone].normalized_name.clone(),
     }
 }
 
@@ -227,7 +233,7 @@ fn passive_bones(rig: &Rig, plan: &RagdollPlan) -> Vec<PassiveBone> {
 
 fn is_passive(rig: &Rig, plan: &RagdollPlan, bone: usize) -> bool {
     // A rig's bones include its meshes and other nodes. `drivers` has the limb that drives each.
-    if rig.bones[bone].kind != BoneKind::Joint || plan.drivers[bone].is_some() {
+    if rig.bones[bone].kind != BoneKind::Joint || plan.driving_limb_of_bone[bone].is_some() {
         return false;
     }
     let has_role = rig.humanoid.role(bone).is_some();

@@ -70,7 +70,7 @@ impl Reactions {
         shot: Shot,
         stumbles: bool,
     ) -> Result<(), Problem> {
-        shot.check().map_err(|reason| context.refuse(reason))?;
+        shot.check().map_err(|reason| context.bad_setting(reason))?;
         let active = match &mut self.active {
             Some(active) => {
                 context.check_settings(&active.skeleton)?;

@@ -72,7 +72,7 @@ impl Ride {
         });
         let ground_to_world =
             math::isometry(&math::world_transform(graph, self.ground)).to_homogeneous();
-        Some(plan.targets(pose_on_ground.iter().map(|bone| ground_to_world * bone)))
+        Some(plan.driven_bone_transforms(pose_on_ground.iter().map(|bone| ground_to_world * bone)))
     }
 }
 

@@ -124,7 +124,7 @@ fn move_under_corpse(
         * shift
         * math::world_transform(graph, mover);
     math::set_local(&mut graph[mover], &local);
-    plan.targets(pose)
+    plan.driven_bone_transforms(pose)
 }
 
 /// The rotation about the vertical that makes the model face the way in which its body would rise:
@@ -134,7 +134,7 @@ fn yaw_to_rise(shapes: &Shapes, pose: &[Mat4]) -> Quat {
     let [to_head, front] = shapes.trunk_axes(pose);
     // An animal on its side rises in the direction that it faces. Only a whole humanoid's plan has
     // a stance.
-    let is_animal = plan.stance.is_none();
+    let is_animal = plan.bind_stance_rotation.is_none();
     let is_on_side = is_animal && front.y.abs() < ON_SIDE_MAX_SINE * front.norm();
     let rise_direction = if is_on_side {
         front

@@ -124,9 +124,9 @@ fn read_skins(
                 }
             }
             skins.push(Skin {
-                mesh: index,
-                data: geometry::as_shared(surface.data_ref()),
-                rigid,
+                mesh_node: index,
+                geometry: geometry::as_shared(surface.data_ref()),
+                has_no_skin_weights: rigid,
                 joints,
             });
         }
@@ -147,7 +147,7 @@ fn read_joints(
             bone: aliased_bone(graph, handle, indices).unwrap_or(bone),
             inverse_bind: graph[handle].inv_bind_pose_transform(),
             // The total skin weight on this joint is summed later, when the rig is built.
-            weight: 0.0,
+            total_skin_weight: 0.0,
         });
     }
     Some(joints)

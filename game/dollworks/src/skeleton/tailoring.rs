@@ -122,6 +122,6 @@ pub(super) fn body_by_folder(
     let part_model = origin::with(&graph[part], |model, _, _| model.clone())?;
     let path = resources.resource_path(part_model)?;
     let catalog = Catalog::list(resources, Catalog::DEFAULT_FOLDER);
-    let character = catalog.character(catalog.owner(&path)?)?;
+    let character = catalog.character(catalog.folder_character_name(&path)?)?;
     Some(import::request(resources, &character.body))
 }

@@ -77,7 +77,11 @@ impl ItemBones {
         bindings: &[&JointBinding],
         tag: &str,
     ) -> Self {
-        let model_to_bone = chains.binds(&host.rig).iter().map(math::inverse).collect();
+        let model_to_bone = chains
+            .model_rest_transforms(&host.rig)
+            .iter()
+            .map(math::inverse)
+            .collect();
         let tagged_base = |name: &str| BaseBuilder::new().with_name(name).with_tag(tag.into());
 
         let marker_base = tagged_base("Kept bones")
@@ -109,7 +113,7 @@ impl ItemBones {
             // The carrier is the host's bone that the chain hangs from.
             let parent = match bone.parent {
                 Some(parent) => item.nodes[parent],
-                None => host.nodes[bone.carrier],
+                None => host.nodes[bone.carrier_host_bone],
             };
             let node = nodes::add_child(graph, parent, PivotBuilder::new(base).build_node());
             item.nodes.push(node);

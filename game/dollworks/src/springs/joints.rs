@@ -47,7 +47,11 @@ impl SwingingJoints {
                 .map(|frame| host.nodes[frame.bone])
                 .collect(),
             joint_nodes,
-            foot_nodes: plan.feet.iter().map(|&foot| host.nodes[foot]).collect(),
+            foot_nodes: plan
+                .foot_bones
+                .iter()
+                .map(|&foot| host.nodes[foot])
+                .collect(),
             swing: Swing::new(plan, old.map(|old| old.swing)),
         }
     }
@@ -59,7 +63,7 @@ impl SwingingJoints {
 
     /// Whether the chains sleep on a corpse that has not moved, so that a tick can be skipped. This
     /// is cheap, since it reads only the bones that the chains hang from.
-    pub fn lie_still(&self, graph: &Graph) -> bool {
+    pub fn sleep_on_unmoved_corpse(&self, graph: &Graph) -> bool {
         self.swing.lies_still(|frame| {
             let node = graph.try_get_node(self.frame_nodes[frame]).ok()?;
             Some(simd::affine(&node.global_transform()))

@@ -52,7 +52,11 @@ pub(crate) fn of_item(
     {
         let animations = graph[player].animations();
         // A bone's `source` is its index in the item's rig.
-        let source_bones: Vec<_> = chains.bones.iter().map(|bone| bone.source).collect();
+        let source_bones: Vec<_> = chains
+            .bones
+            .iter()
+            .map(|bone| bone.source_bone_index)
+            .collect();
         let item_clips = clip::item_clips(animations.iter(), part, &source_bones);
         chains.clips = item_clips
             .into_iter()
@@ -66,10 +70,10 @@ pub(crate) fn of_item(
         // An item that was cut out of a whole character still has all of that character's clips,
         // and should play none of them.
         let has_one_clip = animations.iter().count() == 1 && chains.clips.len() == 1;
-        chains.clip = has_one_clip.then_some(0);
+        chains.default_clip_index = has_one_clip.then_some(0);
     }
     // Sealing updates the id by which caches tell one set of chains from another.
-    Arc::new(chains.sealed())
+    Arc::new(chains.with_updated_id())
 }
 
 /// Calls `read` with the model's VRM spring data, or with `None` if it has none.

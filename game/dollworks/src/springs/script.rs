@@ -258,13 +258,13 @@ impl Springs {
         }
         let holder = limp::holder(tick.graph, host);
         let is_limp = holder.is_some();
-        if is_limp && joints.lie_still(tick.graph) {
+        if is_limp && joints.sleep_on_unmoved_corpse(tick.graph) {
             return;
         }
 
         // A later pass of the same tick shows the same moment again.
-        let is_first_pass = state.last_tick != Some(tick.shared.tick);
-        state.last_tick = Some(tick.shared.tick);
+        let is_first_pass = state.last_tick != Some(tick.shared.tick_number);
+        state.last_tick = Some(tick.shared.tick_number);
         if is_first_pass {
             state.seconds_missed += tick.dt;
         }
@@ -302,7 +302,7 @@ impl Springs {
 fn waits_for_lod(tick: &Tick, host: &Skeleton) -> bool {
     let interval = tick.shared.lod.interval(tick.graph, &host.body_sphere());
     interval.is_none_or(|interval| interval > MAX_LOD_INTERVAL_TICKS)
-        || runner::was_behind(tick.graph, host, tick.shared.tick)
+        || runner::was_behind(tick.graph, host, tick.shared.tick_number)
 }
 
 impl SpringState {
@@ -341,7 +341,7 @@ impl SpringState {
         // Group the joints for `Springs::list`: each joins its parent's chain if that has its
         // preset.
         self.list.clear();
-        for joint in plan.moving(&all_chains) {
+        for joint in plan.moving_joints(&all_chains) {
             let node = nodes[joint.index];
             let parent = graph[node].parent();
             let is_parents_chain = |chain: &&mut Chain| {

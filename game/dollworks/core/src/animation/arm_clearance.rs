@@ -63,16 +63,16 @@ pub fn place_on_floor(metrics: &HumanoidMetrics, clip: &mut BakedClip, is_retarg
     const RIDER_DEPTH: f32 = 0.35;
 
     let mut pose = metrics.at_rest();
-    if is_retargeted && metrics.hover != 0.0 {
+    if is_retargeted && metrics.bind_sole_height != 0.0 {
         clip.rewrite(&pose, |pose| {
-            metrics.shift(pose, Vec3::y() * -metrics.hover)
+            metrics.move_whole_body(pose, Vec3::y() * -metrics.bind_sole_height)
         });
     }
 
     // It is on the floor unless the soles are deep under it at its start, its middle and its end.
     clip.is_on_floor = false;
     for fraction in [0.0, 0.5, 1.0] {
-        clip.pose(fraction * clip.length(), &mut pose.locals);
+        clip.write_pose_at(fraction * clip.duration_seconds(), &mut pose.locals);
         if metrics.sole_height(&pose) > -RIDER_DEPTH * metrics.leg_length {
             clip.is_on_floor = true;
             break;
@@ -98,10 +98,10 @@ pub fn fit(metrics: &HumanoidMetrics, clip: &mut BakedClip) {
         let lowest = body
             .floor_markers
             .iter()
-            .map(|markers| markers.lowest(pose))
+            .map(|markers| markers.lowest_height(pose))
             .fold(0.0, f32::min);
         if is_on_floor && lowest < 0.0 {
-            metrics.shift(pose, Vec3::y() * -lowest);
+            metrics.move_whole_body(pose, Vec3::y() * -lowest);
         }
     });
 }
@@ -176,7 +176,9 @@ impl BodyVolume {
         let posed_to_bind: Vec<Mat4> = self
             .slices
             .iter()
-            .map(|slice| metrics.bind(slice.bone) * math::inverse(&pose.world(slice.bone)))
+            .map(|slice| {
+                metrics.upright_bind_transform(slice.bone) * math::inverse(&pose.world(slice.bone))
+            })
             .collect();
 
         for _ in 0..MAX_PUSHES {
@@ -345,7 +347,10 @@ impl Arm {
 
         let sphere = |bone: usize, centre: Vec3, radius: f32| Sphere {
             bone,
-            local_centre: math::point(&math::inverse(&metrics.bind(bone)), centre),
+            local_centre: math::point(
+                &math::inverse(&metrics.upright_bind_transform(bone)),
+                centre,
+            ),
             radius,
         };
         let mut spheres = Vec::new();
@@ -390,7 +395,7 @@ impl BindSkin {
         }
 
         let body_part = |bone: usize| {
-            rig.upwards(bone)
+            rig.bone_and_ancestors(bone)
                 .find(|&ancestor| rig.humanoid.role(ancestor).is_some())
                 .unwrap_or(metrics.pelvis)
         };
@@ -421,7 +426,7 @@ impl BindSkin {
 
 /// Where a bone's joint is in the bind pose, in upright space.
 fn bind_position(metrics: &HumanoidMetrics, bone: usize) -> Vec3 {
-    math::position(&metrics.bind(bone))
+    math::position(&metrics.upright_bind_transform(bone))
 }
 
 /// The value of `measure` that a `fraction` of the points lie below. `None` if there are none.

@@ -80,7 +80,7 @@ impl BakedClip {
     }
 
     /// Its duration, in seconds.
-    pub fn length(&self) -> f32 {
+    pub fn duration_seconds(&self) -> f32 {
         self.times.last().copied().unwrap_or(0.0)
     }
 
@@ -97,7 +97,7 @@ impl BakedClip {
     }
 
     /// Each mesh and blend shape that it keys, with the weight at `time`.
-    pub fn shapes(&self, time: f32) -> impl Iterator<Item = (usize, usize, f32)> {
+    pub fn blend_shape_weights_at(&self, time: f32) -> impl Iterator<Item = (usize, usize, f32)> {
         // Blend shapes come last, so the last column tells whether it is worth sampling at all.
         let has_shapes = matches!(self.columns.last(), Some((_, Channel::Shape(_))));
         has_shapes
@@ -136,7 +136,7 @@ impl BakedClip {
     }
 
     /// Writes the pose at `time` into `locals`. Channels that it does not key keep their values.
-    pub fn pose(&self, time: f32, locals: &mut [LocalPose]) {
+    pub fn write_pose_at(&self, time: f32, locals: &mut [LocalPose]) {
         for (bone, channel, value) in self.sample(time) {
             match channel {
                 Channel::Position => locals[bone].position = value.xyz(),
@@ -173,7 +173,7 @@ impl BakedClip {
         let mut values = Vec::with_capacity(self.values.len());
         for (row, &time) in self.times.iter().enumerate() {
             let mut pose = rest.clone();
-            self.pose(time, &mut pose.locals);
+            self.write_pose_at(time, &mut pose.locals);
             edit(&mut pose);
 
             for (&(bone, channel), &old_value) in self.columns.iter().zip(self.row(row)) {
@@ -189,7 +189,7 @@ impl BakedClip {
 
     /// Adds a column that holds a bone at its `rest` position, unless its position is keyed
     /// already. [`Self::rewrite`] can then move the bone.
-    pub fn key_position(&mut self, bone: usize, rest: &LocalPose) {
+    pub fn ensure_position_keyed(&mut self, bone: usize, rest: &LocalPose) {
         if self.columns.contains(&(bone, Channel::Position)) {
             return;
         }
@@ -208,7 +208,7 @@ impl BakedClip {
     /// from the first row to the last is subtracted at an even rate, which keeps its sway.
     pub fn keep_in_place(&mut self) {
         let width = self.columns.len();
-        let length = self.length().max(MIN_SECONDS);
+        let length = self.duration_seconds().max(MIN_SECONDS);
         for (column, &(_, channel)) in self.columns.iter().enumerate() {
             if channel != Channel::Position {
                 continue;

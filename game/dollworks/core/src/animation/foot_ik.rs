@@ -76,12 +76,12 @@ const FOLD_MARGIN: f32 = 1e-3;
 /// What foot IK needs to know about the character's motion in one tick.
 pub struct FootIkInput {
     /// How far each foot is in the air: 0 while it is planted, and 1 in mid-swing.
-    pub air: [f32; 2],
+    pub airborne_fractions: [f32; 2],
     /// Where the gaits want the ankles, in upright space. A blend of the gaits' joint rotations
     /// misses those points, most of all when the character moves diagonally.
-    pub ankles: [Vec3; 2],
+    pub upright_ankle_targets: [Vec3; 2],
     /// How far the feet are moved to `ankles`, from 0 to 1.
-    pub guidance: f32,
+    pub ankle_target_weight: f32,
     /// The weight of foot locking, from 0 to 1: how much of the pose is standing or stepping.
     pub lock_weight: f32,
     /// The weight of keeping the feet on or above the ground, from 0 to 1. It is 0 in the air, and
@@ -90,7 +90,7 @@ pub struct FootIkInput {
     /// Whether the character stands still, and so has no steps that would bring a foot back.
     pub is_standing: bool,
     /// The rate of the gaits, in cycles of two steps per second.
-    pub cadence: f32,
+    pub gait_cycles_per_second: f32,
     /// The character's velocity relative to the ground, in the world. `None` means that the ground
     /// is still, so the character's transform tells how it has moved.
     pub velocity: Option<Vec3>,
@@ -246,7 +246,7 @@ impl FootIk {
         state.upright_to_world = Some(upright_to_world);
         let mut ground_motion = ground_motion_since(&previous_to_world, &world_to_upright, input);
         // No leg reaches a foot that was planted a whole body's height away.
-let has_left_feet_behind = math::position(&ground_motion).norm() > metrics.height;
+        let has_left_feet_behind = math::position(&ground_motion).norm() > metrics.height;
         if has_left_feet_behind || !ground_motion.iter().all(|element| element.is_finite()) {
             state.feet = Default::default();
             ground_motion = Mat4::identity();
@@ -329,7 +329,9 @@ impl FootPlacer<'_> {
         // Start from the animated foot, moved to where the gaits want its ankle.
         let animated = pose.world(leg.foot);
         let animated_ankle = math::position(&animated);
-        let guide = (input.ankles[side] - animated_ankle) * input.guidance * input.lock_weight;
+        let guide = (input.upright_ankle_targets[side] - animated_ankle)
+            * input.ankle_target_weight
+            * input.lock_weight;
         let ankle = animated_ankle + guide;
         let mut sole: Vec<Vec3> = leg
             .sole
@@ -339,12 +341,14 @@ impl FootPlacer<'_> {
 
         // Choose how high above the ground the sole goes. That also says how firmly it is locked.
         let step_air = foot.advance_corrective_step(metrics.leg_length, input.dt);
-        let air = input.air[side].max(step_air);
+        let air = input.airborne_fractions[side].max(step_air);
         let sole_height = self.wanted_sole_height(&sole, air);
         let lock_weight = self.update_lock(foot, sole_height);
 
         // As far as the foot is not locked, it decays back to where its clips put it.
-        let decay_rate = input.cadence.mul_add(DECAY_RATE_PER_CADENCE, DECAY_RATE);
+        let decay_rate = input
+            .gait_cycles_per_second
+            .mul_add(DECAY_RATE_PER_CADENCE, DECAY_RATE);
         let kept_fraction = 1.0 - math::ease(decay_rate * (1.0 - lock_weight), input.dt);
 
         // A locked foot turns with the ground, and so keeps its heading while the body turns.
@@ -491,7 +495,7 @@ impl LegJoints {
             hip: pose.position(leg.thigh),
             knee: math::position(&shin),
             // `leg.ankle` is in the shin's space.
-            ankle: math::point(&shin, leg.ankle),
+            ankle: math::point(&shin, leg.ankle_in_shin_space),
         }
     }
 
@@ -531,7 +535,7 @@ fn solve_leg(pose: &mut Pose, leg: &Leg, target: Vec3, foot_rotation: Quat) {
     // `leg.ahead` is the direction in which a bent knee sticks out, in the thigh's space.
     let ahead = pose
         .world(leg.thigh)
-        .transform_vector(&leg.ahead)
+        .transform_vector(&leg.knee_direction_in_thigh)
         .normalize();
     let nudged_thigh = knee - hip + ahead * KNEE_BIAS * thigh_length;
     let swung_thigh = math::arc(to_ankle, to_target) * nudged_thigh;
@@ -540,16 +544,16 @@ fn solve_leg(pose: &mut Pose, leg: &Leg, target: Vec3, foot_rotation: Quat) {
     };
 
     let solution = TwoBone {
-        upper: thigh_length,
-        lower: shin_length,
+        upper_bone_length: thigh_length,
+        lower_bone_length: shin_length,
         direction: simd::vector(to_target),
         distance: (target - hip).norm(),
         max_reach: joints.max_reach(),
         fold_margin: FOLD_MARGIN * thigh_length,
-        pole: simd::vector(pole),
+        bend_direction: simd::vector(pole),
     }
     .solve();
-    let (knee_from_hip, ankle_from_hip) = (solution.middle, solution.end);
+    let (knee_from_hip, ankle_from_hip) = (solution.middle_joint, solution.end_joint);
     let solved_knee = hip + simd::vec3(knee_from_hip);
     let solved_ankle = hip + simd::vec3(ankle_from_hip);
 

@@ -51,13 +51,13 @@ pub struct Gait {
     /// The clip, without its root motion and with its planted soles on the floor.
     pub clip: Arc<BakedClip>,
     /// The distance that one cycle of two steps covers, in the model's units.
-    pub stride: f32,
+    pub distance_per_cycle: f32,
     /// The unit direction of travel.
     direction: Vec3,
     /// The mean position of each ankle, towards which a shortened stride shrinks.
     mean_ankles: [Vec3; 2],
     /// The seconds of one cycle. A clip may hold several.
-    pub period: f32,
+    pub seconds_per_cycle: f32,
     /// A time in the clip at which the left foot is half-way through a stance. Cycles are counted
     /// from there, which keeps all gaits in step with each other.
     phase_origin_seconds: f32,
@@ -69,9 +69,9 @@ pub struct Gait {
 #[derive(Clone, Copy, Default)]
 pub struct FootSample {
     /// How far it is in the air: 0 while it is planted, and 1 in mid-swing.
-    pub air: f32,
+    pub airborne_fraction: f32,
     /// The position of its ankle, in upright space.
-    pub ankle: Vec3,
+    pub upright_ankle_position: Vec3,
 }
 
 impl Gait {
@@ -87,8 +87,8 @@ impl Gait {
     ) -> Result<Self, &'static str> {
         let mut clip = clip.clone();
         clip.keep_in_place();
-        let sample_count =
-            ((clip.length() * SAMPLES_PER_SECOND) as usize).clamp(MIN_SAMPLES, MAX_SAMPLES);
+        let sample_count = ((clip.duration_seconds() * SAMPLES_PER_SECOND) as usize)
+            .clamp(MIN_SAMPLES, MAX_SAMPLES);
         let tracks = pose_feet(metrics, &clip, sample_count)
             .map(|poses| FootTrack::new(metrics, &poses, direction, is_trusted));
         let [left, right] = &tracks;
@@ -121,8 +121,8 @@ impl Gait {
             .each_ref()
             .map(|track| track.slip_free_ankles(direction * travel_per_sample));
         let foot_sample = |side: usize, sample: usize| FootSample {
-            air: tracks[side].air(sample, sample_count),
-            ankle: ankle_paths[side][sample] - Vec3::y() * floor_height,
+            airborne_fraction: tracks[side].air(sample, sample_count),
+            upright_ankle_position: ankle_paths[side][sample] - Vec3::y() * floor_height,
         };
         let samples = (0..sample_count)
             .map(|sample| [foot_sample(0, sample), foot_sample(1, sample)])
@@ -131,13 +131,13 @@ impl Gait {
         let first_stance = &left.stances[0];
         let mid_stance_sample = first_stance[0] as f32 + first_stance.len() as f32 / 2.0;
         Ok(Self {
-            stride,
+            distance_per_cycle: stride,
             direction,
             mean_ankles: ankle_paths
                 .each_ref()
                 .map(|path| path.iter().sum::<Vec3>() / sample_count as f32),
-            period: clip.length() / cycles as f32,
-            phase_origin_seconds: mid_stance_sample * clip.length() / sample_count as f32,
+            seconds_per_cycle: clip.duration_seconds() / cycles as f32,
+            phase_origin_seconds: mid_stance_sample * clip.duration_seconds() / sample_count as f32,
             samples,
             clip: Arc::new(clip),
         })
@@ -145,7 +145,7 @@ impl Gait {
 
     /// The speed at which the clip travels as it was made, in the model's units per second.
     pub fn speed(&self) -> f32 {
-        self.stride / self.period
+        self.distance_per_cycle / self.seconds_per_cycle
     }
 
     /// The fraction of its stride to take at a speed. A clip that only slowed down would seem to
@@ -159,23 +159,28 @@ impl Gait {
     /// The clip's time after some `cycles`, and where the feet are then, with the ankles' swing
     /// along the direction of travel scaled by `stride_scale`.
     pub fn sample(&self, cycles: f64, stride_scale: f32) -> (f32, [FootSample; 2]) {
-        let seconds = f64::from(self.phase_origin_seconds) + cycles * f64::from(self.period);
-        let time = seconds.rem_euclid(f64::from(self.clip.length())) as f32;
+        let seconds =
+            f64::from(self.phase_origin_seconds) + cycles * f64::from(self.seconds_per_cycle);
+        let time = seconds.rem_euclid(f64::from(self.clip.duration_seconds())) as f32;
 
         // A sample stands for the middle of its interval, hence the half. Adding a whole loop keeps
         // the index from going below 0.
         let count = self.samples.len();
-        let index = time / self.clip.length() * count as f32 + count as f32 - 0.5;
+        let index = time / self.clip.duration_seconds() * count as f32 + count as f32 - 0.5;
         let previous = self.samples[index as usize % count];
         let next = self.samples[(index as usize + 1) % count];
         let fraction = index.fract();
 
         let feet = [0, 1].map(|side: usize| {
-            let ankle = previous[side].ankle.lerp(&next[side].ankle, fraction);
+            let ankle = previous[side]
+                .upright_ankle_position
+                .lerp(&next[side].upright_ankle_position, fraction);
             let ahead_of_mean = (ankle - self.mean_ankles[side]).dot(&self.direction);
             FootSample {
-                air: previous[side].air + (next[side].air - previous[side].air) * fraction,
-                ankle: ankle - self.direction * ahead_of_mean * (1.0 - stride_scale),
+                airborne_fraction: previous[side].airborne_fraction
+                    + (next[side].airborne_fraction - previous[side].airborne_fraction) * fraction,
+                upright_ankle_position: ankle
+                    - self.direction * ahead_of_mean * (1.0 - stride_scale),
             }
         });
         (time, feet)
@@ -197,8 +202,8 @@ fn pose_feet(
     let mut pose = metrics.at_rest();
     let mut feet = [Vec::new(), Vec::new()];
     for index in 0..=interval_count {
-        let time = clip.length() * index as f32 / interval_count as f32;
-        clip.pose(time, &mut pose.locals);
+        let time = clip.duration_seconds() * index as f32 / interval_count as f32;
+        clip.write_pose_at(time, &mut pose.locals);
         for (foot, leg) in feet.iter_mut().zip(&metrics.legs) {
             foot.push(FootPose {
                 ankle: pose.position(leg.foot),
@@ -413,8 +418,10 @@ pub fn lower_clip(metrics: &HumanoidMetrics, clip: &mut BakedClip, height: f32) 
     let rest = metrics.at_rest();
     // The carriers are the bones that `shift` moves: the pelvis, and any foot that is not under it.
     // `rewrite` keeps a change of position only where the clip keys it.
-    for bone in metrics.carriers() {
-        clip.key_position(bone, &rest.locals[bone]);
+    for bone in metrics.bones_that_carry_body() {
+        clip.ensure_position_keyed(bone, &rest.locals[bone]);
     }
-    clip.rewrite(&rest, |pose| metrics.shift(pose, Vec3::y() * -height));
+    clip.rewrite(&rest, |pose| {
+        metrics.move_whole_body(pose, Vec3::y() * -height)
+    });
 }

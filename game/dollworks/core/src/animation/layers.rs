@@ -62,7 +62,7 @@ pub struct Playback {
 
 impl Playback {
     /// The layers that affect the pose: the topmost that hides all under it, and those above it.
-    pub fn shown(&self) -> &[Layer] {
+    pub fn visible_layers(&self) -> &[Layer] {
         let lowest_shown = self.layers.iter().rposition(Layer::is_opaque).unwrap_or(0);
         &self.layers[lowest_shown..]
     }
@@ -101,9 +101,9 @@ impl Playback {
     fn blend_layers(&self, original: &[LocalPose], pose: &mut Pose) {
         // An opaque first layer needs no blending, so the scratch pose is made only on demand.
         let mut scratch = None;
-        for (index, layer) in self.shown().iter().enumerate() {
+        for (index, layer) in self.visible_layers().iter().enumerate() {
             if index == 0 && layer.is_opaque() {
-                layer.clip.pose(layer.time, &mut pose.locals);
+                layer.clip.write_pose_at(layer.time, &mut pose.locals);
             } else {
                 let layer_pose = scratch.get_or_insert_with(|| pose.clone());
                 blend_layer(layer, original, layer_pose, pose);
@@ -127,7 +127,7 @@ fn blend_layer(layer: &Layer, original: &[LocalPose], layer_pose: &mut Pose, pos
         &pose.locals
     };
     layer_pose.locals.copy_from_slice(unkeyed);
-    layer.clip.pose(layer.time, &mut layer_pose.locals);
+    layer.clip.write_pose_at(layer.time, &mut layer_pose.locals);
 
     let rig = layer_pose.rig();
     for (bone, (local, target)) in pose.locals.iter_mut().zip(&layer_pose.locals).enumerate() {
@@ -155,7 +155,7 @@ fn steady_rotation(
     pose: &Pose,
 ) -> Quat {
     layer_pose.locals.copy_from_slice(original);
-    layer.clip.pose(layer.time, &mut layer_pose.locals);
+    layer.clip.write_pose_at(layer.time, &mut layer_pose.locals);
 
     // `top` is meant to be the lowest bone of the spine, so its parent is the hips.
     let bones = &pose.rig().bones;
@@ -187,7 +187,7 @@ fn is_in_part(rig: &Rig, bone: usize, part: Part) -> bool {
             .contains(&Some(ancestor))
     };
     let starts_at_spine = rig.humanoid.spine().contains(&top);
-    rig.upwards(bone)
+    rig.bone_and_ancestors(bone)
         .take_while(|&ancestor| !(starts_at_spine && is_thigh(ancestor)))
         .any(|ancestor| ancestor == top)
 }

@@ -54,7 +54,7 @@ impl LocalPose {
     }
 
     /// The same transform as [`Self::matrix`], in the form that is faster to multiply.
-    pub fn simd(&self) -> Affine {
+    pub fn to_simd_affine(&self) -> Affine {
         let position = simd::vector(self.position).into();
         let scale = simd::vector(self.scale).into();
         Affine::from_scale_rotation_translation(scale, simd::rotation(self.rotation), position)

@@ -127,7 +127,7 @@ struct GetUp {
 /// The layers that locomotion gives for one tick.
 pub struct LocomotionOutput {
     /// What goes under the character's other clips, with the lean and the input for foot IK.
-    pub under: Playback,
+    pub base_playback: Playback,
     /// The aim overlay, which goes over the character's whole-body clips.
     pub aim: Option<Layer>,
 }
@@ -205,7 +205,7 @@ impl LocomotionState {
         let lean = aim.is_some().then(|| self.lean());
 
         LocomotionOutput {
-            under: Playback {
+            base_playback: Playback {
                 layers,
                 metrics: Some(clips.metrics.clone()),
                 lean,
@@ -217,7 +217,7 @@ impl LocomotionState {
 
     fn idle_layer(&self, clips: &MotionClips) -> Layer {
         let idle = &clips.get(Motion::Idle).clip;
-        let length = f64::from(idle.length().max(MIN_SECONDS));
+        let length = f64::from(idle.duration_seconds().max(MIN_SECONDS));
         Layer {
             clip: idle.clone(),
             time: self.idle_clock.rem_euclid(length) as f32,
@@ -256,7 +256,7 @@ impl LocomotionState {
             .get(Motion::Walk)
             .gait
             .as_ref()
-            .map_or(1.0, |walk| MIN_CADENCE_FRACTION / walk.period);
+            .map_or(1.0, |walk| MIN_CADENCE_FRACTION / walk.seconds_per_cycle);
         let gait_weight = (needed_cadence / min_cadence).min(1.0);
         let is_standing = gait_weight < MIN_GAIT_WEIGHT;
 
@@ -288,13 +288,13 @@ impl LocomotionState {
         // The caller sets the two weights. With no `velocity`, the ground is taken to be still.
         let lift = (FOOT_IK_SLOPE * gait_weight).min(1.0);
         FootIkInput {
-            air: feet.air_squared.map(|squared| squared.sqrt() * lift),
-            ankles: feet.ankles,
-            guidance: (FOOT_IK_SLOPE * gait_weight - (FOOT_IK_SLOPE - 1.0)).max(0.0),
+            airborne_fractions: feet.air_squared.map(|squared| squared.sqrt() * lift),
+            upright_ankle_targets: feet.ankles,
+            ankle_target_weight: (FOOT_IK_SLOPE * gait_weight - (FOOT_IK_SLOPE - 1.0)).max(0.0),
             lock_weight: 1.0,
             ground_weight: 1.0,
             is_standing,
-            cadence,
+            gait_cycles_per_second: cadence,
             velocity: None,
             dt,
         }
@@ -338,8 +338,8 @@ impl LocomotionState {
             });
 
             for (side, sample) in samples.iter().enumerate() {
-                feet.air_squared[side] += sample.air.powi(2) * fraction;
-                feet.ankles[side] += sample.ankle * fraction;
+                feet.air_squared[side] += sample.airborne_fraction.powi(2) * fraction;
+                feet.ankles[side] += sample.upright_ankle_position * fraction;
             }
         }
         feet
@@ -390,7 +390,7 @@ impl LocomotionState {
         dt: f32,
         layers: &mut Vec<Layer>,
     ) {
-        let span = &clips.get(Motion::Land).span;
+        let span = &clips.get(Motion::Land).played_range_seconds;
         let duration = (span.end - span.start).min(MAX_LANDING_SECONDS);
         self.landing_seconds = self
             .landing_seconds
@@ -432,7 +432,7 @@ impl LocomotionState {
         get_up.seconds += dt;
         let GetUp { motion, seconds } = *get_up;
 
-        let end = clips.get(motion).span.end;
+        let end = clips.get(motion).played_range_seconds.end;
         if seconds >= end {
             self.get_up = None;
             return 0.0;
@@ -464,9 +464,9 @@ impl LocomotionState {
         let lowest_spine = *clips.metrics.rig.humanoid.spine().first()?;
         // A clip that does not loop is held in its last pose.
         let time = if aim.loops {
-            self.aim_seconds % aim.span.end.max(MIN_SECONDS)
+            self.aim_seconds % aim.played_range_seconds.end.max(MIN_SECONDS)
         } else {
-            aim.span.end
+            aim.played_range_seconds.end
         };
         (self.aim_weight > 0.0).then(|| Layer {
             clip: aim.clip.clone(),
@@ -505,8 +505,8 @@ impl Heading<'_> {
     /// The cycles per second that it takes to cover this heading's speed. `total_speed` is the
     /// character's in all directions together, which sets how long its strides are.
     fn cadence(&self, total_speed: f32, run_weight: f32) -> f32 {
-        let walk_stride = self.walk.stride * self.walk.stride_scale(total_speed);
-        let run_stride = self.run.stride * self.run.stride_scale(total_speed);
+        let walk_stride = self.walk.distance_per_cycle * self.walk.stride_scale(total_speed);
+        let run_stride = self.run.distance_per_cycle * self.run.stride_scale(total_speed);
         self.speed / (walk_stride + (run_stride - walk_stride) * run_weight)
     }
 }
@@ -544,7 +544,7 @@ fn push_motion_layer(
     weight: f32,
 ) {
     let motion_clip = clips.get(motion);
-    let span = &motion_clip.span;
+    let span = &motion_clip.played_range_seconds;
     let time = if motion == Motion::Fall && motion_clip.loops {
         seconds % span.end.max(MIN_SECONDS)
     } else {

@@ -43,7 +43,7 @@ pub struct HumanoidMetrics {
     pub leg_length: f32,
     /// How far above the floor the soles are in the bind pose. It is 0 for a model that stands on
     /// the floor, and negative for one that is sunk into it.
-    pub hover: f32,
+    pub bind_sole_height: f32,
     /// The nearest common ancestor of the head and both thighs.
     pub pelvis: usize,
     /// The head's bone.
@@ -61,9 +61,9 @@ pub struct Leg {
     /// The bone that starts at the ankle. In some rigs it is no child of the shin.
     pub foot: usize,
     /// The ankle's position in the shin's space.
-    pub ankle: Vec3,
+    pub ankle_in_shin_space: Vec3,
     /// The direction in which a bent knee sticks out, in the thigh's space.
-    pub ahead: Vec3,
+    pub knee_direction_in_thigh: Vec3,
     /// The points of the foot that can touch the floor.
     pub sole: Markers,
 }
@@ -82,8 +82,9 @@ impl Leg {
             thigh,
             shin,
             foot,
-            ankle: math::point(&model_to_shin, rig.bind_position(foot)),
-            ahead: model_to_thigh.transform_vector(&(model_to_upright.inverse() * Vec3::z())),
+            ankle_in_shin_space: math::point(&model_to_shin, rig.bind_position(foot)),
+            knee_direction_in_thigh: model_to_thigh
+                .transform_vector(&(model_to_upright.inverse() * Vec3::z())),
             sole: Markers::default(),
         })
     }
@@ -127,7 +128,10 @@ impl Markers {
             if let Some(&(bone, position)) = furthest {
                 markers.push(Marker {
                     bone,
-                    local_position: math::point(&math::inverse(&metrics.bind(bone)), position),
+                    local_position: math::point(
+                        &math::inverse(&metrics.upright_bind_transform(bone)),
+                        position,
+                    ),
                 });
             }
         }
@@ -157,7 +161,7 @@ impl Markers {
     }
 
     /// The height of the lowest marker in a pose, or `f32::MAX` if there is none.
-    pub fn lowest(&self, pose: &Pose) -> f32 {
+    pub fn lowest_height(&self, pose: &Pose) -> f32 {
         self.positions(pose)
             .map(|position| position.y)
             .fold(f32::MAX, f32::min)
@@ -225,7 +229,7 @@ impl HumanoidMetrics {
             model_to_upright: rotation.to_homogeneous().append_translation(&-origin),
             height,
             leg_length: legs[0].length(rig),
-            hover,
+            bind_sole_height: hover,
             pelvis: rig
                 .above(head)
                 .find(|&bone| legs.iter().all(|leg| rig.is_under(leg.thigh, bone)))?,
@@ -253,7 +257,7 @@ impl HumanoidMetrics {
     }
 
     /// A bone's transform in the bind pose, in upright space.
-    pub fn bind(&self, bone: usize) -> Mat4 {
+    pub fn upright_bind_transform(&self, bone: usize) -> Mat4 {
         self.model_to_upright * self.rig.bones[bone].bind
     }
 
@@ -264,7 +268,7 @@ impl HumanoidMetrics {
 
     /// The bones to move in order to move the whole body: the pelvis, and each foot that is not
     /// under it. The model's root, which is bone 0, is never one of them.
-    pub fn carriers(&self) -> impl Iterator<Item = usize> {
+    pub fn bones_that_carry_body(&self) -> impl Iterator<Item = usize> {
         let detached_feet = self
             .legs
             .iter()
@@ -276,26 +280,26 @@ impl HumanoidMetrics {
     }
 
     /// Moves the whole body by `offset`.
-    pub fn shift(&self, pose: &mut Pose, offset: Vec3) {
-        for bone in self.carriers() {
+    pub fn move_whole_body(&self, pose: &mut Pose, offset: Vec3) {
+        for bone in self.bones_that_carry_body() {
             let position = pose.position(bone) + offset;
             pose.move_to(bone, position);
         }
     }
 
     /// The point between the hip joints.
-    pub fn hips(&self, pose: &Pose) -> Vec3 {
+    pub fn hip_joints_midpoint(&self, pose: &Pose) -> Vec3 {
         (pose.position(self.legs[0].thigh) + pose.position(self.legs[1].thigh)) / 2.0
     }
 
     /// The height of the hip joints when the body stands on the floor in its bind pose.
-    pub fn standing_hips(&self) -> f32 {
-        math::position(&self.bind(self.legs[0].thigh)).y - self.hover
+    pub fn standing_hip_height(&self) -> f32 {
+        math::position(&self.upright_bind_transform(self.legs[0].thigh)).y - self.bind_sole_height
     }
 
     /// The height of the lowest point of either sole.
     pub fn sole_height(&self, pose: &Pose) -> f32 {
-        Vector2::from(self.legs.each_ref().map(|leg| leg.sole.lowest(pose))).min()
+        Vector2::from(self.legs.each_ref().map(|leg| leg.sole.lowest_height(pose))).min()
     }
 }
 

@@ -222,7 +222,7 @@ impl Mixer {
         if active.time.is_none() {
             let plays_backwards = active.request.speed < 0.0;
             active.time = Some(if plays_backwards {
-                resolved.clip.length()
+                resolved.clip.duration_seconds()
             } else {
                 0.0
             });
@@ -318,7 +318,7 @@ impl ActiveClip {
             return;
         };
         let request = &self.request;
-        let length = clip.length();
+        let length = clip.duration_seconds();
         self.weight = self.weight_after(dt);
 
         let clip_seconds = if request.speed.is_finite() {

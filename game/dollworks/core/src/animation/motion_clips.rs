@@ -39,7 +39,7 @@ pub struct MotionClip {
     /// The clip to play. A walk or a run plays the one in its `gait` instead.
     pub clip: Arc<BakedClip>,
     /// The part of the clip that is played, in seconds.
-    pub span: Range<f32>,
+    pub played_range_seconds: Range<f32>,
     /// Whether the clip ends in the pose that it starts in.
     pub loops: bool,
     /// The measures of its steps, for a walk or a run.
@@ -61,7 +61,8 @@ impl MotionClips {
 /// Whether the body stays on its feet throughout a clip, with its head well above its hips.
 pub fn is_upright(metrics: &HumanoidMetrics, clip: &BakedClip) -> bool {
     let uprightness = |pose: &Pose| {
-        math::direction(pose.position(metrics.head) - metrics.hips(pose)).map_or(0.0, |up| up.y)
+        math::direction(pose.position(metrics.head) - metrics.hip_joints_midpoint(pose))
+            .map_or(0.0, |up| up.y)
     };
     sample_clip(metrics, clip, uprightness)
         .iter()
@@ -81,9 +82,9 @@ pub fn prepare(
     is_built_in: bool,
 ) -> Result<MotionClip, &'static str> {
     let loops = clip.loops();
-    let mut span = 0.0..clip.length();
+    let mut span = 0.0..clip.duration_seconds();
     let sole_heights = sample_clip(metrics, &clip, |pose| metrics.sole_height(pose));
-    let hip_heights = sample_clip(metrics, &clip, |pose| metrics.hips(pose).y);
+    let hip_heights = sample_clip(metrics, &clip, |pose| metrics.hip_joints_midpoint(pose).y);
 
     let gait = match travel_direction(motion) {
         Some(direction) => Some(Gait::measure(metrics, &clip, direction, is_built_in)?),
@@ -110,7 +111,7 @@ pub fn prepare(
     Ok(MotionClip {
         name: name.into(),
         clip,
-        span,
+        played_range_seconds: span,
         loops,
         gait,
     })
@@ -160,13 +161,13 @@ fn touchdown_time(
 fn remove_flight_path(metrics: &HumanoidMetrics, clip: &mut BakedClip) {
     let max_drift = MAX_HIP_DRIFT * metrics.leg_length;
     clip.rewrite(&metrics.at_rest(), |pose| {
-        let hips = metrics.hips(pose);
+        let hips = metrics.hip_joints_midpoint(pose);
         let limited = Vec3::new(
             hips.x.clamp(-max_drift, max_drift),
-            hips.y.min(metrics.standing_hips()),
+            hips.y.min(metrics.standing_hip_height()),
             hips.z.clamp(-max_drift, max_drift),
         );
-        metrics.shift(pose, limited - hips);
+        metrics.move_whole_body(pose, limited - hips);
     });
 }
 
@@ -187,8 +188,8 @@ fn sample_clip(
     let mut pose = metrics.at_rest();
     let mut samples = Vec::with_capacity(INTERVALS + 1);
     for index in 0..=INTERVALS {
-        let time = clip.length() * index as f32 / INTERVALS as f32;
-        clip.pose(time, &mut pose.locals);
+        let time = clip.duration_seconds() * index as f32 / INTERVALS as f32;
+        clip.write_pose_at(time, &mut pose.locals);
         samples.push(Sample {
             time,
             value: measure(&pose),

@@ -89,7 +89,11 @@ impl Pose {
     /// A bone's transform in the world.
     pub fn world(&self, bone: usize) -> Mat4 {
         let mut in_model = Affine::IDENTITY;
-        for bone in self.rig.upwards(bone).take_while(|&bone| bone != 0) {
+        for bone in self
+            .rig
+            .bone_and_ancestors(bone)
+            .take_while(|&bone| bone != 0)
+        {
             in_model = self.local_transform(bone) * in_model;
         }
         self.root * simd::matrix(in_model)
@@ -163,7 +167,7 @@ impl Pose {
 
     /// Each wanted bone's transform along the world's axes, with the model's root as the origin.
     /// Far from the world's origin, that is more exact than [`Self::all_in_world`].
-    pub(crate) fn about_root(&self, is_wanted: &[bool]) -> Vec<Affine> {
+    pub(crate) fn world_transforms_from_root(&self, is_wanted: &[bool]) -> Vec<Affine> {
         let root = Affine {
             translation: Vector::ZERO,
             ..simd::affine(&self.root)
@@ -173,7 +177,7 @@ impl Pose {
 
     /// Turns a bone about its joint, and moves it. Both are in the space of `transforms`, which has
     /// each bone's. A change that is not a number is not made.
-    pub(crate) fn nudge(
+    pub(crate) fn turn_and_move_bone(
         &mut self,
         transforms: &[Affine],
         bone: usize,
@@ -221,7 +225,7 @@ impl Pose {
     fn local_transform(&self, bone: usize) -> Affine {
         match self.pivots_of(bone) {
             Some(pivots) => pivots.transform(&self.locals[bone]),
-            None => self.locals[bone].simd(),
+            None => self.locals[bone].to_simd_affine(),
         }
     }
 

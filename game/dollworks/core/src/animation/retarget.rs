@@ -33,12 +33,12 @@ pub const AT_REST: f32 = 0.005;
 #[derive(Clone, Copy)]
 pub struct Follow {
     /// The bone's index in the source rig.
-    pub source: usize,
+    pub source_bone: usize,
     /// What the source bone's rotation is multiplied by, on the right, to make up for the host
     /// bone's other axes and bind pose.
     pub correction: Quat,
     /// Whether it takes the position too, as the hips do. Other bones keep the host's proportions.
-    pub travels: bool,
+    pub follows_position: bool,
 }
 
 /// How to carry the clips of one rig over to another.
@@ -61,7 +61,7 @@ pub struct RetargetPlan<'a> {
     /// For each of the host's bones: the source node whose tracks it can copy, if any.
     pub twins: Vec<Option<Twin>>,
     /// Whether the bones are equally long in both rigs, so that position tracks need no change.
-    pub same_build: bool,
+    pub has_same_bone_lengths: bool,
 }
 
 /// The transforms of all of the host's bones in one pose.
@@ -98,7 +98,7 @@ impl<'a> RetargetPlan<'a> {
         let followed_bones: Vec<Option<usize>> = if same_rig {
             follows
                 .iter()
-                .map(|follow| follow.map(|follow| follow.source))
+                .map(|follow| follow.map(|follow| follow.source_bone))
                 .collect()
         } else {
             vec![None; follows.len()]
@@ -122,10 +122,9 @@ impl<'a> RetargetPlan<'a> {
         // A travelling bone with no twin is carried over in model space, which includes the motion
         // of the nodes above it. Copying their tracks as well would apply that motion twice.
         let mut twins = find_twins(scale, same_rig && rotation.angle() == 0.0);
-        let has_traveller_without_twin = follows
-            .iter()
-            .zip(&twins)
-            .any(|(follow, twin)| twin.is_none() && follow.is_some_and(|follow| follow.travels));
+        let has_traveller_without_twin = follows.iter().zip(&twins).any(|(follow, twin)| {
+            twin.is_none() && follow.is_some_and(|follow| follow.follows_position)
+        });
         if has_traveller_without_twin {
             twins = find_bone_twins(scale);
         }
@@ -139,7 +138,7 @@ impl<'a> RetargetPlan<'a> {
             scale,
             follows,
             twins,
-            same_build,
+            has_same_bone_lengths: same_build,
         })
     }
 
@@ -170,12 +169,16 @@ impl<'a> RetargetPlan<'a> {
     ) -> Vec<(usize, Channel)> {
         // The local transform depends on the source's bones between the one that it follows and
         // the one that its parent follows. Their common ancestors move both alike, and cancel out.
-        let chain_to_root = |bone: usize| self.source.upwards(bone).collect::<BTreeSet<_>>();
+        let chain_to_root = |bone: usize| {
+            self.source
+                .bone_and_ancestors(bone)
+                .collect::<BTreeSet<_>>()
+        };
         let parent_chain = self
             .host
             .above(host_bone)
             .find_map(|ancestor| self.follows[ancestor])
-            .map(|parent| chain_to_root(parent.source))
+            .map(|parent| chain_to_root(parent.source_bone))
             .unwrap_or_default();
         let mut between: BTreeSet<usize> = chain_to_root(source_bone)
             .symmetric_difference(&parent_chain)
@@ -196,7 +199,7 @@ impl<'a> RetargetPlan<'a> {
                 && let Some(shin) = self.host.humanoid.bone(shin)
                 && let Some(follow) = self.follows[shin]
             {
-                between.extend(chain_to_root(follow.source));
+                between.extend(chain_to_root(follow.source_bone));
             }
         }
 
@@ -256,16 +259,19 @@ impl<'a> RetargetPlan<'a> {
                 in_model[parent] * math::inverse(&self.host.bones[parent].rest) * bone.rest;
 
             if let Some(follow) = self.follows[index] {
-                let source_transform = &source_pose[follow.source];
+                let source_transform = &source_pose[follow.source_bone];
                 let rotation = self.rotation * math::rotation(source_transform) * follow.correction;
                 let pin = pinned
                     .iter()
                     .find(|&&(pinned_bone, _)| pinned_bone == index);
                 let position = match pin {
                     Some(&(_, position)) => position,
-                    None if follow.travels => {
-                        self.travelling_position(index, follow.source, source_transform, rotation)
-                    }
+                    None if follow.follows_position => self.travelling_position(
+                        index,
+                        follow.source_bone,
+                        source_transform,
+                        rotation,
+                    ),
                     None => math::position(&transform),
                 };
                 transform = Mat4::new_translation(&position)
@@ -389,13 +395,13 @@ fn plan_follows(host: &Rig, pairs: &[BonePair], same_rig: bool) -> Vec<Option<Fo
     for pair in pairs {
         let is_carried = host.above(pair.host).any(is_paired);
         follows[pair.host] = Some(Follow {
-            source: pair.source,
+            source_bone: pair.source,
             correction: if same_rig {
                 Quat::identity()
             } else {
                 pair.correction
             },
-            travels: Some(pair.host) == hips || !is_carried,
+            follows_position: Some(pair.host) == hips || !is_carried,
         });
     }
 

@@ -108,21 +108,21 @@ fn a_limb_reaches_any_target_in_range_and_keeps_its_bone_lengths() {
         let direction: Vector = simd::vector(random_vector(&mut random)).normalize();
         let pole = direction.any_orthonormal_vector();
         let limb = TwoBone {
-            upper,
-            lower,
+            upper_bone_length: upper,
+            lower_bone_length: lower,
             direction,
             distance,
             max_reach: upper + lower,
             fold_margin: 0.01,
-            pole,
+            bend_direction: pole,
         };
 
         let solution = limb.solve();
 
-        assert!(solution.end.distance(direction * distance) < 1e-4);
-        assert!((solution.middle.length() - upper).abs() < 1e-4);
-        assert!((solution.middle.distance(solution.end) - lower).abs() < 1e-4);
-        assert!(solution.middle.dot(pole) > -1e-4);
+        assert!(solution.end_joint.distance(direction * distance) < 1e-4);
+        assert!((solution.middle_joint.length() - upper).abs() < 1e-4);
+        assert!((solution.middle_joint.distance(solution.end_joint) - lower).abs() < 1e-4);
+        assert!(solution.middle_joint.dot(pole) > -1e-4);
     }
 }
 

@@ -23,7 +23,7 @@ pub struct Twin {
     /// The node's index in the source rig.
     pub source: usize,
     /// The factor from the source parent's units to the host parent's.
-    pub unit: f32,
+    pub source_to_host_scale: f32,
 }
 
 /// Finds the twin of each of the host's nodes, from the top of the hierarchy down.
@@ -66,7 +66,10 @@ pub fn find(
         if let Some(source) = counterpart
             && unit.is_finite()
         {
-            twins[index] = Some(Twin { source, unit });
+            twins[index] = Some(Twin {
+                source,
+                source_to_host_scale: unit,
+            });
         }
     }
     twins
@@ -77,7 +80,9 @@ pub fn find(
 fn is_same_node(host: &Bone, source: &Bone) -> bool {
     // `key` is the name in the form that all its spellings share, and `carries` is moving skin.
     let rests_alike = || (source.rest - host.rest).amax() < SAME_REST_TOLERANCE * host.rest.amax();
-    source.kind == host.kind && source.key == host.key && (!host.carries || rests_alike())
+    source.kind == host.kind
+        && source.normalized_name == host.normalized_name
+        && (!host.carries || rests_alike())
 }
 
 /// Whether at least four in five twinned bones are equally long in both rigs. The rest may differ,
@@ -90,7 +95,7 @@ pub fn have_same_build(host: &Rig, source: &Rig, twins: &[Option<Twin>]) -> bool
             continue;
         };
         let host_length = offset(host, bone).norm();
-        let source_length = offset(source, twin.source).norm() * twin.unit;
+        let source_length = offset(source, twin.source).norm() * twin.source_to_host_scale;
         compared += 1;
         if (host_length - source_length).abs() <= SAME_LENGTH_TOLERANCE * host_length + 1e-6 {
             equally_long += 1;

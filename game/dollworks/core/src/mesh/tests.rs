@@ -15,10 +15,10 @@ const NORMAL_GIRTH: f32 = 1.0;
 #[test]
 fn in_the_bind_pose_each_vertex_is_drawn_where_it_was_modelled() {
     let body = samples::body(NORMAL_GIRTH);
-    let surface = body.skins[0].bound();
+    let surface = body.skins[0].to_skinned_surface();
     let palette = surface.bind_palette(&body);
 
-    for vertex in surface.data.read().vertices {
+    for vertex in surface.geometry.read().vertices {
         let drawn = skinning::skinned_position(&vertex, &palette);
         assert_near(drawn, vertex.position, 1e-5);
     }
@@ -40,7 +40,7 @@ fn a_bent_elbow_takes_the_forearm_along_and_leaves_the_rest() {
         .collect();
 
     let elbow = Vec3::new(0.5, 1.45, 0.0);
-    for vertex in skin.data.read().vertices {
+    for vertex in skin.geometry.read().vertices {
         let drawn = skinning::skinned_position(&vertex, &palette);
         let offset = vertex.position - elbow;
         // The two bones' weights blend within 6 cm of the elbow, so that skin is not checked.
@@ -58,7 +58,7 @@ fn a_bent_elbow_takes_the_forearm_along_and_leaves_the_rest() {
 
 #[test]
 fn dropping_loose_vertices_leaves_each_triangle_where_it_was() {
-    let mut geometry = samples::body(NORMAL_GIRTH).skins[0].data.read();
+    let mut geometry = samples::body(NORMAL_GIRTH).skins[0].geometry.read();
     // Dropping the first 500 triangles, an arbitrary number, leaves some vertices unused.
     geometry.triangles = geometry.triangles.split_off(500);
 
@@ -75,7 +75,7 @@ fn dropping_loose_vertices_leaves_each_triangle_where_it_was() {
 
 #[test]
 fn each_tube_of_a_body_is_one_piece() {
-    let geometry = samples::body(NORMAL_GIRTH).skins[0].data.read();
+    let geometry = samples::body(NORMAL_GIRTH).skins[0].geometry.read();
     let found = pieces(geometry.vertices.len(), &geometry.triangles);
     assert_eq!(found.len(), samples::body_tubes(NORMAL_GIRTH).len());
 }

@@ -98,7 +98,7 @@ impl Shot {
     }
 
     /// The index of the capsule that it pushes, which is the nearest. `None` for an empty list.
-    pub fn limb(&self, limbs: &[Capsule]) -> Option<usize> {
+    pub fn nearest_limb(&self, limbs: &[Capsule]) -> Option<usize> {
         let distance = |index: usize| limbs[index].distance(self.point);
         (0..limbs.len()).min_by(|&a, &b| distance(a).total_cmp(&distance(b)))
     }

@@ -122,31 +122,32 @@ const OTHER: OtherCurl = OtherCurl {
 /// The choices that all the limbs of one fall share.
 pub struct Curl {
     /// How the body stands in the bind pose: X to its left, Y up, Z ahead.
-    pub stance: Quat,
+    pub bind_stance_rotation: Quat,
     /// The side that it bends toward: 1 for its left, -1 for its right.
-    pub side: f32,
+    pub bend_side_sign: f32,
     /// How tightly it curls, from -1 for hardly at all to 1.
-    pub depth: f32,
+    pub tightness: f32,
 }
 
 impl Curl {
     /// The frame that a limb should take, as if its parent were in the bind pose. Each coordinate
     /// of `noise` is random, from -1 to 1.
-    pub fn goal(&self, limb: &PlannedLimb, noise: Vec3) -> Quat {
-        let [left, up, ahead] = [Vec3::x(), Vec3::y(), Vec3::z()].map(|axis| self.stance * axis);
+    pub fn goal_axes(&self, limb: &PlannedLimb, noise: Vec3) -> Quat {
+        let [left, up, ahead] =
+            [Vec3::x(), Vec3::y(), Vec3::z()].map(|axis| self.bind_stance_rotation * axis);
         let limb_side = side_of(limb);
         let point_along =
-            |direction: Vec3| math::arc(limb.frame * Vec3::y(), direction) * limb.frame;
+            |direction: Vec3| math::arc(limb.bind_axes * Vec3::y(), direction) * limb.bind_axes;
         // The three range fractions of a joint are its bend, its twist and its lean.
-        let bend_to = |fraction: f32| limb.frame_at_fractions(Vec3::x() * fraction);
+        let bend_to = |fraction: f32| limb.axes_at_range_fractions(Vec3::x() * fraction);
 
         match limb.role {
             Some(Role::Spine) => {
-                let forward = ahead * SPINE.forward.with(self.depth);
-                let sideways = left * self.side * SPINE.sideways.with(noise.x);
+                let forward = ahead * SPINE.forward.with(self.tightness);
+                let sideways = left * self.bend_side_sign * SPINE.sideways.with(noise.x);
                 point_along(up + forward + sideways)
             }
-            Some(Role::Head) => limb.frame_at_fractions(Vec3::new(
+            Some(Role::Head) => limb.axes_at_range_fractions(Vec3::new(
                 HEAD.bend.with(noise.x),
                 HEAD.max_twist * noise.y,
                 HEAD.max_lean * noise.z,
@@ -154,7 +155,8 @@ impl Curl {
             Some(Role::LeftThigh | Role::RightThigh) => {
                 let fold = self.leg_fold(limb_side, noise.x);
                 let (sin, cos) = (fold * LEG.hip_radians).sin_cos();
-                let leftward = LEG.thigh_spread * limb_side + LEG.thigh_sideways * fold * self.side;
+                let leftward =
+                    LEG.thigh_spread * limb_side + LEG.thigh_sideways * fold * self.bend_side_sign;
                 point_along(ahead * sin - up * cos + left * leftward)
             }
             Some(Role::LeftShin | Role::RightShin) => {
@@ -168,16 +170,16 @@ impl Curl {
             }
             Some(Role::LeftForearm | Role::RightForearm) => bend_to(ARM.elbow_bend.with(noise.x)),
             _ if limb.joint == JointKind::Hinge => bend_to(OTHER.max_hinge_bend * noise.x),
-            _ => {
-                limb.frame_at_fractions(noise.component_mul(&Vec3::from(OTHER.max_ball_fractions)))
-            }
+            _ => limb.axes_at_range_fractions(
+                noise.component_mul(&Vec3::from(OTHER.max_ball_fractions)),
+            ),
         }
     }
 
     /// How far the leg on `limb_side` is drawn up: see [`LegCurl`].
     fn leg_fold(&self, limb_side: f32, noise: f32) -> f32 {
-        let asymmetry = LEG.fold_asymmetry * limb_side * self.side;
-        (LEG.fold.with(self.depth) - asymmetry + LEG.fold_noise * noise).max(0.0)
+        let asymmetry = LEG.fold_asymmetry * limb_side * self.bend_side_sign;
+        (LEG.fold.with(self.tightness) - asymmetry + LEG.fold_noise * noise).max(0.0)
     }
 }
 

@@ -88,7 +88,7 @@ pub struct Flinch {
     /// The spring of each limb's rotation about its joint. It is empty between flinches.
     rotations: Vec<Spring>,
     /// The spring that moves the first limb, and so the whole body.
-    shift: Spring,
+    body_shift: Spring,
     seconds_left: f32,
 }
 
@@ -106,7 +106,7 @@ impl Flinch {
         is_leg: impl Fn(usize) -> bool,
     ) {
         let capsules: Vec<_> = plan.world_capsules(pose).collect();
-        let Some(hit_limb) = shot.limb(&capsules) else {
+        let Some(hit_limb) = shot.nearest_limb(&capsules) else {
             return;
         };
         let Some(direction) = math::direction(shot.impulse) else {
@@ -145,7 +145,7 @@ impl Flinch {
             }
         };
         let world_shift = direction * response.along_shot - Vec3::y() * response.down;
-        self.shift
+        self.body_shift
             .kick(world_to_model * world_shift * hardness.min(MAX_SWING));
         self.seconds_left = DURATION;
     }
@@ -164,7 +164,7 @@ impl Flinch {
         let (sin, cos) = (damped_frequency * dt).sin_cos();
         let scaled_sin = sin / damped_frequency;
 
-        for spring in self.rotations.iter_mut().chain([&mut self.shift]) {
+        for spring in self.rotations.iter_mut().chain([&mut self.body_shift]) {
             if spring.is_at_rest() {
                 continue;
             }
@@ -202,8 +202,8 @@ impl Flinch {
 
     /// The direction in which the whole body is moved, with a length from 0 to 1 for how far.
     /// Returns `None` if it is not moved.
-    pub fn shift(&self) -> Option<Vec3> {
-        self.read(&self.shift, SHIFT_DEAD_ZONE)
+    pub fn body_shift(&self) -> Option<Vec3> {
+        self.read(&self.body_shift, SHIFT_DEAD_ZONE)
     }
 
     /// A spring's displacement less a dead zone, faded at the end of the flinch, and squashed

@@ -40,7 +40,7 @@ pub struct Leg {
 /// Finds a leg for each limb that has no children and is near the floor in the bind pose.
 pub fn find(plan: &RagdollPlan) -> Vec<Leg> {
     // The stance is a humanoid's orientation in the model. Any other body has Y up.
-    let up = plan.stance.unwrap_or_default() * Vec3::y();
+    let up = plan.bind_stance_rotation.unwrap_or_default() * Vec3::y();
     let underside = |limb: usize| {
         let capsule = plan.limbs[limb].capsule;
         capsule.ends[0].dot(&up).min(capsule.ends[1].dot(&up)) - capsule.radius
@@ -78,7 +78,7 @@ impl Leg {
         // `frame` has the shin's axes in the bind pose, and a bend takes the shin toward their Z.
         let local_bend_direction = shin
             .inverse_bind
-            .transform_vector(&(shin.frame * Vec3::z()));
+            .transform_vector(&(shin.bind_axes * Vec3::z()));
         Self {
             limbs,
             ankle_limb,
@@ -113,7 +113,7 @@ impl Leg {
     }
 
     /// How far the body must sink for the foot to reach `foot_offset` from its animated position.
-    pub fn crouch(
+    pub fn needed_crouch_depth(
         &self,
         plan: &RagdollPlan,
         pose: &[Affine],
@@ -172,16 +172,16 @@ impl Leg {
         });
 
         let TwoBoneSolution {
-            middle: hip_to_knee,
-            end: hip_to_ankle,
+            middle_joint: hip_to_knee,
+            end_joint: hip_to_ankle,
         } = TwoBone {
-            upper: upper_length,
-            lower: lower_length,
+            upper_bone_length: upper_length,
+            lower_bone_length: lower_length,
             direction,
             distance: hip_to_target.length(),
             max_reach: upper_length + lower_length,
             fold_margin: FOLD_MARGIN * upper_length,
-            pole: swivel * pole,
+            bend_direction: swivel * pole,
         }
         .solve();
 

@@ -17,7 +17,7 @@ pub struct LimbState {
     /// Where the limb is.
     pub capsule: Capsule,
     /// How it has rotated since the start pose.
-    pub rotation: Quat,
+    pub rotation_since_start: Quat,
     /// The velocity of its centre, in metres per second.
     pub velocity: Vec3,
     /// Its angular velocity, in radians per second.
@@ -45,7 +45,7 @@ pub struct Limbs {
     /// Each limb's position and motion now.
     pub states: Vec<LimbState>,
     /// The body's size relative to a human's, by the mean length of its limbs.
-    pub size: f32,
+    pub size_relative_to_human: f32,
 }
 
 impl Limbs {
@@ -56,7 +56,7 @@ impl Limbs {
             .iter()
             .map(|&capsule| LimbState {
                 capsule,
-                rotation: Quat::identity(),
+                rotation_since_start: Quat::identity(),
                 velocity: Vec3::zeros(),
                 spin: Vec3::zeros(),
             })
@@ -69,7 +69,7 @@ impl Limbs {
             start_pose,
             start_capsules,
             states,
-            size,
+            size_relative_to_human: size,
         }
     }
 
@@ -80,7 +80,11 @@ impl Limbs {
 
     /// The same as [`Self::shift`], for only the limbs whose index `is_moved` accepts.
     pub fn shift_some(&mut self, shift: &Isometry3<f32>, is_moved: impl Fn(usize) -> bool) {
-        for (transform, driver) in self.start_pose.iter_mut().zip(&self.plan.drivers) {
+        for (transform, driver) in self
+            .start_pose
+            .iter_mut()
+            .zip(&self.plan.driving_limb_of_bone)
+        {
             if driver.is_some_and(&is_moved) {
                 *transform = shift.to_homogeneous() * *transform;
             }
@@ -102,21 +106,22 @@ impl Limbs {
     }
 
     /// The matrix that takes a point on a limb from the model's bind pose to where it is now.
-    pub fn to_world(&self, index: usize) -> Mat4 {
+    pub fn bind_to_world(&self, index: usize) -> Mat4 {
         let limb = &self.states[index];
         let planned = &self.plan.limbs[index];
         let translation =
-            limb.capsule.centre() - limb.rotation * self.start_capsules[index].centre();
+            limb.capsule.centre() - limb.rotation_since_start * self.start_capsules[index].centre();
         let start_to_now = limb
-            .rotation
+            .rotation_since_start
             .to_homogeneous()
             .append_translation(&translation);
         start_to_now * self.start_pose[planned.bone] * planned.inverse_bind
     }
 
     /// Carries a frame of the model's bind pose along with a limb, to where the limb is now.
-    pub fn in_world(&self, index: usize, frame: Quat) -> Quat {
-        self.states[index].rotation * self.plan.limbs[index].in_world(&self.start_pose, frame)
+    pub fn bind_axes_to_world(&self, index: usize, frame: Quat) -> Quat {
+        self.states[index].rotation_since_start
+            * self.plan.limbs[index].bind_axes_to_world(&self.start_pose, frame)
     }
 
     /// Adds an angular velocity to the whole body, as if it were rigid and turned about `pivot`.
@@ -133,7 +138,8 @@ impl Limbs {
         let start_joint = math::position(&self.start_pose[planned.bone]);
         let joint_on = |limb: usize| {
             let start_offset = start_joint - self.start_capsules[limb].centre();
-            self.states[limb].capsule.centre() + self.states[limb].rotation * start_offset
+            self.states[limb].capsule.centre()
+                + self.states[limb].rotation_since_start * start_offset
         };
         planned
             .parent
@@ -153,15 +159,15 @@ impl Limbs {
                 Some(parent) => (start_joint, math::point(&moves[parent], start_joint)),
                 None => (self.start_capsules[0].centre(), limb.capsule.centre()),
             };
-            let translation = pivot - limb.rotation * start_pivot;
+            let translation = pivot - limb.rotation_since_start * start_pivot;
             moves.push(
-                limb.rotation
+                limb.rotation_since_start
                     .to_homogeneous()
                     .append_translation(&translation),
             );
         }
 
-        let bones = self.plan.drivers.iter().zip(&self.start_pose);
+        let bones = self.plan.driving_limb_of_bone.iter().zip(&self.start_pose);
         bones
             .map(|(driver, start)| driver.map(|limb| moves[limb] * start))
             .collect()

@@ -86,7 +86,7 @@ impl Muscle {
     /// have faded to nothing.
     pub fn flex(&mut self, limbs: &mut Limbs, body_mass: f32, dt: f32) -> bool {
         self.age += dt;
-        let slowness = limbs.size.sqrt();
+        let slowness = limbs.size_relative_to_human.sqrt();
         let fade = self.remaining_strength(slowness);
         if fade <= 0.0 {
             return false;
@@ -94,7 +94,7 @@ impl Muscle {
 
         let goal = match &mut self.aim {
             Aim::Reflex(reflex) => GoalPose::Reflex {
-                frames: reflex.goals(limbs),
+                frames: reflex.goal_axes(limbs),
                 leg_delay: reflex.stand_seconds,
             },
             // A limb lags behind its goal by 1 / GAIN seconds, so read the clip that far ahead.
@@ -156,7 +156,7 @@ impl Muscle {
 
             // The limb goes along with its parent's change, and also swings about its joint.
             let centre = state.capsule.centre();
-            let joint = math::point(&limbs.to_world(index), limb.joint_position);
+            let joint = math::point(&limbs.bind_to_world(index), limb.joint_position);
             let parent_change = changes[parent];
             let from_parent = centre - parent_state.capsule.centre();
             let carried_velocity = parent_change.velocity + parent_change.spin.cross(&from_parent);
@@ -185,15 +185,18 @@ impl GoalPose {
     /// The rotation in the world that takes a limb to its goal, or as near as its joint allows.
     fn joint_error(&self, limbs: &Limbs, index: usize, parent: usize, human_age: f32) -> Quat {
         let limb = &limbs.plan.limbs[index];
-        let current = limbs.in_world(index, limb.frame);
-        let range_middle = limbs.in_world(parent, limb.middle);
+        let current = limbs.bind_axes_to_world(index, limb.bind_axes);
+        let range_middle = limbs.bind_axes_to_world(parent, limb.mid_range_axes);
 
         let full_goal = match self {
-            Self::Reflex { frames, .. } => limbs.in_world(parent, frames[index]),
+            Self::Reflex { frames, .. } => limbs.bind_axes_to_world(parent, frames[index]),
             // Copy the clip's rotation of the limb relative to its parent.
             Self::Clip(pose) => {
-                let clip_range_middle = limbs.plan.limbs[parent].in_world(pose, limb.middle);
-                range_middle * clip_range_middle.inverse() * limb.in_world(pose, limb.frame)
+                let clip_range_middle =
+                    limbs.plan.limbs[parent].bind_axes_to_world(pose, limb.mid_range_axes);
+                range_middle
+                    * clip_range_middle.inverse()
+                    * limb.bind_axes_to_world(pose, limb.bind_axes)
             }
         };
         let delay = match self {
@@ -202,8 +205,9 @@ impl GoalPose {
         };
 
         // The limb's frame if its joint still had the angles of the start pose.
-        let unmoved =
-            limbs.states[parent].rotation * limbs.states[index].rotation.inverse() * current;
+        let unmoved = limbs.states[parent].rotation_since_start
+            * limbs.states[index].rotation_since_start.inverse()
+            * current;
         let onset = ((human_age - delay) / ONSET_SECONDS).clamp(0.0, 1.0);
         let goal = math::blend(unmoved, full_goal, onset);
 
@@ -270,8 +274,8 @@ fn pull_along_clip(limbs: &mut Limbs, clip_pose: &[Mat4], servo: Servo, strength
         clip_hips.map_or(Vec3::zeros(), |goal| goal.centre() - hips.capsule.centre());
 
     let planned = &limbs.plan.limbs[0];
-    let rotation_error =
-        planned.in_world(clip_pose, planned.frame) * limbs.in_world(0, planned.frame).inverse();
+    let rotation_error = planned.bind_axes_to_world(clip_pose, planned.bind_axes)
+        * limbs.bind_axes_to_world(0, planned.bind_axes).inverse();
     // The whole body turns here, so it gets the default firmness and not that of one joint.
     let no_role = None;
     let spin_change = servo.spin_change(rotation_error, hips.spin, no_role, strength);
@@ -286,7 +290,7 @@ fn pull_along_clip(limbs: &mut Limbs, clip_pose: &[Mat4], servo: Servo, strength
         limb.velocity += velocity_change;
     }
 
-    position_error.norm() > LOST_DISTANCE * limbs.size
+    position_error.norm() > LOST_DISTANCE * limbs.size_relative_to_human
 }
 
 /// What is to be added to one limb's velocity and spin, in the world.

@@ -31,9 +31,9 @@ pub struct RagdollPlan {
     pub limbs: Vec<PlannedLimb>,
     /// For each bone, the limb that drives it. It is `None` for a bone that the ragdoll need not
     /// place, such as one that its parent carries along.
-    pub drivers: Vec<Option<usize>>,
+    pub driving_limb_of_bone: Vec<Option<usize>>,
     /// How a whole humanoid stands: X to its left, Y up, Z ahead. It is `None` for any other rig.
-    pub stance: Option<Quat>,
+    pub bind_stance_rotation: Option<Quat>,
 }
 
 /// Plans, by the rig's id and the list of limbs.
@@ -75,8 +75,8 @@ impl RagdollPlan {
             .filter(|_| rig.humanoid.is_complete());
         let mut plan = Self {
             limbs,
-            drivers,
-            stance,
+            driving_limb_of_bone: drivers,
+            bind_stance_rotation: stance,
         };
 
         // The drivers say which skin goes with each limb, so only now can the rough capsules be
@@ -90,7 +90,7 @@ impl RagdollPlan {
                     ends: [joint + limb.from, joint + limb.to],
                     radius: limb.radius,
                 };
-            } else if let Some(fitted) = Capsule::around(&skin, planned.frame) {
+            } else if let Some(fitted) = Capsule::around(&skin, planned.bind_axes) {
                 planned.capsule = fitted;
             }
         }
@@ -99,7 +99,7 @@ impl RagdollPlan {
 
     /// This plan for a body of another shape. Each capsule grows or shrinks as the skin round it
     /// does, whether it was fitted or set by hand.
-    pub fn shaped(self: Arc<Self>, rig: &Arc<Rig>, shape: &BodyShape) -> Arc<Self> {
+    pub fn for_body_shape(self: Arc<Self>, rig: &Arc<Rig>, shape: &BodyShape) -> Arc<Self> {
         if !shape.changes_physique() && shape.blend_shapes.is_empty() {
             return self;
         }
@@ -133,17 +133,17 @@ impl RagdollPlan {
 
     /// A copy whose ball joints and self-collisions allow each of these poses, since a clip goes
     /// further than a limp body should. Each pose has every bone's world transform.
-    pub fn widened(&self, poses: impl Iterator<Item = Vec<Mat4>>) -> Self {
+    pub fn widened_for_poses(&self, poses: impl Iterator<Item = Vec<Mat4>>) -> Self {
         let mut limbs = self.limbs.clone();
         for pose in poses {
             let capsules: Vec<_> = self.world_capsules(&pose).collect();
             for (limb, capsule) in limbs.iter_mut().zip(&capsules) {
-                limb.passes_through |= mask_of_limbs_near(capsule, &capsules);
+                limb.no_collision_mask |= mask_of_limbs_near(capsule, &capsules);
                 if limb.joint == JointKind::Ball
                     && let Some(parent) = limb.parent
                 {
                     let needed = half_range_for_pose(limb, &self.limbs[parent], &pose);
-                    limb.half_range = limb.half_range.sup(&needed);
+                    limb.half_range_radians = limb.half_range_radians.sup(&needed);
                 }
             }
         }
@@ -153,8 +153,8 @@ impl RagdollPlan {
     fn with_limbs(&self, limbs: Vec<PlannedLimb>) -> Self {
         Self {
             limbs,
-            drivers: self.drivers.clone(),
-            stance: self.stance,
+            driving_limb_of_bone: self.driving_limb_of_bone.clone(),
+            bind_stance_rotation: self.bind_stance_rotation,
         }
     }
 
@@ -170,7 +170,8 @@ impl RagdollPlan {
 
     /// The limb that a bone goes with: the one that drives it, or else its nearest driven ancestor.
     pub fn limb_of(&self, rig: &Rig, bone: usize) -> Option<usize> {
-        rig.upwards(bone).find_map(|bone| self.drivers[bone])
+        rig.bone_and_ancestors(bone)
+            .find_map(|bone| self.driving_limb_of_bone[bone])
     }
 
     /// Sorts vertices, each with the bone that moves it most, into a list for each limb.
@@ -186,8 +187,11 @@ impl RagdollPlan {
 
     /// Keeps from `pose` the world transform of each bone that a limb drives, and gives `None` for
     /// the other bones.
-    pub fn targets(&self, pose: impl IntoIterator<Item = Mat4>) -> Vec<Option<Mat4>> {
-        self.drivers
+    pub fn driven_bone_transforms(
+        &self,
+        pose: impl IntoIterator<Item = Mat4>,
+    ) -> Vec<Option<Mat4>> {
+        self.driving_limb_of_bone
             .iter()
             .zip(pose)
             .map(|(driver, world)| driver.map(|_| world))
@@ -210,8 +214,8 @@ fn reshaped_capsule(
     plain_skin: &[Vec3],
     shaped_skin: &[Vec3],
 ) -> Option<Capsule> {
-    let plain = Capsule::around(plain_skin, limb.frame)?;
-    let shaped = Capsule::around(shaped_skin, limb.frame)?;
+    let plain = Capsule::around(plain_skin, limb.bind_axes)?;
+    let shaped = Capsule::around(shaped_skin, limb.bind_axes)?;
     let capsule = limb.capsule;
 
     let radius = capsule.radius * shaped.radius / plain.radius;
@@ -249,8 +253,10 @@ fn half_range_for_pose(limb: &PlannedLimb, parent: &PlannedLimb, pose: &[Mat4]) 
     /// The sine of half of the largest such angle, which is about 144 degrees.
     const MAX_HALF_SINE: f32 = 0.95;
 
-    let from_middle =
-        parent.in_world(pose, limb.middle).inverse() * limb.in_world(pose, limb.frame);
+    let from_middle = parent
+        .bind_axes_to_world(pose, limb.mid_range_axes)
+        .inverse()
+        * limb.bind_axes_to_world(pose, limb.bind_axes);
     from_middle
         .imag()
         .map(|half_sine| 2.0 * half_sine.abs().min(MAX_HALF_SINE).asin())
@@ -406,10 +412,10 @@ fn plan_limb(rig: &Rig, resolved: &ResolvedLimb, total_mass: f32) -> PlannedLimb
         capsule: rough_capsule(rig, joint_position, axis, to_children.norm()),
         mass_fraction: limb.mass / total_mass,
         joint: limb.joint,
-        frame,
-        middle: frame * middle_swing * middle_twist,
-        half_range,
-        passes_through: 0,
+        bind_axes: frame,
+        mid_range_axes: frame * middle_swing * middle_twist,
+        half_range_radians: half_range,
+        no_collision_mask: 0,
     }
 }
 

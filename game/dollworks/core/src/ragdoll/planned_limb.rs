@@ -28,28 +28,28 @@ pub struct PlannedLimb {
     /// How it is joined to its parent.
     pub joint: JointKind,
     /// The limb's axes. Y runs along the limb, and a bend about X takes it toward Z.
-    pub frame: Quat,
+    pub bind_axes: Quat,
     /// The same axes with the joint in the middle of its range. This frame moves with the parent.
-    pub middle: Quat,
+    pub mid_range_axes: Quat,
     /// How far it turns each way from the middle, in radians: the bend about X, the twist about Y
     /// and the lean about Z.
-    pub half_range: Vec3,
+    pub half_range_radians: Vec3,
     /// A mask with a bit for each other limb that it does not collide with, by index.
-    pub passes_through: u32,
+    pub no_collision_mask: u32,
 }
 
 impl PlannedLimb {
     /// Carries a frame of the bind pose along with this limb, to where `pose` has the limb. `pose`
     /// has each bone's world transform.
-    pub fn in_world(&self, pose: &[Mat4], frame: Quat) -> Quat {
+    pub fn bind_axes_to_world(&self, pose: &[Mat4], frame: Quat) -> Quat {
         let bind_to_world = pose[self.bone] * self.inverse_bind;
         let y = bind_to_world.transform_vector(&(frame * Vec3::y()));
         let z = bind_to_world.transform_vector(&(frame * Vec3::z()));
         math::frame(y, z)
     }
 
-    /// The same as [`Self::in_world`], with SIMD types.
-    pub fn in_world_simd(&self, pose: &[Affine], frame: Quat) -> Rotation {
+    /// The same as [`Self::bind_axes_to_world`], with SIMD types.
+    pub fn bind_axes_to_world_simd(&self, pose: &[Affine], frame: Quat) -> Rotation {
         let bind_to_world = pose[self.bone].matrix3 * simd::affine(&self.inverse_bind).matrix3;
         let frame = simd::rotation(frame);
         simd::frame(
@@ -80,8 +80,8 @@ impl PlannedLimb {
         let hinge_axis = middle * Vector::X;
         let limb_direction = (middle.conjugate() * current) * Vector::Y;
         let current_angle = limb_direction.z.atan2(limb_direction.y);
-        let max_change = (self.half_range.x - current_angle).max(0.0);
-        let min_change = (-self.half_range.x - current_angle).min(0.0);
+        let max_change = (self.half_range_radians.x - current_angle).max(0.0);
+        let min_change = (-self.half_range_radians.x - current_angle).min(0.0);
 
         let wanted_change = rotation.to_scaled_axis().dot(hinge_axis.into());
         Rotation::from_axis_angle(
@@ -96,7 +96,8 @@ impl PlannedLimb {
         let half_sines = |joint: Rotation| joint.xyz() * joint.w.signum();
         let before = half_sines(middle.conjugate() * current);
         let after = half_sines(middle.conjugate() * rotation * current);
-        let limit = simd::vector(self.half_range.map(|angle| (angle / 2.0).sin())).to_vec3();
+        let limit =
+            simd::vector(self.half_range_radians.map(|angle| (angle / 2.0).sin())).to_vec3();
 
         let clamped = after.min(limit.max(before)).max((-limit).min(before));
         if clamped == after {
@@ -109,7 +110,7 @@ impl PlannedLimb {
 
     /// The limb's frame with its joint at these fractions of its bend, twist and lean. Each runs
     /// from -1 at one limit, through 0 in the middle, to 1 at the other.
-    pub fn frame_at_fractions(&self, fractions: Vec3) -> Quat {
-        self.middle * Quat::new(self.half_range.component_mul(&fractions))
+    pub fn axes_at_range_fractions(&self, fractions: Vec3) -> Quat {
+        self.mid_range_axes * Quat::new(self.half_range_radians.component_mul(&fractions))
     }
 }

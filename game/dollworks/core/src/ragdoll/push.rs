@@ -117,8 +117,14 @@ fn keep_momentum(limbs: &mut Limbs, earlier_pose: &[Mat4], dt: f32, forced_veloc
         Vec3::zeros()
     };
 
-    let has_jumped =
-        |velocity: Vec3| teleport::is_teleport(velocity * dt, body_velocity, dt, limbs.size);
+    let has_jumped = |velocity: Vec3| {
+        teleport::is_teleport(
+            velocity * dt,
+            body_velocity,
+            dt,
+            limbs.size_relative_to_human,
+        )
+    };
     let is_smooth = forced_velocity.is_none()
         && hips.spin.norm() < MAX_TRUNK_SPIN
         && !limbs.states.iter().any(|limb| has_jumped(limb.velocity));
@@ -141,7 +147,7 @@ fn buckle(limbs: &mut Limbs, random: &mut StdRng) {
         if planned.joint == JointKind::Hinge {
             let bind_to_world = limbs.start_pose[planned.bone] * planned.inverse_bind;
             // `frame` has the limb's axes in the bind pose, and a hinge bends about their X.
-            let hinge_axis = bind_to_world.transform_vector(&(planned.frame * Vec3::x()));
+            let hinge_axis = bind_to_world.transform_vector(&(planned.bind_axes * Vec3::x()));
             limb.spin +=
                 math::direction(hinge_axis).unwrap_or_default() * random.gen_range(HINGE_SPIN);
         }
@@ -159,7 +165,7 @@ fn throw(limbs: &mut Limbs, blast: &Blast, variety: f32, random: &mut StdRng) {
     const SATURATION_SPEED: f32 = 10.0;
 
     let hips = limbs.states[0].capsule.centre();
-    let tumble_per_speed = jitter(random) * variety * TUMBLE / limbs.size;
+    let tumble_per_speed = jitter(random) * variety * TUMBLE / limbs.size_relative_to_human;
     for limb in &mut limbs.states {
         let push = blast.velocity(&limb.capsule);
         let speed = push.norm().min(SATURATION_SPEED);
@@ -181,7 +187,7 @@ fn shoot(limbs: &mut Limbs, shot: &Shot, body_mass: f32) {
     let plan = &limbs.plan;
     let capsules: Vec<_> = limbs.states.iter().map(|limb| limb.capsule).collect();
     let mut remaining_impulse = shot.impulse;
-    if let Some(hit_limb) = shot.limb(&capsules) {
+    if let Some(hit_limb) = shot.nearest_limb(&capsules) {
         for index in plan.limb_and_ancestors(hit_limb) {
             let body =
                 MassProperties::of(&plan.limbs[index], &limbs.start_capsules[index], body_mass);
@@ -217,7 +223,8 @@ fn drag(limbs: &mut Limbs, held_limb: usize, to_target: Vec3, dt: f32) {
     const PARENT_FRACTION: f32 = 0.55;
 
     let gain = GAIN.min(MAX_FRACTION_PER_STEP / dt);
-    let wanted_velocity = (to_target * gain).cap_magnitude(MAX_DRAG_SPEED * limbs.size.sqrt());
+    let wanted_velocity =
+        (to_target * gain).cap_magnitude(MAX_DRAG_SPEED * limbs.size_relative_to_human.sqrt());
     let velocity_error = wanted_velocity - limbs.states[held_limb].velocity;
     let mut velocity_change = velocity_error.cap_magnitude(MAX_ACCELERATION * dt);
     for limb in limbs.plan.limb_and_ancestors(held_limb) {

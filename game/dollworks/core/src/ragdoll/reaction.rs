@@ -45,7 +45,7 @@ pub struct Reaction {
     driven: Vec<DrivenBone>,
     /// For each bone, whether [`Self::apply`] reads its transform: true for each bone that a limb
     /// drives, and for its ancestors.
-    pub reads: Vec<bool>,
+    pub is_bone_read: Vec<bool>,
     flinch: Flinch,
     /// The furthest that a flinch turns a joint, in radians.
     max_angle: f32,
@@ -59,7 +59,7 @@ impl Reaction {
     /// Makes a reaction that does nothing yet, for a rig and the plan of its ragdoll.
     pub fn new(rig: &Rig, plan: Arc<RagdollPlan>) -> Self {
         let mut driven = Vec::new();
-        for (bone, &driver) in plan.drivers.iter().enumerate() {
+        for (bone, &driver) in plan.driving_limb_of_bone.iter().enumerate() {
             if let Some(limb) = driver {
                 let parent = rig.bones[bone].parent;
                 let carrier = parent.and_then(|parent| plan.limb_of(rig, parent));
@@ -74,7 +74,9 @@ impl Reaction {
         Self {
             legs: legs::find(&plan),
             driven,
-            reads: hanging::mark_with_ancestors(rig, |bone| plan.drivers[bone].is_some()),
+            is_bone_read: hanging::mark_with_ancestors(rig, |bone| {
+                plan.driving_limb_of_bone[bone].is_some()
+            }),
             plan,
             flinch: Flinch::default(),
             max_angle: 0.0,
@@ -164,9 +166,9 @@ impl Reaction {
     pub fn apply(&self, pose: &mut Pose, takes_steps: bool) {
         // The transforms of the bones in `reads`, along the world's axes, with the model's root as
         // the origin.
-        let animated = pose.about_root(&self.reads);
+        let animated = pose.world_transforms_from_root(&self.is_bone_read);
         self.changes(&animated, takes_steps, |bone, rotation, shift| {
-            pose.nudge(&animated, bone, rotation, shift)
+            pose.turn_and_move_bone(&animated, bone, rotation, shift)
         });
     }
 
@@ -219,7 +221,7 @@ impl Reaction {
     fn moves(&self, pose: &[Affine], takes_steps: bool) -> Vec<RigidMove> {
         // Bone 0 is the model's root.
         let facing = simd::frame(pose[0].matrix3.y_axis, pose[0].matrix3.z_axis);
-        let hips_shift = self.flinch.shift().map_or(Vector::ZERO, |shift| {
+        let hips_shift = self.flinch.body_shift().map_or(Vector::ZERO, |shift| {
             self.flinch_in_world(facing, shift) * HIPS_SHIFT_PER_RADIAN * self.leg_length
         });
         let body_move = RigidMove {
@@ -299,8 +301,13 @@ impl Reaction {
         // `frame` is the limb's orientation in the bind pose, and `middle` is the same with its
         // joint in the middle of its range. The first moves with the limb, and the second with the
         // parent.
-        let range_middle = self.plan.limbs[parent].in_world_simd(pose, limb.middle);
-        Some(limb.clamp_rotation(range_middle, limb.in_world_simd(pose, limb.frame), rotation))
+        let range_middle =
+            self.plan.limbs[parent].bind_axes_to_world_simd(pose, limb.mid_range_axes);
+        Some(limb.clamp_rotation(
+            range_middle,
+            limb.bind_axes_to_world_simd(pose, limb.bind_axes),
+            rotation,
+        ))
     }
 
     fn is_any_leg_moved(&self, moves: &[RigidMove]) -> bool {
@@ -326,7 +333,12 @@ impl Reaction {
         let mut crouch = 0.0_f32;
         for (index, leg) in self.legs.iter().enumerate() {
             if is_firm(leg) {
-                crouch = crouch.max(leg.crouch(&self.plan, pose, moves, foot_offset(index)));
+                crouch = crouch.max(leg.needed_crouch_depth(
+                    &self.plan,
+                    pose,
+                    moves,
+                    foot_offset(index),
+                ));
             }
         }
         for limb_move in moves.iter_mut() {

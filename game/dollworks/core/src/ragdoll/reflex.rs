@@ -36,7 +36,7 @@ const TWIST_SPIN: Range<f32> = 4.2..7.8;
 /// The range of the random factor on how long the legs hold, so that no two falls keep time.
 const STAND_TIME_FACTOR: Range<f32> = 0.6..1.4;
 
-/// The range of the random depth of a curl: see [`Curl::depth`].
+/// The range of the random depth of a curl: see [`Curl::tightness`].
 const CURL_DEPTH: Range<f32> = -0.3..1.0;
 /// The same for a body that should stay fairly straight. With its knees drawn up, one that falls
 /// on its face would roll off them.
@@ -95,7 +95,8 @@ impl Reflex {
         });
 
         let side: f32 = if random.r#gen() { 1.0 } else { -1.0 };
-        let is_dying_humanoid = !matches!(cause, Cause::KnockDown) && plan.stance.is_some();
+        let is_dying_humanoid =
+            !matches!(cause, Cause::KnockDown) && plan.bind_stance_rotation.is_some();
         let twists = is_dying_humanoid && random.gen_bool(TWIST_PROBABILITY);
         let twist = if twists {
             side * random.gen_range(TWIST_SPIN)
@@ -110,13 +111,13 @@ impl Reflex {
             CURL_DEPTH
         };
         let curl = Curl {
-            stance: plan.stance.unwrap_or_default(),
-            side,
-            depth: random.gen_range(depth_range),
+            bind_stance_rotation: plan.bind_stance_rotation.unwrap_or_default(),
+            bend_side_sign: side,
+            tightness: random.gen_range(depth_range),
         };
         let mut curl_goals = Vec::with_capacity(plan.limbs.len());
         for limb in &plan.limbs {
-            curl_goals.push(curl.goal(limb, jitter(random)));
+            curl_goals.push(curl.goal_axes(limb, jitter(random)));
         }
 
         Self {
@@ -130,9 +131,9 @@ impl Reflex {
 
     /// The frame that each limb should have now, as if its parent were in the bind pose. A goal
     /// may be outside its joint's range.
-    pub fn goals(&self, limbs: &Limbs) -> Vec<Quat> {
+    pub fn goal_axes(&self, limbs: &Limbs) -> Vec<Quat> {
         let mut goals = self.curl.clone();
-        let Some(stance) = limbs.plan.stance else {
+        let Some(stance) = limbs.plan.bind_stance_rotation else {
             return goals;
         };
 
@@ -160,7 +161,7 @@ fn choose_pose(limbs: &Limbs, cause: Cause, mass: f32, roll: f32) -> (DeathPose,
         Cause::KnockDown => (death_pose::KNOCKED_DOWN, HandTarget::Loose),
         Cause::Shot(shot) if shot.impulse.norm() < THROW_SPEED * mass => {
             let capsules: Vec<_> = limbs.states.iter().map(|limb| limb.capsule).collect();
-            let hit_limb = shot.limb(&capsules).unwrap_or(0);
+            let hit_limb = shot.nearest_limb(&capsules).unwrap_or(0);
             let pose = death_pose::after_shot(limbs.plan.limbs[hit_limb].role, roll);
             (pose, clutch_target(limbs, hit_limb, shot.point))
         }
@@ -183,8 +184,8 @@ fn clutch_target(limbs: &Limbs, limb: usize, world_wound: Vec3) -> HandTarget {
     const RADII_AHEAD: f32 = 1.25;
 
     let capsule = limbs.plan.limbs[limb].capsule;
-    let ahead = limbs.plan.stance.unwrap_or_default() * Vec3::z();
-    let bind_wound = math::point(&math::inverse(&limbs.to_world(limb)), world_wound);
+    let ahead = limbs.plan.bind_stance_rotation.unwrap_or_default() * Vec3::z();
+    let bind_wound = math::point(&math::inverse(&limbs.bind_to_world(limb)), world_wound);
     let on_axis = capsule.nearest_on_axis(bind_wound);
     let offset = bind_wound - on_axis;
     let sideways = (offset - ahead * offset.dot(&ahead)).cap_magnitude(capsule.radius);
@@ -193,7 +194,7 @@ fn clutch_target(limbs: &Limbs, limb: usize, world_wound: Vec3) -> HandTarget {
 }
 
 fn is_falling_forward(limbs: &Limbs) -> bool {
-    let facing = limbs.in_world(0, limbs.plan.limbs[0].frame) * Vec3::z();
+    let facing = limbs.bind_axes_to_world(0, limbs.plan.limbs[0].bind_axes) * Vec3::z();
     math::direction(limbs.velocity())
         .is_some_and(|direction| direction.dot(&facing) > FORWARD_FALL_COSINE)
 }
@@ -268,15 +269,16 @@ impl Arm {
         const BRACE_REACH: f32 = 0.9;
 
         let ArmAxes { outward, up, ahead } = self.axes;
-        let world_to_bind = math::inverse(&limbs.to_world(self.chest));
+        let world_to_bind = math::inverse(&limbs.bind_to_world(self.chest));
         match target {
             HandTarget::Loose => None,
             HandTarget::OnBody { limb, bind_point } => {
-                let limb_to_chest = world_to_bind * limbs.to_world(limb);
+                let limb_to_chest = world_to_bind * limbs.bind_to_world(limb);
                 Some(math::point(&limb_to_chest, bind_point) - self.shoulder)
             }
             HandTarget::Ground => {
-                let human_velocity = limbs.states[self.chest].velocity / limbs.size.sqrt();
+                let human_velocity =
+                    limbs.states[self.chest].velocity / limbs.size_relative_to_human.sqrt();
                 let world_fall = human_velocity - Vec3::y() * DOWNWARD_BIAS;
                 let fall =
                     math::direction(world_to_bind.transform_vector(&world_fall)).unwrap_or(-up);
@@ -308,23 +310,24 @@ impl Arm {
         let pole =
             math::direction(elbow_hint - direction * elbow_hint.dot(&direction)).unwrap_or(-up);
         let solution = TwoBone {
-            upper: self.upper_length,
-            lower: self.lower_length,
+            upper_bone_length: self.upper_length,
+            lower_bone_length: self.lower_length,
             direction: simd::vector(direction),
             distance: to_hand.norm(),
             max_reach: MAX_REACH * self.length(),
             fold_margin: FOLD_MARGIN * self.upper_length,
-            pole: simd::vector(pole),
+            bend_direction: simd::vector(pole),
         }
         .solve();
 
-        let shoulder_to_elbow = simd::vec3(solution.middle);
-        let elbow_to_hand = simd::vec3(solution.end) - shoulder_to_elbow;
+        let shoulder_to_elbow = simd::vec3(solution.middle_joint);
+        let elbow_to_hand = simd::vec3(solution.end_joint) - shoulder_to_elbow;
         goals[self.upper_arm] = math::frame(shoulder_to_elbow, elbow_to_hand);
 
         // An elbow is about straight at the low end of its range, which is `half_range.x` short of
         // `middle`, the forearm's frame in the middle of that range.
-        let bend_from_middle = shoulder_to_elbow.angle(&elbow_to_hand) - forearm.half_range.x;
-        goals[self.forearm] = forearm.middle * Quat::new(Vec3::x() * bend_from_middle);
+        let bend_from_middle =
+            shoulder_to_elbow.angle(&elbow_to_hand) - forearm.half_range_radians.x;
+        goals[self.forearm] = forearm.mid_range_axes * Quat::new(Vec3::x() * bend_from_middle);
     }
 }

@@ -19,9 +19,9 @@ use crate::math::Mat4;
 #[derive(Default)]
 pub struct Rest {
     /// The seconds since the last push, whatever the body's size.
-    pub age: f32,
+    pub seconds_since_push: f32,
     /// The seconds since a plain fall would have been over, for a human.
-    pub overtime: f32,
+    pub overtime_seconds: f32,
     /// The simulated seconds for which every limb has been still, for a human.
     pub seconds_still: f32,
     /// Each limb's capsule in the world, as of the last time that any limb moved.
@@ -30,7 +30,7 @@ pub struct Rest {
 
 impl Rest {
     /// Tells it that the ground has moved by `shift`, so that limbs that ride on it count as still.
-    pub fn carry(&mut self, shift: &Mat4) {
+    pub fn move_with_ground(&mut self, shift: &Mat4) {
         for capsule in &mut self.snapshot {
             *capsule = capsule.transformed(shift);
         }
@@ -40,10 +40,10 @@ impl Rest {
     /// moved.
     ///
     /// `time_scale` is the fraction of real time at which the last physics step ran for this body.
-    pub fn watch(&mut self, limbs: &Limbs, dt: f32, time_scale: f32) {
-        let slowness = limbs.size.sqrt();
-        self.age += dt.min(LONGEST_TICK);
-        self.overtime = (self.age / slowness - FALL_TIME).max(0.0);
+    pub fn advance_timers(&mut self, limbs: &Limbs, dt: f32, time_scale: f32) {
+        let slowness = limbs.size_relative_to_human.sqrt();
+        self.seconds_since_push += dt.min(LONGEST_TICK);
+        self.overtime_seconds = (self.seconds_since_push / slowness - FALL_TIME).max(0.0);
         // The last physics step may have been far shorter than this tick.
         self.seconds_still += (dt * time_scale).min(LONGEST_STEP) / slowness;
 
@@ -55,8 +55,8 @@ impl Rest {
 
     /// Whether either end of any limb is further from the snapshot than the tolerance.
     fn has_moved(&self, limbs: &Limbs) -> bool {
-        let human_tolerance = BASE_TOLERANCE + TOLERANCE_GROWTH * self.overtime.powi(2);
-        let tolerance = human_tolerance.min(MAX_TOLERANCE) * limbs.size;
+        let human_tolerance = BASE_TOLERANCE + TOLERANCE_GROWTH * self.overtime_seconds.powi(2);
+        let tolerance = human_tolerance.min(MAX_TOLERANCE) * limbs.size_relative_to_human;
         limbs
             .states
             .iter()

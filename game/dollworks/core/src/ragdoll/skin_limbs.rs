@@ -200,7 +200,7 @@ impl BoneTree {
     fn find_all(rig: &Rig, skins: &[Vec<Vec3>]) -> Vec<Self> {
         let has_skin = |bone: usize| !skins[bone].is_empty();
         let root_of = |bone: usize| {
-            rig.upwards(bone)
+            rig.bone_and_ancestors(bone)
                 .filter(|&ancestor| has_skin(ancestor))
                 .last()
         };

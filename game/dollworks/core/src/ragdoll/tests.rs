@@ -42,8 +42,8 @@ fn comes_to_rest(speed: f32, ground_speed: f32) -> bool {
     let real_time_scale = 1.0;
     for _ in 0..120 {
         limbs.shift(&Isometry3::translation(speed * TICK, 0.0, 0.0));
-        rest.carry(&Mat4::new_translation(&(Vec3::x() * ground_speed * TICK)));
-        rest.watch(&limbs, TICK, real_time_scale);
+        rest.move_with_ground(&Mat4::new_translation(&(Vec3::x() * ground_speed * TICK)));
+        rest.advance_timers(&limbs, TICK, real_time_scale);
         if rest.seconds_still >= REST_TIME {
             return true;
         }
@@ -89,8 +89,8 @@ fn a_knee_bends_backward_but_not_forward_or_sideways() {
     // Where the shin points after as much of a rotation vector as its joint allows. `frame` is its
     // orientation in the bind pose, and `middle` is that in the middle of the knee's range.
     let direction_after = |turn: Vec3| {
-        let middle = simd::rotation(shin.middle);
-        let current = simd::rotation(shin.frame);
+        let middle = simd::rotation(shin.mid_range_axes);
+        let current = simd::rotation(shin.bind_axes);
         let allowed = shin.clamp_rotation(middle, current, simd::rotation(Quat::new(turn)));
         simd::vec3(allowed * Vector::NEG_Y)
     };
@@ -175,7 +175,7 @@ fn bones_keep_their_lengths_when_the_physics_pulls_the_limbs_apart() {
     for limb in &mut limbs.states {
         let drift = Mat4::new_translation(&jitter(&mut random));
         limb.capsule = limb.capsule.transformed(&drift);
-        limb.rotation = Quat::new(jitter(&mut random));
+        limb.rotation_since_start = Quat::new(jitter(&mut random));
     }
 
     let targets = limbs.bone_targets();

@@ -33,9 +33,9 @@ pub struct ToppleAssist {
 impl ToppleAssist {
     /// Acts for a step of `dt` seconds, `age` seconds after the last push. Returns true if it is
     /// leaning the body, and false if it leaves the body alone.
-    pub fn lean(&mut self, limbs: &mut Limbs, age: f32, dt: f32) -> bool {
+    pub fn lean_body_over(&mut self, limbs: &mut Limbs, age: f32, dt: f32) -> bool {
         // A larger body falls more slowly, by the square root of its size.
-        let slowness = limbs.size.sqrt();
+        let slowness = limbs.size_relative_to_human.sqrt();
         let human_age = age / slowness;
         let hips = limbs.states[0];
         if !ACTIVE_SECONDS.contains(&human_age) || hips.velocity.norm() > MAX_HIPS_SPEED * slowness
@@ -64,7 +64,7 @@ impl ToppleAssist {
         let roll_axis = leftward_roll_axis * side;
         let missing_spin = MAX_SPIN / slowness - hips.spin.dot(&roll_axis);
         let added_spin = missing_spin
-            .min(ANGULAR_ACCELERATION * dt / limbs.size)
+            .min(ANGULAR_ACCELERATION * dt / limbs.size_relative_to_human)
             .max(0.0);
 
         let centre = hips.capsule.centre();
@@ -83,9 +83,9 @@ impl ToppleAssist {
         };
 
         let was_lifted = self.is_lifted;
-        self.is_lifted = self
-            .min_height
-            .is_some_and(|min_height| height - min_height > MAX_LIFT * limbs.size);
+        self.is_lifted = self.min_height.is_some_and(|min_height| {
+            height - min_height > MAX_LIFT * limbs.size_relative_to_human
+        });
         if self.is_lifted && !was_lifted {
             self.side = self.side.map(|side| -side);
         }
@@ -100,7 +100,7 @@ fn is_propped_up(limbs: &Limbs, floor_height: f32) -> bool {
     let upness = |limb: usize| world_axis(limbs, limb, Vec3::y()).y;
 
     // Only the plan of a whole humanoid has a stance.
-    let is_humanoid = limbs.plan.stance.is_some();
+    let is_humanoid = limbs.plan.bind_stance_rotation.is_some();
     if !is_humanoid {
         return are_hips_raised && upness(0) > UPRIGHT_COSINE;
     }
@@ -116,7 +116,7 @@ fn is_propped_up(limbs: &Limbs, floor_height: f32) -> bool {
 
 /// The direction in the world of an axis of a limb's frame, in which Y runs along the limb.
 fn world_axis(limbs: &Limbs, limb: usize, local_axis: Vec3) -> Vec3 {
-    limbs.in_world(limb, limbs.plan.limbs[limb].frame) * local_axis
+    limbs.bind_axes_to_world(limb, limbs.plan.limbs[limb].bind_axes) * local_axis
 }
 
 fn centre_of_mass_height(limbs: &Limbs) -> f32 {

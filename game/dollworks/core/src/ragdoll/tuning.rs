@@ -3,7 +3,7 @@
 //! Each module is for one pass: a correction that is laid over the engine's physics. The passes
 //! that need a scene are in the `ragdoll::physics` module of the `dollworks` crate.
 //!
-//! A number that is "for a human" is scaled by [`Limbs::size`](super::Limbs::size) where it is
+//! A number that is "for a human" is scaled by [`Limbs::size_relative_to_human`](super::Limbs::size) where it is
 //! used. Lengths grow with the size. Times grow with its square root, since a larger body takes
 //! longer to fall its height.
 

@@ -12,26 +12,26 @@ use crate::{
 };
 use std::cmp::Reverse;
 
-/// Fills in [`Joint::weight`], [`Bone::weight`] and [`Bone::carries`] from the vertices.
+/// Fills in [`Joint::total_skin_weight`], [`Bone::weight`] and [`Bone::carries`] from the vertices.
 pub(super) fn sum_skin_weights(rig: &mut Rig) {
-    let has_skinned_mesh = rig.skins.iter().any(|skin| !skin.rigid);
+    let has_skinned_mesh = rig.skins.iter().any(|skin| !skin.has_no_skin_weights);
     for skin in &mut rig.skins {
-        let vertices = skin.data.read().vertices;
-        if skin.rigid {
-            skin.joints[0].weight = vertices.len() as f32;
+        let vertices = skin.geometry.read().vertices;
+        if skin.has_no_skin_weights {
+            skin.joints[0].total_skin_weight = vertices.len() as f32;
         } else {
             for (joint_index, weight) in vertices.iter().flat_map(influences) {
                 if let Some(joint) = skin.joints.get_mut(joint_index) {
-                    joint.weight += weight;
+                    joint.total_skin_weight += weight;
                 }
             }
         }
 
         // Beside a skinned mesh, a rigid one is mostly a thing that is held or worn.
-        let is_body = !skin.rigid || !has_skinned_mesh;
+        let is_body = !skin.has_no_skin_weights || !has_skinned_mesh;
         if is_body {
             for joint in &skin.joints {
-                rig.bones[joint.bone].weight += joint.weight;
+                rig.bones[joint.bone].weight += joint.total_skin_weight;
             }
         }
     }
@@ -64,7 +64,11 @@ pub(super) fn find_bind_pose(rig: &mut Rig) {
 /// against the model's. The skin with the most joints is placed first, and each later one is lined
 /// up by a bone that it shares with an earlier one.
 fn bind_transforms_from_skins(rig: &Rig) -> Vec<Option<Mat4>> {
-    let mut skins: Vec<&Skin> = rig.skins.iter().filter(|skin| !skin.rigid).collect();
+    let mut skins: Vec<&Skin> = rig
+        .skins
+        .iter()
+        .filter(|skin| !skin.has_no_skin_weights)
+        .collect();
     skins.sort_by_key(|skin| Reverse(skin.joints.len()));
 
     let mut transforms: Vec<Option<Mat4>> = vec![None; rig.bones.len()];
@@ -130,7 +134,7 @@ pub(super) fn promote_pieces_to_joints(bones: &mut [Bone], skins: &mut [Skin]) {
         .iter()
         .filter(|&&piece| parent_mesh(bones, piece).is_some())
         .count();
-    let has_skinned_mesh = skins.iter().any(|skin| !skin.rigid);
+    let has_skinned_mesh = skins.iter().any(|skin| !skin.has_no_skin_weights);
     if nested_count == 0 || 2 * nested_count < pieces.len() || has_skinned_mesh {
         return;
     }
@@ -139,7 +143,7 @@ pub(super) fn promote_pieces_to_joints(bones: &mut [Bone], skins: &mut [Skin]) {
         bones[piece].kind = BoneKind::Joint;
     }
     for skin in skins {
-        skin.joints = vec![rigid_joint(bones, skin.mesh, Some(skin.mesh))];
+        skin.joints = vec![rigid_joint(bones, skin.mesh_node, Some(skin.mesh_node))];
     }
 }
 
@@ -166,6 +170,6 @@ pub fn rigid_joint(bones: &[Bone], mesh: usize, from: Option<usize>) -> Joint {
     Joint {
         bone,
         inverse_bind: math::inverse(&bones[bone].rest) * bones[mesh].rest,
-        weight: 0.0,
+        total_skin_weight: 0.0,
     }
 }

@@ -55,9 +55,9 @@ pub struct Bone {
     /// Whether it, or a bone under it, moves any vertex.
     pub carries: bool,
     /// The name in the form that all its spellings share. See [`names::key`].
-    pub key: String,
+    pub normalized_name: String,
     /// The humanoid role that its file gives it, such as `leftUpperArm`.
-    pub declared: Option<String>,
+    pub role_declared_in_file: Option<String>,
 }
 
 impl Bone {
@@ -77,8 +77,8 @@ impl Bone {
             bind: rest,
             weight: 0.0,
             carries: false,
-            key: String::new(),
-            declared,
+            normalized_name: String::new(),
+            role_declared_in_file: declared,
         }
     }
 }
@@ -86,11 +86,11 @@ impl Bone {
 /// One surface of a mesh. A rigid one counts as skinned to the bone that it hangs on.
 pub struct Skin {
     /// The mesh's node, as an index into [`Rig::bones`].
-    pub mesh: usize,
+    pub mesh_node: usize,
     /// The vertices and triangles.
-    pub data: SharedGeometry,
+    pub geometry: SharedGeometry,
     /// Whether the file gives it no skin weights. It then has exactly one joint.
-    pub rigid: bool,
+    pub has_no_skin_weights: bool,
     /// One for each bone index that the vertices can use.
     pub joints: Vec<Joint>,
 }
@@ -101,21 +101,21 @@ impl Skin {
         let mut used = self
             .joints
             .iter()
-            .filter(|joint| self.rigid || joint.weight > 0.0);
+            .filter(|joint| self.has_no_skin_weights || joint.total_skin_weight > 0.0);
         let first = used.next()?;
         used.next().is_none().then_some(first.bone)
     }
 
     /// Its geometry, bound to the bones of the rig that it belongs to.
-    pub fn bound(&self) -> SkinnedSurface {
+    pub fn to_skinned_surface(&self) -> SkinnedSurface {
         let binding = |joint: &Joint| JointBinding {
             host_bone: joint.bone,
             item_bone: 0,
-            inverse_bind: (joint.weight > 0.0).then_some(joint.inverse_bind),
+            inverse_bind: (joint.total_skin_weight > 0.0).then_some(joint.inverse_bind),
         };
         SkinnedSurface {
-            data: self.data.clone(),
-            anchors: self.joints.iter().map(binding).collect(),
+            geometry: self.geometry.clone(),
+            joint_bindings: self.joints.iter().map(binding).collect(),
         }
     }
 }
@@ -177,7 +177,7 @@ pub struct Joint {
     /// From the mesh's space to the bone's, in the bind pose.
     pub inverse_bind: Mat4,
     /// The sum of its skin weights over the vertices of this one surface.
-    pub weight: f32,
+    pub total_skin_weight: f32,
 }
 
 /// The skeleton and the meshes of a model. All instances of the model share one.
@@ -198,7 +198,7 @@ pub struct Rig {
 
 /// The rigs, by their ids.
 static RIGS: Cache<u64, Rig> = Cache::sized("rigs", |rig| {
-    let geometry_bytes: usize = rig.skins.iter().map(|skin| skin.data.bytes()).sum();
+    let geometry_bytes: usize = rig.skins.iter().map(|skin| skin.geometry.bytes()).sum();
     size_of_val(&rig.bones[..]) + geometry_bytes
 });
 
@@ -240,7 +240,7 @@ fn rig_id(bones: &[Bone], skins: &[Skin], roles: &[RoleBone]) -> u64 {
         let rest_bits = bone.rest.map(f32::to_bits);
         (
             &bone.name,
-            &bone.declared,
+            &bone.role_declared_in_file,
             bone.kind,
             bone.parent,
             rest_bits,
@@ -248,7 +248,7 @@ fn rig_id(bones: &[Bone], skins: &[Skin], roles: &[RoleBone]) -> u64 {
             .hash(&mut hasher);
     }
     for skin in skins {
-        (skin.mesh, skin.data.id(), skin.joints.len()).hash(&mut hasher);
+        (skin.mesh_node, skin.geometry.id(), skin.joints.len()).hash(&mut hasher);
     }
     roles.hash(&mut hasher);
     hasher.finish()
@@ -273,7 +273,7 @@ impl Rig {
 
         RIGS.get(id, || {
             for bone in &mut bones {
-                bone.key = names::key(&bone.name);
+                bone.normalized_name = names::key(&bone.name);
             }
             let mut rig = Self {
                 bones,
@@ -294,7 +294,7 @@ impl Rig {
     /// may have the new `id`.
     pub fn with_skins(&self, id: u64, reshape: impl Fn(&SharedGeometry) -> SharedGeometry) -> Self {
         let reshaped = |skin: &Skin| Skin {
-            data: reshape(&skin.data),
+            geometry: reshape(&skin.geometry),
             joints: skin.joints.clone(),
             ..*skin
         };
@@ -309,13 +309,14 @@ impl Rig {
     }
 
     /// A bone, its parent, and so on.
-    pub fn upwards(&self, bone: usize) -> impl Iterator<Item = usize> {
+    pub fn bone_and_ancestors(&self, bone: usize) -> impl Iterator<Item = usize> {
         std::iter::once(bone).chain(self.above(bone))
     }
 
     /// The role of a bone, or of the nearest above it that has one.
     pub fn nearest_role(&self, bone: usize) -> Option<Role> {
-        self.upwards(bone).find_map(|bone| self.humanoid.role(bone))
+        self.bone_and_ancestors(bone)
+            .find_map(|bone| self.humanoid.role(bone))
     }
 
     /// The bones that can be found by name.
@@ -326,8 +327,8 @@ impl Rig {
     /// The nodes that draw something. One of them may be a joint too.
     pub fn meshes(&self) -> impl Iterator<Item = usize> {
         self.skins
-            .chunk_by(|a, b| a.mesh == b.mesh)
-            .map(|skins| skins[0].mesh)
+            .chunk_by(|a, b| a.mesh_node == b.mesh_node)
+            .map(|skins| skins[0].mesh_node)
     }
 
     /// The bone's parent, its parent's parent, and so on.
@@ -356,7 +357,10 @@ impl Rig {
             .filter(|&bone| self.bones[bone].name == name)
             .collect();
         if found.is_empty() && !key.is_empty() {
-            found.extend(self.joints().filter(|&bone| self.bones[bone].key == key));
+            found.extend(
+                self.joints()
+                    .filter(|&bone| self.bones[bone].normalized_name == key),
+            );
         }
         if found.len() != 1
             && let Ok(role) = key.parse::<Role>()
@@ -422,12 +426,12 @@ impl Rig {
     /// Rigid pieces, which are mostly things held or worn, count only on the head or in a model
     /// with no skinned mesh.
     pub fn bind_vertices(&self) -> Vec<(usize, Vec3)> {
-        let has_skinned_mesh = self.skins.iter().any(|skin| !skin.rigid);
+        let has_skinned_mesh = self.skins.iter().any(|skin| !skin.has_no_skin_weights);
         let is_on_head = |skin: &Skin| self.humanoid.bone(Role::Head) == Some(skin.joints[0].bone);
         self.vertices_of(
             self.skins
                 .iter()
-                .filter(|skin| !skin.rigid || !has_skinned_mesh || is_on_head(skin)),
+                .filter(|skin| !skin.has_no_skin_weights || !has_skinned_mesh || is_on_head(skin)),
         )
     }
 
@@ -441,11 +445,11 @@ impl Rig {
     /// part that has no skin, such as a rigid head, is that body part and so is no prop.
     pub fn is_prop(&self, skin: &Skin) -> bool {
         let body_part = || {
-            self.upwards(skin.joints[0].bone)
+            self.bone_and_ancestors(skin.joints[0].bone)
                 .find(|&bone| self.humanoid.role(bone).is_some())
         };
-        skin.rigid
-            && self.skins.iter().any(|other| !other.rigid)
+        skin.has_no_skin_weights
+            && self.skins.iter().any(|other| !other.has_no_skin_weights)
             && body_part().is_none_or(|bone| self.bones[bone].carries)
     }
 
@@ -454,7 +458,7 @@ impl Rig {
         self.skins
             .iter()
             .filter(|skin| self.is_prop(skin) && self.nearest_role(skin.joints[0].bone) == role)
-            .map(|skin| self.bones[skin.mesh].name.clone())
+            .map(|skin| self.bones[skin.mesh_node].name.clone())
             .collect()
     }
 
@@ -463,7 +467,7 @@ impl Rig {
         let heaviest_joint = skin
             .joints
             .iter()
-            .max_by(|a, b| a.weight.total_cmp(&b.weight));
+            .max_by(|a, b| a.total_skin_weight.total_cmp(&b.total_skin_weight));
         let mesh_to_model = heaviest_joint.map_or_else(Mat4::identity, |joint| {
             self.bones[joint.bone].bind * joint.inverse_bind
         });
@@ -472,7 +476,7 @@ impl Rig {
             vertices,
             triangles,
             ..
-        } = skin.data.read();
+        } = skin.geometry.read();
         let corner = |index: u32| math::point(&mesh_to_model, vertices[index as usize].position);
         triangles
             .iter()
@@ -489,8 +493,8 @@ impl Rig {
                 .iter()
                 .map(|joint| self.bones[joint.bone].bind * joint.inverse_bind)
                 .collect();
-            for vertex in skin.data.read().vertices {
-                let joint = if skin.rigid {
+            for vertex in skin.geometry.read().vertices {
+                let joint = if skin.has_no_skin_weights {
                     0
                 } else {
                     strongest_joint(&vertex).unwrap_or(0)
@@ -528,7 +532,7 @@ impl Rig {
         // The see-through surfaces of a mesh are in a child of it with the same name. That child
         // does not have the shapes.
         let is_transparent_half = self.bones[mesh].parent.is_some_and(|parent| {
-            self.bones[parent].key == self.bones[mesh].key
+            self.bones[parent].normalized_name == self.bones[mesh].normalized_name
                 && self.bones[parent].kind == BoneKind::Mesh
         });
         if is_transparent_half {
@@ -537,14 +541,14 @@ impl Rig {
 
         self.skins
             .iter()
-            .filter(|skin| skin.mesh == mesh)
-            .map(|skin| skin.data.shape_names())
+            .filter(|skin| skin.mesh_node == mesh)
+            .map(|skin| skin.geometry.shape_names())
             .find(|shape_names| !shape_names.is_empty())
             .unwrap_or_default()
     }
 
     /// The length, in the model's units, that is to this body what a metre is to a human's.
-    pub fn size(&self) -> f32 {
+    pub fn body_metre_in_model_units(&self) -> f32 {
         /// The [`Rig::reach()`] of a human, in metres.
         const HUMAN_REACH: f32 = 1.3;
 

@@ -53,10 +53,10 @@ pub struct Fit {
     /// For each of the part's bones: the host's bone that moves it, matched or not.
     pub carriers: Vec<usize>,
     /// For each of the part's bones: from the part's model space to the host's.
-    pub placements: Vec<Mat4>,
+    pub part_to_host_by_bone: Vec<Mat4>,
     /// For each of the part's bones: an id if it stays a bone on the host, as those of a skirt do,
     /// and otherwise 0.
-    pub item_bones: Vec<u32>,
+    pub kept_bone_ids: Vec<u32>,
     /// The part's meshes that are taken.
     pub meshes: Vec<FittedMesh>,
     /// Whether it deforms. False for a held item, or if all of its meshes are rigid.
@@ -108,7 +108,11 @@ impl Fit {
     }
 
     /// The plan for a part by itself, as it was made. Its skeleton serves as the host's.
-    pub fn alone(part: &Arc<Rig>, name: &str, meshes: &[String]) -> Result<Self, Problem> {
+    pub fn plan_without_host(
+        part: &Arc<Rig>,
+        name: &str,
+        meshes: &[String],
+    ) -> Result<Self, Problem> {
         let skins = pick(part, meshes)
             .map_err(|reason| Problem::new(ProblemKind::BadSetting, name, reason))?;
         let unmoved = |host_bone| Placement {
@@ -147,7 +151,7 @@ impl Fit {
 
         let is_all_on_root = skins
             .iter()
-            .all(|skin| skin.rigid && skin.joints[0].bone == 0);
+            .all(|skin| skin.has_no_skin_weights && skin.joints[0].bone == 0);
         if is_all_on_root {
             let message = "it has no mesh that is on bones. Export it with its armature. \
                 For a rigid thing, give its slot a Bone, or use a Bone Attachment. \
@@ -172,8 +176,8 @@ impl Fit {
     fn from_held(host: &Rig, part: &Arc<Rig>, skins: &[&Skin], held: Held) -> Self {
         let placement = Placement {
             host_bone: held.bone,
-            rotation: math::rotation(&held.placement),
-            part_to_host: held.placement,
+            rotation: math::rotation(&held.item_to_host),
+            part_to_host: held.item_to_host,
         };
         let placements = vec![placement; part.bones.len()];
         let matching = None;
@@ -204,25 +208,25 @@ impl Fit {
 
         let mut meshes: Vec<FittedMesh> = Vec::new();
         for skin in skins {
-            let data = if skin.rigid {
-                skinned_to_first_joint(&skin.data)
+            let data = if skin.has_no_skin_weights {
+                skinned_to_first_joint(&skin.geometry)
             } else {
-                skin.data.clone()
+                skin.geometry.clone()
             };
             let bindings = skin.joints.iter().map(|joint| {
                 let placement = &placements[joint.bone];
                 bind_to_host(host, part, joint, placement, item_bones[joint.bone])
             });
             let surface = SkinnedSurface {
-                data,
-                anchors: bindings.collect(),
+                geometry: data,
+                joint_bindings: bindings.collect(),
             };
 
             // The surfaces of one mesh follow each other.
             match meshes.last_mut() {
-                Some(mesh) if mesh.node == skin.mesh => mesh.surfaces.push(surface),
+                Some(mesh) if mesh.node == skin.mesh_node => mesh.surfaces.push(surface),
                 _ => meshes.push(FittedMesh {
-                    node: skin.mesh,
+                    node: skin.mesh_node,
                     surfaces: vec![surface],
                 }),
             }
@@ -238,13 +242,13 @@ impl Fit {
                 .iter()
                 .map(|placement| placement.host_bone)
                 .collect(),
-            placements: placements
+            part_to_host_by_bone: placements
                 .iter()
                 .map(|placement| placement.part_to_host)
                 .collect(),
-            item_bones,
+            kept_bone_ids: item_bones,
             meshes,
-            is_skinned: skins.iter().any(|skin| !skin.rigid),
+            is_skinned: skins.iter().any(|skin| !skin.has_no_skin_weights),
             held: None,
         }
     }
@@ -254,7 +258,7 @@ impl Fit {
         self.meshes
             .iter()
             .flat_map(|mesh| &mesh.surfaces)
-            .map(|surface| surface.data.bytes())
+            .map(|surface| surface.geometry.bytes())
             .sum()
     }
 
@@ -287,7 +291,7 @@ fn bind_to_host(
     let host_bone = placement.host_bone;
     let part_to_host_bone = math::inverse(&host.bones[host_bone].bind) * placement.part_to_host;
     let inverse_bind = part_to_host_bone * part.bones[joint.bone].bind * joint.inverse_bind;
-    let is_used = joint.weight > 0.0;
+    let is_used = joint.total_skin_weight > 0.0;
     JointBinding {
         host_bone,
         item_bone: if is_used { kept_bone_id } else { 0 },
@@ -311,7 +315,7 @@ fn kept_bone_ids(
     let body_part = |bone: usize| host.nearest_role(placements[bone].host_bone);
     let hangs = hanging::hanging(part, skins, is_matched, is_forced_to_hang, body_part);
 
-    let meshes: Vec<usize> = skins.iter().map(|skin| skin.mesh).collect();
+    let meshes: Vec<usize> = skins.iter().map(|skin| skin.mesh_node).collect();
     let id = |bone: usize| {
         let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((part.id, &meshes, bone));
         // An id is never 0, which means that the bone is not kept.
@@ -330,7 +334,7 @@ fn holding_bone(
     skins: &[&Skin],
     bone_name: &str,
 ) -> Result<Option<usize>, String> {
-    let is_rigid = !skins.is_empty() && skins.iter().all(|skin| skin.rigid);
+    let is_rigid = !skins.is_empty() && skins.iter().all(|skin| skin.has_no_skin_weights);
     // The body part that all of the skins are on, in the character that they come from. A skin has
     // a `sole_bone` if one bone moves all of it.
     let role_of = |skin: &Skin| part.nearest_role(skin.sole_bone()?);
@@ -366,7 +370,8 @@ fn skinned_to_first_joint(data: &SharedGeometry) -> SharedGeometry {
 /// on a name that no mesh has, with a message that lists the choices.
 pub fn pick<'a>(part: &'a Rig, wanted: &[String]) -> Result<Vec<&'a Skin>, String> {
     let is_named = |skin: &Skin, name: &String| {
-        part.bones[skin.mesh].key == names::key(names::without_duplicate_suffix(name))
+        part.bones[skin.mesh_node].normalized_name
+            == names::key(names::without_duplicate_suffix(name))
     };
 
     let unknown = wanted
@@ -433,7 +438,7 @@ fn place_all_bones(
     // if it is in an unmatched arm or leg. Across species, every unmatched bone is lost.
     let is_long_bone = |bone: usize| part.humanoid.role(bone).and_then(Role::tip).is_some();
     let is_in_lost_limb = |bone: usize| {
-        part.upwards(bone)
+        part.bone_and_ancestors(bone)
             .take_while(|&bone| matched[bone].is_none())
             .any(|bone| is_across_species || is_long_bone(bone))
     };
@@ -441,12 +446,18 @@ fn place_all_bones(
     let used_joints = skins
         .iter()
         .flat_map(|skin| &skin.joints)
-        .filter(|joint| joint.weight > 0.0);
-    let total_weight: f32 = used_joints.clone().map(|joint| joint.weight).sum();
+        .filter(|joint| joint.total_skin_weight > 0.0);
+    let total_weight: f32 = used_joints
+        .clone()
+        .map(|joint| joint.total_skin_weight)
+        .sum();
     let lost_joints: Vec<&Joint> = used_joints
         .filter(|joint| inherited_placement(joint.bone).is_none() || is_in_lost_limb(joint.bone))
         .collect();
-    let lost_weight: f32 = lost_joints.iter().map(|joint| joint.weight).sum();
+    let lost_weight: f32 = lost_joints
+        .iter()
+        .map(|joint| joint.total_skin_weight)
+        .sum();
     let lost_fraction = lost_weight / total_weight.max(1e-6);
 
     let max_lost_fraction = if is_across_species {

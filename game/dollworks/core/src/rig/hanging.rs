@@ -123,7 +123,7 @@ pub fn hanging(
 ) -> Vec<bool> {
     let mut is_weighted = vec![false; rig.bones.len()];
     for joint in skins.iter().flat_map(|skin| &skin.joints) {
-        is_weighted[joint.bone] |= joint.weight > 0.0;
+        is_weighted[joint.bone] |= joint.total_skin_weight > 0.0;
     }
     let moves_skin = mark_with_ancestors(rig, |bone| is_weighted[bone]);
     let bears_load = load_bearing(rig, is_fixed);

@@ -34,13 +34,13 @@ const MAX_GAP: f32 = 0.2;
 pub struct Hold {
     /// Whether the item is resized for the host: a hat for its head, and a piece of another
     /// character for its height. An item in a hand never is.
-    pub is_sized: bool,
+    pub is_resized_for_host: bool,
     /// Where the origin of the item's model is.
     pub origin: Origin,
     /// The body that it was made for, if that is known.
-    pub source: Option<Arc<Rig>>,
+    pub made_for_body: Option<Arc<Rig>>,
     /// One metre, in the units of the host's model.
-    pub metre: f32,
+    pub host_units_per_metre: f32,
     /// Moves the item from where it would sit, in metres along the axes of its socket.
     pub offset: Mat4,
 }
@@ -50,13 +50,13 @@ pub struct Held {
     /// The host's bone that holds it.
     pub bone: usize,
     /// From the item's model space to the host's.
-    pub placement: Mat4,
+    pub item_to_host: Mat4,
     /// How far it is from its socket, in metres, if that is too far.
-    pub gap: Option<f32>,
+    pub excessive_gap_metres: Option<f32>,
     /// The bones that close round it, each with its local transform.
     pub fingers: Vec<(usize, Mat4)>,
     /// The host's rigid meshes that it replaces, such as another sword in that hand.
-    pub displaces: Vec<usize>,
+    pub replaced_host_meshes: Vec<usize>,
     /// Whether it sits in the grip of a hand.
     pub is_in_hand: bool,
 }
@@ -64,10 +64,10 @@ pub struct Held {
 impl Default for Hold {
     fn default() -> Self {
         Self {
-            is_sized: false,
+            is_resized_for_host: false,
             origin: Origin::Automatic,
-            source: None,
-            metre: 1.0,
+            made_for_body: None,
+            host_units_per_metre: 1.0,
             offset: Mat4::identity(),
         }
     }
@@ -76,11 +76,14 @@ impl Default for Hold {
 impl Hold {
     /// A hash of all the settings, for the keys of caches.
     pub fn key(&self) -> u64 {
-        let numbers = (self.metre.to_bits(), self.offset.map(f32::to_bits));
+        let numbers = (
+            self.host_units_per_metre.to_bits(),
+            self.offset.map(f32::to_bits),
+        );
         hash64(&(
-            self.is_sized,
+            self.is_resized_for_host,
             self.origin,
-            self.source.as_ref().map(|rig| rig.id),
+            self.made_for_body.as_ref().map(|rig| rig.id),
             numbers,
         ))
     }
@@ -148,12 +151,12 @@ impl Hold {
 
         Held {
             bone,
-            placement,
-            gap: is_too_far.then_some(gap / self.metre),
+            item_to_host: placement,
+            excessive_gap_metres: is_too_far.then_some(gap / self.host_units_per_metre),
             fingers: grip
                 .map(|grip| fist::close(host, role, &grip))
                 .unwrap_or_default(),
-            displaces: displaced.map(|skin| skin.mesh).collect(),
+            replaced_host_meshes: displaced.map(|skin| skin.mesh_node).collect(),
             is_in_hand: grip.is_some(),
         }
     }
@@ -163,7 +166,7 @@ impl Hold {
         if self.offset == Mat4::identity() {
             return placement;
         }
-        let frame_in_metres = frame.prepend_scaling(self.metre);
+        let frame_in_metres = frame.prepend_scaling(self.host_units_per_metre);
         frame_in_metres * self.offset * math::inverse(&frame_in_metres) * placement
     }
 
@@ -187,7 +190,7 @@ impl Hold {
         let part_sockets = Sockets::of(part)?;
         let host_sockets = Sockets::of(host)?;
         let (socket_bone, mut part_socket) = part
-            .upwards(part_bone)
+            .bone_and_ancestors(part_bone)
             .find_map(|bone| Some((bone, part_sockets.on(bone)?)))?;
 
         let is_same_socket = (part_socket.origin - host_socket.origin).norm()
@@ -199,10 +202,10 @@ impl Hold {
         };
         let scale = if is_same_socket {
             1.0
-        } else if self.is_sized && !role.is_hand() {
+        } else if self.is_resized_for_host && !role.is_hand() {
             host_sockets.height / part_sockets.height
         } else {
-            to_life_size * self.metre
+            to_life_size * self.host_units_per_metre
         };
         if !is_same_socket {
             part_socket.half_extents *= HELMET_ALLOWANCE;
@@ -232,7 +235,7 @@ impl Hold {
             &item_socket,
             host_socket,
             role == Head,
-            self.metre,
+            self.host_units_per_metre,
             triangles,
         );
 
@@ -256,7 +259,7 @@ impl Hold {
 
         let has_origin_at_grip = match self.origin {
             Origin::Automatic => {
-                role.is_hand() && self.source.is_none() && surrounds_origin(triangles)
+                role.is_hand() && self.made_for_body.is_none() && surrounds_origin(triangles)
             }
             Origin::Grip => true,
             Origin::Joint => false,
@@ -291,7 +294,7 @@ impl Hold {
             }];
         }
         // With no known body, the item is taken to be made for the template's doll.
-        let Some(body) = &self.source else {
+        let Some(body) = &self.made_for_body else {
             return vec![Socket::standard(role)];
         };
 
@@ -323,10 +326,10 @@ impl Hold {
         let is_hat = is_on_head && reaches_over_head(from, triangles);
         let mut shift = Vec3::zeros();
         let mut scale = Vec3::repeat(uniform_scale);
-        if is_on_head && self.is_sized {
+        if is_on_head && self.is_resized_for_host {
             // A hat must also clear the corners of a squarer skull.
             let clearance = if is_hat {
-                to.fullness / from.fullness
+                to.skull_corner_factor / from.skull_corner_factor
             } else {
                 1.0
             };
@@ -347,7 +350,8 @@ impl Hold {
 /// character's, each of the skins is moved by a single bone, and that one is not the root.
 pub fn item_bone(part: &Rig, skins: &[&Skin]) -> Option<usize> {
     let bone = skins.first()?.sole_bone().filter(|&bone| bone != 0)?;
-    let is_character = part.humanoid.is_complete() || part.skins.iter().any(|skin| !skin.rigid);
+    let is_character =
+        part.humanoid.is_complete() || part.skins.iter().any(|skin| !skin.has_no_skin_weights);
     (is_character && skins.iter().all(|skin| skin.sole_bone().is_some())).then_some(bone)
 }
 

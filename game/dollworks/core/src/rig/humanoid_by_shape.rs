@@ -179,7 +179,7 @@ impl Body<'_> {
     fn branch(&self, tip: usize) -> Vec<usize> {
         let rig = self.rig;
         let mut chain: Vec<_> = rig
-            .upwards(tip)
+            .bone_and_ancestors(tip)
             .take_while(|&bone| !self.is_on_trunk(bone))
             .filter(|&bone| rig.bones[bone].kind == BoneKind::Joint)
             .collect();
@@ -319,7 +319,7 @@ impl Body<'_> {
     fn neck_and_head(&self, chest: usize) -> Option<(Option<usize>, usize)> {
         let rig = self.rig;
         let mut chain: Vec<_> = rig
-            .upwards(self.top)
+            .bone_and_ancestors(self.top)
             .take_while(|&bone| bone != chest)
             .collect();
         chain.reverse();

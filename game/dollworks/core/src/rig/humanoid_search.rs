@@ -49,7 +49,7 @@ impl Humanoid {
         let Some(bone) = self.bone(role).map(|bone| &rig.bones[bone]) else {
             return false;
         };
-        if bone.declared.is_some() {
+        if bone.role_declared_in_file.is_some() {
             return false;
         }
 
@@ -90,7 +90,7 @@ impl Humanoid {
     fn from_declared_roles(rig: &Rig) -> Self {
         let mut found = Self::default();
         for bone in rig.joints() {
-            let Some(declared) = rig.bones[bone].declared.as_deref() else {
+            let Some(declared) = rig.bones[bone].role_declared_in_file.as_deref() else {
                 continue;
             };
             if matches!(declared, "chest" | "upperChest") {
@@ -306,7 +306,10 @@ impl Humanoid {
             && let Some(top) = top
             && rig.is_under(top, hips)
         {
-            self.spine = rig.upwards(top).take_while(|&bone| bone != hips).collect();
+            self.spine = rig
+                .bone_and_ancestors(top)
+                .take_while(|&bone| bone != hips)
+                .collect();
             self.spine.reverse();
         }
 

@@ -344,7 +344,7 @@ pub fn fingers(rig: &Rig, [.., forearm, hand]: [Role; 4]) -> [Vec<usize>; 5] {
     for index in rig.joints().filter(|&bone| rig.is_under(bone, hand_bone)) {
         let bone = &rig.bones[index];
         // A role that the file declares for the bone, as VRM does, goes before its name.
-        let name = bone.declared.as_ref().unwrap_or(&bone.name);
+        let name = bone.role_declared_in_file.as_ref().unwrap_or(&bone.name);
         if let Some(finger) = role::finger(name) {
             fingers[finger].push(index);
         }
@@ -461,7 +461,7 @@ fn affix_sample(rig: &Rig) -> Vec<usize> {
     let skinned: Vec<_> = rig
         .skins
         .iter()
-        .filter(|skin| !skin.rigid)
+        .filter(|skin| !skin.has_no_skin_weights)
         .flat_map(|skin| &skin.joints)
         .map(|joint| joint.bone)
         .collect();

@@ -8,15 +8,15 @@ use crate::{math::Mat4, mesh::SharedGeometry};
 #[derive(Clone)]
 pub struct SkinnedSurface {
     /// The vertices and triangles.
-    pub data: SharedGeometry,
+    pub geometry: SharedGeometry,
     /// For each bone index that the vertices use: the host's bone, and its inverse bind matrix.
-    pub anchors: Vec<JointBinding>,
+    pub joint_bindings: Vec<JointBinding>,
 }
 
 impl SkinnedSurface {
     /// For each of its bones: the matrix that takes a vertex into the host's bind pose.
     pub fn bind_palette(&self, host: &Rig) -> Vec<Mat4> {
-        self.anchors
+        self.joint_bindings
             .iter()
             .map(|anchor| anchor.matrix(host))
             .collect()

@@ -30,7 +30,7 @@ pub struct Socket {
     pub half_extents: Vec3,
     /// How far the corners of a skull stand out of the ellipsoid of `half_extents`, as a factor: 1
     /// for not at all.
-    pub fullness: f32,
+    pub skull_corner_factor: f32,
 }
 
 /// All the sockets of one humanoid.
@@ -50,7 +50,7 @@ impl Socket {
             origin,
             rotation,
             half_extents: Vec3::repeat(1.0),
-            fullness: 1.0,
+            skull_corner_factor: 1.0,
         }
     }
 
@@ -71,7 +71,7 @@ impl Socket {
                 origin: Vec3::new(0.0, 0.124, -0.003),
                 rotation: Quat::identity(),
                 half_extents: Vec3::new(0.114, 0.151, 0.119),
-                fullness: 1.156,
+                skull_corner_factor: 1.156,
             },
             _ => Self::new(Vec3::zeros(), Quat::identity()),
         }
@@ -225,7 +225,7 @@ fn measure_crown(rig: &Rig, head: usize, stance: Quat, skin: &[(usize, Vec3)]) -
         origin: stance * centre,
         rotation: stance,
         half_extents,
-        fullness,
+        skull_corner_factor: fullness,
     })
 }
 

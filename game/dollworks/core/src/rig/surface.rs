@@ -28,7 +28,7 @@ pub fn surface_points(rig: &Rig, count: usize) -> Vec<(usize, Vec3)> {
     let triangles: Vec<[Corner; 3]> = rig
         .skins
         .iter()
-        .filter(|skin| !skin.rigid || !has_skin(rig, skin.joints[0].bone))
+        .filter(|skin| !skin.has_no_skin_weights || !has_skin(rig, skin.joints[0].bone))
         .flat_map(|skin| bind_triangles(rig, skin))
         .filter(|triangle| double_area(triangle).is_normal())
         .collect();
@@ -58,9 +58,9 @@ pub fn surface_points(rig: &Rig, count: usize) -> Vec<(usize, Vec3)> {
 fn has_skin(rig: &Rig, bone: usize) -> bool {
     rig.skins
         .iter()
-        .filter(|skin| !skin.rigid)
+        .filter(|skin| !skin.has_no_skin_weights)
         .flat_map(|skin| &skin.joints)
-        .any(|joint| joint.bone == bone && joint.weight > 0.0)
+        .any(|joint| joint.bone == bone && joint.total_skin_weight > 0.0)
 }
 
 /// Twice the area of a triangle. Only ratios of areas matter here.
@@ -90,10 +90,10 @@ fn bind_triangles(rig: &Rig, skin: &Skin) -> Vec<[Corner; 3]> {
         vertices,
         triangles,
         ..
-    } = skin.data.read();
+    } = skin.geometry.read();
     let corner = |index: u32| {
         let vertex = vertices.get(index as usize)?;
-        let joint_index = if skin.rigid {
+        let joint_index = if skin.has_no_skin_weights {
             0
         } else {
             strongest_joint(vertex).unwrap_or(0)

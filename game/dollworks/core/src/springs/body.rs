@@ -68,7 +68,7 @@ pub fn of_body(
         let is_valid_elsewhere = |_name: &str| false;
         let problems = chains.apply_settings(rig, "Chains", springs, is_valid_elsewhere);
         chains.problems.extend(problems);
-        chains.sealed()
+        chains.with_updated_id()
     })
 }
 
@@ -90,9 +90,12 @@ fn hanging_bones(
     animated: &[usize],
     named: &[usize],
 ) -> Vec<bool> {
-    let is_in_named_chain = |bone: usize| rig.upwards(bone).any(|above| named.contains(&above));
+    let is_in_named_chain = |bone: usize| {
+        rig.bone_and_ancestors(bone)
+            .any(|above| named.contains(&above))
+    };
     let has_name_hint = |bone: usize| {
-        rig.upwards(bone)
+        rig.bone_and_ancestors(bone)
             .any(|above| hanging::hint(&rig.bones[above].name).is_some())
     };
     let is_fixed = |bone: usize| {
@@ -122,7 +125,7 @@ fn add_vrm_joints(rig: &Rig, vrm: &Vrm, hangs: &mut [bool]) {
 
 /// Attaches a hanging bone to the nearest fixed bone above it, and a fixed bone to itself.
 fn attachment(rig: &Rig, hangs: &[bool], bone: usize) -> Attachment {
-    match rig.upwards(bone).find(|&above| !hangs[above]) {
+    match rig.bone_and_ancestors(bone).find(|&above| !hangs[above]) {
         Some(carrier) if carrier != bone => Attachment {
             host_bone: carrier,
             to_host_bone: math::inverse(&rig.bones[carrier].rest) * rig.bones[bone].rest,

@@ -20,10 +20,10 @@ use std::{
 /// The hanging bones of one item or body, with their settings, as they rest on one host.
 #[derive(Clone, Default)]
 pub struct Chains {
-    /// The key for caches: a hash of all that decides how they move. [`Self::sealed`] sets it.
+    /// The key for caches: a hash of all that decides how they move. [`Self::with_updated_id`] sets it.
     pub id: u64,
     /// The name by which a problem refers to the model.
-    pub subject: String,
+    pub name_in_problems: String,
     /// The bones of all chains. Parents come before their children.
     pub bones: Vec<ChainBone>,
     /// Pairs of bones in neighbouring chains that keep together, as indices into `bones`.
@@ -33,7 +33,7 @@ pub struct Chains {
     /// The clips that an item has for these bones.
     pub clips: Vec<ItemClip>,
     /// The index in `clips` of the clip that plays unless the game asks for another.
-    pub clip: Option<usize>,
+    pub default_clip_index: Option<usize>,
     /// The faults that keep some of the bones from swinging.
     pub problems: Vec<Problem>,
 }
@@ -53,19 +53,19 @@ pub struct ChainBone {
     /// An id that stays the same when the character changes its other clothes. It is never 0.
     pub id: u32,
     /// Its index in the rig of the model that it comes from.
-    pub source: usize,
+    pub source_bone_index: usize,
     /// Its name in that model.
     pub name: String,
     /// The index of its parent in [`Chains::bones`], or `None` if it hangs directly from the host.
     pub parent: Option<usize>,
     /// The host's bone that its chain hangs from.
-    pub carrier: usize,
+    pub carrier_host_bone: usize,
     /// Its rest pose on the host, in the space of its parent, or else of its carrier.
     pub rest: LocalPose,
     /// Its local rest pose in the model that it comes from, which an item's clips are made for.
     pub source_rest: LocalPose,
     /// Its far end, in the bone's space.
-    pub tail: Vec3,
+    pub local_tail: Vec3,
     /// Whether it may have a spring. It may not if it has no length, only holds other chains, or
     /// is past a limit on the number of bones.
     pub can_swing: bool,
@@ -87,7 +87,7 @@ pub struct VrmJointOptions {
     /// The indices of the colliders that it hits.
     pub colliders: Vec<usize>,
     /// The bone in whose space it is simulated, so that it does not feel that bone's motion.
-    pub centre: Option<usize>,
+    pub simulation_space_bone: Option<usize>,
 }
 
 /// A sphere, capsule or plane that a VRM file declares.
@@ -133,7 +133,7 @@ impl Span {
 
 /// A human metre in the units of the host's model. It is never 0, so it is safe to divide by.
 pub fn human_metre(host: &Rig) -> f32 {
-    host.size().max(1e-6)
+    host.body_metre_in_model_units().max(1e-6)
 }
 
 /// The indices of the names that equal `wanted`, or if none does, of those that contain it.
@@ -165,26 +165,34 @@ impl Chains {
     }
 
     /// Brings `id` up to date. Call it after any change, or caches will serve stale plans.
-    pub fn sealed(mut self) -> Self {
+    pub fn with_updated_id(mut self) -> Self {
         let mut hasher = DefaultHasher::new();
-        (&self.bones, &self.links, &self.colliders, self.clip).hash(&mut hasher);
-for clip in &self.clips { clip.name.hash(&mut hasher); }
+        (
+            &self.bones,
+            &self.links,
+            &self.colliders,
+            self.default_clip_index,
+        )
+            .hash(&mut hasher);
+        for clip in &self.clips {
+            clip.name.hash(&mut hasher);
+        }
         self.id = hasher.finish();
         self
     }
 
     /// A bone, its parent, and so on up to the one that hangs from the host.
-    pub fn upwards(&self, bone: usize) -> impl Iterator<Item = usize> {
+    pub fn bone_and_ancestors(&self, bone: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(bone), |&bone| self.bones[bone].parent)
     }
 
     /// Each bone's transform at rest, in model space, with the host in its bind pose.
-    pub fn binds(&self, host: &Rig) -> Vec<Mat4> {
+    pub fn model_rest_transforms(&self, host: &Rig) -> Vec<Mat4> {
         let mut binds: Vec<Mat4> = Vec::with_capacity(self.bones.len());
         for bone in &self.bones {
             let parent_bind = match bone.parent {
                 Some(parent) => binds[parent],
-                None => host.bones[bone.carrier].bind,
+                None => host.bones[bone.carrier_host_bone].bind,
             };
             binds.push(parent_bind * bone.rest.matrix());
         }
@@ -192,27 +200,31 @@ for clip in &self.clips { clip.name.hash(&mut hasher); }
     }
 
     /// Each bone's head and tail at rest, in model space, with the host in its bind pose.
-    pub fn spans(&self, host: &Rig) -> Vec<Span> {
+    pub fn model_rest_spans(&self, host: &Rig) -> Vec<Span> {
         let span = |(bind, bone): (&Mat4, &ChainBone)| Span {
             head: math::position(bind),
-            tail: math::point(bind, bone.tail),
+            tail: math::point(bind, bone.local_tail),
         };
-        self.binds(host).iter().zip(&self.bones).map(span).collect()
+        self.model_rest_transforms(host)
+            .iter()
+            .zip(&self.bones)
+            .map(span)
+            .collect()
     }
 
     /// The furthest from the host's middle bone that any pose can take a tail, in model units.
     ///
     /// The middle bone is the centre of the sphere that holds the host in any pose. The result is
     /// the longest path along the bones from a tail to that bone.
-    pub fn reach(&self, host: &Rig) -> f32 {
-        let spans = self.spans(host);
+    pub fn max_tail_distance(&self, host: &Rig) -> f32 {
+        let spans = self.model_rest_spans(host);
         let (middle, _) = host.reach();
 
         let mut longest_path: f32 = 0.0;
         for (bone, span) in spans.iter().enumerate() {
-            let chain_heads = self.upwards(bone).map(|above| spans[above].head);
+            let chain_heads = self.bone_and_ancestors(bone).map(|above| spans[above].head);
             let host_heads = host
-                .upwards(self.bones[bone].carrier)
+                .bone_and_ancestors(self.bones[bone].carrier_host_bone)
                 .take_while(|&above| host.is_under(above, middle))
                 .chain([middle])
                 .map(|above| host.bind_position(above));
@@ -230,7 +242,7 @@ for clip in &self.clips { clip.name.hash(&mut hasher); }
 
     /// Records why some bones do not swing, unless that is recorded already.
     pub fn report(&mut self, reason: impl Into<String>) {
-        let problem = Problem::new(ProblemKind::BadChain, &self.subject, reason);
+        let problem = Problem::new(ProblemKind::BadChain, &self.name_in_problems, reason);
         if !self.problems.contains(&problem) {
             self.problems.push(problem);
         }
@@ -264,7 +276,7 @@ for clip in &self.clips { clip.name.hash(&mut hasher); }
             let message = format!("in {list_name}, \"{name}\" is wrong: {reason}");
             problems.push(Problem::new(
                 ProblemKind::BadSetting,
-                &self.subject,
+                &self.name_in_problems,
                 message,
             ));
         }
@@ -283,7 +295,10 @@ for clip in &self.clips { clip.name.hash(&mut hasher); }
     fn apply_entry(&mut self, host: &Rig, spring: &Spring, named: &[usize]) {
         let has_name = !spring.bone.trim().is_empty();
         for index in 0..self.bones.len() {
-            if !self.upwards(index).any(|above| named.contains(&above)) {
+            if !self
+                .bone_and_ancestors(index)
+                .any(|above| named.contains(&above))
+            {
                 continue;
             }
 
@@ -317,24 +332,27 @@ impl Hash for ChainBone {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         let Self {
             id,
-            source,
+            source_bone_index,
             name,
             parent,
-            carrier,
+            carrier_host_bone,
             rest,
             source_rest,
-            tail,
+            local_tail,
             can_swing,
             natural_preset,
             chain_length,
             tuning,
             vrm_options,
         } = self;
-        (id, source, name, parent, carrier).hash(hasher);
+        (id, source_bone_index, name, parent, carrier_host_bone).hash(hasher);
         (can_swing, natural_preset, tuning, vrm_options).hash(hasher);
         hash_pose(rest, hasher);
         hash_pose(source_rest, hasher);
-        cache::hash_floats([tail.x, tail.y, tail.z, *chain_length], hasher);
+        cache::hash_floats(
+            [local_tail.x, local_tail.y, local_tail.z, *chain_length],
+            hasher,
+        );
     }
 }
 
@@ -343,7 +361,7 @@ impl Hash for VrmJointOptions {
         let Self {
             radius,
             colliders,
-            centre,
+            simulation_space_bone: centre,
         } = self;
         (colliders, centre).hash(hasher);
         cache::hash_floats([*radius], hasher);

@@ -74,9 +74,9 @@ pub struct LegContact {
     /// The perpendicular from the leg's axis to the tail, in the bind pose.
     pub bind_offset: Vector,
     /// The furthest from the leg's axis that the cloth is held.
-    pub height: f32,
+    pub max_distance_from_axis: f32,
     /// How far to each side of its path the leg lifts cloth fully.
-    pub width: f32,
+    pub full_lift_half_width: f32,
     /// Whether the cloth is a skirt, whose chains are also kept to their side of the leg's path.
     pub is_skirt: bool,
 }
@@ -128,7 +128,7 @@ pub struct LegSwing {
     /// The same axis as it is now.
     pub world_axis: Vector,
     /// The sine of the swing's angle, or 1 past a right angle.
-    pub amount: f32,
+    pub angle_sine: f32,
 }
 
 impl Leg {
@@ -159,7 +159,7 @@ impl Leg {
             world_normal: (with_hips * normal).normalize_or_zero(),
             bind_axis,
             world_axis: (with_hips * bind_axis).normalize_or_zero(),
-            amount: if cos < 0.0 { 1.0 } else { sin },
+            angle_sine: if cos < 0.0 { 1.0 } else { sin },
         }
     }
 }
@@ -170,7 +170,7 @@ pub struct RestingBone<'a> {
     pub chains: &'a Chains,
     /// Its index in [`Chains::bones`].
     pub index: usize,
-    /// The result of [`Chains::spans`].
+    /// The result of [`Chains::model_rest_spans`].
     pub spans: &'a [Span],
 }
 
@@ -218,7 +218,7 @@ impl RestingBone<'_> {
         // Only a bone that swings has a tuning.
         let swinging: Vec<_> = self
             .chains
-            .upwards(self.index)
+            .bone_and_ancestors(self.index)
             .filter(|&bone| self.chains.bones[bone].tuning.is_some())
             .collect();
         let reach: f32 = swinging.iter().map(|&bone| self.spans[bone].length()).sum();
@@ -228,7 +228,7 @@ impl RestingBone<'_> {
         // body's chain bones have their indices as ids, so an item's are not taken for limbs.
         let is_in_chains = |host_bone: usize| {
             let mut bones = self.chains.bones.iter();
-            bones.any(|bone| bone.id as usize == host_bone && bone.source == host_bone)
+            bones.any(|bone| bone.id as usize == host_bone && bone.source_bone_index == host_bone)
         };
 
         let mut limbs: Vec<_> = body
@@ -298,7 +298,7 @@ impl Colliders {
         let bone = resting.bone();
 
         // A chain that hangs from a leg moves with it, and only has to keep out of that leg.
-        if let Some(carrier) = body.limb_of(host, bone.carrier)
+        if let Some(carrier) = body.limb_of(host, bone.carrier_host_bone)
             && is_leg(&body.limbs[carrier])
         {
             let plane = self.carrying_leg_plane(&body.limbs[carrier], resting, margin);
@@ -332,7 +332,7 @@ impl Colliders {
         resting: &RestingBone,
         margin: f32,
     ) -> Option<Contact> {
-        let along = leg.frame * Vec3::y();
+        let along = leg.bind_axes * Vec3::y();
         let offset = resting.offset_from(leg);
         let radial_offset = offset - along * offset.dot(&along);
         let outward = math::direction(radial_offset)?;
@@ -358,8 +358,8 @@ impl Colliders {
         let Span { head, tail } = resting.span();
         let centre = limb.capsule.centre();
         let radius = limb.capsule.radius;
-        let up = limb.frame * Vec3::y();
-        let ahead = limb.frame * Vec3::z();
+        let up = limb.bind_axes * Vec3::y();
+        let ahead = limb.bind_axes * Vec3::z();
         let depth = (tail - centre).dot(&ahead);
 
         let is_trunk = matches!(limb.role, Some(Role::Hips | Role::Spine | Role::Chest));
@@ -410,7 +410,7 @@ impl Colliders {
                 continue;
             }
 
-            let along = limb.frame * Vec3::y();
+            let along = limb.bind_axes * Vec3::y();
             let start = limb.joint_position;
             let child = body.limbs.iter().find(|child| child.parent == Some(index));
             let end = child.map_or(start, |child| child.joint_position);
@@ -425,8 +425,8 @@ impl Colliders {
             contacts.push(Contact::Leg(LegContact {
                 leg: self.find_or_add_leg(limb, hips),
                 bind_offset: simd::vector(tail - start - along * tail_distance_along),
-                height: limb.capsule.radius + 2.0 * margin,
-                width: limb.capsule.radius + spacing,
+                max_distance_from_axis: limb.capsule.radius + 2.0 * margin,
+                full_lift_half_width: limb.capsule.radius + spacing,
                 is_skirt,
             }));
         }
@@ -444,7 +444,7 @@ impl Colliders {
             hips: hips.bone,
             model_to_bone: simd::affine(&limb.inverse_bind).matrix3,
             model_to_hips: simd::affine(&hips.inverse_bind).matrix3,
-            bind_along: simd::vector(limb.frame * Vec3::y()),
+            bind_along: simd::vector(limb.bind_axes * Vec3::y()),
         });
         self.legs.len() - 1
     }

@@ -92,7 +92,7 @@ struct SkinSurvey {
 /// Builds the chains of a model on a host, with the tuning that they have before any settings.
 pub fn find_chains(host: &Rig, model: Model) -> Chains {
     let mut chains = Chains {
-        subject: model.subject.into(),
+        name_in_problems: model.subject.into(),
         ..Chains::default()
     };
     let chain_indices = add_bones(&mut chains, &model);
@@ -131,7 +131,7 @@ fn add_bones(chains: &mut Chains, model: &Model) -> Vec<Option<usize>> {
         let parent = bone.parent.and_then(|parent| chain_indices[parent]);
         let source_rest = LocalPose::from_matrix(&model.local_rest(bone));
         let (carrier, rest) = match parent {
-            Some(parent) => (chains.bones[parent].carrier, source_rest),
+            Some(parent) => (chains.bones[parent].carrier_host_bone, source_rest),
             None => {
                 let attachment = (model.attach)(source);
                 (
@@ -144,13 +144,13 @@ fn add_bones(chains: &mut Chains, model: &Model) -> Vec<Option<usize>> {
         chain_indices[source] = Some(chains.bones.len());
         chains.bones.push(ChainBone {
             id,
-            source,
+            source_bone_index: source,
             name: bone.name.clone(),
             parent,
-            carrier,
+            carrier_host_bone: carrier,
             rest,
             source_rest,
-            tail: Vec3::zeros(),
+            local_tail: Vec3::zeros(),
             can_swing: false,
             natural_preset: SpringPreset::Cloth,
             chain_length: 0.0,
@@ -184,12 +184,12 @@ fn survey_skin(model: &Model, chain_indices: &[Option<usize>], bone_count: usize
 impl SkinSurvey {
     /// Adds the vertices and triangles of one surface.
     fn add(&mut self, skin: &Skin, chain_indices: &[Option<usize>]) {
-        let geometry = skin.data.read();
+        let geometry = skin.geometry.read();
 
         let mut bones_by_vertex: Vec<Vec<usize>> = Vec::with_capacity(geometry.vertices.len());
         for vertex in &geometry.vertices {
             // A rigid surface has no skin weights, and follows its only joint wholly.
-            let weights: Vec<(usize, f32)> = if skin.rigid {
+            let weights: Vec<(usize, f32)> = if skin.has_no_skin_weights {
                 vec![(0, 1.0)]
             } else {
                 influences(vertex).collect()
@@ -226,7 +226,7 @@ impl SkinSurvey {
 fn measure_bones(chains: &mut Chains, model: &Model, survey: &SkinSurvey) {
     let rig = model.rig;
     for (index, vertices) in survey.vertices.iter().enumerate() {
-        let source = chains.bones[index].source;
+        let source = chains.bones[index].source_bone_index;
         let children: Vec<usize> = rig
             .joints()
             .filter(|&child| rig.bones[child].parent == Some(source))
@@ -254,7 +254,7 @@ fn measure_bones(chains: &mut Chains, model: &Model, survey: &SkinSurvey) {
             .parent
             .is_some_and(|parent| chains.bones[parent].can_swing);
         let bone = &mut chains.bones[index];
-        bone.tail = tail;
+        bone.local_tail = tail;
         bone.can_swing =
             vrm_joint.is_some() || (!is_hub && (parent_can_swing || !vertices.is_empty()));
     }
@@ -289,8 +289,8 @@ fn enforce_limits(host: &Rig, chains: &mut Chains) {
     }
 
     let overlong_roots: Vec<usize> = (0..count)
-        .filter(|&bone| chains.upwards(bone).count() == MAX_CHAIN_BONES + 1)
-        .filter_map(|bone| chains.upwards(bone).last())
+        .filter(|&bone| chains.bone_and_ancestors(bone).count() == MAX_CHAIN_BONES + 1)
+        .filter_map(|bone| chains.bone_and_ancestors(bone).last())
         .collect();
     for &root in &overlong_roots {
         let name = &chains.bones[root].name;
@@ -300,12 +300,12 @@ fn enforce_limits(host: &Rig, chains: &mut Chains) {
         chains.report(reason);
     }
 
-    for (bone, span) in chains.spans(host).into_iter().enumerate() {
+    for (bone, span) in chains.model_rest_spans(host).into_iter().enumerate() {
         let length = span.length() / human_metre(host);
         let is_allowed = count <= MAX_MODEL_BONES
             && (MIN_BONE_LENGTH..f32::INFINITY).contains(&length)
             && !chains
-                .upwards(bone)
+                .bone_and_ancestors(bone)
                 .any(|above| overlong_roots.contains(&above));
         chains.bones[bone].can_swing &= is_allowed;
     }
@@ -316,7 +316,7 @@ fn enforce_limits(host: &Rig, chains: &mut Chains) {
 /// It runs after [`sheets::link`], which marks the skirts. `swings_unasked` is false for a model
 /// with VRM springs, where only the file or the settings can make a chain swing.
 fn choose_presets(host: &Rig, chains: &mut Chains, swings_unasked: bool) {
-    let spans = chains.spans(host);
+    let spans = chains.model_rest_spans(host);
     let metre = human_metre(host);
     // The stance is a humanoid's orientation in its model. Any other host has Y up.
     let up = host.humanoid.stance(host).unwrap_or_default() * Vec3::y();
@@ -327,9 +327,9 @@ fn choose_presets(host: &Rig, chains: &mut Chains, swings_unasked: bool) {
         let length = chain_length(chains, &chain, &spans, metre);
         let drop = (spans[root].head - spans[tip].tail).dot(&up) / metre;
         let hint = chains
-            .upwards(root)
+            .bone_and_ancestors(root)
             .find_map(|above| hanging::hint(&chains.bones[above].name));
-        let carrier_role = host.nearest_role(chains.bones[root].carrier);
+        let carrier_role = host.nearest_role(chains.bones[root].carrier_host_bone);
 
         let preset = match hint {
             _ if chains.bones[root].natural_preset == SpringPreset::Skirt => SpringPreset::Skirt,
@@ -364,7 +364,9 @@ fn choose_presets(host: &Rig, chains: &mut Chains, swings_unasked: bool) {
 /// The length of a chain along its longest branch, in human metres.
 fn chain_length(chains: &Chains, chain: &[usize], spans: &[Span], metre: f32) -> f32 {
     let length_down_to = |&end: &usize| {
-        let path = chains.upwards(end).filter(|bone| chain.contains(bone));
+        let path = chains
+            .bone_and_ancestors(end)
+            .filter(|bone| chain.contains(bone));
         path.map(|bone| spans[bone].length() / metre).sum::<f32>()
     };
     chain.iter().map(length_down_to).fold(0.0, f32::max)
@@ -408,9 +410,9 @@ fn apply_vrm(chains: &mut Chains, vrm: &Vrm, model: &Model, chain_indices: &[Opt
         bone.vrm_options = Some(VrmJointOptions {
             radius: joint.options.radius * model.scale,
             colliders: joint.options.colliders.clone(),
-            centre: joint
+            simulation_space_bone: joint
                 .options
-                .centre
+                .simulation_space_bone
                 .map(|centre| (model.attach)(centre).host_bone),
         });
     }

@@ -24,14 +24,14 @@ const FOLLOW_RADIUS: f32 = 0.02;
 
 /// Finds the chains of an item that is fitted to a host. `name` is what a problem calls the item.
 ///
-/// The caller adds the item's clips, and then calls [`Chains::sealed`] to update their cache key.
+/// The caller adds the item's clips, and then calls [`Chains::with_updated_id`] to update their cache key.
 pub fn of_item(host: &Rig, fit: &Fit, vrm: Option<VrmSource>, name: &str) -> Chains {
     // The fit's `part` is the rig of the item's model, and its `meshes` are those that are worn.
     let rig = &*fit.part;
     let skins: Vec<_> = rig
         .skins
         .iter()
-        .filter(|skin| fit.meshes.iter().any(|mesh| mesh.node == skin.mesh))
+        .filter(|skin| fit.meshes.iter().any(|mesh| mesh.node == skin.mesh_node))
         .collect();
     // For each of the item's bones, `carriers` has the host's bone that moves it, and `placements`
     // has the transform from the item's model space to the host's.
@@ -40,11 +40,13 @@ pub fn of_item(host: &Rig, fit: &Fit, vrm: Option<VrmSource>, name: &str) -> Cha
         let model_to_host_bone = math::inverse(&host.bones[host_bone].bind);
         Attachment {
             host_bone,
-            to_host_bone: model_to_host_bone * fit.placements[bone] * rig.bones[bone].bind,
+            to_host_bone: model_to_host_bone
+                * fit.part_to_host_by_bone[bone]
+                * rig.bones[bone].bind,
         }
     };
     // `item_bones` has an id for each bone that stays a bone on the host, and 0 for the others.
-    let has_hanging_bones = fit.item_bones.iter().any(|&id| id != 0);
+    let has_hanging_bones = fit.kept_bone_ids.iter().any(|&id| id != 0);
     let vrm = vrm
         .filter(|_| has_hanging_bones)
         .and_then(|vrm| vrm::read(rig, vrm));
@@ -53,7 +55,7 @@ pub fn of_item(host: &Rig, fit: &Fit, vrm: Option<VrmSource>, name: &str) -> Cha
         rig,
         subject: name,
         skins: &skins,
-        ids: &fit.item_bones,
+        ids: &fit.kept_bone_ids,
         rest_transform: |bone| bone.bind,
         attach: &attach,
         scale: fit.scale,
@@ -91,24 +93,24 @@ pub fn apply_item_settings(
     let mut problems = changed.apply_settings(host, "Springs", springs, matches_host_bone);
 
     if names_clip && !changed.is_empty() {
-        changed.clip = changed
+        changed.default_clip_index = changed
             .clips
             .iter()
             .position(|candidate| names::key(&candidate.name) == names::key(clip));
-        if changed.clip.is_none() {
+        if changed.default_clip_index.is_none() {
             let clips = listed(changed.clips.iter().map(|candidate| &candidate.name));
             let message = format!(
                 "its Clip is \"{clip}\", and no clip of that name turns its own bones. Those that do: {clips}."
             );
             problems.push(Problem::new(
                 ProblemKind::BadSetting,
-                &changed.subject,
+                &changed.name_in_problems,
                 message,
             ));
         }
     }
 
-    *chains = Arc::new(changed.sealed());
+    *chains = Arc::new(changed.with_updated_id());
     problems
 }
 
@@ -122,7 +124,7 @@ pub fn follow_tailoring(
     original: &[SkinnedSurface],
     tailored: &[SkinnedSurface],
 ) -> Arc<Chains> {
-    let geometry_id = |surface: &SkinnedSurface| surface.data.id();
+    let geometry_id = |surface: &SkinnedSurface| surface.geometry.id();
     if chains.is_empty()
         || original
             .iter()
@@ -139,18 +141,18 @@ pub fn follow_tailoring(
     };
     let mut moved = Chains::clone(chains);
     let mut binds: Vec<Mat4> = Vec::new();
-    for (bone, span) in moved.bones.iter_mut().zip(chains.spans(host)) {
+    for (bone, span) in moved.bones.iter_mut().zip(chains.model_rest_spans(host)) {
         let parent_bind = match bone.parent {
             Some(parent) => binds[parent],
-            None => host.bones[bone.carrier].bind,
+            None => host.bones[bone.carrier_host_bone].bind,
         };
         bone.rest.position = math::point(&math::inverse(&parent_bind), warp.apply(span.head));
 
         let bind = parent_bind * bone.rest.matrix();
-        bone.tail = math::point(&math::inverse(&bind), warp.apply(span.tail));
+        bone.local_tail = math::point(&math::inverse(&bind), warp.apply(span.tail));
         binds.push(bind);
     }
-    Arc::new(moved.sealed())
+    Arc::new(moved.with_updated_id())
 }
 
 /// How tailoring has moved an item's vertices, in the host's bind pose.
@@ -186,7 +188,7 @@ fn bind_positions(host: &Rig, surfaces: &[SkinnedSurface]) -> Vec<Vec3> {
     let mut positions = Vec::new();
     for surface in surfaces {
         let palette = surface.bind_palette(host);
-        let vertices = surface.data.read().vertices;
+        let vertices = surface.geometry.read().vertices;
         positions.extend(
             vertices
                 .iter()

@@ -32,7 +32,7 @@ pub struct SpringPlan {
     /// For each of the host's bones: its index in `frames`, or 0 if it is not among them.
     pub frame_of_bone: Vec<usize>,
     /// The bones that chains hang from, as indices into `frames`.
-    pub carriers: Vec<usize>,
+    pub carrier_frame_indices: Vec<usize>,
     /// The chain bones that move, and those above them. Parents come before their children.
     pub joints: Vec<Joint>,
     /// The contacts of all joints. Each [`JointSpring`] has a range of them.
@@ -46,9 +46,9 @@ pub struct SpringPlan {
     /// The plane that the host stands on in its bind pose, in model space.
     pub floor: Plane,
     /// A human metre in the model's units.
-    pub metre: f32,
+    pub model_units_per_metre: f32,
     /// The host's foot bones, as indices into its rig.
-    pub feet: Vec<usize>,
+    pub foot_bones: Vec<usize>,
     /// Whether any joint's tuning is from a VRM file.
     pub has_vrm_joints: bool,
 }
@@ -72,7 +72,7 @@ pub struct Joint {
     pub source_index: usize,
     /// The index of its parent, in a list of the plan's frames followed by its joints.
     pub parent: usize,
-    /// An index into [`SpringPlan::carriers`].
+    /// An index into [`SpringPlan::carrier_frame_indices`].
     pub carrier: usize,
     /// Whether it is another joint's parent. If not, the solver skips its world transform.
     pub has_children: bool,
@@ -87,9 +87,9 @@ pub struct JointSpring {
     /// Its stiffness, drag and so on.
     pub tuning: Tuning,
     /// The vector from its head to its tail at rest, in its parent's space.
-    pub arm: Vector,
+    pub rest_head_to_tail: Vector,
     /// The position of its tail at rest, in its carrier's space.
-    pub carrier_tail: Vector,
+    pub rest_tail_in_carrier_space: Vector,
     /// The direction that is down in the bind pose, in its parent's space.
     pub bind_down: Vector,
     /// The limit on its angle from its rest direction.
@@ -97,7 +97,7 @@ pub struct JointSpring {
     /// Its range of [`SpringPlan::contacts`].
     pub contacts: Range<usize>,
     /// The VRM centre, whose motion it does not feel, as an index into [`SpringPlan::frames`].
-    pub centre: Option<usize>,
+    pub simulation_space_frame: Option<usize>,
     /// Whether its tuning is from a VRM file. The solver then keeps to the VRM specification while
     /// the body is alive.
     pub is_vrm: bool,
@@ -186,7 +186,7 @@ impl SpringPlan {
                 // name to be reported under.
                 RagdollPlan::shared(host, &[], "").ok()
             };
-            let body = body.map(|body| body.shaped(host, shape));
+            let body = body.map(|body| body.for_body_shape(host, shape));
 
             let mut builder = Builder::new(host, body.as_deref());
             for (index, &chains) in all.iter().enumerate() {
@@ -202,7 +202,7 @@ impl SpringPlan {
     }
 
     /// The joints that a spring or a clip moves. `all` must be what the plan was made from.
-    pub fn moving(&self, all: &[&Chains]) -> Vec<MovingJoint> {
+    pub fn moving_joints(&self, all: &[&Chains]) -> Vec<MovingJoint> {
         let mut moving = Vec::new();
         for (index, joint) in self.joints.iter().enumerate() {
             let mut targets = self.clips.iter().flat_map(|playing| &playing.targets);
@@ -212,7 +212,7 @@ impl SpringPlan {
                 let bone = &all[joint.source_chains].bones[joint.source_index];
                 moving.push(MovingJoint {
                     index,
-                    tail: bone.tail,
+                    tail: bone.local_tail,
                     preset,
                 });
             }
@@ -225,7 +225,7 @@ impl SpringPlan {
         self.joints.iter().map(move |joint| JointSource {
             chains: joint.source_chains,
             index: joint.source_index,
-            bone: all[joint.source_chains].bones[joint.source_index].source,
+            bone: all[joint.source_chains].bones[joint.source_index].source_bone_index,
         })
     }
 }
@@ -235,7 +235,7 @@ fn clip_to_play<'a>(chains: &'a Chains, requested: &str) -> Option<&'a Arc<Baked
     let requested_index = chains.clips.iter().position(|candidate| {
         !requested.is_empty() && names::key(&candidate.name) == names::key(requested)
     });
-    let index = requested_index.or(chains.clip)?;
+    let index = requested_index.or(chains.default_clip_index)?;
     Some(&chains.clips[index].clip)
 }
 
@@ -277,7 +277,7 @@ impl<'a> Builder<'a> {
             // The stance is a humanoid's orientation in its model. Any other host has Y up.
             up: host.humanoid.stance(host).unwrap_or_default() * Vec3::y(),
             plan: SpringPlan {
-                metre: human_metre(host),
+                model_units_per_metre: human_metre(host),
                 ..SpringPlan::default()
             },
             is_root: Vec::new(),
@@ -289,8 +289,8 @@ impl<'a> Builder<'a> {
         let is_animated = |bone: usize| clip.is_some_and(|clip| clip.keys_rotation(bone));
         let swings = |bone: usize| chains.bones[bone].tuning.is_some() && !is_animated(bone);
         let needs_joint = bones_needing_joints(chains, is_animated);
-        let binds = chains.binds(self.host);
-        let spans = chains.spans(self.host);
+        let binds = chains.model_rest_transforms(self.host);
+        let spans = chains.model_rest_spans(self.host);
 
         let mut joint_of_bone: Vec<usize> = vec![0; chains.bones.len()];
         for (index, bone) in chains.bones.iter().enumerate() {
@@ -309,7 +309,7 @@ impl<'a> Builder<'a> {
                 }
                 _ => None,
             };
-            let carrier = self.find_or_add_carrier(bone.carrier);
+            let carrier = self.find_or_add_carrier(bone.carrier_host_bone);
             let has_children = chains
                 .bones
                 .iter()
@@ -354,7 +354,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Adds a swinging bone's contacts, and returns its spring. `binds` is [`Chains::binds`].
+    /// Adds a swinging bone's contacts, and returns its spring. `binds` is [`Chains::model_rest_transforms`].
     fn add_spring(
         &mut self,
         resting: &RestingBone,
@@ -369,19 +369,25 @@ impl<'a> Builder<'a> {
         self.plan.contacts.extend(contacts);
 
         let bone = &resting.chains.bones[resting.index];
-        let carrier_bind = &self.host.bones[bone.carrier].bind;
+        let carrier_bind = &self.host.bones[bone.carrier_host_bone].bind;
         let parent_bind = bone.parent.map_or(carrier_bind, |parent| &binds[parent]);
         let bind_tail = resting.spans[resting.index].tail;
         let down = -self.up;
-        let (sin, cos) = tuning.cone.sin_cos();
+        let (sin, cos) = tuning.max_swing_radians.sin_cos();
         JointSpring {
             tuning: tuning.clone(),
-            arm: simd::vector(bone.rest.matrix().transform_vector(&bone.tail)),
-            carrier_tail: simd::vector(math::point(&math::inverse(carrier_bind), bind_tail)),
+            rest_head_to_tail: simd::vector(bone.rest.matrix().transform_vector(&bone.local_tail)),
+            rest_tail_in_carrier_space: simd::vector(math::point(
+                &math::inverse(carrier_bind),
+                bind_tail,
+            )),
             bind_down: simd::vector(math::inverse(parent_bind).transform_vector(&down)),
             cone: Cone { sin, cos },
             contacts: first_contact..self.plan.contacts.len(),
-            centre: bone.vrm_options.as_ref().and_then(|options| options.centre),
+            simulation_space_frame: bone
+                .vrm_options
+                .as_ref()
+                .and_then(|options| options.simulation_space_bone),
             // Only a tuning from a VRM file has `Automatic` as its preset.
             is_vrm: tuning.preset == SpringPreset::Automatic,
         }
@@ -389,7 +395,7 @@ impl<'a> Builder<'a> {
 
     /// The index of one of the host's bones in the plan's carriers.
     fn find_or_add_carrier(&mut self, host_bone: usize) -> usize {
-        let carriers = &mut self.plan.carriers;
+        let carriers = &mut self.plan.carrier_frame_indices;
         if let Some(index) = carriers.iter().position(|&known| known == host_bone) {
             return index;
         }
@@ -414,7 +420,7 @@ impl<'a> Builder<'a> {
             point: simd::vector(up * lowest.unwrap_or(0.0)),
             normal: simd::vector(up),
         };
-        self.plan.feet = [Role::LeftFoot, Role::RightFoot]
+        self.plan.foot_bones = [Role::LeftFoot, Role::RightFoot]
             .into_iter()
             .filter_map(|role| host.humanoid.bone(role))
             .collect();
@@ -434,7 +440,7 @@ impl<'a> Builder<'a> {
         let host = self.host;
         let plan = &mut self.plan;
 
-        let mut used = plan.carriers.clone();
+        let mut used = plan.carrier_frame_indices.clone();
         used.extend(plan.colliders.shapes.iter().map(|shape| shape.bone));
         used.extend(
             plan.colliders
@@ -445,7 +451,7 @@ impl<'a> Builder<'a> {
         used.extend(
             plan.joints
                 .iter()
-                .filter_map(|joint| joint.spring.as_ref()?.centre),
+                .filter_map(|joint| joint.spring.as_ref()?.simulation_space_frame),
         );
         let needs_frame = hanging::mark_with_ancestors(host, |bone| used.contains(&bone));
 
@@ -462,17 +468,19 @@ impl<'a> Builder<'a> {
     /// Gives the carriers, parents and centres their final indices, which count the frames.
     fn number_frames(&mut self) {
         let plan = &mut self.plan;
-        for carrier in &mut plan.carriers {
+        for carrier in &mut plan.carrier_frame_indices {
             *carrier = plan.frame_of_bone[*carrier];
         }
         for (joint, &is_root) in plan.joints.iter_mut().zip(&self.is_root) {
             joint.parent = if is_root {
-                plan.carriers[joint.carrier]
+                plan.carrier_frame_indices[joint.carrier]
             } else {
                 plan.frames.len() + joint.parent
             };
             if let Some(spring) = &mut joint.spring {
-                spring.centre = spring.centre.map(|bone| plan.frame_of_bone[bone]);
+                spring.simulation_space_frame = spring
+                    .simulation_space_frame
+                    .map(|bone| plan.frame_of_bone[bone]);
             }
         }
     }

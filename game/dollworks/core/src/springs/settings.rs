@@ -164,15 +164,15 @@ pub struct Tuning {
     pub stiffness: f32,
     /// The force with which a scene gravity of [`GRAVITY`] pulls the tail. The solver cancels it on
     /// an upright body, so that the chain keeps its modelled shape there.
-    pub weight: f32,
+    pub gravity_acceleration: f32,
     /// The constant force that a VRM file gives as its gravity, in world space.
     pub vrm_gravity: Vec3,
     /// The fraction of its speed that the tail loses in one step.
     pub drag: f32,
     /// The fraction of the drag that acts against the air. The rest acts against the body.
-    pub air_fraction: f32,
+    pub air_drag_fraction: f32,
     /// The largest angle from its rest direction that the joint swings to, in radians.
-    pub cone: f32,
+    pub max_swing_radians: f32,
     /// Whether the joint goes slack on a limp body.
     pub slackens: bool,
 }
@@ -205,11 +205,11 @@ impl Tuning {
         Some(Self {
             preset,
             stiffness: stiffness * shortness * shortness * GRAVITY * metre,
-            weight: GRAVITY * metre,
+            gravity_acceleration: GRAVITY * metre,
             vrm_gravity: Vec3::zeros(),
             drag: drag * shortness.max(1.0),
-            air_fraction,
-            cone: f32::to_radians(cone_degrees),
+            air_drag_fraction: air_fraction,
+            max_swing_radians: f32::to_radians(cone_degrees),
             slackens: preset != SpringPreset::Stiff,
         })
     }
@@ -218,14 +218,14 @@ impl Tuning {
     pub fn adjusted_by(self, spring: &Spring) -> Self {
         Self {
             stiffness: self.stiffness * spring.stiffness,
-            weight: self.weight * spring.gravity,
+            gravity_acceleration: self.gravity_acceleration * spring.gravity,
             vrm_gravity: self.vrm_gravity * spring.gravity,
             drag: (self.drag * spring.drag).min(1.0),
-            air_fraction: (self.air_fraction * spring.wind).min(1.0),
-            cone: if spring.cone > 0.0 {
+            air_drag_fraction: (self.air_drag_fraction * spring.wind).min(1.0),
+            max_swing_radians: if spring.cone > 0.0 {
                 spring.cone.to_radians()
             } else {
-                self.cone
+                self.max_swing_radians
             },
             ..self
         }
@@ -237,15 +237,24 @@ impl Hash for Tuning {
         let Self {
             preset,
             stiffness,
-            weight,
+            gravity_acceleration,
             vrm_gravity,
             drag,
-            air_fraction,
-            cone,
+            air_drag_fraction,
+            max_swing_radians,
             slackens,
         } = *self;
         (preset, slackens).hash(hasher);
-        cache::hash_floats([stiffness, weight, drag, air_fraction, cone], hasher);
+        cache::hash_floats(
+            [
+                stiffness,
+                gravity_acceleration,
+                drag,
+                air_drag_fraction,
+                max_swing_radians,
+            ],
+            hasher,
+        );
         cache::hash_floats(vrm_gravity.iter().copied(), hasher);
     }
 }

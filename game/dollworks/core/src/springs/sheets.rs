@@ -25,7 +25,7 @@ pub fn group_into_chains(all: &Chains) -> Vec<Vec<usize>> {
     let can_swing = |&bone: &usize| all.bones[bone].can_swing;
     let mut chains: Vec<Vec<usize>> = Vec::new();
     for bone in (0..all.bones.len()).filter(can_swing) {
-        let swinging_ancestor = all.upwards(bone).skip(1).find(can_swing);
+        let swinging_ancestor = all.bone_and_ancestors(bone).skip(1).find(can_swing);
         match swinging_ancestor.and_then(|ancestor| chain_of(&chains, ancestor)) {
             Some(chain) => chains[chain].push(bone),
             None => chains.push(vec![bone]),
@@ -58,7 +58,7 @@ pub fn link(host: &Rig, all: &mut Chains, joined: &[[usize; 2]]) {
     }
 
     // Chains on different carriers must be free to part, as the halves of a skirt on the legs do.
-    let carrier_of = |chain: usize| all.bones[chains[chain][0]].carrier;
+    let carrier_of = |chain: usize| all.bones[chains[chain][0]].carrier_host_bone;
     neighbours.retain(|&[a, b]| carrier_of(a) == carrier_of(b));
 
     // Neighbours are linked bone by bone from their roots, like the rungs of a ladder.
@@ -93,7 +93,7 @@ fn skirt_ring(host: &Rig, all: &Chains, chains: &[Vec<usize>]) -> Vec<usize> {
 
     // This space has its origin between the thighs, Y up and Z ahead.
     let to_hips_space = |point: Vec3| -> Vec3 { stance.inverse() * (point - hips) };
-    let spans = all.spans(host);
+    let spans = all.model_rest_spans(host);
     let mut ring = Vec::new();
     for (index, chain) in chains.iter().enumerate() {
         let root = &all.bones[chain[0]];
@@ -101,7 +101,10 @@ fn skirt_ring(host: &Rig, all: &Chains, chains: &[Vec<usize>]) -> Vec<usize> {
         let tip = to_hips_space(spans[chain[chain.len() - 1]].tail);
         // A hint is the kind of hanging thing that a bone's name mentions.
         let may_be_cloth = hanging::hint(&root.name).is_none_or(|hint| hint == Hint::Cloth);
-        if can_carry_skirt(host.nearest_role(root.carrier)) && may_be_cloth && tip.y < top.y {
+        if can_carry_skirt(host.nearest_role(root.carrier_host_bone))
+            && may_be_cloth
+            && tip.y < top.y
+        {
             ring.push(SkirtChain {
                 index,
                 angle: tip.x.atan2(tip.z),

@@ -56,7 +56,7 @@ pub struct JointState {
     /// The velocity of its tail, as a distance per step.
     pub velocity: Vector,
     /// Where its tail would have been at the last whole step, if the chain were rigid.
-    pub rigid_tail: Vector,
+    pub tail_if_rigid: Vector,
     /// Its rotation in its parent's space, with any look-ahead. This is the solver's output.
     pub rotation: Rotation,
     /// That rotation at the last whole step.
@@ -80,13 +80,13 @@ pub struct Step<'a> {
     /// The joints to solve, and their colliders.
     pub plan: &'a SpringPlan,
     /// The world transform of each of the plan's frames at the end of this step.
-    pub frames: &'a [Affine],
+    pub world_frames: &'a [Affine],
     /// The same transforms at the last whole step.
-    pub previous_frames: &'a [Affine],
+    pub previous_world_frames: &'a [Affine],
     /// The index and local pose of each joint that a clip animates, in order of index.
-    pub animated: &'a [(usize, LocalPose)],
+    pub animated_joint_poses: &'a [(usize, LocalPose)],
     /// The ground under each of the plan's carriers, in world space.
-    pub grounds: &'a [Option<Plane>],
+    pub ground_under_carriers: &'a [Option<Plane>],
     /// The gravity and wind, and whether the body is limp.
     pub environment: Environment,
     /// How slack the chains are, from 0 on a living body to 1 on a limp one.
@@ -166,10 +166,10 @@ impl Step<'_> {
 
         // The frames come first and the solved joints follow, which is how a joint's parent counts.
         let mut world_transforms: Vec<Affine> =
-            Vec::with_capacity(self.frames.len() + states.len());
-        world_transforms.extend_from_slice(self.frames);
+            Vec::with_capacity(self.world_frames.len() + states.len());
+        world_transforms.extend_from_slice(self.world_frames);
 
-        let mut animated = self.animated.iter().peekable();
+        let mut animated = self.animated_joint_poses.iter().peekable();
         for (index, (joint, state)) in self.plan.joints.iter().zip(states).enumerate() {
             let parent = world_transforms[joint.parent];
             let local = match animated.next_if(|(animated_joint, _)| *animated_joint == index) {
@@ -210,12 +210,12 @@ impl Step<'_> {
 
     /// The world transform of one of the host's bones.
     fn frame_of(&self, host_bone: usize) -> &Affine {
-        &self.frames[self.plan.frame_of_bone[host_bone]]
+        &self.world_frames[self.plan.frame_of_bone[host_bone]]
     }
 
     fn prepare(&self, states: &[JointState]) -> Prepared {
         // The first frame is the model's root.
-        let scale = self.frames[0].matrix3.x_axis.length();
+        let scale = self.world_frames[0].matrix3.x_axis.length();
         let colliders = &self.plan.colliders;
         Prepared {
             scale,
@@ -253,10 +253,11 @@ impl Step<'_> {
         let head = parent.transform_point3a(local_position);
         // The arm is the vector from the head to the tail. `spring.arm` has it at rest, in the
         // parent's space, whether or not a clip animates the joint.
-        let rest_arm = parent.matrix3 * spring.arm;
+        let rest_arm = parent.matrix3 * spring.rest_head_to_tail;
         let rest_length = rest_arm.length();
         let rest_direction = rest_arm / rest_length;
-        let rigid_tail = self.frames[plan.carriers[carrier]].transform_point3a(spring.carrier_tail);
+        let rigid_tail = self.world_frames[plan.carrier_frame_indices[carrier]]
+            .transform_point3a(spring.rest_tail_in_carrier_space);
 
         // Integrate the tail as a free particle.
         let coasting = self.coast(spring, state, rigid_tail);
@@ -287,10 +288,11 @@ impl Step<'_> {
         for contact in &plan.contacts[spring.contacts.clone()] {
             bone.resolve(contact, prepared);
         }
-        let touches_ground = match self.grounds[carrier] {
-            Some(ground) if self.environment.is_limp || !spring.is_vrm => {
-                bone.keep_above(ground, GROUND_CLEARANCE * plan.metre * scale)
-            }
+        let touches_ground = match self.ground_under_carriers[carrier] {
+            Some(ground) if self.environment.is_limp || !spring.is_vrm => bone.keep_above(
+                ground,
+                GROUND_CLEARANCE * plan.model_units_per_metre * scale,
+            ),
             _ => false,
         };
 
@@ -298,7 +300,7 @@ impl Step<'_> {
             let tail = bone.tail();
             let mut velocity = tail - coasting.start;
             if !spring.is_vrm || self.slack > 0.0 {
-                let body_velocity = rigid_tail - state.rigid_tail;
+                let body_velocity = rigid_tail - state.tail_if_rigid;
                 let relative =
                     (velocity - body_velocity).clamp_length_max(MAX_RELATIVE_SPEED * length);
                 let kept = if touches_ground {
@@ -309,7 +311,7 @@ impl Step<'_> {
                 velocity = body_velocity + relative * kept;
             }
             state.tail = tail;
-            state.rigid_tail = rigid_tail;
+            state.tail_if_rigid = rigid_tail;
             state.velocity = if self.settling_gain.is_some() {
                 Vector::ZERO
             } else {
@@ -318,7 +320,7 @@ impl Step<'_> {
         }
 
         let local_direction = parent.matrix3.transpose() * bone.direction;
-        state.rotation = simd::arc(spring.arm, local_direction) * state.rotation;
+        state.rotation = simd::arc(spring.rest_head_to_tail, local_direction) * state.rotation;
     }
 
     /// Moves a tail by its velocity and drag. `rigid_tail` is where a rigid chain would have it.
@@ -331,7 +333,7 @@ impl Step<'_> {
         const SLACK_DRAG: f32 = 0.2;
 
         let mut drag = spring.tuning.drag;
-        let mut air_fraction = spring.tuning.air_fraction;
+        let mut air_fraction = spring.tuning.air_drag_fraction;
         if spring.is_vrm && spring.tuning.slackens {
             drag += (SLACK_DRAG - drag) * self.slack;
             air_fraction += (SLACK_DRAG - air_fraction) * self.slack;
@@ -340,14 +342,15 @@ impl Step<'_> {
 
         let mut start = state.tail;
         let mut velocity = state.velocity;
-        let mut body_displacement = rigid_tail - state.rigid_tail;
+        let mut body_displacement = rigid_tail - state.tail_if_rigid;
         // A VRM file can name a centre: a frame whose motion the joint does not feel.
-        if let Some(centre) = spring.centre {
+        if let Some(centre) = spring.simulation_space_frame {
             // Carrying the old state along with the centre hides that bone's motion from the joint.
-            let centre_motion = self.frames[centre] * self.previous_frames[centre].inverse();
+            let centre_motion =
+                self.world_frames[centre] * self.previous_world_frames[centre].inverse();
             start = centre_motion.transform_point3a(start);
             velocity = centre_motion.matrix3 * velocity;
-            body_displacement = rigid_tail - centre_motion.transform_point3a(state.rigid_tail);
+            body_displacement = rigid_tail - centre_motion.transform_point3a(state.tail_if_rigid);
         }
 
         // The body's displacement already covers just this fraction of a step.
@@ -376,13 +379,13 @@ impl Step<'_> {
         // joint does not sag from its modelled shape, and gravity shows only when the body leans.
         let compensation = (rest_direction - bind_down) * gravity.length();
         let living_force = rest_direction * tuning.stiffness
-            + (compensation + gravity) * tuning.weight
+            + (compensation + gravity) * tuning.gravity_acceleration
             + simd::vector(tuning.vrm_gravity);
         if self.slack == 0.0 || !tuning.slackens {
             return living_force;
         }
 
-        let weight = GRAVITY * self.plan.metre;
+        let weight = GRAVITY * self.plan.model_units_per_metre;
         let slack_stiffness = tuning.stiffness.min(SLACK_STIFFNESS * weight);
         let slack_force = rest_direction * slack_stiffness + gravity * weight;
         living_force.lerp(slack_force, self.slack)
@@ -397,7 +400,7 @@ impl Step<'_> {
             return Vec::new();
         }
 
-        let mut world_transforms = self.frames.to_vec();
+        let mut world_transforms = self.world_frames.to_vec();
         let mut tails = Vec::with_capacity(states.len());
         for (joint, state) in self.plan.joints.iter().zip(states) {
             let parent = world_transforms[joint.parent];
@@ -410,9 +413,9 @@ impl Step<'_> {
             let arm = joint
                 .spring
                 .as_ref()
-                .map_or(Vector::ZERO, |spring| from_rest * spring.arm);
+                .map_or(Vector::ZERO, |spring| from_rest * spring.rest_head_to_tail);
             tails.push(parent.transform_point3a(simd::vector(local.position) + arm));
-            world_transforms.push(parent * local.simd());
+            world_transforms.push(parent * local.to_simd_affine());
         }
         tails
     }
@@ -543,8 +546,8 @@ impl SwingingBone {
         // far to each side of its path the leg lifts cloth fully.
         let LegContact {
             bind_offset,
-            height,
-            width,
+            max_distance_from_axis,
+            full_lift_half_width,
             is_skirt,
             ..
         } = *contact;
@@ -554,9 +557,10 @@ impl SwingingBone {
 
         // The plane is lowered for cloth that is out of the leg's path, and for a small swing.
         let behind_path = (-ahead).max(0.0);
-        let beside_path = ((bind_offset - swing.bind_direction * ahead).length() - width).max(0.0);
+        let beside_path =
+            ((bind_offset - swing.bind_direction * ahead).length() - full_lift_half_width).max(0.0);
         let lowering = DRAPE_SLOPE * (behind_path + beside_path)
-            + height * (1.0 - swing.amount / FULL_SWING).max(0.0);
+            + max_distance_from_axis * (1.0 - swing.angle_sine / FULL_SWING).max(0.0);
 
         if is_skirt {
             // Spread legs stretch a hem, which would pull the chain beside a leg across that leg.
@@ -567,13 +571,17 @@ impl SwingingBone {
             };
             // The plane is as far out as the tail rests, less the amount by which that falls short
             // of `height`, and never further out than `height`.
-            let side_distance = (2.0 * aside.abs() - height).min(height);
+            let side_distance =
+                (2.0 * aside.abs() - max_distance_from_axis).min(max_distance_from_axis);
             self.keep_above(side_plane, (side_distance - lowering) * scale);
         }
         let leading_plane = Plane {
             point: swing.world_joint,
             normal: swing.world_normal,
         };
-        self.keep_above(leading_plane, (ahead.min(height) - lowering) * scale);
+        self.keep_above(
+            leading_plane,
+            (ahead.min(max_distance_from_axis) - lowering) * scale,
+        );
     }
 }

@@ -85,7 +85,7 @@ impl Swing {
             states: vec![JointState::default(); plan.joints.len()],
             frames: Vec::new(),
             stepped_frames: Vec::new(),
-            carrier_velocities: vec![Vector::ZERO; plan.carriers.len()],
+            carrier_velocities: vec![Vector::ZERO; plan.carrier_frame_indices.len()],
             inherited: old.as_ref().map(Self::states_by_id).unwrap_or_default(),
             was_discontinuous: false,
             environment: Environment::default(),
@@ -115,7 +115,9 @@ impl Swing {
         let is_unmoved = |&carrier: &usize| {
             frame(carrier).is_some_and(|now| self.is_near(&now, &self.frames[carrier]))
         };
-        self.environment.is_limp && self.is_asleep() && self.plan.carriers.iter().all(is_unmoved)
+        self.environment.is_limp
+            && self.is_asleep()
+            && self.plan.carrier_frame_indices.iter().all(is_unmoved)
     }
 
     /// Starts to load the state into the processor's cache. Call it just before [`Self::advance`].
@@ -176,17 +178,17 @@ impl Swing {
             let grounds = if environment.is_limp {
                 self.grounds_under_carriers(&frames, cast_ray)
             } else {
-                vec![self.floor(feet, &frames); self.plan.carriers.len()]
+                vec![self.floor(feet, &frames); self.plan.carrier_frame_indices.len()]
             };
             self.ease_slack(dt);
 
             let plan = self.plan.clone();
             let step = Step {
                 plan: &plan,
-                frames: &frames,
-                previous_frames: &frames,
-                animated: &animated,
-                grounds: &grounds,
+                world_frames: &frames,
+                previous_world_frames: &frames,
+                animated_joint_poses: &animated,
+                ground_under_carriers: &grounds,
                 environment,
                 slack: self.slack,
                 speed_kept: self.speed_kept(),
@@ -266,7 +268,11 @@ impl Swing {
                 normal: simd::vector(hit.normal),
             })
         };
-        self.plan.carriers.iter().map(ground_under).collect()
+        self.plan
+            .carrier_frame_indices
+            .iter()
+            .map(ground_under)
+            .collect()
     }
 
     /// The plane that a living character's model stands on, in world space.
@@ -287,7 +293,7 @@ impl Swing {
             |position: Vector, height: f32| (position - point).dot(normal) < height * metre;
         let has_low_carrier = self
             .plan
-            .carriers
+            .carrier_frame_indices
             .iter()
             .any(|&carrier| is_below(frames[carrier].translation, RIDER_CARRIER_HEIGHT));
         if has_low_carrier
@@ -302,7 +308,7 @@ impl Swing {
 
     /// A human metre on this character, in world units.
     fn world_metre(&self, frames: &[Affine]) -> f32 {
-        self.plan.metre * frames[0].matrix3.x_axis.length()
+        self.plan.model_units_per_metre * frames[0].matrix3.x_axis.length()
     }
 
     /// Whether a frame's world transform has changed too little to count as a move.
@@ -327,9 +333,9 @@ impl Swing {
     fn animated_poses(&self) -> Vec<(usize, LocalPose)> {
         let mut poses = Vec::new();
         for playing in &self.plan.clips {
-            let time = self.clip_seconds % playing.clip.length().max(STEP_SECONDS);
+            let time = self.clip_seconds % playing.clip.duration_seconds().max(STEP_SECONDS);
             let mut sampled = playing.source_rests.clone();
-            playing.clip.pose(time, &mut sampled);
+            playing.clip.write_pose_at(time, &mut sampled);
 
             for target in &playing.targets {
                 let rest = self.plan.joints[target.joint].rest;
@@ -351,7 +357,7 @@ impl Swing {
             return;
         }
 
-        let is_discontinuous = self.track_carriers(step.frames, dt);
+        let is_discontinuous = self.track_carriers(step.world_frames, dt);
         let was_discontinuous = std::mem::replace(&mut self.was_discontinuous, is_discontinuous);
         if is_discontinuous && self.has_tilted(step) {
             self.settle(step);
@@ -380,7 +386,12 @@ impl Swing {
         let metre = self.world_metre(frames);
 
         let mut is_discontinuous = !(f32::MIN_POSITIVE..MAX_TICK_SECONDS).contains(&dt);
-        for (&carrier, velocity) in self.plan.carriers.iter().zip(&mut self.carrier_velocities) {
+        for (&carrier, velocity) in self
+            .plan
+            .carrier_frame_indices
+            .iter()
+            .zip(&mut self.carrier_velocities)
+        {
             let before = &self.frames[carrier];
             let now = &frames[carrier];
             let displacement = now.translation - before.translation;
@@ -414,9 +425,9 @@ impl Swing {
 
         let gravity = simd::vector(step.environment.gravity);
         let local_gravity = |frame: &Affine| frame.matrix3.transpose().mul_vec3a(gravity);
-        step.plan.carriers.iter().any(|&carrier| {
+        step.plan.carrier_frame_indices.iter().any(|&carrier| {
             let before = local_gravity(&self.frames[carrier]);
-            let now = local_gravity(&step.frames[carrier]);
+            let now = local_gravity(&step.world_frames[carrier]);
             before.dot(now) < MAX_TILT.cos() * before.length() * now.length()
         })
     }
@@ -428,15 +439,15 @@ impl Swing {
             let Some(spring) = &joint.spring else {
                 continue;
             };
-            let carrier = step.plan.carriers[joint.carrier];
+            let carrier = step.plan.carrier_frame_indices[joint.carrier];
             let before = self.frames[carrier];
-            let now = step.frames[carrier];
+            let now = step.world_frames[carrier];
 
-            let old_rigid_tail = before.transform_point3a(spring.carrier_tail);
-            let rigid_tail = now.transform_point3a(spring.carrier_tail);
-            let local_deflection = before.matrix3.inverse() * (state.tail - state.rigid_tail);
+            let old_rigid_tail = before.transform_point3a(spring.rest_tail_in_carrier_space);
+            let rigid_tail = now.transform_point3a(spring.rest_tail_in_carrier_space);
+            let local_deflection = before.matrix3.inverse() * (state.tail - state.tail_if_rigid);
             state.tail = rigid_tail + now.matrix3 * local_deflection;
-            state.rigid_tail = rigid_tail;
+            state.tail_if_rigid = rigid_tail;
             state.velocity = (rigid_tail - old_rigid_tail) * ticks_per_step;
         }
         self.resume_from_tails(step);
@@ -459,13 +470,13 @@ impl Swing {
             // A step that ends within the tick sees the body part of the way through its motion.
             let tick_fraction = (count as f32 * STEP_SECONDS - self.seconds_since_step) / dt;
             let frames = if tick_fraction < 1.0 - ROUNDING {
-                lerp_frames(&self.frames, step.frames, tick_fraction)
+                lerp_frames(&self.frames, step.world_frames, tick_fraction)
             } else {
-                step.frames.to_vec()
+                step.world_frames.to_vec()
             };
             let whole_step = Step {
-                frames: &frames,
-                previous_frames: &self.stepped_frames,
+                world_frames: &frames,
+                previous_world_frames: &self.stepped_frames,
                 ..step
             };
             whole_step.take(&mut self.states);
@@ -476,7 +487,7 @@ impl Swing {
         if remainder > ROUNDING {
             self.seconds_since_step = remainder * STEP_SECONDS;
             let look_ahead = Step {
-                previous_frames: &self.stepped_frames,
+                previous_world_frames: &self.stepped_frames,
                 fraction: remainder,
                 ..step
             };
@@ -501,14 +512,14 @@ impl Swing {
 
         // Start from the modelled shape.
         for (joint, state) in step.plan.joints.iter().zip(&mut self.states) {
-            let carrier = &step.frames[step.plan.carriers[joint.carrier]];
+            let carrier = &step.world_frames[step.plan.carrier_frame_indices[joint.carrier]];
             let rigid_tail = match &joint.spring {
-                Some(spring) => carrier.transform_point3a(spring.carrier_tail),
+                Some(spring) => carrier.transform_point3a(spring.rest_tail_in_carrier_space),
                 None => Vector::ZERO,
             };
             *state = JointState {
                 tail: rigid_tail,
-                rigid_tail,
+                tail_if_rigid: rigid_tail,
                 stepped_rotation: simd::rotation(joint.rest.rotation),
                 ..JointState::default()
             };
@@ -526,7 +537,7 @@ impl Swing {
         for (id, old) in std::mem::take(&mut self.inherited) {
             if let Some(index) = step.plan.joints.iter().position(|joint| joint.id == id) {
                 let state = &mut self.states[index];
-                state.tail = state.rigid_tail + old.tail - old.rigid_tail;
+                state.tail = state.tail_if_rigid + old.tail - old.tail_if_rigid;
             }
         }
 
@@ -539,7 +550,7 @@ impl Swing {
     /// the joints at their tails.
     fn resume_from_tails(&mut self, step: Step) {
         self.seconds_since_step = 0.0;
-        self.stepped_frames = step.frames.to_vec();
+        self.stepped_frames = step.world_frames.to_vec();
         let empty_step = Step {
             fraction: 0.0,
             ..step

@@ -109,7 +109,7 @@ impl Wearer {
 
     /// The far end of each of the ponytail's bones, in the space of the body's model.
     fn tails(&self) -> [Vec3; 3] {
-        let mut transform = self.body.bones[self.chains.bones[0].carrier].bind;
+        let mut transform = self.body.bones[self.chains.bones[0].carrier_host_bone].bind;
         let mut tails: Vec<Vec3> = Vec::new();
         for (bone, rotation) in self.chains.bones.iter().zip(self.swing.rotations()) {
             let local = LocalPose {
@@ -117,7 +117,7 @@ impl Wearer {
                 ..bone.rest
             };
             transform *= local.matrix();
-            tails.push(math::point(&transform, bone.tail));
+            tails.push(math::point(&transform, bone.local_tail));
         }
         [tails[0], tails[1], tails[2]]
     }
@@ -140,7 +140,7 @@ fn a_ponytail_is_found_as_hair_and_no_bone_of_the_body_is() {
     assert_eq!(names, HAIR_BONES);
     for bone in &chains.bones {
         assert_eq!(bone.natural_preset, SpringPreset::Hair);
-        assert_near(bone.tail, -Vec3::y() * BONE_LENGTH, 1e-3);
+        assert_near(bone.local_tail, -Vec3::y() * BONE_LENGTH, 1e-3);
     }
 }
 

@@ -142,7 +142,10 @@ impl Reader<'_> {
         };
         let rig = self.rig;
         for bone in rig.joints() {
-            if rig.upwards(bone).any(|above| roots.contains(&above)) {
+            if rig
+                .bone_and_ancestors(bone)
+                .any(|above| roots.contains(&above))
+            {
                 let tail = self.version_0_tail(bone);
                 self.add_joint(bone, tail, &settings);
             }
@@ -324,17 +327,17 @@ impl Reader<'_> {
         let options = VrmJointOptions {
             radius,
             colliders: groups.flatten().copied().collect(),
-            centre: self.find_bone(&json.spring["center"]),
+            simulation_space_bone: self.find_bone(&json.spring["center"]),
         };
         // A VRM joint ignores the scene's gravity, drags only against the air, and has no cone.
         let tuning = Tuning {
             preset: SpringPreset::Automatic,
             stiffness: stiffness * STEPS_PER_SECOND,
-            weight: 0.0,
+            gravity_acceleration: 0.0,
             vrm_gravity: json.gravity_direction * gravity_power * STEPS_PER_SECOND,
             drag,
-            air_fraction: 1.0,
-            cone: PI,
+            air_drag_fraction: 1.0,
+            max_swing_radians: PI,
             slackens: true,
         };
         self.vrm.joints.push(VrmJoint {

@@ -54,11 +54,11 @@ pub struct Anatomy {
     /// The part that each bone is in.
     pub bone_parts: Vec<BodyPart>,
     /// Whether each bone is far out on a tail, a cape or long hair, which clothes do not go round.
-    pub dangles: Vec<bool>,
+    pub is_bone_dangling: Vec<bool>,
     /// The line along each part.
-    pub axes: PerPart<PartAxis>,
+    pub part_axes: PerPart<PartAxis>,
     /// The typical distance of each part's skin from its axis, in form space.
-    pub radii: PerPart<f32>,
+    pub part_radii: PerPart<f32>,
 }
 
 static ANATOMIES: Cache<u64, Anatomy> = Cache::small("tailor anatomies");
@@ -88,15 +88,15 @@ impl Anatomy {
             rig: rig.clone(),
             model_to_form,
             mesh_to_model: main_mesh_to_model(rig).unwrap_or_else(Mat4::identity),
-            dangles: dangling_bones(rig, &model_to_form, &bone_parts),
-            radii: part_radii(&skin, &model_to_form, &bone_parts, &axes),
+            is_bone_dangling: dangling_bones(rig, &model_to_form, &bone_parts),
+            part_radii: part_radii(&skin, &model_to_form, &bone_parts, &axes),
             bone_parts,
-            axes,
+            part_axes: axes,
         })
     }
 
     /// Sums a point's skin weights by the part of each bone.
-    pub fn parts_of(&self, weights: &SkinWeights) -> PartWeights {
+    pub fn part_weights_of(&self, weights: &SkinWeights) -> PartWeights {
         let mut parts = PartWeights::default();
         for (bone, weight) in weights.host_bones() {
             parts[self.bone_parts[bone]] += weight;
@@ -116,7 +116,7 @@ impl Anatomy {
         }
         let limb = part.section().parts();
         let limb_weight: f32 = limb.into_iter().map(|member| parts[member]).sum();
-        limb_weight > 0.5 && self.axes[part].spans(position)
+        limb_weight > 0.5 && self.part_axes[part].spans(position)
     }
 
     /// Returns the forearm's bone for a bone of a hand, and the shin's for a bone of a foot.
@@ -134,10 +134,10 @@ impl Anatomy {
         let [upper, lower, _] = part.section().parts();
         let along = match part.kind() {
             PartKind::Trunk | PartKind::Neck | PartKind::Head | PartKind::Foot => None,
-            PartKind::UpperArm | PartKind::Thigh => self.axes[upper].direction(),
-            PartKind::Forearm | PartKind::Hand | PartKind::Shin => self.axes[lower]
+            PartKind::UpperArm | PartKind::Thigh => self.part_axes[upper].direction(),
+            PartKind::Forearm | PartKind::Hand | PartKind::Shin => self.part_axes[lower]
                 .direction()
-                .or_else(|| self.axes[upper].direction()),
+                .or_else(|| self.part_axes[upper].direction()),
         };
         math::frame(along.unwrap_or(Vec3::y()), Vec3::z())
     }
@@ -155,9 +155,10 @@ impl Anatomy {
     /// Tells whether a point is on the face or a hand, where skin is most often bare. The point is
     /// in the model's space and the bind pose, and `bone` moves it.
     pub fn is_often_bare(&self, bone: usize, point: Vec3) -> bool {
-        let from_head = math::point(&self.model_to_form, point) - self.axes[BodyPart::Head].start;
+        let from_head =
+            math::point(&self.model_to_form, point) - self.part_axes[BodyPart::Head].start;
         match self.bone_parts[bone].kind() {
-            PartKind::Head => from_head.z > 0.0 && from_head.y < self.radii[BodyPart::Head],
+            PartKind::Head => from_head.z > 0.0 && from_head.y < self.part_radii[BodyPart::Head],
             PartKind::Hand => true,
             _ => false,
         }
@@ -256,7 +257,7 @@ fn dangling_bones(rig: &Rig, model_to_form: &Mat4, bone_parts: &[BodyPart]) -> V
 
     let dangles = |bone: usize| {
         !bone_parts[bone].is_in_limb()
-            && !rig.upwards(bone).take(2).any(has_role)
+            && !rig.bone_and_ancestors(bone).take(2).any(has_role)
             && rig.nearest_role(bone).is_some()
             && role_joints
                 .iter()
@@ -268,9 +269,12 @@ fn dangling_bones(rig: &Rig, model_to_form: &Mat4, bone_parts: &[BodyPart]) -> V
 /// Returns the bind-pose transform of the skinned mesh with the most joints, if it is invertible.
 fn main_mesh_to_model(rig: &Rig) -> Option<Mat4> {
     // A rigid surface has no skin weights. A joint's `weight` is its sum over the surface.
-    let skinned = rig.skins.iter().filter(|skin| !skin.rigid);
+    let skinned = rig.skins.iter().filter(|skin| !skin.has_no_skin_weights);
     let main_skin = skinned.max_by_key(|skin| skin.joints.len())?;
-    let joint = main_skin.joints.iter().find(|joint| joint.weight > 0.0)?;
+    let joint = main_skin
+        .joints
+        .iter()
+        .find(|joint| joint.total_skin_weight > 0.0)?;
     let transform: Mat4 = rig.bones[joint.bone].bind * joint.inverse_bind;
     transform.is_invertible().then_some(transform)
 }

@@ -15,26 +15,26 @@ pub struct Cloth {
     /// The item, in the wearer's form space.
     pub mesh: WeldedMesh,
     /// The direction out of the body at each point, or zero where that is not known.
-    pub outwards: Vec<Vec3>,
+    pub outward_directions: Vec<Vec3>,
 }
 
 impl Cloth {
     /// Welds surfaces that are bound to the wearer's bones. No outward direction is known yet.
     pub fn new(form: Arc<DressForm>, surfaces: &[SkinnedSurface]) -> Self {
-        let mesh = WeldedMesh::weld(&form.body, surfaces);
+        let mesh = WeldedMesh::weld(&form.anatomy, surfaces);
         let outwards = vec![Vec3::zeros(); mesh.points.len()];
         Self {
             form,
             mesh,
-            outwards,
+            outward_directions: outwards,
         }
     }
 
     /// Sets each outward direction to the normal of the skin under the point. The previous
     /// direction helps to choose that skin.
     pub fn update_outwards(&mut self) {
-        let points = self.mesh.points.iter().zip(&self.mesh.parts);
-        for (outward, (&position, parts)) in self.outwards.iter_mut().zip(points) {
+        let points = self.mesh.points.iter().zip(&self.mesh.part_weights);
+        for (outward, (&position, parts)) in self.outward_directions.iter_mut().zip(points) {
             if let Some(skin) = self.form.skin_under(position, *outward, parts) {
                 *outward = skin.normal;
             }

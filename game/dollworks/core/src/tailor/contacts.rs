@@ -28,7 +28,7 @@ pub struct Contact {
     pub plane_offset: f32,
     /// How far the cloth was made to stand off the skin, in metres. It widens the push, so that
     /// loose cloth is moved in broad folds.
-    pub ease: f32,
+    pub designed_clearance: f32,
     /// The contact's depth when it last pushed, or infinity if it has not.
     pub last_pushed_depth: f32,
 }
@@ -40,7 +40,7 @@ impl Contact {
             location,
             normal,
             plane_offset,
-            ease,
+            designed_clearance: ease,
             last_pushed_depth: f32::INFINITY,
         }
     }
@@ -124,7 +124,7 @@ fn deepest_in_each_cell(
             continue;
         }
         let position = contact.location.interpolate(start_points);
-        let part = mesh.parts[contact.location.nearest_corner()].dominant();
+        let part = mesh.part_weights[contact.location.nearest_corner()].dominant();
         let key = (cell(position, tuning::CELL_SIZE), part.index());
 
         let penetration = || Penetration {
@@ -165,13 +165,14 @@ impl<'a> Falloff<'a> {
             .iter()
             .map(|(corner, weight)| (start_points[corner] - centre).norm() * weight)
             .sum();
-        let smooth_radius = tuning::MIN_RADIUS + tuning::RADIUS_PER_DEPTH * depth + contact.ease;
+        let smooth_radius =
+            tuning::MIN_RADIUS + tuning::RADIUS_PER_DEPTH * depth + contact.designed_clearance;
         Self {
             mesh,
             start_points,
             outwards,
             centre,
-            centre_parts: mesh.parts_at(location),
+            centre_parts: mesh.part_weights_at(location),
             centre_outward: location.interpolate(outwards),
             radius: smooth_radius.max(tuning::RADIUS_PER_CORNER_DISTANCE * corner_distance),
         }
@@ -185,7 +186,7 @@ impl<'a> Falloff<'a> {
         if nearness <= 0.0 {
             return 0.0;
         }
-        let likeness = self.mesh.parts[point].likeness(&self.centre_parts);
+        let likeness = self.mesh.part_weights[point].likeness(&self.centre_parts);
         let facing = self.outwards[point].dot(&self.centre_outward);
         let similarity =
             tuning::WEIGHT_BY_LIKENESS.weight(likeness) * tuning::WEIGHT_BY_FACING.weight(facing);

@@ -130,8 +130,8 @@ fn hide_triangles(
             hidden.push(Vec::new());
             continue;
         };
-        let geometry = skin.data.read();
-        let points = bind_points(host, &geometry, &skin.anchors);
+        let geometry = skin.geometry.read();
+        let points = bind_points(host, &geometry, &skin.joint_bindings);
 
         let mut mask = Vec::with_capacity(geometry.triangles.len());
         for triangle in &geometry.triangles {
@@ -186,7 +186,7 @@ pub fn resolve_hides(host: &Rig, hides: &[String]) -> (Vec<usize>, Option<String
         let key = names::key(name);
         let mut meshes: Vec<_> = host
             .meshes()
-            .filter(|&mesh| host.bones[mesh].key == key)
+            .filter(|&mesh| host.bones[mesh].normalized_name == key)
             .collect();
         if let Some(&first) = meshes.first() {
             // A mesh's see-through surfaces are in a child of the same name, which is hidden too.
@@ -211,7 +211,7 @@ fn body_part_bones(rig: &Rig, role_bone: usize) -> Vec<usize> {
         bone == role_bone || Role::iter().any(|role| rig.humanoid.bone(role) == Some(bone))
     };
     rig.joints()
-        .filter(|&bone| rig.upwards(bone).find(starts_body_part) == Some(role_bone))
+        .filter(|&bone| rig.bone_and_ancestors(bone).find(starts_body_part) == Some(role_bone))
         .collect()
 }
 
@@ -247,17 +247,17 @@ impl Cloth {
         let mut points: Vec<Point> = Vec::new();
         let mut triangles = Vec::new();
         for (surface, opaque_triangles) in item.iter().zip(opaque) {
-            let geometry = surface.data.read();
+            let geometry = surface.geometry.read();
             let first_vertex = points.len() as u32;
             for triangle in opaque_triangles {
-                let swings = triangle
-                    .iter()
-                    .any(|&index| can_swing(&geometry.vertices[index as usize], &surface.anchors));
+                let swings = triangle.iter().any(|&index| {
+                    can_swing(&geometry.vertices[index as usize], &surface.joint_bindings)
+                });
                 if !swings {
                     triangles.push(triangle.map(|index| index + first_vertex));
                 }
             }
-            points.extend(bind_points(host, &geometry, &surface.anchors));
+            points.extend(bind_points(host, &geometry, &surface.joint_bindings));
         }
 
         if !points.iter().all(|point| math::is_finite(&point.position)) {
@@ -269,7 +269,7 @@ impl Cloth {
         Some(Self {
             mesh,
             points,
-            body_scale: host.size(),
+            body_scale: host.body_metre_in_model_units(),
             trunk_bones: trunk_bones(host),
         })
     }

@@ -18,13 +18,13 @@ const Y_AXIS: usize = 1;
 
 /// For each of the body's triangles: whether an opaque item hides it.
 fn hidden_under(body: &Rig, item: &[SkinnedSurface]) -> Vec<bool> {
-    let opaque = vec![item[0].data.read().triangles];
-    let skins = [Some(body.skins[0].bound())];
+    let opaque = vec![item[0].geometry.read().triangles];
+    let skins = [Some(body.skins[0].to_skinned_surface())];
     cover::covered_triangles(body, &skins, item, &opaque).concat()
 }
 
 fn skin_triangles(body: &Rig) -> Vec<[Vec3; 3]> {
-    samples::drawn_triangles(body, &body.skins[0].bound())
+    samples::drawn_triangles(body, &body.skins[0].to_skinned_surface())
 }
 
 /// Whether all corners are between two coordinates along an axis.
@@ -75,7 +75,7 @@ fn cloth_that_can_swing_away_hides_no_skin() {
     let body = samples::body(NORMAL_GIRTH);
     let mut poncho = samples::shirt(SNUG_RADIUS);
     // An id other than 0 marks a bone that the item adds to the body, as a skirt's bones are.
-    for anchor in &mut poncho[0].anchors {
+    for anchor in &mut poncho[0].joint_bindings {
         anchor.item_bone = 1;
     }
     assert!(!hidden_under(&body, &poncho).contains(&true));
@@ -88,7 +88,9 @@ fn hiding_a_forearm_by_name_removes_the_skin_from_elbow_to_wrist() {
     let (bones, error) = cover::resolve_hides(&body, &["LeftForearm".to_owned()]);
     assert_eq!(error, None);
 
-    let hidden = cover::triangles_on_bones(&body, &[Some(body.skins[0].bound())], &bones).concat();
+    let hidden =
+        cover::triangles_on_bones(&body, &[Some(body.skins[0].to_skinned_surface())], &bones)
+            .concat();
 
     assert_eq!(hidden.len(), triangles.len());
     // Where the sample skeleton has these joints.

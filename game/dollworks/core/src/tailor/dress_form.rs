@@ -30,16 +30,16 @@ const SIDE_TEST_OFFSET: f32 = 0.003;
 /// A body's skin in form space, with the structures that answer queries about it.
 pub struct DressForm {
     /// The body's measurements.
-    pub body: Arc<Anatomy>,
+    pub anatomy: Arc<Anatomy>,
     /// The skin, without the triangles on dangling bones.
     pub mesh: WeldedMesh,
     /// The spatial queries on `mesh`.
     pub query: MeshQuery,
     /// Samples of the outer skin. They are spread evenly, as is any prefix of them. None is on an
     /// eye, a tooth or another buried surface.
-    pub samples: Vec<SkinSample>,
+    pub skin_samples: Vec<SkinSample>,
     /// The body in a running step, with the left leg in front and then with the right.
-    pub strides: [TestPose; 2],
+    pub running_poses: [TestPose; 2],
     /// The samples of each part, with the nearby ones of the parts that it is joined to.
     clouds: PerPart<PointCloud>,
 }
@@ -54,7 +54,7 @@ pub struct SkinSample {
     /// The skin weights there.
     pub weights: SkinWeights,
     /// The weight there on each part of the body.
-    pub parts: PartWeights,
+    pub part_weights: PartWeights,
 }
 
 /// The result of a search for the skin that is nearest to a position.
@@ -71,7 +71,7 @@ pub struct NearestSkin {
 /// The dress forms, by the rig's id. Their size in bytes is a rough estimate, which counts the mesh
 /// and the samples several times to allow for the structures that are built from them.
 static DRESS_FORMS: Cache<u64, DressForm> = Cache::sized("tailor forms", |form| {
-    3 * form.mesh.bytes() + 2 * size_of_val(&form.samples[..])
+    3 * form.mesh.bytes() + 2 * size_of_val(&form.skin_samples[..])
 });
 
 impl DressForm {
@@ -98,11 +98,11 @@ impl DressForm {
         // A lead of 1 puts the left leg in front, and -1 the right.
         let strides = [1.0, -1.0].map(|lead| TestPose::new(&body, &mesh, lead));
         Some(Self {
-            body,
+            anatomy: body,
             mesh,
             query,
-            samples,
-            strides,
+            skin_samples: samples,
+            running_poses: strides,
             clouds,
         })
     }
@@ -117,7 +117,7 @@ impl DressForm {
     ) -> Option<&SkinSample> {
         let part = parts.dominant();
         let sample = self.clouds[part].nearest(position, normal, parts[part])?;
-        Some(&self.samples[sample])
+        Some(&self.skin_samples[sample])
     }
 
     /// Finds the skin that is nearest to a position, on any part. `hints` may hold earlier results
@@ -162,9 +162,9 @@ fn skin_surfaces(body: &Anatomy) -> Vec<SkinnedSurface> {
 
     let skins = &body.rig.skins;
     let mut skinned_vertices = PerPart::<f32>::default();
-    for skin in skins.iter().filter(|skin| !skin.rigid) {
+    for skin in skins.iter().filter(|skin| !skin.has_no_skin_weights) {
         for joint in &skin.joints {
-            skinned_vertices[body.bone_parts[joint.bone]] += joint.weight;
+            skinned_vertices[body.bone_parts[joint.bone]] += joint.total_skin_weight;
         }
     }
 
@@ -175,8 +175,8 @@ fn skin_surfaces(body: &Anatomy) -> Vec<SkinnedSurface> {
     };
     skins
         .iter()
-        .filter(|&skin| !skin.rigid || stands_in_for_skin(skin))
-        .map(Skin::bound)
+        .filter(|&skin| !skin.has_no_skin_weights || stands_in_for_skin(skin))
+        .map(Skin::to_skinned_surface)
         .collect()
 }
 
@@ -186,7 +186,7 @@ fn remove_dangling_triangles(body: &Anatomy, mesh: &mut WeldedMesh) {
     let dangles = |point: &u32| {
         weights[*point as usize]
             .host_bones()
-            .all(|(bone, _)| body.dangles[bone])
+            .all(|(bone, _)| body.is_bone_dangling[bone])
     };
     mesh.triangles
         .retain(|triangle| !triangle.iter().any(dangles));
@@ -204,7 +204,7 @@ fn sample_outer_skin(mesh: &WeldedMesh, query: &MeshQuery) -> Vec<SkinSample> {
             position,
             normal,
             weights: mesh.weights_at(&location),
-            parts: mesh.parts_at(&location),
+            part_weights: mesh.part_weights_at(&location),
         })
     };
     BarycentricPoint::sample_evenly(&mesh.points, &mesh.triangles, |_| SAMPLE_COUNT)
@@ -228,7 +228,7 @@ fn is_closed(query: &MeshQuery, samples: &[SkinSample]) -> bool {
 }
 
 fn has_trunk_and_limbs(samples: &[SkinSample]) -> bool {
-    let parts = || samples.iter().map(|sample| sample.parts.dominant());
+    let parts = || samples.iter().map(|sample| sample.part_weights.dominant());
     parts().any(|part| part == BodyPart::Trunk) && parts().any(BodyPart::is_in_limb)
 }
 
@@ -238,10 +238,10 @@ fn part_cloud(body: &Anatomy, samples: &[SkinSample], part: BodyPart) -> PointCl
     /// The distance outside the part's bounding box within which samples are taken, in metres.
     const MARGIN: f32 = 0.08;
 
-    let is_on_part = |sample: &SkinSample| body.is_on(part, sample.position, &sample.parts);
+    let is_on_part = |sample: &SkinSample| body.is_on(part, sample.position, &sample.part_weights);
     let mut part_positions = samples
         .iter()
-        .filter(|&sample| sample.parts.dominant() == part || is_on_part(sample))
+        .filter(|&sample| sample.part_weights.dominant() == part || is_on_part(sample))
         .map(|sample| sample.position)
         .peekable();
     let has_samples = part_positions.peek().is_some();
@@ -250,7 +250,7 @@ fn part_cloud(body: &Anatomy, samples: &[SkinSample], part: BodyPart) -> PointCl
     let belongs = |sample: &SkinSample| {
         let distance_outside = (min - sample.position).sup(&(sample.position - max)).max();
         let is_near = !has_samples || distance_outside < MARGIN;
-        is_near && (part.is_joined_to(sample.parts.dominant()) || is_on_part(sample))
+        is_near && (part.is_joined_to(sample.part_weights.dominant()) || is_on_part(sample))
     };
     let ids = (0..samples.len() as u32)
         .filter(|&id| belongs(&samples[id as usize]))
@@ -258,6 +258,6 @@ fn part_cloud(body: &Anatomy, samples: &[SkinSample], part: BodyPart) -> PointCl
     PointCloud::new(ids, |id| CloudPoint {
         position: samples[id].position,
         normal: samples[id].normal,
-        part_weight: samples[id].parts[part],
+        part_weight: samples[id].part_weights[part],
     })
 }

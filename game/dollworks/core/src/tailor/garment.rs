@@ -103,7 +103,7 @@ impl Garment {
 
     /// Makes the item's surfaces from a version of its welded mesh whose points have moved.
     pub fn rebuild(&self, mesh: &WeldedMesh) -> Result<Vec<SkinnedSurface>, String> {
-        let body = &self.cloth.form.body;
+        let body = &self.cloth.form.anatomy;
         rebuild(body, &self.original_surfaces, &self.original_points, mesh)
     }
 
@@ -162,7 +162,9 @@ fn reshape_from_source(cloth: &mut Cloth, source: &Source) -> Result<Outcome, St
     let registration = Registration::of(&source_form, &cloth.form)
         .map_err(|_| "the body that it was made for has too few bones in common with the wearer")?;
 
-    let mesh_on_source = cloth.mesh.on_other_body(&source_form.body, source_surfaces);
+    let mesh_on_source = cloth
+        .mesh
+        .on_other_body(&source_form.anatomy, source_surfaces);
     let pattern = Pattern::new(source_form, mesh_on_source);
     if pattern.is_mostly_buried() {
         return Err("most of it is deep inside the body that it is said to be made for".into());
@@ -177,7 +179,7 @@ fn reshape_from_source(cloth: &mut Cloth, source: &Source) -> Result<Outcome, St
         return let_out_in_place(cloth);
     }
     cloth.mesh.points = points;
-    cloth.outwards = outwards;
+    cloth.outward_directions = outwards;
 
     let small_pieces = pattern.small_pieces();
     let probes = choose_probes(&pattern).probes;
@@ -267,7 +269,7 @@ fn map_onto_wearer(pattern: &Pattern, registration: &Registration) -> (Vec<Vec3>
         registration.map_point(
             mesh.points[point],
             &mesh.weights[point],
-            &mesh.parts[point],
+            &mesh.part_weights[point],
             pattern.clearance(point),
         )
     };
@@ -315,7 +317,7 @@ fn sunk_fraction(results: &[ProbeResult]) -> f32 {
 
 fn max_part_weights(mesh: &WeldedMesh) -> PartWeights {
     PartWeights::from_fn(|part| {
-        mesh.parts
+        mesh.part_weights
             .iter()
             .map(|parts| parts[part])
             .fold(0.0, f32::max)

@@ -123,7 +123,12 @@ fn skin_contact(
     let skin_position = nearest.location.interpolate(&form.mesh.points);
     let contact_with_plane = |plane_point: Vec3, normal: Vec3| {
         let plane_offset = plane_point.dot(&normal) + probe.min_clearance;
-        Contact::new(probe.location, normal, plane_offset, probe.ease)
+        Contact::new(
+            probe.location,
+            normal,
+            plane_offset,
+            probe.designed_clearance,
+        )
     };
 
     // Dividing by the signed clearance makes the normal point out of the body from either side.
@@ -134,7 +139,8 @@ fn skin_contact(
     // From inside the body, the nearest face may be a buried one, or on the far side. The outer
     // skin that belongs under the cloth is then the better guide.
     if clearance < 0.0
-        && let Some(outer) = form.skin_under(position, outward, &mesh.parts_at(&probe.location))
+        && let Some(outer) =
+            form.skin_under(position, outward, &mesh.part_weights_at(&probe.location))
     {
         let outer_depth = (outer.position - position).dot(&outer.normal);
         let is_far_side = |normal: Vec3| normal.dot(&outer.normal) < 0.0;

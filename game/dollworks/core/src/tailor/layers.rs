@@ -163,8 +163,13 @@ fn press_in(inner: &mut Item<'_>, crossings: &[Crossing]) {
 
     let cloth = &inner.garment.cloth;
     let mut pressed = WeldedMesh::clone(&inner.mesh);
-    if solve_contacts(&mut pressed, &cloth.outwards, &mut contacts) {
-        restore_clearance(&cloth.form, &inner.mesh, &mut pressed, &cloth.outwards);
+    if solve_contacts(&mut pressed, &cloth.outward_directions, &mut contacts) {
+        restore_clearance(
+            &cloth.form,
+            &inner.mesh,
+            &mut pressed,
+            &cloth.outward_directions,
+        );
         inner.mesh = Cow::Owned(pressed);
     }
 }
@@ -188,7 +193,7 @@ fn restore_clearance(
             probes.push(Probe {
                 location,
                 min_clearance: old_clearance.min(tuning::RESTORED_CLEARANCE),
-                ease: 0.0,
+                designed_clearance: 0.0,
                 is_buried: false,
             });
         }
@@ -216,7 +221,7 @@ fn let_out(items: &mut [Item<'_>], pair: Pair) {
         let mut contacts: Vec<Contact> = crossings.iter().map(contact).collect();
 
         let mut widened = WeldedMesh::clone(&outer.mesh);
-        if !solve_contacts(&mut widened, &cloth.outwards, &mut contacts) {
+        if !solve_contacts(&mut widened, &cloth.outward_directions, &mut contacts) {
             break;
         }
         items[pair.outer].mesh = Cow::Owned(widened);
@@ -271,8 +276,8 @@ fn crossing_at(
         .find(|hit| hit.normal.dot(&direction) > tuning::MIN_FACING_COSINE)?;
     // How much skin weight the two locations have on the same parts of the body, from 0 to 1.
     let likeness = outer
-        .parts_at(&hit.location)
-        .likeness(&inner.parts_at(&inner_location));
+        .part_weights_at(&hit.location)
+        .likeness(&inner.part_weights_at(&inner_location));
     let can_tuck_in = inner_height - hit.distance < tuning::MAX_TUCK_DISTANCE;
     (likeness > tuning::MIN_LIKENESS && can_tuck_in).then_some(Crossing {
         inner_location,

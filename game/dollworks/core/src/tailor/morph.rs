@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 /// The morphed rigs, by the id of the plain rig and the blend shapes.
 static MORPHED: Cache<(u64, Vec<BlendShapeWeight>), Rig> = Cache::sized("tailor morphed", |rig| {
-    rig.skins.iter().map(|skin| skin.data.bytes()).sum()
+    rig.skins.iter().map(|skin| skin.geometry.bytes()).sum()
 });
 
 /// Applies the blend shapes that `shape` lists to the vertices, and removes those morph targets

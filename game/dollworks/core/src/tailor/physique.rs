@@ -44,7 +44,7 @@ pub fn reshape(
     }
     let mut mesh = WeldedMesh::weld(body, surfaces);
     let original_points = mesh.points.clone();
-    for (position, parts) in mesh.points.iter_mut().zip(&mesh.parts) {
+    for (position, parts) in mesh.points.iter_mut().zip(&mesh.part_weights) {
         *position = displaced(body, shape, *position, parts);
     }
     rebuild(body, surfaces, &original_points, &mesh).ok()
@@ -61,7 +61,7 @@ pub fn shaped_skin(rig: &Arc<Rig>, shape: &BodyShape) -> Vec<(usize, Vec3)> {
                 host_bone: *bone as u32,
                 item_bone: 0,
             };
-            let parts = body.parts_of(&SkinWeights::mix([(bone, 1.0)]));
+            let parts = body.part_weights_of(&SkinWeights::mix([(bone, 1.0)]));
             let form_position = math::point(&body.model_to_form, *model_position);
             let shaped = displaced(&body, shape, form_position, &parts);
             *model_position = math::point(&form_to_model, shaped);
@@ -95,7 +95,7 @@ fn displaced(body: &Anatomy, shape: &BodyShape, position: Vec3, parts: &PartWeig
 /// Returns the displacement of a point that is wholly on one part. The head is scaled about its
 /// joint, and the other parts swell away from their axes.
 fn part_displacement(body: &Anatomy, physique: &Physique, part: BodyPart, position: Vec3) -> Vec3 {
-    let axis = body.axes[part];
+    let axis = body.part_axes[part];
     let offset = position - axis.start;
     if part == BodyPart::Head {
         return offset * MAX_HEAD_GROWTH * physique.head;
@@ -106,7 +106,8 @@ fn part_displacement(body: &Anatomy, physique: &Physique, part: BodyPart, positi
 
     let distance_along = offset.dot(&direction);
     let along = distance_along / (axis.end - axis.start).norm();
-    let radial = (offset - direction * distance_along).cap_magnitude(MAX_RADII * body.radii[part]);
+    let radial =
+        (offset - direction * distance_along).cap_magnitude(MAX_RADII * body.part_radii[part]);
     match part.kind() {
         PartKind::Trunk => trunk_displacement(physique, along, radial),
         kind => radial * radial_growth(physique, kind, along),

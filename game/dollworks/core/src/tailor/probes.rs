@@ -22,7 +22,7 @@ pub struct Probe {
     /// The least signed distance from the skin that it should have, in metres.
     pub min_clearance: f32,
     /// How far the cloth was made to stand off the skin, in metres, up to a limit.
-    pub ease: f32,
+    pub designed_clearance: f32,
     /// Whether the maker sank its triangle on purpose, as at the root of a hair. Such a probe is
     /// left out when cloth is pushed out of the skin in broad folds.
     pub is_buried: bool,
@@ -100,7 +100,7 @@ fn measure_candidates(
     let point_normals = mesh.normals();
     let mut candidates = Vec::new();
     for (index, &location) in locations.iter().enumerate() {
-        if mesh.parts[location.nearest_corner()].is_hand() {
+        if mesh.part_weights[location.nearest_corner()].is_hand() {
             continue;
         }
         let position = location.interpolate(&mesh.points);
@@ -155,7 +155,7 @@ fn make_probe(candidate: &Candidate, is_buried: bool, fits: bool) -> Option<Prob
     Some(Probe {
         location: candidate.location,
         min_clearance,
-        ease: clearance.clamp(0.0, tuning::MAX_EASE),
+        designed_clearance: clearance.clamp(0.0, tuning::MAX_EASE),
         is_buried,
     })
 }

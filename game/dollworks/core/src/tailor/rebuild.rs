@@ -79,8 +79,8 @@ impl Rebuilder<'_> {
         surface: &SkinnedSurface,
         vertex_points: &[u32],
     ) -> Result<SkinnedSurface, String> {
-        let mut geometry = surface.data.read();
-        let palette = BindPalette::new(self.body, &surface.anchors);
+        let mut geometry = surface.geometry.read();
+        let palette = BindPalette::new(self.body, &surface.joint_bindings);
         let has_morph_targets = geometry.morph_targets.is_some();
 
         let mut bones: Vec<BoneRef> = Vec::new();
@@ -109,8 +109,8 @@ impl Rebuilder<'_> {
             },
         );
         Ok(SkinnedSurface {
-            data: surface.data.store_alike(geometry),
-            anchors: bones.into_iter().map(|bone| self.binding(bone)).collect(),
+            geometry: surface.geometry.store_alike(geometry),
+            joint_bindings: bones.into_iter().map(|bone| self.binding(bone)).collect(),
         })
     }
 

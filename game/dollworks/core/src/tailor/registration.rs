@@ -74,30 +74,30 @@ impl Registration {
     /// Returns the registration of two bodies, which is cached. The error says why the source does
     /// not go on the wearer's bones.
     pub fn of(source: &DressForm, wearer: &DressForm) -> Result<Arc<Self>, String> {
-        REGISTRATIONS.get([source.body.rig.id, wearer.body.rig.id], || {
+        REGISTRATIONS.get([source.anatomy.rig.id, wearer.anatomy.rig.id], || {
             Self::new(source, wearer)
         })
     }
 
     fn new(source: &DressForm, wearer: &DressForm) -> Result<Self, String> {
-        let rig = &source.body.rig;
+        let rig = &source.anatomy.rig;
         // The source is fitted to the wearer as an item would be. Only the message of a problem is
         // used, so it needs no name. Each placement takes one of the source's bones from its
         // model's space to the wearer's.
-        let fit = Fit::plan(&wearer.body.rig, rig, "", &FitOptions::default())
+        let fit = Fit::plan(&wearer.anatomy.rig, rig, "", &FitOptions::default())
             .map_err(|problem| problem.message)?;
-        let form_to_source = math::inverse(&source.body.model_to_form);
+        let form_to_source = math::inverse(&source.anatomy.model_to_form);
         let placements: Vec<Mat4> = fit
-            .placements
+            .part_to_host_by_bone
             .iter()
-            .map(|to_wearer| wearer.body.model_to_form * to_wearer * form_to_source)
+            .map(|to_wearer| wearer.anatomy.model_to_form * to_wearer * form_to_source)
             .collect();
         let bone_matrices: Vec<Mat4> = (0..rig.bones.len())
             .map(|bone| placements[nearest_body_bone(rig, bone)])
             .collect();
 
         let skinned: Vec<SkinSample> = source
-            .samples
+            .skin_samples
             .iter()
             .map(|sample| transformed(sample, &blend(&bone_matrices, &sample.weights)))
             .collect();
@@ -106,7 +106,7 @@ impl Registration {
         let skinned = &skinned[..skinned.len().min(MAX_SAMPLES)];
         let stretched: Vec<SkinSample> = skinned
             .iter()
-            .map(|sample| transformed(sample, &blend_stretches(&stretches, &sample.parts)))
+            .map(|sample| transformed(sample, &blend_stretches(&stretches, &sample.part_weights)))
             .collect();
         let displacements = match_skin(&stretched, wearer);
 
@@ -196,7 +196,7 @@ impl Registration {
 /// other bone, such as a wing's, says nothing about where the skin is.
 fn nearest_body_bone(rig: &Rig, bone: usize) -> usize {
     let moves_skin = |bone: usize| rig.bones[bone].weight > 0.0;
-    rig.upwards(bone)
+    rig.bone_and_ancestors(bone)
         .find(|&above| moves_skin(above) || rig.humanoid.role(above).is_some())
         .unwrap_or(bone)
 }
@@ -205,16 +205,16 @@ fn nearest_body_bone(rig: &Rig, bone: usize) -> usize {
 /// spaces. A whole chain moves rigidly with its first bone, so that what hangs on it keeps its size
 /// against the body's height.
 fn accessory_matrices(source: &DressForm, fit: &Fit, placements: &[Mat4]) -> Vec<Option<Mat4>> {
-    let rig = &source.body.rig;
+    let rig = &source.anatomy.rig;
     let is_on_wearer = |bone: usize| fit.matching.bones[bone].is_some();
     let is_accessory = |bone: usize| nearest_body_bone(rig, bone) != bone && is_on_wearer(bone);
     let first_of_chain = |bone: usize| {
-        rig.upwards(bone)
+        rig.bone_and_ancestors(bone)
             .take_while(|&above| is_accessory(above))
             .last()
     };
     let rigid_placement = |bone: usize| {
-        let joint = math::point(&source.body.model_to_form, rig.bind_position(bone));
+        let joint = math::point(&source.anatomy.model_to_form, rig.bind_position(bone));
         math::rotation(&placements[bone])
             .to_homogeneous()
             .prepend_translation(&-joint)
@@ -248,12 +248,12 @@ fn transformed(sample: &SkinSample, matrix: &Mat4) -> SkinSample {
 
 /// Collects the samples that have some weight on a part.
 fn part_cloud(samples: &[SkinSample], part: BodyPart) -> PointCloud {
-    let ids =
-        (0..samples.len() as u32).filter(|&id| samples[id as usize].parts[part] > MIN_PART_WEIGHT);
+    let ids = (0..samples.len() as u32)
+        .filter(|&id| samples[id as usize].part_weights[part] > MIN_PART_WEIGHT);
     PointCloud::new(ids.collect(), |id| CloudPoint {
         position: samples[id].position,
         normal: samples[id].normal,
-        part_weight: samples[id].parts[part],
+        part_weight: samples[id].part_weights[part],
     })
 }
 
@@ -273,13 +273,17 @@ fn box_stretch(source_samples: &[SkinSample], wearer: &DressForm, part: BodyPart
     let positions_on_part = |samples: &[SkinSample]| -> Vec<Vec3> {
         samples
             .iter()
-            .filter(|sample| wearer.body.is_on(part, sample.position, &sample.parts))
+            .filter(|sample| {
+                wearer
+                    .anatomy
+                    .is_on(part, sample.position, &sample.part_weights)
+            })
             .map(|sample| sample.position)
             .collect()
     };
     let source_positions = positions_on_part(source_samples);
-    let wearer_positions = positions_on_part(&wearer.samples);
-    let orientation = wearer.body.orientation(part).to_homogeneous();
+    let wearer_positions = positions_on_part(&wearer.skin_samples);
+    let orientation = wearer.anatomy.orientation(part).to_homogeneous();
 
     let mut stretch = Mat4::identity();
     for axis in 0..3 {
@@ -353,7 +357,7 @@ fn match_skin(samples: &[SkinSample], wearer: &DressForm) -> Vec<Vec3> {
         let packed_errors = PerPart::from_fn(|part| clouds[part].pack(&errors));
 
         for (sample, displacement) in samples.iter().zip(&mut displacements) {
-            let parts = sample.parts.nonzero();
+            let parts = sample.part_weights.nonzero();
             for (part, weight) in parts.filter(|&(_, weight)| weight > MIN_PART_WEIGHT) {
                 let mean = clouds[part].local_mean(
                     &packed_errors[part],
@@ -371,7 +375,7 @@ fn match_skin(samples: &[SkinSample], wearer: &DressForm) -> Vec<Vec3> {
 /// Returns the vector from a displaced sample to the tangent plane of the wearer's skin under it.
 fn point_to_plane_error(wearer: &DressForm, sample: &SkinSample, displacement: Vec3) -> Vec3 {
     let position = sample.position + displacement;
-    match wearer.skin_under(position, sample.normal, &sample.parts) {
+    match wearer.skin_under(position, sample.normal, &sample.part_weights) {
         Some(skin) => skin.normal * (skin.position - position).dot(&skin.normal),
         None => Vec3::zeros(),
     }

@@ -68,8 +68,8 @@ pub fn replaced_meshes(rig: &Arc<Rig>, fit: &Fit, surfaces: &[SkinnedSurface]) -
         let body_surfaces: Vec<SkinnedSurface> = rig
             .skins
             .iter()
-            .filter(|skin| skin.mesh == node && !skin.rigid)
-            .map(Skin::bound)
+            .filter(|skin| skin.mesh_node == node && !skin.has_no_skin_weights)
+            .map(Skin::to_skinned_surface)
             .collect();
         let body_mesh = WeldedMesh::weld(&body, &body_surfaces);
         if item.replaces(&body_mesh) {
@@ -113,7 +113,7 @@ impl Item {
         for sample in &samples {
             let position = sample.interpolate(&body_mesh.points);
             let normal = face_normal(&body_mesh.points, &sample.corners).unwrap_or_default();
-            let parts = body_mesh.parts_at(sample);
+            let parts = body_mesh.part_weights_at(sample);
 
             let part_coverage = &mut coverage[parts.dominant()];
             part_coverage.total += 1.0 / sample_count;
@@ -151,7 +151,7 @@ impl Item {
             .hits(ray_origin, normal, 2.0 * SEARCH_DISTANCE)
             .any(|hit| {
                 hit.normal.dot(&normal) > 0.0
-                    && self.mesh.parts_at(&hit.location).likeness(parts) > 0.0
+                    && self.mesh.part_weights_at(&hit.location).likeness(parts) > 0.0
             })
     }
 

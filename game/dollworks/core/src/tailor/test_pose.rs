@@ -35,7 +35,7 @@ pub struct TestPose {
     /// The skinning matrix of each bone, in form space.
     bone_matrices: Vec<Mat4>,
     /// The position in this pose of each point of the body's skin.
-    pub skin: Vec<Vec3>,
+    pub posed_skin_points: Vec<Vec3>,
 }
 
 impl TestPose {
@@ -49,20 +49,20 @@ impl TestPose {
         let bone_matrix = |bone: usize| {
             // A hand or foot that is made for IK hangs on the root, but must follow its limb here.
             let bone = body.limb_bone_above(bone).unwrap_or(bone);
-            rig.upwards(bone)
+            rig.bone_and_ancestors(bone)
                 .filter_map(|above| bends[above])
                 .fold(Mat4::identity(), |child, parent| parent * child)
         };
         let mut stride = Self {
             bone_matrices: (0..rig.bones.len()).map(bone_matrix).collect(),
-            skin: Vec::new(),
+            posed_skin_points: Vec::new(),
         };
-        stride.skin = stride.pose(skin);
+        stride.posed_skin_points = stride.posed_points_of(skin);
         stride
     }
 
     /// Returns the position in this pose of each point of a mesh that is bound to the same body.
-    pub fn pose(&self, mesh: &WeldedMesh) -> Vec<Vec3> {
+    pub fn posed_points_of(&self, mesh: &WeldedMesh) -> Vec<Vec3> {
         let posed = |(&position, weights): (&Vec3, &SkinWeights)| {
             skinning::blend(weights.host_bones(), &self.bone_matrices, |matrix| {
                 math::point(matrix, position)

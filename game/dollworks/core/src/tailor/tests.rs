@@ -130,7 +130,7 @@ fn a_shirt_grows_with_a_heavier_body_and_stays_outside_it() {
     let heavy = BodyShape::default().with("weight", 100);
     let shirt = samples::shirt(TRUNK_RADIUS + EASE);
 
-    let heavy_skin = reshape(&anatomy, &heavy, &[body.skins[0].bound()]).unwrap();
+    let heavy_skin = reshape(&anatomy, &heavy, &[body.skins[0].to_skinned_surface()]).unwrap();
     let heavy_shirt = reshape(&anatomy, &heavy, &shirt).unwrap();
 
     let skin = samples::drawn_triangles(&body, &heavy_skin[0]);
@@ -145,7 +145,7 @@ fn a_shirt_grows_with_a_heavier_body_and_stays_outside_it() {
 fn the_head_slider_grows_the_head_by_a_quarter_and_nothing_else() {
     let body = samples::body(THIN_GIRTH);
     let anatomy = Anatomy::of(&body).unwrap();
-    let skin = [body.skins[0].bound()];
+    let skin = [body.skins[0].to_skinned_surface()];
     let head = body.find("Head").unwrap();
     let joint = body.bind_position(head);
 
@@ -162,7 +162,7 @@ fn the_head_slider_grows_the_head_by_a_quarter_and_nothing_else() {
 #[test]
 fn a_shirt_is_measured_as_sunk_inside_the_trunk_and_as_clear_outside() {
     let body = samples::body(THIN_GIRTH);
-    let skin = samples::drawn_triangles(&body, &body.skins[0].bound());
+    let skin = samples::drawn_triangles(&body, &body.skins[0].to_skinned_surface());
     let measure = |gap: f32| {
         let shirt = samples::shirt(TRUNK_RADIUS + gap);
         Sunk::measure(&skin, &samples::drawn_triangles(&body, &shirt[0]))

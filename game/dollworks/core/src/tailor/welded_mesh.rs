@@ -28,7 +28,7 @@ pub struct WeldedMesh {
     /// The skin weights of each point.
     pub weights: Vec<SkinWeights>,
     /// The weight of each point on each part of the body.
-    pub parts: Vec<PartWeights>,
+    pub part_weights: Vec<PartWeights>,
     /// The triangles, as indices of points. Those that welding collapsed are left out.
     pub triangles: Vec<[u32; 3]>,
     /// The index of the point that each vertex became, in one list for each surface.
@@ -45,8 +45,8 @@ impl WeldedMesh {
         let mut mesh = Self::default();
         let mut point_in_cell = FxHashMap::<[i32; 3], u32>::default();
         for surface in surfaces {
-            let geometry = surface.data.read();
-            let palette = BindPalette::new(body, &surface.anchors);
+            let geometry = surface.geometry.read();
+            let palette = BindPalette::new(body, &surface.joint_bindings);
 
             let mut vertex_points: Vec<u32> = Vec::with_capacity(geometry.vertices.len());
             for vertex in &geometry.vertices {
@@ -71,7 +71,7 @@ impl WeldedMesh {
     /// Appends a point, and returns its index.
     fn add_point(&mut self, body: &Anatomy, position: Vec3, weights: SkinWeights) -> u32 {
         self.points.push(position);
-        self.parts.push(body.parts_of(&weights));
+        self.part_weights.push(body.part_weights_of(&weights));
         self.weights.push(weights);
         self.points.len() as u32 - 1
     }
@@ -81,8 +81,8 @@ impl WeldedMesh {
     pub fn on_other_body(&self, body: &Anatomy, surfaces: &[SkinnedSurface]) -> Self {
         let mut mesh = self.clone();
         for (surface, vertex_points) in surfaces.iter().zip(&self.vertex_points) {
-            let geometry = surface.data.read();
-            let palette = BindPalette::new(body, &surface.anchors);
+            let geometry = surface.geometry.read();
+            let palette = BindPalette::new(body, &surface.joint_bindings);
             for (vertex, &point) in geometry.vertices.iter().zip(vertex_points) {
                 let point = point as usize;
                 mesh.points[point] = palette.position(vertex);
@@ -94,15 +94,15 @@ impl WeldedMesh {
 
     /// Replaces a point's skin weights, and the part weights that follow from them.
     pub fn set_weights(&mut self, body: &Anatomy, point: usize, weights: SkinWeights) {
-        self.parts[point] = body.parts_of(&weights);
+        self.part_weights[point] = body.part_weights_of(&weights);
         self.weights[point] = weights;
     }
 
     /// Interpolates the part weights at a location on the mesh.
-    pub fn parts_at(&self, location: &BarycentricPoint) -> PartWeights {
+    pub fn part_weights_at(&self, location: &BarycentricPoint) -> PartWeights {
         let mut parts = PartWeights::default();
         for (corner, weight) in location.iter() {
-            let corner_parts = &self.parts[corner];
+            let corner_parts = &self.part_weights[corner];
             for part in BodyPart::ALL {
                 parts[part] += corner_parts[part] * weight;
             }

@@ -61,7 +61,7 @@ pub(crate) struct BodySettings {
     /// The friction coefficient of each limb.
     pub friction: f32,
     /// The collision groups with which a limb hits the level, and other limbs if it should.
-    pub groups: InteractionGroups,
+    pub limb_collision_groups: InteractionGroups,
     /// The collision groups with which a limb or a ray hits only the level.
     pub level: InteractionGroups,
 }
@@ -250,7 +250,7 @@ fn make_collider(
         .with_friction(settings.friction)
         // The level's friction is 0 unless its designer has thought to raise it.
         .with_friction_combine_rule(CoefficientCombineRule::Max)
-        .with_collision_groups(settings.groups)
+        .with_collision_groups(settings.limb_collision_groups)
         .with_solver_groups(solver_groups(index, limb, capsules))
         .build_node()
 }
@@ -262,7 +262,7 @@ fn solver_groups(index: usize, limb: &PlannedLimb, capsules: &[Capsule]) -> Inte
     // `passes_through` has a bit for each limb that this one never collides with.
     let filter = (0..capsules.len())
         .filter(|&other| other != index && capsules[index].sinks_into(&capsules[other]))
-        .fold(BitMask(!limb.passes_through), BitMask::without);
+        .fold(BitMask(!limb.no_collision_mask), BitMask::without);
     InteractionGroups::new(BitMask::none().with(index), filter)
 }
 
@@ -301,8 +301,8 @@ fn make_joint(
     // `limb.frame` has the limb's axes in the bind pose: Y runs along the limb, and a bend about X
     // takes it toward Z. `limb.middle` has the same axes with the joint in the middle of its range.
     // The joint's angles are measured from that middle, which is fixed to the parent.
-    let parent_axes = parent.in_world(pose, limb.middle);
-    let mut limb_axes = limb.in_world(pose, limb.frame);
+    let parent_axes = parent.bind_axes_to_world(pose, limb.mid_range_axes);
+    let mut limb_axes = limb.bind_axes_to_world(pose, limb.bind_axes);
     let joint_rotation = parent_axes.inverse() * limb_axes;
 
     let params = match limb.joint {
@@ -313,10 +313,12 @@ fn make_joint(
             limb_axes = parent_axes * Quat::new(Vec3::x() * bend);
             JointParams::RevoluteJoint(RevoluteJoint {
                 limits_enabled: true,
-                limits: limits_including(limb.half_range.x, bend),
+                limits: limits_including(limb.half_range_radians.x, bend),
             })
         }
-        JointKind::Ball => JointParams::BallJoint(ball_limits(limb.half_range, joint_rotation)),
+        JointKind::Ball => {
+            JointParams::BallJoint(ball_limits(limb.half_range_radians, joint_rotation))
+        }
     };
 
     let joint_position = math::position(&pose[limb.bone]);

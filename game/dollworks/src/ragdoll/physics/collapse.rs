@@ -137,7 +137,7 @@ fn side_to_end_on_top(graph: &Graph, limbs: &Limbs, level: InteractionGroups) ->
 fn thinnest_axis(limbs: &Limbs) -> Vec3 {
     // A limb's frame is its axes in the bind pose. The hips have X to the side, and Z to the front.
     let hips = 0;
-    let hips_frame = limbs.in_world(hips, limbs.plan.limbs[hips].frame);
+    let hips_frame = limbs.bind_axes_to_world(hips, limbs.plan.limbs[hips].bind_axes);
     let side = hips_frame * Vec3::x();
     let front = hips_frame * Vec3::z();
     if width_along(limbs, side) < width_along(limbs, front) {

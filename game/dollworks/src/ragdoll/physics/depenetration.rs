@@ -177,7 +177,7 @@ fn offset_back_through_wall(
     let hips = limbs.states[0].capsule;
     let horizontal_lean = (hips.centre() - standing_point).component_mul(&Vec3::new(1.0, 0.0, 1.0));
     let lean_distance = horizontal_lean.norm();
-    let is_near_standing_point = lean_distance < MAX_LEAN * limbs.size;
+    let is_near_standing_point = lean_distance < MAX_LEAN * limbs.size_relative_to_human;
     if !is_near_standing_point {
         return None;
     }
@@ -192,7 +192,7 @@ fn offset_back_through_wall(
 /// centre.
 fn offset_out_of_shape(graph: &Graph, limbs: &Limbs, level: InteractionGroups) -> Option<Vec3> {
     let hips = limbs.states[0].capsule;
-    let max_distance = MAX_EXIT_DISTANCE * limbs.size;
+    let max_distance = MAX_EXIT_DISTANCE * limbs.size_relative_to_human;
     // A ray hits a shape that it starts in at a distance of 0.
     let enclosing = solids(graph, hips.centre(), Vec3::y(), hips.radius, level)
         .find(|hit| hit.toi == 0.0)?

@@ -54,7 +54,7 @@ pub(super) struct GroundTracker {
 /// What [`GroundTracker::update`] has found.
 pub(super) struct GroundUpdate {
     /// The rigid transform by which the ground has moved in the world, if it has.
-    pub shift: Option<Isometry3<f32>>,
+    pub world_movement: Option<Isometry3<f32>>,
     /// Whether the ground is simulated, so that the physics has taken the limbs along.
     pub is_simulated: bool,
     /// Whether the limbs' rigid bodies must be given their velocities again.
@@ -123,7 +123,7 @@ impl GroundTracker {
         // if the changes to those two cancel.
         let cancelling_change = old_simulated_velocity - self.simulated_velocity;
         GroundUpdate {
-            shift,
+            world_movement: shift,
             is_simulated,
             has_changed_velocities: velocity_change != cancelling_change,
         }
@@ -169,7 +169,7 @@ pub(super) fn world_pose(graph: &Graph, body: Handle<Node>) -> Isometry3<f32> {
 ///
 /// A dynamic one counts only if it is under every limb. So a raft is a ground, and a crate is not.
 pub(super) fn body_under(graph: &Graph, limbs: &Limbs, level: InteractionGroups) -> Handle<Node> {
-    let max_distance = MAX_GROUND_DISTANCE * limbs.size;
+    let max_distance = MAX_GROUND_DISTANCE * limbs.size_relative_to_human;
     let mut under_each_limb = limbs.states.iter().map(|limb| {
         first_solid(
             graph,

@@ -33,7 +33,7 @@ pub(crate) struct Impact {
 #[derive(Default)]
 pub(super) struct ImpactDetector {
     /// The impacts that have not been taken yet.
-    pub found: Vec<Impact>,
+    pub untaken_impacts: Vec<Impact>,
     cooldowns: Vec<Cooldown>,
 }
 
@@ -44,7 +44,7 @@ struct Cooldown {
 }
 
 impl ImpactDetector {
-    /// Adds the impacts of a physics step of `dt` seconds to [`Self::found`], at most one for each
+    /// Adds the impacts of a physics step of `dt` seconds to [`Self::untaken_impacts`], at most one for each
     /// limb. `size` is the body's size relative to a human's.
     pub fn detect(
         &mut self,
@@ -70,7 +70,7 @@ impl ImpactDetector {
                 && !self.is_cooling_down(limb)
                 && let Some(impact) = hardest_impact(graph, bodies, limb, before, after, min_speed)
             {
-                self.found.push(impact);
+                self.untaken_impacts.push(impact);
                 self.cooldowns.push(Cooldown {
                     limb,
                     elapsed_seconds: 0.0,
@@ -128,7 +128,7 @@ fn hardest_impact(
                 } else {
                     contact.local_p2
                 };
-                let point = after.capsule.centre() + after.rotation * local_point;
+                let point = after.capsule.centre() + after.rotation_since_start * local_point;
                 let speed = -before.velocity_at(point).dot(&normal);
                 if contact.impulse > 0.0 && speed >= speed_to_beat {
                     speed_to_beat = speed;

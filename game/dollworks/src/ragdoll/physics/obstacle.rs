@@ -68,7 +68,10 @@ impl Obstacle {
 
         let mut limbs = Vec::with_capacity(capsules.len());
         for (capsule, &slot) in capsules.into_iter().zip(&free_slots[1..]) {
-            graph.add_node_at_handle(make_collider(&capsule, settings.groups.memberships), slot);
+            graph.add_node_at_handle(
+                make_collider(&capsule, settings.limb_collision_groups.memberships),
+                slot,
+            );
             graph.link_nodes(slot, root);
             limbs.push(StaticLimb {
                 collider: slot.transmute(),

@@ -134,7 +134,7 @@ impl PhysicalRig {
         let update = self
             .body_under
             .update(graph, &mut self.limbs, self.settings.level, dt);
-        let shift = update.shift?;
+        let shift = update.world_movement?;
         self.limbs.shift(&shift);
         Some(self.limbs.bone_targets())
     }
@@ -166,7 +166,7 @@ impl PhysicalRig {
         if self.has_buckled {
             let hips = self.limbs.states[0].capsule.centre();
             // The spin is given for a human's size, and a larger body turns more slowly.
-            let twist = reflex.twist_spin / self.limbs.size.sqrt();
+            let twist = reflex.twist_spin / self.limbs.size_relative_to_human.sqrt();
             self.limbs.spin_about(hips, Vec3::y() * twist);
         }
         self.start_muscle(Muscle::new(Aim::Reflex(reflex), strengths, fade_seconds));
@@ -184,7 +184,7 @@ impl PhysicalRig {
     ) {
         let poses = (0..=CLIP_INTERVALS)
             .map(|sample| guide(clip_seconds * f32::from(sample) / f32::from(CLIP_INTERVALS)));
-        self.limbs.plan = Arc::new(self.limbs.plan.widened(poses));
+        self.limbs.plan = Arc::new(self.limbs.plan.widened_for_poses(poses));
 
         let aim = Aim::Clip {
             guide,
@@ -217,7 +217,7 @@ impl PhysicalRig {
             let simulated_dt = dt * self.time_scale;
             self.detect_impacts(graph, &states_before, dt);
             self.ride_moving_ground(graph, dt);
-            self.rest.watch(&self.limbs, dt, self.time_scale);
+            self.rest.advance_timers(&self.limbs, dt, self.time_scale);
             self.flex_muscle(simulated_dt);
             self.assist_topple(graph, simulated_dt);
         }
@@ -248,7 +248,7 @@ impl PhysicalRig {
             // pose's rotation is how far the limb has turned since.
             let pose = body.pin.update(graph);
             let start = &self.limbs.start_capsules[index];
-            limb.rotation = pose.rotation;
+            limb.rotation_since_start = pose.rotation;
             limb.capsule.ends = start
                 .ends
                 .map(|end| pose.translation.vector + pose.rotation * (end - start.centre()));
@@ -263,7 +263,7 @@ impl PhysicalRig {
             &self.bodies,
             states_before,
             &self.limbs.states,
-            self.limbs.size,
+            self.limbs.size_relative_to_human,
             dt,
         );
     }
@@ -276,11 +276,11 @@ impl PhysicalRig {
         if update.has_changed_velocities {
             self.has_unwritten_velocities = true;
         }
-        let Some(shift) = update.shift else {
+        let Some(shift) = update.world_movement else {
             return;
         };
 
-        self.rest.carry(&shift.to_homogeneous());
+        self.rest.move_with_ground(&shift.to_homogeneous());
         let is_carried_by_physics = update.is_simulated && !self.is_static;
         if !is_carried_by_physics {
             self.teleport_bodies(graph, shift);
@@ -290,12 +290,13 @@ impl PhysicalRig {
     /// Moves each body and its limb by a rigid transform in the world.
     fn teleport_bodies(&mut self, graph: &mut Graph, shift: Isometry3<f32>) {
         for (limb, body) in self.limbs.states.iter_mut().zip(&mut self.bodies.limbs) {
-            let pose = shift * Isometry3::from_parts(limb.capsule.centre().into(), limb.rotation);
+            let pose = shift
+                * Isometry3::from_parts(limb.capsule.centre().into(), limb.rotation_since_start);
             // A body whose new rotation the engine would misread is left for its joints to pull.
             let is_placed = body.pin.try_teleport(graph, pose);
             if is_placed {
                 limb.capsule = limb.capsule.transformed(&shift.to_homogeneous());
-                limb.rotation = pose.rotation;
+                limb.rotation_since_start = pose.rotation;
             }
         }
     }
@@ -326,7 +327,8 @@ impl PhysicalRig {
         let Some(topple_assist) = &mut self.topple_assist else {
             return;
         };
-        let is_leaning = topple_assist.lean(&mut self.limbs, self.rest.age, dt);
+        let is_leaning =
+            topple_assist.lean_body_over(&mut self.limbs, self.rest.seconds_since_push, dt);
         if is_leaning {
             self.keep_moving();
         }
@@ -377,7 +379,7 @@ impl PhysicalRig {
 
     /// The pass that frees limbs which are caught in the level, or among other limbs.
     fn recover_from_tunneling(&mut self, graph: &mut Graph, dt: f32) {
-        let is_due = self.tunneling.count_down(dt);
+        let is_due = self.tunneling.count_down_to_check(dt);
         // A slowed body is the most likely to tunnel, so it is checked on every step.
         let is_slowed = self.time_scale != 1.0;
         if !is_due && !is_slowed {
@@ -408,7 +410,7 @@ impl PhysicalRig {
     /// otherwise roll down a slope for far longer than a body does.
     fn rolling_damping(&self) -> f32 {
         // It rises in steps, so that the bodies need not be written on every tick.
-        let whole_seconds = self.rest.overtime.floor().min(MAX_OVERTIME);
+        let whole_seconds = self.rest.overtime_seconds.floor().min(MAX_OVERTIME);
         BASE_ANGULAR_DAMPING * (1.0 + whole_seconds.powi(2))
     }
 
@@ -438,7 +440,7 @@ impl PhysicalRig {
     ///
     /// They stay while they touch a limb that still moves. Otherwise each ragdoll in a heap would
     /// sink into the one that had just been removed beneath it.
-    pub fn settle(&mut self, graph: &mut Graph) -> bool {
+    pub fn make_static_if_still(&mut self, graph: &mut Graph) -> bool {
         let seconds_needed = if self.tunneling.is_clear() {
             REST_TIME
         } else {
@@ -478,7 +480,7 @@ impl PhysicalRig {
             return false;
         };
         let body = graph.try_get_of_type::<RigidBody>(collider.parent());
-        collider.collision_groups().memberships == self.settings.groups.memberships
+        collider.collision_groups().memberships == self.settings.limb_collision_groups.memberships
             && body.is_ok_and(|body| body.body_type() == RigidBodyType::Dynamic)
     }
 
@@ -510,7 +512,7 @@ impl PhysicalRig {
 
     /// Returns the impacts that have been found since the last call.
     pub fn take_impacts(&mut self) -> Vec<Impact> {
-        std::mem::take(&mut self.impacts.found)
+        std::mem::take(&mut self.impacts.untaken_impacts)
     }
 
     /// Each limb's capsule, in the world.
@@ -547,7 +549,7 @@ impl PhysicalRig {
 
     /// The seconds since it was last pushed.
     pub fn time_since_push(&self) -> f32 {
-        self.rest.age
+        self.rest.seconds_since_push
     }
 
     /// How far the hips are below where they started, in metres.

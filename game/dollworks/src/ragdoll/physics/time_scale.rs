@@ -85,7 +85,7 @@ fn seconds_until_spread_too_far(limbs: &Limbs) -> f32 {
         .iter()
         .map(|limb| (limb.velocity - mean_velocity).norm())
         .fold(0.0, f32::max);
-    MAX_RELATIVE_TRAVEL * limbs.size / max_relative_speed.max(MIN_DIVISOR)
+    MAX_RELATIVE_TRAVEL * limbs.size_relative_to_human / max_relative_speed.max(MIN_DIVISOR)
 }
 
 /// The seconds that the scene's physics advances in a tick of `dt` seconds. It is 0 in a pause.

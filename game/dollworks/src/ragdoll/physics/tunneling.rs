@@ -55,7 +55,7 @@ impl TunnelingRecovery {
     }
 
     /// Counts down `dt` seconds, and returns whether it is time to call [`Self::free_limbs`].
-    pub fn count_down(&mut self, dt: f32) -> bool {
+    pub fn count_down_to_check(&mut self, dt: f32) -> bool {
         self.seconds_to_check -= dt;
         self.seconds_to_check <= 0.0
     }
@@ -90,7 +90,7 @@ impl TunnelingRecovery {
             let mut groups = if self.is_wedged(index) {
                 settings.level
             } else {
-                settings.groups
+                settings.limb_collision_groups
             };
             // A limb that is on its way back goes on until it is right out of the surface.
             let is_returning = collider.collision_groups().filter == BitMask::none();
@@ -138,12 +138,12 @@ impl TunnelingRecovery {
 
 /// Whether the joint between a limb and its parent has been pulled apart.
 fn is_joint_open(limbs: &Limbs, index: usize) -> bool {
-    limbs.joint_gap(index) > OPEN_JOINT_GAP * limbs.size.max(1.0)
+    limbs.joint_gap(index) > OPEN_JOINT_GAP * limbs.size_relative_to_human.max(1.0)
 }
 
 /// Raises a limb's speed along the unit vector `direction` to [`RETURN_SPEED`].
 fn push_back(limbs: &mut Limbs, index: usize, direction: Vec3) {
-    let wanted_speed = RETURN_SPEED * limbs.size;
+    let wanted_speed = RETURN_SPEED * limbs.size_relative_to_human;
     let limb = &mut limbs.states[index];
     let missing_speed = (wanted_speed - limb.velocity.dot(&direction)).max(0.0);
     limb.velocity += direction * missing_speed;

@@ -23,8 +23,8 @@ pub fn slide_hems_back(cloth: &mut Cloth, pattern: &Pattern) {
         .filter(|part| matches!(part.kind(), PartKind::Shin | PartKind::Forearm));
     for limb in lower_limbs {
         // The Y axis of a limb's orientation runs along the limb.
-        let along = cloth.form.body.orientation(limb) * Vec3::y();
-        let originals = pattern.mesh.points.iter().zip(&pattern.mesh.parts);
+        let along = cloth.form.anatomy.orientation(limb) * Vec3::y();
+        let originals = pattern.mesh.points.iter().zip(&pattern.mesh.part_weights);
         for (position, (original, parts)) in cloth.mesh.points.iter_mut().zip(originals) {
             let slip = (original - *position).dot(&along);
             *position += along * slip * parts[limb];

@@ -16,7 +16,7 @@ pub fn push_out_of_skin(cloth: &mut Cloth, probes: &[Probe]) -> Vec<ProbeResult>
     inflate(
         &cloth.form,
         &mut cloth.mesh,
-        &cloth.outwards,
+        &cloth.outward_directions,
         probes,
         tuning::ROUNDS,
     )

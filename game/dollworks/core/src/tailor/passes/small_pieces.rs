@@ -65,7 +65,7 @@ pub fn reseat_embedded_pieces(cloth: &mut Cloth, pieces: &[EmbeddedPiece<'_>]) {
         let outward_sum: Vec3 = piece
             .points
             .iter()
-            .map(|&point| cloth.outwards[point])
+            .map(|&point| cloth.outward_directions[point])
             .sum();
         let outward = math::direction(outward_sum).unwrap_or_default();
         let wanted_inside = tuning::RESEAT_FACTOR * piece.inside_fraction;

@@ -14,7 +14,7 @@ use nalgebra::Matrix3;
 pub fn flatten_soles(cloth: &mut Cloth, pattern: &Pattern) {
     for foot in [BodyPart::LeftFoot, BodyPart::RightFoot] {
         let shoe: Vec<usize> = (0..pattern.mesh.points.len())
-            .filter(|&point| pattern.mesh.parts[point].dominant() == foot)
+            .filter(|&point| pattern.mesh.part_weights[point].dominant() == foot)
             .collect();
         flatten_sole(&shoe, &pattern.mesh.points, &mut cloth.mesh.points);
     }

@@ -21,14 +21,14 @@ use crate::{
 pub fn make_room_for_stride(cloth: &mut Cloth, results: &[ProbeResult]) {
     let posed_cloth = cloth
         .form
-        .strides
+        .running_poses
         .each_ref()
-        .map(|stride| stride.pose(&cloth.mesh));
+        .map(|stride| stride.posed_points_of(&cloth.mesh));
     let mut contacts: Vec<Contact> = results
         .iter()
         .filter_map(|result| stride_contact(cloth, &posed_cloth, result))
         .collect();
-    solve_contacts(&mut cloth.mesh, &cloth.outwards, &mut contacts);
+    solve_contacts(&mut cloth.mesh, &cloth.outward_directions, &mut contacts);
 }
 
 /// Returns the contact that gives a probe the room that it lacks in a stride, if it lacks any.
@@ -56,8 +56,10 @@ fn stride_contact(
     };
     let posed_clearance = posed_cloth
         .iter()
-        .zip(&cloth.form.strides)
-        .filter_map(|(cloth_points, stride)| clearance_between(cloth_points, &stride.skin))
+        .zip(&cloth.form.running_poses)
+        .filter_map(|(cloth_points, stride)| {
+            clearance_between(cloth_points, &stride.posed_skin_points)
+        })
         .reduce(f32::min)?;
 
     let push = (tuning::POSED_CLEARANCE - posed_clearance)

@@ -38,7 +38,7 @@ pub fn take_in_loose_cloth(cloth: &mut Cloth, probes: &[Probe], results: &mut Ve
         *results = inflate(
             &cloth.form,
             &mut cloth.mesh,
-            &cloth.outwards,
+            &cloth.outward_directions,
             probes,
             push_rounds,
         );
@@ -52,7 +52,7 @@ fn is_loose(probes: &[Probe], results: &[ProbeResult]) -> bool {
     for (probe, result) in probes.iter().zip(results) {
         if probe.location.is_on_face() && !probe.is_buried {
             clearances.push(result.skin.clearance.min(MAX_EASE));
-            eases.push(probe.ease);
+            eases.push(probe.designed_clearance);
         }
     }
     median(&mut clearances) > tuning::LOOSE_FACTOR * median(&mut eases)
@@ -101,8 +101,8 @@ fn relax_probe(
     let moved = grid.displacement_at(&probe.location);
     let depth = contact.depth(points) - moved.dot(&contact.normal);
     let clearance = probe.min_clearance - depth;
-    let spare_clearance = clearance - tuning::LOOSE_FACTOR * probe.ease - SUNK_DEPTH;
-    let may_be_pulled = !probe.is_buried && probe.ease < MAX_EASE;
+    let spare_clearance = clearance - tuning::LOOSE_FACTOR * probe.designed_clearance - SUNK_DEPTH;
+    let may_be_pulled = !probe.is_buried && probe.designed_clearance < MAX_EASE;
 
     if depth > 0.0 {
         grid.displace(&probe.location, contact.normal * depth);
@@ -128,7 +128,7 @@ impl DeformationGrid {
     fn new(mesh: &WeldedMesh) -> Self {
         let mut node_indices = FxHashMap::<GridNode, usize>::default();
         let mut point_nodes = Vec::with_capacity(mesh.points.len());
-        for (&position, parts) in mesh.points.iter().zip(&mesh.parts) {
+        for (&position, parts) in mesh.points.iter().zip(&mesh.part_weights) {
             let nodes = grid_nodes(position, parts.dominant(), tuning::CELL_SIZE);
             let mut indexed: NodeWeights = [(0, 0.0); 8];
             for (slot, (node, weight)) in indexed.iter_mut().zip(nodes) {

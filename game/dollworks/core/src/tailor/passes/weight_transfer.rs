@@ -52,18 +52,18 @@ pub fn transfer_skin_weights(
         let point = transfer.point;
         let blurred = sample_grid(&grid, nodes_around(cloth, pattern, point));
         let weights = blend(&cloth.mesh.weights[point], &blurred, transfer.strength);
-        cloth.mesh.set_weights(&cloth.form.body, point, weights);
+        cloth.mesh.set_weights(&cloth.form.anatomy, point, weights);
     }
 }
 
 /// Returns the transfer for a point, or `None` if it keeps its weights.
 fn plan_transfer(cloth: &Cloth, pattern: &Pattern, point: usize) -> Option<Transfer> {
-    let parts = &pattern.mesh.parts[point];
+    let parts = &pattern.mesh.part_weights[point];
     let source_skin = pattern.nearest_skin[point];
     let likeness = pattern
         .form
         .mesh
-        .parts_at(&source_skin.location)
+        .part_weights_at(&source_skin.location)
         .likeness(parts);
     let strength = tuning::STRENGTH_BY_CLEARANCE.weight(source_skin.clearance)
         * tuning::STRENGTH_BY_LIKENESS.weight(likeness);
@@ -75,8 +75,8 @@ fn plan_transfer(cloth: &Cloth, pattern: &Pattern, point: usize) -> Option<Trans
     }
     let wearer_skin = cloth.form.skin_under(
         cloth.mesh.points[point],
-        cloth.outwards[point],
-        &cloth.mesh.parts[point],
+        cloth.outward_directions[point],
+        &cloth.mesh.part_weights[point],
     )?;
     Some(Transfer {
         point,
@@ -87,7 +87,7 @@ fn plan_transfer(cloth: &Cloth, pattern: &Pattern, point: usize) -> Option<Trans
 
 /// Returns the grid nodes round a point of the cloth, each with its trilinear weight.
 fn nodes_around(cloth: &Cloth, pattern: &Pattern, point: usize) -> [(GridNode, f32); 8] {
-    let part = pattern.mesh.parts[point].dominant();
+    let part = pattern.mesh.part_weights[point].dominant();
     grid_nodes(cloth.mesh.points[point], part, tuning::CELL_SIZE)
 }
 
