@@ -1,4 +1,4 @@
-//! Scenes, prefabs and a saved game of format 2 open with the art that ships. Never change these
+//! Scenes and prefabs of format 2 open with the art that ships. Never change these
 //! fixtures: games have files like them.
 //!
 //! The format is the version of the fields that this project's scripts save, and not the engine's
@@ -34,45 +34,5 @@ fn the_prefabs_stand_and_fall() {
         world.ragdoll(character).kill();
         world.run(60);
         assert!(world.position(character, "Head").y < 0.9, "{prefab}");
-    }
-}
-
-/// The saved game has five dressed characters, each named for its state. Falling is about to land
-/// on Frozen, a corpse at rest. Packed is a corpse that a Crowd Budget had turned into a single
-/// node, and Alive has dropped its shoes.
-#[test]
-fn a_saved_game_goes_on_from_each_state() {
-    let mut world = World::shipped();
-    let scene = world.unzip_scene(&stored::fixture("saved-game-2.rgs.gz"));
-    world.open_fully_loaded(&scene);
-    let characters =
-        ["Alive", "Packed", "Frozen", "Falling", "GettingUp"].map(|name| world.node_named(name));
-    let [alive, packed, frozen, falling, getting_up] = characters;
-
-    for character in characters {
-        world.settle(character);
-    }
-    world.wait_until(|world| world.ragdoll(getting_up).state() == RagdollState::Alive);
-    world.run_until_frozen(falling);
-    for corpse in [packed, frozen, falling] {
-        assert_eq!(world.ragdoll(corpse).state(), RagdollState::Frozen);
-        // Each draw call gives its vertices in the world. All must lie near the floor.
-        let (lowest, highest) = math::bounds(world.draw_calls(corpse).concat());
-        assert!(lowest.y > -0.1 && highest.y < 1.0, "{lowest} {highest}");
-    }
-
-    let dropped = DroppedItem::nearest(world.graph(), Vec3::zeros(), 3.0).unwrap();
-    assert!(world.manager(alive).worn(&Slot::Shoes).is_none());
-    world.manager(alive).pick_up(dropped);
-    for character in characters {
-        world.ragdoll(character).reset();
-        world.settle(character);
-        world.run(2);
-        assert!(world.position(character, "Head").y > 1.3);
-        // `weight:30` in a look sets a slider of the body's shape, which runs from -100 to 100.
-        assert_eq!(
-            world.look(character),
-            "doll; cloth=hoodie; hair=ponytail; pants=pleated_skirt; shoes=sneakers; weight:30"
-        );
     }
 }

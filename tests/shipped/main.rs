@@ -5,4 +5,5 @@ mod crowds;
 mod defaults;
 mod items;
 mod springs;
+mod stored_game;
 mod tailoring;
