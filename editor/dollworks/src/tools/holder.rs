@@ -34,7 +34,7 @@ pub(super) fn add(
         .clone();
     let (model, rig) = choose_body(&outfit, resources)?;
     // The grasp has the bone that holds the item, the pose of the fingers that close round it, and
-    // the `placement` from the item's model space to the body's.
+    // the transform from the item's model space to the body's.
     let Ok(Some(grasp)) = hold_on(&rig, &scene.graph, content_root, &outfit) else {
         return None;
     };

@@ -229,7 +229,7 @@ impl Contents {
         let model = model.data_ref();
         let graph = &model.as_loaded_ref()?.get_scene().graph;
         let part = Skeleton::of_part(graph, graph.get_root()).ok()?;
-        // `pick` returns the surfaces of the named meshes. A `rigid` one has no skin weights.
+        // `pick` returns the surfaces of the named meshes.
         let is_rigid = rig::pick(&part.rig, meshes)
             .ok()?
             .iter()

@@ -1,7 +1,7 @@
 //! Waits for the items of a pending look to load, and reverts each slot whose item is refused.
 //!
-//! A "pending look" is the body, items and shape that a character is about to have. Its `choices`
-//! say what is wanted in each slot. The look that the character has now is "on show".
+//! A "pending look" is the body, items and shape that a character is about to have. The look that
+//! the character has now is "on show".
 
 use super::{
     manager_state::ManagerState,

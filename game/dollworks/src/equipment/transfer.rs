@@ -167,8 +167,7 @@ fn spawn_dropped_item(
 
     // `unworn` is the item baked into static meshes. They are placed as if they were fixed to the
     // wearer's bone that moves most of the item. For each bone of the item, `carriers` has the
-    // wearer's bone that moves it, and `placements` has the transform from the item's model space
-    // to the wearer's.
+    // wearer's bone that moves it.
     let bone = fit.carriers[unworn.main_bone];
     let item_to_bone = math::inverse(&host.rig.bones[bone].bind)
         * fit.part_to_host_by_bone[unworn.main_bone]

@@ -338,7 +338,8 @@ impl Locomotion {
         };
 
         let mut output = state.gait.advance(clips, &movement, dt);
-        // `under` is what plays under the character's other clips: the gait, with its foot IK.
+        // `base_playback` is what plays under the character's other clips: the gait, with its foot
+        // IK.
         if let Some(foot_ik) = &mut output.base_playback.foot_ik {
             foot_ik.velocity = state.velocity_override;
         }

@@ -2,8 +2,8 @@
 //!
 //! A "plan" describes a mesh or a surface that is not yet in a scene. A rig's `bones` list has an
 //! entry for every node of the model, its meshes too. A rig's `skins` list has one entry for each
-//! surface of each mesh, and a skin's `mesh` is an index into `bones`. A `rigid` skin has no
-//! weights, and just one joint: the bone that it hangs on.
+//! surface of each mesh, and a skin's `mesh_node` is an index into `bones`. A skin with no weights
+//! has just one joint: the bone that it hangs on.
 
 use super::{hide::Cut, plan::MeshPlan};
 use crate::{math, skeleton::Skeleton};

@@ -155,7 +155,6 @@ pub(crate) fn source_rig(body: &ModelResource, item: &str) -> Result<Arc<Rig>, P
 /// Returns a problem if a rigid item ends up far from its bone. The item is shown all the same.
 pub(super) fn far_from_bone(host: &Rig, fit: &Fit, name: &str) -> Option<Problem> {
     let held = fit.held.as_ref()?;
-    // `gap` is set only if the distance is too great.
     let gap_metres = held.excessive_gap_metres?;
     let bone_name = &host.bones[held.bone].name;
     let message = format!(

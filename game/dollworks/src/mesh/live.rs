@@ -78,7 +78,7 @@ pub(crate) fn plan(
     is_prefab: bool,
 ) -> Vec<LiveNode> {
     let rig = &part.rig;
-    // Each of `skins` is a surface, and a `rigid` one has no skin weights.
+    // Each of `skins` is a surface.
     let has_skeleton =
         rig.skins.iter().any(|skin| !skin.has_no_skin_weights) || rig.humanoid.is_complete();
 

@@ -447,7 +447,7 @@ fn engine_clip(
 /// Puts all layers in their blending order. From the bottom up, that is: the gait, the Clip
 /// setting, whole-body actions, aiming, and overlays. A layer that moves the legs weakens foot IK.
 fn stack_layers(rig: &Rig, mixer: &Mixer, locomotion: Option<LocomotionOutput>) -> Playback {
-    // `under` has the gait's layers, and the input for foot IK.
+    // `base_playback` has the gait's layers, and the input for foot IK.
     let (mut playback, aim) = match locomotion {
         Some(output) => (output.base_playback, output.aim),
         None => (Playback::default(), None),

@@ -218,8 +218,8 @@ fn twin_tracks(
     // from its own. That keeps the host's proportions.
     let is_position_absolute =
         plan.has_same_bone_lengths || follow.is_none_or(|follow| follow.follows_position);
-    // `offset` is a bone's rest position in its parent's space. `twin.unit` is the factor from the
-    // source parent's units to the host parent's.
+    // `offset` is a bone's rest position in its parent's space. `source_to_host_scale` is between
+    // the units of the two parents.
     let position_shift = if is_position_absolute {
         Vec3::zeros()
     } else {

@@ -4,8 +4,8 @@
 //! When it has lain for long enough, a Crowd Budget may pack it: take its bone nodes out of the
 //! graph.
 //!
-//! Falls and corpses learn of each other by notices in `shared.falls`. A body posts one while it
-//! falls, and a corpse posts one when it leaves its place.
+//! Falls and corpses learn of each other by notices in `shared.fall_broadphase`. A body posts one
+//! while it falls, and a corpse posts one when it leaves its place.
 
 use super::{
     context::{Context, MortalBody},

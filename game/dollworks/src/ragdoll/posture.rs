@@ -232,7 +232,7 @@ fn passive_bones(rig: &Rig, plan: &RagdollPlan) -> Vec<PassiveBone> {
 }
 
 fn is_passive(rig: &Rig, plan: &RagdollPlan, bone: usize) -> bool {
-    // A rig's bones include its meshes and other nodes. `drivers` has the limb that drives each.
+    // A rig's bones include its meshes and other nodes.
     if rig.bones[bone].kind != BoneKind::Joint || plan.driving_limb_of_bone[bone].is_some() {
         return false;
     }

@@ -51,7 +51,7 @@ pub(crate) fn of_item(
         && let Some(player) = clips::find_player(graph, part.root())
     {
         let animations = graph[player].animations();
-        // A bone's `source` is its index in the item's rig.
+        // `source_bone_index` is an index in the item's rig.
         let source_bones: Vec<_> = chains
             .bones
             .iter()
@@ -66,9 +66,8 @@ pub(crate) fn of_item(
             })
             .collect();
 
-        // `chains.clip` is the index of the clip that plays by default, and only a sole clip does.
-        // An item that was cut out of a whole character still has all of that character's clips,
-        // and should play none of them.
+        // Only a sole clip plays by default. An item that was cut out of a whole character still
+        // has all of that character's clips, and should play none of them.
         let has_one_clip = animations.iter().count() == 1 && chains.clips.len() == 1;
         chains.default_clip_index = has_one_clip.then_some(0);
     }

@@ -6,7 +6,6 @@
 //! the shoulder. All of it is in upright space.
 //!
 //! "Upright space" has the model's units, with the floor at 0, Y up, Z ahead and X to the left.
-//! `metrics.bind` gives a bone's bind transform in it, and `metrics.shift` moves the whole body.
 //! `Markers` are a few points of the skin that follow their bones.
 
 use super::{
@@ -56,8 +55,7 @@ static BODY_VOLUMES: Cache<u64, BodyVolume> = Cache::small("animation girths");
 /// Stands a clip on the floor, and sets its [`BakedClip::is_on_floor`].
 ///
 /// `is_retargeted` says that it comes from another rig. Its heights then go by this body's bind
-/// pose, so they are lowered by `metrics.hover`, the height of its soles over the floor in that
-/// pose.
+/// pose, so they are lowered by `metrics.bind_sole_height`.
 pub fn place_on_floor(metrics: &HumanoidMetrics, clip: &mut BakedClip, is_retargeted: bool) {
     /// Soles that stay this far under the floor are a rider's. As a fraction of the leg's length.
     const RIDER_DEPTH: f32 = 0.35;

@@ -64,7 +64,8 @@ const GROUND_EASE_RATE: f32 = 30.0;
 /// How quickly the hips come back up. They sink at once.
 const CROUCH_RECOVERY_RATE: f32 = 12.0;
 
-/// How steeply a lifting foot stops pulling the hips down. It has stopped at an `air` of a fifth.
+/// How steeply a lifting foot stops pulling the hips down. It has stopped at an `airborne_fraction`
+/// of a fifth.
 const CROUCH_RELEASE_SLOPE: f32 = 5.0;
 /// How far IK straightens a leg, as a fraction of its length. A knee snaps as it locks straight.
 const MAX_EXTENSION: f32 = 0.995;
@@ -80,7 +81,7 @@ pub struct FootIkInput {
     /// Where the gaits want the ankles, in upright space. A blend of the gaits' joint rotations
     /// misses those points, most of all when the character moves diagonally.
     pub upright_ankle_targets: [Vec3; 2],
-    /// How far the feet are moved to `ankles`, from 0 to 1.
+    /// How far the feet are moved to `upright_ankle_targets`, from 0 to 1.
     pub ankle_target_weight: f32,
     /// The weight of foot locking, from 0 to 1: how much of the pose is standing or stepping.
     pub lock_weight: f32,
@@ -494,7 +495,6 @@ impl LegJoints {
         Self {
             hip: pose.position(leg.thigh),
             knee: math::position(&shin),
-            // `leg.ankle` is in the shin's space.
             ankle: math::point(&shin, leg.ankle_in_shin_space),
         }
     }
@@ -532,7 +532,6 @@ fn solve_leg(pose: &mut Pose, leg: &Leg, target: Vec3, foot_rotation: Quat) {
 
     // The pole is where the knee sticks out once the whole leg is swung towards the target. A
     // straight leg has no such side, so the knee is first nudged forwards.
-    // `leg.ahead` is the direction in which a bent knee sticks out, in the thigh's space.
     let ahead = pose
         .world(leg.thigh)
         .transform_vector(&leg.knee_direction_in_thigh)

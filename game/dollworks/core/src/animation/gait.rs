@@ -416,8 +416,8 @@ fn find_stances(
 /// Lowers the whole body by `height` throughout a clip.
 pub fn lower_clip(metrics: &HumanoidMetrics, clip: &mut BakedClip, height: f32) {
     let rest = metrics.at_rest();
-    // The carriers are the bones that `shift` moves: the pelvis, and any foot that is not under it.
-    // `rewrite` keeps a change of position only where the clip keys it.
+    // `move_whole_body` moves the pelvis, and any foot that is not under it. `rewrite` keeps a
+    // change of position only where the clip keys it.
     for bone in metrics.bones_that_carry_body() {
         clip.ensure_position_keyed(bone, &rest.locals[bone]);
     }

@@ -5,9 +5,9 @@
 //! advances as fast as their strides need to cover the ground, so that the feet do not slide.
 //!
 //! A "gait" is a measured walk or run, and its "cadence" is its rate in cycles of two steps per
-//! second. A motion's `span` is the stretch of its clip that is played, in seconds. "Upright space"
-//! has the model's units, with the floor at 0, Y up, Z ahead and X to the left. `math::ease` is the
-//! fraction of the way to a goal that exponential smoothing covers in one tick.
+//! second. "Upright space" has the model's units, with the floor at 0, Y up, Z ahead and X to the
+//! left. `math::ease` is the fraction of the way to a goal that exponential smoothing covers in one
+//! tick.
 
 use super::{
     baked_clip::MIN_SECONDS,
@@ -251,7 +251,7 @@ impl LocomotionState {
             .clone()
             .map(|heading| heading.cadence(eased_speed, run_weight))
             .sum();
-        // `period` is the seconds of one cycle. With no measured walk, it is one cycle per second.
+        // With no measured walk, the minimum is one cycle per second.
         let min_cadence = clips
             .get(Motion::Walk)
             .gait
@@ -284,7 +284,6 @@ impl LocomotionState {
             feet = self.push_gait_layers(gaits, gait_weight, eased_speed, layers);
         }
 
-        // `air` says how far each foot is lifted, and `guidance` how far it is moved to `ankles`.
         // The caller sets the two weights. With no `velocity`, the ground is taken to be still.
         let lift = (FOOT_IK_SLOPE * gait_weight).min(1.0);
         FootIkInput {

@@ -78,7 +78,7 @@ pub fn find(
 /// Whether two nodes have the same kind and name. A node that moves skin, itself or through the
 /// bones under it, must have the same rest transform too. Any other may rest anywhere.
 fn is_same_node(host: &Bone, source: &Bone) -> bool {
-    // `key` is the name in the form that all its spellings share, and `carries` is moving skin.
+    // `carries` is moving skin.
     let rests_alike = || (source.rest - host.rest).amax() < SAME_REST_TOLERANCE * host.rest.amax();
     source.kind == host.kind
         && source.normalized_name == host.normalized_name

@@ -1,6 +1,6 @@
 //! Tests of skinning and of geometry, on a body of tubes.
 //!
-//! The body has one surface, `skins[0]`, and `bound()` gives it with the bones that move it.
+//! The body has one surface, `skins[0]`.
 
 use super::{pieces, skinning};
 use crate::{

@@ -5,7 +5,7 @@
 //! a limb points, beside a main part of length 1. A *range fraction* is a position in a joint's
 //! range, from -1 at one limit through 0 in the middle to 1 at the other.
 //!
-//! A limb's *frame* is its orientation, with Y along the limb. `limb.frame` is that of the bind
+//! A limb's *frame* is its orientation, with Y along the limb. `limb.bind_axes` is that of the bind
 //! pose.
 
 use super::{limb::JointKind, planned_limb::PlannedLimb};

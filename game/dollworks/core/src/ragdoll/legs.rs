@@ -75,7 +75,7 @@ impl Leg {
         let local_ankle = math::point(&plan.limbs[ankle_limb].inverse_bind, bind_ankle);
 
         let shin = &plan.limbs[limbs.get(1).copied().unwrap_or(foot)];
-        // `frame` has the shin's axes in the bind pose, and a bend takes the shin toward their Z.
+        // A bend takes the shin toward the Z of its `bind_axes`.
         let local_bend_direction = shin
             .inverse_bind
             .transform_vector(&(shin.bind_axes * Vec3::z()));

@@ -1,7 +1,7 @@
 //! Where the limbs of one ragdoll are, and how they move. Nothing here touches a scene.
 //!
 //! The *plan* lists the limbs and their joints. A limb *drives* a bone if it sets that bone's
-//! transform, and `plan.drivers` has that limb for each bone, if there is one.
+//! transform.
 
 use super::{capsule::Capsule, plan::RagdollPlan};
 use crate::math::{self, Mat4, Quat, Vec3};

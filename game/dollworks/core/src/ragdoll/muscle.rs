@@ -9,9 +9,8 @@
 //!
 //! The first limb, at index 0, is the root that the others hang from. On a humanoid it is the hips.
 //!
-//! A limb's *frame* is its orientation, with Y along the limb. `limb.frame` is that of the bind
-//! pose, and `limb.middle` is the same with the joint in the middle of its range. `in_world`
-//! carries such a frame along with a limb, to where that limb is now or in a given pose.
+//! A limb's *frame* is its orientation, with Y along the limb. `bind_axes_to_world` carries a frame
+//! of the bind pose along with a limb, to where that limb is now or in a given pose.
 
 use super::{limbs::Limbs, mass::MassProperties, reflex::Reflex};
 use crate::{

@@ -1,9 +1,9 @@
 //! Checks a list of limbs against a rig, turns its names into indices, and fits a capsule to each
 //! limb that has no radius. Everything here is in the model's space, in its bind pose.
 //!
-//! A rig's `bones` are all of its model's nodes: joints, meshes and others, with the root at index
-//! 0. The *first limb* is the one that the others hang from. A limb's *frame* is its orientation,
-//! with Y along the limb, and its `middle` is that frame with the joint in the middle of its range.
+//! A rig's `bones` are all of its model's nodes: joints, meshes and others, and the root is the one
+//! at index 0. The *first limb* is the one that the others hang from. A limb's *frame* is its
+//! orientation, with Y along the limb.
 
 use super::{
     capsule::Capsule,

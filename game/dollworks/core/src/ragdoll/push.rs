@@ -2,7 +2,7 @@
 //!
 //! The first limb, at index 0, is the root that the others hang from. On a humanoid it is the hips.
 //! The *start pose* is the one in which the fall begins. A number "for a human" is scaled by
-//! `limbs.size`, the body's size relative to a human's.
+//! `limbs.size_relative_to_human`.
 
 use super::{
     blast::{Blast, Shot},
@@ -146,7 +146,7 @@ fn buckle(limbs: &mut Limbs, random: &mut StdRng) {
     for (limb, planned) in limbs.states.iter_mut().zip(&limbs.plan.limbs) {
         if planned.joint == JointKind::Hinge {
             let bind_to_world = limbs.start_pose[planned.bone] * planned.inverse_bind;
-            // `frame` has the limb's axes in the bind pose, and a hinge bends about their X.
+            // A hinge bends about the X of the limb's `bind_axes`.
             let hinge_axis = bind_to_world.transform_vector(&(planned.bind_axes * Vec3::x()));
             limb.spin +=
                 math::direction(hinge_axis).unwrap_or_default() * random.gen_range(HINGE_SPIN);

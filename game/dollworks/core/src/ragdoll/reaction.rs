@@ -164,8 +164,8 @@ impl Reaction {
     /// Turns the limbs of `pose`, and plants its feet again. `takes_steps` is false if the
     /// animation itself moves the feet in a stumble.
     pub fn apply(&self, pose: &mut Pose, takes_steps: bool) {
-        // The transforms of the bones in `reads`, along the world's axes, with the model's root as
-        // the origin.
+        // The transforms of the bones that are read, along the world's axes, with the model's root
+        // as the origin.
         let animated = pose.world_transforms_from_root(&self.is_bone_read);
         self.changes(&animated, takes_steps, |bone, rotation, shift| {
             pose.turn_and_move_bone(&animated, bone, rotation, shift)
@@ -298,9 +298,7 @@ impl Reaction {
         let Some(parent) = limb.parent else {
             return Some(rotation);
         };
-        // `frame` is the limb's orientation in the bind pose, and `middle` is the same with its
-        // joint in the middle of its range. The first moves with the limb, and the second with the
-        // parent.
+        // `bind_axes` move with the limb, and `mid_range_axes` with the parent.
         let range_middle =
             self.plan.limbs[parent].bind_axes_to_world_simd(pose, limb.mid_range_axes);
         Some(limb.clamp_rotation(

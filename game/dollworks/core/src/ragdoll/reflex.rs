@@ -5,9 +5,9 @@
 //! pose, so it says nothing of where the body is.
 //!
 //! A limb's *frame* is its orientation, with Y along the limb. Limb 0 is the root that the others
-//! hang from. Only a whole humanoid has a `stance`, which is its orientation in the model: X to its
-//! left, Y up, Z ahead. A number "for a human" is scaled by `limbs.size`, the body's size relative
-//! to a human's.
+//! hang from. Only a whole humanoid has a `bind_stance_rotation`, which is its orientation in the
+//! model: X to its left, Y up, Z ahead. A number "for a human" is scaled by
+//! `limbs.size_relative_to_human`.
 
 use super::{
     blast::Shot,
@@ -324,8 +324,8 @@ impl Arm {
         let elbow_to_hand = simd::vec3(solution.end_joint) - shoulder_to_elbow;
         goals[self.upper_arm] = math::frame(shoulder_to_elbow, elbow_to_hand);
 
-        // An elbow is about straight at the low end of its range, which is `half_range.x` short of
-        // `middle`, the forearm's frame in the middle of that range.
+        // An elbow is about straight at the low end of its range, which is `half_range_radians.x`
+        // short of the forearm's `mid_range_axes`.
         let bend_from_middle =
             shoulder_to_elbow.angle(&elbow_to_hand) - forearm.half_range_radians.x;
         goals[self.forearm] = forearm.mid_range_axes * Quat::new(Vec3::x() * bend_from_middle);

@@ -86,8 +86,7 @@ fn the_masses_of_fitted_limbs_add_up_to_that_of_the_body() {
 fn a_knee_bends_backward_but_not_forward_or_sideways() {
     let limbs = standing(USUAL_GIRTH);
     let shin = &limbs.plan.limbs[limb_index(&limbs, Role::LeftShin)];
-    // Where the shin points after as much of a rotation vector as its joint allows. `frame` is its
-    // orientation in the bind pose, and `middle` is that in the middle of the knee's range.
+    // Where the shin points after as much of a rotation vector as its joint allows.
     let direction_after = |turn: Vec3| {
         let middle = simd::rotation(shin.mid_range_axes);
         let current = simd::rotation(shin.bind_axes);

@@ -1,8 +1,7 @@
 //! Leans over a body that would come to rest sitting, kneeling, or on stiff legs.
 //!
 //! The first limb, at index 0, is the root that the others hang from. On a humanoid it is the hips.
-//! `limbs.size` is the body's size relative to a human's, and `human_age` is the time that a human
-//! would take to fall as far.
+//! `human_age` is the time that a human would take to fall as far.
 
 use super::{
     limbs::Limbs,

@@ -3,9 +3,10 @@
 //! Each module is for one pass: a correction that is laid over the engine's physics. The passes
 //! that need a scene are in the `ragdoll::physics` module of the `dollworks` crate.
 //!
-//! A number that is "for a human" is scaled by [`Limbs::size_relative_to_human`](super::Limbs::size) where it is
-//! used. Lengths grow with the size. Times grow with its square root, since a larger body takes
-//! longer to fall its height.
+//! A number that is "for a human" is scaled by
+//! [`Limbs::size_relative_to_human`](super::Limbs::size_relative_to_human) where it is used.
+//! Lengths grow with the size. Times grow with its square root, since a larger body takes longer to
+//! fall its height.
 
 /// The nudge at the start of a fall: see [`Push::Buckle`](crate::ragdoll::Push::Buckle). A body
 /// that nothing pushes could otherwise stay balanced on straight legs.

@@ -2,8 +2,8 @@
 //!
 //! A rig's `bones` list has every node of its model, meshes included, with the root at index 0. A
 //! bone's `rest` is where its file puts it, and its `bind` is where it was when the skin was bound,
-//! both in model space. A "skin" is one surface of a mesh. A `rigid` one has no skin weights, and
-//! its only joint is the bone that it hangs on.
+//! both in model space. A "skin" is one surface of a mesh. If it has no skin weights, its only
+//! joint is the bone that it hangs on.
 
 use super::bones::{Bone, BoneKind, Joint, Rig, Skin};
 use crate::{

@@ -4,8 +4,8 @@
 //! The "part" is a model that is worn or held, and the "host" is the character that wears it. A
 //! "held" part is a rigid item on one bone, such as a sword or a hat. A rig's `bones` list has
 //! every node of its model, meshes included, with the root at index 0. A "skin" is one surface of a
-//! mesh. A `rigid` one has no skin weights, and its only joint is the bone that it hangs on. The
-//! `weight` of a bone or a joint is the sum of its skin weights.
+//! mesh. If it has no skin weights, its only joint is the bone that it hangs on. A bone's `weight`
+//! is the sum of its skin weights.
 
 use super::skinned_surface::SkinnedSurface;
 use super::{

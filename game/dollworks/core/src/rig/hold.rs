@@ -6,8 +6,8 @@
 //! The "host" is the character that holds the item, and the "part" is the model that the item comes
 //! from, which may be a whole character. A "socket" is a frame where an item sits: the "grip" in a
 //! hand, the "crown" in the middle of a head, or a joint. A crown's `half_extents` are those of the
-//! head, and its `fullness` is how far the skull's corners stand out of that ellipsoid. A "skin" is
-//! one surface of a mesh. A `rigid` one has no skin weights, and its only joint is the bone that it
+//! head, and its `skull_corner_factor` is how far the skull's corners stand out of that ellipsoid.
+//! A "skin" is one surface of a mesh. If it has no skin weights, its only joint is the bone that it
 //! hangs on. A "prop" is a rigid mesh that a character has in its file, such as its sword.
 
 use super::{

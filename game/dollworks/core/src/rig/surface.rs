@@ -2,8 +2,8 @@
 //!
 //! Its vertices would not do as samples: they crowd on the face, and are few on a thigh.
 //!
-//! A "skin" is one surface of a mesh. A `rigid` one has no skin weights, and its only joint is the
-//! bone that it hangs on.
+//! A "skin" is one surface of a mesh. If it has no skin weights, its only joint is the bone that it
+//! hangs on.
 
 use super::bones::{Rig, Skin};
 use crate::{

@@ -20,7 +20,8 @@ use std::{
 /// The hanging bones of one item or body, with their settings, as they rest on one host.
 #[derive(Clone, Default)]
 pub struct Chains {
-    /// The key for caches: a hash of all that decides how they move. [`Self::with_updated_id`] sets it.
+    /// The key for caches: a hash of all that decides how they move. [`Self::with_updated_id`] sets
+    /// it.
     pub id: u64,
     /// The name by which a problem refers to the model.
     pub name_in_problems: String,

@@ -8,8 +8,8 @@
 //! *tail* is its far end. A *human metre* is the length on this body that matches one metre on a
 //! body of human size.
 //!
-//! The capsules are those of the limbs of the host's ragdoll, of which limb 0 is the hips. A limb's
-//! `frame` has its axes in the bind pose: Y runs along it, and on the trunk Z is ahead.
+//! The capsules are those of the limbs of the host's ragdoll, of which limb 0 is the hips. In a
+//! limb's `bind_axes`, Y runs along it, and on the trunk Z is ahead.
 
 use super::{
     chains::{ChainBone, Chains, Side, Span, human_metre},

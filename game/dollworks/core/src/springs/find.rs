@@ -222,7 +222,7 @@ impl SkinSurvey {
     }
 }
 
-/// Sets each bone's `tail`, and whether its position in its chain lets it swing.
+/// Sets each bone's `local_tail`, and whether its position in its chain lets it swing.
 fn measure_bones(chains: &mut Chains, model: &Model, survey: &SkinSurvey) {
     let rig = model.rig;
     for (index, vertices) in survey.vertices.iter().enumerate() {

@@ -24,7 +24,8 @@ const FOLLOW_RADIUS: f32 = 0.02;
 
 /// Finds the chains of an item that is fitted to a host. `name` is what a problem calls the item.
 ///
-/// The caller adds the item's clips, and then calls [`Chains::with_updated_id`] to update their cache key.
+/// The caller adds the item's clips, and then calls [`Chains::with_updated_id`] to update their
+/// cache key.
 pub fn of_item(host: &Rig, fit: &Fit, vrm: Option<VrmSource>, name: &str) -> Chains {
     // The fit's `part` is the rig of the item's model, and its `meshes` are those that are worn.
     let rig = &*fit.part;
@@ -33,8 +34,7 @@ pub fn of_item(host: &Rig, fit: &Fit, vrm: Option<VrmSource>, name: &str) -> Cha
         .iter()
         .filter(|skin| fit.meshes.iter().any(|mesh| mesh.node == skin.mesh_node))
         .collect();
-    // For each of the item's bones, `carriers` has the host's bone that moves it, and `placements`
-    // has the transform from the item's model space to the host's.
+    // For each of the item's bones, `carriers` has the host's bone that moves it.
     let attach = |bone: usize| {
         let host_bone = fit.carriers[bone];
         let model_to_host_bone = math::inverse(&host.bones[host_bone].bind);
@@ -45,7 +45,7 @@ pub fn of_item(host: &Rig, fit: &Fit, vrm: Option<VrmSource>, name: &str) -> Cha
                 * rig.bones[bone].bind,
         }
     };
-    // `item_bones` has an id for each bone that stays a bone on the host, and 0 for the others.
+    // `kept_bone_ids` has an id for each bone that stays a bone on the host, and 0 for the others.
     let has_hanging_bones = fit.kept_bone_ids.iter().any(|&id| id != 0);
     let vrm = vrm
         .filter(|_| has_hanging_bones)

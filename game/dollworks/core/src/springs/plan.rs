@@ -257,7 +257,8 @@ fn bones_needing_joints(chains: &Chains, is_animated: impl Fn(usize) -> bool) ->
 /// A plan that is being built.
 ///
 /// The frames are known only once all chains are added. Until [`Self::number_frames`], the plan's
-/// `carriers` and each spring's `centre` are the host's bones, and each `parent` is a joint.
+/// `carrier_frame_indices` and each spring's `simulation_space_frame` are the host's bones, and
+/// each `parent` is a joint.
 struct Builder<'a> {
     host: &'a Rig,
     /// The capsules that are fitted to the host.
@@ -354,7 +355,8 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Adds a swinging bone's contacts, and returns its spring. `binds` is [`Chains::model_rest_transforms`].
+    /// Adds a swinging bone's contacts, and returns its spring. `binds` is
+    /// [`Chains::model_rest_transforms`].
     fn add_spring(
         &mut self,
         resting: &RestingBone,

@@ -11,7 +11,7 @@
 //! far end. The *host* is the body that the chains hang from, a chain's *carrier* is the host's
 //! bone that it hangs from, and a *frame* is one of the host's bones whose world transform the
 //! solver reads. A *human metre* is the length on this body that matches one metre on a body of
-//! human size, and `plan.metre` is that length in the model's units.
+//! human size.
 //!
 //! A game's tick may end between two steps. A *look-ahead* is the part of a step that shows the
 //! chains at that moment, without advancing their state.
@@ -251,8 +251,8 @@ impl Step<'_> {
         let scale = prepared.scale;
         let carrier = plan.joints[index].carrier;
         let head = parent.transform_point3a(local_position);
-        // The arm is the vector from the head to the tail. `spring.arm` has it at rest, in the
-        // parent's space, whether or not a clip animates the joint.
+        // The arm is the vector from the head to the tail. `rest_head_to_tail` is in the parent's
+        // space, whether or not a clip animates the joint.
         let rest_arm = parent.matrix3 * spring.rest_head_to_tail;
         let rest_length = rest_arm.length();
         let rest_direction = rest_arm / rest_length;
@@ -326,8 +326,8 @@ impl Step<'_> {
     /// Moves a tail by its velocity and drag. `rigid_tail` is where a rigid chain would have it.
     ///
     /// Drag blends the tail's velocity toward that of its surroundings: the air for the spring's
-    /// `air_fraction`, and the body for the rest. With the air alone, a well-damped chain would
-    /// stream out flat behind a runner.
+    /// `air_drag_fraction`, and the body for the rest. With the air alone, a well-damped chain
+    /// would stream out flat behind a runner.
     fn coast(&self, spring: &JointSpring, state: &JointState, rigid_tail: Vector) -> Coasting {
         /// The drag, and the fraction of it against the air, of a VRM joint on a limp body.
         const SLACK_DRAG: f32 = 0.2;
@@ -370,8 +370,8 @@ impl Step<'_> {
         /// A slack joint keeps at most this stiffness, as a fraction of its weight.
         const SLACK_STIFFNESS: f32 = 0.12;
 
-        // Its `stiffness` and `weight` are accelerations: along the rest direction, and under a
-        // scene gravity of `GRAVITY`.
+        // Its `stiffness` and `gravity_acceleration` are accelerations: along the rest direction,
+        // and under a scene gravity of `GRAVITY`.
         let tuning = &spring.tuning;
         let gravity = simd::vector(self.environment.gravity) / GRAVITY;
 
@@ -542,8 +542,6 @@ impl SwingingBone {
             return;
         }
 
-        // `height` is the furthest from the leg's axis that the cloth is held, and `width` is how
-        // far to each side of its path the leg lifts cloth fully.
         let LegContact {
             bind_offset,
             max_distance_from_axis,
@@ -570,7 +568,7 @@ impl SwingingBone {
                 normal: swing.world_axis * aside.signum(),
             };
             // The plane is as far out as the tail rests, less the amount by which that falls short
-            // of `height`, and never further out than `height`.
+            // of `max_distance_from_axis`, and never further out than that maximum.
             let side_distance =
                 (2.0 * aside.abs() - max_distance_from_axis).min(max_distance_from_axis);
             self.keep_above(side_plane, (side_distance - lowering) * scale);

@@ -11,8 +11,7 @@
 //! human size.
 //!
 //! A *tick* is one update of the game, and a *step* is one of the solver. A *look-ahead* is a part
-//! of a step, which shows the chains at the end of a tick without advancing their state. A joint's
-//! `rigid_tail` is where its tail would be if the chain were rigid.
+//! of a step, which shows the chains at the end of a tick without advancing their state.
 
 use super::{
     colliders::Plane,

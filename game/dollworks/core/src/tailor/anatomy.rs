@@ -268,7 +268,6 @@ fn dangling_bones(rig: &Rig, model_to_form: &Mat4, bone_parts: &[BodyPart]) -> V
 
 /// Returns the bind-pose transform of the skinned mesh with the most joints, if it is invertible.
 fn main_mesh_to_model(rig: &Rig) -> Option<Mat4> {
-    // A rigid surface has no skin weights. A joint's `weight` is its sum over the surface.
     let skinned = rig.skins.iter().filter(|skin| !skin.has_no_skin_weights);
     let main_skin = skinned.max_by_key(|skin| skin.joints.len())?;
     let joint = main_skin

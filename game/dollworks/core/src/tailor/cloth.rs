@@ -1,8 +1,8 @@
 //! The working state of an item that is being tailored, which the repair passes change.
 //!
 //! A *dress form* is a body's skin, prepared for spatial queries. *Form space* has a body in its
-//! bind pose, upright, facing +Z, standing on Y = 0 and scaled to 1.7 m tall. A point's `parts` are
-//! its skin weights summed by region of the body, such as the left shin.
+//! bind pose, upright, facing +Z, standing on Y = 0 and scaled to 1.7 m tall. A point's
+//! `part_weights` are its skin weights summed by region of the body, such as the left shin.
 
 use super::{dress_form::DressForm, welded_mesh::WeldedMesh};
 use crate::{math::Vec3, rig::SkinnedSurface};

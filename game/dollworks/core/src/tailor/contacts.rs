@@ -3,8 +3,8 @@
 //! Each push moves all that is near it, with a smooth falloff. So a lining, a pocket and a button
 //! go along, and no spike forms.
 //!
-//! A point's `parts` are its skin weights summed by region of the body, such as the left shin. The
-//! *likeness* of two points is how much of that weight they have in common, from 0 to 1.
+//! A point's `part_weights` are its skin weights summed by region of the body, such as the left
+//! shin. The *likeness* of two points is how much of that weight they have in common, from 0 to 1.
 
 use super::{
     barycentric::BarycentricPoint, body_part::PartWeights, grid::cell, tuning::contacts as tuning,

@@ -8,7 +8,7 @@
 //! It also finds the triangles that an item hides by naming bones in its Hides setting.
 //!
 //! The "host" is the body that wears the item. Its rig's `bones` list has its mesh nodes too. A
-//! surface's `anchors` bind each of its bone indices to a bone of the host.
+//! surface's `joint_bindings` bind each of its bone indices to a bone of the host.
 
 use crate::{
     math::{self, Quat, Vec3},

@@ -1,6 +1,6 @@
 //! Tests of which skin a shirt hides, on a body of tubes.
 //!
-//! The body has one surface, `skins[0]`, and `bound()` gives it with the bones that move it.
+//! The body has one surface, `skins[0]`.
 
 use super::cover;
 use crate::{

@@ -5,8 +5,7 @@
 //!
 //! A *welded mesh* has one point for all the vertices at one position. *Form space* has a body in
 //! its bind pose, upright, facing +Z, standing on Y = 0 and scaled to 1.7 m tall. The body's *main
-//! mesh* is the one with the most joints. A surface's `anchors` say which bone each of its bone
-//! indices stands for.
+//! mesh* is the one with the most joints.
 
 use super::{
     anatomy::Anatomy,

@@ -8,8 +8,8 @@
 //!
 //! *Form space* has a body in its bind pose, upright, facing +Z, standing on Y = 0 and scaled to
 //! 1.7 m tall. A *part* is one of the 15 regions of a humanoid, such as the left shin. A point's
-//! `parts` are its skin weights summed by part. A *clearance* is a signed distance from the skin,
-//! which is negative inside the body.
+//! `part_weights` are its skin weights summed by part. A *clearance* is a signed distance from the
+//! skin, which is negative inside the body.
 
 use super::{
     body_part::{BodyPart, PartKind, PartWeights, PerPart},

@@ -2,8 +2,7 @@
 //! into one point, so that seams stay shut when the points move.
 //!
 //! *Form space* has a body in its bind pose, upright, facing +Z, standing on Y = 0 and scaled to
-//! 1.7 m tall. A *part* is one of the 15 regions of a humanoid, such as the left shin. A surface's
-//! `anchors` say which bone each of its bone indices stands for.
+//! 1.7 m tall. A *part* is one of the 15 regions of a humanoid, such as the left shin.
 
 use super::{
     anatomy::Anatomy,

@@ -259,7 +259,7 @@ fn make_collider(
 ///
 /// Limbs that start inside each other would be thrown apart, so they ignore each other.
 fn solver_groups(index: usize, limb: &PlannedLimb, capsules: &[Capsule]) -> InteractionGroups {
-    // `passes_through` has a bit for each limb that this one never collides with.
+    // `no_collision_mask` has a bit for each limb that this one never collides with.
     let filter = (0..capsules.len())
         .filter(|&other| other != index && capsules[index].sinks_into(&capsules[other]))
         .fold(BitMask(!limb.no_collision_mask), BitMask::without);
@@ -298,9 +298,8 @@ fn make_joint(
     pose: &[Mat4],
     [parent_centre, limb_centre]: [Vec3; 2],
 ) -> Result<Joint, VisitError> {
-    // `limb.frame` has the limb's axes in the bind pose: Y runs along the limb, and a bend about X
-    // takes it toward Z. `limb.middle` has the same axes with the joint in the middle of its range.
-    // The joint's angles are measured from that middle, which is fixed to the parent.
+    // In `limb.bind_axes`, Y runs along the limb, and a bend about X takes it toward Z. The joint's
+    // angles are measured from `limb.mid_range_axes`, which are fixed to the parent.
     let parent_axes = parent.bind_axes_to_world(pose, limb.mid_range_axes);
     let mut limb_axes = limb.bind_axes_to_world(pose, limb.bind_axes);
     let joint_rotation = parent_axes.inverse() * limb_axes;

@@ -4,9 +4,8 @@
 //! The hips are freed first, since they decide which side of a surface the body is on. Then an arm
 //! or a leg in a wall is swung clear. For anything else the whole body is moved.
 //!
-//! The hips are limb 0, which all the others hang from. `limbs.size` is the body's size relative to
-//! a human's. `level` has the collision groups with which a ray hits the level, and no limb. A
-//! hit's `toi` is its distance along the ray.
+//! The hips are limb 0, which all the others hang from. `level` has the collision groups with which
+//! a ray hits the level, and no limb. A hit's `toi` is its distance along the ray.
 
 use crate::{
     math::{self, Quat, Vec3},

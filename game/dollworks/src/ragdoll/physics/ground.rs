@@ -6,8 +6,8 @@
 //! - Any other is moved by its transform. The physics takes it for still, so the caller has to move
 //!   the limbs along with it.
 //!
-//! The hips are limb 0, which all the others hang from. `limbs.size` is the body's size relative to
-//! a human's. `level` has the collision groups with which a ray hits the level, and no limb.
+//! The hips are limb 0, which all the others hang from. `level` has the collision groups with which
+//! a ray hits the level, and no limb.
 
 use crate::{
     math::{self, Vec3},

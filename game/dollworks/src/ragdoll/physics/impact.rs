@@ -44,8 +44,8 @@ struct Cooldown {
 }
 
 impl ImpactDetector {
-    /// Adds the impacts of a physics step of `dt` seconds to [`Self::untaken_impacts`], at most one for each
-    /// limb. `size` is the body's size relative to a human's.
+    /// Adds the impacts of a physics step of `dt` seconds to [`Self::untaken_impacts`], at most one
+    /// for each limb. `size` is the body's size relative to a human's.
     pub fn detect(
         &mut self,
         graph: &Graph,

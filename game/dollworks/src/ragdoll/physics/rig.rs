@@ -1,8 +1,8 @@
 //! The physical rig: one ragdoll's rigid bodies and joints, and the passes that correct them.
 //!
 //! The rig keeps its own copy of each limb's position and velocity. In each tick,
-//! [`PhysicalRig::after_step`] fills that copy from the last physics step, [`PhysicalRig::push`] may
-//! change it, and [`PhysicalRig::before_step`] writes it back to the bodies for the next step.
+//! [`PhysicalRig::after_step`] fills that copy from the last physics step, [`PhysicalRig::push`]
+//! may change it, and [`PhysicalRig::before_step`] writes it back to the bodies for the next step.
 //!
 //! A pass is a correction that is laid over the engine's physics. Each is called in one statement,
 //! and has its numbers in `dollworks_core::ragdoll::tuning`.
@@ -69,8 +69,8 @@ pub(crate) struct PhysicalRig {
     /// Tracks the rigid body of the level that it is over, such as a lift.
     body_under: GroundTracker,
     tunneling: TunnelingRecovery,
-    /// Times the fall: `age` is the seconds since the last push, `seconds_still` those for which no
-    /// limb has moved, and `overtime` those since a plain fall would have been over.
+    /// Times the fall. `seconds_still` counts the time for which no limb has moved, and
+    /// `overtime_seconds` that since a plain fall would have been over.
     rest: Rest,
     muscle: Option<Muscle>,
     /// Leans over a body that would come to rest sitting or kneeling. Only one that has fallen from

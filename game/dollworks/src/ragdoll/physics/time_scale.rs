@@ -5,8 +5,7 @@
 //! Multiplying one ragdoll's velocities by a time scale, and its gravity by the square of that,
 //! changes no other body and loses no momentum.
 //!
-//! `limbs.size` is the body's size relative to a human's. `level` has the collision groups with
-//! which a ray hits the level, and no limb.
+//! `level` has the collision groups with which a ray hits the level, and no limb.
 
 use crate::{math::Vec3, ray::first_solid};
 use dollworks_core::ragdoll::{

@@ -8,9 +8,9 @@
 //! - Where a limb is caught in the level, or holds its joint open at rest, its parent and all the
 //!   limbs below that count as wedged. They stop colliding with limbs for the rest of the fall.
 //!
-//! The hips are the limb that all the others hang from. `limbs.size` is the body's size relative to
-//! a human's. `settings.level` has the collision groups that hit only the level, and
-//! `settings.groups` those that may hit other limbs too.
+//! The hips are the limb that all the others hang from. `settings.level` has the collision groups
+//! that hit only the level, and `settings.limb_collision_groups` those that may hit other limbs
+//! too.
 
 use super::bodies::{Bodies, BodySettings};
 use crate::{math::Vec3, ray::first_solid};

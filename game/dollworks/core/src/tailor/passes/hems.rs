@@ -1,8 +1,8 @@
 //! The pass that keeps sleeves and trouser legs at their length.
 //!
 //! The *pattern* is the item as it was made, on the body that it was made for, and has the same
-//! point indices as the cloth. A point's `parts` are its skin weights summed by region of the body,
-//! such as the left shin.
+//! point indices as the cloth. A point's `part_weights` are its skin weights summed by region of
+//! the body, such as the left shin.
 
 use crate::{
     math::Vec3,

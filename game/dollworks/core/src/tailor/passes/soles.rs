@@ -1,8 +1,8 @@
 //! The pass that keeps the soles of shoes flat. Following the skin would mould them to the foot.
 //!
 //! The *pattern* is the item as it was made, on the body that it was made for, and has the same
-//! point indices as the cloth. Y is up, and the floor is at 0. A point's `parts` are its skin
-//! weights summed by region of the body, such as the left shin.
+//! point indices as the cloth. Y is up, and the floor is at 0. A point's `part_weights` are its
+//! skin weights summed by region of the body, such as the left shin.
 
 use crate::{
     math::{self, Vec3},

@@ -3,7 +3,7 @@
 //! A *probe* is a location on the cloth that is kept at a distance from the skin. A *clearance* is
 //! a signed distance from the skin, which is negative inside the body. A *contact* is a plane that
 //! one location on the cloth must be in front of. `cloth.form` is the wearer's skin, and its two
-//! `strides` are that skin in a running step, one with each leg in front.
+//! `running_poses` have one leg in front each.
 
 use crate::{
     math::Vec3,

@@ -2,9 +2,9 @@
 //!
 //! The *pattern* is the item as it was made, on the body that it was made for, and has the same
 //! point indices as the cloth. A *clearance* is a signed distance from the skin, which is negative
-//! inside the body. A point's `parts` are its skin weights summed by region of the body, such as
-//! the left shin. The *likeness* of two points is how much of that weight they have in common, from
-//! 0 to 1.
+//! inside the body. A point's `part_weights` are its skin weights summed by region of the body,
+//! such as the left shin. The *likeness* of two points is how much of that weight they have in
+//! common, from 0 to 1.
 
 use crate::tailor::{
     body_part::BodyPart,
