@@ -36,6 +36,7 @@ fn die_at(world: &mut World, position: Vec3, seed: u64) -> (Figures, Vec<Vec3>) 
 
 #[test]
 fn a_body_that_has_sunk_into_the_floor_comes_to_lie_on_it() {
+    // The floor's thickness, and how far the feet start under its top, in metres.
     for (thickness, depth) in [
         (2.0, 0.1),
         (1.0, 0.5),

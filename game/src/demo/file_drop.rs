@@ -114,6 +114,7 @@ impl FileDrop {
         match file.add_for(graph, player, resources) {
             Poll::Pending => self.state.reading = Some(file),
             Poll::Ready(Ok(arrival)) => {
+                // `tell` calls the closure with the player's manager, if it has one.
                 tell(graph, player, |manager| self.put_on(manager, &arrival));
                 let notes = file.warnings().to_vec();
                 self.state.dressing = Some(Dressing { arrival, notes });

@@ -47,6 +47,7 @@ pub fn draw(world: &mut World, bodies: &[PathBuf]) -> RgbaImage {
     let mut sheet = RgbaImage::new(COLUMNS * CELL_PIXELS, bodies.len() as u32 * CELL_PIXELS);
     for (row, body) in (0..).zip(bodies) {
         clear_scene(world);
+        // The held slots are Hat, Eyes and Weapon, each of which attaches its item to one bone.
         let character = world.add_wearer_with_held_slots(body);
         let mut locomotion = Locomotion::default();
         *locomotion.height = 1.7;

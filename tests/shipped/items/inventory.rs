@@ -24,6 +24,7 @@ fn shop(hats: &[(&str, &[&str], f32)]) -> (World, Handle<Node>) {
 
     world.rescan();
 
+    // The held slots are Hat, Eyes and Weapon, each of which attaches its item to one bone.
     let character = world.add_wearer_with_held_slots(world.path("shop/doll/doll.glb"));
     let folder = world.path("shop");
     *world.manager(character).folder = folder.to_string_lossy().into();
@@ -72,6 +73,7 @@ fn random_looks_ask_for_tags_and_rule_them_out() {
         ("", "women", &["bowler", "cap", "visor"][..]),
         ("old", "women", &["bowler"]),
         ("new, WOMEN", "", &["bonnet", "visor"]),
+        // If no item has a wanted tag, one with no tags is taken.
         ("unknown", "", &["cap"]),
     ] {
         let manager = world.manager(character);

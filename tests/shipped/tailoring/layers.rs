@@ -150,6 +150,7 @@ fn an_item_replaces_the_mesh_that_it_stands_in_for_whatever_that_is_called() {
     *manager.tailor = true;
     world.add(character, manager);
 
+    // `still_drawn` says whether the built-in blazer and jeans remain under each look.
     for (look, still_drawn) in [
         ("cloth=hoodie", [false, true]),
         ("pants=cargo_pants", [true, false]),

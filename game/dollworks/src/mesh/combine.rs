@@ -46,6 +46,7 @@ pub(super) fn combine(meshes: Vec<MeshPlan>) -> Vec<MeshPlan> {
         match groups.iter_mut().find(|group| group.is_drawn_like(&mesh)) {
             Some(group) => {
                 group.surfaces.extend(mesh.surfaces);
+                // The chains are an item's own bones, such as a skirt's, which the wearer lacks.
                 group.chains.extend(mesh.chains);
             }
             None => groups.push(MeshPlan {
@@ -166,6 +167,7 @@ impl Batch {
             data: self.geometry.into_data(),
             material: self.material,
             joint_bindings: self.anchors,
+            // This flag marks bare skin that comes with an item, and has no bearing on skinning.
             is_skin: false,
         }
     }

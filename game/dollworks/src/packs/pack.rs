@@ -48,6 +48,7 @@ impl Pack {
 
     /// Fetches the index under a base URL, and waits for it. If that fails, the last index that was
     /// fetched is used, so that what has been downloaded can be worn offline.
+    /// `download` sets the cache folder and the timeouts.
     #[cfg(feature = "http")]
     pub fn from_url(url: &str, download: Download) -> Result<Self, Problem> {
         let server = Server::new(url, download);

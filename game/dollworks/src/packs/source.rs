@@ -11,6 +11,7 @@ use std::{fs::File, io::Read, path::PathBuf};
 pub(super) trait Source: Send + Sync {
     /// Makes sure that all of the files are on disk and match the index, and returns the bytes of
     /// the last one.
+    /// The last is the file that was asked for, and the others are those that it needs.
     fn fetch(&self, files: &[&PackFile]) -> Result<Vec<u8>, String>;
 
     /// The progress of the current download, from 0 to 1. `None` while there is none.

@@ -216,6 +216,7 @@ impl Pipeline {
         self.lod.skipped_input = None;
         self.lod.run_count = self.lod.run_count.saturating_add(1);
         if self.lod.packed_source.take().is_some() {
+            // Unpack the body, which puts its bone nodes back into the graph.
             bones::open(graph, self.bones.skeleton());
         }
         if self.is_idle() {

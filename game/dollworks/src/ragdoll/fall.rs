@@ -70,6 +70,7 @@ impl Fall {
             context.tick.shared.tick_number.saturating_sub(1),
         );
         if is_from_life {
+            // Keep the living pose, and switch off whatever else would move the body.
             context.suspend_life(&skeleton);
         }
         let graph = &mut *context.tick.graph;
@@ -281,6 +282,8 @@ fn keep_momentum(context: &Context, skeleton: &Skeleton, rig: &mut PhysicalRig, 
     let velocity_override = if was_behind {
         Some(tracker.root_velocity())
     } else {
+        // This is `None` unless the body's velocity has just jumped. Then it is the slower of this
+        // tick's and the last one's.
         tracker.steadier_velocity(graph, dt)
     };
     rig.push(Push::Momentum {

@@ -151,7 +151,8 @@ fn swing_outline(limb: &PlannedLimb, parent: &PlannedLimb, pose: &[Mat4]) -> Vec
     let mut outline = Vec::new();
     for step in 0..=OUTLINE_SEGMENTS {
         let (sin, cos) = (step as f32 / OUTLINE_SEGMENTS as f32 * TAU).sin_cos();
-        // The fractions are of the joint's bend, twist and lean. The frame's Y runs along the limb.
+        // The fractions are of the joint's bend, twist and sideways lean, about X, Y and Z. Each
+        // runs from -1 at one limit to 1 at the other. The frame's Y runs along the limb.
         let frame_at_limit = limb.axes_at_range_fractions(Vec3::new(cos, 0.0, sin));
         let half_limb = frame_at_limit * Vec3::y() * limb.capsule.length() * 0.5;
         let point = joint + bind_to_world.transform_vector(&half_limb);

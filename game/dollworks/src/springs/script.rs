@@ -214,6 +214,7 @@ impl Springs {
         };
         if needs_search || state.root_children != graph[host.root()].children() {
             state.root_children = graph[host.root()].children().into();
+            // `kept_on` lists, for each worn item, the bones of its own that the host lacks.
             let worn: Vec<_> = item_bones::kept_on(graph, host)
                 .map(|item| item.nodes[0])
                 .collect();
@@ -256,6 +257,7 @@ impl Springs {
         if state.is_still || host.packed(tick.graph).is_some() {
             return;
         }
+        // The holder is the node whose script keeps the body limp.
         let holder = limp::holder(tick.graph, host);
         let is_limp = holder.is_some();
         if is_limp && joints.sleep_on_unmoved_corpse(tick.graph) {

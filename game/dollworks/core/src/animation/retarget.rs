@@ -111,6 +111,7 @@ impl<'a> RetargetPlan<'a> {
             let from_root = false;
             find_twins(scale, from_root)
         };
+        // Two rigs have the same build if most of their bones are equally long at this scale.
         let same_build = twins::have_same_build(host, source, &find_bone_twins(alignment.scale));
 
         // On another build, strides and crouches scale with the legs.

@@ -53,7 +53,7 @@ pub struct Model<'a> {
     pub subject: &'a str,
     /// The surfaces of the model that are in use.
     pub skins: &'a [&'a Skin],
-    /// For each bone: an id if it hangs, and otherwise 0.
+    /// For each bone: 0 unless it hangs, and then an id that outlasts a change of other clothes.
     pub ids: &'a [u32],
     /// Gives the transform at which a bone rests, in the model's space.
     pub rest_transform: fn(&Bone) -> Mat4,
@@ -75,9 +75,9 @@ impl Model<'_> {
 
 /// Where one of a model's bones is on the host.
 pub struct Attachment {
-    /// The host's bone that it is on, or hangs from.
+    /// The host's bone that the model's bone is on, or hangs from.
     pub host_bone: usize,
-    /// The transform from its space to that bone's space.
+    /// The transform from the space of the model's bone to that of `host_bone`.
     pub to_host_bone: Mat4,
 }
 

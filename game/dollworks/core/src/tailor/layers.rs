@@ -4,7 +4,7 @@
 //! A *height* is a distance out from the skin, and a *clearance* is the same with a minus sign
 //! inside the body. A *contact* is a plane that one location on the cloth must be in front of. A
 //! *probe* is a location on the cloth that is kept at a distance from the skin. *Ease* is how far
-//! the cloth was made to stand off the skin. It widens a push.
+//! the cloth was made to stand off the skin. More ease spreads a push over more of the cloth.
 
 use super::{
     barycentric::{BarycentricPoint, area_vector},
@@ -190,6 +190,8 @@ fn restore_clearance(
         }
         let old_clearance = form.clearance(old_position);
         if old_clearance > 0.0 {
+            // `designed_clearance` is the ease. `is_buried` marks cloth that its maker sank into
+            // the body on purpose.
             probes.push(Probe {
                 location,
                 min_clearance: old_clearance.min(tuning::RESTORED_CLEARANCE),
