@@ -143,6 +143,7 @@ fn every_button_of_the_panel_does_its_job() {
 fn a_swatch_has_the_colour_of_the_cloth() {
     let mut demo = Demo::start();
     demo.click("page Cloth");
+    // `paint Cloth 0` is the patch of colour inside the button `swatch Cloth 0`.
     // The hoodie is modelled in the palette's MUSTARD.
     assert_eq!(
         demo.widget("paint Cloth 0").node.background(),

@@ -30,6 +30,7 @@ fn alone() -> Demo {
     demo.keep_opponents(0);
     // Leave the dressing room, which holds the player on its spot.
     demo.press(|intent| &mut intent.dress);
+    // The second argument is the direction that the player faces.
     demo.put(OPEN_GROUND, Vec3::x());
     demo
 }
@@ -73,6 +74,7 @@ fn a_body_becomes_the_player_and_its_files_are_only_read() {
 
     // Play for 70 s, since the engine frees a file that nobody has held for 60 s.
     demo.run(70 * 60);
+    // `play_as` takes the body through its motions, and returns a verdict on its feet in each.
     let faults: Vec<_> = play_as(&mut demo, "Hero; 1=2 (é)")
         .into_iter()
         .filter_map(Result::err)

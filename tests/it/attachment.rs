@@ -55,6 +55,7 @@ fn a_rider_keeps_its_own_animation_bones_and_life() {
     let rider = world.add_passive_ragdoll_character(DOLL, Seed(2));
     let bones = world.skeleton(mount).nodes.len();
     world.add(rider, BoneAttachment::new(mount, "Head"));
+    // The number is the time in the clip to start from, in seconds.
     world.play_clip_from(rider, "run", 0.0);
     assert_eq!(world.skeleton(mount).nodes.len(), bones);
 

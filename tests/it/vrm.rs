@@ -121,6 +121,7 @@ fn both_versions_face_ahead_follow_their_own_map_and_fall() {
 
 #[test]
 fn springs_are_kept_by_the_names_of_their_bones_and_mtoon_is_named() {
+    // This lock keeps other tests from switching the log off meanwhile.
     let _log = hold_log();
     for version in [0, 1] {
         let mut world = World::default();
@@ -175,6 +176,7 @@ fn running_in_a_hoodie(
 #[test]
 fn a_version_0_body_with_baked_bones_wears_the_wardrobe_and_plays_clips() {
     let mut world = World::default();
+    // Each bone is its name, its parent's name and its position.
     // Mirroring this flat skeleton in X makes it face backwards with no rotation on any node: the
     // turn is baked into its bones.
     let mut turned = Glb::mixamo();

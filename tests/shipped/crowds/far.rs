@@ -147,6 +147,7 @@ fn it_is_hit_where_a_plain_one_is_and_falls_from_there() {
             }
         });
         assert!(twins.is_packed());
+        // `hit_zones` gives the ends of each limb's capsule, in the world.
         let [budgeted, plain] =
             [0, 1].map(|side| hit_zones(&twins.worlds[side], twins.walkers[side]));
         assert!(max_pairwise_gap(&budgeted, &plain) < 1e-3);

@@ -3,6 +3,9 @@
 //! A rigid item is not skinned, and sits on one bone. A piece is an item that is one mesh of a
 //! whole character's model. A host is the skeleton that an item is put on. `max_gap_to_nearest(a,
 //! b)` is the furthest that a point of `a` is from its nearest in `b`.
+//!
+//! `HAT` and `SWORD` are the paths of the shipped straw hat and sword. `Glb::mixamo` lists a
+//! humanoid's bones, each as its name, its parent's name and its position.
 
 use super::*;
 use dollworks::tooling::{Fitting, wear_held, wear_tailored};
@@ -108,6 +111,7 @@ fn released_items_sit_in_the_space_of_the_bone_on_the_doll_and_on_burly() {
     let catalog = Catalog::list(&world.executor.resource_manager, Catalog::DEFAULT_FOLDER);
     for body in [DOLL, BURLY] {
         for (slot, bone) in RELEASED {
+            // With no character named, the catalog gives only the items that all characters share.
             for item in catalog.items("", &Slot::named(slot)) {
                 for path in [item.path.clone(), item.path.with_extension("glb")] {
                     let (character, points) = held(&mut world, body, slot, path.clone());

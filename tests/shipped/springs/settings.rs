@@ -4,6 +4,9 @@
 //! unanimated doll has springs and plays no clip, and `trail_distance` carries it ahead and returns
 //! how far its chains trailed, in metres. A `Spring` sets the chains at the bones whose names hold
 //! its text, or all chains if that is empty.
+//!
+//! `humanoid_with_chains` takes each chain's name, parent bone and joint positions, and numbers its
+//! bones from 0. `points_in_line` takes a first point, a step and a count.
 
 use super::{
     add_unanimated_doll, humanoid_with_chains, listed_chains, local_tails, points_in_line,
@@ -106,6 +109,7 @@ fn any_chain_can_be_left_rigid_and_a_later_entry_wins() {
         *outfit.springs = springs
     });
 
+    // Each entry is a chain's first bone, its number of bones and its preset.
     // Only the two front chains swing. The left one is rigid from its second bone on, so it lists
     // one bone of three.
     let expected = [

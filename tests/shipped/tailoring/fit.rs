@@ -36,6 +36,7 @@ fn measure(world: &mut World, body: &Path) -> Vec<Measures> {
 
     for (slot, item) in doll_items(world) {
         let [at_rest, running] = [standing, running].map(|character| {
+            // The empty look takes every item off.
             world.wear(character, "");
             world.equip(character, slot.clone(), item.path.clone());
             world.run(1);
@@ -232,6 +233,8 @@ fn a_packs_own_outfit_clears_its_larger_body() {
         let skin = world.body_meshes(hero);
         let (_, items) = world.body_copies_and_item_meshes(hero);
         let human_size = 1.0;
+        // `seen` is the fraction of the items' pixels in which skin pokes through. The third list
+        // is for other faces that could hide both.
         let seen = tests::views::shows_through(
             [
                 &world.mesh_triangles(&skin),

@@ -1,8 +1,8 @@
 //! Animation LOD: decides which characters of a scene are animated in a tick, and which are packed,
 //! by their size on the screen.
 //!
-//! A Crowd Budget sets the rules in its update. The choice is made at the end of the tick, by when
-//! the game has moved its cameras.
+//! The `CrowdBudget` script sets the rules in its update. The choice is made at the end of the
+//! tick, by when the game has moved its cameras.
 //!
 //! To pack a body is to take its bone and mesh nodes out of the graph, and leave one node that
 //! holds and draws them all.

@@ -1,4 +1,6 @@
 //! Keeps the player's look on disk: a line with the format's version, then the look's text form.
+//!
+//! A look is a character's whole appearance: its body, its items and its shape.
 
 use super::look::Look;
 use crate::{

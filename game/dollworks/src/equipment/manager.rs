@@ -61,7 +61,7 @@ pub struct EquipmentManager {
     /// Whether bodies that are no humanoids, or do not load, are skipped by the next, previous and
     /// random character.
     pub humanoids_only: InheritableVariable<bool>,
-    /// Whether items are reshaped for this body, and kept in their layers.
+    /// Whether items are reshaped for this body, and so that a higher layer goes over a lower one.
     pub tailor: InheritableVariable<bool>,
     /// The names of the characters whose items it offers as its own. `*` stands for all. Use it
     /// with Tailor.
@@ -356,6 +356,7 @@ impl ScriptTrait for EquipmentManager {
 
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
         let atlas_size = self.checked_atlas_size(ctx);
+        // Keep what is worn in step with the body, as in the weights of its blend shapes.
         self.state
             .follow_body(&mut ctx.scene.graph, ctx.handle, &self.slots);
         self.state.set_options(LookOptions {
@@ -364,6 +365,7 @@ impl ScriptTrait for EquipmentManager {
             tailor: *self.tailor,
             atlas_size,
         });
+        // An edit of the Shape setting becomes a request.
         self.state.follow_shape_setting(&self.shape);
         if self.state.is_ready() {
             return Ok(());

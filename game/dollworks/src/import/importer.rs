@@ -207,6 +207,7 @@ fn build(
 
     let mut materials = Materials::new(&document.materials, textures);
     let handles = scene::build(document, parsed, nodes, &mut materials, warnings, graph)?;
+    // Keep a VRM file's humanoid bones and springs, as properties of the nodes.
     vrm::annotate(&document.json, &handles, graph);
     clips::add(document, parsed, &handles, graph)?;
 

@@ -51,7 +51,7 @@ pub(crate) fn start(resources: &ResourceManager, model: &mut ModelResource) {
 }
 
 /// Reloads a resource that failed. Its file may have been repaired, or the server of its outfit
-/// pack may be back.
+/// pack (a folder of items that is added to a game after its release) may be back.
 pub(crate) fn try_again<T: TypedResourceData>(resources: &ResourceManager, resource: &Resource<T>) {
     if resource.is_failed_to_load() {
         resources

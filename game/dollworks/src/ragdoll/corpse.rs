@@ -6,6 +6,9 @@
 //!
 //! Falls and corpses learn of each other by notices in `shared.fall_broadphase`. A body posts one
 //! while it falls, and a corpse posts one when it leaves its place.
+//!
+//! A body's `plan` says what its limbs are, and how they are joined. The `piles_up` setting makes
+//! it land on frozen corpses, and fall again when one under it goes.
 
 use super::{
     context::{Context, MortalBody},
@@ -313,6 +316,7 @@ impl Corpse {
         }
 
         self.seconds_at_rest += step_seconds;
+        // The work budget lets through work that has waited too long. Packing never claims to have.
         let ticks_waited = 0;
         if matches!(self.support, Support::Riding(_) | Support::Afloat)
             && shared

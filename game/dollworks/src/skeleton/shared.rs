@@ -382,6 +382,7 @@ impl ScriptTrait for SharedSkeleton {
 
         self.state
             .update_tailoring(graph, ctx.handle, ctx.resource_manager);
+        // Copy the weights of the host's blend shapes to the part's.
         self.state.binding.follow_shapes(graph);
 
         // The part's meshes refer to the host's bone nodes, so the host must not be packed.

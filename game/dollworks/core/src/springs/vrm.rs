@@ -155,6 +155,7 @@ impl Reader<'_> {
     /// A bone ends at its first child. One with no child carries on the line from its parent.
     fn version_0_tail(&self, bone: usize) -> Vec3 {
         let bones = &self.rig.bones;
+        // A joint or a mesh counts as a child, but a node such as a light does not.
         let first_child = bones
             .iter()
             .position(|child| child.parent == Some(bone) && child.kind != BoneKind::Other);
@@ -338,6 +339,7 @@ impl Reader<'_> {
             drag,
             air_drag_fraction: 1.0,
             max_swing_radians: PI,
+            // The joint goes slack on a limp body.
             slackens: true,
         };
         self.vrm.joints.push(VrmJoint {

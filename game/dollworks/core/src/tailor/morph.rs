@@ -7,7 +7,8 @@ use crate::{cache::Cache, math, mesh::SharedGeometry, rig::Rig};
 use fxhash::hash64;
 use std::sync::Arc;
 
-/// The morphed rigs, by the id of the plain rig and the blend shapes.
+/// The morphed rigs, by the id of the plain rig and the blend shapes. The string names the
+/// cache, and the closure gives a rig's size in bytes.
 static MORPHED: Cache<(u64, Vec<BlendShapeWeight>), Rig> = Cache::sized("tailor morphed", |rig| {
     rig.skins.iter().map(|skin| skin.geometry.bytes()).sum()
 });
@@ -43,6 +44,7 @@ pub fn bake(data: &SharedGeometry, shape: &BodyShape) -> Option<SharedGeometry> 
         |target| target_weights[target].is_none(),
         |_, offsets| offsets,
     );
+    // The result is stored in the same kind of container as `data`, such as an engine surface.
     Some(data.store_alike(geometry))
 }
 

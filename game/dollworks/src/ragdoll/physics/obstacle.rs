@@ -28,7 +28,7 @@ use std::sync::Arc;
 /// One static rigid body, with a capsule for each limb of a corpse. Only falling limbs hit it.
 pub(in crate::ragdoll) struct Obstacle {
     root: Handle<Node>,
-    /// The root's [`Sweeper`] removes the root once this is dropped.
+    /// The corpse's character. The root's [`Sweeper`] script removes the root once this is dropped.
     _owner: Arc<Handle<Node>>,
     limbs: Vec<StaticLimb>,
     /// Whether [`Self::ignore_initial_overlaps`] has yet to be called.
