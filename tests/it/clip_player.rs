@@ -229,6 +229,7 @@ fn a_corpse_lies_still_and_comes_back_in_its_clip() {
 #[test]
 fn any_humanoid_has_the_librarys_clips_and_nothing_else_has() {
     let mut world = World::default();
+    // The first has MikuMikuDance's bone names. The second is no humanoid, since it has no arms.
     let [human, other] = [
         fault_fixture("names_mmd_body.glb"),
         fault_fixture("armless_body.glb"),

@@ -1,6 +1,7 @@
 //! Checks that ordinary glTF and FBX files load with their meshes, textures, weights and clips.
 //!
 //! All tests share one log, so names with 4711 in them pick out the lines of one test.
+//! `world.rescan` makes the resource registry list the test's files, as it does a project's.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use fyrox::{
@@ -384,6 +385,7 @@ fn a_texture_is_found_by_a_similar_name() {
 
 #[test]
 fn only_a_model_with_no_colours_takes_the_image_of_its_name() {
+    // A plain grey material counts as having no colour.
     for (colour, takes_image) in [([0.8, 0.8, 0.8, 1.0], true), ([0.8, 0.1, 0.1, 1.0], false)] {
         let mut world = World::default();
         let mut glb = Glb::triangle();

@@ -71,6 +71,7 @@ fn feet_hold_at_any_speed_direction_and_frame_rate() {
         }
 
         let min_steps = 3;
+        // The verdict is an error if the feet took too few steps, or slid or sank too far.
         feet.verdict(min_steps)
             .unwrap_or_else(|reason| panic!("seed {seed}, {velocity:?}: {reason}"));
         // Up to 1.2 m/s it walks, so it spends almost no time with both feet off the ground.
@@ -183,6 +184,7 @@ fn it_aims_where_it_is_told_while_it_runs() {
 fn it_gets_up_from_either_side_with_no_jump() {
     for (blast_z, face_up) in [(1.0, true), (-1.0, false)] {
         let mut world = World::with_floor();
+        // This body has MikuMikuDance's bone names.
         let body = walker(&mut world, fault_fixture("names_mmd_body.glb"), |_| {});
         let standing_height = world.position(body, "Head").y;
         // `strength` is in m/s, and a radius of zero never fades.
@@ -300,6 +302,7 @@ fn clips_come_from_the_settings_the_body_the_files_beside_it_and_the_library() {
     let body = doll_with_clips(&body_clips).write(world.path("characters/hero/hero.glb"));
     doll_with_clips(&[("walk_back", "x")])
         .write(world.path("characters/hero/hero@Walking Backwards.glb"));
+    // Make the resource registry list the test's files.
     world.rescan();
 
     let character = world.character(body);

@@ -149,6 +149,7 @@ fn renames_override_and_are_checked() {
     let skirt =
         Glb::read(case_fixture("skirt_extra.glb")).renamed(|bone| bone.replace("Hips", "Head"));
     let part = world.add_shared_part(host, skirt.write(world.path("skirt.glb")));
+    // The skirt's hips are named Head, so it is bound to the head, over 0.1 m out of place.
     assert!(cloud_distance(&world.vertices(part), &blender_vertices("skirt_extra.glb")) > 0.1);
 
     world
@@ -184,6 +185,7 @@ fn renames_override_and_are_checked() {
 #[test]
 fn namesakes_are_settled_by_the_hierarchy_and_never_guessed() {
     let mut world = World::default();
+    // A bone's name, its parent's name, and its position.
     let bone = |name: &str, parent: &str, x: f32, y: f32| {
         (name.to_string(), parent.to_string(), Vec3::new(x, y, 0.0))
     };

@@ -18,7 +18,7 @@ use tests::prelude::*;
 /// The path of the blazer's model inside the pack.
 const BLAZER: &str = "doll/cloth/blazer.glb";
 
-/// A game that shipped with one top, and a pack that `editor pack` made of two more.
+/// A game that shipped with one top (an item for `Slot::Cloth`), and a pack that `editor pack` made of two more.
 struct Shipped {
     world: World,
     character: Handle<Node>,
@@ -285,6 +285,7 @@ fn a_folder_adds_items_with_their_colours_and_textures() {
 #[test]
 fn a_pack_of_format_1_still_opens() {
     let mut game = Shipped::new();
+    // This is the stored pack in `tests/fixtures/pack-1`.
     game.add(&Pack::from_folder("pack-1").unwrap()).unwrap();
     assert_eq!(
         game.wear("cloth=tank_top:navy"),

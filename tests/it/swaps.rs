@@ -50,6 +50,7 @@ fn bodies_that_are_asked_for_and_never_shown_do_not_pile_up() {
     world.dress(character, &[]);
     // Burly's body is ready at once, but its hair is not, so the new body has to wait unseen.
     let _loaded = world.load_model("data/characters/burly/burly.glb").unwrap();
+    // `Stalled` makes the hair look as if it were still loading, until `finish`.
     let slow = Stalled::new(
         &world
             .load_model("data/characters/burly/hair/curls.rgs")
@@ -110,8 +111,8 @@ fn a_body_keeps_its_render_mask_when_cut_combined_copied_or_saved() {
         if is_set_first {
             set_render_mask(&mut world, &body, hidden);
         }
-        // The tailor, which layers the items, would remove triangles of the inner ones. Those are
-        // counted below.
+        // The tailor, which layers the items, would remove triangles of the inner ones. It is off,
+        // since the count below is of whole items.
         let mut manager = EquipmentManager::default();
         *manager.tailor = false;
         world.dress_with(character, manager, &OUTFIT);

@@ -68,7 +68,8 @@ pub struct Arena {
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<ArenaState>,
-    // Other scripts find these two as components: the mesh to plan paths on, and the throng.
+    // Other scripts find these two as components. `walkable` marks this node as the mesh to plan
+    // paths on.
     #[component(include)]
     #[visit(skip)]
     #[reflect(hidden)]

@@ -32,7 +32,7 @@ pub struct Fighter {
     /// The fraction of its life that the character has lost. It dies at 1.
     #[reflect(hidden)]
     wounds: f32,
-    /// The kills since the round last collected them.
+    /// The kills since the `Round` script last collected them.
     #[visit(skip)]
     #[reflect(hidden)]
     tally: Tally,

@@ -4,7 +4,8 @@
 //! A budget animates small or unseen characters less often, and can pack them. A body is packed
 //! when one node draws it, and its bones and meshes are out of the scene. A mortal doll is one with
 //! a Ragdoll Controller. `median_ticks_in_turn` ticks crowds in turn for the given number of ticks,
-//! and returns the milliseconds of each one's median tick.
+//! and returns the milliseconds of each one's median tick. With `FREEZING`, a corpse leaves the
+//! physics once it is at rest.
 
 use crate::{
     crowd::{Crowd, FREEZING, WALK, median_ticks_in_turn},
@@ -39,6 +40,7 @@ pub fn crowd_under_budget(
     let mut crowd = bare.dressed().mortal(FREEZING);
     let Crowd { world, members, .. } = &mut crowd;
     world.add_camera(CAMERA_POSITION, view_direction);
+    // The seconds for which a corpse must lie still before it is packed.
     let never = 0.0;
     let budget = world.add_budget_packing_after(never);
     set_up(world, budget);

@@ -1,6 +1,7 @@
 //! Measures the heap that a character takes, and whether it grows with use.
 //!
-//! A mortal doll is one with a Ragdoll Controller.
+//! A mortal doll is one with a Ragdoll Controller. With `FREEZING`, its corpse leaves the physics
+//! once it is at rest. A swap changes the item in one equipment slot.
 
 use crate::crowd::{Crowd, FREEZING};
 use tests::{

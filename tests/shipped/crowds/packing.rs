@@ -2,7 +2,7 @@
 //!
 //! A body is packed when one node draws it, and its bones and meshes are out of the scene. A
 //! `CrowdBudget` packs a corpse that has lain still for long enough. A corpse is frozen once it
-//! keeps its pose with no physics.
+//! keeps its pose with no physics. Hit zones are the limbs' capsules, which rays hit.
 
 use super::{hit_zones, world_with_floor};
 use fyrox::scene::{base::BaseBuilder, mesh::RenderPath, pivot::PivotBuilder};
@@ -318,6 +318,7 @@ fn it_rides_its_floor_and_bears_the_next_body() {
     let centre = world.controller(lower).centre(world.graph());
     let upper = world.character(DOLL);
     world.add(upper, RagdollController::default());
+    // The upper body is laid out as the lower one lies, and is then dropped on it from 1 m.
     let posture = world.controller(lower).posture(world.graph()).unwrap();
     world.ragdoll(upper).set_posture(posture);
     world.run(2);

@@ -21,7 +21,7 @@ pub fn world_with_camera_and_budget() -> (World, Handle<Node>, Handle<Node>) {
     (world, camera, budget)
 }
 
-/// Spawns a doll that walks on the spot, with a seeded ragdoll.
+/// Spawns a doll that walks on the spot, with a seeded ragdoll that has no muscle.
 pub fn add_walking_doll(world: &mut World, position: Vec3) -> Handle<Node> {
     let character = world.character(DOLL);
     let mut clips = ClipPlayer::default();
@@ -288,6 +288,7 @@ fn a_turn_of_the_camera_shows_the_true_pose_in_its_first_frame() {
     let mut plain = world_with_floor();
     let budgeted = add_walking_doll(&mut world, Vec3::z() * -90.0);
     let twin = add_unbudgeted_walking_doll(&mut plain, Vec3::z() * -90.0);
+    // After these ticks the camera turns to face -Z: `frame` takes its up and forward axes.
     world.run(43);
     world.graph_mut()[camera]
         .local_transform_mut()
@@ -332,6 +333,7 @@ fn a_character_that_holds_something_or_is_kept_never_waits() {
     manager.slots.push(slot);
     manager.equip(Slot::named("Weapon"), "blaster");
     world.add(crowd[2], manager);
+    // Wait until the gun is equipped.
     world.settle(crowd[2]);
     world.run(3);
     // The first has an attachment, the second is kept, and the third holds a gun. Only the fourth
@@ -368,6 +370,7 @@ fn a_pose_over_the_engines_own_clip_does_not_flicker() {
 fn springs_wait_with_their_wearer_and_do_not_whip_when_it_is_seen() {
     let (mut world, camera, _) = world_with_camera_and_budget();
     let character = world.add_character_with_springs(DOLL, "hair=ponytail");
+    // A tail is the far end of a spring bone. These are given in the head's space.
     let tails_on_head = |world: &World| {
         let world_to_head =
             math::inverse(&world.graph()[world.bone(character, "Head")].global_transform());

@@ -20,8 +20,9 @@ fn showing(world: &mut World, character: Handle<Node>) -> [f32; 3] {
     })
 }
 
-/// Compares how much skin shows through each garment when it swings and when it is rigid. The empty
-/// look stands for the tests' own skirt, from `World::write_swinging_skirt`.
+/// Compares how much skin shows through each garment when it swings and when it is rigid. A look
+/// is an outfit, written as `slot=item`. The empty one stands for the tests' own skirt, from
+/// `World::write_swinging_skirt`.
 fn legs_stay_under(bodies: [PathBuf; 2]) {
     let mut world = world_with_floor();
     let skirt = world.write_swinging_skirt();

@@ -5,7 +5,8 @@
 //! between them is remapped.
 //!
 //! A packed model is one whose bones and meshes have been replaced by a single node, to save the
-//! engine's time. A generated node is one that this library has added.
+//! engine's time. A generated node is one that this library has added. `tickets` reserves and frees
+//! handles without keeping the engine's `Ticket` for them.
 
 use crate::{runtime::Runtime, skeleton::nodes, workarounds::tickets};
 use fyrox::{

@@ -64,6 +64,7 @@ impl TagRules {
 struct Candidate<'a> {
     item: &'a Item,
     tags: Vec<String>,
+    /// How often it is chosen, from 0 for never to 1 for a common item.
     weight: f32,
 }
 

@@ -1,4 +1,4 @@
-//! Which of a checked document's nodes are in its default scene, and where they are.
+//! Which of a valid glTF document's nodes are in its default scene, and where they are.
 
 use crate::math::Mat4;
 use std::collections::HashSet;

@@ -18,7 +18,7 @@ use std::sync::Arc;
 /// A game's change to a pose. Its error is logged once.
 pub(crate) type Edit = Box<dyn Fn(&mut Pose) -> Result<(), String> + Send>;
 
-/// The input of the stages before physics. A stage with none is idle.
+/// The input of the stages before physics: clips, edits and reactions. A stage with none is idle.
 #[derive(Default)]
 pub(super) struct StageInput {
     /// The layers of clips to blend, and the input of foot IK.
@@ -33,8 +33,8 @@ pub(super) struct StageInput {
 
 /// The input of the physics stage.
 pub(crate) enum PhysicsInput {
-    /// A target in the world for each bone that a limb drives. The result is kept as the new source
-    /// pose.
+    /// A target in the world for each bone that a ragdoll's limb drives. The result is kept as the
+    /// new source pose.
     Limp(Vec<Option<Mat4>>),
     /// Blends from a fixed pose to the pose of the earlier stages.
     Blend {

@@ -1,4 +1,4 @@
-//! Scales a model's root for the height of its body shape.
+//! Scales a model's root for the height slider of its character's `BodyShape`.
 //!
 //! The factor is recorded in a property of the root, so that a saved or copied character is not
 //! scaled twice.

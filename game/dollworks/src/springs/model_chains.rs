@@ -17,7 +17,8 @@ use fyrox::scene::graph::Graph;
 use std::sync::Arc;
 
 /// Finds the chains among a body's bones, and applies `settings` to them. Their problems have an
-/// empty subject, since characters of different names share the result.
+/// empty subject, the name of what they are about, since characters of different names share the
+/// result.
 pub(super) fn of_body(
     graph: &Graph,
     host: &Skeleton,
@@ -71,7 +72,7 @@ pub(crate) fn of_item(
         let has_one_clip = animations.iter().count() == 1 && chains.clips.len() == 1;
         chains.default_clip_index = has_one_clip.then_some(0);
     }
-    // Sealing updates the id by which caches tell one set of chains from another.
+    // Caches tell one set of chains from another by its id.
     Arc::new(chains.with_updated_id())
 }
 

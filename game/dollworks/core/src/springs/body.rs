@@ -25,7 +25,7 @@ static BODIES: Cache<Key, Chains> = Cache::small("springs bodies");
 /// Finds the chains among a body's bones, and applies `springs` to them. The result is cached.
 ///
 /// `animated` lists the bones that the body's clips rotate. The problems in the result have an
-/// empty subject, since characters of different names share it.
+/// empty subject, the name of what they are about, since characters of different names share it.
 pub fn of_body(
     rig: &Rig,
     vrm: Option<VrmSource>,
@@ -104,6 +104,7 @@ fn hanging_bones(
         let is_body = has_vrm_springs
             || animated.contains(&bone)
             || (!rig.humanoid.is_complete() && !has_name_hint(bone));
+        // A bone's `weight` is the sum of its skin weights over all vertices.
         let moves_skin = rig.bones[bone].weight > 0.0;
         is_body && moves_skin && !is_in_named_chain(bone)
     };

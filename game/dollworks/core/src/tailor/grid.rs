@@ -19,7 +19,7 @@ pub fn cell(position: Vec3, cell_size: f32) -> [i32; 3] {
     [position.x, position.y, position.z].map(|x| (x / cell_size).round() as i32)
 }
 
-/// Returns the eight nodes round a point of a part, each with its trilinear weight.
+/// Returns the eight nodes round a point on a body part, each with its trilinear weight.
 pub fn grid_nodes(position: Vec3, part: BodyPart, cell_size: f32) -> [(GridNode, f32); 8] {
     let in_cells = position / cell_size;
     let section = part.section();
