@@ -2,7 +2,7 @@
 //!
 //! The catalog lists the bodies, and the items for each slot, such as Hat. `borrowing` the doll
 //! offers its items to the other bodies too. A variant is one of an item's colours or textures, and
-//! a look is a body with its outfit.
+//! a look is a body with its outfit. A `Demo`'s `me` is the player's character.
 
 use crate::{dressing_room::SLOTS, player::Demo};
 use fyrox::{core::futures::executor::block_on, walkdir::WalkDir};

@@ -66,7 +66,7 @@ fn a_thousand_swaps_leave_the_node_count_unchanged() {
         world.settle(character);
     }
     assert_eq!((world.node_count(), world.look(character)), (nodes, look));
-    // Freed slots are reused, so the pool has only a few more than there are nodes.
+    // The graph's pool reuses freed entries, so it has only a few more than there are nodes.
     assert!(world.graph().capacity() as usize <= nodes + 8);
 }
 
@@ -159,6 +159,7 @@ fn two_instances_of_a_prefab_dress_separately() {
 
 #[test]
 fn messages_work_and_each_change_is_announced() {
+    // This lock keeps other tests from switching the log off.
     let _log = hold_log();
     let mut world = World::default();
     let character = dressed(&mut world);
@@ -443,6 +444,7 @@ fn a_slot_tied_to_a_bone_holds_a_rigid_item_life_size() {
 #[test]
 fn a_change_of_body_keeps_the_outfit_the_clip_and_what_is_held() {
     let mut world = World::with_floor();
+    // A passive ragdoll has no muscle, and does not land on corpses.
     let character = world.add_passive_ragdoll_character(DOLL, Seed(1));
     world.dress(character, &OUTFIT);
     let mut clips = ClipPlayer::default();

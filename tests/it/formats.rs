@@ -1,6 +1,7 @@
 //! Checks that the importer loads what glTF allows, and warns about what it leaves out.
 //!
 //! All tests share one log, so names with 4711 in them pick out the lines of one test.
+//! `hold_log` keeps other tests from switching that log off.
 
 use crate::import::{model_with_turn_clip, quaternion_about_z, textured_triangle};
 use tests::prelude::*;
@@ -32,6 +33,7 @@ fn a_channel_that_cannot_be_played_is_a_warning_and_the_rest_plays() {
         "LINEAR",
     );
     glb.json["extensionsRequired"] = json!(["KHR_animation_pointer"]);
+    // Two more channels, neither of which names a node.
     let others = [json!({ "path": "pointer" }), json!({ "path": "rotation" })]
         .map(|target| json!({ "sampler": 0, "target": target }));
     glb.json["animations"][0]["channels"]
@@ -40,6 +42,7 @@ fn a_channel_that_cannot_be_played_is_a_warning_and_the_rest_plays() {
         .extend(others);
     let model = world.spawn(glb.write(world.path("pointer-4711.glb")));
     world.hold_clip_at(model, "turn", 0.5);
+    // `Large` is the node that the clip turns.
     let (_, large) = world.graph().find_by_name(model, "Large").unwrap();
     // Halfway through the clip, the node has turned by 45 degrees.
     assert!((large.side_vector().y - 0.5f32.sqrt()).abs() < 1e-3);
@@ -230,6 +233,7 @@ fn an_uncompressed_dds_texture_keeps_its_colours() {
             [b"DDS ", header.map(u32::to_le_bytes).as_flattened(), pixel].concat(),
         )
         .unwrap();
+        // The image of this texture is a placeholder, which the DDS file replaces.
         let texture = glb.texture(&[[0; 4]]);
         glb.json["images"][0] = json!({ "uri": "red.dds" });
         glb.primitive(0)["material"] = glb

@@ -180,6 +180,7 @@ fn no_skeleton_panics_or_gives_a_bone_two_roles() {
         let humanoid = &rig.humanoid;
 
         let found: Vec<_> = roles().filter_map(|role| humanoid.bone(role)).collect();
+        // `find` takes a role as well as a name, so any spine must have a chest.
         assert!(
             humanoid.spine().is_empty() || rig.find("Chest").is_ok(),
             "seed {seed}"
@@ -321,6 +322,7 @@ fn a_body_that_faces_anywhere_wears_the_coat_and_plays_the_clip() {
         world.hold_clip_at(host, "body", 0.5);
 
         let coat = world.add_shared_part(host, case_fixture("coat.glb"));
+        // These are where Blender puts the coat's vertices at 0.5 s of the body's clip.
         let wanted: Vec<_> = blender_vertices("coat.glb")
             .iter()
             .map(|point| yaw * point)
@@ -363,8 +365,8 @@ fn a_chance_namesake_does_not_set_the_scale_or_beat_the_hierarchy() {
                 unmatched_bones,
                 "{name} on {parent}"
             );
-            // The scale is the body's size over the cap's. Only a bone with both a telling name and
-            // the same parent may change it.
+            // The scale is the body's size over the cap's. Only a bone with both a meaningful name,
+            // as `Tail` is, and the same parent may change it.
             assert!(
                 fit.scale == 1.0 || name == "Tail" && is_matched,
                 "{name} on {parent}: {}",

@@ -130,6 +130,7 @@ fn numbers_that_are_none_and_structures_that_cannot_be() {
             |glb| glb.json["extensionsRequired"] = json!(["ACME_packing"]),
             "ACME_packing",
         ),
+        // The head gets the armature as a child, and in the next case the spine.
         (|glb| glb.node("Head")["children"] = json!([0]), "loop"),
         (
             |glb| glb.node("Head")["children"] = json!([2]),
@@ -148,6 +149,7 @@ fn numbers_that_are_none_and_structures_that_cannot_be() {
     ];
     assert_edits_are_refused(&world, &edits);
 
+    // This text FBX is in `tests/fixtures`, the working folder. Its first bone gets a NaN position.
     let text = std::fs::read_to_string("five_weights.fbx").unwrap();
     let nan = concat!(
         "\"LimbNode\" {\nProperties70: {\n",

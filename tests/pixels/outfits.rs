@@ -19,6 +19,7 @@ fn a_tone_changes_the_skin_and_not_the_clothes(world: &mut World) {
         width: 2.0,
         side: 1.0, // From the front.
     };
+    // `combine` merges the body and its clothes into one mesh.
     for combine in [false, true] {
         *world.manager(doll).combine = combine;
         let mut skin_and_top = |tone: i32| {
@@ -34,6 +35,7 @@ fn a_tone_changes_the_skin_and_not_the_clothes(world: &mut World) {
             pale_skin.z > plain_skin.z + 5.0 && dark_skin.sum() < 0.6 * plain_skin.sum(),
             "{pale:?} {plain:?} {dark:?}"
         );
+        // The most that a colour channel may differ by, out of 255.
         let max_levels = 1.0;
         assert_alike(pale_top, plain_top, max_levels, "the top");
         assert_alike(dark_top, plain_top, max_levels, "the top");

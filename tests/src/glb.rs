@@ -214,7 +214,8 @@ impl Glb {
         json!({ "index": texture })
     }
 
-    /// Adds a clip of one second. Each channel is a node, a path, and its two keys.
+    /// Adds a clip of one second. Each channel is a node's name, a glTF path such as `rotation`,
+    /// and the numbers of its two keys.
     pub fn clip(&mut self, name: &str, channels: &[(&str, &str, &[f32])]) {
         let times = self.floats(1, &[0.0, 1.0]);
         let mut clip_channels = Vec::new();
@@ -470,7 +471,7 @@ impl Glb {
     }
 }
 
-/// The vertex attributes that [`Glb::refined`] keeps, each with its count of numbers per vertex.
+/// The vertex attributes that [`Glb::subdivided`] keeps, each with its count of numbers per vertex.
 const ATTRIBUTES: [(&str, usize); 5] = [
     ("POSITION", 3),
     ("NORMAL", 3),

@@ -22,6 +22,7 @@ pub fn run<P: Plugin + Default>(name: &str) -> Result<(), Box<dyn Error>> {
     let archive = format!("build/{name}-{OS}-{ARCH}.tar.gz");
 
     // Build first, because the export shows no progress and drops the compiler's errors.
+    // The export builds with no `RUSTFLAGS`, so this build does too.
     run_command(
         Command::new("cargo")
             .args(["build", "--package", "executor", "--release"])

@@ -88,7 +88,7 @@ impl FileDrop {
         }
     }
 
-    /// Adds lines to the notice, and shows it.
+    /// Adds lines to the notice, which is the message on the HUD, and shows it.
     fn say(&mut self, graph: &mut Graph, lines: impl IntoIterator<Item = String>) {
         self.state.notice_lines.extend(lines);
         Hud::say(graph, self.state.notice_lines.join("\n"));
@@ -115,6 +115,7 @@ impl FileDrop {
             Poll::Pending => self.state.reading = Some(file),
             Poll::Ready(Ok(arrival)) => {
                 // `tell` calls the closure with the player's manager, if it has one.
+                // `tell` runs the closure on the player's `EquipmentManager`, if it has one.
                 tell(graph, player, |manager| self.put_on(manager, &arrival));
                 let notes = file.warnings().to_vec();
                 self.state.dressing = Some(Dressing { arrival, notes });

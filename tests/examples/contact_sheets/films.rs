@@ -22,7 +22,8 @@ const TICKS_PER_FALL_FRAME: usize = 9;
 const CAMERA_HEIGHT: f32 = 0.95;
 /// The camera's X for a body that stays on its feet, in metres. The shots push toward -X.
 const STANDING_CAMERA_X: f32 = -0.2;
-/// What can be filmed. `lie` shows twelve corpses from above.
+/// What can be filmed. `leg` is a flinch at the thigh, `arm` a limp arm, and `clip` a death that
+/// plays a clip. `lie` shows twelve corpses from above.
 const ACTION_KINDS: [&str; 9] = [
     "flinch", "leg", "stumble", "arm", "shot", "knock", "kill", "clip", "lie",
 ];
@@ -181,6 +182,7 @@ fn record_fall(world: &mut World, character: Handle<Node>, kind: &str, shot: Sho
     for column in 0..COLUMNS {
         world.run(TICKS_PER_FALL_FRAME);
         if column == COLUMNS - 1 || kind == "lie" {
+            // A ragdoll freezes once it has come to rest.
             world.run_until_frozen(character);
         }
         postures.push(world.controller(character).posture(world.graph()).unwrap());

@@ -67,7 +67,7 @@ pub(super) struct Preview {
     pub motion: Motion,
     /// The editor's scene that is being rehearsed.
     scene: Handle<Scene>,
-    /// The nodes that have previewed scripts.
+    /// The nodes with a script that passes [`needs_mirror`].
     subjects: Vec<Handle<Node>>,
     /// The body that holds the item whose prefab is open. It is only in the rehearsal.
     holder: Option<Handle<Node>>,
@@ -232,6 +232,7 @@ impl Preview {
         // The nodes of a scene with nothing to preview are not worth copying.
         let copies_nodes = is_item || !self.subjects.is_empty();
         let preserve_handles = true;
+        // `quietly` switches the log off while the scene is copied.
         let (mut copy, _) = quietly(|| {
             scene.clone_ex(
                 content_root,

@@ -1,8 +1,8 @@
 //! Dresses characters.
 //!
-//! A request edits a pending look: the whole look that the character should have. Once its files
-//! have loaded, the mesh pipeline works out its meshes in the background. Only then does the scene
-//! change, all at once.
+//! A request edits a pending look: the body, items and shape that the character should have. Once
+//! its files have loaded, the mesh pipeline works out its meshes in the background. Only then does
+//! the scene change, all at once.
 //!
 //! Games use the [`EquipmentManager`] script. To follow a request through the code, start at
 //! `look_updater.rs`.

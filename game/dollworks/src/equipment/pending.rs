@@ -38,7 +38,7 @@ use std::{
 
 /// The whole look that a character should have, while it is prepared. Requests edit it.
 pub(super) struct PendingLook {
-    /// The catalog that names are looked up in.
+    /// The list of the game's bodies and items, in which names are looked up.
     pub catalog: Arc<Catalog>,
     /// The catalog's name for the wanted body.
     pub character: String,
@@ -241,6 +241,7 @@ impl SlotChoice {
             model: model.clone(),
             variant: self.settings.variant.clone(),
             variants: info.variants.clone(),
+            // Whether another item hides this one is set later, in `loading.rs`.
             covered: false,
             icon: info.catalog_entry.icon.clone(),
             tags: info.tags.clone(),
@@ -348,6 +349,7 @@ impl SlotChoice {
             .map(|body| fit::source_rig(body, item_name))
             .transpose()?;
         Ok(Hold {
+            // The host is the wearer.
             is_resized_for_host: info.settings.tailor,
             origin: info.origin,
             made_for_body: source,

@@ -46,7 +46,8 @@ pub(super) struct RequestHandler<'a> {
     pub node_name: &'a str,
     /// At most one cursor for each slot.
     pub slot_cursors: &'a mut Vec<SlotCursor>,
-    /// Whether steps and random looks skip the bodies that the catalog lists as rejected.
+    /// Whether steps and random looks skip the bodies that the catalog lists as rejected: those
+    /// that are not humanoids, or do not load.
     pub humanoids_only: bool,
     /// The minimum and the maximum of a random look's shape.
     pub shape_limits: [&'a BodyShape; 2],

@@ -190,6 +190,7 @@ fn assign_textures(item: &mut Item, textures: &[ItemTexture]) {
         if same_name(&texture.suffix, "normal") {
             item.normal_map = Some(path);
         } else if !is_map(&texture.suffix, &suffixes) {
+            // It is no material map, such as one of roughness, so it is a variant.
             item.textures.push((texture.suffix.clone(), path));
         }
     }

@@ -28,6 +28,7 @@ pub(super) fn meshopt(
     settings: &Value,
     packed: &[u8],
 ) -> Result<Vec<u8>, Refusal> {
+    // `index` reads a JSON value as a `usize`.
     let [count, stride] = ["count", "byteStride"].map(|name| index(&settings[name]).unwrap_or(0));
     check_buffer_room(document, count.saturating_mul(stride))?;
 
@@ -93,7 +94,7 @@ fn expand_draco_primitive(document: &mut Document, primitive: &mut Value) -> Res
     let indices: Vec<u32> = mesh.faces().iter().flatten().map(|point| point.0).collect();
     check_buffer_room(document, size_of_val(&indices[..]))?;
     primitive["indices"] = document.push_indices(&indices).into();
-    // Draco's faces are a triangle list, which is the default mode.
+    // Draco's faces are a triangle list, which is the default, so `take` removes the mode.
     take(primitive, "mode");
 
     let Some(attribute_ids) = settings["attributes"].as_object() else {

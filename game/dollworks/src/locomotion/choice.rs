@@ -21,6 +21,7 @@ pub(super) struct ChosenClips {
 }
 
 /// The choices made so far, by the id of the clip set and the names that the settings give.
+/// The closure gives the size of a choice, in bytes.
 static CHOSEN: Cache<(u64, Vec<String>), ChosenClips> = Cache::sized("motion clips", |chosen| {
     let moves = &chosen.clips.clips;
     moves.iter().map(|motion| motion.clip.bytes()).sum()

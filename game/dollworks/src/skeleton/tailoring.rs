@@ -63,7 +63,8 @@ impl Tailoring {
     }
 
     /// Starts a job if the host's body shape has changed, and polls it. Returns the part's tailored
-    /// surfaces once for each job, when it has finished. `name` is what a problem calls the part.
+    /// surfaces once for each job, when it has finished. `name` is what a problem calls the part,
+    /// and `fit` says how the part's bones are bound to the host's.
     pub fn update(
         &mut self,
         graph: &Graph,

@@ -211,6 +211,8 @@ mod tests {
 
             let hit = capsule.cast_ray(origin, direction, 50.0);
 
+            // The ray must stay outside up to its hit, or for 8 m if it misses. The bounds below
+            // are the radius, give or take a millimetre.
             let before_hit = (0..200).map(|step| hit.unwrap_or(8.0) * step as f32 / 200.0);
             assert!(
                 hit == Some(0.0)

@@ -84,6 +84,7 @@ impl Wearer {
 
     /// Lets `dt` seconds pass, at the end of which `root` places the body in the world.
     fn tick(&mut self, root: Mat4, dt: f32) {
+        // A plan's frames are the body's bones whose world transforms the solver reads.
         let mut frames: Vec<Affine> = Vec::new();
         for frame in &self.swing.plan().frames {
             frames.push(simd::affine(&(root * self.body.bones[frame.bone].bind)));
@@ -91,12 +92,14 @@ impl Wearer {
         let environment = Environment {
             gravity: Vec3::new(0.0, -9.81, 0.0),
             wind: self.wind,
+            // The body is not a ragdoll.
             is_limp: false,
         };
         let no_feet = Vec::<Vector>::new;
         let animated = self
             .swing
             .advance(frames, &no_feet, environment, &no_ground, dt);
+        // `None` would mean that a frame was not finite or had no size.
         assert!(animated.is_some());
     }
 
@@ -178,7 +181,7 @@ fn hair_lies_on_the_back_of_a_body_that_bows_and_does_not_sink_in() {
         .find(|limb| limb.role == Some(Role::Spine))
         .unwrap();
 
-    // The bow takes a second, since a sudden one would count as a discontinuity.
+    // The bow takes a second, since a sudden one would be treated like a teleport.
     for tick in 0..=60_u8 {
         wearer.tick(leaning(FRAC_PI_3 * f32::from(tick) / 60.0), TICK);
     }

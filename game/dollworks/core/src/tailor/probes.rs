@@ -2,7 +2,7 @@
 //!
 //! A *clearance* is a signed distance from the skin, which is negative inside the body. The
 //! *pattern* is the item as it was made, on the body that it was made for. Cloth is *sunk* if it is
-//! inside that body, and *buried* if its maker sank it on purpose.
+//! inside that body, and *buried* if its maker sank it on purpose. A pattern's `form` is that body.
 
 use super::{
     barycentric::{BarycentricPoint, area_vector},
@@ -21,7 +21,7 @@ pub struct Probe {
     pub location: BarycentricPoint,
     /// The least signed distance from the skin that it should have, in metres.
     pub min_clearance: f32,
-    /// How far the cloth was made to stand off the skin, in metres, up to a limit.
+    /// The ease: how far the cloth was made to stand off the skin, in metres, up to a limit.
     pub designed_clearance: f32,
     /// Whether the maker sank its triangle on purpose, as at the root of a hair. Such a probe is
     /// left out when cloth is pushed out of the skin in broad folds.
@@ -123,6 +123,7 @@ fn measure_candidates(
 }
 
 /// Finds the skin that is nearest to a location, or reuses that of a corner which is close enough.
+/// The `origin` of a [`NearestSkin`] is the position that it was searched from.
 fn nearest_skin_at(pattern: &Pattern, location: &BarycentricPoint, position: Vec3) -> NearestSkin {
     let at_corner = pattern.nearest_skin[location.nearest_corner()];
     if (position - at_corner.origin).norm() <= tuning::REUSE_FRACTION * at_corner.clearance.abs() {

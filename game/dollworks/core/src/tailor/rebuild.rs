@@ -147,6 +147,7 @@ impl Rebuilder<'_> {
         let model_to_bone = math::inverse(&self.body.rig.bones[host_bone].bind);
         JointBinding {
             host_bone,
+            // The id of the item's own bone under `host_bone`, such as a skirt's, or 0 for none.
             item_bone: bone.item_bone,
             inverse_bind: Some(model_to_bone * self.body.mesh_to_model),
         }
@@ -181,6 +182,7 @@ fn surface_change(faces: &[FaceChange], normal: Vec3) -> (Matrix3<f32>, f32) {
             face.before.dot(&normal) > MIN_SMOOTH_COSINE * face.before.norm() * normal.norm()
         })
     };
+    // The areas are magnified so that those of small faces still have a direction.
     let before = smooth_faces().map(|face| face.before).sum::<Vec3>() * AREA_MAGNIFICATION;
     let after = smooth_faces().map(|face| face.after).sum::<Vec3>() * AREA_MAGNIFICATION;
 
