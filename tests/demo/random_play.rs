@@ -22,6 +22,8 @@ fn ten_minutes_of_random_play_leave_no_error_and_no_litter() {
     let crowd = demo.first_script::<CrowdBudget>();
     *crowd.pack_after = 10.0;
     *crowd.pack_below_size = 0.16;
+    // New opponents come while fewer than `count` live, the crowd key adds `crowd`, and `most`
+    // limits the living. `attack_time` is the seconds between bombs at the player, or 0 for none.
     let arena = demo.first_script::<Arena>();
     *arena.count = 10;
     *arena.crowd = 3;
@@ -192,6 +194,8 @@ fn overgrown(demo: &mut Demo) -> Vec<Handle<Node>> {
     all
 }
 
+/// The invisible mesh Solid has the shapes of the ground, buildings and props. Canopies has those
+/// of awnings, roofs and treetops, which stop only the camera.
 fn is_in_a_wall(demo: &Demo, point: Vec3) -> bool {
     ["Solid", "Canopies"]
         .into_iter()

@@ -177,6 +177,7 @@ fn every_field_has_an_editor_and_a_tooltip() {
         Vec::<&String>::new(),
         "add these to the samples"
     );
+    // As a control, the walk has reached a registered script that is not among the samples.
     assert!(walk.entered.contains("SharedSkeleton"));
 }
 

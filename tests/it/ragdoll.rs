@@ -219,6 +219,7 @@ fn death_begins_at_the_current_pose_and_keeps_each_limbs_momentum() {
 
 #[test]
 fn with_no_gravity_and_no_push_nothing_stirs() {
+    // In `coat_rolled.glb`, every bone is rolled by 90 degrees.
     for model in [
         DOLL.into(),
         case_fixture("body.fbx"),
@@ -449,10 +450,12 @@ fn limbs_pass_the_living_and_hit_corpses_as_set() {
 
 #[test]
 fn getting_up_reports_the_side_moves_the_character_and_never_jumps() {
+    // The doll faces +Z, so a shot towards -Z lays it on its back.
     for (direction, face_up) in [(-1.0, true), (1.0, false)] {
         let mut world = World::with_floor();
         let listener = world.listen();
         let character = world.add_passive_ragdoll_character(DOLL, Seed(1));
+        // Variety is how much chance adds to a push.
         *world.ragdoll(character).variety = 0.0;
         let shot = Shot {
             point: world.position(character, "Chest"),

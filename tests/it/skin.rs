@@ -158,6 +158,7 @@ fn no_hidden_triangle_can_be_seen_in_any_item() {
     let mut random = StdRng::seed_from_u64(1);
     for outfit in 0..6 {
         for slot in Slot::DEFAULTS {
+            // Equips the catalog's next item for the slot.
             world.manager(character).next(slot);
         }
         world.settle(character);
@@ -190,7 +191,7 @@ fn no_hidden_triangle_can_be_seen_in_any_item() {
 /// Adds a doll with the look, and returns the geometry of its body, its top and its pants.
 fn surface_data(world: &mut World, look: &str) -> [SurfaceResource; 3] {
     let character = world.character(DOLL);
-    // Layering would make the top and the pants depend on each other.
+    // Tailoring fits one garment over another, so the top and the pants would depend on each other.
     let mut manager = EquipmentManager::default();
     *manager.tailor = false;
     world.dress_with(character, manager, &[]);

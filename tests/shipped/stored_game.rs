@@ -15,6 +15,7 @@ fn a_saved_game_goes_on_from_each_state() {
         ["Alive", "Packed", "Frozen", "Falling", "GettingUp"].map(|name| world.node_named(name));
     let [alive, packed, frozen, falling, getting_up] = characters;
 
+    // `settle` steps until a character wears all of its items.
     for character in characters {
         world.settle(character);
     }

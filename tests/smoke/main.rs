@@ -1,4 +1,5 @@
-//! Smoke tests that hold whatever art the game has: it plays, and its data passes `check`.
+//! Smoke tests that hold whatever art the game has: it plays, and the `editor check` command
+//! finds no problem in `data/`.
 
 use fyrox::engine::executor::Executor;
 use std::sync::{Mutex, MutexGuard, PoisonError};

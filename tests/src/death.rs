@@ -380,6 +380,9 @@ pub fn pose_and_queue_blast(
 
 /// Runs one whole death of the doll at `position`, and removes the corpse. No end of a limb may
 /// finish below the height that `ground` gives for it.
+///
+/// `muscle` is how strongly the body braces as it falls, from 0 to 1. `speeds` is as in
+/// [`pose_and_queue_blast`].
 pub fn run_blast_death(
     world: &mut World,
     position: Vec3,

@@ -202,6 +202,7 @@ fn find_target(graph: &Graph, shooter: Handle<Node>, range: f32) -> Option<Targe
 
 impl ScriptTrait for Gun {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        // A fighter is up while alive, on its feet, and done with getting up.
         if !Fighter::is_up(&ctx.scene.graph, ctx.handle) || self.state.is_holstered {
             *self.state = GunState {
                 is_holstered: self.state.is_holstered,

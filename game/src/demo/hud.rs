@@ -114,6 +114,7 @@ fn statistics_text(graph: &Graph, graphics: &GraphicsContext) -> String {
 }
 
 fn pause_text(controls: &Controls) -> String {
+    // "Start" is the button that is named instead while a gamepad is in use.
     let key = help::key_name(controls, &controls.pause, "Start");
     format!("Paused. Press {key} to continue.")
 }
@@ -147,6 +148,7 @@ impl ScriptTrait for Hud {
             .into_iter()
             .unzip();
         let screen = &mut state.screen;
+        // Scales the UI to the window.
         screen.fit(ui);
         screen.set(ui, "keys", Show::Text(keys.join("\n")));
         screen.set(ui, "actions", Show::Text(actions.join("\n")));

@@ -49,7 +49,7 @@ pub struct Intent {
     pub item: i32,
     /// Changes the open page's item to its next colour.
     pub colour: bool,
-    /// Rolls a random look in the dressing room.
+    /// Gives the player a random appearance in the dressing room.
     pub random_look: bool,
 }
 

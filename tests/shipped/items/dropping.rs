@@ -1,4 +1,8 @@
 //! Tests of dropping items and picking them up.
+//!
+//! A look is a text that names a body and its items, as in `doll; weapon=blaster:teal`, where
+//! `teal` is a recolouring. `add_wearer_with_held_slots` adds a character with extra slots for a
+//! hat, glasses and a weapon. `settle` steps until a character wears all that was asked for.
 
 use super::*;
 use fyrox::scene::{pivot::PivotBuilder, rigidbody::RigidBody};
@@ -164,6 +168,7 @@ fn what_cannot_be_done_is_harmless_and_says_why() {
     assert_problem(&mut world, unarmed, "it has no slot Weapon");
     let horse = world.add_wearer_of_doll_items("data/demo/horse.glb");
     world.manager(horse).pick_up(hoodie);
+    // The host is the wearer, whose bones are not those of the hoodie.
     assert_problem(&mut world, horse, "no match on the host");
     assert_eq!(dropped_items(&world).len(), 2);
 

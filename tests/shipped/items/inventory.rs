@@ -69,6 +69,8 @@ fn random_looks_ask_for_tags_and_rule_them_out() {
         ("visor", &["new"], 1.0),
     ]);
 
+    // Each row ends with the hats that can be rolled. If none has a wanted tag, an untagged one is
+    // taken.
     for (wanted, ruled_out, hats) in [
         ("", "women", &["bowler", "cap", "visor"][..]),
         ("old", "women", &["bowler"]),

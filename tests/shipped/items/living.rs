@@ -1,7 +1,8 @@
 //! Tests of the scripts, lights and other nodes that a worn prefab has beside its meshes.
 //!
 //! `write_torch_prefab` writes a sword whose `Torch` script starts with 7 fuel, and whose light is
-//! called Flame.
+//! called Flame. `add_wearer_with_held_slots` adds a character with extra slots for a hat, glasses
+//! and a weapon. `settle` steps until a character wears all that was asked for.
 
 use super::*;
 use fyrox::scene::{light::point::PointLight, pivot::PivotBuilder, rigidbody::RigidBodyBuilder};
@@ -49,6 +50,7 @@ fn nodes_and_scripts_live_as_long_as_the_item_is_worn() {
     torch_of(&mut world, character).fuel = 3;
     world.equip(character, Slot::Cloth, "hoodie");
     assert_burns_in_hand(&mut world, character, 3);
+    // An empty look takes everything off.
     world.wear(character, "");
     assert_eq!(world.node_count(), count);
     assert_eq!(

@@ -93,6 +93,7 @@ impl BodyMesh {
             .zip(cuts)
             .filter(|(skin, _)| skin.mesh_node == index)
             .map(|(_, cut)| cut);
+        // `Cut::Whole` means that no triangle of the surface is hidden.
         let is_whole = mesh_cuts.clone().all(|cut| matches!(cut, Cut::Whole));
 
         self.plan

@@ -155,6 +155,7 @@ pub(super) fn mark_skin(meshes: &mut [MeshPlan], materials: &[String]) -> Result
         let mut is_found = false;
         for mesh in meshes.iter_mut() {
             for (surface, name) in mesh.surfaces.iter_mut().zip(&mesh.material_names) {
+                // A name's key is the same for all of its spellings.
                 if names::key(name) == names::key(wanted) {
                     surface.is_skin = true;
                     is_found = true;

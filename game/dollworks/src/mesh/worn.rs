@@ -33,7 +33,8 @@ pub struct Worn {
     binding: Binding,
 }
 
-/// Returns a problem, which names the `part`, if any of the host's nodes have left the scene.
+/// Returns a problem if any of the host's nodes have left the scene. `part` is what the problem
+/// calls the model that is to be worn.
 pub(super) fn check_host(graph: &Graph, host: &Skeleton, part: &str) -> Result<(), Problem> {
     if !host.is_intact(graph) {
         let message = "some of its host's nodes are gone. Find the skeleton again.";
@@ -42,7 +43,8 @@ pub(super) fn check_host(graph: &Graph, host: &Skeleton, part: &str) -> Result<(
     Ok(())
 }
 
-/// Puts a model on a host, with no tailoring. Returns the new meshes, and how the model fits.
+/// Puts a model on a host, without reshaping it for that body. Returns the new meshes, and how the
+/// model's bones match the host's.
 ///
 /// `name` is what a problem calls the model. Nothing changes if the model is refused.
 pub fn wear(

@@ -217,6 +217,7 @@ impl Pipeline {
         self.lod.run_count = self.lod.run_count.saturating_add(1);
         if self.lod.packed_source.take().is_some() {
             // Unpack the body, which puts its bone nodes back into the graph.
+            // Unpacks the body, which puts its bone nodes back in the graph.
             bones::open(graph, self.bones.skeleton());
         }
         if self.is_idle() {
@@ -241,7 +242,7 @@ impl Pipeline {
         self.lod.has_other_writer = has_other_writer;
         let source = pose.locals().to_vec();
 
-        // The shown layers are those that no layer above hides.
+        // The visible layers are those that no layer above hides.
         let layers = self
             .input
             .playback
@@ -287,6 +288,7 @@ impl Pipeline {
         let was_packed = self.lod.packed_source.is_some();
         let is_packed = self.update_packing(tick, can_pack);
 
+        // `is_due` means that the LOD wants a new pose in this tick.
         if !is_packed && (was_packed || choice.is_due || !can_skip) {
             self.run(tick.graph, now);
             self.drop_input();

@@ -289,6 +289,7 @@ fn constant_track(host: &Rig, bone: usize, channel: Channel, local: &Mat4) -> Op
     const MIN_POSITION_TOLERANCE: f32 = 1e-6;
 
     let rest = local_rest(host, bone);
+    // `AT_REST` is in radians for a rotation, and a fraction of the rest offset for a position.
     let is_at_rest = if channel == Channel::Rotation {
         math::rotation(local).angle_to(&math::rotation(&rest)) < AT_REST
     } else {

@@ -15,7 +15,7 @@ use std::sync::Arc;
 const SAMPLES_PER_SECOND: f32 = 60.0;
 /// A short clip is sampled more densely, so that a stance still spans several samples.
 const MIN_SAMPLES: usize = 48;
-/// It bounds the work on a long clip.
+/// Bounds the work on a long clip.
 const MAX_SAMPLES: usize = 600;
 
 /// A backstroke is a step only if it is longer than this fraction of the foot's longest.
@@ -34,7 +34,8 @@ const LIFT_FRACTION: f32 = 0.25;
 /// The ground passes at no less than this fraction of a planted ankle's speed. On a large foot
 /// that rolls, the lowest point of the sole says little.
 const MIN_ANKLE_SPEED_FRACTION: f32 = 0.7;
-/// A clip with a shorter stride steps on the spot. As a fraction of the leg's length.
+/// A clip steps on the spot if its stride, the distance of two steps, is less than this fraction
+/// of the leg's length.
 const MIN_STRIDE: f32 = 0.2;
 /// A clip goes in another direction if its planted soles move sideways by more than this fraction
 /// of how far they move backwards.

@@ -25,6 +25,7 @@ impl Humanoid {
             - position(RightUpperArm)?;
         // Twice the vector from between the feet to the head.
         let up = position(Head)? * 2.0 - position(LeftFoot)? - position(RightFoot)?;
+        // `frame` makes a rotation from its Y axis and its approximate Z axis.
         let measured = math::frame(up, left.cross(&up));
 
         let yaw = self.yaw(rig).unwrap_or_default();

@@ -168,6 +168,7 @@ pub struct BindPalette {
 impl BindPalette {
     /// Makes the palette of a surface whose bone indices are bound to `body` by `bindings`.
     pub fn new(body: &Anatomy, bindings: &[JointBinding]) -> Self {
+        // `item_bone` is the id of a bone that only the item has, such as a skirt's, or 0 for none.
         let bone = |binding: &JointBinding| BoneRef {
             host_bone: binding.host_bone as u32,
             item_bone: binding.item_bone,
