@@ -82,6 +82,7 @@ fn check_names_each_bad_file_and_changes_none() {
     assert_eq!(check().status.code(), Some(0));
 
     fs::write(doll.join("hair/broken.glb"), "no model").unwrap();
+    // The sword is rigid, and an item in the hair slot must be skinned to bones.
     fs::copy(
         ours.join("../shared/weapon/sword.glb"),
         doll.join("hair/boneless.glb"),
@@ -203,7 +204,7 @@ fn check_fails_on_an_item_that_ends_far_from_its_bone_and_warns_of_an_unknown_ta
         slot.bone = "RightHand".into();
         slot.offset.position.y = height;
         *manager.slots = vec![slot];
-        // This is a misspelt "Rare".
+        // The tags by which random items are chosen. This one is a misspelt "Rare".
         *manager.wanted_tags = vec!["Raer".into()];
         PivotBuilder::new(BaseBuilder::new().with_enabled(false).with_script(manager))
             .build(&mut scene.graph);
@@ -257,6 +258,7 @@ fn icons_are_drawn_once_and_pass_the_check_and_go_into_packs() {
     );
     assert!(!editor(&project, &["check"]).said().contains("icon"));
     assert!(
+        // This makes an outfit pack of the shared items, in the folder `out`.
         editor(&project, &["pack", "out", "data/characters/shared"])
             .status
             .success()

@@ -8,7 +8,8 @@
 use std::path::Path;
 use tests::prelude::*;
 
-/// The parts in `fixtures/cases` whose posed vertices Blender has recorded.
+/// The parts in `fixtures/cases` whose posed vertices Blender has recorded. The README there says
+/// what is special about each.
 const PARTS: [&str; 12] = [
     "coat.glb",
     "coat.fbx",
@@ -401,6 +402,7 @@ fn blend_shapes_follow_the_hosts() {
         .write(world.path("coat.glb"));
     let part = world.add_shared_part(host, &coat);
     world.dress(host, &[]);
+    // `combine` merges the body and its clothes into one mesh.
     *world.manager(host).combine = true;
     world.equip(host, Slot::Cloth, coat);
     let before = world.vertices(part);
@@ -458,6 +460,7 @@ fn rigid_pieces_stay_on_their_bones_and_meshes_can_be_picked() {
     );
 
     let mut outfit = Outfit::new(Slot::Hair);
+    // The item takes only this mesh from the file.
     outfit.meshes.push("helmet".into());
     let item = world.prefab("helmet.rgs", &file, outfit);
     world.dress(host, &[]);

@@ -5,7 +5,8 @@
 //! predictable doll is in its rest pose, with no muscle and no randomness. `add_floor` takes a
 //! thickness in metres.
 //!
-//! `uniform_blast` gives every limb nearly the same velocity, which it takes in m/s.
+//! `uniform_blast` gives every limb nearly the same velocity, which it takes in m/s. The doll's
+//! bones have Mixamo's names: `LeftUpLeg` is the thigh, and `LeftLeg` is the shin.
 
 use crate::mortals::{
     add_predictable_doll, flat_ground, momentum, uniform_blast, world_without_gravity,

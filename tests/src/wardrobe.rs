@@ -56,7 +56,8 @@ impl World {
         character
     }
 
-    /// Writes an item that is one mesh of a whole character.
+    /// Writes an item that is one mesh of a whole character: a prefab of the model, with an
+    /// `Outfit` script that names the mesh.
     pub fn write_item_from_mesh(
         &self,
         character: impl AsRef<Path>,
@@ -88,13 +89,14 @@ impl World {
 
     /// Applies a look that names no body, such as `cloth=hoodie`, and waits until it is on.
     pub fn wear(&mut self, character: Handle<Node>, look: &str) {
+        // In a look's text, the body's name comes before the first semicolon.
         self.manager(character)
             .apply_look(format!("; {look}").parse().unwrap());
         self.settle(character);
         self.run(1);
     }
 
-    /// Holds the character still, at a fraction of the length of the library's run.
+    /// Holds the character still, at a fraction of the length of the clip "run".
     pub fn hold_in_run(&mut self, character: Handle<Node>, fraction: f32) {
         if !self.graph()[character].has_script::<ClipPlayer>() {
             self.add(character, ClipPlayer::default());

@@ -24,6 +24,7 @@
 //! # Dress it
 //!
 //! An [`equipment::EquipmentManager`] reshapes each item to the body, and hides the skin under it.
+//! A body shape's sliders, such as its weight, go from -100 to 100.
 //!
 //! ```
 //! # use dollworks::prelude::*;
@@ -110,8 +111,8 @@
 //!
 //! # Make a crowd cheap
 //!
-//! A [`crowd::CrowdBudget`] animates small characters less often, and a [`ragdoll::RagdollBudget`]
-//! limits falls and corpses.
+//! A [`crowd::CrowdBudget`] animates characters that are small on screen less often, and a
+//! [`ragdoll::RagdollBudget`] limits falls and corpses.
 //!
 //! ```
 //! # use dollworks::prelude::*;

@@ -105,6 +105,7 @@ pub fn draw(world: &mut World, files: &[&Path]) -> RgbaImage {
     let floor_thickness = 2.0;
     world.add_floor(floor_thickness);
     let body = world.add_passive_ragdoll_character(files[0], Seed(1));
+    // The body is seen at an angle, between its front and its side.
     let rotation = Quat::new(Vec3::y() * 0.9);
     set_rotation(world, body, rotation);
     add_animation(world, body, &files[1..]);
@@ -135,6 +136,7 @@ pub fn draw(world: &mut World, files: &[&Path]) -> RgbaImage {
 /// Adds a Clip Player and Locomotion to the body, and prints the clips that Locomotion chose.
 fn add_animation(world: &mut World, body: Handle<Node>, clip_files: &[&Path]) {
     let mut locomotion = Locomotion::default();
+    // The body is scaled to about this height, in metres.
     *locomotion.height = 1.75;
     let mut clips = ClipPlayer::default();
     for file in clip_files {

@@ -23,7 +23,8 @@ const DEFAULT_LOOKS: [&str; 3] = [
     "hair=spikes; cloth=tank_top; pants=cargo_pants; shoes=tall_boots",
 ];
 
-/// Draws a row for each body. The `looks` name no character. With none, three defaults are drawn.
+/// Draws a row for each body. The `looks` list only items, and name no body. If `looks` is empty,
+/// three defaults are drawn.
 pub fn draw(world: &mut World, bodies: &[PathBuf], looks: &[String]) -> RgbaImage {
     let looks: Vec<String> = if looks.is_empty() {
         DEFAULT_LOOKS.map(String::from).into()
@@ -39,12 +40,14 @@ pub fn draw(world: &mut World, bodies: &[PathBuf], looks: &[String]) -> RgbaImag
         clear_scene(world);
         let character = world.add_wearer_of_doll_items(body);
         let mut locomotion = Locomotion::default();
+        // Every body is scaled to about this height, in metres.
         *locomotion.height = 1.7;
         world.add(character, locomotion);
 
         let mut cells = Vec::new();
         for look in &looks {
             put_on(world, character, look);
+            // Standing square to the camera, and then running at an angle to it.
             for (speed, yaw) in [(0.0, 0.0), (3.6, 0.6)] {
                 move_on_the_spot(world, character, speed, yaw);
                 let (front, back) = (1.0, -1.0);

@@ -1,8 +1,8 @@
 //! Tests of flinches and stumbles, which leave a character standing, and of weak limbs.
 //!
 //! A flinch bends the pose on top of the animation, with no rigid bodies. A stumble also moves the
-//! character. A limb with a strength of zero hangs loose. An idle doll is held in its idle pose.
-//! `add_block` takes a box's centre and half extents.
+//! character. A limb with a strength of zero hangs loose. `add_idle_doll` takes a random seed, and
+//! holds the doll in its idle pose. `add_block` takes a box's centre and half extents.
 
 use super::{add_idle_doll, only_problem};
 use fyrox::scene::rigidbody::RigidBody;
@@ -48,7 +48,7 @@ impl Twins {
         Self::new(model, "", 0.0)
     }
 
-    /// Shoots the first twin in `bone`, and steps once.
+    /// Makes the first twin flinch from a shot in `bone`, and steps once.
     fn flinch(&mut self, bone: &str, impulse: Vec3, dt: f32) -> Shot {
         let shot = self.world.shot_at_bone(self.hit, bone, impulse);
         self.world.ragdoll(self.hit).flinch(shot);
@@ -95,6 +95,7 @@ fn the_point_that_is_hit_moves_along_the_shot_alike_at_any_rate() {
     for model in [
         DOLL.into(),
         case_fixture("body.fbx"),
+        // This one has its bones in centimetres, under an armature that is scaled by 0.01.
         case_fixture("coat_cm.glb"),
     ] {
         for bone in ["Head", "Chest", "LeftUpperArm", "RightForearm"] {
@@ -135,6 +136,7 @@ fn it_ends_exactly_in_the_animation_within_a_second_and_leaves_nothing() {
             let dt = 1.0 / rate as f32;
             let nodes = twins.world.node_count();
             twins.flinch("Chest", Vec3::new(900.0, 0.0, -900.0), dt);
+            // How far apart the twins were in the last tick before they became alike.
             let mut last_offset = 0.0;
             for _ in 1..rate {
                 twins.world.step(dt);

@@ -74,7 +74,8 @@ fn set_up_in(folder: &Path) {
 #[derive(Clone, Copy)]
 pub struct Seed(pub u64);
 
-/// The engine with one scene and no window, and a temporary folder.
+/// The engine with one scene and no window, and a temporary folder. It derefs to [`Stage`], which
+/// holds the engine and steps it.
 pub struct World {
     stage: Stage,
     /// The folder for the test's files. Those there before [`World::rescan`] are in the registry.
@@ -397,7 +398,8 @@ pub fn write_solid_png(path: PathBuf, colour: [u8; 4]) -> PathBuf {
     path
 }
 
-/// A ragdoll with no muscle that lands on no corpse, so that a test sees what physics alone does.
+/// A ragdoll that has no muscle and does not pile up on corpses, so that a test sees what physics
+/// alone does.
 pub fn passive_ragdoll() -> RagdollController {
     let mut ragdoll = RagdollController::default();
     *ragdoll.muscle = 0.0;

@@ -10,8 +10,8 @@ use fyrox::{
 };
 use std::sync::{Arc, Weak};
 
-/// Removes a ragdoll's bodies once their character is disabled or gone. It does nothing of use if
-/// added by hand.
+/// Removes its node, and a ragdoll's rigid bodies under it, once their character is disabled or
+/// gone. It does nothing of use if added by hand.
 #[derive(Clone, Debug, Default, Visit, Reflect, TypeUuidProvider, ComponentProvider)]
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0a207")]
 #[visit(optional)]

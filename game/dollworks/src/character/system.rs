@@ -52,8 +52,9 @@ fn run_pass(tick: &mut Tick) {
         locomotion::animate(tick, character, revival);
     }
 
-    // Deaths come after the clips, so that each starts from this tick's pose. A Ragdoll Budget may
-    // answer a death with more requests, so this repeats until none is left.
+    // Requests, such as to die or get up, come after the clips, so that each starts from this
+    // tick's pose. A Ragdoll Budget, the script that limits falls and corpses, may answer a death
+    // with more requests, so this repeats until none is left.
     let budgets = tick.shared.enrolled_in_tick(Stage::RagdollBudgets);
     loop {
         for character in tick.shared.take_enrolled(Stage::RagdollRequests) {
@@ -71,6 +72,7 @@ fn run_pass(tick: &mut Tick) {
         tick.shared.enrol(Stage::Springs, node);
     }
 
+    // A character's pipeline works out its pose from the clips and the changes on top of them.
     pose::runner::run_pipelines(tick);
     for character in tick.shared.take_enrolled(Stage::Springs) {
         springs::swing(tick, character);

@@ -83,9 +83,10 @@ pub(super) async fn read(
     take_images(&mut document)?;
     document.materials = gltf_material::read(&document.json);
     document.roots = default_scene(&document.json);
+    // A VRM file's toon materials are made matt, and a version 0 model is repaired and rotated.
     vrm::translate(&mut document);
 
-    // These have been read, and the parser need not see them.
+    // These have been read, and the `gltf` crate's parser need not see them.
     for name in ["textures", "samplers", "scenes", "scene"] {
         take(&mut document.json, name);
     }

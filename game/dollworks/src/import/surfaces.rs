@@ -1,4 +1,7 @@
 //! Makes the engine's surfaces from the primitives of one node's mesh.
+//!
+//! Solid texels are drawn on the deferred render path, and blended or unlit ones on the forward
+//! path. A node has one path, so a mesh that needs both gets a child node for its forward half.
 
 use super::{
     document::Document,
@@ -49,7 +52,6 @@ pub(super) struct MeshSource<'a> {
 struct PendingSurface {
     imported: ImportedSurface,
     material_index: usize,
-    /// Whether it has vertex colours.
     has_vertex_colours: bool,
     /// Whether a blend shape moves any of its vertices.
     is_morphed: bool,

@@ -3,9 +3,9 @@
 //! Worn items and the parts of a shared skeleton are both bound here.
 //!
 //! A "part" is a skinned model, such as a coat, that follows the host's bones. A `MeshPlan`
-//! describes a mesh that is to be drawn. An "anchor" is one entry in a surface's bone list: a bone
-//! of the wearer, and an inverse bind matrix. "Chains" are the bones that an item has and its
-//! wearer lacks, such as those of a skirt.
+//! describes a mesh that is to be drawn. An "anchor" is a `JointBinding`, one entry in a surface's
+//! bone list: a bone of the host, and an inverse bind matrix. "Chains" are the bones that an item
+//! has and its host lacks, such as those of a skirt.
 
 use super::plan::MeshPlan;
 use crate::{
@@ -251,6 +251,7 @@ fn blend_shapes(graph: &Graph, node: Handle<Node>) -> &[BlendShape] {
 }
 
 fn find_host_blend_shape(graph: &Graph, host: &Skeleton, name: &str) -> Option<BlendShapeRef> {
+    // A key is the form of a name that all its spellings share.
     let key = names::key(name);
     host.nodes.iter().find_map(|&mesh| {
         let index = blend_shapes(graph, mesh)

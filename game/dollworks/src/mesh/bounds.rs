@@ -33,7 +33,8 @@ pub(super) fn bounding_sphere(graph: &Graph, skeleton: &Skeleton) -> (Vec3, f32)
 }
 
 /// Moves the bounds of the worn meshes to where the body is now, and those of the body's meshes too
-/// if `with_body` is set. Returns how far the hips may move before this is needed again.
+/// if `with_body` is set. Returns how far the hips may move, in metres, before this is needed
+/// again.
 pub(crate) fn refresh_bounds(graph: &mut Graph, skeleton: &Skeleton, with_body: bool) -> f32 {
     let (centre, radius) = bounding_sphere(graph, skeleton);
 

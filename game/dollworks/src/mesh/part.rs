@@ -138,13 +138,16 @@ fn tailor_request(
     if !fit.is_skinned {
         return None;
     }
-    // `surfaces` are all those of the fit, or only the visible ones. The count tells which.
+    // `surfaces` are all those of the fit, or only the visible ones. Their count is hashed, so that
+    // the two get different ids.
     let id = tailoring::geometry_id((host.id, fit.part.id, options, surfaces.len()));
     Some(TailorRequest {
         id,
         surfaces,
         source_body: source,
+        // The part is taken to have none of the body's blend shapes.
         has_body_shapes: false,
+        // All parts share one layer, so no order among them is laid down.
         layer: 0,
     })
 }
@@ -238,6 +241,7 @@ fn put_on_tailored(
         plan::set_skinned_surfaces(&mut meshes, surfaces);
     }
     let after = plan::skinned_surfaces(&meshes);
+    // `chains` are the bones that the part has and the host lacks, such as those of a skirt.
     let chains = follow_tailoring(&chains, &host.rig, &before, &after);
     plan::set_chains(&mut meshes, &chains);
 

@@ -1,5 +1,8 @@
 //! Answers queries about a character's limbs from its bones alone, so that they work with no
 //! physics.
+//!
+//! A Crowd Budget is a script that writes the bones of distant characters less often. A plan's limb
+//! 0 is the hips, which all the others hang from.
 
 use crate::{
     math::{self, Mat4, Vec3},

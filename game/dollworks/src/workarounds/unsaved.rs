@@ -1,6 +1,6 @@
 //! Keeps a mesh's surfaces out of a saved scene.
 //!
-//! Fault: a scene saves imported geometry by an id that cannot be loaded again.
+//! Fault: in the engine, a scene saves imported geometry by an id that cannot be loaded again.
 //!
 //! The engine does not save a property that is not marked as changed, so we keep that mark off.
 

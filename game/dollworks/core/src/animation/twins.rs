@@ -5,7 +5,7 @@
 //!
 //! The "source" is the file that a clip was made for, and the "host" is the character that is to
 //! play it. A rig's `bones` list has every node of its model, meshes included, with the root at
-//! index 0.
+//! index 0. A bone's `rest` is in the model's space.
 
 use crate::{
     math::{self, Mat4, Vec3},
@@ -78,15 +78,15 @@ pub fn find(
 /// Whether two nodes have the same kind and name. A node that moves skin, itself or through the
 /// bones under it, must have the same rest transform too. Any other may rest anywhere.
 fn is_same_node(host: &Bone, source: &Bone) -> bool {
-    // `carries` is moving skin.
+    // `carries` is true if the node, or a bone under it, moves any vertex.
     let rests_alike = || (source.rest - host.rest).amax() < SAME_REST_TOLERANCE * host.rest.amax();
     source.kind == host.kind
         && source.normalized_name == host.normalized_name
         && (!host.carries || rests_alike())
 }
 
-/// Whether at least four in five twinned bones are equally long in both rigs. The rest may differ,
-/// since a file can rest in the middle of a pose.
+/// Whether at least four in five twinned bones are equally long in both rigs. The others may
+/// differ, since a file can rest in the middle of a pose.
 pub fn have_same_build(host: &Rig, source: &Rig, twins: &[Option<Twin>]) -> bool {
     let mut compared: usize = 0;
     let mut equally_long: usize = 0;

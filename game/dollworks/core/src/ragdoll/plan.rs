@@ -100,6 +100,8 @@ impl RagdollPlan {
     /// This plan for a body of another shape. Each capsule grows or shrinks as the skin round it
     /// does, whether it was fitted or set by hand.
     pub fn for_body_shape(self: Arc<Self>, rig: &Arc<Rig>, shape: &BodyShape) -> Arc<Self> {
+        // The physique is the weight, muscle and head sliders. Height and skin tone reshape no
+        // capsule.
         if !shape.changes_physique() && shape.blend_shapes.is_empty() {
             return self;
         }

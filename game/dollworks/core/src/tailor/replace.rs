@@ -164,17 +164,20 @@ impl Item {
 }
 
 /// Tells whether the body has several meshes, and the item was rigged on the same skeleton: its
-/// bones match without the help of roles, and are in the same positions.
+/// bones match without the help of humanoid roles, such as "left shin", and are in the same
+/// positions.
 fn is_of_same_pack(body: &Anatomy, fit: &Fit) -> bool {
     /// The distance within which two joints are in the same position, in metres of form space.
     const MAX_JOINT_DISTANCE: f32 = 0.04;
 
-    // `carriers` has, for each of the item's bones, the body's bone that moves it.
+    // `fit.part` is the item's rig, and not a region of the body. For each of its bones, `carriers`
+    // has the body's bone that moves it, and `matching.bones` has its match, if there is one.
     let item_rig = &fit.part;
     let is_in_position = |bone: usize| {
         let offset = item_rig.bind_position(bone) - body.rig.bind_position(fit.carriers[bone]);
         body.model_to_form.transform_vector(&offset).norm() < MAX_JOINT_DISTANCE
     };
+    // A bone's `weight` is the sum of its skin weights over all vertices.
     let mut bones_that_move_skin = item_rig
         .joints()
         .filter(|&bone| item_rig.bones[bone].weight > 0.0);
