@@ -18,7 +18,8 @@ use tests::prelude::*;
 /// The path of the blazer's model inside the pack.
 const BLAZER: &str = "doll/cloth/blazer.glb";
 
-/// A game that shipped with one top (an item for `Slot::Cloth`), and a pack that `editor pack` made of two more.
+/// A game that shipped with one top (an item for `Slot::Cloth`), and a pack that `editor pack` made
+/// of two more.
 struct Shipped {
     world: World,
     character: Handle<Node>,
