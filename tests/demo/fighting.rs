@@ -209,6 +209,7 @@ fn the_player_cannot_run_through_a_crowd_but_gets_through_it() {
     let arena = demo.first_script::<Arena>();
     // This asks for more than the scene's limit of 1000 living opponents.
     *arena.crowd = 1200;
+    // The whole crowd shares four looks.
     *arena.crowd_looks = 4;
     // To save time, a character under 16% of the screen's height is packed into one node, and at
     // most 150 are animated in a tick.
@@ -271,6 +272,7 @@ fn is_bombed(demo: &mut Demo, seconds: usize) -> bool {
 fn bombs_come_only_in_a_round_and_not_at_its_start() {
     let mut demo = Demo::in_the_arena(1);
     target(&mut demo, 0, "doll");
+    // This is the seconds between two bombs at the player.
     *demo.first_script::<Arena>().attack_time = 1.0;
     // Nobody attacks in the first 8 s of a round.
     assert!(!is_bombed(&mut demo, 3) && is_bombed(&mut demo, 10));
@@ -282,7 +284,8 @@ fn bombs_come_only_in_a_round_and_not_at_its_start() {
     );
 }
 
-/// Walks in a direction, and counts the step sounds that play in three seconds.
+/// Walks in a direction, and counts the step sounds that play in three seconds. `walk` has X to the
+/// camera's right, and Y ahead of it.
 fn steps_in_three_seconds(demo: &mut Demo, walk: Vector2<f32>) -> usize {
     demo.intent().walk = walk;
     demo.run(30);
@@ -311,6 +314,7 @@ fn steps_are_heard_at_the_volume_that_the_player_has_set() {
     demo.run(2);
     assert_eq!(demo.text("notice"), "Volume: 0%");
     assert_eq!(steps_in_three_seconds(&mut demo, -Vector2::y()), 0);
+    // The volume is saved, so the next run of the game starts with it.
     assert_eq!(
         *Demo::start_in(demo.quit()).first_script::<Sounds>().volume,
         0

@@ -40,6 +40,7 @@ pub fn assert_falls(world: &mut World, character: Handle<Node>) {
     world.step(TICK);
     assert_eq!(world.ragdoll(character).problems(), []);
 
+    // A `Watch` measures the joints throughout the fall: their gaps, and how far they overbend.
     Watch::new(world, character)
         .until_frozen(world, TICK)
         .assert_whole();
@@ -169,6 +170,7 @@ fn a_caps_bone_is_not_a_tails_bone() {
 
 #[test]
 fn a_file_with_two_rigs_says_which_is_used() {
+    // This lock keeps other tests from switching the log off.
     let _log = hold_log();
     // All tests share one log, so the 4711 in the file names picks out the lines of this one.
     let mut flat = Glb::read(fault_fixture("two_rigs.glb"));

@@ -84,6 +84,7 @@ fn a_jump_in_place_is_no_speed_and_running_still_is() {
         },
     ];
     for (number, jump) in jumps.into_iter().enumerate() {
+        // The speed of the run in m/s, and how many ticks before the death the jump comes.
         for (speed, ticks_before) in [(0.0, 0), (0.0, 1), (4.0, 0), (4.0, 1)] {
             let mut world = world_without_gravity();
             let character = add_predictable_doll(&mut world);
@@ -277,6 +278,7 @@ fn with_other_bodies(world: &mut World) -> Handle<Node> {
     let doll = world.copy_file(DOLL, "doll/doll.glb");
     world.copy_file("data/characters/burly/burly.glb", "burly/burly.glb");
     world.copy_file(case_fixture("body.fbx"), "plain/plain.fbx");
+    // The bone names of the trunk, and then of the limbs, where `*` stands for each side's letter.
     let mut bones = Glb::humanoid(
         "pelvis,spine_01,spine_02,neck_01,head",
         "clavicle_*,upperarm_*,lowerarm_*,hand_*,thigh_*,calf_*,foot_*",

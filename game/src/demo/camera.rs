@@ -1,5 +1,4 @@
-//! The [`GameCamera`] script: the starter's spring arm, with a view for each thing that the player
-//! does.
+//! The [`GameCamera`] script: a [`SpringArm`], with a view for each thing that the player does.
 //!
 //! The arm turns around a pivot above the player's feet. A swing is a turn that a script orders:
 //! the aim changes at once, and the picture catches up smoothly. `ease(rate, dt)` is the fraction

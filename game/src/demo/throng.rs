@@ -90,7 +90,8 @@ impl Neighbour {
 
 /// The positions of everyone in the arena.
 ///
-/// A script provides a `Runtime` of this as a component, and fills it on each tick.
+/// The `Arena` script provides this as a component, and fills it on each tick. It is wrapped in a
+/// `Runtime`, which holds state that is not saved.
 #[derive(Default)]
 pub struct Throng {
     /// Where opponents may walk: the navigation mesh's heights. It has none off the mesh.

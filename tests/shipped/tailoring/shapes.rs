@@ -3,7 +3,7 @@
 //! A look's text sets a slider as `weight:50`, from -100 to 100. `add_wearer_of_doll_items` adds a
 //! bare character that wears the doll's items, tailored. `World::measure_sinking(..).showing` is
 //! the fraction of the clothes' area through which skin shows. To combine is to merge body and
-//! clothes into one mesh.
+//! clothes into one mesh. The slider `tone` is the skin's, from pale to dark.
 
 use super::{BURLY, fixture};
 use tests::{
@@ -200,6 +200,7 @@ fn strides_follow_the_height() {
             }
         }
         let min_steps = 3;
+        // The verdict is an error if the feet slid or sank too far, or took too few steps.
         feet.verdict(min_steps).unwrap();
     }
 }

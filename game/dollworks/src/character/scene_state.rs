@@ -49,7 +49,7 @@ pub(crate) struct SceneState {
     pub lod: AnimationLod,
     /// Whether the animation LOD has run in this tick. Only a tick's first pass runs it.
     pub has_chosen_lod: bool,
-    /// Tells frozen corpses where bodies are falling.
+    /// Tells frozen corpses where other ragdolls are falling.
     pub fall_broadphase: FallBroadphase,
     /// The item catalogs that the scene's Equipment Managers share.
     pub catalogs: SceneCatalogs,

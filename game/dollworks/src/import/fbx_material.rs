@@ -266,7 +266,7 @@ fn find_or_add_image(texture: &ufbx::Texture, images: &mut Vec<Image>) -> usize 
         }
     };
 
-    // Of several textures with one file, only one may hold its content.
+    // Of several textures with one file, perhaps only one has the embedded bytes.
     if images[image_index].embedded.is_none() && !texture.content.is_empty() {
         images[image_index].embedded = Some(texture.content.to_vec());
     }

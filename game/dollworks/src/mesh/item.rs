@@ -1,4 +1,4 @@
-//! An item as the pipeline receives it, and the cached result of fitting it to a host's bones.
+//! An item as the mesh pipeline receives it, and the cached result of fitting it to a host's bones.
 //!
 //! The "host" is the wearer, and a "look" is a body with all of its items. To "fit" an item is to
 //! bind it to the host's bones, and to "tailor" it is to reshape it for the host's body. Hides,
@@ -75,6 +75,7 @@ pub(super) struct FitKey {
     rig: u64,
     item: ItemId,
     bone: Option<String>,
+    /// The result of `Hold::key`, which stands for how a rigid item sits on its bone.
     hold: u64,
 }
 

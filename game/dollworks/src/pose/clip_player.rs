@@ -4,7 +4,7 @@
 //!
 //! The mixer has three lanes: `Setting` for Clip, `Action` for whole-body clips that the game
 //! starts, and `Overlay` for those on a part, which is one bone and those under it. The host is the
-//! skeleton that plays the clips.
+//! skeleton that plays the clips. Locomotion is the script that chooses a character's gait.
 
 use super::{
     clip_files::ClipFiles, clip_set::ClipSet, clips, engine_tracks::EngineTracks, limp, play::Play,
@@ -274,6 +274,7 @@ impl ClipPlayer {
             .files
             .load(tick, character, &self.files, &mut state.problems);
         if has_new_clips {
+            // The mixer looks each clip up again, and keeps its playheads and fades.
             state.mixer.forget_clips();
             if state.files.is_ready() {
                 send_event(tick, character, ClipChange::Ready);

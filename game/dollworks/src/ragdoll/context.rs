@@ -57,7 +57,7 @@ pub(super) struct SavedState {
     pub suspended: Suspended,
     /// Records which model the controller's list of Limbs was made for.
     pub made_for: MadeFor,
-    /// How many times the seed has been drawn from.
+    /// How many random generators [`Context::random`] has made.
     pub draws: u64,
 }
 
@@ -163,6 +163,7 @@ impl Context<'_, '_> {
         let shapes =
             self.body
                 .shapes(self.tick.graph, &self.settings.limbs, &self.saved.made_for)?;
+        // If Limbs has changed, record that it was made for this skeleton's model.
         self.saved
             .made_for
             .note(self.tick.graph, &shapes.skeleton, &self.settings.limbs);

@@ -29,7 +29,7 @@ impl Pivots {
             * self.after_scale
     }
 
-    /// The rotation that a bone needs for its whole transform to be turned by `whole`.
+    /// The rotation that a bone needs for its whole transform to have the rotation `whole`.
     pub fn rotation_for(&self, whole: Quat) -> Quat {
         let [before, after] = [self.before_rotation, self.before_scale]
             .map(|part| simd::quat(Rotation::from_mat3a(&part.matrix3)));

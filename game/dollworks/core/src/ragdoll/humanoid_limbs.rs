@@ -27,7 +27,8 @@ const THIGH_MASS: f32 = 14.2;
 const SHIN_MASS: f32 = 4.3;
 const FOOT_MASS: f32 = 2.5;
 
-// Joint ranges, in degrees. A single number for a lean or a twist is the limit in each direction.
+// Joint ranges, in degrees. A positive bend is forward, except at the knee, and a lean is sideways.
+// A single number for a lean or a twist is the limit in each direction.
 const SPINE_BEND: Range<f32> = -12.0..28.0;
 const SPINE_LEAN: f32 = 16.0;
 const SPINE_TWIST: f32 = 18.0;

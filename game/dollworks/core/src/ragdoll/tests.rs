@@ -109,6 +109,7 @@ fn a_shot_gives_the_body_all_its_momentum_wherever_it_lands() {
         for capsule in &start.start_capsules {
             let mut limbs = Limbs::at_rest(start.plan.clone(), start.start_pose.clone());
             let shot = Shot {
+                // `jitter` gives a random vector, with each coordinate from -1 to 1.
                 point: capsule.centre() + jitter(&mut random) * 0.03,
                 impulse: jitter(&mut random) * strength,
             };
@@ -133,7 +134,7 @@ fn a_blast_throws_the_limbs_in_its_radius_away_and_leaves_the_others() {
 
     let push = Push::Blast {
         blast,
-        variety: 0.0,
+        variety: 0.0, // No random tumbling or scatter.
         random: &mut random,
     };
     push.apply(&mut limbs, MASS);
@@ -156,7 +157,7 @@ fn a_runner_falls_at_its_speed_and_a_teleported_body_from_rest() {
         let push = Push::Momentum {
             before: &before,
             dt: TICK,
-            instead: None,
+            instead: None, // No velocity is given for a body that has been teleported.
         };
         push.apply(&mut limbs, MASS);
 

@@ -17,7 +17,7 @@ use fyrox::{
 
 /// A limb's collision with the level or with another body.
 pub(crate) struct Impact {
-    /// The index of the limb in the plan.
+    /// The index of the limb in the `RagdollPlan`, which lists the ragdoll's limbs.
     pub limb: usize,
     /// The point of contact, in the world.
     pub point: Vec3,

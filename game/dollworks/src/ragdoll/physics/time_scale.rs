@@ -5,7 +5,8 @@
 //! Multiplying one ragdoll's velocities by a time scale, and its gravity by the square of that,
 //! changes no other body and loses no momentum.
 //!
-//! `level` has the collision groups with which a ray hits the level, and no limb.
+//! `level` has the collision groups with which a ray hits the level, and no limb. A constant that
+//! ends in `_RADII` is a distance, in multiples of the limb's radius.
 
 use crate::{math::Vec3, ray::first_solid};
 use dollworks_core::ragdoll::{
