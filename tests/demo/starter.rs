@@ -1,7 +1,7 @@
 //! Tests that the starter scene can be played.
 //!
 //! The player starts facing +Z, with steps ahead that rise to 1 m, and a wall on its left, along
-//! +X. A second has 60 ticks.
+//! +X. A second has 60 ticks. The input's `walk` has X to the camera's right, and Y ahead of it.
 
 use fyrox::core::algebra::Vector2;
 use game::{
@@ -26,6 +26,7 @@ impl Starter {
             let (handle, _) = world.graph().find_by_name_from_root(name).unwrap();
             handle
         });
+        // Settling runs ticks until the character's equipment manager is ready.
         world.settle(me);
         Self { world, me, camera }
     }
@@ -79,6 +80,7 @@ fn the_wall_stops_the_player_and_the_camera() {
     game.input().walk = -Vector2::x();
     assert!((3.8..WALL_X).contains(&game.run(120)[119].x));
     game.input().walk = Vector2::zeros();
+    // The view turns right by one degree in each tick.
     for _ in 0..120 {
         game.world
             .script::<FollowCamera>(game.camera)

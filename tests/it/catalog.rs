@@ -56,6 +56,7 @@ fn order_is_natural_and_own_items_join_shared_ones() {
                 .map(|item| &item.path),
         )
     };
+    // A character's own cap hides the shared one, and a prefab hides a model of the same name.
     assert_eq!(
         items("elf2"),
         ["cap.rgs", "mop.gltf", "Style2.GLB", "style10.glb"]
@@ -134,6 +135,7 @@ fn a_broken_file_can_be_stepped_past() {
     std::fs::write(world.path("shared/cloth/b.glb"), "").unwrap();
     world.rescan();
     let character = world.character(case_fixture("body.glb"));
+    // This adds an equipment manager with nothing on. `settle` runs ticks until it is ready.
     world.dress(character, &[]);
     *world.manager(character).folder = world.folder.path().display().to_string();
 

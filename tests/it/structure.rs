@@ -75,8 +75,8 @@ fn file_defining(folder: &Path, name: &str) -> PathBuf {
     candidates.into_iter().find(|file| file.is_file()).unwrap()
 }
 
-/// A folder's `mod.rs` or `lib.rs` counts as importing all that is in the folder. So a file must name
-/// its neighbour by that neighbour's module.
+/// A folder's `mod.rs` or `lib.rs` imports each module that it declares. So a file that takes a
+/// name from that root file, and not from the neighbour that defines it, makes a circle.
 fn imports(source: &Path) -> Imports {
     let mut imports = Imports::new();
     for (file, code) in code_by_file(source) {
@@ -174,6 +174,7 @@ fn no_folder_of_the_core_imports_a_later_one() {
 
 #[test]
 fn the_library_reads_files_without_its_features() {
+    // These are the modules of what the library does for a game, and not Cargo features.
     let features = [
         "character",
         "crowd",

@@ -123,6 +123,7 @@ fn add_camera(graph: &mut Graph, view: View) -> Handle<Node> {
         z_near: view.width,
         z_far: 2.0 * offset.norm(),
     };
+    // `math::frame` makes a rotation from its Y and Z axes, and a camera looks along its +Z.
     CameraBuilder::new(placed(
         view.centre + offset,
         math::frame(Vec3::y(), -offset),

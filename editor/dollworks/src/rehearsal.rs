@@ -1,7 +1,7 @@
 //! A rehearsal runs the Dollworks scripts, and no others, on a copy of a scene.
 //!
-//! The editor runs no scripts. Its previews and `check` both rehearse instead, so what they show
-//! and report is what the game will do, and the scene itself is never touched.
+//! The editor runs no scripts. Its previews and the `check` command both rehearse instead, so what
+//! they show and report is what the game will do, and the scene itself is never touched.
 //!
 //! It runs on a stage, which is a second engine that is stepped by hand.
 
@@ -78,6 +78,7 @@ fn hold_still(node: &mut Node) {
 
 /// Runs one tick. Returns whether every enabled character now wears its items and has its clips.
 pub fn step(stage: &mut Stage) -> bool {
+    // `quietly` switches the log off, since the tools list the problems themselves.
     quietly(|| stage.step(TICK));
     stage
         .graph()

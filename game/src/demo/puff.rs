@@ -52,6 +52,7 @@ impl Puff {
         radius: f32,
     ) {
         let node = spawn(scene, prefab, centre).unwrap_or_default();
+        // `tell` runs the closure on the node's script, and does nothing if either is missing.
         tell(&mut scene.graph, node, |puff: &mut Self| {
             puff.radius = radius
         });

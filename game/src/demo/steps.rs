@@ -56,6 +56,7 @@ impl Steps {
 
     fn find_feet(&mut self, graph: &Graph, character: Handle<Node>, foot_names: [&str; 2]) {
         // The rig gives a bone's index, and `nodes` has the scene's node for each index.
+        // The host is the node at or under which the body is.
         if let Ok(Skeleton { rig, nodes, .. }) = Skeleton::of_host(graph, character) {
             self.feet =
                 foot_names.map(|name| rig.find(name).map_or(Handle::NONE, |bone| nodes[bone]));

@@ -1,7 +1,7 @@
 //! The baselines: clothes and ragdolls as they are made with the engine alone.
 //!
 //! A part is a skinned model of clothing, and its host is the character that wears it. The wizard
-//! is the Fyrox editor's tool that builds a ragdoll.
+//! is the Fyrox editor's tool that builds a ragdoll. The doll is the character that ships.
 
 use fyrox::{
     resource::model::{ModelResource, ModelResourceExtension},

@@ -14,6 +14,7 @@ use fyrox::{
 use std::path::PathBuf;
 use tests::prelude::*;
 
+/// The body of a second character. The default one is called the doll.
 const BURLY: &str = "data/characters/burly/burly.glb";
 const SWORD: &str = "data/characters/shared/weapon/sword.glb";
 const HAT: &str = "data/characters/shared/hat/straw_hat.glb";

@@ -243,6 +243,7 @@ impl Workbench {
         };
         let host = Skeleton::of_host(self.preview.stage.graph(), character)
             .map_err(|problem| problem.to_string())?;
+        // A fit says how the item's bones match those of the host.
         let fit = skeleton::plan_fit(&host.rig, &item.model, &item.name, &options)
             .map_err(|problem| problem.to_string())?;
 

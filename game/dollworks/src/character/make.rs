@@ -31,7 +31,7 @@ pub fn make_character(
     node: Handle<Node>,
     resources: &ResourceManager,
 ) -> Result<(), Problem> {
-    // A Crowd Budget may have taken the bone nodes out of the graph.
+    // A `CrowdBudget` script may have taken the bone nodes out of the graph. This puts them back.
     bones::open_all(graph, node);
     let skeleton = Skeleton::of_host(graph, node)?;
     add_character_scripts(&mut graph[node], &skeleton.rig, resources);

@@ -14,7 +14,7 @@ pub(crate) enum Work {
     BuildRagdoll,
     /// Planning the meshes of what a character wears.
     PlanLook,
-    /// Taking a body's bone nodes out of the graph.
+    /// Taking a body's bone nodes out of the graph, which saves time in a crowd.
     Pack,
 }
 

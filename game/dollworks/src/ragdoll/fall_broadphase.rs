@@ -1,7 +1,8 @@
 //! Tells a scene's frozen corpses where bodies fall, and where a corpse has gone from.
 //!
 //! There may be a thousand corpses and only a few falls. So the falls post notices, and the corpses
-//! read a list that is nearly always empty.
+//! read a list that is nearly always empty. A corpse is frozen once it is at rest and no longer
+//! simulated.
 
 use crate::math::Vec3;
 use dollworks_core::ragdoll::Capsule;

@@ -3,6 +3,10 @@
 //!
 //! The first limb of the ragdoll's plan is the hips. `level` has the collision groups with which a
 //! ray hits the level, and no limb.
+//!
+//! The pose pipeline works out the bones' final transforms in stages, from a source pose, and
+//! `PhysicsInput` feeds its physics stage. `saved.suspended` holds the pose before the fall, and
+//! the nodes that were switched off for it.
 
 use super::{context::Context, shapes::Shapes, suspend};
 use crate::{
@@ -64,6 +68,7 @@ impl Rise {
             }),
             &living,
         );
+        // The bounds of the body's own meshes are refreshed, as well as those of what it wears.
         let with_body = true;
         refresh_bounds(context.tick.graph, skeleton, with_body);
         Self {

@@ -284,7 +284,8 @@ impl LocomotionState {
             feet = self.push_gait_layers(gaits, gait_weight, eased_speed, layers);
         }
 
-        // The caller sets the two weights. With no `velocity`, the ground is taken to be still.
+        // The caller sets `lock_weight` and `ground_weight`. With no `velocity`, the ground is
+        // taken to be still.
         let lift = (FOOT_IK_SLOPE * gait_weight).min(1.0);
         FootIkInput {
             airborne_fractions: feet.air_squared.map(|squared| squared.sqrt() * lift),
@@ -312,8 +313,8 @@ impl LocomotionState {
         self.run_weight = fade(self.run_weight, self.is_running, dt, FADE_SECONDS);
     }
 
-    /// Adds a layer for each gait. Each comes with its fraction of `gait_weight`, and what is left
-    /// of the pose is the idle's.
+    /// Adds a layer for each gait. Each gait comes with its fraction of `gait_weight`, and what is
+    /// left of the pose is the idle's.
     fn push_gait_layers<'a>(
         &self,
         gaits: impl Iterator<Item = (&'a Gait, f32)>,

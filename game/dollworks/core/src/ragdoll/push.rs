@@ -2,7 +2,8 @@
 //!
 //! The first limb, at index 0, is the root that the others hang from. On a humanoid it is the hips.
 //! The *start pose* is the one in which the fall begins. A number "for a human" is scaled by
-//! `limbs.size_relative_to_human`.
+//! `limbs.size_relative_to_human`. The *plan* describes each limb's bone, shape and joint, and
+//! `limbs.states` has how each one moves, in the same order.
 
 use super::{
     blast::{Blast, Shot},

@@ -6,7 +6,8 @@
 //! axis is found from its symmetry, and its front from the toes.
 //!
 //! A bone's `weight` is the sum of its skin weights, and it `carries` if it or a bone under it
-//! moves any vertex.
+//! moves any vertex. The rig's `bones` are all nodes of the model, and its `joints` are those that
+//! belong to the skeleton. A role is what a bone is in a humanoid, such as the left thigh.
 
 use super::{
     bones::{BoneKind, Rig},
@@ -134,6 +135,7 @@ impl Body<'_> {
             .bones
             .iter()
             .map(|&bone| Sample {
+                // `above` lists a bone's ancestors, the parent first.
                 depth: self.rig.above(bone).count(),
                 position: self.position(bone),
             })

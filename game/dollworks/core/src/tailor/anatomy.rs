@@ -114,6 +114,7 @@ impl Anatomy {
         if !part.is_in_limb() {
             return false;
         }
+        // A section is a whole arm or leg, or the centre of the body.
         let limb = part.section().parts();
         let limb_weight: f32 = limb.into_iter().map(|member| parts[member]).sum();
         limb_weight > 0.5 && self.part_axes[part].spans(position)
@@ -139,6 +140,7 @@ impl Anatomy {
                 .direction()
                 .or_else(|| self.part_axes[upper].direction()),
         };
+        // `frame` makes a rotation from its Y axis and its approximate Z axis.
         math::frame(along.unwrap_or(Vec3::y()), Vec3::z())
     }
 
@@ -168,6 +170,7 @@ impl Anatomy {
 /// Returns the transform that stands the body upright, puts the floor under its hips at the origin,
 /// and scales it to [`FORM_HEIGHT`]. `skin` is from [`Rig::bind_vertices`].
 fn form_transform(rig: &Rig, skin: &[(usize, Vec3)]) -> Option<Mat4> {
+    // The stance is the body's orientation in the model's space: Y is up, and Z is ahead.
     let to_upright = rig.humanoid.stance(rig)?.inverse();
     let heights = || skin.iter().map(|&(_, vertex)| (to_upright * vertex).y);
     let floor = heights().reduce(f32::min)?;

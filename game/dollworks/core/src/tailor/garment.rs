@@ -40,7 +40,8 @@ pub struct Source {
     pub surfaces: Option<Vec<SkinnedSurface>>,
 }
 
-/// An item that has been tailored for one wearer, with all that is needed to layer it.
+/// An item that has been tailored for one wearer, with all that is needed to fit it over or under
+/// other garments.
 pub struct Garment {
     /// The item's surfaces as they were made, bound to the wearer's bones.
     pub original_surfaces: Vec<SkinnedSurface>,
@@ -184,6 +185,7 @@ fn reshape_from_source(cloth: &mut Cloth, source: &Source) -> Result<Outcome, St
     let small_pieces = pattern.small_pieces();
     let probes = choose_probes(&pattern).probes;
 
+    // Standing cloth is that which stands off the body, and so must not follow the skin.
     passes::hang_standing_cloth(cloth, &pattern, &registration);
     passes::restore_small_pieces(cloth, &pattern, &small_pieces);
     passes::flatten_soles(cloth, &pattern);
@@ -244,6 +246,7 @@ fn fit_to_skin(
     small_pieces: &[Vec<usize>],
 ) -> Outcome {
     let embedded_pieces = pattern.embedded_pieces(small_pieces);
+    // A rigid piece is on one bone and mostly stands off the body, as a bag does.
     let rigid_points = pattern.rigid_points();
     let probes = probes_off_pieces(probes, &embedded_pieces);
 

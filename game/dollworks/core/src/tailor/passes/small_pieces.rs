@@ -3,7 +3,7 @@
 //! The *pattern* is the item as it was made, on the body that it was made for, and has the same
 //! point indices as the cloth. An *embedded* piece is one that its maker set partly into the skin,
 //! as a false nose is. A *clearance* is a signed distance from the skin, which is negative inside
-//! the body.
+//! the body. The cloth's `form` is the wearer's skin. A piece is a list of point indices.
 
 use crate::{
     math::{self, Quat, Vec3},
