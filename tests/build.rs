@@ -1,5 +1,5 @@
-//! Finds the manual's pages, and turns on the tests that need other people's rigs if their folder
-//! is there.
+//! Finds the manual's pages, and turns on the tests that need rigged models from third parties if
+//! their folder is there.
 
 use std::{
     env,

@@ -123,6 +123,7 @@ impl ScriptTrait for FollowCamera {
             offset: -Vec3::z() * self.distance.max(MIN_DISTANCE),
             heading: self.state.heading,
             follow_rate: FOLLOW_RATE,
+            // The camera stays out of every collision group but the ragdolls'.
             walls: SOLID,
         };
         self.state.arm.place(graph, ctx.handle, &framing, ctx.dt);

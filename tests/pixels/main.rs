@@ -45,6 +45,7 @@ fn main() -> ExitCode {
     ]
     .concat();
     tests.retain(is_chosen);
+    // These need rigged models from third parties. `build.rs` sets `has_rigs` if it finds them.
     let needing_rigs = crowds::TESTS_ON_PUBLIC_RIGS.iter().copied();
     for test in needing_rigs.filter(is_chosen) {
         if cfg!(has_rigs) {

@@ -1,7 +1,8 @@
 //! A character whose scripts are added plainly, with no setting changed, looks right.
 //!
 //! To tailor an item is to reshape it for the body that wears it. `max_gap_to_nearest(a, b)` is the
-//! furthest that a point of `a` is from its nearest in `b`.
+//! furthest that a point of `a` is from its nearest in `b`. `world.settle` steps until the
+//! character's equipment manager is ready.
 
 use dollworks::make_character;
 use tests::{prelude::*, wardrobe};

@@ -6,7 +6,8 @@
 //!
 //! `tell` calls a closure with one node's script, and `tell_first` with the scene's first script of
 //! that type. Both do nothing if there is no such script. `ease(rate, dt)` is the fraction of the
-//! way to a goal to cover in one tick, for exponential smoothing.
+//! way to a goal to cover in one tick, for exponential smoothing. `place_of` is a node's position
+//! in the world, and `flat` sets a vector's Y to 0.
 
 use super::{
     acting::Motion, animator::Animator, camera::GameCamera, controls::Controls, dragging::Drag,
@@ -387,6 +388,7 @@ impl Player {
         }
         let jump_speed = if intent.jump { *self.jump_speed } else { 0.0 };
 
+        // `level::FLOORS` is the mask of the collision groups that characters walk on and into.
         let state = &mut *self.state;
         state
             .walker

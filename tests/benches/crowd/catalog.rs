@@ -24,6 +24,7 @@ pub fn report() {
         let mut manager = EquipmentManager::default();
         *manager.folder = world.folder.path().display().to_string();
         world.add(member, manager);
+        // `settle` steps until the manager is ready.
         world.settle(member);
     }
 

@@ -4,6 +4,10 @@
 //! loses its rigid bodies. With `piles_up`, a frozen corpse gets colliders, or shapes, while
 //! another falls near it. An idle doll has a default ragdoll, and is held in its idle pose.
 //! `Blast::default()` kills with no push.
+//!
+//! A `Watch` measures a fall, and its `measure_tick` returns true once the corpse is frozen.
+//! `assert_whole` checks that no joint came apart or bent far backwards. `world.listen()` adds a
+//! node with a `Listener`, which keeps every event.
 
 use super::{add_idle_doll, current_bone_position, only_problem};
 use crate::mortals::flat_ground;
@@ -284,6 +288,7 @@ fn a_posture_lays_a_twin_down_in_the_same_place_and_it_can_be_reset() {
 #[test]
 fn a_saved_posture_settles_on_another_build() {
     let mut world = World::with_floor();
+    // A build is a body's proportions: one saved posture is given to two different bodies.
     let text = std::fs::read_to_string("posture-1.json").unwrap();
     let [doll, other] = [DOLL.into(), case_fixture("body.fbx")].map(|model| {
         let character = world.add_ragdoll_character(model, Seed(1));

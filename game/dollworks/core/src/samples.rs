@@ -23,6 +23,7 @@ const NO_DECLARED_ROLE: Option<String> = None;
 pub type SampleBone = (String, Option<usize>, Vec3);
 
 /// Mixamo's bone names: four for the trunk from the hips up, three for an arm and three for a leg.
+/// A `*` stands for the side.
 pub const MIXAMO: [&str; 10] = [
     "Hips", "Spine", "Neck", "Head", "*Arm", "*ForeArm", "*Hand", "*UpLeg", "*Leg", "*Foot",
 ];

@@ -10,7 +10,8 @@
 //! A "look" is a character's whole appearance: its body, its items and its shape. The "pending"
 //! look is the one being prepared, and the look "on show" is the one in the scene. `host` is the
 //! skeleton of the body that wears the items. An item's lights, sounds and scripts are its "live
-//! nodes", which hang on the bones under pivots called "mounts".
+//! nodes", which hang on the bones under pivots called "mounts". To `refuse` a problem is to
+//! log it, and queue a `Refused` event for it.
 
 use super::{
     attached_items, body_shape, body_swap,
@@ -152,7 +153,7 @@ impl LookUpdater<'_> {
 
         // A rig's `bones` list has an entry for every node of the model, its meshes too. Each mesh
         // first gets back the render mask that it had before the save or the copy, and is then
-        // hidden by clearing that mask.
+        // hidden by clearing that mask. The "note" is a property of the node that keeps the mask.
         for mesh in skeleton.rig.meshes().map(|bone| skeleton.nodes[bone]) {
             masks::recover(&mut graph[mesh]);
             self.state.hidden_body_meshes.hide_with_note(graph, mesh);
@@ -460,6 +461,7 @@ impl LookUpdater<'_> {
         self.swap_body(&look.body, &look.character);
         self.show_meshes(&host, meshes);
 
+        // In the editor's preview, items are only drawn.
         let with_live_nodes = !self.state.is_preview;
         self.state.attached_items.replace(
             &mut self.scene.graph,

@@ -1,5 +1,8 @@
 //! Rewrites a document into a shape that the `gltf` crate's parser takes, and that saved scenes can
 //! refer to.
+//!
+//! `list` and `objects_mut` read the array in a JSON field, and `index` reads a whole number.
+//! `take` and `take_list` remove a field.
 
 use super::{
     appearance::Appearance,

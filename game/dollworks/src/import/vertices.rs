@@ -1,4 +1,6 @@
 //! Reads one primitive's triangles, vertices and blend shapes, and checks their numbers.
+//!
+//! A valid number is neither NaN nor huge. `bin` is the document's buffer.
 
 use super::{
     accessors::floats,

@@ -2,6 +2,8 @@
 //!
 //! MToon is VRM's toon shader. Springs are the bones that swing, such as hair. Version 0 of the
 //! format is the extension `VRM`, and version 1 is those named `VRMC_*`.
+//!
+//! `number` and `vector` read a JSON value. Their last argument stands in for a missing number.
 
 use super::{
     appearance::{AlphaMode, Appearance},

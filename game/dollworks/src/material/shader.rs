@@ -1,4 +1,5 @@
-//! The shader of imported materials. It takes every name that the engine's glTF shader takes.
+//! The shader of imported materials. It has every texture and property that the engine's glTF
+//! shader has, under the same names.
 //!
 //! The engine fixes culling and depth writing in a shader, so there is a variant for each
 //! combination of the two.
@@ -36,8 +37,8 @@ pub(crate) const SPECULAR_GLOSSINESS: &str = "specularGlossinessTexture";
 /// The name of the property that turns vertex colours on.
 pub(crate) const VERTEX_COLOUR: &str = "useVertexColor";
 
-/// The names of the textures. The index of each is its bit in `secondUvMaps`, and its number in
-/// `surface.glsl`.
+/// The names of the textures. The index of each is its number in `surface.glsl`, and its bit in the
+/// property `secondUvMaps`, which says which textures use the second UV set.
 pub(crate) const MAPS: [&str; 9] = [
     BASE,
     NORMAL,

@@ -129,6 +129,7 @@ impl ClipFiles {
         let host = Skeleton::of_animated(tick.graph, character);
         self.clip_set = host.clone().ok().map(|host| ClipSet::new(tick.graph, host));
         for (index, (file, outcome)) in outcomes.into_iter().enumerate() {
+            // An outcome is the file's path, or why it failed to load. `check` reports a failure.
             let Some(path) = problems.check(outcome) else {
                 continue;
             };

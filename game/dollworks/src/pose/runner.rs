@@ -3,6 +3,9 @@
 //! The pipeline lives on a node called Pose under the model's root, so that a save or a copy of the
 //! character takes its source pose along. A character with no active stage has no such node.
 //!
+//! A pipeline's stages are the steps that change the pose, such as an [`edit`]. `Stage::Poses` is
+//! something else: the step of the character system that runs the pipelines.
+//!
 //! The source pose is what the bones had before any stage, and a displaced bone is one that a stage
 //! has moved from it. A pass is one run of the scene's character system over the nodes that have
 //! enrolled. A packed body is one whose bone nodes a Crowd Budget has taken out of the graph.
@@ -127,7 +130,7 @@ pub fn edit(
     character: Handle<Node>,
     change: impl Fn(&mut Pose) -> Result<(), String> + Send + 'static,
 ) -> Result<(), Problem> {
-    // This spares a corpse the search for its skeleton.
+    // A script that holds the body limp makes it a corpse, which is spared the skeleton search.
     if graph.try_get_node(character).is_ok_and(limp::holds_any) {
         return Ok(());
     }

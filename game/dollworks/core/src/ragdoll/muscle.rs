@@ -185,6 +185,7 @@ impl GoalPose {
     fn joint_error(&self, limbs: &Limbs, index: usize, parent: usize, human_age: f32) -> Quat {
         let limb = &limbs.plan.limbs[index];
         let current = limbs.bind_axes_to_world(index, limb.bind_axes);
+        // The limb's frame if its joint were in the middle of its range. It moves with the parent.
         let range_middle = limbs.bind_axes_to_world(parent, limb.mid_range_axes);
 
         let full_goal = match self {

@@ -441,6 +441,7 @@ impl PhysicalRig {
     /// They stay while they touch a limb that still moves. Otherwise each ragdoll in a heap would
     /// sink into the one that had just been removed beneath it.
     pub fn make_static_if_still(&mut self, graph: &mut Graph) -> bool {
+        // It waits longer unless the last few checks have all found no limb caught in anything.
         let seconds_needed = if self.tunneling.is_clear() {
             REST_TIME
         } else {

@@ -1,8 +1,9 @@
 //! The pass that keeps the soles of shoes flat. Following the skin would mould them to the foot.
 //!
-//! The *pattern* is the item as it was made, on the body that it was made for, and has the same
-//! point indices as the cloth. Y is up, and the floor is at 0. A point's `part_weights` are its
-//! skin weights summed by region of the body, such as the left shin.
+//! The *cloth* is the item as it is being fitted to its wearer. The *pattern* is the item as it was
+//! made, on the body that it was made for, and has the same point indices. Y is up, and the floor
+//! is at 0. A point's `part_weights` are its skin weights summed by region of the body, such as the
+//! left shin.
 
 use crate::{
     math::{self, Vec3},
@@ -73,6 +74,7 @@ impl RisePlane {
         let weighted_rises: Vec3 = sole.iter().map(|&point| terms(point) * rise(point)).sum();
         let mut coefficients: Vec3 = normal_matrix.try_inverse()? * weighted_rises;
 
+        // `tilt` is the fraction of the slope that is kept: 0 for a slight one, 1 for a steep one.
         let tilt = tuning::TILT_BY_SLOPE.weight(coefficients.xz().norm());
         coefficients.x *= tilt;
         coefficients.z *= tilt;
