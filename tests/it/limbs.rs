@@ -24,6 +24,7 @@ fn shapes_masses_and_lengths_suit_any_scale_and_pose() {
         (DOLL.into(), 0.1),
         (DOLL.into(), 2.0),
         (case_fixture("body.fbx"), 1.0),
+        // This has its bones in centimetres, and the next has its arms 45 degrees down.
         (case_fixture("coat_cm.glb"), 1.0),
         (case_fixture("coat_apose.glb"), 1.0),
     ] {
@@ -116,6 +117,7 @@ fn a_body_of_rigid_pieces_or_of_bare_bones_falls_soundly() {
     for has_pieces in [true, false] {
         let mut world = World::with_floor();
         let mut glb = Glb::rig(&Glb::mixamo());
+        // This takes the skinned mesh off its node, and leaves bare bones.
         *glb.node("Skin") = json!({ "name": "Skin" });
         glb.list("skins").clear();
 

@@ -33,6 +33,7 @@ pub fn uniform_blast(velocity: Vec3) -> Blast {
         strength: velocity.norm(),
         // A radius of zero means that the blast does not fade with distance.
         radius: 0.0,
+        // Lift would lower the centre, to throw the limbs upward.
         lift: 0.0,
     }
 }
@@ -42,6 +43,7 @@ pub fn add_predictable_doll(world: &mut World) -> Handle<Node> {
     let character = world.character(DOLL);
     world.stop_clips(character);
     let mut ragdoll = passive_ragdoll();
+    // Any seed but 0, which means none, makes the falls repeatable.
     *ragdoll.seed = 1;
     *ragdoll.variety = 0.0;
     world.add(character, ragdoll);

@@ -154,6 +154,7 @@ impl Horse {
 
     /// Returns the points on the ground under the horse's chest and under its rump.
     pub(super) fn chest_and_rump(graph: &Graph, horse: Handle<Node>) -> [Vec3; 2] {
+        // `place_of` gives a node's world position, which for the horse is on the ground.
         let position = place_of(graph, horse);
         let ahead = walker::facing(graph, horse);
         [CHEST_OFFSET, RUMP_OFFSET].map(|offset| position + ahead * offset)
@@ -203,6 +204,7 @@ impl ScriptTrait for Horse {
         walker::turn_towards(graph, horse, wanted_velocity, ease(RESPONSE_RATE, dt));
         state.speed += (wanted_velocity.norm() - state.speed) * ease(RESPONSE_RATE, dt);
         let ahead = walker::facing(graph, horse);
+        // The walker drives the capsule. `FLOORS` has the collision groups that it walks on.
         let velocity = ahead * state.speed;
         state
             .walker

@@ -9,7 +9,8 @@ use tests::studio::clear_scene;
 use tests::{prelude::*, swings::Pace};
 
 const CELL_PIXELS: u32 = 200;
-/// Each pace, how many ticks it lasts, and the ticks on which a photo is taken.
+/// Each pace (a way of moving the character), how many ticks it lasts, and the ticks on which a
+/// photo is taken.
 const PACES: [(Pace, usize, &[usize]); 4] = [
     (Pace::Run, 60, &[35, 45, 58]),
     (Pace::Stand, 70, &[14, 69]),
@@ -91,6 +92,7 @@ fn photo_of_corpse(world: &mut World, character: Handle<Node>, direction: f32) -
     world.advance_at_pace(character, Pace::Stand, 0.0);
     world.run(30);
 
+    // The vector is an impulse, in newton-seconds.
     let shot = world.shot_at_bone(character, "Chest", Vec3::x() * 150.0 * direction);
     world.ragdoll(character).shoot(shot);
     world.run_until_frozen(character);

@@ -4,7 +4,8 @@
 //! that the item was modelled on, or else by the body in whose folder the item is.
 //! `add_wearer_of_doll_items` adds a bare character that wears the doll's items, tailored.
 //! `World::body_copies_and_item_meshes` gives two lists of meshes: the altered copies of the
-//! body's, and the items'.
+//! body's, and the items'. `cloud_distance` is the furthest that a point of either set is from the
+//! other set, in metres. `World::settle` steps until a character's equipment manager is ready.
 
 use super::BURLY;
 use dollworks::tooling::{Fitting, wear_tailored};
@@ -240,6 +241,7 @@ fn a_guest_borrows_the_wardrobe_and_keeps_it_through_a_change_of_body() {
     // A guest is a body from outside the catalog, so its look names no character.
     let guest = world.copy_file(BURLY, "guest.glb");
     let guest = world.add_wearer_of_doll_items(guest);
+    // `next` puts on the slot's next item from the catalog.
     world.manager(guest).next(Slot::Hair);
     world.equip(guest, Slot::Cloth, "hoodie");
     assert_eq!(world.look(guest), "; cloth=hoodie; hair=bob");
@@ -327,6 +329,7 @@ fn a_tint_spares_an_items_skin() {
 fn hides_by_role_takes_the_bones_between_roles() {
     let mut world = World::shipped();
     let mut bones = Glb::mixamo();
+    // Each bone is its name, its parent's name and its position.
     bones.push((
         "LeftArmTwist".into(),
         "LeftArm".into(),

@@ -284,7 +284,8 @@ impl Room {
         Ok(())
     }
 
-    /// Loads the body that a part was modelled on, so that the part can be tailored.
+    /// Loads the body that a part was modelled on, so that the part can be tailored. With no such
+    /// body, the part is only "let out": widened if skin shows through it.
     fn prepare_fitting(
         &self,
         request: &Request,

@@ -66,6 +66,7 @@ pub(super) fn draw(
 fn draw_limbs(rehearsal: &Graph, ragdoll: &RagdollController, drawing: &mut SceneDrawingContext) {
     for (_, limb) in ragdoll.limb_shapes(rehearsal) {
         let axis = limb.ends[1] - limb.ends[0];
+        // `arc` gives the shortest rotation from one direction to another.
         let capsule_to_world: Mat4 = math::arc(Vec3::y(), axis)
             .to_homogeneous()
             .append_translation(&limb.centre());

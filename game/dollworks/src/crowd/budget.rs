@@ -125,6 +125,7 @@ impl CrowdBudget {
         let graph = &mut ctx.scene.graph;
         self.find_cameras(graph, is_first_tick);
 
+        // A fault is a setting that is NaN, or outside the range in its `reflect` attribute.
         let faults = ranges::faults(self);
         for fault in &faults {
             let message = format!(

@@ -91,6 +91,7 @@ fn random_between(a: i32, b: i32, random: &mut impl Rng) -> Option<i32> {
     Some(random.gen_range(a.min(b)..=a.max(b)))
 }
 
+/// Whether `wanted` is one of the names, in any spelling of the same words.
 fn contains_name(available: &[String], wanted: &str) -> bool {
     available
         .iter()

@@ -133,6 +133,7 @@ impl ManagerState {
     pub fn unpack_bodies(&mut self, graph: &mut Graph) {
         self.unpack_parked_body(graph);
         if let Some(host) = &self.skeleton {
+            // To open a body is to unpack it.
             bones::open(graph, host);
         }
     }
@@ -184,6 +185,7 @@ impl ManagerState {
         };
 
         // The items' nodes hang from bones, so the LOD must keep those bones posed.
+        // A mount is a node of an item that follows a bone.
         if self.attached_items.has_mounts() {
             system::state(graph)
                 .lod

@@ -205,8 +205,10 @@ impl Locomotion {
                 Revival::Reset => None,
                 Revival::GetUp { is_face_up } => Some(is_face_up),
             };
+            // With `Some`, the gait starts by getting up.
             self.state.gait.restart(is_face_up);
             self.state.tracker = MovementTracker::default();
+            // Actions are the clips that the game has started.
             player.drop_actions();
         }
 
@@ -242,6 +244,7 @@ impl Locomotion {
         let Some(clip_set) = files.clip_set() else {
             // There is no body. Searching for it again gives the reason, to report.
             let search = Skeleton::of_host(tick.graph, character);
+            // `check` reports the problem in a result, or else returns its value.
             self.state.problems.check(search);
             return;
         };
@@ -341,6 +344,7 @@ impl Locomotion {
         // `base_playback` is what plays under the character's other clips: the gait, with its foot
         // IK.
         if let Some(foot_ik) = &mut output.base_playback.foot_ik {
+            // With `None`, the foot IK takes the ground to be still.
             foot_ik.velocity = state.velocity_override;
         }
         Some(LocomotionLayers {

@@ -101,6 +101,8 @@ fn bound_texture(material: &MaterialResource, name: &str) -> Option<TextureResou
 
 /// Whether a material uses only the features that an atlas can reproduce.
 fn can_be_baked(material: &MaterialResource, factors: &Factors) -> bool {
+    // `secondUvMaps` has a bit for each texture that uses the second UV set, and `layerIndex` is
+    // the decal layer.
     let is_unset_or = |name: &str, is_default: fn(MaterialProperty) -> bool| {
         texels::property(material, name).is_none_or(is_default)
     };

@@ -1,4 +1,5 @@
-//! The first step: fits the meshes of a model to the bones of a host, the character that wears it.
+//! The mesh pipeline's first step: fits the meshes of a model to the bones of a host, the character
+//! that wears it.
 //!
 //! [`Fit`] matches the bones. This file reads the model, and turns the result into mesh plans.
 //!

@@ -1,7 +1,8 @@
 //! What a `RagdollController` can be told, and the events that it sends.
 //!
 //! A body is down while it is falling or frozen. Capitalised names, such as Death Clip and Muscle,
-//! are the controller's settings in the Inspector.
+//! are the controller's settings in the Inspector. A budget is a script that limits how many
+//! ragdolls fall at once.
 
 use super::posture::Posture;
 use crate::math::Vec3;

@@ -1,6 +1,7 @@
 //! Tests of skinning and of geometry, on a body of tubes.
 //!
-//! The body has one surface, `skins[0]`.
+//! The body has one surface, `skins[0]`. A palette is a surface's skinning matrices, and a piece is
+//! a set of vertices that triangles connect.
 
 use super::{pieces, skinning};
 use crate::{

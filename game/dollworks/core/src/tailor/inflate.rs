@@ -55,7 +55,8 @@ pub fn inflate(
             let skin = form.nearest_skin(position, hints);
             point_hints[corner] = Some(skin);
 
-            // The new contact inherits the old one's progress, so that a stuck probe stays dropped.
+            // The solver gives up on a contact whose last push did not reduce its depth. The new
+            // contact inherits that depth, so that a stuck probe is not pushed again.
             let last_pushed_depth = previous
                 .and_then(|previous| previous.contact)
                 .map_or(f32::INFINITY, |contact| contact.last_pushed_depth);
@@ -118,10 +119,12 @@ fn skin_contact(
     outward: Vec3,
     nearest: NearestSkin,
 ) -> Option<Contact> {
+    // `origin` is where the search was made from, which is the probe's position.
     let position = nearest.origin;
     let clearance = nearest.clearance;
     let skin_position = nearest.location.interpolate(&form.mesh.points);
     let contact_with_plane = |plane_point: Vec3, normal: Vec3| {
+        // `designed_clearance` is how far the cloth was made to stand off. It widens the push.
         let plane_offset = plane_point.dot(&normal) + probe.min_clearance;
         Contact::new(
             probe.location,

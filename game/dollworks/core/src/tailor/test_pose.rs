@@ -64,6 +64,8 @@ impl TestPose {
     /// Returns the position in this pose of each point of a mesh that is bound to the same body.
     pub fn posed_points_of(&self, mesh: &WeldedMesh) -> Vec<Vec3> {
         let posed = |(&position, weights): (&Vec3, &SkinWeights)| {
+            // In `host_bones`, a bone that an item brings counts as the body's bone that it hangs
+            // from.
             skinning::blend(weights.host_bones(), &self.bone_matrices, |matrix| {
                 math::point(matrix, position)
             })
@@ -78,7 +80,8 @@ fn bend_about_joint(body: &Anatomy, bone: usize, lead: f32) -> Option<Mat4> {
     const LEFT: f32 = 1.0;
     const RIGHT: f32 = -1.0;
 
-    // The direction of the arm or leg that the bone is in.
+    // The direction of the arm or leg that the bone is in. `math::arc` gives the shortest rotation
+    // from one direction to another.
     let along = body.orientation(body.bone_parts[bone]) * Vec3::y();
     let upper_arm = |side: f32| {
         let direction = Vec3::new(ARM_SPREAD * side, -ARM_DROP, -ARM_SWING * side * lead);

@@ -68,7 +68,7 @@ fn stride_contact(
     let plane_offset = location.interpolate(&cloth.mesh.points).dot(&normal) + push;
     let lacks_room =
         posed_clearance < tuning::POSED_CLEARANCE && facing > tuning::MIN_FACING_COSINE;
-    // Ease would widen the push.
+    // Ease is how far cloth was made to stand off the skin. Any would spread the push more widely.
     let ease = 0.0;
     lacks_room.then_some(Contact::new(location, normal, plane_offset, ease))
 }
