@@ -41,7 +41,7 @@ fn it_plays_from_anywhere_and_writes_nothing_beside_itself() {
         .output()
         .unwrap();
 
-    // A headless run ends by printing a report, which says how many items a character wears.
+    // A headless run ends by printing a report, which says what each character wears.
     let stdout = String::from_utf8(output.stdout).unwrap();
     assert!(
         output.status.success() && stdout.contains(" wears ") && stdout.contains(" items"),
