@@ -120,6 +120,7 @@ fn an_edit_does_not_pile_up_when_the_clip_stops_or_starts() {
 #[test]
 fn a_head_faces_its_target_whatever_its_axes_and_the_characters_place() {
     let target = Vec3::new(4.0, 3.0, 1.0);
+    // The bones of `coat_rolled.glb` are each rolled by 90 degrees.
     for (model, scale) in [
         (DOLL.into(), Vec3::repeat(1.0)),
         (case_fixture("body.fbx"), Vec3::new(-2.0, 2.0, 2.0)),
@@ -222,6 +223,7 @@ fn death_keeps_the_edited_pose_a_corpse_takes_no_edit_and_a_reset_drops_it() {
 #[test]
 fn getting_up_blends_into_the_edited_animation() {
     let mut world = World::with_floor();
+    // A passive ragdoll has no muscle.
     let character = world.add_passive_ragdoll_character(DOLL, Seed(1));
     world.hold_clip_at(character, "idle", 0.0);
     let standing = head_rotation(&world, character);

@@ -84,6 +84,7 @@ fn alone(world: &mut World, glb: &Glb, view: View) -> Photo {
 /// skinned, when it is worn, and when it is combined.
 fn in_every_use(world: &mut World, glb: &Glb, view: View) -> Photo {
     let mut rigid = glb.clone();
+    // "Skin" is the node that has the mesh.
     rigid.node("Skin").as_object_mut().unwrap().remove("skin");
     let reference = alone(world, &rigid, view);
     let mut others = vec![alone(world, glb, view)];
@@ -198,6 +199,7 @@ fn a_blended_texture_is_solid_where_it_is_whole(world: &mut World) {
             "pbrMetallicRoughness": { "baseColorFactor": [1, 0, 0, 0.97] },
         })
     });
+    // The two paths are the renderer's forward one, for what blends, and its deferred one.
     assert_alike(
         alone(world, &nearly_opaque, VIEW).at(0.0, 1.0),
         colours[3],
@@ -352,6 +354,7 @@ fn blend_shapes_move_what_is_drawn(world: &mut World) {
                 "pbrMetallicRoughness": { "baseColorFactor": [1, 0, 0, alpha] },
             })
         });
+        // At full weight, this blend shape moves the square to span X from -0.1 to 0.9.
         let mut glb = glb.with_shape("Aside", Vec3::x() * 0.4);
         glb.json["meshes"][0]["weights"] = json!([1]);
         let photo = alone(world, &glb, VIEW);

@@ -133,7 +133,8 @@ impl World {
         )
     }
 
-    /// Lists the doll's bones that move skin, in the form that [`Glb::rig`] takes.
+    /// Lists the doll's bones that move skin, in the form that [`Glb::rig`] takes: each one's name,
+    /// its parent's name, and its position in the model.
     fn doll_bones(&mut self) -> Vec<(String, String, Vec3)> {
         let doll = self.character(DOLL);
         let rig = self.skeleton(doll).rig;

@@ -106,6 +106,7 @@ fn draw_and_save(
 ) -> Result<PathBuf, String> {
     let resources = &stage.executor.resource_manager;
     let settings = SlotSettings::new(slot.clone());
+    // `quietly` switches the log off. The caller prints any problem itself.
     let model = quietly(|| stage.load_model(&item.path)).map_err(|problem| problem.to_string())?;
 
     // `draw_icon` gives `None` while files that it needs are still loading.

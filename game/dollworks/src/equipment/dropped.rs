@@ -378,6 +378,7 @@ impl ScriptTrait for DroppedItem {
         let Some(item) = self.state.problems.check(loaded) else {
             return Ok(());
         };
+        // A garment that lies flat is flattened and laid on its back.
         let may_lie_flat = true;
         let Some(unworn) = self
             .state

@@ -10,7 +10,8 @@ use std::{collections::BTreeMap, fmt, str::FromStr};
 /// A character's whole appearance: its body, its items and its shape. It holds names, which stay
 /// the same when files are moved or added. They are kept in lower case.
 ///
-/// Its text form is `doll; cloth=hoodie:teal; hair=bob; weight:40`.
+/// Its text form is `doll; cloth=hoodie:teal; hair=bob; weight:40`: the character, then each
+/// `slot=item` with an optional `:variant`, then each `slider:value`, from -100 to 100.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]

@@ -52,6 +52,7 @@ pub fn draw_icon(
 }
 
 fn draw_loaded_item(item: &LoadedItem, pixels: u32) -> Result<RgbaImage, Problem> {
+    // A garment keeps its worn shape, and is not flattened as it is on the ground.
     let may_lie_flat = false;
     let unworn = UnwornItem::of(item, may_lie_flat)?;
     // The bone may be given as a role, such as Head. Any other name gives `None`.

@@ -222,6 +222,7 @@ fn initial_rotation(item_to_world: &Mat4, is_flat: bool) -> Quat {
         return rotation;
     }
 
+    // `math::frame` takes a Y axis and a Z axis.
     // The level frame has its Z axis along the item's X axis. A quarter turn about Y puts X there.
     let level_frame = math::frame(Vec3::y(), rotation * Vec3::x());
     level_frame * Quat::new(Vec3::y() * -FRAC_PI_2)

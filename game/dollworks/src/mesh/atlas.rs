@@ -257,6 +257,7 @@ fn atlas_material(atlas: &Atlas, state: RenderState, is_two_sided: bool) -> Mate
     material.set_property("metallicFactor", 1.0f32);
     material.set_property("alphaCutoff", state.alpha_cutoff);
     material.set_property("unlit", state.is_unlit);
+    // Only the forward pass reads `blend`. A deferred material keeps the default, which is true.
     material.set_property("blend", state.blends || state.path != RenderPath::Forward);
     material.set_property(shader::VERTEX_COLOUR, true);
     MaterialResource::new_embedded(material)

@@ -1,5 +1,5 @@
 //! Brings an item's live nodes into the scene: its pivots, lights, sounds, particles and scripts.
-//! Its visible meshes go through the pipeline instead.
+//! Its visible meshes go through the mesh pipeline instead, which fits and combines them.
 //!
 //! Each subtree of live nodes hangs under a mount, which is a tagged pivot. The mounts are found
 //! again after a save or a copy, and move from a wearer to the ground and back. So the scripts keep

@@ -245,6 +245,7 @@ pub(crate) fn enforce_all(tick: &mut Tick, budgets: &[Handle<Node>]) {
 
 impl ScriptTrait for RagdollBudget {
     fn on_update(&mut self, ctx: &mut ScriptContext) -> GameResult {
+        // This has the next pass of the character system call `enforce_all` with this node.
         system::state(&mut ctx.scene.graph).enrol(Stage::RagdollBudgets, ctx.handle);
         Ok(())
     }

@@ -108,6 +108,7 @@ impl<'a, 't> Lifecycle<'a, 't> {
         // A saved or copied corpse may have its bones packed out of the graph.
         bones::open_all(graph, character);
         if !*settings.hit_while_alive {
+            // The character's own colliders ignore the collision group of falling limbs.
             suspend::ignore_group(graph, character, *settings.group);
         }
         // A scene that was saved in mid-fall holds the limbs' rigid bodies. Only their motion is
@@ -128,6 +129,7 @@ impl<'a, 't> Lifecycle<'a, 't> {
         }
         match saved_state {
             RagdollState::Falling | RagdollState::Frozen => {
+                // A placed corpse has yet to find the ground that it lies on.
                 self.enter(Phase::Frozen(Corpse::placed()))
             }
             RagdollState::GettingUp => self.revive(),
@@ -162,6 +164,7 @@ impl<'a, 't> Lifecycle<'a, 't> {
         let result = self
             .adopt_replaced_model()
             .and_then(|()| self.advance_phase());
+        // `problems.check` reports an error, and turns the result into an `Option`.
         self.context.problems.check(result);
         self.prepare_step()
     }
@@ -202,11 +205,13 @@ impl<'a, 't> Lifecycle<'a, 't> {
         self.unpack_bones();
         let stopped = match self.phase.reactions_mut() {
             Some(reactions) => Phase::Alive(std::mem::take(reactions)),
+            // A corpse that is afloat has no ground, and stays where it is.
             None => Phase::Frozen(Corpse::afloat()),
         };
         self.enter(stopped);
         self.context.body.bounds = MovingBounds::default();
         let physics = None;
+        // The sources are the bones' poses that the pipeline starts from. None is replaced.
         let new_sources = &[];
         self.context.set_pose(physics, new_sources);
     }
@@ -345,6 +350,7 @@ impl Lifecycle<'_, '_> {
     fn follow_death_clip(&mut self) -> Result<(), Problem> {
         let (clip_seconds, guide) = self.death_clip()?;
         let strengths = self.muscle_strengths();
+        // To buckle is to unlock the knees and tip the balance. Here the clip leads the fall.
         self.begin_fall(FallStart::FromLife { buckles: false })?;
         if let Phase::Falling(fall) = self.phase {
             fall.rig_mut().follow_clip(
@@ -559,6 +565,7 @@ impl Lifecycle<'_, '_> {
             .check(&skeleton.rig, &plan)
             .map_err(|reason| self.context.bad_setting(reason))?;
         if !self.phase.is_down() {
+            // This keeps the living pose, and switches off what would move the body.
             self.context.suspend_life(&skeleton);
             self.context.announce(RagdollChange::Fell);
         }

@@ -33,7 +33,8 @@ struct PartMesh {
 }
 
 impl PartMeshes {
-    /// Takes a snapshot of the meshes at and under `root`, apart from generated ones.
+    /// Takes a snapshot of the meshes at and under `root`, apart from those that the library
+    /// has generated.
     pub fn of(graph: &Graph, root: Handle<Node>) -> Self {
         let meshes = walk(graph, root, |node| is_generated(&graph[node]))
             .into_iter()
@@ -100,6 +101,8 @@ impl PartMesh {
         // Other models that are nested in this one are left out, since their bone names may clash.
         let model_nodes = walk(graph, model_root, is_model_root);
 
+        // `file` is the graph of the model file that the mesh came from, and `source` is the mesh
+        // in it.
         origin::with(&graph[self.node], |_, file, source| {
             // A bone of the file is matched to its instance in the scene by name.
             let bone_in_scene = |&bone: &Handle<Node>| {

@@ -1,7 +1,7 @@
 //! Connects the spring solver, [`Swing`], to the scene.
 //!
-//! The solver reads the plan's frames, which are the bones of the body whose world transforms it
-//! needs. It writes the plan's joints, which are the bones of the chains.
+//! The solver reads a [`SpringPlan`]'s frames, which are the bones of the body whose world
+//! transforms it needs. It writes the plan's joints, which are the bones of the chains.
 //!
 //! A chain is a line of bones that swings, such as a tail. The host is the body that has the
 //! chains, and it is limp while it is a falling ragdoll or a corpse.

@@ -75,6 +75,7 @@ impl ToppleAssist {
     /// Updates `is_lifted`, and changes sides at the moment when it becomes true.
     fn watch_for_lift(&mut self, limbs: &Limbs, human_age: f32) {
         let height = centre_of_mass_height(limbs);
+        // The body counts as limp once `LIMP_SECONDS` have passed.
         self.min_height = if human_age > LIMP_SECONDS {
             Some(self.min_height.unwrap_or(height).min(height))
         } else {

@@ -85,7 +85,7 @@ pub struct ChainBone {
 pub struct VrmJointOptions {
     /// The radius of the sphere at the joint's tail that collides.
     pub radius: f32,
-    /// The indices of the colliders that it hits.
+    /// The colliders that it hits, as indices into [`Chains::colliders`].
     pub colliders: Vec<usize>,
     /// The bone in whose space it is simulated, so that it does not feel that bone's motion.
     pub simulation_space_bone: Option<usize>,
