@@ -58,6 +58,7 @@ impl Object {
     }
 }
 
+/// Returns the path of a file among the test fixtures.
 fn case(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("../tests/fixtures/cases")
@@ -159,6 +160,7 @@ fn it_writes_the_posed_body_and_parts_and_nothing_else() {
             "{name}"
         );
     }
+    // The body has no match for the bone `Skirt1`, so that "rides on" the hips: it follows them.
     assert!(
         outcome.said.contains("mixamorig:Hips -> Hips")
             && outcome.said.contains("riding on another: Skirt1 -> Hips"),
@@ -277,6 +279,7 @@ fn what_is_no_humanoid_falls_too() {
 fn it_fails_with_the_file_and_the_cause_and_writes_nothing() {
     let cases = [
         ("absent.glb", "absent.glb: there is no such file"),
+        // The percentage is how much of the part is on bones that the body lacks.
         ("body.glb --wear wrong_rig.glb", "wrong_rig.glb: 100%"),
         (
             "body.glb --clip dance",

@@ -129,6 +129,7 @@ fn point_to_watch(graph: &Graph, player: Handle<Node>, height: f32) -> Vec3 {
         Some(ragdoll) if ragdoll.state() != RagdollState::Alive => {
             ragdoll.centre(graph) + Vec3::y() * HEIGHT_OVER_FALLEN
         }
+        // `place_of` is a node's position in the world.
         _ => place_of(graph, player) + Vec3::y() * height,
     }
 }

@@ -169,6 +169,7 @@ impl Game {
                 // A slider runs from -100 to 100, and this goes up to 150.
                 SetShape(BodyShape::default().with(&slider, self.random.gen_range(-2..4) * 50))
             }
+            // `tailor` reshapes items for the body, and `combine` merges both into one mesh.
             13 => {
                 *self.world.manager(node).tailor ^= true;
                 return;
@@ -336,6 +337,7 @@ impl Game {
                     member.was_seen = false;
                 }
             }
+            // This drops the cached meshes and plans that no character is using.
             _ => dollworks::free_unused(),
         }
     }

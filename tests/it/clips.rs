@@ -3,6 +3,9 @@
 //! The host is the body that plays them, and the source is a reference that the engine plays from
 //! the clip's file. `blender_vertices` returns the vertices that Blender has recorded for a
 //! fixture, at 0.5 s of the body's clip.
+//!
+//! `Glb::clip` adds a clip of one second, with two keys for each channel. `Glb::humanoid` takes the
+//! names of the trunk's bones, those of the limbs' bones, and the two sides that replace `*`.
 
 use tests::prelude::*;
 

@@ -199,6 +199,7 @@ fn the_gltf_importer_refuses_data_uris_and_loses_external_textures() {
 #[test]
 fn the_gltf_importer_drops_small_moves() {
     let mut world = stock_world();
+    // The clip `turn` rotates the node `Large` through these keys, in degrees, one each second.
     let model = world.spawn(
         model_with_turn_clip(
             &[

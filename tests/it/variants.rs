@@ -137,6 +137,7 @@ fn tints_materials_textures_and_normal_maps_reach_the_surface() {
 
     let (original, _) = wear_variant(&mut world, character, "");
     let mut wear = |name: &str| wear_variant(&mut world, character, name);
+    // A variant's name ignores letter case, and a tint multiplies the original colour.
     assert_eq!(wear("RED"), (Color::opaque(original.r, 0, 0), None));
     assert_eq!(wear("gold"), (Color::GOLD, None));
     assert_eq!(wear("green"), (Color::WHITE, Some(200)));
@@ -183,7 +184,8 @@ fn a_variant_that_was_mended_is_tried_again_and_is_sampled_as_the_models_texture
     let mut world = World::default();
     std::fs::write(world.path("shared/cloth/coat_red.png"), "").unwrap();
     let character = in_a_coat(&mut world);
-    // The first try finds an empty file, which is mended before the second.
+    // The first try finds an empty file, which is mended before the second. A look's text is
+    // `character; slot=item:variant`, and this body has no name in the catalog.
     for look in ["; cloth=coat", "; cloth=coat:red"] {
         world.manager(character).set_variant(Slot::Cloth, "red");
         world.settle(character);
@@ -221,6 +223,7 @@ fn a_see_through_variant_leaves_no_hole() {
         let model = world.spawn(case_fixture(name));
         whole += world.triangles(model);
     }
+    // The opaque coat hides the body's triangles under it.
     assert!(world.triangles(character) < whole);
     world.manager(character).set_variant(Slot::Cloth, "glass");
     world.settle(character);

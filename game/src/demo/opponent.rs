@@ -3,7 +3,7 @@
 //! The [`Throng`] keeps walking characters out of each other, and knows the navigation mesh's
 //! heights. `tell` calls a closure with a node's script of the closure's type, and does nothing if
 //! there is none. `ease(rate, dt)` is the fraction of the way to a goal to cover in one tick, for
-//! exponential smoothing.
+//! exponential smoothing. `place_of` is a node's position in the world.
 
 use super::{
     acting::Motion, animator::Animator, bomb::Bomb, fighter::Fighter, level, navigation,
@@ -280,6 +280,7 @@ impl ScriptTrait for Opponent {
         let node = ctx.handle;
         let dt = ctx.dt;
         let stumbles = script(&ctx.scene.graph, node).is_some_and(RagdollController::is_stumbling);
+        // `is_up` means alive, on its feet, and done with getting up.
         if stumbles || !Fighter::is_up(&ctx.scene.graph, node) {
             *self.state = OpponentState {
                 wants_to_flee: self.state.wants_to_flee,

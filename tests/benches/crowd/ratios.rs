@@ -4,7 +4,7 @@
 //! with a Ragdoll Controller. Combine merges a body and its clothes into one mesh.
 //! `median_ticks_in_turn` ticks crowds in turn for the given number of ticks, and returns the
 //! milliseconds of each one's median tick. The wizard is the Fyrox editor's tool that builds a
-//! ragdoll.
+//! ragdoll. With `FREEZING`, a corpse at rest keeps its pose and is no longer simulated.
 
 use crate::{
     crowd::{
@@ -196,6 +196,7 @@ fn swap_by_hand(crowd: &mut Crowd, worn_meshes: &mut [Vec<Handle<Node>>], part: 
 
 /// Compares our ragdolls with the wizard's, over the three seconds in which piles fall and settle.
 pub fn falling() {
+    // The rigid bodies in one ragdoll of each kind.
     const OUR_BODIES: usize = 14;
     const WIZARD_BODIES: usize = 20;
 

@@ -1,5 +1,5 @@
-//! Tests of deaths with muscle. As in the tests of stability, the environment variables `DEATHS`
-//! and `FIRST_SEED` choose how many seeds are tried, and from where.
+//! Tests of deaths with muscle. The environment variables `DEATHS` and `FIRST_SEED` choose how many
+//! seeds are tried, and from where.
 //!
 //! Muscle is how strongly a falling body clutches, buckles or braces before it goes limp, from
 //! 0 to 1. A mortal is a character with a ragdoll. An idle doll has a default ragdoll, and is held in
@@ -415,6 +415,7 @@ fn a_pack_s_own_death_clip_is_followed() {
 #[test]
 fn a_death_clip_that_cannot_be_followed_is_a_problem_and_it_falls_all_the_same() {
     for (clip, muscle, expected) in [
+        // The doll has no clip "swoon". It has "loot", but cannot follow it without muscle.
         ("swoon", 1.0, "there is no clip \"swoon\""),
         ("loot", 0.0, "no Muscle"),
     ] {

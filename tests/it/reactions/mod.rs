@@ -17,7 +17,7 @@ fn current_bone_position(world: &World, character: Handle<Node>, bone: &str) -> 
     ))
 }
 
-/// Spawns a doll with a lifelike ragdoll, held in the first frame of her idle clip.
+/// Spawns a doll with a default ragdoll, held in the first frame of her idle clip.
 fn add_idle_doll(world: &mut World, seed: u64) -> Handle<Node> {
     let character = world.add_ragdoll_character(DOLL, Seed(seed));
     world.hold_clip_at(character, "idle", 0.0);

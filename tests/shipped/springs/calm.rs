@@ -252,6 +252,7 @@ fn in_random_play_bones_keep_their_lengths_and_are_still_two_seconds_after_the_b
                 }
             }
 
+            // `Ride` carries the character ahead at a run's speed.
             let pace = *[Pace::Run, Pace::Stand, Pace::Ride]
                 .choose(&mut random)
                 .unwrap();

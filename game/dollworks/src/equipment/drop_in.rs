@@ -1,7 +1,8 @@
 //! Adds a model from anywhere on disk to the catalog of a running game.
 //!
 //! The catalog lists characters and items by their paths in the engine's resource registry. So a
-//! model joins it by being registered under a path in the catalog's folder.
+//! model joins it by being registered under a path in the catalog's folder. `SHARED` names the
+//! subfolder whose items every character has.
 
 use super::{
     catalog::{Catalog, SHARED},

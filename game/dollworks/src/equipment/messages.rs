@@ -1,7 +1,8 @@
 //! The requests that an `EquipmentManager` takes, and the events that it sends.
 //!
 //! A "look" is a character's whole appearance: its body, its items and its shape. The "catalog"
-//! lists the characters and items that the manager can choose from.
+//! lists the characters and items that the manager can choose from. A "variant" is another
+//! colouring of an item.
 
 use super::{look::Look, slot::Slot, worn_item::WornItem};
 use crate::problem::Problem;
@@ -82,7 +83,8 @@ pub enum EquipmentMessage {
     /// Applies the random look of a seed, for the named character. `None` picks a random character
     /// too.
     Randomize(u64, Option<String>),
-    /// Dresses the character afresh.
+    /// Dresses the character afresh. Send it after changing the manager's `slots`, or the materials
+    /// or visibility of the body's meshes.
     Refresh,
     /// Changes the body's shape.
     SetShape(BodyShape),

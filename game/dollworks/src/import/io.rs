@@ -1,4 +1,6 @@
 //! Reads files with a size limit, and provides a file system that never writes.
+//!
+//! `tidy` resolves a path's `.` and `..` without asking the disk.
 
 use super::{limits::MAX_FILE_BYTES, paths::tidy, refusal::Refusal};
 use fyrox::{

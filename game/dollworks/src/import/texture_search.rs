@@ -2,6 +2,8 @@
 //!
 //! Exporters often store a path on the artist's disk, and download sites rename and convert the
 //! files.
+//!
+//! `tidy` resolves a path's `.` and `..` without asking the disk.
 
 use super::paths::{has_extension, tidy};
 use fyrox::asset::{io::ResourceIo, manager::ResourceManager};

@@ -36,7 +36,7 @@ pub(crate) fn add_spare(graph: &mut Graph, script: impl ScriptTrait) {
         return;
     }
     // The body must come before its collider in the graph's pool, or the collider joins the physics
-    // a tick late.
+    // a tick late. `lowest_first` returns free handles of that pool, in order.
     let [body, collider] = slots::lowest_first(graph, 2)[..] else {
         return;
     };

@@ -55,7 +55,7 @@ const MAX_TILT_RADIANS: f32 = 0.5;
 const CORRECTIVE_STEP_SECONDS: f32 = 0.22;
 
 // These are rates of exponential easing, per second.
-/// How quickly a free foot's offset and twist decay, at a cadence of 0.
+/// How quickly a free foot's offset and twist decay, at a cadence of 0 gait cycles per second.
 const DECAY_RATE: f32 = 14.0;
 /// What each cycle per second adds to that rate, since a quicker gait has a shorter swing.
 const DECAY_RATE_PER_CADENCE: f32 = 8.0;
@@ -64,8 +64,8 @@ const GROUND_EASE_RATE: f32 = 30.0;
 /// How quickly the hips come back up. They sink at once.
 const CROUCH_RECOVERY_RATE: f32 = 12.0;
 
-/// How steeply a lifting foot stops pulling the hips down. It has stopped at an `airborne_fraction`
-/// of a fifth.
+/// How steeply a lifting foot stops pulling the hips down. It has stopped once
+/// [`FootTarget::air`] is a fifth.
 const CROUCH_RELEASE_SLOPE: f32 = 5.0;
 /// How far IK straightens a leg, as a fraction of its length. A knee snaps as it locks straight.
 const MAX_EXTENSION: f32 = 0.995;

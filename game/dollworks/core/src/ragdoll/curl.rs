@@ -34,7 +34,7 @@ impl Varying {
 
 /// The slopes of the spine, from upright.
 struct SpineCurl {
-    /// The stoop, which varies with the curl's depth.
+    /// The stoop, which varies with [`Curl::tightness`].
     forward: Varying,
     /// The lean toward the curl's side, which varies at random.
     sideways: Varying,
@@ -63,7 +63,7 @@ const HEAD: HeadCurl = HeadCurl {
 
 /// The shape of a leg. Its *fold* says how far it is drawn up: 0 for hardly at all, 1 for tucked.
 struct LegCurl {
-    /// The fold, which varies with the curl's depth.
+    /// The fold, which varies with [`Curl::tightness`].
     fold: Varying,
     /// The fold that the leg on the curl's side loses and the other gains. The other leg ends up
     /// on top.

@@ -70,6 +70,7 @@ pub fn align(host: &Rig, part: &Rig, matching: &Matching) -> Alignment {
     let is_posed = rests_in_mid_pose(part);
     let facing = rigs.facing(&links, is_posed);
     let scale = rigs.scale(&links);
+    // A bone that was matched by its humanoid role, and not by name, suggests two kinds of rig.
     let trunk = if matching.uses_roles() && !is_posed {
         trunk_to_host(host, part, facing, scale)
     } else {

@@ -61,7 +61,8 @@ pub struct Bone {
 }
 
 impl Bone {
-    /// A node as its file has it. [`Rig::shared`] works out the other fields.
+    /// A node as its file has it. `declared` is the humanoid role that the file gives it.
+    /// [`Rig::shared`] works out the other fields.
     pub fn new(
         name: String,
         kind: BoneKind,

@@ -336,7 +336,7 @@ fn holding_bone(
 ) -> Result<Option<usize>, String> {
     let is_rigid = !skins.is_empty() && skins.iter().all(|skin| skin.has_no_skin_weights);
     // The body part that all of the skins are on, in the character that they come from. A skin has
-    // a `sole_bone` if one bone moves all of it.
+    // a `sole_bone` if one bone moves all of it, and `item_bone` is that of the first skin.
     let role_of = |skin: &Skin| part.nearest_role(skin.sole_bone()?);
     let source_role = hold::item_bone(part, skins)
         .and_then(|bone| part.nearest_role(bone))
@@ -436,6 +436,7 @@ fn place_all_bones(
         || (part.humanoid.is_complete() && host.humanoid.four_legged);
     // A skirt can follow the hips, but a sleeve that follows the chest is wrong. So a bone is lost
     // if it is in an unmatched arm or leg. Across species, every unmatched bone is lost.
+    // Only upper arms, forearms, thighs and shins have a `tip`: the role at their far end.
     let is_long_bone = |bone: usize| part.humanoid.role(bone).and_then(Role::tip).is_some();
     let is_in_lost_limb = |bone: usize| {
         part.bone_and_ancestors(bone)

@@ -101,6 +101,7 @@ fn strip_shared_prefix(names: &mut [Vec<char>], sample: &[usize]) {
 /// Splits a name into lower-case words and numbers, without its namespace: `mixamorig1:LeftUpLeg`
 /// gives `left`, `up`, `leg`.
 pub fn words(name: &str) -> Vec<String> {
+    // `composed` gives Unicode's NFC form, so both ways of writing an accent compare equal.
     let characters: Vec<char> = text::composed(without_namespace(name)).chars().collect();
 
     let mut words: Vec<String> = Vec::new();

@@ -5,7 +5,7 @@
 //!
 //! A rig's "stance" is the rotation that takes X, Y and Z to the body's left, up and ahead in model
 //! space. The "skin" is the body's vertices in the bind pose, without the things that it holds or
-//! wears.
+//! wears. `math::frame(y, z)` is the rotation whose Y axis is `y`, and whose Z axis is nearest `z`.
 
 use super::{
     bones::Rig,
@@ -185,7 +185,8 @@ fn measure_crown(rig: &Rig, head: usize, stance: Quat, skin: &[(usize, Vec3)]) -
     const MIN_SKULL_VERTICES: usize = 40;
     /// Stands in for the brow on a coarse head, whose widest ring of vertices may be lower.
     const COARSE_BROW_LEVEL: f32 = 0.4;
-    /// The fraction of the skull's vertices that the fullness covers. The rest may be spikes.
+    /// The fraction of the skull's vertices that `skull_corner_factor` covers. The rest may be
+    /// spikes.
     const FULLNESS_PERCENTILE: f32 = 0.95;
 
     let joint = stance.inverse() * rig.bind_position(head);

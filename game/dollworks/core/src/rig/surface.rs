@@ -21,8 +21,8 @@ struct Corner {
 
 /// About `count` points in the bind pose, in model space, each with the bone that moves it most.
 ///
-/// Each triangle gets points in proportion to its area. A rigid piece counts only on a bone that
-/// has no skin.
+/// Each triangle gets points in proportion to its area. A surface with no skin weights counts only
+/// if its bone moves no skinned mesh.
 pub fn surface_points(rig: &Rig, count: usize) -> Vec<(usize, Vec3)> {
     // `is_normal` drops the triangles whose area is zero or not finite.
     let triangles: Vec<[Corner; 3]> = rig

@@ -4,7 +4,8 @@
 //! A *height* is a distance out from the skin, and a *clearance* is the same with a minus sign
 //! inside the body. A *contact* is a plane that one location on the cloth must be in front of. A
 //! *probe* is a location on the cloth that is kept at a distance from the skin. *Ease* is how far
-//! the cloth was made to stand off the skin. More ease spreads a push over more of the cloth.
+//! the cloth was made to stand off the skin. More ease spreads a push over more of the cloth. The
+//! *form* is the wearer's body.
 
 use super::{
     barycentric::{BarycentricPoint, area_vector},

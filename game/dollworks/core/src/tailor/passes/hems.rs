@@ -2,7 +2,7 @@
 //!
 //! The *pattern* is the item as it was made, on the body that it was made for, and has the same
 //! point indices as the cloth. A point's `part_weights` are its skin weights summed by region of
-//! the body, such as the left shin.
+//! the body, such as the left shin. The cloth's `form` is the wearer's body.
 
 use crate::{
     math::Vec3,
