@@ -220,6 +220,7 @@ impl PlayerController {
         }
 
         if wants_to_fall && !is_down {
+            // This only makes the body fall limp. It can still get up.
             ragdoll.kill();
         } else if self.state.seconds_down > DOWN_SECONDS {
             ragdoll.get_up();
@@ -245,6 +246,7 @@ impl PlayerController {
             *self.run_speed
         };
         let jump_speed = if input.jump { *self.jump_speed } else { 0.0 };
+        // `SOLID` is what the capsule collides with: every collision group but the ragdolls'.
         self.state
             .walker
             .walk(graph, player, movement * speed, jump_speed, SOLID, dt);

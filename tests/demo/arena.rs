@@ -1,8 +1,9 @@
 //! Tests of the demo outside the dressing room.
 //!
 //! The dressing room's spot is the scene's origin, and the arena begins about 14 m along +Z.
-//! `go_to(x, z, within)` walks the player to within that many metres of a point, and `dummy(index,
-//! x, z)` stands an opponent still at one. `in_the_arena(n)` starts there with n opponents.
+//! `go_to(x, z, within)` walks the player to within that many metres of a point, and
+//! `place_still_opponent(index, x, z)` stands an opponent at one, as a dummy. `in_the_arena(n)`
+//! starts in the arena with n opponents.
 //!
 //! `run` takes ticks, 60 to a second, and `until` a time limit in seconds. `settle` waits until a
 //! character's outfit is on. A look is a body and its outfit, as text such as `doll; hair=bob`. A

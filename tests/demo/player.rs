@@ -153,6 +153,7 @@ impl Demo {
             .y
             .atan2(current.xz().dot(&direction.xz()));
         let pitch = direction.normalize().y.asin() - current.y.asin();
+        // The intent's `look` turns the camera to the right and up, in degrees.
         self.intent().look = Vector2::new(-yaw, pitch).map(f32::to_degrees);
     }
 
@@ -259,6 +260,7 @@ impl Demo {
     /// Drops a file on the game, and returns what the screen says about it.
     pub fn drop_file(&mut self, file: impl Into<std::path::PathBuf>) -> String {
         let node = self.node::<FileDrop>();
+        // `take` hands the script a file, as a drop on the window does.
         self.first_script::<FileDrop>().take(file);
         self.wait_until(|world| !world.script::<FileDrop>(node).is_busy());
         self.run(2);

@@ -53,8 +53,11 @@ fn a_dressed_and_recoloured_character_is_one_surface_in_any_pose() {
 #[test]
 fn parts_that_bind_one_bone_differently_combine_unchanged() {
     let mut world = World::default();
+    // The body is held still, 0.5 s into its first clip.
     let character = crate::binding::spawn_in_blender_pose(&mut world, case_fixture("body.fbx"));
     world.dress(character, &[]);
+    // One coat is modelled with its arms down, and the other has bones in centimetres. The skirt
+    // has bones that the body lacks.
     for (slot, part) in Slot::DEFAULTS.into_iter().zip([
         "coat_apose.glb",
         "coat_cm.glb",
@@ -101,6 +104,7 @@ fn a_surface_splits_at_the_engines_bone_limit() {
     }
     let character = world.character(body.write(world.path("bird.glb")));
     world.dress(character, &[]);
+    // Draw all of the body, even where the tail covers it.
     *world.manager(character).hide_skin = false;
     let tail = feather_rig(200, 400).write(world.path("tail.glb"));
     world.equip(character, Slot::Cloth, tail);

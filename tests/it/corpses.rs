@@ -1,9 +1,9 @@
 //! Tests what happens to a ragdoll after it falls: culling, looting, freezing, saving and removal.
 //!
 //! A corpse freezes when its fall ends: it keeps its pose and loses its rigid bodies. A part is a
-//! skinned model, such as a coat, that is bound to the skeleton of a character, its host. A mortal
-//! is a character with a ragdoll, and a passive one has no muscle, so physics alone moves it.
-//! `Blast::default()` kills with no push. A tick is 1/60 s.
+//! skinned model, such as a coat, that is bound to the skeleton of a character, its host. A passive
+//! ragdoll has no muscle, so physics alone moves it. `Blast::default()` kills with no push. A tick
+//! is 1/60 s, and `settle` waits until a character's outfit is on.
 //!
 //! `uniform_blast` gives every limb nearly the same velocity, which it takes in m/s.
 
@@ -148,6 +148,7 @@ fn looting_leaves_the_pose_alone_limp_or_frozen() {
     let looted = world.bone_positions(character);
     world.equip(character, Slot::Pants, "shorts");
     world.run(10);
+    // The shorts lie with the corpse, so no vertex is 0.9 m above the floor.
     assert!(
         world.bone_positions(character) == looted
             && world
@@ -206,6 +207,7 @@ fn it_freezes_after_a_delay_at_the_time_limit_or_out_of_the_world() {
     ];
     for (configure, seconds, change) in cases {
         let mut world = World::default();
+        // This adds a node whose `Listener` script records events.
         let listener = world.listen();
         let character = world.add_passive_ragdoll_character(DOLL, Seed(1));
         configure(world.ragdoll(character));

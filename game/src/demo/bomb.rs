@@ -60,8 +60,10 @@ impl Default for Bomb {
             fuse: 2.0.into(),
             blast: Blast {
                 point: Vec3::zeros(),
+                // The speed that a limb at `point` gains, in m/s. It fades to nothing at `radius`.
                 strength: 11.0,
                 radius: 4.5,
+                // It pushes as if it were this many metres lower, which throws the limbs upward.
                 lift: 0.8,
             }
             .into(),

@@ -238,8 +238,8 @@ impl Controls {
             WindowEvent::MouseWheel { delta, .. } if !is_over_ui(ctx.user_interfaces) => {
                 state.next.zoom += notches(delta);
             }
-            // `pause` toggles the pause.
-            // Fetching the file from another window has paused the game, so the drop continues it.
+            // Fetching a file from another window pauses the game, so dropping it ends any pause.
+            // `next.pause` is a toggle.
             WindowEvent::DroppedFile(_) => state.next.pause = state.is_paused,
             // A key that is let go in another window would stay down for ever.
             WindowEvent::Focused(false) => {

@@ -144,8 +144,8 @@ impl ScriptTrait for Round {
         };
         let start = *player_script.respawn_point;
 
-        // The tally is taken on every tick, so that kills outside a round never count.
-        // It counts the player's kills since it was last taken.
+        // The tally counts the player's kills since it was last taken. It is taken on every tick,
+        // so that kills outside a round never count.
         let mut tally = Tally::default();
         tell(graph, player, |fighter: &mut Fighter| {
             tally = fighter.take_tally()

@@ -36,6 +36,7 @@ pub(super) fn command(
     selected: Handle<Node>,
     resources: &ResourceManager,
 ) -> Result<(Command, String), String> {
+    // A selected bone or mesh stands for the root of its model, unless it has scripts itself.
     let character = model_of(graph, selected);
     let node = &graph[character];
     let host = Skeleton::of_host(graph, character).map_err(|problem| problem.to_string())?;

@@ -235,6 +235,7 @@ impl Panel {
         };
         let slot = cell.slot.as_ref()?;
         let asset = ui.try_get_node(*dropped).ok()?.cast::<AssetItem>()?;
+        // The first slot is the one to copy from the preview into the scene after the request.
         Some(Action::Dress(
             Some(slot.clone()),
             EquipmentMessage::Equip(slot.clone(), ItemRef::Path(asset.path.clone())),

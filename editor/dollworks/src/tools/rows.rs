@@ -102,6 +102,7 @@ fn slot_row(manager: &EquipmentManager, slot: &Slot) -> Row {
     let mut cells = vec![Cell::slot(slot, &format!("{slot}: {item_name}"))];
 
     if let Some(item) = worn {
+        // An `Outfit` is the script that describes an item. A plain model file has none.
         if Outfit::of(&item.model).is_none() {
             cells.push(Cell::button(
                 &format!("make outfit {slot}"),
@@ -200,6 +201,7 @@ fn ragdoll_rows(character: Handle<Node>) -> [Row; 2] {
         let motion = Motion::Trial {
             character,
             trial,
+            // The preview counts here the ticks in a row in which the character is not falling.
             ticks_at_rest: 0,
         };
         Cell::button(&label.to_lowercase(), label, Action::Move(motion))

@@ -2,6 +2,7 @@
 //!
 //! The "manager" is the wearer's `EquipmentManager`. A "role" is a humanoid's name for a bone, such
 //! as Head, whatever its rig calls it. A "rigid" item has no skin weights, and one bone holds it.
+//! A "look" is a body with all of its items.
 
 use super::slot::Slot;
 use crate::mesh::Recolour;
@@ -59,7 +60,7 @@ pub struct Outfit {
     /// For a rigid item: the bone that holds it where its slot names none, such as RightHand or
     /// Head. The editor shows it there.
     pub bone: InheritableVariable<String>,
-    /// For a rigid item: where its model's origin is.
+    /// For a rigid item: whether its model's origin is at the bone's joint, or at its grip.
     pub origin: InheritableVariable<Origin>,
     /// For a rigid item: moves it on every wearer.
     pub offset: InheritableVariable<Offset>,
@@ -69,8 +70,8 @@ pub struct Outfit {
     /// common one.
     #[reflect(min_value = 0.0, max_value = 1.0, step = 0.05)]
     pub weight: InheritableVariable<f32>,
-    /// Settings for the chains of bones that it has and its wearer lacks. With none, they are
-    /// chosen by themselves.
+    /// Settings for the chains of bones that it has and its wearer lacks. With none, the
+    /// settings are chosen automatically.
     pub springs: InheritableVariable<Vec<Spring>>,
     /// The clip in the item's file that it plays on the bones that its wearer lacks. If empty: its
     /// only clip, if it has just one.

@@ -46,7 +46,7 @@ pub struct WornItem {
     /// The tags of its `Outfit`.
     pub tags: Vec<String>,
     /// The body that it was made for. Holding that keeps it loaded, so the next item that was made
-    /// for it is tailored sooner.
+    /// for it is tailored (reshaped for its wearer) sooner.
     pub(super) made_for_body: Option<ModelResource>,
 }
 

@@ -41,7 +41,8 @@ fn files_among(arguments: impl Iterator<Item = OsString>) -> Vec<PathBuf> {
 /// Finds `data/`, starts the log `<name>.log`, and runs the engine until the game ends.
 ///
 /// `set_up` adds the game's plugin. With `--headless` on the command line, the game plays for a
-/// moment with no window.
+/// moment with no window. `first_scene` is the path of a scene, such as `data/scene.rgs`. It is not
+/// loaded here: finding it beside the program shows that the game is packaged.
 pub fn run(
     name: &str,
     first_scene: &str,

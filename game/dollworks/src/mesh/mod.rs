@@ -11,6 +11,8 @@
 //! - A *part* or an *item* is a model that is worn, and a *look* is a body with all of its items.
 //! - To *fit* a model is to bind it to the host's bones. To *tailor* it is to move its vertices, so
 //!   that it sits on the host's body.
+//! - To *paint* an item is to give it the colours of a variant. To *layer* items is to keep the
+//!   outer ones outside the inner ones. To *shape* a look is to apply its body sliders.
 //! - A *plan* describes a mesh that is not yet in a scene.
 //! - An *anchor* is one entry in a surface's bone list: a host bone and an inverse bind matrix.
 

@@ -37,6 +37,7 @@ pub(super) struct Overlay {
 impl Overlay {
     /// The position in the index of the file at `path`. `None` if this pack does not serve it.
     fn file_index(&self, path: &Path) -> Option<usize> {
+        // `tidy` resolves `.` and `..` without asking the disk.
         self.files.get(&crate::import::tidy(path)).copied()
     }
 
@@ -54,6 +55,7 @@ impl Overlay {
         let bytes = receiver
             .await
             .unwrap_or_else(|_| Err("reading it failed. Try again.".into()));
+        // `refuse` only builds an error that names the pack.
         bytes.map_err(|reason| FileError::Custom(refuse(&self.name, reason).to_string()))
     }
 }

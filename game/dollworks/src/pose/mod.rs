@@ -4,8 +4,9 @@
 //! the source pose > our clips > the game's edits > reactions > physics > write what changed
 //! ```
 //!
-//! The source pose is what the engine's animation or the game has put on the bones. Springs come
-//! after the pipeline, and turn only the bones of their chains.
+//! The source pose is what the engine's animation or the game has put on the bones. Our clips are
+//! those that this library plays, reactions are a living body's responses to hits, and physics is
+//! the ragdoll. Springs come after the pipeline, and turn only the bones of their chains.
 //!
 //! A game adds its own changes with [`edit`]. With no active stage, a character has no pipeline at
 //! all.

@@ -1,4 +1,6 @@
 //! One limb of a ragdoll, resolved against a rig, and the range of its joint.
+//!
+//! The *plan* lists all of a ragdoll's limbs. A *frame* is an orientation: a set of axes.
 
 use super::{capsule::Capsule, limb::JointKind};
 use crate::{

@@ -117,6 +117,7 @@ impl Reflex {
         };
         let mut curl_goals = Vec::with_capacity(plan.limbs.len());
         for limb in &plan.limbs {
+            // `jitter` is a random vector, with each coordinate from -1 to 1.
             curl_goals.push(curl.goal_axes(limb, jitter(random)));
         }
 
@@ -322,6 +323,7 @@ impl Arm {
 
         let shoulder_to_elbow = simd::vec3(solution.middle_joint);
         let elbow_to_hand = simd::vec3(solution.end_joint) - shoulder_to_elbow;
+        // This frame has its Y along the upper arm, and its Z toward the hand.
         goals[self.upper_arm] = math::frame(shoulder_to_elbow, elbow_to_hand);
 
         // An elbow is about straight at the low end of its range, which is `half_range_radians.x`

@@ -54,6 +54,7 @@ pub fn link(host: &Rig, all: &mut Chains, joined: &[[usize; 2]]) {
     for (&chain, &next) in skirt.iter().zip(skirt.iter().cycle().skip(1)) {
         neighbours.push([chain, next]);
         let root = chains[chain][0];
+        // The natural preset is the one that the `Automatic` setting stands for.
         all.bones[root].natural_preset = SpringPreset::Skirt;
     }
 

@@ -164,7 +164,7 @@ impl Step<'_> {
     pub fn take(&self, states: &mut [JointState]) {
         let prepared = self.prepare(states);
 
-        // The frames come first and the solved joints follow, which is how a joint's parent counts.
+        // The frames come first and the solved joints follow, and `joint.parent` indexes this.
         let mut world_transforms: Vec<Affine> =
             Vec::with_capacity(self.world_frames.len() + states.len());
         world_transforms.extend_from_slice(self.world_frames);
@@ -492,7 +492,7 @@ impl SwingingBone {
         is_too_low
     }
 
-    /// Rotates the bone so that its tail meets one contact.
+    /// Rotates the bone so that its tail obeys one contact: a constraint from a collider or a leg.
     fn resolve(&mut self, contact: &Contact, prepared: &Prepared) {
         let scale = prepared.scale;
         match *contact {
@@ -550,6 +550,7 @@ impl SwingingBone {
             ..
         } = *contact;
         // Where the tail rests relative to the leg: ahead along the swing, and to the side.
+        // `bind_offset` runs from the leg's axis to the tail, and the leg swings about `bind_axis`.
         let ahead = bind_offset.dot(swing.bind_direction);
         let aside = bind_offset.dot(swing.bind_axis);
 

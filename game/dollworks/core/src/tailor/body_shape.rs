@@ -85,6 +85,7 @@ impl BodyShape {
 
     /// Sets a blend shape, even one that has a slider's name.
     pub fn with_blend_shape(mut self, name: &str, percent: i32) -> Self {
+        // A name's key is the same for all its spellings.
         self.blend_shapes
             .retain(|listed| names::key(&listed.name) != names::key(name));
         self.blend_shapes.push(BlendShapeWeight {

@@ -1,4 +1,4 @@
-//! Reshapes items for the body that wears them, and bodies for a look.
+//! Reshapes items for the body that wears them, and bodies by sliders such as weight and muscle.
 //!
 //! It needs only the skin weights and the humanoid roles of both bodies. All of it works in a
 //! body's "form space": the bind pose, upright, facing +Z, standing on 0 and 1.7 tall. So a length
@@ -6,7 +6,7 @@
 //!
 //! Start at `garment.rs`, which tailors one item from top to bottom. It maps the item onto the
 //! wearer with `registration.rs`, and repairs it with the functions in `passes/`. Then `layers.rs`
-//! keeps several items in their order. The numbers of the passes and of layering are in
+//! keeps several items in their order. The constants of the passes and of layering are in
 //! `tuning.rs`. Body shapes are separate, in `physique.rs` and `morph.rs`.
 
 mod anatomy;

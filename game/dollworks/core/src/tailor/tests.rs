@@ -14,7 +14,7 @@ use std::sync::Arc;
 const THIN_GIRTH: f32 = 1.0;
 const STOUT_GIRTH: f32 = 1.3;
 const STOUT_RADIUS: f32 = TRUNK_RADIUS * STOUT_GIRTH;
-/// How far off the skin a shirt is made.
+/// How far off the skin a shirt is made, in metres.
 const EASE: f32 = 0.015;
 /// The furthest that a shirt may be off the skin without counting as baggy, in metres.
 const MAX_CLEARANCE: f32 = 0.035;

@@ -1,4 +1,4 @@
-//! Lays a body down in one piece, with no physics, when the budget has no room for its fall.
+//! Lays a body down in one piece, with no physics, when too many ragdolls are falling already.
 //!
 //! The body keeps its pose. It tips over about the point under its hips until its thinnest axis is
 //! vertical, and meanwhile drops onto the floor.

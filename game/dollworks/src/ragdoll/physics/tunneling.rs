@@ -112,6 +112,7 @@ impl TunnelingRecovery {
     fn record_check(&mut self, limbs: &Limbs, crossings: &[Option<Crossing>], seconds_still: f32) {
         let is_any_caught = crossings.iter().any(Option::is_some);
         // A ragdoll waits for several clear checks before it freezes, so those come on every step.
+        // It is at rest once still for `REST_TIME`, or for `LONGEST_REST_TIME` with a limb caught.
         let is_about_to_rest =
             (REST_TIME - CHECK_INTERVAL..=LONGEST_REST_TIME).contains(&seconds_still);
         self.seconds_to_check = if is_any_caught || is_about_to_rest {

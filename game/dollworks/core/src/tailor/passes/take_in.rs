@@ -102,6 +102,7 @@ fn relax_probe(
     let depth = contact.depth(points) - moved.dot(&contact.normal);
     let clearance = probe.min_clearance - depth;
     let spare_clearance = clearance - tuning::LOOSE_FACTOR * probe.designed_clearance - SUNK_DEPTH;
+    // `designed_clearance` is the probe's ease. Cloth with the greatest ease hangs free.
     let may_be_pulled = !probe.is_buried && probe.designed_clearance < MAX_EASE;
 
     if depth > 0.0 {
@@ -129,6 +130,7 @@ impl DeformationGrid {
         let mut node_indices = FxHashMap::<GridNode, usize>::default();
         let mut point_nodes = Vec::with_capacity(mesh.points.len());
         for (&position, parts) in mesh.points.iter().zip(&mesh.part_weights) {
+            // `parts.dominant()` is the part of the body that the point is most weighted to.
             let nodes = grid_nodes(position, parts.dominant(), tuning::CELL_SIZE);
             let mut indexed: NodeWeights = [(0, 0.0); 8];
             for (slot, (node, weight)) in indexed.iter_mut().zip(nodes) {
