@@ -569,6 +569,7 @@ fn nonsense_is_a_problem_and_no_crash(editor: &Driver, body: Handle<Node>) {
         assert_shows(words);
     }
     editor.graph(move |graph| graph[body].add_script(BoneAttachment::new(part, "Hips")));
+    // The body and the part are now each other's host.
     assert_shows("inside it");
     editor.select(body);
     for button in ["drop test", "next Hair", "random", "refit"] {

@@ -5,7 +5,7 @@
 //! `pose_and_queue_blast` picks a pose and queues a blast from a seed, and `run_blast_death` plays
 //! a whole such fall. Both take a range of blast speeds in m/s. A corpse freezes when its fall
 //! ends: it keeps its pose and loses its rigid bodies. `add_floor` takes a thickness in metres.
-//! `add_block` takes a box's centre and half extents.
+//! `add_block` takes a box's centre and half extents. A `Watch` measures one fall into `Figures`.
 
 use crate::mortals::flat_ground;
 use fyrox::scene::{
@@ -242,6 +242,7 @@ fn through_a_long_frame() {
 fn ticks_that_skip_seconds_leave_no_corpse_in_the_air() {
     let mut world = World::with_floor();
     let character = world.add_passive_ragdoll_character(DOLL, Seed(1));
+    // This throws it straight up at 10 m/s. A blast with a radius of 0 does not fade with distance.
     world.ragdoll(character).blast(Blast {
         point: -Vec3::y(),
         strength: 10.0,
@@ -253,6 +254,7 @@ fn ticks_that_skip_seconds_leave_no_corpse_in_the_air() {
         world.run(2);
         world.step(2.0);
     }
+    // The physics has skipped most of that time, so the body is still in flight.
     assert!(world.position(character, "Hips").y > 2.0);
 
     world.run_until_frozen(character);

@@ -20,6 +20,7 @@ fn the_first_demo_opens_whole() {
     world.open_fully_loaded(&stored::fixture("scene-1.rgs"));
     let character = world.node_named("Character");
     let panel = world.node_named("Panel");
+    // Settling waits until its clothes are on. Its look is its body and outfit, as text.
     world.settle(character);
     assert_eq!(world.look(character), stored::DOLL_LOOK);
     assert_eq!(

@@ -294,6 +294,7 @@ impl DressingRoom {
                 current + (target - current + 180.0).rem_euclid(360.0) - 180.0;
         }
 
+        // `is_up` means that the player is alive and on its feet.
         let stands_on_spot = Fighter::is_up(graph, player)
             && (place_of(graph, player) - place_of(graph, spot)).norm() < ON_SPOT_DISTANCE;
         if touched.is_some()

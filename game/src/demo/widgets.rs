@@ -1,6 +1,6 @@
 //! The colours and the builders of the widgets that are made in code.
 //!
-//! The panel's pages cannot be in a UI file, since their contents depend on the catalog.
+//! The panel's pages cannot be in a UI file, since they list the catalog's bodies and items.
 
 use super::prelude::*;
 use fyrox::{

@@ -92,7 +92,7 @@ impl Crowd {
     /// hour, which outlasts any benchmark.
     pub fn mortal(mut self, freeze: bool) -> Self {
         for (index, &member) in self.members.iter().enumerate() {
-            // The engine's ragdoll, which is the baseline, has no muscle either.
+            // A passive ragdoll falls limp, as does the engine's ragdoll, which is the baseline.
             let mut ragdoll = passive_ragdoll();
             // A seed of 0 would give another death on each run.
             *ragdoll.seed = index as u64 + 1;
@@ -116,8 +116,8 @@ impl Crowd {
             for &member in batch {
                 self.world.ragdoll(member).kill();
             }
-            // Ten get their rigid bodies in a tick, so this is long enough for all. They need not
-            // land, since a corpse costs the same in any pose.
+            // Ten dolls get their rigid bodies in each tick, so 11 ticks are enough for all. They
+            // need not land, since a corpse costs the same in any pose.
             self.world.run(11);
             for &member in batch {
                 self.world.ragdoll(member).freeze_now();

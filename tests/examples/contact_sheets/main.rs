@@ -47,7 +47,7 @@ enum Sheet {
     Outfits {
         #[arg(required = true, value_parser = absolute)]
         bodies: Vec<PathBuf>,
-        /// A look to show. Repeat it for more.
+        /// A look to show, which is a list of items such as `cloth=hoodie`. Repeat it for more.
         #[arg(long = "look")]
         looks: Vec<String>,
     },

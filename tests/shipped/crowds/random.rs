@@ -32,6 +32,7 @@ fn act_at_random(
             .start(Play::once("run")),
         // Asking for the limbs' shapes counts as a use of the character.
         8 => _ = world.controller(character).limb_shapes(world.graph()),
+        // Waking lets a frozen corpse fall again.
         9 => world.ragdoll(character).wake(),
         10 => {
             // The crowd stands at a Z of 80, so it is far ahead, near, or behind the camera.
@@ -55,6 +56,7 @@ fn no_sequence_of_calls_loses_a_body_or_leaves_a_node() {
         let random = &mut StdRng::seed_from_u64(seed);
         let settings = world.script::<CrowdBudget>(budget);
         *settings.pack_after = 0.1;
+        // The size is a fraction of the screen's height.
         *settings.pack_below_size = 0.06;
         *settings.max_animated = 2;
         let nodes = world.node_count();
@@ -69,6 +71,7 @@ fn no_sequence_of_calls_loses_a_body_or_leaves_a_node() {
             act_at_random(&mut world, character, camera, random);
             world.run(*[1, 3, 70].choose(random).unwrap());
             for character in crowd {
+                // This waits until the character wears what it was asked to.
                 world.settle(character);
                 let drawn = world.draw_calls(character).concat();
                 let centre = world.controller(character).centre(world.graph());

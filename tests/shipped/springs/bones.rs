@@ -216,6 +216,8 @@ fn wings_flap_by_their_own_clip_on_a_body_with_no_wing_bones_and_stop_on_a_corps
 #[test]
 fn a_bodys_own_hair_and_tail_swing_unless_a_clip_moves_them_and_its_anatomy_never_does() {
     let mut world = world_with_floor();
+    // Each row is a chain's name, its parent bone and its joints (start, step and count). `Bone.0`
+    // is hair whose name gives no hint. The rows after `Tail` must not swing.
     let mut glb = humanoid_with_chains(&[
         (
             "Bone.0",

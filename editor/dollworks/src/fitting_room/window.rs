@@ -172,6 +172,7 @@ pub(super) fn open(
     bounds: &AxisAlignedBoundingBox,
     blast: Option<Blast>,
 ) {
+    // This adds a floor, a light and a camera that circles the body.
     furnish(stage.scene_mut(), body, bounds);
 
     if let Some(controls) = stage

@@ -46,6 +46,8 @@ pub struct Tools {
 
 /// The parts of the plugin that need a running editor.
 struct State {
+    /// What actions work on: the preview, the selected character, and the `pending` request, whose
+    /// result is yet to be written into the scene.
     workbench: Workbench,
     panel: Panel,
     menu: [MenuEntry; 4],
@@ -136,6 +138,7 @@ impl EditorPlugin for Tools {
             && let Some(player) = first_view::find_player(editor)
         {
             self.awaits_first_scene = false;
+            // The handle is `Handle::NONE` if the scene has no enabled character.
             if player.is_some() {
                 state.queue.push_back(Action::Select(player));
             }

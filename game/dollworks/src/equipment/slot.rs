@@ -105,8 +105,8 @@ pub struct SlotSettings {
     /// For items with no skin weights, such as a hat or a sword: the bone that holds them, by name
     /// or by a role such as RightHand.
     pub bone: String,
-    /// With Tailor on, an item lies over those of lower layers. 0 is the usual: Shoes 10, Pants 20,
-    /// Cloth 30, Hair 40, any other 50.
+    /// With the manager's Tailor on, an item lies over those of lower layers. 0 is the usual:
+    /// Shoes 10, Pants 20, Cloth 30, Hair 40, any other 50.
     #[reflect(min_value = 0.0, max_value = 1000.0, step = 5.0)]
     pub layer: i32,
     /// Moves each rigid item that is worn in it.

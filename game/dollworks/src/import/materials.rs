@@ -111,6 +111,7 @@ impl<'a> Materials<'a> {
             });
         }
 
+        // Translucent means partly see-through. Invisible texels are cut out, and need no blending.
         match (alpha.has_opaque, alpha.has_translucent) {
             (_, false) => RenderPaths::Deferred,
             (false, true) => RenderPaths::Forward,

@@ -68,6 +68,7 @@ pub(super) fn corner_tangents(
     let flipped_uvs: Vec<_> = uvs
         .iter()
         .map(|&[u, v]| {
+            // A valid number is not NaN, and not so large that multiplying it could overflow.
             if are_valid_numbers(&[u, v]) {
                 [u, 1.0 - v]
             } else {

@@ -2,8 +2,9 @@
 //!
 //! A "look" is a body with all of its items. Its "physique" is its weight, muscle and head sliders.
 //! Its Tone slider runs from `-BodyShape::LIMIT` (palest) to `LIMIT` (darkest). A "piece" is a
-//! connected component of a mesh. A geometry's `extras` hold its vertex colours. An "anchor" is one
-//! entry in a surface's bone list: a bone of the wearer, and an inverse bind matrix.
+//! connected component of a mesh. A geometry's `extras` hold its vertex colours. A "joint binding",
+//! or `anchor`, is one entry in a surface's bone list: a bone of the wearer, and an inverse bind
+//! matrix.
 
 use super::{
     body::BodyMesh,
@@ -78,7 +79,8 @@ fn bake_blend_shapes(mesh: &mut MeshPlan, shape: &BodyShape) {
     }
 }
 
-/// Tones the skin through vertex colours. That needs no new texture, so the look still combines.
+/// Tones the skin through vertex colours. That needs no new texture, so the look's meshes can still
+/// be merged.
 pub(super) struct SkinTone {
     /// The body's skin colour as it was made, in sRGB from 0 to 1.
     original_colour: Vec3,

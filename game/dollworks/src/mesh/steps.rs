@@ -114,6 +114,7 @@ struct BodyCutKey {
 /// An item's meshes with the paint of its variant.
 struct PaintedItem {
     meshes: Vec<MeshPlan>,
+    /// For each surface, the triangles that cannot be seen through.
     opaque: Opaque,
     bytes: usize,
 }
@@ -131,6 +132,7 @@ struct PreparedItem<'a> {
     replaced_meshes: &'a [usize],
 }
 
+/// Painted items. `Cache::sized` takes a unique name, and a function for a value's size in bytes.
 static PAINTED_ITEMS: Cache<(GeometryId, Paint), PaintedItem> =
     Cache::sized("mesh painted", |painted| painted.bytes);
 

@@ -1,8 +1,8 @@
 //! Turns an item with no wearer into static meshes, to lie on the ground or to be drawn as an icon.
 //!
 //! To "paint" an item is to give it the colours of its variant. A "role" is a humanoid's name for a
-//! bone, such as Head. An "anchor" is one entry in a surface's bone list. Here the item is bound to
-//! its model's skeleton, so an anchor's `host_bone` is a bone of the item.
+//! bone, such as Head. A `JointBinding`, or "anchor", is one entry in a surface's bone list. Here
+//! the item is bound to its model's skeleton, so an anchor's `host_bone` is a bone of the item.
 
 use super::{
     fit::{self, ItemId},

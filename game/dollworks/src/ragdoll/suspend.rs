@@ -95,7 +95,7 @@ impl Suspended {
     }
 
     /// Disables the character's animation, its colliders and `extra_nodes`, and makes its rigid
-    /// bodies static.
+    /// bodies static. `extra_nodes` are those in the controller's Switch Off setting.
     pub fn switch_off(
         &mut self,
         graph: &mut Graph,

@@ -1,4 +1,4 @@
-//! The pose of one rig: each bone's place against its parent, in one array.
+//! The pose of one rig: each bone's transform relative to its parent, in one array.
 //!
 //! A rig's `bones` list has every node of its model, meshes included, with the root at index 0.
 //! Parents come before their children.
@@ -13,7 +13,8 @@ use std::sync::Arc;
 
 /// A character's pose. A bone is an index into the bones of [`Self::rig`].
 ///
-/// "The world" is the space in which the model's root is placed. For a pose edit it is the scene's.
+/// "The world" is the space in which the model's root is placed. When a game's code edits the
+/// pose, that is the scene's world space.
 #[derive(Clone)]
 pub struct Pose {
     rig: Arc<Rig>,

@@ -62,6 +62,7 @@ impl Actor {
     /// Where a joint is drawn now.
     fn position(&self, bone: &str) -> Vec3 {
         let mut playback = Playback::default();
+        // An action is a clip for the whole body, and an overlay is one for a part of it.
         for lane in [Lane::Action, Lane::Overlay] {
             playback.layers.extend(self.mixer.layers(lane));
         }
@@ -78,6 +79,7 @@ fn request(clip: &str, ending: Ending, fade: f32) -> ClipRequest {
         ending,
         speed: 1.0,
         fade,
+        // No part of the body is named, so the clip moves all of it.
         part: None,
     }
 }

@@ -42,6 +42,7 @@ impl Rest {
     /// `time_scale` is the fraction of real time at which the last physics step ran for this body.
     pub fn advance_timers(&mut self, limbs: &Limbs, dt: f32, time_scale: f32) {
         let slowness = limbs.size_relative_to_human.sqrt();
+        // A slow machine can skip seconds in one tick, in which the ragdoll hardly moves.
         self.seconds_since_push += dt.min(LONGEST_TICK);
         self.overtime_seconds = (self.seconds_since_push / slowness - FALL_TIME).max(0.0);
         // The last physics step may have been far shorter than this tick.
@@ -55,6 +56,8 @@ impl Rest {
 
     /// Whether either end of any limb is further from the snapshot than the tolerance.
     fn has_moved(&self, limbs: &Limbs) -> bool {
+        // The tolerance, in metres, grows because a limp body would otherwise creep for a long
+        // time.
         let human_tolerance = BASE_TOLERANCE + TOLERANCE_GROWTH * self.overtime_seconds.powi(2);
         let tolerance = human_tolerance.min(MAX_TOLERANCE) * limbs.size_relative_to_human;
         limbs

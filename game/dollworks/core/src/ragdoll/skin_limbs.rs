@@ -32,7 +32,9 @@ const LENGTHWISE_COSINE: f32 = 0.7;
 
 /// How far a joint turns in each direction from the bind pose, in degrees.
 struct JointLimits {
+    /// The swing towards the limb's `bend_toward` direction, and away from it.
     bend: f32,
+    /// The swing sideways.
     lean: f32,
     twist: f32,
 }

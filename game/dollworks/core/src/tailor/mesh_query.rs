@@ -55,6 +55,7 @@ impl MeshQuery {
                 f32::MAX,
             )
         else {
+            // With no projection, the mesh's first vertex stands in for the location.
             return (position, BarycentricPoint::at_point(0));
         };
         let location = BarycentricPoint {
@@ -127,6 +128,7 @@ impl MeshQuery {
                 corners,
                 weights: [weight(b, c), weight(c, a), weight(a, b)],
             },
+            // Unless it is magnified, a small triangle's normal would count as having no length.
             normal: math::direction(normal * AREA_MAGNIFICATION).unwrap_or(direction),
         })
     }
