@@ -119,6 +119,7 @@ fn add_our_guests(project: &Path, repository: &Path) {
         write(name, Glb::rig(&bones));
     }
 
+    // These bodies face along X, have no hands, have Japanese bone names, and have no arms.
     for (name, file) in [
         ("sideways", "metarig_sideways"),
         ("robot", "robot_skinned"),
@@ -236,6 +237,8 @@ fn stand_and_move(demo: &mut Demo, name: &str) -> Vec<Verdict> {
     let mut verdicts = vec![watch_feet(demo, name, "idle", idle_ticks, no_steps)];
     assert!(arm_direction(demo).y < -0.35, "{name} holds its arms out");
 
+    // `walk` is the direction, with X to the camera's right and Y ahead. `slowly` walks instead of
+    // running, and `steps` is the fewest steps that must be seen.
     for (motion, walk, slowly, aim, steps) in [
         ("run", [0.0, 1.0], false, false, 3),
         ("walk", [0.0, 1.0], true, false, 2),

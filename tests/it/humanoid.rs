@@ -114,6 +114,7 @@ fn decoys_twist_bones_a_missing_neck_and_loose_feet_do_not_mislead() {
     // This is the scheme of Unreal's mannequin.
     let (trunk, limbs, sides) = SCHEMES[1];
     let mut bones = Glb::humanoid(trunk, limbs, sides);
+    // Each bone has a name, its parent's name and a position. An empty parent means no parent bone.
     bones.retain(|(name, _, _)| name != "neck_01");
     for (name, parent, _) in &mut bones {
         match name.as_str() {
@@ -169,6 +170,8 @@ fn a_beast_is_no_humanoid_but_can_share_its_skeleton() {
             .contains("does not stand upright")
     );
 
+    // A second copy of the beast is worn on the first one's bones, as a saddle would be. It must
+    // move with them.
     let part = world.add_shared_part(host, &file);
     world.place(host, Vec3::x());
     world.run(1);
@@ -200,6 +203,7 @@ fn any_role_can_be_set_by_hand() {
             .bone(role)
             .map(|bone| rig.bones[bone].name.as_str())
     };
+    // The bone called Neck now has the head's role, so no bone has the neck's.
     assert_eq!(
         [Role::Spine, Role::Chest, Role::Neck, Role::Head].map(name),
         [Some("Spine"), Some("Spine1"), None, Some("Neck")]

@@ -1,4 +1,4 @@
-//! Tests of looks, which name a body and what it wears: as text, as files, and on a character.
+//! Tests of looks: as text, as files, and on a character.
 //!
 //! A look names a body and what it wears, as in `doll; cloth=hoodie:forest`, where `forest` is a
 //! variant, or recolouring. `dress` adds an equipment manager with the listed items, and `settle`
@@ -78,6 +78,7 @@ fn it_is_saved_loaded_and_deleted() {
 fn a_corrupt_or_newer_save_is_reported_and_kept() {
     let world = World::default();
     let file = LookFile::at(world.path("look.txt"));
+    // A save starts with a line that gives its format's version. The last has one that is too new.
     let cases: [(&[u8], &str); 5] = [
         (b"", "corrupt"),
         (b"\xff\x00\x9c", "corrupt"),
@@ -113,6 +114,7 @@ fn what_has_vanished_is_named_and_the_rest_is_applied() {
     world.settle(character);
     assert_eq!(
         world.look(character),
+        // The body and the hair that were not found stay as they were. `OUTFIT` has the bob.
         "doll; cloth=blazer; hair=bob; pants=shorts"
     );
 

@@ -2,8 +2,8 @@
 //! `build.rs` does not find their folder.
 //!
 //! A role is a bone's place in a humanoid, such as the left thigh. A part is a skinned model, such
-//! as a coat, that is bound to the skeleton of a character, its host. A mortal is a character with
-//! a ragdoll, and a passive one has no muscle, so physics alone moves it.
+//! as a coat, that is bound to the skeleton of a character, its host. A passive ragdoll has no
+//! muscle, so physics alone moves it.
 
 use std::path::Path;
 use tests::{death::*, prelude::*, wardrobe::third_party_rig};
@@ -271,6 +271,7 @@ fn every_humanoid_falls_and_lies_down() {
 
             world.ragdoll(character).kill();
             world.step(TICK);
+            // `Watch` measures the fall until the corpse comes to rest and freezes.
             let figures = Watch::new(&world, character).until_frozen(&mut world, TICK);
             // The gap in a joint and the stretch of a bone are in millimetres. These rigs differ in
             // size, so the gap may be 30 mm for each metre of height.

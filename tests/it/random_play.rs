@@ -13,6 +13,7 @@ use tests::prelude::*;
 /// is what the engine tries to repair when a scene loads.
 fn hero(world: &mut World, seed: u64) -> Handle<Node> {
     let mut ragdoll = RagdollController::default();
+    // A ragdoll with a seed of 0 would fall differently on every run.
     *ragdoll.seed = seed + 1;
     let character = world.character(DOLL);
     world.add(character, ragdoll);
@@ -94,6 +95,7 @@ impl Session {
                     self.world.ragdoll(character).get_up();
                 }
             }
+            // `combine` merges the body and its clothes into one mesh.
             9 => *self.world.manager(character).combine = self.random.gen_bool(0.5),
             10 => {
                 // A save holds what is on show, so let that catch up.

@@ -88,7 +88,7 @@ impl Stage {
     pub fn load_model(&self, path: impl AsRef<Path>) -> Result<ModelResource, Problem> {
         let resources = &self.executor.resource_manager;
         let model = import::request(resources, path.as_ref())?;
-        // `outcome` reports a failure, as a problem that names the file.
+        // A failure is ignored here, since `outcome` returns it as a problem that names the file.
         block_on(model.clone()).ok();
         import::outcome(resources, &model)
             .transpose()

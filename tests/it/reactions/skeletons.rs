@@ -1,7 +1,7 @@
 //! Tests that any model with a skeleton, humanoid or not, falls as a ragdoll with no set-up.
 //!
-//! A mortal is a character with a ragdoll, and a limb is one of its capsules. Muscle is how
-//! strongly a falling body moves its limbs before it goes limp.
+//! A limb is one of a ragdoll's capsules. Muscle is how strongly a falling body moves its limbs
+//! before it goes limp.
 
 use super::only_problem;
 use std::path::{Path, PathBuf};
@@ -126,6 +126,7 @@ fn robot(world: &World, pieces: &[(&str, &str, [f32; 3], [f32; 3])]) -> PathBuf 
 fn a_robot_of_boxes_with_no_elbows_or_knees_falls() {
     let mut world = World::with_floor();
     let pieces = [
+        // The trunk, the head, two arms, two legs, and a bolt on the head.
         ("Box", "", [0.0, 0.8, 0.0], [0.4, 0.6, 0.25]),
         ("Box1", "Box", [0.0, 0.6, 0.0], [0.3, 0.35, 0.3]),
         ("Box2", "Box", [0.3, 0.55, 0.0], [0.15, -0.6, 0.15]),
@@ -196,10 +197,12 @@ fn every_rig_of_other_people_falls() {
             .collect();
         let (min, max) = bounds(&bind_points);
         world.graph_mut().remove_node(character);
-        // A garment or a wig has a whole skeleton, and its own height says nothing.
+        // These files are garments or wigs. Each has a whole skeleton, but its mesh's height says
+        // nothing of how that lies.
         let is_part = ["Hair", "Peasant", "Ranger"]
             .iter()
             .any(|word| file.file_name().to_string_lossy().contains(word));
+        // A file with no vertices has no size either. Both are judged by their limbs alone.
         if is_part || (max - min).max() == 0.0 {
             let character = world.add_ragdoll_character(file.path(), Seed(1));
             world.ragdoll(character).kill();

@@ -11,6 +11,7 @@ mod vrm;
 
 use tests::{prelude::*, swings::Pace};
 
+/// The path of another body than `DOLL`, which is the one that most tests use.
 const BURLY: &str = "data/characters/burly/burly.glb";
 /// A look with hair, cloth and skirt chains at once.
 const LOOK_WITH_MANY_CHAINS: &str = "hair=long_hair; face=scarf; back=cape; pants=pleated_skirt";
@@ -22,7 +23,8 @@ fn world_with_floor() -> World {
     world
 }
 
-/// Moves the character at a pace for some ticks, and calls `after_tick` after each.
+/// Puts the character through a motion, such as a run or a jump, for some ticks. It calls
+/// `after_tick` after each.
 fn move_at(
     world: &mut World,
     character: Handle<Node>,
@@ -67,6 +69,7 @@ fn trail_distance(world: &mut World, character: Handle<Node>) -> f32 {
             .local_transform_mut()
             .offset(Vec3::z() * 0.005 * tick.min(10) as f32);
         world.run(1);
+        // `max_pairwise_gap` compares each tail with the same tail at rest.
         max_trail = max_trail.max(max_pairwise_gap(&local_tails(world, character), &rest));
     }
 

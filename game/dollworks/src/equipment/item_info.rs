@@ -218,7 +218,7 @@ fn variant_names(recolours: &[Variant], files: &Item) -> Vec<String> {
 struct Contents {
     /// Whether all the chosen meshes are rigid, as a sword's are.
     is_rigid: bool,
-    /// Its pivots, lights, sounds, particles and scripts.
+    /// The nodes that it has besides its meshes: pivots, lights, sounds, particles and scripts.
     live_nodes: Vec<LiveNode>,
 }
 

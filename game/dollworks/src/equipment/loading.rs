@@ -47,6 +47,7 @@ pub(super) fn load_items(
                 catalog: &look.catalog,
                 character: &look.character,
                 slots,
+                // This is false only for an item on the ground, or in an icon.
                 has_wearer: true,
                 tailors_items: state.options.tailor,
                 units_per_metre,
@@ -68,6 +69,7 @@ pub(super) fn load_items(
         }
     }
 
+    // `refuse` only logs the problem and queues a `Refused` event. It changes no slot.
     for problem in warnings {
         state.refuse(problem);
     }
@@ -125,6 +127,7 @@ fn settle_random_pick(
     if let Some(pick) = &mut choice.random_pick
         && let Some(item) = &mut choice.settings.item
     {
+        // The shelf holds the catalog's items for this body and slot.
         let shelf = look.catalog.shelf(&look.character, &choice.settings.slot);
         let has_found_item =
             ready!(pick.redraw_until_accepted(item, shelf, &look.catalog, resources));

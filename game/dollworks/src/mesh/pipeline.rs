@@ -84,6 +84,7 @@ impl BodyMeshKey {
 #[derive(Clone, PartialEq, Hash)]
 struct ItemKey {
     fit: FitKey,
+    /// All that the chosen variant changes in how the item looks.
     paint: Paint,
     covered: bool,
     layer: i32,
@@ -126,6 +127,7 @@ pub(crate) fn start(
     } = order;
     let rig = &host.rig;
     let body_meshes = body::meshes(graph, host, shape);
+    // A body mesh is hidden by clearing its render mask. `masks` keeps the one that it had.
     let render_mask = |index: usize| masks.unhidden_mask(graph, host.nodes[index]);
 
     let key = LookKey {
@@ -190,6 +192,7 @@ fn fit_and_check(rig: &Rig, item: &LoadedItem) -> Result<ShownItem, Problem> {
     let fitted = item.fit(rig)?;
 
     let mut source = None;
+    // To tailor an item is to reshape it from the body that it was made for to the wearer's.
     if fitted.can_be_tailored
         && let Some(body) = &item.made_for_body
     {

@@ -47,6 +47,7 @@ impl EngineTracks {
         properties.retain(|(node, binding)| {
             // The first node is the model's root, which a baked clip never moves.
             let is_bone = host.nodes[1..].contains(node) && Some(*node) != root_motion_node;
+            // A property has no channel if a baked clip cannot hold it.
             !is_bone || baking::channel_of(binding).is_none()
         });
         if properties.is_empty() && animation.signals().is_empty() {

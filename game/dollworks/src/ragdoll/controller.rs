@@ -126,10 +126,11 @@ pub struct RagdollController {
     /// Records which model the list of Limbs was made for.
     #[reflect(hidden)]
     made_for: MadeFor,
-    /// How many random generators have been made from the seed.
+    /// How many random generators have been made from the seed, so that the next one differs.
     #[reflect(hidden)]
     pushes: u64,
-    /// The state that is worked out while the game runs.
+    /// The state that is worked out while the game runs. Its `HeldLimp` component tells other
+    /// features which model this script holds limp.
     #[component(include, path = "runtime.body.held", dest_type = "HeldLimp")]
     #[visit(skip)]
     #[reflect(hidden)]
@@ -302,8 +303,9 @@ impl RagdollController {
     pub fn centre(&self, graph: &Graph) -> Vec3 {
         let to_world = match self.runtime.body.current_skeleton(graph) {
             Ok(skeleton) => {
-                // `reach` is the body's bounding sphere. The true pose is up to date even if a
-                // Crowd Budget has let the bone nodes fall behind.
+                // `reach` is the body's bounding sphere: the bone at its centre, and its radius.
+                // The true pose is up to date even if a Crowd Budget has let the bone nodes fall
+                // behind.
                 let (centre_bone, _) = skeleton.rig.reach();
                 runner::true_pose(graph, &skeleton)[centre_bone]
             }
@@ -462,8 +464,8 @@ impl RagdollController {
         }
     }
 
-    /// Calls `act` with a [`Lifecycle`] for this character, and adds any error to the controller's
-    /// problems.
+    /// Calls `act` with a [`Lifecycle`], which takes this character from one phase to the next, and
+    /// adds any error to the controller's problems.
     fn with_lifecycle(
         &mut self,
         tick: &mut Tick,
@@ -578,6 +580,7 @@ impl ScriptTrait for RagdollController {
         let graph = &mut ctx.scene.graph;
         let shared = system::state(graph);
         let tick = shared.tick_number;
+        // The broadphase tells frozen corpses where other ragdolls are falling.
         let are_others_falling = !shared.fall_broadphase.is_empty();
 
         if !self.runtime.phase.is_down() {
@@ -608,6 +611,7 @@ impl ScriptTrait for RagdollController {
             return Ok(());
         };
         self.runtime.requests.push(request);
+        // A message may arrive after this tick's pass. `enrol_late` then asks for another pass.
         system::enrol_late(ctx, Stage::RagdollRequests);
         Ok(())
     }

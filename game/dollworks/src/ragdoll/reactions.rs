@@ -38,6 +38,7 @@ struct ActiveReactions {
 }
 
 impl ActiveReactions {
+    /// `plan` has the ragdoll's limbs and joints, as worked out for this skeleton.
     fn new(Shapes { skeleton, plan }: Shapes) -> Box<Self> {
         let strengths = vec![1.0; plan.limbs.len()];
         let reaction = Arc::new(Reaction::new(&skeleton.rig, plan));
@@ -81,7 +82,8 @@ impl Reactions {
 
         let graph = &*context.tick.graph;
         let settings = context.settings;
-        // The true pose is up to date even if a Crowd Budget has let the bone nodes fall behind.
+        // The true pose is each bone's world transform. It is up to date even if the Crowd Budget
+        // script has let the bone nodes fall behind, to save time.
         let pose = runner::true_pose(graph, &active.skeleton);
         let reaction = Arc::make_mut(&mut active.reaction);
         reaction.flinch(
@@ -91,6 +93,7 @@ impl Reactions {
             settings.flinch_angle.to_radians(),
         );
         if stumbles {
+            // `level` gives the collision groups with which a ray hits the level, but no limb.
             let cast_ray = |origin, direction, length| {
                 ray::hit(graph, origin, direction, length, settings.level())
             };

@@ -88,6 +88,7 @@ fn read_bones(graph: &Graph, nodes: &[Handle<Node>], indices: &BoneIndices) -> V
         } else {
             String::new()
         };
+        // A VRM file says which humanoid bone each node is.
         let declared_role = import::declared_bone(node).map(String::from);
         bones.push(Bone::new(name, kind, parent, model_rest, declared_role));
     }

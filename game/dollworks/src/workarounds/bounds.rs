@@ -1,7 +1,7 @@
 //! Keeps the bounding box of a skinned mesh round its bones.
 //!
-//! Fault: a skinned mesh is culled by its bind-pose box, placed by the mesh node's transform, so it
-//! vanishes once its bones have carried it away.
+//! Fault: the engine culls a skinned mesh by its bind-pose box, placed by the mesh node's
+//! transform, so the mesh vanishes once its bones have carried it away.
 //!
 //! That transform plays no part in drawing a skinned mesh, so we use it to move and scale the box.
 

@@ -69,7 +69,7 @@ pub struct Leg {
 }
 
 impl Leg {
-    /// Finds a leg's bones by their roles. Its sole is left empty.
+    /// Finds a leg's bones by the roles of its thigh, shin, foot and toes. Its sole is left empty.
     fn measure(rig: &Rig, roles: [Role; 4], model_to_upright: Quat) -> Option<Self> {
         let [thigh, shin, foot, _] = roles;
         let thigh = rig.humanoid.bone(thigh)?;
@@ -217,6 +217,7 @@ impl HumanoidMetrics {
             }
         });
         let floor_gap = soles_y - origin.y;
+        // A gap that is too small to matter counts as standing on the floor.
         let hover = if floor_gap.abs() > MAX_FLOOR_GAP * height {
             floor_gap
         } else {

@@ -151,6 +151,7 @@ impl Leg {
         let direction = hip_to_target.normalize_or(-Vector::Y);
 
         // Point the whole leg at the target. A leg of one limb can do no more.
+        // `arc` is the shortest rotation from one direction to another.
         let aim = simd::arc(upper + lower, hip_to_target);
         let [thigh, shin, ..] = self.limbs[..] else {
             moves[self.limbs[0]] = RigidMove::new(aim, animated_hip, hip);

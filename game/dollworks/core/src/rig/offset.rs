@@ -1,4 +1,5 @@
-//! The settings that say how a rigid item sits.
+//! The settings that say how a rigid item sits. A rigid item has no skin weights, so one bone holds
+//! it, as a hand holds a sword.
 
 #[cfg(feature = "fyrox")]
 use crate::inspectable::*;

@@ -96,7 +96,8 @@ pub struct JointSpring {
     pub cone: Cone,
     /// Its range of [`SpringPlan::contacts`].
     pub contacts: Range<usize>,
-    /// The VRM centre, whose motion it does not feel, as an index into [`SpringPlan::frames`].
+    /// The bone that a VRM file names as the spring's centre, as an index into
+    /// [`SpringPlan::frames`]. The spring is simulated in its space, and does not feel its motion.
     pub simulation_space_frame: Option<usize>,
     /// Whether its tuning is from a VRM file. The solver then keeps to the VRM specification while
     /// the body is alive.
@@ -291,6 +292,7 @@ impl<'a> Builder<'a> {
         let swings = |bone: usize| chains.bones[bone].tuning.is_some() && !is_animated(bone);
         let needs_joint = bones_needing_joints(chains, is_animated);
         let binds = chains.model_rest_transforms(self.host);
+        // A span is a bone's head and tail at rest, in model space.
         let spans = chains.model_rest_spans(self.host);
 
         let mut joint_of_bone: Vec<usize> = vec![0; chains.bones.len()];

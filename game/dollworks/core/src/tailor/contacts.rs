@@ -34,7 +34,7 @@ pub struct Contact {
 }
 
 impl Contact {
-    /// Makes a contact that has not pushed yet.
+    /// Makes a contact that has not pushed yet. `ease` is its `designed_clearance`.
     pub fn new(location: BarycentricPoint, normal: Vec3, plane_offset: f32, ease: f32) -> Self {
         Self {
             location,
@@ -111,7 +111,8 @@ struct Penetration {
     depth: f32,
 }
 
-/// Finds the deepest contact that should push, for each cell of a grid and index of a body part.
+/// Finds the deepest contact that should push, for each body part in each cell of a grid. The key
+/// is the cell and the part's index.
 fn deepest_in_each_cell(
     mesh: &WeldedMesh,
     start_points: &[Vec3],

@@ -1,5 +1,8 @@
 //! The tuning numbers of the repair passes and of layering, in one module for each.
 //!
+//! Tailoring reshapes an item for the body that wears it. The repair passes mend the result, and
+//! layering keeps several items in their order.
+//!
 //! Lengths are in metres of form space, where every body is 1.7 m tall. A clearance is a signed
 //! distance from the skin, which is negative inside the body. A cosine is that of the angle between
 //! two directions. A likeness is the part weight that two points have in common, from 0 to 1.
@@ -267,8 +270,8 @@ pub mod layers {
     pub const RESTORED_CLEARANCE: f32 = 0.7 * MIN_PRESSED_CLEARANCE;
     /// The most rounds of pushes that restore it. Each push changes the nearest skin.
     pub const RESTORE_ROUNDS: usize = 3;
-    /// The most times that an outer item is let out. Each time can bring more of the places where
-    /// the two items overlap into range.
+    /// The most times that an outer item is let out, which widens it over the inner one. Each time
+    /// can bring more of the places where the two items overlap into range.
     pub const LET_OUT_ROUNDS: usize = 2;
     /// The extra radius of the pushes on an outer item, in metres, which makes its folds broader.
     pub const LET_OUT_EASE: f32 = 0.01;
