@@ -39,6 +39,7 @@ pub struct FollowCamera {
     /// The degrees that the view turns for each pixel that the mouse moves.
     #[reflect(min_value = 0.0, max_value = 2.0, step = 0.01)]
     pub sensitivity: InheritableVariable<f32>,
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<FollowState>,

@@ -30,6 +30,7 @@ use std::sync::Arc;
 #[non_exhaustive]
 pub struct Game {
     // {% if with_demo %}The demo's state.
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[cfg(feature = "demo")]
     #[visit(skip)]
     #[reflect(hidden)]

@@ -59,6 +59,7 @@ pub struct PlayerController {
     /// The upward speed of a jump, in metres per second.
     #[reflect(min_value = 0.0, max_value = 30.0, step = 0.1)]
     pub jump_speed: InheritableVariable<f32>,
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<PlayerState>,

@@ -1,6 +1,8 @@
 //! Checks that bones are given their humanoid roles under every common naming scheme.
 //!
 //! A role is a bone's place in a humanoid, such as the left thigh.
+//!
+//! A host is a character's body, without what it wears or carries.
 
 use tests::prelude::*;
 

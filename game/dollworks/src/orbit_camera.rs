@@ -55,6 +55,7 @@ pub struct OrbitCamera {
     /// The angle above the target, in degrees.
     #[reflect(min_value = 0.0, max_value = 85.0, step = 5.0)]
     pub pitch: InheritableVariable<f32>,
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<OrbitState>,

@@ -2,6 +2,8 @@
 //!
 //! A preview runs some of these scripts on a copy of the scene, so that the editor can show what
 //! they do. A problem is a fault that a script reports, with its cause and its fix.
+//!
+//! A host is a character's body, without what it wears or carries.
 
 use crate::{
     character::{sweeper::Sweeper, system::CharacterSystem},

@@ -27,6 +27,7 @@ pub struct Animator {
     /// The speed of the fastest clip, in metres per second. Past it the clips are played faster.
     #[reflect(min_value = 0.1, step = 0.1)]
     pub top_speed: InheritableVariable<f32>,
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<AnimatorState>,

@@ -65,6 +65,7 @@ pub struct Arena {
     /// The opponents that the arena has spawned, living and dead.
     #[reflect(hidden)]
     opponents: Vec<Handle<Node>>,
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<ArenaState>,
@@ -225,7 +226,8 @@ impl Arena {
         };
         let graph = &mut ctx.scene.graph;
         Opponent::randomize(graph, opponent, seed, look_seed);
-        // A crowd goes unarmed: a character with a gun is animated on every tick, for its muzzle.
+        // Only an opponent that shares a look is disarmed, so with `crowd_looks` at 0 a crowd keeps
+        // its weapons. A character with a gun is animated on every tick, for its muzzle.
         if shares_look {
             tell(graph, opponent, |manager: &mut EquipmentManager| {
                 manager.unequip(Slot::named("Weapon"))

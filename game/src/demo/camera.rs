@@ -35,6 +35,7 @@ pub struct GameCamera {
     pub aiming: InheritableVariable<View>,
     /// The view on horseback. Its height is above the saddle.
     pub riding: InheritableVariable<View>,
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<CameraState>,

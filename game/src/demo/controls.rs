@@ -62,6 +62,7 @@ pub struct Controls {
     /// How fast a gamepad's right stick turns the camera, in degrees per second.
     #[reflect(min_value = 10.0, max_value = 720.0, step = 10.0)]
     pub stick_speed: InheritableVariable<f32>,
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<ControlsState>,

@@ -7,6 +7,8 @@
 //! `tell` calls a closure with one node's script, and `tell_first` with the scene's first script of
 //! that type. Both do nothing if there is no such script. `ease(rate, dt)` is the fraction of the
 //! way to a goal to cover in one tick, for exponential smoothing.
+//!
+//! A host is a character's body, without what it wears or carries.
 
 use super::{
     animator::Animator,
@@ -59,6 +61,7 @@ pub struct DressingRoom {
     /// The seconds that a close-up lasts.
     #[reflect(min_value = 0.0, step = 0.5)]
     pub close_up_time: InheritableVariable<f32>,
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<RoomState>,

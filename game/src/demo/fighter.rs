@@ -3,6 +3,9 @@
 //! The ragdoll's state tells only how the body moves: `Alive` is animated, and `Frozen` lies at
 //! rest with no physics. Whether the character is dead is kept here. `tell` calls a closure with a
 //! node's script of the closure's type, and does nothing if there is none.
+//!
+//! The [`Animator`] animates a humanoid through its [`Locomotion`]. A character with none, such as
+//! the horse, has one of the engine's animation state machines instead.
 
 use super::{animator::Animator, prelude::*};
 use dollworks::{locomotion::Locomotion, springs::Springs};
@@ -73,7 +76,8 @@ impl Fighter {
         self.dead
     }
 
-    /// Takes a fraction of the character's life, and returns the fraction lost in all.
+    /// Takes a fraction of the character's life, and returns the fraction lost in all. This does
+    /// not kill: the caller calls [`Self::kill`] once the result reaches 1.
     pub(super) fn wound(&mut self, fraction_of_life: f32) -> f32 {
         if self.dead {
             self.wounds = 1.0;

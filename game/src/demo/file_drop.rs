@@ -22,6 +22,7 @@ use std::{collections::VecDeque, path::PathBuf, task::Poll};
 pub struct FileDrop {
     /// The slots that are emptied for a new character, so that the player can see who it is.
     pub bared: InheritableVariable<Vec<Slot>>,
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<FileDropState>,

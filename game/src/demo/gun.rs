@@ -70,6 +70,7 @@ pub struct Gun {
     /// The furthest that a bomb is thrown, in metres.
     #[reflect(min_value = 0.0, max_value = 100.0, step = 1.0)]
     pub throw_range: InheritableVariable<f32>,
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<GunState>,

@@ -57,6 +57,7 @@ pub struct Horse {
     pub jump_speed: InheritableVariable<f32>,
     /// The bone that the rider sits on.
     pub saddle: InheritableVariable<String>,
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<HorseState>,

@@ -29,6 +29,7 @@ const READING_SPEED: f32 = 12.0;
 pub struct Hud {
     /// The UI file to show.
     pub hud: InheritableVariable<Option<Resource<UserInterface>>>,
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<HudState>,

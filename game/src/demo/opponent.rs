@@ -59,6 +59,7 @@ pub struct Opponent {
     /// The seed of its next random choice.
     #[reflect(hidden)]
     seed: u64,
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<OpponentState>,

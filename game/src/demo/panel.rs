@@ -46,6 +46,7 @@ pub struct DemoPanel {
     pub character: InheritableVariable<Handle<Node>>,
     /// The file that Save writes. Empty uses the platform's folder for user data.
     pub look_file: InheritableVariable<String>,
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<PanelState>,

@@ -56,6 +56,7 @@ pub struct Player {
     /// The horse that is being ridden, if any.
     #[reflect(hidden)]
     horse: Handle<Node>,
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<PlayerState>,

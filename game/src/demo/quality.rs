@@ -46,6 +46,7 @@ pub struct AutoQuality {
     /// The fewest lines of pixels in the dressing room, where detail counts for more than speed.
     #[reflect(min_value = 90.0, max_value = 4320.0)]
     pub least_lines_dressing: InheritableVariable<u32>,
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<QualityState>,

@@ -34,6 +34,7 @@ pub struct Round {
     /// The time limit, in seconds.
     #[reflect(min_value = 1.0, step = 10.0)]
     pub time: InheritableVariable<f32>,
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<Standing>,

@@ -43,6 +43,7 @@ pub struct Sounds {
     pub volume: InheritableVariable<u32>,
     /// The file that keeps the player's volume. Empty uses the platform's folder for user data.
     pub volume_file: InheritableVariable<String>,
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<SoundsState>,

@@ -3,6 +3,8 @@
 //! A body is packed when one node draws it, and its bones and meshes are out of the scene. A
 //! `CrowdBudget` packs a corpse that has lain still for long enough. A corpse is frozen once it
 //! keeps its pose with no physics. Hit zones are the limbs' capsules, which rays hit.
+//!
+//! A host is a character's body, without what it wears or carries.
 
 use super::{hit_zones, world_with_floor};
 use fyrox::scene::{base::BaseBuilder, mesh::RenderPath, pivot::PivotBuilder};

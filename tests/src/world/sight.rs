@@ -1,4 +1,6 @@
 //! What a player would see of a scene: bones, vertices and triangles.
+//!
+//! A host is a character's body, without what it wears or carries.
 
 use super::World;
 use dollworks::{

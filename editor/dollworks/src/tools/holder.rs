@@ -2,6 +2,8 @@
 //!
 //! An item's prefab has an `Outfit` script, whose Offset moves the item on the bone that holds it.
 //! The doll is the main body of the catalog, which is the folder of the game's bodies and items.
+//!
+//! A host is a character's body, without what it wears or carries.
 
 use dollworks::tooling::hold_on;
 use dollworks::{

@@ -1,4 +1,6 @@
 //! Utils > Make Player: puts a model under a capsule, with all the scripts that a player needs.
+//!
+//! A host is a character's body, without what it wears or carries.
 
 use super::edit::{SetScripts, model_of};
 use dollworks::tooling::add_character_scripts;

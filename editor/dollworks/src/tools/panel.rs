@@ -1,4 +1,6 @@
 //! The Character panel's window, which turns rows into widgets, and clicks and drops into actions.
+//!
+//! The preview is a copy of the open scene, on which the editor runs the Dollworks scripts.
 
 use super::actions::Action;
 use dollworks::equipment::{EquipmentMessage, ItemRef, Slot};
@@ -235,7 +237,8 @@ impl Panel {
         };
         let slot = cell.slot.as_ref()?;
         let asset = ui.try_get_node(*dropped).ok()?.cast::<AssetItem>()?;
-        // The first slot is the one to copy from the preview into the scene after the request.
+        // The preview equips the item. `Dress`'s first field names the slot that is then copied
+        // from the preview into the open scene.
         Some(Action::Dress(
             Some(slot.clone()),
             EquipmentMessage::Equip(slot.clone(), ItemRef::Path(asset.path.clone())),

@@ -2,6 +2,8 @@
 //!
 //! The rows are read from the preview, which runs the Dollworks scripts on a copy of the scene. The
 //! first argument of a button is its widget's name, and the second is its label.
+//!
+//! A host is a character's body, without what it wears or carries.
 
 use super::{
     actions::Action,

@@ -2,6 +2,8 @@
 //!
 //! The catalog lists the items in the game's folders. A slot is a place for one item, such as a
 //! hat, and a look is all that a character wears.
+//!
+//! A host is a character's body, without what it wears or carries.
 
 use super::bones;
 use crate::{

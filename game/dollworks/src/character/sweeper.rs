@@ -18,6 +18,7 @@ use std::sync::{Arc, Weak};
 pub(crate) struct Sweeper {
     /// The character's node. The ragdoll holds the strong reference, so this expires when the
     /// ragdoll is dropped. It is empty in a loaded or copied sweeper.
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     owner: Runtime<Weak<Handle<Node>>>,

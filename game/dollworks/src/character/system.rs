@@ -26,6 +26,7 @@ use fyrox::{
 #[visit(optional)]
 pub(crate) struct CharacterSystem {
     /// The scene's shared state. `None` until it is first used, and while it is lent out.
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<Option<Box<SceneState>>>,

@@ -54,6 +54,7 @@ pub struct CrowdBudget {
     /// Characters that are animated on every tick and never packed, such as those whose bones the
     /// game reads.
     pub keep: InheritableVariable<Vec<Handle<Node>>>,
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<BudgetState>,

@@ -39,6 +39,7 @@ pub(super) struct Store {
     order: Vec<Handle<Node>>,
     is_reserved: Reserved,
     /// Whether the nodes can return under their old handles. False in a copy, and after a load.
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     is_original: Runtime<bool>,
 }

@@ -3,6 +3,8 @@
 //! The catalog lists characters and items by their paths in the engine's resource registry. So a
 //! model joins it by being registered under a path in the catalog's folder. `SHARED` names the
 //! subfolder whose items every character has.
+//!
+//! A host is a character's body, without what it wears or carries.
 
 use super::{
     catalog::{Catalog, SHARED},

@@ -76,6 +76,7 @@ pub struct DroppedItem {
     #[reflect(hidden)]
     pub(super) turn: Quat,
     /// What the script works out while the game runs.
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     pub(super) state: Runtime<State>,

@@ -78,6 +78,7 @@ pub struct EquipmentManager {
     pub wanted_tags: InheritableVariable<Vec<String>>,
     /// A random look takes no item that has one of these tags.
     pub ruled_out_tags: InheritableVariable<Vec<String>>,
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<ManagerState>,

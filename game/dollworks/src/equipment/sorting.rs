@@ -4,6 +4,8 @@
 //!
 //! A "slot" is a place for one item, such as Hair. A "role" is a humanoid's name for a bone, such
 //! as Head, whatever its rig calls it.
+//!
+//! A host is a character's body, without what it wears or carries.
 
 use super::{
     names::same_name,

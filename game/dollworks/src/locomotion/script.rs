@@ -62,6 +62,7 @@ pub struct Locomotion {
     /// The collision groups that the feet stand on. With none, the floor is level with the
     /// character's node.
     pub ground: InheritableVariable<BitMask>,
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<LocomotionRuntime>,

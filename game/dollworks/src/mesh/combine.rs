@@ -167,7 +167,7 @@ impl Batch {
             data: self.geometry.into_data(),
             material: self.material,
             joint_bindings: self.anchors,
-            // This flag marks bare skin that comes with an item, and has no bearing on skinning.
+            // This flag marks bare skin that comes with an item. Only earlier steps read it.
             is_skin: false,
         }
     }

@@ -57,6 +57,7 @@ pub struct ClipPlayer {
     pub speed: InheritableVariable<f32>,
     /// Whether Clip plays once and stays in its last pose, and does not loop.
     pub once: InheritableVariable<bool>,
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<ClipState>,

@@ -9,6 +9,8 @@
 //! The source pose is what the bones had before any stage, and a displaced bone is one that a stage
 //! has moved from it. A pass is one run of the scene's character system over the nodes that have
 //! enrolled. A packed body is one whose bone nodes a Crowd Budget has taken out of the graph.
+//!
+//! A host is a character's body, without what it wears or carries.
 
 use super::{
     limp,
@@ -46,6 +48,7 @@ pub(crate) struct PoseRunner {
     #[reflect(hidden)]
     slot: PipelineSlot,
     /// Whether the next pass of the character system will visit it.
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     is_enrolled: Runtime<bool>,

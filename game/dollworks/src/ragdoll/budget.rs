@@ -76,6 +76,7 @@ pub struct RagdollBudget {
     #[reflect(hidden)]
     interrupted: Vec<Handle<Node>>,
     /// The last tick in which it looked for room for the interrupted falls.
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     last_wake: Runtime<Option<u64>>,

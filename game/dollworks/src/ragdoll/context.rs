@@ -4,6 +4,8 @@
 //! It starts from the source pose, which is what the engine's animation or the game has put on
 //! them, and its last stage is physics. A packed body is one whose bone nodes a Crowd Budget has
 //! taken out of the graph.
+//!
+//! A host is a character's body, without what it wears or carries.
 
 use super::{
     controller::RagdollController,

@@ -131,6 +131,7 @@ pub struct RagdollController {
     pushes: u64,
     /// The state that is worked out while the game runs. Its `HeldLimp` component tells other
     /// features which model this script holds limp.
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[component(include, path = "runtime.body.held", dest_type = "HeldLimp")]
     #[visit(skip)]
     #[reflect(hidden)]

@@ -1,17 +1,27 @@
 //! The phases of a ragdoll, and the steps from one to the next.
 //!
 //! ```text
-//! Alive > Falling <> Frozen
-//!   ^        v         v
-//!   +----- GettingUp --+
+//! Alive     --> Falling    killed, shot, blasted or knocked down
+//!           --> Frozen     laid in a posture
+//! Falling   --> Frozen     at rest, out of the world, stopped, or laid in a posture
+//!           --> GettingUp  told to get up
+//!           --> Alive      reset, or the fall cannot go on
+//! Frozen    --> Falling    woken, pushed, dragged, left to settle, or given a new model
+//!           --> GettingUp  told to get up
+//!           --> Alive      reset, or given a new model that cannot fall
+//! GettingUp --> Alive      finished, reset, stopped, loaded, or given a new model
+//!           --> Falling    killed, shot, blasted or knocked down
+//!           --> Frozen     laid in a posture
 //! ```
 //!
-//! A reset leads from any phase straight to Alive. A refusal leaves the phase as it was.
+//! A refusal leaves the phase as it was.
 //!
 //! A body is down while it is falling or frozen. A packed body is one whose bone nodes a Crowd
 //! Budget has taken out of the graph. To open its bones is to bring them back. The plan lists the
 //! ragdoll's limbs and joints. Capitalised names, such as Death Clip and Muscle, are the
 //! controller's settings in the Inspector.
+//!
+//! A host is a character's body, without what it wears or carries.
 
 use super::{
     context::{Context, Grip},
@@ -108,7 +118,8 @@ impl<'a, 't> Lifecycle<'a, 't> {
         // A saved or copied corpse may have its bones packed out of the graph.
         bones::open_all(graph, character);
         if !*settings.hit_while_alive {
-            // The character's own colliders ignore the collision group of falling limbs.
+            // The limbs of other, falling ragdolls must not hit this character while it lives, so
+            // its own colliders ignore their collision group.
             suspend::ignore_group(graph, character, *settings.group);
         }
         // A scene that was saved in mid-fall holds the limbs' rigid bodies. Only their motion is
@@ -122,6 +133,8 @@ impl<'a, 't> Lifecycle<'a, 't> {
             .body
             .set_skeleton(Skeleton::of_host(graph, character).ok());
         if saved_state != RagdollState::Alive {
+            // In a copy of a character, the saved handles of the nodes that the fall switched off
+            // still point at the original's nodes. This points them at the copy's.
             self.context
                 .saved
                 .suspended
@@ -211,7 +224,8 @@ impl<'a, 't> Lifecycle<'a, 't> {
         self.enter(stopped);
         self.context.body.bounds = MovingBounds::default();
         let physics = None;
-        // The sources are the bones' poses that the pipeline starts from. None is replaced.
+        // The pose pipeline works out the bones' transforms in stages, of which physics is one. The
+        // sources are the bones' poses that it starts from. None is replaced.
         let new_sources = &[];
         self.context.set_pose(physics, new_sources);
     }
@@ -335,6 +349,8 @@ impl Lifecycle<'_, '_> {
                 return Ok(());
             }
         }
+        // `jitter` is a random vector with coordinates from -1 to 1. Variety, from 0 to 1, scales
+        // it to an offset in the character's own space.
         let local_point =
             settings.death_blast.point + jitter(&mut self.context.random()) * *settings.variety;
         let to_world = math::world_transform(self.context.tick.graph, self.context.body.character);
@@ -347,6 +363,8 @@ impl Lifecycle<'_, '_> {
         )
     }
 
+    /// Starts a fall that the muscles steer along the Death Clip. Muscle Time is about how many
+    /// seconds a dying human takes to lose its Muscle.
     fn follow_death_clip(&mut self) -> Result<(), Problem> {
         let (clip_seconds, guide) = self.death_clip()?;
         let strengths = self.muscle_strengths();
@@ -514,7 +532,8 @@ impl Lifecycle<'_, '_> {
 
 /// The transitions that leave a frozen corpse.
 impl Lifecycle<'_, '_> {
-    /// Ends a fall that has run its course.
+    /// Ends a fall that has run its course. `change` is `Froze`, or `FellOutOfWorld` if the body
+    /// dropped further than Max Drop.
     fn come_to_rest(&mut self, change: RagdollChange) -> Result<(), Problem> {
         self.freeze(change);
         // Another body may be lying on this one, and must not sink in for a tick.

@@ -47,6 +47,7 @@ pub struct BoneAttachment {
     /// The rotation from the bone's axes, in degrees.
     #[reflect(step = 1.0)]
     pub rotation: InheritableVariable<Quat>,
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<AttachmentState>,

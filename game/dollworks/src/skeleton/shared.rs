@@ -65,6 +65,7 @@ pub struct SharedSkeleton {
     /// Which of the part's clips plays on the bones that the host lacks. If empty: its only clip,
     /// if it has just one.
     pub clip: InheritableVariable<String>,
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<PartState>,

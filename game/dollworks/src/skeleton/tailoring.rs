@@ -3,6 +3,8 @@
 //!
 //! A "part" is a model, such as a coat, that a "host" character wears. To "tailor" it is to move
 //! its vertices so that it sits on the host's body.
+//!
+//! A body shape's tone is the colour of its skin.
 
 use super::{origin, search::Skeleton};
 use crate::{

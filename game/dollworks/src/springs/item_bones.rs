@@ -45,6 +45,7 @@ pub(crate) struct ItemBones {
 #[type_uuid(id = "0b7a4c1e-52d3-4f0a-9a57-6f1c2de0aa03")]
 #[visit(optional)]
 pub(crate) struct KeptBones {
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     kept: Runtime<Option<ItemBones>>,

@@ -80,6 +80,7 @@ pub struct Springs {
     pub chains: InheritableVariable<Vec<Spring>>,
     /// Each worn item that has a clip of this name plays it, in the place of its usual one.
     pub item_clip: InheritableVariable<String>,
+    // A `Runtime` holds state that is never saved. A clone of it starts from the default.
     #[visit(skip)]
     #[reflect(hidden)]
     state: Runtime<SpringState>,

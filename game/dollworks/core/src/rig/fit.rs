@@ -363,6 +363,7 @@ fn skinned_to_first_joint(data: &SharedGeometry) -> SharedGeometry {
         vertex.bone_indices = [0; 4];
         vertex.bone_weights = [1.0, 0.0, 0.0, 0.0];
     }
+    // `store_alike` puts the new geometry in the same kind of storage as the old.
     data.store_alike(geometry)
 }
 

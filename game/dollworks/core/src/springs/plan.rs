@@ -6,6 +6,8 @@
 //! that it hangs from. A bone's *head* is its pivot, and its *tail* is its far end. A *human metre*
 //! is the length on this body that matches one metre on a body of human size. A *contact* is a
 //! constraint that keeps one tail out of one collider.
+//!
+//! A body shape's tone is the colour of its skin.
 
 use super::{
     chains::{Chains, human_metre},
@@ -445,6 +447,8 @@ impl<'a> Builder<'a> {
         let plan = &mut self.plan;
 
         let mut used = plan.carrier_frame_indices.clone();
+        // Besides the shapes there are the `legs`: the thighs and shins that lift cloth. Their
+        // swing is measured against the hips.
         used.extend(plan.colliders.shapes.iter().map(|shape| shape.bone));
         used.extend(
             plan.colliders

@@ -108,6 +108,7 @@ impl Rebuilder<'_> {
             },
         );
         Ok(SkinnedSurface {
+            // `store_alike` puts the new geometry in the same kind of storage as the old.
             geometry: surface.geometry.store_alike(geometry),
             joint_bindings: bones.into_iter().map(|bone| self.binding(bone)).collect(),
         })
