@@ -39,6 +39,7 @@ fn the_first_run_walks_in_and_a_later_one_restores_the_look() {
     let look = demo.look(me);
     assert!(look.starts_with("burly"));
 
+    // `quit` returns the test's world, whose folder holds the saved files.
     let mut later = Demo::start_in(demo.quit());
     assert_eq!(later.look(me), look);
     assert!(

@@ -6,6 +6,7 @@
 //!
 //! `run` takes ticks, 60 to a second, and `until` a time limit in seconds. `settle` waits until a
 //! character's outfit is on. A look is a body and its outfit, as text such as `doll; hair=bob`.
+//! An item's variant, such as a colour, follows a colon: `hair=bob:ginger`.
 
 use crate::player::Demo;
 use fyrox::core::algebra::Vector2;
@@ -20,6 +21,7 @@ const TRUNK: [&str; 2] = ["Spine", "Chest"];
 /// Stands an opponent in a row ahead of the player, facing them and wearing `look`.
 fn target(demo: &mut Demo, index: usize, look: &str) -> Handle<Node> {
     let dummy = demo.place_still_opponent(index, -4.0 + 2.0 * index as f32, 18.5);
+    // `frame(y, z)` is the rotation whose Y axis is `y`, and whose Z axis is nearest `z`.
     let rotation = math::frame(
         Vec3::y(),
         demo.player_position() - demo.graph()[dummy].global_position(),
@@ -176,6 +178,7 @@ fn a_round_is_won_lost_and_started_anew() {
 
     // A new round can be started from the saddle too.
     let stable = demo.graph()[demo.node::<Horse>()].global_position();
+    // The player walks in straight lines, so it goes to the horse by way of the arena's entrance.
     demo.go_to(0.0, 14.4, 0.3);
     demo.go_to(stable.x, stable.z, 1.6);
     demo.press(|intent| &mut intent.interact);
@@ -315,6 +318,7 @@ fn steps_are_heard_at_the_volume_that_the_player_has_set() {
     assert_eq!(demo.text("notice"), "Volume: 0%");
     assert_eq!(steps_in_three_seconds(&mut demo, -Vector2::y()), 0);
     // The volume is saved, so the next run of the game starts with it.
+    // `quit` returns the test's world, whose folder holds the saved files.
     assert_eq!(
         *Demo::start_in(demo.quit()).first_script::<Sounds>().volume,
         0

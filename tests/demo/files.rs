@@ -2,7 +2,7 @@
 //!
 //! The catalog lists the bodies, and the items for each slot, such as Hat. `borrowing` the doll
 //! offers its items to the other bodies too. A variant is one of an item's colours or textures, and
-//! a look is a body with its outfit. A `Demo`'s `me` is the player's character.
+//! a look is a body with its items. A `Demo`'s `me` is the player's character.
 
 use crate::{dressing_room::SLOTS, player::Demo};
 use fyrox::{core::futures::executor::block_on, walkdir::WalkDir};
@@ -20,6 +20,7 @@ fn every_item_fits_every_character_in_every_variant() {
         for slot in catalog.slots(&body.name) {
             for item in catalog.items(&body.name, &slot) {
                 let request = world.executor.resource_manager.request(&item.path);
+                // `Outfit` is the script with one item's settings. A plain model file has none.
                 let outfit = Outfit::of(&block_on(request).unwrap()).unwrap_or_default();
                 // The empty name is the item with no variant.
                 let variants = outfit.variants.iter().map(|variant| variant.name.as_str());
@@ -42,6 +43,7 @@ fn every_item_fits_every_character_in_every_variant() {
 
 #[test]
 fn every_asset_has_its_meta_file_and_is_in_the_registry() {
+    // `shipped` makes the project's root the working directory, and loads from its `data/`.
     let world = World::shipped();
     let saved = std::fs::read_to_string("data/resources.registry").unwrap();
     let registry = world

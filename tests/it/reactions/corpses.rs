@@ -8,6 +8,10 @@
 //! A `Watch` measures a fall, and its `measure_tick` returns true once the corpse is frozen.
 //! `assert_whole` checks that no joint came apart or bent far backwards. `world.listen()` adds a
 //! node with a `Listener`, which keeps every event.
+//!
+//! `current_bone_position` is a bone's world position as of now, and `world.position` is the same
+//! but trails the animation by a tick. `case_fixture` gives the path of a test model in
+//! `tests/fixtures/cases`, which has bodies and parts from different exporters, units and poses.
 
 use super::{add_idle_doll, current_bone_position, only_problem};
 use crate::mortals::flat_ground;
@@ -26,6 +30,7 @@ fn pile(world: &mut World, count: u64, height: f32, piles_up: bool) -> Vec<Handl
     for seed in 1..=count {
         let character = add_idle_doll(world, seed);
         // A body that starts in the air starts lying down, so that all land on the same spot.
+        // Each is turned 1.1 radians further about Y than the last.
         let rotation = Quat::new(Vec3::y() * seed as f32 * 1.1)
             * Quat::new(Vec3::x() * -1.5 * height.min(1.0));
         world.graph_mut()[character]
@@ -176,6 +181,7 @@ fn an_impact_is_announced_with_its_point_and_speed() {
             impact.character == character && impact.point.y.abs() < 0.1 && impact.normal.y > 0.99,
             "{impact:?}"
         );
+        // "Block" is the name of the floor's rigid body.
         assert_eq!(
             world.graph()[world.graph()[impact.collider].parent()].name(),
             "Block"
@@ -256,6 +262,7 @@ fn a_posture_lays_a_twin_down_in_the_same_place_and_it_can_be_reset() {
     let seed = 4;
     let blast_speeds = 4.0..=5.0;
     pose_and_queue_blast(&mut world, first, seed, blast_speeds);
+    // The clip starts 0.2 seconds in.
     world.play_clip_from(first, "run", 0.2);
     world.run_until_frozen(first);
 

@@ -92,6 +92,7 @@ impl Atlas {
                 continue;
             }
             let image = paint_page(page, &cells, atlas_size);
+            // The base page holds albedo and alpha.
             let has_alpha = page == Page::Base;
             let texture = to_texture(image, has_alpha, is_sharp)?;
             atlas.memory_bytes += texture.data_ref().data().len();

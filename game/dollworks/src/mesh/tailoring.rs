@@ -1,5 +1,6 @@
-//! The tailor and layer steps, for equipment, a `SharedSkeleton` part and the `try` tool alike. To
-//! "tailor" an item is to move its vertices so that it sits on the wearer's body.
+//! The tailor and layer steps, for equipment, a `SharedSkeleton` part and the editor's `try`
+//! command, which tries items on a body. To "tailor" an item is to move its vertices so that it
+//! sits on the wearer's body.
 //!
 //! Each item is first tailored to the body alone. Then the items are layered, so that each is clear
 //! of those under it. Both steps are cached.
@@ -122,6 +123,8 @@ fn tailor_one(body: &Arc<Rig>, shape: &BodyShape, request: TailorRequest) -> Tai
     };
 
     // An item that was made for this body is carried from the plain body to the morphed one.
+    // A source's `surfaces` are the item bound to its `rig`, or `None` if it does not go on those
+    // bones.
     let source = request.source_body.or_else(|| {
         (wearer.id != body.id).then(|| Source {
             rig: body.clone(),

@@ -185,6 +185,8 @@ impl Skeleton {
     /// The model file that the body came from. `None` for a body that was made in the scene.
     pub fn model(&self, graph: &Graph) -> Option<ModelResource> {
         let root = graph.try_get_node(self.root()).ok()?;
+        // `origin::with` passes the node's model file, that file's graph, and the node's handle in
+        // it.
         origin::with(root, |model, _, _| model.clone())
     }
 

@@ -122,6 +122,7 @@ pub(super) fn body_by_folder(
     part: Handle<Node>,
     resources: &ResourceManager,
 ) -> Option<Result<ModelResource, Problem>> {
+    // `origin::with` passes the node's model file, that file's graph, and the node's handle in it.
     let part_model = origin::with(&graph[part], |model, _, _| model.clone())?;
     let path = resources.resource_path(part_model)?;
     let catalog = Catalog::list(resources, Catalog::DEFAULT_FOLDER);
