@@ -2,7 +2,7 @@
 //!
 //! It plays no clips: the library's `Locomotion` script animates the character from its movement.
 //!
-//! The capsule is the rigid body that is the character's parent, which the [`Walker`] drives.
+//! The capsule is the rigid body that is the character's parent, which the `Walker` drives.
 //! `ease(rate, dt)` is the fraction of the way to a goal to cover in one tick, for exponential
 //! smoothing.
 

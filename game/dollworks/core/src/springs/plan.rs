@@ -37,7 +37,7 @@ pub struct SpringPlan {
     pub carrier_frame_indices: Vec<usize>,
     /// The chain bones that move, and those above them. Parents come before their children.
     pub joints: Vec<Joint>,
-    /// The contacts of all joints. Each [`JointSpring`] has a range of them.
+    /// The contacts of all joints. Each `JointSpring` has a range of them.
     pub contacts: Vec<Contact>,
     /// The shapes and legs that the contacts refer to.
     pub colliders: Colliders,
