@@ -98,7 +98,8 @@ fn two_hundred_looks_on_a_large_body() {
 
     let kibibytes_before = net_kibibytes();
     let mut random = StdRng::seed_from_u64(1);
-    // The cache holds 134 MB at most. The rest is for the look that is worn.
+    // The cache holds 134 MB at most. The rest is for the look that is worn. `combine` merges
+    // the body and its clothes into one mesh.
     for (combine, max_megabytes) in [(false, 150.0), (true, 400.0)] {
         *world.manager(character).combine = combine;
         let mut seen = BTreeSet::new();

@@ -1,7 +1,8 @@
 //! Benchmarks of the worst frames, and of how many characters fit in one frame.
 //!
 //! A mortal doll is one with a Ragdoll Controller. To tailor an item is to reshape it for the body
-//! that wears it. To combine is to merge a body and its clothes into one mesh.
+//! that wears it. To combine is to merge a body and its clothes into one mesh. With `FREEZING`, a
+//! corpse at rest keeps its pose with no physics.
 //!
 //! A bare crowd is dolls with no scripts that walk on the spot. In a field they walk ahead.
 //! `median_tick` runs that many ticks, and all times are in milliseconds.
@@ -98,7 +99,9 @@ fn worst_tick_of_new_looks(combine: bool, run: u64) -> f32 {
 pub fn fit_in_a_frame() {
     let alive = |count| Crowd::bare(count).dressed().mortal(NEVER_FREEZING);
     let field = |count| {
-        // A Crowd Budget manages the field, and the camera looks along its diagonal.
+        // A Crowd Budget manages the field, and the camera looks along its diagonal. The
+        // library's Clip Player animates it, not Locomotion. Characters that are small on the
+        // screen are packed, which takes their bones out of the scene.
         budget::crowd_under_budget(
             Crowd::field(count),
             budget::ALONG_DIAGONAL,

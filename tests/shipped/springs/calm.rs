@@ -24,6 +24,7 @@ fn dance(world: &mut World, character: Handle<Node>, seconds: f32) {
 
     for (bone, amplitude) in [("Head", 0.25), ("LeftThigh", -0.5), ("RightThigh", 0.2)] {
         let nod = Quat::new(Quat::new(Vec3::y() * wave(3.0)) * Vec3::x() * amplitude * wave(7.0));
+        // `turn` takes a rotation in world space. An edit lasts one tick, so nods do not add up.
         let edit = move |pose: &mut dollworks::pose::Pose| {
             pose.find(bone).map(|bone| pose.turn(bone, nod))
         };
@@ -252,7 +253,7 @@ fn in_random_play_bones_keep_their_lengths_and_are_still_two_seconds_after_the_b
                 }
             }
 
-            // `Ride` carries the character ahead at a run's speed.
+            // `Ride` carries the character ahead at a run's speed, in the riding clip.
             let pace = *[Pace::Run, Pace::Stand, Pace::Ride]
                 .choose(&mut random)
                 .unwrap();

@@ -21,6 +21,7 @@ pub(super) fn bounding_sphere(graph: &Graph, skeleton: &Skeleton) -> (Vec3, f32)
 
     let (_, model_body_radius) = skeleton.rig.reach();
     let model_body_radius = model_body_radius.max(f32::EPSILON);
+    // `kept_on` lists the bones that each worn item has added to the skeleton.
     // `max_tail_distance` is measured from the sphere's centre.
     let model_dressed_radius = item_bones::kept_on(graph, skeleton)
         .map(|kept| kept.chains.max_tail_distance(&skeleton.rig))

@@ -48,6 +48,7 @@ impl Posture {
     pub(crate) fn of(rig: &Rig, plan: &RagdollPlan, pose: &[Mat4]) -> Self {
         let mut limbs = Vec::with_capacity(plan.limbs.len());
         for (index, limb) in plan.limbs.iter().enumerate() {
+            // `bind_axes` is the limb's frame in the bind pose. This carries it to `pose`.
             let world_frame = limb.bind_axes_to_world(pose, limb.bind_axes);
             limbs.push((limb_key(rig, plan, index), pack(world_frame)));
         }

@@ -189,6 +189,8 @@ impl SharedSkeleton {
         // The fit is planned from the part on its original bones, so undo any earlier binding.
         let before = PartMeshes::of(graph, root);
         self.state.unbound.restore(graph);
+        // A part that was copied or saved while bound has no snapshot, so it is reset from its
+        // model files. With Tailor on, so are its vertices, which may be tailored ones.
         let with_geometry = *self.tailor;
         PartMeshes::restore_from_files(graph, root, with_geometry);
         let unbound = PartMeshes::of(graph, root);

@@ -71,10 +71,10 @@ pub struct Limb {
     /// How far it bends, in degrees.
     #[cfg_attr(feature = "fyrox", reflect(min_value = -180.0, max_value = 180.0, step = 1.0))]
     pub bend: Range<f32>,
-    /// How far it leans sideways, in degrees. Not for a hinge.
+    /// How far it leans sideways, in degrees, right-handed about Bend Toward. Not for a hinge.
     #[cfg_attr(feature = "fyrox", reflect(min_value = -180.0, max_value = 180.0, step = 1.0))]
     pub lean: Range<f32>,
-    /// How far it twists about its axis, in degrees. Not for a hinge.
+    /// How far it twists, in degrees, right-handed about Axis. Not for a hinge.
     #[cfg_attr(feature = "fyrox", reflect(min_value = -180.0, max_value = 180.0, step = 1.0))]
     pub twist: Range<f32>,
 }

@@ -95,6 +95,7 @@ impl Wearer {
             // The body is not a ragdoll.
             is_limp: false,
         };
+        // The solver asks for the feet's positions to tell a rider, who has no floor.
         let no_feet = Vec::<Vector>::new;
         let animated = self
             .swing
@@ -174,6 +175,7 @@ fn hair_hangs_down_from_a_body_that_leans_back() {
 fn hair_lies_on_the_back_of_a_body_that_bows_and_does_not_sink_in() {
     let mut wearer = Wearer::new(&[]);
     // Hair collides with the capsules of the limbs that are fitted when none are listed.
+    // "sample" is the name that an error would give.
     let ragdoll = RagdollPlan::shared(&wearer.body, &[], "sample").unwrap();
     let torso = ragdoll
         .limbs
@@ -249,6 +251,7 @@ fn a_teleport_does_not_fling_the_hair() {
 
 #[test]
 fn shaken_hair_bends_as_far_as_its_cone_and_no_further() {
+    // Settings that name no bone apply to all chains.
     let narrow = Spring {
         cone: 10.0,
         ..Spring::default()
