@@ -31,6 +31,7 @@ fn the_prefabs_stand_and_fall() {
         world.settle(character);
         assert!(world.position(character, "Head").y > 1.3, "{prefab}");
 
+        *world.ragdoll(character).seed = 1;
         world.ragdoll(character).kill();
         world.run(60);
         assert!(world.position(character, "Head").y < 0.9, "{prefab}");

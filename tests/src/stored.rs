@@ -59,8 +59,10 @@ pub fn assert_the_starter_plays(mut world: World, scene: &str) {
     world.settle(character);
     assert_eq!(world.look(character), DOLL_LOOK);
 
+    // A starter's player may get up by itself after 2.5 s, so this waits only 2 s.
+    *world.ragdoll(character).seed = 1;
     world.ragdoll(character).kill();
-    world.run_until_frozen(character);
+    world.run(120);
     // The head ends above the floor, and under half of a standing height.
     assert!((0.0..0.9).contains(&world.position(character, "Head").y));
 }
