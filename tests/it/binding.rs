@@ -53,7 +53,8 @@ fn all_pairs_agree_with_blender() {
         // With no skin hidden, the manager's meshes are the part's alone.
         *world.manager(dressed).hide_skin = false;
         for name in PARTS {
-            let part = world.add_shared_part(host, case_fixture(name));
+            let part = world.spawn(case_fixture(name));
+            world.add(part, SharedSkeleton::new(host));
             // The tailor, which works in the background, must leave each of these as it is.
             world.wait_until(|world| world.script::<SharedSkeleton>(part).is_ready());
             world.run(1);
@@ -355,7 +356,7 @@ fn only_the_host_plays_and_a_part_under_it_needs_no_setting() {
     let host = spawn_in_blender_pose(&mut world, case_fixture("body.glb"));
     let twin = world.spawn(case_fixture("body.fbx"));
     world.graph_mut().link_nodes(twin, host);
-    world.add(twin, SharedSkeleton::default());
+    world.add(twin, untailored_sharing(Handle::NONE));
     world.run(3);
     assert!(!world.graph()[find_player(world.graph(), twin).unwrap()].is_enabled());
     assert_points_within_mm(
@@ -504,7 +505,7 @@ fn a_part_that_loses_its_script_is_as_it_was_even_after_a_save() {
     world.stop_clips(untouched);
     let part = world.spawn(&file);
     world.stop_clips(part);
-    world.add(part, SharedSkeleton::new(host));
+    world.add(part, untailored_sharing(host));
     world.run(2);
     world.save_and_load();
     // The part has a fit once it is bound again.

@@ -142,3 +142,20 @@ fn a_model_with_no_rig_is_refused_and_unchanged() {
     assert_eq!(problem.kind, ProblemKind::NoSkeleton);
     assert_eq!(world.graph()[sword].script_count(), 0);
 }
+
+#[test]
+fn a_shared_shirt_from_a_smaller_body_is_tailored() {
+    let mut world = World::shipped();
+    let burly = world.character(BURLY);
+    world.stop_clips(burly);
+    let shirt = world.spawn(DOLLS_SHIRT);
+    world.add(shirt, SharedSkeleton::new(burly));
+    world.wait_until(|world| world.script::<SharedSkeleton>(shirt).is_ready());
+    world.run(1);
+
+    let [skin, cloth] = [burly, shirt].map(|root| {
+        let meshes = world.drawn_meshes(root);
+        meshes.iter().map(|mesh| mesh.handle()).collect::<Vec<_>>()
+    });
+    assert!(sunk(world.graph(), &skin, &cloth).share < 0.02);
+}

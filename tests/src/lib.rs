@@ -28,7 +28,7 @@ pub mod prelude {
         },
         world::{
             DOLL, Listener, OUTFIT, Seed, Stalled, World, case_fixture, fault_fixture, hold_log,
-            log_lines_with, passive_ragdoll, write_solid_png,
+            log_lines_with, passive_ragdoll, untailored_sharing, write_solid_png,
         },
     };
     pub use dollworks::{

@@ -193,7 +193,6 @@ fn a_shared_part_is_tailored_through_a_copy_and_follows_the_shape() {
     let burly = world.add_wearer_of_doll_items(BURLY);
     // A shared part is a skinned model that follows a character's bones by a `SharedSkeleton`.
     let part = world.add_shared_part(burly, HOODIE);
-    *world.script::<SharedSkeleton>(part).tailor = false;
     // Waits until the part is bound, and returns the fraction of it through which skin shows.
     let showing = |world: &mut World, part| {
         world.wait_until(|world| world.script::<SharedSkeleton>(part).is_ready());

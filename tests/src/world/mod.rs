@@ -225,10 +225,10 @@ impl World {
     }
 
     /// Spawns a part, a skinned model that follows the bones of the character `host` by a
-    /// `SharedSkeleton`.
+    /// `SharedSkeleton` with Tailor off.
     pub fn add_shared_part(&mut self, host: Handle<Node>, model: impl AsRef<Path>) -> Handle<Node> {
         let part = self.spawn(model);
-        self.add(part, skeleton::SharedSkeleton::new(host));
+        self.add(part, untailored_sharing(host));
         self.run(1);
         part
     }
@@ -405,4 +405,12 @@ pub fn passive_ragdoll() -> RagdollController {
     *ragdoll.muscle = 0.0;
     *ragdoll.piles_up = false;
     ragdoll
+}
+
+/// A `SharedSkeleton` that only binds its part to `host`, or to the rig above it if that is `NONE`.
+/// Tailoring ends in the background at no set tick, so a test would see either shape.
+pub fn untailored_sharing(host: Handle<Node>) -> skeleton::SharedSkeleton {
+    let mut sharing = skeleton::SharedSkeleton::new(host);
+    *sharing.tailor = false;
+    sharing
 }
