@@ -465,20 +465,8 @@ fn a_change_of_body_keeps_the_outfit_the_clip_and_what_is_held() {
             format!("{name}; cloth=hoodie; hair=bob; pants=jeans; shoes=sneakers")
         );
 
-        let model = world
-            .manager(character)
-            .worn(&Slot::Cloth)
-            .unwrap()
-            .model
-            .clone();
-        assert!(
-            world
-                .executor
-                .resource_manager
-                .resource_path(model)
-                .unwrap()
-                .starts_with(format!("data/characters/{name}"))
-        );
+        let top = world.worn_item_path(character, &Slot::Cloth);
+        assert!(top.starts_with(format!("data/characters/{name}")));
         assert!(
             (world.graph()[sword].global_position() - world.position(character, "RightHand"))
                 .norm()

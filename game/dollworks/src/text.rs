@@ -17,7 +17,7 @@ pub(crate) fn is_same(a: &str, b: &str) -> bool {
 }
 
 /// The same text with a capital first letter.
-pub(crate) fn capitalised(text: &str) -> String {
+pub fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
     match letters.next() {
         Some(first) => first.to_uppercase().chain(letters).collect(),

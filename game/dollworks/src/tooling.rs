@@ -7,6 +7,7 @@ pub use crate::{
     mesh::{Fitted, Fitting, Masks, wear_held, wear_tailored},
     scripts::{is_previewed, problems},
     skeleton::height::height_factor,
+    text::capitalised,
 };
 
 /// The text of the library's licence, which must go with every copy of a game.

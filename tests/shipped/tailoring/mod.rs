@@ -9,6 +9,7 @@ mod shapes;
 mod use_cases;
 
 use tests::prelude::*;
+use tests::stored::fixture;
 
 const BURLY: &str = "data/characters/burly/burly.glb";
 
@@ -26,8 +27,4 @@ fn doll_items(world: &World) -> Vec<(Slot, Item)> {
     items
         .filter(|(_, item)| item.path.starts_with("data/characters/doll"))
         .collect()
-}
-
-fn fixture(name: &str) -> std::path::PathBuf {
-    std::path::Path::new("tests/fixtures").join(name)
 }

@@ -246,20 +246,8 @@ fn a_guest_borrows_the_wardrobe_and_keeps_it_through_a_change_of_body() {
     assert_eq!(world.look(guest), "; cloth=hoodie; hair=bob");
     world.manager(guest).set_character("burly");
     world.settle(guest);
-    let model = world
-        .manager(guest)
-        .worn(&Slot::Cloth)
-        .unwrap()
-        .model
-        .clone();
-    assert!(
-        world
-            .executor
-            .resource_manager
-            .resource_path(model)
-            .unwrap()
-            .starts_with("data/characters/burly")
-    );
+    let top = world.worn_item_path(guest, &Slot::Cloth);
+    assert!(top.starts_with("data/characters/burly"));
 
     *world.manager(guest).borrow_from = vec!["dolly".into()];
     world.manager(guest).refresh();

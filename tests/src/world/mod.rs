@@ -260,6 +260,12 @@ impl World {
         self.graph_mut()[node].try_get_script_mut().unwrap()
     }
 
+    /// Returns the path of the file that the character's item in `slot` came from.
+    pub fn worn_item_path(&mut self, character: Handle<Node>, slot: &Slot) -> PathBuf {
+        let model = self.manager(character).worn(slot).unwrap().model.clone();
+        self.executor.resource_manager.resource_path(model).unwrap()
+    }
+
     /// Returns the node's equipment manager.
     pub fn manager(&mut self, node: Handle<Node>) -> &mut EquipmentManager {
         self.script(node)

@@ -92,12 +92,3 @@ pub(super) fn model_of(graph: &Graph, selected: Handle<Node>) -> Handle<Node> {
         _ => selected,
     }
 }
-
-/// `text` with its first letter in upper case.
-pub(super) fn capitalized(text: &str) -> String {
-    let mut letters = text.chars();
-    match letters.next() {
-        Some(first) => first.to_uppercase().chain(letters).collect(),
-        None => String::new(),
-    }
-}

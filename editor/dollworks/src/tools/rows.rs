@@ -7,7 +7,6 @@
 
 use super::{
     actions::Action,
-    edit::capitalized,
     panel::{Cell, Row, Tone},
     preview::{Motion, Preview},
     trial::Trial,
@@ -18,6 +17,7 @@ use dollworks::{
     locomotion::Locomotion,
     ragdoll::RagdollController,
     skeleton::{self, ClipPlayer, HumanoidMap, Role, Skeleton},
+    tooling,
 };
 use fyrox::{
     core::pool::Handle,
@@ -149,7 +149,7 @@ fn shape_rows(shape: BodyShape) -> Vec<Row> {
             )
         };
         rows.push(Row::of([
-            Cell::text(&format!("{}: {value}", capitalized(slider))),
+            Cell::text(&format!("{}: {value}", tooling::capitalised(slider))),
             step_button("less", "-", Some(-STEP)),
             step_button("more", "+", Some(STEP)),
             step_button("reset", "×", None),
